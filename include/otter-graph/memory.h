@@ -1,0 +1,69 @@
+/* Allocation that never returns NULL, and growing arrays. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define OG_MUST_CHECK __attribute__((warn_unused_result))
+#define OG_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define OG_NEVER_NULL __attribute__((returns_nonnull))
+#define OG_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define OG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define OG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define OG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* No entry, wherever entries are numbered densely. */
+#define OG_NONE UINT32_MAX
+
+/* Sets what happens when memory runs out. The handler must not return; the default aborts. */
+void og_on_out_of_memory(void (*handler)(void));
+_Noreturn void og_out_of_memory(void);
+
+/* Zeroed memory. Everything from this header is released with free(). */
+OG_NEVER_NULL void *og_alloc(size_t count, size_t size);
+OG_NEVER_NULL void *og_resize(void *items, size_t count, size_t size);
+/* `count` numbers, each OG_NONE. */
+OG_NEVER_NULL uint32_t *og_alloc_none(size_t count);
+OG_NEVER_NULL char *og_copy(const char *text);
+OG_NEVER_NULL OG_PRINTF(1, 2) char *og_format(const char *format, ...);
+OG_NEVER_NULL OG_PRINTF(1, 0) char *og_vformat(const char *format, va_list arguments);
+
+/* Makes room for `wanted` items, in amortised constant time. */
+OG_NEVER_NULL void *og_grow(void *items, size_t *capacity, size_t wanted, size_t size);
+/* qsort that accepts an array which was never allocated. */
+void og_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/* An array that starts zeroed. A push may move the items, and so outdates pointers to them. */
+#define OG_ARRAY(type)                                                                             \
+    struct {                                                                                       \
+        __typeof__(type) *items;                                                                   \
+        size_t count, capacity;                                                                    \
+    }
+
+#define OG_PUSH(array, ...)                                                                        \
+    do {                                                                                           \
+        if ((array).count == (array).capacity)                                                     \
+            (array).items = og_grow((array).items, &(array).capacity, (array).count + 1,           \
+                                    sizeof(__typeof__(*(array).items)));                           \
+        (array).items[(array).count] = (__VA_ARGS__);                                              \
+        (array).count++;                                                                           \
+    } while (0)
+
+#define OG_LAST(array) ((array).items[(array).count - 1])
+#define OG_SORT(array, compare)                                                                    \
+    og_sort((array).items, (array).count, sizeof(__typeof__(*(array).items)), compare)
+
+/* Points `item` at each item in turn. The array must not grow meanwhile. */
+#define OG_EACH(item, array)                                                                       \
+    for (__typeof__ (&*(array).items)(item) = (array).items;                                       \
+         (item) && (item) < (array).items + (array).count; (item)++)
+
+typedef OG_ARRAY(uint32_t) og_indices;
+/* Owns its strings. */
+typedef OG_ARRAY(char *) og_strings;
+
+void og_strings_sort(og_strings *strings);
+void og_strings_free(og_strings *strings);

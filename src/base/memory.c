@@ -1,0 +1,96 @@
+#include "otter-graph/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void (*out_of_memory_handler)(void);
+
+void og_on_out_of_memory(void (*handler)(void))
+{
+    out_of_memory_handler = handler;
+}
+
+_Noreturn void og_out_of_memory(void)
+{
+    if (out_of_memory_handler)
+        out_of_memory_handler();
+    abort();
+}
+
+void *og_alloc(size_t count, size_t size)
+{
+    void *items = calloc(count ? count : 1, size);
+    if (!items)
+        og_out_of_memory();
+    return items;
+}
+
+void *og_resize(void *items, size_t count, size_t size)
+{
+    void *moved = reallocarray(items, count ? count : 1, size);
+    if (!moved)
+        og_out_of_memory();
+    return moved;
+}
+
+uint32_t *og_alloc_none(size_t count)
+{
+    uint32_t *numbers = og_resize(NULL, count, sizeof *numbers);
+    memset(numbers, 0xFF, count * sizeof *numbers);
+    return numbers;
+}
+
+char *og_copy(const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    return memcpy(og_alloc(size, 1), text, size);
+}
+
+char *og_vformat(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0 || !text)
+        og_out_of_memory();
+    return text;
+}
+
+char *og_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = og_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *og_grow(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+    if (items && wanted <= *capacity)
+        return items;
+    *capacity = OG_MAX(wanted, *capacity + *capacity / 2 + 8);
+    return og_resize(items, *capacity, size);
+}
+
+void og_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+void og_strings_sort(og_strings *strings)
+{
+    OG_SORT(*strings, compare_strings);
+}
+
+void og_strings_free(og_strings *strings)
+{
+    OG_EACH (string, *strings)
+        free(*string);
+    free(strings->items);
+    *strings = (og_strings){0};
+}

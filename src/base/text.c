@@ -1,0 +1,171 @@
+#include "otter-graph/text.h"
+
+/* dot refuses a quoted string over 16,384 bytes; escaping makes a byte at most five. */
+enum {
+    DOT_PIECE_BYTES = 3000
+};
+
+static bool is_printable(uint32_t code)
+{
+    const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    const bool reorders_text =
+        (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    const bool is_no_character =
+        (code >= 0xD800 && code <= 0xDFFF) || code == 0xFFFE || code == 0xFFFF || code > 0x10FFFF;
+    return !is_control && !reorders_text && !is_no_character;
+}
+
+/* The bytes of the printable character at `text`; 0 if there is none. */
+static size_t printable_length(const char *text)
+{
+    static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x80)
+        return is_printable(bytes[0]);
+    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8)
+        return 0;
+    const size_t length = 2U + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t code = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    return code >= least_code[length] && is_printable(code) ? length : 0;
+}
+
+static const char *const escapes[][128] = {
+    [OG_TEXT_PLAIN] = {['\n'] = "\n", ['\t'] = "\t"},
+    [OG_TEXT_TERMINAL] = {['\n'] = "\\n", ['\t'] = "\\t"},
+    [OG_TEXT_XML] = {['\n'] = "&#10;",
+                     ['\t'] = "&#9;",
+                     ['"'] = "&quot;",
+                     ['&'] = "&amp;",
+                     ['<'] = "&lt;",
+                     ['>'] = "&gt;"},
+    [OG_TEXT_JSON] = {['\n'] = "\\n", ['\t'] = "\\t", ['"'] = "\\\"", ['\\'] = "\\\\"},
+    [OG_TEXT_DOT] = {['\n'] = "\\n", ['\t'] = "\t", ['"'] = "\\\"", ['\\'] = "\\\\"},
+    [OG_TEXT_DOT_LABEL] =
+        {['\n'] = "\\n", ['\t'] = " ", ['"'] = "\\\"", ['\\'] = "\\\\", ['&'] = "&amp;"},
+};
+
+/* Writes one character and returns the bytes that it took. */
+static size_t put_character(og_writer *out, const char *text, og_syntax syntax)
+{
+    const unsigned char byte = (unsigned char)*text;
+    if (byte < 128 && escapes[syntax][byte]) {
+        og_put(out, escapes[syntax][byte]);
+        return 1;
+    }
+    const size_t length = printable_length(text);
+    if (length) {
+        og_put_bytes(out, text, length);
+        return length;
+    }
+    static const char hex[] = "0123456789ABCDEF";
+    og_put(out, escapes[syntax]['\\'] ? escapes[syntax]['\\'] : "\\");
+    og_put_bytes(out, (const char[]){'x', hex[byte >> 4], hex[byte & 15]}, 3);
+    return 1;
+}
+
+void og_put_text(og_writer *out, const char *text, og_syntax syntax)
+{
+    const bool is_dot = syntax == OG_TEXT_DOT || syntax == OG_TEXT_DOT_LABEL;
+    for (const char *piece = text; *text; text += put_character(out, text, syntax)) {
+        if (is_dot && text - piece > DOT_PIECE_BYTES) {
+            og_put(out, "\" + \"");
+            piece = text;
+        }
+    }
+}
+
+static const char *next_character(const char *text)
+{
+    const size_t length = printable_length(text);
+    return text + (length ? length : 1);
+}
+
+void og_put_shortened(og_writer *out, const char *text, size_t most)
+{
+    size_t count = 0;
+    for (const char *at = text; *at; at = next_character(at))
+        count++;
+    /* The end stays because it often holds what tells labels apart: a line or an index. */
+    const size_t tail = most / 3;
+    const size_t head = count > most ? most - tail - 1 : count;
+    for (size_t i = 0; *text; i++, text = next_character(text)) {
+        if (i == head)
+            og_put(out, "…");
+        if (i >= head && i + tail < count)
+            continue;
+        if (*text == '\n' || *text == '\t')
+            og_put(out, " ");
+        else
+            put_character(out, text, OG_TEXT_PLAIN);
+    }
+}
+
+og_short_text og_grouped(uint64_t number)
+{
+    char reversed[sizeof(og_short_text)];
+    size_t length = 0;
+    do {
+        if (length % 4 == 3)
+            reversed[length++] = ',';
+        reversed[length++] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number);
+    og_short_text result = {{0}};
+    for (size_t i = 0; i < length; i++)
+        result.text[i] = reversed[length - 1 - i];
+    return result;
+}
+
+og_short_text og_duration(uint64_t ns)
+{
+    static const char *const units[] = {" ns", " µs", " ms", " s"};
+    /* The value is digits * 10^exponent nanoseconds. */
+    unsigned exponent = 0;
+    uint64_t digits = ns;
+    for (uint64_t scale = 10; digits > 999 && exponent < 9; scale *= 10, exponent++)
+        digits = ns / scale + (ns % scale >= scale / 2);
+    const unsigned unit = (exponent + 2) / 3;
+    const unsigned decimals = unit * 3 - exponent;
+
+    og_short_text result = og_grouped(digits);
+    size_t length = strlen(result.text);
+    if (decimals) {
+        char *point = result.text + length++ - decimals;
+        memmove(point + 1, point, decimals);
+        *point = '.';
+    }
+    memcpy(result.text + length, units[unit], strlen(units[unit]) + 1);
+    return result;
+}
+
+bool og_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool og_ends_with(const char *text, const char *suffix)
+{
+    const size_t length = strlen(text);
+    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+const char *og_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool og_parse_number(const char *text, uint64_t *number)
+{
+    *number = 0;
+    for (const char *at = text; *at; at++)
+        if (*at < '0' || *at > '9' || __builtin_mul_overflow(*number, 10U, number) ||
+            __builtin_add_overflow(*number, (unsigned)(*at - '0'), number))
+            return false;
+    return *text != '\0';
+}

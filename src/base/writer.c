@@ -1,0 +1,72 @@
+#include "otter-graph/writer.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+    BUFFER_BYTES = 1 << 18
+};
+
+og_writer og_writer_to(int descriptor)
+{
+    return (og_writer){.has_descriptor = true, .descriptor = descriptor};
+}
+
+static void flush(og_writer *out)
+{
+    for (size_t done = 0; done < out->count && !out->error;) {
+        const ssize_t written = write(out->descriptor, out->bytes + done, out->count - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
+            out->error = errno;
+    }
+    out->count = 0;
+}
+
+void og_writer_make_room(og_writer *out, size_t count)
+{
+    if (out->has_descriptor) {
+        flush(out);
+        count = OG_MAX(count, (size_t)BUFFER_BYTES);
+    }
+    out->bytes = og_grow(out->bytes, &out->capacity, out->count + count + 1, 1);
+}
+
+int og_writer_finish(og_writer *out)
+{
+    if (out->has_descriptor)
+        flush(out);
+    free(out->bytes);
+    out->bytes = NULL;
+    out->count = out->capacity = 0;
+    return out->error;
+}
+
+const char *og_writer_text(og_writer *out)
+{
+    og_put_bytes(out, "", 1);
+    out->count--;
+    return out->bytes;
+}
+
+void og_put_number(og_writer *out, uint64_t number)
+{
+    char digits[20];
+    size_t first = sizeof digits;
+    do {
+        digits[--first] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number);
+    og_put_bytes(out, digits + first, sizeof digits - first);
+}
+
+void og_put_format(og_writer *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = og_vformat(format, arguments);
+    va_end(arguments);
+    og_put(out, text);
+    free(text);
+}
