@@ -1,0 +1,23 @@
+/* What opening an archive hands to reading it. */
+#pragma once
+
+#include "anchor.h"
+#include "otter-graph/trace.h"
+#include "references.h"
+
+#include <otf2/otf2.h>
+
+struct og_trace {
+    char *stem;
+    char *anchor_path; /* one that libotf2 accepts: STEM.otf2, or a stand-in in scratch space */
+    size_t scratch_mark;
+    og_anchor anchor;
+    og_definitions definitions;
+    og_dangling dangling;
+    og_report *report;
+};
+
+/* NULL if libotf2 refuses the anchor. */
+OTF2_Reader *og_open_otf2(const og_trace *trace);
+/* Reports STEM + `ending`, which is not whole. */
+void og_report_part(const og_trace *trace, const char *ending, const og_framing *framing);
