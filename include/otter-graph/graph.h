@@ -1,0 +1,101 @@
+/* The graph of tasks and waits. docs/graph.md says what it means. */
+#pragma once
+
+#include "otter-graph/sources.h"
+#include "otter-graph/tasks.h"
+
+typedef enum {
+    OG_NODE_TASK,
+    OG_NODE_TASK_BEGIN,
+    OG_NODE_TASK_END,
+    OG_NODE_TASKWAIT,
+    OG_NODE_TASKGROUP_BEGIN,
+    OG_NODE_TASKGROUP_END,
+    OG_NODE_RESUME,
+    OG_NODE_PARALLEL_BEGIN,
+    OG_NODE_BARRIER,
+    OG_NODE_PARALLEL_END,
+    OG_NODE_THREAD,
+    OG_NODE_TEAM,
+    OG_NODE_GROUP,
+    OG_NODE_KIND_COUNT,
+} og_node_kind;
+
+typedef enum {
+    OG_EDGE_SPAWN,
+    OG_EDGE_CONTINUE,
+    OG_EDGE_JOIN,
+    OG_EDGE_DEPEND,
+    OG_EDGE_KIND_COUNT,
+} og_edge_kind;
+
+typedef struct {
+    uint64_t work_ns;
+    uint64_t longest_ns; /* of a team: its longest thread */
+    uint32_t task;       /* for a point that a team shares, the task that started the team */
+    uint32_t site;
+    uint32_t scope;
+    uint32_t threads; /* of a team or parallel_begin: how many; of a thread: which */
+    uint8_t kind;
+    bool waits_for_descendants : 1, is_incomplete : 1, is_critical : 1;
+} og_node;
+
+typedef struct {
+    uint64_t offset_ns;
+    uint32_t from, to;
+    uint8_t kind;
+    bool is_critical;
+} og_edge;
+
+/* One run of a phase or of a parallel region. Scopes nest, and a parent comes first. */
+typedef struct {
+    uint32_t parent;
+    uint32_t phase; /* the name of the innermost phase, this one included, or OG_NONE */
+    bool is_phase;
+} og_scope;
+
+/* Starts zeroed. */
+typedef struct {
+    OG_ARRAY(og_node) nodes;
+    OG_ARRAY(og_edge) edges;
+    OG_ARRAY(og_scope) scopes;
+    og_indices order; /* the nodes, each after all that lead to it */
+    og_tasks tasks;
+    og_names names;
+} og_graph;
+
+typedef enum {
+    OG_LOAD_TO_CHECK, /* only the report counts */
+    OG_LOAD_IF_VALID,
+    OG_LOAD_WHAT_IS_THERE,
+} og_load_mode;
+
+/* Reads and checks a trace. Returns whether `graph` now holds its DAG; free it either way. */
+bool og_graph_load(og_graph *graph, const og_source *source, og_load_mode mode, og_report *report);
+/* The same from records, which it uses up. Their names must be in `graph` already. */
+bool og_graph_from_records(og_graph *graph, og_records *records, og_load_mode mode,
+                           og_report *report);
+void og_graph_free(og_graph *graph);
+
+/* Fills `order`, using igraph. False if there is a cycle. */
+OG_MUST_CHECK bool og_graph_sort(og_graph *graph);
+
+/* The edges that leave node n are edges[first[n]] up to edges[first[n + 1]]. */
+typedef struct {
+    uint32_t *first, *edges;
+} og_adjacency;
+
+og_adjacency og_edges_by_source(const og_graph *graph);
+void og_adjacency_free(og_adjacency *adjacency);
+
+static inline const og_task *og_task_of(const og_graph *graph, const og_node *node)
+{
+    return &graph->tasks.tasks.items[node->task];
+}
+
+/* The explicit tasks that begin in a node. */
+uint64_t og_tasks_begun(const og_graph *graph, const og_node *node);
+/* NULL outside any phase. */
+const char *og_phase_of(const og_graph *graph, const og_node *node);
+const char *og_node_kind_name(og_node_kind kind);
+const char *og_edge_kind_name(og_edge_kind kind);

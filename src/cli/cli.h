@@ -1,0 +1,23 @@
+/* The commands, and the messages that they share. */
+#pragma once
+
+#include "otter-graph/writer.h"
+
+typedef enum {
+    OG_EXIT_DONE = 0,
+    OG_EXIT_INVALID = 1, /* a trace is invalid, or a check failed */
+    OG_EXIT_TROUBLE = 2, /* wrong usage, no such input, or no way to write the output */
+} og_exit;
+
+/* `argv` starts with the command's name. */
+og_exit og_convert_command(int argc, char **argv);
+og_exit og_validate_command(int argc, char **argv);
+
+/* One line that starts with the program's name, made safe for a terminal. */
+OG_PRINTF(2, 3) void og_put_message(og_writer *out, const char *format, ...);
+/* The same, on standard error. Returns OG_EXIT_TROUBLE. */
+OG_PRINTF(1, 2) og_exit og_trouble(const char *format, ...);
+void og_print_to_stderr(const char *text);
+/* Writes to standard output, and says so if that fails. */
+og_exit og_print(const char *text);
+bool og_wants_colour(int descriptor);

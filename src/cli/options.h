@@ -1,0 +1,37 @@
+/* A command's options: one table serves the parser and --help. */
+#pragma once
+
+#include "cli.h"
+
+typedef struct {
+    const char *name;
+    char letter;          /* or 0 */
+    const char *argument; /* NULL if it takes none; in brackets if it may be left out */
+    const char *help;
+} og_option;
+
+typedef struct {
+    const char *name; /* as typed: "otter-graph validate" */
+    const char *introduction, *epilogue;
+    const og_option *options;
+    size_t option_count;
+    /* Takes the option at `index` of the table. False, after a message, if its value is wrong. */
+    bool (*take)(void *settings, size_t index, const char *value);
+} og_command;
+
+typedef struct {
+    char **items;
+    size_t count;
+} og_operands;
+
+/* Returns whether the command should run. If not, it has printed help or an error, and `status`
+ * is what to exit with. */
+OG_MUST_CHECK bool og_parse_options(const og_command *command, int argc, char **argv,
+                                    void *settings, og_operands *operands, og_exit *status);
+
+/* False, after a message, unless `value` is a whole number in the range. */
+OG_MUST_CHECK bool og_take_number(const char *option, const char *value, uint64_t least,
+                                  uint64_t most, uint64_t *number);
+/* The place of `value` among `choices`; their count, after a message, if it is none of them. */
+size_t og_take_choice(const char *option, const char *value, const char *const *choices,
+                      size_t count);

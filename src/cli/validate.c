@@ -1,0 +1,214 @@
+#include "inputs.h"
+#include "otter-graph/text.h"
+#include "otter-graph/verdict.h"
+#include "workers.h"
+
+#include <unistd.h>
+
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_JUNIT,
+    FORMAT_COUNT
+} report_format;
+
+typedef struct {
+    og_policy policy;
+    report_format format;
+    uint64_t jobs;
+    const char *explained;
+    const og_sources *sources;
+    og_writer document; /* JSON and JUnit begin with totals, so they are collected first */
+    size_t passed, failed;
+    bool has_trouble;
+} validation;
+
+enum {
+    STRICT,
+    ALLOW,
+    FORMAT,
+    EXPLAIN,
+    JOBS,
+    VERBOSE
+};
+
+static const og_option options[] = {
+    [STRICT] = {"strict", 0, NULL, "fail on warnings too"},
+    [ALLOW] = {"allow", 0, "CODE", "let this fault pass; repeat it, or list with commas"},
+    [FORMAT] = {"format", 0, "FORMAT", "text (the default), json or junit"},
+    [EXPLAIN] = {"explain", 0, "CODE", "say what a code means; \"all\" lists every code"},
+    [JOBS] = {"jobs", 'j', "N", "check N traces at a time"},
+    [VERBOSE] = {"verbose", 'v', NULL, "show notes and allowed faults too"},
+};
+
+static og_code take_code(const char *name)
+{
+    const og_code code = og_code_named(name);
+    if (code == OG_CODE_COUNT)
+        og_trouble("there is no code \"%s\"; otter-graph validate --explain all lists them", name);
+    return code;
+}
+
+static bool allow(og_policy *policy, const char *list)
+{
+    char *names = og_copy(list);
+    bool is_known = true;
+    for (char *rest = names; rest && is_known;) {
+        const og_code code = take_code(strsep(&rest, ","));
+        is_known = code != OG_CODE_COUNT;
+        if (is_known)
+            policy->is_allowed[code] = true;
+    }
+    free(names);
+    return is_known;
+}
+
+static bool take(void *settings, size_t index, const char *value)
+{
+    static const char *const formats[FORMAT_COUNT] = {"text", "json", "junit"};
+    validation *self = settings;
+    switch (index) {
+    case STRICT:
+        self->policy.is_strict = true;
+        return true;
+    case ALLOW:
+        return allow(&self->policy, value);
+    case FORMAT:
+        self->format = og_take_choice("format", value, formats, FORMAT_COUNT);
+        return self->format != FORMAT_COUNT;
+    case EXPLAIN:
+        self->explained = value;
+        return strcmp(value, "all") == 0 || take_code(value) != OG_CODE_COUNT;
+    case JOBS:
+        return og_take_number("jobs", value, 1, 1024, &self->jobs);
+    default:
+        self->policy.shows_notes = true;
+        return true;
+    }
+}
+
+static const og_command command = {
+    "otter-graph validate",
+    "Usage: otter-graph validate TRACE... [OPTION...]\n"
+    "       otter-graph validate --explain CODE\n"
+    "\n"
+    "Checks OTF2 traces, and says for each fault where it is and what to do.\n"
+    "TRACE is an anchor file, a tar or zip file, or a folder with traces below it.\n",
+    "Examples:\n"
+    "  otter-graph validate trace.otf2\n"
+    "  otter-graph validate runs/ --strict --allow no-tasks\n"
+    "  otter-graph validate runs/ --format junit > traces.xml\n"
+    "\n"
+    "Exit status: 0 all pass, 1 one does not, 2 wrong usage or no such input.\n",
+    options,
+    OG_COUNT(options),
+    take,
+};
+
+static og_exit explain(const char *name)
+{
+    og_writer text = {0};
+    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
+        if (strcmp(name, "all") != 0 && code != og_code_named(name))
+            continue;
+        og_put(&text, text.count ? "\n" : "");
+        og_write_explanation(&text, code);
+    }
+    const og_exit status = og_print(og_writer_text(&text));
+    og_writer_finish(&text);
+    return status;
+}
+
+static og_exit judge(void *data, size_t job, const og_report *report, og_writer *text)
+{
+    static void (*const writers[FORMAT_COUNT])(og_writer *, const char *, const og_report *,
+                                               const og_policy *) = {
+        og_write_verdict_text, og_write_verdict_json, og_write_verdict_junit};
+    const validation *self = data;
+    writers[self->format](text, self->sources->items[job].name, report, &self->policy);
+    return og_passes(report, &self->policy) ? OG_EXIT_DONE : OG_EXIT_INVALID;
+}
+
+static og_exit check(void *data, size_t job, og_writer *text)
+{
+    const validation *self = data;
+    og_graph graph = {0};
+    og_report own = {0};
+    bool has_graph = false;
+    const og_report *report =
+        og_load_source(&self->sources->items[job], OG_LOAD_TO_CHECK, &graph, &own, &has_graph);
+    const og_exit status = judge(data, job, report, text);
+    og_graph_free(&graph);
+    og_report_free(&own);
+    return status;
+}
+
+static void print(validation *self, const char *text)
+{
+    self->has_trouble = self->has_trouble || og_print(text) != OG_EXIT_DONE;
+}
+
+static void collect(void *data, size_t job, og_exit status, const char *text)
+{
+    (void)job;
+    validation *self = data;
+    if (self->format == FORMAT_JSON)
+        og_put(&self->document, self->document.count ? ",\n" : "\n");
+    if (self->format == FORMAT_TEXT)
+        print(self, text);
+    else
+        og_put(&self->document, text);
+    self->passed += status == OG_EXIT_DONE;
+    self->failed += status != OG_EXIT_DONE;
+}
+
+static void check_all(void *data, const og_sources *sources)
+{
+    validation *self = data;
+    self->sources = sources;
+    og_run_jobs(&(og_jobs){self, check, judge, collect}, sources->count, self->jobs);
+}
+
+static void print_totals(validation *self)
+{
+    const char *body = og_writer_text(&self->document);
+    const size_t total = self->passed + self->failed;
+    og_writer text = {0};
+    if (self->format == FORMAT_JSON)
+        og_put_format(&text,
+                      "{\n  \"version\": 1, \"passed\": %zu, \"failed\": %zu,\n"
+                      "  \"traces\": [%s\n  ]\n}\n",
+                      self->passed, self->failed, body);
+    else if (self->format == FORMAT_JUNIT)
+        og_put_format(&text,
+                      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+                      "  <testsuite name=\"otter-graph validate\" tests=\"%zu\" failures=\"%zu\" "
+                      "errors=\"0\">\n%s  </testsuite>\n</testsuites>\n",
+                      total, self->failed, body);
+    else if (total > 1)
+        og_put_format(&text, "%zu traces: %zu passed, %zu failed\n", total, self->passed,
+                      self->failed);
+    print(self, og_writer_text(&text));
+    og_writer_finish(&text);
+    og_writer_finish(&self->document);
+}
+
+og_exit og_validate_command(int argc, char **argv)
+{
+    validation self = {.jobs = og_default_jobs()};
+    og_operands operands;
+    og_exit status = OG_EXIT_DONE;
+    if (!og_parse_options(&command, argc, argv, &self, &operands, &status))
+        return status;
+    if (self.explained)
+        return operands.count ? og_trouble("--explain takes a code, and no trace")
+                              : explain(self.explained);
+    if (!og_check_operands(command.name, operands))
+        return OG_EXIT_TROUBLE;
+    self.policy.uses_colour = self.format == FORMAT_TEXT && og_wants_colour(STDOUT_FILENO);
+    const bool has_all = og_for_all_sources(operands, check_all, &self);
+    print_totals(&self);
+    if (!has_all || self.has_trouble)
+        return OG_EXIT_TROUBLE;
+    return self.failed ? OG_EXIT_INVALID : OG_EXIT_DONE;
+}

@@ -1,0 +1,235 @@
+#include "workers.h"
+
+#include "otter-graph/scratch.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Exit codes that no library and no sanitizer uses. */
+enum {
+    WORKER_EXIT_BASE = 40,
+    WORKER_OUT_OF_MEMORY = 50
+};
+
+enum {
+    MOST_WORKERS = 1024,
+    MOST_WORKERS_BY_DEFAULT = 4
+};
+
+static const int ending_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGTERM,
+                                     SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
+
+static volatile pid_t running[MOST_WORKERS];
+static bool is_worker;
+
+typedef struct {
+    og_writer text;
+    og_exit status;
+    bool is_finished;
+} result;
+
+typedef struct {
+    const og_jobs *jobs;
+    result *results;
+    size_t slots;
+    struct pollfd *pipes;
+    size_t *job_in_slot;
+} pool;
+
+static void clean_up(void)
+{
+    for (size_t i = 0; i < MOST_WORKERS && !is_worker; i++)
+        if (running[i] > 0 && kill(running[i], SIGTERM) == 0)
+            waitpid(running[i], NULL, 0);
+    og_scratch_remove_at_exit();
+}
+
+static void end_by_signal(int number)
+{
+    clean_up();
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+static void end_for_lack_of_memory(void)
+{
+    static const char message[] = "otter-graph: out of memory; raise the limit (ulimit -v)\n";
+    clean_up();
+    if (is_worker)
+        _exit(WORKER_OUT_OF_MEMORY);
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(OG_EXIT_INVALID);
+}
+
+static void catch_signal(int number)
+{
+    struct sigaction action = {.sa_handler = end_by_signal};
+    sigfillset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+}
+
+void og_guard_process(void)
+{
+    og_on_out_of_memory(end_for_lack_of_memory);
+    for (size_t i = 0; i < OG_COUNT(ending_signals); i++) {
+        struct sigaction before;
+        /* nohup ignores SIGHUP, and means it. */
+        if (sigaction(ending_signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            catch_signal(ending_signals[i]);
+    }
+    /* A write beyond ulimit -f then fails as one to a full disk does. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGCHLD, SIG_DFL);
+}
+
+size_t og_default_jobs(void)
+{
+    cpu_set_t cores;
+    const int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return (size_t)OG_MIN(count, MOST_WORKERS_BY_DEFAULT);
+}
+
+static _Noreturn void be_worker(const pool *self, size_t job, int pipe_to_parent, pid_t parent)
+{
+    catch_signal(SIGTERM);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != parent)
+        _exit(OG_EXIT_TROUBLE);
+    for (size_t slot = 0; slot < self->slots; slot++)
+        if (self->pipes[slot].fd >= 0)
+            close(self->pipes[slot].fd);
+    og_writer text = og_writer_to(pipe_to_parent);
+    const og_exit status = self->jobs->work(self->jobs->data, job, &text);
+    og_writer_finish(&text);
+    exit(WORKER_EXIT_BASE + (int)status);
+}
+
+static bool start_worker(pool *self, size_t slot, size_t job)
+{
+    int ends[2];
+    if (pipe(ends) != 0)
+        return false;
+    /* No signal may come while it is unsettled whose the scratch files are. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    const pid_t parent = getpid();
+    const pid_t pid = fork();
+    running[slot] = OG_MAX(pid, 0);
+    is_worker = pid == 0;
+    if (is_worker)
+        og_scratch_disown();
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (pid <= 0)
+        close(ends[0]);
+    if (pid == 0)
+        be_worker(self, job, ends[1], parent);
+    close(ends[1]);
+    if (pid > 0) {
+        self->pipes[slot] = (struct pollfd){.fd = ends[0], .events = POLLIN};
+        self->job_in_slot[slot] = job;
+    }
+    return pid > 0;
+}
+
+static void explain_death(int ending, og_report *report)
+{
+    const int number = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
+    for (size_t i = 0; i < OG_COUNT(ending_signals); i++)
+        if (number == ending_signals[i])
+            end_by_signal(number);
+    if (number == SIGKILL)
+        og_report_add(report, OG_OUT_OF_MEMORY, "its reader was killed, most likely for its size");
+    else if (number)
+        og_report_add(report, OG_INTERNAL_ERROR, "its reader ended with: %s", strsignal(number));
+    else if (WEXITSTATUS(ending) == WORKER_OUT_OF_MEMORY)
+        og_report_add(report, OG_OUT_OF_MEMORY, "an allocation failed");
+    else
+        og_report_add(report, OG_INTERNAL_ERROR, "its reader exited with %d", WEXITSTATUS(ending));
+    og_report_finish(report);
+}
+
+static void finish_worker(pool *self, size_t slot)
+{
+    const size_t job = self->job_in_slot[slot];
+    result *outcome = &self->results[job];
+    int ending = 0;
+    close(self->pipes[slot].fd);
+    self->pipes[slot].fd = -1;
+    while (waitpid(running[slot], &ending, 0) < 0 && errno == EINTR) {
+    }
+    running[slot] = 0;
+    outcome->is_finished = true;
+    const int status = WIFEXITED(ending) ? WEXITSTATUS(ending) - WORKER_EXIT_BASE : -1;
+    if (status >= OG_EXIT_DONE && status <= OG_EXIT_TROUBLE) {
+        outcome->status = (og_exit)status;
+        return;
+    }
+    og_report report = {0};
+    explain_death(ending, &report);
+    outcome->text.count = 0;
+    outcome->status = self->jobs->died(self->jobs->data, job, &report, &outcome->text);
+    og_report_free(&report);
+}
+
+static void wait_for_news(pool *self)
+{
+    if (poll(self->pipes, self->slots, -1) <= 0)
+        return;
+    for (size_t slot = 0; slot < self->slots; slot++) {
+        if (self->pipes[slot].fd < 0 || !self->pipes[slot].revents)
+            continue;
+        char bytes[4096];
+        const ssize_t got = read(self->pipes[slot].fd, bytes, sizeof bytes);
+        if (got > 0)
+            og_put_bytes(&self->results[self->job_in_slot[slot]].text, bytes, (size_t)got);
+        else if (got == 0 || errno != EINTR)
+            finish_worker(self, slot);
+    }
+}
+
+/* Starts what it can from job `next` on, and returns the first job that is still to start. */
+static size_t fill_slots(pool *self, size_t next, size_t count)
+{
+    bool is_any_running = false;
+    for (size_t slot = 0; slot < self->slots; slot++) {
+        if (self->pipes[slot].fd < 0 && next < count && start_worker(self, slot, next))
+            next++;
+        is_any_running = is_any_running || self->pipes[slot].fd >= 0;
+    }
+    if (is_any_running) {
+        wait_for_news(self);
+    } else if (next < count) {
+        /* Login nodes limit processes; the work is then done here, without the safety net. */
+        result *outcome = &self->results[next];
+        outcome->status = self->jobs->work(self->jobs->data, next++, &outcome->text);
+        outcome->is_finished = true;
+    }
+    return next;
+}
+
+void og_run_jobs(const og_jobs *jobs, size_t count, size_t at_once)
+{
+    const size_t slots = OG_MIN(OG_MIN(at_once, count), (size_t)MOST_WORKERS);
+    pool self = {jobs, og_alloc(count, sizeof(result)), slots,
+                 og_alloc(slots, sizeof(struct pollfd)), og_alloc(slots, sizeof(size_t))};
+    for (size_t slot = 0; slot < slots; slot++)
+        self.pipes[slot].fd = -1;
+    for (size_t started = 0, reported = 0; reported < count;) {
+        started = fill_slots(&self, started, count);
+        for (; reported < count && self.results[reported].is_finished; reported++) {
+            result *outcome = &self.results[reported];
+            jobs->done(jobs->data, reported, outcome->status, og_writer_text(&outcome->text));
+            og_writer_finish(&outcome->text);
+        }
+    }
+    free(self.results);
+    free(self.pipes);
+    free(self.job_in_slot);
+}

@@ -1,0 +1,22 @@
+/* Runs the work on each trace in a process of its own. One that the system kills for its memory
+ * then costs a message, and the other traces are still done. */
+#pragma once
+
+#include "cli.h"
+#include "otter-graph/diagnostics.h"
+
+typedef struct {
+    void *data;
+    /* In the worker. What it writes to `text` reaches `done`. */
+    og_exit (*work)(void *data, size_t job, og_writer *text);
+    /* In the parent, in place of `work`'s result, if the worker died. The report says how. */
+    og_exit (*died)(void *data, size_t job, const og_report *report, og_writer *text);
+    /* In the parent, in the order of the jobs. */
+    void (*done)(void *data, size_t job, og_exit status, const char *text);
+} og_jobs;
+
+void og_run_jobs(const og_jobs *jobs, size_t count, size_t at_once);
+/* The cores that this process may use, but so few that their traces are likely to fit in memory. */
+size_t og_default_jobs(void);
+/* Makes signals and a lack of memory end the workers and remove the scratch files. */
+void og_guard_process(void);

@@ -1,0 +1,504 @@
+/* Walks the steps of each task, parents first, into nodes and edges.
+ *
+ * A parent's walk gives each child two nodes. Its `join` is the first that waits for the child;
+ * its `cover` is the first that waits for all below the child too. Where a task has no such node
+ * of its own, its children get its cover. Times stay in ticks until the end. */
+#include "stages.h"
+
+typedef struct {
+    uint64_t offset;
+    uint32_t spawn, join, cover, scope;
+    uint32_t first, last; /* its own nodes */
+} placement;
+
+/* A point that a team shares, and the stretches that follow it. */
+typedef struct {
+    uint32_t node;
+    uint32_t idle_threads; /* the team node, or OG_NONE */
+    bool is_passed;
+} team_point;
+
+typedef struct {
+    uint32_t first_point, barriers;
+} team_plan;
+
+typedef struct {
+    uint32_t task;
+    const og_step *created;
+} pending_child;
+
+typedef OG_ARRAY(pending_child) pending_children;
+
+typedef struct {
+    og_closing_stretch stretch;
+    uint32_t node, group_end;
+} unmarked_wait;
+
+typedef struct {
+    og_graph *graph;
+    og_report *report;
+    placement *placed;
+    team_plan *plans;
+    OG_ARRAY(team_point) points;
+    OG_ARRAY(unmarked_wait) unmarked_waits;
+    /* Of the task being walked; here so that their memory is used again. */
+    pending_children unjoined, uncovered;
+    OG_ARRAY(const og_step *) open_groups;
+} builder;
+
+typedef struct {
+    builder *builder;
+    uint32_t index;
+    og_task *task;
+    uint32_t node;  /* the present one; OG_NONE while a team's thread has needed none */
+    uint32_t point; /* of a team's thread: the last that it passed */
+    uint32_t scope, open_phases;
+    uint64_t work, time;
+    uint32_t running, timeline;
+    const og_step *wait;
+    og_closing_stretch since_last_step;
+    bool is_in_team, has_ended, has_structure;
+} walk;
+
+static uint32_t add_node(const walk *self, og_node_kind kind, uint32_t site)
+{
+    og_graph *graph = self->builder->graph;
+    OG_PUSH(graph->nodes,
+            (og_node){.task = self->index, .site = site, .scope = self->scope, .kind = kind});
+    return (uint32_t)graph->nodes.count - 1;
+}
+
+static og_node *node_at(const walk *self, uint32_t index)
+{
+    return &self->builder->graph->nodes.items[index];
+}
+
+static void add_edge(const builder *self, og_edge_kind kind, uint32_t from, uint32_t to)
+{
+    OG_PUSH(self->graph->edges, (og_edge){.from = from, .to = to, .kind = kind});
+}
+
+static void report_unbalanced(const walk *self, const og_step *step, const char *what)
+{
+    og_report_add(
+        self->builder->report, OG_UNBALANCED_REGION, "location %" PRIu64 ", task %" PRIu64 " %s",
+        self->builder->graph->tasks.threads.items[step->timeline].location, self->task->id, what);
+    self->task->is_incomplete = true;
+}
+
+/* The present node. A team's thread gets one of its own only when it creates or waits. */
+static uint32_t stretch(walk *self)
+{
+    const og_tasks *tasks = &self->builder->graph->tasks;
+    self->has_structure = true;
+    if (self->node == OG_NONE) {
+        team_point *point = &self->builder->points.items[self->point];
+        self->node = add_node(self, OG_NODE_THREAD, self->task->site);
+        node_at(self, self->node)->threads =
+            tasks->threads.items[og_steps_of(tasks, self->task)->timeline].number;
+        add_edge(self->builder, OG_EDGE_CONTINUE, point->node, self->node);
+        point->is_passed = true;
+    }
+    return self->node;
+}
+
+static void leave_node(walk *self, uint32_t next)
+{
+    node_at(self, self->node)->work_ns = self->work;
+    self->work = 0;
+    add_edge(self->builder, OG_EDGE_CONTINUE, self->node, next);
+}
+
+static uint32_t continue_to(walk *self, og_node_kind kind, uint32_t site)
+{
+    stretch(self);
+    const uint32_t next = add_node(self, kind, site);
+    leave_node(self, next);
+    self->node = next;
+    return next;
+}
+
+/* Lets `node` wait for the children created after `since`, which may be NULL for all. */
+static void join_children(const walk *self, uint32_t node, const og_step *since, bool is_deep)
+{
+    pending_children *unjoined = &self->builder->unjoined;
+    pending_children *uncovered = &self->builder->uncovered;
+    while (unjoined->count && (!since || OG_LAST(*unjoined).created > since))
+        self->builder->placed[unjoined->items[--unjoined->count].task].join = node;
+    while (is_deep && uncovered->count && (!since || OG_LAST(*uncovered).created > since))
+        self->builder->placed[uncovered->items[--uncovered->count].task].cover = node;
+}
+
+/* The runtime calls every task undeferred where there is no second thread to run it. */
+static bool is_undeferred_by_choice(const og_tasks *tasks, const og_task *task)
+{
+    if (!task->is_undeferred || task->team == OG_NONE)
+        return false;
+    return tasks->teams.items[task->team].member_count > 1;
+}
+
+static void create_child(walk *self, const og_step *step)
+{
+    const og_tasks *tasks = &self->builder->graph->tasks;
+    const og_task *child = &tasks->tasks.items[step->other];
+    if (child->is_adopted)
+        return;
+    placement *placed = &self->builder->placed[step->other];
+    *placed = (placement){.spawn = stretch(self), .offset = self->work, .scope = self->scope};
+    const pending_child pending = {step->other, step};
+    OG_PUSH(self->builder->uncovered, pending);
+    if (is_undeferred_by_choice(tasks, child))
+        placed->join = continue_to(self, OG_NODE_RESUME, step->site);
+    else
+        OG_PUSH(self->builder->unjoined, pending);
+}
+
+/* Takes a team's thread to the next point that the team shares. */
+static void reach_next_point(walk *self)
+{
+    team_point *point = &self->builder->points.items[self->point++];
+    const uint32_t next = point[1].node;
+    if (self->node != OG_NONE) {
+        leave_node(self, next);
+    } else {
+        if (point->idle_threads == OG_NONE) {
+            point->idle_threads = add_node(self, OG_NODE_TEAM, OG_NONE);
+            og_node *added = node_at(self, point->idle_threads);
+            added->task = node_at(self, next)->task;
+            added->scope = node_at(self, next)->scope;
+            added->is_incomplete = node_at(self, next)->is_incomplete;
+            add_edge(self->builder, OG_EDGE_CONTINUE, point->node, point->idle_threads);
+            add_edge(self->builder, OG_EDGE_CONTINUE, point->idle_threads, next);
+        }
+        og_node *idle = node_at(self, point->idle_threads);
+        idle->threads++;
+        idle->work_ns += self->work;
+        idle->longest_ns = OG_MAX(idle->longest_ns, self->work);
+        point->is_passed = true;
+    }
+    join_children(self, next, NULL, true);
+    self->node = OG_NONE;
+    self->work = 0;
+}
+
+/* A wait takes effect where it ends: other threads may create children for the task until then,
+ * as libomp does for a long taskloop. */
+static void end_wait(walk *self)
+{
+    const og_step *begin = self->wait;
+    self->wait = NULL;
+    if (begin->detail != OG_WAIT_BARRIER) {
+        const uint32_t node = continue_to(self, OG_NODE_TASKWAIT, begin->site);
+        node_at(self, node)->waits_for_descendants = begin->detail == OG_WAIT_DESCENDANTS;
+        if (begin->detail != OG_WAIT_DEPENDENCES)
+            join_children(self, node, NULL, begin->detail == OG_WAIT_DESCENDANTS);
+    } else if (!og_is_member(self->task)) {
+        join_children(self, continue_to(self, OG_NODE_BARRIER, begin->site), NULL, true);
+    } else {
+        const team_plan *plan = &self->builder->plans[self->task->team];
+        if (self->point == plan->first_point + plan->barriers)
+            return; /* the closing barrier, which is the region's end */
+        reach_next_point(self);
+        node_at(self, self->builder->points.items[self->point].node)->site = begin->site;
+    }
+}
+
+static void end_group(walk *self, const og_step *step)
+{
+    builder *all = self->builder;
+    const og_step *begin = all->open_groups.items[--all->open_groups.count];
+    unmarked_wait wait = {self->since_last_step, stretch(self), OG_NONE};
+    wait.stretch.to = step;
+    wait.group_end = continue_to(self, OG_NODE_TASKGROUP_END, begin->site);
+    join_children(self, wait.group_end, begin, true);
+    if (step && wait.stretch.from && !self->wait && !self->is_in_team && !self->has_ended)
+        OG_PUSH(all->unmarked_waits, wait);
+}
+
+static uint32_t add_scope(const walk *self, bool is_phase, uint32_t site)
+{
+    og_graph *graph = self->builder->graph;
+    uint32_t phase = self->scope == OG_NONE ? OG_NONE : graph->scopes.items[self->scope].phase;
+    if (is_phase)
+        phase = site == OG_NONE ? OG_NONE : graph->names.sites.items[site].label;
+    OG_PUSH(graph->scopes, (og_scope){self->scope, phase, is_phase});
+    return (uint32_t)graph->scopes.count - 1;
+}
+
+/* The barriers that a thread passes before the one that closes its region. */
+static uint32_t count_barriers(const og_tasks *tasks, const og_task *member, bool is_alone)
+{
+    uint32_t count = 0;
+    bool ends_with_barrier = false;
+    const og_step *steps = og_steps_of(tasks, member);
+    for (const og_step *step = steps; step < steps + member->step_count; step++) {
+        const bool is_barrier = step->kind == OG_WAIT_BEGIN && step->detail == OG_WAIT_BARRIER;
+        count += is_barrier;
+        if (step->kind == OG_WAIT_BEGIN || step->kind == OG_GROUP_END || step->kind == OG_FORK ||
+            (step->kind == OG_CREATE && step->timeline == steps->timeline))
+            ends_with_barrier = is_barrier;
+    }
+    /* libomp gives a team of one no closing barrier, so work may follow its last. */
+    return count - (ends_with_barrier && member->is_ended && !is_alone);
+}
+
+static uint32_t count_team_barriers(const walk *self, const og_step *fork, og_team *team)
+{
+    const og_tasks *tasks = &self->builder->graph->tasks;
+    uint32_t most[2] = {0, 0}; /* of the threads that are cut short, and of the others */
+    uint32_t fewest = UINT32_MAX;
+    for (uint32_t m = 0; m < team->member_count; m++) {
+        const og_task *member = &tasks->tasks.items[tasks->members[team->first_member + m]];
+        const uint32_t count = count_barriers(tasks, member, team->member_count == 1);
+        most[member->is_ended] = OG_MAX(most[member->is_ended], count);
+        fewest = member->is_ended ? OG_MIN(fewest, count) : fewest;
+    }
+    if (fewest < most[true]) {
+        report_unbalanced(self, fork, "starts a team whose threads pass unequally many barriers");
+        team->is_incomplete = true;
+    }
+    return most[fewest != UINT32_MAX];
+}
+
+static void start_team(walk *self, const og_step *step)
+{
+    builder *all = self->builder;
+    og_team *team = &all->graph->tasks.teams.items[step->other];
+    const uint32_t barriers = count_team_barriers(self, step, team);
+    all->plans[step->other] = (team_plan){(uint32_t)all->points.count, barriers};
+    stretch(self);
+    const uint32_t outer_scope = self->scope;
+    self->scope = add_scope(self, false, OG_NONE);
+    node_at(self, continue_to(self, OG_NODE_PARALLEL_BEGIN, step->site))->threads =
+        team->member_count;
+    for (uint32_t i = 0; i <= barriers + 1; i++) {
+        if (i)
+            self->node =
+                add_node(self, i <= barriers ? OG_NODE_BARRIER : OG_NODE_PARALLEL_END, step->site);
+        node_at(self, self->node)->is_incomplete = team->is_incomplete;
+        OG_PUSH(all->points, (team_point){self->node, OG_NONE, i > barriers});
+    }
+    for (uint32_t m = 0; m < team->member_count; m++)
+        all->placed[all->graph->tasks.members[team->first_member + m]].scope = self->scope;
+    self->scope = outer_scope;
+    self->is_in_team = true;
+}
+
+/* Returns whether the step shows the task at work, and not in a taskgroup's closing wait. */
+static bool take_step(walk *self, const og_step *step)
+{
+    switch (step->kind) {
+    case OG_RESUME:
+        self->running++;
+        self->timeline = step->timeline;
+        return false;
+    case OG_SUSPEND:
+        self->running -= self->running > 0;
+        return false;
+    case OG_END:
+        self->has_ended = true;
+        return true;
+    case OG_CREATE:
+        create_child(self, step);
+        return step->timeline == self->timeline ||
+               self->builder->graph->tasks.tasks.items[step->other].is_undeferred;
+    case OG_WAIT_BEGIN:
+        if (self->wait) {
+            report_unbalanced(self, step, "begins a wait inside another");
+            end_wait(self);
+        }
+        self->wait = step;
+        return true;
+    case OG_WAIT_END:
+        if (self->wait)
+            end_wait(self);
+        else
+            report_unbalanced(self, step, "ends a wait that it has not begun");
+        return true;
+    case OG_GROUP_BEGIN:
+        continue_to(self, OG_NODE_TASKGROUP_BEGIN, step->site);
+        OG_PUSH(self->builder->open_groups, step);
+        return true;
+    case OG_GROUP_END:
+        if (self->builder->open_groups.count)
+            end_group(self, step);
+        else
+            report_unbalanced(self, step, "ends a taskgroup that it has not begun");
+        return true;
+    case OG_FORK:
+        start_team(self, step);
+        return true;
+    case OG_JOIN:
+        self->is_in_team = false;
+        return true;
+    case OG_PHASE_BEGIN:
+        self->scope = add_scope(self, true, step->site);
+        self->open_phases++;
+        return true;
+    case OG_PHASE_END:
+        if (self->open_phases) {
+            self->scope = self->builder->graph->scopes.items[self->scope].parent;
+            self->open_phases--;
+        }
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* A task that is cut short would have ended what it had begun. */
+static void close_open_waits(walk *self)
+{
+    if (self->wait) {
+        if (self->task->is_ended)
+            report_unbalanced(self, self->wait, "ends inside a wait");
+        end_wait(self);
+    }
+    while (self->builder->open_groups.count) {
+        if (self->task->is_ended)
+            report_unbalanced(self, OG_LAST(self->builder->open_groups), "ends inside a taskgroup");
+        end_group(self, NULL);
+    }
+}
+
+static void begin_task(walk *self, placement *placed)
+{
+    const builder *all = self->builder;
+    if (self->task->type == OG_TASK_INITIAL) {
+        *placed = (placement){.scope = OG_NONE};
+    } else if (self->task->is_adopted) {
+        const placement *initial = &all->placed[self->task->parent];
+        *placed = (placement){.spawn = initial->first,
+                              .join = initial->last,
+                              .cover = initial->last,
+                              .scope = OG_NONE};
+    }
+    self->scope = placed->scope;
+    if (og_is_member(self->task)) {
+        self->point = all->plans[self->task->team].first_point;
+        placed->first = placed->last = OG_NONE;
+        return;
+    }
+    if (self->task->type == OG_TASK_PHASE)
+        self->scope = placed->scope = add_scope(self, true, self->task->site);
+    placed->first = self->node = add_node(self, OG_NODE_TASK, self->task->site);
+    if (self->task->type != OG_TASK_INITIAL) {
+        add_edge(all, OG_EDGE_SPAWN, placed->spawn, self->node);
+        OG_LAST(all->graph->edges).offset_ns = placed->offset;
+    }
+}
+
+static void end_task(walk *self, placement *placed)
+{
+    const bool is_initial = self->task->type == OG_TASK_INITIAL;
+    self->scope = placed->scope;
+    if (self->has_structure || is_initial) {
+        node_at(self, placed->first)->kind = OG_NODE_TASK_BEGIN;
+        continue_to(self, OG_NODE_TASK_END, self->task->site);
+    } else {
+        node_at(self, self->node)->work_ns = self->work;
+    }
+    placed->last = self->node;
+    join_children(self, is_initial ? placed->last : placed->cover, NULL, true);
+    if (!is_initial)
+        add_edge(self->builder, OG_EDGE_JOIN, placed->last, placed->join);
+}
+
+static void walk_task(builder *all, uint32_t index)
+{
+    og_task *task = &all->graph->tasks.tasks.items[index];
+    walk self = {.builder = all, .index = index, .task = task, .node = OG_NONE};
+    begin_task(&self, &all->placed[index]);
+    const og_step *steps = og_steps_of(&all->graph->tasks, task);
+    for (const og_step *step = steps; step < steps + task->step_count; step++) {
+        if (self.running && !self.wait && !self.is_in_team && !self.has_ended)
+            self.work += step->time - self.time;
+        self.time = step->time;
+        if (take_step(&self, step))
+            self.since_last_step = (og_closing_stretch){.from = step, .running = self.running};
+    }
+    close_open_waits(&self);
+    if (og_is_member(task))
+        reach_next_point(&self);
+    else
+        end_task(&self, &all->placed[index]);
+}
+
+static void deduct_unmarked_waits(const builder *self)
+{
+    if (!self->unmarked_waits.count)
+        return;
+    og_graph *graph = self->graph;
+    uint64_t *last_end = og_alloc(graph->nodes.count, sizeof *last_end);
+    OG_EACH (edge, graph->edges)
+        if (edge->kind == OG_EDGE_JOIN)
+            last_end[edge->to] = OG_MAX(
+                last_end[edge->to], og_task_of(graph, &graph->nodes.items[edge->from])->end_time);
+    OG_EACH (wait, self->unmarked_waits) {
+        uint64_t *work = &graph->nodes.items[wait->node].work_ns;
+        const uint64_t waited = og_estimate_group_wait(&wait->stretch, last_end[wait->group_end]);
+        *work -= OG_MIN(*work, waited);
+    }
+    free(last_end);
+}
+
+static int compare_dependences(const void *left, const void *right)
+{
+    const og_dependence *a = left;
+    const og_dependence *b = right;
+    return a->before != b->before ? OG_COMPARE(a->before, b->before)
+                                  : OG_COMPARE(a->after, b->after);
+}
+
+static void add_dependences(const builder *self)
+{
+    og_tasks *tasks = &self->graph->tasks;
+    OG_SORT(tasks->dependences, compare_dependences);
+    OG_EACH (dependence, tasks->dependences) {
+        const uint32_t from = self->placed[dependence->before].last;
+        const uint32_t to = self->placed[dependence->after].first;
+        const bool is_repeat = dependence > tasks->dependences.items &&
+                               compare_dependences(dependence - 1, dependence) == 0;
+        if (from != OG_NONE && to != OG_NONE && !is_repeat)
+            add_edge(self, OG_EDGE_DEPEND, from, to);
+    }
+}
+
+static void convert_to_ns(og_graph *graph)
+{
+    const uint64_t rate = graph->tasks.ticks_per_second;
+    OG_EACH (node, graph->nodes) {
+        node->work_ns = og_ticks_to_ns(node->work_ns, rate);
+        node->longest_ns = og_ticks_to_ns(node->longest_ns, rate);
+    }
+    OG_EACH (edge, graph->edges) {
+        const uint64_t offset = og_ticks_to_ns(edge->offset_ns, rate);
+        edge->offset_ns = offset ? OG_MIN(offset, graph->nodes.items[edge->from].work_ns) : 0;
+    }
+}
+
+void og_build_nodes(og_graph *graph, og_report *report)
+{
+    builder self = {
+        .graph = graph,
+        .report = report,
+        .placed = og_alloc(graph->tasks.tasks.count, sizeof *self.placed),
+        .plans = og_alloc(graph->tasks.teams.count, sizeof *self.plans),
+    };
+    OG_EACH (index, graph->tasks.order)
+        walk_task(&self, *index);
+    /* In a damaged trace no thread may be left to go from one point of a team to the next. */
+    OG_EACH (point, self.points)
+        if (!point->is_passed)
+            add_edge(&self, OG_EDGE_CONTINUE, point[0].node, point[1].node);
+    deduct_unmarked_waits(&self);
+    add_dependences(&self);
+    convert_to_ns(graph);
+    free(self.placed);
+    free(self.plans);
+    free(self.points.items);
+    free(self.unmarked_waits.items);
+    free(self.unjoined.items);
+    free(self.uncovered.items);
+    free(self.open_groups.items);
+}

@@ -1,0 +1,99 @@
+#include "otter-graph/translate.h"
+#include "stages.h"
+
+static void mark_incomplete(og_graph *graph, og_report *report)
+{
+    OG_EACH (task, graph->tasks.tasks)
+        report->incomplete_tasks += task->is_incomplete && task->type == OG_TASK_EXPLICIT;
+    OG_EACH (node, graph->nodes)
+        node->is_incomplete = node->is_incomplete || og_task_of(graph, node)->is_incomplete;
+}
+
+bool og_graph_from_records(og_graph *graph, og_records *records, og_load_mode mode,
+                           og_report *report)
+{
+    if (!og_tasks_build(&graph->tasks, records, report))
+        return false;
+    og_build_nodes(graph, report);
+    if (graph->tasks.dependences.count)
+        og_break_cycles(graph, report);
+    mark_incomplete(graph, report);
+    free(graph->tasks.steps);
+    graph->tasks.steps = NULL;
+    if (mode == OG_LOAD_TO_CHECK || (mode == OG_LOAD_IF_VALID && og_report_has_errors(report)))
+        return false;
+    return graph->order.count || og_graph_sort(graph);
+}
+
+bool og_graph_load(og_graph *graph, const og_source *source, og_load_mode mode, og_report *report)
+{
+    og_trace *trace = og_trace_open(source, &graph->names, report);
+    if (!trace)
+        return false;
+    og_records records = {0};
+    report->is_recoverable = og_translate(trace, &records, report) && report->events;
+    og_trace_close(trace);
+    const bool is_usable = report->is_recoverable || !og_report_has_errors(report);
+    const bool has_graph = is_usable && og_graph_from_records(graph, &records, mode, report);
+    og_records_free(&records);
+    return has_graph;
+}
+
+void og_graph_free(og_graph *graph)
+{
+    free(graph->nodes.items);
+    free(graph->edges.items);
+    free(graph->scopes.items);
+    free(graph->order.items);
+    og_tasks_free(&graph->tasks);
+    og_names_free(&graph->names);
+    *graph = (og_graph){0};
+}
+
+og_adjacency og_edges_by_source(const og_graph *graph)
+{
+    og_adjacency result = {og_alloc(graph->nodes.count + 2, sizeof(uint32_t)),
+                           og_alloc(graph->edges.count, sizeof(uint32_t))};
+    OG_EACH (edge, graph->edges)
+        result.first[edge->from + 2]++;
+    for (size_t n = 2; n < graph->nodes.count + 2; n++)
+        result.first[n] += result.first[n - 1];
+    for (uint32_t e = 0; e < graph->edges.count; e++)
+        result.edges[result.first[graph->edges.items[e].from + 1]++] = e;
+    return result;
+}
+
+void og_adjacency_free(og_adjacency *adjacency)
+{
+    free(adjacency->first);
+    free(adjacency->edges);
+}
+
+uint64_t og_tasks_begun(const og_graph *graph, const og_node *node)
+{
+    return (node->kind == OG_NODE_TASK || node->kind == OG_NODE_TASK_BEGIN) &&
+           og_task_of(graph, node)->type == OG_TASK_EXPLICIT;
+}
+
+const char *og_phase_of(const og_graph *graph, const og_node *node)
+{
+    if (node->scope == OG_NONE || graph->scopes.items[node->scope].phase == OG_NONE)
+        return NULL;
+    return og_string_at(&graph->names.strings, graph->scopes.items[node->scope].phase);
+}
+
+const char *og_node_kind_name(og_node_kind kind)
+{
+    static const char *const names[OG_NODE_KIND_COUNT] = {
+        "task",          "task_begin", "task_end",       "taskwait", "taskgroup_begin",
+        "taskgroup_end", "resume",     "parallel_begin", "barrier",  "parallel_end",
+        "thread",        "team",       "group",
+    };
+    return names[kind];
+}
+
+const char *og_edge_kind_name(og_edge_kind kind)
+{
+    static const char *const names[OG_EDGE_KIND_COUNT] = {"spawn", "continue", "join", "depend"};
+    return names[kind];
+}

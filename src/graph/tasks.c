@@ -1,0 +1,255 @@
+/* Orders the steps of each task and the tasks of the tree, and checks each task's life. */
+#include "otter-graph/text.h"
+#include "stages.h"
+
+/* Merges two runs that are in order. On a tie the task stays on the thread that it is on, since it
+ * cannot go on elsewhere before it has left that. */
+static void merge_steps(const og_step *left, const og_step *right, const og_step *end, og_step *out)
+{
+    const og_step *const middle = right;
+    uint32_t timeline = OG_NONE;
+    while (left < middle || right < end) {
+        const bool takes_right =
+            left == middle ||
+            (right < end && (right->time < left->time ||
+                             (right->time == left->time && right->timeline == timeline &&
+                              left->timeline != timeline)));
+        *out = takes_right ? *right++ : *left++;
+        timeline = out->kind == OG_SUSPEND ? OG_NONE : out->timeline;
+        out++;
+    }
+}
+
+static size_t end_of_run(const og_step *steps, size_t from, size_t count)
+{
+    size_t end = OG_MIN(from + 1, count);
+    while (end < count && steps[end].time >= steps[end - 1].time)
+        end++;
+    return end;
+}
+
+/* Most tasks stay on one thread, and their steps are in order as they are. */
+static void sort_steps(og_step *steps, size_t count)
+{
+    if (end_of_run(steps, 0, count) == count)
+        return;
+    og_step *merged = og_resize(NULL, count, sizeof *merged);
+    do {
+        for (size_t from = 0, end = 0; from < count; from = end) {
+            const size_t middle = end_of_run(steps, from, count);
+            end = end_of_run(steps, middle, count);
+            merge_steps(steps + from, steps + middle, steps + end, merged + from);
+        }
+        memcpy(steps, merged, count * sizeof *steps);
+    } while (end_of_run(steps, 0, count) < count);
+    free(merged);
+}
+
+static void report_task(const og_tasks *tasks, og_report *report, og_code code, const og_task *task,
+                        const char *what)
+{
+    if (task->step_count)
+        og_report_add(report, code, "location %" PRIu64 ", task %" PRIu64 "%s",
+                      tasks->threads.items[og_steps_of(tasks, task)->timeline].location, task->id,
+                      what);
+    else
+        og_report_add(report, code, "task %" PRIu64 "%s", task->id, what);
+}
+
+static void check_life(const og_tasks *tasks, og_task *task, og_report *report)
+{
+    og_step *steps = og_steps_of(tasks, task);
+    sort_steps(steps, task->step_count);
+    bool has_ended = false;
+    for (const og_step *step = steps; step < steps + task->step_count; step++) {
+        task->is_started = task->is_started || step->kind == OG_RESUME;
+        task->end_time = has_ended ? task->end_time : step->time;
+        has_ended = has_ended || step->kind == OG_END;
+    }
+    if (!task->is_created)
+        report_task(tasks, report, OG_UNKNOWN_TASK, task, "");
+    else if (!task->is_ended)
+        report_task(tasks, report, OG_UNFINISHED_TASK, task,
+                    task->is_started ? " starts but does not end" : " does not start");
+    else if (!task->is_started && !task->is_cancelled)
+        report_task(tasks, report, OG_UNBALANCED_REGION, task, " ends but does not start");
+    else
+        return;
+    task->is_incomplete = true;
+}
+
+/* Sets each parent that a step names. */
+static void link_parents(og_tasks *tasks, og_report *report)
+{
+    for (uint32_t i = 0; i < tasks->tasks.count; i++) {
+        const og_task *task = &tasks->tasks.items[i];
+        const og_step *steps = og_steps_of(tasks, task);
+        for (const og_step *step = steps; step < steps + task->step_count; step++) {
+            if (step->kind == OG_CREATE) {
+                og_task *child = &tasks->tasks.items[step->other];
+                child->parent = i;
+                if (child->step_count && og_steps_of(tasks, child)->time < step->time)
+                    report_task(tasks, report, OG_TIME_REVERSED, child,
+                                " starts before it is created");
+            } else if (step->kind == OG_FORK) {
+                const og_team *team = &tasks->teams.items[step->other];
+                for (uint32_t m = 0; m < team->member_count; m++)
+                    tasks->tasks.items[tasks->members[team->first_member + m]].parent = i;
+            }
+        }
+    }
+}
+
+static void check_teams(og_tasks *tasks, og_report *report)
+{
+    OG_EACH (team, tasks->teams) {
+        const uint32_t *members = tasks->members + team->first_member;
+        team->is_incomplete = !team->is_forked || !team->member_count;
+        for (uint32_t m = 0; m < team->member_count; m++)
+            team->is_incomplete =
+                team->is_incomplete || tasks->tasks.items[members[m]].is_incomplete;
+        if (!team->is_forked && team->member_count)
+            report_task(tasks, report, OG_UNKNOWN_TASK, &tasks->tasks.items[members[0]],
+                        " is in a parallel region that no task starts");
+    }
+}
+
+static void visit(og_tasks *tasks, uint32_t index, uint8_t *is_ordered)
+{
+    if (!is_ordered[index])
+        OG_PUSH(tasks->order, index);
+    is_ordered[index] = true;
+}
+
+/* Appends `top` and all below it to the order, level by level. */
+static void order_below(og_tasks *tasks, uint32_t top, uint8_t *is_ordered)
+{
+    size_t next = tasks->order.count;
+    visit(tasks, top, is_ordered);
+    for (; next < tasks->order.count; next++) {
+        const og_task *task = &tasks->tasks.items[tasks->order.items[next]];
+        const og_step *steps = og_steps_of(tasks, task);
+        for (const og_step *step = steps; step < steps + task->step_count; step++) {
+            if (step->kind == OG_CREATE && !is_ordered[step->other]) {
+                tasks->tasks.items[step->other].team = task->team;
+                visit(tasks, step->other, is_ordered);
+            } else if (step->kind == OG_FORK) {
+                const og_team *team = &tasks->teams.items[step->other];
+                for (uint32_t m = 0; m < team->member_count; m++)
+                    visit(tasks, tasks->members[team->first_member + m], is_ordered);
+            }
+        }
+    }
+}
+
+/* The ancestor with no parent or, if the parents form a circle, a task on it. */
+static uint32_t find_top(const og_tasks *tasks, uint32_t index, uint8_t *is_climbed)
+{
+    while (tasks->tasks.items[index].parent != OG_NONE && !is_climbed[index]) {
+        is_climbed[index] = true;
+        index = tasks->tasks.items[index].parent;
+    }
+    return index;
+}
+
+static void order_tasks(og_tasks *tasks, og_report *report)
+{
+    /* Each process may yet gain an initial task. */
+    const size_t most = tasks->tasks.count + tasks->initials.count;
+    uint8_t *is_ordered = og_alloc(most, 1);
+    uint8_t *is_climbed = og_alloc(most, 1);
+    for (uint32_t i = 0; i < tasks->tasks.count; i++)
+        if (tasks->tasks.items[i].type == OG_TASK_INITIAL)
+            order_below(tasks, i, is_ordered);
+    for (uint32_t i = 0; i < tasks->tasks.count; i++) {
+        if (is_ordered[i])
+            continue;
+        const uint32_t top = find_top(tasks, i, is_climbed);
+        const uint32_t initial = og_initial_task(tasks, tasks->tasks.items[top].process);
+        og_task *task = &tasks->tasks.items[top];
+        if (task->parent != OG_NONE) {
+            report_task(tasks, report, OG_CYCLE, task, " is its own ancestor");
+            og_report_advise(report, OG_CYCLE, "check the parent that each task is given");
+        }
+        task->parent = initial;
+        task->is_adopted = task->is_incomplete = true;
+        visit(tasks, initial, is_ordered);
+        order_below(tasks, top, is_ordered);
+    }
+    free(is_ordered);
+    free(is_climbed);
+}
+
+static void count_tasks(const og_tasks *tasks, const char *outside_region_cause, og_report *report)
+{
+    OG_EACH (task, tasks->tasks) {
+        if (task->type != OG_TASK_EXPLICIT)
+            continue;
+        report->tasks++;
+        if (outside_region_cause && task->team == OG_NONE)
+            report->findings[OG_NO_PARALLEL_REGION].count++;
+    }
+    if (!report->tasks) {
+        report->findings[OG_NO_TASKS].count = 1;
+        og_report_headline(report, OG_NO_TASKS, "the trace has no explicit tasks");
+    }
+}
+
+static void explain_tasks_outside_regions(const og_tasks *tasks, const char *cause,
+                                          og_report *report)
+{
+    /* A task with no known parent has no known team either. */
+    if (og_report_has(report, OG_UNKNOWN_TASK) || og_report_has(report, OG_CYCLE))
+        report->findings[OG_NO_PARALLEL_REGION].count = 0;
+    if (!og_report_has(report, OG_NO_PARALLEL_REGION))
+        return;
+    const uint64_t count = report->findings[OG_NO_PARALLEL_REGION].count;
+    if (!tasks->teams.count)
+        og_report_headline(report, OG_NO_PARALLEL_REGION,
+                           "no parallel begin found: %s task%s ran outside any parallel region",
+                           og_grouped(count).text, og_plural(count));
+    og_report_cause(report, OG_NO_PARALLEL_REGION, "%s", cause);
+    og_report_advise(report, OG_UNDEFINED_REGION, "%s", "");
+    og_report_advise(report, OG_UNDEFINED_COMM, "%s", "");
+    if (og_report_has_errors(report))
+        og_report_advise(report, OG_NO_PARALLEL_REGION, "%s; --recover builds the graph as it is",
+                         og_diagnostics[OG_NO_PARALLEL_REGION].advice);
+}
+
+bool og_tasks_build(og_tasks *tasks, og_records *records, og_report *report)
+{
+    const char *outside_region_cause = records->outside_region_cause;
+    tasks->ticks_per_second = records->ticks_per_second;
+    if (!og_collect_tasks(tasks, records, report))
+        return false;
+    if (!tasks->tasks.count)
+        og_initial_task(tasks, 0);
+    OG_EACH (task, tasks->tasks)
+        check_life(tasks, task, report);
+    link_parents(tasks, report);
+    check_teams(tasks, report);
+    order_tasks(tasks, report);
+    count_tasks(tasks, outside_region_cause, report);
+    explain_tasks_outside_regions(tasks, outside_region_cause, report);
+    og_infer_waits(tasks, report);
+    return true;
+}
+
+void og_tasks_free(og_tasks *tasks)
+{
+    free(tasks->tasks.items);
+    free(tasks->teams.items);
+    free(tasks->dependences.items);
+    free(tasks->threads.items);
+    free(tasks->steps);
+    free(tasks->members);
+    free(tasks->initials.items);
+    free(tasks->order.items);
+    *tasks = (og_tasks){0};
+}
+
+const char *og_task_type_name(og_task_type type)
+{
+    static const char *const names[] = {"initial", "implicit", "explicit", "phase"};
+    return names[type];
+}

@@ -1,0 +1,90 @@
+/* The graph in igraph, which sorts it and finds its cycles. */
+#include "stages.h"
+
+#include <igraph.h>
+
+static void check(igraph_error_t status)
+{
+    if (status == IGRAPH_ENOMEM)
+        og_out_of_memory();
+    if (status != IGRAPH_SUCCESS)
+        abort();
+}
+
+static void create_topology(const og_graph *graph, igraph_t *topology)
+{
+    igraph_set_error_handler(igraph_error_handler_ignore);
+    igraph_set_warning_handler(igraph_warning_handler_ignore);
+    igraph_vector_int_t ends;
+    check(igraph_vector_int_init(&ends, 2 * (igraph_integer_t)graph->edges.count));
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        VECTOR(ends)[2 * i] = graph->edges.items[i].from;
+        VECTOR(ends)[2 * i + 1] = graph->edges.items[i].to;
+    }
+    check(igraph_create(topology, &ends, (igraph_integer_t)graph->nodes.count, IGRAPH_DIRECTED));
+    igraph_vector_int_destroy(&ends);
+}
+
+bool og_graph_sort(og_graph *graph)
+{
+    /* igraph's sort passes over an edge from a node to itself. */
+    OG_EACH (edge, graph->edges)
+        if (edge->from == edge->to)
+            return false;
+    igraph_t topology;
+    igraph_vector_int_t order;
+    create_topology(graph, &topology);
+    check(igraph_vector_int_init(&order, 0));
+    const igraph_error_t status = igraph_topological_sorting(&topology, &order, IGRAPH_OUT);
+    igraph_destroy(&topology);
+    if (status != IGRAPH_EINVAL)
+        check(status);
+    graph->order.count = 0;
+    for (size_t i = 0; status == IGRAPH_SUCCESS && i < graph->nodes.count; i++)
+        OG_PUSH(graph->order, (uint32_t)VECTOR(order)[i]);
+    igraph_vector_int_destroy(&order);
+    return status == IGRAPH_SUCCESS;
+}
+
+/* Whether the run itself shows that the successor did not wait. */
+static bool is_contradicted(const og_tasks *tasks, const og_task *before, const og_task *after)
+{
+    return after->step_count && og_steps_of(tasks, after)->time < before->end_time;
+}
+
+static void remove_cyclic_edges(og_graph *graph, bool spares_plausible, og_report *report)
+{
+    igraph_t topology;
+    igraph_vector_int_t component;
+    create_topology(graph, &topology);
+    check(igraph_vector_int_init(&component, 0));
+    check(igraph_connected_components(&topology, &component, NULL, NULL, IGRAPH_STRONG));
+    igraph_destroy(&topology);
+
+    size_t kept = 0;
+    OG_EACH (edge, graph->edges) {
+        og_task *before = &graph->tasks.tasks.items[graph->nodes.items[edge->from].task];
+        og_task *after = &graph->tasks.tasks.items[graph->nodes.items[edge->to].task];
+        if (edge->kind != OG_EDGE_DEPEND ||
+            VECTOR(component)[edge->from] != VECTOR(component)[edge->to] ||
+            (spares_plausible && !is_contradicted(&graph->tasks, before, after))) {
+            graph->edges.items[kept++] = *edge;
+            continue;
+        }
+        og_report_add(report, OG_CYCLE,
+                      "task %" PRIu64 " depends on task %" PRIu64 ", which must follow it",
+                      after->id, before->id);
+        before->is_incomplete = after->is_incomplete = true;
+    }
+    graph->edges.count = kept;
+    igraph_vector_int_destroy(&component);
+}
+
+void og_break_cycles(og_graph *graph, og_report *report)
+{
+    for (int round = 0; !og_graph_sort(graph); round++) {
+        if (round > 1)
+            abort();
+        remove_cyclic_edges(graph, round == 0, report);
+    }
+}

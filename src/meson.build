@@ -1,0 +1,63 @@
+library_sources = files(
+  'base/id_map.c',
+  'base/memory.c',
+  'base/output_file.c',
+  'base/scratch.c',
+  'base/text.c',
+  'base/writer.c',
+  'model/diagnostics.c',
+  'model/records.c',
+  'model/report.c',
+  'trace/anchor.c',
+  'trace/definition_reader.c',
+  'trace/definitions.c',
+  'trace/event_reader.c',
+  'trace/files.c',
+  'trace/framing.c',
+  'trace/nesting.c',
+  'trace/open_trace.c',
+  'trace/read_trace.c',
+  'trace/references.c',
+  'trace/sources.c',
+  'trace/unpack.c',
+  'dialect/otter.c',
+  'dialect/otter_openmp.c',
+  'dialect/otter_slices.c',
+  'dialect/otter_task_graph.c',
+  'dialect/translate.c',
+  'graph/build.c',
+  'graph/collect.c',
+  'graph/graph.c',
+  'graph/group_wait.c',
+  'graph/infer_waits.c',
+  'graph/tasks.c',
+  'graph/topology.c',
+  'analysis/critical_path.c',
+  'output/attributes.c',
+  'output/dot.c',
+  'output/graphml.c',
+  'output/style.c',
+  'output/verdict.c',
+)
+
+command_sources = files(
+  'cli/convert.c',
+  'cli/inputs.c',
+  'cli/main.c',
+  'cli/messages.c',
+  'cli/options.c',
+  'cli/validate.c',
+  'cli/workers.c',
+)
+
+headers = include_directories('../include')
+libraries = [otf2, igraph, libarchive]
+
+library = declare_dependency(
+  link_with: static_library('otter-graph', library_sources,
+    include_directories: headers,
+    dependencies: libraries,
+  ),
+  include_directories: headers,
+  dependencies: libraries,
+)
