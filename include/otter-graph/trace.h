@@ -46,8 +46,8 @@ typedef struct {
     og_event_kind kind;
     uint64_t time; /* never decreases on a location */
     uint64_t flush_end;
-    uint32_t region; /* its place among the definitions, or OG_NONE */
-    uint32_t comm, thread, generation;
+    uint32_t region;                   /* its place among the definitions, or OG_NONE */
+    uint32_t comm, thread, generation; /* a fork has the threads it asks for in `thread` */
     /* The wanted attributes: a bit for each that is there, and its number or, for a string, its
      * place in the string table. */
     uint32_t present;
@@ -63,6 +63,8 @@ typedef struct {
     bool uses_undefined_region;
     /* Whether a task's regions may be left in any order, or not at all. */
     bool nests_loosely;
+    /* Whether the producer always writes local definitions, so that none may be missing. */
+    bool needs_local_definitions;
     void (*begin_location)(void *data, const og_location *location);
     /* False stops the reading. */
     bool (*event)(void *data, const og_event *event);

@@ -2,7 +2,7 @@
 
 /* dot refuses a quoted string over 16,384 bytes; escaping makes a byte at most five. */
 enum {
-    DOT_PIECE_BYTES = 3000
+    DOT_PIECE_BYTES = 2000
 };
 
 static bool is_printable(uint32_t code)
@@ -68,14 +68,27 @@ static size_t put_character(og_writer *out, const char *text, og_syntax syntax)
     return 1;
 }
 
+/* The length of the ASCII at the start of `text` that needs no escape. */
+static size_t plain_length(const char *text, og_syntax syntax)
+{
+    size_t length = 0;
+    for (const unsigned char *at = (const unsigned char *)text;
+         *at >= ' ' && *at < 0x7F && !escapes[syntax][*at] && length < DOT_PIECE_BYTES; at++)
+        length++;
+    return length;
+}
+
 void og_put_text(og_writer *out, const char *text, og_syntax syntax)
 {
     const bool is_dot = syntax == OG_TEXT_DOT || syntax == OG_TEXT_DOT_LABEL;
-    for (const char *piece = text; *text; text += put_character(out, text, syntax)) {
+    for (const char *piece = text; *text;) {
         if (is_dot && text - piece > DOT_PIECE_BYTES) {
             og_put(out, "\" + \"");
             piece = text;
         }
+        const size_t plain = plain_length(text, syntax);
+        og_put_bytes(out, text, plain);
+        text += plain ? plain : put_character(out, text, syntax);
     }
 }
 

@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 enum {
-    BUFFER_BYTES = 1 << 18
+    BUFFER_BYTES = 1 << 18,
+    MOST_DIGITS = 20
 };
 
 og_writer og_writer_to(int descriptor)
@@ -52,13 +53,15 @@ const char *og_writer_text(og_writer *out)
 
 void og_put_number(og_writer *out, uint64_t number)
 {
-    char digits[20];
-    size_t first = sizeof digits;
-    do {
-        digits[--first] = (char)('0' + number % 10);
-        number /= 10;
-    } while (number);
-    og_put_bytes(out, digits + first, sizeof digits - first);
+    size_t length = 1;
+    for (uint64_t next = 10; length < MOST_DIGITS && number >= next; next *= 10)
+        length++;
+    if (MOST_DIGITS >= out->capacity - out->count)
+        og_writer_make_room(out, MOST_DIGITS);
+    char *first = out->bytes + out->count;
+    out->count += length;
+    for (; length > 0; number /= 10)
+        first[--length] = (char)('0' + number % 10);
 }
 
 void og_put_format(og_writer *out, const char *format, ...)

@@ -9,6 +9,7 @@ struct og_translator {
     const og_definitions *definitions;
     og_records *records;
     og_report *report;
+    bool needs_local_definitions;
     bool is_refused; /* no graph can be built */
 
     const og_location *location;
@@ -26,13 +27,15 @@ typedef struct og_dialect {
     bool uses_undefined_region, nests_loosely;
 
     void *(*start)(og_translator *out);
+    /* The rest may be NULL where `start` refuses the trace. */
     void (*event)(og_translator *out, const og_event *event);
     void (*end_location)(og_translator *out, bool is_whole);
     /* Frees the state. */
     void (*finish)(og_translator *out);
 } og_dialect;
 
-extern const og_dialect og_otter_task_graph, og_otter_openmp;
+extern const og_dialect og_otter_task_graph, og_otter_openmp, og_scorep, og_eztrace_ompt,
+    og_eztrace_openmp, og_plain_otf2;
 
 /* Appends a record to this location's timeline, at the time of the present event. */
 void og_emit(og_translator *out, og_record_kind kind, uint64_t task, uint64_t other, uint32_t site,

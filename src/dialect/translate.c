@@ -4,8 +4,8 @@
 #include "otter-graph/text.h"
 
 static const og_dialect *const dialects[] = {
-    &og_otter_task_graph,
-    &og_otter_openmp,
+    &og_otter_task_graph, &og_otter_openmp,   &og_scorep,
+    &og_eztrace_ompt,     &og_eztrace_openmp, &og_plain_otf2, /* last: it accepts any archive */
 };
 
 static void append(og_translator *out, og_record record)
@@ -77,7 +77,7 @@ static bool take_event(void *data, const og_event *event)
         pause_for_flush(out);
         out->flush_begin = event->time;
         out->flush_end = event->flush_end > event->time ? event->flush_end : 0;
-    } else {
+    } else if (out->dialect->event) {
         out->dialect->event(out, event);
     }
     if (out->records->record_count <= OG_MOST_RECORDS)
@@ -91,7 +91,8 @@ static bool take_event(void *data, const og_event *event)
 static void end_location(void *data, bool is_whole)
 {
     og_translator *out = data;
-    out->dialect->end_location(out, is_whole);
+    if (out->dialect->end_location)
+        out->dialect->end_location(out, is_whole);
     og_switch_to(out, OG_NO_TASK);
 }
 
@@ -117,6 +118,7 @@ og_event_sink og_translator_sink(og_translator *translator)
         .attribute_count = translator->dialect->attribute_count,
         .uses_undefined_region = translator->dialect->uses_undefined_region,
         .nests_loosely = translator->dialect->nests_loosely,
+        .needs_local_definitions = translator->needs_local_definitions,
         .begin_location = begin_location,
         .event = take_event,
         .end_location = end_location,
@@ -125,7 +127,8 @@ og_event_sink og_translator_sink(og_translator *translator)
 
 bool og_translator_finish(og_translator *translator)
 {
-    translator->dialect->finish(translator);
+    if (translator->dialect->finish)
+        translator->dialect->finish(translator);
     const bool is_usable = !translator->is_refused;
     if (!is_usable)
         translator->report->losses |= OG_LOST_MEANING;

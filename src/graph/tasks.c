@@ -114,31 +114,34 @@ static void check_teams(og_tasks *tasks, og_report *report)
     }
 }
 
-static void visit(og_tasks *tasks, uint32_t index, uint8_t *is_ordered)
+/* Last first, so that they come off the stack in the order of their creation. */
+static void push_children(og_tasks *tasks, const og_task *task, og_indices *stack)
 {
-    if (!is_ordered[index])
-        OG_PUSH(tasks->order, index);
-    is_ordered[index] = true;
+    const og_step *steps = og_steps_of(tasks, task);
+    for (uint32_t i = task->step_count; i-- > 0;) {
+        const og_step *step = &steps[i];
+        if (step->kind == OG_CREATE) {
+            tasks->tasks.items[step->other].team = task->team;
+            OG_PUSH(*stack, step->other);
+        } else if (step->kind == OG_FORK) {
+            const og_team *team = &tasks->teams.items[step->other];
+            for (uint32_t m = team->member_count; m-- > 0;)
+                OG_PUSH(*stack, tasks->members[team->first_member + m]);
+        }
+    }
 }
 
-/* Appends `top` and all below it to the order, level by level. */
-static void order_below(og_tasks *tasks, uint32_t top, uint8_t *is_ordered)
+/* Appends `top` and all below it to the order, depth first. */
+static void order_below(og_tasks *tasks, uint32_t top, uint8_t *is_ordered, og_indices *stack)
 {
-    size_t next = tasks->order.count;
-    visit(tasks, top, is_ordered);
-    for (; next < tasks->order.count; next++) {
-        const og_task *task = &tasks->tasks.items[tasks->order.items[next]];
-        const og_step *steps = og_steps_of(tasks, task);
-        for (const og_step *step = steps; step < steps + task->step_count; step++) {
-            if (step->kind == OG_CREATE && !is_ordered[step->other]) {
-                tasks->tasks.items[step->other].team = task->team;
-                visit(tasks, step->other, is_ordered);
-            } else if (step->kind == OG_FORK) {
-                const og_team *team = &tasks->teams.items[step->other];
-                for (uint32_t m = 0; m < team->member_count; m++)
-                    visit(tasks, tasks->members[team->first_member + m], is_ordered);
-            }
-        }
+    OG_PUSH(*stack, top);
+    while (stack->count) {
+        const uint32_t index = stack->items[--stack->count];
+        if (is_ordered[index])
+            continue;
+        is_ordered[index] = true;
+        OG_PUSH(tasks->order, index);
+        push_children(tasks, &tasks->tasks.items[index], stack);
     }
 }
 
@@ -158,9 +161,10 @@ static void order_tasks(og_tasks *tasks, og_report *report)
     const size_t most = tasks->tasks.count + tasks->initials.count;
     uint8_t *is_ordered = og_alloc(most, 1);
     uint8_t *is_climbed = og_alloc(most, 1);
+    og_indices stack = {0};
     for (uint32_t i = 0; i < tasks->tasks.count; i++)
         if (tasks->tasks.items[i].type == OG_TASK_INITIAL)
-            order_below(tasks, i, is_ordered);
+            order_below(tasks, i, is_ordered, &stack);
     for (uint32_t i = 0; i < tasks->tasks.count; i++) {
         if (is_ordered[i])
             continue;
@@ -173,9 +177,10 @@ static void order_tasks(og_tasks *tasks, og_report *report)
         }
         task->parent = initial;
         task->is_adopted = task->is_incomplete = true;
-        visit(tasks, initial, is_ordered);
-        order_below(tasks, top, is_ordered);
+        order_below(tasks, initial, is_ordered, &stack);
+        order_below(tasks, top, is_ordered, &stack);
     }
+    free(stack.items);
     free(is_ordered);
     free(is_climbed);
 }

@@ -178,8 +178,9 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
                             "A location is defined with no events, and has no event file.", ""},
     [OG_OVERLAPPING_REGIONS] = {"overlapping-regions", OG_NOTE, ANY_LOSS,
                                 "region is left out of turn", "regions are left out of turn",
-                                "Regions that different parts of a tracer record overlap instead "
-                                "of nesting.",
+                                "Regions do not nest, for a known reason: different parts of the "
+                                "tracer record them, recording was switched off for a while, or "
+                                "gcc's code does not mark the end of a single construct.",
                                 ""},
     [OG_REPEATED_DEFINITION] = {"repeated-definition", OG_NOTE, 0, "group is defined again",
                                 "groups are defined again",

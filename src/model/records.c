@@ -46,7 +46,10 @@ og_site og_site_at(const og_names *names, uint32_t index)
 void og_put_construct(og_writer *out, const og_names *names, uint32_t site)
 {
     const og_site place = og_site_at(names, site);
-    og_put(out, og_string_at(&names->strings, place.file == OG_NONE ? place.label : place.file));
+    const char *file = og_string_at(&names->strings, place.file);
+    if (strncmp(file, "./", 2) == 0)
+        file += 2;
+    og_put(out, place.file == OG_NONE ? og_string_at(&names->strings, place.label) : file);
     if (place.file != OG_NONE && place.line) {
         og_put(out, ":");
         og_put_number(out, place.line);

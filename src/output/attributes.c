@@ -11,6 +11,7 @@ const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
     [OG_ATTR_CONSTRUCT] = {"construct", OG_VALUE_TEXT},
     [OG_ATTR_TASK_LABEL] = {"task_label", OG_VALUE_TEXT},
     [OG_ATTR_FUNCTION] = {"function", OG_VALUE_TEXT},
+    [OG_ATTR_PLACE] = {"place", OG_VALUE_TEXT},
     [OG_ATTR_TASKS] = {"tasks", OG_VALUE_COUNT},
     [OG_ATTR_WORK_NS] = {"work_ns", OG_VALUE_AMOUNT},
     [OG_ATTR_LONGEST_NS] = {"longest_ns", OG_VALUE_AMOUNT},
@@ -66,7 +67,10 @@ void og_describe_node(og_node_values *into, const og_graph *graph, const og_node
     og_value *values = into->values;
     const bool is_team = node->kind == OG_NODE_TEAM;
     describe_task(into, graph, og_task_of(graph, node));
-    into->label.count = 0;
+    into->label.count = into->place.count = 0;
+    if (node->site != og_task_of(graph, node)->site)
+        og_put_construct(&into->place, &graph->names, node->site);
+    values[OG_ATTR_PLACE] = text(og_writer_text(&into->place));
     og_put_label(&into->label, graph, node);
     values[OG_ATTR_KIND] = text(og_node_kind_name(node->kind));
     values[OG_ATTR_LABEL] = text(og_writer_text(&into->label));
@@ -84,6 +88,7 @@ void og_describe_node(og_node_values *into, const og_graph *graph, const og_node
 void og_node_values_free(og_node_values *values)
 {
     og_writer_finish(&values->label);
+    og_writer_finish(&values->place);
     og_writer_finish(&values->construct);
 }
 

@@ -27,6 +27,7 @@ typedef enum {
     OG_ATTR_CONSTRUCT,
     OG_ATTR_TASK_LABEL,
     OG_ATTR_FUNCTION,
+    OG_ATTR_PLACE,
     OG_ATTR_TASKS,
     OG_ATTR_WORK_NS,
     OG_ATTR_LONGEST_NS,
@@ -58,7 +59,7 @@ typedef struct {
 /* Starts zeroed, and serves for one node after another. */
 typedef struct {
     og_value values[OG_NODE_ATTRIBUTE_COUNT];
-    og_writer label, construct;
+    og_writer label, construct, place;
 } og_node_values;
 
 /* The values hold until the next call. */

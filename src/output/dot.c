@@ -31,7 +31,7 @@ static void put_values(og_writer *out, const og_attribute *attributes, const og_
     }
 }
 
-static void put_setting(og_writer *out, const char *name, const char *value)
+static inline void put_setting(og_writer *out, const char *name, const char *value)
 {
     og_put(out, ", ");
     og_put(out, name);
@@ -40,7 +40,7 @@ static void put_setting(og_writer *out, const char *name, const char *value)
     og_put(out, "\"");
 }
 
-static void put_node_name(og_writer *out, const char *lead, size_t index)
+static inline void put_node_name(og_writer *out, const char *lead, size_t index)
 {
     og_put(out, lead);
     og_put(out, "n");
@@ -67,22 +67,22 @@ static void put_node(og_writer *out, const og_graph *graph, size_t index, og_nod
     og_put(out, node->is_critical ? ", penwidth=2.4];\n" : "];\n");
 }
 
-static void put_edge(og_writer *out, const og_edge *edge)
+/* One kind at a time, so that its style is said once. */
+static void put_edges(og_writer *out, const og_graph *graph, og_edge_kind kind)
 {
-    const og_edge_style *style = &og_edge_styles[edge->kind];
-    og_value values[OG_EDGE_ATTRIBUTE_COUNT];
-    og_describe_edge(values, edge);
-    put_node_name(out, "  ", edge->from);
-    put_node_name(out, " -> ", edge->to);
-    put_values(out, og_edge_attributes, values, OG_EDGE_ATTRIBUTE_COUNT);
-    put_setting(out, "color", style->colour);
-    if (strcmp(style->line, "solid") != 0)
-        put_setting(out, "style", style->line);
-    if (strcmp(style->arrow, "normal") != 0)
-        put_setting(out, "arrowhead", style->arrow);
-    if (edge->kind == OG_EDGE_CONTINUE)
-        og_put(out, ", weight=3");
-    og_put(out, edge->is_critical ? ", penwidth=2.6];\n" : "];\n");
+    const og_edge_style *style = &og_edge_styles[kind];
+    og_put_format(out, "  edge [color=\"%s\", style=%s, arrowhead=%s, weight=%d];\n", style->colour,
+                  style->line, style->arrow, kind == OG_EDGE_CONTINUE ? 3 : 1);
+    OG_EACH (edge, graph->edges) {
+        if (edge->kind != kind || out->error)
+            continue;
+        og_value values[OG_EDGE_ATTRIBUTE_COUNT];
+        og_describe_edge(values, edge);
+        put_node_name(out, "  ", edge->from);
+        put_node_name(out, " -> ", edge->to);
+        put_values(out, og_edge_attributes, values, OG_EDGE_ATTRIBUTE_COUNT);
+        og_put(out, edge->is_critical ? ", penwidth=2.6];\n" : "];\n");
+    }
 }
 
 static void put_legend(og_writer *out, const og_graph *graph)
@@ -102,7 +102,7 @@ static void open_frame(og_writer *out, const og_graph *graph, uint32_t index)
 {
     const og_scope *scope = &graph->scopes.items[index];
     og_put_format(out, "  subgraph cluster_%u { %s; label=\"", index,
-                  scope->is_phase ? "color=\"#8FA3B8\"; fillcolor=\"#F3F7FB\"; labeljust=l"
+                  scope->is_phase ? "color=\"#8FA3B8\"; fillcolor=\"#F3F7FB\"; labeljust=r"
                                   : "color=\"#D9D28A\"; fillcolor=\"#FFFEF5\"");
     if (scope->is_phase) {
         og_writer name = {0};
@@ -174,8 +174,8 @@ void og_write_dot(og_writer *out, const og_graph *graph)
     og_node_values_free(&values);
     if (graph->nodes.count <= MOST_NODES_FRAMED)
         put_frames(out, graph);
-    for (size_t i = 0; i < graph->edges.count && !out->error; i++)
-        put_edge(out, &graph->edges.items[i]);
+    for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++)
+        put_edges(out, graph, kind);
     put_legend(out, graph);
     og_put(out, "}\n");
 }

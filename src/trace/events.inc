@@ -77,7 +77,7 @@ EVENT(RmaOpCompleteNonBlocking, RMA, (, OTF2_RmaWinRef win, uint64_t matching_id
 EVENT(RmaOpTest, RMA, (, OTF2_RmaWinRef win, uint64_t matching_id), REFER(RMA_WIN, win))
 EVENT(RmaOpCompleteRemote, RMA, (, OTF2_RmaWinRef win, uint64_t matching_id), REFER(RMA_WIN, win))
 EVENT(ThreadFork, THREADS, (, OTF2_Paradigm model, uint32_t number_of_requested_threads),
-    is(in, OG_EVENT_FORK))
+    name_task(in, OG_EVENT_FORK, OTF2_UNDEFINED_COMM, number_of_requested_threads, 0))
 EVENT(ThreadJoin, THREADS, (, OTF2_Paradigm model), is(in, OG_EVENT_JOIN))
 EVENT(ThreadTeamBegin, THREADS, (, OTF2_CommRef thread_team),
     name_task(in, OG_EVENT_TEAM_BEGIN, thread_team, 0, 0))

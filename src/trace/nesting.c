@@ -1,6 +1,7 @@
 #include "nesting.h"
 
 #include <inttypes.h>
+#include <otf2/OTF2_Definitions.h>
 #include <string.h>
 
 /* Bounds the cost of a Leave. A partner that lies deeper is found at the end of the process. */
@@ -30,6 +31,14 @@ static void report_unpaired(const og_nesting *nesting, og_code code, const og_cr
     report(nesting, code, at, at->is_leave ? "is left but not entered" : "is never left");
 }
 
+/* Code from gcc never tells the runtime that a "single" has ended, so the tracer cannot know. */
+static void excuse_endless_single(og_nesting *nesting, const og_crossing *entered, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (find_region(nesting, entered[i].region)->role == OTF2_REGION_ROLE_SINGLE_SBLOCK)
+            nesting->has_gap = true;
+}
+
 void og_nesting_enter(og_nesting *nesting, og_crossing crossing)
 {
     OG_PUSH(nesting->open, crossing);
@@ -42,6 +51,7 @@ void og_nesting_leave(og_nesting *nesting, og_crossing crossing)
         og_crossing *entered = &nesting->open.items[count - 1 - above];
         if (entered->region != crossing.region)
             continue;
+        excuse_endless_single(nesting, entered + 1, above);
         if (above && entered->position > nesting->last_switch) {
             const bool is_one_paradigm = find_region(nesting, entered[0].region)->paradigm ==
                                          find_region(nesting, entered[1].region)->paradigm;
@@ -69,6 +79,7 @@ static void hand_over(og_nesting *nesting, const og_crossing *crossing)
 
 void og_nesting_end_location(og_nesting *nesting)
 {
+    excuse_endless_single(nesting, nesting->open.items, nesting->open.count);
     OG_EACH (crossing, nesting->unopened)
         hand_over(nesting, crossing);
     OG_EACH (crossing, nesting->open)

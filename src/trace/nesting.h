@@ -20,7 +20,7 @@ typedef struct {
     OG_ARRAY(og_crossing) open, unopened; /* on this location */
     OG_ARRAY(og_crossing) unpaired;       /* in this process */
     uint64_t last_switch;                 /* the position of a task switch here, or 0 */
-    bool has_gap;                         /* recording was switched off here */
+    bool has_gap;                         /* the tracer is known to have missed events here */
 } og_nesting;
 
 void og_nesting_enter(og_nesting *nesting, og_crossing crossing);

@@ -276,6 +276,8 @@ static int compare_locations(const void *left, const void *right)
 {
     const og_location *a = left;
     const og_location *b = right;
+    if (a->is_for_metrics != b->is_for_metrics)
+        return OG_COMPARE(a->is_for_metrics, b->is_for_metrics);
     return a->group != b->group ? OG_COMPARE(a->group, b->group) : OG_COMPARE(a->id, b->id);
 }
 
@@ -292,7 +294,10 @@ static void number_processes(og_trace *trace)
     OG_SORT(definitions->locations, compare_locations);
     const og_location *previous = NULL;
     OG_EACH (location, definitions->locations) {
-        location->process = previous ? previous->process + (location->group != previous->group) : 0;
+        /* Power meters and their like have groups too, but run no program. */
+        if (previous)
+            location->process = previous->process +
+                                (location->group != previous->group && !location->is_for_metrics);
         trace->report->processes = location->process + 1U;
         trace->report->threads += !location->is_for_metrics;
         previous = location;

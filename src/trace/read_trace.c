@@ -148,7 +148,7 @@ static void read_batch(reading *self, size_t first, size_t end)
 void og_trace_read(og_trace *trace, const og_event_sink *sink, uint64_t topics[OG_TOPIC_COUNT])
 {
     const og_definitions *definitions = &trace->definitions;
-    reading self = {.trace = trace};
+    reading self = {.trace = trace, .needs_local_definitions = sink->needs_local_definitions};
     OG_EACH (location, definitions->locations) {
         self.has_real_counts = self.has_real_counts || location->declared_events;
         self.needs_local_definitions =
