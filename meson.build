@@ -14,9 +14,20 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzer')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 otf2 = dependency('otf2', version: '>= 3.0', include_type: 'system')
 igraph = dependency('igraph', version: '>= 0.10', include_type: 'system')
 libarchive = dependency('libarchive', include_type: 'system')
 
 subdir('src')
 otter_graph = executable('otter-graph', command_sources, dependencies: library, install: true)
+
+cgraph = dependency('libcgraph', include_type: 'system')
+gvc = dependency('libgvc', include_type: 'system')
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

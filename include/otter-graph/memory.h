@@ -45,7 +45,7 @@ void og_sort(void *items, size_t count, size_t size, int (*compare)(const void *
 
 #define OG_PUSH(array, ...)                                                                        \
     do {                                                                                           \
-        if ((array).count == (array).capacity)                                                     \
+        if (!(array).items || (array).count == (array).capacity)                                   \
             (array).items = og_grow((array).items, &(array).capacity, (array).count + 1,           \
                                     sizeof(__typeof__(*(array).items)));                           \
         (array).items[(array).count] = (__VA_ARGS__);                                              \

@@ -102,10 +102,11 @@ og_translator *og_translator_new(const og_definitions *definitions, og_records *
     og_translator *out = og_alloc(1, sizeof *out);
     *out = (og_translator){.definitions = definitions, .records = records, .report = report};
     records->ticks_per_second = definitions->ticks_per_second;
-    for (size_t i = 0; i < OG_COUNT(dialects) && !report->producer; i++) {
-        out->dialect = dialects[i];
+    const og_dialect *const *next = dialects;
+    do {
+        out->dialect = *next++;
         report->producer = out->dialect->recognise(definitions);
-    }
+    } while (!report->producer);
     out->state = out->dialect->start(out);
     return out;
 }

@@ -5,6 +5,8 @@
  * of its own, its children get its cover. Times stay in ticks until the end. */
 #include "stages.h"
 
+#include <assert.h>
+
 typedef struct {
     uint64_t offset;
     uint32_t spawn, join, cover, scope;
@@ -73,6 +75,12 @@ static og_node *node_at(const walk *self, uint32_t index)
     return &self->builder->graph->nodes.items[index];
 }
 
+static team_point *last_point(const walk *self)
+{
+    assert(self->builder->points.items && self->point < self->builder->points.count);
+    return &self->builder->points.items[self->point];
+}
+
 static void add_edge(const builder *self, og_edge_kind kind, uint32_t from, uint32_t to)
 {
     OG_PUSH(self->graph->edges, (og_edge){.from = from, .to = to, .kind = kind});
@@ -92,7 +100,7 @@ static uint32_t stretch(walk *self)
     const og_tasks *tasks = &self->builder->graph->tasks;
     self->has_structure = true;
     if (self->node == OG_NONE) {
-        team_point *point = &self->builder->points.items[self->point];
+        team_point *point = last_point(self);
         self->node = add_node(self, OG_NODE_THREAD, self->task->site);
         node_at(self, self->node)->threads =
             tasks->threads.items[og_steps_of(tasks, self->task)->timeline].number;
@@ -156,7 +164,8 @@ static void create_child(walk *self, const og_step *step)
 /* Takes a team's thread to the next point that the team shares. */
 static void reach_next_point(walk *self)
 {
-    team_point *point = &self->builder->points.items[self->point++];
+    team_point *point = last_point(self);
+    self->point++;
     const uint32_t next = point[1].node;
     if (self->node != OG_NONE) {
         leave_node(self, next);
@@ -199,7 +208,7 @@ static void end_wait(walk *self)
         if (self->point == plan->first_point + plan->barriers)
             return; /* the closing barrier, which is the region's end */
         reach_next_point(self);
-        node_at(self, self->builder->points.items[self->point].node)->site = begin->site;
+        node_at(self, last_point(self)->node)->site = begin->site;
     }
 }
 

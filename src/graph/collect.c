@@ -3,6 +3,8 @@
 #include "otter-graph/text.h"
 #include "stages.h"
 
+#include <assert.h>
+
 typedef struct {
     og_tasks *tasks;
     og_report *report;
@@ -214,6 +216,7 @@ static inline void put_step(og_tasks *tasks, uint64_t index, og_step step)
 {
     if (index == OG_NONE)
         return;
+    assert(tasks->tasks.items);
     og_task *task = &tasks->tasks.items[index];
     if (tasks->steps)
         tasks->steps[task->first_step + task->step_count] = step;

@@ -47,6 +47,8 @@ static void list_candidates(team_reading *team, thread *self)
         if (step->kind == OG_CREATE) {
             all_ended = OG_MAX(all_ended, team->subtree_end[step->other]);
             team->has_tasks = true;
+        } else if (step->kind == OG_FORK) {
+            team->has_tasks = true;
         } else if (is_unnamed(step)) {
             OG_PUSH(self->waits, (candidate){step, OG_MAX(all_ended, step->time), UINT64_MAX});
             is_open = true;

@@ -1,0 +1,66 @@
+test_headers = include_directories('support')
+
+support = declare_dependency(
+  link_with: static_library('test-support',
+    files(
+      'support/archive.c',
+      'support/graph_checks.c',
+      'support/oracle.c',
+      'support/otter_openmp.c',
+      'support/otter_task_graph.c',
+      'support/program.c',
+      'support/schedule.c',
+      'support/scorep.c',
+      'support/tracers.c',
+    ),
+    dependencies: library,
+  ),
+  include_directories: test_headers,
+  dependencies: library,
+)
+
+test_environment = {
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.txt',
+  'ASAN_OPTIONS': 'exitcode=99:allocator_may_return_null=1',
+  'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
+}
+
+foreach name : ['base', 'damage', 'faults', 'formats', 'random_programs', 'references', 'work']
+  test(name,
+    executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka, cgraph, gvc]),
+    env: test_environment,
+    timeout: 300,
+  )
+endforeach
+
+if get_option('fuzzer')
+  test('fuzz_events',
+    executable('fuzz_events', 'fuzz/events.c', dependencies: support, link_args: '-fsanitize=fuzzer'),
+    args: ['-seed=1', '-runs=60000', '-max_len=600'],
+    env: test_environment,
+    timeout: 300,
+  )
+endif
+
+write_trace = executable('write-trace', 'support/write_trace.c', dependencies: support)
+
+# Debian's modules belong to the system's Python, which need not be first on the PATH.
+python = import('python').find_installation('/usr/bin/python3', modules: ['pytest', 'networkx'],
+  required: false)
+if not python.found()
+  python = import('python').find_installation('python3', modules: ['pytest', 'networkx'],
+    required: get_option('tests'))
+endif
+if python.found()
+  test('command', python,
+    args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli'],
+    depends: [otter_graph, write_trace],
+    env: test_environment + {
+      'OG_TEST_COMMAND': otter_graph.full_path(),
+      'OG_TEST_WRITER': write_trace.full_path(),
+      'OG_TEST_SANITIZERS': get_option('b_sanitize'),
+    },
+    priority: 1,
+    timeout: 400,
+  )
+endif

@@ -1,0 +1,117 @@
+#include "otter-graph/text.h"
+#include "unit.h"
+
+static void id_map_keeps_dense_and_sparse_ids(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 20000
+    };
+    og_id_map map = {0};
+    for (int round = 0; round < 2; round++) {
+        /* Counting down, an id is too sparse for the direct table at first, and covered later. */
+        for (uint32_t i = 0; i < COUNT; i++) {
+            const uint64_t id = i % 2 ? COUNT - i : UINT64_MAX - ((uint64_t)i << 32);
+            assert_int_equal(og_id_map_intern(&map, id, round ? 0 : i), i);
+        }
+    }
+    assert_int_equal(map.count, COUNT);
+    assert_int_equal(og_id_map_get(&map, 2), OG_NONE);
+    og_id_map_free(&map);
+}
+
+static void a_huge_id_costs_no_memory(void **state)
+{
+    (void)state;
+    og_id_map map = {0};
+    og_id_map_intern(&map, 4000000000, 1);
+    assert_in_range(map.direct_size + map.slot_count, 1, 1000);
+    og_id_map_free(&map);
+}
+
+static void expect_text(const char *text, og_syntax syntax, const char *expected)
+{
+    og_writer out = {0};
+    og_put_text(&out, text, syntax);
+    assert_string_equal(og_writer_text(&out), expected);
+    og_writer_finish(&out);
+}
+
+static void each_syntax_escapes_what_it_would_read(void **state)
+{
+    (void)state;
+    expect_text("<a b=\"&\">\n", OG_TEXT_XML, "&lt;a b=&quot;&amp;&quot;&gt;&#10;");
+    expect_text("\"\\\n\x01", OG_TEXT_JSON, "\\\"\\\\\\n\\\\x01");
+    expect_text("\\N &lt;\\", OG_TEXT_DOT_LABEL, "\\\\N &amp;lt;\\\\");
+    expect_text("\x1b[31m\r\n", OG_TEXT_TERMINAL, "\\x1B[31m\\x0D\\n");
+}
+
+static void only_printable_utf8_passes(void **state)
+{
+    (void)state;
+    expect_text("Größe ∂u 🦦", OG_TEXT_PLAIN, "Größe ∂u 🦦");
+    expect_text("caf\xE9", OG_TEXT_PLAIN, "caf\\xE9");
+    expect_text("\xC0\xAF", OG_TEXT_PLAIN, "\\xC0\\xAF");          /* overlong */
+    expect_text("\xED\xA0\x80", OG_TEXT_PLAIN, "\\xED\\xA0\\x80"); /* a surrogate */
+    expect_text("\xEF\xBF\xBF", OG_TEXT_PLAIN, "\\xEF\\xBF\\xBF"); /* forbidden in XML */
+    expect_text("\xC2\x9B", OG_TEXT_PLAIN, "\\xC2\\x9B");          /* starts a terminal command */
+    expect_text("\xE2\x82", OG_TEXT_PLAIN, "\\xE2\\x82");          /* cut */
+}
+
+static void shortening_keeps_both_ends_and_whole_characters(void **state)
+{
+    (void)state;
+    og_writer out = {0};
+    og_put_shortened(&out, "ääääääääääöü", 6);
+    og_put_shortened(&out, "|a\nb|", 5);
+    assert_string_equal(og_writer_text(&out), "äää…öü|a b|");
+    og_writer_finish(&out);
+}
+
+static void durations_have_three_digits(void **state)
+{
+    (void)state;
+    assert_string_equal(og_duration(0).text, "0 ns");
+    assert_string_equal(og_duration(999).text, "999 ns");
+    assert_string_equal(og_duration(1000).text, "1.00 µs");
+    assert_string_equal(og_duration(20149999).text, "20.1 ms");
+    assert_string_equal(og_duration(999500).text, "1.00 ms");
+    assert_string_equal(og_duration(4321000000000).text, "4,321 s");
+    assert_string_equal(og_duration(UINT64_MAX).text, "18,446,744,074 s");
+}
+
+static void numbers_are_written_and_read_to_64_bits(void **state)
+{
+    (void)state;
+    og_writer out = {0};
+    uint64_t number = 0;
+    og_put_number(&out, UINT64_MAX);
+    assert_true(og_parse_number(og_writer_text(&out), &number) && number == UINT64_MAX);
+    assert_false(og_parse_number("18446744073709551616", &number));
+    assert_false(og_parse_number("-1", &number));
+    assert_false(og_parse_number("", &number));
+    assert_string_equal(og_grouped(64600).text, "64,600");
+    og_writer_finish(&out);
+}
+
+static void ticks_convert_without_overflow(void **state)
+{
+    (void)state;
+    assert_int_equal(og_ticks_to_ns(2500000000ULL * 86400, 2500000000), 86400000000000);
+    assert_int_equal(og_ticks_to_ns(UINT64_MAX, 1), UINT64_MAX);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(id_map_keeps_dense_and_sparse_ids),
+        cmocka_unit_test(a_huge_id_costs_no_memory),
+        cmocka_unit_test(each_syntax_escapes_what_it_would_read),
+        cmocka_unit_test(only_printable_utf8_passes),
+        cmocka_unit_test(shortening_keeps_both_ends_and_whole_characters),
+        cmocka_unit_test(durations_have_three_digits),
+        cmocka_unit_test(numbers_are_written_and_read_to_64_bits),
+        cmocka_unit_test(ticks_convert_without_overflow),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

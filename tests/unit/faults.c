@@ -1,0 +1,171 @@
+/* Each fault gets its code and no other, and --recover still gives a DAG. */
+#include "graph_checks.h"
+#include "tracers.h"
+#include "unit.h"
+
+static loaded expect(const char *folder, const char *codes)
+{
+    loaded trace = load(folder);
+    assert_string_equal(codes_of(&trace), codes);
+    assert_true(trace.has_graph);
+    assert_null(shape_fault(&trace.graph));
+    return trace;
+}
+
+static void expect_tasks(const char *folder, const char *codes, uint64_t tasks, uint64_t incomplete)
+{
+    loaded trace = expect(folder, codes);
+    assert_int_equal(trace.report.tasks, tasks);
+    assert_int_equal(trace.report.incomplete_tasks, incomplete);
+    loaded_free(&trace);
+}
+
+static void task_that_is_never_created_is_kept(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_start(&run, 7);
+    annotate_leaf(&run, 7, 8, 1, 10);
+    annotate_end(&run, 7);
+    annotate_finish(&run);
+    expect_tasks(*state, "unknown-task", 2, 1);
+}
+
+static void task_created_twice_counts_once(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_leaf(&run, 0, 1, 1, 10);
+    annotate_leaf(&run, 0, 1, 1, 10);
+    annotate_finish(&run);
+    expect_tasks(*state, "duplicate-task", 1, 1);
+}
+
+static void task_ended_twice_is_a_duplicate(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_leaf(&run, 0, 1, 1, 10);
+    annotate_end(&run, 1);
+    annotate_finish(&run);
+    expect_tasks(*state, "duplicate-task", 1, 1);
+}
+
+static void tasks_that_never_start_or_end_are_unfinished(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_create(&run, 0, 1, "", 1);
+    annotate_create(&run, 0, 2, "", 1);
+    annotate_start(&run, 2);
+    annotate_finish(&run);
+    expect_tasks(*state, "unfinished-task", 2, 2);
+}
+
+static void start_before_creation_is_reversed_time(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_start(&run, 1);
+    annotate_end(&run, 1);
+    annotate_create(&run, 0, 1, "", 1);
+    annotate_finish(&run);
+    expect_tasks(*state, "time-reversed", 1, 0);
+}
+
+static void tasks_that_create_each_other_are_a_cycle(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_create(&run, 1, 2, "", 1);
+    annotate_create(&run, 2, 1, "", 1);
+    annotate_finish(&run);
+    expect_tasks(*state, "cycle unfinished-task time-reversed", 2, 2);
+}
+
+static void cycle_loses_only_the_edge_that_the_run_contradicts(void **state)
+{
+    annotator run = annotate_root(*state);
+    for (uint64_t task = 1; task <= 4; task++) {
+        annotate_leaf(&run, 0, task, 1, 10);
+        annotate_dependence(&run, task, task == 4 ? 4 : task % 3 + 1);
+    }
+    annotate_finish(&run);
+    loaded trace = expect(*state, "cycle");
+    size_t kept = 0;
+    OG_EACH (edge, trace.graph.edges)
+        kept += edge->kind == OG_EDGE_DEPEND;
+    assert_int_equal(kept, 2); /* 1 > 2 > 3 stay; 3 > 1 and 4 > 4 go */
+    loaded_free(&trace);
+}
+
+static void wait_with_no_beginning_is_unbalanced(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_leaf(&run, 0, 1, 1, 10);
+    annotate_wait(&run, 0, false, "leave");
+    annotate_finish(&run);
+    expect_tasks(*state, "unbalanced-region", 1, 0);
+}
+
+static void independent_faults_are_all_reported(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_start(&run, 7);
+    annotate_end(&run, 7);
+    OTF2_EvtWriter_Enter(archive_events(run.out, 0), NULL, run.time, 55);
+    OTF2_EvtWriter_Leave(archive_events(run.out, 0), NULL, run.time, 55);
+    OTF2_GlobalDefWriter_WriteString(run.out->definitions, 0, "again");
+    run.out->ticks_per_second = 0;
+    annotate_finish(&run);
+    expect_tasks(*state, "undefined-region unknown-task duplicate-definition missing-clock", 1, 1);
+}
+
+/* Upper case enters a region, lower case leaves it. */
+static void expect_nesting(const char *crossings, uint64_t faults)
+{
+    char *folder = make_folder();
+    archive *out = archive_open(folder);
+    archive_add_region(out, "a", OTF2_REGION_ROLE_FUNCTION, "", 0);
+    archive_add_region(out, "b", OTF2_REGION_ROLE_FUNCTION, "", 0);
+    for (const char *at = crossings; *at; at++)
+        (*at < 'a' ? OTF2_EvtWriter_Enter : OTF2_EvtWriter_Leave)(archive_events(out, 0), NULL, 1,
+                                                                  (uint32_t)(*at | 0x20) - 'a');
+    archive_close(out);
+    loaded trace = expect(folder, faults ? "no-tasks unbalanced-region" : "no-tasks");
+    assert_int_equal(trace.report.findings[OG_UNBALANCED_REGION].count, faults);
+    loaded_free(&trace);
+    remove_folder(folder);
+}
+
+static void regions_must_nest(void **state)
+{
+    (void)state;
+    expect_nesting("ABAabaBb", 0);
+    expect_nesting("ABab", 1);
+    expect_nesting("ABb", 1);
+    expect_nesting("aA", 2);
+}
+
+static void unknown_values_are_notes(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_leaf(&run, 0, 1, 1, 10);
+    archive_add_region(run.out, "from the future", 200, "", 0);
+    annotate_finish(&run);
+    loaded trace = expect(*state, "");
+    assert_true(og_report_has(&trace.report, OG_UNKNOWN_VALUE));
+    loaded_free(&trace);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(task_that_is_never_created_is_kept),
+        IN_FOLDER(task_created_twice_counts_once),
+        IN_FOLDER(task_ended_twice_is_a_duplicate),
+        IN_FOLDER(tasks_that_never_start_or_end_are_unfinished),
+        IN_FOLDER(start_before_creation_is_reversed_time),
+        IN_FOLDER(tasks_that_create_each_other_are_a_cycle),
+        IN_FOLDER(cycle_loses_only_the_edge_that_the_run_contradicts),
+        IN_FOLDER(wait_with_no_beginning_is_unbalanced),
+        IN_FOLDER(independent_faults_are_all_reported),
+        cmocka_unit_test(regions_must_nest),
+        IN_FOLDER(unknown_values_are_notes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,124 @@
+/* Whose work each stretch of time is. */
+#include "graph_checks.h"
+#include "tracers.h"
+#include "unit.h"
+
+static void expect_work(const char *folder, uint64_t task, uint64_t ns)
+{
+    loaded trace = load(folder);
+    assert_string_equal(codes_of(&trace), "");
+    assert_int_equal(work_of(&trace.graph, task), ns);
+    loaded_free(&trace);
+}
+
+static void cycles_on_a_late_clock_become_nanoseconds(void **state)
+{
+    annotator run = annotate_root(*state);
+    run.time = UINT64_MAX - 100000;
+    run.out->ticks_per_second = 2500000000;
+    annotate_leaf(&run, 0, UINT64_MAX - 1, 1, 5000);
+    annotate_finish(&run);
+    expect_work(*state, UINT64_MAX - 1, 2000);
+}
+
+static void a_buffer_flush_is_no_work(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_create(&run, 0, 1, "", 1);
+    run.time = 100;
+    annotate_start(&run, 1);
+    OTF2_EvtWriter_BufferFlush(archive_events(run.out, 0), NULL, 150, 9000);
+    run.time = 9030;
+    annotate_end(&run, 1);
+    annotate_finish(&run);
+    expect_work(*state, 1, 80);
+}
+
+static void task_may_end_under_one_that_started_later(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_create(&run, 0, 1, "", 1);
+    annotate_create(&run, 0, 2, "", 1);
+    annotate_start(&run, 1);
+    run.time = 100;
+    annotate_start(&run, 2);
+    annotate_end(&run, 1);
+    run.time = 400;
+    annotate_end(&run, 2);
+    annotate_finish(&run);
+    expect_work(*state, 2, 300);
+}
+
+/* Thread 0 creates one task in a taskgroup at tick 100, and leaves the group at `group_end`. The
+ * task runs from `start` to 1000. Returns the work that thread 0 is given in the group. */
+static uint64_t work_in_group(uint32_t thread, uint64_t start, uint64_t group_end)
+{
+    const og_record opening[] = {{0, 0, OG_NO_TASK, OG_NONE, OG_INITIAL, 0},
+                                 {100, OG_NO_TASK, 0, OG_NONE, OG_SWITCH, 0},
+                                 {100, 0, OG_NO_TASK, OG_NONE, OG_GROUP_BEGIN, 0},
+                                 {100, 0, 1, OG_NONE, OG_CREATE, 0}};
+    og_records records = {0};
+    OG_PUSH(records.timelines, (og_timeline){.id = 0});
+    OG_PUSH(records.timelines, (og_timeline){.id = 1});
+    og_timeline *lines = records.timelines.items;
+    for (size_t i = 0; i < OG_COUNT(opening); i++)
+        OG_PUSH(lines[0].records, opening[i]);
+    const uint64_t host = thread ? OG_NO_TASK : 0;
+    OG_PUSH(lines[thread].records, (og_record){start, host, 1, OG_NONE, OG_SWITCH, 0});
+    OG_PUSH(lines[thread].records, (og_record){1000, 1, host, OG_NONE, OG_END, 0});
+    OG_PUSH(lines[0].records, (og_record){group_end, 0, OG_NO_TASK, OG_NONE, OG_GROUP_END, 0});
+    OG_PUSH(lines[0].records, (og_record){group_end, 0, OG_NO_TASK, OG_NONE, OG_END, 0});
+    loaded trace = {0};
+    assert_true(og_graph_from_records(&trace.graph, &records, OG_LOAD_IF_VALID, &trace.report));
+    const uint64_t work = work_of(&trace.graph, 0);
+    loaded_free(&trace);
+    return work;
+}
+
+static void taskgroup_that_ends_with_its_task_was_waiting(void **state)
+{
+    (void)state;
+    assert_int_equal(work_in_group(1, 110, 1005), 5);
+}
+
+static void taskgroup_that_outlives_its_task_was_working(void **state)
+{
+    (void)state;
+    assert_int_equal(work_in_group(1, 110, 2000), 1900);
+}
+
+static void taskgroup_works_until_its_thread_turns_to_a_task(void **state)
+{
+    (void)state;
+    assert_int_equal(work_in_group(0, 600, 1005), 505);
+}
+
+static void a_deep_chain_needs_no_deep_stack(void **state)
+{
+    enum {
+        DEPTH = 100000
+    };
+    annotator run = annotate_root(*state);
+    for (uint64_t task = 1; task <= DEPTH; task++) {
+        annotate_create(&run, task - 1, task, "", 1);
+        annotate_start(&run, task);
+    }
+    for (uint64_t task = DEPTH; task > 0; task--)
+        annotate_end(&run, task);
+    annotate_finish(&run);
+    expect_work(*state, DEPTH / 2, 3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(cycles_on_a_late_clock_become_nanoseconds),
+        IN_FOLDER(a_buffer_flush_is_no_work),
+        IN_FOLDER(task_may_end_under_one_that_started_later),
+        cmocka_unit_test(taskgroup_that_ends_with_its_task_was_waiting),
+        cmocka_unit_test(taskgroup_that_outlives_its_task_was_working),
+        cmocka_unit_test(taskgroup_works_until_its_thread_turns_to_a_task),
+        IN_FOLDER(a_deep_chain_needs_no_deep_stack),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
