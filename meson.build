@@ -21,12 +21,13 @@ endif
 otf2 = dependency('otf2', version: '>= 3.0', include_type: 'system')
 igraph = dependency('igraph', version: '>= 0.10', include_type: 'system')
 libarchive = dependency('libarchive', include_type: 'system')
+cgraph = dependency('libcgraph', include_type: 'system')
+gvc = dependency('libgvc', include_type: 'system')
+zlib = dependency('zlib')
 
 subdir('src')
 otter_graph = executable('otter-graph', command_sources, dependencies: library, install: true)
 
-cgraph = dependency('libcgraph', include_type: 'system')
-gvc = dependency('libgvc', include_type: 'system')
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')

@@ -2,6 +2,7 @@ library_sources = files(
   'base/id_map.c',
   'base/memory.c',
   'base/output_file.c',
+  'base/progress.c',
   'base/scratch.c',
   'base/text.c',
   'base/writer.c',
@@ -36,26 +37,47 @@ library_sources = files(
   'graph/infer_waits.c',
   'graph/tasks.c',
   'graph/topology.c',
+  'view/acyclic.c',
+  'view/collapse.c',
+  'view/contract.c',
+  'view/creation.c',
+  'view/fold.c',
+  'view/groups.c',
+  'view/select.c',
+  'view/shapes.c',
+  'view/strands.c',
+  'view/view.c',
   'analysis/critical_path.c',
   'output/attributes.c',
   'output/dot.c',
+  'output/dot_frames.c',
   'output/graphml.c',
+  'output/graphviz.c',
+  'output/labels.c',
+  'output/layout.c',
+  'output/page.c',
+  'output/picture.c',
   'output/style.c',
   'output/verdict.c',
+  'output/yed.c',
 )
 
 command_sources = files(
+  'cli/batch.c',
   'cli/convert.c',
+  'cli/convert_options.c',
+  'cli/convert_trace.c',
   'cli/inputs.c',
   'cli/main.c',
   'cli/messages.c',
   'cli/options.c',
+  'cli/progress_line.c',
   'cli/validate.c',
   'cli/workers.c',
 )
 
 headers = include_directories('../include')
-libraries = [otf2, igraph, libarchive]
+libraries = [otf2, igraph, libarchive, cgraph, gvc, zlib]
 
 library = declare_dependency(
   link_with: static_library('otter-graph', library_sources,

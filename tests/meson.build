@@ -25,9 +25,9 @@ test_environment = {
   'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
 }
 
-foreach name : ['base', 'damage', 'faults', 'formats', 'random_programs', 'references', 'work']
+foreach name : ['base', 'damage', 'faults', 'formats', 'random_programs', 'references', 'views', 'work']
   test(name,
-    executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka, cgraph, gvc]),
+    executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka]),
     env: test_environment,
     timeout: 300,
   )

@@ -35,23 +35,47 @@ typedef struct {
     uint32_t task;       /* for a point that a team shares, the task that started the team */
     uint32_t site;
     uint32_t scope;
+    /* The node before it on its task or, if it begins one, the node that starts that. It has a
+     * lower index; OG_NONE at the top. */
+    uint32_t up;
     uint32_t threads; /* of a team or parallel_begin: how many; of a thread: which */
     uint8_t kind;
-    bool waits_for_descendants : 1, is_incomplete : 1, is_critical : 1;
+    bool begins_strand : 1, waits_for_descendants : 1, is_incomplete : 1, is_critical : 1;
 } og_node;
 
 typedef struct {
     uint64_t offset_ns;
     uint32_t from, to;
+    uint32_t more; /* the other edges that it stands for */
     uint8_t kind;
     bool is_critical;
 } og_edge;
 
-/* One run of a phase or of a parallel region. Scopes nest, and a parent comes first. */
+/* What a node of a view stands for. */
+typedef struct {
+    uint64_t least_ns, greatest_ns; /* the work of one of `count`; 0 for a group */
+    uint32_t tasks;
+    uint32_t count; /* the nodes of one shape that it merges */
+    /* The siblings of a first node, at most and at least, or the rounds of another's loop. */
+    uint32_t times, fewest_times;
+    uint32_t branches, steps; /* of a group: whole tasks or threads, or a part of one */
+    bool has_many_tasks, has_many_labels, is_construct;
+} og_summary;
+
+typedef enum {
+    OG_SCOPE_PROCESS,
+    OG_SCOPE_PHASE,
+    OG_SCOPE_PARALLEL,
+    OG_SCOPE_LOOP
+} og_scope_kind;
+
+/* A frame around nodes. Scopes nest; in the whole graph a parent comes first. */
 typedef struct {
     uint32_t parent;
     uint32_t phase; /* the name of the innermost phase, this one included, or OG_NONE */
-    bool is_phase;
+    uint32_t process;
+    uint32_t times; /* the rounds of a loop, or the processes that look alike */
+    uint8_t kind;
 } og_scope;
 
 /* Starts zeroed. */
@@ -62,6 +86,14 @@ typedef struct {
     og_indices order; /* the nodes, each after all that lead to it */
     og_tasks tasks;
     og_names names;
+    /* Of a view: */
+    og_summary *summaries;  /* by node */
+    uint64_t dropped_edges; /* that would have closed a cycle */
+    enum {
+        OG_BORROWS_NOTHING,
+        OG_BORROWS_TASKS,
+        OG_BORROWS_ALL
+    } borrows;
 } og_graph;
 
 typedef enum {
@@ -93,8 +125,7 @@ static inline const og_task *og_task_of(const og_graph *graph, const og_node *no
     return &graph->tasks.tasks.items[node->task];
 }
 
-/* The explicit tasks that begin in a node. */
-uint64_t og_tasks_begun(const og_graph *graph, const og_node *node);
+og_summary og_summary_of(const og_graph *graph, size_t node);
 /* NULL outside any phase. */
 const char *og_phase_of(const og_graph *graph, const og_node *node);
 const char *og_node_kind_name(og_node_kind kind);

@@ -92,6 +92,9 @@ uint32_t og_site_intern(og_names *names, og_site site);
 og_site og_site_at(const og_names *names, uint32_t index);
 /* file:line, else the label; nothing if the site has neither. */
 void og_put_construct(og_writer *out, const og_names *names, uint32_t site);
+/* Equal for sites of one construct: one file and line or, failing that, labels that differ only in
+ * numbers. */
+uint64_t og_construct_key(const og_names *names, uint32_t site);
 void og_names_free(og_names *names);
 
 typedef struct {

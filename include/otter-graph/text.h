@@ -33,6 +33,10 @@ static inline const char *og_plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+/* The text with each run of digits as "#": what labels such as "cell 12" have in common. */
+void og_put_pattern(og_writer *out, const char *text);
+uint64_t og_hash_text(const char *text, bool ignores_numbers);
+
 bool og_starts_with(const char *text, const char *prefix);
 bool og_ends_with(const char *text, const char *suffix);
 /* What follows the last slash. */

@@ -11,10 +11,13 @@ typedef struct {
     size_t count, capacity;
     bool has_descriptor;
     int descriptor;
+    struct gzFile_s *compressed;
     int error; /* errno of the first failed write */
 } og_writer;
 
 og_writer og_writer_to(int descriptor);
+/* Makes a writer to a descriptor write gzip. Call it before the first write. */
+void og_writer_compress(og_writer *out);
 /* Flushes or grows, so that `count` more bytes fit. */
 void og_writer_make_room(og_writer *out, size_t count);
 /* Flushes and releases the buffer, but leaves the descriptor open. Returns 0 or an errno. */

@@ -1,5 +1,7 @@
 #include "otter-graph/text.h"
 
+#include "otter-graph/id_map.h"
+
 /* dot refuses a quoted string over 16,384 bytes; escaping makes a byte at most five. */
 enum {
     DOT_PIECE_BYTES = 2000
@@ -154,6 +156,28 @@ og_short_text og_duration(uint64_t ns)
     }
     memcpy(result.text + length, units[unit], strlen(units[unit]) + 1);
     return result;
+}
+
+static const char digits_of_ten[] = "0123456789";
+
+void og_put_pattern(og_writer *out, const char *text)
+{
+    while (*text) {
+        const size_t digits = strspn(text, digits_of_ten);
+        og_put_bytes(out, digits ? "#" : text, 1);
+        text += digits ? digits : 1;
+    }
+}
+
+uint64_t og_hash_text(const char *text, bool ignores_numbers)
+{
+    uint64_t hash = 0;
+    while (*text) {
+        const size_t digits = ignores_numbers ? strspn(text, digits_of_ten) : 0;
+        hash = og_hash(hash, digits ? '0' : (unsigned char)*text);
+        text += digits ? digits : 1;
+    }
+    return hash;
 }
 
 bool og_starts_with(const char *text, const char *prefix)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum {
     BUFFER_BYTES = 1 << 18,
@@ -13,14 +14,31 @@ og_writer og_writer_to(int descriptor)
     return (og_writer){.has_descriptor = true, .descriptor = descriptor};
 }
 
+void og_writer_compress(og_writer *out)
+{
+    /* zlib closes what it is given. Its fastest level does well on such repetitive text. */
+    out->compressed = gzdopen(dup(out->descriptor), "wb1");
+    if (!out->compressed)
+        out->error = errno ? errno : ENOMEM;
+}
+
+static ssize_t write_some(const og_writer *out, const char *bytes, size_t count)
+{
+    if (!out->compressed)
+        return write(out->descriptor, bytes, count);
+    const int written =
+        gzwrite(out->compressed, bytes, (unsigned)OG_MIN(count, (size_t)BUFFER_BYTES));
+    return written > 0 ? written : -1;
+}
+
 static void flush(og_writer *out)
 {
     for (size_t done = 0; done < out->count && !out->error;) {
-        const ssize_t written = write(out->descriptor, out->bytes + done, out->count - done);
+        const ssize_t written = write_some(out, out->bytes + done, out->count - done);
         if (written >= 0)
             done += (size_t)written;
-        else if (errno != EINTR)
-            out->error = errno;
+        else if (errno != EINTR || out->compressed)
+            out->error = errno ? errno : EIO;
     }
     out->count = 0;
 }
@@ -38,6 +56,9 @@ int og_writer_finish(og_writer *out)
 {
     if (out->has_descriptor)
         flush(out);
+    if (out->compressed && gzclose(out->compressed) != Z_OK && !out->error)
+        out->error = errno ? errno : EIO;
+    out->compressed = NULL;
     free(out->bytes);
     out->bytes = NULL;
     out->count = out->capacity = 0;

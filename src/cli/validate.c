@@ -166,7 +166,7 @@ static void check_all(void *data, const og_sources *sources)
 {
     validation *self = data;
     self->sources = sources;
-    og_run_jobs(&(og_jobs){self, check, judge, collect}, sources->count, self->jobs);
+    og_run_jobs(&(og_jobs){self, check, judge, collect, false}, sources->count, self->jobs);
 }
 
 static void print_totals(validation *self)

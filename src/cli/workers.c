@@ -1,6 +1,7 @@
 #include "workers.h"
 
 #include "otter-graph/scratch.h"
+#include "progress_line.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -39,6 +40,7 @@ typedef struct {
     size_t slots;
     struct pollfd *pipes;
     size_t *job_in_slot;
+    og_progress_line line;
 } pool;
 
 static void clean_up(void)
@@ -128,8 +130,10 @@ static bool start_worker(pool *self, size_t slot, size_t job)
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (pid <= 0)
         close(ends[0]);
-    if (pid == 0)
+    if (pid == 0) {
+        og_progress_line_follow(&self->line, slot);
         be_worker(self, job, ends[1], parent);
+    }
     close(ends[1]);
     if (pid > 0) {
         self->pipes[slot] = (struct pollfd){.fd = ends[0], .events = POLLIN};
@@ -180,7 +184,8 @@ static void finish_worker(pool *self, size_t slot)
 
 static void wait_for_news(pool *self)
 {
-    if (poll(self->pipes, self->slots, -1) <= 0)
+    og_progress_line_show(&self->line);
+    if (poll(self->pipes, self->slots, og_progress_line_interval(&self->line)) <= 0)
         return;
     for (size_t slot = 0; slot < self->slots; slot++) {
         if (self->pipes[slot].fd < 0 || !self->pipes[slot].revents)
@@ -217,18 +222,25 @@ static size_t fill_slots(pool *self, size_t next, size_t count)
 void og_run_jobs(const og_jobs *jobs, size_t count, size_t at_once)
 {
     const size_t slots = OG_MIN(OG_MIN(at_once, count), (size_t)MOST_WORKERS);
-    pool self = {jobs, og_alloc(count, sizeof(result)), slots,
-                 og_alloc(slots, sizeof(struct pollfd)), og_alloc(slots, sizeof(size_t))};
+    pool self = {jobs,
+                 og_alloc(count, sizeof(result)),
+                 slots,
+                 og_alloc(slots, sizeof(struct pollfd)),
+                 og_alloc(slots, sizeof(size_t)),
+                 og_progress_line_new(count, slots, jobs->prints_to_terminal)};
     for (size_t slot = 0; slot < slots; slot++)
         self.pipes[slot].fd = -1;
     for (size_t started = 0, reported = 0; reported < count;) {
         started = fill_slots(&self, started, count);
         for (; reported < count && self.results[reported].is_finished; reported++) {
             result *outcome = &self.results[reported];
+            og_progress_line_clear(&self.line);
+            self.line.done++;
             jobs->done(jobs->data, reported, outcome->status, og_writer_text(&outcome->text));
             og_writer_finish(&outcome->text);
         }
     }
+    og_progress_line_free(&self.line);
     free(self.results);
     free(self.pipes);
     free(self.job_in_slot);

@@ -13,6 +13,7 @@ typedef struct {
     og_exit (*died)(void *data, size_t job, const og_report *report, og_writer *text);
     /* In the parent, in the order of the jobs. */
     void (*done)(void *data, size_t job, og_exit status, const char *text);
+    bool prints_to_terminal; /* `work` itself does, so a line of progress would be in its way */
 } og_jobs;
 
 void og_run_jobs(const og_jobs *jobs, size_t count, size_t at_once);

@@ -62,12 +62,24 @@ typedef struct {
     bool is_in_team, has_ended, has_structure;
 } walk;
 
+/* It follows the present node on the task's strand. */
 static uint32_t add_node(const walk *self, og_node_kind kind, uint32_t site)
 {
     og_graph *graph = self->builder->graph;
-    OG_PUSH(graph->nodes,
-            (og_node){.task = self->index, .site = site, .scope = self->scope, .kind = kind});
+    OG_PUSH(graph->nodes, (og_node){.task = self->index,
+                                    .site = site,
+                                    .scope = self->scope,
+                                    .up = self->node,
+                                    .kind = kind});
     return (uint32_t)graph->nodes.count - 1;
+}
+
+static uint32_t begin_strand(const walk *self, og_node_kind kind, uint32_t site, uint32_t origin)
+{
+    const uint32_t index = add_node(self, kind, site);
+    OG_LAST(self->builder->graph->nodes).up = origin;
+    OG_LAST(self->builder->graph->nodes).begins_strand = true;
+    return index;
 }
 
 static og_node *node_at(const walk *self, uint32_t index)
@@ -101,7 +113,7 @@ static uint32_t stretch(walk *self)
     self->has_structure = true;
     if (self->node == OG_NONE) {
         team_point *point = last_point(self);
-        self->node = add_node(self, OG_NODE_THREAD, self->task->site);
+        self->node = begin_strand(self, OG_NODE_THREAD, self->task->site, point->node);
         node_at(self, self->node)->threads =
             tasks->threads.items[og_steps_of(tasks, self->task)->timeline].number;
         add_edge(self->builder, OG_EDGE_CONTINUE, point->node, self->node);
@@ -171,7 +183,7 @@ static void reach_next_point(walk *self)
         leave_node(self, next);
     } else {
         if (point->idle_threads == OG_NONE) {
-            point->idle_threads = add_node(self, OG_NODE_TEAM, OG_NONE);
+            point->idle_threads = begin_strand(self, OG_NODE_TEAM, OG_NONE, point->node);
             og_node *added = node_at(self, point->idle_threads);
             added->task = node_at(self, next)->task;
             added->scope = node_at(self, next)->scope;
@@ -224,13 +236,13 @@ static void end_group(walk *self, const og_step *step)
         OG_PUSH(all->unmarked_waits, wait);
 }
 
-static uint32_t add_scope(const walk *self, bool is_phase, uint32_t site)
+static uint32_t add_scope(const walk *self, og_scope_kind kind, uint32_t site)
 {
     og_graph *graph = self->builder->graph;
     uint32_t phase = self->scope == OG_NONE ? OG_NONE : graph->scopes.items[self->scope].phase;
-    if (is_phase)
+    if (kind == OG_SCOPE_PHASE)
         phase = site == OG_NONE ? OG_NONE : graph->names.sites.items[site].label;
-    OG_PUSH(graph->scopes, (og_scope){self->scope, phase, is_phase});
+    OG_PUSH(graph->scopes, (og_scope){self->scope, phase, self->task->process, 1, kind});
     return (uint32_t)graph->scopes.count - 1;
 }
 
@@ -277,7 +289,7 @@ static void start_team(walk *self, const og_step *step)
     all->plans[step->other] = (team_plan){(uint32_t)all->points.count, barriers};
     stretch(self);
     const uint32_t outer_scope = self->scope;
-    self->scope = add_scope(self, false, OG_NONE);
+    self->scope = add_scope(self, OG_SCOPE_PARALLEL, OG_NONE);
     node_at(self, continue_to(self, OG_NODE_PARALLEL_BEGIN, step->site))->threads =
         team->member_count;
     for (uint32_t i = 0; i <= barriers + 1; i++) {
@@ -341,7 +353,7 @@ static bool take_step(walk *self, const og_step *step)
         self->is_in_team = false;
         return true;
     case OG_PHASE_BEGIN:
-        self->scope = add_scope(self, true, step->site);
+        self->scope = add_scope(self, OG_SCOPE_PHASE, step->site);
         self->open_phases++;
         return true;
     case OG_PHASE_END:
@@ -370,17 +382,23 @@ static void close_open_waits(walk *self)
     }
 }
 
+/* With several processes, the first scopes are theirs. */
+static uint32_t process_scope(const walk *self)
+{
+    return self->builder->graph->tasks.initials.count > 1 ? self->task->process : OG_NONE;
+}
+
 static void begin_task(walk *self, placement *placed)
 {
     const builder *all = self->builder;
     if (self->task->type == OG_TASK_INITIAL) {
-        *placed = (placement){.scope = OG_NONE};
+        *placed = (placement){.spawn = OG_NONE, .scope = process_scope(self)};
     } else if (self->task->is_adopted) {
         const placement *initial = &all->placed[self->task->parent];
         *placed = (placement){.spawn = initial->first,
                               .join = initial->last,
                               .cover = initial->last,
-                              .scope = OG_NONE};
+                              .scope = initial->scope};
     }
     self->scope = placed->scope;
     if (og_is_member(self->task)) {
@@ -389,8 +407,8 @@ static void begin_task(walk *self, placement *placed)
         return;
     }
     if (self->task->type == OG_TASK_PHASE)
-        self->scope = placed->scope = add_scope(self, true, self->task->site);
-    placed->first = self->node = add_node(self, OG_NODE_TASK, self->task->site);
+        self->scope = placed->scope = add_scope(self, OG_SCOPE_PHASE, self->task->site);
+    placed->first = self->node = begin_strand(self, OG_NODE_TASK, self->task->site, placed->spawn);
     if (self->task->type != OG_TASK_INITIAL) {
         add_edge(all, OG_EDGE_SPAWN, placed->spawn, self->node);
         OG_LAST(all->graph->edges).offset_ns = placed->offset;
@@ -494,6 +512,8 @@ void og_build_nodes(og_graph *graph, og_report *report)
         .placed = og_alloc(graph->tasks.tasks.count, sizeof *self.placed),
         .plans = og_alloc(graph->tasks.teams.count, sizeof *self.plans),
     };
+    for (uint32_t i = 0; i < graph->tasks.initials.count && graph->tasks.initials.count > 1; i++)
+        OG_PUSH(graph->scopes, (og_scope){OG_NONE, OG_NONE, i, 1, OG_SCOPE_PROCESS});
     OG_EACH (index, graph->tasks.order)
         walk_task(&self, *index);
     /* In a damaged trace no thread may be left to go from one point of a team to the next. */

@@ -1,3 +1,4 @@
+#include "otter-graph/progress.h"
 #include "otter-graph/translate.h"
 #include "stages.h"
 
@@ -12,6 +13,7 @@ static void mark_incomplete(og_graph *graph, og_report *report)
 bool og_graph_from_records(og_graph *graph, og_records *records, og_load_mode mode,
                            og_report *report)
 {
+    og_current_progress->stage = OG_BUILDING;
     if (!og_tasks_build(&graph->tasks, records, report))
         return false;
     og_build_nodes(graph, report);
@@ -41,12 +43,17 @@ bool og_graph_load(og_graph *graph, const og_source *source, og_load_mode mode, 
 
 void og_graph_free(og_graph *graph)
 {
-    free(graph->nodes.items);
-    free(graph->edges.items);
-    free(graph->scopes.items);
-    free(graph->order.items);
-    og_tasks_free(&graph->tasks);
-    og_names_free(&graph->names);
+    if (graph->borrows != OG_BORROWS_ALL) {
+        free(graph->nodes.items);
+        free(graph->edges.items);
+        free(graph->scopes.items);
+        free(graph->order.items);
+        free(graph->summaries);
+    }
+    if (graph->borrows == OG_BORROWS_NOTHING) {
+        og_tasks_free(&graph->tasks);
+        og_names_free(&graph->names);
+    }
     *graph = (og_graph){0};
 }
 
@@ -69,10 +76,18 @@ void og_adjacency_free(og_adjacency *adjacency)
     free(adjacency->edges);
 }
 
-uint64_t og_tasks_begun(const og_graph *graph, const og_node *node)
+og_summary og_summary_of(const og_graph *graph, size_t node)
 {
-    return (node->kind == OG_NODE_TASK || node->kind == OG_NODE_TASK_BEGIN) &&
-           og_task_of(graph, node)->type == OG_TASK_EXPLICIT;
+    if (graph->summaries)
+        return graph->summaries[node];
+    const og_node *own = &graph->nodes.items[node];
+    const bool begins_task = own->kind == OG_NODE_TASK || own->kind == OG_NODE_TASK_BEGIN;
+    return (og_summary){own->work_ns,
+                        own->work_ns,
+                        .tasks = begins_task && og_task_of(graph, own)->type == OG_TASK_EXPLICIT,
+                        .count = 1,
+                        .times = 1,
+                        .fewest_times = 1};
 }
 
 const char *og_phase_of(const og_graph *graph, const og_node *node)

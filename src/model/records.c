@@ -1,6 +1,6 @@
 #include "otter-graph/records.h"
 
-#include <string.h>
+#include "otter-graph/text.h"
 
 uint32_t og_string_add(og_string_table *table, const char *text, size_t length)
 {
@@ -54,6 +54,14 @@ void og_put_construct(og_writer *out, const og_names *names, uint32_t site)
         og_put(out, ":");
         og_put_number(out, place.line);
     }
+}
+
+uint64_t og_construct_key(const og_names *names, uint32_t site)
+{
+    const og_site place = og_site_at(names, site);
+    if (place.file == OG_NONE)
+        return og_hash_text(og_string_at(&names->strings, place.label), true);
+    return og_hash(og_hash_text(og_string_at(&names->strings, place.file), false), place.line);
 }
 
 void og_names_free(og_names *names)

@@ -1,6 +1,7 @@
 #include "attributes.h"
 
-#include "style.h"
+#include "labels.h"
+#include "otter-graph/text.h"
 
 const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
     [OG_ATTR_KIND] = {"kind", OG_VALUE_WORD},
@@ -14,6 +15,11 @@ const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
     [OG_ATTR_PLACE] = {"place", OG_VALUE_TEXT},
     [OG_ATTR_TASKS] = {"tasks", OG_VALUE_COUNT},
     [OG_ATTR_WORK_NS] = {"work_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_COUNT] = {"count", OG_VALUE_COUNT},
+    [OG_ATTR_TIMES] = {"times", OG_VALUE_COUNT},
+    [OG_ATTR_MIN_NS] = {"min_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_MEAN_NS] = {"mean_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_MAX_NS] = {"max_ns", OG_VALUE_AMOUNT},
     [OG_ATTR_LONGEST_NS] = {"longest_ns", OG_VALUE_AMOUNT},
     [OG_ATTR_THREADS] = {"threads", OG_VALUE_COUNT},
     [OG_ATTR_WAITS_FOR] = {"waits_for", OG_VALUE_WORD},
@@ -26,6 +32,7 @@ const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
 const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT] = {
     [OG_EDGE_ATTR_KIND] = {"kind", OG_VALUE_WORD},
     [OG_EDGE_ATTR_OFFSET_NS] = {"offset_ns", OG_VALUE_AMOUNT},
+    [OG_EDGE_ATTR_COUNT] = {"count", OG_VALUE_COUNT},
     [OG_EDGE_ATTR_CRITICAL] = {"critical", OG_VALUE_FLAG},
 };
 
@@ -62,19 +69,44 @@ static void describe_task(og_node_values *into, const og_graph *graph, const og_
     values[OG_ATTR_FUNCTION] = text(og_string_at(&graph->names.strings, site.function));
 }
 
-void og_describe_node(og_node_values *into, const og_graph *graph, const og_node *node)
+static void describe_merger(og_node_values *into, const og_graph *graph, const og_node *node,
+                            const og_summary *sum)
 {
+    og_value *values = into->values;
+    const bool has_range = sum->count > 1 && node->kind != OG_NODE_GROUP;
+    values[OG_ATTR_TASKS] = number_if(true, sum->tasks);
+    values[OG_ATTR_COUNT] = number_if(sum->count > 1, sum->count);
+    values[OG_ATTR_TIMES] = number_if(sum->times > 1, sum->times);
+    values[OG_ATTR_MIN_NS] = number_if(has_range, sum->least_ns);
+    values[OG_ATTR_MEAN_NS] =
+        number_if(sum->count > 1, sum->count > 1 ? node->work_ns / sum->count : 0);
+    values[OG_ATTR_MAX_NS] = number_if(has_range, sum->greatest_ns);
+    if (!sum->has_many_labels || !values[OG_ATTR_TASK_LABEL].is_set)
+        return;
+    into->task_label.count = 0;
+    og_put_pattern(&into->task_label, values[OG_ATTR_TASK_LABEL].text);
+    values[OG_ATTR_TASK_LABEL] = text(og_writer_text(&into->task_label));
+    if (og_site_at(&graph->names, og_task_of(graph, node)->site).file == OG_NONE)
+        values[OG_ATTR_CONSTRUCT] = values[OG_ATTR_TASK_LABEL];
+    else if (sum->is_construct)
+        values[OG_ATTR_TASK_LABEL].is_set = false;
+}
+
+void og_describe_node(og_node_values *into, const og_graph *graph, size_t index)
+{
+    const og_node *node = &graph->nodes.items[index];
+    const og_summary sum = og_summary_of(graph, index);
     og_value *values = into->values;
     const bool is_team = node->kind == OG_NODE_TEAM;
     describe_task(into, graph, og_task_of(graph, node));
     into->label.count = into->place.count = 0;
-    if (node->site != og_task_of(graph, node)->site)
+    if (node->site != og_task_of(graph, node)->site && node->kind != OG_NODE_GROUP)
         og_put_construct(&into->place, &graph->names, node->site);
     values[OG_ATTR_PLACE] = text(og_writer_text(&into->place));
-    og_put_label(&into->label, graph, node);
+    og_put_label(&into->label, graph, index);
     values[OG_ATTR_KIND] = text(og_node_kind_name(node->kind));
     values[OG_ATTR_LABEL] = text(og_writer_text(&into->label));
-    values[OG_ATTR_TASKS] = number_if(true, og_tasks_begun(graph, node));
+    describe_merger(into, graph, node, &sum);
     values[OG_ATTR_WORK_NS] = number_if(true, node->work_ns);
     values[OG_ATTR_LONGEST_NS] = number_if(is_team, node->longest_ns);
     values[OG_ATTR_THREADS] =
@@ -88,6 +120,7 @@ void og_describe_node(og_node_values *into, const og_graph *graph, const og_node
 void og_node_values_free(og_node_values *values)
 {
     og_writer_finish(&values->label);
+    og_writer_finish(&values->task_label);
     og_writer_finish(&values->place);
     og_writer_finish(&values->construct);
 }
@@ -96,5 +129,6 @@ void og_describe_edge(og_value into[OG_EDGE_ATTRIBUTE_COUNT], const og_edge *edg
 {
     into[OG_EDGE_ATTR_KIND] = text(og_edge_kind_name(edge->kind));
     into[OG_EDGE_ATTR_OFFSET_NS] = number_if(edge->kind == OG_EDGE_SPAWN, edge->offset_ns);
+    into[OG_EDGE_ATTR_COUNT] = number_if(edge->more, edge->more + 1);
     into[OG_EDGE_ATTR_CRITICAL] = flag(edge->is_critical);
 }

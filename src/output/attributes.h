@@ -30,6 +30,11 @@ typedef enum {
     OG_ATTR_PLACE,
     OG_ATTR_TASKS,
     OG_ATTR_WORK_NS,
+    OG_ATTR_COUNT,
+    OG_ATTR_TIMES,
+    OG_ATTR_MIN_NS,
+    OG_ATTR_MEAN_NS,
+    OG_ATTR_MAX_NS,
     OG_ATTR_LONGEST_NS,
     OG_ATTR_THREADS,
     OG_ATTR_WAITS_FOR,
@@ -43,6 +48,7 @@ typedef enum {
 typedef enum {
     OG_EDGE_ATTR_KIND,
     OG_EDGE_ATTR_OFFSET_NS,
+    OG_EDGE_ATTR_COUNT,
     OG_EDGE_ATTR_CRITICAL,
     OG_EDGE_ATTRIBUTE_COUNT,
 } og_edge_attribute;
@@ -59,10 +65,10 @@ typedef struct {
 /* Starts zeroed, and serves for one node after another. */
 typedef struct {
     og_value values[OG_NODE_ATTRIBUTE_COUNT];
-    og_writer label, construct, place;
+    og_writer label, construct, task_label, place;
 } og_node_values;
 
 /* The values hold until the next call. */
-void og_describe_node(og_node_values *into, const og_graph *graph, const og_node *node);
+void og_describe_node(og_node_values *into, const og_graph *graph, size_t index);
 void og_node_values_free(og_node_values *values);
 void og_describe_edge(og_value into[OG_EDGE_ATTRIBUTE_COUNT], const og_edge *edge);

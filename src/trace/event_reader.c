@@ -1,9 +1,15 @@
 #include "event_reader.h"
 
+#include "otter-graph/progress.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #define PLACE "location %" PRIu64 ", event %" PRIu64
+
+enum {
+    EVENTS_PER_REPORT = 1024
+};
 
 static void report_undefined(og_event_reader *in, og_def_kind kind, uint64_t id)
 {
@@ -94,6 +100,8 @@ static void begin_event(og_event_reader *in, OTF2_TimeStamp time, uint64_t posit
 static OTF2_CallbackCode end_event(og_event_reader *in, og_topic topic)
 {
     in->topics[topic]++;
+    if (in->position % EVENTS_PER_REPORT == 0)
+        og_current_progress->events += EVENTS_PER_REPORT;
     in->is_stopped = !in->sink->event(in->sink->data, &in->event);
     return in->is_stopped ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
 }

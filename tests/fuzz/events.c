@@ -141,7 +141,7 @@ static void feed_location(input *in, const og_event_sink *sink, og_location *loc
     sink->end_location(sink->data, choice != 250);
 }
 
-static void check(og_graph *graph)
+static void check(og_graph *graph, uint8_t setting)
 {
     const char *fault = shape_fault(graph);
     if (fault) {
@@ -150,8 +150,17 @@ static void check(og_graph *graph)
     }
     og_writer text = {0};
     og_mark_critical_path(graph);
-    og_write_dot(&text, graph);
-    og_write_graphml(&text, graph);
+    const og_view_request request = {.kind = setting % 3,
+                                     .collapsing = setting / 3 % 4,
+                                     .depth = setting / 12 % 3,
+                                     .most_nodes = setting / 36 % 2 ? 20 : 0};
+    og_graph view = {0};
+    if (og_make_view(&view, graph, &request) ||
+        (request.most_nodes && view.nodes.count > request.most_nodes))
+        abort();
+    og_write_dot(&text, &view, &(og_look){.colouring = setting % 3});
+    og_write_graphml(&text, &view, &(og_look){.nests_tasks = true});
+    og_graph_free(&view);
     og_writer_finish(&text);
 }
 
@@ -174,7 +183,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (og_translator_finish(translator)) {
         if (!og_graph_from_records(&trace.graph, &records, OG_LOAD_WHAT_IS_THERE, &trace.report))
             abort();
-        check(&trace.graph);
+        check(&trace.graph, size ? data[size - 1] : 0);
     }
     og_records_free(&records);
     og_definitions_free(&definitions);

@@ -43,7 +43,7 @@ static loaded load_hard_labels(const char *folder)
 static Agraph_t *read_dot(const og_graph *graph)
 {
     og_writer text = {0};
-    og_write_dot(&text, graph);
+    og_write_dot(&text, graph, &(og_look){0});
     Agraph_t *read = agmemread(og_writer_text(&text));
     og_writer_finish(&text);
     assert_non_null(read);
@@ -63,7 +63,7 @@ static const char *dot_value(Agraph_t *read, size_t node, const char *attribute)
 static igraph_t read_graphml(const og_graph *graph)
 {
     og_writer text = {0};
-    og_write_graphml(&text, graph);
+    og_write_graphml(&text, graph, &(og_look){0});
     FILE *stream = fmemopen(text.bytes, text.count, "r");
     igraph_t read;
     igraph_set_attribute_table(&igraph_cattribute_table);

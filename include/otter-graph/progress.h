@@ -1,0 +1,19 @@
+/* How far the work on a trace has come, for another process to show. */
+#pragma once
+
+#include <stdint.h>
+
+typedef enum {
+    OG_READING,
+    OG_BUILDING,
+    OG_FOLDING,
+    OG_WRITING
+} og_stage;
+
+typedef struct {
+    volatile uint64_t events;
+    volatile uint8_t stage;
+} og_progress;
+
+/* Never NULL. A worker points it at memory that it shares with its parent. */
+extern og_progress *og_current_progress;

@@ -1,0 +1,5 @@
+#include "otter-graph/progress.h"
+
+static og_progress unwatched;
+
+og_progress *og_current_progress = &unwatched;

@@ -1,0 +1,157 @@
+/* Converts every trace below the operands into a folder. */
+#include "convert.h"
+#include "otter-graph/text.h"
+#include "workers.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* File systems allow 255 bytes; this leaves room for a hash and an extension. */
+enum {
+    LONGEST_STEM = 200
+};
+
+typedef struct {
+    const og_source *source;
+    char *output;
+} item;
+
+typedef struct {
+    const og_conversion *settings;
+    char *working_folder;
+    og_id_map outputs, traces; /* by the hashes of their names */
+    OG_ARRAY(item) items;
+    size_t converted, failed, skipped;
+} batch;
+
+/* The trace's whole path, with "__" for each slash. A name then depends on no other trace, so that
+ * a batch can be resumed, or split over the tasks of a job array. */
+static void put_stem(og_writer *stem, const batch *self, const char *name)
+{
+    const size_t known = self->working_folder ? strlen(self->working_folder) : 0;
+    if (known && og_starts_with(name, self->working_folder) && name[known] == '/')
+        name += known;
+    for (const char *part = name; *part; part += strspn(part, "/")) {
+        const size_t length = strcspn(part, "/");
+        if (strspn(part, ".") < length) {
+            og_put(stem, stem->count ? "__" : "");
+            og_put_bytes(stem, part, length);
+        }
+        part += length;
+    }
+    if (og_ends_with(og_writer_text(stem), ".otf2"))
+        stem->count -= strlen(".otf2");
+}
+
+static bool is_new(og_id_map *seen, const char *name)
+{
+    const uint32_t next = (uint32_t)seen->count;
+    return og_id_map_intern(seen, og_hash_text(name, false), next) == next;
+}
+
+static char *name_output(batch *self, const char *name)
+{
+    og_writer stem = {0};
+    put_stem(&stem, self, name);
+    const char *text = og_writer_text(&stem);
+    const bool needs_hash = stem.count > LONGEST_STEM || !is_new(&self->outputs, text);
+    text += stem.count > LONGEST_STEM ? stem.count - LONGEST_STEM : 0;
+    while (stem.count > LONGEST_STEM && (*text & 0xC0) == 0x80)
+        text++;
+    char *hash = needs_hash ? og_format("-%016" PRIx64, og_hash_text(name, false)) : og_copy("");
+    const char *folder = self->settings->folder;
+    char *path = og_format("%s%s%s%s.%s", folder, og_ends_with(folder, "/") ? "" : "/", text, hash,
+                           og_format_names[self->settings->format]);
+    free(hash);
+    og_writer_finish(&stem);
+    return path;
+}
+
+static og_exit convert(void *data, size_t job, og_writer *text)
+{
+    const batch *self = data;
+    const item *each = &self->items.items[job];
+    return og_convert_trace(self->settings, each->source, each->output, text);
+}
+
+static og_exit refuse(void *data, size_t job, const og_report *report, og_writer *text)
+{
+    const batch *self = data;
+    return og_refuse_trace(self->settings, self->items.items[job].source->name, report, text);
+}
+
+static void finish(void *data, size_t job, og_exit status, const char *text)
+{
+    batch *self = data;
+    self->converted += status == OG_EXIT_DONE;
+    self->failed += status != OG_EXIT_DONE;
+    if (!*text)
+        return;
+    og_writer heading = {0};
+    og_put_text(&heading, self->items.items[job].source->name, OG_TEXT_TERMINAL);
+    og_put_format(&heading, ":\n%s", text);
+    og_print_to_stderr(og_writer_text(&heading));
+    og_writer_finish(&heading);
+}
+
+static void convert_all(void *data, const og_sources *sources)
+{
+    batch *self = data;
+    OG_EACH (source, *sources) {
+        if (!is_new(&self->traces, source->name))
+            continue;
+        const item added = {source, name_output(self, source->name)};
+        if (self->settings->skips_existing && access(added.output, F_OK) == 0) {
+            self->skipped++;
+            free(added.output);
+        } else {
+            OG_PUSH(self->items, added);
+        }
+    }
+    og_run_jobs(&(og_jobs){self, convert, refuse, finish, false}, self->items.count,
+                self->settings->jobs);
+    OG_EACH (each, self->items)
+        free(each->output);
+    self->items.count = 0;
+}
+
+/* Returns 0 or an errno. */
+static int make_folder(const char *folder)
+{
+    char *path = og_format("%s/", folder);
+    int error = 0;
+    for (char *slash = strchr(path + 1, '/'); slash && !error; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        error = mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+        *slash = '/';
+    }
+    if (!error && access(path, W_OK | X_OK) != 0)
+        error = errno;
+    free(path);
+    return error;
+}
+
+og_exit og_convert_batch(const og_conversion *settings, og_operands operands)
+{
+    const int error = make_folder(settings->folder);
+    if (error)
+        return og_trouble("cannot write into %s: %s", settings->folder, strerror(error));
+    batch self = {settings, .working_folder = getcwd(NULL, 0)};
+    const bool has_all = og_for_all_sources(operands, convert_all, &self);
+    og_writer totals = {0};
+    if (self.skipped)
+        og_put_format(&totals, "%zu there already, ", self.skipped);
+    og_put_format(&totals, "%zu converted, %zu failed\n", self.converted, self.failed);
+    if (self.traces.count)
+        og_print_to_stderr(og_writer_text(&totals));
+    og_writer_finish(&totals);
+    og_id_map_free(&self.outputs);
+    og_id_map_free(&self.traces);
+    free(self.items.items);
+    free(self.working_folder);
+    if (!has_all)
+        return OG_EXIT_TROUBLE;
+    return self.failed ? OG_EXIT_INVALID : OG_EXIT_DONE;
+}

@@ -1,0 +1,43 @@
+/* What the user asks of a conversion, and the conversion of one trace. */
+#pragma once
+
+#include "inputs.h"
+#include "otter-graph/output.h"
+#include "otter-graph/verdict.h"
+#include "otter-graph/view.h"
+
+typedef enum {
+    OG_FORMAT_DOT,
+    OG_FORMAT_GRAPHML,
+    OG_FORMAT_GRAPHMLZ,
+    OG_FORMAT_SVG,
+    OG_FORMAT_PNG,
+    OG_FORMAT_PDF,
+    OG_FORMAT_COUNT,
+} og_graph_format;
+
+/* Each is also its files' extension. */
+extern const char *const og_format_names[OG_FORMAT_COUNT];
+
+typedef struct {
+    const char *output, *folder; /* at most one of them */
+    og_graph_format format;
+    bool compresses, recovers, skips_existing;
+    uint64_t jobs;
+    og_view_request view;
+    og_look look;
+    og_policy policy;
+} og_conversion;
+
+/* As og_parse_options. */
+OG_MUST_CHECK bool og_parse_conversion(int argc, char **argv, og_conversion *settings,
+                                       og_operands *operands, og_exit *status);
+
+/* `output` is NULL for standard output. Messages go to `text`. */
+og_exit og_convert_trace(const og_conversion *settings, const og_source *source, const char *output,
+                         og_writer *text);
+/* Says why a trace gives no graph. */
+og_exit og_refuse_trace(const og_conversion *settings, const char *name, const og_report *report,
+                        og_writer *text);
+
+og_exit og_convert_batch(const og_conversion *settings, og_operands operands);

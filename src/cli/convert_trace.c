@@ -1,0 +1,139 @@
+#include "convert.h"
+#include "otter-graph/analysis.h"
+#include "otter-graph/output_file.h"
+#include "otter-graph/progress.h"
+#include "otter-graph/text.h"
+
+enum {
+
+    MOST_NODES_TO_DRAW = 2000
+};
+
+typedef struct {
+    const og_conversion *settings;
+    const char *name, *output;
+    og_output_file file;
+    og_writer *text;
+    og_look look;
+} job;
+
+og_exit og_refuse_trace(const og_conversion *settings, const char *name, const og_report *report,
+                        og_writer *text)
+{
+    if (og_write_if_no_trace(text, name, report, &settings->policy))
+        return OG_EXIT_INVALID;
+    og_write_findings(text, report, &settings->policy);
+    og_put_message(text, "%s: nothing written; %s", name,
+                   report->is_recoverable ? "--recover builds what the events allow"
+                                          : "not even --recover can build a graph");
+    return OG_EXIT_INVALID;
+}
+
+static og_exit cannot_write(const job *self, int error)
+{
+    og_put_message(self->text, "cannot write %s: %s",
+                   self->output ? self->output : "to standard output", strerror(error));
+    return OG_EXIT_TROUBLE;
+}
+
+static bool is_picture(og_graph_format format)
+{
+    return format == OG_FORMAT_SVG || format == OG_FORMAT_PNG || format == OG_FORMAT_PDF;
+}
+
+static og_exit draw(job *self, const og_graph *view, size_t whole_nodes)
+{
+    const og_conversion *settings = self->settings;
+    const bool fits_page = !settings->view.most_nodes;
+    const size_t drawn = view->nodes.count;
+    const og_drawing outcome =
+        og_write_picture(&self->file.writer, view, &self->look, og_format_names[settings->format]);
+    if (outcome == OG_DRAWING_TOO_SLOW)
+        og_put_message(self->text,
+                       "the layout of %s nodes takes too long; lower --max-nodes, or "
+                       "raise --layout-timeout",
+                       og_grouped(view->nodes.count).text);
+    else if (outcome == OG_DRAWING_FAILED)
+        og_put_message(self->text,
+                       "Graphviz cannot draw this as %s; check its plugins with dot -v, "
+                       "or write DOT",
+                       og_format_names[settings->format]);
+    else if (fits_page && drawn < whole_nodes && !settings->folder)
+        og_put_message(self->text,
+                       "drew %s nodes for %s: at most %d, and what fits one page; "
+                       "--max-nodes sets another budget",
+                       og_grouped(drawn).text, og_grouped(whole_nodes).text, OG_MOST_NODES_ON_PAGE);
+    return outcome == OG_DRAWN ? OG_EXIT_DONE : OG_EXIT_TROUBLE;
+}
+
+static og_exit write_view(job *self, const og_graph *view, size_t whole_nodes)
+{
+    const og_conversion *settings = self->settings;
+    og_current_progress->stage = OG_WRITING;
+    if (view->dropped_edges)
+        og_put_message(self->text,
+                       "%s edge%s between merged nodes would close a cycle, and %s left out",
+                       og_grouped(view->dropped_edges).text, og_plural(view->dropped_edges),
+                       view->dropped_edges == 1 ? "is" : "are");
+    if (is_picture(settings->format))
+        return draw(self, view, whole_nodes);
+    (settings->format == OG_FORMAT_DOT ? og_write_dot : og_write_graphml)(&self->file.writer, view,
+                                                                          &settings->look);
+    if (view->nodes.count > MOST_NODES_TO_DRAW && !settings->view.most_nodes && !settings->folder)
+        og_put_message(
+            self->text, "hint: %s nodes are too many to draw; try %s--max-nodes 200, or -o out.svg",
+            og_grouped(view->nodes.count).text, settings->view.collapsing ? "" : "--collapse, ");
+    return OG_EXIT_DONE;
+}
+
+static og_exit write_graph(job *self, og_graph *graph)
+{
+    const og_view_request *request = &self->settings->view;
+    og_mark_critical_path(graph);
+    og_current_progress->stage = OG_FOLDING;
+    og_graph view = {0};
+    char *mistake = is_picture(self->settings->format) && !request->most_nodes
+                        ? og_make_page(&view, graph, request, &self->look)
+                        : og_make_view(&view, graph, request);
+    og_exit status = OG_EXIT_TROUBLE;
+    if (mistake)
+        og_put_message(self->text, "%s: %s", self->name, mistake);
+    else
+        status = write_view(self, &view, graph->nodes.count);
+    free(mistake);
+    og_graph_free(&view);
+    return status;
+}
+
+og_exit og_convert_trace(const og_conversion *settings, const og_source *source, const char *output,
+                         og_writer *text)
+{
+    job self = {settings, source->name, output, .text = text, .look = settings->look};
+    /* First, so that a wrong path costs no reading. */
+    int error = og_output_open(&self.file, output);
+    if (error)
+        return cannot_write(&self, error);
+
+    og_graph graph = {0};
+    og_report own = {0};
+    bool has_graph = false;
+    const og_load_mode mode = settings->recovers ? OG_LOAD_WHAT_IS_THERE : OG_LOAD_IF_VALID;
+    const og_report *report = og_load_source(source, mode, &graph, &own, &has_graph);
+    og_exit status = OG_EXIT_DONE;
+    if (has_graph) {
+        og_write_findings(text, report, &settings->policy);
+        og_say_what_was_saved(report, text);
+        if (settings->compresses)
+            og_writer_compress(&self.file.writer);
+        status = write_graph(&self, &graph);
+    } else {
+        status = og_refuse_trace(settings, source->name, report, text);
+    }
+    if (status != OG_EXIT_DONE)
+        og_output_discard(&self.file);
+    else if ((error = og_output_commit(&self.file)))
+        status = cannot_write(&self, error);
+    og_graph_free(&graph);
+    og_report_free(&own);
+    return status;
+}

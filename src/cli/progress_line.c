@@ -1,0 +1,88 @@
+#include "progress_line.h"
+
+#include "cli.h"
+#include "otter-graph/text.h"
+
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    QUIET_MS = 1000,
+    INTERVAL_MS = 200,
+    WIDTH = 60
+};
+
+static int64_t elapsed_ms(void)
+{
+    static int64_t start;
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const int64_t ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    start = start ? start : ms;
+    return ms - start;
+}
+
+og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_in_the_way)
+{
+    og_progress_line line = {.worker_count = workers, .jobs = jobs};
+    (void)elapsed_ms();
+    if (!is_in_the_way && workers && isatty(STDERR_FILENO)) {
+        void *shared = mmap(NULL, workers * sizeof(og_progress), PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        line.workers = shared == MAP_FAILED ? NULL : shared;
+    }
+    return line;
+}
+
+void og_progress_line_follow(const og_progress_line *line, size_t worker)
+{
+    if (line->workers) {
+        og_current_progress = &line->workers[worker];
+        og_current_progress->stage = OG_READING;
+    }
+}
+
+int og_progress_line_interval(const og_progress_line *line)
+{
+    return line->workers ? INTERVAL_MS : -1;
+}
+
+/* Spaces wipe the line, since not every terminal knows a command for that. */
+static void print_over(const char *text)
+{
+    char *line = og_format("\r%-*s\r", WIDTH, text);
+    og_print_to_stderr(line);
+    free(line);
+}
+
+void og_progress_line_show(og_progress_line *line)
+{
+    static const char *const stages[] = {"reading", "building the graph", "folding", "writing"};
+    if (!line->workers || elapsed_ms() < QUIET_MS)
+        return;
+    uint64_t events = 0;
+    for (size_t i = 0; i < line->worker_count; i++)
+        events += line->workers[i].events;
+    char *stage = line->jobs > 1 ? og_format("%zu of %zu traces done", line->done, line->jobs)
+                                 : og_copy(stages[line->workers[0].stage]);
+    char *text = og_format("%s (%s events, %d s)", stage, og_grouped(events).text,
+                           (int)(elapsed_ms() / 1000));
+    print_over(text);
+    line->is_shown = true;
+    free(stage);
+    free(text);
+}
+
+void og_progress_line_clear(og_progress_line *line)
+{
+    if (line->is_shown)
+        print_over("");
+    line->is_shown = false;
+}
+
+void og_progress_line_free(og_progress_line *line)
+{
+    if (line->workers)
+        munmap(line->workers, line->worker_count * sizeof(og_progress));
+}

@@ -1,0 +1,24 @@
+/* One line on a terminal that says how far a long job has come. */
+#pragma once
+
+#include "otter-graph/progress.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    og_progress *workers; /* shared with them; NULL if nothing is to be shown */
+    size_t worker_count;
+    size_t jobs, done;
+    bool is_shown;
+} og_progress_line;
+
+og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_in_the_way);
+/* In a worker, as it starts. */
+void og_progress_line_follow(const og_progress_line *line, size_t worker);
+/* The milliseconds until the line wants to be shown again; -1 for never. */
+int og_progress_line_interval(const og_progress_line *line);
+/* Does nothing in the command's first second. */
+void og_progress_line_show(og_progress_line *line);
+void og_progress_line_clear(og_progress_line *line);
+void og_progress_line_free(og_progress_line *line);

@@ -1,0 +1,11 @@
+/* The words on nodes and frames, as plain text. */
+#pragma once
+
+#include "otter-graph/graph.h"
+#include "otter-graph/writer.h"
+
+/* A few short lines. */
+void og_put_label(og_writer *out, const og_graph *graph, size_t index);
+/* file:line without the folders, else the label's pattern, else "task". */
+void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site);
+void og_put_scope_label(og_writer *out, const og_graph *graph, const og_scope *scope);
