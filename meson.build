@@ -32,3 +32,6 @@ cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
 endif
+
+install_man('man/otter-graph.1')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'otter-graph', strip_directory: true)

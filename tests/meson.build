@@ -25,7 +25,9 @@ test_environment = {
   'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
 }
 
-foreach name : ['base', 'damage', 'faults', 'formats', 'random_programs', 'references', 'views', 'work']
+unit_tests = ['analysis', 'base', 'damage', 'faults', 'formats', 'random_programs', 'references',
+  'views', 'work']
+foreach name : unit_tests
   test(name,
     executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka]),
     env: test_environment,

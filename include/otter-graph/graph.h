@@ -78,8 +78,16 @@ typedef struct {
     uint8_t kind;
 } og_scope;
 
+/* How the traced run used its threads. */
+typedef struct {
+    uint64_t threads, elapsed_ns;
+    uint64_t in_waits_ns, in_barriers_ns; /* with no other task to run */
+    uint64_t estimated_waits;
+} og_usage;
+
 /* Starts zeroed. */
 typedef struct {
+    og_usage usage;
     OG_ARRAY(og_node) nodes;
     OG_ARRAY(og_edge) edges;
     OG_ARRAY(og_scope) scopes;

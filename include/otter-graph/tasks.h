@@ -51,6 +51,8 @@ typedef struct {
     og_indices initials; /* for each process, its first initial task, or OG_NONE */
     og_indices order;    /* every task, parents first */
     uint64_t ticks_per_second;
+    uint64_t first_time, last_time;
+    uint32_t busy_threads; /* those that have to do with some task */
 } og_tasks;
 
 /* Checks each task's life, and repairs what it reports, so that the result is always a forest of

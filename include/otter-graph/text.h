@@ -8,6 +8,7 @@ typedef enum {
     OG_TEXT_TERMINAL,  /* one line */
     OG_TEXT_XML,       /* content or a quoted attribute */
     OG_TEXT_JSON,      /* inside a string */
+    OG_TEXT_CSV,       /* inside a quoted cell */
     OG_TEXT_DOT,       /* inside a quoted string */
     OG_TEXT_DOT_LABEL, /* the same, where Graphviz also reads entities */
 } og_syntax;
@@ -17,6 +18,9 @@ typedef enum {
 void og_put_text(og_writer *out, const char *text, og_syntax syntax);
 /* `text` on one line, with its middle left out if it has more than `most` characters. */
 void og_put_shortened(og_writer *out, const char *text, size_t most);
+
+/* Safe text as a paragraph of 80 columns, which begins with `lead` and is then indented. */
+void og_put_wrapped(og_writer *out, const char *lead, const char *text);
 
 /* Returned by value, so that it can stand in an argument list: og_grouped(n).text. */
 typedef struct {

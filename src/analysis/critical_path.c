@@ -1,29 +1,86 @@
-#include "otter-graph/analysis.h"
+#include "timing.h"
 
-static uint64_t weight_of(const og_node *node)
+#include <string.h>
+
+static void order_depth_first(const og_timing *timing)
 {
-    return node->kind == OG_NODE_TEAM ? node->longest_ns : node->work_ns;
+    const uint32_t count = (uint32_t)timing->graph->nodes.count;
+    uint32_t *waiting = og_alloc(count, sizeof *waiting);
+    for (size_t i = 0; i < timing->graph->edges.count; i++)
+        waiting[timing->targets[i]]++;
+    /* The nodes that are ready lie at the far end of the order, as a stack. */
+    uint32_t top = count;
+    for (uint32_t n = count; n-- > 0;)
+        if (!waiting[n])
+            timing->order[--top] = n;
+    for (uint32_t done = 0; top < count; done++) {
+        const uint32_t n = timing->order[done] = timing->order[top++];
+        for (uint32_t i = timing->out.first[n + 1]; i-- > timing->out.first[n];)
+            if (--waiting[timing->targets[i]] == 0)
+                timing->order[--top] = timing->targets[i];
+    }
+    free(waiting);
+}
+
+og_timing og_timing_of(const og_graph *graph)
+{
+    const og_timing timing = {graph, og_edges_by_source(graph),
+                              og_alloc(graph->nodes.count, sizeof(uint32_t)),
+                              og_alloc(graph->edges.count, sizeof(uint32_t)),
+                              og_alloc(graph->edges.count, sizeof(uint64_t))};
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        const og_edge *edge = &graph->edges.items[timing.out.edges[i]];
+        timing.targets[i] = edge->to;
+        timing.delays[i] = edge->kind == OG_EDGE_SPAWN
+                               ? edge->offset_ns
+                               : og_weight_of(&graph->nodes.items[edge->from]);
+    }
+    order_depth_first(&timing);
+    return timing;
+}
+
+void og_timing_free(og_timing *timing)
+{
+    og_adjacency_free(&timing->out);
+    free(timing->order);
+    free(timing->targets);
+    free(timing->delays);
+}
+
+uint64_t og_find_starts(const og_timing *timing, const uint32_t *parts, uint32_t free_part,
+                        uint64_t *starts)
+{
+    const uint32_t *first = timing->out.first;
+    uint64_t span = 0;
+    memset(starts, 0, timing->graph->nodes.count * sizeof *starts);
+    for (const uint32_t *n = timing->order; n < timing->order + timing->graph->nodes.count; n++) {
+        const bool is_free = parts && parts[*n] == free_part;
+        for (uint32_t i = first[*n]; i < first[*n + 1]; i++) {
+            uint64_t *start = &starts[timing->targets[i]];
+            *start = OG_MAX(*start, starts[*n] + (is_free ? 0 : timing->delays[i]));
+        }
+        /* A path ends at the end of an initial task, which does no work. */
+        span = OG_MAX(span, starts[*n]);
+    }
+    return span;
 }
 
 void og_mark_critical_path(og_graph *graph)
 {
-    og_adjacency out = og_edges_by_source(graph);
-    uint64_t *start = og_alloc(graph->nodes.count, sizeof *start);
+    og_timing timing = og_timing_of(graph);
+    uint64_t *starts = og_alloc(graph->nodes.count, sizeof *starts);
     uint32_t *reached_by = og_alloc_none(graph->nodes.count);
-    OG_EACH (n, graph->order) {
-        for (uint32_t i = out.first[*n]; i < out.first[*n + 1]; i++) {
-            const og_edge *edge = &graph->edges.items[out.edges[i]];
-            const uint64_t time =
-                start[*n] + (edge->kind == OG_EDGE_SPAWN ? edge->offset_ns
-                                                         : weight_of(&graph->nodes.items[*n]));
-            if (reached_by[edge->to] == OG_NONE || time > start[edge->to]) {
-                start[edge->to] = time;
-                reached_by[edge->to] = out.edges[i];
-            }
+    og_find_starts(&timing, NULL, 0, starts);
+    for (uint32_t n = 0; n < graph->nodes.count; n++) {
+        graph->nodes.items[n].is_critical = false;
+        for (uint32_t i = timing.out.first[n]; i < timing.out.first[n + 1]; i++) {
+            graph->edges.items[timing.out.edges[i]].is_critical = false;
+            if (starts[n] + timing.delays[i] == starts[timing.targets[i]])
+                reached_by[timing.targets[i]] = timing.out.edges[i];
         }
     }
     for (uint32_t sink = 0; sink < graph->nodes.count; sink++) {
-        if (out.first[sink] != out.first[sink + 1])
+        if (timing.out.first[sink] != timing.out.first[sink + 1])
             continue;
         graph->nodes.items[sink].is_critical = true;
         for (uint32_t n = sink; reached_by[n] != OG_NONE;) {
@@ -32,7 +89,7 @@ void og_mark_critical_path(og_graph *graph)
             edge->is_critical = graph->nodes.items[n].is_critical = true;
         }
     }
-    free(start);
+    free(starts);
     free(reached_by);
-    og_adjacency_free(&out);
+    og_timing_free(&timing);
 }

@@ -7,6 +7,10 @@ enum {
     DOT_PIECE_BYTES = 2000
 };
 
+enum {
+    PARAGRAPH_WIDTH = 80
+};
+
 static bool is_printable(uint32_t code)
 {
     const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
@@ -46,6 +50,7 @@ static const char *const escapes[][128] = {
                      ['<'] = "&lt;",
                      ['>'] = "&gt;"},
     [OG_TEXT_JSON] = {['\n'] = "\\n", ['\t'] = "\\t", ['"'] = "\\\"", ['\\'] = "\\\\"},
+    [OG_TEXT_CSV] = {['\n'] = "\n", ['\t'] = "\t", ['"'] = "\"\""},
     [OG_TEXT_DOT] = {['\n'] = "\\n", ['\t'] = "\t", ['"'] = "\\\"", ['\\'] = "\\\\"},
     [OG_TEXT_DOT_LABEL] =
         {['\n'] = "\\n", ['\t'] = " ", ['"'] = "\\\"", ['\\'] = "\\\\", ['&'] = "&amp;"},
@@ -118,6 +123,20 @@ void og_put_shortened(og_writer *out, const char *text, size_t most)
         else
             put_character(out, text, OG_TEXT_PLAIN);
     }
+}
+
+void og_put_wrapped(og_writer *out, const char *lead, const char *text)
+{
+    og_put(out, lead);
+    for (size_t column = strlen(lead); *text; text += strspn(text, " ")) {
+        const size_t length = strcspn(text, " ");
+        const bool fits = column + 1 + length <= PARAGRAPH_WIDTH;
+        og_put(out, fits ? " " : "\n  ");
+        og_put_bytes(out, text, length);
+        column = (fits ? column + 1 : 2) + length;
+        text += length;
+    }
+    og_put(out, "\n");
 }
 
 og_short_text og_grouped(uint64_t number)

@@ -79,7 +79,7 @@ static og_exit convert(void *data, size_t job, og_writer *text)
 static og_exit refuse(void *data, size_t job, const og_report *report, og_writer *text)
 {
     const batch *self = data;
-    return og_refuse_trace(self->settings, self->items.items[job].source->name, report, text);
+    return og_refuse_trace(self->items.items[job].source->name, report, false, text);
 }
 
 static void finish(void *data, size_t job, og_exit status, const char *text)

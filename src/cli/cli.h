@@ -12,6 +12,8 @@ typedef enum {
 /* `argv` starts with the command's name. */
 og_exit og_convert_command(int argc, char **argv);
 og_exit og_validate_command(int argc, char **argv);
+og_exit og_stats_command(int argc, char **argv);
+og_exit og_diff_command(int argc, char **argv);
 
 /* One line that starts with the program's name, made safe for a terminal. */
 OG_PRINTF(2, 3) void og_put_message(og_writer *out, const char *format, ...);

@@ -1,9 +1,9 @@
 /* What the user asks of a conversion, and the conversion of one trace. */
 #pragma once
 
-#include "inputs.h"
 #include "otter-graph/output.h"
-#include "otter-graph/verdict.h"
+#include "single.h"
+
 #include "otter-graph/view.h"
 
 typedef enum {
@@ -22,11 +22,11 @@ extern const char *const og_format_names[OG_FORMAT_COUNT];
 typedef struct {
     const char *output, *folder; /* at most one of them */
     og_graph_format format;
-    bool compresses, recovers, skips_existing;
+    bool compresses, recovers, skips_existing, shows_notes;
     uint64_t jobs;
     og_view_request view;
     og_look look;
-    og_policy policy;
+
 } og_conversion;
 
 /* As og_parse_options. */
@@ -36,8 +36,5 @@ OG_MUST_CHECK bool og_parse_conversion(int argc, char **argv, og_conversion *set
 /* `output` is NULL for standard output. Messages go to `text`. */
 og_exit og_convert_trace(const og_conversion *settings, const og_source *source, const char *output,
                          og_writer *text);
-/* Says why a trace gives no graph. */
-og_exit og_refuse_trace(const og_conversion *settings, const char *name, const og_report *report,
-                        og_writer *text);
 
 og_exit og_convert_batch(const og_conversion *settings, og_operands operands);

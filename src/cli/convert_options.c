@@ -119,7 +119,7 @@ static bool take(void *settings, size_t index, const char *value)
     case SKIP_EXISTING:
         return self->skips_existing = true;
     case VERBOSE:
-        return self->policy.shows_notes = true;
+        return self->shows_notes = true;
     default:
         return take_view_option(&self->view, index, value);
     }
@@ -129,7 +129,9 @@ static const og_command command = {
     "otter-graph",
     "Usage: otter-graph TRACE [-o FILE] [OPTION...]\n"
     "       otter-graph TRACE... -d DIR [OPTION...]\n"
-    "       otter-graph validate TRACE... [OPTION...]\n"
+    "       otter-graph validate TRACE...   check traces\n"
+    "       otter-graph stats TRACE         work, span, and what to change\n"
+    "       otter-graph diff OLD NEW        compare two runs\n"
     "\n"
     "Writes the graph of tasks and waits of an OTF2 trace; with no -o, as DOT to\n"
     "standard output. TRACE is an anchor file, a tar or zip file, or a folder.\n",
@@ -138,7 +140,7 @@ static const og_command command = {
     "  otter-graph trace.otf2 -o out.svg              one page, at any size\n"
     "  otter-graph trace.otf2 --task 17 -o out.svg    what a folded node holds\n"
     "  otter-graph runs/ -T graphml -d out/           every trace, for yEd\n"
-    "  otter-graph validate --help\n"
+    "  otter-graph stats --help                       each command has its own\n"
     "\n"
     "Exit status: 0 done, 1 invalid trace, 2 wrong usage, no such input or no output.\n",
     options,
@@ -201,9 +203,7 @@ static const char *find_conflict(const og_conversion *self)
 bool og_parse_conversion(int argc, char **argv, og_conversion *settings, og_operands *operands,
                          og_exit *status)
 {
-    *settings = (og_conversion){.format = OG_FORMAT_COUNT,
-                                .jobs = og_default_jobs(),
-                                .policy.uses_colour = og_wants_colour(STDERR_FILENO)};
+    *settings = (og_conversion){.format = OG_FORMAT_COUNT, .jobs = og_default_jobs()};
     if (!og_parse_options(&command, argc, argv, settings, operands, status) ||
         !og_check_operands(command.name, *operands) || !choose_format(settings))
         return false;

@@ -17,18 +17,6 @@ typedef struct {
     og_look look;
 } job;
 
-og_exit og_refuse_trace(const og_conversion *settings, const char *name, const og_report *report,
-                        og_writer *text)
-{
-    if (og_write_if_no_trace(text, name, report, &settings->policy))
-        return OG_EXIT_INVALID;
-    og_write_findings(text, report, &settings->policy);
-    og_put_message(text, "%s: nothing written; %s", name,
-                   report->is_recoverable ? "--recover builds what the events allow"
-                                          : "not even --recover can build a graph");
-    return OG_EXIT_INVALID;
-}
-
 static og_exit cannot_write(const job *self, int error)
 {
     og_put_message(self->text, "cannot write %s: %s",
@@ -114,26 +102,17 @@ og_exit og_convert_trace(const og_conversion *settings, const og_source *source,
     if (error)
         return cannot_write(&self, error);
 
-    og_graph graph = {0};
-    og_report own = {0};
-    bool has_graph = false;
-    const og_load_mode mode = settings->recovers ? OG_LOAD_WHAT_IS_THERE : OG_LOAD_IF_VALID;
-    const og_report *report = og_load_source(source, mode, &graph, &own, &has_graph);
-    og_exit status = OG_EXIT_DONE;
-    if (has_graph) {
-        og_write_findings(text, report, &settings->policy);
-        og_say_what_was_saved(report, text);
+    og_loaded trace = {0};
+    og_exit status = OG_EXIT_INVALID;
+    if (og_load_or_refuse(&trace, source, settings->recovers, settings->shows_notes, text)) {
         if (settings->compresses)
             og_writer_compress(&self.file.writer);
-        status = write_graph(&self, &graph);
-    } else {
-        status = og_refuse_trace(settings, source->name, report, text);
+        status = write_graph(&self, &trace.graph);
     }
     if (status != OG_EXIT_DONE)
         og_output_discard(&self.file);
     else if ((error = og_output_commit(&self.file)))
         status = cannot_write(&self, error);
-    og_graph_free(&graph);
-    og_report_free(&own);
+    og_loaded_free(&trace);
     return status;
 }

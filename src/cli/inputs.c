@@ -1,7 +1,6 @@
 #include "inputs.h"
 
 #include "otter-graph/scratch.h"
-#include "otter-graph/text.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -59,18 +58,4 @@ const og_report *og_load_source(const og_source *source, og_load_mode mode, og_g
     *has_graph = !source->fault && og_graph_load(graph, source, mode, own);
     og_report_finish(report);
     return report;
-}
-
-void og_say_what_was_saved(const og_report *report, og_writer *text)
-{
-    if (!og_report_has_errors(report))
-        return;
-    char *lost = og_format(" (at least %s more are lost)", og_grouped(report->events_lost).text);
-    const char *loss = report->losses & OG_LOST_EVENTS ? " (more are lost)" : "";
-    og_put_message(text, "recovered %s task%s, %s of them incomplete, from %s event%s%s",
-                   og_grouped(report->tasks).text, og_plural(report->tasks),
-                   report->incomplete_tasks ? og_grouped(report->incomplete_tasks).text : "none",
-                   og_grouped(report->events).text, og_plural(report->events),
-                   report->events_lost ? lost : loss);
-    free(lost);
 }

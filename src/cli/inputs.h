@@ -18,5 +18,3 @@ OG_MUST_CHECK bool og_for_all_sources(og_operands operands,
 /* Returns the finished report, which is either `own` or the source's. */
 const og_report *og_load_source(const og_source *source, og_load_mode mode, og_graph *graph,
                                 og_report *own, bool *has_graph);
-/* Says how much of an invalid trace is in its graph; nothing for a valid one. */
-void og_say_what_was_saved(const og_report *report, og_writer *text);

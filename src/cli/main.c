@@ -1,10 +1,20 @@
 #include "cli.h"
 #include "workers.h"
 
+static const struct {
+    const char *name;
+    og_exit (*run)(int argc, char **argv);
+} commands[] = {
+    {"validate", og_validate_command},
+    {"stats", og_stats_command},
+    {"diff", og_diff_command},
+};
+
 int main(int argc, char **argv)
 {
     og_guard_process();
-    if (argc > 1 && strcmp(argv[1], "validate") == 0)
-        return (int)og_validate_command(argc - 1, argv + 1);
+    for (size_t i = 0; i < OG_COUNT(commands) && argc > 1; i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return (int)commands[i].run(argc - 1, argv + 1);
     return (int)og_convert_command(argc, argv);
 }

@@ -116,6 +116,16 @@ bool og_take_number(const char *option, const char *value, uint64_t least, uint6
     return false;
 }
 
+bool og_take_real(const char *option, const char *value, const char *unit, double *real)
+{
+    char *end = NULL;
+    *real = strtod(value, &end);
+    if (end != value && (!*end || strcmp(end, unit) == 0) && *real >= 0)
+        return true;
+    og_trouble("--%s takes a number from 0 up, such as 2.5, not \"%s\"", option, value);
+    return false;
+}
+
 size_t og_take_choice(const char *option, const char *value, const char *const *choices,
                       size_t count)
 {

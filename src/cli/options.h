@@ -32,6 +32,9 @@ OG_MUST_CHECK bool og_parse_options(const og_command *command, int argc, char **
 /* False, after a message, unless `value` is a whole number in the range. */
 OG_MUST_CHECK bool og_take_number(const char *option, const char *value, uint64_t least,
                                   uint64_t most, uint64_t *number);
+/* The same for any number from 0 up, which `unit` may follow. */
+OG_MUST_CHECK bool og_take_real(const char *option, const char *value, const char *unit,
+                                double *real);
 /* The place of `value` among `choices`; their count, after a message, if it is none of them. */
 size_t og_take_choice(const char *option, const char *value, const char *const *choices,
                       size_t count);

@@ -153,7 +153,7 @@ static void collect(void *data, size_t job, og_exit status, const char *text)
     (void)job;
     validation *self = data;
     if (self->format == FORMAT_JSON)
-        og_put(&self->document, self->document.count ? ",\n" : "\n");
+        og_put(&self->document, self->document.count ? "," : "");
     if (self->format == FORMAT_TEXT)
         print(self, text);
     else

@@ -1,11 +1,12 @@
 #include "workers.h"
 
 #include "otter-graph/scratch.h"
+#include "otter-graph/threads.h"
 #include "progress_line.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <sched.h>
+
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -91,9 +92,7 @@ void og_guard_process(void)
 
 size_t og_default_jobs(void)
 {
-    cpu_set_t cores;
-    const int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return (size_t)OG_MIN(count, MOST_WORKERS_BY_DEFAULT);
+    return OG_MIN(og_usable_cores(), (size_t)MOST_WORKERS_BY_DEFAULT);
 }
 
 static _Noreturn void be_worker(const pool *self, size_t job, int pipe_to_parent, pid_t parent)

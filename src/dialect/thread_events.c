@@ -49,6 +49,7 @@ void *og_thread_events_start(og_translator *out, const og_thread_habits *habits)
 {
     thread_events *self = og_alloc(1, sizeof *self);
     self->habits = habits;
+    out->report->hides_dependences = true;
     self->uses = og_alloc(out->definitions->regions.count, 1);
     return self;
 }

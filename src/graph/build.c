@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     uint32_t first_point, barriers;
+    uint64_t end; /* when its first thread is done */
 } team_plan;
 
 typedef struct {
@@ -286,7 +287,7 @@ static void start_team(walk *self, const og_step *step)
     builder *all = self->builder;
     og_team *team = &all->graph->tasks.teams.items[step->other];
     const uint32_t barriers = count_team_barriers(self, step, team);
-    all->plans[step->other] = (team_plan){(uint32_t)all->points.count, barriers};
+    all->plans[step->other] = (team_plan){(uint32_t)all->points.count, barriers, UINT64_MAX};
     stretch(self);
     const uint32_t outer_scope = self->scope;
     self->scope = add_scope(self, OG_SCOPE_PARALLEL, OG_NONE);
@@ -299,8 +300,12 @@ static void start_team(walk *self, const og_step *step)
         node_at(self, self->node)->is_incomplete = team->is_incomplete;
         OG_PUSH(all->points, (team_point){self->node, OG_NONE, i > barriers});
     }
-    for (uint32_t m = 0; m < team->member_count; m++)
-        all->placed[all->graph->tasks.members[team->first_member + m]].scope = self->scope;
+    for (uint32_t m = 0; m < team->member_count; m++) {
+        const uint32_t member = all->graph->tasks.members[team->first_member + m];
+        uint64_t *end = &all->plans[step->other].end;
+        all->placed[member].scope = self->scope;
+        *end = OG_MIN(*end, all->graph->tasks.tasks.items[member].end_time);
+    }
     self->scope = outer_scope;
     self->is_in_team = true;
 }
@@ -431,6 +436,25 @@ static void end_task(walk *self, placement *placed)
         add_edge(self->builder, OG_EDGE_JOIN, placed->last, placed->join);
 }
 
+static void pass_time(walk *self, uint64_t now)
+{
+    og_usage *usage = &self->builder->graph->usage;
+    const uint64_t since = self->time;
+    self->time = now;
+    if (!self->running || self->is_in_team || self->has_ended)
+        return;
+    if (!self->wait) {
+        self->work += now - since;
+    } else if (self->wait->detail != OG_WAIT_BARRIER) {
+        usage->in_waits_ns += now - since;
+    } else {
+        /* A worker is seen to leave its last barrier only when the next region starts. */
+        const uint64_t end =
+            og_is_member(self->task) ? self->builder->plans[self->task->team].end : now;
+        usage->in_barriers_ns += OG_MIN(now, end) - OG_MIN(since, end);
+    }
+}
+
 static void walk_task(builder *all, uint32_t index)
 {
     og_task *task = &all->graph->tasks.tasks.items[index];
@@ -438,9 +462,7 @@ static void walk_task(builder *all, uint32_t index)
     begin_task(&self, &all->placed[index]);
     const og_step *steps = og_steps_of(&all->graph->tasks, task);
     for (const og_step *step = steps; step < steps + task->step_count; step++) {
-        if (self.running && !self.wait && !self.is_in_team && !self.has_ended)
-            self.work += step->time - self.time;
-        self.time = step->time;
+        pass_time(&self, step->time);
         if (take_step(&self, step))
             self.since_last_step = (og_closing_stretch){.from = step, .running = self.running};
     }
@@ -464,6 +486,8 @@ static void deduct_unmarked_waits(const builder *self)
     OG_EACH (wait, self->unmarked_waits) {
         uint64_t *work = &graph->nodes.items[wait->node].work_ns;
         const uint64_t waited = og_estimate_group_wait(&wait->stretch, last_end[wait->group_end]);
+        graph->usage.in_waits_ns += OG_MIN(*work, waited);
+        graph->usage.estimated_waits += waited > 0;
         *work -= OG_MIN(*work, waited);
     }
     free(last_end);
@@ -494,6 +518,11 @@ static void add_dependences(const builder *self)
 static void convert_to_ns(og_graph *graph)
 {
     const uint64_t rate = graph->tasks.ticks_per_second;
+    graph->usage.threads = graph->tasks.busy_threads;
+    graph->usage.elapsed_ns =
+        og_ticks_to_ns(graph->tasks.last_time - graph->tasks.first_time, rate);
+    graph->usage.in_waits_ns = og_ticks_to_ns(graph->usage.in_waits_ns, rate);
+    graph->usage.in_barriers_ns = og_ticks_to_ns(graph->usage.in_barriers_ns, rate);
     OG_EACH (node, graph->nodes) {
         node->work_ns = og_ticks_to_ns(node->work_ns, rate);
         node->longest_ns = og_ticks_to_ns(node->longest_ns, rate);

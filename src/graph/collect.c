@@ -195,6 +195,15 @@ static void number_timeline(collector *self, og_timeline *timeline)
     timeline->records.count = kept;
 }
 
+static void note_times(og_tasks *tasks, const og_timeline *timeline)
+{
+    if (!timeline->records.count)
+        return;
+    const uint64_t first = timeline->records.items[0].time;
+    tasks->first_time = tasks->busy_threads++ ? OG_MIN(tasks->first_time, first) : first;
+    tasks->last_time = OG_MAX(tasks->last_time, OG_LAST(timeline->records).time);
+}
+
 static void list_members(collector *self)
 {
     og_tasks *tasks = self->tasks;
@@ -293,6 +302,7 @@ bool og_collect_tasks(og_tasks *tasks, og_records *records, og_report *report)
         }
         OG_PUSH(tasks->threads, (og_thread){timeline->id, thread++});
         number_timeline(&self, timeline);
+        note_times(tasks, timeline);
     }
     og_id_map_free(&self.task_ids);
     og_id_map_free(&self.team_ids);

@@ -84,3 +84,12 @@ bool og_render(og_writer *out, const og_graph *graph, const og_look *look, const
     agclose(parsed);
     return is_drawn;
 }
+
+char *og_read_plain_size(const char *plain, double *width, double *height)
+{
+    char *at = NULL;
+    (void)strtod(plain + strcspn(plain, " "), &at); /* graph SCALE WIDTH HEIGHT */
+    *width = strtod(at, &at);
+    *height = strtod(at, &at);
+    return at;
+}

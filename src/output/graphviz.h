@@ -10,3 +10,5 @@ og_drawing og_run_isolated(bool (*job)(const void *data, og_writer *out), const 
 
 /* For a job: lays the graph out with dot, and appends it in a format. False on failure. */
 bool og_render(og_writer *out, const og_graph *graph, const og_look *look, const char *format);
+/* The size in inches that the "plain" format begins with. Returns the text after it. */
+char *og_read_plain_size(const char *plain, double *width, double *height);

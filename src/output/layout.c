@@ -61,10 +61,9 @@ static og_box *lay_out_with_graphviz(const og_graph *graph, const og_look *look)
     if (og_run_isolated(render_plain, &(request){graph, *look}, look->layout_seconds, &plain) ==
         OG_DRAWN) {
         boxes = og_alloc(graph->nodes.count, sizeof *boxes);
-        char *at = strchr(og_writer_text(&plain), ' '); /* graph SCALE WIDTH HEIGHT */
+        double width = 0;
         double top = 0;
-        for (int field = 0; field < 3; field++)
-            top = strtod(at, &at);
+        char *at = og_read_plain_size(og_writer_text(&plain), &width, &top);
         while ((at = strstr(at, lead))) { /* node NAME X Y WIDTH HEIGHT */
             const size_t index = strtoul(at + strlen(lead), &at, 10);
             double fields[4];

@@ -36,10 +36,11 @@ static size measure(const og_graph *graph, og_look look, bool runs_rightwards)
     size found = {2, 2};
     look.runs_rightwards = runs_rightwards;
     if (og_render(&plain, graph, &look, "plain")) {
-        char *at = strchr(og_writer_text(&plain), ' '); /* graph SCALE WIDTH HEIGHT */
-        (void)strtod(at, &at);
-        const double width = strtod(at, &at) / page_width;
-        const double height = strtod(at, &at) / page_height;
+        double width = 0;
+        double height = 0;
+        og_read_plain_size(og_writer_text(&plain), &width, &height);
+        width /= page_width;
+        height /= page_height;
         found = runs_rightwards ? (size){width, height} : (size){height, width};
     }
     og_writer_finish(&plain);

@@ -1,10 +1,6 @@
 #include "otter-graph/verdict.h"
 
-#include "otter-graph/text.h"
-
-enum {
-    EXPLANATION_WIDTH = 80
-};
+#include "json.h"
 
 bool og_fails(const og_report *report, const og_policy *policy, og_code code)
 {
@@ -121,74 +117,41 @@ void og_write_verdict_text(og_writer *out, const char *name, const og_report *re
     og_write_findings(out, report, policy);
 }
 
-static void put_json_string(og_writer *out, const char *text)
-{
-    og_put(out, text ? "\"" : "null");
-    if (text) {
-        og_put_text(out, text, OG_TEXT_JSON);
-        og_put(out, "\"");
-    }
-}
-
-static void put_json_strings(og_writer *out, const og_strings *strings)
-{
-    const char *separator = "";
-    og_put(out, "[");
-    OG_EACH (string, *strings) {
-        if (!**string)
-            continue;
-        og_put(out, separator);
-        put_json_string(out, *string);
-        separator = ", ";
-    }
-    og_put(out, "]");
-}
-
-static void put_json_finding(og_writer *out, const og_report *report, const og_policy *policy,
+static void put_json_finding(og_json *json, const og_report *report, const og_policy *policy,
                              og_code code)
 {
     const og_finding *finding = &report->findings[code];
-    og_put_format(out, "\n      {\"code\": \"%s\", \"severity\": \"%s\", \"allowed\": %s, ",
-                  og_diagnostics[code].name, og_severity_name(og_diagnostics[code].severity),
-                  policy->is_allowed[code] ? "true" : "false");
-    og_put(out, "\"count\": ");
-    og_put_number(out, finding->count);
-    og_put(out, ",\n       \"message\": ");
-    put_json_string(out, finding->headline);
-    og_put(out, ",\n       \"places\": ");
-    put_json_strings(out, &finding->places);
-    og_put(out, ",\n       \"cause\": ");
-    put_json_string(out, finding->cause);
-    og_put(out, ",\n       \"help\": ");
-    put_json_strings(out, &finding->advice);
-    og_put(out, "}");
+    og_json_open(json, NULL, '{');
+    og_json_text(json, "code", og_diagnostics[code].name);
+    og_json_text(json, "severity", og_severity_name(og_diagnostics[code].severity));
+    og_json_flag(json, "allowed", policy->is_allowed[code]);
+    og_json_number(json, "count", finding->count);
+    og_json_text(json, "message", finding->headline);
+    og_json_strings(json, "places", &finding->places);
+    og_json_text(json, "cause", finding->cause);
+    og_json_strings(json, "help", &finding->advice);
+    og_json_close(json, '}');
 }
 
 void og_write_verdict_json(og_writer *out, const char *name, const og_report *report,
                            const og_policy *policy)
 {
-    og_put(out, "    {\"path\": ");
-    put_json_string(out, name);
-    og_put_format(out, ",\n     \"passed\": %s, \"producer\": ",
-                  og_passes(report, policy) ? "true" : "false");
-    put_json_string(out, report->producer);
-    const char *const names[] = {"processes", "threads", "events", "tasks"};
-    const uint64_t counts[] = {report->processes, report->threads, report->events, report->tasks};
-    for (size_t i = 0; i < OG_COUNT(names); i++) {
-        og_put_format(out, ", \"%s\": ", names[i]);
-        og_put_number(out, counts[i]);
-    }
-    og_put(out, ",\n     \"diagnostics\": [");
-    const char *separator = "";
-    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
-        if (!og_report_has(report, code) ||
-            (og_diagnostics[code].severity == OG_NOTE && !policy->shows_notes))
-            continue;
-        og_put(out, separator);
-        put_json_finding(out, report, policy, code);
-        separator = ",";
-    }
-    og_put(out, "]}");
+    og_json json = {out, .depth = 2, .lines_to_depth = 5};
+    og_json_open(&json, NULL, '{');
+    og_json_text(&json, "path", name);
+    og_json_flag(&json, "passed", og_passes(report, policy));
+    og_json_text(&json, "producer", report->producer);
+    og_json_number(&json, "processes", report->processes);
+    og_json_number(&json, "threads", report->threads);
+    og_json_number(&json, "events", report->events);
+    og_json_number(&json, "tasks", report->tasks);
+    og_json_open(&json, "diagnostics", '[');
+    for (og_code code = 0; code < OG_CODE_COUNT; code++)
+        if (og_report_has(report, code) &&
+            (og_diagnostics[code].severity != OG_NOTE || policy->shows_notes))
+            put_json_finding(&json, report, policy, code);
+    og_json_close(&json, ']');
+    og_json_close(&json, '}');
 }
 
 void og_write_verdict_junit(og_writer *out, const char *name, const og_report *report,
@@ -216,20 +179,6 @@ void og_write_verdict_junit(og_writer *out, const char *name, const og_report *r
     og_put(out, "\n    </testcase>\n");
 }
 
-static void put_paragraph(og_writer *out, const char *lead, const char *text)
-{
-    og_put(out, lead);
-    for (size_t column = strlen(lead); *text; text += strspn(text, " ")) {
-        const size_t length = strcspn(text, " ");
-        const bool fits = column + 1 + length <= EXPLANATION_WIDTH;
-        og_put(out, fits ? " " : "\n  ");
-        og_put_bytes(out, text, length);
-        column = (fits ? column + 1 : 2) + length;
-        text += length;
-    }
-    og_put(out, "\n");
-}
-
 void og_write_explanation(og_writer *out, og_code code)
 {
     static const char *const effects[] = {"the graph would be wrong", "fails only --strict",
@@ -237,7 +186,7 @@ void og_write_explanation(og_writer *out, og_code code)
     const og_diagnostic *diagnostic = &og_diagnostics[code];
     og_put_format(out, "%s[%s]: %s\n", og_severity_name(diagnostic->severity), diagnostic->name,
                   effects[diagnostic->severity]);
-    put_paragraph(out, " ", diagnostic->meaning);
+    og_put_wrapped(out, " ", diagnostic->meaning);
     if (*diagnostic->advice)
-        put_paragraph(out, "  help:", diagnostic->advice);
+        og_put_wrapped(out, "  help:", diagnostic->advice);
 }

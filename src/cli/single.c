@@ -1,0 +1,119 @@
+#include "single.h"
+
+#include "otter-graph/scratch.h"
+#include "otter-graph/text.h"
+#include "workers.h"
+
+#include <unistd.h>
+
+typedef struct {
+    og_sources sources;
+    og_exit (*work)(void *data, const og_source *sources, og_writer *text);
+    void *data;
+    og_exit status;
+} single;
+
+static og_policy policy_for_stderr(bool shows_notes)
+{
+    return (og_policy){.shows_notes = shows_notes, .uses_colour = og_wants_colour(STDERR_FILENO)};
+}
+
+og_exit og_refuse_trace(const char *name, const og_report *report, bool shows_notes,
+                        og_writer *text)
+{
+    const og_policy policy = policy_for_stderr(shows_notes);
+    if (og_write_if_no_trace(text, name, report, &policy))
+        return OG_EXIT_INVALID;
+    og_write_findings(text, report, &policy);
+    og_put_message(text, "%s: nothing written; %s", name,
+                   report->is_recoverable ? "--recover builds what the events allow"
+                                          : "not even --recover can build a graph");
+    return OG_EXIT_INVALID;
+}
+
+static void say_what_was_saved(const og_report *report, og_writer *text)
+{
+    char *lost = og_format(" (at least %s more are lost)", og_grouped(report->events_lost).text);
+    const char *loss = report->losses & OG_LOST_EVENTS ? " (more are lost)" : "";
+    og_put_message(text, "recovered %s task%s, %s of them incomplete, from %s event%s%s",
+                   og_grouped(report->tasks).text, og_plural(report->tasks),
+                   report->incomplete_tasks ? og_grouped(report->incomplete_tasks).text : "none",
+                   og_grouped(report->events).text, og_plural(report->events),
+                   report->events_lost ? lost : loss);
+    free(lost);
+}
+
+bool og_load_or_refuse(og_loaded *trace, const og_source *source, bool recovers, bool shows_notes,
+                       og_writer *text)
+{
+    const og_policy policy = policy_for_stderr(shows_notes);
+    bool has_graph = false;
+    trace->report = og_load_source(source, recovers ? OG_LOAD_WHAT_IS_THERE : OG_LOAD_IF_VALID,
+                                   &trace->graph, &trace->own_report, &has_graph);
+    if (!has_graph) {
+        og_refuse_trace(source->name, trace->report, shows_notes, text);
+        return false;
+    }
+    og_write_findings(text, trace->report, &policy);
+    if (og_report_has_errors(trace->report))
+        say_what_was_saved(trace->report, text);
+    return true;
+}
+
+void og_loaded_free(og_loaded *trace)
+{
+    og_graph_free(&trace->graph);
+    og_report_free(&trace->own_report);
+}
+
+bool og_finish_report(og_writer *out, og_writer *text)
+{
+    const int error = og_writer_finish(out);
+    if (error)
+        og_put_message(text, "cannot write to standard output: %s", strerror(error));
+    return !error;
+}
+
+static og_exit start(void *data, size_t job, og_writer *text)
+{
+    (void)job;
+    const single *self = data;
+    return self->work(self->data, self->sources.items, text);
+}
+
+static og_exit refuse(void *data, size_t job, const og_report *report, og_writer *text)
+{
+    const single *self = data;
+    return og_refuse_trace(self->sources.items[job].name, report, false, text);
+}
+
+static void finish(void *data, size_t job, og_exit status, const char *text)
+{
+    (void)job;
+    single *self = data;
+    og_print_to_stderr(text);
+    self->status = status;
+}
+
+og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_as_it_goes,
+                         og_exit (*work)(void *data, const og_source *sources, og_writer *text),
+                         void *data)
+{
+    single self = {.work = work, .data = data, .status = OG_EXIT_TROUBLE};
+    bool has_all = true;
+    for (size_t i = 0; i < operands.count && has_all; i++) {
+        has_all = og_add_sources(operands.items[i], &self.sources);
+        if (self.sources.count > i + 1) {
+            og_trouble("%s holds %zu traces; name one%s", operands.items[i], self.sources.count - i,
+                       if_many);
+            has_all = false;
+        }
+    }
+    if (has_all)
+        og_run_jobs(
+            &(og_jobs){&self, start, refuse, finish, prints_as_it_goes && isatty(STDOUT_FILENO)}, 1,
+            1);
+    og_sources_free(&self.sources);
+    og_scratch_remove(0);
+    return self.status;
+}

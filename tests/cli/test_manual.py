@@ -1,0 +1,50 @@
+"""The manual says what the program does."""
+import re
+import subprocess
+
+import pytest
+
+from tool import EXAMPLE, PROJECT, run
+
+MAN_PAGE = PROJECT / "man" / "otter-graph.1"
+COMMANDS = ["", "validate", "stats", "diff"]
+
+
+def options_of(command):
+    table = run(*command.split(), "--help").stdout.split("Options:")[1].split("\n\n")[0]
+    return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", table, re.MULTILINE))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_man_page_has_the_options_of_help(command):
+    title = f"{command or 'convert'} options".upper()
+    section = MAN_PAGE.read_text().replace("\\-", "-").split(f".SH {title}\n")[1].split("\n.SH")[0]
+    listed = set(re.findall(r"^\.TP\n.*?(--[\w-]+)", section, re.MULTILINE))
+    assert listed | {"--help", "--version"} == options_of(command)
+
+
+def test_man_page_renders_without_a_warning():
+    done = subprocess.run(["man", "--warnings", "-l", MAN_PAGE], capture_output=True, text=True)
+    assert done.stderr == "" and "EXIT STATUS" in done.stdout
+
+
+def test_version():
+    assert re.fullmatch(r"otter-graph \d+\.\d+\.\d+\n", run("--version").stdout)
+
+
+def test_diagnostics_page_is_the_table():
+    page = (PROJECT / "docs" / "diagnostics.md").read_text()
+    assert page.split("```text\n")[1] == run("validate", "--explain", "all").stdout + "```\n"
+
+
+def test_every_attribute_is_documented():
+    names = re.findall(r'attr\.name="(\w+)"', run(EXAMPLE, "-T", "graphml").stdout)
+    page = (PROJECT / "docs" / "graph.md").read_text()
+    assert len(names) > 20 and [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_links_lead_somewhere():
+    pages = [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]
+    links = [(page, link) for page in pages
+             for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
+    assert links and [link for page, link in links if not (page.parent / link).exists()] == []

@@ -1,0 +1,151 @@
+/* Span, gains, predictions and comparisons of random programs, against brute force. */
+#include "otter-graph/analysis.h"
+#include "graph_checks.h"
+#include "tracers.h"
+#include "unit.h"
+
+enum {
+    PROGRAMS = 60
+};
+
+static loaded load_run(trace_form form, const program *code, uint64_t seed)
+{
+    char *folder = make_folder();
+    execution result = random_run(code, seed);
+    write_run(folder, form, code, &result);
+    loaded trace = load(folder);
+    run_free(&result);
+    remove_folder(folder);
+    return trace;
+}
+
+/* Relaxes every edge until nothing changes. */
+static uint64_t longest_path(const og_graph *graph)
+{
+    uint64_t *start = og_alloc(graph->nodes.count, sizeof *start);
+    uint64_t longest = 0;
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        OG_EACH (edge, graph->edges) {
+            const og_node *from = &graph->nodes.items[edge->from];
+            const uint64_t weight = from->kind == OG_NODE_TEAM ? from->longest_ns : from->work_ns;
+            const uint64_t time =
+                start[edge->from] + (edge->kind == OG_EDGE_SPAWN ? edge->offset_ns : weight);
+            has_changed = has_changed || time > start[edge->to];
+            start[edge->to] = OG_MAX(start[edge->to], time);
+            longest = OG_MAX(longest, time);
+        }
+    }
+    free(start);
+    return longest;
+}
+
+static void check_stats(const og_stats *stats, const og_graph *graph)
+{
+    assert_int_equal(stats->span_ns, longest_path(graph));
+    uint64_t work = 0;
+    uint64_t span = 0;
+    OG_EACH (row, stats->constructs) {
+        work += row->work_ns;
+        span += row->span_ns;
+    }
+    assert_int_equal(work, stats->work_ns);
+    assert_int_equal(span, stats->span_ns);
+    OG_EACH (predicted, stats->predictions) {
+        const uint64_t share = stats->work_ns / predicted->cores;
+        assert_in_range(predicted->time_ns, OG_MAX(share, span), share + span);
+    }
+    assert_int_equal(OG_LAST(stats->predictions).time_ns, span);
+}
+
+static void span_gains_and_predictions_are_right(void **state)
+{
+    (void)state;
+    static const uint64_t cores[] = {1, 2, 3, 8, 1000};
+    for (uint64_t seed = 0; seed < 2 * (uint64_t)PROGRAMS; seed++) {
+        const trace_form form = seed % 2 ? FORM_OTTER_02 : FORM_GRAPH_2024;
+        program code = random_program(seed, form_features[form]);
+        loaded trace = load_run(form, &code, seed);
+        og_stats stats = og_measure(&trace.graph);
+        og_advise(&stats, &trace.graph, cores, OG_COUNT(cores));
+        check_stats(&stats, &trace.graph);
+        const og_gain *gain = &stats.gains.items[seed / 2 % stats.gains.count];
+        assert_true(og_speed_up(&trace.graph, gain->name, 1e30));
+        assert_int_equal(stats.span_ns - gain->gain_ns, longest_path(&trace.graph));
+        og_stats_free(&stats);
+        loaded_free(&trace);
+        program_free(&code);
+    }
+}
+
+static bool differ(const loaded *old, const loaded *new)
+{
+    char *difference = og_first_difference(&old->graph, &new->graph);
+    const bool is_different = difference != NULL;
+    free(difference);
+    return is_different;
+}
+
+static void schedule_and_producer_do_not_change_the_shape(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
+        program code = random_program(seed, form_features[FORM_SCOREP]);
+        loaded old = load_run(FORM_OTTER_02, &code, 1);
+        loaded new = load_run(FORM_SCOREP, &code, 2);
+        assert_false(differ(&old, &new));
+        loaded_free(&old);
+        loaded_free(&new);
+        program_free(&code);
+    }
+}
+
+/* Returns whether the task could be changed in that way. */
+static bool change(program *code, program_task *task, uint32_t way)
+{
+    if (task->role != TASK_EXPLICIT)
+        return false;
+    if (way == 0) {
+        OG_PUSH(task->ops, (op){OP_TASKWAIT, 0, 0});
+    } else if (way == 1) {
+        const uint32_t parent = (uint32_t)(task - code->tasks.items);
+        const uint32_t child = program_add_task(code, TASK_EXPLICIT, parent);
+        OG_PUSH(code->tasks.items[parent].ops, (op){OP_CREATE, child, 0});
+    } else if (task->depends_on != OG_NONE) {
+        task->depends_on = OG_NONE;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void any_change_to_a_program_changes_the_shape(void **state)
+{
+    (void)state;
+    size_t changed[3] = {0};
+    for (uint64_t seed = 0; seed < 3 * (uint64_t)PROGRAMS; seed++) {
+        dice random = dice_from(seed);
+        const trace_form form = seed % 2 ? FORM_OTTER_02 : FORM_GRAPH_2024;
+        program code = random_program(seed, form_features[form]);
+        loaded old = load_run(form, &code, 1);
+        if (change(&code, &code.tasks.items[roll(&random, (uint32_t)code.tasks.count)], seed % 3)) {
+            loaded new = load_run(form, &code, 1);
+            assert_true(differ(&old, &new) && differ(&new, &old));
+            changed[seed % 3]++;
+            loaded_free(&new);
+        }
+        loaded_free(&old);
+        program_free(&code);
+    }
+    assert_true(changed[0] > 5 && changed[1] > 5 && changed[2] > 5);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(span_gains_and_predictions_are_right),
+        cmocka_unit_test(schedule_and_producer_do_not_change_the_shape),
+        cmocka_unit_test(any_change_to_a_program_changes_the_shape),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
