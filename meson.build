@@ -26,7 +26,42 @@ gvc = dependency('libgvc', include_type: 'system')
 zlib = dependency('zlib')
 
 subdir('src')
-otter_graph = executable('otter-graph', command_sources, dependencies: library, install: true)
+# Relative, so that an installation can be moved.
+libraries_from_commands = get_option('libdir')
+if not libraries_from_commands.startswith('/')
+  foreach part : get_option('bindir').split('/')
+    libraries_from_commands = '..' / libraries_from_commands
+  endforeach
+endif
+
+otter_graph = executable('otter-graph', command_sources,
+  c_args: '-DOG_LIBRARIES_FROM_COMMANDS="@0@"'.format(libraries_from_commands),
+  dependencies: [library, cc.find_library('dl', required: false)],
+  install: true,
+)
+
+# omp-tools.h lies among clang's own headers, where gcc does not look.
+ompt_arguments = []
+clang = find_program('clang', required: false)
+if clang.found() and not cc.has_header('omp-tools.h')
+  ompt_arguments = ['-idirafter',
+    run_command(clang, '-print-resource-dir', check: true).stdout().strip() / 'include']
+endif
+libdw = dependency('libdw', required: get_option('recorder'))
+recorder = []
+if libdw.found() and cc.has_header('omp-tools.h', args: ompt_arguments,
+                                   required: get_option('recorder'))
+  # It is loaded into programs that have no sanitizer, and stays until they have ended.
+  recorder = [shared_module('otter-graph-record', recorder_sources,
+    c_args: ompt_arguments + ['-fno-sanitize=all'],
+    link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete'],
+    include_directories: headers,
+    dependencies: [otf2, libdw, dependency('threads')],
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+  )]
+endif
+summary('recorder', recorder.length() > 0, bool_yn: true)
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

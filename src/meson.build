@@ -28,10 +28,12 @@ library_sources = files(
   'dialect/otter_slices.c',
   'dialect/otter_task_graph.c',
   'dialect/plain_otf2.c',
+  'dialect/recorder.c',
   'dialect/scorep.c',
   'dialect/thread_events.c',
   'dialect/translate.c',
   'graph/build.c',
+  'graph/clauses.c',
   'graph/collect.c',
   'graph/graph.c',
   'graph/group_wait.c',
@@ -54,6 +56,7 @@ library_sources = files(
   'analysis/simulate.c',
   'analysis/symptoms.c',
   'analysis/tables.c',
+  'analysis/timeline.c',
   'analysis/what_if.c',
   'output/attributes.c',
   'output/columns.c',
@@ -62,10 +65,13 @@ library_sources = files(
   'output/dot_frames.c',
   'output/graphml.c',
   'output/graphviz.c',
+  'output/html.c',
   'output/json.c',
   'output/labels.c',
   'output/layout.c',
+  'output/node_link.c',
   'output/page.c',
+  'output/perfetto.c',
   'output/picture.c',
   'output/stats_data.c',
   'output/stats_text.c',
@@ -85,17 +91,33 @@ command_sources = files(
   'cli/messages.c',
   'cli/options.c',
   'cli/progress_line.c',
+  'cli/record.c',
   'cli/single.c',
   'cli/stats.c',
   'cli/validate.c',
   'cli/workers.c',
 )
 
+recorder_sources = files(
+  'record/callbacks.c',
+  'record/constructs.c',
+  'record/definitions.c',
+  'record/places.c',
+  'record/recorder.c',
+)
+
 headers = include_directories('../include')
 libraries = [otf2, igraph, libarchive, cgraph, gvc, zlib, dependency('threads')]
 
+report_page = custom_target('report-page',
+  input: files('../data/report/report.css', '../data/report/report.html', '../data/report/report.js'),
+  output: 'report_page.c',
+  command: [find_program('../scripts/embed'), '@INPUT@'],
+  capture: true,
+)
+
 library = declare_dependency(
-  link_with: static_library('otter-graph', library_sources,
+  link_with: static_library('otter-graph', library_sources, report_page,
     include_directories: headers,
     dependencies: libraries,
   ),

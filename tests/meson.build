@@ -46,17 +46,18 @@ endif
 
 write_trace = executable('write-trace', 'support/write_trace.c', dependencies: support)
 
+python_modules = ['networkx', 'pytest', 'selenium']
 # Debian's modules belong to the system's Python, which need not be first on the PATH.
-python = import('python').find_installation('/usr/bin/python3', modules: ['pytest', 'networkx'],
+python = import('python').find_installation('/usr/bin/python3', modules: python_modules,
   required: false)
 if not python.found()
-  python = import('python').find_installation('python3', modules: ['pytest', 'networkx'],
+  python = import('python').find_installation('python3', modules: python_modules,
     required: get_option('tests'))
 endif
 if python.found()
   test('command', python,
     args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli'],
-    depends: [otter_graph, write_trace],
+    depends: [otter_graph, write_trace] + recorder,
     env: test_environment + {
       'OG_TEST_COMMAND': otter_graph.full_path(),
       'OG_TEST_WRITER': write_trace.full_path(),

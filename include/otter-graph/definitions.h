@@ -33,7 +33,7 @@ typedef enum {
 
 /* Strings in these are ids from the trace, since a string may be defined later, or never. */
 typedef struct {
-    uint32_t name, file, line;
+    uint32_t name, file, description, line;
     uint8_t role, paradigm;
 } og_region;
 

@@ -93,8 +93,9 @@ typedef struct {
     uint64_t processes, threads, events, tasks;
     uint64_t events_lost; /* at least: a missing file may not say how many it held */
     uint64_t incomplete_tasks;
-    bool hides_dependences; /* the producer does not even say that a task has some */
-    bool is_recoverable;    /* some graph can be built, whatever the errors */
+    bool hides_dependences;   /* the producer does not even say that a task has some */
+    bool has_unordered_waits; /* for a mutexinoutset or a detached task, which make no edge */
+    bool is_recoverable;      /* some graph can be built, whatever the errors */
 } og_report;
 
 /* Counts one more fault, and keeps its place if it is among the first. */

@@ -78,6 +78,12 @@ typedef struct {
     uint8_t kind;
 } og_scope;
 
+typedef struct {
+    uint64_t time; /* in ticks */
+    uint32_t timeline;
+    bool is_known;
+} og_moment;
+
 /* How the traced run used its threads. */
 typedef struct {
     uint64_t threads, elapsed_ns;
@@ -94,6 +100,10 @@ typedef struct {
     og_indices order; /* the nodes, each after all that lead to it */
     og_tasks tasks;
     og_names names;
+    /* Set before loading, this keeps the tasks' steps, and says when each wait or end was passed.
+     */
+    bool keeps_times;
+    og_moment *moments; /* by node */
     /* Of a view: */
     og_summary *summaries;  /* by node */
     uint64_t dropped_edges; /* that would have closed a cycle */

@@ -1,6 +1,7 @@
 /* The graph as text, and as a picture. */
 #pragma once
 
+#include "otter-graph/stats_output.h"
 #include "otter-graph/view.h"
 #include "otter-graph/writer.h"
 
@@ -16,11 +17,20 @@ typedef struct {
     bool is_plain;                        /* GraphML with no graphics */
     bool nests_tasks;                     /* GraphML with yEd's groups */
     bool runs_rightwards, marks_tooltips; /* DOT that is about to be drawn */
+    bool has_no_tooltips;
     unsigned layout_seconds;
 } og_look;
 
 void og_write_dot(og_writer *out, const og_graph *graph, const og_look *look);
 void og_write_graphml(og_writer *out, const og_graph *graph, const og_look *look);
+
+void og_write_node_link(og_writer *out, const og_graph *graph, const og_look *look);
+
+/* These two need a graph that keeps its times, and return as og_make_view. */
+OG_MUST_CHECK char *og_write_perfetto(og_writer *out, const og_graph *graph,
+                                      const og_selection *selection);
+OG_MUST_CHECK char *og_write_html(og_writer *out, const og_study *study,
+                                  const og_view_request *request, const og_look *look);
 
 typedef enum {
     OG_DRAWN,

@@ -30,7 +30,8 @@ typedef enum {
     OG_PHASE_BEGIN,
     OG_PHASE_END,
     OG_DEPEND, /* task `other` starts only after it has ended */
-    /* A switch becomes these two steps. */
+    OG_CLAUSE, /* its last child or wait depends on address `other`, in the way of og_depend_type */
+               /* A switch becomes these two steps. */
     OG_SUSPEND,
     OG_RESUME,
 } og_record_kind;
@@ -46,11 +47,17 @@ enum {
     OG_IS_CANCELLED = 1
 };
 
+/* The detail of OG_GROUP_END: any wait before it has records of its own. */
+enum {
+    OG_WAIT_IS_MARKED = 1
+};
+
 /* The detail of OG_WAIT_BEGIN. */
 typedef enum {
     OG_WAIT_CHILDREN,
     OG_WAIT_DESCENDANTS,
     OG_WAIT_DEPENDENCES, /* joins nothing */
+    OG_WAIT_GROUP,       /* at the end of a taskgroup, which is what joins */
     OG_WAIT_BARRIER,
     OG_WAIT_UNNAMED,                 /* a taskwait or a barrier */
     OG_WAIT_UNNAMED_AFTER_WORKSHARE, /* the same, where compilers put a barrier */

@@ -6,7 +6,7 @@
 
 typedef struct {
     uint64_t time;
-    uint32_t other; /* the child or the team */
+    uint32_t other; /* the child, team or address; of a wait, its node once it has one */
     uint32_t site;
     uint32_t timeline;
     uint8_t kind, detail;
@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     uint32_t before, after;
+    uint32_t wait; /* if `after` waits at a taskwait, the step that begins that, plus one */
 } og_dependence;
 
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
     og_indices order;    /* every task, parents first */
     uint64_t ticks_per_second;
     uint64_t first_time, last_time;
+    uint32_t address_count;
     uint32_t busy_threads; /* those that have to do with some task */
 } og_tasks;
 

@@ -17,6 +17,7 @@ typedef enum {
     OG_EVENT_TASK_COMPLETE,
     OG_EVENT_OLD_TASK, /* a task event of OTF2 1.1, which names no team */
     OG_EVENT_FLUSH,
+    OG_EVENT_PARAMETER,
     OG_EVENT_KIND_COUNT,
 } og_event_kind;
 
@@ -44,8 +45,9 @@ typedef struct {
 
 typedef struct {
     og_event_kind kind;
-    uint64_t time; /* never decreases on a location */
-    uint64_t flush_end;
+    uint64_t time;  /* never decreases on a location */
+    uint64_t value; /* of a parameter; of a flush, its end */
+    uint32_t parameter;
     uint32_t region;                   /* its place among the definitions, or OG_NONE */
     uint32_t comm, thread, generation; /* a fork has the threads it asks for in `thread` */
     /* The wanted attributes: a bit for each that is there, and its number or, for a string, its

@@ -37,6 +37,11 @@ typedef struct {
 OG_MUST_CHECK char *og_make_view(og_graph *view, const og_graph *graph,
                                  const og_view_request *request);
 
+/* Marks the tasks that the selection's task and process allow, and the nodes that all of it does.
+ * Returns as og_make_view. */
+OG_MUST_CHECK char *og_choose(const og_graph *graph, const og_selection *selection, bool *has_task,
+                              bool *has_node);
+
 /* The room that a picture has, in nodes. */
 typedef struct {
     uint32_t rows, columns;

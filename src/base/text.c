@@ -49,7 +49,9 @@ static const char *const escapes[][128] = {
                      ['&'] = "&amp;",
                      ['<'] = "&lt;",
                      ['>'] = "&gt;"},
-    [OG_TEXT_JSON] = {['\n'] = "\\n", ['\t'] = "\\t", ['"'] = "\\\"", ['\\'] = "\\\\"},
+    /* A web page would take "</script>" for the end of its data. */
+    [OG_TEXT_JSON] =
+        {['<'] = "\\u003c", ['\n'] = "\\n", ['\t'] = "\\t", ['"'] = "\\\"", ['\\'] = "\\\\"},
     [OG_TEXT_CSV] = {['\n'] = "\n", ['\t'] = "\t", ['"'] = "\"\""},
     [OG_TEXT_DOT] = {['\n'] = "\\n", ['\t'] = "\t", ['"'] = "\\\"", ['\\'] = "\\\\"},
     [OG_TEXT_DOT_LABEL] =

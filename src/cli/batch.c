@@ -62,8 +62,9 @@ static char *name_output(batch *self, const char *name)
         text++;
     char *hash = needs_hash ? og_format("-%016" PRIx64, og_hash_text(name, false)) : og_copy("");
     const char *folder = self->settings->folder;
-    char *path = og_format("%s%s%s%s.%s", folder, og_ends_with(folder, "/") ? "" : "/", text, hash,
-                           og_format_names[self->settings->format]);
+    char *path = og_format("%s%s%s%s.%s%s", folder, og_ends_with(folder, "/") ? "" : "/", text,
+                           hash, og_format_names[self->settings->format],
+                           self->settings->format == OG_FORMAT_PERFETTO ? ".json" : "");
     free(hash);
     og_writer_finish(&stem);
     return path;

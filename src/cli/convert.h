@@ -13,10 +13,13 @@ typedef enum {
     OG_FORMAT_SVG,
     OG_FORMAT_PNG,
     OG_FORMAT_PDF,
+    OG_FORMAT_HTML,
+    OG_FORMAT_JSON,
+    OG_FORMAT_PERFETTO,
     OG_FORMAT_COUNT,
 } og_graph_format;
 
-/* Each is also its files' extension. */
+/* Each is also its files' extension, but for Perfetto's. */
 extern const char *const og_format_names[OG_FORMAT_COUNT];
 
 typedef struct {

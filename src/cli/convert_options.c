@@ -5,8 +5,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-const char *const og_format_names[OG_FORMAT_COUNT] = {"dot", "graphml", "graphmlz",
-                                                      "svg", "png",     "pdf"};
+const char *const og_format_names[OG_FORMAT_COUNT] = {
+    "dot", "graphml", "graphmlz", "svg", "png", "pdf", "html", "json", "perfetto"};
 
 enum {
     OUTPUT,
@@ -36,7 +36,7 @@ enum {
 static const og_option options[] = {
     [OUTPUT] = {"output", 'o', "FILE", "write to FILE, in the format of its extension"},
     [DIRECTORY] = {"directory", 'd', "DIR", "write one file for each trace into DIR"},
-    [FORMAT] = {"format", 'T', "FORMAT", "dot, graphml, graphmlz, svg, png or pdf"},
+    [FORMAT] = {"format", 'T', "FORMAT", "dot, graphml(z), svg, png, pdf, html, json, perfetto"},
     [RECOVER] = {"recover", 0, NULL, "build what the events of an invalid trace allow"},
     [COLLAPSE] = {"collapse", 0, "[=HOW]", "merge what repeats: siblings, all (default) or loose"},
     [DEPTH] = {"depth", 0, "N", "fold each task at depth N with all below it"},
@@ -132,6 +132,7 @@ static const og_command command = {
     "       otter-graph validate TRACE...   check traces\n"
     "       otter-graph stats TRACE         work, span, and what to change\n"
     "       otter-graph diff OLD NEW        compare two runs\n"
+    "       otter-graph record -- PROGRAM   trace an OpenMP program\n"
     "\n"
     "Writes the graph of tasks and waits of an OTF2 trace; with no -o, as DOT to\n"
     "standard output. TRACE is an anchor file, a tar or zip file, or a folder.\n",
@@ -139,6 +140,7 @@ static const og_command command = {
     "  otter-graph trace.otf2 -o out.dot              the whole graph\n"
     "  otter-graph trace.otf2 -o out.svg              one page, at any size\n"
     "  otter-graph trace.otf2 --task 17 -o out.svg    what a folded node holds\n"
+    "  otter-graph trace.otf2 -o report.html          a report to send\n"
     "  otter-graph runs/ -T graphml -d out/           every trace, for yEd\n"
     "  otter-graph stats --help                       each command has its own\n"
     "\n"
@@ -195,6 +197,11 @@ static const char *find_conflict(const og_conversion *self)
         return "groups are part of yEd's graphics, so --groups cannot go with --plain";
     if (self->view.kind == OG_VIEW_CONSTRUCTS && self->view.depth)
         return "constructs have no depth; leave out --depth, or give --view tree";
+    if (self->format == OG_FORMAT_PERFETTO &&
+        (self->view.kind || self->view.collapsing || self->view.depth || self->view.most_nodes))
+        return "a timeline cannot be folded; narrow it with --task, --phase or --process";
+    if (self->format == OG_FORMAT_HTML && self->view.kind == OG_VIEW_CONSTRUCTS)
+        return "a report has the view of constructs already; leave out --view";
     if (is_binary && !self->output && !self->folder && isatty(STDOUT_FILENO))
         return "this format is not for a terminal; give -o FILE";
     return NULL;

@@ -65,6 +65,10 @@ static og_exit write_view(job *self, const og_graph *view, size_t whole_nodes)
                        view->dropped_edges == 1 ? "is" : "are");
     if (is_picture(settings->format))
         return draw(self, view, whole_nodes);
+    if (settings->format == OG_FORMAT_JSON) {
+        og_write_node_link(&self->file.writer, view, &settings->look);
+        return OG_EXIT_DONE;
+    }
     (settings->format == OG_FORMAT_DOT ? og_write_dot : og_write_graphml)(&self->file.writer, view,
                                                                           &settings->look);
     if (view->nodes.count > MOST_NODES_TO_DRAW && !settings->view.most_nodes && !settings->folder)
@@ -93,6 +97,33 @@ static og_exit write_graph(job *self, og_graph *graph)
     return status;
 }
 
+static char *write_report(job *self, og_loaded *trace)
+{
+    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
+    og_stats stats = og_measure(&trace->graph);
+    og_advise(&stats, &trace->graph, cores, OG_COUNT(cores));
+    const og_study study = {self->name,    trace->report, &trace->graph,   &stats,
+                            stats.work_ns, stats.span_ns, &(og_strings){0}};
+    char *mistake = og_write_html(&self->file.writer, &study, &self->settings->view, &self->look);
+    og_stats_free(&stats);
+    return mistake;
+}
+
+/* For the formats that show when tasks ran. */
+static og_exit write_run(job *self, og_loaded *trace)
+{
+    og_current_progress->stage = OG_WRITING;
+    char *mistake =
+        self->settings->format == OG_FORMAT_HTML
+            ? write_report(self, trace)
+            : og_write_perfetto(&self->file.writer, &trace->graph, &self->settings->view.selection);
+    if (!mistake)
+        return OG_EXIT_DONE;
+    og_put_message(self->text, "%s: %s", self->name, mistake);
+    free(mistake);
+    return OG_EXIT_TROUBLE;
+}
+
 og_exit og_convert_trace(const og_conversion *settings, const og_source *source, const char *output,
                          og_writer *text)
 {
@@ -102,12 +133,14 @@ og_exit og_convert_trace(const og_conversion *settings, const og_source *source,
     if (error)
         return cannot_write(&self, error);
 
-    og_loaded trace = {0};
+    const bool shows_run =
+        settings->format == OG_FORMAT_HTML || settings->format == OG_FORMAT_PERFETTO;
+    og_loaded trace = {.graph.keeps_times = shows_run};
     og_exit status = OG_EXIT_INVALID;
     if (og_load_or_refuse(&trace, source, settings->recovers, settings->shows_notes, text)) {
         if (settings->compresses)
             og_writer_compress(&self.file.writer);
-        status = write_graph(&self, &trace.graph);
+        status = shows_run ? write_run(&self, &trace) : write_graph(&self, &trace.graph);
     }
     if (status != OG_EXIT_DONE)
         og_output_discard(&self.file);

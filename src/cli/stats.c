@@ -74,7 +74,9 @@ static double factor_of(const char *what_if)
 {
     const char *equals = strrchr(what_if, '=');
     char *end = NULL;
-    const double factor = equals && equals != what_if ? strtod(equals + 1, &end) : 0;
+    if (!equals || equals == what_if)
+        return 0;
+    const double factor = strtod(equals + 1, &end);
     return factor > 0 && !*end ? factor : 0;
 }
 

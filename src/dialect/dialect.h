@@ -34,8 +34,8 @@ typedef struct og_dialect {
     void (*finish)(og_translator *out);
 } og_dialect;
 
-extern const og_dialect og_otter_task_graph, og_otter_openmp, og_scorep, og_eztrace_ompt,
-    og_eztrace_openmp, og_plain_otf2;
+extern const og_dialect og_otter_task_graph, og_otter_openmp, og_recorder, og_scorep,
+    og_eztrace_ompt, og_eztrace_openmp, og_plain_otf2;
 
 /* Appends a record to this location's timeline, at the time of the present event. */
 void og_emit(og_translator *out, og_record_kind kind, uint64_t task, uint64_t other, uint32_t site,

@@ -60,7 +60,7 @@ static void *refuse_ompt(og_translator *out)
     og_report_cause(out->report, OG_UNSUPPORTED_TRACE,
                     "It records no waits and no ends of tasks, and gives several tasks one id.");
     og_report_advise(out->report, OG_UNSUPPORTED_TRACE,
-                     "build with eztrace_cc, and trace with the openmp module: eztrace -t openmp");
+                     "use otter-graph record, or build with eztrace_cc and run eztrace -t openmp");
     return NULL;
 }
 

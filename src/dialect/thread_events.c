@@ -49,7 +49,7 @@ void *og_thread_events_start(og_translator *out, const og_thread_habits *habits)
 {
     thread_events *self = og_alloc(1, sizeof *self);
     self->habits = habits;
-    out->report->hides_dependences = true;
+    out->report->hides_dependences = !habits->records_everything;
     self->uses = og_alloc(out->definitions->regions.count, 1);
     return self;
 }
@@ -99,7 +99,10 @@ static uint32_t site_of(const og_translator *out, uint32_t index)
     if (!self->habits->has_source_locations)
         return OG_NONE;
     og_site site = {OG_NONE, OG_NONE, OG_NONE, region->line};
-    if (region->line && *og_defined_string(definitions, region->file))
+    if (self->habits->records_everything)
+        site.function = og_defined(definitions, OG_DEF_STRING, region->description);
+    if ((region->line || self->habits->records_everything) &&
+        *og_defined_string(definitions, region->file))
         site.file = og_defined(definitions, OG_DEF_STRING, region->file);
     else
         site.label = og_defined(definitions, OG_DEF_STRING, region->name);
@@ -201,11 +204,12 @@ static void check_team_size(og_translator *out, team_size *size)
                      "trace with OMP_MAX_ACTIVE_LEVELS=1, or with Otter or Score-P");
 }
 
-static void begin_team(og_translator *out, uint64_t team, bool has_no_events)
+static void begin_team(og_translator *out, uint64_t team, uint64_t implicit_task,
+                       bool has_no_events)
 {
     thread_events *self = out->state;
     membership added = {.team = team,
-                        .implicit_task = self->ids.next_task++,
+                        .implicit_task = implicit_task,
                         .first_suspended = self->suspended.count + 1,
                         .fork_record = SIZE_MAX,
                         .is_master = self->is_forking,
@@ -243,7 +247,8 @@ static void enter_parallel(og_translator *out, uint32_t region)
     if (!self->memberships.count || !OG_LAST(self->memberships).awaits_region) {
         /* Nothing says which other threads take part, so this one is the whole team. */
         fork_team(out, 1);
-        begin_team(out, (uint64_t)1 << 32 | self->ids.next_task, true);
+        const uint32_t task = self->ids.next_task++;
+        begin_team(out, (uint64_t)1 << 32 | task, task, true);
     }
     membership *team = &OG_LAST(self->memberships);
     team->awaits_region = false;
@@ -252,22 +257,56 @@ static void enter_parallel(og_translator *out, uint32_t region)
             site_of(out, region);
 }
 
+static uint64_t number_task(thread_events *self, uint32_t scope, uint32_t thread,
+                            uint32_t generation)
+{
+    const uint64_t creator = dense(&self->ids.threads, scope, thread);
+    const uint32_t task =
+        og_id_map_intern(&self->ids.tasks, creator << 32 | generation, self->ids.next_task);
+    self->ids.next_task += task == self->ids.next_task;
+    return task;
+}
+
 static uint64_t name_task(og_translator *out, const og_event *event)
 {
     thread_events *self = out->state;
+    const og_thread_habits *habits = self->habits;
     const membership *team = self->memberships.count ? &OG_LAST(self->memberships) : NULL;
-    uint32_t scope = OG_NONE;
-    if (!self->habits->numbers_tasks_by_process) {
-        /* The thread of generation 0 is no rank in the team, and may be anything. */
-        if (event->generation == 0 && event->kind != OG_EVENT_TASK_CREATE)
-            return team ? team->implicit_task : self->initial_task;
-        scope = team ? (uint32_t)team->team : OG_NONE;
+    /* The thread of generation 0 is no rank in the team, and may be anything. */
+    if (!habits->numbers_tasks_by_process && event->generation == 0 &&
+        event->kind != OG_EVENT_TASK_CREATE)
+        return team ? team->implicit_task : self->initial_task;
+    const bool is_by_team =
+        team && !habits->numbers_tasks_by_process && !habits->records_everything;
+    return number_task(self, is_by_team ? (uint32_t)team->team : OG_NONE, event->thread,
+                       event->generation);
+}
+
+static void join_team(og_translator *out, const og_event *event, const og_thread_extras *extras)
+{
+    thread_events *self = out->state;
+    if (self->habits->records_everything) {
+        begin_team(out, extras->team,
+                   number_task(self, OG_NONE, (uint32_t)out->location->id, extras->generation),
+                   false);
+        return;
     }
-    const uint64_t thread = dense(&self->ids.threads, scope, event->thread);
-    const uint32_t task =
-        og_id_map_intern(&self->ids.tasks, thread << 32 | event->generation, self->ids.next_task);
-    self->ids.next_task += task == self->ids.next_task;
-    return task;
+    const uint32_t team = name_team(self, event->comm);
+    check_team_size(out, &self->ids.sizes.items[team]);
+    begin_team(out, team, self->ids.next_task++, false);
+}
+
+static void create_task(og_translator *out, const og_event *event, const og_thread_extras *extras)
+{
+    thread_events *self = out->state;
+    uint64_t parent = acting_task(out);
+    if (extras->parent != OG_NO_TASK)
+        parent = (uint32_t)extras->parent
+                     ? number_task(self, OG_NONE, (uint32_t)(extras->parent >> 32),
+                                   (uint32_t)extras->parent)
+                     : self->initial_task;
+    og_emit(out, OG_CREATE, parent, name_task(out, event), self->creation_site,
+            extras->is_undeferred ? OG_IS_UNDEFERRED : 0);
 }
 
 static size_t suspended_in_team(const thread_events *self)
@@ -293,14 +332,14 @@ static void switch_task(og_translator *out, uint64_t next)
 }
 
 /* Not every producer switches back to the task that was suspended. */
-static void complete_task(og_translator *out, uint64_t task)
+static void complete_task(og_translator *out, uint64_t task, bool is_cancelled)
 {
     thread_events *self = out->state;
     uint64_t next = out->current;
     if (task == out->current)
         next =
             suspended_in_team(self) ? self->suspended.items[--self->suspended.count] : OG_NO_TASK;
-    og_end_task(out, task, next, 0);
+    og_end_task(out, task, next, is_cancelled ? OG_IS_CANCELLED : 0);
 }
 
 static void enter(og_translator *out, uint32_t region)
@@ -308,6 +347,7 @@ static void enter(og_translator *out, uint32_t region)
     static const og_wait_kind wait_kinds[] = {
         [OG_REGION_TASKWAIT] = OG_WAIT_CHILDREN,
         [OG_REGION_TASKWAIT_DEPEND] = OG_WAIT_DEPENDENCES,
+        [OG_REGION_TASKGROUP_WAIT] = OG_WAIT_GROUP,
         [OG_REGION_BARRIER] = OG_WAIT_BARRIER,
     };
     thread_events *self = out->state;
@@ -335,7 +375,8 @@ static void leave(og_translator *out, uint32_t region)
     } else if (use == OG_REGION_CREATE) {
         self->creation_site = OG_NONE;
     } else if (use != OG_REGION_OTHER && out->current != OG_NO_TASK) {
-        og_emit_step(out, use == OG_REGION_TASKGROUP ? OG_GROUP_END : OG_WAIT_END, out->current);
+        og_emit(out, use == OG_REGION_TASKGROUP ? OG_GROUP_END : OG_WAIT_END, out->current,
+                OG_NO_TASK, OG_NONE, self->habits->records_everything ? OG_WAIT_IS_MARKED : 0);
     }
 }
 
@@ -351,6 +392,12 @@ static void refuse_old_tasks(og_translator *out)
 }
 
 void og_thread_events_translate(og_translator *out, const og_event *event)
+{
+    og_thread_events_translate_with(out, event, &(og_thread_extras){.parent = OG_NO_TASK});
+}
+
+void og_thread_events_translate_with(og_translator *out, const og_event *event,
+                                     const og_thread_extras *extras)
 {
     thread_events *self = out->state;
     if (!self->has_begun)
@@ -368,25 +415,20 @@ void og_thread_events_translate(og_translator *out, const og_event *event)
     case OG_EVENT_JOIN:
         self->is_forking = false;
         break;
-    case OG_EVENT_TEAM_BEGIN: {
-        const uint32_t team = name_team(self, event->comm);
-        check_team_size(out, &self->ids.sizes.items[team]);
-        begin_team(out, team, false);
+    case OG_EVENT_TEAM_BEGIN:
+        join_team(out, event, extras);
         break;
-    }
     case OG_EVENT_TEAM_END:
         end_team(out);
         break;
-    case OG_EVENT_TASK_CREATE: {
-        const uint64_t parent = acting_task(out);
-        og_emit(out, OG_CREATE, parent, name_task(out, event), self->creation_site, 0);
+    case OG_EVENT_TASK_CREATE:
+        create_task(out, event, extras);
         break;
-    }
     case OG_EVENT_TASK_SWITCH:
         switch_task(out, name_task(out, event));
         break;
     case OG_EVENT_TASK_COMPLETE:
-        complete_task(out, name_task(out, event));
+        complete_task(out, name_task(out, event), extras->is_cancelled);
         break;
     case OG_EVENT_OLD_TASK:
         refuse_old_tasks(out);

@@ -4,7 +4,7 @@
 #include "otter-graph/text.h"
 
 static const og_dialect *const dialects[] = {
-    &og_otter_task_graph, &og_otter_openmp,   &og_scorep,
+    &og_otter_task_graph, &og_otter_openmp,   &og_recorder,   &og_scorep,
     &og_eztrace_ompt,     &og_eztrace_openmp, &og_plain_otf2, /* last: it accepts any archive */
 };
 
@@ -76,7 +76,7 @@ static bool take_event(void *data, const og_event *event)
     if (event->kind == OG_EVENT_FLUSH) {
         pause_for_flush(out);
         out->flush_begin = event->time;
-        out->flush_end = event->flush_end > event->time ? event->flush_end : 0;
+        out->flush_end = event->value > event->time ? event->value : 0;
     } else if (out->dialect->event) {
         out->dialect->event(out, event);
     }

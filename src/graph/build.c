@@ -44,6 +44,7 @@ typedef struct {
     team_plan *plans;
     OG_ARRAY(team_point) points;
     OG_ARRAY(unmarked_wait) unmarked_waits;
+    OG_ARRAY(og_moment) moments;
     /* Of the task being walked; here so that their memory is used again. */
     pending_children unjoined, uncovered;
     OG_ARRAY(const og_step *) open_groups;
@@ -123,6 +124,18 @@ static uint32_t stretch(walk *self)
     return self->node;
 }
 
+/* Of a point that a team shares, the first thread to pass it is noted. */
+static void note_moment(const walk *self, uint32_t node)
+{
+    builder *all = self->builder;
+    if (!all->graph->keeps_times)
+        return;
+    while (all->moments.count < all->graph->nodes.count)
+        OG_PUSH(all->moments, (og_moment){0});
+    if (all->moments.items && !all->moments.items[node].is_known)
+        all->moments.items[node] = (og_moment){self->time, self->timeline, self->task->is_started};
+}
+
 static void leave_node(walk *self, uint32_t next)
 {
     node_at(self, self->node)->work_ns = self->work;
@@ -135,6 +148,7 @@ static uint32_t continue_to(walk *self, og_node_kind kind, uint32_t site)
     stretch(self);
     const uint32_t next = add_node(self, kind, site);
     leave_node(self, next);
+    note_moment(self, next);
     self->node = next;
     return next;
 }
@@ -198,6 +212,7 @@ static void reach_next_point(walk *self)
         idle->longest_ns = OG_MAX(idle->longest_ns, self->work);
         point->is_passed = true;
     }
+    note_moment(self, next);
     join_children(self, next, NULL, true);
     self->node = OG_NONE;
     self->work = 0;
@@ -209,8 +224,12 @@ static void end_wait(walk *self)
 {
     const og_step *begin = self->wait;
     self->wait = NULL;
+    if (begin->detail == OG_WAIT_GROUP)
+        return;
     if (begin->detail != OG_WAIT_BARRIER) {
         const uint32_t node = continue_to(self, OG_NODE_TASKWAIT, begin->site);
+        og_step *steps = self->builder->graph->tasks.steps;
+        steps[begin - steps].other = node;
         node_at(self, node)->waits_for_descendants = begin->detail == OG_WAIT_DESCENDANTS;
         if (begin->detail != OG_WAIT_DEPENDENCES)
             join_children(self, node, NULL, begin->detail == OG_WAIT_DESCENDANTS);
@@ -233,7 +252,8 @@ static void end_group(walk *self, const og_step *step)
     wait.stretch.to = step;
     wait.group_end = continue_to(self, OG_NODE_TASKGROUP_END, begin->site);
     join_children(self, wait.group_end, begin, true);
-    if (step && wait.stretch.from && !self->wait && !self->is_in_team && !self->has_ended)
+    if (step && step->detail != OG_WAIT_IS_MARKED && wait.stretch.from && !self->wait &&
+        !self->is_in_team && !self->has_ended)
         OG_PUSH(all->unmarked_waits, wait);
 }
 
@@ -497,6 +517,8 @@ static int compare_dependences(const void *left, const void *right)
 {
     const og_dependence *a = left;
     const og_dependence *b = right;
+    if (a->before == b->before && a->after == b->after)
+        return OG_COMPARE(a->wait, b->wait);
     return a->before != b->before ? OG_COMPARE(a->before, b->before)
                                   : OG_COMPARE(a->after, b->after);
 }
@@ -507,7 +529,8 @@ static void add_dependences(const builder *self)
     OG_SORT(tasks->dependences, compare_dependences);
     OG_EACH (dependence, tasks->dependences) {
         const uint32_t from = self->placed[dependence->before].last;
-        const uint32_t to = self->placed[dependence->after].first;
+        const uint32_t to = dependence->wait ? tasks->steps[dependence->wait - 1].other
+                                             : self->placed[dependence->after].first;
         const bool is_repeat = dependence > tasks->dependences.items &&
                                compare_dependences(dependence - 1, dependence) == 0;
         if (from != OG_NONE && to != OG_NONE && !is_repeat)
@@ -552,6 +575,7 @@ void og_build_nodes(og_graph *graph, og_report *report)
     deduct_unmarked_waits(&self);
     add_dependences(&self);
     convert_to_ns(graph);
+    graph->moments = self.moments.items;
     free(self.placed);
     free(self.plans);
     free(self.points.items);

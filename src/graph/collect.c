@@ -10,6 +10,7 @@ typedef struct {
     og_report *report;
     const og_timeline *timeline;
     og_id_map task_ids, team_ids; /* of the present process */
+    og_id_map addresses;
     og_indices members;
 } collector;
 
@@ -167,7 +168,7 @@ static bool note_record(collector *self, const og_record *record)
     case OG_DEPEND:
         if (has_task && has_other)
             OG_PUSH(self->tasks->dependences,
-                    (og_dependence){(uint32_t)record->task, (uint32_t)record->other});
+                    (og_dependence){(uint32_t)record->task, (uint32_t)record->other, 0});
         return false;
     default:
         return true;
@@ -187,8 +188,12 @@ static void number_timeline(collector *self, og_timeline *timeline)
     size_t kept = 0;
     OG_EACH (record, timeline->records) {
         record->task = number_task(self, record->task);
-        record->other = names_team(record) ? number_team(self, record->other)
-                                           : number_task(self, record->other);
+        if (record->kind == OG_CLAUSE)
+            record->other =
+                og_id_map_intern(&self->addresses, record->other, (uint32_t)self->addresses.count);
+        else
+            record->other = names_team(record) ? number_team(self, record->other)
+                                               : number_task(self, record->other);
         if (note_record(self, record))
             timeline->records.items[kept++] = *record;
     }
@@ -307,6 +312,8 @@ bool og_collect_tasks(og_tasks *tasks, og_records *records, og_report *report)
     og_id_map_free(&self.task_ids);
     og_id_map_free(&self.team_ids);
 
+    tasks->address_count = (uint32_t)self.addresses.count;
+    og_id_map_free(&self.addresses);
     const bool is_within_limit = tasks->tasks.count <= OG_MOST_TASKS;
     if (is_within_limit) {
         list_members(&self);

@@ -20,8 +20,10 @@ bool og_graph_from_records(og_graph *graph, og_records *records, og_load_mode mo
     if (graph->tasks.dependences.count)
         og_break_cycles(graph, report);
     mark_incomplete(graph, report);
-    free(graph->tasks.steps);
-    graph->tasks.steps = NULL;
+    if (!graph->keeps_times) {
+        free(graph->tasks.steps);
+        graph->tasks.steps = NULL;
+    }
     if (mode == OG_LOAD_TO_CHECK || (mode == OG_LOAD_IF_VALID && og_report_has_errors(report)))
         return false;
     return graph->order.count || og_graph_sort(graph);
@@ -51,6 +53,7 @@ void og_graph_free(og_graph *graph)
         free(graph->summaries);
     }
     if (graph->borrows == OG_BORROWS_NOTHING) {
+        free(graph->moments);
         og_tasks_free(&graph->tasks);
         og_names_free(&graph->names);
     }

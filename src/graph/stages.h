@@ -13,6 +13,9 @@ uint32_t og_initial_task(og_tasks *tasks, uint32_t process);
 /* Decides for each unnamed wait whether it is a taskwait or a barrier. */
 void og_infer_waits(og_tasks *tasks, og_report *report);
 
+/* Adds the dependences that follow from depend clauses. */
+void og_derive_dependences(og_tasks *tasks);
+
 /* Makes the nodes and edges from graph->tasks. Only depend edges can close a cycle. */
 void og_build_nodes(og_graph *graph, og_report *report);
 

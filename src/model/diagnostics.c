@@ -121,7 +121,7 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
          "tasks have depend clauses that the trace does not record",
          "The tracer notes that a task has dependences, but not on which tasks. The graph lacks "
          "those edges, and shows more parallelism than there is.",
-         "the graph shows more parallelism than there is: read it as an upper bound"},
+         "the graph shows more parallelism than there is; otter-graph record traces dependences"},
     [OG_SYNC_KIND_INFERRED] =
         {"sync-kind-inferred", OG_WARNING, ANY_LOSS, "wait could be a taskwait or a barrier",
          "waits could be taskwaits or barriers",

@@ -44,7 +44,12 @@ void og_json_text(og_json *json, const char *key, const char *text)
     begin_member(json, key);
     og_put(json->out, text ? "\"" : "null");
     if (text) {
-        og_put_text(json->out, text, OG_TEXT_JSON);
+        og_writer shortened = {0};
+        const bool is_too_long = json->longest_text && strlen(text) > json->longest_text;
+        if (is_too_long)
+            og_put_shortened(&shortened, text, json->longest_text);
+        og_put_text(json->out, is_too_long ? og_writer_text(&shortened) : text, OG_TEXT_JSON);
+        og_writer_finish(&shortened);
         og_put(json->out, "\"");
     }
 }

@@ -8,6 +8,7 @@ typedef struct {
     og_writer *out;
     unsigned depth;
     bool has_member;
+    size_t longest_text;     /* in characters; 0 for no limit */
     unsigned lines_to_depth; /* members down to this depth get a line each */
 } og_json;
 

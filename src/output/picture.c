@@ -56,7 +56,7 @@ og_drawing og_write_picture(og_writer *out, const og_graph *graph, const og_look
                             const char *format)
 {
     request asked = {graph, *look, format};
-    asked.look.marks_tooltips = strcmp(format, "svg") == 0;
+    asked.look.marks_tooltips = strcmp(format, "svg") == 0 && !look->has_no_tooltips;
     og_writer picture = {0};
     const og_drawing outcome = og_run_isolated(draw, &asked, look->layout_seconds, &picture);
     if (outcome == OG_DRAWN && asked.look.marks_tooltips)

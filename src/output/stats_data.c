@@ -1,6 +1,5 @@
 /* The analysis as JSON, and the tasks as CSV. */
-#include "json.h"
-#include "otter-graph/stats_output.h"
+#include "stats_json.h"
 
 static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64_t span_ns)
 {
@@ -105,34 +104,45 @@ static void put_advice(og_json *json, const og_stats *stats)
     og_json_close(json, ']');
 }
 
-void og_write_stats_json(og_writer *out, const og_study *study)
+void og_put_stats(og_json *json, const char *key, const og_study *whole, size_t most)
 {
-    const og_stats *stats = study->stats;
-    og_json json = {out, .lines_to_depth = 2};
-    og_json_open(&json, NULL, '{');
-    og_json_number(&json, "version", 1);
-    og_json_text(&json, "path", study->name);
-    og_json_text(&json, "producer", study->report->producer);
-    put_totals(&json, study);
-    put_rows(&json, "constructs", &stats->constructs, stats->span_ns);
-    put_rows(&json, "phases", &stats->phases, stats->span_ns);
-    put_advice(&json, stats);
-    og_json_open(&json, "critical_path", '[');
+    og_stats cut = *whole->stats;
+    cut.constructs.count = OG_MIN(cut.constructs.count, most);
+    cut.phases.count = OG_MIN(cut.phases.count, most);
+    cut.processes.count = OG_MIN(cut.processes.count, most);
+    cut.path.count = OG_MIN(cut.path.count, most);
+    og_study shown = *whole;
+    const og_study *study = &shown;
+    const og_stats *stats = shown.stats = &cut;
+    og_json_open(json, key, '{');
+    og_json_number(json, "version", 1);
+    og_json_text(json, "path", study->name);
+    og_json_text(json, "producer", study->report->producer);
+    put_totals(json, study);
+    put_rows(json, "constructs", &stats->constructs, stats->span_ns);
+    put_rows(json, "phases", &stats->phases, stats->span_ns);
+    put_advice(json, stats);
+    og_json_open(json, "critical_path", '[');
     OG_EACH (leg, stats->path) {
         const og_node *node = &study->graph->nodes.items[leg->node];
         if (!leg->length_ns)
             continue;
-        og_json_open(&json, NULL, '{');
-        og_json_text(&json, "kind", og_node_kind_name(node->kind));
-        og_json_id(&json, "task", og_task_of(study->graph, node)->id);
-        og_json_text(&json, "construct",
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "kind", og_node_kind_name(node->kind));
+        og_json_id(json, "task", og_task_of(study->graph, node)->id);
+        og_json_text(json, "construct",
                      stats->constructs.items[og_row_of(stats, study->graph, node)].name);
-        og_json_number(&json, "start_ns", leg->start_ns);
-        og_json_number(&json, "length_ns", leg->length_ns);
-        og_json_close(&json, '}');
+        og_json_number(json, "start_ns", leg->start_ns);
+        og_json_number(json, "length_ns", leg->length_ns);
+        og_json_close(json, '}');
     }
-    og_json_close(&json, ']');
-    og_json_close(&json, '}');
+    og_json_close(json, ']');
+    og_json_close(json, '}');
+}
+
+void og_write_stats_json(og_writer *out, const og_study *study)
+{
+    og_put_stats(&(og_json){out, .lines_to_depth = 2}, NULL, study, SIZE_MAX);
 }
 
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */

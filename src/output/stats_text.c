@@ -19,6 +19,8 @@ og_strings og_list_caveats(const og_study *study)
         OG_PUSH(
             caveats,
             og_copy("a lower bound if tasks have depend or if clauses, which this producer omits"));
+    if (report->has_unordered_waits)
+        OG_PUSH(caveats, og_copy("a lower bound: mutexinoutset and detach make no edges"));
     if (usage->estimated_waits)
         OG_PUSH(caveats, og_format("an estimate: the wait of %s taskgroup%s is not marked",
                                    og_grouped(usage->estimated_waits).text,

@@ -154,7 +154,15 @@ static void name_task(og_event_reader *in, og_event_kind kind, OTF2_CommRef team
 static void flush(og_event_reader *in, OTF2_TimeStamp end)
 {
     is(in, OG_EVENT_FLUSH);
-    in->event.flush_end = end;
+    in->event.value = end;
+}
+
+static void set_parameter(og_event_reader *in, OTF2_ParameterRef parameter, uint64_t value)
+{
+    is(in, OG_EVENT_PARAMETER);
+    refer(in, OG_DEF_PARAMETER, parameter);
+    in->event.parameter = parameter;
+    in->event.value = value;
 }
 
 static void switch_measurement(og_event_reader *in)

@@ -40,7 +40,7 @@ EVENT(ParameterString, METRICS, (, OTF2_ParameterRef parameter, OTF2_StringRef s
 EVENT(ParameterInt, METRICS, (, OTF2_ParameterRef parameter, int64_t value),
     REFER(PARAMETER, parameter))
 EVENT(ParameterUnsignedInt, METRICS, (, OTF2_ParameterRef parameter, uint64_t value),
-    REFER(PARAMETER, parameter))
+    set_parameter(in, parameter, value))
 EVENT(RmaWinCreate, RMA, (, OTF2_RmaWinRef win), REFER(RMA_WIN, win))
 EVENT(RmaWinDestroy, RMA, (, OTF2_RmaWinRef win), REFER(RMA_WIN, win))
 EVENT(RmaCollectiveBegin, RMA, (),)

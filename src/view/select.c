@@ -62,25 +62,37 @@ static char *mark_phase(const og_graph *graph, const char *name, bool *is_chosen
     return is_found ? NULL : list_phases(graph, name);
 }
 
-char *og_select(og_graph *view, const og_graph *graph, const og_selection *selection)
+char *og_choose(const og_graph *graph, const og_selection *selection, bool *has_task,
+                bool *has_node)
 {
     if (selection->has_process && selection->process >= graph->tasks.initials.count)
         return og_format("there is no process %" PRIu64 "; the last is %zu", selection->process,
                          graph->tasks.initials.count - 1);
-    bool *has_task = og_alloc(graph->tasks.tasks.count, sizeof *has_task);
     bool *has_scope = og_alloc(graph->scopes.count, sizeof *has_scope);
     char *message = selection->has_task ? mark_task(graph, selection, has_task) : NULL;
     if (!message && selection->phase)
         message = mark_phase(graph, selection->phase, has_scope);
-
-    og_partition partition = og_partition_new(graph, OG_CLASSES_RENAME);
-    for (uint32_t n = 0; n < graph->nodes.count && !message; n++) {
+    for (size_t t = 0; t < graph->tasks.tasks.count && !selection->has_task; t++)
+        has_task[t] =
+            !selection->has_process || graph->tasks.tasks.items[t].process == selection->process;
+    for (size_t n = 0; n < graph->nodes.count; n++) {
         const og_node *node = &graph->nodes.items[n];
-        if ((!selection->has_task || has_task[node->task]) &&
-            (!selection->phase || (node->scope != OG_NONE && has_scope[node->scope])) &&
-            (!selection->has_process || og_task_of(graph, node)->process == selection->process))
-            og_start_class(&partition, graph, n);
+        has_node[n] = has_task[node->task] &&
+                      (!selection->phase || (node->scope != OG_NONE && has_scope[node->scope]));
     }
+    free(has_scope);
+    return message;
+}
+
+char *og_select(og_graph *view, const og_graph *graph, const og_selection *selection)
+{
+    bool *has_task = og_alloc(graph->tasks.tasks.count, sizeof *has_task);
+    bool *has_node = og_alloc(graph->nodes.count, sizeof *has_node);
+    char *message = og_choose(graph, selection, has_task, has_node);
+    og_partition partition = og_partition_new(graph, OG_CLASSES_RENAME);
+    for (uint32_t n = 0; n < graph->nodes.count && !message; n++)
+        if (has_node[n])
+            og_start_class(&partition, graph, n);
     if (!message && !partition.up.count)
         message =
             og_copy("what is asked for has no node: it creates nothing and waits for nothing");
@@ -88,6 +100,6 @@ char *og_select(og_graph *view, const og_graph *graph, const og_selection *selec
         *view = og_contract(graph, &partition);
     og_partition_free(&partition);
     free(has_task);
-    free(has_scope);
+    free(has_node);
     return message;
 }

@@ -66,6 +66,7 @@ enum {
     SCOREP,
     EZTRACE,
     PLAIN,
+    RECORDER,
     PRODUCER_COUNT
 };
 enum {
@@ -91,15 +92,19 @@ static void define(og_definitions *definitions, int producer)
     if (producer == TASK_GRAPH || producer == OTTER_2024)
         OG_PUSH(definitions->properties,
                 og_format("OTTER::EVENT_MODEL=%s", producer == TASK_GRAPH ? "TASKGRAPH" : "OMP"));
+    if (producer == RECORDER)
+        OG_PUSH(definitions->properties, og_copy("OTTER_GRAPH::FORMAT=1"));
     for (uint32_t i = 0; i < 2 && producer == OTTER_EARLIER; i++)
         OG_PUSH(definitions->attribute_names, FIRST_ATTRIBUTE + i);
     static const uint8_t roles[] = {OTF2_REGION_ROLE_PARALLEL, OTF2_REGION_ROLE_TASK_CREATE,
                                     OTF2_REGION_ROLE_TASK_WAIT, OTF2_REGION_ROLE_BARRIER};
     for (uint32_t i = 0; i < 6; i++) {
-        og_region region = {0, 1, i, roles[i % 4], OTF2_PARADIGM_OPENMP};
+        og_region region = {0, 1, 0, i, roles[i % 4], OTF2_PARADIGM_OPENMP};
         if (producer == SCOREP || producer == EZTRACE)
             region.name =
                 producer == SCOREP ? FIRST_SCOREP_REGION + i : FIRST_EZTRACE_REGION + i % 4;
+        if (producer == RECORDER && i >= 4)
+            region.name = FIRST_SCOREP_REGION + i - 1;
         OG_PUSH(definitions->regions, region);
     }
 }
@@ -130,7 +135,8 @@ static void feed_location(input *in, const og_event_sink *sink, og_location *loc
         const uint8_t detail = take(in);
         event.kind = choice % OG_EVENT_KIND_COUNT;
         event.time += choice / OG_EVENT_KIND_COUNT;
-        event.flush_end = event.time + detail;
+        event.value = event.kind == OG_EVENT_FLUSH ? event.time + detail : detail / 5 % 4U;
+        event.parameter = detail % 5;
         event.region = detail % 7 < 6 ? detail % 7 : OG_NONE;
         event.comm = detail % 3;
         event.thread = detail / 3 % 3;
