@@ -63,6 +63,8 @@ if libdw.found() and cc.has_header('omp-tools.h', args: ompt_arguments,
 endif
 summary('recorder', recorder.length() > 0, bool_yn: true)
 
+executable('bare-read', 'bench/bare_read.c', dependencies: otf2, build_by_default: false)
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')

@@ -40,6 +40,7 @@ library_sources = files(
   'graph/infer_waits.c',
   'graph/tasks.c',
   'graph/topology.c',
+  'graph/walk.c',
   'view/acyclic.c',
   'view/collapse.c',
   'view/contract.c',

@@ -89,7 +89,7 @@ static job take_running(simulation *self)
 static uint64_t length_of(const og_node *node, uint32_t left)
 {
     const uint32_t others = threads_of(node) - 1;
-    if (left == others)
+    if (others == 0 || left == others)
         return og_weight_of(node);
     const uint64_t rest = node->work_ns - OG_MIN(node->work_ns, node->longest_ns);
     return rest / others + (left < rest % others);

@@ -276,6 +276,7 @@ static void put_steps(og_tasks *tasks, og_timeline *timeline, uint32_t number)
 
 static void distribute_steps(og_tasks *tasks, og_records *records)
 {
+    assert(records->timelines.items || records->timelines.count == 0);
     for (uint32_t i = 0; i < records->timelines.count; i++)
         put_steps(tasks, &records->timelines.items[i], i);
     uint32_t total = 0;

@@ -97,7 +97,7 @@ static void put_work(og_writer *out, const og_node *node, const og_summary *sum)
     /* "then" keeps the work after a wait from being read as the time spent in it. */
     og_put(out, is_stretch ? "\n" : "\nthen ");
     og_put(out, og_duration(node->work_ns).text);
-    if (sum->count == 1)
+    if (sum->count <= 1)
         return;
     if (sum->times != sum->count && sum->tasks)
         og_put_format(out, " for all %s", og_grouped(sum->count).text);

@@ -101,14 +101,16 @@ static void put_arrow(tracer *self, const og_life *lives, const og_edge *edge)
     const bool is_spawn = edge->kind == OG_EDGE_SPAWN;
     const og_moment from =
         is_spawn ? lives[target->task].created : lives[graph->nodes.items[edge->from].task].ended;
-    const og_moment to =
-        target->begins_strand ? lives[target->task].started : graph->moments[edge->to];
+    /* The parent of an undeferred task goes on where and when that ends. */
+    const bool is_resume = target->kind == OG_NODE_RESUME;
+    const og_moment arrival = is_resume ? from : graph->moments[edge->to];
+    const og_moment to = target->begins_strand ? lives[target->task].started : arrival;
     if (!from.is_known || !to.is_known)
         return;
     /* An arrow belongs to the slice around it, so one at a slice's end is moved just inside. */
     const uint64_t from_ns = og_ns_into_run(graph, from.time);
     const uint64_t start = from_ns - (!is_spawn && from_ns);
-    const uint64_t end = og_ns_into_run(graph, to.time) - !target->begins_strand;
+    const uint64_t end = og_ns_into_run(graph, to.time) - !(target->begins_strand || is_resume);
     if (end < start || end == UINT64_MAX)
         return;
     self->arrows++;

@@ -148,10 +148,10 @@ void og_write_stats_json(og_writer *out, const og_study *study)
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */
 static void put_text_cell(og_writer *out, const char *text)
 {
-    const char first = text ? text[strspn(text, " ")] : '\0';
     og_put(out, ",");
     if (!text || !*text)
         return;
+    const char first = text[strspn(text, " ")];
     og_put(out, first && strchr("=+-@\t\n", first) ? "\"'" : "\"");
     og_put_text(out, text, OG_TEXT_CSV);
     og_put(out, "\"");

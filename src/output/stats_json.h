@@ -5,4 +5,4 @@
 #include "otter-graph/stats_output.h"
 
 /* Each array has at most `most` entries. */
-void og_put_stats(og_json *json, const char *key, const og_study *study, size_t most);
+void og_put_stats(og_json *json, const char *key, const og_study *whole, size_t most);

@@ -64,16 +64,8 @@ static uint64_t new_name(og_track *track)
 
 static void push(og_track *track, uint64_t value)
 {
-    if (track->open_count == track->open_capacity) {
-        uint64_t *larger = reallocarray(track->open, track->open_capacity * 2 + 64, sizeof *larger);
-        if (!larger) {
-            og_recorder_fail("out of memory");
-            return;
-        }
-        track->open = larger;
-        track->open_capacity = track->open_capacity * 2 + 64;
-    }
-    track->open[track->open_count++] = value;
+    if (track->open_count < track->open_capacity || og_track_grow(track))
+        track->open[track->open_count++] = value;
 }
 
 static uint64_t pop(og_track *track)

@@ -172,7 +172,21 @@ bool og_recorder_open(void)
     start_time = og_now();
     owner = getpid();
     pthread_atfork(NULL, NULL, stop_in_child);
-    return og_is_recording = true;
+    og_is_recording = true;
+    return true;
+}
+
+bool og_track_grow(og_track *track)
+{
+    const size_t capacity = track->open_capacity * 2 + 64;
+    uint64_t *larger = reallocarray(track->open, capacity, sizeof *larger);
+    if (!larger) {
+        og_recorder_fail("out of memory");
+        return false;
+    }
+    track->open = larger;
+    track->open_capacity = capacity;
+    return true;
 }
 
 const og_track *og_newest_track(void)

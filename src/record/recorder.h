@@ -36,6 +36,8 @@ void og_recorder_fail(const char *reason);
 
 /* NULL on failure. */
 og_track *og_track_open(void);
+/* Makes more room in "open". False on failure. */
+bool og_track_grow(og_track *track);
 void og_track_close(og_track *track);
 /* The start of the list of all tracks, which only grows. */
 const og_track *og_newest_track(void);

@@ -6,6 +6,8 @@
 #include "partition.h"
 #include "shapes.h"
 
+#include <assert.h>
+
 /* A loop, to be drawn as a frame around its first round. */
 typedef struct {
     uint32_t outer; /* the loop around it, or OG_NONE */
@@ -91,6 +93,7 @@ static void fold_levels(collapser *self, uint32_t origin)
         const uint64_t shape = self->shapes.strand[child];
         while (self->levels.keys.count <= strands->level[child])
             OG_PUSH(self->levels.keys, 0);
+        assert(self->levels.keys.items);
         OG_LAST(self->levels.keys) |= 1ULL << shape % 64 | 1ULL << (shape >> 32) % 64;
     }
     fold_sequence(&self->levels, self->merges_rounds);
@@ -110,6 +113,7 @@ static void place_children(collapser *self, uint32_t origin, placement from)
         placed->level = level.position;
         if (level.run == OG_NONE)
             continue;
+        assert(self->levels.runs.items);
         const uint32_t times = self->levels.runs.items[level.run].times;
         placed->is_in_loop_of_levels = true;
         placed->loop = og_id_map_intern(&self->level_loops, (uint64_t)from.origin << 32 | level.run,

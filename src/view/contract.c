@@ -1,6 +1,8 @@
 /* Makes one node of each class, and one edge of all that lead from a class to another. */
 #include "partition.h"
 
+#include <assert.h>
+
 /* Scopes deeper than this are not drawn, so nothing is lost by giving up on them. */
 enum {
     MOST_CLIMBS = 64
@@ -103,6 +105,7 @@ static void add_edge(og_graph *view, og_id_map *known, og_edge edge)
         OG_PUSH(view->edges, edge);
         return;
     }
+    assert(view->edges.items);
     og_edge *merged = &view->edges.items[index];
     if (strength[edge.kind] > strength[merged->kind])
         merged->kind = edge.kind;

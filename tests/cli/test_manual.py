@@ -7,7 +7,7 @@ import pytest
 from tool import EXAMPLE, PROJECT, run
 
 MAN_PAGE = PROJECT / "man" / "otter-graph.1"
-COMMANDS = ["", "validate", "stats", "diff"]
+COMMANDS = ["", "validate", "stats", "diff", "record"]
 
 
 def options_of(command):

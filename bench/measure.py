@@ -1,0 +1,43 @@
+"""Runs a command in fresh processes, and sums up its time and memory."""
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Figures:
+    seconds: float  # the median
+    spread: float  # slowest less fastest, over the median
+    megabytes: float  # the peak of the largest process
+
+    def __str__(self) -> str:
+        length = f"{self.seconds:.2f} s" if self.seconds >= 0.1 else f"{self.seconds * 1e3:.1f} ms"
+        return f"{length} ±{self.spread / 2:.0%}"
+
+
+def run_once(command: Command) -> tuple[float, float]:
+    """Returns seconds and megabytes. Raises CalledProcessError if the command fails."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+
+
+def measure(commands: Sequence[Command], repeats: int) -> list[Figures]:
+    """The commands take turns, so that a busy spell of the machine hits them alike."""
+    rounds = [[run_once(command) for command in commands] for _ in range(repeats)]
+    results = []
+    for runs in zip(*rounds):
+        times = [seconds for seconds, _ in runs]
+        median = statistics.median(times)
+        results.append(Figures(median, (max(times) - min(times)) / median,
+                               max(megabytes for _, megabytes in runs)))
+    return results
