@@ -18,12 +18,50 @@ if get_option('fuzzer')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif
 
-otf2 = dependency('otf2', version: '>= 3.0', include_type: 'system')
+# Folders outside the loader's own go into the rpath, so that no LD_LIBRARY_PATH is needed.
+library_folders = []
+otf2 = dependency('otf2', version: '>= 3.0', method: 'pkg-config', include_type: 'system',
+  required: false)
+if not otf2.found()
+  otf2_config = find_program('otf2-config', version: '>= 3.0')
+  otf2_link_args = []
+  foreach option : ['--ldflags', '--libs']
+    otf2_link_args += run_command(otf2_config, option, check: true).stdout().split()
+  endforeach
+  foreach argument : otf2_link_args
+    library_folders += argument.startswith('-L') ? [argument.substring(2)] : []
+  endforeach
+  otf2 = declare_dependency(
+    compile_args: run_command(otf2_config, '--cppflags', check: true).stdout().split(),
+    link_args: otf2_link_args,
+  )
+endif
 igraph = dependency('igraph', version: '>= 0.10', include_type: 'system')
-libarchive = dependency('libarchive', include_type: 'system')
-cgraph = dependency('libcgraph', include_type: 'system')
-gvc = dependency('libgvc', include_type: 'system')
 zlib = dependency('zlib')
+libarchive = dependency('libarchive', method: 'pkg-config', include_type: 'system',
+  required: get_option('libarchive'))
+cgraph = dependency('libcgraph', include_type: 'system', required: get_option('graphviz'))
+gvc = dependency('libgvc', include_type: 'system', required: get_option('graphviz'))
+libdw = dependency('libdw', required: get_option('recorder'))
+
+foreach each : [otf2, igraph, zlib, libarchive, gvc, libdw]
+  if each.found() and each.type_name() == 'pkgconfig'
+    library_folders += each.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
+  endif
+endforeach
+rpath = []
+foreach folder : library_folders
+  if not (folder.startswith('/usr/lib') or folder.startswith('/lib') or folder in rpath)
+    rpath += folder
+  endif
+endforeach
+
+has_graphviz = cgraph.found() and gvc.found()
+add_project_arguments(
+  '-DOG_HAS_GRAPHVIZ=@0@'.format(has_graphviz.to_int()),
+  '-DOG_HAS_LIBARCHIVE=@0@'.format(libarchive.found().to_int()),
+  language: 'c',
+)
 
 subdir('src')
 # Relative, so that an installation can be moved.
@@ -38,6 +76,7 @@ otter_graph = executable('otter-graph', command_sources,
   c_args: '-DOG_LIBRARIES_FROM_COMMANDS="@0@"'.format(libraries_from_commands),
   dependencies: [library, cc.find_library('dl', required: false)],
   install: true,
+  install_rpath: ':'.join(rpath),
 )
 
 # omp-tools.h lies among clang's own headers, where gcc does not look.
@@ -47,7 +86,6 @@ if clang.found() and not cc.has_header('omp-tools.h')
   ompt_arguments = ['-idirafter',
     run_command(clang, '-print-resource-dir', check: true).stdout().strip() / 'include']
 endif
-libdw = dependency('libdw', required: get_option('recorder'))
 recorder = []
 if libdw.found() and cc.has_header('omp-tools.h', args: ompt_arguments,
                                    required: get_option('recorder'))
@@ -59,16 +97,24 @@ if libdw.found() and cc.has_header('omp-tools.h', args: ompt_arguments,
     dependencies: [otf2, libdw, dependency('threads')],
     gnu_symbol_visibility: 'hidden',
     install: true,
+    install_rpath: ':'.join(rpath),
   )]
 endif
-summary('recorder', recorder.length() > 0, bool_yn: true)
+summary({
+  'SVG, PNG, PDF and HTML (Graphviz)': has_graphviz,
+  'tar and zip files (libarchive)': libarchive.found(),
+  'record (omp-tools.h, libdw)': recorder.length() > 0,
+}, bool_yn: true)
 
 executable('bare-read', 'bench/bare_read.c', dependencies: otf2, build_by_default: false)
 
 cmocka = dependency('cmocka', required: get_option('tests'))
-if cmocka.found()
+if cmocka.found() and (get_option('tests').enabled() or has_graphviz and libarchive.found())
   subdir('tests')
 endif
 
 install_man('man/otter-graph.1')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'otter-graph', strip_directory: true)
+install_data('completions/otter-graph.bash', rename: 'otter-graph',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions')
+install_data('completions/_otter-graph', install_dir: get_option('datadir') / 'zsh' / 'site-functions')

@@ -21,7 +21,6 @@ library_sources = files(
   'trace/read_trace.c',
   'trace/references.c',
   'trace/sources.c',
-  'trace/unpack.c',
   'dialect/eztrace.c',
   'dialect/otter.c',
   'dialect/otter_openmp.c',
@@ -80,6 +79,10 @@ library_sources = files(
   'output/verdict.c',
   'output/yed.c',
 )
+
+if libarchive.found()
+  library_sources += files('trace/unpack.c')
+endif
 
 command_sources = files(
   'cli/batch.c',

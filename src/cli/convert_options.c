@@ -202,6 +202,9 @@ static const char *find_conflict(const og_conversion *self)
         return "a timeline cannot be folded; narrow it with --task, --phase or --process";
     if (self->format == OG_FORMAT_HTML && self->view.kind == OG_VIEW_CONSTRUCTS)
         return "a report has the view of constructs already; leave out --view";
+    if (!OG_HAS_GRAPHVIZ && self->format >= OG_FORMAT_SVG && self->format <= OG_FORMAT_HTML)
+        return "this otter-graph was built without Graphviz; write DOT with --max-nodes 200, and "
+               "run dot on that";
     if (is_binary && !self->output && !self->folder && isatty(STDOUT_FILENO))
         return "this format is not for a terminal; give -o FILE";
     return NULL;

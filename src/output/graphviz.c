@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gvc.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -55,6 +54,9 @@ og_drawing og_run_isolated(bool (*job)(const void *data, og_writer *out), const 
                                                               : OG_DRAWING_FAILED;
 }
 
+#if OG_HAS_GRAPHVIZ
+#include <gvc.h>
+
 bool og_render(og_writer *out, const og_graph *graph, const og_look *look, const char *format)
 {
     static GVC_t *context;
@@ -84,6 +86,13 @@ bool og_render(og_writer *out, const og_graph *graph, const og_look *look, const
     agclose(parsed);
     return is_drawn;
 }
+#else
+bool og_render(og_writer *out, const og_graph *graph, const og_look *look, const char *format)
+{
+    (void)out, (void)graph, (void)look, (void)format;
+    return false;
+}
+#endif
 
 char *og_read_plain_size(const char *plain, double *width, double *height)
 {

@@ -222,6 +222,26 @@ static void find_in_folder(const char *path, og_sources *sources)
     free(folder);
 }
 
+/* By its first bytes or, should those be damaged, by its name. */
+static bool is_packed(const char *path)
+{
+    static const char *const endings[] = {".tar", ".tar.gz",  ".tgz",     ".tar.xz",
+                                          ".txz", ".tar.bz2", ".tar.zst", ".zip"};
+    static const char *const starts[] = {"\x1F\x8B", "\3757zXZ", "PK\x03\x04", "BZh",
+                                         "\x28\xB5\x2F\xFD"};
+    char start[8] = "";
+    if (og_read_start(path, start, sizeof start - 1) < 0 || og_looks_like_anchor(path))
+        return false;
+    for (size_t i = 0; i < OG_COUNT(starts); i++)
+        if (og_starts_with(start, starts[i]))
+            return true;
+    for (size_t i = 0; i < OG_COUNT(endings); i++)
+        if (og_ends_with(path, endings[i]))
+            return true;
+    return false;
+}
+
+#if OG_HAS_LIBARCHIVE
 static char *find_in_packed(const char *path, og_sources *sources)
 {
     char *folder = og_scratch_folder();
@@ -247,6 +267,14 @@ static char *find_in_packed(const char *path, og_sources *sources)
     free(folder);
     return NULL;
 }
+#else
+static char *find_in_packed(const char *path, og_sources *sources)
+{
+    (void)sources;
+    return og_format("%s: this otter-graph was built without libarchive; unpack the file first",
+                     path);
+}
+#endif
 
 char *og_find_sources(const char *path, og_sources *sources)
 {
@@ -254,7 +282,7 @@ char *og_find_sources(const char *path, og_sources *sources)
         return og_format("%s: no such file or folder", path);
     if (og_is_folder(path))
         find_in_folder(path, sources);
-    else if (og_is_packed(path))
+    else if (is_packed(path))
         return find_in_packed(path, sources);
     else
         add_named_anchor(sources, path);

@@ -1,6 +1,5 @@
 #include "unpack.h"
 
-#include "anchor.h"
 #include "files.h"
 #include "otter-graph/limits.h"
 #include "otter-graph/scratch.h"
@@ -24,24 +23,6 @@ typedef struct {
     uint64_t bytes, entries;
     int write_error;
 } unpacker;
-
-bool og_is_packed(const char *path)
-{
-    static const char *const endings[] = {".tar", ".tar.gz",  ".tgz",     ".tar.xz",
-                                          ".txz", ".tar.bz2", ".tar.zst", ".zip"};
-    static const char *const starts[] = {"\x1F\x8B", "\3757zXZ", "PK\x03\x04", "BZh",
-                                         "\x28\xB5\x2F\xFD"};
-    char start[8] = "";
-    if (og_read_start(path, start, sizeof start - 1) < 0 || og_looks_like_anchor(path))
-        return false;
-    for (size_t i = 0; i < OG_COUNT(starts); i++)
-        if (og_starts_with(start, starts[i]))
-            return true;
-    for (size_t i = 0; i < OG_COUNT(endings); i++)
-        if (og_ends_with(path, endings[i]))
-            return true;
-    return false;
-}
 
 static bool report_damage(const unpacker *self)
 {

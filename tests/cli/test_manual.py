@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tool import EXAMPLE, PROJECT, run
+from tool import COMMAND, EXAMPLE, PROJECT, run
 
 MAN_PAGE = PROJECT / "man" / "otter-graph.1"
 COMMANDS = ["", "validate", "stats", "diff", "record"]
@@ -21,6 +21,26 @@ def test_man_page_has_the_options_of_help(command):
     section = MAN_PAGE.read_text().replace("\\-", "-").split(f".SH {title}\n")[1].split("\n.SH")[0]
     listed = set(re.findall(r"^\.TP\n.*?(--[\w-]+)", section, re.MULTILINE))
     assert listed | {"--help", "--version"} == options_of(command)
+
+
+def completions(shell, *words):
+    scripts = {
+        "bash": 'source "$0/otter-graph.bash"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
+                '_otter_graph; echo "${COMPREPLY[@]}"',
+        "zsh": 'compadd() { print -r -- ${@:#--} }; words=("$@"); CURRENT=$#; '
+               'source $0/_otter-graph'}
+    return set(subprocess.run([shell, "-c", scripts[shell], PROJECT / "completions", COMMAND,
+                               *words], capture_output=True, text=True, check=True).stdout.split())
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_completions_offer_what_the_program_takes(shell):
+    for command in COMMANDS:
+        assert completions(shell, *command.split(), "--") == options_of(command)
+    for words in (["-T"], ["--view"], ["--color"], ["validate", "--format"]):
+        choices = completions(shell, *words, "")
+        refusal = run(*words, "?", EXAMPLE, status=2).stderr
+        assert len(choices) > 2 and choices <= set(re.findall(r"\w+", refusal))
 
 
 def test_man_page_renders_without_a_warning():

@@ -1,0 +1,28 @@
+"""A recipe for Spack. It has not been tried. Build it in a checkout with spack dev-build."""
+from spack.package import MesonPackage, depends_on, variant, version
+
+
+class OtterGraph(MesonPackage):
+    """Validates OTF2 traces, and draws and analyses their task graphs."""
+
+    version("0.1.0")
+
+    variant("graphviz", default=True, description="Write SVG, PNG, PDF and HTML")
+    variant("libarchive", default=True, description="Read tar and zip files")
+    variant("recorder", default=False, description="Build the tool of otter-graph record")
+
+    depends_on("c", type="build")
+    depends_on("meson@0.63:", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("otf2@3:")
+    depends_on("igraph@0.10:")
+    depends_on("zlib-api")
+    depends_on("graphviz+expat+pangocairo", when="+graphviz")
+    depends_on("libarchive", when="+libarchive")
+    depends_on("elfutils", when="+recorder")
+    depends_on("llvm-openmp", when="+recorder")
+
+    def meson_args(self) -> list[str]:
+        return ["-Dtests=disabled"] + [
+            f"-D{name}={'enabled' if self.spec.satisfies('+' + name) else 'disabled'}"
+            for name in ("graphviz", "libarchive", "recorder")]
