@@ -186,7 +186,13 @@ def test_lack_of_memory_is_a_message_and_the_next_trace_is_done(monkeypatch):
         monkeypatch.setenv("ASAN_OPTIONS", os.environ["ASAN_OPTIONS"] + ":max_allocation_size_mb=8")
     else:
         def limit():
-            resource.setrlimit(resource.RLIMIT_DATA, (48 << 20, 48 << 20))
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+
+        # Some builds of igraph load OpenBLAS, which takes 128 MB for each thread before main.
+        monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+        megabytes = 48
+        if subprocess.run([COMMAND, "--version"], preexec_fn=limit).returncode:
+            megabytes += 128
     said = run("validate", trace, EXAMPLE, status=1, preexec_fn=limit).stdout
     assert "error[out-of-memory]" in said and said.endswith("1 passed, 1 failed\n")
 
