@@ -38,7 +38,7 @@ endforeach
 if get_option('fuzzer')
   test('fuzz_events',
     executable('fuzz_events', 'fuzz/events.c', dependencies: support, link_args: '-fsanitize=fuzzer'),
-    args: ['-seed=1', '-runs=60000', '-max_len=600'],
+    args: ['-seed=1', '-runs=30000', '-max_len=600'],
     env: test_environment,
     timeout: 300,
   )

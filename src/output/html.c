@@ -11,6 +11,7 @@ extern const unsigned char og_embedded_report_html[], og_embedded_report_css[],
 enum {
     OUTLINE_NODES = 24,
     DETAIL_NODES = 400,
+    DETAIL_ROWS = 120, /* Graphviz needs minutes for the long edges of a deeper graph */
     MOST_CONSTRUCTS = 60,
     MOST_ROWS = 200,
     LONGEST_TEXT = 200
@@ -41,10 +42,17 @@ static char *put_levels(og_json *json, const og_study *study, og_view_request re
 {
     og_graph detail = {0};
     og_graph other = {0};
-    request.most_nodes = request.most_nodes ? request.most_nodes : DETAIL_NODES;
+    const bool has_own_budget = request.most_nodes;
+    request.most_nodes = has_own_budget ? request.most_nodes : DETAIL_NODES;
     char *mistake = og_make_view(&detail, study->graph, &request);
     if (mistake)
         return mistake;
+    if (!has_own_budget) {
+        other =
+            og_fold(&detail, (og_budget){DETAIL_NODES, .most_room = {DETAIL_ROWS, DETAIL_NODES}});
+        og_graph_free(&detail);
+        detail = other;
+    }
     look.has_no_tooltips = true;
     og_json_open(json, "levels", '[');
     other = og_fold(&detail, (og_budget){OUTLINE_NODES, .spares_critical_path = false});

@@ -106,6 +106,12 @@ def test_report_of_many_processes_stays_small(browser):
     assert_quiet(browser)
 
 
+def test_detail_of_deep_recursion_is_shallow_enough_to_lay_out(browser):
+    find = open_report(browser, generate("chain", 2000))
+    find("#levels button")[2].click()
+    assert 60 < len(find("#graph .node")) < 130
+
+
 def timeline(trace, *options):
     events = collections.defaultdict(list)
     for event in json.loads(run(trace, "-T", "perfetto", *options).stdout)["traceEvents"]:
