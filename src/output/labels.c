@@ -46,9 +46,9 @@ static void put_task_name(og_writer *out, const og_graph *graph, const og_task *
     }
 }
 
-static void put_counted(og_writer *out, uint64_t count, const char *noun)
+void og_put_counted(og_writer *out, const char *lead, uint64_t count, const char *noun)
 {
-    og_put_format(out, "%s %s%s", og_grouped(count).text, noun, og_plural(count));
+    og_put_format(out, "%s%s %s%s", lead, og_grouped(count).text, noun, og_plural(count));
 }
 
 static void put_times(og_writer *out, const og_summary *sum)
@@ -80,11 +80,11 @@ static void put_title(og_writer *out, const og_graph *graph, const og_node *node
     else if (node->kind == OG_NODE_THREAD && !sum->has_many_tasks)
         og_put_format(out, " %u", node->threads);
     else if (node->kind == OG_NODE_TEAM)
-        put_counted(out, node->threads, "thread");
+        og_put_counted(out, "", node->threads, "thread");
     put_times(out, sum);
     if (node->kind == OG_NODE_PARALLEL_BEGIN) {
         og_put(out, "\n");
-        put_counted(out, node->threads, "thread");
+        og_put_counted(out, "", node->threads, "thread");
     }
 }
 
@@ -117,14 +117,14 @@ static void put_group(og_writer *out, const og_graph *graph, const og_node *node
         put_times(out, sum);
         og_put(out, "\n");
     } else if (sum->branches > 1 && sum->branches < sum->tasks) {
-        put_counted(out, sum->branches, "subtree");
+        og_put_counted(out, "", sum->branches, "subtree");
         og_put(out, "\n");
     } else if (sum->steps > 1) {
-        put_counted(out, sum->steps, "step");
+        og_put_counted(out, "", sum->steps, "step");
         og_put(out, "\n");
     }
     if (sum->tasks) {
-        put_counted(out, sum->tasks, "task");
+        og_put_counted(out, "", sum->tasks, "task");
         og_put(out, "\n");
     }
     og_put(out, og_duration(node->work_ns).text);

@@ -1,4 +1,5 @@
 #include "columns.h"
+#include "labels.h"
 #include "otter-graph/stats_output.h"
 
 enum {
@@ -60,23 +61,18 @@ void og_put_symptom(og_writer *out, const og_stats *stats, const og_symptom *sym
                       count.text, og_plural(symptom->count), time.text, share.text);
 }
 
-static void put_counted(og_writer *out, const char *lead, uint64_t count, const char *noun)
-{
-    og_put_format(out, "%s%s %s%s", lead, og_grouped(count).text, noun, og_plural(count));
-}
-
 static void put_heading(og_writer *out, const og_study *study)
 {
     const og_stats *stats = study->stats;
     og_put_text(out, study->name, OG_TEXT_TERMINAL);
     og_put(out, ": ");
     og_put_shortened(out, study->report->producer, 60);
-    put_counted(out, "\n", stats->tasks, "task");
+    og_put_counted(out, "\n", stats->tasks, "task");
     og_put_format(out, ", depth %s", og_grouped(stats->depth).text);
-    put_counted(out, ", ", stats->taskwaits, "taskwait");
-    put_counted(out, ", ", stats->taskgroups, "taskgroup");
-    put_counted(out, ", ", stats->barriers, "barrier");
-    put_counted(out, ", ", stats->regions, "parallel region");
+    og_put_counted(out, ", ", stats->taskwaits, "taskwait");
+    og_put_counted(out, ", ", stats->taskgroups, "taskgroup");
+    og_put_counted(out, ", ", stats->barriers, "barrier");
+    og_put_counted(out, ", ", stats->regions, "parallel region");
     og_put(out, "\n\n");
     OG_EACH (what_if, *study->what_ifs) {
         og_put(out, "what if      ");
@@ -108,7 +104,7 @@ static void put_figures(og_writer *out, const og_study *study)
     og_strings_free(&caveats);
     og_put_format(out, "\nparallelism  %.2f\nelapsed      %s",
                   og_ratio(stats->work_ns, stats->span_ns), og_duration(usage->elapsed_ns).text);
-    put_counted(out, " on ", usage->threads, "thread");
+    og_put_counted(out, " on ", usage->threads, "thread");
     og_put_format(out, ", a speed-up of %.2f\n",
                   og_ratio(study->traced_work_ns, usage->elapsed_ns));
     const uint64_t busy = study->traced_work_ns + usage->in_waits_ns + usage->in_barriers_ns;
@@ -170,7 +166,7 @@ static void put_path(og_writer *out, const og_study *study)
     const uint64_t least = least_length_shown(stats);
     uint64_t rest = stats->span_ns;
     size_t shown = 0;
-    put_counted(out, "\nCritical path, of ", stats->path.count + 1, "node");
+    og_put_counted(out, "\nCritical path, of ", stats->path.count + 1, "node");
     og_put(out, ":\n");
     OG_EACH (leg, stats->path) {
         if (leg->length_ns < least || shown++ >= MOST_LEGS)

@@ -3,7 +3,6 @@
 #include "recorder.h"
 
 #include <omp-tools.h>
-#include <stdlib.h>
 
 #define IS_UNTIED (1ULL << 63)
 #define NO_TASK (IS_UNTIED - 1)
