@@ -22,11 +22,12 @@ support = declare_dependency(
 test_environment = {
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.txt',
   'ASAN_OPTIONS': 'exitcode=99:allocator_may_return_null=1',
+  'TSAN_OPTIONS': 'exitcode=99:halt_on_error=1:suppressions=' + meson.current_source_dir() / 'races.txt',
   'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
 }
 
 unit_tests = ['analysis', 'base', 'damage', 'faults', 'formats', 'random_programs', 'references',
-  'views', 'work']
+  'threads', 'views', 'work']
 foreach name : unit_tests
   test(name,
     executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka]),
@@ -55,8 +56,11 @@ if not python.found()
     required: get_option('tests'))
 endif
 if python.found()
+  # ThreadSanitizer is slow, and has nothing to say about the other tests.
+  cli_tests = get_option('b_sanitize') == 'thread' ? 'cli/test_threads.py' : 'cli'
   test('command', python,
-    args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli'],
+    args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider',
+      meson.current_source_dir() / cli_tests],
     depends: [otter_graph, write_trace] + recorder,
     env: test_environment + {
       'OG_TEST_COMMAND': otter_graph.full_path(),

@@ -105,6 +105,9 @@ OG_PRINTF(3, 4) void og_report_cause(og_report *report, og_code code, const char
 /* Replaces the table's advice; "" for none. Different pieces add up. */
 OG_PRINTF(3, 4) void og_report_advise(og_report *report, og_code code, const char *format, ...);
 
+/* Adds the faults, losses and events of a later part of the trace. */
+void og_report_merge(og_report *report, const og_report *later);
+
 /* Whether the fault was found, and is no mere consequence of another. */
 bool og_report_has(const og_report *report, og_code code);
 bool og_report_has_errors(const og_report *report);

@@ -22,6 +22,9 @@
 void og_on_out_of_memory(void (*handler)(void));
 _Noreturn void og_out_of_memory(void);
 
+/* Suits malloc to a few large arrays. Call it before any thread starts. */
+void og_tune_allocator(void);
+
 /* Zeroed memory. Everything from this header is released with free(). */
 OG_NEVER_NULL void *og_alloc(size_t count, size_t size);
 OG_NEVER_NULL void *og_resize(void *items, size_t count, size_t size);

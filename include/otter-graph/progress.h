@@ -11,7 +11,7 @@ typedef enum {
 } og_stage;
 
 typedef struct {
-    volatile uint64_t events;
+    _Atomic uint64_t events;
     volatile uint8_t stage;
 } og_progress;
 

@@ -21,8 +21,9 @@ typedef enum {
     OG_RECORD_ATTRIBUTE_COUNT,
 } og_record_attribute;
 
-#define OG_RECORD_ATTRIBUTE_NAMES                                                                  \
-    "team", "generation", "parent", "undeferred", "cancelled", "detached"
+/* Lists their names, each as `as` makes it. */
+#define OG_RECORD_ATTRIBUTE_NAMES(as)                                                              \
+    as("team"), as("generation"), as("parent"), as("undeferred"), as("cancelled"), as("detached")
 
 /* The ids of the parameters that carry depend clauses. */
 typedef enum {

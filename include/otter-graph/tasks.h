@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     uint32_t owner, process;
     uint32_t first_member, member_count;
+    uint32_t barriers; /* before the one that closes it */
     bool is_forked, is_incomplete;
 } og_team;
 

@@ -5,8 +5,11 @@
 
 /* The cores that this process may use. */
 size_t og_usable_cores(void);
+/* How many threads may work on one trace: the usable cores, unless it has been set. */
+size_t og_threads(void);
+void og_set_threads(size_t count);
 
-/* Calls `work` once for each index, on at most `threads` threads, this one included. Indices are
- * handed out in order. */
-void og_share_work(size_t count, size_t threads, void (*work)(void *data, size_t index),
+/* Calls `work` once for each index, on at most `most_threads` threads and no more than
+ * og_threads(), this one included. Indices are handed out in order. */
+void og_share_work(size_t count, size_t most_threads, void (*work)(void *data, size_t index),
                    void *data);

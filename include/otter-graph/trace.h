@@ -57,16 +57,25 @@ typedef struct {
     bool has_unreadable_attribute;
 } og_event;
 
-/* Receives the events, one location after another. */
+/* How a producer's events are to be read. */
 typedef struct {
-    void *data;
     const og_wanted_attribute *attributes;
     size_t attribute_count;
+    /* By region, whether its Enter and Leave matter; NULL if every event does. With it, the sink is
+     * spared the events that say nothing else, but for a location's first and last. */
+    const bool *regions;
     bool uses_undefined_region;
     /* Whether a task's regions may be left in any order, or not at all. */
     bool nests_loosely;
     /* Whether the producer always writes local definitions, so that none may be missing. */
     bool needs_local_definitions;
+} og_event_needs;
+
+/* Receives the events, one location after another. Its calls come from any thread, but never from
+ * two at once. Other threads read the definitions meanwhile, so it must add no string. */
+typedef struct {
+    void *data;
+    og_event_needs needs;
     void (*begin_location)(void *data, const og_location *location);
     /* False stops the reading. */
     bool (*event)(void *data, const og_event *event);

@@ -38,5 +38,7 @@ static inline void og_put(og_writer *out, const char *text)
     og_put_bytes(out, text, strlen(text));
 }
 
+/* For a long text, which is not copied on its way to a descriptor. */
+void og_put_block(og_writer *out, const char *bytes, size_t count);
 void og_put_number(og_writer *out, uint64_t number);
 OG_PRINTF(2, 3) void og_put_format(og_writer *out, const char *format, ...);

@@ -2,40 +2,20 @@
 
 #include <string.h>
 
-static void order_depth_first(const og_timing *timing)
-{
-    const uint32_t count = (uint32_t)timing->graph->nodes.count;
-    uint32_t *waiting = og_alloc(count, sizeof *waiting);
-    for (size_t i = 0; i < timing->graph->edges.count; i++)
-        waiting[timing->targets[i]]++;
-    /* The nodes that are ready lie at the far end of the order, as a stack. */
-    uint32_t top = count;
-    for (uint32_t n = count; n-- > 0;)
-        if (!waiting[n])
-            timing->order[--top] = n;
-    for (uint32_t done = 0; top < count; done++) {
-        const uint32_t n = timing->order[done] = timing->order[top++];
-        for (uint32_t i = timing->out.first[n + 1]; i-- > timing->out.first[n];)
-            if (--waiting[timing->targets[i]] == 0)
-                timing->order[--top] = timing->targets[i];
-    }
-    free(waiting);
-}
-
 og_timing og_timing_of(const og_graph *graph)
 {
-    const og_timing timing = {graph, og_edges_by_source(graph),
-                              og_alloc(graph->nodes.count, sizeof(uint32_t)),
-                              og_alloc(graph->edges.count, sizeof(uint32_t)),
-                              og_alloc(graph->edges.count, sizeof(uint64_t))};
+    og_timing timing = {graph, og_edges_by_source(graph),
+                        .delays = og_alloc(graph->edges.count, sizeof(uint64_t))};
     for (size_t i = 0; i < graph->edges.count; i++) {
         const og_edge *edge = &graph->edges.items[timing.out.edges[i]];
-        timing.targets[i] = edge->to;
         timing.delays[i] = edge->kind == OG_EDGE_SPAWN
                                ? edge->offset_ns
                                : og_weight_of(&graph->nodes.items[edge->from]);
     }
-    order_depth_first(&timing);
+    timing.order = og_order_depth_first(graph, &timing.out);
+    /* Every output passes here, and a wrong graph is worse than none. */
+    if (!timing.order)
+        abort();
     return timing;
 }
 
@@ -43,7 +23,6 @@ void og_timing_free(og_timing *timing)
 {
     og_adjacency_free(&timing->out);
     free(timing->order);
-    free(timing->targets);
     free(timing->delays);
 }
 
@@ -56,7 +35,7 @@ uint64_t og_find_starts(const og_timing *timing, const uint32_t *parts, uint32_t
     for (const uint32_t *n = timing->order; n < timing->order + timing->graph->nodes.count; n++) {
         const bool is_free = parts && parts[*n] == free_part;
         for (uint32_t i = first[*n]; i < first[*n + 1]; i++) {
-            uint64_t *start = &starts[timing->targets[i]];
+            uint64_t *start = &starts[timing->out.targets[i]];
             *start = OG_MAX(*start, starts[*n] + (is_free ? 0 : timing->delays[i]));
         }
         /* A path ends at the end of an initial task, which does no work. */
@@ -75,8 +54,8 @@ void og_mark_critical_path(og_graph *graph)
         graph->nodes.items[n].is_critical = false;
         for (uint32_t i = timing.out.first[n]; i < timing.out.first[n + 1]; i++) {
             graph->edges.items[timing.out.edges[i]].is_critical = false;
-            if (starts[n] + timing.delays[i] == starts[timing.targets[i]])
-                reached_by[timing.targets[i]] = timing.out.edges[i];
+            if (starts[n] + timing.delays[i] == starts[timing.out.targets[i]])
+                reached_by[timing.out.targets[i]] = timing.out.edges[i];
         }
     }
     for (uint32_t sink = 0; sink < graph->nodes.count; sink++) {

@@ -46,7 +46,7 @@ static bool advance(simulation *self, job *each)
             return true;
         }
         if (delay < weight)
-            reach(self, timing->targets[each->next_edge]);
+            reach(self, timing->out.targets[each->next_edge]);
     }
     each->wake = each->start + each->length;
     if (elapsed < each->length)
@@ -54,7 +54,7 @@ static bool advance(simulation *self, job *each)
     if (--self->waiting[each->node] == 0)
         for (uint32_t i = timing->out.first[each->node]; i < end; i++)
             if (timing->delays[i] >= weight)
-                reach(self, timing->targets[i]);
+                reach(self, timing->out.targets[i]);
     return false;
 }
 
@@ -126,7 +126,7 @@ uint64_t og_simulate(const og_timing *timing, uint64_t cores)
     simulation self = {timing, .waiting = og_alloc(graph->nodes.count, sizeof(uint32_t))};
     uint32_t *started = og_alloc(graph->nodes.count, sizeof *started); /* threads, of a team */
     for (size_t i = 0; i < graph->edges.count; i++)
-        self.waiting[timing->targets[i]]++;
+        self.waiting[timing->out.targets[i]]++;
     /* Each process's sources, as a list. */
     uint32_t *first_source = og_alloc_none(graph->tasks.initials.count);
     for (uint32_t n = 0; n < graph->nodes.count; n++) {

@@ -7,11 +7,8 @@
 typedef struct {
     const og_graph *graph;
     og_adjacency out;
-    /* Topological and depth first, which keeps a pass close to the order of nodes in memory. */
     uint32_t *order;
-    /* In the order of out.edges: the target, and how long after its source's start it is reached.
-     */
-    uint32_t *targets;
+    /* In the order of out.edges: how long after its source's start the target is reached. */
     uint64_t *delays;
 } og_timing;
 

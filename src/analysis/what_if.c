@@ -120,8 +120,7 @@ void og_advise(og_stats *stats, const og_graph *graph, const uint64_t *cores, si
         self.on_one_core = OG_MAX(self.on_one_core, process->work_ns);
     for (size_t i = 0; i < core_count; i++)
         OG_PUSH(stats->predictions, (og_prediction){.cores = cores[i]});
-    og_share_work(2 + core_count, OG_MIN(og_usable_cores(), (size_t)MOST_THREADS), advise_part,
-                  &self);
+    og_share_work(2 + core_count, MOST_THREADS, advise_part, &self);
     og_timing_free(&self.timing);
 }
 

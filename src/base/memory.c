@@ -1,7 +1,14 @@
 #include "otter-graph/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    LARGE_BYTES = 8 << 20
+};
 
 static void (*out_of_memory_handler)(void);
 
@@ -17,20 +24,38 @@ _Noreturn void og_out_of_memory(void)
     abort();
 }
 
-void *og_alloc(size_t count, size_t size)
+void og_tune_allocator(void)
 {
-    void *items = calloc(count ? count : 1, size);
+#ifdef __GLIBC__
+    /* An arena for each thread would take 64 MB of "ulimit -v", and allocations are few. */
+    mallopt(M_ARENA_MAX, 1);
+    /* A large array then grows without a copy, and goes back to the system when it is freed. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BYTES);
+#endif
+}
+
+/* With small pages, faults and misses of the TLB take a third of the time on a large graph. The
+ * advice covers the whole mapping, since one that is split cannot grow in place. */
+static void *checked(void *items, size_t bytes)
+{
     if (!items)
         og_out_of_memory();
+    if (bytes >= LARGE_BYTES) {
+        const size_t into_page = (uintptr_t)items % (size_t)getpagesize();
+        madvise((char *)items - into_page, into_page + malloc_usable_size(items), MADV_HUGEPAGE);
+    }
     return items;
+}
+
+void *og_alloc(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size), count * size);
 }
 
 void *og_resize(void *items, size_t count, size_t size)
 {
-    void *moved = reallocarray(items, count ? count : 1, size);
-    if (!moved)
-        og_out_of_memory();
-    return moved;
+    return checked(reallocarray(items, count ? count : 1, size), count * size);
 }
 
 uint32_t *og_alloc_none(size_t count)

@@ -19,6 +19,18 @@ size_t og_usable_cores(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }
 
+static size_t allowed_threads;
+
+size_t og_threads(void)
+{
+    return allowed_threads ? allowed_threads : og_usable_cores();
+}
+
+void og_set_threads(size_t count)
+{
+    allowed_threads = count;
+}
+
 static void *take_work(void *data)
 {
     shared_work *shared = data;
@@ -27,13 +39,15 @@ static void *take_work(void *data)
     return NULL;
 }
 
-void og_share_work(size_t count, size_t threads, void (*work)(void *data, size_t index), void *data)
+void og_share_work(size_t count, size_t most_threads, void (*work)(void *data, size_t index),
+                   void *data)
 {
     shared_work shared = {work, data, count, 0};
-    pthread_t *helpers = og_alloc(OG_MIN(count, threads), sizeof *helpers);
+    const size_t threads = OG_MIN(OG_MIN(count, most_threads), og_threads());
+    pthread_t *helpers = og_alloc(threads, sizeof *helpers);
     /* If the system allows fewer threads, those do it all. */
     size_t started = 0;
-    while (started + 1 < OG_MIN(count, threads) &&
+    while (started + 1 < threads &&
            pthread_create(&helpers[started], NULL, take_work, &shared) == 0)
         started++;
     take_work(&shared);

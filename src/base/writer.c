@@ -31,16 +31,31 @@ static ssize_t write_some(const og_writer *out, const char *bytes, size_t count)
     return written > 0 ? written : -1;
 }
 
-static void flush(og_writer *out)
+static void write_all(og_writer *out, const char *bytes, size_t count)
 {
-    for (size_t done = 0; done < out->count && !out->error;) {
-        const ssize_t written = write_some(out, out->bytes + done, out->count - done);
+    for (size_t done = 0; done < count && !out->error;) {
+        const ssize_t written = write_some(out, bytes + done, count - done);
         if (written >= 0)
             done += (size_t)written;
         else if (errno != EINTR || out->compressed)
             out->error = errno ? errno : EIO;
     }
+}
+
+static void flush(og_writer *out)
+{
+    write_all(out, out->bytes, out->count);
     out->count = 0;
+}
+
+void og_put_block(og_writer *out, const char *bytes, size_t count)
+{
+    if (!out->has_descriptor || count < BUFFER_BYTES / 2) {
+        og_put_bytes(out, bytes, count);
+        return;
+    }
+    flush(out);
+    write_all(out, bytes, count);
 }
 
 void og_writer_make_room(og_writer *out, size_t count)

@@ -19,5 +19,5 @@ og_exit og_convert_command(int argc, char **argv)
         return og_trouble("%zu traces are named; give one, or convert them all with -d DIR",
                           operands.count);
     return og_run_on_traces(operands, ", or convert them all with -d DIR", !settings.output,
-                            convert, &settings);
+                            settings.jobs, convert, &settings);
 }

@@ -1,6 +1,5 @@
 #include "convert.h"
 #include "otter-graph/text.h"
-#include "workers.h"
 
 #include <strings.h>
 #include <unistd.h>
@@ -49,7 +48,7 @@ static const og_option options[] = {
     [GROUPS] = {"groups", 0, NULL, "GraphML: nest tasks as groups that yEd folds"},
     [PLAIN] = {"plain", 0, NULL, "GraphML: leave out yEd's graphics"},
     [LAYOUT_TIMEOUT] = {"layout-timeout", 0, "S", "give Graphviz S seconds, not 30"},
-    [JOBS] = {"jobs", 'j', "N", "convert N traces at a time"},
+    [JOBS] = {OG_JOBS_OPTION},
     [SKIP_EXISTING] = {"skip-existing", 0, NULL, "with -d, leave files that are there already"},
     [VERBOSE] = {"verbose", 'v', NULL, "show notes about the trace too"},
 };
@@ -115,7 +114,7 @@ static bool take(void *settings, size_t index, const char *value)
         self->look.layout_seconds = (unsigned)seconds;
         return true;
     case JOBS:
-        return og_take_number(name, value, 1, 1024, &self->jobs);
+        return og_take_jobs(value, &self->jobs);
     case SKIP_EXISTING:
         return self->skips_existing = true;
     case VERBOSE:
@@ -213,7 +212,7 @@ static const char *find_conflict(const og_conversion *self)
 bool og_parse_conversion(int argc, char **argv, og_conversion *settings, og_operands *operands,
                          og_exit *status)
 {
-    *settings = (og_conversion){.format = OG_FORMAT_COUNT, .jobs = og_default_jobs()};
+    *settings = (og_conversion){.format = OG_FORMAT_COUNT};
     if (!og_parse_options(&command, argc, argv, settings, operands, status) ||
         !og_check_operands(command.name, *operands) || !choose_format(settings))
         return false;

@@ -7,16 +7,19 @@
 typedef struct {
     bool has_tolerance, recovers;
     double tolerance;
+    uint64_t jobs;
 } comparison;
 
 enum {
     TOLERANCE,
-    RECOVER
+    RECOVER,
+    JOBS
 };
 
 static const og_option options[] = {
     [TOLERANCE] = {"tolerance", 0, "PERCENT", "also fail if the span grows by more"},
     [RECOVER] = {"recover", 0, NULL, "use what the events of an invalid trace allow"},
+    [JOBS] = {OG_JOBS_OPTION},
 };
 
 static bool take(void *settings, size_t index, const char *value)
@@ -24,6 +27,8 @@ static bool take(void *settings, size_t index, const char *value)
     comparison *self = settings;
     if (index == RECOVER)
         return self->recovers = true;
+    if (index == JOBS)
+        return og_take_jobs(value, &self->jobs);
     self->has_tolerance = true;
     return og_take_real("tolerance", value, "%", &self->tolerance);
 }
@@ -91,5 +96,5 @@ og_exit og_diff_command(int argc, char **argv)
             "diff takes two traces, the old and the new; see otter-graph diff --help");
     if (!og_check_operands(command.name, operands))
         return OG_EXIT_TROUBLE;
-    return og_run_on_traces(operands, "", false, compare, &self);
+    return og_run_on_traces(operands, "", false, self.jobs, compare, &self);
 }

@@ -116,6 +116,11 @@ bool og_take_number(const char *option, const char *value, uint64_t least, uint6
     return false;
 }
 
+bool og_take_jobs(const char *value, uint64_t *cores)
+{
+    return og_take_number("jobs", value, 1, 1024, cores);
+}
+
 bool og_take_real(const char *option, const char *value, const char *unit, double *real)
 {
     char *end = NULL;

@@ -38,3 +38,7 @@ OG_MUST_CHECK bool og_take_real(const char *option, const char *value, const cha
 /* The place of `value` among `choices`; their count, after a message, if it is none of them. */
 size_t og_take_choice(const char *option, const char *value, const char *const *choices,
                       size_t count);
+
+/* Every command that reads traces has this option. */
+#define OG_JOBS_OPTION "jobs", 'j', "N", "use N cores; by default, all that are allowed"
+bool og_take_jobs(const char *value, uint64_t *cores);

@@ -96,6 +96,7 @@ static void finish(void *data, size_t job, og_exit status, const char *text)
 }
 
 og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_as_it_goes,
+                         size_t cores,
                          og_exit (*work)(void *data, const og_source *sources, og_writer *text),
                          void *data)
 {
@@ -112,7 +113,7 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
     if (has_all)
         og_run_jobs(
             &(og_jobs){&self, start, refuse, finish, prints_as_it_goes && isatty(STDOUT_FILENO)}, 1,
-            1);
+            cores);
     og_sources_free(&self.sources);
     og_scratch_remove(0);
     return self.status;

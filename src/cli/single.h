@@ -7,6 +7,7 @@
 /* Finds one trace for each operand, and runs `work` on them in a worker. What it writes to `text`
  * goes to standard error. */
 og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_as_it_goes,
+                         size_t cores,
                          og_exit (*work)(void *data, const og_source *sources, og_writer *text),
                          void *data);
 

@@ -13,6 +13,7 @@ enum {
     MAX_SPAN,
     EXPECT_TASKS,
     RECOVER,
+    JOBS,
     OPTION_COUNT
 };
 
@@ -27,7 +28,7 @@ typedef struct {
     size_t core_count;
     og_strings what_ifs;
     double least_parallelism;
-    uint64_t longest_span_ns, expected_tasks;
+    uint64_t longest_span_ns, expected_tasks, jobs;
 } question;
 
 static const og_option options[] = {
@@ -39,6 +40,7 @@ static const og_option options[] = {
     [MAX_SPAN] = {"max-span", 0, "TIME", "fail if the span is longer than, say, 250ms"},
     [EXPECT_TASKS] = {"expect-tasks", 0, "N", "fail unless there are N tasks"},
     [RECOVER] = {"recover", 0, NULL, "use what the events of an invalid trace allow"},
+    [JOBS] = {OG_JOBS_OPTION},
 };
 
 static void double_up_to(question *self, uint64_t most)
@@ -118,6 +120,8 @@ static bool take(void *settings, size_t index, const char *value)
         return og_take_real("min-parallelism", value, "", &self->least_parallelism);
     case MAX_SPAN:
         return take_duration(value, &self->longest_span_ns);
+    case JOBS:
+        return og_take_jobs(value, &self->jobs);
     case EXPECT_TASKS:
         return og_take_number("expect-tasks", value, 0, UINT64_MAX, &self->expected_tasks);
     default:
@@ -231,7 +235,7 @@ og_exit og_stats_command(int argc, char **argv)
         else if (self.is_given[JSON] && self.is_given[CSV])
             status = og_trouble("give --json or --csv, not both");
         else
-            status = og_run_on_traces(operands, "", false, answer, &self);
+            status = og_run_on_traces(operands, "", false, self.jobs, answer, &self);
     }
     og_strings_free(&self.what_ifs);
     return status;

@@ -37,7 +37,7 @@ static const og_option options[] = {
     [ALLOW] = {"allow", 0, "CODE", "let this fault pass; repeat it, or list with commas"},
     [FORMAT] = {"format", 0, "FORMAT", "text (the default), json or junit"},
     [EXPLAIN] = {"explain", 0, "CODE", "say what a code means; \"all\" lists every code"},
-    [JOBS] = {"jobs", 'j', "N", "check N traces at a time"},
+    [JOBS] = {OG_JOBS_OPTION},
     [VERBOSE] = {"verbose", 'v', NULL, "show notes and allowed faults too"},
 };
 
@@ -80,7 +80,7 @@ static bool take(void *settings, size_t index, const char *value)
         self->explained = value;
         return strcmp(value, "all") == 0 || take_code(value) != OG_CODE_COUNT;
     case JOBS:
-        return og_take_number("jobs", value, 1, 1024, &self->jobs);
+        return og_take_jobs(value, &self->jobs);
     default:
         self->policy.shows_notes = true;
         return true;
@@ -195,7 +195,7 @@ static void print_totals(validation *self)
 
 og_exit og_validate_command(int argc, char **argv)
 {
-    validation self = {.jobs = og_default_jobs()};
+    validation self = {0};
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
     if (!og_parse_options(&command, argc, argv, &self, &operands, &status))

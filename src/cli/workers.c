@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <poll.h>
-
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -88,11 +87,6 @@ void og_guard_process(void)
     /* A write beyond ulimit -f then fails as one to a full disk does. */
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGCHLD, SIG_DFL);
-}
-
-size_t og_default_jobs(void)
-{
-    return OG_MIN(og_usable_cores(), (size_t)MOST_WORKERS_BY_DEFAULT);
 }
 
 static _Noreturn void be_worker(const pool *self, size_t job, int pipe_to_parent, pid_t parent)
@@ -218,9 +212,12 @@ static size_t fill_slots(pool *self, size_t next, size_t count)
     return next;
 }
 
-void og_run_jobs(const og_jobs *jobs, size_t count, size_t at_once)
+void og_run_jobs(const og_jobs *jobs, size_t count, size_t cores)
 {
-    const size_t slots = OG_MIN(OG_MIN(at_once, count), (size_t)MOST_WORKERS);
+    const size_t most_slots = cores ? MOST_WORKERS : MOST_WORKERS_BY_DEFAULT;
+    cores = cores ? cores : og_usable_cores();
+    const size_t slots = OG_MIN(OG_MIN(cores, count), most_slots);
+    og_set_threads(slots ? cores / slots : 1);
     pool self = {jobs,
                  og_alloc(count, sizeof(result)),
                  slots,

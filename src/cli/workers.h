@@ -16,8 +16,9 @@ typedef struct {
     bool prints_to_terminal; /* `work` itself does, so a line of progress would be in its way */
 } og_jobs;
 
-void og_run_jobs(const og_jobs *jobs, size_t count, size_t at_once);
-/* The cores that this process may use, but so few that their traces are likely to fit in memory. */
-size_t og_default_jobs(void);
+/* Shares `cores` among the jobs, and what is left among the threads of each. 0 stands for all that
+ * this process may use, but for so few jobs at a time that their traces are likely to fit in
+ * memory. */
+void og_run_jobs(const og_jobs *jobs, size_t count, size_t cores);
 /* Makes signals and a lack of memory end the workers and remove the scratch files. */
 void og_guard_process(void);

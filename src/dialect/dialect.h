@@ -9,8 +9,8 @@ struct og_translator {
     const og_definitions *definitions;
     og_records *records;
     og_report *report;
-    bool needs_local_definitions;
-    bool is_refused; /* no graph can be built */
+    og_event_needs needs; /* `start` may add to them */
+    bool is_refused;      /* no graph can be built */
 
     const og_location *location;
     bool starts_process;
@@ -22,9 +22,7 @@ struct og_translator {
 typedef struct og_dialect {
     /* The producer's name, for the caller to free; NULL if the archive is another's. */
     char *(*recognise)(const og_definitions *definitions);
-    const og_wanted_attribute *attributes;
-    size_t attribute_count;
-    bool uses_undefined_region, nests_loosely;
+    og_event_needs needs;
 
     void *(*start)(og_translator *out);
     /* The rest may be NULL where `start` refuses the trace. */

@@ -66,6 +66,6 @@ static void *refuse_ompt(og_translator *out)
 
 const og_dialect og_eztrace_ompt = {
     .recognise = recognise_ompt,
-    .nests_loosely = true,
+    .needs = {.nests_loosely = true},
     .start = refuse_ompt,
 };

@@ -70,6 +70,8 @@ void otter_common_init(otter_common *common, const og_translator *out)
 
 void otter_common_finish(otter_common *common, og_translator *out)
 {
+    if (common->has_unreadable_event && og_report_has_errors(out->report))
+        out->report->losses |= OG_LOST_MEANING;
     /* Otter numbers tasks from its initial one, which is thus known even when its file is lost. */
     if (!common->has_initial_task && out->records->record_count && out->report->losses)
         og_emit_step(out, OG_INITIAL, 0);
@@ -107,13 +109,11 @@ otter_word otter_word_of(const otter_common *common, const og_translator *out,
     return common->words[string];
 }
 
-otter_word otter_event_type(const otter_common *common, const og_translator *out,
-                            const og_event *event)
+otter_word otter_event_type(otter_common *common, const og_translator *out, const og_event *event)
 {
     if (event->has_unreadable_attribute &&
-        !(otter_has(event, OTTER_EVENT_TYPE) && otter_has(event, OTTER_ENCOUNTERING_TASK)) &&
-        og_report_has_errors(out->report))
-        out->report->losses |= OG_LOST_MEANING;
+        !(otter_has(event, OTTER_EVENT_TYPE) && otter_has(event, OTTER_ENCOUNTERING_TASK)))
+        common->has_unreadable_event = true;
     return otter_word_of(common, out, event, OTTER_EVENT_TYPE);
 }
 

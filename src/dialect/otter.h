@@ -74,6 +74,7 @@ typedef enum {
 typedef struct {
     uint8_t *words; /* for each string of the trace, its word once it has been looked up */
     bool has_initial_task;
+    bool has_unreadable_event;
 } otter_common;
 
 void otter_common_init(otter_common *common, const og_translator *out);
@@ -108,8 +109,7 @@ static inline uint32_t otter_string(const og_event *event, otter_attribute attri
 
 otter_word otter_word_of(const otter_common *common, const og_translator *out,
                          const og_event *event, otter_attribute attribute);
-/* The event's type. Notes in the report when a broken attribute has hidden its meaning. */
-otter_word otter_event_type(const otter_common *common, const og_translator *out,
-                            const og_event *event);
+/* The event's type. Notes when a broken attribute has hidden its meaning. */
+otter_word otter_event_type(otter_common *common, const og_translator *out, const og_event *event);
 /* The event's source location, under the string `label`. */
 uint32_t otter_site(const og_translator *out, const og_event *event, uint32_t label);

@@ -278,8 +278,7 @@ static void finish(og_translator *out)
 
 const og_dialect og_otter_openmp = {
     .recognise = recognise,
-    .attributes = otter_attributes,
-    .attribute_count = OTTER_ATTRIBUTE_COUNT,
+    .needs = {.attributes = otter_attributes, .attribute_count = OTTER_ATTRIBUTE_COUNT},
     .start = start,
     .event = translate,
     .end_location = end_location,

@@ -7,6 +7,7 @@ typedef struct {
     otter_common common;
     OG_ARRAY(uint64_t) started; /* on this thread; the last one has it */
     og_id_map ended_out_of_turn;
+    og_id_map phase_names; /* by label */
 } task_graph;
 
 static const char root_prefix[] = "OTTER ROOT TASK";
@@ -20,13 +21,6 @@ static char *recognise(const og_definitions *definitions)
     return is_mine ? og_copy("Otter task graph") : NULL;
 }
 
-static void *start(og_translator *out)
-{
-    task_graph *self = og_alloc(1, sizeof *self);
-    otter_common_init(&self->common, out);
-    return self;
-}
-
 /* The name in: OTTER PHASE: "name" (function:line) */
 static uint32_t add_phase_name(og_string_table *strings, const char *label)
 {
@@ -37,19 +31,31 @@ static uint32_t add_phase_name(og_string_table *strings, const char *label)
     return added;
 }
 
+static void *start(og_translator *out)
+{
+    task_graph *self = og_alloc(1, sizeof *self);
+    og_string_table *strings = &out->definitions->names->strings;
+    const size_t defined = strings->starts.count;
+    for (uint32_t label = 0; label < defined; label++)
+        if (og_starts_with(og_string_at(strings, label), phase_prefix))
+            og_id_map_intern(&self->phase_names, label,
+                             add_phase_name(strings, og_string_at(strings, label)));
+    otter_common_init(&self->common, out);
+    return self;
+}
+
 static void create(og_translator *out, const og_event *event, uint64_t parent)
 {
     task_graph *self = out->state;
-    og_string_table *strings = &out->definitions->names->strings;
     const uint64_t task = otter_id(event, OTTER_UNIQUE_ID);
     const uint32_t label = otter_string(event, OTTER_LABEL);
-    const char *text = og_string_at(strings, label);
+    const uint32_t phase = og_id_map_get(&self->phase_names, label);
+    const char *text = og_string_at(&out->definitions->names->strings, label);
     if (parent == OG_NO_TASK && (task == 0 || og_starts_with(text, root_prefix))) {
         self->common.has_initial_task = true;
         og_emit(out, OG_INITIAL, task, OG_NO_TASK, otter_site(out, event, OG_NONE), 0);
-    } else if (og_starts_with(text, phase_prefix)) {
-        const uint32_t site = otter_site(out, event, add_phase_name(strings, text));
-        og_emit(out, OG_CREATE, parent, task, site, OG_IS_PHASE);
+    } else if (phase != OG_NONE) {
+        og_emit(out, OG_CREATE, parent, task, otter_site(out, event, phase), OG_IS_PHASE);
     } else {
         og_emit(out, OG_CREATE, parent, task, otter_site(out, event, label), 0);
     }
@@ -100,7 +106,7 @@ static void begin_wait(og_translator *out, const og_event *event, otter_word end
 
 static void translate(og_translator *out, const og_event *event)
 {
-    const task_graph *self = out->state;
+    task_graph *self = out->state;
     const uint64_t task = otter_id(event, OTTER_ENCOUNTERING_TASK);
     const otter_word endpoint = otter_word_of(&self->common, out, event, OTTER_ENDPOINT);
     switch (otter_event_type(&self->common, out, event)) {
@@ -144,14 +150,15 @@ static void finish(og_translator *out)
     task_graph *self = out->state;
     otter_common_finish(&self->common, out);
     free(self->started.items);
+    og_id_map_free(&self->phase_names);
     free(self);
 }
 
 const og_dialect og_otter_task_graph = {
     .recognise = recognise,
-    .attributes = otter_attributes,
-    .attribute_count = OTTER_ATTRIBUTE_COUNT,
-    .uses_undefined_region = true,
+    .needs = {.attributes = otter_attributes,
+              .attribute_count = OTTER_ATTRIBUTE_COUNT,
+              .uses_undefined_region = true},
     .start = start,
     .event = translate,
     .end_location = end_location,

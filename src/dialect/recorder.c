@@ -5,9 +5,12 @@
 
 #include <inttypes.h>
 
+#define AS_NUMBER(name)                                                                            \
+    {                                                                                              \
+        name, false                                                                                \
+    }
 static const og_wanted_attribute attributes[OG_RECORD_ATTRIBUTE_COUNT] = {
-    {"team", false},       {"generation", false}, {"parent", false},
-    {"undeferred", false}, {"cancelled", false},  {"detached", false}};
+    OG_RECORD_ATTRIBUTE_NAMES(AS_NUMBER)};
 
 /* The roles say the rest. */
 static const og_region_prefix prefixes[] = {
@@ -20,8 +23,8 @@ static char *recognise(const og_definitions *definitions)
 {
     /* The attributes tell it even when the anchor is lost. */
     const bool is_mine = og_property(definitions, OG_RECORD_VERSION_PROPERTY) ||
-                         (og_has_attribute(definitions, "undeferred") &&
-                          og_has_attribute(definitions, "generation"));
+                         (og_has_attribute(definitions, attributes[OG_RECORD_UNDEFERRED].name) &&
+                          og_has_attribute(definitions, attributes[OG_RECORD_GENERATION].name));
     return is_mine ? og_copy("otter-graph record") : NULL;
 }
 
@@ -76,8 +79,7 @@ static void translate(og_translator *out, const og_event *event)
 
 const og_dialect og_recorder = {
     .recognise = recognise,
-    .attributes = attributes,
-    .attribute_count = OG_RECORD_ATTRIBUTE_COUNT,
+    .needs = {.attributes = attributes, .attribute_count = OG_RECORD_ATTRIBUTE_COUNT},
     .start = start,
     .event = translate,
     .end_location = og_thread_events_end_location,

@@ -32,7 +32,7 @@ static void *start(og_translator *out)
 {
     static const og_thread_habits habits = {prefixes, OG_COUNT(prefixes),
                                             .has_source_locations = true};
-    out->needs_local_definitions = og_starts_with(out->definitions->creator, "Score-P");
+    out->needs.needs_local_definitions = og_starts_with(out->definitions->creator, "Score-P");
     out->records->outside_region_cause =
         "Score-P names a task by its team, and these tasks have none.";
     return og_thread_events_start(out, &habits);

@@ -30,7 +30,8 @@ typedef struct {
 
 typedef struct {
     const og_thread_habits *habits;
-    uint8_t *uses; /* of each region, once it has been looked up */
+    uint8_t *uses; /* by region */
+    bool *is_of_use;
     process_ids ids;
 
     bool has_begun;
@@ -44,15 +45,6 @@ typedef struct {
     uint32_t requested;
     bool is_forking;
 } thread_events;
-
-void *og_thread_events_start(og_translator *out, const og_thread_habits *habits)
-{
-    thread_events *self = og_alloc(1, sizeof *self);
-    self->habits = habits;
-    out->report->hides_dependences = !habits->records_everything;
-    self->uses = og_alloc(out->definitions->regions.count, 1);
-    return self;
-}
 
 static og_region_use use_by_role(const og_region *region)
 {
@@ -75,20 +67,36 @@ static og_region_use use_by_role(const og_region *region)
     }
 }
 
+static og_region_use find_use(const og_definitions *definitions, const og_thread_habits *habits,
+                              const og_region *region)
+{
+    const char *name = og_defined_string(definitions, region->name);
+    for (size_t i = 0; i < habits->prefix_count; i++)
+        if (og_starts_with(name, habits->prefixes[i].prefix))
+            return habits->prefixes[i].use;
+    return use_by_role(region);
+}
+
+void *og_thread_events_start(og_translator *out, const og_thread_habits *habits)
+{
+    const og_definitions *definitions = out->definitions;
+    thread_events *self = og_alloc(1, sizeof *self);
+    self->habits = habits;
+    self->uses = og_alloc(definitions->regions.count, sizeof *self->uses);
+    self->is_of_use = og_alloc(definitions->regions.count, sizeof *self->is_of_use);
+    for (size_t i = 0; i < definitions->regions.count; i++) {
+        self->uses[i] = find_use(definitions, habits, &definitions->regions.items[i]);
+        self->is_of_use[i] = self->uses[i] != OG_REGION_OTHER;
+    }
+    out->needs.regions = self->is_of_use;
+    out->report->hides_dependences = !habits->records_everything;
+    return self;
+}
+
 static og_region_use use_of(const og_translator *out, uint32_t index)
 {
     const thread_events *self = out->state;
-    if (index == OG_NONE)
-        return OG_REGION_OTHER;
-    if (!self->uses[index]) {
-        const og_region *region = &out->definitions->regions.items[index];
-        const char *name = og_defined_string(out->definitions, region->name);
-        self->uses[index] = use_by_role(region);
-        for (size_t i = self->habits->prefix_count; i-- > 0;)
-            if (og_starts_with(name, self->habits->prefixes[i].prefix))
-                self->uses[index] = self->habits->prefixes[i].use;
-    }
-    return self->uses[index];
+    return index == OG_NONE ? OG_REGION_OTHER : self->uses[index];
 }
 
 static uint32_t site_of(const og_translator *out, uint32_t index)
@@ -455,6 +463,7 @@ void og_thread_events_finish(og_translator *out)
     thread_events *self = out->state;
     forget_ids(&self->ids);
     free(self->uses);
+    free(self->is_of_use);
     free(self->memberships.items);
     free(self->suspended.items);
     free(self->times_begun.items);

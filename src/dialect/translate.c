@@ -107,6 +107,7 @@ og_translator *og_translator_new(const og_definitions *definitions, og_records *
         out->dialect = *next++;
         report->producer = out->dialect->recognise(definitions);
     } while (!report->producer);
+    out->needs = out->dialect->needs;
     out->state = out->dialect->start(out);
     return out;
 }
@@ -115,11 +116,7 @@ og_event_sink og_translator_sink(og_translator *translator)
 {
     return (og_event_sink){
         .data = translator,
-        .attributes = translator->dialect->attributes,
-        .attribute_count = translator->dialect->attribute_count,
-        .uses_undefined_region = translator->dialect->uses_undefined_region,
-        .nests_loosely = translator->dialect->nests_loosely,
-        .needs_local_definitions = translator->needs_local_definitions,
+        .needs = translator->needs,
         .begin_location = begin_location,
         .event = take_event,
         .end_location = end_location,

@@ -64,11 +64,10 @@ static void convert_to_ns(og_graph *graph)
     }
 }
 
-void og_build_nodes(og_graph *graph, og_report *report)
+void og_build_nodes(og_graph *graph)
 {
     builder self = {
         .graph = graph,
-        .report = report,
         .placed = og_alloc(graph->tasks.tasks.count, sizeof *self.placed),
         .plans = og_alloc(graph->tasks.teams.count, sizeof *self.plans),
     };

@@ -35,7 +35,6 @@ typedef struct {
 
 typedef struct {
     og_graph *graph;
-    og_report *report;
     placement *placed;
     team_plan *plans;
     OG_ARRAY(team_point) points;

@@ -10,23 +10,31 @@ static void mark_incomplete(og_graph *graph, og_report *report)
         node->is_incomplete = node->is_incomplete || og_task_of(graph, node)->is_incomplete;
 }
 
+static bool is_wanted(og_load_mode mode, const og_report *report)
+{
+    return mode == OG_LOAD_IF_VALID ? !og_report_has_errors(report) : mode != OG_LOAD_TO_CHECK;
+}
+
 bool og_graph_from_records(og_graph *graph, og_records *records, og_load_mode mode,
                            og_report *report)
 {
     og_current_progress->stage = OG_BUILDING;
     if (!og_tasks_build(&graph->tasks, records, report))
         return false;
-    og_build_nodes(graph, report);
-    if (graph->tasks.dependences.count)
-        og_break_cycles(graph, report);
+    /* All that nodes can add to the report is a cycle of dependences that the trace spells out. */
+    const bool may_have_cycle = graph->tasks.dependences.count;
+    if (may_have_cycle || is_wanted(mode, report)) {
+        og_derive_dependences(&graph->tasks);
+        og_build_nodes(graph);
+        if (graph->tasks.dependences.count)
+            og_break_cycles(graph, report);
+    }
     mark_incomplete(graph, report);
     if (!graph->keeps_times) {
         free(graph->tasks.steps);
         graph->tasks.steps = NULL;
     }
-    if (mode == OG_LOAD_TO_CHECK || (mode == OG_LOAD_IF_VALID && og_report_has_errors(report)))
-        return false;
-    return graph->order.count || og_graph_sort(graph);
+    return is_wanted(mode, report);
 }
 
 bool og_graph_load(og_graph *graph, const og_source *source, og_load_mode mode, og_report *report)
@@ -58,25 +66,6 @@ void og_graph_free(og_graph *graph)
         og_names_free(&graph->names);
     }
     *graph = (og_graph){0};
-}
-
-og_adjacency og_edges_by_source(const og_graph *graph)
-{
-    og_adjacency result = {og_alloc(graph->nodes.count + 2, sizeof(uint32_t)),
-                           og_alloc(graph->edges.count, sizeof(uint32_t))};
-    OG_EACH (edge, graph->edges)
-        result.first[edge->from + 2]++;
-    for (size_t n = 2; n < graph->nodes.count + 2; n++)
-        result.first[n] += result.first[n - 1];
-    for (uint32_t e = 0; e < graph->edges.count; e++)
-        result.edges[result.first[graph->edges.items[e].from + 1]++] = e;
-    return result;
-}
-
-void og_adjacency_free(og_adjacency *adjacency)
-{
-    free(adjacency->first);
-    free(adjacency->edges);
 }
 
 og_summary og_summary_of(const og_graph *graph, size_t node)

@@ -13,11 +13,15 @@ uint32_t og_initial_task(og_tasks *tasks, uint32_t process);
 /* Decides for each unnamed wait whether it is a taskwait or a barrier. */
 void og_infer_waits(og_tasks *tasks, og_report *report);
 
-/* Adds the dependences that follow from depend clauses. */
+/* Reports waits that do not pair up, and counts the barriers of each team. */
+void og_check_waits(og_tasks *tasks, og_report *report);
+
+/* Adds the dependences that follow from depend clauses. These lead from one sibling to a later one,
+ * and so close no cycle. */
 void og_derive_dependences(og_tasks *tasks);
 
 /* Makes the nodes and edges from graph->tasks. Only depend edges can close a cycle. */
-void og_build_nodes(og_graph *graph, og_report *report);
+void og_build_nodes(og_graph *graph);
 
 /* The stretch of a task from its last step in a taskgroup to the group's end. */
 typedef struct {
@@ -29,5 +33,5 @@ typedef struct {
  * `last_end`. */
 uint64_t og_estimate_group_wait(const og_closing_stretch *stretch, uint64_t last_end);
 
-/* Reports the depend edges that lie on cycles, and removes them. */
+/* Reports the depend edges that lie on cycles, removes them, and fills `order`. */
 void og_break_cycles(og_graph *graph, og_report *report);

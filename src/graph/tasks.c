@@ -237,7 +237,7 @@ bool og_tasks_build(og_tasks *tasks, og_records *records, og_report *report)
     count_tasks(tasks, outside_region_cause, report);
     explain_tasks_outside_regions(tasks, outside_region_cause, report);
     og_infer_waits(tasks, report);
-    og_derive_dependences(tasks);
+    og_check_waits(tasks, report);
     return true;
 }
 

@@ -25,12 +25,13 @@ static void create_topology(const og_graph *graph, igraph_t *topology)
     igraph_vector_int_destroy(&ends);
 }
 
-bool og_graph_sort(og_graph *graph)
+og_indices og_sorted_nodes(const og_graph *graph)
 {
+    og_indices sorted = {0};
     /* igraph's sort passes over an edge from a node to itself. */
     OG_EACH (edge, graph->edges)
         if (edge->from == edge->to)
-            return false;
+            return sorted;
     igraph_t topology;
     igraph_vector_int_t order;
     create_topology(graph, &topology);
@@ -39,11 +40,10 @@ bool og_graph_sort(og_graph *graph)
     igraph_destroy(&topology);
     if (status != IGRAPH_EINVAL)
         check(status);
-    graph->order.count = 0;
     for (size_t i = 0; status == IGRAPH_SUCCESS && i < graph->nodes.count; i++)
-        OG_PUSH(graph->order, (uint32_t)VECTOR(order)[i]);
+        OG_PUSH(sorted, (uint32_t)VECTOR(order)[i]);
     igraph_vector_int_destroy(&order);
-    return status == IGRAPH_SUCCESS;
+    return sorted;
 }
 
 /* Whether the run itself shows that the successor did not wait. */
@@ -82,9 +82,11 @@ static void remove_cyclic_edges(og_graph *graph, bool spares_plausible, og_repor
 
 void og_break_cycles(og_graph *graph, og_report *report)
 {
-    for (int round = 0; !og_graph_sort(graph); round++) {
+    graph->order = og_sorted_nodes(graph);
+    for (int round = 0; !graph->order.count; round++) {
         if (round > 1)
             abort();
         remove_cyclic_edges(graph, round == 0, report);
+        graph->order = og_sorted_nodes(graph);
     }
 }

@@ -10,7 +10,7 @@
 typedef struct {
     builder *builder;
     uint32_t index;
-    og_task *task;
+    const og_task *task;
     uint32_t node;  /* the present one; OG_NONE while a team's thread has needed none */
     uint32_t point; /* of a team's thread: the last that it passed */
     uint32_t scope, open_phases;
@@ -50,14 +50,6 @@ static team_point *last_point(const walk *self)
 {
     assert(self->builder->points.items && self->point < self->builder->points.count);
     return &self->builder->points.items[self->point];
-}
-
-static void report_unbalanced(const walk *self, const og_step *step, const char *what)
-{
-    og_report_add(
-        self->builder->report, OG_UNBALANCED_REGION, "location %" PRIu64 ", task %" PRIu64 " %s",
-        self->builder->graph->tasks.threads.items[step->timeline].location, self->task->id, what);
-    self->task->is_incomplete = true;
 }
 
 /* The present node. A team's thread gets one of its own only when it creates or waits. */
@@ -219,46 +211,11 @@ static uint32_t add_scope(const walk *self, og_scope_kind kind, uint32_t site)
     return (uint32_t)graph->scopes.count - 1;
 }
 
-/* The barriers that a thread passes before the one that closes its region. */
-static uint32_t count_barriers(const og_tasks *tasks, const og_task *member, bool is_alone)
-{
-    uint32_t count = 0;
-    bool ends_with_barrier = false;
-    const og_step *steps = og_steps_of(tasks, member);
-    for (const og_step *step = steps; step < steps + member->step_count; step++) {
-        const bool is_barrier = step->kind == OG_WAIT_BEGIN && step->detail == OG_WAIT_BARRIER;
-        count += is_barrier;
-        if (step->kind == OG_WAIT_BEGIN || step->kind == OG_GROUP_END || step->kind == OG_FORK ||
-            (step->kind == OG_CREATE && step->timeline == steps->timeline))
-            ends_with_barrier = is_barrier;
-    }
-    /* libomp gives a team of one no closing barrier, so work may follow its last. */
-    return count - (ends_with_barrier && member->is_ended && !is_alone);
-}
-
-static uint32_t count_team_barriers(const walk *self, const og_step *fork, og_team *team)
-{
-    const og_tasks *tasks = &self->builder->graph->tasks;
-    uint32_t most[2] = {0, 0}; /* of the threads that are cut short, and of the others */
-    uint32_t fewest = UINT32_MAX;
-    for (uint32_t m = 0; m < team->member_count; m++) {
-        const og_task *member = &tasks->tasks.items[tasks->members[team->first_member + m]];
-        const uint32_t count = count_barriers(tasks, member, team->member_count == 1);
-        most[member->is_ended] = OG_MAX(most[member->is_ended], count);
-        fewest = member->is_ended ? OG_MIN(fewest, count) : fewest;
-    }
-    if (fewest < most[true]) {
-        report_unbalanced(self, fork, "starts a team whose threads pass unequally many barriers");
-        team->is_incomplete = true;
-    }
-    return most[fewest != UINT32_MAX];
-}
-
 static void start_team(walk *self, const og_step *step)
 {
     builder *all = self->builder;
-    og_team *team = &all->graph->tasks.teams.items[step->other];
-    const uint32_t barriers = count_team_barriers(self, step, team);
+    const og_team *team = &all->graph->tasks.teams.items[step->other];
+    const uint32_t barriers = team->barriers;
     all->plans[step->other] = (team_plan){(uint32_t)all->points.count, barriers, UINT64_MAX};
     stretch(self);
     const uint32_t outer_scope = self->scope;
@@ -301,17 +258,13 @@ static bool take_step(walk *self, const og_step *step)
         return step->timeline == self->timeline ||
                self->builder->graph->tasks.tasks.items[step->other].is_undeferred;
     case OG_WAIT_BEGIN:
-        if (self->wait) {
-            report_unbalanced(self, step, "begins a wait inside another");
+        if (self->wait)
             end_wait(self);
-        }
         self->wait = step;
         return true;
     case OG_WAIT_END:
         if (self->wait)
             end_wait(self);
-        else
-            report_unbalanced(self, step, "ends a wait that it has not begun");
         return true;
     case OG_GROUP_BEGIN:
         continue_to(self, OG_NODE_TASKGROUP_BEGIN, step->site);
@@ -320,8 +273,6 @@ static bool take_step(walk *self, const og_step *step)
     case OG_GROUP_END:
         if (self->builder->open_groups.count)
             end_group(self, step);
-        else
-            report_unbalanced(self, step, "ends a taskgroup that it has not begun");
         return true;
     case OG_FORK:
         start_team(self, step);
@@ -347,16 +298,10 @@ static bool take_step(walk *self, const og_step *step)
 /* A task that is cut short would have ended what it had begun. */
 static void close_open_waits(walk *self)
 {
-    if (self->wait) {
-        if (self->task->is_ended)
-            report_unbalanced(self, self->wait, "ends inside a wait");
+    if (self->wait)
         end_wait(self);
-    }
-    while (self->builder->open_groups.count) {
-        if (self->task->is_ended)
-            report_unbalanced(self, OG_LAST(self->builder->open_groups), "ends inside a taskgroup");
+    while (self->builder->open_groups.count)
         end_group(self, NULL);
-    }
 }
 
 /* With several processes, the first scopes are theirs. */
@@ -429,7 +374,7 @@ static void pass_time(walk *self, uint64_t now)
 
 void og_walk_task(builder *all, uint32_t index)
 {
-    og_task *task = &all->graph->tasks.tasks.items[index];
+    const og_task *task = &all->graph->tasks.tasks.items[index];
     walk self = {.builder = all, .index = index, .task = task, .node = OG_NONE};
     begin_task(&self, &all->placed[index]);
     const og_step *steps = og_steps_of(&all->graph->tasks, task);

@@ -48,6 +48,22 @@ void og_report_advise(og_report *report, og_code code, const char *format, ...)
         free(text);
 }
 
+void og_report_merge(og_report *report, const og_report *later)
+{
+    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
+        og_finding *finding = &report->findings[code];
+        finding->count += later->findings[code].count;
+        OG_EACH (place, later->findings[code].places)
+            if (finding->places.count < OG_PLACES_KEPT)
+                OG_PUSH(finding->places, og_copy(*place));
+        OG_EACH (advice, later->findings[code].advice)
+            og_report_advise(report, code, "%s", *advice);
+    }
+    report->losses |= later->losses;
+    report->events += later->events;
+    report->events_lost += later->events_lost;
+}
+
 bool og_report_has(const og_report *report, og_code code)
 {
     return report->findings[code].count && !(og_diagnostics[code].follows_from & report->losses);

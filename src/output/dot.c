@@ -1,6 +1,7 @@
 #include "attributes.h"
 #include "dot_frames.h"
 #include "otter-graph/output.h"
+#include "otter-graph/parts.h"
 #include "otter-graph/text.h"
 
 /* A larger graph is for programs to read, and not to be drawn. */
@@ -70,14 +71,28 @@ static void put_node(og_writer *out, const og_palette *palette, const og_look *l
     og_put(out, node->is_critical ? ", penwidth=2.4];\n" : "];\n");
 }
 
-/* One kind at a time, so that its style is said once. */
-static void put_edges(og_writer *out, const og_graph *graph, og_edge_kind kind)
+typedef struct {
+    og_palette palette;
+    const og_look *look;
+    og_edge_kind edge_kind; /* that is being written */
+} document;
+
+static void put_nodes(og_writer *out, const void *data, size_t first, size_t end)
 {
-    const og_edge_style *style = &og_edge_styles[kind];
-    og_put_format(out, "  edge [color=\"%s\", style=%s, arrowhead=%s, weight=%d];\n", style->colour,
-                  style->line, style->arrow, kind == OG_EDGE_CONTINUE ? 3 : 1);
-    OG_EACH (edge, graph->edges) {
-        if (edge->kind != kind || out->error)
+    const document *self = data;
+    og_node_values values = {0};
+    for (size_t i = first; i < end; i++)
+        put_node(out, &self->palette, self->look, i, &values);
+    og_node_values_free(&values);
+}
+
+static void put_edges(og_writer *out, const void *data, size_t first, size_t end)
+{
+    const document *self = data;
+    const og_graph *graph = self->palette.graph;
+    for (size_t i = first; i < end; i++) {
+        const og_edge *edge = &graph->edges.items[i];
+        if (edge->kind != self->edge_kind)
             continue;
         og_value values[OG_EDGE_ATTRIBUTE_COUNT];
         og_describe_edge(values, edge);
@@ -90,6 +105,18 @@ static void put_edges(og_writer *out, const og_graph *graph, og_edge_kind kind)
     }
 }
 
+/* One kind at a time, so that its style is said once. */
+static void put_edges_by_kind(og_writer *out, document *self)
+{
+    for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
+        const og_edge_style *style = &og_edge_styles[kind];
+        og_put_format(out, "  edge [color=\"%s\", style=%s, arrowhead=%s, weight=%d];\n",
+                      style->colour, style->line, style->arrow, kind == OG_EDGE_CONTINUE ? 3 : 1);
+        self->edge_kind = kind;
+        og_put_in_parts(out, self->palette.graph->edges.count, put_edges, self);
+    }
+}
+
 void og_write_dot(og_writer *out, const og_graph *graph, const og_look *look)
 {
     og_put(out, "digraph tasks {\n"
@@ -99,15 +126,11 @@ void og_write_dot(og_writer *out, const og_graph *graph, const og_look *look)
                 "margin=\"0.08,0.04\"];\n"
                 "  edge [fontname=\"Helvetica\", fontsize=11, arrowsize=0.7];\n");
     og_put(out, look->runs_rightwards ? "  rankdir=LR;\n" : "");
-    const og_palette palette = og_palette_of(graph, look->colouring);
-    og_node_values values = {0};
-    for (size_t i = 0; i < graph->nodes.count && !out->error; i++)
-        put_node(out, &palette, look, i, &values);
-    og_node_values_free(&values);
+    document self = {og_palette_of(graph, look->colouring), .look = look};
+    og_put_in_parts(out, graph->nodes.count, put_nodes, &self);
     if (graph->nodes.count <= MOST_NODES_FRAMED)
         og_put_frames(out, graph);
-    for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++)
-        put_edges(out, graph, kind);
-    og_put_legend(out, &palette);
+    put_edges_by_kind(out, &self);
+    og_put_legend(out, &self.palette);
     og_put(out, "}\n");
 }

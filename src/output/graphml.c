@@ -1,4 +1,5 @@
 #include "attributes.h"
+#include "otter-graph/parts.h"
 #include "otter-graph/strands.h"
 #include "otter-graph/text.h"
 #include "yed.h"
@@ -71,6 +72,15 @@ static void put_node(document *self, size_t index)
         og_put_yed_node(self->out, node, og_style_of(&self->palette, node), &self->boxes[index],
                         self->values.values[OG_ATTR_LABEL].text);
     og_put(self->out, "</node>\n");
+}
+
+static void put_nodes(og_writer *out, const void *data, size_t first, size_t end)
+{
+    document part = *(const document *)data;
+    part.out = out;
+    for (size_t i = first; i < end; i++)
+        put_node(&part, i);
+    og_node_values_free(&part.values);
 }
 
 /* A node and all that hangs from it. */
@@ -161,6 +171,13 @@ static void put_edge(og_writer *out, const og_edge *edge, bool has_graphics)
     og_put(out, "</edge>\n");
 }
 
+static void put_edges(og_writer *out, const void *data, size_t first, size_t end)
+{
+    const document *self = data;
+    for (size_t i = first; i < end; i++)
+        put_edge(out, &self->graph->edges.items[i], self->boxes != NULL);
+}
+
 void og_write_graphml(og_writer *out, const og_graph *graph, const og_look *look)
 {
     document self = {out, graph, og_palette_of(graph, look->colouring),
@@ -176,10 +193,8 @@ void og_write_graphml(og_writer *out, const og_graph *graph, const og_look *look
     if (self.boxes && look->nests_tasks)
         put_nested_nodes(&self);
     else
-        for (size_t i = 0; i < graph->nodes.count && !out->error; i++)
-            put_node(&self, i);
-    for (size_t i = 0; i < graph->edges.count && !out->error; i++)
-        put_edge(out, &graph->edges.items[i], self.boxes != NULL);
+        og_put_in_parts(out, graph->nodes.count, put_nodes, &self);
+    og_put_in_parts(out, graph->edges.count, put_edges, &self);
     og_put(out, "</graph>\n</graphml>\n");
     og_node_values_free(&self.values);
     free(self.boxes);

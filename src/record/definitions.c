@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define AS_IT_IS(name) name
+
 typedef struct {
     OTF2_GlobalDefWriter *writer;
     OTF2_StringRef next_string;
@@ -104,7 +106,8 @@ static void define_threads(definer *self, og_track *const *tracks, uint32_t coun
 void og_write_definitions(OTF2_GlobalDefWriter *writer, og_track *const *tracks, uint32_t count,
                           uint64_t start_time)
 {
-    static const char *const attributes[OG_RECORD_ATTRIBUTE_COUNT] = {OG_RECORD_ATTRIBUTE_NAMES};
+    static const char *const attributes[OG_RECORD_ATTRIBUTE_COUNT] = {
+        OG_RECORD_ATTRIBUTE_NAMES(AS_IT_IS)};
     static const char *const parameters[OG_DEPEND_TYPE_COUNT] = {
         "depend(in)", "depend(out)", "depend(inoutset)", "depend(mutexinoutset)", "depend(other)"};
     definer self = {writer, 0};

@@ -14,7 +14,7 @@ enum {
 static void report_undefined(og_event_reader *in, og_def_kind kind, uint64_t id)
 {
     if (in->trusts_references)
-        og_dangling_event(in->dangling, in->location, in->position, kind, id);
+        og_dangling_event(&in->outlet.findings->dangling, in->location, in->position, kind, id);
 }
 
 /* The definition's place among those of its kind, or OG_NONE. */
@@ -67,7 +67,7 @@ static inline void take_attribute(og_event_reader *in, OTF2_AttributeRef id, OTF
     if (slot == OG_NONE)
         return;
     in->event.values[slot] = target;
-    if (in->sink->attributes[slot].is_string ? type == OTF2_TYPE_STRING && target != OG_NONE
+    if (in->needs.attributes[slot].is_string ? type == OTF2_TYPE_STRING && target != OG_NONE
                                              : to_number(type, value, &in->event.values[slot]))
         in->event.present |= 1U << slot;
     else
@@ -80,8 +80,9 @@ static void begin_event(og_event_reader *in, OTF2_TimeStamp time, uint64_t posit
     og_event *event = &in->event;
     in->position = position;
     if (time < in->last_raw_time)
-        og_report_add(in->report, OG_TIME_REVERSED, PLACE " is %" PRIu64 " ticks before the last",
-                      in->location, position, in->last_raw_time - time);
+        og_report_add(&in->outlet.findings->report, OG_TIME_REVERSED,
+                      PLACE " is %" PRIu64 " ticks before the last", in->location, position,
+                      in->last_raw_time - time);
     in->last_raw_time = time;
     event->time = OG_MAX(event->time, time);
     event->kind = OG_EVENT_OTHER;
@@ -97,37 +98,49 @@ static void begin_event(og_event_reader *in, OTF2_TimeStamp time, uint64_t posit
     }
 }
 
+static bool matters(const og_event_reader *in)
+{
+    const og_event *event = &in->event;
+    if (!in->needs.regions || event->present || in->position == 1)
+        return true;
+    if (event->kind == OG_EVENT_ENTER || event->kind == OG_EVENT_LEAVE)
+        return event->region != OG_NONE && in->needs.regions[event->region];
+    return event->kind != OG_EVENT_OTHER;
+}
+
 static OTF2_CallbackCode end_event(og_event_reader *in, og_topic topic)
 {
-    in->topics[topic]++;
+    in->outlet.findings->topics[topic]++;
     if (in->position % EVENTS_PER_REPORT == 0)
         og_current_progress->events += EVENTS_PER_REPORT;
-    in->is_stopped = !in->sink->event(in->sink->data, &in->event);
-    return in->is_stopped ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
+    in->has_passed_over = !matters(in);
+    return in->has_passed_over || in->outlet.take(in->outlet.data, &in->event)
+               ? OTF2_CALLBACK_SUCCESS
+               : OTF2_CALLBACK_INTERRUPT;
 }
 
 static void is(og_event_reader *in, og_event_kind kind)
 {
     in->event.kind = kind;
     if (kind == OG_EVENT_TASK_SWITCH || kind == OG_EVENT_TASK_COMPLETE || kind == OG_EVENT_OLD_TASK)
-        in->nesting.last_switch = in->position;
+        in->outlet.findings->nesting.last_switch = in->position;
 }
 
 static void cross_region(og_event_reader *in, og_event_kind kind, OTF2_RegionRef region)
 {
     is(in, kind);
-    if (region == OTF2_UNDEFINED_REGION && in->sink->uses_undefined_region)
+    if (region == OTF2_UNDEFINED_REGION && in->needs.uses_undefined_region)
         return;
     in->event.region = og_defined(in->definitions, OG_DEF_REGION, region);
     if (in->event.region == OG_NONE)
         report_undefined(in, OG_DEF_REGION, region);
-    if (in->sink->nests_loosely)
+    if (in->needs.nests_loosely)
         return;
     const og_crossing crossing = {in->location, in->position, region, kind == OG_EVENT_LEAVE};
     if (crossing.is_leave)
-        og_nesting_leave(&in->nesting, crossing);
+        og_nesting_leave(&in->outlet.findings->nesting, crossing);
     else
-        og_nesting_enter(&in->nesting, crossing);
+        og_nesting_enter(&in->outlet.findings->nesting, crossing);
 }
 
 /* With unwinding on, Score-P writes these in place of Enter and Leave. */
@@ -167,12 +180,13 @@ static void set_parameter(og_event_reader *in, OTF2_ParameterRef parameter, uint
 
 static void switch_measurement(og_event_reader *in)
 {
-    in->nesting.has_gap = true;
+    in->outlet.findings->nesting.has_gap = true;
 }
 
 static void skip_unknown(og_event_reader *in)
 {
-    og_report_add(in->report, OG_UNKNOWN_RECORD, PLACE, in->location, in->position);
+    og_report_add(&in->outlet.findings->report, OG_UNKNOWN_RECORD, PLACE, in->location,
+                  in->position);
 }
 
 #define UNWRAP(...) __VA_ARGS__
@@ -212,39 +226,46 @@ static OTF2_EvtReaderCallbacks *new_callbacks(void)
 }
 
 void og_event_reader_init(og_event_reader *in, const og_definitions *definitions,
-                          const og_event_sink *sink, og_dangling *dangling)
+                          const og_event_needs *needs)
 {
     *in = (og_event_reader){
         .definitions = definitions,
-        .sink = sink,
-        .dangling = dangling,
-        .report = dangling->report,
-        .nesting = {.definitions = definitions, .report = dangling->report},
+        .needs = *needs,
         .callbacks = new_callbacks(),
         .wanted_as = og_alloc_none(definitions->attribute_names.count),
     };
     for (size_t i = 0; i < definitions->attribute_names.count; i++) {
         const char *name = og_defined_string(definitions, definitions->attribute_names.items[i]);
-        for (uint32_t slot = 0; slot < sink->attribute_count; slot++)
-            if (strcmp(name, sink->attributes[slot].name) == 0)
+        for (uint32_t slot = 0; slot < needs->attribute_count; slot++)
+            if (strcmp(name, needs->attributes[slot].name) == 0)
                 in->wanted_as[i] = slot;
     }
 }
 
-uint64_t og_read_events(og_event_reader *in, OTF2_Reader *reader, OTF2_EvtReader *events,
-                        uint64_t count)
+uint64_t og_read_events(og_event_reader *in, OTF2_Reader *reader, const og_location *location,
+                        uint64_t count, og_outlet outlet)
 {
-    in->event.time = in->last_raw_time = in->position = 0;
+    OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(reader, location->id);
+    if (!events)
+        return 0;
+    in->outlet = outlet;
+    in->event = (og_event){0};
+    in->location = location->id;
+    in->last_raw_time = in->position = 0;
+    in->trusts_references = location->is_defined;
+    in->has_passed_over = false;
     OTF2_Reader_RegisterEvtCallbacks(reader, events, in->callbacks, in);
     uint64_t read = 0;
     OTF2_Reader_ReadLocalEvents(reader, events, count, &read);
-    og_nesting_end_location(&in->nesting);
+    OTF2_Reader_CloseEvtReader(reader, events);
+    if (in->has_passed_over)
+        outlet.take(outlet.data, &in->event);
+    og_nesting_end_location(&outlet.findings->nesting);
     return in->position;
 }
 
 void og_event_reader_free(og_event_reader *in)
 {
-    og_nesting_end_process(&in->nesting);
     OTF2_EvtReaderCallbacks_Delete(in->callbacks);
     free(in->wanted_as);
 }

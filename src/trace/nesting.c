@@ -89,6 +89,12 @@ void og_nesting_end_location(og_nesting *nesting)
     nesting->has_gap = false;
 }
 
+void og_nesting_merge(og_nesting *process, const og_nesting *location)
+{
+    OG_EACH (crossing, location->unpaired)
+        OG_PUSH(process->unpaired, *crossing);
+}
+
 static int compare_crossings(const void *left, const void *right)
 {
     const og_crossing *a = left;
@@ -114,6 +120,11 @@ void og_nesting_end_process(og_nesting *nesting)
         for (size_t i = first + pairs; i < end - pairs; i++)
             report_unpaired(nesting, OG_UNBALANCED_REGION, &all[i]);
     }
+    og_nesting_free(nesting);
+}
+
+void og_nesting_free(og_nesting *nesting)
+{
     free(nesting->open.items);
     free(nesting->unopened.items);
     free(nesting->unpaired.items);

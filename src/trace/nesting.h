@@ -26,5 +26,8 @@ typedef struct {
 void og_nesting_enter(og_nesting *nesting, og_crossing crossing);
 void og_nesting_leave(og_nesting *nesting, og_crossing crossing);
 void og_nesting_end_location(og_nesting *nesting);
+/* Takes over what a location that has ended left unpaired. */
+void og_nesting_merge(og_nesting *process, const og_nesting *location);
 /* Also releases the memory. */
 void og_nesting_end_process(og_nesting *nesting);
+void og_nesting_free(og_nesting *nesting);

@@ -25,7 +25,7 @@ static OTF2_ErrorCode on_otf2_error(void *data, const char *file, uint64_t line,
 
 OTF2_Reader *og_open_otf2(const og_trace *trace)
 {
-    OTF2_Error_RegisterCallback(on_otf2_error, NULL);
+
     OTF2_Reader *reader = OTF2_Reader_Open(trace->anchor_path);
     if (reader && OTF2_Reader_SetSerialCollectiveCallbacks(reader) != OTF2_SUCCESS) {
         OTF2_Reader_Close(reader);
@@ -34,7 +34,8 @@ OTF2_Reader *og_open_otf2(const og_trace *trace)
     return reader;
 }
 
-void og_report_part(const og_trace *trace, const char *ending, const og_framing *framing)
+/* Reports STEM + `ending`, unless it is whole. */
+static void report_part(const og_trace *trace, const char *ending, const og_framing *framing)
 {
     char *shown = og_format("%s%s", og_base_name(trace->stem), ending);
     og_report_file(trace->report, shown, framing);
@@ -105,7 +106,7 @@ static void report_no_anchor(og_trace *trace)
     char *definitions = og_format("%s.def", trace->stem);
     trace->anchor.framing.state = OG_FILE_MISSING;
     if (og_may_exist(definitions)) {
-        og_report_part(trace, ".otf2", &trace->anchor.framing);
+        report_part(trace, ".otf2", &trace->anchor.framing);
     } else {
         const char *name = og_base_name(trace->stem);
         og_report_add(trace->report, OG_MISSING_FILE, "%s.otf2 does not exist", name);
@@ -207,7 +208,7 @@ static bool read_global_definitions(og_trace *trace)
     const og_framing framing =
         og_check_framing(path, OG_GLOBAL_DEFINITION_FILE, trace->anchor.definition_chunk_bytes);
     free(path);
-    og_report_part(trace, ".def", &framing);
+    report_part(trace, ".def", &framing);
     if (framing.state)
         trace->report->losses |= OG_LOST_DEFINITIONS;
     if ((framing.state && !framing.records) ||
@@ -254,7 +255,7 @@ static bool add_undefined_locations(og_trace *trace)
     const int error = og_list_folder(trace->stem, &names);
     if (error) {
         const og_framing framing = og_failed_to_open(error);
-        og_report_part(trace, "/", &framing);
+        report_part(trace, "/", &framing);
     }
     OG_EACH (name, names) {
         uint64_t id = 0;
@@ -320,6 +321,7 @@ static bool list_locations(og_trace *trace)
 
 og_trace *og_trace_open(const og_source *source, og_names *names, og_report *report)
 {
+    OTF2_Error_RegisterCallback(on_otf2_error, NULL);
     og_trace *trace = og_alloc(1, sizeof *trace);
     *trace = (og_trace){
         .stem = og_copy(source->stem),
@@ -334,7 +336,7 @@ og_trace *og_trace_open(const og_source *source, og_names *names, og_report *rep
             if (!og_report_has(report, OG_LIMIT_EXCEEDED) && list_locations(trace))
                 return trace;
         } else if (!og_may_exist(trace->stem)) {
-            og_report_part(trace, "/", &(og_framing){.state = OG_FILE_MISSING});
+            report_part(trace, "/", &(og_framing){.state = OG_FILE_MISSING});
         }
     }
     og_trace_close(trace);

@@ -19,5 +19,3 @@ struct og_trace {
 
 /* NULL if libotf2 refuses the anchor. */
 OTF2_Reader *og_open_otf2(const og_trace *trace);
-/* Reports STEM + `ending`, which is not whole. */
-void og_report_part(const og_trace *trace, const char *ending, const og_framing *framing);

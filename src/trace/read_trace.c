@@ -1,164 +1,179 @@
-/* Reads the locations of an open archive, one at a time. */
-#include "event_reader.h"
-#include "files.h"
-#include "open_trace.h"
-#include "otter-graph/text.h"
+/* Reads the locations of an open archive in threads, and gives them to the sink in order.
+ *
+ * One location at a time has the turn, and its events go straight to the sink. Those of later ones
+ * wait in backlogs. The thread that ends a turn also serves the finished locations after it. */
+#include "backlog.h"
+#include "location_reader.h"
+#include "otter-graph/threads.h"
 
-#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
 
-/* libotf2 searches a list of all the locations that a reader has seen, and keeps their tables. */
 enum {
-    LOCATIONS_PER_READER = 256
+    MOST_READERS = 32, /* more would only wait for the sink */
+    MOST_AHEAD = 1024, /* locations that may wait for their turn */
+    SPARE_DESCRIPTORS = 16,
+    DESCRIPTORS_PER_READER = 2
 };
 
+typedef struct reading reading;
+
 typedef struct {
+    reading *all;
+    size_t index;
+    og_findings findings;
+    og_backlog backlog;
+    og_location_state state;
+    bool has_turn;
+} visit;
+
+struct reading {
     og_trace *trace;
-    og_event_reader events;
-    OTF2_Reader *reader;
-    bool has_real_counts;         /* Otter's task-graph interface declares no events anywhere */
-    bool needs_local_definitions; /* some location has ids or a clock to correct */
-} reading;
+    const og_event_sink *sink;
+    og_reading_plan plan;
+    atomic_bool is_stopped; /* by the sink */
 
-static char *location_path(const char *folder, const og_location *location, const char *extension)
+    /* These belong to whoever has the turn. */
+    og_nesting nesting;
+    uint64_t topics[OG_TOPIC_COUNT];
+
+    /* These change under the lock. */
+    pthread_mutex_t lock;
+    pthread_cond_t turn_has_moved;
+    atomic_size_t turn;
+    size_t next;
+    visit *finished[MOST_AHEAD]; /* by index, around and around */
+};
+
+static void take_turn(visit *self)
 {
-    return og_format("%s/%" PRIu64 "%s", folder, location->id, extension);
+    const og_event_sink *sink = self->all->sink;
+    self->has_turn = true;
+    sink->begin_location(sink->data, &self->all->trace->definitions.locations.items[self->index]);
+    if (!og_backlog_drain(&self->backlog, sink))
+        self->all->is_stopped = true;
 }
 
-static og_framing check_file(const reading *self, const og_location *location, og_file_kind kind)
+static bool take_event(void *data, const og_event *event)
 {
-    const og_anchor *anchor = &self->trace->anchor;
-    const bool is_events = kind == OG_EVENT_FILE;
-    char *path = location_path(self->trace->stem, location, is_events ? ".evt" : ".def");
-    const og_framing framing = og_check_framing(
-        path, kind, is_events ? anchor->event_chunk_bytes : anchor->definition_chunk_bytes);
-    free(path);
-    return framing;
+    visit *self = data;
+    reading *all = self->all;
+    if (!self->has_turn && all->turn == self->index && !all->is_stopped)
+        take_turn(self);
+    if (all->is_stopped)
+        return false;
+    if (!self->has_turn)
+        og_backlog_add(&self->backlog, event);
+    else if (!all->sink->event(all->sink->data, event))
+        all->is_stopped = true;
+    return true;
 }
 
-static void report_file(const reading *self, const og_location *location, const char *extension,
-                        const og_framing *framing)
+static void add_findings(reading *all, size_t index, const og_findings *findings)
 {
-    char *ending = location_path("", location, extension);
-    og_report_part(self->trace, ending, framing);
-    free(ending);
+    const og_location *locations = all->trace->definitions.locations.items;
+    if (index && locations[index].process != locations[index - 1].process)
+        og_nesting_end_process(&all->nesting);
+    og_report_merge(all->trace->report, &findings->report);
+    og_dangling_merge(&all->trace->dangling, &findings->dangling);
+    og_nesting_merge(&all->nesting, &findings->nesting);
+    for (og_topic topic = 0; topic < OG_TOPIC_COUNT; topic++)
+        all->topics[topic] += findings->topics[topic];
 }
 
-static void report_bad_record(const reading *self, const og_location *location,
-                              const char *extension, uint64_t position)
+static void end_turn(visit *self)
 {
-    og_report_add(self->trace->report, OG_DAMAGED_FILE,
-                  "%s/%" PRIu64 "%s is corrupt at record %" PRIu64, og_base_name(self->trace->stem),
-                  location->id, extension, position);
+    reading *all = self->all;
+    if (!self->has_turn && self->state != OG_LOCATION_ABSENT && !all->is_stopped)
+        take_turn(self);
+    if (self->has_turn)
+        all->sink->end_location(all->sink->data,
+                                self->state == OG_LOCATION_WHOLE && !all->is_stopped);
+    /* How far a thread had read beyond a stop is a matter of chance, so none of that counts. */
+    if (!all->is_stopped)
+        add_findings(all, self->index, &self->findings);
+    og_backlog_free(&self->backlog);
+    og_nesting_free(&self->findings.nesting);
+    og_dangling_free(&self->findings.dangling);
+    og_report_free(&self->findings.report);
+    free(self);
 }
 
-/* Returns whether the location's ids now mean what the global definitions say. */
-static bool read_local_definitions(const reading *self, const og_location *location,
-                                   const og_framing *framing)
+static void finish_visit(visit *self)
 {
-    if (framing->state == OG_FILE_MISSING && !self->needs_local_definitions) {
-        og_report_add(self->trace->report, OG_NO_LOCAL_DEFINITIONS, "location %" PRIu64,
-                      location->id);
-        return true;
+    reading *all = self->all;
+    pthread_mutex_lock(&all->lock);
+    all->finished[self->index % MOST_AHEAD] = self;
+    for (visit *due = all->turn == self->index ? self : NULL; due;
+         due = all->finished[all->turn % MOST_AHEAD]) {
+        pthread_mutex_unlock(&all->lock);
+        end_turn(due);
+        pthread_mutex_lock(&all->lock);
+        all->finished[all->turn++ % MOST_AHEAD] = NULL;
+        pthread_cond_broadcast(&all->turn_has_moved);
     }
-    report_file(self, location, ".def", framing);
-    if (!framing->records)
-        return !framing->state || !self->needs_local_definitions;
-    uint64_t read = 0;
-    OTF2_DefReader *local = OTF2_Reader_GetDefReader(self->reader, location->id);
-    if (local) {
-        OTF2_Reader_ReadLocalDefinitions(self->reader, local, framing->records, &read);
-        OTF2_Reader_CloseDefReader(self->reader, local);
-    }
-    if (read < framing->records)
-        report_bad_record(self, location, ".def", read + 1);
-    return !framing->state && read == framing->records;
+    pthread_mutex_unlock(&all->lock);
 }
 
-static uint64_t read_events(reading *self, const og_location *location, uint64_t count)
+/* NULL if there is no more to read. */
+static visit *begin_visit(reading *all)
 {
-    OTF2_EvtReader *events = count ? OTF2_Reader_GetEvtReader(self->reader, location->id) : NULL;
-    uint64_t read = 0;
-    if (events) {
-        self->events.location = location->id;
-        read = og_read_events(&self->events, self->reader, events, count);
-        OTF2_Reader_CloseEvtReader(self->reader, events);
-    }
-    if (read < count && !self->events.is_stopped)
-        report_bad_record(self, location, ".evt", read + 1);
-    return read;
+    pthread_mutex_lock(&all->lock);
+    while (all->next - all->turn >= MOST_AHEAD)
+        pthread_cond_wait(&all->turn_has_moved, &all->lock);
+    const size_t index = all->next;
+    const bool is_over = index == all->trace->definitions.locations.count || all->is_stopped;
+    all->next += !is_over;
+    pthread_mutex_unlock(&all->lock);
+    if (is_over)
+        return NULL;
+    visit *self = og_alloc(1, sizeof *self);
+    self->all = all;
+    self->index = index;
+    self->findings.dangling.report = self->findings.nesting.report = &self->findings.report;
+    self->findings.nesting.definitions = &all->trace->definitions;
+    return self;
 }
 
-static void read_location(reading *self, const og_location *location)
+static void read_locations(void *data, size_t thread)
 {
-    og_report *report = self->trace->report;
-    const og_framing local = check_file(self, location, OG_LOCAL_DEFINITION_FILE);
-    const og_framing framing = check_file(self, location, OG_EVENT_FILE);
-    if (framing.state == OG_FILE_MISSING && !location->declared_events && self->has_real_counts) {
-        og_report_add(report, OG_UNUSED_LOCATION, "location %" PRIu64, location->id);
-        return;
+    (void)thread;
+    reading *all = data;
+    og_location_reader reader;
+    og_location_reader_init(&reader, &all->plan);
+    for (visit *next = begin_visit(all); next; next = begin_visit(all)) {
+        next->state =
+            og_read_location(&reader, next->index, (og_outlet){&next->findings, next, take_event});
+        finish_visit(next);
     }
-    report_file(self, location, ".evt", &framing);
-    /* Without its mapping, a location's events would name the wrong regions. */
-    const bool is_mapped = (framing.state == OG_FILE_MISSING && local.state == OG_FILE_MISSING) ||
-                           read_local_definitions(self, location, &local);
-    self->events.trusts_references = location->is_defined;
-
-    const og_event_sink *sink = self->events.sink;
-    sink->begin_location(sink->data, location);
-    const uint64_t read = is_mapped ? read_events(self, location, framing.records) : 0;
-    const bool is_whole = !framing.state && read == framing.records;
-    sink->end_location(sink->data, is_whole);
-
-    report->events += read;
-    if (!is_whole) {
-        const uint64_t declared =
-            location->declared_events > UINT64_MAX >> 24 ? 0 : location->declared_events;
-        report->losses |= OG_LOST_EVENTS;
-        report->events_lost += OG_MAX(OG_MAX(framing.announced, declared), read) - read;
-    } else if (location->is_defined && read != location->declared_events) {
-        og_report_add(report, OG_WRONG_COUNT,
-                      "location %" PRIu64 " declares %" PRIu64 " events; there are %" PRIu64,
-                      location->id, location->declared_events, read);
-    }
+    og_location_reader_free(&reader);
 }
 
-static void read_batch(reading *self, size_t first, size_t end)
+static size_t count_readers(size_t locations)
 {
-    const og_location *locations = self->trace->definitions.locations.items;
-    self->reader = og_open_otf2(self->trace);
-    if (!self->reader) {
-        og_report_add(self->trace->report, OG_DAMAGED_FILE, "the anchor changed during reading");
-        self->trace->report->losses |= OG_LOST_EVENTS;
-        return;
-    }
-    for (size_t i = first; i < end; i++)
-        OTF2_Reader_SelectLocation(self->reader, locations[i].id);
-    OTF2_Reader_OpenDefFiles(self->reader);
-    OTF2_Reader_OpenEvtFiles(self->reader);
-    for (size_t i = first; i < end && !self->events.is_stopped; i++) {
-        if (i && locations[i].process != locations[i - 1].process)
-            og_nesting_end_process(&self->events.nesting);
-        read_location(self, &locations[i]);
-    }
-    OTF2_Reader_CloseDefFiles(self->reader);
-    OTF2_Reader_CloseEvtFiles(self->reader);
-    OTF2_Reader_Close(self->reader);
+    size_t most = MOST_READERS;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        most = OG_MIN(most, (files.rlim_cur - OG_MIN(files.rlim_cur, (rlim_t)SPARE_DESCRIPTORS)) /
+                                DESCRIPTORS_PER_READER);
+    return OG_MAX(OG_MIN(OG_MIN(locations, most), og_threads()), (size_t)1);
 }
 
 void og_trace_read(og_trace *trace, const og_event_sink *sink, uint64_t topics[OG_TOPIC_COUNT])
 {
-    const og_definitions *definitions = &trace->definitions;
-    reading self = {.trace = trace, .needs_local_definitions = sink->needs_local_definitions};
-    OG_EACH (location, definitions->locations) {
-        self.has_real_counts = self.has_real_counts || location->declared_events;
-        self.needs_local_definitions =
-            self.needs_local_definitions ||
-            check_file(&self, location, OG_LOCAL_DEFINITION_FILE).records;
-    }
-    og_event_reader_init(&self.events, definitions, sink, &trace->dangling);
-    const size_t count = definitions->locations.count;
-    for (size_t first = 0; first < count && !self.events.is_stopped; first += LOCATIONS_PER_READER)
-        read_batch(&self, first, OG_MIN(first + LOCATIONS_PER_READER, count));
-    memcpy(topics, self.events.topics, sizeof self.events.topics);
-    og_event_reader_free(&self.events);
+    reading all = {
+        .trace = trace,
+        .sink = sink,
+        .plan = og_plan_reading(trace, &sink->needs),
+        .nesting = {.definitions = &trace->definitions, .report = trace->report},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .turn_has_moved = PTHREAD_COND_INITIALIZER,
+    };
+    const size_t readers = count_readers(trace->definitions.locations.count);
+    og_share_work(readers, readers, read_locations, &all);
+    og_nesting_end_process(&all.nesting);
+    memcpy(topics, all.topics, sizeof all.topics);
+    pthread_cond_destroy(&all.turn_has_moved);
+    pthread_mutex_destroy(&all.lock);
 }

@@ -3,7 +3,6 @@
 #include "otter-graph/text.h"
 
 #include <inttypes.h>
-#include <otf2/OTF2_GeneralDefinitions.h>
 
 static const struct {
     const char *name;
@@ -48,16 +47,17 @@ bool og_is_no_reference(og_def_kind kind, uint64_t id)
     return id == (kind == OG_DEF_IO_PARADIGM ? OTF2_UNDEFINED_UINT8 : OTF2_UNDEFINED_UINT32);
 }
 
-og_def_kind og_kind_of_type(uint8_t type)
+static void note_missing(og_dangling *dangling, og_def_kind kind, uint64_t id)
 {
-    const bool is_reference = type >= OTF2_TYPE_STRING && type <= OTF2_TYPE_LOCATION_GROUP;
-    return is_reference ? (og_def_kind)(type - OTF2_TYPE_STRING) : OG_DEF_KIND_COUNT;
+    const uint32_t next = (uint32_t)dangling->listed.count;
+    if (og_id_map_intern(&dangling->missing[kind], id, next) == next)
+        OG_PUSH(dangling->listed, (og_reference){id, kind});
 }
 
 void og_dangling_event(og_dangling *dangling, uint64_t location, uint64_t position,
                        og_def_kind kind, uint64_t id)
 {
-    og_id_map_intern(&dangling->missing[kind], id, 0);
+    note_missing(dangling, kind, id);
     dangling->from_events[kind]++;
     og_report_add(dangling->report, kinds[kind].code,
                   "location %" PRIu64 ", event %" PRIu64 ", %s %" PRIu64, location, position,
@@ -66,9 +66,17 @@ void og_dangling_event(og_dangling *dangling, uint64_t location, uint64_t positi
 
 void og_dangling_definition(og_dangling *dangling, const char *owner, og_def_kind kind, uint64_t id)
 {
-    og_id_map_intern(&dangling->missing[kind], id, 0);
+    note_missing(dangling, kind, id);
     og_report_add(dangling->report, kinds[kind].code, "the definition of %s, %s %" PRIu64, owner,
                   kinds[kind].name, id);
+}
+
+void og_dangling_merge(og_dangling *dangling, const og_dangling *later)
+{
+    OG_EACH (reference, later->listed)
+        note_missing(dangling, reference->kind, reference->id);
+    for (og_def_kind kind = 0; kind < OG_DEF_KIND_COUNT; kind++)
+        dangling->from_events[kind] += later->from_events[kind];
 }
 
 void og_dangling_finish(og_dangling *dangling)
@@ -82,6 +90,13 @@ void og_dangling_finish(og_dangling *dangling)
                                events == 1 ? "event refers" : "events refer",
                                og_grouped(missing).text, kinds[kind].name, og_plural(missing),
                                missing == 1 ? "is" : "are");
-        og_id_map_free(&dangling->missing[kind]);
     }
+    og_dangling_free(dangling);
+}
+
+void og_dangling_free(og_dangling *dangling)
+{
+    for (og_def_kind kind = 0; kind < OG_DEF_KIND_COUNT; kind++)
+        og_id_map_free(&dangling->missing[kind]);
+    free(dangling->listed.items);
 }

@@ -97,11 +97,32 @@ static void merge_nodes(og_graph *view, const og_graph *graph, const og_partitio
 static const uint8_t strength[OG_EDGE_KIND_COUNT] = {
     [OG_EDGE_CONTINUE] = 3, [OG_EDGE_SPAWN] = 2, [OG_EDGE_JOIN] = 1};
 
-static void add_edge(og_graph *view, og_id_map *known, og_edge edge)
+/* The edges of a view, by their ends. Nearly every edge is the first out of its source or the first
+ * into its target, so few need the hash table, which is slow when it is large. */
+typedef struct {
+    uint32_t *first_out, *first_in; /* by node */
+    og_id_map others;
+} edge_index;
+
+/* The edge's number, which becomes the next one if the edge is new. */
+static uint32_t number_edge(const og_graph *view, edge_index *known, const og_edge *edge)
 {
     const uint32_t next = (uint32_t)view->edges.count;
-    const uint32_t index = og_id_map_intern(known, (uint64_t)edge.from << 32 | edge.to, next);
-    if (index == next) {
+    uint32_t *const firsts[] = {&known->first_out[edge->from], &known->first_in[edge->to]};
+    for (size_t i = 0; i < OG_COUNT(firsts); i++) {
+        if (*firsts[i] >= next)
+            return *firsts[i] = next;
+        const og_edge *first = &view->edges.items[*firsts[i]];
+        if (first->from == edge->from && first->to == edge->to)
+            return *firsts[i];
+    }
+    return og_id_map_intern(&known->others, (uint64_t)edge->from << 32 | edge->to, next);
+}
+
+static void add_edge(og_graph *view, edge_index *known, og_edge edge)
+{
+    const uint32_t index = number_edge(view, known, &edge);
+    if (index == view->edges.count) {
         OG_PUSH(view->edges, edge);
         return;
     }
@@ -117,7 +138,7 @@ static void add_edge(og_graph *view, og_id_map *known, og_edge edge)
 
 static void merge_edges(og_graph *view, const og_graph *graph, const og_partition *partition)
 {
-    og_id_map known = {0};
+    edge_index known = {og_alloc_none(view->nodes.count), og_alloc_none(view->nodes.count), {0}};
     for (size_t e = 0; e < graph->edges.count; e++) {
         const og_edge *edge = &graph->edges.items[e];
         const bool is_tree_edge = og_is_tree_edge(graph, edge);
@@ -145,7 +166,9 @@ static void merge_edges(og_graph *view, const og_graph *graph, const og_partitio
         mapped.offset_ns = OG_MIN(mapped.offset_ns, view->nodes.items[mapped.from].work_ns);
         add_edge(view, &known, mapped);
     }
-    og_id_map_free(&known);
+    free(known.first_out);
+    free(known.first_in);
+    og_id_map_free(&known.others);
 }
 
 og_graph og_contract(const og_graph *graph, const og_partition *partition)
@@ -160,6 +183,5 @@ og_graph og_contract(const og_graph *graph, const og_partition *partition)
     merge_edges(&view, graph, partition);
     if (!partition->may_have_cycles)
         og_sort_dropping_cycles(&view);
-
     return view;
 }

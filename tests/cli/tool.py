@@ -9,7 +9,8 @@ import time
 import networkx
 
 COMMAND = os.environ["OG_TEST_COMMAND"]
-IS_SANITIZED = "address" in os.environ["OG_TEST_SANITIZERS"]
+SANITIZERS = os.environ["OG_TEST_SANITIZERS"]
+IS_SANITIZED = "address" in SANITIZERS
 PROJECT = pathlib.Path(__file__).resolve().parents[2]
 TRACES = PROJECT / "tests" / "traces"
 EXAMPLE = PROJECT / "data" / "examples" / "taskgroup"
