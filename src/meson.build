@@ -74,6 +74,7 @@ library_sources = files(
   'output/json.c',
   'output/labels.c',
   'output/layout.c',
+  'output/levels.c',
   'output/node_link.c',
   'output/page.c',
   'output/perfetto.c',

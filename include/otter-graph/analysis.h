@@ -62,7 +62,8 @@ typedef struct {
     /* By task: its own work, its depth, and its row among the constructs. */
     uint64_t *task_work_ns;
     uint32_t *task_depth, *task_row;
-    /* These three only from og_advise. */
+    struct og_timing *timing; /* kept for og_advise */
+                              /* These three only from og_advise. */
     OG_ARRAY(og_gain) gains;
     OG_ARRAY(og_symptom) symptoms;
     OG_ARRAY(og_prediction) predictions;
@@ -70,8 +71,9 @@ typedef struct {
 
 /* Also marks the critical path. */
 og_stats og_measure(og_graph *graph);
-/* Says what to change, and predicts the time on each number of cores. */
-void og_advise(og_stats *stats, const og_graph *graph, const uint64_t *cores, size_t core_count);
+/* Says what to change, and predicts the time on each number of cores. The graph must be as it was
+ * measured. */
+void og_advise(og_stats *stats, const uint64_t *cores, size_t core_count);
 void og_stats_free(og_stats *stats);
 /* The row among the constructs that a node's work counts for. */
 uint32_t og_row_of(const og_stats *stats, const og_graph *graph, const og_node *node);

@@ -29,8 +29,9 @@ void og_write_node_link(og_writer *out, const og_graph *graph, const og_look *lo
 /* These two need a graph that keeps its times, and return as og_make_view. */
 OG_MUST_CHECK char *og_write_perfetto(og_writer *out, const og_graph *graph,
                                       const og_selection *selection);
-OG_MUST_CHECK char *og_write_html(og_writer *out, const og_study *study,
-                                  const og_view_request *request, const og_look *look);
+OG_MUST_CHECK char *og_write_html(og_writer *out, const char *name, const og_report *report,
+                                  og_graph *graph, const og_view_request *request,
+                                  const og_look *look);
 
 typedef enum {
     OG_DRAWN,

@@ -9,7 +9,7 @@ size_t og_usable_cores(void);
 size_t og_threads(void);
 void og_set_threads(size_t count);
 
-/* Calls `work` once for each index, on at most `most_threads` threads and no more than
- * og_threads(), this one included. Indices are handed out in order. */
+/* Calls `work` once for each index, on at most `most_threads` threads, this one included, as far as
+ * og_threads() leaves any. Indices are handed out in order. */
 void og_share_work(size_t count, size_t most_threads, void (*work)(void *data, size_t index),
                    void *data);

@@ -74,7 +74,8 @@ og_stats og_measure(og_graph *graph)
     do
         OG_PUSH(stats.processes, (og_process_stats){0});
     while (stats.processes.count < graph->tasks.initials.count);
-    og_mark_critical_path(graph);
+    stats.timing = og_timing_of(graph);
+    og_mark_critical_path_with(graph, stats.timing);
     count_nodes(&stats, graph);
     find_spans(&stats, graph);
     og_tabulate(&stats, graph);
@@ -97,5 +98,6 @@ void og_stats_free(og_stats *stats)
                             stats->predictions.items};
     for (size_t i = 0; i < OG_COUNT(arrays); i++)
         free(arrays[i]);
+    og_timing_free(stats->timing);
     *stats = (og_stats){0};
 }

@@ -17,28 +17,28 @@ typedef struct {
     uint64_t now;
 } simulation;
 
-static uint32_t threads_of(const og_node *node)
+static inline uint32_t threads_of(const og_timing *timing, uint32_t node)
 {
-    return node->kind == OG_NODE_TEAM ? OG_MAX(node->threads, 1U) : 1;
+    return timing->is_team[node] ? OG_MAX(timing->graph->nodes.items[node].threads, 1U) : 1;
 }
 
-static void reach(simulation *self, uint32_t index)
+static inline void reach(simulation *self, uint32_t index)
 {
     if (--self->waiting[index])
         return;
-    self->waiting[index] = threads_of(&self->timing->graph->nodes.items[index]);
-    for (uint32_t i = 0; i < self->waiting[index]; i++)
+    const uint32_t threads = self->waiting[index] = threads_of(self->timing, index);
+    for (uint32_t i = 0; i < threads; i++)
         OG_PUSH(self->ready, index);
 }
 
 /* Follows the edges that are due. Returns whether the job goes on. A node's spawns are in the order
  * of their offsets, among its other edges. */
-static bool advance(simulation *self, job *each)
+static inline bool advance(simulation *self, job *each)
 {
     const og_timing *timing = self->timing;
     const uint32_t end = timing->out.first[each->node + 1];
     const uint64_t elapsed = self->now - each->start;
-    const uint64_t weight = og_weight_of(&timing->graph->nodes.items[each->node]);
+    const uint64_t weight = timing->weights[each->node];
     for (; each->next_edge < end; each->next_edge++) {
         const uint64_t delay = timing->delays[each->next_edge];
         if (delay < weight && delay > elapsed) {
@@ -86,21 +86,23 @@ static job take_running(simulation *self)
 
 /* Of a team's threads only the longest is known, so the others share the rest evenly. `left` of
  * them are still to start. */
-static uint64_t length_of(const og_node *node, uint32_t left)
+static uint64_t length_of_thread(const og_node *team, uint32_t others, uint32_t left)
 {
-    const uint32_t others = threads_of(node) - 1;
-    if (others == 0 || left == others)
-        return og_weight_of(node);
-    const uint64_t rest = node->work_ns - OG_MIN(node->work_ns, node->longest_ns);
+    if (left == others)
+        return team->longest_ns;
+    const uint64_t rest = team->work_ns - OG_MIN(team->work_ns, team->longest_ns);
     return rest / others + (left < rest % others);
 }
 
 static void start_next(simulation *self, uint32_t *started)
 {
+    const og_timing *timing = self->timing;
     const uint32_t index = self->ready.items[--self->ready.count];
-    const og_node *node = &self->timing->graph->nodes.items[index];
-    const uint32_t left = node->kind == OG_NODE_TEAM ? threads_of(node) - ++started[index] : 0;
-    job each = {0, self->now, length_of(node, left), index, self->timing->out.first[index]};
+    const uint32_t others = threads_of(timing, index) - 1;
+    job each = {0, self->now, timing->weights[index], index, timing->out.first[index]};
+    if (others)
+        each.length =
+            length_of_thread(&timing->graph->nodes.items[index], others, others - started[index]++);
     if (advance(self, &each))
         add_running(self, each);
 }

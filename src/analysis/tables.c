@@ -35,9 +35,36 @@ uint32_t og_row_of(const og_stats *stats, const og_graph *graph, const og_node *
     return stats->task_row[graph->tasks.members[0]];
 }
 
-static int compare_times(const void *a, const void *b)
+/* Moves what is less than `limit` to the front, and returns how much that is. */
+static size_t move_less_to_front(uint64_t *times, size_t count, uint64_t limit, bool or_equal)
 {
-    return OG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+    size_t less = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t time = times[i];
+        times[i] = times[less];
+        times[less] = time;
+        less += (time < limit) | (or_equal & (time == limit));
+    }
+    return less;
+}
+
+/* What sorting would put at `rank`, in linear time. Reorders the times. */
+static uint64_t time_at_rank(uint64_t *times, size_t count, size_t rank)
+{
+    for (;;) {
+        const uint64_t pivot = times[og_hash(rank, count) % count];
+        size_t less = move_less_to_front(times, count, pivot, false);
+        if (rank < less) {
+            count = less;
+            continue;
+        }
+        less += move_less_to_front(times + less, count - less, pivot, true);
+        if (rank < less)
+            return pivot;
+        times += less;
+        count -= less;
+        rank -= less;
+    }
 }
 
 /* Percentiles are by nearest rank. `row_of_task` may be OG_NONE. */
@@ -60,11 +87,10 @@ static void describe_lengths(og_rows *rows, const og_stats *stats, const og_grap
         uint64_t *own = lengths + next[r] - row->count;
         if (!row->is_explicit || !row->count)
             continue;
-        og_sort(own, row->count, sizeof *own, compare_times);
-        row->least_ns = own[0];
-        row->median_ns = own[(row->count - 1) / 2];
-        row->p95_ns = own[(row->count * 95 - 1) / 100];
-        row->greatest_ns = own[row->count - 1];
+        row->median_ns = time_at_rank(own, row->count, (row->count - 1) / 2);
+        row->least_ns = time_at_rank(own, row->count, 0);
+        row->p95_ns = time_at_rank(own, row->count, (row->count * 95 - 1) / 100);
+        row->greatest_ns = time_at_rank(own, row->count, row->count - 1);
     }
     free(next);
     free(lengths);

@@ -4,16 +4,19 @@
 #include "otter-graph/analysis.h"
 
 /* The graph's times, packed for passes over all of it. */
-typedef struct {
+typedef struct og_timing {
     const og_graph *graph;
     og_adjacency out;
     uint32_t *order;
+    uint64_t *weights; /* by node */
+    bool *is_team;
     /* In the order of out.edges: how long after its source's start the target is reached. */
     uint64_t *delays;
 } og_timing;
 
-og_timing og_timing_of(const og_graph *graph);
+og_timing *og_timing_of(const og_graph *graph);
 void og_timing_free(og_timing *timing);
+void og_mark_critical_path_with(og_graph *graph, const og_timing *timing);
 
 static inline uint64_t og_weight_of(const og_node *node)
 {

@@ -88,7 +88,6 @@ static void rank_gains(og_stats *stats, const og_timing *timing, uint64_t *start
 
 typedef struct {
     og_stats *stats;
-    og_timing timing;
     uint64_t on_one_core;
 } adviser;
 
@@ -99,29 +98,28 @@ static void advise_part(void *data, size_t part)
     if (part >= 2) {
         og_prediction *each = &self->stats->predictions.items[part - 2];
         each->time_ns =
-            each->cores == 1 ? self->on_one_core : og_simulate(&self->timing, each->cores);
+            each->cores == 1 ? self->on_one_core : og_simulate(self->stats->timing, each->cores);
         each->speedup = og_ratio(self->on_one_core, each->time_ns);
         return;
     }
-    uint64_t *starts = og_alloc(self->timing.graph->nodes.count, sizeof *starts);
+    uint64_t *starts = og_alloc(self->stats->timing->graph->nodes.count, sizeof *starts);
     if (part == 0) {
-        rank_gains(self->stats, &self->timing, starts);
+        rank_gains(self->stats, self->stats->timing, starts);
     } else {
-        og_find_starts(&self->timing, NULL, 0, starts);
-        og_find_symptoms(self->stats, &self->timing, starts);
+        og_find_starts(self->stats->timing, NULL, 0, starts);
+        og_find_symptoms(self->stats, self->stats->timing, starts);
     }
     free(starts);
 }
 
-void og_advise(og_stats *stats, const og_graph *graph, const uint64_t *cores, size_t core_count)
+void og_advise(og_stats *stats, const uint64_t *cores, size_t core_count)
 {
-    adviser self = {stats, og_timing_of(graph), 0};
+    adviser self = {stats, 0};
     OG_EACH (process, stats->processes)
         self.on_one_core = OG_MAX(self.on_one_core, process->work_ns);
     for (size_t i = 0; i < core_count; i++)
         OG_PUSH(stats->predictions, (og_prediction){.cores = cores[i]});
     og_share_work(2 + core_count, MOST_THREADS, advise_part, &self);
-    og_timing_free(&self.timing);
 }
 
 /* A file may be named without its folders, and "(initial task)" without its brackets. */

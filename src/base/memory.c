@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 enum {
-    LARGE_BYTES = 8 << 20
+    OWN_MAPPING_BYTES = 2 << 20, /* more than libotf2 takes and frees for each location */
+    HUGE_PAGES_BYTES = 4 << 20
 };
 
 static void (*out_of_memory_handler)(void);
@@ -30,18 +31,18 @@ void og_tune_allocator(void)
     /* An arena for each thread would take 64 MB of "ulimit -v", and allocations are few. */
     mallopt(M_ARENA_MAX, 1);
     /* A large array then grows without a copy, and goes back to the system when it is freed. */
-    mallopt(M_MMAP_THRESHOLD, LARGE_BYTES);
-    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BYTES);
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 4 * OWN_MAPPING_BYTES);
 #endif
 }
 
-/* With small pages, faults and misses of the TLB take a third of the time on a large graph. The
+/* With small pages, faults and misses of the TLB slow every pass over a large graph. The
  * advice covers the whole mapping, since one that is split cannot grow in place. */
 static void *checked(void *items, size_t bytes)
 {
     if (!items)
         og_out_of_memory();
-    if (bytes >= LARGE_BYTES) {
+    if (bytes >= HUGE_PAGES_BYTES) {
         const size_t into_page = (uintptr_t)items % (size_t)getpagesize();
         madvise((char *)items - into_page, into_page + malloc_usable_size(items), MADV_HUGEPAGE);
     }

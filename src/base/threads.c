@@ -20,6 +20,8 @@ size_t og_usable_cores(void)
 }
 
 static size_t allowed_threads;
+/* Of all calls together, since work that is shared may share its own. */
+static atomic_size_t helpers_at_work;
 
 size_t og_threads(void)
 {
@@ -31,24 +33,36 @@ void og_set_threads(size_t count)
     allowed_threads = count;
 }
 
-static void *take_work(void *data)
+static void take_work(shared_work *shared)
 {
-    shared_work *shared = data;
     for (size_t index = shared->next++; index < shared->count; index = shared->next++)
         shared->work(shared->data, index);
+}
+
+static void *help(void *data)
+{
+    take_work(data);
+    helpers_at_work--;
     return NULL;
+}
+
+static bool start_helper(pthread_t *helper, shared_work *shared)
+{
+    /* If the system allows fewer threads, those do it all. */
+    if (++helpers_at_work < og_threads() && pthread_create(helper, NULL, help, shared) == 0)
+        return true;
+    helpers_at_work--;
+    return false;
 }
 
 void og_share_work(size_t count, size_t most_threads, void (*work)(void *data, size_t index),
                    void *data)
 {
     shared_work shared = {work, data, count, 0};
-    const size_t threads = OG_MIN(OG_MIN(count, most_threads), og_threads());
+    const size_t threads = OG_MIN(count, most_threads);
     pthread_t *helpers = og_alloc(threads, sizeof *helpers);
-    /* If the system allows fewer threads, those do it all. */
     size_t started = 0;
-    while (started + 1 < threads &&
-           pthread_create(&helpers[started], NULL, take_work, &shared) == 0)
+    while (started + 1 < threads && start_helper(&helpers[started], &shared))
         started++;
     take_work(&shared);
     while (started)

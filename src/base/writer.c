@@ -96,8 +96,13 @@ void og_put_number(og_writer *out, uint64_t number)
         og_writer_make_room(out, MOST_DIGITS);
     char *first = out->bytes + out->count;
     out->count += length;
-    for (; length > 0; number /= 10)
-        first[--length] = (char)('0' + number % 10);
+    for (; length > 1; number /= 100) {
+        const unsigned pair = number % 100;
+        first[--length] = (char)('0' + pair % 10);
+        first[--length] = (char)('0' + pair / 10);
+    }
+    if (length)
+        *first = (char)('0' + number);
 }
 
 void og_put_format(og_writer *out, const char *format, ...)

@@ -97,25 +97,14 @@ static og_exit write_graph(job *self, og_graph *graph)
     return status;
 }
 
-static char *write_report(job *self, og_loaded *trace)
-{
-    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
-    og_stats stats = og_measure(&trace->graph);
-    og_advise(&stats, &trace->graph, cores, OG_COUNT(cores));
-    const og_study study = {self->name,    trace->report, &trace->graph,   &stats,
-                            stats.work_ns, stats.span_ns, &(og_strings){0}};
-    char *mistake = og_write_html(&self->file.writer, &study, &self->settings->view, &self->look);
-    og_stats_free(&stats);
-    return mistake;
-}
-
 /* For the formats that show when tasks ran. */
 static og_exit write_run(job *self, og_loaded *trace)
 {
     og_current_progress->stage = OG_WRITING;
     char *mistake =
         self->settings->format == OG_FORMAT_HTML
-            ? write_report(self, trace)
+            ? og_write_html(&self->file.writer, self->name, trace->report, &trace->graph,
+                            &self->settings->view, &self->look)
             : og_write_perfetto(&self->file.writer, &trace->graph, &self->settings->view.selection);
     if (!mistake)
         return OG_EXIT_DONE;

@@ -200,7 +200,7 @@ static og_exit report(const question *self, const char *name, og_loaded *trace, 
     if (self->is_given[CSV]) {
         og_write_tasks_csv(&out, &study);
     } else {
-        og_advise(stats, &trace->graph, self->cores, self->core_count);
+        og_advise(stats, self->cores, self->core_count);
         (self->is_given[JSON] ? og_write_stats_json : og_write_stats_text)(&out, &study);
     }
     if (!og_finish_report(&out, text))

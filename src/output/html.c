@@ -1,6 +1,6 @@
 /* Fills data/report/report.html with its style, its script and its data. */
-#include "node_link.h"
-#include "otter-graph/output.h"
+#include "levels.h"
+#include "otter-graph/threads.h"
 #include "otter-graph/timeline.h"
 #include "stats_json.h"
 
@@ -9,71 +9,9 @@ extern const unsigned char og_embedded_report_html[], og_embedded_report_css[],
 
 /* These keep the file small, whatever the trace. */
 enum {
-    OUTLINE_NODES = 24,
-    DETAIL_NODES = 400,
-    DETAIL_ROWS = 120, /* Graphviz needs minutes for the long edges of a deeper graph */
-    MOST_CONSTRUCTS = 60,
     MOST_ROWS = 200,
     LONGEST_TEXT = 200
 };
-
-static void put_level(og_json *json, const char *name, const og_graph *view, og_look look,
-                      const og_stats *stats)
-{
-    og_writer svg = {0};
-    og_json_open(json, NULL, '{');
-    og_json_text(json, "name", name);
-    const size_t longest = json->longest_text;
-    json->longest_text = 0;
-    og_json_text(json, "svg",
-                 og_write_picture(&svg, view, &look, "svg") == OG_DRAWN ? og_writer_text(&svg)
-                                                                        : NULL);
-    json->longest_text = longest;
-    og_put_nodes_and_links(json, view);
-    og_json_open(json, "rows", '[');
-    OG_EACH (node, view->nodes)
-        og_json_number(json, NULL, og_row_of(stats, view, node));
-    og_json_close(json, ']');
-    og_json_close(json, '}');
-    og_writer_finish(&svg);
-}
-
-static char *put_levels(og_json *json, const og_study *study, og_view_request request, og_look look)
-{
-    og_graph detail = {0};
-    og_graph other = {0};
-    const bool has_own_budget = request.most_nodes;
-    request.most_nodes = has_own_budget ? request.most_nodes : DETAIL_NODES;
-    char *mistake = og_make_view(&detail, study->graph, &request);
-    if (mistake)
-        return mistake;
-    if (!has_own_budget) {
-        other =
-            og_fold(&detail, (og_budget){DETAIL_NODES, .most_room = {DETAIL_ROWS, DETAIL_NODES}});
-        og_graph_free(&detail);
-        detail = other;
-    }
-    look.has_no_tooltips = true;
-    og_json_open(json, "levels", '[');
-    other = og_fold(&detail, (og_budget){OUTLINE_NODES, .spares_critical_path = false});
-    put_level(json, "Outline", &other, look, study->stats);
-    og_graph_free(&other);
-
-    og_look turned = look;
-    free(og_make_page(&other, study->graph, &request, &turned));
-    put_level(json, "One page", &other, turned, study->stats);
-    og_graph_free(&other);
-    put_level(json, "Detail", &detail, look, study->stats);
-    og_graph_free(&detail);
-
-    free(og_make_view(
-        &other, study->graph,
-        &(og_view_request){request.selection, OG_VIEW_CONSTRUCTS, .most_nodes = MOST_CONSTRUCTS}));
-    put_level(json, "Constructs", &other, look, study->stats);
-    og_graph_free(&other);
-    og_json_close(json, ']');
-    return NULL;
-}
 
 /* In hundredths. */
 static void put_series(og_json *json, const char *key, const double *series)
@@ -84,9 +22,8 @@ static void put_series(og_json *json, const char *key, const double *series)
     og_json_close(json, ']');
 }
 
-static void put_activity(og_json *json, const og_graph *graph)
+static void put_activity(og_json *json, const og_activity *activity)
 {
-    og_activity *activity = og_activity_of(graph);
     put_series(json, "running", activity->running);
     put_series(json, "ready", activity->ready);
     og_json_number(json, "threads_per_lane", activity->threads_per_lane);
@@ -98,7 +35,6 @@ static void put_activity(og_json *json, const og_graph *graph)
         og_json_close(json, '}');
     }
     og_json_close(json, ']');
-    free(activity);
 }
 
 /* Entry i counts the tasks of 2^i nanoseconds or more, but under twice that. */
@@ -129,19 +65,49 @@ static void put_warnings(og_json *json, const og_report *report)
     og_json_close(json, ']');
 }
 
-static char *put_data(og_writer *out, const og_study *study, const og_view_request *request,
-                      const og_look *look)
+typedef struct {
+    const og_graph *graph;
+    const og_view_request *request;
+    og_stats stats;
+    og_levels levels;
+    og_activity *activity;
+    char *mistake;
+} contents;
+
+/* The longest first. */
+enum {
+    LEVELS,
+    ADVICE,
+    CONSTRUCTS,
+    ACTIVITY,
+    PART_COUNT
+};
+
+static void prepare_part(void *data, size_t part)
+{
+    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
+    contents *self = data;
+    if (part == LEVELS)
+        self->mistake = og_prepare_levels(&self->levels, self->graph, self->request);
+    else if (part == ADVICE)
+        og_advise(&self->stats, cores, OG_COUNT(cores));
+    else if (part == CONSTRUCTS)
+        og_prepare_constructs(&self->levels, self->graph, &self->request->selection);
+    else
+        self->activity = og_activity_of(self->graph);
+}
+
+static void put_data(og_writer *out, const og_study *study, contents *all, const og_look *look)
 {
     og_json json = {out, .longest_text = LONGEST_TEXT};
     og_json_open(&json, NULL, '{');
     og_put_stats(&json, "stats", study, MOST_ROWS);
     og_json_flag(&json, "recovered", og_report_has_errors(study->report));
     put_warnings(&json, study->report);
-    put_activity(&json, study->graph);
+    put_activity(&json, all->activity);
     put_lengths(&json, study);
-    char *mistake = put_levels(&json, study, *request, *look);
+    og_put_levels(&json, &all->levels, study->stats, *look);
     og_json_close(&json, '}');
-    return mistake;
 }
 
 /* Writes the page up to a mark, and returns what follows the mark. */
@@ -154,21 +120,30 @@ static const char *put_up_to(og_writer *out, const char *page, const char *mark)
     return found + strlen(mark);
 }
 
-char *og_write_html(og_writer *out, const og_study *study, const og_view_request *request,
-                    const og_look *look)
+char *og_write_html(og_writer *out, const char *name, const og_report *report, og_graph *graph,
+                    const og_view_request *request, const og_look *look)
 {
-    og_writer data = {0};
-    char *mistake = put_data(&data, study, request, look);
-    if (!mistake) {
+    contents all = {graph, request, .stats = og_measure(graph)};
+    og_share_work(PART_COUNT, PART_COUNT, prepare_part, &all);
+    if (!all.mistake) {
+        const og_study study = {name,
+                                report,
+                                graph,
+                                &all.stats,
+                                all.stats.work_ns,
+                                all.stats.span_ns,
+                                &(og_strings){0}};
         const char *rest =
             put_up_to(out, (const char *)og_embedded_report_html, "/* report.css */");
         og_put(out, (const char *)og_embedded_report_css);
         rest = put_up_to(out, rest, "/* data */");
-        og_put(out, og_writer_text(&data));
+        put_data(out, &study, &all, look);
         rest = put_up_to(out, rest, "/* report.js */");
         og_put(out, (const char *)og_embedded_report_js);
         og_put(out, rest);
     }
-    og_writer_finish(&data);
-    return mistake;
+    free(all.activity);
+    og_levels_free(&all.levels);
+    og_stats_free(&all.stats);
+    return all.mistake;
 }

@@ -1,4 +1,6 @@
 /* Chooses how much of a graph one page can show. */
+#include "page.h"
+
 #include "graphviz.h"
 
 /* In inches. Shrunk to a screen of 1920 by 1080 pixels, text on such a page can still be read. */
@@ -130,38 +132,69 @@ static void fold_to_page(og_graph *view, og_look *look)
     look->runs_rightwards = found.runs_rightwards;
 }
 
-/* The selection is known to name something. */
-static og_graph collapsed(const og_graph *graph, og_view_request request, og_collapsing collapsing)
+char *og_candidates_init(og_candidates *self, const og_graph *graph, const og_view_request *request)
 {
-    og_graph view = {0};
+    *self = (og_candidates){.graph = graph, .request = *request};
+    self->request.most_nodes = request->kind == OG_VIEW_CONSTRUCTS ? MOST_CONSTRUCTS : 0;
+    return og_make_view(&self->made[request->collapsing], graph, &self->request);
+}
+
+const og_graph *og_candidate(og_candidates *self, og_collapsing collapsing)
+{
+    og_view_request request = self->request;
     request.collapsing = collapsing;
-    free(og_make_view(&view, graph, &request));
+    /* The selection is known to name something. */
+    if (!self->made[collapsing].nodes.count)
+        free(og_make_view(&self->made[collapsing], self->graph, &request));
+    return &self->made[collapsing];
+}
+
+bool og_may_collapse_more(const og_candidates *self)
+{
+    return !self->request.collapsing && self->request.kind != OG_VIEW_CONSTRUCTS;
+}
+
+void og_candidates_free(og_candidates *self)
+{
+    for (size_t i = 0; i < OG_COUNT(self->made); i++)
+        og_graph_free(&self->made[i]);
+}
+
+static og_graph take(og_candidates *self, og_collapsing collapsing)
+{
+    const og_graph view = *og_candidate(self, collapsing);
+    self->made[collapsing] = (og_graph){0};
+    return view;
+}
+
+og_graph og_choose_page(og_candidates *self, og_look *look)
+{
+    og_collapsing collapsing = self->request.collapsing;
+    if (fits_whole(og_candidate(self, collapsing), look) ||
+        self->request.kind == OG_VIEW_CONSTRUCTS)
+        return take(self, collapsing);
+    if (og_may_collapse_more(self)) {
+        collapsing = OG_COLLAPSE_LOOSELY;
+        const og_graph *loose = og_candidate(self, collapsing);
+        /* The exact one is no smaller, so for a large graph it need not be made. */
+        if (loose->nodes.count <= OG_MOST_NODES_ON_PAGE &&
+            fits_whole(og_candidate(self, OG_COLLAPSE_ALL), look))
+            return take(self, OG_COLLAPSE_ALL);
+        if (fits_whole(loose, look))
+            return take(self, collapsing);
+    }
+    og_graph view = take(self, collapsing);
+    fold_to_page(&view, look);
     return view;
 }
 
 char *og_make_page(og_graph *view, const og_graph *graph, const og_view_request *request,
                    og_look *look)
 {
-    og_view_request first = *request;
-    first.most_nodes = request->kind == OG_VIEW_CONSTRUCTS ? MOST_CONSTRUCTS : 0;
-    char *mistake = og_make_view(view, graph, &first);
-    if (mistake || fits_whole(view, look) || request->kind == OG_VIEW_CONSTRUCTS)
-        return mistake;
-    /* A way of collapsing that the user has named is kept. */
-    if (!request->collapsing) {
-        og_graph_free(view);
-        *view = collapsed(graph, first, OG_COLLAPSE_LOOSELY);
-        /* The exact one is no smaller, so for a large graph it need not be made. */
-        og_graph exact = view->nodes.count <= OG_MOST_NODES_ON_PAGE
-                             ? collapsed(graph, first, OG_COLLAPSE_ALL)
-                             : (og_graph){0};
-        const bool is_enough = exact.nodes.count && fits_whole(&exact, look);
-        og_graph_free(is_enough ? view : &exact);
-        if (is_enough)
-            *view = exact;
-        if (is_enough || fits_whole(view, look))
-            return NULL;
-    }
-    fold_to_page(view, look);
-    return NULL;
+    og_candidates candidates;
+    char *mistake = og_candidates_init(&candidates, graph, request);
+    if (!mistake)
+        *view = og_choose_page(&candidates, look);
+    og_candidates_free(&candidates);
+    return mistake;
 }

@@ -8,7 +8,10 @@
 #define PLACE "location %" PRIu64 ", event %" PRIu64
 
 enum {
-    EVENTS_PER_REPORT = 1024
+    EVENTS_PER_REPORT = 1024,
+    /* In place of an attribute's slot. */
+    UNWANTED = OG_MOST_WANTED_ATTRIBUTES,
+    UNDEFINED
 };
 
 static void report_undefined(og_event_reader *in, og_def_kind kind, uint64_t id)
@@ -50,25 +53,31 @@ static bool to_number(OTF2_Type type, OTF2_AttributeValue value, uint64_t *numbe
     }
 }
 
+static uint8_t find_slot(const og_event_reader *in, OTF2_AttributeRef id)
+{
+    const uint32_t attribute = og_defined(in->definitions, OG_DEF_ATTRIBUTE, id);
+    return attribute == OG_NONE ? UNDEFINED : in->slots[attribute];
+}
+
 static inline void take_attribute(og_event_reader *in, OTF2_AttributeRef id, OTF2_Type type,
                                   OTF2_AttributeValue value)
 {
-    uint32_t target = OG_NONE;
-    if (type >= OTF2_TYPE_STRING && type <= OTF2_TYPE_LOCATION_GROUP)
-        target = refer(in, og_kind_of_type(type),
-                       type == OTF2_TYPE_LOCATION ? value.uint64 : value.uint32);
-    const uint32_t attribute = og_defined(in->definitions, OG_DEF_ATTRIBUTE, id);
-    if (attribute == OG_NONE) {
+    uint32_t string = OG_NONE;
+    if (type == OTF2_TYPE_STRING)
+        string = refer(in, OG_DEF_STRING, value.uint32);
+    else if (og_kind_of_type(type) != OG_DEF_KIND_COUNT)
+        refer(in, og_kind_of_type(type), type == OTF2_TYPE_LOCATION ? value.uint64 : value.uint32);
+    const uint8_t slot = id < OG_COUNT(in->slots_by_id) ? in->slots_by_id[id] : find_slot(in, id);
+    if (slot == UNWANTED)
+        return;
+    if (slot == UNDEFINED) {
         report_undefined(in, OG_DEF_ATTRIBUTE, id);
         in->event.has_unreadable_attribute = true;
         return;
     }
-    const uint32_t slot = in->wanted_as[attribute];
-    if (slot == OG_NONE)
-        return;
-    in->event.values[slot] = target;
-    if (in->needs.attributes[slot].is_string ? type == OTF2_TYPE_STRING && target != OG_NONE
-                                             : to_number(type, value, &in->event.values[slot]))
+    in->event.values[slot] = string;
+    if (in->string_slots >> slot & 1 ? string != OG_NONE
+                                     : to_number(type, value, &in->event.values[slot]))
         in->event.present |= 1U << slot;
     else
         in->event.has_unreadable_attribute = true;
@@ -232,14 +241,19 @@ void og_event_reader_init(og_event_reader *in, const og_definitions *definitions
         .definitions = definitions,
         .needs = *needs,
         .callbacks = new_callbacks(),
-        .wanted_as = og_alloc_none(definitions->attribute_names.count),
+        .slots = og_alloc(definitions->attribute_names.count, sizeof *in->slots),
     };
     for (size_t i = 0; i < definitions->attribute_names.count; i++) {
         const char *name = og_defined_string(definitions, definitions->attribute_names.items[i]);
-        for (uint32_t slot = 0; slot < needs->attribute_count; slot++)
+        in->slots[i] = UNWANTED;
+        for (size_t slot = 0; slot < needs->attribute_count; slot++)
             if (strcmp(name, needs->attributes[slot].name) == 0)
-                in->wanted_as[i] = slot;
+                in->slots[i] = (uint8_t)slot;
     }
+    for (uint32_t id = 0; id < OG_COUNT(in->slots_by_id); id++)
+        in->slots_by_id[id] = find_slot(in, id);
+    for (size_t slot = 0; slot < needs->attribute_count; slot++)
+        in->string_slots |= (uint32_t)needs->attributes[slot].is_string << slot;
 }
 
 uint64_t og_read_events(og_event_reader *in, OTF2_Reader *reader, const og_location *location,
@@ -267,5 +281,5 @@ uint64_t og_read_events(og_event_reader *in, OTF2_Reader *reader, const og_locat
 void og_event_reader_free(og_event_reader *in)
 {
     OTF2_EvtReaderCallbacks_Delete(in->callbacks);
-    free(in->wanted_as);
+    free(in->slots);
 }

@@ -28,7 +28,11 @@ typedef struct {
     const og_definitions *definitions;
     og_event_needs needs;
     OTF2_EvtReaderCallbacks *callbacks;
-    uint32_t *wanted_as; /* for each attribute, its place in the list of needs, or OG_NONE */
+    /* An attribute's place in the list of needs: by its place among the definitions and, since an
+     * event may have dozens, by the ids that are usual. */
+    uint8_t *slots;
+    uint8_t slots_by_id[UINT8_MAX + 1];
+    uint32_t string_slots; /* a bit for each */
 
     og_outlet outlet;
     og_event event;

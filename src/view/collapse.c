@@ -17,8 +17,10 @@ typedef struct {
 
 typedef struct {
     uint32_t loop;
-    uint32_t times;        /* of the innermost loop on its own strand, or 1 */
-    uint32_t fewest, most; /* of a head: the siblings that one origin has in this class */
+    uint32_t times;                 /* of the innermost loop on its own strand, or 1 */
+    uint32_t fewest, most;          /* of a head: the siblings that one origin has in this class */
+    uint32_t first_head, next_head; /* a list of the first few classes that hang from one */
+    uint64_t key;                   /* of a head */
 } class_info;
 
 /* What a strand is told by its origin. */
@@ -128,7 +130,7 @@ static void place_children(collapser *self, uint32_t origin, placement from)
 }
 
 /* Gives classes to the first strand of its kind. */
-static void add_classes(collapser *self, uint32_t head)
+static void add_classes(collapser *self, uint32_t head, uint64_t key)
 {
     const placement *placed = &self->placed[head];
     const uint32_t first_class = (uint32_t)self->classes.count;
@@ -137,7 +139,7 @@ static void add_classes(collapser *self, uint32_t head)
     for (uint32_t n = head; n != OG_NONE; n = self->strands.next[n], item++) {
         if (first_class + item->position < self->classes.count)
             continue;
-        class_info info = {placed->loop, 1, UINT32_MAX, 0};
+        class_info info = {placed->loop, 1, UINT32_MAX, 0, OG_NONE, OG_NONE, key};
         if (item->run != OG_NONE) {
             const og_run *run = &self->steps.runs.items[item->run];
             if (self->strands.position[n] == run->first)
@@ -150,6 +152,25 @@ static void add_classes(collapser *self, uint32_t head)
         OG_PUSH(self->partition.up, n == head ? placed->origin : (uint32_t)self->classes.count - 1);
         OG_PUSH(self->classes, info);
     }
+}
+
+/* The class of a head, which is the next one if it is new. Few classes hang from most origins, and
+ * a short list finds them faster than a large hash table. */
+static uint32_t number_head(collapser *self, uint32_t origin, uint64_t key)
+{
+    enum {
+        LONGEST_LIST = 4
+    };
+    const uint32_t next = (uint32_t)self->classes.count;
+    uint32_t *link = origin < next ? &self->classes.items[origin].first_head : NULL;
+    for (int i = 0; link && i < LONGEST_LIST; i++) {
+        if (*link == OG_NONE)
+            return *link = next;
+        if (self->classes.items[*link].key == key)
+            return *link;
+        link = &self->classes.items[*link].next_head;
+    }
+    return og_id_map_intern(&self->head_classes, key, next);
 }
 
 static void take_strand(collapser *self, uint32_t head)
@@ -166,10 +187,9 @@ static void take_strand(collapser *self, uint32_t head)
 
     const uint64_t key =
         og_hash((uint64_t)placed.origin << 32 | placed.level, self->shapes.strand[head]);
-    const uint32_t first =
-        og_id_map_intern(&self->head_classes, key, (uint32_t)self->classes.count);
+    const uint32_t first = number_head(self, placed.origin, key);
     if (first == self->classes.count)
-        add_classes(self, head);
+        add_classes(self, head, key);
 
     const folded_item *item = self->steps.folded.items;
     for (uint32_t n = head; n != OG_NONE; n = strands->next[n], item++) {

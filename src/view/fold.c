@@ -4,7 +4,8 @@
  * of levels that hang from the node before; a level is a set of strands. At first all is one
  * group. Parts are then shown, the heaviest first, while the budget lasts. The hidden members of a
  * set make one group, and those of a sequence one for each unbroken run. Each such group is
- * entered from one node only, which keeps the graph acyclic. */
+ * entered from one node only, which keeps the graph acyclic. A part is divided only when it may be
+ * shown. */
 #include "partition.h"
 
 typedef enum {
@@ -18,8 +19,8 @@ typedef struct {
     uint32_t parent;
     uint32_t first_child, child_count; /* children stand side by side in the array */
     uint32_t hidden_children;
-    uint32_t index; /* a step's node, a strand's head, or a level's start in strands.children */
-    uint32_t end;   /* of a level there */
+    uint32_t node;       /* of a step */
+    uint32_t first, end; /* its topmost strands, in strands.children */
     uint8_t kind;
     bool is_critical, is_shown;
 } part;
@@ -28,66 +29,80 @@ typedef struct {
     const og_graph *graph;
     og_strands strands;
     og_budget budget;
+    /* By node: the work of it, of the rest of its strand and of all that hangs from them. */
+    uint64_t *work_from;
+    bool *leads_to_critical;
     OG_ARRAY(part) parts;
     og_indices heap;
 } folder;
 
-static void add_part(folder *self, part_kind kind, uint32_t parent, uint32_t index, uint32_t end)
+static void weigh_nodes(folder *self)
 {
-    OG_PUSH(self->parts, (part){.parent = parent, .index = index, .end = end, .kind = kind});
+    const size_t count = self->graph->nodes.count;
+    self->work_from = og_alloc(count, sizeof *self->work_from);
+    self->leads_to_critical = og_alloc(count, sizeof *self->leads_to_critical);
+    for (size_t n = count; n-- > 0;) {
+        const og_node *node = &self->graph->nodes.items[n];
+        self->work_from[n] += node->work_ns;
+        self->leads_to_critical[n] |= node->is_critical;
+        if (node->up != OG_NONE) {
+            self->work_from[node->up] += self->work_from[n];
+            self->leads_to_critical[node->up] |= self->leads_to_critical[n];
+        }
+    }
 }
 
-static void add_levels(folder *self, uint32_t parent, uint32_t origin)
+static void add_part(folder *self, part_kind kind, uint32_t parent, uint32_t node, uint32_t first,
+                     uint32_t end)
+{
+    part added = {.parent = parent, .node = node, .first = first, .end = end, .kind = kind};
+    if (kind == STEP) {
+        added.weight = self->graph->nodes.items[node].work_ns;
+        added.is_critical = self->graph->nodes.items[node].is_critical;
+    }
+    for (uint32_t i = first; i < end; i++) {
+        added.weight += self->work_from[self->strands.children[i]];
+        added.is_critical |= self->leads_to_critical[self->strands.children[i]];
+    }
+    OG_PUSH(self->parts, added);
+}
+
+static void add_levels(folder *self, uint32_t parent, uint32_t first, uint32_t end)
 {
     const og_strands *strands = &self->strands;
-    const uint32_t end = strands->first_child[origin + 1];
-    for (uint32_t first = strands->first_child[origin], next = first; first < end; first = next) {
+    for (uint32_t next = first; first < end; first = next) {
         while (next < end &&
                strands->level[strands->children[next]] == strands->level[strands->children[first]])
             next++;
-        add_part(self, LEVEL, parent, first, next);
+        add_part(self, LEVEL, parent, OG_NONE, first, next);
     }
 }
 
-static void add_children(folder *self, uint32_t index)
+static void add_steps(folder *self, uint32_t parent, uint32_t head)
 {
-    const part parent = self->parts.items[index];
+    const uint32_t *first_child = self->strands.first_child;
+    uint32_t last = head;
+    add_part(self, STEP, parent, head, 0, 0);
+    for (uint32_t n = self->strands.next[head]; n != OG_NONE; last = n, n = self->strands.next[n])
+        add_part(self, STEP, parent, n, first_child[last], first_child[last + 1]);
+    /* In the creation tree, and in a selection, children hang from a strand's last node. */
+    add_levels(self, parent, first_child[last], first_child[last + 1]);
+}
+
+static void divide(folder *self, uint32_t index)
+{
+    const part whole = self->parts.items[index];
     const size_t first = self->parts.count;
-    if (parent.kind == LEVEL) {
-        for (uint32_t i = parent.index; i < parent.end; i++)
-            add_part(self, STRAND, index, self->strands.children[i], 0);
-    } else if (parent.kind == STRAND) {
-        uint32_t last = parent.index;
-        for (uint32_t n = parent.index; n != OG_NONE; n = self->strands.next[n])
-            add_part(self, STEP, index, last = n, 0);
-        /* In the creation tree, and in a selection, children hang from a strand's last node. */
-        add_levels(self, index, last);
-    } else if (!self->graph->nodes.items[parent.index].begins_strand) {
-        add_levels(self, index, self->graph->nodes.items[parent.index].up);
-    }
+    if (whole.kind == STRAND)
+        add_steps(self, index, self->strands.children[whole.first]);
+    else if (whole.kind == STEP)
+        add_levels(self, index, whole.first, whole.end);
+    else
+        for (uint32_t i = whole.first; i < whole.end; i++)
+            add_part(self, STRAND, index, OG_NONE, i, i + 1);
     part *done = &self->parts.items[index];
     done->first_child = (uint32_t)first;
     done->hidden_children = done->child_count = (uint32_t)(self->parts.count - first);
-}
-
-/* Part 0 is a made-up strand, from which the roots hang. */
-static void list_parts(folder *self)
-{
-    add_part(self, STRAND, OG_NONE, OG_NONE, 0);
-    add_levels(self, 0, (uint32_t)self->graph->nodes.count);
-    self->parts.items[0].first_child = 1;
-    self->parts.items[0].child_count = (uint32_t)self->parts.count - 1;
-    for (uint32_t i = 1; i < self->parts.count; i++)
-        add_children(self, i);
-    for (size_t i = self->parts.count; i-- > 1;) {
-        part *each = &self->parts.items[i];
-        if (each->kind == STEP) {
-            each->weight += self->graph->nodes.items[each->index].work_ns;
-            each->is_critical |= self->graph->nodes.items[each->index].is_critical;
-        }
-        self->parts.items[each->parent].weight += each->weight;
-        self->parts.items[each->parent].is_critical |= each->is_critical;
-    }
 }
 
 static double priority(const folder *self, const part *each)
@@ -145,7 +160,7 @@ static bool is_hidden_sibling(const folder *self, uint32_t index, uint32_t other
 static uint64_t cost_of(const folder *self, uint32_t index)
 {
     const part *each = &self->parts.items[index];
-    const uint64_t own = (uint64_t)(each->kind == STEP) + (each->child_count > 0);
+    const uint64_t own = (uint64_t)(each->kind == STEP) + (each->end > each->first);
     if (each->kind == STRAND)
         return own - (self->parts.items[each->parent].hidden_children == 1);
     return own + is_hidden_sibling(self, index, index - 1) +
@@ -211,24 +226,45 @@ static void show(folder *self, uint32_t index)
         offer(self, each->first_child + i);
 }
 
-/* The group of each part, named by its first part; a shown part is a group of its own. */
-static uint32_t *group_parts(const folder *self)
+static void show_heaviest(folder *self)
 {
-    uint32_t *groups = og_alloc(self->parts.count, sizeof *groups);
-    uint32_t rest_of_set = OG_NONE;
+    /* Part 0 is a made-up step, from which the roots hang. */
+    const uint32_t *roots = self->strands.first_child + self->graph->nodes.count;
+    OG_PUSH(self->parts, (part){.first = roots[0], .end = roots[1], .kind = STEP});
+    divide(self, 0);
+    show(self, 0);
+    for (uint64_t nodes = 1; self->heap.count;) {
+        const uint32_t index = take_first(self);
+        const uint64_t cost = cost_of(self, index);
+        if (nodes + cost > self->budget.most_nodes || (cost && is_mere_outline(self, index)))
+            continue;
+        const size_t undivided = self->parts.count;
+        divide(self, index);
+        if (cost && !has_room_for(self, index)) {
+            self->parts.count = undivided;
+            continue;
+        }
+        nodes += cost;
+        show(self, index);
+    }
+}
+
+/* The group of each node, named by its first part. OG_NONE stands for that of the node above. */
+static uint32_t *group_nodes(const folder *self)
+{
+    uint32_t *groups = og_alloc_none(self->graph->nodes.count);
+    uint32_t hidden = OG_NONE; /* the group that the next hidden sibling joins */
     for (uint32_t i = 1; i < self->parts.count; i++) {
         const part *each = &self->parts.items[i];
-        const part *parent = &self->parts.items[each->parent];
-        if (i == parent->first_child)
-            rest_of_set = OG_NONE;
-        if (each->is_shown)
-            groups[i] = i;
-        else if (!parent->is_shown)
-            groups[i] = groups[each->parent];
-        else if (each->kind == STRAND)
-            groups[i] = rest_of_set = OG_MIN(rest_of_set, i);
-        else
-            groups[i] = is_hidden_sibling(self, i, i - 1) ? groups[i - 1] : i;
+        if (i == self->parts.items[each->parent].first_child ||
+            (each->is_shown && each->kind != STRAND))
+            hidden = OG_NONE;
+        if (!each->is_shown)
+            hidden = OG_MIN(hidden, i);
+        if (each->kind == STEP)
+            groups[each->node] = each->is_shown ? i : hidden;
+        for (uint32_t child = each->first; child < each->end && !each->is_shown; child++)
+            groups[self->strands.children[child]] = hidden;
     }
     return groups;
 }
@@ -236,37 +272,26 @@ static uint32_t *group_parts(const folder *self)
 og_graph og_fold(const og_graph *graph, og_budget budget)
 {
     folder self = {graph, og_strands_of(graph), .budget = budget};
-    list_parts(&self);
-    show(&self, 0);
-    for (uint64_t nodes = 1; self.heap.count;) {
-        const uint32_t index = take_first(&self);
-        const uint64_t cost = cost_of(&self, index);
-        if (nodes + cost <= budget.most_nodes &&
-            (!cost || (!is_mere_outline(&self, index) && has_room_for(&self, index)))) {
-            nodes += cost;
-            show(&self, index);
-        }
-    }
-
-    uint32_t *groups = group_parts(&self);
-    uint32_t *group_of_node = og_alloc(graph->nodes.count, sizeof *group_of_node);
-    for (uint32_t i = 1; i < self.parts.count; i++)
-        if (self.parts.items[i].kind == STEP)
-            group_of_node[self.parts.items[i].index] = groups[i];
+    weigh_nodes(&self);
+    show_heaviest(&self);
+    uint32_t *groups = group_nodes(&self);
     uint32_t *class_of_group = og_alloc_none(self.parts.count);
-    free(groups);
+    free(self.work_from);
+    free(self.leads_to_critical);
     free(self.parts.items);
     free(self.heap.items);
     og_strands_free(&self.strands);
 
     og_partition partition = og_partition_new(graph, OG_CLASSES_FOLD);
     for (uint32_t n = 0; n < graph->nodes.count; n++) {
-        uint32_t *class = &class_of_group[group_of_node[n]];
+        if (groups[n] == OG_NONE)
+            groups[n] = groups[graph->nodes.items[n].up];
+        uint32_t *class = &class_of_group[groups[n]];
         if (*class == OG_NONE)
             *class = og_start_class(&partition, graph, n);
         partition.class_of[n] = *class;
     }
     free(class_of_group);
-    free(group_of_node);
+    free(groups);
     return og_contract_into_groups(graph, &partition);
 }

@@ -24,20 +24,26 @@ static og_graph reduce(const og_graph *base, const og_view_request *request,
 }
 
 /* Merging repeats loses less than folding does, so it is tried first. */
+static og_graph collapse_to_fit(const og_graph *base, const og_view_request *request)
+{
+    og_graph view = reduce(base, request, request->collapsing);
+    if (!request->most_nodes || view.nodes.count <= request->most_nodes || request->collapsing)
+        return view;
+    og_graph_free(&view);
+    /* The stronger way first, since for most large graphs the weaker then need not be tried. */
+    view = reduce(base, request, OG_COLLAPSE_ALL);
+    if (view.nodes.count > request->most_nodes)
+        return view;
+    og_graph weaker = reduce(base, request, OG_COLLAPSE_SIBLINGS);
+    const bool is_enough = weaker.nodes.count <= request->most_nodes;
+    og_graph_free(is_enough ? &view : &weaker);
+    return is_enough ? weaker : view;
+}
+
 static og_graph fit(const og_graph *base, const og_view_request *request)
 {
-    og_collapsing collapsing = request->collapsing;
-    og_graph view = reduce(base, request, collapsing);
-    if (!request->most_nodes)
-        return view;
-    const bool may_collapse_more = collapsing == OG_COLLAPSE_NOTHING;
-    while (view.nodes.count > request->most_nodes && may_collapse_more &&
-           collapsing != OG_COLLAPSE_ALL) {
-        collapsing++;
-        og_graph_free(&view);
-        view = reduce(base, request, collapsing);
-    }
-    if (view.nodes.count > request->most_nodes)
+    og_graph view = collapse_to_fit(base, request);
+    if (request->most_nodes && view.nodes.count > request->most_nodes)
         replace(&view,
                 og_fold(&view, (og_budget){request->most_nodes, .spares_critical_path = true}));
     return view;

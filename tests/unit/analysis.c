@@ -67,7 +67,7 @@ static void span_gains_and_predictions_are_right(void **state)
         program code = random_program(seed, form_features[form]);
         loaded trace = load_run(form, &code, seed);
         og_stats stats = og_measure(&trace.graph);
-        og_advise(&stats, &trace.graph, cores, OG_COUNT(cores));
+        og_advise(&stats, cores, OG_COUNT(cores));
         check_stats(&stats, &trace.graph);
         const og_gain *gain = &stats.gains.items[seed / 2 % stats.gains.count];
         assert_true(og_speed_up(&trace.graph, gain->name, 1e30));
