@@ -34,7 +34,6 @@ library_sources = files(
   'dialect/scorep.c',
   'dialect/thread_events.c',
   'dialect/translate.c',
-  'graph/adjacency.c',
   'graph/build.c',
   'graph/check_waits.c',
   'graph/clauses.c',

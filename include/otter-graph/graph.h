@@ -97,9 +97,7 @@ typedef struct {
     OG_ARRAY(og_node) nodes;
     OG_ARRAY(og_edge) edges;
     OG_ARRAY(og_scope) scopes;
-    /* The nodes, each after all that lead to it. Only a graph with depend edges is sure to have it.
-     */
-    og_indices order;
+    og_indices order; /* the nodes, each after all that lead to it */
     og_tasks tasks;
     og_names names;
     /* Set before loading, this keeps the tasks' steps, and says when each wait or end was passed.
@@ -129,8 +127,8 @@ bool og_graph_from_records(og_graph *graph, og_records *records, og_load_mode mo
                            og_report *report);
 void og_graph_free(og_graph *graph);
 
-/* The nodes as igraph sorts them, for the caller to free; none if there is a cycle. */
-og_indices og_sorted_nodes(const og_graph *graph);
+/* Fills `order`. False if there is a cycle. */
+OG_MUST_CHECK bool og_graph_sort(og_graph *graph);
 
 /* The edges that leave node n are edges[first[n]] up to edges[first[n + 1]]. */
 typedef struct {
@@ -140,9 +138,6 @@ typedef struct {
 
 og_adjacency og_edges_by_source(const og_graph *graph);
 void og_adjacency_free(og_adjacency *adjacency);
-/* A topological order that stays close to that of the nodes in memory, where igraph's goes by
- * breadth. NULL if there is a cycle. */
-uint32_t *og_order_depth_first(const og_graph *graph, const og_adjacency *out);
 
 static inline const og_task *og_task_of(const og_graph *graph, const og_node *node)
 {

@@ -18,10 +18,6 @@ og_timing *og_timing_of(const og_graph *graph)
         timing->delays[i] =
             edge->kind == OG_EDGE_SPAWN ? edge->offset_ns : timing->weights[edge->from];
     }
-    timing->order = og_order_depth_first(graph, &timing->out);
-    /* Every output passes here, and a wrong graph is worse than none. */
-    if (!timing->order)
-        abort();
     return timing;
 }
 
@@ -30,7 +26,6 @@ void og_timing_free(og_timing *timing)
     if (!timing)
         return;
     og_adjacency_free(&timing->out);
-    free(timing->order);
     free(timing->weights);
     free(timing->is_team);
     free(timing->delays);
@@ -43,7 +38,7 @@ uint64_t og_find_starts(const og_timing *timing, const uint32_t *parts, uint32_t
     const uint32_t *first = timing->out.first;
     uint64_t span = 0;
     memset(starts, 0, timing->graph->nodes.count * sizeof *starts);
-    for (const uint32_t *n = timing->order; n < timing->order + timing->graph->nodes.count; n++) {
+    OG_EACH (n, timing->graph->order) {
         const bool is_free = parts && parts[*n] == free_part;
         for (uint32_t i = first[*n]; i < first[*n + 1]; i++) {
             uint64_t *start = &starts[timing->out.targets[i]];

@@ -7,7 +7,6 @@
 typedef struct og_timing {
     const og_graph *graph;
     og_adjacency out;
-    uint32_t *order;
     uint64_t *weights; /* by node */
     bool *is_team;
     /* In the order of out.edges: how long after its source's start the target is reached. */

@@ -109,8 +109,12 @@ static const char *next_character(const char *text)
 
 void og_put_shortened(og_writer *out, const char *text, size_t most)
 {
-    size_t count = 0;
-    for (const char *at = text; *at; at = next_character(at))
+    size_t count = plain_length(text, OG_TEXT_PLAIN);
+    if (!text[count] && count <= most) {
+        og_put_bytes(out, text, count);
+        return;
+    }
+    for (const char *at = text + count; *at; at = next_character(at))
         count++;
     /* The end stays because it often holds what tells labels apart: a line or an index. */
     const size_t tail = most / 3;

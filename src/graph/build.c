@@ -31,10 +31,31 @@ static int compare_dependences(const void *left, const void *right)
                                   : OG_COMPARE(a->after, b->after);
 }
 
+/* A counting sort by predecessor first, since there may be tens of millions. */
+static void sort_dependences(og_tasks *tasks)
+{
+    if (!tasks->dependences.count)
+        return;
+    size_t *next = og_alloc(tasks->tasks.count + 1, sizeof *next);
+    og_dependence *sorted = og_alloc(tasks->dependences.count, sizeof *sorted);
+    OG_EACH (dependence, tasks->dependences)
+        next[dependence->before + 1]++;
+    for (size_t t = 1; t < tasks->tasks.count; t++)
+        next[t] += next[t - 1];
+    OG_EACH (dependence, tasks->dependences)
+        sorted[next[dependence->before]++] = *dependence;
+    for (size_t t = 0, first = 0; t < tasks->tasks.count; first = next[t++])
+        og_sort(sorted + first, next[t] - first, sizeof *sorted, compare_dependences);
+    free(next);
+    free(tasks->dependences.items);
+    tasks->dependences.items = sorted;
+    tasks->dependences.capacity = tasks->dependences.count;
+}
+
 static void add_dependences(const builder *self)
 {
     og_tasks *tasks = &self->graph->tasks;
-    OG_SORT(tasks->dependences, compare_dependences);
+    sort_dependences(tasks);
     OG_EACH (dependence, tasks->dependences) {
         const uint32_t from = self->placed[dependence->before].last;
         const uint32_t to = dependence->wait ? tasks->steps[dependence->wait - 1].other

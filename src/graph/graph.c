@@ -34,7 +34,7 @@ bool og_graph_from_records(og_graph *graph, og_records *records, og_load_mode mo
         free(graph->tasks.steps);
         graph->tasks.steps = NULL;
     }
-    return is_wanted(mode, report);
+    return is_wanted(mode, report) && (graph->order.count || og_graph_sort(graph));
 }
 
 bool og_graph_load(og_graph *graph, const og_source *source, og_load_mode mode, og_report *report)
@@ -66,6 +66,30 @@ void og_graph_free(og_graph *graph)
         og_names_free(&graph->names);
     }
     *graph = (og_graph){0};
+}
+
+og_adjacency og_edges_by_source(const og_graph *graph)
+{
+    og_adjacency result = {og_alloc(graph->nodes.count + 2, sizeof(uint32_t)),
+                           og_resize(NULL, graph->edges.count, sizeof(uint32_t)),
+                           og_resize(NULL, graph->edges.count, sizeof(uint32_t))};
+    OG_EACH (edge, graph->edges)
+        result.first[edge->from + 2]++;
+    for (size_t n = 2; n < graph->nodes.count + 2; n++)
+        result.first[n] += result.first[n - 1];
+    for (uint32_t e = 0; e < graph->edges.count; e++) {
+        const uint32_t place = result.first[graph->edges.items[e].from + 1]++;
+        result.edges[place] = e;
+        result.targets[place] = graph->edges.items[e].to;
+    }
+    return result;
+}
+
+void og_adjacency_free(og_adjacency *adjacency)
+{
+    free(adjacency->first);
+    free(adjacency->edges);
+    free(adjacency->targets);
 }
 
 og_summary og_summary_of(const og_graph *graph, size_t node)

@@ -3,6 +3,11 @@
 
 #include <igraph.h>
 
+/* igraph's copy of a graph is larger than the graph, and takes ten times as long to sort. */
+enum {
+    MOST_EDGES_FOR_IGRAPH = 250000
+};
+
 static void check(igraph_error_t status)
 {
     if (status == IGRAPH_ENOMEM)
@@ -25,13 +30,12 @@ static void create_topology(const og_graph *graph, igraph_t *topology)
     igraph_vector_int_destroy(&ends);
 }
 
-og_indices og_sorted_nodes(const og_graph *graph)
+static bool sort_with_igraph(og_graph *graph)
 {
-    og_indices sorted = {0};
     /* igraph's sort passes over an edge from a node to itself. */
     OG_EACH (edge, graph->edges)
         if (edge->from == edge->to)
-            return sorted;
+            return false;
     igraph_t topology;
     igraph_vector_int_t order;
     create_topology(graph, &topology);
@@ -41,9 +45,44 @@ og_indices og_sorted_nodes(const og_graph *graph)
     if (status != IGRAPH_EINVAL)
         check(status);
     for (size_t i = 0; status == IGRAPH_SUCCESS && i < graph->nodes.count; i++)
-        OG_PUSH(sorted, (uint32_t)VECTOR(order)[i]);
+        OG_PUSH(graph->order, (uint32_t)VECTOR(order)[i]);
     igraph_vector_int_destroy(&order);
-    return sorted;
+    return status == IGRAPH_SUCCESS;
+}
+
+/* Depth first, which also keeps later passes close to the order of the nodes in memory. */
+static bool sort_depth_first(og_graph *graph)
+{
+    const uint32_t count = (uint32_t)graph->nodes.count;
+    og_adjacency out = og_edges_by_source(graph);
+    uint32_t *order = og_alloc(count, sizeof *order);
+    uint32_t *waiting = og_alloc(count, sizeof *waiting);
+    for (size_t i = 0; i < graph->edges.count; i++)
+        waiting[out.targets[i]]++;
+    /* The nodes that are ready lie at the far end of the order, as a stack. */
+    uint32_t top = count;
+    for (uint32_t n = count; n-- > 0;)
+        if (!waiting[n])
+            order[--top] = n;
+    uint32_t done = 0;
+    for (; top < count; done++) {
+        const uint32_t n = order[done] = order[top++];
+        for (uint32_t i = out.first[n + 1]; i-- > out.first[n];)
+            if (--waiting[out.targets[i]] == 0)
+                order[--top] = out.targets[i];
+    }
+    free(waiting);
+    og_adjacency_free(&out);
+    graph->order = (og_indices){order, done == count ? count : 0, count};
+    return done == count;
+}
+
+bool og_graph_sort(og_graph *graph)
+{
+    free(graph->order.items);
+    graph->order = (og_indices){0};
+    return graph->edges.count > MOST_EDGES_FOR_IGRAPH ? sort_depth_first(graph)
+                                                      : sort_with_igraph(graph);
 }
 
 /* Whether the run itself shows that the successor did not wait. */
@@ -82,11 +121,9 @@ static void remove_cyclic_edges(og_graph *graph, bool spares_plausible, og_repor
 
 void og_break_cycles(og_graph *graph, og_report *report)
 {
-    graph->order = og_sorted_nodes(graph);
-    for (int round = 0; !graph->order.count; round++) {
+    for (int round = 0; !og_graph_sort(graph); round++) {
         if (round > 1)
             abort();
         remove_cyclic_edges(graph, round == 0, report);
-        graph->order = og_sorted_nodes(graph);
     }
 }

@@ -84,16 +84,14 @@ static og_box *lay_out_with_graphviz(const og_graph *graph, const og_look *look)
 static uint32_t *find_rows(const og_graph *graph)
 {
     uint32_t *rows = og_alloc(graph->nodes.count, sizeof *rows);
-    const og_indices order = og_sorted_nodes(graph);
     og_adjacency out = og_edges_by_source(graph);
-    OG_EACH (n, order) {
+    OG_EACH (n, graph->order) {
         for (uint32_t i = out.first[*n]; i < out.first[*n + 1]; i++) {
             const uint32_t to = out.targets[i];
             rows[to] = OG_MAX(rows[to], rows[*n] + 1);
         }
     }
     og_adjacency_free(&out);
-    free(order.items);
     /* A graph with cycles has no order, and a view may lack an edge. */
     for (size_t n = 0; n < graph->nodes.count; n++)
         if (graph->nodes.items[n].up != OG_NONE)

@@ -36,8 +36,10 @@ static void place_despite_cycle(sorter *self)
         place(self, self->lowest_unplaced++);
 }
 
-static void drop_cycles(og_graph *graph, og_adjacency out)
+void og_sort_dropping_cycles(og_graph *graph)
 {
+    if (og_graph_sort(graph))
+        return;
     const size_t count = graph->nodes.count;
     sorter self = {graph, og_alloc(count, sizeof(uint32_t)), og_alloc(count, sizeof(uint32_t)),
                    .rank = og_alloc_none(count)};
@@ -51,6 +53,7 @@ static void drop_cycles(og_graph *graph, og_adjacency out)
         else if (!self.waiting_firm[n])
             OG_PUSH(self.almost_ready, n);
     }
+    og_adjacency out = og_edges_by_source(graph);
     for (size_t done = 0; done < count; done++) {
         if (done == graph->order.count)
             place_despite_cycle(&self);
@@ -66,20 +69,9 @@ static void drop_cycles(og_graph *graph, og_adjacency out)
             graph->dropped_edges += edge->more + 1;
     }
     graph->edges.count = kept;
+    og_adjacency_free(&out);
     free(self.waiting);
     free(self.waiting_firm);
     free(self.rank);
     free(self.almost_ready.items);
-}
-
-void og_sort_dropping_cycles(og_graph *graph)
-{
-    const size_t count = graph->nodes.count;
-    og_adjacency out = og_edges_by_source(graph);
-    uint32_t *order = og_order_depth_first(graph, &out);
-    if (order)
-        graph->order = (og_indices){order, count, count};
-    else
-        drop_cycles(graph, out);
-    og_adjacency_free(&out);
 }

@@ -49,14 +49,12 @@ static const char *node_fault(const og_graph *graph, const og_node *node, const 
 
 const char *shape_fault(const og_graph *graph)
 {
-    const og_indices order = og_sorted_nodes(graph);
-    if (!order.count)
-        return "there is a cycle";
+    if (graph->order.count != graph->nodes.count)
+        return "the order does not have every node";
     const char *fault = NULL;
     degrees *all = og_alloc(graph->nodes.count, sizeof *all);
-    for (uint32_t i = 0; i < order.count; i++)
-        all[(graph->order.count ? graph->order : order).items[i]].rank = i;
-    free(order.items);
+    for (uint32_t i = 0; i < graph->order.count; i++)
+        all[graph->order.items[i]].rank = i;
     OG_EACH (edge, graph->edges) {
         all[edge->from].out++;
         all[edge->to].in++;
@@ -78,9 +76,8 @@ bool *paths_of(const og_graph *graph)
     const size_t count = graph->nodes.count;
     bool *leads = og_alloc(count * count, sizeof *leads);
     og_adjacency out = og_edges_by_source(graph);
-    const og_indices order = og_sorted_nodes(graph);
-    for (size_t i = order.count; i-- > 0;) {
-        const size_t from = order.items[i];
+    for (size_t i = count; i-- > 0;) {
+        const size_t from = graph->order.items[i];
         for (uint32_t e = out.first[from]; e < out.first[from + 1]; e++) {
             const size_t via = graph->edges.items[out.edges[e]].to;
             for (size_t to = 0; to < count; to++)
@@ -88,7 +85,6 @@ bool *paths_of(const og_graph *graph)
         }
     }
     og_adjacency_free(&out);
-    free(order.items);
     return leads;
 }
 

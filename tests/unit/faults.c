@@ -93,6 +93,30 @@ static void cycle_loses_only_the_edge_that_the_run_contradicts(void **state)
     loaded_free(&trace);
 }
 
+/* Large graphs are sorted in another way than small ones. */
+static void graphs_of_any_size_are_sorted_unless_they_have_a_cycle(void **state)
+{
+    (void)state;
+    for (uint32_t count = 20; count <= 200000; count *= 100) {
+        og_graph graph = {0};
+        for (uint32_t n = 0; n < count; n++) {
+            OG_PUSH(graph.nodes, (og_node){0});
+            for (uint32_t back = 1; back <= OG_MIN(n, 2U); back++)
+                OG_PUSH(graph.edges, (og_edge){.from = n, .to = n - back});
+        }
+        assert_true(og_graph_sort(&graph));
+        assert_int_equal(graph.order.count, count);
+        for (uint32_t i = 0; i < count; i++)
+            assert_int_equal(graph.order.items[i], count - 1 - i);
+        OG_PUSH(graph.edges, (og_edge){.from = 3, .to = 9});
+        assert_false(og_graph_sort(&graph));
+        OG_LAST(graph.edges).to = 3;
+        assert_false(og_graph_sort(&graph));
+        assert_int_equal(graph.order.count, 0);
+        og_graph_free(&graph);
+    }
+}
+
 static void wait_with_no_beginning_is_unbalanced(void **state)
 {
     annotator run = annotate_root(*state);
@@ -162,6 +186,7 @@ int main(void)
         IN_FOLDER(start_before_creation_is_reversed_time),
         IN_FOLDER(tasks_that_create_each_other_are_a_cycle),
         IN_FOLDER(cycle_loses_only_the_edge_that_the_run_contradicts),
+        cmocka_unit_test(graphs_of_any_size_are_sorted_unless_they_have_a_cycle),
         IN_FOLDER(wait_with_no_beginning_is_unbalanced),
         IN_FOLDER(independent_faults_are_all_reported),
         cmocka_unit_test(regions_must_nest),

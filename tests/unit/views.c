@@ -26,13 +26,10 @@ static sums sums_of(const og_graph *graph)
 /* Also holds every node to be reached from the one that it hangs from. */
 static void assert_is_dag(const og_graph *view)
 {
-    const og_indices sorted = og_sorted_nodes(view);
-    assert_int_equal(sorted.count, view->nodes.count);
-    const og_indices order = view->order.count ? view->order : sorted;
+    assert_int_equal(view->order.count, view->nodes.count);
     uint32_t *rank = og_alloc(view->nodes.count, sizeof *rank);
-    for (uint32_t i = 0; i < order.count; i++)
-        rank[order.items[i]] = i;
-    free(sorted.items);
+    for (uint32_t i = 0; i < view->order.count; i++)
+        rank[view->order.items[i]] = i;
     OG_EACH (edge, view->edges)
         assert_true(rank[edge->from] < rank[edge->to]);
     bool *leads = paths_of(view);
