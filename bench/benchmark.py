@@ -35,22 +35,24 @@ def generate(shape: str, size: int) -> Path:
 def commands_for(trace: Path) -> dict[str, Command]:
     return {"validate": [COMMAND, "validate", trace], "DOT": [COMMAND, trace],
             "SVG": [COMMAND, trace, "-T", "svg"], "HTML": [COMMAND, trace, "-T", "html"],
-            "stats": [COMMAND, "stats", trace]}
+            "stats": [COMMAND, "stats", trace], "GraphML": [COMMAND, trace, "-T", "graphml"],
+            "diff": [COMMAND, "diff", trace, trace]}
 
 
 def compare_with_reading(title: str, trace: Path, repeats: int) -> None:
     anchor = next(trace.rglob("*.otf2"))
     commands: dict[str, Command] = {"bare read": [BUILD / "bare-read", anchor]}
     commands |= commands_for(trace)
+    commands["validate -j 1"] = [*commands["validate"], "-j", "1"]
     results = measure(list(commands.values()), repeats)
     print_head(title, "Command", "Time", "Over bare read", "Peak MB")
     for name, result in zip(commands, results):
-        print_row(name, result, f"{result.seconds / results[0].seconds:.1f}",
+        print_row(name, result, f"{result.seconds / results[0].seconds:.2f}",
                   f"{result.megabytes:.0f}")
     try:
         [result] = measure([["timeout", OTF2_PRINT_LIMIT, "otf2-print", "--silent", anchor]],
                            repeats)
-        print_row("otf2-print --silent", result, f"{result.seconds / results[0].seconds:.1f}",
+        print_row("otf2-print --silent", result, f"{result.seconds / results[0].seconds:.2f}",
                   f"{result.megabytes:.0f}")
     except subprocess.CalledProcessError as failure:
         print_row("otf2-print --silent", f"over {OTF2_PRINT_LIMIT} s"
@@ -64,22 +66,22 @@ def measure_reading(tasks: int, repeats: int) -> None:
         compare_with_reading(packed.name.removesuffix(".tar.xz"), folder, repeats)
         shutil.rmtree(folder)
     if not LARGE_TRACES.exists():
-        compare_with_reading(f"{tasks:,} recursive tasks", generate("recursion", tasks), repeats)
+        trace = generate("recursion", tasks)
+        compare_with_reading(f"{tasks:,} recursive tasks", trace, repeats)
+        shutil.rmtree(trace)
 
 
 def measure_growth(tasks: int, repeats: int) -> None:
-    print_head(f"{tasks:,} tasks: time, and the growth of time and of memory from a tenth as many",
-               "Shape", *commands_for(Path()))
+    print_head(f"{tasks:,} tasks: time and peak MB, and their growth from a tenth as many tasks",
+               "Shape", "Command", "Time", "Growth", "Peak MB", "Growth")
     for shape in SHAPES:
-        results = []
-        for size in (tasks // 10, tasks):
-            shutil.rmtree(f"{shape}-{size}", ignore_errors=True)
-            trace = generate(shape, size)
-            results.append(measure(list(commands_for(trace).values()), repeats))
+        traces = [generate(shape, tasks // 10), generate(shape, tasks)]
+        for name in commands_for(Path()):
+            small, large = measure([commands_for(trace)[name] for trace in traces], repeats)
+            print_row(shape, name, large, f"×{large.seconds / small.seconds:.1f}",
+                      f"{large.megabytes:.0f}", f"×{large.megabytes / small.megabytes:.1f}")
+        for trace in traces:
             shutil.rmtree(trace)
-        print_row(shape, *(f"{large}, ×{large.seconds / small.seconds:.1f}, "
-                           f"×{large.megabytes / small.megabytes:.1f}"
-                           for small, large in zip(*results)))
 
 
 def measure_extremes(repeats: int) -> None:

@@ -52,9 +52,9 @@ static const og_command command = {
 static og_exit compare_graphs(const comparison *self, og_graph *old_graph, og_graph *new_graph,
                               og_writer *text)
 {
+    char *difference = og_first_difference(old_graph, new_graph);
     og_stats old = og_measure(old_graph);
     og_stats new = og_measure(new_graph);
-    char *difference = og_first_difference(old_graph, new_graph);
     og_writer out = og_writer_to(STDOUT_FILENO);
     og_write_comparison(&out, &old, &new, difference);
     const bool is_slower = self->has_tolerance &&

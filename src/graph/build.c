@@ -103,6 +103,7 @@ void og_build_nodes(og_graph *graph)
     deduct_unmarked_waits(&self);
     add_dependences(&self);
     convert_to_ns(graph);
+    add_moments(&self);
     graph->moments = self.moments.items;
     free(self.placed);
     free(self.plans);

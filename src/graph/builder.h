@@ -50,5 +50,12 @@ static inline void add_edge(const builder *self, og_edge_kind kind, uint32_t fro
     OG_PUSH(self->graph->edges, (og_edge){.from = from, .to = to, .kind = kind});
 }
 
+/* Gives every node so far a moment, which is unknown at first. */
+static inline void add_moments(builder *self)
+{
+    while (self->graph->keeps_times && self->moments.count < self->graph->nodes.count)
+        OG_PUSH(self->moments, (og_moment){0});
+}
+
 /* Adds the nodes and edges of one task, whose parent has been walked. */
 void og_walk_task(builder *all, uint32_t index);

@@ -72,10 +72,7 @@ static uint32_t stretch(walk *self)
 static void note_moment(const walk *self, uint32_t node)
 {
     builder *all = self->builder;
-    if (!all->graph->keeps_times)
-        return;
-    while (all->moments.count < all->graph->nodes.count)
-        OG_PUSH(all->moments, (og_moment){0});
+    add_moments(all);
     if (all->moments.items && !all->moments.items[node].is_known)
         all->moments.items[node] = (og_moment){self->time, self->timeline, self->task->is_started};
 }

@@ -32,11 +32,6 @@ char *og_prepare_levels(og_levels *levels, const og_graph *graph, const og_view_
         return mistake;
     if (request->most_nodes)
         return og_make_view(&levels->detail, graph, request);
-    if (request->kind == OG_VIEW_CONSTRUCTS) {
-        og_view_request more = *request;
-        more.most_nodes = DETAIL_NODES;
-        return og_make_view(&levels->detail, graph, &more);
-    }
     og_graph folded = {0};
     const og_graph *chosen = choose_detail(&levels->candidates);
     if (chosen->nodes.count > DETAIL_NODES) {

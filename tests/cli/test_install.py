@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tool import EXAMPLE, HERE, PROJECT
+from tool import EXAMPLE, HERE, PROJECT, SANITIZERS
 
 
 def output_of(*command, status=0, **environment):
@@ -14,21 +14,38 @@ def output_of(*command, status=0, **environment):
     return done.stdout + done.stderr
 
 
-@pytest.mark.skipif(os.environ.get("OG_TEST_SANITIZERS", "none") != "none",
-                    reason="it makes a build of its own")
-def test_install_without_optional_libraries():
+def unpack_release():
+    """meson dist takes what is committed, so the working tree gets a repository of its own."""
+    shutil.copytree(PROJECT, "checkout", ignore=lambda folder, names: [
+        name for name in names if folder == str(PROJECT) and name.startswith((".git", "build"))])
+    git = ["git", "-C", "checkout", "-c", "user.name=test", "-c", "user.email=test@example.org",
+           "-c", "commit.gpgsign=false"]
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Release"]):
+        output_of(*git, *arguments)
+    output_of("meson", "setup", "checkout/build", "checkout", "-Dtests=disabled")
+    output_of("meson", "dist", "-C", "checkout/build", "--no-tests", "--formats", "gztar")
+    [tarball] = HERE.glob("checkout/build/meson-dist/*.tar.gz")
+    shutil.unpack_archive(tarball)
+    shutil.rmtree("checkout")
+    return HERE / tarball.name.removesuffix(".tar.gz")
+
+
+@pytest.mark.skipif(SANITIZERS != "none", reason="it makes a build of its own")
+def test_release_installs_without_optional_libraries():
+    source = unpack_release()
     (HERE / "pc").mkdir()
     for name in ("igraph", "zlib", "libdw"):
         flags = [output_of("pkg-config", f"--{what}", name).strip()
                  for what in ("modversion", "cflags", "libs")]
         (HERE / "pc" / f"{name}.pc").write_text(
             "Name: {}\nDescription: -\nVersion: {}\nCflags: {}\nLibs: {}\n".format(name, *flags))
-    summary = output_of("meson", "setup", "build", PROJECT, "--prefix", (HERE / "first").resolve(),
+    summary = output_of("meson", "setup", "build", source, "--prefix", (HERE / "first").resolve(),
                         "--werror", "-Dtests=disabled", "-Doptimization=0", "-Ddebug=false",
                         PKG_CONFIG_LIBDIR=str((HERE / "pc").resolve()), PKG_CONFIG_PATH="")
     assert "otf2-config found: YES" in summary
     output_of("meson", "install", "-C", "build")
     shutil.rmtree("build")
+    shutil.rmtree(source)
     (HERE / "first").rename("moved")
     command = "moved/bin/otter-graph"
 

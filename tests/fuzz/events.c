@@ -112,12 +112,12 @@ static void define(og_definitions *definitions, int producer)
 static void take_attributes(input *in, const og_event_sink *sink, og_event *event)
 {
     /* Attributes keep their values from event to event, so that short inputs go far. */
-    for (uint8_t changes = take(in) % 6; changes && sink->attribute_count; changes--) {
-        const uint8_t slot = take(in) % sink->attribute_count;
+    for (uint8_t changes = take(in) % 6; changes && sink->needs.attribute_count; changes--) {
+        const uint8_t slot = take(in) % sink->needs.attribute_count;
         const uint8_t value = take(in);
         event->present =
             value == 255 ? event->present & ~(1U << slot) : event->present | 1U << slot;
-        if (sink->attributes[slot].is_string)
+        if (sink->needs.attributes[slot].is_string)
             event->values[slot] = value % OG_COUNT(strings);
         else
             event->values[slot] = value == 254   ? UINT64_MAX

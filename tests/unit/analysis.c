@@ -140,10 +140,38 @@ static void any_change_to_a_program_changes_the_shape(void **state)
     assert_true(changed[0] > 5 && changed[1] > 5 && changed[2] > 5);
 }
 
+static void percentiles_are_by_nearest_rank(void **state)
+{
+    (void)state;
+    static const uint64_t counts[] = {1, 2, 3, 20, 21, 1000};
+    for (size_t i = 0; i < 2 * OG_COUNT(counts); i++) {
+        /* The length of rank r is 100 + r / alike, and the ranks come shuffled. */
+        const uint64_t count = counts[i / 2];
+        const uint64_t alike = i % 2 ? 7 : 1;
+        char *folder = make_folder();
+        annotator run = annotate_root(folder);
+        for (uint64_t task = 1; task <= count; task++)
+            annotate_leaf(&run, 0, task, 1, 100 + task * 613 % count / alike);
+        annotate_finish(&run);
+        loaded trace = load(folder);
+        og_stats stats = og_measure(&trace.graph);
+        const og_row *row = stats.constructs.items;
+        assert_int_equal(row->count, count);
+        assert_int_equal(row->least_ns, 100);
+        assert_int_equal(row->median_ns, 100 + ((count + 1) / 2 - 1) / alike);
+        assert_int_equal(row->p95_ns, 100 + ((count * 95 + 99) / 100 - 1) / alike);
+        assert_int_equal(row->greatest_ns, 100 + (count - 1) / alike);
+        og_stats_free(&stats);
+        loaded_free(&trace);
+        remove_folder(folder);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(span_gains_and_predictions_are_right),
+        cmocka_unit_test(percentiles_are_by_nearest_rank),
         cmocka_unit_test(schedule_and_producer_do_not_change_the_shape),
         cmocka_unit_test(any_change_to_a_program_changes_the_shape),
     };

@@ -3,6 +3,8 @@
 #include "tracers.h"
 #include "unit.h"
 
+#include <malloc.h>
+
 static void expect_work(const char *folder, uint64_t task, uint64_t ns)
 {
     loaded trace = load(folder);
@@ -32,6 +34,40 @@ static void a_buffer_flush_is_no_work(void **state)
     annotate_end(&run, 1);
     annotate_finish(&run);
     expect_work(*state, 1, 80);
+}
+
+static void initial_task_works_from_the_first_function_to_the_last(void **state)
+{
+    archive *out = archive_open(*state);
+    OTF2_EvtWriter *events = archive_events(out, 0);
+    const uint32_t function = archive_add_region(out, "main", OTF2_REGION_ROLE_FUNCTION, "a.c", 1);
+    OTF2_EvtWriter_Enter(events, NULL, 100, function);
+    OTF2_EvtWriter_ThreadFork(events, NULL, 300, OTF2_PARADIGM_OPENMP, 1);
+    OTF2_EvtWriter_ThreadJoin(events, NULL, 400, OTF2_PARADIGM_OPENMP);
+    OTF2_EvtWriter_Leave(events, NULL, 800, function);
+    archive_close(out);
+    loaded trace = load(*state);
+    assert_string_equal(codes_of(&trace), "no-tasks");
+    assert_int_equal(work_of(&trace.graph, 0), 700);
+    loaded_free(&trace);
+}
+
+static void nodes_after_the_last_wait_have_moments_too(void **state)
+{
+    annotator run = annotate_root(*state);
+    for (uint64_t task = 1; task <= 100; task++)
+        annotate_leaf(&run, 0, task, 1, 10);
+    annotate_finish(&run);
+    og_sources sources = {0};
+    assert_null(og_find_sources(*state, &sources));
+    loaded trace = {.graph.keeps_times = true};
+    assert_true(og_graph_load(&trace.graph, sources.items, OG_LOAD_IF_VALID, &trace.report));
+    assert_int_equal(trace.graph.nodes.count, 102);
+    assert_true(malloc_usable_size(trace.graph.moments) >= 102 * sizeof(og_moment));
+    assert_true(trace.graph.moments[1].is_known);
+    assert_false(trace.graph.moments[101].is_known);
+    loaded_free(&trace);
+    og_sources_free(&sources);
 }
 
 static void task_may_end_under_one_that_started_later(void **state)
@@ -114,6 +150,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_FOLDER(cycles_on_a_late_clock_become_nanoseconds),
         IN_FOLDER(a_buffer_flush_is_no_work),
+        IN_FOLDER(initial_task_works_from_the_first_function_to_the_last),
+        IN_FOLDER(nodes_after_the_last_wait_have_moments_too),
         IN_FOLDER(task_may_end_under_one_that_started_later),
         cmocka_unit_test(taskgroup_that_ends_with_its_task_was_waiting),
         cmocka_unit_test(taskgroup_that_outlives_its_task_was_working),
