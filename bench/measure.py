@@ -1,5 +1,6 @@
 """Runs a command in fresh processes, and sums up its time and memory."""
 import os
+import random
 import statistics
 import subprocess
 import time
@@ -32,10 +33,14 @@ def run_once(command: Command) -> tuple[float, float]:
 
 
 def measure(commands: Sequence[Command], repeats: int) -> list[Figures]:
-    """The commands take turns, so that a busy spell of the machine hits them alike."""
-    rounds = [[run_once(command) for command in commands] for _ in range(repeats)]
+    """The commands take turns, so that a busy spell of the machine hits them alike. Their order
+    varies, since one runs faster on memory that another has just freed."""
+    all_runs: list[list[tuple[float, float]]] = [[] for _ in commands]
+    for seed in range(repeats):
+        for index in random.Random(seed).sample(range(len(commands)), len(commands)):
+            all_runs[index].append(run_once(commands[index]))
     results = []
-    for runs in zip(*rounds):
+    for runs in all_runs:
         times = [seconds for seconds, _ in runs]
         median = statistics.median(times)
         results.append(Figures(median, (max(times) - min(times)) / median,

@@ -50,7 +50,8 @@ function addButton(parent, text, action) {
 /** @param {number} ns */
 function duration(ns) {
   const unit = Math.max(0, Math.min(3, Math.floor(Math.log10(ns * 1.0005) / 3)));
-  return `${Number((ns / 1000 ** unit).toPrecision(3))} ${["ns", "µs", "ms", "s"][unit]}`;
+  // Rounded before it is divided, so that a half goes up as it does in the findings.
+  return `${Number(ns.toPrecision(3)) / 1000 ** unit} ${["ns", "µs", "ms", "s"][unit]}`;
 }
 
 /** @param {number} number */

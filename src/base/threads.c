@@ -6,6 +6,12 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+/* Nothing recurses. The usual size is that of "ulimit -s", which clusters often set to gigabytes.
+ */
+enum {
+    STACK_BYTES = 1 << 20
+};
+
 typedef struct {
     void (*work)(void *data, size_t index);
     void *data;
@@ -46,10 +52,21 @@ static void *help(void *data)
     return NULL;
 }
 
+static bool create_thread(pthread_t *helper, shared_work *shared)
+{
+    pthread_attr_t settings;
+    if (pthread_attr_init(&settings) != 0)
+        return false;
+    const bool is_created = pthread_attr_setstacksize(&settings, STACK_BYTES) == 0 &&
+                            pthread_create(helper, &settings, help, shared) == 0;
+    pthread_attr_destroy(&settings);
+    return is_created;
+}
+
 static bool start_helper(pthread_t *helper, shared_work *shared)
 {
     /* If the system allows fewer threads, those do it all. */
-    if (++helpers_at_work < og_threads() && pthread_create(helper, NULL, help, shared) == 0)
+    if (++helpers_at_work < og_threads() && create_thread(helper, shared))
         return true;
     helpers_at_work--;
     return false;

@@ -17,7 +17,7 @@ enum {
 };
 
 static const og_option options[] = {
-    [TOLERANCE] = {"tolerance", 0, "PERCENT", "also fail if the span grows by more"},
+    [TOLERANCE] = {"tolerance", 0, "PCT", "also fail if the span grows by more percent"},
     [RECOVER] = {"recover", 0, NULL, "use what the events of an invalid trace allow"},
     [JOBS] = {OG_JOBS_OPTION},
 };

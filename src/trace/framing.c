@@ -68,12 +68,12 @@ static inline uint8_t take_byte(cursor *in)
     return skip(in, 1) ? in->at[-1] : 0;
 }
 
-static uint64_t take_integer(cursor *in, size_t size)
+static inline uint64_t take_integer(cursor *in, size_t size)
 {
     return skip(in, size) ? og_decode_integer(in->at - size, size, in->byte_order) : 0;
 }
 
-static uint64_t take_compressed(cursor *in)
+static inline uint64_t take_compressed(cursor *in)
 {
     const uint8_t size = take_byte(in);
     if (size == ESCAPE)
@@ -84,7 +84,7 @@ static uint64_t take_compressed(cursor *in)
 }
 
 /* The length of the array in the few records that have a long one; else 0. */
-static uint64_t take_array_length(cursor *in, og_file_kind kind, uint8_t type)
+static inline uint64_t take_array_length(cursor *in, og_file_kind kind, uint8_t type)
 {
     if (kind == OG_EVENT_FILE && type == PROGRAM_BEGIN) {
         take_compressed(in); /* name */
@@ -117,7 +117,7 @@ static inline void skip_body(cursor *in, og_file_kind kind, uint8_t type)
 }
 
 /* Passes a record with what leads up to it, and returns its type, or that of a marker. */
-static uint8_t skip_record(cursor *in, og_file_kind kind)
+static inline uint8_t skip_record(cursor *in, og_file_kind kind)
 {
     uint8_t type = take_byte(in);
     uint8_t least_type = FIRST_RECORD_TYPE;
@@ -135,6 +135,21 @@ static uint8_t skip_record(cursor *in, og_file_kind kind)
     else if (!in->state && type != END_OF_CHUNK && type != END_OF_FILE)
         in->state = OG_FILE_CORRUPT;
     return type;
+}
+
+/* Counts the records up to a marker, which it returns. It works on copies, which stay in registers.
+ */
+static uint8_t skip_records(cursor *in, og_file_kind kind, uint64_t *records)
+{
+    cursor own = *in;
+    for (uint64_t count = 0;; count++) {
+        const uint8_t type = skip_record(&own, kind);
+        if (own.state || type < FIRST_RECORD_TYPE) {
+            *in = own;
+            *records = count;
+            return type;
+        }
+    }
 }
 
 static bool is_padding(const cursor *in)
@@ -172,9 +187,7 @@ static bool check_chunk(const chunk *piece, og_file_kind kind, og_framing *frami
     }
     cursor in = {piece->bytes + HEADER_BYTES, piece->bytes + piece->size, order, OG_FILE_WHOLE};
     uint64_t records = 0;
-    uint8_t type = skip_record(&in, kind);
-    for (; !in.state && type >= FIRST_RECORD_TYPE; type = skip_record(&in, kind))
-        records++;
+    const uint8_t type = skip_records(&in, kind, &records);
 
     const uint64_t last = og_decode_integer(piece->bytes + LAST_EVENT_AT, 8, order);
     const bool is_as_announced = kind != OG_EVENT_FILE || last == framing->records + records;

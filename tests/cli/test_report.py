@@ -100,6 +100,12 @@ def test_labels_and_warnings_are_text(browser):
     assert "dependences-not-recorded" in find("#warnings li")[0].text
 
 
+def test_page_rounds_times_as_the_findings_do(browser):
+    open_report(browser, TRACES / "otter-0.2-timed")
+    shown = browser.execute_script("return [2545, 999600].map(duration)")
+    assert shown == ["2.55 µs", "1 ms"]
+
+
 def test_report_of_many_processes_stays_small(browser):
     find = open_report(browser, generate("processes", 700))
     assert len(find("#threads path")) <= 2 * 48

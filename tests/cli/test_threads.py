@@ -57,3 +57,10 @@ def test_jobs_is_the_number_of_threads(jobs):
         assert wait_until(lambda: len(list(threads.iterdir())) == jobs)
         process.stdout.read()
     assert process.returncode == 0
+
+
+@pytest.mark.skipif(SANITIZERS != "none", reason="sanitizers reserve terabytes")
+def test_threads_take_little_of_a_memory_limit():
+    limits = f"env OPENBLAS_NUM_THREADS=1 prlimit --as={400 << 20} --stack={16 << 20}".split()
+    done = run("validate", generate("threads", 3000), "-j", "32", prefix=limits)
+    assert "2,999 tasks" in done.stdout
