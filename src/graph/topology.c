@@ -2,11 +2,15 @@
 #include "stages.h"
 
 #include <igraph.h>
+#include <pthread.h>
 
 /* igraph's copy of a graph is larger than the graph, and takes ten times as long to sort. */
 enum {
     MOST_EDGES_FOR_IGRAPH = 250000
 };
+
+/* igraph keeps global state, unless it is built not to. */
+static pthread_mutex_t igraph_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void check(igraph_error_t status)
 {
@@ -38,6 +42,7 @@ static bool sort_with_igraph(og_graph *graph)
             return false;
     igraph_t topology;
     igraph_vector_int_t order;
+    pthread_mutex_lock(&igraph_lock);
     create_topology(graph, &topology);
     check(igraph_vector_int_init(&order, 0));
     const igraph_error_t status = igraph_topological_sorting(&topology, &order, IGRAPH_OUT);
@@ -47,6 +52,7 @@ static bool sort_with_igraph(og_graph *graph)
     for (size_t i = 0; status == IGRAPH_SUCCESS && i < graph->nodes.count; i++)
         OG_PUSH(graph->order, (uint32_t)VECTOR(order)[i]);
     igraph_vector_int_destroy(&order);
+    pthread_mutex_unlock(&igraph_lock);
     return status == IGRAPH_SUCCESS;
 }
 
@@ -95,6 +101,7 @@ static void remove_cyclic_edges(og_graph *graph, bool spares_plausible, og_repor
 {
     igraph_t topology;
     igraph_vector_int_t component;
+    pthread_mutex_lock(&igraph_lock);
     create_topology(graph, &topology);
     check(igraph_vector_int_init(&component, 0));
     check(igraph_connected_components(&topology, &component, NULL, NULL, IGRAPH_STRONG));
@@ -117,6 +124,7 @@ static void remove_cyclic_edges(og_graph *graph, bool spares_plausible, og_repor
     }
     graph->edges.count = kept;
     igraph_vector_int_destroy(&component);
+    pthread_mutex_unlock(&igraph_lock);
 }
 
 void og_break_cycles(og_graph *graph, og_report *report)

@@ -233,12 +233,40 @@ static void text_in_parts_comes_in_order(void **state)
     }
 }
 
+static void sort_chain(void *data, size_t index)
+{
+    bool *is_right = data;
+    og_graph graph = {0};
+    for (uint32_t n = 0; n < 50; n++) {
+        OG_PUSH(graph.nodes, (og_node){0});
+        if (n)
+            OG_PUSH(graph.edges, (og_edge){.from = n, .to = n - 1});
+    }
+    /* On a cycle igraph frees whatever its one global list holds. */
+    const bool has_cycle = index % 2;
+    if (has_cycle)
+        OG_PUSH(graph.edges, (og_edge){.from = 0, .to = 9});
+    is_right[index] = og_graph_sort(&graph) ? !has_cycle && graph.order.items[0] == 49 : has_cycle;
+    og_graph_free(&graph);
+}
+
+static void graphs_may_be_sorted_side_by_side(void **state)
+{
+    (void)state;
+    bool is_right[10000] = {false};
+    og_set_threads(4);
+    og_share_work(OG_COUNT(is_right), 4, sort_chain, is_right);
+    for (size_t i = 0; i < OG_COUNT(is_right); i++)
+        assert_true(is_right[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(graphs_and_reports_are_the_same_however_they_are_read),
         cmocka_unit_test(events_that_wait_for_their_turn_arrive_whole_and_in_order),
         cmocka_unit_test(nothing_that_was_read_ahead_counts_once_the_sink_stops),
+        cmocka_unit_test(graphs_may_be_sorted_side_by_side),
         cmocka_unit_test(text_in_parts_comes_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
