@@ -62,8 +62,9 @@ typedef struct {
     /* By task: its own work, its depth, and its row among the constructs. */
     uint64_t *task_work_ns;
     uint32_t *task_depth, *task_row;
-    struct og_timing *timing; /* kept for og_advise */
-                              /* These three only from og_advise. */
+    /* Kept for og_advise. */
+    struct og_timing *timing;
+    /* These three only from og_advise. */
     OG_ARRAY(og_gain) gains;
     OG_ARRAY(og_symptom) symptoms;
     OG_ARRAY(og_prediction) predictions;

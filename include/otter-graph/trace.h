@@ -61,9 +61,9 @@ typedef struct {
 typedef struct {
     const og_wanted_attribute *attributes;
     size_t attribute_count;
-    /* By region, whether its Enter and Leave matter; NULL if every event does. With it, the sink is
-     * spared the events that say nothing else, but for a location's first and last. */
-    const bool *regions;
+    /* By region, 0 unless its Enter and Leave matter; NULL if every event does. With it, the sink
+     * is spared the events that say nothing else, but for a location's first and last. */
+    const uint8_t *regions;
     bool uses_undefined_region;
     /* Whether a task's regions may be left in any order, or not at all. */
     bool nests_loosely;

@@ -31,7 +31,6 @@ typedef struct {
 typedef struct {
     const og_thread_habits *habits;
     uint8_t *uses; /* by region */
-    bool *is_of_use;
     process_ids ids;
 
     bool has_begun;
@@ -83,12 +82,9 @@ void *og_thread_events_start(og_translator *out, const og_thread_habits *habits)
     thread_events *self = og_alloc(1, sizeof *self);
     self->habits = habits;
     self->uses = og_alloc(definitions->regions.count, sizeof *self->uses);
-    self->is_of_use = og_alloc(definitions->regions.count, sizeof *self->is_of_use);
-    for (size_t i = 0; i < definitions->regions.count; i++) {
+    for (size_t i = 0; i < definitions->regions.count; i++)
         self->uses[i] = find_use(definitions, habits, &definitions->regions.items[i]);
-        self->is_of_use[i] = self->uses[i] != OG_REGION_OTHER;
-    }
-    out->needs.regions = self->is_of_use;
+    out->needs.regions = self->uses;
     out->report->hides_dependences = !habits->records_everything;
     return self;
 }
@@ -463,7 +459,6 @@ void og_thread_events_finish(og_translator *out)
     thread_events *self = out->state;
     forget_ids(&self->ids);
     free(self->uses);
-    free(self->is_of_use);
     free(self->memberships.items);
     free(self->suspended.items);
     free(self->times_begun.items);

@@ -4,7 +4,7 @@
 #include "dialect.h"
 
 typedef enum {
-    OG_REGION_OTHER,
+    OG_REGION_OTHER = 0, /* which has the reader pass over it */
     OG_REGION_PARALLEL,
     OG_REGION_CREATE,
     OG_REGION_TASKWAIT,

@@ -17,7 +17,7 @@ typedef struct {
 } team_point;
 
 typedef struct {
-    uint32_t first_point, barriers;
+    uint32_t first_point;
     uint64_t end; /* when its first thread is done */
 } team_plan;
 

@@ -178,7 +178,8 @@ static void end_wait(walk *self)
         join_children(self, continue_to(self, OG_NODE_BARRIER, begin->site), NULL, true);
     } else {
         const team_plan *plan = &self->builder->plans[self->task->team];
-        if (self->point == plan->first_point + plan->barriers)
+        const og_team *team = &self->builder->graph->tasks.teams.items[self->task->team];
+        if (self->point == plan->first_point + team->barriers)
             return; /* the closing barrier, which is the region's end */
         reach_next_point(self);
         node_at(self, last_point(self)->node)->site = begin->site;
@@ -213,7 +214,7 @@ static void start_team(walk *self, const og_step *step)
     builder *all = self->builder;
     const og_team *team = &all->graph->tasks.teams.items[step->other];
     const uint32_t barriers = team->barriers;
-    all->plans[step->other] = (team_plan){(uint32_t)all->points.count, barriers, UINT64_MAX};
+    all->plans[step->other] = (team_plan){(uint32_t)all->points.count, UINT64_MAX};
     stretch(self);
     const uint32_t outer_scope = self->scope;
     self->scope = add_scope(self, OG_SCOPE_PARALLEL, OG_NONE);

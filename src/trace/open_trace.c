@@ -25,7 +25,6 @@ static OTF2_ErrorCode on_otf2_error(void *data, const char *file, uint64_t line,
 
 OTF2_Reader *og_open_otf2(const og_trace *trace)
 {
-
     OTF2_Reader *reader = OTF2_Reader_Open(trace->anchor_path);
     if (reader && OTF2_Reader_SetSerialCollectiveCallbacks(reader) != OTF2_SUCCESS) {
         OTF2_Reader_Close(reader);
