@@ -47,7 +47,7 @@ endif
 
 write_trace = executable('write-trace', 'support/write_trace.c', dependencies: support)
 
-python_modules = ['networkx', 'pytest', 'selenium']
+python_modules = ['networkx', 'pytest', 'selenium', 'xdist']
 # Debian's modules belong to the system's Python, which need not be first on the PATH.
 python = import('python').find_installation('/usr/bin/python3', modules: python_modules,
   required: false)
@@ -59,7 +59,7 @@ if python.found()
   # ThreadSanitizer is slow, and has nothing to say about the other tests.
   cli_tests = get_option('b_sanitize') == 'thread' ? 'cli/test_threads.py' : 'cli'
   test('command', python,
-    args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider',
+    args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider', '--numprocesses', 'auto',
       meson.current_source_dir() / cli_tests],
     depends: [otter_graph, write_trace] + recorder,
     env: test_environment + {
@@ -68,6 +68,6 @@ if python.found()
       'OG_TEST_SANITIZERS': get_option('b_sanitize'),
     },
     priority: 1,
-    timeout: 400,
+    timeout: 900,
   )
 endif
