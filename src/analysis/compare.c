@@ -2,9 +2,9 @@
  *
  * Threads that create no task are left out, and with them every barrier that has no tasks on one
  * of its sides: compilers differ in those. */
-#include "otter-graph/strands.h"
-#include "otter-graph/text.h"
-#include "timing.h"
+#include "analysis/timing.h"
+#include "base/text.h"
+#include "view/strands.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "timing.h"
+#include "analysis/timing.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Counts, work, span and the critical path. */
-#include "timing.h"
+#include "analysis/timing.h"
 
 static void count_nodes(og_stats *stats, const og_graph *graph)
 {

@@ -1,6 +1,6 @@
 /* A greedy scheduler: no core is idle while a node is ready. It costs nothing to start a node, a
  * started node keeps its core, and the node that became ready last goes first. */
-#include "timing.h"
+#include "analysis/timing.h"
 
 /* A node on a core or, of a team node, one thread. */
 typedef struct {

@@ -1,12 +1,12 @@
 /* The usual reasons why more cores do not help. */
-#include "timing.h"
+#include "analysis/timing.h"
 
 enum {
     SHORT_TASK_NS = 10000,
     FEWEST_SHORT_TASKS = 100,
     FEWEST_IN_CREATION_LOOP = 16,
     SMALL_PART = 10, /* a tenth: of the span, to be worth a word; of a stretch, to be overlapped */
-    MOST_OF_A_KIND = 2,
+    MAX_OF_A_KIND = 2,
 };
 
 typedef struct {
@@ -126,7 +126,7 @@ static void report_largest(const finder *self, og_symptom_kind kind)
 {
     og_stats *stats = self->stats;
     const og_graph *graph = self->timing->graph;
-    for (int reported = 0; reported < MOST_OF_A_KIND; reported++) {
+    for (int reported = 0; reported < MAX_OF_A_KIND; reported++) {
         size_t row = 0;
         for (size_t r = 0; r < stats->constructs.count; r++)
             row = self->tallies[kind][r].ns > self->tallies[kind][row].ns ? r : row;
@@ -145,7 +145,7 @@ void og_find_symptoms(og_stats *stats, const og_timing *timing, const uint64_t *
 {
     OG_EACH (row, stats->constructs)
         if (row->is_explicit && row->count >= FEWEST_SHORT_TASKS &&
-            row->median_ns < SHORT_TASK_NS && stats->symptoms.count < MOST_OF_A_KIND)
+            row->median_ns < SHORT_TASK_NS && stats->symptoms.count < MAX_OF_A_KIND)
             OG_PUSH(stats->symptoms,
                     (og_symptom){OG_SHORT_TASKS, og_copy(row->name), row->count, row->median_ns});
     if (!stats->path.count)

@@ -1,6 +1,6 @@
 /* The tables by construct and by phase. */
-#include "otter-graph/text.h"
-#include "timing.h"
+#include "analysis/timing.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 
@@ -88,9 +88,9 @@ static void describe_lengths(og_rows *rows, const og_stats *stats, const og_grap
         if (!row->is_explicit || !row->count)
             continue;
         row->median_ns = time_at_rank(own, row->count, (row->count - 1) / 2);
-        row->least_ns = time_at_rank(own, row->count, 0);
+        row->min_ns = time_at_rank(own, row->count, 0);
         row->p95_ns = time_at_rank(own, row->count, (row->count * 95 - 1) / 100);
-        row->greatest_ns = time_at_rank(own, row->count, row->count - 1);
+        row->max_ns = time_at_rank(own, row->count, row->count - 1);
     }
     free(next);
     free(lengths);

@@ -1,4 +1,4 @@
-#include "otter-graph/timeline.h"
+#include "analysis/timeline.h"
 
 uint64_t og_ns_into_run(const og_graph *graph, uint64_t time)
 {
@@ -110,7 +110,7 @@ og_activity *og_activity_of(const og_graph *graph)
 {
     const size_t threads = OG_MAX(graph->tasks.threads.count, (size_t)1);
     og_activity *activity = og_alloc(1, sizeof *activity);
-    activity->threads_per_lane = (threads + OG_MOST_LANES - 1) / OG_MOST_LANES;
+    activity->threads_per_lane = (threads + OG_MAX_LANES - 1) / OG_MAX_LANES;
     activity->lanes = (threads + activity->threads_per_lane - 1) / activity->threads_per_lane;
     sampler self = {activity, OG_BUCKETS / (double)OG_MAX(graph->usage.elapsed_ns, (uint64_t)1)};
     OG_EACH (task, graph->tasks.tasks)

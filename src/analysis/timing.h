@@ -1,7 +1,7 @@
 /* When each node can start, given cores without limit. */
 #pragma once
 
-#include "otter-graph/analysis.h"
+#include "analysis/analysis.h"
 
 /* The graph's times, packed for passes over all of it. */
 typedef struct og_timing {

@@ -1,17 +1,17 @@
 /* What faster code would do to the span. */
-#include "otter-graph/text.h"
-#include "otter-graph/threads.h"
-#include "timing.h"
+#include "analysis/timing.h"
+#include "base/text.h"
+#include "base/threads.h"
 
 /* Each try is a pass over the graph, so there is a limit to them. */
 enum {
     GAINS_KEPT = 5,
-    MOST_TRIES = 20
+    MAX_TRIES = 20
 };
 
 /* Each holds arrays as long as the graph. */
 enum {
-    MOST_THREADS = 4
+    MAX_THREADS = 4
 };
 
 typedef struct {
@@ -68,7 +68,7 @@ static void rank_gains(og_stats *stats, const og_timing *timing, uint64_t *start
         candidates.items[index].span_ns += leg->length_ns;
     }
     OG_SORT(candidates, compare_candidates);
-    for (size_t i = 0; i < OG_MIN(candidates.count, (size_t)MOST_TRIES); i++) {
+    for (size_t i = 0; i < OG_MIN(candidates.count, (size_t)MAX_TRIES); i++) {
         const candidate *tried = &candidates.items[i];
         if (tried->span_ns <=
             (stats->gains.count == GAINS_KEPT ? OG_LAST(stats->gains).gain_ns : 0))
@@ -119,7 +119,7 @@ void og_advise(og_stats *stats, const uint64_t *cores, size_t core_count)
         self.on_one_core = OG_MAX(self.on_one_core, process->work_ns);
     for (size_t i = 0; i < core_count; i++)
         OG_PUSH(stats->predictions, (og_prediction){.cores = cores[i]});
-    og_share_work(2 + core_count, MOST_THREADS, advise_part, &self);
+    og_share_work(2 + core_count, MAX_THREADS, advise_part, &self);
 }
 
 /* A file may be named without its folders, and "(initial task)" without its brackets. */

@@ -1,4 +1,4 @@
-#include "otter-graph/id_map.h"
+#include "base/id_map.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "otter-graph/memory.h"
+#include "base/memory.h"
 
 #include <malloc.h>
 #include <stdio.h>

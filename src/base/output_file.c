@@ -1,7 +1,7 @@
-#include "otter-graph/output_file.h"
+#include "base/output_file.h"
 
-#include "otter-graph/scratch.h"
-#include "otter-graph/text.h"
+#include "base/scratch.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_LINKS = 40
+    MAX_LINKS = 40
 };
 
 /* `name` in the folder that holds `path`. */
@@ -26,7 +26,7 @@ static char *follow_links(const char *start)
 {
     char *path = og_copy(start);
     char target[PATH_MAX];
-    for (int hops = 0; hops < MOST_LINKS; hops++) {
+    for (int hops = 0; hops < MAX_LINKS; hops++) {
         const ssize_t length = readlink(path, target, sizeof target - 1);
         if (length < 0)
             break;

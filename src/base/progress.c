@@ -1,4 +1,4 @@
-#include "otter-graph/progress.h"
+#include "base/progress.h"
 
 static og_progress unwatched;
 

@@ -1,4 +1,4 @@
-#include "otter-graph/scratch.h"
+#include "base/scratch.h"
 
 #include <errno.h>
 #include <signal.h>

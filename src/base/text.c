@@ -1,6 +1,6 @@
-#include "otter-graph/text.h"
+#include "base/text.h"
 
-#include "otter-graph/id_map.h"
+#include "base/id_map.h"
 
 /* dot refuses a quoted string over 16,384 bytes; escaping makes a byte at most five. */
 enum {
@@ -24,7 +24,7 @@ static bool is_printable(uint32_t code)
 /* The bytes of the printable character at `text`; 0 if there is none. */
 static size_t printable_length(const char *text)
 {
-    static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
+    static const uint32_t min_code[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
     if (bytes[0] < 0x80)
         return is_printable(bytes[0]);
@@ -37,7 +37,7 @@ static size_t printable_length(const char *text)
             return 0;
         code = code << 6 | (bytes[i] & 0x3FU);
     }
-    return code >= least_code[length] && is_printable(code) ? length : 0;
+    return code >= min_code[length] && is_printable(code) ? length : 0;
 }
 
 static const char *const escapes[][128] = {
@@ -107,18 +107,18 @@ static const char *next_character(const char *text)
     return text + (length ? length : 1);
 }
 
-void og_put_shortened(og_writer *out, const char *text, size_t most)
+void og_put_shortened(og_writer *out, const char *text, size_t max)
 {
     size_t count = plain_length(text, OG_TEXT_PLAIN);
-    if (!text[count] && count <= most) {
+    if (!text[count] && count <= max) {
         og_put_bytes(out, text, count);
         return;
     }
     for (const char *at = text + count; *at; at = next_character(at))
         count++;
     /* The end stays because it often holds what tells labels apart: a line or an index. */
-    const size_t tail = most / 3;
-    const size_t head = count > most ? most - tail - 1 : count;
+    const size_t tail = max / 3;
+    const size_t head = count > max ? max - tail - 1 : count;
     for (size_t i = 0; *text; i++, text = next_character(text)) {
         if (i == head)
             og_put(out, "…");

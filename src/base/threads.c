@@ -1,6 +1,6 @@
-#include "otter-graph/threads.h"
+#include "base/threads.h"
 
-#include "otter-graph/memory.h"
+#include "base/memory.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -72,11 +72,11 @@ static bool start_helper(pthread_t *helper, shared_work *shared)
     return false;
 }
 
-void og_share_work(size_t count, size_t most_threads, void (*work)(void *data, size_t index),
+void og_share_work(size_t count, size_t max_threads, void (*work)(void *data, size_t index),
                    void *data)
 {
     shared_work shared = {work, data, count, 0};
-    const size_t threads = OG_MIN(count, most_threads);
+    const size_t threads = OG_MIN(count, max_threads);
     pthread_t *helpers = og_alloc(threads, sizeof *helpers);
     size_t started = 0;
     while (started + 1 < threads && start_helper(&helpers[started], &shared))

@@ -1,4 +1,4 @@
-#include "otter-graph/writer.h"
+#include "base/writer.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 
 enum {
     BUFFER_BYTES = 1 << 18,
-    MOST_DIGITS = 20
+    MAX_DIGITS = 20
 };
 
 og_writer og_writer_to(int descriptor)
@@ -90,10 +90,10 @@ const char *og_writer_text(og_writer *out)
 void og_put_number(og_writer *out, uint64_t number)
 {
     size_t length = 1;
-    for (uint64_t next = 10; length < MOST_DIGITS && number >= next; next *= 10)
+    for (uint64_t next = 10; length < MAX_DIGITS && number >= next; next *= 10)
         length++;
-    if (MOST_DIGITS >= out->capacity - out->count)
-        og_writer_make_room(out, MOST_DIGITS);
+    if (MAX_DIGITS >= out->capacity - out->count)
+        og_writer_make_room(out, MAX_DIGITS);
     char *first = out->bytes + out->count;
     out->count += length;
     for (; length > 1; number /= 100) {

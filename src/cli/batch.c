@@ -1,7 +1,7 @@
 /* Converts every trace below the operands into a folder. */
-#include "convert.h"
-#include "otter-graph/text.h"
-#include "workers.h"
+#include "base/text.h"
+#include "cli/convert.h"
+#include "cli/workers.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 
 /* File systems allow 255 bytes; this leaves room for a hash and an extension. */
 enum {
-    LONGEST_STEM = 200
+    MAX_STEM_BYTES = 200
 };
 
 typedef struct {
@@ -56,9 +56,9 @@ static char *name_output(batch *self, const char *name)
     og_writer stem = {0};
     put_stem(&stem, self, name);
     const char *text = og_writer_text(&stem);
-    const bool needs_hash = stem.count > LONGEST_STEM || !is_new(&self->outputs, text);
-    text += stem.count > LONGEST_STEM ? stem.count - LONGEST_STEM : 0;
-    while (stem.count > LONGEST_STEM && (*text & 0xC0) == 0x80)
+    const bool needs_hash = stem.count > MAX_STEM_BYTES || !is_new(&self->outputs, text);
+    text += stem.count > MAX_STEM_BYTES ? stem.count - MAX_STEM_BYTES : 0;
+    while (stem.count > MAX_STEM_BYTES && (*text & 0xC0) == 0x80)
         text++;
     char *hash = needs_hash ? og_format("-%016" PRIx64, og_hash_text(name, false)) : og_copy("");
     const char *folder = self->settings->folder;
@@ -77,10 +77,10 @@ static og_exit convert(void *data, size_t job, og_writer *text)
     return og_convert_trace(self->settings, each->source, each->output, text);
 }
 
-static og_exit refuse(void *data, size_t job, const og_report *report, og_writer *text)
+static og_exit refuse(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text)
 {
     const batch *self = data;
-    return og_refuse_trace(self->items.items[job].source->name, report, false, text);
+    return og_refuse_trace(self->items.items[job].source->name, diagnosis, false, text);
 }
 
 static void finish(void *data, size_t job, og_exit status, const char *text)

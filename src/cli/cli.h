@@ -1,7 +1,7 @@
 /* The commands, and the messages that they share. */
 #pragma once
 
-#include "otter-graph/writer.h"
+#include "base/writer.h"
 
 typedef enum {
     OG_EXIT_DONE = 0,

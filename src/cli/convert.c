@@ -1,4 +1,4 @@
-#include "convert.h"
+#include "cli/convert.h"
 
 static og_exit convert(void *data, const og_source *source, og_writer *text)
 {

@@ -1,10 +1,10 @@
 /* What the user asks of a conversion, and the conversion of one trace. */
 #pragma once
 
-#include "otter-graph/output.h"
-#include "single.h"
+#include "cli/single.h"
+#include "format/output.h"
 
-#include "otter-graph/view.h"
+#include "view/view.h"
 
 typedef enum {
     OG_FORMAT_DOT,

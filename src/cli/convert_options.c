@@ -1,5 +1,5 @@
-#include "convert.h"
-#include "otter-graph/text.h"
+#include "base/text.h"
+#include "cli/convert.h"
 
 #include <strings.h>
 #include <unistd.h>
@@ -29,7 +29,7 @@ enum {
 };
 
 enum {
-    FEWEST_NODES = 20
+    MIN_NODES = 20
 };
 
 static const og_option options[] = {
@@ -67,7 +67,7 @@ static bool take_view_option(og_view_request *view, size_t index, const char *va
     case DEPTH:
         return og_take_number(name, value, 1, UINT64_MAX, &view->depth);
     case MAX_NODES:
-        return og_take_number(name, value, FEWEST_NODES, UINT64_MAX, &view->most_nodes);
+        return og_take_number(name, value, MIN_NODES, UINT64_MAX, &view->max_nodes);
     case TASK:
         view->selection.has_task = true;
         return og_take_number(name, value, 0, UINT64_MAX, &view->selection.task);
@@ -197,7 +197,7 @@ static const char *find_conflict(const og_conversion *self)
     if (self->view.kind == OG_VIEW_CONSTRUCTS && self->view.depth)
         return "constructs have no depth; leave out --depth, or give --view tree";
     if (self->format == OG_FORMAT_PERFETTO &&
-        (self->view.kind || self->view.collapsing || self->view.depth || self->view.most_nodes))
+        (self->view.kind || self->view.collapsing || self->view.depth || self->view.max_nodes))
         return "a timeline cannot be folded; narrow it with --task, --phase or --process";
     if (self->format == OG_FORMAT_HTML && self->view.kind == OG_VIEW_CONSTRUCTS)
         return "a report has the view of constructs already; leave out --view";

@@ -1,12 +1,12 @@
-#include "convert.h"
-#include "otter-graph/analysis.h"
-#include "otter-graph/output_file.h"
-#include "otter-graph/progress.h"
-#include "otter-graph/text.h"
+#include "analysis/analysis.h"
+#include "base/output_file.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "cli/convert.h"
 
 enum {
 
-    MOST_NODES_TO_DRAW = 2000
+    MAX_NODES_TO_DRAW = 2000
 };
 
 typedef struct {
@@ -32,7 +32,7 @@ static bool is_picture(og_graph_format format)
 static og_exit draw(job *self, const og_graph *view, size_t whole_nodes)
 {
     const og_conversion *settings = self->settings;
-    const bool fits_page = !settings->view.most_nodes;
+    const bool fits_page = !settings->view.max_nodes;
     const size_t drawn = view->nodes.count;
     const og_drawing outcome =
         og_write_picture(&self->file.writer, view, &self->look, og_format_names[settings->format]);
@@ -50,7 +50,7 @@ static og_exit draw(job *self, const og_graph *view, size_t whole_nodes)
         og_put_message(self->text,
                        "drew %s nodes for %s: at most %d, and what fits one page; "
                        "--max-nodes sets another budget",
-                       og_grouped(drawn).text, og_grouped(whole_nodes).text, OG_MOST_NODES_ON_PAGE);
+                       og_grouped(drawn).text, og_grouped(whole_nodes).text, OG_MAX_NODES_ON_PAGE);
     return outcome == OG_DRAWN ? OG_EXIT_DONE : OG_EXIT_TROUBLE;
 }
 
@@ -71,7 +71,7 @@ static og_exit write_view(job *self, const og_graph *view, size_t whole_nodes)
     }
     (settings->format == OG_FORMAT_DOT ? og_write_dot : og_write_graphml)(&self->file.writer, view,
                                                                           &settings->look);
-    if (view->nodes.count > MOST_NODES_TO_DRAW && !settings->view.most_nodes && !settings->folder)
+    if (view->nodes.count > MAX_NODES_TO_DRAW && !settings->view.max_nodes && !settings->folder)
         og_put_message(
             self->text, "hint: %s nodes are too many to draw; try %s--max-nodes 200, or -o out.svg",
             og_grouped(view->nodes.count).text, settings->view.collapsing ? "" : "--collapse, ");
@@ -84,7 +84,7 @@ static og_exit write_graph(job *self, og_graph *graph)
     og_mark_critical_path(graph);
     og_current_progress->stage = OG_FOLDING;
     og_graph view = {0};
-    char *mistake = is_picture(self->settings->format) && !request->most_nodes
+    char *mistake = is_picture(self->settings->format) && !request->max_nodes
                         ? og_make_page(&view, graph, request, &self->look)
                         : og_make_view(&view, graph, request);
     og_exit status = OG_EXIT_TROUBLE;
@@ -103,7 +103,7 @@ static og_exit write_run(job *self, og_loaded *trace)
     og_current_progress->stage = OG_WRITING;
     char *mistake =
         self->settings->format == OG_FORMAT_HTML
-            ? og_write_html(&self->file.writer, self->name, trace->report, &trace->graph,
+            ? og_write_html(&self->file.writer, self->name, trace->diagnosis, &trace->graph,
                             &self->settings->view, &self->look)
             : og_write_perfetto(&self->file.writer, &trace->graph, &self->settings->view.selection);
     if (!mistake)

@@ -1,6 +1,6 @@
-#include "otter-graph/stats_output.h"
-#include "otter-graph/text.h"
-#include "single.h"
+#include "base/text.h"
+#include "cli/single.h"
+#include "format/stats_output.h"
 
 #include <unistd.h>
 
@@ -67,7 +67,7 @@ static og_exit compare_graphs(const comparison *self, og_graph *old_graph, og_gr
     free(difference);
     og_stats_free(&old);
     og_stats_free(&new);
-    return og_finish_report(&out, text) ? status : OG_EXIT_TROUBLE;
+    return og_finish_output(&out, text) ? status : OG_EXIT_TROUBLE;
 }
 
 static og_exit compare(void *data, const og_source *sources, og_writer *text)

@@ -1,6 +1,6 @@
-#include "inputs.h"
+#include "cli/inputs.h"
 
-#include "otter-graph/scratch.h"
+#include "base/scratch.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -51,11 +51,11 @@ bool og_for_all_sources(og_operands operands, void (*run)(void *data, const og_s
     return has_all;
 }
 
-const og_report *og_load_source(const og_source *source, og_load_mode mode, og_graph *graph,
-                                og_report *own, bool *has_graph)
+const og_diagnosis *og_load_source(const og_source *source, og_load_mode mode, og_graph *graph,
+                                   og_diagnosis *own, bool *has_graph)
 {
-    og_report *report = source->fault ? source->fault : own;
+    og_diagnosis *diagnosis = source->fault ? source->fault : own;
     *has_graph = !source->fault && og_graph_load(graph, source, mode, own);
-    og_report_finish(report);
-    return report;
+    og_diagnosis_finish(diagnosis);
+    return diagnosis;
 }

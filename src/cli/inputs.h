@@ -1,8 +1,8 @@
 /* From a command's operands to archives, and from an archive to its graph. */
 #pragma once
 
-#include "options.h"
-#include "otter-graph/graph.h"
+#include "cli/options.h"
+#include "graph/graph.h"
 
 /* False, after a message, if there is no operand or one does not exist. */
 OG_MUST_CHECK bool og_check_operands(const char *command, og_operands operands);
@@ -16,5 +16,5 @@ OG_MUST_CHECK bool og_for_all_sources(og_operands operands,
                                       void *data);
 
 /* Returns the finished report, which is either `own` or the source's. */
-const og_report *og_load_source(const og_source *source, og_load_mode mode, og_graph *graph,
-                                og_report *own, bool *has_graph);
+const og_diagnosis *og_load_source(const og_source *source, og_load_mode mode, og_graph *graph,
+                                   og_diagnosis *own, bool *has_graph);

@@ -1,5 +1,5 @@
-#include "cli.h"
-#include "workers.h"
+#include "cli/cli.h"
+#include "cli/workers.h"
 
 static const struct {
     const char *name;

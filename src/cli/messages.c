@@ -1,5 +1,5 @@
-#include "cli.h"
-#include "otter-graph/text.h"
+#include "base/text.h"
+#include "cli/cli.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
-#include "options.h"
+#include "cli/options.h"
 
-#include "otter-graph/text.h"
+#include "base/text.h"
 
 enum {
     HELP_COLUMN = 26
@@ -102,17 +102,17 @@ bool og_parse_options(const og_command *command, int argc, char **argv, void *se
     return true;
 }
 
-bool og_take_number(const char *option, const char *value, uint64_t least, uint64_t most,
+bool og_take_number(const char *option, const char *value, uint64_t min, uint64_t max,
                     uint64_t *number)
 {
-    if (og_parse_number(value, number) && *number >= least && *number <= most)
+    if (og_parse_number(value, number) && *number >= min && *number <= max)
         return true;
-    if (most >= UINT32_MAX - 1)
-        og_trouble("--%s takes a whole number from %s up, not \"%s\"", option,
-                   og_grouped(least).text, value);
+    if (max >= UINT32_MAX - 1)
+        og_trouble("--%s takes a whole number from %s up, not \"%s\"", option, og_grouped(min).text,
+                   value);
     else
         og_trouble("--%s takes a whole number from %s to %s, not \"%s\"", option,
-                   og_grouped(least).text, og_grouped(most).text, value);
+                   og_grouped(min).text, og_grouped(max).text, value);
     return false;
 }
 

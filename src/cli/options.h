@@ -1,7 +1,7 @@
 /* A command's options: one table serves the parser and --help. */
 #pragma once
 
-#include "cli.h"
+#include "cli/cli.h"
 
 typedef struct {
     const char *name;
@@ -30,8 +30,8 @@ OG_MUST_CHECK bool og_parse_options(const og_command *command, int argc, char **
                                     void *settings, og_operands *operands, og_exit *status);
 
 /* False, after a message, unless `value` is a whole number in the range. */
-OG_MUST_CHECK bool og_take_number(const char *option, const char *value, uint64_t least,
-                                  uint64_t most, uint64_t *number);
+OG_MUST_CHECK bool og_take_number(const char *option, const char *value, uint64_t min, uint64_t max,
+                                  uint64_t *number);
 /* The same for any number from 0 up, which `unit` may follow. */
 OG_MUST_CHECK bool og_take_real(const char *option, const char *value, const char *unit,
                                 double *real);

@@ -1,7 +1,7 @@
-#include "progress_line.h"
+#include "cli/progress_line.h"
 
-#include "cli.h"
-#include "otter-graph/text.h"
+#include "base/text.h"
+#include "cli/cli.h"
 
 #include <sys/mman.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 /* One line on a terminal that says how far a long job has come. */
 #pragma once
 
-#include "otter-graph/progress.h"
+#include "base/progress.h"
 
 #include <stdbool.h>
 #include <stddef.h>

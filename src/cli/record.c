@@ -1,9 +1,9 @@
 /* Runs a program under the recorder. */
-#include "options.h"
-#include "otter-graph/record_format.h"
-#include "otter-graph/scratch.h"
-#include "otter-graph/sources.h"
-#include "otter-graph/text.h"
+#include "base/scratch.h"
+#include "base/text.h"
+#include "cli/options.h"
+#include "otf2/sources.h"
+#include "producer/record_format.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
-#include "single.h"
+#include "cli/single.h"
 
-#include "otter-graph/scratch.h"
-#include "otter-graph/text.h"
-#include "workers.h"
+#include "base/scratch.h"
+#include "base/text.h"
+#include "cli/workers.h"
 
 #include <unistd.h>
 
@@ -18,28 +18,29 @@ static og_policy policy_for_stderr(bool shows_notes)
     return (og_policy){.shows_notes = shows_notes, .uses_colour = og_wants_colour(STDERR_FILENO)};
 }
 
-og_exit og_refuse_trace(const char *name, const og_report *report, bool shows_notes,
+og_exit og_refuse_trace(const char *name, const og_diagnosis *diagnosis, bool shows_notes,
                         og_writer *text)
 {
     const og_policy policy = policy_for_stderr(shows_notes);
-    if (og_write_if_no_trace(text, name, report, &policy))
+    if (og_write_if_no_trace(text, name, diagnosis, &policy))
         return OG_EXIT_INVALID;
-    og_write_findings(text, report, &policy);
+    og_write_faults(text, diagnosis, &policy);
     og_put_message(text, "%s: nothing written; %s", name,
-                   report->is_recoverable ? "--recover builds what the events allow"
-                                          : "not even --recover can build a graph");
+                   diagnosis->is_recoverable ? "--recover builds what the events allow"
+                                             : "not even --recover can build a graph");
     return OG_EXIT_INVALID;
 }
 
-static void say_what_was_saved(const og_report *report, og_writer *text)
+static void say_what_was_saved(const og_diagnosis *diagnosis, og_writer *text)
 {
-    char *lost = og_format(" (at least %s more are lost)", og_grouped(report->events_lost).text);
-    const char *loss = report->losses & OG_LOST_EVENTS ? " (more are lost)" : "";
+    char *lost = og_format(" (at least %s more are lost)", og_grouped(diagnosis->events_lost).text);
+    const char *loss = diagnosis->losses & OG_LOST_EVENTS ? " (more are lost)" : "";
     og_put_message(text, "recovered %s task%s, %s of them incomplete, from %s event%s%s",
-                   og_grouped(report->tasks).text, og_plural(report->tasks),
-                   report->incomplete_tasks ? og_grouped(report->incomplete_tasks).text : "none",
-                   og_grouped(report->events).text, og_plural(report->events),
-                   report->events_lost ? lost : loss);
+                   og_grouped(diagnosis->tasks).text, og_plural(diagnosis->tasks),
+                   diagnosis->incomplete_tasks ? og_grouped(diagnosis->incomplete_tasks).text
+                                               : "none",
+                   og_grouped(diagnosis->events).text, og_plural(diagnosis->events),
+                   diagnosis->events_lost ? lost : loss);
     free(lost);
 }
 
@@ -48,25 +49,25 @@ bool og_load_or_refuse(og_loaded *trace, const og_source *source, bool recovers,
 {
     const og_policy policy = policy_for_stderr(shows_notes);
     bool has_graph = false;
-    trace->report = og_load_source(source, recovers ? OG_LOAD_WHAT_IS_THERE : OG_LOAD_IF_VALID,
-                                   &trace->graph, &trace->own_report, &has_graph);
+    trace->diagnosis = og_load_source(source, recovers ? OG_LOAD_WHAT_IS_THERE : OG_LOAD_IF_VALID,
+                                      &trace->graph, &trace->own_diagnosis, &has_graph);
     if (!has_graph) {
-        og_refuse_trace(source->name, trace->report, shows_notes, text);
+        og_refuse_trace(source->name, trace->diagnosis, shows_notes, text);
         return false;
     }
-    og_write_findings(text, trace->report, &policy);
-    if (og_report_has_errors(trace->report))
-        say_what_was_saved(trace->report, text);
+    og_write_faults(text, trace->diagnosis, &policy);
+    if (og_has_errors(trace->diagnosis))
+        say_what_was_saved(trace->diagnosis, text);
     return true;
 }
 
 void og_loaded_free(og_loaded *trace)
 {
     og_graph_free(&trace->graph);
-    og_report_free(&trace->own_report);
+    og_diagnosis_free(&trace->own_diagnosis);
 }
 
-bool og_finish_report(og_writer *out, og_writer *text)
+bool og_finish_output(og_writer *out, og_writer *text)
 {
     const int error = og_writer_finish(out);
     if (error)
@@ -81,10 +82,10 @@ static og_exit start(void *data, size_t job, og_writer *text)
     return self->work(self->data, self->sources.items, text);
 }
 
-static og_exit refuse(void *data, size_t job, const og_report *report, og_writer *text)
+static og_exit refuse(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text)
 {
     const single *self = data;
-    return og_refuse_trace(self->sources.items[job].name, report, false, text);
+    return og_refuse_trace(self->sources.items[job].name, diagnosis, false, text);
 }
 
 static void finish(void *data, size_t job, og_exit status, const char *text)

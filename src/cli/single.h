@@ -1,8 +1,8 @@
 /* Commands that work on one or two traces, in a worker. */
 #pragma once
 
-#include "inputs.h"
-#include "otter-graph/verdict.h"
+#include "cli/inputs.h"
+#include "format/verdict.h"
 
 /* Finds one trace for each operand, and runs `work` on them in a worker. What it writes to `text`
  * goes to standard error. */
@@ -13,8 +13,8 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
 
 typedef struct {
     og_graph graph;
-    og_report own_report;
-    const og_report *report;
+    og_diagnosis own_diagnosis;
+    const og_diagnosis *diagnosis;
 } og_loaded;
 
 /* Writes the trace's faults to `text`. Returns whether there is a graph; free it either way. */
@@ -22,7 +22,7 @@ bool og_load_or_refuse(og_loaded *trace, const og_source *source, bool recovers,
                        og_writer *text);
 void og_loaded_free(og_loaded *trace);
 /* Says why a trace gives no graph. */
-og_exit og_refuse_trace(const char *name, const og_report *report, bool shows_notes,
+og_exit og_refuse_trace(const char *name, const og_diagnosis *diagnosis, bool shows_notes,
                         og_writer *text);
 /* Flushes a report on standard output, and says so in `text` if that fails. */
-OG_MUST_CHECK bool og_finish_report(og_writer *out, og_writer *text);
+OG_MUST_CHECK bool og_finish_output(og_writer *out, og_writer *text);

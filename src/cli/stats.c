@@ -1,6 +1,6 @@
-#include "otter-graph/stats_output.h"
-#include "otter-graph/text.h"
-#include "single.h"
+#include "base/text.h"
+#include "cli/single.h"
+#include "format/stats_output.h"
 
 #include <unistd.h>
 
@@ -18,17 +18,17 @@ enum {
 };
 
 enum {
-    MOST_CORES = 1 << 20,
-    MOST_CORE_COUNTS = 32
+    MAX_CORES = 1 << 20,
+    MAX_CORE_COUNTS = 32
 };
 
 typedef struct {
     bool is_given[OPTION_COUNT];
-    uint64_t cores[MOST_CORE_COUNTS];
+    uint64_t cores[MAX_CORE_COUNTS];
     size_t core_count;
     og_strings what_ifs;
-    double least_parallelism;
-    uint64_t longest_span_ns, expected_tasks, jobs;
+    double min_parallelism;
+    uint64_t max_span_ns, expected_tasks, jobs;
 } question;
 
 static const og_option options[] = {
@@ -43,12 +43,12 @@ static const og_option options[] = {
     [JOBS] = {OG_JOBS_OPTION},
 };
 
-static void double_up_to(question *self, uint64_t most)
+static void double_up_to(question *self, uint64_t max)
 {
     self->core_count = 0;
-    for (uint64_t cores = 1; cores < most; cores *= 2)
+    for (uint64_t cores = 1; cores < max; cores *= 2)
         self->cores[self->core_count++] = cores;
-    self->cores[self->core_count++] = most;
+    self->cores[self->core_count++] = max;
 }
 
 static bool take_cores(question *self, const char *list)
@@ -57,11 +57,11 @@ static bool take_cores(question *self, const char *list)
     bool is_right = true;
     self->core_count = 0;
     for (char *rest = numbers; rest && is_right;) {
-        if (self->core_count == MOST_CORE_COUNTS) {
-            og_trouble("--cores takes at most %d numbers", MOST_CORE_COUNTS);
+        if (self->core_count == MAX_CORE_COUNTS) {
+            og_trouble("--cores takes at most %d numbers", MAX_CORE_COUNTS);
             is_right = false;
         } else {
-            is_right = og_take_number("cores", strsep(&rest, ","), 1, MOST_CORES,
+            is_right = og_take_number("cores", strsep(&rest, ","), 1, MAX_CORES,
                                       &self->cores[self->core_count++]);
         }
     }
@@ -117,9 +117,9 @@ static bool take(void *settings, size_t index, const char *value)
                        value);
         return factor_of(value) > 0;
     case MIN_PARALLELISM:
-        return og_take_real("min-parallelism", value, "", &self->least_parallelism);
+        return og_take_real("min-parallelism", value, "", &self->min_parallelism);
     case MAX_SPAN:
-        return take_duration(value, &self->longest_span_ns);
+        return take_duration(value, &self->max_span_ns);
     case JOBS:
         return og_take_jobs(value, &self->jobs);
     case EXPECT_TASKS:
@@ -167,18 +167,18 @@ static bool apply_what_ifs(const question *self, og_graph *graph, const og_stats
 static bool passes_checks(const question *self, const og_stats *stats, og_writer *text)
 {
     const double parallelism = og_ratio(stats->work_ns, stats->span_ns);
-    const bool is_too_serial = parallelism < self->least_parallelism;
-    const bool is_too_long = self->is_given[MAX_SPAN] && stats->span_ns > self->longest_span_ns;
+    const bool is_too_serial = parallelism < self->min_parallelism;
+    const bool is_too_long = self->is_given[MAX_SPAN] && stats->span_ns > self->max_span_ns;
     const bool is_miscounted = self->is_given[EXPECT_TASKS] && stats->tasks != self->expected_tasks;
     if (is_too_serial)
         og_put_message(text,
                        "check failed: the parallelism is %.4g, less than --min-parallelism %g",
-                       parallelism, self->least_parallelism);
+                       parallelism, self->min_parallelism);
     if (is_too_long)
         og_put_message(text, "check failed: the span is %s, %s more than --max-span %s",
                        og_duration(stats->span_ns).text,
-                       og_duration(stats->span_ns - self->longest_span_ns).text,
-                       og_duration(self->longest_span_ns).text);
+                       og_duration(stats->span_ns - self->max_span_ns).text,
+                       og_duration(self->max_span_ns).text);
     if (is_miscounted)
         og_put_message(text, "check failed: there are %s tasks, not --expect-tasks %s",
                        og_grouped(stats->tasks).text, og_grouped(self->expected_tasks).text);
@@ -188,8 +188,8 @@ static bool passes_checks(const question *self, const og_stats *stats, og_writer
 static og_exit report(const question *self, const char *name, og_loaded *trace, og_stats *stats,
                       og_writer *text)
 {
-    const og_study study = {name,           trace->report,  &trace->graph,  stats,
-                            stats->work_ns, stats->span_ns, &self->what_ifs};
+    const og_study study = {name,           trace->diagnosis, &trace->graph,  stats,
+                            stats->work_ns, stats->span_ns,   &self->what_ifs};
     if (!apply_what_ifs(self, &trace->graph, stats, text))
         return OG_EXIT_TROUBLE;
     if (self->what_ifs.count) {
@@ -203,7 +203,7 @@ static og_exit report(const question *self, const char *name, og_loaded *trace, 
         og_advise(stats, self->cores, self->core_count);
         (self->is_given[JSON] ? og_write_stats_json : og_write_stats_text)(&out, &study);
     }
-    if (!og_finish_report(&out, text))
+    if (!og_finish_output(&out, text))
         return OG_EXIT_TROUBLE;
     return passes_checks(self, stats, text) ? OG_EXIT_DONE : OG_EXIT_INVALID;
 }

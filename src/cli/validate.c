@@ -1,7 +1,7 @@
-#include "inputs.h"
-#include "otter-graph/text.h"
-#include "otter-graph/verdict.h"
-#include "workers.h"
+#include "base/text.h"
+#include "cli/inputs.h"
+#include "cli/workers.h"
+#include "format/verdict.h"
 
 #include <unistd.h>
 
@@ -119,27 +119,27 @@ static og_exit explain(const char *name)
     return status;
 }
 
-static og_exit judge(void *data, size_t job, const og_report *report, og_writer *text)
+static og_exit judge(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text)
 {
-    static void (*const writers[FORMAT_COUNT])(og_writer *, const char *, const og_report *,
+    static void (*const writers[FORMAT_COUNT])(og_writer *, const char *, const og_diagnosis *,
                                                const og_policy *) = {
         og_write_verdict_text, og_write_verdict_json, og_write_verdict_junit};
     const validation *self = data;
-    writers[self->format](text, self->sources->items[job].name, report, &self->policy);
-    return og_passes(report, &self->policy) ? OG_EXIT_DONE : OG_EXIT_INVALID;
+    writers[self->format](text, self->sources->items[job].name, diagnosis, &self->policy);
+    return og_passes(diagnosis, &self->policy) ? OG_EXIT_DONE : OG_EXIT_INVALID;
 }
 
 static og_exit check(void *data, size_t job, og_writer *text)
 {
     const validation *self = data;
     og_graph graph = {0};
-    og_report own = {0};
+    og_diagnosis own = {0};
     bool has_graph = false;
-    const og_report *report =
+    const og_diagnosis *diagnosis =
         og_load_source(&self->sources->items[job], OG_LOAD_TO_CHECK, &graph, &own, &has_graph);
-    const og_exit status = judge(data, job, report, text);
+    const og_exit status = judge(data, job, diagnosis, text);
     og_graph_free(&graph);
-    og_report_free(&own);
+    og_diagnosis_free(&own);
     return status;
 }
 

@@ -1,8 +1,8 @@
-#include "workers.h"
+#include "cli/workers.h"
 
-#include "otter-graph/scratch.h"
-#include "otter-graph/threads.h"
-#include "progress_line.h"
+#include "base/scratch.h"
+#include "base/threads.h"
+#include "cli/progress_line.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -18,14 +18,14 @@ enum {
 };
 
 enum {
-    MOST_WORKERS = 1024,
-    MOST_WORKERS_BY_DEFAULT = 4
+    MAX_WORKERS = 1024,
+    MAX_WORKERS_BY_DEFAULT = 4
 };
 
 static const int ending_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGTERM,
                                      SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
 
-static volatile pid_t running[MOST_WORKERS];
+static volatile pid_t running[MAX_WORKERS];
 static bool is_worker;
 
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
 
 static void clean_up(void)
 {
-    for (size_t i = 0; i < MOST_WORKERS && !is_worker; i++)
+    for (size_t i = 0; i < MAX_WORKERS && !is_worker; i++)
         if (running[i] > 0 && kill(running[i], SIGTERM) == 0)
             waitpid(running[i], NULL, 0);
     og_scratch_remove_at_exit();
@@ -135,21 +135,21 @@ static bool start_worker(pool *self, size_t slot, size_t job)
     return pid > 0;
 }
 
-static void explain_death(int ending, og_report *report)
+static void explain_death(int ending, og_diagnosis *diagnosis)
 {
     const int number = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
     for (size_t i = 0; i < OG_COUNT(ending_signals); i++)
         if (number == ending_signals[i])
             end_by_signal(number);
     if (number == SIGKILL)
-        og_report_add(report, OG_OUT_OF_MEMORY, "its reader was killed, most likely for its size");
+        og_diagnose(diagnosis, OG_OUT_OF_MEMORY, "its reader was killed, most likely for its size");
     else if (number)
-        og_report_add(report, OG_INTERNAL_ERROR, "its reader ended with: %s", strsignal(number));
+        og_diagnose(diagnosis, OG_INTERNAL_ERROR, "its reader ended with: %s", strsignal(number));
     else if (WEXITSTATUS(ending) == WORKER_OUT_OF_MEMORY)
-        og_report_add(report, OG_OUT_OF_MEMORY, "an allocation failed");
+        og_diagnose(diagnosis, OG_OUT_OF_MEMORY, "an allocation failed");
     else
-        og_report_add(report, OG_INTERNAL_ERROR, "its reader exited with %d", WEXITSTATUS(ending));
-    og_report_finish(report);
+        og_diagnose(diagnosis, OG_INTERNAL_ERROR, "its reader exited with %d", WEXITSTATUS(ending));
+    og_diagnosis_finish(diagnosis);
 }
 
 static void finish_worker(pool *self, size_t slot)
@@ -168,11 +168,11 @@ static void finish_worker(pool *self, size_t slot)
         outcome->status = (og_exit)status;
         return;
     }
-    og_report report = {0};
-    explain_death(ending, &report);
+    og_diagnosis diagnosis = {0};
+    explain_death(ending, &diagnosis);
     outcome->text.count = 0;
-    outcome->status = self->jobs->died(self->jobs->data, job, &report, &outcome->text);
-    og_report_free(&report);
+    outcome->status = self->jobs->died(self->jobs->data, job, &diagnosis, &outcome->text);
+    og_diagnosis_free(&diagnosis);
 }
 
 static void wait_for_news(pool *self)
@@ -214,9 +214,9 @@ static size_t fill_slots(pool *self, size_t next, size_t count)
 
 void og_run_jobs(const og_jobs *jobs, size_t count, size_t cores)
 {
-    const size_t most_slots = cores ? MOST_WORKERS : MOST_WORKERS_BY_DEFAULT;
+    const size_t max_slots = cores ? MAX_WORKERS : MAX_WORKERS_BY_DEFAULT;
     cores = cores ? cores : og_usable_cores();
-    const size_t slots = OG_MIN(OG_MIN(cores, count), most_slots);
+    const size_t slots = OG_MIN(OG_MIN(cores, count), max_slots);
     og_set_threads(slots ? cores / slots : 1);
     pool self = {jobs,
                  og_alloc(count, sizeof(result)),

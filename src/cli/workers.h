@@ -2,15 +2,15 @@
  * then costs a message, and the other traces are still done. */
 #pragma once
 
-#include "cli.h"
-#include "otter-graph/diagnostics.h"
+#include "base/diagnostics.h"
+#include "cli/cli.h"
 
 typedef struct {
     void *data;
     /* In the worker. What it writes to `text` reaches `done`. */
     og_exit (*work)(void *data, size_t job, og_writer *text);
     /* In the parent, in place of `work`'s result, if the worker died. The report says how. */
-    og_exit (*died)(void *data, size_t job, const og_report *report, og_writer *text);
+    og_exit (*died)(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text);
     /* In the parent, in the order of the jobs. */
     void (*done)(void *data, size_t job, og_exit status, const char *text);
     bool prints_to_terminal; /* `work` itself does, so a line of progress would be in its way */

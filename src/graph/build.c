@@ -1,5 +1,5 @@
 /* Walks every task, parents first, and then adds what needs all nodes to be there. */
-#include "builder.h"
+#include "graph/builder.h"
 
 static void deduct_unmarked_waits(const builder *self)
 {

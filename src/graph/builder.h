@@ -1,7 +1,7 @@
 /* What the walks over the tasks share with the passes that follow them. */
 #pragma once
 
-#include "stages.h"
+#include "graph/stages.h"
 
 typedef struct {
     uint64_t offset;

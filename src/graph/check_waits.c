@@ -1,18 +1,18 @@
 /* Checks that each task ends the waits and taskgroups that it begins, and that the threads of a
  * team pass the same barriers. The walk makes the best of what is reported here. */
-#include "stages.h"
+#include "graph/stages.h"
 
 typedef struct {
     og_tasks *tasks;
-    og_report *report;
+    og_diagnosis *diagnosis;
     og_task *task;
     OG_ARRAY(const og_step *) open_groups;
 } checker;
 
 static void report_unbalanced(const checker *self, const og_step *step, const char *what)
 {
-    og_report_add(self->report, OG_UNBALANCED_REGION, "location %" PRIu64 ", task %" PRIu64 " %s",
-                  self->tasks->threads.items[step->timeline].location, self->task->id, what);
+    og_diagnose(self->diagnosis, OG_UNBALANCED_REGION, "location %" PRIu64 ", task %" PRIu64 " %s",
+                self->tasks->threads.items[step->timeline].location, self->task->id, what);
     self->task->is_incomplete = true;
 }
 
@@ -37,19 +37,19 @@ static void count_team_barriers(const checker *self, const og_step *fork)
 {
     const og_tasks *tasks = self->tasks;
     og_team *team = &tasks->teams.items[fork->other];
-    uint32_t most[2] = {0, 0}; /* of the threads that are cut short, and of the others */
+    uint32_t max[2] = {0, 0}; /* of the threads that are cut short, and of the others */
     uint32_t fewest = UINT32_MAX;
     for (uint32_t m = 0; m < team->member_count; m++) {
         const og_task *member = &tasks->tasks.items[tasks->members[team->first_member + m]];
         const uint32_t count = count_barriers(tasks, member, team->member_count == 1);
-        most[member->is_ended] = OG_MAX(most[member->is_ended], count);
+        max[member->is_ended] = OG_MAX(max[member->is_ended], count);
         fewest = member->is_ended ? OG_MIN(fewest, count) : fewest;
     }
-    if (fewest < most[true]) {
+    if (fewest < max[true]) {
         report_unbalanced(self, fork, "starts a team whose threads pass unequally many barriers");
         team->is_incomplete = true;
     }
-    team->barriers = most[fewest != UINT32_MAX];
+    team->barriers = max[fewest != UINT32_MAX];
 }
 
 static void check_task(checker *self)
@@ -94,9 +94,9 @@ static void check_task(checker *self)
         report_unbalanced(self, *begin, "ends inside a taskgroup");
 }
 
-void og_check_waits(og_tasks *tasks, og_report *report)
+void og_check_waits(og_tasks *tasks, og_diagnosis *diagnosis)
 {
-    checker self = {.tasks = tasks, .report = report};
+    checker self = {.tasks = tasks, .diagnosis = diagnosis};
     OG_EACH (task, tasks->tasks) {
         self.task = task;
         check_task(&self);

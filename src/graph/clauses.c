@@ -3,8 +3,8 @@
  * The tasks that name one address form sets, one after another. A set is a task that writes, or a
  * run of tasks with the same one of in, inoutset and mutexinoutset. Each waits for the set before.
  */
-#include "otter-graph/record_format.h"
-#include "stages.h"
+#include "graph/stages.h"
+#include "producer/record_format.h"
 
 /* Sets are lists in one array, newest member first. */
 typedef struct {

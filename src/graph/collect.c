@@ -1,13 +1,13 @@
 /* From timelines of records to tasks with steps. */
-#include "otter-graph/limits.h"
-#include "otter-graph/text.h"
-#include "stages.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "graph/stages.h"
 
 #include <assert.h>
 
 typedef struct {
     og_tasks *tasks;
-    og_report *report;
+    og_diagnosis *diagnosis;
     const og_timeline *timeline;
     og_id_map task_ids, team_ids; /* of the present process */
     og_id_map addresses;
@@ -71,8 +71,8 @@ static uint32_t number_team(collector *self, uint64_t id)
 
 static void report_task(const collector *self, og_code code, const og_task *task, const char *what)
 {
-    og_report_add(self->report, code, "location %" PRIu64 ", task %" PRIu64 "%s",
-                  self->timeline->id, task->id, what);
+    og_diagnose(self->diagnosis, code, "location %" PRIu64 ", task %" PRIu64 "%s",
+                self->timeline->id, task->id, what);
 }
 
 /* NULL if the task exists already. */
@@ -294,9 +294,9 @@ static void distribute_steps(og_tasks *tasks, og_records *records)
     }
 }
 
-bool og_collect_tasks(og_tasks *tasks, og_records *records, og_report *report)
+bool og_collect_tasks(og_tasks *tasks, og_records *records, og_diagnosis *diagnosis)
 {
-    collector self = {.tasks = tasks, .report = report};
+    collector self = {.tasks = tasks, .diagnosis = diagnosis};
     uint32_t thread = 0;
     OG_PUSH(tasks->initials, OG_NONE);
     OG_EACH (timeline, records->timelines) {
@@ -315,13 +315,13 @@ bool og_collect_tasks(og_tasks *tasks, og_records *records, og_report *report)
 
     tasks->address_count = (uint32_t)self.addresses.count;
     og_id_map_free(&self.addresses);
-    const bool is_within_limit = tasks->tasks.count <= OG_MOST_TASKS;
+    const bool is_within_limit = tasks->tasks.count <= OG_MAX_TASKS;
     if (is_within_limit) {
         list_members(&self);
         distribute_steps(tasks, records);
     } else {
-        og_report_add(report, OG_LIMIT_EXCEEDED, "%s tasks; the limit is %s",
-                      og_grouped(tasks->tasks.count).text, og_grouped(OG_MOST_TASKS).text);
+        og_diagnose(diagnosis, OG_LIMIT_EXCEEDED, "%s tasks; the limit is %s",
+                    og_grouped(tasks->tasks.count).text, og_grouped(OG_MAX_TASKS).text);
     }
     free(self.members.items);
     og_records_free(records);

@@ -1,52 +1,53 @@
-#include "otter-graph/progress.h"
-#include "otter-graph/translate.h"
-#include "stages.h"
+#include "base/progress.h"
+#include "graph/stages.h"
+#include "producer/translate.h"
 
-static void mark_incomplete(og_graph *graph, og_report *report)
+static void mark_incomplete(og_graph *graph, og_diagnosis *diagnosis)
 {
     OG_EACH (task, graph->tasks.tasks)
-        report->incomplete_tasks += task->is_incomplete && task->type == OG_TASK_EXPLICIT;
+        diagnosis->incomplete_tasks += task->is_incomplete && task->type == OG_TASK_EXPLICIT;
     OG_EACH (node, graph->nodes)
         node->is_incomplete = node->is_incomplete || og_task_of(graph, node)->is_incomplete;
 }
 
-static bool is_wanted(og_load_mode mode, const og_report *report)
+static bool is_wanted(og_load_mode mode, const og_diagnosis *diagnosis)
 {
-    return mode == OG_LOAD_IF_VALID ? !og_report_has_errors(report) : mode != OG_LOAD_TO_CHECK;
+    return mode == OG_LOAD_IF_VALID ? !og_has_errors(diagnosis) : mode != OG_LOAD_TO_CHECK;
 }
 
 bool og_graph_from_records(og_graph *graph, og_records *records, og_load_mode mode,
-                           og_report *report)
+                           og_diagnosis *diagnosis)
 {
     og_current_progress->stage = OG_BUILDING;
-    if (!og_tasks_build(&graph->tasks, records, report))
+    if (!og_tasks_build(&graph->tasks, records, diagnosis))
         return false;
     /* All that nodes can add to the report is a cycle of dependences that the trace spells out. */
     const bool may_have_cycle = graph->tasks.dependences.count;
-    if (may_have_cycle || is_wanted(mode, report)) {
+    if (may_have_cycle || is_wanted(mode, diagnosis)) {
         og_derive_dependences(&graph->tasks);
         og_build_nodes(graph);
         if (graph->tasks.dependences.count)
-            og_break_cycles(graph, report);
+            og_break_cycles(graph, diagnosis);
     }
-    mark_incomplete(graph, report);
+    mark_incomplete(graph, diagnosis);
     if (!graph->keeps_times) {
         free(graph->tasks.steps);
         graph->tasks.steps = NULL;
     }
-    return is_wanted(mode, report) && (graph->order.count || og_graph_sort(graph));
+    return is_wanted(mode, diagnosis) && (graph->order.count || og_graph_sort(graph));
 }
 
-bool og_graph_load(og_graph *graph, const og_source *source, og_load_mode mode, og_report *report)
+bool og_graph_load(og_graph *graph, const og_source *source, og_load_mode mode,
+                   og_diagnosis *diagnosis)
 {
-    og_trace *trace = og_trace_open(source, &graph->names, report);
+    og_trace *trace = og_trace_open(source, &graph->names, diagnosis);
     if (!trace)
         return false;
     og_records records = {0};
-    report->is_recoverable = og_translate(trace, &records, report) && report->events;
+    diagnosis->is_recoverable = og_translate(trace, &records, diagnosis) && diagnosis->events;
     og_trace_close(trace);
-    const bool is_usable = report->is_recoverable || !og_report_has_errors(report);
-    const bool has_graph = is_usable && og_graph_from_records(graph, &records, mode, report);
+    const bool is_usable = diagnosis->is_recoverable || !og_has_errors(diagnosis);
+    const bool has_graph = is_usable && og_graph_from_records(graph, &records, mode, diagnosis);
     og_records_free(&records);
     return has_graph;
 }
@@ -103,7 +104,7 @@ og_summary og_summary_of(const og_graph *graph, size_t node)
                         .tasks = begins_task && og_task_of(graph, own)->type == OG_TASK_EXPLICIT,
                         .count = 1,
                         .times = 1,
-                        .fewest_times = 1};
+                        .min_times = 1};
 }
 
 const char *og_phase_of(const og_graph *graph, const og_node *node)

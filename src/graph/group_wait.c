@@ -3,7 +3,7 @@
  * If the group outlives its last task by a good part of the stretch, the task was still working
  * and never waited. Otherwise it waited until that last end: from when its thread first turned to
  * another task or, if it never did, from its last step. */
-#include "stages.h"
+#include "graph/stages.h"
 
 enum {
     GOOD_PART = 10

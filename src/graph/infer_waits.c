@@ -3,7 +3,7 @@
  * A barrier is one wait from each thread of a team, such that no thread leaves before all have
  * come and all tasks created so far have ended. Taskwaits meet that only by chance, so as many
  * barriers are read as fit. The earliest and the latest way to fit them bound every other way. */
-#include "stages.h"
+#include "graph/stages.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     const og_tasks *tasks;
-    og_report *report;
+    og_diagnosis *diagnosis;
     const uint64_t *subtree_end;
     thread *threads;
     size_t size;
@@ -163,10 +163,10 @@ static void report_doubt(const team_reading *team, size_t member, size_t wait)
     const thread *self = &team->threads[member];
     const og_step *begin = self->waits.items[wait].begin;
     if (team->has_tasks)
-        og_report_add(team->report, OG_SYNC_KIND_INFERRED,
-                      "location %" PRIu64 ", task %" PRIu64 ", the wait at tick %" PRIu64,
-                      team->tasks->threads.items[begin->timeline].location, self->task->id,
-                      begin->time);
+        og_diagnose(team->diagnosis, OG_SYNC_KIND_INFERRED,
+                    "location %" PRIu64 ", task %" PRIu64 ", the wait at tick %" PRIu64,
+                    team->tasks->threads.items[begin->timeline].location, self->task->id,
+                    begin->time);
 }
 
 static void read_team(team_reading *team)
@@ -219,11 +219,11 @@ static uint64_t *find_subtree_ends(const og_tasks *tasks)
     return ends;
 }
 
-static void read_teams(og_tasks *tasks, og_report *report)
+static void read_teams(og_tasks *tasks, og_diagnosis *diagnosis)
 {
     uint64_t *subtree_end = find_subtree_ends(tasks);
     OG_EACH (members, tasks->teams) {
-        team_reading team = {tasks, report, subtree_end, NULL, members->member_count, false};
+        team_reading team = {tasks, diagnosis, subtree_end, NULL, members->member_count, false};
         team.threads = og_alloc(team.size, sizeof *team.threads);
         for (size_t m = 0; m < team.size; m++) {
             team.threads[m].task = &tasks->tasks.items[tasks->members[members->first_member + m]];
@@ -253,13 +253,13 @@ static bool has_unnamed(const og_tasks *tasks, const og_task *task, bool settles
     return has_any;
 }
 
-void og_infer_waits(og_tasks *tasks, og_report *report)
+void og_infer_waits(og_tasks *tasks, og_diagnosis *diagnosis)
 {
     bool needs_reading = false;
     OG_EACH (task, tasks->tasks)
         needs_reading = needs_reading || (og_is_member(task) && has_unnamed(tasks, task, false));
     if (needs_reading)
-        read_teams(tasks, report);
+        read_teams(tasks, diagnosis);
     OG_EACH (task, tasks->tasks)
         has_unnamed(tasks, task, true);
 }

@@ -1,20 +1,20 @@
 /* The stages from records to graph, in the order that they run. */
 #pragma once
 
-#include "otter-graph/graph.h"
+#include "graph/graph.h"
 
 #include <inttypes.h>
 
 /* Numbers the tasks and teams, and gives each task its steps. Uses up the records. */
-OG_MUST_CHECK bool og_collect_tasks(og_tasks *tasks, og_records *records, og_report *report);
+OG_MUST_CHECK bool og_collect_tasks(og_tasks *tasks, og_records *records, og_diagnosis *diagnosis);
 /* The first initial task of a process, which is made up if the trace has none. */
 uint32_t og_initial_task(og_tasks *tasks, uint32_t process);
 
 /* Decides for each unnamed wait whether it is a taskwait or a barrier. */
-void og_infer_waits(og_tasks *tasks, og_report *report);
+void og_infer_waits(og_tasks *tasks, og_diagnosis *diagnosis);
 
 /* Reports waits that do not pair up, and counts the barriers of each team. */
-void og_check_waits(og_tasks *tasks, og_report *report);
+void og_check_waits(og_tasks *tasks, og_diagnosis *diagnosis);
 
 /* Adds the dependences that follow from depend clauses. These lead from one sibling to a later one,
  * and so close no cycle. */
@@ -34,4 +34,4 @@ typedef struct {
 uint64_t og_estimate_group_wait(const og_closing_stretch *stretch, uint64_t last_end);
 
 /* Reports the depend edges that lie on cycles, removes them, and fills `order`. */
-void og_break_cycles(og_graph *graph, og_report *report);
+void og_break_cycles(og_graph *graph, og_diagnosis *diagnosis);

@@ -1,6 +1,6 @@
 /* Orders the steps of each task and the tasks of the tree, and checks each task's life. */
-#include "otter-graph/text.h"
-#include "stages.h"
+#include "base/text.h"
+#include "graph/stages.h"
 
 /* Merges two runs that are in order. On a tie the task stays on the thread that it is on, since it
  * cannot go on elsewhere before it has left that. */
@@ -45,18 +45,18 @@ static void sort_steps(og_step *steps, size_t count)
     free(merged);
 }
 
-static void report_task(const og_tasks *tasks, og_report *report, og_code code, const og_task *task,
-                        const char *what)
+static void report_task(const og_tasks *tasks, og_diagnosis *diagnosis, og_code code,
+                        const og_task *task, const char *what)
 {
     if (task->step_count)
-        og_report_add(report, code, "location %" PRIu64 ", task %" PRIu64 "%s",
-                      tasks->threads.items[og_steps_of(tasks, task)->timeline].location, task->id,
-                      what);
+        og_diagnose(diagnosis, code, "location %" PRIu64 ", task %" PRIu64 "%s",
+                    tasks->threads.items[og_steps_of(tasks, task)->timeline].location, task->id,
+                    what);
     else
-        og_report_add(report, code, "task %" PRIu64 "%s", task->id, what);
+        og_diagnose(diagnosis, code, "task %" PRIu64 "%s", task->id, what);
 }
 
-static void check_life(const og_tasks *tasks, og_task *task, og_report *report)
+static void check_life(const og_tasks *tasks, og_task *task, og_diagnosis *diagnosis)
 {
     og_step *steps = og_steps_of(tasks, task);
     sort_steps(steps, task->step_count);
@@ -67,19 +67,19 @@ static void check_life(const og_tasks *tasks, og_task *task, og_report *report)
         has_ended = has_ended || step->kind == OG_END;
     }
     if (!task->is_created)
-        report_task(tasks, report, OG_UNKNOWN_TASK, task, "");
+        report_task(tasks, diagnosis, OG_UNKNOWN_TASK, task, "");
     else if (!task->is_ended)
-        report_task(tasks, report, OG_UNFINISHED_TASK, task,
+        report_task(tasks, diagnosis, OG_UNFINISHED_TASK, task,
                     task->is_started ? " starts but does not end" : " does not start");
     else if (!task->is_started && !task->is_cancelled)
-        report_task(tasks, report, OG_UNBALANCED_REGION, task, " ends but does not start");
+        report_task(tasks, diagnosis, OG_UNBALANCED_REGION, task, " ends but does not start");
     else
         return;
     task->is_incomplete = true;
 }
 
 /* Sets each parent that a step names. */
-static void link_parents(og_tasks *tasks, og_report *report)
+static void link_parents(og_tasks *tasks, og_diagnosis *diagnosis)
 {
     for (uint32_t i = 0; i < tasks->tasks.count; i++) {
         const og_task *task = &tasks->tasks.items[i];
@@ -89,7 +89,7 @@ static void link_parents(og_tasks *tasks, og_report *report)
                 og_task *child = &tasks->tasks.items[step->other];
                 child->parent = i;
                 if (child->step_count && og_steps_of(tasks, child)->time < step->time)
-                    report_task(tasks, report, OG_TIME_REVERSED, child,
+                    report_task(tasks, diagnosis, OG_TIME_REVERSED, child,
                                 " starts before it is created");
             } else if (step->kind == OG_FORK) {
                 const og_team *team = &tasks->teams.items[step->other];
@@ -100,7 +100,7 @@ static void link_parents(og_tasks *tasks, og_report *report)
     }
 }
 
-static void check_teams(og_tasks *tasks, og_report *report)
+static void check_teams(og_tasks *tasks, og_diagnosis *diagnosis)
 {
     OG_EACH (team, tasks->teams) {
         const uint32_t *members = tasks->members + team->first_member;
@@ -109,7 +109,7 @@ static void check_teams(og_tasks *tasks, og_report *report)
             team->is_incomplete =
                 team->is_incomplete || tasks->tasks.items[members[m]].is_incomplete;
         if (!team->is_forked && team->member_count)
-            report_task(tasks, report, OG_UNKNOWN_TASK, &tasks->tasks.items[members[0]],
+            report_task(tasks, diagnosis, OG_UNKNOWN_TASK, &tasks->tasks.items[members[0]],
                         " is in a parallel region that no task starts");
     }
 }
@@ -155,12 +155,12 @@ static uint32_t find_top(const og_tasks *tasks, uint32_t index, uint8_t *is_clim
     return index;
 }
 
-static void order_tasks(og_tasks *tasks, og_report *report)
+static void order_tasks(og_tasks *tasks, og_diagnosis *diagnosis)
 {
     /* Each process may yet gain an initial task. */
-    const size_t most = tasks->tasks.count + tasks->initials.count;
-    uint8_t *is_ordered = og_alloc(most, 1);
-    uint8_t *is_climbed = og_alloc(most, 1);
+    const size_t max = tasks->tasks.count + tasks->initials.count;
+    uint8_t *is_ordered = og_alloc(max, 1);
+    uint8_t *is_climbed = og_alloc(max, 1);
     og_indices stack = {0};
     for (uint32_t i = 0; i < tasks->tasks.count; i++)
         if (tasks->tasks.items[i].type == OG_TASK_INITIAL)
@@ -172,8 +172,8 @@ static void order_tasks(og_tasks *tasks, og_report *report)
         const uint32_t initial = og_initial_task(tasks, tasks->tasks.items[top].process);
         og_task *task = &tasks->tasks.items[top];
         if (task->parent != OG_NONE) {
-            report_task(tasks, report, OG_CYCLE, task, " is its own ancestor");
-            og_report_advise(report, OG_CYCLE, "check the parent that each task is given");
+            report_task(tasks, diagnosis, OG_CYCLE, task, " is its own ancestor");
+            og_add_advice(diagnosis, OG_CYCLE, "check the parent that each task is given");
         }
         task->parent = initial;
         task->is_adopted = task->is_incomplete = true;
@@ -185,59 +185,60 @@ static void order_tasks(og_tasks *tasks, og_report *report)
     free(is_climbed);
 }
 
-static void count_tasks(const og_tasks *tasks, const char *outside_region_cause, og_report *report)
+static void count_tasks(const og_tasks *tasks, const char *outside_region_cause,
+                        og_diagnosis *diagnosis)
 {
     OG_EACH (task, tasks->tasks) {
         if (task->type != OG_TASK_EXPLICIT)
             continue;
-        report->tasks++;
+        diagnosis->tasks++;
         if (outside_region_cause && task->team == OG_NONE)
-            report->findings[OG_NO_PARALLEL_REGION].count++;
+            diagnosis->faults[OG_NO_PARALLEL_REGION].count++;
     }
-    if (!report->tasks) {
-        report->findings[OG_NO_TASKS].count = 1;
-        og_report_headline(report, OG_NO_TASKS, "the trace has no explicit tasks");
+    if (!diagnosis->tasks) {
+        diagnosis->faults[OG_NO_TASKS].count = 1;
+        og_set_headline(diagnosis, OG_NO_TASKS, "the trace has no explicit tasks");
     }
 }
 
 static void explain_tasks_outside_regions(const og_tasks *tasks, const char *cause,
-                                          og_report *report)
+                                          og_diagnosis *diagnosis)
 {
     /* A task with no known parent has no known team either. */
-    if (og_report_has(report, OG_UNKNOWN_TASK) || og_report_has(report, OG_CYCLE))
-        report->findings[OG_NO_PARALLEL_REGION].count = 0;
-    if (!og_report_has(report, OG_NO_PARALLEL_REGION))
+    if (og_has_fault(diagnosis, OG_UNKNOWN_TASK) || og_has_fault(diagnosis, OG_CYCLE))
+        diagnosis->faults[OG_NO_PARALLEL_REGION].count = 0;
+    if (!og_has_fault(diagnosis, OG_NO_PARALLEL_REGION))
         return;
-    const uint64_t count = report->findings[OG_NO_PARALLEL_REGION].count;
+    const uint64_t count = diagnosis->faults[OG_NO_PARALLEL_REGION].count;
     if (!tasks->teams.count)
-        og_report_headline(report, OG_NO_PARALLEL_REGION,
-                           "no parallel begin found: %s task%s ran outside any parallel region",
-                           og_grouped(count).text, og_plural(count));
-    og_report_cause(report, OG_NO_PARALLEL_REGION, "%s", cause);
-    og_report_advise(report, OG_UNDEFINED_REGION, "%s", "");
-    og_report_advise(report, OG_UNDEFINED_COMM, "%s", "");
-    if (og_report_has_errors(report))
-        og_report_advise(report, OG_NO_PARALLEL_REGION, "%s; --recover builds the graph as it is",
-                         og_diagnostics[OG_NO_PARALLEL_REGION].advice);
+        og_set_headline(diagnosis, OG_NO_PARALLEL_REGION,
+                        "no parallel begin found: %s task%s ran outside any parallel region",
+                        og_grouped(count).text, og_plural(count));
+    og_set_cause(diagnosis, OG_NO_PARALLEL_REGION, "%s", cause);
+    og_add_advice(diagnosis, OG_UNDEFINED_REGION, "%s", "");
+    og_add_advice(diagnosis, OG_UNDEFINED_COMM, "%s", "");
+    if (og_has_errors(diagnosis))
+        og_add_advice(diagnosis, OG_NO_PARALLEL_REGION, "%s; --recover builds the graph as it is",
+                      og_diagnostics[OG_NO_PARALLEL_REGION].advice);
 }
 
-bool og_tasks_build(og_tasks *tasks, og_records *records, og_report *report)
+bool og_tasks_build(og_tasks *tasks, og_records *records, og_diagnosis *diagnosis)
 {
     const char *outside_region_cause = records->outside_region_cause;
     tasks->ticks_per_second = records->ticks_per_second;
-    if (!og_collect_tasks(tasks, records, report))
+    if (!og_collect_tasks(tasks, records, diagnosis))
         return false;
     if (!tasks->tasks.count)
         og_initial_task(tasks, 0);
     OG_EACH (task, tasks->tasks)
-        check_life(tasks, task, report);
-    link_parents(tasks, report);
-    check_teams(tasks, report);
-    order_tasks(tasks, report);
-    count_tasks(tasks, outside_region_cause, report);
-    explain_tasks_outside_regions(tasks, outside_region_cause, report);
-    og_infer_waits(tasks, report);
-    og_check_waits(tasks, report);
+        check_life(tasks, task, diagnosis);
+    link_parents(tasks, diagnosis);
+    check_teams(tasks, diagnosis);
+    order_tasks(tasks, diagnosis);
+    count_tasks(tasks, outside_region_cause, diagnosis);
+    explain_tasks_outside_regions(tasks, outside_region_cause, diagnosis);
+    og_infer_waits(tasks, diagnosis);
+    og_check_waits(tasks, diagnosis);
     return true;
 }
 

@@ -1,12 +1,12 @@
 /* The graph in igraph, which sorts it and finds its cycles. */
-#include "stages.h"
+#include "graph/stages.h"
 
 #include <igraph.h>
 #include <pthread.h>
 
 /* igraph's copy of a graph is larger than the graph, and takes ten times as long to sort. */
 enum {
-    MOST_EDGES_FOR_IGRAPH = 250000
+    MAX_EDGES_FOR_IGRAPH = 250000
 };
 
 /* igraph keeps global state, unless it is built not to. */
@@ -87,8 +87,8 @@ bool og_graph_sort(og_graph *graph)
 {
     free(graph->order.items);
     graph->order = (og_indices){0};
-    return graph->edges.count > MOST_EDGES_FOR_IGRAPH ? sort_depth_first(graph)
-                                                      : sort_with_igraph(graph);
+    return graph->edges.count > MAX_EDGES_FOR_IGRAPH ? sort_depth_first(graph)
+                                                     : sort_with_igraph(graph);
 }
 
 /* Whether the run itself shows that the successor did not wait. */
@@ -97,7 +97,7 @@ static bool is_contradicted(const og_tasks *tasks, const og_task *before, const 
     return after->step_count && og_steps_of(tasks, after)->time < before->end_time;
 }
 
-static void remove_cyclic_edges(og_graph *graph, bool spares_plausible, og_report *report)
+static void remove_cyclic_edges(og_graph *graph, bool spares_plausible, og_diagnosis *diagnosis)
 {
     igraph_t topology;
     igraph_vector_int_t component;
@@ -117,9 +117,9 @@ static void remove_cyclic_edges(og_graph *graph, bool spares_plausible, og_repor
             graph->edges.items[kept++] = *edge;
             continue;
         }
-        og_report_add(report, OG_CYCLE,
-                      "task %" PRIu64 " depends on task %" PRIu64 ", which must follow it",
-                      after->id, before->id);
+        og_diagnose(diagnosis, OG_CYCLE,
+                    "task %" PRIu64 " depends on task %" PRIu64 ", which must follow it", after->id,
+                    before->id);
         before->is_incomplete = after->is_incomplete = true;
     }
     graph->edges.count = kept;
@@ -127,11 +127,11 @@ static void remove_cyclic_edges(og_graph *graph, bool spares_plausible, og_repor
     pthread_mutex_unlock(&igraph_lock);
 }
 
-void og_break_cycles(og_graph *graph, og_report *report)
+void og_break_cycles(og_graph *graph, og_diagnosis *diagnosis)
 {
     for (int round = 0; !og_graph_sort(graph); round++) {
         if (round > 1)
             abort();
-        remove_cyclic_edges(graph, round == 0, report);
+        remove_cyclic_edges(graph, round == 0, diagnosis);
     }
 }

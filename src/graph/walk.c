@@ -3,7 +3,7 @@
  * A parent's walk gives each child two nodes. Its `join` is the first that waits for the child;
  * its `cover` is the first that waits for all below the child too. Where a task has no such node
  * of its own, its children get its cover. Times stay in ticks until the end. */
-#include "builder.h"
+#include "graph/builder.h"
 
 #include <assert.h>
 

@@ -1,6 +1,6 @@
-#include "otter-graph/records.h"
+#include "model/records.h"
 
-#include "otter-graph/text.h"
+#include "base/text.h"
 
 uint32_t og_string_add(og_string_table *table, const char *text, size_t length)
 {

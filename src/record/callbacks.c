@@ -1,6 +1,6 @@
 /* The OMPT tool. A task's data is its name, thread and generation, so nothing is kept for it. */
-#include "otter-graph/record_format.h"
-#include "recorder.h"
+#include "producer/record_format.h"
+#include "record/recorder.h"
 
 #include <omp-tools.h>
 

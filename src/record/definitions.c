@@ -1,7 +1,7 @@
-#include "definitions.h"
+#include "record/definitions.h"
 
-#include "otter-graph/record_format.h"
-#include "places.h"
+#include "producer/record_format.h"
+#include "record/places.h"
 
 #include <errno.h>
 #include <stdio.h>

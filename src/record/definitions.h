@@ -1,7 +1,7 @@
 /* The global definitions, written when the program ends. */
 #pragma once
 
-#include "recorder.h"
+#include "record/recorder.h"
 
 /* `tracks` is by number. */
 void og_write_definitions(OTF2_GlobalDefWriter *writer, og_track *const *tracks, uint32_t count,

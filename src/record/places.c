@@ -1,4 +1,4 @@
-#include "places.h"
+#include "record/places.h"
 
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
-#include "definitions.h"
-#include "otter-graph/record_format.h"
+#include "producer/record_format.h"
+#include "record/definitions.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -15,7 +15,7 @@
 
 enum {
     CHUNK_BYTES = 256 * 1024,
-    MOST_NAMES_TRIED = 100000
+    MAX_NAMES_TRIED = 100000
 };
 
 atomic_bool og_is_recording;
@@ -117,7 +117,7 @@ static bool claim_folder(void)
         return false;
     make_folders(path);
     for (int tried = 1; mkdir(path, 0777) != 0; tried++) {
-        if (errno != EEXIST || tried == MOST_NAMES_TRIED)
+        if (errno != EEXIST || tried == MAX_NAMES_TRIED)
             return false;
         (void)snprintf(path + length, 16, ".%d", tried + 1);
     }

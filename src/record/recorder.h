@@ -2,7 +2,7 @@
  * failure may stop that: each one only ends the recording. */
 #pragma once
 
-#include "constructs.h"
+#include "record/constructs.h"
 
 #include <otf2/otf2.h>
 #include <stdatomic.h>

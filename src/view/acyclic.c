@@ -1,5 +1,5 @@
 /* Dependences between the insides of two merged nodes may lead both ways. */
-#include "partition.h"
+#include "view/partition.h"
 
 typedef struct {
     og_graph *graph;

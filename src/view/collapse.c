@@ -3,8 +3,8 @@
  * Strands are taken from the top down. Those of one shape whose origins are in one class share
  * their classes. A later round of a loop takes the classes of the first, and what hangs from it
  * hangs from there. Levels of dependences among siblings repeat as steps do. */
-#include "partition.h"
-#include "shapes.h"
+#include "view/partition.h"
+#include "view/shapes.h"
 
 #include <assert.h>
 
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     uint32_t loop;
     uint32_t times;                 /* of the innermost loop on its own strand, or 1 */
-    uint32_t fewest, most;          /* of a head: the siblings that one origin has in this class */
+    uint32_t fewest, max;           /* of a head: the siblings that one origin has in this class */
     uint32_t first_head, next_head; /* a list of the first few classes that hang from one */
     uint64_t key;                   /* of a head */
 } class_info;
@@ -223,7 +223,7 @@ static bool *find_implied_edges(const collapser *self)
 static uint32_t enter_frame(og_graph *view, const collapser *self, uint32_t scope, uint32_t inside)
 {
     enum {
-        MOST_CLIMBS = 16
+        MAX_CLIMBS = 16
     };
     if (inside == OG_NONE)
         return scope;
@@ -232,7 +232,7 @@ static uint32_t enter_frame(og_graph *view, const collapser *self, uint32_t scop
     if (scope == base)
         return frame;
     uint32_t at = scope;
-    for (int climbs = 0; at != OG_NONE && climbs < MOST_CLIMBS; climbs++) {
+    for (int climbs = 0; at != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
         if (self->graph->scopes.items[at].parent == base) {
             view->scopes.items[at].parent = frame;
             break;
@@ -275,7 +275,7 @@ static void count_siblings(collapser *self)
             class_info *info = &self->classes.items[class_of[heads[i]]];
             uint32_t *count = &counts[class_of[heads[i]]];
             info->fewest = *count ? OG_MIN(info->fewest, *count) : info->fewest;
-            info->most = OG_MAX(info->most, *count);
+            info->max = OG_MAX(info->max, *count);
             *count = 0;
         }
     }
@@ -287,8 +287,8 @@ static void count_repeats(og_graph *view, const collapser *self)
     for (size_t n = 0; n < view->nodes.count; n++) {
         const class_info *info = &self->classes.items[n];
         const bool is_head = view->nodes.items[n].begins_strand;
-        view->summaries[n].times = is_head ? info->most : info->times;
-        view->summaries[n].fewest_times = is_head ? info->fewest : info->times;
+        view->summaries[n].times = is_head ? info->max : info->times;
+        view->summaries[n].min_times = is_head ? info->fewest : info->times;
     }
 }
 

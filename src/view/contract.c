@@ -1,11 +1,11 @@
 /* Makes one node of each class, and one edge of all that lead from a class to another. */
-#include "partition.h"
+#include "view/partition.h"
 
 #include <assert.h>
 
 /* Scopes deeper than this are not drawn, so nothing is lost by giving up on them. */
 enum {
-    MOST_CLIMBS = 64
+    MAX_CLIMBS = 64
 };
 
 og_partition og_partition_new(const og_graph *graph, og_class_meaning meaning)
@@ -28,14 +28,14 @@ uint32_t og_start_class(og_partition *partition, const og_graph *graph, uint32_t
 
 static bool is_within(const og_graph *graph, uint32_t scope, uint32_t outer)
 {
-    for (int climbs = 0; scope != outer && scope != OG_NONE && climbs < MOST_CLIMBS; climbs++)
+    for (int climbs = 0; scope != outer && scope != OG_NONE && climbs < MAX_CLIMBS; climbs++)
         scope = graph->scopes.items[scope].parent;
     return scope == outer;
 }
 
 uint32_t og_common_scope(const og_graph *graph, uint32_t a, uint32_t b)
 {
-    for (int climbs = 0; a != OG_NONE && climbs < MOST_CLIMBS; climbs++) {
+    for (int climbs = 0; a != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
         if (is_within(graph, b, a))
             return a;
         a = graph->scopes.items[a].parent;
@@ -47,8 +47,8 @@ static void add_repeat(const og_graph *graph, og_node *node, og_summary *sum, co
                        const og_summary *added)
 {
     sum->count += added->count;
-    sum->least_ns = OG_MIN(sum->least_ns, added->least_ns);
-    sum->greatest_ns = OG_MAX(sum->greatest_ns, added->greatest_ns);
+    sum->min_ns = OG_MIN(sum->min_ns, added->min_ns);
+    sum->max_ns = OG_MAX(sum->max_ns, added->max_ns);
     sum->has_many_labels = sum->has_many_labels || added->has_many_labels ||
                            og_task_of(graph, node)->site != og_task_of(graph, member)->site;
     sum->has_many_tasks =
@@ -84,7 +84,7 @@ static void merge_nodes(og_graph *view, const og_graph *graph, const og_partitio
             add_repeat(graph, node, sum, member, &added);
             continue;
         }
-        sum->least_ns = sum->greatest_ns = 0;
+        sum->min_ns = sum->max_ns = 0;
         if (partition->meaning == OG_CLASSES_FOLD) {
             node->kind = OG_NODE_GROUP;
             node->waits_for_descendants = false;

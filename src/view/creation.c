@@ -1,5 +1,5 @@
 /* Who creates whom: by task, and by construct. */
-#include "partition.h"
+#include "view/partition.h"
 
 og_graph og_creation_tree(const og_graph *graph)
 {
@@ -21,7 +21,7 @@ og_graph og_creation_tree(const og_graph *graph)
         node->site = og_task_of(graph, node)->site;
         node->begins_strand = true;
         node->waits_for_descendants = false;
-        tree.summaries[n].least_ns = tree.summaries[n].greatest_ns = node->work_ns;
+        tree.summaries[n].min_ns = tree.summaries[n].max_ns = node->work_ns;
     }
     OG_EACH (edge, tree.edges)
         edge->more = 0;
@@ -42,7 +42,7 @@ static int compare_heaviest_first(const void *left, const void *right)
 }
 
 /* Numbers each node's construct. Beyond `most`, the lightest share the last number. */
-static uint32_t *number_constructs(const og_graph *tree, uint64_t most, bool *has_rest)
+static uint32_t *number_constructs(const og_graph *tree, uint64_t max, bool *has_rest)
 {
     og_id_map known = {0};
     OG_ARRAY(construct) all = {0};
@@ -56,10 +56,10 @@ static uint32_t *number_constructs(const og_graph *tree, uint64_t most, bool *ha
         all.items[numbers[n]].work_ns += tree->nodes.items[n].work_ns;
     }
     OG_SORT(all, compare_heaviest_first);
-    *has_rest = most && all.count > most;
+    *has_rest = max && all.count > max;
     uint32_t *ranks = og_alloc(all.count, sizeof *ranks);
     for (uint32_t i = 0; i < all.count; i++)
-        ranks[all.items[i].number] = *has_rest ? (uint32_t)OG_MIN(i, most - 1) : i;
+        ranks[all.items[i].number] = *has_rest ? (uint32_t)OG_MIN(i, max - 1) : i;
     for (size_t n = 0; n < tree->nodes.count; n++)
         numbers[n] = ranks[numbers[n]];
     free(ranks);
@@ -68,11 +68,11 @@ static uint32_t *number_constructs(const og_graph *tree, uint64_t most, bool *ha
     return numbers;
 }
 
-og_graph og_construct_graph(const og_graph *graph, uint64_t most_nodes)
+og_graph og_construct_graph(const og_graph *graph, uint64_t max_nodes)
 {
     og_graph tree = og_creation_tree(graph);
     bool has_rest = false;
-    uint32_t *numbers = number_constructs(&tree, most_nodes, &has_rest);
+    uint32_t *numbers = number_constructs(&tree, max_nodes, &has_rest);
     uint32_t *class_of_number = og_alloc_none(tree.nodes.count);
     og_partition partition = og_partition_new(&tree, OG_CLASSES_REPEAT);
     partition.may_have_cycles = true;
@@ -85,15 +85,15 @@ og_graph og_construct_graph(const og_graph *graph, uint64_t most_nodes)
     og_graph view = og_contract(&tree, &partition);
     for (size_t n = 0; n < view.nodes.count; n++) {
         view.nodes.items[n].scope = OG_NONE;
-        view.summaries[n].times = view.summaries[n].fewest_times = view.summaries[n].count;
+        view.summaries[n].times = view.summaries[n].min_times = view.summaries[n].count;
         view.summaries[n].is_construct = true;
     }
     if (has_rest) {
-        const uint32_t rest = class_of_number[most_nodes - 1];
+        const uint32_t rest = class_of_number[max_nodes - 1];
         view.nodes.items[rest].kind = OG_NODE_GROUP;
         view.summaries[rest].branches = view.summaries[rest].count;
-        view.summaries[rest].times = view.summaries[rest].fewest_times =
-            view.summaries[rest].count = 1;
+        view.summaries[rest].times = view.summaries[rest].min_times = view.summaries[rest].count =
+            1;
     }
     og_partition_free(&partition);
     free(class_of_number);

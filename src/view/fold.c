@@ -6,7 +6,7 @@
  * set make one group, and those of a sequence one for each unbroken run. Each such group is
  * entered from one node only, which keeps the graph acyclic. A part is divided only when it may be
  * shown. */
-#include "partition.h"
+#include "view/partition.h"
 
 typedef enum {
     STRAND,
@@ -194,7 +194,7 @@ static og_extent measure_shown(const folder *self)
 
 static bool has_room_for(folder *self, uint32_t index)
 {
-    const og_extent room = self->budget.most_room;
+    const og_extent room = self->budget.max_room;
     if (!room.rows)
         return true;
     part *each = &self->parts.items[index];
@@ -236,7 +236,7 @@ static void show_heaviest(folder *self)
     for (uint64_t nodes = 1; self->heap.count;) {
         const uint32_t index = take_first(self);
         const uint64_t cost = cost_of(self, index);
-        if (nodes + cost > self->budget.most_nodes || (cost && is_mere_outline(self, index)))
+        if (nodes + cost > self->budget.max_nodes || (cost && is_mere_outline(self, index)))
             continue;
         const size_t undivided = self->parts.count;
         divide(self, index);

@@ -1,5 +1,5 @@
 /* Folds classes into groups, and says what each holds. */
-#include "partition.h"
+#include "view/partition.h"
 
 typedef struct {
     uint32_t members, entries;
@@ -77,7 +77,7 @@ og_graph og_contract_into_groups(const og_graph *graph, og_partition *partition)
         sum->branches = is_one_strand ? 1 : group->is_partial ? 0 : group->branches;
         sum->steps = sum->branches ? 0 : group->steps;
         if (!is_one_strand) {
-            sum->count = sum->times = sum->fewest_times = 1;
+            sum->count = sum->times = sum->min_times = 1;
             sum->has_many_labels = sum->has_many_tasks = false;
         }
         og_node *node = &view.nodes.items[n];

@@ -1,8 +1,8 @@
 /* Every view puts the nodes of a graph into classes, and has one node for each. */
 #pragma once
 
-#include "otter-graph/strands.h"
-#include "otter-graph/view.h"
+#include "view/strands.h"
+#include "view/view.h"
 
 typedef enum {
     OG_CLASSES_REPEAT, /* the members are the same thing done again */
@@ -37,4 +37,4 @@ og_graph og_collapse(const og_graph *graph, og_collapsing collapsing);
 /* Without `counts_roots`, depth 1 is below the tasks at the top. */
 og_graph og_fold_at_depth(const og_graph *graph, uint64_t depth, bool counts_roots);
 og_graph og_creation_tree(const og_graph *graph);
-og_graph og_construct_graph(const og_graph *graph, uint64_t most_nodes);
+og_graph og_construct_graph(const og_graph *graph, uint64_t max_nodes);

@@ -1,11 +1,11 @@
 /* One task, phase or process. */
-#include "otter-graph/text.h"
-#include "partition.h"
+#include "base/text.h"
+#include "view/partition.h"
 
 #include <inttypes.h>
 
 enum {
-    MOST_PHASES_LISTED = 8
+    MAX_PHASES_LISTED = 8
 };
 
 /* Marks the task and all below it. Returns NULL or a message. */
@@ -35,11 +35,11 @@ static char *list_phases(const og_graph *graph, const char *wanted)
     OG_EACH (scope, graph->scopes) {
         const char *name = og_string_at(&graph->names.strings, scope->phase);
         const uint32_t next = (uint32_t)seen.count;
-        if (scope->kind != OG_SCOPE_PHASE || next > MOST_PHASES_LISTED ||
+        if (scope->kind != OG_SCOPE_PHASE || next > MAX_PHASES_LISTED ||
             og_id_map_intern(&seen, og_hash_text(name, false), next) != next)
             continue;
         og_put(&list, next ? ", " : "");
-        og_put_shortened(&list, next < MOST_PHASES_LISTED ? name : "…", 40);
+        og_put_shortened(&list, next < MAX_PHASES_LISTED ? name : "…", 40);
     }
     char *message = og_format("there is no phase \"%s\"; the trace has %s", wanted,
                               list.count ? og_writer_text(&list) : "none");

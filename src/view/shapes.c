@@ -1,6 +1,6 @@
-#include "shapes.h"
+#include "view/shapes.h"
 
-#include "otter-graph/text.h"
+#include "base/text.h"
 
 typedef struct {
     const og_graph *graph;
@@ -61,7 +61,7 @@ static uint64_t target_key(hasher *self, uint32_t origin, uint32_t target)
     }
     const uint32_t distance = strands->position[target] - strands->position[origin];
     const uint32_t step = strands->next[origin];
-    if (distance > OG_LONGEST_PERIOD || distance == 0 || step == OG_NONE)
+    if (distance > OG_MAX_PERIOD || distance == 0 || step == OG_NONE)
         return (uint64_t)strands->position[target] << 32;
     self->shapes.overhang[step] = (uint8_t)OG_MAX(self->shapes.overhang[step], distance - 1);
     return 1 + distance;
@@ -161,12 +161,11 @@ static bool is_closed(const uint8_t *overhangs, uint32_t first, uint32_t period)
 void og_find_runs(const uint64_t *items, const uint8_t *overhangs, uint32_t count, og_runs *runs)
 {
     /* For each period, how far the items are known to repeat, so that none is compared twice. */
-    uint32_t matched_to[OG_LONGEST_PERIOD + 1] = {0};
+    uint32_t matched_to[OG_MAX_PERIOD + 1] = {0};
     runs->count = 0;
     for (uint32_t first = 0; first + 1 < count;) {
         og_run best = {first, 1, 1};
-        for (uint32_t period = 1; period <= OG_MIN(OG_LONGEST_PERIOD, (count - first) / 2);
-             period++) {
+        for (uint32_t period = 1; period <= OG_MIN(OG_MAX_PERIOD, (count - first) / 2); period++) {
             uint32_t *end = &matched_to[period];
             *end = OG_MAX(*end, first + period);
             while (*end < count && items[*end] == items[*end - period])

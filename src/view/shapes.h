@@ -2,11 +2,11 @@
  */
 #pragma once
 
-#include "otter-graph/strands.h"
+#include "view/strands.h"
 
 /* The most steps that one round of a loop may have and be recognised. */
 enum {
-    OG_LONGEST_PERIOD = 16
+    OG_MAX_PERIOD = 16
 };
 
 /* By node. A node's step is the node, and all that hangs from the one before it. */

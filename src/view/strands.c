@@ -1,4 +1,4 @@
-#include "otter-graph/strands.h"
+#include "view/strands.h"
 
 static uint32_t origin_of(const og_graph *graph, uint32_t head)
 {
@@ -30,13 +30,13 @@ static bool find_levels(const og_graph *graph, og_strands *strands)
 
 /* A stable counting sort of `heads` by `keys`, which are at most `most`. Leaves in `first` where
  * each key's heads begin. */
-static uint32_t *sort_heads(uint32_t *heads, size_t count, const uint32_t *keys, uint32_t most,
+static uint32_t *sort_heads(uint32_t *heads, size_t count, const uint32_t *keys, uint32_t max,
                             uint32_t *first)
 {
     uint32_t *sorted = og_alloc(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         first[keys[heads[i]] + 2]++;
-    for (size_t key = 2; key < most + (size_t)3; key++)
+    for (size_t key = 2; key < max + (size_t)3; key++)
         first[key] += first[key - 1];
     for (size_t i = 0; i < count; i++)
         sorted[first[keys[heads[i]] + 1]++] = heads[i];

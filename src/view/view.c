@@ -1,5 +1,5 @@
 /* Applies what a request asks for, in order: select, collapse, fold by depth, fold by size. */
-#include "partition.h"
+#include "view/partition.h"
 
 static og_graph borrow(const og_graph *graph)
 {
@@ -27,15 +27,15 @@ static og_graph reduce(const og_graph *base, const og_view_request *request,
 static og_graph collapse_to_fit(const og_graph *base, const og_view_request *request)
 {
     og_graph view = reduce(base, request, request->collapsing);
-    if (!request->most_nodes || view.nodes.count <= request->most_nodes || request->collapsing)
+    if (!request->max_nodes || view.nodes.count <= request->max_nodes || request->collapsing)
         return view;
     og_graph_free(&view);
     /* The stronger way first, since for most large graphs the weaker then need not be tried. */
     view = reduce(base, request, OG_COLLAPSE_ALL);
-    if (view.nodes.count > request->most_nodes)
+    if (view.nodes.count > request->max_nodes)
         return view;
     og_graph weaker = reduce(base, request, OG_COLLAPSE_SIBLINGS);
-    const bool is_enough = weaker.nodes.count <= request->most_nodes;
+    const bool is_enough = weaker.nodes.count <= request->max_nodes;
     og_graph_free(is_enough ? &view : &weaker);
     return is_enough ? weaker : view;
 }
@@ -43,9 +43,9 @@ static og_graph collapse_to_fit(const og_graph *base, const og_view_request *req
 static og_graph fit(const og_graph *base, const og_view_request *request)
 {
     og_graph view = collapse_to_fit(base, request);
-    if (request->most_nodes && view.nodes.count > request->most_nodes)
+    if (request->max_nodes && view.nodes.count > request->max_nodes)
         replace(&view,
-                og_fold(&view, (og_budget){request->most_nodes, .spares_critical_path = true}));
+                og_fold(&view, (og_budget){request->max_nodes, .spares_critical_path = true}));
     return view;
 }
 
@@ -60,7 +60,7 @@ char *og_make_view(og_graph *view, const og_graph *graph, const og_view_request 
     }
     if (request->kind == OG_VIEW_TREE)
         replace(&base, og_creation_tree(&base));
-    *view = request->kind == OG_VIEW_CONSTRUCTS ? og_construct_graph(&base, request->most_nodes)
+    *view = request->kind == OG_VIEW_CONSTRUCTS ? og_construct_graph(&base, request->max_nodes)
                                                 : fit(&base, request);
     if (view->borrows == OG_BORROWS_ALL)
         *view = base;

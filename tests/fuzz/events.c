@@ -1,8 +1,8 @@
 /* libFuzzer target: any sequence of events, from any producer, gives a DAG or a refusal. */
+#include "analysis/analysis.h"
+#include "format/output.h"
 #include "graph_checks.h"
-#include "otter-graph/analysis.h"
-#include "otter-graph/output.h"
-#include "otter-graph/translate.h"
+#include "producer/translate.h"
 
 #include <otf2/OTF2_Definitions.h>
 #include <stdio.h>
@@ -70,7 +70,7 @@ enum {
     PRODUCER_COUNT
 };
 enum {
-    MOST_LOCATIONS = 6,
+    MAX_LOCATIONS = 6,
     FEW_IDS = 12
 };
 
@@ -159,10 +159,10 @@ static void check(og_graph *graph, uint8_t setting)
     const og_view_request request = {.kind = setting % 3,
                                      .collapsing = setting / 3 % 4,
                                      .depth = setting / 12 % 3,
-                                     .most_nodes = setting / 36 % 2 ? 20 : 0};
+                                     .max_nodes = setting / 36 % 2 ? 20 : 0};
     og_graph view = {0};
     if (og_make_view(&view, graph, &request) ||
-        (request.most_nodes && view.nodes.count > request.most_nodes))
+        (request.max_nodes && view.nodes.count > request.max_nodes))
         abort();
     og_write_dot(&text, &view, &(og_look){.colouring = setting % 3});
     og_write_graphml(&text, &view, &(og_look){.nests_tasks = true});
@@ -178,16 +178,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     og_records records = {0};
     const uint8_t setting = take(&in);
     define(&definitions, setting % PRODUCER_COUNT);
-    trace.report.losses = setting & 0x80 ? OG_LOST_EVENTS : 0;
-    og_translator *translator = og_translator_new(&definitions, &records, &trace.report);
+    trace.diagnosis.losses = setting & 0x80 ? OG_LOST_EVENTS : 0;
+    og_translator *translator = og_translator_new(&definitions, &records, &trace.diagnosis);
     const og_event_sink sink = og_translator_sink(translator);
-    og_location locations[MOST_LOCATIONS];
-    for (uint32_t i = 0; i < MOST_LOCATIONS && in.at < in.end; i++) {
+    og_location locations[MAX_LOCATIONS];
+    for (uint32_t i = 0; i < MAX_LOCATIONS && in.at < in.end; i++) {
         locations[i] = (og_location){.id = i, .process = i / 4, .is_defined = true};
         feed_location(&in, &sink, &locations[i]);
     }
     if (og_translator_finish(translator)) {
-        if (!og_graph_from_records(&trace.graph, &records, OG_LOAD_WHAT_IS_THERE, &trace.report))
+        if (!og_graph_from_records(&trace.graph, &records, OG_LOAD_WHAT_IS_THERE, &trace.diagnosis))
             abort();
         check(&trace.graph, size ? data[size - 1] : 0);
     }

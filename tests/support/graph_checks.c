@@ -7,8 +7,8 @@ loaded load(const char *path)
     if (og_find_sources(path, &sources) || sources.count != 1)
         abort();
     trace.has_graph =
-        og_graph_load(&trace.graph, sources.items, OG_LOAD_WHAT_IS_THERE, &trace.report);
-    og_report_finish(&trace.report);
+        og_graph_load(&trace.graph, sources.items, OG_LOAD_WHAT_IS_THERE, &trace.diagnosis);
+    og_diagnosis_finish(&trace.diagnosis);
     og_sources_free(&sources);
     return trace;
 }
@@ -16,7 +16,7 @@ loaded load(const char *path)
 void loaded_free(loaded *trace)
 {
     og_graph_free(&trace->graph);
-    og_report_free(&trace->report);
+    og_diagnosis_free(&trace->diagnosis);
 }
 
 const char *codes_of(const loaded *trace)
@@ -24,7 +24,7 @@ const char *codes_of(const loaded *trace)
     static og_writer text;
     text.count = 0;
     for (og_code code = 0; code < OG_CODE_COUNT; code++)
-        if (og_report_has(&trace->report, code) && og_diagnostics[code].severity != OG_NOTE)
+        if (og_has_fault(&trace->diagnosis, code) && og_diagnostics[code].severity != OG_NOTE)
             og_put_format(&text, "%s%s", text.count ? " " : "", og_diagnostics[code].name);
     return og_writer_text(&text);
 }

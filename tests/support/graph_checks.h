@@ -1,11 +1,11 @@
 /* Questions that tests ask of a graph. */
 #pragma once
 
-#include "otter-graph/graph.h"
+#include "graph/graph.h"
 
 typedef struct {
     og_graph graph;
-    og_report report;
+    og_diagnosis diagnosis;
     bool has_graph;
 } loaded;
 

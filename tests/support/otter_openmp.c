@@ -2,7 +2,7 @@
 #include "tracers.h"
 
 enum {
-    MOST_THREADS = 128
+    MAX_THREADS = 128
 };
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     const program *code;
     const happening *now;
     const char **statuses;
-    OG_ARRAY(region) stacks[MOST_THREADS];
+    OG_ARRAY(region) stacks[MAX_THREADS];
 } otter;
 
 static void cross(otter *self, const region *crossed, bool enters)
@@ -159,7 +159,7 @@ void write_otter_openmp(archive *out, trace_form form, const program *code, cons
         self.now = what;
         write_happening(&self, what);
     }
-    for (size_t i = 0; i < MOST_THREADS; i++)
+    for (size_t i = 0; i < MAX_THREADS; i++)
         free(self.stacks[i].items);
     free(self.statuses);
 }

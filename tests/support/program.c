@@ -1,8 +1,8 @@
 #include "program.h"
 
 enum {
-    MOST_TASKS = 60,
-    MOST_DEPTH = 5,
+    MAX_TASKS = 60,
+    MAX_DEPTH = 5,
     LONG_WORK = 400000
 };
 
@@ -39,7 +39,7 @@ static void add_child(program *code, dice *random, uint32_t parent)
 
 static void add_team(program *code, dice *random, uint32_t owner)
 {
-    const uint32_t size = 1 + roll(random, code->allowed.most_threads);
+    const uint32_t size = 1 + roll(random, code->allowed.max_threads);
     const uint32_t first = (uint32_t)code->tasks.count;
     for (uint32_t i = 0; i < size; i++) {
         program_add_task(code, TASK_IMPLICIT, owner);
@@ -53,7 +53,7 @@ static void add_random_op(program *code, dice *random, uint32_t task, uint32_t *
 {
     const features *allowed = &code->allowed;
     const program_task self = code->tasks.items[task];
-    const bool has_room = code->tasks.count < MOST_TASKS && self.depth < MOST_DEPTH;
+    const bool has_room = code->tasks.count < MAX_TASKS && self.depth < MAX_DEPTH;
     const bool is_in_team = self.team != OG_NONE;
     const uint32_t choice = roll(random, 16);
     if (choice < 7) {
@@ -91,7 +91,7 @@ static void fill_task(program *code, dice *random, uint32_t task, uint64_t seed)
             if (roll(&shared, 2))
                 add_op(code, task, OP_SINGLE, 0);
             add_op(code, task, OP_BARRIER, 0);
-        } else if (part && code->allowed.most_threads) {
+        } else if (part && code->allowed.max_threads) {
             add_team(code, random, task);
         }
         for (uint32_t count = roll(random, self.role == TASK_EXPLICIT ? 6 : 8); count; count--)

@@ -1,7 +1,7 @@
 /* Random task programs. */
 #pragma once
 
-#include "otter-graph/id_map.h"
+#include "base/id_map.h"
 
 typedef struct {
     uint64_t state;
@@ -55,7 +55,7 @@ typedef struct {
 
 /* What a producer can express. */
 typedef struct {
-    uint32_t most_threads; /* of a team; 0 for no teams */
+    uint32_t max_threads; /* of a team; 0 for no teams */
     bool has_nested_teams, has_tasks_outside_teams, has_groups, has_descendant_waits;
     bool has_undeferred, has_untied, has_untied_groups, has_dependences;
     bool runs_tasks_at_once;

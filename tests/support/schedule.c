@@ -1,7 +1,7 @@
 #include "schedule.h"
 
 enum {
-    MOST_THREADS = 128,
+    MAX_THREADS = 128,
     POOL_THREADS = 3
 };
 
@@ -20,7 +20,7 @@ typedef struct {
     execution result;
     uint64_t now;
     task_state *states;
-    og_indices stacks[MOST_THREADS];
+    og_indices stacks[MAX_THREADS];
     uint32_t thread_count;
 } runtime;
 
@@ -150,7 +150,7 @@ static void create(runtime *self, uint32_t thread, uint32_t parent, uint32_t ind
     self->states[index].is_queued = true;
     const bool is_queue_full = roll(&self->random, 8) == 0 && child->depends_on == OG_NONE;
     if (child->is_undeferred || allowed->runs_tasks_at_once || is_queue_full ||
-        (allowed->most_threads && child->team_size < 2))
+        (allowed->max_threads && child->team_size < 2))
         put_on(self, thread, index);
 }
 
@@ -199,7 +199,7 @@ static void step(runtime *self, uint32_t thread)
 {
     const uint32_t task = top_of(self, thread);
     if (task == OG_NONE) {
-        if (!self->code->allowed.most_threads)
+        if (!self->code->allowed.max_threads)
             help(self, thread, OG_NONE, 0);
         return;
     }
@@ -222,7 +222,7 @@ execution random_run(const program *code, uint64_t seed)
     self.states = og_alloc(count, sizeof *self.states);
     self.result.work = og_alloc(count, sizeof *self.result.work);
     self.result.thread_of = og_alloc_none(count);
-    if (!code->allowed.most_threads && !code->allowed.runs_tasks_at_once)
+    if (!code->allowed.max_threads && !code->allowed.runs_tasks_at_once)
         self.thread_count = POOL_THREADS;
     put_on(&self, 0, 0);
     for (size_t ended = 0; ended < count;) {
@@ -231,7 +231,7 @@ execution random_run(const program *code, uint64_t seed)
         while (ended < count && self.states[ended].has_ended)
             ended++;
     }
-    for (uint32_t thread = 0; thread < MOST_THREADS; thread++)
+    for (uint32_t thread = 0; thread < MAX_THREADS; thread++)
         free(self.stacks[thread].items);
     free(self.states);
     return self.result;

@@ -3,14 +3,14 @@
 const char *const form_names[FORM_COUNT] = {
     "otter-2021", "otter-0.2", "otter-2024", "otter-serial", "graph-2023", "graph-2024", "scorep"};
 
-#define OPENMP .most_threads = 3, .has_nested_teams = true, .has_groups = true, .has_untied = true
+#define OPENMP .max_threads = 3, .has_nested_teams = true, .has_groups = true, .has_untied = true
 
 const features form_features[FORM_COUNT] = {
     [FORM_OTTER_2021] = {OPENMP, .has_undeferred = true, .has_tasks_outside_teams = true},
     [FORM_OTTER_02] = {OPENMP, .has_undeferred = true, .has_tasks_outside_teams = true,
                        .has_untied_groups = true},
     [FORM_OTTER_2024] = {OPENMP, .has_undeferred = true, .has_untied_groups = true},
-    [FORM_OTTER_SERIAL] = {.most_threads = 1,
+    [FORM_OTTER_SERIAL] = {.max_threads = 1,
                            .has_groups = true,
                            .has_descendant_waits = true,
                            .runs_tasks_at_once = true},

@@ -1,5 +1,5 @@
 /* Span, gains, predictions and comparisons of random programs, against brute force. */
-#include "otter-graph/analysis.h"
+#include "analysis/analysis.h"
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
@@ -157,10 +157,10 @@ static void percentiles_are_by_nearest_rank(void **state)
         og_stats stats = og_measure(&trace.graph);
         const og_row *row = stats.constructs.items;
         assert_int_equal(row->count, count);
-        assert_int_equal(row->least_ns, 100);
+        assert_int_equal(row->min_ns, 100);
         assert_int_equal(row->median_ns, 100 + ((count + 1) / 2 - 1) / alike);
         assert_int_equal(row->p95_ns, 100 + ((count * 95 + 99) / 100 - 1) / alike);
-        assert_int_equal(row->greatest_ns, 100 + (count - 1) / alike);
+        assert_int_equal(row->max_ns, 100 + (count - 1) / alike);
         og_stats_free(&stats);
         loaded_free(&trace);
         remove_folder(folder);

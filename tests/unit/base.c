@@ -1,4 +1,4 @@
-#include "otter-graph/text.h"
+#include "base/text.h"
 #include "unit.h"
 
 static void id_map_keeps_dense_and_sparse_ids(void **state)

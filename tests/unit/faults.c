@@ -15,8 +15,8 @@ static loaded expect(const char *folder, const char *codes)
 static void expect_tasks(const char *folder, const char *codes, uint64_t tasks, uint64_t incomplete)
 {
     loaded trace = expect(folder, codes);
-    assert_int_equal(trace.report.tasks, tasks);
-    assert_int_equal(trace.report.incomplete_tasks, incomplete);
+    assert_int_equal(trace.diagnosis.tasks, tasks);
+    assert_int_equal(trace.diagnosis.incomplete_tasks, incomplete);
     loaded_free(&trace);
 }
 
@@ -151,7 +151,7 @@ static void expect_nesting(const char *crossings, uint64_t faults)
                                                                   (uint32_t)(*at | 0x20) - 'a');
     archive_close(out);
     loaded trace = expect(folder, faults ? "no-tasks unbalanced-region" : "no-tasks");
-    assert_int_equal(trace.report.findings[OG_UNBALANCED_REGION].count, faults);
+    assert_int_equal(trace.diagnosis.faults[OG_UNBALANCED_REGION].count, faults);
     loaded_free(&trace);
     remove_folder(folder);
 }
@@ -172,7 +172,7 @@ static void unknown_values_are_notes(void **state)
     archive_add_region(run.out, "from the future", 200, "", 0);
     annotate_finish(&run);
     loaded trace = expect(*state, "");
-    assert_true(og_report_has(&trace.report, OG_UNKNOWN_VALUE));
+    assert_true(og_has_fault(&trace.diagnosis, OG_UNKNOWN_VALUE));
     loaded_free(&trace);
 }
 

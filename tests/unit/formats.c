@@ -1,6 +1,6 @@
 /* Graphviz and igraph read back what is written. */
+#include "format/output.h"
 #include "graph_checks.h"
-#include "otter-graph/output.h"
 #include "tracers.h"
 #include "unit.h"
 

@@ -156,11 +156,11 @@ static void write_every_definition(record_writer *self, uint8_t id)
     DEFINITION(InterComm, id + 1, REF, REF, REF, REF, 0);
 }
 
-static uint64_t count_undefined(const og_report *report)
+static uint64_t count_undefined(const og_diagnosis *diagnosis)
 {
     uint64_t count = 0;
     for (og_code code = OG_UNDEFINED_LOCATION; code <= OG_UNDEFINED_REFERENCE; code++)
-        count += report->findings[code].count;
+        count += diagnosis->faults[code].count;
     return count;
 }
 
@@ -177,10 +177,10 @@ static void expect_dangling(const char *folder, const record_writer *self, uint6
 {
     archive_close(self->out);
     loaded trace = load(folder);
-    assert_int_equal(trace.report.findings[OG_DAMAGED_FILE].count, 0);
-    assert_int_equal(trace.report.findings[OG_UNKNOWN_RECORD].count, 0);
-    assert_int_equal(trace.report.events, self->events);
-    assert_int_equal(count_undefined(&trace.report), count);
+    assert_int_equal(trace.diagnosis.faults[OG_DAMAGED_FILE].count, 0);
+    assert_int_equal(trace.diagnosis.faults[OG_UNKNOWN_RECORD].count, 0);
+    assert_int_equal(trace.diagnosis.events, self->events);
+    assert_int_equal(count_undefined(&trace.diagnosis), count);
     loaded_free(&trace);
 }
 

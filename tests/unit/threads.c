@@ -1,11 +1,11 @@
 /* Whatever is done in threads gives what one thread gives. */
-#include "otter-graph/threads.h"
+#include "base/threads.h"
+#include "base/parallel_text.h"
+#include "base/progress.h"
+#include "format/output.h"
+#include "format/verdict.h"
 #include "graph_checks.h"
-#include "otter-graph/output.h"
-#include "otter-graph/parts.h"
-#include "otter-graph/progress.h"
-#include "otter-graph/trace.h"
-#include "otter-graph/verdict.h"
+#include "otf2/trace.h"
 #include "tracers.h"
 #include "unit.h"
 
@@ -19,9 +19,9 @@ enum {
     EVENTS = 3072 /* on each */
 };
 
-static void put_report(og_writer *out, const og_report *report)
+static void put_report(og_writer *out, const og_diagnosis *diagnosis)
 {
-    og_write_verdict_json(out, "trace", report, &(og_policy){.shows_notes = true});
+    og_write_verdict_json(out, "trace", diagnosis, &(og_policy){.shows_notes = true});
 }
 
 static char *convert(const char *folder, size_t threads)
@@ -29,7 +29,7 @@ static char *convert(const char *folder, size_t threads)
     og_set_threads(threads);
     loaded trace = load(folder);
     og_writer text = {0};
-    put_report(&text, &trace.report);
+    put_report(&text, &trace.diagnosis);
     if (trace.has_graph)
         og_write_dot(&text, &trace.graph, &(og_look){0});
     char *all = og_copy(og_writer_text(&text));
@@ -53,14 +53,15 @@ static void assert_checking_agrees(const char *folder)
     og_sources sources = {0};
     assert_null(og_find_sources(folder, &sources));
     loaded checked = {0};
-    assert_false(og_graph_load(&checked.graph, sources.items, OG_LOAD_TO_CHECK, &checked.report));
-    og_report_finish(&checked.report);
+    assert_false(
+        og_graph_load(&checked.graph, sources.items, OG_LOAD_TO_CHECK, &checked.diagnosis));
+    og_diagnosis_finish(&checked.diagnosis);
     if (!checked.graph.tasks.dependences.count)
         assert_int_equal(checked.graph.nodes.count, 0);
     loaded converted = load(folder);
     og_writer texts[2] = {0};
-    put_report(&texts[0], &checked.report);
-    put_report(&texts[1], &converted.report);
+    put_report(&texts[0], &checked.diagnosis);
+    put_report(&texts[1], &converted.diagnosis);
     assert_string_equal(og_writer_text(&texts[0]), og_writer_text(&texts[1]));
     og_writer_finish(&texts[0]);
     og_writer_finish(&texts[1]);
@@ -166,12 +167,12 @@ static uint64_t listen_to_numbered_events(listener *self)
     char *folder = write_numbered_events();
     og_sources sources = {0};
     og_names names = {0};
-    og_report report = {0};
+    og_diagnosis diagnosis = {0};
     uint64_t topics[OG_TOPIC_COUNT];
     assert_null(og_find_sources(folder, &sources));
     og_set_threads(LOCATIONS);
     og_current_progress->events = 0;
-    og_trace *trace = og_trace_open(sources.items, &names, &report);
+    og_trace *trace = og_trace_open(sources.items, &names, &diagnosis);
     og_trace_read(trace,
                   &(og_event_sink){self,
                                    {.attributes = &wanted, .attribute_count = 1},
@@ -180,10 +181,10 @@ static uint64_t listen_to_numbered_events(listener *self)
                                    end_location},
                   topics);
     og_trace_close(trace);
-    assert_false(og_report_has_errors(&report));
+    assert_false(og_has_errors(&diagnosis));
     assert_int_equal(self->mistakes, 0);
-    const uint64_t counted = report.events;
-    og_report_free(&report);
+    const uint64_t counted = diagnosis.events;
+    og_diagnosis_free(&diagnosis);
     og_names_free(&names);
     og_sources_free(&sources);
     remove_folder(folder);
@@ -226,7 +227,7 @@ static void text_in_parts_comes_in_order(void **state)
         og_writer whole = {0};
         og_writer parts = {0};
         put_numbers(&whole, " ", 0, counts[i]);
-        og_put_in_parts(&parts, counts[i], put_numbers, " ");
+        og_put_in_parallel(&parts, counts[i], put_numbers, " ");
         assert_string_equal(og_writer_text(&parts), og_writer_text(&whole));
         og_writer_finish(&whole);
         og_writer_finish(&parts);

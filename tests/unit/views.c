@@ -1,9 +1,9 @@
 /* Every view of a random graph is a DAG with the same sums, and within its budget. */
+#include "analysis/analysis.h"
 #include "graph_checks.h"
-#include "otter-graph/analysis.h"
-#include "otter-graph/view.h"
 #include "tracers.h"
 #include "unit.h"
+#include "view/view.h"
 
 enum {
     PROGRAMS = 25
@@ -48,8 +48,8 @@ static og_graph checked_view(const og_graph *graph, og_view_request request, sum
     assert_int_equal(sums_of(&view).work, expected.work);
     if (request.kind != OG_VIEW_CONSTRUCTS)
         assert_is_dag(&view);
-    if (request.most_nodes)
-        assert_in_range(view.nodes.count, 1, request.most_nodes);
+    if (request.max_nodes)
+        assert_in_range(view.nodes.count, 1, request.max_nodes);
     if (!graph->tasks.dependences.count)
         assert_int_equal(view.dropped_edges, 0);
     return view;
@@ -214,7 +214,7 @@ static void folding_spends_its_budget_on_the_heaviest(void **state)
     loaded trace = load(*state);
     og_mark_critical_path(&trace.graph);
     og_graph view =
-        checked_view(&trace.graph, (og_view_request){.most_nodes = BUDGET}, sums_of(&trace.graph));
+        checked_view(&trace.graph, (og_view_request){.max_nodes = BUDGET}, sums_of(&trace.graph));
     assert_int_equal(view.nodes.count, BUDGET);
     assert_int_equal(count_nodes(&view, OG_NODE_GROUP), 1);
     OG_EACH (node, view.nodes)
@@ -240,7 +240,7 @@ static void the_critical_path_is_folded_last(void **state)
     loaded trace = load(*state);
     og_mark_critical_path(&trace.graph);
     og_graph view =
-        checked_view(&trace.graph, (og_view_request){.most_nodes = 20}, sums_of(&trace.graph));
+        checked_view(&trace.graph, (og_view_request){.max_nodes = 20}, sums_of(&trace.graph));
     size_t critical = 0;
     OG_EACH (node, view.nodes) {
         critical += node->is_critical;

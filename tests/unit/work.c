@@ -61,7 +61,7 @@ static void nodes_after_the_last_wait_have_moments_too(void **state)
     og_sources sources = {0};
     assert_null(og_find_sources(*state, &sources));
     loaded trace = {.graph.keeps_times = true};
-    assert_true(og_graph_load(&trace.graph, sources.items, OG_LOAD_IF_VALID, &trace.report));
+    assert_true(og_graph_load(&trace.graph, sources.items, OG_LOAD_IF_VALID, &trace.diagnosis));
     assert_int_equal(trace.graph.nodes.count, 102);
     assert_true(malloc_usable_size(trace.graph.moments) >= 102 * sizeof(og_moment));
     assert_true(trace.graph.moments[1].is_known);
@@ -105,7 +105,7 @@ static uint64_t work_in_group(uint32_t thread, uint64_t start, uint64_t group_en
     OG_PUSH(lines[0].records, (og_record){group_end, 0, OG_NO_TASK, OG_NONE, OG_GROUP_END, 0});
     OG_PUSH(lines[0].records, (og_record){group_end, 0, OG_NO_TASK, OG_NONE, OG_END, 0});
     loaded trace = {0};
-    assert_true(og_graph_from_records(&trace.graph, &records, OG_LOAD_IF_VALID, &trace.report));
+    assert_true(og_graph_from_records(&trace.graph, &records, OG_LOAD_IF_VALID, &trace.diagnosis));
     const uint64_t work = work_of(&trace.graph, 0);
     loaded_free(&trace);
     return work;

@@ -1,0 +1,105 @@
+#include "base/diagnostics.h"
+
+#include "base/text.h"
+
+void og_diagnose(og_diagnosis *diagnosis, og_code code, const char *place, ...)
+{
+    og_fault *fault = &diagnosis->faults[code];
+    fault->count++;
+    if (fault->places.count == OG_PLACES_KEPT)
+        return;
+    va_list arguments;
+    va_start(arguments, place);
+    OG_PUSH(fault->places, og_vformat(place, arguments));
+    va_end(arguments);
+}
+
+void og_set_headline(og_diagnosis *diagnosis, og_code code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    free(diagnosis->faults[code].headline);
+    diagnosis->faults[code].headline = og_vformat(format, arguments);
+    va_end(arguments);
+}
+
+void og_set_cause(og_diagnosis *diagnosis, og_code code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    free(diagnosis->faults[code].cause);
+    diagnosis->faults[code].cause = og_vformat(format, arguments);
+    va_end(arguments);
+}
+
+void og_add_advice(og_diagnosis *diagnosis, og_code code, const char *format, ...)
+{
+    og_strings *advice = &diagnosis->faults[code].advice;
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = og_vformat(format, arguments);
+    va_end(arguments);
+    bool is_wanted = advice->count < OG_PLACES_KEPT;
+    OG_EACH (given, *advice)
+        is_wanted = is_wanted && strcmp(*given, text) != 0;
+    if (is_wanted)
+        OG_PUSH(*advice, text);
+    else
+        free(text);
+}
+
+void og_diagnosis_merge(og_diagnosis *diagnosis, const og_diagnosis *later)
+{
+    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
+        og_fault *fault = &diagnosis->faults[code];
+        fault->count += later->faults[code].count;
+        OG_EACH (place, later->faults[code].places)
+            if (fault->places.count < OG_PLACES_KEPT)
+                OG_PUSH(fault->places, og_copy(*place));
+        OG_EACH (advice, later->faults[code].advice)
+            og_add_advice(diagnosis, code, "%s", *advice);
+    }
+    diagnosis->losses |= later->losses;
+    diagnosis->events += later->events;
+    diagnosis->events_lost += later->events_lost;
+}
+
+bool og_has_fault(const og_diagnosis *diagnosis, og_code code)
+{
+    return diagnosis->faults[code].count &&
+           !(og_diagnostics[code].follows_from & diagnosis->losses);
+}
+
+bool og_has_errors(const og_diagnosis *diagnosis)
+{
+    for (og_code code = 0; code < OG_CODE_COUNT; code++)
+        if (og_diagnostics[code].severity == OG_ERROR && og_has_fault(diagnosis, code))
+            return true;
+    return false;
+}
+
+void og_diagnosis_finish(og_diagnosis *diagnosis)
+{
+    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
+        const og_diagnostic *diagnostic = &og_diagnostics[code];
+        const og_fault *fault = &diagnosis->faults[code];
+        if (fault->count && !fault->headline)
+            og_set_headline(diagnosis, code, "%s %s", og_grouped(fault->count).text,
+                            fault->count == 1 ? diagnostic->one : diagnostic->many);
+        if (fault->count && !fault->advice.count)
+            og_add_advice(diagnosis, code, "%s", diagnostic->advice);
+    }
+}
+
+void og_diagnosis_free(og_diagnosis *diagnosis)
+{
+    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
+        og_fault *fault = &diagnosis->faults[code];
+        free(fault->headline);
+        free(fault->cause);
+        og_strings_free(&fault->advice);
+        og_strings_free(&fault->places);
+    }
+    free(diagnosis->producer);
+    *diagnosis = (og_diagnosis){0};
+}

@@ -1,0 +1,101 @@
+#include "base/files.h"
+
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *og_join_path(const char *folder, const char *name)
+{
+    return og_format("%s%s%s", folder, og_ends_with(folder, "/") ? "" : "/", name);
+}
+
+char *og_parent_path(const char *path)
+{
+    const int length = (int)(og_base_name(path) - path);
+    return length ? og_format("%.*s", length, path) : og_copy(".");
+}
+
+bool og_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool og_may_exist(const char *path)
+{
+    return access(path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR);
+}
+
+int og_list_folder(const char *path, og_strings *names)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        const char *name = entry->d_name;
+        /* macOS packs a "._NAME" beside every file. */
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && !og_starts_with(name, "._"))
+            OG_PUSH(*names, og_copy(name));
+    }
+    closedir(folder);
+    og_strings_sort(names);
+    return 0;
+}
+
+bool og_is_location_file(const char *name, const char *extension, uint64_t *location)
+{
+    char digits[24] = "";
+    const size_t length = strspn(name, "0123456789");
+    if (length >= sizeof digits || strcmp(name + length, extension) != 0 ||
+        (name[0] == '0' && length > 1))
+        return false;
+    memcpy(digits, name, length);
+    return og_parse_number(digits, location);
+}
+
+int og_open_regular(const char *path, uint64_t *size)
+{
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return -1;
+    struct stat status = {0};
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        close(descriptor);
+        errno = S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
+        return -1;
+    }
+    *size = (uint64_t)status.st_size;
+    return descriptor;
+}
+
+ssize_t og_read_at(int descriptor, void *bytes, size_t count, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < count) {
+        const ssize_t got =
+            pread(descriptor, (char *)bytes + done, count - done, (off_t)(offset + done));
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return -1;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return (ssize_t)done;
+}
+
+ssize_t og_read_start(const char *path, void *bytes, size_t count)
+{
+    uint64_t size = 0;
+    const int descriptor = og_open_regular(path, &size);
+    if (descriptor < 0)
+        return -1;
+    const ssize_t got = og_read_at(descriptor, bytes, count, 0);
+    const int error = errno;
+    close(descriptor);
+    errno = error;
+    return got;
+}

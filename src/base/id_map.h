@@ -1,0 +1,41 @@
+/* Sparse 64-bit ids to dense numbers. Memory follows the number of entries, never their values. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef struct {
+    uint64_t id;
+    uint32_t value;
+} og_id_slot;
+
+/* Starts zeroed. */
+typedef struct {
+    uint32_t *direct; /* by id, for the usual ids that count up from zero */
+    size_t direct_size;
+    og_id_slot *slots; /* a hash table, for the rest */
+    size_t slot_count, slots_used;
+    size_t count;
+} og_id_map;
+
+uint32_t og_id_map_get_hashed(const og_id_map *map, uint64_t id);
+
+/* OG_NONE if the id is absent. */
+static inline uint32_t og_id_map_get(const og_id_map *map, uint64_t id)
+{
+    if (id < map->direct_size && map->direct[id] != OG_NONE)
+        return map->direct[id];
+    return og_id_map_get_hashed(map, id);
+}
+
+/* The id's value, which becomes `value` if the id was absent. `value` is not OG_NONE. */
+uint32_t og_id_map_intern(og_id_map *map, uint64_t id, uint32_t value);
+void og_id_map_free(og_id_map *map);
+
+/* Folds `value` into a running hash. */
+static inline uint64_t og_hash(uint64_t hash, uint64_t value)
+{
+    uint64_t mixed = (hash * 0x9E3779B97F4A7C15U) ^ (value + 0x632BE59BD9B4E019U);
+    mixed = (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93U;
+    mixed = (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93U;
+    return mixed ^ (mixed >> 32);
+}

@@ -1,0 +1,49 @@
+/* Untrusted text made safe for each format, and numbers made easy to read. */
+#pragma once
+
+#include "base/writer.h"
+
+typedef enum {
+    OG_TEXT_PLAIN,     /* no syntax; line breaks and tabs stay */
+    OG_TEXT_TERMINAL,  /* one line */
+    OG_TEXT_XML,       /* content or a quoted attribute */
+    OG_TEXT_JSON,      /* inside a string */
+    OG_TEXT_CSV,       /* inside a quoted cell */
+    OG_TEXT_DOT,       /* inside a quoted string */
+    OG_TEXT_DOT_LABEL, /* the same, where Graphviz also reads entities */
+} og_syntax;
+
+/* Writes valid UTF-8 that means `text` and nothing more in that syntax. Control characters and
+ * bytes that are not UTF-8 are spelt out as \xE9. */
+void og_put_text(og_writer *out, const char *text, og_syntax syntax);
+/* `text` on one line, with its middle left out if it has more than `most` characters. */
+void og_put_shortened(og_writer *out, const char *text, size_t max);
+
+/* Safe text as a paragraph of 80 columns, which begins with `lead` and is then indented. */
+void og_put_wrapped(og_writer *out, const char *lead, const char *text);
+
+/* Returned by value, so that it can stand in an argument list: og_grouped(n).text. */
+typedef struct {
+    char text[32];
+} og_short_text;
+
+/* 64,600 */
+og_short_text og_grouped(uint64_t number);
+/* Three digits and a unit: 20.1 ms */
+og_short_text og_duration(uint64_t ns);
+
+static inline const char *og_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* The text with each run of digits as "#": what labels such as "cell 12" have in common. */
+void og_put_pattern(og_writer *out, const char *text);
+uint64_t og_hash_text(const char *text, bool ignores_numbers);
+
+bool og_starts_with(const char *text, const char *prefix);
+bool og_ends_with(const char *text, const char *suffix);
+/* What follows the last slash. */
+const char *og_base_name(const char *path);
+/* Digits only, within 64 bits. */
+OG_MUST_CHECK bool og_parse_number(const char *text, uint64_t *number);

@@ -1,0 +1,90 @@
+#include "format/json.h"
+
+static void put_line_break(const og_json *json)
+{
+    og_put(json->out, "\n");
+    for (unsigned i = 0; i < json->depth; i++)
+        og_put(json->out, "  ");
+}
+
+static void begin_member(og_json *json, const char *key)
+{
+    const bool has_own_line = json->depth && json->depth <= json->lines_to_depth;
+    if (json->has_member)
+        og_put(json->out, has_own_line ? "," : ", ");
+    if (has_own_line)
+        put_line_break(json);
+    json->has_member = true;
+    if (key) {
+        og_put(json->out, "\"");
+        og_put(json->out, key);
+        og_put(json->out, "\": ");
+    }
+}
+
+void og_json_open(og_json *json, const char *key, char bracket)
+{
+    begin_member(json, key);
+    og_put_bytes(json->out, &bracket, 1);
+    json->depth++;
+    json->has_member = false;
+}
+
+void og_json_close(og_json *json, char bracket)
+{
+    if (json->depth-- <= json->lines_to_depth && json->has_member)
+        put_line_break(json);
+    og_put_bytes(json->out, &bracket, 1);
+    json->has_member = true;
+    og_put(json->out, json->depth ? "" : "\n");
+}
+
+void og_json_text(og_json *json, const char *key, const char *text)
+{
+    begin_member(json, key);
+    og_put(json->out, text ? "\"" : "null");
+    if (text) {
+        og_writer shortened = {0};
+        const bool is_too_long = json->max_text_length && strlen(text) > json->max_text_length;
+        if (is_too_long)
+            og_put_shortened(&shortened, text, json->max_text_length);
+        og_put_text(json->out, is_too_long ? og_writer_text(&shortened) : text, OG_TEXT_JSON);
+        og_writer_finish(&shortened);
+        og_put(json->out, "\"");
+    }
+}
+
+void og_json_number(og_json *json, const char *key, uint64_t number)
+{
+    begin_member(json, key);
+    og_put_number(json->out, number);
+}
+
+void og_json_id(og_json *json, const char *key, uint64_t id)
+{
+    begin_member(json, key);
+    og_put(json->out, "\"");
+    og_put_number(json->out, id);
+    og_put(json->out, "\"");
+}
+
+void og_json_real(og_json *json, const char *key, double real)
+{
+    begin_member(json, key);
+    og_put_format(json->out, "%.10g", real);
+}
+
+void og_json_flag(og_json *json, const char *key, bool flag)
+{
+    begin_member(json, key);
+    og_put(json->out, flag ? "true" : "false");
+}
+
+void og_json_strings(og_json *json, const char *key, const og_strings *strings)
+{
+    og_json_open(json, key, '[');
+    OG_EACH (string, *strings)
+        if (**string)
+            og_json_text(json, NULL, *string);
+    og_json_close(json, ']');
+}

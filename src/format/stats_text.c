@@ -1,0 +1,255 @@
+#include "format/columns.h"
+#include "format/labels.h"
+#include "format/stats_output.h"
+
+enum {
+    MAX_ROWS = 8,
+    MAX_PROCESSES = 6,
+    MAX_LEGS = 5,
+    MAX_GAINS = 3
+};
+
+og_strings og_list_caveats(const og_study *study)
+{
+    const og_diagnosis *diagnosis = study->diagnosis;
+    const og_usage *usage = &study->graph->usage;
+    og_strings caveats = {0};
+    if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
+        OG_PUSH(caveats, og_copy("a lower bound: the trace lacks the tasks' dependences"));
+    else if (diagnosis->hides_dependences && study->stats->tasks)
+        OG_PUSH(
+            caveats,
+            og_copy("a lower bound if tasks have depend or if clauses, which this producer omits"));
+    if (diagnosis->has_unordered_waits)
+        OG_PUSH(caveats, og_copy("a lower bound: mutexinoutset and detach make no edges"));
+    if (usage->estimated_waits)
+        OG_PUSH(caveats, og_format("an estimate: the wait of %s taskgroup%s is not marked",
+                                   og_grouped(usage->estimated_waits).text,
+                                   og_plural(usage->estimated_waits)));
+    if (og_has_fault(diagnosis, OG_SYNC_KIND_INFERRED))
+        OG_PUSH(caveats, og_copy("an estimate: some waits could be taskwaits or barriers"));
+    if (diagnosis->incomplete_tasks || diagnosis->losses)
+        OG_PUSH(caveats, og_copy("an estimate: some tasks are incomplete"));
+    return caveats;
+}
+
+void og_put_symptom(og_writer *out, const og_stats *stats, const og_symptom *symptom)
+{
+    const og_short_text count = og_grouped(symptom->count);
+    const og_short_text time = og_duration(symptom->ns);
+    const og_short_text share = og_percent(symptom->ns, stats->span_ns);
+    og_put_shortened(out, symptom->name, 60);
+    if (symptom->kind == OG_SHORT_TASKS)
+        og_put_format(out,
+                      ": half of %s tasks take %s or less, near what it costs to create one. Make "
+                      "fewer, larger tasks.",
+                      count.text, time.text);
+    else if (symptom->kind == OG_SERIAL_STRETCH)
+        og_put_format(out,
+                      ": nothing else can run for %s, %s of the span (%s stretch%s). Split that "
+                      "work, or overlap it with tasks.",
+                      time.text, share.text, count.text, symptom->count == 1 ? "" : "es");
+    else if (symptom->kind == OG_CREATION_LOOP)
+        og_put_format(out,
+                      ": creating %s tasks one by one takes %s, %s of the span. Make fewer, or let "
+                      "tasks create them.",
+                      count.text, time.text, share.text);
+    else
+        og_put_format(out,
+                      ": one task holds up the others at %s wait%s, for %s, %s of the span. Split "
+                      "it, or start it sooner.",
+                      count.text, og_plural(symptom->count), time.text, share.text);
+}
+
+static void put_heading(og_writer *out, const og_study *study)
+{
+    const og_stats *stats = study->stats;
+    og_put_text(out, study->name, OG_TEXT_TERMINAL);
+    og_put(out, ": ");
+    og_put_shortened(out, study->diagnosis->producer, 60);
+    og_put_counted(out, "\n", stats->tasks, "task");
+    og_put_format(out, ", depth %s", og_grouped(stats->depth).text);
+    og_put_counted(out, ", ", stats->taskwaits, "taskwait");
+    og_put_counted(out, ", ", stats->taskgroups, "taskgroup");
+    og_put_counted(out, ", ", stats->barriers, "barrier");
+    og_put_counted(out, ", ", stats->regions, "parallel region");
+    og_put(out, "\n\n");
+    OG_EACH (what_if, *study->what_ifs) {
+        og_put(out, "what if      ");
+        og_put_text(out, *what_if, OG_TEXT_TERMINAL);
+        og_put(out, "\n");
+    }
+}
+
+static void put_time(og_writer *out, const og_study *study, const char *name, uint64_t ns,
+                     uint64_t traced)
+{
+    og_put_format(out, "%-13s%s", name, og_duration(ns).text);
+    if (study->what_ifs->count)
+        og_put_format(out, " (traced: %s)", og_duration(traced).text);
+}
+
+static void put_figures(og_writer *out, const og_study *study)
+{
+    const og_stats *stats = study->stats;
+    const og_usage *usage = &study->graph->usage;
+    put_time(out, study, "work", stats->work_ns, study->traced_work_ns);
+    og_put(out, "\n");
+    put_time(out, study, "span", stats->span_ns, study->traced_span_ns);
+    if (stats->processes.count > 1)
+        og_put_format(out, ", in process %u", stats->longest_process);
+    og_strings caveats = og_list_caveats(study);
+    OG_EACH (caveat, caveats)
+        og_put_format(out, "%s%s", caveat == caveats.items ? ", " : ";\n             ", *caveat);
+    og_strings_free(&caveats);
+    og_put_format(out, "\nparallelism  %.2f\nelapsed      %s",
+                  og_ratio(stats->work_ns, stats->span_ns), og_duration(usage->elapsed_ns).text);
+    og_put_counted(out, " on ", usage->threads, "thread");
+    og_put_format(out, ", a speed-up of %.2f\n",
+                  og_ratio(study->traced_work_ns, usage->elapsed_ns));
+    const uint64_t busy = study->traced_work_ns + usage->in_waits_ns + usage->in_barriers_ns;
+    const uint64_t all = OG_MAX(usage->elapsed_ns * usage->threads, busy);
+    og_put_format(
+        out, "thread time  %s working; idle %s in waits, %s in barriers, %s with no task\n",
+        og_percent(study->traced_work_ns, all).text, og_percent(usage->in_waits_ns, all).text,
+        og_percent(usage->in_barriers_ns, all).text, og_percent(all - busy, all).text);
+    if (!stats->predictions.count)
+        return;
+    og_put(out, stats->processes.count > 1 ? "cores each " : "on cores   ");
+    OG_EACH (prediction, stats->predictions)
+        og_put_number_cell(out, og_grouped(prediction->cores).text, 6);
+    og_put(out, "\nspeed-up   ");
+    OG_EACH (prediction, stats->predictions)
+        og_put_format(out, " %5.*f",
+                      prediction->speedup < 99.9 ? 2 - (prediction->speedup >= 9.99) : 0,
+                      prediction->speedup);
+    og_put(out, "\n");
+}
+
+static void put_processes(og_writer *out, const og_stats *stats)
+{
+    if (stats->processes.count < 2)
+        return;
+    og_put(out, "\nprocess     tasks      work      span\n");
+    for (size_t i = 0; i < stats->processes.count; i++) {
+        const og_process_stats *process = &stats->processes.items[i];
+        if (i >= MAX_PROCESSES && i != stats->longest_process)
+            continue;
+        og_put_format(out, "%7zu", i);
+        og_put_number_cell(out, og_grouped(process->tasks).text, 10);
+        og_put_number_cell(out, og_duration(process->work_ns).text, 10);
+        og_put_number_cell(out, og_duration(process->span_ns).text, 10);
+        og_put(out, i == stats->longest_process ? "  the longest\n" : "\n");
+    }
+    if (stats->processes.count > MAX_PROCESSES)
+        og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
+}
+
+/* The length from which a leg is among the few longest. */
+static uint64_t least_length_shown(const og_stats *stats)
+{
+    uint64_t longest[MAX_LEGS] = {0};
+    OG_EACH (leg, stats->path) {
+        size_t at = MAX_LEGS - 1;
+        if (leg->length_ns <= longest[at])
+            continue;
+        for (; at && longest[at - 1] < leg->length_ns; at--)
+            longest[at] = longest[at - 1];
+        longest[at] = leg->length_ns;
+    }
+    return OG_MAX(longest[MAX_LEGS - 1], stats->span_ns / 100 + 1);
+}
+
+static void put_path(og_writer *out, const og_study *study)
+{
+    const og_stats *stats = study->stats;
+    const uint64_t min = least_length_shown(stats);
+    uint64_t rest = stats->span_ns;
+    size_t shown = 0;
+    og_put_counted(out, "\nCritical path, of ", stats->path.count + 1, "node");
+    og_put(out, ":\n");
+    OG_EACH (leg, stats->path) {
+        if (leg->length_ns < min || shown++ >= MAX_LEGS)
+            continue;
+        const og_node *node = &study->graph->nodes.items[leg->node];
+        const og_task *task = og_task_of(study->graph, node);
+        char *name = og_name_of_task(study->graph, task);
+        og_put_number_cell(out, og_duration(leg->length_ns).text, 9);
+        og_put_number_cell(out, og_percent(leg->length_ns, stats->span_ns).text, 5);
+        og_put(out, "  ");
+        og_put_shortened(out, node->kind == OG_NODE_TEAM ? "the longest thread of a team" : name,
+                         50);
+        if (task->type == OG_TASK_EXPLICIT && task->site != OG_NONE) {
+            og_put(out, ", task ");
+            og_put_number(out, task->id);
+        }
+        if (!node->begins_strand)
+            og_put_format(out, ", after %s", og_node_kind_name(node->kind));
+        og_put(out, "\n");
+        rest -= leg->length_ns;
+        free(name);
+    }
+    if (rest > stats->span_ns / 200) {
+        og_put_number_cell(out, og_duration(rest).text, 9);
+        og_put_number_cell(out, og_percent(rest, stats->span_ns).text, 5);
+        og_put(out, "  in shorter stretches\n");
+    }
+}
+
+static void put_rows(og_writer *out, const char *title, const og_rows *rows, uint64_t span_ns)
+{
+    if (!rows->count)
+        return;
+    og_put_format(out, "\n%-*s    count     work  span    least   median      95%% greatest\n",
+                  OG_NAME_WIDTH, title);
+    for (size_t i = 0; i < OG_MIN(rows->count, (size_t)MAX_ROWS); i++) {
+        const og_row *row = &rows->items[i];
+        const uint64_t lengths[] = {row->min_ns, row->median_ns, row->p95_ns, row->max_ns};
+        og_put_name_cell(out, row->name, OG_NAME_WIDTH);
+        og_put_number_cell(out, og_grouped(row->count).text, 9);
+        og_put_number_cell(out, og_duration(row->work_ns).text, 9);
+        og_put_number_cell(out, og_percent(row->span_ns, span_ns).text, 6);
+        for (size_t j = 0; j < OG_COUNT(lengths) && row->is_explicit && row->count; j++)
+            og_put_number_cell(out, og_duration(lengths[j]).text, 9);
+        og_put(out, "\n");
+    }
+    if (rows->count > MAX_ROWS)
+        og_put_format(out, "and %s more with less work; --json has all\n",
+                      og_grouped(rows->count - MAX_ROWS).text);
+}
+
+static void put_advice(og_writer *out, const og_stats *stats)
+{
+    if (stats->gains.count && stats->gains.items[0].gain_ns)
+        og_put(out, "\nIf it took no time, the span would fall by:\n");
+    for (size_t i = 0; i < OG_MIN(stats->gains.count, (size_t)MAX_GAINS); i++) {
+        const og_gain *gain = &stats->gains.items[i];
+        if (!gain->gain_ns || (i && gain->gain_ns < stats->span_ns / 100))
+            break;
+        og_put_number_cell(out, og_duration(gain->gain_ns).text, 9);
+        og_put_number_cell(out, og_percent(gain->gain_ns, stats->span_ns).text, 5);
+        og_put(out, "  ");
+        og_put_shortened(out, gain->name, 70);
+        og_put(out, "\n");
+    }
+    og_writer sentence = {0};
+    OG_EACH (symptom, stats->symptoms) {
+        sentence.count = 0;
+        og_put_symptom(&sentence, stats, symptom);
+        og_put(out, symptom == stats->symptoms.items ? "\n" : "");
+        og_put_wrapped(out, "*", og_writer_text(&sentence));
+    }
+    og_writer_finish(&sentence);
+}
+
+void og_write_stats_text(og_writer *out, const og_study *study)
+{
+    const og_stats *stats = study->stats;
+    put_heading(out, study);
+    put_figures(out, study);
+    put_processes(out, stats);
+    put_path(out, study);
+    put_rows(out, "construct", &stats->constructs, stats->span_ns);
+    put_rows(out, "phase", &stats->phases, stats->span_ns);
+    put_advice(out, stats);
+}

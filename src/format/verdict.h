@@ -1,0 +1,33 @@
+/* Whether a trace passes, and its report for people and for programs. */
+#pragma once
+
+#include "base/diagnostics.h"
+#include "base/writer.h"
+
+typedef struct {
+    bool is_strict;
+    bool shows_notes;
+    bool uses_colour;
+    bool is_allowed[OG_CODE_COUNT];
+} og_policy;
+
+bool og_fails(const og_diagnosis *diagnosis, const og_policy *policy, og_code code);
+bool og_passes(const og_diagnosis *diagnosis, const og_policy *policy);
+
+/* These take a finished report. `name` is the trace's. */
+
+/* The findings alone; none for a healthy trace. */
+void og_write_faults(og_writer *out, const og_diagnosis *diagnosis, const og_policy *policy);
+/* Writes the one line that says it all, if the input is no trace. Returns whether it did. */
+bool og_write_if_no_trace(og_writer *out, const char *name, const og_diagnosis *diagnosis,
+                          const og_policy *policy);
+void og_write_verdict_text(og_writer *out, const char *name, const og_diagnosis *diagnosis,
+                           const og_policy *policy);
+/* One object of the "traces" array. */
+void og_write_verdict_json(og_writer *out, const char *name, const og_diagnosis *diagnosis,
+                           const og_policy *policy);
+/* One testcase element. */
+void og_write_verdict_junit(og_writer *out, const char *name, const og_diagnosis *diagnosis,
+                            const og_policy *policy);
+
+void og_write_explanation(og_writer *out, og_code code);

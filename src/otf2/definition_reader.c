@@ -1,0 +1,254 @@
+#include "otf2/definition_reader.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const char *record; /* OTF2's name for it */
+    og_def_kind kind;   /* OG_DEF_KIND_COUNT if it has no id */
+    uint64_t id;
+} owner;
+
+/* A reference to something that may yet be defined. */
+typedef struct {
+    owner from;
+    og_def_kind kind;
+    uint64_t id;
+} early_reference;
+
+typedef struct {
+    og_definitions *definitions;
+    og_dangling *dangling;
+    og_diagnosis *diagnosis;
+    owner current;
+    bool is_new; /* the current definition is the first with its id */
+    bool has_clock;
+    uint64_t highest_id[OG_DEF_KIND_COUNT];
+    OG_ARRAY(uint8_t) group_types;
+    OG_ARRAY(early_reference) early;
+} definition_reader;
+
+static void note_id(definition_reader *in, og_def_kind kind, uint64_t id, bool is_new,
+                    og_code if_repeated)
+{
+    in->current.kind = kind;
+    in->current.id = id;
+    in->is_new = is_new;
+    if (!is_new)
+        og_diagnose(in->diagnosis, if_repeated, "%s %" PRIu64, og_def_kind_name(kind), id);
+    else if (id < in->highest_id[kind] && kind != OG_DEF_LOCATION)
+        og_diagnose(in->diagnosis, OG_DEFINITION_ORDER, "%s %" PRIu64, og_def_kind_name(kind), id);
+    in->highest_id[kind] = OG_MAX(in->highest_id[kind], id);
+}
+
+static void define(definition_reader *in, og_def_kind kind, uint64_t id)
+{
+    note_id(in, kind, id, og_define(in->definitions, kind, id), OG_DUPLICATE_DEFINITION);
+}
+
+static void define_group(definition_reader *in, OTF2_GroupRef id, OTF2_GroupType type)
+{
+    const uint32_t earlier = og_defined(in->definitions, OG_DEF_GROUP, id);
+    const bool is_expected = earlier < in->group_types.count &&
+                             type == OTF2_GROUP_TYPE_COMM_GROUP &&
+                             in->group_types.items[earlier] == OTF2_GROUP_TYPE_COMM_LOCATIONS;
+    note_id(in, OG_DEF_GROUP, id, og_define(in->definitions, OG_DEF_GROUP, id),
+            is_expected ? OG_REPEATED_DEFINITION : OG_DUPLICATE_DEFINITION);
+    if (in->is_new)
+        OG_PUSH(in->group_types, type);
+}
+
+static void refer(definition_reader *in, og_def_kind kind, uint64_t id)
+{
+    if (og_defined(in->definitions, kind, id) != OG_NONE || og_is_no_reference(kind, id))
+        return;
+    /* A region often has one string for several of its names. */
+    const early_reference *last = in->early.count ? &OG_LAST(in->early) : NULL;
+    if (!last || last->kind != kind || last->id != id || last->from.id != in->current.id ||
+        last->from.record != in->current.record)
+        OG_PUSH(in->early, (early_reference){in->current, kind, id});
+}
+
+static void refer_by_type(definition_reader *in, OTF2_Type type, OTF2_AttributeValue value)
+{
+    const og_def_kind kind = og_kind_of_type(type);
+    if (kind != OG_DEF_KIND_COUNT)
+        refer(in, kind, kind == OG_DEF_LOCATION ? value.uint64 : value.uint32);
+}
+
+static void refer_to_scope(definition_reader *in, OTF2_MetricScope scope, uint64_t id)
+{
+    static const og_def_kind kinds[] = {
+        [OTF2_SCOPE_LOCATION] = OG_DEF_LOCATION,
+        [OTF2_SCOPE_LOCATION_GROUP] = OG_DEF_LOCATION_GROUP,
+        [OTF2_SCOPE_SYSTEM_TREE_NODE] = OG_DEF_SYSTEM_TREE_NODE,
+        [OTF2_SCOPE_GROUP] = OG_DEF_GROUP,
+    };
+    if (scope < OG_COUNT(kinds))
+        refer(in, kinds[scope], id);
+}
+
+static void check_value(definition_reader *in, const char *field, unsigned value, unsigned newest)
+{
+    if (value > newest)
+        og_diagnose(in->diagnosis, OG_UNKNOWN_VALUE, "%s %" PRIu64 " has %s %u",
+                    og_def_kind_name(in->current.kind), in->current.id, field, value);
+}
+
+static void check_members(definition_reader *in, OTF2_GroupType type, const uint64_t *members,
+                          uint32_t count)
+{
+    check_value(in, "type", type, OTF2_GROUP_TYPE_COMM_SELF);
+    og_def_kind kind = OG_DEF_LOCATION;
+    if (type == OTF2_GROUP_TYPE_REGIONS)
+        kind = OG_DEF_REGION;
+    else if (type == OTF2_GROUP_TYPE_METRIC)
+        kind = OG_DEF_METRIC;
+    else if (type != OTF2_GROUP_TYPE_LOCATIONS && type != OTF2_GROUP_TYPE_COMM_LOCATIONS)
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        refer(in, kind, members[i]);
+}
+
+static void keep_string(definition_reader *in, OTF2_StringRef id, const char *text)
+{
+    const size_t length = strlen(text);
+    if (length > OG_MAX_STRING_BYTES) {
+        og_diagnose(in->diagnosis, OG_LIMIT_EXCEEDED, "string %u has %s bytes; the limit is %s", id,
+                    og_grouped(length).text, og_grouped(OG_MAX_STRING_BYTES).text);
+        og_add_advice(in->diagnosis, OG_LIMIT_EXCEEDED, "give tasks and regions shorter names");
+        text = "";
+    }
+    note_id(in, OG_DEF_STRING, id, og_define_string(in->definitions, id, text),
+            OG_DUPLICATE_DEFINITION);
+}
+
+static void keep_attribute(definition_reader *in, OTF2_StringRef name, OTF2_Type type)
+{
+    check_value(in, "type", type, OTF2_TYPE_LOCATION_GROUP);
+    if (in->is_new)
+        OG_PUSH(in->definitions->attribute_names, name);
+}
+
+static void keep_location_group(definition_reader *in, og_location_group group)
+{
+    if (in->is_new)
+        OG_PUSH(in->definitions->location_groups, group);
+}
+
+static void keep_location(definition_reader *in, OTF2_LocationRef id, OTF2_LocationType type,
+                          uint64_t events, OTF2_LocationGroupRef group)
+{
+    check_value(in, "type", type, OTF2_LOCATION_TYPE_METRIC);
+    if (in->is_new)
+        OG_PUSH(in->definitions->locations,
+                (og_location){.id = id,
+                              .declared_events = events,
+                              .group = group,
+                              .is_defined = true,
+                              .is_thread = type == OTF2_LOCATION_TYPE_CPU_THREAD,
+                              .is_for_metrics = type == OTF2_LOCATION_TYPE_METRIC});
+}
+
+static void keep_region(definition_reader *in, og_region region)
+{
+    check_value(in, "role", region.role, OTF2_REGION_ROLE_FILE_IO_METADATA);
+    check_value(in, "paradigm", region.paradigm, OTF2_PARADIGM_KOKKOS);
+    if (in->is_new)
+        OG_PUSH(in->definitions->regions, region);
+}
+
+static void keep_calling_context(definition_reader *in, OTF2_RegionRef region)
+{
+    if (in->is_new)
+        OG_PUSH(in->definitions->calling_context_regions, region);
+}
+
+static void keep_clock(definition_reader *in, uint64_t ticks_per_second)
+{
+    if (!in->has_clock)
+        in->definitions->ticks_per_second = ticks_per_second;
+    else if (ticks_per_second != in->definitions->ticks_per_second)
+        og_diagnose(in->diagnosis, OG_DUPLICATE_DEFINITION, "the clock properties");
+    in->has_clock = true;
+}
+
+static void skip_unknown(definition_reader *in)
+{
+    og_diagnose(in->diagnosis, OG_UNKNOWN_RECORD, "the global definitions");
+}
+
+#define UNWRAP(...) __VA_ARGS__
+#define DEFINE(kind, id) define(in, OG_DEF_##kind, id)
+#define REFER(kind, id) refer(in, OG_DEF_##kind, id)
+#define REFER_ALL(kind, ids, count)                                                                \
+    for (uint32_t i = 0; i < (count); i++)                                                         \
+    REFER(kind, (ids)[i])
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#define DEFINITION(name, fields, ...)                                                              \
+    static OTF2_CallbackCode on_##name(void *data UNWRAP fields)                                   \
+    {                                                                                              \
+        definition_reader *in = data;                                                              \
+        in->current = (owner){#name, OG_DEF_KIND_COUNT, 0};                                        \
+        __VA_ARGS__;                                                                               \
+        return OTF2_CALLBACK_SUCCESS;                                                              \
+    }
+#include "otf2/definitions.inc"
+#undef DEFINITION
+#pragma GCC diagnostic pop
+
+static OTF2_GlobalDefReaderCallbacks *new_callbacks(void)
+{
+    OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
+    if (!callbacks)
+        og_out_of_memory();
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#define DEFINITION(name, ...)                                                                      \
+    OTF2_GlobalDefReaderCallbacks_Set##name##Callback(callbacks, on_##name);
+#include "otf2/definitions.inc"
+#undef DEFINITION
+#pragma GCC diagnostic pop
+    return callbacks;
+}
+
+static void settle(definition_reader *in, const early_reference *reference)
+{
+    if (og_defined(in->definitions, reference->kind, reference->id) != OG_NONE) {
+        og_diagnose(in->diagnosis, OG_DEFINITION_ORDER, "%s %" PRIu64,
+                    og_def_kind_name(reference->kind), reference->id);
+        return;
+    }
+    const owner *from = &reference->from;
+    char *name = from->kind == OG_DEF_KIND_COUNT
+                     ? og_format("a %s", from->record)
+                     : og_format("%s %" PRIu64, og_def_kind_name(from->kind), from->id);
+    og_dangling_definition(in->dangling, name, reference->kind, reference->id);
+    free(name);
+}
+
+uint64_t og_read_definitions(OTF2_Reader *reader, uint64_t count, og_definitions *definitions,
+                             og_dangling *dangling)
+{
+    OTF2_GlobalDefReader *global = OTF2_Reader_GetGlobalDefReader(reader);
+    if (!global)
+        return 0;
+    definition_reader in = {
+        .definitions = definitions, .dangling = dangling, .diagnosis = dangling->diagnosis};
+    OTF2_GlobalDefReaderCallbacks *callbacks = new_callbacks();
+    OTF2_Reader_RegisterGlobalDefCallbacks(reader, global, callbacks, &in);
+    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
+    uint64_t read = 0;
+    OTF2_Reader_ReadGlobalDefinitions(reader, global, count, &read);
+    OTF2_Reader_CloseGlobalDefReader(reader, global);
+
+    OG_EACH (reference, in.early)
+        settle(&in, reference);
+    free(in.early.items);
+    free(in.group_types.items);
+    return read;
+}

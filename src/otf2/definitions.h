@@ -1,0 +1,78 @@
+/* The global definitions of an archive, as far as checks and dialects need them. */
+#pragma once
+
+#include "base/diagnostics.h"
+#include "model/records.h"
+
+/* Up to the location group, in the order of OTF2's attribute types. */
+typedef enum {
+    OG_DEF_STRING,
+    OG_DEF_ATTRIBUTE,
+    OG_DEF_LOCATION,
+    OG_DEF_REGION,
+    OG_DEF_GROUP,
+    OG_DEF_METRIC,
+    OG_DEF_COMM,
+    OG_DEF_PARAMETER,
+    OG_DEF_RMA_WIN,
+    OG_DEF_SOURCE_CODE_LOCATION,
+    OG_DEF_CALLING_CONTEXT,
+    OG_DEF_INTERRUPT_GENERATOR,
+    OG_DEF_IO_FILE,
+    OG_DEF_IO_HANDLE,
+    OG_DEF_LOCATION_GROUP,
+    OG_DEF_SYSTEM_TREE_NODE,
+    OG_DEF_CALLSITE,
+    OG_DEF_CALLPATH,
+    OG_DEF_METRIC_MEMBER,
+    OG_DEF_CART_DIMENSION,
+    OG_DEF_CART_TOPOLOGY,
+    OG_DEF_IO_PARADIGM,
+    OG_DEF_KIND_COUNT,
+} og_def_kind;
+
+/* Strings in these are ids from the trace, since a string may be defined later, or never. */
+typedef struct {
+    uint32_t name, file, description, line;
+    uint8_t role, paradigm;
+} og_region;
+
+typedef struct {
+    uint32_t id, name, creator;
+} og_location_group;
+
+typedef struct {
+    uint64_t id, declared_events;
+    uint32_t group, process;
+    bool is_defined, is_thread, is_for_metrics;
+} og_location;
+
+/* Starts zeroed, but for `names`. */
+typedef struct {
+    og_names *names;
+    og_id_map ids[OG_DEF_KIND_COUNT]; /* to the place among those of its kind */
+    og_indices attribute_names;
+    OG_ARRAY(og_region) regions;
+    OG_ARRAY(og_location_group) location_groups;
+    OG_ARRAY(og_location) locations; /* by process and id, once the archive is open */
+    og_indices calling_context_regions;
+    uint64_t ticks_per_second;
+    char *creator;
+    og_strings properties; /* NAME=VALUE */
+} og_definitions;
+
+/* Gives the id the next place of its kind. False if it already has one. */
+bool og_define(og_definitions *definitions, og_def_kind kind, uint64_t id);
+bool og_define_string(og_definitions *definitions, uint32_t id, const char *text);
+
+static inline uint32_t og_defined(const og_definitions *definitions, og_def_kind kind, uint64_t id)
+{
+    return og_id_map_get(&definitions->ids[kind], id);
+}
+
+/* "" if the string is not defined. */
+const char *og_defined_string(const og_definitions *definitions, uint32_t id);
+bool og_has_attribute(const og_definitions *definitions, const char *name);
+/* NULL if the anchor lacks it. */
+const char *og_property(const og_definitions *definitions, const char *name);
+void og_definitions_free(og_definitions *definitions);

@@ -1,0 +1,132 @@
+#include "otf2/nesting.h"
+
+#include <inttypes.h>
+#include <otf2/OTF2_Definitions.h>
+#include <string.h>
+
+/* Bounds the cost of a Leave. A partner that lies deeper is found at the end of the process. */
+enum {
+    SEARCH_DEPTH = 64
+};
+
+static const og_region *find_region(const og_nesting *nesting, uint32_t id)
+{
+    static const og_region unknown = {.name = OG_NONE};
+    const uint32_t index = og_defined(nesting->definitions, OG_DEF_REGION, id);
+    return index == OG_NONE ? &unknown : &nesting->definitions->regions.items[index];
+}
+
+static void report(const og_nesting *nesting, og_code code, const og_crossing *at,
+                   const char *fault)
+{
+    const char *name =
+        og_defined_string(nesting->definitions, find_region(nesting, at->region)->name);
+    og_diagnose(nesting->diagnosis, code,
+                "location %" PRIu64 ", event %" PRIu64 ", region %u \"%.60s\" %s", at->location,
+                at->position, at->region, name, fault);
+}
+
+static void report_unpaired(const og_nesting *nesting, og_code code, const og_crossing *at)
+{
+    report(nesting, code, at, at->is_leave ? "is left but not entered" : "is never left");
+}
+
+/* Code from gcc never tells the runtime that a "single" has ended, so the tracer cannot know. */
+static void excuse_endless_single(og_nesting *nesting, const og_crossing *entered, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (find_region(nesting, entered[i].region)->role == OTF2_REGION_ROLE_SINGLE_SBLOCK)
+            nesting->has_gap = true;
+}
+
+void og_nesting_enter(og_nesting *nesting, og_crossing crossing)
+{
+    OG_PUSH(nesting->open, crossing);
+}
+
+void og_nesting_leave(og_nesting *nesting, og_crossing crossing)
+{
+    const size_t count = nesting->open.count;
+    for (size_t above = 0; above < OG_MIN(count, (size_t)SEARCH_DEPTH); above++) {
+        og_crossing *entered = &nesting->open.items[count - 1 - above];
+        if (entered->region != crossing.region)
+            continue;
+        excuse_endless_single(nesting, entered + 1, above);
+        if (above && entered->position > nesting->last_switch) {
+            const bool is_one_paradigm = find_region(nesting, entered[0].region)->paradigm ==
+                                         find_region(nesting, entered[1].region)->paradigm;
+            report(nesting,
+                   is_one_paradigm && !nesting->has_gap ? OG_UNBALANCED_REGION
+                                                        : OG_OVERLAPPING_REGIONS,
+                   &crossing, "is left before a region inside it");
+        }
+        memmove(entered, entered + 1, above * sizeof *entered);
+        nesting->open.count--;
+        return;
+    }
+    OG_PUSH(nesting->unopened, crossing);
+}
+
+static void hand_over(og_nesting *nesting, const og_crossing *crossing)
+{
+    if (nesting->has_gap)
+        report_unpaired(nesting, OG_OVERLAPPING_REGIONS, crossing);
+    else if (nesting->last_switch)
+        OG_PUSH(nesting->unpaired, *crossing);
+    else
+        report_unpaired(nesting, OG_UNBALANCED_REGION, crossing);
+}
+
+void og_nesting_end_location(og_nesting *nesting)
+{
+    excuse_endless_single(nesting, nesting->open.items, nesting->open.count);
+    OG_EACH (crossing, nesting->unopened)
+        hand_over(nesting, crossing);
+    OG_EACH (crossing, nesting->open)
+        hand_over(nesting, crossing);
+    nesting->open.count = nesting->unopened.count = 0;
+    nesting->last_switch = 0;
+    nesting->has_gap = false;
+}
+
+void og_nesting_merge(og_nesting *process, const og_nesting *location)
+{
+    OG_EACH (crossing, location->unpaired)
+        OG_PUSH(process->unpaired, *crossing);
+}
+
+static int compare_crossings(const void *left, const void *right)
+{
+    const og_crossing *a = left;
+    const og_crossing *b = right;
+    if (a->region != b->region)
+        return OG_COMPARE(a->region, b->region);
+    if (a->is_leave != b->is_leave)
+        return OG_COMPARE(a->is_leave, b->is_leave);
+    return a->location != b->location ? OG_COMPARE(a->location, b->location)
+                                      : OG_COMPARE(a->position, b->position);
+}
+
+void og_nesting_end_process(og_nesting *nesting)
+{
+    OG_SORT(nesting->unpaired, compare_crossings);
+    const og_crossing *all = nesting->unpaired.items;
+    for (size_t first = 0, end = 0; first < nesting->unpaired.count; first = end) {
+        size_t leaves = 0;
+        for (; end < nesting->unpaired.count && all[end].region == all[first].region; end++)
+            leaves += all[end].is_leave;
+        /* Enters come first and Leaves last, so the surplus of either is in the middle. */
+        const size_t pairs = OG_MIN(leaves, end - first - leaves);
+        for (size_t i = first + pairs; i < end - pairs; i++)
+            report_unpaired(nesting, OG_UNBALANCED_REGION, &all[i]);
+    }
+    og_nesting_free(nesting);
+}
+
+void og_nesting_free(og_nesting *nesting)
+{
+    free(nesting->open.items);
+    free(nesting->unopened.items);
+    free(nesting->unpaired.items);
+    *nesting = (og_nesting){.definitions = nesting->definitions, .diagnosis = nesting->diagnosis};
+}

@@ -1,0 +1,21 @@
+/* What opening an archive hands to reading it. */
+#pragma once
+
+#include "otf2/anchor.h"
+#include "otf2/references.h"
+#include "otf2/trace.h"
+
+#include <otf2/otf2.h>
+
+struct og_trace {
+    char *stem;
+    char *anchor_path; /* one that libotf2 accepts: STEM.otf2, or a stand-in in scratch space */
+    size_t scratch_mark;
+    og_anchor anchor;
+    og_definitions definitions;
+    og_dangling dangling;
+    og_diagnosis *diagnosis;
+};
+
+/* NULL if libotf2 refuses the anchor. */
+OTF2_Reader *og_open_otf2(const og_trace *trace);

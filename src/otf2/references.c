@@ -1,0 +1,101 @@
+#include "otf2/references.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+static const struct {
+    const char *name;
+    og_code code;
+} kinds[OG_DEF_KIND_COUNT] = {
+    [OG_DEF_STRING] = {"string", OG_UNDEFINED_STRING},
+    [OG_DEF_ATTRIBUTE] = {"attribute", OG_UNDEFINED_ATTRIBUTE},
+    [OG_DEF_LOCATION] = {"location", OG_UNDEFINED_LOCATION},
+    [OG_DEF_REGION] = {"region", OG_UNDEFINED_REGION},
+    [OG_DEF_GROUP] = {"group", OG_UNDEFINED_GROUP},
+    [OG_DEF_METRIC] = {"metric", OG_UNDEFINED_METRIC},
+    [OG_DEF_COMM] = {"communicator", OG_UNDEFINED_COMM},
+    [OG_DEF_PARAMETER] = {"parameter", OG_UNDEFINED_PARAMETER},
+    [OG_DEF_RMA_WIN] = {"RMA window", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_SOURCE_CODE_LOCATION] = {"source code location", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_CALLING_CONTEXT] = {"calling context", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_INTERRUPT_GENERATOR] = {"interrupt generator", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_IO_FILE] = {"I/O file", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_IO_HANDLE] = {"I/O handle", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_LOCATION_GROUP] = {"location group", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_SYSTEM_TREE_NODE] = {"system tree node", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_CALLSITE] = {"call site", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_CALLPATH] = {"call path", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_METRIC_MEMBER] = {"metric member", OG_UNDEFINED_METRIC},
+    [OG_DEF_CART_DIMENSION] = {"Cartesian dimension", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_CART_TOPOLOGY] = {"Cartesian topology", OG_UNDEFINED_REFERENCE},
+    [OG_DEF_IO_PARADIGM] = {"I/O paradigm", OG_UNDEFINED_REFERENCE},
+};
+
+_Static_assert(OTF2_TYPE_LOCATION_GROUP - OTF2_TYPE_STRING == OG_DEF_LOCATION_GROUP,
+               "og_def_kind follows OTF2_Type");
+
+const char *og_def_kind_name(og_def_kind kind)
+{
+    return kinds[kind].name;
+}
+
+bool og_is_no_reference(og_def_kind kind, uint64_t id)
+{
+    if (kind == OG_DEF_LOCATION)
+        return id == OTF2_UNDEFINED_LOCATION;
+    return id == (kind == OG_DEF_IO_PARADIGM ? OTF2_UNDEFINED_UINT8 : OTF2_UNDEFINED_UINT32);
+}
+
+static void note_missing(og_dangling *dangling, og_def_kind kind, uint64_t id)
+{
+    const uint32_t next = (uint32_t)dangling->listed.count;
+    if (og_id_map_intern(&dangling->missing[kind], id, next) == next)
+        OG_PUSH(dangling->listed, (og_reference){id, kind});
+}
+
+void og_dangling_event(og_dangling *dangling, uint64_t location, uint64_t position,
+                       og_def_kind kind, uint64_t id)
+{
+    note_missing(dangling, kind, id);
+    dangling->from_events[kind]++;
+    og_diagnose(dangling->diagnosis, kinds[kind].code,
+                "location %" PRIu64 ", event %" PRIu64 ", %s %" PRIu64, location, position,
+                kinds[kind].name, id);
+}
+
+void og_dangling_definition(og_dangling *dangling, const char *owner, og_def_kind kind, uint64_t id)
+{
+    note_missing(dangling, kind, id);
+    og_diagnose(dangling->diagnosis, kinds[kind].code, "the definition of %s, %s %" PRIu64, owner,
+                kinds[kind].name, id);
+}
+
+void og_dangling_merge(og_dangling *dangling, const og_dangling *later)
+{
+    OG_EACH (reference, later->listed)
+        note_missing(dangling, reference->kind, reference->id);
+    for (og_def_kind kind = 0; kind < OG_DEF_KIND_COUNT; kind++)
+        dangling->from_events[kind] += later->from_events[kind];
+}
+
+void og_dangling_finish(og_dangling *dangling)
+{
+    for (og_def_kind kind = 0; kind < OG_DEF_KIND_COUNT; kind++) {
+        const uint64_t events = dangling->from_events[kind];
+        const uint64_t missing = dangling->missing[kind].count;
+        if (events && events == dangling->diagnosis->faults[kinds[kind].code].count)
+            og_set_headline(dangling->diagnosis, kinds[kind].code,
+                            "%s %s to %s %s%s that %s not defined", og_grouped(events).text,
+                            events == 1 ? "event refers" : "events refer", og_grouped(missing).text,
+                            kinds[kind].name, og_plural(missing), missing == 1 ? "is" : "are");
+    }
+    og_dangling_free(dangling);
+}
+
+void og_dangling_free(og_dangling *dangling)
+{
+    for (og_def_kind kind = 0; kind < OG_DEF_KIND_COUNT; kind++)
+        og_id_map_free(&dangling->missing[kind]);
+    free(dangling->listed.items);
+}

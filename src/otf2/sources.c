@@ -1,0 +1,305 @@
+#include "otf2/sources.h"
+
+#include "base/files.h"
+#include "base/scratch.h"
+#include "base/text.h"
+#include "otf2/anchor.h"
+#include "otf2/unpack.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+static char *without_extension(const char *path)
+{
+    const char *dot = strrchr(og_base_name(path), '.');
+    return dot ? og_format("%.*s", (int)(dot - path), path) : og_copy(path);
+}
+
+static bool has_with_ending(const char *stem, const char *ending)
+{
+    char *path = og_format("%s%s", stem, ending);
+    const bool exists = og_may_exist(path);
+    free(path);
+    return exists;
+}
+
+static bool has_body(const char *stem)
+{
+    return og_is_folder(stem) || has_with_ending(stem, ".def");
+}
+
+static bool holds_location_files(const og_strings *names)
+{
+    uint64_t location = 0;
+    OG_EACH (name, *names)
+        if (og_is_location_file(*name, ".evt", &location))
+            return true;
+    return false;
+}
+
+/* A job killed before its first flush leaves an empty folder, known only by its name. */
+static bool is_named_as_event_folder(const char *path)
+{
+    const char *name = og_base_name(path);
+    char *parent = og_format("%.*s", (int)(name - path) - (name > path), path);
+    const bool is_scorep =
+        strcmp(name, "traces") == 0 && og_starts_with(og_base_name(parent), "scorep");
+    free(parent);
+    return is_scorep || og_starts_with(name, "otter_trace.") || strcmp(name, "eztrace_log") == 0;
+}
+
+static bool is_event_folder(const char *path)
+{
+    og_strings names = {0};
+    const bool is_one =
+        og_list_folder(path, &names) == 0 &&
+        (names.count ? holds_location_files(&names) : is_named_as_event_folder(path));
+    og_strings_free(&names);
+    return is_one;
+}
+
+/* What one folder holds. */
+typedef struct {
+    og_strings anchors; /* named *.otf2 */
+    og_strings orphans; /* stems of definitions or events with no anchor of their name */
+    og_strings folders; /* to search further */
+    og_strings others;
+} listing;
+
+static void sort_entry(listing *found, char *path)
+{
+    og_strings *list = &found->others;
+    if (!og_is_folder(path)) {
+        char *stem = without_extension(path);
+        if (og_ends_with(path, ".otf2"))
+            list = &found->anchors;
+        else if (og_ends_with(path, ".def") && !has_with_ending(stem, ".otf2") &&
+                 !is_event_folder(stem) && og_has_otf2_header(path))
+            OG_PUSH(found->orphans, og_copy(stem));
+        free(stem);
+    } else if (has_with_ending(path, ".otf2")) {
+        /* The anchor speaks for its folder, even for one that cannot be read. */
+        if (!has_with_ending(path, ".def") && !is_event_folder(path))
+            list = &found->folders;
+    } else {
+        list = is_event_folder(path) ? &found->orphans : &found->folders;
+    }
+    OG_PUSH(*list, path);
+}
+
+static int list_folder(const char *folder, listing *found)
+{
+    og_strings names = {0};
+    const int error = og_list_folder(folder, &names);
+    OG_EACH (name, names)
+        sort_entry(found, og_join_path(folder, *name));
+    og_strings_free(&names);
+    return error;
+}
+
+static void listing_free(listing *found)
+{
+    og_strings_free(&found->anchors);
+    og_strings_free(&found->orphans);
+    og_strings_free(&found->folders);
+    og_strings_free(&found->others);
+}
+
+static void add_source(og_sources *sources, const char *anchor, const char *stem)
+{
+    OG_PUSH(*sources, (og_source){og_copy(anchor ? anchor : stem), anchor ? og_copy(anchor) : NULL,
+                                  og_copy(stem), NULL});
+}
+
+/* An anchor with no body of its name is paired with the only orphan beside it, which is then
+ * taken off the list. */
+static void add_anchor(og_sources *sources, const char *anchor, og_strings *orphans)
+{
+    char *stem = has_body(anchor) ? og_copy(anchor) : without_extension(anchor);
+    if (!has_body(stem) && orphans->count == 1 && og_looks_like_anchor(anchor)) {
+        free(stem);
+        stem = orphans->items[--orphans->count];
+    }
+    add_source(sources, anchor, stem);
+    free(stem);
+}
+
+static void add_named_anchor(og_sources *sources, const char *anchor)
+{
+    listing beside = {0};
+    char *stem = without_extension(anchor);
+    char *folder = og_parent_path(anchor);
+    if (!has_body(stem))
+        list_folder(folder, &beside);
+    add_anchor(sources, anchor, &beside.orphans);
+    listing_free(&beside);
+    free(folder);
+    free(stem);
+}
+
+/* An anchor with another extension, or none, still belongs to the body of its name. */
+static void add_orphan(og_sources *sources, const char *stem, const listing *found)
+{
+    const char *anchor = NULL;
+    OG_EACH (other, found->others) {
+        const bool is_related = found->orphans.count == 1 ||
+                                (og_starts_with(*other, stem) && (*other)[strlen(stem)] == '.');
+        if (!anchor && is_related && og_looks_like_anchor(*other))
+            anchor = *other;
+    }
+    add_source(sources, anchor, stem);
+}
+
+static og_diagnosis *add_fault(og_sources *sources, const char *name)
+{
+    OG_PUSH(*sources,
+            (og_source){.name = og_copy(name), .fault = og_alloc(1, sizeof(og_diagnosis))});
+    return OG_LAST(*sources).fault;
+}
+
+/* Links may lead in a circle, or to the same run twice. */
+static bool is_new_folder(og_id_map *seen, const char *path)
+{
+    struct stat status;
+    const uint32_t next = (uint32_t)seen->count;
+    return stat(path, &status) != 0 ||
+           og_id_map_intern(seen, og_hash(status.st_dev, status.st_ino), next) == next;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(((const og_source *)a)->name, ((const og_source *)b)->name);
+}
+
+static void search(const char *top, og_sources *sources)
+{
+    const size_t first = sources->count;
+    og_id_map seen = {0};
+    og_strings queue = {0};
+    OG_PUSH(queue, og_copy(top));
+    for (size_t i = 0; i < queue.count; i++) {
+        const char *folder = queue.items[i];
+        listing found = {0};
+        const int error = is_new_folder(&seen, folder) ? list_folder(folder, &found) : 0;
+        if (error) {
+            const og_framing framing = og_failed_to_open(error);
+            og_diagnose_file(add_fault(sources, folder), folder, &framing);
+        }
+        OG_EACH (anchor, found.anchors)
+            add_anchor(sources, *anchor, &found.orphans);
+        OG_EACH (stem, found.orphans)
+            add_orphan(sources, *stem, &found);
+        OG_EACH (below, found.folders)
+            OG_PUSH(queue, og_copy(*below));
+        listing_free(&found);
+    }
+    if (sources->count > first)
+        og_sort(sources->items + first, sources->count - first, sizeof(og_source), compare_names);
+    og_strings_free(&queue);
+    og_id_map_free(&seen);
+}
+
+/* The user may name the folder of events itself, or stand in it. */
+static void add_event_folder(og_sources *sources, const char *path)
+{
+    const char *name = og_base_name(path);
+    char *real = name[0] == '.' ? realpath(path, NULL) : NULL;
+    const char *stem = real ? real : path;
+    char *anchor = og_format("%s.otf2", stem);
+    add_source(sources, og_may_exist(anchor) ? anchor : NULL, stem);
+    free(anchor);
+    free(real);
+}
+
+static void find_in_folder(const char *path, og_sources *sources)
+{
+    char *folder = og_copy(path);
+    for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/'; length--)
+        folder[length - 1] = '\0';
+    if (is_event_folder(folder))
+        add_event_folder(sources, folder);
+    else
+        search(folder, sources);
+    free(folder);
+}
+
+/* By its first bytes or, should those be damaged, by its name. */
+static bool is_packed(const char *path)
+{
+    static const char *const endings[] = {".tar", ".tar.gz",  ".tgz",     ".tar.xz",
+                                          ".txz", ".tar.bz2", ".tar.zst", ".zip"};
+    static const char *const starts[] = {"\x1F\x8B", "\3757zXZ", "PK\x03\x04", "BZh",
+                                         "\x28\xB5\x2F\xFD"};
+    char start[8] = "";
+    if (og_read_start(path, start, sizeof start - 1) < 0 || og_looks_like_anchor(path))
+        return false;
+    for (size_t i = 0; i < OG_COUNT(starts); i++)
+        if (og_starts_with(start, starts[i]))
+            return true;
+    for (size_t i = 0; i < OG_COUNT(endings); i++)
+        if (og_ends_with(path, endings[i]))
+            return true;
+    return false;
+}
+
+#if OG_HAS_LIBARCHIVE
+static char *find_in_packed(const char *path, og_sources *sources)
+{
+    char *folder = og_scratch_folder();
+    og_diagnosis diagnosis = {0};
+    const int error = folder ? og_unpack(path, folder, &diagnosis) : errno;
+    if (error || !folder) {
+        og_diagnosis_free(&diagnosis);
+        free(folder);
+        return og_format("cannot unpack %s: %s; set TMPDIR to a folder with room", path,
+                         strerror(error));
+    }
+    if (og_has_errors(&diagnosis)) {
+        *add_fault(sources, path) = diagnosis;
+    } else {
+        size_t next = sources->count;
+        search(folder, sources);
+        for (; next < sources->count; next++) {
+            char *unpacked = sources->items[next].name;
+            sources->items[next].name = og_format("%s%s", path, unpacked + strlen(folder));
+            free(unpacked);
+        }
+    }
+    free(folder);
+    return NULL;
+}
+#else
+static char *find_in_packed(const char *path, og_sources *sources)
+{
+    (void)sources;
+    return og_format("%s: this otter-graph was built without libarchive; unpack the file first",
+                     path);
+}
+#endif
+
+char *og_find_sources(const char *path, og_sources *sources)
+{
+    if (!og_may_exist(path))
+        return og_format("%s: no such file or folder", path);
+    if (og_is_folder(path))
+        find_in_folder(path, sources);
+    else if (is_packed(path))
+        return find_in_packed(path, sources);
+    else
+        add_named_anchor(sources, path);
+    return NULL;
+}
+
+void og_sources_free(og_sources *sources)
+{
+    OG_EACH (source, *sources) {
+        free(source->name);
+        free(source->anchor);
+        free(source->stem);
+        if (source->fault)
+            og_diagnosis_free(source->fault);
+        free(source->fault);
+    }
+    free(sources->items);
+    *sources = (og_sources){0};
+}

@@ -1,0 +1,20 @@
+/* From what the user named to the archives that it stands for. */
+#pragma once
+
+#include "base/diagnostics.h"
+
+/* One archive, or the remains of one. */
+typedef struct {
+    char *name;          /* for messages */
+    char *anchor;        /* NULL if there is none */
+    char *stem;          /* STEM.def and the folder STEM hold the rest */
+    og_diagnosis *fault; /* set if there is nothing to open, and why */
+} og_source;
+
+typedef OG_ARRAY(og_source) og_sources;
+
+/* Appends, in a fixed order, the archives that `path` stands for: an anchor, a folder or a packed
+ * file. Finding none is no failure here. A packed file is unpacked into scratch space, which the
+ * caller removes with og_scratch_remove. Returns NULL, or a message for the caller to free. */
+OG_MUST_CHECK char *og_find_sources(const char *path, og_sources *sources);
+void og_sources_free(og_sources *sources);

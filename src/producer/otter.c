@@ -1,0 +1,128 @@
+#include "producer/otter.h"
+
+#include <string.h>
+
+const og_wanted_attribute otter_attributes[OTTER_ATTRIBUTE_COUNT] = {
+    [OTTER_EVENT_TYPE] = {"event_type", true},
+    [OTTER_REGION_TYPE] = {"region_type", true},
+    [OTTER_ENDPOINT] = {"endpoint", true},
+    [OTTER_PRIOR_STATUS] = {"prior_task_status", true},
+    [OTTER_ENCOUNTERING_TASK] = {"encountering_task_id", false},
+    [OTTER_UNIQUE_ID] = {"unique_id", false},
+    [OTTER_PARENT_TASK] = {"parent_task_id", false},
+    [OTTER_PRIOR_TASK] = {"prior_task_id", false},
+    [OTTER_NEXT_TASK] = {"next_task_id", false},
+    [OTTER_TASK_FLAGS] = {"task_flags", false},
+    [OTTER_HAS_DEPENDENCES] = {"task_has_dependences", false},
+    [OTTER_SYNCS_DESCENDANTS] = {"sync_descendant_tasks", false},
+    [OTTER_LABEL] = {"task_label", true},
+    [OTTER_PHASE_NAME] = {"phase_name", true},
+    [OTTER_INIT_FILE] = {"task_init_file", true},
+    [OTTER_INIT_FUNCTION] = {"task_init_func", true},
+    [OTTER_INIT_LINE] = {"task_init_line", false},
+    [OTTER_SOURCE_FILE] = {"source_file", true},
+    [OTTER_SOURCE_FUNCTION] = {"source_func", true},
+    [OTTER_SOURCE_LINE] = {"source_line", false},
+    [OTTER_FILE_NAME] = {"source_file_name", true},
+    [OTTER_FUNCTION_NAME] = {"source_func_name", true},
+    [OTTER_LINE_NUMBER] = {"source_line_number", false},
+};
+
+static const char *const spellings[WORD_COUNT] = {
+    [WORD_PARALLEL_BEGIN] = "parallel_begin",
+    [WORD_PARALLEL_END] = "parallel_end",
+    [WORD_WORKSHARE_BEGIN] = "workshare_begin",
+    [WORD_WORKSHARE_END] = "workshare_end",
+    [WORD_MASTER_BEGIN] = "master_begin",
+    [WORD_MASTER_END] = "master_end",
+    [WORD_SYNC_BEGIN] = "sync_begin",
+    [WORD_SYNC_END] = "sync_end",
+    [WORD_PHASE_BEGIN] = "phase_begin",
+    [WORD_PHASE_END] = "phase_end",
+    [WORD_TASK_CREATE] = "task_create",
+    [WORD_TASK_SWITCH] = "task_switch",
+    [WORD_TASK_ENTER] = "task_enter",
+    [WORD_TASK_LEAVE] = "task_leave",
+    [WORD_TASK_DEPENDENCY] = "task_dependency",
+    [WORD_INITIAL_TASK] = "initial_task",
+    [WORD_IMPLICIT_TASK] = "implicit_task",
+    [WORD_TASKLOOP] = "taskloop",
+    [WORD_TASKWAIT] = "taskwait",
+    [WORD_TASKGROUP] = "taskgroup",
+    [WORD_BARRIER] = "barrier",
+    [WORD_BARRIER_IMPLICIT] = "barrier_implicit",
+    [WORD_BARRIER_EXPLICIT] = "barrier_explicit",
+    [WORD_BARRIER_IMPLEMENTATION] = "barrier_implementation",
+    [WORD_ENTER] = "enter",
+    [WORD_LEAVE] = "leave",
+    [WORD_DISCRETE] = "discrete",
+    [WORD_COMPLETE] = "complete",
+    [WORD_CANCEL] = "cancel",
+    [WORD_DETACH] = "detach",
+    [WORD_SWITCH] = "switch",
+    [WORD_YIELD] = "yield",
+};
+
+void otter_common_init(otter_common *common, const og_translator *out)
+{
+    common->words = og_alloc(out->definitions->names->strings.starts.count, 1);
+}
+
+void otter_common_finish(otter_common *common, og_translator *out)
+{
+    if (common->has_unreadable_event && og_has_errors(out->diagnosis))
+        out->diagnosis->losses |= OG_LOST_MEANING;
+    /* Otter numbers tasks from its initial one, which is thus known even when its file is lost. */
+    if (!common->has_initial_task && out->records->record_count && out->diagnosis->losses)
+        og_emit_step(out, OG_INITIAL, 0);
+    free(common->words);
+}
+
+bool otter_wrote(const og_definitions *definitions)
+{
+    return og_property(definitions, "OTTER::EVENT_MODEL") ||
+           (og_has_attribute(definitions, otter_attributes[OTTER_ENCOUNTERING_TASK].name) &&
+            og_has_attribute(definitions, otter_attributes[OTTER_EVENT_TYPE].name));
+}
+
+bool otter_process_is(const og_definitions *definitions, const char *name)
+{
+    OG_EACH (group, definitions->location_groups)
+        if (strcmp(og_defined_string(definitions, group->name), name) == 0)
+            return true;
+    return false;
+}
+
+otter_word otter_word_of(const otter_common *common, const og_translator *out,
+                         const og_event *event, otter_attribute attribute)
+{
+    const uint32_t string = otter_string(event, attribute);
+    if (string == OG_NONE)
+        return WORD_OTHER;
+    if (!common->words[string]) {
+        const char *text = og_string_at(&out->definitions->names->strings, string);
+        uint8_t word = WORD_COUNT - 1;
+        while (word > WORD_OTHER && strcmp(text, spellings[word]) != 0)
+            word--;
+        common->words[string] = word;
+    }
+    return common->words[string];
+}
+
+otter_word otter_event_type(otter_common *common, const og_translator *out, const og_event *event)
+{
+    if (event->has_unreadable_attribute &&
+        !(otter_has(event, OTTER_EVENT_TYPE) && otter_has(event, OTTER_ENCOUNTERING_TASK)))
+        common->has_unreadable_event = true;
+    return otter_word_of(common, out, event, OTTER_EVENT_TYPE);
+}
+
+uint32_t otter_site(const og_translator *out, const og_event *event, uint32_t label)
+{
+    otter_attribute file = OTTER_INIT_FILE;
+    while (file < OTTER_FILE_NAME && !otter_has(event, file))
+        file += OTTER_SOURCE_FILE - OTTER_INIT_FILE;
+    return og_site_intern(out->definitions->names,
+                          (og_site){label, otter_string(event, file), otter_string(event, file + 1),
+                                    (uint32_t)otter_number(event, file + 2)});
+}

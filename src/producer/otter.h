@@ -1,0 +1,115 @@
+/* What all of Otter's forms share: the meaning of an event is in its attributes. */
+#pragma once
+
+#include "producer/dialect.h"
+
+typedef enum {
+    OTTER_EVENT_TYPE,
+    OTTER_REGION_TYPE,
+    OTTER_ENDPOINT,
+    OTTER_PRIOR_STATUS,
+    OTTER_ENCOUNTERING_TASK,
+    OTTER_UNIQUE_ID,
+    OTTER_PARENT_TASK,
+    OTTER_PRIOR_TASK,
+    OTTER_NEXT_TASK,
+    OTTER_TASK_FLAGS,
+    OTTER_HAS_DEPENDENCES,
+    OTTER_SYNCS_DESCENDANTS,
+    OTTER_LABEL,
+    OTTER_PHASE_NAME,
+    /* Three spellings of file, function and line; the first that an event has counts. */
+    OTTER_INIT_FILE,
+    OTTER_INIT_FUNCTION,
+    OTTER_INIT_LINE,
+    OTTER_SOURCE_FILE,
+    OTTER_SOURCE_FUNCTION,
+    OTTER_SOURCE_LINE,
+    OTTER_FILE_NAME,
+    OTTER_FUNCTION_NAME,
+    OTTER_LINE_NUMBER,
+    OTTER_ATTRIBUTE_COUNT,
+} otter_attribute;
+
+extern const og_wanted_attribute otter_attributes[OTTER_ATTRIBUTE_COUNT];
+
+/* The values of the string attributes that matter. */
+typedef enum {
+    WORD_OTHER = 1,
+    WORD_PARALLEL_BEGIN,
+    WORD_PARALLEL_END,
+    WORD_WORKSHARE_BEGIN,
+    WORD_WORKSHARE_END,
+    WORD_MASTER_BEGIN,
+    WORD_MASTER_END,
+    WORD_SYNC_BEGIN,
+    WORD_SYNC_END,
+    WORD_PHASE_BEGIN,
+    WORD_PHASE_END,
+    WORD_TASK_CREATE,
+    WORD_TASK_SWITCH,
+    WORD_TASK_ENTER,
+    WORD_TASK_LEAVE,
+    WORD_TASK_DEPENDENCY,
+    WORD_INITIAL_TASK,
+    WORD_IMPLICIT_TASK,
+    WORD_TASKLOOP,
+    WORD_TASKWAIT,
+    WORD_TASKGROUP,
+    WORD_BARRIER,
+    WORD_BARRIER_IMPLICIT,
+    WORD_BARRIER_EXPLICIT,
+    WORD_BARRIER_IMPLEMENTATION,
+    WORD_ENTER,
+    WORD_LEAVE,
+    WORD_DISCRETE,
+    WORD_COMPLETE,
+    WORD_CANCEL,
+    WORD_DETACH,
+    WORD_SWITCH,
+    WORD_YIELD,
+    WORD_COUNT,
+} otter_word;
+
+typedef struct {
+    uint8_t *words; /* for each string of the trace, its word once it has been looked up */
+    bool has_initial_task;
+    bool has_unreadable_event;
+} otter_common;
+
+void otter_common_init(otter_common *common, const og_translator *out);
+void otter_common_finish(otter_common *common, og_translator *out);
+
+bool otter_wrote(const og_definitions *definitions);
+/* Otter names a process for the interface that it uses, such as "Serial Process". */
+bool otter_process_is(const og_definitions *definitions, const char *name);
+
+static inline bool otter_has(const og_event *event, otter_attribute attribute)
+{
+    return event->present >> attribute & 1;
+}
+
+/* OG_NO_TASK if the event lacks the attribute. */
+static inline uint64_t otter_id(const og_event *event, otter_attribute attribute)
+{
+    return otter_has(event, attribute) ? event->values[attribute] : OG_NO_TASK;
+}
+
+/* 0 if the event lacks the attribute. */
+static inline uint64_t otter_number(const og_event *event, otter_attribute attribute)
+{
+    return otter_has(event, attribute) ? event->values[attribute] : 0;
+}
+
+/* OG_NONE if the event lacks the attribute. */
+static inline uint32_t otter_string(const og_event *event, otter_attribute attribute)
+{
+    return otter_has(event, attribute) ? (uint32_t)event->values[attribute] : OG_NONE;
+}
+
+otter_word otter_word_of(const otter_common *common, const og_translator *out,
+                         const og_event *event, otter_attribute attribute);
+/* The event's type. Notes when a broken attribute has hidden its meaning. */
+otter_word otter_event_type(otter_common *common, const og_translator *out, const og_event *event);
+/* The event's source location, under the string `label`. */
+uint32_t otter_site(const og_translator *out, const og_event *event, uint32_t label);

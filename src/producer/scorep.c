@@ -1,0 +1,47 @@
+/* Score-P 1.3 to 9, through OPARI2 or OMPT. */
+#include "base/text.h"
+#include "producer/thread_events.h"
+
+/* Roles mislead here: a taskgroup has that of a barrier, and in 8.4 a taskwait too. */
+static const og_region_prefix prefixes[] = {
+    {"!$omp parallel", OG_REGION_PARALLEL},
+    {"!$omp teams", OG_REGION_PARALLEL},
+    {"!$omp create task", OG_REGION_CREATE},
+    {"!$omp taskwait depend nowait", OG_REGION_OTHER},
+    {"!$omp taskwait depend", OG_REGION_TASKWAIT_DEPEND},
+    {"!$omp taskwait", OG_REGION_TASKWAIT},
+    {"!$omp taskgroup", OG_REGION_TASKGROUP},
+    {"!$omp barrier", OG_REGION_BARRIER},
+    {"!$omp implicit barrier", OG_REGION_BARRIER},
+    {"!$omp implementation barrier", OG_REGION_BARRIER},
+    {"!$omp ", OG_REGION_OTHER},
+};
+
+static char *recognise(const og_definitions *definitions)
+{
+    if (og_starts_with(definitions->creator, "Score-P"))
+        return og_copy(definitions->creator);
+    /* A tool that rewrites a trace leaves the regions' names. */
+    OG_EACH (region, definitions->regions)
+        if (og_starts_with(og_defined_string(definitions, region->name), "!$omp "))
+            return og_copy("Score-P");
+    return NULL;
+}
+
+static void *start(og_translator *out)
+{
+    static const og_thread_habits habits = {prefixes, OG_COUNT(prefixes),
+                                            .has_source_locations = true};
+    out->needs.needs_local_definitions = og_starts_with(out->definitions->creator, "Score-P");
+    out->records->outside_region_cause =
+        "Score-P names a task by its team, and these tasks have none.";
+    return og_thread_events_start(out, &habits);
+}
+
+const og_dialect og_scorep = {
+    .recognise = recognise,
+    .start = start,
+    .event = og_thread_events_translate,
+    .end_location = og_thread_events_end_location,
+    .finish = og_thread_events_finish,
+};
