@@ -1,276 +1,158 @@
-/* Compares the shapes of two graphs, by hashes that know no id, time, name or thread.
- *
- * Threads that create no task are left out, and with them every barrier that has no tasks on one
- * of its sides: compilers differ in those. */
-#include "analysis/timing.h"
+#include "analysis/compare.h"
+
+#include "analysis/outline.h"
 #include "base/text.h"
-#include "view/strands.h"
+#include "base/threads.h"
 
 #include <inttypes.h>
 
+/* One of the two graphs, and where the comparison stands in it. */
 typedef struct {
-    uint64_t hash;
-    uint32_t head;
-} child;
-
-typedef OG_ARRAY(child) children;
-
-typedef struct {
-    const og_graph *graph;
-    og_strands strands;
-    uint64_t *hashes;   /* of a head: its dependences, and then its whole shape */
-    uint32_t *position; /* among the nodes of its strand that count; OG_NONE for the others */
-    uint32_t *exit;     /* of a head: the node that joins it */
-    bool *has_tasks;    /* at the node or below it */
-} outline;
-
-/* Each task gets a hash of the dependences that lead to it, and of those that lead from it. */
-static void hash_dependences(outline *self)
-{
-    const og_graph *graph = self->graph;
-    og_adjacency out = og_edges_by_source(graph);
-    uint64_t *before = og_alloc(graph->nodes.count, sizeof *before);
-    for (int backwards = 0; backwards < 2; backwards++) {
-        for (size_t i = 0; i < graph->order.count; i++) {
-            const uint32_t n = graph->order.items[backwards ? graph->order.count - 1 - i : i];
-            for (uint32_t e = out.first[n]; e < out.first[n + 1]; e++) {
-                const og_edge *edge = &graph->edges.items[out.edges[e]];
-                const uint32_t from = self->strands.head[n];
-                if (edge->kind == OG_EDGE_DEPEND && backwards)
-                    self->hashes[from] += og_hash(before[edge->to], self->hashes[edge->to]);
-                else if (edge->kind == OG_EDGE_DEPEND)
-                    before[edge->to] += og_hash(1, before[from]);
-            }
-        }
-    }
-    for (size_t n = 0; n < graph->nodes.count; n++)
-        self->hashes[n] = og_hash(self->hashes[n], before[n]);
-    free(before);
-    og_adjacency_free(&out);
-}
-
-static bool starts_tasks(const outline *self, uint32_t node)
-{
-    for (uint32_t i = self->strands.first_child[node]; i < self->strands.first_child[node + 1]; i++)
-        if (self->has_tasks[self->strands.children[i]])
-            return true;
-    return false;
-}
-
-static void number_nodes(outline *self, uint32_t head, const bool *joins)
-{
-    uint32_t position = 0;
-    bool has_tasks_before = false;
-    for (uint32_t n = head; n != OG_NONE; n = self->strands.next[n]) {
-        const og_node_kind kind = self->graph->nodes.items[n].kind;
-        const bool counts =
-            kind != OG_NODE_BARRIER || joins[n] || (has_tasks_before && starts_tasks(self, n));
-        self->position[n] = counts ? position++ : OG_NONE;
-        has_tasks_before = (has_tasks_before && kind == OG_NODE_BARRIER) || starts_tasks(self, n);
-    }
-}
+    og_outline outline;
+    uint32_t node, next;
+    uint32_t head; /* of the strand that it has last gone down into */
+    og_hashed_children children;
+} side;
 
 static int compare_children(const void *left, const void *right)
 {
-    const child *a = left;
-    const child *b = right;
-    return a->hash != b->hash ? OG_COMPARE(a->hash, b->hash) : OG_COMPARE(a->head, b->head);
-}
-
-/* Lists what hangs from `node` and from the nodes after it that do not count. Returns the next
- * node that does. One past the last node stands for the whole graph. */
-static uint32_t gather(const outline *self, uint32_t node, children *found)
-{
-    const og_strands *strands = &self->strands;
-    const bool is_top = node == self->graph->nodes.count;
-    const uint32_t first = node;
-    found->count = 0;
-    do {
-        for (uint32_t i = strands->first_child[node]; i < strands->first_child[node + 1]; i++) {
-            const uint32_t head = strands->children[i];
-            const uint32_t exit = self->exit[head];
-            const bool is_joined_here =
-                !is_top && exit != OG_NONE && strands->head[exit] == strands->head[node];
-            const uint32_t distance =
-                is_joined_here ? self->position[exit] - self->position[first] : 0;
-            if (is_top || self->has_tasks[head])
-                OG_PUSH(*found, (child){og_hash(self->hashes[head], distance), head});
-        }
-        node = is_top ? OG_NONE : strands->next[node];
-    } while (node != OG_NONE && self->position[node] == OG_NONE);
-    return node;
-}
-
-static uint64_t kind_of(const outline *self, uint32_t index)
-{
-    if (index == OG_NONE)
-        return 0;
-    const og_node *node = &self->graph->nodes.items[index];
-    const uint64_t type = node->kind <= OG_NODE_TASK_END ? og_task_of(self->graph, node)->type : 0;
-    return 1 + node->kind + (type << 8) + ((uint64_t)node->waits_for_descendants << 16);
-}
-
-static outline outline_of(const og_graph *graph)
-{
-    const size_t count = graph->nodes.count;
-    outline self = {graph,
-                    og_strands_of(graph),
-                    og_alloc(count, sizeof(uint64_t)),
-                    og_alloc_none(count),
-                    og_alloc_none(count),
-                    og_alloc(count, sizeof(bool))};
-    bool *joins = og_alloc(count, sizeof *joins); /* a child of its own strand */
-    OG_EACH (edge, graph->edges) {
-        const uint32_t head = self.strands.head[edge->from];
-        if (edge->kind == OG_EDGE_JOIN) {
-            self.exit[head] = edge->to;
-            joins[edge->to] |=
-                self.strands.head[graph->nodes.items[head].up] == self.strands.head[edge->to];
-        }
-    }
-    hash_dependences(&self);
-    children found = {0};
-    for (uint32_t n = (uint32_t)count; n-- > 0;) {
-        const og_node *node = &graph->nodes.items[n];
-        self.has_tasks[n] |= node->kind <= OG_NODE_TASK_BEGIN;
-        if (node->up != OG_NONE)
-            self.has_tasks[node->up] |= self.has_tasks[n];
-        if (!node->begins_strand)
-            continue;
-        number_nodes(&self, n, joins);
-        for (uint32_t at = n; at != OG_NONE;) {
-            uint64_t sum = kind_of(&self, at);
-            at = gather(&self, at, &found);
-            OG_EACH (each, found)
-                sum += each->hash;
-            self.hashes[n] = og_hash(self.hashes[n], sum);
-        }
-    }
-    free(found.items);
-    free(joins);
-    return self;
-}
-
-static void outline_free(outline *self)
-{
-    og_strands_free(&self->strands);
-    free(self->hashes);
-    free(self->position);
-    free(self->exit);
-    free(self->has_tasks);
+    const og_hashed_child *a = left;
+    const og_hashed_child *b = right;
+    if (a->hash != b->hash)
+        return OG_COMPARE(a->hash, b->hash);
+    return OG_COMPARE(a->head, b->head);
 }
 
 /* Leaves in each list what the other has no match for. */
-static void cancel_equal(children sides[2])
+static void cancel_equal(og_hashed_children *old, og_hashed_children *new)
 {
-    size_t at[2] = {0, 0};
-    size_t kept[2] = {0, 0};
-    OG_SORT(sides[0], compare_children);
-    OG_SORT(sides[1], compare_children);
-    while (at[0] < sides[0].count || at[1] < sides[1].count) {
-        const bool has_both = at[0] < sides[0].count && at[1] < sides[1].count;
-        const int lower = has_both ? sides[1].items[at[1]].hash < sides[0].items[at[0]].hash
-                                   : at[1] < sides[1].count;
-        if (has_both && sides[0].items[at[0]].hash == sides[1].items[at[1]].hash)
-            at[0]++, at[1]++;
-        else
-            sides[lower].items[kept[lower]++] = sides[lower].items[at[lower]++];
+    OG_SORT(*old, compare_children);
+    OG_SORT(*new, compare_children);
+    const size_t old_count = old->count;
+    const size_t new_count = new->count;
+    old->count = new->count = 0;
+    for (size_t i = 0, j = 0; i < old_count || j < new_count;) {
+        if (j == new_count || (i < old_count && old->items[i].hash < new->items[j].hash)) {
+            old->items[old->count++] = old->items[i++];
+        } else if (i == old_count || new->items[j].hash < old->items[i].hash) {
+            new->items[new->count++] = new->items[j++];
+        } else {
+            i++;
+            j++;
+        }
     }
-    sides[0].count = kept[0];
-    sides[1].count = kept[1];
 }
 
-static uint32_t first_created(const children *side)
+static uint32_t first_created(const og_hashed_children *children)
 {
     uint32_t head = OG_NONE;
-    OG_EACH (each, *side)
-        head = OG_MIN(head, each->head);
+    OG_EACH (child, *children)
+        head = OG_MIN(head, child->head);
     return head;
 }
 
-static void put_place(og_writer *out, const outline *side, const char *which, uint32_t index)
+static void put_place(og_writer *out, const side *self)
 {
-    const og_graph *graph = side->graph;
-    og_put_format(out, "%s: ", which);
-    if (index >= graph->nodes.count) {
-        og_put(out, index == OG_NONE ? "nothing more" : "the whole run");
+    const og_store *store = self->outline.store;
+    if (self->node == OG_NONE) {
+        og_put(out, "nothing more");
         return;
     }
-    const og_node *node = &graph->nodes.items[index];
-    const og_task *task = og_task_of(graph, node);
-    og_put_format(out, "%s of %s task %" PRIu64, og_node_kind_name(node->kind),
-                  og_task_type_name(task->type), task->id);
-    if (side->position[index])
-        og_put_format(out, ", step %u", side->position[index]);
-    if (node->site != OG_NONE) {
-        og_put(out, ", at ");
-        og_put_construct(out, &graph->names, node->site);
+    if (self->node == og_node_count(&store->forest)) {
+        og_put(out, "the whole run");
+        return;
     }
-    if (graph->tasks.initials.count > 1)
-        og_put_format(out, ", in process %u", task->process);
+    const og_node node = og_node_at(&store->forest, self->node);
+    const og_task task = og_task_at(store, node.task);
+    const uint32_t position = og_get_index(&self->outline.position, self->node);
+    og_put_format(out, "%s of %s task %" PRIu64, og_node_kinds[node.kind].name,
+                  og_task_types[task.type].name, task.id);
+    if (position)
+        og_put_format(out, ", step %u", position);
+    if (node.site != OG_NONE) {
+        og_put(out, ", at ");
+        og_put_construct(out, &store->names, node.site);
+    }
+    if (store->processes.count > 1)
+        og_put_format(out, ", in process %u", task.process);
 }
 
-static char *describe(const outline sides[2], const uint32_t at[2], const size_t *counts,
-                      const char *remark)
+static void put_children(og_writer *out, const side *self)
+{
+    const og_forest *forest = &self->outline.store->forest;
+    const char *noun = "task";
+    if (self->node == og_node_count(forest))
+        noun = "initial task";
+    else if (og_node_kinds[og_kind_of(forest, self->node)].starts_stretches)
+        noun = "creating thread";
+    og_put_counted(out, ", starts ", self->children.count, noun);
+}
+
+static char *describe(const side *old, const side *new, bool counts_children, const char *remark)
 {
     og_writer text = {0};
-    for (int i = 0; i < 2; i++) {
-        put_place(&text, &sides[i], i ? "\nnew" : "old", at[i]);
-        const bool is_top = at[i] == sides[i].graph->nodes.count;
-        const og_node_kind kind =
-            is_top || !counts ? OG_NODE_TASK : sides[i].graph->nodes.items[at[i]].kind;
-        const char *noun = is_top ? "initial task"
-                           : kind == OG_NODE_PARALLEL_BEGIN || kind == OG_NODE_BARRIER
-                               ? "creating thread"
-                               : "task";
-        if (counts)
-            og_put_format(&text, ", starts %s %s%s", og_grouped(counts[i]).text, noun,
-                          og_plural(counts[i]));
-    }
+    og_put(&text, "old: ");
+    put_place(&text, old);
+    if (counts_children)
+        put_children(&text, old);
+    og_put(&text, "\nnew: ");
+    put_place(&text, new);
+    if (counts_children)
+        put_children(&text, new);
     og_put(&text, remark);
     char *result = og_copy(og_writer_text(&text));
     og_writer_finish(&text);
     return result;
 }
 
-/* Goes along two strands while they agree, and down into the first children that do not. */
-static char *descend(const outline sides[2], children found[2])
+static bool are_alike(const side *old, uint32_t old_node, const side *new, uint32_t new_node)
 {
-    uint32_t at[2] = {(uint32_t)sides[0].graph->nodes.count, (uint32_t)sides[1].graph->nodes.count};
-    uint32_t heads[2] = {OG_NONE, OG_NONE};
-    for (;;) {
-        const uint32_t next[2] = {gather(&sides[0], at[0], &found[0]),
-                                  gather(&sides[1], at[1], &found[1])};
-        const size_t counts[2] = {found[0].count, found[1].count};
-        if (counts[0] != counts[1])
-            return describe(sides, at, counts, "");
-        cancel_equal(found);
-        /* A child's hash has the distance to its join, which a changed step after it also changes.
-         */
-        const bool goes_down =
-            found[0].count && kind_of(&sides[0], next[0]) == kind_of(&sides[1], next[1]);
-        for (int i = 0; i < 2; i++) {
-            at[i] = goes_down ? first_created(&found[i]) : next[i];
-            heads[i] = goes_down ? at[i] : heads[i];
-        }
-        if (kind_of(&sides[0], at[0]) != kind_of(&sides[1], at[1]))
-            return describe(sides, at, NULL, "");
-        if (at[0] == OG_NONE)
-            return heads[0] == OG_NONE
-                       ? NULL
-                       : describe(sides, heads, NULL,
-                                  "\nthey differ in their dependences, or in what waits for them");
-    }
+    return og_outline_kind(&old->outline, old_node) == og_outline_kind(&new->outline, new_node);
 }
 
-char *og_first_difference(const og_graph *old, const og_graph *new)
+/* Goes along two strands while they agree, and down into the first children that do not. */
+static char *descend(side *old, side *new)
 {
-    outline sides[2] = {outline_of(old), outline_of(new)};
-    children found[2] = {{0}, {0}};
-    char *difference = descend(sides, found);
-    for (int i = 0; i < 2; i++) {
-        free(found[i].items);
-        outline_free(&sides[i]);
+    do {
+        old->next = og_gather_children(&old->outline, old->node, &old->children);
+        new->next = og_gather_children(&new->outline, new->node, &new->children);
+        if (old->children.count != new->children.count)
+            return describe(old, new, true, "");
+        cancel_equal(&old->children, &new->children);
+        /* A child's hash has the distance to its join, which a changed node after it changes too.
+         */
+        if (old->children.count && are_alike(old, old->next, new, new->next)) {
+            old->next = old->head = first_created(&old->children);
+            new->next = new->head = first_created(&new->children);
+        }
+        old->node = old->next;
+        new->node = new->next;
+        if (!are_alike(old, old->node, new, new->node))
+            return describe(old, new, false, "");
+    } while (old->node != OG_NONE);
+    if (old->head == OG_NONE)
+        return NULL;
+    old->node = old->head;
+    new->node = new->head;
+    return describe(old, new, false,
+                    "\nthey differ in their dependences, or in what waits for them");
+}
+
+static void draw_outline(void *data, size_t index)
+{
+    side *self = &((side *)data)[index];
+    self->outline = og_outline_of(self->outline.store);
+}
+
+char *og_first_difference(const og_store *old, const og_store *new)
+{
+    side sides[] = {{.outline.store = old, .node = og_node_count(&old->forest), .head = OG_NONE},
+                    {.outline.store = new, .node = og_node_count(&new->forest), .head = OG_NONE}};
+    og_share_work(OG_COUNT(sides), OG_COUNT(sides), draw_outline, sides);
+    char *difference = descend(&sides[0], &sides[1]);
+    for (size_t i = 0; i < OG_COUNT(sides); i++) {
+        free(sides[i].children.items);
+        og_outline_free(&sides[i].outline);
     }
     return difference;
 }

@@ -1,85 +1,55 @@
-#include "analysis/timing.h"
+#include "analysis/critical_path.h"
 
-#include <string.h>
-
-og_timing *og_timing_of(const og_graph *graph)
+/* Of several edges that arrive last, the one from the highest node counts. `from` is that plus
+ * one. */
+static void find_starts(const og_weights *weights, uint64_t *starts, uint32_t *from)
 {
-    og_timing *timing = og_alloc(1, sizeof *timing);
-    *timing = (og_timing){graph, og_edges_by_source(graph),
-                          .weights = og_alloc(graph->nodes.count, sizeof(uint64_t)),
-                          .is_team = og_alloc(graph->nodes.count, sizeof(bool)),
-                          .delays = og_alloc(graph->edges.count, sizeof(uint64_t))};
-    for (size_t n = 0; n < graph->nodes.count; n++) {
-        timing->weights[n] = og_weight_of(&graph->nodes.items[n]);
-        timing->is_team[n] = graph->nodes.items[n].kind == OG_NODE_TEAM;
-    }
-    for (size_t i = 0; i < graph->edges.count; i++) {
-        const og_edge *edge = &graph->edges.items[timing->out.edges[i]];
-        timing->delays[i] =
-            edge->kind == OG_EDGE_SPAWN ? edge->offset_ns : timing->weights[edge->from];
-    }
-    return timing;
-}
-
-void og_timing_free(og_timing *timing)
-{
-    if (!timing)
-        return;
-    og_adjacency_free(&timing->out);
-    free(timing->weights);
-    free(timing->is_team);
-    free(timing->delays);
-    free(timing);
-}
-
-uint64_t og_find_starts(const og_timing *timing, const uint32_t *parts, uint32_t free_part,
-                        uint64_t *starts)
-{
-    const uint32_t *first = timing->out.first;
-    uint64_t span = 0;
-    memset(starts, 0, timing->graph->nodes.count * sizeof *starts);
-    OG_EACH (n, timing->graph->order) {
-        const bool is_free = parts && parts[*n] == free_part;
-        for (uint32_t i = first[*n]; i < first[*n + 1]; i++) {
-            uint64_t *start = &starts[timing->out.targets[i]];
-            *start = OG_MAX(*start, starts[*n] + (is_free ? 0 : timing->delays[i]));
-        }
-        /* A path ends at the end of an initial task, which does no work. */
-        span = OG_MAX(span, starts[*n]);
-    }
-    return span;
-}
-
-void og_mark_critical_path_with(og_graph *graph, const og_timing *timing)
-{
-    uint64_t *starts = og_alloc(graph->nodes.count, sizeof *starts);
-    uint32_t *reached_by = og_alloc_none(graph->nodes.count);
-    og_find_starts(timing, NULL, 0, starts);
-    for (uint32_t n = 0; n < graph->nodes.count; n++) {
-        graph->nodes.items[n].is_critical = false;
-        for (uint32_t i = timing->out.first[n]; i < timing->out.first[n + 1]; i++) {
-            graph->edges.items[timing->out.edges[i]].is_critical = false;
-            if (starts[n] + timing->delays[i] == starts[timing->out.targets[i]])
-                reached_by[timing->out.targets[i]] = timing->out.edges[i];
+    const og_store *store = weights->store;
+    for (size_t i = 0; i < store->order.count; i++) {
+        const uint32_t node = og_get_index(&store->order, i);
+        const uint64_t weight = og_weight_of(weights, node);
+        const uint64_t start = starts[node];
+        og_edges out = og_edges_from(store, node);
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            const uint64_t arrival = start + og_delay_of(weights, &edge, weight);
+            if (arrival > starts[edge.to] ||
+                (arrival == starts[edge.to] && node >= from[edge.to])) {
+                starts[edge.to] = arrival;
+                from[edge.to] = node + 1;
+            }
         }
     }
-    for (uint32_t sink = 0; sink < graph->nodes.count; sink++) {
-        if (timing->out.first[sink] != timing->out.first[sink + 1])
-            continue;
-        graph->nodes.items[sink].is_critical = true;
-        for (uint32_t n = sink; reached_by[n] != OG_NONE;) {
-            og_edge *edge = &graph->edges.items[reached_by[n]];
-            n = edge->from;
-            edge->is_critical = graph->nodes.items[n].is_critical = true;
-        }
-    }
-    free(starts);
-    free(reached_by);
 }
 
-void og_mark_critical_path(og_graph *graph)
+static void mark_path(og_critical_paths *paths, const uint32_t *from, uint32_t node)
 {
-    og_timing *timing = og_timing_of(graph);
-    og_mark_critical_path_with(graph, timing);
-    og_timing_free(timing);
+    for (; from[node] && !og_is_critical(paths, node); node = from[node] - 1)
+        og_set_index(&paths->reached_from, node, from[node] - 1);
+    if (!from[node])
+        og_set_index(&paths->reached_from, node, node);
+}
+
+og_critical_paths og_find_critical_paths(const og_weights *weights)
+{
+    const og_store *store = weights->store;
+    const uint32_t count = og_node_count(&store->forest);
+    uint64_t *starts = og_alloc(count, sizeof *starts);
+    uint32_t *from = og_alloc(count, sizeof *from);
+    find_starts(weights, starts, from);
+    og_critical_paths paths = {og_pack(starts, count), og_column_of_none(count)};
+    const og_range roots = og_roots_of(store);
+    for (uint32_t root = roots.first; root < roots.end; root++) {
+        og_edges out = og_edges_from(store, og_end_of_root(store, root));
+        og_edge edge;
+        if (!og_next_edge(&out, &edge))
+            mark_path(&paths, from, og_end_of_root(store, root));
+    }
+    free(from);
+    return paths;
+}
+
+void og_critical_paths_free(og_critical_paths *paths)
+{
+    og_column_free(&paths->start_ns);
+    og_column_free(&paths->reached_from);
 }

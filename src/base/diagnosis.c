@@ -1,4 +1,4 @@
-#include "base/diagnostics.h"
+#include "base/diagnosis.h"
 
 #include "base/text.h"
 
@@ -52,16 +52,38 @@ void og_diagnosis_merge(og_diagnosis *diagnosis, const og_diagnosis *later)
 {
     for (og_code code = 0; code < OG_CODE_COUNT; code++) {
         og_fault *fault = &diagnosis->faults[code];
+        /* A headline counts the faults of its own part. */
+        if (fault->count && later->faults[code].count) {
+            free(fault->headline);
+            fault->headline = NULL;
+        } else if (later->faults[code].headline) {
+            og_set_headline(diagnosis, code, "%s", later->faults[code].headline);
+        }
         fault->count += later->faults[code].count;
         OG_EACH (place, later->faults[code].places)
             if (fault->places.count < OG_PLACES_KEPT)
                 OG_PUSH(fault->places, og_copy(*place));
+        if (later->faults[code].cause)
+            og_set_cause(diagnosis, code, "%s", later->faults[code].cause);
         OG_EACH (advice, later->faults[code].advice)
             og_add_advice(diagnosis, code, "%s", *advice);
     }
     diagnosis->losses |= later->losses;
     diagnosis->events += later->events;
     diagnosis->events_lost += later->events_lost;
+    diagnosis->has_unordered_waits |= later->has_unordered_waits;
+    diagnosis->has_unreadable_events |= later->has_unreadable_events;
+}
+
+void og_diagnosis_add_archive(og_diagnosis *diagnosis, const og_diagnosis *archive)
+{
+    og_diagnosis_merge(diagnosis, archive);
+    if (archive->producer && !diagnosis->producer)
+        diagnosis->producer = og_copy(archive->producer);
+    diagnosis->processes += archive->processes;
+    diagnosis->threads += archive->threads;
+    diagnosis->hides_dependences |= archive->hides_dependences;
+    diagnosis->is_recoverable = archive->is_recoverable;
 }
 
 bool og_has_fault(const og_diagnosis *diagnosis, og_code code)

@@ -1,15 +1,15 @@
-/* The table of everything that can be wrong with a trace, and the report of what is. */
+/* The table of everything that can be wrong with a trace. */
 #pragma once
 
-#include "base/id_map.h"
+#include "base/memory.h"
 
 typedef enum {
     OG_ERROR,   /* the graph would be wrong */
     OG_WARNING, /* fails only --strict */
-    OG_NOTE,    /* a producer's harmless habit */
+    OG_NOTE,    /* harmless */
 } og_severity;
 
-/* In the order of a report: causes first. */
+/* In the order that they are shown: causes first. */
 typedef enum {
     OG_MISSING_FILE,
     OG_DAMAGED_FILE,
@@ -71,47 +71,3 @@ extern const og_diagnostic og_diagnostics[OG_CODE_COUNT];
 /* OG_CODE_COUNT if no code has that name. */
 og_code og_code_named(const char *name);
 const char *og_severity_name(og_severity severity);
-
-enum {
-    OG_PLACES_KEPT = 3
-};
-
-/* Its text is raw: whoever prints it escapes it. */
-typedef struct {
-    uint64_t count;
-    char *headline; /* these three, where set, are more exact than the table's words */
-    char *cause;
-    og_strings advice;
-    og_strings places;
-} og_fault;
-
-/* Starts zeroed. */
-typedef struct {
-    og_fault faults[OG_CODE_COUNT];
-    unsigned losses;
-    char *producer; /* NULL if the trace could not be opened */
-    uint64_t processes, threads, events, tasks;
-    uint64_t events_lost; /* at least: a missing file may not say how many it held */
-    uint64_t incomplete_tasks;
-    bool hides_dependences;   /* the producer does not even say that a task has some */
-    bool has_unordered_waits; /* for a mutexinoutset or a detached task, which make no edge */
-    bool is_recoverable;      /* some graph can be built, whatever the errors */
-} og_diagnosis;
-
-/* Counts one more fault, and keeps its place if it is among the first. */
-OG_PRINTF(3, 4) void og_diagnose(og_diagnosis *diagnosis, og_code code, const char *place, ...);
-OG_PRINTF(3, 4)
-void og_set_headline(og_diagnosis *diagnosis, og_code code, const char *format, ...);
-OG_PRINTF(3, 4) void og_set_cause(og_diagnosis *diagnosis, og_code code, const char *format, ...);
-/* Replaces the table's advice; "" for none. Different pieces add up. */
-OG_PRINTF(3, 4) void og_add_advice(og_diagnosis *diagnosis, og_code code, const char *format, ...);
-
-/* Adds the faults, losses and events of a later part of the trace. */
-void og_diagnosis_merge(og_diagnosis *diagnosis, const og_diagnosis *later);
-
-/* Whether the fault was found, and is no mere consequence of another. */
-bool og_has_fault(const og_diagnosis *diagnosis, og_code code);
-bool og_has_errors(const og_diagnosis *diagnosis);
-/* Gives each finding the table's headline and advice where it has none of its own. */
-void og_diagnosis_finish(og_diagnosis *diagnosis);
-void og_diagnosis_free(og_diagnosis *diagnosis);

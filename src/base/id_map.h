@@ -31,6 +31,22 @@ static inline uint32_t og_id_map_get(const og_id_map *map, uint64_t id)
 uint32_t og_id_map_intern(og_id_map *map, uint64_t id, uint32_t value);
 void og_id_map_free(og_id_map *map);
 
+/* Numbers ids from 0, in the order that they first come. */
+static inline uint32_t og_id_map_number(og_id_map *map, uint64_t id)
+{
+    if (id < map->direct_size && map->direct[id] != OG_NONE)
+        return map->direct[id];
+    return og_id_map_intern(map, id, (uint32_t)map->count);
+}
+
+/* Numbers the id in that way, and returns whether it is new. */
+static inline bool og_id_map_add(og_id_map *map, uint64_t id)
+{
+    const size_t before = map->count;
+    og_id_map_number(map, id);
+    return map->count > before;
+}
+
 /* Folds `value` into a running hash. */
 static inline uint64_t og_hash(uint64_t hash, uint64_t value)
 {

@@ -36,6 +36,13 @@ void og_tune_allocator(void)
 #endif
 }
 
+void og_return_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 /* With small pages, faults and misses of the TLB slow every pass over a large graph. The
  * advice covers the whole mapping, since one that is split cannot grow in place. */
 static void *checked(void *items, size_t bytes)
@@ -51,12 +58,12 @@ static void *checked(void *items, size_t bytes)
 
 void *og_alloc(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size), count * size);
+    return checked(calloc(OG_MAX(count, 1U), size), count * size);
 }
 
 void *og_resize(void *items, size_t count, size_t size)
 {
-    return checked(reallocarray(items, count ? count : 1, size), count * size);
+    return checked(reallocarray(items, OG_MAX(count, 1U), size), count * size);
 }
 
 uint32_t *og_alloc_none(size_t count)

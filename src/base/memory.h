@@ -10,6 +10,8 @@
 #define OG_MUST_CHECK __attribute__((warn_unused_result))
 #define OG_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define OG_NEVER_NULL __attribute__((returns_nonnull))
+/* For the few functions that run for every event or node. */
+#define OG_INLINE inline __attribute__((always_inline))
 #define OG_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define OG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define OG_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -24,6 +26,8 @@ _Noreturn void og_out_of_memory(void);
 
 /* Suits malloc to a few large arrays. Call it before any thread starts. */
 void og_tune_allocator(void);
+/* Gives freed memory back to the system, so that a later stage's large arrays do not add to it. */
+void og_return_memory(void);
 
 /* Zeroed memory. Everything from this header is released with free(). */
 OG_NEVER_NULL void *og_alloc(size_t count, size_t size);
@@ -63,6 +67,11 @@ void og_sort(void *items, size_t count, size_t size, int (*compare)(const void *
 #define OG_EACH(item, array)                                                                       \
     for (__typeof__ (&*(array).items)(item) = (array).items;                                       \
          (item) && (item) < (array).items + (array).count; (item)++)
+
+/* From `first` up to, but not including, `end`. */
+typedef struct {
+    uint32_t first, end;
+} og_range;
 
 typedef OG_ARRAY(uint32_t) og_indices;
 /* Owns its strings. */

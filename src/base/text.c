@@ -161,6 +161,14 @@ og_short_text og_grouped(uint64_t number)
     return result;
 }
 
+void og_put_counted(og_writer *out, const char *lead, uint64_t count, const char *noun)
+{
+    const char *ending = og_plural(count);
+    if (count != 1 && (og_ends_with(noun, "s") || og_ends_with(noun, "ch")))
+        ending = "es";
+    og_put_format(out, "%s%s %s%s", lead, og_grouped(count).text, noun, ending);
+}
+
 og_short_text og_duration(uint64_t ns)
 {
     static const char *const units[] = {" ns", " µs", " ms", " s"};

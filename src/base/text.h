@@ -16,7 +16,7 @@ typedef enum {
 /* Writes valid UTF-8 that means `text` and nothing more in that syntax. Control characters and
  * bytes that are not UTF-8 are spelt out as \xE9. */
 void og_put_text(og_writer *out, const char *text, og_syntax syntax);
-/* `text` on one line, with its middle left out if it has more than `most` characters. */
+/* `text` on one line, with its middle left out if it has more than `max` characters. */
 void og_put_shortened(og_writer *out, const char *text, size_t max);
 
 /* Safe text as a paragraph of 80 columns, which begins with `lead` and is then indented. */
@@ -36,6 +36,9 @@ static inline const char *og_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+/* `lead`, and then "1 task", "1,024 tasks" or "2 processes". */
+void og_put_counted(og_writer *out, const char *lead, uint64_t count, const char *noun);
 
 /* The text with each run of digits as "#": what labels such as "cell 12" have in common. */
 void og_put_pattern(og_writer *out, const char *text);

@@ -1,4 +1,5 @@
 /* Converts every trace below the operands into a folder. */
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/convert.h"
 #include "cli/workers.h"
@@ -19,7 +20,7 @@ typedef struct {
 } item;
 
 typedef struct {
-    const og_conversion *settings;
+    const og_convert_settings *settings;
     char *working_folder;
     og_id_map outputs, traces; /* by the hashes of their names */
     OG_ARRAY(item) items;
@@ -30,13 +31,14 @@ typedef struct {
  * a batch can be resumed, or split over the tasks of a job array. */
 static void put_stem(og_writer *stem, const batch *self, const char *name)
 {
-    const size_t known = self->working_folder ? strlen(self->working_folder) : 0;
-    if (known && og_starts_with(name, self->working_folder) && name[known] == '/')
-        name += known;
+    const char *here = self->working_folder;
+    if (here && og_starts_with(name, here) && name[strlen(here)] == '/')
+        name += strlen(here);
     for (const char *part = name; *part; part += strspn(part, "/")) {
         const size_t length = strcspn(part, "/");
         if (strspn(part, ".") < length) {
-            og_put(stem, stem->count ? "__" : "");
+            if (stem->count)
+                og_put(stem, "__");
             og_put_bytes(stem, part, length);
         }
         part += length;
@@ -47,25 +49,24 @@ static void put_stem(og_writer *stem, const batch *self, const char *name)
 
 static bool is_new(og_id_map *seen, const char *name)
 {
-    const uint32_t next = (uint32_t)seen->count;
-    return og_id_map_intern(seen, og_hash_text(name, false), next) == next;
+    return og_id_map_add(seen, og_hash_text(name, false));
 }
 
 static char *name_output(batch *self, const char *name)
 {
     og_writer stem = {0};
     put_stem(&stem, self, name);
-    const char *text = og_writer_text(&stem);
-    const bool needs_hash = stem.count > MAX_STEM_BYTES || !is_new(&self->outputs, text);
-    text += stem.count > MAX_STEM_BYTES ? stem.count - MAX_STEM_BYTES : 0;
-    while (stem.count > MAX_STEM_BYTES && (*text & 0xC0) == 0x80)
-        text++;
-    char *hash = needs_hash ? og_format("-%016" PRIx64, og_hash_text(name, false)) : og_copy("");
-    const char *folder = self->settings->folder;
-    char *path = og_format("%s%s%s%s.%s%s", folder, og_ends_with(folder, "/") ? "" : "/", text,
-                           hash, og_format_names[self->settings->format],
-                           self->settings->format == OG_FORMAT_PERFETTO ? ".json" : "");
-    free(hash);
+    const bool is_too_long = stem.count > MAX_STEM_BYTES;
+    size_t first = 0;
+    if (is_too_long)
+        first = stem.count - MAX_STEM_BYTES;
+    if (is_too_long || !is_new(&self->outputs, og_writer_text(&stem)))
+        og_put_format(&stem, "-%016" PRIx64, og_hash_text(name, false));
+    og_put_format(&stem, ".%s", self->settings->conversion.format->extension);
+    const char *file = og_writer_text(&stem) + first;
+    while (is_too_long && (*file & 0xC0) == 0x80)
+        file++;
+    char *path = og_join_path(self->settings->folder, file);
     og_writer_finish(&stem);
     return path;
 }
@@ -125,7 +126,8 @@ static int make_folder(const char *folder)
     int error = 0;
     for (char *slash = strchr(path + 1, '/'); slash && !error; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        error = mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            error = errno;
         *slash = '/';
     }
     if (!error && access(path, W_OK | X_OK) != 0)
@@ -134,7 +136,7 @@ static int make_folder(const char *folder)
     return error;
 }
 
-og_exit og_convert_batch(const og_conversion *settings, og_operands operands)
+og_exit og_convert_batch(const og_convert_settings *settings, og_operands operands)
 {
     const int error = make_folder(settings->folder);
     if (error)
@@ -154,5 +156,7 @@ og_exit og_convert_batch(const og_conversion *settings, og_operands operands)
     free(self.working_folder);
     if (!has_all)
         return OG_EXIT_TROUBLE;
-    return self.failed ? OG_EXIT_INVALID : OG_EXIT_DONE;
+    if (self.failed)
+        return OG_EXIT_INVALID;
+    return OG_EXIT_DONE;
 }

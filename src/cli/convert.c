@@ -2,13 +2,13 @@
 
 static og_exit convert(void *data, const og_source *source, og_writer *text)
 {
-    const og_conversion *settings = data;
+    const og_convert_settings *settings = data;
     return og_convert_trace(settings, source, settings->output, text);
 }
 
 og_exit og_convert_command(int argc, char **argv)
 {
-    og_conversion settings;
+    og_convert_settings settings;
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
     if (!og_parse_conversion(argc, argv, &settings, &operands, &status))

@@ -4,9 +4,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-const char *const og_format_names[OG_FORMAT_COUNT] = {
-    "dot", "graphml", "graphmlz", "svg", "png", "pdf", "html", "json", "perfetto"};
-
 enum {
     OUTPUT,
     DIRECTORY,
@@ -60,10 +57,10 @@ static bool take_view_option(og_view_request *view, size_t index, const char *va
     const char *name = options[index].name;
     switch (index) {
     case COLLAPSE:
-        view->collapsing = value
-                               ? 1 + og_take_choice(name, value, collapsings, OG_COUNT(collapsings))
-                               : OG_COLLAPSE_ALL;
-        return view->collapsing <= OG_COLLAPSE_LOOSELY;
+        view->collapsing = OG_COLLAPSE_ALL;
+        if (value)
+            view->collapsing = 1 + og_take_choice(name, value, collapsings, OG_COUNT(collapsings));
+        return view->collapsing != OG_COLLAPSING_COUNT;
     case DEPTH:
         return og_take_number(name, value, 1, UINT64_MAX, &view->depth);
     case MAX_NODES:
@@ -83,35 +80,48 @@ static bool take_view_option(og_view_request *view, size_t index, const char *va
     }
 }
 
+static bool take_format(og_conversion *conversion, const char *value)
+{
+    const char **names = og_alloc(og_output_format_count, sizeof *names);
+    for (size_t i = 0; i < og_output_format_count; i++)
+        names[i] = og_output_formats[i]->name;
+    og_take_choice(options[FORMAT].name, value, names, og_output_format_count);
+    free(names);
+    conversion->format = og_format_named(value);
+    return conversion->format;
+}
+
 static bool take(void *settings, size_t index, const char *value)
 {
     static const char *const colourings[] = {"kind", "work", "construct"};
-    og_conversion *self = settings;
+    og_convert_settings *self = settings;
     const char *name = options[index].name;
     uint64_t seconds = 0;
     switch (index) {
     case OUTPUT:
-        self->output = strcmp(value, "-") == 0 ? NULL : value;
+        self->output = value;
+        if (strcmp(value, "-") == 0)
+            self->output = NULL;
         return true;
     case DIRECTORY:
         self->folder = value;
         return true;
     case FORMAT:
-        self->format = og_take_choice(name, value, og_format_names, OG_FORMAT_COUNT);
-        return self->format != OG_FORMAT_COUNT;
+        return take_format(&self->conversion, value);
     case RECOVER:
         return self->recovers = true;
     case COLOR:
-        self->look.colouring = og_take_choice(name, value, colourings, OG_COUNT(colourings));
-        return self->look.colouring < OG_COUNT(colourings);
+        self->conversion.look.colouring =
+            og_take_choice(name, value, colourings, OG_COUNT(colourings));
+        return self->conversion.look.colouring < OG_COUNT(colourings);
     case GROUPS:
-        return self->look.nests_tasks = true;
+        return self->conversion.look.nests_tasks = true;
     case PLAIN:
-        return self->look.is_plain = true;
+        return self->conversion.look.is_plain = true;
     case LAYOUT_TIMEOUT:
         if (!og_take_number(name, value, 1, 86400, &seconds))
             return false;
-        self->look.layout_seconds = (unsigned)seconds;
+        self->conversion.look.layout_seconds = (unsigned)seconds;
         return true;
     case JOBS:
         return og_take_jobs(value, &self->jobs);
@@ -120,7 +130,7 @@ static bool take(void *settings, size_t index, const char *value)
     case VERBOSE:
         return self->shows_notes = true;
     default:
-        return take_view_option(&self->view, index, value);
+        return take_view_option(&self->conversion.view, index, value);
     }
 }
 
@@ -156,9 +166,22 @@ static bool has_extension(const char *name, size_t length, const char *extension
            strncasecmp(name + length - size, extension, size) == 0;
 }
 
-static bool choose_format(og_conversion *self)
+/* NULL if the extension is no format's. */
+static const og_output_format *format_of_file(const char *name, size_t length)
 {
-    const char *name = self->output ? og_base_name(self->output) : "";
+    if (!memchr(name, '.', length) || has_extension(name, length, "gv"))
+        return og_output_formats[0];
+    for (size_t i = 0; i < og_output_format_count; i++)
+        if (has_extension(name, length, og_output_formats[i]->name))
+            return og_output_formats[i];
+    return NULL;
+}
+
+static bool choose_format(og_convert_settings *self)
+{
+    const char *name = "";
+    if (self->output)
+        name = og_base_name(self->output);
     size_t length = strlen(name);
     if (has_extension(name, length, "otf2") || has_extension(name, length, "def") ||
         has_extension(name, length, "evt")) {
@@ -166,42 +189,43 @@ static bool choose_format(og_conversion *self)
         return false;
     }
     self->compresses = has_extension(name, length, "gz");
-    length -= self->compresses ? strlen(".gz") : 0;
-    og_graph_format named = 0;
-    while (named < OG_FORMAT_COUNT && !has_extension(name, length, og_format_names[named]))
-        named++;
-    if (!memchr(name, '.', length) || has_extension(name, length, "gv"))
-        named = OG_FORMAT_DOT;
-    self->format = self->format == OG_FORMAT_COUNT ? named : self->format;
-    self->compresses =
-        self->compresses || self->format == OG_FORMAT_GRAPHMLZ || named == OG_FORMAT_GRAPHMLZ;
-    if (self->format == OG_FORMAT_COUNT)
+    if (self->compresses)
+        length -= strlen(".gz");
+    const og_output_format *named = format_of_file(name, length);
+    if (!self->conversion.format)
+        self->conversion.format = named;
+    if (!self->conversion.format) {
         og_trouble("no format has the extension %s; see -T in otter-graph --help",
                    strrchr(name, '.'));
-    return self->format != OG_FORMAT_COUNT;
+        return false;
+    }
+    if (self->conversion.format->is_compressed || (named && named->is_compressed))
+        self->compresses = true;
+    return true;
 }
 
-static const char *find_conflict(const og_conversion *self)
+static const char *find_conflict(const og_convert_settings *self)
 {
-    const bool is_graphml = self->format == OG_FORMAT_GRAPHML || self->format == OG_FORMAT_GRAPHMLZ;
-    const bool is_binary =
-        self->compresses || self->format == OG_FORMAT_PNG || self->format == OG_FORMAT_PDF;
+    const og_output_format *format = self->conversion.format;
+    const og_view_request *view = &self->conversion.view;
+    const og_look *look = &self->conversion.look;
+    const bool is_binary = self->compresses || format->is_binary;
     if (self->output && self->folder)
         return "-o names one file and -d a folder; give one of them";
     if (self->skips_existing && !self->folder)
         return "--skip-existing needs -d DIR";
-    if ((self->look.nests_tasks || self->look.is_plain) && !is_graphml)
+    if ((look->nests_tasks || look->is_plain) && !format->is_for_yed)
         return "--groups and --plain are for GraphML; write a .graphml file, or give -T graphml";
-    if (self->look.nests_tasks && self->look.is_plain)
+    if (look->nests_tasks && look->is_plain)
         return "groups are part of yEd's graphics, so --groups cannot go with --plain";
-    if (self->view.kind == OG_VIEW_CONSTRUCTS && self->view.depth)
+    if (view->kind == OG_VIEW_CONSTRUCTS && view->depth)
         return "constructs have no depth; leave out --depth, or give --view tree";
-    if (self->format == OG_FORMAT_PERFETTO &&
-        (self->view.kind || self->view.collapsing || self->view.depth || self->view.max_nodes))
+    if (format->content == OG_SHOWS_TIMELINE &&
+        (view->kind || view->collapsing || view->depth || view->max_nodes))
         return "a timeline cannot be folded; narrow it with --task, --phase or --process";
-    if (self->format == OG_FORMAT_HTML && self->view.kind == OG_VIEW_CONSTRUCTS)
+    if (format->content == OG_SHOWS_REPORT && view->kind == OG_VIEW_CONSTRUCTS)
         return "a report has the view of constructs already; leave out --view";
-    if (!OG_HAS_GRAPHVIZ && self->format >= OG_FORMAT_SVG && self->format <= OG_FORMAT_HTML)
+    if (!OG_HAS_GRAPHVIZ && format->needs_graphviz)
         return "this otter-graph was built without Graphviz; write DOT with --max-nodes 200, and "
                "run dot on that";
     if (is_binary && !self->output && !self->folder && isatty(STDOUT_FILENO))
@@ -209,10 +233,10 @@ static const char *find_conflict(const og_conversion *self)
     return NULL;
 }
 
-bool og_parse_conversion(int argc, char **argv, og_conversion *settings, og_operands *operands,
-                         og_exit *status)
+bool og_parse_conversion(int argc, char **argv, og_convert_settings *settings,
+                         og_operands *operands, og_exit *status)
 {
-    *settings = (og_conversion){.format = OG_FORMAT_COUNT};
+    *settings = (og_convert_settings){0};
     if (!og_parse_options(&command, argc, argv, settings, operands, status) ||
         !og_check_operands(command.name, *operands) || !choose_format(settings))
         return false;

@@ -1,3 +1,5 @@
+#include "analysis/compare.h"
+#include "app/measurement.h"
 #include "base/text.h"
 #include "cli/single.h"
 #include "format/stats_output.h"
@@ -49,38 +51,46 @@ static const og_command command = {
     take,
 };
 
-static og_exit compare_graphs(const comparison *self, og_graph *old_graph, og_graph *new_graph,
-                              og_writer *text)
+static bool is_too_slow(const comparison *self, uint64_t old_ns, uint64_t new_ns, og_writer *text)
 {
-    char *difference = og_first_difference(old_graph, new_graph);
-    og_stats old = og_measure(old_graph);
-    og_stats new = og_measure(new_graph);
+    if (!self->has_tolerance || (double)new_ns <= (double)old_ns * (1 + self->tolerance / 100))
+        return false;
+    og_put_message(text, "check failed: the span grew from %s to %s, by more than --tolerance %g%%",
+                   og_duration(old_ns).text, og_duration(new_ns).text, self->tolerance);
+    return true;
+}
+
+static og_exit compare_stores(const comparison *self, const og_store *old_store,
+                              const og_store *new_store, og_writer *text)
+{
+    char *difference = og_first_difference(old_store, new_store);
+    og_measurement *old = og_measurement_of(og_traced_weights(old_store));
+    og_measurement *new = og_measurement_of(og_traced_weights(new_store));
     og_writer out = og_writer_to(STDOUT_FILENO);
-    og_write_comparison(&out, &old, &new, difference);
-    const bool is_slower = self->has_tolerance &&
-                           (double)new.span_ns > (double)old.span_ns *(1 + self->tolerance / 100);
-    if (is_slower)
-        og_put_message(
-            text, "check failed: the span grew from %s to %s, by more than --tolerance %g%%",
-            og_duration(old.span_ns).text, og_duration(new.span_ns).text, self->tolerance);
-    const og_exit status = difference || is_slower ? OG_EXIT_INVALID : OG_EXIT_DONE;
+    og_write_comparison(&out, &old->stats, &new->stats, difference);
+    og_exit status = OG_EXIT_DONE;
+    if (is_too_slow(self, old->stats.span_ns, new->stats.span_ns, text) || difference)
+        status = OG_EXIT_INVALID;
+    if (!og_finish_output(&out, text))
+        status = OG_EXIT_TROUBLE;
     free(difference);
-    og_stats_free(&old);
-    og_stats_free(&new);
-    return og_finish_output(&out, text) ? status : OG_EXIT_TROUBLE;
+    og_measurement_free(old);
+    og_measurement_free(new);
+    return status;
 }
 
 static og_exit compare(void *data, const og_source *sources, og_writer *text)
 {
     const comparison *self = data;
-    og_loaded old = {0};
-    og_loaded new = {0};
+    const og_loading loading = {.recovers = self->recovers};
+    og_run old = {0};
+    og_run new = {0};
     og_exit status = OG_EXIT_INVALID;
-    if (og_load_or_refuse(&old, &sources[0], self->recovers, false, text) &&
-        og_load_or_refuse(&new, &sources[1], self->recovers, false, text))
-        status = compare_graphs(self, &old.graph, &new.graph, text);
-    og_loaded_free(&old);
-    og_loaded_free(&new);
+    if (og_load_or_refuse(&old, &sources[0], loading, text) &&
+        og_load_or_refuse(&new, &sources[1], loading, text))
+        status = compare_stores(self, &old.store, &new.store, text);
+    og_run_free(&old);
+    og_run_free(&new);
     return status;
 }
 

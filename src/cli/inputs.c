@@ -50,12 +50,3 @@ bool og_for_all_sources(og_operands operands, void (*run)(void *data, const og_s
     }
     return has_all;
 }
-
-const og_diagnosis *og_load_source(const og_source *source, og_load_mode mode, og_graph *graph,
-                                   og_diagnosis *own, bool *has_graph)
-{
-    og_diagnosis *diagnosis = source->fault ? source->fault : own;
-    *has_graph = !source->fault && og_graph_load(graph, source, mode, own);
-    og_diagnosis_finish(diagnosis);
-    return diagnosis;
-}

@@ -1,8 +1,8 @@
-/* From a command's operands to archives, and from an archive to its graph. */
+/* From a command's operands to archives. */
 #pragma once
 
 #include "cli/options.h"
-#include "graph/graph.h"
+#include "otf2/sources.h"
 
 /* False, after a message, if there is no operand or one does not exist. */
 OG_MUST_CHECK bool og_check_operands(const char *command, og_operands operands);
@@ -14,7 +14,3 @@ OG_MUST_CHECK bool og_add_sources(const char *operand, og_sources *sources);
 OG_MUST_CHECK bool og_for_all_sources(og_operands operands,
                                       void (*run)(void *data, const og_sources *sources),
                                       void *data);
-
-/* Returns the finished report, which is either `own` or the source's. */
-const og_diagnosis *og_load_source(const og_source *source, og_load_mode mode, og_graph *graph,
-                                   og_diagnosis *own, bool *has_graph);

@@ -44,27 +44,21 @@ static void say_what_was_saved(const og_diagnosis *diagnosis, og_writer *text)
     free(lost);
 }
 
-bool og_load_or_refuse(og_loaded *trace, const og_source *source, bool recovers, bool shows_notes,
-                       og_writer *text)
+bool og_load_or_refuse(og_run *run, const og_source *source, og_loading loading, og_writer *text)
 {
-    const og_policy policy = policy_for_stderr(shows_notes);
-    bool has_graph = false;
-    trace->diagnosis = og_load_source(source, recovers ? OG_LOAD_WHAT_IS_THERE : OG_LOAD_IF_VALID,
-                                      &trace->graph, &trace->own_diagnosis, &has_graph);
-    if (!has_graph) {
-        og_refuse_trace(source->name, trace->diagnosis, shows_notes, text);
+    og_load_request request = {OG_LOAD_IF_VALID, .times = loading.times};
+    if (loading.recovers)
+        request.mode = OG_LOAD_WHAT_IS_THERE;
+    og_load_run(run, source, 1, &request);
+    if (!run->has_graph) {
+        og_refuse_trace(source->name, &run->diagnosis, loading.shows_notes, text);
         return false;
     }
-    og_write_faults(text, trace->diagnosis, &policy);
-    if (og_has_errors(trace->diagnosis))
-        say_what_was_saved(trace->diagnosis, text);
+    const og_policy policy = policy_for_stderr(loading.shows_notes);
+    og_write_faults(text, &run->diagnosis, &policy);
+    if (og_has_errors(&run->diagnosis))
+        say_what_was_saved(&run->diagnosis, text);
     return true;
-}
-
-void og_loaded_free(og_loaded *trace)
-{
-    og_graph_free(&trace->graph);
-    og_diagnosis_free(&trace->own_diagnosis);
 }
 
 bool og_finish_output(og_writer *out, og_writer *text)

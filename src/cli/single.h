@@ -1,6 +1,7 @@
 /* Commands that work on one or two traces, in a worker. */
 #pragma once
 
+#include "app/run.h"
 #include "cli/inputs.h"
 #include "format/verdict.h"
 
@@ -12,17 +13,15 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
                          void *data);
 
 typedef struct {
-    og_graph graph;
-    og_diagnosis own_diagnosis;
-    const og_diagnosis *diagnosis;
-} og_loaded;
+    bool recovers, shows_notes;
+    og_times_kept times;
+} og_loading;
 
-/* Writes the trace's faults to `text`. Returns whether there is a graph; free it either way. */
-bool og_load_or_refuse(og_loaded *trace, const og_source *source, bool recovers, bool shows_notes,
-                       og_writer *text);
-void og_loaded_free(og_loaded *trace);
+/* Writes the trace's faults to `text`. Returns whether there is a graph; free the run either way.
+ */
+bool og_load_or_refuse(og_run *run, const og_source *source, og_loading loading, og_writer *text);
 /* Says why a trace gives no graph. */
 og_exit og_refuse_trace(const char *name, const og_diagnosis *diagnosis, bool shows_notes,
                         og_writer *text);
-/* Flushes a report on standard output, and says so in `text` if that fails. */
+/* Flushes standard output, and says so in `text` if that fails. */
 OG_MUST_CHECK bool og_finish_output(og_writer *out, og_writer *text);

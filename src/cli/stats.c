@@ -1,3 +1,4 @@
+#include "app/measurement.h"
 #include "base/text.h"
 #include "cli/single.h"
 #include "format/stats_output.h"
@@ -79,7 +80,9 @@ static double factor_of(const char *what_if)
     if (!equals || equals == what_if)
         return 0;
     const double factor = strtod(equals + 1, &end);
-    return factor > 0 && !*end ? factor : 0;
+    if (factor > 0 && !*end)
+        return factor;
+    return 0;
 }
 
 static bool take_duration(const char *value, uint64_t *ns)
@@ -146,13 +149,13 @@ static const og_command command = {
     take,
 };
 
-static bool apply_what_ifs(const question *self, og_graph *graph, const og_stats *traced,
+static bool apply_what_ifs(const question *self, og_weights *weights, const og_stats *traced,
                            og_writer *text)
 {
     bool is_found = true;
     OG_EACH (what_if, self->what_ifs) {
         char *name = og_format("%.*s", (int)(strrchr(*what_if, '=') - *what_if), *what_if);
-        if (is_found && !og_speed_up(graph, name, factor_of(*what_if))) {
+        if (is_found && !og_speed_up(weights, name, factor_of(*what_if))) {
             og_put_message(text,
                            "nothing is called \"%s\"; name a row of the table, such as \"%.80s\", "
                            "or \"task ID\"",
@@ -185,40 +188,53 @@ static bool passes_checks(const question *self, const og_stats *stats, og_writer
     return !is_too_serial && !is_too_long && !is_miscounted;
 }
 
-static og_exit report(const question *self, const char *name, og_loaded *trace, og_stats *stats,
-                      og_writer *text)
+static void write_answer(og_writer *out, const question *self, og_study study)
 {
-    const og_study study = {name,           trace->diagnosis, &trace->graph,  stats,
-                            stats->work_ns, stats->span_ns,   &self->what_ifs};
-    if (!apply_what_ifs(self, &trace->graph, stats, text))
-        return OG_EXIT_TROUBLE;
-    if (self->what_ifs.count) {
-        og_stats_free(stats);
-        *stats = og_measure(&trace->graph);
-    }
-    og_writer out = og_writer_to(STDOUT_FILENO);
     if (self->is_given[CSV]) {
-        og_write_tasks_csv(&out, &study);
-    } else {
-        og_advise(stats, self->cores, self->core_count);
-        (self->is_given[JSON] ? og_write_stats_json : og_write_stats_text)(&out, &study);
+        og_write_tasks_csv(out, study.stats);
+        return;
     }
-    if (!og_finish_output(&out, text))
-        return OG_EXIT_TROUBLE;
-    return passes_checks(self, stats, text) ? OG_EXIT_DONE : OG_EXIT_INVALID;
+    og_advice advice = og_advise(study.stats, self->cores, self->core_count);
+    study.advice = &advice;
+    if (self->is_given[JSON])
+        og_write_stats_json(out, &study);
+    else
+        og_write_stats_text(out, &study);
+    og_advice_free(&advice);
+}
+
+static og_exit study_run(const question *self, const char *name, const og_run *run, og_writer *text)
+{
+    og_weights weights = og_traced_weights(&run->store);
+    og_measurement *measured = og_measurement_of(weights);
+    og_study study = {name, &run->diagnosis, .traced_work_ns = measured->stats.work_ns,
+                      .traced_span_ns = measured->stats.span_ns, .what_ifs = self->what_ifs};
+    const bool has_all = apply_what_ifs(self, &weights, &measured->stats, text);
+    if (self->what_ifs.count) {
+        og_measurement_free(measured);
+        measured = og_measurement_of(weights);
+    }
+    study.stats = &measured->stats;
+    og_writer out = og_writer_to(STDOUT_FILENO);
+    if (has_all)
+        write_answer(&out, self, study);
+    og_exit status = OG_EXIT_DONE;
+    if (!og_finish_output(&out, text) || !has_all)
+        status = OG_EXIT_TROUBLE;
+    else if (!passes_checks(self, study.stats, text))
+        status = OG_EXIT_INVALID;
+    og_measurement_free(measured);
+    return status;
 }
 
 static og_exit answer(void *data, const og_source *source, og_writer *text)
 {
     const question *self = data;
-    og_loaded trace = {0};
+    og_run run;
     og_exit status = OG_EXIT_INVALID;
-    if (og_load_or_refuse(&trace, source, self->is_given[RECOVER], false, text)) {
-        og_stats stats = og_measure(&trace.graph);
-        status = report(self, source->name, &trace, &stats, text);
-        og_stats_free(&stats);
-    }
-    og_loaded_free(&trace);
+    if (og_load_or_refuse(&run, source, (og_loading){.recovers = self->is_given[RECOVER]}, text))
+        status = study_run(self, source->name, &run, text);
+    og_run_free(&run);
     return status;
 }
 

@@ -1,3 +1,4 @@
+#include "app/run.h"
 #include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/workers.h"
@@ -132,14 +133,10 @@ static og_exit judge(void *data, size_t job, const og_diagnosis *diagnosis, og_w
 static og_exit check(void *data, size_t job, og_writer *text)
 {
     const validation *self = data;
-    og_graph graph = {0};
-    og_diagnosis own = {0};
-    bool has_graph = false;
-    const og_diagnosis *diagnosis =
-        og_load_source(&self->sources->items[job], OG_LOAD_TO_CHECK, &graph, &own, &has_graph);
-    const og_exit status = judge(data, job, diagnosis, text);
-    og_graph_free(&graph);
-    og_diagnosis_free(&own);
+    og_run run;
+    og_load_run(&run, &self->sources->items[job], 1, &(og_load_request){.mode = OG_LOAD_TO_CHECK});
+    const og_exit status = judge(data, job, &run.diagnosis, text);
+    og_run_free(&run);
     return status;
 }
 

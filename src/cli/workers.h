@@ -2,7 +2,7 @@
  * then costs a message, and the other traces are still done. */
 #pragma once
 
-#include "base/diagnostics.h"
+#include "base/diagnosis.h"
 #include "cli/cli.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "format/columns.h"
+#include "format/cells.h"
 #include "format/stats_output.h"
 
 #include <stdio.h>

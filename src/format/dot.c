@@ -1,37 +1,50 @@
+#include "format/dot.h"
+
 #include "base/parallel_text.h"
 #include "base/text.h"
-#include "format/attributes.h"
 #include "format/dot_frames.h"
-#include "format/output.h"
+#include "view/attributes.h"
 
 /* A larger graph is for programs to read, and not to be drawn. */
 enum {
     MAX_NODES_FRAMED = 20000
 };
 
-static void put_values(og_writer *out, const og_attribute *attributes, const og_value *values,
-                       size_t count)
+typedef struct {
+    const og_view *view;
+    og_palette palette;
+    bool marks_tooltips;
+    og_edge_kind edge_kind;  /* that is being written */
+    _Atomic bool *has_edges; /* by kind */
+} document;
+
+static OG_INLINE void put_values(og_writer *out, const og_attribute *attributes,
+                                 const og_value *values, uint32_t present)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (!values[i].is_set)
-            continue;
+    for (const char *lead = " ["; present; present &= present - 1, lead = ", ") {
+        const unsigned i = (unsigned)__builtin_ctz(present);
         const og_value_type type = attributes[i].type;
         const bool is_quoted =
             type == OG_VALUE_TEXT || type == OG_VALUE_ID || type == OG_VALUE_WORD;
-        og_put(out, i ? ", " : " [");
+        og_put_bytes(out, lead, 2);
         og_put(out, attributes[i].name);
-        og_put(out, is_quoted ? "=\"" : "=");
-        if (type == OG_VALUE_TEXT)
-            og_put_text(out, values[i].text, i == OG_ATTR_LABEL ? OG_TEXT_DOT_LABEL : OG_TEXT_DOT);
+        og_put(out, "=");
+        if (is_quoted)
+            og_put(out, "\"");
+        if (type == OG_VALUE_TEXT && i == OG_ATTR_LABEL)
+            og_put_text(out, values[i].text, OG_TEXT_DOT_LABEL);
+        else if (type == OG_VALUE_TEXT)
+            og_put_text(out, values[i].text, OG_TEXT_DOT);
         else if (values[i].text)
             og_put(out, values[i].text);
         else
             og_put_number(out, values[i].number);
-        og_put(out, is_quoted ? "\"" : "");
+        if (is_quoted)
+            og_put(out, "\"");
     }
 }
 
-static inline void put_setting(og_writer *out, const char *name, const char *value)
+static OG_INLINE void put_setting(og_writer *out, const char *name, const char *value)
 {
     og_put(out, ", ");
     og_put(out, name);
@@ -40,84 +53,86 @@ static inline void put_setting(og_writer *out, const char *name, const char *val
     og_put(out, "\"");
 }
 
-static inline void put_node_name(og_writer *out, const char *lead, size_t index)
+static void put_node(og_writer *out, const document *self, uint32_t index,
+                     og_node_values *described)
 {
-    og_put(out, lead);
-    og_put(out, "n");
-    og_put_number(out, index);
-}
-
-static void put_node(og_writer *out, const og_palette *palette, const og_look *look, size_t index,
-                     og_node_values *values)
-{
-    const og_graph *graph = palette->graph;
     static const char *const outlines[2][2] = {{NULL, "filled,dashed"},
                                                {"filled,rounded", "filled,rounded,dashed"}};
-    const og_node *node = &graph->nodes.items[index];
-    const og_node_style style = og_style_of(palette, node);
-    og_describe_node(values, graph, index);
-    put_node_name(out, "  ", index);
-    put_values(out, og_node_attributes, values->values, OG_NODE_ATTRIBUTE_COUNT);
+    og_describe_node(described, self->view, index);
+    const og_view_node *shown = &described->shown;
+    const og_node_style style = og_style_of(&self->palette, shown);
+    og_put(out, "  n");
+    og_put_number(out, index);
+    put_values(out, og_node_attributes, described->values, described->present);
     put_setting(out, "shape", style.shape);
     put_setting(out, "fillcolor", style.fill);
     put_setting(out, "color", style.border);
-    if (outlines[style.is_rounded][node->is_incomplete])
-        put_setting(out, "style", outlines[style.is_rounded][node->is_incomplete]);
-    /* dot fits a polygon around its label with room to spare already. */
-    if (!og_starts_with(style.shape, "box") && node->kind != OG_NODE_GROUP)
+    if (outlines[style.is_rounded][shown->node.is_incomplete])
+        put_setting(out, "style", outlines[style.is_rounded][shown->node.is_incomplete]);
+    if (style.has_own_margin)
         put_setting(out, "margin", "0.02,0.01");
-    if (look->marks_tooltips)
-        og_put_format(out, ", tooltip=\"tooltip:%zu\"", index);
-    og_put(out, node->is_critical ? ", penwidth=2.4];\n" : "];\n");
+    if (self->marks_tooltips)
+        og_put_format(out, ", tooltip=\"tooltip:%u\"", index);
+    if (shown->is_critical)
+        og_put(out, ", penwidth=2.4");
+    og_put(out, "];\n");
 }
-
-typedef struct {
-    og_palette palette;
-    const og_look *look;
-    og_edge_kind edge_kind; /* that is being written */
-} document;
 
 static void put_nodes(og_writer *out, const void *data, size_t first, size_t end)
 {
-    const document *self = data;
-    og_node_values values = {0};
-    for (size_t i = first; i < end; i++)
-        put_node(out, &self->palette, self->look, i, &values);
-    og_node_values_free(&values);
+    og_node_values described = {0};
+    for (size_t node = first; node < end; node++)
+        put_node(out, data, (uint32_t)node, &described);
+    og_node_values_free(&described);
+}
+
+static void put_edge(og_writer *out, const og_view *view, const og_view_edge *edge)
+{
+    const og_edge_values described = og_describe_edge(edge);
+    og_put(out, "  n");
+    og_put_number(out, edge->from);
+    og_put(out, " -> n");
+    og_put_number(out, edge->to);
+    put_values(out, og_edge_attributes, described.values, described.present);
+    if (edge->count > 1 && view->is_of_constructs)
+        og_put_format(out, ", label=\" x%u \"", edge->count);
+    if (edge->is_critical)
+        og_put(out, ", penwidth=2.6");
+    og_put(out, "];\n");
 }
 
 static void put_edges(og_writer *out, const void *data, size_t first, size_t end)
 {
     const document *self = data;
-    const og_graph *graph = self->palette.graph;
-    for (size_t i = first; i < end; i++) {
-        const og_edge *edge = &graph->edges.items[i];
-        if (edge->kind != self->edge_kind)
-            continue;
-        og_value values[OG_EDGE_ATTRIBUTE_COUNT];
-        og_describe_edge(values, edge);
-        put_node_name(out, "  ", edge->from);
-        put_node_name(out, " -> ", edge->to);
-        put_values(out, og_edge_attributes, values, OG_EDGE_ATTRIBUTE_COUNT);
-        if (edge->more && graph->summaries[edge->from].is_construct)
-            og_put_format(out, ", label=\" x%u \"", edge->more + 1);
-        og_put(out, edge->is_critical ? ", penwidth=2.6];\n" : "];\n");
-    }
+    const size_t before = out->count;
+    og_view_edges in = og_edges_between(self->view, first, end);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);)
+        if (edge.kind == self->edge_kind)
+            put_edge(out, self->view, &edge);
+    if (out->count != before)
+        self->has_edges[self->edge_kind] = true;
 }
 
-/* One kind at a time, so that its style is said once. */
-static void put_edges_by_kind(og_writer *out, document *self)
+/* One kind at a time, so that its style is said once. Returns a bit for each kind that is used. */
+static unsigned put_edges_by_kind(og_writer *out, document *self)
 {
+    _Atomic bool has_edges[OG_EDGE_KIND_COUNT] = {false};
+    unsigned used = 0;
+    self->has_edges = has_edges;
     for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
         const og_edge_style *style = &og_edge_styles[kind];
         og_put_format(out, "  edge [color=\"%s\", style=%s, arrowhead=%s, weight=%d];\n",
-                      style->colour, style->line, style->arrow, kind == OG_EDGE_CONTINUE ? 3 : 1);
+                      style->colour, style->line, style->arrow, style->weight);
         self->edge_kind = kind;
-        og_put_in_parallel(out, self->palette.graph->edges.count, put_edges, self);
+        if (self->view->has_links || !og_edge_kinds[kind].is_link)
+            og_put_in_parallel(out, og_edge_places(self->view), put_edges, self);
+        used |= (unsigned)has_edges[kind] << kind;
     }
+    self->has_edges = NULL;
+    return used;
 }
 
-void og_write_dot(og_writer *out, const og_graph *graph, const og_look *look)
+static void put_graph(og_writer *out, const og_page *page, const og_look *look, bool marks_tooltips)
 {
     og_put(out, "digraph tasks {\n"
                 "  graph [fontname=\"Helvetica\", fontsize=12, fontcolor=\"#333333\", nodesep=0.2, "
@@ -125,12 +140,44 @@ void og_write_dot(og_writer *out, const og_graph *graph, const og_look *look)
                 "  node [fontname=\"Helvetica\", fontsize=12, style=filled, width=0.5, height=0.3, "
                 "margin=\"0.08,0.04\"];\n"
                 "  edge [fontname=\"Helvetica\", fontsize=11, arrowsize=0.7];\n");
-    og_put(out, look->runs_rightwards ? "  rankdir=LR;\n" : "");
-    document self = {og_palette_of(graph, look->colouring), .look = look};
-    og_put_in_parallel(out, graph->nodes.count, put_nodes, &self);
-    if (graph->nodes.count <= MAX_NODES_FRAMED)
-        og_put_frames(out, graph);
-    put_edges_by_kind(out, &self);
-    og_put_legend(out, &self.palette);
+    if (page->runs_rightwards)
+        og_put(out, "  rankdir=LR;\n");
+    document self = {page->view, og_palette_of(page->view, look->colouring),
+                     .marks_tooltips = marks_tooltips};
+    og_put_in_parallel(out, og_view_size(page->view), put_nodes, &self);
+    if (og_view_size(page->view) <= MAX_NODES_FRAMED)
+        og_put_frames(out, page->view);
+    const unsigned edge_kinds = put_edges_by_kind(out, &self);
+    og_put_legend(out, &self.palette, edge_kinds);
     og_put(out, "}\n");
 }
+
+static void write_plainly(og_writer *out, const og_page *page, const void *look)
+{
+    put_graph(out, page, look, false);
+}
+
+static void write_with_marks(og_writer *out, const og_page *page, const void *look)
+{
+    put_graph(out, page, look, true);
+}
+
+og_drawer og_drawer_for(const og_look *look)
+{
+    return (og_drawer){write_plainly, look, look->layout_seconds};
+}
+
+og_drawer og_drawer_with_marks(const og_look *look)
+{
+    return (og_drawer){write_with_marks, look, look->layout_seconds};
+}
+
+static og_drawing write_dot(og_writer *out, const og_output_format *format,
+                            const og_document *written)
+{
+    (void)format;
+    put_graph(out, &written->page, &written->look, false);
+    return OG_DRAWN;
+}
+
+const og_output_format og_dot_format = {"dot", "dot", OG_SHOWS_VIEW, .write = write_dot};

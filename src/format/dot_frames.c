@@ -1,7 +1,7 @@
 #include "format/dot_frames.h"
 
 #include "base/text.h"
-#include "format/labels.h"
+#include "view/labels.h"
 
 /* Deeper frames help no reader, and cgraph's parser runs out of stack. */
 enum {
@@ -15,18 +15,18 @@ typedef struct {
     uint32_t *first_inner, *next_inner;
 } frame_tree;
 
-static frame_tree list_frames(const og_graph *graph)
+static frame_tree list_frames(const og_view *view)
 {
-    const uint32_t top = (uint32_t)graph->scopes.count;
-    const frame_tree tree = {top, og_alloc_none(top + 1), og_alloc_none(graph->nodes.count),
+    const uint32_t top = (uint32_t)view->scopes->count;
+    const frame_tree tree = {top, og_alloc_none(top + 1), og_alloc_none(og_view_size(view)),
                              og_alloc_none(top + 1), og_alloc_none(top)};
     bool *is_listed = og_alloc(top, sizeof *is_listed);
-    for (uint32_t n = (uint32_t)graph->nodes.count; n-- > 0;) {
-        uint32_t scope = OG_MIN(graph->nodes.items[n].scope, top);
+    for (uint32_t n = og_view_size(view); n-- > 0;) {
+        uint32_t scope = OG_MIN(og_get_index(&view->forest->scope, n), top);
         tree.next_node[n] = tree.first_node[scope];
         tree.first_node[scope] = n;
         while (scope != top && !is_listed[scope]) {
-            const uint32_t parent = OG_MIN(graph->scopes.items[scope].parent, top);
+            const uint32_t parent = OG_MIN(view->scopes->items[scope].parent, top);
             is_listed[scope] = true;
             tree.next_inner[scope] = tree.first_inner[parent];
             tree.first_inner[parent] = scope;
@@ -37,7 +37,7 @@ static frame_tree list_frames(const og_graph *graph)
     return tree;
 }
 
-static void open_frame(og_writer *out, const og_graph *graph, uint32_t index)
+static void open_frame(og_writer *out, const og_view *view, uint32_t index)
 {
     static const char *const styles[] = {
         [OG_SCOPE_PROCESS] = "color=\"#999999\"; fillcolor=\"#FCFCFC\"; style=\"filled\"",
@@ -45,9 +45,9 @@ static void open_frame(og_writer *out, const og_graph *graph, uint32_t index)
         [OG_SCOPE_PARALLEL] = "color=\"#D9D28A\"; fillcolor=\"#FFFEF5\"; style=\"filled,rounded\"",
         [OG_SCOPE_LOOP] = "color=\"#555555\"; style=\"dashed,rounded\"",
     };
-    const og_scope_kind kind = graph->scopes.items[index].kind;
+    const og_scope_kind kind = view->scopes->items[index].kind;
     og_writer label = {0};
-    og_put_scope_label(&label, graph, &graph->scopes.items[index]);
+    og_put_scope_label(&label, &view->store->names, &view->scopes->items[index]);
     og_put_format(out, "  subgraph cluster_%u { %s; labelloc=t; labeljust=%c; label=\"", index,
                   styles[kind], kind == OG_SCOPE_LOOP ? 'r' : 'l');
     og_put_text(out, og_writer_text(&label), OG_TEXT_DOT_LABEL);
@@ -55,21 +55,22 @@ static void open_frame(og_writer *out, const og_graph *graph, uint32_t index)
     og_writer_finish(&label);
 }
 
-void og_put_frames(og_writer *out, const og_graph *graph)
+void og_put_frames(og_writer *out, const og_view *view)
 {
-    const frame_tree tree = list_frames(graph);
+    const frame_tree tree = list_frames(view);
     uint32_t depth = 0;
     for (uint32_t at = tree.top; at != tree.top || tree.first_inner[at] != OG_NONE;) {
         const uint32_t inner = tree.first_inner[at];
         if (inner == OG_NONE) {
-            og_put(out, depth-- <= MAX_FRAME_DEPTH ? "  }\n" : "");
-            at = OG_MIN(graph->scopes.items[at].parent, tree.top);
+            if (depth-- <= MAX_FRAME_DEPTH)
+                og_put(out, "  }\n");
+            at = OG_MIN(view->scopes->items[at].parent, tree.top);
             continue;
         }
         tree.first_inner[at] = tree.next_inner[inner];
         at = inner;
         if (++depth <= MAX_FRAME_DEPTH)
-            open_frame(out, graph, at);
+            open_frame(out, view, at);
         for (uint32_t n = tree.first_node[at]; n != OG_NONE; n = tree.next_node[n]) {
             og_put(out, " n");
             og_put_number(out, n);
@@ -84,17 +85,24 @@ void og_put_frames(og_writer *out, const og_graph *graph)
 
 typedef struct {
     og_writer *out;
-    unsigned cells;
+    unsigned cells; /* in this row */
 } legend;
 
 enum {
     CELLS_IN_ROW = 4
 };
 
+static void end_row(legend *self)
+{
+    if (self->cells)
+        og_put(self->out, "</tr><tr>");
+    self->cells = 0;
+}
+
 static void begin_cell(legend *self)
 {
-    if (self->cells && self->cells % CELLS_IN_ROW == 0)
-        og_put(self->out, "</tr><tr>");
+    if (self->cells == CELLS_IN_ROW)
+        end_row(self);
     self->cells++;
 }
 
@@ -105,34 +113,33 @@ static void put_colour(void *data, const char *fill, const char *meaning)
     og_put_format(self->out, "<td bgcolor=\"%s\">", fill);
     /* Graphviz reads escapes such as \N even here. */
     og_writer text = {0};
-    for (const char *at = meaning; *at; at++)
-        og_put_bytes(&text, *at == '\\' ? "\\\\" : at, *at == '\\' ? 2 : 1);
+    for (const char *at = meaning; *at; at++) {
+        if (*at == '\\')
+            og_put_bytes(&text, at, 1);
+        og_put_bytes(&text, at, 1);
+    }
     og_put_text(self->out, og_writer_text(&text), OG_TEXT_XML);
     og_writer_finish(&text);
     og_put(self->out, " </td>");
 }
 
-void og_put_legend(og_writer *out, const og_palette *palette)
+void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds)
 {
-    bool is_used[OG_EDGE_KIND_COUNT] = {false};
-    OG_EACH (edge, palette->graph->edges)
-        is_used[edge->kind] = true;
     og_put(
         out,
         "  label=<<table border=\"0\" cellspacing=\"3\" cellpadding=\"2\"><tr><td></td></tr><tr>");
     legend self = {out, 0};
     og_list_colours(palette, put_colour, &self);
-    og_put(out, self.cells ? "</tr><tr>" : "");
-    self.cells = 0;
+    end_row(&self);
     for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
-        if (!is_used[kind])
+        if (!(edge_kinds >> kind & 1))
             continue;
         begin_cell(&self);
         og_put_format(out, "<td><font color=\"%s\">%s %s</font></td>", og_edge_styles[kind].colour,
-                      og_edge_styles[kind].key, og_edge_kind_name(kind));
+                      og_edge_styles[kind].key, og_edge_kinds[kind].name);
     }
+    end_row(&self);
     og_put_format(
-        out,
-        "%s<td colspan=\"%d\">Times are work. The critical path is bold.</td></tr></table>>;\n",
-        self.cells ? "</tr><tr>" : "", CELLS_IN_ROW);
+        out, "<td colspan=\"%d\">Times are work. The critical path is bold.</td></tr></table>>;\n",
+        CELLS_IN_ROW);
 }

@@ -1,13 +1,15 @@
 #include "base/parallel_text.h"
 #include "base/text.h"
-#include "format/attributes.h"
+#include "format/dot.h"
 #include "format/yed.h"
-#include "view/strands.h"
+#include "view/attributes.h"
+#include "view/hierarchy.h"
 
 /* yEd cuts a long to 32 bits, so amounts are doubles. */
 static const char *const type_names[] = {
-    [OG_VALUE_TEXT] = "string", [OG_VALUE_WORD] = "string",   [OG_VALUE_ID] = "string",
-    [OG_VALUE_COUNT] = "int",   [OG_VALUE_AMOUNT] = "double", [OG_VALUE_FLAG] = "boolean",
+    [OG_VALUE_TEXT] = "string",  [OG_VALUE_WORD] = "string",   [OG_VALUE_ID] = "string",
+    [OG_VALUE_COUNT] = "int",    [OG_VALUE_AMOUNT] = "double", [OG_VALUE_FLAG] = "boolean",
+    [OG_VALUE_MARK] = "boolean",
 };
 
 typedef struct {
@@ -27,11 +29,11 @@ static void put_keys(og_writer *out, const key_set *keys)
                       keys->key_prefix, key->name, keys->element, key->name, type_names[key->type]);
 }
 
-static void put_values(og_writer *out, const key_set *keys, const og_value *values)
+static void put_values(og_writer *out, const key_set *keys, const og_value *values,
+                       uint32_t present)
 {
-    for (size_t i = 0; i < keys->count; i++) {
-        if (!values[i].is_set)
-            continue;
+    for (; present; present &= present - 1) {
+        const unsigned i = (unsigned)__builtin_ctz(present);
         og_put(out, "<data key=\"");
         og_put(out, keys->key_prefix);
         og_put(out, keys->attributes[i].name);
@@ -48,154 +50,181 @@ static void put_values(og_writer *out, const key_set *keys, const og_value *valu
 
 /* Groups below the first are closed. Parsers of XML limit the depth, and each group takes two. */
 enum {
-    OPEN_LEVELS = 2,
+    OPEN_DEPTH = 2,
     MAX_GROUP_DEPTH = 40
 };
 
 typedef struct {
-    og_writer *out;
-    const og_graph *graph;
+    const og_view *view;
     og_palette palette;
     og_box *boxes; /* NULL for no graphics */
-    og_node_values values;
 } document;
 
-static void put_node(document *self, size_t index)
+static void put_node(og_writer *out, const document *self, uint32_t node, og_node_values *described)
 {
-    const og_node *node = &self->graph->nodes.items[index];
-    og_describe_node(&self->values, self->graph, index);
-    og_put(self->out, "<node id=\"n");
-    og_put_number(self->out, index);
-    og_put(self->out, "\">");
-    put_values(self->out, &node_keys, self->values.values);
+    og_describe_node(described, self->view, node);
+    og_put(out, "<node id=\"n");
+    og_put_number(out, node);
+    og_put(out, "\">");
+    put_values(out, &node_keys, described->values, described->present);
     if (self->boxes)
-        og_put_yed_node(self->out, node, og_style_of(&self->palette, node), &self->boxes[index],
-                        self->values.values[OG_ATTR_LABEL].text);
-    og_put(self->out, "</node>\n");
+        og_put_yed_node(out, &described->shown, og_style_of(&self->palette, &described->shown),
+                        &self->boxes[node], described->values[OG_ATTR_LABEL].text);
+    og_put(out, "</node>\n");
 }
 
 static void put_nodes(og_writer *out, const void *data, size_t first, size_t end)
 {
-    document part = *(const document *)data;
-    part.out = out;
-    for (size_t i = first; i < end; i++)
-        put_node(&part, i);
-    og_node_values_free(&part.values);
+    og_node_values described = {0};
+    for (size_t node = first; node < end; node++)
+        put_node(out, data, (uint32_t)node, &described);
+    og_node_values_free(&described);
 }
 
-/* A node and all that hangs from it. */
+/* A strand and all that hangs from it. */
 typedef struct {
     uint64_t right, bottom;
-    uint64_t tasks;
-    uint32_t nodes;
+    uint32_t tasks, nodes;
 } subtree;
+
+static void add_to_subtree(subtree *whole, subtree added)
+{
+    whole->right = OG_MAX(whole->right, added.right);
+    whole->bottom = OG_MAX(whole->bottom, added.bottom);
+    whole->tasks += added.tasks;
+    whole->nodes += added.nodes;
+}
 
 static subtree *measure_subtrees(const document *self)
 {
-    subtree *all = og_alloc(self->graph->nodes.count, sizeof *all);
-    for (size_t n = self->graph->nodes.count; n-- > 0;) {
-        const og_box *box = &self->boxes[n];
-        subtree *own = &all[n];
-        *own = (subtree){OG_MAX(own->right, box->x + box->width),
-                         OG_MAX(own->bottom, box->y + box->height),
-                         own->tasks + og_summary_of(self->graph, n).tasks, own->nodes + 1};
-        if (self->graph->nodes.items[n].up == OG_NONE)
-            continue;
-        subtree *above = &all[self->graph->nodes.items[n].up];
-        *above = (subtree){OG_MAX(above->right, own->right), OG_MAX(above->bottom, own->bottom),
-                           above->tasks + own->tasks, above->nodes + own->nodes};
+    const og_forest *forest = self->view->forest;
+    subtree *all = og_alloc(og_strand_count(forest), sizeof *all);
+    for (uint32_t node = og_node_count(forest); node-- > 0;) {
+        const og_box *box = &self->boxes[node];
+        const uint32_t strand = og_strand_of(forest, node);
+        add_to_subtree(&all[strand], (subtree){box->x + box->width, box->y + box->height,
+                                               og_summary_of(self->view, node).tasks, 1});
+        if (og_begins_strand(forest, node) && og_origin_of(forest, strand) != OG_NONE)
+            add_to_subtree(&all[og_strand_of(forest, og_origin_of(forest, strand))], all[strand]);
     }
     return all;
 }
 
-static void open_group(document *self, uint32_t head, const subtree *below, bool is_closed)
+static void open_group(og_writer *out, const og_box *first, const og_node_values *described,
+                       uint32_t head, const subtree *below, bool is_closed)
 {
-    const og_box *first = &self->boxes[head];
+    static const char *const types[] = {[false] = "group", [true] = "folder"};
     const og_box whole = {first->x, first->y, (uint32_t)OG_MIN(below->right - first->x, UINT32_MAX),
                           (uint32_t)OG_MIN(below->bottom - first->y, UINT32_MAX)};
-    og_describe_node(&self->values, self->graph, head);
-    const char *title = self->values.values[OG_ATTR_LABEL].text;
+    const char *title = described->values[OG_ATTR_LABEL].text;
     char *label = og_format("%.*s\n%s task%s", (int)strcspn(title, "\n"), title,
                             og_grouped(below->tasks).text, og_plural(below->tasks));
-    og_put_format(self->out, "<node id=\"g%u\" yfiles.foldertype=\"%s\">", head,
-                  is_closed ? "folder" : "group");
-    og_put_yed_group(self->out, &whole, first, label, is_closed);
-    og_put_format(self->out, "\n<graph id=\"g%u:\" edgedefault=\"directed\">\n", head);
+    og_put_format(out, "<node id=\"g%u\" yfiles.foldertype=\"%s\">", head, types[is_closed]);
+    og_put_yed_group(out, &whole, first, label, is_closed);
+    og_put_format(out, "\n<graph id=\"g%u:\" edgedefault=\"directed\">\n", head);
     free(label);
 }
 
-/* Depth first. On the stack, OG_NONE closes a group. */
-static void put_nested_nodes(document *self)
+static void push_children(og_indices *stack, const og_hierarchy *tree, uint32_t origin)
 {
-    const og_graph *graph = self->graph;
-    og_strands strands = og_strands_of(graph);
-    subtree *below = measure_subtrees(self);
-    og_indices stack = {0};
-    uint32_t depth = 0;
-    for (uint32_t n = (uint32_t)graph->nodes.count;;) {
-        if (n < graph->nodes.count && strands.next[n] != OG_NONE)
-            OG_PUSH(stack, strands.next[n]);
-        for (uint32_t i = strands.first_child[n + 1]; i-- > strands.first_child[n];)
-            OG_PUSH(stack, strands.children[i]);
-        for (; stack.count && OG_LAST(stack) == OG_NONE; stack.count--, depth--)
-            og_put(self->out, "</graph></node>\n");
-        if (!stack.count)
-            break;
-        n = stack.items[--stack.count];
-        const og_node *node = &graph->nodes.items[n];
-        const og_task_type type = og_task_of(graph, node)->type;
-        if (node->begins_strand && below[n].nodes > 1 && depth < MAX_GROUP_DEPTH &&
-            (type == OG_TASK_EXPLICIT || type == OG_TASK_PHASE)) {
-            open_group(self, n, &below[n], ++depth > OPEN_LEVELS);
-            OG_PUSH(stack, OG_NONE);
-        }
-        put_node(self, n);
-    }
-    free(stack.items);
-    free(below);
-    og_strands_free(&strands);
+    const og_range children = og_children_at(&tree->children, origin);
+    for (uint32_t i = children.end; i-- > children.first;)
+        OG_PUSH(*stack, og_child(&tree->children, i));
 }
 
-static void put_edge(og_writer *out, const og_edge *edge, bool has_graphics)
+/* Depth first. On the stack, OG_NONE closes a group. */
+static void put_nested_nodes(og_writer *out, const document *self)
 {
-    og_value values[OG_EDGE_ATTRIBUTE_COUNT];
-    og_describe_edge(values, edge);
-    og_put(out, "<edge source=\"n");
-    og_put_number(out, edge->from);
-    og_put(out, "\" target=\"n");
-    og_put_number(out, edge->to);
-    og_put(out, "\">");
-    put_values(out, &edge_keys, values);
-    if (has_graphics)
-        og_put_yed_edge(out, edge);
-    og_put(out, "</edge>\n");
+    const og_forest *forest = self->view->forest;
+    og_hierarchy tree = og_hierarchy_of(self->view);
+    subtree *subtrees = measure_subtrees(self);
+    og_node_values described = {0};
+    og_indices stack = {0};
+    uint32_t depth = 0;
+    push_children(&stack, &tree, og_node_count(forest));
+    while (stack.count) {
+        const uint32_t node = stack.items[--stack.count];
+        if (node == OG_NONE) {
+            og_put(out, "</graph></node>\n");
+            depth--;
+            continue;
+        }
+        const og_view_node shown = og_view_node_at(self->view, node);
+        const subtree *below = &subtrees[og_strand_of(forest, node)];
+        if (shown.node.begins_strand && below->nodes > 1 && depth < MAX_GROUP_DEPTH &&
+            og_task_types[shown.task.type].is_requested) {
+            og_describe_node(&described, self->view, node);
+            open_group(out, &self->boxes[node], &described, node, below, ++depth > OPEN_DEPTH);
+            OG_PUSH(stack, OG_NONE);
+        }
+        put_node(out, self, node, &described);
+        if (og_next_on_strand(forest, node) != OG_NONE)
+            OG_PUSH(stack, node + 1);
+        push_children(&stack, &tree, node);
+    }
+    og_node_values_free(&described);
+    free(stack.items);
+    free(subtrees);
+    og_hierarchy_free(&tree);
 }
 
 static void put_edges(og_writer *out, const void *data, size_t first, size_t end)
 {
     const document *self = data;
-    for (size_t i = first; i < end; i++)
-        put_edge(out, &self->graph->edges.items[i], self->boxes != NULL);
+    og_view_edges in = og_edges_between(self->view, first, end);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
+        const og_edge_values described = og_describe_edge(&edge);
+        og_put(out, "<edge source=\"n");
+        og_put_number(out, edge.from);
+        og_put(out, "\" target=\"n");
+        og_put_number(out, edge.to);
+        og_put(out, "\">");
+        put_values(out, &edge_keys, described.values, described.present);
+        if (self->boxes)
+            og_put_yed_edge(out, &edge);
+        og_put(out, "</edge>\n");
+    }
 }
 
-void og_write_graphml(og_writer *out, const og_graph *graph, const og_look *look)
+static og_box *lay_out(og_view *view, const og_look *look)
 {
-    document self = {out, graph, og_palette_of(graph, look->colouring),
-                     .boxes = look->is_plain ? NULL : og_lay_out(graph, look)};
-    og_put_format(out,
-                  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-                  "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\"%s>\n",
-                  self.boxes ? og_yed_namespaces : "");
+    const og_drawer drawer = og_drawer_for(look);
+    if (look->is_plain)
+        return NULL;
+    if (look->nests_tasks)
+        return og_lay_out_as_tree(view);
+    return og_lay_out(view, &drawer);
+}
+
+static og_drawing write_graphml(og_writer *out, const og_output_format *format,
+                                const og_document *written)
+{
+    (void)format;
+    og_view *view = written->page.view;
+    const document self = {view, og_palette_of(view, written->look.colouring),
+                           lay_out(view, &written->look)};
+    og_put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\"");
+    if (self.boxes)
+        og_put(out, og_yed_namespaces);
+    og_put(out, ">\n");
     put_keys(out, &node_keys);
     put_keys(out, &edge_keys);
-    og_put(out, self.boxes ? og_yed_keys : "");
+    if (self.boxes)
+        og_put(out, og_yed_keys);
     og_put(out, "<graph id=\"task_graph\" edgedefault=\"directed\">\n");
-    if (self.boxes && look->nests_tasks)
-        put_nested_nodes(&self);
+    if (self.boxes && written->look.nests_tasks)
+        put_nested_nodes(out, &self);
     else
-        og_put_in_parallel(out, graph->nodes.count, put_nodes, &self);
-    og_put_in_parallel(out, graph->edges.count, put_edges, &self);
+        og_put_in_parallel(out, og_view_size(view), put_nodes, &self);
+    og_put_in_parallel(out, og_edge_places(view), put_edges, &self);
     og_put(out, "</graph>\n</graphml>\n");
-    og_node_values_free(&self.values);
     free(self.boxes);
+    return OG_DRAWN;
 }
+
+const og_output_format og_graphml_format = {"graphml", "graphml", OG_SHOWS_VIEW, .is_for_yed = true,
+                                            .write = write_graphml};
+const og_output_format og_graphmlz_format = {"graphmlz",         "graphmlz",
+                                             OG_SHOWS_VIEW,      .is_compressed = true,
+                                             .is_for_yed = true, .write = write_graphml};

@@ -1,7 +1,7 @@
 /* Fills data/report/report.html with its style, its script and its data. */
-#include "analysis/timeline.h"
-#include "base/threads.h"
-#include "format/levels.h"
+#include "format/html.h"
+
+#include "format/node_link.h"
 #include "format/stats_json.h"
 
 extern const unsigned char og_embedded_report_html[], og_embedded_report_css[],
@@ -18,7 +18,7 @@ static void put_series(og_json *json, const char *key, const double *series)
 {
     og_json_open(json, key, '[');
     for (size_t i = 0; i < OG_BUCKETS; i++)
-        og_json_number(json, NULL, series[i] > 0 ? (uint64_t)(series[i] * 200 + 1) / 2 : 0);
+        og_json_number(json, NULL, (uint64_t)(OG_MAX(series[i], 0) * 200 + 1) / 2);
     og_json_close(json, ']');
 }
 
@@ -38,12 +38,12 @@ static void put_activity(og_json *json, const og_activity *activity)
 }
 
 /* Entry i counts the tasks of 2^i nanoseconds or more, but under twice that. */
-static void put_lengths(og_json *json, const og_study *study)
+static void put_lengths(og_json *json, const og_stats *stats)
 {
     uint64_t counts[64] = {0};
-    for (size_t t = 0; t < study->graph->tasks.tasks.count; t++)
-        if (study->graph->tasks.tasks.items[t].type == OG_TASK_EXPLICIT)
-            counts[63 - __builtin_clzll(study->stats->task_work_ns[t] | 1)]++;
+    for (uint32_t task = 0; task < og_task_count(stats->store); task++)
+        if (og_type_of(stats->store, task) == OG_TASK_EXPLICIT)
+            counts[63 - __builtin_clzll(og_get(&stats->task_work_ns, task) | 1)]++;
     og_json_open(json, "lengths", '[');
     for (size_t i = 0; i < OG_COUNT(counts); i++)
         og_json_number(json, NULL, counts[i]);
@@ -65,48 +65,36 @@ static void put_warnings(og_json *json, const og_diagnosis *diagnosis)
     og_json_close(json, ']');
 }
 
-typedef struct {
-    const og_graph *graph;
-    const og_view_request *request;
-    og_stats stats;
-    og_levels levels;
-    og_activity *activity;
-    char *mistake;
-} contents;
-
-/* The longest first. */
-enum {
-    LEVELS,
-    ADVICE,
-    CONSTRUCTS,
-    ACTIVITY,
-    PART_COUNT
-};
-
-static void prepare_part(void *data, size_t part)
+static void put_picture(og_json *json, const og_report_picture *picture, const og_stats *stats)
 {
-    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
-    contents *self = data;
-    if (part == LEVELS)
-        self->mistake = og_prepare_levels(&self->levels, self->graph, self->request);
-    else if (part == ADVICE)
-        og_advise(&self->stats, cores, OG_COUNT(cores));
-    else if (part == CONSTRUCTS)
-        og_prepare_constructs(&self->levels, self->graph, &self->request->selection);
-    else
-        self->activity = og_activity_of(self->graph);
+    const og_view *view = picture->page.view;
+    og_json_open(json, NULL, '{');
+    og_json_text(json, "name", picture->name);
+    json->max_text_length = 0;
+    og_json_text(json, "svg", picture->svg);
+    json->max_text_length = MAX_TEXT_LENGTH;
+    og_put_nodes_and_links(json, view);
+    og_json_open(json, "rows", '[');
+    for (uint32_t node = 0; node < og_view_size(view); node++)
+        og_json_number(json, NULL, og_row_of(stats, view->forest, node));
+    og_json_close(json, ']');
+    og_json_close(json, '}');
 }
 
-static void put_data(og_writer *out, const og_study *study, contents *all, const og_look *look)
+static void put_data(og_writer *out, const og_report *report)
 {
+    const og_study *study = &report->study;
     og_json json = {out, .max_text_length = MAX_TEXT_LENGTH};
     og_json_open(&json, NULL, '{');
     og_put_stats(&json, "stats", study, MAX_ROWS);
     og_json_flag(&json, "recovered", og_has_errors(study->diagnosis));
     put_warnings(&json, study->diagnosis);
-    put_activity(&json, all->activity);
-    put_lengths(&json, study);
-    og_put_levels(&json, &all->levels, study->stats, *look);
+    put_activity(&json, report->activity);
+    put_lengths(&json, study->stats);
+    og_json_open(&json, "levels", '[');
+    for (size_t i = 0; i < report->picture_count; i++)
+        put_picture(&json, &report->pictures[i], study->stats);
+    og_json_close(&json, ']');
     og_json_close(&json, '}');
 }
 
@@ -120,30 +108,19 @@ static const char *put_up_to(og_writer *out, const char *page, const char *mark)
     return found + strlen(mark);
 }
 
-char *og_write_html(og_writer *out, const char *name, const og_diagnosis *diagnosis,
-                    og_graph *graph, const og_view_request *request, const og_look *look)
+static og_drawing write_html(og_writer *out, const og_output_format *format,
+                             const og_document *document)
 {
-    contents all = {graph, request, .stats = og_measure(graph)};
-    og_share_work(PART_COUNT, PART_COUNT, prepare_part, &all);
-    if (!all.mistake) {
-        const og_study study = {name,
-                                diagnosis,
-                                graph,
-                                &all.stats,
-                                all.stats.work_ns,
-                                all.stats.span_ns,
-                                &(og_strings){0}};
-        const char *rest =
-            put_up_to(out, (const char *)og_embedded_report_html, "/* report.css */");
-        og_put(out, (const char *)og_embedded_report_css);
-        rest = put_up_to(out, rest, "/* data */");
-        put_data(out, &study, &all, look);
-        rest = put_up_to(out, rest, "/* report.js */");
-        og_put(out, (const char *)og_embedded_report_js);
-        og_put(out, rest);
-    }
-    free(all.activity);
-    og_levels_free(&all.levels);
-    og_stats_free(&all.stats);
-    return all.mistake;
+    (void)format;
+    const char *rest = put_up_to(out, (const char *)og_embedded_report_html, "/* report.css */");
+    og_put(out, (const char *)og_embedded_report_css);
+    rest = put_up_to(out, rest, "/* data */");
+    put_data(out, document->report);
+    rest = put_up_to(out, rest, "/* report.js */");
+    og_put(out, (const char *)og_embedded_report_js);
+    og_put(out, rest);
+    return OG_DRAWN;
 }
+
+const og_output_format og_html_format = {"html", "html", OG_SHOWS_REPORT, .needs_graphviz = true,
+                                         .write = write_html};

@@ -1,8 +1,8 @@
-/* The nodes and edges of a graph as JSON. */
+/* The nodes and edges of a view as JSON. */
 #pragma once
 
 #include "format/json.h"
-#include "graph/graph.h"
+#include "view/view.h"
 
 /* The members "nodes" and "links". */
-void og_put_nodes_and_links(og_json *json, const og_graph *graph);
+void og_put_nodes_and_links(og_json *json, const og_view *view);

@@ -1,17 +1,20 @@
 /* Chrome's trace events, which Perfetto opens. */
-#include "analysis/timeline.h"
+#include "analysis/slices.h"
+#include "base/bitset.h"
 #include "base/text.h"
-#include "format/labels.h"
-#include "format/output.h"
+#include "format/format.h"
+#include "view/labels.h"
 
 typedef struct {
     og_writer *out;
-    const og_graph *graph;
-    const char *phase; /* that is asked for, or NULL */
-    bool *is_in_phase; /* by task */
-    bool *is_named;    /* by timeline */
+    const og_store *store;
+    const og_timeline *timeline;
+    const og_choice *choice;
+    og_bitset *is_named; /* by thread */
     og_writer name;
     uint64_t events, arrows;
+    og_endings endings;
+    og_moment *creations; /* by place in the trace's order */
 } tracer;
 
 static void put_microseconds(og_writer *out, const char *key, uint64_t ns)
@@ -24,127 +27,188 @@ static void put_microseconds(og_writer *out, const char *key, uint64_t ns)
 }
 
 /* Ids start at 1, since Perfetto takes thread 0 to be the kernel's idle task. */
-static void begin_event(tracer *self, const char *phase, uint32_t process, uint32_t timeline)
+static void begin_event(tracer *self, const char *phase, uint32_t thread)
 {
-    og_put(self->out, self->events++ ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
+    if (self->events++)
+        og_put(self->out, ",");
+    og_put(self->out, "\n{\"ph\":\"");
     og_put(self->out, phase);
     og_put(self->out, "\",\"pid\":");
-    og_put_number(self->out, process + 1ULL);
+    og_put_number(self->out, self->store->threads.items[thread].process + 1ULL);
     og_put(self->out, ",\"tid\":");
-    og_put_number(self->out, timeline + 1ULL);
+    og_put_number(self->out, thread + 1ULL);
 }
 
-static void name_track(tracer *self, uint32_t process, uint32_t timeline)
+static void name_track(tracer *self, uint32_t index)
 {
-    if (self->is_named[timeline])
+    if (og_bitset_has(self->is_named, index))
         return;
-    self->is_named[timeline] = true;
-    begin_event(self, "M", process, timeline);
+    og_bitset_add(self->is_named, index);
+    const og_thread *thread = &self->store->threads.items[index];
+    begin_event(self, "M", index);
     og_put_format(self->out, ",\"name\":\"process_name\",\"args\":{\"name\":\"process %u\"}}",
-                  process);
-    begin_event(self, "M", process, timeline);
+                  thread->process);
+    begin_event(self, "M", index);
     og_put_format(self->out, ",\"name\":\"thread_name\",\"args\":{\"name\":\"thread %u\"}}",
-                  self->graph->tasks.threads.items[timeline].number);
+                  thread->number);
 }
 
-static const char *name_of(tracer *self, const og_task *task, const og_slice *slice)
+static const char *name_of(tracer *self, const og_task *task)
 {
-    if (slice->wait && slice->wait->detail == OG_WAIT_BARRIER)
-        return "barrier";
-    if (slice->wait)
-        return slice->wait->detail == OG_WAIT_GROUP ? "taskgroup" : "taskwait";
-    if (task->type == OG_TASK_INITIAL || task->type == OG_TASK_IMPLICIT)
-        return task->type == OG_TASK_INITIAL ? "initial task" : "implicit task";
-    const uint32_t label = og_site_at(&self->graph->names, task->site).label;
-    if (label != OG_NONE)
-        return og_string_at(&self->graph->names.strings, label);
+    const og_names *names = &self->store->names;
+    const uint32_t label = og_site_at(names, task->site).label;
     self->name.count = 0;
-    og_put_construct_name(&self->name, &self->graph->names, task->site);
+    if (!og_task_types[task->type].is_requested)
+        og_put_format(&self->name, "%s task", og_task_types[task->type].name);
+    else if (label != OG_NONE)
+        return og_string_at(&names->strings, label);
+    else
+        og_put_construct_name(&self->name, names, task->site);
     return og_writer_text(&self->name);
 }
 
-static void put_slice(void *data, const og_task *task, const og_slice *slice)
+static void put_slice(tracer *self, const og_task *task, const og_slice *slice)
 {
-    tracer *self = data;
-    if (self->phase && !self->is_in_phase[task - self->graph->tasks.tasks.items] &&
-        strcmp(og_string_at(&self->graph->names.strings, slice->phase), self->phase) != 0)
-        return;
-    name_track(self, task->process, slice->timeline);
-    begin_event(self, "X", task->process, slice->timeline);
+    name_track(self, slice->thread);
+    begin_event(self, "X", slice->thread);
     put_microseconds(self->out, ",\"ts\":", slice->start_ns);
     put_microseconds(self->out, ",\"dur\":", slice->end_ns - slice->start_ns);
-    og_put(self->out,
-           slice->wait ? ",\"cat\":\"wait\",\"name\":\"" : ",\"cat\":\"work\",\"name\":\"");
-    og_put_text(self->out, name_of(self, task, slice), OG_TEXT_JSON);
+    if (slice->wait) {
+        og_put(self->out, ",\"cat\":\"wait\",\"name\":\"");
+        og_put(self->out, slice->wait->name);
+    } else {
+        og_put(self->out, ",\"cat\":\"work\",\"name\":\"");
+        og_put_text(self->out, name_of(self, task), OG_TEXT_JSON);
+    }
     og_put(self->out, "\",\"args\":{\"task\":\"");
     og_put_number(self->out, task->id);
     og_put(self->out, "\"}}");
 }
 
-static void put_arrow_end(tracer *self, const og_edge *edge, bool is_start, uint64_t ns,
-                          uint32_t timeline)
+/* The tasks that begin in what is chosen. */
+static og_bitset *find_chosen_tasks(const tracer *self)
 {
-    begin_event(self, is_start ? "s" : "f",
-                og_task_of(self->graph, &self->graph->nodes.items[edge->from])->process, timeline);
-    put_microseconds(self->out, is_start ? ",\"ts\":" : ",\"bp\":\"e\",\"ts\":", ns);
+    const og_forest *forest = &self->store->forest;
+    og_bitset *chosen = og_bitset_new(og_task_count(self->store));
+    for (uint32_t node = 0; node < og_node_count(forest); node++)
+        if (og_node_kinds[og_kind_of(forest, node)].begins_task && og_is_chosen(self->choice, node))
+            og_bitset_add(chosen, og_get(&forest->task, node));
+    return chosen;
+}
+
+/* Of a task that begins outside the phase asked for, only the slices in that are shown. */
+static void put_slices(tracer *self)
+{
+    const og_choice *choice = self->choice;
+    og_bitset *chosen = find_chosen_tasks(self);
+    for (uint32_t index = choice->tasks.first; index < choice->tasks.end && !self->out->error;
+         index++) {
+        const og_task task = og_task_at(self->store, index);
+        const uint32_t place = og_get_index(&self->timeline->place_in_trace, index);
+        og_slice_reader in = og_slices_of(self->store, self->timeline, place);
+        for (og_slice slice; og_next_slice(&in, &slice);)
+            if (!choice->phase || og_bitset_has(chosen, index) ||
+                strcmp(og_string_at(&self->store->names.strings, slice.phase), choice->phase) == 0)
+                put_slice(self, &task, &slice);
+    }
+    free(chosen);
+}
+
+static void put_arrow_end(tracer *self, og_edge_kind kind, const char *time_key, uint64_t ns)
+{
+    put_microseconds(self->out, time_key, ns);
     og_put(self->out, ",\"id\":");
     og_put_number(self->out, self->arrows);
     og_put(self->out, ",\"cat\":\"edge\",\"name\":\"");
-    og_put(self->out, og_edge_kind_name(edge->kind));
+    og_put(self->out, og_edge_kinds[kind].name);
     og_put(self->out, "\"}");
 }
 
-static void put_arrow(tracer *self, const og_life *lives, const og_edge *edge)
+/* An arrow belongs to the slice around it, so one at a slice's end is moved just inside. */
+static void put_arrow(tracer *self, const og_edge *edge, og_moment from)
 {
-    const og_graph *graph = self->graph;
-    const og_node *target = &graph->nodes.items[edge->to];
-    const bool is_spawn = edge->kind == OG_EDGE_SPAWN;
-    const og_moment from =
-        is_spawn ? lives[target->task].created : lives[graph->nodes.items[edge->from].task].ended;
+    const og_forest *forest = &self->store->forest;
+    const og_node_kind target = og_kind_of(forest, edge->to);
+    const bool is_to_start = og_node_kinds[target].begins_task;
+    og_moment to = og_moment_of(self->timeline, edge->to);
+    if (is_to_start)
+        to = og_start_of(self->timeline, og_place_of_node(self->store, self->timeline, edge->to));
     /* The parent of an undeferred task goes on where and when that ends. */
-    const bool is_resume = target->kind == OG_NODE_RESUME;
-    const og_moment arrival = is_resume ? from : graph->moments[edge->to];
-    const og_moment to = target->begins_strand ? lives[target->task].started : arrival;
-    if (!from.is_known || !to.is_known)
+    if (target == OG_NODE_RESUME)
+        to = from;
+    if (from.thread == OG_NONE || to.thread == OG_NONE)
         return;
-    /* An arrow belongs to the slice around it, so one at a slice's end is moved just inside. */
-    const uint64_t from_ns = og_ns_into_run(graph, from.time);
-    const uint64_t start = from_ns - (!is_spawn && from_ns);
-    const uint64_t end = og_ns_into_run(graph, to.time) - !(target->begins_strand || is_resume);
+    uint64_t start = og_ns_into_run(self->store, from);
+    uint64_t end = og_ns_into_run(self->store, to);
+    if (edge->kind != OG_EDGE_SPAWN && start)
+        start--;
+    if (!is_to_start && target != OG_NODE_RESUME)
+        end--;
     if (end < start || end == UINT64_MAX)
         return;
     self->arrows++;
-    put_arrow_end(self, edge, true, start, from.timeline);
-    put_arrow_end(self, edge, false, end, to.timeline);
+    begin_event(self, "s", from.thread);
+    put_arrow_end(self, edge->kind, ",\"ts\":", start);
+    begin_event(self, "f", to.thread);
+    put_arrow_end(self, edge->kind, ",\"bp\":\"e\",\"ts\":", end);
 }
 
-char *og_write_perfetto(og_writer *out, const og_graph *graph, const og_selection *selection)
+static og_moment *find_creations(const og_timeline *timeline)
 {
-    const size_t tasks = graph->tasks.tasks.count;
-    bool *has_task = og_alloc(tasks, sizeof *has_task);
-    bool *has_node = og_alloc(graph->nodes.count, sizeof *has_node);
-    char *mistake = og_choose(graph, selection, has_task, has_node);
-    tracer self = {out, graph, selection->phase, og_alloc(tasks, sizeof(bool)),
-                   .is_named = og_alloc(graph->tasks.threads.count, sizeof(bool))};
-    if (!mistake) {
-        for (size_t n = 0; n < graph->nodes.count; n++)
-            self.is_in_phase[graph->nodes.items[n].task] |=
-                has_node[n] && graph->nodes.items[n].kind <= OG_NODE_TASK_BEGIN;
-        og_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-        for (size_t t = 0; t < tasks && !out->error; t++)
-            if (has_task[t])
-                og_each_slice(graph, &graph->tasks.tasks.items[t], put_slice, &self);
-        og_life *lives = og_lives_of(graph);
-        OG_EACH (edge, graph->edges)
-            if (edge->kind != OG_EDGE_CONTINUE && has_node[edge->from] && has_node[edge->to])
-                put_arrow(&self, lives, edge);
-        free(lives);
-        og_put(out, "\n]}\n");
+    og_moment *creations = og_alloc(timeline->first_fragment.count, sizeof *creations);
+    for (size_t place = 0; place < timeline->first_fragment.count; place++)
+        creations[place].thread = OG_NONE;
+    for (uint32_t place = 0; place < timeline->first_fragment.count; place++) {
+        og_action_reader in = og_actions_at(timeline, place);
+        for (og_action action; og_next_action(&in, &action);)
+            if (action.kind == OG_ACTION_CREATE)
+                creations[action.other] = (og_moment){action.time, action.thread};
     }
-    og_writer_finish(&self.name);
-    free(self.is_in_phase);
-    free(self.is_named);
-    free(has_task);
-    free(has_node);
-    return mistake;
+    return creations;
 }
+
+static void put_arrows_from(tracer *self, uint32_t node)
+{
+    og_moment ending = {0, OG_NONE};
+    og_edges out = og_edges_from(self->store, node);
+    for (og_edge edge; og_next_edge(&out, &edge);) {
+        if (edge.kind == OG_EDGE_CONTINUE || !og_is_chosen(self->choice, edge.to))
+            continue;
+        if (edge.kind == OG_EDGE_SPAWN) {
+            put_arrow(self, &edge,
+                      self->creations[og_place_of_node(self->store, self->timeline, edge.to)]);
+            continue;
+        }
+        if (ending.thread == OG_NONE)
+            ending = og_ending_at(&self->endings, node);
+        put_arrow(self, &edge, ending);
+    }
+}
+
+static og_drawing write_perfetto(og_writer *out, const og_output_format *format,
+                                 const og_document *document)
+{
+    (void)format;
+    const og_store *store = document->choice->store;
+    tracer self = {out,
+                   store,
+                   document->timeline,
+                   document->choice,
+                   og_bitset_new(store->threads.count),
+                   .endings = og_endings_of(store, document->timeline),
+                   .creations = find_creations(document->timeline)};
+    og_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    put_slices(&self);
+    for (uint32_t node = 0; node < og_node_count(&store->forest) && !out->error; node++)
+        if (og_is_chosen(self.choice, node))
+            put_arrows_from(&self, node);
+    og_put(out, "\n]}\n");
+    og_writer_finish(&self.name);
+    og_endings_free(&self.endings);
+    free(self.is_named);
+    free(self.creations);
+    return OG_DRAWN;
+}
+
+const og_output_format og_perfetto_format = {"perfetto", "perfetto.json", OG_SHOWS_TIMELINE,
+                                             .write = write_perfetto};

@@ -4,5 +4,5 @@
 #include "format/json.h"
 #include "format/stats_output.h"
 
-/* Each array has at most `most` entries. */
-void og_put_stats(og_json *json, const char *key, const og_study *whole, size_t max);
+/* Each array has at most `max` entries. */
+void og_put_stats(og_json *json, const char *key, const og_study *study, size_t max);

@@ -1,18 +1,18 @@
-#include "format/columns.h"
-#include "format/labels.h"
+#include "analysis/constructs.h"
+#include "format/cells.h"
 #include "format/stats_output.h"
 
 enum {
     MAX_ROWS = 8,
     MAX_PROCESSES = 6,
-    MAX_LEGS = 5,
+    MAX_SEGMENTS = 5,
     MAX_GAINS = 3
 };
 
 og_strings og_list_caveats(const og_study *study)
 {
     const og_diagnosis *diagnosis = study->diagnosis;
-    const og_usage *usage = &study->graph->usage;
+    const og_usage *usage = &study->stats->store->usage;
     og_strings caveats = {0};
     if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
         OG_PUSH(caveats, og_copy("a lower bound: the trace lacks the tasks' dependences"));
@@ -33,23 +33,23 @@ og_strings og_list_caveats(const og_study *study)
     return caveats;
 }
 
-void og_put_symptom(og_writer *out, const og_stats *stats, const og_symptom *symptom)
+void og_put_finding(og_writer *out, const og_stats *stats, const og_finding *finding)
 {
-    const og_short_text count = og_grouped(symptom->count);
-    const og_short_text time = og_duration(symptom->ns);
-    const og_short_text share = og_percent(symptom->ns, stats->span_ns);
-    og_put_shortened(out, symptom->name, 60);
-    if (symptom->kind == OG_SHORT_TASKS)
+    const og_short_text count = og_grouped(finding->count);
+    const og_short_text time = og_duration(finding->ns);
+    const og_short_text share = og_percent(finding->ns, stats->span_ns);
+    og_put_shortened(out, finding->name, 60);
+    if (finding->kind == OG_SHORT_TASKS)
         og_put_format(out,
                       ": half of %s tasks take %s or less, near what it costs to create one. Make "
                       "fewer, larger tasks.",
                       count.text, time.text);
-    else if (symptom->kind == OG_SERIAL_STRETCH)
+    else if (finding->kind == OG_SERIAL_STRETCH)
         og_put_format(out,
                       ": nothing else can run for %s, %s of the span (%s stretch%s). Split that "
                       "work, or overlap it with tasks.",
-                      time.text, share.text, count.text, symptom->count == 1 ? "" : "es");
-    else if (symptom->kind == OG_CREATION_LOOP)
+                      time.text, share.text, count.text, finding->count == 1 ? "" : "es");
+    else if (finding->kind == OG_CREATION_LOOP)
         og_put_format(out,
                       ": creating %s tasks one by one takes %s, %s of the span. Make fewer, or let "
                       "tasks create them.",
@@ -58,7 +58,7 @@ void og_put_symptom(og_writer *out, const og_stats *stats, const og_symptom *sym
         og_put_format(out,
                       ": one task holds up the others at %s wait%s, for %s, %s of the span. Split "
                       "it, or start it sooner.",
-                      count.text, og_plural(symptom->count), time.text, share.text);
+                      count.text, og_plural(finding->count), time.text, share.text);
 }
 
 static void put_heading(og_writer *out, const og_study *study)
@@ -74,7 +74,7 @@ static void put_heading(og_writer *out, const og_study *study)
     og_put_counted(out, ", ", stats->barriers, "barrier");
     og_put_counted(out, ", ", stats->regions, "parallel region");
     og_put(out, "\n\n");
-    OG_EACH (what_if, *study->what_ifs) {
+    OG_EACH (what_if, study->what_ifs) {
         og_put(out, "what if      ");
         og_put_text(out, *what_if, OG_TEXT_TERMINAL);
         og_put(out, "\n");
@@ -85,22 +85,25 @@ static void put_time(og_writer *out, const og_study *study, const char *name, ui
                      uint64_t traced)
 {
     og_put_format(out, "%-13s%s", name, og_duration(ns).text);
-    if (study->what_ifs->count)
+    if (study->what_ifs.count)
         og_put_format(out, " (traced: %s)", og_duration(traced).text);
 }
 
 static void put_figures(og_writer *out, const og_study *study)
 {
     const og_stats *stats = study->stats;
-    const og_usage *usage = &study->graph->usage;
+    const og_usage *usage = &study->stats->store->usage;
     put_time(out, study, "work", stats->work_ns, study->traced_work_ns);
     og_put(out, "\n");
     put_time(out, study, "span", stats->span_ns, study->traced_span_ns);
     if (stats->processes.count > 1)
         og_put_format(out, ", in process %u", stats->longest_process);
     og_strings caveats = og_list_caveats(study);
-    OG_EACH (caveat, caveats)
-        og_put_format(out, "%s%s", caveat == caveats.items ? ", " : ";\n             ", *caveat);
+    const char *lead = ", ";
+    OG_EACH (caveat, caveats) {
+        og_put_format(out, "%s%s", lead, *caveat);
+        lead = ";\n             ";
+    }
     og_strings_free(&caveats);
     og_put_format(out, "\nparallelism  %.2f\nelapsed      %s",
                   og_ratio(stats->work_ns, stats->span_ns), og_duration(usage->elapsed_ns).text);
@@ -113,16 +116,29 @@ static void put_figures(og_writer *out, const og_study *study)
         out, "thread time  %s working; idle %s in waits, %s in barriers, %s with no task\n",
         og_percent(study->traced_work_ns, all).text, og_percent(usage->in_waits_ns, all).text,
         og_percent(usage->in_barriers_ns, all).text, og_percent(all - busy, all).text);
-    if (!stats->predictions.count)
-        return;
-    og_put(out, stats->processes.count > 1 ? "cores each " : "on cores   ");
-    OG_EACH (prediction, stats->predictions)
+}
+
+/* Three digits, but for the largest. */
+static int decimals_of(double speedup)
+{
+    if (speedup < 9.99)
+        return 2;
+    if (speedup < 99.9)
+        return 1;
+    return 0;
+}
+
+static void put_predictions(og_writer *out, const og_stats *stats, const og_advice *advice)
+{
+    if (stats->processes.count > 1)
+        og_put(out, "cores each ");
+    else
+        og_put(out, "on cores   ");
+    OG_EACH (prediction, advice->predictions)
         og_put_number_cell(out, og_grouped(prediction->cores).text, 6);
     og_put(out, "\nspeed-up   ");
-    OG_EACH (prediction, stats->predictions)
-        og_put_format(out, " %5.*f",
-                      prediction->speedup < 99.9 ? 2 - (prediction->speedup >= 9.99) : 0,
-                      prediction->speedup);
+    OG_EACH (prediction, advice->predictions)
+        og_put_format(out, " %5.*f", decimals_of(prediction->speedup), prediction->speedup);
     og_put(out, "\n");
 }
 
@@ -139,60 +155,75 @@ static void put_processes(og_writer *out, const og_stats *stats)
         og_put_number_cell(out, og_grouped(process->tasks).text, 10);
         og_put_number_cell(out, og_duration(process->work_ns).text, 10);
         og_put_number_cell(out, og_duration(process->span_ns).text, 10);
-        og_put(out, i == stats->longest_process ? "  the longest\n" : "\n");
+        if (i == stats->longest_process)
+            og_put(out, "  the longest");
+        og_put(out, "\n");
     }
     if (stats->processes.count > MAX_PROCESSES)
         og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
 }
 
-/* The length from which a leg is among the few longest. */
-static uint64_t least_length_shown(const og_stats *stats)
+/* The length from which a segment is among the few longest. */
+static uint64_t min_length_shown(const og_stats *stats)
 {
-    uint64_t longest[MAX_LEGS] = {0};
-    OG_EACH (leg, stats->path) {
-        size_t at = MAX_LEGS - 1;
-        if (leg->length_ns <= longest[at])
+    uint64_t longest[MAX_SEGMENTS] = {0};
+    for (size_t i = 0; i < og_segment_count(stats); i++) {
+        const uint64_t length = og_segment_at(stats, i).length_ns;
+        size_t at = MAX_SEGMENTS - 1;
+        if (length <= longest[at])
             continue;
-        for (; at && longest[at - 1] < leg->length_ns; at--)
+        for (; at && longest[at - 1] < length; at--)
             longest[at] = longest[at - 1];
-        longest[at] = leg->length_ns;
+        longest[at] = length;
     }
-    return OG_MAX(longest[MAX_LEGS - 1], stats->span_ns / 100 + 1);
+    return OG_MAX(longest[MAX_SEGMENTS - 1], stats->span_ns / 100 + 1);
 }
 
-static void put_path(og_writer *out, const og_study *study)
+static void put_share(og_writer *out, uint64_t ns, uint64_t span_ns)
 {
-    const og_stats *stats = study->stats;
-    const uint64_t min = least_length_shown(stats);
+    og_put_number_cell(out, og_duration(ns).text, 9);
+    og_put_number_cell(out, og_percent(ns, span_ns).text, 5);
+    og_put(out, "  ");
+}
+
+static void put_segment(og_writer *out, const og_stats *stats, const og_segment *segment)
+{
+    const og_node node = og_node_at(&stats->store->forest, segment->node);
+    const og_task task = og_task_at(stats->store, node.task);
+    char *name = og_name_of_task(stats->store, node.task);
+    put_share(out, segment->length_ns, stats->span_ns);
+    if (node.kind == OG_NODE_TEAM)
+        og_put(out, "the longest thread of a team");
+    else
+        og_put_shortened(out, name, 50);
+    if (task.type == OG_TASK_EXPLICIT && task.site != OG_NONE) {
+        og_put(out, ", task ");
+        og_put_number(out, task.id);
+    }
+    if (!node.begins_strand)
+        og_put_format(out, ", after %s", og_node_kinds[node.kind].name);
+    og_put(out, "\n");
+    free(name);
+}
+
+static void put_path(og_writer *out, const og_stats *stats)
+{
+    const uint64_t min = min_length_shown(stats);
     uint64_t rest = stats->span_ns;
     size_t shown = 0;
-    og_put_counted(out, "\nCritical path, of ", stats->path.count + 1, "node");
+    og_put_counted(out, "\nCritical path, of ", stats->path.count, "node");
     og_put(out, ":\n");
-    OG_EACH (leg, stats->path) {
-        if (leg->length_ns < min || shown++ >= MAX_LEGS)
+    for (size_t i = 0; i < og_segment_count(stats) && shown < MAX_SEGMENTS; i++) {
+        const og_segment segment = og_segment_at(stats, i);
+        if (segment.length_ns < min)
             continue;
-        const og_node *node = &study->graph->nodes.items[leg->node];
-        const og_task *task = og_task_of(study->graph, node);
-        char *name = og_name_of_task(study->graph, task);
-        og_put_number_cell(out, og_duration(leg->length_ns).text, 9);
-        og_put_number_cell(out, og_percent(leg->length_ns, stats->span_ns).text, 5);
-        og_put(out, "  ");
-        og_put_shortened(out, node->kind == OG_NODE_TEAM ? "the longest thread of a team" : name,
-                         50);
-        if (task->type == OG_TASK_EXPLICIT && task->site != OG_NONE) {
-            og_put(out, ", task ");
-            og_put_number(out, task->id);
-        }
-        if (!node->begins_strand)
-            og_put_format(out, ", after %s", og_node_kind_name(node->kind));
-        og_put(out, "\n");
-        rest -= leg->length_ns;
-        free(name);
+        put_segment(out, stats, &segment);
+        rest -= segment.length_ns;
+        shown++;
     }
     if (rest > stats->span_ns / 200) {
-        og_put_number_cell(out, og_duration(rest).text, 9);
-        og_put_number_cell(out, og_percent(rest, stats->span_ns).text, 5);
-        og_put(out, "  in shorter stretches\n");
+        put_share(out, rest, stats->span_ns);
+        og_put(out, "in shorter stretches\n");
     }
 }
 
@@ -218,25 +249,24 @@ static void put_rows(og_writer *out, const char *title, const og_rows *rows, uin
                       og_grouped(rows->count - MAX_ROWS).text);
 }
 
-static void put_advice(og_writer *out, const og_stats *stats)
+static void put_advice(og_writer *out, const og_stats *stats, const og_advice *advice)
 {
-    if (stats->gains.count && stats->gains.items[0].gain_ns)
+    if (advice->gains.count && advice->gains.items[0].gain_ns)
         og_put(out, "\nIf it took no time, the span would fall by:\n");
-    for (size_t i = 0; i < OG_MIN(stats->gains.count, (size_t)MAX_GAINS); i++) {
-        const og_gain *gain = &stats->gains.items[i];
+    for (size_t i = 0; i < OG_MIN(advice->gains.count, (size_t)MAX_GAINS); i++) {
+        const og_gain *gain = &advice->gains.items[i];
         if (!gain->gain_ns || (i && gain->gain_ns < stats->span_ns / 100))
             break;
-        og_put_number_cell(out, og_duration(gain->gain_ns).text, 9);
-        og_put_number_cell(out, og_percent(gain->gain_ns, stats->span_ns).text, 5);
-        og_put(out, "  ");
+        put_share(out, gain->gain_ns, stats->span_ns);
         og_put_shortened(out, gain->name, 70);
         og_put(out, "\n");
     }
+    if (advice->findings.count)
+        og_put(out, "\n");
     og_writer sentence = {0};
-    OG_EACH (symptom, stats->symptoms) {
+    OG_EACH (finding, advice->findings) {
         sentence.count = 0;
-        og_put_symptom(&sentence, stats, symptom);
-        og_put(out, symptom == stats->symptoms.items ? "\n" : "");
+        og_put_finding(&sentence, stats, finding);
         og_put_wrapped(out, "*", og_writer_text(&sentence));
     }
     og_writer_finish(&sentence);
@@ -247,9 +277,10 @@ void og_write_stats_text(og_writer *out, const og_study *study)
     const og_stats *stats = study->stats;
     put_heading(out, study);
     put_figures(out, study);
+    put_predictions(out, stats, study->advice);
     put_processes(out, stats);
-    put_path(out, study);
+    put_path(out, stats);
     put_rows(out, "construct", &stats->constructs, stats->span_ns);
     put_rows(out, "phase", &stats->phases, stats->span_ns);
-    put_advice(out, stats);
+    put_advice(out, stats, study->advice);
 }

@@ -1,128 +1,156 @@
 #include "format/style.h"
 
 #include "base/text.h"
-#include "format/labels.h"
+#include "view/labels.h"
 
 /* Tints of the Okabe-Ito palette. Shapes tell the kinds apart too, for print and for colour-blind
  * readers. The hues are those that users of pyotter know. */
 static const og_node_style node_styles[OG_NODE_KIND_COUNT] = {
-    [OG_NODE_TASK] = {"box", "rectangle", "#CDE7F7", "#0072B2", false},
-    [OG_NODE_TASK_BEGIN] = {"box", "roundrectangle", "#92CCEF", "#0072B2", true},
-    [OG_NODE_TASK_END] = {"box", "roundrectangle", "#EEF6FC", "#0072B2", true},
-    [OG_NODE_TASKWAIT] = {"octagon", "octagon", "#F7C3A8", "#B84A00", false},
-    [OG_NODE_TASKGROUP_BEGIN] = {"trapezium", "trapezoid", "#F1DCEA", "#A04A7E", false},
-    [OG_NODE_TASKGROUP_END] = {"invtrapezium", "trapezoid2", "#E3B5D1", "#A04A7E", false},
-    [OG_NODE_RESUME] = {"parallelogram", "parallelogram", "#FBE3B0", "#B57A00", false},
-    [OG_NODE_PARALLEL_BEGIN] = {"house", "trapezoid", "#F8F2A8", "#8F8500", false},
-    [OG_NODE_BARRIER] = {"hexagon", "hexagon", "#A6E0CD", "#007A59", false},
-    [OG_NODE_PARALLEL_END] = {"invhouse", "trapezoid2", "#F3EA7A", "#8F8500", false},
-    [OG_NODE_THREAD] = {"ellipse", "ellipse", "#FFFFFF", "#555555", false},
-    [OG_NODE_TEAM] = {"box3d", "rectangle3d", "#E6E6E6", "#777777", false},
-    [OG_NODE_GROUP] = {"folder", "rectangle3d", "#D5DBF2", "#3B4B9B", false},
+    [OG_NODE_TASK] = {"box", "rectangle", "#CDE7F7", "#0072B2", false, false},
+    [OG_NODE_TASK_BEGIN] = {"box", "roundrectangle", "#92CCEF", "#0072B2", true, false},
+    [OG_NODE_TASK_END] = {"box", "roundrectangle", "#EEF6FC", "#0072B2", true, false},
+    [OG_NODE_TASKWAIT] = {"octagon", "octagon", "#F7C3A8", "#B84A00", false, true},
+    [OG_NODE_TASKGROUP_BEGIN] = {"trapezium", "trapezoid", "#F1DCEA", "#A04A7E", false, true},
+    [OG_NODE_TASKGROUP_END] = {"invtrapezium", "trapezoid2", "#E3B5D1", "#A04A7E", false, true},
+    [OG_NODE_RESUME] = {"parallelogram", "parallelogram", "#FBE3B0", "#B57A00", false, true},
+    [OG_NODE_PARALLEL_BEGIN] = {"house", "trapezoid", "#F8F2A8", "#8F8500", false, true},
+    [OG_NODE_BARRIER] = {"hexagon", "hexagon", "#A6E0CD", "#007A59", false, true},
+    [OG_NODE_PARALLEL_END] = {"invhouse", "trapezoid2", "#F3EA7A", "#8F8500", false, true},
+    [OG_NODE_THREAD] = {"ellipse", "ellipse", "#FFFFFF", "#555555", false, true},
+    [OG_NODE_TEAM] = {"box3d", "rectangle3d", "#E6E6E6", "#777777", false, false},
+    [OG_NODE_DEPENDENCE_SET] = {"diamond", "diamond", "#D8F2E9", "#007A59", false, true},
+    [OG_NODE_GROUP] = {"folder", "rectangle3d", "#D5DBF2", "#3B4B9B", false, false},
 };
 
 const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT] = {
-    [OG_EDGE_SPAWN] = {"#0072B2", "solid", "line", "empty", "white_delta", "──▷"},
-    [OG_EDGE_CONTINUE] = {"#444444", "solid", "line", "normal", "standard", "──▶"},
-    [OG_EDGE_JOIN] = {"#D55E00", "dashed", "dashed", "normal", "standard", "╌╌▶"},
-    [OG_EDGE_DEPEND] = {"#007A59", "dotted", "dotted", "diamond", "diamond", "┈┈◆"},
+    [OG_EDGE_SPAWN] = {"#0072B2", "solid", "line", "empty", "white_delta", "──▷", 1},
+    [OG_EDGE_CONTINUE] = {"#444444", "solid", "line", "normal", "standard", "──▶", 3},
+    [OG_EDGE_JOIN] = {"#D55E00", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
+    [OG_EDGE_DEPEND] = {"#007A59", "dotted", "dotted", "diamond", "diamond", "┈┈◆", 1},
 };
 
 static const char *const construct_fills[OG_MAX_COLOURS] = {
     "#F0BC4D", "#89CBF0", "#5CC1A5", "#F5EC7B", "#DBA1C1", "#E89B66", "#7FA6D6", "#BBBBBB"};
 
-/* One hue from light to dark, which reads the same without colour. Each step is a third. */
+/* One hue from light to dark, which reads the same without colour. Each shade is for a third of the
+ * work. */
 static const char *const work_fills[] = {"#E8862A", "#F6B052", "#FBD586", "#FEEDBD", "#FFFDF2"};
 static const char no_colour[] = "#F7F7F7";
 
 /* 0 for a node that does no work of a task that the program asks for. */
-static uint64_t construct_of(const og_graph *graph, const og_node *node)
+static uint64_t construct_of(const og_view *view, const og_task *task)
 {
-    const og_task *task = og_task_of(graph, node);
-    return task->type == OG_TASK_EXPLICIT ? og_construct_key(&graph->names, task->site) | 1 : 0;
+    if (task->type != OG_TASK_EXPLICIT)
+        return 0;
+    return og_construct_key(&view->store->names, task->site) | 1;
 }
+
+typedef struct {
+    uint64_t key, weight;
+    uint32_t site;
+} construct;
 
 static void choose_constructs(og_palette *palette)
 {
-    const og_graph *graph = palette->graph;
+    const og_view *view = palette->view;
     og_id_map known = {0};
-    uint64_t *work = og_alloc(graph->nodes.count, sizeof *work); /* at a construct's first node */
-    for (uint32_t n = 0; n < graph->nodes.count; n++) {
-        const uint64_t key = construct_of(graph, &graph->nodes.items[n]);
-        if (key)
-            work[og_id_map_intern(&known, key, n)] += graph->nodes.items[n].work_ns + 1;
+    OG_ARRAY(construct) all = {0};
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        const og_task task = og_task_at(view->store, og_get_index(&view->forest->task, node));
+        const uint64_t key = construct_of(view, &task);
+        if (!key)
+            continue;
+        const uint32_t number = og_id_map_number(&known, key);
+        if (number >= all.count)
+            OG_PUSH(all, (construct){key, 0, task.site});
+        all.items[number].weight += og_get(&view->forest->work_ns, node) + 1;
     }
-    while (palette->construct_count < OG_MIN(known.count, (size_t)OG_MAX_COLOURS)) {
-        size_t best = 0;
-        for (size_t n = 0; n < graph->nodes.count; n++)
-            best = work[n] > work[best] ? n : best;
-        work[best] = 0;
-        const og_node *node = &graph->nodes.items[best];
-        palette->construct_keys[palette->construct_count] = construct_of(graph, node);
-        palette->construct_sites[palette->construct_count++] = og_task_of(graph, node)->site;
+    while (palette->construct_count < OG_MIN(all.count, (size_t)OG_MAX_COLOURS)) {
+        construct *best = all.items;
+        OG_EACH (each, all)
+            if (each->weight > best->weight)
+                best = each;
+        best->weight = 0;
+        palette->construct_keys[palette->construct_count] = best->key;
+        palette->construct_sites[palette->construct_count++] = best->site;
     }
-    free(work);
+    free(all.items);
     og_id_map_free(&known);
 }
 
-og_palette og_palette_of(const og_graph *graph, og_colouring colouring)
+og_palette og_palette_of(const og_view *view, og_colouring colouring)
 {
-    og_palette palette = {graph, colouring, .max_work_ns = 0};
+    og_palette palette = {view, colouring, .max_work_ns = 0};
     if (colouring == OG_COLOUR_BY_CONSTRUCT)
         choose_constructs(&palette);
     if (colouring == OG_COLOUR_BY_WORK)
-        OG_EACH (node, graph->nodes)
-            palette.max_work_ns = OG_MAX(palette.max_work_ns, node->work_ns);
+        for (uint32_t node = 0; node < og_view_size(view); node++)
+            palette.max_work_ns = OG_MAX(palette.max_work_ns, og_get(&view->forest->work_ns, node));
     return palette;
 }
 
-static const char *fill_by_work(const og_palette *palette, const og_node *node)
+static const char *fill_by_work(const og_palette *palette, uint64_t work_ns)
 {
-    size_t step = 0;
+    size_t shade = 0;
     for (uint64_t min = palette->max_work_ns / 3;
-         node->work_ns <= min && step + 1 < OG_COUNT(work_fills); min /= 3)
-        step++;
-    return work_fills[step];
+         work_ns <= min && shade + 1 < OG_COUNT(work_fills); min /= 3)
+        shade++;
+    return work_fills[shade];
 }
 
-static const char *fill_by_construct(const og_palette *palette, const og_node *node)
+static const char *fill_by_construct(const og_palette *palette, const og_task *task)
 {
-    const uint64_t key = construct_of(palette->graph, node);
+    const uint64_t key = construct_of(palette->view, task);
     for (size_t i = 0; i < palette->construct_count; i++)
         if (palette->construct_keys[i] == key)
             return construct_fills[i];
     return no_colour;
 }
 
-og_node_style og_style_of(const og_palette *palette, const og_node *node)
+/* Blue is kept for the tasks that the program asks for. */
+static bool is_grey(og_node_kind kind, og_task_type type)
 {
-    og_node_style style = node_styles[node->kind];
-    if (palette->colouring != OG_COLOUR_BY_KIND) {
-        style.fill = palette->colouring == OG_COLOUR_BY_WORK ? fill_by_work(palette, node)
-                                                             : fill_by_construct(palette, node);
-        style.border = "#555555";
-    } else if (node->kind <= OG_NODE_TASK_END &&
-               og_task_of(palette->graph, node)->type != OG_TASK_EXPLICIT) {
-        /* Blue is kept for the tasks that the program asks for. */
-        style.fill = node->kind == OG_NODE_TASK_END ? "#F2F2F2" : "#DADADA";
-        style.border = "#555555";
-    }
+    return og_is_end_of_task(kind) && type != OG_TASK_EXPLICIT;
+}
+
+og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
+{
+    og_node_style style = node_styles[shown->node.kind];
+    if (palette->colouring == OG_COLOUR_BY_WORK)
+        style.fill = fill_by_work(palette, shown->node.work_ns);
+    else if (palette->colouring == OG_COLOUR_BY_CONSTRUCT)
+        style.fill = fill_by_construct(palette, &shown->task);
+    else if (!is_grey(shown->node.kind, shown->task.type))
+        return style;
+    else if (shown->node.kind == OG_NODE_TASK_END)
+        style.fill = "#F2F2F2";
+    else
+        style.fill = "#DADADA";
+    style.border = "#555555";
     return style;
 }
 
-static void list_kinds(const og_graph *graph, void (*entry)(void *, const char *, const char *),
+static void list_kinds(const og_view *view, void (*entry)(void *, const char *, const char *),
                        void *data)
 {
     static const char *const meanings[OG_NODE_KIND_COUNT] = {
-        [OG_NODE_TASK] = "task",          [OG_NODE_TASK_BEGIN] = "task with children",
-        [OG_NODE_TASKWAIT] = "wait",      [OG_NODE_TASKGROUP_END] = "taskgroup",
-        [OG_NODE_BARRIER] = "barrier",    [OG_NODE_PARALLEL_END] = "parallel region",
-        [OG_NODE_TEAM] = "other threads", [OG_NODE_GROUP] = "folded",
+        [OG_NODE_TASK] = "task",
+        [OG_NODE_TASK_BEGIN] = "task with children",
+        [OG_NODE_TASKWAIT] = "wait",
+        [OG_NODE_TASKGROUP_END] = "taskgroup",
+        [OG_NODE_BARRIER] = "barrier",
+        [OG_NODE_PARALLEL_END] = "parallel region",
+        [OG_NODE_TEAM] = "other threads",
+        [OG_NODE_DEPENDENCE_SET] = "all after wait for all before",
+        [OG_NODE_GROUP] = "folded",
     };
     bool is_used[OG_NODE_KIND_COUNT] = {false};
-    OG_EACH (node, graph->nodes)
-        if (node->kind > OG_NODE_TASK_END || og_task_of(graph, node)->type == OG_TASK_EXPLICIT)
-            is_used[node->kind] = true;
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        const og_node_kind kind = og_kind_of(view->forest, node);
+        if (!is_used[kind])
+            is_used[kind] =
+                !is_grey(kind, og_type_of(view->store, og_get_index(&view->forest->task, node)));
+    }
     for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
         if (is_used[kind] && meanings[kind])
             entry(data, node_styles[kind].fill, meanings[kind]);
@@ -133,14 +161,14 @@ void og_list_colours(const og_palette *palette,
 {
     og_writer meaning = {0};
     if (palette->colouring == OG_COLOUR_BY_KIND)
-        list_kinds(palette->graph, entry, data);
+        list_kinds(palette->view, entry, data);
     uint64_t max = palette->max_work_ns;
     for (size_t i = 0; i < OG_COUNT(work_fills) && max; i++, max /= 3, meaning.count = 0) {
         og_put_format(&meaning, "up to %s", og_duration(max).text);
         entry(data, work_fills[i], og_writer_text(&meaning));
     }
     for (size_t i = 0; i < palette->construct_count; i++, meaning.count = 0) {
-        og_put_construct_name(&meaning, &palette->graph->names, palette->construct_sites[i]);
+        og_put_construct_name(&meaning, &palette->view->store->names, palette->construct_sites[i]);
         entry(data, construct_fills[i], og_writer_text(&meaning));
     }
     og_writer_finish(&meaning);

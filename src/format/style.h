@@ -1,12 +1,13 @@
 /* How nodes and edges look, in every format that draws them. */
 #pragma once
 
-#include "format/output.h"
+#include "format/format.h"
 
 typedef struct {
     const char *shape, *yed_shape;
     const char *fill, *border;
     bool is_rounded;
+    bool has_own_margin; /* dot fits a polygon around its label with room to spare already */
 } og_node_style;
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     const char *line, *yed_line;
     const char *arrow, *yed_arrow;
     const char *key; /* the line as text, for a legend */
+    int weight;      /* how hard dot tries to keep it short and straight */
 } og_edge_style;
 
 extern const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT];
@@ -23,7 +25,7 @@ enum {
 };
 
 typedef struct {
-    const og_graph *graph;
+    const og_view *view;
     og_colouring colouring;
     uint64_t max_work_ns;
     /* The constructs with the most work, which get a colour each. */
@@ -32,8 +34,8 @@ typedef struct {
     uint32_t construct_sites[OG_MAX_COLOURS];
 } og_palette;
 
-og_palette og_palette_of(const og_graph *graph, og_colouring colouring);
-og_node_style og_style_of(const og_palette *palette, const og_node *node);
+og_palette og_palette_of(const og_view *view, og_colouring colouring);
+og_node_style og_style_of(const og_palette *palette, const og_view_node *shown);
 /* Calls `entry` for each colour that the palette gives a meaning. */
 void og_list_colours(const og_palette *palette,
                      void (*entry)(void *data, const char *fill, const char *meaning), void *data);

@@ -71,12 +71,6 @@ bool og_write_if_no_trace(og_writer *out, const char *name, const og_diagnosis *
     return true;
 }
 
-static void put_count(og_writer *out, const char *lead, uint64_t count, const char *noun)
-{
-    const char *plural = og_ends_with(noun, "s") && count != 1 ? "es" : og_plural(count);
-    og_put_format(out, "%s%s %s%s", lead, og_grouped(count).text, noun, plural);
-}
-
 static void put_summary(og_writer *out, const og_diagnosis *diagnosis, const og_policy *policy)
 {
     uint64_t counts[OG_NOTE + 1] = {0};
@@ -88,21 +82,21 @@ static void put_summary(og_writer *out, const og_diagnosis *diagnosis, const og_
             counts[og_diagnostics[code].severity]++;
     }
     if (counts[OG_ERROR])
-        put_count(out, "invalid, ", counts[OG_ERROR], "error");
+        og_put_counted(out, "invalid, ", counts[OG_ERROR], "error");
     else
         og_put(out, og_passes(diagnosis, policy) ? "valid" : "fails --strict");
     if (counts[OG_WARNING])
-        put_count(out, ", ", counts[OG_WARNING], "warning");
+        og_put_counted(out, ", ", counts[OG_WARNING], "warning");
     if (allowed)
-        put_count(out, ", ", allowed, "allowed fault");
+        og_put_counted(out, ", ", allowed, "allowed fault");
     if (!diagnosis->producer)
         return;
     og_put(out, ": ");
     og_put_shortened(out, diagnosis->producer, 60);
-    put_count(out, ", ", diagnosis->processes, "process");
-    put_count(out, ", ", diagnosis->threads, "thread");
-    put_count(out, ", ", diagnosis->events, "event");
-    put_count(out, ", ", diagnosis->tasks, "task");
+    og_put_counted(out, ", ", diagnosis->processes, "process");
+    og_put_counted(out, ", ", diagnosis->threads, "thread");
+    og_put_counted(out, ", ", diagnosis->events, "event");
+    og_put_counted(out, ", ", diagnosis->tasks, "task");
 }
 
 void og_write_verdict_text(og_writer *out, const char *name, const og_diagnosis *diagnosis,

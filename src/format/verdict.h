@@ -1,7 +1,7 @@
 /* Whether a trace passes, and its report for people and for programs. */
 #pragma once
 
-#include "base/diagnostics.h"
+#include "base/diagnosis.h"
 #include "base/writer.h"
 
 typedef struct {

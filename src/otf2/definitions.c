@@ -4,22 +4,20 @@
 
 bool og_define(og_definitions *definitions, og_def_kind kind, uint64_t id)
 {
-    const uint32_t next = (uint32_t)definitions->ids[kind].count;
-    return og_id_map_intern(&definitions->ids[kind], id, next) == next;
+    return og_id_map_add(&definitions->ids[kind], id);
 }
 
 bool og_define_string(og_definitions *definitions, uint32_t id, const char *text)
 {
-    if (og_defined(definitions, OG_DEF_STRING, id) != OG_NONE)
+    if (!og_define(definitions, OG_DEF_STRING, id))
         return false;
-    og_id_map_intern(&definitions->ids[OG_DEF_STRING], id,
-                     og_string_add(&definitions->names->strings, text, strlen(text)));
+    og_string_add(&definitions->strings, text, strlen(text));
     return true;
 }
 
 const char *og_defined_string(const og_definitions *definitions, uint32_t id)
 {
-    return og_string_at(&definitions->names->strings, og_defined(definitions, OG_DEF_STRING, id));
+    return og_string_at(&definitions->strings, og_defined(definitions, OG_DEF_STRING, id));
 }
 
 bool og_has_attribute(const og_definitions *definitions, const char *name)
@@ -42,6 +40,7 @@ void og_definitions_free(og_definitions *definitions)
 {
     for (og_def_kind kind = 0; kind < OG_DEF_KIND_COUNT; kind++)
         og_id_map_free(&definitions->ids[kind]);
+    og_string_table_free(&definitions->strings);
     free(definitions->attribute_names.items);
     free(definitions->regions.items);
     free(definitions->location_groups.items);

@@ -1,10 +1,10 @@
-/* The global definitions of an archive, as far as checks and dialects need them. */
+/* The global definitions of an archive, as far as checks and producers need them. */
 #pragma once
 
-#include "base/diagnostics.h"
-#include "model/records.h"
+#include "base/diagnosis.h"
+#include "base/names.h"
 
-/* Up to the location group, in the order of OTF2's attribute types. */
+/* Up to the location group, in the order of OTF2's attribute types and mapping tables. */
 typedef enum {
     OG_DEF_STRING,
     OG_DEF_ATTRIBUTE,
@@ -45,11 +45,13 @@ typedef struct {
     uint64_t id, declared_events;
     uint32_t group, process;
     bool is_defined, is_thread, is_for_metrics;
+    bool is_unused;      /* it has no events and no file, and is passed over */
+    bool starts_process; /* it is the first of its process that is not */
 } og_location;
 
-/* Starts zeroed, but for `names`. */
+/* Starts zeroed. */
 typedef struct {
-    og_names *names;
+    og_string_table strings;
     og_id_map ids[OG_DEF_KIND_COUNT]; /* to the place among those of its kind */
     og_indices attribute_names;
     OG_ARRAY(og_region) regions;

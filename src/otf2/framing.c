@@ -13,146 +13,101 @@ enum {
     END_OF_BUFFER = 1,
     END_OF_FILE = 2,
     CHUNK_HEADER = 3,
-    FIRST_RECORD_TYPE = 5,
-    TIMESTAMP = 5,
-    ATTRIBUTE_LIST = 6,
-    PROGRAM_BEGIN = 83,
+    FIRST_DEFINITION_TYPE = 5,
     MAPPING_TABLE = 5,
     GROUP = 18,
-    LITTLE_ENDIAN_MARK = 0x42,
-    BIG_ENDIAN_MARK = 0x23,
+    BYTE_ORDER_AT = 1,
     FIRST_EVENT_AT = 2,
     LAST_EVENT_AT = 10,
     HEADER_BYTES = 18,
-    ESCAPE = 0xFF, /* a length of eight bytes follows, or an integer is "undefined" */
 };
-
-/* Events of OTF2 1.0 that hold one integer have no length: Enter, Leave, four MPI requests,
- * OmpFork and the three OmpTask events. */
-static const bool has_no_length[256] = {
-    [12] = true, [13] = true, [16] = true, [17] = true, [20] = true,
-    [21] = true, [24] = true, [28] = true, [29] = true, [30] = true,
-};
-
-typedef struct {
-    const uint8_t *at, *end;
-    uint8_t byte_order;
-    og_file_state state; /* cut where the bytes ran out */
-} cursor;
 
 uint64_t og_decode_integer(const uint8_t *bytes, size_t size, uint8_t byte_order)
 {
-    uint64_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value = value << 8 | bytes[byte_order == BIG_ENDIAN_MARK ? i : size - 1 - i];
-    return value;
+    uint8_t word[sizeof(uint64_t)] = {0};
+    memcpy(word, bytes, size);
+    og_cursor in = {word, word + size, .is_big_endian = byte_order == OG_BIG_ENDIAN_MARK};
+    return og_take_integer(&in, (unsigned)size);
 }
 
 bool og_starts_chunk(const uint8_t *bytes)
 {
+    const uint8_t order = bytes[BYTE_ORDER_AT];
     return bytes[0] == CHUNK_HEADER &&
-           (bytes[1] == LITTLE_ENDIAN_MARK || bytes[1] == BIG_ENDIAN_MARK);
+           (order == OG_LITTLE_ENDIAN_MARK || order == OG_BIG_ENDIAN_MARK);
 }
 
-static inline bool skip(cursor *in, uint64_t count)
+og_framing og_failed_to_open(int error)
 {
-    if (!in->state && count > (uint64_t)(in->end - in->at))
-        in->state = OG_FILE_CUT;
-    if (!in->state)
-        in->at += count;
-    return !in->state;
+    if (error == ENOENT || error == ENOTDIR)
+        return (og_framing){.state = OG_FILE_MISSING, .error = error};
+    return (og_framing){.state = OG_FILE_UNREADABLE, .error = error};
 }
 
-static inline uint8_t take_byte(cursor *in)
+og_framing og_open_chunked(og_chunked_file *file, const char *path, uint64_t chunk_bytes)
 {
-    return skip(in, 1) ? in->at[-1] : 0;
+    *file = (og_chunked_file){.chunk_bytes = chunk_bytes};
+    file->descriptor = og_open_regular(path, &file->size);
+    if (file->descriptor < 0)
+        return og_failed_to_open(errno);
+    if (!file->size)
+        return (og_framing){.state = OG_FILE_EMPTY};
+    file->chunk_count = (file->size - 1) / chunk_bytes + 1;
+    return (og_framing){.state = OG_FILE_WHOLE};
 }
 
-static inline uint64_t take_integer(cursor *in, size_t size)
+void og_close_chunked(og_chunked_file *file)
 {
-    return skip(in, size) ? og_decode_integer(in->at - size, size, in->byte_order) : 0;
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    file->descriptor = -1;
 }
 
-static inline uint64_t take_compressed(cursor *in)
+bool og_read_chunk(const og_chunked_file *file, uint64_t index, og_chunk *chunk)
 {
-    const uint8_t size = take_byte(in);
-    if (size == ESCAPE)
-        return UINT64_MAX;
-    if (size > sizeof(uint64_t))
-        in->state = OG_FILE_CORRUPT;
-    return take_integer(in, size);
+    const uint64_t offset = index * file->chunk_bytes;
+    const size_t wanted = OG_MIN(file->size - offset, file->chunk_bytes);
+    uint8_t *bytes =
+        og_grow(chunk->bytes.items, &chunk->bytes.capacity, wanted + OG_CURSOR_SLACK, 1);
+    const ssize_t got = og_read_at(file->descriptor, bytes, wanted, offset);
+    chunk->error = 0;
+    if (got < 0)
+        chunk->error = errno;
+    const size_t size = (size_t)OG_MAX(got, 0);
+    memset(bytes + size, 0, OG_CURSOR_SLACK);
+    chunk->bytes.items = bytes;
+    chunk->bytes.count = size;
+    chunk->is_last = index + 1 == file->chunk_count || size < wanted;
+    chunk->cursor = (og_cursor){bytes + HEADER_BYTES, bytes + size,
+                                .is_big_endian = bytes[BYTE_ORDER_AT] == OG_BIG_ENDIAN_MARK};
+    chunk->records = 0;
+    return size >= HEADER_BYTES && og_starts_chunk(bytes);
 }
 
-/* The length of the array in the few records that have a long one; else 0. */
-static inline uint64_t take_array_length(cursor *in, og_file_kind kind, uint8_t type)
+static uint64_t header_field(const og_chunk *chunk, size_t offset)
 {
-    if (kind == OG_EVENT_FILE && type == PROGRAM_BEGIN) {
-        take_compressed(in); /* name */
-    } else if (kind != OG_EVENT_FILE && type == GROUP) {
-        take_compressed(in); /* id */
-        take_compressed(in); /* name */
-        take_byte(in);       /* type */
-    } else if (kind == OG_LOCAL_DEFINITION_FILE && type == MAPPING_TABLE) {
-        take_byte(in); /* what it maps */
-    } else {
-        return 0;
-    }
-    return take_compressed(in);
+    const uint8_t *bytes = chunk->bytes.items;
+    return og_decode_integer(bytes + offset, sizeof(uint64_t), bytes[BYTE_ORDER_AT]);
 }
 
-static inline void skip_body(cursor *in, og_file_kind kind, uint8_t type)
+static og_file_state judge_header(const og_framing *framing, og_file_kind kind,
+                                  const og_chunk *chunk)
 {
-    if (kind == OG_EVENT_FILE && has_no_length[type]) {
-        take_compressed(in);
-        return;
-    }
-    uint64_t length = take_byte(in);
-    if (length == ESCAPE)
-        length = take_integer(in, sizeof length);
-    if (!skip(in, length))
-        return;
-    cursor body = {in->at - length, in->at, in->byte_order, OG_FILE_WHOLE};
-    if (take_array_length(&body, kind, type) > length || body.state)
-        in->state = OG_FILE_CORRUPT;
+    if (chunk->error)
+        return OG_FILE_UNREADABLE;
+    const bool has_wrong_marks = chunk->bytes.count >= 2 && !og_starts_chunk(chunk->bytes.items);
+    if (has_wrong_marks && !framing->offset)
+        return OG_FILE_FOREIGN;
+    if (has_wrong_marks)
+        return OG_FILE_CORRUPT;
+    if (chunk->bytes.count < HEADER_BYTES)
+        return OG_FILE_CUT;
+    if (kind == OG_EVENT_FILE && header_field(chunk, FIRST_EVENT_AT) != framing->records + 1)
+        return OG_FILE_CORRUPT;
+    return OG_FILE_WHOLE;
 }
 
-/* Passes a record with what leads up to it, and returns its type, or that of a marker. */
-static inline uint8_t skip_record(cursor *in, og_file_kind kind)
-{
-    uint8_t type = take_byte(in);
-    uint8_t least_type = FIRST_RECORD_TYPE;
-    if (kind == OG_EVENT_FILE) {
-        least_type = ATTRIBUTE_LIST + 1;
-        if (type == TIMESTAMP && skip(in, sizeof(uint64_t)))
-            type = take_byte(in);
-        if (type == ATTRIBUTE_LIST) {
-            skip_body(in, kind, type);
-            type = take_byte(in);
-        }
-    }
-    if (type >= least_type)
-        skip_body(in, kind, type);
-    else if (!in->state && type != END_OF_CHUNK && type != END_OF_FILE)
-        in->state = OG_FILE_CORRUPT;
-    return type;
-}
-
-/* Counts the records up to a marker, which it returns. It works on copies, which stay in registers.
- */
-static uint8_t skip_records(cursor *in, og_file_kind kind, uint64_t *records)
-{
-    cursor own = *in;
-    for (uint64_t count = 0;; count++) {
-        const uint8_t type = skip_record(&own, kind);
-        if (own.state || type < FIRST_RECORD_TYPE) {
-            *in = own;
-            *records = count;
-            return type;
-        }
-    }
-}
-
-static bool is_padding(const cursor *in)
+static bool is_padding(const og_cursor *in)
 {
     for (const uint8_t *at = in->at; at < in->end; at++)
         if (*at != END_OF_CHUNK)
@@ -161,96 +116,116 @@ static bool is_padding(const cursor *in)
 }
 
 /* Git and editors add a line end to a file; nothing else may follow the marks. */
-static void skip_ending(cursor *in)
+static og_file_state take_ending(og_cursor *in)
 {
-    if (take_byte(in) != END_OF_BUFFER && !in->state)
-        in->state = OG_FILE_CORRUPT;
-    while (!in->state && in->at < in->end)
-        if (!isspace(take_byte(in)))
-            in->state = OG_FILE_CORRUPT;
+    if (in->at == in->end)
+        return OG_FILE_CUT;
+    if (og_take_byte(in) != END_OF_BUFFER)
+        return OG_FILE_CORRUPT;
+    while (in->at < in->end)
+        if (!isspace(og_take_byte(in)))
+            return OG_FILE_CORRUPT;
+    return OG_FILE_WHOLE;
 }
 
-typedef struct {
-    const uint8_t *bytes;
-    size_t size;
-    bool is_last;
-} chunk;
-
-/* Adds a chunk to `framing`. Returns whether the file goes on. */
-static bool check_chunk(const chunk *piece, og_file_kind kind, og_framing *framing)
+/* `in` is left at a fault. */
+static og_file_state judge_end(const og_chunk *chunk, og_cursor *in, bool is_as_announced)
 {
-    const uint8_t order = piece->bytes[1];
-    if (kind == OG_EVENT_FILE &&
-        og_decode_integer(piece->bytes + FIRST_EVENT_AT, 8, order) != framing->records + 1) {
-        framing->state = OG_FILE_CORRUPT;
+    if (og_is_overrun(in) && chunk->is_last)
+        return OG_FILE_CUT;
+    if (og_has_failed(in))
+        return OG_FILE_CORRUPT;
+    if (chunk->marker == END_OF_FILE) {
+        const og_file_state state = take_ending(in);
+        if (state == OG_FILE_WHOLE && (!is_as_announced || !chunk->is_last))
+            return OG_FILE_CORRUPT;
+        return state;
+    }
+    if (chunk->marker != END_OF_CHUNK || !is_padding(in))
+        return OG_FILE_CORRUPT;
+    if (chunk->is_last)
+        return OG_FILE_CUT;
+    if (!is_as_announced)
+        return OG_FILE_CORRUPT;
+    return OG_FILE_WHOLE;
+}
+
+void og_add_chunk(og_framing *framing, og_file_kind kind, const og_chunk *chunk)
+{
+    framing->state = judge_header(framing, kind, chunk);
+    framing->error = chunk->error;
+    if (framing->state == OG_FILE_CUT)
+        framing->offset += chunk->bytes.count;
+    if (framing->state)
+        return;
+
+    bool is_as_announced = true;
+    if (kind == OG_EVENT_FILE) {
+        const uint64_t last = header_field(chunk, LAST_EVENT_AT);
+        is_as_announced = last == framing->records + chunk->records;
+        if (last - framing->records < OTF2_CHUNK_SIZE_MAX)
+            framing->announced = last;
+    }
+    og_cursor in = chunk->cursor;
+    framing->state = judge_end(chunk, &in, is_as_announced);
+    /* A fault shows some way after its cause, so no record of a corrupt chunk is trusted. */
+    if (framing->state == OG_FILE_CORRUPT) {
+        framing->offset += OG_MIN((size_t)(in.at - chunk->bytes.items), chunk->bytes.count);
+        return;
+    }
+    framing->offset += chunk->bytes.count;
+    framing->records += chunk->records;
+    /* A crash can leave zeros in place of a file's end, from inside its last record. */
+    if (!og_is_overrun(&in) && chunk->marker == END_OF_CHUNK && !is_as_announced && chunk->records)
+        framing->records--;
+}
+
+/* libotf2 allocates the arrays of groups and mapping tables by their stated length. */
+static bool has_impossible_array(og_cursor body, og_file_kind kind, uint8_t type)
+{
+    const uint64_t bytes = (uint64_t)(body.end - body.at);
+    if (type == GROUP) {
+        og_take_compressed(&body, sizeof(uint64_t)); /* id */
+        og_take_compressed(&body, sizeof(uint64_t)); /* name */
+    } else if (kind != OG_LOCAL_DEFINITION_FILE || type != MAPPING_TABLE) {
         return false;
     }
-    cursor in = {piece->bytes + HEADER_BYTES, piece->bytes + piece->size, order, OG_FILE_WHOLE};
+    og_take_byte(&body); /* the type of group, or what is mapped */
+    return og_take_compressed(&body, sizeof(uint64_t)) > bytes || og_has_failed(&body);
+}
+
+static void pass_definitions(og_chunk *chunk, og_file_kind kind)
+{
+    og_cursor in = chunk->cursor;
     uint64_t records = 0;
-    const uint8_t type = skip_records(&in, kind, &records);
-
-    const uint64_t last = og_decode_integer(piece->bytes + LAST_EVENT_AT, 8, order);
-    const bool is_as_announced = kind != OG_EVENT_FILE || last == framing->records + records;
-    if (kind == OG_EVENT_FILE && last - framing->records < OTF2_CHUNK_SIZE_MAX)
-        framing->announced = last;
-
-    if (in.state == OG_FILE_CUT) {
-        in.state = piece->is_last ? OG_FILE_CUT : OG_FILE_CORRUPT;
-    } else if (!in.state && type == END_OF_FILE) {
-        skip_ending(&in);
-        if (!in.state && (!is_as_announced || !piece->is_last))
-            in.state = OG_FILE_CORRUPT;
-    } else if (!in.state && !is_padding(&in)) {
-        in.state = OG_FILE_CORRUPT;
-    } else if (!in.state && !is_as_announced) {
-        /* A crash can leave zeros in place of a file's end, from inside its last record. */
-        in.state = piece->is_last ? OG_FILE_CUT : OG_FILE_CORRUPT;
-        records -= records > 0;
-    } else if (!in.state && piece->is_last) {
-        in.state = OG_FILE_CUT;
-    }
-
-    framing->state = in.state;
-    /* A fault shows some way after its cause, so no record of a corrupt chunk is trusted. */
-    if (in.state != OG_FILE_CORRUPT)
-        framing->records += records;
-    const bool is_at_fault = in.state == OG_FILE_CORRUPT;
-    framing->offset += is_at_fault ? (size_t)(in.at - piece->bytes) : piece->size;
-    return !in.state && !piece->is_last;
-}
-
-og_framing og_failed_to_open(int error)
-{
-    const bool is_missing = error == ENOENT || error == ENOTDIR;
-    return (og_framing){.state = is_missing ? OG_FILE_MISSING : OG_FILE_UNREADABLE, .error = error};
-}
-
-og_framing og_check_framing(const char *path, og_file_kind kind, uint64_t chunk_bytes)
-{
-    uint64_t size = 0;
-    const int descriptor = og_open_regular(path, &size);
-    if (descriptor < 0)
-        return og_failed_to_open(errno);
-    og_framing framing = {.state = size ? OG_FILE_WHOLE : OG_FILE_EMPTY};
-    const size_t wanted = OG_MIN(size, chunk_bytes);
-    uint8_t *bytes = og_resize(NULL, wanted, 1);
-    while (!framing.state) {
-        const ssize_t got = og_read_at(descriptor, bytes, wanted, framing.offset);
-        const chunk piece = {bytes, (size_t)got, framing.offset + (uint64_t)got >= size};
-        if (got < 0) {
-            framing.state = OG_FILE_UNREADABLE;
-            framing.error = errno;
-        } else if (got >= 2 && !og_starts_chunk(bytes)) {
-            framing.state = framing.offset ? OG_FILE_CORRUPT : OG_FILE_FOREIGN;
-        } else if (got < HEADER_BYTES) {
-            framing.state = OG_FILE_CUT;
-            framing.offset += piece.size;
-        } else if (!check_chunk(&piece, kind, &framing)) {
+    uint8_t type = og_take_byte(&in);
+    while (type >= FIRST_DEFINITION_TYPE) {
+        const og_cursor body = og_take_body(&in);
+        if (og_is_overrun(&in))
             break;
-        }
+        in.is_corrupt = has_impossible_array(body, kind, type);
+        if (in.is_corrupt)
+            break;
+        records++;
+        type = og_take_byte(&in);
     }
-    free(bytes);
-    close(descriptor);
+    chunk->cursor = in;
+    chunk->records = records;
+    chunk->marker = type;
+}
+
+og_framing og_check_definition_file(const char *path, og_file_kind kind, uint64_t chunk_bytes)
+{
+    og_chunked_file file;
+    og_chunk chunk = {0};
+    og_framing framing = og_open_chunked(&file, path, chunk_bytes);
+    for (uint64_t index = 0; index < file.chunk_count && !framing.state; index++) {
+        if (og_read_chunk(&file, index, &chunk))
+            pass_definitions(&chunk, kind);
+        og_add_chunk(&framing, kind, &chunk);
+    }
+    free(chunk.bytes.items);
+    og_close_chunked(&file);
     return framing;
 }
 
@@ -277,7 +252,9 @@ bool og_has_otf2_header(const char *path)
 
 void og_diagnose_file(og_diagnosis *diagnosis, const char *shown, const og_framing *framing)
 {
-    const og_code code = framing->state == OG_FILE_MISSING ? OG_MISSING_FILE : OG_DAMAGED_FILE;
+    og_code code = OG_DAMAGED_FILE;
+    if (framing->state == OG_FILE_MISSING)
+        code = OG_MISSING_FILE;
     const og_short_text offset = og_grouped(framing->offset);
     const char *advice = og_diagnostics[code].advice;
     switch (framing->state) {

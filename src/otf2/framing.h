@@ -1,11 +1,12 @@
-/* Checks how a file's bytes divide into records, before libotf2 sees them.
+/* How a file divides into chunks, and a chunk into records.
  *
  * libotf2 trusts its input. Past the end of a cut file it parses stale buffers, and so hangs or
- * invents events; a wrong count makes it read outside its buffers. It is therefore asked only for
- * as many records as are found whole here. */
+ * invents records; a wrong count makes it read outside its buffers. It is therefore asked only for
+ * as many definitions as are found whole here. */
 #pragma once
 
-#include "base/diagnostics.h"
+#include "base/diagnosis.h"
+#include "otf2/cursor.h"
 
 typedef enum {
     OG_FILE_WHOLE,
@@ -17,6 +18,7 @@ typedef enum {
     OG_FILE_CORRUPT,
 } og_file_state;
 
+/* What is known of a file, after some of its chunks. */
 typedef struct {
     og_file_state state;
     int error;          /* the errno of an unreadable file */
@@ -31,7 +33,35 @@ typedef enum {
     OG_LOCAL_DEFINITION_FILE,
 } og_file_kind;
 
-og_framing og_check_framing(const char *path, og_file_kind kind, uint64_t chunk_bytes);
+/* Threads may read its chunks together. */
+typedef struct {
+    int descriptor; /* -1 if it is not open */
+    uint64_t size, chunk_bytes;
+    uint64_t chunk_count;
+} og_chunked_file;
+
+/* Starts zeroed, and serves for one chunk after another. */
+typedef struct {
+    OG_ARRAY(uint8_t) bytes;
+    int error;
+    bool is_last;
+    /* Whoever passes its records leaves these. */
+    og_cursor cursor; /* after the marker */
+    uint64_t records;
+    uint8_t marker; /* the first type that is no record's */
+} og_chunk;
+
+/* Returns the framing of a file with no chunk read. Close it either way. */
+og_framing og_open_chunked(og_chunked_file *file, const char *path, uint64_t chunk_bytes);
+void og_close_chunked(og_chunked_file *file);
+/* Returns whether the chunk has a header, and its cursor thus stands at its first record. */
+bool og_read_chunk(const og_chunked_file *file, uint64_t index, og_chunk *chunk);
+/* Judges the next chunk of a file that has been whole so far. */
+void og_add_chunk(og_framing *framing, og_file_kind kind, const og_chunk *chunk);
+
+/* Does all that for a file of definitions. */
+og_framing og_check_definition_file(const char *path, og_file_kind kind, uint64_t chunk_bytes);
+
 /* The chunk size of a file whose anchor is lost; the largest there is, if it has one chunk. */
 uint64_t og_guess_chunk_bytes(const char *path);
 bool og_has_otf2_header(const char *path);

@@ -1,168 +1,254 @@
 #include "otf2/location_reader.h"
 
-#include "base/files.h"
+#include "base/progress.h"
 #include "base/text.h"
+#include "otf2/event_formats.h"
 
 #include <inttypes.h>
 
-/* libotf2 searches a list of all the locations that a reader has seen, and keeps their tables. */
-enum {
-    LOCATIONS_PER_BATCH = 256
-};
+#define PLACE "location %" PRIu64 ", event %" PRIu64
 
-/* The location that is being read. */
-typedef struct {
-    const og_trace *trace;
-    const og_location *location;
-    og_diagnosis *diagnosis;
-} subject;
-
-static char *location_path(const char *folder, const og_location *location, const char *extension)
+static og_framing check_local_definitions(const og_trace *trace, const og_location *location)
 {
-    return og_format("%s/%" PRIu64 "%s", folder, location->id, extension);
-}
-
-static og_framing check_file(const og_trace *trace, const og_location *location, og_file_kind kind)
-{
-    const og_anchor *anchor = &trace->anchor;
-    const bool is_events = kind == OG_EVENT_FILE;
-    char *path = location_path(trace->stem, location, is_events ? ".evt" : ".def");
-    const og_framing framing = og_check_framing(
-        path, kind, is_events ? anchor->event_chunk_bytes : anchor->definition_chunk_bytes);
+    char *path = og_location_path(trace->stem, location, ".def");
+    const og_framing framing = og_check_definition_file(path, OG_LOCAL_DEFINITION_FILE,
+                                                        trace->anchor.definition_chunk_bytes);
     free(path);
     return framing;
 }
 
-og_reading_plan og_plan_reading(const og_trace *trace, const og_event_needs *needs)
+static bool needs_local_definitions(og_reading *reading)
 {
-    og_reading_plan plan = {trace, needs, false, needs->needs_local_definitions};
-    OG_EACH (location, trace->definitions.locations) {
-        plan.has_real_counts = plan.has_real_counts || location->declared_events;
-        plan.needs_local_definitions =
-            plan.needs_local_definitions ||
-            check_file(trace, location, OG_LOCAL_DEFINITION_FILE).records;
+    if (reading->sink->needs.needs_local_definitions)
+        return true;
+    pthread_mutex_lock(&reading->lock);
+    OG_EACH (location, reading->trace->definitions.locations) {
+        if (reading->knows_local_definitions || reading->has_local_definitions)
+            break;
+        reading->has_local_definitions = check_local_definitions(reading->trace, location).records;
     }
-    return plan;
+    reading->knows_local_definitions = true;
+    const bool has_any = reading->has_local_definitions;
+    pthread_mutex_unlock(&reading->lock);
+    return has_any;
 }
 
-static void report_file(const subject *at, const char *extension, const og_framing *framing)
+/* Without its mapping, a location's events would name the wrong regions. */
+static void read_local_definitions(og_location_reader *reader, size_t index,
+                                   og_workspace *workspace)
 {
-    char *shown = location_path(og_base_name(at->trace->stem), at->location, extension);
-    og_diagnose_file(at->diagnosis, shown, framing);
+    const og_trace *trace = reader->reading->trace;
+    const og_framing framing = check_local_definitions(trace, reader->location);
+    reader->local_framing = framing;
+    if (!framing.records) {
+        reader->is_mapped = !framing.state || !needs_local_definitions(reader->reading);
+        return;
+    }
+    reader->local_records_read = og_read_local_definitions(&workspace->local_reader, trace, index,
+                                                           framing.records, &reader->local);
+    reader->is_mapped = !framing.state && reader->local_records_read == framing.records;
+}
+
+void og_open_location(og_location_reader *reader, og_reading *reading, size_t index,
+                      og_workspace *workspace)
+{
+    const og_trace *trace = reading->trace;
+    const og_event_sink *sink = reading->sink;
+    const og_location *location = &trace->definitions.locations.items[index];
+    *reader = (og_location_reader){
+        .reading = reading,
+        .location = location,
+        .makes_sense = true,
+        .dangling = {.diagnosis = &reader->diagnosis},
+        .nesting = {.definitions = &trace->definitions, .diagnosis = &reader->diagnosis},
+    };
+    if (location->is_unused)
+        return;
+    read_local_definitions(reader, index, workspace);
+    char *path = og_location_path(trace->stem, location, ".evt");
+    reader->framing = og_open_chunked(&reader->file, path, trace->anchor.event_chunk_bytes);
+    free(path);
+    reader->sink_state = sink->open(sink->data, location, &reader->output, &reader->sink_diagnosis);
+}
+
+void og_decode_in(og_workspace *workspace, const og_location_reader *reader, uint64_t chunk)
+{
+    if (og_read_chunk(&reader->file, chunk, &workspace->chunk))
+        og_decode_chunk(&reader->reading->decoder, &reader->local, &workspace->chunk,
+                        &workspace->batch);
+}
+
+static OG_INLINE void correct_time(og_location_reader *reader, og_event *event)
+{
+    uint64_t time = reader->local_time = event->time;
+    if (og_corrects_clock(&reader->local)) {
+        time = og_global_time(&reader->local, &reader->clock_interval, time);
+        if (event->type == OG_EVENT_BUFFER_FLUSH)
+            event->fields[0] =
+                og_global_time(&reader->local, &reader->clock_interval, event->fields[0]);
+    }
+    if (time < reader->global_time)
+        og_diagnose(&reader->diagnosis, OG_TIME_REVERSED,
+                    PLACE " is %" PRIu64 " ticks before the last", reader->location->id,
+                    reader->position, reader->global_time - time);
+    reader->global_time = time;
+    reader->latest_time = OG_MAX(reader->latest_time, time);
+    event->time = reader->latest_time;
+}
+
+static OG_INLINE void check_crossing(og_location_reader *reader, const og_event *event)
+{
+    const og_event_needs *needs = &reader->reading->decoder.needs;
+    if (needs->nests_loosely ||
+        (event->region_id == OTF2_UNDEFINED_REGION && needs->uses_undefined_region))
+        return;
+    const og_crossing crossing = {reader->location->id, reader->position, event->region_id,
+                                  event->direction == OG_LEAVES};
+    if (crossing.is_leave)
+        og_nesting_leave(&reader->nesting, crossing);
+    else
+        og_nesting_enter(&reader->nesting, crossing);
+}
+
+static OG_INLINE void check_other(og_location_reader *reader, const og_event *event)
+{
+    switch (event->type) {
+    case OG_EVENT_THREAD_TASK_SWITCH:
+    case OG_EVENT_THREAD_TASK_COMPLETE:
+    case OG_EVENT_OMP_TASK_CREATE:
+    case OG_EVENT_OMP_TASK_SWITCH:
+    case OG_EVENT_OMP_TASK_COMPLETE:
+        reader->nesting.last_switch = reader->position;
+        break;
+    case OG_EVENT_MEASUREMENT_ON_OFF:
+        reader->nesting.has_gap = true;
+        break;
+    default:
+        if (og_event_formats[event->type].form == OG_RECORD_IS_UNKNOWN)
+            og_diagnose(&reader->diagnosis, OG_UNKNOWN_RECORD, PLACE, reader->location->id,
+                        reader->position);
+    }
+}
+
+static void take_events(og_location_reader *reader, og_batch *batch, uint64_t count)
+{
+    /* The ids of a location that is not defined may be another run's. */
+    OG_EACH (use, batch->undefined)
+        if (use->event < count && reader->location->is_defined)
+            og_dangling_event(&reader->dangling, reader->location->id,
+                              reader->position + use->event + 1, use->missing.kind,
+                              use->missing.id);
+    const og_event_sink *sink = reader->reading->sink;
+    uint8_t *next = batch->events.items;
+    for (uint64_t i = 0; i < count; i++) {
+        og_event *event = (og_event *)next;
+        next += og_stored_size(event);
+        reader->position++;
+        if (i < batch->untimed_count)
+            event->time = reader->local_time;
+        correct_time(reader, event);
+        reader->topics[og_event_formats[event->type].topic]++;
+        if (event->direction)
+            check_crossing(reader, event);
+        else
+            check_other(reader, event);
+        sink->take(reader->sink_state, event);
+    }
+    og_current_progress->events += count;
+}
+
+bool og_take_chunk(og_location_reader *reader, og_workspace *workspace)
+{
+    if (reader->framing.state)
+        return false;
+    const uint64_t before = reader->framing.records;
+    og_add_chunk(&reader->framing, OG_EVENT_FILE, &workspace->chunk);
+    const uint64_t whole = reader->framing.records - before;
+    /* Chunks whose events are of no use still tell how many are lost. */
+    if (whole && reader->is_mapped && reader->makes_sense) {
+        take_events(reader, &workspace->batch, OG_MIN(whole, workspace->batch.count));
+        reader->makes_sense = workspace->batch.count >= whole;
+    }
+    return !reader->framing.state;
+}
+
+static void report_file(og_location_reader *reader, const char *extension,
+                        const og_framing *framing)
+{
+    const char *folder = og_base_name(reader->reading->trace->stem);
+    char *shown = og_location_path(folder, reader->location, extension);
+    og_diagnose_file(&reader->diagnosis, shown, framing);
     free(shown);
 }
 
-static void report_bad_record(const subject *at, const char *extension, uint64_t position)
+static void report_bad_record(og_location_reader *reader, const char *extension, uint64_t position)
 {
-    og_diagnose(at->diagnosis, OG_DAMAGED_FILE, "%s/%" PRIu64 "%s is corrupt at record %" PRIu64,
-                og_base_name(at->trace->stem), at->location->id, extension, position);
+    og_diagnose(
+        &reader->diagnosis, OG_DAMAGED_FILE, "%s/%" PRIu64 "%s is corrupt at record %" PRIu64,
+        og_base_name(reader->reading->trace->stem), reader->location->id, extension, position);
 }
 
-/* Returns whether the location's ids now mean what the global definitions say. */
-static bool read_local_definitions(const og_location_reader *self, const subject *at,
-                                   const og_framing *framing)
+static void report_files(og_location_reader *reader)
 {
-    if (framing->state == OG_FILE_MISSING && !self->plan.needs_local_definitions) {
-        og_diagnose(at->diagnosis, OG_NO_LOCAL_DEFINITIONS, "location %" PRIu64, at->location->id);
-        return true;
-    }
-    report_file(at, ".def", framing);
-    if (!framing->records)
-        return !framing->state || !self->plan.needs_local_definitions;
-    uint64_t read = 0;
-    OTF2_DefReader *local = OTF2_Reader_GetDefReader(self->archive, at->location->id);
-    if (local) {
-        OTF2_Reader_ReadLocalDefinitions(self->archive, local, framing->records, &read);
-        OTF2_Reader_CloseDefReader(self->archive, local);
-    }
-    if (read < framing->records)
-        report_bad_record(at, ".def", read + 1);
-    return !framing->state && read == framing->records;
-}
-
-static og_location_state count_events(const subject *at, const og_framing *framing, uint64_t read)
-{
-    const og_location *location = at->location;
-    at->diagnosis->events = read;
-    if (framing->state || read < framing->records) {
-        const uint64_t declared =
-            location->declared_events > UINT64_MAX >> 24 ? 0 : location->declared_events;
-        at->diagnosis->losses |= OG_LOST_EVENTS;
-        at->diagnosis->events_lost = OG_MAX(OG_MAX(framing->announced, declared), read) - read;
-        return OG_LOCATION_CUT;
-    }
-    if (location->is_defined && read != location->declared_events)
-        og_diagnose(at->diagnosis, OG_WRONG_COUNT,
-                    "location %" PRIu64 " declares %" PRIu64 " events; there are %" PRIu64,
-                    location->id, location->declared_events, read);
-    return OG_LOCATION_WHOLE;
-}
-
-static void close_batch(og_location_reader *self)
-{
-    if (!self->archive)
+    const og_framing *local = &reader->local_framing;
+    report_file(reader, ".evt", &reader->framing);
+    if (local->state == OG_FILE_MISSING && reader->framing.state == OG_FILE_MISSING)
         return;
-    OTF2_Reader_CloseDefFiles(self->archive);
-    OTF2_Reader_CloseEvtFiles(self->archive);
-    OTF2_Reader_Close(self->archive);
+    if (local->state == OG_FILE_MISSING && reader->is_mapped)
+        og_diagnose(&reader->diagnosis, OG_NO_LOCAL_DEFINITIONS, "location %" PRIu64,
+                    reader->location->id);
+    else
+        report_file(reader, ".def", local);
+    if (reader->local_records_read < local->records)
+        report_bad_record(reader, ".def", reader->local_records_read + 1);
+    if (!reader->makes_sense)
+        report_bad_record(reader, ".evt", reader->position + 1);
 }
 
-static bool open_batch(og_location_reader *self, size_t batch)
+static void count_lost_events(og_location_reader *reader)
 {
-    if (self->archive && self->batch == batch)
-        return true;
-    close_batch(self);
-    self->batch = batch;
-    self->archive = og_open_otf2(self->plan.trace);
-    if (!self->archive)
-        return false;
-    const og_definitions *definitions = &self->plan.trace->definitions;
-    const size_t end = OG_MIN((batch + 1) * LOCATIONS_PER_BATCH, definitions->locations.count);
-    for (size_t i = batch * LOCATIONS_PER_BATCH; i < end; i++)
-        OTF2_Reader_SelectLocation(self->archive, definitions->locations.items[i].id);
-    OTF2_Reader_OpenDefFiles(self->archive);
-    OTF2_Reader_OpenEvtFiles(self->archive);
-    return true;
+    uint64_t expected = OG_MAX(reader->framing.announced, reader->position);
+    /* A larger count is no count, but a way to say "unknown". */
+    if (reader->location->declared_events <= UINT64_MAX >> 24)
+        expected = OG_MAX(expected, reader->location->declared_events);
+    reader->diagnosis.losses |= OG_LOST_EVENTS;
+    reader->diagnosis.events_lost = expected - reader->position;
 }
 
-og_location_state og_read_location(og_location_reader *self, size_t index, og_outlet outlet)
+void og_close_location(og_location_reader *reader)
 {
-    const og_trace *trace = self->plan.trace;
-    const og_location *location = &trace->definitions.locations.items[index];
-    const subject at = {trace, location, &outlet.findings->diagnosis};
-    if (!open_batch(self, index / LOCATIONS_PER_BATCH)) {
-        og_diagnose(at.diagnosis, OG_DAMAGED_FILE, "the anchor changed during reading");
-        at.diagnosis->losses |= OG_LOST_EVENTS;
-        return OG_LOCATION_ABSENT;
+    const og_location *location = reader->location;
+    if (location->is_unused) {
+        og_diagnose(&reader->diagnosis, OG_UNUSED_LOCATION, "location %" PRIu64, location->id);
+        return;
     }
-    const og_framing local = check_file(trace, location, OG_LOCAL_DEFINITION_FILE);
-    const og_framing framing = check_file(trace, location, OG_EVENT_FILE);
-    const bool is_missing = framing.state == OG_FILE_MISSING;
-    if (is_missing && !location->declared_events && self->plan.has_real_counts) {
-        og_diagnose(at.diagnosis, OG_UNUSED_LOCATION, "location %" PRIu64, location->id);
-        return OG_LOCATION_ABSENT;
-    }
-    report_file(&at, ".evt", &framing);
-    /* Without its mapping, a location's events would name the wrong regions. */
-    const bool is_mapped =
-        (is_missing && local.state == OG_FILE_MISSING) || read_local_definitions(self, &at, &local);
-    uint64_t read = 0;
-    if (is_mapped && framing.records) {
-        read = og_read_events(&self->events, self->archive, location, framing.records, outlet);
-        if (read < framing.records)
-            report_bad_record(&at, ".evt", read + 1);
-    }
-    return count_events(&at, &framing, read);
+    og_close_chunked(&reader->file);
+    og_local_definitions_free(&reader->local);
+    og_nesting_end_location(&reader->nesting);
+    report_files(reader);
+    reader->diagnosis.events = reader->position;
+    const bool is_whole = !reader->framing.state && reader->position == reader->framing.records;
+    if (!is_whole)
+        count_lost_events(reader);
+    else if (location->is_defined && reader->position != location->declared_events)
+        og_diagnose(&reader->diagnosis, OG_WRONG_COUNT,
+                    "location %" PRIu64 " declares %" PRIu64 " events; there are %" PRIu64,
+                    location->id, location->declared_events, reader->position);
+    reader->reading->sink->close(reader->sink_state, is_whole);
 }
 
-void og_location_reader_init(og_location_reader *self, const og_reading_plan *plan)
+void og_location_reader_free(og_location_reader *reader)
 {
-    *self = (og_location_reader){.plan = *plan};
-    og_event_reader_init(&self->events, &plan->trace->definitions, plan->needs);
+    free(reader->output.items);
+    og_nesting_free(&reader->nesting);
+    og_dangling_free(&reader->dangling);
+    og_diagnosis_free(&reader->sink_diagnosis);
+    og_diagnosis_free(&reader->diagnosis);
 }
 
-void og_location_reader_free(og_location_reader *self)
+void og_workspace_free(og_workspace *workspace)
 {
-    close_batch(self);
-    og_event_reader_free(&self->events);
+    og_local_reader_free(&workspace->local_reader);
+    free(workspace->chunk.bytes.items);
+    og_batch_free(&workspace->batch);
 }

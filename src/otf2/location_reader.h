@@ -1,34 +1,59 @@
-/* Checks the files of one location after another, and reads what is whole in them. */
+/* Reads one location: its chunks are decoded in any order, and then checked one after another. */
 #pragma once
 
-#include "otf2/event_reader.h"
-#include "otf2/open_trace.h"
+#include "otf2/decoder.h"
+#include "otf2/nesting.h"
 
-/* What holds for all the locations of a trace. */
+#include <pthread.h>
+
+/* What the readers of all the locations of a trace share. */
 typedef struct {
     const og_trace *trace;
-    const og_event_needs *needs;
-    bool has_real_counts;         /* Otter's task-graph interface declares no events anywhere */
-    bool needs_local_definitions; /* some location has ids or a clock to correct */
-} og_reading_plan;
+    const og_event_sink *sink;
+    og_decoder decoder;
+    /* Whether some location has ids or a clock to correct. It is found out once, if one asks. */
+    pthread_mutex_t lock;
+    bool knows_local_definitions, has_local_definitions;
+} og_reading;
 
-og_reading_plan og_plan_reading(const og_trace *trace, const og_event_needs *needs);
-
-/* One thread's, since a reader of libotf2 must not be shared. */
+/* One thread's. Starts zeroed. */
 typedef struct {
-    og_reading_plan plan;
-    og_event_reader events;
-    OTF2_Reader *archive; /* open for one batch of locations, or NULL */
-    size_t batch;
+    og_local_reader local_reader;
+    og_chunk chunk;
+    og_batch batch;
+} og_workspace;
+
+/* Its parts point at each other, so it must not move. */
+typedef struct {
+    og_reading *reading;
+    const og_location *location;
+    og_chunked_file file;
+    og_local_definitions local;
+    void *sink_state;
+
+    og_framing framing, local_framing;
+    uint64_t local_records_read;
+    bool is_mapped;    /* its ids mean what the global definitions say */
+    bool makes_sense;  /* every record so far */
+    uint64_t position; /* the events so far */
+    uint64_t local_time, global_time, latest_time;
+    size_t clock_interval;
+
+    /* What it has to say. */
+    og_bytes output;
+    og_diagnosis sink_diagnosis, diagnosis;
+    og_dangling dangling;
+    og_nesting nesting;
+    uint64_t topics[OG_TOPIC_COUNT];
 } og_location_reader;
 
-typedef enum {
-    OG_LOCATION_WHOLE,
-    OG_LOCATION_CUT, /* its last events are lost */
-    OG_LOCATION_ABSENT,
-} og_location_state;
-
-void og_location_reader_init(og_location_reader *self, const og_reading_plan *plan);
-/* `index` is its place among the definitions. */
-og_location_state og_read_location(og_location_reader *self, size_t index, og_outlet outlet);
-void og_location_reader_free(og_location_reader *self);
+/* `index` is its place among the definitions. Free the reader once it is closed. */
+void og_open_location(og_location_reader *reader, og_reading *reading, size_t index,
+                      og_workspace *workspace);
+/* Threads may do this together, each in its own workspace. */
+void og_decode_in(og_workspace *workspace, const og_location_reader *reader, uint64_t chunk);
+/* Checks the next chunk, and gives the sink its events. False if no later chunk can count. */
+bool og_take_chunk(og_location_reader *reader, og_workspace *workspace);
+void og_close_location(og_location_reader *reader);
+void og_location_reader_free(og_location_reader *reader);
+void og_workspace_free(og_workspace *workspace);

@@ -33,8 +33,13 @@ OTF2_Reader *og_open_otf2(const og_trace *trace)
     return reader;
 }
 
+char *og_location_path(const char *folder, const og_location *location, const char *extension)
+{
+    return og_format("%s/%" PRIu64 "%s", folder, location->id, extension);
+}
+
 /* Reports STEM + `ending`, unless it is whole. */
-static void report_part(const og_trace *trace, const char *ending, const og_framing *framing)
+static void report_file(const og_trace *trace, const char *ending, const og_framing *framing)
 {
     char *shown = og_format("%s%s", og_base_name(trace->stem), ending);
     og_diagnose_file(trace->diagnosis, shown, framing);
@@ -47,7 +52,9 @@ static int link_into(const char *folder, const char *name, const char *target)
     char *real = realpath(target, NULL);
     og_scratch_add(path);
     /* What is missing stays missing, and is reported when it is needed. */
-    const int error = real && symlink(real, path) != 0 ? errno : 0;
+    int error = 0;
+    if (real && symlink(real, path) != 0)
+        error = errno;
     free(real);
     free(path);
     return error;
@@ -64,10 +71,14 @@ static bool stage(og_trace *trace, const char *anchor)
         free(trace->anchor_path);
         trace->anchor_path = og_join_path(folder, "trace.otf2");
         og_scratch_add(trace->anchor_path);
-        error = anchor ? link_into(folder, "trace.otf2", anchor)
-                       : og_write_stand_in_anchor(trace->anchor_path, &trace->anchor);
-        error = error ? error : link_into(folder, "trace.def", definitions);
-        error = error ? error : link_into(folder, "trace", trace->stem);
+        if (anchor)
+            error = link_into(folder, "trace.otf2", anchor);
+        else
+            error = og_write_stand_in_anchor(trace->anchor_path, &trace->anchor);
+        if (!error)
+            error = link_into(folder, "trace.def", definitions);
+        if (!error)
+            error = link_into(folder, "trace", trace->stem);
         free(definitions);
         free(folder);
     }
@@ -92,8 +103,10 @@ static bool stage_stand_in(og_trace *trace)
     og_list_folder(trace->stem, &names);
     OG_EACH (name, names) {
         char *path = og_join_path(trace->stem, *name);
-        const uint64_t guess = og_ends_with(path, ".evt") ? og_guess_chunk_bytes(path) : UINT64_MAX;
-        trace->anchor.event_chunk_bytes = OG_MIN(trace->anchor.event_chunk_bytes, guess);
+        if (og_ends_with(path, ".evt")) {
+            const uint64_t guess = og_guess_chunk_bytes(path);
+            trace->anchor.event_chunk_bytes = OG_MIN(trace->anchor.event_chunk_bytes, guess);
+        }
         free(path);
     }
     og_strings_free(&names);
@@ -105,7 +118,7 @@ static void report_no_anchor(og_trace *trace)
     char *definitions = og_format("%s.def", trace->stem);
     trace->anchor.framing.state = OG_FILE_MISSING;
     if (og_may_exist(definitions)) {
-        report_part(trace, ".otf2", &trace->anchor.framing);
+        report_file(trace, ".otf2", &trace->anchor.framing);
     } else {
         const char *name = og_base_name(trace->stem);
         og_diagnose(trace->diagnosis, OG_MISSING_FILE, "%s.otf2 does not exist", name);
@@ -204,10 +217,10 @@ static bool is_within(const og_trace *trace, uint64_t count, uint64_t max, const
 static bool read_global_definitions(og_trace *trace)
 {
     char *path = og_format("%s.def", trace->stem);
-    const og_framing framing =
-        og_check_framing(path, OG_GLOBAL_DEFINITION_FILE, trace->anchor.definition_chunk_bytes);
+    const og_framing framing = og_check_definition_file(path, OG_GLOBAL_DEFINITION_FILE,
+                                                        trace->anchor.definition_chunk_bytes);
     free(path);
-    report_part(trace, ".def", &framing);
+    report_file(trace, ".def", &framing);
     if (framing.state)
         trace->diagnosis->losses |= OG_LOST_DEFINITIONS;
     if ((framing.state && !framing.records) ||
@@ -243,10 +256,12 @@ static uint32_t guess_group(const og_definitions *definitions, uint64_t location
     const uint32_t master = og_defined(definitions, OG_DEF_LOCATION, location & UINT32_MAX);
     if (master != OG_NONE)
         return definitions->locations.items[master].group;
-    return definitions->locations.count ? definitions->locations.items[0].group : 0;
+    if (definitions->locations.count)
+        return definitions->locations.items[0].group;
+    return 0;
 }
 
-/* libotf2 would pass over an event file whose location is not defined. */
+/* Other readers pass over an event file whose location is not defined. */
 static bool add_undefined_locations(og_trace *trace)
 {
     og_definitions *definitions = &trace->definitions;
@@ -254,7 +269,7 @@ static bool add_undefined_locations(og_trace *trace)
     const int error = og_list_folder(trace->stem, &names);
     if (error) {
         const og_framing framing = og_failed_to_open(error);
-        report_part(trace, "/", &framing);
+        report_file(trace, "/", &framing);
     }
     OG_EACH (name, names) {
         uint64_t id = 0;
@@ -278,7 +293,9 @@ static int compare_locations(const void *left, const void *right)
     const og_location *b = right;
     if (a->is_for_metrics != b->is_for_metrics)
         return OG_COMPARE(a->is_for_metrics, b->is_for_metrics);
-    return a->group != b->group ? OG_COMPARE(a->group, b->group) : OG_COMPARE(a->id, b->id);
+    if (a->group != b->group)
+        return OG_COMPARE(a->group, b->group);
+    return OG_COMPARE(a->id, b->id);
 }
 
 static void number_processes(og_trace *trace)
@@ -304,6 +321,31 @@ static void number_processes(og_trace *trace)
     }
 }
 
+static bool has_event_file(const og_trace *trace, const og_location *location)
+{
+    char *path = og_location_path(trace->stem, location, ".evt");
+    const bool exists = og_may_exist(path);
+    free(path);
+    return exists;
+}
+
+static void mark_unused_locations(og_trace *trace)
+{
+    /* Otter's task-graph interface declares no events anywhere. */
+    bool has_real_counts = false;
+    OG_EACH (location, trace->definitions.locations)
+        has_real_counts = has_real_counts || location->declared_events;
+    const og_location *previous = NULL;
+    OG_EACH (location, trace->definitions.locations) {
+        location->is_unused =
+            has_real_counts && !location->declared_events && !has_event_file(trace, location);
+        if (location->is_unused)
+            continue;
+        location->starts_process = !previous || previous->process != location->process;
+        previous = location;
+    }
+}
+
 static bool list_locations(og_trace *trace)
 {
     const uint64_t defined = trace->definitions.locations.count;
@@ -315,10 +357,11 @@ static bool list_locations(og_trace *trace)
         !add_undefined_locations(trace))
         return false;
     number_processes(trace);
+    mark_unused_locations(trace);
     return true;
 }
 
-og_trace *og_trace_open(const og_source *source, og_names *names, og_diagnosis *diagnosis)
+og_trace *og_trace_open(const og_source *source, og_diagnosis *diagnosis)
 {
     OTF2_Error_RegisterCallback(on_otf2_error, NULL);
     og_trace *trace = og_alloc(1, sizeof *trace);
@@ -326,7 +369,6 @@ og_trace *og_trace_open(const og_source *source, og_names *names, og_diagnosis *
         .stem = og_copy(source->stem),
         .anchor_path = og_format("%s.otf2", source->stem),
         .scratch_mark = og_scratch_mark(),
-        .definitions = {.names = names},
         .dangling = {.diagnosis = diagnosis},
         .diagnosis = diagnosis,
     };
@@ -335,14 +377,14 @@ og_trace *og_trace_open(const og_source *source, og_names *names, og_diagnosis *
             if (!og_has_fault(diagnosis, OG_LIMIT_EXCEEDED) && list_locations(trace))
                 return trace;
         } else if (!og_may_exist(trace->stem)) {
-            report_part(trace, "/", &(og_framing){.state = OG_FILE_MISSING});
+            report_file(trace, "/", &(og_framing){.state = OG_FILE_MISSING});
         }
     }
     og_trace_close(trace);
     return NULL;
 }
 
-const og_definitions *og_trace_definitions(const og_trace *trace)
+og_definitions *og_trace_definitions(og_trace *trace)
 {
     return &trace->definitions;
 }

@@ -19,3 +19,5 @@ struct og_trace {
 
 /* NULL if libotf2 refuses the anchor. */
 OTF2_Reader *og_open_otf2(const og_trace *trace);
+/* FOLDER/ID and the extension. The caller frees it. */
+char *og_location_path(const char *folder, const og_location *location, const char *extension);

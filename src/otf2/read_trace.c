@@ -1,180 +1,231 @@
-/* Reads the locations of an open archive in threads, and gives them to the sink in order.
+/* Shares the locations of an open archive, and their chunks, among threads.
  *
- * One location at a time has the turn, and its events go straight to the sink. Those of later ones
- * wait in backlogs. The thread that ends a turn also serves the finished locations after it. */
+ * A thread stays with a location while that has chunks left. When none is left to open, it helps
+ * another: both decode, and take turns at what must be done in order. Whichever thread finds output
+ * that is due commits it, so the result does not depend on the threads. */
 #include "base/threads.h"
-#include "otf2/backlog.h"
 #include "otf2/location_reader.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <sys/resource.h>
 
 enum {
-    MAX_READERS = 32, /* more would only wait for the sink */
-    MAX_AHEAD = 1024, /* locations that may wait for their turn */
+    MAX_READERS = 32, /* more would only wait for the commits */
+    MAX_AHEAD = 1024, /* locations that may wait for theirs */
     SPARE_DESCRIPTORS = 16,
-    DESCRIPTORS_PER_READER = 2
+    DESCRIPTORS_PER_READER = 2,
+    /* Each thread holds a chunk, and its events at several times that size. */
+    MAX_BYTES_IN_CHUNKS = 64 << 20,
 };
 
-typedef struct reading reading;
-
+/* All but `reader` belongs to the lock. */
 typedef struct {
-    reading *all;
-    size_t index;
-    og_findings findings;
-    og_backlog backlog;
-    og_location_state state;
-    bool has_turn;
+    og_location_reader reader;
+    bool is_open, is_closed;
+    uint64_t chunk_count, chunks_begun, chunks_done;
+    OG_ARRAY(og_bytes) outputs;
+    size_t outputs_committed;
 } visit;
 
-struct reading {
+typedef struct {
     og_trace *trace;
-    const og_event_sink *sink;
-    og_reading_plan plan;
-    atomic_bool is_stopped; /* by the sink */
+    og_reading reading;
 
-    /* These belong to whoever has the turn. */
+    /* These belong to the thread that commits. */
     og_nesting nesting;
     uint64_t topics[OG_TOPIC_COUNT];
 
-    /* These change under the lock. */
+    /* These belong to the lock. Every function below is called with it held. */
     pthread_mutex_t lock;
-    pthread_cond_t turn_has_moved;
-    atomic_size_t turn;
-    size_t next;
-    visit *finished[MAX_AHEAD]; /* by index, around and around */
-};
+    pthread_cond_t has_changed;
+    size_t due, next;         /* the first location to commit, and the first to open */
+    visit *visits[MAX_AHEAD]; /* by location, around and around */
+    bool is_committing, is_stopped;
+} scheduler;
 
-static void take_turn(visit *self)
+static visit *visit_at(const scheduler *self, size_t index)
 {
-    const og_event_sink *sink = self->all->sink;
-    self->has_turn = true;
-    sink->begin_location(sink->data, &self->all->trace->definitions.locations.items[self->index]);
-    if (!og_backlog_drain(&self->backlog, sink))
-        self->all->is_stopped = true;
+    return self->visits[index % MAX_AHEAD];
 }
 
-static bool take_event(void *data, const og_event *event)
+static void add_diagnosis(scheduler *self, const og_location_reader *reader)
 {
-    visit *self = data;
-    reading *all = self->all;
-    if (!self->has_turn && all->turn == self->index && !all->is_stopped)
-        take_turn(self);
-    if (all->is_stopped)
-        return false;
-    if (!self->has_turn)
-        og_backlog_add(&self->backlog, event);
-    else if (!all->sink->event(all->sink->data, event))
-        all->is_stopped = true;
-    return true;
-}
-
-static void add_findings(reading *all, size_t index, const og_findings *findings)
-{
-    const og_location *locations = all->trace->definitions.locations.items;
-    if (index && locations[index].process != locations[index - 1].process)
-        og_nesting_end_process(&all->nesting);
-    og_diagnosis_merge(all->trace->diagnosis, &findings->diagnosis);
-    og_dangling_merge(&all->trace->dangling, &findings->dangling);
-    og_nesting_merge(&all->nesting, &findings->nesting);
+    if (reader->location->starts_process)
+        og_nesting_end_process(&self->nesting);
+    og_diagnosis_merge(self->trace->diagnosis, &reader->sink_diagnosis);
+    og_diagnosis_merge(self->trace->diagnosis, &reader->diagnosis);
+    og_dangling_merge(&self->trace->dangling, &reader->dangling);
+    og_nesting_merge(&self->nesting, &reader->nesting);
     for (og_topic topic = 0; topic < OG_TOPIC_COUNT; topic++)
-        all->topics[topic] += findings->topics[topic];
+        self->topics[topic] += reader->topics[topic];
 }
 
-static void end_turn(visit *self)
+static void commit_output(scheduler *self, visit *due)
 {
-    reading *all = self->all;
-    if (!self->has_turn && self->state != OG_LOCATION_ABSENT && !all->is_stopped)
-        take_turn(self);
-    if (self->has_turn)
-        all->sink->end_location(all->sink->data,
-                                self->state == OG_LOCATION_WHOLE && !all->is_stopped);
+    const og_event_sink *sink = self->reading.sink;
+    const og_bytes output = due->outputs.items[due->outputs_committed++];
+    bool goes_on = !self->is_stopped;
+    pthread_mutex_unlock(&self->lock);
+    if (goes_on)
+        goes_on = sink->commit(sink->data, due->reader.location, &output);
+    free(output.items);
+    pthread_mutex_lock(&self->lock);
+    self->is_stopped = !goes_on;
+}
+
+static void end_visit(scheduler *self, visit *due)
+{
     /* How far a thread had read beyond a stop is a matter of chance, so none of that counts. */
-    if (!all->is_stopped)
-        add_findings(all, self->index, &self->findings);
-    og_backlog_free(&self->backlog);
-    og_nesting_free(&self->findings.nesting);
-    og_dangling_free(&self->findings.dangling);
-    og_diagnosis_free(&self->findings.diagnosis);
-    free(self);
+    const bool counts = !self->is_stopped;
+    self->due++;
+    pthread_cond_broadcast(&self->has_changed);
+    pthread_mutex_unlock(&self->lock);
+    if (counts)
+        add_diagnosis(self, &due->reader);
+    og_location_reader_free(&due->reader);
+    free(due->outputs.items);
+    free(due);
+    pthread_mutex_lock(&self->lock);
 }
 
-static void finish_visit(visit *self)
+static void commit_what_is_due(scheduler *self)
 {
-    reading *all = self->all;
-    pthread_mutex_lock(&all->lock);
-    all->finished[self->index % MAX_AHEAD] = self;
-    for (visit *due = all->turn == self->index ? self : NULL; due;
-         due = all->finished[all->turn % MAX_AHEAD]) {
-        pthread_mutex_unlock(&all->lock);
-        end_turn(due);
-        pthread_mutex_lock(&all->lock);
-        all->finished[all->turn++ % MAX_AHEAD] = NULL;
-        pthread_cond_broadcast(&all->turn_has_moved);
+    if (self->is_committing)
+        return;
+    self->is_committing = true;
+    while (self->due < self->next) {
+        visit *due = visit_at(self, self->due);
+        if (due->outputs_committed < due->outputs.count)
+            commit_output(self, due);
+        else if (due->is_closed)
+            end_visit(self, due);
+        else
+            break;
     }
-    pthread_mutex_unlock(&all->lock);
+    self->is_committing = false;
 }
 
-/* NULL if there is no more to read. */
-static visit *begin_visit(reading *all)
+/* After a chunk, or in place of any. The visit may be gone on return. */
+static void hand_in(scheduler *self, visit *own)
 {
-    pthread_mutex_lock(&all->lock);
-    while (all->next - all->turn >= MAX_AHEAD)
-        pthread_cond_wait(&all->turn_has_moved, &all->lock);
-    const size_t index = all->next;
-    const bool is_over = index == all->trace->definitions.locations.count || all->is_stopped;
-    all->next += !is_over;
-    pthread_mutex_unlock(&all->lock);
-    if (is_over)
-        return NULL;
-    visit *self = og_alloc(1, sizeof *self);
-    self->all = all;
-    self->index = index;
-    self->findings.dangling.diagnosis = self->findings.nesting.diagnosis =
-        &self->findings.diagnosis;
-    self->findings.nesting.definitions = &all->trace->definitions;
-    return self;
+    const bool is_last = own->chunks_done == own->chunk_count;
+    if (is_last) {
+        pthread_mutex_unlock(&self->lock);
+        og_close_location(&own->reader);
+        pthread_mutex_lock(&self->lock);
+    }
+    if (!own->reader.location->is_unused)
+        OG_PUSH(own->outputs, own->reader.output);
+    own->reader.output = (og_bytes){0};
+    own->is_closed = is_last;
+    pthread_cond_broadcast(&self->has_changed);
+    commit_what_is_due(self);
+}
+
+static void open_next(scheduler *self, og_workspace *workspace)
+{
+    const size_t index = self->next++;
+    visit *own = og_alloc(1, sizeof *own);
+    self->visits[index % MAX_AHEAD] = own;
+    pthread_mutex_unlock(&self->lock);
+    og_open_location(&own->reader, &self->reading, index, workspace);
+    pthread_mutex_lock(&self->lock);
+    own->is_open = true;
+    own->chunk_count = own->reader.file.chunk_count;
+    if (own->chunk_count > 1)
+        pthread_cond_broadcast(&self->has_changed);
+    if (!own->chunk_count)
+        hand_in(self, own);
+}
+
+static void read_chunk(scheduler *self, visit *own, og_workspace *workspace)
+{
+    const uint64_t chunk = own->chunks_begun++;
+    pthread_mutex_unlock(&self->lock);
+    og_decode_in(workspace, &own->reader, chunk);
+    pthread_mutex_lock(&self->lock);
+    while (own->chunks_done != chunk)
+        pthread_cond_wait(&self->has_changed, &self->lock);
+    pthread_mutex_unlock(&self->lock);
+    const bool goes_on = og_take_chunk(&own->reader, workspace);
+    pthread_mutex_lock(&self->lock);
+    if (!goes_on || self->is_stopped)
+        own->chunk_count = own->chunks_begun;
+    own->chunks_done++;
+    hand_in(self, own);
+}
+
+static bool has_chunks_left(const scheduler *self, size_t index)
+{
+    if (index < self->due || index >= self->next)
+        return false;
+    const visit *each = visit_at(self, index);
+    return each->chunks_begun < each->chunk_count;
+}
+
+/* The first location that has chunks left, or is still being opened; else `next`. */
+static size_t find_work(const scheduler *self)
+{
+    size_t index = self->due;
+    while (index < self->next && visit_at(self, index)->is_open && !has_chunks_left(self, index))
+        index++;
+    return index;
 }
 
 static void read_locations(void *data, size_t thread)
 {
     (void)thread;
-    reading *all = data;
-    og_location_reader reader;
-    og_location_reader_init(&reader, &all->plan);
-    for (visit *next = begin_visit(all); next; next = begin_visit(all)) {
-        next->state =
-            og_read_location(&reader, next->index, (og_outlet){&next->findings, next, take_event});
-        finish_visit(next);
+    scheduler *self = data;
+    og_workspace workspace = {0};
+    size_t own = SIZE_MAX;
+    pthread_mutex_lock(&self->lock);
+    for (;;) {
+        const bool has_unopened =
+            self->next < self->trace->definitions.locations.count && !self->is_stopped;
+        if (has_chunks_left(self, own)) {
+            read_chunk(self, visit_at(self, own), &workspace);
+        } else if (has_unopened && self->next - self->due < MAX_AHEAD) {
+            own = self->next;
+            open_next(self, &workspace);
+        } else {
+            own = find_work(self);
+            if (own == self->next && !has_unopened)
+                break;
+            if (!has_chunks_left(self, own))
+                pthread_cond_wait(&self->has_changed, &self->lock);
+        }
     }
-    og_location_reader_free(&reader);
+    pthread_mutex_unlock(&self->lock);
+    og_workspace_free(&workspace);
 }
 
-static size_t count_readers(size_t locations)
+static size_t count_readers(const og_trace *trace)
 {
-    size_t max = MAX_READERS;
+    size_t max = OG_MIN(og_threads(), (size_t)MAX_READERS);
+    max = OG_MIN(max, MAX_BYTES_IN_CHUNKS / trace->anchor.event_chunk_bytes);
     struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        max = OG_MIN(max, (files.rlim_cur - OG_MIN(files.rlim_cur, (rlim_t)SPARE_DESCRIPTORS)) /
-                              DESCRIPTORS_PER_READER);
-    return OG_MAX(OG_MIN(OG_MIN(locations, max), og_threads()), (size_t)1);
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        const rlim_t usable = files.rlim_cur - OG_MIN(files.rlim_cur, (rlim_t)SPARE_DESCRIPTORS);
+        max = OG_MIN(max, usable / DESCRIPTORS_PER_READER);
+    }
+    return OG_MAX(max, (size_t)1);
 }
 
 void og_trace_read(og_trace *trace, const og_event_sink *sink, uint64_t topics[OG_TOPIC_COUNT])
 {
-    reading all = {
+    scheduler self = {
         .trace = trace,
-        .sink = sink,
-        .plan = og_plan_reading(trace, &sink->needs),
+        .reading = {trace, sink, .lock = PTHREAD_MUTEX_INITIALIZER},
         .nesting = {.definitions = &trace->definitions, .diagnosis = trace->diagnosis},
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .turn_has_moved = PTHREAD_COND_INITIALIZER,
+        .has_changed = PTHREAD_COND_INITIALIZER,
     };
-    const size_t readers = count_readers(trace->definitions.locations.count);
-    og_share_work(readers, readers, read_locations, &all);
-    og_nesting_end_process(&all.nesting);
-    memcpy(topics, all.topics, sizeof all.topics);
-    pthread_cond_destroy(&all.turn_has_moved);
-    pthread_mutex_destroy(&all.lock);
+    og_decoder_init(&self.reading.decoder, &trace->definitions, &sink->needs);
+    const size_t readers = count_readers(trace);
+    og_share_work(readers, readers, read_locations, &self);
+    og_nesting_end_process(&self.nesting);
+    memcpy(topics, self.topics, sizeof self.topics);
+    og_decoder_free(&self.reading.decoder);
+    pthread_cond_destroy(&self.has_changed);
+    pthread_mutex_destroy(&self.lock);
+    pthread_mutex_destroy(&self.reading.lock);
 }

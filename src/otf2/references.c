@@ -44,13 +44,14 @@ bool og_is_no_reference(og_def_kind kind, uint64_t id)
 {
     if (kind == OG_DEF_LOCATION)
         return id == OTF2_UNDEFINED_LOCATION;
-    return id == (kind == OG_DEF_IO_PARADIGM ? OTF2_UNDEFINED_UINT8 : OTF2_UNDEFINED_UINT32);
+    if (kind == OG_DEF_IO_PARADIGM)
+        return id == OTF2_UNDEFINED_UINT8;
+    return id == OTF2_UNDEFINED_UINT32;
 }
 
 static void note_missing(og_dangling *dangling, og_def_kind kind, uint64_t id)
 {
-    const uint32_t next = (uint32_t)dangling->listed.count;
-    if (og_id_map_intern(&dangling->missing[kind], id, next) == next)
+    if (og_id_map_add(&dangling->missing[kind], id))
         OG_PUSH(dangling->listed, (og_reference){id, kind});
 }
 

@@ -1,6 +1,7 @@
 #include "otf2/sources.h"
 
 #include "base/files.h"
+#include "base/id_map.h"
 #include "base/scratch.h"
 #include "base/text.h"
 #include "otf2/anchor.h"
@@ -161,9 +162,7 @@ static og_diagnosis *add_fault(og_sources *sources, const char *name)
 static bool is_new_folder(og_id_map *seen, const char *path)
 {
     struct stat status;
-    const uint32_t next = (uint32_t)seen->count;
-    return stat(path, &status) != 0 ||
-           og_id_map_intern(seen, og_hash(status.st_dev, status.st_ino), next) == next;
+    return stat(path, &status) != 0 || og_id_map_add(seen, og_hash(status.st_dev, status.st_ino));
 }
 
 static int compare_names(const void *a, const void *b)

@@ -1,7 +1,7 @@
 /* From what the user named to the archives that it stands for. */
 #pragma once
 
-#include "base/diagnostics.h"
+#include "base/diagnosis.h"
 
 /* One archive, or the remains of one. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Tar and zip files. */
 #pragma once
 
-#include "base/diagnostics.h"
+#include "base/diagnosis.h"
 
 /* Unpacks into `folder`, which is empty, and notes every path as scratch. Stops at the first fault
  * of the packed file, which goes in the report. Returns 0, or the errno of a failed write. */

@@ -63,19 +63,19 @@ static const char *const spellings[WORD_COUNT] = {
     [WORD_YIELD] = "yield",
 };
 
-void otter_common_init(otter_common *common, const og_translator *out)
+void otter_prepare(og_archive *archive)
 {
-    common->words = og_alloc(out->definitions->names->strings.starts.count, 1);
+    otter_shared *shared = og_alloc(1, sizeof *shared);
+    shared->words = og_alloc(archive->definitions->strings.starts.count, sizeof *shared->words);
+    archive->shared = shared;
 }
 
-void otter_common_finish(otter_common *common, og_translator *out)
+void otter_release(og_archive *archive)
 {
-    if (common->has_unreadable_event && og_has_errors(out->diagnosis))
-        out->diagnosis->losses |= OG_LOST_MEANING;
-    /* Otter numbers tasks from its initial one, which is thus known even when its file is lost. */
-    if (!common->has_initial_task && out->records->record_count && out->diagnosis->losses)
-        og_emit_step(out, OG_INITIAL, 0);
-    free(common->words);
+    otter_shared *shared = archive->shared;
+    free((void *)shared->words);
+    og_id_map_free(&shared->phase_names);
+    free(shared);
 }
 
 bool otter_wrote(const og_definitions *definitions)
@@ -93,36 +93,22 @@ bool otter_process_is(const og_definitions *definitions, const char *name)
     return false;
 }
 
-otter_word otter_word_of(const otter_common *common, const og_translator *out,
-                         const og_event *event, otter_attribute attribute)
+otter_word otter_look_up_word(const og_archive *archive, uint32_t string)
 {
-    const uint32_t string = otter_string(event, attribute);
-    if (string == OG_NONE)
-        return WORD_OTHER;
-    if (!common->words[string]) {
-        const char *text = og_string_at(&out->definitions->names->strings, string);
-        uint8_t word = WORD_COUNT - 1;
-        while (word > WORD_OTHER && strcmp(text, spellings[word]) != 0)
-            word--;
-        common->words[string] = word;
-    }
-    return common->words[string];
+    const otter_shared *shared = archive->shared;
+    const char *text = og_string_at(&archive->definitions->strings, string);
+    uint8_t word = WORD_COUNT - 1;
+    while (word > WORD_OTHER && strcmp(text, spellings[word]) != 0)
+        word--;
+    shared->words[string] = word;
+    return word;
 }
 
-otter_word otter_event_type(otter_common *common, const og_translator *out, const og_event *event)
-{
-    if (event->has_unreadable_attribute &&
-        !(otter_has(event, OTTER_EVENT_TYPE) && otter_has(event, OTTER_ENCOUNTERING_TASK)))
-        common->has_unreadable_event = true;
-    return otter_word_of(common, out, event, OTTER_EVENT_TYPE);
-}
-
-uint32_t otter_site(const og_translator *out, const og_event *event, uint32_t label)
+og_site otter_site(const og_event *event, uint32_t label)
 {
     otter_attribute file = OTTER_INIT_FILE;
-    while (file < OTTER_FILE_NAME && !otter_has(event, file))
+    while (file < OTTER_FILE_NAME && !og_event_has(event, file))
         file += OTTER_SOURCE_FILE - OTTER_INIT_FILE;
-    return og_site_intern(out->definitions->names,
-                          (og_site){label, otter_string(event, file), otter_string(event, file + 1),
-                                    (uint32_t)otter_number(event, file + 2)});
+    return (og_site){label, otter_string(event, file), otter_string(event, file + 1),
+                     (uint32_t)otter_number(event, file + 2)};
 }

@@ -1,7 +1,7 @@
 /* What all of Otter's forms share: the meaning of an event is in its attributes. */
 #pragma once
 
-#include "producer/dialect.h"
+#include "producer/translator.h"
 
 typedef enum {
     OTTER_EVENT_TYPE,
@@ -71,45 +71,71 @@ typedef enum {
     WORD_COUNT,
 } otter_word;
 
+/* What the locations of an archive share. */
 typedef struct {
-    uint8_t *words; /* for each string of the trace, its word once it has been looked up */
-    bool has_initial_task;
-    bool has_unreadable_event;
-} otter_common;
+    _Atomic uint8_t *words; /* for each string, its word once it has been looked up */
+    og_id_map phase_names;  /* by label, in a task graph */
+} otter_shared;
 
-void otter_common_init(otter_common *common, const og_translator *out);
-void otter_common_finish(otter_common *common, og_translator *out);
+void otter_prepare(og_archive *archive);
+void otter_release(og_archive *archive);
 
 bool otter_wrote(const og_definitions *definitions);
 /* Otter names a process for the interface that it uses, such as "Serial Process". */
 bool otter_process_is(const og_definitions *definitions, const char *name);
 
-static inline bool otter_has(const og_event *event, otter_attribute attribute)
-{
-    return event->present >> attribute & 1;
-}
-
 /* OG_NO_TASK if the event lacks the attribute. */
 static inline uint64_t otter_id(const og_event *event, otter_attribute attribute)
 {
-    return otter_has(event, attribute) ? event->values[attribute] : OG_NO_TASK;
+    return og_attribute_or(event, attribute, OG_NO_TASK);
 }
 
 /* 0 if the event lacks the attribute. */
 static inline uint64_t otter_number(const og_event *event, otter_attribute attribute)
 {
-    return otter_has(event, attribute) ? event->values[attribute] : 0;
+    return og_attribute_or(event, attribute, 0);
 }
 
 /* OG_NONE if the event lacks the attribute. */
 static inline uint32_t otter_string(const og_event *event, otter_attribute attribute)
 {
-    return otter_has(event, attribute) ? (uint32_t)event->values[attribute] : OG_NONE;
+    return (uint32_t)og_attribute_or(event, attribute, OG_NONE);
 }
 
-otter_word otter_word_of(const otter_common *common, const og_translator *out,
-                         const og_event *event, otter_attribute attribute);
+otter_word otter_look_up_word(const og_archive *archive, uint32_t string);
+
+static inline otter_word otter_word_of(const og_translator *out, const og_event *event,
+                                       otter_attribute attribute)
+{
+    if (!og_event_has(event, attribute))
+        return WORD_OTHER;
+    const otter_shared *shared = out->archive->shared;
+    const uint8_t word = shared->words[event->attributes[attribute]];
+    if (word)
+        return word;
+    return otter_look_up_word(out->archive, (uint32_t)event->attributes[attribute]);
+}
+
 /* The event's type. Notes when a broken attribute has hidden its meaning. */
-otter_word otter_event_type(otter_common *common, const og_translator *out, const og_event *event);
+static inline otter_word otter_event_type(const og_translator *out, const og_event *event)
+{
+    if (event->has_unreadable_attribute &&
+        !(og_event_has(event, OTTER_EVENT_TYPE) && og_event_has(event, OTTER_ENCOUNTERING_TASK)))
+        out->diagnosis->has_unreadable_events = true;
+    return otter_word_of(out, event, OTTER_EVENT_TYPE);
+}
+
+static inline bool otter_is_end(otter_word status)
+{
+    return status == WORD_COMPLETE || status == WORD_CANCEL || status == WORD_DETACH;
+}
+
+static inline og_wait_kind otter_taskwait_kind(const og_event *event)
+{
+    if (otter_number(event, OTTER_SYNCS_DESCENDANTS))
+        return OG_WAIT_DESCENDANTS;
+    return OG_WAIT_CHILDREN;
+}
+
 /* The event's source location, under the string `label`. */
-uint32_t otter_site(const og_translator *out, const og_event *event, uint32_t label);
+og_site otter_site(const og_event *event, uint32_t label);

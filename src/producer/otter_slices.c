@@ -2,6 +2,14 @@
 
 #include <inttypes.h>
 
+void otter_end_sync(og_translator *out, otter_sync sync, uint64_t task)
+{
+    if (sync == OTTER_WAIT)
+        og_emit(out, OG_WAIT_END, task, OG_NO_TASK);
+    else if (sync == OTTER_TASKGROUP)
+        og_emit(out, OG_TASKGROUP_END, task, OG_NO_TASK);
+}
+
 static void report_lost_track(const og_translator *out, uint64_t task)
 {
     og_diagnose(out->diagnosis, OG_UNBALANCED_REGION,
@@ -17,9 +25,7 @@ static void close_innermost(otter_slices *slices, og_translator *out)
         report_lost_track(out, out->current);
         return;
     }
-    const og_record_kind closed_by = slices->open.items[--slices->open.count].closed_by;
-    if (closed_by != OG_SUSPEND)
-        og_emit_step(out, closed_by, out->current);
+    otter_end_sync(out, slices->open.items[--slices->open.count].sync, out->current);
 }
 
 void otter_slices_settle(otter_slices *slices, og_translator *out, bool enters_explicit_task)
@@ -33,9 +39,9 @@ void otter_slices_settle(otter_slices *slices, og_translator *out, bool enters_e
     slices->has_doubtful_leave = false;
 }
 
-void otter_slices_open(otter_slices *slices, const og_translator *out, og_record_kind closed_by)
+void otter_slices_open(otter_slices *slices, const og_translator *out, otter_sync sync)
 {
-    OG_PUSH(slices->open, (otter_open_region){out->current, closed_by});
+    OG_PUSH(slices->open, (otter_open_region){out->current, sync});
 }
 
 void otter_slices_leave_region(otter_slices *slices, const og_translator *out)
@@ -49,8 +55,8 @@ void otter_slices_leave_task(otter_slices *slices, og_translator *out, uint64_t 
 {
     if (named != out->current)
         report_lost_track(out, named);
-    if (status == WORD_COMPLETE || status == WORD_CANCEL || status == WORD_DETACH)
-        og_end_task(out, named, host, 0);
+    if (otter_is_end(status))
+        og_end_task(out, named, host, false);
     else if (status == WORD_SWITCH || status == WORD_YIELD)
         og_switch_to(out, host);
     else

@@ -6,9 +6,17 @@
 
 #include "producer/otter.h"
 
+typedef enum {
+    OTTER_NO_SYNC, /* a region that makes no record */
+    OTTER_WAIT,
+    OTTER_TASKGROUP,
+} otter_sync;
+
+void otter_end_sync(og_translator *out, otter_sync sync, uint64_t task);
+
 typedef struct {
     uint64_t task;
-    og_record_kind closed_by; /* OG_SUSPEND for a region that makes no record */
+    otter_sync sync;
 } otter_open_region;
 
 /* One thread's. Starts zeroed. */
@@ -21,7 +29,7 @@ typedef struct {
 /* Call it for every event, first. */
 void otter_slices_settle(otter_slices *slices, og_translator *out, bool enters_explicit_task);
 /* The running explicit task has entered a region. */
-void otter_slices_open(otter_slices *slices, const og_translator *out, og_record_kind closed_by);
+void otter_slices_open(otter_slices *slices, const og_translator *out, otter_sync sync);
 /* A Leave, in an explicit task, that names a wait, a taskgroup or a taskloop. */
 void otter_slices_leave_region(otter_slices *slices, const og_translator *out);
 /* A Leave that names an explicit task. `host` is the thread's implicit or initial task. */

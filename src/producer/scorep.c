@@ -1,6 +1,6 @@
 /* Score-P 1.3 to 9, through OPARI2 or OMPT. */
 #include "base/text.h"
-#include "producer/thread_events.h"
+#include "producer/producer.h"
 
 /* Roles mislead here: a taskgroup has that of a barrier, and in 8.4 a taskwait too. */
 static const og_region_prefix prefixes[] = {
@@ -28,20 +28,16 @@ static char *recognise(const og_definitions *definitions)
     return NULL;
 }
 
-static void *start(og_translator *out)
+static void prepare(og_archive *archive)
 {
-    static const og_thread_habits habits = {prefixes, OG_COUNT(prefixes),
-                                            .has_source_locations = true};
-    out->needs.needs_local_definitions = og_starts_with(out->definitions->creator, "Score-P");
-    out->records->outside_region_cause =
-        "Score-P names a task by its team, and these tasks have none.";
-    return og_thread_events_start(out, &habits);
+    archive->needs.needs_local_definitions =
+        og_starts_with(archive->definitions->creator, "Score-P");
 }
 
-const og_dialect og_scorep = {
+const og_producer og_scorep = {
     .recognise = recognise,
-    .start = start,
-    .event = og_thread_events_translate,
-    .end_location = og_thread_events_end_location,
-    .finish = og_thread_events_finish,
+    .threads =
+        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .has_source_locations = true},
+    .outside_region_cause = "Score-P names a task by its team, and these tasks have none.",
+    .prepare = prepare,
 };

@@ -3,343 +3,336 @@
  * Strands are taken from the top down. Those of one shape whose origins are in one class share
  * their classes. A later round of a loop takes the classes of the first, and what hangs from it
  * hangs from there. Levels of dependences among siblings repeat as steps do. */
+#include "view/frames.h"
 #include "view/partition.h"
 #include "view/shapes.h"
 
-#include <assert.h>
-
-/* A loop, to be drawn as a frame around its first round. */
-typedef struct {
-    uint32_t outer; /* the loop around it, or OG_NONE */
-    uint32_t scope; /* that it stands in */
-    uint32_t times;
-} loop;
-
-typedef struct {
-    uint32_t loop;
-    uint32_t times;                 /* of the innermost loop on its own strand, or 1 */
-    uint32_t fewest, max;           /* of a head: the siblings that one origin has in this class */
-    uint32_t first_head, next_head; /* a list of the first few classes that hang from one */
-    uint64_t key;                   /* of a head */
-} class_info;
+enum {
+    /* Few kinds of strand hang from most classes, and a short list finds them faster than a large
+     * hash table. */
+    MAX_LIST_LENGTH = 4
+};
 
 /* What a strand is told by its origin. */
 typedef struct {
     uint32_t origin; /* a class */
-    uint32_t level, loop;
+    uint32_t level;  /* once the levels that repeat are merged */
+    uint32_t loop;
     bool is_in_loop_of_levels;
 } placement;
 
-/* Where an item of a sequence stands once its runs are merged. */
+/* The strands that share their classes. */
 typedef struct {
-    uint32_t position;
-    uint32_t run; /* or OG_NONE */
-} folded_item;
+    uint32_t example; /* the first of them */
+    uint32_t first_class;
+    uint32_t next; /* in the list of their origin */
+} strand_kind;
 
 typedef struct {
-    OG_ARRAY(uint64_t) keys;
-    OG_ARRAY(uint8_t) overhangs;
-    OG_ARRAY(folded_item) folded;
-    og_runs runs;
-} sequence;
-
-typedef struct {
-    const og_graph *graph;
+    const og_view *base;
+    const og_forest *forest;
     bool merges_rounds;
-    og_strands strands;
+    og_hierarchy tree;
     og_shapes shapes;
     og_partition partition;
-    og_id_map head_classes, level_loops;
-    placement *placed; /* by head */
-    OG_ARRAY(class_info) classes;
-    OG_ARRAY(loop) loops;
-    sequence steps, levels;
+
+    /* Placements, by strand. */
+    uint32_t *origins;
+    og_column levels, strand_loops, in_loop_of_levels;
+
+    OG_ARRAY(strand_kind) kinds;
+    og_indices first_kinds; /* by class */
+    og_id_map other_kinds;
+
+    og_loops loops;
+    og_id_map loops_of_levels;
+    og_column class_loops; /* by class: the innermost around it */
+    og_column rounds;      /* by class: of the loop on its own strand, or 1 */
+    OG_ARRAY(uint64_t) level_keys;
+    og_repeats level_repeats;
 } collapser;
 
-static void fold_sequence(sequence *self, bool merges_rounds)
+static OG_INLINE placement placement_of(const collapser *self, uint32_t strand)
 {
-    self->runs.count = self->folded.count = 0;
-    if (merges_rounds)
-        og_find_runs(self->keys.items, self->overhangs.items, (uint32_t)self->keys.count,
-                     &self->runs);
-    uint32_t position = 0;
-    for (uint32_t next_run = 0; self->folded.count < self->keys.count;) {
-        if (next_run == self->runs.count ||
-            self->runs.items[next_run].first != self->folded.count) {
-            OG_PUSH(self->folded, (folded_item){position++, OG_NONE});
-            continue;
-        }
-        const og_run run = self->runs.items[next_run];
-        for (uint32_t i = 0; i < run.period * run.times; i++)
-            OG_PUSH(self->folded, (folded_item){position + i % run.period, next_run});
-        position += run.period;
-        next_run++;
-    }
+    return (placement){self->origins[strand], og_get_index(&self->levels, strand),
+                       og_get_index(&self->strand_loops, strand),
+                       og_get(&self->in_loop_of_levels, strand)};
 }
 
-static void sequence_free(sequence *self)
+static OG_INLINE void place(collapser *self, uint32_t strand, const placement *placed)
 {
-    free(self->keys.items);
-    free(self->overhangs.items);
-    free(self->folded.items);
-    free(self->runs.items);
+    self->origins[strand] = placed->origin;
+    og_set_index(&self->levels, strand, placed->level);
+    og_set_index(&self->strand_loops, strand, placed->loop);
+    og_set(&self->in_loop_of_levels, strand, placed->is_in_loop_of_levels);
 }
 
-/* A level's key tells which shapes it has, but not how many of each: a factorisation's shrink. */
-static void fold_levels(collapser *self, uint32_t origin)
+static uint32_t scope_of(const collapser *self, uint32_t node)
 {
-    const og_strands *strands = &self->strands;
-    self->levels.keys.count = 0;
-    for (uint32_t i = strands->first_child[origin]; i < strands->first_child[origin + 1]; i++) {
-        const uint32_t child = strands->children[i];
-        const uint64_t shape = self->shapes.strand[child];
-        while (self->levels.keys.count <= strands->level[child])
-            OG_PUSH(self->levels.keys, 0);
-        assert(self->levels.keys.items);
-        OG_LAST(self->levels.keys) |= 1ULL << shape % 64 | 1ULL << (shape >> 32) % 64;
-    }
-    fold_sequence(&self->levels, self->merges_rounds);
+    return og_get_index(&self->forest->scope, node);
 }
 
-static void place_children(collapser *self, uint32_t origin, placement from)
+/* A level's key is a Bloom filter of its shapes. It does not tell how many there are of each, since
+ * those of a factorisation shrink. */
+static void find_repeating_levels(collapser *self, og_range children)
 {
-    const og_strands *strands = &self->strands;
-    if (strands->first_child[origin] == strands->first_child[origin + 1])
+    self->level_keys.count = self->level_repeats.count = 0;
+    if (!self->merges_rounds)
         return;
-    fold_levels(self, origin);
-    for (uint32_t i = strands->first_child[origin]; i < strands->first_child[origin + 1]; i++) {
-        const uint32_t child = strands->children[i];
-        const folded_item level = self->levels.folded.items[strands->level[child]];
-        placement *placed = &self->placed[child];
-        *placed = from;
-        placed->level = level.position;
-        if (level.run == OG_NONE)
-            continue;
-        assert(self->levels.runs.items);
-        const uint32_t times = self->levels.runs.items[level.run].times;
-        placed->is_in_loop_of_levels = true;
-        placed->loop = og_id_map_intern(&self->level_loops, (uint64_t)from.origin << 32 | level.run,
-                                        (uint32_t)self->loops.count);
-        if (placed->loop == self->loops.count)
-            OG_PUSH(self->loops, (loop){from.loop, self->graph->nodes.items[child].scope, times});
-        uint32_t *scope = &self->loops.items[placed->loop].scope;
-        /* A phase that is a task lies in the loop, and not around it. */
-        *scope = og_common_scope(self->graph, *scope,
-                                 self->graph->nodes.items[OG_MIN(origin, child)].scope);
+    for (uint32_t i = children.first; i < children.end; i++) {
+        const uint32_t child = og_child_strand(&self->tree, i);
+        const uint64_t shape = self->shapes.hashes[child];
+        while (!self->level_keys.items || self->level_keys.count <= og_level_of(&self->tree, child))
+            OG_PUSH(self->level_keys, 0);
+        OG_LAST(self->level_keys) |= 1ULL << shape % 64 | 1ULL << (shape >> 32) % 64;
     }
+    og_find_repeats(self->level_keys.items, NULL, (uint32_t)self->level_keys.count,
+                    &self->level_repeats);
+}
+
+static uint32_t loop_of_levels(collapser *self, const placement *around, const og_repeat *repeat,
+                               uint32_t origin, uint32_t head)
+{
+    const uint64_t key =
+        (uint64_t)around->origin << 32 | (uint64_t)(repeat - self->level_repeats.items);
+    const uint32_t loop =
+        og_id_map_intern(&self->loops_of_levels, key, (uint32_t)self->loops.count);
+    if (loop >= self->loops.count)
+        OG_PUSH(self->loops, (og_loop){around->loop, scope_of(self, head), repeat->times});
+    /* A phase that is a task lies in the loop, and not around it. */
+    uint32_t *scope = &self->loops.items[loop].scope;
+    *scope = og_common_scope(self->base->scopes, *scope, scope_of(self, OG_MIN(origin, head)));
+    return loop;
+}
+
+static void place_by_level(collapser *self, uint32_t origin, og_range children,
+                           const placement *around)
+{
+    find_repeating_levels(self, children);
+    const og_repeats *repeats = &self->level_repeats;
+    og_repeat_cursor at = og_first_item(repeats, (og_range){0, (uint32_t)repeats->count});
+    for (uint32_t i = children.first; i < children.end; i++) {
+        const uint32_t child = og_child_strand(&self->tree, i);
+        while (at.item < og_level_of(&self->tree, child))
+            og_advance(&at);
+        placement placed = {around->origin, og_place_at(&at), around->loop, og_repeat_at(&at)};
+        if (placed.is_in_loop_of_levels)
+            placed.loop = loop_of_levels(self, around, og_repeat_at(&at), origin,
+                                         og_head_of(self->forest, child));
+        place(self, child, &placed);
+    }
+}
+
+static OG_INLINE void place_children(collapser *self, uint32_t origin, placement around)
+{
+    const og_range children = og_children_at(&self->tree.children, origin);
+    if (self->base->has_links && children.first < children.end) {
+        place_by_level(self, origin, children, &around);
+        return;
+    }
+    for (uint32_t i = children.first; i < children.end; i++)
+        place(self, og_child_strand(&self->tree, i), &around);
 }
 
 /* Gives classes to the first strand of its kind. */
-static void add_classes(collapser *self, uint32_t head, uint64_t key)
+static void add_classes(collapser *self, uint32_t strand, og_range nodes, og_repeat_cursor at)
 {
-    const placement *placed = &self->placed[head];
-    const uint32_t first_class = (uint32_t)self->classes.count;
-    const og_node *nodes = self->graph->nodes.items;
-    const folded_item *item = self->steps.folded.items;
-    for (uint32_t n = head; n != OG_NONE; n = self->strands.next[n], item++) {
-        if (first_class + item->position < self->classes.count)
+    const uint32_t around = og_get_index(&self->strand_loops, strand);
+    const uint32_t first_class = self->partition.count;
+    OG_PUSH(self->kinds, (strand_kind){strand, first_class, OG_NONE});
+    og_append_index(&self->partition.origins, self->origins[strand]);
+    for (uint32_t node = nodes.first; node < nodes.end; node++, og_advance(&at)) {
+        if (first_class + og_place_at(&at) < self->partition.count)
             continue;
-        class_info info = {placed->loop, 1, UINT32_MAX, 0, OG_NONE, OG_NONE, key};
-        if (item->run != OG_NONE) {
-            const og_run *run = &self->steps.runs.items[item->run];
-            if (self->strands.position[n] == run->first)
-                OG_PUSH(self->loops, (loop){placed->loop, nodes[nodes[n].up].scope, run->times});
-            loop *added = &OG_LAST(self->loops);
-            added->scope = og_common_scope(self->graph, added->scope, nodes[n].scope);
-            info.loop = (uint32_t)self->loops.count - 1;
-            info.times = run->times;
+        const og_repeat *repeat = og_repeat_at(&at);
+        uint32_t loop = around;
+        uint32_t rounds = 1;
+        if (repeat) {
+            if (at.item == repeat->first)
+                OG_PUSH(self->loops, (og_loop){around, scope_of(self, node - 1), repeat->times});
+            loop = (uint32_t)self->loops.count - 1;
+            rounds = repeat->times;
+            uint32_t *scope = &self->loops.items[loop].scope;
+            *scope = og_common_scope(self->base->scopes, *scope, scope_of(self, node));
         }
-        OG_PUSH(self->partition.up, n == head ? placed->origin : (uint32_t)self->classes.count - 1);
-        OG_PUSH(self->classes, info);
+        self->partition.count++;
+        OG_PUSH(self->first_kinds, OG_NONE);
+        og_append_index(&self->class_loops, loop);
+        og_append(&self->rounds, rounds);
     }
 }
 
-/* The class of a head, which is the next one if it is new. Few classes hang from most origins, and
- * a short list finds them faster than a large hash table. */
-static uint32_t number_head(collapser *self, uint32_t origin, uint64_t key)
+static bool is_of_kind(const collapser *self, uint32_t strand, uint32_t kind)
 {
-    enum {
-        LONGEST_LIST = 4
-    };
-    const uint32_t next = (uint32_t)self->classes.count;
-    uint32_t *link = origin < next ? &self->classes.items[origin].first_head : NULL;
-    for (int i = 0; link && i < LONGEST_LIST; i++) {
-        if (*link == OG_NONE)
-            return *link = next;
-        if (self->classes.items[*link].key == key)
-            return *link;
-        link = &self->classes.items[*link].next_head;
-    }
-    return og_id_map_intern(&self->head_classes, key, next);
+    const uint32_t example = self->kinds.items[kind].example;
+    return self->shapes.hashes[strand] == self->shapes.hashes[example] &&
+           og_get(&self->levels, strand) == og_get(&self->levels, example);
 }
 
-static void take_strand(collapser *self, uint32_t head)
+/* It is the next one, if it is new. */
+static uint32_t find_kind(collapser *self, uint32_t strand)
 {
-    const og_strands *strands = &self->strands;
-    const placement placed = self->placed[head];
-    self->steps.keys.count = self->steps.overhangs.count = 0;
-    for (uint32_t n = head; n != OG_NONE; n = strands->next[n]) {
-        /* The head is in no run, even where a selection begins in the middle of a loop. */
-        OG_PUSH(self->steps.keys, self->shapes.step[n] + (n == head));
-        OG_PUSH(self->steps.overhangs, self->shapes.overhang[n]);
+    const uint32_t next = (uint32_t)self->kinds.count;
+    const uint32_t origin = self->origins[strand];
+    if (origin < self->first_kinds.count) {
+        uint32_t *kind = &self->first_kinds.items[origin];
+        for (int i = 0; i < MAX_LIST_LENGTH; i++, kind = &self->kinds.items[*kind].next) {
+            if (*kind == OG_NONE)
+                *kind = next;
+            if (*kind == next || is_of_kind(self, strand, *kind))
+                return *kind;
+        }
     }
-    fold_sequence(&self->steps, self->merges_rounds);
+    const uint64_t where = (uint64_t)origin << 32 | og_get(&self->levels, strand);
+    return og_id_map_intern(&self->other_kinds, og_hash(where, self->shapes.hashes[strand]), next);
+}
 
-    const uint64_t key =
-        og_hash((uint64_t)placed.origin << 32 | placed.level, self->shapes.strand[head]);
-    const uint32_t first = number_head(self, placed.origin, key);
-    if (first == self->classes.count)
-        add_classes(self, head, key);
+static og_repeat_cursor first_step_of(collapser *self, uint32_t strand)
+{
+    og_shapes *shapes = &self->shapes;
+    og_range repeats = {0, 0};
+    if (shapes->looping.count && OG_LAST(shapes->looping).strand == strand)
+        repeats = shapes->looping.items[--shapes->looping.count].repeats;
+    return og_first_item(&shapes->repeats, repeats);
+}
 
-    const folded_item *item = self->steps.folded.items;
-    for (uint32_t n = head; n != OG_NONE; n = strands->next[n], item++) {
-        const uint32_t class = self->partition.class_of[n] = first + item->position;
+static void take_strand(collapser *self, uint32_t strand)
+{
+    const og_range nodes = og_nodes_of(self->forest, strand);
+    og_repeat_cursor at = first_step_of(self, strand);
+    const uint32_t kind = find_kind(self, strand);
+    if (kind >= self->kinds.count)
+        add_classes(self, strand, nodes, at);
+    const uint32_t first = self->kinds.items[kind].first_class;
+    for (uint32_t node = nodes.first; node < nodes.end; node++) {
+        const uint32_t class = first + og_place_at(&at);
+        og_append_index(&self->partition.class_of, class);
+        og_advance(&at);
         /* What hangs from a node is part of the next one's step. */
-        const bool is_last = strands->next[n] == OG_NONE;
-        const uint32_t step = is_last ? first : first + item[1].position;
-        const class_info *info = &self->classes.items[step];
-        place_children(self, n, (placement){is_last ? class : step - 1, 0, info->loop, false});
+        uint32_t step = first;
+        placement around = {class, 0, OG_NONE, false};
+        if (node + 1 < nodes.end) {
+            step += og_place_at(&at);
+            around.origin = step - 1;
+        }
+        if (self->loops.count)
+            around.loop = og_get_index(&self->class_loops, step);
+        place_children(self, node, around);
     }
 }
 
 /* The frame says that each round depends on the one before. */
-static bool *find_implied_edges(const collapser *self)
+static bool is_implied(const void *data, const og_view_edge *edge)
 {
-    const og_graph *graph = self->graph;
-    bool *is_implied = og_alloc(graph->edges.count, sizeof *is_implied);
-    for (size_t e = 0; e < graph->edges.count; e++) {
-        const og_edge *edge = &graph->edges.items[e];
-        const placement *before = &self->placed[self->strands.head[edge->from]];
-        const placement *after = &self->placed[self->strands.head[edge->to]];
-        is_implied[e] = edge->kind == OG_EDGE_DEPEND && before->origin == after->origin &&
-                        before->level >= after->level && before->loop == after->loop &&
-                        before->is_in_loop_of_levels;
-    }
-    return is_implied;
+    const collapser *self = data;
+    if (!og_edge_kinds[edge->kind].is_link)
+        return false;
+    const placement before = placement_of(self, og_strand_of(self->forest, edge->from));
+    const placement after = placement_of(self, og_strand_of(self->forest, edge->to));
+    return before.is_in_loop_of_levels && before.origin == after.origin &&
+           before.level >= after.level && before.loop == after.loop;
 }
 
-/* The scope that something in `scope` and in `inside` stands in. A phase or parallel region that
- * lies in the loop is moved into its frame. */
-static uint32_t enter_frame(og_graph *view, const collapser *self, uint32_t scope, uint32_t inside)
+/* NULL if the child is alone in its class. */
+static OG_INLINE og_summary *summary_of_child(const collapser *self, const og_view *view,
+                                              uint32_t place)
 {
-    enum {
-        MAX_CLIMBS = 16
-    };
-    if (inside == OG_NONE)
-        return scope;
-    const uint32_t frame = (uint32_t)self->graph->scopes.count + inside;
-    const uint32_t base = self->loops.items[inside].scope;
-    if (scope == base)
-        return frame;
-    uint32_t at = scope;
-    for (int climbs = 0; at != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
-        if (self->graph->scopes.items[at].parent == base) {
-            view->scopes.items[at].parent = frame;
-            break;
-        }
-        at = self->graph->scopes.items[at].parent;
-    }
-    return scope;
+    return og_own_summary(view,
+                          og_get_index(&view->node_of, og_child(&self->tree.children, place)));
 }
 
-static void add_frames(og_graph *view, const collapser *self)
+/* `counts` is by summary, and all zero before and after. */
+static void count_in_level(const collapser *self, const og_view *view, og_range level,
+                           uint32_t *counts)
 {
-    OG_EACH (each, self->loops) {
-        const uint32_t phase =
-            each->scope == OG_NONE ? OG_NONE : view->scopes.items[each->scope].phase;
-        const uint32_t parent = enter_frame(view, self, each->scope, each->outer);
-        OG_PUSH(view->scopes,
-                (og_scope){parent, phase, .times = each->times, .kind = OG_SCOPE_LOOP});
+    for (uint32_t i = level.first; i < level.end; i++) {
+        const og_summary *sum = summary_of_child(self, view, i);
+        if (sum)
+            counts[sum - view->summaries.items]++;
     }
-    for (size_t n = 0; n < view->nodes.count; n++) {
-        og_node *node = &view->nodes.items[n];
-        node->scope = enter_frame(view, self, node->scope, self->classes.items[n].loop);
+    for (uint32_t i = level.first; i < level.end; i++) {
+        og_summary *sum = summary_of_child(self, view, i);
+        if (!sum || !counts[sum - view->summaries.items])
+            continue;
+        uint32_t *count = &counts[sum - view->summaries.items];
+        sum->min_times = OG_MIN(sum->min_times, *count);
+        sum->times = OG_MAX(sum->times, *count);
+        *count = 0;
     }
 }
 
-/* Counts the siblings of each class, for one level of one origin after another. */
-static void count_siblings(collapser *self)
+/* A head tells how many siblings one level of one origin has in its class, and another node the
+ * rounds of its loop. */
+static void count_repeats(const collapser *self, og_view *view)
 {
-    const og_strands *strands = &self->strands;
-    const uint32_t *heads = strands->children;
-    const uint32_t *class_of = self->partition.class_of;
-    const og_node *nodes = self->graph->nodes.items;
-    const uint32_t total = strands->first_child[self->graph->nodes.count + 1];
-    uint32_t *counts = og_alloc(self->classes.count, sizeof *counts);
-    for (uint32_t first = 0, end = 0; first < total; first = end) {
-        for (; end < total && nodes[heads[end]].up == nodes[heads[first]].up &&
-               strands->level[heads[end]] == strands->level[heads[first]];
-             end++)
-            counts[class_of[heads[end]]]++;
-        for (uint32_t i = first; i < end; i++) {
-            class_info *info = &self->classes.items[class_of[heads[i]]];
-            uint32_t *count = &counts[class_of[heads[i]]];
-            info->fewest = *count ? OG_MIN(info->fewest, *count) : info->fewest;
-            info->max = OG_MAX(info->max, *count);
-            *count = 0;
+    if (!view->summaries.count)
+        return;
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        og_summary *sum = og_own_summary(view, node);
+        if (!sum)
+            continue;
+        sum->times = sum->min_times = og_get_index(&self->rounds, node);
+        if (og_begins_strand(view->forest, node))
+            sum->min_times = UINT32_MAX;
+    }
+    uint32_t *counts = og_alloc(view->summaries.count, sizeof *counts);
+    for (uint32_t origin = 0; origin <= og_node_count(self->forest); origin++) {
+        og_range children = og_children_at(&self->tree.children, origin);
+        while (children.first < children.end) {
+            og_range level = children;
+            if (self->base->has_links)
+                level = og_first_level(&self->tree, children);
+            count_in_level(self, view, level, counts);
+            children.first = level.end;
         }
     }
     free(counts);
 }
 
-static void count_repeats(og_graph *view, const collapser *self)
+static void find_classes(collapser *self, og_collapsing collapsing)
 {
-    for (size_t n = 0; n < view->nodes.count; n++) {
-        const class_info *info = &self->classes.items[n];
-        const bool is_head = view->nodes.items[n].begins_strand;
-        view->summaries[n].times = is_head ? info->max : info->times;
-        view->summaries[n].min_times = is_head ? info->fewest : info->times;
-    }
+    self->shapes = og_shapes_of(self->base, &self->tree, collapsing);
+    place_children(self, og_node_count(self->forest), (placement){OG_NONE, 0, OG_NONE, false});
+    for (uint32_t strand = 0; strand < og_strand_count(self->forest); strand++)
+        take_strand(self, strand);
+    og_shapes_free(&self->shapes);
+    free(self->kinds.items);
+    free(self->first_kinds.items);
+    og_id_map_free(&self->other_kinds);
+    og_id_map_free(&self->loops_of_levels);
+    free(self->level_keys.items);
+    free(self->level_repeats.items);
 }
 
-/* A process's frame says how many others look like it. */
-static void count_processes(og_graph *view, const collapser *self)
+og_view *og_collapse(og_view *base, og_collapsing collapsing)
 {
-    const og_graph *graph = self->graph;
-    for (uint32_t n = 0; n < graph->nodes.count; n++) {
-        const og_node *root = &graph->nodes.items[n];
-        if (root->up != OG_NONE || root->scope == OG_NONE ||
-            graph->tasks.initials.items[og_task_of(graph, root)->process] != root->task)
-            continue;
-        const uint32_t scope = view->nodes.items[self->partition.class_of[n]].scope;
-        if (scope != root->scope && scope != OG_NONE &&
-            view->scopes.items[scope].kind == OG_SCOPE_PROCESS)
-            view->scopes.items[scope].times++;
-    }
-}
-
-og_graph og_collapse(const og_graph *graph, og_collapsing collapsing)
-{
+    const uint32_t strands = og_strand_count(base->forest);
     collapser self = {
-        .graph = graph,
-        .merges_rounds = collapsing >= OG_COLLAPSE_ALL,
-        .strands = og_strands_of(graph),
-        .partition = og_partition_new(graph, OG_CLASSES_REPEAT),
-        .placed = og_alloc(graph->nodes.count, sizeof(placement)),
+        .base = base,
+        .forest = base->forest,
+        .merges_rounds = og_collapsings[collapsing].merges_rounds,
+        .tree = og_hierarchy_of(base),
+        .partition = {.meaning = OG_CLASSES_REPEAT},
+        .origins = og_alloc(strands, sizeof(uint32_t)),
+        .levels = og_column_of(strands, 0),
+        .strand_loops = og_column_of_none(strands),
+        .in_loop_of_levels = og_column_of(strands, false),
     };
-    self.shapes = og_shapes_of(graph, &self.strands, collapsing != OG_COLLAPSE_LOOSELY);
-    place_children(&self, (uint32_t)graph->nodes.count, (placement){OG_NONE, 0, OG_NONE, false});
-    for (uint32_t n = 0; n < graph->nodes.count; n++)
-        if (graph->nodes.items[n].begins_strand)
-            take_strand(&self, n);
-    count_siblings(&self);
-    bool *is_implied = find_implied_edges(&self);
-    self.partition.is_edge_implied = is_implied;
-    og_shapes_free(&self.shapes);
-    og_strands_free(&self.strands);
-    og_id_map_free(&self.head_classes);
-    og_id_map_free(&self.level_loops);
-    free(self.placed);
-    sequence_free(&self.steps);
-    sequence_free(&self.levels);
+    find_classes(&self, collapsing);
+    const og_edge_filter filter = {is_implied, &self};
+    if (base->has_links)
+        self.partition.filter = &filter;
+    og_view *view = og_contract(base, &self.partition);
+    count_repeats(&self, view);
+    og_add_frames(view, &self.loops, &self.class_loops);
 
-    og_graph view = og_contract(graph, &self.partition);
-    count_repeats(&view, &self);
-    count_processes(&view, &self);
-    add_frames(&view, &self);
-    og_partition_free(&self.partition);
-    free(is_implied);
-    free(self.classes.items);
+    og_hierarchy_free(&self.tree);
+    free(self.origins);
+    og_column_free(&self.levels);
+    og_column_free(&self.strand_loops);
+    og_column_free(&self.in_loop_of_levels);
     free(self.loops.items);
+    og_column_free(&self.class_loops);
+    og_column_free(&self.rounds);
     return view;
 }

@@ -1,187 +1,164 @@
-/* Makes one node of each class, and one edge of all that lead from a class to another. */
+/* Makes one node of each class. */
 #include "view/partition.h"
 
-#include <assert.h>
-
-/* Scopes deeper than this are not drawn, so nothing is lost by giving up on them. */
 enum {
-    MAX_CLIMBS = 64
+    /* Scopes deeper than this are not drawn, so nothing is lost by giving up on them. */
+    MAX_CLIMBS = 64,
+    /* A larger view gets its graph only if it is asked for, or has links, which need sorting. */
+    MAX_NODES_TO_CONNECT = 50000,
 };
 
-og_partition og_partition_new(const og_graph *graph, og_class_meaning meaning)
-{
-    return (og_partition){.meaning = meaning, .class_of = og_alloc_none(graph->nodes.count)};
-}
-
-void og_partition_free(og_partition *partition)
-{
-    free(partition->class_of);
-    free(partition->up.items);
-}
-
-uint32_t og_start_class(og_partition *partition, const og_graph *graph, uint32_t node)
-{
-    const uint32_t up = graph->nodes.items[node].up;
-    OG_PUSH(partition->up, up == OG_NONE ? OG_NONE : partition->class_of[up]);
-    return partition->class_of[node] = (uint32_t)partition->up.count - 1;
-}
-
-static bool is_within(const og_graph *graph, uint32_t scope, uint32_t outer)
+static bool is_within(const og_scopes *scopes, uint32_t scope, uint32_t outer)
 {
     for (int climbs = 0; scope != outer && scope != OG_NONE && climbs < MAX_CLIMBS; climbs++)
-        scope = graph->scopes.items[scope].parent;
+        scope = scopes->items[scope].parent;
     return scope == outer;
 }
 
-uint32_t og_common_scope(const og_graph *graph, uint32_t a, uint32_t b)
+uint32_t og_common_scope(const og_scopes *scopes, uint32_t a, uint32_t b)
 {
     for (int climbs = 0; a != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
-        if (is_within(graph, b, a))
+        if (is_within(scopes, b, a))
             return a;
-        a = graph->scopes.items[a].parent;
+        a = scopes->items[a].parent;
     }
     return OG_NONE;
 }
 
-static void add_repeat(const og_graph *graph, og_node *node, og_summary *sum, const og_node *member,
-                       const og_summary *added)
+og_summary *og_edit_summary(og_view *view, uint32_t node)
 {
-    sum->count += added->count;
-    sum->min_ns = OG_MIN(sum->min_ns, added->min_ns);
-    sum->max_ns = OG_MAX(sum->max_ns, added->max_ns);
-    sum->has_many_labels = sum->has_many_labels || added->has_many_labels ||
-                           og_task_of(graph, node)->site != og_task_of(graph, member)->site;
-    sum->has_many_tasks =
-        sum->has_many_tasks || added->has_many_tasks || node->task != member->task;
-    node->longest_ns = OG_MAX(node->longest_ns, member->longest_ns);
+    og_summary *own = og_own_summary(view, node);
+    if (own)
+        return own;
+    const og_summary plain = og_summary_of(view, node);
+    og_set(&view->summary_places, node, view->summaries.count);
+    OG_PUSH(view->summaries, plain);
+    return &OG_LAST(view->summaries);
 }
 
-static void merge_nodes(og_graph *view, const og_graph *graph, const og_partition *partition)
+static void add_first_member(og_view *view, const og_partition *partition, uint32_t member)
 {
-    view->nodes.count = view->nodes.capacity = partition->up.count;
-    view->nodes.items = og_alloc(view->nodes.count, sizeof(og_node));
-    view->summaries = og_alloc(view->nodes.count, sizeof(og_summary));
-    for (uint32_t n = 0; n < graph->nodes.count; n++) {
-        const uint32_t class = partition->class_of[n];
-        if (class == OG_NONE)
-            continue;
-        const og_node *member = &graph->nodes.items[n];
-        const og_summary added = og_summary_of(graph, n);
-        og_node *node = &view->nodes.items[class];
-        og_summary *sum = &view->summaries[class];
-        if (!sum->count) {
-            *node = *member;
-            *sum = added;
-            node->up = partition->up.items[class];
-            node->begins_strand = node->begins_strand || node->up == OG_NONE;
-            continue;
-        }
-        node->work_ns += member->work_ns;
-        node->is_critical = node->is_critical || member->is_critical;
-        node->is_incomplete = node->is_incomplete || member->is_incomplete;
-        sum->tasks += added.tasks;
-        if (partition->meaning == OG_CLASSES_REPEAT) {
-            add_repeat(graph, node, sum, member, &added);
-            continue;
-        }
-        sum->min_ns = sum->max_ns = 0;
-        if (partition->meaning == OG_CLASSES_FOLD) {
-            node->kind = OG_NODE_GROUP;
-            node->waits_for_descendants = false;
-            node->scope = og_common_scope(graph, node->scope, member->scope);
-        }
+    const og_view *base = view->base;
+    og_node node = og_node_at(base->forest, member);
+    if (node.begins_strand && partition->origins.count)
+        node.up = og_get_index(&partition->origins, og_strand_count(view->forest));
+    else if (node.up != OG_NONE)
+        node.up = og_get_index(&view->node_of, node.up);
+    node.begins_strand |= node.up == OG_NONE;
+    if (partition->meaning == OG_CLASSES_TASKS) {
+        if (node.kind != OG_NODE_THREAD)
+            node.kind = OG_NODE_TASK;
+        node.site = og_get_index(&base->store->tasks.site, node.task);
+        node.begins_strand = true;
+        node.waits_for_descendants = false;
+        og_append_index(&view->rule.first_members, member);
     }
+    const uint32_t class = og_forest_add(&view->own_forest, &node);
+    og_append(&view->marks, og_marks_of(base, member));
+    const og_summary *summary = og_own_summary(base, member);
+    if (summary)
+        *og_edit_summary(view, class) = *summary;
 }
 
-/* Where several kinds of edge lead between two nodes, the one that says most is kept. */
-static const uint8_t strength[OG_EDGE_KIND_COUNT] = {
-    [OG_EDGE_CONTINUE] = 3, [OG_EDGE_SPAWN] = 2, [OG_EDGE_JOIN] = 1};
+static void add_repeat(og_view *view, uint32_t class, uint32_t member)
+{
+    og_forest *forest = &view->own_forest;
+    const og_forest *members = view->base->forest;
+    const og_column *sites = &view->store->tasks.site;
+    const uint32_t task = og_get_index(&forest->task, class);
+    const uint32_t added_task = og_get_index(&members->task, member);
+    const og_summary added = og_summary_of(view->base, member);
+    og_summary *sum = og_edit_summary(view, class);
+    sum->tasks += added.tasks;
+    sum->count += added.count;
+    sum->min_ns = OG_MIN(sum->min_ns, added.min_ns);
+    sum->max_ns = OG_MAX(sum->max_ns, added.max_ns);
+    sum->has_many_labels |=
+        added.has_many_labels || og_get(sites, task) != og_get(sites, added_task);
+    sum->has_many_tasks |= added.has_many_tasks || task != added_task;
+    if (og_get(&members->longest_ns, member) > og_get(&forest->longest_ns, class))
+        og_set(&forest->longest_ns, class, og_get(&members->longest_ns, member));
+}
 
-/* The edges of a view, by their ends. Nearly every edge is the first out of its source or the first
- * into its target, so few need the hash table, which is slow when it is large. */
+/* The members of one class that follow each other, summed up. */
 typedef struct {
-    uint32_t *first_out, *first_in; /* by node */
-    og_id_map others;
-} edge_index;
+    uint64_t work_ns, flags;
+    uint32_t tasks, scope;
+    unsigned marks;
+} total;
 
-/* The edge's number, which becomes the next one if the edge is new. */
-static uint32_t number_edge(const og_graph *view, edge_index *known, const og_edge *edge)
+static void add_parts(og_view *view, uint32_t class, const total *added)
 {
-    const uint32_t next = (uint32_t)view->edges.count;
-    uint32_t *const firsts[] = {&known->first_out[edge->from], &known->first_in[edge->to]};
-    for (size_t i = 0; i < OG_COUNT(firsts); i++) {
-        if (*firsts[i] >= next)
-            return *firsts[i] = next;
-        const og_edge *first = &view->edges.items[*firsts[i]];
-        if (first->from == edge->from && first->to == edge->to)
-            return *firsts[i];
-    }
-    return og_id_map_intern(&known->others, (uint64_t)edge->from << 32 | edge->to, next);
+    og_forest *forest = &view->own_forest;
+    og_summary *sum = og_edit_summary(view, class);
+    sum->tasks += added->tasks;
+    sum->min_ns = sum->max_ns = 0;
+    const uint64_t kept = og_get(&forest->flags, class) & (OG_BEGINS_STRAND | OG_IS_INCOMPLETE);
+    og_set(&forest->flags, class, kept + OG_NODE_GROUP);
+    og_set_index(&forest->scope, class, added->scope);
 }
 
-static void add_edge(og_graph *view, edge_index *known, og_edge edge)
+/* Adds a later member, and those that follow it in its class. Returns the next node. */
+static uint32_t add_members(og_view *view, og_class_meaning meaning, uint32_t class,
+                            uint32_t member)
 {
-    const uint32_t index = number_edge(view, known, &edge);
-    if (index == view->edges.count) {
-        OG_PUSH(view->edges, edge);
-        return;
-    }
-    assert(view->edges.items);
-    og_edge *merged = &view->edges.items[index];
-    if (strength[edge.kind] > strength[merged->kind])
-        merged->kind = edge.kind;
-    merged->offset_ns =
-        merged->kind == OG_EDGE_SPAWN ? OG_MIN(merged->offset_ns, edge.offset_ns) : 0;
-    merged->more += edge.more + 1;
-    merged->is_critical = merged->is_critical || edge.is_critical;
-}
-
-static void merge_edges(og_graph *view, const og_graph *graph, const og_partition *partition)
-{
-    edge_index known = {og_alloc_none(view->nodes.count), og_alloc_none(view->nodes.count), {0}};
-    for (size_t e = 0; e < graph->edges.count; e++) {
-        const og_edge *edge = &graph->edges.items[e];
-        const bool is_tree_edge = og_is_tree_edge(graph, edge);
-        og_edge mapped = *edge;
-        mapped.from = partition->class_of[edge->from];
-        mapped.to = partition->class_of[edge->to];
-        if (mapped.from == OG_NONE || mapped.to == OG_NONE ||
-            (partition->is_edge_implied && partition->is_edge_implied[e]))
-            continue;
-        if (partition->keeps_only_spawns) {
-            if (!is_tree_edge || !graph->nodes.items[edge->to].begins_strand ||
-                (mapped.from == mapped.to && edge->kind != OG_EDGE_SPAWN))
-                continue;
-            mapped.kind = OG_EDGE_SPAWN;
+    const og_view *base = view->base;
+    og_forest *forest = &view->own_forest;
+    total added = {.scope = og_get_index(&forest->scope, class)};
+    do {
+        const unsigned marks = og_marks_of(base, member);
+        added.work_ns += og_get(&base->forest->work_ns, member);
+        added.flags |= og_get(&base->forest->flags, member);
+        added.marks |= marks;
+        if (meaning == OG_CLASSES_REPEAT) {
+            add_repeat(view, class, member);
+        } else if (meaning == OG_CLASSES_FOLD) {
+            const uint32_t scope = og_get_index(&base->forest->scope, member);
+            added.tasks += og_summary_of(base, member).tasks;
+            if (scope != added.scope)
+                added.scope = og_common_scope(view->scopes, added.scope, scope);
         }
-        if (!partition->may_have_cycles) {
-            if (mapped.from == mapped.to)
-                continue;
-            /* A later run of a step starts from the run before; drawn, it starts as the first. */
-            if (is_tree_edge)
-                mapped.from = partition->up.items[mapped.to];
-            if (mapped.from == OG_NONE)
-                continue;
-        }
-        mapped.offset_ns = OG_MIN(mapped.offset_ns, view->nodes.items[mapped.from].work_ns);
-        add_edge(view, &known, mapped);
-    }
-    free(known.first_out);
-    free(known.first_in);
-    og_id_map_free(&known.others);
+        member++;
+    } while (member < view->node_of.count && og_get_index(&view->node_of, member) == class);
+
+    if (meaning == OG_CLASSES_FOLD)
+        add_parts(view, class, &added);
+    og_set(&forest->work_ns, class, og_get(&forest->work_ns, class) + added.work_ns);
+    if (added.flags & OG_IS_INCOMPLETE)
+        og_add_flags(forest, class, OG_IS_INCOMPLETE);
+    if (added.marks & ~og_get(&view->marks, class))
+        og_set(&view->marks, class, og_get(&view->marks, class) | added.marks);
+    return member;
 }
 
-og_graph og_contract(const og_graph *graph, const og_partition *partition)
+og_view *og_contract(og_view *base, og_partition *partition)
 {
-    og_graph view = {.tasks = graph->tasks,
-                     .names = graph->names,
-                     .dropped_edges = graph->dropped_edges,
-                     .borrows = OG_BORROWS_TASKS};
-    OG_EACH (scope, graph->scopes)
-        OG_PUSH(view.scopes, *scope);
-    merge_nodes(&view, graph, partition);
-    merge_edges(&view, graph, partition);
-    if (!partition->may_have_cycles)
-        og_sort_dropping_cycles(&view);
+    og_view *view = og_alloc(1, sizeof *view);
+    const bool is_tree = partition->meaning == OG_CLASSES_TASKS;
+    *view = (og_view){
+        .references = 1,
+        .store = base->store,
+        .paths = base->paths,
+        .base = og_view_keep(base),
+        .node_of = partition->class_of,
+        .rule = {is_tree, .may_have_cycles = partition->may_have_cycles},
+        .forest = &view->own_forest,
+        .scopes = base->scopes,
+        .summary_places = og_column_of_none(partition->count),
+        .has_links = base->has_links && !is_tree,
+        .dropped_edges = base->dropped_edges,
+    };
+    for (uint32_t member = 0; member < view->node_of.count;) {
+        const uint32_t class = og_get_index(&view->node_of, member);
+        if (class == OG_NONE)
+            member++;
+        else if (class == og_view_size(view))
+            add_first_member(view, partition, member++);
+        else
+            member = add_members(view, partition->meaning, class, member);
+    }
+    og_column_free(&partition->origins);
+    if (view->has_links || og_view_size(view) <= MAX_NODES_TO_CONNECT)
+        og_connect(view, partition->filter);
     return view;
 }

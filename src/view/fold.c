@@ -1,11 +1,13 @@
-/* Folds a graph to a budget of nodes.
- *
- * The graph is a tree of parts: a strand is a sequence of steps; a step is a node, and a sequence
+/* A view is a tree of parts: a strand is a sequence of steps; a step is a node, and a sequence
  * of levels that hang from the node before; a level is a set of strands. At first all is one
  * group. Parts are then shown, the heaviest first, while the budget lasts. The hidden members of a
  * set make one group, and those of a sequence one for each unbroken run. Each such group is
  * entered from one node only, which keeps the graph acyclic. A part is divided only when it may be
  * shown. */
+#include "view/fold.h"
+
+#include "base/bitset.h"
+#include "base/heap.h"
 #include "view/partition.h"
 
 typedef enum {
@@ -19,74 +21,80 @@ typedef struct {
     uint32_t parent;
     uint32_t first_child, child_count; /* children stand side by side in the array */
     uint32_t hidden_children;
-    uint32_t node;       /* of a step */
-    uint32_t first, end; /* its topmost strands, in strands.children */
+    uint32_t node;    /* of a step */
+    og_range strands; /* its topmost ones, among the hierarchy's children */
     uint8_t kind;
     bool is_critical, is_shown;
 } part;
 
 typedef struct {
-    const og_graph *graph;
-    og_strands strands;
+    const og_view *base;
+    og_hierarchy tree;
     og_budget budget;
-    /* By node: the work of it, of the rest of its strand and of all that hangs from them. */
-    uint64_t *work_from;
-    bool *leads_to_critical;
+    /* By strand, with all that hangs from it. */
+    uint64_t *weights;
+    og_bitset *has_critical;
     OG_ARRAY(part) parts;
-    og_indices heap;
+    og_heap offered;
 } folder;
 
-static void weigh_nodes(folder *self)
+static void weigh_strands(folder *self)
 {
-    const size_t count = self->graph->nodes.count;
-    self->work_from = og_alloc(count, sizeof *self->work_from);
-    self->leads_to_critical = og_alloc(count, sizeof *self->leads_to_critical);
-    for (size_t n = count; n-- > 0;) {
-        const og_node *node = &self->graph->nodes.items[n];
-        self->work_from[n] += node->work_ns;
-        self->leads_to_critical[n] |= node->is_critical;
-        if (node->up != OG_NONE) {
-            self->work_from[node->up] += self->work_from[n];
-            self->leads_to_critical[node->up] |= self->leads_to_critical[n];
+    const og_forest *forest = self->base->forest;
+    self->weights = og_alloc(og_strand_count(forest), sizeof *self->weights);
+    self->has_critical = og_bitset_new(og_strand_count(forest));
+    uint32_t node = og_node_count(forest);
+    for (uint32_t strand = og_strand_count(forest); strand-- > 0;) {
+        for (const uint32_t head = og_head_of(forest, strand); node > head; node--) {
+            self->weights[strand] += og_get(&forest->work_ns, node - 1);
+            if (self->budget.spares_critical_path &&
+                og_marks_of(self->base, node - 1) & OG_IS_CRITICAL)
+                og_bitset_add(self->has_critical, strand);
         }
+        if (og_origin_of(forest, strand) == OG_NONE)
+            continue;
+        const uint32_t above = og_strand_of(forest, og_origin_of(forest, strand));
+        self->weights[above] += self->weights[strand];
+        if (og_bitset_has(self->has_critical, strand))
+            og_bitset_add(self->has_critical, above);
     }
 }
 
-static void add_part(folder *self, part_kind kind, uint32_t parent, uint32_t node, uint32_t first,
-                     uint32_t end)
+static void add_part(folder *self, part_kind kind, uint32_t parent, uint32_t node, og_range strands)
 {
-    part added = {.parent = parent, .node = node, .first = first, .end = end, .kind = kind};
+    part added = {.parent = parent, .node = node, .strands = strands, .kind = kind};
     if (kind == STEP) {
-        added.weight = self->graph->nodes.items[node].work_ns;
-        added.is_critical = self->graph->nodes.items[node].is_critical;
+        added.weight = og_get(&self->base->forest->work_ns, node);
+        added.is_critical =
+            self->budget.spares_critical_path && og_marks_of(self->base, node) & OG_IS_CRITICAL;
     }
-    for (uint32_t i = first; i < end; i++) {
-        added.weight += self->work_from[self->strands.children[i]];
-        added.is_critical |= self->leads_to_critical[self->strands.children[i]];
+    for (uint32_t i = strands.first; i < strands.end; i++) {
+        const uint32_t strand = og_child_strand(&self->tree, i);
+        added.weight += self->weights[strand];
+        added.is_critical |= og_bitset_has(self->has_critical, strand);
     }
     OG_PUSH(self->parts, added);
 }
 
-static void add_levels(folder *self, uint32_t parent, uint32_t first, uint32_t end)
+static void add_levels(folder *self, uint32_t parent, og_range strands)
 {
-    const og_strands *strands = &self->strands;
-    for (uint32_t next = first; first < end; first = next) {
-        while (next < end &&
-               strands->level[strands->children[next]] == strands->level[strands->children[first]])
-            next++;
-        add_part(self, LEVEL, parent, OG_NONE, first, next);
+    while (strands.first < strands.end) {
+        const og_range level = og_first_level(&self->tree, strands);
+        add_part(self, LEVEL, parent, OG_NONE, level);
+        strands.first = level.end;
     }
 }
 
-static void add_steps(folder *self, uint32_t parent, uint32_t head)
+static void add_steps(folder *self, uint32_t parent, uint32_t strand)
 {
-    const uint32_t *first_child = self->strands.first_child;
-    uint32_t last = head;
-    add_part(self, STEP, parent, head, 0, 0);
-    for (uint32_t n = self->strands.next[head]; n != OG_NONE; last = n, n = self->strands.next[n])
-        add_part(self, STEP, parent, n, first_child[last], first_child[last + 1]);
+    const og_forest *forest = self->base->forest;
+    og_range before = {0, 0};
+    for (uint32_t node = og_head_of(forest, strand); node < og_end_of(forest, strand); node++) {
+        add_part(self, STEP, parent, node, before);
+        before = og_children_at(&self->tree.children, node);
+    }
     /* In the creation tree, and in a selection, children hang from a strand's last node. */
-    add_levels(self, parent, first_child[last], first_child[last + 1]);
+    add_levels(self, parent, before);
 }
 
 static void divide(folder *self, uint32_t index)
@@ -94,12 +102,12 @@ static void divide(folder *self, uint32_t index)
     const part whole = self->parts.items[index];
     const size_t first = self->parts.count;
     if (whole.kind == STRAND)
-        add_steps(self, index, self->strands.children[whole.first]);
+        add_steps(self, index, og_child_strand(&self->tree, whole.strands.first));
     else if (whole.kind == STEP)
-        add_levels(self, index, whole.first, whole.end);
+        add_levels(self, index, whole.strands);
     else
-        for (uint32_t i = whole.first; i < whole.end; i++)
-            add_part(self, STRAND, index, OG_NONE, i, i + 1);
+        for (uint32_t i = whole.strands.first; i < whole.strands.end; i++)
+            add_part(self, STRAND, index, OG_NONE, (og_range){i, i + 1});
     part *done = &self->parts.items[index];
     done->first_child = (uint32_t)first;
     done->hidden_children = done->child_count = (uint32_t)(self->parts.count - first);
@@ -115,39 +123,16 @@ static double priority(const folder *self, const part *each)
     return weight;
 }
 
-static bool comes_first(const folder *self, uint32_t left, uint32_t right)
-{
-    const part *a = &self->parts.items[left];
-    const part *b = &self->parts.items[right];
-    if (self->budget.spares_critical_path && a->is_critical != b->is_critical)
-        return a->is_critical;
-    return priority(self, a) != priority(self, b) ? priority(self, a) > priority(self, b)
-                                                  : left < right;
-}
-
+/* Critical parts come first, and then those of high priority. The bits of positive doubles are in
+ * the order of their values, and leave the sign's bit free. */
 static void offer(folder *self, uint32_t index)
 {
-    OG_PUSH(self->heap, index);
-    size_t at = self->heap.count - 1;
-    for (; at && comes_first(self, index, self->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
-        self->heap.items[at] = self->heap.items[(at - 1) / 2];
-    self->heap.items[at] = index;
-}
-
-static uint32_t take_first(folder *self)
-{
-    uint32_t *heap = self->heap.items;
-    const uint32_t first = heap[0];
-    const uint32_t last = heap[--self->heap.count];
-    size_t at = 0;
-    for (size_t child = 1; child < self->heap.count; at = child, child = 2 * at + 1) {
-        child += child + 1 < self->heap.count && comes_first(self, heap[child + 1], heap[child]);
-        if (!comes_first(self, heap[child], last))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return first;
+    const part *each = &self->parts.items[index];
+    const double value = priority(self, each);
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    bits |= (uint64_t)each->is_critical << 63;
+    og_heap_push(&self->offered, (og_heap_entry){~bits, index, index});
 }
 
 static bool is_hidden_sibling(const folder *self, uint32_t index, uint32_t other)
@@ -160,32 +145,44 @@ static bool is_hidden_sibling(const folder *self, uint32_t index, uint32_t other
 static uint64_t cost_of(const folder *self, uint32_t index)
 {
     const part *each = &self->parts.items[index];
-    const uint64_t own = (uint64_t)(each->kind == STEP) + (each->end > each->first);
+    const uint64_t own = (uint64_t)(each->kind == STEP) + (each->strands.end > each->strands.first);
     if (each->kind == STRAND)
         return own - (self->parts.items[each->parent].hidden_children == 1);
     return own + is_hidden_sibling(self, index, index - 1) +
            is_hidden_sibling(self, index, index + 1) - 1;
 }
 
+static void put_beside(og_extent *whole, og_extent added)
+{
+    whole->rows = OG_MAX(whole->rows, added.rows);
+    whole->columns += added.columns;
+}
+
+static void put_below(og_extent *whole, og_extent added)
+{
+    whole->rows += added.rows;
+    whole->columns = OG_MAX(whole->columns, added.columns);
+}
+
 /* The members of a set stand side by side, and those of a sequence one below another. */
 static og_extent measure_shown(const folder *self)
 {
+    static const og_extent one_node = {1, 1};
     og_extent *extents = og_alloc(self->parts.count, sizeof *extents);
     for (uint32_t i = (uint32_t)self->parts.count - 1; i > 0; i--) {
         const part *each = &self->parts.items[i];
         const part *parent = &self->parts.items[each->parent];
-        og_extent own = each->is_shown ? extents[i] : (og_extent){1, 1};
         og_extent *whole = &extents[each->parent];
         if (each->is_shown && each->kind == STEP)
-            own = (og_extent){own.rows + 1, OG_MAX(own.columns, 1U)};
-        if (each->kind != STRAND) {
-            whole->rows += each->is_shown || !is_hidden_sibling(self, i, i + 1) ? own.rows : 0;
-            whole->columns = OG_MAX(whole->columns, own.columns);
-        } else if (each->is_shown) {
-            *whole = (og_extent){OG_MAX(whole->rows, own.rows), whole->columns + own.columns};
-        }
+            put_below(&extents[i], one_node);
+        if (each->is_shown && each->kind == STRAND)
+            put_beside(whole, extents[i]);
+        else if (each->is_shown)
+            put_below(whole, extents[i]);
+        else if (each->kind != STRAND && !is_hidden_sibling(self, i, i + 1))
+            put_below(whole, one_node);
         if (each->kind == STRAND && i == parent->first_child && parent->hidden_children)
-            *whole = (og_extent){OG_MAX(whole->rows, 1U), whole->columns + 1};
+            put_beside(whole, one_node);
     }
     const og_extent result = extents[0];
     free(extents);
@@ -212,8 +209,7 @@ static bool is_mere_outline(const folder *self, uint32_t index)
     const part *each = &self->parts.items[index];
     const part *parent = &self->parts.items[each->parent];
     return each->kind == STEP && parent->hidden_children == parent->child_count &&
-           (double)each->weight < priority(self, each) &&
-           !(self->budget.spares_critical_path && each->is_critical);
+           (double)each->weight < priority(self, each) && !each->is_critical;
 }
 
 static void show(folder *self, uint32_t index)
@@ -229,12 +225,12 @@ static void show(folder *self, uint32_t index)
 static void show_heaviest(folder *self)
 {
     /* Part 0 is a made-up step, from which the roots hang. */
-    const uint32_t *roots = self->strands.first_child + self->graph->nodes.count;
-    OG_PUSH(self->parts, (part){.first = roots[0], .end = roots[1], .kind = STEP});
+    const og_range roots = og_children_at(&self->tree.children, og_view_size(self->base));
+    OG_PUSH(self->parts, (part){.strands = roots, .kind = STEP});
     divide(self, 0);
     show(self, 0);
-    for (uint64_t nodes = 1; self->heap.count;) {
-        const uint32_t index = take_first(self);
+    for (uint64_t nodes = 1; self->offered.count;) {
+        const uint32_t index = og_heap_pop(&self->offered).value;
         const uint64_t cost = cost_of(self, index);
         if (nodes + cost > self->budget.max_nodes || (cost && is_mere_outline(self, index)))
             continue;
@@ -250,48 +246,69 @@ static void show_heaviest(folder *self)
 }
 
 /* The group of each node, named by its first part. OG_NONE stands for that of the node above. */
-static uint32_t *group_nodes(const folder *self)
+static og_column group_nodes(const folder *self)
 {
-    uint32_t *groups = og_alloc_none(self->graph->nodes.count);
+    og_column groups = og_column_of_none(og_view_size(self->base));
     uint32_t hidden = OG_NONE; /* the group that the next hidden sibling joins */
     for (uint32_t i = 1; i < self->parts.count; i++) {
         const part *each = &self->parts.items[i];
         if (i == self->parts.items[each->parent].first_child ||
             (each->is_shown && each->kind != STRAND))
             hidden = OG_NONE;
-        if (!each->is_shown)
-            hidden = OG_MIN(hidden, i);
+        if (each->is_shown && each->kind == STEP)
+            og_set_index(&groups, each->node, i);
+        if (each->is_shown)
+            continue;
+        hidden = OG_MIN(hidden, i);
         if (each->kind == STEP)
-            groups[each->node] = each->is_shown ? i : hidden;
-        for (uint32_t child = each->first; child < each->end && !each->is_shown; child++)
-            groups[self->strands.children[child]] = hidden;
+            og_set_index(&groups, each->node, hidden);
+        for (uint32_t child = each->strands.first; child < each->strands.end; child++)
+            og_set_index(&groups, og_child(&self->tree.children, child), hidden);
     }
     return groups;
 }
 
-og_graph og_fold(const og_graph *graph, og_budget budget)
+static og_partition partition_by_group(const folder *self)
 {
-    folder self = {graph, og_strands_of(graph), .budget = budget};
-    weigh_nodes(&self);
-    show_heaviest(&self);
-    uint32_t *groups = group_nodes(&self);
-    uint32_t *class_of_group = og_alloc_none(self.parts.count);
-    free(self.work_from);
-    free(self.leads_to_critical);
-    free(self.parts.items);
-    free(self.heap.items);
-    og_strands_free(&self.strands);
-
-    og_partition partition = og_partition_new(graph, OG_CLASSES_FOLD);
-    for (uint32_t n = 0; n < graph->nodes.count; n++) {
-        if (groups[n] == OG_NONE)
-            groups[n] = groups[graph->nodes.items[n].up];
-        uint32_t *class = &class_of_group[groups[n]];
-        if (*class == OG_NONE)
-            *class = og_start_class(&partition, graph, n);
-        partition.class_of[n] = *class;
+    const og_forest *forest = self->base->forest;
+    og_column groups = group_nodes(self);
+    uint32_t *class_of_group = og_alloc_none(self->parts.count);
+    og_partition partition = {.meaning = OG_CLASSES_FOLD};
+    uint32_t class = OG_NONE;
+    for (uint32_t node = 0; node < og_node_count(forest); node++) {
+        const uint32_t group = og_get_index(&groups, node);
+        if (group != OG_NONE) {
+            og_add_to_class(&partition, &class_of_group[group]);
+            class = class_of_group[group];
+            continue;
+        }
+        if (og_begins_strand(forest, node))
+            class = og_get_index(&partition.class_of, og_up_of(forest, node));
+        og_add_to_class(&partition, &class);
     }
     free(class_of_group);
-    free(groups);
-    return og_contract_into_groups(graph, &partition);
+    og_column_free(&groups);
+    return partition;
+}
+
+og_view *og_fold(og_view *base, og_budget budget)
+{
+    folder self = {base, og_hierarchy_of(base), .budget = budget};
+    weigh_strands(&self);
+    show_heaviest(&self);
+    free(self.weights);
+    free(self.has_critical);
+    free(self.offered.items);
+    og_partition partition = partition_by_group(&self);
+    free(self.parts.items);
+    og_view *view = og_contract_into_groups(base, &self.tree, &partition);
+    og_hierarchy_free(&self.tree);
+    return view;
+}
+
+void og_fold_in_place(og_view **view, og_budget budget)
+{
+    og_view *folded = og_fold(*view, budget);
+    og_view_free(*view);
+    *view = folded;
 }

@@ -2,110 +2,150 @@
 #include "view/partition.h"
 
 typedef struct {
-    uint32_t members, entries;
+    uint64_t heaviest_ns;
+    uint32_t first, members, entries;
     uint32_t steps;    /* nodes on the strand of its first member, but for a head */
     uint32_t branches; /* strands that begin in it, and hang from outside */
-    bool is_partial;   /* it has only a part of some strand */
-    uint32_t origin;   /* the node that it hangs from */
     uint32_t heaviest; /* the head of its heaviest task, or OG_NONE */
+    bool is_partial;   /* it has only a part of some strand */
 } contents;
 
-/* The work from each node down, as far as that is in the node's class. */
-static uint64_t *weigh_subtrees(const og_graph *graph, const uint32_t *class_of, contents *all)
+static void count_members(const og_view *base, const og_column *class_of, contents *all)
 {
-    uint64_t *weights = og_alloc(graph->nodes.count, sizeof *weights);
-    for (size_t n = graph->nodes.count; n-- > 0;) {
-        const og_node *node = &graph->nodes.items[n];
-        weights[n] += node->work_ns;
-        all[class_of[n]].heaviest = OG_NONE;
-        if (node->up != OG_NONE && class_of[node->up] == class_of[n])
-            weights[node->up] += weights[n];
-        else if (!node->begins_strand)
-            all[class_of[node->up]].is_partial = all[class_of[n]].is_partial = true;
-    }
-    return weights;
-}
-
-/* Whether --task would show more of it. */
-static bool is_worth_asking_for(const og_node *node, bool has_more_below)
-{
-    return node->kind == OG_NODE_GROUP || (node->kind <= OG_NODE_TASK_BEGIN && has_more_below);
-}
-
-static contents *list_contents(const og_graph *graph, const og_partition *partition)
-{
-    const uint32_t *class_of = partition->class_of;
-    contents *all = og_alloc(partition->up.count, sizeof *all);
-    uint64_t *weights = weigh_subtrees(graph, class_of, all);
-    bool *is_on_top = og_alloc(graph->nodes.count, sizeof *is_on_top);
-    for (uint32_t n = 0; n < graph->nodes.count; n++) {
-        const og_node *node = &graph->nodes.items[n];
-        const og_summary sum = og_summary_of(graph, n);
-        contents *group = &all[class_of[n]];
-        const bool enters = node->up == OG_NONE || class_of[node->up] != class_of[n];
-        if (!group->members++)
-            group->origin = node->up;
-        group->entries += enters;
-        is_on_top[n] =
-            group->members == 1 || (!node->begins_strand && is_on_top[node->up] && !enters);
-        if (enters && node->begins_strand)
-            group->branches += sum.branches > 1 ? sum.branches : OG_MAX(sum.times, 1U);
-        else if (is_on_top[n])
-            group->steps += OG_MAX(sum.steps, OG_MAX(sum.times, 1U));
-        const bool has_more_below = weights[n] > node->work_ns;
-        weights[n] /= sum.count;
-        if (is_worth_asking_for(node, has_more_below) &&
-            !(group->members == 1 && group->is_partial) &&
-            (group->heaviest == OG_NONE || weights[n] > weights[group->heaviest]))
-            group->heaviest = n;
-    }
-    free(is_on_top);
-    free(weights);
-    return all;
-}
-
-og_graph og_contract_into_groups(const og_graph *graph, og_partition *partition)
-{
-    contents *all = list_contents(graph, partition);
-    og_graph view = og_contract(graph, partition);
-    for (size_t n = 0; n < view.nodes.count; n++) {
-        const contents *group = &all[n];
-        og_summary *sum = &view.summaries[n];
-        if (group->members == 1)
-            continue;
-        const bool is_one_strand = group->entries == 1 && sum->branches <= 1 && !group->is_partial;
-        sum->branches = is_one_strand ? 1 : group->is_partial ? 0 : group->branches;
-        sum->steps = sum->branches ? 0 : group->steps;
-        if (!is_one_strand) {
-            sum->count = sum->times = sum->min_times = 1;
-            sum->has_many_labels = sum->has_many_tasks = false;
+    const og_forest *forest = base->forest;
+    bool is_on_top = false; /* on the strand of its class's first member */
+    for (uint32_t node = 0; node < og_node_count(forest); node++) {
+        const uint32_t class = og_get_index(class_of, node);
+        const uint32_t up = og_up_of(forest, node);
+        const bool is_head = og_begins_strand(forest, node);
+        const bool enters = up == OG_NONE || og_get_index(class_of, up) != class;
+        contents *group = &all[class];
+        is_on_top = !group->members || (is_on_top && !is_head && !enters);
+        if (!group->members++) {
+            group->first = node;
+            group->heaviest = OG_NONE;
         }
-        og_node *node = &view.nodes.items[n];
-        if (group->heaviest != OG_NONE)
-            node->task = graph->nodes.items[group->heaviest].task;
-        else if (group->branches > 1 && node->begins_strand && node->up != OG_NONE)
-            node->task = graph->nodes.items[group->origin].task;
+        group->entries += enters;
+        if (enters && !is_head)
+            all[og_get(class_of, up)].is_partial = group->is_partial = true;
+        if (!enters && !is_on_top)
+            continue;
+        const og_summary sum = og_summary_of(base, node);
+        if (enters && is_head && sum.branches > 1)
+            group->branches += sum.branches;
+        else if (enters && is_head)
+            group->branches += OG_MAX(sum.times, 1U);
+        else if (is_on_top)
+            group->steps += OG_MAX(sum.steps, OG_MAX(sum.times, 1U));
     }
+}
+
+/* `weight` is the work from the node down, as far as that is in its class. */
+static OG_INLINE void weigh_member(const og_view *base, uint32_t node, uint64_t weight,
+                                   contents *group)
+{
+    const og_node_kind kind = og_kind_of(base->forest, node);
+    /* Whether --task would show more of it. */
+    const bool is_worth_asking_for =
+        kind == OG_NODE_GROUP ||
+        (og_node_kinds[kind].begins_task && weight > og_get(&base->forest->work_ns, node));
+    if (!is_worth_asking_for || (node == group->first && group->is_partial) ||
+        weight < group->heaviest_ns)
+        return;
+    weight /= og_summary_of(base, node).count;
+    if (weight >= group->heaviest_ns) {
+        group->heaviest = node;
+        group->heaviest_ns = weight;
+    }
+}
+
+static void find_heaviest(const og_view *base, const og_hierarchy *tree, const og_column *class_of,
+                          contents *all)
+{
+    const og_forest *forest = base->forest;
+    uint64_t *head_weights = og_alloc(og_strand_count(forest), sizeof *head_weights);
+    uint32_t strand = og_strand_count(forest);
+    uint32_t class_after = OG_NONE;
+    uint64_t weight = 0;
+    for (uint32_t node = og_node_count(forest); node-- > 0;) {
+        const uint32_t class = og_get_index(class_of, node);
+        if (class != class_after)
+            weight = 0;
+        weight += og_get(&forest->work_ns, node);
+        const og_range children = og_children_at(&tree->children, node);
+        for (uint32_t i = children.first; i < children.end; i++)
+            if (og_get_index(class_of, og_child(&tree->children, i)) == class)
+                weight += head_weights[og_child_strand(tree, i)];
+        weigh_member(base, node, weight, &all[class]);
+        class_after = class;
+        if (og_begins_strand(forest, node)) {
+            head_weights[--strand] = weight;
+            class_after = OG_NONE;
+        }
+    }
+    free(head_weights);
+}
+
+static void describe_group(og_view *view, uint32_t node, const contents *group)
+{
+    const og_forest *members = view->base->forest;
+    og_summary *sum = og_edit_summary(view, node);
+    const bool is_one_strand = group->entries == 1 && sum->branches <= 1 && !group->is_partial;
+    sum->branches = group->branches;
+    if (is_one_strand)
+        sum->branches = 1;
+    else if (group->is_partial)
+        sum->branches = 0;
+    sum->steps = 0;
+    if (!sum->branches)
+        sum->steps = group->steps;
+    if (!is_one_strand) {
+        sum->count = sum->times = sum->min_times = 1;
+        sum->has_many_labels = sum->has_many_tasks = false;
+    }
+    uint32_t named = group->heaviest;
+    if (named == OG_NONE && group->branches > 1 && og_begins_strand(members, group->first))
+        named = og_up_of(members, group->first);
+    if (named != OG_NONE)
+        og_set(&view->own_forest.task, node, og_get(&members->task, named));
+}
+
+og_view *og_contract_into_groups(og_view *base, const og_hierarchy *tree, og_partition *partition)
+{
+    contents *all = og_alloc(partition->count, sizeof *all);
+    count_members(base, &partition->class_of, all);
+    find_heaviest(base, tree, &partition->class_of, all);
+    og_view *view = og_contract(base, partition);
+    for (uint32_t node = 0; node < og_view_size(view); node++)
+        if (all[node].members > 1)
+            describe_group(view, node, &all[node]);
     free(all);
-    og_partition_free(partition);
     return view;
 }
 
-og_graph og_fold_at_depth(const og_graph *graph, uint64_t depth, bool counts_roots)
+og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots)
 {
-    og_partition partition = og_partition_new(graph, OG_CLASSES_FOLD);
-    uint32_t *depths = og_alloc(graph->nodes.count, sizeof *depths);
-    for (uint32_t n = 0; n < graph->nodes.count; n++) {
-        const og_node *node = &graph->nodes.items[n];
-        const bool is_root = node->up == OG_NONE;
-        const bool is_deeper = node->begins_strand && node->kind != OG_NODE_TEAM &&
-                               og_task_of(graph, node)->type == OG_TASK_EXPLICIT;
-        depths[n] = is_root ? is_deeper && counts_roots : depths[node->up] + is_deeper;
-        if (!is_root && depths[node->up] >= depth)
-            partition.class_of[n] = partition.class_of[node->up];
-        else
-            og_start_class(&partition, graph, n);
+    const og_forest *forest = base->forest;
+    og_partition partition = {.meaning = OG_CLASSES_FOLD};
+    uint32_t *depths = og_alloc(og_strand_count(forest), sizeof *depths);
+    for (uint32_t index = 0; index < og_node_count(forest); index++) {
+        const og_node node = og_node_at(forest, index);
+        const bool is_deeper = node.begins_strand && !og_node_kinds[node.kind].is_borrowed &&
+                               og_type_of(base->store, node.task) == OG_TASK_EXPLICIT;
+        uint32_t class = OG_NONE;
+        if (node.up == OG_NONE) {
+            depths[og_strand_of(forest, index)] = is_deeper && counts_roots;
+        } else {
+            const uint32_t above = depths[og_strand_of(forest, node.up)];
+            depths[og_strand_of(forest, index)] = above + is_deeper;
+            if (above >= depth)
+                class = og_get_index(&partition.class_of, node.up);
+        }
+        og_add_to_class(&partition, &class);
     }
     free(depths);
-    return og_contract_into_groups(graph, &partition);
+    og_hierarchy tree = og_hierarchy_of(base);
+    og_view *view = og_contract_into_groups(base, &tree, &partition);
+    og_hierarchy_free(&tree);
+    return view;
 }

@@ -1,105 +1,137 @@
-/* One task, phase or process. */
+#include "view/select.h"
+
 #include "base/text.h"
 #include "view/partition.h"
 
 #include <inttypes.h>
 
 enum {
-    MAX_PHASES_LISTED = 8
+    MAX_PHASES_LISTED = 8,
+    MAX_NAME_CHARACTERS = 40
 };
 
-/* Marks the task and all below it. Returns NULL or a message. */
-static char *mark_task(const og_graph *graph, const og_selection *selection, bool *is_chosen)
+static og_range tasks_of_process(const og_store *store, uint64_t process)
 {
-    const og_tasks *tasks = &graph->tasks;
-    size_t found = 0;
-    OG_EACH (index, tasks->order) {
-        const og_task *task = &tasks->tasks.items[*index];
-        const bool is_named = task->id == selection->task &&
-                              (!selection->has_process || task->process == selection->process);
-        found += is_named;
-        is_chosen[*index] = is_named || (task->parent != OG_NONE && is_chosen[task->parent]);
-    }
-    if (found > 1)
-        return og_format("%zu processes have a task %" PRIu64 "; add --process", found,
-                         selection->task);
-    return found ? NULL
-                 : og_format("there is no task %" PRIu64 "; --max-nodes 50 shows ids to ask for",
-                             selection->task);
+    og_range tasks = {0, og_task_count(store)};
+    while (tasks.first < tasks.end && og_get(&store->tasks.process, tasks.first) < process)
+        tasks.first++;
+    while (tasks.end > tasks.first && og_get(&store->tasks.process, tasks.end - 1) > process)
+        tasks.end--;
+    return tasks;
 }
 
-static char *list_phases(const og_graph *graph, const char *wanted)
+/* Narrows the choice to the task and all below it. Returns NULL or a message. */
+static char *choose_task(og_choice *choice, uint64_t id)
+{
+    size_t count = 0;
+    uint32_t found = OG_NONE;
+    for (uint32_t task = choice->tasks.first; task < choice->tasks.end; task++) {
+        if (og_get(&choice->store->tasks.id, task) == id) {
+            count++;
+            found = task;
+        }
+    }
+    if (count > 1)
+        return og_format("%zu processes have a task %" PRIu64 "; add --process", count, id);
+    if (!count)
+        return og_format("there is no task %" PRIu64 "; --max-nodes 50 shows ids to ask for", id);
+    choice->tasks = og_subtree_of(choice->store, found);
+    return NULL;
+}
+
+static char *list_phases(const og_store *store, const char *wanted)
 {
     og_id_map seen = {0};
     og_writer list = {0};
-    OG_EACH (scope, graph->scopes) {
-        const char *name = og_string_at(&graph->names.strings, scope->phase);
-        const uint32_t next = (uint32_t)seen.count;
-        if (scope->kind != OG_SCOPE_PHASE || next > MAX_PHASES_LISTED ||
-            og_id_map_intern(&seen, og_hash_text(name, false), next) != next)
+    OG_EACH (scope, store->scopes) {
+        const char *name = og_string_at(&store->names.strings, scope->phase);
+        if (scope->kind != OG_SCOPE_PHASE || seen.count > MAX_PHASES_LISTED ||
+            !og_id_map_add(&seen, og_hash_text(name, false)))
             continue;
-        og_put(&list, next ? ", " : "");
-        og_put_shortened(&list, next < MAX_PHASES_LISTED ? name : "…", 40);
+        if (seen.count > 1)
+            og_put(&list, ", ");
+        if (seen.count > MAX_PHASES_LISTED)
+            name = "…";
+        og_put_shortened(&list, name, MAX_NAME_CHARACTERS);
     }
-    char *message = og_format("there is no phase \"%s\"; the trace has %s", wanted,
-                              list.count ? og_writer_text(&list) : "none");
+    if (!list.count)
+        og_put(&list, "none");
+    char *message =
+        og_format("there is no phase \"%s\"; the trace has %s", wanted, og_writer_text(&list));
     og_writer_finish(&list);
     og_id_map_free(&seen);
     return message;
 }
 
 /* Marks the phase's scopes and all inside them. Returns NULL or a message. */
-static char *mark_phase(const og_graph *graph, const char *name, bool *is_chosen)
+static char *choose_phase(og_choice *choice, const char *name)
 {
+    const og_store *store = choice->store;
+    bool *has_scope = og_alloc(store->scopes.count, sizeof *has_scope);
     bool is_found = false;
-    for (size_t i = 0; i < graph->scopes.count; i++) {
-        const og_scope *scope = &graph->scopes.items[i];
-        is_chosen[i] = (scope->parent != OG_NONE && is_chosen[scope->parent]) ||
+    for (size_t i = 0; i < store->scopes.count; i++) {
+        const og_scope *scope = &store->scopes.items[i];
+        has_scope[i] = (scope->parent != OG_NONE && has_scope[scope->parent]) ||
                        (scope->kind == OG_SCOPE_PHASE &&
-                        strcmp(og_string_at(&graph->names.strings, scope->phase), name) == 0);
-        is_found = is_found || is_chosen[i];
+                        strcmp(og_string_at(&store->names.strings, scope->phase), name) == 0);
+        is_found |= has_scope[i];
     }
-    return is_found ? NULL : list_phases(graph, name);
+    if (!is_found) {
+        free(has_scope);
+        return list_phases(store, name);
+    }
+    choice->has_scope = has_scope;
+    return NULL;
 }
 
-char *og_choose(const og_graph *graph, const og_selection *selection, bool *has_task,
-                bool *has_node)
+char *og_choose(og_choice *choice, const og_store *store, const og_selection *selection)
 {
-    if (selection->has_process && selection->process >= graph->tasks.initials.count)
+    *choice = (og_choice){store, {0, og_task_count(store)}, selection->phase, NULL};
+    if (selection->has_process && selection->process >= store->processes.count)
         return og_format("there is no process %" PRIu64 "; the last is %zu", selection->process,
-                         graph->tasks.initials.count - 1);
-    bool *has_scope = og_alloc(graph->scopes.count, sizeof *has_scope);
-    char *message = selection->has_task ? mark_task(graph, selection, has_task) : NULL;
+                         store->processes.count - 1);
+    if (selection->has_process)
+        choice->tasks = tasks_of_process(store, selection->process);
+    char *message = NULL;
+    if (selection->has_task)
+        message = choose_task(choice, selection->task);
     if (!message && selection->phase)
-        message = mark_phase(graph, selection->phase, has_scope);
-    for (size_t t = 0; t < graph->tasks.tasks.count && !selection->has_task; t++)
-        has_task[t] =
-            !selection->has_process || graph->tasks.tasks.items[t].process == selection->process;
-    for (size_t n = 0; n < graph->nodes.count; n++) {
-        const og_node *node = &graph->nodes.items[n];
-        has_node[n] = has_task[node->task] &&
-                      (!selection->phase || (node->scope != OG_NONE && has_scope[node->scope]));
-    }
-    free(has_scope);
+        message = choose_phase(choice, selection->phase);
     return message;
 }
 
-char *og_select(og_graph *view, const og_graph *graph, const og_selection *selection)
+bool og_is_chosen(const og_choice *choice, uint32_t node)
 {
-    bool *has_task = og_alloc(graph->tasks.tasks.count, sizeof *has_task);
-    bool *has_node = og_alloc(graph->nodes.count, sizeof *has_node);
-    char *message = og_choose(graph, selection, has_task, has_node);
-    og_partition partition = og_partition_new(graph, OG_CLASSES_RENAME);
-    for (uint32_t n = 0; n < graph->nodes.count && !message; n++)
-        if (has_node[n])
-            og_start_class(&partition, graph, n);
-    if (!message && !partition.up.count)
-        message =
-            og_copy("what is asked for has no node: it creates nothing and waits for nothing");
-    if (!message)
-        *view = og_contract(graph, &partition);
-    og_partition_free(&partition);
-    free(has_task);
-    free(has_node);
-    return message;
+    const og_forest *forest = &choice->store->forest;
+    const uint32_t task = og_get_index(&forest->task, node);
+    if (task < choice->tasks.first || task >= choice->tasks.end)
+        return false;
+    const uint32_t scope = og_get_index(&forest->scope, node);
+    return !choice->has_scope || (scope != OG_NONE && choice->has_scope[scope]);
+}
+
+char *og_select(og_view **view, og_view *whole, const og_selection *selection)
+{
+    if (!selection->has_task && !selection->has_process && !selection->phase) {
+        *view = og_view_keep(whole);
+        return NULL;
+    }
+    og_choice choice;
+    char *message = og_choose(&choice, whole->store, selection);
+    if (message)
+        return message;
+    og_partition partition = {.meaning = OG_CLASSES_REPEAT};
+    for (uint32_t node = 0; node < og_view_size(whole); node++) {
+        uint32_t class = OG_NONE;
+        if (og_is_chosen(&choice, node))
+            class = partition.count++;
+        og_append_index(&partition.class_of, class);
+    }
+    free(choice.has_scope);
+    if (!partition.count) {
+        og_column_free(&partition.class_of);
+        return og_copy("what is asked for has no node: it creates nothing and waits for nothing");
+    }
+    *view = og_contract(whole, &partition);
+    return NULL;
 }

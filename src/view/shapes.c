@@ -1,69 +1,90 @@
 #include "view/shapes.h"
 
 #include "base/text.h"
-
-typedef struct {
-    const og_graph *graph;
-    const og_strands *strands;
-    og_shapes shapes;
-    uint64_t *site_keys, *phase_keys;
-    uint32_t *exit;  /* of a head: the node that joins its strand */
-    uint32_t *reach; /* of a head: the node that joins what outlives the strand, below it */
-    uint8_t *dependences;
-    bool counts_siblings;
-    OG_ARRAY(uint64_t) keys; /* of one origin's children */
-} hasher;
+#include "view/edges.h"
 
 enum {
     HAS_PREDECESSOR = 1,
     HAS_SUCCESSOR = 2
 };
 
-static uint64_t site_key(const hasher *self, uint32_t site)
+typedef OG_ARRAY(uint64_t) keys;
+
+typedef struct {
+    const og_view *view;
+    const og_hierarchy *tree;
+    const og_collapsing_traits *traits;
+    og_shapes shapes;
+    uint64_t *site_keys, *phase_keys; /* after the key of none */
+    /* By strand. Its reach is the node that joins what outlives it, below it. */
+    const og_column *exits;
+    og_column own_exits, links, reaches;
+
+    /* Of the strand that is being hashed. */
+    uint32_t strand;
+    og_range nodes;
+    keys steps, children;
+    /* By step: how many steps later the last of it is joined, if that is within a period. */
+    OG_ARRAY(uint8_t) overhangs;
+} hasher;
+
+static OG_INLINE uint64_t node_key(const hasher *self, uint32_t node)
 {
-    return site == OG_NONE ? 0 : self->site_keys[site];
+    const og_forest *forest = self->view->forest;
+    const og_store *store = self->view->store;
+    const uint64_t flags = og_get(&forest->flags, node);
+    const uint32_t task = og_get_index(&forest->task, node);
+    uint64_t key = flags % OG_KIND_LIMIT << 16 | (uint64_t)og_type_of(store, task) << 8;
+    if (flags % OG_KIND_LIMIT != OG_NODE_THREAD)
+        key |= og_get(&forest->threads, node) << 32;
+    if (flags & OG_WAITS_FOR_DESCENDANTS)
+        key |= 2;
+    if (flags & OG_IS_INCOMPLETE)
+        key |= 1;
+    key = og_hash(key, self->site_keys[og_get(&forest->site, node) + 1]);
+    key = og_hash(key, self->site_keys[og_get(&store->tasks.site, task) + 1]);
+    return og_hash(key, self->phase_keys[og_get(&forest->scope, node) + 1]);
 }
 
-static uint64_t node_key(const hasher *self, uint32_t index)
+static void add_link_flag(hasher *self, uint32_t strand, uint64_t flag)
 {
-    const og_node *node = &self->graph->nodes.items[index];
-    const og_task *task = og_task_of(self->graph, node);
-    const uint64_t threads = node->kind == OG_NODE_THREAD ? 0 : node->threads;
-    uint64_t key = threads << 32 | (uint64_t)node->kind << 16 | (uint64_t)task->type << 8 |
-                   (uint64_t)node->waits_for_descendants << 1 | node->is_incomplete;
-    key = og_hash(og_hash(key, site_key(self, node->site)), site_key(self, task->site));
-    return og_hash(key, node->scope == OG_NONE ? 0 : self->phase_keys[node->scope]);
+    og_set(&self->links, strand, og_get(&self->links, strand) | flag);
 }
 
 static void note_edges(hasher *self)
 {
-    OG_EACH (edge, self->graph->edges) {
-        const uint32_t from = self->strands->head[edge->from];
-        if (edge->kind == OG_EDGE_DEPEND) {
-            self->dependences[from] |= HAS_SUCCESSOR;
-            self->dependences[self->strands->head[edge->to]] |= HAS_PREDECESSOR;
-        } else if (!og_is_tree_edge(self->graph, edge) && self->strands->head[edge->to] != from) {
-            self->exit[from] = edge->to;
+    const og_forest *forest = self->view->forest;
+    og_view_edges in = og_all_edges(self->view);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
+        if (edge.is_tree_edge)
+            continue;
+        const uint32_t from = og_strand_of(forest, edge.from);
+        const uint32_t to = og_strand_of(forest, edge.to);
+        if (og_edge_kinds[edge.kind].is_link) {
+            add_link_flag(self, from, HAS_SUCCESSOR);
+            add_link_flag(self, to, HAS_PREDECESSOR);
+        } else if (to != from) {
+            og_set_index(&self->own_exits, from, edge.to);
         }
     }
+    self->exits = &self->own_exits;
 }
 
 /* Says where `target` is, as seen from the step after `origin`: by distance if it is near, so that
  * rounds of a loop look alike, and else by position, so that they do if they share it. */
-static uint64_t target_key(hasher *self, uint32_t origin, uint32_t target)
+static OG_INLINE uint64_t target_key(hasher *self, uint32_t origin, uint32_t target)
 {
-    const og_strands *strands = self->strands;
     if (target == OG_NONE)
         return 0;
-    if (strands->head[target] != strands->head[origin]) {
-        self->reach[strands->head[origin]] = target;
+    if (target < self->nodes.first || target >= self->nodes.end) {
+        og_set_index(&self->reaches, self->strand, target);
         return 1;
     }
-    const uint32_t distance = strands->position[target] - strands->position[origin];
-    const uint32_t step = strands->next[origin];
-    if (distance > OG_MAX_PERIOD || distance == 0 || step == OG_NONE)
-        return (uint64_t)strands->position[target] << 32;
-    self->shapes.overhang[step] = (uint8_t)OG_MAX(self->shapes.overhang[step], distance - 1);
+    const uint32_t distance = target - origin;
+    if (distance > OG_MAX_PERIOD || distance == 0)
+        return (uint64_t)(target - self->nodes.first) << 32;
+    uint8_t *overhang = &OG_LAST(self->overhangs);
+    *overhang = (uint8_t)OG_MAX(*overhang, distance - 1);
     return 1 + distance;
 }
 
@@ -72,111 +93,124 @@ static int compare_keys(const void *a, const void *b)
     return OG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-/* A sum, since the order in which siblings were created is no part of the shape. */
-static uint64_t children_key(hasher *self, uint32_t origin)
+static uint64_t sum_distinct(keys *all)
 {
-    const og_strands *strands = self->strands;
-    self->keys.count = 0;
-    for (uint32_t i = strands->first_child[origin]; i < strands->first_child[origin + 1]; i++) {
-        const uint32_t child = strands->children[i];
-        uint64_t *key = &self->shapes.strand[child];
-        *key = og_hash(*key, target_key(self, origin, self->exit[child]));
-        *key = og_hash(*key, target_key(self, origin, self->reach[child]));
-        const uint64_t placed = og_hash(*key, strands->level[child]);
-        if (self->counts_siblings || !self->keys.count || OG_LAST(self->keys) != placed)
-            OG_PUSH(self->keys, placed);
-    }
-    if (!self->counts_siblings)
-        OG_SORT(self->keys, compare_keys);
+    if (all->count == 1)
+        return all->items[0];
+    if (all->count == 2)
+        return all->items[0] + all->items[1];
+    OG_SORT(*all, compare_keys);
     uint64_t sum = 0;
-    OG_EACH (key, self->keys)
-        if (self->counts_siblings || key == self->keys.items || key[0] != key[-1])
+    OG_EACH (key, *all)
+        if (key == all->items || key[0] != key[-1])
             sum += *key;
     return sum;
 }
 
-static void hash_strand(hasher *self, uint32_t head)
+/* A sum, since the order in which siblings were created is no part of the shape. */
+static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
 {
-    uint64_t key = self->dependences[head];
-    uint64_t children = 0;
-    for (uint32_t n = head; n != OG_NONE; n = self->strands->next[n]) {
-        self->shapes.step[n] = og_hash(node_key(self, n), children);
-        key = og_hash(key, self->shapes.step[n]);
-        children = children_key(self, n);
+    const og_range children = og_children_at(&self->tree->children, origin);
+    uint64_t sum = 0;
+    self->children.count = 0;
+    for (uint32_t i = children.first; i < children.end; i++) {
+        const uint32_t child = og_child_strand(self->tree, i);
+        uint64_t *key = &self->shapes.hashes[child];
+        *key = og_hash(*key, target_key(self, origin, og_get_index(self->exits, child)));
+        *key = og_hash(*key, target_key(self, origin, og_get_index(&self->reaches, child)));
+        const uint64_t placed = og_hash(*key, og_level_of(self->tree, child));
+        if (self->traits->counts_siblings)
+            sum += placed;
+        else if (!self->children.count || OG_LAST(self->children) != placed)
+            OG_PUSH(self->children, placed);
     }
-    self->shapes.strand[head] = og_hash(key, children);
+    if (self->children.count)
+        return sum_distinct(&self->children);
+    return sum;
 }
 
-og_shapes og_shapes_of(const og_graph *graph, const og_strands *strands, bool counts_siblings)
+static void find_loops(hasher *self)
 {
-    const size_t count = graph->nodes.count;
+    og_shapes *shapes = &self->shapes;
+    const uint32_t first = (uint32_t)shapes->repeats.count;
+    /* The head is in no loop, even where a selection begins in the middle of one. */
+    self->steps.items[0]++;
+    og_find_repeats(self->steps.items, self->overhangs.items, (uint32_t)self->steps.count,
+                    &shapes->repeats);
+    if (shapes->repeats.count > first)
+        OG_PUSH(shapes->looping,
+                (og_looping_strand){self->strand, {first, (uint32_t)shapes->repeats.count}});
+}
+
+static void hash_strand(hasher *self)
+{
+    uint64_t key = og_get(&self->links, self->strand);
+    uint64_t children = 0;
+    self->steps.count = self->overhangs.count = 0;
+    OG_PUSH(self->overhangs, 0);
+    for (uint32_t node = self->nodes.first; node < self->nodes.end; node++) {
+        const uint64_t step = og_hash(node_key(self, node), children);
+        OG_PUSH(self->steps, step);
+        OG_PUSH(self->overhangs, 0);
+        key = og_hash(key, step);
+        children = children_key(self, node);
+    }
+    self->shapes.hashes[self->strand] = og_hash(key, children);
+    if (self->traits->merges_rounds && self->steps.count > 2)
+        find_loops(self);
+}
+
+static void hash_names(hasher *self)
+{
+    const og_names *names = &self->view->store->names;
+    const og_scopes *scopes = self->view->scopes;
+    self->site_keys = og_alloc(names->sites.count + 1, sizeof *self->site_keys);
+    self->phase_keys = og_alloc(scopes->count + 1, sizeof *self->phase_keys);
+    for (uint32_t site = 0; site < names->sites.count; site++) {
+        const char *label = og_string_at(&names->strings, names->sites.items[site].label);
+        self->site_keys[site + 1] =
+            og_hash(og_construct_key(names, site), og_hash_text(label, true));
+    }
+    for (size_t i = 0; i < scopes->count; i++)
+        self->phase_keys[i + 1] =
+            og_hash_text(og_string_at(&names->strings, scopes->items[i].phase), true);
+}
+
+og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collapsing collapsing)
+{
+    const uint32_t count = og_strand_count(view->forest);
     hasher self = {
-        .graph = graph,
-        .strands = strands,
-        .counts_siblings = counts_siblings,
-        .shapes = {og_alloc(count, sizeof(uint64_t)), og_alloc(count, 1),
-                   og_alloc(count, sizeof(uint64_t))},
-        .site_keys = og_alloc(graph->names.sites.count, sizeof(uint64_t)),
-        .phase_keys = og_alloc(graph->scopes.count, sizeof(uint64_t)),
-        .exit = og_alloc_none(count),
-        .reach = og_alloc_none(count),
-        .dependences = og_alloc(count, 1),
+        .view = view,
+        .tree = tree,
+        .traits = &og_collapsings[collapsing],
+        .shapes = {.hashes = og_alloc(count, sizeof(uint64_t))},
+        .exits = &view->store->exit,
+        .own_exits = og_column_of_none(count),
+        .links = og_column_of(count, 0),
+        .reaches = og_column_of_none(count),
+        .nodes = {og_view_size(view), 0},
     };
-    const og_string_table *strings = &graph->names.strings;
-    for (uint32_t i = 0; i < graph->names.sites.count; i++)
-        self.site_keys[i] =
-            og_hash(og_construct_key(&graph->names, i),
-                    og_hash_text(og_string_at(strings, graph->names.sites.items[i].label), true));
-    for (size_t i = 0; i < graph->scopes.count; i++)
-        self.phase_keys[i] =
-            og_hash_text(og_string_at(strings, graph->scopes.items[i].phase), true);
-    note_edges(&self);
-    for (uint32_t n = (uint32_t)count; n-- > 0;)
-        if (graph->nodes.items[n].begins_strand)
-            hash_strand(&self, n);
+    hash_names(&self);
+    if (view->base || view->has_links)
+        note_edges(&self);
+    for (self.strand = count; self.strand-- > 0;) {
+        self.nodes = (og_range){og_head_of(view->forest, self.strand), self.nodes.first};
+        hash_strand(&self);
+    }
     free(self.site_keys);
     free(self.phase_keys);
-    free(self.keys.items);
-    free(self.exit);
-    free(self.reach);
-    free(self.dependences);
+    og_column_free(&self.own_exits);
+    og_column_free(&self.links);
+    og_column_free(&self.reaches);
+    free(self.steps.items);
+    free(self.children.items);
+    free(self.overhangs.items);
     return self.shapes;
 }
 
 void og_shapes_free(og_shapes *shapes)
 {
-    free(shapes->step);
-    free(shapes->overhang);
-    free(shapes->strand);
-}
-
-static bool is_closed(const uint8_t *overhangs, uint32_t first, uint32_t period)
-{
-    for (uint32_t i = 0; overhangs && i < period; i++)
-        if (i + overhangs[first + i] >= period)
-            return false;
-    return true;
-}
-
-void og_find_runs(const uint64_t *items, const uint8_t *overhangs, uint32_t count, og_runs *runs)
-{
-    /* For each period, how far the items are known to repeat, so that none is compared twice. */
-    uint32_t matched_to[OG_MAX_PERIOD + 1] = {0};
-    runs->count = 0;
-    for (uint32_t first = 0; first + 1 < count;) {
-        og_run best = {first, 1, 1};
-        for (uint32_t period = 1; period <= OG_MIN(OG_MAX_PERIOD, (count - first) / 2); period++) {
-            uint32_t *end = &matched_to[period];
-            *end = OG_MAX(*end, first + period);
-            while (*end < count && items[*end] == items[*end - period])
-                ++*end;
-            const uint32_t times = (*end - first) / period;
-            if ((times - 1) * period > (best.times - 1) * best.period &&
-                is_closed(overhangs, first, period))
-                best = (og_run){first, period, times};
-        }
-        if (best.times > 1)
-            OG_PUSH(*runs, best);
-        first += best.period * best.times;
-    }
+    free(shapes->hashes);
+    free(shapes->repeats.items);
+    free(shapes->looping.items);
 }

@@ -1,70 +1,61 @@
-/* Applies what a request asks for, in order: select, collapse, fold by depth, fold by size. */
-#include "view/partition.h"
+#include "view/view.h"
 
-static og_graph borrow(const og_graph *graph)
+og_view *og_whole_view(const og_store *store, const og_critical_paths *paths)
 {
-    og_graph view = *graph;
-    view.borrows = OG_BORROWS_ALL;
+    og_view *view = og_alloc(1, sizeof *view);
+    *view = (og_view){1,
+                      store,
+                      paths,
+                      .forest = &store->forest,
+                      .scopes = &store->scopes,
+                      .has_links = store->links.first.count};
     return view;
 }
 
-static void replace(og_graph *view, og_graph next)
+og_view *og_view_keep(og_view *view)
 {
-    og_graph_free(view);
-    *view = next;
-}
-
-static og_graph reduce(const og_graph *base, const og_view_request *request,
-                       og_collapsing collapsing)
-{
-    og_graph view = collapsing ? og_collapse(base, collapsing) : borrow(base);
-    if (request->depth)
-        replace(&view, og_fold_at_depth(&view, request->depth, !request->selection.has_task));
+    view->references++;
     return view;
 }
 
-/* Merging repeats loses less than folding does, so it is tried first. */
-static og_graph collapse_to_fit(const og_graph *base, const og_view_request *request)
+void og_view_free(og_view *view)
 {
-    og_graph view = reduce(base, request, request->collapsing);
-    if (!request->max_nodes || view.nodes.count <= request->max_nodes || request->collapsing)
-        return view;
-    og_graph_free(&view);
-    /* The stronger way first, since for most large graphs the weaker then need not be tried. */
-    view = reduce(base, request, OG_COLLAPSE_ALL);
-    if (view.nodes.count > request->max_nodes)
-        return view;
-    og_graph weaker = reduce(base, request, OG_COLLAPSE_SIBLINGS);
-    const bool is_enough = weaker.nodes.count <= request->max_nodes;
-    og_graph_free(is_enough ? &view : &weaker);
-    return is_enough ? weaker : view;
-}
-
-static og_graph fit(const og_graph *base, const og_view_request *request)
-{
-    og_graph view = collapse_to_fit(base, request);
-    if (request->max_nodes && view.nodes.count > request->max_nodes)
-        replace(&view,
-                og_fold(&view, (og_budget){request->max_nodes, .spares_critical_path = true}));
-    return view;
-}
-
-char *og_make_view(og_graph *view, const og_graph *graph, const og_view_request *request)
-{
-    const og_selection *selection = &request->selection;
-    og_graph base = borrow(graph);
-    if (selection->has_task || selection->has_process || selection->phase) {
-        char *message = og_select(&base, graph, selection);
-        if (message)
-            return message;
+    while (view && --view->references == 0) {
+        og_column_free(&view->node_of);
+        og_column_free(&view->rule.first_members);
+        og_forest_free(&view->own_forest);
+        free(view->own_scopes.items);
+        og_column_free(&view->marks);
+        og_column_free(&view->summary_places);
+        free(view->summaries.items);
+        if (view->has_graph) {
+            og_enter_igraph();
+            igraph_destroy(&view->graph);
+            og_leave_igraph();
+        }
+        og_view *base = view->base;
+        free(view);
+        view = base;
     }
-    if (request->kind == OG_VIEW_TREE)
-        replace(&base, og_creation_tree(&base));
-    *view = request->kind == OG_VIEW_CONSTRUCTS ? og_construct_graph(&base, request->max_nodes)
-                                                : fit(&base, request);
-    if (view->borrows == OG_BORROWS_ALL)
-        *view = base;
-    else
-        og_graph_free(&base);
-    return NULL;
+}
+
+og_ranges og_members_of(const og_view *view, uint32_t node)
+{
+    OG_ARRAY(const og_view *) stages = {0};
+    for (const og_view *stage = view; stage->base; stage = stage->base)
+        OG_PUSH(stages, stage);
+    og_ranges members = {0};
+    for (uint32_t member = 0; member < og_node_count(&view->store->forest); member++) {
+        uint32_t shown_as = member;
+        for (size_t i = stages.count; i-- > 0 && shown_as != OG_NONE;)
+            shown_as = og_get_index(&stages.items[i]->node_of, shown_as);
+        if (shown_as != node)
+            continue;
+        if (members.count && OG_LAST(members).end == member)
+            OG_LAST(members).end++;
+        else
+            OG_PUSH(members, (og_range){member, member + 1});
+    }
+    free(stages.items);
+    return members;
 }

@@ -1,59 +1,117 @@
-/* Smaller graphs made from the whole one. Each keeps the sums of tasks and work of what it shows,
- * and all but the view of constructs are DAGs. A view borrows the tasks and names of its graph. */
+/* A graph to show: the whole run, or a smaller one that is selected, collapsed or folded from it.
+ *
+ * Each view puts the nodes of its base into classes, and has one node for each. It keeps the sums
+ * of tasks and work of what it shows, and all but the view of constructs are DAGs.
+ *
+ * A view is an igraph_t, which has its edges and their attributes, and sorts it. igraph takes some
+ * 200 bytes a node, so the whole graph streams from the store instead; so do the edges of a large
+ * view that is only a stage on the way to a smaller one. */
 #pragma once
 
-#include "graph/graph.h"
+#include "analysis/critical_path.h"
+#include "base/igraph_calls.h"
 
-typedef enum {
-    OG_VIEW_GRAPH,
-    OG_VIEW_TREE,
-    OG_VIEW_CONSTRUCTS
-} og_view_kind;
-
-typedef enum {
-    OG_COLLAPSE_NOTHING,
-    OG_COLLAPSE_SIBLINGS,
-    OG_COLLAPSE_ALL,
-    OG_COLLAPSE_LOOSELY, /* also what differs only in its numbers of siblings */
-} og_collapsing;
-
+/* What a node stands for. */
 typedef struct {
-    bool has_task, has_process;
-    uint64_t task, process;
-    const char *phase; /* or NULL */
-} og_selection;
+    uint64_t min_ns, max_ns; /* the work of one of `count`; 0 for a group */
+    uint32_t tasks;
+    uint32_t count; /* the nodes of one shape that it merges */
+    /* The siblings of a head, at most and at least, or the rounds of another node's loop. */
+    uint32_t times, min_times;
+    uint32_t branches, steps; /* of a group: whole tasks or threads, or a part of one */
+    bool has_many_tasks, has_many_labels;
+} og_summary;
 
-/* Zeroed, it asks for the whole graph. */
+/* A node's marks. */
+enum {
+    OG_COUNTS_TASK = 1,
+    OG_IS_CRITICAL = 2
+};
+
+/* How the edges of the base become those of the view. */
 typedef struct {
-    og_selection selection;
-    og_view_kind kind;
-    og_collapsing collapsing;
-    uint64_t depth, max_nodes; /* 0 for no limit */
+    bool keeps_only_spawns, may_have_cycles;
+    og_column first_members; /* by node, if it keeps only spawns */
+} og_edge_rule;
 
-} og_view_request;
+typedef struct og_view {
+    _Atomic unsigned references;
+    const og_store *store;
+    const og_critical_paths *paths;
+    struct og_view *base; /* NULL for the whole graph, which needs none of the rest */
+    og_column node_of;    /* by node of the base; OG_NONE if it is left out */
+    og_edge_rule rule;
 
-/* Returns NULL or, if the selection names nothing, a message for the caller to free. The view may
- * share its nodes with the graph; free it first. */
-OG_MUST_CHECK char *og_make_view(og_graph *view, const og_graph *graph,
-                                 const og_view_request *request);
+    const og_forest *forest; /* the store's, or else its own */
+    const og_scopes *scopes; /* the base's, or else its own */
+    og_forest own_forest;
+    og_scopes own_scopes;
+    og_column marks;
+    /* Most nodes stand for one, and need no summary. The others have the place of theirs. */
+    og_column summary_places;
+    OG_ARRAY(og_summary) summaries;
+    bool is_of_constructs, has_links;
 
-/* Marks the tasks that the selection's task and process allow, and the nodes that all of it does.
- * Returns as og_make_view. */
-OG_MUST_CHECK char *og_choose(const og_graph *graph, const og_selection *selection, bool *has_task,
-                              bool *has_node);
+    igraph_t graph;
+    bool has_graph;
+    uint32_t node_attributes; /* a bit for each that the graph holds */
+    uint64_t dropped_edges;   /* that would have closed a cycle */
+} og_view;
 
-/* The room that a picture has, in nodes. */
+/* The store and the paths must outlive all views. */
+og_view *og_whole_view(const og_store *store, const og_critical_paths *paths);
+/* Returns the view, which then takes one more og_view_free to go. */
+og_view *og_view_keep(og_view *view);
+/* NULL is ignored. */
+void og_view_free(og_view *view);
+
+typedef OG_ARRAY(og_range) og_ranges;
+
+/* The nodes of the store that a node stands for, in order. The caller frees them. */
+og_ranges og_members_of(const og_view *view, uint32_t node);
+
+static OG_INLINE uint32_t og_view_size(const og_view *view)
+{
+    return og_node_count(view->forest);
+}
+
+static OG_INLINE unsigned og_marks_of(const og_view *view, uint32_t node)
+{
+    if (view->base)
+        return (unsigned)og_get(&view->marks, node);
+    return og_counts_task(view->store, node) * OG_COUNTS_TASK +
+           og_is_critical(view->paths, node) * OG_IS_CRITICAL;
+}
+
+/* NULL if it needs none. */
+static OG_INLINE og_summary *og_own_summary(const og_view *view, uint32_t node)
+{
+    if (!view->summaries.items || og_get_index(&view->summary_places, node) == OG_NONE)
+        return NULL;
+    return &view->summaries.items[og_get(&view->summary_places, node)];
+}
+
+static OG_INLINE og_summary og_summary_of(const og_view *view, uint32_t node)
+{
+    const og_summary *own = og_own_summary(view, node);
+    if (own)
+        return *own;
+    const uint64_t work = og_get(&view->forest->work_ns, node);
+    return (og_summary){work,       work,       og_marks_of(view, node) & OG_COUNTS_TASK,
+                        .count = 1, .times = 1, .min_times = 1};
+}
+
+/* All that is known of a node. */
 typedef struct {
-    uint32_t rows, columns;
-} og_extent;
+    og_node node;
+    og_task task;
+    og_summary summary;
+    bool is_critical;
+} og_view_node;
 
-typedef struct {
-    uint64_t max_nodes;
-    /* Whether the critical path is folded last. That makes a graph deep and narrow. */
-    bool spares_critical_path;
-    /* Zeroed for no limit. With one, folding takes quadratic time. */
-    og_extent max_room;
-} og_budget;
-
-/* Folds the lightest parts into groups, until the rest is within the budget. */
-og_graph og_fold(const og_graph *graph, og_budget budget);
+static OG_INLINE og_view_node og_view_node_at(const og_view *view, uint32_t node)
+{
+    const og_node own = og_node_at(view->forest, node);
+    return (og_view_node){own, og_task_at(view->store, own.task), og_summary_of(view, node),
+                          og_marks_of(view, node) & OG_IS_CRITICAL};
+}

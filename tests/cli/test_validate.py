@@ -180,7 +180,7 @@ def test_string_beyond_the_limit_is_refused():
 
 
 def test_lack_of_memory_is_a_message_and_the_next_trace_is_done(monkeypatch):
-    trace = generate("fan", 400000)
+    trace = generate("fan", 600000 if IS_SANITIZED else 2000000)
     limit = None
     if IS_SANITIZED:
         monkeypatch.setenv("ASAN_OPTIONS", os.environ["ASAN_OPTIONS"] + ":max_allocation_size_mb=8")

@@ -127,8 +127,7 @@ void archive_close(archive *out)
     if (OTF2_Archive_Close(out->otf2) != OTF2_SUCCESS)
         abort();
     OTF2_AttributeList_Delete(out->attributes);
-    free(out->strings.bytes.items);
-    free(out->strings.starts.items);
+    og_string_table_free(&out->strings);
     og_id_map_free(&out->string_by_hash);
     og_id_map_free(&out->attribute_by_name);
     free(out->regions.items);

@@ -1,5 +1,7 @@
 /* Span, gains, predictions and comparisons of random programs, against brute force. */
-#include "analysis/analysis.h"
+#include "analysis/advice.h"
+#include "analysis/compare.h"
+#include "app/measurement.h"
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
@@ -20,17 +22,19 @@ static loaded load_run(trace_form form, const program *code, uint64_t seed)
 }
 
 /* Relaxes every edge until nothing changes. */
-static uint64_t longest_path(const og_graph *graph)
+static uint64_t longest_path(const plain_graph *graph, const og_weights *weights)
 {
     uint64_t *start = og_alloc(graph->nodes.count, sizeof *start);
     uint64_t longest = 0;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         OG_EACH (edge, graph->edges) {
-            const og_node *from = &graph->nodes.items[edge->from];
-            const uint64_t weight = from->kind == OG_NODE_TEAM ? from->longest_ns : from->work_ns;
-            const uint64_t time =
-                start[edge->from] + (edge->kind == OG_EDGE_SPAWN ? edge->offset_ns : weight);
+            uint64_t delay = og_get(&weights->work_ns, edge->from);
+            if (edge->kind == OG_EDGE_SPAWN)
+                delay = og_get(&weights->offset_ns, og_strand_of(graph->view->forest, edge->to));
+            else if (graph->nodes.items[edge->from].node.kind == OG_NODE_TEAM)
+                delay = og_get(&weights->longest_ns, edge->from);
+            const uint64_t time = start[edge->from] + delay;
             has_changed = has_changed || time > start[edge->to];
             start[edge->to] = OG_MAX(start[edge->to], time);
             longest = OG_MAX(longest, time);
@@ -40,9 +44,9 @@ static uint64_t longest_path(const og_graph *graph)
     return longest;
 }
 
-static void check_stats(const og_stats *stats, const og_graph *graph)
+static void check_stats(const og_stats *stats, const og_advice *advice, const plain_graph *graph)
 {
-    assert_int_equal(stats->span_ns, longest_path(graph));
+    assert_int_equal(stats->span_ns, longest_path(graph, stats->weights));
     uint64_t work = 0;
     uint64_t span = 0;
     OG_EACH (row, stats->constructs) {
@@ -51,11 +55,11 @@ static void check_stats(const og_stats *stats, const og_graph *graph)
     }
     assert_int_equal(work, stats->work_ns);
     assert_int_equal(span, stats->span_ns);
-    OG_EACH (predicted, stats->predictions) {
+    OG_EACH (predicted, advice->predictions) {
         const uint64_t share = stats->work_ns / predicted->cores;
         assert_in_range(predicted->time_ns, OG_MAX(share, span), share + span);
     }
-    assert_int_equal(OG_LAST(stats->predictions).time_ns, span);
+    assert_int_equal(OG_LAST(advice->predictions).time_ns, span);
 }
 
 static void span_gains_and_predictions_are_right(void **state)
@@ -66,13 +70,19 @@ static void span_gains_and_predictions_are_right(void **state)
         const trace_form form = seed % 2 ? FORM_OTTER_02 : FORM_GRAPH_2024;
         program code = random_program(seed, form_features[form]);
         loaded trace = load_run(form, &code, seed);
-        og_stats stats = og_measure(&trace.graph);
-        og_advise(&stats, cores, OG_COUNT(cores));
-        check_stats(&stats, &trace.graph);
-        const og_gain *gain = &stats.gains.items[seed / 2 % stats.gains.count];
-        assert_true(og_speed_up(&trace.graph, gain->name, 1e30));
-        assert_int_equal(stats.span_ns - gain->gain_ns, longest_path(&trace.graph));
-        og_stats_free(&stats);
+        og_measurement *traced = og_measurement_of(og_traced_weights(&trace.run->store));
+        og_advice advice = og_advise(&traced->stats, cores, OG_COUNT(cores));
+        check_stats(&traced->stats, &advice, &trace.graph);
+        const og_gain *gain = &advice.gains.items[seed / 2 % advice.gains.count];
+        og_weights faster = og_traced_weights(&trace.run->store);
+        assert_true(og_speed_up(&faster, gain->name, 1e30));
+        assert_int_equal(traced->stats.span_ns - gain->gain_ns,
+                         longest_path(&trace.graph, &faster));
+        /* Nothing above has changed the store. */
+        check_stats(&traced->stats, &advice, &trace.graph);
+        og_weights_free(&faster);
+        og_advice_free(&advice);
+        og_measurement_free(traced);
         loaded_free(&trace);
         program_free(&code);
     }
@@ -80,7 +90,7 @@ static void span_gains_and_predictions_are_right(void **state)
 
 static bool differ(const loaded *old, const loaded *new)
 {
-    char *difference = og_first_difference(&old->graph, &new->graph);
+    char *difference = og_first_difference(&old->run->store, &new->run->store);
     const bool is_different = difference != NULL;
     free(difference);
     return is_different;
@@ -154,14 +164,14 @@ static void percentiles_are_by_nearest_rank(void **state)
             annotate_leaf(&run, 0, task, 1, 100 + task * 613 % count / alike);
         annotate_finish(&run);
         loaded trace = load(folder);
-        og_stats stats = og_measure(&trace.graph);
-        const og_row *row = stats.constructs.items;
+        og_measurement *traced = og_measurement_of(og_traced_weights(&trace.run->store));
+        const og_row *row = traced->stats.constructs.items;
         assert_int_equal(row->count, count);
         assert_int_equal(row->min_ns, 100);
         assert_int_equal(row->median_ns, 100 + ((count + 1) / 2 - 1) / alike);
         assert_int_equal(row->p95_ns, 100 + ((count * 95 + 99) / 100 - 1) / alike);
         assert_int_equal(row->max_ns, 100 + (count - 1) / alike);
-        og_stats_free(&stats);
+        og_measurement_free(traced);
         loaded_free(&trace);
         remove_folder(folder);
     }

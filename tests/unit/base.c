@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "paradigm/draft.h"
 #include "unit.h"
 
 static void id_map_keeps_dense_and_sparse_ids(void **state)

@@ -32,15 +32,15 @@ static void write_file(const file_copy *copy, size_t size)
 }
 
 /* Returns whether the trace was found invalid. */
-static bool survives(const char *folder, uint64_t most_events)
+static bool survives(const char *folder, uint64_t max_events)
 {
     char *anchor = og_format("%s/trace.otf2", folder);
     loaded trace = load(anchor);
-    const bool is_invalid = og_has_errors(&trace.diagnosis);
-    assert_true(trace.has_graph || is_invalid);
-    if (trace.has_graph)
+    const bool is_invalid = og_has_errors(trace.diagnosis);
+    assert_true(trace.run->has_graph || is_invalid);
+    if (trace.run->has_graph)
         assert_null(shape_fault(&trace.graph));
-    assert_true(trace.diagnosis.events <= most_events);
+    assert_true(trace.diagnosis->events <= max_events);
     loaded_free(&trace);
     free(anchor);
     return is_invalid;
@@ -49,8 +49,8 @@ static bool survives(const char *folder, uint64_t most_events)
 static uint64_t events_of_healthy(const char *folder)
 {
     loaded trace = load(folder);
-    const uint64_t events = trace.diagnosis.events;
-    assert_false(og_has_errors(&trace.diagnosis));
+    const uint64_t events = trace.diagnosis->events;
+    assert_false(og_has_errors(trace.diagnosis));
     loaded_free(&trace);
     return events;
 }
@@ -147,8 +147,8 @@ static uint64_t tasks_when_cut(const char *folder, const file_copy *file, size_t
     write_file(file, size);
     loaded trace = load(folder);
     assert_string_equal(codes_of(&trace), "damaged-file");
-    assert_true(trace.has_graph);
-    const uint64_t tasks = trace.diagnosis.tasks;
+    assert_true(trace.run->has_graph);
+    const uint64_t tasks = trace.diagnosis->tasks;
     loaded_free(&trace);
     return tasks;
 }
@@ -175,8 +175,8 @@ static void recovery_needs_no_anchor(void **state)
     unlink(anchor);
     loaded trace = load(*state);
     assert_string_equal(codes_of(&trace), "missing-file");
-    assert_int_equal(trace.diagnosis.tasks, MANY_TASKS);
-    assert_int_equal(trace.diagnosis.incomplete_tasks, 0);
+    assert_int_equal(trace.diagnosis->tasks, MANY_TASKS);
+    assert_int_equal(trace.diagnosis->incomplete_tasks, 0);
     loaded_free(&trace);
     free(anchor);
 }

@@ -7,7 +7,7 @@ static loaded expect(const char *folder, const char *codes)
 {
     loaded trace = load(folder);
     assert_string_equal(codes_of(&trace), codes);
-    assert_true(trace.has_graph);
+    assert_true(trace.run->has_graph);
     assert_null(shape_fault(&trace.graph));
     return trace;
 }
@@ -15,8 +15,8 @@ static loaded expect(const char *folder, const char *codes)
 static void expect_tasks(const char *folder, const char *codes, uint64_t tasks, uint64_t incomplete)
 {
     loaded trace = expect(folder, codes);
-    assert_int_equal(trace.diagnosis.tasks, tasks);
-    assert_int_equal(trace.diagnosis.incomplete_tasks, incomplete);
+    assert_int_equal(trace.diagnosis->tasks, tasks);
+    assert_int_equal(trace.diagnosis->incomplete_tasks, incomplete);
     loaded_free(&trace);
 }
 
@@ -86,34 +86,50 @@ static void cycle_loses_only_the_edge_that_the_run_contradicts(void **state)
     }
     annotate_finish(&run);
     loaded trace = expect(*state, "cycle");
-    size_t kept = 0;
-    OG_EACH (edge, trace.graph.edges)
-        kept += edge->kind == OG_EDGE_DEPEND;
-    assert_int_equal(kept, 2); /* 1 > 2 > 3 stay; 3 > 1 and 4 > 4 go */
+    /* 1 > 2 > 3 stay; 3 > 1 and 4 > 4 go. */
+    assert_int_equal(count_edges(&trace.graph, OG_EDGE_DEPEND), 2);
     loaded_free(&trace);
 }
 
-/* Large graphs are sorted in another way than small ones. */
-static void graphs_of_any_size_are_sorted_unless_they_have_a_cycle(void **state)
+/* Each task depends on the two that are created after it, and so runs after them. */
+static loaded load_backward_chain(uint64_t tasks, uint64_t extra_before, uint64_t extra_after,
+                                  const char *codes)
+{
+    char *folder = make_folder();
+    annotator run = annotate_root(folder);
+    for (uint64_t task = 1; task <= tasks; task++)
+        annotate_create(&run, 0, task, "", 1);
+    for (uint64_t task = tasks; task > 0; task--) {
+        for (uint64_t before = task + 1; before <= OG_MIN(task + 2, tasks); before++)
+            annotate_dependence(&run, before, task);
+        annotate_start(&run, task);
+        annotate_end(&run, task);
+    }
+    annotate_dependence(&run, extra_before, extra_after);
+    annotate_finish(&run);
+    const loaded trace = expect(folder, codes);
+    remove_folder(folder);
+    return trace;
+}
+
+static void graphs_of_any_size_are_sorted_and_their_cycles_found(void **state)
 {
     (void)state;
-    for (uint32_t count = 20; count <= 200000; count *= 100) {
-        og_graph graph = {0};
-        for (uint32_t n = 0; n < count; n++) {
-            OG_PUSH(graph.nodes, (og_node){0});
-            for (uint32_t back = 1; back <= OG_MIN(n, 2U); back++)
-                OG_PUSH(graph.edges, (og_edge){.from = n, .to = n - back});
+    static const struct {
+        uint64_t before, after;
+        const char *codes;
+    } extras[] = {{4, 3, ""}, {3, 9, "cycle"}, {3, 3, "cycle"}};
+    for (uint64_t tasks = 20; tasks <= 20000; tasks *= 1000) {
+        for (size_t i = 0; i < OG_COUNT(extras); i++) {
+            loaded trace =
+                load_backward_chain(tasks, extras[i].before, extras[i].after, extras[i].codes);
+            assert_int_equal(count_edges(&trace.graph, OG_EDGE_DEPEND), 2 * tasks - 3);
+            for (uint64_t place = 1; place <= tasks; place++) {
+                const uint64_t node = og_get(&trace.run->store.order, place);
+                assert_int_equal(trace.graph.nodes.items[node].task.id, tasks + 1 - place);
+            }
+            loaded_free(&trace);
         }
-        assert_true(og_graph_sort(&graph));
-        assert_int_equal(graph.order.count, count);
-        for (uint32_t i = 0; i < count; i++)
-            assert_int_equal(graph.order.items[i], count - 1 - i);
-        OG_PUSH(graph.edges, (og_edge){.from = 3, .to = 9});
-        assert_false(og_graph_sort(&graph));
-        OG_LAST(graph.edges).to = 3;
-        assert_false(og_graph_sort(&graph));
-        assert_int_equal(graph.order.count, 0);
-        og_graph_free(&graph);
     }
 }
 
@@ -151,7 +167,7 @@ static void expect_nesting(const char *crossings, uint64_t faults)
                                                                   (uint32_t)(*at | 0x20) - 'a');
     archive_close(out);
     loaded trace = expect(folder, faults ? "no-tasks unbalanced-region" : "no-tasks");
-    assert_int_equal(trace.diagnosis.faults[OG_UNBALANCED_REGION].count, faults);
+    assert_int_equal(trace.diagnosis->faults[OG_UNBALANCED_REGION].count, faults);
     loaded_free(&trace);
     remove_folder(folder);
 }
@@ -172,7 +188,7 @@ static void unknown_values_are_notes(void **state)
     archive_add_region(run.out, "from the future", 200, "", 0);
     annotate_finish(&run);
     loaded trace = expect(*state, "");
-    assert_true(og_has_fault(&trace.diagnosis, OG_UNKNOWN_VALUE));
+    assert_true(og_has_fault(trace.diagnosis, OG_UNKNOWN_VALUE));
     loaded_free(&trace);
 }
 
@@ -186,7 +202,7 @@ int main(void)
         IN_FOLDER(start_before_creation_is_reversed_time),
         IN_FOLDER(tasks_that_create_each_other_are_a_cycle),
         IN_FOLDER(cycle_loses_only_the_edge_that_the_run_contradicts),
-        cmocka_unit_test(graphs_of_any_size_are_sorted_unless_they_have_a_cycle),
+        cmocka_unit_test(graphs_of_any_size_are_sorted_and_their_cycles_found),
         IN_FOLDER(wait_with_no_beginning_is_unbalanced),
         IN_FOLDER(independent_faults_are_all_reported),
         cmocka_unit_test(regions_must_nest),

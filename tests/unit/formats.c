@@ -1,5 +1,4 @@
 /* Graphviz and igraph read back what is written. */
-#include "format/output.h"
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
@@ -40,12 +39,12 @@ static loaded load_hard_labels(const char *folder)
     return load(folder);
 }
 
-static Agraph_t *read_dot(const og_graph *graph)
+static Agraph_t *read_dot(const loaded *trace)
 {
-    og_writer text = {0};
-    og_write_dot(&text, graph, &(og_look){0});
-    Agraph_t *read = agmemread(og_writer_text(&text));
-    og_writer_finish(&text);
+    const plain_graph *graph = &trace->graph;
+    char *text = convert_to(trace, "dot", (og_view_request){0}, (og_look){0});
+    Agraph_t *read = agmemread(text);
+    free(text);
     assert_non_null(read);
     assert_int_equal(agnnodes(read), graph->nodes.count);
     assert_int_equal(agnedges(read), graph->edges.count);
@@ -60,16 +59,16 @@ static const char *dot_value(Agraph_t *read, size_t node, const char *attribute)
     return value;
 }
 
-static igraph_t read_graphml(const og_graph *graph)
+static igraph_t read_graphml(const loaded *trace)
 {
-    og_writer text = {0};
-    og_write_graphml(&text, graph, &(og_look){0});
-    FILE *stream = fmemopen(text.bytes, text.count, "r");
+    const plain_graph *graph = &trace->graph;
+    char *text = convert_to(trace, "graphml", (og_view_request){0}, (og_look){0});
+    FILE *stream = fmemopen(text, strlen(text), "r");
     igraph_t read;
     igraph_set_attribute_table(&igraph_cattribute_table);
     assert_int_equal(igraph_read_graph_graphml(&read, stream, 0), IGRAPH_SUCCESS);
     assert_int_equal(fclose(stream), 0);
-    og_writer_finish(&text);
+    free(text);
     assert_int_equal(igraph_vcount(&read), graph->nodes.count);
     assert_int_equal(igraph_ecount(&read), graph->edges.count);
     return read;
@@ -84,7 +83,7 @@ enum {
 static void dot_keeps_text_and_ids(void **state)
 {
     loaded trace = load_hard_labels(*state);
-    Agraph_t *read = read_dot(&trace.graph);
+    Agraph_t *read = read_dot(&trace);
     for (size_t i = 0; i < OG_COUNT(hard_labels); i++)
         assert_string_equal(dot_value(read, FIRST_TASK + i, "construct"), hard_labels[i]);
     char *longest = long_label();
@@ -100,7 +99,7 @@ static void dot_keeps_text_and_ids(void **state)
 static void graphml_keeps_text_and_ids(void **state)
 {
     loaded trace = load_hard_labels(*state);
-    igraph_t read = read_graphml(&trace.graph);
+    igraph_t read = read_graphml(&trace);
     for (size_t i = 0; i < OG_COUNT(hard_labels); i++)
         assert_string_equal(VAS(&read, "construct", FIRST_TASK + i), hard_labels[i]);
     assert_string_equal(VAS(&read, "task_label", AFTER_HARD + 1), "C:\\New\\");
@@ -119,20 +118,20 @@ static void both_formats_hold_the_same_graph(void **state)
         execution result = random_run(&code, 1);
         write_run(folder, form, &code, &result);
         loaded trace = load(folder);
-        Agraph_t *dot = read_dot(&trace.graph);
-        igraph_t graphml = read_graphml(&trace.graph);
+        Agraph_t *dot = read_dot(&trace);
+        igraph_t graphml = read_graphml(&trace);
         for (uint32_t n = 0; n < trace.graph.nodes.count; n++) {
-            const og_node *node = &trace.graph.nodes.items[n];
-            assert_string_equal(dot_value(dot, n, "kind"), og_node_kind_name(node->kind));
-            assert_string_equal(VAS(&graphml, "kind", n), og_node_kind_name(node->kind));
+            const og_node *node = &trace.graph.nodes.items[n].node;
+            assert_string_equal(dot_value(dot, n, "kind"), og_node_kinds[node->kind].name);
+            assert_string_equal(VAS(&graphml, "kind", n), og_node_kinds[node->kind].name);
             assert_int_equal(strtoull(dot_value(dot, n, "work_ns"), NULL, 10), node->work_ns);
             assert_int_equal((uint64_t)VAN(&graphml, "work_ns", n), node->work_ns);
         }
         for (uint32_t e = 0; e < trace.graph.edges.count; e++) {
-            const og_edge *edge = &trace.graph.edges.items[e];
+            const og_view_edge *edge = &trace.graph.edges.items[e];
             assert_int_equal(IGRAPH_FROM(&graphml, e), edge->from);
             assert_int_equal(IGRAPH_TO(&graphml, e), edge->to);
-            assert_string_equal(EAS(&graphml, "kind", e), og_edge_kind_name(edge->kind));
+            assert_string_equal(EAS(&graphml, "kind", e), og_edge_kinds[edge->kind].name);
         }
         igraph_destroy(&graphml);
         agclose(dot);

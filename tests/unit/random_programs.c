@@ -14,15 +14,15 @@ typedef struct {
     uint64_t work;
 } found_task;
 
-static found_task *find_tasks(const og_graph *graph, const program *code)
+static found_task *find_tasks(const plain_graph *graph, const program *code)
 {
     found_task *found = og_alloc(code->tasks.count, sizeof *found);
     for (uint32_t n = 0; n < graph->nodes.count; n++) {
-        const og_node *node = &graph->nodes.items[n];
-        const og_task *task = og_task_of(graph, node);
+        const og_node *node = &graph->nodes.items[n].node;
+        const og_task *task = &graph->nodes.items[n].task;
         if (task->type != OG_TASK_EXPLICIT || node->kind == OG_NODE_TEAM)
             continue;
-        found_task *own = &found[og_site_at(&graph->names, task->site).line - 1];
+        found_task *own = &found[og_site_at(&graph->view->store->names, task->site).line - 1];
         own->work += node->work_ns;
         if (node->kind == OG_NODE_TASK || node->kind == OG_NODE_TASK_BEGIN)
             own->first = n;
@@ -41,7 +41,7 @@ static size_t count_ops(const program_task *task, op_kind kind)
 }
 
 /* Returns the number of ordered pairs. */
-static size_t check_paths(const og_graph *graph, const program *code, const found_task *found,
+static size_t check_paths(const plain_graph *graph, const program *code, const found_task *found,
                           const ordering *order, uint64_t seed)
 {
     bool *leads = paths_of(graph);
@@ -78,12 +78,12 @@ static void check_counts(const loaded *trace, const program *code, const executi
             assert_int_equal(found[t].work, result->work[t]);
     }
     /* In a team with no tasks, a barrier read as a taskwait orders nothing, and goes unreported. */
-    if (!strstr(trace->diagnosis.producer, "2024 OpenMP"))
+    if (!strstr(trace->diagnosis->producer, "2024 OpenMP"))
         assert_int_equal(count_nodes(&trace->graph, OG_NODE_TASKWAIT), taskwaits);
     assert_int_equal(count_nodes(&trace->graph, OG_NODE_TASKGROUP_END), groups);
     uint64_t work = 0;
-    OG_EACH (node, trace->graph.nodes)
-        work += node->work_ns;
+    OG_EACH (shown, trace->graph.nodes)
+        work += shown->node.work_ns;
     if (!groups)
         assert_int_equal(work, expected_work);
 }
@@ -96,16 +96,16 @@ static size_t check_run(trace_form form, og_code excuse, const program *code, co
     execution result = random_run(code, seed);
     write_run(folder, form, code, &result);
     loaded trace = load(folder);
-    assert_true(trace.has_graph);
+    assert_true(trace.run->has_graph);
     assert_null(shape_fault(&trace.graph));
     size_t tasks = 0;
     OG_EACH (task, code->tasks)
         tasks += task->role == TASK_EXPLICIT;
-    assert_int_equal(trace.diagnosis.tasks, tasks);
+    assert_int_equal(trace.diagnosis->tasks, tasks);
 
     size_t ordered = 0;
-    if (tasks && (excuse == OG_CODE_COUNT || !og_has_fault(&trace.diagnosis, excuse))) {
-        trace.diagnosis.faults[OG_NO_PARALLEL_REGION].count = 0;
+    if (tasks && (excuse == OG_CODE_COUNT || !og_has_fault(trace.diagnosis, excuse))) {
+        trace.diagnosis->faults[OG_NO_PARALLEL_REGION].count = 0;
         assert_string_equal(codes_of(&trace), "");
         found_task *found = find_tasks(&trace.graph, code);
         ordered = check_paths(&trace.graph, code, found, order, seed);

@@ -2,7 +2,6 @@
 #include "base/threads.h"
 #include "base/parallel_text.h"
 #include "base/progress.h"
-#include "format/output.h"
 #include "format/verdict.h"
 #include "graph_checks.h"
 #include "otf2/trace.h"
@@ -16,10 +15,10 @@
 enum {
     PROGRAMS = 8,
     LOCATIONS = 4,
-    EVENTS = 3072 /* on each */
+    EVENTS = 40000 /* on each, in several chunks */
 };
 
-static void put_report(og_writer *out, const og_diagnosis *diagnosis)
+static void put_verdict(og_writer *out, const og_diagnosis *diagnosis)
 {
     og_write_verdict_json(out, "trace", diagnosis, &(og_policy){.shows_notes = true});
 }
@@ -29,9 +28,12 @@ static char *convert(const char *folder, size_t threads)
     og_set_threads(threads);
     loaded trace = load(folder);
     og_writer text = {0};
-    put_report(&text, &trace.diagnosis);
-    if (trace.has_graph)
-        og_write_dot(&text, &trace.graph, &(og_look){0});
+    put_verdict(&text, trace.diagnosis);
+    if (trace.run->has_graph) {
+        char *dot = convert_to(&trace, "dot", (og_view_request){0}, (og_look){0});
+        og_put(&text, dot);
+        free(dot);
+    }
     char *all = og_copy(og_writer_text(&text));
     og_writer_finish(&text);
     loaded_free(&trace);
@@ -50,24 +52,19 @@ static void assert_threads_agree(const char *folder)
 /* Checking must find all that converting does, though it builds less. */
 static void assert_checking_agrees(const char *folder)
 {
-    og_sources sources = {0};
-    assert_null(og_find_sources(folder, &sources));
-    loaded checked = {0};
-    assert_false(
-        og_graph_load(&checked.graph, sources.items, OG_LOAD_TO_CHECK, &checked.diagnosis));
-    og_diagnosis_finish(&checked.diagnosis);
-    if (!checked.graph.tasks.dependences.count)
-        assert_int_equal(checked.graph.nodes.count, 0);
+    loaded checked = load_with(folder, (og_load_request){.mode = OG_LOAD_TO_CHECK});
+    assert_false(checked.run->has_graph);
     loaded converted = load(folder);
+    if (!count_edges(&converted.graph, OG_EDGE_DEPEND))
+        assert_int_equal(og_node_count(&checked.run->store.forest), 0);
     og_writer texts[2] = {0};
-    put_report(&texts[0], &checked.diagnosis);
-    put_report(&texts[1], &converted.diagnosis);
+    put_verdict(&texts[0], checked.diagnosis);
+    put_verdict(&texts[1], converted.diagnosis);
     assert_string_equal(og_writer_text(&texts[0]), og_writer_text(&texts[1]));
     og_writer_finish(&texts[0]);
     og_writer_finish(&texts[1]);
     loaded_free(&checked);
     loaded_free(&converted);
-    og_sources_free(&sources);
 }
 
 static void halve_file(const char *folder, const char *name)
@@ -116,7 +113,7 @@ static char *write_numbered_events(void)
             if (i % 3)
                 archive_number(out, "number", value);
             OTF2_EvtWriter_ThreadTaskCreate(archive_events(out, location), out->attributes,
-                                            i * i * i * i * i, OTF2_UNDEFINED_COMM, (uint32_t)value,
+                                            i * i * i * i, OTF2_UNDEFINED_COMM, (uint32_t)value,
                                             (uint32_t)(value >> 32));
         }
     }
@@ -126,66 +123,85 @@ static char *write_numbered_events(void)
 
 /* cmocka's assertions belong to the main thread, so this only counts. */
 typedef struct {
-    uint64_t location, position;
-    uint64_t begun, ended, events, mistakes;
-    uint64_t most_events;
+    uint64_t events, max_events; /* that are committed */
+    _Atomic uint64_t ended, mistakes;
 } listener;
 
+typedef struct {
+    listener *shared;
+    og_bytes *output;
+    uint64_t location, position;
+} location_listener;
+
 /* Holds the first location back, so that all the others have to wait for their turn. */
-static void begin_location(void *data, const og_location *location)
+static void *open_location(void *data, const og_location *location, og_bytes *output,
+                           og_diagnosis *diagnosis)
 {
-    listener *self = data;
-    while (og_current_progress->events < (uint64_t)(LOCATIONS - 1) * EVENTS)
+    (void)diagnosis;
+    while (location->id == 0 && og_current_progress->events < (uint64_t)(LOCATIONS - 1) * EVENTS)
         sched_yield();
-    self->mistakes += location->id != self->begun++;
-    self->location = location->id;
-    self->position = 0;
+    location_listener *self = og_alloc(1, sizeof *self);
+    *self = (location_listener){data, output, location->id, 0};
+    return self;
 }
 
-static bool check_event(void *data, const og_event *event)
+static void check_event(void *state, const og_event *event)
 {
-    listener *self = data;
+    location_listener *self = state;
     const uint64_t i = self->position++;
     const uint64_t value = value_at(self->location, i);
-    self->mistakes += event->kind != OG_EVENT_TASK_CREATE || event->time != i * i * i * i * i ||
-                      event->comm != OTF2_UNDEFINED_COMM || event->thread != (uint32_t)value ||
-                      event->generation != value >> 32 || event->present != (i % 3 > 0) ||
-                      (event->present && event->values[0] != value);
-    return ++self->events < self->most_events;
+    self->shared->mistakes +=
+        event->type != OG_EVENT_THREAD_TASK_CREATE || event->time != i * i * i * i ||
+        event->fields[0] != OTF2_UNDEFINED_COMM || event->fields[1] != (uint32_t)value ||
+        event->fields[2] != value >> 32 || event->present != (i % 3 > 0) ||
+        (event->present && event->attributes[0] != value);
+    OG_PUSH(*self->output, (uint8_t)value);
 }
 
-static void end_location(void *data, bool is_whole)
+static void close_location(void *state, bool is_whole)
+{
+    location_listener *self = state;
+    self->shared->ended += is_whole;
+    free(self);
+}
+
+static bool check_output(void *data, const og_location *location, const og_bytes *output)
 {
     listener *self = data;
-    self->ended += is_whole;
+    self->mistakes += self->events >= self->max_events;
+    OG_EACH (byte, *output) {
+        self->mistakes += location->id != self->events / EVENTS ||
+                          *byte != (uint8_t)value_at(location->id, self->events % EVENTS);
+        self->events++;
+    }
+    return self->events < self->max_events;
 }
 
-/* Returns the events that the report counts. */
+/* Returns the events that the diagnosis counts. */
 static uint64_t listen_to_numbered_events(listener *self)
 {
     static const og_wanted_attribute wanted = {"number", false};
     char *folder = write_numbered_events();
     og_sources sources = {0};
-    og_names names = {0};
     og_diagnosis diagnosis = {0};
     uint64_t topics[OG_TOPIC_COUNT];
     assert_null(og_find_sources(folder, &sources));
     og_set_threads(LOCATIONS);
     og_current_progress->events = 0;
-    og_trace *trace = og_trace_open(sources.items, &names, &diagnosis);
+    og_trace *trace = og_trace_open(sources.items, &diagnosis);
     og_trace_read(trace,
                   &(og_event_sink){self,
                                    {.attributes = &wanted, .attribute_count = 1},
-                                   begin_location,
+                                   open_location,
                                    check_event,
-                                   end_location},
+                                   close_location,
+                                   check_output},
                   topics);
     og_trace_close(trace);
     assert_false(og_has_errors(&diagnosis));
     assert_int_equal(self->mistakes, 0);
     const uint64_t counted = diagnosis.events;
     og_diagnosis_free(&diagnosis);
-    og_names_free(&names);
     og_sources_free(&sources);
     remove_folder(folder);
     return counted;
@@ -194,7 +210,7 @@ static uint64_t listen_to_numbered_events(listener *self)
 static void events_that_wait_for_their_turn_arrive_whole_and_in_order(void **state)
 {
     (void)state;
-    listener self = {.most_events = UINT64_MAX};
+    listener self = {.max_events = UINT64_MAX};
     assert_int_equal(listen_to_numbered_events(&self), LOCATIONS * EVENTS);
     assert_int_equal(self.events, LOCATIONS * EVENTS);
     assert_int_equal(self.ended, LOCATIONS);
@@ -203,11 +219,9 @@ static void events_that_wait_for_their_turn_arrive_whole_and_in_order(void **sta
 static void nothing_that_was_read_ahead_counts_once_the_sink_stops(void **state)
 {
     (void)state;
-    listener self = {.most_events = EVENTS + 5};
+    listener self = {.max_events = EVENTS + 5};
     assert_int_equal(listen_to_numbered_events(&self), EVENTS);
-    assert_int_equal(self.events, EVENTS + 5);
-    assert_int_equal(self.begun, 2);
-    assert_int_equal(self.ended, 1);
+    assert_in_range(self.events, EVENTS + 5, 2 * EVENTS - 1);
 }
 
 static void put_numbers(og_writer *out, const void *data, size_t first, size_t end)
@@ -234,31 +248,40 @@ static void text_in_parts_comes_in_order(void **state)
     }
 }
 
-static void sort_chain(void *data, size_t index)
+typedef struct {
+    loaded trace;
+    uint64_t dropped_edges[2000];
+} collapsings;
+
+static void collapse(void *data, size_t index)
 {
-    bool *is_right = data;
-    og_graph graph = {0};
-    for (uint32_t n = 0; n < 50; n++) {
-        OG_PUSH(graph.nodes, (og_node){0});
-        if (n)
-            OG_PUSH(graph.edges, (og_edge){.from = n, .to = n - 1});
-    }
-    /* On a cycle igraph frees whatever its one global list holds. */
-    const bool has_cycle = index % 2;
-    if (has_cycle)
-        OG_PUSH(graph.edges, (og_edge){.from = 0, .to = 9});
-    is_right[index] = og_graph_sort(&graph) ? !has_cycle && graph.order.items[0] == 49 : has_cycle;
-    og_graph_free(&graph);
+    collapsings *all = data;
+    plain_graph view = view_of(&all->trace, (og_view_request){.depth = 1});
+    if (view.order.count == view.nodes.count)
+        all->dropped_edges[index] = view.view->dropped_edges;
+    plain_graph_free(&view);
 }
 
-static void graphs_may_be_sorted_side_by_side(void **state)
+/* On a cycle igraph frees whatever its one global list holds. */
+static void views_may_be_made_side_by_side(void **state)
 {
-    (void)state;
-    bool is_right[10000] = {false};
+    annotator run = annotate_root(*state);
+    for (uint64_t parent = 1; parent <= 2; parent++) {
+        annotate_create(&run, 0, parent, "", 1);
+        annotate_start(&run, parent);
+        annotate_leaf(&run, parent, 10 + parent, 2, 10);
+        annotate_leaf(&run, parent, 20 + parent, 2, 10);
+        annotate_end(&run, parent);
+    }
+    annotate_dependence(&run, 11, 22);
+    annotate_dependence(&run, 12, 21);
+    annotate_finish(&run);
+    collapsings all = {.trace = load(*state)};
     og_set_threads(4);
-    og_share_work(OG_COUNT(is_right), 4, sort_chain, is_right);
-    for (size_t i = 0; i < OG_COUNT(is_right); i++)
-        assert_true(is_right[i]);
+    og_share_work(OG_COUNT(all.dropped_edges), 4, collapse, &all);
+    for (size_t i = 0; i < OG_COUNT(all.dropped_edges); i++)
+        assert_int_equal(all.dropped_edges[i], 1);
+    loaded_free(&all.trace);
 }
 
 int main(void)
@@ -267,7 +290,7 @@ int main(void)
         cmocka_unit_test(graphs_and_reports_are_the_same_however_they_are_read),
         cmocka_unit_test(events_that_wait_for_their_turn_arrive_whole_and_in_order),
         cmocka_unit_test(nothing_that_was_read_ahead_counts_once_the_sink_stops),
-        cmocka_unit_test(graphs_may_be_sorted_side_by_side),
+        IN_FOLDER(views_may_be_made_side_by_side),
         cmocka_unit_test(text_in_parts_comes_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

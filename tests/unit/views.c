@@ -1,9 +1,7 @@
 /* Every view of a random graph is a DAG with the same sums, and within its budget. */
-#include "analysis/analysis.h"
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
-#include "view/view.h"
 
 enum {
     PROGRAMS = 25
@@ -13,18 +11,18 @@ typedef struct {
     uint64_t tasks, work;
 } sums;
 
-static sums sums_of(const og_graph *graph)
+static sums sums_of(const plain_graph *graph)
 {
     sums total = {0};
     for (size_t n = 0; n < graph->nodes.count; n++) {
-        total.tasks += og_summary_of(graph, n).tasks;
-        total.work += graph->nodes.items[n].work_ns;
+        total.tasks += graph->nodes.items[n].summary.tasks;
+        total.work += graph->nodes.items[n].node.work_ns;
     }
     return total;
 }
 
 /* Also holds every node to be reached from the one that it hangs from. */
-static void assert_is_dag(const og_graph *view)
+static void assert_is_dag(const plain_graph *view)
 {
     assert_int_equal(view->order.count, view->nodes.count);
     uint32_t *rank = og_alloc(view->nodes.count, sizeof *rank);
@@ -34,59 +32,99 @@ static void assert_is_dag(const og_graph *view)
         assert_true(rank[edge->from] < rank[edge->to]);
     bool *leads = paths_of(view);
     for (uint32_t n = 0; n < view->nodes.count; n++)
-        if (view->nodes.items[n].up != OG_NONE)
-            assert_true(leads[view->nodes.items[n].up * view->nodes.count + n]);
+        if (view->nodes.items[n].node.up != OG_NONE)
+            assert_true(leads[view->nodes.items[n].node.up * view->nodes.count + n]);
     free(leads);
     free(rank);
 }
 
-static og_graph checked_view(const og_graph *graph, og_view_request request, sums expected)
+/* Each node of the store is a member of the one node that shows it, if any does. */
+static void assert_members_add_up(const plain_graph *whole, const plain_graph *view)
 {
-    og_graph view = {0};
-    assert_null(og_make_view(&view, graph, &request));
+    bool *is_taken = og_alloc(whole->nodes.count, sizeof *is_taken);
+    for (uint32_t n = 0; n < view->nodes.count; n++) {
+        const og_ranges members = og_members_of(view->view, n);
+        sums total = {0};
+        OG_EACH (range, members) {
+            for (uint32_t member = range->first; member < range->end; member++) {
+                assert_false(is_taken[member]);
+                is_taken[member] = true;
+                total.tasks += whole->nodes.items[member].summary.tasks;
+                total.work += whole->nodes.items[member].node.work_ns;
+            }
+        }
+        assert_int_equal(total.tasks, view->nodes.items[n].summary.tasks);
+        assert_int_equal(total.work, view->nodes.items[n].node.work_ns);
+        free(members.items);
+    }
+    free(is_taken);
+}
+
+static void assert_igraph_holds(const plain_graph *view)
+{
+    const igraph_t *graph = &view->view->graph;
+    assert_int_equal(igraph_vcount(graph), view->nodes.count);
+    assert_int_equal(igraph_ecount(graph), view->edges.count);
+    for (uint32_t n = 0; n < view->nodes.count; n++) {
+        const og_view_node *shown = &view->nodes.items[n];
+        assert_string_equal(VAS(graph, "kind", n), og_node_kinds[shown->node.kind].name);
+        assert_int_equal((uint64_t)VAN(graph, "work_ns", n), shown->node.work_ns);
+        assert_int_equal((uint64_t)VAN(graph, "tasks", n), shown->summary.tasks);
+        assert_int_equal(VAB(graph, "critical", n), shown->is_critical);
+    }
+    for (uint32_t e = 0; e < view->edges.count; e++)
+        assert_string_equal(EAS(graph, "kind", e), og_edge_kinds[view->edges.items[e].kind].name);
+}
+
+static plain_graph checked_view(const loaded *trace, og_view_request request, sums expected)
+{
+    plain_graph view = view_of(trace, request);
+    assert_members_add_up(&trace->graph, &view);
+    if (view.view != trace->graph.view)
+        assert_igraph_holds(&view);
     assert_int_equal(sums_of(&view).tasks, expected.tasks);
     assert_int_equal(sums_of(&view).work, expected.work);
     if (request.kind != OG_VIEW_CONSTRUCTS)
         assert_is_dag(&view);
     if (request.max_nodes)
         assert_in_range(view.nodes.count, 1, request.max_nodes);
-    if (!graph->tasks.dependences.count)
-        assert_int_equal(view.dropped_edges, 0);
+    if (!count_edges(&trace->graph, OG_EDGE_DEPEND))
+        assert_int_equal(view.view->dropped_edges, 0);
     return view;
 }
 
-static void check_every_option(const og_graph *graph, og_selection selection, sums expected)
+static void check_every_option(const loaded *trace, og_selection selection, sums expected)
 {
     static const uint64_t budgets[] = {0, 20, 33};
     for (unsigned choice = 0; choice < 3 * 4 * 3 * 3; choice++) {
         const og_view_request request = {selection, choice % 3, choice / 3 % 4, choice / 12 % 3,
                                          budgets[choice / 36]};
-        og_graph view = checked_view(graph, request, expected);
-        og_graph_free(&view);
+        plain_graph view = checked_view(trace, request, expected);
+        plain_graph_free(&view);
     }
 }
 
-static sums sums_below(const og_graph *graph, uint32_t top)
+static sums sums_below(const plain_graph *graph, uint32_t top)
 {
     sums total = {0};
     for (size_t n = 0; n < graph->nodes.count; n++) {
-        uint32_t task = graph->nodes.items[n].task;
+        uint32_t task = graph->nodes.items[n].node.task;
         while (task != OG_NONE && task != top)
-            task = graph->tasks.tasks.items[task].parent;
-        total.tasks += task == top ? og_summary_of(graph, n).tasks : 0;
-        total.work += task == top ? graph->nodes.items[n].work_ns : 0;
+            task = og_task_at(graph->view->store, task).parent;
+        total.tasks += task == top ? graph->nodes.items[n].summary.tasks : 0;
+        total.work += task == top ? graph->nodes.items[n].node.work_ns : 0;
     }
     return total;
 }
 
-static void check_graph(og_graph *graph, dice *random)
+static void check_graph(const loaded *trace, dice *random)
 {
-    og_mark_critical_path(graph);
-    check_every_option(graph, (og_selection){0}, sums_of(graph));
-    const uint32_t top = graph->nodes.items[roll(random, (uint32_t)graph->nodes.count)].task;
-    check_every_option(graph,
-                       (og_selection){.has_task = true, .task = graph->tasks.tasks.items[top].id},
-                       sums_below(graph, top));
+    const plain_graph *graph = &trace->graph;
+    check_every_option(trace, (og_selection){0}, sums_of(graph));
+    const uint32_t top = graph->nodes.items[roll(random, (uint32_t)graph->nodes.count)].node.task;
+    check_every_option(
+        trace, (og_selection){.has_task = true, .task = og_task_at(&trace->run->store, top).id},
+        sums_below(graph, top));
 }
 
 static void views_of_random_programs_keep_dag_and_sums(void **state)
@@ -102,9 +140,9 @@ static void views_of_random_programs_keep_dag_and_sums(void **state)
         write_run(folder, form, &code, &result);
         loaded trace = load(folder);
         /* With a line of its own for each task, nothing would merge. */
-        OG_EACH (site, trace.graph.names.sites)
+        OG_EACH (site, trace.run->store.names.sites)
             site->line %= 1 + seed % 2;
-        check_graph(&trace.graph, &random);
+        check_graph(&trace, &random);
         loaded_free(&trace);
         run_free(&result);
         program_free(&code);
@@ -137,7 +175,7 @@ static void views_of_random_loops_keep_dag_and_sums(void **state)
         }
         annotate_finish(&run);
         loaded trace = load(folder);
-        check_graph(&trace.graph, &random);
+        check_graph(&trace, &random);
         loaded_free(&trace);
         remove_folder(folder);
     }
@@ -157,17 +195,18 @@ static void expect_collapsed(const char *steps, og_collapsing collapsing, const 
     }
     annotate_finish(&run);
     loaded trace = load(folder);
-    og_graph view = checked_view(&trace.graph, (og_view_request){.collapsing = collapsing},
-                                 sums_of(&trace.graph));
+    plain_graph view =
+        checked_view(&trace, (og_view_request){.collapsing = collapsing}, sums_of(&trace.graph));
     og_writer found = {0};
     OG_EACH (n, view.order) {
-        const og_node_kind kind = view.nodes.items[*n].kind;
+        const og_node_kind kind = view.nodes.items[*n].node.kind;
         if (kind == OG_NODE_TASK || kind == OG_NODE_TASKWAIT)
-            og_put_format(&found, kind == OG_NODE_TASK ? "%u" : "w%u ", view.summaries[*n].times);
+            og_put_format(&found, kind == OG_NODE_TASK ? "%u" : "w%u ",
+                          view.nodes.items[*n].summary.times);
     }
     assert_string_equal(og_writer_text(&found), expected);
     og_writer_finish(&found);
-    og_graph_free(&view);
+    plain_graph_free(&view);
     loaded_free(&trace);
     remove_folder(folder);
 }
@@ -193,11 +232,11 @@ static void a_diamond_of_dependences_stays_one(void **state)
     }
     annotate_finish(&run);
     loaded trace = load(*state);
-    og_graph view = checked_view(&trace.graph, (og_view_request){.collapsing = OG_COLLAPSE_ALL},
-                                 sums_of(&trace.graph));
+    plain_graph view = checked_view(&trace, (og_view_request){.collapsing = OG_COLLAPSE_ALL},
+                                    sums_of(&trace.graph));
     assert_int_equal(count_nodes(&view, OG_NODE_TASK), 3);
-    assert_int_equal(view.summaries[3].count, 2);
-    og_graph_free(&view);
+    assert_int_equal(view.nodes.items[3].summary.count, 2);
+    plain_graph_free(&view);
     loaded_free(&trace);
 }
 
@@ -212,15 +251,14 @@ static void folding_spends_its_budget_on_the_heaviest(void **state)
         annotate_leaf(&run, 0, task, task, 1000 * (uint64_t)(1 + task * 37 % TASKS));
     annotate_finish(&run);
     loaded trace = load(*state);
-    og_mark_critical_path(&trace.graph);
-    og_graph view =
-        checked_view(&trace.graph, (og_view_request){.max_nodes = BUDGET}, sums_of(&trace.graph));
+    plain_graph view =
+        checked_view(&trace, (og_view_request){.max_nodes = BUDGET}, sums_of(&trace.graph));
     assert_int_equal(view.nodes.count, BUDGET);
     assert_int_equal(count_nodes(&view, OG_NODE_GROUP), 1);
-    OG_EACH (node, view.nodes)
-        if (node->kind == OG_NODE_TASK)
-            assert_true(node->work_ns > 1000ULL * (TASKS - (BUDGET - 3)));
-    og_graph_free(&view);
+    OG_EACH (shown, view.nodes)
+        if (shown->node.kind == OG_NODE_TASK)
+            assert_true(shown->node.work_ns > 1000ULL * (TASKS - (BUDGET - 3)));
+    plain_graph_free(&view);
     loaded_free(&trace);
 }
 
@@ -238,16 +276,15 @@ static void the_critical_path_is_folded_last(void **state)
     }
     annotate_finish(&run);
     loaded trace = load(*state);
-    og_mark_critical_path(&trace.graph);
-    og_graph view =
-        checked_view(&trace.graph, (og_view_request){.max_nodes = 20}, sums_of(&trace.graph));
+    plain_graph view =
+        checked_view(&trace, (og_view_request){.max_nodes = 20}, sums_of(&trace.graph));
     size_t critical = 0;
-    OG_EACH (node, view.nodes) {
-        critical += node->is_critical;
-        assert_false(node->is_critical && node->kind == OG_NODE_GROUP);
+    OG_EACH (shown, view.nodes) {
+        critical += shown->is_critical;
+        assert_false(shown->is_critical && shown->node.kind == OG_NODE_GROUP);
     }
     assert_int_equal(critical, 3);
-    og_graph_free(&view);
+    plain_graph_free(&view);
     loaded_free(&trace);
 }
 

@@ -3,8 +3,6 @@
 #include "tracers.h"
 #include "unit.h"
 
-#include <malloc.h>
-
 static void expect_work(const char *folder, uint64_t task, uint64_t ns)
 {
     loaded trace = load(folder);
@@ -58,16 +56,11 @@ static void nodes_after_the_last_wait_have_moments_too(void **state)
     for (uint64_t task = 1; task <= 100; task++)
         annotate_leaf(&run, 0, task, 1, 10);
     annotate_finish(&run);
-    og_sources sources = {0};
-    assert_null(og_find_sources(*state, &sources));
-    loaded trace = {.graph.keeps_times = true};
-    assert_true(og_graph_load(&trace.graph, sources.items, OG_LOAD_IF_VALID, &trace.diagnosis));
+    loaded trace = load_with(*state, (og_load_request){OG_LOAD_IF_VALID, OG_KEEP_MOMENTS, NULL});
     assert_int_equal(trace.graph.nodes.count, 102);
-    assert_true(malloc_usable_size(trace.graph.moments) >= 102 * sizeof(og_moment));
-    assert_true(trace.graph.moments[1].is_known);
-    assert_false(trace.graph.moments[101].is_known);
+    assert_int_equal(og_moment_of(&trace.run->timeline, 1).thread, 0);
+    assert_int_equal(og_moment_of(&trace.run->timeline, 101).thread, OG_NONE);
     loaded_free(&trace);
-    og_sources_free(&sources);
 }
 
 static void task_may_end_under_one_that_started_later(void **state)
@@ -89,25 +82,24 @@ static void task_may_end_under_one_that_started_later(void **state)
  * task runs from `start` to 1000. Returns the work that thread 0 is given in the group. */
 static uint64_t work_in_group(uint32_t thread, uint64_t start, uint64_t group_end)
 {
-    const og_record opening[] = {{0, 0, OG_NO_TASK, OG_NONE, OG_INITIAL, 0},
-                                 {100, OG_NO_TASK, 0, OG_NONE, OG_SWITCH, 0},
-                                 {100, 0, OG_NO_TASK, OG_NONE, OG_GROUP_BEGIN, 0},
-                                 {100, 0, 1, OG_NONE, OG_CREATE, 0}};
-    og_records records = {0};
-    OG_PUSH(records.timelines, (og_timeline){.id = 0});
-    OG_PUSH(records.timelines, (og_timeline){.id = 1});
-    og_timeline *lines = records.timelines.items;
-    for (size_t i = 0; i < OG_COUNT(opening); i++)
-        OG_PUSH(lines[0].records, opening[i]);
-    const uint64_t host = thread ? OG_NO_TASK : 0;
-    OG_PUSH(lines[thread].records, (og_record){start, host, 1, OG_NONE, OG_SWITCH, 0});
-    OG_PUSH(lines[thread].records, (og_record){1000, 1, host, OG_NONE, OG_END, 0});
-    OG_PUSH(lines[0].records, (og_record){group_end, 0, OG_NO_TASK, OG_NONE, OG_GROUP_END, 0});
-    OG_PUSH(lines[0].records, (og_record){group_end, 0, OG_NO_TASK, OG_NONE, OG_END, 0});
-    loaded trace = {0};
-    assert_true(og_graph_from_records(&trace.graph, &records, OG_LOAD_IF_VALID, &trace.diagnosis));
+    char *folder = make_folder();
+    archive *out = archive_open(folder);
+    OTF2_Archive_SetCreator(out->otf2, "Score-P 9.0");
+    const uint32_t group =
+        archive_add_region(out, "!$omp taskgroup @a.c", OTF2_REGION_ROLE_BARRIER, "", 0);
+    OTF2_EvtWriter *creator = archive_events(out, 0);
+    OTF2_EvtWriter *runner = archive_events(out, thread);
+    OTF2_EvtWriter_Enter(creator, NULL, 100, group);
+    OTF2_EvtWriter_ThreadTaskCreate(creator, NULL, 100, OTF2_UNDEFINED_COMM, 0, 1);
+    OTF2_EvtWriter_ThreadTaskSwitch(runner, NULL, start, OTF2_UNDEFINED_COMM, 0, 1);
+    OTF2_EvtWriter_ThreadTaskComplete(runner, NULL, 1000, OTF2_UNDEFINED_COMM, 0, 1);
+    OTF2_EvtWriter_Leave(creator, NULL, group_end, group);
+    archive_close(out);
+    loaded trace = load(folder);
+    assert_false(og_has_errors(trace.diagnosis));
     const uint64_t work = work_of(&trace.graph, 0);
     loaded_free(&trace);
+    remove_folder(folder);
     return work;
 }
 

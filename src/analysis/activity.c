@@ -1,0 +1,114 @@
+#include "analysis/activity.h"
+
+#include "analysis/slices.h"
+#include "store/edges.h"
+
+typedef struct {
+    const og_store *store;
+    const og_timeline *timeline;
+    og_activity *activity;
+    double buckets_per_ns;
+} sampler;
+
+/* The series holds differences, so that a long stretch costs no more than a short one. */
+static OG_INLINE void add_change(const sampler *self, double *series, uint64_t ns, double change)
+{
+    const double at = (double)ns * self->buckets_per_ns;
+    if (at >= OG_BUCKETS)
+        return;
+    const unsigned bucket = (unsigned)at;
+    series[bucket] += change * (1 - (at - bucket));
+    if (bucket + 1 < OG_BUCKETS)
+        series[bucket + 1] += change * (at - bucket);
+}
+
+static OG_INLINE void add_stretch(const sampler *self, double *series, uint64_t start_ns,
+                                  uint64_t end_ns, double height)
+{
+    add_change(self, series, start_ns, height);
+    add_change(self, series, end_ns, -height);
+}
+
+static void sum_up(double *series)
+{
+    for (size_t i = 1; i < OG_BUCKETS; i++)
+        series[i] += series[i - 1];
+}
+
+static void add_slices(const sampler *self, uint32_t place)
+{
+    og_activity *activity = self->activity;
+    const double share = 1.0 / (double)activity->threads_per_lane;
+    og_slice_reader in = og_slices_of(self->store, self->timeline, place);
+    for (og_slice slice; og_next_slice(&in, &slice);) {
+        const uint32_t lane = slice.thread / (uint32_t)activity->threads_per_lane;
+        if (slice.wait) {
+            add_stretch(self, activity->waiting[lane], slice.start_ns, slice.end_ns, share);
+        } else {
+            add_stretch(self, activity->working[lane], slice.start_ns, slice.end_ns, share);
+            add_stretch(self, activity->running, slice.start_ns, slice.end_ns, 1);
+        }
+    }
+}
+
+/* By place: when the last of what a task depends on has ended. */
+static og_column find_releases(const sampler *self)
+{
+    const og_store *store = self->store;
+    og_column releases = og_column_of(og_task_count(store), 0);
+    og_endings endings = og_endings_of(store, self->timeline);
+    for (uint32_t node = 0; node + 1 < store->links.first.count; node++) {
+        og_edges out = og_edges_from(store, node);
+        if (out.links.first == out.links.end)
+            continue;
+        const uint64_t end = og_ending_at(&endings, node).time;
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            if (!og_edge_kinds[edge.kind].is_link ||
+                !og_node_kinds[og_kind_of(&store->forest, edge.to)].begins_task)
+                continue;
+            const uint32_t place = og_place_of_node(store, self->timeline, edge.to);
+            og_set(&releases, place, OG_MAX(og_get(&releases, place), end));
+        }
+    }
+    og_endings_free(&endings);
+    return releases;
+}
+
+/* A task is ready from when it exists and all that it depends on has ended. */
+static void add_ready_children(const sampler *self, uint32_t place, const og_column *releases)
+{
+    og_action_reader in = og_actions_at(self->timeline, place);
+    for (og_action action; og_next_action(&in, &action);) {
+        if (action.kind != OG_ACTION_CREATE)
+            continue;
+        const og_moment ready = {OG_MAX(action.time, og_get(releases, action.other)),
+                                 action.thread};
+        const og_moment start = og_start_of(self->timeline, (uint32_t)action.other);
+        if (start.time > ready.time)
+            add_stretch(self, self->activity->ready, og_ns_into_run(self->store, ready),
+                        og_ns_into_run(self->store, start), 1);
+    }
+}
+
+og_activity *og_activity_of(const og_store *store, const og_timeline *timeline)
+{
+    const size_t threads = OG_MAX(store->threads.count, (size_t)1);
+    og_activity *activity = og_alloc(1, sizeof *activity);
+    activity->threads_per_lane = (threads + OG_MAX_LANES - 1) / OG_MAX_LANES;
+    activity->lanes = (threads + activity->threads_per_lane - 1) / activity->threads_per_lane;
+    const sampler self = {store, timeline, activity,
+                          OG_BUCKETS / (double)OG_MAX(store->usage.elapsed_ns, (uint64_t)1)};
+    og_column releases = find_releases(&self);
+    for (uint32_t place = 0; place < og_task_count(store); place++) {
+        add_slices(&self, place);
+        add_ready_children(&self, place, &releases);
+    }
+    og_column_free(&releases);
+    sum_up(activity->running);
+    sum_up(activity->ready);
+    for (size_t lane = 0; lane < activity->lanes; lane++) {
+        sum_up(activity->working[lane]);
+        sum_up(activity->waiting[lane]);
+    }
+    return activity;
+}

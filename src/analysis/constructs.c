@@ -1,0 +1,28 @@
+#include "analysis/constructs.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site)
+{
+    if (type != OG_TASK_EXPLICIT || site == OG_NONE)
+        return og_copy(og_task_types[type].row_name);
+    const og_site place = og_site_at(names, site);
+    og_writer text = {0};
+    if (place.file == OG_NONE)
+        og_put_pattern(&text, og_string_at(&names->strings, place.label));
+    else
+        og_put_construct(&text, names, site);
+    char *name = og_copy(og_writer_text(&text));
+    og_writer_finish(&text);
+    return name;
+}
+
+char *og_name_of_task(const og_store *store, uint32_t task)
+{
+    const og_task own = og_task_at(store, task);
+    if (own.type == OG_TASK_EXPLICIT && own.site == OG_NONE)
+        return og_format("task %" PRIu64, own.id);
+    return og_name_of_construct(&store->names, own.type, own.site);
+}

@@ -1,0 +1,35 @@
+/* When each node can start, given cores without limit, and the longest path to each sink. */
+#pragma once
+
+#include "analysis/weights.h"
+
+typedef struct {
+    og_column start_ns; /* by node */
+    /* By node: the one before it on such a path; itself at a path's source; else OG_NONE. */
+    og_column reached_from;
+} og_critical_paths;
+
+og_critical_paths og_find_critical_paths(const og_weights *weights);
+void og_critical_paths_free(og_critical_paths *paths);
+
+static OG_INLINE bool og_is_critical(const og_critical_paths *paths, uint32_t node)
+{
+    return og_get_index(&paths->reached_from, node) != OG_NONE;
+}
+
+static OG_INLINE bool og_is_critical_edge(const og_critical_paths *paths, const og_edge *edge)
+{
+    return og_get_index(&paths->reached_from, edge->to) == edge->from;
+}
+
+/* The last node of the root that `place` has among the store's children. Every sink is one. */
+static inline uint32_t og_end_of_root(const og_store *store, uint32_t place)
+{
+    const uint32_t head = og_child(&store->children, place);
+    return og_end_of(&store->forest, og_strand_of(&store->forest, head)) - 1;
+}
+
+static inline og_range og_roots_of(const og_store *store)
+{
+    return og_children_at(&store->children, og_node_count(&store->forest));
+}

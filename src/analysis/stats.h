@@ -1,0 +1,73 @@
+/* Counts, work, span, and the tables. Like all analysis, it changes neither store nor weights. */
+#pragma once
+
+#include "analysis/critical_path.h"
+
+/* Tasks of one construct or one phase; initial and implicit tasks make a row each. */
+typedef struct {
+    char *name;
+    bool is_explicit;
+    uint64_t count, work_ns;
+    uint64_t span_ns; /* their share of the critical path */
+    uint64_t min_ns, median_ns, p95_ns, max_ns;
+} og_row;
+
+typedef OG_ARRAY(og_row) og_rows;
+
+typedef struct {
+    uint64_t tasks, work_ns, span_ns;
+} og_process_stats;
+
+/* It borrows the weights and their critical paths. */
+typedef struct {
+    const og_store *store;
+    const og_weights *weights;
+    const og_critical_paths *paths;
+
+    uint64_t tasks, taskwaits, taskgroups, barriers, regions, depth;
+    uint64_t work_ns, span_ns; /* the span is that of the longest process */
+    uint32_t longest_process;
+    OG_ARRAY(og_process_stats) processes;
+    og_column path;             /* the nodes of that process's critical path */
+    og_rows constructs, phases; /* the most work first */
+    /* By task: its own work, its depth, and its row among the constructs. */
+    og_column task_work_ns, task_depth, task_row;
+    uint32_t implicit_row;
+} og_stats;
+
+og_stats og_measure(const og_weights *weights, const og_critical_paths *paths);
+void og_stats_free(og_stats *stats);
+
+/* The row among the constructs that a node's work counts for. */
+static OG_INLINE uint32_t og_row_of(const og_stats *stats, const og_forest *forest, uint32_t node)
+{
+    if (og_kind_of(forest, node) == OG_NODE_TEAM)
+        return stats->implicit_row;
+    return og_get_index(&stats->task_row, og_get(&forest->task, node));
+}
+
+/* A node on the critical path, as far as the path stays in it. The sink has none. */
+typedef struct {
+    uint32_t node;
+    uint64_t start_ns, length_ns;
+} og_segment;
+
+static inline size_t og_segment_count(const og_stats *stats)
+{
+    return stats->path.count - 1;
+}
+
+static OG_INLINE og_segment og_segment_at(const og_stats *stats, size_t index)
+{
+    const uint32_t node = og_get_index(&stats->path, index);
+    const uint64_t start = og_get(&stats->paths->start_ns, node);
+    const uint64_t end = og_get(&stats->paths->start_ns, og_get(&stats->path, index + 1));
+    return (og_segment){node, start, end - start};
+}
+
+static inline double og_ratio(uint64_t a, uint64_t b)
+{
+    if (!b)
+        return 0;
+    return (double)a / (double)b;
+}

@@ -1,0 +1,7 @@
+/* The tables by construct and by phase. */
+#pragma once
+
+#include "analysis/stats.h"
+
+/* Fills them, and each task's row, from the rest of `stats`. */
+void og_tabulate(og_stats *stats);

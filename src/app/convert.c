@@ -1,0 +1,72 @@
+#include "app/convert.h"
+
+#include "app/report.h"
+#include "base/progress.h"
+#include "format/dot.h"
+#include "view/attributes.h"
+
+og_times_kept og_times_for(const og_output_format *format)
+{
+    if (format->content == OG_SHOWS_TIMELINE)
+        return OG_KEEP_MOMENTS;
+    if (format->content == OG_SHOWS_REPORT)
+        return OG_KEEP_ACTIONS;
+    return OG_KEEP_NO_TIMES;
+}
+
+static og_converted write_timeline(og_writer *out, const og_run *run,
+                                   const og_conversion *conversion)
+{
+    og_choice choice;
+    og_converted result = {.mistake = og_choose(&choice, &run->store, &conversion->view.selection)};
+    if (result.mistake)
+        return result;
+    og_current_progress->stage = OG_WRITING;
+    const og_document document = {conversion->look, .timeline = &run->timeline, .choice = &choice};
+    result.drawing = conversion->format->write(out, conversion->format, &document);
+    free(choice.has_scope);
+    return result;
+}
+
+static og_page page_for(og_view *selected, const og_conversion *conversion)
+{
+    const og_drawer drawer = og_drawer_for(&conversion->look);
+    if (conversion->format->content == OG_SHOWS_PAGE && !conversion->view.max_nodes)
+        return og_make_page(selected, &conversion->view, &drawer);
+    const og_page page = {og_make_view(selected, &conversion->view), false};
+    og_complete_view(page.view);
+    return page;
+}
+
+static og_converted write_view(og_writer *out, og_view *selected, const og_conversion *conversion)
+{
+    const og_document document = {conversion->look, .page = page_for(selected, conversion)};
+    og_view *view = document.page.view;
+    og_current_progress->stage = OG_WRITING;
+    const og_converted result = {NULL,
+                                 conversion->format->write(out, conversion->format, &document),
+                                 og_view_size(view), view->dropped_edges};
+    og_view_free(view);
+    return result;
+}
+
+og_converted og_convert(og_writer *out, og_run *run, const char *name,
+                        const og_conversion *conversion)
+{
+    if (conversion->format->content == OG_SHOWS_TIMELINE)
+        return write_timeline(out, run, conversion);
+    const og_weights weights = og_traced_weights(&run->store);
+    og_critical_paths paths = og_find_critical_paths(&weights);
+    og_current_progress->stage = OG_FOLDING;
+    og_view *whole = og_whole_view(&run->store, &paths);
+    og_view *selected = NULL;
+    og_converted result = {.mistake = og_select(&selected, whole, &conversion->view.selection)};
+    if (selected && conversion->format->content == OG_SHOWS_REPORT)
+        result.drawing = og_write_report(out, run, name, selected, conversion);
+    else if (selected)
+        result = write_view(out, selected, conversion);
+    og_view_free(selected);
+    og_view_free(whole);
+    og_critical_paths_free(&paths);
+    return result;
+}

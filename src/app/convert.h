@@ -1,0 +1,24 @@
+/* From a run to one of the formats. */
+#pragma once
+
+#include "app/run.h"
+#include "format/format.h"
+
+typedef struct {
+    const og_output_format *format;
+    og_view_request view;
+    og_look look;
+} og_conversion;
+
+typedef struct {
+    char *mistake; /* if the selection names nothing; the caller frees it */
+    og_drawing drawing;
+    uint32_t nodes;         /* of the view that was written, or 0 */
+    uint64_t dropped_edges; /* of the same */
+} og_converted;
+
+/* What the run must be loaded with. */
+og_times_kept og_times_for(const og_output_format *format);
+/* `name` is the trace's. It may release the run's timeline. */
+og_converted og_convert(og_writer *out, og_run *run, const char *name,
+                        const og_conversion *conversion);

@@ -1,0 +1,134 @@
+#include "app/report.h"
+
+#include "base/progress.h"
+#include "base/threads.h"
+#include "format/dot.h"
+#include "format/html.h"
+#include "format/picture.h"
+#include "view/attributes.h"
+#include "view/fold.h"
+#include "view/partition.h"
+
+/* These keep the file small, whatever the trace. */
+enum {
+    OUTLINE_NODES = 24,
+    DETAIL_NODES = 400,
+    DETAIL_ROWS = 120, /* Graphviz needs minutes for the long edges of a deeper graph */
+    MAX_CONSTRUCTS = 60
+};
+
+enum {
+    OUTLINE,
+    ONE_PAGE,
+    DETAIL,
+    CONSTRUCTS,
+    PICTURE_COUNT
+};
+
+typedef struct {
+    og_run *run;
+    og_view *selected;
+    const og_view_request *request;
+    og_weights weights;
+    og_stats stats;
+    og_advice advice;
+    og_activity *activity;
+    og_candidates candidates;
+    og_report_picture pictures[PICTURE_COUNT];
+} contents;
+
+/* The least collapsed view that is small enough or, if none is, the smallest, folded. */
+static og_view *make_detail(og_candidates *candidates)
+{
+    if (candidates->request.max_nodes)
+        return og_fit_budget(candidates);
+    const og_fit fit = {OG_COLLAPSE_SIBLINGS, OG_COLLAPSE_LOOSELY, .max_nodes = DETAIL_NODES};
+    bool does_fit = false;
+    og_view *view = og_choose_collapsing(candidates, &fit, &does_fit);
+    if (!does_fit)
+        og_fold_in_place(&view, (og_budget){DETAIL_NODES, .spares_critical_path = true});
+    og_fold_in_place(&view, (og_budget){DETAIL_NODES, .max_room = {DETAIL_ROWS, DETAIL_NODES}});
+    return view;
+}
+
+static void prepare_detail(contents *self)
+{
+    self->candidates = og_candidates_of(self->selected, self->request);
+    og_view *detail = make_detail(&self->candidates);
+    self->pictures[DETAIL].page.view = detail;
+    self->pictures[OUTLINE].page.view = og_fold(detail, (og_budget){.max_nodes = OUTLINE_NODES});
+}
+
+static void prepare_figures(contents *self)
+{
+    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
+    self->stats = og_measure(&self->weights, self->selected->paths);
+    self->advice = og_advise(&self->stats, cores, OG_COUNT(cores));
+}
+
+static void prepare_constructs(contents *self)
+{
+    self->pictures[CONSTRUCTS].page.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
+}
+
+static void prepare_activity(contents *self)
+{
+    self->activity = og_activity_of(&self->run->store, &self->run->timeline);
+    og_timeline_free(&self->run->timeline);
+}
+
+/* What takes long on a large graph. None starts a process, so they may run beside each other. */
+static void (*const preparations[])(contents *) = {prepare_activity, prepare_figures,
+                                                   prepare_detail, prepare_constructs};
+
+static void prepare(void *data, size_t index)
+{
+    preparations[index](data);
+}
+
+static void draw_pictures(contents *self, const og_drawer *drawer, og_isolated_job *jobs)
+{
+    og_picture_request requests[PICTURE_COUNT];
+    for (size_t i = 0; i < PICTURE_COUNT; i++) {
+        og_complete_view(self->pictures[i].page.view);
+        requests[i] = (og_picture_request){&self->pictures[i].page, drawer, "svg"};
+        jobs[i] = og_picture_job(&requests[i]);
+    }
+    og_run_isolated(jobs, PICTURE_COUNT, drawer->seconds);
+    for (size_t i = 0; i < PICTURE_COUNT; i++)
+        if (jobs[i].outcome == OG_DRAWN)
+            self->pictures[i].svg = og_writer_text(&jobs[i].result);
+}
+
+og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
+                           const og_conversion *conversion)
+{
+    contents self = {run, selected, &conversion->view, og_traced_weights(&run->store),
+                     .pictures = {[OUTLINE].name = "Outline",
+                                  [ONE_PAGE].name = "One page",
+                                  [DETAIL].name = "Detail",
+                                  [CONSTRUCTS].name = "Constructs"}};
+    og_share_work(OG_COUNT(preparations), OG_COUNT(preparations), prepare, &self);
+    const og_drawer drawer = og_drawer_for(&conversion->look);
+    self.pictures[ONE_PAGE].page = og_choose_page(&self.candidates, &drawer);
+    og_current_progress->stage = OG_WRITING;
+    og_isolated_job jobs[PICTURE_COUNT];
+    draw_pictures(&self, &drawer, jobs);
+
+    const og_report report = {{name, &run->diagnosis, &self.stats, &self.advice, self.stats.work_ns,
+                               .traced_span_ns = self.stats.span_ns},
+                              self.activity,
+                              self.pictures,
+                              PICTURE_COUNT};
+    const og_document document = {conversion->look, .report = &report};
+    const og_drawing outcome = conversion->format->write(out, conversion->format, &document);
+    for (size_t i = 0; i < PICTURE_COUNT; i++) {
+        og_writer_finish(&jobs[i].result);
+        og_view_free(self.pictures[i].page.view);
+    }
+    og_candidates_free(&self.candidates);
+    free(self.activity);
+    og_advice_free(&self.advice);
+    og_stats_free(&self.stats);
+    return outcome;
+}

@@ -1,0 +1,56 @@
+#include "app/run.h"
+
+#include "base/progress.h"
+#include "paradigm/collect.h"
+#include "store/build.h"
+
+static bool is_graph_wanted(og_load_mode mode, const og_diagnosis *diagnosis)
+{
+    if (mode == OG_LOAD_IF_VALID)
+        return !og_has_errors(diagnosis);
+    return mode == OG_LOAD_WHAT_IS_THERE;
+}
+
+/* Reads on after a bad archive, so that the faults of all are known. */
+static bool collect_all(og_collection *collection, const og_source *sources, size_t count,
+                        og_diagnosis *diagnosis)
+{
+    bool is_usable = true;
+    for (const og_source *source = sources; source < sources + count; source++) {
+        if (source->fault)
+            og_diagnosis_add_archive(diagnosis, source->fault);
+        if (source->fault || !og_collect(collection, source, diagnosis))
+            is_usable = false;
+    }
+    if (!is_usable)
+        diagnosis->is_recoverable = false;
+    return is_usable;
+}
+
+void og_load_run(og_run *run, const og_source *sources, size_t count,
+                 const og_load_request *request)
+{
+    *run = (og_run){0};
+    og_draft draft = {0};
+    og_collection *collection = og_collection_new(&draft, request->extra_paradigm);
+    if (collect_all(collection, sources, count, &run->diagnosis)) {
+        og_current_progress->stage = OG_BUILDING;
+        og_check_draft(collection, &run->diagnosis);
+        /* All that nodes can add to the diagnosis is a cycle of links that the trace states. */
+        if (draft.may_have_cycle || is_graph_wanted(request->mode, &run->diagnosis)) {
+            og_link_draft(collection);
+            og_build_store(&run->store, &run->timeline, request->times, &draft, &run->diagnosis);
+        }
+        run->has_graph = is_graph_wanted(request->mode, &run->diagnosis);
+    }
+    og_collection_free(collection);
+    og_draft_free(&draft);
+    og_diagnosis_finish(&run->diagnosis);
+}
+
+void og_run_free(og_run *run)
+{
+    og_diagnosis_free(&run->diagnosis);
+    og_store_free(&run->store);
+    og_timeline_free(&run->timeline);
+}

@@ -1,0 +1,30 @@
+/* Loads a run: one archive, or one for each of its processes. */
+#pragma once
+
+#include "paradigm/paradigm.h"
+#include "store/timeline.h"
+
+typedef enum {
+    OG_LOAD_TO_CHECK, /* only the diagnosis counts */
+    OG_LOAD_IF_VALID,
+    OG_LOAD_WHAT_IS_THERE,
+} og_load_mode;
+
+/* Zeroed, it asks only for the diagnosis. */
+typedef struct {
+    og_load_mode mode;
+    og_times_kept times;
+    const og_paradigm *extra_paradigm; /* besides those of the table, or NULL */
+} og_load_request;
+
+typedef struct {
+    og_diagnosis diagnosis; /* finished */
+    bool has_graph;
+    og_store store;
+    og_timeline timeline;
+} og_run;
+
+/* Processes are numbered through the archives, in their order. Free the run whatever came of it. */
+void og_load_run(og_run *run, const og_source *sources, size_t count,
+                 const og_load_request *request);
+void og_run_free(og_run *run);

@@ -1,0 +1,110 @@
+/* An array of numbers that takes no more bytes than they need.
+ *
+ * This is frame-of-reference packing: a block of 4,096 numbers has a base, and each number is its
+ * distance from that, in 0 to 8 bytes. A column that counts up takes two bytes a number, one that
+ * does not change takes none, and an outlier costs only its own block. */
+#pragma once
+
+#include "base/memory.h"
+
+#include <endian.h>
+#include <string.h>
+
+enum {
+    OG_BLOCK_LENGTH = 4096
+};
+
+typedef struct {
+    uint8_t *bytes;
+    uint64_t base, max_distance;
+    size_t width;
+} og_block;
+
+/* Starts zeroed. Threads may read it together, while none writes. */
+typedef struct {
+    OG_ARRAY(og_block) blocks;
+    size_t count;
+} og_column;
+
+/* `count` numbers that all equal `value`. */
+og_column og_column_of(size_t count, uint64_t value);
+/* These two use up an array from og_alloc. */
+og_column og_pack(uint64_t *values, size_t count);
+og_column og_pack_indices(uint32_t *indices, size_t count);
+size_t og_column_bytes(const og_column *column);
+void og_column_free(og_column *column);
+
+/* For the functions below. */
+void og_column_add_block(og_column *column, uint64_t value);
+void og_column_widen(og_column *column, size_t index, uint64_t value);
+
+static inline uint64_t og_load_word(const uint8_t *bytes)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return le64toh(word);
+}
+
+static inline void og_store_word(uint8_t *bytes, uint64_t word)
+{
+    word = htole64(word);
+    memcpy(bytes, &word, sizeof word);
+}
+
+static OG_INLINE uint64_t og_get(const og_column *column, size_t index)
+{
+    const og_block *block = &column->blocks.items[index / OG_BLOCK_LENGTH];
+    const uint8_t *bytes = block->bytes + index % OG_BLOCK_LENGTH * block->width;
+    return block->base + (og_load_word(bytes) & block->max_distance);
+}
+
+static OG_INLINE void og_set(og_column *column, size_t index, uint64_t value)
+{
+    const og_block *block = &column->blocks.items[index / OG_BLOCK_LENGTH];
+    if (value - block->base > block->max_distance)
+        og_column_widen(column, index, value);
+    if (!block->width)
+        return;
+    uint8_t *bytes = block->bytes + index % OG_BLOCK_LENGTH * block->width;
+    og_store_word(bytes, (og_load_word(bytes) & ~block->max_distance) | (value - block->base));
+}
+
+static OG_INLINE void og_append(og_column *column, uint64_t value)
+{
+    const size_t index = column->count;
+    if (index % OG_BLOCK_LENGTH == 0)
+        og_column_add_block(column, value);
+    const og_block *block = &column->blocks.items[index / OG_BLOCK_LENGTH];
+    if (value - block->base > block->max_distance)
+        og_column_widen(column, index, value);
+    column->count = index + 1;
+    if (block->width)
+        og_store_word(block->bytes + index % OG_BLOCK_LENGTH * block->width, value - block->base);
+}
+
+/* The same for indices. OG_NONE is kept as -1, next to 0, so that it widens no block. */
+
+static inline uint64_t og_index_value(uint32_t index)
+{
+    return (uint64_t)(uint32_t)(index + 1) - 1;
+}
+
+static OG_INLINE uint32_t og_get_index(const og_column *column, size_t index)
+{
+    return (uint32_t)og_get(column, index);
+}
+
+static OG_INLINE void og_set_index(og_column *column, size_t index, uint32_t value)
+{
+    og_set(column, index, og_index_value(value));
+}
+
+static OG_INLINE void og_append_index(og_column *column, uint32_t value)
+{
+    og_append(column, og_index_value(value));
+}
+
+static inline og_column og_column_of_none(size_t count)
+{
+    return og_column_of(count, og_index_value(OG_NONE));
+}

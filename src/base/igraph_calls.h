@@ -1,0 +1,13 @@
+/* What it takes to call igraph: it keeps global state, unless it is built not to, and its own
+ * error handler aborts. */
+#pragma once
+
+#include "base/memory.h"
+
+#include <igraph.h>
+
+/* Any call that may allocate or fail belongs between these two. Reading a graph does not. */
+void og_enter_igraph(void);
+void og_leave_igraph(void);
+/* For a call that can fail only for lack of memory. */
+void og_check_igraph(igraph_error_t status);

@@ -1,0 +1,86 @@
+#include "base/names.h"
+
+#include "base/text.h"
+
+uint32_t og_string_add(og_string_table *table, const char *text, size_t length)
+{
+    const size_t start = table->bytes.count;
+    table->bytes.count += length + 1;
+    table->bytes.items = og_grow(table->bytes.items, &table->bytes.capacity, table->bytes.count, 1);
+    memcpy(table->bytes.items + start, text, length);
+    table->bytes.items[start + length] = '\0';
+    og_append(&table->starts, start);
+    return (uint32_t)table->starts.count - 1;
+}
+
+const char *og_string_at(const og_string_table *table, uint32_t index)
+{
+    if (index == OG_NONE)
+        return "";
+    return table->bytes.items + og_get(&table->starts, index);
+}
+
+void og_string_table_free(og_string_table *table)
+{
+    free(table->bytes.items);
+    og_column_free(&table->starts);
+    *table = (og_string_table){0};
+}
+
+uint32_t og_site_intern(og_names *names, og_site site)
+{
+    if (!*og_string_at(&names->strings, site.label))
+        site.label = OG_NONE;
+    if (!*og_string_at(&names->strings, site.file))
+        site.file = OG_NONE;
+    if (site.label == OG_NONE && site.file == OG_NONE)
+        return OG_NONE;
+    for (uint64_t hash = og_hash_site(&site);; hash++) {
+        const uint32_t index =
+            og_id_map_intern(&names->site_by_hash, hash, (uint32_t)names->sites.count);
+        if (index == names->sites.count)
+            OG_PUSH(names->sites, site);
+        if (memcmp(&names->sites.items[index], &site, sizeof site) == 0)
+            return index;
+    }
+}
+
+og_site og_site_at(const og_names *names, uint32_t index)
+{
+    if (index == OG_NONE)
+        return OG_NO_SITE;
+    return names->sites.items[index];
+}
+
+void og_put_construct(og_writer *out, const og_names *names, uint32_t site)
+{
+    const og_site place = og_site_at(names, site);
+    if (place.file == OG_NONE) {
+        og_put(out, og_string_at(&names->strings, place.label));
+        return;
+    }
+    const char *file = og_string_at(&names->strings, place.file);
+    if (og_starts_with(file, "./"))
+        file += 2;
+    og_put(out, file);
+    if (place.line) {
+        og_put(out, ":");
+        og_put_number(out, place.line);
+    }
+}
+
+uint64_t og_construct_key(const og_names *names, uint32_t site)
+{
+    const og_site place = og_site_at(names, site);
+    if (place.file == OG_NONE)
+        return og_hash_text(og_string_at(&names->strings, place.label), true);
+    return og_hash(og_hash_text(og_string_at(&names->strings, place.file), false), place.line);
+}
+
+void og_names_free(og_names *names)
+{
+    og_string_table_free(&names->strings);
+    free(names->sites.items);
+    og_id_map_free(&names->site_by_hash);
+    *names = (og_names){0};
+}

@@ -1,0 +1,50 @@
+/* The text that a graph needs from its trace: strings, and the places in the program. */
+#pragma once
+
+#include "base/column.h"
+#include "base/id_map.h"
+#include "base/writer.h"
+
+/* Starts zeroed. */
+typedef struct {
+    OG_ARRAY(char) bytes;
+    og_column starts;
+} og_string_table;
+
+/* `text` must lie outside the table. Earlier results of og_string_at are outdated. */
+uint32_t og_string_add(og_string_table *table, const char *text, size_t length);
+/* "" for OG_NONE. */
+const char *og_string_at(const og_string_table *table, uint32_t index);
+void og_string_table_free(og_string_table *table);
+
+/* A place in the program. Its strings are numbers in an og_string_table, or OG_NONE. */
+typedef struct {
+    uint32_t label, file, function;
+    uint32_t line;
+} og_site;
+
+#define OG_NO_SITE ((og_site){OG_NONE, OG_NONE, OG_NONE, 0})
+
+static inline uint64_t og_hash_site(const og_site *site)
+{
+    return og_hash((uint64_t)site->label << 32 | site->file,
+                   (uint64_t)site->function << 32 | site->line);
+}
+
+/* Starts zeroed. */
+typedef struct {
+    og_string_table strings;
+    OG_ARRAY(og_site) sites;
+    og_id_map site_by_hash;
+} og_names;
+
+/* OG_NONE for a site that says nothing. */
+uint32_t og_site_intern(og_names *names, og_site site);
+/* OG_NO_SITE for OG_NONE. */
+og_site og_site_at(const og_names *names, uint32_t index);
+/* file:line, else the label; nothing if the site has neither. */
+void og_put_construct(og_writer *out, const og_names *names, uint32_t site);
+/* Equal for sites of one construct: one file and line or, failing that, labels that differ only in
+ * numbers. */
+uint64_t og_construct_key(const og_names *names, uint32_t site);
+void og_names_free(og_names *names);

@@ -1,0 +1,21 @@
+#include "format/format.h"
+
+#define FORMAT(name) extern const og_output_format name;
+#include "format/formats.inc"
+#undef FORMAT
+
+const og_output_format *const og_output_formats[] = {
+#define FORMAT(name) &(name),
+#include "format/formats.inc"
+#undef FORMAT
+};
+
+const size_t og_output_format_count = OG_COUNT(og_output_formats);
+
+const og_output_format *og_format_named(const char *name)
+{
+    for (size_t i = 0; i < og_output_format_count; i++)
+        if (strcmp(og_output_formats[i]->name, name) == 0)
+            return og_output_formats[i];
+    return NULL;
+}

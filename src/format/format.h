@@ -1,0 +1,53 @@
+/* The formats that a run can be written in. Each has a file that defines an og_output_format, and a
+ * line in formats.inc. */
+#pragma once
+
+#include "layout/page.h"
+#include "store/timeline.h"
+
+typedef enum {
+    OG_COLOUR_BY_KIND,
+    OG_COLOUR_BY_WORK,
+    OG_COLOUR_BY_CONSTRUCT
+} og_colouring;
+
+/* What the user asks of an output's looks. Zeroed, it asks for the usual. */
+typedef struct {
+    og_colouring colouring;
+    bool is_plain;    /* GraphML with no graphics */
+    bool nests_tasks; /* GraphML with yEd's groups */
+    unsigned layout_seconds;
+} og_look;
+
+/* What a format is given to write. */
+typedef enum {
+    OG_SHOWS_VIEW,
+    OG_SHOWS_PAGE, /* a view that fits one, unless the user sets a budget */
+    OG_SHOWS_REPORT,
+    OG_SHOWS_TIMELINE,
+} og_content;
+
+/* It has what the format's content needs. */
+typedef struct {
+    og_look look;
+    og_page page; /* of a view too */
+    const struct og_report *report;
+    const og_timeline *timeline;
+    const og_choice *choice; /* of what is in the timeline */
+} og_document;
+
+typedef struct og_output_format {
+    const char *name;      /* as -T takes it, and the extension that asks for it */
+    const char *extension; /* that a batch gives it */
+    og_content content;
+    bool is_binary, is_compressed, needs_graphviz, is_for_yed, is_for_scripts;
+    og_drawing (*write)(og_writer *out, const struct og_output_format *format,
+                        const og_document *document);
+} og_output_format;
+
+/* The first is the default. */
+extern const og_output_format *const og_output_formats[];
+extern const size_t og_output_format_count;
+
+/* NULL if there is none. */
+const og_output_format *og_format_named(const char *name);

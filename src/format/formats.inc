@@ -1,0 +1,10 @@
+/* The first is the default. */
+FORMAT(og_dot_format)
+FORMAT(og_graphml_format)
+FORMAT(og_graphmlz_format)
+FORMAT(og_svg_format)
+FORMAT(og_png_format)
+FORMAT(og_pdf_format)
+FORMAT(og_html_format)
+FORMAT(og_json_format)
+FORMAT(og_perfetto_format)

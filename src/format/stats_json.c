@@ -1,0 +1,147 @@
+#include "format/stats_json.h"
+
+static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64_t span_ns,
+                     size_t max)
+{
+    og_json_open(json, key, '[');
+    for (size_t i = 0; i < OG_MIN(rows->count, max); i++) {
+        const og_row *row = &rows->items[i];
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "name", row->name);
+        og_json_number(json, "count", row->count);
+        og_json_number(json, "work_ns", row->work_ns);
+        og_json_number(json, "span_ns", row->span_ns);
+        og_json_real(json, "span_share", og_ratio(row->span_ns, span_ns));
+        if (row->is_explicit && row->count) {
+            og_json_number(json, "min_ns", row->min_ns);
+            og_json_number(json, "median_ns", row->median_ns);
+            og_json_number(json, "p95_ns", row->p95_ns);
+            og_json_number(json, "max_ns", row->max_ns);
+        }
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+static void put_totals(og_json *json, const og_study *study, size_t max)
+{
+    const og_stats *stats = study->stats;
+    const og_usage *usage = &study->stats->store->usage;
+    const struct {
+        const char *key;
+        uint64_t value;
+    } numbers[] = {
+        {"tasks", stats->tasks},
+        {"taskwaits", stats->taskwaits},
+        {"taskgroups", stats->taskgroups},
+        {"barriers", stats->barriers},
+        {"parallel_regions", stats->regions},
+        {"depth", stats->depth},
+        {"threads", usage->threads},
+        {"elapsed_ns", usage->elapsed_ns},
+        {"idle_in_waits_ns", usage->in_waits_ns},
+        {"idle_in_barriers_ns", usage->in_barriers_ns},
+        {"work_ns", stats->work_ns},
+        {"span_ns", stats->span_ns},
+        {"traced_work_ns", study->traced_work_ns},
+        {"traced_span_ns", study->traced_span_ns},
+        {"longest_process", stats->longest_process},
+    };
+    for (size_t i = 0; i < OG_COUNT(numbers); i++)
+        og_json_number(json, numbers[i].key, numbers[i].value);
+    og_json_real(json, "parallelism", og_ratio(stats->work_ns, stats->span_ns));
+    og_json_real(json, "speedup", og_ratio(study->traced_work_ns, usage->elapsed_ns));
+    og_strings caveats = og_list_caveats(study);
+    og_json_strings(json, "span_caveats", &caveats);
+    og_strings_free(&caveats);
+    og_json_strings(json, "what_if", &study->what_ifs);
+    og_json_open(json, "processes", '[');
+    for (size_t i = 0; i < OG_MIN(stats->processes.count, max); i++) {
+        const og_process_stats *process = &stats->processes.items[i];
+        og_json_open(json, NULL, '{');
+        og_json_number(json, "process", i);
+        og_json_number(json, "tasks", process->tasks);
+        og_json_number(json, "work_ns", process->work_ns);
+        og_json_number(json, "span_ns", process->span_ns);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+static void put_advice(og_json *json, const og_stats *stats, const og_advice *advice)
+{
+    static const char *const kinds[OG_FINDING_KIND_COUNT] = {"short-tasks", "serial-stretch",
+                                                             "creation-loop", "straggler"};
+    og_json_open(json, "gains", '[');
+    OG_EACH (gain, advice->gains) {
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "name", gain->name);
+        og_json_number(json, "span_ns", gain->span_ns);
+        og_json_number(json, "gain_ns", gain->gain_ns);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+    og_json_open(json, "findings", '[');
+    OG_EACH (finding, advice->findings) {
+        og_writer message = {0};
+        og_put_finding(&message, stats, finding);
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "kind", kinds[finding->kind]);
+        og_json_text(json, "name", finding->name);
+        og_json_number(json, "count", finding->count);
+        og_json_number(json, "time_ns", finding->ns);
+        og_json_text(json, "message", og_writer_text(&message));
+        og_json_close(json, '}');
+        og_writer_finish(&message);
+    }
+    og_json_close(json, ']');
+    og_json_open(json, "predicted", '[');
+    OG_EACH (prediction, advice->predictions) {
+        og_json_open(json, NULL, '{');
+        og_json_number(json, "cores", prediction->cores);
+        og_json_number(json, "time_ns", prediction->time_ns);
+        og_json_real(json, "speedup", prediction->speedup);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+static void put_segment(og_json *json, const og_stats *stats, const og_segment *segment)
+{
+    const og_store *store = stats->store;
+    const og_node node = og_node_at(&store->forest, segment->node);
+    og_json_open(json, NULL, '{');
+    og_json_text(json, "kind", og_node_kinds[node.kind].name);
+    og_json_id(json, "task", og_get(&store->tasks.id, node.task));
+    og_json_text(json, "construct",
+                 stats->constructs.items[og_row_of(stats, &store->forest, segment->node)].name);
+    og_json_number(json, "start_ns", segment->start_ns);
+    og_json_number(json, "length_ns", segment->length_ns);
+    og_json_close(json, '}');
+}
+
+void og_put_stats(og_json *json, const char *key, const og_study *study, size_t max)
+{
+    const og_stats *stats = study->stats;
+    og_json_open(json, key, '{');
+    og_json_number(json, "version", 1);
+    og_json_text(json, "path", study->name);
+    og_json_text(json, "producer", study->diagnosis->producer);
+    put_totals(json, study, max);
+    put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);
+    put_rows(json, "phases", &stats->phases, stats->span_ns, max);
+    put_advice(json, stats, study->advice);
+    og_json_open(json, "critical_path", '[');
+    for (size_t i = 0; i < OG_MIN(og_segment_count(stats), max); i++) {
+        const og_segment segment = og_segment_at(stats, i);
+        if (segment.length_ns)
+            put_segment(json, stats, &segment);
+    }
+    og_json_close(json, ']');
+    og_json_close(json, '}');
+}
+
+void og_write_stats_json(og_writer *out, const og_study *study)
+{
+    og_put_stats(&(og_json){out, .lines_to_depth = 2}, NULL, study, SIZE_MAX);
+}

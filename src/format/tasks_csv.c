@@ -1,0 +1,65 @@
+/* A row for each explicit task. */
+#include "base/text.h"
+#include "format/stats_output.h"
+#include "view/attributes.h"
+
+/* An apostrophe keeps a spreadsheet from running the text as a formula. */
+static void put_text_cell(og_writer *out, const char *text)
+{
+    og_put(out, ",");
+    if (!text || !*text)
+        return;
+    const char first = text[strspn(text, " ")];
+    og_put(out, "\"");
+    if (first && strchr("=+-@\t\n", first))
+        og_put(out, "'");
+    og_put_text(out, text, OG_TEXT_CSV);
+    og_put(out, "\"");
+}
+
+/* The same keeps it from rounding an id to 15 digits. */
+static void put_id_cell(og_writer *out, uint64_t id)
+{
+    og_put(out, ",");
+    if (id >= 1000000000000000)
+        og_put(out, "'");
+    og_put_number(out, id);
+}
+
+static void put_row(og_writer *out, const og_stats *stats, uint32_t first_node,
+                    og_writer *construct)
+{
+    const og_store *store = stats->store;
+    const og_node node = og_node_at(&store->forest, first_node);
+    const og_task task = og_task_at(store, node.task);
+    const og_site site = og_site_at(&store->names, task.site);
+    og_put_number(out, task.process);
+    put_id_cell(out, task.id);
+    if (task.is_adopted)
+        og_put(out, ",");
+    else
+        put_id_cell(out, og_get(&store->tasks.id, task.parent));
+    og_put(out, ",");
+    og_put_number(out, og_get(&stats->task_depth, node.task));
+    og_put(out, ",");
+    og_put_number(out, og_get(&stats->task_work_ns, node.task));
+    og_put(out, ",");
+    og_put(out, og_flag_value(og_is_critical(stats->paths, first_node)).text);
+    construct->count = 0;
+    og_put_construct(construct, &store->names, task.site);
+    put_text_cell(out, og_writer_text(construct));
+    put_text_cell(out, og_string_at(&store->names.strings, site.label));
+    put_text_cell(out, og_string_at(&store->names.strings, site.function));
+    put_text_cell(out, og_phase_name(&store->names, &store->scopes, node.scope));
+    og_put(out, "\n");
+}
+
+void og_write_tasks_csv(og_writer *out, const og_stats *stats)
+{
+    og_writer construct = {0};
+    og_put(out, "process,task,parent,depth,work_ns,critical,construct,task_label,function,phase\n");
+    for (uint32_t node = 0; node < og_node_count(&stats->store->forest) && !out->error; node++)
+        if (og_counts_task(stats->store, node))
+            put_row(out, stats, node, &construct);
+    og_writer_finish(&construct);
+}

@@ -1,0 +1,190 @@
+#include "layout/boxes.h"
+
+#include "view/hierarchy.h"
+#include "view/labels.h"
+#include "view/topology.h"
+
+enum {
+    MAX_NODES_FOR_GRAPHVIZ = 500,
+    MAX_EDGES_FOR_GRAPHVIZ = 1000,
+    CHARACTER_WIDTH = 8,
+    LINE_HEIGHT = 15,
+    PADDING = 16,
+    GAP = 24,
+    ROW_GAP = 60,
+    PIXELS_PER_INCH = 96,
+};
+
+static og_box measure_label(const og_writer *label)
+{
+    uint32_t lines = 1;
+    uint32_t length = 0;
+    uint32_t longest = 0;
+    for (size_t i = 0; i < label->count; i++) {
+        const bool continues_character = (label->bytes[i] & 0xC0) == 0x80;
+        if (label->bytes[i] == '\n') {
+            lines++;
+            length = 0;
+        } else if (!continues_character) {
+            length++;
+        }
+        longest = OG_MAX(longest, length);
+    }
+    return (og_box){0, 0, longest * CHARACTER_WIDTH + 2 * PADDING, lines * LINE_HEIGHT + PADDING};
+}
+
+static og_box *measure_nodes(const og_view *view)
+{
+    og_box *boxes = og_alloc(og_view_size(view), sizeof *boxes);
+    og_writer label = {0};
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        const og_view_node shown = og_view_node_at(view, node);
+        label.count = 0;
+        og_put_label(&label, view, &shown);
+        boxes[node] = measure_label(&label);
+    }
+    og_writer_finish(&label);
+    return boxes;
+}
+
+static void put_below_source(void *data, const og_view_edge *edge)
+{
+    uint32_t *rows = data;
+    rows[edge->to] = OG_MAX(rows[edge->to], rows[edge->from] + 1);
+}
+
+/* Each node's row: below all that lead to it. */
+static uint32_t *find_rows(const og_view *view)
+{
+    uint32_t *rows = og_alloc(og_view_size(view), sizeof *rows);
+    og_each_edge_in_order(view, put_below_source, rows);
+    /* A graph with cycles has no order, and a view may lack an edge. */
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        const uint32_t up = og_up_of(view->forest, node);
+        if (up != OG_NONE)
+            rows[node] = OG_MAX(rows[node], rows[up] + 1);
+    }
+    return rows;
+}
+
+/* A strand and all below it. */
+typedef struct {
+    uint64_t width;
+    uint32_t last_row;
+} block;
+
+typedef struct {
+    og_hierarchy tree;
+    uint32_t *rows;
+    og_box *boxes;          /* a head's x is from its origin's head until all are known */
+    block *blocks;          /* by strand */
+    OG_ARRAY(block) beside; /* those already placed; the width is where each ends */
+} packer;
+
+/* Puts each child to the right of those that reach down to its row. */
+static void pack_children(packer *self, uint32_t origin, uint64_t left, block *whole)
+{
+    const og_range children = og_children_at(&self->tree.children, origin);
+    for (uint32_t i = children.first; i < children.end; i++) {
+        const uint32_t head = og_child(&self->tree.children, i);
+        while (self->beside.count && OG_LAST(self->beside).last_row < self->rows[head])
+            self->beside.count--;
+        self->boxes[head].x = left;
+        if (self->beside.count)
+            self->boxes[head].x = OG_LAST(self->beside).width;
+        block placed = self->blocks[og_child_strand(&self->tree, i)];
+        placed.width += self->boxes[head].x;
+        whole->width = OG_MAX(whole->width, placed.width);
+        whole->last_row = OG_MAX(whole->last_row, placed.last_row);
+        OG_PUSH(self->beside, placed);
+    }
+}
+
+static void pack_strand(packer *self, uint32_t strand)
+{
+    const og_range nodes = og_nodes_of(self->tree.forest, strand);
+    block *whole = &self->blocks[strand];
+    for (uint32_t node = nodes.first; node < nodes.end; node++)
+        whole->width = OG_MAX(whole->width, self->boxes[node].width + (uint64_t)GAP);
+    whole->last_row = self->rows[nodes.end - 1];
+    const uint64_t left = whole->width;
+    self->beside.count = 0;
+    for (uint32_t node = nodes.first; node < nodes.end; node++)
+        pack_children(self, node, left, whole);
+}
+
+og_box *og_lay_out_as_tree(const og_view *view)
+{
+    const uint32_t count = og_view_size(view);
+    packer self = {og_hierarchy_of(view), find_rows(view), measure_nodes(view),
+                   .blocks = og_alloc(og_strand_count(view->forest), sizeof(block))};
+    for (uint32_t strand = og_strand_count(view->forest); strand-- > 0;)
+        pack_strand(&self, strand);
+    self.beside.count = 0;
+    pack_children(&self, count, GAP, &(block){0});
+    uint32_t tallest = 0;
+    for (uint32_t node = 0; node < count; node++)
+        tallest = OG_MAX(tallest, self.boxes[node].height);
+    for (uint32_t node = 0; node < count; node++) {
+        const uint32_t up = og_up_of(view->forest, node);
+        if (up != OG_NONE)
+            self.boxes[node].x += self.boxes[up].x;
+        self.boxes[node].y = ROW_GAP + (uint64_t)self.rows[node] * (tallest + ROW_GAP);
+    }
+    free(self.beside.items);
+    free(self.blocks);
+    free(self.rows);
+    og_hierarchy_free(&self.tree);
+    return self.boxes;
+}
+
+typedef struct {
+    og_view *view;
+    const og_drawer *drawer;
+} question;
+
+/* Takes Graphviz's sizes too, since its positions keep only those apart. */
+static bool write_boxes(const void *data, og_writer *out)
+{
+    const question *asked = data;
+    og_rectangle whole;
+    og_rectangle *nodes = og_alloc(og_view_size(asked->view), sizeof *nodes);
+    const bool is_placed =
+        og_place_nodes(asked->drawer, &(og_page){asked->view, false}, &whole, nodes);
+    for (const og_rectangle *node = nodes; node < nodes + og_view_size(asked->view); node++) {
+        const og_box box = {(uint64_t)(GAP + node->x * PIXELS_PER_INCH),
+                            (uint64_t)(GAP + node->y * PIXELS_PER_INCH),
+                            (uint32_t)(node->width * PIXELS_PER_INCH),
+                            (uint32_t)(node->height * PIXELS_PER_INCH)};
+        og_put_bytes(out, (const char *)&box, sizeof box);
+    }
+    free(nodes);
+    return is_placed;
+}
+
+static bool is_small(const og_view *view)
+{
+    if (og_view_size(view) > MAX_NODES_FOR_GRAPHVIZ)
+        return false;
+    size_t edges = 0;
+    og_view_edges in = og_all_edges(view);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);)
+        edges++;
+    return edges <= MAX_EDGES_FOR_GRAPHVIZ;
+}
+
+og_box *og_lay_out(og_view *view, const og_drawer *drawer)
+{
+    if (!is_small(view))
+        return og_lay_out_as_tree(view);
+    og_isolated_job job = {write_boxes, .data = &(question){view, drawer}};
+    og_run_isolated(&job, 1, drawer->seconds);
+    og_box *boxes = NULL;
+    if (job.outcome == OG_DRAWN && job.result.count == og_view_size(view) * sizeof *boxes)
+        boxes =
+            memcpy(og_alloc(og_view_size(view), sizeof *boxes), job.result.bytes, job.result.count);
+    else
+        boxes = og_lay_out_as_tree(view);
+    og_writer_finish(&job.result);
+    return boxes;
+}

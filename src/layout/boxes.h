@@ -1,0 +1,17 @@
+/* Places nodes so that none overlap, for formats that carry positions. */
+#pragma once
+
+#include "layout/graphviz.h"
+
+/* In pixels, from the top left. */
+typedef struct {
+    uint64_t x, y;
+    uint32_t width, height;
+} og_box;
+
+/* These give one for each node; the caller frees them. */
+
+/* A rectangle for each task and all below it, in linear time. */
+og_box *og_lay_out_as_tree(const og_view *view);
+/* By Graphviz if the view is small, and else as a tree. */
+og_box *og_lay_out(og_view *view, const og_drawer *drawer);

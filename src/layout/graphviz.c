@@ -1,0 +1,88 @@
+#include "layout/graphviz.h"
+
+#if OG_HAS_GRAPHVIZ
+#include <gvc.h>
+
+static const double points_per_inch = 72;
+
+static GVC_t *context(void)
+{
+    static GVC_t *made;
+    if (!made)
+        made = gvContext();
+    return made;
+}
+
+/* NULL on failure. */
+static Agraph_t *lay_out(const og_drawer *drawer, const og_page *page)
+{
+    GVC_t *graphviz = context();
+    og_writer dot = {0};
+    drawer->write_dot(&dot, page, drawer->style);
+    Agraph_t *graph = agmemread(og_writer_text(&dot));
+    og_writer_finish(&dot);
+    if (!graph || gvLayout(graphviz, graph, "dot") == 0)
+        return graph;
+    agclose(graph);
+    return NULL;
+}
+
+static void close_graph(Agraph_t *graph)
+{
+    gvFreeLayout(context(), graph);
+    agclose(graph);
+}
+
+bool og_render(og_writer *out, const og_drawer *drawer, const og_page *page, const char *format)
+{
+    Agraph_t *graph = lay_out(drawer, page);
+    if (!graph)
+        return false;
+    /* A stream, since the type of gvRenderData's length differs between versions. */
+    char *bytes = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&bytes, &size);
+    bool is_drawn = stream && gvRender(context(), graph, format, stream) == 0;
+    if (stream && fclose(stream) != 0)
+        is_drawn = false;
+    if (is_drawn)
+        og_put_bytes(out, bytes, size);
+    free(bytes);
+    close_graph(graph);
+    return is_drawn && size;
+}
+
+bool og_place_nodes(const og_drawer *drawer, const og_page *page, og_rectangle *whole,
+                    og_rectangle *nodes)
+{
+    Agraph_t *graph = lay_out(drawer, page);
+    if (!graph)
+        return false;
+    *whole = (og_rectangle){0, 0, GD_bb(graph).UR.x / points_per_inch,
+                            GD_bb(graph).UR.y / points_per_inch};
+    for (Agnode_t *node = agfstnode(graph); nodes && node; node = agnxtnode(graph, node)) {
+        const size_t index = strtoul(agnameof(node) + 1, NULL, 10);
+        const double width = ND_width(node);
+        const double height = ND_height(node);
+        if (index < og_view_size(page->view))
+            nodes[index] = (og_rectangle){
+                ND_coord(node).x / points_per_inch - width / 2,
+                whole->height - ND_coord(node).y / points_per_inch - height / 2, width, height};
+    }
+    close_graph(graph);
+    return true;
+}
+#else
+bool og_render(og_writer *out, const og_drawer *drawer, const og_page *page, const char *format)
+{
+    (void)out, (void)drawer, (void)page, (void)format;
+    return false;
+}
+
+bool og_place_nodes(const og_drawer *drawer, const og_page *page, og_rectangle *whole,
+                    og_rectangle *nodes)
+{
+    (void)drawer, (void)page, (void)whole, (void)nodes;
+    return false;
+}
+#endif

@@ -1,0 +1,15 @@
+/* Chooses how much of a graph one page can show. */
+#pragma once
+
+#include "layout/graphviz.h"
+#include "view/request.h"
+
+enum {
+    OG_MAX_NODES_ON_PAGE = 200,
+    OG_MAX_CONSTRUCTS_ON_PAGE = 40
+};
+
+/* Collapses and folds until the text can be read on one page, on its side if that helps. */
+og_page og_choose_page(og_candidates *candidates, const og_drawer *drawer);
+/* The same for all of a request but its selection and its budget. */
+og_page og_make_page(og_view *selected, const og_view_request *request, const og_drawer *drawer);

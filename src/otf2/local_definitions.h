@@ -1,0 +1,59 @@
+/* What makes a location's ids and times global: its mapping tables and clock offsets. */
+#pragma once
+
+#include "otf2/open_trace.h"
+
+enum {
+    OG_MAPPED_KIND_COUNT = OG_DEF_LOCATION_GROUP + 1
+};
+
+typedef struct {
+    og_id_map places; /* in `global_ids`, by local id */
+    OG_ARRAY(uint64_t) global_ids;
+} og_mapping;
+
+typedef struct {
+    uint64_t time;
+    int64_t offset;
+    double slope; /* up to the next */
+} og_clock_offset;
+
+/* Starts zeroed, and then changes nothing. */
+typedef struct {
+    og_mapping mappings[OG_MAPPED_KIND_COUNT];
+    OG_ARRAY(og_clock_offset) clock_offsets;
+} og_local_definitions;
+
+/* One thread's, since a reader of libotf2 must not be shared. Starts zeroed. */
+typedef struct {
+    OTF2_Reader *archive; /* open for one batch of locations, or NULL */
+    size_t batch;
+} og_local_reader;
+
+/* Has libotf2 read no more than `count` records of the location at `index` among the definitions.
+ * Returns how many it read. */
+uint64_t og_read_local_definitions(og_local_reader *reader, const og_trace *trace, size_t index,
+                                   uint64_t count, og_local_definitions *into);
+void og_local_reader_free(og_local_reader *reader);
+void og_local_definitions_free(og_local_definitions *local);
+
+static OG_INLINE uint64_t og_global_id(const og_local_definitions *local, og_def_kind kind,
+                                       uint64_t id)
+{
+    if ((unsigned)kind >= OG_MAPPED_KIND_COUNT || !local->mappings[kind].global_ids.items)
+        return id;
+    const uint32_t place = og_id_map_get(&local->mappings[kind].places, id);
+    if (place == OG_NONE)
+        return id;
+    return local->mappings[kind].global_ids.items[place];
+}
+
+/* It takes two offsets to correct a clock. */
+static inline bool og_corrects_clock(const og_local_definitions *local)
+{
+    return local->clock_offsets.count > 1;
+}
+
+/* Interpolates between two offsets, to the tick as libotf2 does. `interval` starts at 0 for each
+ * location, and only ever moves on. */
+uint64_t og_global_time(const og_local_definitions *local, size_t *interval, uint64_t time);

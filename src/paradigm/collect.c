@@ -1,0 +1,295 @@
+#include "paradigm/collect.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+
+#define PARADIGM(name) extern const og_paradigm name;
+#include "paradigm/paradigms.inc"
+#undef PARADIGM
+
+static const og_paradigm *const table[] = {
+#define PARADIGM(name) &(name),
+#include "paradigm/paradigms.inc"
+#undef PARADIGM
+};
+
+enum {
+    MAX_PARADIGMS = OG_COUNT(table) + 1
+};
+
+_Static_assert(OG_FIRST_OWN_KIND + MAX_PARADIGMS <= OG_RECORD_KIND_COUNT, "each has a kind");
+
+typedef struct {
+    const og_paradigm *hooks;
+    void *state;
+} active_paradigm;
+
+struct og_collection {
+    OG_ARRAY(active_paradigm) paradigms;
+    active_paradigm by_kind[OG_RECORD_KIND_COUNT];
+    og_collector collector;
+    uint64_t record_count;
+    /* Of the archive that is being read. */
+    og_unpacker unpacker;
+    size_t first_process;
+};
+
+/* One location's, in whichever thread reads it. */
+typedef struct {
+    og_translator translator;
+    active_paradigm readers[MAX_PARADIGMS];
+    size_t reader_count;
+} translation;
+
+static void activate(og_collection *self, const og_paradigm *hooks)
+{
+    const active_paradigm added = {hooks, og_alloc(hooks->state_bytes, 1)};
+    self->by_kind[OG_FIRST_OWN_KIND + self->paradigms.count] = added;
+    for (unsigned kind = 0; kind < OG_FIRST_OWN_KIND; kind++)
+        if (hooks->record_kinds >> kind & 1)
+            self->by_kind[kind] = added;
+    OG_PUSH(self->paradigms, added);
+}
+
+og_collection *og_collection_new(og_draft *draft, const og_paradigm *extra)
+{
+    og_collection *self = og_alloc(1, sizeof *self);
+    self->collector.draft = draft;
+    for (size_t i = 0; i < OG_COUNT(table); i++)
+        activate(self, table[i]);
+    if (extra)
+        activate(self, extra);
+    return self;
+}
+
+static void *open_location(void *data, const og_location *location, og_bytes *output,
+                           og_diagnosis *diagnosis)
+{
+    const og_collection *self = data;
+    translation *own = og_alloc(1, sizeof *own);
+    og_translator_init(&own->translator, self->collector.archive, location, output, diagnosis);
+    for (size_t i = 0; i < self->paradigms.count; i++) {
+        const active_paradigm *each = &self->paradigms.items[i];
+        if (!each->hooks->open)
+            continue;
+        void *reader = each->hooks->open(each->state, &own->translator, OG_FIRST_OWN_KIND + i);
+        if (reader)
+            own->readers[own->reader_count++] = (active_paradigm){each->hooks, reader};
+    }
+    return own;
+}
+
+static void take_event(void *state, const og_event *event)
+{
+    translation *own = state;
+    og_translator *out = &own->translator;
+    out->time = event->time;
+    if (event->type == OG_EVENT_BUFFER_FLUSH) {
+        og_note_flush(out, event);
+        return;
+    }
+    for (size_t i = 0; i < own->reader_count; i++)
+        own->readers[i].hooks->event(own->readers[i].state, event);
+    if (out->archive->producer->event)
+        out->archive->producer->event(out, event);
+}
+
+static void close_location(void *state, bool is_whole)
+{
+    translation *own = state;
+    for (size_t i = 0; i < own->reader_count; i++)
+        own->readers[i].hooks->close(own->readers[i].state, is_whole);
+    og_translator_finish(&own->translator);
+    free(own);
+}
+
+static void end_process(og_collection *self)
+{
+    OG_EACH (each, self->paradigms)
+        if (each->hooks->end_process)
+            each->hooks->end_process(each->state, &self->collector);
+    OG_EACH (namespace, self->collector.namespaces)
+        og_id_map_free(namespace);
+    self->collector.namespaces.count = 0;
+}
+
+static void begin_process(og_collection *self)
+{
+    og_draft *draft = self->collector.draft;
+    OG_PUSH(draft->processes, (og_draft_process){(uint32_t)draft->tasks.count, OG_NONE,
+                                                 (uint32_t)draft->archives.count - 1});
+    if (!self->collector.archive->producer->threads)
+        OG_PUSH(self->collector.namespaces, (og_id_map){0});
+}
+
+static void begin_location(og_collection *self, const og_location *location)
+{
+    og_collector *collector = &self->collector;
+    og_draft *draft = collector->draft;
+    while (draft->processes.count <= self->first_process + location->process) {
+        end_process(self);
+        begin_process(self);
+    }
+    uint32_t number = 0;
+    if (!location->starts_process)
+        number = OG_LAST(draft->threads).number + 1;
+    collector->location = location;
+    collector->thread = (uint32_t)draft->threads.count;
+    collector->first_fragment = 0;
+    collector->local_namespaces.count = 0;
+    OG_PUSH(draft->threads,
+            (og_thread){location->id, (uint32_t)draft->processes.count - 1, number});
+    og_unpacker_begin_location(&self->unpacker);
+}
+
+static bool is_within(og_archive *archive, uint64_t count, uint64_t max, const char *things)
+{
+    if (count <= max)
+        return true;
+    og_diagnose(archive->diagnosis, OG_LIMIT_EXCEEDED, "more than %s %s", og_grouped(max).text,
+                things);
+    archive->is_refused = true;
+    return false;
+}
+
+static bool commit(void *data, const og_location *location, const og_bytes *output)
+{
+    og_collection *self = data;
+    og_collector *collector = &self->collector;
+    if (location != collector->location)
+        begin_location(self, location);
+    const uint8_t *first = output->items;
+    for (const uint8_t *at = first; first && at < first + output->count; self->record_count++) {
+        og_record record;
+        at = og_unpack_record(&self->unpacker, at, &record);
+        const active_paradigm *taker = &self->by_kind[record.kind];
+        taker->hooks->record(taker->state, collector, &record);
+    }
+    const og_draft *draft = collector->draft;
+    return is_within(collector->archive, draft->tasks.count, OG_MAX_TASKS, "tasks") &&
+           is_within(collector->archive, self->record_count, OG_MAX_RECORDS,
+                     "events about tasks") &&
+           is_within(collector->archive, draft->history.bytes.count, OG_MAX_HISTORY_BYTES,
+                     "bytes of events about tasks");
+}
+
+/* Shown only if the trace turns out to have no tasks. */
+static void describe_contents(const uint64_t topics[OG_TOPIC_COUNT], og_diagnosis *diagnosis)
+{
+    static const char *const names[OG_TOPIC_COUNT] = {
+        [OG_TOPIC_REGIONS] = "regions", [OG_TOPIC_MPI] = "MPI",
+        [OG_TOPIC_THREADS] = "threads", [OG_TOPIC_RMA] = "remote memory",
+        [OG_TOPIC_METRICS] = "metrics", [OG_TOPIC_SAMPLES] = "samples",
+        [OG_TOPIC_IO] = "I/O",
+    };
+    og_writer list = {0};
+    for (og_topic topic = OG_TOPIC_REGIONS; topic < OG_TOPIC_COUNT; topic++) {
+        if (!topics[topic])
+            continue;
+        if (list.count)
+            og_put(&list, ", ");
+        og_put_format(&list, "%s (%s)", names[topic], og_grouped(topics[topic]).text);
+    }
+    if (list.count)
+        og_set_cause(diagnosis, OG_NO_TASKS, "Its events are about %s.", og_writer_text(&list));
+    og_writer_finish(&list);
+}
+
+static void begin_archive(og_collection *self, og_archive *archive)
+{
+    og_draft *draft = self->collector.draft;
+    const og_clock clock = {archive->definitions->ticks_per_second, UINT64_MAX, 0};
+    OG_PUSH(draft->archives, (og_draft_archive){clock, archive->producer->outside_region_cause});
+    self->collector.archive = archive;
+    self->collector.location = NULL;
+    self->unpacker = (og_unpacker){&archive->definitions->strings, .names = &draft->names};
+    self->first_process = draft->processes.count;
+    OG_EACH (each, self->paradigms)
+        if (each->hooks->begin_archive)
+            each->hooks->begin_archive(each->state, archive);
+    begin_process(self);
+}
+
+static void end_archive(og_collection *self)
+{
+    og_diagnosis *diagnosis = self->collector.archive->diagnosis;
+    if (self->collector.archive->is_refused ||
+        (diagnosis->has_unreadable_events && og_has_errors(diagnosis)))
+        diagnosis->losses |= OG_LOST_MEANING;
+    end_process(self);
+    og_clock *clock = &OG_LAST(self->collector.draft->archives).clock;
+    clock->first_time = OG_MIN(clock->first_time, clock->last_time);
+    og_unpacker_free(&self->unpacker);
+    self->collector.archive = NULL;
+    self->collector.diagnosis = NULL;
+}
+
+static bool read_archive(og_collection *self, const og_source *source, og_diagnosis *diagnosis)
+{
+    og_trace *trace = og_trace_open(source, diagnosis);
+    if (!trace)
+        return false;
+    og_archive archive = og_recognise(og_trace_definitions(trace), diagnosis);
+    og_diagnosis of_tasks = {0};
+    self->collector.diagnosis = &of_tasks;
+    begin_archive(self, &archive);
+    const og_event_sink sink = {self,       archive.needs,  open_location,
+                                take_event, close_location, commit};
+    uint64_t topics[OG_TOPIC_COUNT];
+    og_trace_read(trace, &sink, topics);
+    describe_contents(topics, diagnosis);
+    end_archive(self);
+    og_archive_free(&archive);
+    og_trace_close(trace);
+
+    diagnosis->is_recoverable = !archive.is_refused && diagnosis->events;
+    const bool is_usable = diagnosis->is_recoverable || !og_has_errors(diagnosis);
+    if (is_usable)
+        og_diagnosis_merge(diagnosis, &of_tasks);
+    og_diagnosis_free(&of_tasks);
+    return is_usable;
+}
+
+bool og_collect(og_collection *collection, const og_source *source, og_diagnosis *diagnosis)
+{
+    og_diagnosis own = {0};
+    const bool is_usable = read_archive(collection, source, &own);
+    og_diagnosis_add_archive(diagnosis, &own);
+    og_diagnosis_free(&own);
+    og_return_memory();
+    return is_usable;
+}
+
+void og_check_draft(og_collection *collection, og_diagnosis *diagnosis)
+{
+    og_draft *draft = collection->collector.draft;
+    OG_EACH (each, collection->paradigms)
+        if (each->hooks->complete)
+            each->hooks->complete(each->state, draft);
+    OG_EACH (each, collection->paradigms)
+        if (each->hooks->check)
+            each->hooks->check(each->state, draft, diagnosis);
+    OG_EACH (task, draft->tasks)
+        if (task->is_incomplete && task->type == OG_TASK_EXPLICIT)
+            diagnosis->incomplete_tasks++;
+}
+
+void og_link_draft(og_collection *collection)
+{
+    OG_EACH (each, collection->paradigms)
+        if (each->hooks->link)
+            each->hooks->link(each->state, collection->collector.draft);
+}
+
+void og_collection_free(og_collection *collection)
+{
+    OG_EACH (each, collection->paradigms) {
+        if (each->hooks->free_state)
+            each->hooks->free_state(each->state);
+        free(each->state);
+    }
+    free(collection->paradigms.items);
+    free(collection->collector.namespaces.items);
+    free(collection->collector.local_namespaces.items);
+    free(collection);
+}

@@ -1,0 +1,56 @@
+#include "paradigm/draft.h"
+
+uint32_t og_add_task(og_draft *draft, uint64_t id)
+{
+    OG_PUSH(draft->tasks, (og_draft_task){.parent = OG_NONE, .type = OG_TASK_EXPLICIT});
+    og_append(&draft->ids, id);
+    og_append_index(&draft->sites, OG_NONE);
+    og_append_index(&draft->task_teams, OG_NONE);
+    return (uint32_t)draft->tasks.count - 1;
+}
+
+uint32_t og_process_of_task(const og_draft *draft, uint32_t task)
+{
+    size_t low = 0;
+    size_t high = draft->processes.count;
+    while (high - low > 1) {
+        const size_t middle = low + (high - low) / 2;
+        if (draft->processes.items[middle].first_task <= task)
+            low = middle;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
+}
+
+const og_draft_archive *og_archive_of_task(const og_draft *draft, uint32_t task)
+{
+    return &draft->archives.items[draft->processes.items[og_process_of_task(draft, task)].archive];
+}
+
+void og_draft_free(og_draft *draft)
+{
+    free(draft->tasks.items);
+    og_column_free(&draft->ids);
+    og_column_free(&draft->sites);
+    og_column_free(&draft->task_teams);
+    og_column_free(&draft->end_times);
+    og_history_free(&draft->history);
+    free(draft->adopted.items);
+    free(draft->teams.items);
+    free(draft->members);
+    free(draft->links.items);
+    free(draft->dependence_sets.items);
+    free(draft->threads.items);
+    free(draft->processes.items);
+    free(draft->archives.items);
+    og_names_free(&draft->names);
+    *draft = (og_draft){0};
+}
+
+uint64_t og_scale_ticks(uint64_t ticks, uint64_t ticks_per_second)
+{
+    const __uint128_t ns =
+        ((__uint128_t)ticks * 1000000000 + ticks_per_second / 2) / ticks_per_second;
+    return (uint64_t)OG_MIN(ns, UINT64_MAX);
+}

@@ -1,0 +1,123 @@
+/* What the paradigms know of a run, from which the store is built: a forest of tasks, the actions
+ * of each, and links between them. Tasks are numbered in the order that the trace first names them.
+ */
+#pragma once
+
+#include "paradigm/history.h"
+#include "paradigm/kinds.h"
+
+typedef struct {
+    og_action_list actions;
+    uint32_t parent; /* for an implicit task, the one that started its team */
+    uint8_t type;
+    bool is_created : 1, is_started : 1, is_ended : 1, is_cancelled : 1, is_undeferred : 1;
+    bool is_adopted : 1; /* its parent is unknown, so it hangs from the initial task */
+    bool is_incomplete : 1;
+    bool may_be_out_of_order : 1; /* its actions, until they are checked */
+    bool has_clauses : 1;
+} og_draft_task;
+
+typedef struct {
+    uint32_t owner, site;
+    uint32_t first_member, member_count;
+    uint32_t barriers; /* before the one that closes it */
+    bool is_forked, is_incomplete;
+} og_team;
+
+/* A link leads from the last node of a task, or to its first; or it ends in a point's node. */
+typedef struct {
+    uint32_t from, to;
+    bool is_from_point, is_to_point;
+    uint8_t kind;
+} og_link;
+
+/* The point in which the links between two sets of siblings meet. */
+typedef struct {
+    uint32_t point;
+    uint32_t after; /* the last task of the first set */
+} og_dependence_set;
+
+typedef struct {
+    uint64_t location;
+    uint32_t process;
+    uint32_t number; /* among the threads of its process */
+} og_thread;
+
+typedef struct {
+    uint32_t first_task; /* the tasks of a process are numbered in a row */
+    uint32_t initial;    /* its first initial task, or OG_NONE if it has no task at all */
+    uint32_t archive;
+} og_draft_process;
+
+/* The times of two archives cannot be compared. */
+typedef struct {
+    uint64_t ticks_per_second;
+    uint64_t first_time, last_time; /* of its actions */
+} og_clock;
+
+typedef struct {
+    og_clock clock;
+    const char *outside_region_cause; /* as the producer has it */
+} og_draft_archive;
+
+/* Starts zeroed. */
+typedef struct {
+    OG_ARRAY(og_draft_task) tasks;
+    /* By task. Its team is the innermost around it. A task that never ends has the time of its
+     * last action for its end. */
+    og_column ids, sites, task_teams, end_times;
+    og_history history;
+    og_indices adopted; /* tasks, by process */
+
+    OG_ARRAY(og_team) teams;
+    uint32_t *members;
+
+    /* Points are numbered from 1. Each is a wait or a dependence set. */
+    uint32_t point_count;
+    OG_ARRAY(og_link) links;
+    OG_ARRAY(og_dependence_set) dependence_sets;
+    bool may_have_cycle; /* the trace itself states links */
+    bool has_unnamed_waits;
+
+    OG_ARRAY(og_thread) threads;
+    uint32_t busy_threads; /* those that have to do with some task */
+    OG_ARRAY(og_draft_process) processes;
+    OG_ARRAY(og_draft_archive) archives;
+    og_names names;
+} og_draft;
+
+uint32_t og_add_task(og_draft *draft, uint64_t id);
+uint32_t og_process_of_task(const og_draft *draft, uint32_t task);
+const og_draft_archive *og_archive_of_task(const og_draft *draft, uint32_t task);
+void og_draft_free(og_draft *draft);
+
+static inline uint32_t og_add_point(og_draft *draft)
+{
+    return ++draft->point_count;
+}
+
+static inline og_action_reader og_actions_of(const og_draft *draft, uint32_t task)
+{
+    return og_read_actions(&draft->history, draft->tasks.items[task].actions.first);
+}
+
+/* An implicit task that still has its team. */
+static inline bool og_is_member(const og_draft_task *task)
+{
+    return task->type == OG_TASK_IMPLICIT && !task->is_adopted;
+}
+
+static inline bool og_has_whole_life(const og_draft_task *task)
+{
+    return task->is_created && task->is_ended && (task->is_started || task->is_cancelled);
+}
+
+uint64_t og_scale_ticks(uint64_t ticks, uint64_t ticks_per_second);
+
+/* Saturates. */
+static inline uint64_t og_ticks_to_ns(uint64_t ticks, uint64_t ticks_per_second)
+{
+    if (ticks_per_second == 1000000000 || ticks_per_second == 0)
+        return ticks;
+    return og_scale_ticks(ticks, ticks_per_second);
+}

@@ -1,0 +1,116 @@
+/* What each task did, and when, at a few bytes an action.
+ *
+ * Actions are appended in the order that they are read. Those that one task does in a row on one
+ * thread make a fragment, and a task's fragments are a linked list. */
+#pragma once
+
+#include "base/varint.h"
+
+typedef enum {
+    OG_ACTION_RESUME = 1, /* it gets a thread, for the first time or again */
+    OG_ACTION_SUSPEND,
+    OG_ACTION_END,
+    OG_ACTION_CREATE,     /* task `other` */
+    OG_ACTION_WAIT_BEGIN, /* of the detail's kind; `other` may be a point for links */
+    OG_ACTION_WAIT_END,
+    OG_ACTION_TASKGROUP_BEGIN,
+    OG_ACTION_TASKGROUP_END,
+    OG_ACTION_PHASE_BEGIN,
+    OG_ACTION_PHASE_END,
+    OG_ACTION_FORK, /* team `other` */
+    OG_ACTION_JOIN,
+    OG_ACTION_CLAUSE, /* on address `other` */
+} og_action_kind;
+
+typedef struct {
+    uint64_t time; /* in ticks */
+    uint64_t other;
+    uint32_t site;
+    uint32_t thread; /* among those of the run */
+    uint8_t kind, detail;
+} og_action;
+
+/* One task's. Starts zeroed. */
+typedef struct {
+    uint32_t first, last; /* its fragments, by their place in units of four bytes; 0 for none */
+} og_action_list;
+
+/* Starts zeroed. */
+typedef struct {
+    og_bytes bytes;
+    uint64_t origin; /* some time of the run, which keeps the others short */
+    /* Of the last fragment, which can still grow. */
+    uint32_t open_fragment, open_thread;
+    uint64_t open_time;
+} og_history;
+
+/* The history must stay within OG_MAX_HISTORY_BYTES. */
+void og_history_add(og_history *history, og_action_list *list, const og_action *action);
+/* Links the actions of `later` after those of `list`. */
+void og_history_concatenate(og_history *history, og_action_list *list, og_action_list later);
+/* Puts the actions of a task that has been on several threads in the order of time. */
+void og_history_sort(og_history *history, og_action_list *list);
+void og_history_free(og_history *history);
+
+/* It is outdated by any addition to the history, and may be copied to come back to its place. */
+typedef struct {
+    const og_history *history;
+    const uint8_t *at;
+    uint32_t next_fragment, thread;
+    uint64_t time;
+} og_action_reader;
+
+/* The first byte of an action is its kind and these; 0 ends a fragment. */
+enum {
+    OG_HAS_DETAIL = 16,
+    OG_HAS_OTHER = 32,
+    OG_HAS_SITE = 64,
+    OG_FRAGMENT_UNIT = 4,
+};
+
+static OG_INLINE og_action_reader og_read_actions(const og_history *history, uint32_t first)
+{
+    static const uint8_t end_of_fragment = 0;
+    return (og_action_reader){history, &end_of_fragment, .next_fragment = first};
+}
+
+/* False after the last. */
+static OG_INLINE bool og_next_action(og_action_reader *in, og_action *action)
+{
+    const uint8_t *at = in->at;
+    if (!*at) {
+        if (!in->next_fragment)
+            return false;
+        at = in->history->bytes.items + (size_t)in->next_fragment * OG_FRAGMENT_UNIT;
+        memcpy(&in->next_fragment, at, sizeof in->next_fragment);
+        __builtin_prefetch(in->history->bytes.items + (size_t)in->next_fragment * OG_FRAGMENT_UNIT);
+        at += sizeof in->next_fragment;
+        in->thread = (uint32_t)og_take_varint(&at);
+        in->time = og_take_difference(&at, in->history->origin);
+    }
+    const uint8_t head = *at++;
+    in->time += og_take_varint(&at);
+    *action = (og_action){in->time, 0, OG_NONE, in->thread, head % OG_HAS_DETAIL, 0};
+    if (head >= OG_HAS_DETAIL) {
+        if (head & OG_HAS_OTHER)
+            action->other = og_take_varint(&at);
+        if (head & OG_HAS_SITE)
+            action->site = (uint32_t)og_take_varint(&at);
+        if (head & OG_HAS_DETAIL)
+            action->detail = *at++;
+    }
+    in->at = at;
+    return true;
+}
+
+static inline bool og_first_action(const og_history *history, og_action_list list, og_action *first)
+{
+    og_action_reader in = og_read_actions(history, list.first);
+    return og_next_action(&in, first);
+}
+
+/* The detail of the action just read, to be changed in place. It must not have been 0. */
+static inline uint8_t *og_detail_of_last(og_history *history, const og_action_reader *in)
+{
+    return history->bytes.items + (in->at - history->bytes.items) - 1;
+}

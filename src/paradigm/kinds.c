@@ -1,0 +1,49 @@
+#include "paradigm/kinds.h"
+
+const og_task_traits og_task_types[OG_TASK_TYPE_COUNT] = {
+    [OG_TASK_INITIAL] = {"initial", "(initial task)", false},
+    [OG_TASK_IMPLICIT] = {"implicit", "(implicit tasks)", false},
+    [OG_TASK_EXPLICIT] = {"explicit", "(explicit tasks)", true},
+    [OG_TASK_PHASE] = {"phase", "(phase tasks)", true},
+};
+
+const og_edge_traits og_edge_kinds[OG_EDGE_KIND_COUNT] = {
+    [OG_EDGE_SPAWN] = {"spawn", .strength = 2},
+    [OG_EDGE_CONTINUE] = {"continue", .strength = 3},
+    [OG_EDGE_JOIN] = {"join", .strength = 1},
+    [OG_EDGE_DEPEND] = {"depend", .is_link = true},
+};
+
+#define OF_TASK .entry = OG_EDGE_SPAWN, .begins_task = true
+#define OF_THREAD .entry = OG_EDGE_CONTINUE
+
+const og_node_traits og_node_kinds[OG_NODE_KIND_COUNT] = {
+    [OG_NODE_TASK] = {"task", "", OF_TASK, .ends_task = true, .is_stretch = true},
+    [OG_NODE_TASK_BEGIN] = {"task_begin", "", OF_TASK, .is_stretch = true},
+    [OG_NODE_TASK_END] = {"task_end", "end ", .ends_task = true},
+    [OG_NODE_TASKWAIT] = {"taskwait", .title = "taskwait"},
+    [OG_NODE_TASKGROUP_BEGIN] = {"taskgroup_begin", .title = "taskgroup"},
+    [OG_NODE_TASKGROUP_END] = {"taskgroup_end", .title = "end taskgroup"},
+    [OG_NODE_RESUME] = {"resume", .title = "resume"},
+    [OG_NODE_PARALLEL_BEGIN] = {"parallel_begin", "parallel", .starts_stretches = true},
+    [OG_NODE_BARRIER] = {"barrier", "barrier", .starts_stretches = true},
+    [OG_NODE_PARALLEL_END] = {"parallel_end", .title = "end parallel"},
+    [OG_NODE_THREAD] = {"thread", "thread", OF_THREAD, .is_stretch = true},
+    [OG_NODE_TEAM] = {"team", "", OF_THREAD, .is_stretch = true, .is_borrowed = true},
+    [OG_NODE_DEPENDENCE_SET] = {"dependence_set", "dependence set", OG_NO_EDGE,
+                                .is_borrowed = true},
+    [OG_NODE_GROUP] = {"group", .title = ""},
+};
+
+#define TASKWAIT "taskwait", OG_NODE_TASKWAIT, .joins_children = true
+
+const og_wait_traits og_wait_kinds[OG_WAIT_KIND_COUNT] = {
+    [OG_WAIT_CHILDREN] = {TASKWAIT},
+    [OG_WAIT_DESCENDANTS] = {TASKWAIT, .joins_descendants = true},
+    [OG_WAIT_DEPENDENCES] = {"taskwait", .node = OG_NODE_TASKWAIT},
+    [OG_WAIT_TASKGROUP] = {"taskgroup", .node = OG_NO_NODE},
+    [OG_WAIT_BARRIER] = {"barrier", OG_NODE_BARRIER, .joins_children = true,
+                         .joins_descendants = true, .is_barrier = true},
+    [OG_WAIT_UNNAMED] = {TASKWAIT, .is_unnamed = true},
+    [OG_WAIT_UNNAMED_AFTER_WORKSHARE] = {TASKWAIT, .is_unnamed = true},
+};

@@ -1,0 +1,80 @@
+#include "paradigm/paradigm.h"
+
+uint32_t og_task_named(og_collector *collector, uint64_t name)
+{
+    if (name == OG_NO_TASK)
+        return OG_NONE;
+    og_draft *draft = collector->draft;
+    const uint32_t next = (uint32_t)draft->tasks.count;
+    og_id_map *tasks = collector->namespaces.items;
+    uint64_t id = name;
+    if (collector->archive->producer->threads) {
+        tasks += collector->local_namespaces.items[name >> 32];
+        name = (uint32_t)name;
+        id = next - OG_LAST(draft->processes).first_task;
+    }
+    const uint32_t known = og_id_map_get(tasks, name);
+    if (known != OG_NONE)
+        return known;
+    og_id_map_intern(tasks, name, next);
+    return og_add_task(draft, id);
+}
+
+static void note_first_action(og_collector *collector, uint64_t time)
+{
+    og_draft *draft = collector->draft;
+    og_clock *clock = &OG_LAST(draft->archives).clock;
+    collector->first_fragment = draft->history.open_fragment;
+    clock->first_time = OG_MIN(clock->first_time, time);
+    draft->busy_threads++;
+}
+
+void og_add_action(og_collector *collector, og_draft_task *task, og_action_kind kind,
+                   const og_record *record, uint64_t other)
+{
+    og_draft *draft = collector->draft;
+    const uint32_t last_fragment = task->actions.last;
+    const og_action action = {record->time,      other, record->site,
+                              collector->thread, kind,  record->detail};
+    og_history_add(&draft->history, &task->actions, &action);
+    if (!collector->first_fragment)
+        note_first_action(collector, record->time);
+    if (last_fragment && last_fragment < collector->first_fragment)
+        task->may_be_out_of_order = true;
+    og_clock *clock = &OG_LAST(draft->archives).clock;
+    clock->last_time = OG_MAX(clock->last_time, record->time);
+}
+
+bool og_create_task(og_collector *collector, uint32_t task, og_task_type type, uint32_t site)
+{
+    og_draft_task *created = &collector->draft->tasks.items[task];
+    if (created->is_created) {
+        og_report_task(collector, OG_DUPLICATE_TASK, task, " is created again");
+        created->is_incomplete = true;
+        return false;
+    }
+    created->is_created = true;
+    created->type = type;
+    og_set_index(&collector->draft->sites, task, site);
+    return true;
+}
+
+void og_report_task(const og_collector *collector, og_code code, uint32_t task, const char *what)
+{
+    og_diagnose(collector->diagnosis, code, "location %" PRIu64 ", task %" PRIu64 "%s",
+                collector->location->id, og_get(&collector->draft->ids, task), what);
+}
+
+void og_report_action(const og_draft *draft, og_diagnosis *diagnosis, og_code code, uint32_t task,
+                      const og_action *action, const char *what)
+{
+    const uint64_t id = og_get(&draft->ids, task);
+    og_action first;
+    if (!action && og_first_action(&draft->history, draft->tasks.items[task].actions, &first))
+        action = &first;
+    if (action)
+        og_diagnose(diagnosis, code, "location %" PRIu64 ", task %" PRIu64 "%s",
+                    draft->threads.items[action->thread].location, id, what);
+    else
+        og_diagnose(diagnosis, code, "task %" PRIu64 "%s", id, what);
+}

@@ -1,0 +1,210 @@
+/* Teams of threads: who starts them, who is in them, and which barriers they pass. */
+#include "base/counting_sort.h"
+#include "paradigm/infer_waits.h"
+
+typedef struct {
+    og_id_map teams; /* of the present process, by name */
+    og_indices members;
+    og_indices fork_threads; /* by team */
+} teams_state;
+
+static uint32_t team_named(teams_state *self, og_draft *draft, uint64_t name)
+{
+    const uint32_t next = (uint32_t)draft->teams.count;
+    const uint32_t team = og_id_map_intern(&self->teams, name, next);
+    if (team == next) {
+        OG_PUSH(draft->teams, (og_team){.owner = OG_NONE, .site = OG_NONE});
+        OG_PUSH(self->fork_threads, OG_NONE);
+    }
+    return team;
+}
+
+static void take_fork(teams_state *self, og_collector *collector, uint32_t task, uint32_t index,
+                      const og_record *record)
+{
+    og_team *team = &collector->draft->teams.items[index];
+    if (team->is_forked) {
+        og_report_task(collector, OG_DUPLICATE_TASK, task,
+                       " starts a parallel region whose id is taken");
+        return;
+    }
+    team->owner = task;
+    team->is_forked = true;
+    self->fork_threads.items[index] = collector->thread;
+    og_add_action(collector, &collector->draft->tasks.items[task], OG_ACTION_FORK, record, index);
+}
+
+static void take_record(void *state, og_collector *collector, const og_record *record)
+{
+    teams_state *self = state;
+    og_draft *draft = collector->draft;
+    const uint32_t task = og_task_named(collector, record->task);
+    const uint32_t index = team_named(self, draft, record->other);
+    og_team *team = &draft->teams.items[index];
+    if (task == OG_NONE)
+        return;
+    switch (record->kind) {
+    case OG_MEMBER:
+        if (og_create_task(collector, task, OG_TASK_IMPLICIT, record->site)) {
+            og_set_index(&draft->task_teams, task, index);
+            OG_PUSH(self->members, task);
+        }
+        break;
+    case OG_FORK:
+        take_fork(self, collector, task, index, record);
+        break;
+    case OG_JOIN:
+        og_add_action(collector, &draft->tasks.items[task], OG_ACTION_JOIN, record, 0);
+        break;
+    case OG_OWNS_TEAM:
+        if (!team->is_forked)
+            team->owner = task;
+        break;
+    default:
+        if (team->owner == task)
+            team->site = record->site;
+    }
+}
+
+static void end_process(void *state, og_collector *collector)
+{
+    (void)collector;
+    teams_state *self = state;
+    og_id_map_free(&self->teams);
+}
+
+static void list_members(const teams_state *self, og_draft *draft)
+{
+    const og_counting_sort by_team = og_counting_sort_new(draft->teams.count);
+    OG_EACH (member, self->members)
+        og_count_key(&by_team, og_get(&draft->task_teams, *member));
+    draft->members = og_alloc(og_start_placing(&by_team), sizeof *draft->members);
+    OG_EACH (member, self->members)
+        draft->members[og_place_key(&by_team, og_get(&draft->task_teams, *member))] = *member;
+    for (size_t i = 0; i < draft->teams.count; i++) {
+        draft->teams.items[i].first_member = by_team.first[i];
+        draft->teams.items[i].member_count = by_team.first[i + 1] - by_team.first[i];
+    }
+    free(by_team.first);
+}
+
+/* A team whose fork is lost is started when its first member is. */
+static void make_up_fork(teams_state *self, og_draft *draft, uint32_t index)
+{
+    og_team *team = &draft->teams.items[index];
+    const uint32_t member = draft->members[team->first_member];
+    og_action start;
+    if (!og_first_action(&draft->history, draft->tasks.items[member].actions, &start) ||
+        start.kind != OG_ACTION_RESUME)
+        return;
+    if (team->owner == OG_NONE)
+        team->owner = draft->processes.items[og_process_of_task(draft, member)].initial;
+    og_draft_task *owner = &draft->tasks.items[team->owner];
+    og_history_add(&draft->history, &owner->actions,
+                   &(og_action){start.time, index, OG_NONE, start.thread, OG_ACTION_FORK, 0});
+    og_history_add(&draft->history, &owner->actions,
+                   &(og_action){start.time, 0, OG_NONE, start.thread, OG_ACTION_JOIN, 0});
+    owner->may_be_out_of_order = true;
+    self->fork_threads.items[index] = start.thread;
+}
+
+static void complete(void *state, og_draft *draft)
+{
+    teams_state *self = state;
+    list_members(self, draft);
+    for (uint32_t index = 0; index < draft->teams.count; index++) {
+        og_team *team = &draft->teams.items[index];
+        if (!team->is_forked && team->member_count)
+            make_up_fork(self, draft, index);
+        team->is_incomplete = !team->is_forked || !team->member_count;
+        for (uint32_t m = 0; m < team->member_count; m++) {
+            og_draft_task *member = &draft->tasks.items[draft->members[team->first_member + m]];
+            if (member->is_incomplete || !og_has_whole_life(member))
+                team->is_incomplete = true;
+            if (self->fork_threads.items[index] != OG_NONE)
+                member->parent = team->owner;
+        }
+    }
+}
+
+/* The barriers that a thread passes before the one that closes its region. */
+static uint32_t count_barriers(const og_draft *draft, uint32_t member, bool is_alone)
+{
+    uint32_t count = 0;
+    uint32_t own_thread = OG_NONE;
+    bool ends_with_barrier = false;
+    og_action_reader in = og_actions_of(draft, member);
+    for (og_action action; og_next_action(&in, &action);) {
+        if (own_thread == OG_NONE)
+            own_thread = action.thread;
+        if (action.kind == OG_ACTION_WAIT_BEGIN) {
+            ends_with_barrier = og_wait_kinds[action.detail].is_barrier;
+            count += ends_with_barrier;
+        } else if (action.kind == OG_ACTION_TASKGROUP_END || action.kind == OG_ACTION_FORK ||
+                   (action.kind == OG_ACTION_CREATE && action.thread == own_thread)) {
+            ends_with_barrier = false;
+        }
+    }
+    /* libomp gives a team of one no closing barrier, so work may follow its last. */
+    if (ends_with_barrier && draft->tasks.items[member].is_ended && !is_alone)
+        count--;
+    return count;
+}
+
+/* Threads that are cut short count only if all are. Returns whether the others agree. */
+static bool count_team_barriers(const og_draft *draft, og_team *team)
+{
+    uint32_t max_of_cut = 0;
+    uint32_t max = 0;
+    uint32_t min = UINT32_MAX;
+    for (uint32_t m = 0; m < team->member_count; m++) {
+        const uint32_t member = draft->members[team->first_member + m];
+        const uint32_t count = count_barriers(draft, member, team->member_count == 1);
+        if (draft->tasks.items[member].is_ended) {
+            max = OG_MAX(max, count);
+            min = OG_MIN(min, count);
+        } else {
+            max_of_cut = OG_MAX(max_of_cut, count);
+        }
+    }
+    team->barriers = max;
+    if (min == UINT32_MAX)
+        team->barriers = max_of_cut;
+    return min >= max;
+}
+
+static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
+{
+    const teams_state *self = state;
+    if (draft->has_unnamed_waits)
+        og_infer_waits(draft, diagnosis);
+    for (size_t index = 0; index < draft->teams.count; index++) {
+        og_team *team = &draft->teams.items[index];
+        const og_action fork = {.thread = self->fork_threads.items[index]};
+        if (fork.thread == OG_NONE || count_team_barriers(draft, team))
+            continue;
+        og_report_action(draft, diagnosis, OG_UNBALANCED_REGION, team->owner, &fork,
+                         " starts a team whose threads pass unequally many barriers");
+        draft->tasks.items[team->owner].is_incomplete = true;
+        team->is_incomplete = true;
+    }
+}
+
+static void free_state(void *state)
+{
+    teams_state *self = state;
+    og_id_map_free(&self->teams);
+    free(self->members.items);
+    free(self->fork_threads.items);
+}
+
+const og_paradigm og_teams_paradigm = {
+    .state_bytes = sizeof(teams_state),
+    .record_kinds =
+        1 << OG_MEMBER | 1 << OG_FORK | 1 << OG_JOIN | 1 << OG_OWNS_TEAM | 1 << OG_TEAM_SITE,
+    .record = take_record,
+    .end_process = end_process,
+    .complete = complete,
+    .check = check,
+    .free_state = free_state,
+};

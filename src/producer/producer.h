@@ -1,0 +1,80 @@
+/* How a tracer spells things. Each has a file that defines an og_producer, and a line in
+ * producers.inc. */
+#pragma once
+
+#include "otf2/trace.h"
+
+typedef struct og_translator og_translator;
+
+typedef enum {
+    OG_REGION_OTHER,
+    OG_REGION_PARALLEL,
+    OG_REGION_CREATE,
+    OG_REGION_TASKWAIT,
+    OG_REGION_TASKWAIT_DEPEND,
+    OG_REGION_TASKGROUP,
+    OG_REGION_TASKGROUP_WAIT,
+    OG_REGION_BARRIER,
+} og_region_use;
+
+typedef struct {
+    const char *prefix;
+    og_region_use use;
+} og_region_prefix;
+
+/* What an event about a team or a task says beyond OTF2's own fields. */
+typedef struct {
+    uint64_t team; /* of a team's beginning, with the generation of its implicit task */
+    uint32_t generation;
+    uint64_t parent; /* of a creation, as thread and generation; OG_NO_TASK for the running one */
+    bool is_undeferred, is_cancelled;
+} og_thread_extras;
+
+/* How a producer writes OTF2's own events for teams and tasks. */
+typedef struct {
+    /* The first that a region's name starts with decides; if none does, its role does. */
+    const og_region_prefix *prefixes;
+    size_t prefix_count;
+    /* Thread and generation name a task in the whole process, and generation 0 is a task like any
+     * other. Otherwise they count within one run of a team, and 0 is the implicit task. */
+    bool numbers_tasks_by_process;
+    bool has_source_locations;
+    /* Set by our own recorder alone. Its tasks are numbered by process from 1, a region's
+     * description is its function, and it records dependences and a taskgroup's wait. */
+    og_thread_extras (*extras)(const og_event *event);
+} og_thread_spelling;
+
+/* What holds for all the locations of one archive. */
+typedef struct {
+    const struct og_producer *producer;
+    og_definitions *definitions; /* `prepare` may add strings */
+    og_diagnosis *diagnosis;
+    og_event_needs needs; /* `prepare` may add to them */
+    void *shared;         /* the producer's own, which threads use together */
+    bool is_refused;      /* no graph can be built, and the diagnosis says why */
+} og_archive;
+
+/* All but `recognise` may be left out. */
+typedef struct og_producer {
+    /* The producer's name, for the caller to free; NULL if the archive is another's. */
+    char *(*recognise)(const og_definitions *definitions);
+    og_event_needs needs;
+    /* Without it, the producer's own names for tasks become their ids. */
+    const og_thread_spelling *threads;
+    /* Why tasks outside a parallel region are worth a warning. */
+    const char *outside_region_cause;
+    /* The initial task has id 0, and is thus known even when its file is lost. */
+    bool numbers_from_initial_task;
+
+    void (*prepare)(og_archive *archive);
+    void (*release)(og_archive *archive);
+
+    /* These run in threads, for one location each, whose state starts zeroed. */
+    size_t state_bytes;
+    void (*event)(og_translator *out, const og_event *event);
+    void (*free_state)(void *state);
+} og_producer;
+
+/* Finds the producer of an open archive, and names it in the diagnosis. */
+og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis);
+void og_archive_free(og_archive *archive);

@@ -1,0 +1,98 @@
+/* What a trace says, in words that belong to no producer, and how a location's records are packed
+ * while they wait to be collected. */
+#pragma once
+
+#include "base/names.h"
+#include "base/varint.h"
+
+#define OG_NO_TASK UINT64_MAX
+
+/* Each happens to the record's `task`. */
+typedef enum {
+    OG_INITIAL, /* it exists, and heads a graph */
+    OG_CREATE,  /* it creates task `other`; OG_NO_TASK stands for the process's initial task */
+    OG_SWITCH,  /* it gives the thread to task `other`; either may be OG_NO_TASK */
+    OG_END,     /* it ends, and gives the thread to `other` if that is a task */
+    OG_WAIT_BEGIN,
+    OG_WAIT_END,
+    OG_TASKGROUP_BEGIN,
+    OG_TASKGROUP_END,
+    OG_PHASE_BEGIN,
+    OG_PHASE_END,
+    OG_MEMBER, /* it exists, as an implicit task of team `other` */
+    OG_FORK,   /* it starts team `other` */
+    OG_JOIN,
+    OG_OWNS_TEAM, /* a member's word that it started team `other`, for when the fork is lost */
+    OG_TEAM_SITE, /* the record's site is where it started team `other` */
+    OG_DEPEND,    /* task `other` starts only after it has ended */
+    OG_CLAUSE,    /* its last child or wait depends on address `other`; the detail says how */
+    /* From here on, one kind for each paradigm, for what only that writes and reads. */
+    OG_FIRST_OWN_KIND,
+    OG_RECORD_KIND_COUNT = 32,
+} og_record_kind;
+
+/* The detail of OG_CREATE. */
+enum {
+    OG_IS_UNDEFERRED = 1,
+    OG_HAS_UNRECORDED_DEPENDENCES = 2,
+    OG_IS_PHASE = 4
+};
+
+/* The detail of OG_END: the task may never have started. */
+enum {
+    OG_IS_CANCELLED = 1
+};
+
+/* The detail of OG_TASKGROUP_END: any wait before it has records of its own. */
+enum {
+    OG_WAIT_IS_MARKED = 1
+};
+
+/* The detail of OG_WAIT_BEGIN. */
+typedef enum {
+    OG_WAIT_CHILDREN,
+    OG_WAIT_DESCENDANTS,
+    OG_WAIT_DEPENDENCES,
+    OG_WAIT_TASKGROUP, /* at the end of a taskgroup, which is what joins */
+    OG_WAIT_BARRIER,
+    OG_WAIT_UNNAMED,                 /* a taskwait or a barrier */
+    OG_WAIT_UNNAMED_AFTER_WORKSHARE, /* the same, where compilers put a barrier */
+    OG_WAIT_KIND_COUNT,
+} og_wait_kind;
+
+typedef struct {
+    uint64_t time;        /* in ticks; never decreases on a location */
+    uint64_t task, other; /* the producer's names, unique in a process */
+    uint32_t site;        /* among the run's names; only once it is unpacked */
+    uint8_t kind, detail;
+} og_record;
+
+/* A location names few sites again and again, so both ends keep the latest in a cache. */
+enum {
+    OG_CACHED_SITES = 256
+};
+
+/* Starts zeroed, but for `output`. */
+typedef struct {
+    og_bytes *output;
+    uint64_t time, name; /* the last ones */
+    og_site sites[OG_CACHED_SITES];
+    bool has_site[OG_CACHED_SITES];
+} og_packer;
+
+/* `site` has the strings of the definitions, and may be NULL. */
+void og_pack_record(og_packer *packer, const og_record *record, const og_site *site);
+
+/* One archive's. Starts zeroed, but for the first two fields. */
+typedef struct {
+    const og_string_table *strings; /* of the definitions */
+    og_names *names;                /* gets those that sites use */
+    og_id_map copied_strings;
+    uint64_t time, name;
+    uint32_t sites[OG_CACHED_SITES];
+} og_unpacker;
+
+void og_unpacker_begin_location(og_unpacker *unpacker);
+/* Returns where the next record is. */
+const uint8_t *og_unpack_record(og_unpacker *unpacker, const uint8_t *at, og_record *record);
+void og_unpacker_free(og_unpacker *unpacker);

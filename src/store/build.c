@@ -1,0 +1,223 @@
+/* Walks every task, depth first, and then adds what needs all nodes to be there. */
+#include "store/builder.h"
+
+static void reverse_pending(og_builder *self, size_t first)
+{
+    og_pending *items = self->pending.items;
+    for (size_t low = first, high = self->pending.count; low + 1 < high; low++, high--) {
+        const og_pending swapped = items[low];
+        items[low] = items[high - 1];
+        items[high - 1] = swapped;
+    }
+}
+
+static int compare_sets(const void *left, const void *right)
+{
+    const og_dependence_set *a = left;
+    const og_dependence_set *b = right;
+    if (a->after != b->after)
+        return OG_COMPARE(a->after, b->after);
+    return OG_COMPARE(a->point, b->point);
+}
+
+/* The first of the sets, which are sorted, that does not follow an earlier task. */
+static size_t find_sets_after(const og_draft *draft, uint32_t task)
+{
+    size_t low = 0;
+    size_t high = draft->dependence_sets.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (draft->dependence_sets.items[middle].after < task)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* A set's node is a sibling of the task that it follows. */
+static void push_sets_after(og_builder *self, const og_pending *task)
+{
+    const og_draft *draft = self->draft;
+    for (size_t i = find_sets_after(draft, task->task);
+         i < draft->dependence_sets.count && draft->dependence_sets.items[i].after == task->task;
+         i++)
+        OG_PUSH(self->pending,
+                (og_pending){0, OG_NONE, task->parent, .origin = task->origin,
+                             .point = draft->dependence_sets.items[i].point, .scope = task->scope});
+}
+
+static void add_set(const og_builder *self, const og_pending *set)
+{
+    og_store *store = self->store;
+    og_append_index(&store->exit, OG_NONE);
+    og_append(&store->offset_ns, 0);
+    self->point_nodes[set->point] =
+        og_forest_add(&store->forest, &(og_node){.task = set->parent,
+                                                 .site = OG_NONE,
+                                                 .scope = set->scope,
+                                                 .up = set->origin,
+                                                 .kind = OG_NODE_DEPENDENCE_SET,
+                                                 .begins_strand = true});
+}
+
+static void walk_pending(og_builder *self)
+{
+    while (self->pending.count) {
+        const og_pending next = self->pending.items[--self->pending.count];
+        if (next.task == OG_NONE) {
+            add_set(self, &next);
+            continue;
+        }
+        if (self->draft->dependence_sets.count)
+            push_sets_after(self, &next);
+        const size_t first_child = self->pending.count;
+        og_walk_task(self, &next);
+        reverse_pending(self, first_child);
+    }
+}
+
+static void deduct_unmarked_waits(og_builder *self)
+{
+    og_store *store = self->store;
+    OG_EACH (wait, self->unmarked_waits) {
+        const uint64_t estimate = og_estimate_taskgroup_wait(&wait->stretch, wait->last_end);
+        const uint64_t waited = OG_MIN(wait->work, estimate);
+        self->idle->in_waits += waited;
+        store->usage.estimated_waits += estimate > 0;
+        og_set(&store->forest.work_ns, wait->node,
+               og_ticks_to_ns(wait->work - waited, self->ticks_per_second));
+    }
+    self->unmarked_waits.count = 0;
+}
+
+/* No child is created after the work that is left of its origin. */
+static void limit_offsets(og_store *store)
+{
+    for (uint32_t strand = 0; strand < og_strand_count(&store->forest); strand++) {
+        const uint32_t origin = og_origin_of(&store->forest, strand);
+        if (origin != OG_NONE &&
+            og_get(&store->offset_ns, strand) > og_get(&store->forest.work_ns, origin))
+            og_set(&store->offset_ns, strand, og_get(&store->forest.work_ns, origin));
+    }
+}
+
+/* `adopted` is the next of the draft's adopted tasks. */
+static void walk_initial(og_builder *self, uint32_t initial, size_t *adopted)
+{
+    og_store *store = self->store;
+    const og_draft *draft = self->draft;
+    const uint32_t index = og_task_count(store);
+    const uint32_t strand = og_strand_count(&store->forest);
+    /* With several processes, the first scopes are theirs. */
+    uint32_t scope = OG_NONE;
+    if (draft->processes.count > 1)
+        scope = self->process;
+    if (draft->processes.items[self->process].initial == initial)
+        store->processes.items[self->process].initial = index;
+    OG_PUSH(self->pending, (og_pending){0, initial, OG_NONE, .origin = OG_NONE, .join = OG_NONE,
+                                        .cover = OG_NONE, .scope = scope});
+    walk_pending(self);
+
+    const uint32_t first = og_head_of(&store->forest, strand);
+    const uint32_t last = og_end_of(&store->forest, strand) - 1;
+    for (; *adopted < draft->adopted.count; ++*adopted) {
+        const uint32_t task = draft->adopted.items[*adopted];
+        if (draft->tasks.items[task].parent != initial)
+            break;
+        OG_PUSH(self->pending, (og_pending){0, task, index, .origin = first, .join = last,
+                                            .cover = last, .scope = scope});
+        walk_pending(self);
+    }
+    deduct_unmarked_waits(self);
+    self->team_points.count = 0;
+}
+
+static void add_usage(og_store *store, const og_draft *draft, const og_idle_time *idle)
+{
+    store->usage.threads = draft->busy_threads;
+    for (size_t i = 0; i < draft->archives.count; i++) {
+        const og_clock *clock = &draft->archives.items[i].clock;
+        const uint64_t rate = clock->ticks_per_second;
+        const uint64_t elapsed_ns = og_ticks_to_ns(clock->last_time - clock->first_time, rate);
+        store->usage.elapsed_ns = OG_MAX(store->usage.elapsed_ns, elapsed_ns);
+        store->usage.in_waits_ns += og_ticks_to_ns(idle[i].in_waits, rate);
+        store->usage.in_barriers_ns += og_ticks_to_ns(idle[i].in_barriers, rate);
+    }
+}
+
+static void walk_all(og_builder *self)
+{
+    const og_draft *draft = self->draft;
+    og_idle_time *idle = og_alloc(draft->archives.count, sizeof *idle);
+    self->team_ends = og_alloc(draft->teams.count, sizeof *self->team_ends);
+    size_t adopted = 0;
+    for (uint32_t task = 0; task < draft->tasks.count; task++) {
+        if (draft->tasks.items[task].type != OG_TASK_INITIAL)
+            continue;
+        self->process = og_process_of_task(draft, task);
+        const uint32_t archive = draft->processes.items[self->process].archive;
+        self->ticks_per_second = draft->archives.items[archive].clock.ticks_per_second;
+        self->idle = &idle[archive];
+        walk_initial(self, task, &adopted);
+    }
+    if (self->store->usage.estimated_waits)
+        limit_offsets(self->store);
+    add_usage(self->store, draft, idle);
+    free(idle);
+    free(self->team_ends);
+    free(self->pending.items);
+    free(self->team_points.items);
+    free(self->unmarked_waits.items);
+    free(self->unjoined.items);
+    free(self->uncovered.items);
+    free(self->open_taskgroups.items);
+}
+
+static void add_processes(og_store *store, const og_draft *draft)
+{
+    for (uint32_t i = 0; i < draft->processes.count; i++) {
+        const og_clock clock = draft->archives.items[draft->processes.items[i].archive].clock;
+        OG_PUSH(store->processes, (og_process){OG_NONE, clock});
+        if (draft->processes.count > 1)
+            OG_PUSH(store->scopes, (og_scope){OG_NONE, OG_NONE, i, 1, OG_SCOPE_PROCESS});
+    }
+    OG_EACH (thread, draft->threads)
+        OG_PUSH(store->threads, *thread);
+}
+
+static void keep_history(og_timeline *timeline, og_draft *draft)
+{
+    OG_EACH (task, draft->tasks)
+        og_append(&timeline->first_fragment, task->actions.first);
+    timeline->history = draft->history;
+    draft->history = (og_history){0};
+}
+
+void og_build_store(og_store *store, og_timeline *timeline, og_times_kept kept, og_draft *draft,
+                    og_diagnosis *diagnosis)
+{
+    og_builder self = {store, draft, timeline, kept, .process = 0};
+    if (draft->links.count) {
+        self.first_nodes = og_alloc_none(draft->tasks.count);
+        self.last_nodes = og_alloc_none(draft->tasks.count);
+        self.point_nodes = og_alloc_none(draft->point_count + (size_t)1);
+    }
+    OG_SORT(draft->dependence_sets, compare_sets);
+    add_processes(store, draft);
+    walk_all(&self);
+    /* It is the larger part of the draft, and only a cycle needs it from here on. */
+    if (!kept && !draft->may_have_cycle)
+        og_history_free(&draft->history);
+    store->children = og_children_of(&store->forest, NULL);
+    og_link_and_sort(&self, draft, diagnosis);
+    if (kept)
+        keep_history(timeline, draft);
+    store->names = draft->names;
+    draft->names = (og_names){0};
+    free(self.first_nodes);
+    free(self.last_nodes);
+    free(self.point_nodes);
+    og_draft_free(draft);
+    og_return_memory();
+}

@@ -1,0 +1,76 @@
+/* The one way to read the store's edges. Only links are stored: the others follow from the forest.
+ *
+ *     og_edges out = og_edges_from(store, node);
+ *     for (og_edge edge; og_next_edge(&out, &edge);)
+ */
+#pragma once
+
+#include "store/store.h"
+
+typedef struct {
+    uint32_t from, to;
+    uint8_t kind;
+    bool is_tree_edge; /* `to` hangs from `from` */
+} og_edge;
+
+/* It may be copied, to come back to its place. */
+typedef struct {
+    const og_store *store;
+    og_edge onward; /* to the next node on the strand, or to the strand's exit */
+    og_range children, links;
+} og_edges;
+
+/* They come in this order: onward, to the children as they were created, and links. */
+static OG_INLINE og_edges og_edges_from(const og_store *store, uint32_t node)
+{
+    const og_forest *forest = &store->forest;
+    const uint64_t flags = og_get(&forest->flags, node);
+    og_edges out = {store,
+                    {node, og_next_on_strand(forest, node), OG_EDGE_CONTINUE, true},
+                    og_children_at(&store->children, node),
+                    {0, 0}};
+    if (out.onward.to == OG_NONE) {
+        out.onward.to = og_get_index(&store->exit, og_strand_of(forest, node));
+        out.onward.is_tree_edge = false;
+        if (og_node_kinds[flags % OG_KIND_LIMIT].ends_task)
+            out.onward.kind = OG_EDGE_JOIN;
+    } else if (flags & OG_IS_BYPASSED) {
+        out.onward.to = OG_NONE;
+    }
+    if (store->links.first.count)
+        out.links = (og_range){og_get_index(&store->links.first, node),
+                               og_get_index(&store->links.first, node + 1)};
+    return out;
+}
+
+/* Passes the onward edge, and returns its target, or OG_NONE. */
+static OG_INLINE uint32_t og_take_onward(og_edges *out)
+{
+    const uint32_t target = out->onward.to;
+    out->onward.to = OG_NONE;
+    return target;
+}
+
+/* False after the last. */
+static OG_INLINE bool og_next_edge(og_edges *out, og_edge *edge)
+{
+    const og_store *store = out->store;
+    const uint32_t from = out->onward.from;
+    if (out->onward.to != OG_NONE) {
+        *edge = out->onward;
+        out->onward.to = OG_NONE;
+        return true;
+    }
+    while (out->children.first < out->children.end) {
+        const uint32_t head = og_child(&store->children, out->children.first++);
+        *edge = (og_edge){from, head, og_node_kinds[og_kind_of(&store->forest, head)].entry, true};
+        if (edge->kind != OG_NO_EDGE)
+            return true;
+    }
+    if (out->links.first == out->links.end)
+        return false;
+    const uint32_t link = out->links.first++;
+    *edge = (og_edge){from, og_get_index(&store->links.target, link),
+                      (uint8_t)og_get(&store->links.kind, link), false};
+    return true;
+}

@@ -1,0 +1,214 @@
+/* Puts the links into the store, sorts its nodes, and takes out the links that keep it from that.
+ */
+#include "base/bitset.h"
+#include "base/counting_sort.h"
+#include "base/igraph_calls.h"
+#include "store/builder.h"
+#include "store/edges.h"
+
+#include <inttypes.h>
+
+static uint32_t source_of(const og_builder *builder, const og_link *link)
+{
+    if (link->is_from_point)
+        return builder->point_nodes[link->from];
+    return builder->last_nodes[link->from];
+}
+
+static uint32_t target_of(const og_builder *builder, const og_link *link)
+{
+    if (link->is_to_point)
+        return builder->point_nodes[link->to];
+    return builder->first_nodes[link->to];
+}
+
+/* A team's member has no one first or last node. */
+static bool has_both_ends(const og_builder *builder, const og_link *link)
+{
+    return source_of(builder, link) != OG_NONE && target_of(builder, link) != OG_NONE;
+}
+
+static int compare_targets(const void *left, const void *right)
+{
+    const og_link *a = left;
+    const og_link *b = right;
+    if (a->is_to_point != b->is_to_point)
+        return OG_COMPARE(b->is_to_point, a->is_to_point);
+    return OG_COMPARE(a->to, b->to);
+}
+
+/* Orders the draft's links by source and target, and keeps one of each. */
+static void sort_links(const og_builder *builder, og_draft *draft)
+{
+    const uint32_t nodes = og_node_count(&builder->store->forest);
+    const og_counting_sort by_source = og_counting_sort_new(nodes);
+    OG_EACH (link, draft->links)
+        if (has_both_ends(builder, link))
+            og_count_key(&by_source, source_of(builder, link));
+    og_link *sorted = og_alloc(og_start_placing(&by_source), sizeof *sorted);
+    OG_EACH (link, draft->links)
+        if (has_both_ends(builder, link))
+            sorted[og_place_key(&by_source, source_of(builder, link))] = *link;
+    draft->links.count = 0;
+    for (uint32_t node = 0; node < nodes; node++) {
+        og_link *own = sorted + by_source.first[node];
+        const size_t count = by_source.first[node + 1] - by_source.first[node];
+        og_sort(own, count, sizeof *own, compare_targets);
+        for (size_t i = 0; i < count; i++)
+            if (i == 0 || compare_targets(&own[i - 1], &own[i]) != 0)
+                OG_PUSH(draft->links, own[i]);
+    }
+    free(sorted);
+    free(by_source.first);
+}
+
+static void store_links(const og_builder *builder, const og_draft *draft)
+{
+    og_links *links = &builder->store->links;
+    og_column_free(&links->first);
+    og_column_free(&links->target);
+    og_column_free(&links->kind);
+    OG_EACH (link, draft->links) {
+        while (links->first.count <= source_of(builder, link))
+            og_append(&links->first, links->target.count);
+        og_append_index(&links->target, target_of(builder, link));
+        og_append(&links->kind, link->kind);
+    }
+    while (links->target.count && links->first.count <= og_node_count(&builder->store->forest))
+        og_append(&links->first, links->target.count);
+}
+
+static void reverse(uint32_t *items, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        const uint32_t swapped = items[i];
+        items[i] = items[count - 1 - i];
+        items[count - 1 - i] = swapped;
+    }
+}
+
+/* Kahn's algorithm with a stack, which keeps later passes close to the order of the nodes in
+ * memory. igraph would need a copy of ten times the store's size. False if there is a cycle. */
+static bool sort_nodes(og_store *store)
+{
+    const uint32_t count = og_node_count(&store->forest);
+    uint32_t *waiting = og_alloc(count, sizeof *waiting);
+    for (uint32_t node = 0; node < count; node++) {
+        og_edges out = og_edges_from(store, node);
+        for (og_edge edge; og_next_edge(&out, &edge);)
+            waiting[edge.to]++;
+    }
+    og_column_free(&store->in_degree);
+    og_column_free(&store->order);
+    og_indices ready = {0};
+    for (uint32_t node = 0; node < count; node++) {
+        og_append(&store->in_degree, waiting[node]);
+        if (!waiting[node])
+            OG_PUSH(ready, node);
+    }
+    reverse(ready.items, ready.count);
+    while (ready.count) {
+        const uint32_t node = ready.items[--ready.count];
+        const size_t first_new = ready.count;
+        og_append_index(&store->order, node);
+        og_edges out = og_edges_from(store, node);
+        for (og_edge edge; og_next_edge(&out, &edge);)
+            if (--waiting[edge.to] == 0)
+                OG_PUSH(ready, edge.to);
+        reverse(ready.items + first_new, ready.count - first_new);
+    }
+    free(ready.items);
+    free(waiting);
+    return store->order.count == count;
+}
+
+/* Between og_enter_igraph and og_leave_igraph. */
+static void find_strong_components(const og_store *store, igraph_vector_int_t *components)
+{
+    igraph_vector_int_t ends;
+    og_check_igraph(igraph_vector_int_init(&ends, 0));
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+        og_edges out = og_edges_from(store, node);
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            og_check_igraph(igraph_vector_int_push_back(&ends, edge.from));
+            og_check_igraph(igraph_vector_int_push_back(&ends, edge.to));
+        }
+    }
+    igraph_t graph;
+    og_check_igraph(igraph_create(&graph, &ends, og_node_count(&store->forest), IGRAPH_DIRECTED));
+    igraph_vector_int_destroy(&ends);
+    og_check_igraph(igraph_vector_int_init(components, 0));
+    og_check_igraph(igraph_connected_components(&graph, components, NULL, NULL, IGRAPH_STRONG));
+    igraph_destroy(&graph);
+}
+
+/* Whether the run itself shows that the successor did not wait. */
+static bool is_contradicted(const og_draft *draft, const og_link *link)
+{
+    og_action first;
+    return !link->is_from_point && !link->is_to_point &&
+           og_first_action(&draft->history, draft->tasks.items[link->to].actions, &first) &&
+           first.time < og_get(&draft->end_times, link->from);
+}
+
+/* Marks the node's task, counts it if it was whole, and returns its id. */
+static uint64_t break_task_of(const og_store *store, uint32_t node, og_bitset *broken,
+                              og_diagnosis *diagnosis)
+{
+    const og_node own = og_node_at(&store->forest, node);
+    if (!own.is_incomplete && !og_bitset_has(broken, own.task) &&
+        og_type_of(store, own.task) == OG_TASK_EXPLICIT)
+        diagnosis->incomplete_tasks++;
+    og_bitset_add(broken, own.task);
+    return og_get(&store->tasks.id, own.task);
+}
+
+static void remove_cyclic_links(const og_builder *builder, og_draft *draft, bool spares_plausible,
+                                og_diagnosis *diagnosis)
+{
+    og_store *store = builder->store;
+    og_bitset *broken = og_bitset_new(og_task_count(store));
+    igraph_vector_int_t components;
+    og_enter_igraph();
+    find_strong_components(store, &components);
+    size_t kept = 0;
+    OG_EACH (link, draft->links) {
+        const uint32_t from = source_of(builder, link);
+        const uint32_t to = target_of(builder, link);
+        if (VECTOR(components)[from] != VECTOR(components)[to] ||
+            (spares_plausible && !is_contradicted(draft, link))) {
+            draft->links.items[kept++] = *link;
+            continue;
+        }
+        const uint64_t before = break_task_of(store, from, broken, diagnosis);
+        const uint64_t after = break_task_of(store, to, broken, diagnosis);
+        og_diagnose(diagnosis, OG_CYCLE,
+                    "task %" PRIu64 " depends on task %" PRIu64 ", which must follow it", after,
+                    before);
+    }
+    draft->links.count = kept;
+    igraph_vector_int_destroy(&components);
+    og_leave_igraph();
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++)
+        if (og_bitset_has(broken, og_get(&store->forest.task, node)))
+            og_add_flags(&store->forest, node, OG_IS_INCOMPLETE);
+    free(broken);
+    store_links(builder, draft);
+}
+
+void og_link_and_sort(const og_builder *builder, og_draft *draft, og_diagnosis *diagnosis)
+{
+    if (draft->links.count) {
+        sort_links(builder, draft);
+        store_links(builder, draft);
+    }
+    if (sort_nodes(builder->store))
+        return;
+    remove_cyclic_links(builder, draft, true, diagnosis);
+    if (sort_nodes(builder->store))
+        return;
+    remove_cyclic_links(builder, draft, false, diagnosis);
+    /* Only links can close a cycle. */
+    if (!sort_nodes(builder->store))
+        abort();
+}

@@ -1,0 +1,191 @@
+#include "view/attributes.h"
+
+#include "base/text.h"
+#include "view/graph_attributes.h"
+#include "view/labels.h"
+#include "view/topology.h"
+
+const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
+    [OG_ATTR_KIND] = {"kind", OG_VALUE_WORD},
+    [OG_ATTR_LABEL] = {"label", OG_VALUE_TEXT},
+    [OG_ATTR_TASK] = {"task", OG_VALUE_ID},
+    [OG_ATTR_PARENT] = {"parent", OG_VALUE_ID},
+    [OG_ATTR_TASK_TYPE] = {"task_type", OG_VALUE_WORD},
+    [OG_ATTR_CONSTRUCT] = {"construct", OG_VALUE_TEXT},
+    [OG_ATTR_TASK_LABEL] = {"task_label", OG_VALUE_TEXT},
+    [OG_ATTR_FUNCTION] = {"function", OG_VALUE_TEXT},
+    [OG_ATTR_PLACE] = {"place", OG_VALUE_TEXT},
+    [OG_ATTR_TASKS] = {"tasks", OG_VALUE_COUNT},
+    [OG_ATTR_WORK_NS] = {"work_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_COUNT] = {"count", OG_VALUE_COUNT},
+    [OG_ATTR_TIMES] = {"times", OG_VALUE_COUNT},
+    [OG_ATTR_MIN_NS] = {"min_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_MEAN_NS] = {"mean_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_MAX_NS] = {"max_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_LONGEST_NS] = {"longest_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_THREADS] = {"threads", OG_VALUE_COUNT},
+    [OG_ATTR_WAITS_FOR] = {"waits_for", OG_VALUE_WORD},
+    [OG_ATTR_CRITICAL] = {"critical", OG_VALUE_FLAG},
+    [OG_ATTR_PROCESS] = {"process", OG_VALUE_COUNT},
+    [OG_ATTR_PHASE] = {"phase", OG_VALUE_TEXT},
+    [OG_ATTR_INCOMPLETE] = {"incomplete", OG_VALUE_MARK},
+};
+
+const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT] = {
+    [OG_EDGE_ATTR_KIND] = {"kind", OG_VALUE_WORD},
+    [OG_EDGE_ATTR_OFFSET_NS] = {"offset_ns", OG_VALUE_AMOUNT},
+    [OG_EDGE_ATTR_COUNT] = {"count", OG_VALUE_COUNT},
+    [OG_EDGE_ATTR_CRITICAL] = {"critical", OG_VALUE_FLAG},
+};
+
+/* igraph takes some 500 bytes for the attributes of a node. */
+enum {
+    MAX_NODES_WITH_ATTRIBUTES = 100000
+};
+
+static OG_INLINE void set_number(og_node_values *into, og_node_attribute attribute, uint64_t number)
+{
+    into->present |= 1U << attribute;
+    into->values[attribute] = (og_value){NULL, number};
+}
+
+/* An empty one is left out. */
+static OG_INLINE void set_text(og_node_values *into, og_node_attribute attribute, const char *text)
+{
+    into->present |= (uint32_t)(*text != '\0') << attribute;
+    into->values[attribute] = (og_value){text, 0};
+}
+
+static OG_INLINE void set_flag(og_node_values *into, og_node_attribute attribute, bool is_true)
+{
+    into->present |= 1U << attribute;
+    into->values[attribute] = og_flag_value(is_true);
+}
+
+static void describe_site(og_node_values *into, const og_view *view)
+{
+    const og_names *names = &view->store->names;
+    const og_site site = og_site_at(names, into->shown.task.site);
+    const char *label = og_string_at(&names->strings, site.label);
+    into->construct.count = into->task_label.count = 0;
+    if (into->shown.summary.has_many_labels && *label) {
+        og_put_pattern(&into->task_label, label);
+        label = og_writer_text(&into->task_label);
+        if (view->is_of_constructs && site.file != OG_NONE)
+            label = "";
+    }
+    if (site.file == OG_NONE)
+        og_put(&into->construct, label);
+    else
+        og_put_construct(&into->construct, names, into->shown.task.site);
+    set_text(into, OG_ATTR_CONSTRUCT, og_writer_text(&into->construct));
+    set_text(into, OG_ATTR_TASK_LABEL, label);
+    set_text(into, OG_ATTR_FUNCTION, og_string_at(&names->strings, site.function));
+}
+
+static void describe_task(og_node_values *into, const og_view *view)
+{
+    const og_store *store = view->store;
+    const og_task *task = &into->shown.task;
+    set_number(into, OG_ATTR_TASK, task->id);
+    if (task->parent != OG_NONE && !task->is_adopted)
+        set_number(into, OG_ATTR_PARENT, og_get(&store->tasks.id, task->parent));
+    set_text(into, OG_ATTR_TASK_TYPE, og_task_types[task->type].name);
+    if (store->processes.count > 1)
+        set_number(into, OG_ATTR_PROCESS, task->process);
+    if (task->site != OG_NONE)
+        describe_site(into, view);
+}
+
+static void describe_merger(og_node_values *into)
+{
+    const og_summary *sum = &into->shown.summary;
+    set_number(into, OG_ATTR_TASKS, sum->tasks);
+    if (sum->times > 1)
+        set_number(into, OG_ATTR_TIMES, sum->times);
+    if (sum->count <= 1)
+        return;
+    set_number(into, OG_ATTR_COUNT, sum->count);
+    set_number(into, OG_ATTR_MEAN_NS, into->shown.node.work_ns / sum->count);
+    if (into->shown.node.kind != OG_NODE_GROUP) {
+        set_number(into, OG_ATTR_MIN_NS, sum->min_ns);
+        set_number(into, OG_ATTR_MAX_NS, sum->max_ns);
+    }
+}
+
+static void work_out_values(og_node_values *into, const og_view *view)
+{
+    const og_node *node = &into->shown.node;
+    const og_names *names = &view->store->names;
+    into->present = 0;
+    into->label.count = into->place.count = 0;
+    og_put_label(&into->label, view, &into->shown);
+    set_text(into, OG_ATTR_KIND, og_node_kinds[node->kind].name);
+    set_text(into, OG_ATTR_LABEL, og_writer_text(&into->label));
+    describe_task(into, view);
+    describe_merger(into);
+    if (node->site != into->shown.task.site && node->kind != OG_NODE_GROUP) {
+        og_put_construct(&into->place, names, node->site);
+        set_text(into, OG_ATTR_PLACE, og_writer_text(&into->place));
+    }
+    set_number(into, OG_ATTR_WORK_NS, node->work_ns);
+    if (node->kind == OG_NODE_TEAM)
+        set_number(into, OG_ATTR_LONGEST_NS, node->longest_ns);
+    if (node->kind == OG_NODE_TEAM || node->kind == OG_NODE_PARALLEL_BEGIN)
+        set_number(into, OG_ATTR_THREADS, node->threads);
+    if (node->waits_for_descendants)
+        set_text(into, OG_ATTR_WAITS_FOR, "descendants");
+    set_flag(into, OG_ATTR_CRITICAL, into->shown.is_critical);
+    const char *phase = og_phase_name(names, view->scopes, node->scope);
+    if (phase)
+        set_text(into, OG_ATTR_PHASE, phase);
+    if (node->is_incomplete)
+        set_flag(into, OG_ATTR_INCOMPLETE, true);
+}
+
+void og_describe_node(og_node_values *into, const og_view *view, uint32_t node)
+{
+    into->shown = og_view_node_at(view, node);
+    if (!view->node_attributes || !og_get_node_attributes(into, view, node))
+        work_out_values(into, view);
+}
+
+void og_complete_view(og_view *view)
+{
+    og_connect(view, NULL);
+    if (!view->has_graph || view->node_attributes || og_view_size(view) > MAX_NODES_WITH_ATTRIBUTES)
+        return;
+    og_node_values described = {0};
+    uint32_t present = 0;
+    og_enter_igraph();
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        og_describe_node(&described, view, node);
+        og_set_node_attributes(&view->graph, node, &described);
+        present |= described.present;
+    }
+    og_leave_igraph();
+    view->node_attributes = present;
+    og_node_values_free(&described);
+}
+
+void og_node_values_free(og_node_values *values)
+{
+    og_writer_finish(&values->label);
+    og_writer_finish(&values->task_label);
+    og_writer_finish(&values->place);
+    og_writer_finish(&values->construct);
+}
+
+og_edge_values og_describe_edge(const og_view_edge *edge)
+{
+    og_edge_values described = {1U << OG_EDGE_ATTR_KIND | 1U << OG_EDGE_ATTR_CRITICAL,
+                                {[OG_EDGE_ATTR_KIND] = {og_edge_kinds[edge->kind].name, 0},
+                                 [OG_EDGE_ATTR_OFFSET_NS] = {NULL, edge->offset_ns},
+                                 [OG_EDGE_ATTR_COUNT] = {NULL, edge->count},
+                                 [OG_EDGE_ATTR_CRITICAL] = og_flag_value(edge->is_critical)}};
+    if (edge->kind == OG_EDGE_SPAWN)
+        described.present |= 1U << OG_EDGE_ATTR_OFFSET_NS;
+    if (edge->count > 1)
+        described.present |= 1U << OG_EDGE_ATTR_COUNT;
+    return described;
+}

@@ -1,0 +1,96 @@
+/* The attributes of nodes and edges, which have the same names in every format and in igraph. */
+#pragma once
+
+#include "base/writer.h"
+#include "view/edges.h"
+
+typedef enum {
+    OG_VALUE_TEXT,   /* may come from the trace, so needs escaping */
+    OG_VALUE_WORD,   /* one of our own */
+    OG_VALUE_ID,     /* a number written as a string, since it may pass 2^53 */
+    OG_VALUE_COUNT,  /* fits 31 bits */
+    OG_VALUE_AMOUNT, /* may not */
+    OG_VALUE_FLAG,
+    OG_VALUE_MARK, /* a flag that is left out unless it is true */
+} og_value_type;
+
+typedef struct {
+    const char *name;
+    og_value_type type;
+} og_attribute;
+
+typedef enum {
+    OG_ATTR_KIND,
+    OG_ATTR_LABEL,
+    OG_ATTR_TASK,
+    OG_ATTR_PARENT,
+    OG_ATTR_TASK_TYPE,
+    OG_ATTR_CONSTRUCT,
+    OG_ATTR_TASK_LABEL,
+    OG_ATTR_FUNCTION,
+    OG_ATTR_PLACE,
+    OG_ATTR_TASKS,
+    OG_ATTR_WORK_NS,
+    OG_ATTR_COUNT,
+    OG_ATTR_TIMES,
+    OG_ATTR_MIN_NS,
+    OG_ATTR_MEAN_NS,
+    OG_ATTR_MAX_NS,
+    OG_ATTR_LONGEST_NS,
+    OG_ATTR_THREADS,
+    OG_ATTR_WAITS_FOR,
+    OG_ATTR_CRITICAL,
+    OG_ATTR_PROCESS,
+    OG_ATTR_PHASE,
+    OG_ATTR_INCOMPLETE,
+    OG_NODE_ATTRIBUTE_COUNT,
+} og_node_attribute;
+
+typedef enum {
+    OG_EDGE_ATTR_KIND,
+    OG_EDGE_ATTR_OFFSET_NS,
+    OG_EDGE_ATTR_COUNT,
+    OG_EDGE_ATTR_CRITICAL,
+    OG_EDGE_ATTRIBUTE_COUNT,
+} og_edge_attribute;
+
+extern const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT];
+extern const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT];
+
+typedef struct {
+    const char *text; /* for text, words and flags; else NULL */
+    uint64_t number;  /* for the rest, and for flags too */
+} og_value;
+
+/* Starts zeroed, and serves for one node after another. */
+typedef struct {
+    og_view_node shown;
+    uint32_t present; /* a bit for each value that is set */
+    og_value values[OG_NODE_ATTRIBUTE_COUNT];
+    og_writer label, construct, task_label, place;
+} og_node_values;
+
+typedef struct {
+    uint32_t present;
+    og_value values[OG_EDGE_ATTRIBUTE_COUNT];
+} og_edge_values;
+
+/* Makes a view ready to be written: it gets its graph and, unless it is very large, that gets the
+ * attributes of the nodes. Those of a larger one are worked out as they are written. */
+void og_complete_view(og_view *view);
+
+/* The values hold until the next call. */
+void og_describe_node(og_node_values *into, const og_view *view, uint32_t node);
+void og_node_values_free(og_node_values *values);
+og_edge_values og_describe_edge(const og_view_edge *edge);
+
+static OG_INLINE bool og_has_value(uint32_t present, unsigned attribute)
+{
+    return present >> attribute & 1;
+}
+
+static inline og_value og_flag_value(bool is_true)
+{
+    static const char *const words[] = {"false", "true"};
+    return (og_value){words[is_true], is_true};
+}

@@ -1,0 +1,97 @@
+#include "view/edges.h"
+
+#include "view/topology.h"
+
+static const og_view *source_of(const og_view *view)
+{
+    while (view->base && !view->has_graph)
+        view = view->base;
+    return view;
+}
+
+size_t og_edge_places(const og_view *view)
+{
+    const og_view *source = source_of(view);
+    if (source->has_graph)
+        return (size_t)igraph_ecount(&source->graph);
+    return og_view_size(source);
+}
+
+og_view_edges og_edges_between(const og_view *view, size_t first_place, size_t end_place)
+{
+    og_view_edges in = {source_of(view), .next = first_place, .end = end_place,
+                        .out = {view->store, .onward.to = OG_NONE}};
+    for (; view != in.source; view = view->base)
+        in.stages[in.stage_count++] = view;
+    return in;
+}
+
+/* A thread may have several strands, but its task is created once. */
+static OG_INLINE bool map_to_spawn(const og_view *view, og_view_edge *edge, uint32_t from,
+                                   uint32_t to)
+{
+    if (!edge->is_tree_edge || from == to || !og_begins_strand(view->base->forest, edge->to))
+        return false;
+    edge->kind = OG_EDGE_SPAWN;
+    edge->count = og_get_index(&view->rule.first_members, to) == edge->to;
+    return true;
+}
+
+static OG_INLINE bool map_edge(const og_view *view, og_view_edge *edge)
+{
+    uint32_t from = og_get_index(&view->node_of, edge->from);
+    const uint32_t to = og_get_index(&view->node_of, edge->to);
+    if (from == OG_NONE || to == OG_NONE)
+        return false;
+    if (view->rule.keeps_only_spawns && !map_to_spawn(view, edge, from, to))
+        return false;
+    if (!view->rule.may_have_cycles) {
+        if (from == to)
+            return false;
+        /* A later round of a loop starts from the round before; drawn, it starts as the first. */
+        if (edge->is_tree_edge)
+            from = og_up_of(view->forest, to);
+        if (from == OG_NONE)
+            return false;
+    }
+    edge->from = from;
+    edge->to = to;
+    if (edge->offset_ns)
+        edge->offset_ns = OG_MIN(edge->offset_ns, og_get(&view->forest->work_ns, from));
+    return true;
+}
+
+bool og_map_edge(const og_view *view, og_view_edge *edge)
+{
+    return map_edge(view, edge);
+}
+
+static OG_INLINE bool next_of_source(og_view_edges *in, og_view_edge *edge)
+{
+    if (in->source->has_graph) {
+        if (in->next == in->end)
+            return false;
+        *edge = og_graph_edge(in->source, in->next++);
+        return true;
+    }
+    og_edge stored;
+    while (!og_next_edge(&in->out, &stored)) {
+        if (in->next == in->end)
+            return false;
+        in->out = og_edges_from(in->source->store, (uint32_t)in->next++);
+    }
+    *edge = og_edge_of_whole(in->source, &stored);
+    return true;
+}
+
+bool og_next_view_edge(og_view_edges *in, og_view_edge *edge)
+{
+    while (next_of_source(in, edge)) {
+        size_t left = in->stage_count;
+        while (left && map_edge(in->stages[left - 1], edge))
+            left--;
+        if (!left)
+            return true;
+    }
+    return false;
+}

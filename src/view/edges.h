@@ -1,0 +1,54 @@
+/* The edges of a view, wherever they are. */
+#pragma once
+
+#include "view/view.h"
+
+typedef struct {
+    uint64_t offset_ns;
+    uint32_t from, to;
+    uint32_t count; /* the edges that it stands for */
+    uint8_t kind;
+    bool is_tree_edge, is_critical;
+} og_view_edge;
+
+enum {
+    OG_MAX_STAGES = 8 /* selected, tree, collapsed and folded by depth, with room to spare */
+};
+
+typedef struct {
+    const og_view *source;                /* the nearest that is whole, or has its graph */
+    const og_view *stages[OG_MAX_STAGES]; /* from there on, the last first */
+    size_t stage_count;
+    size_t next, end; /* places */
+    og_edges out;
+} og_view_edges;
+
+/* Edges lie at places from 0 up to this, so that threads can share them out. */
+size_t og_edge_places(const og_view *view);
+/* A view with no graph yet gives one edge for each of its base's, and so some more than once. */
+og_view_edges og_edges_between(const og_view *view, size_t first_place, size_t end_place);
+/* False after the last. */
+bool og_next_view_edge(og_view_edges *in, og_view_edge *edge);
+
+static inline og_view_edges og_all_edges(const og_view *view)
+{
+    return og_edges_between(view, 0, og_edge_places(view));
+}
+
+/* What an edge of the base becomes. False if it is left out. */
+bool og_map_edge(const og_view *view, og_view_edge *edge);
+
+static OG_INLINE og_view_edge og_edge_of_whole(const og_view *whole, const og_edge *edge)
+{
+    const og_store *store = whole->store;
+    og_view_edge result = {0,
+                           edge->from,
+                           edge->to,
+                           1,
+                           edge->kind,
+                           edge->is_tree_edge,
+                           og_is_critical_edge(whole->paths, edge)};
+    if (edge->kind == OG_EDGE_SPAWN)
+        result.offset_ns = og_get(&store->offset_ns, og_strand_of(&store->forest, edge->to));
+    return result;
+}

@@ -1,0 +1,21 @@
+/* Folds the lightest parts of a view into groups, until the rest is within a budget. */
+#pragma once
+
+#include "view/view.h"
+
+/* The room that a picture has, in nodes. */
+typedef struct {
+    uint32_t rows, columns;
+} og_extent;
+
+typedef struct {
+    uint64_t max_nodes;
+    /* Whether the critical path is folded last. That makes a graph deep and narrow. */
+    bool spares_critical_path;
+    /* Zeroed for no limit. With one, folding takes quadratic time. */
+    og_extent max_room;
+} og_budget;
+
+og_view *og_fold(og_view *base, og_budget budget);
+/* Replaces the caller's reference by one to the folded view. */
+void og_fold_in_place(og_view **view, og_budget budget);

@@ -1,0 +1,11 @@
+/* The words on nodes and frames, as plain text. */
+#pragma once
+
+#include "base/writer.h"
+#include "view/view.h"
+
+/* A few short lines. */
+void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown);
+/* file:line without the folders, else the label's pattern, else "task". */
+void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site);
+void og_put_scope_label(og_writer *out, const og_names *names, const og_scope *scope);

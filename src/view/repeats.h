@@ -1,0 +1,62 @@
+/* Finds the stretches of a sequence that repeat, as the rounds of a loop do. */
+#pragma once
+
+#include "base/memory.h"
+
+/* The most items that one round may have and be recognised. */
+enum {
+    OG_MAX_PERIOD = 16
+};
+
+/* `times` rounds of `period` items. */
+typedef struct {
+    uint32_t first, period, times;
+} og_repeat;
+
+typedef OG_ARRAY(og_repeat) og_repeats;
+
+/* Appends those of a sequence, in order. An item's overhang is how many items later a round may end
+ * at the earliest; `overhangs` may be NULL. */
+void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t count,
+                     og_repeats *found);
+
+/* Goes along a sequence, in which all the rounds of each repeat take the places of the first. */
+typedef struct {
+    const og_repeat *repeat, *end; /* those that are not over */
+    uint32_t item;
+    uint32_t skipped; /* by the repeats that are */
+} og_repeat_cursor;
+
+/* For a sequence that has that range of `all`. */
+static inline og_repeat_cursor og_first_item(const og_repeats *all, og_range own)
+{
+    if (own.first == own.end)
+        return (og_repeat_cursor){0};
+    return (og_repeat_cursor){all->items + own.first, all->items + own.end, 0, 0};
+}
+
+/* The repeat that the item is in, or NULL. */
+static inline const og_repeat *og_repeat_at(const og_repeat_cursor *at)
+{
+    if (at->repeat == at->end || at->item < at->repeat->first)
+        return NULL;
+    return at->repeat;
+}
+
+static inline uint32_t og_place_at(const og_repeat_cursor *at)
+{
+    const og_repeat *repeat = og_repeat_at(at);
+    if (!repeat)
+        return at->item - at->skipped;
+    return repeat->first + (at->item - repeat->first) % repeat->period - at->skipped;
+}
+
+static inline void og_advance(og_repeat_cursor *at)
+{
+    const og_repeat *repeat = og_repeat_at(at);
+    at->item++;
+    if (repeat && at->item == repeat->first + repeat->period * repeat->times) {
+        at->skipped += repeat->period * (repeat->times - 1);
+        at->repeat++;
+    }
+}

@@ -1,0 +1,94 @@
+#include "view/request.h"
+
+#include "view/fold.h"
+#include "view/partition.h"
+
+const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT] = {
+    [OG_COLLAPSE_SIBLINGS] = {.counts_siblings = true},
+    [OG_COLLAPSE_ALL] = {.merges_rounds = true, .counts_siblings = true},
+    [OG_COLLAPSE_LOOSELY] = {.merges_rounds = true},
+};
+
+og_candidates og_candidates_of(og_view *selected, const og_view_request *request)
+{
+    if (request->kind == OG_VIEW_TREE)
+        return (og_candidates){*request, .base = og_creation_tree(selected)};
+    return (og_candidates){*request, .base = og_view_keep(selected)};
+}
+
+void og_candidates_free(og_candidates *candidates)
+{
+    og_view_free(candidates->base);
+    for (og_collapsing collapsing = 0; collapsing < OG_COLLAPSING_COUNT; collapsing++)
+        og_view_free(candidates->made[collapsing]);
+    *candidates = (og_candidates){0};
+}
+
+static og_view *candidate(og_candidates *self, og_collapsing collapsing)
+{
+    og_view **view = &self->made[collapsing];
+    if (*view)
+        return *view;
+    if (collapsing)
+        *view = og_collapse(self->base, collapsing);
+    else
+        *view = og_view_keep(self->base);
+    if (self->request.depth) {
+        og_view *folded =
+            og_fold_at_depth(*view, self->request.depth, !self->request.selection.has_task);
+        og_view_free(*view);
+        *view = folded;
+    }
+    return *view;
+}
+
+static bool is_small_enough(og_candidates *self, const og_fit *fit, og_collapsing collapsing)
+{
+    return og_view_size(candidate(self, collapsing)) <= fit->max_nodes;
+}
+
+static bool fits(og_candidates *self, const og_fit *fit, og_collapsing collapsing)
+{
+    return is_small_enough(self, fit, collapsing) &&
+           (!fit->fits || fit->fits(fit->data, candidate(self, collapsing)));
+}
+
+og_view *og_choose_collapsing(og_candidates *candidates, const og_fit *fit, bool *does_fit)
+{
+    og_collapsing chosen = candidates->request.collapsing;
+    *does_fit = fits(candidates, fit, chosen);
+    if (*does_fit || chosen)
+        return og_view_keep(candidate(candidates, chosen));
+    /* A weaker way gives no smaller a graph, so for most large ones only the strongest is made. */
+    chosen = fit->strongest;
+    while (chosen > fit->weakest && is_small_enough(candidates, fit, chosen))
+        chosen--;
+    *does_fit = fits(candidates, fit, chosen);
+    while (!*does_fit && chosen < fit->strongest)
+        *does_fit = fits(candidates, fit, ++chosen);
+    return og_view_keep(candidate(candidates, chosen));
+}
+
+/* Merging repeats loses less than folding does, so it is tried first. */
+og_view *og_fit_budget(og_candidates *candidates)
+{
+    og_fit fit = {OG_COLLAPSE_SIBLINGS, OG_COLLAPSE_ALL,
+                  .max_nodes = candidates->request.max_nodes};
+    if (!fit.max_nodes)
+        fit.max_nodes = UINT64_MAX;
+    bool does_fit = false;
+    og_view *view = og_choose_collapsing(candidates, &fit, &does_fit);
+    if (!does_fit)
+        og_fold_in_place(&view, (og_budget){fit.max_nodes, .spares_critical_path = true});
+    return view;
+}
+
+og_view *og_make_view(og_view *selected, const og_view_request *request)
+{
+    if (request->kind == OG_VIEW_CONSTRUCTS)
+        return og_construct_graph(selected, request->max_nodes);
+    og_candidates candidates = og_candidates_of(selected, request);
+    og_view *view = og_fit_budget(&candidates);
+    og_candidates_free(&candidates);
+    return view;
+}

@@ -1,0 +1,62 @@
+/* From what a user asks for to a view: select, collapse, fold by depth, fold by size. */
+#pragma once
+
+#include "view/select.h"
+
+typedef enum {
+    OG_VIEW_GRAPH,
+    OG_VIEW_TREE,
+    OG_VIEW_CONSTRUCTS
+} og_view_kind;
+
+/* From the weakest to the strongest. */
+typedef enum {
+    OG_COLLAPSE_NOTHING,
+    OG_COLLAPSE_SIBLINGS,
+    OG_COLLAPSE_ALL,
+    OG_COLLAPSE_LOOSELY,
+    OG_COLLAPSING_COUNT,
+} og_collapsing;
+
+typedef struct {
+    bool merges_rounds;
+    bool counts_siblings; /* or else three children of a shape are as good as thirty */
+} og_collapsing_traits;
+
+extern const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT];
+
+/* Zeroed, it asks for the whole graph. */
+typedef struct {
+    og_selection selection;
+    og_view_kind kind;
+    og_collapsing collapsing;
+    uint64_t depth, max_nodes; /* 0 for no limit */
+} og_view_request;
+
+/* What a request gives with each way of collapsing, as far as that has been needed, since
+ * collapsing a large graph takes long. The request's budget plays no part. */
+typedef struct {
+    og_view_request request;
+    og_view *base;
+    og_view *made[OG_COLLAPSING_COUNT];
+} og_candidates;
+
+/* `selected` is what og_select gives for the request. */
+og_candidates og_candidates_of(og_view *selected, const og_view_request *request);
+void og_candidates_free(og_candidates *candidates);
+
+typedef struct {
+    og_collapsing weakest, strongest; /* to try, if the graph does not fit as it is */
+    uint64_t max_nodes;
+    bool (*fits)(void *data, og_view *view); /* besides; or NULL */
+    void *data;
+} og_fit;
+
+/* Returns the least collapsed candidate that fits, and whether it does; if none does, the
+ * strongest. A way of collapsing that the user has named is kept. */
+og_view *og_choose_collapsing(og_candidates *candidates, const og_fit *fit, bool *does_fit);
+
+/* The view within the request's own budget, which must not be that of constructs. */
+og_view *og_fit_budget(og_candidates *candidates);
+/* All of a request but its selection. */
+og_view *og_make_view(og_view *selected, const og_view_request *request);

@@ -1,0 +1,26 @@
+/* One task, phase or process. */
+#pragma once
+
+#include "view/view.h"
+
+typedef struct {
+    bool has_task, has_process;
+    uint64_t task, process;
+    const char *phase; /* or NULL */
+} og_selection;
+
+/* What a selection names in a store. */
+typedef struct {
+    const og_store *store;
+    og_range tasks;
+    const char *phase; /* or NULL */
+    bool *has_scope;   /* if there is a phase; the caller frees it */
+} og_choice;
+
+/* Returns NULL or, if the selection names nothing, a message for the caller to free. */
+OG_MUST_CHECK char *og_choose(og_choice *choice, const og_store *store,
+                              const og_selection *selection);
+bool og_is_chosen(const og_choice *choice, uint32_t node);
+
+/* Returns as og_choose. */
+OG_MUST_CHECK char *og_select(og_view **view, og_view *whole, const og_selection *selection);

@@ -1,0 +1,202 @@
+#include "view/topology.h"
+
+#include "base/counting_sort.h"
+#include "view/graph_attributes.h"
+
+typedef OG_ARRAY(og_view_edge) edge_list;
+
+/* Edges by their ends. Nearly every edge is the first out of its source or the first into its
+ * target, so few need the hash table, which is slow when it is large. */
+typedef struct {
+    edge_list edges;
+    uint32_t *first_out, *first_in; /* by node */
+    og_id_map others;
+} edge_set;
+
+static bool is_new_or_equal(const edge_set *set, uint32_t *place, const og_view_edge *edge)
+{
+    if (*place >= set->edges.count) {
+        *place = (uint32_t)set->edges.count;
+        return true;
+    }
+    return set->edges.items[*place].from == edge->from && set->edges.items[*place].to == edge->to;
+}
+
+/* The edge's place, which is the next one if the edge is new. */
+static uint32_t place_edge(edge_set *set, const og_view_edge *edge)
+{
+    if (is_new_or_equal(set, &set->first_out[edge->from], edge))
+        return set->first_out[edge->from];
+    if (is_new_or_equal(set, &set->first_in[edge->to], edge))
+        return set->first_in[edge->to];
+    return og_id_map_intern(&set->others, (uint64_t)edge->from << 32 | edge->to,
+                            (uint32_t)set->edges.count);
+}
+
+static void add_edge(edge_set *set, const og_view_edge *edge)
+{
+    const uint32_t place = place_edge(set, edge);
+    if (place >= set->edges.count) {
+        OG_PUSH(set->edges, *edge);
+        return;
+    }
+    og_view_edge *merged = &set->edges.items[place];
+    if (og_edge_kinds[edge->kind].strength > og_edge_kinds[merged->kind].strength)
+        merged->kind = edge->kind;
+    /* All but spawns have the offset 0. */
+    merged->offset_ns = OG_MIN(merged->offset_ns, edge->offset_ns);
+    merged->count += edge->count;
+    merged->is_critical |= edge->is_critical;
+}
+
+static edge_list merge_edges(const og_view *view, const og_edge_filter *filter)
+{
+    edge_set set = {.first_out = og_alloc_none(og_view_size(view)),
+                    .first_in = og_alloc_none(og_view_size(view))};
+    og_view_edges in = og_all_edges(view->base);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);)
+        if (!(filter && filter->is_implied(filter->data, &edge)) && og_map_edge(view, &edge))
+            add_edge(&set, &edge);
+    free(set.first_out);
+    free(set.first_in);
+    og_id_map_free(&set.others);
+    return set.edges;
+}
+
+/* The functions from here to og_connect are called inside igraph's lock. */
+
+/* With `components`, it leaves out the links within any of those. */
+static void create_graph(igraph_t *graph, uint32_t nodes, const edge_list *edges,
+                         const igraph_vector_int_t *components)
+{
+    igraph_vector_int_t ends;
+    og_check_igraph(igraph_vector_int_init(&ends, 0));
+    og_check_igraph(igraph_vector_int_reserve(&ends, 2 * (igraph_integer_t)edges->count));
+    OG_EACH (edge, *edges) {
+        if (components && og_edge_kinds[edge->kind].is_link &&
+            VECTOR(*components)[edge->from] == VECTOR(*components)[edge->to])
+            continue;
+        og_check_igraph(igraph_vector_int_push_back(&ends, edge->from));
+        og_check_igraph(igraph_vector_int_push_back(&ends, edge->to));
+    }
+    og_check_igraph(igraph_create(graph, &ends, nodes, IGRAPH_DIRECTED));
+    igraph_vector_int_destroy(&ends);
+}
+
+/* Each node's place in a topological order, for the caller to free; NULL if there is a cycle. */
+static uint32_t *rank_nodes(const igraph_t *graph)
+{
+    igraph_vector_int_t order;
+    og_check_igraph(igraph_vector_int_init(&order, 0));
+    const igraph_error_t status = igraph_topological_sorting(graph, &order, IGRAPH_OUT);
+    uint32_t *ranks = NULL;
+    if (status != IGRAPH_EINVAL) {
+        og_check_igraph(status);
+        ranks = og_alloc((size_t)igraph_vcount(graph), sizeof *ranks);
+        for (uint32_t i = 0; i < igraph_vcount(graph); i++)
+            ranks[VECTOR(order)[i]] = i;
+    }
+    igraph_vector_int_destroy(&order);
+    return ranks;
+}
+
+/* Links between the insides of two merged nodes may lead both ways. Of those that lie on a cycle,
+ * the ones that run against the order of all other edges are dropped. */
+static void drop_cycles(og_view *view, edge_list *edges)
+{
+    igraph_vector_int_t components;
+    og_check_igraph(igraph_vector_int_init(&components, 0));
+    og_check_igraph(
+        igraph_connected_components(&view->graph, &components, NULL, NULL, IGRAPH_STRONG));
+    igraph_destroy(&view->graph);
+    create_graph(&view->graph, og_view_size(view), edges, &components);
+    uint32_t *ranks = rank_nodes(&view->graph);
+    igraph_destroy(&view->graph);
+
+    size_t kept = 0;
+    OG_EACH (edge, *edges) {
+        const bool is_on_cycle = VECTOR(components)[edge->from] == VECTOR(components)[edge->to];
+        /* Should even the other edges have a cycle, the nodes' own order keeps those of the tree.
+         */
+        bool runs_backwards = edge->from > edge->to;
+        if (ranks)
+            runs_backwards = ranks[edge->from] > ranks[edge->to];
+        if (is_on_cycle && runs_backwards)
+            view->dropped_edges += edge->count;
+        else
+            edges->items[kept++] = *edge;
+    }
+    edges->count = kept;
+    free(ranks);
+    igraph_vector_int_destroy(&components);
+    create_graph(&view->graph, og_view_size(view), edges, NULL);
+}
+
+void og_connect(og_view *view, const og_edge_filter *filter)
+{
+    if (!view->base || view->has_graph)
+        return;
+    edge_list edges = merge_edges(view, filter);
+    og_enter_igraph();
+    create_graph(&view->graph, og_view_size(view), &edges, NULL);
+    igraph_bool_t is_dag = true;
+    if (!view->rule.may_have_cycles)
+        og_check_igraph(igraph_is_dag(&view->graph, &is_dag));
+    if (!is_dag)
+        drop_cycles(view, &edges);
+    og_set_edge_attributes(&view->graph, edges.items);
+    og_leave_igraph();
+    view->has_graph = true;
+    free(edges.items);
+}
+
+og_view_edge og_graph_edge(const og_view *view, size_t index)
+{
+    og_view_edge edge = og_get_edge_attributes(&view->graph, index);
+    edge.from = (uint32_t)IGRAPH_FROM(&view->graph, index);
+    edge.to = (uint32_t)IGRAPH_TO(&view->graph, index);
+    edge.is_tree_edge = (edge.kind == OG_EDGE_SPAWN || edge.kind == OG_EDGE_CONTINUE) &&
+                        og_up_of(view->forest, edge.to) == edge.from;
+    return edge;
+}
+
+static void each_edge_of_whole(const og_view *whole, void (*take)(void *, const og_view_edge *),
+                               void *data)
+{
+    const og_store *store = whole->store;
+    for (size_t i = 0; i < store->order.count; i++) {
+        og_edges out = og_edges_from(store, og_get_index(&store->order, i));
+        for (og_edge stored; og_next_edge(&out, &stored);) {
+            const og_view_edge edge = og_edge_of_whole(whole, &stored);
+            take(data, &edge);
+        }
+    }
+}
+
+void og_each_edge_in_order(const og_view *view, void (*take)(void *data, const og_view_edge *edge),
+                           void *data)
+{
+    if (!view->base) {
+        each_edge_of_whole(view, take, data);
+        return;
+    }
+    if (view->rule.may_have_cycles)
+        return;
+    og_enter_igraph();
+    uint32_t *ranks = rank_nodes(&view->graph);
+    og_leave_igraph();
+    const uint32_t count = (uint32_t)igraph_ecount(&view->graph);
+    const og_counting_sort by_rank = og_counting_sort_new(og_view_size(view));
+    for (uint32_t edge = 0; edge < count; edge++)
+        og_count_key(&by_rank, ranks[IGRAPH_FROM(&view->graph, edge)]);
+    uint32_t *sorted = og_alloc(og_start_placing(&by_rank), sizeof *sorted);
+    for (uint32_t edge = 0; edge < count; edge++)
+        sorted[og_place_key(&by_rank, ranks[IGRAPH_FROM(&view->graph, edge)])] = edge;
+    for (uint32_t i = 0; i < count; i++) {
+        const og_view_edge edge = og_graph_edge(view, sorted[i]);
+        take(data, &edge);
+    }
+    free(sorted);
+    free(by_rank.first);
+    free(ranks);
+}
