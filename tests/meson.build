@@ -5,12 +5,16 @@ support = declare_dependency(
     files(
       'support/archive.c',
       'support/graph_checks.c',
+      'support/libotf2_events.c',
       'support/oracle.c',
       'support/otter_openmp.c',
       'support/otter_task_graph.c',
       'support/program.c',
+      'support/random_archive.c',
+      'support/raw_events.c',
       'support/schedule.c',
       'support/scorep.c',
+      'support/shapes.c',
       'support/tracers.c',
     ),
     dependencies: library,
@@ -20,14 +24,15 @@ support = declare_dependency(
 )
 
 test_environment = {
+  'OG_TEST_TRACES': meson.current_source_dir() / 'traces',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.txt',
   'ASAN_OPTIONS': 'exitcode=99:allocator_may_return_null=1',
   'TSAN_OPTIONS': 'exitcode=99:halt_on_error=1:suppressions=' + meson.current_source_dir() / 'races.txt',
   'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
 }
 
-unit_tests = ['analysis', 'base', 'damage', 'faults', 'formats', 'random_programs', 'references',
-  'threads', 'views', 'work']
+unit_tests = ['analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'formats',
+  'paradigms', 'random_programs', 'references', 'store', 'threads', 'views', 'work']
 foreach name : unit_tests
   test(name,
     executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka]),
@@ -37,12 +42,19 @@ foreach name : unit_tests
 endforeach
 
 if get_option('fuzzer')
-  test('fuzz_events',
-    executable('fuzz_events', 'fuzz/events.c', dependencies: support, link_args: '-fsanitize=fuzzer'),
-    args: ['-seed=1', '-runs=30000', '-max_len=600'],
-    env: test_environment,
-    timeout: 300,
-  )
+  foreach name, max_length : {'bytes': 8000, 'events': 600}
+    test('fuzz_' + name,
+      executable('fuzz_' + name, 'fuzz' / name + '.c', 'fuzz/pipeline.c',
+        dependencies: support,
+        link_args: '-fsanitize=fuzzer',
+      ),
+      # The entropic schedule would take twenty times as long as the runs themselves.
+      args: ['-seed=1', '-runs=6000', '-entropic=0', '-len_control=0',
+        '-max_len=@0@'.format(max_length)],
+      env: test_environment,
+      timeout: 600,
+    )
+  endforeach
 endif
 
 write_trace = executable('write-trace', 'support/write_trace.c', dependencies: support)

@@ -1,13 +1,11 @@
 /* libFuzzer target: any sequence of events, from any producer, gives a DAG or a refusal. */
-#include "analysis/analysis.h"
-#include "format/output.h"
-#include "graph_checks.h"
-#include "producer/translate.h"
+#include "archive.h"
+#include "otf2/event_formats.h"
+#include "pipeline.h"
+#include "producer/producer.h"
+#include "raw_events.h"
 
-#include <otf2/OTF2_Definitions.h>
-#include <stdio.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+extern const og_producer og_otter_task_graph, og_otter_openmp, og_recorder, og_plain_otf2;
 
 static const char *const strings[] = {
     "",
@@ -40,8 +38,6 @@ static const char *const strings[] = {
     "switch",
     "OTTER ROOT TASK",
     "OTTER PHASE: \"a\"",
-    "encountering_task_id",
-    "event_type",
     "!$omp parallel",
     "!$omp create task",
     "!$omp taskwait",
@@ -55,9 +51,8 @@ static const char *const strings[] = {
 };
 
 enum {
-    FIRST_ATTRIBUTE = 30,
-    FIRST_SCOREP_REGION = 32,
-    FIRST_EZTRACE_REGION = 38
+    FIRST_SCOREP_REGION = 30,
+    FIRST_EZTRACE_REGION = 36
 };
 enum {
     TASK_GRAPH,
@@ -70,7 +65,8 @@ enum {
     PRODUCER_COUNT
 };
 enum {
-    MAX_LOCATIONS = 6,
+    LOCATIONS = 5,
+    REGIONS = 6,
     FEW_IDS = 12
 };
 
@@ -83,116 +79,164 @@ static uint8_t take(input *in)
     return in->at < in->end ? *in->at++ : 0;
 }
 
-static void define(og_definitions *definitions, int producer)
+static const og_event_needs *needs_of(int producer)
 {
-    for (uint32_t i = 0; i < OG_COUNT(strings); i++)
-        og_define_string(definitions, i, strings[i]);
-    definitions->creator = og_copy("");
-    definitions->ticks_per_second = 1000;
-    if (producer == TASK_GRAPH || producer == OTTER_2024)
-        OG_PUSH(definitions->properties,
-                og_format("OTTER::EVENT_MODEL=%s", producer == TASK_GRAPH ? "TASKGRAPH" : "OMP"));
+    if (producer == TASK_GRAPH)
+        return &og_otter_task_graph.needs;
+    if (producer == OTTER_2024 || producer == OTTER_EARLIER)
+        return &og_otter_openmp.needs;
     if (producer == RECORDER)
-        OG_PUSH(definitions->properties, og_copy("OTTER_GRAPH::FORMAT=1"));
-    for (uint32_t i = 0; i < 2 && producer == OTTER_EARLIER; i++)
-        OG_PUSH(definitions->attribute_names, FIRST_ATTRIBUTE + i);
+        return &og_recorder.needs;
+    return &og_plain_otf2.needs;
+}
+
+static const char *name_of_region(int producer, uint32_t region)
+{
+    if (producer == SCOREP)
+        return strings[FIRST_SCOREP_REGION + region];
+    if (producer == EZTRACE)
+        return strings[FIRST_EZTRACE_REGION + region % 4];
+    if (producer == RECORDER && region >= 4)
+        return strings[FIRST_SCOREP_REGION + region - 1];
+    return "";
+}
+
+/* A string's id is its place in `strings`, and an attribute's its place among the needs. */
+static void write_definitions(const char *folder, int producer)
+{
     static const uint8_t roles[] = {OTF2_REGION_ROLE_PARALLEL, OTF2_REGION_ROLE_TASK_CREATE,
                                     OTF2_REGION_ROLE_TASK_WAIT, OTF2_REGION_ROLE_BARRIER};
-    for (uint32_t i = 0; i < 6; i++) {
-        og_region region = {0, 1, 0, i, roles[i % 4], OTF2_PARADIGM_OPENMP};
-        if (producer == SCOREP || producer == EZTRACE)
-            region.name =
-                producer == SCOREP ? FIRST_SCOREP_REGION + i : FIRST_EZTRACE_REGION + i % 4;
-        if (producer == RECORDER && i >= 4)
-            region.name = FIRST_SCOREP_REGION + i - 1;
-        OG_PUSH(definitions->regions, region);
-    }
+    archive *out = archive_open(folder);
+    out->ticks_per_second = 1000;
+    out->threads_per_process = LOCATIONS - 1;
+    for (uint32_t i = 0; i < OG_COUNT(strings); i++)
+        archive_string(out, strings[i]);
+    if (producer == TASK_GRAPH || producer == OTTER_2024)
+        OTF2_Archive_SetProperty(out->otf2, "OTTER::EVENT_MODEL",
+                                 producer == TASK_GRAPH ? "TASKGRAPH" : "OMP", true);
+    for (size_t i = 0; i < needs_of(producer)->attribute_count; i++)
+        archive_number(out, needs_of(producer)->attributes[i].name, 0);
+    for (uint32_t i = 0; i < REGIONS; i++)
+        archive_add_region(out, name_of_region(producer, i), roles[i % 4], "a.c", i);
+    for (uint32_t i = 0; i < LOCATIONS; i++)
+        OTF2_EvtWriter_MpiCollectiveBegin(archive_events(out, i), NULL, 1);
+    archive_close(out);
 }
 
-static void take_attributes(input *in, const og_event_sink *sink, og_event *event)
+static char *folders[PRODUCER_COUNT];
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
-    /* Attributes keep their values from event to event, so that short inputs go far. */
-    for (uint8_t changes = take(in) % 6; changes && sink->needs.attribute_count; changes--) {
-        const uint8_t slot = take(in) % sink->needs.attribute_count;
+    (void)argc, (void)argv;
+    for (int producer = 0; producer < PRODUCER_COUNT; producer++) {
+        folders[producer] = og_format("%s/%d", fuzzing_folder(), producer);
+        write_definitions(folders[producer], producer);
+    }
+    return 0;
+}
+
+/* Attributes keep their values from event to event, so that short inputs go far. */
+static void change_attributes(input *in, const og_event_needs *needs, og_event *event)
+{
+    for (uint8_t changes = take(in) % 6; changes && needs->attribute_count; changes--) {
+        const uint8_t slot = take(in) % needs->attribute_count;
         const uint8_t value = take(in);
-        event->present =
-            value == 255 ? event->present & ~(1U << slot) : event->present | 1U << slot;
-        if (sink->needs.attributes[slot].is_string)
-            event->values[slot] = value % OG_COUNT(strings);
-        else
-            event->values[slot] = value == 254   ? UINT64_MAX
-                                  : value == 253 ? 0x08000000
-                                                 : value % FEW_IDS;
+        event->present |= 1U << slot;
+        event->attributes[slot] = value % FEW_IDS;
+        if (value == 255)
+            event->present &= ~(1U << slot);
+        else if (needs->attributes[slot].is_string)
+            event->attributes[slot] = value % OG_COUNT(strings);
+        else if (value == 254)
+            event->attributes[slot] = UINT64_MAX;
+        else if (value == 253)
+            event->attributes[slot] = 0x08000000;
     }
 }
 
-static void feed_location(input *in, const og_event_sink *sink, og_location *location)
+static void put_attributes(raw_file *out, const og_event_needs *needs, const og_event *event)
 {
+    if (!event->present)
+        return;
+    const size_t list = raw_open(out, 6);
+    raw_compressed(out, (uint64_t)__builtin_popcount(event->present));
+    for (unsigned slot = 0; slot < needs->attribute_count; slot++) {
+        if (!og_event_has(event, slot))
+            continue;
+        raw_compressed(out, slot);
+        raw_integer(out, needs->attributes[slot].is_string ? OTF2_TYPE_STRING : OTF2_TYPE_UINT64,
+                    1);
+        raw_compressed(out, event->attributes[slot]);
+    }
+    raw_close(out, list);
+}
+
+static void put_record(raw_file *out, uint8_t type, uint64_t time, uint8_t detail)
+{
+    const og_event_format *format = &og_event_formats[type];
+    out->events++;
+    if (format->form == OG_RECORD_IS_ONE_NUMBER) {
+        raw_integer(out, type, 1);
+        raw_compressed(out, detail % (REGIONS + 1));
+        return;
+    }
+    const uint8_t numbers[] = {detail % 5, detail / 5 % 4, detail / 20 % 5};
+    const size_t record = raw_open(out, type);
+    for (size_t i = 0; i < OG_COUNT(numbers) && format->fields[i]; i++) {
+        if (format->fields[i] == OG_FIELD_TIME)
+            raw_integer(out, time + detail, 8);
+        else if (format->fields[i] == OG_FIELD_BYTE)
+            raw_integer(out, numbers[i], 1);
+        else
+            raw_compressed(out, numbers[i]);
+    }
+    raw_close(out, record);
+}
+
+static void write_location(input *in, int producer, uint32_t location)
+{
+    static const uint8_t types[] = {
+        OG_EVENT_ENTER,
+        OG_EVENT_LEAVE,
+        OG_EVENT_THREAD_FORK,
+        OG_EVENT_THREAD_JOIN,
+        OG_EVENT_THREAD_TEAM_BEGIN,
+        OG_EVENT_THREAD_TEAM_END,
+        OG_EVENT_THREAD_TASK_CREATE,
+        OG_EVENT_THREAD_TASK_SWITCH,
+        OG_EVENT_THREAD_TASK_COMPLETE,
+        OG_EVENT_OMP_TASK_CREATE,
+        OG_EVENT_THREAD_BEGIN,
+        OG_EVENT_PARAMETER_UNSIGNED_INT,
+        OG_EVENT_BUFFER_FLUSH,
+    };
+    raw_file out = {0};
     og_event event = {0};
-    sink->begin_location(sink->data, location);
+    raw_begin(&out);
     uint8_t choice = take(in);
     for (; in->at < in->end && choice < 250; choice = take(in)) {
-        const uint8_t detail = take(in);
-        event.kind = choice % OG_EVENT_KIND_COUNT;
-        event.time += choice / OG_EVENT_KIND_COUNT;
-        event.value = event.kind == OG_EVENT_FLUSH ? event.time + detail : detail / 5 % 4U;
-        event.parameter = detail % 5;
-        event.region = detail % 7 < 6 ? detail % 7 : OG_NONE;
-        event.comm = detail % 3;
-        event.thread = detail / 3 % 3;
-        event.generation = detail / 9 % 5;
-        take_attributes(in, sink, &event);
-        sink->event(sink->data, &event);
+        event.time += choice / OG_COUNT(types);
+        raw_time(&out, event.time);
+        change_attributes(in, needs_of(producer), &event);
+        put_attributes(&out, needs_of(producer), &event);
+        put_record(&out, types[choice % OG_COUNT(types)], event.time, take(in));
     }
-    sink->end_location(sink->data, choice != 250);
-}
-
-static void check(og_graph *graph, uint8_t setting)
-{
-    const char *fault = shape_fault(graph);
-    if (fault) {
-        (void)fprintf(stderr, "%s\n", fault);
-        abort();
-    }
-    og_writer text = {0};
-    og_mark_critical_path(graph);
-    const og_view_request request = {.kind = setting % 3,
-                                     .collapsing = setting / 3 % 4,
-                                     .depth = setting / 12 % 3,
-                                     .max_nodes = setting / 36 % 2 ? 20 : 0};
-    og_graph view = {0};
-    if (og_make_view(&view, graph, &request) ||
-        (request.max_nodes && view.nodes.count > request.max_nodes))
-        abort();
-    og_write_dot(&text, &view, &(og_look){.colouring = setting % 3});
-    og_write_graphml(&text, &view, &(og_look){.nests_tasks = true});
-    og_graph_free(&view);
-    og_writer_finish(&text);
+    const bool is_cut = choice == 250;
+    if (!is_cut)
+        raw_end(&out);
+    char *path = og_format("%s/trace/%u.evt", folders[producer], location);
+    save_bytes(path, out.bytes.items, out.bytes.count);
+    free(path);
+    free(out.bytes.items);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     input in = {data, data + size};
-    loaded trace = {0};
-    og_definitions definitions = {.names = &trace.graph.names};
-    og_records records = {0};
-    const uint8_t setting = take(&in);
-    define(&definitions, setting % PRODUCER_COUNT);
-    trace.diagnosis.losses = setting & 0x80 ? OG_LOST_EVENTS : 0;
-    og_translator *translator = og_translator_new(&definitions, &records, &trace.diagnosis);
-    const og_event_sink sink = og_translator_sink(translator);
-    og_location locations[MAX_LOCATIONS];
-    for (uint32_t i = 0; i < MAX_LOCATIONS && in.at < in.end; i++) {
-        locations[i] = (og_location){.id = i, .process = i / 4, .is_defined = true};
-        feed_location(&in, &sink, &locations[i]);
-    }
-    if (og_translator_finish(translator)) {
-        if (!og_graph_from_records(&trace.graph, &records, OG_LOAD_WHAT_IS_THERE, &trace.diagnosis))
-            abort();
-        check(&trace.graph, size ? data[size - 1] : 0);
-    }
-    og_records_free(&records);
-    og_definitions_free(&definitions);
-    loaded_free(&trace);
+    const int producer = take(&in) % PRODUCER_COUNT;
+    for (uint32_t location = 0; location < LOCATIONS; location++)
+        write_location(&in, producer, location);
+    run_pipeline(folders[producer], data, size);
     return 0;
 }

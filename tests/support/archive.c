@@ -18,14 +18,15 @@ static OTF2_TimeStamp end_of_flush(void *data, OTF2_FileType type, OTF2_Location
 
 archive *archive_open(const char *folder)
 {
-    return archive_open_with(folder, NULL);
+    return archive_open_with(folder, TEST_CHUNK_BYTES, NULL);
 }
 
-archive *archive_open_with(const char *folder, const OTF2_MemoryCallbacks *memory)
+archive *archive_open_with(const char *folder, uint64_t chunk_bytes,
+                           const OTF2_MemoryCallbacks *memory)
 {
     static const OTF2_FlushCallbacks flush = {always_flush, end_of_flush};
     archive *out = og_alloc(1, sizeof *out);
-    out->otf2 = OTF2_Archive_Open(folder, "trace", OTF2_FILEMODE_WRITE, TEST_CHUNK_BYTES,
+    out->otf2 = OTF2_Archive_Open(folder, "trace", OTF2_FILEMODE_WRITE, chunk_bytes,
                                   TEST_CHUNK_BYTES, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(out->otf2, &flush, NULL);
     if (memory)

@@ -30,7 +30,8 @@ typedef struct {
 
 /* Starts FOLDER/trace.otf2. */
 archive *archive_open(const char *folder);
-archive *archive_open_with(const char *folder, const OTF2_MemoryCallbacks *memory);
+archive *archive_open_with(const char *folder, uint64_t chunk_bytes,
+                           const OTF2_MemoryCallbacks *memory);
 /* Defines what was asked for, and frees the archive. */
 void archive_close(archive *out);
 

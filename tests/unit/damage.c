@@ -1,9 +1,9 @@
 /* Cuts and flips bytes in real archives. Nothing may crash or hang, and no cut may pass. */
 #include "graph_checks.h"
+#include "raw_events.h"
 #include "tracers.h"
 #include "unit.h"
 
-#include <fcntl.h>
 #include <glob.h>
 #include <unistd.h>
 
@@ -15,20 +15,13 @@ typedef struct {
 
 static file_copy read_file(const char *path)
 {
-    const int descriptor = open(path, O_RDONLY);
-    const size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
-    const file_copy copy = {path, og_alloc(size, 1), size};
-    assert_int_equal(pread(descriptor, copy.bytes, size, 0), size);
-    close(descriptor);
-    return copy;
+    const og_bytes bytes = load_bytes(path);
+    return (file_copy){path, bytes.items, bytes.count};
 }
 
 static void write_file(const file_copy *copy, size_t size)
 {
-    unlink(copy->path);
-    const int descriptor = open(copy->path, O_WRONLY | O_CREAT, 0600);
-    assert_int_equal(write(descriptor, copy->bytes, size), size);
-    close(descriptor);
+    save_bytes(copy->path, copy->bytes, size);
 }
 
 /* Returns whether the trace was found invalid. */
@@ -218,7 +211,7 @@ static void free_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location
 static void events_that_a_flush_adds_are_no_damage(void **state)
 {
     static const OTF2_MemoryCallbacks memory = {allocate_one_chunk, free_chunk};
-    archive *out = archive_open_with(*state, &memory);
+    archive *out = archive_open_with(*state, TEST_CHUNK_BYTES, &memory);
     for (uint32_t i = 0; i < TEST_CHUNK_BYTES; i++)
         OTF2_EvtWriter_MpiCollectiveBegin(archive_events(out, 0), NULL, 1);
     archive_close(out);

@@ -1,0 +1,118 @@
+#include "pipeline.h"
+
+#include "analysis/compare.h"
+#include "app/measurement.h"
+#include "archive.h"
+#include "base/threads.h"
+#include "format/stats_output.h"
+#include "format/verdict.h"
+#include "graph_checks.h"
+#include "program.h"
+
+#include <stdio.h>
+
+/* A report starts several processes, and takes as long as this many other runs. */
+enum {
+    RUNS_PER_REPORT = 200
+};
+
+static char *own_folder;
+
+static void remove_own_folder(void)
+{
+    remove_folder(own_folder);
+}
+
+const char *fuzzing_folder(void)
+{
+    if (!own_folder) {
+        own_folder = make_folder();
+        og_set_threads(1);
+        if (atexit(remove_own_folder) != 0)
+            abort();
+    }
+    return own_folder;
+}
+
+static void require(bool holds, const char *fault)
+{
+    if (holds)
+        return;
+    (void)fprintf(stderr, "%s\n", fault);
+    abort();
+}
+
+static void write_stats_and_diff(og_writer *text, const og_run *run)
+{
+    static const uint64_t cores[] = {1, 3};
+    og_measurement *measured = og_measurement_of(og_traced_weights(&run->store));
+    const og_stats *stats = &measured->stats;
+    og_advice advice = og_advise(stats, cores, OG_COUNT(cores));
+    const og_study study = {"trace", &run->diagnosis, stats,
+                            &advice, stats->work_ns,  .traced_span_ns = stats->span_ns};
+    og_write_stats_text(text, &study);
+    og_write_stats_json(text, &study);
+    og_write_tasks_csv(text, stats);
+    require(!og_first_difference(&run->store, &run->store), "a run differs from itself");
+    og_write_comparison(text, stats, stats, NULL);
+    og_advice_free(&advice);
+    og_measurement_free(measured);
+}
+
+/* The first graph is kept for all later ones to be compared with. */
+static bool compare_with_first(const loaded *trace)
+{
+    static loaded first;
+    if (!first.run) {
+        first = *trace;
+        return true;
+    }
+    char *forwards = og_first_difference(&first.run->store, &trace->run->store);
+    char *backwards = og_first_difference(&trace->run->store, &first.run->store);
+    require(!forwards == !backwards, "two runs differ one way round only");
+    free(forwards);
+    free(backwards);
+    return false;
+}
+
+static void write_formats(const loaded *trace, dice *random)
+{
+    og_view_request request = {.kind = roll(random, 3)};
+    request.collapsing = roll(random, OG_COLLAPSING_COUNT);
+    request.depth = roll(random, 3);
+    request.max_nodes = 20 * (uint64_t)roll(random, 2);
+    plain_graph view = view_of(trace, request);
+    require(!request.max_nodes || view.nodes.count <= request.max_nodes, "a view is too large");
+    require(request.kind == OG_VIEW_CONSTRUCTS || view.order.count == view.nodes.count,
+            "a view has a cycle");
+    plain_graph_free(&view);
+
+    static const char *const formats[] = {"dot", "graphml", "json", "perfetto"};
+    const og_look look = {.colouring = roll(random, 3), .nests_tasks = true};
+    free(convert_to(trace, formats[roll(random, OG_COUNT(formats))], request, look));
+    if (roll(random, RUNS_PER_REPORT) == 0)
+        free(convert_to(trace, "html", (og_view_request){0}, (og_look){0}));
+}
+
+void run_pipeline(const char *folder, const uint8_t *input, size_t size)
+{
+    dice random = {0};
+    for (size_t i = 0; i < size; i++)
+        random.state = og_hash(random.state, input[i]);
+    loaded trace =
+        load_with(folder, (og_load_request){OG_LOAD_WHAT_IS_THERE, OG_KEEP_MOMENTS, NULL});
+    og_writer text = {0};
+    og_write_verdict_text(&text, "trace", trace.diagnosis, &(og_policy){.shows_notes = true});
+    require(trace.run->has_graph || og_has_errors(trace.diagnosis), "no graph, and no error");
+    bool is_kept = false;
+    if (trace.run->has_graph) {
+        const char *fault = shape_fault(&trace.graph);
+        require(!fault, fault);
+        write_stats_and_diff(&text, trace.run);
+        is_kept = compare_with_first(&trace);
+        write_formats(&trace, &random);
+    }
+    og_writer_finish(&text);
+    if (!is_kept)
+        loaded_free(&trace);
+}

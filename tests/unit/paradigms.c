@@ -1,0 +1,136 @@
+/* A run of several archives, and a paradigm at work beside those of the table. */
+#include "app/measurement.h"
+#include "graph_checks.h"
+#include "tracers.h"
+#include "unit.h"
+
+/* The example of docs/code.md: a link from each MPI send to the receive that has its tag. */
+
+enum {
+    TAG_FIELD = 2,
+    TAGS = 4
+};
+
+typedef struct {
+    uint32_t points[TAGS][2]; /* of the send, and of the receive */
+} messages;
+
+typedef struct {
+    og_translator *out;
+    og_record_kind kind;
+} message_reader;
+
+static void *open_location(const void *state, og_translator *out, og_record_kind own_kind)
+{
+    (void)state;
+    message_reader *self = og_alloc(1, sizeof *self);
+    *self = (message_reader){out, own_kind};
+    return self;
+}
+
+static void read_event(void *reader, const og_event *event)
+{
+    const message_reader *self = reader;
+    if (event->type == OG_EVENT_MPI_SEND || event->type == OG_EVENT_MPI_RECV)
+        og_emit_at(self->out, NULL, self->kind, self->out->current, event->fields[TAG_FIELD],
+                   event->type == OG_EVENT_MPI_RECV);
+}
+
+static void close_location(void *reader, bool is_whole)
+{
+    (void)is_whole;
+    free(reader);
+}
+
+static void take_record(void *state, og_collector *collector, const og_record *record)
+{
+    messages *self = state;
+    const uint32_t task = og_task_named(collector, record->task);
+    const uint32_t point = og_add_point(collector->draft);
+    self->points[record->other][record->detail] = point;
+    const og_record wait = {record->time, .site = OG_NONE, .detail = OG_WAIT_DEPENDENCES};
+    og_add_action(collector, &collector->draft->tasks.items[task], OG_ACTION_WAIT_BEGIN, &wait,
+                  point);
+    og_add_action(collector, &collector->draft->tasks.items[task], OG_ACTION_WAIT_END, &wait, 0);
+}
+
+static void link_messages(void *state, og_draft *draft)
+{
+    const messages *self = state;
+    for (size_t tag = 0; tag < TAGS; tag++)
+        if (self->points[tag][0] && self->points[tag][1])
+            OG_PUSH(draft->links, (og_link){self->points[tag][0], self->points[tag][1], true, true,
+                                            OG_EDGE_DEPEND});
+}
+
+static const og_paradigm message_paradigm = {
+    .state_bytes = sizeof(messages),
+    .open = open_location,
+    .event = read_event,
+    .close = close_location,
+    .record = take_record,
+    .link = link_messages,
+};
+
+/* Rank 0 is Otter's, with a clock of nanoseconds: it runs a task for 1 ms, and then sends. Rank 1
+ * is plain OTF2, with a clock of microseconds: it receives, and then works for 2 ms. */
+static void write_two_ranks(const char *folder)
+{
+    char *path = og_format("%s/rank-0", folder);
+    annotator sender = annotate_root(path);
+    annotate_leaf(&sender, 0, 1, 1, 1000000);
+    annotate_wait(&sender, 0, false, "discrete");
+    OTF2_EvtWriter_MpiSend(archive_events(sender.out, 0), NULL, sender.time, 1, OTF2_UNDEFINED_COMM,
+                           3, 8);
+    annotate_finish(&sender);
+    free(path);
+
+    path = og_format("%s/rank-1", folder);
+    archive *receiver = archive_open(path);
+    receiver->ticks_per_second = 1000000;
+    const uint32_t region = archive_add_region(receiver, "main", OTF2_REGION_ROLE_FUNCTION, "", 0);
+    OTF2_EvtWriter *events = archive_events(receiver, 0);
+    OTF2_EvtWriter_Enter(events, NULL, 50, region);
+    OTF2_EvtWriter_MpiRecv(events, NULL, 50, 0, OTF2_UNDEFINED_COMM, 3, 8);
+    OTF2_EvtWriter_Leave(events, NULL, 2050, region);
+    archive_close(receiver);
+    free(path);
+}
+
+static void expect_span(const char *folder, const og_paradigm *extra, size_t links,
+                        uint64_t span_ns)
+{
+    loaded trace = load_with(folder, (og_load_request){OG_LOAD_IF_VALID, .extra_paradigm = extra});
+    assert_string_equal(codes_of(&trace), "");
+    assert_null(shape_fault(&trace.graph));
+    assert_int_equal(trace.diagnosis->processes, 2);
+    assert_int_equal(count_edges(&trace.graph, OG_EDGE_DEPEND), links);
+    og_measurement *measured = og_measurement_of(og_traced_weights(&trace.run->store));
+    assert_int_equal(measured->stats.processes.items[0].tasks, 1);
+    assert_int_equal(measured->stats.processes.items[1].work_ns, 2000000);
+    assert_int_equal(measured->stats.longest_process, 1);
+    assert_in_range(measured->stats.span_ns, span_ns, span_ns + 10);
+    og_measurement_free(measured);
+    loaded_free(&trace);
+}
+
+static void archives_of_different_producers_and_clocks_make_one_run(void **state)
+{
+    write_two_ranks(*state);
+    expect_span(*state, NULL, 0, 2000000);
+}
+
+static void a_paradigm_links_the_processes_of_different_archives(void **state)
+{
+    write_two_ranks(*state);
+    expect_span(*state, &message_paradigm, 1, 3000000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(archives_of_different_producers_and_clocks_make_one_run),
+        IN_FOLDER(a_paradigm_links_the_processes_of_different_archives),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
