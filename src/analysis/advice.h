@@ -1,6 +1,7 @@
 /* What to change, and what more cores would give. */
 #pragma once
 
+#include "analysis/predict.h"
 #include "analysis/stats.h"
 
 typedef struct {
@@ -28,22 +29,13 @@ typedef struct {
 typedef OG_ARRAY(og_finding) og_findings;
 
 typedef struct {
-    uint64_t cores, time_ns;
-    double speedup;
-} og_prediction;
-
-typedef struct {
     og_gains gains;
     og_findings findings;
-    OG_ARRAY(og_prediction) predictions;
+    og_predictions predictions;
 } og_advice;
 
-/* All of the three below, in threads. */
-og_advice og_advise(const og_stats *stats, const uint64_t *cores, size_t core_count);
 void og_advice_free(og_advice *advice);
 
 /* The constructs that would shorten the span most if they took no time. */
 og_gains og_rank_gains(const og_stats *stats);
 og_findings og_list_findings(const og_stats *stats);
-/* The time of a greedy scheduler, with that many cores for each process. */
-uint64_t og_simulate(const og_weights *weights, uint64_t cores);

@@ -160,9 +160,9 @@ static void find_runners_up(const og_stats *stats, og_column *arrivals, og_bitse
     const og_store *store = stats->store;
     for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
         og_edges out = og_edges_from(store, node);
+        og_skip_children(&out);
         for (og_edge edge; og_next_edge(&out, &edge);) {
-            if (edge.kind == OG_EDGE_SPAWN || !og_is_critical(stats->paths, edge.to) ||
-                og_is_critical_edge(stats->paths, &edge))
+            if (!og_is_critical(stats->paths, edge.to) || og_is_critical_edge(stats->paths, &edge))
                 continue;
             const uint64_t arrival =
                 og_get(&stats->paths->start_ns, node) + og_weight_of(stats->weights, node);

@@ -1,16 +1,46 @@
 #include "app/measurement.h"
 
-og_measurement *og_measurement_of(og_weights weights)
+#include "base/threads.h"
+
+typedef struct {
+    og_measurement *result;
+    const uint64_t *cores;
+    size_t core_count;
+} measurer;
+
+static void measure(og_measurement *self)
 {
-    og_measurement *self = og_alloc(1, sizeof *self);
-    self->weights = weights;
     self->paths = og_find_critical_paths(&self->weights);
     self->stats = og_measure(&self->weights, &self->paths);
-    return self;
+}
+
+static void measure_or_predict(void *data, size_t job)
+{
+    const measurer *self = data;
+    og_measurement *result = self->result;
+    if (job == 0) {
+        result->advice.predictions = og_predict(&result->weights, self->cores, self->core_count);
+        return;
+    }
+    measure(result);
+    result->advice.gains = og_rank_gains(&result->stats);
+    result->advice.findings = og_list_findings(&result->stats);
+}
+
+og_measurement *og_measurement_of(og_weights weights, const uint64_t *cores, size_t core_count)
+{
+    og_measurement *result = og_alloc(1, sizeof *result);
+    result->weights = weights;
+    if (core_count)
+        og_share_work(2, 2, measure_or_predict, &(measurer){result, cores, core_count});
+    else
+        measure(result);
+    return result;
 }
 
 void og_measurement_free(og_measurement *measurement)
 {
+    og_advice_free(&measurement->advice);
     og_stats_free(&measurement->stats);
     og_critical_paths_free(&measurement->paths);
     og_weights_free(&measurement->weights);

@@ -1,14 +1,15 @@
-/* A store's weights, critical paths and stats, which refer to each other. */
+/* A store's weights, critical paths, stats and advice, which refer to each other. */
 #pragma once
 
-#include "analysis/stats.h"
+#include "analysis/advice.h"
 
 typedef struct {
     og_weights weights;
     og_critical_paths paths;
     og_stats stats;
+    og_advice advice;
 } og_measurement;
 
-/* Takes over the weights. */
-og_measurement *og_measurement_of(og_weights weights);
+/* Takes over the weights. It has advice only if there are cores to predict for. */
+og_measurement *og_measurement_of(og_weights weights, const uint64_t *cores, size_t core_count);
 void og_measurement_free(og_measurement *measurement);

@@ -35,6 +35,8 @@ typedef struct {
     og_activity *activity;
     og_candidates candidates;
     og_report_picture pictures[PICTURE_COUNT];
+    og_picture_request requests[PICTURE_COUNT];
+    og_isolated_job jobs[PICTURE_COUNT];
 } contents;
 
 /* The least collapsed view that is small enough or, if none is, the smallest, folded. */
@@ -61,9 +63,9 @@ static void prepare_detail(contents *self)
 
 static void prepare_figures(contents *self)
 {
-    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
     self->stats = og_measure(&self->weights, self->selected->paths);
-    self->advice = og_advise(&self->stats, cores, OG_COUNT(cores));
+    self->advice.gains = og_rank_gains(&self->stats);
+    self->advice.findings = og_list_findings(&self->stats);
 }
 
 static void prepare_constructs(contents *self)
@@ -86,18 +88,29 @@ static void prepare(void *data, size_t index)
     preparations[index](data);
 }
 
-static void draw_pictures(contents *self, const og_drawer *drawer, og_isolated_job *jobs)
+static void start_drawing(contents *self, size_t picture, const og_drawer *drawer)
 {
-    og_picture_request requests[PICTURE_COUNT];
-    for (size_t i = 0; i < PICTURE_COUNT; i++) {
-        og_complete_view(self->pictures[i].page.view);
-        requests[i] = (og_picture_request){&self->pictures[i].page, drawer, "svg"};
-        jobs[i] = og_picture_job(&requests[i]);
-    }
-    og_run_isolated(jobs, PICTURE_COUNT, drawer->seconds);
+    og_complete_view(self->pictures[picture].page.view);
+    self->requests[picture] = (og_picture_request){&self->pictures[picture].page, drawer, "svg"};
+    self->jobs[picture] = og_picture_job(&self->requests[picture]);
+    og_start_isolated(&self->jobs[picture], drawer->seconds);
+}
+
+/* Graphviz has one thread for a picture, so it works beside what else is left to do. */
+static void draw_and_predict(contents *self, const og_drawer *drawer)
+{
+    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
+    start_drawing(self, DETAIL, drawer);
+    self->pictures[ONE_PAGE].page = og_choose_page(&self->candidates, drawer);
+    og_current_progress->stage = OG_WRITING;
+    start_drawing(self, ONE_PAGE, drawer);
+    start_drawing(self, OUTLINE, drawer);
+    start_drawing(self, CONSTRUCTS, drawer);
+    self->advice.predictions = og_predict(&self->weights, cores, OG_COUNT(cores));
+    og_run_isolated(self->jobs, PICTURE_COUNT, drawer->seconds);
     for (size_t i = 0; i < PICTURE_COUNT; i++)
-        if (jobs[i].outcome == OG_DRAWN)
-            self->pictures[i].svg = og_writer_text(&jobs[i].result);
+        if (self->jobs[i].outcome == OG_DRAWN)
+            self->pictures[i].svg = og_writer_text(&self->jobs[i].result);
 }
 
 og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
@@ -110,10 +123,7 @@ og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_vie
                                   [CONSTRUCTS].name = "Constructs"}};
     og_share_work(OG_COUNT(preparations), OG_COUNT(preparations), prepare, &self);
     const og_drawer drawer = og_drawer_for(&conversion->look);
-    self.pictures[ONE_PAGE].page = og_choose_page(&self.candidates, &drawer);
-    og_current_progress->stage = OG_WRITING;
-    og_isolated_job jobs[PICTURE_COUNT];
-    draw_pictures(&self, &drawer, jobs);
+    draw_and_predict(&self, &drawer);
 
     const og_report report = {{name, &run->diagnosis, &self.stats, &self.advice, self.stats.work_ns,
                                .traced_span_ns = self.stats.span_ns},
@@ -123,7 +133,7 @@ og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_vie
     const og_document document = {conversion->look, .report = &report};
     const og_drawing outcome = conversion->format->write(out, conversion->format, &document);
     for (size_t i = 0; i < PICTURE_COUNT; i++) {
-        og_writer_finish(&jobs[i].result);
+        og_writer_finish(&self.jobs[i].result);
         og_view_free(self.pictures[i].page.view);
     }
     og_candidates_free(&self.candidates);

@@ -85,6 +85,15 @@ og_column og_pack_indices(uint32_t *indices, size_t count)
     return column;
 }
 
+void og_column_extend(og_column *column, og_column *later)
+{
+    OG_EACH (block, later->blocks)
+        OG_PUSH(column->blocks, *block);
+    column->count += later->count;
+    free(later->blocks.items);
+    *later = (og_column){0};
+}
+
 size_t og_column_bytes(const og_column *column)
 {
     size_t bytes = column->blocks.capacity * sizeof(og_block);

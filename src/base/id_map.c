@@ -19,14 +19,16 @@ static og_id_slot *find_slot(const og_id_map *map, uint64_t id)
 
 uint32_t og_id_map_get_hashed(const og_id_map *map, uint64_t id)
 {
-    return map->slots ? find_slot(map, id)->value : OG_NONE;
+    if (!map->slots)
+        return OG_NONE;
+    return find_slot(map, id)->value;
 }
 
 static void grow_slots(og_id_map *map)
 {
     og_id_slot *old = map->slots;
     const size_t old_count = map->slot_count;
-    map->slot_count = old_count ? old_count * 2 : 16;
+    map->slot_count = OG_MAX(old_count * 2, (size_t)16);
     map->slots = og_resize(NULL, map->slot_count, sizeof *map->slots);
     memset(map->slots, 0xFF, map->slot_count * sizeof *map->slots);
     for (size_t i = 0; i < old_count; i++)

@@ -26,8 +26,9 @@ size_t og_usable_cores(void)
 }
 
 static size_t allowed_threads;
-/* Of all calls together, since work that is shared may share its own. */
-static atomic_size_t helpers_at_work;
+/* Of all calls together, since work that is shared may share its own. A thread that waits for
+ * its helpers counts as one less. */
+static atomic_long helpers_at_work;
 
 size_t og_threads(void)
 {
@@ -39,15 +40,11 @@ void og_set_threads(size_t count)
     allowed_threads = count;
 }
 
-static void take_work(shared_work *shared)
-{
-    for (size_t index = shared->next++; index < shared->count; index = shared->next++)
-        shared->work(shared->data, index);
-}
-
 static void *help(void *data)
 {
-    take_work(data);
+    shared_work *shared = data;
+    for (size_t index = shared->next++; index < shared->count; index = shared->next++)
+        shared->work(shared->data, index);
     helpers_at_work--;
     return NULL;
 }
@@ -66,7 +63,7 @@ static bool create_thread(pthread_t *helper, shared_work *shared)
 static bool start_helper(pthread_t *helper, shared_work *shared)
 {
     /* If the system allows fewer threads, those do it all. */
-    if (++helpers_at_work < og_threads() && create_thread(helper, shared))
+    if (++helpers_at_work < (long)og_threads() && create_thread(helper, shared))
         return true;
     helpers_at_work--;
     return false;
@@ -79,10 +76,16 @@ void og_share_work(size_t count, size_t max_threads, void (*work)(void *data, si
     const size_t threads = OG_MIN(count, max_threads);
     pthread_t *helpers = og_alloc(threads, sizeof *helpers);
     size_t started = 0;
-    while (started + 1 < threads && start_helper(&helpers[started], &shared))
-        started++;
-    take_work(&shared);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    for (size_t index = shared.next++; index < count; index = shared.next++) {
+        /* Other work may have let go of some threads since the last index. */
+        while (started + 1 < threads && shared.next < count &&
+               start_helper(&helpers[started], &shared))
+            started++;
+        work(data, index);
+    }
+    helpers_at_work -= started > 0;
+    for (size_t i = 0; i < started; i++)
+        pthread_join(helpers[i], NULL);
+    helpers_at_work += started > 0;
     free(helpers);
 }

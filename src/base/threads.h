@@ -1,7 +1,7 @@
 /* Work shared among threads. */
 #pragma once
 
-#include <stddef.h>
+#include "base/column.h"
 
 /* The cores that this process may use. */
 size_t og_usable_cores(void);
@@ -13,3 +13,19 @@ void og_set_threads(size_t count);
  * og_threads() leaves any. Indices are handed out in order. */
 void og_share_work(size_t count, size_t max_threads, void (*work)(void *data, size_t index),
                    void *data);
+
+/* Many items are shared out in ranges, of whole blocks of a column. */
+enum {
+    OG_RANGE_LENGTH = 16 * OG_BLOCK_LENGTH
+};
+
+static inline size_t og_range_count(size_t items)
+{
+    return (items + OG_RANGE_LENGTH - 1) / OG_RANGE_LENGTH;
+}
+
+static inline og_range og_range_at(size_t items, size_t index)
+{
+    const size_t first = index * OG_RANGE_LENGTH;
+    return (og_range){(uint32_t)first, (uint32_t)OG_MIN(first + OG_RANGE_LENGTH, items)};
+}

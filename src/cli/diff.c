@@ -64,8 +64,8 @@ static og_exit compare_stores(const comparison *self, const og_store *old_store,
                               const og_store *new_store, og_writer *text)
 {
     char *difference = og_first_difference(old_store, new_store);
-    og_measurement *old = og_measurement_of(og_traced_weights(old_store));
-    og_measurement *new = og_measurement_of(og_traced_weights(new_store));
+    og_measurement *old = og_measurement_of(og_traced_weights(old_store), NULL, 0);
+    og_measurement *new = og_measurement_of(og_traced_weights(new_store), NULL, 0);
     og_writer out = og_writer_to(STDOUT_FILENO);
     og_write_comparison(&out, &old->stats, &new->stats, difference);
     og_exit status = OG_EXIT_DONE;

@@ -188,36 +188,39 @@ static bool passes_checks(const question *self, const og_stats *stats, og_writer
     return !is_too_serial && !is_too_long && !is_miscounted;
 }
 
-static void write_answer(og_writer *out, const question *self, og_study study)
+static void write_answer(og_writer *out, const question *self, const og_study *study)
 {
-    if (self->is_given[CSV]) {
-        og_write_tasks_csv(out, study.stats);
-        return;
-    }
-    og_advice advice = og_advise(study.stats, self->cores, self->core_count);
-    study.advice = &advice;
-    if (self->is_given[JSON])
-        og_write_stats_json(out, &study);
+    if (self->is_given[CSV])
+        og_write_tasks_csv(out, study->stats);
+    else if (self->is_given[JSON])
+        og_write_stats_json(out, study);
     else
-        og_write_stats_text(out, &study);
-    og_advice_free(&advice);
+        og_write_stats_text(out, study);
+}
+
+static og_measurement *measure(const question *self, og_weights weights, bool is_final)
+{
+    if (!is_final || self->is_given[CSV])
+        return og_measurement_of(weights, NULL, 0);
+    return og_measurement_of(weights, self->cores, self->core_count);
 }
 
 static og_exit study_run(const question *self, const char *name, const og_run *run, og_writer *text)
 {
     og_weights weights = og_traced_weights(&run->store);
-    og_measurement *measured = og_measurement_of(weights);
+    og_measurement *measured = measure(self, weights, !self->what_ifs.count);
     og_study study = {name, &run->diagnosis, .traced_work_ns = measured->stats.work_ns,
                       .traced_span_ns = measured->stats.span_ns, .what_ifs = self->what_ifs};
     const bool has_all = apply_what_ifs(self, &weights, &measured->stats, text);
     if (self->what_ifs.count) {
         og_measurement_free(measured);
-        measured = og_measurement_of(weights);
+        measured = measure(self, weights, has_all);
     }
     study.stats = &measured->stats;
+    study.advice = &measured->advice;
     og_writer out = og_writer_to(STDOUT_FILENO);
     if (has_all)
-        write_answer(&out, self, study);
+        write_answer(&out, self, &study);
     og_exit status = OG_EXIT_DONE;
     if (!og_finish_output(&out, text) || !has_all)
         status = OG_EXIT_TROUBLE;

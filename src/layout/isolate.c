@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -28,37 +27,42 @@ static _Noreturn void be_child(const og_isolated_job *job, unsigned seconds, int
         dup2(nowhere, STDERR_FILENO);
         close(nowhere);
     }
+    if (!seconds)
+        seconds = USUAL_SECONDS;
     alarm(seconds);
+    og_writer result = {0};
+    const bool is_done = job->work(job->data, &result);
+    /* The parent may have much to do before it listens. */
+    alarm(0);
     og_writer out = og_writer_to(pipe_to_parent);
-    const bool is_done = job->work(job->data, &out);
+    og_put_block(&out, og_writer_text(&result), result.count);
     if (og_writer_finish(&out) == 0 && is_done)
         _exit(EXIT_SUCCESS);
     _exit(EXIT_FAILURE);
 }
 
-/* Returns the child, and sets the pipe from it; -1 on failure. */
-static pid_t start_child(const og_isolated_job *job, unsigned seconds,
-                         struct pollfd *pipe_from_child)
+static void start_child(og_isolated_job *job, unsigned seconds)
 {
+    job->has_started = true;
+    job->outcome = OG_DRAWING_FAILED;
+    job->child = -1;
     int ends[2];
     if (pipe(ends) != 0)
-        return -1;
-    const pid_t child = fork();
-    if (child == 0)
+        return;
+    job->child = fork();
+    if (job->child == 0)
         be_child(job, seconds, ends[1]);
     close(ends[1]);
-    if (child < 0)
+    job->pipe_from_child = ends[0];
+    if (job->child < 0)
         close(ends[0]);
-    else
-        *pipe_from_child = (struct pollfd){.fd = ends[0], .events = POLLIN};
-    return child;
 }
 
 /* Returns whether the child has more to say. */
-static bool listen_to(int descriptor, og_isolated_job *job)
+static bool listen_to(og_isolated_job *job)
 {
     char block[BLOCK_BYTES];
-    const ssize_t got = read(descriptor, block, sizeof block);
+    const ssize_t got = read(job->pipe_from_child, block, sizeof block);
     if (got > 0)
         og_put_bytes(&job->result, block, (size_t)got);
     return got > 0 || (got < 0 && errno == EINTR);
@@ -76,31 +80,28 @@ static og_drawing outcome_of(pid_t child)
     return OG_DRAWING_FAILED;
 }
 
+static void finish_child(og_isolated_job *job)
+{
+    if (job->child < 0)
+        return;
+    while (listen_to(job)) {
+    }
+    close(job->pipe_from_child);
+    job->outcome = outcome_of(job->child);
+}
+
+void og_start_isolated(og_isolated_job *job, unsigned seconds)
+{
+    if (og_threads() > 1)
+        start_child(job, seconds);
+}
+
 void og_run_isolated(og_isolated_job *jobs, size_t count, unsigned seconds)
 {
-    if (!seconds)
-        seconds = USUAL_SECONDS;
-    pid_t *children = og_alloc(count, sizeof *children);
-    struct pollfd *pipes = og_alloc(count, sizeof *pipes);
-    for (size_t started = 0, running = 0; started < count || running;) {
-        if (started < count && running < og_threads()) {
-            pipes[started].fd = -1;
-            jobs[started].outcome = OG_DRAWING_FAILED;
-            children[started] = start_child(&jobs[started], seconds, &pipes[started]);
-            running += children[started++] > 0;
-            continue;
-        }
-        if (poll(pipes, started, -1) <= 0)
-            continue;
-        for (size_t i = 0; i < started; i++) {
-            if (pipes[i].fd < 0 || !pipes[i].revents || listen_to(pipes[i].fd, &jobs[i]))
-                continue;
-            close(pipes[i].fd);
-            pipes[i].fd = -1;
-            jobs[i].outcome = outcome_of(children[i]);
-            running--;
-        }
+    for (size_t done = 0; done < count; done++) {
+        for (size_t i = done; i < OG_MIN(count, done + og_threads()); i++)
+            if (!jobs[i].has_started)
+                start_child(&jobs[i], seconds);
+        finish_child(&jobs[done]);
     }
-    free(children);
-    free(pipes);
 }

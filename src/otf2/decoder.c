@@ -17,6 +17,7 @@ typedef struct {
     const og_decoder *decoder;
     const og_local_definitions *local;
     og_batch *batch;
+    bool maps_ids;
 } decoding;
 
 static uint8_t find_slot(const og_decoder *decoder, uint32_t id)
@@ -50,9 +51,9 @@ void og_decoder_free(og_decoder *decoder)
     free(decoder->slots);
 }
 
-static void note_undefined(const decoding *self, og_def_kind kind, uint64_t id)
+static void note_undefined(og_batch *batch, og_def_kind kind, uint64_t id)
 {
-    OG_PUSH(self->batch->undefined, (og_undefined_use){self->batch->count, {id, kind}});
+    OG_PUSH(batch->undefined, (og_undefined_use){batch->count, {id, kind}});
 }
 
 /* The definition's place among those of its kind, or OG_NONE. */
@@ -60,7 +61,7 @@ static OG_INLINE uint32_t refer(const decoding *self, og_def_kind kind, uint64_t
 {
     const uint32_t index = og_defined(self->decoder->definitions, kind, id);
     if (index == OG_NONE && !og_is_no_reference(kind, id))
-        note_undefined(self, kind, id);
+        note_undefined(self->batch, kind, id);
     return index;
 }
 
@@ -69,9 +70,13 @@ static OG_INLINE uint64_t take_id(const decoding *self, og_cursor *in, og_def_ki
 {
     if (kind == OG_DEF_IO_PARADIGM)
         return og_take_byte(in);
+    unsigned size = sizeof(uint32_t);
     if (kind == OG_DEF_LOCATION)
-        return og_global_id(self->local, kind, og_take_compressed(in, sizeof(uint64_t)));
-    return (uint32_t)og_global_id(self->local, kind, og_take_compressed(in, sizeof(uint32_t)));
+        size = sizeof(uint64_t);
+    const uint64_t id = og_take_compressed(in, size);
+    if (!self->maps_ids)
+        return id;
+    return og_global_id(self->local, kind, id) & UINT64_MAX >> (64 - 8 * size);
 }
 
 typedef enum {
@@ -80,35 +85,16 @@ typedef enum {
     IS_OTHER,
 } value_class;
 
-static OG_INLINE value_class take_value(const decoding *self, og_cursor *in, uint64_t *value)
+/* Of the types that few producers write. */
+static value_class take_rare_value(decoding self, og_cursor *in, uint8_t type, uint64_t *value)
 {
-    const uint8_t type = og_take_byte(in);
-    /* Tests for the usual types are predicted better than one jump through a table. */
-    if (type == OTF2_TYPE_STRING) {
-        *value = refer(self, OG_DEF_STRING, take_id(self, in, OG_DEF_STRING));
-        if (*value == OG_NONE)
-            return IS_OTHER;
-        return IS_STRING;
-    }
-    if (type == OTF2_TYPE_UINT64 || type == OTF2_TYPE_INT64) {
-        *value = og_take_compressed(in, sizeof(uint64_t));
-        return IS_INTEGER;
-    }
-    if (type == OTF2_TYPE_UINT8 || type == OTF2_TYPE_INT8) {
-        *value = og_take_byte(in);
-        return IS_INTEGER;
-    }
-    if (type == OTF2_TYPE_UINT32 || type == OTF2_TYPE_INT32) {
-        *value = og_take_compressed(in, sizeof(uint32_t));
-        return IS_INTEGER;
-    }
     if (type == OTF2_TYPE_UINT16 || type == OTF2_TYPE_INT16) {
         *value = og_take_integer(in, sizeof(uint16_t));
         return IS_INTEGER;
     }
     const og_def_kind kind = og_kind_of_type(type);
     if (kind != OG_DEF_KIND_COUNT)
-        refer(self, kind, take_id(self, in, kind));
+        refer(&self, kind, take_id(&self, in, kind));
     else if (type == OTF2_TYPE_FLOAT)
         in->at += sizeof(float);
     else if (type == OTF2_TYPE_DOUBLE)
@@ -116,6 +102,35 @@ static OG_INLINE value_class take_value(const decoding *self, og_cursor *in, uin
     else
         og_take_compressed(in, sizeof(uint64_t)); /* as any later type will be written */
     return IS_OTHER;
+}
+
+static OG_INLINE value_class take_value(const decoding *self, og_cursor *in, uint64_t *value)
+{
+    static const uint8_t integer_sizes[UINT8_MAX + 1] = {
+        [OTF2_TYPE_UINT8] = 1, [OTF2_TYPE_UINT32] = 4, [OTF2_TYPE_UINT64] = 8,
+        [OTF2_TYPE_INT8] = 1,  [OTF2_TYPE_INT32] = 4,  [OTF2_TYPE_INT64] = 8};
+    const uint8_t type = og_take_byte(in);
+    if (type == OTF2_TYPE_STRING) {
+        *value = refer(self, OG_DEF_STRING, take_id(self, in, OG_DEF_STRING));
+        if (*value == OG_NONE)
+            return IS_OTHER;
+        return IS_STRING;
+    }
+    if (integer_sizes[type] == 1) {
+        *value = og_take_byte(in);
+        return IS_INTEGER;
+    }
+    if (integer_sizes[type]) {
+        *value = og_take_compressed(in, integer_sizes[type]);
+        return IS_INTEGER;
+    }
+    og_cursor rest = *in;
+    uint64_t rare = 0;
+    const value_class found = take_rare_value(*self, &rest, type, &rare);
+    in->at = rest.at;
+    in->is_corrupt = rest.is_corrupt;
+    *value = rare;
+    return found;
 }
 
 /* False if the list makes no sense, as when it has one attribute twice. */
@@ -147,7 +162,7 @@ static OG_INLINE bool decode_attributes(const decoding *self, og_cursor in, og_e
         if (slot == UNWANTED)
             continue;
         if (slot == UNDEFINED) {
-            note_undefined(self, OG_DEF_ATTRIBUTE, id);
+            note_undefined(self->batch, OG_DEF_ATTRIBUTE, id);
             event->has_unreadable_attribute = true;
         } else if (found == (decoder->string_slots >> slot & 1)) {
             event->attributes[slot] = value;
@@ -164,11 +179,11 @@ static OG_INLINE bool decode_attributes(const decoding *self, og_cursor in, og_e
 
 _Static_assert(IS_INTEGER == 0 && IS_STRING == 1, "a bit of string_slots is the class it wants");
 
-static uint64_t take_strings(const decoding *self, og_cursor *in)
+static uint64_t take_strings(decoding self, og_cursor *in)
 {
     const uint64_t count = og_take_compressed(in, sizeof(uint32_t));
     for (uint64_t i = 0; i < count && !og_has_failed(in); i++)
-        refer(self, OG_DEF_STRING, take_id(self, in, OG_DEF_STRING));
+        refer(&self, OG_DEF_STRING, take_id(&self, in, OG_DEF_STRING));
     return count;
 }
 
@@ -204,10 +219,11 @@ static OG_INLINE uint64_t take_field(const decoding *self, og_cursor *in, og_fie
     og_cursor rest = *in;
     uint64_t count = 0;
     if (format == OG_FIELD_STRINGS)
-        count = take_strings(self, &rest);
+        count = take_strings(*self, &rest);
     else
         count = take_metric_values(&rest);
-    *in = rest;
+    in->at = rest.at;
+    in->is_corrupt = rest.is_corrupt;
     return count;
 }
 
@@ -220,11 +236,11 @@ static OG_INLINE void cross_region(const decoding *self, og_event *event, og_dir
         return;
     event->region = og_defined(self->decoder->definitions, OG_DEF_REGION, id);
     if (event->region == OG_NONE)
-        note_undefined(self, OG_DEF_REGION, id);
+        note_undefined(self->batch, OG_DEF_REGION, id);
 }
 
 /* With unwinding on, Score-P writes these in place of Enter and Leave. */
-static void cross_context(const decoding *self, og_event *event, og_direction direction)
+static OG_INLINE void cross_context(const decoding *self, og_event *event, og_direction direction)
 {
     const og_definitions *definitions = self->decoder->definitions;
     const uint32_t context = og_defined(definitions, OG_DEF_CALLING_CONTEXT, event->fields[0]);
@@ -315,13 +331,9 @@ static OG_INLINE bool decode_event(const decoding *self, const record *next)
     return true;
 }
 
-void og_decode_chunk(const og_decoder *decoder, const og_local_definitions *local, og_chunk *chunk,
-                     og_batch *batch)
+static OG_INLINE void decode_records(decoding self, og_chunk *chunk, bool is_big_endian)
 {
-    const decoding self = {decoder, local, batch};
-    batch->events.count = batch->undefined.count = 0;
-    batch->count = batch->untimed_count = 0;
-    og_cursor in = chunk->cursor;
+    og_cursor in = {chunk->cursor.at, chunk->cursor.end, .is_big_endian = is_big_endian};
     record next = {0};
     uint64_t records = 0;
     for (bool makes_sense = true; take_record(&in, &next); records++)
@@ -330,6 +342,18 @@ void og_decode_chunk(const og_decoder *decoder, const og_local_definitions *loca
     chunk->cursor = in;
     chunk->records = records;
     chunk->marker = next.type;
+}
+
+void og_decode_chunk(const og_decoder *decoder, const og_local_definitions *local, og_chunk *chunk,
+                     og_batch *batch)
+{
+    batch->events.count = batch->undefined.count = 0;
+    batch->count = batch->untimed_count = 0;
+    /* The usual case gets a loop of its own, from which the compiler drops both tests. */
+    if (!chunk->cursor.is_big_endian && !og_maps_ids(local))
+        decode_records((decoding){decoder, local, batch, false}, chunk, false);
+    else
+        decode_records((decoding){decoder, local, batch, true}, chunk, chunk->cursor.is_big_endian);
 }
 
 void og_batch_free(og_batch *batch)

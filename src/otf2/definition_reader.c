@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/threads.h"
 
 #include <inttypes.h>
 
@@ -231,8 +232,41 @@ static void settle(definition_reader *in, const early_reference *reference)
     free(name);
 }
 
-uint64_t og_read_definitions(OTF2_Reader *reader, uint64_t count, og_definitions *definitions,
-                             og_dangling *dangling)
+/* One chunk is checked while libotf2 reads the one before. */
+typedef struct {
+    OTF2_Reader *reader;
+    OTF2_GlobalDefReader *global;
+    og_definition_check *check;
+    uint64_t whole, read; /* records */
+} pipeline;
+
+static void read_or_check(void *data, size_t job)
+{
+    pipeline *self = data;
+    uint64_t read = 0;
+    if (job == 1) {
+        og_check_next_chunk(self->check);
+    } else if (self->read < self->whole) {
+        OTF2_Reader_ReadGlobalDefinitions(self->reader, self->global, self->whole - self->read,
+                                          &read);
+        self->read += read;
+    }
+}
+
+static uint64_t read_records(pipeline self)
+{
+    for (bool is_last = false; !is_last && self.read == self.whole;) {
+        is_last = og_is_check_over(self.check);
+        self.whole = self.check->framing.records;
+        if (self.whole > OG_MAX_DEFINITIONS)
+            break;
+        og_share_work(2 - is_last, 2, read_or_check, &self);
+    }
+    return self.read;
+}
+
+uint64_t og_read_definitions(OTF2_Reader *reader, og_definition_check *check,
+                             og_definitions *definitions, og_dangling *dangling)
 {
     OTF2_GlobalDefReader *global = OTF2_Reader_GetGlobalDefReader(reader);
     if (!global)
@@ -242,8 +276,7 @@ uint64_t og_read_definitions(OTF2_Reader *reader, uint64_t count, og_definitions
     OTF2_GlobalDefReaderCallbacks *callbacks = new_callbacks();
     OTF2_Reader_RegisterGlobalDefCallbacks(reader, global, callbacks, &in);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
-    uint64_t read = 0;
-    OTF2_Reader_ReadGlobalDefinitions(reader, global, count, &read);
+    const uint64_t read = read_records((pipeline){reader, global, check, 0, 0});
     OTF2_Reader_CloseGlobalDefReader(reader, global);
 
     OG_EACH (reference, in.early)

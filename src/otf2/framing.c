@@ -214,19 +214,30 @@ static void pass_definitions(og_chunk *chunk, og_file_kind kind)
     chunk->marker = type;
 }
 
-og_framing og_check_definition_file(const char *path, og_file_kind kind, uint64_t chunk_bytes)
+og_definition_check og_begin_check(const char *path, og_file_kind kind, uint64_t chunk_bytes)
 {
-    og_chunked_file file;
-    og_chunk chunk = {0};
-    og_framing framing = og_open_chunked(&file, path, chunk_bytes);
-    for (uint64_t index = 0; index < file.chunk_count && !framing.state; index++) {
-        if (og_read_chunk(&file, index, &chunk))
-            pass_definitions(&chunk, kind);
-        og_add_chunk(&framing, kind, &chunk);
-    }
-    free(chunk.bytes.items);
-    og_close_chunked(&file);
-    return framing;
+    og_definition_check check = {.kind = kind};
+    check.framing = og_open_chunked(&check.file, path, chunk_bytes);
+    og_check_next_chunk(&check);
+    return check;
+}
+
+void og_check_next_chunk(og_definition_check *check)
+{
+    if (og_is_check_over(check))
+        return;
+    if (og_read_chunk(&check->file, check->chunks_done++, &check->chunk))
+        pass_definitions(&check->chunk, check->kind);
+    og_add_chunk(&check->framing, check->kind, &check->chunk);
+}
+
+og_framing og_finish_check(og_definition_check *check)
+{
+    while (!og_is_check_over(check))
+        og_check_next_chunk(check);
+    free(check->chunk.bytes.items);
+    og_close_chunked(&check->file);
+    return check->framing;
 }
 
 uint64_t og_guess_chunk_bytes(const char *path)

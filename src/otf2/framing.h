@@ -59,8 +59,26 @@ bool og_read_chunk(const og_chunked_file *file, uint64_t index, og_chunk *chunk)
 /* Judges the next chunk of a file that has been whole so far. */
 void og_add_chunk(og_framing *framing, og_file_kind kind, const og_chunk *chunk);
 
-/* Does all that for a file of definitions. */
-og_framing og_check_definition_file(const char *path, og_file_kind kind, uint64_t chunk_bytes);
+/* Does all that for a file of definitions, one chunk at a time. */
+typedef struct {
+    og_framing framing;
+    og_file_kind kind;
+    og_chunked_file file;
+    og_chunk chunk;
+    uint64_t chunks_done;
+} og_definition_check;
+
+/* Checks the first chunk. */
+og_definition_check og_begin_check(const char *path, og_file_kind kind, uint64_t chunk_bytes);
+/* Does nothing once the check is over. */
+void og_check_next_chunk(og_definition_check *check);
+/* Checks the rest, and releases the check. */
+og_framing og_finish_check(og_definition_check *check);
+
+static inline bool og_is_check_over(const og_definition_check *check)
+{
+    return check->framing.state || check->chunks_done == check->file.chunk_count;
+}
 
 /* The chunk size of a file whose anchor is lost; the largest there is, if it has one chunk. */
 uint64_t og_guess_chunk_bytes(const char *path);

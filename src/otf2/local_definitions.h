@@ -48,6 +48,14 @@ static OG_INLINE uint64_t og_global_id(const og_local_definitions *local, og_def
     return local->mappings[kind].global_ids.items[place];
 }
 
+static inline bool og_maps_ids(const og_local_definitions *local)
+{
+    for (size_t kind = 0; kind < OG_MAPPED_KIND_COUNT; kind++)
+        if (local->mappings[kind].global_ids.count)
+            return true;
+    return false;
+}
+
 /* It takes two offsets to correct a clock. */
 static inline bool og_corrects_clock(const og_local_definitions *local)
 {

@@ -11,10 +11,10 @@
 static og_framing check_local_definitions(const og_trace *trace, const og_location *location)
 {
     char *path = og_location_path(trace->stem, location, ".def");
-    const og_framing framing = og_check_definition_file(path, OG_LOCAL_DEFINITION_FILE,
-                                                        trace->anchor.definition_chunk_bytes);
+    og_definition_check check =
+        og_begin_check(path, OG_LOCAL_DEFINITION_FILE, trace->anchor.definition_chunk_bytes);
     free(path);
-    return framing;
+    return og_finish_check(&check);
 }
 
 static bool needs_local_definitions(og_reading *reading)

@@ -217,25 +217,30 @@ static bool is_within(const og_trace *trace, uint64_t count, uint64_t max, const
 static bool read_global_definitions(og_trace *trace)
 {
     char *path = og_format("%s.def", trace->stem);
-    const og_framing framing = og_check_definition_file(path, OG_GLOBAL_DEFINITION_FILE,
-                                                        trace->anchor.definition_chunk_bytes);
+    og_definition_check check =
+        og_begin_check(path, OG_GLOBAL_DEFINITION_FILE, trace->anchor.definition_chunk_bytes);
     free(path);
+    const bool has_records = !check.framing.state || check.framing.records;
+    OTF2_Reader *reader = NULL;
+    if (has_records)
+        reader = og_open_otf2(trace);
+    const bool is_open = reader;
+    uint64_t read = 0;
+    if (is_open) {
+        read_properties(reader, &trace->definitions);
+        read = og_read_definitions(reader, &check, &trace->definitions, &trace->dangling);
+        OTF2_Reader_Close(reader);
+    }
+    const og_framing framing = og_finish_check(&check);
     report_file(trace, ".def", &framing);
     if (framing.state)
         trace->diagnosis->losses |= OG_LOST_DEFINITIONS;
-    if ((framing.state && !framing.records) ||
-        !is_within(trace, framing.records, OG_MAX_DEFINITIONS, "definitions"))
+    if (!has_records || !is_within(trace, framing.records, OG_MAX_DEFINITIONS, "definitions"))
         return false;
-
-    OTF2_Reader *reader = og_open_otf2(trace);
-    if (!reader) {
+    if (!is_open) {
         og_diagnose(trace->diagnosis, OG_DAMAGED_FILE, "the anchor holds values that OTF2 forbids");
         return false;
     }
-    read_properties(reader, &trace->definitions);
-    const uint64_t read =
-        og_read_definitions(reader, framing.records, &trace->definitions, &trace->dangling);
-    OTF2_Reader_Close(reader);
     if (read < framing.records) {
         og_diagnose(trace->diagnosis, OG_DAMAGED_FILE, "%s.def is corrupt at definition %" PRIu64,
                     og_base_name(trace->stem), read + 1);

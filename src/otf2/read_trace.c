@@ -1,8 +1,8 @@
 /* Shares the locations of an open archive, and their chunks, among threads.
  *
- * A thread stays with a location while that has chunks left. When none is left to open, it helps
- * another: both decode, and take turns at what must be done in order. Whichever thread finds output
- * that is due commits it, so the result does not depend on the threads. */
+ * Threads on one location all decode, and take turns at what must be done in order. Two keep each
+ * other busy, and more join them only when no location is left to open. Whichever thread finds
+ * output that is due commits it, so the result does not depend on the threads. */
 #include "base/threads.h"
 #include "otf2/location_reader.h"
 
@@ -11,6 +11,7 @@
 enum {
     MAX_READERS = 32, /* more would only wait for the commits */
     MAX_AHEAD = 1024, /* locations that may wait for theirs */
+    THREADS_PER_LOCATION = 2,
     SPARE_DESCRIPTORS = 16,
     DESCRIPTORS_PER_READER = 2,
     /* Each thread holds a chunk, and its events at several times that size. */
@@ -20,7 +21,7 @@ enum {
 /* All but `reader` belongs to the lock. */
 typedef struct {
     og_location_reader reader;
-    bool is_open, is_closed;
+    bool is_closed;
     uint64_t chunk_count, chunks_begun, chunks_done;
     OG_ARRAY(og_bytes) outputs;
     size_t outputs_committed;
@@ -39,6 +40,7 @@ typedef struct {
     pthread_cond_t has_changed;
     size_t due, next;         /* the first location to commit, and the first to open */
     visit *visits[MAX_AHEAD]; /* by location, around and around */
+    size_t being_opened;
     bool is_committing, is_stopped;
 } scheduler;
 
@@ -126,13 +128,13 @@ static void open_next(scheduler *self, og_workspace *workspace)
     const size_t index = self->next++;
     visit *own = og_alloc(1, sizeof *own);
     self->visits[index % MAX_AHEAD] = own;
+    self->being_opened++;
     pthread_mutex_unlock(&self->lock);
     og_open_location(&own->reader, &self->reading, index, workspace);
     pthread_mutex_lock(&self->lock);
-    own->is_open = true;
+    self->being_opened--;
     own->chunk_count = own->reader.file.chunk_count;
-    if (own->chunk_count > 1)
-        pthread_cond_broadcast(&self->has_changed);
+    pthread_cond_broadcast(&self->has_changed);
     if (!own->chunk_count)
         hand_in(self, own);
 }
@@ -154,21 +156,16 @@ static void read_chunk(scheduler *self, visit *own, og_workspace *workspace)
     hand_in(self, own);
 }
 
-static bool has_chunks_left(const scheduler *self, size_t index)
+/* The first that has chunks left, and fewer than `max_threads` on it; or NULL. */
+static visit *find_visit(const scheduler *self, uint64_t max_threads)
 {
-    if (index < self->due || index >= self->next)
-        return false;
-    const visit *each = visit_at(self, index);
-    return each->chunks_begun < each->chunk_count;
-}
-
-/* The first location that has chunks left, or is still being opened; else `next`. */
-static size_t find_work(const scheduler *self)
-{
-    size_t index = self->due;
-    while (index < self->next && visit_at(self, index)->is_open && !has_chunks_left(self, index))
-        index++;
-    return index;
+    for (size_t index = self->due; index < self->next; index++) {
+        visit *each = visit_at(self, index);
+        if (each->chunks_begun < each->chunk_count &&
+            each->chunks_begun - each->chunks_done < max_threads)
+            return each;
+    }
+    return NULL;
 }
 
 static void read_locations(void *data, size_t thread)
@@ -176,23 +173,22 @@ static void read_locations(void *data, size_t thread)
     (void)thread;
     scheduler *self = data;
     og_workspace workspace = {0};
-    size_t own = SIZE_MAX;
     pthread_mutex_lock(&self->lock);
     for (;;) {
         const bool has_unopened =
             self->next < self->trace->definitions.locations.count && !self->is_stopped;
-        if (has_chunks_left(self, own)) {
-            read_chunk(self, visit_at(self, own), &workspace);
-        } else if (has_unopened && self->next - self->due < MAX_AHEAD) {
-            own = self->next;
+        const bool may_open = has_unopened && self->next - self->due < MAX_AHEAD;
+        visit *found = find_visit(self, THREADS_PER_LOCATION);
+        if (!found && !may_open)
+            found = find_visit(self, MAX_READERS);
+        if (found)
+            read_chunk(self, found, &workspace);
+        else if (may_open)
             open_next(self, &workspace);
-        } else {
-            own = find_work(self);
-            if (own == self->next && !has_unopened)
-                break;
-            if (!has_chunks_left(self, own))
-                pthread_cond_wait(&self->has_changed, &self->lock);
-        }
+        else if (has_unopened || self->being_opened)
+            pthread_cond_wait(&self->has_changed, &self->lock);
+        else
+            break;
     }
     pthread_mutex_unlock(&self->lock);
     og_workspace_free(&workspace);

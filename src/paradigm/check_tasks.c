@@ -2,6 +2,7 @@
 
 #include "base/bitset.h"
 #include "base/text.h"
+#include "base/threads.h"
 
 static void check_life(og_draft *draft, uint32_t index, og_diagnosis *diagnosis)
 {
@@ -26,26 +27,28 @@ static void check_life(og_draft *draft, uint32_t index, og_diagnosis *diagnosis)
 /* The walk makes the best of what is reported here. */
 typedef struct {
     og_draft *draft;
-    og_diagnosis *diagnosis;
+    og_range tasks;
+    og_diagnosis diagnosis;
+    og_column end_times;
     uint32_t task;
     og_indices taskgroup_threads; /* on which those that are open began */
 } checker;
 
-static void report_unbalanced(const checker *self, uint32_t thread, const char *what)
+static void report_unbalanced(checker *self, uint32_t thread, const char *what)
 {
-    og_report_action(self->draft, self->diagnosis, OG_UNBALANCED_REGION, self->task,
+    og_report_action(self->draft, &self->diagnosis, OG_UNBALANCED_REGION, self->task,
                      &(og_action){.thread = thread}, what);
     self->draft->tasks.items[self->task].is_incomplete = true;
 }
 
-static void check_creation(const checker *self, const og_action *creation)
+static void check_creation(checker *self, const og_action *creation)
 {
     og_draft_task *child = &self->draft->tasks.items[creation->other];
     child->parent = self->task;
     og_action first;
     if (og_first_action(&self->draft->history, child->actions, &first) &&
         first.time < creation->time)
-        og_report_action(self->draft, self->diagnosis, OG_TIME_REVERSED, (uint32_t)creation->other,
+        og_report_action(self->draft, &self->diagnosis, OG_TIME_REVERSED, (uint32_t)creation->other,
                          NULL, " starts before it is created");
 }
 
@@ -87,6 +90,32 @@ static uint64_t check_actions(checker *self)
     OG_EACH (thread, self->taskgroup_threads)
         report_unbalanced(self, *thread, " ends inside a taskgroup");
     return end_time;
+}
+
+/* Each task's flags are written by its own checker alone, and its parent by that parent's. */
+static void check_range(void *data, size_t index)
+{
+    checker *self = (checker *)data + index;
+    for (self->task = self->tasks.first; self->task < self->tasks.end; self->task++)
+        og_append(&self->end_times, check_actions(self));
+    free(self->taskgroup_threads.items);
+}
+
+static void check_all_actions(og_draft *draft, og_diagnosis *diagnosis)
+{
+    const size_t count = og_range_count(draft->tasks.count);
+    checker *checkers = og_alloc(count, sizeof *checkers);
+    for (size_t i = 0; i < count; i++) {
+        checkers[i].draft = draft;
+        checkers[i].tasks = og_range_at(draft->tasks.count, i);
+    }
+    og_share_work(count, count, check_range, checkers);
+    for (size_t i = 0; i < count; i++) {
+        og_column_extend(&draft->end_times, &checkers[i].end_times);
+        og_diagnosis_merge(diagnosis, &checkers[i].diagnosis);
+        og_diagnosis_free(&checkers[i].diagnosis);
+    }
+    free(checkers);
 }
 
 /* Pushes a task and those of its ancestors that are not yet seen. Returns the first that is, or
@@ -212,10 +241,7 @@ void og_check_tasks(og_draft *draft, og_diagnosis *diagnosis)
 {
     for (uint32_t task = 0; task < draft->tasks.count; task++)
         check_life(draft, task, diagnosis);
-    checker self = {draft, diagnosis, .task = 0};
-    for (; self.task < draft->tasks.count; self.task++)
-        og_append(&draft->end_times, check_actions(&self));
-    free(self.taskgroup_threads.items);
+    check_all_actions(draft, diagnosis);
     check_forks(draft, diagnosis);
     check_ancestry(draft, diagnosis);
     explain_tasks_outside_regions(draft, count_tasks(draft, diagnosis), diagnosis);

@@ -10,7 +10,7 @@ typedef struct {
     og_action_list actions;
     uint32_t parent; /* for an implicit task, the one that started its team */
     uint8_t type;
-    bool is_created : 1, is_started : 1, is_ended : 1, is_cancelled : 1, is_undeferred : 1;
+    bool is_created : 1, is_started : 1, is_ended : 1, is_cancelled : 1;
     bool is_adopted : 1; /* its parent is unknown, so it hangs from the initial task */
     bool is_incomplete : 1;
     bool may_be_out_of_order : 1; /* its actions, until they are checked */

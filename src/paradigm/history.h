@@ -10,7 +10,7 @@ typedef enum {
     OG_ACTION_RESUME = 1, /* it gets a thread, for the first time or again */
     OG_ACTION_SUSPEND,
     OG_ACTION_END,
-    OG_ACTION_CREATE,     /* task `other` */
+    OG_ACTION_CREATE,     /* task `other`; the detail may be OG_IS_UNDEFERRED */
     OG_ACTION_WAIT_BEGIN, /* of the detail's kind; `other` may be a point for links */
     OG_ACTION_WAIT_END,
     OG_ACTION_TASKGROUP_BEGIN,
@@ -74,6 +74,11 @@ static OG_INLINE og_action_reader og_read_actions(const og_history *history, uin
     return (og_action_reader){history, &end_of_fragment, .next_fragment = first};
 }
 
+static OG_INLINE void og_prefetch_actions(const og_history *history, uint32_t fragment)
+{
+    __builtin_prefetch(history->bytes.items + (size_t)fragment * OG_FRAGMENT_UNIT);
+}
+
 /* False after the last. */
 static OG_INLINE bool og_next_action(og_action_reader *in, og_action *action)
 {
@@ -83,7 +88,7 @@ static OG_INLINE bool og_next_action(og_action_reader *in, og_action *action)
             return false;
         at = in->history->bytes.items + (size_t)in->next_fragment * OG_FRAGMENT_UNIT;
         memcpy(&in->next_fragment, at, sizeof in->next_fragment);
-        __builtin_prefetch(in->history->bytes.items + (size_t)in->next_fragment * OG_FRAGMENT_UNIT);
+        og_prefetch_actions(in->history, in->next_fragment);
         at += sizeof in->next_fragment;
         in->thread = (uint32_t)og_take_varint(&at);
         in->time = og_take_difference(&at, in->history->origin);

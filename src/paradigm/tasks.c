@@ -49,11 +49,11 @@ static void take_creation(tasks_state *self, og_collector *collector, uint32_t p
         type = OG_TASK_PHASE;
     if (child == OG_NONE || !og_create_task(collector, child, type, record->site))
         return;
-    task_at(collector, child)->is_undeferred = record->detail & OG_IS_UNDEFERRED;
     if (record->detail & OG_HAS_UNRECORDED_DEPENDENCES)
         og_report_task(collector, OG_DEPENDENCES_NOT_RECORDED, child, "");
     /* The child has the rest. */
-    const og_record bare = {record->time, .site = OG_NONE};
+    const og_record bare = {record->time, .site = OG_NONE,
+                            .detail = record->detail & OG_IS_UNDEFERRED};
     og_add_action(collector, actor(self, collector, parent), OG_ACTION_CREATE, &bare, child);
 }
 

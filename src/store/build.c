@@ -11,6 +11,15 @@ static void reverse_pending(og_builder *self, size_t first)
     }
 }
 
+/* Of the next few tasks, from `first` on. */
+static void prefetch_actions(const og_builder *self, size_t first)
+{
+    for (size_t i = self->pending.count; i > first && i + 4 > self->pending.count; i--)
+        og_prefetch_actions(
+            &self->draft->history,
+            self->draft->tasks.items[self->pending.items[i - 1].task].actions.first);
+}
+
 static int compare_sets(const void *left, const void *right)
 {
     const og_dependence_set *a = left;
@@ -74,6 +83,7 @@ static void walk_pending(og_builder *self)
         const size_t first_child = self->pending.count;
         og_walk_task(self, &next);
         reverse_pending(self, first_child);
+        prefetch_actions(self, first_child);
     }
 }
 

@@ -51,6 +51,11 @@ static OG_INLINE uint32_t og_take_onward(og_edges *out)
     return target;
 }
 
+static OG_INLINE void og_skip_children(og_edges *out)
+{
+    out->children = (og_range){0, 0};
+}
+
 /* False after the last. */
 static OG_INLINE bool og_next_edge(og_edges *out, og_edge *edge)
 {
@@ -74,3 +79,6 @@ static OG_INLINE bool og_next_edge(og_edges *out, og_edge *edge)
                       (uint8_t)og_get(&store->links.kind, link), false};
     return true;
 }
+
+/* By node. The caller frees them. */
+uint32_t *og_count_in_degrees(const og_store *store);

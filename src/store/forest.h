@@ -25,9 +25,10 @@ typedef struct {
 enum {
     OG_KIND_LIMIT = 32,
     OG_BEGINS_STRAND = 32,
-    OG_WAITS_FOR_DESCENDANTS = 64,
-    OG_IS_INCOMPLETE = 128,
-    OG_IS_BYPASSED = 256, /* threads lead from this point of a team to the next, and no edge does */
+    OG_BEGINS_EXPLICIT_TASK = 64, /* only the store has this, and the last */
+    OG_WAITS_FOR_DESCENDANTS = 128,
+    OG_IS_INCOMPLETE = 256,
+    OG_IS_BYPASSED = 512, /* threads lead from this point of a team to the next, and no edge does */
 };
 
 /* Starts zeroed. */

@@ -92,20 +92,12 @@ static void reverse(uint32_t *items, size_t count)
 static bool sort_nodes(og_store *store)
 {
     const uint32_t count = og_node_count(&store->forest);
-    uint32_t *waiting = og_alloc(count, sizeof *waiting);
-    for (uint32_t node = 0; node < count; node++) {
-        og_edges out = og_edges_from(store, node);
-        for (og_edge edge; og_next_edge(&out, &edge);)
-            waiting[edge.to]++;
-    }
-    og_column_free(&store->in_degree);
+    uint32_t *waiting = og_count_in_degrees(store);
     og_column_free(&store->order);
     og_indices ready = {0};
-    for (uint32_t node = 0; node < count; node++) {
-        og_append(&store->in_degree, waiting[node]);
+    for (uint32_t node = 0; node < count; node++)
         if (!waiting[node])
             OG_PUSH(ready, node);
-    }
     reverse(ready.items, ready.count);
     while (ready.count) {
         const uint32_t node = ready.items[--ready.count];
@@ -196,12 +188,33 @@ static void remove_cyclic_links(const og_builder *builder, og_draft *draft, bool
     store_links(builder, draft);
 }
 
+/* With no links, every edge that is not the tree's leads to a later node of a strand above. */
+static void list_depth_first(og_store *store)
+{
+    og_indices stack = {0};
+    uint32_t node = og_node_count(&store->forest);
+    for (;;) {
+        const og_range children = og_children_at(&store->children, node);
+        for (uint32_t place = children.end; place-- > children.first;)
+            OG_PUSH(stack, og_child(&store->children, place));
+        if (!stack.count)
+            break;
+        node = stack.items[--stack.count];
+        og_append_index(&store->order, node);
+        if (og_next_on_strand(&store->forest, node) != OG_NONE)
+            OG_PUSH(stack, node + 1);
+    }
+    free(stack.items);
+}
+
 void og_link_and_sort(const og_builder *builder, og_draft *draft, og_diagnosis *diagnosis)
 {
-    if (draft->links.count) {
-        sort_links(builder, draft);
-        store_links(builder, draft);
+    if (!draft->links.count) {
+        list_depth_first(builder->store);
+        return;
     }
+    sort_links(builder, draft);
+    store_links(builder, draft);
     if (sort_nodes(builder->store))
         return;
     remove_cyclic_links(builder, draft, true, diagnosis);

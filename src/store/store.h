@@ -70,8 +70,7 @@ typedef struct {
     og_column exit, offset_ns;
     og_children children;
     og_links links;
-    og_column order;     /* the nodes, each after all that lead to it */
-    og_column in_degree; /* by node */
+    og_column order; /* the nodes, each after all that lead to it */
 
     og_scopes scopes;
     OG_ARRAY(og_process) processes;
@@ -114,8 +113,7 @@ static OG_INLINE uint32_t og_process_of(const og_store *store, uint32_t node)
 /* Whether an explicit task begins in the node. */
 static OG_INLINE bool og_counts_task(const og_store *store, uint32_t node)
 {
-    return og_node_kinds[og_kind_of(&store->forest, node)].begins_task &&
-           og_type_of(store, og_get_index(&store->forest.task, node)) == OG_TASK_EXPLICIT;
+    return og_get(&store->forest.flags, node) & OG_BEGINS_EXPLICIT_TASK;
 }
 
 /* The task and all below it. Linear in those. */

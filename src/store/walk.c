@@ -125,23 +125,24 @@ static OG_INLINE void join_children(const walk *self, uint32_t node, size_t firs
 /* The runtime calls every task undeferred where there is no second thread to run it. */
 static bool is_undeferred_by_choice(const og_draft *draft, uint32_t task)
 {
-    if (!draft->tasks.items[task].is_undeferred)
-        return false;
     const uint32_t team = og_get_index(&draft->task_teams, task);
     return team != OG_NONE && draft->teams.items[team].member_count > 1;
 }
 
-static void create_child(walk *self, uint32_t child)
+static void create_child(walk *self, const og_action *creation)
 {
     og_builder *builder = self->builder;
-    if (builder->draft->tasks.items[child].is_adopted)
+    const uint32_t child = (uint32_t)creation->other;
+    /* Tasks lie in the order of the trace, which is not that of the walk. */
+    __builtin_prefetch(&builder->draft->tasks.items[child]);
+    if (builder->draft->adopted.count && builder->draft->tasks.items[child].is_adopted)
         return;
     const uint32_t place = (uint32_t)builder->pending.count;
     const uint32_t origin = present_node(self);
     OG_PUSH(builder->pending, (og_pending){to_ns(self, self->work), child, self->index,
                                            .origin = origin, .scope = self->scope});
     OG_PUSH(builder->uncovered, place);
-    if (is_undeferred_by_choice(builder->draft, child)) {
+    if (creation->detail == OG_IS_UNDEFERRED && is_undeferred_by_choice(builder->draft, child)) {
         const uint32_t site = og_get_index(&builder->draft->sites, child);
         OG_LAST(builder->pending).join = continue_to(self, new_node(self, OG_NODE_RESUME, site));
     } else {
@@ -298,9 +299,8 @@ static OG_INLINE bool take_action(walk *self, const og_action *action, const og_
         self->has_ended = true;
         return true;
     case OG_ACTION_CREATE:
-        create_child(self, (uint32_t)action->other);
-        return action->thread == self->thread ||
-               builder->draft->tasks.items[action->other].is_undeferred;
+        create_child(self, action);
+        return action->thread == self->thread || action->detail == OG_IS_UNDEFERRED;
     case OG_ACTION_WAIT_BEGIN:
         if (self->wait.kind)
             end_wait(self);
@@ -414,6 +414,8 @@ static void walk_other(walk *self, const og_pending *placed)
     const uint32_t own_scope = self->scope;
     const uint32_t first = begin_strand(self, new_node(self, OG_NODE_TASK, self->site),
                                         placed->origin, placed->join, placed->offset_ns);
+    if (self->task->type == OG_TASK_EXPLICIT)
+        og_add_flags(self->forest, first, OG_BEGINS_EXPLICIT_TASK);
     self->node = first;
     walk_actions(self);
     self->scope = own_scope;

@@ -37,6 +37,7 @@ static OG_INLINE bool map_to_spawn(const og_view *view, og_view_edge *edge, uint
     return true;
 }
 
+/* What an edge of the base becomes. False if it is left out. */
 static OG_INLINE bool map_edge(const og_view *view, og_view_edge *edge)
 {
     uint32_t from = og_get_index(&view->node_of, edge->from);
@@ -61,9 +62,22 @@ static OG_INLINE bool map_edge(const og_view *view, og_view_edge *edge)
     return true;
 }
 
-bool og_map_edge(const og_view *view, og_view_edge *edge)
+static OG_INLINE uint32_t node_in_view(const og_view_edges *in, uint32_t node)
 {
-    return map_edge(view, edge);
+    for (size_t left = in->stage_count; left && node != OG_NONE; left--)
+        node = og_get_index(&in->stages[left - 1]->node_of, node);
+    return node;
+}
+
+/* Most edges of a large graph are left out, which this finds before more is read of them. */
+static OG_INLINE bool is_plainly_left_out(const og_view_edges *in, const og_edge *edge)
+{
+    if (!in->stage_count)
+        return false;
+    if (in->stages[in->stage_count - 1]->rule.keeps_only_spawns && !edge->is_tree_edge)
+        return true;
+    return !in->stages[0]->rule.may_have_cycles &&
+           node_in_view(in, edge->from) == node_in_view(in, edge->to);
 }
 
 static OG_INLINE bool next_of_source(og_view_edges *in, og_view_edge *edge)
@@ -75,11 +89,13 @@ static OG_INLINE bool next_of_source(og_view_edges *in, og_view_edge *edge)
         return true;
     }
     og_edge stored;
-    while (!og_next_edge(&in->out, &stored)) {
-        if (in->next == in->end)
-            return false;
-        in->out = og_edges_from(in->source->store, (uint32_t)in->next++);
-    }
+    do {
+        while (!og_next_edge(&in->out, &stored)) {
+            if (in->next == in->end)
+                return false;
+            in->out = og_edges_from(in->source->store, (uint32_t)in->next++);
+        }
+    } while (is_plainly_left_out(in, &stored));
     *edge = og_edge_of_whole(in->source, &stored);
     return true;
 }
@@ -88,8 +104,12 @@ bool og_next_view_edge(og_view_edges *in, og_view_edge *edge)
 {
     while (next_of_source(in, edge)) {
         size_t left = in->stage_count;
-        while (left && map_edge(in->stages[left - 1], edge))
-            left--;
+        for (; left; left--) {
+            if (left == 1 && in->filter && in->filter->is_implied(in->filter->data, edge))
+                break;
+            if (!map_edge(in->stages[left - 1], edge))
+                break;
+        }
         if (!left)
             return true;
     }

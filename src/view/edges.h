@@ -11,6 +11,12 @@ typedef struct {
     bool is_tree_edge, is_critical;
 } og_view_edge;
 
+/* Says whether a frame around its ends makes an edge of the base needless. */
+typedef struct {
+    bool (*is_implied)(const void *data, const og_view_edge *edge);
+    const void *data;
+} og_edge_filter;
+
 enum {
     OG_MAX_STAGES = 8 /* selected, tree, collapsed and folded by depth, with room to spare */
 };
@@ -21,6 +27,7 @@ typedef struct {
     size_t stage_count;
     size_t next, end; /* places */
     og_edges out;
+    const og_edge_filter *filter; /* may be set, for a view that has no graph yet */
 } og_view_edges;
 
 /* Edges lie at places from 0 up to this, so that threads can share them out. */
@@ -34,9 +41,6 @@ static inline og_view_edges og_all_edges(const og_view *view)
 {
     return og_edges_between(view, 0, og_edge_places(view));
 }
-
-/* What an edge of the base becomes. False if it is left out. */
-bool og_map_edge(const og_view *view, og_view_edge *edge);
 
 static OG_INLINE og_view_edge og_edge_of_whole(const og_view *whole, const og_edge *edge)
 {

@@ -1,4 +1,5 @@
 /* Folds classes into groups, and says what each holds. */
+#include "base/threads.h"
 #include "view/partition.h"
 
 typedef struct {
@@ -110,17 +111,33 @@ static void describe_group(og_view *view, uint32_t node, const contents *group)
         og_set(&view->own_forest.task, node, og_get(&members->task, named));
 }
 
+typedef struct {
+    og_view *base, *view;
+    const og_hierarchy *tree;
+    og_partition *partition;
+    contents *all; /* by class */
+} grouping;
+
+static void contract_or_examine(void *data, size_t job)
+{
+    grouping *self = data;
+    if (job == 0) {
+        self->view = og_contract(self->base, self->partition);
+        return;
+    }
+    count_members(self->base, &self->partition->class_of, self->all);
+    find_heaviest(self->base, self->tree, &self->partition->class_of, self->all);
+}
+
 og_view *og_contract_into_groups(og_view *base, const og_hierarchy *tree, og_partition *partition)
 {
-    contents *all = og_alloc(partition->count, sizeof *all);
-    count_members(base, &partition->class_of, all);
-    find_heaviest(base, tree, &partition->class_of, all);
-    og_view *view = og_contract(base, partition);
-    for (uint32_t node = 0; node < og_view_size(view); node++)
-        if (all[node].members > 1)
-            describe_group(view, node, &all[node]);
-    free(all);
-    return view;
+    grouping self = {base, NULL, tree, partition, og_alloc(partition->count, sizeof(contents))};
+    og_share_work(2, og_range_count(og_view_size(base)), contract_or_examine, &self);
+    for (uint32_t node = 0; node < og_view_size(self.view); node++)
+        if (self.all[node].members > 1)
+            describe_group(self.view, node, &self.all[node]);
+    free(self.all);
+    return self.view;
 }
 
 og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots)

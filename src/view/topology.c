@@ -1,7 +1,12 @@
 #include "view/topology.h"
 
 #include "base/counting_sort.h"
+#include "base/threads.h"
 #include "view/graph_attributes.h"
+
+enum {
+    MAX_SHARES = 8
+};
 
 typedef OG_ARRAY(og_view_edge) edge_list;
 
@@ -49,18 +54,46 @@ static void add_edge(edge_set *set, const og_view_edge *edge)
     merged->is_critical |= edge->is_critical;
 }
 
+/* Each share of the base's edges is merged by itself, and then all into the first. */
+typedef struct {
+    const og_view *view;
+    const og_edge_filter *filter;
+    edge_set shares[MAX_SHARES];
+    size_t share_count;
+} merger;
+
+static void merge_share(void *data, size_t share)
+{
+    merger *self = data;
+    edge_set set = {.first_out = og_alloc_none(og_view_size(self->view)),
+                    .first_in = og_alloc_none(og_view_size(self->view))};
+    const size_t places = og_edge_places(self->view);
+    og_view_edges in = og_edges_between(self->view, places * share / self->share_count,
+                                        places * (share + 1) / self->share_count);
+    in.filter = self->filter;
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);)
+        add_edge(&set, &edge);
+    self->shares[share] = set;
+}
+
 static edge_list merge_edges(const og_view *view, const og_edge_filter *filter)
 {
-    edge_set set = {.first_out = og_alloc_none(og_view_size(view)),
-                    .first_in = og_alloc_none(og_view_size(view))};
-    og_view_edges in = og_all_edges(view->base);
-    for (og_view_edge edge; og_next_view_edge(&in, &edge);)
-        if (!(filter && filter->is_implied(filter->data, &edge)) && og_map_edge(view, &edge))
-            add_edge(&set, &edge);
-    free(set.first_out);
-    free(set.first_in);
-    og_id_map_free(&set.others);
-    return set.edges;
+    merger self = {view, filter, .share_count = 1};
+    /* A share has tables as long as the view. */
+    if (og_view_size(view) < OG_RANGE_LENGTH && og_edge_places(view) > OG_RANGE_LENGTH)
+        self.share_count = MAX_SHARES;
+    og_share_work(self.share_count, MAX_SHARES, merge_share, &self);
+    for (size_t i = 1; i < self.share_count; i++) {
+        OG_EACH (edge, self.shares[i].edges)
+            add_edge(&self.shares[0], edge);
+        free(self.shares[i].edges.items);
+    }
+    for (size_t i = 0; i < self.share_count; i++) {
+        free(self.shares[i].first_out);
+        free(self.shares[i].first_in);
+        og_id_map_free(&self.shares[i].others);
+    }
+    return self.shares[0].edges;
 }
 
 /* The functions from here to og_connect are called inside igraph's lock. */

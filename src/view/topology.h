@@ -3,12 +3,6 @@
 
 #include "view/edges.h"
 
-/* Says whether a frame around its ends makes an edge of the base needless. */
-typedef struct {
-    bool (*is_implied)(const void *data, const og_view_edge *edge);
-    const void *data;
-} og_edge_filter;
-
 /* Gives a view its graph, unless it is whole or has one: an edge for each pair of nodes that the
  * base has edges between, but for those that would close a cycle. `filter` may be NULL. */
 void og_connect(og_view *view, const og_edge_filter *filter);

@@ -22,7 +22,7 @@ def test_real_traces_give_the_same_bytes(trace):
 
 @pytest.mark.parametrize("command", ["-Tdot", "-Tgraphml", "-Tsvg", "-Thtml", "stats --json"])
 def test_a_large_graph_gives_the_same_bytes(command):
-    text = same_with_any_threads(*command.split(), generate("recursion", 6000))
+    text = same_with_any_threads(*command.split(), generate("recursion", 70000))
     assert len(text) > 1000 and '"svg": null' not in text
 
 

@@ -45,17 +45,16 @@ static void require(bool holds, const char *fault)
 static void write_stats_and_diff(og_writer *text, const og_run *run)
 {
     static const uint64_t cores[] = {1, 3};
-    og_measurement *measured = og_measurement_of(og_traced_weights(&run->store));
+    og_measurement *measured =
+        og_measurement_of(og_traced_weights(&run->store), cores, OG_COUNT(cores));
     const og_stats *stats = &measured->stats;
-    og_advice advice = og_advise(stats, cores, OG_COUNT(cores));
-    const og_study study = {"trace", &run->diagnosis, stats,
-                            &advice, stats->work_ns,  .traced_span_ns = stats->span_ns};
+    const og_study study = {"trace",           &run->diagnosis, stats,
+                            &measured->advice, stats->work_ns,  .traced_span_ns = stats->span_ns};
     og_write_stats_text(text, &study);
     og_write_stats_json(text, &study);
     og_write_tasks_csv(text, stats);
     require(!og_first_difference(&run->store, &run->store), "a run differs from itself");
     og_write_comparison(text, stats, stats, NULL);
-    og_advice_free(&advice);
     og_measurement_free(measured);
 }
 

@@ -70,18 +70,17 @@ static void span_gains_and_predictions_are_right(void **state)
         const trace_form form = seed % 2 ? FORM_OTTER_02 : FORM_GRAPH_2024;
         program code = random_program(seed, form_features[form]);
         loaded trace = load_run(form, &code, seed);
-        og_measurement *traced = og_measurement_of(og_traced_weights(&trace.run->store));
-        og_advice advice = og_advise(&traced->stats, cores, OG_COUNT(cores));
-        check_stats(&traced->stats, &advice, &trace.graph);
-        const og_gain *gain = &advice.gains.items[seed / 2 % advice.gains.count];
+        og_measurement *traced =
+            og_measurement_of(og_traced_weights(&trace.run->store), cores, OG_COUNT(cores));
+        check_stats(&traced->stats, &traced->advice, &trace.graph);
+        const og_gain *gain = &traced->advice.gains.items[seed / 2 % traced->advice.gains.count];
         og_weights faster = og_traced_weights(&trace.run->store);
         assert_true(og_speed_up(&faster, gain->name, 1e30));
         assert_int_equal(traced->stats.span_ns - gain->gain_ns,
                          longest_path(&trace.graph, &faster));
         /* Nothing above has changed the store. */
-        check_stats(&traced->stats, &advice, &trace.graph);
+        check_stats(&traced->stats, &traced->advice, &trace.graph);
         og_weights_free(&faster);
-        og_advice_free(&advice);
         og_measurement_free(traced);
         loaded_free(&trace);
         program_free(&code);
@@ -164,7 +163,7 @@ static void percentiles_are_by_nearest_rank(void **state)
             annotate_leaf(&run, 0, task, 1, 100 + task * 613 % count / alike);
         annotate_finish(&run);
         loaded trace = load(folder);
-        og_measurement *traced = og_measurement_of(og_traced_weights(&trace.run->store));
+        og_measurement *traced = og_measurement_of(og_traced_weights(&trace.run->store), NULL, 0);
         const og_row *row = traced->stats.constructs.items;
         assert_int_equal(row->count, count);
         assert_int_equal(row->min_ns, 100);

@@ -1,4 +1,5 @@
 /* Each fault gets its code and no other, and --recover still gives a DAG. */
+#include "base/threads.h"
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
@@ -133,6 +134,29 @@ static void graphs_of_any_size_are_sorted_and_their_cycles_found(void **state)
     }
 }
 
+/* Tasks are checked in ranges, by several threads. */
+static void faults_of_many_tasks_are_all_counted_and_listed_in_order(void **state)
+{
+    enum {
+        TASKS = 3 * OG_RANGE_LENGTH,
+        EVERY = OG_RANGE_LENGTH * 2 / 3
+    };
+    annotator run = annotate_root(*state);
+    for (uint64_t task = 1; task <= TASKS; task++) {
+        annotate_leaf(&run, 0, task, 1, 10);
+        if (task % EVERY == 0)
+            annotate_wait(&run, task, false, "leave");
+    }
+    annotate_finish(&run);
+    og_set_threads(3);
+    loaded trace = expect(*state, "unbalanced-region");
+    const og_fault *fault = &trace.diagnosis->faults[OG_UNBALANCED_REGION];
+    assert_int_equal(fault->count, 4);
+    assert_string_equal(fault->places.items[2],
+                        "location 0, task 131070 ends a wait that it has not begun");
+    loaded_free(&trace);
+}
+
 static void wait_with_no_beginning_is_unbalanced(void **state)
 {
     annotator run = annotate_root(*state);
@@ -203,6 +227,7 @@ int main(void)
         IN_FOLDER(tasks_that_create_each_other_are_a_cycle),
         IN_FOLDER(cycle_loses_only_the_edge_that_the_run_contradicts),
         cmocka_unit_test(graphs_of_any_size_are_sorted_and_their_cycles_found),
+        IN_FOLDER(faults_of_many_tasks_are_all_counted_and_listed_in_order),
         IN_FOLDER(wait_with_no_beginning_is_unbalanced),
         IN_FOLDER(independent_faults_are_all_reported),
         cmocka_unit_test(regions_must_nest),

@@ -105,7 +105,7 @@ static void expect_span(const char *folder, const og_paradigm *extra, size_t lin
     assert_null(shape_fault(&trace.graph));
     assert_int_equal(trace.diagnosis->processes, 2);
     assert_int_equal(count_edges(&trace.graph, OG_EDGE_DEPEND), links);
-    og_measurement *measured = og_measurement_of(og_traced_weights(&trace.run->store));
+    og_measurement *measured = og_measurement_of(og_traced_weights(&trace.run->store), NULL, 0);
     assert_int_equal(measured->stats.processes.items[0].tasks, 1);
     assert_int_equal(measured->stats.processes.items[1].work_ns, 2000000);
     assert_int_equal(measured->stats.longest_process, 1);

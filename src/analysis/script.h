@@ -1,0 +1,50 @@
+/* The graph as a simulation reads it: a few bytes for each node, with all that it needs side by
+ * side. A simulation jumps about, and takes three times as long on the store's columns.
+ *
+ * A node is a row of varints:
+ *
+ *     its in-degree, or 0 for a team; if that is not 1, the number of a counter
+ *     its weight; of a team, also its threads and their work
+ *     for each child that it creates before it ends: the offset plus one, and the child; then 0
+ *     each other successor, the onward one first; then 0
+ *
+ * A node is named by how many bytes back it lies. */
+#pragma once
+
+#include "analysis/weights.h"
+#include "base/varint.h"
+
+enum {
+    OG_TEAM_IN_SCRIPT = 0
+};
+
+typedef struct {
+    size_t place;
+    uint32_t process;
+} og_source_in_script;
+
+typedef struct {
+    og_bytes bytes;
+    OG_ARRAY(og_source_in_script) sources; /* the last first */
+    size_t counters;
+    uint64_t max_process_work_ns;
+} og_script;
+
+og_script og_script_of(const og_weights *weights);
+void og_script_free(og_script *script);
+
+/* NULL at the end of a list. */
+static OG_INLINE const uint8_t *og_take_successor(const uint8_t **at)
+{
+    const uint8_t *from = *at;
+    const uint64_t distance = og_take_varint(at);
+    if (!distance)
+        return NULL;
+    return from - distance;
+}
+
+static OG_INLINE void og_prefetch_successor(const uint8_t *at)
+{
+    const uint8_t *from = at;
+    __builtin_prefetch(from - og_take_varint(&at));
+}
