@@ -107,7 +107,7 @@ void og_diagnosis_finish(og_diagnosis *diagnosis)
         const og_fault *fault = &diagnosis->faults[code];
         if (fault->count && !fault->headline)
             og_set_headline(diagnosis, code, "%s %s", og_grouped(fault->count).text,
-                            fault->count == 1 ? diagnostic->one : diagnostic->many);
+                            og_one_or_many(fault->count, diagnostic->one, diagnostic->many));
         if (fault->count && !fault->advice.count)
             og_add_advice(diagnosis, code, "%s", diagnostic->advice);
     }

@@ -10,13 +10,17 @@
 
 char *og_join_path(const char *folder, const char *name)
 {
-    return og_format("%s%s%s", folder, og_ends_with(folder, "/") ? "" : "/", name);
+    if (og_ends_with(folder, "/"))
+        return og_format("%s%s", folder, name);
+    return og_format("%s/%s", folder, name);
 }
 
 char *og_parent_path(const char *path)
 {
     const int length = (int)(og_base_name(path) - path);
-    return length ? og_format("%.*s", length, path) : og_copy(".");
+    if (!length)
+        return og_copy(".");
+    return og_format("%.*s", length, path);
 }
 
 bool og_is_folder(const char *path)
@@ -65,7 +69,9 @@ int og_open_regular(const char *path, uint64_t *size)
     struct stat status = {0};
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
         close(descriptor);
-        errno = S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
+        errno = ESPIPE;
+        if (S_ISDIR(status.st_mode))
+            errno = EISDIR;
         return -1;
     }
     *size = (uint64_t)status.st_size;
@@ -82,7 +88,8 @@ ssize_t og_read_at(int descriptor, void *bytes, size_t count, uint64_t offset)
             break;
         if (got < 0 && errno != EINTR)
             return -1;
-        done += got > 0 ? (size_t)got : 0;
+        if (got > 0)
+            done += (size_t)got;
     }
     return (ssize_t)done;
 }

@@ -31,7 +31,11 @@ static char *follow_links(const char *start)
         if (length < 0)
             break;
         target[length] = '\0';
-        char *next = target[0] == '/' ? og_copy(target) : beside(path, target);
+        char *next = NULL;
+        if (target[0] == '/')
+            next = og_copy(target);
+        else
+            next = beside(path, target);
         free(path);
         path = next;
     }
@@ -65,8 +69,9 @@ static int open_temporary(og_output_file *file)
     og_scratch_add(file->temporary);
     const int descriptor = open_nameless(file->path);
     file->is_nameless = descriptor >= 0;
-    return file->is_nameless ? descriptor
-                             : open(file->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    if (file->is_nameless)
+        return descriptor;
+    return open(file->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
 }
 
 /* True for /dev/stdout and its like, even when the shell has sent that to a file. */
@@ -83,7 +88,9 @@ int og_output_open(og_output_file *file, const char *path)
     *file = (og_output_file){.scratch_mark = og_scratch_mark()};
     struct stat earlier = {0};
     const bool exists = path && stat(path, &earlier) == 0;
-    if (path && (exists ? access(path, W_OK) != 0 : errno != ENOENT || !*path))
+    if (exists && access(path, W_OK) != 0)
+        return errno;
+    if (path && !exists && (errno != ENOENT || !*path))
         return errno;
 
     int descriptor = -1;
@@ -97,18 +104,20 @@ int og_output_open(og_output_file *file, const char *path)
         if (descriptor >= 0 && exists)
             fchmod(descriptor, earlier.st_mode & 0777);
     }
-    const int error = descriptor < 0 ? errno : 0;
     file->writer = og_writer_to(descriptor);
-    if (error)
-        og_output_discard(file);
+    if (descriptor >= 0)
+        return 0;
+    const int error = errno;
+    og_output_discard(file);
     return error;
 }
 
 static int give_temporary_name(const og_output_file *file)
 {
     char *self = og_format("/proc/self/fd/%d", file->writer.descriptor);
-    const int error =
-        linkat(AT_FDCWD, self, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
+    int error = 0;
+    if (linkat(AT_FDCWD, self, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) != 0)
+        error = errno;
     free(self);
     return error;
 }

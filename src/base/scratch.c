@@ -26,15 +26,19 @@ void og_scratch_add(const char *path)
 char *og_scratch_folder(void)
 {
     const char *parent = getenv("TMPDIR");
-    char *path = og_format("%s/otter-graph-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (!parent || !*parent)
+        parent = "/tmp";
+    char *path = og_format("%s/otter-graph-XXXXXX", parent);
     /* The name is known only once the folder exists, so no signal may come in between. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    const int error = mkdtemp(path) ? 0 : errno;
-    if (!error)
+    int error = 0;
+    if (mkdtemp(path))
         og_scratch_add(path);
+    else
+        error = errno;
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (!error)
         return path;

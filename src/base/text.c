@@ -37,7 +37,9 @@ static size_t printable_length(const char *text)
             return 0;
         code = code << 6 | (bytes[i] & 0x3FU);
     }
-    return code >= min_code[length] && is_printable(code) ? length : 0;
+    if (code < min_code[length] || !is_printable(code))
+        return 0;
+    return length;
 }
 
 static const char *const escapes[][128] = {
@@ -72,7 +74,7 @@ static size_t put_character(og_writer *out, const char *text, og_syntax syntax)
         return length;
     }
     static const char hex[] = "0123456789ABCDEF";
-    og_put(out, escapes[syntax]['\\'] ? escapes[syntax]['\\'] : "\\");
+    og_put(out, og_text_or(escapes[syntax]['\\'], "\\"));
     og_put_bytes(out, (const char[]){'x', hex[byte >> 4], hex[byte & 15]}, 3);
     return 1;
 }
@@ -97,14 +99,16 @@ void og_put_text(og_writer *out, const char *text, og_syntax syntax)
         }
         const size_t plain = plain_length(text, syntax);
         og_put_bytes(out, text, plain);
-        text += plain ? plain : put_character(out, text, syntax);
+        text += plain;
+        if (!plain)
+            text += put_character(out, text, syntax);
     }
 }
 
 static const char *next_character(const char *text)
 {
     const size_t length = printable_length(text);
-    return text + (length ? length : 1);
+    return text + OG_MAX(length, (size_t)1);
 }
 
 void og_put_shortened(og_writer *out, const char *text, size_t max)
@@ -118,7 +122,9 @@ void og_put_shortened(og_writer *out, const char *text, size_t max)
         count++;
     /* The end stays because it often holds what tells labels apart: a line or an index. */
     const size_t tail = max / 3;
-    const size_t head = count > max ? max - tail - 1 : count;
+    size_t head = count;
+    if (count > max)
+        head = max - tail - 1;
     for (size_t i = 0; *text; i++, text = next_character(text)) {
         if (i == head)
             og_put(out, "…");
@@ -136,10 +142,13 @@ void og_put_wrapped(og_writer *out, const char *lead, const char *text)
     og_put(out, lead);
     for (size_t column = strlen(lead); *text; text += strspn(text, " ")) {
         const size_t length = strcspn(text, " ");
-        const bool fits = column + 1 + length <= PARAGRAPH_WIDTH;
-        og_put(out, fits ? " " : "\n  ");
+        if (column + 1 + length > PARAGRAPH_WIDTH) {
+            og_put(out, "\n ");
+            column = 1;
+        }
+        og_put(out, " ");
         og_put_bytes(out, text, length);
-        column = (fits ? column + 1 : 2) + length;
+        column += 1 + length;
         text += length;
     }
     og_put(out, "\n");
@@ -191,14 +200,21 @@ og_short_text og_duration(uint64_t ns)
     return result;
 }
 
-static const char digits_of_ten[] = "0123456789";
+/* Passes one byte or a whole run of digits, and returns that byte or `for_digits`. */
+static char take_pattern_byte(const char **text, char for_digits)
+{
+    const size_t digits = strspn(*text, "0123456789");
+    if (!digits)
+        return *(*text)++;
+    *text += digits;
+    return for_digits;
+}
 
 void og_put_pattern(og_writer *out, const char *text)
 {
     while (*text) {
-        const size_t digits = strspn(text, digits_of_ten);
-        og_put_bytes(out, digits ? "#" : text, 1);
-        text += digits ? digits : 1;
+        const char byte = take_pattern_byte(&text, '#');
+        og_put_bytes(out, &byte, 1);
     }
 }
 
@@ -206,9 +222,10 @@ uint64_t og_hash_text(const char *text, bool ignores_numbers)
 {
     uint64_t hash = 0;
     while (*text) {
-        const size_t digits = ignores_numbers ? strspn(text, digits_of_ten) : 0;
-        hash = og_hash(hash, digits ? '0' : (unsigned char)*text);
-        text += digits ? digits : 1;
+        if (ignores_numbers)
+            hash = og_hash(hash, (unsigned char)take_pattern_byte(&text, '0'));
+        else
+            hash = og_hash(hash, (unsigned char)*text++);
     }
     return hash;
 }
@@ -227,7 +244,9 @@ bool og_ends_with(const char *text, const char *suffix)
 const char *og_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    if (!slash)
+        return path;
+    return slash + 1;
 }
 
 bool og_parse_number(const char *text, uint64_t *number)

@@ -32,9 +32,24 @@ og_short_text og_grouped(uint64_t number);
 /* Three digits and a unit: 20.1 ms */
 og_short_text og_duration(uint64_t ns);
 
+static inline const char *og_one_or_many(uint64_t count, const char *one, const char *many)
+{
+    if (count == 1)
+        return one;
+    return many;
+}
+
 static inline const char *og_plural(uint64_t count)
 {
-    return count == 1 ? "" : "s";
+    return og_one_or_many(count, "", "s");
+}
+
+/* `text`, unless that is NULL. */
+static inline const char *og_text_or(const char *text, const char *otherwise)
+{
+    if (text)
+        return text;
+    return otherwise;
 }
 
 /* `lead`, and then "1 task", "1,024 tasks" or "2 processes". */

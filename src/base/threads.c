@@ -22,7 +22,9 @@ typedef struct {
 size_t og_usable_cores(void)
 {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return 1;
+    return (size_t)CPU_COUNT(&cores);
 }
 
 static size_t allowed_threads;
@@ -32,7 +34,9 @@ static atomic_long helpers_at_work;
 
 size_t og_threads(void)
 {
-    return allowed_threads ? allowed_threads : og_usable_cores();
+    if (allowed_threads)
+        return allowed_threads;
+    return og_usable_cores();
 }
 
 void og_set_threads(size_t count)

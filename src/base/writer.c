@@ -9,6 +9,14 @@ enum {
     MAX_DIGITS = 20
 };
 
+/* zlib may fail and leave no errno. */
+static int errno_or(int otherwise)
+{
+    if (errno)
+        return errno;
+    return otherwise;
+}
+
 og_writer og_writer_to(int descriptor)
 {
     return (og_writer){.has_descriptor = true, .descriptor = descriptor};
@@ -19,7 +27,7 @@ void og_writer_compress(og_writer *out)
     /* zlib closes what it is given. Its fastest level does well on such repetitive text. */
     out->compressed = gzdopen(dup(out->descriptor), "wb1");
     if (!out->compressed)
-        out->error = errno ? errno : ENOMEM;
+        out->error = errno_or(ENOMEM);
 }
 
 static ssize_t write_some(const og_writer *out, const char *bytes, size_t count)
@@ -28,7 +36,9 @@ static ssize_t write_some(const og_writer *out, const char *bytes, size_t count)
         return write(out->descriptor, bytes, count);
     const int written =
         gzwrite(out->compressed, bytes, (unsigned)OG_MIN(count, (size_t)BUFFER_BYTES));
-    return written > 0 ? written : -1;
+    if (written <= 0)
+        return -1;
+    return written;
 }
 
 static void write_all(og_writer *out, const char *bytes, size_t count)
@@ -38,7 +48,7 @@ static void write_all(og_writer *out, const char *bytes, size_t count)
         if (written >= 0)
             done += (size_t)written;
         else if (errno != EINTR || out->compressed)
-            out->error = errno ? errno : EIO;
+            out->error = errno_or(EIO);
     }
 }
 
@@ -72,7 +82,7 @@ int og_writer_finish(og_writer *out)
     if (out->has_descriptor)
         flush(out);
     if (out->compressed && gzclose(out->compressed) != Z_OK && !out->error)
-        out->error = errno ? errno : EIO;
+        out->error = errno_or(EIO);
     out->compressed = NULL;
     free(out->bytes);
     out->bytes = NULL;

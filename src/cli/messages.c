@@ -46,8 +46,9 @@ void og_print_to_stderr(const char *text)
 og_exit og_print(const char *text)
 {
     const int error = print_to(STDOUT_FILENO, text);
-    return error ? og_trouble("cannot write to standard output: %s", strerror(error))
-                 : OG_EXIT_DONE;
+    if (error)
+        return og_trouble("cannot write to standard output: %s", strerror(error));
+    return OG_EXIT_DONE;
 }
 
 bool og_wants_colour(int descriptor)

@@ -17,11 +17,13 @@ static bool is_optional(const og_option *option)
 static void put_option(og_writer *out, const og_option *option)
 {
     const size_t start = out->count;
-    og_put_format(out, option->letter ? "  -%c, " : "     %c",
-                  option->letter ? option->letter : ' ');
-    og_put_format(out, "--%s%s%s", option->name,
-                  option->argument && !is_optional(option) ? " " : "",
-                  option->argument ? option->argument : "");
+    if (option->letter)
+        og_put_format(out, "  -%c, --%s", option->letter, option->name);
+    else
+        og_put_format(out, "      --%s", option->name);
+    if (option->argument && !is_optional(option))
+        og_put(out, " ");
+    og_put(out, og_text_or(option->argument, ""));
     const int used = (int)(out->count - start);
     og_put_format(out, "%*s%s\n", OG_MAX(HELP_COLUMN - used, 2), "", option->help);
 }
@@ -43,12 +45,15 @@ static og_exit print_help(const og_command *command)
 /* Abbreviations are not accepted, as getopt_long would: a new option could break a script's. */
 static bool matches(const og_option *option, const char *word, const char **value)
 {
+    *value = NULL;
     if (word[1] != '-') {
-        *value = word[2] ? word + 2 : NULL;
+        if (word[2])
+            *value = word + 2;
         return word[1] == option->letter;
     }
     const size_t length = strcspn(word + 2, "=");
-    *value = word[2 + length] ? word + 3 + length : NULL;
+    if (word[2 + length])
+        *value = word + 3 + length;
     return length == strlen(option->name) && strncmp(word + 2, option->name, length) == 0;
 }
 
@@ -138,8 +143,10 @@ size_t og_take_choice(const char *option, const char *value, const char *const *
         if (strcmp(value, choices[i]) == 0)
             return i;
     og_writer list = {0};
-    for (size_t i = 0; i < count; i++)
-        og_put_format(&list, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", choices[i]);
+    og_put(&list, choices[0]);
+    for (size_t i = 1; i + 1 < count; i++)
+        og_put_format(&list, ", %s", choices[i]);
+    og_put_format(&list, " or %s", choices[count - 1]);
     og_trouble("--%s takes %s, not \"%s\"", option, og_writer_text(&list), value);
     og_writer_finish(&list);
     return count;

@@ -19,7 +19,8 @@ static int64_t elapsed_ms(void)
     struct timespec now = {0};
     clock_gettime(CLOCK_MONOTONIC, &now);
     const int64_t ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-    start = start ? start : ms;
+    if (!start)
+        start = ms;
     return ms - start;
 }
 
@@ -30,7 +31,8 @@ og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_in_th
     if (!is_in_the_way && workers && isatty(STDERR_FILENO)) {
         void *shared = mmap(NULL, workers * sizeof(og_progress), PROT_READ | PROT_WRITE,
                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-        line.workers = shared == MAP_FAILED ? NULL : shared;
+        if (shared != MAP_FAILED)
+            line.workers = shared;
     }
     return line;
 }
@@ -45,7 +47,9 @@ void og_progress_line_follow(const og_progress_line *line, size_t worker)
 
 int og_progress_line_interval(const og_progress_line *line)
 {
-    return line->workers ? INTERVAL_MS : -1;
+    if (!line->workers)
+        return -1;
+    return INTERVAL_MS;
 }
 
 /* Spaces wipe the line, since not every terminal knows a command for that. */
@@ -64,8 +68,11 @@ void og_progress_line_show(og_progress_line *line)
     uint64_t events = 0;
     for (size_t i = 0; i < line->worker_count; i++)
         events += line->workers[i].events;
-    char *stage = line->jobs > 1 ? og_format("%zu of %zu traces done", line->done, line->jobs)
-                                 : og_copy(stages[line->workers[0].stage]);
+    char *stage = NULL;
+    if (line->jobs > 1)
+        stage = og_format("%zu of %zu traces done", line->done, line->jobs);
+    else
+        stage = og_copy(stages[line->workers[0].stage]);
     char *text = og_format("%s (%s events, %d s)", stage, og_grouped(events).text,
                            (int)(elapsed_ms() / 1000));
     print_over(text);

@@ -88,7 +88,7 @@ static size_t count_traces(const char *folder, bool only_finished)
 /* The ranks of one run share a folder, in which each takes a new name. */
 static char *choose_folder(const char *named)
 {
-    char *folder = og_copy(named ? named : OG_RECORD_USUAL_FOLDER);
+    char *folder = og_copy(og_text_or(named, OG_RECORD_USUAL_FOLDER));
     for (int number = 2; !is_one_of_many() && access(folder, F_OK) == 0; number++) {
         struct stat status;
         if (stat(folder, &status) == 0 && S_ISDIR(status.st_mode) && !count_traces(folder, false))
@@ -106,7 +106,11 @@ static char *choose_folder(const char *named)
 static void put_first_in(const char *variable, const char *value)
 {
     const char *rest = getenv(variable);
-    char *list = og_format("%s%s%s", value, rest && *rest ? ":" : "", rest ? rest : "");
+    if (!rest || !*rest) {
+        setenv(variable, value, 1);
+        return;
+    }
+    char *list = og_format("%s:%s", value, rest);
     setenv(variable, list, 1);
     free(list);
 }
@@ -116,10 +120,12 @@ static void put_first_in(const char *variable, const char *value)
 static bool offer_libomp_as_libgomp(void)
 {
     void *libomp = dlopen("libomp.so.5", RTLD_LAZY);
-    libomp = libomp ? libomp : dlopen("libomp.so", RTLD_LAZY);
+    if (!libomp)
+        libomp = dlopen("libomp.so", RTLD_LAZY);
     const struct link_map *loaded = NULL;
-    char *folder =
-        libomp && dlinfo(libomp, RTLD_DI_LINKMAP, &loaded) == 0 ? og_scratch_folder() : NULL;
+    char *folder = NULL;
+    if (libomp && dlinfo(libomp, RTLD_DI_LINKMAP, &loaded) == 0)
+        folder = og_scratch_folder();
     if (folder && loaded) {
         char *link = og_format("%s/libgomp.so.1", folder);
         og_scratch_add(link);
@@ -156,10 +162,13 @@ static int run_program(char **words)
     if (program == 0) {
         execvp(words[0], words);
         const int error = errno;
-        og_trouble("cannot run %s: %s%s", words[0], strerror(error),
-                   error == ENOENT && access(words[0], X_OK) == 0 ? "; put ./ before its name"
-                                                                  : "");
-        _exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
+        const char *cure = "";
+        if (error == ENOENT && access(words[0], X_OK) == 0)
+            cure = "; put ./ before its name";
+        og_trouble("cannot run %s: %s%s", words[0], strerror(error), cure);
+        if (error == ENOENT)
+            _exit(NOT_FOUND);
+        _exit(CANNOT_RUN);
     }
     int ending = -1;
     if (program < 0 || waitpid(program, &ending, 0) < 0)
@@ -171,10 +180,14 @@ static void say_what_next(const char *folder, size_t finished_before, bool has_l
 {
     const size_t finished = count_traces(folder, true);
     const size_t all = count_traces(folder, false);
-    const char *quote = strpbrk(folder, " \t\"$&()*;<>?[\\]`|") ? "'" : "";
+    const char *quote = "";
+    if (strpbrk(folder, " \t\"$&()*;<>?[\\]`|"))
+        quote = "'";
+    const char *output = "-o graph.svg";
+    if (all > 1 || is_one_of_many())
+        output = "-T svg -d graphs";
     if (finished > finished_before)
-        og_trouble("recorded. Next: otter-graph %s%s%s %s", quote, folder, quote,
-                   all > 1 || is_one_of_many() ? "-T svg -d graphs" : "-o graph.svg");
+        og_trouble("recorded. Next: otter-graph %s%s%s %s", quote, folder, quote, output);
     else if (all > finished || WIFSIGNALED(ending))
         og_trouble("the program ended before its trace was finished: it must return from main or "
                    "call exit");
@@ -190,8 +203,10 @@ static void say_what_next(const char *folder, size_t finished_before, bool has_l
 static int record(const char *recorder, const char *folder, char **words)
 {
     char *here = getcwd(NULL, 0);
-    char *absolute = folder[0] == '/' || !here ? og_copy(folder) : og_format("%s/%s", here, folder);
-    setenv(OG_RECORD_FOLDER_VARIABLE, absolute, 1);
+    char *absolute = NULL;
+    if (folder[0] != '/' && here)
+        absolute = og_format("%s/%s", here, folder);
+    setenv(OG_RECORD_FOLDER_VARIABLE, og_text_or(absolute, folder), 1);
     setenv("OMP_TOOL", "enabled", 1);
     put_first_in("OMP_TOOL_LIBRARIES", recorder);
     free(absolute);
@@ -224,12 +239,16 @@ og_exit og_record_command(int argc, char **argv)
         return og_trouble(
             "this otter-graph was built without the recorder, which needs omp-tools.h and libdw");
     char *folder = choose_folder(named);
-    const int ending = folder ? record(recorder, folder, words) : -1;
+    int ending = -1;
+    if (folder)
+        ending = record(recorder, folder, words);
     free(folder);
     free(recorder);
-    if (ending != -1 && WIFSIGNALED(ending)) {
+    if (ending == -1)
+        return OG_EXIT_TROUBLE;
+    if (WIFSIGNALED(ending)) {
         (void)signal(WTERMSIG(ending), SIG_DFL);
         (void)raise(WTERMSIG(ending));
     }
-    return ending == -1 ? OG_EXIT_TROUBLE : (og_exit)WEXITSTATUS(ending);
+    return (og_exit)WEXITSTATUS(ending);
 }

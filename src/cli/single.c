@@ -25,23 +25,29 @@ og_exit og_refuse_trace(const char *name, const og_diagnosis *diagnosis, bool sh
     if (og_write_if_no_trace(text, name, diagnosis, &policy))
         return OG_EXIT_INVALID;
     og_write_faults(text, diagnosis, &policy);
-    og_put_message(text, "%s: nothing written; %s", name,
-                   diagnosis->is_recoverable ? "--recover builds what the events allow"
-                                             : "not even --recover can build a graph");
+    if (diagnosis->is_recoverable)
+        og_put_message(text, "%s: nothing written; --recover builds what the events allow", name);
+    else
+        og_put_message(text, "%s: nothing written; not even --recover can build a graph", name);
     return OG_EXIT_INVALID;
 }
 
 static void say_what_was_saved(const og_diagnosis *diagnosis, og_writer *text)
 {
-    char *lost = og_format(" (at least %s more are lost)", og_grouped(diagnosis->events_lost).text);
-    const char *loss = diagnosis->losses & OG_LOST_EVENTS ? " (more are lost)" : "";
+    og_writer loss = {0};
+    if (diagnosis->events_lost)
+        og_put_format(&loss, " (at least %s more are lost)",
+                      og_grouped(diagnosis->events_lost).text);
+    else if (diagnosis->losses & OG_LOST_EVENTS)
+        og_put(&loss, " (more are lost)");
+    og_short_text incomplete = {"none"};
+    if (diagnosis->incomplete_tasks)
+        incomplete = og_grouped(diagnosis->incomplete_tasks);
     og_put_message(text, "recovered %s task%s, %s of them incomplete, from %s event%s%s",
-                   og_grouped(diagnosis->tasks).text, og_plural(diagnosis->tasks),
-                   diagnosis->incomplete_tasks ? og_grouped(diagnosis->incomplete_tasks).text
-                                               : "none",
+                   og_grouped(diagnosis->tasks).text, og_plural(diagnosis->tasks), incomplete.text,
                    og_grouped(diagnosis->events).text, og_plural(diagnosis->events),
-                   diagnosis->events_lost ? lost : loss);
-    free(lost);
+                   og_writer_text(&loss));
+    og_writer_finish(&loss);
 }
 
 bool og_load_or_refuse(og_run *run, const og_source *source, og_loading loading, og_writer *text)

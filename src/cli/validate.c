@@ -112,7 +112,8 @@ static og_exit explain(const char *name)
     for (og_code code = 0; code < OG_CODE_COUNT; code++) {
         if (strcmp(name, "all") != 0 && code != og_code_named(name))
             continue;
-        og_put(&text, text.count ? "\n" : "");
+        if (text.count)
+            og_put(&text, "\n");
         og_write_explanation(&text, code);
     }
     const og_exit status = og_print(og_writer_text(&text));
@@ -127,7 +128,9 @@ static og_exit judge(void *data, size_t job, const og_diagnosis *diagnosis, og_w
         og_write_verdict_text, og_write_verdict_json, og_write_verdict_junit};
     const validation *self = data;
     writers[self->format](text, self->sources->items[job].name, diagnosis, &self->policy);
-    return og_passes(diagnosis, &self->policy) ? OG_EXIT_DONE : OG_EXIT_INVALID;
+    if (og_passes(diagnosis, &self->policy))
+        return OG_EXIT_DONE;
+    return OG_EXIT_INVALID;
 }
 
 static og_exit check(void *data, size_t job, og_writer *text)
@@ -149,8 +152,8 @@ static void collect(void *data, size_t job, og_exit status, const char *text)
 {
     (void)job;
     validation *self = data;
-    if (self->format == FORMAT_JSON)
-        og_put(&self->document, self->document.count ? "," : "");
+    if (self->format == FORMAT_JSON && self->document.count)
+        og_put(&self->document, ",");
     if (self->format == FORMAT_TEXT)
         print(self, text);
     else
@@ -197,9 +200,10 @@ og_exit og_validate_command(int argc, char **argv)
     og_exit status = OG_EXIT_DONE;
     if (!og_parse_options(&command, argc, argv, &self, &operands, &status))
         return status;
+    if (self.explained && operands.count)
+        return og_trouble("--explain takes a code, and no trace");
     if (self.explained)
-        return operands.count ? og_trouble("--explain takes a code, and no trace")
-                              : explain(self.explained);
+        return explain(self.explained);
     if (!og_check_operands(command.name, operands))
         return OG_EXIT_TROUBLE;
     self.policy.uses_colour = self.format == FORMAT_TEXT && og_wants_colour(STDOUT_FILENO);
@@ -207,5 +211,7 @@ og_exit og_validate_command(int argc, char **argv)
     print_totals(&self);
     if (!has_all || self.has_trouble)
         return OG_EXIT_TROUBLE;
-    return self.failed ? OG_EXIT_INVALID : OG_EXIT_DONE;
+    if (self.failed)
+        return OG_EXIT_INVALID;
+    return OG_EXIT_DONE;
 }

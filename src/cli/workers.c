@@ -137,7 +137,9 @@ static bool start_worker(pool *self, size_t slot, size_t job)
 
 static void explain_death(int ending, og_diagnosis *diagnosis)
 {
-    const int number = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
+    int number = 0;
+    if (WIFSIGNALED(ending))
+        number = WTERMSIG(ending);
     for (size_t i = 0; i < OG_COUNT(ending_signals); i++)
         if (number == ending_signals[i])
             end_by_signal(number);
@@ -163,8 +165,8 @@ static void finish_worker(pool *self, size_t slot)
     }
     running[slot] = 0;
     outcome->is_finished = true;
-    const int status = WIFEXITED(ending) ? WEXITSTATUS(ending) - WORKER_EXIT_BASE : -1;
-    if (status >= OG_EXIT_DONE && status <= OG_EXIT_TROUBLE) {
+    const int status = WEXITSTATUS(ending) - WORKER_EXIT_BASE;
+    if (WIFEXITED(ending) && status >= OG_EXIT_DONE && status <= OG_EXIT_TROUBLE) {
         outcome->status = (og_exit)status;
         return;
     }
@@ -214,10 +216,13 @@ static size_t fill_slots(pool *self, size_t next, size_t count)
 
 void og_run_jobs(const og_jobs *jobs, size_t count, size_t cores)
 {
-    const size_t max_slots = cores ? MAX_WORKERS : MAX_WORKERS_BY_DEFAULT;
-    cores = cores ? cores : og_usable_cores();
+    size_t max_slots = MAX_WORKERS;
+    if (!cores) {
+        max_slots = MAX_WORKERS_BY_DEFAULT;
+        cores = og_usable_cores();
+    }
     const size_t slots = OG_MIN(OG_MIN(cores, count), max_slots);
-    og_set_threads(slots ? cores / slots : 1);
+    og_set_threads(cores / OG_MAX(slots, (size_t)1));
     pool self = {jobs,
                  og_alloc(count, sizeof(result)),
                  slots,

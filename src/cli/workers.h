@@ -9,7 +9,7 @@ typedef struct {
     void *data;
     /* In the worker. What it writes to `text` reaches `done`. */
     og_exit (*work)(void *data, size_t job, og_writer *text);
-    /* In the parent, in place of `work`'s result, if the worker died. The report says how. */
+    /* In the parent, in place of `work`'s result, if the worker died. The diagnosis says how. */
     og_exit (*died)(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text);
     /* In the parent, in the order of the jobs. */
     void (*done)(void *data, size_t job, og_exit status, const char *text);

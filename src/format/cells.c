@@ -12,7 +12,7 @@ static size_t count_characters(const char *text)
 
 static void put_spaces(og_writer *out, size_t width, size_t used)
 {
-    og_put_format(out, "%*s", width > used ? (int)(width - used) : 1, "");
+    og_put_format(out, "%*s", (int)(OG_MAX(width, used + 1) - used), "");
 }
 
 void og_put_name_cell(og_writer *out, const char *text, size_t width)
@@ -33,7 +33,9 @@ void og_put_number_cell(og_writer *out, const char *text, size_t width)
 og_short_text og_percent(uint64_t part, uint64_t whole)
 {
     og_short_text result;
-    (void)snprintf(result.text, sizeof result.text, "%.0f%%",
-                   whole ? 100.0 * (double)part / (double)whole : 0);
+    double percent = 0;
+    if (whole)
+        percent = 100.0 * (double)part / (double)whole;
+    (void)snprintf(result.text, sizeof result.text, "%.0f%%", percent);
     return result;
 }

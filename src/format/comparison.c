@@ -14,7 +14,7 @@ typedef struct {
 
 static uint64_t distance(uint64_t a, uint64_t b)
 {
-    return a > b ? a - b : b - a;
+    return OG_MAX(a, b) - OG_MIN(a, b);
 }
 
 /* A changed count first, then the largest change in work. */
@@ -29,8 +29,9 @@ static int compare_pairs(const void *left, const void *right)
     }
     if (is_recounted[0] != is_recounted[1])
         return OG_COMPARE(is_recounted[1], is_recounted[0]);
-    return changes[0] != changes[1] ? OG_COMPARE(changes[1], changes[0])
-                                    : OG_COMPARE(both[0]->place, both[1]->place);
+    if (changes[0] != changes[1])
+        return OG_COMPARE(changes[1], changes[0]);
+    return OG_COMPARE(both[0]->place, both[1]->place);
 }
 
 static void put_change(og_writer *out, og_short_text (*format)(uint64_t), uint64_t old,
@@ -56,9 +57,13 @@ static void put_pair(og_writer *out, const char *name, const og_row sides[2])
 
 static void put_verdict(og_writer *out, const char *difference)
 {
-    og_put(out, difference ? "The shapes differ, first at\n" : "The shapes are the same.\n");
-    char *lines = og_copy(difference ? difference : "");
-    for (char *rest = difference ? lines : NULL; rest;) {
+    if (!difference) {
+        og_put(out, "The shapes are the same.\n");
+        return;
+    }
+    og_put(out, "The shapes differ, first at\n");
+    char *lines = og_copy(difference);
+    for (char *rest = lines; rest;) {
         og_put(out, "  ");
         og_put_shortened(out, strsep(&rest, "\n"), 200);
         og_put(out, "\n");
@@ -96,7 +101,7 @@ void og_write_comparison(og_writer *out, const og_stats *old, const og_stats *ne
     put_pair(out, "all", totals);
     for (size_t i = 0; i < OG_MIN(pairs.count, (size_t)MAX_ROWS); i++) {
         const og_row *sides = pairs.items[i].sides;
-        put_pair(out, sides[1].name ? sides[1].name : sides[0].name, sides);
+        put_pair(out, og_text_or(sides[1].name, sides[0].name), sides);
     }
     if (pairs.count > MAX_ROWS)
         og_put_format(out, "and %s more that changed less\n",

@@ -11,9 +11,11 @@ static void begin_member(og_json *json, const char *key)
 {
     const bool has_own_line = json->depth && json->depth <= json->lines_to_depth;
     if (json->has_member)
-        og_put(json->out, has_own_line ? "," : ", ");
+        og_put(json->out, ",");
     if (has_own_line)
         put_line_break(json);
+    else if (json->has_member)
+        og_put(json->out, " ");
     json->has_member = true;
     if (key) {
         og_put(json->out, "\"");
@@ -36,22 +38,26 @@ void og_json_close(og_json *json, char bracket)
         put_line_break(json);
     og_put_bytes(json->out, &bracket, 1);
     json->has_member = true;
-    og_put(json->out, json->depth ? "" : "\n");
+    if (!json->depth)
+        og_put(json->out, "\n");
 }
 
 void og_json_text(og_json *json, const char *key, const char *text)
 {
     begin_member(json, key);
-    og_put(json->out, text ? "\"" : "null");
-    if (text) {
-        og_writer shortened = {0};
-        const bool is_too_long = json->max_text_length && strlen(text) > json->max_text_length;
-        if (is_too_long)
-            og_put_shortened(&shortened, text, json->max_text_length);
-        og_put_text(json->out, is_too_long ? og_writer_text(&shortened) : text, OG_TEXT_JSON);
-        og_writer_finish(&shortened);
-        og_put(json->out, "\"");
+    if (!text) {
+        og_put(json->out, "null");
+        return;
     }
+    og_writer shortened = {0};
+    if (json->max_text_length && strlen(text) > json->max_text_length) {
+        og_put_shortened(&shortened, text, json->max_text_length);
+        text = og_writer_text(&shortened);
+    }
+    og_put(json->out, "\"");
+    og_put_text(json->out, text, OG_TEXT_JSON);
+    og_put(json->out, "\"");
+    og_writer_finish(&shortened);
 }
 
 void og_json_number(og_json *json, const char *key, uint64_t number)

@@ -48,7 +48,7 @@ void og_put_finding(og_writer *out, const og_stats *stats, const og_finding *fin
         og_put_format(out,
                       ": nothing else can run for %s, %s of the span (%s stretch%s). Split that "
                       "work, or overlap it with tasks.",
-                      time.text, share.text, count.text, finding->count == 1 ? "" : "es");
+                      time.text, share.text, count.text, og_one_or_many(finding->count, "", "es"));
     else if (finding->kind == OG_CREATION_LOOP)
         og_put_format(out,
                       ": creating %s tasks one by one takes %s, %s of the span. Make fewer, or let "

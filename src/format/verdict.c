@@ -39,13 +39,20 @@ static void put_fault(og_writer *out, const og_diagnosis *diagnosis, const og_po
     static const char *const colours[] = {"\033[1;31m", "\033[1;33m", "\033[1;36m"};
     const og_diagnostic *diagnostic = &og_diagnostics[code];
     const og_fault *fault = &diagnosis->faults[code];
-    og_put_format(out, "%s%s[%s]%s", policy->uses_colour ? colours[diagnostic->severity] : "",
-                  og_severity_name(diagnostic->severity), diagnostic->name,
-                  policy->uses_colour ? "\033[0m" : "");
-    put_line(out, policy->is_allowed[code] ? " (allowed): " : ": ", fault->headline);
+    if (policy->uses_colour)
+        og_put(out, colours[diagnostic->severity]);
+    og_put_format(out, "%s[%s]", og_severity_name(diagnostic->severity), diagnostic->name);
+    if (policy->uses_colour)
+        og_put(out, "\033[0m");
+    if (policy->is_allowed[code])
+        og_put(out, " (allowed)");
+    put_line(out, ": ", fault->headline);
+    const char *lead = "  where: ";
+    if (fault->count > fault->places.count)
+        lead = "  first: ";
     OG_EACH (place, fault->places) {
-        const char *first_lead = fault->count > fault->places.count ? "  first: " : "  where: ";
-        put_line(out, place == fault->places.items ? first_lead : "         ", *place);
+        put_line(out, lead, *place);
+        lead = "         ";
     }
     put_line(out, "  ", fault->cause);
     OG_EACH (advice, fault->advice)
@@ -83,8 +90,10 @@ static void put_summary(og_writer *out, const og_diagnosis *diagnosis, const og_
     }
     if (counts[OG_ERROR])
         og_put_counted(out, "invalid, ", counts[OG_ERROR], "error");
+    else if (og_passes(diagnosis, policy))
+        og_put(out, "valid");
     else
-        og_put(out, og_passes(diagnosis, policy) ? "valid" : "fails --strict");
+        og_put(out, "fails --strict");
     if (counts[OG_WARNING])
         og_put_counted(out, ", ", counts[OG_WARNING], "warning");
     if (allowed)

@@ -1,4 +1,4 @@
-/* Whether a trace passes, and its report for people and for programs. */
+/* Whether a trace passes, and why, for people and for programs. */
 #pragma once
 
 #include "base/diagnosis.h"
@@ -14,9 +14,9 @@ typedef struct {
 bool og_fails(const og_diagnosis *diagnosis, const og_policy *policy, og_code code);
 bool og_passes(const og_diagnosis *diagnosis, const og_policy *policy);
 
-/* These take a finished report. `name` is the trace's. */
+/* These take a finished diagnosis. `name` is the trace's. */
 
-/* The findings alone; none for a healthy trace. */
+/* The faults alone; none for a healthy trace. */
 void og_write_faults(og_writer *out, const og_diagnosis *diagnosis, const og_policy *policy);
 /* Writes the one line that says it all, if the input is no trace. Returns whether it did. */
 bool og_write_if_no_trace(og_writer *out, const char *name, const og_diagnosis *diagnosis,

@@ -56,10 +56,14 @@ static og_file_state check_tail(const uint8_t *bytes, size_t size)
         const uint64_t properties = og_decode_integer(bytes + at, 4, bytes[BYTE_ORDER_AT]);
         at = skip_strings(bytes, size, at + 4, properties * 2) + 8;
     }
-    at += version >= 3 ? 8 : 0;
+    if (version >= 3)
+        at += 8;
     if (at + sizeof marks > size)
         return OG_FILE_CUT;
-    if (memmem(bytes + at, version > 3 ? size - at : sizeof marks, marks, sizeof marks))
+    size_t searched = sizeof marks;
+    if (version > 3)
+        searched = size - at;
+    if (memmem(bytes + at, searched, marks, sizeof marks))
         return OG_FILE_WHOLE;
     return OG_FILE_CORRUPT;
 }
@@ -73,9 +77,9 @@ static og_file_state parse(const uint8_t *bytes, size_t size, og_anchor *anchor)
 {
     if (size == 0)
         return OG_FILE_EMPTY;
-    if (size < VERSION_AT)
-        return og_starts_chunk(bytes) ? OG_FILE_CUT : OG_FILE_FOREIGN;
-    if (!has_magic(bytes))
+    if (size < VERSION_AT && og_starts_chunk(bytes))
+        return OG_FILE_CUT;
+    if (size < VERSION_AT || !has_magic(bytes))
         return OG_FILE_FOREIGN;
     if (size < STRINGS_AT)
         return OG_FILE_CUT;

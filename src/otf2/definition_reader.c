@@ -52,11 +52,11 @@ static void define(definition_reader *in, og_def_kind kind, uint64_t id)
 static void define_group(definition_reader *in, OTF2_GroupRef id, OTF2_GroupType type)
 {
     const uint32_t earlier = og_defined(in->definitions, OG_DEF_GROUP, id);
-    const bool is_expected = earlier < in->group_types.count &&
-                             type == OTF2_GROUP_TYPE_COMM_GROUP &&
-                             in->group_types.items[earlier] == OTF2_GROUP_TYPE_COMM_LOCATIONS;
-    note_id(in, OG_DEF_GROUP, id, og_define(in->definitions, OG_DEF_GROUP, id),
-            is_expected ? OG_REPEATED_DEFINITION : OG_DUPLICATE_DEFINITION);
+    og_code if_repeated = OG_DUPLICATE_DEFINITION;
+    if (earlier < in->group_types.count && type == OTF2_GROUP_TYPE_COMM_GROUP &&
+        in->group_types.items[earlier] == OTF2_GROUP_TYPE_COMM_LOCATIONS)
+        if_repeated = OG_REPEATED_DEFINITION;
+    note_id(in, OG_DEF_GROUP, id, og_define(in->definitions, OG_DEF_GROUP, id), if_repeated);
     if (in->is_new)
         OG_PUSH(in->group_types, type);
 }
@@ -66,17 +66,22 @@ static void refer(definition_reader *in, og_def_kind kind, uint64_t id)
     if (og_defined(in->definitions, kind, id) != OG_NONE || og_is_no_reference(kind, id))
         return;
     /* A region often has one string for several of its names. */
-    const early_reference *last = in->early.count ? &OG_LAST(in->early) : NULL;
-    if (!last || last->kind != kind || last->id != id || last->from.id != in->current.id ||
-        last->from.record != in->current.record)
-        OG_PUSH(in->early, (early_reference){in->current, kind, id});
+    if (in->early.count) {
+        const early_reference *last = &OG_LAST(in->early);
+        if (last->kind == kind && last->id == id && last->from.id == in->current.id &&
+            last->from.record == in->current.record)
+            return;
+    }
+    OG_PUSH(in->early, (early_reference){in->current, kind, id});
 }
 
 static void refer_by_type(definition_reader *in, OTF2_Type type, OTF2_AttributeValue value)
 {
     const og_def_kind kind = og_kind_of_type(type);
-    if (kind != OG_DEF_KIND_COUNT)
-        refer(in, kind, kind == OG_DEF_LOCATION ? value.uint64 : value.uint32);
+    if (kind == OG_DEF_LOCATION)
+        refer(in, kind, value.uint64);
+    else if (kind != OG_DEF_KIND_COUNT)
+        refer(in, kind, value.uint32);
 }
 
 static void refer_to_scope(definition_reader *in, OTF2_MetricScope scope, uint64_t id)
@@ -225,9 +230,11 @@ static void settle(definition_reader *in, const early_reference *reference)
         return;
     }
     const owner *from = &reference->from;
-    char *name = from->kind == OG_DEF_KIND_COUNT
-                     ? og_format("a %s", from->record)
-                     : og_format("%s %" PRIu64, og_def_kind_name(from->kind), from->id);
+    char *name = NULL;
+    if (from->kind == OG_DEF_KIND_COUNT)
+        name = og_format("a %s", from->record);
+    else
+        name = og_format("%s %" PRIu64, og_def_kind_name(from->kind), from->id);
     og_dangling_definition(in->dangling, name, reference->kind, reference->id);
     free(name);
 }

@@ -275,8 +275,10 @@ void og_diagnose_file(og_diagnosis *diagnosis, const char *shown, const og_frami
         og_diagnose(diagnosis, code, "%s does not exist", shown);
         break;
     case OG_FILE_UNREADABLE:
-        og_diagnose(diagnosis, code, "%s: %s", shown,
-                    framing->error == ESPIPE ? "not a regular file" : strerror(framing->error));
+        if (framing->error == ESPIPE)
+            og_diagnose(diagnosis, code, "%s: not a regular file", shown);
+        else
+            og_diagnose(diagnosis, code, "%s: %s", shown, strerror(framing->error));
         if (framing->error == EACCES)
             advice = "ask its owner for read permission (chmod -R g+rX)";
         break;

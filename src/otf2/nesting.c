@@ -13,7 +13,9 @@ static const og_region *find_region(const og_nesting *nesting, uint32_t id)
 {
     static const og_region unknown = {.name = OG_NONE};
     const uint32_t index = og_defined(nesting->definitions, OG_DEF_REGION, id);
-    return index == OG_NONE ? &unknown : &nesting->definitions->regions.items[index];
+    if (index == OG_NONE)
+        return &unknown;
+    return &nesting->definitions->regions.items[index];
 }
 
 static void report(const og_nesting *nesting, og_code code, const og_crossing *at,
@@ -28,7 +30,10 @@ static void report(const og_nesting *nesting, og_code code, const og_crossing *a
 
 static void report_unpaired(const og_nesting *nesting, og_code code, const og_crossing *at)
 {
-    report(nesting, code, at, at->is_leave ? "is left but not entered" : "is never left");
+    if (at->is_leave)
+        report(nesting, code, at, "is left but not entered");
+    else
+        report(nesting, code, at, "is never left");
 }
 
 /* Code from gcc never tells the runtime that a "single" has ended, so the tracer cannot know. */
@@ -55,10 +60,10 @@ void og_nesting_leave(og_nesting *nesting, og_crossing crossing)
         if (above && entered->position > nesting->last_switch) {
             const bool is_one_paradigm = find_region(nesting, entered[0].region)->paradigm ==
                                          find_region(nesting, entered[1].region)->paradigm;
-            report(nesting,
-                   is_one_paradigm && !nesting->has_gap ? OG_UNBALANCED_REGION
-                                                        : OG_OVERLAPPING_REGIONS,
-                   &crossing, "is left before a region inside it");
+            og_code code = OG_OVERLAPPING_REGIONS;
+            if (is_one_paradigm && !nesting->has_gap)
+                code = OG_UNBALANCED_REGION;
+            report(nesting, code, &crossing, "is left before a region inside it");
         }
         memmove(entered, entered + 1, above * sizeof *entered);
         nesting->open.count--;
@@ -103,8 +108,9 @@ static int compare_crossings(const void *left, const void *right)
         return OG_COMPARE(a->region, b->region);
     if (a->is_leave != b->is_leave)
         return OG_COMPARE(a->is_leave, b->is_leave);
-    return a->location != b->location ? OG_COMPARE(a->location, b->location)
-                                      : OG_COMPARE(a->position, b->position);
+    if (a->location != b->location)
+        return OG_COMPARE(a->location, b->location);
+    return OG_COMPARE(a->position, b->position);
 }
 
 void og_nesting_end_process(og_nesting *nesting)

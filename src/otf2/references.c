@@ -88,8 +88,9 @@ void og_dangling_finish(og_dangling *dangling)
         if (events && events == dangling->diagnosis->faults[kinds[kind].code].count)
             og_set_headline(dangling->diagnosis, kinds[kind].code,
                             "%s %s to %s %s%s that %s not defined", og_grouped(events).text,
-                            events == 1 ? "event refers" : "events refer", og_grouped(missing).text,
-                            kinds[kind].name, og_plural(missing), missing == 1 ? "is" : "are");
+                            og_one_or_many(events, "event refers", "events refer"),
+                            og_grouped(missing).text, kinds[kind].name, og_plural(missing),
+                            og_one_or_many(missing, "is", "are"));
     }
     og_dangling_free(dangling);
 }

@@ -10,7 +10,7 @@ typedef struct {
     og_def_kind kind;
 } og_reference;
 
-/* Starts zeroed, but for `report`. */
+/* Starts zeroed, but for `diagnosis`. */
 typedef struct {
     og_diagnosis *diagnosis;
     og_id_map missing[OG_DEF_KIND_COUNT];
@@ -25,7 +25,9 @@ bool og_is_no_reference(og_def_kind kind, uint64_t id);
 static inline og_def_kind og_kind_of_type(uint8_t type)
 {
     const bool is_reference = type >= OTF2_TYPE_STRING && type <= OTF2_TYPE_LOCATION_GROUP;
-    return is_reference ? (og_def_kind)(type - OTF2_TYPE_STRING) : OG_DEF_KIND_COUNT;
+    if (!is_reference)
+        return OG_DEF_KIND_COUNT;
+    return (og_def_kind)(type - OTF2_TYPE_STRING);
 }
 
 void og_dangling_event(og_dangling *dangling, uint64_t location, uint64_t position,
@@ -33,7 +35,7 @@ void og_dangling_event(og_dangling *dangling, uint64_t location, uint64_t positi
 /* `owner` names the definition, such as "region 4". */
 void og_dangling_definition(og_dangling *dangling, const char *owner, og_def_kind kind,
                             uint64_t id);
-/* Adds the ids that `later` misses. Its report is not touched. */
+/* Adds the ids that `later` misses. Its diagnosis is not touched. */
 void og_dangling_merge(og_dangling *dangling, const og_dangling *later);
 /* Writes the headlines, and releases the memory. */
 void og_dangling_finish(og_dangling *dangling);

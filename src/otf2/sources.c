@@ -13,7 +13,9 @@
 static char *without_extension(const char *path)
 {
     const char *dot = strrchr(og_base_name(path), '.');
-    return dot ? og_format("%.*s", (int)(dot - path), path) : og_copy(path);
+    if (!dot)
+        return og_copy(path);
+    return og_format("%.*s", (int)(dot - path), path);
 }
 
 static bool has_with_ending(const char *stem, const char *ending)
@@ -52,9 +54,11 @@ static bool is_named_as_event_folder(const char *path)
 static bool is_event_folder(const char *path)
 {
     og_strings names = {0};
-    const bool is_one =
-        og_list_folder(path, &names) == 0 &&
-        (names.count ? holds_location_files(&names) : is_named_as_event_folder(path));
+    bool is_one = og_list_folder(path, &names) == 0;
+    if (is_one && names.count)
+        is_one = holds_location_files(&names);
+    else if (is_one)
+        is_one = is_named_as_event_folder(path);
     og_strings_free(&names);
     return is_one;
 }
@@ -82,8 +86,10 @@ static void sort_entry(listing *found, char *path)
         /* The anchor speaks for its folder, even for one that cannot be read. */
         if (!has_with_ending(path, ".def") && !is_event_folder(path))
             list = &found->folders;
+    } else if (is_event_folder(path)) {
+        list = &found->orphans;
     } else {
-        list = is_event_folder(path) ? &found->orphans : &found->folders;
+        list = &found->folders;
     }
     OG_PUSH(*list, path);
 }
@@ -108,15 +114,21 @@ static void listing_free(listing *found)
 
 static void add_source(og_sources *sources, const char *anchor, const char *stem)
 {
-    OG_PUSH(*sources, (og_source){og_copy(anchor ? anchor : stem), anchor ? og_copy(anchor) : NULL,
-                                  og_copy(stem), NULL});
+    og_source source = {og_copy(og_text_or(anchor, stem)), .stem = og_copy(stem)};
+    if (anchor)
+        source.anchor = og_copy(anchor);
+    OG_PUSH(*sources, source);
 }
 
 /* An anchor with no body of its name is paired with the only orphan beside it, which is then
  * taken off the list. */
 static void add_anchor(og_sources *sources, const char *anchor, og_strings *orphans)
 {
-    char *stem = has_body(anchor) ? og_copy(anchor) : without_extension(anchor);
+    char *stem = NULL;
+    if (has_body(anchor))
+        stem = og_copy(anchor);
+    else
+        stem = without_extension(anchor);
     if (!has_body(stem) && orphans->count == 1 && og_looks_like_anchor(anchor)) {
         free(stem);
         stem = orphans->items[--orphans->count];
@@ -179,7 +191,9 @@ static void search(const char *top, og_sources *sources)
     for (size_t i = 0; i < queue.count; i++) {
         const char *folder = queue.items[i];
         listing found = {0};
-        const int error = is_new_folder(&seen, folder) ? list_folder(folder, &found) : 0;
+        if (!is_new_folder(&seen, folder))
+            continue;
+        const int error = list_folder(folder, &found);
         if (error) {
             const og_framing framing = og_failed_to_open(error);
             og_diagnose_file(add_fault(sources, folder), folder, &framing);
@@ -201,11 +215,15 @@ static void search(const char *top, og_sources *sources)
 /* The user may name the folder of events itself, or stand in it. */
 static void add_event_folder(og_sources *sources, const char *path)
 {
-    const char *name = og_base_name(path);
-    char *real = name[0] == '.' ? realpath(path, NULL) : NULL;
-    const char *stem = real ? real : path;
+    char *real = NULL;
+    if (og_base_name(path)[0] == '.')
+        real = realpath(path, NULL);
+    const char *stem = og_text_or(real, path);
     char *anchor = og_format("%s.otf2", stem);
-    add_source(sources, og_may_exist(anchor) ? anchor : NULL, stem);
+    if (og_may_exist(anchor))
+        add_source(sources, anchor, stem);
+    else
+        add_source(sources, NULL, stem);
     free(anchor);
     free(real);
 }
@@ -246,7 +264,9 @@ static char *find_in_packed(const char *path, og_sources *sources)
 {
     char *folder = og_scratch_folder();
     og_diagnosis diagnosis = {0};
-    const int error = folder ? og_unpack(path, folder, &diagnosis) : errno;
+    int error = errno;
+    if (folder)
+        error = og_unpack(path, folder, &diagnosis);
     if (error || !folder) {
         og_diagnosis_free(&diagnosis);
         free(folder);

@@ -30,7 +30,7 @@ static bool report_damage(const unpacker *self)
     if (archive_errno(self->packed) == ENOMEM)
         og_out_of_memory();
     og_diagnose(self->diagnosis, OG_DAMAGED_FILE, "%s cannot be unpacked: %s", self->shown,
-                reason ? reason : "it is cut short or corrupt");
+                og_text_or(reason, "it is cut short or corrupt"));
     og_add_advice(self->diagnosis, OG_DAMAGED_FILE, "download or pack it again");
     return false;
 }
@@ -115,7 +115,9 @@ static bool copy_file(unpacker *self, const char *path)
     self->write_error = og_writer_finish(&out);
     if (close(descriptor) != 0 && !self->write_error)
         self->write_error = errno;
-    return got < 0 ? report_damage(self) : got == 0 && !self->write_error;
+    if (got < 0)
+        return report_damage(self);
+    return got == 0 && !self->write_error;
 }
 
 static bool unpack_next(unpacker *self)
