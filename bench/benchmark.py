@@ -6,14 +6,17 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from measure import Command, measure
+from measure import OUTPUT, Command, measure
 
 PROJECT = Path(__file__).resolve().parent.parent
 BUILD = PROJECT / "build-bench"
 COMMAND = BUILD / "otter-graph"
-LARGE_TRACES = PROJECT.parent / "shared" / "corpus" / "large"
-SHAPES = ["fan", "chain", "recursion", "steps", "stencil"]
-OTF2_PRINT_LIMIT = "60"
+PROGRAMS = PROJECT / "tests" / "programs"
+# A real trace of a million tasks, where one lies beside the checkout.
+USUAL_TRACE = next(PROJECT.parent.glob("shared/corpus/large/*.tar.xz"), None)
+GENERATED = ["fan", "chain", "recursion", "stencil"]
+RECORDED = ["fan", "tree"]
+FORMATS = {"SVG": "svg", "HTML": "html", "DOT": "dot", "GraphML": "graphml"}
 
 
 def print_row(*cells: object) -> None:
@@ -32,54 +35,70 @@ def generate(shape: str, size: int) -> Path:
     return folder
 
 
-def commands_for(trace: Path) -> dict[str, Command]:
-    return {"validate": [COMMAND, "validate", trace], "DOT": [COMMAND, trace],
-            "SVG": [COMMAND, trace, "-T", "svg"], "HTML": [COMMAND, trace, "-T", "html"],
-            "stats": [COMMAND, "stats", trace], "GraphML": [COMMAND, trace, "-T", "graphml"],
-            "diff": [COMMAND, "diff", trace, trace]}
+def compile_program(name: str) -> str:
+    subprocess.run(["clang", "-O2", "-g", "-fopenmp", PROGRAMS / f"{name}.c", "-o", name],
+                   check=True)
+    return f"./{name}"
 
 
-def compare_with_reading(title: str, trace: Path, repeats: int) -> None:
-    anchor = next(trace.rglob("*.otf2"))
-    commands: dict[str, Command] = {"bare read": [BUILD / "bare-read", anchor]}
-    commands |= commands_for(trace)
-    commands["validate -j 1"] = [*commands["validate"], "-j", "1"]
-    results = measure(list(commands.values()), repeats)
-    print_head(title, "Command", "Time", "Over bare read", "Peak MB")
-    for name, result in zip(commands, results):
+def record(pattern: str, tasks: int) -> Path:
+    folder = Path(f"recorded-{pattern}-{tasks}")
+    subprocess.run([COMMAND, "record", "-o", folder, "--", compile_program("patterns"), pattern,
+                    str(tasks)], check=True, stderr=subprocess.DEVNULL)
+    return folder
+
+
+def command_for(name: str, trace: Path, writes_file: bool = False) -> Command:
+    if name == "diff":
+        return [COMMAND, name, trace, trace]
+    if name not in FORMATS:
+        return [COMMAND, *name.split(), trace]
+    if writes_file:
+        return [COMMAND, trace, "-T", FORMATS[name], "-o", OUTPUT]
+    return [COMMAND, trace, "-T", FORMATS[name]]
+
+
+def measure_reading(given: Path | None, repeats: int) -> None:
+    trace = Path("unpacked")
+    if not given:
+        trace = generate("recursion", 1_000_000)
+    elif given.is_dir():
+        shutil.copytree(given, trace)
+    else:
+        shutil.unpack_archive(given, trace)
+    names = ["validate", "validate -j 1", "stats", *FORMATS, "diff"]
+    bare: Command = [BUILD / "bare-read", next(trace.rglob("*.otf2"))]
+    results = measure([bare, *(command_for(name, trace, True) for name in names)], repeats)
+    print_head((given or trace).name, "Command", "Time", "Over bare read", "Peak MB")
+    for name, result in zip(["bare read", *names], results):
         print_row(name, result, f"{result.seconds / results[0].seconds:.2f}",
                   f"{result.megabytes:.0f}")
-    try:
-        [result] = measure([["timeout", OTF2_PRINT_LIMIT, "otf2-print", "--silent", anchor]],
-                           repeats)
-        print_row("otf2-print --silent", result, f"{result.seconds / results[0].seconds:.2f}",
-                  f"{result.megabytes:.0f}")
-    except subprocess.CalledProcessError as failure:
-        print_row("otf2-print --silent", f"over {OTF2_PRINT_LIMIT} s"
-                  if failure.returncode == 124 else "failed", "", "")
+    shutil.rmtree(trace)
 
 
-def measure_reading(tasks: int, repeats: int) -> None:
-    for packed in sorted(LARGE_TRACES.glob("*.tar.xz")):
-        folder = Path("unpacked")
-        shutil.unpack_archive(packed, folder)
-        compare_with_reading(packed.name.removesuffix(".tar.xz"), folder, repeats)
-        shutil.rmtree(folder)
-    if not LARGE_TRACES.exists():
-        trace = generate("recursion", tasks)
-        compare_with_reading(f"{tasks:,} recursive tasks", trace, repeats)
+def measure_shapes(tasks: int, repeats: int) -> None:
+    names = ["validate", "stats", "DOT", "SVG", "HTML"]
+    print_head(f"{tasks:,} tasks: time, and peak bytes a task", "Shape", *names)
+    sources = [(shape, generate, shape) for shape in GENERATED]
+    sources += [(f"recorded {pattern}", record, pattern) for pattern in RECORDED]
+    for title, make, shape in sources:
+        trace = make(shape, tasks)
+        results = measure([command_for(name, trace) for name in names], repeats)
+        print_row(title, *(f"{result.seconds:.1f} s, {result.megabytes * 1e6 / tasks:.0f}"
+                           for result in results))
         shutil.rmtree(trace)
 
 
 def measure_growth(tasks: int, repeats: int) -> None:
-    print_head(f"{tasks:,} tasks: time and peak MB, and their growth from a tenth as many tasks",
-               "Shape", "Command", "Time", "Growth", "Peak MB", "Growth")
-    for shape in SHAPES:
-        traces = [generate(shape, tasks // 10), generate(shape, tasks)]
-        for name in commands_for(Path()):
-            small, large = measure([commands_for(trace)[name] for trace in traces], repeats)
-            print_row(shape, name, large, f"×{large.seconds / small.seconds:.1f}",
-                      f"{large.megabytes:.0f}", f"×{large.megabytes / small.megabytes:.1f}")
+    names = ["validate", "stats", "SVG"]
+    print_head(f"{10 * tasks:,} tasks: time, its growth from a tenth as many, and peak memory",
+               "Shape", *names)
+    for pattern in RECORDED:
+        traces = [record(pattern, tasks), record(pattern, 10 * tasks)]
+        pairs = [measure([command_for(name, trace) for trace in traces], repeats) for name in names]
+        print_row(f"recorded {pattern}",
+                  *(f"{large.seconds:.0f} s, ×{large.seconds / small.seconds:.1f}, "
+                    f"{large.megabytes / 1e3:.1f} GB" for small, large in pairs))
         for trace in traces:
             shutil.rmtree(trace)
 
@@ -88,18 +107,17 @@ def measure_extremes(repeats: int) -> None:
     few_files: Command = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh"]
     cases: dict[str, Command] = {
         "24 tasks": [COMMAND, generate("fan", 24)],
-        "5,000 locations, 256 open files": [*few_files, COMMAND, generate("threads", 5000)]}
-    print_head("Small and wide traces, to DOT", "Trace", "Time", "Peak MB")
+        "5,000 locations, 256 open files": [*few_files, COMMAND, generate("threads", 5000)],
+        "10,000 tasks that each depend on 10,000": [COMMAND, record("sets", 20_000)]}
+    print_head("Small, wide and dense traces, to DOT", "Trace", "Time", "Peak MB")
     for name, result in zip(cases, measure(list(cases.values()), repeats)):
         print_row(name, result, f"{result.megabytes:.0f}")
 
 
 def measure_recorder(repeats: int) -> None:
-    subprocess.run(["clang", "-O2", "-g", "-fopenmp", PROJECT / "tests" / "programs" / "many.c",
-                    "-o", "many"], check=True)
     print_head("Recording", "Tasks", "Alone", "Recorded", "Added to a task", "Bytes a task")
     for tasks, microseconds in ((2_000_000, 0), (60_000, 50)):
-        program = ["./many", str(tasks), str(microseconds)]
+        program = [compile_program("many"), str(tasks), str(microseconds)]
         alone, recorded = measure([program, [COMMAND, "record", "--", *program]], repeats)
         size = sum(file.stat().st_size for file in Path("trace").rglob("*") if file.is_file())
         print_row(f"{tasks:,} of {microseconds} µs", alone, recorded,
@@ -111,14 +129,19 @@ def measure_recorder(repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
-    parser.add_argument("--tasks", type=int, default=1_000_000, help="in the generated traces")
+    parser.add_argument("--trace", type=Path, default=USUAL_TRACE,
+                        help="a folder or packed file to compare with a bare read")
+    parser.add_argument("--tasks", type=int, default=1_000_000, help="in each shape")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", choices=["reading", "growth", "extremes", "recorder"])
+    parser.add_argument("--only", choices=["reading", "shapes", "growth", "extremes", "recorder"])
     options = parser.parse_args()
+    trace = options.trace and options.trace.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         if options.only in (None, "reading"):
-            measure_reading(options.tasks, options.repeats)
+            measure_reading(trace, options.repeats)
+        if options.only in (None, "shapes"):
+            measure_shapes(options.tasks, options.repeats)
         if options.only in (None, "growth"):
             measure_growth(options.tasks, options.repeats)
         if options.only in (None, "extremes"):

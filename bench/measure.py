@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
+OUTPUT = Path("output")  # a command may write it, and it is removed outside the timing
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,11 @@ def run_once(command: Command) -> tuple[float, float]:
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    OUTPUT.unlink(missing_ok=True)
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+    return seconds, usage.ru_maxrss * 1024 / 1e6
 
 
 def measure(commands: Sequence[Command], repeats: int) -> list[Figures]:

@@ -49,6 +49,7 @@ library_sources = files(
   'paradigm/tasks.c',
   'paradigm/teams.c',
   'paradigm/thread_events.c',
+  'paradigm/thread_reader.c',
   'store/build.c',
   'store/edges.c',
   'store/forest.c',

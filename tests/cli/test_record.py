@@ -52,6 +52,19 @@ def test_everything_is_recorded_as_standard_otf2():
     assert printed.stderr == "" and "INVALID" not in printed.stdout
 
 
+def test_edges_between_two_large_sets_meet_in_one_node():
+    run("record", "--", build(PROGRAMS / "patterns.c"), "sets", 200)
+    graph = graph_of("trace")
+    [meeting] = [node for node, kind in graph.nodes(data="kind") if kind == "dependence_set"]
+    assert (graph.in_degree(meeting), graph.out_degree(meeting)) == (100, 100)
+    assert sum(kind == "depend" for _, _, kind in graph.edges(data="kind")) == 200
+    assert json.loads(run("stats", "--json", "trace").stdout)["tasks"] == 200
+    for kind in ("svg", "html", "graphml", "json"):
+        assert "dependence" in run("trace", "-T", kind).stdout
+    events = json.loads(run("trace", "-T", "perfetto").stdout)["traceEvents"]
+    assert sum(event.get("name") == "depend" and event["ph"] == "f" for event in events) >= 100
+
+
 def test_format_1_still_opens():
     check_features(TRACES / "record-format-1")
 
