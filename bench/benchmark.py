@@ -79,10 +79,11 @@ def measure_reading(given: Path | None, repeats: int) -> None:
 def measure_shapes(tasks: int, repeats: int) -> None:
     names = ["validate", "stats", "DOT", "SVG", "HTML"]
     print_head(f"{tasks:,} tasks: time, and peak bytes a task", "Shape", *names)
-    sources = [(shape, generate, shape) for shape in GENERATED]
-    sources += [(f"recorded {pattern}", record, pattern) for pattern in RECORDED]
-    for title, make, shape in sources:
-        trace = make(shape, tasks)
+    for title in GENERATED + [f"recorded {pattern}" for pattern in RECORDED]:
+        if title in GENERATED:
+            trace = generate(title, tasks)
+        else:
+            trace = record(title.split()[1], tasks)
         results = measure([command_for(name, trace) for name in names], repeats)
         print_row(title, *(f"{result.seconds:.1f} s, {result.megabytes * 1e6 / tasks:.0f}"
                            for result in results))

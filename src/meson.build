@@ -27,28 +27,18 @@ library_sources = files(
   'otf2/read_trace.c',
   'otf2/references.c',
   'otf2/sources.c',
-  'producer/eztrace.c',
   'producer/otter.c',
-  'producer/otter_openmp.c',
   'producer/otter_slices.c',
-  'producer/otter_task_graph.c',
-  'producer/plain_otf2.c',
   'producer/producer.c',
-  'producer/recorder.c',
   'producer/records.c',
-  'producer/scorep.c',
   'producer/translator.c',
   'paradigm/check_tasks.c',
   'paradigm/collect.c',
-  'paradigm/dependences.c',
   'paradigm/draft.c',
   'paradigm/history.c',
   'paradigm/infer_waits.c',
   'paradigm/kinds.c',
   'paradigm/paradigm.c',
-  'paradigm/tasks.c',
-  'paradigm/teams.c',
-  'paradigm/thread_events.c',
   'paradigm/thread_reader.c',
   'store/build.c',
   'store/edges.c',
@@ -95,15 +85,9 @@ library_sources = files(
   'layout/page.c',
   'format/cells.c',
   'format/comparison.c',
-  'format/dot.c',
   'format/dot_frames.c',
   'format/format.c',
-  'format/graphml.c',
-  'format/html.c',
   'format/json.c',
-  'format/node_link.c',
-  'format/perfetto.c',
-  'format/picture.c',
   'format/stats_json.c',
   'format/stats_text.c',
   'format/style.c',
@@ -115,6 +99,17 @@ library_sources = files(
   'app/report.c',
   'app/run.c',
 )
+
+# Each line of these tables names its file, so that a new entry needs no line above.
+foreach folder : ['producer', 'paradigm', 'format']
+  named = []
+  foreach word : import('fs').read(folder / folder + 's.inc').split('"')
+    if word.endswith('.c') and word not in named
+      named += word
+      library_sources += files(folder / word)
+    endif
+  endforeach
+endforeach
 
 if libarchive.found()
   library_sources += files('otf2/unpack.c')

@@ -67,9 +67,8 @@ static OG_INLINE void end_job(simulation *self, const job *each)
 {
     if (each->threads > 1 && ++self->counters[each->counter] < each->threads)
         return;
-    const uint8_t *at = each->at;
-    for (const uint8_t *next = og_take_successor(&at); next; next = og_take_successor(&at))
-        reach(self, next);
+    for (const uint8_t *at = each->at; !og_is_end_of_list(at);)
+        reach(self, og_take_successor(&at));
 }
 
 /* Of a team's threads only the longest is known, so the others share the rest evenly. */

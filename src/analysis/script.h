@@ -1,5 +1,5 @@
 /* The graph as a simulation reads it: a few bytes for each node, with all that it needs side by
- * side. A simulation jumps about, and takes three times as long on the store's columns.
+ * side. A simulation jumps about, and takes nearly twice as long on the store's columns.
  *
  * A node is a row of varints:
  *
@@ -33,18 +33,18 @@ typedef struct {
 og_script og_script_of(const og_weights *weights);
 void og_script_free(og_script *script);
 
-/* NULL at the end of a list. */
+static OG_INLINE bool og_is_end_of_list(const uint8_t *at)
+{
+    return *at == 0;
+}
+
 static OG_INLINE const uint8_t *og_take_successor(const uint8_t **at)
 {
     const uint8_t *from = *at;
-    const uint64_t distance = og_take_varint(at);
-    if (!distance)
-        return NULL;
-    return from - distance;
+    return from - og_take_varint(at);
 }
 
 static OG_INLINE void og_prefetch_successor(const uint8_t *at)
 {
-    const uint8_t *from = at;
-    __builtin_prefetch(from - og_take_varint(&at));
+    __builtin_prefetch(og_take_successor(&at));
 }

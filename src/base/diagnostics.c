@@ -56,8 +56,8 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
          "traces need more memory than there is",
          "Memory ran out, or the system killed the process that was reading the trace, as it does "
          "to a job that passes its memory limit.",
-         "allow about 600 bytes for each task (ulimit -v, or --mem under Slurm), and up to "
-         "1,300 for a picture, a report or a diff"},
+         "allow about 150 bytes for each task (ulimit -v, or --mem under Slurm), and up to "
+         "300 for a report, a diff or tasks with dependences"},
     [OG_INTERNAL_ERROR] = {"internal-error", OG_ERROR, 0, "trace made otter-graph fail",
                            "traces made otter-graph fail",
                            "The process that was reading the trace crashed. That is a fault of "

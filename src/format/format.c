@@ -1,11 +1,11 @@
 #include "format/format.h"
 
-#define FORMAT(name) extern const og_output_format name;
+#define FORMAT(name, file) extern const og_output_format name;
 #include "format/formats.inc"
 #undef FORMAT
 
 const og_output_format *const og_output_formats[] = {
-#define FORMAT(name) &(name),
+#define FORMAT(name, file) &(name),
 #include "format/formats.inc"
 #undef FORMAT
 };

@@ -134,14 +134,10 @@ static void list_kinds(const og_view *view, void (*entry)(void *, const char *, 
                        void *data)
 {
     static const char *const meanings[OG_NODE_KIND_COUNT] = {
-        [OG_NODE_TASK] = "task",
-        [OG_NODE_TASK_BEGIN] = "task with children",
-        [OG_NODE_TASKWAIT] = "wait",
-        [OG_NODE_TASKGROUP_END] = "taskgroup",
-        [OG_NODE_BARRIER] = "barrier",
-        [OG_NODE_PARALLEL_END] = "parallel region",
-        [OG_NODE_TEAM] = "other threads",
-        [OG_NODE_DEPENDENCE_SET] = "all after wait for all before",
+        [OG_NODE_TASK] = "task",          [OG_NODE_TASK_BEGIN] = "task with children",
+        [OG_NODE_TASKWAIT] = "wait",      [OG_NODE_TASKGROUP_END] = "taskgroup",
+        [OG_NODE_BARRIER] = "barrier",    [OG_NODE_PARALLEL_END] = "parallel region",
+        [OG_NODE_TEAM] = "other threads", [OG_NODE_DEPENDENCE_SET] = "dependence set",
         [OG_NODE_GROUP] = "folded",
     };
     bool is_used[OG_NODE_KIND_COUNT] = {false};

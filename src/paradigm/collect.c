@@ -3,12 +3,12 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-#define PARADIGM(name) extern const og_paradigm name;
+#define PARADIGM(name, file) extern const og_paradigm name;
 #include "paradigm/paradigms.inc"
 #undef PARADIGM
 
 static const og_paradigm *const table[] = {
-#define PARADIGM(name) &(name),
+#define PARADIGM(name, file) &(name),
 #include "paradigm/paradigms.inc"
 #undef PARADIGM
 };

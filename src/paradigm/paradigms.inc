@@ -1,5 +1,5 @@
-/* Each hook runs in this order. */
-PARADIGM(og_thread_events)
-PARADIGM(og_tasks_paradigm)
-PARADIGM(og_teams_paradigm)
-PARADIGM(og_dependences_paradigm)
+/* Each hook runs in this order. The build takes the files from here. */
+PARADIGM(og_thread_events, "thread_events.c")
+PARADIGM(og_tasks_paradigm, "tasks.c")
+PARADIGM(og_teams_paradigm, "teams.c")
+PARADIGM(og_dependences_paradigm, "dependences.c")

@@ -1,11 +1,11 @@
 #include "producer/producer.h"
 
-#define PRODUCER(name) extern const og_producer name;
+#define PRODUCER(name, file) extern const og_producer name;
 #include "producer/producers.inc"
 #undef PRODUCER
 
 static const og_producer *const producers[] = {
-#define PRODUCER(name) &(name),
+#define PRODUCER(name, file) &(name),
 #include "producer/producers.inc"
 #undef PRODUCER
 };

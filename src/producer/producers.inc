@@ -1,8 +1,9 @@
-/* The first that recognises an archive reads it. The last takes any. */
-PRODUCER(og_otter_task_graph)
-PRODUCER(og_otter_openmp)
-PRODUCER(og_recorder)
-PRODUCER(og_scorep)
-PRODUCER(og_eztrace_ompt)
-PRODUCER(og_eztrace_openmp)
-PRODUCER(og_plain_otf2)
+/* The first that recognises an archive reads it. The last takes any.
+ * The build takes the files from here. */
+PRODUCER(og_otter_task_graph, "otter_task_graph.c")
+PRODUCER(og_otter_openmp, "otter_openmp.c")
+PRODUCER(og_recorder, "recorder.c")
+PRODUCER(og_scorep, "scorep.c")
+PRODUCER(og_eztrace_ompt, "eztrace.c")
+PRODUCER(og_eztrace_openmp, "eztrace.c")
+PRODUCER(og_plain_otf2, "plain_otf2.c")

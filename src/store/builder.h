@@ -77,7 +77,7 @@ typedef struct {
 } og_builder;
 
 /* Adds a task and its nodes, and pushes its children, in the order of their creation. */
-void og_walk_task(og_builder *builder, const og_pending *task);
+void og_walk_task(og_builder *builder, const og_pending *placed);
 
 /* The ticks of the stretch in which the task is taken to wait. */
 uint64_t og_estimate_taskgroup_wait(const og_closing_stretch *stretch, uint64_t last_end);

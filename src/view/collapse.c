@@ -115,10 +115,11 @@ static void place_by_level(collapser *self, uint32_t origin, og_range children,
         const uint32_t child = og_child_strand(&self->tree, i);
         while (at.item < og_level_of(&self->tree, child))
             og_advance(&at);
-        placement placed = {around->origin, og_place_at(&at), around->loop, og_repeat_at(&at)};
-        if (placed.is_in_loop_of_levels)
-            placed.loop = loop_of_levels(self, around, og_repeat_at(&at), origin,
-                                         og_head_of(self->forest, child));
+        const og_repeat *repeat = og_repeat_at(&at);
+        placement placed = {around->origin, og_place_at(&at), around->loop, repeat != NULL};
+        if (repeat)
+            placed.loop =
+                loop_of_levels(self, around, repeat, origin, og_head_of(self->forest, child));
         place(self, child, &placed);
     }
 }

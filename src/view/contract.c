@@ -1,6 +1,8 @@
 /* Makes one node of each class. */
 #include "view/partition.h"
 
+#include <assert.h>
+
 enum {
     /* Scopes deeper than this are not drawn, so nothing is lost by giving up on them. */
     MAX_CLIMBS = 64,
@@ -104,6 +106,7 @@ static uint32_t add_members(og_view *view, og_class_meaning meaning, uint32_t cl
 {
     const og_view *base = view->base;
     og_forest *forest = &view->own_forest;
+    assert(class < og_node_count(forest));
     total added = {.scope = og_get_index(&forest->scope, class)};
     do {
         const unsigned marks = og_marks_of(base, member);

@@ -2,6 +2,8 @@
 #include "base/threads.h"
 #include "view/partition.h"
 
+#include <assert.h>
+
 typedef struct {
     uint64_t heaviest_ns;
     uint32_t first, members, entries;
@@ -153,6 +155,7 @@ og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots)
         if (node.up == OG_NONE) {
             depths[og_strand_of(forest, index)] = is_deeper && counts_roots;
         } else {
+            assert(node.up < partition.class_of.count);
             const uint32_t above = depths[og_strand_of(forest, node.up)];
             depths[og_strand_of(forest, index)] = above + is_deeper;
             if (above >= depth)

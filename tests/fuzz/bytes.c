@@ -49,6 +49,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     static OG_ARRAY(char *) arguments;
     const char *traces = getenv("OG_TEST_TRACES");
+    if (!traces)
+        abort();
     char *seeds = og_format("%s/seeds", fuzzing_folder());
     char *pattern = og_format("%s/{*,*/*,*/*/*}", traces);
     glob_t paths;

@@ -125,7 +125,7 @@ static void write_local_definitions(scribbler *self, uint32_t location, uint64_t
 {
     OTF2_Archive_OpenDefFiles(self->out->otf2);
     OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(self->out->otf2, location);
-    for (OTF2_MappingType type = 0; type < OTF2_MAPPING_MAX; type++)
+    for (int type = 0; type < OTF2_MAPPING_MAX; type++)
         if (roll(&self->random, 3))
             write_mapping(self, local, type);
     const uint32_t offsets = roll(&self->random, 5);

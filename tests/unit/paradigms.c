@@ -4,7 +4,7 @@
 #include "tracers.h"
 #include "unit.h"
 
-/* The example of docs/code.md: a link from each MPI send to the receive that has its tag. */
+/* A link from each MPI send to the receive that has its tag. */
 
 enum {
     TAG_FIELD = 2,
