@@ -10,6 +10,8 @@
 #include "base/heap.h"
 #include "view/partition.h"
 
+#include <assert.h>
+
 typedef enum {
     STRAND,
     STEP,
@@ -282,8 +284,11 @@ static og_partition partition_by_group(const folder *self)
             class = class_of_group[group];
             continue;
         }
-        if (og_begins_strand(forest, node))
-            class = og_get_index(&partition.class_of, og_up_of(forest, node));
+        if (og_begins_strand(forest, node)) {
+            const uint32_t up = og_up_of(forest, node);
+            assert(up < partition.class_of.count);
+            class = og_get_index(&partition.class_of, up);
+        }
         og_add_to_class(&partition, &class);
     }
     free(class_of_group);
