@@ -43,6 +43,16 @@ libarchive = dependency('libarchive', method: 'pkg-config', include_type: 'syste
 cgraph = dependency('libcgraph', include_type: 'system', required: get_option('graphviz'))
 gvc = dependency('libgvc', include_type: 'system', required: get_option('graphviz'))
 libdw = dependency('libdw', required: get_option('recorder'))
+demangler = libdw.found() ? cc.find_library('stdc++') : []
+
+# omp-tools.h lies among clang's own headers, where gcc does not look.
+ompt_arguments = []
+clang = find_program('clang', required: false)
+if clang.found() and not cc.has_header('omp-tools.h')
+  ompt_arguments = ['-idirafter',
+    run_command(clang, '-print-resource-dir', check: true).stdout().strip() / 'include']
+endif
+has_ompt = libdw.found() and cc.has_header('omp-tools.h', args: ompt_arguments)
 
 foreach each : [otf2, igraph, zlib, libarchive, gvc, libdw]
   if each.found() and each.type_name() == 'pkgconfig'
@@ -60,50 +70,50 @@ has_graphviz = cgraph.found() and gvc.found()
 add_project_arguments(
   '-DOG_HAS_GRAPHVIZ=@0@'.format(has_graphviz.to_int()),
   '-DOG_HAS_LIBARCHIVE=@0@'.format(libarchive.found().to_int()),
+  '-DOG_HAS_LIBDW=@0@'.format(libdw.found().to_int()),
+  '-DOG_HAS_OMPT=@0@'.format(has_ompt.to_int()),
   language: 'c',
 )
 
 subdir('src')
-# Relative, so that an installation can be moved.
-libraries_from_commands = get_option('libdir')
-if not libraries_from_commands.startswith('/')
-  foreach part : get_option('bindir').split('/')
-    libraries_from_commands = '..' / libraries_from_commands
+# From each of these two folders to the other; relative, so that an installation can be moved.
+path_between = {}
+foreach from, to : {'bindir': 'libdir', 'libdir': 'bindir'}
+  path = get_option(to)
+  if get_option(from).startswith('/')
+    path = get_option('prefix') / path
+  endif
+  foreach part : get_option(from).split('/')
+    path = path.startswith('/') ? path : '..' / path
   endforeach
-endif
+  path_between += {from: path}
+endforeach
 
 otter_graph = executable('otter-graph', command_sources,
-  c_args: '-DOG_LIBRARIES_FROM_COMMANDS="@0@"'.format(libraries_from_commands),
-  dependencies: [library, cc.find_library('dl', required: false)],
+  c_args: '-DOG_LIBRARIES_FROM_COMMANDS="@0@"'.format(path_between['bindir']),
+  dependencies: library,
   install: true,
   install_rpath: ':'.join(rpath),
 )
 
-# omp-tools.h lies among clang's own headers, where gcc does not look.
-ompt_arguments = []
-clang = find_program('clang', required: false)
-if clang.found() and not cc.has_header('omp-tools.h')
-  ompt_arguments = ['-idirafter',
-    run_command(clang, '-print-resource-dir', check: true).stdout().strip() / 'include']
-endif
 recorder = []
-if libdw.found() and cc.has_header('omp-tools.h', args: ompt_arguments,
-                                   required: get_option('recorder'))
+if libdw.found()
   # It is loaded into programs that have no sanitizer, and stays until they have ended.
   recorder = [shared_module('otter-graph-record', recorder_sources,
-    c_args: ompt_arguments + ['-fno-sanitize=all'],
+    c_args: ompt_arguments + ['-fno-sanitize=all',
+      '-DOG_COMMANDS_FROM_LIBRARIES="@0@"'.format(path_between['libdir'])],
     link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete'],
     include_directories: headers,
-    dependencies: [otf2, libdw, dependency('threads')],
+    dependencies: [dependency('threads'), cc.find_library('dl', required: false)],
     gnu_symbol_visibility: 'hidden',
     install: true,
-    install_rpath: ':'.join(rpath),
   )]
 endif
 summary({
   'SVG, PNG, PDF and HTML (Graphviz)': has_graphviz,
   'tar and zip files (libarchive)': libarchive.found(),
-  'record (omp-tools.h, libdw)': recorder.length() > 0,
+  'record (libdw)': libdw.found(),
+  'record for clang and libomp (omp-tools.h)': has_ompt,
 }, bool_yn: true)
 
 executable('bare-read', 'bench/bare_read.c', dependencies: otf2, build_by_default: false)

@@ -1,5 +1,6 @@
 """Measures otter-graph, and prints the tables of docs/speed.md."""
 import argparse
+import itertools
 import os
 import shutil
 import subprocess
@@ -35,8 +36,8 @@ def generate(shape: str, size: int) -> Path:
     return folder
 
 
-def compile_program(name: str) -> str:
-    subprocess.run(["clang", "-O2", "-g", "-fopenmp", PROGRAMS / f"{name}.c", "-o", name],
+def compile_program(name: str, compiler: str = "clang") -> str:
+    subprocess.run([compiler, "-O2", "-g", "-fopenmp", PROGRAMS / f"{name}.c", "-o", name],
                    check=True)
     return f"./{name}"
 
@@ -116,14 +117,18 @@ def measure_extremes(repeats: int) -> None:
 
 
 def measure_recorder(repeats: int) -> None:
-    print_head("Recording", "Tasks", "Alone", "Recorded", "Added to a task", "Bytes a task")
-    for tasks, microseconds in ((2_000_000, 0), (60_000, 50)):
-        program = [compile_program("many"), str(tasks), str(microseconds)]
+    cases = [("empty tasks", 2_000_000, "many {} 0"), ("tasks of 50 µs", 60_000, "many {} 50"),
+             ("empty parallel loops", 500_000, "patterns regions {}"),
+             ("locks, set and unset", 4_000_000, "patterns locks {}")]
+    print_head("Recording", "What", "Compiler", "Alone", "Recorded", "Added to each", "Bytes each")
+    for (title, count, words), compiler in itertools.product(cases, ["clang", "gcc"]):
+        name, *arguments = words.format(count).split()
+        program = [compile_program(name, compiler), *arguments]
         alone, recorded = measure([program, [COMMAND, "record", "--", *program]], repeats)
         size = sum(file.stat().st_size for file in Path("trace").rglob("*") if file.is_file())
-        print_row(f"{tasks:,} of {microseconds} µs", alone, recorded,
-                  f"{(recorded.seconds - alone.seconds) / tasks * 1e9:.0f} ns, "
-                  f"{recorded.seconds / alone.seconds - 1:.1%}", f"{size / tasks:.0f}")
+        print_row(f"{count:,} {title}", compiler, alone, recorded,
+                  f"{(recorded.seconds - alone.seconds) / count * 1e9:.0f} ns, "
+                  f"{recorded.seconds / alone.seconds - 1:.1%}", f"{size / count:.0f}")
         for folder in Path().glob("trace*"):
             shutil.rmtree(folder)
 

@@ -25,6 +25,7 @@ library_sources = files(
   'otf2/nesting.c',
   'otf2/open_trace.c',
   'otf2/read_trace.c',
+  'otf2/recordings.c',
   'otf2/references.c',
   'otf2/sources.c',
   'producer/otter.c',
@@ -90,6 +91,7 @@ library_sources = files(
   'format/json.c',
   'format/stats_json.c',
   'format/stats_text.c',
+  'format/stops.c',
   'format/style.c',
   'format/tasks_csv.c',
   'format/verdict.c',
@@ -115,6 +117,19 @@ if libarchive.found()
   library_sources += files('otf2/unpack.c')
 endif
 
+library_sources += files('journal/finish.c', 'journal/journal.c')
+if libdw.found()
+  library_sources += files(
+    'journal/archive.c',
+    'journal/debug_info.c',
+    'journal/definitions.c',
+    'journal/events.c',
+    'journal/function_names.c',
+    'journal/places.c',
+    'journal/survey.c',
+  )
+endif
+
 command_sources = files(
   'cli/batch.c',
   'cli/convert.c',
@@ -122,8 +137,10 @@ command_sources = files(
   'cli/convert_trace.c',
   'cli/diff.c',
   'cli/inputs.c',
+  'cli/launch.c',
   'cli/main.c',
   'cli/messages.c',
+  'cli/no_trace.c',
   'cli/options.c',
   'cli/progress_line.c',
   'cli/record.c',
@@ -134,15 +151,29 @@ command_sources = files(
 )
 
 recorder_sources = files(
-  'record/callbacks.c',
-  'record/constructs.c',
-  'record/definitions.c',
-  'record/places.c',
-  'record/recorder.c',
+  'record/events.c',
+  'record/gomp_depend.c',
+  'record/gomp_locks.c',
+  'record/gomp_loops.c',
+  'record/gomp_target.c',
+  'record/gomp_tasks.c',
+  'record/gomp_teams.c',
+  'record/kernel_times.c',
+  'record/letters.c',
+  'record/lifetime.c',
+  'record/modules.c',
+  'record/process.c',
+  'record/runtime.c',
+  'record/sites.c',
+  'record/track.c',
+  'record/wrapper.c',
 )
+if has_ompt
+  recorder_sources += files('record/kmp.c', 'record/ompt.c')
+endif
 
 headers = include_directories('.')
-libraries = [otf2, igraph, libarchive, cgraph, gvc, zlib, dependency('threads'),
+libraries = [otf2, igraph, libarchive, cgraph, gvc, zlib, libdw, demangler, dependency('threads'),
   cc.find_library('m', required: false)]
 
 report_page = custom_target('report-page',

@@ -12,6 +12,7 @@
  * @typedef {{path: string, producer: string, tasks: number, depth: number, threads: number,
  *   work_ns: number, span_ns: number, elapsed_ns: number, parallelism: number, speedup: number,
  *   span_caveats: string[], constructs: Row[], findings: {message: string}[],
+ *   unfinished?: {message: string}[], waiting?: {message: string}[],
  *   gains: {name: string, gain_ns: number}[], predicted: {cores: number, speedup: number}[]}} Stats
  * @typedef {{stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],
@@ -81,6 +82,9 @@ function showFindings() {
     add(item, "strong", `${warning.code}: `);
     item.append([warning.message, ...warning.help].join("; "));
   }
+  const stops = [...(stats.unfinished ?? []), ...(stats.waiting ?? [])];
+  byId("stopped").hidden = !stops.length;
+  for (const stop of stops) add(byId("stops"), "li", stop.message);
   for (const finding of stats.findings) add(byId("advice"), "li", finding.message);
   if (!stats.findings.length) add(byId("advice"), "li", "No single cause stands out.");
   for (const gain of stats.gains.filter((each) => each.gain_ns > stats.span_ns / 200)) {

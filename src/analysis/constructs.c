@@ -14,6 +14,7 @@ char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t si
         og_put_pattern(&text, og_string_at(&names->strings, place.label));
     else
         og_put_construct(&text, names, site);
+    og_put_instance(&text, names, site);
     char *name = og_copy(og_writer_text(&text));
     og_writer_finish(&text);
     return name;

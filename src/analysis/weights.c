@@ -41,7 +41,14 @@ static bool is_construct_called(const og_names *names, og_task_type type, uint32
 {
     char *full = og_name_of_construct(names, type, site);
     const char *label = og_string_at(&names->strings, og_site_at(names, site).label);
-    const bool is_it = is_called(full, name) || (*label && strcmp(label, name) == 0);
+    bool is_it = is_called(full, name) || (*label && strcmp(label, name) == 0);
+    /* A line alone names all its constructs. */
+    if (type == OG_TASK_EXPLICIT && og_site_at(names, site).instance) {
+        og_writer line = {0};
+        og_put_construct(&line, names, site);
+        is_it |= is_called(og_writer_text(&line), name);
+        og_writer_finish(&line);
+    }
     free(full);
     return is_it;
 }

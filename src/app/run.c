@@ -31,7 +31,7 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
                  const og_load_request *request)
 {
     *run = (og_run){0};
-    og_draft draft = {0};
+    og_draft draft = {.omits_rare_orders = request->omits_rare_orders};
     og_collection *collection = og_collection_new(&draft, request->extra_paradigm);
     if (collect_all(collection, sources, count, &run->diagnosis)) {
         og_current_progress->stage = OG_BUILDING;

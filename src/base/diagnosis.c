@@ -83,6 +83,7 @@ void og_diagnosis_add_archive(og_diagnosis *diagnosis, const og_diagnosis *archi
     diagnosis->processes += archive->processes;
     diagnosis->threads += archive->threads;
     diagnosis->hides_dependences |= archive->hides_dependences;
+    diagnosis->states_every_order |= archive->states_every_order;
     diagnosis->is_recoverable = archive->is_recoverable;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     uint64_t incomplete_tasks;
     bool hides_dependences;     /* the producer does not even say that a task has some */
     bool has_unordered_waits;   /* for a mutexinoutset or a detached task, which make no edge */
+    bool states_every_order;    /* it tells omp_all_memory, and if(0) on one thread */
     bool has_unreadable_events; /* a broken attribute hides what some mean */
     bool is_recoverable;        /* some graph can be built, whatever the errors */
 } og_diagnosis;

@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    ANY_LOSS = OG_LOST_EVENTS | OG_LOST_DEFINITIONS | OG_LOST_MEANING
+    ANY_DAMAGE = OG_LOST_EVENTS | OG_LOST_DEFINITIONS | OG_LOST_MEANING,
+    ANY_LOSS = ANY_DAMAGE | OG_LOST_ENDING
 };
 
 #define FOREIGN_DEFINITIONS                                                                        \
@@ -95,7 +96,7 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
                            "Two tasks of one process have the same id, so their children and waits "
                            "cannot be told apart.",
                            "create and end each task once, and give each run a folder of its own"},
-    [OG_UNKNOWN_TASK] = {"unknown-task", OG_ERROR, ANY_LOSS, "task is used but never created",
+    [OG_UNKNOWN_TASK] = {"unknown-task", OG_ERROR, ANY_DAMAGE, "task is used but never created",
                          "tasks are used but never created",
                          "A task runs, waits, has children or has a dependence, but no event "
                          "creates it, so its place in the graph is unknown.",
@@ -105,6 +106,13 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
                   "The dependences or the parents of some tasks form a circle. No run can obey "
                   "that.",
                   "check the order of the arguments where these dependences are declared"},
+    [OG_UNFINISHED_RUN] =
+        {"unfinished-run", OG_WARNING, 0, "process was not recorded to a proper end",
+         "processes were not recorded to a proper end",
+         "A process died, ended inside a parallel region or a task, is still running, or outlived "
+         "its recording. "
+         "The graph is what it had done until then, and its open tasks are marked incomplete.",
+         "otter-graph stats says where each thread stopped"},
     [OG_NO_PARALLEL_REGION] =
         {"no-parallel-region", OG_WARNING, OG_LOST_EVENTS | OG_LOST_DEFINITIONS,
          "task ran outside any parallel region", "tasks ran outside any parallel region",

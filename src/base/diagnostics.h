@@ -30,6 +30,7 @@ typedef enum {
     OG_DUPLICATE_TASK,
     OG_UNKNOWN_TASK,
     OG_CYCLE,
+    OG_UNFINISHED_RUN,
     OG_NO_PARALLEL_REGION,
     OG_NO_TASKS,
     OG_DEPENDENCES_NOT_RECORDED,
@@ -54,7 +55,8 @@ typedef enum {
 enum {
     OG_LOST_EVENTS = 1,
     OG_LOST_DEFINITIONS = 2,
-    OG_LOST_MEANING = 4
+    OG_LOST_MEANING = 4,
+    OG_LOST_ENDING = 8 /* the run stopped, and the trace is whole up to there */
 };
 
 typedef struct {

@@ -69,12 +69,28 @@ void og_put_construct(og_writer *out, const og_names *names, uint32_t site)
     }
 }
 
+void og_put_instance(og_writer *out, const og_names *names, uint32_t site)
+{
+    const og_site place = og_site_at(names, site);
+    if (!place.instance)
+        return;
+    og_put(out, " in ");
+    og_put(out, og_string_at(&names->strings, place.function));
+    if (place.instance > 1)
+        og_put_format(out, " #%u", place.instance);
+}
+
 uint64_t og_construct_key(const og_names *names, uint32_t site)
 {
     const og_site place = og_site_at(names, site);
     if (place.file == OG_NONE)
         return og_hash_text(og_string_at(&names->strings, place.label), true);
-    return og_hash(og_hash_text(og_string_at(&names->strings, place.file), false), place.line);
+    const uint64_t key =
+        og_hash(og_hash_text(og_string_at(&names->strings, place.file), false), place.line);
+    if (!place.instance)
+        return key;
+    return og_hash(key + place.instance,
+                   og_hash_text(og_string_at(&names->strings, place.function), false));
 }
 
 void og_names_free(og_names *names)

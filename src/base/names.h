@@ -21,13 +21,16 @@ void og_string_table_free(og_string_table *table);
 typedef struct {
     uint32_t label, file, function;
     uint32_t line;
+    /* 0 unless the line has several constructs, as a template or a macro makes it. Those of one
+     * function count from 1. */
+    uint32_t instance;
 } og_site;
 
-#define OG_NO_SITE ((og_site){OG_NONE, OG_NONE, OG_NONE, 0})
+#define OG_NO_SITE ((og_site){OG_NONE, OG_NONE, OG_NONE, 0, 0})
 
 static inline uint64_t og_hash_site(const og_site *site)
 {
-    return og_hash((uint64_t)site->label << 32 | site->file,
+    return og_hash(((uint64_t)site->label << 32 | site->file) + ((uint64_t)site->instance << 48),
                    (uint64_t)site->function << 32 | site->line);
 }
 
@@ -44,7 +47,9 @@ uint32_t og_site_intern(og_names *names, og_site site);
 og_site og_site_at(const og_names *names, uint32_t index);
 /* file:line, else the label; nothing if the site has neither. */
 void og_put_construct(og_writer *out, const og_names *names, uint32_t site);
-/* Equal for sites of one construct: one file and line or, failing that, labels that differ only in
- * numbers. */
+/* What tells the site from others on its line, after a space; usually nothing. */
+void og_put_instance(og_writer *out, const og_names *names, uint32_t site);
+/* Equal for sites of one construct: one file, line and instance or, failing that, labels that
+ * differ only in numbers. */
 uint64_t og_construct_key(const og_names *names, uint32_t site);
 void og_names_free(og_names *names);

@@ -75,7 +75,8 @@ static og_exit convert(void *data, size_t job, og_writer *text)
 {
     const batch *self = data;
     const item *each = &self->items.items[job];
-    return og_convert_trace(self->settings, each->source, each->output, text);
+    const og_input input = {each->source->name, each->source, 1};
+    return og_convert_trace(self->settings, &input, each->output, text);
 }
 
 static og_exit refuse(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text)

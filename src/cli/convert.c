@@ -1,9 +1,9 @@
 #include "cli/convert.h"
 
-static og_exit convert(void *data, const og_source *source, og_writer *text)
+static og_exit convert(void *data, const og_input *input, og_writer *text)
 {
     const og_convert_settings *settings = data;
-    return og_convert_trace(settings, source, settings->output, text);
+    return og_convert_trace(settings, input, settings->output, text);
 }
 
 og_exit og_convert_command(int argc, char **argv)

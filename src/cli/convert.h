@@ -16,7 +16,7 @@ OG_MUST_CHECK bool og_parse_conversion(int argc, char **argv, og_convert_setting
                                        og_operands *operands, og_exit *status);
 
 /* `output` is NULL for standard output. Messages go to `text`. */
-og_exit og_convert_trace(const og_convert_settings *settings, const og_source *source,
+og_exit og_convert_trace(const og_convert_settings *settings, const og_input *input,
                          const char *output, og_writer *text);
 
 og_exit og_convert_batch(const og_convert_settings *settings, og_operands operands);

@@ -62,7 +62,7 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
     return OG_EXIT_TROUBLE;
 }
 
-og_exit og_convert_trace(const og_convert_settings *settings, const og_source *source,
+og_exit og_convert_trace(const og_convert_settings *settings, const og_input *input,
                          const char *output, og_writer *text)
 {
     /* First, so that a wrong path costs no reading. */
@@ -75,10 +75,10 @@ og_exit og_convert_trace(const og_convert_settings *settings, const og_source *s
                                 og_times_for(settings->conversion.format)};
     og_run run;
     og_exit status = OG_EXIT_INVALID;
-    if (og_load_or_refuse(&run, source, loading, text)) {
+    if (og_load_or_refuse(&run, input, loading, text)) {
         if (settings->compresses)
             og_writer_compress(&file.writer);
-        status = write_run(&file.writer, settings, &run, source->name, text);
+        status = write_run(&file.writer, settings, &run, input->name, text);
     }
     if (status == OG_EXIT_DONE)
         error = og_output_commit(&file);

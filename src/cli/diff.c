@@ -60,10 +60,38 @@ static bool is_too_slow(const comparison *self, uint64_t old_ns, uint64_t new_ns
     return true;
 }
 
-static og_exit compare_stores(const comparison *self, const og_store *old_store,
-                              const og_store *new_store, og_writer *text)
+/* Not every trace tells every order, so a difference counts only if it stays once the other is read
+ * without those. `inputs` and `runs` are the old and the new. */
+static char *find_difference(const og_input *inputs, const og_run *runs, og_writer *text)
 {
-    char *difference = og_first_difference(old_store, new_store);
+    char *difference = og_first_difference(&runs[0].store, &runs[1].store);
+    if (!difference || runs[0].diagnosis.states_every_order == runs[1].diagnosis.states_every_order)
+        return difference;
+    const size_t richer = runs[1].diagnosis.states_every_order;
+    og_run plain;
+    og_load_run(&plain, inputs[richer].sources, inputs[richer].count,
+                &(og_load_request){OG_LOAD_WHAT_IS_THERE, .omits_rare_orders = true});
+    const og_store *stores[] = {&runs[0].store, &runs[1].store};
+    stores[richer] = &plain.store;
+    if (plain.has_graph) {
+        free(difference);
+        difference = og_first_difference(stores[0], stores[1]);
+    }
+    if (!difference)
+        og_put_message(text,
+                       "the shapes are compared without omp_all_memory, and without undeferred "
+                       "tasks on one thread, which only %s records",
+                       inputs[richer].name);
+    og_run_free(&plain);
+    return difference;
+}
+
+static og_exit compare_runs(const comparison *self, const og_input *inputs, const og_run *runs,
+                            og_writer *text)
+{
+    const og_store *old_store = &runs[0].store;
+    const og_store *new_store = &runs[1].store;
+    char *difference = find_difference(inputs, runs, text);
     og_measurement *old = og_measurement_of(og_traced_weights(old_store), NULL, 0);
     og_measurement *new = og_measurement_of(og_traced_weights(new_store), NULL, 0);
     og_writer out = og_writer_to(STDOUT_FILENO);
@@ -79,18 +107,17 @@ static og_exit compare_stores(const comparison *self, const og_store *old_store,
     return status;
 }
 
-static og_exit compare(void *data, const og_source *sources, og_writer *text)
+static og_exit compare(void *data, const og_input *inputs, og_writer *text)
 {
     const comparison *self = data;
     const og_loading loading = {.recovers = self->recovers};
-    og_run old = {0};
-    og_run new = {0};
+    og_run runs[2] = {0};
     og_exit status = OG_EXIT_INVALID;
-    if (og_load_or_refuse(&old, &sources[0], loading, text) &&
-        og_load_or_refuse(&new, &sources[1], loading, text))
-        status = compare_stores(self, &old.store, &new.store, text);
-    og_run_free(&old);
-    og_run_free(&new);
+    if (og_load_or_refuse(&runs[0], &inputs[0], loading, text) &&
+        og_load_or_refuse(&runs[1], &inputs[1], loading, text))
+        status = compare_runs(self, inputs, runs, text);
+    og_run_free(&runs[0]);
+    og_run_free(&runs[1]);
     return status;
 }
 

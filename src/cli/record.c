@@ -1,35 +1,38 @@
-/* Runs a program under the recorder. */
+/* Runs a program under the recorder, and finishes what that has written. */
+#include "base/files.h"
 #include "base/scratch.h"
 #include "base/text.h"
+#include "cli/launch.h"
+#include "cli/no_trace.h"
 #include "cli/options.h"
-#include "otf2/sources.h"
-#include "producer/record_format.h"
+#include "journal/environment.h"
+#include "journal/record_format.h"
+#include "otf2/anchor.h"
+#include "otf2/recordings.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <signal.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-/* As a shell has them. */
 enum {
-    CANNOT_RUN = 126,
-    NOT_FOUND = 127
+    OUTPUT,
+    FINISH,
+    OPTION_COUNT
 };
 
-static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-static volatile pid_t program;
+enum {
+    MAX_FAILURES_SHOWN = 3
+};
 
 static const og_option options[] = {
-    {"output", 'o', "DIR", "write into DIR, which must be new or empty"},
+    [OUTPUT] = {"output", 'o', "DIR", "write into DIR, which must be new or empty"},
+    [FINISH] = {"finish", 0, "DIR", "only turn what a killed job left in DIR into OTF2"},
 };
 
 static bool take(void *settings, size_t index, const char *value)
 {
-    (void)index;
-    *(const char **)settings = value;
+    ((const char **)settings)[index] = value;
     return true;
 }
 
@@ -38,7 +41,8 @@ static const og_command command = {
     "Usage: otter-graph record [-o DIR] -- PROGRAM [ARGUMENT...]\n"
     "\n"
     "Runs an OpenMP program unchanged, and writes a trace of its tasks and their\n"
-    "dependences into DIR; by default ./trace, or ./trace-2 if that is taken.\n",
+    "dependences into DIR; by default ./trace, or ./trace-2 if that is taken. A run\n"
+    "that crashes or is killed leaves its trace too.\n",
     "Examples:\n"
     "  otter-graph record -- ./solver input.dat\n"
     "  srun otter-graph record -o run -- ./solver\n"
@@ -49,38 +53,10 @@ static const og_command command = {
     take,
 };
 
-/* Beside the command in a build folder, or where it is installed. NULL if it is in neither. */
-static char *find_recorder(void)
+static size_t count_traces(const char *folder)
 {
-    static const char *const places[] = {".", OG_LIBRARIES_FROM_COMMANDS};
-    char *self = realpath("/proc/self/exe", NULL);
-    char *found = NULL;
-    for (size_t i = 0; i < OG_COUNT(places) && self && !found; i++) {
-        char *path = og_format("%.*s%s/libotter-graph-record.so", (int)(og_base_name(self) - self),
-                               self, places[i]);
-        found = realpath(path, NULL);
-        free(path);
-    }
-    free(self);
-    return found;
-}
-
-static bool is_one_of_many(void)
-{
-    static const char *const variables[] = {OG_RECORD_RANK_VARIABLES};
-    for (size_t i = 0; i < OG_COUNT(variables); i++)
-        if (getenv(variables[i]))
-            return true;
-    return false;
-}
-
-static size_t count_traces(const char *folder, bool only_finished)
-{
-    og_sources sources = {0};
-    size_t count = 0;
-    free(og_find_sources(folder, &sources));
-    OG_EACH (source, sources)
-        count += source->anchor || !only_finished;
+    og_sources sources = og_list_sources(folder);
+    const size_t count = sources.count;
     og_sources_free(&sources);
     return count;
 }
@@ -88,136 +64,148 @@ static size_t count_traces(const char *folder, bool only_finished)
 /* The ranks of one run share a folder, in which each takes a new name. */
 static char *choose_folder(const char *named)
 {
-    char *folder = og_copy(og_text_or(named, OG_RECORD_USUAL_FOLDER));
-    for (int number = 2; !is_one_of_many() && access(folder, F_OK) == 0; number++) {
-        struct stat status;
-        if (stat(folder, &status) == 0 && S_ISDIR(status.st_mode) && !count_traces(folder, false))
+    char *folder = og_copy(og_text_or(named, OG_USUAL_FOLDER));
+    for (int number = 2; !og_launcher_rank() && access(folder, F_OK) == 0; number++) {
+        if (og_is_folder(folder) && !count_traces(folder))
             break;
         free(folder);
         if (named) {
             og_trouble("%s is a file or holds a trace already; give -o a new folder", named);
             return NULL;
         }
-        folder = og_format(OG_RECORD_USUAL_FOLDER "-%d", number);
+        folder = og_format(OG_USUAL_FOLDER "-%d", number);
     }
     return folder;
 }
 
-static void put_first_in(const char *variable, const char *value)
+/* Says why not, if it fails. */
+static bool finish_process(const char *folder)
 {
-    const char *rest = getenv(variable);
-    if (!rest || !*rest) {
-        setenv(variable, value, 1);
-        return;
-    }
-    char *list = og_format("%s:%s", value, rest);
-    setenv(variable, list, 1);
-    free(list);
+    char *place = NULL;
+    const int error = og_finish_journal(folder, OG_FINISH_IN_PLACE, &place);
+    if (error == EBUSY)
+        og_trouble("the process of %s is still running; its trace can be read at any time", folder);
+    else if (error && place)
+        og_trouble("cannot write the archive into %s: %s; its journal is kept, and every command "
+                   "reads that",
+                   folder, strerror(error));
+    else if (error)
+        og_trouble("cannot finish %s: %s", folder, og_describe_failure(error));
+    free(place);
+    return !error;
 }
 
-/* libgomp has no OMPT, but libomp has libgomp's interface. A link under that name touches no
- * program but those that gcc built. Returns whether there is a libomp. */
-static bool offer_libomp_as_libgomp(void)
+static og_exit finish_folder(const char *folder)
 {
-    void *libomp = dlopen("libomp.so.5", RTLD_LAZY);
-    if (!libomp)
-        libomp = dlopen("libomp.so", RTLD_LAZY);
-    const struct link_map *loaded = NULL;
-    char *folder = NULL;
-    if (libomp && dlinfo(libomp, RTLD_DI_LINKMAP, &loaded) == 0)
-        folder = og_scratch_folder();
-    if (folder && loaded) {
-        char *link = og_format("%s/libgomp.so.1", folder);
-        og_scratch_add(link);
-        if (symlink(loaded->l_name, link) == 0)
-            put_first_in("LD_LIBRARY_PATH", folder);
-        free(link);
-    }
-    free(folder);
-    return libomp != NULL;
+    /* The recorder starts this from a program that may ignore its children. */
+    (void)signal(SIGCHLD, SIG_DFL);
+    og_sources sources = og_list_sources(folder);
+    og_exit status = OG_EXIT_DONE;
+    if (!sources.count)
+        status = og_trouble("%s holds no recording", folder);
+    OG_EACH (source, sources)
+        if (source->journal && !finish_process(source->journal))
+            status = OG_EXIT_TROUBLE;
+    og_sources_free(&sources);
+    return status;
 }
 
-/* A terminal sends its signals to the program too, so only those from processes are passed on. */
-static void pass_signal(int number, siginfo_t *origin, void *context)
+/* Returns whether it has a proper end. */
+static bool tell_of_stop(const char *folder, size_t *told)
 {
-    (void)context;
-    if (origin->si_code <= 0)
-        kill(program, number);
+    char *anchor = og_join_path(folder, OG_ARCHIVE_NAME ".otf2");
+    char *cause = og_anchor_property(anchor, OG_RECORD_STOP_PROPERTY);
+    const bool is_whole = !cause;
+    if (cause && (*told)++ < MAX_FAILURES_SHOWN)
+        og_trouble("%s", cause);
+    free(cause);
+    free(anchor);
+    return is_whole;
 }
 
-/* Returns as waitpid does, or -1. */
-static int run_program(char **words)
+/* Returns whether every process that has a journal got to its end, and has an archive now. */
+static bool finish_launch(const og_launch *launch)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    program = fork();
-    for (size_t i = 0; i < OG_COUNT(passed_signals) && program > 0; i++)
-        sigaction(
-            passed_signals[i],
-            &(struct sigaction){.sa_sigaction = pass_signal, .sa_flags = SA_SIGINFO | SA_RESTART},
-            NULL);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    if (program == 0) {
-        execvp(words[0], words);
-        const int error = errno;
-        const char *cure = "";
-        if (error == ENOENT && access(words[0], X_OK) == 0)
-            cure = "; put ./ before its name";
-        og_trouble("cannot run %s: %s%s", words[0], strerror(error), cure);
-        if (error == ENOENT)
-            _exit(NOT_FOUND);
-        _exit(CANNOT_RUN);
-    }
-    int ending = -1;
-    if (program < 0 || waitpid(program, &ending, 0) < 0)
-        og_trouble("cannot run %s: %s", words[0], strerror(errno));
-    return ending;
+    for (size_t i = launch->journals.count; i-- > 0 && WIFSIGNALED(launch->status);)
+        if (og_note_death(launch->journals.items[i], launch->pid, WTERMSIG(launch->status)))
+            break;
+    bool is_whole = true;
+    size_t told = 0;
+    OG_EACH (folder, launch->journals)
+        if (!finish_process(*folder) || !tell_of_stop(*folder, &told))
+            is_whole = false;
+    return is_whole;
 }
 
-static void say_what_next(const char *folder, size_t finished_before, bool has_libomp, int ending)
+static void say_why_no_trace(const og_launch *launch, const char *program)
 {
-    const size_t finished = count_traces(folder, true);
-    const size_t all = count_traces(folder, false);
+    const char *cause = og_explain_no_trace(program);
+    if (cause)
+        og_trouble("no trace of %s: %s", program, cause);
+    else if (WIFSIGNALED(launch->status))
+        og_trouble("no trace: %s died of signal %d (%s) before it ran any OpenMP construct",
+                   program, WTERMSIG(launch->status), strsignal(WTERMSIG(launch->status)));
+    else
+        og_trouble("no trace: no OpenMP runtime called the recorder. The program ran no OpenMP "
+                   "construct, or only in a process that it started without LD_PRELOAD");
+}
+
+static void say_what_next(const og_launch *launch, const char *folder, const char *program)
+{
+    const bool is_whole = finish_launch(launch);
+    for (size_t i = 0; i < OG_MIN(launch->failures.count, (size_t)MAX_FAILURES_SHOWN); i++)
+        og_trouble("%s", launch->failures.items[i]);
     const char *quote = "";
     if (strpbrk(folder, " \t\"$&()*;<>?[\\]`|"))
         quote = "'";
-    const char *output = "-o graph.svg";
-    if (all > 1 || is_one_of_many())
-        output = "-T svg -d graphs";
-    if (finished > finished_before)
-        og_trouble("recorded. Next: otter-graph %s%s%s %s", quote, folder, quote, output);
-    else if (all > finished || WIFSIGNALED(ending))
-        og_trouble("the program ended before its trace was finished: it must return from main or "
-                   "call exit");
-    else if (access(folder, F_OK) != 0 && WEXITSTATUS(ending) != NOT_FOUND &&
-             WEXITSTATUS(ending) != CANNOT_RUN)
-        og_trouble("no trace: no OpenMP runtime called the recorder. The program may have run no "
-                   "OpenMP construct, or %s",
-                   has_libomp ? "have libgomp linked statically or by an rpath"
-                              : "use gcc's libgomp, which has no OMPT: install libomp");
-    rmdir(folder);
+    const size_t lost = launch->failures.count;
+    if (lost && launch->journals.count)
+        og_trouble("the trace in %s lacks %s process%s", folder, og_grouped(lost).text,
+                   og_one_or_many(lost, "", "es"));
+    else if (lost)
+        og_trouble("no trace was written; give -o a folder that you can write to");
+    else if (!is_whole)
+        og_trouble("the trace has the run so far. Next: otter-graph stats %s%s%s", quote, folder,
+                   quote);
+    else if (og_launcher_rank() && launch->journals.count)
+        og_trouble("rank %s is recorded. Next: otter-graph %s%s%s -o graph.svg", og_launcher_rank(),
+                   quote, folder, quote);
+    else if (launch->journals.count || (!og_launcher_rank() && count_traces(folder)))
+        og_trouble("recorded. Next: otter-graph %s%s%s -o graph.svg", quote, folder, quote);
+    else
+        say_why_no_trace(launch, program);
 }
 
-static int record(const char *recorder, const char *folder, char **words)
+/* Ends as the program did, but leaves any core file to that. */
+static og_exit end_like(int status)
 {
-    char *here = getcwd(NULL, 0);
-    char *absolute = NULL;
-    if (folder[0] != '/' && here)
-        absolute = og_format("%s/%s", here, folder);
-    setenv(OG_RECORD_FOLDER_VARIABLE, og_text_or(absolute, folder), 1);
-    setenv("OMP_TOOL", "enabled", 1);
-    put_first_in("OMP_TOOL_LIBRARIES", recorder);
-    free(absolute);
-    free(here);
-    const bool has_libomp = offer_libomp_as_libgomp();
-    const size_t finished_before = count_traces(folder, true);
-    const int ending = run_program(words);
+    if (WIFSIGNALED(status)) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        (void)signal(WTERMSIG(status), SIG_DFL);
+        (void)raise(WTERMSIG(status));
+    }
+    return (og_exit)WEXITSTATUS(status);
+}
+
+static og_exit record(const char *named, char **words)
+{
+    char *folder = choose_folder(named);
+    og_launch launch = {0};
+    const bool has_ended = folder && og_launch_program(&launch, folder, words);
     og_scratch_remove(0);
-    if (ending != -1)
-        say_what_next(folder, finished_before, has_libomp, ending);
-    return ending;
+    if (has_ended && launch.has_run)
+        say_what_next(&launch, folder, words[0]);
+    og_launch_free(&launch);
+    free(folder);
+    if (!has_ended)
+        return OG_EXIT_TROUBLE;
+    return end_like(launch.status);
+}
+
+static bool takes_next_word(const char *option)
+{
+    return strcmp(option, "-o") == 0 || strcmp(option, "--output") == 0 ||
+           strcmp(option, "--finish") == 0;
 }
 
 og_exit og_record_command(int argc, char **argv)
@@ -225,30 +213,18 @@ og_exit og_record_command(int argc, char **argv)
     /* The program's own options are not ours, with or without "--" before it. */
     int own = 1;
     while (own < argc && argv[own][0] == '-' && strcmp(argv[own], "--") != 0)
-        own += 1 + (own + 1 < argc && (!strcmp(argv[own], "-o") || !strcmp(argv[own], "--output")));
+        own += 1 + (own + 1 < argc && takes_next_word(argv[own]));
     char **words = argv + own + (own < argc && strcmp(argv[own], "--") == 0);
-    const char *named = NULL;
+    const char *given[OPTION_COUNT] = {0};
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (!og_parse_options(&command, own, argv, (void *)&named, &operands, &status))
+    if (!og_parse_options(&command, own, argv, (void *)given, &operands, &status))
         return status;
+    if (given[FINISH] && (words[0] || given[OUTPUT]))
+        return og_trouble("--finish takes a folder, and neither -o nor a program");
+    if (given[FINISH])
+        return finish_folder(given[FINISH]);
     if (!words[0])
         return og_trouble("no program given; see otter-graph record --help");
-    char *recorder = find_recorder();
-    if (!recorder)
-        return og_trouble(
-            "this otter-graph was built without the recorder, which needs omp-tools.h and libdw");
-    char *folder = choose_folder(named);
-    int ending = -1;
-    if (folder)
-        ending = record(recorder, folder, words);
-    free(folder);
-    free(recorder);
-    if (ending == -1)
-        return OG_EXIT_TROUBLE;
-    if (WIFSIGNALED(ending)) {
-        (void)signal(WTERMSIG(ending), SIG_DFL);
-        (void)raise(WTERMSIG(ending));
-    }
-    return (og_exit)WEXITSTATUS(ending);
+    return record(given[OUTPUT], words);
 }

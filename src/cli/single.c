@@ -3,12 +3,13 @@
 #include "base/scratch.h"
 #include "base/text.h"
 #include "cli/workers.h"
+#include "otf2/recordings.h"
 
 #include <unistd.h>
 
 typedef struct {
-    og_sources sources;
-    og_exit (*work)(void *data, const og_source *sources, og_writer *text);
+    OG_ARRAY(og_input) inputs;
+    og_exit (*work)(void *data, const og_input *inputs, og_writer *text);
     void *data;
     og_exit status;
 } single;
@@ -50,14 +51,14 @@ static void say_what_was_saved(const og_diagnosis *diagnosis, og_writer *text)
     og_writer_finish(&loss);
 }
 
-bool og_load_or_refuse(og_run *run, const og_source *source, og_loading loading, og_writer *text)
+bool og_load_or_refuse(og_run *run, const og_input *input, og_loading loading, og_writer *text)
 {
     og_load_request request = {OG_LOAD_IF_VALID, .times = loading.times};
     if (loading.recovers)
         request.mode = OG_LOAD_WHAT_IS_THERE;
-    og_load_run(run, source, 1, &request);
+    og_load_run(run, input->sources, input->count, &request);
     if (!run->has_graph) {
-        og_refuse_trace(source->name, &run->diagnosis, loading.shows_notes, text);
+        og_refuse_trace(input->name, &run->diagnosis, loading.shows_notes, text);
         return false;
     }
     const og_policy policy = policy_for_stderr(loading.shows_notes);
@@ -79,13 +80,13 @@ static og_exit start(void *data, size_t job, og_writer *text)
 {
     (void)job;
     const single *self = data;
-    return self->work(self->data, self->sources.items, text);
+    return self->work(self->data, self->inputs.items, text);
 }
 
 static og_exit refuse(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text)
 {
     const single *self = data;
-    return og_refuse_trace(self->sources.items[job].name, diagnosis, false, text);
+    return og_refuse_trace(self->inputs.items[job].name, diagnosis, false, text);
 }
 
 static void finish(void *data, size_t job, og_exit status, const char *text)
@@ -98,24 +99,31 @@ static void finish(void *data, size_t job, og_exit status, const char *text)
 
 og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_as_it_goes,
                          size_t cores,
-                         og_exit (*work)(void *data, const og_source *sources, og_writer *text),
+                         og_exit (*work)(void *data, const og_input *inputs, og_writer *text),
                          void *data)
 {
     single self = {.work = work, .data = data, .status = OG_EXIT_TROUBLE};
+    og_sources *found = og_alloc(operands.count, sizeof *found);
     bool has_all = true;
     for (size_t i = 0; i < operands.count && has_all; i++) {
-        has_all = og_add_sources(operands.items[i], &self.sources);
-        if (self.sources.count > i + 1) {
-            og_trouble("%s holds %zu traces; name one%s", operands.items[i], self.sources.count - i,
-                       if_many);
+        has_all = og_add_sources(operands.items[i], &found[i]);
+        og_input input = {operands.items[i], found[i].items, found[i].count};
+        if (input.count == 1)
+            input.name = input.sources->name;
+        if (input.count > 1 && !og_are_one_run(&found[i])) {
+            og_trouble("%s holds %zu traces; name one%s", input.name, input.count, if_many);
             has_all = false;
         }
+        OG_PUSH(self.inputs, input);
     }
     if (has_all)
         og_run_jobs(
             &(og_jobs){&self, start, refuse, finish, prints_as_it_goes && isatty(STDOUT_FILENO)}, 1,
             cores);
-    og_sources_free(&self.sources);
+    for (size_t i = 0; i < operands.count; i++)
+        og_sources_free(&found[i]);
+    free(found);
+    free(self.inputs.items);
     og_scratch_remove(0);
     return self.status;
 }

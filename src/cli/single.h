@@ -5,11 +5,18 @@
 #include "cli/inputs.h"
 #include "format/verdict.h"
 
+/* What one operand stands for: an archive, or those of one recording. */
+typedef struct {
+    const char *name;
+    const og_source *sources;
+    size_t count;
+} og_input;
+
 /* Finds one trace for each operand, and runs `work` on them in a worker. What it writes to `text`
  * goes to standard error. */
 og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_as_it_goes,
                          size_t cores,
-                         og_exit (*work)(void *data, const og_source *sources, og_writer *text),
+                         og_exit (*work)(void *data, const og_input *inputs, og_writer *text),
                          void *data);
 
 typedef struct {
@@ -19,7 +26,7 @@ typedef struct {
 
 /* Writes the trace's faults to `text`. Returns whether there is a graph; free the run either way.
  */
-bool og_load_or_refuse(og_run *run, const og_source *source, og_loading loading, og_writer *text);
+bool og_load_or_refuse(og_run *run, const og_input *input, og_loading loading, og_writer *text);
 /* Says why a trace gives no graph. */
 og_exit og_refuse_trace(const char *name, const og_diagnosis *diagnosis, bool shows_notes,
                         og_writer *text);

@@ -230,13 +230,13 @@ static og_exit study_run(const question *self, const char *name, const og_run *r
     return status;
 }
 
-static og_exit answer(void *data, const og_source *source, og_writer *text)
+static og_exit answer(void *data, const og_input *input, og_writer *text)
 {
     const question *self = data;
     og_run run;
     og_exit status = OG_EXIT_INVALID;
-    if (og_load_or_refuse(&run, source, (og_loading){.recovers = self->is_given[RECOVER]}, text))
-        status = study_run(self, source->name, &run, text);
+    if (og_load_or_refuse(&run, input, (og_loading){.recovers = self->is_given[RECOVER]}, text))
+        status = study_run(self, input->name, &run, text);
     og_run_free(&run);
     return status;
 }

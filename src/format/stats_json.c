@@ -1,5 +1,7 @@
 #include "format/stats_json.h"
 
+#include "format/stops.h"
+
 static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64_t span_ns,
                      size_t max)
 {
@@ -128,6 +130,7 @@ void og_put_stats(og_json *json, const char *key, const og_study *study, size_t 
     og_json_text(json, "path", study->name);
     og_json_text(json, "producer", study->diagnosis->producer);
     put_totals(json, study, max);
+    og_put_stops_json(json, stats->store, max);
     put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);
     put_rows(json, "phases", &stats->phases, stats->span_ns, max);
     put_advice(json, stats, study->advice);

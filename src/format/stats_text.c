@@ -1,6 +1,7 @@
 #include "analysis/constructs.h"
 #include "format/cells.h"
 #include "format/stats_output.h"
+#include "format/stops.h"
 
 enum {
     MAX_ROWS = 8,
@@ -28,7 +29,13 @@ og_strings og_list_caveats(const og_study *study)
                                    og_plural(usage->estimated_waits)));
     if (og_has_fault(diagnosis, OG_SYNC_KIND_INFERRED))
         OG_PUSH(caveats, og_copy("an estimate: some waits could be taskwaits or barriers"));
-    if (diagnosis->incomplete_tasks || diagnosis->losses)
+    if (usage->for_locks_ns > study->traced_span_ns / 100)
+        OG_PUSH(caveats,
+                og_format("a lower bound: locks make no edges, and tasks waited %s for them",
+                          og_duration(usage->for_locks_ns).text));
+    if (diagnosis->losses == OG_LOST_ENDING)
+        OG_PUSH(caveats, og_copy("a lower bound: the run was cut short"));
+    else if (diagnosis->incomplete_tasks || diagnosis->losses)
         OG_PUSH(caveats, og_copy("an estimate: some tasks are incomplete"));
     return caveats;
 }
@@ -276,6 +283,7 @@ void og_write_stats_text(og_writer *out, const og_study *study)
 {
     const og_stats *stats = study->stats;
     put_heading(out, study);
+    og_put_stops_text(out, stats->store);
     put_figures(out, study);
     put_predictions(out, stats, study->advice);
     put_processes(out, stats);

@@ -116,6 +116,11 @@ static bool is_grey(og_node_kind kind, og_task_type type)
 og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
 {
     og_node_style style = node_styles[shown->node.kind];
+    if (shown->node.has_stopped) {
+        style.fill = "#FFB8B8";
+        style.border = "#C00000";
+        return style;
+    }
     if (palette->colouring == OG_COLOUR_BY_WORK)
         style.fill = fill_by_work(palette, shown->node.work_ns);
     else if (palette->colouring == OG_COLOUR_BY_CONSTRUCT)

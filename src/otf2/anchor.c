@@ -113,6 +113,23 @@ og_anchor og_check_anchor(const char *path)
     return anchor;
 }
 
+char *og_anchor_property(const char *path, const char *name)
+{
+    uint8_t *bytes = og_alloc(MAX_BYTES + 1, 1);
+    const ssize_t size = og_read_start(path, bytes, MAX_BYTES);
+    char *value = NULL;
+    if (size > 0 && parse(bytes, (size_t)size, &(og_anchor){0}) == OG_FILE_WHOLE &&
+        bytes[VERSION_AT] >= 2) {
+        size_t at = skip_strings(bytes, (size_t)size, STRINGS_AT, 3);
+        uint64_t count = og_decode_integer(bytes + at, 4, bytes[BYTE_ORDER_AT]);
+        for (at += 4; count && !value; count--, at = skip_strings(bytes, (size_t)size, at, 2))
+            if (strcmp((const char *)bytes + at, name) == 0)
+                value = og_copy((const char *)bytes + at + strlen(name) + 1);
+    }
+    free(bytes);
+    return value;
+}
+
 int og_write_stand_in_anchor(const char *path, const og_anchor *anchor)
 {
     enum {

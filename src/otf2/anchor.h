@@ -16,6 +16,8 @@ enum {
 };
 
 og_anchor og_check_anchor(const char *path);
+/* NULL if it has none. The caller frees it. */
+char *og_anchor_property(const char *path, const char *name);
 bool og_looks_like_anchor(const char *path);
 /* Writes an anchor that gives only the chunk sizes. Returns 0 or an errno. */
 int og_write_stand_in_anchor(const char *path, const og_anchor *anchor);

@@ -5,6 +5,7 @@
 #include "base/scratch.h"
 #include "base/text.h"
 #include "otf2/anchor.h"
+#include "otf2/recordings.h"
 #include "otf2/unpack.h"
 
 #include <errno.h>
@@ -182,6 +183,23 @@ static int compare_names(const void *a, const void *b)
     return strverscmp(((const og_source *)a)->name, ((const og_source *)b)->name);
 }
 
+static void search_folder(const char *folder, og_sources *sources, og_strings *queue)
+{
+    listing found = {0};
+    const int error = list_folder(folder, &found);
+    if (error) {
+        const og_framing framing = og_failed_to_open(error);
+        og_diagnose_file(add_fault(sources, folder), folder, &framing);
+    }
+    OG_EACH (anchor, found.anchors)
+        add_anchor(sources, *anchor, &found.orphans);
+    OG_EACH (stem, found.orphans)
+        add_orphan(sources, *stem, &found);
+    OG_EACH (below, found.folders)
+        OG_PUSH(*queue, og_copy(*below));
+    listing_free(&found);
+}
+
 static void search(const char *top, og_sources *sources)
 {
     const size_t first = sources->count;
@@ -190,21 +208,13 @@ static void search(const char *top, og_sources *sources)
     OG_PUSH(queue, og_copy(top));
     for (size_t i = 0; i < queue.count; i++) {
         const char *folder = queue.items[i];
-        listing found = {0};
         if (!is_new_folder(&seen, folder))
             continue;
-        const int error = list_folder(folder, &found);
-        if (error) {
-            const og_framing framing = og_failed_to_open(error);
-            og_diagnose_file(add_fault(sources, folder), folder, &framing);
-        }
-        OG_EACH (anchor, found.anchors)
-            add_anchor(sources, *anchor, &found.orphans);
-        OG_EACH (stem, found.orphans)
-            add_orphan(sources, *stem, &found);
-        OG_EACH (below, found.folders)
-            OG_PUSH(queue, og_copy(*below));
-        listing_free(&found);
+        if (og_has_open_journal(folder))
+            OG_PUSH(*sources, (og_source){.name = og_join_path(folder, OG_ARCHIVE_NAME ".otf2"),
+                                          .journal = og_copy(folder)});
+        else
+            search_folder(folder, sources, &queue);
     }
     if (sources->count > first)
         og_sort(sources->items + first, sources->count - first, sizeof(og_source), compare_names);
@@ -298,27 +308,46 @@ static char *find_in_packed(const char *path, og_sources *sources)
 
 char *og_find_sources(const char *path, og_sources *sources)
 {
+    const size_t first = sources->count;
     if (!og_may_exist(path))
         return og_format("%s: no such file or folder", path);
-    if (og_is_folder(path))
+    if (og_is_folder(path)) {
         find_in_folder(path, sources);
-    else if (is_packed(path))
-        return find_in_packed(path, sources);
-    else
+        return og_finish_recordings(sources, first, OG_FINISH_IF_ENDED);
+    }
+    if (!is_packed(path)) {
         add_named_anchor(sources, path);
-    return NULL;
+        return NULL;
+    }
+    char *error = find_in_packed(path, sources);
+    if (error)
+        return error;
+    return og_finish_recordings(sources, first, OG_FINISH_IN_SCRATCH);
+}
+
+og_sources og_list_sources(const char *folder)
+{
+    og_sources sources = {0};
+    if (og_is_folder(folder))
+        find_in_folder(folder, &sources);
+    return sources;
+}
+
+void og_source_free(og_source *source)
+{
+    free(source->name);
+    free(source->anchor);
+    free(source->stem);
+    free(source->journal);
+    if (source->fault)
+        og_diagnosis_free(source->fault);
+    free(source->fault);
 }
 
 void og_sources_free(og_sources *sources)
 {
-    OG_EACH (source, *sources) {
-        free(source->name);
-        free(source->anchor);
-        free(source->stem);
-        if (source->fault)
-            og_diagnosis_free(source->fault);
-        free(source->fault);
-    }
+    OG_EACH (source, *sources)
+        og_source_free(source);
     free(sources->items);
     *sources = (og_sources){0};
 }

@@ -4,13 +4,16 @@
  * The tasks that name one address form sets, one after another. A set is a task that writes, or a
  * run of tasks with the same one of in, inoutset and mutexinoutset. Each waits for the set before.
  * Links are linear in the clauses, since those between two large sets meet in one point. */
+#include "journal/record_format.h"
 #include "paradigm/paradigm.h"
-#include "producer/record_format.h"
 
 enum {
     MAX_DIRECT_LINKS = 1000,
     SEARCH_COST = 16 /* of a binary search, in entries that could be scanned instead */
 };
+
+/* Where some sibling names omp_all_memory, it writes this address and all others read it. */
+#define ALL_MEMORY UINT64_MAX
 
 /* A task with clauses, a wait with clauses, or the point of a dependence set. */
 typedef struct {
@@ -59,20 +62,31 @@ typedef struct {
 } deriver;
 
 /* A sibling that names an address in two ways is taken to write it. */
-static void name_address(deriver *self, const og_action *clause)
+static void name_address(deriver *self, uint64_t location, uint8_t type)
 {
     const uint32_t owner = (uint32_t)self->siblings.count - 1;
-    const uint32_t number = og_id_map_number(&self->address_numbers, clause->other);
+    const uint32_t number = og_id_map_number(&self->address_numbers, location);
     if (number >= self->addresses.count)
         OG_PUSH(self->addresses, (address){OG_NONE, OG_NONE, OG_NONE, OG_DEPEND_OUT, 0});
     address *named = &self->addresses.items[number];
     if (named->named_by != owner) {
         named->named_by = owner;
-        named->named_as = clause->detail;
+        named->named_as = type;
         OG_PUSH(self->named, number);
-    } else if (named->named_as != clause->detail) {
+    } else if (named->named_as != type) {
         named->named_as = OG_DEPEND_OUT;
     }
+}
+
+static void take_clause(deriver *self, const og_draft_task *parent, const og_action *clause)
+{
+    if (clause->detail == OG_DEPEND_ALL_MEMORY) {
+        name_address(self, ALL_MEMORY, OG_DEPEND_OUT);
+        return;
+    }
+    name_address(self, clause->other, clause->detail);
+    if (parent->names_all_memory)
+        name_address(self, ALL_MEMORY, OG_DEPEND_IN);
 }
 
 static void apply_clause(deriver *self, address *named)
@@ -246,7 +260,7 @@ static void derive_among_children(deriver *self, uint32_t parent)
             if (owner.number != OG_NONE && !self->named.count)
                 OG_PUSH(self->siblings, owner);
             if (owner.number != OG_NONE)
-                name_address(self, &action);
+                take_clause(self, &self->draft->tasks.items[parent], &action);
             continue;
         }
         apply_clauses(self);
@@ -283,7 +297,10 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     og_draft *draft = collector->draft;
     const uint32_t task = og_task_named(collector, record->task);
     if (record->kind == OG_CLAUSE && task != OG_NONE) {
+        if (record->detail == OG_DEPEND_ALL_MEMORY && draft->omits_rare_orders)
+            return;
         draft->tasks.items[task].has_clauses = true;
+        draft->tasks.items[task].names_all_memory |= record->detail == OG_DEPEND_ALL_MEMORY;
         og_add_action(collector, &draft->tasks.items[task], OG_ACTION_CLAUSE, record,
                       record->other);
     } else if (record->kind == OG_DEPEND) {

@@ -39,6 +39,7 @@ void og_draft_free(og_draft *draft)
     free(draft->adopted.items);
     free(draft->teams.items);
     free(draft->members);
+    free(draft->stops.items);
     free(draft->links.items);
     free(draft->dependence_sets.items);
     free(draft->threads.items);

@@ -5,6 +5,7 @@
 
 #include "paradigm/history.h"
 #include "paradigm/kinds.h"
+#include "paradigm/stops.h"
 
 typedef struct {
     og_action_list actions;
@@ -15,6 +16,8 @@ typedef struct {
     bool is_incomplete : 1;
     bool may_be_out_of_order : 1; /* its actions, until they are checked */
     bool has_clauses : 1;
+    bool names_all_memory : 1; /* a clause of some child does */
+    bool has_stopped : 1;      /* it had a thread when the run was cut short */
 } og_draft_task;
 
 typedef struct {
@@ -78,6 +81,9 @@ typedef struct {
     OG_ARRAY(og_dependence_set) dependence_sets;
     bool may_have_cycle; /* the trace itself states links */
     bool has_unnamed_waits;
+    /* Leaves out what only the recorder's format 2 tells, for a comparison with another trace. */
+    bool omits_rare_orders;
+    og_stops stops;
 
     OG_ARRAY(og_thread) threads;
     uint32_t busy_threads; /* those that have to do with some task */

@@ -46,4 +46,6 @@ const og_wait_traits og_wait_kinds[OG_WAIT_KIND_COUNT] = {
                          .joins_descendants = true, .is_barrier = true},
     [OG_WAIT_UNNAMED] = {TASKWAIT, .is_unnamed = true},
     [OG_WAIT_UNNAMED_AFTER_WORKSHARE] = {TASKWAIT, .is_unnamed = true},
+    [OG_WAIT_LOCK] = {"lock", OG_NO_NODE, .is_for_lock = true},
+    [OG_WAIT_RUNTIME] = {"runtime", .node = OG_NO_NODE},
 };

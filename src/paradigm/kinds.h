@@ -66,7 +66,7 @@ typedef struct {
     const char *name; /* in a timeline */
     uint8_t node;     /* that it ends in */
     bool joins_children, joins_descendants;
-    bool is_barrier;
+    bool is_barrier, is_for_lock;
     bool is_unnamed; /* it is a taskwait, unless it is found to be a barrier */
 } og_wait_traits;
 

@@ -53,7 +53,8 @@ static void take_creation(tasks_state *self, og_collector *collector, uint32_t p
         og_report_task(collector, OG_DEPENDENCES_NOT_RECORDED, child, "");
     /* The child has the rest. */
     const og_record bare = {record->time, .site = OG_NONE,
-                            .detail = record->detail & OG_IS_UNDEFERRED};
+                            .detail =
+                                record->detail & (OG_IS_UNDEFERRED | OG_IS_UNDEFERRED_BY_PROGRAM)};
     og_add_action(collector, actor(self, collector, parent), OG_ACTION_CREATE, &bare, child);
 }
 
@@ -80,12 +81,14 @@ static void resume_other(og_collector *collector, const og_record *record)
 
 static void begin_wait(og_collector *collector, og_draft_task *task, const og_record *record)
 {
-    uint32_t point = 0;
+    uint64_t other = 0;
     if (record->detail == OG_WAIT_DEPENDENCES)
-        point = og_add_point(collector->draft);
+        other = og_add_point(collector->draft);
+    else if (og_wait_kinds[record->detail].is_for_lock)
+        other = record->other;
     if (og_wait_kinds[record->detail].is_unnamed)
         collector->draft->has_unnamed_waits = true;
-    og_add_action(collector, task, OG_ACTION_WAIT_BEGIN, record, point);
+    og_add_action(collector, task, OG_ACTION_WAIT_BEGIN, record, other);
 }
 
 static void take_record(void *state, og_collector *collector, const og_record *record)
@@ -150,11 +153,24 @@ static uint32_t make_up_initial(og_draft *draft)
     return task;
 }
 
+/* In a run that was cut short, they may as well have been waiting. */
+static void end_discarded_tasks(og_draft *draft, const og_archive *archive)
+{
+    if (!archive->discards_tasks || archive->diagnosis->losses)
+        return;
+    for (size_t i = OG_LAST(draft->processes).first_task; i < draft->tasks.count; i++) {
+        og_draft_task *task = &draft->tasks.items[i];
+        if (task->is_created && task->type == OG_TASK_EXPLICIT && !task->is_ended)
+            task->is_ended = task->is_cancelled = true;
+    }
+}
+
 static void end_process(void *state, og_collector *collector)
 {
     tasks_state *self = state;
     og_draft *draft = collector->draft;
     const og_draft_process *process = &OG_LAST(draft->processes);
+    end_discarded_tasks(draft, collector->archive);
     if (process->initial != OG_NONE ||
         (process->first_task == draft->tasks.count && !self->stand_in.actions.first))
         return;

@@ -127,10 +127,25 @@ static void complete(void *state, og_draft *draft)
     }
 }
 
-/* The barriers that a thread passes before the one that closes its region. */
-static uint32_t count_barriers(const og_draft *draft, uint32_t member, bool is_alone)
+/* The recorder gives it the place of its region, or none. */
+static bool is_closing_site(const og_draft *draft, const og_team *team, uint32_t site)
 {
+    return site == team->site || og_site_at(&draft->names, site).file == OG_NONE;
+}
+
+typedef struct {
+    const og_draft *draft;
+    const og_team *team;
+    bool is_of_stopped_run;
+    bool is_cancelled; /* some thread is called back from a barrier */
+} barrier_counter;
+
+/* The barriers that a thread passes before the one that closes its region. */
+static uint32_t count_barriers(barrier_counter *self, uint32_t member)
+{
+    const og_draft *draft = self->draft;
     uint32_t count = 0;
+    uint32_t last_site = OG_NONE;
     uint32_t own_thread = OG_NONE;
     bool ends_with_barrier = false;
     og_action_reader in = og_actions_of(draft, member);
@@ -140,26 +155,35 @@ static uint32_t count_barriers(const og_draft *draft, uint32_t member, bool is_a
         if (action.kind == OG_ACTION_WAIT_BEGIN) {
             ends_with_barrier = og_wait_kinds[action.detail].is_barrier;
             count += ends_with_barrier;
+            last_site = action.site;
+        } else if (action.kind == OG_ACTION_WAIT_END && action.detail && ends_with_barrier) {
+            self->is_cancelled = true;
+            ends_with_barrier = false;
+            count--;
         } else if (action.kind == OG_ACTION_TASKGROUP_END || action.kind == OG_ACTION_FORK ||
                    (action.kind == OG_ACTION_CREATE && action.thread == own_thread)) {
             ends_with_barrier = false;
         }
     }
     /* libomp gives a team of one no closing barrier, so work may follow its last. */
-    if (ends_with_barrier && draft->tasks.items[member].is_ended && !is_alone)
+    if (ends_with_barrier && self->team->member_count > 1 &&
+        (draft->tasks.items[member].is_ended ||
+         (self->is_of_stopped_run && is_closing_site(draft, self->team, last_site))))
         count--;
     return count;
 }
 
-/* Threads that are cut short count only if all are. Returns whether the others agree. */
-static bool count_team_barriers(const og_draft *draft, og_team *team)
+/* Threads that are cut short count only if all are. Returns whether the others agree,
+ * or need not: a cancellation may reach one thread before a barrier and another after it. */
+static bool count_team_barriers(const og_draft *draft, og_team *team, bool is_of_stopped_run)
 {
     uint32_t max_of_cut = 0;
     uint32_t max = 0;
     uint32_t min = UINT32_MAX;
+    barrier_counter counter = {draft, team, is_of_stopped_run, false};
     for (uint32_t m = 0; m < team->member_count; m++) {
         const uint32_t member = draft->members[team->first_member + m];
-        const uint32_t count = count_barriers(draft, member, team->member_count == 1);
+        const uint32_t count = count_barriers(&counter, member);
         if (draft->tasks.items[member].is_ended) {
             max = OG_MAX(max, count);
             min = OG_MIN(min, count);
@@ -170,7 +194,7 @@ static bool count_team_barriers(const og_draft *draft, og_team *team)
     team->barriers = max;
     if (min == UINT32_MAX)
         team->barriers = max_of_cut;
-    return min >= max;
+    return min >= max || counter.is_cancelled;
 }
 
 static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
@@ -181,7 +205,8 @@ static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
     for (size_t index = 0; index < draft->teams.count; index++) {
         og_team *team = &draft->teams.items[index];
         const og_action fork = {.thread = self->fork_threads.items[index]};
-        if (fork.thread == OG_NONE || count_team_barriers(draft, team))
+        if (fork.thread == OG_NONE ||
+            count_team_barriers(draft, team, diagnosis->losses & OG_LOST_ENDING))
             continue;
         og_report_action(draft, diagnosis, OG_UNBALANCED_REGION, team->owner, &fork,
                          " starts a team whose threads pass unequally many barriers");

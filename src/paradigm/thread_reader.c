@@ -1,11 +1,14 @@
 #include "paradigm/thread_reader.h"
 
+#include "base/text.h"
+
 /* The fields of the events. */
 enum {
     COMM = 0,
     THREAD = 1,
     GENERATION = 2,
     REQUESTED_THREADS = 1,
+    LOCK = 1,
 };
 
 /* In place of a team, for tasks that are numbered in the whole process. */
@@ -15,6 +18,7 @@ enum {
 typedef struct {
     uint64_t team, implicit_task;
     size_t first_suspended; /* where its tasks begin on the thread's stack */
+    uint32_t loop;          /* the region of the one that it is in, or OG_NONE */
     bool is_master, awaits_region;
     bool has_no_events; /* a parallel region that is entered without team events */
 } membership;
@@ -36,7 +40,8 @@ typedef struct {
     og_indices times_begun; /* for each of `comms` */
     uint32_t creating_region;
     uint32_t requested;
-    bool is_forking;
+    uint32_t lock_region; /* of the last wait for a lock */
+    bool is_forking, has_stopped;
 } reader;
 
 uint32_t og_number_namespace(og_namespace_numbers *numbers, uint64_t team, uint32_t thread)
@@ -54,15 +59,27 @@ void og_namespace_numbers_free(og_namespace_numbers *numbers)
     og_id_map_free(&numbers->pairs);
 }
 
+/* The recorder ends a region's name in " #N" where its line has several constructs. */
+static uint32_t instance_in(const char *name)
+{
+    const char *mark = strrchr(name, '#');
+    uint64_t instance = 0;
+    if (!mark || !og_parse_number(mark + 1, &instance))
+        return 0;
+    return (uint32_t)instance;
+}
+
 static og_site site_of(const reader *self, uint32_t index)
 {
     if (index == OG_NONE || !self->spelling->has_source_locations)
         return OG_NO_SITE;
     const og_definitions *definitions = self->out->archive->definitions;
     const og_region *region = &definitions->regions.items[index];
-    og_site site = {OG_NONE, OG_NONE, OG_NONE, region->line};
-    if (self->spelling->extras)
+    og_site site = {OG_NONE, OG_NONE, OG_NONE, region->line, 0};
+    if (self->spelling->extras) {
         site.function = og_defined(definitions, OG_DEF_STRING, region->description);
+        site.instance = instance_in(og_defined_string(definitions, region->name));
+    }
     if ((region->line || self->spelling->extras) && *og_defined_string(definitions, region->file))
         site.file = og_defined(definitions, OG_DEF_STRING, region->file);
     else
@@ -157,9 +174,9 @@ static void begin_team(reader *self, uint64_t team, uint64_t implicit_task, bool
         og_emit(out, OG_FORK, out->current, team);
     og_emit(out, OG_MEMBER, implicit_task, team);
     OG_PUSH(self->suspended, out->current);
-    OG_PUSH(self->memberships,
-            (membership){team, implicit_task, self->suspended.count, .is_master = self->is_forking,
-                         .awaits_region = true, .has_no_events = has_no_events});
+    OG_PUSH(self->memberships, (membership){team, implicit_task, self->suspended.count, OG_NONE,
+                                            .is_master = self->is_forking, .awaits_region = true,
+                                            .has_no_events = has_no_events});
     self->is_forking = false;
     og_switch_to(out, implicit_task);
 }
@@ -232,7 +249,7 @@ static void create_task(reader *self, const og_event *event)
         parent = self->initial_task;
     const uint64_t child = name_task_of(self, event);
     const og_site site = site_of(self, self->creating_region);
-    og_emit_at(self->out, &site, OG_CREATE, parent, child, extras.is_undeferred * OG_IS_UNDEFERRED);
+    og_emit_at(self->out, &site, OG_CREATE, parent, child, extras.deferral);
 }
 
 /* Where the tasks of the innermost team begin on the thread's stack. */
@@ -271,19 +288,36 @@ static void complete_task(reader *self, const og_event *event)
     og_end_task(self->out, task, next, extras_of(self, event).is_cancelled);
 }
 
-static void enter(reader *self, uint32_t region, og_region_use use)
+static void set_loop(reader *self, uint32_t region)
+{
+    if (self->memberships.count)
+        OG_LAST(self->memberships).loop = region;
+}
+
+static void enter(reader *self, const og_event *event, og_region_use use)
 {
     static const og_wait_kind wait_kinds[] = {
         [OG_REGION_TASKWAIT] = OG_WAIT_CHILDREN,
         [OG_REGION_TASKWAIT_DEPEND] = OG_WAIT_DEPENDENCES,
         [OG_REGION_TASKGROUP_WAIT] = OG_WAIT_TASKGROUP,
         [OG_REGION_BARRIER] = OG_WAIT_BARRIER,
+        [OG_REGION_LOCK_WAIT] = OG_WAIT_LOCK,
+        [OG_REGION_RUNTIME_WAIT] = OG_WAIT_RUNTIME,
     };
     og_translator *out = self->out;
+    const uint32_t region = event->region;
+    if (use == OG_REGION_TASKGROUP && self->spelling->extras)
+        acting_task(self);
     if (use == OG_REGION_PARALLEL) {
         enter_parallel(self, region);
     } else if (use == OG_REGION_CREATE) {
         self->creating_region = region;
+    } else if (use == OG_REGION_LOOP) {
+        set_loop(self, region);
+    } else if (use == OG_REGION_LOCK_WAIT) {
+        const og_site site = site_of(self, self->lock_region = region);
+        og_emit_at(out, &site, OG_WAIT_BEGIN, acting_task(self), extras_of(self, event).lock,
+                   wait_kinds[use]);
     } else if (out->current != OG_NO_TASK) {
         const og_site site = site_of(self, region);
         if (use == OG_REGION_TASKGROUP)
@@ -293,7 +327,7 @@ static void enter(reader *self, uint32_t region, og_region_use use)
     }
 }
 
-static void leave(reader *self, og_region_use use)
+static void leave(reader *self, const og_event *event, og_region_use use)
 {
     og_translator *out = self->out;
     if (use == OG_REGION_PARALLEL) {
@@ -301,12 +335,15 @@ static void leave(reader *self, og_region_use use)
             end_team(self);
     } else if (use == OG_REGION_CREATE) {
         self->creating_region = OG_NONE;
+    } else if (use == OG_REGION_LOOP) {
+        set_loop(self, OG_NONE);
     } else if (out->current != OG_NO_TASK && use == OG_REGION_TASKGROUP) {
         const bool is_marked = self->spelling->extras;
         og_emit_at(out, NULL, OG_TASKGROUP_END, out->current, OG_NO_TASK,
                    is_marked * OG_WAIT_IS_MARKED);
     } else if (out->current != OG_NO_TASK) {
-        og_emit(out, OG_WAIT_END, out->current, OG_NO_TASK);
+        og_emit_at(out, NULL, OG_WAIT_END, out->current, OG_NO_TASK,
+                   extras_of(self, event).is_cancelled * OG_IS_CANCELLED);
     }
 }
 
@@ -315,9 +352,27 @@ static void cross_region(reader *self, const og_event *event)
     if (event->region == OG_NONE || self->uses[event->region] == OG_REGION_OTHER)
         return;
     if (event->direction == OG_ENTERS)
-        enter(self, event->region, self->uses[event->region]);
+        enter(self, event, self->uses[event->region]);
     else
-        leave(self, self->uses[event->region]);
+        leave(self, event, self->uses[event->region]);
+}
+
+static void take_lock_event(reader *self, const og_event *event, og_record_kind kind)
+{
+    if (!self->spelling->extras)
+        return;
+    const og_site site = site_of(self, self->lock_region);
+    og_emit_at(self->out, &site, kind, self->out->current, event->fields[LOCK], 0);
+}
+
+static void stop(reader *self)
+{
+    uint32_t loop = OG_NONE;
+    if (self->memberships.count && OG_LAST(self->memberships).implicit_task == self->out->current)
+        loop = OG_LAST(self->memberships).loop;
+    const og_site site = site_of(self, loop);
+    og_emit_at(self->out, &site, OG_STOP, self->out->current, OG_NO_TASK, 0);
+    self->has_stopped = true;
 }
 
 void og_read_thread_event(void *data, const og_event *event)
@@ -351,6 +406,16 @@ void og_read_thread_event(void *data, const og_event *event)
     case OG_EVENT_THREAD_TASK_COMPLETE:
         complete_task(self, event);
         break;
+    case OG_EVENT_THREAD_ACQUIRE_LOCK:
+        take_lock_event(self, event, OG_ACQUIRE);
+        break;
+    case OG_EVENT_THREAD_RELEASE_LOCK:
+        take_lock_event(self, event, OG_RELEASE);
+        break;
+    case OG_EVENT_PARAMETER_STRING:
+        if (self->spelling->extras && self->spelling->extras(event).is_stop)
+            stop(self);
+        break;
     case OG_EVENT_OMP_TASK_CREATE:
     case OG_EVENT_OMP_TASK_SWITCH:
     case OG_EVENT_OMP_TASK_COMPLETE:
@@ -364,8 +429,13 @@ void og_read_thread_event(void *data, const og_event *event)
 void *og_open_thread_reader(og_translator *out, const uint8_t *uses, og_record_kind own_kind)
 {
     reader *self = og_alloc(1, sizeof *self);
-    *self = (reader){out,      out->archive->producer->threads, uses,
-                     own_kind, .initial_task = OG_NO_TASK,      .creating_region = OG_NONE};
+    *self = (reader){out,
+                     out->archive->producer->threads,
+                     uses,
+                     own_kind,
+                     .initial_task = OG_NO_TASK,
+                     .creating_region = OG_NONE,
+                     .lock_region = OG_NONE};
     return self;
 }
 
@@ -374,7 +444,7 @@ void og_close_thread_reader(void *data, bool is_whole)
     reader *self = data;
     if (!self->has_begun)
         begin_location(self);
-    if (is_whole && self->initial_task != OG_NO_TASK)
+    if (is_whole && !self->has_stopped && self->initial_task != OG_NO_TASK)
         og_end_task(self->out, self->initial_task, OG_NO_TASK, false);
     og_namespace_numbers_free(&self->namespaces);
     free(self->memberships.items);

@@ -110,5 +110,5 @@ og_site otter_site(const og_event *event, uint32_t label)
     while (file < OTTER_FILE_NAME && !og_event_has(event, file))
         file += OTTER_SOURCE_FILE - OTTER_INIT_FILE;
     return (og_site){label, otter_string(event, file), otter_string(event, file + 1),
-                     (uint32_t)otter_number(event, file + 2)};
+                     .line = (uint32_t)otter_number(event, file + 2)};
 }

@@ -15,6 +15,9 @@ typedef enum {
     OG_REGION_TASKGROUP,
     OG_REGION_TASKGROUP_WAIT,
     OG_REGION_BARRIER,
+    OG_REGION_LOCK_WAIT,
+    OG_REGION_RUNTIME_WAIT,
+    OG_REGION_LOOP,
 } og_region_use;
 
 typedef struct {
@@ -26,8 +29,11 @@ typedef struct {
 typedef struct {
     uint64_t team; /* of a team's beginning, with the generation of its implicit task */
     uint32_t generation;
-    uint64_t parent; /* of a creation, as thread and generation; OG_NO_TASK for the running one */
-    bool is_undeferred, is_cancelled;
+    uint64_t parent;  /* of a creation, as thread and generation; OG_NO_TASK for the running one */
+    uint64_t lock;    /* that a wait is for */
+    uint8_t deferral; /* as the detail of OG_CREATE */
+    bool is_cancelled;
+    bool is_stop; /* the run is cut short here */
 } og_thread_extras;
 
 /* How a producer writes OTF2's own events for teams and tasks. */
@@ -51,6 +57,7 @@ typedef struct {
     og_diagnosis *diagnosis;
     og_event_needs needs; /* `prepare` may add to them */
     void *shared;         /* the producer's own, which threads use together */
+    bool discards_tasks;  /* one that does not end has been cancelled */
     bool is_refused;      /* no graph can be built, and the diagnosis says why */
 } og_archive;
 

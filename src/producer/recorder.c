@@ -1,6 +1,6 @@
 /* The traces of otter-graph record, in every version of their format. */
 #include "base/text.h"
-#include "producer/record_format.h"
+#include "journal/record_format.h"
 #include "producer/translator.h"
 
 #include <inttypes.h>
@@ -17,6 +17,12 @@ static const og_region_prefix prefixes[] = {
     {"!$omp taskwait depend", OG_REGION_TASKWAIT_DEPEND},
     {"!$omp taskgroup wait", OG_REGION_TASKGROUP_WAIT},
     {"!$omp taskgroup", OG_REGION_TASKGROUP},
+    {"!$omp runtime wait", OG_REGION_RUNTIME_WAIT},
+    {"!$omp critical", OG_REGION_LOCK_WAIT},
+    {"!$omp set lock", OG_REGION_LOCK_WAIT},
+    {"!$omp ordered", OG_REGION_LOCK_WAIT},
+    {"!$omp for", OG_REGION_LOOP},
+    {"!$omp sections", OG_REGION_LOOP},
 };
 
 static char *recognise(const og_definitions *definitions)
@@ -30,10 +36,13 @@ static char *recognise(const og_definitions *definitions)
     return NULL;
 }
 
-static void check_version(og_archive *archive)
+static void prepare(og_archive *archive)
 {
     const char *text = og_property(archive->definitions, OG_RECORD_VERSION_PROPERTY);
     uint64_t version = 0;
+    archive->discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
+    archive->diagnosis->states_every_order =
+        og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);
     if (!text || (og_parse_number(text, &version) && version <= OG_RECORD_VERSION))
         return;
     archive->is_refused = true;
@@ -43,13 +52,23 @@ static void check_version(og_archive *archive)
     og_add_advice(archive->diagnosis, OG_UNSUPPORTED_TRACE, "read it with a newer otter-graph");
 }
 
+static bool is_stop(const og_event *event)
+{
+    return event->type == OG_EVENT_PARAMETER_STRING &&
+           event->fields[0] == OG_RECORD_STOPPED_PARAMETER;
+}
+
 static og_thread_extras read_extras(const og_event *event)
 {
+    const uint64_t deferral = og_attribute_or(event, OG_RECORD_UNDEFERRED, OG_DEFERRABLE);
     return (og_thread_extras){
         .team = og_attribute_or(event, OG_RECORD_TEAM, 0),
         .generation = (uint32_t)og_attribute_or(event, OG_RECORD_GENERATION, 0),
         .parent = og_attribute_or(event, OG_RECORD_PARENT, OG_NO_TASK),
-        .is_undeferred = og_attribute_or(event, OG_RECORD_UNDEFERRED, 0),
+        .lock = og_attribute_or(event, OG_RECORD_LOCK, 0),
+        .deferral = (deferral != OG_DEFERRABLE) * OG_IS_UNDEFERRED +
+                    (deferral == OG_PROGRAM_SAYS_UNDEFERRED) * OG_IS_UNDEFERRED_BY_PROGRAM,
+        .is_stop = is_stop(event),
         .is_cancelled = og_attribute_or(event, OG_RECORD_CANCELLED, 0),
     };
 }
@@ -58,11 +77,21 @@ static void take_clause(og_translator *out, uint64_t type, uint64_t address)
 {
     if (type == OG_DEPEND_MUTEXINOUTSET)
         out->diagnosis->has_unordered_waits = true;
-    if (type < OG_DEPEND_OTHER)
+    if (type < OG_DEPEND_TYPE_COUNT && type != OG_DEPEND_OTHER)
         og_emit_at(out, NULL, OG_CLAUSE, out->current, address, (uint8_t)type);
     else
         og_diagnose(out->diagnosis, OG_DEPENDENCES_NOT_RECORDED,
                     "location %" PRIu64 ", a clause such as omp_all_memory", out->location->id);
+}
+
+/* Every thread has the event, and the first speaks for the process. */
+static void take_stop(og_translator *out, uint64_t cause)
+{
+    const og_definitions *definitions = out->archive->definitions;
+    out->diagnosis->losses |= OG_LOST_ENDING;
+    if (out->location->starts_process)
+        og_diagnose(out->diagnosis, OG_UNFINISHED_RUN, "%.400s",
+                    og_defined_string(definitions, (uint32_t)cause));
 }
 
 static void translate(og_translator *out, const og_event *event)
@@ -71,6 +100,8 @@ static void translate(og_translator *out, const og_event *event)
         out->diagnosis->has_unordered_waits = true;
     if (event->type == OG_EVENT_PARAMETER_UNSIGNED_INT)
         take_clause(out, event->fields[0], event->fields[1]);
+    else if (is_stop(event))
+        take_stop(out, event->fields[1]);
 }
 
 const og_producer og_recorder = {
@@ -79,6 +110,6 @@ const og_producer og_recorder = {
     .threads = &(const og_thread_spelling){prefixes, OG_COUNT(prefixes),
                                            .has_source_locations = true, .extras = read_extras},
     .outside_region_cause = "OpenMP runs them one after another.",
-    .prepare = check_version,
+    .prepare = prepare,
     .event = translate,
 };

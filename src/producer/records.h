@@ -26,6 +26,9 @@ typedef enum {
     OG_TEAM_SITE, /* the record's site is where it started team `other` */
     OG_DEPEND,    /* task `other` starts only after it has ended */
     OG_CLAUSE,    /* its last child or wait depends on address `other`; the detail says how */
+    OG_ACQUIRE,   /* lock `other` */
+    OG_RELEASE,
+    OG_STOP, /* the run is cut short while it has the thread; the site is of a loop that it is in */
     /* From here on, one kind for each paradigm, for what only that writes and reads. */
     OG_FIRST_OWN_KIND,
     OG_RECORD_KIND_COUNT = 32,
@@ -35,10 +38,12 @@ typedef enum {
 enum {
     OG_IS_UNDEFERRED = 1,
     OG_HAS_UNRECORDED_DEPENDENCES = 2,
-    OG_IS_PHASE = 4
+    OG_IS_PHASE = 4,
+    OG_IS_UNDEFERRED_BY_PROGRAM = 8 /* and not only for want of a second thread */
 };
 
-/* The detail of OG_END: the task may never have started. */
+/* The detail of OG_END, where the task may never have started; and of OG_WAIT_END, where the wait
+ * has joined nothing. */
 enum {
     OG_IS_CANCELLED = 1
 };
@@ -57,6 +62,8 @@ typedef enum {
     OG_WAIT_BARRIER,
     OG_WAIT_UNNAMED,                 /* a taskwait or a barrier */
     OG_WAIT_UNNAMED_AFTER_WORKSHARE, /* the same, where compilers put a barrier */
+    OG_WAIT_LOCK,                    /* for lock `other` */
+    OG_WAIT_RUNTIME,                 /* the runtime's own, which orders nothing */
     OG_WAIT_KIND_COUNT,
 } og_wait_kind;
 

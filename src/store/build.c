@@ -152,6 +152,7 @@ static void add_usage(og_store *store, const og_draft *draft, const og_idle_time
         const uint64_t elapsed_ns = og_ticks_to_ns(clock->last_time - clock->first_time, rate);
         store->usage.elapsed_ns = OG_MAX(store->usage.elapsed_ns, elapsed_ns);
         store->usage.in_waits_ns += og_ticks_to_ns(idle[i].in_waits, rate);
+        store->usage.for_locks_ns += og_ticks_to_ns(idle[i].for_locks, rate);
         store->usage.in_barriers_ns += og_ticks_to_ns(idle[i].in_barriers, rate);
     }
 }
@@ -223,6 +224,8 @@ void og_build_store(og_store *store, og_timeline *timeline, og_times_kept kept, 
     og_link_and_sort(&self, draft, diagnosis);
     if (kept)
         keep_history(timeline, draft);
+    store->stops = draft->stops;
+    draft->stops = (og_stops){0};
     store->names = draft->names;
     draft->names = (og_names){0};
     free(self.first_nodes);

@@ -49,7 +49,7 @@ typedef struct {
 
 /* In ticks. */
 typedef struct {
-    uint64_t in_waits, in_barriers;
+    uint64_t in_waits, in_barriers, for_locks;
 } og_idle_time;
 
 typedef struct {

@@ -13,7 +13,8 @@ uint32_t og_forest_add(og_forest *forest, const og_node *node)
     }
     og_append(&forest->flags, node->kind + node->begins_strand * OG_BEGINS_STRAND +
                                   node->waits_for_descendants * OG_WAITS_FOR_DESCENDANTS +
-                                  node->is_incomplete * OG_IS_INCOMPLETE);
+                                  node->is_incomplete * OG_IS_INCOMPLETE +
+                                  node->has_stopped * OG_HAS_STOPPED);
     og_append_index(&forest->task, node->task);
     og_append_index(&forest->site, node->site);
     og_append_index(&forest->scope, node->scope);

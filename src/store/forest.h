@@ -18,7 +18,7 @@ typedef struct {
     uint32_t threads; /* of a team or parallel_begin: how many; of a thread: which */
     uint32_t up;      /* the node before it on its strand, or else the strand's origin */
     uint8_t kind;
-    bool begins_strand, waits_for_descendants, is_incomplete;
+    bool begins_strand, waits_for_descendants, is_incomplete, has_stopped;
 } og_node;
 
 /* A node's flags are its kind and these. The rare ones come last, where they cost least. */
@@ -29,6 +29,12 @@ enum {
     OG_WAITS_FOR_DESCENDANTS = 128,
     OG_IS_INCOMPLETE = 256,
     OG_IS_BYPASSED = 512, /* threads lead from this point of a team to the next, and no edge does */
+    OG_HAS_STOPPED = 1024, /* a thread was in it when the run was cut short */
+};
+
+/* A node that stands for several has these if any of them has. */
+enum {
+    OG_SHARED_FLAGS = OG_IS_INCOMPLETE | OG_HAS_STOPPED
 };
 
 /* Starts zeroed. */
@@ -129,6 +135,7 @@ static OG_INLINE og_node og_node_at(const og_forest *forest, uint32_t node)
         .begins_strand = flags & OG_BEGINS_STRAND,
         .waits_for_descendants = flags & OG_WAITS_FOR_DESCENDANTS,
         .is_incomplete = flags & OG_IS_INCOMPLETE,
+        .has_stopped = flags & OG_HAS_STOPPED,
     };
 }
 

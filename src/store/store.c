@@ -26,6 +26,7 @@ void og_store_free(og_store *store)
     free(store->scopes.items);
     free(store->processes.items);
     free(store->threads.items);
+    free(store->stops.items);
     og_names_free(&store->names);
     *store = (og_store){0};
 }

@@ -58,6 +58,7 @@ typedef struct {
 typedef struct {
     uint64_t threads, elapsed_ns;
     uint64_t in_waits_ns, in_barriers_ns; /* with no other task to run */
+    uint64_t for_locks_ns;                /* a part of the former */
     uint64_t estimated_waits;
 } og_usage;
 
@@ -76,6 +77,7 @@ typedef struct {
     OG_ARRAY(og_process) processes;
     OG_ARRAY(og_thread) threads;
     og_usage usage;
+    og_stops stops; /* of a run that was cut short */
     og_names names;
 } og_store;
 

@@ -123,9 +123,11 @@ static OG_INLINE void join_children(const walk *self, uint32_t node, size_t firs
 }
 
 /* The runtime calls every task undeferred where there is no second thread to run it. */
-static bool is_undeferred_by_choice(const og_draft *draft, uint32_t task)
+static bool is_undeferred_by_choice(const og_draft *draft, const og_action *creation)
 {
-    const uint32_t team = og_get_index(&draft->task_teams, task);
+    if (creation->detail & OG_IS_UNDEFERRED_BY_PROGRAM && !draft->omits_rare_orders)
+        return true;
+    const uint32_t team = og_get_index(&draft->task_teams, creation->other);
     return team != OG_NONE && draft->teams.items[team].member_count > 1;
 }
 
@@ -142,7 +144,7 @@ static void create_child(walk *self, const og_action *creation)
     OG_PUSH(builder->pending, (og_pending){to_ns(self, self->work), child, self->index,
                                            .origin = origin, .scope = self->scope});
     OG_PUSH(builder->uncovered, place);
-    if (creation->detail == OG_IS_UNDEFERRED && is_undeferred_by_choice(builder->draft, child)) {
+    if (creation->detail & OG_IS_UNDEFERRED && is_undeferred_by_choice(builder->draft, creation)) {
         const uint32_t site = og_get_index(&builder->draft->sites, child);
         OG_LAST(builder->pending).join = continue_to(self, new_node(self, OG_NODE_RESUME, site));
     } else {
@@ -300,13 +302,15 @@ static OG_INLINE bool take_action(walk *self, const og_action *action, const og_
         return true;
     case OG_ACTION_CREATE:
         create_child(self, action);
-        return action->thread == self->thread || action->detail == OG_IS_UNDEFERRED;
+        return action->thread == self->thread || action->detail & OG_IS_UNDEFERRED;
     case OG_ACTION_WAIT_BEGIN:
         if (self->wait.kind)
             end_wait(self);
         self->wait = *action;
         return true;
     case OG_ACTION_WAIT_END:
+        if (action->detail == OG_IS_CANCELLED)
+            self->wait.kind = 0;
         if (self->wait.kind)
             end_wait(self);
         return true;
@@ -353,6 +357,8 @@ static OG_INLINE void pass_time(walk *self, uint64_t now)
         self->work += now - since;
     } else if (!og_wait_kinds[self->wait.detail].is_barrier) {
         idle->in_waits += now - since;
+        if (og_wait_kinds[self->wait.detail].is_for_lock)
+            idle->for_locks += now - since;
     } else {
         /* A worker is seen to leave its last barrier only when the next region starts. */
         uint64_t end = now;
@@ -360,6 +366,18 @@ static OG_INLINE void pass_time(walk *self, uint64_t now)
             end = self->builder->team_ends[self->team];
         idle->in_barriers += OG_MIN(now, end) - OG_MIN(since, end);
     }
+}
+
+static uint32_t node_of_stop(walk *self)
+{
+    const bool is_waiting = self->wait.kind;
+    if (is_waiting && og_wait_kinds[self->wait.detail].is_barrier && og_is_member(self->task))
+        return last_point(self)->node + 1;
+    if (is_waiting)
+        end_wait(self);
+    if (self->node == OG_NONE)
+        return present_node(self);
+    return self->node;
 }
 
 static void walk_actions(walk *self)
@@ -370,6 +388,8 @@ static void walk_actions(walk *self)
         if (take_action(self, &action, &in) && self->builder->open_taskgroups.count)
             self->since_last_work = (og_closing_stretch){in, NULL, self->running};
     }
+    if (self->task->has_stopped)
+        og_add_flags(self->forest, node_of_stop(self), OG_HAS_STOPPED);
     /* A task that is cut short would have ended what it had begun. */
     if (self->wait.kind)
         end_wait(self);

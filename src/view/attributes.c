@@ -29,6 +29,7 @@ const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
     [OG_ATTR_PROCESS] = {"process", OG_VALUE_COUNT},
     [OG_ATTR_PHASE] = {"phase", OG_VALUE_TEXT},
     [OG_ATTR_INCOMPLETE] = {"incomplete", OG_VALUE_MARK},
+    [OG_ATTR_STOPPED] = {"stopped", OG_VALUE_MARK},
 };
 
 const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT] = {
@@ -141,6 +142,8 @@ static void work_out_values(og_node_values *into, const og_view *view)
         set_text(into, OG_ATTR_PHASE, phase);
     if (node->is_incomplete)
         set_flag(into, OG_ATTR_INCOMPLETE, true);
+    if (node->has_stopped)
+        set_flag(into, OG_ATTR_STOPPED, true);
 }
 
 void og_describe_node(og_node_values *into, const og_view *view, uint32_t node)

@@ -43,6 +43,7 @@ typedef enum {
     OG_ATTR_PROCESS,
     OG_ATTR_PHASE,
     OG_ATTR_INCOMPLETE,
+    OG_ATTR_STOPPED,
     OG_NODE_ATTRIBUTE_COUNT,
 } og_node_attribute;
 

@@ -95,7 +95,7 @@ static void add_parts(og_view *view, uint32_t class, const total *added)
     og_summary *sum = og_edit_summary(view, class);
     sum->tasks += added->tasks;
     sum->min_ns = sum->max_ns = 0;
-    const uint64_t kept = og_get(&forest->flags, class) & (OG_BEGINS_STRAND | OG_IS_INCOMPLETE);
+    const uint64_t kept = og_get(&forest->flags, class) & (OG_BEGINS_STRAND | OG_SHARED_FLAGS);
     og_set(&forest->flags, class, kept + OG_NODE_GROUP);
     og_set_index(&forest->scope, class, added->scope);
 }
@@ -127,8 +127,8 @@ static uint32_t add_members(og_view *view, og_class_meaning meaning, uint32_t cl
     if (meaning == OG_CLASSES_FOLD)
         add_parts(view, class, &added);
     og_set(&forest->work_ns, class, og_get(&forest->work_ns, class) + added.work_ns);
-    if (added.flags & OG_IS_INCOMPLETE)
-        og_add_flags(forest, class, OG_IS_INCOMPLETE);
+    if (added.flags & OG_SHARED_FLAGS)
+        og_add_flags(forest, class, added.flags & OG_SHARED_FLAGS);
     if (added.marks & ~og_get(&view->marks, class))
         og_set(&view->marks, class, og_get(&view->marks, class) | added.marks);
     return member;

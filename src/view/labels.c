@@ -31,6 +31,11 @@ void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
             og_put(out, ":");
             og_put_number(out, place.line);
         }
+        og_writer instance = {0};
+        og_put_instance(&instance, names, site);
+        if (instance.count)
+            put_label_text(out, og_writer_text(&instance), false);
+        og_writer_finish(&instance);
     }
 }
 
@@ -133,7 +138,9 @@ void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown
         put_title(out, view, shown);
         put_work(out, &shown->node, &shown->summary);
     }
-    if (shown->node.is_incomplete)
+    if (shown->node.has_stopped)
+        og_put(out, "\n(stopped here)");
+    else if (shown->node.is_incomplete)
         og_put(out, "\n(incomplete)");
 }
 

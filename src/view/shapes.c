@@ -41,6 +41,8 @@ static OG_INLINE uint64_t node_key(const hasher *self, uint32_t node)
         key |= 2;
     if (flags & OG_IS_INCOMPLETE)
         key |= 1;
+    if (flags & OG_HAS_STOPPED)
+        key |= 4;
     key = og_hash(key, self->site_keys[og_get(&forest->site, node) + 1]);
     key = og_hash(key, self->site_keys[og_get(&store->tasks.site, task) + 1]);
     return og_hash(key, self->phase_keys[og_get(&forest->scope, node) + 1]);

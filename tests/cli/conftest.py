@@ -11,3 +11,12 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(work)
     yield
     assert list(scratch.iterdir()) == []
+
+
+@pytest.fixture(autouse=True)
+def modest_runtime(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    monkeypatch.setenv("OMP_CANCELLATION", "true")
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")
+    for name in ("OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", "SLURM_STEP_ID"):
+        monkeypatch.delenv(name, raising=False)

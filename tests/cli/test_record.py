@@ -1,33 +1,15 @@
-import itertools
+"""A recording has the graph of the program's source, whichever runtime it runs on."""
 import json
-import os
-import random
-import resource
-import signal
-import subprocess
+import re
 
 import networkx
 import pytest
 
-from tool import COMMAND, HERE, PROJECT, TRACES, copy, graph_of, nodes, part, run, total, wait_until
-
-PROGRAMS = PROJECT / "tests" / "programs"
-
-
-@pytest.fixture(autouse=True)
-def modest_runtime(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    monkeypatch.setenv("OMP_CANCELLATION", "true")
-    for name in ("OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"):
-        monkeypatch.delenv(name, raising=False)
+from recording import (PROGRAMS, build, printed, stats_of, warnings_of, with_both_compilers)
+from tool import HERE, PROJECT, TRACES, copy, graph_of, nodes, part, run, total
 
 
-def build(source, compiler="clang", flags=("-g",)):
-    subprocess.run([compiler, *flags, "-fopenmp", source, "-o", "program", "-lm"], check=True)
-    return "./program"
-
-
-def check_features(trace):
+def check_features(trace, wait_line=19):
     run("validate", "--strict", trace)
     graph = graph_of(trace)
     assert total(graph, "tasks") == 11
@@ -37,19 +19,20 @@ def check_features(trace):
                 graph.nodes[b]["construct"]) for a, b, kind in graph.edges(data="kind")
                if kind == "depend"]
     assert sorted(tuple(int(end.split("features.c:")[1]) for end in edge) for edge in depends) == [
-        (13, 15), (13, 17), (15, 19), (17, 19)]
+        (13, 15), (13, 17), (15, wait_line), (17, wait_line)]
     assert {task["function"] for task in nodes(graph, tasks=1)} == {"main"}
     [caveat] = json.loads(run("stats", "--json", trace).stdout)["span_caveats"]
     assert "mutexinoutset" in caveat
 
 
-def test_everything_is_recorded_as_standard_otf2():
-    done = run("record", "--", build(PROGRAMS / "features.c", flags=["-g", "-O1"]))
+@with_both_compilers
+def test_everything_is_recorded_as_standard_otf2(compiler):
+    done = run("record", "--", build(PROGRAMS / "features.c", compiler, ["-g", "-O1"]))
     assert done.stderr == "otter-graph: recorded. Next: otter-graph trace -o graph.svg\n"
-    check_features("trace")
-    printed = subprocess.run(["otf2-print", "-A", "trace/program/trace.otf2"], capture_output=True,
-                             text=True, check=True)
-    assert printed.stderr == "" and "INVALID" not in printed.stdout
+    # gcc's line table has nothing closer for that call.
+    check_features("trace", {"clang": 19, "gcc": 17}[compiler])
+    assert "THREAD_TASK_CREATE" in printed("-A")
+    run("diff", TRACES / "record-format-1", "trace")
 
 
 def test_edges_between_two_large_sets_meet_in_one_node():
@@ -69,66 +52,16 @@ def test_format_1_still_opens():
     check_features(TRACES / "record-format-1")
 
 
+def test_format_2_still_opens():
+    stats = stats_of(TRACES / "record-format-2")
+    assert (stats["tasks"], stats["parallel_regions"]) == (10, 5)
+    assert warnings_of(TRACES / "record-format-2") == set()
+
+
 def test_newer_format_is_refused():
     anchor = part(copy(TRACES / "record-format-1"), ".otf2")
     anchor.write_bytes(anchor.read_bytes().replace(b"FORMAT\x001", b"FORMAT\x009"))
     assert "newer otter-graph" in run("validate", "run", status=1).stdout
-
-
-def random_steps(dice, count):
-    kinds = ["in", "in", "out", "inout", "mutexinoutset"]
-    for _ in range(count):
-        what = dice.choices(["task", "taskwait", "taskwait depend"], [20, 1, 2])[0]
-        number = 0 if what == "taskwait" else dice.randint(what != "task", 3)
-        yield what, [(dice.choice(kinds if what == "task" else kinds[:4]), dice.randrange(5))
-                     for _ in range(number)]
-
-
-def conflict(first, second):
-    return any(x == y and not (a == b and a in ("in", "mutexinoutset"))
-               for (a, x), (b, y) in itertools.product(first, second))
-
-
-def forced_order(steps):
-    """By brute force: a step waits for every earlier one that it conflicts with."""
-    order = networkx.DiGraph()
-    order.add_nodes_from(range(len(steps)))
-    for i, j in itertools.combinations(range(len(steps)), 2):
-        if steps[i][0] != "task" or steps[j][0] == "taskwait" or conflict(steps[i][1], steps[j][1]):
-            order.add_edge(i, j)
-    return order
-
-
-@pytest.mark.parametrize("seed, compiler, threads",
-                         [(1, "clang", 1), (2, "clang", 2), (3, "clang", 8), (4, "gcc", 3)])
-def test_random_depend_clauses_match_brute_force(seed, compiler, threads, monkeypatch):
-    dice = random.Random(seed)
-    rounds = [list(random_steps(dice, 25)) for _ in range(12)]
-    lines = ["static volatile int v[5], sink;", "int main(void) {"]
-    for steps in rounds:
-        lines += ["#pragma omp parallel", "#pragma omp single", "{"]
-        for what, clauses in steps:
-            pragma = " ".join(f"depend({kind}: v[{index}])" for kind, index in clauses)
-            lines += [f"#pragma omp {what.split()[0]} {pragma}", "sink = 1;"]
-        lines.append("}")
-    (HERE / "random.c").write_text("\n".join(lines + ["}"]))
-    monkeypatch.setenv("OMP_NUM_THREADS", str(threads))
-    run("record", build("random.c", compiler))
-    run("validate", "--strict", "trace")
-    graph = graph_of("trace")
-    # One thread creates the tasks of a round, so their nodes are in the order of the source.
-    tasks = iter(nodes(graph, tasks=1))
-    for steps in rounds:
-        node = {i: next(tasks)["id"] for i, (what, _) in enumerate(steps) if what == "task"}
-        order = forced_order(steps)
-        for i in node:
-            assert networkx.descendants(graph, node[i]) & set(node.values()) == {
-                node[j] for j in networkx.descendants(order, i) if j in node}
-    depends = networkx.DiGraph((a, b) for a, b, kind in graph.edges(data="kind")
-                               if kind == "depend")
-    assert depends.number_of_edges() > 100
-    assert not any(set(depends.successors(a)) & set(depends.predecessors(b))
-                   for a, b in depends.edges)
 
 
 def test_cholesky_collapses_to_its_three_kernels():
@@ -138,14 +71,9 @@ def test_cholesky_collapses_to_its_three_kernels():
     assert "repeats x" in run("trace", "--collapse").stdout
 
 
-def test_without_debug_information_a_construct_is_an_offset():
-    run("record", build(PROGRAMS / "rounds.c", flags=[]))
-    constructs = {task["construct"] for task in nodes(graph_of("trace"), tasks=1)}
-    assert len(constructs) == 2 and all(name.startswith("program+0x") for name in constructs)
-
-
+@with_both_compilers
 @pytest.mark.parametrize("clause", ["", "nogroup"])
-def test_tasks_that_a_long_taskloop_hands_to_other_threads_are_joined(clause):
+def test_tasks_that_a_long_taskloop_hands_to_other_threads_are_joined(clause, compiler):
     (HERE / "loop.c").write_text(f"""static volatile int sink;
 int main(void) {{
 #pragma omp parallel
@@ -155,61 +83,15 @@ int main(void) {{
 for (int i = 0; i < 3000; i++) for (int j = 0; j < 1000; j++) sink = j;
 #pragma omp taskwait
 }} }}""")
-    run("record", build("loop.c"))
+    run("record", build("loop.c", compiler))
     run("validate", "--strict", "trace")
     graph = graph_of("trace")
     joins = {graph.nodes[b]["kind"] for _, b, kind in graph.edges(data="kind") if kind == "join"}
     assert joins == {"taskwait" if clause else "taskgroup_end"} and total(graph, "tasks") >= 3000
+    assert {task["construct"].split("/")[-1] for task in nodes(graph, tasks=1)} == {"loop.c:6"}
 
 
-def test_streams_and_status_pass_through():
-    done = run("record", "sh", "-c", "cat; echo oops >&2; exit 7", input="hello", status=7)
-    assert done.stdout == "hello" and done.stderr.startswith("oops\n")
-    assert "no OpenMP runtime called the recorder" in done.stderr
-    assert list(HERE.iterdir()) == []
-    assert "cannot run" in run("record", "./absent", status=127).stderr
-
-
-def test_signal_reaches_the_program():
-    process = subprocess.Popen([COMMAND, "record", "sh", "-c", "touch started; exec sleep 60"])
-    wait_until((HERE / "started").exists)
-    process.terminate()
-    assert process.wait(30) == -signal.SIGTERM
-
-
-def test_no_trace_is_overwritten(monkeypatch):
-    program = build(PROGRAMS / "rounds.c")
-    run("record", program)
-    assert "trace-2 " in run("record", program).stderr
-    assert "holds a trace already" in run("record", "-o", "trace", program, status=2).stderr
-    for rank in "011":
-        monkeypatch.setenv("PMI_RANK", rank)
-        run("record", "-o", "ranks", program)
-    assert sorted(os.listdir("ranks")) == ["program-rank0", "program-rank1", "program-rank1.2"]
-    assert run("ranks", "-d", "out").stderr == "3 converted, 0 failed\n"
-
-
-def test_library_works_alone_and_survives_a_fork():
-    library = os.path.join(os.path.dirname(COMMAND), "libotter-graph-record.so")
-    subprocess.run([build(PROGRAMS / "many.c"), "50000", "0", "fork"], check=True,
-                   env={**os.environ, "OMP_TOOL_LIBRARIES": library, "OTTER_GRAPH_TRACE": "a/b"})
-    assert "50,000 tasks" in run("validate", "--strict", "a").stdout
-    assert sum(path.stat().st_size for path in HERE.rglob("*.evt")) < 62 * 50000
-
-
-def test_no_room_costs_the_trace_and_not_the_run():
-    done = run("record", build(PROGRAMS / "many.c"), 200000, 0,
-               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (600000, 600000)))
-    assert done.stdout == "done\n" and "no trace was written" in done.stderr
-    assert not (HERE / "trace").exists()
-
-
-def test_exit_inside_a_region_leaves_no_trace():
-    said = run("record", build(PROGRAMS / "many.c"), 100, 0, "exit", status=3).stderr
-    assert "exited inside a parallel region" in said and not (HERE / "trace").exists()
-
-
-@pytest.mark.parametrize("compiler", ["clang", "gcc"])
+@with_both_compilers
 def test_workers_may_wait_for_dependences_in_the_last_barrier(compiler):
     (HERE / "late.c").write_text("""#include <unistd.h>
 int main(void) {
@@ -229,3 +111,155 @@ x = usleep(500);
     graph = graph_of("trace")
     assert total(graph, "tasks") == 80
     assert {task["function"] for task in nodes(graph, tasks=1)} == {"main"}
+
+
+@with_both_compilers
+def test_other_constructs_keep_their_results(compiler):
+    run("record", build(PROGRAMS / "constructs.c", compiler))
+    # libomp 14 makes tasks for a taskloop without iterations too.
+    assert warnings_of() == set() and stats_of()["tasks"] in (10, 10 + 4 * (compiler == "clang"))
+    events = printed()
+    assert events.count("THREAD_ACQUIRE_LOCK") == events.count("THREAD_RELEASE_LOCK") == 3
+    assert sorted(re.findall(r'"iterations" <\d+>; UINT64; (\d+)', events)) == ["2", "2", "4", "4"]
+    assert re.search(r'ENTER .*"!\$omp ordered @constructs.c:\d', events)
+
+
+def test_the_teams_of_a_league_do_not_wait_for_each_other():
+    run("record", build("""int main(void) {
+#pragma omp teams num_teams(3)
+#pragma omp parallel num_threads(1)
+#pragma omp task
+;
+}""", "gcc", ["-g"]))
+    graph = graph_of("trace")
+    tasks = {task["id"] for task in nodes(graph, tasks=1)}
+    assert len(tasks) == 3 and not any(networkx.descendants(graph, task) & tasks for task in tasks)
+
+
+@with_both_compilers
+def test_a_target_task_passes_its_dependences_on(compiler):
+    run("record", build("""int a, b;
+int main(void) {
+#pragma omp parallel
+#pragma omp single
+{
+#pragma omp task depend(out: a)
+a = 1;
+#pragma omp target nowait depend(in: a) depend(out: b) map(a, b)
+b = a + 1;
+#pragma omp task depend(in: b)
+a = b + 1;
+#pragma omp taskwait
+}
+return a != 3; }""", compiler))
+    kinds = [kind for _, _, kind in graph_of("trace").edges(data="kind")]
+    assert kinds.count("depend") == 2 and stats_of()["parallel_regions"] == 1
+
+
+def test_a_barrier_of_the_runtime_orders_nothing(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "8")
+    run("record", build("""int sum, other;
+int main(void) {
+#pragma omp parallel
+#pragma omp for reduction(+: sum, other) nowait
+for (int i = 0; i < 8; i++) sum += i;
+}"""))
+    assert stats_of()["barriers"] == 0 and "!$omp runtime wait" in printed()
+
+
+def test_cancelled_regions_and_tasks_are_no_fault():
+    run("record", build("""#include <omp.h>
+#include <unistd.h>
+int main(void) {
+for (int round = 0; round < 20; round++) {
+#pragma omp parallel
+{
+#pragma omp barrier
+if (omp_get_thread_num() == 0) {
+for (int i = 0; i < 10; i++) {
+#pragma omp task
+usleep(200);
+}
+#pragma omp cancel parallel
+}
+#pragma omp barrier
+} } }""", "gcc"))
+    stats = stats_of()
+    assert warnings_of() == set()
+    assert (stats["tasks"], stats["barriers"], stats["parallel_regions"]) == (200, 20, 20)
+
+
+def test_threads_of_nested_teams_share_their_files(monkeypatch):
+    monkeypatch.setenv("OMP_MAX_ACTIVE_LEVELS", "2")
+    run("record", build("""#include <unistd.h>
+int main(void) {
+for (int round = 0; round < 100; round++) {
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2)
+#pragma omp task
+usleep(100);
+} }""", "gcc"))
+    stats = stats_of()
+    assert warnings_of() == set() and stats["tasks"] == 400 and stats["threads"] < 100
+
+
+@with_both_compilers
+def test_waiting_for_a_lock_is_no_work(compiler):
+    run("record", build("""#include <unistd.h>
+int main(void) {
+#pragma omp parallel num_threads(4)
+#pragma omp critical
+usleep(20000);
+}""", compiler))
+    stats = stats_of()
+    assert stats["work_ns"] < 1.5 * stats["elapsed_ns"] and stats["idle_in_waits_ns"] > 0
+    assert "locks make no edges" in stats["span_caveats"][0]
+
+
+@with_both_compilers
+def test_time_without_a_core_is_recorded(compiler):
+    program = build(PROGRAMS / "many.c", compiler)
+    run("record", "taskset", "1", program, 30, 5000)
+    assert re.search(r'METRIC .*"preempted" <\d+>; UINT64; [1-9]', printed())
+
+
+# Debian 12's clang has no omp_all_memory, so this makes the calls that a later one would.
+ALL_MEMORY = """#include <stddef.h>
+struct ident { int numbers[4]; const char *source; } here = {.source = ";all.c;main;1;1;;"};
+struct clause { void *address; size_t length; unsigned char type; };
+int __kmpc_global_thread_num(void *);
+void *__kmpc_omp_task_alloc(void *, int, int, size_t, size_t, int (*)(int, void *));
+int __kmpc_omp_task_with_deps(void *, int, void *, int, struct clause *, int, void *);
+static int body(int thread, void *task) { return 0; }
+static void create(void *address, unsigned char type) {
+const int thread = __kmpc_global_thread_num(&here);
+void *task = __kmpc_omp_task_alloc(&here, thread, 1, 64, 0, body);
+__kmpc_omp_task_with_deps(&here, thread, task, type != 0, &(struct clause){address, 4, type}, 0, 0);
+}
+int a, b;
+int main(void) {
+#pragma omp parallel
+#pragma omp single
+{ create(&a, 1); create(&b, 3); create(0, 0); create(0, 0x80); create(&a, 1); create(&b, 1); }
+}"""
+
+
+def test_all_memory_follows_and_precedes_every_task_with_a_clause():
+    run("record", build(ALL_MEMORY))
+    graph = graph_of("trace")
+    tasks = [task["id"] for task in nodes(graph, tasks=1)]
+    assert warnings_of() == set()
+    assert {(tasks.index(a), tasks.index(b)) for a, b, kind in graph.edges(data="kind")
+            if kind == "depend"} >= {(0, 3), (1, 3), (3, 4), (3, 5)}
+    assert not networkx.has_path(graph, tasks[2], tasks[3])
+    assert not networkx.has_path(graph, tasks[4], tasks[5])
+
+
+def test_diff_leaves_out_what_format_1_does_not_record(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    old = PROJECT / "tests" / "recordings" / "format-1-on-one-thread"
+    run("record", build(PROGRAMS / "undeferred.c"))
+    assert [len(nodes(graph_of(trace), kind="resume")) for trace in (old, "trace")] == [0, 2]
+    assert "which only trace" in run("diff", old, "trace").stderr
+    run("diff", "trace", old)
+    run("diff", old, TRACES / "record-format-2", status=1)

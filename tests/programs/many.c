@@ -1,4 +1,4 @@
-/* many TASKS MICROSECONDS [exit|fork]: independent tasks that spin for that long. */
+/* many TASKS MICROSECONDS [fork]: independent tasks that spin for that long. */
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,8 +18,6 @@ int main(int argc, char **argv)
         for (const double end = seconds ? omp_get_wtime() + seconds : 0;
              end && omp_get_wtime() < end;) {
         }
-        if (i == tasks / 2 && strcmp(twist, "exit") == 0)
-            exit(3);
     }
     if (strcmp(twist, "fork") == 0 && fork() == 0)
         exit(0);

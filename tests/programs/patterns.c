@@ -1,9 +1,10 @@
-/* patterns NAME TASKS: about that many tasks that do next to nothing. */
+/* patterns NAME COUNT: about that many tasks, regions or locks, which do next to nothing. */
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 static volatile long last;
-static char shared;
+static int shared;
 
 static void flat(long tasks)
 {
@@ -39,18 +40,51 @@ static void two_sets(long tasks)
     }
 }
 
+static void start_regions(long count)
+{
+    while (count-- > 0) {
+#pragma omp parallel for
+        for (int i = 0; i < 2; i++)
+            last = i;
+    }
+}
+
+/* Each thread has a lock of its own, so that only the operations cost. */
+static void take_locks(long count)
+{
+#pragma omp parallel
+    {
+        omp_lock_t lock;
+        omp_init_lock(&lock);
+        for (long i = 0; i < count / omp_get_num_threads(); i++) {
+            omp_set_lock(&lock);
+            omp_unset_lock(&lock);
+        }
+    }
+}
+
+static void create_tasks(const char *pattern, long tasks)
+{
+#pragma omp parallel
+#pragma omp single
+    if (strcmp(pattern, "fan") == 0)
+        flat(tasks);
+    else if (strcmp(pattern, "tree") == 0)
+        split(tasks);
+    else
+        two_sets(tasks);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
         return 2;
-    const long tasks = strtol(argv[2], NULL, 10);
-#pragma omp parallel
-#pragma omp single
-    if (strcmp(argv[1], "fan") == 0)
-        flat(tasks);
-    else if (strcmp(argv[1], "tree") == 0)
-        split(tasks);
+    const long count = strtol(argv[2], NULL, 10);
+    if (strcmp(argv[1], "regions") == 0)
+        start_regions(count);
+    else if (strcmp(argv[1], "locks") == 0)
+        take_locks(count);
     else
-        two_sets(tasks);
+        create_tasks(argv[1], count);
     return 0;
 }

@@ -1,6 +1,6 @@
 /* Depend clauses, as the recorder writes them, against the rules of OpenMP. */
 #include "graph_checks.h"
-#include "producer/record_format.h"
+#include "journal/record_format.h"
 #include "program.h"
 #include "unit.h"
 

@@ -56,7 +56,8 @@ static void nodes_after_the_last_wait_have_moments_too(void **state)
     for (uint64_t task = 1; task <= 100; task++)
         annotate_leaf(&run, 0, task, 1, 10);
     annotate_finish(&run);
-    loaded trace = load_with(*state, (og_load_request){OG_LOAD_IF_VALID, OG_KEEP_MOMENTS, NULL});
+    loaded trace = load_with(
+        *state, (og_load_request){OG_LOAD_IF_VALID, OG_KEEP_MOMENTS, .extra_paradigm = NULL});
     assert_int_equal(trace.graph.nodes.count, 102);
     assert_int_equal(og_moment_of(&trace.run->timeline, 1).thread, 0);
     assert_int_equal(og_moment_of(&trace.run->timeline, 101).thread, OG_NONE);

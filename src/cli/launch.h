@@ -1,0 +1,18 @@
+/* Starts a program with the recorder in it, and hears what that has to say. */
+#pragma once
+
+#include "base/memory.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid;
+    int status;          /* as waitpid gives it */
+    bool has_run;        /* false if the program could not be started, which has been said */
+    og_strings journals; /* the folders of its processes, in the order that they were opened */
+    og_strings failures; /* why others are not recorded */
+} og_launch;
+
+/* False, after a message, if nothing was started. Free the launch either way. */
+OG_MUST_CHECK bool og_launch_program(og_launch *launch, const char *folder, char **words);
+void og_launch_free(og_launch *launch);

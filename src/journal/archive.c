@@ -1,0 +1,112 @@
+#include "journal/archive.h"
+
+#include "journal/record_format.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+    CHUNK_BYTES = 256 * 1024
+};
+
+static OTF2_ErrorCode on_error(void *data, const char *file, uint64_t line, const char *function,
+                               OTF2_ErrorCode code, const char *format, va_list arguments)
+{
+    (void)data, (void)file, (void)line, (void)function, (void)format, (void)arguments;
+    if (code <= OTF2_SUCCESS)
+        return code;
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EACCES)
+        _exit(errno);
+    _exit(EIO);
+}
+
+/* One chunk for each buffer, so that it is written as soon as it is full. */
+static void *allocate_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
+                            uint64_t size)
+{
+    (void)data, (void)type, (void)location;
+    if (*chunk)
+        return NULL;
+    return *chunk = og_resize(NULL, size, 1);
+}
+
+static void free_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
+                       bool is_final)
+{
+    (void)data, (void)type, (void)location, (void)is_final;
+    free(*chunk);
+    *chunk = NULL;
+}
+
+static OTF2_FlushType before_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *writer, bool is_final)
+{
+    (void)data, (void)type, (void)location, (void)writer, (void)is_final;
+    return OTF2_FLUSH;
+}
+
+static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *survey,
+                                  const char *folder)
+{
+    static const OTF2_FlushCallbacks flush = {before_flush, NULL};
+    static const OTF2_MemoryCallbacks memory = {allocate_chunk, free_chunk};
+    OTF2_Error_RegisterCallback(on_error, NULL);
+    /* A definition must fit one chunk, and one of them lists every thread. */
+    const uint64_t definition_bytes = CHUNK_BYTES + 16 * (uint64_t)journal->thread_count;
+    OTF2_Archive *archive = OTF2_Archive_Open(
+        folder, OG_ARCHIVE_NAME, OTF2_FILEMODE_WRITE, CHUNK_BYTES,
+        definition_bytes / CHUNK_BYTES * CHUNK_BYTES, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
+    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Archive_SetCreator(archive, "otter-graph record " OG_VERSION);
+    char *version = og_format("%d", OG_RECORD_VERSION);
+    OTF2_Archive_SetProperty(archive, OG_RECORD_VERSION_PROPERTY, version, true);
+    free(version);
+    if (*journal->head.run)
+        OTF2_Archive_SetProperty(archive, OG_RECORD_RUN_PROPERTY, journal->head.run, true);
+    if (survey->stop_cause)
+        OTF2_Archive_SetProperty(archive, OG_RECORD_STOP_PROPERTY, survey->stop_cause, true);
+    if (journal->head.discards_tasks)
+        OTF2_Archive_SetBoolProperty(archive, OG_RECORD_DISCARDS_PROPERTY, true, true);
+    return archive;
+}
+
+static int write_threads(OTF2_Archive *archive, const og_journal *journal, const og_survey *survey,
+                         uint64_t *event_counts)
+{
+    int error = 0;
+    og_id_map locks = {0};
+    OTF2_Archive_OpenEvtFiles(archive);
+    OTF2_Archive_OpenDefFiles(archive);
+    for (uint32_t thread = 0; thread < journal->thread_count && !error; thread++) {
+        OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(archive, thread);
+        error = og_write_thread(events, journal, survey, thread, &locks);
+        OTF2_EvtWriter_GetNumberOfEvents(events, &event_counts[thread]);
+        OTF2_Archive_CloseEvtWriter(archive, events);
+        OTF2_Archive_CloseDefWriter(archive, OTF2_Archive_GetDefWriter(archive, thread));
+    }
+    OTF2_Archive_CloseDefFiles(archive);
+    OTF2_Archive_CloseEvtFiles(archive);
+    og_id_map_free(&locks);
+    return error;
+}
+
+int og_write_archive(og_journal *journal, bool is_running, const char *folder)
+{
+    og_survey survey;
+    int error = og_survey_journal(&survey, journal, is_running);
+    if (!error)
+        error = og_read_sites(journal);
+    if (!error) {
+        OTF2_Archive *archive = open_archive(journal, &survey, folder);
+        uint64_t *event_counts = og_alloc(journal->thread_count, sizeof *event_counts);
+        error = write_threads(archive, journal, &survey, event_counts);
+        og_write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), journal, &survey,
+                             event_counts);
+        OTF2_Archive_Close(archive);
+        free(event_counts);
+    }
+    og_survey_free(&survey);
+    return error;
+}

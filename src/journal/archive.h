@@ -1,0 +1,24 @@
+/* Writes a journal as an OTF2 archive. */
+#pragma once
+
+#include "journal/survey.h"
+
+#include <otf2/otf2.h>
+
+/* The definitions that events name by a fixed number. */
+enum {
+    OG_ALL_THREADS_COMM = 0,
+    OG_PREEMPTED_METRIC = 0,
+    OG_STOP_CAUSE_STRING = 1
+};
+
+/* For a process of its own, which it ends with an errno if libotf2 fails: that may not survive
+ * being closed then. Otherwise it returns 0 or an errno. */
+int og_write_archive(og_journal *journal, bool is_running, const char *folder);
+
+/* `locks` numbers those of all threads. Returns 0 or an errno. */
+int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
+                    uint32_t thread, og_id_map *locks);
+/* Region n is site n. */
+void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
+                          const og_survey *survey, const uint64_t *event_counts);

@@ -1,0 +1,145 @@
+/* The global definitions of a recording. */
+#include "base/text.h"
+#include "journal/archive.h"
+#include "journal/places.h"
+#include "journal/record_format.h"
+
+#define AS_IT_IS(name) name
+
+enum {
+    MAX_STRING_BYTES = 8192
+};
+
+typedef struct {
+    OTF2_GlobalDefWriter *writer;
+    og_id_map strings; /* by their hashes */
+} definer;
+
+static OTF2_StringRef define_string(definer *self, const char *text)
+{
+    const size_t known = self->strings.count;
+    const OTF2_StringRef string = og_id_map_number(&self->strings, og_hash_text(text, false));
+    if (string == known) {
+        char *kept = og_format("%.*s", MAX_STRING_BYTES, text);
+        OTF2_GlobalDefWriter_WriteString(self->writer, string, kept);
+        free(kept);
+    }
+    return string;
+}
+
+/* The names are Score-P's where it has one, since other tools know those. */
+static void define_region(definer *self, OTF2_RegionRef id, og_site_kind kind,
+                          const og_place *place)
+{
+    static const struct {
+        const char *name;
+        OTF2_RegionRole role;
+    } kinds[OG_SITE_KIND_COUNT] = {
+        [OG_SITE_PARALLEL] = {"parallel", OTF2_REGION_ROLE_PARALLEL},
+        [OG_SITE_TASK] = {"create task", OTF2_REGION_ROLE_TASK_CREATE},
+        [OG_SITE_TASKWAIT] = {"taskwait", OTF2_REGION_ROLE_TASK_WAIT},
+        [OG_SITE_TASKWAIT_DEPEND] = {"taskwait depend", OTF2_REGION_ROLE_TASK_WAIT},
+        [OG_SITE_TASKGROUP] = {"taskgroup", OTF2_REGION_ROLE_CODE},
+        [OG_SITE_TASKGROUP_WAIT] = {"taskgroup wait", OTF2_REGION_ROLE_TASK_WAIT},
+        [OG_SITE_BARRIER] = {"barrier", OTF2_REGION_ROLE_BARRIER},
+        [OG_SITE_IMPLICIT_BARRIER] = {"implicit barrier", OTF2_REGION_ROLE_IMPLICIT_BARRIER},
+        [OG_SITE_RUNTIME_WAIT] = {"runtime wait", OTF2_REGION_ROLE_ARTIFICIAL},
+        [OG_SITE_LOOP] = {"for", OTF2_REGION_ROLE_LOOP},
+        [OG_SITE_SECTIONS] = {"sections", OTF2_REGION_ROLE_SECTIONS},
+        [OG_SITE_CRITICAL] = {"critical", OTF2_REGION_ROLE_CRITICAL},
+        [OG_SITE_LOCK] = {"set lock", OTF2_REGION_ROLE_WRAPPER},
+        [OG_SITE_ORDERED] = {"ordered", OTF2_REGION_ROLE_ORDERED},
+    };
+    og_writer text = {0};
+    og_put_format(&text, "!$omp %s", kinds[kind].name);
+    if (*place->file)
+        og_put_format(&text, " @%s", og_base_name(place->file));
+    if (place->line)
+        og_put_format(&text, ":%u", place->line);
+    if (place->instance)
+        og_put_format(&text, " #%u", place->instance);
+    const OTF2_StringRef name = define_string(self, og_writer_text(&text));
+    const OTF2_StringRef function = define_string(self, place->function);
+    const OTF2_StringRef file = define_string(self, place->file);
+    OTF2_GlobalDefWriter_WriteRegion(self->writer, id, name, name, function, kinds[kind].role,
+                                     OTF2_PARADIGM_OPENMP, OTF2_REGION_FLAG_NONE, file, place->line,
+                                     place->line);
+    og_writer_finish(&text);
+}
+
+/* One communicator holds every thread, so a thread's rank in it is its location. */
+static void define_threads(definer *self, const og_journal *journal, const uint64_t *event_counts)
+{
+    const OTF2_StringRef host = define_string(self, journal->head.host);
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(self->writer, 0, host, define_string(self, "node"),
+                                             OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    OTF2_GlobalDefWriter_WriteLocationGroup(
+        self->writer, 0, define_string(self, journal->head.program),
+        OTF2_LOCATION_GROUP_TYPE_PROCESS, 0, OTF2_UNDEFINED_LOCATION_GROUP);
+    uint64_t *members = og_alloc(journal->thread_count, sizeof *members);
+    for (uint32_t i = 0; i < journal->thread_count; i++) {
+        members[i] = i;
+        char *name = og_format("thread %u", i);
+        OTF2_GlobalDefWriter_WriteLocation(self->writer, i, define_string(self, name),
+                                           OTF2_LOCATION_TYPE_CPU_THREAD, event_counts[i], 0);
+        free(name);
+    }
+    static const OTF2_GroupType types[] = {OTF2_GROUP_TYPE_COMM_LOCATIONS,
+                                           OTF2_GROUP_TYPE_COMM_GROUP};
+    const OTF2_StringRef name = define_string(self, "all threads");
+    for (OTF2_GroupRef group = 0; group < OG_COUNT(types); group++)
+        OTF2_GlobalDefWriter_WriteGroup(self->writer, group, name, types[group],
+                                        OTF2_PARADIGM_OPENMP, OTF2_GROUP_FLAG_NONE,
+                                        journal->thread_count, members);
+    OTF2_GlobalDefWriter_WriteComm(self->writer, OG_ALL_THREADS_COMM, name, 1, OTF2_UNDEFINED_COMM,
+                                   OTF2_COMM_FLAG_NONE);
+    free(members);
+}
+
+static void define_values(definer *self)
+{
+    static const char *const attributes[OG_RECORD_ATTRIBUTE_COUNT] = {
+        OG_RECORD_ATTRIBUTE_NAMES(AS_IT_IS)};
+    static const char *const clauses[OG_DEPEND_TYPE_COUNT] = {
+        "depend(in)",    "depend(out)",           "depend(inoutset)", "depend(mutexinoutset)",
+        "depend(other)", "depend(omp_all_memory)"};
+    OTF2_GlobalDefWriter *writer = self->writer;
+    for (uint32_t i = 0; i < OG_RECORD_ATTRIBUTE_COUNT; i++)
+        OTF2_GlobalDefWriter_WriteAttribute(writer, i, define_string(self, attributes[i]), 0,
+                                            OTF2_TYPE_UINT64);
+    for (uint32_t i = 0; i < OG_DEPEND_TYPE_COUNT; i++)
+        OTF2_GlobalDefWriter_WriteParameter(writer, i, define_string(self, clauses[i]),
+                                            OTF2_PARAMETER_TYPE_UINT64);
+    OTF2_GlobalDefWriter_WriteParameter(writer, OG_RECORD_STOPPED_PARAMETER,
+                                        define_string(self, "stopped"), OTF2_PARAMETER_TYPE_STRING);
+    const OTF2_StringRef name = define_string(self, "preempted");
+    const OTF2_StringRef meaning = define_string(self, "time ready without a core");
+    OTF2_GlobalDefWriter_WriteMetricMember(writer, 0, name, meaning, OTF2_METRIC_TYPE_OTHER,
+                                           OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64,
+                                           OTF2_BASE_DECIMAL, -9, define_string(self, "s"));
+    OTF2_GlobalDefWriter_WriteMetricClass(writer, OG_PREEMPTED_METRIC, 1,
+                                          &(OTF2_MetricMemberRef){0}, OTF2_METRIC_ASYNCHRONOUS,
+                                          OTF2_RECORDER_KIND_CPU);
+}
+
+void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
+                          const og_survey *survey, const uint64_t *event_counts)
+{
+    definer self = {.writer = writer};
+    const uint64_t start = journal->head.start_time;
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, start, survey->end_time - start,
+                                              OTF2_UNDEFINED_TIMESTAMP);
+    define_string(&self, "");
+    if (survey->stop_cause)
+        define_string(&self, survey->stop_cause);
+    define_values(&self);
+    define_threads(&self, journal, event_counts);
+    og_place *places = og_find_places(journal);
+    for (uint32_t i = 0; i < journal->sites.count; i++) {
+        define_region(&self, i, journal->sites.items[i].kind, &places[i]);
+        free(places[i].file);
+        free(places[i].function);
+    }
+    free(places);
+    og_id_map_free(&self.strings);
+}

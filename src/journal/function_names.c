@@ -1,0 +1,61 @@
+#include "journal/function_names.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* Of the C++ ABI, and so in libstdc++. */
+char *demangle_for_cxx(const char *symbol, char *buffer, size_t *size,
+                       int *status) __asm__("__cxa_demangle");
+
+bool og_is_outlined(const char *symbol)
+{
+    return strstr(symbol, "._omp_") || strstr(symbol, ".omp_") || og_starts_with(symbol, "__omp_");
+}
+
+char *og_original_symbol(const char *symbol)
+{
+    if (og_starts_with(symbol, "__omp_"))
+        return og_copy("");
+    return og_format("%.*s", (int)strcspn(symbol, "."), symbol);
+}
+
+/* The last bracket that closes ends the parameters. */
+static void cut_parameters(char *name)
+{
+    int depth = 0;
+    for (char *at = strrchr(name, ')'); at && at > name; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (!depth) {
+            *at = '\0';
+            return;
+        }
+    }
+}
+
+/* A template's name has its result before it. */
+static const char *skip_result(const char *name)
+{
+    const char *start = name;
+    int depth = 0;
+    for (const char *at = name; *at && (depth || !og_starts_with(at, "operator")); at++) {
+        depth += (strchr("<({", *at) != NULL) - (strchr(">)}", *at) != NULL);
+        if (*at == ' ' && !depth && !og_starts_with(at, " const"))
+            start = at + 1;
+    }
+    return start;
+}
+
+char *og_demangle(const char *symbol)
+{
+    int status = 0;
+    char *whole = NULL;
+    if (og_starts_with(symbol, "_Z"))
+        whole = demangle_for_cxx(symbol, NULL, NULL, &status);
+    if (!whole)
+        return NULL;
+    cut_parameters(whole);
+    char *name = og_copy(skip_result(whole));
+    free(whole);
+    return name;
+}

@@ -1,0 +1,177 @@
+#include "journal/journal.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "journal/record_format.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+    BUFFER_BYTES = 256 * 1024,
+    MAX_SITE_BYTES = 1 << 30,
+    MAX_THREADS_WITHOUT_FILE = 4096
+};
+
+static int read_head(og_journal *journal)
+{
+    og_journal_head *head = &journal->head;
+    char *path = og_join_path(journal->folder, OG_JOURNAL_HEAD_FILE);
+    const ssize_t count = og_read_start(path, head, sizeof *head);
+    const int error = errno;
+    free(path);
+    if (count < 0)
+        return error;
+    uint64_t *numbers[] = {&head->version, &head->pid,   &head->start_time,    &head->end_time,
+                           &head->ending,  &head->cause, &head->discards_tasks};
+    for (size_t i = 0; i < OG_COUNT(numbers); i++)
+        *numbers[i] = le64toh(*numbers[i]);
+    head->program[sizeof head->program - 1] = '\0';
+    head->host[sizeof head->host - 1] = '\0';
+    head->run[sizeof head->run - 1] = '\0';
+    if (memcmp(head->magic, OG_JOURNAL_MAGIC, sizeof OG_JOURNAL_MAGIC) != 0)
+        return EBADMSG;
+    if (head->version > OG_RECORD_VERSION)
+        return ENOTSUP;
+    if (count != sizeof *head || head->ending >= OG_ENDING_COUNT)
+        return EBADMSG;
+    return 0;
+}
+
+static int count_threads(og_journal *journal)
+{
+    og_strings names = {0};
+    int error = og_list_folder(journal->folder, &names);
+    uint32_t files = 0;
+    OG_EACH (name, names) {
+        uint64_t number = 0;
+        if (!og_parse_number(*name, &number))
+            continue;
+        if (number >= names.count + MAX_THREADS_WITHOUT_FILE)
+            error = EBADMSG;
+        else
+            journal->thread_count = OG_MAX(journal->thread_count, (uint32_t)number + 1);
+        files++;
+    }
+    journal->thread_count = OG_MAX(journal->thread_count, 1);
+    journal->lacks_thread = files < journal->thread_count;
+    og_strings_free(&names);
+    return error;
+}
+
+int og_open_journal(og_journal *journal, const char *folder)
+{
+    *journal = (og_journal){.folder = og_join_path(folder, OG_JOURNAL_FOLDER)};
+    const int error = read_head(journal);
+    if (error)
+        return error;
+    return count_threads(journal);
+}
+
+static bool add_site(og_journal *journal, const char *const *fields)
+{
+    og_journal_site site = {.entry_point = fields[OG_FIELD_ENTRY_POINT],
+                            .source = fields[OG_FIELD_SOURCE],
+                            .module = fields[OG_FIELD_MODULE],
+                            .build_id = fields[OG_FIELD_BUILD_ID]};
+    uint64_t kind = 0;
+    if (!og_parse_number(fields[OG_FIELD_KIND], &kind) || kind >= OG_SITE_KIND_COUNT ||
+        !og_parse_number(fields[OG_FIELD_BODY], &site.body) ||
+        !og_parse_number(fields[OG_FIELD_RETURN_ADDRESS], &site.return_address) ||
+        !og_parse_number(fields[OG_FIELD_WITHIN], &site.within))
+        return false;
+    site.kind = (og_site_kind)kind;
+    OG_PUSH(journal->sites, site);
+    return true;
+}
+
+/* A last site that is cut short was never used. */
+static int parse_sites(og_journal *journal, size_t size)
+{
+    const char *fields[OG_SITE_FIELD_COUNT];
+    size_t count = 0;
+    for (size_t at = 0; at + strlen(journal->site_text + at) < size;) {
+        fields[count++] = journal->site_text + at;
+        at += strlen(journal->site_text + at) + 1;
+        if (count == OG_SITE_FIELD_COUNT && !add_site(journal, fields))
+            return EBADMSG;
+        count %= OG_SITE_FIELD_COUNT;
+    }
+    return 0;
+}
+
+/* Returns -1 and sets `error`, unless the file is merely absent. */
+static int open_part(const og_journal *journal, const char *name, uint64_t *size, int *error)
+{
+    char *path = og_join_path(journal->folder, name);
+    const int file = og_open_regular(path, size);
+    if (file < 0 && errno != ENOENT)
+        *error = errno;
+    free(path);
+    return file;
+}
+
+int og_read_sites(og_journal *journal)
+{
+    uint64_t size = 0;
+    int error = 0;
+    const int file = open_part(journal, OG_JOURNAL_SITES_FILE, &size, &error);
+    if (file < 0)
+        return error;
+    size = OG_MIN(size, MAX_SITE_BYTES);
+    journal->site_text = og_alloc(size + 1, 1);
+    const ssize_t count = og_read_at(file, journal->site_text, size, 0);
+    if (count < 0)
+        error = errno;
+    else
+        error = parse_sites(journal, (size_t)count);
+    close(file);
+    return error;
+}
+
+void og_journal_free(og_journal *journal)
+{
+    free(journal->folder);
+    free(journal->sites.items);
+    free(journal->site_text);
+    *journal = (og_journal){0};
+}
+
+og_entry_reader og_read_entries(const og_journal *journal, uint32_t thread, uint64_t max_time)
+{
+    og_entry_reader in = {.buffer = og_resize(NULL, BUFFER_BYTES, 1), .max_time = max_time};
+    in.at = in.end = in.buffer;
+    char *name = og_format("%u", thread);
+    uint64_t size = 0;
+    in.file = open_part(journal, name, &size, &in.error);
+    free(name);
+    return in;
+}
+
+bool og_refill_entries(og_entry_reader *in)
+{
+    if (in->file < 0)
+        return false;
+    if (in->end - in->at < OG_MAX_ENTRY_BYTES) {
+        in->offset += (uint64_t)(in->at - in->buffer);
+        const ssize_t count = og_read_at(in->file, in->buffer, BUFFER_BYTES, in->offset);
+        if (count < 0)
+            in->error = errno;
+        in->at = in->buffer;
+        in->end = in->buffer + OG_MAX(count, 0);
+    }
+    /* The recorder starts no entry that near to the end of its file. */
+    if (in->end - in->at < OG_MAX_ENTRY_BYTES)
+        return false;
+    if (*in->at >= OG_ENTRY_KIND_COUNT)
+        in->error = EBADMSG;
+    return *in->at && !in->error;
+}
+
+int og_close_entries(og_entry_reader *in)
+{
+    if (in->file >= 0)
+        close(in->file);
+    free(in->buffer);
+    return in->error;
+}

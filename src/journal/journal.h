@@ -1,0 +1,66 @@
+/* Reads a journal, which may be cut anywhere, damaged, or still growing. */
+#pragma once
+
+#include "base/varint.h"
+#include "journal/layout.h"
+
+/* Its strings belong to the journal. */
+typedef struct {
+    og_site_kind kind;
+    const char *entry_point, *source, *module, *build_id;
+    uint64_t body, return_address, within;
+} og_journal_site;
+
+typedef struct {
+    char *folder;
+    og_journal_head head; /* in this machine's byte order */
+    uint32_t thread_count;
+    bool lacks_thread;
+    OG_ARRAY(og_journal_site) sites;
+    char *site_text;
+} og_journal;
+
+/* These return 0 or an errno: EBADMSG for damage, and ENOTSUP for a later version. Free the journal
+ * either way. The sites are read last, since a running process adds each before its first use. */
+int og_open_journal(og_journal *journal, const char *folder);
+int og_read_sites(og_journal *journal);
+void og_journal_free(og_journal *journal);
+
+typedef struct {
+    og_entry_kind kind;
+    uint64_t time;
+    uint64_t fields[OG_MAX_ENTRY_FIELDS];
+} og_entry;
+
+typedef struct {
+    int file, error;
+    uint8_t *buffer;
+    const uint8_t *at, *end;
+    uint64_t offset; /* of the buffer */
+    uint64_t time, max_time;
+} og_entry_reader;
+
+/* Reads one thread's entries up to `max_time`. */
+og_entry_reader og_read_entries(const og_journal *journal, uint32_t thread, uint64_t max_time);
+/* Returns 0 or an errno. */
+int og_close_entries(og_entry_reader *in);
+/* For og_next_entry. */
+bool og_refill_entries(og_entry_reader *in);
+
+/* False after the last. */
+static OG_INLINE bool og_next_entry(og_entry_reader *in, og_entry *entry)
+{
+    if ((in->end - in->at < OG_MAX_ENTRY_BYTES || !*in->at || *in->at >= OG_ENTRY_KIND_COUNT) &&
+        !og_refill_entries(in))
+        return false;
+    const uint8_t *at = in->at;
+    entry->kind = *at++;
+    const uint64_t passed = og_take_varint(&at);
+    if (passed > in->max_time - in->time)
+        return false;
+    entry->time = in->time += passed;
+    for (unsigned i = 0; i < og_entry_field_counts[entry->kind]; i++)
+        entry->fields[i] = og_take_varint(&at);
+    in->at = at;
+    return true;
+}

@@ -1,0 +1,114 @@
+/* The journal, which a process appends to while it runs and which becomes its archive afterwards.
+ * A killed job leaves one on its user's disk: add to these numbers, but change none. */
+#pragma once
+
+#include <stdint.h>
+
+/* In the folder of the process. Beside these files, it has one for each thread, by number. */
+#define OG_JOURNAL_FOLDER "journal"
+#define OG_JOURNAL_HEAD_FILE "head"
+#define OG_JOURNAL_SITES_FILE "sites"
+/* With a build id after it: a hard link to that module, in case it is removed or built anew. */
+#define OG_JOURNAL_MODULE_FILE "module-"
+#define OG_JOURNAL_MAGIC "otter-graph journal"
+#define OG_ARCHIVE_NAME "trace"
+
+typedef enum {
+    OG_NO_ENDING, /* the process runs, or has died unseen */
+    OG_EXITED,
+    OG_REPLACED,       /* by exec */
+    OG_SIGNALLED,      /* the cause is the signal */
+    OG_WRITING_FAILED, /* the cause is an errno */
+    OG_RUNTIME_PAUSED,
+    OG_ENDING_COUNT
+} og_ending;
+
+/* Its numbers are little-endian, and its times those of CLOCK_MONOTONIC in nanoseconds. The process
+ * holds an flock on it for as long as it may write. */
+typedef struct {
+    char magic[24];
+    uint64_t version, pid;
+    uint64_t start_time, end_time;
+    uint64_t ending, cause;
+    uint64_t discards_tasks;
+    char program[256], host[256], run[256];
+} og_journal_head;
+
+typedef enum {
+    OG_SITE_PARALLEL,
+    OG_SITE_TASK,
+    OG_SITE_TASKWAIT,
+    OG_SITE_TASKWAIT_DEPEND,
+    OG_SITE_TASKGROUP,
+    OG_SITE_TASKGROUP_WAIT,
+    OG_SITE_BARRIER,
+    OG_SITE_IMPLICIT_BARRIER,
+    OG_SITE_RUNTIME_WAIT, /* the runtime's own, which orders nothing that the program asks for */
+    OG_SITE_LOOP,
+    OG_SITE_SECTIONS,
+    OG_SITE_CRITICAL,
+    OG_SITE_LOCK,
+    OG_SITE_ORDERED,
+    OG_SITE_KIND_COUNT
+} og_site_kind;
+
+/* A site is these strings, each ended by a zero. Sites are numbered from 0 in their file's order.
+ * Numbers are decimal; an address is an offset into the module, and 0 if it is unknown. */
+enum {
+    OG_FIELD_KIND,
+    OG_FIELD_ENTRY_POINT, /* the runtime's function that was called */
+    OG_FIELD_SOURCE,      /* clang's ";file;function;line;column;;" */
+    OG_FIELD_MODULE,
+    OG_FIELD_BUILD_ID, /* in hexadecimal; without one, "@" and the second of the last change */
+    OG_FIELD_BODY,     /* the function that the compiler has made of the construct */
+    OG_FIELD_RETURN_ADDRESS,
+    OG_FIELD_WITHIN, /* the body that was running, which a tail call leaves no other sign of */
+    OG_SITE_FIELD_COUNT
+};
+
+/* An entry is a byte for its kind, and varints: the time since the last entry, and then these. The
+ * byte is written last, so a zero ends the file however the process has died.
+ *
+ * A thread counts its generation up at each task and each part in a team. A task is named by the
+ * thread that made it and that generation; 0 is the thread's innermost implicit or initial task. */
+typedef enum {
+    OG_ENTRY_NONE,
+    OG_ENTRY_THREAD_BEGIN,
+    OG_ENTRY_THREAD_END,
+    OG_ENTRY_FORK,         /* team, site, threads requested */
+    OG_ENTRY_JOIN,         /* team */
+    OG_ENTRY_MASTER_BEGIN, /* team, site */
+    OG_ENTRY_WORKER_BEGIN, /* team, site; it ends whatever the thread was still in */
+    OG_ENTRY_MEMBER_END,
+    OG_ENTRY_ENTER,      /* site */
+    OG_ENTRY_LEAVE,      /* whether the wait was cancelled */
+    OG_ENTRY_UNTIED,     /* site, whether it leaves: a taskgroup that may end on another thread */
+    OG_ENTRY_CREATE,     /* site, og_deferral */
+    OG_ENTRY_CREATE_FOR, /* site, og_deferral, the parent as thread << 32 | generation */
+    OG_ENTRY_CLAUSE,     /* og_depend_type, address */
+    OG_ENTRY_SWITCH,     /* thread, generation */
+    OG_ENTRY_COMPLETE,   /* thread, generation, OG_WAS_ flags */
+    OG_ENTRY_LOOP_BEGIN, /* site, iterations */
+    OG_ENTRY_LOOP_END,   /* it may be missing, or have no beginning */
+    OG_ENTRY_LOCK_WAIT,  /* site, lock */
+    OG_ENTRY_ACQUIRE,    /* lock, a number that grows with each acquisition; it ends the wait */
+    OG_ENTRY_RELEASE,    /* lock */
+    OG_ENTRY_PREEMPTED,  /* nanoseconds since the last such entry */
+    OG_ENTRY_KIND_COUNT
+} og_entry_kind;
+
+enum {
+    OG_WAS_CANCELLED = 1,
+    OG_WAS_DETACHED = 2,
+    OG_MAX_ENTRY_FIELDS = 3,
+    OG_MAX_ENTRY_BYTES = 48
+};
+
+static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
+    [OG_ENTRY_FORK] = 3,         [OG_ENTRY_JOIN] = 1,      [OG_ENTRY_MASTER_BEGIN] = 2,
+    [OG_ENTRY_WORKER_BEGIN] = 2, [OG_ENTRY_ENTER] = 1,     [OG_ENTRY_LEAVE] = 1,
+    [OG_ENTRY_UNTIED] = 2,       [OG_ENTRY_CREATE] = 2,    [OG_ENTRY_CREATE_FOR] = 3,
+    [OG_ENTRY_CLAUSE] = 2,       [OG_ENTRY_SWITCH] = 2,    [OG_ENTRY_COMPLETE] = 3,
+    [OG_ENTRY_LOOP_BEGIN] = 2,   [OG_ENTRY_LOCK_WAIT] = 2, [OG_ENTRY_ACQUIRE] = 2,
+    [OG_ENTRY_RELEASE] = 1,      [OG_ENTRY_PREEMPTED] = 1,
+};

@@ -1,0 +1,257 @@
+/* A return address is a poor name: after a tail call it is in the caller, and gcc often gives a
+ * call the line of the construct around it. So a place is what clang has stated, or else the first
+ * line of the construct's body, and only then that of the call. */
+#include "journal/places.h"
+
+#include "base/id_map.h"
+#include "base/text.h"
+#include "journal/debug_info.h"
+#include "journal/function_names.h"
+
+#include <inttypes.h>
+
+/* A site, while it is being placed. */
+typedef struct {
+    const og_journal_site *site;
+    og_place *place;
+    og_debug_info *info; /* may be NULL */
+    uint64_t call;       /* an address in the call, or 0 */
+    uint64_t unit;
+} subject;
+
+/* NULL unless a symbol of the program's names the function. */
+static char *name_from_symbol(const subject *self, const char *symbol, uint64_t address)
+{
+    if (!symbol)
+        return NULL;
+    char *original = og_original_symbol(symbol);
+    char *name = og_demangle(original);
+    if (!name && *original)
+        name = og_copy(og_text_or(og_source_name_of(self->info, address, original), original));
+    free(original);
+    return name;
+}
+
+static char *function_around(const subject *self)
+{
+    uint64_t start = 0;
+    char *name = NULL;
+    const uint64_t body = self->site->body;
+    if (body)
+        name = name_from_symbol(self, og_symbol_at(self->info, body, &start), body);
+    if (!name && self->call)
+        name = name_from_symbol(self, og_function_at(self->info, self->call), self->call);
+    if (!name && self->call)
+        name = name_from_symbol(self, og_symbol_at(self->info, self->call, &start), self->call);
+    return name;
+}
+
+/* Whether both are one function, whatever the arguments of its templates. */
+static bool is_instance_of(const char *instance, const char *stated)
+{
+    const char *colon = strrchr(stated, ':');
+    if (colon)
+        stated = colon + 1;
+    for (const char *at = instance; *stated && (at = strstr(at, stated)); at++)
+        if ((at == instance || at[-1] == ':') && strchr("<", at[strlen(stated)]))
+            return true;
+    return false;
+}
+
+/* Takes ";file;function;line;column;;". The debug information has the file's whole path. */
+static bool take_stated_place(const subject *self, const char *known_file)
+{
+    og_place *place = self->place;
+    char *text = og_copy(self->site->source);
+    char *fields[4] = {0}; /* from the end: column, line, function, file */
+    if (og_ends_with(text, ";;"))
+        text[strlen(text) - 2] = '\0';
+    for (size_t i = 0; i < OG_COUNT(fields) - 1 && strrchr(text, ';'); i++) {
+        fields[i] = strrchr(text, ';') + 1;
+        fields[i][-1] = '\0';
+    }
+    uint64_t line = 0;
+    const bool is_stated = fields[2] && *text == ';' && og_parse_number(fields[1], &line) && line;
+    if (is_stated) {
+        const char *file = text + 1;
+        if (known_file && strcmp(og_base_name(known_file), og_base_name(file)) == 0)
+            file = known_file;
+        place->file = og_copy(file);
+        place->line = (uint32_t)line;
+        if (!place->function || !is_instance_of(place->function, fields[2])) {
+            free(place->function);
+            place->function = og_copy(fields[2]);
+        }
+    }
+    free(text);
+    return is_stated;
+}
+
+static og_source_line find_line(const subject *self)
+{
+    const og_journal_site *site = self->site;
+    og_source_line found = {0};
+    if (site->body)
+        found = og_first_line_of(self->info, site->body);
+    if (!found.file && self->call)
+        found = og_line_at(self->info, self->call);
+    if (!found.file && site->return_address)
+        found = og_line_at(self->info, site->return_address - 1);
+    if (!found.file && site->within)
+        found = og_first_line_of(self->info, site->within);
+    return found;
+}
+
+static char *name_by_address(const og_journal_site *site)
+{
+    uint64_t address = site->body;
+    if (!address && site->return_address)
+        address = site->return_address - 1;
+    if (!address)
+        address = site->within;
+    if (!address)
+        return og_copy("");
+    return og_format("%s+0x%" PRIx64, og_base_name(site->module), address);
+}
+
+static void find_place(subject *self)
+{
+    const og_journal_site *site = self->site;
+    og_place *place = self->place;
+    og_source_line found = {0};
+    if (self->info) {
+        self->call =
+            og_find_call(self->info, site->entry_point, site->return_address, site->within);
+        self->unit = og_unit_at(self->info, site->body);
+        found = find_line(self);
+        place->function = function_around(self);
+    }
+    if (take_stated_place(self, found.file))
+        return;
+    place->line = found.line;
+    if (found.file)
+        place->file = og_copy(found.file);
+    else
+        place->file = name_by_address(site);
+    if (!place->function)
+        place->function = og_copy("");
+}
+
+/* clang 14 names an outlined function after nothing, but it is the body of an earlier site. */
+static const char *function_of_outer_site(const subject *all, size_t index)
+{
+    const subject *self = &all[index];
+    uint64_t start = 0;
+    const char *symbol = NULL;
+    if (self->info && self->site->return_address)
+        symbol = og_symbol_at(self->info, self->site->return_address - 1, &start);
+    if (!symbol || !og_is_outlined(symbol))
+        return NULL;
+    for (size_t i = 0; i < index; i++)
+        if (all[i].info == self->info && all[i].site->body == start)
+            return all[i].place->function;
+    return NULL;
+}
+
+static void inherit_function(const subject *all, size_t index)
+{
+    og_place *place = all[index].place;
+    const char *outer = function_of_outer_site(all, index);
+    if (!outer || (*place->function && !is_instance_of(outer, place->function)))
+        return;
+    free(place->function);
+    place->function = og_copy(outer);
+}
+
+static int compare_lines(const subject *a, const subject *b)
+{
+    if (a->site->kind != b->site->kind)
+        return OG_COMPARE(a->site->kind, b->site->kind);
+    if (a->place->line != b->place->line)
+        return OG_COMPARE(a->place->line, b->place->line);
+    return strcmp(a->place->file, b->place->file);
+}
+
+static int compare_subjects(const void *left, const void *right)
+{
+    const subject *a = left;
+    const subject *b = right;
+    if (compare_lines(a, b))
+        return compare_lines(a, b);
+    if (strcmp(a->place->function, b->place->function) != 0)
+        return strcmp(a->place->function, b->place->function);
+    if (a->unit != b->unit)
+        return OG_COMPARE(a->unit, b->unit);
+    return OG_COMPARE(a->site->body, b->site->body);
+}
+
+/* Bodies in one unit are different constructs. A header's has a copy in each unit that uses it. */
+static void number_instances(const subject *line, size_t count)
+{
+    bool are_several = false;
+    uint32_t instance = 1;
+    for (size_t i = 1; i < count; i++) {
+        const bool is_same_function =
+            strcmp(line[i].place->function, line[i - 1].place->function) == 0;
+        if (!is_same_function || line[i].unit != line[i - 1].unit)
+            instance = 1;
+        else if (line[i].site->body != line[i - 1].site->body && line[i - 1].site->body)
+            instance++;
+        line[i].place->instance = instance;
+        are_several |= !is_same_function || instance > 1;
+    }
+    line[0].place->instance = are_several;
+    for (size_t i = 0; i < count && !are_several; i++)
+        line[i].place->instance = 0;
+}
+
+static void tell_constructs_apart(subject *all, size_t count)
+{
+    og_sort(all, count, sizeof *all, compare_subjects);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && compare_lines(&all[first], &all[end]) == 0)
+            end++;
+        if (all[first].place->line && all[end - 1].site->body)
+            number_instances(all + first, end - first);
+    }
+}
+
+/* Its own folder comes first, since a separate debug file is looked for there. */
+static og_debug_info *open_module(const og_journal *journal, const og_journal_site *site)
+{
+    og_debug_info *info = og_open_debug_info(site->module, site->build_id);
+    if (info)
+        return info;
+    char *link =
+        og_format("%s/" OG_JOURNAL_MODULE_FILE "%s", journal->folder, og_base_name(site->build_id));
+    info = og_open_debug_info(link, site->build_id);
+    free(link);
+    return info;
+}
+
+og_place *og_find_places(const og_journal *journal)
+{
+    const size_t count = journal->sites.count;
+    og_place *places = og_alloc(count, sizeof *places);
+    subject *all = og_alloc(count, sizeof *all);
+    og_id_map modules = {0};
+    OG_ARRAY(og_debug_info *) infos = {0};
+    for (size_t i = 0; i < count; i++) {
+        const og_journal_site *site = &journal->sites.items[i];
+        const uint32_t module =
+            og_id_map_number(&modules, og_hash(og_hash_text(site->module, false),
+                                               og_hash_text(site->build_id, false)));
+        if (module >= infos.count)
+            OG_PUSH(infos, open_module(journal, site));
+        all[i] = (subject){site, &places[i], .info = infos.items[module]};
+        find_place(&all[i]);
+        inherit_function(all, i);
+    }
+    tell_constructs_apart(all, count);
+    OG_EACH (info, infos)
+        og_close_debug_info(*info);
+    free(infos.items);
+    og_id_map_free(&modules);
+    free(all);
+    return places;
+}

@@ -1,0 +1,15 @@
+/* From the sites of a journal to places in the source. */
+#pragma once
+
+#include "journal/journal.h"
+
+typedef struct {
+    char *file; /* without debug information, MODULE+0xOFFSET; empty with no address */
+    char *function;
+    uint32_t line;
+    /* 0 unless its line has several constructs of its kind. Those of one function count from 1. */
+    uint32_t instance;
+} og_place;
+
+/* One for each site. The caller frees the array and the strings. */
+og_place *og_find_places(const og_journal *journal);

@@ -1,0 +1,50 @@
+/* The names and numbers in a finished recording. They are stored in users' traces: add to them, but
+ * change none. docs/record-format.md describes them. */
+#pragma once
+
+#define OG_RECORD_VERSION_PROPERTY "OTTER_GRAPH::FORMAT"
+#define OG_RECORD_VERSION 2
+/* The same in all the processes of one run. */
+#define OG_RECORD_RUN_PROPERTY "OTTER_GRAPH::RUN"
+/* Present if the process was not recorded to a proper end: why not. */
+#define OG_RECORD_STOP_PROPERTY "OTTER_GRAPH::STOPPED"
+/* Present if the runtime may have dropped cancelled tasks without a word. */
+#define OG_RECORD_DISCARDS_PROPERTY "OTTER_GRAPH::DISCARDS_TASKS"
+
+typedef enum {
+    OG_RECORD_TEAM,
+    OG_RECORD_GENERATION,
+    OG_RECORD_PARENT,
+    OG_RECORD_UNDEFERRED,
+    OG_RECORD_CANCELLED,
+    OG_RECORD_DETACHED,
+    OG_RECORD_ITERATIONS,
+    OG_RECORD_LOCK,
+    OG_RECORD_ATTRIBUTE_COUNT,
+} og_record_attribute;
+
+/* Lists their names, each as `as` makes it. */
+#define OG_RECORD_ATTRIBUTE_NAMES(as)                                                              \
+    as("team"), as("generation"), as("parent"), as("undeferred"), as("cancelled"), as("detached"), \
+        as("iterations"), as("lock")
+
+/* The values of the attribute "undeferred". */
+typedef enum {
+    OG_DEFERRABLE,
+    OG_RUNTIME_SAYS_UNDEFERRED, /* as libomp says of every task in a team of one */
+    OG_PROGRAM_SAYS_UNDEFERRED, /* by an if clause, or a final parent */
+} og_deferral;
+
+/* The ids of the parameters that carry depend clauses. */
+typedef enum {
+    OG_DEPEND_IN,
+    OG_DEPEND_OUT, /* or inout */
+    OG_DEPEND_INOUTSET,
+    OG_DEPEND_MUTEXINOUTSET,
+    OG_DEPEND_OTHER,
+    OG_DEPEND_ALL_MEMORY,
+    OG_DEPEND_TYPE_COUNT,
+} og_depend_type;
+
+/* The parameter that ends each thread of an unfinished run. Its string is the cause. */
+#define OG_RECORD_STOPPED_PARAMETER 6

@@ -1,0 +1,95 @@
+#include "journal/survey.h"
+
+#include <errno.h>
+
+/* Sets `is_inside` if the thread ends in a team that it has started, or in a task. */
+static int survey_thread(og_survey *self, og_entry_reader in, bool *is_inside)
+{
+    uint64_t open_teams = 0;
+    bool is_in_task = false;
+    for (og_entry entry = {0}; og_next_entry(&in, &entry);) {
+        self->end_time = OG_MAX(self->end_time, entry.time);
+        if (entry.kind == OG_ENTRY_SWITCH && !open_teams) {
+            is_in_task = entry.fields[1] != 0;
+        } else if (entry.kind == OG_ENTRY_FORK) {
+            open_teams++;
+        } else if (entry.kind == OG_ENTRY_JOIN && open_teams) {
+            open_teams--;
+            if (og_id_map_add(&self->joined_teams, entry.fields[0]))
+                og_append(&self->join_times, entry.time);
+        }
+    }
+    *is_inside |= open_teams || is_in_task;
+    return og_close_entries(&in);
+}
+
+static int survey_threads(og_survey *self, const og_journal *journal, uint64_t max_time,
+                          bool *is_inside)
+{
+    int error = 0;
+    *self = (og_survey){.end_time = OG_MAX(journal->head.start_time, journal->head.end_time)};
+    *is_inside = false;
+    for (uint32_t thread = 0; thread < journal->thread_count && !error; thread++)
+        error = survey_thread(self, og_read_entries(journal, thread, max_time), is_inside);
+    return error;
+}
+
+static char *describe_stop(const og_journal_head *head, bool is_running, bool is_inside)
+{
+    const int cause = (int)head->cause;
+    if (head->ending == OG_WRITING_FAILED)
+        return og_format("ran on after its recording had ended (%s)", strerror(cause));
+    if (head->ending == OG_RUNTIME_PAUSED)
+        return og_copy(
+            "ran on after a hard pause, which ends OMPT unless record starts the program");
+    if (head->ending == OG_SIGNALLED)
+        return og_format("died of signal %d (%s)", cause, strsignal(cause));
+    if (head->ending == OG_NO_ENDING && is_running)
+        return og_copy("is still running");
+    if (head->ending == OG_NO_ENDING)
+        return og_copy("was killed or has crashed, some time after its last event");
+    if (!is_inside)
+        return NULL;
+    if (head->ending == OG_REPLACED)
+        return og_copy("called exec inside a parallel region or a task");
+    return og_copy("exited inside a parallel region or a task");
+}
+
+/* All threads are cut at one time, so that no task runs whose creation is lost. */
+int og_survey_journal(og_survey *survey, const og_journal *journal, bool is_running)
+{
+    const og_journal_head *head = &journal->head;
+    uint64_t max_time = UINT64_MAX;
+    if (head->ending == OG_WRITING_FAILED || head->ending == OG_RUNTIME_PAUSED)
+        max_time = head->end_time;
+    bool is_inside = false;
+    int error = survey_threads(survey, journal, max_time, &is_inside);
+    if (is_running && !error) {
+        max_time = survey->end_time;
+        og_survey_free(survey);
+        error = survey_threads(survey, journal, max_time, &is_inside);
+    }
+    char *stop = describe_stop(head, is_running, is_inside);
+    if (stop)
+        survey->stop_cause = og_format("%s %s", head->program, stop);
+    free(stop);
+    if (!error && journal->lacks_thread && !survey->stop_cause)
+        return ENOENT;
+    return error;
+}
+
+uint64_t og_join_time_of(const og_survey *survey, uint64_t team)
+{
+    const uint32_t number = og_id_map_get(&survey->joined_teams, team);
+    if (number == OG_NONE)
+        return UINT64_MAX;
+    return og_get(&survey->join_times, number);
+}
+
+void og_survey_free(og_survey *survey)
+{
+    free(survey->stop_cause);
+    og_id_map_free(&survey->joined_teams);
+    og_column_free(&survey->join_times);
+    *survey = (og_survey){0};
+}

@@ -1,0 +1,18 @@
+/* What must be known of all threads before the first is written: how far the process got. */
+#pragma once
+
+#include "base/id_map.h"
+#include "journal/journal.h"
+
+typedef struct {
+    uint64_t end_time;
+    char *stop_cause; /* what the process did, in words; NULL after a proper end */
+    og_id_map joined_teams;
+    og_column join_times; /* by their numbers there */
+} og_survey;
+
+/* Returns 0 or an errno. Free the survey either way. */
+int og_survey_journal(og_survey *survey, const og_journal *journal, bool is_running);
+/* UINT64_MAX if the team is never joined. */
+uint64_t og_join_time_of(const og_survey *survey, uint64_t team);
+void og_survey_free(og_survey *survey);

@@ -1,0 +1,197 @@
+#include "record/sites.h"
+
+#include "record/modules.h"
+#include "record/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAX_BUILD_ID_BYTES = 64
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static og_site_cache everyones;
+static uint32_t site_count;
+static uint64_t file_size;
+
+static bool is_same_call(const og_call *a, const og_call *b)
+{
+    return a->return_address == b->return_address && a->kind == b->kind && a->body == b->body &&
+           a->source == b->source && a->within == b->within && a->entry_point == b->entry_point;
+}
+
+static og_site_slot *find_slot(const og_site_cache *table, const og_call *call)
+{
+    const uint64_t key = (uintptr_t)call->return_address * 3 + (uintptr_t)call->body * 5 +
+                         (uintptr_t)call->within * 7 + (uintptr_t)call->source + call->kind;
+    size_t at = (key * 0x9E3779B97F4A7C15U >> 32) & (table->size - 1);
+    while (table->slots[at].site && !is_same_call(&table->slots[at].call, call))
+        at = (at + 1) & (table->size - 1);
+    return &table->slots[at];
+}
+
+/* Also empties a table whose addresses may be outdated. */
+static bool make_room(og_site_cache *table)
+{
+    const unsigned epoch = atomic_load_explicit(&og_module_epoch, memory_order_relaxed);
+    if (table->epoch != epoch) {
+        free(table->slots);
+        *table = (og_site_cache){.epoch = epoch};
+    }
+    if (table->count * 2 < table->size)
+        return true;
+    size_t size = 64;
+    if (table->size)
+        size = table->size * 2;
+    const og_site_cache larger = {calloc(size, sizeof(og_site_slot)), size, table->count, epoch};
+    if (!larger.slots) {
+        og_stop_recording(OG_WRITING_FAILED, ENOMEM);
+        return false;
+    }
+    for (size_t i = 0; i < table->size; i++)
+        if (table->slots[i].site)
+            *find_slot(&larger, &table->slots[i].call) = table->slots[i];
+    free(table->slots);
+    *table = larger;
+    return true;
+}
+
+static void put_text(FILE *out, const char *text)
+{
+    if (text)
+        (void)fputs(text, out);
+    (void)fputc('\0', out);
+}
+
+static void put_address(FILE *out, const og_module *module, const void *address)
+{
+    uintptr_t offset = 0;
+    if (og_module_has(module, address))
+        offset = (uintptr_t)address - module->base;
+    (void)fprintf(out, "%ju%c", (uintmax_t)offset, '\0');
+}
+
+/* The kernel's name for its file holds even if the program has changed its folder since. */
+static void put_module(FILE *out, const og_module *module)
+{
+    char *line = NULL;
+    size_t room = 0;
+    const char *path = NULL;
+    FILE *maps = fopen("/proc/self/maps", "re");
+    while (maps && module->end && !path && getline(&line, &room, maps) > 0) {
+        char *end = NULL;
+        if (strtoull(line, &end, 16) <= module->first &&
+            module->first < strtoull(end + 1, NULL, 16)) {
+            line[strcspn(line, "\n")] = '\0';
+            path = strchr(line, '/');
+        }
+    }
+    char build_id[2 * MAX_BUILD_ID_BYTES + 1] = "";
+    for (size_t i = 0; i < module->build_id_bytes && i < MAX_BUILD_ID_BYTES; i++)
+        (void)snprintf(build_id + 2 * i, 3, "%02x", module->build_id[i]);
+    struct stat status;
+    if (!*build_id && path && stat(path, &status) == 0)
+        (void)snprintf(build_id, sizeof build_id, "@%jd", (intmax_t)status.st_mtime);
+    if (path)
+        og_link_into_journal(path, build_id);
+    put_text(out, path);
+    put_text(out, build_id);
+    free(line);
+    if (maps)
+        (void)fclose(maps);
+}
+
+static og_module module_of(const og_call *call)
+{
+    if (call->body)
+        return og_module_at(call->body);
+    const og_module caller = og_module_at(call->return_address);
+    if (og_is_recorder(&caller))
+        return og_module_at(call->within);
+    return caller;
+}
+
+/* Returns 0 or an errno. */
+static int append_to_file(const char *bytes, size_t count)
+{
+    file_size += count;
+    const int file = og_open_in_journal(OG_JOURNAL_SITES_FILE, O_WRONLY | O_APPEND, file_size);
+    if (file < 0)
+        return errno;
+    errno = ENOSPC;
+    const bool is_written = write(file, bytes, count) == (ssize_t)count;
+    if (close(file) != 0 || !is_written)
+        return errno;
+    return 0;
+}
+
+/* Returns 0 or an errno. */
+static int write_site(const og_call *call, const og_module *module)
+{
+    char *bytes = NULL;
+    size_t count = 0;
+    FILE *out = open_memstream(&bytes, &count);
+    if (!out)
+        return ENOMEM;
+    (void)fprintf(out, "%d%c", (int)call->kind, '\0');
+    put_text(out, call->entry_point);
+    put_text(out, call->source);
+    put_module(out, module);
+    put_address(out, module, call->body);
+    put_address(out, module, call->return_address);
+    put_address(out, module, call->within);
+    int error = ENOMEM;
+    if (fclose(out) == 0)
+        error = append_to_file(bytes, count);
+    free(bytes);
+    return error;
+}
+
+static uint32_t number_site(const og_call *call)
+{
+    const og_thread_state saved = og_save_thread_state();
+    const og_module module = module_of(call);
+    uint32_t site = 1;
+    pthread_mutex_lock(&lock);
+    if (og_is_recording() && make_room(&everyones)) {
+        og_site_slot *slot = find_slot(&everyones, call);
+        if (!slot->site) {
+            const int error = write_site(call, &module);
+            if (error)
+                og_stop_recording(OG_WRITING_FAILED, error);
+            *slot = (og_site_slot){*call, ++site_count};
+            everyones.count++;
+        }
+        site = slot->site;
+    }
+    pthread_mutex_unlock(&lock);
+    og_restore_thread_state(saved);
+    return site;
+}
+
+uint32_t og_site_of(og_site_cache *cache, const og_call *call)
+{
+    if (!make_room(cache))
+        return 0;
+    og_site_slot *slot = find_slot(cache, call);
+    if (!slot->site) {
+        *slot = (og_site_slot){*call, number_site(call)};
+        cache->count++;
+    }
+    return slot->site - 1;
+}
+
+void og_forget_sites(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    everyones = (og_site_cache){0};
+    site_count = 0;
+    file_size = 0;
+}

@@ -1,0 +1,31 @@
+/* Numbers the places from which the program calls its runtime. The journal gets their addresses,
+ * and their source lines are looked up afterwards. */
+#pragma once
+
+#include "journal/layout.h"
+
+#include <stddef.h>
+
+/* journal/layout.h says what the fields are. All but the kind may be NULL. */
+typedef struct {
+    og_site_kind kind;
+    const char *entry_point, *source;
+    const void *body, *return_address, *within;
+} og_call;
+
+typedef struct {
+    og_call call;
+    uint32_t site; /* plus one; 0 for a free slot */
+} og_site_slot;
+
+/* A hash table. Starts zeroed. */
+typedef struct {
+    og_site_slot *slots;
+    size_t size, count;
+    unsigned epoch;
+} og_site_cache;
+
+/* Takes a lock only the first time that a thread meets the site. */
+uint32_t og_site_of(og_site_cache *cache, const og_call *call);
+/* In a forked child. */
+void og_forget_sites(void);
