@@ -117,7 +117,8 @@ def measure_extremes(repeats: int) -> None:
 
 
 def measure_recorder(repeats: int) -> None:
-    cases = [("empty tasks", 2_000_000, "many {} 0"), ("tasks of 50 µs", 60_000, "many {} 50"),
+    cases = [("task", 1, "many {} 0"), ("empty tasks", 2_000_000, "many {} 0"),
+             ("tasks of 50 µs", 240_000, "many {} 50"),
              ("empty parallel loops", 500_000, "patterns regions {}"),
              ("locks, set and unset", 4_000_000, "patterns locks {}")]
     print_head("Recording", "What", "Compiler", "Alone", "Recorded", "Added to each", "Bytes each")

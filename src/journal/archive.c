@@ -1,12 +1,15 @@
 #include "journal/archive.h"
 
+#include "base/threads.h"
 #include "journal/record_format.h"
 
 #include <errno.h>
+#include <otf2/OTF2_Pthread_Locks.h>
 #include <unistd.h>
 
 enum {
-    CHUNK_BYTES = 256 * 1024
+    CHUNK_BYTES = 256 * 1024,
+    MAX_WRITERS = 32
 };
 
 static OTF2_ErrorCode on_error(void *data, const char *file, uint64_t line, const char *function,
@@ -59,6 +62,7 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
     OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
     OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL);
     OTF2_Archive_SetCreator(archive, "otter-graph record " OG_VERSION);
     char *version = og_format("%d", OG_RECORD_VERSION);
     OTF2_Archive_SetProperty(archive, OG_RECORD_VERSION_PROPERTY, version, true);
@@ -72,24 +76,41 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
     return archive;
 }
 
-static int write_threads(OTF2_Archive *archive, const og_journal *journal, const og_survey *survey,
-                         uint64_t *event_counts)
+typedef struct {
+    OTF2_Archive *archive;
+    const og_journal *journal;
+    const og_survey *survey;
+    uint64_t *event_counts;
+    _Atomic int error;
+} shared_work;
+
+static void write_location(void *data, size_t thread)
 {
-    int error = 0;
-    og_id_map locks = {0};
+    shared_work *work = data;
+    OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(work->archive, thread);
+    const int error = og_write_thread(events, work->journal, work->survey, (uint32_t)thread);
+    if (error)
+        work->error = error;
+    OTF2_EvtWriter_GetNumberOfEvents(events, &work->event_counts[thread]);
+    OTF2_Archive_CloseEvtWriter(work->archive, events);
+    OTF2_Archive_CloseDefWriter(work->archive, OTF2_Archive_GetDefWriter(work->archive, thread));
+}
+
+static int write_all(const og_journal *journal, const og_survey *survey, const char *folder)
+{
+    OTF2_Archive *archive = open_archive(journal, survey, folder);
+    shared_work work = {archive, journal, survey, og_alloc(journal->thread_count, sizeof(uint64_t)),
+                        0};
     OTF2_Archive_OpenEvtFiles(archive);
     OTF2_Archive_OpenDefFiles(archive);
-    for (uint32_t thread = 0; thread < journal->thread_count && !error; thread++) {
-        OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(archive, thread);
-        error = og_write_thread(events, journal, survey, thread, &locks);
-        OTF2_EvtWriter_GetNumberOfEvents(events, &event_counts[thread]);
-        OTF2_Archive_CloseEvtWriter(archive, events);
-        OTF2_Archive_CloseDefWriter(archive, OTF2_Archive_GetDefWriter(archive, thread));
-    }
+    og_share_work(journal->thread_count, MAX_WRITERS, write_location, &work);
     OTF2_Archive_CloseDefFiles(archive);
     OTF2_Archive_CloseEvtFiles(archive);
-    og_id_map_free(&locks);
-    return error;
+    og_write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), journal, survey,
+                         work.event_counts);
+    OTF2_Archive_Close(archive);
+    free(work.event_counts);
+    return work.error;
 }
 
 int og_write_archive(og_journal *journal, bool is_running, const char *folder)
@@ -98,15 +119,8 @@ int og_write_archive(og_journal *journal, bool is_running, const char *folder)
     int error = og_survey_journal(&survey, journal, is_running);
     if (!error)
         error = og_read_sites(journal);
-    if (!error) {
-        OTF2_Archive *archive = open_archive(journal, &survey, folder);
-        uint64_t *event_counts = og_alloc(journal->thread_count, sizeof *event_counts);
-        error = write_threads(archive, journal, &survey, event_counts);
-        og_write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), journal, &survey,
-                             event_counts);
-        OTF2_Archive_Close(archive);
-        free(event_counts);
-    }
+    if (!error)
+        error = write_all(journal, &survey, folder);
     og_survey_free(&survey);
     return error;
 }

@@ -16,9 +16,9 @@ enum {
  * being closed then. Otherwise it returns 0 or an errno. */
 int og_write_archive(og_journal *journal, bool is_running, const char *folder);
 
-/* `locks` numbers those of all threads. Returns 0 or an errno. */
+/* Returns 0 or an errno. */
 int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
-                    uint32_t thread, og_id_map *locks);
+                    uint32_t thread);
 /* Region n is site n. */
 void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
                           const og_survey *survey, const uint64_t *event_counts);

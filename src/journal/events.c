@@ -28,7 +28,6 @@ typedef struct {
     bool has_just_completed, has_begun;
     og_entry fork; /* whose master has not yet begun, unless its kind is 0 */
     uint64_t preempted;
-    og_id_map *locks;
     og_id_map held_locks;
     og_indices acquisitions; /* the last of each of those */
 } writer;
@@ -173,11 +172,11 @@ static uint32_t *acquisition_of(writer *self, uint64_t lock)
 static void take_lock_entry(writer *self, const og_entry *entry)
 {
     if (entry->kind == OG_ENTRY_LOCK_WAIT) {
-        add_attribute(self, OG_RECORD_LOCK, og_id_map_number(self->locks, entry->fields[1]));
+        add_attribute(self, OG_RECORD_LOCK, og_id_map_get(&self->survey->locks, entry->fields[1]));
         enter(self, (uint32_t)entry->fields[0], false);
         return;
     }
-    const uint32_t lock = og_id_map_number(self->locks, entry->fields[0]);
+    const uint32_t lock = og_id_map_get(&self->survey->locks, entry->fields[0]);
     uint32_t *order = acquisition_of(self, lock);
     if (entry->kind == OG_ENTRY_RELEASE) {
         OTF2_EvtWriter_ThreadReleaseLock(self->events, NULL, self->time, OTF2_PARADIGM_OPENMP, lock,
@@ -314,17 +313,18 @@ static void end_process(writer *self, bool has_thread_ended)
 }
 
 int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
-                    uint32_t thread, og_id_map *locks)
+                    uint32_t thread)
 {
-    writer self = {events,
-                   OTF2_AttributeList_New(),
-                   journal,
-                   survey,
-                   thread,
-                   .time = journal->head.start_time,
-                   .max_time = UINT64_MAX,
-                   .returns_to = NO_TASK,
-                   .locks = locks};
+    writer self = {
+        events,
+        OTF2_AttributeList_New(),
+        journal,
+        survey,
+        thread,
+        .time = journal->head.start_time,
+        .max_time = UINT64_MAX,
+        .returns_to = NO_TASK,
+    };
     og_entry_reader in = og_read_entries(journal, thread, survey->end_time);
     bool has_thread_ended = false;
     for (og_entry entry = {0}; !in.error && og_next_entry(&in, &entry);) {

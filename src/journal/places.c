@@ -163,6 +163,23 @@ static void inherit_function(const subject *all, size_t index)
     place->function = og_copy(outer);
 }
 
+/* After a tail call there is no address to look up, but another site has the file's whole path. */
+static void inherit_path(const subject *all, size_t index)
+{
+    const subject *self = &all[index];
+    const char *source = self->site->source;
+    if (!*source || self->site->body || self->site->return_address)
+        return;
+    const size_t length = strcspn(source + 1, ";") + 2;
+    for (size_t i = 0; i < index; i++) {
+        if (all[i].info == self->info && strncmp(all[i].site->source, source, length) == 0) {
+            free(self->place->file);
+            self->place->file = og_copy(all[i].place->file);
+            return;
+        }
+    }
+}
+
 static int compare_lines(const subject *a, const subject *b)
 {
     if (a->site->kind != b->site->kind)
@@ -246,6 +263,7 @@ og_place *og_find_places(const og_journal *journal)
         all[i] = (subject){site, &places[i], .info = infos.items[module]};
         find_place(&all[i]);
         inherit_function(all, i);
+        inherit_path(all, i);
     }
     tell_constructs_apart(all, count);
     OG_EACH (info, infos)

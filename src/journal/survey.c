@@ -11,6 +11,10 @@ static int survey_thread(og_survey *self, og_entry_reader in, bool *is_inside)
         self->end_time = OG_MAX(self->end_time, entry.time);
         if (entry.kind == OG_ENTRY_SWITCH && !open_teams) {
             is_in_task = entry.fields[1] != 0;
+        } else if (entry.kind == OG_ENTRY_LOCK_WAIT) {
+            og_id_map_number(&self->locks, entry.fields[1]);
+        } else if (entry.kind == OG_ENTRY_RELEASE) {
+            og_id_map_number(&self->locks, entry.fields[0]);
         } else if (entry.kind == OG_ENTRY_FORK) {
             open_teams++;
         } else if (entry.kind == OG_ENTRY_JOIN && open_teams) {
@@ -89,6 +93,7 @@ uint64_t og_join_time_of(const og_survey *survey, uint64_t team)
 void og_survey_free(og_survey *survey)
 {
     free(survey->stop_cause);
+    og_id_map_free(&survey->locks);
     og_id_map_free(&survey->joined_teams);
     og_column_free(&survey->join_times);
     *survey = (og_survey){0};

@@ -7,6 +7,7 @@
 typedef struct {
     uint64_t end_time;
     char *stop_cause; /* what the process did, in words; NULL after a proper end */
+    og_id_map locks;  /* numbers their addresses */
     og_id_map joined_teams;
     og_column join_times; /* by their numbers there */
 } og_survey;

@@ -112,6 +112,8 @@ static og_module module_of(const og_call *call)
 {
     if (call->body)
         return og_module_at(call->body);
+    if (call->source)
+        return og_module_at(call->source);
     const og_module caller = og_module_at(call->return_address);
     if (og_is_recorder(&caller))
         return og_module_at(call->within);

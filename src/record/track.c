@@ -11,7 +11,8 @@
 enum {
     MIN_WINDOW_BYTES = 64 * 1024, /* a multiple of any page */
     MAX_WINDOW_BYTES = 1024 * 1024,
-    SAMPLE_NS = 10000000,
+    MIN_SAMPLE_NS = 10000000,
+    SAMPLES_PER_AGE = 32,
     MAX_TRACKS = 1 << 19 /* a task's name has no room for more */
 };
 
@@ -47,7 +48,8 @@ static int move_window(og_track *track)
     while (error == EINTR);
     uint8_t *window = MAP_FAILED;
     if (!error)
-        window = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
+        window = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file,
+                      (off_t)offset);
     if (!error && window == MAP_FAILED)
         error = errno;
     close(file);
@@ -60,6 +62,14 @@ static int move_window(og_track *track)
     track->at = window + (written - offset);
     track->limit = window + bytes - OG_MAX_ENTRY_BYTES;
     return 0;
+}
+
+/* A sample is dear, and what comes after the last is lost. So they are a fixed share of the run's
+ * length apart. */
+static uint64_t next_sample_time(void)
+{
+    const uint64_t now = og_now();
+    return now + OG_MAX((now - og_start_time()) / SAMPLES_PER_AGE, MIN_SAMPLE_NS);
 }
 
 static bool make_room(og_track *track)
@@ -80,7 +90,7 @@ static bool make_room(og_track *track)
 void og_sample_preemption(og_track *track)
 {
     const uint64_t total = og_preempted_time();
-    track->next_sample = og_now() + SAMPLE_NS;
+    track->next_sample = next_sample_time();
     if (total <= track->preempted || !make_room(track))
         return;
     og_put_entry(track, OG_ENTRY_PREEMPTED, track->time,
@@ -174,7 +184,7 @@ og_track *og_open_track(bool is_worker)
         track = add_track();
     if (track) {
         track->preempted = 0;
-        track->next_sample = og_now() + SAMPLE_NS;
+        track->next_sample = next_sample_time();
         if (!is_worker)
             begin_initial_task(track);
         pthread_once(&has_key, make_key);
