@@ -29,7 +29,7 @@ og_strings og_list_caveats(const og_study *study)
                                    og_plural(usage->estimated_waits)));
     if (og_has_fault(diagnosis, OG_SYNC_KIND_INFERRED))
         OG_PUSH(caveats, og_copy("an estimate: some waits could be taskwaits or barriers"));
-    if (usage->for_locks_ns > study->traced_span_ns / 100)
+    if (usage->threads > 1 && usage->for_locks_ns > study->traced_span_ns / 100)
         OG_PUSH(caveats,
                 og_format("a lower bound: locks make no edges, and tasks waited %s for them",
                           og_duration(usage->for_locks_ns).text));

@@ -99,7 +99,7 @@ void run_pipeline(const char *folder, const uint8_t *input, size_t size)
     for (size_t i = 0; i < size; i++)
         random.state = og_hash(random.state, input[i]);
     loaded trace =
-        load_with(folder, (og_load_request){OG_LOAD_WHAT_IS_THERE, OG_KEEP_MOMENTS, NULL});
+        load_with(folder, (og_load_request){OG_LOAD_WHAT_IS_THERE, .times = OG_KEEP_MOMENTS});
     og_writer text = {0};
     og_write_verdict_text(&text, "trace", trace.diagnosis, &(og_policy){.shows_notes = true});
     require(trace.run->has_graph || og_has_errors(trace.diagnosis), "no graph, and no error");
