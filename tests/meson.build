@@ -11,6 +11,7 @@ support = declare_dependency(
       'support/otter_task_graph.c',
       'support/program.c',
       'support/random_archive.c',
+      'support/ranks.c',
       'support/raw_events.c',
       'support/schedule.c',
       'support/scorep.c',
@@ -32,7 +33,8 @@ test_environment = {
 }
 
 unit_tests = ['analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'formats',
-  'paradigms', 'random_programs', 'references', 'store', 'threads', 'views', 'work']
+  'paradigms', 'random_programs', 'random_ranks', 'references',
+  'store', 'threads', 'views', 'work']
 foreach name : unit_tests
   test(name,
     executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka]),

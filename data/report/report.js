@@ -13,6 +13,8 @@
  *   work_ns: number, span_ns: number, elapsed_ns: number, parallelism: number, speedup: number,
  *   span_caveats: string[], constructs: Row[], findings: {message: string}[],
  *   unfinished?: {message: string}[], waiting?: {message: string}[],
+ *   messages: number, collectives: number, lacks_edges?: boolean, slowest_process?: number,
+ *   efficiency?: Record<string, number>, processes: Record<string, number>[],
  *   gains: {name: string, gain_ns: number}[], predicted: {cores: number, speedup: number}[]}} Stats
  * @typedef {{stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],
@@ -86,13 +88,35 @@ function showFindings() {
   byId("stopped").hidden = !stops.length;
   for (const stop of stops) add(byId("stops"), "li", stop.message);
   for (const finding of stats.findings) add(byId("advice"), "li", finding.message);
-  if (!stats.findings.length) add(byId("advice"), "li", "No single cause stands out.");
+  if (stats.lacks_edges) add(byId("advice"), "li", "The graph lacks too many edges for advice on the span.");
+  else if (!stats.findings.length) add(byId("advice"), "li", "No single cause stands out.");
   for (const gain of stats.gains.filter((each) => each.gain_ns > stats.span_ns / 200)) {
     const item = add(byId("gains"), "li");
     const row = stats.constructs.findIndex((each) => each.name === gain.name);
     if (row < 0) item.append(gain.name);
     else addButton(item, gain.name, () => showConstruct(row));
     item.append(`: ${duration(gain.gain_ns)} (${percent(gain.gain_ns / stats.span_ns)})`);
+  }
+}
+
+// Ranks
+
+function showRanks() {
+  const efficiency = stats.efficiency;
+  byId("ranks").hidden = !efficiency;
+  if (!efficiency) return;
+  const factors = "transfer" in efficiency ? ["serialisation", "transfer"] : ["communication"];
+  const product = ["load_balance", ...factors]
+    .map((name) => `${name.replace("_", " ")} ${percent(efficiency[name])}`).join(" × ");
+  byId("efficiency").textContent =
+    `${count(stats.messages)} messages and ${count(stats.collectives)} collectives. ` +
+    `Efficiency ${percent(efficiency.parallel)} = ${product}, without MPI_Init and MPI_Finalize. ` +
+    `Process ${stats.slowest_process} has the most work.`;
+  for (const each of stats.processes) {
+    const row = add(byId("processes"), "tr");
+    add(row, "td", `${each.process}`);
+    for (const key of ["work_ns", "span_ns", "mpi_ns", "wait_ns"]) add(row, "td", duration(each[key]));
+    add(row, "td", "waits_for" in each ? `process ${each.waits_for}` : "");
   }
 }
 
@@ -433,6 +457,7 @@ function plotThreads() {
 }
 
 showFindings();
+showRanks();
 showTable();
 setUpGraph();
 plotOverTime("running");

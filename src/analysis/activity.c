@@ -58,13 +58,14 @@ static og_column find_releases(const sampler *self)
     og_column releases = og_column_of(og_task_count(store), 0);
     og_endings endings = og_endings_of(store, self->timeline);
     for (uint32_t node = 0; node + 1 < store->links.first.count; node++) {
-        og_edges out = og_edges_from(store, node);
-        if (out.links.first == out.links.end)
+        const og_node_kind kind = og_kind_of(&store->forest, node);
+        og_edges out = og_links_from(store, node);
+        if (out.links.first == out.links.end ||
+            !(og_node_kinds[kind].ends_task || kind == OG_NODE_DEPENDENCE_SET))
             continue;
         const uint64_t end = og_ending_at(&endings, node).time;
         for (og_edge edge; og_next_edge(&out, &edge);) {
-            if (!og_edge_kinds[edge.kind].is_link ||
-                !og_node_kinds[og_kind_of(&store->forest, edge.to)].begins_task)
+            if (!og_node_kinds[og_kind_of(&store->forest, edge.to)].begins_task)
                 continue;
             const uint32_t place = og_place_of_node(store, self->timeline, edge.to);
             og_set(&releases, place, OG_MAX(og_get(&releases, place), end));

@@ -9,5 +9,6 @@ void og_advice_free(og_advice *advice)
     free(advice->gains.items);
     free(advice->findings.items);
     free(advice->predictions.items);
+    free(advice->ranks.waits);
     *advice = (og_advice){0};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/predict.h"
-#include "analysis/stats.h"
+#include "analysis/ranks.h"
 
 typedef struct {
     char *name; /* as --what-if takes it */
@@ -32,6 +32,7 @@ typedef struct {
     og_gains gains;
     og_findings findings;
     og_predictions predictions;
+    og_ranks ranks; /* only of the run as it was traced */
 } og_advice;
 
 void og_advice_free(og_advice *advice);

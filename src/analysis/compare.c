@@ -110,6 +110,16 @@ static bool are_alike(const side *old, uint32_t old_node, const side *new, uint3
     return og_outline_kind(&old->outline, old_node) == og_outline_kind(&new->outline, new_node);
 }
 
+static const char *remark_on_nodes(const side *old, const side *new)
+{
+    if (old->node == OG_NONE || new->node == OG_NONE)
+        return "";
+    const og_node_kind kind = og_kind_of(&old->outline.store->forest, old->node);
+    if (og_node_kinds[kind].is_of_mpi && kind == og_kind_of(&new->outline.store->forest, new->node))
+        return "\nthey differ in the ranks that they communicate with";
+    return "";
+}
+
 /* Goes along two strands while they agree, and down into the first children that do not. */
 static char *descend(side *old, side *new)
 {
@@ -128,7 +138,7 @@ static char *descend(side *old, side *new)
         old->node = old->next;
         new->node = new->next;
         if (!are_alike(old, old->node, new, new->node))
-            return describe(old, new, false, "");
+            return describe(old, new, false, remark_on_nodes(old, new));
     } while (old->node != OG_NONE);
     if (old->head == OG_NONE)
         return NULL;

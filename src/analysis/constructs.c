@@ -20,6 +20,23 @@ char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t si
     return name;
 }
 
+char *og_name_of_process(const og_store *store, uint32_t process)
+{
+    og_writer text = {0};
+    og_put_process(&text, process, store->processes.items[process].rank);
+    char *name = og_copy(og_writer_text(&text));
+    og_writer_finish(&text);
+    return name;
+}
+
+char *og_name_for_advice(const og_stats *stats, uint32_t task)
+{
+    const uint32_t process = og_get_index(&stats->store->tasks.process, task);
+    if (og_stands_for_its_work(stats, process))
+        return og_name_of_process(stats->store, process);
+    return og_name_of_task(stats->store, task);
+}
+
 char *og_name_of_task(const og_store *store, uint32_t task)
 {
     const og_task own = og_task_at(store, task);

@@ -29,6 +29,40 @@ static void mark_path(og_critical_paths *paths, const uint32_t *from, uint32_t n
         og_set_index(&paths->reached_from, node, node);
 }
 
+static bool is_sink(const og_store *store, uint32_t node)
+{
+    og_edges out = og_edges_from(store, node);
+    og_edge edge;
+    return !og_next_edge(&out, &edge);
+}
+
+/* Processes that edges connect have one path among them. */
+static void mark_paths(og_critical_paths *paths, const og_store *store, const uint32_t *from)
+{
+    const og_process *processes = store->processes.items;
+    const og_range roots = og_roots_of(store);
+    bool *has_partner = og_alloc(store->processes.count, sizeof *has_partner);
+    uint32_t *last_sinks = og_alloc_none(store->processes.count);
+    for (uint32_t process = 0; process < store->processes.count; process++)
+        has_partner[processes[process].partner] |= processes[process].partner != process;
+    for (uint32_t root = roots.first; root < roots.end; root++) {
+        const uint32_t sink = og_end_of_root(store, root);
+        const uint32_t first = processes[og_process_of(store, sink)].partner;
+        if (!is_sink(store, sink))
+            continue;
+        if (!has_partner[first])
+            mark_path(paths, from, sink);
+        else if (last_sinks[first] == OG_NONE ||
+                 og_get(&paths->start_ns, sink) > og_get(&paths->start_ns, last_sinks[first]))
+            last_sinks[first] = sink;
+    }
+    for (uint32_t process = 0; process < store->processes.count; process++)
+        if (last_sinks[process] != OG_NONE)
+            mark_path(paths, from, last_sinks[process]);
+    free(has_partner);
+    free(last_sinks);
+}
+
 og_critical_paths og_find_critical_paths(const og_weights *weights)
 {
     const og_store *store = weights->store;
@@ -37,13 +71,7 @@ og_critical_paths og_find_critical_paths(const og_weights *weights)
     uint32_t *from = og_alloc(count, sizeof *from);
     find_starts(weights, starts, from);
     og_critical_paths paths = {og_pack(starts, count), og_column_of_none(count)};
-    const og_range roots = og_roots_of(store);
-    for (uint32_t root = roots.first; root < roots.end; root++) {
-        og_edges out = og_edges_from(store, og_end_of_root(store, root));
-        og_edge edge;
-        if (!og_next_edge(&out, &edge))
-            mark_path(&paths, from, og_end_of_root(store, root));
-    }
+    mark_paths(&paths, store, from);
     free(from);
     return paths;
 }

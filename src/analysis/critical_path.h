@@ -1,4 +1,5 @@
-/* When each node can start, given cores without limit, and the longest path to each sink. */
+/* When each node can start, given cores without limit, and the longest path to each sink or,
+ * where edges connect processes, to the last of theirs. */
 #pragma once
 
 #include "analysis/weights.h"

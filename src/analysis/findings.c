@@ -94,7 +94,7 @@ static void find_overlaps(const og_stats *stats, const window *in)
     size_t near[OG_NODE_KIND_COUNT][2] = {{0}};
     for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
         const uint64_t weight = og_weight_of(stats->weights, node);
-        if (!weight || og_process_of(store, node) != stats->longest_process)
+        if (!weight || !og_is_partner(store, node, stats->longest_process))
             continue;
         const og_node_kind kind = og_kind_of(&store->forest, node);
         const uint64_t start = og_get(&stats->paths->start_ns, node);
@@ -165,7 +165,8 @@ static void find_runners_up(const og_stats *stats, og_column *arrivals, og_bitse
             if (!og_is_critical(stats->paths, edge.to) || og_is_critical_edge(stats->paths, &edge))
                 continue;
             const uint64_t arrival =
-                og_get(&stats->paths->start_ns, node) + og_weight_of(stats->weights, node);
+                og_get(&stats->paths->start_ns, node) +
+                og_delay_of(stats->weights, &edge, og_weight_of(stats->weights, node));
             og_set(arrivals, edge.to, OG_MAX(og_get(arrivals, edge.to), arrival));
             if (edge.kind == OG_EDGE_JOIN)
                 og_bitset_add(joins_others, edge.to);
@@ -188,7 +189,7 @@ static void find_stragglers(const finder *self)
         const uint32_t last = og_get_index(&stats->paths->reached_from, wait);
         const og_edge onward = og_edges_from(store, last).onward;
         if (onward.kind != OG_EDGE_JOIN || onward.to != wait ||
-            og_process_of(store, last) != stats->longest_process)
+            !og_is_partner(store, last, stats->longest_process))
             continue;
         const uint64_t own = og_get(&stats->task_work_ns, og_get(&store->forest.task, last));
         const uint64_t lead = og_get(&stats->paths->start_ns, wait) - og_get(&runners_up, wait);
@@ -216,7 +217,7 @@ static void list_largest(finder *self, og_finding_kind kind)
         if (sum->task == OG_NONE)
             found.name = og_copy(stats->constructs.items[row].name);
         else
-            found.name = og_name_of_task(stats->store, sum->task);
+            found.name = og_name_for_advice(stats, sum->task);
         OG_PUSH(self->findings, found);
         sum->ns = 0;
     }
@@ -232,8 +233,10 @@ og_findings og_list_findings(const og_stats *stats)
             self.findings.count < MAX_OF_A_KIND)
             OG_PUSH(self.findings,
                     (og_finding){OG_SHORT_TASKS, og_copy(row->name), row->count, row->median_ns});
-    examine_path(&self);
-    find_stragglers(&self);
+    if (!stats->store->lacks_links) {
+        examine_path(&self);
+        find_stragglers(&self);
+    }
     for (og_finding_kind kind = 0; kind < OG_FINDING_KIND_COUNT; kind++) {
         list_largest(&self, kind);
         free(self.tallies[kind]);

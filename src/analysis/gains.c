@@ -10,12 +10,15 @@ enum {
 };
 
 /* A node's subject is its construct or, where it has none, its task. The latter come after all the
- * rows. */
+ * rows. A process that stands for its work has its initial task's number. */
 static OG_INLINE uint32_t subject_of(const og_stats *stats, uint32_t node)
 {
     const og_store *store = stats->store;
     const uint32_t row = og_row_of(stats, &store->forest, node);
     const uint32_t task = og_get_index(&store->forest.task, node);
+    if (store->has_messages && og_stands_for_its_work(stats, og_process_of(store, node)))
+        return (uint32_t)stats->constructs.count +
+               store->processes.items[og_process_of(store, node)].initial;
     if (stats->constructs.items[row].is_explicit &&
         og_get_index(&store->tasks.site, task) == OG_NONE)
         return (uint32_t)stats->constructs.count + task;
@@ -26,7 +29,7 @@ static char *name_of_subject(const og_stats *stats, uint32_t subject)
 {
     if (subject < stats->constructs.count)
         return og_copy(stats->constructs.items[subject].name);
-    return og_name_of_task(stats->store, subject - (uint32_t)stats->constructs.count);
+    return og_name_for_advice(stats, subject - (uint32_t)stats->constructs.count);
 }
 
 /* Those with the greatest shares of the critical path, the last of them first. The key is the
@@ -113,6 +116,8 @@ static void keep_gain(og_gains *gains, og_gain gain)
 
 og_gains og_rank_gains(const og_stats *stats)
 {
+    if (stats->store->lacks_links)
+        return (og_gains){0};
     og_heap best = list_candidates(stats);
     og_heap_entry candidates[MAX_TRIES];
     size_t count = 0;

@@ -15,15 +15,15 @@ static void hash_links(og_outline *self)
     uint64_t *before = og_alloc(og_node_count(forest), sizeof *before);
     uint64_t *after = og_alloc(og_node_count(forest), sizeof *after);
     for (size_t i = 0; i < store->order.count; i++) {
-        og_edges out = og_edges_from(store, og_get_index(&store->order, i));
+        og_edges out = og_links_from(store, og_get_index(&store->order, i));
         for (og_edge edge; og_next_edge(&out, &edge);)
-            if (og_edge_kinds[edge.kind].is_link)
+            if (!og_edge_kinds[edge.kind].is_of_mpi)
                 before[edge.to] += og_hash(1, before[head_above(forest, edge.from)]);
     }
     for (size_t i = store->order.count; i-- > 0;) {
-        og_edges out = og_edges_from(store, og_get_index(&store->order, i));
+        og_edges out = og_links_from(store, og_get_index(&store->order, i));
         for (og_edge edge; og_next_edge(&out, &edge);)
-            if (og_edge_kinds[edge.kind].is_link)
+            if (!og_edge_kinds[edge.kind].is_of_mpi)
                 after[head_above(forest, edge.from)] += og_hash(before[edge.to], after[edge.to]);
     }
     for (uint32_t strand = 0; strand < og_strand_count(forest); strand++) {
@@ -33,6 +33,30 @@ static void hash_links(og_outline *self)
     }
     free(before);
     free(after);
+}
+
+/* No trace tells which receives had a wildcard, so a message counts only for where it is sent to.
+ * Receives in a row are one, since MPI_Waitsome shares them out by chance. */
+static void hash_messages(og_outline *self)
+{
+    const og_store *store = self->store;
+    self->messages = og_alloc(og_node_count(&store->forest), sizeof *self->messages);
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+        og_edges out = og_links_from(store, node);
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            if (edge.kind == OG_EDGE_MESSAGE || edge.kind == OG_EDGE_COLLECTIVE)
+                self->messages[node] += (uint32_t)og_hash(edge.kind, og_process_of(store, edge.to));
+            if (edge.kind == OG_EDGE_COLLECTIVE)
+                self->messages[edge.to] +=
+                    (uint32_t)og_hash(og_kind_of(&store->forest, node), og_process_of(store, node));
+        }
+    }
+}
+
+static bool is_needless_call(const og_forest *forest, uint32_t node, og_node_kind last_counted)
+{
+    const og_node_kind kind = og_kind_of(forest, node);
+    return kind == OG_NODE_POST || (kind == OG_NODE_RECEIVE && last_counted == kind);
 }
 
 static bool starts_tasks(const og_outline *self, uint32_t node)
@@ -66,14 +90,21 @@ static void number_nodes(og_outline *self, uint32_t strand, const og_bitset *joi
     const og_forest *forest = &self->store->forest;
     uint32_t position = 0;
     bool has_tasks_before = false;
+    og_node_kind last_counted = OG_NO_NODE; /* unless tasks have been created since */
     for (uint32_t node = og_head_of(forest, strand); node < og_end_of(forest, strand); node++) {
         const og_node_kind kind = og_kind_of(forest, node);
         const bool has_tasks_after = starts_tasks(self, node);
-        if (kind != OG_NODE_BARRIER || og_bitset_has(joins, node) ||
-            (has_tasks_before && has_tasks_after))
+        const bool is_needless_barrier = kind == OG_NODE_BARRIER && !og_bitset_has(joins, node) &&
+                                         !(has_tasks_before && has_tasks_after);
+        if (!is_needless_barrier && !is_needless_call(forest, node, last_counted)) {
             og_set_index(&self->position, node, position++);
+            last_counted = kind;
+        }
+        if (has_tasks_after)
+            last_counted = OG_NO_NODE;
         has_tasks_before = (has_tasks_before && kind == OG_NODE_BARRIER) || has_tasks_after;
-        if (has_tasks_after || og_node_kinds[kind].begins_task)
+        if (has_tasks_after || og_node_kinds[kind].begins_task ||
+            (og_node_kinds[kind].is_of_mpi && !og_node_kinds[kind].is_borrowed))
             og_bitset_add(self->has_tasks, strand);
     }
 }
@@ -118,6 +149,8 @@ uint64_t og_outline_kind(const og_outline *outline, uint32_t node)
     uint64_t kind = 1 + own.kind + ((uint64_t)own.waits_for_descendants << 16);
     if (og_is_end_of_task(own.kind))
         kind += (uint64_t)og_type_of(outline->store, own.task) << 8;
+    if (outline->messages)
+        kind += (uint64_t)outline->messages[node] << 32;
     return kind;
 }
 
@@ -126,7 +159,9 @@ og_outline og_outline_of(const og_store *store)
     const og_forest *forest = &store->forest;
     og_outline self = {store, og_alloc(og_strand_count(forest), sizeof(uint64_t)),
                        og_bitset_new(og_strand_count(forest)),
-                       og_column_of_none(og_node_count(forest))};
+                       .position = og_column_of_none(og_node_count(forest))};
+    if (store->has_messages)
+        hash_messages(&self);
     if (store->links.first.count)
         hash_links(&self);
     og_bitset *joins = find_joins(store);
@@ -149,6 +184,7 @@ og_outline og_outline_of(const og_store *store)
 void og_outline_free(og_outline *outline)
 {
     free(outline->hashes);
+    free(outline->messages);
     free(outline->has_tasks);
     og_column_free(&outline->position);
 }

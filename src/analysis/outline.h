@@ -1,7 +1,7 @@
 /* The shape of a graph, as hashes that know no id, time, name or thread.
  *
- * Threads that create no task are left out, and with them every barrier that has no tasks on one
- * of its sides: compilers differ in those. */
+ * Threads that create no task and send nothing are left out, and with them every barrier that has
+ * no tasks on one of its sides: compilers differ in those. */
 #pragma once
 
 #include "base/bitset.h"
@@ -12,6 +12,7 @@ typedef struct {
     uint64_t *hashes;     /* by strand: its shape, with all below it */
     og_bitset *has_tasks; /* by strand: it is one, or has some below it */
     og_column position; /* by node: among those of its strand that count; OG_NONE for the others */
+    uint32_t *messages; /* by node: a hash of its edges of MPI; NULL if there are none */
 } og_outline;
 
 typedef struct {

@@ -24,28 +24,50 @@ typedef struct {
     uint64_t start, length;
     const uint8_t *at;
     uint32_t counter, threads; /* of a team */
-    bool is_ending;            /* when it next wakes; or else it then creates a child */
+    uint32_t pool;
+    bool is_ending; /* when it next wakes; or else it then creates a child */
 } job;
+
+/* The cores of one process. */
+typedef struct {
+    OG_ARRAY(unit) ready;
+    uint64_t free_cores;
+    bool is_listed;
+} pool;
 
 typedef struct {
     /* The edges that have reached a node or, of a team node, its threads that have ended. */
     uint32_t *counters;
-    OG_ARRAY(unit) ready;
+    bool names_pools;
+    pool *pools;
+    og_indices listed; /* the pools that may be able to start something */
     OG_ARRAY(job) jobs;
     og_indices free_jobs;
     og_heap running; /* jobs, by when they next wake */
     uint64_t now;
 } simulation;
 
+static OG_INLINE void list_pool(simulation *self, uint32_t index)
+{
+    if (self->pools[index].is_listed)
+        return;
+    self->pools[index].is_listed = true;
+    OG_PUSH(self->listed, index);
+}
+
 static OG_INLINE void reach(simulation *self, const uint8_t *at)
 {
+    uint32_t own = 1;
+    if (self->names_pools)
+        own = (uint32_t)og_take_varint(&at);
     const uint64_t in_degree = og_take_varint(&at);
     uint32_t team_counter = OG_NONE;
     if (in_degree == OG_TEAM_IN_SCRIPT)
         team_counter = (uint32_t)og_take_varint(&at);
     else if (in_degree > 1 && ++self->counters[og_take_varint(&at)] < in_degree)
         return;
-    OG_PUSH(self->ready, (unit){at, team_counter, 0});
+    OG_PUSH(self->pools[own].ready, (unit){at, team_counter, 0});
+    list_pool(self, own);
 }
 
 /* Creates the children that are due. Returns when the job next wakes. */
@@ -83,12 +105,14 @@ static void start_thread(simulation *self, unit started, job *each)
     if (started.thread && others)
         each->length = rest / others + (left < rest % others);
     if (left)
-        OG_PUSH(self->ready, (unit){started.at, started.counter, started.thread + 1});
+        OG_PUSH(self->pools[each->pool].ready,
+                (unit){started.at, started.counter, started.thread + 1});
 }
 
-static OG_INLINE void start_next(simulation *self)
+static OG_INLINE void start_next(simulation *self, uint32_t index)
 {
-    const unit *next = &self->ready.items[--self->ready.count];
+    pool *own = &self->pools[index];
+    const unit *next = &own->ready.items[--own->ready.count];
     if (!self->free_jobs.count) {
         OG_PUSH(self->free_jobs, (uint32_t)self->jobs.count);
         OG_PUSH(self->jobs, (job){0});
@@ -99,6 +123,7 @@ static OG_INLINE void start_next(simulation *self)
     each->at = next->at;
     each->length = og_take_varint(&each->at);
     each->threads = 1;
+    each->pool = index;
     if (next->counter != OG_NONE)
         start_thread(self, *next, each);
     const uint64_t wake = create_children(self, each);
@@ -107,6 +132,7 @@ static OG_INLINE void start_next(simulation *self)
         return;
     }
     self->free_jobs.count--;
+    own->free_cores--;
     og_heap_push(&self->running, (og_heap_entry){wake, 0, slot});
 }
 
@@ -118,44 +144,54 @@ static OG_INLINE void wake_next(simulation *self)
     if (each->is_ending) {
         end_job(self, each);
         OG_PUSH(self->free_jobs, woken.value);
+        self->pools[each->pool].free_cores++;
+        list_pool(self, each->pool);
         return;
     }
     reach(self, og_take_successor(&each->at));
     og_heap_push(&self->running, (og_heap_entry){create_children(self, each), 0, woken.value});
 }
 
-static OG_INLINE uint64_t run_ready(simulation *self, uint64_t cores)
+static OG_INLINE void start_all(simulation *self)
 {
-    self->now = 0;
-    while (self->ready.count || self->running.count) {
-        if (self->ready.count && self->running.count < cores)
-            start_next(self);
-        else
-            wake_next(self);
+    while (self->listed.count) {
+        const uint32_t index = self->listed.items[--self->listed.count];
+        pool *own = &self->pools[index];
+        while (own->ready.count && own->free_cores)
+            start_next(self, index);
+        own->is_listed = false;
     }
-    return self->now;
 }
 
-static uint64_t simulate(const og_script *script, uint64_t cores)
+/* With 0 cores, each process has the threads that it had in the trace. */
+static uint64_t simulate(const og_store *store, const og_script *script, uint64_t cores)
 {
-    simulation self = {.counters = og_alloc(script->counters, sizeof(uint32_t))};
-    uint64_t longest = 0;
-    OG_EACH (source, script->sources) {
-        reach(&self, script->bytes.items + source->place);
-        if (source != &OG_LAST(script->sources) && source[1].process == source->process)
-            continue;
-        const uint64_t time = run_ready(&self, cores);
-        longest = OG_MAX(longest, time);
+    const size_t pool_count = store->processes.count + 1;
+    simulation self = {og_alloc(script->counters, sizeof(uint32_t)), script->names_pools,
+                       .pools = og_alloc(pool_count, sizeof(pool))};
+    self.pools[OG_POOL_OF_MEETINGS].free_cores = 1;
+    for (size_t i = 1; i < pool_count; i++) {
+        self.pools[i].free_cores = cores;
+        if (!cores)
+            self.pools[i].free_cores = OG_MAX(store->processes.items[i - 1].threads, 1U);
     }
+    OG_EACH (source, script->sources)
+        reach(&self, script->bytes.items + *source);
+    for (start_all(&self); self.running.count; start_all(&self))
+        wake_next(&self);
+    for (size_t i = 0; i < pool_count; i++)
+        free(self.pools[i].ready.items);
+    free(self.pools);
     free(self.counters);
-    free(self.ready.items);
+    free(self.listed.items);
     free(self.jobs.items);
     free(self.free_jobs.items);
     free(self.running.items);
-    return longest;
+    return self.now;
 }
 
 typedef struct {
+    const og_store *store;
     og_script script;
     og_predictions predictions;
 } predictor;
@@ -166,17 +202,40 @@ static void predict_one(void *data, size_t index)
     const predictor *self = data;
     og_prediction *each = &self->predictions.items[self->predictions.count - 1 - index];
     each->time_ns = self->script.max_process_work_ns;
-    if (each->cores > 1)
-        each->time_ns = simulate(&self->script, each->cores);
-    each->speedup = og_ratio(self->script.max_process_work_ns, each->time_ns);
+    if (each->cores > 1 || self->store->has_messages)
+        each->time_ns = simulate(self->store, &self->script, each->cores);
 }
 
 og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count)
 {
-    predictor self = {.script = og_script_of(weights)};
+    predictor self = {weights->store, .script = og_script_of(weights)};
     for (size_t i = 0; i < core_count; i++)
         OG_PUSH(self.predictions, (og_prediction){.cores = cores[i]});
     og_share_work(core_count, MAX_THREADS, predict_one, &self);
+    uint64_t on_one_core = self.script.max_process_work_ns;
+    if (self.predictions.items && cores[0] == 1)
+        on_one_core = self.predictions.items[0].time_ns;
+    else if (self.store->has_messages)
+        on_one_core = simulate(self.store, &self.script, 1);
+    OG_EACH (each, self.predictions)
+        each->speedup = og_ratio(on_one_core, each->time_ns);
     og_script_free(&self.script);
     return self.predictions;
+}
+
+og_predictions og_predict_for_one_thread_each(uint64_t span_ns, const uint64_t *cores,
+                                              size_t core_count)
+{
+    og_predictions predictions = {0};
+    for (size_t i = 0; i < core_count; i++)
+        OG_PUSH(predictions, (og_prediction){cores[i], span_ns, og_ratio(span_ns, span_ns)});
+    return predictions;
+}
+
+uint64_t og_simulate_traced_threads(const og_weights *weights)
+{
+    og_script script = og_script_of(weights);
+    const uint64_t time = simulate(weights->store, &script, 0);
+    og_script_free(&script);
+    return time;
 }

@@ -3,9 +3,10 @@
  *
  * A node is a row of varints:
  *
+ *     with several processes: its pool of cores, which is its process plus one, or 0 for a meeting
  *     its in-degree, or 0 for a team; if that is not 1, the number of a counter
  *     its weight; of a team, also its threads and their work
- *     for each child that it creates before it ends: the offset plus one, and the child; then 0
+ *     for each message or child that leaves before it ends: the offset plus one, and the target; 0
  *     each other successor, the onward one first; then 0
  *
  * A node is named by how many bytes back it lies. */
@@ -15,17 +16,14 @@
 #include "base/varint.h"
 
 enum {
-    OG_TEAM_IN_SCRIPT = 0
+    OG_TEAM_IN_SCRIPT = 0,
+    OG_POOL_OF_MEETINGS = 0 /* which need no core */
 };
 
 typedef struct {
-    size_t place;
-    uint32_t process;
-} og_source_in_script;
-
-typedef struct {
     og_bytes bytes;
-    OG_ARRAY(og_source_in_script) sources; /* the last first */
+    OG_ARRAY(size_t) sources; /* the last first */
+    bool names_pools;
     size_t counters;
     uint64_t max_process_work_ns;
 } og_script;

@@ -25,6 +25,7 @@ static OG_INLINE void take_action(og_slice_reader *in, const og_action *action)
         break;
     case OG_ACTION_WAIT_BEGIN:
         in->next.wait = &og_wait_kinds[action->detail];
+        in->next.site = action->site;
         break;
     case OG_ACTION_WAIT_END:
         in->next.wait = NULL;

@@ -3,11 +3,12 @@
 
 #include "store/timeline.h"
 
-/* A stretch in which a task had a thread. Its times are from the start of the run. */
+/* A stretch in which a task had a thread. Its times are from the start of its process. */
 typedef struct {
     uint64_t start_ns, end_ns;
     uint32_t thread;
     uint32_t phase;             /* the name of one that the task itself has begun, or OG_NONE */
+    uint32_t site;              /* of the wait */
     const og_wait_traits *wait; /* NULL while it works */
 } og_slice;
 

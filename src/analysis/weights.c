@@ -24,6 +24,7 @@ typedef struct {
     bool *by_site;
     bool has_id;
     uint64_t id;
+    uint32_t process; /* or OG_NONE */
 } subject;
 
 /* A file may be named without its folders, and "(initial task)" without its brackets. */
@@ -53,9 +54,24 @@ static bool is_construct_called(const og_names *names, og_task_type type, uint32
     return is_it;
 }
 
-static subject subject_called(const og_names *names, const char *name)
+static uint32_t process_called(const og_store *store, const char *name)
 {
-    subject found = {.by_site = og_alloc(names->sites.count, sizeof(bool))};
+    uint64_t number = 0;
+    if (og_starts_with(name, "process ") && og_parse_number(name + strlen("process "), &number))
+        return (uint32_t)OG_MIN(number, OG_NONE);
+    if (!og_starts_with(name, "rank ") || !og_parse_number(name + strlen("rank "), &number))
+        return OG_NONE;
+    for (uint32_t process = 0; process < store->processes.count; process++)
+        if (store->processes.items[process].rank == number && number != OG_NONE)
+            return process;
+    return OG_NONE;
+}
+
+static subject subject_called(const og_store *store, const char *name)
+{
+    const og_names *names = &store->names;
+    subject found = {.by_site = og_alloc(names->sites.count, sizeof(bool)),
+                     .process = process_called(store, name)};
     for (og_task_type type = 0; type < OG_TASK_TYPE_COUNT; type++)
         found.by_type[type] = is_construct_called(names, type, OG_NONE, name);
     for (uint32_t site = 0; site < names->sites.count; site++)
@@ -67,6 +83,8 @@ static subject subject_called(const og_names *names, const char *name)
 
 static bool has_node(const subject *named, const og_store *store, uint32_t node)
 {
+    if (og_process_of(store, node) == named->process)
+        return true;
     /* A team node belongs to the task that starts the team, but its work is that of implicit tasks.
      */
     if (og_kind_of(&store->forest, node) == OG_NODE_TEAM)
@@ -86,7 +104,7 @@ static void append_time(og_column *column, uint64_t ns, bool is_faster, double f
 bool og_speed_up(og_weights *weights, const char *name, double factor)
 {
     const og_store *store = weights->store;
-    const subject named = subject_called(&store->names, name);
+    const subject named = subject_called(store, name);
     og_weights faster = {store, .owns_columns = true};
     bool is_found = false;
     for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {

@@ -11,7 +11,8 @@ typedef struct {
 } og_weights;
 
 og_weights og_traced_weights(const og_store *store);
-/* Divides the work of a construct or a task by `factor`. False if nothing has that name. */
+/* Divides the work of a construct, a task or a process by `factor`. False if nothing has that name.
+ */
 OG_MUST_CHECK bool og_speed_up(og_weights *weights, const char *name, double factor);
 void og_weights_free(og_weights *weights);
 
@@ -29,5 +30,7 @@ static OG_INLINE uint64_t og_delay_of(const og_weights *weights, const og_edge *
 {
     if (edge->kind == OG_EDGE_SPAWN)
         return og_get(&weights->offset_ns, og_strand_of(&weights->store->forest, edge->to));
+    if (og_edge_kinds[edge->kind].leaves_at_start)
+        return 0;
     return weight;
 }

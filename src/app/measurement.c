@@ -14,6 +14,18 @@ static void measure(og_measurement *self)
     self->stats = og_measure(&self->weights, &self->paths);
 }
 
+static void advise(void *data, size_t job)
+{
+    og_measurement *self = data;
+    if (job == 0) {
+        self->advice.gains = og_rank_gains(&self->stats);
+        return;
+    }
+    self->advice.findings = og_list_findings(&self->stats);
+    if (!self->weights.owns_columns)
+        self->advice.ranks = og_measure_ranks(&self->stats);
+}
+
 static void measure_or_predict(void *data, size_t job)
 {
     const measurer *self = data;
@@ -23,18 +35,24 @@ static void measure_or_predict(void *data, size_t job)
         return;
     }
     measure(result);
-    result->advice.gains = og_rank_gains(&result->stats);
-    result->advice.findings = og_list_findings(&result->stats);
+    advise(result, 0);
+    advise(result, 1);
 }
 
 og_measurement *og_measurement_of(og_weights weights, const uint64_t *cores, size_t core_count)
 {
     og_measurement *result = og_alloc(1, sizeof *result);
     result->weights = weights;
-    if (core_count)
-        og_share_work(2, 2, measure_or_predict, &(measurer){result, cores, core_count});
-    else
+    if (!core_count) {
         measure(result);
+    } else if (og_has_one_thread_each(weights.store)) {
+        measure(result);
+        og_share_work(2, 2, advise, result);
+        result->advice.predictions =
+            og_predict_for_one_thread_each(result->stats.span_ns, cores, core_count);
+    } else {
+        og_share_work(2, 2, measure_or_predict, &(measurer){result, cores, core_count});
+    }
     return result;
 }
 

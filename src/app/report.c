@@ -66,6 +66,7 @@ static void prepare_figures(contents *self)
     self->stats = og_measure(&self->weights, self->selected->paths);
     self->advice.gains = og_rank_gains(&self->stats);
     self->advice.findings = og_list_findings(&self->stats);
+    self->advice.ranks = og_measure_ranks(&self->stats);
 }
 
 static void prepare_constructs(contents *self)
@@ -106,7 +107,11 @@ static void draw_and_predict(contents *self, const og_drawer *drawer)
     start_drawing(self, ONE_PAGE, drawer);
     start_drawing(self, OUTLINE, drawer);
     start_drawing(self, CONSTRUCTS, drawer);
-    self->advice.predictions = og_predict(&self->weights, cores, OG_COUNT(cores));
+    if (og_has_one_thread_each(self->weights.store))
+        self->advice.predictions =
+            og_predict_for_one_thread_each(self->stats.span_ns, cores, OG_COUNT(cores));
+    else
+        self->advice.predictions = og_predict(&self->weights, cores, OG_COUNT(cores));
     og_run_isolated(self->jobs, PICTURE_COUNT, drawer->seconds);
     for (size_t i = 0; i < PICTURE_COUNT; i++)
         if (self->jobs[i].outcome == OG_DRAWN)

@@ -31,18 +31,23 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
                  const og_load_request *request)
 {
     *run = (og_run){0};
-    og_draft draft = {.omits_rare_orders = request->omits_rare_orders};
+    og_draft draft = {.omits_rare_orders = request->omits_rare_orders,
+                      .omits_messages = request->omits_messages};
     og_collection *collection = og_collection_new(&draft, request->extra_paradigm);
     if (collect_all(collection, sources, count, &run->diagnosis)) {
         og_current_progress->stage = OG_BUILDING;
         og_check_draft(collection, &run->diagnosis);
         /* All that nodes can add to the diagnosis is a cycle of links that the trace states. */
-        if (draft.may_have_cycle || is_graph_wanted(request->mode, &run->diagnosis)) {
+        if (draft.may_have_cycle || draft.has_call_links ||
+            is_graph_wanted(request->mode, &run->diagnosis)) {
             og_link_draft(collection);
             og_build_store(&run->store, &run->timeline, request->times, &draft, &run->diagnosis);
         }
         run->has_graph = is_graph_wanted(request->mode, &run->diagnosis);
     }
+    /* Ranks, pthreads and teams are parallelism to show, with tasks or without. */
+    if (run->has_graph && run->store.usage.threads > 1)
+        run->diagnosis.faults[OG_NO_TASKS].count = 0;
     og_collection_free(collection);
     og_draft_free(&draft);
     og_diagnosis_finish(&run->diagnosis);

@@ -14,8 +14,8 @@ typedef enum {
 typedef struct {
     og_load_mode mode;
     og_times_kept times;
-    const og_paradigm *extra_paradigm; /* besides those of the table, or NULL */
-    bool omits_rare_orders;            /* as in og_draft */
+    const og_paradigm *extra_paradigm;      /* besides those of the table, or NULL */
+    bool omits_rare_orders, omits_messages; /* as in og_draft */
 } og_load_request;
 
 typedef struct {

@@ -84,6 +84,27 @@ static OG_INLINE void og_append(og_column *column, uint64_t value)
         og_store_word(block->bytes + index % OG_BLOCK_LENGTH * block->width, value - block->base);
 }
 
+/* For a column that is mostly zero, and ends after the last number that is not. */
+
+static OG_INLINE uint64_t og_get_sparse(const og_column *column, size_t index)
+{
+    if (index >= column->count)
+        return 0;
+    return og_get(column, index);
+}
+
+static OG_INLINE void og_add_sparse(og_column *column, size_t index, uint64_t added)
+{
+    if (!added)
+        return;
+    while (column->count < index)
+        og_append(column, 0);
+    if (column->count == index)
+        og_append(column, added);
+    else
+        og_set(column, index, og_get(column, index) + added);
+}
+
 /* The same for indices. OG_NONE is kept as -1, next to 0, so that it widens no block. */
 
 static inline uint64_t og_index_value(uint32_t index)

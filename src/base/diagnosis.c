@@ -32,20 +32,32 @@ void og_set_cause(og_diagnosis *diagnosis, og_code code, const char *format, ...
     va_end(arguments);
 }
 
-void og_add_advice(og_diagnosis *diagnosis, og_code code, const char *format, ...)
+/* Uses up `text`. */
+static void add_if_new(og_strings *texts, char *text, size_t max)
 {
-    og_strings *advice = &diagnosis->faults[code].advice;
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = og_vformat(format, arguments);
-    va_end(arguments);
-    bool is_wanted = advice->count < OG_PLACES_KEPT;
-    OG_EACH (given, *advice)
+    bool is_wanted = texts->count < max;
+    OG_EACH (given, *texts)
         is_wanted = is_wanted && strcmp(*given, text) != 0;
     if (is_wanted)
-        OG_PUSH(*advice, text);
+        OG_PUSH(*texts, text);
     else
         free(text);
+}
+
+void og_add_advice(og_diagnosis *diagnosis, og_code code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_if_new(&diagnosis->faults[code].advice, og_vformat(format, arguments), OG_PLACES_KEPT);
+    va_end(arguments);
+}
+
+void og_add_caveat(og_diagnosis *diagnosis, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_if_new(&diagnosis->caveats, og_vformat(format, arguments), SIZE_MAX);
+    va_end(arguments);
 }
 
 void og_diagnosis_merge(og_diagnosis *diagnosis, const og_diagnosis *later)
@@ -68,6 +80,8 @@ void og_diagnosis_merge(og_diagnosis *diagnosis, const og_diagnosis *later)
         OG_EACH (advice, later->faults[code].advice)
             og_add_advice(diagnosis, code, "%s", *advice);
     }
+    OG_EACH (caveat, later->caveats)
+        og_add_caveat(diagnosis, "%s", *caveat);
     diagnosis->losses |= later->losses;
     diagnosis->events += later->events;
     diagnosis->events_lost += later->events_lost;
@@ -123,6 +137,7 @@ void og_diagnosis_free(og_diagnosis *diagnosis)
         og_strings_free(&fault->advice);
         og_strings_free(&fault->places);
     }
+    og_strings_free(&diagnosis->caveats);
     free(diagnosis->producer);
     *diagnosis = (og_diagnosis){0};
 }

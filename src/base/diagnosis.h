@@ -24,6 +24,9 @@ typedef struct {
     uint64_t processes, threads, events, tasks;
     uint64_t events_lost; /* at least: a missing file may not say how many it held */
     uint64_t incomplete_tasks;
+    og_strings caveats; /* further reasons why the span is a bound or an estimate */
+    bool has_mpi_calls;
+    bool has_mpi_gaps;          /* the producer leaves out some of what they do */
     bool hides_dependences;     /* the producer does not even say that a task has some */
     bool has_unordered_waits;   /* for a mutexinoutset or a detached task, which make no edge */
     bool states_every_order;    /* it tells omp_all_memory, and if(0) on one thread */
@@ -38,6 +41,9 @@ void og_set_headline(og_diagnosis *diagnosis, og_code code, const char *format, 
 OG_PRINTF(3, 4) void og_set_cause(og_diagnosis *diagnosis, og_code code, const char *format, ...);
 /* Replaces the table's advice; "" for none. Different pieces add up. */
 OG_PRINTF(3, 4) void og_add_advice(og_diagnosis *diagnosis, og_code code, const char *format, ...);
+
+/* Does nothing if it has that one already. */
+OG_PRINTF(2, 3) void og_add_caveat(og_diagnosis *diagnosis, const char *format, ...);
 
 /* Adds the faults, losses and events of what was read later. */
 void og_diagnosis_merge(og_diagnosis *diagnosis, const og_diagnosis *later);

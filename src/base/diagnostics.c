@@ -124,6 +124,13 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
                      "The graph has only the parallel regions and barriers of the trace, if any.",
                      "check that the tracer records tasks; if none are meant, validate with "
                      "--allow no-tasks"},
+    [OG_UNMATCHED_MESSAGE] =
+        {"unmatched-message", OG_WARNING, ANY_LOSS, "MPI operation has no proper match",
+         "MPI operations have no proper match",
+         "A send, a receive or a collective lacks its other side, differs from that in length or "
+         "kind, or has a match that would close a cycle. The graph lacks its edge, and later "
+         "messages with the same tag may be paired wrongly.",
+         "check that every rank is traced from start to end, and that each message is received"},
     [OG_DEPENDENCES_NOT_RECORDED] =
         {"dependences-not-recorded", OG_WARNING, 0,
          "task has depend clauses that the trace does not record",

@@ -60,29 +60,54 @@ static bool is_too_slow(const comparison *self, uint64_t old_ns, uint64_t new_ns
     return true;
 }
 
-/* Not every trace tells every order, so a difference counts only if it stays once the other is read
- * without those. `inputs` and `runs` are the old and the new. */
-static char *find_difference(const og_input *inputs, const og_run *runs, og_writer *text)
+/* What to leave out of a trace, for a comparison with another that cannot tell it. */
+static og_load_request common_ground(const og_diagnosis *own, const og_diagnosis *other)
 {
-    char *difference = og_first_difference(&runs[0].store, &runs[1].store);
-    if (!difference || runs[0].diagnosis.states_every_order == runs[1].diagnosis.states_every_order)
-        return difference;
-    const size_t richer = runs[1].diagnosis.states_every_order;
-    og_run plain;
-    og_load_run(&plain, inputs[richer].sources, inputs[richer].count,
-                &(og_load_request){OG_LOAD_WHAT_IS_THERE, .omits_rare_orders = true});
-    const og_store *stores[] = {&runs[0].store, &runs[1].store};
-    stores[richer] = &plain.store;
-    if (plain.has_graph) {
-        free(difference);
-        difference = og_first_difference(stores[0], stores[1]);
-    }
-    if (!difference)
+    return (og_load_request){
+        OG_LOAD_WHAT_IS_THERE,
+        .omits_rare_orders = own->states_every_order && !other->states_every_order,
+        .omits_messages = own->has_mpi_calls &&
+                          (!other->has_mpi_calls || own->has_mpi_gaps != other->has_mpi_gaps)};
+}
+
+static void tell_of_omissions(const og_load_request *request, const char *name, og_writer *text)
+{
+    if (request->omits_rare_orders)
         og_put_message(text,
                        "the shapes are compared without omp_all_memory, and without undeferred "
                        "tasks on one thread, which only %s records",
-                       inputs[richer].name);
-    og_run_free(&plain);
+                       name);
+    if (request->omits_messages)
+        og_put_message(text,
+                       "the shapes are compared without the messages of %s, since the two traces "
+                       "do not record MPI alike",
+                       name);
+}
+
+/* Not every trace tells every order, so a difference counts only if it stays once both are read
+ * without those. `inputs` and `runs` are the old and the new. */
+static char *find_difference(const og_input *inputs, const og_run *runs, og_writer *text)
+{
+    const og_store *stores[] = {&runs[0].store, &runs[1].store};
+    char *difference = og_first_difference(stores[0], stores[1]);
+    og_load_request requests[2];
+    og_run plain[2] = {0};
+    for (size_t i = 0; i < 2 && difference; i++) {
+        requests[i] = common_ground(&runs[i].diagnosis, &runs[1 - i].diagnosis);
+        if (requests[i].omits_rare_orders || requests[i].omits_messages)
+            og_load_run(&plain[i], inputs[i].sources, inputs[i].count, &requests[i]);
+        if (plain[i].has_graph)
+            stores[i] = &plain[i].store;
+    }
+    if (plain[0].has_graph || plain[1].has_graph) {
+        free(difference);
+        difference = og_first_difference(stores[0], stores[1]);
+    }
+    for (size_t i = 0; i < 2; i++) {
+        if (plain[i].has_graph && !difference)
+            tell_of_omissions(&requests[i], inputs[i].name, text);
+        og_run_free(&plain[i]);
+    }
     return difference;
 }
 

@@ -121,6 +121,8 @@ static unsigned put_edges_by_kind(og_writer *out, document *self)
     self->has_edges = has_edges;
     for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
         const og_edge_style *style = &og_edge_styles[kind];
+        if (og_edge_kinds[kind].is_of_mpi && !self->view->store->has_messages)
+            continue;
         og_put_format(out, "  edge [color=\"%s\", style=%s, arrowhead=%s, weight=%d];\n",
                       style->colour, style->line, style->arrow, style->weight);
         self->edge_kind = kind;

@@ -1,5 +1,5 @@
 /* Chrome's trace events, which Perfetto opens. */
-#include "analysis/slices.h"
+#include "analysis/alignment.h"
 #include "base/bitset.h"
 #include "base/text.h"
 #include "format/format.h"
@@ -14,6 +14,7 @@ typedef struct {
     og_writer name;
     uint64_t events, arrows;
     og_endings endings;
+    og_alignment alignment;
     og_moment *creations; /* by place in the trace's order */
 } tracer;
 
@@ -67,15 +68,24 @@ static const char *name_of(tracer *self, const og_task *task)
     return og_writer_text(&self->name);
 }
 
+static const char *name_of_wait(const og_store *store, const og_slice *slice)
+{
+    const uint32_t call = og_site_at(&store->names, slice->site).label;
+    if (slice->wait->is_in_mpi && call != OG_NONE)
+        return og_string_at(&store->names.strings, call);
+    return slice->wait->name;
+}
+
 static void put_slice(tracer *self, const og_task *task, const og_slice *slice)
 {
     name_track(self, slice->thread);
     begin_event(self, "X", slice->thread);
-    put_microseconds(self->out, ",\"ts\":", slice->start_ns);
+    put_microseconds(self->out, ",\"ts\":",
+                     og_aligned_ns(&self->alignment, (og_instant){slice->start_ns, slice->thread}));
     put_microseconds(self->out, ",\"dur\":", slice->end_ns - slice->start_ns);
     if (slice->wait) {
         og_put(self->out, ",\"cat\":\"wait\",\"name\":\"");
-        og_put(self->out, slice->wait->name);
+        og_put_text(self->out, name_of_wait(self->store, slice), OG_TEXT_JSON);
     } else {
         og_put(self->out, ",\"cat\":\"work\",\"name\":\"");
         og_put_text(self->out, name_of(self, task), OG_TEXT_JSON);
@@ -125,22 +135,24 @@ static void put_arrow_end(tracer *self, og_edge_kind kind, const char *time_key,
 }
 
 /* An arrow belongs to the slice around it, so one at a slice's end is moved just inside. */
-static void put_arrow(tracer *self, const og_edge *edge, og_moment from)
+static void put_arrow(tracer *self, const og_edge *edge, og_instant from)
 {
     const og_forest *forest = &self->store->forest;
     const og_node_kind target = og_kind_of(forest, edge->to);
     const bool is_to_start = og_node_kinds[target].begins_task;
-    og_moment to = og_moment_of(self->timeline, edge->to);
+    og_moment moment = og_moment_of(self->timeline, edge->to);
     if (is_to_start)
-        to = og_start_of(self->timeline, og_place_of_node(self->store, self->timeline, edge->to));
+        moment =
+            og_start_of(self->timeline, og_place_of_node(self->store, self->timeline, edge->to));
+    og_instant to = og_instant_of(self->store, moment);
     /* The parent of an undeferred task goes on where and when that ends. */
     if (target == OG_NODE_RESUME)
         to = from;
     if (from.thread == OG_NONE || to.thread == OG_NONE)
         return;
-    uint64_t start = og_ns_into_run(self->store, from);
-    uint64_t end = og_ns_into_run(self->store, to);
-    if (edge->kind != OG_EDGE_SPAWN && start)
+    uint64_t start = og_aligned_ns(&self->alignment, from);
+    uint64_t end = og_aligned_ns(&self->alignment, to);
+    if (edge->kind != OG_EDGE_SPAWN && !og_edge_kinds[edge->kind].is_of_mpi && start)
         start--;
     if (!is_to_start && target != OG_NODE_RESUME)
         end--;
@@ -174,14 +186,18 @@ static void put_arrows_from(tracer *self, uint32_t node)
     for (og_edge edge; og_next_edge(&out, &edge);) {
         if (edge.kind == OG_EDGE_CONTINUE || !og_is_chosen(self->choice, edge.to))
             continue;
+        if (og_edge_kinds[edge.kind].is_of_mpi) {
+            put_arrow(self, &edge, og_departure_of(&self->alignment, &edge));
+            continue;
+        }
         if (edge.kind == OG_EDGE_SPAWN) {
-            put_arrow(self, &edge,
-                      self->creations[og_place_of_node(self->store, self->timeline, edge.to)]);
+            const uint32_t child = og_place_of_node(self->store, self->timeline, edge.to);
+            put_arrow(self, &edge, og_instant_of(self->store, self->creations[child]));
             continue;
         }
         if (ending.thread == OG_NONE)
             ending = og_ending_at(&self->endings, node);
-        put_arrow(self, &edge, ending);
+        put_arrow(self, &edge, og_instant_of(self->store, ending));
     }
 }
 
@@ -196,6 +212,7 @@ static og_drawing write_perfetto(og_writer *out, const og_output_format *format,
                    document->choice,
                    og_bitset_new(store->threads.count),
                    .endings = og_endings_of(store, document->timeline),
+                   .alignment = og_align(store, document->timeline),
                    .creations = find_creations(document->timeline)};
     og_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     put_slices(&self);
@@ -204,6 +221,7 @@ static og_drawing write_perfetto(og_writer *out, const og_output_format *format,
             put_arrows_from(&self, node);
     og_put(out, "\n]}\n");
     og_writer_finish(&self.name);
+    og_alignment_free(&self.alignment);
     og_endings_free(&self.endings);
     free(self.is_named);
     free(self.creations);

@@ -1,5 +1,6 @@
 #include "format/stats_json.h"
 
+#include "format/processes.h"
 #include "format/stops.h"
 
 static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64_t span_ns,
@@ -38,11 +39,14 @@ static void put_totals(og_json *json, const og_study *study, size_t max)
         {"taskgroups", stats->taskgroups},
         {"barriers", stats->barriers},
         {"parallel_regions", stats->regions},
+        {"messages", usage->messages},
+        {"collectives", usage->collectives},
         {"depth", stats->depth},
         {"threads", usage->threads},
         {"elapsed_ns", usage->elapsed_ns},
         {"idle_in_waits_ns", usage->in_waits_ns},
         {"idle_in_barriers_ns", usage->in_barriers_ns},
+        {"mpi_ns", usage->in_mpi_ns},
         {"work_ns", stats->work_ns},
         {"span_ns", stats->span_ns},
         {"traced_work_ns", study->traced_work_ns},
@@ -56,18 +60,10 @@ static void put_totals(og_json *json, const og_study *study, size_t max)
     og_strings caveats = og_list_caveats(study);
     og_json_strings(json, "span_caveats", &caveats);
     og_strings_free(&caveats);
+    if (stats->store->lacks_links)
+        og_json_flag(json, "lacks_edges", true);
     og_json_strings(json, "what_if", &study->what_ifs);
-    og_json_open(json, "processes", '[');
-    for (size_t i = 0; i < OG_MIN(stats->processes.count, max); i++) {
-        const og_process_stats *process = &stats->processes.items[i];
-        og_json_open(json, NULL, '{');
-        og_json_number(json, "process", i);
-        og_json_number(json, "tasks", process->tasks);
-        og_json_number(json, "work_ns", process->work_ns);
-        og_json_number(json, "span_ns", process->span_ns);
-        og_json_close(json, '}');
-    }
-    og_json_close(json, ']');
+    og_put_processes_json(json, stats, &study->advice->ranks, max);
 }
 
 static void put_advice(og_json *json, const og_stats *stats, const og_advice *advice)
@@ -114,6 +110,8 @@ static void put_segment(og_json *json, const og_stats *stats, const og_segment *
     const og_node node = og_node_at(&store->forest, segment->node);
     og_json_open(json, NULL, '{');
     og_json_text(json, "kind", og_node_kinds[node.kind].name);
+    if (store->has_messages)
+        og_json_number(json, "process", og_process_of(store, segment->node));
     og_json_id(json, "task", og_get(&store->tasks.id, node.task));
     og_json_text(json, "construct",
                  stats->constructs.items[og_row_of(stats, &store->forest, segment->node)].name);

@@ -1,11 +1,12 @@
 #include "analysis/constructs.h"
 #include "format/cells.h"
+#include "format/processes.h"
 #include "format/stats_output.h"
 #include "format/stops.h"
+#include "view/labels.h"
 
 enum {
     MAX_ROWS = 8,
-    MAX_PROCESSES = 6,
     MAX_SEGMENTS = 5,
     MAX_GAINS = 3
 };
@@ -33,6 +34,22 @@ og_strings og_list_caveats(const og_study *study)
         OG_PUSH(caveats,
                 og_format("a lower bound: locks make no edges, and tasks waited %s for them",
                           og_duration(usage->for_locks_ns).text));
+    if (usage->for_conditions_ns > study->traced_span_ns / 100)
+        OG_PUSH(caveats,
+                og_format("a lower bound: conditions, semaphores and pthread barriers make no "
+                          "edges, and threads waited %s at them",
+                          og_duration(usage->for_conditions_ns).text));
+    if (usage->after_probes_ns > study->traced_span_ns / 100)
+        OG_PUSH(caveats, og_format("a lower bound: a probe makes no edge, and %s of work lie "
+                                   "between probes and their receives",
+                                   og_duration(usage->after_probes_ns).text));
+    const uint64_t unmatched = diagnosis->faults[OG_UNMATCHED_MESSAGE].count;
+    if (og_has_fault(diagnosis, OG_UNMATCHED_MESSAGE))
+        OG_PUSH(caveats,
+                og_format("an estimate: %s MPI operation%s no proper match",
+                          og_grouped(unmatched).text, og_one_or_many(unmatched, " has", "s have")));
+    OG_EACH (caveat, diagnosis->caveats)
+        OG_PUSH(caveats, og_copy(*caveat));
     if (diagnosis->losses == OG_LOST_ENDING)
         OG_PUSH(caveats, og_copy("a lower bound: the run was cut short"));
     else if (diagnosis->incomplete_tasks || diagnosis->losses)
@@ -80,6 +97,11 @@ static void put_heading(og_writer *out, const og_study *study)
     og_put_counted(out, ", ", stats->taskgroups, "taskgroup");
     og_put_counted(out, ", ", stats->barriers, "barrier");
     og_put_counted(out, ", ", stats->regions, "parallel region");
+    if (study->diagnosis->has_mpi_calls) {
+        og_put_counted(out, "\n", stats->processes.count, "process");
+        og_put_counted(out, ", ", stats->store->usage.messages, "message");
+        og_put_counted(out, ", ", stats->store->usage.collectives, "collective");
+    }
     og_put(out, "\n\n");
     OG_EACH (what_if, study->what_ifs) {
         og_put(out, "what if      ");
@@ -103,12 +125,15 @@ static void put_figures(og_writer *out, const og_study *study)
     put_time(out, study, "work", stats->work_ns, study->traced_work_ns);
     og_put(out, "\n");
     put_time(out, study, "span", stats->span_ns, study->traced_span_ns);
-    if (stats->processes.count > 1)
+    if (stats->processes.count > 1 && stats->store->has_messages)
+        og_put_process_name(out, ", ending in ", stats->store, stats->longest_process);
+    else if (stats->processes.count > 1)
         og_put_format(out, ", in process %u", stats->longest_process);
     og_strings caveats = og_list_caveats(study);
     const char *lead = ", ";
     OG_EACH (caveat, caveats) {
-        og_put_format(out, "%s%s", lead, *caveat);
+        og_put(out, lead);
+        og_put_text(out, *caveat, OG_TEXT_TERMINAL);
         lead = ";\n             ";
     }
     og_strings_free(&caveats);
@@ -117,12 +142,15 @@ static void put_figures(og_writer *out, const og_study *study)
     og_put_counted(out, " on ", usage->threads, "thread");
     og_put_format(out, ", a speed-up of %.2f\n",
                   og_ratio(study->traced_work_ns, usage->elapsed_ns));
-    const uint64_t busy = study->traced_work_ns + usage->in_waits_ns + usage->in_barriers_ns;
+    const uint64_t busy =
+        study->traced_work_ns + usage->in_mpi_ns + usage->in_waits_ns + usage->in_barriers_ns;
     const uint64_t all = OG_MAX(usage->elapsed_ns * usage->threads, busy);
-    og_put_format(
-        out, "thread time  %s working; idle %s in waits, %s in barriers, %s with no task\n",
-        og_percent(study->traced_work_ns, all).text, og_percent(usage->in_waits_ns, all).text,
-        og_percent(usage->in_barriers_ns, all).text, og_percent(all - busy, all).text);
+    og_put_format(out, "thread time  %s working", og_percent(study->traced_work_ns, all).text);
+    if (usage->in_mpi_ns)
+        og_put_format(out, ", %s in MPI", og_percent(usage->in_mpi_ns, all).text);
+    og_put_format(out, "; idle %s in waits, %s in barriers, %s with no task\n",
+                  og_percent(usage->in_waits_ns, all).text,
+                  og_percent(usage->in_barriers_ns, all).text, og_percent(all - busy, all).text);
 }
 
 /* Three digits, but for the largest. */
@@ -137,6 +165,8 @@ static int decimals_of(double speedup)
 
 static void put_predictions(og_writer *out, const og_stats *stats, const og_advice *advice)
 {
+    if (og_has_one_thread_each(stats->store))
+        return;
     if (stats->processes.count > 1)
         og_put(out, "cores each ");
     else
@@ -147,27 +177,6 @@ static void put_predictions(og_writer *out, const og_stats *stats, const og_advi
     OG_EACH (prediction, advice->predictions)
         og_put_format(out, " %5.*f", decimals_of(prediction->speedup), prediction->speedup);
     og_put(out, "\n");
-}
-
-static void put_processes(og_writer *out, const og_stats *stats)
-{
-    if (stats->processes.count < 2)
-        return;
-    og_put(out, "\nprocess     tasks      work      span\n");
-    for (size_t i = 0; i < stats->processes.count; i++) {
-        const og_process_stats *process = &stats->processes.items[i];
-        if (i >= MAX_PROCESSES && i != stats->longest_process)
-            continue;
-        og_put_format(out, "%7zu", i);
-        og_put_number_cell(out, og_grouped(process->tasks).text, 10);
-        og_put_number_cell(out, og_duration(process->work_ns).text, 10);
-        og_put_number_cell(out, og_duration(process->span_ns).text, 10);
-        if (i == stats->longest_process)
-            og_put(out, "  the longest");
-        og_put(out, "\n");
-    }
-    if (stats->processes.count > MAX_PROCESSES)
-        og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
 }
 
 /* The length from which a segment is among the few longest. */
@@ -197,8 +206,13 @@ static void put_segment(og_writer *out, const og_stats *stats, const og_segment 
 {
     const og_node node = og_node_at(&stats->store->forest, segment->node);
     const og_task task = og_task_at(stats->store, node.task);
-    char *name = og_name_of_task(stats->store, node.task);
+    char *name = og_name_for_advice(stats, node.task);
     put_share(out, segment->length_ns, stats->span_ns);
+    if (stats->store->has_messages &&
+        (node.kind == OG_NODE_TEAM || !og_stands_for_its_work(stats, task.process))) {
+        og_put_process_name(out, "", stats->store, task.process);
+        og_put(out, ", ");
+    }
     if (node.kind == OG_NODE_TEAM)
         og_put(out, "the longest thread of a team");
     else
@@ -207,8 +221,12 @@ static void put_segment(og_writer *out, const og_stats *stats, const og_segment 
         og_put(out, ", task ");
         og_put_number(out, task.id);
     }
-    if (!node.begins_strand)
+    if (og_node_kinds[node.kind].is_of_mpi) {
+        og_put(out, ", after ");
+        og_put_call(out, &stats->store->names, &node, " at ");
+    } else if (!node.begins_strand) {
         og_put_format(out, ", after %s", og_node_kinds[node.kind].name);
+    }
     og_put(out, "\n");
     free(name);
 }
@@ -258,6 +276,8 @@ static void put_rows(og_writer *out, const char *title, const og_rows *rows, uin
 
 static void put_advice(og_writer *out, const og_stats *stats, const og_advice *advice)
 {
+    if (stats->store->lacks_links)
+        og_put(out, "\nThe graph lacks too many edges for advice on the span.\n");
     if (advice->gains.count && advice->gains.items[0].gain_ns)
         og_put(out, "\nIf it took no time, the span would fall by:\n");
     for (size_t i = 0; i < OG_MIN(advice->gains.count, (size_t)MAX_GAINS); i++) {
@@ -285,8 +305,9 @@ void og_write_stats_text(og_writer *out, const og_study *study)
     put_heading(out, study);
     og_put_stops_text(out, stats->store);
     put_figures(out, study);
+    og_put_efficiencies(out, stats, &study->advice->ranks);
     put_predictions(out, stats, study->advice);
-    put_processes(out, stats);
+    og_put_process_table(out, stats, &study->advice->ranks);
     put_path(out, stats);
     put_rows(out, "construct", &stats->constructs, stats->span_ns);
     put_rows(out, "phase", &stats->phases, stats->span_ns);

@@ -57,6 +57,12 @@ static void put_wait(og_writer *out, const og_store *store, const og_stop *stop)
                                                            [OG_WAIT_TASKGROUP] = "its taskgroup",
                                                            [OG_WAIT_BARRIER] = "its team"};
     og_put(out, " waits");
+    if (og_wait_kinds[stop->wait].is_in_mpi) {
+        og_put(out, " in ");
+        og_put_call(out, &store->names, &(og_node){.site = stop->site, .kind = OG_NODE_COLLECTIVE},
+                    " at ");
+        return;
+    }
     if (!stop->has_started)
         og_put(out, " to start,");
     else if (stop->site != stop->task.site)

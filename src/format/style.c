@@ -20,6 +20,13 @@ static const og_node_style node_styles[OG_NODE_KIND_COUNT] = {
     [OG_NODE_TEAM] = {"box3d", "rectangle3d", "#E6E6E6", "#777777", false, false},
     [OG_NODE_DEPENDENCE_SET] = {"diamond", "diamond", "#D8F2E9", "#007A59", false, true},
     [OG_NODE_GROUP] = {"folder", "rectangle3d", "#D5DBF2", "#3B4B9B", false, false},
+    [OG_NODE_SEND] = {"box", "rectangle", "#EADCF5", "#6A3D9A", false, false},
+    [OG_NODE_SEND_END] = {"box", "roundrectangle", "#F6F0FB", "#6A3D9A", true, false},
+    [OG_NODE_POST] = {"box", "roundrectangle", "#F6F0FB", "#6A3D9A", true, false},
+    [OG_NODE_RECEIVE] = {"box", "roundrectangle", "#CDB2E6", "#6A3D9A", true, false},
+    [OG_NODE_COLLECTIVE] = {"hexagon", "hexagon", "#DCC7EE", "#6A3D9A", false, true},
+    [OG_NODE_MEETING] = {"diamond", "diamond", "#F6F0FB", "#6A3D9A", false, true},
+    [OG_NODE_THREAD_JOIN] = {"octagon", "octagon", "#F7C3A8", "#B84A00", false, true},
 };
 
 const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT] = {
@@ -27,6 +34,10 @@ const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT] = {
     [OG_EDGE_CONTINUE] = {"#444444", "solid", "line", "normal", "standard", "──▶", 3},
     [OG_EDGE_JOIN] = {"#D55E00", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
     [OG_EDGE_DEPEND] = {"#007A59", "dotted", "dotted", "diamond", "diamond", "┈┈◆", 1},
+    [OG_EDGE_MESSAGE] = {"#6A3D9A", "solid", "line", "vee", "plain", "──→", 1},
+    [OG_EDGE_RENDEZVOUS] = {"#6A3D9A", "dotted", "dotted", "vee", "plain", "┈┈→", 1},
+    [OG_EDGE_COLLECTIVE] = {"#6A3D9A", "dashed", "dashed", "vee", "plain", "╌╌→", 1},
+    [OG_EDGE_ARRIVE] = {"#6A3D9A", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
 };
 
 static const char *const construct_fills[OG_MAX_COLOURS] = {
@@ -143,7 +154,8 @@ static void list_kinds(const og_view *view, void (*entry)(void *, const char *, 
         [OG_NODE_TASKWAIT] = "wait",      [OG_NODE_TASKGROUP_END] = "taskgroup",
         [OG_NODE_BARRIER] = "barrier",    [OG_NODE_PARALLEL_END] = "parallel region",
         [OG_NODE_TEAM] = "other threads", [OG_NODE_DEPENDENCE_SET] = "dependence set",
-        [OG_NODE_GROUP] = "folded",
+        [OG_NODE_GROUP] = "folded",       [OG_NODE_SEND] = "send",
+        [OG_NODE_RECEIVE] = "receive",    [OG_NODE_COLLECTIVE] = "collective",
     };
     bool is_used[OG_NODE_KIND_COUNT] = {false};
     for (uint32_t node = 0; node < og_view_size(view); node++) {

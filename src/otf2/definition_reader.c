@@ -172,6 +172,27 @@ static void keep_calling_context(definition_reader *in, OTF2_RegionRef region)
         OG_PUSH(in->definitions->calling_context_regions, region);
 }
 
+static void keep_mpi_group(definition_reader *in, og_mpi_group group, const uint64_t *members)
+{
+    og_definitions *definitions = in->definitions;
+    group.first_member = definitions->mpi_members.count;
+    OG_PUSH(definitions->mpi_groups, group);
+    for (uint32_t i = 0; i < group.member_count; i++)
+        og_append(&definitions->mpi_members, members[i]);
+}
+
+static void keep_comm(definition_reader *in, og_comm comm)
+{
+    if (in->is_new)
+        OG_PUSH(in->definitions->comms, comm);
+}
+
+static void keep_window(definition_reader *in, OTF2_CommRef comm)
+{
+    if (in->is_new)
+        OG_PUSH(in->definitions->window_comms, comm);
+}
+
 static void keep_clock(definition_reader *in, uint64_t ticks_per_second)
 {
     if (!in->has_clock)

@@ -46,6 +46,10 @@ void og_definitions_free(og_definitions *definitions)
     free(definitions->location_groups.items);
     free(definitions->locations.items);
     free(definitions->calling_context_regions.items);
+    free(definitions->mpi_groups.items);
+    og_column_free(&definitions->mpi_members);
+    free(definitions->comms.items);
+    free(definitions->window_comms.items);
     free(definitions->creator);
     og_strings_free(&definitions->properties);
     *definitions = (og_definitions){0};

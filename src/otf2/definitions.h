@@ -49,6 +49,19 @@ typedef struct {
     bool starts_process; /* it is the first of its process that is not */
 } og_location;
 
+/* A group of MPI's. The members of the world are locations, and those of others its ranks. */
+typedef struct {
+    size_t first_member;
+    uint32_t id, member_count;
+    uint8_t type;
+    bool has_global_members; /* events name a member by its rank in the world */
+} og_mpi_group;
+
+typedef struct {
+    uint32_t name;
+    uint32_t groups[2]; /* ids; only an inter-communicator has the second */
+} og_comm;
+
 /* Starts zeroed. */
 typedef struct {
     og_string_table strings;
@@ -58,6 +71,10 @@ typedef struct {
     OG_ARRAY(og_location_group) location_groups;
     OG_ARRAY(og_location) locations; /* by process and id, once the archive is open */
     og_indices calling_context_regions;
+    OG_ARRAY(og_mpi_group) mpi_groups; /* EZTrace gives some the ids of others */
+    og_column mpi_members;
+    OG_ARRAY(og_comm) comms;
+    og_indices window_comms; /* ids */
     uint64_t ticks_per_second;
     char *creator;
     og_strings properties; /* NAME=VALUE */

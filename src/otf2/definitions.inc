@@ -71,7 +71,10 @@ DEFINITION(Group, (, OTF2_GroupRef self, OTF2_StringRef name, OTF2_GroupType gro
         const uint64_t *members),
     define_group(in, self, group_type);
     REFER(STRING, name);
-    check_members(in, group_type, members, number_of_members))
+    check_members(in, group_type, members, number_of_members);
+    if (paradigm == OTF2_PARADIGM_MPI)
+        keep_mpi_group(in, (og_mpi_group){0, self, number_of_members, group_type,
+                                          group_flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS}, members))
 DEFINITION(MetricMember, (, OTF2_MetricMemberRef self, OTF2_StringRef name,
         OTF2_StringRef description, OTF2_MetricType metric_type, OTF2_MetricMode metric_mode,
         OTF2_Type value_type, OTF2_Base base, int64_t exponent, OTF2_StringRef unit),
@@ -95,7 +98,8 @@ DEFINITION(Comm, (, OTF2_CommRef self, OTF2_StringRef name, OTF2_GroupRef group,
     DEFINE(COMM, self);
     REFER(STRING, name);
     REFER(GROUP, group);
-    REFER(COMM, parent))
+    REFER(COMM, parent);
+    keep_comm(in, (og_comm){name, {group, OG_NONE}}))
 DEFINITION(Parameter, (, OTF2_ParameterRef self, OTF2_StringRef name,
         OTF2_ParameterType parameter_type),
     DEFINE(PARAMETER, self);
@@ -104,7 +108,8 @@ DEFINITION(RmaWin, (, OTF2_RmaWinRef self, OTF2_StringRef name, OTF2_CommRef com
         OTF2_RmaWinFlag flags),
     DEFINE(RMA_WIN, self);
     REFER(STRING, name);
-    REFER(COMM, comm))
+    REFER(COMM, comm);
+    keep_window(in, comm))
 DEFINITION(MetricClassRecorder, (, OTF2_MetricRef metric, OTF2_LocationRef recorder),
     REFER(METRIC, metric);
     REFER(LOCATION, recorder))
@@ -198,4 +203,5 @@ DEFINITION(InterComm, (, OTF2_CommRef self, OTF2_StringRef name, OTF2_GroupRef g
     REFER(STRING, name);
     REFER(GROUP, group_a);
     REFER(GROUP, group_b);
-    REFER(COMM, common_communicator))
+    REFER(COMM, common_communicator);
+    keep_comm(in, (og_comm){name, {group_a, group_b}}))

@@ -195,7 +195,7 @@ static const char *count_tasks(const og_draft *draft, og_diagnosis *diagnosis)
         diagnosis->tasks++;
         if (og_get_index(&draft->task_teams, task) != OG_NONE)
             continue;
-        const char *own_cause = og_archive_of_task(draft, task)->outside_region_cause;
+        const char *own_cause = og_process_around(draft, task)->outside_region_cause;
         if (own_cause) {
             diagnosis->faults[OG_NO_PARALLEL_REGION].count++;
             cause = own_cause;

@@ -116,9 +116,17 @@ static void end_process(og_collection *self)
 static void begin_process(og_collection *self)
 {
     og_draft *draft = self->collector.draft;
-    OG_PUSH(draft->processes, (og_draft_process){(uint32_t)draft->tasks.count, OG_NONE,
-                                                 (uint32_t)draft->archives.count - 1});
-    if (!self->collector.archive->producer->threads)
+    const og_archive *archive = self->collector.archive;
+    OG_PUSH(draft->processes,
+            (og_draft_process){
+                .clock = {.ticks_per_second = archive->definitions->ticks_per_second},
+                .outside_region_cause = archive->producer->outside_region_cause,
+                .first_task = (uint32_t)draft->tasks.count,
+                .initial = OG_NONE,
+                .rank = OG_NONE,
+                .partner = (uint32_t)draft->processes.count,
+            });
+    if (!archive->producer->threads)
         OG_PUSH(self->collector.namespaces, (og_id_map){0});
 }
 
@@ -198,8 +206,6 @@ static void describe_contents(const uint64_t topics[OG_TOPIC_COUNT], og_diagnosi
 static void begin_archive(og_collection *self, og_archive *archive)
 {
     og_draft *draft = self->collector.draft;
-    const og_clock clock = {archive->definitions->ticks_per_second, UINT64_MAX, 0};
-    OG_PUSH(draft->archives, (og_draft_archive){clock, archive->producer->outside_region_cause});
     self->collector.archive = archive;
     self->collector.location = NULL;
     self->unpacker = (og_unpacker){&archive->definitions->strings, .names = &draft->names};
@@ -217,8 +223,6 @@ static void end_archive(og_collection *self)
         (diagnosis->has_unreadable_events && og_has_errors(diagnosis)))
         diagnosis->losses |= OG_LOST_MEANING;
     end_process(self);
-    og_clock *clock = &OG_LAST(self->collector.draft->archives).clock;
-    clock->first_time = OG_MIN(clock->first_time, clock->last_time);
     og_unpacker_free(&self->unpacker);
     self->collector.archive = NULL;
     self->collector.diagnosis = NULL;

@@ -23,9 +23,35 @@ uint32_t og_process_of_task(const og_draft *draft, uint32_t task)
     return (uint32_t)low;
 }
 
-const og_draft_archive *og_archive_of_task(const og_draft *draft, uint32_t task)
+const og_draft_process *og_process_around(const og_draft *draft, uint32_t task)
 {
-    return &draft->archives.items[draft->processes.items[og_process_of_task(draft, task)].archive];
+    return &draft->processes.items[og_process_of_task(draft, task)];
+}
+
+/* Union-find, with path halving. */
+uint32_t og_first_partner(og_draft *draft, uint32_t process)
+{
+    og_draft_process *all = draft->processes.items;
+    while (all[process].partner != process) {
+        all[process].partner = all[all[process].partner].partner;
+        process = all[process].partner;
+    }
+    return process;
+}
+
+void og_connect_processes(og_draft *draft, uint32_t a, uint32_t b)
+{
+    a = og_first_partner(draft, a);
+    b = og_first_partner(draft, b);
+    draft->processes.items[OG_MAX(a, b)].partner = OG_MIN(a, b);
+}
+
+void og_put_process(og_writer *out, uint32_t process, uint32_t rank)
+{
+    if (rank == OG_NONE)
+        og_put_format(out, "process %u", process);
+    else
+        og_put_format(out, "rank %u", rank);
 }
 
 void og_draft_free(og_draft *draft)
@@ -44,7 +70,8 @@ void og_draft_free(og_draft *draft)
     free(draft->dependence_sets.items);
     free(draft->threads.items);
     free(draft->processes.items);
-    free(draft->archives.items);
+    free(draft->point_kinds.items);
+    free(draft->meetings.items);
     og_names_free(&draft->names);
     *draft = (og_draft){0};
 }

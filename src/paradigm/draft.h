@@ -17,6 +17,7 @@ typedef struct {
     bool may_be_out_of_order : 1; /* its actions, until they are checked */
     bool has_clauses : 1;
     bool names_all_memory : 1; /* a clause of some child does */
+    bool is_joined : 1;        /* a pthread, by a link */
     bool has_stopped : 1;      /* it had a thread when the run was cut short */
 } og_draft_task;
 
@@ -46,13 +47,7 @@ typedef struct {
     uint32_t number; /* among the threads of its process */
 } og_thread;
 
-typedef struct {
-    uint32_t first_task; /* the tasks of a process are numbered in a row */
-    uint32_t initial;    /* its first initial task, or OG_NONE if it has no task at all */
-    uint32_t archive;
-} og_draft_process;
-
-/* The times of two archives cannot be compared. */
+/* The times of two processes cannot be compared. */
 typedef struct {
     uint64_t ticks_per_second;
     uint64_t first_time, last_time; /* of its actions */
@@ -61,7 +56,18 @@ typedef struct {
 typedef struct {
     og_clock clock;
     const char *outside_region_cause; /* as the producer has it */
-} og_draft_archive;
+    uint32_t first_task;              /* the tasks of a process are numbered in a row */
+    uint32_t initial;                 /* its first initial task, or OG_NONE if it has no task */
+    uint32_t busy_threads;            /* those that have to do with some task */
+    uint32_t rank;                    /* in MPI_COMM_WORLD, or OG_NONE */
+    uint32_t partner;                 /* itself, or an earlier process that links connect it with */
+} og_draft_process;
+
+/* The point in which the members of a collective meet. Its node lies with that of one of them. */
+typedef struct {
+    uint32_t point;
+    uint32_t call; /* the point at which that member starts */
+} og_meeting;
 
 /* Starts zeroed. */
 typedef struct {
@@ -75,31 +81,51 @@ typedef struct {
     OG_ARRAY(og_team) teams;
     uint32_t *members;
 
-    /* Points are numbered from 1. Each is a wait or a dependence set. */
-    uint32_t point_count;
+    /* Points are numbered from 1. Each is a wait, a dependence set, a meeting, or one end of a
+     * call. The kind, by point, is that of the node which such an end needs, or OG_NO_NODE. */
+    OG_ARRAY(uint8_t) point_kinds;
+    OG_ARRAY(og_meeting) meetings;
+    uint64_t messages, collectives; /* that are matched */
     OG_ARRAY(og_link) links;
     OG_ARRAY(og_dependence_set) dependence_sets;
-    bool may_have_cycle; /* the trace itself states links */
+    bool may_have_cycle; /* the trace itself states links between tasks */
+    bool has_call_links; /* these may close one too */
+    bool lacks_links;    /* so many between ranks or pthreads that its paths mean little */
     bool has_unnamed_waits;
     /* Leaves out what only the recorder's format 2 tells, for a comparison with another trace. */
     bool omits_rare_orders;
+    bool omits_messages; /* likewise */
     og_stops stops;
 
     OG_ARRAY(og_thread) threads;
-    uint32_t busy_threads; /* those that have to do with some task */
     OG_ARRAY(og_draft_process) processes;
-    OG_ARRAY(og_draft_archive) archives;
     og_names names;
 } og_draft;
 
 uint32_t og_add_task(og_draft *draft, uint64_t id);
 uint32_t og_process_of_task(const og_draft *draft, uint32_t task);
-const og_draft_archive *og_archive_of_task(const og_draft *draft, uint32_t task);
+const og_draft_process *og_process_around(const og_draft *draft, uint32_t task);
+/* Notes that a link leads from one process to the other. */
+void og_connect_processes(og_draft *draft, uint32_t a, uint32_t b);
+/* The first of the processes that links connect with this one. */
+uint32_t og_first_partner(og_draft *draft, uint32_t process);
+/* "rank 2" or, without a rank, "process 2". */
+void og_put_process(og_writer *out, uint32_t process, uint32_t rank);
 void og_draft_free(og_draft *draft);
 
 static inline uint32_t og_add_point(og_draft *draft)
 {
-    return ++draft->point_count;
+    do
+        OG_PUSH(draft->point_kinds, OG_NO_NODE);
+    while (draft->point_kinds.count == 1);
+    return (uint32_t)draft->point_kinds.count - 1;
+}
+
+/* Returns the point of a call's start, for the action that ends its wait. Its end is the next. */
+static inline uint32_t og_add_call(og_draft *draft)
+{
+    og_add_point(draft);
+    return og_add_point(draft) - 1;
 }
 
 static inline og_action_reader og_actions_of(const og_draft *draft, uint32_t task)

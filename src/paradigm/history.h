@@ -12,7 +12,7 @@ typedef enum {
     OG_ACTION_END,
     OG_ACTION_CREATE,     /* task `other`; the detail may be OG_IS_UNDEFERRED */
     OG_ACTION_WAIT_BEGIN, /* of the detail's kind; `other` may be a point for links, or a lock */
-    OG_ACTION_WAIT_END,
+    OG_ACTION_WAIT_END,   /* `other` may be the first point of a call */
     OG_ACTION_TASKGROUP_BEGIN,
     OG_ACTION_TASKGROUP_END,
     OG_ACTION_PHASE_BEGIN,

@@ -237,7 +237,7 @@ void og_infer_waits(og_draft *draft, og_diagnosis *diagnosis)
                              subtree_end,
                              og_alloc(each->member_count, sizeof(thread)),
                              each->member_count,
-                             og_archive_of_task(draft, members[0])->clock.ticks_per_second,
+                             og_process_around(draft, members[0])->clock.ticks_per_second,
                              false};
         for (size_t m = 0; m < team.size; m++) {
             team.threads[m].task = members[m];

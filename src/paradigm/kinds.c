@@ -1,17 +1,24 @@
 #include "paradigm/kinds.h"
 
 const og_task_traits og_task_types[OG_TASK_TYPE_COUNT] = {
-    [OG_TASK_INITIAL] = {"initial", "(initial task)", false},
-    [OG_TASK_IMPLICIT] = {"implicit", "(implicit tasks)", false},
-    [OG_TASK_EXPLICIT] = {"explicit", "(explicit tasks)", true},
-    [OG_TASK_PHASE] = {"phase", "(phase tasks)", true},
+    [OG_TASK_INITIAL] = {"initial", "(initial task)", .joins_all = true},
+    [OG_TASK_IMPLICIT] = {"implicit", .row_name = "(implicit tasks)"},
+    [OG_TASK_EXPLICIT] = {"explicit", "(explicit tasks)", .is_requested = true},
+    [OG_TASK_PHASE] = {"phase", "(phase tasks)", .is_requested = true},
+    [OG_TASK_THREAD] = {"thread", "(pthreads)", .joins_all = true},
 };
+
+#define OF_MPI .is_link = true, .is_of_mpi = true
 
 const og_edge_traits og_edge_kinds[OG_EDGE_KIND_COUNT] = {
     [OG_EDGE_SPAWN] = {"spawn", .strength = 2},
     [OG_EDGE_CONTINUE] = {"continue", .strength = 3},
     [OG_EDGE_JOIN] = {"join", .strength = 1},
     [OG_EDGE_DEPEND] = {"depend", .is_link = true},
+    [OG_EDGE_MESSAGE] = {"message", OF_MPI, .leaves_at_start = true},
+    [OG_EDGE_RENDEZVOUS] = {"rendezvous", OF_MPI, .leaves_at_start = true},
+    [OG_EDGE_COLLECTIVE] = {"collective", OF_MPI, .leaves_at_start = true},
+    [OG_EDGE_ARRIVE] = {"arrive", OF_MPI},
 };
 
 #define OF_TASK .entry = OG_EDGE_SPAWN, .begins_task = true
@@ -33,6 +40,13 @@ const og_node_traits og_node_kinds[OG_NODE_KIND_COUNT] = {
     [OG_NODE_DEPENDENCE_SET] = {"dependence_set", "dependence set", OG_NO_EDGE,
                                 .is_borrowed = true},
     [OG_NODE_GROUP] = {"group", .title = ""},
+    [OG_NODE_SEND] = {"send", "send", .is_of_mpi = true},
+    [OG_NODE_SEND_END] = {"send_end", "end send", .is_of_mpi = true},
+    [OG_NODE_POST] = {"post", "post", .is_of_mpi = true},
+    [OG_NODE_RECEIVE] = {"receive", "receive", .is_of_mpi = true},
+    [OG_NODE_COLLECTIVE] = {"collective", "collective", .is_of_mpi = true},
+    [OG_NODE_MEETING] = {"meeting", "meet", OG_NO_EDGE, .is_borrowed = true, .is_of_mpi = true},
+    [OG_NODE_THREAD_JOIN] = {"thread_join", .title = "join pthread"},
 };
 
 #define TASKWAIT "taskwait", OG_NODE_TASKWAIT, .joins_children = true
@@ -48,4 +62,9 @@ const og_wait_traits og_wait_kinds[OG_WAIT_KIND_COUNT] = {
     [OG_WAIT_UNNAMED_AFTER_WORKSHARE] = {TASKWAIT, .is_unnamed = true},
     [OG_WAIT_LOCK] = {"lock", OG_NO_NODE, .is_for_lock = true},
     [OG_WAIT_RUNTIME] = {"runtime", .node = OG_NO_NODE},
+    [OG_WAIT_MPI] = {"mpi", OG_NO_NODE, .is_in_mpi = true},
+    [OG_WAIT_MPI_PROBE] = {"mpi", OG_NO_NODE, .is_in_mpi = true},
+    [OG_WAIT_MPI_SET_UP] = {"mpi", OG_NO_NODE, .is_in_mpi = true},
+    [OG_WAIT_THREAD] = {"join", .node = OG_NO_NODE},
+    [OG_WAIT_CONDITION] = {"condition", .node = OG_NO_NODE},
 };

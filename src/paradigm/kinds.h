@@ -9,6 +9,7 @@ typedef enum {
     OG_TASK_IMPLICIT,
     OG_TASK_EXPLICIT,
     OG_TASK_PHASE,
+    OG_TASK_THREAD,
     OG_TASK_TYPE_COUNT,
 } og_task_type;
 
@@ -17,6 +18,10 @@ typedef enum {
     OG_EDGE_CONTINUE,
     OG_EDGE_JOIN,
     OG_EDGE_DEPEND,
+    OG_EDGE_MESSAGE,
+    OG_EDGE_RENDEZVOUS,
+    OG_EDGE_COLLECTIVE,
+    OG_EDGE_ARRIVE,
     OG_EDGE_KIND_COUNT,
     OG_NO_EDGE = OG_EDGE_KIND_COUNT,
 } og_edge_kind;
@@ -36,6 +41,13 @@ typedef enum {
     OG_NODE_TEAM,
     OG_NODE_DEPENDENCE_SET,
     OG_NODE_GROUP,
+    OG_NODE_SEND,
+    OG_NODE_SEND_END,
+    OG_NODE_POST,
+    OG_NODE_RECEIVE,
+    OG_NODE_COLLECTIVE,
+    OG_NODE_MEETING,
+    OG_NODE_THREAD_JOIN,
     OG_NODE_KIND_COUNT,
     OG_NO_NODE = OG_NODE_KIND_COUNT,
 } og_node_kind;
@@ -43,6 +55,7 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *row_name; /* of its tasks together, in a table */
+    bool joins_all;       /* its end waits for all that it has left running */
     bool is_requested;    /* by a construct of the program, and not made by the runtime */
 } og_task_traits;
 
@@ -50,6 +63,8 @@ typedef struct {
     const char *name;
     uint8_t strength; /* of several edges between two merged nodes, the strongest kind is shown */
     bool is_link;     /* it may lead anywhere, and so is stored */
+    bool is_of_mpi;
+    bool leaves_at_start; /* of its source, and not after that's work */
 } og_edge_traits;
 
 typedef struct {
@@ -57,8 +72,9 @@ typedef struct {
     const char *title; /* that its label begins with */
     uint8_t entry;     /* where it begins a strand, the edge from the strand's origin */
     bool begins_task, ends_task;
-    bool is_stretch;       /* it stands for its work, and not for a point that work follows */
-    bool is_borrowed;      /* it begins a strand that is no part of its task's own code */
+    bool is_stretch;  /* it stands for its work, and not for a point that work follows */
+    bool is_borrowed; /* it begins a strand that is no part of its task's own code */
+    bool is_of_mpi;
     bool starts_stretches; /* of a team's threads */
 } og_node_traits;
 
@@ -66,7 +82,7 @@ typedef struct {
     const char *name; /* in a timeline */
     uint8_t node;     /* that it ends in */
     bool joins_children, joins_descendants;
-    bool is_barrier, is_for_lock;
+    bool is_barrier, is_for_lock, is_in_mpi;
     bool is_unnamed; /* it is a taskwait, unless it is found to be a barrier */
 } og_wait_traits;
 

@@ -23,10 +23,10 @@ uint32_t og_task_named(og_collector *collector, uint64_t name)
 static void note_first_action(og_collector *collector, uint64_t time)
 {
     og_draft *draft = collector->draft;
-    og_clock *clock = &OG_LAST(draft->archives).clock;
+    og_draft_process *process = &OG_LAST(draft->processes);
     collector->first_fragment = draft->history.open_fragment;
-    clock->first_time = OG_MIN(clock->first_time, time);
-    draft->busy_threads++;
+    if (!process->busy_threads++ || time < process->clock.first_time)
+        process->clock.first_time = time;
 }
 
 void og_add_action(og_collector *collector, og_draft_task *task, og_action_kind kind,
@@ -41,7 +41,7 @@ void og_add_action(og_collector *collector, og_draft_task *task, og_action_kind 
         note_first_action(collector, record->time);
     if (last_fragment && last_fragment < collector->first_fragment)
         task->may_be_out_of_order = true;
-    og_clock *clock = &OG_LAST(draft->archives).clock;
+    og_clock *clock = &OG_LAST(draft->processes).clock;
     clock->last_time = OG_MAX(clock->last_time, record->time);
 }
 

@@ -114,7 +114,8 @@ static og_stop *add_stop(stops_state *self, og_draft *draft, uint32_t process, u
         return stop;
     stop->is_waiting = true;
     stop->wait = wait.detail;
-    if (og_site_at(&draft->names, wait.site).file != OG_NONE)
+    if (og_site_at(&draft->names, wait.site).file != OG_NONE ||
+        og_wait_kinds[wait.detail].is_in_mpi)
         stop->site = wait.site;
     if (og_wait_kinds[wait.detail].is_for_lock)
         name_holder(self, draft, stop, wait.other);

@@ -1,5 +1,6 @@
 /* OTF2's own events for teams and tasks, which several producers write in their own way. */
 #include "base/text.h"
+#include "paradigm/mpi_calls.h"
 #include "paradigm/thread_reader.h"
 
 #include <otf2/OTF2_Definitions.h>
@@ -40,8 +41,25 @@ static og_region_use use_by_role(const og_region *region)
 
 static og_region_use find_use(const og_archive *archive, const og_region *region)
 {
+    static const og_region_prefix pthread_calls[] = {
+        {"pthread_join", OG_REGION_THREAD_JOIN},
+        {"pthread_mutex_lock", OG_REGION_MUTEX_WAIT},
+        {"pthread_mutex_timedlock", OG_REGION_MUTEX_WAIT},
+        {"pthread_rwlock_rdlock", OG_REGION_MUTEX_WAIT},
+        {"pthread_rwlock_wrlock", OG_REGION_MUTEX_WAIT},
+        {"pthread_spin_lock", OG_REGION_MUTEX_WAIT},
+        {"pthread_cond_wait", OG_REGION_CONDITION_WAIT},
+        {"pthread_cond_timedwait", OG_REGION_CONDITION_WAIT},
+        {"pthread_barrier_wait", OG_REGION_CONDITION_WAIT},
+        {"sem_wait", OG_REGION_CONDITION_WAIT},
+    };
     const og_thread_spelling *spelling = archive->producer->threads;
     const char *name = og_defined_string(archive->definitions, region->name);
+    if (og_traits_of_call(archive, region))
+        return OG_REGION_MPI;
+    for (size_t i = 0; i < OG_COUNT(pthread_calls); i++)
+        if (strcmp(name, pthread_calls[i].prefix) == 0)
+            return pthread_calls[i].use;
     for (size_t i = 0; i < spelling->prefix_count; i++)
         if (og_starts_with(name, spelling->prefixes[i].prefix))
             return spelling->prefixes[i].use;

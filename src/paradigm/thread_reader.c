@@ -1,7 +1,5 @@
 #include "paradigm/thread_reader.h"
 
-#include "base/text.h"
-
 /* The fields of the events. */
 enum {
     COMM = 0,
@@ -9,6 +7,7 @@ enum {
     GENERATION = 2,
     REQUESTED_THREADS = 1,
     LOCK = 1,
+    SEQUENCE_COUNT = 1,
 };
 
 /* In place of a team, for tasks that are numbered in the whole process. */
@@ -41,6 +40,9 @@ typedef struct {
     uint32_t creating_region;
     uint32_t requested;
     uint32_t lock_region; /* of the last wait for a lock */
+    uint32_t mpi_depth;
+    bool is_pthread;            /* the initial task is one */
+    og_region_use library_wait; /* the pthread call that it waits in, if that counts */
     bool is_forking, has_stopped;
 } reader;
 
@@ -59,32 +61,12 @@ void og_namespace_numbers_free(og_namespace_numbers *numbers)
     og_id_map_free(&numbers->pairs);
 }
 
-/* The recorder ends a region's name in " #N" where its line has several constructs. */
-static uint32_t instance_in(const char *name)
-{
-    const char *mark = strrchr(name, '#');
-    uint64_t instance = 0;
-    if (!mark || !og_parse_number(mark + 1, &instance))
-        return 0;
-    return (uint32_t)instance;
-}
-
 static og_site site_of(const reader *self, uint32_t index)
 {
-    if (index == OG_NONE || !self->spelling->has_source_locations)
+    if (index == OG_NONE)
         return OG_NO_SITE;
-    const og_definitions *definitions = self->out->archive->definitions;
-    const og_region *region = &definitions->regions.items[index];
-    og_site site = {OG_NONE, OG_NONE, OG_NONE, region->line, 0};
-    if (self->spelling->extras) {
-        site.function = og_defined(definitions, OG_DEF_STRING, region->description);
-        site.instance = instance_in(og_defined_string(definitions, region->name));
-    }
-    if ((region->line || self->spelling->extras) && *og_defined_string(definitions, region->file))
-        site.file = og_defined(definitions, OG_DEF_STRING, region->file);
-    else
-        site.label = og_defined(definitions, OG_DEF_STRING, region->name);
-    return site;
+    const og_archive *archive = self->out->archive;
+    return og_site_of_region(archive, &archive->definitions->regions.items[index]);
 }
 
 static og_thread_extras extras_of(const reader *self, const og_event *event)
@@ -294,16 +276,20 @@ static void set_loop(reader *self, uint32_t region)
         OG_LAST(self->memberships).loop = region;
 }
 
+static const og_wait_kind wait_kinds[] = {
+    [OG_REGION_TASKWAIT] = OG_WAIT_CHILDREN,
+    [OG_REGION_TASKWAIT_DEPEND] = OG_WAIT_DEPENDENCES,
+    [OG_REGION_TASKGROUP_WAIT] = OG_WAIT_TASKGROUP,
+    [OG_REGION_BARRIER] = OG_WAIT_BARRIER,
+    [OG_REGION_LOCK_WAIT] = OG_WAIT_LOCK,
+    [OG_REGION_RUNTIME_WAIT] = OG_WAIT_RUNTIME,
+    [OG_REGION_MUTEX_WAIT] = OG_WAIT_LOCK,
+    [OG_REGION_CONDITION_WAIT] = OG_WAIT_CONDITION,
+    [OG_REGION_THREAD_JOIN] = OG_WAIT_THREAD,
+};
+
 static void enter(reader *self, const og_event *event, og_region_use use)
 {
-    static const og_wait_kind wait_kinds[] = {
-        [OG_REGION_TASKWAIT] = OG_WAIT_CHILDREN,
-        [OG_REGION_TASKWAIT_DEPEND] = OG_WAIT_DEPENDENCES,
-        [OG_REGION_TASKGROUP_WAIT] = OG_WAIT_TASKGROUP,
-        [OG_REGION_BARRIER] = OG_WAIT_BARRIER,
-        [OG_REGION_LOCK_WAIT] = OG_WAIT_LOCK,
-        [OG_REGION_RUNTIME_WAIT] = OG_WAIT_RUNTIME,
-    };
     og_translator *out = self->out;
     const uint32_t region = event->region;
     if (use == OG_REGION_TASKGROUP && self->spelling->extras)
@@ -347,14 +333,87 @@ static void leave(reader *self, const og_event *event, og_region_use use)
     }
 }
 
+/* A pthread's id may pass 32 bits, and its upper half then serves as the thread. */
+static uint64_t name_pthread(reader *self, const og_event *event)
+{
+    const uint64_t count = event->fields[SEQUENCE_COUNT];
+    if (count == UINT64_MAX || event->fields[COMM] == OG_NONE)
+        return name_own_task(self);
+    return name_task(self, og_hash(ANY_TEAM, event->fields[COMM]), count >> 32, (uint32_t)count);
+}
+
+/* One location may run many pthreads, one after another. */
+static void end_pthread(reader *self)
+{
+    if (!self->is_pthread || self->memberships.count)
+        return;
+    og_end_task(self->out, self->initial_task, OG_NO_TASK, false);
+    self->initial_task = OG_NO_TASK;
+    self->is_pthread = false;
+    self->idle_since = self->out->time;
+}
+
+static void begin_pthread(reader *self, const og_event *event)
+{
+    if (self->initial_task != OG_NO_TASK || self->out->current != OG_NO_TASK ||
+        (event->fields[COMM] == OG_NONE && !self->spelling->has_bare_threads))
+        return;
+    self->initial_task = name_pthread(self, event);
+    self->is_pthread = true;
+    og_emit(self->out, OG_BEGIN_THREAD, self->initial_task, OG_NO_TASK);
+    og_switch_to(self->out, self->initial_task);
+}
+
+static void join_pthread(reader *self, const og_event *event)
+{
+    const uint64_t task = acting_task(self);
+    if (!self->library_wait)
+        og_emit_at(self->out, NULL, OG_WAIT_BEGIN, task, OG_NO_TASK, OG_WAIT_THREAD);
+    og_emit(self->out, OG_JOIN_THREAD, task, name_pthread(self, event));
+    self->library_wait = OG_REGION_OTHER;
+}
+
+/* What MPI or the OpenMP runtime does with pthreads is a part of its own waits. */
+static void cross_pthread_call(reader *self, const og_event *event, og_region_use use)
+{
+    og_translator *out = self->out;
+    if (event->direction == OG_LEAVES && use == self->library_wait) {
+        og_emit(out, OG_WAIT_END, out->current, OG_NO_TASK);
+        self->library_wait = OG_REGION_OTHER;
+    }
+    if (event->direction == OG_LEAVES || self->library_wait || self->mpi_depth ||
+        out->current == OG_NO_TASK ||
+        (self->spelling->sees_runtime_calls && self->memberships.count))
+        return;
+    og_emit_at(out, NULL, OG_WAIT_BEGIN, out->current, 0, wait_kinds[use]);
+    self->library_wait = use;
+}
+
+/* The MPI paradigm needs a task to have the thread. */
+static void cross_mpi_call(reader *self, const og_event *event)
+{
+    if (event->direction == OG_ENTERS) {
+        acting_task(self);
+        self->mpi_depth++;
+    } else if (self->mpi_depth) {
+        self->mpi_depth--;
+    }
+}
+
 static void cross_region(reader *self, const og_event *event)
 {
     if (event->region == OG_NONE || self->uses[event->region] == OG_REGION_OTHER)
         return;
-    if (event->direction == OG_ENTERS)
-        enter(self, event, self->uses[event->region]);
+    const og_region_use use = self->uses[event->region];
+    if (use == OG_REGION_MPI)
+        cross_mpi_call(self, event);
+    else if (use == OG_REGION_MUTEX_WAIT || use == OG_REGION_CONDITION_WAIT ||
+             use == OG_REGION_THREAD_JOIN)
+        cross_pthread_call(self, event, use);
+    else if (event->direction == OG_ENTERS)
+        enter(self, event, use);
     else
-        leave(self, event, self->uses[event->region]);
+        leave(self, event, use);
 }
 
 static void take_lock_event(reader *self, const og_event *event, og_record_kind kind)
@@ -405,6 +464,23 @@ void og_read_thread_event(void *data, const og_event *event)
         break;
     case OG_EVENT_THREAD_TASK_COMPLETE:
         complete_task(self, event);
+        break;
+    case OG_EVENT_THREAD_CREATE:
+        acting_task(self);
+        og_emit(self->out, OG_CREATE_THREAD, self->out->current, name_pthread(self, event));
+        break;
+    case OG_EVENT_THREAD_BEGIN:
+        begin_pthread(self, event);
+        break;
+    case OG_EVENT_THREAD_END:
+        end_pthread(self);
+        break;
+    case OG_EVENT_THREAD_WAIT:
+        join_pthread(self, event);
+        break;
+    case OG_EVENT_MPI_SEND:
+    case OG_EVENT_MPI_RECV:
+        acting_task(self);
         break;
     case OG_EVENT_THREAD_ACQUIRE_LOCK:
         take_lock_event(self, event, OG_ACQUIRE);

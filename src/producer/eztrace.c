@@ -1,6 +1,7 @@
 /* EZTrace 2.0. It names no creator and gives every region the same role, so names decide. */
 #include "producer/producer.h"
 
+#include <otf2/OTF2_Definitions.h>
 #include <string.h>
 
 static const og_region_prefix prefixes[] = {
@@ -18,19 +19,47 @@ static bool has_region(const og_definitions *definitions, const char *name)
     return false;
 }
 
+static const char mpi_gaps[] =
+    "EZTrace records no end of MPI_Isend or MPI_Irecv, nothing of MPI_Sendrecv, scans or fences, "
+    "and a duplicated communicator as its parent.";
+
+/* This region is the tracer's own, and may overlap one of the program's. */
+static void mark_own_region(og_archive *archive)
+{
+    OG_EACH (region, archive->definitions->regions)
+        if (strcmp(og_defined_string(archive->definitions, region->name), "EZTrace finalize") == 0)
+            region->paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM;
+}
+
 static char *recognise_openmp(const og_definitions *definitions)
 {
     if (has_region(definitions, "OpenMP Task run"))
         return og_copy("EZTrace openmp");
-    if (has_region(definitions, "EZTrace finalize"))
-        return og_copy("EZTrace");
     return NULL;
 }
 
 const og_producer og_eztrace_openmp = {
     .recognise = recognise_openmp,
     .threads =
-        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true},
+        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
+                                    .sees_runtime_calls = true, .mpi_gaps = mpi_gaps},
+    .prepare = mark_own_region,
+};
+
+static char *recognise_other(const og_definitions *definitions)
+{
+    if (has_region(definitions, "EZTrace finalize"))
+        return og_copy("EZTrace");
+    return NULL;
+}
+
+const og_producer og_eztrace = {
+    .recognise = recognise_other,
+    .threads =
+        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
+                                    .sees_runtime_calls = true, .has_bare_threads = true,
+                                    .mpi_gaps = mpi_gaps},
+    .prepare = mark_own_region,
 };
 
 static char *recognise_ompt(const og_definitions *definitions)

@@ -18,6 +18,10 @@ typedef enum {
     OG_REGION_LOCK_WAIT,
     OG_REGION_RUNTIME_WAIT,
     OG_REGION_LOOP,
+    OG_REGION_MPI,
+    OG_REGION_MUTEX_WAIT, /* these three are of the pthread library */
+    OG_REGION_CONDITION_WAIT,
+    OG_REGION_THREAD_JOIN,
 } og_region_use;
 
 typedef struct {
@@ -33,7 +37,8 @@ typedef struct {
     uint64_t lock;    /* that a wait is for */
     uint8_t deferral; /* as the detail of OG_CREATE */
     bool is_cancelled;
-    bool is_stop; /* the run is cut short here */
+    bool is_synchronous; /* a send, whatever its call is named */
+    bool is_stop;        /* the run is cut short here */
 } og_thread_extras;
 
 /* How a producer writes OTF2's own events for teams and tasks. */
@@ -45,8 +50,15 @@ typedef struct {
      * other. Otherwise they count within one run of a team, and 0 is the implicit task. */
     bool numbers_tasks_by_process;
     bool has_source_locations;
+    /* It also sees the pthread calls of the OpenMP runtime. */
+    bool sees_runtime_calls;
+    /* Every location but the first is a pthread, of which nothing says who creates or joins it. */
+    bool has_bare_threads;
+    /* What it leaves out of MPI, as a sentence; NULL if nothing. */
+    const char *mpi_gaps;
     /* Set by our own recorder alone. Its tasks are numbered by process from 1, a region's
-     * description is its function, and it records dependences and a taskgroup's wait. */
+     * description is its function, and it records dependences and a taskgroup's wait. An MPI comm
+     * has the same name in all the archives of a run. */
     og_thread_extras (*extras)(const og_event *event);
 } og_thread_spelling;
 
@@ -84,4 +96,6 @@ typedef struct og_producer {
 
 /* Finds the producer of an open archive, and names it in the diagnosis. */
 og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis);
+/* For a producer of OTF2's own events. The strings are those of the definitions. */
+og_site og_site_of_region(const og_archive *archive, const og_region *region);
 void og_archive_free(og_archive *archive);

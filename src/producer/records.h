@@ -28,6 +28,9 @@ typedef enum {
     OG_CLAUSE,    /* its last child or wait depends on address `other`; the detail says how */
     OG_ACQUIRE,   /* lock `other` */
     OG_RELEASE,
+    OG_CREATE_THREAD, /* it creates pthread `other` */
+    OG_BEGIN_THREAD,  /* it is a pthread, whose creation may be unknown */
+    OG_JOIN_THREAD,   /* it ends its wait, which was for pthread `other` */
     OG_STOP, /* the run is cut short while it has the thread; the site is of a loop that it is in */
     /* From here on, one kind for each paradigm, for what only that writes and reads. */
     OG_FIRST_OWN_KIND,
@@ -39,7 +42,8 @@ enum {
     OG_IS_UNDEFERRED = 1,
     OG_HAS_UNRECORDED_DEPENDENCES = 2,
     OG_IS_PHASE = 4,
-    OG_IS_UNDEFERRED_BY_PROGRAM = 8 /* and not only for want of a second thread */
+    OG_IS_UNDEFERRED_BY_PROGRAM = 8, /* and not only for want of a second thread */
+    OG_IS_THREAD = 16
 };
 
 /* The detail of OG_END, where the task may never have started; and of OG_WAIT_END, where the wait
@@ -64,6 +68,11 @@ typedef enum {
     OG_WAIT_UNNAMED_AFTER_WORKSHARE, /* the same, where compilers put a barrier */
     OG_WAIT_LOCK,                    /* for lock `other` */
     OG_WAIT_RUNTIME,                 /* the runtime's own, which orders nothing */
+    OG_WAIT_MPI,
+    OG_WAIT_MPI_PROBE,
+    OG_WAIT_MPI_SET_UP, /* in MPI_Init or MPI_Finalize */
+    OG_WAIT_THREAD,
+    OG_WAIT_CONDITION, /* or a pthread barrier or semaphore */
     OG_WAIT_KIND_COUNT,
 } og_wait_kind;
 

@@ -15,9 +15,10 @@ static void reverse_pending(og_builder *self, size_t first)
 static void prefetch_actions(const og_builder *self, size_t first)
 {
     for (size_t i = self->pending.count; i > first && i + 4 > self->pending.count; i--)
-        og_prefetch_actions(
-            &self->draft->history,
-            self->draft->tasks.items[self->pending.items[i - 1].task].actions.first);
+        if (self->pending.items[i - 1].task != OG_NONE)
+            og_prefetch_actions(
+                &self->draft->history,
+                self->draft->tasks.items[self->pending.items[i - 1].task].actions.first);
 }
 
 static int compare_sets(const void *left, const void *right)
@@ -56,9 +57,12 @@ static void push_sets_after(og_builder *self, const og_pending *task)
                              .point = draft->dependence_sets.items[i].point, .scope = task->scope});
 }
 
-static void add_set(const og_builder *self, const og_pending *set)
+static void add_point(const og_builder *self, const og_pending *set)
 {
     og_store *store = self->store;
+    og_node_kind kind = OG_NODE_DEPENDENCE_SET;
+    if (set->is_meeting)
+        kind = OG_NODE_MEETING;
     og_append_index(&store->exit, OG_NONE);
     og_append(&store->offset_ns, 0);
     self->point_nodes[set->point] =
@@ -66,7 +70,7 @@ static void add_set(const og_builder *self, const og_pending *set)
                                                  .site = OG_NONE,
                                                  .scope = set->scope,
                                                  .up = set->origin,
-                                                 .kind = OG_NODE_DEPENDENCE_SET,
+                                                 .kind = kind,
                                                  .begins_strand = true});
 }
 
@@ -75,7 +79,7 @@ static void walk_pending(og_builder *self)
     while (self->pending.count) {
         const og_pending next = self->pending.items[--self->pending.count];
         if (next.task == OG_NONE) {
-            add_set(self, &next);
+            add_point(self, &next);
             continue;
         }
         if (self->draft->dependence_sets.count)
@@ -143,38 +147,39 @@ static void walk_initial(og_builder *self, uint32_t initial, size_t *adopted)
     self->team_points.count = 0;
 }
 
-static void add_usage(og_store *store, const og_draft *draft, const og_idle_time *idle)
+static void add_usage(og_usage *usage, og_process *process, const og_idle_time *idle)
 {
-    store->usage.threads = draft->busy_threads;
-    for (size_t i = 0; i < draft->archives.count; i++) {
-        const og_clock *clock = &draft->archives.items[i].clock;
-        const uint64_t rate = clock->ticks_per_second;
-        const uint64_t elapsed_ns = og_ticks_to_ns(clock->last_time - clock->first_time, rate);
-        store->usage.elapsed_ns = OG_MAX(store->usage.elapsed_ns, elapsed_ns);
-        store->usage.in_waits_ns += og_ticks_to_ns(idle[i].in_waits, rate);
-        store->usage.for_locks_ns += og_ticks_to_ns(idle[i].for_locks, rate);
-        store->usage.in_barriers_ns += og_ticks_to_ns(idle[i].in_barriers, rate);
-    }
+    const uint64_t rate = process->clock.ticks_per_second;
+    process->mpi_ns = og_ticks_to_ns(idle->in_mpi, rate);
+    process->set_up_ns = og_ticks_to_ns(idle->setting_up, rate);
+    usage->threads += process->threads;
+    usage->elapsed_ns = OG_MAX(usage->elapsed_ns, process->elapsed_ns);
+    usage->in_mpi_ns += process->mpi_ns;
+    usage->in_waits_ns += og_ticks_to_ns(idle->in_waits, rate);
+    usage->for_locks_ns += og_ticks_to_ns(idle->for_locks, rate);
+    usage->for_conditions_ns += og_ticks_to_ns(idle->for_conditions, rate);
+    usage->in_barriers_ns += og_ticks_to_ns(idle->in_barriers, rate);
+    usage->after_probes_ns += og_ticks_to_ns(idle->after_probes, rate);
 }
 
 static void walk_all(og_builder *self)
 {
     const og_draft *draft = self->draft;
-    og_idle_time *idle = og_alloc(draft->archives.count, sizeof *idle);
+    og_idle_time *idle = og_alloc(draft->processes.count, sizeof *idle);
     self->team_ends = og_alloc(draft->teams.count, sizeof *self->team_ends);
     size_t adopted = 0;
     for (uint32_t task = 0; task < draft->tasks.count; task++) {
         if (draft->tasks.items[task].type != OG_TASK_INITIAL)
             continue;
         self->process = og_process_of_task(draft, task);
-        const uint32_t archive = draft->processes.items[self->process].archive;
-        self->ticks_per_second = draft->archives.items[archive].clock.ticks_per_second;
-        self->idle = &idle[archive];
+        self->ticks_per_second = draft->processes.items[self->process].clock.ticks_per_second;
+        self->idle = &idle[self->process];
         walk_initial(self, task, &adopted);
     }
     if (self->store->usage.estimated_waits)
         limit_offsets(self->store);
-    add_usage(self->store, draft, idle);
+    for (size_t i = 0; i < draft->processes.count; i++)
+        add_usage(&self->store->usage, &self->store->processes.items[i], &idle[i]);
     free(idle);
     free(self->team_ends);
     free(self->pending.items);
@@ -185,13 +190,18 @@ static void walk_all(og_builder *self)
     free(self->open_taskgroups.items);
 }
 
-static void add_processes(og_store *store, const og_draft *draft)
+static void add_processes(og_store *store, og_draft *draft)
 {
     for (uint32_t i = 0; i < draft->processes.count; i++) {
-        const og_clock clock = draft->archives.items[draft->processes.items[i].archive].clock;
-        OG_PUSH(store->processes, (og_process){OG_NONE, clock});
+        const og_draft_process *process = &draft->processes.items[i];
+        const og_clock clock = process->clock;
+        OG_PUSH(store->processes,
+                (og_process){OG_NONE, clock, process->rank, og_first_partner(draft, i),
+                             process->busy_threads,
+                             .elapsed_ns = og_ticks_to_ns(clock.last_time - clock.first_time,
+                                                          clock.ticks_per_second)});
         if (draft->processes.count > 1)
-            OG_PUSH(store->scopes, (og_scope){OG_NONE, OG_NONE, i, 1, OG_SCOPE_PROCESS});
+            OG_PUSH(store->scopes, (og_scope){OG_NONE, OG_NONE, i, 1, .kind = OG_SCOPE_PROCESS});
     }
     OG_EACH (thread, draft->threads)
         OG_PUSH(store->threads, *thread);
@@ -205,6 +215,15 @@ static void keep_history(og_timeline *timeline, og_draft *draft)
     draft->history = (og_history){0};
 }
 
+static int compare_meetings(const void *left, const void *right)
+{
+    const og_meeting *a = left;
+    const og_meeting *b = right;
+    if (a->call != b->call)
+        return OG_COMPARE(a->call, b->call);
+    return OG_COMPARE(a->point, b->point);
+}
+
 void og_build_store(og_store *store, og_timeline *timeline, og_times_kept kept, og_draft *draft,
                     og_diagnosis *diagnosis)
 {
@@ -212,8 +231,15 @@ void og_build_store(og_store *store, og_timeline *timeline, og_times_kept kept, 
     if (draft->links.count) {
         self.first_nodes = og_alloc_none(draft->tasks.count);
         self.last_nodes = og_alloc_none(draft->tasks.count);
-        self.point_nodes = og_alloc_none(draft->point_count + (size_t)1);
+        self.point_nodes = og_alloc_none(draft->point_kinds.count);
     }
+    self.has_meeting = og_bitset_new(draft->point_kinds.count);
+    OG_EACH (meeting, draft->meetings)
+        og_bitset_add(self.has_meeting, meeting->call);
+    OG_SORT(draft->meetings, compare_meetings);
+    store->lacks_links = draft->lacks_links;
+    store->usage.messages = draft->messages;
+    store->usage.collectives = draft->collectives;
     OG_SORT(draft->dependence_sets, compare_sets);
     add_processes(store, draft);
     walk_all(&self);
@@ -231,6 +257,7 @@ void og_build_store(og_store *store, og_timeline *timeline, og_times_kept kept, 
     free(self.first_nodes);
     free(self.last_nodes);
     free(self.point_nodes);
+    free(self.has_meeting);
     og_draft_free(draft);
     og_return_memory();
 }

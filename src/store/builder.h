@@ -1,6 +1,7 @@
 /* What the walks over the tasks share with the passes that follow them. */
 #pragma once
 
+#include "base/bitset.h"
 #include "store/build.h"
 
 /* A task that is still to be walked, with what its parent's walk has found out.
@@ -9,7 +10,7 @@
  * below it too. Where a task has no such node of its own, its children get its cover. */
 typedef struct {
     uint64_t offset_ns;
-    uint32_t task;   /* in the draft; for a dependence set, OG_NONE */
+    uint32_t task;   /* in the draft; for a dependence set or a meeting, OG_NONE */
     uint32_t parent; /* in the store */
     union {
         uint32_t origin;      /* of a task */
@@ -17,9 +18,10 @@ typedef struct {
     };
     union {
         uint32_t join;
-        uint32_t point; /* of a dependence set */
+        uint32_t point; /* of one of those */
     };
     uint32_t cover, scope;
+    bool is_meeting;
 } og_pending;
 
 /* A point that a team shares, and the threads that do nothing but work after it. */
@@ -49,7 +51,8 @@ typedef struct {
 
 /* In ticks. */
 typedef struct {
-    uint64_t in_waits, in_barriers, for_locks;
+    uint64_t in_waits, in_barriers, for_locks, for_conditions;
+    uint64_t in_mpi, setting_up, after_probes;
 } og_idle_time;
 
 typedef struct {
@@ -62,6 +65,7 @@ typedef struct {
     uint32_t process;
     uint64_t ticks_per_second;
     og_idle_time *idle;
+    uint32_t last_node; /* once its own walk is over */
     OG_ARRAY(og_pending) pending;
     OG_ARRAY(og_team_point) team_points;
     OG_ARRAY(og_unmarked_wait) unmarked_waits;
@@ -70,6 +74,7 @@ typedef struct {
     /* Where links end; only if there are any. */
     uint32_t *first_nodes, *last_nodes; /* by task of the draft */
     uint32_t *point_nodes;
+    og_bitset *has_meeting; /* by point */
 
     /* Of the task that is being walked; here so that their memory is used again. */
     og_indices unjoined, uncovered; /* among the pending tasks */

@@ -20,6 +20,16 @@ typedef struct {
     og_range children, links;
 } og_edges;
 
+/* Only its links. */
+static OG_INLINE og_edges og_links_from(const og_store *store, uint32_t node)
+{
+    og_edges out = {store, {node, .to = OG_NONE}, {0, 0}, {0, 0}};
+    if (store->links.first.count)
+        out.links = (og_range){og_get_index(&store->links.first, node),
+                               og_get_index(&store->links.first, node + 1)};
+    return out;
+}
+
 /* They come in this order: onward, to the children as they were created, and links. */
 static OG_INLINE og_edges og_edges_from(const og_store *store, uint32_t node)
 {
@@ -28,7 +38,7 @@ static OG_INLINE og_edges og_edges_from(const og_store *store, uint32_t node)
     og_edges out = {store,
                     {node, og_next_on_strand(forest, node), OG_EDGE_CONTINUE, true},
                     og_children_at(&store->children, node),
-                    {0, 0}};
+                    og_links_from(store, node).links};
     if (out.onward.to == OG_NONE) {
         out.onward.to = og_get_index(&store->exit, og_strand_of(forest, node));
         out.onward.is_tree_edge = false;
@@ -37,9 +47,6 @@ static OG_INLINE og_edges og_edges_from(const og_store *store, uint32_t node)
     } else if (flags & OG_IS_BYPASSED) {
         out.onward.to = OG_NONE;
     }
-    if (store->links.first.count)
-        out.links = (og_range){og_get_index(&store->links.first, node),
-                               og_get_index(&store->links.first, node + 1)};
     return out;
 }
 

@@ -40,6 +40,7 @@ enum {
 /* Starts zeroed. */
 typedef struct {
     og_column flags, task, site, scope, threads, work_ns, longest_ns, strand; /* by node */
+    og_column mpi_ns, lock_wait_ns;                                           /* by node, sparse */
     og_column head, origin;                                                   /* by strand */
 } og_forest;
 

@@ -3,6 +3,7 @@
 #include "base/bitset.h"
 #include "base/counting_sort.h"
 #include "base/igraph_calls.h"
+#include "paradigm/matching.h"
 #include "store/builder.h"
 #include "store/edges.h"
 
@@ -37,6 +38,14 @@ static int compare_targets(const void *left, const void *right)
     return OG_COMPARE(a->to, b->to);
 }
 
+static int compare_links(const void *left, const void *right)
+{
+    const int order = compare_targets(left, right);
+    if (order)
+        return order;
+    return OG_COMPARE(((const og_link *)left)->kind, ((const og_link *)right)->kind);
+}
+
 /* Orders the draft's links by source and target, and keeps one of each. */
 static void sort_links(const og_builder *builder, og_draft *draft)
 {
@@ -53,7 +62,8 @@ static void sort_links(const og_builder *builder, og_draft *draft)
     for (uint32_t node = 0; node < nodes; node++) {
         og_link *own = sorted + by_source.first[node];
         const size_t count = by_source.first[node + 1] - by_source.first[node];
-        og_sort(own, count, sizeof *own, compare_targets);
+        if (count > 1)
+            og_sort(own, count, sizeof *own, compare_links);
         for (size_t i = 0; i < count; i++)
             if (i == 0 || compare_targets(&own[i - 1], &own[i]) != 0)
                 OG_PUSH(draft->links, own[i]);
@@ -73,6 +83,7 @@ static void store_links(const og_builder *builder, const og_draft *draft)
             og_append(&links->first, links->target.count);
         og_append_index(&links->target, target_of(builder, link));
         og_append(&links->kind, link->kind);
+        builder->store->has_messages |= og_edge_kinds[link->kind].is_of_mpi;
     }
     while (links->target.count && links->first.count <= og_node_count(&builder->store->forest))
         og_append(&links->first, links->target.count);
@@ -134,10 +145,12 @@ static void find_strong_components(const og_store *store, igraph_vector_int_t *c
     igraph_destroy(&graph);
 }
 
-/* Whether the run itself shows that the successor did not wait. */
+/* Whether the run itself shows that the successor did not wait, or the link is only a match. */
 static bool is_contradicted(const og_draft *draft, const og_link *link)
 {
     og_action first;
+    if (og_edge_kinds[link->kind].is_of_mpi)
+        return true;
     return !link->is_from_point && !link->is_to_point &&
            og_first_action(&draft->history, draft->tasks.items[link->to].actions, &first) &&
            first.time < og_get(&draft->end_times, link->from);
@@ -155,6 +168,16 @@ static uint64_t break_task_of(const og_store *store, uint32_t node, og_bitset *b
     return og_get(&store->tasks.id, own.task);
 }
 
+static void report_cyclic_match(og_store *store, const og_draft *draft, const og_link *link,
+                                uint32_t target, og_diagnosis *diagnosis)
+{
+    if (link->kind == OG_EDGE_MESSAGE)
+        store->usage.messages--;
+    og_report_unmatched(draft, diagnosis, og_process_of(store, target),
+                        og_get_index(&store->forest.site, target),
+                        "its match would close a cycle, and is dropped");
+}
+
 static void remove_cyclic_links(const og_builder *builder, og_draft *draft, bool spares_plausible,
                                 og_diagnosis *diagnosis)
 {
@@ -170,6 +193,15 @@ static void remove_cyclic_links(const og_builder *builder, og_draft *draft, bool
         if (VECTOR(components)[from] != VECTOR(components)[to] ||
             (spares_plausible && !is_contradicted(draft, link))) {
             draft->links.items[kept++] = *link;
+            continue;
+        }
+        if (og_edge_kinds[link->kind].is_of_mpi) {
+            report_cyclic_match(store, draft, link, to, diagnosis);
+            continue;
+        }
+        /* Only a broken trace has a pthread wait for itself, and it has a graph all the same. */
+        if (link->kind == OG_EDGE_JOIN) {
+            og_add_caveat(diagnosis, "a lower bound: some pthreads wait for each other in a cycle");
             continue;
         }
         const uint64_t before = break_task_of(store, from, broken, diagnosis);

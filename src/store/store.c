@@ -5,7 +5,7 @@
         &(store)->tasks.id, &(store)->tasks.parent, &(store)->tasks.process, &(store)->tasks.site, \
             &(store)->tasks.flags, &(store)->exit, &(store)->offset_ns, &(store)->children.first,  \
             &(store)->children.heads, &(store)->links.first, &(store)->links.target,               \
-            &(store)->links.kind, &(store)->order                                                  \
+            &(store)->links.kind, &(store)->order, &(store)->blocked_ns                            \
     }
 
 size_t og_store_bytes(const og_store *store)

@@ -38,6 +38,9 @@ typedef struct {
     uint32_t phase; /* the name of the innermost phase, this one included, or OG_NONE */
     uint32_t process;
     uint32_t times; /* in a view: the rounds of a loop, or the processes that look alike */
+    /* Of such processes, if their work is unlike: who has most, and how many times the mean. */
+    uint32_t heaviest;
+    float imbalance;
     uint8_t kind;
 } og_scope;
 
@@ -52,6 +55,11 @@ typedef struct {
 typedef struct {
     uint32_t initial; /* its first initial task, or OG_NONE */
     og_clock clock;
+    uint32_t rank;    /* in MPI_COMM_WORLD, or OG_NONE */
+    uint32_t partner; /* the first of those that edges connect it with, which may be itself */
+    uint32_t threads; /* that have to do with some task */
+    uint64_t elapsed_ns;
+    uint64_t mpi_ns, set_up_ns; /* the latter, in MPI_Init and MPI_Finalize, is a part */
 } og_process;
 
 /* How the traced run used its threads. */
@@ -59,7 +67,11 @@ typedef struct {
     uint64_t threads, elapsed_ns;
     uint64_t in_waits_ns, in_barriers_ns; /* with no other task to run */
     uint64_t for_locks_ns;                /* a part of the former */
+    uint64_t in_mpi_ns;
+    uint64_t for_conditions_ns; /* a part of the waits too */
+    uint64_t after_probes_ns;   /* work between a probe and the next receive */
     uint64_t estimated_waits;
+    uint64_t messages, collectives;
 } og_usage;
 
 /* Starts zeroed. */
@@ -71,6 +83,10 @@ typedef struct {
     og_column exit, offset_ns;
     og_children children;
     og_links links;
+    bool has_messages; /* some links are of MPI */
+    bool lacks_links;  /* as in og_draft */
+    /* By node, sparse: how long the MPI call took that ends in it, with any probe before. */
+    og_column blocked_ns;
     og_column order; /* the nodes, each after all that lead to it */
 
     og_scopes scopes;
@@ -110,6 +126,13 @@ static OG_INLINE og_task og_task_at(const og_store *store, uint32_t task)
 static OG_INLINE uint32_t og_process_of(const og_store *store, uint32_t node)
 {
     return og_get_index(&store->tasks.process, og_get(&store->forest.task, node));
+}
+
+/* Whether edges connect the node's process with that one. */
+static OG_INLINE bool og_is_partner(const og_store *store, uint32_t node, uint32_t process)
+{
+    const og_process *all = store->processes.items;
+    return all[og_process_of(store, node)].partner == all[process].partner;
 }
 
 /* Whether an explicit task begins in the node. */

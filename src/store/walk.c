@@ -1,116 +1,8 @@
 /* Walks the actions of one task into nodes. This is where the rules for joins are. */
-#include "store/builder.h"
-
-#include <assert.h>
-
-typedef struct {
-    og_builder *builder;
-    og_forest *forest;
-    const og_draft_task *task;
-    uint32_t draft_index, index, site;
-    uint32_t team; /* of a member */
-
-    uint32_t node;          /* the present one; OG_NONE while a team's thread has needed none */
-    uint32_t point;         /* of a team's thread: the last that it passed */
-    uint32_t closing_point; /* and the one after which its region ends */
-    uint32_t scope, open_phases;
-    uint64_t work, time; /* in ticks */
-    uint32_t running, thread;
-    og_action wait; /* its kind is 0 outside any */
-    og_closing_stretch since_last_work;
-    bool is_in_team, has_ended, has_structure;
-} walk;
-
-static OG_INLINE uint64_t to_ns(const walk *self, uint64_t ticks)
-{
-    return og_ticks_to_ns(ticks, self->builder->ticks_per_second);
-}
-
-static OG_INLINE og_node new_node(const walk *self, og_node_kind kind, uint32_t site)
-{
-    return (og_node){.task = self->index,
-                     .site = site,
-                     .scope = self->scope,
-                     .kind = kind,
-                     .is_incomplete = self->task->is_incomplete};
-}
-
-static OG_INLINE uint32_t begin_strand(const walk *self, og_node node, uint32_t origin,
-                                       uint32_t exit, uint64_t offset_ns)
-{
-    node.up = origin;
-    node.begins_strand = true;
-    og_append_index(&self->builder->store->exit, exit);
-    og_append(&self->builder->store->offset_ns, offset_ns);
-    return og_forest_add(self->forest, &node);
-}
-
-static og_team_point *last_point(const walk *self)
-{
-    assert(self->builder->team_points.items && self->point < self->builder->team_points.count);
-    return &self->builder->team_points.items[self->point];
-}
-
-/* Begins a strand from the last point of the team to the next. */
-static uint32_t begin_stretch(const walk *self, og_node node)
-{
-    const og_team_point *point = last_point(self);
-    og_add_flags(self->forest, point->node, OG_IS_BYPASSED);
-    return begin_strand(self, node, point->node, point->node + 1, 0);
-}
-
-static void begin_thread_node(walk *self)
-{
-    const og_draft *draft = self->builder->draft;
-    og_node node = new_node(self, OG_NODE_THREAD, self->site);
-    og_action first;
-    if (og_first_action(&draft->history, self->task->actions, &first))
-        node.threads = draft->threads.items[first.thread].number;
-    self->node = begin_stretch(self, node);
-}
-
-/* The present node. A team's thread gets one of its own only when it creates or waits. */
-static OG_INLINE uint32_t present_node(walk *self)
-{
-    if (self->node == OG_NONE)
-        begin_thread_node(self);
-    else if (!self->has_structure)
-        og_set_kind(self->forest, self->node, OG_NODE_TASK_BEGIN);
-    self->has_structure = true;
-    return self->node;
-}
-
-static void note_moment(const walk *self, uint32_t node)
-{
-    og_timeline *timeline = self->builder->timeline;
-    while (timeline->moment_time.count <= node) {
-        og_append(&timeline->moment_time, self->time);
-        og_append_index(&timeline->moment_thread, OG_NONE);
-    }
-    if (self->task->is_started && og_moment_of(timeline, node).thread == OG_NONE) {
-        og_set(&timeline->moment_time, node, self->time);
-        og_set_index(&timeline->moment_thread, node, self->thread);
-    }
-}
-
-static OG_INLINE void leave_node(walk *self)
-{
-    og_set(&self->forest->work_ns, self->node, to_ns(self, self->work));
-    self->work = 0;
-}
-
-static uint32_t continue_to(walk *self, og_node next)
-{
-    present_node(self);
-    leave_node(self);
-    self->node = og_forest_add(self->forest, &next);
-    if (self->builder->kept == OG_KEEP_MOMENTS)
-        note_moment(self, self->node);
-    return self->node;
-}
+#include "store/walk.h"
 
 /* Lets `node` wait for the children from `first` on, among the pending tasks. */
-static OG_INLINE void join_children(const walk *self, uint32_t node, size_t first,
+static OG_INLINE void join_children(const og_walk *self, uint32_t node, size_t first,
                                     bool joins_descendants)
 {
     og_builder *builder = self->builder;
@@ -131,7 +23,7 @@ static bool is_undeferred_by_choice(const og_draft *draft, const og_action *crea
     return team != OG_NONE && draft->teams.items[team].member_count > 1;
 }
 
-static void create_child(walk *self, const og_action *creation)
+static void create_child(og_walk *self, const og_action *creation)
 {
     og_builder *builder = self->builder;
     const uint32_t child = (uint32_t)creation->other;
@@ -143,6 +35,9 @@ static void create_child(walk *self, const og_action *creation)
     const uint32_t origin = present_node(self);
     OG_PUSH(builder->pending, (og_pending){to_ns(self, self->work), child, self->index,
                                            .origin = origin, .scope = self->scope});
+    /* Nothing waits for a pthread but a call that names it. */
+    if (creation->detail & OG_IS_THREAD)
+        return;
     OG_PUSH(builder->uncovered, place);
     if (creation->detail & OG_IS_UNDEFERRED && is_undeferred_by_choice(builder->draft, creation)) {
         const uint32_t site = og_get_index(&builder->draft->sites, child);
@@ -152,7 +47,7 @@ static void create_child(walk *self, const og_action *creation)
     }
 }
 
-static void add_to_team_node(const walk *self)
+static void add_to_team_node(og_walk *self)
 {
     og_team_point *point = last_point(self);
     if (point->team_node == OG_NONE) {
@@ -169,10 +64,11 @@ static void add_to_team_node(const walk *self)
     og_set(&self->forest->threads, node, og_get(&self->forest->threads, node) + 1);
     og_set(&self->forest->work_ns, node, to_ns(self, point->work));
     og_set(&self->forest->longest_ns, node, to_ns(self, point->longest));
+    settle_waits(self, node);
 }
 
 /* Takes a team's thread to the next point that the team shares, and returns that. */
-static uint32_t reach_next_point(walk *self)
+static uint32_t reach_next_point(og_walk *self)
 {
     const uint32_t next = last_point(self)->node + 1;
     if (self->node == OG_NONE)
@@ -180,17 +76,16 @@ static uint32_t reach_next_point(walk *self)
     else
         leave_node(self);
     if (self->builder->kept == OG_KEEP_MOMENTS)
-        note_moment(self, next);
+        note_moment(self, next, self->time);
     join_children(self, next, 0, true);
     self->point++;
     self->node = OG_NONE;
-    self->work = 0;
     return next;
 }
 
 /* A wait takes effect where it ends: other threads may create children for the task until then,
  * as libomp does for a long taskloop. */
-static void end_wait(walk *self)
+static void end_wait(og_walk *self, uint32_t call)
 {
     const og_action *begin = &self->wait;
     const og_wait_traits *traits = &og_wait_kinds[begin->detail];
@@ -201,6 +96,8 @@ static void end_wait(walk *self)
             og_set_index(&self->forest->site, reach_next_point(self), begin->site);
         return;
     }
+    if (call || traits->is_in_mpi)
+        og_end_call(self, begin, call);
     if (traits->node == OG_NO_NODE)
         return;
     og_node added = new_node(self, traits->node, begin->site);
@@ -212,7 +109,7 @@ static void end_wait(walk *self)
         join_children(self, node, 0, traits->joins_descendants);
 }
 
-static void end_taskgroup(walk *self)
+static void end_taskgroup(og_walk *self)
 {
     og_builder *builder = self->builder;
     const og_open_taskgroup ended =
@@ -221,7 +118,7 @@ static void end_taskgroup(walk *self)
     join_children(self, node, ended.first_child, true);
 }
 
-static void note_unmarked_wait(walk *self, const og_action_reader *after_end)
+static void note_unmarked_wait(og_walk *self, const og_action_reader *after_end)
 {
     if (self->wait.kind || self->is_in_team || self->has_ended)
         return;
@@ -230,7 +127,7 @@ static void note_unmarked_wait(walk *self, const og_action_reader *after_end)
     OG_PUSH(self->builder->unmarked_waits, wait);
 }
 
-static uint32_t add_scope(const walk *self, og_scope_kind kind, uint32_t site)
+static uint32_t add_scope(const og_walk *self, og_scope_kind kind, uint32_t site)
 {
     og_scopes *scopes = &self->builder->store->scopes;
     uint32_t phase = OG_NONE;
@@ -238,11 +135,11 @@ static uint32_t add_scope(const walk *self, og_scope_kind kind, uint32_t site)
         phase = og_site_at(&self->builder->draft->names, site).label;
     else if (self->scope != OG_NONE)
         phase = scopes->items[self->scope].phase;
-    OG_PUSH(*scopes, (og_scope){self->scope, phase, self->builder->process, 1, kind});
+    OG_PUSH(*scopes, (og_scope){self->scope, phase, self->builder->process, 1, .kind = kind});
     return (uint32_t)scopes->count - 1;
 }
 
-static void push_members(const walk *self, uint32_t index, uint32_t first_point)
+static void push_members(const og_walk *self, uint32_t index, uint32_t first_point)
 {
     og_builder *builder = self->builder;
     const og_draft *draft = builder->draft;
@@ -259,7 +156,7 @@ static void push_members(const walk *self, uint32_t index, uint32_t first_point)
     builder->team_ends[index] = end;
 }
 
-static void start_team(walk *self, uint32_t index)
+static void start_team(og_walk *self, uint32_t index)
 {
     og_builder *builder = self->builder;
     const og_team *team = &builder->draft->teams.items[index];
@@ -285,7 +182,8 @@ static void start_team(walk *self, uint32_t index)
 }
 
 /* Returns whether the action shows the task at work, and not in a taskgroup's closing wait. */
-static OG_INLINE bool take_action(walk *self, const og_action *action, const og_action_reader *in)
+static OG_INLINE bool take_action(og_walk *self, const og_action *action,
+                                  const og_action_reader *in)
 {
     og_builder *builder = self->builder;
     switch (action->kind) {
@@ -305,14 +203,14 @@ static OG_INLINE bool take_action(walk *self, const og_action *action, const og_
         return action->thread == self->thread || action->detail & OG_IS_UNDEFERRED;
     case OG_ACTION_WAIT_BEGIN:
         if (self->wait.kind)
-            end_wait(self);
+            end_wait(self, 0);
         self->wait = *action;
         return true;
     case OG_ACTION_WAIT_END:
         if (action->detail == OG_IS_CANCELLED)
             self->wait.kind = 0;
         if (self->wait.kind)
-            end_wait(self);
+            end_wait(self, (uint32_t)action->other);
         return true;
     case OG_ACTION_TASKGROUP_BEGIN:
         continue_to(self, new_node(self, OG_NODE_TASKGROUP_BEGIN, action->site));
@@ -346,7 +244,7 @@ static OG_INLINE bool take_action(walk *self, const og_action *action, const og_
     }
 }
 
-static OG_INLINE void pass_time(walk *self, uint64_t now)
+static OG_INLINE void pass_time(og_walk *self, uint64_t now)
 {
     og_idle_time *idle = self->builder->idle;
     const uint64_t since = self->time;
@@ -355,10 +253,16 @@ static OG_INLINE void pass_time(walk *self, uint64_t now)
         return;
     if (!self->wait.kind) {
         self->work += now - since;
+    } else if (og_wait_kinds[self->wait.detail].is_in_mpi) {
+        self->in_call += now - since;
     } else if (!og_wait_kinds[self->wait.detail].is_barrier) {
         idle->in_waits += now - since;
-        if (og_wait_kinds[self->wait.detail].is_for_lock)
+        if (self->wait.detail == OG_WAIT_CONDITION)
+            idle->for_conditions += now - since;
+        if (og_wait_kinds[self->wait.detail].is_for_lock) {
             idle->for_locks += now - since;
+            self->for_locks += now - since;
+        }
     } else {
         /* A worker is seen to leave its last barrier only when the next region starts. */
         uint64_t end = now;
@@ -368,19 +272,19 @@ static OG_INLINE void pass_time(walk *self, uint64_t now)
     }
 }
 
-static uint32_t node_of_stop(walk *self)
+static uint32_t node_of_stop(og_walk *self)
 {
     const bool is_waiting = self->wait.kind;
     if (is_waiting && og_wait_kinds[self->wait.detail].is_barrier && og_is_member(self->task))
         return last_point(self)->node + 1;
     if (is_waiting)
-        end_wait(self);
+        end_wait(self, 0);
     if (self->node == OG_NONE)
         return present_node(self);
     return self->node;
 }
 
-static void walk_actions(walk *self)
+static void walk_actions(og_walk *self)
 {
     og_action_reader in = og_actions_of(self->builder->draft, self->draft_index);
     for (og_action action; og_next_action(&in, &action);) {
@@ -392,12 +296,12 @@ static void walk_actions(walk *self)
         og_add_flags(self->forest, node_of_stop(self), OG_HAS_STOPPED);
     /* A task that is cut short would have ended what it had begun. */
     if (self->wait.kind)
-        end_wait(self);
+        end_wait(self, 0);
     while (self->builder->open_taskgroups.count)
         end_taskgroup(self);
 }
 
-static void walk_member(walk *self, const og_pending *placed)
+static void walk_member(og_walk *self, const og_pending *placed)
 {
     const og_draft *draft = self->builder->draft;
     self->team = og_get_index(&draft->task_teams, self->draft_index);
@@ -413,7 +317,7 @@ static int compare_with_wait(const void *node, const void *wait)
     return OG_COMPARE(*(const uint32_t *)node, ((const og_unmarked_wait *)wait)->node);
 }
 
-static void note_end_in_taskgroup(const walk *self, uint32_t join)
+static void note_end_in_taskgroup(const og_walk *self, uint32_t join)
 {
     og_builder *builder = self->builder;
     const uint32_t before = join - 1;
@@ -425,15 +329,20 @@ static void note_end_in_taskgroup(const walk *self, uint32_t join)
             OG_MAX(wait->last_end, og_get(&builder->draft->end_times, self->draft_index));
 }
 
-static void walk_other(walk *self, const og_pending *placed)
+static void walk_other(og_walk *self, const og_pending *placed)
 {
     og_builder *builder = self->builder;
     const bool is_initial = self->task->type == OG_TASK_INITIAL;
     if (self->task->type == OG_TASK_PHASE)
         self->scope = add_scope(self, OG_SCOPE_PHASE, self->site);
     const uint32_t own_scope = self->scope;
+    uint32_t exit = placed->join;
+    if (self->task->is_joined)
+        exit = OG_NONE;
+    else if (self->task->type == OG_TASK_THREAD)
+        exit = builder->last_node;
     const uint32_t first = begin_strand(self, new_node(self, OG_NODE_TASK, self->site),
-                                        placed->origin, placed->join, placed->offset_ns);
+                                        placed->origin, exit, placed->offset_ns);
     if (self->task->type == OG_TASK_EXPLICIT)
         og_add_flags(self->forest, first, OG_BEGINS_EXPLICIT_TASK);
     self->node = first;
@@ -445,11 +354,13 @@ static void walk_other(walk *self, const og_pending *placed)
         leave_node(self);
 
     if (is_initial)
+        builder->last_node = self->node;
+    if (og_task_types[self->task->type].joins_all)
         join_children(self, self->node, 0, true);
     else
         join_children(self, placed->cover, 0, true);
-    if (!is_initial && builder->unmarked_waits.count &&
-        og_kind_of(self->forest, placed->join) == OG_NODE_TASKGROUP_END)
+    if (exit != OG_NONE && builder->unmarked_waits.count &&
+        og_kind_of(self->forest, exit) == OG_NODE_TASKGROUP_END)
         note_end_in_taskgroup(self, placed->join);
     if (builder->first_nodes) {
         builder->first_nodes[self->draft_index] = first;
@@ -461,7 +372,7 @@ void og_walk_task(og_builder *builder, const og_pending *placed)
 {
     const og_draft *draft = builder->draft;
     og_tasks *tasks = &builder->store->tasks;
-    walk self = {
+    og_walk self = {
         .builder = builder,
         .forest = &builder->store->forest,
         .task = &draft->tasks.items[placed->task],

@@ -30,6 +30,9 @@ const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
     [OG_ATTR_PHASE] = {"phase", OG_VALUE_TEXT},
     [OG_ATTR_INCOMPLETE] = {"incomplete", OG_VALUE_MARK},
     [OG_ATTR_STOPPED] = {"stopped", OG_VALUE_MARK},
+    [OG_ATTR_CALL] = {"call", OG_VALUE_TEXT},
+    [OG_ATTR_MPI_NS] = {"mpi_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_LOCK_WAIT_NS] = {"lock_wait_ns", OG_VALUE_AMOUNT},
 };
 
 const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT] = {
@@ -114,7 +117,22 @@ static void describe_merger(og_node_values *into)
     }
 }
 
-static void work_out_values(og_node_values *into, const og_view *view)
+static void describe_waits(og_node_values *into, const og_view *view, uint32_t index)
+{
+    const og_names *names = &view->store->names;
+    const og_node *node = &into->shown.node;
+    const uint64_t mpi_ns = og_get_sparse(&view->forest->mpi_ns, index);
+    const uint64_t lock_wait_ns = og_get_sparse(&view->forest->lock_wait_ns, index);
+    if (og_node_kinds[node->kind].is_of_mpi)
+        set_text(into, OG_ATTR_CALL,
+                 og_string_at(&names->strings, og_site_at(names, node->site).label));
+    if (mpi_ns)
+        set_number(into, OG_ATTR_MPI_NS, mpi_ns);
+    if (lock_wait_ns)
+        set_number(into, OG_ATTR_LOCK_WAIT_NS, lock_wait_ns);
+}
+
+static void work_out_values(og_node_values *into, const og_view *view, uint32_t index)
 {
     const og_node *node = &into->shown.node;
     const og_names *names = &view->store->names;
@@ -125,6 +143,7 @@ static void work_out_values(og_node_values *into, const og_view *view)
     set_text(into, OG_ATTR_LABEL, og_writer_text(&into->label));
     describe_task(into, view);
     describe_merger(into);
+    describe_waits(into, view, index);
     if (node->site != into->shown.task.site && node->kind != OG_NODE_GROUP) {
         og_put_construct(&into->place, names, node->site);
         set_text(into, OG_ATTR_PLACE, og_writer_text(&into->place));
@@ -150,7 +169,7 @@ void og_describe_node(og_node_values *into, const og_view *view, uint32_t node)
 {
     into->shown = og_view_node_at(view, node);
     if (!view->node_attributes || !og_get_node_attributes(into, view, node))
-        work_out_values(into, view);
+        work_out_values(into, view, node);
 }
 
 void og_complete_view(og_view *view)
@@ -186,7 +205,7 @@ og_edge_values og_describe_edge(const og_view_edge *edge)
                                  [OG_EDGE_ATTR_OFFSET_NS] = {NULL, edge->offset_ns},
                                  [OG_EDGE_ATTR_COUNT] = {NULL, edge->count},
                                  [OG_EDGE_ATTR_CRITICAL] = og_flag_value(edge->is_critical)}};
-    if (edge->kind == OG_EDGE_SPAWN)
+    if (edge->kind == OG_EDGE_SPAWN || og_edge_kinds[edge->kind].leaves_at_start)
         described.present |= 1U << OG_EDGE_ATTR_OFFSET_NS;
     if (edge->count > 1)
         described.present |= 1U << OG_EDGE_ATTR_COUNT;

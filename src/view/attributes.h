@@ -44,6 +44,9 @@ typedef enum {
     OG_ATTR_PHASE,
     OG_ATTR_INCOMPLETE,
     OG_ATTR_STOPPED,
+    OG_ATTR_CALL,
+    OG_ATTR_MPI_NS,
+    OG_ATTR_LOCK_WAIT_NS,
     OG_NODE_ATTRIBUTE_COUNT,
 } og_node_attribute;
 

@@ -86,7 +86,7 @@ static void find_repeating_levels(collapser *self, og_range children)
             OG_PUSH(self->level_keys, 0);
         OG_LAST(self->level_keys) |= 1ULL << shape % 64 | 1ULL << (shape >> 32) % 64;
     }
-    og_find_repeats(self->level_keys.items, NULL, (uint32_t)self->level_keys.count,
+    og_find_repeats(self->level_keys.items, NULL, (uint32_t)self->level_keys.count, OG_MAX_PERIOD,
                     &self->level_repeats);
 }
 
@@ -226,7 +226,7 @@ static void take_strand(collapser *self, uint32_t strand)
 static bool is_implied(const void *data, const og_view_edge *edge)
 {
     const collapser *self = data;
-    if (!og_edge_kinds[edge->kind].is_link)
+    if (edge->kind != OG_EDGE_DEPEND)
         return false;
     const placement before = placement_of(self, og_strand_of(self->forest, edge->from));
     const placement after = placement_of(self, og_strand_of(self->forest, edge->to));

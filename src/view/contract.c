@@ -38,6 +38,14 @@ og_summary *og_edit_summary(og_view *view, uint32_t node)
     return &OG_LAST(view->summaries);
 }
 
+static OG_INLINE void add_waits(og_view *view, uint32_t class, uint32_t member)
+{
+    og_forest *forest = &view->own_forest;
+    const og_forest *members = view->base->forest;
+    og_add_sparse(&forest->mpi_ns, class, og_get_sparse(&members->mpi_ns, member));
+    og_add_sparse(&forest->lock_wait_ns, class, og_get_sparse(&members->lock_wait_ns, member));
+}
+
 static void add_first_member(og_view *view, const og_partition *partition, uint32_t member)
 {
     const og_view *base = view->base;
@@ -56,6 +64,7 @@ static void add_first_member(og_view *view, const og_partition *partition, uint3
         og_append_index(&view->rule.first_members, member);
     }
     const uint32_t class = og_forest_add(&view->own_forest, &node);
+    add_waits(view, class, member);
     og_append(&view->marks, og_marks_of(base, member));
     const og_summary *summary = og_own_summary(base, member);
     if (summary)
@@ -113,6 +122,7 @@ static uint32_t add_members(og_view *view, og_class_meaning meaning, uint32_t cl
         added.work_ns += og_get(&base->forest->work_ns, member);
         added.flags |= og_get(&base->forest->flags, member);
         added.marks |= marks;
+        add_waits(view, class, member);
         if (meaning == OG_CLASSES_REPEAT) {
             add_repeat(view, class, member);
         } else if (meaning == OG_CLASSES_FOLD) {

@@ -1,7 +1,8 @@
 #include "view/frames.h"
 
 enum {
-    MAX_CLIMBS = 16
+    MAX_CLIMBS = 16,
+    UNLIKE_SHARE = 5 /* a fifth */
 };
 
 /* The scope that something in `scope` and in a loop stands in. A phase or parallel region that lies
@@ -26,24 +27,58 @@ static uint32_t enter_frame(og_view *view, const og_loops *loops, uint32_t scope
     return scope;
 }
 
-/* A process's frame says how many others look like it. */
+typedef struct {
+    uint64_t sum, min, max;
+} work_range;
+
+static uint64_t *work_by_process(const og_view *view)
+{
+    const og_forest *forest = view->forest;
+    uint64_t *work = og_alloc(view->store->processes.count, sizeof *work);
+    for (uint32_t node = 0; node < og_node_count(forest); node++)
+        work[og_get(&view->store->tasks.process, og_get(&forest->task, node))] +=
+            og_get(&forest->work_ns, node);
+    return work;
+}
+
+static void add_to_frame(og_scope *frame, work_range *range, uint32_t process, uint64_t work)
+{
+    if (process == frame->process)
+        *range = (work_range){0, work, 0};
+    else
+        frame->times++;
+    range->sum += work;
+    range->min = OG_MIN(range->min, work);
+    if (work >= range->max) {
+        range->max = work;
+        frame->heaviest = process;
+    }
+    frame->imbalance = 0;
+    if (range->max - range->min > range->max / UNLIKE_SHARE)
+        frame->imbalance = (float)((double)range->max * frame->times / (double)range->sum);
+}
+
+/* A process's frame says how many others look like it, and whether they work as long. */
 static void count_processes(og_view *view)
 {
     const og_store *store = view->store;
     const og_forest *members = view->base->forest;
+    uint64_t *work = work_by_process(view->base);
+    work_range *ranges = og_alloc(store->processes.count, sizeof *ranges);
     for (uint32_t strand = 0; strand < og_strand_count(members); strand++) {
         if (og_origin_of(members, strand) != OG_NONE)
             continue;
         const uint32_t head = og_head_of(members, strand);
         const og_node root = og_node_at(members, head);
-        if (root.scope == OG_NONE ||
-            store->processes.items[og_task_at(store, root.task).process].initial != root.task)
+        const uint32_t process = og_task_at(store, root.task).process;
+        if (root.scope == OG_NONE || store->processes.items[process].initial != root.task)
             continue;
         const uint32_t scope = og_get_index(&view->forest->scope, og_get(&view->node_of, head));
-        if (scope != root.scope && scope != OG_NONE &&
-            view->own_scopes.items[scope].kind == OG_SCOPE_PROCESS)
-            view->own_scopes.items[scope].times++;
+        if (scope < store->processes.count)
+            add_to_frame(&view->own_scopes.items[scope], &ranges[scope], process, work[process]);
     }
+    free(work);
+    free(ranges);
 }
 
 void og_add_frames(og_view *view, const og_loops *loops, const og_column *loop_of)

@@ -11,7 +11,7 @@ typedef struct {
 static void follow_link(void *data, const og_view_edge *edge)
 {
     const leveller *self = data;
-    if (!og_edge_kinds[edge->kind].is_link || !og_begins_strand(self->forest, edge->to))
+    if (edge->kind != OG_EDGE_DEPEND || !og_begins_strand(self->forest, edge->to))
         return;
     const uint32_t before = og_strand_of(self->forest, edge->from);
     const uint32_t after = og_strand_of(self->forest, edge->to);

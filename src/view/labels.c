@@ -18,6 +18,32 @@ static void put_label_text(og_writer *out, const char *label, bool as_pattern)
     og_writer_finish(&pattern);
 }
 
+static void put_line(og_writer *out, const og_names *names, const og_site *place)
+{
+    put_label_text(out, og_base_name(og_string_at(&names->strings, place->file)), false);
+    if (place->line) {
+        og_put(out, ":");
+        og_put_number(out, place->line);
+    }
+}
+
+void og_put_call(og_writer *out, const og_names *names, const og_node *node, const char *between)
+{
+    const og_site call = og_site_at(names, node->site);
+    if (call.label == OG_NONE)
+        og_put(out, og_node_kinds[node->kind].title);
+    else
+        put_label_text(out, og_string_at(&names->strings, call.label), false);
+    if (call.label != OG_NONE && node->kind == OG_NODE_SEND_END)
+        og_put(out, " ends");
+    else if (call.label != OG_NONE && node->kind == OG_NODE_POST)
+        og_put(out, " is posted");
+    if (call.file != OG_NONE) {
+        og_put(out, between);
+        put_line(out, names, &call);
+    }
+}
+
 void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
 {
     const og_site place = og_site_at(names, site);
@@ -26,11 +52,7 @@ void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
     } else if (place.file == OG_NONE) {
         put_label_text(out, og_string_at(&names->strings, place.label), true);
     } else {
-        put_label_text(out, og_base_name(og_string_at(&names->strings, place.file)), false);
-        if (place.line) {
-            og_put(out, ":");
-            og_put_number(out, place.line);
-        }
+        put_line(out, names, &place);
         og_writer instance = {0};
         og_put_instance(&instance, names, site);
         if (instance.count)
@@ -46,6 +68,8 @@ static void put_task_name(og_writer *out, const og_view *view, const og_view_nod
     const uint32_t label = og_site_at(names, shown->task.site).label;
     if (shown->task.type == OG_TASK_INITIAL) {
         og_put(out, "initial task");
+    } else if (shown->task.type == OG_TASK_THREAD) {
+        og_put(out, "pthread");
     } else if (label != OG_NONE && !(view->is_of_constructs && sum->has_many_labels)) {
         put_label_text(out, og_string_at(&names->strings, label), sum->has_many_labels);
     } else if (shown->task.site != OG_NONE || sum->has_many_tasks) {
@@ -69,6 +93,8 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
     const og_node *node = &shown->node;
     if (node->waits_for_descendants)
         og_put(out, "wait for descendants");
+    else if (og_node_kinds[node->kind].is_of_mpi)
+        og_put_call(out, &view->store->names, node, "\n");
     else
         og_put(out, og_node_kinds[node->kind].title);
     if (og_is_end_of_task(node->kind))
@@ -155,5 +181,8 @@ void og_put_scope_label(og_writer *out, const og_names *names, const og_scope *s
         og_put_format(out, "process %u", scope->process);
         if (scope->times > 1)
             og_put_format(out, " and %s like it", og_grouped(scope->times - 1).text);
+        if (scope->imbalance > 0)
+            og_put_format(out, "\nunlike work: process %u has\n%.2f times their mean",
+                          scope->heaviest, (double)scope->imbalance);
     }
 }

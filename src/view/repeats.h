@@ -5,7 +5,8 @@
 
 /* The most items that one round may have and be recognised. */
 enum {
-    OG_MAX_PERIOD = 16
+    OG_MAX_PERIOD = 16,
+    OG_MAX_PERIOD_OF_CALLS = 128 /* a time step may send to 26 neighbours, and more than once */
 };
 
 /* `times` rounds of `period` items. */
@@ -18,7 +19,7 @@ typedef OG_ARRAY(og_repeat) og_repeats;
 /* Appends those of a sequence, in order. An item's overhang is how many items later a round may end
  * at the earliest; `overhangs` may be NULL. */
 void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t count,
-                     og_repeats *found);
+                     uint32_t max_period, og_repeats *found);
 
 /* Goes along a sequence, in which all the rounds of each repeat take the places of the first. */
 typedef struct {

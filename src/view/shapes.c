@@ -58,7 +58,8 @@ static void note_edges(hasher *self)
     const og_forest *forest = self->view->forest;
     og_view_edges in = og_all_edges(self->view);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
-        if (edge.is_tree_edge)
+        /* The kinds of its nodes say how a rank communicates, whoever its partners are. */
+        if (edge.is_tree_edge || og_edge_kinds[edge.kind].is_of_mpi)
             continue;
         const uint32_t from = og_strand_of(forest, edge.from);
         const uint32_t to = og_strand_of(forest, edge.to);
@@ -118,6 +119,11 @@ static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
     for (uint32_t i = children.first; i < children.end; i++) {
         const uint32_t child = og_child_strand(self->tree, i);
         uint64_t *key = &self->shapes.hashes[child];
+        /* It lies with one rank, but belongs to all. */
+        if (self->view->store->has_messages &&
+            og_kind_of(self->view->forest, og_head_of(self->view->forest, child)) ==
+                OG_NODE_MEETING)
+            continue;
         *key = og_hash(*key, target_key(self, origin, og_get_index(self->exits, child)));
         *key = og_hash(*key, target_key(self, origin, og_get_index(&self->reaches, child)));
         const uint64_t placed = og_hash(*key, og_level_of(self->tree, child));
@@ -137,8 +143,11 @@ static void find_loops(hasher *self)
     const uint32_t first = (uint32_t)shapes->repeats.count;
     /* The head is in no loop, even where a selection begins in the middle of one. */
     self->steps.items[0]++;
+    uint32_t max_period = OG_MAX_PERIOD;
+    if (self->view->store->has_messages)
+        max_period = OG_MAX_PERIOD_OF_CALLS;
     og_find_repeats(self->steps.items, self->overhangs.items, (uint32_t)self->steps.count,
-                    &shapes->repeats);
+                    max_period, &shapes->repeats);
     if (shapes->repeats.count > first)
         OG_PUSH(shapes->looping,
                 (og_looping_strand){self->strand, {first, (uint32_t)shapes->repeats.count}});

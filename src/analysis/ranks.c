@@ -1,0 +1,100 @@
+#include "analysis/ranks.h"
+
+#include "analysis/predict.h"
+
+/* By node: the process, plus one, whose edge of MPI would reach it last on a perfect network. That
+ * compares no clocks. A meeting passes on its own. */
+static uint32_t *find_causes(const og_stats *stats)
+{
+    const og_store *store = stats->store;
+    uint32_t *causes = og_alloc(og_node_count(&store->forest), sizeof *causes);
+    uint64_t *arrivals = og_alloc(og_node_count(&store->forest), sizeof *arrivals);
+    for (size_t i = 0; i < store->order.count && store->has_messages; i++) {
+        const uint32_t node = og_get_index(&store->order, i);
+        og_edges out = og_links_from(store, node);
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            const uint64_t arrival =
+                og_get(&stats->paths->start_ns, node) +
+                og_delay_of(stats->weights, &edge, og_weight_of(stats->weights, node));
+            if (!og_edge_kinds[edge.kind].is_of_mpi ||
+                (causes[edge.to] && arrival <= arrivals[edge.to]))
+                continue;
+            arrivals[edge.to] = arrival;
+            causes[edge.to] = og_process_of(store, node) + 1;
+            if (og_kind_of(&store->forest, node) == OG_NODE_MEETING)
+                causes[edge.to] = causes[node];
+        }
+    }
+    free(arrivals);
+    return causes;
+}
+
+/* The nodes of a process lie side by side, so one row of sums serves for all. */
+static void add_up_waits(og_ranks *self, const og_stats *stats)
+{
+    const og_store *store = stats->store;
+    uint32_t *causes = find_causes(stats);
+    uint64_t *sums = og_alloc(store->processes.count, sizeof *sums);
+    uint32_t *owners = og_alloc_none(store->processes.count); /* of the sums */
+    for (uint32_t node = 0; node < store->blocked_ns.count; node++) {
+        const uint32_t process = og_process_of(store, node);
+        const uint32_t cause = causes[node] - 1;
+        if (cause == OG_NONE || cause == process)
+            continue;
+        if (owners[cause] != process)
+            sums[cause] = 0;
+        owners[cause] = process;
+        og_rank_waits *waits = &self->waits[process];
+        waits->wait_ns += og_get(&store->blocked_ns, node);
+        sums[cause] += og_get(&store->blocked_ns, node);
+        if (sums[cause] > waits->waits_for_ns) {
+            waits->waits_for = cause;
+            waits->waits_for_ns = sums[cause];
+        }
+    }
+    free(causes);
+    free(sums);
+    free(owners);
+}
+
+/* Each is the ratio of two of these: a thread's mean work, that in the slowest rank, the time on a
+ * perfect network, and the time taken between MPI_Init and MPI_Finalize. */
+static void find_efficiencies(og_ranks *self, const og_stats *stats)
+{
+    const og_store *store = stats->store;
+    uint64_t taken = 0;
+    for (uint32_t i = 0; i < store->processes.count; i++) {
+        const og_process *process = &store->processes.items[i];
+        const uint64_t work = stats->processes.items[i].work_ns / OG_MAX(process->threads, 1U);
+        taken =
+            OG_MAX(taken, process->elapsed_ns - OG_MIN(process->set_up_ns, process->elapsed_ns));
+        if (work > self->slowest_ns) {
+            self->slowest = i;
+            self->slowest_ns = work;
+        }
+    }
+    uint64_t ideal = stats->span_ns;
+    if (!og_has_one_thread_each(store))
+        ideal = og_simulate_traced_threads(stats->weights);
+    /* A greedy schedule may be worse than the real one. */
+    taken = OG_MAX(taken, OG_MAX(stats->span_ns, self->slowest_ns));
+    ideal = OG_MIN(ideal, taken);
+    self->mean_ns = stats->work_ns / OG_MAX(store->usage.threads, 1U);
+    self->load_balance = og_ratio(self->mean_ns, self->slowest_ns);
+    self->serialisation = og_ratio(self->slowest_ns, ideal);
+    self->transfer = og_ratio(ideal, taken);
+}
+
+og_ranks og_measure_ranks(const og_stats *stats)
+{
+    const og_store *store = stats->store;
+    og_ranks self = {0};
+    if (store->processes.count < 2 || !(store->usage.in_mpi_ns || store->has_messages))
+        return self;
+    self.waits = og_alloc(store->processes.count, sizeof *self.waits);
+    for (size_t i = 0; i < store->processes.count; i++)
+        self.waits[i].waits_for = OG_NONE;
+    add_up_waits(&self, stats);
+    find_efficiencies(&self, stats);
+    return self;
+}

@@ -1,0 +1,26 @@
+/* How long the ranks of an MPI run wait for each other, and the efficiencies of the POP model. */
+#pragma once
+
+#include "analysis/stats.h"
+
+typedef struct {
+    uint64_t wait_ns;   /* in calls that need another process */
+    uint32_t waits_for; /* the process that most of that is for, or OG_NONE */
+    uint64_t waits_for_ns;
+} og_rank_waits;
+
+/* Starts zeroed, which stands for a run that is not of several ranks. */
+typedef struct {
+    og_rank_waits *waits;         /* by process */
+    uint32_t slowest;             /* it has the most work for each of its threads */
+    uint64_t slowest_ns, mean_ns; /* that work, and the mean of all threads */
+    double load_balance, serialisation, transfer;
+} og_ranks;
+
+/* The stats must be of the traced weights. The caller frees `waits`. */
+og_ranks og_measure_ranks(const og_stats *stats);
+
+static inline double og_parallel_efficiency(const og_ranks *ranks)
+{
+    return ranks->load_balance * ranks->serialisation * ranks->transfer;
+}

@@ -1,0 +1,131 @@
+#include "format/processes.h"
+
+#include "format/cells.h"
+
+enum {
+    MAX_PROCESSES = 6
+};
+
+void og_put_process_name(og_writer *out, const char *lead, const og_store *store, uint32_t process)
+{
+    og_put(out, lead);
+    og_put_process(out, process, store->processes.items[process].rank);
+}
+
+void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *ranks)
+{
+    if (!ranks->waits)
+        return;
+    const bool has_threads = stats->store->usage.threads > stats->processes.count;
+    og_put_format(out, "efficiency   %.0f%% = load balance %.0f%% x ",
+                  100 * og_parallel_efficiency(ranks), 100 * ranks->load_balance);
+    if (stats->store->lacks_links)
+        og_put_format(out, "communication %.0f%%", 100 * ranks->serialisation * ranks->transfer);
+    else
+        og_put_format(out, "serialisation %.0f%% x transfer %.0f%%", 100 * ranks->serialisation,
+                      100 * ranks->transfer);
+    og_put(out, ",\n             without MPI_Init and MPI_Finalize");
+    if (has_threads)
+        og_put(out, "; idle threads count against it");
+    og_put_process_name(out, "\nslowest      ", stats->store, ranks->slowest);
+    og_put_format(out, ", with %s of work", og_duration(ranks->slowest_ns).text);
+    if (has_threads)
+        og_put(out, " a thread");
+    og_put_format(out, "; the mean is %s\n", og_duration(ranks->mean_ns).text);
+}
+
+static void put_waits(og_writer *out, const og_store *store, const og_ranks *ranks, size_t process)
+{
+    const og_rank_waits *waits = &ranks->waits[process];
+    og_put_number_cell(out, og_duration(store->processes.items[process].mpi_ns).text, 10);
+    if (store->lacks_links && !waits->wait_ns)
+        og_put_number_cell(out, "unknown", 10);
+    else
+        og_put_number_cell(out, og_duration(waits->wait_ns).text, 10);
+    if (waits->waits_for == OG_NONE)
+        return;
+    og_put_number_cell(out, og_percent(waits->waits_for_ns, waits->wait_ns).text, 6);
+    og_put_process_name(out, " for ", store, waits->waits_for);
+}
+
+static size_t longest_waiter(const og_stats *stats, const og_ranks *ranks)
+{
+    size_t found = 0;
+    for (size_t i = 1; i < stats->processes.count && ranks->waits; i++)
+        if (ranks->waits[i].wait_ns > ranks->waits[found].wait_ns)
+            found = i;
+    return found;
+}
+
+void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks *ranks)
+{
+    if (stats->processes.count < 2)
+        return;
+    const size_t waiter = longest_waiter(stats, ranks);
+    og_put(out, "\nprocess     tasks      work      span");
+    if (ranks->waits)
+        og_put(out, "    in MPI   waiting");
+    og_put(out, "\n");
+    for (size_t i = 0; i < stats->processes.count; i++) {
+        const og_process_stats *process = &stats->processes.items[i];
+        if (i >= MAX_PROCESSES && i != stats->longest_process && i != ranks->slowest && i != waiter)
+            continue;
+        og_put_format(out, "%7zu", i);
+        og_put_number_cell(out, og_grouped(process->tasks).text, 10);
+        og_put_number_cell(out, og_duration(process->work_ns).text, 10);
+        og_put_number_cell(out, og_duration(process->span_ns).text, 10);
+        if (ranks->waits)
+            put_waits(out, stats->store, ranks, i);
+        else if (i == stats->longest_process)
+            og_put(out, "  the longest");
+        og_put(out, "\n");
+    }
+    if (stats->processes.count > MAX_PROCESSES)
+        og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
+}
+
+static void put_process(og_json *json, const og_stats *stats, const og_ranks *ranks, size_t index)
+{
+    const og_process_stats *own = &stats->processes.items[index];
+    og_json_open(json, NULL, '{');
+    og_json_number(json, "process", index);
+    og_json_number(json, "tasks", own->tasks);
+    og_json_number(json, "work_ns", own->work_ns);
+    og_json_number(json, "span_ns", own->span_ns);
+    if (ranks->waits) {
+        const og_process *process = &stats->store->processes.items[index];
+        const og_rank_waits *waits = &ranks->waits[index];
+        if (process->rank != OG_NONE)
+            og_json_number(json, "rank", process->rank);
+        og_json_number(json, "threads", process->threads);
+        og_json_number(json, "elapsed_ns", process->elapsed_ns);
+        og_json_number(json, "mpi_ns", process->mpi_ns);
+        og_json_number(json, "mpi_set_up_ns", process->set_up_ns);
+        og_json_number(json, "wait_ns", waits->wait_ns);
+        if (waits->waits_for != OG_NONE) {
+            og_json_number(json, "waits_for", waits->waits_for);
+            og_json_number(json, "waits_for_ns", waits->waits_for_ns);
+        }
+    }
+    og_json_close(json, '}');
+}
+
+void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks *ranks, size_t max)
+{
+    if (ranks->waits) {
+        og_json_number(json, "slowest_process", ranks->slowest);
+        og_json_open(json, "efficiency", '{');
+        og_json_real(json, "parallel", og_parallel_efficiency(ranks));
+        og_json_real(json, "load_balance", ranks->load_balance);
+        og_json_real(json, "communication", ranks->serialisation * ranks->transfer);
+        if (!stats->store->lacks_links) {
+            og_json_real(json, "serialisation", ranks->serialisation);
+            og_json_real(json, "transfer", ranks->transfer);
+        }
+        og_json_close(json, '}');
+    }
+    og_json_open(json, "processes", '[');
+    for (size_t i = 0; i < OG_MIN(stats->processes.count, max); i++)
+        put_process(json, stats, ranks, i);
+    og_json_close(json, ']');
+}

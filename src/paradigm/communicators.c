@@ -1,0 +1,121 @@
+#include "paradigm/communicators.h"
+
+#include "base/bitset.h"
+#include "base/text.h"
+
+#include <otf2/OTF2_Definitions.h>
+
+static uint64_t member_of(const og_definitions *definitions, const og_mpi_group *group, uint32_t i)
+{
+    return og_get(&definitions->mpi_members, group->first_member + i);
+}
+
+/* The world lists one location of each process. Returns the ranks that are in the archive. */
+static og_bitset *read_world(og_communicators *self, const og_mpi_group *world)
+{
+    og_id_map processes = {0};
+    OG_EACH (location, self->definitions->locations)
+        og_id_map_intern(&processes, location->id, location->process);
+    self->world_size = world->member_count;
+    og_bitset *is_here = og_bitset_new(world->member_count);
+    for (uint32_t rank = 0; rank < world->member_count; rank++) {
+        const uint32_t process =
+            og_id_map_get(&processes, member_of(self->definitions, world, rank));
+        if (process != OG_NONE && og_id_map_intern(&self->ranks, process, rank) == rank)
+            og_bitset_add(is_here, rank);
+    }
+    og_id_map_free(&processes);
+    return is_here;
+}
+
+static void read_group(og_communicators *self, uint32_t index, const og_bitset *is_here)
+{
+    const og_mpi_group *group = &self->definitions->mpi_groups.items[index];
+    og_id_map_intern(&self->groups, group->id, index);
+    for (uint32_t position = 0; position < group->member_count; position++) {
+        const uint64_t rank = member_of(self->definitions, group, position);
+        if (rank < self->world_size && og_bitset_has(is_here, rank))
+            og_id_map_intern(&self->positions, (uint64_t)index << 32 | rank, position);
+    }
+}
+
+void og_read_communicators(og_communicators *communicators, const og_archive *archive)
+{
+    const og_definitions *definitions = archive->definitions;
+    const uint64_t number = communicators->archive + 1;
+    og_communicators_free(communicators);
+    *communicators =
+        (og_communicators){definitions, archive->producer->threads->extras, .archive = number};
+    og_bitset *is_here = NULL;
+    OG_EACH (group, definitions->mpi_groups)
+        if (group->type == OTF2_GROUP_TYPE_COMM_LOCATIONS && !is_here)
+            is_here = read_world(communicators, group);
+    for (uint32_t i = 0; i < definitions->mpi_groups.count; i++) {
+        const uint8_t type = definitions->mpi_groups.items[i].type;
+        if (type == OTF2_GROUP_TYPE_COMM_GROUP || type == OTF2_GROUP_TYPE_COMM_SELF)
+            read_group(communicators, i, is_here);
+    }
+    free(is_here);
+}
+
+static void look_in_group(const og_communicators *self, og_membership *own, uint8_t side,
+                          uint32_t index, uint32_t process)
+{
+    const og_mpi_group *group = &self->definitions->mpi_groups.items[index];
+    const uint32_t rank = og_id_map_get(&self->ranks, process);
+    /* All processes share the id of MPI_COMM_SELF. */
+    if (group->type == OTF2_GROUP_TYPE_COMM_SELF) {
+        *own = (og_membership){og_hash(og_hash(own->key, self->archive), process), .size = 1};
+        return;
+    }
+    own->size += group->member_count;
+    const uint32_t position = og_id_map_get(&self->positions, (uint64_t)index << 32 | rank);
+    if (position == OG_NONE)
+        return;
+    own->rank = own->position = position;
+    own->side = side;
+    if (group->has_global_members)
+        own->rank = rank;
+}
+
+og_membership og_membership_in(const og_communicators *communicators, uint32_t comm,
+                               uint32_t process)
+{
+    const og_definitions *definitions = communicators->definitions;
+    og_membership own = {og_hash(communicators->archive, comm), .rank = OG_NONE};
+    const uint32_t place = og_defined(definitions, OG_DEF_COMM, comm);
+    if (place == OG_NONE)
+        return own;
+    const og_comm *defined = &definitions->comms.items[place];
+    if (communicators->are_named_alike)
+        own.key = og_hash_text(og_defined_string(definitions, defined->name), false);
+    own.is_inter = defined->groups[1] != OG_NONE;
+    for (uint8_t side = 0; side <= own.is_inter; side++) {
+        const uint32_t group = og_id_map_get(&communicators->groups, defined->groups[side]);
+        if (group != OG_NONE)
+            look_in_group(communicators, &own, side, group, process);
+    }
+    return own;
+}
+
+/* The recorder gives each window a communicator of its own. */
+og_membership og_membership_in_window(const og_communicators *communicators, uint32_t window,
+                                      uint32_t process)
+{
+    const og_definitions *definitions = communicators->definitions;
+    const uint32_t place = og_defined(definitions, OG_DEF_RMA_WIN, window);
+    if (place == OG_NONE)
+        return (og_membership){.rank = OG_NONE};
+    og_membership own =
+        og_membership_in(communicators, definitions->window_comms.items[place], process);
+    if (!communicators->are_named_alike)
+        own.key = og_hash(own.key, window);
+    return own;
+}
+
+void og_communicators_free(og_communicators *communicators)
+{
+    og_id_map_free(&communicators->groups);
+    og_id_map_free(&communicators->ranks);
+    og_id_map_free(&communicators->positions);
+}

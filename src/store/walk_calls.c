@@ -1,0 +1,84 @@
+/* The nodes of MPI calls and of pthread_join. No work lies between the two ends of a call, so both
+ * are added where it ends. */
+#include "store/walk.h"
+
+/* The first of the meetings, which are sorted, that does not belong to an earlier call. */
+static size_t find_meetings(const og_draft *draft, uint32_t call)
+{
+    size_t low = 0;
+    size_t high = draft->meetings.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (draft->meetings.items[middle].call < call)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void push_meetings(og_walk *self, uint32_t call)
+{
+    og_builder *builder = self->builder;
+    const og_draft *draft = builder->draft;
+    for (size_t i = find_meetings(draft, call);
+         i < draft->meetings.count && draft->meetings.items[i].call == call; i++)
+        OG_PUSH(builder->pending, (og_pending){0, OG_NONE, self->index, .origin = self->node,
+                                               .point = draft->meetings.items[i].point,
+                                               .scope = self->scope, .is_meeting = true});
+}
+
+static void note_node(const og_walk *self, uint32_t point)
+{
+    if (self->builder->point_nodes)
+        self->builder->point_nodes[point] = self->node;
+}
+
+static void pass_start(og_walk *self, const og_action *begin, uint32_t call)
+{
+    const og_node_kind kind = self->builder->draft->point_kinds.items[call];
+    const uint64_t now = self->time;
+    self->time = begin->time;
+    if (kind == OG_NO_NODE)
+        present_node(self);
+    else
+        continue_to(self, new_node(self, kind, begin->site));
+    self->time = now;
+    note_node(self, call);
+    if (og_bitset_has(self->builder->has_meeting, call))
+        push_meetings(self, call);
+}
+
+/* A probe waits for the message that the next receive takes. */
+static void pass_end(og_walk *self, const og_action *begin, uint32_t point)
+{
+    const og_node_kind kind = self->builder->draft->point_kinds.items[point];
+    continue_to(self, new_node(self, kind, begin->site));
+    note_node(self, point);
+    uint64_t blocked = self->in_call;
+    if (kind == OG_NODE_RECEIVE && self->in_probes) {
+        blocked += self->in_probes;
+        self->builder->idle->after_probes += self->total_work - self->work_at_probe;
+        self->in_probes = 0;
+    }
+    og_add_sparse(&self->builder->store->blocked_ns, self->node, to_ns(self, blocked));
+}
+
+void og_end_call(og_walk *self, const og_action *begin, uint32_t call)
+{
+    const uint8_t *kinds = self->builder->draft->point_kinds.items;
+    og_idle_time *idle = self->builder->idle;
+    if (call && (kinds[call] != OG_NO_NODE || kinds[call + 1] != OG_NO_NODE))
+        pass_start(self, begin, call);
+    if (call && kinds[call + 1] != OG_NO_NODE)
+        pass_end(self, begin, call + 1);
+    if (begin->detail == OG_WAIT_MPI_PROBE) {
+        self->in_probes += self->in_call;
+        self->work_at_probe = self->total_work + self->work;
+    } else if (begin->detail == OG_WAIT_MPI_SET_UP) {
+        idle->setting_up += self->in_call;
+    }
+    idle->in_mpi += self->in_call;
+    self->in_mpi += self->in_call;
+    self->in_call = 0;
+}
