@@ -6,7 +6,8 @@
 /* Each try is a pass over the graph, so there is a limit to them. */
 enum {
     GAINS_KEPT = 5,
-    MAX_TRIES = 20
+    MAX_TRIES = 20,
+    NEGLIGIBLE_SHARE = 1000 /* of the span, for one rank among many */
 };
 
 /* A node's subject is its construct or, where it has none, its task. The latter come after all the
@@ -43,9 +44,10 @@ static og_heap list_candidates(const og_stats *stats)
         og_set(&shares, subject, og_get(&shares, subject) + segment.length_ns);
     }
     og_heap best = {0};
+    const uint64_t negligible = stats->store->has_messages * stats->span_ns / NEGLIGIBLE_SHARE;
     for (uint32_t subject = 0; subject < shares.count; subject++) {
         const uint64_t share = og_get(&shares, subject);
-        if (!share || (best.count == MAX_TRIES && share <= best.items[0].key))
+        if (share <= negligible || (best.count == MAX_TRIES && share <= best.items[0].key))
             continue;
         og_heap_push(&best, (og_heap_entry){share, UINT32_MAX - subject, subject});
         if (best.count > MAX_TRIES)

@@ -2,43 +2,65 @@
 
 #include "analysis/predict.h"
 
-/* By node: the process, plus one, whose edge of MPI would reach it last on a perfect network. That
- * compares no clocks. A meeting passes on its own. */
-static uint32_t *find_causes(const og_stats *stats)
+/* By node: the node, plus one, whose edge of MPI would reach it last on a perfect network. That
+ * compares no clocks. */
+static uint32_t *find_last_sources(const og_stats *stats)
 {
     const og_store *store = stats->store;
-    uint32_t *causes = og_alloc(og_node_count(&store->forest), sizeof *causes);
-    uint64_t *arrivals = og_alloc(og_node_count(&store->forest), sizeof *arrivals);
-    for (size_t i = 0; i < store->order.count && store->has_messages; i++) {
-        const uint32_t node = og_get_index(&store->order, i);
+    const uint32_t count = og_node_count(&store->forest);
+    uint32_t *sources = og_alloc(count, sizeof *sources);
+    uint64_t *arrivals = og_alloc(count, sizeof *arrivals);
+    for (uint32_t node = 0; node < count && store->has_messages; node++) {
         og_edges out = og_links_from(store, node);
         for (og_edge edge; og_next_edge(&out, &edge);) {
             const uint64_t arrival =
                 og_get(&stats->paths->start_ns, node) +
                 og_delay_of(stats->weights, &edge, og_weight_of(stats->weights, node));
-            if (!og_edge_kinds[edge.kind].is_of_mpi ||
-                (causes[edge.to] && arrival <= arrivals[edge.to]))
-                continue;
-            arrivals[edge.to] = arrival;
-            causes[edge.to] = og_process_of(store, node) + 1;
-            if (og_kind_of(&store->forest, node) == OG_NODE_MEETING)
-                causes[edge.to] = causes[node];
+            if (og_edge_kinds[edge.kind].is_of_mpi &&
+                (!sources[edge.to] || arrival > arrivals[edge.to])) {
+                arrivals[edge.to] = arrival;
+                sources[edge.to] = node + 1;
+            }
         }
     }
     free(arrivals);
-    return causes;
+    return sources;
+}
+
+static bool is_meeting(const og_store *store, uint32_t node)
+{
+    return node != OG_NONE && og_kind_of(&store->forest, node) == OG_NODE_MEETING;
+}
+
+/* The process that the node waits for, or OG_NONE. A scan is a chain of meetings, so the answer is
+ * left with each on the way. */
+static uint32_t find_cause(const og_store *store, uint32_t *sources, uint32_t node)
+{
+    uint32_t cause = sources[node] - 1;
+    while (is_meeting(store, cause))
+        cause = sources[cause] - 1;
+    for (uint32_t at = sources[node] - 1; at != cause;) {
+        const uint32_t next = sources[at] - 1;
+        sources[at] = cause + 1;
+        at = next;
+    }
+    if (cause == OG_NONE)
+        return OG_NONE;
+    return og_process_of(store, cause);
 }
 
 /* The nodes of a process lie side by side, so one row of sums serves for all. */
 static void add_up_waits(og_ranks *self, const og_stats *stats)
 {
     const og_store *store = stats->store;
-    uint32_t *causes = find_causes(stats);
+    uint32_t *sources = find_last_sources(stats);
     uint64_t *sums = og_alloc(store->processes.count, sizeof *sums);
     uint32_t *owners = og_alloc_none(store->processes.count); /* of the sums */
     for (uint32_t node = 0; node < store->blocked_ns.count; node++) {
+        if (!og_get(&store->blocked_ns, node))
+            continue;
         const uint32_t process = og_process_of(store, node);
-        const uint32_t cause = causes[node] - 1;
+        const uint32_t cause = find_cause(store, sources, node);
         if (cause == OG_NONE || cause == process)
             continue;
         if (owners[cause] != process)
@@ -52,7 +74,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
             waits->waits_for_ns = sums[cause];
         }
     }
-    free(causes);
+    free(sources);
     free(sums);
     free(owners);
 }

@@ -83,7 +83,7 @@ static OG_INLINE void log_step(reader *self, const og_mpi_step *step)
     self->has_steps = true;
 }
 
-static void add_step(reader *self, og_mpi_step step)
+static OG_INLINE void add_step(reader *self, og_mpi_step step)
 {
     static const og_mpi_region unnamed = {OG_NO_SITE, OG_IS_MPI_CALL};
     if (!self->depth)
@@ -102,7 +102,8 @@ static og_mpi_step with_request(og_mpi_step step, uint64_t request)
     return step;
 }
 
-static og_mpi_step message_step(const reader *self, og_step_kind kind, const og_event *event)
+static OG_INLINE og_mpi_step message_step(const reader *self, og_step_kind kind,
+                                          const og_event *event)
 {
     const og_thread_spelling *spelling = self->out->archive->producer->threads;
     og_mpi_step step = {.kind = kind,
