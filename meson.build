@@ -54,6 +54,27 @@ if clang.found() and not cc.has_header('omp-tools.h')
 endif
 has_ompt = libdw.found() and cc.has_header('omp-tools.h', args: ompt_arguments)
 
+# Only the header is needed, and every MPI's own compiler can say where that is.
+mpi_arguments = []
+mpi_family = 'no MPI'
+mpicc = find_program(get_option('mpicc'), required: get_option('mpi'))
+if mpicc.found() and libdw.found()
+  foreach word : run_command(mpicc, '-M', '-include', 'mpi.h', '-x', 'c', '/dev/null',
+                             check: get_option('mpi').enabled()).stdout().split()
+    if word.endswith('/mpi.h')
+      mpi_arguments = ['-isystem', import('fs').parent(word)]
+    endif
+  endforeach
+  foreach macro, family : {'OPEN_MPI': 'Open MPI', 'MPICH_VERSION': 'MPICH'}
+    if mpi_arguments.length() > 0 and cc.has_header_symbol('mpi.h', macro, args: mpi_arguments)
+      mpi_family = family
+    endif
+  endforeach
+endif
+has_mpi = mpi_family != 'no MPI'
+assert(has_mpi or not get_option('mpi').enabled(),
+  '-Dmpi needs the recorder, and an mpicc of Open MPI or of the MPICH family')
+
 foreach each : [otf2, igraph, zlib, libarchive, gvc, libdw]
   if each.found() and each.type_name() == 'pkgconfig'
     library_folders += each.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
@@ -100,11 +121,13 @@ recorder = []
 if libdw.found()
   # It is loaded into programs that have no sanitizer, and stays until they have ended.
   recorder = [shared_module('otter-graph-record', recorder_sources,
-    c_args: ompt_arguments + ['-fno-sanitize=all',
+    c_args: ompt_arguments + mpi_arguments + ['-fno-sanitize=all',
+      '-DOG_HAS_MPI=@0@'.format(has_mpi.to_int()), '-DOG_MPI_FAMILY="@0@"'.format(mpi_family),
       '-DOG_COMMANDS_FROM_LIBRARIES="@0@"'.format(path_between['libdir'])],
     link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete'],
     include_directories: headers,
-    dependencies: [dependency('threads'), cc.find_library('dl', required: false)],
+    dependencies: [dependency('threads'), cc.find_library('dl', required: false),
+      otf2.partial_dependency(compile_args: true, includes: true)],
     gnu_symbol_visibility: 'hidden',
     install: true,
   )]
@@ -114,6 +137,7 @@ summary({
   'tar and zip files (libarchive)': libarchive.found(),
   'record (libdw)': libdw.found(),
   'record for clang and libomp (omp-tools.h)': has_ompt,
+  'record messages (mpicc)': mpi_family,
 }, bool_yn: true)
 
 executable('bare-read', 'bench/bare_read.c', dependencies: otf2, build_by_default: false)

@@ -136,6 +136,7 @@ if libdw.found()
     'journal/definitions.c',
     'journal/events.c',
     'journal/function_names.c',
+    'journal/mpi_events.c',
     'journal/places.c',
     'journal/survey.c',
   )
@@ -173,12 +174,17 @@ recorder_sources = files(
   'record/letters.c',
   'record/lifetime.c',
   'record/modules.c',
+  'record/mpi_library.c',
+  'record/mpi_wrappers.c',
   'record/process.c',
   'record/runtime.c',
   'record/sites.c',
   'record/track.c',
   'record/wrapper.c',
 )
+if has_mpi
+  recorder_sources += files('record/mpi_comms.c', 'record/mpi_operations.c', 'record/mpi_requests.c')
+endif
 if has_ompt
   recorder_sources += files('record/kmp.c', 'record/ompt.c')
 endif

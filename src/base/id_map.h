@@ -1,6 +1,7 @@
 /* Sparse 64-bit ids to dense numbers. Memory follows the number of entries, never their values. */
 #pragma once
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 typedef struct {
@@ -45,13 +46,4 @@ static inline bool og_id_map_add(og_id_map *map, uint64_t id)
     const size_t before = map->count;
     og_id_map_number(map, id);
     return map->count > before;
-}
-
-/* Folds `value` into a running hash. */
-static inline uint64_t og_hash(uint64_t hash, uint64_t value)
-{
-    uint64_t mixed = (hash * 0x9E3779B97F4A7C15U) ^ (value + 0x632BE59BD9B4E019U);
-    mixed = (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93U;
-    mixed = (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93U;
-    return mixed ^ (mixed >> 32);
 }

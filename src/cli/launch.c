@@ -120,6 +120,8 @@ static void read_letters(og_launch *launch, int mailbox)
             OG_PUSH(launch->journals, og_copy(letter + 1));
         else if (*letter == OG_LETTER_FAILED)
             OG_PUSH(launch->failures, og_copy(letter + 1));
+        else if (*letter == OG_LETTER_WARNS)
+            OG_PUSH(launch->warnings, og_copy(letter + 1));
     }
     free(letters);
 }
@@ -209,4 +211,5 @@ void og_launch_free(og_launch *launch)
 {
     og_strings_free(&launch->journals);
     og_strings_free(&launch->failures);
+    og_strings_free(&launch->warnings);
 }

@@ -11,6 +11,7 @@ typedef struct {
     bool has_run;        /* false if the program could not be started, which has been said */
     og_strings journals; /* the folders of its processes, in the order that they were opened */
     og_strings failures; /* why others are not recorded */
+    og_strings warnings;
 } og_launch;
 
 /* False, after a message, if nothing was started. Free the launch either way. */

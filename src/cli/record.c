@@ -40,12 +40,12 @@ static const og_command command = {
     "otter-graph record",
     "Usage: otter-graph record [-o DIR] -- PROGRAM [ARGUMENT...]\n"
     "\n"
-    "Runs an OpenMP program unchanged, and writes a trace of its tasks and their\n"
-    "dependences into DIR; by default ./trace, or ./trace-2 if that is taken. A run\n"
-    "that crashes or is killed leaves its trace too.\n",
+    "Runs an OpenMP or MPI program unchanged, and writes a trace of its tasks, their\n"
+    "dependences and its messages into DIR; by default ./trace, or ./trace-2 if that\n"
+    "is taken. A run that crashes or is killed leaves its trace too.\n",
     "Examples:\n"
     "  otter-graph record -- ./solver input.dat\n"
-    "  srun otter-graph record -o run -- ./solver\n"
+    "  mpirun otter-graph record -o run -- ./solver\n"
     "\n"
     "Exit status: the program's; 2 for wrong usage.\n",
     options,
@@ -143,18 +143,26 @@ static void say_why_no_trace(const og_launch *launch, const char *program)
     if (cause)
         og_trouble("no trace of %s: %s", program, cause);
     else if (WIFSIGNALED(launch->status))
-        og_trouble("no trace: %s died of signal %d (%s) before it ran any OpenMP construct",
-                   program, WTERMSIG(launch->status), strsignal(WTERMSIG(launch->status)));
+        og_trouble(
+            "no trace: %s died of signal %d (%s) before it ran any OpenMP construct or MPI call",
+            program, WTERMSIG(launch->status), strsignal(WTERMSIG(launch->status)));
     else
         og_trouble("no trace: no OpenMP runtime called the recorder. The program ran no OpenMP "
-                   "construct, or only in a process that it started without LD_PRELOAD");
+                   "construct and made no MPI call, or only in a process that it started without "
+                   "LD_PRELOAD");
+}
+
+static void tell_first_few(const og_strings *messages)
+{
+    for (size_t i = 0; i < OG_MIN(messages->count, (size_t)MAX_FAILURES_SHOWN); i++)
+        og_trouble("%s", messages->items[i]);
 }
 
 static void say_what_next(const og_launch *launch, const char *folder, const char *program)
 {
     const bool is_whole = finish_launch(launch);
-    for (size_t i = 0; i < OG_MIN(launch->failures.count, (size_t)MAX_FAILURES_SHOWN); i++)
-        og_trouble("%s", launch->failures.items[i]);
+    tell_first_few(&launch->warnings);
+    tell_first_few(&launch->failures);
     const char *quote = "";
     if (strpbrk(folder, " \t\"$&()*;<>?[\\]`|"))
         quote = "'";

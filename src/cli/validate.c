@@ -3,6 +3,7 @@
 #include "cli/inputs.h"
 #include "cli/workers.h"
 #include "format/verdict.h"
+#include "otf2/recordings.h"
 
 #include <unistd.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     uint64_t jobs;
     const char *explained;
     const og_sources *sources;
+    const og_sources *ranks; /* from og_group_ranks */
     og_writer document; /* JSON and JUnit begin with totals, so they are collected first */
     size_t passed, failed;
     bool has_trouble;
@@ -133,11 +135,26 @@ static og_exit judge(void *data, size_t job, const og_diagnosis *diagnosis, og_w
     return OG_EXIT_INVALID;
 }
 
+/* What lies between the archives of a recording is told with the first. */
+static void match_ranks(og_diagnosis *first, const og_sources *ranks)
+{
+    og_run run;
+    og_load_run(&run, ranks->items, ranks->count, &(og_load_request){.mode = OG_LOAD_TO_CHECK});
+    if (og_has_fault(&run.diagnosis, OG_UNMATCHED_MESSAGE)) {
+        const og_fault own = first->faults[OG_UNMATCHED_MESSAGE];
+        first->faults[OG_UNMATCHED_MESSAGE] = run.diagnosis.faults[OG_UNMATCHED_MESSAGE];
+        run.diagnosis.faults[OG_UNMATCHED_MESSAGE] = own;
+    }
+    og_run_free(&run);
+}
+
 static og_exit check(void *data, size_t job, og_writer *text)
 {
     const validation *self = data;
     og_run run;
     og_load_run(&run, &self->sources->items[job], 1, &(og_load_request){.mode = OG_LOAD_TO_CHECK});
+    if (self->ranks[job].count > 1)
+        match_ranks(&run.diagnosis, &self->ranks[job]);
     const og_exit status = judge(data, job, &run.diagnosis, text);
     og_run_free(&run);
     return status;
@@ -166,7 +183,12 @@ static void check_all(void *data, const og_sources *sources)
 {
     validation *self = data;
     self->sources = sources;
+    og_sources *ranks = og_group_ranks(sources);
+    self->ranks = ranks;
     og_run_jobs(&(og_jobs){self, check, judge, collect, false}, sources->count, self->jobs);
+    for (size_t i = 0; i < sources->count; i++)
+        free(ranks[i].items);
+    free(ranks);
 }
 
 static void print_totals(validation *self)

@@ -69,6 +69,8 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
     free(version);
     if (*journal->head.run)
         OTF2_Archive_SetProperty(archive, OG_RECORD_RUN_PROPERTY, journal->head.run, true);
+    if (survey->comms.count)
+        OTF2_Archive_SetBoolProperty(archive, OG_RECORD_MPI_PROPERTY, true, true);
     if (survey->stop_cause)
         OTF2_Archive_SetProperty(archive, OG_RECORD_STOP_PROPERTY, survey->stop_cause, true);
     if (journal->head.discards_tasks)
@@ -117,8 +119,6 @@ int og_write_archive(og_journal *journal, bool is_running, const char *folder)
 {
     og_survey survey;
     int error = og_survey_journal(&survey, journal, is_running);
-    if (!error)
-        error = og_read_sites(journal);
     if (!error)
         error = write_all(journal, &survey, folder);
     og_survey_free(&survey);

@@ -8,6 +8,7 @@
 /* The definitions that events name by a fixed number. */
 enum {
     OG_ALL_THREADS_COMM = 0,
+    OG_FIRST_MPI_COMM = 1,
     OG_PREEMPTED_METRIC = 0,
     OG_STOP_CAUSE_STRING = 1
 };
@@ -19,6 +20,9 @@ int og_write_archive(og_journal *journal, bool is_running, const char *folder);
 /* Returns 0 or an errno. */
 int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
                     uint32_t thread);
+/* For an entry within an MPI call. */
+void og_write_mpi_event(OTF2_EvtWriter *events, OTF2_AttributeList *attributes, uint64_t time,
+                        const og_survey *survey, const og_entry *entry);
 /* Region n is site n. */
 void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
                           const og_survey *survey, const uint64_t *event_counts);

@@ -4,10 +4,14 @@
 #include "journal/places.h"
 #include "journal/record_format.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+
 #define AS_IT_IS(name) name
 
 enum {
-    MAX_STRING_BYTES = 8192
+    MAX_STRING_BYTES = 8192,
+    FIRST_MPI_GROUP = 2
 };
 
 typedef struct {
@@ -25,6 +29,16 @@ static OTF2_StringRef define_string(definer *self, const char *text)
         free(kept);
     }
     return string;
+}
+
+static void write_region(definer *self, OTF2_RegionRef id, const char *text, OTF2_RegionRole role,
+                         OTF2_Paradigm paradigm, const og_place *place)
+{
+    const OTF2_StringRef name = define_string(self, text);
+    const OTF2_StringRef function = define_string(self, place->function);
+    const OTF2_StringRef file = define_string(self, place->file);
+    OTF2_GlobalDefWriter_WriteRegion(self->writer, id, name, name, function, role, paradigm,
+                                     OTF2_REGION_FLAG_NONE, file, place->line, place->line);
 }
 
 /* The names are Score-P's where it has one, since other tools know those. */
@@ -58,13 +72,40 @@ static void define_region(definer *self, OTF2_RegionRef id, og_site_kind kind,
         og_put_format(&text, ":%u", place->line);
     if (place->instance)
         og_put_format(&text, " #%u", place->instance);
-    const OTF2_StringRef name = define_string(self, og_writer_text(&text));
-    const OTF2_StringRef function = define_string(self, place->function);
-    const OTF2_StringRef file = define_string(self, place->file);
-    OTF2_GlobalDefWriter_WriteRegion(self->writer, id, name, name, function, kinds[kind].role,
-                                     OTF2_PARADIGM_OPENMP, OTF2_REGION_FLAG_NONE, file, place->line,
-                                     place->line);
+    write_region(self, id, og_writer_text(&text), kinds[kind].role, OTF2_PARADIGM_OPENMP, place);
     og_writer_finish(&text);
+}
+
+/* C's name, from any that a call has: mpi_send_f08_ and PMPI_Send are MPI_Send. */
+static void define_call(definer *self, OTF2_RegionRef id, const char *entry_point,
+                        const og_place *place)
+{
+    const char *start = og_text_or(strchr(entry_point, '_'), "_");
+    char *text = og_format("MPI%s", start);
+    char *own = text + strlen("MPI_");
+    *own = (char)toupper((unsigned char)*own);
+    if (strstr(own, "_f08"))
+        *strstr(own, "_f08") = '\0';
+    if (og_ends_with(own, "_"))
+        *strrchr(own, '_') = '\0';
+    write_region(self, id, text, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_MPI, place);
+    free(text);
+}
+
+/* A comm of the first `count` locations needs two groups. Returns the one that it names. */
+static OTF2_GroupRef define_groups(definer *self, OTF2_GroupRef first, const char *text,
+                                   OTF2_Paradigm paradigm, uint32_t count)
+{
+    uint64_t *members = og_alloc(count, sizeof *members);
+    for (uint32_t i = 0; i < count; i++)
+        members[i] = i;
+    const OTF2_StringRef name = define_string(self, text);
+    OTF2_GlobalDefWriter_WriteGroup(self->writer, first, name, OTF2_GROUP_TYPE_COMM_LOCATIONS,
+                                    paradigm, OTF2_GROUP_FLAG_NONE, count, members);
+    OTF2_GlobalDefWriter_WriteGroup(self->writer, first + 1, name, OTF2_GROUP_TYPE_COMM_GROUP,
+                                    paradigm, OTF2_GROUP_FLAG_NONE, count, members);
+    free(members);
+    return first + 1;
 }
 
 /* One communicator holds every thread, so a thread's rank in it is its location. */
@@ -76,24 +117,34 @@ static void define_threads(definer *self, const og_journal *journal, const uint6
     OTF2_GlobalDefWriter_WriteLocationGroup(
         self->writer, 0, define_string(self, journal->head.program),
         OTF2_LOCATION_GROUP_TYPE_PROCESS, 0, OTF2_UNDEFINED_LOCATION_GROUP);
-    uint64_t *members = og_alloc(journal->thread_count, sizeof *members);
     for (uint32_t i = 0; i < journal->thread_count; i++) {
-        members[i] = i;
         char *name = og_format("thread %u", i);
         OTF2_GlobalDefWriter_WriteLocation(self->writer, i, define_string(self, name),
                                            OTF2_LOCATION_TYPE_CPU_THREAD, event_counts[i], 0);
         free(name);
     }
-    static const OTF2_GroupType types[] = {OTF2_GROUP_TYPE_COMM_LOCATIONS,
-                                           OTF2_GROUP_TYPE_COMM_GROUP};
-    const OTF2_StringRef name = define_string(self, "all threads");
-    for (OTF2_GroupRef group = 0; group < OG_COUNT(types); group++)
-        OTF2_GlobalDefWriter_WriteGroup(self->writer, group, name, types[group],
-                                        OTF2_PARADIGM_OPENMP, OTF2_GROUP_FLAG_NONE,
-                                        journal->thread_count, members);
-    OTF2_GlobalDefWriter_WriteComm(self->writer, OG_ALL_THREADS_COMM, name, 1, OTF2_UNDEFINED_COMM,
+    const OTF2_GroupRef group =
+        define_groups(self, 0, "all threads", OTF2_PARADIGM_OPENMP, journal->thread_count);
+    OTF2_GlobalDefWriter_WriteComm(self->writer, OG_ALL_THREADS_COMM,
+                                   define_string(self, "all threads"), group, OTF2_UNDEFINED_COMM,
                                    OTF2_COMM_FLAG_NONE);
-    free(members);
+}
+
+/* The other members are in other archives, so each group has this process alone. */
+static void define_mpi_comms(definer *self, const og_survey *survey)
+{
+    static const char *const kinds[OG_COMM_KIND_COUNT] = {OG_RECORD_COMM_KINDS};
+    const OTF2_GroupRef group =
+        define_groups(self, FIRST_MPI_GROUP, "this process", OTF2_PARADIGM_MPI, 1);
+    for (uint32_t i = 0; i < survey->comms.count; i++) {
+        const og_journal_comm *comm = &survey->comms.items[i];
+        char *name = og_format("%s %" PRIu64 " rank %u of %u", kinds[comm->kind], comm->key,
+                               comm->rank, comm->size);
+        OTF2_GlobalDefWriter_WriteComm(self->writer, OG_FIRST_MPI_COMM + i,
+                                       define_string(self, name), group, OTF2_UNDEFINED_COMM,
+                                       OTF2_COMM_FLAG_NONE);
+        free(name);
+    }
 }
 
 static void define_values(definer *self)
@@ -134,9 +185,15 @@ void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journa
         define_string(&self, survey->stop_cause);
     define_values(&self);
     define_threads(&self, journal, event_counts);
+    if (survey->comms.count)
+        define_mpi_comms(&self, survey);
     og_place *places = og_find_places(journal);
     for (uint32_t i = 0; i < journal->sites.count; i++) {
-        define_region(&self, i, journal->sites.items[i].kind, &places[i]);
+        const og_journal_site *site = &journal->sites.items[i];
+        if (site->kind == OG_SITE_MPI)
+            define_call(&self, i, site->entry_point, &places[i]);
+        else
+            define_region(&self, i, site->kind, &places[i]);
         free(places[i].file);
         free(places[i].function);
     }

@@ -18,7 +18,8 @@
 #define OG_MAILBOX_VARIABLE "OTTER_GRAPH_MAILBOX"
 enum {
     OG_LETTER_OPENED = '+', /* the folder of its journal */
-    OG_LETTER_FAILED = '-'  /* why it is not recorded */
+    OG_LETTER_FAILED = '-', /* why it is not recorded */
+    OG_LETTER_WARNS = '!'   /* what its recording lacks */
 };
 
 static inline uint64_t og_now(void)

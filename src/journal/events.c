@@ -277,8 +277,13 @@ static void take_entry(writer *self, const og_entry *entry)
         self->has_just_completed = follows_end;
         add_preemption(self, entry->fields[0]);
         break;
-    default:
+    case OG_ENTRY_LOCK_WAIT:
+    case OG_ENTRY_ACQUIRE:
+    case OG_ENTRY_RELEASE:
         take_lock_entry(self, entry);
+        break;
+    default:
+        og_write_mpi_event(events, self->attributes, self->time, self->survey, entry);
     }
 }
 

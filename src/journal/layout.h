@@ -49,6 +49,7 @@ typedef enum {
     OG_SITE_CRITICAL,
     OG_SITE_LOCK,
     OG_SITE_ORDERED,
+    OG_SITE_MPI, /* its entry point says which call */
     OG_SITE_KIND_COUNT
 } og_site_kind;
 
@@ -94,21 +95,38 @@ typedef enum {
     OG_ENTRY_ACQUIRE,    /* lock, a number that grows with each acquisition; it ends the wait */
     OG_ENTRY_RELEASE,    /* lock */
     OG_ENTRY_PREEMPTED,  /* nanoseconds since the last such entry */
+    /* These lie within an MPI call. A request is 0 for a blocking one, and never used twice. */
+    OG_ENTRY_COMM,             /* its number, before any use; key, og_comm_kind, own rank, size */
+    OG_ENTRY_SEND,             /* comm, request, peer, tag, bytes */
+    OG_ENTRY_SYNCHRONOUS_SEND, /* the same */
+    OG_ENTRY_RECEIVE,          /* the same, when it is complete */
+    OG_ENTRY_COLLECTIVE,       /* comm, request, and root and operation as OTF2 has them */
+    OG_ENTRY_POST_RECEIVE,     /* request */
+    OG_ENTRY_POST_COLLECTIVE,  /* request */
+    OG_ENTRY_SEND_END,         /* request */
+    OG_ENTRY_CANCEL,           /* request */
     OG_ENTRY_KIND_COUNT
 } og_entry_kind;
 
 enum {
     OG_WAS_CANCELLED = 1,
     OG_WAS_DETACHED = 2,
-    OG_MAX_ENTRY_FIELDS = 3,
-    OG_MAX_ENTRY_BYTES = 48
+    OG_MAX_ENTRY_FIELDS = 5,
+    OG_MAX_ENTRY_BYTES = 64
 };
 
 static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
-    [OG_ENTRY_FORK] = 3,         [OG_ENTRY_JOIN] = 1,      [OG_ENTRY_MASTER_BEGIN] = 2,
-    [OG_ENTRY_WORKER_BEGIN] = 2, [OG_ENTRY_ENTER] = 1,     [OG_ENTRY_LEAVE] = 1,
-    [OG_ENTRY_UNTIED] = 2,       [OG_ENTRY_CREATE] = 2,    [OG_ENTRY_CREATE_FOR] = 3,
-    [OG_ENTRY_CLAUSE] = 2,       [OG_ENTRY_SWITCH] = 2,    [OG_ENTRY_COMPLETE] = 3,
-    [OG_ENTRY_LOOP_BEGIN] = 2,   [OG_ENTRY_LOCK_WAIT] = 2, [OG_ENTRY_ACQUIRE] = 2,
-    [OG_ENTRY_RELEASE] = 1,      [OG_ENTRY_PREEMPTED] = 1,
+    [OG_ENTRY_FORK] = 3,         [OG_ENTRY_JOIN] = 1,
+    [OG_ENTRY_MASTER_BEGIN] = 2, [OG_ENTRY_WORKER_BEGIN] = 2,
+    [OG_ENTRY_ENTER] = 1,        [OG_ENTRY_LEAVE] = 1,
+    [OG_ENTRY_UNTIED] = 2,       [OG_ENTRY_CREATE] = 2,
+    [OG_ENTRY_CREATE_FOR] = 3,   [OG_ENTRY_CLAUSE] = 2,
+    [OG_ENTRY_SWITCH] = 2,       [OG_ENTRY_COMPLETE] = 3,
+    [OG_ENTRY_LOOP_BEGIN] = 2,   [OG_ENTRY_LOCK_WAIT] = 2,
+    [OG_ENTRY_ACQUIRE] = 2,      [OG_ENTRY_RELEASE] = 1,
+    [OG_ENTRY_PREEMPTED] = 1,    [OG_ENTRY_COMM] = 5,
+    [OG_ENTRY_SEND] = 5,         [OG_ENTRY_SYNCHRONOUS_SEND] = 5,
+    [OG_ENTRY_RECEIVE] = 5,      [OG_ENTRY_COLLECTIVE] = 4,
+    [OG_ENTRY_POST_RECEIVE] = 1, [OG_ENTRY_POST_COLLECTIVE] = 1,
+    [OG_ENTRY_SEND_END] = 1,     [OG_ENTRY_CANCEL] = 1,
 };

@@ -6,6 +6,8 @@
 #define OG_RECORD_VERSION 2
 /* The same in all the processes of one run. */
 #define OG_RECORD_RUN_PROPERTY "OTTER_GRAPH::RUN"
+/* Present if the process is a rank of MPI, whose messages are recorded. */
+#define OG_RECORD_MPI_PROPERTY "OTTER_GRAPH::MPI"
 /* Present if the process was not recorded to a proper end: why not. */
 #define OG_RECORD_STOP_PROPERTY "OTTER_GRAPH::STOPPED"
 /* Present if the runtime may have dropped cancelled tasks without a word. */
@@ -20,13 +22,14 @@ typedef enum {
     OG_RECORD_DETACHED,
     OG_RECORD_ITERATIONS,
     OG_RECORD_LOCK,
+    OG_RECORD_SYNCHRONOUS,
     OG_RECORD_ATTRIBUTE_COUNT,
 } og_record_attribute;
 
 /* Lists their names, each as `as` makes it. */
 #define OG_RECORD_ATTRIBUTE_NAMES(as)                                                              \
     as("team"), as("generation"), as("parent"), as("undeferred"), as("cancelled"), as("detached"), \
-        as("iterations"), as("lock")
+        as("iterations"), as("lock"), as("synchronous")
 
 /* The values of the attribute "undeferred". */
 typedef enum {
@@ -45,6 +48,18 @@ typedef enum {
     OG_DEPEND_ALL_MEMORY,
     OG_DEPEND_TYPE_COUNT,
 } og_depend_type;
+
+typedef enum {
+    OG_COMM_WORLD,
+    OG_COMM_INTRA,
+    OG_COMM_FIRST_SIDE, /* of an inter-communicator */
+    OG_COMM_SECOND_SIDE,
+    OG_COMM_KIND_COUNT,
+} og_comm_kind;
+
+/* An MPI comm is named "KIND KEY rank RANK of SIZE". A list of its members in each rank's archive
+ * would make a run grow with the square of its ranks. */
+#define OG_RECORD_COMM_KINDS "world", "comm", "left", "right"
 
 /* The parameter that ends each thread of an unfinished run. Its string is the cause. */
 #define OG_RECORD_STOPPED_PARAMETER 6

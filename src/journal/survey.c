@@ -2,19 +2,38 @@
 
 #include <errno.h>
 
-/* Sets `is_inside` if the thread ends in a team that it has started, or in a task. */
-static int survey_thread(og_survey *self, og_entry_reader in, bool *is_inside)
+/* Where the threads are after their last entries. */
+typedef struct {
+    bool is_inside;          /* in a team that one has started, or in a task */
+    og_indices entered_last; /* the sites of the waits that they have just begun */
+} final_state;
+
+static void add_comm(og_survey *self, const uint64_t *fields)
+{
+    if (fields[2] < OG_COMM_KIND_COUNT && og_id_map_add(&self->comm_numbers, fields[0]))
+        OG_PUSH(self->comms, (og_journal_comm){fields[1], (og_comm_kind)fields[2],
+                                               (uint32_t)fields[3], (uint32_t)fields[4]});
+}
+
+static int survey_thread(og_survey *self, og_entry_reader in, final_state *final)
 {
     uint64_t open_teams = 0;
     bool is_in_task = false;
+    uint32_t entered = OG_NONE;
     for (og_entry entry = {0}; og_next_entry(&in, &entry);) {
         self->end_time = OG_MAX(self->end_time, entry.time);
+        if (entry.kind == OG_ENTRY_ENTER)
+            entered = (uint32_t)entry.fields[0];
+        else if (entry.kind == OG_ENTRY_LEAVE)
+            entered = OG_NONE;
         if (entry.kind == OG_ENTRY_SWITCH && !open_teams) {
             is_in_task = entry.fields[1] != 0;
         } else if (entry.kind == OG_ENTRY_LOCK_WAIT) {
             og_id_map_number(&self->locks, entry.fields[1]);
         } else if (entry.kind == OG_ENTRY_RELEASE) {
             og_id_map_number(&self->locks, entry.fields[0]);
+        } else if (entry.kind == OG_ENTRY_COMM) {
+            add_comm(self, entry.fields);
         } else if (entry.kind == OG_ENTRY_FORK) {
             open_teams++;
         } else if (entry.kind == OG_ENTRY_JOIN && open_teams) {
@@ -23,22 +42,36 @@ static int survey_thread(og_survey *self, og_entry_reader in, bool *is_inside)
                 og_append(&self->join_times, entry.time);
         }
     }
-    *is_inside |= open_teams || is_in_task;
+    final->is_inside |= open_teams || is_in_task;
+    if (entered != OG_NONE)
+        OG_PUSH(final->entered_last, entered);
     return og_close_entries(&in);
 }
 
 static int survey_threads(og_survey *self, const og_journal *journal, uint64_t max_time,
-                          bool *is_inside)
+                          final_state *final)
 {
     int error = 0;
     *self = (og_survey){.end_time = OG_MAX(journal->head.start_time, journal->head.end_time)};
-    *is_inside = false;
+    final->is_inside = false;
+    final->entered_last.count = 0;
     for (uint32_t thread = 0; thread < journal->thread_count && !error; thread++)
-        error = survey_thread(self, og_read_entries(journal, thread, max_time), is_inside);
+        error = survey_thread(self, og_read_entries(journal, thread, max_time), final);
     return error;
 }
 
-static char *describe_stop(const og_journal_head *head, bool is_running, bool is_inside)
+/* NULL if a process may properly end where it is. */
+static const char *name_what_is_open(const og_journal *journal, const final_state *final)
+{
+    OG_EACH (site, final->entered_last)
+        if (*site < journal->sites.count && journal->sites.items[*site].kind == OG_SITE_MPI)
+            return "an MPI call";
+    if (final->is_inside)
+        return "a parallel region or a task";
+    return NULL;
+}
+
+static char *describe_stop(const og_journal_head *head, bool is_running, const char *open)
 {
     const int cause = (int)head->cause;
     if (head->ending == OG_WRITING_FAILED)
@@ -52,28 +85,31 @@ static char *describe_stop(const og_journal_head *head, bool is_running, bool is
         return og_copy("is still running");
     if (head->ending == OG_NO_ENDING)
         return og_copy("was killed or has crashed, some time after its last event");
-    if (!is_inside)
+    if (!open)
         return NULL;
     if (head->ending == OG_REPLACED)
-        return og_copy("called exec inside a parallel region or a task");
-    return og_copy("exited inside a parallel region or a task");
+        return og_format("called exec inside %s", open);
+    return og_format("exited inside %s", open);
 }
 
 /* All threads are cut at one time, so that no task runs whose creation is lost. */
-int og_survey_journal(og_survey *survey, const og_journal *journal, bool is_running)
+int og_survey_journal(og_survey *survey, og_journal *journal, bool is_running)
 {
     const og_journal_head *head = &journal->head;
     uint64_t max_time = UINT64_MAX;
     if (head->ending == OG_WRITING_FAILED || head->ending == OG_RUNTIME_PAUSED)
         max_time = head->end_time;
-    bool is_inside = false;
-    int error = survey_threads(survey, journal, max_time, &is_inside);
+    final_state final = {0};
+    int error = survey_threads(survey, journal, max_time, &final);
     if (is_running && !error) {
         max_time = survey->end_time;
         og_survey_free(survey);
-        error = survey_threads(survey, journal, max_time, &is_inside);
+        error = survey_threads(survey, journal, max_time, &final);
     }
-    char *stop = describe_stop(head, is_running, is_inside);
+    if (!error)
+        error = og_read_sites(journal);
+    char *stop = describe_stop(head, is_running, name_what_is_open(journal, &final));
+    free(final.entered_last.items);
     if (stop)
         survey->stop_cause = og_format("%s %s", head->program, stop);
     free(stop);
@@ -96,5 +132,7 @@ void og_survey_free(og_survey *survey)
     og_id_map_free(&survey->locks);
     og_id_map_free(&survey->joined_teams);
     og_column_free(&survey->join_times);
+    og_id_map_free(&survey->comm_numbers);
+    free(survey->comms.items);
     *survey = (og_survey){0};
 }

@@ -3,6 +3,13 @@
 
 #include "base/id_map.h"
 #include "journal/journal.h"
+#include "journal/record_format.h"
+
+typedef struct {
+    uint64_t key;
+    og_comm_kind kind;
+    uint32_t rank, size;
+} og_journal_comm;
 
 typedef struct {
     uint64_t end_time;
@@ -10,10 +17,12 @@ typedef struct {
     og_id_map locks;  /* numbers their addresses */
     og_id_map joined_teams;
     og_column join_times; /* by their numbers there */
+    og_id_map comm_numbers;
+    OG_ARRAY(og_journal_comm) comms; /* by their numbers there */
 } og_survey;
 
-/* Returns 0 or an errno. Free the survey either way. */
-int og_survey_journal(og_survey *survey, const og_journal *journal, bool is_running);
+/* It reads the sites too. Returns 0 or an errno. Free the survey either way. */
+int og_survey_journal(og_survey *survey, og_journal *journal, bool is_running);
 /* UINT64_MAX if the team is never joined. */
 uint64_t og_join_time_of(const og_survey *survey, uint64_t team);
 void og_survey_free(og_survey *survey);

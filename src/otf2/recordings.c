@@ -1,6 +1,7 @@
 #include "otf2/recordings.h"
 
 #include "base/files.h"
+#include "base/id_map.h"
 #include "base/text.h"
 #include "journal/record_format.h"
 #include "otf2/anchor.h"
@@ -103,4 +104,29 @@ bool og_are_one_run(og_sources *sources)
     if (are_one)
         OG_SORT(*sources, compare_processes);
     return are_one;
+}
+
+og_sources *og_group_ranks(const og_sources *sources)
+{
+    og_sources *groups = og_alloc(sources->count, sizeof *groups);
+    og_id_map firsts = {0};
+    for (uint32_t i = 0; i < sources->count; i++) {
+        const og_source *source = &sources->items[i];
+        char *is_rank = NULL;
+        char *run = NULL;
+        if (source->anchor)
+            is_rank = og_anchor_property(source->anchor, OG_RECORD_MPI_PROPERTY);
+        if (is_rank)
+            run = run_of(source);
+        if (run) {
+            og_sources *group = &groups[og_id_map_intern(&firsts, og_hash_text(run, false), i)];
+            OG_PUSH(*group, *source);
+        }
+        free(run);
+        free(is_rank);
+    }
+    for (size_t i = 0; i < sources->count; i++)
+        OG_SORT(groups[i], compare_processes);
+    og_id_map_free(&firsts);
+    return groups;
 }

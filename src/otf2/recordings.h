@@ -11,3 +11,6 @@ OG_MUST_CHECK char *og_finish_recordings(og_sources *sources, size_t first, og_f
 /* Whether they are the processes of one recording. If so, they are put in the order of their names.
  */
 bool og_are_one_run(og_sources *sources);
+/* By source: the ranks of a recording, at the first of them, and else none. They are borrowed, so
+ * free only each list's items, and the array. */
+og_sources *og_group_ranks(const og_sources *sources);

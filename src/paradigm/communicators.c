@@ -39,23 +39,69 @@ static void read_group(og_communicators *self, uint32_t index, const og_bitset *
     }
 }
 
-void og_read_communicators(og_communicators *communicators, const og_archive *archive)
+static void read_groups(og_communicators *self)
 {
-    const og_definitions *definitions = archive->definitions;
-    const uint64_t number = communicators->archive + 1;
-    og_communicators_free(communicators);
-    *communicators =
-        (og_communicators){definitions, archive->producer->threads->extras, .archive = number};
+    const og_definitions *definitions = self->definitions;
     og_bitset *is_here = NULL;
     OG_EACH (group, definitions->mpi_groups)
         if (group->type == OTF2_GROUP_TYPE_COMM_LOCATIONS && !is_here)
-            is_here = read_world(communicators, group);
+            is_here = read_world(self, group);
     for (uint32_t i = 0; i < definitions->mpi_groups.count; i++) {
         const uint8_t type = definitions->mpi_groups.items[i].type;
         if (type == OTF2_GROUP_TYPE_COMM_GROUP || type == OTF2_GROUP_TYPE_COMM_SELF)
-            read_group(communicators, i, is_here);
+            read_group(self, i, is_here);
     }
     free(is_here);
+    self->ranks_in_worlds += self->world_size;
+}
+
+/* Some launchers tell their ranks nothing that sets one launch apart from the next. Then the nth
+ * archive that claims a rank is taken for one of the nth launch. */
+static uint64_t join_world(og_communicators *self, const og_membership *world)
+{
+    uint64_t launch = 0;
+    while (!og_id_map_add(&self->claims, og_hash(og_hash(world->key, world->rank), launch)))
+        launch++;
+    self->has_several_launches |= launch > 0;
+    if (og_id_map_add(&self->worlds, og_hash(world->key, launch)))
+        self->ranks_in_worlds += world->size;
+    og_id_map_intern(&self->ranks, 0, world->rank);
+    return launch;
+}
+
+static void read_names(og_communicators *self, const og_thread_spelling *spelling)
+{
+    uint64_t launch = 0;
+    OG_EACH (comm, self->definitions->comms) {
+        og_membership own = {.rank = OG_NONE};
+        if (spelling->read_comm_name(og_defined_string(self->definitions, comm->name), &own) &&
+            own.is_world && !self->ranks.count)
+            launch = join_world(self, &own);
+        OG_PUSH(self->stated, own);
+    }
+    OG_EACH (own, self->stated)
+        own->key = og_hash(own->key, launch);
+}
+
+static void forget_archive(og_communicators *self)
+{
+    og_id_map_free(&self->groups);
+    og_id_map_free(&self->ranks);
+    og_id_map_free(&self->positions);
+    self->world_size = 0;
+    self->stated.count = 0;
+}
+
+void og_read_communicators(og_communicators *communicators, const og_archive *archive)
+{
+    forget_archive(communicators);
+    communicators->archive_count++;
+    communicators->definitions = archive->definitions;
+    if (archive->producer->threads->read_comm_name)
+        read_names(communicators, archive->producer->threads);
+    else
+        read_groups(communicators);
+    communicators->ranks_seen += communicators->ranks.count;
 }
 
 static void look_in_group(const og_communicators *self, og_membership *own, uint8_t side,
@@ -65,7 +111,7 @@ static void look_in_group(const og_communicators *self, og_membership *own, uint
     const uint32_t rank = og_id_map_get(&self->ranks, process);
     /* All processes share the id of MPI_COMM_SELF. */
     if (group->type == OTF2_GROUP_TYPE_COMM_SELF) {
-        *own = (og_membership){og_hash(og_hash(own->key, self->archive), process), .size = 1};
+        *own = (og_membership){og_hash(og_hash(own->key, self->archive_count), process), .size = 1};
         return;
     }
     own->size += group->member_count;
@@ -82,13 +128,13 @@ og_membership og_membership_in(const og_communicators *communicators, uint32_t c
                                uint32_t process)
 {
     const og_definitions *definitions = communicators->definitions;
-    og_membership own = {og_hash(communicators->archive, comm), .rank = OG_NONE};
+    og_membership own = {og_hash(communicators->archive_count, comm), .rank = OG_NONE};
     const uint32_t place = og_defined(definitions, OG_DEF_COMM, comm);
     if (place == OG_NONE)
         return own;
+    if (communicators->stated.count)
+        return communicators->stated.items[place];
     const og_comm *defined = &definitions->comms.items[place];
-    if (communicators->are_named_alike)
-        own.key = og_hash_text(og_defined_string(definitions, defined->name), false);
     own.is_inter = defined->groups[1] != OG_NONE;
     for (uint8_t side = 0; side <= own.is_inter; side++) {
         const uint32_t group = og_id_map_get(&communicators->groups, defined->groups[side]);
@@ -98,7 +144,6 @@ og_membership og_membership_in(const og_communicators *communicators, uint32_t c
     return own;
 }
 
-/* The recorder gives each window a communicator of its own. */
 og_membership og_membership_in_window(const og_communicators *communicators, uint32_t window,
                                       uint32_t process)
 {
@@ -108,14 +153,14 @@ og_membership og_membership_in_window(const og_communicators *communicators, uin
         return (og_membership){.rank = OG_NONE};
     og_membership own =
         og_membership_in(communicators, definitions->window_comms.items[place], process);
-    if (!communicators->are_named_alike)
-        own.key = og_hash(own.key, window);
+    own.key = og_hash(own.key, window);
     return own;
 }
 
 void og_communicators_free(og_communicators *communicators)
 {
-    og_id_map_free(&communicators->groups);
-    og_id_map_free(&communicators->ranks);
-    og_id_map_free(&communicators->positions);
+    forget_archive(communicators);
+    og_id_map_free(&communicators->worlds);
+    og_id_map_free(&communicators->claims);
+    free(communicators->stated.items);
 }

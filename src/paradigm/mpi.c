@@ -27,7 +27,7 @@ typedef struct {
     uint64_t count_without_edges;
     const char *gaps;
     bool has_calls, is_paused;
-    uint32_t ranks_seen, world_size;
+    bool names_comms; /* and thus has none if the recorder did not know the MPI */
 } mpi_state;
 
 static void free_logs(mpi_state *self, size_t end)
@@ -61,8 +61,7 @@ static void begin_archive(void *state, const og_archive *archive)
     self->log_count = definitions->locations.count;
     self->logs = og_alloc(self->log_count, sizeof *self->logs);
     og_read_communicators(&self->communicators, archive);
-    self->ranks_seen += (uint32_t)self->communicators.ranks.count;
-    self->world_size = OG_MAX(self->world_size, self->communicators.world_size);
+    self->names_comms = archive->producer->threads->read_comm_name;
 }
 
 static og_mpi_log *log_of(const mpi_state *self, const og_archive *archive,
@@ -226,6 +225,21 @@ static void name_calls_without_edges(const mpi_state *self, const og_draft *draf
     og_writer_finish(&list);
 }
 
+static void check_ranks(mpi_state *self, og_diagnosis *diagnosis)
+{
+    const og_communicators *run = &self->communicators;
+    if (run->has_several_launches)
+        og_add_caveat(diagnosis, "an estimate: the folder holds several launches, whose ranks are "
+                                 "grouped by their names; record each into a folder of its own");
+    if (run->ranks_seen >= run->ranks_in_worlds)
+        return;
+    og_add_caveat(diagnosis, "a lower bound: the trace has %s of the run's %s ranks",
+                  og_grouped(run->ranks_seen).text, og_grouped(run->ranks_in_worlds).text);
+    /* One archive of a recording is a whole trace of its process. */
+    if (run->archive_count == 1)
+        og_diagnosis_free(&self->matching.faults);
+}
+
 static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
 {
     mpi_state *self = state;
@@ -236,13 +250,13 @@ static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
     diagnosis->has_mpi_gaps = self->gaps;
     draft->lacks_links |= own->faults[OG_UNMATCHED_MESSAGE].count + self->count_without_edges >
                           draft->links.count / NEGLIGIBLE_SHARE;
-    /* One archive of a recording is a whole trace of its process. */
-    if (self->ranks_seen < self->world_size) {
-        og_add_caveat(diagnosis, "a lower bound: the trace has %s of the run's %s ranks",
-                      og_grouped(self->ranks_seen).text, og_grouped(self->world_size).text);
-        if (self->communicators.archive == 1)
-            og_diagnosis_free(own);
+    if (self->names_comms && !self->communicators.ranks_seen) {
+        draft->lacks_links = true;
+        og_add_caveat(diagnosis, "a lower bound: no messages are recorded, as the recorder was "
+                                 "not built for this MPI or saw no MPI_Init");
+        return;
     }
+    check_ranks(self, diagnosis);
     og_diagnosis_merge(diagnosis, own);
     name_calls_without_edges(self, draft, diagnosis);
     if (self->is_paused)

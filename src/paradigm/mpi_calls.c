@@ -17,9 +17,10 @@ static const struct {
     /* Score-P writes a neighbourhood collective as one of the whole communicator. */
     {"*neighbor_all*|comm_spawn*|comm_accept|comm_connect|comm_join", OG_MAKES_NO_EDGE},
     {"win_start|win_complete|win_post|win_wait|win_test|win_lock*", OG_MAKES_NO_EDGE},
-    /* A persistent synchronous send, a partitioned message, or a persistent collective. */
-    {"*_init", OG_NEEDS_EVENT},
-    {"?(i)@(barrier|bcast|mrecv|?(ex)scan|?(all)gather?(v)|scatter?(v)|alltoall?([vw]))|win_fence",
+    {"ssend_init|?(i)mrecv", OG_NEEDS_EVENT | OG_IS_TOLD_ELSEWHERE},
+    /* The first is a partitioned message or a persistent collective. */
+    {"*_init|isendrecv*", OG_NEEDS_EVENT},
+    {"?(i)@(barrier|bcast|?(ex)scan|?(all)gather?(v)|scatter?(v)|alltoall?([vw]))|win_fence",
      OG_NEEDS_EVENT},
     {"?(i)@(allreduce|reduce|reduce_scatter*)", OG_NEEDS_EVENT},
 };
@@ -52,5 +53,8 @@ uint8_t og_traits_of_call(const og_archive *archive, const og_region *region)
         region->paradigm == OTF2_PARADIGM_MPI || archive->producer->threads->mpi_gaps;
     if (!og_starts_with(name, "MPI_") && !(may_be_fortran && og_starts_with(name, "mpi_")))
         return 0;
-    return OG_IS_MPI_CALL | look_up(name + strlen("MPI_"));
+    const uint8_t traits = look_up(name + strlen("MPI_"));
+    if (traits & OG_IS_TOLD_ELSEWHERE && archive->producer->threads->extras)
+        return OG_IS_MPI_CALL;
+    return OG_IS_MPI_CALL | traits;
 }

@@ -10,6 +10,7 @@ enum {
     OG_SENDS_SYNCHRONOUSLY = 8,
     OG_NEEDS_EVENT = 16,   /* it waits for other ranks, so one without an event lacks its edges */
     OG_MAKES_NO_EDGE = 32, /* it waits for other ranks in a way that no event tells */
+    OG_IS_TOLD_ELSEWHERE = 64, /* by our own recorder, in an event of another call */
 };
 
 /* 0 for a region that is no MPI call. */

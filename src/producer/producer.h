@@ -41,6 +41,16 @@ typedef struct {
     bool is_stop;        /* the run is cut short here */
 } og_thread_extras;
 
+/* One process's place in one MPI communicator. */
+typedef struct {
+    uint64_t key;  /* the same for all members */
+    uint32_t rank; /* as the others name it; OG_NONE if the process is not known to be a member */
+    uint32_t position; /* in its group */
+    uint32_t size;     /* of both groups together */
+    uint8_t side;      /* 1 in the second group of an inter-communicator */
+    bool is_inter, is_world;
+} og_membership;
+
 /* How a producer writes OTF2's own events for teams and tasks. */
 typedef struct {
     /* The first that a region's name starts with decides; if none does, its role does. */
@@ -57,9 +67,10 @@ typedef struct {
     /* What it leaves out of MPI, as a sentence; NULL if nothing. */
     const char *mpi_gaps;
     /* Set by our own recorder alone. Its tasks are numbered by process from 1, a region's
-     * description is its function, and it records dependences and a taskgroup's wait. An MPI comm
-     * has the same name in all the archives of a run. */
+     * description is its function, and it records dependences and a taskgroup's wait. */
     og_thread_extras (*extras)(const og_event *event);
+    /* For an archive of a single rank, whose comms list no members. False for another name. */
+    bool (*read_comm_name)(const char *name, og_membership *own);
 } og_thread_spelling;
 
 /* What holds for all the locations of one archive. */

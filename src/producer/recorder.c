@@ -68,9 +68,47 @@ static og_thread_extras read_extras(const og_event *event)
         .lock = og_attribute_or(event, OG_RECORD_LOCK, 0),
         .deferral = (deferral != OG_DEFERRABLE) * OG_IS_UNDEFERRED +
                     (deferral == OG_PROGRAM_SAYS_UNDEFERRED) * OG_IS_UNDEFERRED_BY_PROGRAM,
+        .is_synchronous = og_attribute_or(event, OG_RECORD_SYNCHRONOUS, 0),
         .is_stop = is_stop(event),
         .is_cancelled = og_attribute_or(event, OG_RECORD_CANCELLED, 0),
     };
+}
+
+static bool read_comm_name(const char *name, og_membership *own)
+{
+    enum {
+        KIND,
+        KEY,
+        RANK = 3,
+        SIZE = 5,
+        WORD_COUNT
+    };
+    static const char *const kinds[OG_COMM_KIND_COUNT] = {OG_RECORD_COMM_KINDS};
+    char *text = og_copy(name);
+    char *rest = text;
+    const char *words[WORD_COUNT];
+    for (size_t i = 0; i < WORD_COUNT; i++)
+        words[i] = og_text_or(strsep(&rest, " "), "");
+    og_comm_kind kind = 0;
+    while (kind < OG_COMM_KIND_COUNT && strcmp(words[KIND], kinds[kind]) != 0)
+        kind++;
+    uint64_t key = 0;
+    uint64_t rank = 0;
+    uint64_t size = 0;
+    const bool is_read = kind < OG_COMM_KIND_COUNT && og_parse_number(words[KEY], &key) &&
+                         og_parse_number(words[RANK], &rank) &&
+                         og_parse_number(words[SIZE], &size) && rank < size && size <= INT32_MAX;
+    free(text);
+    if (is_read)
+        *own =
+            (og_membership){key,
+                            (uint32_t)rank,
+                            (uint32_t)rank,
+                            (uint32_t)size,
+                            .side = kind == OG_COMM_SECOND_SIDE,
+                            .is_inter = kind == OG_COMM_FIRST_SIDE || kind == OG_COMM_SECOND_SIDE,
+                            .is_world = kind == OG_COMM_WORLD};
+    return is_read;
 }
 
 static void take_clause(og_translator *out, uint64_t type, uint64_t address)
@@ -107,8 +145,9 @@ static void translate(og_translator *out, const og_event *event)
 const og_producer og_recorder = {
     .recognise = recognise,
     .needs = {.attributes = attributes, .attribute_count = OG_RECORD_ATTRIBUTE_COUNT},
-    .threads = &(const og_thread_spelling){prefixes, OG_COUNT(prefixes),
-                                           .has_source_locations = true, .extras = read_extras},
+    .threads =
+        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
+                                    .extras = read_extras, .read_comm_name = read_comm_name},
     .outside_region_cause = "OpenMP runs them one after another.",
     .prepare = prepare,
     .event = translate,

@@ -68,12 +68,13 @@ void og_note_standard_error(void)
     fstat(STDERR_FILENO, &first_standard_error);
 }
 
-__attribute__((format(printf, 1, 0))) static void tell(const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void tell(char kind, const char *format,
+                                                       va_list arguments)
 {
     char text[MAX_LETTER_BYTES];
     (void)vsnprintf(text, sizeof text, format, arguments);
     struct stat status;
-    if (og_send_letter(OG_LETTER_FAILED, text) || fstat(STDERR_FILENO, &status) != 0 ||
+    if (og_send_letter(kind, text) || fstat(STDERR_FILENO, &status) != 0 ||
         status.st_dev != first_standard_error.st_dev ||
         status.st_ino != first_standard_error.st_ino)
         return;
@@ -86,7 +87,15 @@ void og_tell_failure(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell(format, arguments);
+    tell(OG_LETTER_FAILED, format, arguments);
+    va_end(arguments);
+}
+
+void og_tell_warning(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell(OG_LETTER_WARNS, format, arguments);
     va_end(arguments);
 }
 
@@ -94,7 +103,7 @@ void og_give_up(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell(format, arguments);
+    tell(OG_LETTER_FAILED, format, arguments);
     va_end(arguments);
     _exit(LOADER_FAILURE);
 }

@@ -77,6 +77,28 @@ og_module og_module_at(const void *address)
     return search.found;
 }
 
+typedef struct {
+    unsigned to_skip;
+    const char *name;
+} name_search;
+
+static int take_name(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    (void)size;
+    name_search *search = data;
+    if (search->to_skip--)
+        return 0;
+    search->name = loaded->dlpi_name;
+    return 1;
+}
+
+const char *og_name_of_module(unsigned index)
+{
+    name_search search = {index, NULL};
+    dl_iterate_phdr(take_name, &search);
+    return search.name;
+}
+
 bool og_is_recorder(const og_module *module)
 {
     return og_module_has(module, &og_module_epoch);

@@ -23,6 +23,8 @@ extern atomic_uint og_module_epoch;
 /* After dlclose. */
 void og_note_unloading(void);
 og_module og_module_at(const void *address);
+/* NULL after the last. The program is the first. */
+const char *og_name_of_module(unsigned index);
 bool og_is_recorder(const og_module *module);
 /* How many OpenMP runtimes are loaded, by their names; and one of them. */
 unsigned og_count_runtimes(const char **name);

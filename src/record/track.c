@@ -27,7 +27,7 @@ static void unmap_window(og_track *track)
 {
     if (track->window)
         munmap(track->window, track->window_bytes);
-    track->window = track->at = track->limit = NULL;
+    track->window = track->at = track->limit = track->tentative = NULL;
 }
 
 /* The space is reserved first, as a full disk would otherwise kill the program with SIGBUS. Returns
@@ -108,6 +108,28 @@ bool og_prepare_entry(og_track *track, uint64_t time)
     const bool has_room = make_room(track);
     og_restore_thread_state(saved);
     return has_room;
+}
+
+void og_leave_for_now(og_track *track, uint64_t time)
+{
+    if (!og_prepare_entry(track, time))
+        return;
+    track->tentative = track->at;
+    track->time_before_tentative = track->time;
+    og_put_entry(track, OG_ENTRY_LEAVE, time, (const uint64_t[OG_MAX_ENTRY_FIELDS]){0});
+    track->tentative_end = track->at;
+}
+
+bool og_take_back_entry(og_track *track)
+{
+    if (!track->tentative || track->tentative_end != track->at || track->is_closed)
+        return false;
+    __atomic_store_n(track->tentative, OG_ENTRY_NONE, __ATOMIC_RELEASE);
+    memset(track->tentative, 0, (size_t)(track->at - track->tentative));
+    track->at = track->tentative;
+    track->time = track->time_before_tentative;
+    track->tentative = NULL;
+    return true;
 }
 
 /* libgomp starts new threads for each nested team, which would soon be thousands of files. */

@@ -25,6 +25,11 @@ typedef struct og_track {
     og_part part;
     og_site_cache sites;
 
+    /* The last entry that may be taken back, and the time before it. */
+    uint8_t *tentative, *tentative_end;
+    uint64_t time_before_tentative;
+    uint32_t polling_site;
+
     og_part *outer_parts;
     size_t depth, max_depth;
     uint8_t *window;
@@ -50,6 +55,10 @@ const og_track *og_newest_track(void);
 void og_sample_preemption(og_track *track);
 /* In a forked child, which must not write into its parent's files. */
 void og_forget_tracks(void);
+/* Ends a wait that may turn out to go on. */
+void og_leave_for_now(og_track *track, uint64_t time);
+/* Undoes that, unless another entry has followed. */
+bool og_take_back_entry(og_track *track);
 /* For og_write_entry. False once the recording has ended. */
 bool og_prepare_entry(og_track *track, uint64_t time);
 
@@ -81,9 +90,15 @@ static OG_INLINE void og_put_entry(og_track *track, og_entry_kind kind, uint64_t
     track->time = OG_MAX(time, track->time);
 }
 
+static OG_INLINE void og_write_fields(og_track *track, og_entry_kind kind, uint64_t time,
+                                      const uint64_t fields[OG_MAX_ENTRY_FIELDS])
+{
+    if ((track->at < track->limit && time < track->next_sample) || og_prepare_entry(track, time))
+        og_put_entry(track, kind, time, fields);
+}
+
 static OG_INLINE void og_write_entry(og_track *track, og_entry_kind kind, uint64_t time,
                                      uint64_t first, uint64_t second, uint64_t third)
 {
-    if ((track->at < track->limit && time < track->next_sample) || og_prepare_entry(track, time))
-        og_put_entry(track, kind, time, (const uint64_t[]){first, second, third});
+    og_write_fields(track, kind, time, (const uint64_t[OG_MAX_ENTRY_FIELDS]){first, second, third});
 }
