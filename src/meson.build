@@ -135,6 +135,7 @@ if libdw.found()
     'journal/debug_info.c',
     'journal/definitions.c',
     'journal/events.c',
+    'journal/fortran_lines.c',
     'journal/function_names.c',
     'journal/mpi_events.c',
     'journal/places.c',

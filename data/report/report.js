@@ -9,12 +9,16 @@
  * @typedef {{name: string, svg: string | null, nodes: GraphNode[], links: Link[],
  *   rows: number[]}} Level
  * @typedef {{name: string} & Record<string, number>} Row
+ * @typedef {{name: string, place?: string}} Call
+ * @typedef {{call: Call, for_call?: Call, wait_ns: number, process: number,
+ *   for_process: number}} MpiWait
  * @typedef {{path: string, producer: string, tasks: number, depth: number, threads: number,
  *   work_ns: number, span_ns: number, elapsed_ns: number, parallelism: number, speedup: number,
  *   span_caveats: string[], constructs: Row[], findings: {message: string}[],
  *   unfinished?: {message: string}[], waiting?: {message: string}[],
  *   messages: number, collectives: number, lacks_edges?: boolean, slowest_process?: number,
  *   efficiency?: Record<string, number>, processes: Record<string, number>[],
+ *   mpi_waits?: MpiWait[],
  *   gains: {name: string, gain_ns: number}[], predicted: {cores: number, speedup: number}[]}} Stats
  * @typedef {{stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],
@@ -117,6 +121,13 @@ function showRanks() {
     add(row, "td", `${each.process}`);
     for (const key of ["work_ns", "span_ns", "mpi_ns", "wait_ns"]) add(row, "td", duration(each[key]));
     add(row, "td", "waits_for" in each ? `process ${each.waits_for}` : "");
+  }
+  /** @param {Call} call */
+  const named = (call) => call.place ? `${call.name} at ${call.place}` : call.name;
+  for (const each of (stats.mpi_waits ?? []).slice(0, 5)) {
+    const awaited = each.for_call ? ` for ${named(each.for_call)}` : "";
+    add(byId("mpi-waits"), "li", `${named(each.call)} waits ${duration(each.wait_ns)}${awaited}; ` +
+      `longest in process ${each.process}, for process ${each.for_process}.`);
   }
 }
 

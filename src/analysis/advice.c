@@ -9,6 +9,6 @@ void og_advice_free(og_advice *advice)
     free(advice->gains.items);
     free(advice->findings.items);
     free(advice->predictions.items);
-    free(advice->ranks.waits);
+    og_ranks_free(&advice->ranks);
     *advice = (og_advice){0};
 }

@@ -32,7 +32,7 @@ static bool is_meeting(const og_store *store, uint32_t node)
     return node != OG_NONE && og_kind_of(&store->forest, node) == OG_NODE_MEETING;
 }
 
-/* The process that the node waits for, or OG_NONE. A scan is a chain of meetings, so the answer is
+/* The node that this one waits for, or OG_NONE. A scan is a chain of meetings, so the answer is
  * left with each on the way. */
 static uint32_t find_cause(const og_store *store, uint32_t *sources, uint32_t node)
 {
@@ -44,9 +44,34 @@ static uint32_t find_cause(const og_store *store, uint32_t *sources, uint32_t no
         sources[at] = cause + 1;
         at = next;
     }
-    if (cause == OG_NONE)
-        return OG_NONE;
-    return og_process_of(store, cause);
+    return cause;
+}
+
+static void add_to_call(og_ranks *self, og_id_map *numbers, const og_store *store,
+                        og_call_waits one)
+{
+    uint64_t key = (uint64_t)og_get_index(&store->forest.site, one.node) << 32 | OG_NONE;
+    if (one.is_cause_a_call)
+        key ^= ~og_get_index(&store->forest.site, one.cause);
+    const uint32_t number = og_id_map_number(numbers, key);
+    if (number >= self->calls.count)
+        OG_PUSH(self->calls, (og_call_waits){0});
+    og_call_waits *sum = &self->calls.items[number];
+    one.count += sum->count;
+    one.wait_ns += sum->wait_ns;
+    if (one.longest_ns > sum->longest_ns)
+        *sum = one;
+    sum->count = one.count;
+    sum->wait_ns = one.wait_ns;
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+    const og_call_waits *a = left;
+    const og_call_waits *b = right;
+    if (a->wait_ns != b->wait_ns)
+        return OG_COMPARE(b->wait_ns, a->wait_ns);
+    return OG_COMPARE(a->node, b->node);
 }
 
 /* The nodes of a process lie side by side, so one row of sums serves for all. */
@@ -56,24 +81,31 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
     uint32_t *sources = find_last_sources(stats);
     uint64_t *sums = og_alloc(store->processes.count, sizeof *sums);
     uint32_t *owners = og_alloc_none(store->processes.count); /* of the sums */
+    og_id_map call_numbers = {0};
     for (uint32_t node = 0; node < store->blocked_ns.count; node++) {
-        if (!og_get(&store->blocked_ns, node))
+        const uint64_t ns = og_get(&store->blocked_ns, node);
+        if (!ns || !sources[node])
             continue;
         const uint32_t process = og_process_of(store, node);
-        const uint32_t cause = find_cause(store, sources, node);
-        if (cause == OG_NONE || cause == process)
+        const uint32_t source = find_cause(store, sources, node);
+        if (source == OG_NONE || og_process_of(store, source) == process)
             continue;
+        const uint32_t cause = og_process_of(store, source);
+        add_to_call(self, &call_numbers, store,
+                    (og_call_waits){1, ns, ns, node, source, source == sources[node] - 1});
         if (owners[cause] != process)
             sums[cause] = 0;
         owners[cause] = process;
         og_rank_waits *waits = &self->waits[process];
-        waits->wait_ns += og_get(&store->blocked_ns, node);
-        sums[cause] += og_get(&store->blocked_ns, node);
+        waits->wait_ns += ns;
+        sums[cause] += ns;
         if (sums[cause] > waits->waits_for_ns) {
             waits->waits_for = cause;
             waits->waits_for_ns = sums[cause];
         }
     }
+    OG_SORT(self->calls, compare_calls);
+    og_id_map_free(&call_numbers);
     free(sources);
     free(sums);
     free(owners);
@@ -119,4 +151,10 @@ og_ranks og_measure_ranks(const og_stats *stats)
     add_up_waits(&self, stats);
     find_efficiencies(&self, stats);
     return self;
+}
+
+void og_ranks_free(og_ranks *ranks)
+{
+    free(ranks->waits);
+    free(ranks->calls.items);
 }

@@ -9,16 +9,25 @@ typedef struct {
     uint64_t waits_for_ns;
 } og_rank_waits;
 
+/* The waits of one call for one other call, in all ranks. */
+typedef struct {
+    uint64_t count, wait_ns, longest_ns;
+    uint32_t node, cause; /* of the longest */
+    bool is_cause_a_call; /* and not merely the rank that is last at a collective */
+} og_call_waits;
+
 /* Starts zeroed, which stands for a run that is not of several ranks. */
 typedef struct {
-    og_rank_waits *waits;         /* by process */
-    uint32_t slowest;             /* it has the most work for each of its threads */
-    uint64_t slowest_ns, mean_ns; /* that work, and the mean of all threads */
+    og_rank_waits *waits;          /* by process */
+    OG_ARRAY(og_call_waits) calls; /* the longest first */
+    uint32_t slowest;              /* it has the most work for each of its threads */
+    uint64_t slowest_ns, mean_ns;  /* that work, and the mean of all threads */
     double load_balance, serialisation, transfer;
 } og_ranks;
 
-/* The stats must be of the traced weights. The caller frees `waits`. */
+/* The stats must be of the traced weights. */
 og_ranks og_measure_ranks(const og_stats *stats);
+void og_ranks_free(og_ranks *ranks);
 
 static inline double og_parallel_efficiency(const og_ranks *ranks)
 {

@@ -1,9 +1,11 @@
 #include "format/processes.h"
 
 #include "format/cells.h"
+#include "view/labels.h"
 
 enum {
-    MAX_PROCESSES = 6
+    MAX_PROCESSES = 6,
+    MAX_CALLS = 3
 };
 
 void og_put_process_name(og_writer *out, const char *lead, const og_store *store, uint32_t process)
@@ -84,6 +86,75 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
         og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
 }
 
+static void put_call(og_writer *out, const og_store *store, uint32_t index)
+{
+    const og_node node = og_node_at(&store->forest, index);
+    og_put_call(out, &store->names, &node, " at ");
+}
+
+static void put_wait(og_writer *out, const og_store *store, const og_call_waits *waits)
+{
+    put_call(out, store, waits->node);
+    if (!waits->is_cause_a_call)
+        return;
+    og_put(out, " waits for ");
+    put_call(out, store, waits->cause);
+}
+
+static void put_who_waits(og_writer *out, const og_store *store, const og_call_waits *waits)
+{
+    if (waits->count > 1)
+        og_put_format(out, "%s times; longest ", og_grouped(waits->count).text);
+    og_put_process_name(out, "in ", store, og_process_of(store, waits->node));
+    og_put_process_name(out, ", for ", store, og_process_of(store, waits->cause));
+}
+
+void og_put_call_waits(og_writer *out, const og_store *store, const og_ranks *ranks)
+{
+    for (size_t i = 0; i < OG_MIN(ranks->calls.count, (size_t)MAX_CALLS); i++) {
+        const og_call_waits *waits = &ranks->calls.items[i];
+        if (waits->wait_ns < store->usage.elapsed_ns / 100)
+            break;
+        if (!i)
+            og_put(out, "\nWaiting for other ranks, summed over all:\n");
+        og_put_number_cell(out, og_duration(waits->wait_ns).text, 9);
+        og_put(out, "  ");
+        put_wait(out, store, waits);
+        og_put(out, "\n           ");
+        put_who_waits(out, store, waits);
+        og_put(out, "\n");
+    }
+}
+
+static void put_call_json(og_json *json, const char *key, const og_store *store, uint32_t node)
+{
+    const uint32_t site = og_get_index(&store->forest.site, node);
+    const og_site call = og_site_at(&store->names, site);
+    og_json_open(json, key, '{');
+    og_json_text(json, "name", og_string_at(&store->names.strings, call.label));
+    if (call.file != OG_NONE) {
+        og_writer place = {0};
+        og_put_construct(&place, &store->names, site);
+        og_json_text(json, "place", og_writer_text(&place));
+        og_writer_finish(&place);
+    }
+    og_json_close(json, '}');
+}
+
+static void put_call_waits_json(og_json *json, const og_store *store, const og_call_waits *waits)
+{
+    og_json_open(json, NULL, '{');
+    put_call_json(json, "call", store, waits->node);
+    if (waits->is_cause_a_call)
+        put_call_json(json, "for_call", store, waits->cause);
+    og_json_number(json, "count", waits->count);
+    og_json_number(json, "wait_ns", waits->wait_ns);
+    og_json_number(json, "longest_ns", waits->longest_ns);
+    og_json_number(json, "process", og_process_of(store, waits->node));
+    og_json_number(json, "for_process", og_process_of(store, waits->cause));
+    og_json_close(json, '}');
+}
+
 static void put_process(og_json *json, const og_stats *stats, const og_ranks *ranks, size_t index)
 {
     const og_process_stats *own = &stats->processes.items[index];
@@ -123,6 +194,10 @@ void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks 
             og_json_real(json, "transfer", ranks->transfer);
         }
         og_json_close(json, '}');
+        og_json_open(json, "mpi_waits", '[');
+        for (size_t i = 0; i < OG_MIN(ranks->calls.count, max); i++)
+            put_call_waits_json(json, stats->store, &ranks->calls.items[i]);
+        og_json_close(json, ']');
     }
     og_json_open(json, "processes", '[');
     for (size_t i = 0; i < OG_MIN(stats->processes.count, max); i++)

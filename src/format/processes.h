@@ -6,8 +6,9 @@
 
 /* `lead`, and then "rank 2" or "process 2". */
 void og_put_process_name(og_writer *out, const char *lead, const og_store *store, uint32_t process);
-/* These two write nothing where they have nothing to say. */
+/* These three write nothing where they have nothing to say. */
 void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *ranks);
 void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks *ranks);
+void og_put_call_waits(og_writer *out, const og_store *store, const og_ranks *ranks);
 /* Lists at most `max` processes. */
 void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks *ranks, size_t max);

@@ -308,6 +308,7 @@ void og_write_stats_text(og_writer *out, const og_study *study)
     og_put_efficiencies(out, stats, &study->advice->ranks);
     put_predictions(out, stats, study->advice);
     og_put_process_table(out, stats, &study->advice->ranks);
+    og_put_call_waits(out, stats->store, &study->advice->ranks);
     put_path(out, stats);
     put_rows(out, "construct", &stats->constructs, stats->span_ns);
     put_rows(out, "phase", &stats->phases, stats->span_ns);

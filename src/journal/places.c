@@ -6,6 +6,7 @@
 #include "base/id_map.h"
 #include "base/text.h"
 #include "journal/debug_info.h"
+#include "journal/fortran_lines.h"
 #include "journal/function_names.h"
 
 #include <inttypes.h>
@@ -265,6 +266,7 @@ og_place *og_find_places(const og_journal *journal)
         inherit_function(all, i);
         inherit_path(all, i);
     }
+    og_mend_fortran_lines(journal, places);
     tell_constructs_apart(all, count);
     OG_EACH (info, infos)
         og_close_debug_info(*info);

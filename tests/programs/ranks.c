@@ -1,5 +1,6 @@
 /* MPI in all its kinds, on four ranks; the argument names a case. A message leads from the line
- * with "> name" to the line with "< name", and "= name" is both. Each rank prints what it has got. */
+ * with "> name" to the line with "< name", and "= name" is both. Each rank prints what it has got.
+ */
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
@@ -208,16 +209,23 @@ static void errors(void)
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     got = MPI_Send(&rank, 1, MPI_INT, 99, 0, WORLD) != MPI_SUCCESS;
     got += MPI_Send(&rank, 1, MPI_DATATYPE_NULL, 0, 0, WORLD) != MPI_SUCCESS;
-    got += MPI_Barrier(MPI_COMM_NULL) != MPI_SUCCESS;
+    got += MPI_Send(&rank, 1, MPI_INT, 0, 0, MPI_COMM_NULL) != MPI_SUCCESS;
     MPI_Barrier(WORLD);
+}
+
+/* It ends in a tail call. */
+__attribute__((noinline)) static void send_late(void)
+{
+    usleep(300000);
+    MPI_Send(&rank, 1, MPI_INT, 1, 0, WORLD); /* > polled */
 }
 
 static void spin(void)
 {
     MPI_Request request;
     if (rank == 0) {
-        usleep(300000);
-        MPI_Send(&rank, 1, MPI_INT, 1, 0, WORLD); /* > polled */
+        send_late();
+        got = 1;
     } else if (rank == 1) {
         MPI_Irecv(&got, 1, MPI_INT, 0, 0, WORLD, &request);
         for (int done = 0; !done;)
