@@ -105,6 +105,21 @@ def measure_growth(tasks: int, repeats: int) -> None:
             shutil.rmtree(trace)
 
 
+def measure_messages(repeats: int) -> None:
+    ranks, steps = 1024, 4888
+    messages = 2 * (ranks - 1) * steps
+    trace = generate(f"halo-{ranks}", steps)
+    names = ["validate", "stats", "SVG"]
+    bare: Command = [BUILD / "bare-read", next(trace.rglob("*.otf2"))]
+    results = measure([bare, *(command_for(name, trace) for name in names)], repeats)
+    print_head(f"{messages:,} messages among {ranks:,} ranks", "Command", "Time", "Over bare read",
+               "Peak bytes a message")
+    for name, result in zip(["bare read", *names], results):
+        print_row(name, result, f"{result.seconds / results[0].seconds:.2f}",
+                  f"{result.megabytes * 1e6 / messages:.0f}")
+    shutil.rmtree(trace)
+
+
 def measure_extremes(repeats: int) -> None:
     few_files: Command = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh"]
     cases: dict[str, Command] = {
@@ -116,6 +131,19 @@ def measure_extremes(repeats: int) -> None:
         print_row(name, result, f"{result.megabytes:.0f}")
 
 
+def compare_with_recording(title: str, compiler: str, count: int, launcher: Command,
+                           program: Command, repeats: int) -> None:
+    anew: Command = ["sh", "-c", 'mv trace "trace-$$"; exec "$@"', "sh"]
+    alone, recorded = measure([["sh", "-c", 'exec "$@"', "sh", *launcher, *program],
+                               [*anew, *launcher, COMMAND, "record", "--", *program]], repeats)
+    size = sum(file.stat().st_size for file in Path("trace").rglob("*") if file.is_file())
+    print_row(f"{count:,} {title}", compiler, alone, recorded,
+              f"{(recorded.seconds - alone.seconds) / count * 1e9:.0f} ns, "
+              f"{recorded.seconds / alone.seconds - 1:.1%}", f"{size / count:.0f}")
+    for folder in Path().glob("trace*"):
+        shutil.rmtree(folder)
+
+
 def measure_recorder(repeats: int) -> None:
     cases = [("task", 1, "many {} 0"), ("empty tasks", 2_000_000, "many {} 0"),
              ("tasks of 50 µs", 240_000, "many {} 50"),
@@ -125,13 +153,10 @@ def measure_recorder(repeats: int) -> None:
     for (title, count, words), compiler in itertools.product(cases, ["clang", "gcc"]):
         name, *arguments = words.format(count).split()
         program = [compile_program(name, compiler), *arguments]
-        alone, recorded = measure([program, [COMMAND, "record", "--", *program]], repeats)
-        size = sum(file.stat().st_size for file in Path("trace").rglob("*") if file.is_file())
-        print_row(f"{count:,} {title}", compiler, alone, recorded,
-                  f"{(recorded.seconds - alone.seconds) / count * 1e9:.0f} ns, "
-                  f"{recorded.seconds / alone.seconds - 1:.1%}", f"{size / count:.0f}")
-        for folder in Path().glob("trace*"):
-            shutil.rmtree(folder)
+        compare_with_recording(title, compiler, count, [], program, repeats)
+    subprocess.run(["mpicc", "-O2", "-g", PROGRAMS / "exchange.c", "-o", "exchange"], check=True)
+    compare_with_recording("messages between two ranks", "gcc", 2_000_000, ["mpirun", "-n", "2"],
+                           ["./exchange", "1000000"], repeats)
 
 
 def main() -> None:
@@ -140,7 +165,8 @@ def main() -> None:
                         help="a folder or packed file to compare with a bare read")
     parser.add_argument("--tasks", type=int, default=1_000_000, help="in each shape")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", choices=["reading", "shapes", "growth", "extremes", "recorder"])
+    parser.add_argument("--only", choices=["reading", "shapes", "growth", "messages", "extremes",
+                                           "recorder"])
     options = parser.parse_args()
     trace = options.trace and options.trace.resolve()
     with tempfile.TemporaryDirectory() as scratch:
@@ -151,6 +177,8 @@ def main() -> None:
             measure_shapes(options.tasks, options.repeats)
         if options.only in (None, "growth"):
             measure_growth(options.tasks, options.repeats)
+        if options.only in (None, "messages"):
+            measure_messages(options.repeats)
         if options.only in (None, "extremes"):
             measure_extremes(options.repeats)
         if options.only in (None, "recorder"):

@@ -180,6 +180,8 @@ static void find_stragglers(const finder *self)
     const og_stats *stats = self->stats;
     const og_store *store = stats->store;
     const uint32_t count = og_node_count(&store->forest);
+    if (og_task_count(store) <= store->processes.count)
+        return;
     og_column runners_up = og_column_of(count, 0);
     og_bitset *joins_others = og_bitset_new(count);
     find_runners_up(stats, &runners_up, joins_others);

@@ -15,11 +15,13 @@ enum {
 static OG_INLINE uint32_t subject_of(const og_stats *stats, uint32_t node)
 {
     const og_store *store = stats->store;
-    const uint32_t row = og_row_of(stats, &store->forest, node);
     const uint32_t task = og_get_index(&store->forest.task, node);
-    if (store->has_messages && og_stands_for_its_work(stats, og_process_of(store, node)))
-        return (uint32_t)stats->constructs.count +
-               store->processes.items[og_process_of(store, node)].initial;
+    if (store->has_messages) {
+        const uint32_t process = og_get_index(&store->tasks.process, task);
+        if (og_stands_for_its_work(stats, process))
+            return (uint32_t)stats->constructs.count + store->processes.items[process].initial;
+    }
+    const uint32_t row = og_row_of(stats, &store->forest, node);
     if (stats->constructs.items[row].is_explicit &&
         og_get_index(&store->tasks.site, task) == OG_NONE)
         return (uint32_t)stats->constructs.count + task;
@@ -87,7 +89,7 @@ static uint64_t span_without(const og_stats *stats, const og_heap_entry *tried,
     uint64_t span = 0;
     memset(starts, 0, store->order.count * sizeof *starts);
     for (size_t i = 0; i < store->order.count; i++) {
-        if (og_get(slack, i) > tried->key)
+        if (og_get_sparse(slack, i) > tried->key)
             continue;
         const uint32_t node = og_get_index(&store->order, i);
         const bool is_free = subject_of(stats, node) == tried->value;
@@ -128,7 +130,10 @@ og_gains og_rank_gains(const og_stats *stats)
     free(best.items);
 
     uint64_t *times = og_alloc(stats->store->order.count, sizeof *times);
-    og_column slack = find_slack(stats, times);
+    og_column slack = {0};
+    /* It takes longer than a try, and only makes those faster. */
+    if (count > 1)
+        slack = find_slack(stats, times);
     og_gains gains = {0};
     while (count) {
         const og_heap_entry *tried = &candidates[--count];

@@ -87,6 +87,11 @@ og_column og_pack_indices(uint32_t *indices, size_t count)
 
 void og_column_extend(og_column *column, og_column *later)
 {
+    if (column->count % OG_BLOCK_LENGTH) {
+        for (size_t i = 0; i < later->count; i++)
+            og_append(column, og_get(later, i));
+        og_column_free(later);
+    }
     OG_EACH (block, later->blocks)
         OG_PUSH(column->blocks, *block);
     column->count += later->count;

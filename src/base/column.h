@@ -31,7 +31,7 @@ og_column og_column_of(size_t count, uint64_t value);
 /* These two use up an array from og_alloc. */
 og_column og_pack(uint64_t *values, size_t count);
 og_column og_pack_indices(uint32_t *indices, size_t count);
-/* Uses up `later`. The column's length must be a multiple of OG_BLOCK_LENGTH. */
+/* Uses up `later`. It copies nothing if the column's length is a multiple of OG_BLOCK_LENGTH. */
 void og_column_extend(og_column *column, og_column *later);
 size_t og_column_bytes(const og_column *column);
 void og_column_free(og_column *column);

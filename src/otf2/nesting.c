@@ -44,12 +44,7 @@ static void excuse_endless_single(og_nesting *nesting, const og_crossing *entere
             nesting->has_gap = true;
 }
 
-void og_nesting_enter(og_nesting *nesting, og_crossing crossing)
-{
-    OG_PUSH(nesting->open, crossing);
-}
-
-void og_nesting_leave(og_nesting *nesting, og_crossing crossing)
+void og_nesting_leave_outer(og_nesting *nesting, og_crossing crossing)
 {
     const size_t count = nesting->open.count;
     for (size_t above = 0; above < OG_MIN(count, (size_t)SEARCH_DEPTH); above++) {

@@ -23,8 +23,22 @@ typedef struct {
     bool has_gap;                         /* the tracer is known to have missed events here */
 } og_nesting;
 
-void og_nesting_enter(og_nesting *nesting, og_crossing crossing);
-void og_nesting_leave(og_nesting *nesting, og_crossing crossing);
+/* For og_nesting_leave. */
+void og_nesting_leave_outer(og_nesting *nesting, og_crossing crossing);
+
+static OG_INLINE void og_nesting_enter(og_nesting *nesting, og_crossing crossing)
+{
+    OG_PUSH(nesting->open, crossing);
+}
+
+static OG_INLINE void og_nesting_leave(og_nesting *nesting, og_crossing crossing)
+{
+    if (nesting->open.count && OG_LAST(nesting->open).region == crossing.region)
+        nesting->open.count--;
+    else
+        og_nesting_leave_outer(nesting, crossing);
+}
+
 void og_nesting_end_location(og_nesting *nesting);
 /* Takes over what a location that has ended left unpaired. */
 void og_nesting_merge(og_nesting *process, const og_nesting *location);

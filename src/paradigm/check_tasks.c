@@ -103,11 +103,16 @@ static void check_range(void *data, size_t index)
 
 static void check_all_actions(og_draft *draft, og_diagnosis *diagnosis)
 {
-    const size_t count = og_range_count(draft->tasks.count);
+    /* Ranks are few tasks with many actions. */
+    size_t length = OG_RANGE_LENGTH;
+    if (draft->has_call_links)
+        length = OG_MIN(length, draft->tasks.count / og_threads() + 1);
+    const size_t count = (draft->tasks.count + length - 1) / length;
     checker *checkers = og_alloc(count, sizeof *checkers);
     for (size_t i = 0; i < count; i++) {
         checkers[i].draft = draft;
-        checkers[i].tasks = og_range_at(draft->tasks.count, i);
+        checkers[i].tasks = (og_range){(uint32_t)(i * length),
+                                       (uint32_t)OG_MIN((i + 1) * length, draft->tasks.count)};
     }
     og_share_work(count, count, check_range, checkers);
     for (size_t i = 0; i < count; i++) {

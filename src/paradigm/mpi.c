@@ -17,7 +17,7 @@ typedef struct {
     size_t next_log; /* the first of the present process */
     og_communicators communicators;
 
-    uint32_t site; /* of the call that is being collected */
+    uint32_t task, site; /* of the call that is being collected */
     og_operations operations;
     og_matching matching;
     og_messages *messages;
@@ -95,9 +95,11 @@ static void take_record(void *state, og_collector *collector, const og_record *r
 {
     mpi_state *self = state;
     og_draft *draft = collector->draft;
-    const uint32_t task = og_task_named(collector, record->task);
+    if (record->detail < OG_CALL_ENDS)
+        self->task = og_task_named(collector, record->task);
+    const uint32_t task = self->task;
     self->is_paused |= record->detail == OG_RECORDING_PAUSED;
-    if (task == OG_NONE)
+    if (task == OG_NONE || record->detail == OG_RECORDING_PAUSED)
         return;
     if (record->detail < OG_CALL_ENDS) {
         self->site = record->site;

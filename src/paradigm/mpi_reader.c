@@ -12,7 +12,8 @@ typedef struct {
     og_translator *out;
     const og_mpi_region *regions;
     og_record_kind own_kind;
-    og_bytes *log;
+    og_bytes *destination; /* it gets the log at the end, as other threads write beside it */
+    og_bytes log;
     uint64_t last_time, last_request; /* in the log */
     bool starts_next_call;            /* the next step is not of the last one's call */
 
@@ -62,7 +63,7 @@ static void cross_region(reader *self, const og_event *event)
 /* A step has the time of its call's start, which is when a blocking receive is posted. */
 static OG_INLINE void log_step(reader *self, const og_mpi_step *step)
 {
-    uint8_t *first = og_bytes_end(self->log, MAX_STEP_BYTES);
+    uint8_t *first = og_bytes_end(&self->log, MAX_STEP_BYTES);
     *first = step->kind + step->has_request * OG_STEP_HAS_REQUEST +
              step->is_synchronous * OG_STEP_IS_SYNCHRONOUS;
     uint8_t *at = og_put_varint(first + 1, self->start - self->last_time);
@@ -77,7 +78,7 @@ static OG_INLINE void log_step(reader *self, const og_mpi_step *step)
         at = og_put_varint(at, step->tag);
         at = og_put_varint(at, step->length);
     }
-    self->log->count += (size_t)(at - first);
+    self->log.count += (size_t)(at - first);
     self->last_time = self->start;
     self->starts_next_call = false;
     self->has_steps = true;
@@ -188,12 +189,14 @@ void *og_open_mpi_reader(og_translator *out, const og_mpi_region *regions, og_re
                          og_bytes *log)
 {
     reader *self = og_alloc(1, sizeof *self);
-    *self = (reader){out, regions, own_kind, .log = log};
+    *self = (reader){out, regions, own_kind, .destination = log};
     return self;
 }
 
 void og_close_mpi_reader(void *data, bool is_whole)
 {
     (void)is_whole;
-    free(data);
+    reader *self = data;
+    *self->destination = self->log;
+    free(self);
 }

@@ -9,6 +9,10 @@
 
 #include <inttypes.h>
 
+enum {
+    NODES_BETWEEN_PAUSES = 512
+};
+
 static uint32_t source_of(const og_builder *builder, const og_link *link)
 {
     if (link->is_from_point)
@@ -98,6 +102,26 @@ static void reverse(uint32_t *items, size_t count)
     }
 }
 
+/* Ranks hold each other back, so a pass would hop through all of them at every step. It stays in
+ * the cache if each has to pause now and then. */
+static OG_INLINE void take_node(og_store *store, uint32_t *waiting, og_indices *ready,
+                                og_indices *later)
+{
+    const uint32_t node = ready->items[--ready->count];
+    const size_t first_new = ready->count;
+    og_append_index(&store->order, node);
+    og_edges out = og_edges_from(store, node);
+    for (og_edge edge; og_next_edge(&out, &edge);) {
+        if (--waiting[edge.to])
+            continue;
+        if (store->has_messages && edge.to % NODES_BETWEEN_PAUSES == 0)
+            OG_PUSH(*later, edge.to);
+        else
+            OG_PUSH(*ready, edge.to);
+    }
+    reverse(ready->items + first_new, ready->count - first_new);
+}
+
 /* Kahn's algorithm with a stack, which keeps later passes close to the order of the nodes in
  * memory. igraph would need a copy of ten times the store's size. False if there is a cycle. */
 static bool sort_nodes(og_store *store)
@@ -106,21 +130,18 @@ static bool sort_nodes(og_store *store)
     uint32_t *waiting = og_count_in_degrees(store);
     og_column_free(&store->order);
     og_indices ready = {0};
+    og_indices later = {0};
     for (uint32_t node = 0; node < count; node++)
         if (!waiting[node])
-            OG_PUSH(ready, node);
-    reverse(ready.items, ready.count);
-    while (ready.count) {
-        const uint32_t node = ready.items[--ready.count];
-        const size_t first_new = ready.count;
-        og_append_index(&store->order, node);
-        og_edges out = og_edges_from(store, node);
-        for (og_edge edge; og_next_edge(&out, &edge);)
-            if (--waiting[edge.to] == 0)
-                OG_PUSH(ready, edge.to);
-        reverse(ready.items + first_new, ready.count - first_new);
+            OG_PUSH(later, node);
+    while (later.count) {
+        while (later.count)
+            OG_PUSH(ready, later.items[--later.count]);
+        while (ready.count)
+            take_node(store, waiting, &ready, &later);
     }
     free(ready.items);
+    free(later.items);
     free(waiting);
     return store->order.count == count;
 }
