@@ -48,11 +48,11 @@ static uint32_t find_cause(const og_store *store, uint32_t *sources, uint32_t no
 }
 
 static void add_to_call(og_ranks *self, og_id_map *numbers, const og_store *store,
-                        og_call_waits one)
+                        const uint64_t *site_keys, og_call_waits one)
 {
-    uint64_t key = (uint64_t)og_get_index(&store->forest.site, one.node) << 32 | OG_NONE;
+    uint64_t key = site_keys[og_get(&store->forest.site, one.node) + 1];
     if (one.is_cause_a_call)
-        key ^= ~og_get_index(&store->forest.site, one.cause);
+        key = og_hash(key, site_keys[og_get(&store->forest.site, one.cause) + 1]);
     const uint32_t number = og_id_map_number(numbers, key);
     if (number >= self->calls.count)
         OG_PUSH(self->calls, (og_call_waits){0});
@@ -82,6 +82,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
     uint64_t *sums = og_alloc(store->processes.count, sizeof *sums);
     uint32_t *owners = og_alloc_none(store->processes.count); /* of the sums */
     og_id_map call_numbers = {0};
+    uint64_t *site_keys = og_site_keys(&store->names);
     for (uint32_t node = 0; node < store->blocked_ns.count; node++) {
         const uint64_t ns = og_get(&store->blocked_ns, node);
         if (!ns || !sources[node])
@@ -91,7 +92,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
         if (source == OG_NONE || og_process_of(store, source) == process)
             continue;
         const uint32_t cause = og_process_of(store, source);
-        add_to_call(self, &call_numbers, store,
+        add_to_call(self, &call_numbers, store, site_keys,
                     (og_call_waits){1, ns, ns, node, source, source == sources[node] - 1});
         if (owners[cause] != process)
             sums[cause] = 0;
@@ -106,6 +107,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
     }
     OG_SORT(self->calls, compare_calls);
     og_id_map_free(&call_numbers);
+    free(site_keys);
     free(sources);
     free(sums);
     free(owners);

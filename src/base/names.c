@@ -93,6 +93,16 @@ uint64_t og_construct_key(const og_names *names, uint32_t site)
                    og_hash_text(og_string_at(&names->strings, place.function), false));
 }
 
+uint64_t *og_site_keys(const og_names *names)
+{
+    uint64_t *keys = og_alloc(names->sites.count + 1, sizeof *keys);
+    for (uint32_t site = 0; site < names->sites.count; site++) {
+        const char *label = og_string_at(&names->strings, names->sites.items[site].label);
+        keys[site + 1] = og_hash(og_construct_key(names, site), og_hash_text(label, true));
+    }
+    return keys;
+}
+
 void og_names_free(og_names *names)
 {
     og_string_table_free(&names->strings);

@@ -52,4 +52,7 @@ void og_put_instance(og_writer *out, const og_names *names, uint32_t site);
 /* Equal for sites of one construct: one file, line and instance or, failing that, labels that
  * differ only in numbers. */
 uint64_t og_construct_key(const og_names *names, uint32_t site);
+/* By site plus one, so that OG_NONE has the first: equal for those of one construct and label, as
+ * each archive of a run has its own. The caller frees them. */
+uint64_t *og_site_keys(const og_names *names);
 void og_names_free(og_names *names);

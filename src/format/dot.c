@@ -150,7 +150,7 @@ static void put_graph(og_writer *out, const og_page *page, const og_look *look, 
     if (og_view_size(page->view) <= MAX_NODES_FRAMED)
         og_put_frames(out, page->view);
     const unsigned edge_kinds = put_edges_by_kind(out, &self);
-    og_put_legend(out, &self.palette, edge_kinds);
+    og_put_legend(out, &self.palette, edge_kinds, page->view->dropped_edges);
     og_put(out, "}\n");
 }
 

@@ -123,7 +123,8 @@ static void put_colour(void *data, const char *fill, const char *meaning)
     og_put(self->out, " </td>");
 }
 
-void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds)
+void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds,
+                   uint64_t dropped_edges)
 {
     og_put(
         out,
@@ -139,7 +140,12 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
                       og_edge_styles[kind].key, og_edge_kinds[kind].name);
     }
     end_row(&self);
-    og_put_format(
-        out, "<td colspan=\"%d\">Times are work. The critical path is bold.</td></tr></table>>;\n",
-        CELLS_IN_ROW);
+    og_put_format(out, "<td colspan=\"%d\">Times are work. The critical path is bold.",
+                  CELLS_IN_ROW);
+    if (dropped_edges)
+        og_put_format(out,
+                      "<br/>%s edge%s between merged nodes would close a cycle, and %s left out.",
+                      og_grouped(dropped_edges).text, og_plural(dropped_edges),
+                      og_one_or_many(dropped_edges, "is", "are"));
+    og_put(out, "</td></tr></table>>;\n");
 }

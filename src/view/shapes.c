@@ -175,13 +175,8 @@ static void hash_names(hasher *self)
 {
     const og_names *names = &self->view->store->names;
     const og_scopes *scopes = self->view->scopes;
-    self->site_keys = og_alloc(names->sites.count + 1, sizeof *self->site_keys);
+    self->site_keys = og_site_keys(names);
     self->phase_keys = og_alloc(scopes->count + 1, sizeof *self->phase_keys);
-    for (uint32_t site = 0; site < names->sites.count; site++) {
-        const char *label = og_string_at(&names->strings, names->sites.items[site].label);
-        self->site_keys[site + 1] =
-            og_hash(og_construct_key(names, site), og_hash_text(label, true));
-    }
     for (size_t i = 0; i < scopes->count; i++)
         self->phase_keys[i + 1] =
             og_hash_text(og_string_at(&names->strings, scopes->items[i].phase), true);
