@@ -33,7 +33,7 @@ test_environment = {
 }
 
 unit_tests = ['analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'formats',
-  'paradigms', 'random_programs', 'random_ranks', 'references',
+  'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
   'store', 'threads', 'views', 'work']
 foreach name : unit_tests
   test(name,

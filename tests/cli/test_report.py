@@ -45,6 +45,15 @@ def assert_quiet(browser):
     assert [url for url in asked if not url.startswith("data:")] == [browser.current_url]
 
 
+def test_report_of_ranks_says_who_waits_for_whom(browser):
+    find = open_report(browser, generate("halo-5", 20))
+    assert "160 messages" in find("#efficiency")[0].text
+    assert "Process 2 has the most work" in find("#efficiency")[0].text
+    assert find("#mpi-waits li")[0].text.startswith("MPI_Waitall waits ")
+    assert [row.text.split()[-1] for row in find("#processes tr")][:2] == ["1", "2"]
+    assert_quiet(browser)
+
+
 # The last two are large real traces, used where they lie beside the project.
 @pytest.mark.parametrize("trace", [
     TRACES / "otter-2024-graph-labels", TRACES / "scorep-8.4-ompt-mpi-tasks", "recursion",

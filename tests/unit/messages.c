@@ -1,0 +1,173 @@
+/* Small runs of ranks and pthreads, whose figures can be worked out by hand. */
+#include "ranks.h"
+
+#include "app/measurement.h"
+#include "graph_checks.h"
+#include "unit.h"
+
+static void expect_unmatched(const char *folder, uint64_t count, const char *first)
+{
+    loaded trace = load(folder);
+    const og_fault *fault = &trace.diagnosis->faults[OG_UNMATCHED_MESSAGE];
+    assert_string_equal(codes_of(&trace), "unmatched-message");
+    assert_int_equal(fault->count, count);
+    assert_string_equal(fault->places.items[0], first);
+    assert_null(shape_fault(&trace.graph));
+    loaded_free(&trace);
+}
+
+static void another_tag_matches_nothing(void **state)
+{
+    mpi_run run = mpi_open(*state, 2);
+    mpi_send(&run, 0, 1, 7, 4);
+    mpi_receive(&run, 1, 0, 8, 4);
+    mpi_close(&run);
+    expect_unmatched(*state, 2,
+                     "rank 0, MPI_Send: sends to rank 1 with tag 7, and no receive matches");
+}
+
+static void unequal_lengths_are_reported(void **state)
+{
+    mpi_run run = mpi_open(*state, 2);
+    mpi_send(&run, 0, 1, 7, 4);
+    mpi_receive(&run, 1, 0, 7, 8);
+    mpi_close(&run);
+    expect_unmatched(*state, 1,
+                     "rank 1, MPI_Recv: gets 8 bytes from rank 0 with tag 7, but 4 are sent");
+}
+
+static void matches_that_close_a_cycle_are_dropped(void **state)
+{
+    mpi_run run = mpi_open(*state, 2);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        mpi_receive(&run, rank, 1 - rank, 0, 4);
+        mpi_send(&run, rank, 1 - rank, 0, 4);
+    }
+    mpi_close(&run);
+    expect_unmatched(*state, 2, "rank 1, MPI_Recv: its match would close a cycle, and is dropped");
+}
+
+static void a_collective_needs_all_its_members(void **state)
+{
+    mpi_run run = mpi_open(*state, 3);
+    for (uint32_t rank = 0; rank < 2; rank++)
+        mpi_collective(&run, rank, "MPI_Barrier", OTF2_COLLECTIVE_OP_BARRIER, OG_NONE);
+    mpi_close(&run);
+    expect_unmatched(*state, 1, "rank 0, MPI_Barrier: this collective has 2 of its 3 members");
+}
+
+static void two_roots_are_a_dispute(void **state)
+{
+    mpi_run run = mpi_open(*state, 2);
+    for (uint32_t rank = 0; rank < 2; rank++)
+        mpi_collective(&run, rank, "MPI_Bcast", OTF2_COLLECTIVE_OP_BCAST, rank);
+    mpi_close(&run);
+    expect_unmatched(*state, 1, "rank 0, MPI_Bcast: the ranks disagree on what this collective is");
+}
+
+static void all_to_all_has_two_edges_for_each_rank(void **state)
+{
+    enum {
+        RANKS = 200
+    };
+    mpi_run run = mpi_open(*state, RANKS);
+    for (uint32_t rank = 0; rank < RANKS; rank++)
+        mpi_collective(&run, rank, "MPI_Alltoall", OTF2_COLLECTIVE_OP_ALLTOALL, OG_NONE);
+    mpi_close(&run);
+    loaded trace = load(*state);
+    assert_int_equal(count_edges(&trace.graph, OG_EDGE_ARRIVE), RANKS);
+    assert_int_equal(count_edges(&trace.graph, OG_EDGE_COLLECTIVE), RANKS);
+    assert_int_equal(trace.run->store.usage.collectives, 1);
+    loaded_free(&trace);
+}
+
+/* Rank 0 works 3,000 and sends. Rank 1 waits 4,000 for that, and works 1,000. */
+static void a_late_sender_has_these_figures(void **state)
+{
+    mpi_run run = mpi_open(*state, 2);
+    run.clocks[0] += 3000;
+    mpi_send(&run, 0, 1, 0, 4);
+    OTF2_EvtWriter_MpiRecv(mpi_enter(&run, 1, "MPI_Recv"), NULL, run.clocks[1], 0, WORLD, 0, 4);
+    mpi_leave(&run, 1, "MPI_Recv", 4000);
+    run.clocks[1] += 1000;
+    mpi_close(&run);
+    loaded trace = load(*state);
+    og_measurement *result =
+        og_measurement_of(og_traced_weights(&trace.run->store), (const uint64_t[]){1}, 1);
+    const og_ranks *ranks = &result->advice.ranks;
+    assert_int_equal(result->stats.work_ns, 4000);
+    assert_int_equal(result->stats.span_ns, 4000);
+    assert_int_equal(result->stats.longest_process, 1);
+    assert_int_equal(ranks->slowest, 0);
+    assert_float_equal(ranks->load_balance, 2000.0 / 3000, 1e-6);
+    assert_float_equal(ranks->serialisation, 3000.0 / 4000, 1e-6);
+    assert_float_equal(ranks->transfer, 4000.0 / 5000, 1e-6);
+    assert_int_equal(ranks->waits[0].wait_ns, 0);
+    assert_int_equal(ranks->waits[1].wait_ns, 4000);
+    assert_int_equal(ranks->waits[1].waits_for, 0);
+    assert_int_equal(ranks->calls.count, 1);
+    assert_true(ranks->calls.items[0].is_cause_a_call);
+    og_measurement_free(result);
+    loaded_free(&trace);
+}
+
+static void cross(archive *out, uint32_t thread, uint32_t region, uint64_t from, uint64_t to)
+{
+    OTF2_EvtWriter_Enter(archive_events(out, thread), NULL, from, region);
+    OTF2_EvtWriter_Leave(archive_events(out, thread), NULL, to, region);
+}
+
+/* The main thread works from 0 to 300 and from 1,000 to 1,200. The other waits 100 for a mutex. */
+static void a_pthread_is_a_task_that_its_join_waits_for(void **state)
+{
+    archive *out = archive_open(*state);
+    const uint32_t function = archive_add_region(out, "f", OTF2_REGION_ROLE_FUNCTION, "a.c", 1);
+    const uint32_t join = archive_add_region(out, "pthread_join", OTF2_REGION_ROLE_WRAPPER, "", 0);
+    const uint32_t lock =
+        archive_add_region(out, "pthread_mutex_lock", OTF2_REGION_ROLE_WRAPPER, "", 0);
+    const uint64_t both[] = {0, 1};
+    OTF2_GlobalDefWriter_WriteGroup(out->definitions, 0, 0, OTF2_GROUP_TYPE_COMM_GROUP,
+                                    OTF2_PARADIGM_PTHREAD, OTF2_GROUP_FLAG_NONE, 2, both);
+    OTF2_GlobalDefWriter_WriteComm(out->definitions, 0, 0, 0, OTF2_UNDEFINED_COMM,
+                                   OTF2_COMM_FLAG_NONE);
+    OTF2_EvtWriter *first = archive_events(out, 0);
+    OTF2_EvtWriter_Enter(first, NULL, 0, function);
+    OTF2_EvtWriter_ThreadCreate(first, NULL, 100, 0, 1);
+    OTF2_EvtWriter_Enter(first, NULL, 300, join);
+    OTF2_EvtWriter_ThreadWait(first, NULL, 1000, 0, 1);
+    OTF2_EvtWriter_Leave(first, NULL, 1000, join);
+    OTF2_EvtWriter_Leave(first, NULL, 1200, function);
+    OTF2_EvtWriter_ThreadBegin(archive_events(out, 1), NULL, 150, 0, 1);
+    cross(out, 1, lock, 200, 300);
+    OTF2_EvtWriter_ThreadEnd(archive_events(out, 1), NULL, 950, 0, 1);
+    archive_close(out);
+
+    loaded trace = load(*state);
+    assert_string_equal(codes_of(&trace), "");
+    assert_null(shape_fault(&trace.graph));
+    assert_int_equal(count_edges(&trace.graph, OG_EDGE_SPAWN), 1);
+    assert_int_equal(count_edges(&trace.graph, OG_EDGE_JOIN), 1);
+    assert_int_equal(count_nodes(&trace.graph, OG_NODE_THREAD_JOIN), 1);
+    assert_int_equal(trace.run->store.usage.for_locks_ns, 100);
+    og_measurement *result = og_measurement_of(og_traced_weights(&trace.run->store), NULL, 0);
+    assert_int_equal(result->stats.tasks, 0);
+    assert_int_equal(result->stats.work_ns, 500 + 700);
+    assert_int_equal(result->stats.span_ns, 100 + 700 + 200);
+    og_measurement_free(result);
+    loaded_free(&trace);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(another_tag_matches_nothing),
+        IN_FOLDER(unequal_lengths_are_reported),
+        IN_FOLDER(matches_that_close_a_cycle_are_dropped),
+        IN_FOLDER(a_collective_needs_all_its_members),
+        IN_FOLDER(two_roots_are_a_dispute),
+        IN_FOLDER(all_to_all_has_two_edges_for_each_rank),
+        IN_FOLDER(a_late_sender_has_these_figures),
+        IN_FOLDER(a_pthread_is_a_task_that_its_join_waits_for),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
