@@ -152,7 +152,9 @@ def test_perfetto_has_every_stretch_and_arrows_inside_them(trace):
         assert any(a <= time < b for a, b in tracks[arrow["pid"], arrow["tid"]])
     assert [each["id"] for each in events["s"]] == [each["id"] for each in events["f"]]
     drawn = collections.Counter(each["name"] for each in events["s"])
-    edges = collections.Counter(kind for _, _, kind in graph.edges(data="kind"))
+    # A meeting is on no thread, so its arrows come from the rank that is last there.
+    edges = collections.Counter(kind for _, target, kind in graph.edges(data="kind")
+                                if graph.nodes[target]["kind"] != "meeting")
     never_ran = trace == "record-format-1"  # its cancelled task
     assert drawn == {kind: count - (never_ran and kind != "depend")
                      for kind, count in edges.items() if kind != "continue"}

@@ -4,10 +4,10 @@
 #include "tracers.h"
 #include "unit.h"
 
-/* A link from each MPI send to the receive that has its tag. */
+/* A made-up paradigm: the release of a lock sends a message to whoever acquires it. */
 
 enum {
-    TAG_FIELD = 2,
+    TAG_FIELD = 1,
     TAGS = 4
 };
 
@@ -31,9 +31,9 @@ static void *open_location(const void *state, og_translator *out, og_record_kind
 static void read_event(void *reader, const og_event *event)
 {
     const message_reader *self = reader;
-    if (event->type == OG_EVENT_MPI_SEND || event->type == OG_EVENT_MPI_RECV)
+    if (event->type == OG_EVENT_THREAD_RELEASE_LOCK || event->type == OG_EVENT_THREAD_ACQUIRE_LOCK)
         og_emit_at(self->out, NULL, self->kind, self->out->current, event->fields[TAG_FIELD],
-                   event->type == OG_EVENT_MPI_RECV);
+                   event->type == OG_EVENT_THREAD_ACQUIRE_LOCK);
 }
 
 static void close_location(void *reader, bool is_whole)
@@ -80,8 +80,8 @@ static void write_two_ranks(const char *folder)
     annotator sender = annotate_root(path);
     annotate_leaf(&sender, 0, 1, 1, 1000000);
     annotate_wait(&sender, 0, false, "discrete");
-    OTF2_EvtWriter_MpiSend(archive_events(sender.out, 0), NULL, sender.time, 1, OTF2_UNDEFINED_COMM,
-                           3, 8);
+    OTF2_EvtWriter_ThreadReleaseLock(archive_events(sender.out, 0), NULL, sender.time,
+                                     OTF2_PARADIGM_USER, 3, 0);
     annotate_finish(&sender);
     free(path);
 
@@ -91,7 +91,7 @@ static void write_two_ranks(const char *folder)
     const uint32_t region = archive_add_region(receiver, "main", OTF2_REGION_ROLE_FUNCTION, "", 0);
     OTF2_EvtWriter *events = archive_events(receiver, 0);
     OTF2_EvtWriter_Enter(events, NULL, 50, region);
-    OTF2_EvtWriter_MpiRecv(events, NULL, 50, 0, OTF2_UNDEFINED_COMM, 3, 8);
+    OTF2_EvtWriter_ThreadAcquireLock(events, NULL, 50, OTF2_PARADIGM_USER, 3, 1);
     OTF2_EvtWriter_Leave(events, NULL, 2050, region);
     archive_close(receiver);
     free(path);
