@@ -10,6 +10,7 @@ class OtterGraph(MesonPackage):
     variant("graphviz", default=True, description="Write SVG, PNG, PDF and HTML")
     variant("libarchive", default=True, description="Read tar and zip files")
     variant("recorder", default=False, description="Build the tool of otter-graph record")
+    variant("mpi", default=False, when="+recorder", description="Let it record messages")
 
     depends_on("c", type="build")
     depends_on("meson@0.63:", type="build")
@@ -21,8 +22,9 @@ class OtterGraph(MesonPackage):
     depends_on("libarchive", when="+libarchive")
     depends_on("elfutils", when="+recorder")
     depends_on("llvm-openmp", when="+recorder")
+    depends_on("mpi", type="build", when="+mpi")
 
     def meson_args(self) -> list[str]:
         return ["-Dtests=disabled"] + [
             f"-D{name}={'enabled' if self.spec.satisfies('+' + name) else 'disabled'}"
-            for name in ("graphviz", "libarchive", "recorder")]
+            for name in ("graphviz", "libarchive", "recorder", "mpi")]

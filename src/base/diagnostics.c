@@ -109,8 +109,8 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
     [OG_UNFINISHED_RUN] =
         {"unfinished-run", OG_WARNING, 0, "process was not recorded to a proper end",
          "processes were not recorded to a proper end",
-         "A process died, ended inside a parallel region or a task, is still running, or outlived "
-         "its recording. "
+         "A process died, ended inside a parallel region, a task or an MPI call, is still running, "
+         "or outlived its recording. "
          "The graph is what it had done until then, and its open tasks are marked incomplete.",
          "otter-graph stats says where each thread stopped"},
     [OG_NO_PARALLEL_REGION] =
@@ -121,7 +121,9 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
          "put the tasks inside \"omp parallel\" and \"omp single\""},
     [OG_NO_TASKS] = {"no-tasks", OG_WARNING, ANY_LOSS, "trace has no explicit tasks",
                      "traces have no explicit tasks",
-                     "The graph has only the parallel regions and barriers of the trace, if any.",
+                     "The graph has only the parallel regions, barriers, messages and pthreads of "
+                     "the trace, if any. "
+                     "A conversion or stats warns of it only if the trace has a single thread.",
                      "check that the tracer records tasks; if none are meant, validate with "
                      "--allow no-tasks"},
     [OG_UNMATCHED_MESSAGE] =

@@ -141,7 +141,7 @@ static const og_command command = {
     "       otter-graph validate TRACE...   check traces\n"
     "       otter-graph stats TRACE         work, span, and what to change\n"
     "       otter-graph diff OLD NEW        compare two runs\n"
-    "       otter-graph record -- PROGRAM   trace an OpenMP program\n"
+    "       otter-graph record -- PROGRAM   trace an OpenMP or MPI program\n"
     "\n"
     "Writes the graph of tasks and waits of an OTF2 trace; with no -o, as DOT to\n"
     "standard output. TRACE is an anchor file, a tar or zip file, or a folder.\n",

@@ -13,6 +13,7 @@ typedef enum {
     OG_EXCHANGES,
     OG_POSTS,
     OG_COLLECTS,
+    OG_COPIES_COMM,
     OG_DIVIDES_COMM,  /* all members of its first argument call it */
     OG_FOUNDS_COMM,   /* only the members of the new one do */
     OG_BRIDGES_COMMS, /* the two sides pass different ones */

@@ -91,12 +91,10 @@ NEIGHBOURLY(alltoallv)
 NEIGHBOURLY(alltoallw)
 #undef NEIGHBOURLY
 
-/* A copy is named by the callback that copies attributes. */
-#define MAKES .operation = OTF2_COLLECTIVE_OP_CREATE_HANDLE
-CALL(Comm_dup, comm_dup, OG_COLLECTS, MAKES)
-CALL(Comm_dup_with_info, comm_dup_with_info, OG_COLLECTS, MAKES)
-CALL(Comm_idup, comm_idup, OG_COLLECTS, MAKES, .request = 2)
-CALL(Comm_idup_with_info, comm_idup_with_info, OG_COLLECTS, MAKES, .request = 3)
+CALL(Comm_dup, comm_dup, OG_COPIES_COMM)
+CALL(Comm_dup_with_info, comm_dup_with_info, OG_COPIES_COMM)
+CALL(Comm_idup, comm_idup, OG_COPIES_COMM, .request = 2)
+CALL(Comm_idup_with_info, comm_idup_with_info, OG_COPIES_COMM, .request = 3)
 CALL(Comm_create, comm_create, OG_DIVIDES_COMM, .made = 2)
 CALL(Comm_split, comm_split, OG_DIVIDES_COMM, .made = 3)
 CALL(Comm_split_type, comm_split_type, OG_DIVIDES_COMM, .made = 4)
@@ -115,7 +113,6 @@ CALL(Comm_spawn_multiple, comm_spawn_multiple, OG_ONLY_TAKES_TIME)
 CALL(Comm_accept, comm_accept, OG_ONLY_TAKES_TIME)
 CALL(Comm_connect, comm_connect, OG_ONLY_TAKES_TIME)
 CALL(Comm_join, comm_join, OG_ONLY_TAKES_TIME)
-#undef MAKES
 
 BUFFER(Win_create, win_create, OG_MAKES_WINDOW, .comm = 4, .made = 5)
 BUFFER(Win_allocate, win_allocate, OG_MAKES_WINDOW, .comm = 3, .made = 5)

@@ -12,7 +12,8 @@ typedef struct {
     uint64_t key;
     og_comm_kind kind;
     int rank, size;
-    uint64_t children; /* its copies and windows, which all members make in one order */
+    /* All its members make these in one order. */
+    uint64_t copies_due, copies, windows;
     atomic_uint number;
 } identity;
 
@@ -41,24 +42,29 @@ static identity *new_identity(uint64_t key, og_comm_kind kind, int rank, int siz
 {
     identity *made = allocate(1, sizeof *made);
     if (made)
-        *made = (identity){key, kind, rank, size, 0, OG_NONE};
+        *made = (identity){key, kind, rank, size, .number = OG_NONE};
     return made;
 }
 
-static identity *child_of(identity *parent)
+static identity *child_of(const identity *parent, uint64_t number)
 {
     og_comm_kind kind = parent->kind;
     if (kind == OG_COMM_WORLD)
         kind = OG_COMM_INTRA;
-    return new_identity(og_hash(parent->key, ++parent->children), kind, parent->rank, parent->size);
+    return new_identity(og_hash(parent->key, number), kind, parent->rank, parent->size);
 }
 
-/* The copy from MPI_Comm_idup may not be touched until it is complete, but this comes in time. */
+/* The copy from MPI_Comm_idup may not be touched until it is complete, but this comes in time. MPI
+ * also calls it for copies of its own, and for MPI_Comm_create_group, where not all members are. */
 static int copy_identity(MPI_Comm comm, int attribute, void *state, void *old, void *copy, int *has)
 {
     (void)comm, (void)attribute, (void)state;
-    *(identity **)copy = child_of(old);
-    *has = *(identity **)copy != NULL;
+    identity *parent = old;
+    identity *child = NULL;
+    if (parent->copies < parent->copies_due)
+        child = child_of(parent, 2 * ++parent->copies);
+    *(identity **)copy = child;
+    *has = child != NULL;
     return MPI_SUCCESS;
 }
 
@@ -224,11 +230,20 @@ void og_name_comm(MPI_Comm made, const MPI_Comm *parent)
         identify(made, origin->key);
 }
 
+void og_expect_copy(MPI_Comm parent)
+{
+    identity *origin = NULL;
+    if (parent != no_comm)
+        origin = identity_of(parent);
+    if (origin)
+        origin->copies_due++;
+}
+
 void og_name_window(MPI_Win made, MPI_Comm parent)
 {
     identity *origin = identity_of(parent);
     if (origin)
-        OG_PMPI(Win_set_attr)(made, window_attribute, child_of(origin));
+        OG_PMPI(Win_set_attr)(made, window_attribute, child_of(origin, 2 * ++origin->windows + 1));
 }
 
 uint32_t og_number_comm(const og_mpi_call *call, MPI_Comm comm)

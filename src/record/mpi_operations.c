@@ -154,6 +154,9 @@ static void take_result(const og_mpi_call *call)
     case OG_COLLECTS:
         begin_collective(call, number_comm_at(call, shape->comm), shape->operation);
         break;
+    case OG_COPIES_COMM:
+        make_handle_on(call, comm_at(call, 0));
+        break;
     case OG_DIVIDES_COMM:
     case OG_FOUNDS_COMM:
     case OG_BRIDGES_COMMS:
@@ -291,6 +294,9 @@ int og_record_mpi_operations(og_mpi_call *call)
     case OG_ENDS_ANY:
     case OG_ENDS_SOME:
         return record_requests(call);
+    case OG_COPIES_COMM:
+        og_expect_copy(comm_at(call, 0));
+        break;
     default:
         break;
     }

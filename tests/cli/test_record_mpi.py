@@ -49,7 +49,7 @@ def printed_lines(done):
     ("requests", dict(many=40, any=1, some=1, tested=1, seen=1), 0, 1),
     ("persistent", dict(again=6), 6, 0),
     ("comms", dict(half=2, copy=2, late=2), 0, 6),
-    ("bridges", dict(across=1), 0, 3),
+    ("bridges", dict(across=1), 0, 4),
     ("collectives", {}, 0, 10),
     ("errors", {}, 0, 1),
 ])

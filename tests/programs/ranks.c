@@ -1,4 +1,4 @@
-/* MPI in all its kinds, on four ranks; the argument names a case. A message leads from the line
+/* MPI in all its kinds, on four ranks; the arguments name cases. A message leads from the line
  * with "> name" to the line with "< name", and "= name" is both. Each rank prints what it has got.
  */
 #include <mpi.h>
@@ -175,6 +175,9 @@ static void bridges(void)
         MPI_Comm_create_group(WORLD, two, 0, &pair);
         MPI_Barrier(pair);
     }
+    /* All must still agree on what the next copy of the world is. */
+    MPI_Comm_dup(WORLD, &merged);
+    MPI_Barrier(merged);
 }
 
 static void collectives(void)
@@ -262,8 +265,9 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        if (argc > 1 && strcmp(argv[1], cases[i].name) == 0)
-            cases[i].run();
+        for (int given = 1; given < argc; given++)
+            if (strcmp(argv[given], cases[i].name) == 0)
+                cases[i].run();
     printf("rank %d has %d\n", rank, got);
     return MPI_Finalize();
 }
