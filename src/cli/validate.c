@@ -21,7 +21,7 @@ typedef struct {
     const char *explained;
     const og_sources *sources;
     const og_sources *ranks; /* from og_group_ranks */
-    og_writer document; /* JSON and JUnit begin with totals, so they are collected first */
+    og_writer document;      /* JSON and JUnit begin with totals, so they are collected first */
     size_t passed, failed;
     bool has_trouble;
 } validation;

@@ -6,7 +6,10 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <search.h>
+
+enum {
+    TALLY_LISTS = 256
+};
 
 typedef struct {
     uint64_t key;
@@ -18,12 +21,13 @@ typedef struct {
 } identity;
 
 /* How many communicators have had a hash of parent and members. */
-typedef struct {
+typedef struct tally {
     uint64_t hash, count;
+    struct tally *next;
 } tally;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *tallies;
+static tally *tallies[TALLY_LISTS];
 static uint32_t numbered_count;
 static atomic_bool has_world;
 static uint64_t world_key;
@@ -108,24 +112,19 @@ static uint64_t hash_members(MPI_Group group, int *size)
     return hash;
 }
 
-static int compare_tallies(const void *a, const void *b)
-{
-    return OG_COMPARE(((const tally *)a)->hash, ((const tally *)b)->hash);
-}
-
 static uint64_t count_earlier(uint64_t hash)
 {
     uint64_t count = 0;
-    tally *added = allocate(1, sizeof *added);
-    if (!added)
-        return 0;
-    added->hash = hash;
     pthread_mutex_lock(&lock);
-    tally *const *known = tsearch(added, &tallies, compare_tallies);
-    if (known)
-        count = (*known)->count++;
-    if (!known || *known != added)
-        free(added);
+    tally **at = &tallies[hash % TALLY_LISTS];
+    while (*at && (*at)->hash != hash)
+        at = &(*at)->next;
+    if (!*at)
+        *at = allocate(1, sizeof **at);
+    if (*at) {
+        (*at)->hash = hash;
+        count = (*at)->count++;
+    }
     pthread_mutex_unlock(&lock);
     return count;
 }

@@ -71,10 +71,11 @@ static void find_kind(void)
     if (!find(RTLD_NEXT, "PMPI_Init"))
         return;
     const char *family = family_in_use();
+    const char *rank = og_launcher_rank();
     kind = OG_MPI_IS_FOREIGN;
     if (strcmp(family, OG_MPI_FAMILY) == 0)
         kind = OG_MPI_IS_OWN;
-    else if (!og_launcher_rank() || strcmp(og_launcher_rank(), "0") == 0)
+    else if (!rank || strcmp(rank, "0") == 0)
         og_tell_warning("%s runs on %s, and the recorder is built for %s, so it has the time in "
                         "MPI and no messages; build otter-graph with -Dmpicc= and this MPI's mpicc",
                         program_invocation_short_name, family, OG_MPI_FAMILY);

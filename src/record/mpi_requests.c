@@ -1,88 +1,67 @@
 /* A handle may stand for several at once: MPI has a single one for all that are complete from the
- * start, and may give one out again before the thread that has ended it is back here. So each has a
- * queue, and the oldest is meant. */
+ * start, and may give one out again before the thread that has ended it is back here. The oldest is
+ * then meant. */
 #include "record/mpi_requests.h"
+
+#include "base/hash.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <search.h>
+#include <sys/queue.h>
+
+enum {
+    BUCKET_COUNT = 4096
+};
 
 typedef struct held {
+    og_word handle;
     og_request request;
-    struct held *next;
+    TAILQ_ENTRY(held) in_bucket;
 } held;
 
-typedef struct {
-    og_word handle;
-    held *first, *last;
-} queue;
+typedef TAILQ_HEAD(bucket, held) bucket;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *queues;
+static bucket buckets[BUCKET_COUNT];
 static uint64_t last_id;
 
-static int compare_queues(const void *a, const void *b)
+static bucket *bucket_of(og_word handle)
 {
-    return OG_COMPARE(((const queue *)a)->handle, ((const queue *)b)->handle);
+    bucket *found = &buckets[og_hash(0, handle) % BUCKET_COUNT];
+    if (TAILQ_EMPTY(found))
+        TAILQ_INIT(found);
+    return found;
 }
 
-static queue *find_queue(og_word handle)
+static held *find_oldest(og_word handle)
 {
-    queue *const *found = tfind(&(queue){.handle = handle}, &queues, compare_queues);
-    if (!found)
-        return NULL;
-    return *found;
+    held *each = TAILQ_FIRST(bucket_of(handle));
+    while (each && each->handle != handle)
+        each = TAILQ_NEXT(each, in_bucket);
+    return each;
 }
 
-/* It stays when it is empty, since MPI uses its handles again. */
-static queue *add_queue(og_word handle)
+static void drop(held *dropped)
 {
-    queue *added = calloc(1, sizeof *added);
-    if (!added)
-        return NULL;
-    added->handle = handle;
-    if (tsearch(added, &queues, compare_queues))
-        return added;
-    free(added);
-    return NULL;
-}
-
-static og_request *oldest_of(const queue *of)
-{
-    if (!of || !of->first)
-        return NULL;
-    return &of->first->request;
-}
-
-static void drop_oldest(queue *of)
-{
-    held *dropped = of->first;
-    of->first = dropped->next;
+    bucket *from = bucket_of(dropped->handle);
+    TAILQ_REMOVE(from, dropped, in_bucket);
     free(dropped);
 }
 
 og_request og_add_request(og_word handle, og_request request)
 {
+    held *added = malloc(sizeof *added);
+    if (!added) {
+        og_stop_recording(OG_WRITING_FAILED, ENOMEM);
+        return request;
+    }
     pthread_mutex_lock(&lock);
     if (!request.is_persistent)
         request.id = ++last_id;
-    queue *of = find_queue(handle);
-    if (!of)
-        of = add_queue(handle);
-    held *added = NULL;
-    if (of)
-        added = calloc(1, sizeof *added);
-    if (added) {
-        added->request = request;
-        if (of->first)
-            of->last->next = added;
-        else
-            of->first = added;
-        of->last = added;
-    }
+    *added = (held){handle, .request = request};
+    bucket *into = bucket_of(handle);
+    TAILQ_INSERT_TAIL(into, added, in_bucket);
     pthread_mutex_unlock(&lock);
-    if (!added)
-        og_stop_recording(OG_WRITING_FAILED, ENOMEM);
     return request;
 }
 
@@ -90,10 +69,10 @@ og_request og_start_request(og_word handle)
 {
     og_request started = {0};
     pthread_mutex_lock(&lock);
-    og_request *known = oldest_of(find_queue(handle));
-    if (known && known->is_persistent) {
-        known->id = ++last_id;
-        started = *known;
+    held *known = find_oldest(handle);
+    if (known && known->request.is_persistent) {
+        known->request.id = ++last_id;
+        started = known->request;
     }
     pthread_mutex_unlock(&lock);
     return started;
@@ -103,14 +82,13 @@ og_request og_end_request(og_word handle)
 {
     og_request ended = {0};
     pthread_mutex_lock(&lock);
-    queue *of = find_queue(handle);
-    og_request *known = oldest_of(of);
+    held *known = find_oldest(handle);
     if (known) {
-        ended = *known;
-        known->id = 0;
-        known->may_be_cancelled = false;
+        ended = known->request;
+        known->request.id = 0;
+        known->request.may_be_cancelled = false;
         if (!ended.is_persistent)
-            drop_oldest(of);
+            drop(known);
     }
     pthread_mutex_unlock(&lock);
     return ended;
@@ -119,17 +97,17 @@ og_request og_end_request(og_word handle)
 void og_cancel_request(og_word handle)
 {
     pthread_mutex_lock(&lock);
-    og_request *known = oldest_of(find_queue(handle));
+    held *known = find_oldest(handle);
     if (known)
-        known->may_be_cancelled = true;
+        known->request.may_be_cancelled = true;
     pthread_mutex_unlock(&lock);
 }
 
 void og_free_request(og_word handle)
 {
     pthread_mutex_lock(&lock);
-    queue *of = find_queue(handle);
-    if (oldest_of(of))
-        drop_oldest(of);
+    held *known = find_oldest(handle);
+    if (known)
+        drop(known);
     pthread_mutex_unlock(&lock);
 }

@@ -144,7 +144,8 @@ def test_one_rank_alone_has_a_caveat_and_no_warning():
 
 def test_a_rank_that_is_not_recorded_hangs_nobody():
     program = ranks.build(SOURCE)
-    done = ranks.launch(1, program, "comms", ":", "-n", 3, COMMAND, "record", "--", program, "comms")
+    recorded = ["-n", 3, COMMAND, "record", "--", program, "comms"]
+    done = ranks.launch(1, program, "comms", ":", *recorded)
     assert len(printed_lines(done)) == 4
     assert stats_of()["messages"] == 3
 

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 typedef struct {
-    char *path, *archive;
+    char *path, *run;
     og_bytes original;
 } event_file;
 
@@ -32,8 +32,7 @@ static char *copy_in(const char *path, const char *traces)
 static void add_event_file(const char *path, const char *seeds)
 {
     event_file added = {og_copy(path), og_copy(path), load_bytes(path)};
-    for (int up = 0; up < 2; up++)
-        *strrchr(added.archive, '/') = '\0';
+    *strchr(added.run + strlen(fuzzing_folder()) + 1, '/') = '\0';
     og_bytes seed = {0};
     OG_PUSH(seed, (uint8_t)files.count);
     OG_EACH (byte, added.original)
@@ -52,7 +51,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     if (!traces)
         abort();
     char *seeds = og_format("%s/seeds", fuzzing_folder());
-    char *pattern = og_format("%s/{*,*/*,*/*/*}", traces);
+    char *pattern = og_format("%s/{*,*/*,*/*/*,*/*/*/*}", traces);
     glob_t paths;
     if (mkdir(seeds, 0700) != 0 || glob(pattern, GLOB_BRACE | GLOB_MARK, NULL, &paths) != 0)
         abort();
@@ -78,7 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     const event_file *file = &files.items[data[0] % files.count];
     save_bytes(file->path, data + 1, size - 1);
-    run_pipeline(file->archive, data, size);
+    run_pipeline(file->run, data, size);
     save_bytes(file->path, file->original.items, file->original.count);
     return 0;
 }
