@@ -116,14 +116,18 @@ static uint64_t count_earlier(uint64_t hash)
 {
     uint64_t count = 0;
     pthread_mutex_lock(&lock);
-    tally **at = &tallies[hash % TALLY_LISTS];
-    while (*at && (*at)->hash != hash)
-        at = &(*at)->next;
-    if (!*at)
-        *at = allocate(1, sizeof **at);
-    if (*at) {
-        (*at)->hash = hash;
-        count = (*at)->count++;
+    tally **list = &tallies[hash % TALLY_LISTS];
+    tally *found = *list;
+    while (found && found->hash != hash)
+        found = found->next;
+    if (found) {
+        count = found->count++;
+    } else {
+        tally *added = allocate(1, sizeof *added);
+        if (added) {
+            *added = (tally){hash, 1, *list};
+            *list = added;
+        }
     }
     pthread_mutex_unlock(&lock);
     return count;

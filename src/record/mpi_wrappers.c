@@ -15,7 +15,7 @@ enum {
 #define WORDS ((const og_word[]){a, b, c, d, e, f, g, h, i, j, k, l, m, n})
 
 typedef struct {
-    const char *name;
+    const char *text;
     og_function _Atomic real;
 } symbol;
 
@@ -65,7 +65,7 @@ static int record(og_mpi_call *call)
 static og_call call_from(const symbol *called, const void *return_address)
 {
     return (og_call){.kind = OG_SITE_MPI,
-                     .entry_point = called->name,
+                     .entry_point = called->text,
                      .return_address = return_address,
                      .within = og_running_body};
 }
@@ -73,7 +73,7 @@ static og_call call_from(const symbol *called, const void *return_address)
 static int wrap_c(symbol *called, const og_mpi_shape *shape, const void *return_address,
                   const og_word *words)
 {
-    og_mpi_call call = {.shape = shape, .real = og_remember_function(&called->real, called->name)};
+    og_mpi_call call = {.shape = shape, .real = og_remember_function(&called->real, called->text)};
     if (!is_in_mpi && og_kind_of_mpi() != OG_MPI_IS_A_STUB)
         call.track = og_this_track();
     if (!call.track)
@@ -99,7 +99,7 @@ static void wrap_fortran(symbol *called, const void *return_address, const og_wo
     const og_call *outer = fortran_call;
     if (!outer)
         fortran_call = &origin;
-    forward(og_remember_function(&called->real, called->name), words);
+    forward(og_remember_function(&called->real, called->text), words);
     fortran_call = outer;
 }
 
@@ -107,7 +107,7 @@ static void wrap_fortran(symbol *called, const void *return_address, const og_wo
     OG_EXPORTED int name(PARAMETERS);                                                              \
     int name(PARAMETERS)                                                                           \
     {                                                                                              \
-        static symbol called = {#name, NULL};                                                      \
+        static symbol called = {.text = #name};                                                    \
         return wrap_c(&called, &(shape), __builtin_return_address(0), WORDS);                      \
     }
 
@@ -115,7 +115,7 @@ static void wrap_fortran(symbol *called, const void *return_address, const og_wo
     OG_EXPORTED void name(PARAMETERS);                                                             \
     void name(PARAMETERS)                                                                          \
     {                                                                                              \
-        static symbol called = {#name, NULL};                                                      \
+        static symbol called = {.text = #name};                                                    \
         wrap_fortran(&called, __builtin_return_address(0), WORDS);                                 \
     }
 
