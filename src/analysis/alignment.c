@@ -22,7 +22,7 @@ og_instant og_departure_of(const og_alignment *alignment, const og_edge *edge)
     if (og_kind_of(&store->forest, edge->from) != OG_NODE_MEETING)
         return instant_of_node(alignment, edge->from);
     const uint32_t number = og_id_map_get(&alignment->meetings, edge->from);
-    if (number == OG_NONE)
+    if (number >= alignment->last_arrivals.count)
         return (og_instant){0, OG_NONE};
     return alignment->last_arrivals.items[number];
 }

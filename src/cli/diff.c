@@ -90,10 +90,10 @@ static char *find_difference(const og_input *inputs, const og_run *runs, og_writ
 {
     const og_store *stores[] = {&runs[0].store, &runs[1].store};
     char *difference = og_first_difference(stores[0], stores[1]);
-    og_load_request requests[2];
+    const og_load_request requests[] = {common_ground(&runs[0].diagnosis, &runs[1].diagnosis),
+                                        common_ground(&runs[1].diagnosis, &runs[0].diagnosis)};
     og_run plain[2] = {0};
     for (size_t i = 0; i < 2 && difference; i++) {
-        requests[i] = common_ground(&runs[i].diagnosis, &runs[1 - i].diagnosis);
         if (requests[i].omits_rare_orders || requests[i].omits_messages)
             og_load_run(&plain[i], inputs[i].sources, inputs[i].count, &requests[i]);
         if (plain[i].has_graph)

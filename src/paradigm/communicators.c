@@ -34,7 +34,7 @@ static void read_group(og_communicators *self, uint32_t index, const og_bitset *
     og_id_map_intern(&self->groups, group->id, index);
     for (uint32_t position = 0; position < group->member_count; position++) {
         const uint64_t rank = member_of(self->definitions, group, position);
-        if (rank < self->world_size && og_bitset_has(is_here, rank))
+        if (is_here && rank < self->world_size && og_bitset_has(is_here, rank))
             og_id_map_intern(&self->positions, (uint64_t)index << 32 | rank, position);
     }
 }
