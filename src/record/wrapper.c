@@ -51,8 +51,13 @@ og_word og_forward(const og_wrapping *self, const og_word *words)
     WORDS_64(l, n), WORDS_64(l, (n) + 64), WORDS_64(l, (n) + 128), WORDS_64(l, (n) + 192)
 #define WORDS_1024(l, n)                                                                           \
     WORDS_256(l, n), WORDS_256(l, (n) + 256), WORDS_256(l, (n) + 512), WORDS_256(l, (n) + 768)
+/* gcc's analyser would take many minutes over a call of that length. */
+#ifdef OG_ANALYZER
+#define WORDS_4096(l) WORDS_16(l, 0)
+#else
 #define WORDS_4096(l)                                                                              \
     WORDS_1024(l, 0), WORDS_1024(l, 1024), WORDS_1024(l, 2048), WORDS_1024(l, 3072)
+#endif
 
 typedef void (*variadic)(og_word, og_word, og_word, ...);
 
