@@ -127,9 +127,21 @@ static uint32_t add_meeting(og_draft *draft, uint32_t call)
     return point;
 }
 
+/* Those who would wait may be missing from the trace, or never have got that far. */
+static const member *last_to_wait(const member *first, const member *end, uint8_t side)
+{
+    const member *last = NULL;
+    for (const member *each = first; each < end; each++)
+        if (each->side == side && each->end)
+            last = each;
+    return last;
+}
+
 static void link_through_meeting(og_draft *draft, const member *first, const member *end,
                                  uint8_t giving_side, uint8_t getting_side)
 {
+    if (!last_to_wait(first, end, getting_side))
+        return;
     uint32_t meeting = 0;
     for (const member *each = first; each < end; each++) {
         if (each->side != giving_side || !each->start)
@@ -172,10 +184,11 @@ static int compare_positions(const void *left, const void *right)
 static void link_in_order(og_draft *draft, member *first, const member *end)
 {
     og_sort(first, (size_t)(end - first), sizeof *first, compare_positions);
+    const member *last = last_to_wait(first, end, 0);
     uint32_t below = 0;
-    for (const member *each = first; each < end; each++) {
+    for (const member *each = first; last && each <= last; each++) {
         og_link_points(draft, below, each->end, OG_EDGE_COLLECTIVE);
-        if (each + 1 == end || !each->start)
+        if (each == last || !each->start)
             continue;
         const uint32_t meeting = add_meeting(draft, each->start);
         link_start(draft, each->start, meeting);

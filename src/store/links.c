@@ -211,7 +211,9 @@ static void remove_cyclic_links(const og_builder *builder, og_draft *draft, bool
     OG_EACH (link, draft->links) {
         const uint32_t from = source_of(builder, link);
         const uint32_t to = target_of(builder, link);
+        /* A cycle through a meeting is cut where it leaves, so that the others still meet. */
         if (VECTOR(components)[from] != VECTOR(components)[to] ||
+            og_kind_of(&store->forest, to) == OG_NODE_MEETING ||
             (spares_plausible && !is_contradicted(draft, link))) {
             draft->links.items[kept++] = *link;
             continue;
@@ -241,6 +243,25 @@ static void remove_cyclic_links(const og_builder *builder, og_draft *draft, bool
     store_links(builder, draft);
 }
 
+/* A meeting that has lost all who wait for it leads to the end of its initial task. */
+static void tie_loose_meetings(const og_builder *builder)
+{
+    og_store *store = builder->store;
+    const og_forest *forest = &store->forest;
+    OG_EACH (meeting, builder->draft->meetings) {
+        const uint32_t node = builder->point_nodes[meeting->point];
+        if (node == OG_NONE)
+            continue;
+        og_edges out = og_edges_from(store, node);
+        if (og_next_edge(&out, &(og_edge){0}))
+            continue;
+        uint32_t root = og_strand_of(forest, node);
+        while (og_origin_of(forest, root) != OG_NONE)
+            root = og_strand_of(forest, og_origin_of(forest, root));
+        og_set_index(&store->exit, og_strand_of(forest, node), og_end_of(forest, root) - 1);
+    }
+}
+
 /* With no links, every edge that is not the tree's leads to a later node of a strand above. */
 static void list_depth_first(og_store *store)
 {
@@ -268,13 +289,10 @@ void og_link_and_sort(const og_builder *builder, og_draft *draft, og_diagnosis *
     }
     sort_links(builder, draft);
     store_links(builder, draft);
-    if (sort_nodes(builder->store))
-        return;
-    remove_cyclic_links(builder, draft, true, diagnosis);
-    if (sort_nodes(builder->store))
-        return;
-    remove_cyclic_links(builder, draft, false, diagnosis);
-    /* Only links can close a cycle. */
-    if (!sort_nodes(builder->store))
-        abort();
+    tie_loose_meetings(builder);
+    /* Only links can close a cycle, so this comes to an end. */
+    for (bool is_first = true; !sort_nodes(builder->store); is_first = false) {
+        remove_cyclic_links(builder, draft, is_first, diagnosis);
+        tie_loose_meetings(builder);
+    }
 }

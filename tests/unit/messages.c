@@ -3,6 +3,7 @@
 
 #include "app/measurement.h"
 #include "graph_checks.h"
+#include "program.h"
 #include "unit.h"
 
 static void expect_unmatched(const char *folder, uint64_t count, const char *first)
@@ -63,6 +64,71 @@ static void two_roots_are_a_dispute(void **state)
         mpi_collective(&run, rank, "MPI_Bcast", OTF2_COLLECTIVE_OP_BCAST, rank);
     mpi_close(&run);
     expect_unmatched(*state, 1, "rank 0, MPI_Bcast: the ranks disagree on what this collective is");
+}
+
+static void call_collective(mpi_run *run, uint32_t rank, OTF2_CollectiveOp operation, uint32_t comm)
+{
+    OTF2_EvtWriter *events = mpi_enter(run, rank, "MPI_Collective");
+    OTF2_EvtWriter_MpiCollectiveBegin(events, NULL, run->clocks[rank]);
+    OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, run->clocks[rank], operation, comm, OG_NONE, 0,
+                                    0);
+    mpi_leave(run, rank, "MPI_Collective", 10);
+}
+
+static void nobody_meets_for_a_group_that_is_missing(void **state)
+{
+    mpi_run run = mpi_open(*state, 3);
+    const uint32_t inter = mpi_add_comm(&run, (const uint64_t[]){0, 1, 2}, 3, 2);
+    for (uint32_t rank = 0; rank < 2; rank++)
+        call_collective(&run, rank, OTF2_COLLECTIVE_OP_BARRIER, inter);
+    mpi_close(&run);
+    expect_unmatched(*state, 1, "rank 0, MPI_Collective: this collective has 2 of its 3 members");
+    loaded trace = load(*state);
+    assert_int_equal(count_nodes(&trace.graph, OG_NODE_MEETING), 0);
+    loaded_free(&trace);
+}
+
+static void write_senseless_calls(const char *folder, dice *random)
+{
+    const uint32_t ranks = 2 + roll(random, 2);
+    mpi_run run = mpi_open(folder, ranks);
+    const uint64_t members[] = {0, 1, 2};
+    const uint32_t comms[] = {WORLD, mpi_add_comm(&run, members, ranks, ranks),
+                              mpi_add_comm(&run, members, ranks, 1)};
+    for (uint32_t call = 0; call < 8 * ranks; call++) {
+        const uint32_t rank = call % ranks;
+        const uint32_t choice = roll(random, 5);
+        if (choice == 4)
+            mpi_send(&run, rank, roll(random, ranks), 0, 4);
+        else if (choice == 3)
+            mpi_receive(&run, rank, roll(random, ranks), 0, 4);
+        else if (choice == 1)
+            call_collective(&run, rank, OTF2_COLLECTIVE_OP_SCAN, comms[choice]);
+        else
+            call_collective(&run, rank, OTF2_COLLECTIVE_OP_BARRIER, comms[choice]);
+    }
+    mpi_close(&run);
+}
+
+/* They miss each other, and wait for each other in cycles. */
+static void calls_in_any_order_give_a_sound_graph(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        char *folder = make_folder();
+        write_senseless_calls(folder, &(dice){seed});
+        loaded trace = load(folder);
+        assert_null(shape_fault(&trace.graph));
+        og_measurement *result =
+            og_measurement_of(og_traced_weights(&trace.run->store), (const uint64_t[]){1}, 1);
+        assert_true(result->stats.span_ns <= result->stats.work_ns);
+        og_measurement_free(result);
+        plain_graph folded = view_of(&trace, (og_view_request){.max_nodes = 20});
+        assert_int_equal(folded.order.count, folded.nodes.count);
+        plain_graph_free(&folded);
+        loaded_free(&trace);
+        remove_folder(folder);
+    }
 }
 
 static void all_to_all_has_two_edges_for_each_rank(void **state)
@@ -165,6 +231,8 @@ int main(void)
         IN_FOLDER(matches_that_close_a_cycle_are_dropped),
         IN_FOLDER(a_collective_needs_all_its_members),
         IN_FOLDER(two_roots_are_a_dispute),
+        IN_FOLDER(nobody_meets_for_a_group_that_is_missing),
+        cmocka_unit_test(calls_in_any_order_give_a_sound_graph),
         IN_FOLDER(all_to_all_has_two_edges_for_each_rank),
         IN_FOLDER(a_late_sender_has_these_figures),
         IN_FOLDER(a_pthread_is_a_task_that_its_join_waits_for),
