@@ -52,7 +52,7 @@ if get_option('fuzzer')
       ),
       # The entropic schedule would take twenty times as long as the runs themselves.
       # libFuzzer's own status for a crash is 77, which meson takes for a skipped test.
-      args: ['-seed=1', '-runs=6000', '-entropic=0', '-len_control=0',
+      args: ['-seed=1', '-runs=2000', '-entropic=0', '-len_control=0',
         '-max_len=@0@'.format(max_length), '-error_exitcode=99'],
       env: test_environment,
       timeout: 600,

@@ -3,7 +3,7 @@ import pathlib
 import subprocess
 
 import pytest
-from tool import COMMAND, SANITIZERS, TRACES, children_of, generate, run, wait_until
+from tool import COMMAND, IS_SANITIZED, SANITIZERS, TRACES, children_of, generate, run, wait_until
 
 
 def same_with_any_threads(*arguments):
@@ -20,6 +20,7 @@ def test_real_traces_give_the_same_bytes(trace):
     same_with_any_threads(trace, "--recover")
 
 
+@pytest.mark.skipif(IS_SANITIZED, reason="it is slow, and ThreadSanitizer runs it")
 @pytest.mark.parametrize("command", ["-Tdot", "-Tgraphml", "-Tsvg", "-Thtml", "stats --json"])
 def test_a_large_graph_gives_the_same_bytes(command):
     text = same_with_any_threads(*command.split(), generate("recursion", 70000))
