@@ -15,7 +15,9 @@ add_project_arguments(
 )
 
 if get_option('fuzzer')
-  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  # A call at every comparison would slow all tests of this build, and the fuzzers have seeds.
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-coverage=trace-cmp',
+    language: 'c')
 endif
 
 # Folders outside the loader's own go into the rpath, so that no LD_LIBRARY_PATH is needed.

@@ -131,7 +131,7 @@ static void check_programs(trace_form form, features allowed, og_code excuse)
         ordering_free(&order);
         program_free(&code);
     }
-    assert_true(ordered > 1000);
+    assert_true(ordered > 10 * programs);
 }
 
 static void graph_has_the_paths_and_work_of_the_program(void **state)
