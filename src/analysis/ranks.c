@@ -2,6 +2,14 @@
 
 #include "analysis/predict.h"
 
+static OG_INLINE uint64_t arrival_from(const og_stats *stats, uint32_t source, bool leaves_at_start)
+{
+    const uint64_t start = og_get(&stats->paths->start_ns, source);
+    if (leaves_at_start)
+        return start;
+    return start + og_weight_of(stats->weights, source);
+}
+
 /* By node: the node, plus one, whose edge of MPI would reach it last on a perfect network. That
  * compares no clocks. */
 static uint32_t *find_last_sources(const og_stats *stats)
@@ -9,21 +17,22 @@ static uint32_t *find_last_sources(const og_stats *stats)
     const og_store *store = stats->store;
     const uint32_t count = og_node_count(&store->forest);
     uint32_t *sources = og_alloc(count, sizeof *sources);
-    uint64_t *arrivals = og_alloc(count, sizeof *arrivals);
+    og_column leaves_at_start = og_column_of(count, true); /* of that edge */
     for (uint32_t node = 0; node < count && store->has_messages; node++) {
         og_edges out = og_links_from(store, node);
         for (og_edge edge; og_next_edge(&out, &edge);) {
-            const uint64_t arrival =
-                og_get(&stats->paths->start_ns, node) +
-                og_delay_of(stats->weights, &edge, og_weight_of(stats->weights, node));
-            if (og_edge_kinds[edge.kind].is_of_mpi &&
-                (!sources[edge.to] || arrival > arrivals[edge.to])) {
-                arrivals[edge.to] = arrival;
-                sources[edge.to] = node + 1;
-            }
+            const og_edge_traits *kind = &og_edge_kinds[edge.kind];
+            const uint32_t rival = sources[edge.to] - 1;
+            if (!kind->is_of_mpi ||
+                (rival != OG_NONE &&
+                 arrival_from(stats, rival, og_get(&leaves_at_start, edge.to)) >=
+                     arrival_from(stats, node, kind->leaves_at_start)))
+                continue;
+            sources[edge.to] = node + 1;
+            og_set(&leaves_at_start, edge.to, kind->leaves_at_start);
         }
     }
-    free(arrivals);
+    og_column_free(&leaves_at_start);
     return sources;
 }
 

@@ -76,17 +76,23 @@ static void find_spans(og_stats *stats)
     list_path(stats, last_sink);
 }
 
-og_stats og_measure(const og_weights *weights, const og_critical_paths *paths)
+og_stats og_count(const og_weights *weights)
 {
-    og_stats stats = {weights->store, weights, paths, .tasks = 0};
+    og_stats stats = {weights->store, weights, .tasks = 0};
     do
         OG_PUSH(stats.processes, (og_process_stats){0});
     while (stats.processes.count < stats.store->processes.count);
     count_nodes(&stats);
     find_depths(&stats);
-    find_spans(&stats);
     og_tabulate(&stats);
     return stats;
+}
+
+void og_add_spans(og_stats *stats, const og_critical_paths *paths)
+{
+    stats->paths = paths;
+    find_spans(stats);
+    og_tabulate_span(stats);
 }
 
 static void free_rows(og_rows *rows)
@@ -101,6 +107,7 @@ void og_stats_free(og_stats *stats)
     free_rows(&stats->constructs);
     free_rows(&stats->phases);
     free(stats->processes.items);
+    free(stats->phase_rows);
     og_column_free(&stats->path);
     og_column_free(&stats->task_work_ns);
     og_column_free(&stats->task_depth);

@@ -33,9 +33,12 @@ typedef struct {
     /* By task: its own work, its depth, and its row among the constructs. */
     og_column task_work_ns, task_depth, task_row;
     uint32_t implicit_row;
+    uint32_t *phase_rows; /* of each scope, after that of no scope */
 } og_stats;
 
-og_stats og_measure(const og_weights *weights, const og_critical_paths *paths);
+/* In two steps, as the first can run beside the search for the paths. */
+og_stats og_count(const og_weights *weights);
+void og_add_spans(og_stats *stats, const og_critical_paths *paths);
 void og_stats_free(og_stats *stats);
 
 /* The row among the constructs that a node's work counts for. */

@@ -139,10 +139,6 @@ static void tabulate_constructs(og_stats *stats)
         return;
     for (uint32_t node = 0; node < og_node_count(forest); node++)
         rows[og_row_of(stats, forest, node)].work_ns += og_get(&stats->weights->work_ns, node);
-    for (size_t i = 0; i < og_segment_count(stats); i++) {
-        const og_segment segment = og_segment_at(stats, i);
-        rows[og_row_of(stats, forest, segment.node)].span_ns += segment.length_ns;
-    }
     describe_lengths(&stats->constructs, stats, &stats->task_row);
     uint32_t *moved_to = sort_rows(&stats->constructs);
     og_column sorted = {0};
@@ -178,11 +174,9 @@ static void tabulate_phases(og_stats *stats)
 {
     const og_store *store = stats->store;
     const og_forest *forest = &store->forest;
-    uint32_t *rows = list_phases(stats);
-    if (!stats->phases.items) {
-        free(rows);
+    uint32_t *rows = stats->phase_rows = list_phases(stats);
+    if (!stats->phases.items)
         return;
-    }
     og_column task_rows = og_column_of_none(og_task_count(store));
     for (uint32_t node = 0; node < og_node_count(forest); node++) {
         const uint32_t row = rows[og_get(&forest->scope, node) + 1];
@@ -192,20 +186,30 @@ static void tabulate_phases(og_stats *stats)
         if (og_counts_task(store, node))
             og_set_index(&task_rows, og_get(&forest->task, node), row);
     }
-    for (size_t i = 0; i < og_segment_count(stats); i++) {
-        const og_segment segment = og_segment_at(stats, i);
-        const uint32_t row = rows[og_get(&forest->scope, segment.node) + 1];
-        if (row != OG_NONE)
-            stats->phases.items[row].span_ns += segment.length_ns;
-    }
     describe_lengths(&stats->phases, stats, &task_rows);
-    free(sort_rows(&stats->phases));
+    uint32_t *moved_to = sort_rows(&stats->phases);
+    for (size_t i = 0; i <= store->scopes.count; i++)
+        if (rows[i] != OG_NONE)
+            rows[i] = moved_to[rows[i]];
+    free(moved_to);
     og_column_free(&task_rows);
-    free(rows);
 }
 
 void og_tabulate(og_stats *stats)
 {
     tabulate_constructs(stats);
     tabulate_phases(stats);
+}
+
+void og_tabulate_span(og_stats *stats)
+{
+    const og_forest *forest = &stats->store->forest;
+    for (size_t i = 0; i < og_segment_count(stats); i++) {
+        const og_segment segment = og_segment_at(stats, i);
+        stats->constructs.items[og_row_of(stats, forest, segment.node)].span_ns +=
+            segment.length_ns;
+        const uint32_t phase = stats->phase_rows[og_get(&forest->scope, segment.node) + 1];
+        if (phase != OG_NONE)
+            stats->phases.items[phase].span_ns += segment.length_ns;
+    }
 }

@@ -8,10 +8,20 @@ typedef struct {
     size_t core_count;
 } measurer;
 
-static void measure(og_measurement *self)
+static void find_paths_or_count(void *data, size_t job)
 {
-    self->paths = og_find_critical_paths(&self->weights);
-    self->stats = og_measure(&self->weights, &self->paths);
+    og_measurement *self = data;
+    if (job == 0)
+        self->paths = og_find_critical_paths(&self->weights);
+    else
+        self->stats = og_count(&self->weights);
+}
+
+/* Beside a prediction, a further thread would add to the peak of memory. */
+static void measure(og_measurement *self, size_t max_threads)
+{
+    og_share_work(2, max_threads, find_paths_or_count, self);
+    og_add_spans(&self->stats, &self->paths);
 }
 
 static void advise(void *data, size_t job)
@@ -34,7 +44,7 @@ static void measure_or_predict(void *data, size_t job)
         result->advice.predictions = og_predict(&result->weights, self->cores, self->core_count);
         return;
     }
-    measure(result);
+    measure(result, 1);
     advise(result, 0);
     advise(result, 1);
 }
@@ -44,9 +54,9 @@ og_measurement *og_measurement_of(og_weights weights, const uint64_t *cores, siz
     og_measurement *result = og_alloc(1, sizeof *result);
     result->weights = weights;
     if (!core_count) {
-        measure(result);
+        measure(result, 2);
     } else if (og_has_one_thread_each(weights.store)) {
-        measure(result);
+        measure(result, 2);
         og_share_work(2, 2, advise, result);
         result->advice.predictions =
             og_predict_for_one_thread_each(result->stats.span_ns, cores, core_count);

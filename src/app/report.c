@@ -63,7 +63,8 @@ static void prepare_detail(contents *self)
 
 static void prepare_figures(contents *self)
 {
-    self->stats = og_measure(&self->weights, self->selected->paths);
+    self->stats = og_count(&self->weights);
+    og_add_spans(&self->stats, self->selected->paths);
     self->advice.gains = og_rank_gains(&self->stats);
     self->advice.findings = og_list_findings(&self->stats);
     self->advice.ranks = og_measure_ranks(&self->stats);

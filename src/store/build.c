@@ -246,7 +246,6 @@ void og_build_store(og_store *store, og_timeline *timeline, og_times_kept kept, 
     /* It is the larger part of the draft, and only a cycle needs it from here on. */
     if (!kept && !draft->may_have_cycle)
         og_history_free(&draft->history);
-    store->children = og_children_of(&store->forest, NULL);
     og_link_and_sort(&self, draft, diagnosis);
     if (kept)
         keep_history(timeline, draft);

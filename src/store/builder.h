@@ -87,5 +87,5 @@ void og_walk_task(og_builder *builder, const og_pending *placed);
 /* The ticks of the stretch in which the task is taken to wait. */
 uint64_t og_estimate_taskgroup_wait(const og_closing_stretch *stretch, uint64_t last_end);
 
-/* Once all nodes are there: adds the links, and sorts the nodes. */
+/* Once all nodes are there: lists their children, adds the links, and sorts the nodes. */
 void og_link_and_sort(const og_builder *builder, og_draft *draft, og_diagnosis *diagnosis);

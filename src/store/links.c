@@ -3,6 +3,7 @@
 #include "base/bitset.h"
 #include "base/counting_sort.h"
 #include "base/igraph_calls.h"
+#include "base/threads.h"
 #include "paradigm/matching.h"
 #include "store/builder.h"
 #include "store/edges.h"
@@ -281,14 +282,31 @@ static void list_depth_first(og_store *store)
     free(stack.items);
 }
 
+typedef struct {
+    const og_builder *builder;
+    og_draft *draft;
+} linker;
+
+static void list_children_or_links(void *data, size_t job)
+{
+    const linker *self = data;
+    og_store *store = self->builder->store;
+    if (job == 0) {
+        sort_links(self->builder, self->draft);
+        store_links(self->builder, self->draft);
+    } else {
+        store->children = og_children_of(&store->forest, NULL);
+    }
+}
+
 void og_link_and_sort(const og_builder *builder, og_draft *draft, og_diagnosis *diagnosis)
 {
     if (!draft->links.count) {
+        builder->store->children = og_children_of(&builder->store->forest, NULL);
         list_depth_first(builder->store);
         return;
     }
-    sort_links(builder, draft);
-    store_links(builder, draft);
+    og_share_work(2, 2, list_children_or_links, &(linker){builder, draft});
     tie_loose_meetings(builder);
     /* Only links can close a cycle, so this comes to an end. */
     for (bool is_first = true; !sort_nodes(builder->store); is_first = false) {

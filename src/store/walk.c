@@ -41,7 +41,7 @@ static void create_child(og_walk *self, const og_action *creation)
     OG_PUSH(builder->uncovered, place);
     if (creation->detail & OG_IS_UNDEFERRED && is_undeferred_by_choice(builder->draft, creation)) {
         const uint32_t site = og_get_index(&builder->draft->sites, child);
-        OG_LAST(builder->pending).join = continue_to(self, new_node(self, OG_NODE_RESUME, site));
+        OG_LAST(builder->pending).join = continue_to(self, OG_NODE_RESUME, site);
     } else {
         OG_PUSH(builder->unjoined, place);
     }
@@ -102,7 +102,7 @@ static void end_wait(og_walk *self, uint32_t call)
         return;
     og_node added = new_node(self, traits->node, begin->site);
     added.waits_for_descendants = traits->joins_descendants && !traits->is_barrier;
-    const uint32_t node = continue_to(self, added);
+    const uint32_t node = continue_with(self, &added);
     if (begin->other && self->builder->point_nodes)
         self->builder->point_nodes[begin->other] = node;
     if (traits->joins_children)
@@ -114,7 +114,7 @@ static void end_taskgroup(og_walk *self)
     og_builder *builder = self->builder;
     const og_open_taskgroup ended =
         builder->open_taskgroups.items[--builder->open_taskgroups.count];
-    const uint32_t node = continue_to(self, new_node(self, OG_NODE_TASKGROUP_END, ended.site));
+    const uint32_t node = continue_to(self, OG_NODE_TASKGROUP_END, ended.site);
     join_children(self, node, ended.first_child, true);
 }
 
@@ -168,7 +168,7 @@ static void start_team(og_walk *self, uint32_t index)
     og_node point = new_node(self, OG_NODE_PARALLEL_BEGIN, team->site);
     point.is_incomplete |= team->is_incomplete;
     point.threads = team->member_count;
-    continue_to(self, point);
+    continue_with(self, &point);
     point.threads = 0;
     for (uint32_t i = 0; i <= team->barriers; i++) {
         OG_PUSH(builder->team_points, (og_team_point){0, 0, self->node, OG_NONE});
@@ -213,7 +213,7 @@ static OG_INLINE bool take_action(og_walk *self, const og_action *action,
             end_wait(self, (uint32_t)action->other);
         return true;
     case OG_ACTION_TASKGROUP_BEGIN:
-        continue_to(self, new_node(self, OG_NODE_TASKGROUP_BEGIN, action->site));
+        continue_to(self, OG_NODE_TASKGROUP_BEGIN, action->site);
         OG_PUSH(builder->open_taskgroups,
                 (og_open_taskgroup){builder->pending.count, action->site});
         return true;
@@ -349,7 +349,7 @@ static void walk_other(og_walk *self, const og_pending *placed)
     walk_actions(self);
     self->scope = own_scope;
     if (self->has_structure || is_initial)
-        continue_to(self, new_node(self, OG_NODE_TASK_END, self->site));
+        continue_to(self, OG_NODE_TASK_END, self->site);
     else
         leave_node(self);
 

@@ -116,14 +116,20 @@ static OG_INLINE void leave_node(og_walk *self)
     settle_waits(self, self->node);
 }
 
-static inline uint32_t continue_to(og_walk *self, og_node next)
+static inline uint32_t continue_with(og_walk *self, const og_node *next)
 {
     present_node(self);
     leave_node(self);
-    self->node = og_forest_add(self->forest, &next);
+    self->node = og_forest_add(self->forest, next);
     if (self->builder->kept == OG_KEEP_MOMENTS)
         note_moment(self, self->node, self->time);
     return self->node;
+}
+
+static inline uint32_t continue_to(og_walk *self, og_node_kind kind, uint32_t site)
+{
+    const og_node next = new_node(self, kind, site);
+    return continue_with(self, &next);
 }
 
 /* Ends a wait in MPI or for a pthread. `call` is its first point, or 0 if it needs no node. */

@@ -42,7 +42,7 @@ static void pass_start(og_walk *self, const og_action *begin, uint32_t call)
     if (kind == OG_NO_NODE)
         present_node(self);
     else
-        continue_to(self, new_node(self, kind, begin->site));
+        continue_to(self, kind, begin->site);
     self->time = now;
     note_node(self, call);
     if (og_bitset_has(self->builder->has_meeting, call))
@@ -53,7 +53,7 @@ static void pass_start(og_walk *self, const og_action *begin, uint32_t call)
 static void pass_end(og_walk *self, const og_action *begin, uint32_t point)
 {
     const og_node_kind kind = self->builder->draft->point_kinds.items[point];
-    continue_to(self, new_node(self, kind, begin->site));
+    continue_to(self, kind, begin->site);
     note_node(self, point);
     uint64_t blocked = self->in_call;
     if (kind == OG_NODE_RECEIVE && self->in_probes) {
