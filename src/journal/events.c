@@ -109,9 +109,11 @@ static void begin_member(writer *self, uint64_t team, uint32_t site)
     self->returns_to = NO_TASK;
 }
 
+/* The thread's last team may not be joined yet: its master can be slow to leave the barrier. */
 static void begin_worker(writer *self, const og_entry *entry)
 {
-    end_joined_team(self);
+    while (self->frames.count)
+        leave(self);
     self->time = OG_MAX(self->time, entry->time);
     self->max_time = og_join_time_of(self->survey, entry->fields[0]);
     begin_member(self, entry->fields[0], (uint32_t)entry->fields[1]);

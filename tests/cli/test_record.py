@@ -210,6 +210,13 @@ usleep(100);
 
 
 @with_both_compilers
+def test_worker_may_serve_another_team_before_its_last_is_joined(compiler, monkeypatch):
+    monkeypatch.setenv("OMP_MAX_ACTIVE_LEVELS", "2")
+    run("record", build(PROGRAMS / "late_join.c", compiler))
+    assert warnings_of() == set() and stats_of()["tasks"] == 1
+
+
+@with_both_compilers
 def test_waiting_for_a_lock_is_no_work(compiler):
     run("record", build("""#include <unistd.h>
 int main(void) {
