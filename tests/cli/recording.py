@@ -7,11 +7,13 @@ import subprocess
 
 import pytest
 
-from tool import COMMAND, PROJECT, run
+from tool import COMMAND, IS_SANITIZED, PROJECT, run
 
 PROGRAMS = PROJECT / "tests" / "programs"
 LIBRARY = os.path.join(os.path.dirname(COMMAND), "libotter-graph-record.so")
-with_both_compilers = pytest.mark.parametrize("compiler", ["clang", "gcc"])
+# Sanitizers watch the command alone, whose work is much the same for either runtime.
+with_both_compilers = pytest.mark.parametrize("compiler",
+                                              ["gcc"] if IS_SANITIZED else ["clang", "gcc"])
 
 
 def build(source, compiler="clang", flags=("-g", "-O2"), output="program"):

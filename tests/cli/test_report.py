@@ -10,7 +10,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from tool import EXAMPLE, HERE, PROJECT, TRACES, generate, graph_of, run, total
+from tool import EXAMPLE, HERE, IS_SANITIZED, PROJECT, TRACES, generate, graph_of, run, total
 
 CORPUS = PROJECT.parent / "shared" / "corpus"
 
@@ -59,6 +59,7 @@ def test_report_of_ranks_says_who_waits_for_whom(browser):
     TRACES / "otter-2024-graph-labels", TRACES / "scorep-8.4-ompt-mpi-tasks", "recursion",
     *(path for path in (CORPUS / "otter-2024/bots-sparselu", CORPUS / "otter-0.2/fib-18")
       if path.exists())], ids=os.path.basename)
+@pytest.mark.skipif(IS_SANITIZED, reason="it tests the script of the page")
 def test_report_can_be_explored(browser, trace):
     find = open_report(browser, generate(trace, 20000) if trace == "recursion" else trace)
     assert len(find("#figures dd")) == 4 and len(find("figure svg")) == 5
