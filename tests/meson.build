@@ -34,7 +34,7 @@ test_environment = {
 
 unit_tests = ['analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'formats',
   'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
-  'store', 'threads', 'views', 'work']
+  'store', 'threads', 'verdict', 'views', 'work']
 foreach name : unit_tests
   test(name,
     executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka]),

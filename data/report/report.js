@@ -9,14 +9,18 @@
  * @typedef {{name: string, svg: string | null, nodes: GraphNode[], links: Link[],
  *   rows: number[]}} Level
  * @typedef {{name: string} & Record<string, number>} Row
+ * @typedef {{name: string, kind: string, runs: number, work_ns: number, span_share: number,
+ *   imbalance?: number}} Region
  * @typedef {{name: string, place?: string}} Call
  * @typedef {{call: Call, for_call?: Call, wait_ns: number, process: number,
  *   for_process: number}} MpiWait
  * @typedef {{path: string, producer: string, tasks: number, depth: number, threads: number,
  *   work_ns: number, span_ns: number, elapsed_ns: number, parallelism: number, speedup: number,
- *   span_caveats: string[], constructs: Row[], findings: {message: string}[],
+ *   span_caveats: string[], constructs: Row[], regions: Region[], notes: string[],
+ *   findings: {message: string, source?: string}[], thread_time: Record<string, number>,
+ *   part?: string, parallelism_note?: string,
  *   unfinished?: {message: string}[], waiting?: {message: string}[],
- *   messages: number, collectives: number, lacks_edges?: boolean, slowest_process?: number,
+ *   messages: number, collectives: number, slowest_process?: number,
  *   efficiency?: Record<string, number>, processes: Record<string, number>[],
  *   mpi_waits?: MpiWait[],
  *   gains: {name: string, gain_ns: number}[], predicted: {cores: number, speedup: number}[]}} Stats
@@ -68,21 +72,51 @@ const percent = (share) => `${Math.round(share * 100)}%`;
 
 // Findings
 
-function showFindings() {
-  document.title = byId("title").textContent = stats.path;
-  byId("subtitle").textContent =
-    `${stats.producer} · ${count(stats.tasks)} tasks · depth ${count(stats.depth)}`;
-  for (const [name, value, note] of [
-    ["Work", duration(stats.work_ns), "the time that all tasks ran"],
-    ["Span", duration(stats.span_ns), stats.span_caveats.join("; ") || "the longest path"],
-    ["Parallelism", stats.parallelism.toFixed(2), "the most speed-up there can be"],
-    ["Speed-up achieved", stats.speedup.toFixed(2),
-      `${duration(stats.elapsed_ns)} on ${count(stats.threads)} thread${stats.threads > 1 ? "s" : ""}`],
-  ]) {
+/** The parts of threads times elapsed time. */
+const threadTimeWords = {
+  work_ns: "working", mpi_ns: "in MPI", lock_wait_ns: "waiting for locks",
+  device_wait_ns: "waiting for devices", serial_ns: "idle outside any team",
+  imbalance_ns: "idle with no task ready", runtime_ns: "in the runtime",
+  elsewhere_ns: "on other parts of the run",
+};
+
+function showThreadTime() {
+  /** @param {string} key */
+  const share = (key) => (stats.thread_time[key] ?? 0) / (stats.threads * stats.elapsed_ns || 1);
+  for (const [key, words] of Object.entries(threadTimeWords)) {
+    if (share(key) <= 0.005) continue;
+    const part = add(byId("time-bar"), "span", "", { class: key, title: words });
+    /** @type {HTMLElement} */ (part).style.flexGrow = `${share(key)}`;
+    const item = add(byId("thread-time"), "li");
+    add(item, "span", "", { class: `key ${key}` });
+    item.append(` ${percent(share(key))} ${words}`);
+  }
+  if (share("preempted_ns") > 0.005) {
+    add(byId("thread-time"), "li", `Within those, ${percent(share("preempted_ns"))} ready and without a core`);
+  }
+}
+
+/** @param {[string, string, string][]} cards */
+function showFigures(cards) {
+  for (const [name, value, note] of cards) {
     const card = add(byId("figures"), "div");
     add(card, "dt", name);
     add(add(card, "dd", value), "small", note);
   }
+}
+
+function showFindings() {
+  document.title = byId("title").textContent = stats.path;
+  byId("subtitle").textContent = `${stats.producer} · ${count(stats.tasks)} tasks · ` +
+    `depth ${count(stats.depth)}${stats.part ? ` · only ${stats.part}` : ""}`;
+  showFigures([
+    ["Elapsed", duration(stats.elapsed_ns), `on ${count(stats.threads)} thread${stats.threads > 1 ? "s" : ""}`],
+    ["Speed-up achieved", stats.speedup.toFixed(2), "work over elapsed time"],
+    ["Work", duration(stats.work_ns), "the time that all tasks ran"],
+    ["Span", duration(stats.span_ns), stats.span_caveats.join("; ") || "the longest path"],
+    ["Parallelism", stats.parallelism.toFixed(2), stats.parallelism_note ?? "the most speed-up there can be"],
+  ]);
+  showThreadTime();
   for (const warning of data.warnings) {
     const item = add(byId("warnings"), "li");
     add(item, "strong", `${warning.code}: `);
@@ -91,9 +125,11 @@ function showFindings() {
   const stops = [...(stats.unfinished ?? []), ...(stats.waiting ?? [])];
   byId("stopped").hidden = !stops.length;
   for (const stop of stops) add(byId("stops"), "li", stop.message);
-  for (const finding of stats.findings) add(byId("advice"), "li", finding.message);
-  if (stats.lacks_edges) add(byId("advice"), "li", "The graph lacks too many edges for advice on the span.");
-  else if (!stats.findings.length) add(byId("advice"), "li", "No single cause stands out.");
+  for (const finding of stats.findings) {
+    const item = add(byId("advice"), "li", finding.message);
+    if (finding.source) add(item, "code", finding.source);
+  }
+  for (const note of stats.notes) add(byId("notes"), "li", note);
   for (const gain of stats.gains.filter((each) => each.gain_ns > stats.span_ns / 200)) {
     const item = add(byId("gains"), "li");
     const row = stats.constructs.findIndex((each) => each.name === gain.name);
@@ -385,6 +421,17 @@ function showTable() {
   }
 }
 
+function showRegions() {
+  byId("regions").hidden = !stats.regions.length;
+  for (const region of stats.regions) {
+    const row = add(byId("region-rows"), "tr");
+    for (const cell of [region.name, region.kind, count(region.runs), duration(region.work_ns),
+      percent(region.span_share), region.imbalance === undefined ? "" : percent(region.imbalance)]) {
+      add(row, "td", cell);
+    }
+  }
+}
+
 // Plots
 
 /**
@@ -470,6 +517,7 @@ function plotThreads() {
 showFindings();
 showRanks();
 showTable();
+showRegions();
 setUpGraph();
 plotOverTime("running");
 plotOverTime("ready");

@@ -1,6 +1,7 @@
 #include "analysis/activity.h"
 
 #include "analysis/slices.h"
+#include "base/bitset.h"
 #include "store/edges.h"
 
 typedef struct {
@@ -100,11 +101,18 @@ og_activity *og_activity_of(const og_store *store, const og_timeline *timeline)
     const sampler self = {store, timeline, activity,
                           OG_BUCKETS / (double)OG_MAX(store->usage.elapsed_ns, (uint64_t)1)};
     og_column releases = find_releases(&self);
+    og_bitset *is_left_out = og_bitset_new(og_task_count(store));
+    for (uint32_t task = 0; task < store->is_task_left_out.count; task++)
+        if (og_get(&store->is_task_left_out, task) && og_type_of(store, task) == OG_TASK_EXPLICIT)
+            og_bitset_add(is_left_out, og_get(&timeline->place_in_trace, task));
     for (uint32_t place = 0; place < og_task_count(store); place++) {
+        if (og_bitset_has(is_left_out, place))
+            continue;
         add_slices(&self, place);
         add_ready_children(&self, place, &releases);
     }
     og_column_free(&releases);
+    free(is_left_out);
     sum_up(activity->running);
     sum_up(activity->ready);
     for (size_t lane = 0; lane < activity->lanes; lane++) {

@@ -20,6 +20,13 @@ char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t si
     return name;
 }
 
+char *og_name_of_site(const og_names *names, uint32_t site, const char *unnamed)
+{
+    if (site == OG_NONE)
+        return og_copy(unnamed);
+    return og_name_of_construct(names, OG_TASK_EXPLICIT, site);
+}
+
 char *og_name_of_process(const og_store *store, uint32_t process)
 {
     og_writer text = {0};

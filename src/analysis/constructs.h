@@ -3,6 +3,10 @@
 
 #include "analysis/stats.h"
 
+#define OG_UNNAMED_LOCKS "(locks)"
+
+/* The name of a site that is no task's, or `unnamed` for OG_NONE. The caller frees it. */
+char *og_name_of_site(const og_names *names, uint32_t site, const char *unnamed);
 /* The name of the row that such a task counts for. The caller frees it. */
 char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site);
 /* The same, or "task 7" where the producer names no construct. */

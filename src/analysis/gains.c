@@ -1,5 +1,5 @@
-/* What faster code would do to the span. */
-#include "analysis/advice.h"
+#include "analysis/gains.h"
+
 #include "analysis/constructs.h"
 #include "base/heap.h"
 
@@ -146,4 +146,12 @@ og_gains og_rank_gains(const og_stats *stats)
     og_column_free(&slack);
     free(times);
     return gains;
+}
+
+void og_gains_free(og_gains *gains)
+{
+    OG_EACH (gain, *gains)
+        free(gain->name);
+    free(gains->items);
+    *gains = (og_gains){0};
 }

@@ -1,20 +1,24 @@
 /* What more cores would give. */
 #pragma once
 
-#include "analysis/weights.h"
+#include "analysis/simulation.h"
 
 typedef struct {
     uint64_t cores, time_ns;
     double speedup;
 } og_prediction;
 
-typedef OG_ARRAY(og_prediction) og_predictions;
+typedef struct {
+    OG_ARRAY(og_prediction) each;
+    uint64_t on_traced_threads_ns;
+    bool divides_loops, assumes_loops; /* as the script has them */
+} og_predictions;
 
-/* The times of a greedy scheduler, with that many cores for each process, and the speed-ups over
- * one core for each. It works in threads. */
+/* The times with that many cores for each process, and the speed-ups over one core for each. It
+ * works in threads. */
 og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count);
-/* The same with as many cores for each process as it had threads. */
-uint64_t og_simulate_traced_threads(const og_weights *weights);
+/* One such time; `cores` may be OG_TRACED_THREADS. */
+uint64_t og_predict_time(const og_weights *weights, uint64_t cores);
 
 /* Whether the run is of ranks that have no use for a second core. Its predictions then need no
  * simulation, but only the span. */

@@ -1,7 +1,5 @@
 #include "analysis/ranks.h"
 
-#include "analysis/predict.h"
-
 static OG_INLINE uint64_t arrival_from(const og_stats *stats, uint32_t source, bool leaves_at_start)
 {
     const uint64_t start = og_get(&stats->paths->start_ns, source);
@@ -124,7 +122,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
 
 /* Each is the ratio of two of these: a thread's mean work, that in the slowest rank, the time on a
  * perfect network, and the time taken between MPI_Init and MPI_Finalize. */
-static void find_efficiencies(og_ranks *self, const og_stats *stats)
+static void find_efficiencies(og_ranks *self, const og_stats *stats, uint64_t ideal)
 {
     const og_store *store = stats->store;
     uint64_t taken = 0;
@@ -138,9 +136,6 @@ static void find_efficiencies(og_ranks *self, const og_stats *stats)
             self->slowest_ns = work;
         }
     }
-    uint64_t ideal = stats->span_ns;
-    if (!og_has_one_thread_each(store))
-        ideal = og_simulate_traced_threads(stats->weights);
     /* A greedy schedule may be worse than the real one. */
     taken = OG_MAX(taken, OG_MAX(stats->span_ns, self->slowest_ns));
     ideal = OG_MIN(ideal, taken);
@@ -150,17 +145,20 @@ static void find_efficiencies(og_ranks *self, const og_stats *stats)
     self->transfer = og_ratio(ideal, taken);
 }
 
-og_ranks og_measure_ranks(const og_stats *stats)
+og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns)
 {
     const og_store *store = stats->store;
     og_ranks self = {0};
-    if (store->processes.count < 2 || !(store->usage.in_mpi_ns || store->has_messages))
+    size_t in_focus = 0;
+    OG_EACH (process, store->processes)
+        in_focus += process->threads || !store->is_narrowed;
+    if (in_focus < 2 || !(store->usage.in_mpi_ns || store->has_messages))
         return self;
     self.waits = og_alloc(store->processes.count, sizeof *self.waits);
     for (size_t i = 0; i < store->processes.count; i++)
         self.waits[i].waits_for = OG_NONE;
     add_up_waits(&self, stats);
-    find_efficiencies(&self, stats);
+    find_efficiencies(&self, stats, simulated_ns);
     return self;
 }
 

@@ -25,8 +25,8 @@ typedef struct {
     double load_balance, serialisation, transfer;
 } og_ranks;
 
-/* The stats must be of the traced weights. */
-og_ranks og_measure_ranks(const og_stats *stats);
+/* `simulated_ns` is the time on the traced threads. The waits are always those of the trace. */
+og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns);
 void og_ranks_free(og_ranks *ranks);
 
 static inline double og_parallel_efficiency(const og_ranks *ranks)

@@ -1,11 +1,24 @@
 #include "analysis/script.h"
 
-#include "analysis/critical_path.h"
+#include "analysis/intervals.h"
+#include "analysis/stats.h"
+
+enum {
+    SMALL_SHARE = 100 /* of the work, below which loops are not worth a word */
+};
+
+typedef struct {
+    uint64_t offset_ns, number;
+    og_lock_step step;
+} lock_event;
 
 typedef struct {
     const og_weights *weights;
     og_script script;
-    og_column in_degrees, places; /* by node */
+    og_column in_degrees, places;     /* by node */
+    OG_ARRAY(lock_event) lock_events; /* of the present node, the first last */
+    uint64_t *held_ns;                /* by lock; zero between nodes */
+    uint64_t divisible_ns, assumed_ns;
 } scriptwriter;
 
 static OG_INLINE void put(scriptwriter *self, uint64_t number)
@@ -24,10 +37,58 @@ static void put_messages(scriptwriter *self, uint32_t node)
 {
     og_edges out = og_links_from(self->weights->store, node);
     for (og_edge edge; og_next_edge(&out, &edge);) {
-        if (og_edge_kinds[edge.kind].leaves_at_start) {
+        if (og_edge_kinds[edge.kind].leaves_at_start && !og_is_in_time(self->weights, &edge)) {
             put(self, 1);
             put_successor(self, edge.to);
         }
+    }
+}
+
+/* At one offset, a wait comes first and a release before the next acquisition. */
+static int compare_lock_events(const void *left, const void *right)
+{
+    static const uint8_t ranks[] = {
+        [OG_STALL] = 0, [OG_RELEASE] = 1, [OG_ACQUIRE] = 2, [OG_ACQUIRE_WITHOUT_CORE] = 2};
+    const lock_event *a = left;
+    const lock_event *b = right;
+    if (a->offset_ns != b->offset_ns)
+        return OG_COMPARE(b->offset_ns, a->offset_ns);
+    if (ranks[a->step] != ranks[b->step])
+        return OG_COMPARE(ranks[b->step], ranks[a->step]);
+    return OG_COMPARE(b->number, a->number);
+}
+
+static void list_lock_events(scriptwriter *self, uint32_t node, uint64_t weight)
+{
+    const og_store *store = self->weights->store;
+    for (og_range holds = og_holds_of(store, node); holds.first < holds.end; holds.first++) {
+        const og_hold *hold = &store->holds.items[holds.first];
+        const double factor = og_factor_of(self->weights, node);
+        const uint64_t begin = OG_MIN(og_scaled(hold->offset_ns, factor), weight);
+        const uint64_t end = OG_MIN(og_scaled(hold->offset_ns + hold->length_ns, factor), weight);
+        og_lock_step step = OG_ACQUIRE;
+        if (hold->needs_no_thread)
+            step = OG_ACQUIRE_WITHOUT_CORE;
+        if (og_is_relieved(self->weights, hold->site, OG_NEEDS_NO_LOCK))
+            continue;
+        if (hold->lock == OG_NONE) {
+            OG_PUSH(self->lock_events, (lock_event){begin, hold->wait_ns, OG_STALL});
+        } else if (begin < end) {
+            OG_PUSH(self->lock_events, (lock_event){begin, hold->lock, step});
+            OG_PUSH(self->lock_events, (lock_event){end, hold->lock, OG_RELEASE});
+        }
+    }
+    OG_SORT(self->lock_events, compare_lock_events);
+}
+
+static OG_INLINE void put_lock_events(scriptwriter *self, uint64_t max_offset)
+{
+    while (self->lock_events.count && OG_LAST(self->lock_events).offset_ns <= max_offset) {
+        const lock_event *next = &self->lock_events.items[--self->lock_events.count];
+        put(self, next->offset_ns + 1);
+        put(self, 0);
+        put(self, next->step);
+        put(self, next->number);
     }
 }
 
@@ -44,9 +105,11 @@ static OG_INLINE void put_edges(scriptwriter *self, uint32_t node, uint64_t weig
         const uint64_t delay = og_delay_of(self->weights, &edge, weight);
         if (delay >= weight || edge.kind != OG_EDGE_SPAWN)
             break;
+        put_lock_events(self, delay);
         put(self, delay + 1);
         put_successor(self, edge.to);
     }
+    put_lock_events(self, weight);
     put(self, 0);
     if (onward != OG_NONE)
         put_successor(self, onward);
@@ -78,14 +141,69 @@ static OG_INLINE bool leave_out(scriptwriter *self, uint32_t node)
     return join != OG_NONE;
 }
 
+/* A team's threads are not simulated one by one, so they wait for locks as long as they did. */
+static void add_locks_of_team(const scriptwriter *self, const og_interval *interval,
+                              og_gang_shape *shape)
+{
+    const og_store *store = self->weights->store;
+    const og_range holds = og_holds_of(store, interval->team_node);
+    const double factor = og_factor_of(self->weights, interval->team_node);
+    uint64_t waited = 0;
+    uint64_t still_waited = 0;
+    for (uint32_t i = holds.first; i < holds.end; i++) {
+        const og_hold *hold = &store->holds.items[i];
+        waited += hold->wait_ns;
+        if (og_is_relieved(self->weights, hold->site, OG_NEEDS_NO_LOCK))
+            continue;
+        still_waited += hold->wait_ns;
+        if (hold->lock == OG_NONE)
+            continue;
+        self->held_ns[hold->lock] += og_scaled(hold->length_ns, factor);
+        shape->held_ns = OG_MAX(shape->held_ns, self->held_ns[hold->lock]);
+    }
+    for (uint32_t i = holds.first; i < holds.end; i++)
+        if (store->holds.items[i].lock != OG_NONE)
+            self->held_ns[store->holds.items[i].lock] = 0;
+    const uint64_t queue = og_excess(interval->longest_with_locks_ns,
+                                     og_get(&store->forest.longest_ns, interval->team_node));
+    shape->queue_ns = og_scaled(queue, factor * og_ratio(still_waited, waited));
+}
+
+static void put_gang(scriptwriter *self, uint32_t node, uint64_t weight)
+{
+    const og_weights *weights = self->weights;
+    const og_store *store = weights->store;
+    const uint64_t spread = og_get_sparse(&weights->spread_ns, node);
+    og_gang_shape shape = {1, .work_ns = og_get(&weights->work_ns, node) + spread};
+    if (og_kind_of(&store->forest, node) == OG_NODE_TEAM) {
+        const og_interval *interval = og_interval_around(store, node);
+        const og_divisible divisible = og_divisible_in(store, interval);
+        const double share =
+            og_ratio(divisible.longest_ns, og_get(&store->forest.longest_ns, node));
+        shape.threads = og_get(&store->forest.threads, node);
+        shape.divisible_ns = og_scaled(weight, share);
+        shape.iterations = divisible.iterations;
+        add_locks_of_team(self, interval, &shape);
+        self->divisible_ns += og_scaled(shape.work_ns, share);
+        self->assumed_ns += divisible.is_assumed * shape.work_ns;
+    }
+    if (spread) {
+        shape.threads = OG_MAX(shape.threads, weights->spread_pieces + 1ULL);
+        shape.divisible_ns = 0;
+    }
+    const uint64_t numbers[] = {shape.threads,    shape.work_ns,  shape.divisible_ns,
+                                shape.iterations, shape.queue_ns, shape.held_ns};
+    for (size_t i = 0; i < OG_COUNT(numbers); i++)
+        put(self, numbers[i]);
+}
+
 static OG_INLINE void put_node(scriptwriter *self, uint32_t node)
 {
     const og_store *store = self->weights->store;
     const bool is_team = og_kind_of(&store->forest, node) == OG_NODE_TEAM;
+    const bool is_gang = is_team || og_get_sparse(&self->weights->spread_ns, node);
     const uint64_t weight = og_weight_of(self->weights, node);
-    uint64_t in_degree = OG_MAX(og_get(&self->in_degrees, node), 1U);
-    if (is_team)
-        in_degree = OG_TEAM_IN_SCRIPT;
+    const uint64_t in_degree = OG_MAX(og_get(&self->in_degrees, node), 1U);
     og_set(&self->places, node, self->script.bytes.count);
     if (!og_get(&self->in_degrees, node))
         OG_PUSH(self->script.sources, self->script.bytes.count);
@@ -93,15 +211,27 @@ static OG_INLINE void put_node(scriptwriter *self, uint32_t node)
         put(self, OG_POOL_OF_MEETINGS);
     else if (self->script.names_pools)
         put(self, og_process_of(store, node) + 1ULL);
-    put(self, in_degree);
+    put(self, 2 * in_degree + is_gang);
     if (in_degree != 1)
         put(self, self->script.counters++);
     put(self, weight);
-    if (is_team) {
-        put(self, og_get(&store->forest.threads, node));
-        put(self, og_get(&self->weights->work_ns, node));
-    }
+    if (is_gang)
+        put_gang(self, node, weight);
+    if (store->holds.count && !is_team)
+        list_lock_events(self, node, weight);
     put_edges(self, node, weight);
+}
+
+static og_column count_in_degrees(const og_weights *weights)
+{
+    const og_store *store = weights->store;
+    uint32_t *degrees = og_count_in_degrees(store);
+    for (uint32_t node = 0; weights->reliefs && node + 1 < store->links.first.count; node++) {
+        og_edges out = og_links_from(store, node);
+        for (og_edge edge; og_next_edge(&out, &edge);)
+            degrees[edge.to] -= og_is_in_time(weights, &edge);
+    }
+    return og_pack_indices(degrees, store->order.count);
 }
 
 /* The nodes of a process lie side by side. */
@@ -130,13 +260,18 @@ og_script og_script_of(const og_weights *weights)
     const og_column *order = &weights->store->order;
     scriptwriter self = {weights, .places = og_column_of(order->count, 0)};
     self.script.names_pools = weights->store->processes.count > 1 || weights->store->has_messages;
-    self.in_degrees = og_pack_indices(og_count_in_degrees(weights->store), order->count);
+    self.in_degrees = count_in_degrees(weights);
+    self.held_ns = og_alloc(weights->store->lock_count, sizeof *self.held_ns);
     for (size_t i = order->count; i-- > 0;) {
         const uint32_t node = og_get_index(order, i);
         if (!leave_out(&self, node))
             put_node(&self, node);
     }
     self.script.max_process_work_ns = find_max_process_work(weights);
+    self.script.divides_loops = self.divisible_ns > self.script.max_process_work_ns / SMALL_SHARE;
+    self.script.assumes_loops = self.assumed_ns > self.script.max_process_work_ns / SMALL_SHARE;
+    free(self.lock_events.items);
+    free(self.held_ns);
     og_column_free(&self.in_degrees);
     og_column_free(&self.places);
     return self.script;

@@ -4,9 +4,10 @@
  * A node is a row of varints:
  *
  *     with several processes: its pool of cores, which is its process plus one, or 0 for a meeting
- *     its in-degree, or 0 for a team; if that is not 1, the number of a counter
- *     its weight; of a team, also its threads and their work
- *     for each message or child that leaves before it ends: the offset plus one, and the target; 0
+ *     twice its in-degree, plus one for a gang; if the in-degree is not 1, the number of a counter
+ *     its weight; of a gang, also an og_gang_shape
+ *     for each event before it ends: the offset plus one, and then either the message's or child's
+ *         target, or 0, an og_lock_step and its number; then 0
  *     each other successor, the onward one first; then 0
  *
  * A node is named by how many bytes back it lies. */
@@ -16,15 +17,31 @@
 #include "base/varint.h"
 
 enum {
-    OG_TEAM_IN_SCRIPT = 0,
     OG_POOL_OF_MEETINGS = 0 /* which need no core */
 };
+
+typedef enum {
+    OG_ACQUIRE,
+    OG_ACQUIRE_WITHOUT_CORE,
+    OG_RELEASE,
+    OG_STALL, /* for so long, as it did in the trace, for a lock that is not known */
+} og_lock_step;
+
+/* A gang is a node that several threads work on: a team node, or one whose work is spread. Its
+ * weight is that of the first, and the others share the rest evenly. */
+typedef struct {
+    uint64_t threads, work_ns;
+    uint64_t divisible_ns, iterations; /* as in og_divisible */
+    uint64_t queue_ns;                 /* that waits for locks add to the first */
+    uint64_t held_ns;                  /* the longest that one lock is held */
+} og_gang_shape;
 
 typedef struct {
     og_bytes bytes;
     OG_ARRAY(size_t) sources; /* the last first */
     bool names_pools;
     size_t counters;
+    bool divides_loops, assumes_loops; /* of any weight */
     uint64_t max_process_work_ns;
 } og_script;
 

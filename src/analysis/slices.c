@@ -17,7 +17,7 @@ static OG_INLINE void take_action(og_slice_reader *in, const og_action *action)
         in->next.thread = action->thread;
         break;
     case OG_ACTION_SUSPEND:
-        if (in->running)
+        if (in->running && action->detail != OG_MAY_GO_ON_UNSEEN)
             in->running--;
         break;
     case OG_ACTION_END:
@@ -43,7 +43,7 @@ bool og_next_slice(og_slice_reader *in, og_slice *slice)
 {
     for (og_action action; og_next_action(&in->actions, &action);) {
         if (action.kind == OG_ACTION_CREATE || action.kind == OG_ACTION_CLAUSE ||
-            action.kind == OG_ACTION_TASKGROUP_BEGIN)
+            action.kind == OG_ACTION_MARK || action.kind == OG_ACTION_TASKGROUP_BEGIN)
             continue;
         *slice = in->next;
         slice->end_ns = og_ns_into_run(in->store, (og_moment){action.time, action.thread});

@@ -50,11 +50,15 @@ static inline og_action_reader og_actions_at(const og_timeline *timeline, uint32
     return og_read_actions(&timeline->history, og_get_index(&timeline->first_fragment, place));
 }
 
-/* The moment must be known. */
+/* The moment must be known. A narrowed store counts only the time in its windows. */
 static inline uint64_t og_ns_into_run(const og_store *store, og_moment moment)
 {
     const uint32_t process = store->threads.items[moment.thread].process;
     const og_clock *clock = &store->processes.items[process].clock;
+    if (store->is_narrowed)
+        return og_ticks_to_ns(
+            og_narrow_time(og_narrow_clock_of(&store->windows, process), moment.time),
+            clock->ticks_per_second);
     return og_ticks_to_ns(moment.time - OG_MIN(moment.time, clock->first_time),
                           clock->ticks_per_second);
 }

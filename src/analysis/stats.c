@@ -1,3 +1,4 @@
+#include "analysis/intervals.h"
 #include "analysis/tables.h"
 
 static void count_nodes(og_stats *stats)
@@ -11,7 +12,7 @@ static void count_nodes(og_stats *stats)
         og_process_stats *process = &stats->processes.items[og_process_of(store, node)];
         process->tasks += og_counts_task(store, node);
         process->work_ns += work;
-        counts[kind]++;
+        counts[kind] += !og_get_sparse(&store->is_node_left_out, node);
         if (og_node_kinds[kind].is_borrowed)
             continue;
         /* The other nodes come in the order of their tasks. */
@@ -40,7 +41,69 @@ static void find_depths(og_stats *stats)
         if (parent != OG_NONE)
             depth += og_get(&stats->task_depth, parent);
         og_append(&stats->task_depth, depth);
-        stats->depth = OG_MAX(stats->depth, depth);
+        if (!og_get_sparse(&store->is_task_left_out, task))
+            stats->depth = OG_MAX(stats->depth, depth);
+    }
+}
+
+static void find_longest_hold(og_stats *stats)
+{
+    const og_store *store = stats->store;
+    uint64_t *held = og_alloc(store->lock_count, sizeof *held);
+    OG_EACH (hold, store->holds) {
+        if (hold->lock == OG_NONE || og_is_relieved(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
+            continue;
+        held[hold->lock] += og_scaled(hold->length_ns, og_factor_of(stats->weights, hold->node));
+        if (held[hold->lock] > stats->held_ns) {
+            stats->held_ns = held[hold->lock];
+            stats->held_site = hold->site;
+        }
+    }
+    free(held);
+}
+
+/* Nothing tells how long a doacross loop's iterations hold each other up. Where its threads wait
+ * more than they work, it is taken to be one chain. */
+static void add_turns(og_stats *stats)
+{
+    const og_store *store = stats->store;
+    uint64_t chained = 0;
+    OG_EACH (interval, store->intervals) {
+        if (interval->team_node == OG_NONE)
+            continue;
+        uint64_t stalled = 0;
+        uint32_t site = OG_NONE;
+        for (og_range holds = og_holds_of(store, interval->team_node); holds.first < holds.end;
+             holds.first++) {
+            const og_hold *hold = &store->holds.items[holds.first];
+            if (hold->lock == OG_NONE &&
+                !og_is_relieved(stats->weights, hold->site, OG_NEEDS_NO_LOCK)) {
+                stalled += hold->wait_ns;
+                site = hold->site;
+            }
+        }
+        const uint64_t work = og_get(&store->forest.work_ns, interval->team_node);
+        if (stalled > work)
+            chained += og_scaled(OG_MIN(work, interval->longest_with_locks_ns),
+                                 og_factor_of(stats->weights, interval->team_node));
+        if (chained > stats->held_ns) {
+            stats->held_ns = chained;
+            stats->held_site = site;
+        }
+    }
+}
+
+static void add_preemption_on_path(og_stats *stats)
+{
+    const og_store *store = stats->store;
+    for (size_t i = 0; i < og_segment_count(stats) && store->preempted_ns.count; i++) {
+        const og_segment segment = og_segment_at(stats, i);
+        double share = og_ratio(og_get_sparse(&store->preempted_ns, segment.node),
+                                og_get(&store->forest.work_ns, segment.node));
+        if (share > 0 && og_kind_of(&store->forest, segment.node) == OG_NODE_TEAM)
+            share = 1 - og_ratio(og_interval_around(store, segment.node)->longest_on_core_ns,
+                                 og_get(&store->forest.longest_ns, segment.node));
+        stats->preempted_on_path_ns += og_scaled(segment.length_ns, share);
     }
 }
 
@@ -84,6 +147,8 @@ og_stats og_count(const og_weights *weights)
     while (stats.processes.count < stats.store->processes.count);
     count_nodes(&stats);
     find_depths(&stats);
+    find_longest_hold(&stats);
+    add_turns(&stats);
     og_tabulate(&stats);
     return stats;
 }
@@ -92,6 +157,7 @@ void og_add_spans(og_stats *stats, const og_critical_paths *paths)
 {
     stats->paths = paths;
     find_spans(stats);
+    add_preemption_on_path(stats);
     og_tabulate_span(stats);
 }
 

@@ -6,13 +6,23 @@
 /* Tasks of one construct or one phase; initial and implicit tasks make a row each. */
 typedef struct {
     char *name;
-    bool is_explicit;
+    uint32_t site; /* of one of its tasks, if it is a construct's */
+    bool is_explicit, is_left_out;
     uint64_t count, work_ns;
     uint64_t span_ns; /* their share of the critical path */
     uint64_t min_ns, median_ns, p95_ns, max_ns;
 } og_row;
 
 typedef OG_ARRAY(og_row) og_rows;
+
+/* Without the last, which lie wholly outside the focus. */
+static inline size_t og_count_rows(const og_rows *rows)
+{
+    size_t count = rows->count;
+    while (count && rows->items[count - 1].is_left_out)
+        count--;
+    return count;
+}
 
 typedef struct {
     uint64_t tasks, work_ns, span_ns;
@@ -27,6 +37,9 @@ typedef struct {
     uint64_t tasks, taskwaits, taskgroups, barriers, regions, depth;
     uint64_t work_ns, span_ns; /* the span is that of the longest process */
     uint32_t longest_process;
+    uint64_t held_ns; /* the longest that one lock is held in all */
+    uint32_t held_site;
+    uint64_t preempted_on_path_ns;
     OG_ARRAY(og_process_stats) processes;
     og_column path;             /* the nodes of that process's critical path */
     og_rows constructs, phases; /* the most work first */
@@ -73,4 +86,9 @@ static inline double og_ratio(uint64_t a, uint64_t b)
     if (!b)
         return 0;
     return (double)a / (double)b;
+}
+
+static inline double og_parallelism(const og_stats *stats)
+{
+    return og_ratio(stats->work_ns, OG_MAX(stats->span_ns, stats->held_ns));
 }

@@ -51,21 +51,28 @@ static void describe_row(og_row *row, uint64_t *lengths)
     row->p95_ns = time_at_rank(lengths + middle, row->count - middle, high - middle);
 }
 
+static OG_INLINE bool is_counted(const og_stats *stats, const og_column *task_rows, size_t task)
+{
+    return og_get_index(task_rows, task) != OG_NONE &&
+           !og_get_sparse(&stats->store->is_task_left_out, task);
+}
+
 /* A task's row may be OG_NONE. */
 static void describe_lengths(og_rows *rows, const og_stats *stats, const og_column *task_rows)
 {
     const og_counting_sort by_row = og_counting_sort_new(rows->count);
     for (size_t task = 0; task < task_rows->count; task++)
-        if (og_get_index(task_rows, task) != OG_NONE)
+        if (is_counted(stats, task_rows, task))
             og_count_key(&by_row, og_get(task_rows, task));
     uint64_t *lengths = og_alloc(og_start_placing(&by_row), sizeof *lengths);
     for (size_t task = 0; task < task_rows->count; task++)
-        if (og_get_index(task_rows, task) != OG_NONE)
+        if (is_counted(stats, task_rows, task))
             lengths[og_place_key(&by_row, og_get(task_rows, task))] =
                 og_get(&stats->task_work_ns, task);
     for (size_t i = 0; i < rows->count; i++) {
         og_row *row = &rows->items[i];
         row->count = by_row.first[i + 1] - by_row.first[i];
+        row->is_left_out = stats->store->is_narrowed && !row->count && !row->work_ns;
         if (row->is_explicit && row->count)
             describe_row(row, lengths + by_row.first[i]);
     }
@@ -84,6 +91,8 @@ static int compare_rows(const void *left, const void *right)
     const placed_row *b = right;
     if (a->row.work_ns != b->row.work_ns)
         return OG_COMPARE(b->row.work_ns, a->row.work_ns);
+    if (a->row.is_left_out != b->row.is_left_out)
+        return OG_COMPARE(a->row.is_left_out, b->row.is_left_out);
     return OG_COMPARE(a->place, b->place);
 }
 
@@ -122,7 +131,7 @@ static void list_constructs(og_stats *stats)
             *row = og_id_map_number(&known, type);
         if (*row >= stats->constructs.count)
             OG_PUSH(stats->constructs, (og_row){og_name_of_construct(&store->names, type, site),
-                                                .is_explicit = type == OG_TASK_EXPLICIT});
+                                                site, .is_explicit = type == OG_TASK_EXPLICIT});
         og_append_index(&stats->task_row, *row);
     }
     stats->implicit_row = rows[OG_TASK_IMPLICIT];
@@ -163,7 +172,7 @@ static uint32_t *list_phases(og_stats *stats)
             continue;
         rows[scope + 1] = og_id_map_number(&known, og_hash_text(name, false));
         if (rows[scope + 1] >= stats->phases.count)
-            OG_PUSH(stats->phases, (og_row){og_copy(name), .is_explicit = true});
+            OG_PUSH(stats->phases, (og_row){og_copy(name), OG_NONE, .is_explicit = true});
     }
     og_id_map_free(&known);
     return rows;

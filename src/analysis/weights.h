@@ -1,20 +1,62 @@
-/* How long nodes take: as traced, or as if some were faster. */
+/* How long nodes take: as traced, or as if the program were changed. */
 #pragma once
 
 #include "store/edges.h"
+
+/* What a site no longer makes anyone wait for. */
+typedef enum {
+    OG_NEEDS_NO_LOCK = 1,
+    OG_SENDS_IN_TIME = 2,
+} og_relief;
 
 typedef struct {
     const og_store *store;
     og_column work_ns, longest_ns; /* by node */
     og_column offset_ns;           /* by strand */
     bool owns_columns;             /* and does not borrow the store's */
+
+    /* Only a simulation heeds these. */
+    og_column spread_ns; /* by node, sparse: further work, in so many pieces for any threads */
+    uint32_t spread_pieces;
+    uint8_t *reliefs; /* by site plus one, or NULL */
 } og_weights;
 
 og_weights og_traced_weights(const og_store *store);
-/* Divides the work of a construct, a task or a process by `factor`. False if nothing has that name.
- */
-OG_MUST_CHECK bool og_speed_up(og_weights *weights, const char *name, double factor);
+/* These may be changed. */
+og_weights og_copy_weights(const og_weights *weights);
 void og_weights_free(og_weights *weights);
+
+/* Multiplies its work, and the offsets of its children. */
+void og_scale_node(og_weights *weights, uint32_t node, double factor);
+void og_relieve(og_weights *weights, uint32_t site, og_relief relief);
+/* Takes out the time in which threads were at work and had no core. */
+void og_take_out_preemption(og_weights *weights);
+
+static inline uint64_t og_scaled(uint64_t ns, double factor)
+{
+    return (uint64_t)OG_MIN((double)ns * factor, 0x1p62);
+}
+
+/* What a time that was traced in the node is to be multiplied by. */
+static inline double og_factor_of(const og_weights *weights, uint32_t node)
+{
+    const uint64_t traced = og_get(&weights->store->forest.work_ns, node);
+    if (!traced)
+        return 1;
+    return (double)og_get(&weights->work_ns, node) / (double)traced;
+}
+
+static OG_INLINE bool og_is_relieved(const og_weights *weights, uint32_t site, og_relief relief)
+{
+    return weights->reliefs && weights->reliefs[site + 1] & relief;
+}
+
+static OG_INLINE bool og_is_in_time(const og_weights *weights, const og_edge *edge)
+{
+    return weights->reliefs && edge->kind == OG_EDGE_MESSAGE &&
+           og_is_relieved(weights, og_get_index(&weights->store->forest.site, edge->from),
+                          OG_SENDS_IN_TIME);
+}
 
 /* How long it takes with cores for all its threads. */
 static OG_INLINE uint64_t og_weight_of(const og_weights *weights, uint32_t node)

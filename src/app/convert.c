@@ -5,13 +5,13 @@
 #include "format/dot.h"
 #include "view/attributes.h"
 
-og_times_kept og_times_for(const og_output_format *format)
+og_build_request og_build_request_for(const og_output_format *format)
 {
     if (format->content == OG_SHOWS_TIMELINE)
-        return OG_KEEP_MOMENTS;
+        return (og_build_request){.times = OG_KEEP_MOMENTS};
     if (format->content == OG_SHOWS_REPORT)
-        return OG_KEEP_ACTIONS;
-    return OG_KEEP_NO_TIMES;
+        return (og_build_request){OG_KEEP_ACTIONS, .divides_thread_time = true};
+    return (og_build_request){.times = OG_KEEP_NO_TIMES};
 }
 
 static og_converted write_timeline(og_writer *out, const og_run *run,

@@ -8,6 +8,7 @@ typedef struct {
     const og_output_format *format;
     og_view_request view;
     og_look look;
+    const char *source_folder; /* for a report, or NULL */
 } og_conversion;
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
 } og_converted;
 
 /* What the run must be loaded with. */
-og_times_kept og_times_for(const og_output_format *format);
+og_build_request og_build_request_for(const og_output_format *format);
 /* `name` is the trace's. It may release the run's timeline. */
 og_converted og_convert(og_writer *out, og_run *run, const char *name,
                         const og_conversion *conversion);

@@ -24,16 +24,19 @@ static void measure(og_measurement *self, size_t max_threads)
     og_add_spans(&self->stats, &self->paths);
 }
 
-static void advise(void *data, size_t job)
+static void measure_ranks(og_measurement *self)
+{
+    self->advice.ranks =
+        og_measure_ranks(&self->stats, self->advice.predictions.on_traced_threads_ns);
+}
+
+static void rank_gains_or_measure_ranks(void *data, size_t job)
 {
     og_measurement *self = data;
-    if (job == 0) {
+    if (job == 0)
         self->advice.gains = og_rank_gains(&self->stats);
-        return;
-    }
-    self->advice.findings = og_list_findings(&self->stats);
-    if (!self->weights.owns_columns)
-        self->advice.ranks = og_measure_ranks(&self->stats);
+    else
+        measure_ranks(self);
 }
 
 static void measure_or_predict(void *data, size_t job)
@@ -45,8 +48,7 @@ static void measure_or_predict(void *data, size_t job)
         return;
     }
     measure(result, 1);
-    advise(result, 0);
-    advise(result, 1);
+    result->advice.gains = og_rank_gains(&result->stats);
 }
 
 og_measurement *og_measurement_of(og_weights weights, const uint64_t *cores, size_t core_count)
@@ -57,12 +59,14 @@ og_measurement *og_measurement_of(og_weights weights, const uint64_t *cores, siz
         measure(result, 2);
     } else if (og_has_one_thread_each(weights.store)) {
         measure(result, 2);
-        og_share_work(2, 2, advise, result);
         result->advice.predictions =
             og_predict_for_one_thread_each(result->stats.span_ns, cores, core_count);
+        og_share_work(2, 2, rank_gains_or_measure_ranks, result);
     } else {
         og_share_work(2, 2, measure_or_predict, &(measurer){result, cores, core_count});
+        measure_ranks(result);
     }
+    result->advice.regions = og_tabulate_regions(&result->stats);
     return result;
 }
 

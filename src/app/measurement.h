@@ -1,7 +1,7 @@
 /* A store's weights, critical paths, stats and advice, which refer to each other. */
 #pragma once
 
-#include "analysis/advice.h"
+#include "advice/advice.h"
 
 typedef struct {
     og_weights weights;
@@ -10,6 +10,6 @@ typedef struct {
     og_advice advice;
 } og_measurement;
 
-/* Takes over the weights. It has advice only if there are cores to predict for. */
+/* Takes over the weights. It has advice only if there are cores to predict for, and no findings. */
 og_measurement *og_measurement_of(og_weights weights, const uint64_t *cores, size_t core_count);
 void og_measurement_free(og_measurement *measurement);

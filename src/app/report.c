@@ -1,5 +1,6 @@
 #include "app/report.h"
 
+#include "app/study.h"
 #include "base/progress.h"
 #include "base/threads.h"
 #include "format/dot.h"
@@ -29,6 +30,8 @@ typedef struct {
     og_run *run;
     og_view *selected;
     const og_view_request *request;
+    const og_run *measured; /* the run, or the part of it that is selected */
+    og_critical_paths paths_of_part;
     og_weights weights;
     og_stats stats;
     og_advice advice;
@@ -64,10 +67,14 @@ static void prepare_detail(contents *self)
 static void prepare_figures(contents *self)
 {
     self->stats = og_count(&self->weights);
-    og_add_spans(&self->stats, self->selected->paths);
+    const og_critical_paths *paths = self->selected->paths;
+    if (self->measured != self->run) {
+        self->paths_of_part = og_find_critical_paths(&self->weights);
+        paths = &self->paths_of_part;
+    }
+    og_add_spans(&self->stats, paths);
     self->advice.gains = og_rank_gains(&self->stats);
-    self->advice.findings = og_list_findings(&self->stats);
-    self->advice.ranks = og_measure_ranks(&self->stats);
+    self->advice.regions = og_tabulate_regions(&self->stats);
 }
 
 static void prepare_constructs(contents *self)
@@ -77,7 +84,7 @@ static void prepare_constructs(contents *self)
 
 static void prepare_activity(contents *self)
 {
-    self->activity = og_activity_of(&self->run->store, &self->run->timeline);
+    self->activity = og_activity_of(&self->measured->store, &self->run->timeline);
     og_timeline_free(&self->run->timeline);
 }
 
@@ -113,6 +120,9 @@ static void draw_and_predict(contents *self, const og_drawer *drawer)
             og_predict_for_one_thread_each(self->stats.span_ns, cores, OG_COUNT(cores));
     else
         self->advice.predictions = og_predict(&self->weights, cores, OG_COUNT(cores));
+    self->advice.ranks =
+        og_measure_ranks(&self->stats, self->advice.predictions.on_traced_threads_ns);
+    og_add_findings(&self->advice, &self->stats, self->measured);
     og_run_isolated(self->jobs, PICTURE_COUNT, drawer->seconds);
     for (size_t i = 0; i < PICTURE_COUNT; i++)
         if (self->jobs[i].outcome == OG_DRAWN)
@@ -122,7 +132,20 @@ static void draw_and_predict(contents *self, const og_drawer *drawer)
 og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
                            const og_conversion *conversion)
 {
-    contents self = {run, selected, &conversion->view, og_traced_weights(&run->store),
+    const og_focus focus = {.selection = conversion->view.selection};
+    og_run part = {0};
+    og_edits no_edits = {0};
+    if (og_is_narrowed(&focus))
+        og_load_again(&part, run, &(og_build_request){.divides_thread_time = true, .focus = focus},
+                      &no_edits);
+    const og_run *measured = run;
+    if (part.has_graph)
+        measured = &part;
+    contents self = {run,
+                     selected,
+                     &conversion->view,
+                     measured,
+                     .weights = og_traced_weights(&measured->store),
                      .pictures = {[OUTLINE].name = "Outline",
                                   [ONE_PAGE].name = "One page",
                                   [DETAIL].name = "Detail",
@@ -132,7 +155,8 @@ og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_vie
     draw_and_predict(&self, &drawer);
 
     const og_report report = {{name, &run->diagnosis, &self.stats, &self.advice, self.stats.work_ns,
-                               .traced_span_ns = self.stats.span_ns},
+                               self.stats.span_ns, .focus = measured->request.build.focus,
+                               .source_folder = conversion->source_folder},
                               self.activity,
                               self.pictures,
                               PICTURE_COUNT};
@@ -146,5 +170,7 @@ og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_vie
     free(self.activity);
     og_advice_free(&self.advice);
     og_stats_free(&self.stats);
+    og_critical_paths_free(&self.paths_of_part);
+    og_run_free(&part);
     return outcome;
 }

@@ -27,12 +27,13 @@ static bool collect_all(og_collection *collection, const og_source *sources, siz
     return is_usable;
 }
 
-void og_load_run(og_run *run, const og_source *sources, size_t count,
+static void load(og_run *run, const og_source *sources, size_t count,
                  const og_load_request *request)
 {
-    *run = (og_run){0};
+    *run = (og_run){.sources = sources, .source_count = count, .request = *request};
     og_draft draft = {.omits_rare_orders = request->omits_rare_orders,
-                      .omits_messages = request->omits_messages};
+                      .omits_messages = request->omits_messages,
+                      .edits = request->edits};
     og_collection *collection = og_collection_new(&draft, request->extra_paradigm);
     if (collect_all(collection, sources, count, &run->diagnosis)) {
         og_current_progress->stage = OG_BUILDING;
@@ -41,7 +42,7 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
         if (draft.may_have_cycle || draft.has_call_links ||
             is_graph_wanted(request->mode, &run->diagnosis)) {
             og_link_draft(collection);
-            og_build_store(&run->store, &run->timeline, request->times, &draft, &run->diagnosis);
+            og_build_store(&run->store, &run->timeline, &request->build, &draft, &run->diagnosis);
         }
         run->has_graph = is_graph_wanted(request->mode, &run->diagnosis);
     }
@@ -51,6 +52,37 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     og_collection_free(collection);
     og_draft_free(&draft);
     og_diagnosis_finish(&run->diagnosis);
+}
+
+void og_load_run(og_run *run, const og_source *sources, size_t count,
+                 const og_load_request *request)
+{
+    load(run, sources, count, request);
+    if (!run->has_graph || !og_lacks_windows(&request->build.focus))
+        return;
+    const og_windows windows = run->store.windows;
+    run->store.windows = (og_windows){0};
+    og_run_free(run);
+    og_load_request with_windows = *request;
+    with_windows.build.focus.windows = &windows;
+    load(run, sources, count, &with_windows);
+    run->request.build.focus.windows = &run->store.windows;
+    free(windows.items);
+}
+
+void og_load_again(og_run *again, const og_run *run, const og_build_request *build, og_edits *edits)
+{
+    og_load_request request = run->request;
+    og_add_edits(edits, &request.edits);
+    request.mode = OG_LOAD_WHAT_IS_THERE;
+    request.build = *build;
+    request.edits = *edits;
+    /* A count of the events that went past their total would only puzzle. */
+    const uint64_t events = og_current_progress->events;
+    og_load_run(again, run->sources, run->source_count, &request);
+    og_current_progress->events = events;
+    /* A run that is still being recorded may have grown. */
+    again->has_graph &= again->diagnosis.events == run->diagnosis.events;
 }
 
 void og_run_free(og_run *run)

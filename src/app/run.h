@@ -2,7 +2,7 @@
 #pragma once
 
 #include "paradigm/paradigm.h"
-#include "store/timeline.h"
+#include "store/build.h"
 
 typedef enum {
     OG_LOAD_TO_CHECK, /* only the diagnosis counts */
@@ -13,7 +13,8 @@ typedef enum {
 /* Zeroed, it asks only for the diagnosis. */
 typedef struct {
     og_load_mode mode;
-    og_times_kept times;
+    og_build_request build;
+    og_edits edits;                         /* borrowed */
     const og_paradigm *extra_paradigm;      /* besides those of the table, or NULL */
     bool omits_rare_orders, omits_messages; /* as in og_draft */
 } og_load_request;
@@ -23,9 +24,17 @@ typedef struct {
     bool has_graph;
     og_store store;
     og_timeline timeline;
+    /* How it was loaded. All that these point to is borrowed. */
+    const og_source *sources;
+    size_t source_count;
+    og_load_request request;
 } og_run;
 
 /* Processes are numbered through the archives, in their order. Free the run whatever came of it. */
 void og_load_run(og_run *run, const og_source *sources, size_t count,
                  const og_load_request *request);
+/* Reads the archives of `run` again, as its request says but for what is given. `edits` are added
+ * to its own, and must outlive `again`. */
+void og_load_again(og_run *again, const og_run *run, const og_build_request *build,
+                   og_edits *edits);
 void og_run_free(og_run *run);

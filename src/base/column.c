@@ -99,6 +99,18 @@ void og_column_extend(og_column *column, og_column *later)
     *later = (og_column){0};
 }
 
+og_column og_column_copy(const og_column *column)
+{
+    og_column copy = {.count = column->count};
+    OG_EACH (block, column->blocks) {
+        OG_PUSH(copy.blocks, *block);
+        const size_t size = size_of_block(block->width);
+        if (block->width)
+            OG_LAST(copy.blocks).bytes = memcpy(og_resize(NULL, size, 1), block->bytes, size);
+    }
+    return copy;
+}
+
 size_t og_column_bytes(const og_column *column)
 {
     size_t bytes = column->blocks.capacity * sizeof(og_block);

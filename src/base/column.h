@@ -33,6 +33,7 @@ og_column og_pack(uint64_t *values, size_t count);
 og_column og_pack_indices(uint32_t *indices, size_t count);
 /* Uses up `later`. It copies nothing if the column's length is a multiple of OG_BLOCK_LENGTH. */
 void og_column_extend(og_column *column, og_column *later);
+og_column og_column_copy(const og_column *column);
 size_t og_column_bytes(const og_column *column);
 void og_column_free(og_column *column);
 
@@ -103,6 +104,14 @@ static OG_INLINE void og_add_sparse(og_column *column, size_t index, uint64_t ad
         og_append(column, added);
     else
         og_set(column, index, og_get(column, index) + added);
+}
+
+static inline void og_set_sparse(og_column *column, size_t index, uint64_t value)
+{
+    if (index < column->count)
+        og_set(column, index, value);
+    else
+        og_add_sparse(column, index, value);
 }
 
 /* The same for indices. OG_NONE is kept as -1, next to 0, so that it widens no block. */

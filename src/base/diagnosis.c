@@ -96,6 +96,8 @@ void og_diagnosis_add_archive(og_diagnosis *diagnosis, const og_diagnosis *archi
         diagnosis->producer = og_copy(archive->producer);
     diagnosis->processes += archive->processes;
     diagnosis->threads += archive->threads;
+    diagnosis->cores += archive->cores;
+    diagnosis->blind_spots = og_text_or(diagnosis->blind_spots, archive->blind_spots);
     diagnosis->hides_dependences |= archive->hides_dependences;
     diagnosis->states_every_order |= archive->states_every_order;
     diagnosis->is_recoverable = archive->is_recoverable;

@@ -24,7 +24,9 @@ typedef struct {
     uint64_t processes, threads, events, tasks;
     uint64_t events_lost; /* at least: a missing file may not say how many it held */
     uint64_t incomplete_tasks;
-    og_strings caveats; /* further reasons why the span is a bound or an estimate */
+    uint64_t cores;          /* that the threads were seen on; 0 if the producer does not tell */
+    og_strings caveats;      /* further reasons why the span is a bound or an estimate */
+    const char *blind_spots; /* as the producer has them */
     bool has_mpi_calls;
     bool has_mpi_gaps;          /* the producer leaves out some of what they do */
     bool hides_dependences;     /* the producer does not even say that a task has some */

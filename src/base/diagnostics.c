@@ -158,6 +158,13 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
          "left; or the threads of a team pass different numbers of barriers. Work and joins near "
          "it may be wrong.",
          "pair each begin with an end, also on early returns, and leave by returning from main"},
+    [OG_TIME_JUMP] =
+        {"time-jump", OG_WARNING, OG_LOST_DEFINITIONS, "timestamp lies over a year from the rest",
+         "timestamps lie over a year from the rest",
+         "A timestamp is damaged, or a clock was read before it was set. The event is "
+         "taken to happen with the one before it. If a whole thread is that far from the "
+         "others, the elapsed time means nothing.",
+         "trace again, with a monotonic clock that all cores share"},
     [OG_TIME_REVERSED] = {"time-reversed", OG_WARNING, OG_LOST_DEFINITIONS,
                           "event comes before one that it must follow",
                           "events come before ones that they must follow",

@@ -1,6 +1,8 @@
 /* What otter-graph refuses to read. docs/validate.md states the same figures. */
 #pragma once
 
+#include <stdint.h>
+
 #define OG_MAX_STRING_BYTES 1048576U
 #define OG_MAX_LOCATIONS 1000000U
 #define OG_MAX_DEFINITIONS 2000000000U
@@ -9,5 +11,15 @@
 #define OG_MAX_RECORDS 1000000000U
 /* Sorting may double it, and it is addressed in 32 bits, by units of four bytes. */
 #define OG_MAX_HISTORY_BYTES 8000000000U
+/* Between two events, beyond which one of their timestamps is taken to be wrong. */
+#define OG_MAX_PAUSE_SECONDS (366ULL * 24 * 3600)
 #define OG_MAX_UNPACKED_BYTES (256ULL << 30)
 #define OG_MAX_UNPACKED_FILES 2100000U
+
+/* In ticks. */
+static inline uint64_t og_max_pause(uint64_t ticks_per_second)
+{
+    if (!ticks_per_second || ticks_per_second > UINT64_MAX / OG_MAX_PAUSE_SECONDS)
+        return UINT64_MAX;
+    return ticks_per_second * OG_MAX_PAUSE_SECONDS;
+}

@@ -68,6 +68,12 @@ void og_sort(void *items, size_t count, size_t size, int (*compare)(const void *
     for (__typeof__ (&*(array).items)(item) = (array).items;                                       \
          (item) && (item) < (array).items + (array).count; (item)++)
 
+/* a - b, or 0 if b is greater. */
+static inline uint64_t og_excess(uint64_t a, uint64_t b)
+{
+    return a - OG_MIN(a, b);
+}
+
 /* From `first` up to, but not including, `end`. */
 typedef struct {
     uint32_t first, end;

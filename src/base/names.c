@@ -52,6 +52,14 @@ og_site og_site_at(const og_names *names, uint32_t index)
     return names->sites.items[index];
 }
 
+const char *og_file_of(const og_names *names, uint32_t site)
+{
+    const char *file = og_string_at(&names->strings, og_site_at(names, site).file);
+    if (og_starts_with(file, "./"))
+        return file + 2;
+    return file;
+}
+
 void og_put_construct(og_writer *out, const og_names *names, uint32_t site)
 {
     const og_site place = og_site_at(names, site);
@@ -59,10 +67,7 @@ void og_put_construct(og_writer *out, const og_names *names, uint32_t site)
         og_put(out, og_string_at(&names->strings, place.label));
         return;
     }
-    const char *file = og_string_at(&names->strings, place.file);
-    if (og_starts_with(file, "./"))
-        file += 2;
-    og_put(out, file);
+    og_put(out, og_file_of(names, site));
     if (place.line) {
         og_put(out, ":");
         og_put_number(out, place.line);
@@ -101,6 +106,31 @@ uint64_t *og_site_keys(const og_names *names)
         keys[site + 1] = og_hash(og_construct_key(names, site), og_hash_text(label, true));
     }
     return keys;
+}
+
+static bool ends_with_path(const char *file, const char *tail)
+{
+    const size_t before = strlen(file) - strlen(tail);
+    return og_ends_with(file, tail) && (!before || file[before - 1] == '/');
+}
+
+const char *og_short_place(const og_names *names, const char *name)
+{
+    const char *own = "";
+    for (uint32_t site = 0; site < names->sites.count && !*own; site++) {
+        const char *file = og_file_of(names, site);
+        if (og_starts_with(name, file) && strchr(":", name[strlen(file)]))
+            own = file;
+    }
+    const char *tail = og_base_name(own);
+    for (uint32_t site = 0; site < names->sites.count && tail > own; site++) {
+        const char *other = og_file_of(names, site);
+        while (tail > own && strcmp(other, own) != 0 && ends_with_path(other, tail))
+            do
+                tail--;
+            while (tail > own && tail[-1] != '/');
+    }
+    return name + (tail - own);
 }
 
 void og_names_free(og_names *names)

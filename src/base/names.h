@@ -45,6 +45,8 @@ typedef struct {
 uint32_t og_site_intern(og_names *names, og_site site);
 /* OG_NO_SITE for OG_NONE. */
 og_site og_site_at(const og_names *names, uint32_t index);
+/* "" if it has none. */
+const char *og_file_of(const og_names *names, uint32_t site);
 /* file:line, else the label; nothing if the site has neither. */
 void og_put_construct(og_writer *out, const og_names *names, uint32_t site);
 /* What tells the site from others on its line, after a space; usually nothing. */
@@ -55,4 +57,7 @@ uint64_t og_construct_key(const og_names *names, uint32_t site);
 /* By site plus one, so that OG_NONE has the first: equal for those of one construct and label, as
  * each archive of a run has its own. The caller frees them. */
 uint64_t *og_site_keys(const og_names *names);
+/* `name` without those of its first folders that no other file of the run needs to be told from it.
+ * One that is no file's stays whole. */
+const char *og_short_place(const og_names *names, const char *name);
 void og_names_free(og_names *names);

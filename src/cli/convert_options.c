@@ -19,6 +19,7 @@ enum {
     COLOR,
     GROUPS,
     PLAIN,
+    SOURCE,
     LAYOUT_TIMEOUT,
     JOBS,
     SKIP_EXISTING,
@@ -44,6 +45,7 @@ static const og_option options[] = {
     [COLOR] = {"color", 0, "BY", "kind (the default), work or construct"},
     [GROUPS] = {"groups", 0, NULL, "GraphML: nest tasks as groups that yEd folds"},
     [PLAIN] = {"plain", 0, NULL, "GraphML: leave out yEd's graphics"},
+    [SOURCE] = {OG_SOURCE_OPTION},
     [LAYOUT_TIMEOUT] = {"layout-timeout", 0, "S", "give Graphviz S seconds, not 30"},
     [JOBS] = {OG_JOBS_OPTION},
     [SKIP_EXISTING] = {"skip-existing", 0, NULL, "with -d, leave files that are there already"},
@@ -66,14 +68,9 @@ static bool take_view_option(og_view_request *view, size_t index, const char *va
     case MAX_NODES:
         return og_take_number(name, value, MIN_NODES, UINT64_MAX, &view->max_nodes);
     case TASK:
-        view->selection.has_task = true;
-        return og_take_number(name, value, 0, UINT64_MAX, &view->selection.task);
     case PHASE:
-        view->selection.phase = value;
-        return true;
     case PROCESS:
-        view->selection.has_process = true;
-        return og_take_number(name, value, 0, UINT64_MAX, &view->selection.process);
+        return og_take_selection(name, value, &view->selection);
     default:
         view->kind = og_take_choice(name, value, views, OG_COUNT(views));
         return view->kind < OG_COUNT(views);
@@ -118,6 +115,8 @@ static bool take(void *settings, size_t index, const char *value)
         return self->conversion.look.nests_tasks = true;
     case PLAIN:
         return self->conversion.look.is_plain = true;
+    case SOURCE:
+        return og_take_source(value, &self->conversion.source_folder);
     case LAYOUT_TIMEOUT:
         if (!og_take_number(name, value, 1, 86400, &seconds))
             return false;
@@ -216,6 +215,8 @@ static const char *find_conflict(const og_convert_settings *self)
         return "--skip-existing needs -d DIR";
     if ((look->nests_tasks || look->is_plain) && !format->is_for_yed)
         return "--groups and --plain are for GraphML; write a .graphml file, or give -T graphml";
+    if (self->conversion.source_folder && format->content != OG_SHOWS_REPORT)
+        return "--source is for the findings of a report; write an .html file, or use stats";
     if (look->nests_tasks && look->is_plain)
         return "groups are part of yEd's graphics, so --groups cannot go with --plain";
     if (view->kind == OG_VIEW_CONSTRUCTS && view->depth)

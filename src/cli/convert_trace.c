@@ -72,7 +72,7 @@ og_exit og_convert_trace(const og_convert_settings *settings, const og_input *in
         return cannot_write(output, error, text);
 
     const og_loading loading = {settings->recovers, settings->shows_notes,
-                                og_times_for(settings->conversion.format)};
+                                .build = og_build_request_for(settings->conversion.format)};
     og_run run;
     og_exit status = OG_EXIT_INVALID;
     if (og_load_or_refuse(&run, input, loading, text)) {

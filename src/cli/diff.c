@@ -1,25 +1,30 @@
 #include "analysis/compare.h"
-#include "app/measurement.h"
+#include "app/study.h"
 #include "base/text.h"
 #include "cli/single.h"
-#include "format/stats_output.h"
+#include "format/comparison.h"
 
 #include <unistd.h>
 
 typedef struct {
-    bool has_tolerance, recovers;
+    bool has_tolerance, ignores_shape, writes_json, recovers;
     double tolerance;
     uint64_t jobs;
 } comparison;
 
 enum {
     TOLERANCE,
+    IGNORE_SHAPE,
+    JSON,
     RECOVER,
     JOBS
 };
 
 static const og_option options[] = {
     [TOLERANCE] = {"tolerance", 0, "PCT", "also fail if the span grows by more percent"},
+    [IGNORE_SHAPE] = {"ignore-shape", 0, NULL,
+                      "fail only if span or elapsed time pass --tolerance"},
+    [JSON] = {"json", 0, NULL, "print everything as JSON"},
     [RECOVER] = {"recover", 0, NULL, "use what the events of an invalid trace allow"},
     [JOBS] = {OG_JOBS_OPTION},
 };
@@ -29,6 +34,10 @@ static bool take(void *settings, size_t index, const char *value)
     comparison *self = settings;
     if (index == RECOVER)
         return self->recovers = true;
+    if (index == IGNORE_SHAPE)
+        return self->ignores_shape = true;
+    if (index == JSON)
+        return self->writes_json = true;
     if (index == JOBS)
         return og_take_jobs(value, &self->jobs);
     self->has_tolerance = true;
@@ -40,10 +49,11 @@ static const og_command command = {
     "Usage: otter-graph diff OLD NEW [OPTION...]\n"
     "\n"
     "Says whether two traces have the same graph, whatever their ids, schedule or\n"
-    "producer, and how the count, work and span of each construct changed.\n",
+    "producer, and how the time, the findings and each construct changed.\n",
     "Examples:\n"
     "  otter-graph diff before/ after/\n"
     "  otter-graph diff baseline.tar.gz trace/ --tolerance 10\n"
+    "  otter-graph diff baseline.tar.gz trace/ --tolerance 10 --ignore-shape\n"
     "\n"
     "Exit status: 0 same, 1 different or invalid, 2 wrong usage or no such input.\n",
     options,
@@ -51,12 +61,13 @@ static const og_command command = {
     take,
 };
 
-static bool is_too_slow(const comparison *self, uint64_t old_ns, uint64_t new_ns, og_writer *text)
+static bool is_too_slow(const comparison *self, const char *figure, uint64_t old_ns,
+                        uint64_t new_ns, og_writer *text)
 {
     if (!self->has_tolerance || (double)new_ns <= (double)old_ns * (1 + self->tolerance / 100))
         return false;
-    og_put_message(text, "check failed: the span grew from %s to %s, by more than --tolerance %g%%",
-                   og_duration(old_ns).text, og_duration(new_ns).text, self->tolerance);
+    og_put_message(text, "check failed: the %s grew from %s to %s, by more than --tolerance %g%%",
+                   figure, og_duration(old_ns).text, og_duration(new_ns).text, self->tolerance);
     return true;
 }
 
@@ -111,31 +122,50 @@ static char *find_difference(const og_input *inputs, const og_run *runs, og_writ
     return difference;
 }
 
+static bool passes(const comparison *self, const og_comparison *found, og_writer *text)
+{
+    const og_stats *old = found->sides[0]->stats;
+    const og_stats *new = found->sides[1]->stats;
+    const bool is_span_too_long = is_too_slow(self, "span", old->span_ns, new->span_ns, text);
+    if (!self->ignores_shape)
+        return !is_span_too_long && !found->difference;
+    return !is_too_slow(self, "elapsed time", old->store->usage.elapsed_ns,
+                        new->store->usage.elapsed_ns, text) &&
+           !is_span_too_long;
+}
+
 static og_exit compare_runs(const comparison *self, const og_input *inputs, const og_run *runs,
                             og_writer *text)
 {
-    const og_store *old_store = &runs[0].store;
-    const og_store *new_store = &runs[1].store;
+    static const uint64_t one_core = 1;
     char *difference = find_difference(inputs, runs, text);
-    og_measurement *old = og_measurement_of(og_traced_weights(old_store), NULL, 0);
-    og_measurement *new = og_measurement_of(og_traced_weights(new_store), NULL, 0);
+    og_answer answers[2];
+    /* Only a focus or a what-if can be mistaken. */
+    for (size_t i = 0; i < 2; i++)
+        free(og_answer_question(&answers[i], &runs[i], inputs[i].name,
+                                &(og_question){&one_core, .core_count = 1}));
+    og_comparison found = {{&answers[0].study, &answers[1].study}, difference, false};
+    found.has_passed = passes(self, &found, text);
     og_writer out = og_writer_to(STDOUT_FILENO);
-    og_write_comparison(&out, &old->stats, &new->stats, difference);
+    if (self->writes_json)
+        og_write_comparison_json(&out, &found);
+    else
+        og_write_comparison(&out, &found);
     og_exit status = OG_EXIT_DONE;
-    if (is_too_slow(self, old->stats.span_ns, new->stats.span_ns, text) || difference)
+    if (!found.has_passed)
         status = OG_EXIT_INVALID;
     if (!og_finish_output(&out, text))
         status = OG_EXIT_TROUBLE;
     free(difference);
-    og_measurement_free(old);
-    og_measurement_free(new);
+    og_answer_free(&answers[0]);
+    og_answer_free(&answers[1]);
     return status;
 }
 
 static og_exit compare(void *data, const og_input *inputs, og_writer *text)
 {
     const comparison *self = data;
-    const og_loading loading = {.recovers = self->recovers};
+    const og_loading loading = {self->recovers, .build.divides_thread_time = true};
     og_run runs[2] = {0};
     og_exit status = OG_EXIT_INVALID;
     if (og_load_or_refuse(&runs[0], &inputs[0], loading, text) &&

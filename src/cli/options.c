@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/files.h"
 #include "base/text.h"
 
 enum {
@@ -150,4 +151,27 @@ size_t og_take_choice(const char *option, const char *value, const char *const *
     og_trouble("--%s takes %s, not \"%s\"", option, og_writer_text(&list), value);
     og_writer_finish(&list);
     return count;
+}
+
+bool og_take_source(const char *value, const char **folder)
+{
+    *folder = value;
+    if (og_is_folder(value))
+        return true;
+    og_trouble("--source takes the folder of the program's code, and \"%s\" is no folder", value);
+    return false;
+}
+
+bool og_take_selection(const char *option, const char *value, og_selection *selection)
+{
+    if (strcmp(option, "phase") == 0) {
+        selection->phase = value;
+        return true;
+    }
+    if (strcmp(option, "task") == 0) {
+        selection->has_task = true;
+        return og_take_number(option, value, 0, UINT64_MAX, &selection->task);
+    }
+    selection->has_process = true;
+    return og_take_number(option, value, 0, UINT64_MAX, &selection->process);
 }

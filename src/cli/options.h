@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "store/focus.h"
 
 typedef struct {
     const char *name;
@@ -42,3 +43,8 @@ size_t og_take_choice(const char *option, const char *value, const char *const *
 /* Every command that reads traces has this option. */
 #define OG_JOBS_OPTION "jobs", 'j', "N", "use N cores; by default, all that are allowed"
 bool og_take_jobs(const char *value, uint64_t *cores);
+
+#define OG_SOURCE_OPTION "source", 0, "DIR", "show each finding's line, from the code below DIR"
+bool og_take_source(const char *value, const char **folder);
+/* For the options named task, phase and process. */
+bool og_take_selection(const char *option, const char *value, og_selection *selection);

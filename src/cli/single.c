@@ -53,7 +53,7 @@ static void say_what_was_saved(const og_diagnosis *diagnosis, og_writer *text)
 
 bool og_load_or_refuse(og_run *run, const og_input *input, og_loading loading, og_writer *text)
 {
-    og_load_request request = {OG_LOAD_IF_VALID, .times = loading.times};
+    og_load_request request = {OG_LOAD_IF_VALID, .build = loading.build};
     if (loading.recovers)
         request.mode = OG_LOAD_WHAT_IS_THERE;
     og_load_run(run, input->sources, input->count, &request);

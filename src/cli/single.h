@@ -21,7 +21,7 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
 
 typedef struct {
     bool recovers, shows_notes;
-    og_times_kept times;
+    og_build_request build;
 } og_loading;
 
 /* Writes the trace's faults to `text`. Returns whether there is a graph; free the run either way.

@@ -1,14 +1,20 @@
-#include "app/measurement.h"
+#include "app/study.h"
 #include "base/text.h"
 #include "cli/single.h"
-#include "format/stats_output.h"
 
 #include <unistd.h>
 
 enum {
     JSON,
     CSV,
+    SOURCE,
+    TASK,
+    PHASE,
+    PROCESS,
+    FROM,
+    TO,
     CORES,
+    THREADS,
     WHAT_IF,
     MIN_PARALLELISM,
     MAX_SPAN,
@@ -26,19 +32,26 @@ enum {
 typedef struct {
     bool is_given[OPTION_COUNT];
     uint64_t cores[MAX_CORE_COUNTS];
-    size_t core_count;
-    og_strings what_ifs;
+    og_question asked;
+    og_focus focus;
+    bool lists_regions;
     double min_parallelism;
     uint64_t max_span_ns, expected_tasks, jobs;
 } question;
 
 static const og_option options[] = {
     [JSON] = {"json", 0, NULL, "print everything as JSON"},
-    [CSV] = {"csv", 0, NULL, "print one row for each task"},
+    [CSV] = {"csv", 0, "[=ROWS]", "print a table of tasks (the default) or regions"},
+    [SOURCE] = {OG_SOURCE_OPTION},
+    [TASK] = {"task", 0, "ID", "look at one task and what is below it"},
+    [PHASE] = {"phase", 0, "NAME", "look at one phase"},
+    [PROCESS] = {"process", 0, "N", "look at one process"},
+    [FROM] = {"from", 0, "TIME", "leave out the run's first, say, 1.5s"},
+    [TO] = {"to", 0, "TIME", "leave out all after that time"},
+    [THREADS] = {"threads", 0, "N", "give the findings for N threads, not those traced"},
     [CORES] = {"cores", 0, "LIST", "predict for 4,12,48; or for 1, 2, 4 up to one number"},
-    [WHAT_IF] = {"what-if", 0, "NAME=FACTOR",
-                 "as if a construct or rank were FACTOR times as fast"},
-    [MIN_PARALLELISM] = {"min-parallelism", 0, "X", "fail if work over span is less"},
+    [WHAT_IF] = {"what-if", 0, "NAME=HOW", "as if NAME were HOW times as fast; or NAME=remove"},
+    [MIN_PARALLELISM] = {"min-parallelism", 0, "X", "fail if the parallelism is less"},
     [MAX_SPAN] = {"max-span", 0, "TIME", "fail if the span is longer than, say, 250ms"},
     [EXPECT_TASKS] = {"expect-tasks", 0, "N", "fail unless there are N tasks"},
     [RECOVER] = {"recover", 0, NULL, "use what the events of an invalid trace allow"},
@@ -47,46 +60,33 @@ static const og_option options[] = {
 
 static void double_up_to(question *self, uint64_t max)
 {
-    self->core_count = 0;
+    self->asked.core_count = 0;
     for (uint64_t cores = 1; cores < max; cores *= 2)
-        self->cores[self->core_count++] = cores;
-    self->cores[self->core_count++] = max;
+        self->cores[self->asked.core_count++] = cores;
+    self->cores[self->asked.core_count++] = max;
 }
 
 static bool take_cores(question *self, const char *list)
 {
     char *numbers = og_copy(list);
     bool is_right = true;
-    self->core_count = 0;
+    self->asked.core_count = 0;
     for (char *rest = numbers; rest && is_right;) {
-        if (self->core_count == MAX_CORE_COUNTS) {
+        if (self->asked.core_count == MAX_CORE_COUNTS) {
             og_trouble("--cores takes at most %d numbers", MAX_CORE_COUNTS);
             is_right = false;
         } else {
             is_right = og_take_number("cores", strsep(&rest, ","), 1, MAX_CORES,
-                                      &self->cores[self->core_count++]);
+                                      &self->cores[self->asked.core_count++]);
         }
     }
-    if (is_right && self->core_count == 1)
+    if (is_right && self->asked.core_count == 1)
         double_up_to(self, self->cores[0]);
     free(numbers);
     return is_right;
 }
 
-/* 0 if it is not NAME=FACTOR. */
-static double factor_of(const char *what_if)
-{
-    const char *equals = strrchr(what_if, '=');
-    char *end = NULL;
-    if (!equals || equals == what_if)
-        return 0;
-    const double factor = strtod(equals + 1, &end);
-    if (factor > 0 && !*end)
-        return factor;
-    return 0;
-}
-
-static bool take_duration(const char *value, uint64_t *ns)
+static bool take_duration(const char *option, const char *value, uint64_t *ns)
 {
     static const struct {
         const char *name;
@@ -96,34 +96,64 @@ static bool take_duration(const char *value, uint64_t *ns)
     char *unit = NULL;
     const double amount = strtod(value, &unit);
     for (size_t i = 0; i < OG_COUNT(units) && unit != value; i++) {
-        if (strcmp(unit + strspn(unit, " "), units[i].name) == 0 && amount >= 0 &&
-            amount * units[i].ns < 0x1p63) {
+        if ((strcmp(unit + strspn(unit, " "), units[i].name) == 0 || (amount == 0 && !*unit)) &&
+            amount >= 0 && amount * units[i].ns < 0x1p63) {
             *ns = (uint64_t)(amount * units[i].ns);
             return true;
         }
     }
-    og_trouble("--max-span takes a time with its unit, such as 250ms or 1.5s, not \"%s\"", value);
+    og_trouble("--%s takes a time with its unit, such as 250ms or 1.5s, not \"%s\"", option, value);
     return false;
+}
+
+static bool take_what_if(question *self, const char *value)
+{
+    OG_PUSH(self->asked.what_ifs, og_copy(value));
+    if (og_factor_in(value) > 0 || og_is_removal(value))
+        return true;
+    og_trouble("--what-if takes a name and a factor above 0, such as solve.c:40=2, or NAME=remove; "
+               "not \"%s\"",
+               value);
+    return false;
+}
+
+static bool take_rows(question *self, const char *value)
+{
+    static const char *const tables[] = {"tasks", "regions"};
+    const size_t table =
+        og_take_choice("csv", og_text_or(value, tables[0]), tables, OG_COUNT(tables));
+    self->lists_regions = table == 1;
+    return table < OG_COUNT(tables);
 }
 
 static bool take(void *settings, size_t index, const char *value)
 {
     question *self = settings;
+    const char *name = options[index].name;
     self->is_given[index] = true;
     switch (index) {
+    case CSV:
+        return take_rows(self, value);
+    case SOURCE:
+        return og_take_source(value, &self->asked.source_folder);
+    case TASK:
+    case PHASE:
+    case PROCESS:
+        return og_take_selection(name, value, &self->focus.selection);
+    case FROM:
+        return take_duration(name, value, &self->focus.from_ns);
+    case TO:
+        return take_duration(name, value, &self->focus.to_ns);
     case CORES:
         return take_cores(self, value);
+    case THREADS:
+        return og_take_number(name, value, 1, MAX_CORES, &self->asked.threads);
     case WHAT_IF:
-        OG_PUSH(self->what_ifs, og_copy(value));
-        if (factor_of(value) == 0)
-            og_trouble("--what-if takes a construct and a factor above 0, such as solve.c:40=2, "
-                       "not \"%s\"",
-                       value);
-        return factor_of(value) > 0;
+        return take_what_if(self, value);
     case MIN_PARALLELISM:
         return og_take_real("min-parallelism", value, "", &self->min_parallelism);
     case MAX_SPAN:
-        return take_duration(value, &self->max_span_ns);
+        return take_duration(name, value, &self->max_span_ns);
     case JOBS:
         return og_take_jobs(value, &self->jobs);
     case EXPECT_TASKS:
@@ -137,10 +167,11 @@ static const og_command command = {
     "otter-graph stats",
     "Usage: otter-graph stats TRACE [OPTION...]\n"
     "\n"
-    "Says how far a program can scale, and what to change: its work, its span, the\n"
-    "critical path, and the speed-up to expect on more cores.\n",
+    "Says where the time of a run went, which lines to change and what each would\n"
+    "gain, and how far the program can scale.\n",
     "Examples:\n"
-    "  otter-graph stats trace.otf2\n"
+    "  otter-graph stats trace.otf2 --source src/\n"
+    "  otter-graph stats trace.otf2 --from 2s --what-if solve.c:52=remove\n"
     "  otter-graph stats trace.otf2 --what-if solve.c:40=2 --cores 128\n"
     "  otter-graph stats trace.otf2 --min-parallelism 8 --max-span 250ms\n"
     "\n"
@@ -150,27 +181,9 @@ static const og_command command = {
     take,
 };
 
-static bool apply_what_ifs(const question *self, og_weights *weights, const og_stats *traced,
-                           og_writer *text)
-{
-    bool is_found = true;
-    OG_EACH (what_if, self->what_ifs) {
-        char *name = og_format("%.*s", (int)(strrchr(*what_if, '=') - *what_if), *what_if);
-        if (is_found && !og_speed_up(weights, name, factor_of(*what_if))) {
-            og_put_message(text,
-                           "nothing is called \"%s\"; name a row of the table, such as \"%.80s\", "
-                           "or \"task ID\"",
-                           name, traced->constructs.items[0].name);
-            is_found = false;
-        }
-        free(name);
-    }
-    return is_found;
-}
-
 static bool passes_checks(const question *self, const og_stats *stats, og_writer *text)
 {
-    const double parallelism = og_ratio(stats->work_ns, stats->span_ns);
+    const double parallelism = og_parallelism(stats);
     const bool is_too_serial = parallelism < self->min_parallelism;
     const bool is_too_long = self->is_given[MAX_SPAN] && stats->span_ns > self->max_span_ns;
     const bool is_miscounted = self->is_given[EXPECT_TASKS] && stats->tasks != self->expected_tasks;
@@ -191,7 +204,9 @@ static bool passes_checks(const question *self, const og_stats *stats, og_writer
 
 static void write_answer(og_writer *out, const question *self, const og_study *study)
 {
-    if (self->is_given[CSV])
+    if (self->lists_regions)
+        og_write_regions_csv(out, study);
+    else if (self->is_given[CSV])
         og_write_tasks_csv(out, study->stats);
     else if (self->is_given[JSON])
         og_write_stats_json(out, study);
@@ -199,44 +214,37 @@ static void write_answer(og_writer *out, const question *self, const og_study *s
         og_write_stats_text(out, study);
 }
 
-static og_measurement *measure(const question *self, og_weights weights, bool is_final)
-{
-    if (!is_final || self->is_given[CSV])
-        return og_measurement_of(weights, NULL, 0);
-    return og_measurement_of(weights, self->cores, self->core_count);
-}
-
 static og_exit study_run(const question *self, const char *name, const og_run *run, og_writer *text)
 {
-    og_weights weights = og_traced_weights(&run->store);
-    og_measurement *measured = measure(self, weights, !self->what_ifs.count);
-    og_study study = {name, &run->diagnosis, .traced_work_ns = measured->stats.work_ns,
-                      .traced_span_ns = measured->stats.span_ns, .what_ifs = self->what_ifs};
-    const bool has_all = apply_what_ifs(self, &weights, &measured->stats, text);
-    if (self->what_ifs.count) {
-        og_measurement_free(measured);
-        measured = measure(self, weights, has_all);
-    }
-    study.stats = &measured->stats;
-    study.advice = &measured->advice;
+    og_question asked = self->asked;
+    asked.cores = self->cores;
+    if (self->is_given[CSV])
+        asked.core_count = 0;
+    og_answer answer;
+    char *mistake = og_answer_question(&answer, run, name, &asked);
     og_writer out = og_writer_to(STDOUT_FILENO);
-    if (has_all)
-        write_answer(&out, self, &study);
+    if (mistake)
+        og_put_message(text, "%s", mistake);
+    else
+        write_answer(&out, self, &answer.study);
     og_exit status = OG_EXIT_DONE;
-    if (!og_finish_output(&out, text) || !has_all)
+    if (!og_finish_output(&out, text) || mistake)
         status = OG_EXIT_TROUBLE;
-    else if (!passes_checks(self, study.stats, text))
+    else if (!passes_checks(self, answer.study.stats, text))
         status = OG_EXIT_INVALID;
-    og_measurement_free(measured);
+    free(mistake);
+    og_answer_free(&answer);
     return status;
 }
 
 static og_exit answer(void *data, const og_input *input, og_writer *text)
 {
     const question *self = data;
+    const og_loading loading = {self->is_given[RECOVER],
+                                .build = {.divides_thread_time = true, .focus = self->focus}};
     og_run run;
     og_exit status = OG_EXIT_INVALID;
-    if (og_load_or_refuse(&run, input, (og_loading){.recovers = self->is_given[RECOVER]}, text))
+    if (og_load_or_refuse(&run, input, loading, text))
         status = study_run(self, input->name, &run, text);
     og_run_free(&run);
     return status;
@@ -254,9 +262,12 @@ og_exit og_stats_command(int argc, char **argv)
             status = og_trouble("stats takes one trace; otter-graph diff compares two");
         else if (self.is_given[JSON] && self.is_given[CSV])
             status = og_trouble("give --json or --csv, not both");
+        else if (self.is_given[TO] && self.focus.to_ns <= self.focus.from_ns)
+            status =
+                og_trouble("--to must be later than --from; both count from the start of the run");
         else
             status = og_run_on_traces(operands, "", false, self.jobs, answer, &self);
     }
-    og_strings_free(&self.what_ifs);
+    og_strings_free(&self.asked.what_ifs);
     return status;
 }

@@ -1,14 +1,20 @@
 /* Cells of a table on a terminal. */
 #pragma once
 
+#include "base/names.h"
 #include "base/text.h"
 
 enum {
     OG_NAME_WIDTH = 26
 };
 
-/* Safe for a terminal, shortened and padded on the right. */
-void og_put_name_cell(og_writer *out, const char *text, size_t width);
+/* Safe for a terminal. A place loses its needless folders and nothing else, so that it stays
+ * distinct and --what-if takes it; a long label loses its middle. */
+void og_put_name(og_writer *out, const og_names *names, const char *name);
+/* Widens a column, which starts at OG_NAME_WIDTH, for that. */
+void og_fit_name(size_t *width, const og_names *names, const char *name);
+/* The same, padded on the right. */
+void og_put_name_cell(og_writer *out, const og_names *names, const char *name, size_t width);
 /* Padded on the left, with at least one space. */
 void og_put_number_cell(og_writer *out, const char *text, size_t width);
 og_short_text og_percent(uint64_t part, uint64_t whole);

@@ -88,7 +88,8 @@ static void put_nodes(og_writer *out, const void *data, size_t first, size_t end
 
 static void put_edge(og_writer *out, const og_view *view, const og_view_edge *edge)
 {
-    const og_edge_values described = og_describe_edge(edge);
+    og_short_text room;
+    const og_edge_values described = og_describe_edge(view->store, edge, &room);
     og_put(out, "  n");
     og_put_number(out, edge->from);
     og_put(out, " -> n");

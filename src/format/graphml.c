@@ -173,7 +173,8 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
     const document *self = data;
     og_view_edges in = og_edges_between(self->view, first, end);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
-        const og_edge_values described = og_describe_edge(&edge);
+        og_short_text room;
+        const og_edge_values described = og_describe_edge(self->view->store, &edge, &room);
         og_put(out, "<edge source=\"n");
         og_put_number(out, edge.from);
         og_put(out, "\" target=\"n");

@@ -20,9 +20,10 @@ static void put_values(og_json *json, const og_attribute *attributes, const og_v
     }
 }
 
-static void put_link(og_json *json, const og_view_edge *edge)
+static void put_link(og_json *json, const og_store *store, const og_view_edge *edge)
 {
-    const og_edge_values described = og_describe_edge(edge);
+    og_short_text room;
+    const og_edge_values described = og_describe_edge(store, edge, &room);
     og_json_open(json, NULL, '{');
     og_json_number(json, "source", edge->from);
     og_json_number(json, "target", edge->to);
@@ -46,7 +47,7 @@ void og_put_nodes_and_links(og_json *json, const og_view *view)
     og_json_open(json, "links", '[');
     og_view_edges in = og_all_edges(view);
     for (og_view_edge edge; !json->out->error && og_next_view_edge(&in, &edge);)
-        put_link(json, &edge);
+        put_link(json, view->store, &edge);
     og_json_close(json, ']');
 }
 

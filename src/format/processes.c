@@ -70,7 +70,9 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
     og_put(out, "\n");
     for (size_t i = 0; i < stats->processes.count; i++) {
         const og_process_stats *process = &stats->processes.items[i];
-        if (i >= MAX_PROCESSES && i != stats->longest_process && i != ranks->slowest && i != waiter)
+        if ((i >= MAX_PROCESSES && i != stats->longest_process && i != ranks->slowest &&
+             i != waiter) ||
+            (stats->store->is_narrowed && !stats->store->processes.items[i].threads))
             continue;
         og_put_format(out, "%7zu", i);
         og_put_number_cell(out, og_grouped(process->tasks).text, 10);

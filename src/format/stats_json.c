@@ -1,5 +1,6 @@
 #include "format/stats_json.h"
 
+#include "format/findings.h"
 #include "format/processes.h"
 #include "format/stops.h"
 
@@ -7,7 +8,7 @@ static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64
                      size_t max)
 {
     og_json_open(json, key, '[');
-    for (size_t i = 0; i < OG_MIN(rows->count, max); i++) {
+    for (size_t i = 0; i < OG_MIN(og_count_rows(rows), max); i++) {
         const og_row *row = &rows->items[i];
         og_json_open(json, NULL, '{');
         og_json_text(json, "name", row->name);
@@ -24,6 +25,42 @@ static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64
         og_json_close(json, '}');
     }
     og_json_close(json, ']');
+}
+
+static void put_regions(og_json *json, const og_study *study, size_t max)
+{
+    const og_region_rows *rows = &study->advice->regions;
+    const og_names *names = &study->stats->store->names;
+    og_json_open(json, "regions", '[');
+    for (size_t i = 0; i < OG_MIN(rows->count, max); i++) {
+        const og_region_row *row = &rows->items[i];
+        const char *function = og_string_at(&names->strings, og_site_at(names, row->site).function);
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "name", row->name);
+        og_json_text(json, "kind", og_region_kind_names[row->kind]);
+        if (*function)
+            og_json_text(json, "function", function);
+        og_json_number(json, "runs", row->runs);
+        if (row->iterations)
+            og_json_number(json, "iterations", row->iterations);
+        og_json_number(json, "work_ns", row->work_ns);
+        og_json_number(json, "span_ns", row->span_ns);
+        og_json_real(json, "span_share", og_ratio(row->span_ns, study->stats->span_ns));
+        if (row->longest_ns) {
+            og_json_number(json, "imbalance_ns", row->imbalance_ns);
+            og_json_real(json, "imbalance", og_ratio(row->imbalance_ns, row->longest_ns));
+        }
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+/* Frees the text, which may be NULL. */
+static void put_if_any(og_json *json, const char *key, char *text)
+{
+    if (text)
+        og_json_text(json, key, text);
+    free(text);
 }
 
 static void put_totals(og_json *json, const og_study *study, size_t max)
@@ -55,7 +92,11 @@ static void put_totals(og_json *json, const og_study *study, size_t max)
     };
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
         og_json_number(json, numbers[i].key, numbers[i].value);
-    og_json_real(json, "parallelism", og_ratio(stats->work_ns, stats->span_ns));
+    og_json_real(json, "parallelism", og_parallelism(stats));
+    put_if_any(json, "parallelism_note", og_explain_parallelism(study));
+    if (stats->held_ns)
+        og_json_number(json, "lock_held_ns", stats->held_ns);
+    put_if_any(json, "part", og_describe_focus(&study->focus));
     og_json_real(json, "speedup", og_ratio(study->traced_work_ns, usage->elapsed_ns));
     og_strings caveats = og_list_caveats(study);
     og_json_strings(json, "span_caveats", &caveats);
@@ -63,13 +104,13 @@ static void put_totals(og_json *json, const og_study *study, size_t max)
     if (stats->store->lacks_links)
         og_json_flag(json, "lacks_edges", true);
     og_json_strings(json, "what_if", &study->what_ifs);
+    if (study->what_ifs.count)
+        og_json_number(json, "what_if_elapsed_ns", og_supposed_elapsed_ns(study));
     og_put_processes_json(json, stats, &study->advice->ranks, max);
 }
 
-static void put_advice(og_json *json, const og_stats *stats, const og_advice *advice)
+static void put_advice(og_json *json, const og_advice *advice)
 {
-    static const char *const kinds[OG_FINDING_KIND_COUNT] = {"short-tasks", "serial-stretch",
-                                                             "creation-loop", "straggler"};
     og_json_open(json, "gains", '[');
     OG_EACH (gain, advice->gains) {
         og_json_open(json, NULL, '{');
@@ -79,22 +120,8 @@ static void put_advice(og_json *json, const og_stats *stats, const og_advice *ad
         og_json_close(json, '}');
     }
     og_json_close(json, ']');
-    og_json_open(json, "findings", '[');
-    OG_EACH (finding, advice->findings) {
-        og_writer message = {0};
-        og_put_finding(&message, stats, finding);
-        og_json_open(json, NULL, '{');
-        og_json_text(json, "kind", kinds[finding->kind]);
-        og_json_text(json, "name", finding->name);
-        og_json_number(json, "count", finding->count);
-        og_json_number(json, "time_ns", finding->ns);
-        og_json_text(json, "message", og_writer_text(&message));
-        og_json_close(json, '}');
-        og_writer_finish(&message);
-    }
-    og_json_close(json, ']');
     og_json_open(json, "predicted", '[');
-    OG_EACH (prediction, advice->predictions) {
+    OG_EACH (prediction, advice->predictions.each) {
         og_json_open(json, NULL, '{');
         og_json_number(json, "cores", prediction->cores);
         og_json_number(json, "time_ns", prediction->time_ns);
@@ -131,7 +158,9 @@ void og_put_stats(og_json *json, const char *key, const og_study *study, size_t 
     og_put_stops_json(json, stats->store, max);
     put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);
     put_rows(json, "phases", &stats->phases, stats->span_ns, max);
-    put_advice(json, stats, study->advice);
+    put_regions(json, study, max);
+    og_put_verdict_json(json, study);
+    put_advice(json, study->advice);
     og_json_open(json, "critical_path", '[');
     for (size_t i = 0; i < OG_MIN(og_segment_count(stats), max); i++) {
         const og_segment segment = og_segment_at(stats, i);

@@ -1,89 +1,17 @@
 #include "analysis/constructs.h"
+#include "analysis/intervals.h"
 #include "format/cells.h"
+#include "format/findings.h"
 #include "format/processes.h"
-#include "format/stats_output.h"
 #include "format/stops.h"
 #include "view/labels.h"
 
 enum {
     MAX_ROWS = 8,
+    MAX_REGION_ROWS = 40,
     MAX_SEGMENTS = 5,
     MAX_GAINS = 3
 };
-
-og_strings og_list_caveats(const og_study *study)
-{
-    const og_diagnosis *diagnosis = study->diagnosis;
-    const og_usage *usage = &study->stats->store->usage;
-    og_strings caveats = {0};
-    if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
-        OG_PUSH(caveats, og_copy("a lower bound: the trace lacks the tasks' dependences"));
-    else if (diagnosis->hides_dependences && study->stats->tasks)
-        OG_PUSH(
-            caveats,
-            og_copy("a lower bound if tasks have depend or if clauses, which this producer omits"));
-    if (diagnosis->has_unordered_waits)
-        OG_PUSH(caveats, og_copy("a lower bound: mutexinoutset and detach make no edges"));
-    if (usage->estimated_waits)
-        OG_PUSH(caveats, og_format("an estimate: the wait of %s taskgroup%s is not marked",
-                                   og_grouped(usage->estimated_waits).text,
-                                   og_plural(usage->estimated_waits)));
-    if (og_has_fault(diagnosis, OG_SYNC_KIND_INFERRED))
-        OG_PUSH(caveats, og_copy("an estimate: some waits could be taskwaits or barriers"));
-    if (usage->threads > 1 && usage->for_locks_ns > study->traced_span_ns / 100)
-        OG_PUSH(caveats,
-                og_format("a lower bound: locks make no edges, and tasks waited %s for them",
-                          og_duration(usage->for_locks_ns).text));
-    if (usage->for_conditions_ns > study->traced_span_ns / 100)
-        OG_PUSH(caveats,
-                og_format("a lower bound: conditions, semaphores and pthread barriers make no "
-                          "edges, and threads waited %s at them",
-                          og_duration(usage->for_conditions_ns).text));
-    if (usage->after_probes_ns > study->traced_span_ns / 100)
-        OG_PUSH(caveats, og_format("a lower bound: a probe makes no edge, and %s of work lie "
-                                   "between probes and their receives",
-                                   og_duration(usage->after_probes_ns).text));
-    const uint64_t unmatched = diagnosis->faults[OG_UNMATCHED_MESSAGE].count;
-    if (og_has_fault(diagnosis, OG_UNMATCHED_MESSAGE))
-        OG_PUSH(caveats,
-                og_format("an estimate: %s MPI operation%s no proper match",
-                          og_grouped(unmatched).text, og_one_or_many(unmatched, " has", "s have")));
-    OG_EACH (caveat, diagnosis->caveats)
-        OG_PUSH(caveats, og_copy(*caveat));
-    if (diagnosis->losses == OG_LOST_ENDING)
-        OG_PUSH(caveats, og_copy("a lower bound: the run was cut short"));
-    else if (diagnosis->incomplete_tasks || diagnosis->losses)
-        OG_PUSH(caveats, og_copy("an estimate: some tasks are incomplete"));
-    return caveats;
-}
-
-void og_put_finding(og_writer *out, const og_stats *stats, const og_finding *finding)
-{
-    const og_short_text count = og_grouped(finding->count);
-    const og_short_text time = og_duration(finding->ns);
-    const og_short_text share = og_percent(finding->ns, stats->span_ns);
-    og_put_shortened(out, finding->name, 60);
-    if (finding->kind == OG_SHORT_TASKS)
-        og_put_format(out,
-                      ": half of %s tasks take %s or less, near what it costs to create one. Make "
-                      "fewer, larger tasks.",
-                      count.text, time.text);
-    else if (finding->kind == OG_SERIAL_STRETCH)
-        og_put_format(out,
-                      ": nothing else can run for %s, %s of the span (%s stretch%s). Split that "
-                      "work, or overlap it with tasks.",
-                      time.text, share.text, count.text, og_one_or_many(finding->count, "", "es"));
-    else if (finding->kind == OG_CREATION_LOOP)
-        og_put_format(out,
-                      ": creating %s tasks one by one takes %s, %s of the span. Make fewer, or let "
-                      "tasks create them.",
-                      count.text, time.text, share.text);
-    else
-        og_put_format(out,
-                      ": one task holds up the others at %s wait%s, for %s, %s of the span. Split "
-                      "it, or start it sooner.",
-                      count.text, og_plural(finding->count), time.text, share.text);
-}
 
 static void put_heading(og_writer *out, const og_study *study)
 {
@@ -102,12 +30,13 @@ static void put_heading(og_writer *out, const og_study *study)
         og_put_counted(out, ", ", stats->store->usage.messages, "message");
         og_put_counted(out, ", ", stats->store->usage.collectives, "collective");
     }
-    og_put(out, "\n\n");
-    OG_EACH (what_if, study->what_ifs) {
-        og_put(out, "what if      ");
-        og_put_text(out, *what_if, OG_TEXT_TERMINAL);
-        og_put(out, "\n");
+    char *part = og_describe_focus(&study->focus);
+    if (part) {
+        og_put(out, "\nOnly ");
+        og_put_text(out, part, OG_TEXT_TERMINAL);
     }
+    free(part);
+    og_put(out, "\n\n");
 }
 
 static void put_time(og_writer *out, const og_study *study, const char *name, uint64_t ns,
@@ -121,7 +50,7 @@ static void put_time(og_writer *out, const og_study *study, const char *name, ui
 static void put_figures(og_writer *out, const og_study *study)
 {
     const og_stats *stats = study->stats;
-    const og_usage *usage = &study->stats->store->usage;
+    og_put(out, "\n");
     put_time(out, study, "work", stats->work_ns, study->traced_work_ns);
     og_put(out, "\n");
     put_time(out, study, "span", stats->span_ns, study->traced_span_ns);
@@ -137,20 +66,14 @@ static void put_figures(og_writer *out, const og_study *study)
         lead = ";\n             ";
     }
     og_strings_free(&caveats);
-    og_put_format(out, "\nparallelism  %.2f\nelapsed      %s",
-                  og_ratio(stats->work_ns, stats->span_ns), og_duration(usage->elapsed_ns).text);
-    og_put_counted(out, " on ", usage->threads, "thread");
-    og_put_format(out, ", a speed-up of %.2f\n",
-                  og_ratio(study->traced_work_ns, usage->elapsed_ns));
-    const uint64_t busy =
-        study->traced_work_ns + usage->in_mpi_ns + usage->in_waits_ns + usage->in_barriers_ns;
-    const uint64_t all = OG_MAX(usage->elapsed_ns * usage->threads, busy);
-    og_put_format(out, "thread time  %s working", og_percent(study->traced_work_ns, all).text);
-    if (usage->in_mpi_ns)
-        og_put_format(out, ", %s in MPI", og_percent(usage->in_mpi_ns, all).text);
-    og_put_format(out, "; idle %s in waits, %s in barriers, %s with no task\n",
-                  og_percent(usage->in_waits_ns, all).text,
-                  og_percent(usage->in_barriers_ns, all).text, og_percent(all - busy, all).text);
+    og_put_format(out, "\nparallelism  %.2f", og_parallelism(stats));
+    char *explanation = og_explain_parallelism(study);
+    if (explanation) {
+        og_put(out, ", ");
+        og_put_text(out, explanation, OG_TEXT_TERMINAL);
+    }
+    free(explanation);
+    og_put(out, "\n");
 }
 
 /* Three digits, but for the largest. */
@@ -171,10 +94,10 @@ static void put_predictions(og_writer *out, const og_stats *stats, const og_advi
         og_put(out, "cores each ");
     else
         og_put(out, "on cores   ");
-    OG_EACH (prediction, advice->predictions)
+    OG_EACH (prediction, advice->predictions.each)
         og_put_number_cell(out, og_grouped(prediction->cores).text, 6);
     og_put(out, "\nspeed-up   ");
-    OG_EACH (prediction, advice->predictions)
+    OG_EACH (prediction, advice->predictions.each)
         og_put_format(out, " %5.*f", decimals_of(prediction->speedup), prediction->speedup);
     og_put(out, "\n");
 }
@@ -202,6 +125,15 @@ static void put_share(og_writer *out, uint64_t ns, uint64_t span_ns)
     og_put(out, "  ");
 }
 
+static void put_team(og_writer *out, const og_store *store, uint32_t node)
+{
+    const uint32_t site = og_site_of_region_at(store, og_interval_around(store, node));
+    char *region = og_name_of_site(&store->names, site, "a team");
+    og_put(out, "the longest thread of ");
+    og_put_name(out, &store->names, region);
+    free(region);
+}
+
 static void put_segment(og_writer *out, const og_stats *stats, const og_segment *segment)
 {
     const og_node node = og_node_at(&stats->store->forest, segment->node);
@@ -214,9 +146,9 @@ static void put_segment(og_writer *out, const og_stats *stats, const og_segment 
         og_put(out, ", ");
     }
     if (node.kind == OG_NODE_TEAM)
-        og_put(out, "the longest thread of a team");
+        put_team(out, stats->store, segment->node);
     else
-        og_put_shortened(out, name, 50);
+        og_put_name(out, &stats->store->names, name);
     if (task.type == OG_TASK_EXPLICIT && task.site != OG_NONE) {
         og_put(out, ", task ");
         og_put_number(out, task.id);
@@ -252,51 +184,75 @@ static void put_path(og_writer *out, const og_stats *stats)
     }
 }
 
-static void put_rows(og_writer *out, const char *title, const og_rows *rows, uint64_t span_ns)
+static void put_rest(og_writer *out, size_t count, size_t shown, const char *option)
 {
-    if (!rows->count)
-        return;
-    og_put_format(out, "\n%-*s    count     work  span    least   median      95%% greatest\n",
-                  OG_NAME_WIDTH, title);
-    for (size_t i = 0; i < OG_MIN(rows->count, (size_t)MAX_ROWS); i++) {
+    if (count > shown)
+        og_put_format(out, "and %s more with less work; %s has all\n",
+                      og_grouped(count - shown).text, option);
+}
+
+static void put_rows(og_writer *out, const char *title, const og_rows *rows, const og_stats *stats)
+{
+    const og_names *names = &stats->store->names;
+    const size_t count = og_count_rows(rows);
+    const size_t shown = OG_MIN(count, (size_t)MAX_ROWS);
+    size_t width = OG_NAME_WIDTH;
+    for (size_t i = 0; i < shown; i++)
+        og_fit_name(&width, names, rows->items[i].name);
+    if (shown)
+        og_put_format(out, "\n%-*s    count     work  span    least   median      95%% greatest\n",
+                      (int)width, title);
+    for (size_t i = 0; i < shown; i++) {
         const og_row *row = &rows->items[i];
         const uint64_t lengths[] = {row->min_ns, row->median_ns, row->p95_ns, row->max_ns};
-        og_put_name_cell(out, row->name, OG_NAME_WIDTH);
+        og_put_name_cell(out, names, row->name, width);
         og_put_number_cell(out, og_grouped(row->count).text, 9);
         og_put_number_cell(out, og_duration(row->work_ns).text, 9);
-        og_put_number_cell(out, og_percent(row->span_ns, span_ns).text, 6);
+        og_put_number_cell(out, og_percent(row->span_ns, stats->span_ns).text, 6);
         for (size_t j = 0; j < OG_COUNT(lengths) && row->is_explicit && row->count; j++)
             og_put_number_cell(out, og_duration(lengths[j]).text, 9);
         og_put(out, "\n");
     }
-    if (rows->count > MAX_ROWS)
-        og_put_format(out, "and %s more with less work; --json has all\n",
-                      og_grouped(rows->count - MAX_ROWS).text);
+    put_rest(out, count, shown, "--json");
 }
 
-static void put_advice(og_writer *out, const og_stats *stats, const og_advice *advice)
+static void put_regions(og_writer *out, const og_region_rows *rows, const og_stats *stats)
 {
-    if (stats->store->lacks_links)
-        og_put(out, "\nThe graph lacks too many edges for advice on the span.\n");
-    if (advice->gains.count && advice->gains.items[0].gain_ns)
+    const og_names *names = &stats->store->names;
+    const size_t shown = OG_MIN(rows->count, (size_t)MAX_REGION_ROWS);
+    size_t width = OG_NAME_WIDTH;
+    for (size_t i = 0; i < shown; i++)
+        og_fit_name(&width, names, rows->items[i].name);
+    if (shown)
+        og_put_format(out, "\n%-*s     runs     work  span imbalance  kind\n", (int)width,
+                      "region or loop");
+    for (size_t i = 0; i < shown; i++) {
+        const og_region_row *row = &rows->items[i];
+        og_short_text imbalance = {"-"};
+        if (row->longest_ns)
+            imbalance = og_percent(row->imbalance_ns, row->longest_ns);
+        og_put_name_cell(out, names, row->name, width);
+        og_put_number_cell(out, og_grouped(row->runs).text, 9);
+        og_put_number_cell(out, og_duration(row->work_ns).text, 9);
+        og_put_number_cell(out, og_percent(row->span_ns, stats->span_ns).text, 6);
+        og_put_number_cell(out, imbalance.text, 10);
+        og_put_format(out, "  %s\n", og_region_kind_names[row->kind]);
+    }
+    put_rest(out, rows->count, shown, "--csv=regions");
+}
+
+static void put_gains(og_writer *out, const og_stats *stats, const og_gains *gains)
+{
+    if (gains->count && gains->items[0].gain_ns)
         og_put(out, "\nIf it took no time, the span would fall by:\n");
-    for (size_t i = 0; i < OG_MIN(advice->gains.count, (size_t)MAX_GAINS); i++) {
-        const og_gain *gain = &advice->gains.items[i];
+    for (size_t i = 0; i < OG_MIN(gains->count, (size_t)MAX_GAINS); i++) {
+        const og_gain *gain = &gains->items[i];
         if (!gain->gain_ns || (i && gain->gain_ns < stats->span_ns / 100))
             break;
         put_share(out, gain->gain_ns, stats->span_ns);
-        og_put_shortened(out, gain->name, 70);
+        og_put_name(out, &stats->store->names, gain->name);
         og_put(out, "\n");
     }
-    if (advice->findings.count)
-        og_put(out, "\n");
-    og_writer sentence = {0};
-    OG_EACH (finding, advice->findings) {
-        sentence.count = 0;
-        og_put_finding(&sentence, stats, finding);
-        og_put_wrapped(out, "*", og_writer_text(&sentence));
-    }
-    og_writer_finish(&sentence);
 }
 
 void og_write_stats_text(og_writer *out, const og_study *study)
@@ -304,13 +260,15 @@ void og_write_stats_text(og_writer *out, const og_study *study)
     const og_stats *stats = study->stats;
     put_heading(out, study);
     og_put_stops_text(out, stats->store);
+    og_put_verdict_text(out, study);
     put_figures(out, study);
     og_put_efficiencies(out, stats, &study->advice->ranks);
     put_predictions(out, stats, study->advice);
     og_put_process_table(out, stats, &study->advice->ranks);
     og_put_call_waits(out, stats->store, &study->advice->ranks);
     put_path(out, stats);
-    put_rows(out, "construct", &stats->constructs, stats->span_ns);
-    put_rows(out, "phase", &stats->phases, stats->span_ns);
-    put_advice(out, stats, study->advice);
+    put_rows(out, "construct", &stats->constructs, stats);
+    put_regions(out, &study->advice->regions, stats);
+    put_rows(out, "phase", &stats->phases, stats);
+    put_gains(out, stats, &study->advice->gains);
 }

@@ -13,6 +13,12 @@ enum {
     OG_STOP_CAUSE_STRING = 1
 };
 
+/* The names of the variables follow the strings above. */
+static inline uint32_t og_string_of_variable(const og_survey *survey, uint32_t variable)
+{
+    return OG_STOP_CAUSE_STRING + (survey->stop_cause != NULL) + variable;
+}
+
 /* For a process of its own, which it ends with an errno if libotf2 fails: that may not survive
  * being closed then. Otherwise it returns 0 or an errno. */
 int og_write_archive(og_journal *journal, bool is_running, const char *folder);

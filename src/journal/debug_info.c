@@ -205,16 +205,15 @@ og_source_line og_first_line_of(og_debug_info *info, uint64_t function)
     return (og_source_line){0};
 }
 
-const char *og_symbol_at(const og_debug_info *info, uint64_t address, uint64_t *start)
+og_symbol og_symbol_at(const og_debug_info *info, uint64_t address)
 {
     GElf_Off offset = 0;
     GElf_Sym symbol;
     const char *name =
         dwfl_module_addrinfo(info->module, address, &offset, &symbol, NULL, NULL, NULL);
     if (!name || offset >= symbol.st_size)
-        return NULL;
-    *start = address - offset;
-    return name;
+        return (og_symbol){0};
+    return (og_symbol){name, address - offset, address - offset + symbol.st_size};
 }
 
 static const char *linker_name_of(Dwarf_Die *function)

@@ -12,6 +12,11 @@ typedef struct {
     uint32_t line;
 } og_source_line;
 
+typedef struct {
+    const char *name;
+    uint64_t start, end;
+} og_symbol;
+
 /* NULL if the file is gone, or is no longer the build that ran. */
 og_debug_info *og_open_debug_info(const char *path, const char *build_id);
 void og_close_debug_info(og_debug_info *info);
@@ -21,8 +26,8 @@ og_source_line og_first_line_of(og_debug_info *info, uint64_t function);
 og_source_line og_line_at(og_debug_info *info, uint64_t address);
 /* Equal for addresses of one translation unit. */
 uint64_t og_unit_at(og_debug_info *info, uint64_t address);
-/* The symbol around an address, and where it starts; NULL if there is none. */
-const char *og_symbol_at(const og_debug_info *info, uint64_t address, uint64_t *start);
+/* The symbol around an address; all zero if there is none. */
+og_symbol og_symbol_at(const og_debug_info *info, uint64_t address);
 /* The name, as the linker would have it, of the innermost function, which may be inlined. */
 const char *og_function_at(og_debug_info *info, uint64_t address);
 /* What the source of the unit at `address` calls a symbol, as Fortran's differ; or NULL. */

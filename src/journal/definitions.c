@@ -150,14 +150,17 @@ static void define_mpi_comms(definer *self, const og_survey *survey)
 static void define_values(definer *self)
 {
     static const char *const attributes[OG_RECORD_ATTRIBUTE_COUNT] = {
-        OG_RECORD_ATTRIBUTE_NAMES(AS_IT_IS)};
+        OG_RECORD_ATTRIBUTE_NAMES(AS_IT_IS), OG_RECORD_VARIABLE_NAME};
     static const char *const clauses[OG_DEPEND_TYPE_COUNT] = {
         "depend(in)",    "depend(out)",           "depend(inoutset)", "depend(mutexinoutset)",
         "depend(other)", "depend(omp_all_memory)"};
     OTF2_GlobalDefWriter *writer = self->writer;
-    for (uint32_t i = 0; i < OG_RECORD_ATTRIBUTE_COUNT; i++)
-        OTF2_GlobalDefWriter_WriteAttribute(writer, i, define_string(self, attributes[i]), 0,
-                                            OTF2_TYPE_UINT64);
+    for (uint32_t i = 0; i < OG_RECORD_ATTRIBUTE_COUNT; i++) {
+        OTF2_Type type = OTF2_TYPE_UINT64;
+        if (i == OG_RECORD_VARIABLE)
+            type = OTF2_TYPE_STRING;
+        OTF2_GlobalDefWriter_WriteAttribute(writer, i, define_string(self, attributes[i]), 0, type);
+    }
     for (uint32_t i = 0; i < OG_DEPEND_TYPE_COUNT; i++)
         OTF2_GlobalDefWriter_WriteParameter(writer, i, define_string(self, clauses[i]),
                                             OTF2_PARAMETER_TYPE_UINT64);
@@ -183,6 +186,8 @@ void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journa
     define_string(&self, "");
     if (survey->stop_cause)
         define_string(&self, survey->stop_cause);
+    OG_EACH (name, survey->variables.names)
+        define_string(&self, *name);
     define_values(&self);
     define_threads(&self, journal, event_counts);
     if (survey->comms.count)

@@ -132,6 +132,16 @@ static void create(writer *self, const og_entry *entry)
     OTF2_EvtWriter_Leave(self->events, NULL, self->time, site);
 }
 
+static void add_clause(const writer *self, const og_entry *entry)
+{
+    const uint32_t variable = og_variable_at(&self->survey->variables, entry->fields[1]);
+    if (variable != OG_NONE)
+        OTF2_AttributeList_AddStringRef(self->attributes, OG_RECORD_VARIABLE,
+                                        og_string_of_variable(self->survey, variable));
+    OTF2_EvtWriter_ParameterUnsignedInt(self->events, self->attributes, self->time,
+                                        (uint32_t)entry->fields[0], entry->fields[1]);
+}
+
 static uint64_t task_of(const og_entry *entry)
 {
     if (!entry->fields[1])
@@ -258,8 +268,7 @@ static void take_entry(writer *self, const og_entry *entry)
         create(self, entry);
         break;
     case OG_ENTRY_CLAUSE:
-        OTF2_EvtWriter_ParameterUnsignedInt(events, NULL, self->time, (uint32_t)entry->fields[0],
-                                            entry->fields[1]);
+        add_clause(self, entry);
         break;
     case OG_ENTRY_SWITCH:
         switch_task(self, entry, follows_end);

@@ -59,12 +59,31 @@ static int count_threads(og_journal *journal)
     return error;
 }
 
+/* They only serve to name variables, so a journal is whole without them. */
+static void read_extents(og_journal *journal)
+{
+    char *path = og_join_path(journal->folder, OG_JOURNAL_EXTENTS_FILE);
+    uint64_t size = 0;
+    const int file = og_open_regular(path, &size);
+    free(path);
+    if (file < 0)
+        return;
+    og_module_extent next;
+    for (uint64_t at = 0;
+         at < MAX_SITE_BYTES && og_read_at(file, &next, sizeof next, at) == sizeof next;
+         at += sizeof next)
+        OG_PUSH(journal->extents,
+                (og_module_extent){le64toh(next.base), le64toh(next.first), le64toh(next.end)});
+    close(file);
+}
+
 int og_open_journal(og_journal *journal, const char *folder)
 {
     *journal = (og_journal){.folder = og_join_path(folder, OG_JOURNAL_FOLDER)};
     const int error = read_head(journal);
     if (error)
         return error;
+    read_extents(journal);
     return count_threads(journal);
 }
 
@@ -134,6 +153,7 @@ void og_journal_free(og_journal *journal)
     free(journal->folder);
     free(journal->sites.items);
     free(journal->site_text);
+    free(journal->extents.items);
     *journal = (og_journal){0};
 }
 

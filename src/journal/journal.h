@@ -18,6 +18,7 @@ typedef struct {
     bool lacks_thread;
     OG_ARRAY(og_journal_site) sites;
     char *site_text;
+    OG_ARRAY(og_module_extent) extents; /* by site; they may be fewer */
 } og_journal;
 
 /* These return 0 or an errno: EBADMSG for damage, and ENOTSUP for a later version. Free the journal

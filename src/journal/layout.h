@@ -8,6 +8,8 @@
 #define OG_JOURNAL_FOLDER "journal"
 #define OG_JOURNAL_HEAD_FILE "head"
 #define OG_JOURNAL_SITES_FILE "sites"
+/* An og_module_extent for each site, in their order. It may be missing. */
+#define OG_JOURNAL_EXTENTS_FILE "extents"
 /* With a build id after it: a hard link to that module, in case it is removed or built anew. */
 #define OG_JOURNAL_MODULE_FILE "module-"
 #define OG_JOURNAL_MAGIC "otter-graph journal"
@@ -66,6 +68,11 @@ enum {
     OG_FIELD_WITHIN, /* the body that was running, which a tail call leaves no other sign of */
     OG_SITE_FIELD_COUNT
 };
+
+/* Where a site's module lay in memory, in little-endian numbers. */
+typedef struct {
+    uint64_t base, first, end;
+} og_module_extent;
 
 /* An entry is a byte for its kind, and varints: the time since the last entry, and then these. The
  * byte is written last, so a zero ends the file however the process has died.

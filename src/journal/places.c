@@ -5,7 +5,6 @@
 
 #include "base/id_map.h"
 #include "base/text.h"
-#include "journal/debug_info.h"
 #include "journal/fortran_lines.h"
 #include "journal/function_names.h"
 
@@ -35,15 +34,14 @@ static char *name_from_symbol(const subject *self, const char *symbol, uint64_t 
 
 static char *function_around(const subject *self)
 {
-    uint64_t start = 0;
     char *name = NULL;
     const uint64_t body = self->site->body;
     if (body)
-        name = name_from_symbol(self, og_symbol_at(self->info, body, &start), body);
+        name = name_from_symbol(self, og_symbol_at(self->info, body).name, body);
     if (!name && self->call)
         name = name_from_symbol(self, og_function_at(self->info, self->call), self->call);
     if (!name && self->call)
-        name = name_from_symbol(self, og_symbol_at(self->info, self->call, &start), self->call);
+        name = name_from_symbol(self, og_symbol_at(self->info, self->call).name, self->call);
     return name;
 }
 
@@ -142,14 +140,13 @@ static void find_place(subject *self)
 static const char *function_of_outer_site(const subject *all, size_t index)
 {
     const subject *self = &all[index];
-    uint64_t start = 0;
-    const char *symbol = NULL;
+    og_symbol symbol = {0};
     if (self->info && self->site->return_address)
-        symbol = og_symbol_at(self->info, self->site->return_address - 1, &start);
-    if (!symbol || !og_is_outlined(symbol))
+        symbol = og_symbol_at(self->info, self->site->return_address - 1);
+    if (!symbol.name || !og_is_outlined(symbol.name))
         return NULL;
     for (size_t i = 0; i < index; i++)
-        if (all[i].info == self->info && all[i].site->body == start)
+        if (all[i].info == self->info && all[i].site->body == symbol.start)
             return all[i].place->function;
     return NULL;
 }
@@ -235,7 +232,7 @@ static void tell_constructs_apart(subject *all, size_t count)
 }
 
 /* Its own folder comes first, since a separate debug file is looked for there. */
-static og_debug_info *open_module(const og_journal *journal, const og_journal_site *site)
+og_debug_info *og_open_module(const og_journal *journal, const og_journal_site *site)
 {
     og_debug_info *info = og_open_debug_info(site->module, site->build_id);
     if (info)
@@ -260,7 +257,7 @@ og_place *og_find_places(const og_journal *journal)
             og_id_map_number(&modules, og_hash(og_hash_text(site->module, false),
                                                og_hash_text(site->build_id, false)));
         if (module >= infos.count)
-            OG_PUSH(infos, open_module(journal, site));
+            OG_PUSH(infos, og_open_module(journal, site));
         all[i] = (subject){site, &places[i], .info = infos.items[module]};
         find_place(&all[i]);
         inherit_function(all, i);

@@ -1,6 +1,7 @@
 /* From the sites of a journal to places in the source. */
 #pragma once
 
+#include "journal/debug_info.h"
 #include "journal/journal.h"
 
 typedef struct {
@@ -11,5 +12,7 @@ typedef struct {
     uint32_t instance;
 } og_place;
 
+/* NULL if the build that ran is gone. */
+og_debug_info *og_open_module(const og_journal *journal, const og_journal_site *site);
 /* One for each site. The caller frees the array and the strings. */
 og_place *og_find_places(const og_journal *journal);

@@ -23,10 +23,12 @@ typedef enum {
     OG_RECORD_ITERATIONS,
     OG_RECORD_LOCK,
     OG_RECORD_SYNCHRONOUS,
+    OG_RECORD_VARIABLE, /* the only string */
     OG_RECORD_ATTRIBUTE_COUNT,
 } og_record_attribute;
 
-/* Lists their names, each as `as` makes it. */
+#define OG_RECORD_VARIABLE_NAME "variable"
+/* Lists the names of the others, each as `as` makes it. */
 #define OG_RECORD_ATTRIBUTE_NAMES(as)                                                              \
     as("team"), as("generation"), as("parent"), as("undeferred"), as("cancelled"), as("detached"), \
         as("iterations"), as("lock"), as("synchronous")

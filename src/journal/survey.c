@@ -15,7 +15,8 @@ static void add_comm(og_survey *self, const uint64_t *fields)
                                                (uint32_t)fields[3], (uint32_t)fields[4]});
 }
 
-static int survey_thread(og_survey *self, og_entry_reader in, final_state *final)
+static int survey_thread(og_survey *self, const og_journal *journal, og_entry_reader in,
+                         final_state *final)
 {
     uint64_t open_teams = 0;
     bool is_in_task = false;
@@ -32,6 +33,8 @@ static int survey_thread(og_survey *self, og_entry_reader in, final_state *final
             og_id_map_number(&self->locks, entry.fields[1]);
         } else if (entry.kind == OG_ENTRY_RELEASE) {
             og_id_map_number(&self->locks, entry.fields[0]);
+        } else if (entry.kind == OG_ENTRY_CLAUSE) {
+            og_note_clause(&self->variables, journal, entry.fields[1]);
         } else if (entry.kind == OG_ENTRY_COMM) {
             add_comm(self, entry.fields);
         } else if (entry.kind == OG_ENTRY_FORK) {
@@ -52,11 +55,12 @@ static int survey_threads(og_survey *self, const og_journal *journal, uint64_t m
                           final_state *final)
 {
     int error = 0;
-    *self = (og_survey){.end_time = OG_MAX(journal->head.start_time, journal->head.end_time)};
+    *self = (og_survey){.end_time = OG_MAX(journal->head.start_time, journal->head.end_time),
+                        .variables = og_variables_of(journal)};
     final->is_inside = false;
     final->entered_last.count = 0;
     for (uint32_t thread = 0; thread < journal->thread_count && !error; thread++)
-        error = survey_thread(self, og_read_entries(journal, thread, max_time), final);
+        error = survey_thread(self, journal, og_read_entries(journal, thread, max_time), final);
     return error;
 }
 
@@ -108,6 +112,7 @@ int og_survey_journal(og_survey *survey, og_journal *journal, bool is_running)
     }
     if (!error)
         error = og_read_sites(journal);
+    og_name_variables(&survey->variables, journal);
     char *stop = describe_stop(head, is_running, name_what_is_open(journal, &final));
     free(final.entered_last.items);
     if (stop)
@@ -134,5 +139,6 @@ void og_survey_free(og_survey *survey)
     og_column_free(&survey->join_times);
     og_id_map_free(&survey->comm_numbers);
     free(survey->comms.items);
+    og_variables_free(&survey->variables);
     *survey = (og_survey){0};
 }

@@ -1,9 +1,8 @@
 /* What must be known of all threads before the first is written: how far the process got. */
 #pragma once
 
-#include "base/id_map.h"
-#include "journal/journal.h"
 #include "journal/record_format.h"
+#include "journal/variables.h"
 
 typedef struct {
     uint64_t key;
@@ -19,6 +18,7 @@ typedef struct {
     og_column join_times; /* by their numbers there */
     og_id_map comm_numbers;
     OG_ARRAY(og_journal_comm) comms; /* by their numbers there */
+    og_variables variables;
 } og_survey;
 
 /* It reads the sites too. Returns 0 or an errno. Free the survey either way. */

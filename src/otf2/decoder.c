@@ -187,14 +187,18 @@ static uint64_t take_strings(decoding self, og_cursor *in)
     return count;
 }
 
+/* Returns the bits of the first, or 0. */
 static uint64_t take_metric_values(og_cursor *in)
 {
     const uint8_t count = og_take_byte(in);
+    uint64_t first = 0;
     for (unsigned i = 0; i < count && !og_has_failed(in); i++) {
         og_take_byte(in); /* its type */
-        og_take_compressed(in, sizeof(uint64_t));
+        const uint64_t value = og_take_compressed(in, sizeof(uint64_t));
+        if (i == 0)
+            first = value;
     }
-    return count;
+    return first;
 }
 
 static OG_INLINE uint64_t take_field(const decoding *self, og_cursor *in, og_field_format format)
@@ -217,14 +221,14 @@ static OG_INLINE uint64_t take_field(const decoding *self, og_cursor *in, og_fie
         return og_take_integer(in, sizeof(uint64_t));
     /* These two get a copy, so that the cursor can stay in registers. */
     og_cursor rest = *in;
-    uint64_t count = 0;
+    uint64_t value = 0;
     if (format == OG_FIELD_STRINGS)
-        count = take_strings(*self, &rest);
+        value = take_strings(*self, &rest);
     else
-        count = take_metric_values(&rest);
+        value = take_metric_values(&rest);
     in->at = rest.at;
     in->is_corrupt = rest.is_corrupt;
-    return count;
+    return value;
 }
 
 static OG_INLINE void cross_region(const decoding *self, og_event *event, og_direction direction,

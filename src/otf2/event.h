@@ -121,7 +121,8 @@ typedef struct {
     uint8_t type;
     bool has_unreadable_attribute;
     uint8_t stored_words; /* of the two arrays below, which are cut off after them */
-    /* In the order of libotf2's callback, with global ids. Of an array, only its length. */
+    /* In the order of libotf2's callback, with global ids. Of an array of strings, only its length;
+     * of a metric's values, the first. */
     uint64_t fields[OG_MAX_EVENT_FIELDS];
     /* A number or, for a string, its place in the definitions' table. */
     uint64_t attributes[OG_MAX_WANTED_ATTRIBUTES];

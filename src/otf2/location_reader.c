@@ -1,5 +1,6 @@
 #include "otf2/location_reader.h"
 
+#include "base/limits.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "otf2/event_formats.h"
@@ -59,6 +60,7 @@ void og_open_location(og_location_reader *reader, og_reading *reading, size_t in
         .reading = reading,
         .location = location,
         .makes_sense = true,
+        .max_pause = og_max_pause(trace->definitions.ticks_per_second),
         .dangling = {.diagnosis = &reader->diagnosis},
         .nesting = {.definitions = &trace->definitions, .diagnosis = &reader->diagnosis},
     };
@@ -78,6 +80,48 @@ void og_decode_in(og_workspace *workspace, const og_location_reader *reader, uin
                         &workspace->batch);
 }
 
+static OG_INLINE bool is_jump(const og_location_reader *reader, uint64_t from, uint64_t to)
+{
+    return OG_MAX(from, to) - OG_MIN(from, to) > reader->max_pause;
+}
+
+/* The first event has none before it to be held to. So the clock starts at the first that most of
+ * the next few are near. */
+static void start_clock(og_location_reader *reader, const og_batch *batch, uint64_t count)
+{
+    uint64_t times[9];
+    const size_t known = OG_MIN(count, OG_COUNT(times));
+    const uint8_t *next = batch->events.items;
+    for (size_t i = 0, interval = 0; i < known; i++) {
+        const og_event *event = (const og_event *)next;
+        next += og_stored_size(event);
+        times[i] = event->time;
+        if (og_corrects_clock(&reader->local))
+            times[i] = og_global_time(&reader->local, &interval, event->time);
+    }
+    size_t most_near = 0;
+    for (size_t i = 0; i < known; i++) {
+        size_t near = 0;
+        for (size_t j = 0; j < known; j++)
+            near += !is_jump(reader, times[i], times[j]);
+        if (near > most_near)
+            reader->global_time = reader->latest_time = times[i];
+        most_near = OG_MAX(most_near, near);
+    }
+}
+
+/* If the next time is near the far one, the clock has been set, and goes on from where it was. */
+static uint64_t mend_jump(og_location_reader *reader, uint64_t time)
+{
+    if (time > reader->jumped_to && !is_jump(reader, reader->jumped_to, time) &&
+        !is_jump(reader, reader->latest_time, time - reader->jump))
+        return time - reader->jump;
+    og_diagnose(&reader->diagnosis, OG_TIME_JUMP, PLACE, reader->location->id, reader->position);
+    reader->jumped_to = time;
+    reader->jump = time - reader->latest_time;
+    return reader->latest_time;
+}
+
 static OG_INLINE void correct_time(og_location_reader *reader, og_event *event)
 {
     uint64_t time = reader->local_time = event->time;
@@ -87,6 +131,10 @@ static OG_INLINE void correct_time(og_location_reader *reader, og_event *event)
             event->fields[0] =
                 og_global_time(&reader->local, &reader->clock_interval, event->fields[0]);
     }
+    if (is_jump(reader, reader->latest_time, time))
+        time = mend_jump(reader, time);
+    if (event->type == OG_EVENT_BUFFER_FLUSH && is_jump(reader, time, event->fields[0]))
+        event->fields[0] = time;
     if (time < reader->global_time)
         og_diagnose(&reader->diagnosis, OG_TIME_REVERSED,
                     PLACE " is %" PRIu64 " ticks before the last", reader->location->id,
@@ -138,6 +186,8 @@ static void take_events(og_location_reader *reader, og_batch *batch, uint64_t co
             og_dangling_event(&reader->dangling, reader->location->id,
                               reader->position + use->event + 1, use->missing.kind,
                               use->missing.id);
+    if (!reader->position)
+        start_clock(reader, batch, count);
     const og_event_sink *sink = reader->reading->sink;
     uint8_t *next = batch->events.items;
     for (uint64_t i = 0; i < count; i++) {

@@ -37,6 +37,8 @@ typedef struct {
     bool makes_sense;  /* every record so far */
     uint64_t position; /* the events so far */
     uint64_t local_time, global_time, latest_time;
+    uint64_t max_pause;       /* in ticks */
+    uint64_t jumped_to, jump; /* the last time that was far off; and by how much the clock is now */
     size_t clock_interval;
 
     /* What it has to say. */

@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "base/text.h"
 
+#include <assert.h>
+
 #define PARADIGM(name, file) extern const og_paradigm name;
 #include "paradigm/paradigms.inc"
 #undef PARADIGM
@@ -17,16 +19,16 @@ enum {
     MAX_PARADIGMS = OG_COUNT(table) + 1
 };
 
-_Static_assert(OG_FIRST_OWN_KIND + MAX_PARADIGMS <= OG_RECORD_KIND_COUNT, "each has a kind");
-
 typedef struct {
     const og_paradigm *hooks;
     void *state;
+    og_record_kind own_kind;
 } active_paradigm;
 
 struct og_collection {
     OG_ARRAY(active_paradigm) paradigms;
     active_paradigm by_kind[OG_RECORD_KIND_COUNT];
+    og_record_kind next_own_kind;
     og_collector collector;
     uint64_t record_count;
     /* Of the archive that is being read. */
@@ -43,8 +45,10 @@ typedef struct {
 
 static void activate(og_collection *self, const og_paradigm *hooks)
 {
-    const active_paradigm added = {hooks, og_alloc(hooks->state_bytes, 1)};
-    self->by_kind[OG_FIRST_OWN_KIND + self->paradigms.count] = added;
+    const active_paradigm added = {hooks, og_alloc(hooks->state_bytes, 1), self->next_own_kind};
+    assert(added.own_kind < OG_RECORD_KIND_COUNT);
+    if (hooks->open && hooks->record)
+        self->by_kind[self->next_own_kind++] = added;
     for (unsigned kind = 0; kind < OG_FIRST_OWN_KIND; kind++)
         if (hooks->record_kinds >> kind & 1)
             self->by_kind[kind] = added;
@@ -55,6 +59,7 @@ og_collection *og_collection_new(og_draft *draft, const og_paradigm *extra)
 {
     og_collection *self = og_alloc(1, sizeof *self);
     self->collector.draft = draft;
+    self->next_own_kind = OG_FIRST_OWN_KIND;
     for (size_t i = 0; i < OG_COUNT(table); i++)
         activate(self, table[i]);
     if (extra)
@@ -72,9 +77,10 @@ static void *open_location(void *data, const og_location *location, og_bytes *ou
         const active_paradigm *each = &self->paradigms.items[i];
         if (!each->hooks->open)
             continue;
-        void *reader = each->hooks->open(each->state, &own->translator, OG_FIRST_OWN_KIND + i);
+        void *reader = each->hooks->open(each->state, &own->translator, each->own_kind);
         if (reader)
-            own->readers[own->reader_count++] = (active_paradigm){each->hooks, reader};
+            own->readers[own->reader_count++] =
+                (active_paradigm){each->hooks, reader, each->own_kind};
     }
     return own;
 }
@@ -125,6 +131,8 @@ static void begin_process(og_collection *self)
                 .initial = OG_NONE,
                 .rank = OG_NONE,
                 .partner = (uint32_t)draft->processes.count,
+                .lacks_teams = archive->producer->lacks_teams,
+                .is_recorded = archive->producer->threads && archive->producer->threads->extras,
             });
     if (!archive->producer->threads)
         OG_PUSH(self->collector.namespaces, (og_id_map){0});

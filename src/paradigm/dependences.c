@@ -21,7 +21,8 @@ typedef struct {
     bool is_point;
     uint32_t end_need;                             /* its needs follow the sibling's before it */
     uint32_t first_predecessor, predecessor_count; /* sorted */
-    uint32_t needed_by; /* the last sibling that has it as a predecessor, plus one */
+    uint32_t needed_by;  /* the last sibling that has it as a predecessor, plus one */
+    uint32_t needed_for; /* the address that makes it one */
 } sibling;
 
 /* The members of a set are a list, newest first. */
@@ -40,9 +41,13 @@ typedef struct {
 /* A sibling follows the members that a set had at the time. */
 typedef struct {
     uint32_t set, newest;
+    uint32_t address;
 } need;
 
 typedef struct {
+    uint64_t location;
+    uint32_t site;
+    uint32_t variable; /* in the draft, once a link needs it */
     uint32_t set, previous_set;
     uint32_t named_by; /* the last sibling that has named it */
     uint8_t type, named_as;
@@ -59,15 +64,17 @@ typedef struct {
     OG_ARRAY(member) members;
     OG_ARRAY(need) needs;
     og_indices predecessors;
+    uint32_t present_address; /* whose predecessors are being added */
 } deriver;
 
 /* A sibling that names an address in two ways is taken to write it. */
-static void name_address(deriver *self, uint64_t location, uint8_t type)
+static void name_address(deriver *self, uint64_t location, uint32_t site, uint8_t type)
 {
     const uint32_t owner = (uint32_t)self->siblings.count - 1;
     const uint32_t number = og_id_map_number(&self->address_numbers, location);
     if (number >= self->addresses.count)
-        OG_PUSH(self->addresses, (address){OG_NONE, OG_NONE, OG_NONE, OG_DEPEND_OUT, 0});
+        OG_PUSH(self->addresses,
+                (address){location, site, 0, OG_NONE, OG_NONE, OG_NONE, OG_DEPEND_OUT, 0});
     address *named = &self->addresses.items[number];
     if (named->named_by != owner) {
         named->named_by = owner;
@@ -81,12 +88,12 @@ static void name_address(deriver *self, uint64_t location, uint8_t type)
 static void take_clause(deriver *self, const og_draft_task *parent, const og_action *clause)
 {
     if (clause->detail == OG_DEPEND_ALL_MEMORY) {
-        name_address(self, ALL_MEMORY, OG_DEPEND_OUT);
+        name_address(self, ALL_MEMORY, OG_NONE, OG_DEPEND_OUT);
         return;
     }
-    name_address(self, clause->other, clause->detail);
+    name_address(self, clause->other, clause->site, clause->detail);
     if (parent->names_all_memory)
-        name_address(self, ALL_MEMORY, OG_DEPEND_IN);
+        name_address(self, ALL_MEMORY, OG_NONE, OG_DEPEND_IN);
 }
 
 static void apply_clause(deriver *self, address *named)
@@ -97,7 +104,8 @@ static void apply_clause(deriver *self, address *named)
     if (joins_set)
         followed = named->previous_set;
     if (followed != OG_NONE) {
-        OG_PUSH(self->needs, (need){followed, self->sets.items[followed].newest});
+        OG_PUSH(self->needs, (need){followed, self->sets.items[followed].newest,
+                                    (uint32_t)(named - self->addresses.items)});
         self->sets.items[followed].followers += !is_wait;
     }
     /* Nothing needs to follow a wait but by the program's order. */
@@ -128,9 +136,24 @@ static void apply_clauses(deriver *self)
 static void add_predecessor(deriver *self, uint32_t successor, uint32_t predecessor)
 {
     sibling *added = &self->siblings.items[predecessor];
-    if (added->needed_by != successor + 1)
-        OG_PUSH(self->predecessors, predecessor);
+    if (added->needed_by == successor + 1)
+        return;
+    OG_PUSH(self->predecessors, predecessor);
     added->needed_by = successor + 1;
+    added->needed_for = self->present_address;
+}
+
+static uint32_t variable_of(deriver *self, uint32_t index)
+{
+    og_variable_table *table = &self->draft->variables;
+    address *named = &self->addresses.items[index];
+    if (!named->variable && named->location != ALL_MEMORY &&
+        table->address.count < OG_MAX_VARIABLE) {
+        og_append(&table->address, named->location);
+        og_append_index(&table->site, named->site);
+        named->variable = (uint32_t)table->address.count;
+    }
+    return named->variable;
 }
 
 /* Adds the members from `newest` back to just after `end`. Returns how many they are. */
@@ -179,7 +202,8 @@ static void link_predecessors(deriver *self, uint32_t index, size_t first)
         if (before->needed_by == index + 1)
             OG_PUSH(self->draft->links,
                     (og_link){before->number, successor->number, before->is_point,
-                              successor->is_point, OG_EDGE_DEPEND});
+                              successor->is_point, OG_EDGE_DEPEND,
+                              variable_of(self, before->needed_for)});
     }
     successor->first_predecessor = (uint32_t)first;
     successor->predecessor_count = (uint32_t)count;
@@ -216,12 +240,15 @@ static void add_members_to_wait(deriver *self, uint32_t wait, task_set *set, uin
 static void link_sibling(deriver *self, uint32_t index, const need *needs, size_t count)
 {
     const bool is_wait = self->siblings.items[index].is_point;
-    for (size_t i = 0; i < count && !is_wait; i++)
+    for (size_t i = 0; i < count && !is_wait; i++) {
+        self->present_address = needs[i].address;
         if (needs_meeting(&self->sets.items[needs[i].set]))
             add_meeting(self, &self->sets.items[needs[i].set]);
+    }
     const size_t first = self->predecessors.count;
     for (size_t i = 0; i < count; i++) {
         task_set *set = &self->sets.items[needs[i].set];
+        self->present_address = needs[i].address;
         if (is_wait)
             add_members_to_wait(self, index, set, needs[i].newest);
         else if (set->meeting != OG_NONE)
@@ -248,13 +275,29 @@ static void link_siblings(deriver *self)
     self->members.count = self->needs.count = self->predecessors.count = 0;
 }
 
+static bool is_freed(const og_draft *draft, uint32_t task)
+{
+    return og_has_edits(&draft->edits) &&
+           og_is_edited(&draft->edits, og_get_index(&draft->sites, task), OG_REMOVE_DEPENDENCES);
+}
+
+static void remove_freed_links(og_draft *draft)
+{
+    size_t kept = 0;
+    OG_EACH (link, draft->links)
+        if (link->kind != OG_EDGE_DEPEND || !is_freed(draft, link->to))
+            draft->links.items[kept++] = *link;
+    draft->links.count = kept;
+}
+
 static void derive_among_children(deriver *self, uint32_t parent)
 {
     sibling owner = {OG_NONE, .is_point = false}; /* of any clauses that come next */
     og_action_reader in = og_actions_of(self->draft, parent);
     for (og_action action; og_next_action(&in, &action);) {
-        /* A buffer flush may come between the clauses. */
-        if (action.kind == OG_ACTION_SUSPEND || action.kind == OG_ACTION_RESUME)
+        /* A buffer flush or a sample may come between the clauses. */
+        if (action.kind == OG_ACTION_SUSPEND || action.kind == OG_ACTION_RESUME ||
+            action.kind == OG_ACTION_MARK)
             continue;
         if (action.kind == OG_ACTION_CLAUSE) {
             if (owner.number != OG_NONE && !self->named.count)
@@ -266,7 +309,8 @@ static void derive_among_children(deriver *self, uint32_t parent)
         apply_clauses(self);
         const bool is_wait = action.kind == OG_ACTION_WAIT_BEGIN;
         owner = (sibling){OG_NONE, .is_point = is_wait};
-        if (action.kind == OG_ACTION_CREATE || (is_wait && action.detail == OG_WAIT_DEPENDENCES))
+        if ((action.kind == OG_ACTION_CREATE && !is_freed(self->draft, (uint32_t)action.other)) ||
+            (is_wait && action.detail == OG_WAIT_DEPENDENCES))
             owner.number = (uint32_t)action.other;
         if (is_wait && og_wait_kinds[action.detail].joins_children)
             link_siblings(self);
@@ -279,6 +323,8 @@ static void derive_links(void *state, og_draft *draft)
 {
     (void)state;
     deriver self = {.draft = draft};
+    if (og_has_edits(&draft->edits))
+        remove_freed_links(draft);
     for (uint32_t parent = 0; parent < draft->tasks.count; parent++)
         if (draft->tasks.items[parent].has_clauses)
             derive_among_children(&self, parent);
@@ -291,13 +337,22 @@ static void derive_links(void *state, og_draft *draft)
     free(self.predecessors.items);
 }
 
+static bool is_omitted(const og_draft *draft, const og_record *clause)
+{
+    OG_EACH (removed, draft->edits.addresses)
+        if (*removed == clause->other)
+            return true;
+    return (clause->detail == OG_DEPEND_ALL_MEMORY && draft->omits_rare_orders) ||
+           og_is_edited(&draft->edits, clause->site, OG_REMOVE_VARIABLE);
+}
+
 static void take_record(void *state, og_collector *collector, const og_record *record)
 {
     (void)state;
     og_draft *draft = collector->draft;
     const uint32_t task = og_task_named(collector, record->task);
     if (record->kind == OG_CLAUSE && task != OG_NONE) {
-        if (record->detail == OG_DEPEND_ALL_MEMORY && draft->omits_rare_orders)
+        if (is_omitted(draft, record))
             return;
         draft->tasks.items[task].has_clauses = true;
         draft->tasks.items[task].names_all_memory |= record->detail == OG_DEPEND_ALL_MEMORY;

@@ -68,6 +68,8 @@ void og_draft_free(og_draft *draft)
     free(draft->stops.items);
     free(draft->links.items);
     free(draft->dependence_sets.items);
+    og_column_free(&draft->variables.address);
+    og_column_free(&draft->variables.site);
     free(draft->threads.items);
     free(draft->processes.items);
     free(draft->point_kinds.items);

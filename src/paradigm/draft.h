@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "paradigm/edits.h"
 #include "paradigm/history.h"
 #include "paradigm/kinds.h"
 #include "paradigm/stops.h"
@@ -31,9 +32,21 @@ typedef struct {
 /* A link leads from the last node of a task, or to its first; or it ends in a point's node. */
 typedef struct {
     uint32_t from, to;
-    bool is_from_point, is_to_point;
-    uint8_t kind;
+    uint32_t is_from_point : 1, is_to_point : 1;
+    uint32_t kind : 4;
+    uint32_t variable : 26;
 } og_link;
+
+enum {
+    OG_MAX_VARIABLE = (1 << 26) - 1
+};
+
+/* What depend clauses name. Variable n, counted from 1, is in row n - 1; 0 stands for none. Several
+ * may be the same. */
+typedef struct {
+    og_column address;
+    og_column site; /* whose label is its name, or OG_NONE */
+} og_variable_table;
 
 /* The point in which the links between two sets of siblings meet. */
 typedef struct {
@@ -61,6 +74,8 @@ typedef struct {
     uint32_t busy_threads;            /* those that have to do with some task */
     uint32_t rank;                    /* in MPI_COMM_WORLD, or OG_NONE */
     uint32_t partner;                 /* itself, or an earlier process that links connect it with */
+    bool lacks_teams;                 /* as the producer has it */
+    bool is_recorded;                 /* by our own recorder */
 } og_draft_process;
 
 /* The point in which the members of a collective meet. Its node lies with that of one of them. */
@@ -88,6 +103,8 @@ typedef struct {
     uint64_t messages, collectives; /* that are matched */
     OG_ARRAY(og_link) links;
     OG_ARRAY(og_dependence_set) dependence_sets;
+    og_variable_table variables;
+    og_edits edits;      /* borrowed */
     bool may_have_cycle; /* the trace itself states links between tasks */
     bool has_call_links; /* these may close one too */
     bool lacks_links;    /* so many between ranks or pthreads that its paths mean little */

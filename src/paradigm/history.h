@@ -20,6 +20,7 @@ typedef enum {
     OG_ACTION_FORK, /* team `other` */
     OG_ACTION_JOIN,
     OG_ACTION_CLAUSE, /* on address `other` */
+    OG_ACTION_MARK,   /* the detail is an og_mark */
 } og_action_kind;
 
 typedef struct {

@@ -2,6 +2,7 @@
  * mean. */
 #pragma once
 
+#include "paradigm/edits.h"
 #include "producer/records.h"
 
 typedef enum {
@@ -76,11 +77,14 @@ typedef struct {
     bool is_borrowed; /* it begins a strand that is no part of its task's own code */
     bool is_of_mpi;
     bool starts_stretches; /* of a team's threads */
+    uint8_t removal;       /* the og_edit that takes its wait out, if any */
+    const char *unnamed;   /* what all those waits are called together */
 } og_node_traits;
 
 typedef struct {
     const char *name; /* in a timeline */
     uint8_t node;     /* that it ends in */
+    uint8_t removal;  /* the og_edit that takes it out, if any */
     bool joins_children, joins_descendants;
     bool is_barrier, is_for_lock, is_in_mpi;
     bool is_unnamed; /* it is a taskwait, unless it is found to be a barrier */

@@ -31,7 +31,7 @@ static inline void og_link_points(og_draft *draft, uint32_t from, uint32_t to, o
 {
     if (!from || !to)
         return;
-    OG_PUSH(draft->links, (og_link){from, to, true, true, kind});
+    OG_PUSH(draft->links, (og_link){from, to, true, true, .kind = kind});
     draft->has_call_links = true;
 }
 

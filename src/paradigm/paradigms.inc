@@ -1,4 +1,6 @@
 /* Each hook runs in this order. The build takes the files from here. */
+PARADIGM(og_functions_paradigm, "functions.c")
+PARADIGM(og_locks_paradigm, "locks.c")
 PARADIGM(og_thread_events, "thread_events.c")
 PARADIGM(og_tasks_paradigm, "tasks.c")
 PARADIGM(og_teams_paradigm, "teams.c")

@@ -62,7 +62,8 @@ static void end_process(void *state, og_collector *collector)
             OG_PUSH(self->created, each->thread);
         }
         tasks[each->thread].is_joined = draft->has_call_links = true;
-        OG_PUSH(draft->links, (og_link){each->thread, each->point, false, true, OG_EDGE_JOIN});
+        OG_PUSH(draft->links,
+                (og_link){each->thread, each->point, false, true, .kind = OG_EDGE_JOIN});
     }
     /* A process may end before its last pthread has got to run. */
     OG_EACH (thread, self->created)

@@ -29,25 +29,38 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     stops_state *self = state;
     og_draft *draft = collector->draft;
     const uint32_t task = og_task_named(collector, record->task);
-    if (record->kind == OG_STOP) {
-        OG_PUSH(self->threads, (stopped_thread){collector->thread, task, record->site});
-        if (task != OG_NONE) {
-            draft->tasks.items[task].has_stopped = true;
-            og_id_map_intern(&self->thread_of_task, task, OG_LAST(draft->threads).number);
-        }
-        return;
+    OG_PUSH(self->threads, (stopped_thread){collector->thread, task, record->site});
+    if (task != OG_NONE) {
+        draft->tasks.items[task].has_stopped = true;
+        og_id_map_intern(&self->thread_of_task, task, OG_LAST(draft->threads).number);
     }
-    const uint32_t process = (uint32_t)draft->processes.count - 1;
-    const uint32_t number = og_id_map_number(&self->lock_numbers, lock_key(process, record->other));
+}
+
+static void count_hold(stops_state *self, const og_draft *draft, uint32_t task,
+                       const og_action *mark)
+{
+    const uint32_t process = draft->threads.items[mark->thread].process;
+    const uint32_t number = og_id_map_number(&self->lock_numbers, lock_key(process, mark->other));
     if (number >= self->locks.count)
         OG_PUSH(self->locks, (lock){.task = OG_NONE});
     lock *named = &self->locks.items[number];
-    if (record->kind == OG_RELEASE)
+    if (mark->detail == OG_MARK_RELEASE)
         named->holds--;
-    else if (record->time >= named->time)
-        *named = (lock){named->holds + 1, record->time, task, record->site};
+    else if (mark->time >= named->time)
+        *named = (lock){named->holds + 1, mark->time, task, mark->site};
     else
         named->holds++;
+}
+
+static void find_holders(stops_state *self, const og_draft *draft)
+{
+    for (uint32_t task = 0; task < draft->tasks.count; task++) {
+        og_action_reader in = og_actions_of(draft, task);
+        for (og_action action; og_next_action(&in, &action);)
+            if (action.kind == OG_ACTION_MARK &&
+                (action.detail == OG_MARK_ACQUIRE || action.detail == OG_MARK_RELEASE))
+                count_hold(self, draft, task, &action);
+    }
 }
 
 static og_named_task name_task(const stops_state *self, const og_draft *draft, uint32_t index)
@@ -209,6 +222,7 @@ static void list_stops(void *state, og_draft *draft)
     stops_state *self = state;
     if (!self->threads.count)
         return;
+    find_holders(self, draft);
     add_threads(self, draft);
     add_waiting_tasks(self, draft);
     add_successors(self, draft);
@@ -229,7 +243,7 @@ static void free_state(void *state)
 
 const og_paradigm og_stops_paradigm = {
     .state_bytes = sizeof(stops_state),
-    .record_kinds = 1 << OG_ACQUIRE | 1 << OG_RELEASE | 1 << OG_STOP,
+    .record_kinds = 1 << OG_STOP,
     .record = take_record,
     .link = list_stops,
     .free_state = free_state,

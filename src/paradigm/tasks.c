@@ -1,5 +1,6 @@
 /* Tasks: who creates them, when they run, and what they wait for. */
 #include "base/bitset.h"
+#include "base/limits.h"
 #include "paradigm/check_tasks.h"
 
 typedef struct {
@@ -52,9 +53,9 @@ static void take_creation(tasks_state *self, og_collector *collector, uint32_t p
     if (record->detail & OG_HAS_UNRECORDED_DEPENDENCES)
         og_report_task(collector, OG_DEPENDENCES_NOT_RECORDED, child, "");
     /* The child has the rest. */
-    const og_record bare = {record->time, .site = OG_NONE,
-                            .detail =
-                                record->detail & (OG_IS_UNDEFERRED | OG_IS_UNDEFERRED_BY_PROGRAM)};
+    og_record bare = {record->time, .site = OG_NONE};
+    if (!og_is_edited(&collector->draft->edits, record->site, OG_DEFER_TASKS))
+        bare.detail = record->detail & (OG_IS_UNDEFERRED | OG_IS_UNDEFERRED_BY_PROGRAM);
     og_add_action(collector, actor(self, collector, parent), OG_ACTION_CREATE, &bare, child);
 }
 
@@ -79,8 +80,12 @@ static void resume_other(og_collector *collector, const og_record *record)
     og_add_action(collector, task_at(collector, next), OG_ACTION_RESUME, record, 0);
 }
 
-static void begin_wait(og_collector *collector, og_draft_task *task, const og_record *record)
+static void begin_wait(og_collector *collector, og_draft_task *task, const og_record *traced)
 {
+    og_record edited = *traced;
+    if (og_is_edited(&collector->draft->edits, traced->site, og_wait_kinds[traced->detail].removal))
+        edited.detail = OG_WAIT_RUNTIME;
+    const og_record *record = &edited;
     uint64_t other = 0;
     if (record->detail == OG_WAIT_DEPENDENCES)
         other = og_add_point(collector->draft);
@@ -121,6 +126,10 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         break;
     case OG_WAIT_BEGIN:
         begin_wait(collector, actor(self, collector, task), record);
+        break;
+    case OG_MARK:
+        og_add_action(collector, actor(self, collector, task), OG_ACTION_MARK, record,
+                      record->other);
         break;
     default:
         og_add_action(collector, actor(self, collector, task), plain_actions[record->kind], record,
@@ -196,13 +205,19 @@ static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
 {
     (void)state;
     og_check_tasks(draft, diagnosis);
+    for (size_t i = 0; i < draft->processes.count; i++) {
+        const og_clock *clock = &draft->processes.items[i].clock;
+        if (clock->last_time - clock->first_time > og_max_pause(clock->ticks_per_second))
+            og_diagnose(diagnosis, OG_TIME_JUMP, "the threads of process %zu are that far apart",
+                        i);
+    }
 }
 
 const og_paradigm og_tasks_paradigm = {
     .state_bytes = sizeof(tasks_state),
     .record_kinds = 1 << OG_INITIAL | 1 << OG_CREATE | 1 << OG_SWITCH | 1 << OG_END |
                     1 << OG_WAIT_BEGIN | 1 << OG_WAIT_END | 1 << OG_TASKGROUP_BEGIN |
-                    1 << OG_TASKGROUP_END | 1 << OG_PHASE_BEGIN | 1 << OG_PHASE_END,
+                    1 << OG_TASKGROUP_END | 1 << OG_PHASE_BEGIN | 1 << OG_PHASE_END | 1 << OG_MARK,
     .record = take_record,
     .end_process = end_process,
     .complete = complete,

@@ -6,7 +6,6 @@ enum {
     THREAD = 1,
     GENERATION = 2,
     REQUESTED_THREADS = 1,
-    LOCK = 1,
     SEQUENCE_COUNT = 1,
 };
 
@@ -39,10 +38,11 @@ typedef struct {
     og_indices times_begun; /* for each of `comms` */
     uint32_t creating_region;
     uint32_t requested;
-    uint32_t lock_region; /* of the last wait for a lock */
+    uint64_t fork_time;
     uint32_t mpi_depth;
-    bool is_pthread;            /* the initial task is one */
-    og_region_use library_wait; /* the pthread call that it waits in, if that counts */
+    bool is_pthread; /* the initial task is one */
+    og_region_use
+        library_wait; /* the call of pthreads or a device that it waits in, if that counts */
     bool is_forking, has_stopped;
 } reader;
 
@@ -147,13 +147,18 @@ static void fork_team(reader *self, uint32_t requested)
     acting_task(self);
     self->is_forking = true;
     self->requested = requested;
+    self->fork_time = self->out->time;
 }
 
 static void begin_team(reader *self, uint64_t team, uint64_t implicit_task, bool has_no_events)
 {
     og_translator *out = self->out;
+    const uint64_t now = out->time;
+    if (self->is_forking && out->archive->times_forks)
+        out->time = self->fork_time;
     if (self->is_forking)
         og_emit(out, OG_FORK, out->current, team);
+    out->time = now;
     og_emit(out, OG_MEMBER, implicit_task, team);
     OG_PUSH(self->suspended, out->current);
     OG_PUSH(self->memberships, (membership){team, implicit_task, self->suspended.count, OG_NONE,
@@ -270,10 +275,18 @@ static void complete_task(reader *self, const og_event *event)
     og_end_task(self->out, task, next, extras_of(self, event).is_cancelled);
 }
 
-static void set_loop(reader *self, uint32_t region)
+static void cross_loop(reader *self, const og_event *event, og_mark beginning)
 {
-    if (self->memberships.count)
-        OG_LAST(self->memberships).loop = region;
+    const og_site site = site_of(self, event->region);
+    if (!self->memberships.count)
+        return;
+    if (event->direction == OG_ENTERS) {
+        OG_LAST(self->memberships).loop = event->region;
+        og_emit_mark(self->out, &site, beginning, extras_of(self, event).iterations);
+    } else {
+        OG_LAST(self->memberships).loop = OG_NONE;
+        og_emit_mark(self->out, NULL, OG_MARK_LOOP_END, 0);
+    }
 }
 
 static const og_wait_kind wait_kinds[] = {
@@ -286,6 +299,7 @@ static const og_wait_kind wait_kinds[] = {
     [OG_REGION_MUTEX_WAIT] = OG_WAIT_LOCK,
     [OG_REGION_CONDITION_WAIT] = OG_WAIT_CONDITION,
     [OG_REGION_THREAD_JOIN] = OG_WAIT_THREAD,
+    [OG_REGION_DEVICE_WAIT] = OG_WAIT_DEVICE,
 };
 
 static void enter(reader *self, const og_event *event, og_region_use use)
@@ -298,10 +312,8 @@ static void enter(reader *self, const og_event *event, og_region_use use)
         enter_parallel(self, region);
     } else if (use == OG_REGION_CREATE) {
         self->creating_region = region;
-    } else if (use == OG_REGION_LOOP) {
-        set_loop(self, region);
     } else if (use == OG_REGION_LOCK_WAIT) {
-        const og_site site = site_of(self, self->lock_region = region);
+        const og_site site = site_of(self, region);
         og_emit_at(out, &site, OG_WAIT_BEGIN, acting_task(self), extras_of(self, event).lock,
                    wait_kinds[use]);
     } else if (out->current != OG_NO_TASK) {
@@ -321,8 +333,6 @@ static void leave(reader *self, const og_event *event, og_region_use use)
             end_team(self);
     } else if (use == OG_REGION_CREATE) {
         self->creating_region = OG_NONE;
-    } else if (use == OG_REGION_LOOP) {
-        set_loop(self, OG_NONE);
     } else if (out->current != OG_NO_TASK && use == OG_REGION_TASKGROUP) {
         const bool is_marked = self->spelling->extras;
         og_emit_at(out, NULL, OG_TASKGROUP_END, out->current, OG_NO_TASK,
@@ -373,8 +383,8 @@ static void join_pthread(reader *self, const og_event *event)
     self->library_wait = OG_REGION_OTHER;
 }
 
-/* What MPI or the OpenMP runtime does with pthreads is a part of its own waits. */
-static void cross_pthread_call(reader *self, const og_event *event, og_region_use use)
+/* What MPI or the OpenMP runtime does with pthreads or devices is a part of its own waits. */
+static void cross_library_wait(reader *self, const og_event *event, og_region_use use)
 {
     og_translator *out = self->out;
     if (event->direction == OG_LEAVES && use == self->library_wait) {
@@ -408,20 +418,16 @@ static void cross_region(reader *self, const og_event *event)
     if (use == OG_REGION_MPI)
         cross_mpi_call(self, event);
     else if (use == OG_REGION_MUTEX_WAIT || use == OG_REGION_CONDITION_WAIT ||
-             use == OG_REGION_THREAD_JOIN)
-        cross_pthread_call(self, event, use);
+             use == OG_REGION_THREAD_JOIN || use == OG_REGION_DEVICE_WAIT)
+        cross_library_wait(self, event, use);
+    else if (use == OG_REGION_LOOP)
+        cross_loop(self, event, OG_MARK_LOOP);
+    else if (use == OG_REGION_SECTIONS)
+        cross_loop(self, event, OG_MARK_SECTIONS);
     else if (event->direction == OG_ENTERS)
         enter(self, event, use);
     else
         leave(self, event, use);
-}
-
-static void take_lock_event(reader *self, const og_event *event, og_record_kind kind)
-{
-    if (!self->spelling->extras)
-        return;
-    const og_site site = site_of(self, self->lock_region);
-    og_emit_at(self->out, &site, kind, self->out->current, event->fields[LOCK], 0);
 }
 
 static void stop(reader *self)
@@ -482,12 +488,6 @@ void og_read_thread_event(void *data, const og_event *event)
     case OG_EVENT_MPI_RECV:
         acting_task(self);
         break;
-    case OG_EVENT_THREAD_ACQUIRE_LOCK:
-        take_lock_event(self, event, OG_ACQUIRE);
-        break;
-    case OG_EVENT_THREAD_RELEASE_LOCK:
-        take_lock_event(self, event, OG_RELEASE);
-        break;
     case OG_EVENT_PARAMETER_STRING:
         if (self->spelling->extras && self->spelling->extras(event).is_stop)
             stop(self);
@@ -505,13 +505,8 @@ void og_read_thread_event(void *data, const og_event *event)
 void *og_open_thread_reader(og_translator *out, const uint8_t *uses, og_record_kind own_kind)
 {
     reader *self = og_alloc(1, sizeof *self);
-    *self = (reader){out,
-                     out->archive->producer->threads,
-                     uses,
-                     own_kind,
-                     .initial_task = OG_NO_TASK,
-                     .creating_region = OG_NONE,
-                     .lock_region = OG_NONE};
+    *self = (reader){out,      out->archive->producer->threads, uses,
+                     own_kind, .initial_task = OG_NO_TASK,      .creating_region = OG_NONE};
     return self;
 }
 

@@ -5,11 +5,12 @@
 #include <string.h>
 
 static const og_region_prefix prefixes[] = {
-    {"OpenMP Parallel", OG_REGION_PARALLEL},
-    {"OpenMP Task wait", OG_REGION_TASKWAIT},
-    {"OpenMP barrier", OG_REGION_BARRIER},
-    {"OpenMP implicit barrier", OG_REGION_BARRIER},
+    {"OpenMP Parallel", OG_REGION_PARALLEL}, {"OpenMP Task wait", OG_REGION_TASKWAIT},
+    {"OpenMP barrier", OG_REGION_BARRIER},   {"OpenMP implicit barrier", OG_REGION_BARRIER},
+    {"OpenMP For", OG_REGION_LOOP},
 };
+
+static const char blind_spots[] = "OpenMP locks, depend clauses, if clauses or preemption";
 
 static bool has_region(const og_definitions *definitions, const char *name)
 {
@@ -43,6 +44,7 @@ const og_producer og_eztrace_openmp = {
     .threads =
         &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
                                     .sees_runtime_calls = true, .mpi_gaps = mpi_gaps},
+    .blind_spots = blind_spots,
     .prepare = mark_own_region,
 };
 
@@ -59,6 +61,7 @@ const og_producer og_eztrace = {
         &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
                                     .sees_runtime_calls = true, .has_bare_threads = true,
                                     .mpi_gaps = mpi_gaps},
+    .blind_spots = blind_spots,
     .prepare = mark_own_region,
 };
 

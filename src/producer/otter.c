@@ -15,6 +15,7 @@ const og_wanted_attribute otter_attributes[OTTER_ATTRIBUTE_COUNT] = {
     [OTTER_TASK_FLAGS] = {"task_flags", false},
     [OTTER_HAS_DEPENDENCES] = {"task_has_dependences", false},
     [OTTER_SYNCS_DESCENDANTS] = {"sync_descendant_tasks", false},
+    [OTTER_CPU] = {"cpu", false},
     [OTTER_LABEL] = {"task_label", true},
     [OTTER_PHASE_NAME] = {"phase_name", true},
     [OTTER_INIT_FILE] = {"task_init_file", true},
@@ -26,6 +27,7 @@ const og_wanted_attribute otter_attributes[OTTER_ATTRIBUTE_COUNT] = {
     [OTTER_FILE_NAME] = {"source_file_name", true},
     [OTTER_FUNCTION_NAME] = {"source_func_name", true},
     [OTTER_LINE_NUMBER] = {"source_line_number", false},
+    [OTTER_WORKSHARE_COUNT] = {"workshare_count", false},
 };
 
 static const char *const spellings[WORD_COUNT] = {
@@ -46,6 +48,8 @@ static const char *const spellings[WORD_COUNT] = {
     [WORD_TASK_DEPENDENCY] = "task_dependency",
     [WORD_INITIAL_TASK] = "initial_task",
     [WORD_IMPLICIT_TASK] = "implicit_task",
+    [WORD_LOOP] = "loop",
+    [WORD_SECTIONS] = "sections",
     [WORD_TASKLOOP] = "taskloop",
     [WORD_TASKWAIT] = "taskwait",
     [WORD_TASKGROUP] = "taskgroup",
@@ -73,6 +77,8 @@ void otter_prepare(og_archive *archive)
 void otter_release(og_archive *archive)
 {
     otter_shared *shared = archive->shared;
+    for (size_t cpu = 0; cpu < OTTER_MAX_CPUS; cpu++)
+        archive->diagnosis->cores += shared->is_cpu_used[cpu];
     free((void *)shared->words);
     og_id_map_free(&shared->phase_names);
     free(shared);

@@ -16,6 +16,7 @@ typedef enum {
     OTTER_TASK_FLAGS,
     OTTER_HAS_DEPENDENCES,
     OTTER_SYNCS_DESCENDANTS,
+    OTTER_CPU,
     OTTER_LABEL,
     OTTER_PHASE_NAME,
     /* Three spellings of file, function and line; the first that an event has counts. */
@@ -28,6 +29,7 @@ typedef enum {
     OTTER_FILE_NAME,
     OTTER_FUNCTION_NAME,
     OTTER_LINE_NUMBER,
+    OTTER_WORKSHARE_COUNT,
     OTTER_ATTRIBUTE_COUNT,
 } otter_attribute;
 
@@ -53,6 +55,8 @@ typedef enum {
     WORD_TASK_DEPENDENCY,
     WORD_INITIAL_TASK,
     WORD_IMPLICIT_TASK,
+    WORD_LOOP,
+    WORD_SECTIONS,
     WORD_TASKLOOP,
     WORD_TASKWAIT,
     WORD_TASKGROUP,
@@ -71,10 +75,15 @@ typedef enum {
     WORD_COUNT,
 } otter_word;
 
+enum {
+    OTTER_MAX_CPUS = 8192
+};
+
 /* What the locations of an archive share. */
 typedef struct {
     _Atomic uint8_t *words; /* for each string, its word once it has been looked up */
     og_id_map phase_names;  /* by label, in a task graph */
+    _Atomic bool is_cpu_used[OTTER_MAX_CPUS];
 } otter_shared;
 
 void otter_prepare(og_archive *archive);

@@ -198,6 +198,18 @@ static void cross_workshare(og_translator *out, otter_word region, bool begins)
     }
 }
 
+static void cross_loop(og_translator *out, const og_event *event, otter_word region)
+{
+    const og_site site = otter_site(event, OG_NONE);
+    const uint64_t iterations = otter_number(event, OTTER_WORKSHARE_COUNT);
+    if (event->direction != OG_ENTERS)
+        og_emit_mark(out, NULL, OG_MARK_LOOP_END, 0);
+    else if (region == WORD_LOOP)
+        og_emit_mark(out, &site, OG_MARK_LOOP, iterations);
+    else
+        og_emit_mark(out, &site, OG_MARK_SECTIONS, iterations);
+}
+
 static void begin_phase(og_translator *out, const og_event *event)
 {
     const og_site site = otter_site(event, otter_string(event, OTTER_PHASE_NAME));
@@ -212,11 +224,20 @@ static void begin_location(og_translator *out)
     self->team = OG_NO_TASK;
 }
 
+static void note_cpu(const og_translator *out, const og_event *event)
+{
+    otter_shared *shared = out->archive->shared;
+    const uint64_t cpu = og_attribute_or(event, OTTER_CPU, OTTER_MAX_CPUS);
+    if (cpu < OTTER_MAX_CPUS && !shared->is_cpu_used[cpu])
+        shared->is_cpu_used[cpu] = true;
+}
+
 static void translate(og_translator *out, const og_event *event)
 {
     openmp *self = out->state;
     if (!self->has_begun)
         begin_location(out);
+    note_cpu(out, event);
     const otter_word type = otter_event_type(out, event);
     const otter_word region = otter_word_of(out, event, OTTER_REGION_TYPE);
     const otter_word status = otter_word_of(out, event, OTTER_PRIOR_STATUS);
@@ -257,6 +278,8 @@ static void translate(og_translator *out, const og_event *event)
     case WORD_MASTER_BEGIN:
     case WORD_WORKSHARE_END:
     case WORD_MASTER_END:
+        if (region == WORD_LOOP || region == WORD_SECTIONS)
+            cross_loop(out, event, region);
         cross_workshare(out, region, event->direction == OG_ENTERS);
         break;
     case WORD_PHASE_BEGIN:
@@ -284,6 +307,7 @@ const og_producer og_otter_openmp = {
     .outside_region_cause =
         "Otter writes region definitions when a parallel region ends, so these tasks have none.",
     .numbers_from_initial_task = true,
+    .blind_spots = "locks, depend clauses or when threads were preempted",
     .prepare = otter_prepare,
     .release = otter_release,
     .state_bytes = sizeof(openmp),

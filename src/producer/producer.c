@@ -23,6 +23,7 @@ og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis)
     archive.needs = archive.producer->needs;
     const og_thread_spelling *threads = archive.producer->threads;
     diagnosis->hides_dependences = threads && !threads->extras;
+    diagnosis->blind_spots = archive.producer->blind_spots;
     if (archive.producer->prepare)
         archive.producer->prepare(&archive);
     return archive;

@@ -18,10 +18,12 @@ typedef enum {
     OG_REGION_LOCK_WAIT,
     OG_REGION_RUNTIME_WAIT,
     OG_REGION_LOOP,
+    OG_REGION_SECTIONS,
     OG_REGION_MPI,
     OG_REGION_MUTEX_WAIT, /* these three are of the pthread library */
     OG_REGION_CONDITION_WAIT,
     OG_REGION_THREAD_JOIN,
+    OG_REGION_DEVICE_WAIT,
 } og_region_use;
 
 typedef struct {
@@ -33,9 +35,10 @@ typedef struct {
 typedef struct {
     uint64_t team; /* of a team's beginning, with the generation of its implicit task */
     uint32_t generation;
-    uint64_t parent;  /* of a creation, as thread and generation; OG_NO_TASK for the running one */
-    uint64_t lock;    /* that a wait is for */
-    uint8_t deferral; /* as the detail of OG_CREATE */
+    uint64_t parent; /* of a creation, as thread and generation; OG_NO_TASK for the running one */
+    uint64_t lock;   /* that a wait is for */
+    uint64_t iterations; /* of a loop, or 0 */
+    uint8_t deferral;    /* as the detail of OG_CREATE */
     bool is_cancelled;
     bool is_synchronous; /* a send, whatever its call is named */
     bool is_stop;        /* the run is cut short here */
@@ -60,6 +63,8 @@ typedef struct {
      * other. Otherwise they count within one run of a team, and 0 is the implicit task. */
     bool numbers_tasks_by_process;
     bool has_source_locations;
+    /* Its regions' roles tell locks, and the program's functions. */
+    bool has_true_roles;
     /* It also sees the pthread calls of the OpenMP runtime. */
     bool sees_runtime_calls;
     /* Every location but the first is a pthread, of which nothing says who creates or joins it. */
@@ -81,7 +86,8 @@ typedef struct {
     og_event_needs needs; /* `prepare` may add to them */
     void *shared;         /* the producer's own, which threads use together */
     bool discards_tasks;  /* one that does not end has been cancelled */
-    bool is_refused;      /* no graph can be built, and the diagnosis says why */
+    bool times_forks; /* no code of the program's runs between a fork and its team's beginning */
+    bool is_refused;  /* no graph can be built, and the diagnosis says why */
 } og_archive;
 
 /* All but `recognise` may be left out. */
@@ -95,6 +101,11 @@ typedef struct og_producer {
     const char *outside_region_cause;
     /* The initial task has id 0, and is thus known even when its file is lost. */
     bool numbers_from_initial_task;
+    /* Any thread may run any task, and no event tells when a task moves to another. */
+    bool lacks_teams;
+    /* The causes of lost time that it does not record, as a list in words; NULL if there are none.
+     */
+    const char *blind_spots;
 
     void (*prepare)(og_archive *archive);
     void (*release)(og_archive *archive);

@@ -10,7 +10,11 @@
         name, false                                                                                \
     }
 static const og_wanted_attribute attributes[OG_RECORD_ATTRIBUTE_COUNT] = {
-    OG_RECORD_ATTRIBUTE_NAMES(AS_NUMBER)};
+    OG_RECORD_ATTRIBUTE_NAMES(AS_NUMBER), {OG_RECORD_VARIABLE_NAME, true}};
+
+typedef struct {
+    uint64_t preempted; /* as far as it has been marked */
+} recording;
 
 /* The roles say the rest. */
 static const og_region_prefix prefixes[] = {
@@ -22,7 +26,7 @@ static const og_region_prefix prefixes[] = {
     {"!$omp set lock", OG_REGION_LOCK_WAIT},
     {"!$omp ordered", OG_REGION_LOCK_WAIT},
     {"!$omp for", OG_REGION_LOOP},
-    {"!$omp sections", OG_REGION_LOOP},
+    {"!$omp sections", OG_REGION_SECTIONS},
 };
 
 static char *recognise(const og_definitions *definitions)
@@ -43,6 +47,9 @@ static void prepare(og_archive *archive)
     archive->discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
     archive->diagnosis->states_every_order =
         og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);
+    archive->times_forks = archive->diagnosis->states_every_order;
+    if (!archive->diagnosis->states_every_order)
+        archive->diagnosis->blind_spots = "locks, loops or preemption";
     if (!text || (og_parse_number(text, &version) && version <= OG_RECORD_VERSION))
         return;
     archive->is_refused = true;
@@ -66,6 +73,7 @@ static og_thread_extras read_extras(const og_event *event)
         .generation = (uint32_t)og_attribute_or(event, OG_RECORD_GENERATION, 0),
         .parent = og_attribute_or(event, OG_RECORD_PARENT, OG_NO_TASK),
         .lock = og_attribute_or(event, OG_RECORD_LOCK, 0),
+        .iterations = og_attribute_or(event, OG_RECORD_ITERATIONS, 0),
         .deferral = (deferral != OG_DEFERRABLE) * OG_IS_UNDEFERRED +
                     (deferral == OG_PROGRAM_SAYS_UNDEFERRED) * OG_IS_UNDEFERRED_BY_PROGRAM,
         .is_synchronous = og_attribute_or(event, OG_RECORD_SYNCHRONOUS, 0),
@@ -111,12 +119,15 @@ static bool read_comm_name(const char *name, og_membership *own)
     return is_read;
 }
 
-static void take_clause(og_translator *out, uint64_t type, uint64_t address)
+static void take_clause(og_translator *out, const og_event *event)
 {
+    const uint64_t type = event->fields[0];
+    og_site variable = OG_NO_SITE;
+    variable.label = (uint32_t)og_attribute_or(event, OG_RECORD_VARIABLE, OG_NONE);
     if (type == OG_DEPEND_MUTEXINOUTSET)
         out->diagnosis->has_unordered_waits = true;
     if (type < OG_DEPEND_TYPE_COUNT && type != OG_DEPEND_OTHER)
-        og_emit_at(out, NULL, OG_CLAUSE, out->current, address, (uint8_t)type);
+        og_emit_at(out, &variable, OG_CLAUSE, out->current, event->fields[1], (uint8_t)type);
     else
         og_diagnose(out->diagnosis, OG_DEPENDENCES_NOT_RECORDED,
                     "location %" PRIu64 ", a clause such as omp_all_memory", out->location->id);
@@ -132,12 +143,22 @@ static void take_stop(og_translator *out, uint64_t cause)
                     og_defined_string(definitions, (uint32_t)cause));
 }
 
+static void take_preemption(og_translator *out, uint64_t total)
+{
+    recording *self = out->state;
+    if (total > self->preempted)
+        og_emit_mark(out, NULL, OG_MARK_PREEMPTED, total - self->preempted);
+    self->preempted = total;
+}
+
 static void translate(og_translator *out, const og_event *event)
 {
     if (og_attribute_or(event, OG_RECORD_DETACHED, 0))
         out->diagnosis->has_unordered_waits = true;
     if (event->type == OG_EVENT_PARAMETER_UNSIGNED_INT)
-        take_clause(out, event->fields[0], event->fields[1]);
+        take_clause(out, event);
+    else if (event->type == OG_EVENT_METRIC)
+        take_preemption(out, event->fields[1]);
     else if (is_stop(event))
         take_stop(out, event->fields[1]);
 }
@@ -150,5 +171,6 @@ const og_producer og_recorder = {
                                     .extras = read_extras, .read_comm_name = read_comm_name},
     .outside_region_cause = "OpenMP runs them one after another.",
     .prepare = prepare,
+    .state_bytes = sizeof(recording),
     .event = translate,
 };

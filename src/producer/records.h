@@ -25,14 +25,15 @@ typedef enum {
     OG_OWNS_TEAM, /* a member's word that it started team `other`, for when the fork is lost */
     OG_TEAM_SITE, /* the record's site is where it started team `other` */
     OG_DEPEND,    /* task `other` starts only after it has ended */
-    OG_CLAUSE,    /* its last child or wait depends on address `other`; the detail says how */
-    OG_ACQUIRE,   /* lock `other` */
-    OG_RELEASE,
+    OG_CLAUSE,    /* its last child or wait depends on address `other`, whose variable is the site's
+                     label; the detail says how */
+    OG_MARK,      /* the detail says of what */
     OG_CREATE_THREAD, /* it creates pthread `other` */
     OG_BEGIN_THREAD,  /* it is a pthread, whose creation may be unknown */
     OG_JOIN_THREAD,   /* it ends its wait, which was for pthread `other` */
     OG_STOP, /* the run is cut short while it has the thread; the site is of a loop that it is in */
-    /* From here on, one kind for each paradigm, for what only that writes and reads. */
+    /* From here on, one kind for each paradigm that reads events and takes records, for what only
+     * that writes and reads. */
     OG_FIRST_OWN_KIND,
     OG_RECORD_KIND_COUNT = 32,
 } og_record_kind;
@@ -44,6 +45,11 @@ enum {
     OG_IS_PHASE = 4,
     OG_IS_UNDEFERRED_BY_PROGRAM = 8, /* and not only for want of a second thread */
     OG_IS_THREAD = 16
+};
+
+/* The detail of OG_SWITCH: the thread has no more events, and the task may move without one. */
+enum {
+    OG_MAY_GO_ON_UNSEEN = 1
 };
 
 /* The detail of OG_END, where the task may never have started; and of OG_WAIT_END, where the wait
@@ -73,8 +79,22 @@ typedef enum {
     OG_WAIT_MPI_SET_UP, /* in MPI_Init or MPI_Finalize */
     OG_WAIT_THREAD,
     OG_WAIT_CONDITION, /* or a pthread barrier or semaphore */
+    OG_WAIT_DEVICE,
     OG_WAIT_KIND_COUNT,
 } og_wait_kind;
+
+/* The detail of OG_MARK. These make no node and no edge. */
+typedef enum {
+    OG_MARK_ACQUIRE, /* lock `other` */
+    OG_MARK_RELEASE,
+    OG_MARK_LOOP, /* its share of one begins, which has `other` iterations in all, or 0 if unknown
+                   */
+    OG_MARK_SECTIONS,
+    OG_MARK_LOOP_END,  /* of either; a barrier ends them too */
+    OG_MARK_PREEMPTED, /* for `other` ticks since the last such mark, most of them just after this
+                        */
+    OG_MARK_FUNCTION,  /* the site has taken `other` ticks since the last event that was no call */
+} og_mark;
 
 typedef struct {
     uint64_t time;        /* in ticks; never decreases on a location */

@@ -14,6 +14,11 @@ static const og_region_prefix prefixes[] = {
     {"!$omp barrier", OG_REGION_BARRIER},
     {"!$omp implicit barrier", OG_REGION_BARRIER},
     {"!$omp implementation barrier", OG_REGION_BARRIER},
+    {"!$omp for", OG_REGION_LOOP},
+    {"!$omp do", OG_REGION_LOOP},
+    {"!$omp loop", OG_REGION_LOOP},
+    {"!$omp workshare", OG_REGION_LOOP},
+    {"!$omp sections", OG_REGION_SECTIONS},
     {"!$omp ", OG_REGION_OTHER},
 };
 
@@ -36,8 +41,9 @@ static void prepare(og_archive *archive)
 
 const og_producer og_scorep = {
     .recognise = recognise,
-    .threads =
-        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .has_source_locations = true},
+    .threads = &(const og_thread_spelling){prefixes, OG_COUNT(prefixes),
+                                           .has_source_locations = true, .has_true_roles = true},
+    .blind_spots = "depend clauses, if clauses or preemption",
     .outside_region_cause = "Score-P names a task by its team, and these tasks have none.",
     .prepare = prepare,
 };

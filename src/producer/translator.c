@@ -54,6 +54,12 @@ void og_emit(og_translator *out, og_record_kind kind, uint64_t task, uint64_t ot
     og_emit_at(out, NULL, kind, task, other, 0);
 }
 
+void og_emit_mark(og_translator *out, const og_site *site, og_mark mark, uint64_t other)
+{
+    if (out->current != OG_NO_TASK)
+        og_emit_at(out, site, OG_MARK, out->current, other, mark);
+}
+
 void og_switch_to(og_translator *out, uint64_t next)
 {
     if (next != out->current)
@@ -77,7 +83,9 @@ void og_end_task(og_translator *out, uint64_t task, uint64_t next, bool is_cance
 
 void og_translator_finish(og_translator *out)
 {
-    og_switch_to(out, OG_NO_TASK);
+    if (out->current != OG_NO_TASK)
+        og_emit_at(out, NULL, OG_SWITCH, out->current, OG_NO_TASK,
+                   out->archive->producer->lacks_teams * OG_MAY_GO_ON_UNSEEN);
     if (out->archive->producer->free_state)
         out->archive->producer->free_state(out->state);
     free(out->state);

@@ -27,6 +27,8 @@ void og_translator_finish(og_translator *out);
 void og_emit_at(og_translator *out, const og_site *site, og_record_kind kind, uint64_t task,
                 uint64_t other, uint8_t detail);
 void og_emit(og_translator *out, og_record_kind kind, uint64_t task, uint64_t other);
+/* For the task that has the thread, if any. */
+void og_emit_mark(og_translator *out, const og_site *site, og_mark mark, uint64_t other);
 /* Gives the thread to `next`, which may be OG_NO_TASK or have it already. */
 void og_switch_to(og_translator *out, uint64_t next);
 /* Ends `task`, wherever it runs, and gives the thread to `next`. */

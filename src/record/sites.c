@@ -3,6 +3,7 @@
 #include "record/modules.h"
 #include "record/process.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -121,10 +122,9 @@ static og_module module_of(const og_call *call)
 }
 
 /* Returns 0 or an errno. */
-static int append_to_file(const char *bytes, size_t count)
+static int append_to_file(const char *name, const void *bytes, size_t count, uint64_t new_size)
 {
-    file_size += count;
-    const int file = og_open_in_journal(OG_JOURNAL_SITES_FILE, O_WRONLY | O_APPEND, file_size);
+    const int file = og_open_in_journal(name, O_WRONLY | O_APPEND, new_size);
     if (file < 0)
         return errno;
     errno = ENOSPC;
@@ -151,9 +151,14 @@ static int write_site(const og_call *call, const og_module *module)
     put_address(out, module, call->within);
     int error = ENOMEM;
     if (fclose(out) == 0)
-        error = append_to_file(bytes, count);
+        error = append_to_file(OG_JOURNAL_SITES_FILE, bytes, count, file_size += count);
     free(bytes);
-    return error;
+    if (error)
+        return error;
+    const og_module_extent extent = {htole64(module->base), htole64(module->first),
+                                     htole64(module->end)};
+    return append_to_file(OG_JOURNAL_EXTENTS_FILE, &extent, sizeof extent,
+                          (site_count + 1ULL) * sizeof extent);
 }
 
 static uint32_t number_site(const og_call *call)

@@ -103,7 +103,7 @@ bool og_prepare_entry(og_track *track, uint64_t time)
     if (track->is_closed)
         return false;
     const og_thread_state saved = og_save_thread_state();
-    if (time >= track->next_sample)
+    if (og_is_sample_due(track, time))
         og_sample_preemption(track);
     const bool has_room = make_room(track);
     og_restore_thread_state(saved);

@@ -90,10 +90,18 @@ static OG_INLINE void og_put_entry(og_track *track, og_entry_kind kind, uint64_t
     track->time = OG_MAX(time, track->time);
 }
 
+/* A sample after each long gap tells whether the thread was preempted at work or in a wait. */
+static OG_INLINE bool og_is_sample_due(const og_track *track, uint64_t time)
+{
+    const uint64_t long_gap_ns = 2000000;
+    return time >= track->next_sample || (time >= track->time + long_gap_ns && track->time);
+}
+
 static OG_INLINE void og_write_fields(og_track *track, og_entry_kind kind, uint64_t time,
                                       const uint64_t fields[OG_MAX_ENTRY_FIELDS])
 {
-    if ((track->at < track->limit && time < track->next_sample) || og_prepare_entry(track, time))
+    if ((track->at < track->limit && !og_is_sample_due(track, time)) ||
+        og_prepare_entry(track, time))
         og_put_entry(track, kind, time, fields);
 }
 

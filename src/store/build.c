@@ -95,7 +95,7 @@ static void deduct_unmarked_waits(og_builder *self)
 {
     og_store *store = self->store;
     OG_EACH (wait, self->unmarked_waits) {
-        const uint64_t estimate = og_estimate_taskgroup_wait(&wait->stretch, wait->last_end);
+        const uint64_t estimate = og_estimate_taskgroup_wait(self, wait);
         const uint64_t waited = OG_MIN(wait->work, estimate);
         self->idle->in_waits += waited;
         store->usage.estimated_waits += estimate > 0;
@@ -144,62 +144,77 @@ static void walk_initial(og_builder *self, uint32_t initial, size_t *adopted)
         walk_pending(self);
     }
     deduct_unmarked_waits(self);
+    og_settle_waits_and_teams(self, first);
     self->team_points.count = 0;
 }
 
-static void add_usage(og_usage *usage, og_process *process, const og_idle_time *idle)
+static void walk_process(og_builder *self, og_idle_time *idle, size_t *adopted)
 {
-    const uint64_t rate = process->clock.ticks_per_second;
-    process->mpi_ns = og_ticks_to_ns(idle->in_mpi, rate);
-    process->set_up_ns = og_ticks_to_ns(idle->setting_up, rate);
-    usage->threads += process->threads;
-    usage->elapsed_ns = OG_MAX(usage->elapsed_ns, process->elapsed_ns);
-    usage->in_mpi_ns += process->mpi_ns;
-    usage->in_waits_ns += og_ticks_to_ns(idle->in_waits, rate);
-    usage->for_locks_ns += og_ticks_to_ns(idle->for_locks, rate);
-    usage->for_conditions_ns += og_ticks_to_ns(idle->for_conditions, rate);
-    usage->in_barriers_ns += og_ticks_to_ns(idle->in_barriers, rate);
-    usage->after_probes_ns += og_ticks_to_ns(idle->after_probes, rate);
+    const og_draft *draft = self->draft;
+    const og_draft_process *process = &draft->processes.items[self->process];
+    size_t end = draft->tasks.count;
+    if (process != &OG_LAST(draft->processes))
+        end = process[1].first_task;
+    self->ticks_per_second = process->clock.ticks_per_second;
+    self->idle = idle;
+    og_open_accounts(self, end - process->first_task);
+    for (uint32_t task = process->first_task; task < end; task++)
+        if (draft->tasks.items[task].type == OG_TASK_INITIAL)
+            walk_initial(self, task, adopted);
+    og_close_accounts(self);
+}
+
+static int compare_holds(const void *left, const void *right)
+{
+    const og_hold *a = left;
+    const og_hold *b = right;
+    if (a->node != b->node)
+        return OG_COMPARE(a->node, b->node);
+    if (a->offset_ns != b->offset_ns)
+        return OG_COMPARE(a->offset_ns, b->offset_ns);
+    return OG_COMPARE(a->lock, b->lock);
 }
 
 static void walk_all(og_builder *self)
 {
     const og_draft *draft = self->draft;
+    og_store *store = self->store;
     og_idle_time *idle = og_alloc(draft->processes.count, sizeof *idle);
     self->team_ends = og_alloc(draft->teams.count, sizeof *self->team_ends);
+    self->first_intervals = og_alloc_none(draft->teams.count);
+    if (self->request->divides_thread_time)
+        og_find_releases(self);
     size_t adopted = 0;
-    for (uint32_t task = 0; task < draft->tasks.count; task++) {
-        if (draft->tasks.items[task].type != OG_TASK_INITIAL)
-            continue;
-        self->process = og_process_of_task(draft, task);
-        self->ticks_per_second = draft->processes.items[self->process].clock.ticks_per_second;
-        self->idle = &idle[self->process];
-        walk_initial(self, task, &adopted);
-    }
-    if (self->store->usage.estimated_waits)
-        limit_offsets(self->store);
-    for (size_t i = 0; i < draft->processes.count; i++)
-        add_usage(&self->store->usage, &self->store->processes.items[i], &idle[i]);
+    for (self->process = 0; self->process < draft->processes.count; self->process++)
+        walk_process(self, &idle[self->process], &adopted);
+    if (store->usage.estimated_waits)
+        limit_offsets(store);
+    og_sum_up_accounts(self, idle);
+    OG_SORT(store->holds, compare_holds);
+    store->lock_count = (uint32_t)self->lock_numbers.count;
+    og_merge_windows(&store->windows);
     free(idle);
     free(self->team_ends);
+    free(self->first_intervals);
     free(self->pending.items);
     free(self->team_points.items);
     free(self->unmarked_waits.items);
     free(self->unjoined.items);
     free(self->uncovered.items);
     free(self->open_taskgroups.items);
+    free(self->open_holds.items);
+    free(self->exclusions.items);
+    og_id_map_free(&self->first_exclusions);
+    og_id_map_free(&self->lock_numbers);
 }
 
 static void add_processes(og_store *store, og_draft *draft)
 {
     for (uint32_t i = 0; i < draft->processes.count; i++) {
         const og_draft_process *process = &draft->processes.items[i];
-        const og_clock clock = process->clock;
         OG_PUSH(store->processes,
-                (og_process){OG_NONE, clock, process->rank, og_first_partner(draft, i),
-                             process->busy_threads,
-                             .elapsed_ns = og_ticks_to_ns(clock.last_time - clock.first_time,
-                                                          clock.ticks_per_second)});
+                (og_process){OG_NONE, process->clock, process->rank, og_first_partner(draft, i),
+                             process->busy_threads, .is_recorded = process->is_recorded});
         if (draft->processes.count > 1)
             OG_PUSH(store->scopes, (og_scope){OG_NONE, OG_NONE, i, 1, .kind = OG_SCOPE_PROCESS});
     }
@@ -224,10 +239,12 @@ static int compare_meetings(const void *left, const void *right)
     return OG_COMPARE(a->point, b->point);
 }
 
-void og_build_store(og_store *store, og_timeline *timeline, og_times_kept kept, og_draft *draft,
-                    og_diagnosis *diagnosis)
+void og_build_store(og_store *store, og_timeline *timeline, const og_build_request *request,
+                    og_draft *draft, og_diagnosis *diagnosis)
 {
-    og_builder self = {store, draft, timeline, kept, .process = 0};
+    const og_times_kept kept = request->times;
+    og_builder self = {store, draft, timeline, kept, request, .process = 0};
+    store->is_narrowed = og_is_narrowed(&request->focus);
     if (draft->links.count) {
         self.first_nodes = og_alloc_none(draft->tasks.count);
         self.last_nodes = og_alloc_none(draft->tasks.count);
@@ -249,6 +266,8 @@ void og_build_store(og_store *store, og_timeline *timeline, og_times_kept kept, 
     og_link_and_sort(&self, draft, diagnosis);
     if (kept)
         keep_history(timeline, draft);
+    store->variables = draft->variables;
+    draft->variables = (og_variable_table){0};
     store->stops = draft->stops;
     draft->stops = (og_stops){0};
     store->names = draft->names;

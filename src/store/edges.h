@@ -87,5 +87,11 @@ static OG_INLINE bool og_next_edge(og_edges *out, og_edge *edge)
     return true;
 }
 
+/* That of the link which og_next_edge has just given, or 0. */
+static inline uint32_t og_variable_of_last(const og_edges *out)
+{
+    return (uint32_t)og_get_sparse(&out->store->links.variable, out->links.first - 1);
+}
+
 /* By node. The caller frees them. */
 uint32_t *og_count_in_degrees(const og_store *store);

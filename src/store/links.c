@@ -83,10 +83,12 @@ static void store_links(const og_builder *builder, const og_draft *draft)
     og_column_free(&links->first);
     og_column_free(&links->target);
     og_column_free(&links->kind);
+    og_column_free(&links->variable);
     OG_EACH (link, draft->links) {
         while (links->first.count <= source_of(builder, link))
             og_append(&links->first, links->target.count);
         og_append_index(&links->target, target_of(builder, link));
+        og_add_sparse(&links->variable, links->kind.count, link->variable);
         og_append(&links->kind, link->kind);
         builder->store->has_messages |= og_edge_kinds[link->kind].is_of_mpi;
     }

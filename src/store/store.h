@@ -5,7 +5,9 @@
 #pragma once
 
 #include "base/names.h"
+#include "base/text.h"
 #include "paradigm/draft.h"
+#include "store/focus.h"
 #include "store/forest.h"
 
 /* One row of the columns. */
@@ -49,7 +51,7 @@ typedef OG_ARRAY(og_scope) og_scopes;
 /* The edges that do not follow from the forest. Those that leave node n lie from first[n] up to
  * first[n + 1]. With none at all, `first` is empty too. */
 typedef struct {
-    og_column first, target, kind;
+    og_column first, target, kind, variable;
 } og_links;
 
 typedef struct {
@@ -60,7 +62,48 @@ typedef struct {
     uint32_t threads; /* that have to do with some task */
     uint64_t elapsed_ns;
     uint64_t mpi_ns, set_up_ns; /* the latter, in MPI_Init and MPI_Finalize, is a part */
+    /* By our own recorder, which times it from its very start, and cannot see gcc's static loops.
+     */
+    bool is_recorded;
 } og_process;
+
+/* A team's time from one of its points to the next. */
+typedef struct {
+    uint64_t elapsed_ns;
+    uint64_t preempted_ns; /* of all its threads; a region's first interval has that of its tasks */
+    /* The longest thread of its team node, without the time preempted; and with the waits for
+     * locks. */
+    uint64_t longest_on_core_ns, longest_with_locks_ns;
+    uint32_t point, region; /* the nodes that begin it, and its parallel region */
+    uint32_t team_node;     /* or OG_NONE */
+    uint32_t first_loop;    /* or OG_NONE */
+} og_interval;
+
+/* One run of a worksharing loop, or of sections. */
+typedef struct {
+    uint64_t work_ns, longest_ns; /* of all its threads, and of one */
+    uint64_t iterations;          /* 0 if unknown */
+    uint32_t site, threads;
+    uint32_t next; /* in its interval, or OG_NONE */
+    bool is_sections;
+} og_loop_run;
+
+/* A part of a node's work that is under a lock, and the wait before it. A team node may have
+ * several in one. */
+typedef struct {
+    uint64_t offset_ns, length_ns, wait_ns;
+    uint32_t node, site;
+    uint32_t lock; /* numbered in the run; OG_NONE for a wait that acquires nothing */
+    uint32_t count : 31;
+    uint32_t needs_no_thread : 1; /* to wait, as with mutexinoutset */
+} og_hold;
+
+/* Threads times elapsed time, but for the work. docs/stats.md defines the parts. */
+typedef struct {
+    uint64_t serial_ns, imbalance_ns, runtime_ns;
+    uint64_t elsewhere_ns; /* on what the focus leaves out */
+    uint64_t preempted_ns; /* within the others */
+} og_thread_time;
 
 /* How the traced run used its threads. */
 typedef struct {
@@ -68,10 +111,11 @@ typedef struct {
     uint64_t in_waits_ns, in_barriers_ns; /* with no other task to run */
     uint64_t for_locks_ns;                /* a part of the former */
     uint64_t in_mpi_ns;
-    uint64_t for_conditions_ns; /* a part of the waits too */
-    uint64_t after_probes_ns;   /* work between a probe and the next receive */
+    uint64_t for_conditions_ns, for_devices_ns; /* parts of the waits too */
+    uint64_t after_probes_ns;                   /* work between a probe and the next receive */
     uint64_t estimated_waits;
     uint64_t messages, collectives;
+    og_thread_time rest; /* only if it was asked for */
 } og_usage;
 
 /* Starts zeroed. */
@@ -88,6 +132,21 @@ typedef struct {
     /* By node, sparse: how long the MPI call took that ends in it, with any probe before. */
     og_column blocked_ns;
     og_column order; /* the nodes, each after all that lead to it */
+
+    og_variable_table variables;
+
+    /* By node, sparse: the part of its work in which it had no core; and the site, plus one, of the
+     * function that takes most of it. */
+    og_column preempted_ns, function;
+    OG_ARRAY(og_interval) intervals; /* in the order of their points */
+    OG_ARRAY(og_loop_run) loops;
+    OG_ARRAY(og_hold) holds; /* in the order of their nodes */
+    uint32_t lock_count;
+
+    bool is_narrowed;
+    /* Sparse: the nodes and the tasks that begin outside the focus. */
+    og_column is_node_left_out, is_task_left_out;
+    og_windows windows;
 
     og_scopes scopes;
     OG_ARRAY(og_process) processes;
@@ -141,6 +200,14 @@ static OG_INLINE bool og_counts_task(const og_store *store, uint32_t node)
     return og_get(&store->forest.flags, node) & OG_BEGINS_EXPLICIT_TASK;
 }
 
+/* The interval that begins at a point of a team, or NULL. */
+const og_interval *og_interval_at(const og_store *store, uint32_t point);
+/* Places among the holds. */
+og_range og_holds_of(const og_store *store, uint32_t node);
+/* Its name, or else its address. `variable` is a link's, and not 0. */
+const char *og_variable_name(const og_store *store, uint32_t variable, og_short_text *room);
+/* Whether that would be equal. Either may be 0. */
+bool og_is_same_variable(const og_store *store, uint32_t a, uint32_t b);
 /* The task and all below it. Linear in those. */
 og_range og_subtree_of(const og_store *store, uint32_t task);
 /* NULL outside any phase. */

@@ -1,19 +1,6 @@
 /* Walks the actions of one task into nodes. This is where the rules for joins are. */
 #include "store/walk.h"
 
-/* Lets `node` wait for the children from `first` on, among the pending tasks. */
-static OG_INLINE void join_children(const og_walk *self, uint32_t node, size_t first,
-                                    bool joins_descendants)
-{
-    og_builder *builder = self->builder;
-    og_indices *unjoined = &builder->unjoined;
-    og_indices *uncovered = &builder->uncovered;
-    while (unjoined->count && OG_LAST(*unjoined) >= first)
-        builder->pending.items[unjoined->items[--unjoined->count]].join = node;
-    while (joins_descendants && uncovered->count && OG_LAST(*uncovered) >= first)
-        builder->pending.items[uncovered->items[--uncovered->count]].cover = node;
-}
-
 /* The runtime calls every task undeferred where there is no second thread to run it. */
 static bool is_undeferred_by_choice(const og_draft *draft, const og_action *creation)
 {
@@ -35,52 +22,34 @@ static void create_child(og_walk *self, const og_action *creation)
     const uint32_t origin = present_node(self);
     OG_PUSH(builder->pending, (og_pending){to_ns(self, self->work), child, self->index,
                                            .origin = origin, .scope = self->scope});
+    OG_LAST(builder->pending).is_below_chosen_task = self->is_below_chosen_task;
+    self->last_child = child;
     /* Nothing waits for a pthread but a call that names it. */
     if (creation->detail & OG_IS_THREAD)
         return;
     OG_PUSH(builder->uncovered, place);
+    log_readiness(self, child, OG_ONE_MORE_READY);
     if (creation->detail & OG_IS_UNDEFERRED && is_undeferred_by_choice(builder->draft, creation)) {
         const uint32_t site = og_get_index(&builder->draft->sites, child);
         OG_LAST(builder->pending).join = continue_to(self, OG_NODE_RESUME, site);
+        log_wait(self, self->node, self->time);
     } else {
         OG_PUSH(builder->unjoined, place);
     }
 }
 
-static void add_to_team_node(og_walk *self)
+/* Of a wait that makes no node. */
+static void end_plain_wait(og_walk *self, const og_action *begin)
 {
-    og_team_point *point = last_point(self);
-    if (point->team_node == OG_NONE) {
-        const og_node next = og_node_at(self->forest, point->node + 1);
-        point->team_node = begin_stretch(self, (og_node){.task = next.task,
-                                                         .site = OG_NONE,
-                                                         .scope = next.scope,
-                                                         .kind = OG_NODE_TEAM,
-                                                         .is_incomplete = next.is_incomplete});
+    const og_wait_traits *traits = &og_wait_kinds[begin->detail];
+    if (traits->is_for_lock) {
+        og_end_lock_wait(self, begin);
+    } else if (begin->detail == OG_WAIT_TASKGROUP) {
+        self->waiting_since = begin->time + 1;
+    } else if (!traits->is_in_mpi && begin->detail != OG_WAIT_DEVICE) {
+        log_change(self, begin->time, OG_ONE_LESS_READY);
+        log_change(self, self->time, OG_ONE_MORE_READY);
     }
-    const uint32_t node = point->team_node;
-    point->work += self->work;
-    point->longest = OG_MAX(point->longest, self->work);
-    og_set(&self->forest->threads, node, og_get(&self->forest->threads, node) + 1);
-    og_set(&self->forest->work_ns, node, to_ns(self, point->work));
-    og_set(&self->forest->longest_ns, node, to_ns(self, point->longest));
-    settle_waits(self, node);
-}
-
-/* Takes a team's thread to the next point that the team shares, and returns that. */
-static uint32_t reach_next_point(og_walk *self)
-{
-    const uint32_t next = last_point(self)->node + 1;
-    if (self->node == OG_NONE)
-        add_to_team_node(self);
-    else
-        leave_node(self);
-    if (self->builder->kept == OG_KEEP_MOMENTS)
-        note_moment(self, next, self->time);
-    join_children(self, next, 0, true);
-    self->point++;
-    self->node = OG_NONE;
-    return next;
 }
 
 /* A wait takes effect where it ends: other threads may create children for the task until then,
@@ -91,22 +60,42 @@ static void end_wait(og_walk *self, uint32_t call)
     const og_wait_traits *traits = &og_wait_kinds[begin->detail];
     self->wait.kind = 0;
     if (traits->is_barrier && og_is_member(self->task)) {
+        self->waiting_since = begin->time + 1;
         /* The closing barrier is the region's end. */
         if (self->point != self->closing_point)
-            og_set_index(&self->forest->site, reach_next_point(self), begin->site);
+            og_set_index(&self->forest->site, og_reach_next_point(self), begin->site);
         return;
     }
     if (call || traits->is_in_mpi)
         og_end_call(self, begin, call);
-    if (traits->node == OG_NO_NODE)
+    if (traits->node == OG_NO_NODE) {
+        end_plain_wait(self, begin);
         return;
+    }
     og_node added = new_node(self, traits->node, begin->site);
     added.waits_for_descendants = traits->joins_descendants && !traits->is_barrier;
     const uint32_t node = continue_with(self, &added);
-    if (begin->other && self->builder->point_nodes)
+    log_wait(self, node, begin->time);
+    if (begin->other && self->builder->point_nodes) {
         self->builder->point_nodes[begin->other] = node;
+        const uint64_t release = og_get_sparse(&self->builder->point_releases, begin->other);
+        if (self->is_logged)
+            hold_up(self, node, og_walk_time(self->builder, release));
+    }
     if (traits->joins_children)
         join_children(self, node, 0, traits->joins_descendants);
+}
+
+/* A taskgroup that is taken out joins nothing, but its wait was no work all the same. */
+static void note_ends_of_children(const og_walk *self, uint32_t node, size_t first_child)
+{
+    og_builder *builder = self->builder;
+    if (!builder->unmarked_waits.count || OG_LAST(builder->unmarked_waits).node != node - 1)
+        return;
+    uint64_t *last_end = &OG_LAST(builder->unmarked_waits).last_end;
+    for (size_t i = first_child; i < builder->pending.count; i++)
+        if (builder->pending.items[i].task != OG_NONE)
+            *last_end = OG_MAX(*last_end, og_end_time_of(builder, builder->pending.items[i].task));
 }
 
 static void end_taskgroup(og_walk *self)
@@ -115,70 +104,23 @@ static void end_taskgroup(og_walk *self)
     const og_open_taskgroup ended =
         builder->open_taskgroups.items[--builder->open_taskgroups.count];
     const uint32_t node = continue_to(self, OG_NODE_TASKGROUP_END, ended.site);
-    join_children(self, node, ended.first_child, true);
+    if (self->waiting_since)
+        log_wait(self, node, self->waiting_since - 1);
+    self->waiting_since = 0;
+    if (og_is_edited(&builder->draft->edits, ended.site, OG_REMOVE_TASKGROUP))
+        note_ends_of_children(self, node, ended.first_child);
+    else
+        join_children(self, node, ended.first_child, true);
 }
 
 static void note_unmarked_wait(og_walk *self, const og_action_reader *after_end)
 {
     if (self->wait.kind || self->is_in_team || self->has_ended)
         return;
-    og_unmarked_wait wait = {self->since_last_work, self->work, 0, present_node(self)};
+    og_unmarked_wait wait = {self->since_last_work, self->work, 0, present_node(self),
+                             self->is_logged};
     wait.stretch.to = after_end->at;
     OG_PUSH(self->builder->unmarked_waits, wait);
-}
-
-static uint32_t add_scope(const og_walk *self, og_scope_kind kind, uint32_t site)
-{
-    og_scopes *scopes = &self->builder->store->scopes;
-    uint32_t phase = OG_NONE;
-    if (kind == OG_SCOPE_PHASE)
-        phase = og_site_at(&self->builder->draft->names, site).label;
-    else if (self->scope != OG_NONE)
-        phase = scopes->items[self->scope].phase;
-    OG_PUSH(*scopes, (og_scope){self->scope, phase, self->builder->process, 1, .kind = kind});
-    return (uint32_t)scopes->count - 1;
-}
-
-static void push_members(const og_walk *self, uint32_t index, uint32_t first_point)
-{
-    og_builder *builder = self->builder;
-    const og_draft *draft = builder->draft;
-    const og_team *team = &draft->teams.items[index];
-    uint64_t end = UINT64_MAX;
-    for (uint32_t m = 0; m < team->member_count; m++) {
-        const uint32_t member = draft->members[team->first_member + m];
-        end = OG_MIN(end, og_get(&draft->end_times, member));
-        if (!draft->tasks.items[member].is_adopted)
-            OG_PUSH(builder->pending,
-                    (og_pending){0, member, self->index, .first_point = first_point,
-                                 .scope = self->scope});
-    }
-    builder->team_ends[index] = end;
-}
-
-static void start_team(og_walk *self, uint32_t index)
-{
-    og_builder *builder = self->builder;
-    const og_team *team = &builder->draft->teams.items[index];
-    present_node(self);
-    const uint32_t outer_scope = self->scope;
-    self->scope = add_scope(self, OG_SCOPE_PARALLEL, OG_NONE);
-    push_members(self, index, (uint32_t)builder->team_points.count);
-
-    og_node point = new_node(self, OG_NODE_PARALLEL_BEGIN, team->site);
-    point.is_incomplete |= team->is_incomplete;
-    point.threads = team->member_count;
-    continue_with(self, &point);
-    point.threads = 0;
-    for (uint32_t i = 0; i <= team->barriers; i++) {
-        OG_PUSH(builder->team_points, (og_team_point){0, 0, self->node, OG_NONE});
-        point.kind = OG_NODE_BARRIER;
-        if (i == team->barriers)
-            point.kind = OG_NODE_PARALLEL_END;
-        self->node = og_forest_add(self->forest, &point);
-    }
-    self->scope = outer_scope;
-    self->is_in_team = true;
 }
 
 /* Returns whether the action shows the task at work, and not in a taskgroup's closing wait. */
@@ -192,10 +134,12 @@ static OG_INLINE bool take_action(og_walk *self, const og_action *action,
         self->thread = action->thread;
         return false;
     case OG_ACTION_SUSPEND:
-        if (self->running)
+        if (self->running && action->detail != OG_MAY_GO_ON_UNSEEN)
             self->running--;
         return false;
     case OG_ACTION_END:
+        if (!self->has_ended)
+            self->end_time = action->time;
         self->has_ended = true;
         return true;
     case OG_ACTION_CREATE:
@@ -224,9 +168,11 @@ static OG_INLINE bool take_action(og_walk *self, const og_action *action,
             end_taskgroup(self);
         return true;
     case OG_ACTION_FORK:
-        start_team(self, (uint32_t)action->other);
+        og_start_team(self, (uint32_t)action->other);
         return true;
     case OG_ACTION_JOIN:
+        if (self->is_in_team)
+            builder->team_points.items[self->forked_point].join_time = action->time + 1;
         self->is_in_team = false;
         return true;
     case OG_ACTION_PHASE_BEGIN:
@@ -239,6 +185,12 @@ static OG_INLINE bool take_action(og_walk *self, const og_action *action,
             self->open_phases--;
         }
         return true;
+    case OG_ACTION_MARK:
+        og_take_mark(self, action);
+        return false;
+    case OG_ACTION_CLAUSE:
+        og_take_clause(self, action);
+        return false;
     default:
         return false;
     }
@@ -249,16 +201,24 @@ static OG_INLINE void pass_time(og_walk *self, uint64_t now)
     og_idle_time *idle = self->builder->idle;
     const uint64_t since = self->time;
     self->time = now;
-    if (!self->running || self->is_in_team || self->has_ended)
+    const uint64_t preempted = OG_MIN(self->preempted_next, now - since);
+    if (preempted)
+        self->preempted_next = 0;
+    if (!self->running || self->is_in_team || self->has_ended || self->is_left_out)
         return;
     if (!self->wait.kind) {
         self->work += now - since;
+        self->preempted += preempted;
     } else if (og_wait_kinds[self->wait.detail].is_in_mpi) {
         self->in_call += now - since;
     } else if (!og_wait_kinds[self->wait.detail].is_barrier) {
         idle->in_waits += now - since;
         if (self->wait.detail == OG_WAIT_CONDITION)
             idle->for_conditions += now - since;
+        if (self->wait.detail == OG_WAIT_DEVICE) {
+            idle->for_devices += now - since;
+            self->busy += now - since;
+        }
         if (og_wait_kinds[self->wait.detail].is_for_lock) {
             idle->for_locks += now - since;
             self->for_locks += now - since;
@@ -288,6 +248,8 @@ static void walk_actions(og_walk *self)
 {
     og_action_reader in = og_actions_of(self->builder->draft, self->draft_index);
     for (og_action action; og_next_action(&in, &action);) {
+        if (self->builder->store->is_narrowed)
+            action.time = og_pass_narrow_time(self, action.time);
         pass_time(self, action.time);
         if (take_action(self, &action, &in) && self->builder->open_taskgroups.count)
             self->since_last_work = (og_closing_stretch){in, NULL, self->running};
@@ -304,12 +266,11 @@ static void walk_actions(og_walk *self)
 static void walk_member(og_walk *self, const og_pending *placed)
 {
     const og_draft *draft = self->builder->draft;
-    self->team = og_get_index(&draft->task_teams, self->draft_index);
     self->point = placed->first_point;
     self->closing_point = placed->first_point + draft->teams.items[self->team].barriers;
     self->has_structure = true;
     walk_actions(self);
-    reach_next_point(self);
+    og_reach_next_point(self);
 }
 
 static int compare_with_wait(const void *node, const void *wait)
@@ -325,8 +286,25 @@ static void note_end_in_taskgroup(const og_walk *self, uint32_t join)
         bsearch(&before, builder->unmarked_waits.items, builder->unmarked_waits.count, sizeof *wait,
                 compare_with_wait);
     if (wait)
-        wait->last_end =
-            OG_MAX(wait->last_end, og_get(&builder->draft->end_times, self->draft_index));
+        wait->last_end = OG_MAX(wait->last_end, og_end_time_of(builder, self->draft_index));
+}
+
+/* A creation has logged the beginning, if there is one. */
+static void log_life(const og_walk *self, uint32_t exit)
+{
+    const og_builder *builder = self->builder;
+    og_action first;
+    if (!self->task->is_started ||
+        !og_first_action(&builder->draft->history, self->task->actions, &first))
+        return;
+    if (self->task->type == OG_TASK_INITIAL || self->task->is_adopted)
+        log_change(self, og_walk_time(builder, first.time), OG_ONE_MORE_READY);
+    uint64_t end = self->time;
+    if (self->has_ended)
+        end = self->end_time;
+    log_change(self, end, OG_ONE_LESS_READY);
+    if (exit != OG_NONE && og_get_sparse(&builder->ready_times, exit))
+        hold_up(self, exit, end);
 }
 
 static void walk_other(og_walk *self, const og_pending *placed)
@@ -343,10 +321,17 @@ static void walk_other(og_walk *self, const og_pending *placed)
         exit = builder->last_node;
     const uint32_t first = begin_strand(self, new_node(self, OG_NODE_TASK, self->site),
                                         placed->origin, exit, placed->offset_ns);
-    if (self->task->type == OG_TASK_EXPLICIT)
+    if (builder->store->is_narrowed)
+        og_focus_on_node(self, first);
+    if (self->task->type == OG_TASK_EXPLICIT &&
+        !og_get_sparse(&builder->store->is_node_left_out, first))
         og_add_flags(self->forest, first, OG_BEGINS_EXPLICIT_TASK);
     self->node = first;
+    if (builder->exclusions.count)
+        og_take_exclusions(self);
     walk_actions(self);
+    if (self->is_logged)
+        log_life(self, exit);
     self->scope = own_scope;
     if (self->has_structure || is_initial)
         continue_to(self, OG_NODE_TASK_END, self->site);
@@ -379,9 +364,18 @@ void og_walk_task(og_builder *builder, const og_pending *placed)
         .draft_index = placed->task,
         .index = og_task_count(builder->store),
         .site = og_get_index(&draft->sites, placed->task),
+        .team = og_get_index(&draft->task_teams, placed->task),
         .node = OG_NONE,
         .scope = placed->scope,
+        .is_below_chosen_task = placed->is_below_chosen_task,
+        .last_child = OG_NONE,
+        .first_hold = builder->store->holds.count,
+        .loop = OG_NONE,
     };
+    const bool has_team =
+        self.team != OG_NONE || draft->processes.items[builder->process].lacks_teams;
+    self.is_logged = has_team && builder->idle_log.bins;
+    builder->open_holds.count = 0;
     og_append(&tasks->id, og_get(&draft->ids, placed->task));
     og_append_index(&tasks->parent, placed->parent);
     og_append_index(&tasks->process, builder->process);
@@ -389,8 +383,12 @@ void og_walk_task(og_builder *builder, const og_pending *placed)
     og_append(&tasks->flags, self.task->type + self.task->is_adopted * OG_IS_ADOPTED);
     if (builder->kept)
         og_append_index(&builder->timeline->place_in_trace, placed->task);
+    if (builder->store->is_narrowed)
+        og_focus_on_task(&self);
     if (og_is_member(self.task))
         walk_member(&self, placed);
     else
         walk_other(&self, placed);
+    if (!has_team)
+        builder->idle->busy_outside_teams += self.busy;
 }

@@ -40,6 +40,7 @@ const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT] = {
     [OG_EDGE_ATTR_OFFSET_NS] = {"offset_ns", OG_VALUE_AMOUNT},
     [OG_EDGE_ATTR_COUNT] = {"count", OG_VALUE_COUNT},
     [OG_EDGE_ATTR_CRITICAL] = {"critical", OG_VALUE_FLAG},
+    [OG_EDGE_ATTR_VARIABLE] = {"variable", OG_VALUE_TEXT},
 };
 
 /* igraph takes some 500 bytes for the attributes of a node. */
@@ -198,7 +199,8 @@ void og_node_values_free(og_node_values *values)
     og_writer_finish(&values->construct);
 }
 
-og_edge_values og_describe_edge(const og_view_edge *edge)
+og_edge_values og_describe_edge(const og_store *store, const og_view_edge *edge,
+                                og_short_text *room)
 {
     og_edge_values described = {1U << OG_EDGE_ATTR_KIND | 1U << OG_EDGE_ATTR_CRITICAL,
                                 {[OG_EDGE_ATTR_KIND] = {og_edge_kinds[edge->kind].name, 0},
@@ -209,5 +211,10 @@ og_edge_values og_describe_edge(const og_view_edge *edge)
         described.present |= 1U << OG_EDGE_ATTR_OFFSET_NS;
     if (edge->count > 1)
         described.present |= 1U << OG_EDGE_ATTR_COUNT;
+    if (edge->variable) {
+        described.present |= 1U << OG_EDGE_ATTR_VARIABLE;
+        described.values[OG_EDGE_ATTR_VARIABLE].text =
+            og_variable_name(store, edge->variable, room);
+    }
     return described;
 }

@@ -55,6 +55,7 @@ typedef enum {
     OG_EDGE_ATTR_OFFSET_NS,
     OG_EDGE_ATTR_COUNT,
     OG_EDGE_ATTR_CRITICAL,
+    OG_EDGE_ATTR_VARIABLE,
     OG_EDGE_ATTRIBUTE_COUNT,
 } og_edge_attribute;
 
@@ -86,7 +87,9 @@ void og_complete_view(og_view *view);
 /* The values hold until the next call. */
 void og_describe_node(og_node_values *into, const og_view *view, uint32_t node);
 void og_node_values_free(og_node_values *values);
-og_edge_values og_describe_edge(const og_view_edge *edge);
+/* An address is written into `room`. */
+og_edge_values og_describe_edge(const og_store *store, const og_view_edge *edge,
+                                og_short_text *room);
 
 static OG_INLINE bool og_has_value(uint32_t present, unsigned attribute)
 {

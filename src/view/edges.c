@@ -96,7 +96,7 @@ static OG_INLINE bool next_of_source(og_view_edges *in, og_view_edge *edge)
             in->out = og_edges_from(in->source->store, (uint32_t)in->next++);
         }
     } while (is_plainly_left_out(in, &stored));
-    *edge = og_edge_of_whole(in->source, &stored);
+    *edge = og_edge_of_whole(in->source, &stored, &in->out);
     return true;
 }
 

@@ -6,7 +6,8 @@
 typedef struct {
     uint64_t offset_ns;
     uint32_t from, to;
-    uint32_t count; /* the edges that it stands for */
+    uint32_t count;    /* the edges that it stands for */
+    uint32_t variable; /* as a link has it */
     uint8_t kind;
     bool is_tree_edge, is_critical;
 } og_view_edge;
@@ -42,17 +43,17 @@ static inline og_view_edges og_all_edges(const og_view *view)
     return og_edges_between(view, 0, og_edge_places(view));
 }
 
-static OG_INLINE og_view_edge og_edge_of_whole(const og_view *whole, const og_edge *edge)
+/* `out` has just given the edge. */
+static OG_INLINE og_view_edge og_edge_of_whole(const og_view *whole, const og_edge *edge,
+                                               const og_edges *out)
 {
     const og_store *store = whole->store;
-    og_view_edge result = {0,
-                           edge->from,
-                           edge->to,
-                           1,
-                           edge->kind,
-                           edge->is_tree_edge,
-                           og_is_critical_edge(whole->paths, edge)};
+    og_view_edge result = {
+        0, edge->from, edge->to,           1,
+        0, edge->kind, edge->is_tree_edge, og_is_critical_edge(whole->paths, edge)};
     if (edge->kind == OG_EDGE_SPAWN)
         result.offset_ns = og_get(&store->offset_ns, og_strand_of(&store->forest, edge->to));
+    else if (edge->kind == OG_EDGE_DEPEND)
+        result.variable = og_variable_of_last(out);
     return result;
 }

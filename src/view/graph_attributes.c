@@ -79,10 +79,16 @@ static const char *name_of(og_edge_attribute attribute)
     return og_edge_attributes[attribute].name;
 }
 
-void og_set_edge_attributes(igraph_t *graph, const og_view_edge *edges)
+/* The text does not lead back to the store. */
+static const char variable_number[] = "variable_number";
+
+void og_set_edge_attributes(igraph_t *graph, const og_store *store, const og_view_edge *edges)
 {
     for (igraph_integer_t i = 0; edges && i < igraph_ecount(graph); i++) {
-        const og_edge_values described = og_describe_edge(&edges[i]);
+        og_short_text room;
+        const og_edge_values described = og_describe_edge(store, &edges[i], &room);
+        if (store->variables.address.count)
+            og_check_igraph(SETEAN(graph, variable_number, i, edges[i].variable));
         for (og_edge_attribute each = 0; each < OG_EDGE_ATTRIBUTE_COUNT; each++) {
             const og_value *value = &described.values[each];
             const og_value_type type = og_edge_attributes[each].type;
@@ -93,7 +99,7 @@ void og_set_edge_attributes(igraph_t *graph, const og_view_edge *edges)
                 og_check_igraph(SETEAB(graph, name_of(each), i, value->number));
             else if (is_real(type))
                 og_check_igraph(SETEAN(graph, name_of(each), i, real));
-            else
+            else if (value->text)
                 og_check_igraph(SETEAS(graph, name_of(each), i, value->text));
         }
     }
@@ -110,13 +116,15 @@ static uint64_t get_edge_number(const igraph_t *graph, og_edge_attribute attribu
     return (uint64_t)real;
 }
 
-og_view_edge og_get_edge_attributes(const igraph_t *graph, size_t index)
+og_view_edge og_get_edge_attributes(const igraph_t *graph, const og_store *store, size_t index)
 {
     og_view_edge edge = {
         .offset_ns = get_edge_number(graph, OG_EDGE_ATTR_OFFSET_NS, index, 0),
         .count = (uint32_t)get_edge_number(graph, OG_EDGE_ATTR_COUNT, index, 1),
         .is_critical = EAB(graph, name_of(OG_EDGE_ATTR_CRITICAL), (igraph_integer_t)index),
     };
+    if (store->variables.address.count)
+        edge.variable = (uint32_t)EAN(graph, variable_number, (igraph_integer_t)index);
     const char *kind = EAS(graph, name_of(OG_EDGE_ATTR_KIND), (igraph_integer_t)index);
     while (edge.kind + 1 < OG_EDGE_KIND_COUNT && strcmp(og_edge_kinds[edge.kind].name, kind) != 0)
         edge.kind++;

@@ -112,7 +112,7 @@ bool og_is_chosen(const og_choice *choice, uint32_t node)
 
 char *og_select(og_view **view, og_view *whole, const og_selection *selection)
 {
-    if (!selection->has_task && !selection->has_process && !selection->phase) {
+    if (!og_selects_part(selection)) {
         *view = og_view_keep(whole);
         return NULL;
     }

@@ -3,12 +3,6 @@
 
 #include "view/view.h"
 
-typedef struct {
-    bool has_task, has_process;
-    uint64_t task, process;
-    const char *phase; /* or NULL */
-} og_selection;
-
 /* What a selection names in a store. */
 typedef struct {
     const og_store *store;

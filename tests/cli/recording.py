@@ -29,6 +29,11 @@ def stats_of(trace="trace"):
     return json.loads(run("stats", "--json", trace).stdout)
 
 
+def caveats_of(stats):
+    """But for preemption, which depends on the machine."""
+    return [caveat for caveat in stats["span_caveats"] if "preempted" not in caveat]
+
+
 def warnings_of(trace="trace"):
     report = json.loads(run("validate", "--format", "json", trace).stdout)
     codes = {fault["code"] for each in report["traces"] for fault in each["diagnostics"]}

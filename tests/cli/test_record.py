@@ -5,7 +5,8 @@ import re
 import networkx
 import pytest
 
-from recording import (PROGRAMS, build, printed, stats_of, warnings_of, with_both_compilers)
+from recording import (PROGRAMS, build, caveats_of, printed, stats_of, warnings_of,
+                       with_both_compilers)
 from tool import HERE, PROJECT, TRACES, copy, graph_of, nodes, part, run, total
 
 
@@ -21,7 +22,7 @@ def check_features(trace, wait_line=19):
     assert sorted(tuple(int(end.split("features.c:")[1]) for end in edge) for edge in depends) == [
         (13, 15), (13, 17), (15, wait_line), (17, wait_line)]
     assert {task["function"] for task in nodes(graph, tasks=1)} == {"main"}
-    [caveat] = json.loads(run("stats", "--json", trace).stdout)["span_caveats"]
+    [caveat] = caveats_of(stats_of(trace))
     assert "mutexinoutset" in caveat
 
 
@@ -226,7 +227,7 @@ usleep(20000);
 }""", compiler))
     stats = stats_of()
     assert stats["work_ns"] < 1.5 * stats["elapsed_ns"] and stats["idle_in_waits_ns"] > 0
-    assert "locks make no edges" in stats["span_caveats"][0]
+    assert "locks make no edges" in caveats_of(stats)[0]
 
 
 @with_both_compilers

@@ -11,7 +11,7 @@ import networkx
 import pytest
 
 import ranks
-from recording import PROGRAMS, marked, stats_of, warnings_of
+from recording import PROGRAMS, caveats_of, marked, stats_of, warnings_of
 from tool import COMMAND, PROJECT, graph_of, nodes, run
 
 SOURCE = PROGRAMS / "ranks.c"
@@ -62,7 +62,7 @@ def test_each_message_joins_its_own_two_lines(case, messages, rendezvous, collec
     assert len(edges_of(graph, "rendezvous")) == rendezvous
     stats = stats_of()
     assert (stats["messages"], stats["collectives"]) == (sum(messages.values()), collectives)
-    assert [caveat for caveat in stats["span_caveats"] if "probe" not in caveat] == []
+    assert [caveat for caveat in caveats_of(stats) if "probe" not in caveat] == []
     assert warnings_of() == set()
     for anchor in pathlib.Path("trace").rglob("*.otf2"):
         subprocess.run(["otf2-print", "--silent", anchor], check=True, capture_output=True)
@@ -164,7 +164,7 @@ def test_record_may_stand_before_the_launcher_and_see_two_launches():
     run("record", "--", "sh", "-c", f"{line} && {line}", env={**os.environ, **ranks.SETTINGS},
         stdin=subprocess.DEVNULL)
     stats = stats_of()
-    assert (stats["messages"], len(stats["processes"]), stats["span_caveats"]) == (12, 8, [])
+    assert (stats["messages"], len(stats["processes"]), caveats_of(stats)) == (12, 8, [])
     assert networkx.number_weakly_connected_components(graph_of("trace", "--plain")) == 2
 
 
@@ -184,7 +184,7 @@ def test_a_program_on_another_mpi_runs_unharmed_with_a_message():
     assert done.stderr.count("runs on MPICH, and the recorder is built for Open MPI") == 1
     stats = stats_of()
     assert stats["mpi_ns"] > 0 and stats["messages"] == 0 and stats["lacks_edges"]
-    assert "no messages are recorded" in stats["span_caveats"][0]
+    assert "no messages are recorded" in caveats_of(stats)[0]
 
 
 def test_a_stand_in_for_mpi_is_left_alone():

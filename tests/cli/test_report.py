@@ -10,7 +10,8 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from tool import EXAMPLE, HERE, IS_SANITIZED, PROJECT, TRACES, generate, graph_of, run, total
+from tool import (EXAMPLE, HERE, IS_SANITIZED, PROJECT, TRACES, generate, graph_of, nodes, run,
+                  total)
 
 CORPUS = PROJECT.parent / "shared" / "corpus"
 
@@ -28,9 +29,9 @@ def browser():
         yield driver
 
 
-def open_report(browser, trace):
+def open_report(browser, trace, *options):
     """Returns a function that finds elements."""
-    run(trace, "-o", "report.html")
+    run(trace, *options, "-o", "report.html")
     assert (HERE / "report.html").stat().st_size < 5e6
     browser.get_log("performance")
     browser.get((HERE / "report.html").resolve().as_uri())
@@ -43,6 +44,20 @@ def assert_quiet(browser):
     asked = [each["params"]["request"]["url"] for each in messages
              if each["method"] == "Network.requestWillBeSent"]
     assert [url for url in asked if not url.startswith("data:")] == [browser.current_url]
+
+
+def test_narrowed_report_has_the_narrowed_figures(browser):
+    trace = TRACES / "scorep-9.0-ompt-timed"
+    find = open_report(browser, trace, "--source", ".")
+    assert "58% idle with no task ready" in find("#thread-time")[0].text
+    assert find("#advice li")[0].text.startswith("timed.c:10: one task takes")
+    assert find("#region-rows td")[0].text.endswith("timed.c:6")
+    [longest] = [node for node in nodes(graph_of(trace), tasks=1) if node["work_ns"] > 3.9e8]
+    find = open_report(browser, trace, "--task", longest["task"])
+    assert [card.text.split("\n")[0] for card in find("#figures dd")] == [
+        "403 ms", "1.00", "403 ms", "403 ms", "1.00"]
+    assert f"only task {longest['task']}" in find("#subtitle")[0].text
+    assert_quiet(browser)
 
 
 def test_report_of_ranks_says_who_waits_for_whom(browser):
@@ -62,7 +77,7 @@ def test_report_of_ranks_says_who_waits_for_whom(browser):
 @pytest.mark.skipif(IS_SANITIZED, reason="it tests the script of the page")
 def test_report_can_be_explored(browser, trace):
     find = open_report(browser, generate(trace, 20000) if trace == "recursion" else trace)
-    assert len(find("#figures dd")) == 4 and len(find("figure svg")) == 5
+    assert len(find("#figures dd")) == 5 and len(find("figure svg")) == 5
     for button in find("#levels button"):
         button.click()
         assert find("#graph .node")

@@ -25,8 +25,9 @@ def test_timed_program(trace, longest):
     best = found["gains"][0]
     assert best["name"].startswith(longest)
     assert (best["span_ns"], best["gain_ns"]) == (ms(400), ms(250))
-    symptoms = {each["kind"]: each["time_ns"] for each in found["findings"]}
-    assert symptoms == {"serial-stretch": ms(200), "straggler": ms(250)}
+    straggler = found["findings"][0]
+    assert (straggler["kind"], straggler["time_ns"]) == ("straggler", ms(250))
+    assert straggler["name"].startswith(longest) and straggler["gain_ns"] < straggler["time_ns"]
     faster = stats(trace, "--what-if", best["name"] + "=2")
     assert (faster["work_ns"], faster["span_ns"]) == (ms(800), ms(400))
     assert faster["traced_span_ns"] == found["span_ns"]
@@ -34,7 +35,7 @@ def test_timed_program(trace, longest):
 
 def test_text_fits_one_screen():
     lines = run("stats", SCOREP).stdout.splitlines()
-    assert len(lines) < 40
+    assert len(lines) < 50
     assert {"work", "span", "parallelism", "elapsed"} <= {line.split(" ")[0] for line in lines}
 
 
@@ -44,18 +45,31 @@ def test_thread_time_adds_up():
     assert spent == pytest.approx(found["elapsed_ns"] * found["threads"], rel=0.02)
 
 
-def test_short_tasks_percentiles_and_cores():
+def test_percentiles_and_cores():
     found = stats(generate("steps", 1000), "--cores", "12")
-    assert found["findings"][0]["kind"] == "short-tasks"
     assert found["constructs"][0]["median_ns"] == found["constructs"][0]["p95_ns"] == 1000
     assert [each["cores"] for each in found["predicted"]] == [1, 2, 4, 8, 12]
     assert found["predicted"][1]["speedup"] == pytest.approx(2, rel=0.01)
     assert [each["cores"] for each in stats("steps", "--cores", "3,5")["predicted"]] == [3, 5]
 
 
-def test_creation_loop():
-    kinds = {each["kind"]: each for each in stats(generate("fan", 5000))["findings"]}
-    assert kinds["creation-loop"]["count"] == 5000
+def test_a_run_on_one_thread_gets_findings_for_more():
+    alone = stats(generate("steps", 1000))
+    assert alone["findings"] == [] and "--threads" in alone["notes"][0]
+    [wait] = stats("steps", "--threads", 32)["findings"]
+    # Rounds of ten tasks take 1 µs each, and all 1,000 would take 32 µs.
+    assert (wait["kind"], wait["gain_ns"]) == ("costly-wait", pytest.approx(68000, rel=0.05))
+
+
+@pytest.mark.parametrize("phase", ["assemble", "solve"])
+def test_a_phase_has_the_figures_of_its_row(phase):
+    trace = TRACES / "otter-0.2-serial-phases"
+    [row] = [each for each in stats(trace)["phases"] if each["name"] == phase]
+    found = stats(trace, "--phase", phase)
+    assert (found["tasks"], found["work_ns"]) == (row["count"], row["work_ns"])
+    assert [each["name"] for each in found["phases"]] == [phase]
+    assert found["work_ns"] <= found["elapsed_ns"] < stats(trace)["elapsed_ns"]
+    assert run("stats", trace, "--phase", phase, "--csv").stdout.count("\n") == row["count"] + 1
 
 
 def test_phases_and_processes():

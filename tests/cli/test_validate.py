@@ -154,12 +154,13 @@ def test_otter_does_without_its_local_definitions():
     run("validate", "--strict", "run")
 
 
-def test_time_that_goes_backwards():
+@pytest.mark.parametrize("later_ns, code", [(10**12, "time-reversed"), (2**62, "time-jump")])
+def test_first_timestamp_that_is_too_late(later_ns, code):
     events = part(copy(), "/0.evt")
     data = bytearray(events.read_bytes())
-    data[19:27] = (2**62).to_bytes(8, "little")  # the first timestamp
+    data[19:27] = (int.from_bytes(data[19:27], "little") + later_ns).to_bytes(8, "little")
     events.write_bytes(data)
-    assert findings("run", "--strict")["time-reversed"]["places"][0].startswith("location 0, ")
+    assert findings("run", "--strict")[code]["places"][0].startswith("location 0, ")
 
 
 def test_huge_counts_in_the_anchor_cost_nothing():

@@ -1,10 +1,10 @@
 #include "pipeline.h"
 
 #include "analysis/compare.h"
-#include "app/measurement.h"
+#include "app/study.h"
 #include "archive.h"
 #include "base/threads.h"
-#include "format/stats_output.h"
+#include "format/comparison.h"
 #include "format/verdict.h"
 #include "graph_checks.h"
 #include "program.h"
@@ -45,17 +45,17 @@ static void require(bool holds, const char *fault)
 static void write_stats_and_diff(og_writer *text, const og_run *run)
 {
     static const uint64_t cores[] = {1, 3};
-    og_measurement *measured =
-        og_measurement_of(og_traced_weights(&run->store), cores, OG_COUNT(cores));
-    const og_stats *stats = &measured->stats;
-    const og_study study = {"trace",           &run->diagnosis, stats,
-                            &measured->advice, stats->work_ns,  .traced_span_ns = stats->span_ns};
-    og_write_stats_text(text, &study);
-    og_write_stats_json(text, &study);
-    og_write_tasks_csv(text, stats);
+    og_answer answer;
+    require(!og_answer_question(&answer, run, "trace",
+                                &(og_question){cores, .core_count = OG_COUNT(cores)}),
+            "a plain question is mistaken");
+    og_write_stats_text(text, &answer.study);
+    og_write_stats_json(text, &answer.study);
+    og_write_tasks_csv(text, answer.study.stats);
+    og_write_regions_csv(text, &answer.study);
     require(!og_first_difference(&run->store, &run->store), "a run differs from itself");
-    og_write_comparison(text, stats, stats, NULL);
-    og_measurement_free(measured);
+    og_write_comparison(text, &(og_comparison){{&answer.study, &answer.study}, NULL, true});
+    og_answer_free(&answer);
 }
 
 /* The first graph is kept for all later ones to be compared with. */
@@ -99,7 +99,7 @@ void run_pipeline(const char *folder, const uint8_t *input, size_t size)
     for (size_t i = 0; i < size; i++)
         random.state = og_hash(random.state, input[i]);
     loaded trace =
-        load_with(folder, (og_load_request){OG_LOAD_WHAT_IS_THERE, .times = OG_KEEP_MOMENTS});
+        load_with(folder, (og_load_request){OG_LOAD_WHAT_IS_THERE, .build.times = OG_KEEP_MOMENTS});
     og_writer text = {0};
     og_write_verdict_text(&text, "trace", trace.diagnosis, &(og_policy){.shows_notes = true});
     require(trace.run->has_graph || og_has_errors(trace.diagnosis), "no graph, and no error");

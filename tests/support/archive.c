@@ -121,9 +121,11 @@ void archive_close(archive *out)
     define_locations(out);
     for (uint32_t i = 0; i < out->regions.count; i++) {
         const archive_region *region = &out->regions.items[i];
-        OTF2_GlobalDefWriter_WriteRegion(out->definitions, i, region->name, region->name, 0,
-                                         region->role, OTF2_PARADIGM_OPENMP, OTF2_REGION_FLAG_NONE,
-                                         region->file, region->line, region->line);
+        OTF2_GlobalDefWriter_WriteRegion(
+            out->definitions, i, region->name, region->name, 0, region->role,
+            region->role == OTF2_REGION_ROLE_FUNCTION ? OTF2_PARADIGM_COMPILER
+                                                      : OTF2_PARADIGM_OPENMP,
+            OTF2_REGION_FLAG_NONE, region->file, region->line, region->line);
     }
     if (OTF2_Archive_Close(out->otf2) != OTF2_SUCCESS)
         abort();

@@ -68,12 +68,11 @@ void plain_graph_free(plain_graph *graph)
 
 loaded load_with(const char *path, og_load_request request)
 {
-    og_sources sources = {0};
-    if (og_find_sources(path, &sources))
-        abort();
     loaded trace = {.run = og_alloc(1, sizeof(og_run))};
-    og_load_run(trace.run, sources.items, sources.count, &request);
-    og_sources_free(&sources);
+    if (og_find_sources(path, &trace.sources))
+        abort();
+    request.build.divides_thread_time = true;
+    og_load_run(trace.run, trace.sources.items, trace.sources.count, &request);
     trace.diagnosis = &trace.run->diagnosis;
     if (!trace.run->has_graph)
         return trace;
@@ -96,6 +95,7 @@ void loaded_free(loaded *trace)
         og_critical_paths_free(trace->paths);
     free(trace->paths);
     og_run_free(trace->run);
+    og_sources_free(&trace->sources);
     free(trace->run);
 }
 
@@ -112,7 +112,7 @@ const char *codes_of(const loaded *trace)
 char *convert_to(const loaded *trace, const char *format, og_view_request request, og_look look)
 {
     og_writer text = {0};
-    const og_conversion conversion = {og_format_named(format), request, look};
+    const og_conversion conversion = {og_format_named(format), request, .look = look};
     const og_converted result = og_convert(&text, trace->run, "trace", &conversion);
     if (result.mistake || result.drawing != OG_DRAWN)
         abort();

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     og_run *run;
+    og_sources sources;
     og_diagnosis *diagnosis;
     /* These only if the run has a graph. */
     og_critical_paths *paths;

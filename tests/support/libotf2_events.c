@@ -104,7 +104,7 @@ static OTF2_CallbackCode note(listener *self, uint64_t time, const OTF2_Attribut
 CALLBACK(Unknown) NOTE(0, 0)
 CALLBACK(BufferFlush, u64 end) NOTE(OG_EVENT_BUFFER_FLUSH, end)
 CALLBACK(Metric, u32 metric, u8 count, const OTF2_Type *types, const OTF2_MetricValue *values)
-    NOTE(OG_EVENT_METRIC, metric, ((void)types, (void)values, count))
+    NOTE(OG_EVENT_METRIC, metric, ((void)types, count ? values->unsigned_int : 0))
 CALLBACK(ProgramBegin, u32 name, u32 count, const u32 *arguments)
     NOTE(OG_EVENT_PROGRAM_BEGIN, name, ((void)arguments, count))
 /* clang-format on */

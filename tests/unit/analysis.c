@@ -1,6 +1,6 @@
 /* Span, gains, predictions and comparisons of random programs, against brute force. */
-#include "analysis/advice.h"
 #include "analysis/compare.h"
+#include "analysis/what_if.h"
 #include "app/measurement.h"
 #include "graph_checks.h"
 #include "tracers.h"
@@ -55,11 +55,11 @@ static void check_stats(const og_stats *stats, const og_advice *advice, const pl
     }
     assert_int_equal(work, stats->work_ns);
     assert_int_equal(span, stats->span_ns);
-    OG_EACH (predicted, advice->predictions) {
+    OG_EACH (predicted, advice->predictions.each) {
         const uint64_t share = stats->work_ns / predicted->cores;
         assert_in_range(predicted->time_ns, OG_MAX(share, span), share + span);
     }
-    assert_int_equal(OG_LAST(advice->predictions).time_ns, span);
+    assert_int_equal(OG_LAST(advice->predictions.each).time_ns, span);
 }
 
 static void span_gains_and_predictions_are_right(void **state)

@@ -187,7 +187,7 @@ static void big_endian_files_decode_as_with_libotf2(void **state)
     raw_begin(&file);
     for (unsigned size = 1; size <= 8; size++) {
         const uint64_t number = 0x0102030405060708 >> (64 - 8 * size);
-        raw_time(&file, number);
+        raw_time(&file, 0x0102030405060700 + size);
         put_attribute(&file, size % 2 ? OTF2_TYPE_UINT64 : OTF2_TYPE_UINT16, number);
         put_send(&file, number, 0);
     }

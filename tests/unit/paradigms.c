@@ -60,7 +60,7 @@ static void link_messages(void *state, og_draft *draft)
     for (size_t tag = 0; tag < TAGS; tag++)
         if (self->points[tag][0] && self->points[tag][1])
             OG_PUSH(draft->links, (og_link){self->points[tag][0], self->points[tag][1], true, true,
-                                            OG_EDGE_DEPEND});
+                                            .kind = OG_EDGE_DEPEND});
 }
 
 static const og_paradigm message_paradigm = {

@@ -338,7 +338,7 @@ static void check_figures(const world *self, const og_store *store)
         span = OG_MAX(span, self->pasts[rank].time);
     }
     assert_int_equal(measured->stats.span_ns, span);
-    assert_int_equal(og_simulate_traced_threads(&measured->weights), span);
+    assert_int_equal(og_predict_time(&measured->weights, OG_TRACED_THREADS), span);
     assert_int_equal(store->usage.messages, self->messages);
     assert_int_equal(store->usage.collectives, self->collectives);
     og_measurement_free(measured);

@@ -13,12 +13,60 @@ static void expect_work(const char *folder, uint64_t task, uint64_t ns)
 
 static void cycles_on_a_late_clock_become_nanoseconds(void **state)
 {
-    annotator run = annotate_root(*state);
+    annotator run = annotate(*state);
     run.time = UINT64_MAX - 100000;
+    annotate_create(&run, OG_NO_TASK, 0, "", 1);
+    annotate_start(&run, 0);
     run.out->ticks_per_second = 2500000000;
     annotate_leaf(&run, 0, UINT64_MAX - 1, 1, 5000);
     annotate_finish(&run);
     expect_work(*state, UINT64_MAX - 1, 2000);
+}
+
+static const uint64_t centuries = UINT64_MAX - 1000000;
+
+static void expect_jump(const char *folder, uint64_t work_of_task, uint64_t max_elapsed)
+{
+    loaded trace = load(folder);
+    assert_string_equal(codes_of(&trace), "time-jump");
+    assert_int_equal(work_of(&trace.graph, 1), work_of_task);
+    assert_in_range(trace.run->store.usage.elapsed_ns, work_of_task, max_elapsed);
+    loaded_free(&trace);
+}
+
+static void a_last_timestamp_centuries_later_is_no_work(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_leaf(&run, 0, 1, 1, 500);
+    run.time = centuries;
+    annotate_finish(&run);
+    expect_jump(*state, 500, 600);
+}
+
+static void a_clock_that_is_set_goes_on_from_where_it_was(void **state)
+{
+    annotator run = annotate_root(*state);
+    for (uint64_t task = 2; task < 6; task++)
+        annotate_leaf(&run, 0, task, 1, 10);
+    run.time = centuries;
+    annotate_leaf(&run, 0, 1, 1, 500);
+    annotate_finish(&run);
+    expect_jump(*state, 500, 600);
+}
+
+static void task_that_ends_on_another_thread_keeps_its_work(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_create(&run, 0, 1, "", 1);
+    run.thread = 1;
+    run.time = 100;
+    annotate_start(&run, 1);
+    run.thread = 2;
+    run.time = 800;
+    annotate_end(&run, 1);
+    run.thread = 0;
+    annotate_finish(&run);
+    expect_work(*state, 1, 700);
 }
 
 static void a_buffer_flush_is_no_work(void **state)
@@ -56,8 +104,8 @@ static void nodes_after_the_last_wait_have_moments_too(void **state)
     for (uint64_t task = 1; task <= 100; task++)
         annotate_leaf(&run, 0, task, 1, 10);
     annotate_finish(&run);
-    loaded trace = load_with(
-        *state, (og_load_request){OG_LOAD_IF_VALID, OG_KEEP_MOMENTS, .extra_paradigm = NULL});
+    loaded trace =
+        load_with(*state, (og_load_request){OG_LOAD_IF_VALID, .build.times = OG_KEEP_MOMENTS});
     assert_int_equal(trace.graph.nodes.count, 102);
     assert_int_equal(og_moment_of(&trace.run->timeline, 1).thread, 0);
     assert_int_equal(og_moment_of(&trace.run->timeline, 101).thread, OG_NONE);
@@ -142,6 +190,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(cycles_on_a_late_clock_become_nanoseconds),
+        IN_FOLDER(a_last_timestamp_centuries_later_is_no_work),
+        IN_FOLDER(a_clock_that_is_set_goes_on_from_where_it_was),
+        IN_FOLDER(task_that_ends_on_another_thread_keeps_its_work),
         IN_FOLDER(a_buffer_flush_is_no_work),
         IN_FOLDER(initial_task_works_from_the_first_function_to_the_last),
         IN_FOLDER(nodes_after_the_last_wait_have_moments_too),

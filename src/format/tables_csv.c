@@ -1,4 +1,4 @@
-/* A row for each explicit task. */
+/* A row for each explicit task, or for each region and loop. */
 #include "base/text.h"
 #include "format/stats_output.h"
 #include "view/attributes.h"
@@ -62,4 +62,33 @@ void og_write_tasks_csv(og_writer *out, const og_stats *stats)
         if (og_counts_task(stats->store, node))
             put_row(out, stats, node, &construct);
     og_writer_finish(&construct);
+}
+
+static void put_number_cell(og_writer *out, uint64_t number, bool is_known)
+{
+    og_put(out, ",");
+    if (is_known)
+        og_put_number(out, number);
+}
+
+void og_write_regions_csv(og_writer *out, const og_study *study)
+{
+    const og_names *names = &study->stats->store->names;
+    og_put(
+        out,
+        "kind,place,function,runs,iterations,work_ns,span_ns,imbalance_ns,imbalance,span_share\n");
+    OG_EACH (row, study->advice->regions) {
+        og_put(out, og_region_kind_names[row->kind]);
+        put_text_cell(out, row->name);
+        put_text_cell(out, og_string_at(&names->strings, og_site_at(names, row->site).function));
+        put_number_cell(out, row->runs, true);
+        put_number_cell(out, row->iterations, row->iterations);
+        put_number_cell(out, row->work_ns, true);
+        put_number_cell(out, row->span_ns, true);
+        put_number_cell(out, row->imbalance_ns, row->longest_ns);
+        og_put(out, ",");
+        if (row->longest_ns)
+            og_put_format(out, "%.4f", og_ratio(row->imbalance_ns, row->longest_ns));
+        og_put_format(out, ",%.4f\n", og_ratio(row->span_ns, study->stats->span_ns));
+    }
 }

@@ -1,0 +1,136 @@
+#include "advice/changes.h"
+
+#include "analysis/matching.h"
+
+/* One run's table. */
+typedef struct {
+    og_matchables constructs;
+    OG_ARRAY(og_figures) rows;
+} table;
+
+static uint64_t change_in_work(const og_row_change *row)
+{
+    const uint64_t old = row->sides[0].work_ns;
+    const uint64_t new = row->sides[1].work_ns;
+    return OG_MAX(old, new) - OG_MIN(old, new);
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    const og_row_change *a = left;
+    const og_row_change *b = right;
+    const bool is_recounted[] = {a->sides[0].count != a->sides[1].count,
+                                 b->sides[0].count != b->sides[1].count};
+    if (is_recounted[0] != is_recounted[1])
+        return OG_COMPARE(is_recounted[1], is_recounted[0]);
+    if (change_in_work(a) != change_in_work(b))
+        return OG_COMPARE(change_in_work(b), change_in_work(a));
+    return OG_COMPARE(a->place, b->place);
+}
+
+/* Frees the tables. */
+static og_row_changes pair_rows(table sides[2])
+{
+    uint32_t *matches = og_match_constructs(&sides[0].constructs, &sides[1].constructs);
+    og_row_changes changes = {0};
+    for (uint32_t i = 0; i < sides[1].rows.count; i++)
+        OG_PUSH(changes, (og_row_change){{[1] = sides[1].rows.items[i]}, i});
+    for (uint32_t i = 0; i < sides[0].rows.count; i++) {
+        if (matches[i] < changes.count)
+            changes.items[matches[i]].sides[0] = sides[0].rows.items[i];
+        else
+            OG_PUSH(changes, (og_row_change){{sides[0].rows.items[i]}, (uint32_t)changes.count});
+    }
+    OG_SORT(changes, compare_changes);
+    free(matches);
+    for (size_t i = 0; i < 2; i++) {
+        free(sides[i].constructs.list.items);
+        free(sides[i].rows.items);
+    }
+    return changes;
+}
+
+static table table_of_constructs(const og_stats *stats)
+{
+    table self = {.constructs.names = &stats->store->names};
+    OG_EACH (row, stats->constructs) {
+        uint32_t site = OG_NONE;
+        if (row->is_explicit)
+            site = row->site;
+        OG_PUSH(self.constructs.list, (og_matchable){row->name, site, 0});
+        OG_PUSH(self.rows, (og_figures){row->name, row->count, row->work_ns, row->span_ns});
+    }
+    return self;
+}
+
+static table table_of_regions(const og_stats *stats, const og_region_rows *rows)
+{
+    table self = {.constructs.names = &stats->store->names};
+    OG_EACH (row, *rows) {
+        const bool is_region = row->kind == OG_REGION_ROW || row->kind == OG_COMBINED_LOOP_ROW;
+        OG_PUSH(self.constructs.list, (og_matchable){row->name, row->site, is_region});
+        OG_PUSH(self.rows, (og_figures){row->name, row->runs, row->work_ns, row->span_ns});
+    }
+    return self;
+}
+
+/* One site for each line that has a construct; `numbers` gives its place by its key. */
+static og_matchables list_lines(const og_names *names, og_id_map *numbers)
+{
+    og_matchables lines = {.names = names};
+    for (uint32_t site = 0; site < names->sites.count; site++)
+        if (names->sites.items[site].line && og_id_map_add(numbers, og_construct_key(names, site)))
+            OG_PUSH(lines.list, (og_matchable){"", site, 0});
+    return lines;
+}
+
+/* Findings of a kind that have no line are taken for one. */
+static void pair_findings(og_changes *changes, const og_stats *const stats[2],
+                          const og_advice *const advice[2])
+{
+    const og_names *names[] = {&stats[0]->store->names, &stats[1]->store->names};
+    og_id_map numbers[2] = {0};
+    const og_matchables lines[] = {list_lines(names[0], &numbers[0]),
+                                   list_lines(names[1], &numbers[1])};
+    uint32_t *matches = og_match_constructs(&lines[0], &lines[1]);
+    OG_EACH (new, advice[1]->findings.list)
+        OG_PUSH(changes->findings, (og_finding_change){{NULL, new}});
+    OG_EACH (old, advice[0]->findings.list) {
+        const uint32_t line = og_id_map_get(&numbers[0], og_construct_key(names[0], old->site));
+        og_finding_change *same = NULL;
+        OG_EACH (each, changes->findings) {
+            if (same || each->sides[0] || each->sides[1]->kind != old->kind)
+                continue;
+            const uint32_t other =
+                og_id_map_get(&numbers[1], og_construct_key(names[1], each->sides[1]->site));
+            if (line == OG_NONE || other == OG_NONE || matches[line] == other)
+                same = each;
+        }
+        if (same)
+            same->sides[0] = old;
+        else
+            OG_PUSH(changes->findings, (og_finding_change){{old, NULL}});
+    }
+    free(matches);
+    for (size_t i = 0; i < 2; i++) {
+        og_id_map_free(&numbers[i]);
+        free(lines[i].list.items);
+    }
+}
+
+og_changes og_changes_between(const og_stats *const stats[2], const og_advice *const advice[2])
+{
+    og_changes changes = {
+        pair_rows((table[]){table_of_constructs(stats[0]), table_of_constructs(stats[1])}),
+        .regions = pair_rows((table[]){table_of_regions(stats[0], &advice[0]->regions),
+                                       table_of_regions(stats[1], &advice[1]->regions)})};
+    pair_findings(&changes, stats, advice);
+    return changes;
+}
+
+void og_changes_free(og_changes *changes)
+{
+    free(changes->constructs.items);
+    free(changes->regions.items);
+    free(changes->findings.items);
+}

@@ -1,0 +1,91 @@
+/* A task that creates others more slowly than the threads can run them. */
+#include "advice/gaps.h"
+#include "advice/inquiry.h"
+
+enum {
+    MIN_IN_CREATION_LOOP = 3,
+    LONG = 3 /* times the mean gap */
+};
+
+/* What the gaps of a node must not exceed to be a part of a loop that creates tasks. */
+typedef struct {
+    uint64_t first_ns, other_ns;
+} gap_limits;
+
+static gap_limits limits_of(og_gaps in)
+{
+    const uint32_t children = og_children_left(&in);
+    if (children < MIN_IN_CREATION_LOOP)
+        return (gap_limits){0};
+    uint64_t between = 0;
+    for (og_gap gap; og_next_gap(&in, &gap);)
+        if (gap.before != OG_NONE && gap.after != OG_NONE)
+            between += gap.ns;
+    return (gap_limits){LONG * between / (children - 1), between - between / 4};
+}
+
+static bool is_in_creation_loop(const og_gap *gap, gap_limits limits)
+{
+    if (gap->before == OG_NONE)
+        return gap->after != OG_NONE && gap->ns <= limits.first_ns;
+    return gap->after != OG_NONE && gap->ns <= limits.other_ns;
+}
+
+static void put_at_start(og_weights *weights, uint32_t node, uint64_t ns)
+{
+    const og_store *store = weights->store;
+    og_set(&weights->work_ns, node, og_get(&weights->work_ns, node) + ns);
+    for (og_range children = og_children_at(&store->children, node);
+         children.first < children.end;) {
+        const uint32_t strand =
+            og_strand_of(&store->forest, og_child(&store->children, children.first++));
+        og_set(&weights->offset_ns, strand, og_get(&weights->offset_ns, strand) + ns);
+    }
+}
+
+static void move_into_children(og_weights *weights, const og_inquiry *inquiry,
+                               const bool *is_chosen)
+{
+    for (uint32_t node = 0; node < og_node_count(&weights->store->forest); node++) {
+        og_gaps in = og_gaps_of(weights, node);
+        const gap_limits limits = limits_of(in);
+        for (og_gap gap; limits.other_ns && og_next_gap(&in, &gap);) {
+            if (is_in_creation_loop(&gap, limits) &&
+                is_chosen[og_construct_at(inquiry, weights->store, gap.after)]) {
+                put_at_start(weights, gap.after, gap.ns);
+                gap.ns = 0;
+            }
+            og_set_gap(weights, &in, gap.ns);
+        }
+    }
+}
+
+/* The item is the creator's node. */
+static void describe_creation(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+                              const og_tally *sum)
+{
+    og_finding *found = &proposal->finding;
+    found->site = key - 1;
+    found->name = og_name_of_task_at(inquiry, sum->item);
+    found->evidence =
+        og_format("creating %s tasks one by one takes %s, too slow to keep the threads busy",
+                  og_grouped(sum->count).text, og_duration(sum->ns).text);
+    found->cure = "Move the work between creations into the tasks, or let tasks create them,";
+}
+
+void og_propose_creation(og_inquiry *inquiry)
+{
+    static const og_cause cause = {OG_CREATION_LOOP, describe_creation, move_into_children,
+                                   .pools_small_ones = true};
+    const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
+    for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
+        const uint32_t node = og_get_index(&inquiry->stats->path, i);
+        og_gaps in = og_gaps_of(&inquiry->weights, node);
+        const gap_limits limits = limits_of(in);
+        for (og_gap gap; limits.other_ns && og_next_gap(&in, &gap);)
+            if (gap.after != OG_NONE)
+                og_tally_up(&tallies, og_construct_at(inquiry, inquiry->store, gap.after), node,
+                            (og_tally){is_in_creation_loop(&gap, limits) * gap.ns, .count = 1});
+    }
+    og_propose(inquiry, &cause, tallies);
+}

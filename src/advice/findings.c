@@ -1,0 +1,383 @@
+/* Simulates each proposal alone, and then on top of those that have become findings. So no loss is
+ * reported twice, and no gain depends on a change that the user has not made. */
+#include "advice/inquiry.h"
+#include "analysis/predict.h"
+
+const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
+    "oversubscribed",   "short-tasks", "small-regions",  "lock-contention", "undeferred-tasks",
+    "dependence-chain", "late-sender", "rank-imbalance", "loop-imbalance",  "creation-loop",
+    "straggler",        "costly-wait", "serial-stretch"};
+
+enum {
+    MIN_GAIN_SHARE = 20, /* a twentieth of the run */
+    MAX_FINDINGS = 6,
+    /* A try costs its nodes, and any events that it reads again. So many are always made. */
+    BUDGET = 100000000,
+    MIN_TRIES = 3,
+};
+
+typedef struct {
+    og_proposal *proposal;
+    uint64_t simulated_ns; /* its gain alone */
+    bool is_tried, is_taken;
+} trial;
+
+typedef OG_ARRAY(const og_proposal *) changes;
+
+typedef struct {
+    og_inquiry inquiry;
+    OG_ARRAY(trial) trials;
+    changes accepted;
+    uint64_t base_ns, present_ns; /* simulated without a change, and with those accepted */
+    uint64_t overhead_ns;         /* by which the run took longer, as far as no finding claims it */
+    uint64_t tries, spent;
+    bool has_skipped;
+    og_findings found;
+} judge;
+
+/* UINT64_MAX if the trace cannot be read again. */
+static uint64_t simulate(judge *self, const og_proposal *const *list, size_t count)
+{
+    const og_case *given = self->inquiry.given;
+    og_edits edits = {0};
+    for (size_t i = 0; i < count; i++)
+        og_add_edits(&edits, &list[i]->edits);
+    self->tries++;
+    self->spent +=
+        self->inquiry.store->order.count + og_has_edits(&edits) * given->diagnosis->events;
+    og_weights weights = {0};
+    og_weights rebuilt;
+    if (!og_has_edits(&edits)) {
+        weights = og_copy_weights(&self->inquiry.weights);
+    } else if (given->rebuild(given->data, &edits, &rebuilt)) {
+        weights = og_copy_weights(&rebuilt);
+        og_take_out_preemption(&weights);
+    }
+    og_edits_free(&edits);
+    self->has_skipped |= !weights.store;
+    if (!weights.store)
+        return UINT64_MAX;
+    for (size_t i = 0; i < count; i++)
+        if (list[i]->reweigh)
+            list[i]->reweigh(&weights, &self->inquiry, list[i]->is_chosen);
+    const uint64_t time = og_predict_time(&weights, given->cores);
+    og_weights_free(&weights);
+    return time;
+}
+
+static bool needs_simulation(const og_proposal *proposal)
+{
+    return proposal->reweigh || og_has_edits(&proposal->edits);
+}
+
+static void try_alone(judge *self, trial *each)
+{
+    const og_proposal *proposal = each->proposal;
+    each->is_tried = true;
+    if (!needs_simulation(proposal))
+        return;
+    if (self->tries >= MIN_TRIES && self->spent > BUDGET)
+        self->has_skipped = true;
+    else
+        each->simulated_ns = og_excess(self->base_ns, simulate(self, &proposal, 1));
+}
+
+static uint64_t overhead_of(const judge *self, const og_proposal *proposal, uint64_t simulated_ns)
+{
+    uint64_t claim = proposal->overhead_ns;
+    if (proposal->claim == OG_WITH_SIMULATED_GAIN)
+        claim = og_excess(claim, simulated_ns);
+    else if (proposal->claim == OG_UP_TO_SIMULATED_GAIN)
+        claim = OG_MIN(claim, simulated_ns);
+    return OG_MIN(claim, self->overhead_ns);
+}
+
+static uint64_t gain_of(const judge *self, const og_proposal *proposal, uint64_t simulated_ns)
+{
+    return simulated_ns + proposal->sure_ns + overhead_of(self, proposal, simulated_ns);
+}
+
+/* Returns whether the gain is worth a finding. */
+static bool report(judge *self, og_proposal *proposal, uint64_t simulated_ns)
+{
+    proposal->finding.gain_ns = gain_of(self, proposal, simulated_ns);
+    if (proposal->finding.gain_ns < self->inquiry.min_gain_ns)
+        return false;
+    self->overhead_ns -= overhead_of(self, proposal, simulated_ns);
+    OG_PUSH(self->found.list, proposal->finding);
+    proposal->finding.name = proposal->finding.evidence = NULL;
+    return true;
+}
+
+static void weigh_with_others(judge *self, const trial *each)
+{
+    og_proposal *proposal = each->proposal;
+    if (gain_of(self, proposal, each->simulated_ns) < self->inquiry.min_gain_ns)
+        return;
+    if (!needs_simulation(proposal)) {
+        report(self, proposal, 0);
+        return;
+    }
+    OG_PUSH(self->accepted, proposal);
+    uint64_t time = self->base_ns - each->simulated_ns;
+    if (self->accepted.count > 1)
+        time = simulate(self, self->accepted.items, self->accepted.count);
+    const uint64_t gain = OG_MIN(each->simulated_ns, og_excess(self->present_ns, time));
+    proposal->finding.overlaps = gain < each->simulated_ns - each->simulated_ns / 10;
+    if (report(self, proposal, gain))
+        self->present_ns = OG_MIN(self->present_ns, time);
+    else
+        self->accepted.count--;
+}
+
+/* The first that explains half as much as the best one does. NULL after the last. */
+static trial *choose_next(const judge *self)
+{
+    uint64_t best = 0;
+    OG_EACH (each, self->trials)
+        if (each->is_tried && !each->is_taken)
+            best = OG_MAX(best, gain_of(self, each->proposal, each->simulated_ns));
+    OG_EACH (each, self->trials)
+        if (each->is_tried && !each->is_taken &&
+            gain_of(self, each->proposal, each->simulated_ns) >= best / 2)
+            return each;
+    return NULL;
+}
+
+static trial *most_evident_untried(const judge *self, bool is_last_resort)
+{
+    trial *found = NULL;
+    OG_EACH (each, self->trials)
+        if (!each->is_tried && each->proposal->is_last_resort == is_last_resort &&
+            (!found || each->proposal->evidence_ns > found->proposal->evidence_ns))
+            found = each;
+    return found;
+}
+
+static void hear(judge *self, bool is_last_resort)
+{
+    for (trial *each; (each = most_evident_untried(self, is_last_resort));)
+        try_alone(self, each);
+    for (trial *each; self->found.list.count < MAX_FINDINGS && (each = choose_next(self));) {
+        each->is_taken = true;
+        weigh_with_others(self, each);
+    }
+}
+
+/* What the accepted changes leave of the time that threads idle in the simulation. */
+static uint64_t idle_left(const judge *self)
+{
+    return og_excess(self->inquiry.idle_of_all_ns, self->base_ns - self->present_ns);
+}
+
+static uint32_t *number_constructs(const og_names *names)
+{
+    uint32_t *constructs = og_alloc(names->sites.count + 1, sizeof *constructs);
+    og_id_map known = {0};
+    for (uint32_t site = 0; site < names->sites.count; site++)
+        constructs[site + 1] = og_id_map_intern(&known, og_construct_key(names, site), site + 1);
+    og_id_map_free(&known);
+    return constructs;
+}
+
+static void find_idle_time(judge *self)
+{
+    og_inquiry *inquiry = &self->inquiry;
+    const og_store *store = inquiry->store;
+    uint64_t *work = og_alloc(store->processes.count, sizeof *work);
+    for (uint32_t process = 0; process < store->processes.count; process++)
+        work[process] = inquiry->stats->processes.items[process].work_ns;
+    for (uint32_t node = 0; node < store->preempted_ns.count; node++)
+        if (og_get(&store->preempted_ns, node))
+            work[og_process_of(store, node)] -= og_get(&inquiry->stats->weights->work_ns, node) -
+                                                og_get(&inquiry->weights.work_ns, node);
+    uint64_t busiest = 0;
+    uint64_t all_work = 0;
+    uint64_t all_threads = 0;
+    for (uint32_t process = 0; process < store->processes.count; process++) {
+        busiest = OG_MAX(busiest, work[process] / og_threads_of(inquiry, process));
+        all_work += work[process];
+        if (store->processes.items[process].threads)
+            all_threads += og_threads_of(inquiry, process);
+    }
+    inquiry->idle_ns = inquiry->idle_of_all_ns = og_excess(self->base_ns, busiest);
+    if (inquiry->given->ranks->waits)
+        inquiry->idle_of_all_ns = og_excess(self->base_ns, all_work / OG_MAX(all_threads, 1U));
+    free(work);
+}
+
+static uint64_t time_without_set_up(const og_store *store)
+{
+    uint64_t longest = 0;
+    OG_EACH (process, store->processes)
+        longest = OG_MAX(longest, og_excess(process->elapsed_ns, process->set_up_ns));
+    return longest;
+}
+
+/* A greedy schedule may be worse than the real one, which is no gain. */
+static void set_base(judge *self)
+{
+    og_inquiry *inquiry = &self->inquiry;
+    const og_case *given = inquiry->given;
+    uint64_t taken = self->found.whole_ns = given->simulated_ns;
+    if (given->is_as_traced) {
+        taken = time_without_set_up(inquiry->store);
+        self->found.whole_ns = inquiry->store->usage.elapsed_ns;
+    }
+    /* Starting MPI may take far longer than the rest, whose gains then matter to nobody. */
+    inquiry->min_gain_ns = OG_MAX(taken, self->found.whole_ns / 4) / MIN_GAIN_SHARE + 1;
+    self->overhead_ns = og_excess(taken, given->simulated_ns);
+    self->base_ns = OG_MIN(taken, given->simulated_ns);
+}
+
+/* A little of it is in every run, so it takes twice the usual gain. Returns that, or 0. */
+static uint64_t report_lack_of_cores(judge *self, og_proposal proposal, uint64_t simulated_ns)
+{
+    if (gain_of(self, &proposal, simulated_ns) >= 2 * self->inquiry.min_gain_ns)
+        report(self, &proposal, simulated_ns);
+    free(proposal.finding.name);
+    free(proposal.finding.evidence);
+    return proposal.finding.gain_ns;
+}
+
+/* Where there is much of it, smaller losses may be only more of the same. */
+static void take_out_preemption(judge *self)
+{
+    og_inquiry *inquiry = &self->inquiry;
+    const uint64_t with_preemption = self->base_ns;
+    if (inquiry->store->usage.rest.preempted_ns > inquiry->min_gain_ns / 10) {
+        inquiry->weights = og_copy_weights(inquiry->stats->weights);
+        og_take_out_preemption(&inquiry->weights);
+        const uint64_t on_cores = og_predict_time(&inquiry->weights, inquiry->given->cores);
+        self->base_ns = OG_MIN(self->base_ns, on_cores);
+    }
+    self->present_ns = self->base_ns;
+    const uint64_t gain =
+        report_lack_of_cores(self, og_examine_preemption(inquiry), with_preemption - self->base_ns);
+    inquiry->min_gain_ns = OG_MAX(inquiry->min_gain_ns, gain / 4);
+}
+
+static void collect_proposals(judge *self)
+{
+    static void (*const of_structure[])(og_inquiry *) = {
+        og_propose_deferring,  og_propose_dependences, og_propose_early_sends,
+        og_propose_even_ranks, og_propose_even_loops,  og_propose_creation,
+        og_propose_splitting,  og_propose_waits,       og_propose_spreading};
+    og_inquiry *inquiry = &self->inquiry;
+    og_propose_short_tasks(inquiry);
+    og_propose_small_regions(inquiry);
+    if (!inquiry->store->lacks_links) {
+        og_propose_locks(inquiry);
+        for (size_t i = 0; i < OG_COUNT(of_structure); i++)
+            if (inquiry->idle_ns >= inquiry->min_gain_ns ||
+                (of_structure[i] == og_propose_even_ranks &&
+                 inquiry->idle_of_all_ns >= inquiry->min_gain_ns))
+                of_structure[i](inquiry);
+    }
+    OG_EACH (proposal, inquiry->proposals)
+        OG_PUSH(self->trials, (trial){.proposal = proposal});
+}
+
+static const char *where_overhead_went(const og_usage *usage)
+{
+    const struct {
+        uint64_t ns;
+        const char *words;
+    } places[] = {
+        {usage->rest.runtime_ns, "in the runtime or the tracer, or on what the trace cannot show"},
+        {usage->in_mpi_ns, "in MPI, as on transfers"},
+        {usage->for_devices_ns, "on waiting for devices"},
+        {usage->for_conditions_ns, "on waiting at conditions or semaphores"},
+        {usage->rest.elsewhere_ns, "on other parts of the run"},
+    };
+    size_t most = 0;
+    for (size_t i = 1; i < OG_COUNT(places); i++)
+        if (places[i].ns > places[most].ns)
+            most = i;
+    return places[most].words;
+}
+
+static void add_notes(judge *self)
+{
+    const og_store *store = self->inquiry.store;
+    og_strings *notes = &self->found.notes;
+    if (store->lacks_links) {
+        OG_PUSH(*notes, og_copy("The graph lacks too many edges for advice on the span."));
+        return;
+    }
+    const og_usage *usage = &store->usage;
+    if (idle_left(self) >= 3 * self->inquiry.min_gain_ns)
+        OG_PUSH(
+            *notes,
+            og_format("The graph makes threads wait for a further %s of the run, but no one change "
+                      "that was tried shortens that much.",
+                      og_duration(idle_left(self)).text));
+    if (self->overhead_ns >= 2 * self->inquiry.min_gain_ns)
+        OG_PUSH(
+            *notes,
+            og_format(
+                "No line explains %s of the run: its graph would allow it to be that much shorter. "
+                "The time went %s.",
+                og_duration(self->overhead_ns).text, where_overhead_went(usage)));
+    const uint64_t set_up = og_excess(usage->elapsed_ns, time_without_set_up(store));
+    if (set_up > usage->elapsed_ns / 5)
+        OG_PUSH(*notes, og_format("MPI_Init and MPI_Finalize take %s of the run.",
+                                  og_duration(set_up).text));
+    if (self->has_skipped)
+        OG_PUSH(*notes,
+                og_copy("Some changes were not tried, as the trace is too large or could not "
+                        "be read again. --what-if tries any one of them."));
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const og_finding *a = left;
+    const og_finding *b = right;
+    if (a->gain_ns != b->gain_ns)
+        return OG_COMPARE(b->gain_ns, a->gain_ns);
+    if (a->kind != b->kind)
+        return OG_COMPARE(a->kind, b->kind);
+    return OG_COMPARE(a->site, b->site);
+}
+
+og_findings og_list_findings(const og_case *given)
+{
+    const og_store *store = given->stats->store;
+    judge self = {.inquiry = {given, store, given->stats, *given->stats->weights,
+                              .constructs = number_constructs(&store->names)}};
+    self.inquiry.weights.owns_columns = false;
+    set_base(&self);
+    take_out_preemption(&self);
+    find_idle_time(&self);
+    collect_proposals(&self);
+    hear(&self, false);
+    if (idle_left(&self) >= self.inquiry.min_gain_ns)
+        hear(&self, true);
+    if (given->diagnosis->cores)
+        report_lack_of_cores(&self, og_count_cores(&self.inquiry), 0);
+    add_notes(&self);
+    OG_SORT(self.found.list, compare_findings);
+    OG_EACH (proposal, self.inquiry.proposals) {
+        free(proposal->finding.name);
+        free(proposal->finding.evidence);
+        free(proposal->is_chosen);
+        og_edits_free(&proposal->edits);
+    }
+    free(self.inquiry.proposals.items);
+    free(self.inquiry.constructs);
+    og_weights_free(&self.inquiry.weights);
+    free(self.trials.items);
+    free(self.accepted.items);
+    return self.found;
+}
+
+void og_findings_free(og_findings *findings)
+{
+    OG_EACH (finding, findings->list) {
+        free(finding->name);
+        free(finding->evidence);
+    }
+    free(findings->list.items);
+    og_strings_free(&findings->notes);
+    *findings = (og_findings){0};
+}

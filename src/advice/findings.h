@@ -1,0 +1,62 @@
+/* Which line to change, how, and what that will gain. docs/findings.md lists the kinds. */
+#pragma once
+
+#include "analysis/ranks.h"
+#include "base/diagnosis.h"
+
+/* A loss goes to the first of these that explains it. */
+typedef enum {
+    OG_OVERSUBSCRIBED,
+    OG_SHORT_TASKS,
+    OG_SMALL_REGIONS,
+    OG_LOCK_CONTENTION,
+    OG_UNDEFERRED_TASKS,
+    OG_DEPENDENCE_CHAIN,
+    OG_LATE_SENDER,
+    OG_RANK_IMBALANCE,
+    OG_LOOP_IMBALANCE,
+    OG_CREATION_LOOP,
+    OG_STRAGGLER,
+    OG_COSTLY_WAIT,
+    OG_SERIAL_STRETCH,
+    OG_FINDING_KIND_COUNT,
+} og_finding_kind;
+
+extern const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT];
+
+typedef struct {
+    og_finding_kind kind;
+    uint32_t site; /* the place to change, or OG_NONE */
+    uint32_t
+        other_places;   /* with the same fault, each too small for a finding; the gain is of all */
+    char *name;         /* as --what-if takes it */
+    char *evidence;     /* a clause */
+    const char *cure;   /* an imperative, which "to gain ..." can follow */
+    bool may_be_unsafe; /* it takes out an order that the program may need */
+    bool overlaps;      /* its gain is what is left once the others are mended */
+    uint64_t count, time_ns;
+    uint64_t gain_ns;
+} og_finding;
+
+/* Starts zeroed. */
+typedef struct {
+    OG_ARRAY(og_finding) list; /* the largest gain first */
+    og_strings notes;          /* sentences on what they leave unexplained */
+    uint64_t whole_ns;         /* the time that the gains are a part of */
+} og_findings;
+
+typedef struct {
+    const og_stats *stats;
+    const og_ranks *ranks;
+    uint64_t cores;        /* of each process, or OG_TRACED_THREADS */
+    uint64_t simulated_ns; /* on those, with the weights of the stats */
+    bool is_as_traced; /* so the time that the run took beyond that can be put down to a cause */
+    /* Gives the weights that the program would have with these edits too, or false. They hold until
+     * the next call. */
+    bool (*rebuild)(void *data, const og_edits *edits, og_weights *weights);
+    void *data;
+    const og_diagnosis *diagnosis;
+} og_case;
+
+og_findings og_list_findings(const og_case *given);
+void og_findings_free(og_findings *findings);

@@ -1,0 +1,144 @@
+/* What the search for findings shares with the causes.
+ *
+ * A cause adds up its evidence under keys of its own, usually constructs, and proposes a change for
+ * the heaviest. findings.c then simulates each proposal. */
+#pragma once
+
+#include "advice/findings.h"
+
+typedef struct og_inquiry og_inquiry;
+
+/* Changes the weights at the keys that are chosen. They may be those of a store with edits. */
+typedef void og_reweigh(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen);
+
+/* How a proposal's overhead goes with the gain that is simulated for it. */
+typedef enum {
+    OG_BESIDE_SIMULATED_GAIN,
+    OG_WITH_SIMULATED_GAIN, /* which is a part of it */
+    OG_UP_TO_SIMULATED_GAIN,
+} og_claim;
+
+typedef struct {
+    og_finding finding;
+    og_edits edits;
+    og_reweigh *reweigh; /* or NULL */
+    bool *is_chosen;     /* by key */
+    uint64_t evidence_ns;
+    uint64_t sure_ns; /* a gain that needs no simulation */
+    /* Its claim on the time that the run took beyond the simulation. */
+    uint64_t overhead_ns;
+    og_claim claim;
+    bool is_last_resort; /* it is tried only on what the others leave */
+} og_proposal;
+
+struct og_inquiry {
+    const og_case *given;
+    const og_store *store;
+    const og_stats *stats;
+    og_weights weights;   /* without the preempted time */
+    uint32_t *constructs; /* by site plus one: the first site of that construct, plus one */
+    uint64_t min_gain_ns;
+    /* The most that could be gained by keeping the threads of each process busy, and of all. */
+    uint64_t idle_ns, idle_of_all_ns;
+    OG_ARRAY(og_proposal) proposals;
+};
+
+/* The key of a site's construct. OG_NONE has 0, and all are below og_construct_count. */
+static OG_INLINE uint32_t og_construct_of(const og_inquiry *inquiry, uint32_t site)
+{
+    if (site >= inquiry->store->names.sites.count)
+        return 0;
+    return inquiry->constructs[site + 1];
+}
+
+static inline uint32_t og_construct_count(const og_inquiry *inquiry)
+{
+    return (uint32_t)inquiry->store->names.sites.count + 1;
+}
+
+static OG_INLINE uint32_t og_construct_at(const og_inquiry *inquiry, const og_store *store,
+                                          uint32_t node)
+{
+    return og_construct_of(inquiry, og_get_index(&store->forest.site, node));
+}
+
+/* Those that the process is simulated with. */
+uint64_t og_threads_of(const og_inquiry *inquiry, uint32_t process);
+
+typedef struct {
+    uint64_t ns;       /* by which the keys are ranked; no gain is much greater */
+    uint64_t other_ns; /* the cause's own */
+    uint64_t count;
+    uint64_t heaviest_ns;
+    uint32_t item; /* of the heaviest: usually a node */
+} og_tally;
+
+typedef struct {
+    og_tally *by_key;
+    size_t key_count;
+} og_tallies;
+
+og_tallies og_tallies_new(size_t key_count);
+
+static OG_INLINE void og_tally_up(const og_tallies *tallies, size_t key, uint32_t item,
+                                  og_tally added)
+{
+    og_tally *sum = &tallies->by_key[key];
+    if (added.ns > sum->heaviest_ns || !sum->count) {
+        sum->heaviest_ns = added.ns;
+        sum->item = item;
+    }
+    sum->ns += added.ns;
+    sum->other_ns += added.other_ns;
+    sum->count += added.count;
+}
+
+typedef struct {
+    og_finding_kind kind;
+    /* Fills in the finding, and any edits. `key` is the heaviest of those chosen. */
+    void (*describe)(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+                     const og_tally *sum);
+    og_reweigh *reweigh;
+    bool pools_small_ones; /* into one further proposal */
+    bool is_last_resort;
+} og_cause;
+
+/* Proposes a change for each of the heaviest keys that could gain enough. Frees the tallies. */
+void og_propose(og_inquiry *inquiry, const og_cause *cause, og_tallies tallies);
+
+/* For all the sites of the constructs that are chosen. */
+void og_edit_chosen(og_proposal *proposal, const og_inquiry *inquiry, og_edit edit);
+void og_relieve_chosen(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen,
+                       og_relief relief);
+/* file:line without needless folders, or else the label. The caller frees it. */
+char *og_short_name(const og_inquiry *inquiry, uint32_t site);
+/* The caller frees it. */
+char *og_name_of_task_at(const og_inquiry *inquiry, uint32_t node);
+/* Shares so much of the node's work among the threads, and returns the part of its own. The caller
+ * takes the rest off the node. */
+uint64_t og_spread(og_weights *weights, const og_inquiry *inquiry, uint32_t node, uint64_t ns);
+
+/* An explicit task that creates nothing and waits for nothing. */
+static inline bool og_is_leaf(const og_store *store, uint32_t node)
+{
+    return og_kind_of(&store->forest, node) == OG_NODE_TASK &&
+           og_type_of(store, og_get_index(&store->forest.task, node)) == OG_TASK_EXPLICIT;
+}
+
+/* The causes, in the order of their kinds. */
+void og_propose_short_tasks(og_inquiry *inquiry);
+void og_propose_small_regions(og_inquiry *inquiry);
+void og_propose_locks(og_inquiry *inquiry);
+void og_propose_deferring(og_inquiry *inquiry);
+void og_propose_dependences(og_inquiry *inquiry);
+void og_propose_early_sends(og_inquiry *inquiry);
+void og_propose_even_ranks(og_inquiry *inquiry);
+void og_propose_even_loops(og_inquiry *inquiry);
+void og_propose_creation(og_inquiry *inquiry);
+void og_propose_splitting(og_inquiry *inquiry);
+void og_propose_waits(og_inquiry *inquiry);
+void og_propose_spreading(og_inquiry *inquiry);
+/* Its change is a part of every simulation, so it is no proposal like the others. */
+og_proposal og_examine_preemption(const og_inquiry *inquiry);
+/* The same where a trace tells only how many cores there were, and not what that cost. */
+og_proposal og_count_cores(const og_inquiry *inquiry);

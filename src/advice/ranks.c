@@ -1,0 +1,280 @@
+/* The causes that make one rank wait for another. */
+#include "advice/inquiry.h"
+#include "analysis/constructs.h"
+
+static const char *call_at(const og_store *store, uint32_t node)
+{
+    const og_site site = og_site_at(&store->names, og_get_index(&store->forest.site, node));
+    return og_string_at(&store->names.strings, site.label);
+}
+
+static void send_in_time(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+{
+    og_relieve_chosen(weights, inquiry, is_chosen, OG_SENDS_IN_TIME);
+}
+
+/* The item is one of the ranks' calls. */
+static void describe_late_sender(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+                                 const og_tally *sum)
+{
+    const og_store *store = inquiry->store;
+    const og_call_waits *waits = &inquiry->given->ranks->calls.items[sum->item];
+    og_finding *found = &proposal->finding;
+    found->site = key - 1;
+    found->name = og_name_of_site(&store->names, found->site, "(sends)");
+    char *sender = og_name_of_process(store, og_process_of(store, waits->cause));
+    char *receiver = og_name_of_process(store, og_process_of(store, waits->node));
+    char *place = og_short_name(inquiry, og_get_index(&store->forest.site, waits->node));
+    found->evidence =
+        og_format("receivers wait %s for %s message%s from here; longest %s, at %s, for %s",
+                  og_duration(sum->ns).text, og_grouped(sum->count).text, og_plural(sum->count),
+                  receiver, place, sender);
+    found->cure = "Send sooner, or let the receiver do other work first,";
+    free(sender);
+    free(receiver);
+    free(place);
+}
+
+void og_propose_early_sends(og_inquiry *inquiry)
+{
+    static const og_cause cause = {OG_LATE_SENDER, describe_late_sender, send_in_time,
+                                   .pools_small_ones = true};
+    const og_ranks *ranks = inquiry->given->ranks;
+    const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
+    for (uint32_t i = 0; i < ranks->calls.count; i++) {
+        const og_call_waits *waits = &ranks->calls.items[i];
+        if (waits->is_cause_a_call &&
+            og_kind_of(&inquiry->store->forest, waits->cause) == OG_NODE_SEND)
+            og_tally_up(&tallies, og_construct_at(inquiry, inquiry->store, waits->cause), i,
+                        (og_tally){waits->wait_ns, .count = waits->count});
+    }
+    og_propose(inquiry, &cause, tallies);
+}
+
+/* A rank's initial task is cut into steps at each receive and collective. The nth step that ends at
+ * a construct is taken to be the same in all ranks. The last has a key of its own. */
+typedef struct {
+    og_range nodes;
+    uint32_t key, process;
+} step;
+
+/* Of one step in all ranks; the work is for each thread. */
+typedef struct {
+    uint64_t work_ns, longest_ns;
+    uint32_t ranks, slowest, node;
+} step_of_all;
+
+typedef struct {
+    OG_ARRAY(step_of_all) steps;
+    uint32_t process, passed; /* the last to come here, and how often it has */
+} series;
+
+typedef struct {
+    const og_inquiry *inquiry;
+    const og_weights *weights;
+    og_weights *changed;   /* the same, or NULL */
+    const bool *is_chosen; /* NULL for all */
+    series *by_key;
+    og_indices stack;
+} stepper;
+
+/* Multiplies the work of the nodes and of all below them, if there are weights to change. Returns
+ * what it was. */
+static uint64_t visit_step(stepper *self, og_range nodes, double factor)
+{
+    const og_store *store = self->weights->store;
+    uint64_t work = 0;
+    for (;;) {
+        for (uint32_t node = nodes.first; node < nodes.end; node++) {
+            work += og_get(&self->weights->work_ns, node);
+            if (factor != 1)
+                og_scale_node(self->changed, node, factor);
+            for (og_range below = og_children_at(&store->children, node); below.first < below.end;)
+                OG_PUSH(self->stack, og_child(&store->children, below.first++));
+        }
+        if (!self->stack.count)
+            return work;
+        nodes = og_nodes_of(&store->forest,
+                            og_strand_of(&store->forest, self->stack.items[--self->stack.count]));
+    }
+}
+
+static step_of_all *find_in_all(const stepper *self, const step *each)
+{
+    series *own = &self->by_key[each->key];
+    if (own->process != each->process)
+        own->passed = 0;
+    own->process = each->process;
+    if (own->passed >= own->steps.count)
+        OG_PUSH(own->steps, (step_of_all){0});
+    return &own->steps.items[own->passed++];
+}
+
+static void add_step(stepper *self, const step *each)
+{
+    step_of_all *sum = find_in_all(self, each);
+    const uint64_t work =
+        visit_step(self, each->nodes, 1) / og_threads_of(self->inquiry, each->process);
+    if (work >= sum->longest_ns)
+        *sum = (step_of_all){sum->work_ns, work, sum->ranks, each->process, each->nodes.end};
+    sum->work_ns += work;
+    sum->ranks++;
+}
+
+static void even_out_step(stepper *self, const step *each)
+{
+    const step_of_all *sum = find_in_all(self, each);
+    const uint64_t mean = sum->work_ns / OG_MAX(sum->ranks, 1U);
+    const uint64_t work =
+        visit_step(self, each->nodes, 1) / og_threads_of(self->inquiry, each->process);
+    const uint32_t last = each->nodes.end - 1;
+    if (work > mean)
+        visit_step(self, each->nodes, og_ratio(mean, work));
+    else
+        og_set(&self->changed->work_ns, last, og_get(&self->weights->work_ns, last) + mean - work);
+}
+
+static void for_each_step(stepper *self, void (*take)(stepper *, const step *))
+{
+    const og_store *store = self->weights->store;
+    const uint32_t last_key = og_construct_count(self->inquiry);
+    for (uint32_t key = 0; key <= last_key; key++)
+        self->by_key[key].passed = 0;
+    const og_range roots = og_roots_of(store);
+    for (uint32_t root = roots.first; root < roots.end; root++) {
+        const uint32_t head = og_child(&store->children, root);
+        const uint32_t sink = og_end_of_root(store, root);
+        step next = {{head, head}, .process = og_process_of(store, head)};
+        if (store->processes.items[next.process].initial != og_get(&store->forest.task, head) ||
+            !store->processes.items[next.process].mpi_ns)
+            continue;
+        while (++next.nodes.end <= sink) {
+            const og_node_kind kind = og_kind_of(&store->forest, next.nodes.end);
+            if (next.nodes.end == sink)
+                next.key = last_key;
+            else if (kind == OG_NODE_RECEIVE || kind == OG_NODE_COLLECTIVE)
+                next.key = og_construct_at(self->inquiry, store, next.nodes.end);
+            else
+                continue;
+            if (!self->is_chosen || self->is_chosen[next.key])
+                take(self, &next);
+            next.nodes.first = next.nodes.end;
+        }
+    }
+}
+
+static stepper add_up_steps(const og_inquiry *inquiry, const og_weights *weights,
+                            const bool *is_chosen)
+{
+    stepper self = {inquiry, weights, NULL, is_chosen,
+                    .by_key = og_alloc(og_construct_count(inquiry) + 1, sizeof(series))};
+    for_each_step(&self, add_step);
+    return self;
+}
+
+static void stepper_free(stepper *self)
+{
+    for (uint32_t key = 0; key <= og_construct_count(self->inquiry); key++)
+        free(self->by_key[key].steps.items);
+    free(self->by_key);
+    free(self->stack.items);
+}
+
+static void even_out_steps(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+{
+    stepper self = add_up_steps(inquiry, weights, is_chosen);
+    self.changed = weights;
+    for_each_step(&self, even_out_step);
+    stepper_free(&self);
+}
+
+static const char even_ranks_cure[] = "Divide the work evenly among the ranks";
+
+/* The item is a node of the rank that is slowest by most, and the other time the mean work. */
+static void describe_steps(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+                           const og_tally *sum)
+{
+    const og_store *store = inquiry->store;
+    og_finding *found = &proposal->finding;
+    const char *call = "the end of the run";
+    if (key < og_construct_count(inquiry)) {
+        found->site = key - 1;
+        call = call_at(store, sum->item);
+    }
+    found->name = og_name_of_process(store, og_process_of(store, sum->item));
+    found->evidence = og_format(
+        "before %.60s, the slowest rank works %s where the mean is %s; mostly that is %s", call,
+        og_duration(sum->ns + sum->other_ns).text, og_duration(sum->other_ns).text, found->name);
+    found->cure = even_ranks_cure;
+}
+
+static og_tally tally_of_series(const series *own, uint64_t *blame)
+{
+    og_tally sum = {.count = own->steps.count};
+    OG_EACH (each, own->steps) {
+        const uint64_t mean = each->work_ns / each->ranks;
+        sum.ns += each->longest_ns - mean;
+        sum.other_ns += mean;
+        blame[each->slowest] += each->longest_ns - mean;
+        if (blame[each->slowest] >= sum.heaviest_ns) {
+            sum.heaviest_ns = blame[each->slowest];
+            sum.item = each->node;
+        }
+    }
+    OG_EACH (each, own->steps)
+        blame[each->slowest] = 0;
+    return sum;
+}
+
+static void even_out_whole_ranks(og_weights *weights, const og_inquiry *inquiry,
+                                 const bool *is_chosen)
+{
+    (void)is_chosen;
+    const og_store *store = weights->store;
+    const uint64_t mean = inquiry->given->ranks->mean_ns;
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+        const uint32_t process = og_process_of(store, node);
+        const uint64_t work = inquiry->stats->processes.items[process].work_ns;
+        og_scale_node(weights, node,
+                      og_ratio(mean * OG_MAX(store->processes.items[process].threads, 1U), work));
+    }
+}
+
+static void describe_whole_ranks(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+                                 const og_tally *sum)
+{
+    (void)key, (void)sum;
+    const og_store *store = inquiry->store;
+    const og_ranks *ranks = inquiry->given->ranks;
+    og_finding *found = &proposal->finding;
+    if (ranks->calls.count)
+        found->site = og_get_index(&store->forest.site, ranks->calls.items[0].node);
+    found->name = og_name_of_process(store, ranks->slowest);
+    found->evidence =
+        og_format("%s works %s in all where the mean is %s, and the others wait", found->name,
+                  og_duration(ranks->slowest_ns).text, og_duration(ranks->mean_ns).text);
+    found->cure = even_ranks_cure;
+}
+
+/* Where ranks run different code, or call MPI from their threads, only their totals compare. */
+void og_propose_even_ranks(og_inquiry *inquiry)
+{
+    static const og_cause by_steps = {OG_RANK_IMBALANCE, describe_steps, even_out_steps,
+                                      .pools_small_ones = true};
+    static const og_cause whole = {OG_RANK_IMBALANCE, describe_whole_ranks, even_out_whole_ranks,
+                                   .is_last_resort = true};
+    const og_ranks *ranks = inquiry->given->ranks;
+    if (!ranks->waits)
+        return;
+    stepper steps = add_up_steps(inquiry, &inquiry->weights, NULL);
+    og_tallies tallies = og_tallies_new(og_construct_count(inquiry) + 1);
+    uint64_t *blame = og_alloc(inquiry->store->processes.count, sizeof *blame);
+    for (size_t key = 0; key < tallies.key_count; key++)
+        tallies.by_key[key] = tally_of_series(&steps.by_key[key], blame);
+    free(blame);
+    stepper_free(&steps);
+    og_propose(inquiry, &by_steps, tallies);
+    tallies = og_tallies_new(1);
+    tallies.by_key[0] = (og_tally){og_excess(ranks->slowest_ns, ranks->mean_ns), .count = 1};
+    og_propose(inquiry, &whole, tallies);
+}

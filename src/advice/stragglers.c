@@ -1,0 +1,173 @@
+/* Tasks that are too long for the threads to stay busy. */
+#include "advice/inquiry.h"
+#include "analysis/constructs.h"
+
+enum {
+    LONG = 3 /* times the mean of its peers */
+};
+
+/* By the node of a wait: the tasks that it joins, and their own work. */
+typedef struct {
+    og_column count, work_ns;
+} peers;
+
+static peers find_peers(const og_weights *weights)
+{
+    const og_store *store = weights->store;
+    const og_forest *forest = &store->forest;
+    peers found = {og_column_of(og_node_count(forest), 0), og_column_of(og_node_count(forest), 0)};
+    for (uint32_t strand = 0; strand < og_strand_count(forest); strand++) {
+        og_range nodes = og_nodes_of(forest, strand);
+        const uint32_t join = og_get_index(&store->exit, strand);
+        if (join == OG_NONE || !og_counts_task(store, nodes.first))
+            continue;
+        uint64_t work = og_get(&found.work_ns, join);
+        while (nodes.first < nodes.end)
+            work += og_get(&weights->work_ns, nodes.first++);
+        og_set(&found.work_ns, join, work);
+        og_set(&found.count, join, og_get(&found.count, join) + 1);
+    }
+    return found;
+}
+
+static void peers_free(peers *self)
+{
+    og_column_free(&self->count);
+    og_column_free(&self->work_ns);
+}
+
+/* Of a leaf: the mean work of the others that its wait joins, or UINT64_MAX if there are none. */
+static uint64_t mean_of_peers(const og_weights *weights, const peers *all, uint32_t node)
+{
+    const uint32_t join =
+        og_get_index(&weights->store->exit, og_strand_of(&weights->store->forest, node));
+    if (join == OG_NONE || og_get(&all->count, join) < 2)
+        return UINT64_MAX;
+    return og_excess(og_get(&all->work_ns, join), og_get(&weights->work_ns, node)) /
+           (og_get(&all->count, join) - 1);
+}
+
+static bool is_long(const og_weights *weights, const peers *all, uint32_t node)
+{
+    return og_get(&weights->work_ns, node) / LONG > mean_of_peers(weights, all, node);
+}
+
+/* With `all`, only the long ones. */
+static void split(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen,
+                  const peers *all)
+{
+    for (uint32_t node = 0; node < og_node_count(&weights->store->forest); node++)
+        if (og_is_leaf(weights->store, node) &&
+            is_chosen[og_construct_at(inquiry, weights->store, node)] &&
+            (!all || is_long(weights, all, node)))
+            og_set(&weights->work_ns, node,
+                   og_spread(weights, inquiry, node, og_get(&weights->work_ns, node)));
+}
+
+static void split_long_tasks(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+{
+    peers all = find_peers(weights);
+    split(weights, inquiry, is_chosen, &all);
+    peers_free(&all);
+}
+
+static void split_all_tasks(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+{
+    split(weights, inquiry, is_chosen, NULL);
+}
+
+/* By how much the chosen tasks of the critical path come to their waits after all others. */
+static uint64_t find_lead(const og_inquiry *inquiry, const bool *is_chosen)
+{
+    const og_stats *stats = inquiry->stats;
+    const og_store *store = inquiry->store;
+    og_column runners_up = og_column_of(og_node_count(&store->forest), 0);
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+        const uint32_t next = og_edges_from(store, node).onward.to;
+        if (next != OG_NONE && og_is_critical(stats->paths, next) &&
+            og_get_index(&stats->paths->reached_from, next) != node)
+            og_set(&runners_up, next,
+                   OG_MAX(og_get(&runners_up, next), og_get(&stats->paths->start_ns, node) +
+                                                         og_weight_of(stats->weights, node)));
+    }
+    uint64_t lead = 0;
+    for (size_t i = 0; i < og_segment_count(stats); i++) {
+        const og_segment segment = og_segment_at(stats, i);
+        if (og_is_leaf(store, segment.node) &&
+            is_chosen[og_construct_at(inquiry, store, segment.node)])
+            lead += OG_MIN(segment.length_ns,
+                           og_excess(segment.start_ns + segment.length_ns,
+                                     og_get(&runners_up, og_get(&stats->path, i + 1))));
+    }
+    og_column_free(&runners_up);
+    return lead;
+}
+
+static void name_straggler(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+                           const og_tally *sum)
+{
+    og_finding *found = &proposal->finding;
+    found->site = key - 1;
+    found->time_ns = find_lead(inquiry, proposal->is_chosen);
+    if (sum->count == 1)
+        found->name = og_name_of_task_at(inquiry, sum->item);
+    else
+        found->name = og_name_of_construct(&inquiry->store->names, OG_TASK_EXPLICIT, found->site);
+}
+
+/* The other time is the mean of their peers. */
+static void describe_long_task(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+                               const og_tally *sum)
+{
+    name_straggler(proposal, inquiry, key, sum);
+    proposal->finding.evidence = og_format(
+        "one task takes %s where the others take %s, and holds them up at %s wait%s",
+        og_duration(sum->ns / sum->count).text, og_duration(sum->other_ns / sum->count).text,
+        og_grouped(sum->count).text, og_plural(sum->count));
+    proposal->finding.cure = "Split the long task";
+    /* The runtime may have started it later than the simulation does, and threads idled the longer.
+     */
+    const og_usage *usage = &inquiry->store->usage;
+    proposal->overhead_ns =
+        og_excess((usage->rest.imbalance_ns + usage->rest.serial_ns) / OG_MAX(usage->threads, 1U),
+                  inquiry->idle_ns);
+    proposal->claim = OG_UP_TO_SIMULATED_GAIN;
+}
+
+static void describe_few_tasks(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+                               const og_tally *sum)
+{
+    name_straggler(proposal, inquiry, key, sum);
+    proposal->finding.evidence =
+        og_format("tasks of about %s are too few at a time to keep the threads busy",
+                  og_duration(sum->ns / sum->count).text);
+    proposal->finding.cure = "Split them";
+}
+
+void og_propose_splitting(og_inquiry *inquiry)
+{
+    static const og_cause long_ones = {OG_STRAGGLER, describe_long_task, split_long_tasks,
+                                       .pools_small_ones = true};
+    static const og_cause few = {OG_STRAGGLER, describe_few_tasks, split_all_tasks,
+                                 .pools_small_ones = true, .is_last_resort = true};
+    const og_weights *weights = &inquiry->weights;
+    if (!inquiry->stats->tasks)
+        return;
+    const og_tallies of_long = og_tallies_new(og_construct_count(inquiry));
+    const og_tallies of_all = og_tallies_new(og_construct_count(inquiry));
+    peers all = find_peers(weights);
+    for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
+        const uint32_t node = og_get_index(&inquiry->stats->path, i);
+        const uint64_t work = og_get(&weights->work_ns, node);
+        if (!work || !og_is_leaf(inquiry->store, node))
+            continue;
+        const uint32_t key = og_construct_at(inquiry, inquiry->store, node);
+        og_tally_up(&of_all, key, node, (og_tally){work, .count = 1});
+        if (is_long(weights, &all, node))
+            og_tally_up(&of_long, key, node,
+                        (og_tally){work, mean_of_peers(weights, &all, node), .count = 1});
+    }
+    peers_free(&all);
+    og_propose(inquiry, &long_ones, of_long);
+    og_propose(inquiry, &few, of_all);
+}

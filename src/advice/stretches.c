@@ -1,0 +1,175 @@
+/* Serial code: work that one thread does while the others have none. */
+#include "advice/gaps.h"
+#include "advice/inquiry.h"
+#include "analysis/intervals.h"
+
+/* Loading a program and starting its runtime may take so long, and ending them too. */
+#define START_UP_NS 10000000U
+
+/* How a serial stretch ends. Each construct has a key for each. */
+typedef enum {
+    BEFORE_CONSTRUCT,
+    WITH_CONSTRUCT,
+    WITH_PROGRAM, /* the construct is the last one before it */
+    IN_UNNAMED_TASK,
+    ENDING_COUNT
+} ending;
+
+/* The longest gap of a node. */
+typedef struct {
+    og_gap gap;
+    uint32_t site, key;
+} stretch;
+
+/* Its length is 0 if the node's work is not for one thread, or is the whole of a task. */
+static stretch stretch_of(const og_inquiry *inquiry, const og_weights *weights, uint32_t node)
+{
+    const og_store *store = weights->store;
+    const og_forest *forest = &store->forest;
+    stretch found = {0};
+    if (!og_get(&weights->work_ns, node) || og_is_leaf(store, node) ||
+        (og_kind_of(forest, node) == OG_NODE_TEAM &&
+         !og_is_serial(weights, og_interval_around(store, node))))
+        return found;
+    og_gaps in = og_gaps_of(weights, node);
+    for (og_gap gap; og_next_gap(&in, &gap);)
+        if (gap.ns > found.gap.ns)
+            found.gap = gap;
+    uint32_t next = found.gap.after;
+    if (next == OG_NONE)
+        next = og_edges_from(store, node).onward.to;
+    if (next == OG_NONE)
+        next = node;
+    const og_task_type type = og_type_of(store, og_get_index(&forest->task, node));
+    const og_node_kind kind = og_kind_of(forest, next);
+    ending how = BEFORE_CONSTRUCT;
+    found.site = og_get_index(&forest->site, next);
+    if (kind == OG_NODE_TASK_END && type == OG_TASK_INITIAL) {
+        how = WITH_PROGRAM;
+        found.site = og_get_index(&forest->site, node);
+    } else if (found.site == OG_NONE && type == OG_TASK_EXPLICIT) {
+        how = IN_UNNAMED_TASK;
+    } else if (kind == OG_NODE_TASK_END || kind == OG_NODE_PARALLEL_END ||
+               kind == OG_NODE_BARRIER) {
+        how = WITH_CONSTRUCT;
+    }
+    const bool begins_program =
+        type == OG_TASK_INITIAL && og_kind_of(forest, node) == OG_NODE_TASK_BEGIN;
+    if ((begins_program || how == WITH_PROGRAM) && found.gap.ns < START_UP_NS &&
+        store->processes.items[og_process_of(store, node)].is_recorded)
+        found.gap.ns = 0;
+    found.key = og_construct_of(inquiry, found.site) * ENDING_COUNT + how;
+    return found;
+}
+
+static void spread_stretches(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+{
+    for (uint32_t node = 0; node < og_node_count(&weights->store->forest); node++) {
+        const stretch longest = stretch_of(inquiry, weights, node);
+        if (!longest.gap.ns || !is_chosen[longest.key])
+            continue;
+        og_gaps in = og_gaps_of(weights, node);
+        for (og_gap gap; og_next_gap(&in, &gap);) {
+            if (gap.after == longest.gap.after)
+                gap.ns = og_spread(weights, inquiry, node, gap.ns);
+            og_set_gap(weights, &in, gap.ns);
+        }
+    }
+}
+
+/* "the taskwait at solve.c:12". */
+static void put_construct(og_writer *out, const og_inquiry *inquiry, uint32_t node, bool is_child)
+{
+    static const char *const words[OG_NODE_KIND_COUNT] = {
+        [OG_NODE_TASK] = "the start of its task",
+        [OG_NODE_TASK_BEGIN] = "the start of its task",
+        [OG_NODE_TASK_END] = "the end of its task",
+        [OG_NODE_TASKWAIT] = "the taskwait",
+        [OG_NODE_TASKGROUP_BEGIN] = "the taskgroup",
+        [OG_NODE_TASKGROUP_END] = "the end of the taskgroup",
+        [OG_NODE_RESUME] = "the undeferred task",
+        [OG_NODE_PARALLEL_BEGIN] = "the start of the parallel region",
+        [OG_NODE_BARRIER] = "the barrier",
+        [OG_NODE_PARALLEL_END] = "the end of the parallel region",
+        [OG_NODE_THREAD_JOIN] = "the join of a pthread"};
+    const og_store *store = inquiry->store;
+    const og_node own = og_node_at(&store->forest, node);
+    const og_site site = og_site_at(&store->names, own.site);
+    if (is_child) {
+        og_put(out, "the creation of a task");
+    } else if (og_is_end_of_task(own.kind) && og_type_of(store, own.task) == OG_TASK_INITIAL) {
+        og_put_format(out, "the %s of the program",
+                      og_one_or_many(own.begins_strand, "start", "end"));
+        return;
+    } else {
+        og_put_format(out, "%.60s",
+                      og_text_or(words[own.kind], og_string_at(&store->names.strings, site.label)));
+    }
+    if (site.file == OG_NONE)
+        return;
+    char *place = og_short_name(inquiry, own.site);
+    og_put_format(out, " at %s", place);
+    free(place);
+}
+
+static void put_bounds(og_writer *out, const og_inquiry *inquiry, uint32_t node, const og_gap *gap)
+{
+    const og_forest *forest = &inquiry->store->forest;
+    uint32_t before = gap->before;
+    uint32_t after = gap->after;
+    if (before == OG_NONE)
+        before = node;
+    if (og_kind_of(forest, before) == OG_NODE_TEAM || og_kind_of(forest, before) == OG_NODE_THREAD)
+        before = og_up_of(forest, node);
+    if (after == OG_NONE)
+        after = og_edges_from(inquiry->store, node).onward.to;
+    og_put(out, "from ");
+    put_construct(out, inquiry, before, gap->before != OG_NONE);
+    if (after == OG_NONE)
+        return;
+    og_put(out, " to ");
+    put_construct(out, inquiry, after, gap->after != OG_NONE);
+}
+
+static void describe_stretch(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+                             const og_tally *sum)
+{
+    (void)key;
+    const og_store *store = inquiry->store;
+    const stretch longest = stretch_of(inquiry, &inquiry->weights, sum->item);
+    const uint32_t function = (uint32_t)og_get_sparse(&store->function, sum->item) - 1;
+    og_finding *found = &proposal->finding;
+    found->site = longest.site;
+    found->name = og_name_of_task_at(inquiry, sum->item);
+    og_writer text = {0};
+    og_put_format(&text, "one thread works alone for %s", og_duration(sum->ns).text);
+    if (sum->count > 1)
+        og_put_format(&text, " in %s stretches, the longest", og_grouped(sum->count).text);
+    og_put(&text, " ");
+    put_bounds(&text, inquiry, sum->item, &longest.gap);
+    if (function != OG_NONE) {
+        og_put(&text, ", mostly in ");
+        og_put_shortened(
+            &text, og_string_at(&store->names.strings, og_site_at(&store->names, function).label),
+            80);
+    }
+    found->evidence = og_copy(og_writer_text(&text));
+    found->cure = "Share that work among the threads";
+    og_writer_finish(&text);
+}
+
+void og_propose_spreading(og_inquiry *inquiry)
+{
+    static const og_cause cause = {OG_SERIAL_STRETCH, describe_stretch, spread_stretches,
+                                   .pools_small_ones = true};
+    const og_tallies tallies = og_tallies_new((size_t)og_construct_count(inquiry) * ENDING_COUNT);
+    for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
+        const uint32_t node = og_get_index(&inquiry->stats->path, i);
+        if (og_threads_of(inquiry, og_process_of(inquiry->store, node)) == 1)
+            continue;
+        const stretch longest = stretch_of(inquiry, &inquiry->weights, node);
+        if (longest.gap.ns)
+            og_tally_up(&tallies, longest.key, node, (og_tally){longest.gap.ns, .count = 1});
+    }
+    og_propose(inquiry, &cause, tallies);
+}

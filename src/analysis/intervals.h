@@ -1,0 +1,43 @@
+/* The threads of a team between two of its points. */
+#pragma once
+
+#include "analysis/weights.h"
+
+/* The interval of a node that is a part of some thread's stretch there; else NULL. */
+const og_interval *og_interval_around(const og_store *store, uint32_t node);
+/* Of the threads' own code, and not of the tasks that they run. */
+uint64_t og_work_in(const og_weights *weights, const og_interval *interval);
+void og_scale_interval(og_weights *weights, const og_interval *interval, double factor);
+
+static inline uint32_t og_site_of_region_at(const og_store *store, const og_interval *interval)
+{
+    return og_get_index(&store->forest.site, interval->region);
+}
+
+/* How far more threads could divide the work of a team node. */
+typedef struct {
+    uint64_t longest_ns; /* the part of its longest thread that they would shorten, as traced */
+    uint64_t iterations; /* 0 if unknown */
+    bool is_assumed;     /* no loop is seen, but several threads work */
+} og_divisible;
+
+og_divisible og_divisible_in(const og_store *store, const og_interval *interval);
+/* Whether one thread has nearly all the work of its team node, and not for a loop's sake. */
+bool og_is_serial(const og_weights *weights, const og_interval *interval);
+
+#define OG_EACH_LOOP(loop, store, interval)                                                        \
+    for (const og_loop_run *(loop) = og_loop_at(store, (interval)->first_loop); (loop);            \
+         (loop) = og_loop_at(store, (loop)->next))
+
+static inline const og_loop_run *og_loop_at(const og_store *store, uint32_t index)
+{
+    if (index == OG_NONE)
+        return NULL;
+    return &store->loops.items[index];
+}
+
+/* How much longer its longest thread works than the mean. */
+static inline uint64_t og_imbalance_of(const og_loop_run *loop)
+{
+    return og_excess(loop->longest_ns, loop->work_ns / OG_MAX(loop->threads, 1U));
+}

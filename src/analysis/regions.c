@@ -1,0 +1,133 @@
+#include "analysis/regions.h"
+
+#include "analysis/constructs.h"
+#include "analysis/intervals.h"
+
+const char *const og_region_kind_names[] = {"parallel", "loop", "sections", "parallel loop"};
+
+typedef struct {
+    const og_stats *stats;
+    og_region_rows rows;
+    og_id_map by_key;
+    uint32_t *by_site[2]; /* of regions and of loops, by site plus one */
+    og_column spans;      /* by interval, sparse */
+} tabulator;
+
+static og_region_row *row_for(tabulator *self, uint32_t site, og_region_kind kind)
+{
+    static const char *const unnamed[] = {OG_UNNAMED_REGIONS, OG_UNNAMED_LOOPS};
+    const og_names *names = &self->stats->store->names;
+    const bool is_loop = kind != OG_REGION_ROW;
+    uint32_t *row = &self->by_site[is_loop][site + 1];
+    if (*row == OG_NONE)
+        *row = og_id_map_number(&self->by_key, og_hash(og_construct_key(names, site), is_loop));
+    if (*row >= self->rows.count)
+        OG_PUSH(self->rows, (og_region_row){og_name_of_site(names, site, unnamed[is_loop]), site,
+                                            .kind = kind});
+    return &self->rows.items[*row];
+}
+
+static void find_spans(tabulator *self)
+{
+    const og_store *store = self->stats->store;
+    for (size_t i = 0; i < og_segment_count(self->stats); i++) {
+        const og_segment segment = og_segment_at(self->stats, i);
+        const og_interval *interval = og_interval_around(store, segment.node);
+        if (interval)
+            og_add_sparse(&self->spans, (size_t)(interval - store->intervals.items),
+                          segment.length_ns);
+    }
+}
+
+static bool is_combined(const og_names *names, uint32_t region, uint32_t loop)
+{
+    const og_site a = og_site_at(names, region);
+    const og_site b = og_site_at(names, loop);
+    return a.line && a.line == b.line && a.file == b.file;
+}
+
+static void add_loop(tabulator *self, const og_loop_run *loop, double factor, uint64_t span_ns,
+                     bool is_counted)
+{
+    if (!is_counted && !loop->work_ns)
+        return;
+    og_region_kind kind = OG_LOOP_ROW;
+    if (loop->is_sections)
+        kind = OG_SECTIONS_ROW;
+    og_region_row *row = row_for(self, loop->site, kind);
+    row->runs += is_counted;
+    row->iterations += is_counted * loop->iterations;
+    row->work_ns += og_scaled(loop->work_ns, factor);
+    row->span_ns += OG_MIN(span_ns, og_scaled(loop->longest_ns, factor));
+    row->longest_ns += og_scaled(loop->longest_ns, factor);
+    row->imbalance_ns += og_scaled(og_imbalance_of(loop), factor);
+}
+
+static void add_interval(tabulator *self, const og_interval *interval, uint64_t span_ns)
+{
+    const og_weights *weights = self->stats->weights;
+    const og_store *store = weights->store;
+    const og_weights traced = og_traced_weights(store);
+    const uint32_t site = og_site_of_region_at(store, interval);
+    const bool is_counted = !og_get_sparse(&store->is_node_left_out, interval->region);
+    const uint64_t work = og_work_in(weights, interval);
+    if (!is_counted && !work)
+        return;
+    og_region_row *row = row_for(self, site, OG_REGION_ROW);
+    row->runs += is_counted && interval->point == interval->region;
+    row->work_ns += work;
+    row->span_ns += span_ns;
+    const uint32_t team = interval->team_node;
+    const uint64_t threads = og_get(&store->forest.threads, interval->region);
+    if (team != OG_NONE && og_get(&store->forest.threads, team) == threads) {
+        row->longest_ns += og_get(&weights->longest_ns, team);
+        row->imbalance_ns += og_excess(og_get(&weights->longest_ns, team), work / threads);
+    }
+    OG_EACH_LOOP (loop, store, interval) {
+        if (loop->is_sections || !is_combined(&store->names, site, loop->site)) {
+            add_loop(self, loop, og_ratio(work, og_work_in(&traced, interval)), span_ns,
+                     is_counted);
+            continue;
+        }
+        row = row_for(self, site, OG_REGION_ROW);
+        row->kind = OG_COMBINED_LOOP_ROW;
+        row->iterations += is_counted * loop->iterations;
+    }
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const og_region_row *a = left;
+    const og_region_row *b = right;
+    if (a->work_ns != b->work_ns)
+        return OG_COMPARE(b->work_ns, a->work_ns);
+    if (a->kind != b->kind)
+        return OG_COMPARE(a->kind, b->kind);
+    return OG_COMPARE(a->site, b->site);
+}
+
+og_region_rows og_tabulate_regions(const og_stats *stats)
+{
+    const og_store *store = stats->store;
+    if (!store->intervals.count)
+        return (og_region_rows){0};
+    const size_t sites = store->names.sites.count + 1;
+    tabulator self = {stats, .by_site = {og_alloc_none(sites), og_alloc_none(sites)}};
+    find_spans(&self);
+    for (size_t i = 0; i < store->intervals.count; i++)
+        add_interval(&self, &store->intervals.items[i], og_get_sparse(&self.spans, i));
+    OG_SORT(self.rows, compare_rows);
+    og_id_map_free(&self.by_key);
+    free(self.by_site[0]);
+    free(self.by_site[1]);
+    og_column_free(&self.spans);
+    return self.rows;
+}
+
+void og_region_rows_free(og_region_rows *rows)
+{
+    OG_EACH (row, *rows)
+        free(row->name);
+    free(rows->items);
+    *rows = (og_region_rows){0};
+}

@@ -1,0 +1,35 @@
+/* The table of parallel regions and worksharing loops. */
+#pragma once
+
+#include "analysis/stats.h"
+
+/* Where the producer tells no places. */
+#define OG_UNNAMED_REGIONS "(parallel regions)"
+#define OG_UNNAMED_LOOPS "(loops)"
+
+typedef enum {
+    OG_REGION_ROW,
+    OG_LOOP_ROW,
+    OG_SECTIONS_ROW,
+    OG_COMBINED_LOOP_ROW, /* a region and a loop on one line */
+} og_region_kind;
+
+/* Its work is that of the implicit tasks, and a region's includes that of its loops. */
+typedef struct {
+    char *name;
+    uint32_t site;
+    og_region_kind kind;
+    uint64_t runs, work_ns, span_ns;
+    /* Summed over the times that no thread creates a task: the longest thread, and by how much
+     * that exceeds the mean. */
+    uint64_t longest_ns, imbalance_ns;
+    uint64_t iterations; /* of all runs; 0 if unknown */
+} og_region_row;
+
+typedef OG_ARRAY(og_region_row) og_region_rows;
+
+extern const char *const og_region_kind_names[];
+
+/* The most work first. The stats must have their spans. */
+og_region_rows og_tabulate_regions(const og_stats *stats);
+void og_region_rows_free(og_region_rows *rows);

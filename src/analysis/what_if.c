@@ -1,0 +1,227 @@
+#include "analysis/what_if.h"
+
+#include "analysis/constructs.h"
+#include "analysis/intervals.h"
+#include "analysis/regions.h"
+
+/* What a name stands for. */
+typedef struct {
+    bool by_type[OG_TASK_TYPE_COUNT];
+    bool *by_site;
+    bool has_id;
+    uint64_t id;
+    uint32_t process; /* or OG_NONE */
+} subject;
+
+/* A file may be named without its first folders, and "(initial task)" without its brackets. */
+static bool is_called(const char *full, const char *name)
+{
+    const size_t length = strlen(name);
+    if (full[0] == '(' && strlen(full) == length + 2 && strncmp(full + 1, name, length) == 0)
+        return true;
+    return og_ends_with(full, name) &&
+           (strlen(full) == length || full[strlen(full) - length - 1] == '/');
+}
+
+static bool is_construct_called(const og_names *names, og_task_type type, uint32_t site,
+                                const char *name)
+{
+    char *full = og_name_of_construct(names, type, site);
+    const char *label = og_string_at(&names->strings, og_site_at(names, site).label);
+    bool is_it = is_called(full, name) || (*label && strcmp(label, name) == 0);
+    /* A line alone names all its constructs. */
+    if (type == OG_TASK_EXPLICIT && og_site_at(names, site).instance) {
+        og_writer line = {0};
+        og_put_construct(&line, names, site);
+        is_it |= is_called(og_writer_text(&line), name);
+        og_writer_finish(&line);
+    }
+    free(full);
+    return is_it;
+}
+
+/* By site plus one. The caller frees it. */
+static bool *sites_called(const og_names *names, const char *name)
+{
+    bool *is_named = og_alloc(names->sites.count + 1, sizeof *is_named);
+    for (uint32_t site = 0; site < names->sites.count; site++)
+        is_named[site + 1] = is_construct_called(names, OG_TASK_EXPLICIT, site, name);
+    return is_named;
+}
+
+static uint32_t process_called(const og_store *store, const char *name)
+{
+    uint64_t number = 0;
+    if (og_starts_with(name, "process ") && og_parse_number(name + strlen("process "), &number))
+        return (uint32_t)OG_MIN(number, OG_NONE);
+    if (!og_starts_with(name, "rank ") || !og_parse_number(name + strlen("rank "), &number))
+        return OG_NONE;
+    for (uint32_t process = 0; process < store->processes.count; process++)
+        if (store->processes.items[process].rank == number && number != OG_NONE)
+            return process;
+    return OG_NONE;
+}
+
+static subject subject_called(const og_store *store, const char *name)
+{
+    const og_names *names = &store->names;
+    subject found = {.by_site = sites_called(names, name), .process = process_called(store, name)};
+    for (og_task_type type = 0; type < OG_TASK_TYPE_COUNT; type++)
+        found.by_type[type] = is_construct_called(names, type, OG_NONE, name);
+    found.has_id =
+        og_starts_with(name, "task ") && og_parse_number(name + strlen("task "), &found.id);
+    return found;
+}
+
+static bool has_node(const subject *named, const og_store *store, uint32_t node)
+{
+    if (og_process_of(store, node) == named->process)
+        return true;
+    /* A team node belongs to the task that starts the team, but its work is that of implicit tasks.
+     */
+    if (og_kind_of(&store->forest, node) == OG_NODE_TEAM)
+        return named->by_type[OG_TASK_IMPLICIT];
+    const og_task task = og_task_at(store, og_get_index(&store->forest.task, node));
+    return named->by_type[task.type] || (named->has_id && task.id == named->id) ||
+           (task.type == OG_TASK_EXPLICIT && named->by_site[task.site + 1]);
+}
+
+/* Returns whether any of it has the name. */
+static bool speed_up_interval(og_weights *weights, const og_interval *interval,
+                              const subject *named, const char *name, double factor)
+{
+    const og_store *store = weights->store;
+    const uint32_t region = og_site_of_region_at(store, interval);
+    if (named->by_site[region + 1] || (region == OG_NONE && is_called(OG_UNNAMED_REGIONS, name))) {
+        og_scale_interval(weights, interval, 1 / factor);
+        return true;
+    }
+    bool is_found = false;
+    uint64_t work = 0;
+    OG_EACH_LOOP (loop, store, interval) {
+        if (named->by_site[loop->site + 1] ||
+            (loop->site == OG_NONE && is_called(OG_UNNAMED_LOOPS, name))) {
+            is_found = true;
+            work += loop->work_ns;
+        }
+    }
+    const og_weights traced = og_traced_weights(store);
+    if (work)
+        og_scale_interval(weights, interval,
+                          1 - OG_MIN(og_ratio(work, og_work_in(&traced, interval)), 1) *
+                                  (1 - 1 / factor));
+    return is_found;
+}
+
+static void own_columns(og_weights *weights)
+{
+    if (!weights->owns_columns)
+        *weights = og_copy_weights(weights);
+}
+
+/* A line that has a task construct names only that, though a macro may put a region there too. */
+bool og_speed_up(og_weights *weights, const char *name, double factor)
+{
+    const og_store *store = weights->store;
+    const subject named = subject_called(store, name);
+    own_columns(weights);
+    bool has_nodes = false;
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+        if (has_node(&named, store, node)) {
+            og_scale_node(weights, node, 1 / factor);
+            has_nodes = true;
+        }
+    }
+    bool has_intervals = false;
+    for (size_t i = 0; i < store->intervals.count && !has_nodes; i++)
+        has_intervals |=
+            speed_up_interval(weights, &store->intervals.items[i], &named, name, factor);
+    free(named.by_site);
+    return has_nodes || has_intervals;
+}
+
+static bool remove_waits(og_edits *edits, const og_store *store, const bool *is_named,
+                         const char *name)
+{
+    const og_forest *forest = &store->forest;
+    bool has_name[OG_NODE_KIND_COUNT] = {false};
+    for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
+        has_name[kind] =
+            og_node_kinds[kind].removal && is_called(og_node_kinds[kind].unnamed, name);
+    bool is_found = false;
+    for (uint32_t node = 0; node < og_node_count(forest); node++) {
+        const og_node_kind kind = og_kind_of(forest, node);
+        const uint32_t site = og_get_index(&forest->site, node);
+        if (og_node_kinds[kind].removal && (is_named[site + 1] || has_name[kind])) {
+            og_add_edit(edits, site, og_node_kinds[kind].removal);
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+/* Of the constructs that have the name, at either end of an edge. */
+static bool remove_dependences(og_edits *edits, const og_store *store, const bool *is_named)
+{
+    bool is_found = false;
+    for (uint32_t node = 0; node + 1 < store->links.first.count; node++) {
+        og_edges out = og_links_from(store, node);
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            const uint32_t ends[] = {edge.from, edge.to};
+            for (size_t i = 0; i < OG_COUNT(ends) && edge.kind == OG_EDGE_DEPEND; i++) {
+                const uint32_t site = og_get_index(&store->forest.site, ends[i]);
+                if (!is_named[site + 1] || !og_is_end_of_task(og_kind_of(&store->forest, ends[i])))
+                    continue;
+                og_add_edit(edits, site, OG_REMOVE_DEPENDENCES);
+                is_found = true;
+            }
+        }
+    }
+    return is_found;
+}
+
+static bool remove_variable(og_edits *edits, const og_store *store, const bool *is_named,
+                            const char *name)
+{
+    char *end = NULL;
+    const uint64_t address = strtoull(name, &end, 16);
+    const bool is_address = og_starts_with(name, "0x") && !*end;
+    bool is_found = false;
+    for (size_t i = 0; i < store->variables.address.count; i++) {
+        if (is_address && og_get(&store->variables.address, i) == address) {
+            OG_PUSH(edits->addresses, address);
+            return true;
+        }
+        is_found |= is_named[og_get_index(&store->variables.site, i) + 1];
+    }
+    for (uint32_t site = 0; site < store->names.sites.count && is_found; site++)
+        if (is_named[site + 1])
+            og_add_edit(edits, site, OG_REMOVE_VARIABLE);
+    return is_found;
+}
+
+bool og_remove_order(og_edits *edits, const og_store *store, const char *name)
+{
+    bool *is_named = sites_called(&store->names, name);
+    const bool is_found = remove_waits(edits, store, is_named, name) ||
+                          remove_variable(edits, store, is_named, name) ||
+                          remove_dependences(edits, store, is_named);
+    free(is_named);
+    return is_found;
+}
+
+bool og_remove_locks(og_weights *weights, const char *name)
+{
+    bool *is_named = sites_called(&weights->store->names, name);
+    is_named[0] = is_called(OG_UNNAMED_LOCKS, name);
+    bool is_found = false;
+    own_columns(weights);
+    OG_EACH (hold, weights->store->holds) {
+        if (is_named[hold->site + 1]) {
+            og_relieve(weights, hold->site, OG_NEEDS_NO_LOCK);
+            is_found = true;
+        }
+    }
+    free(is_named);
+    return is_found;
+}

@@ -1,0 +1,34 @@
+/* How long the threads of one process's teams have nothing to do.
+ *
+ * Its level is the number of those threads, less the tasks that run or could. It changes only where
+ * a task becomes ready, waits or ends, whichever thread runs it and when. Changes come in any
+ * order, so they are kept in bins by time, at four bytes each, and each bin is sorted at the end.
+ */
+#pragma once
+
+#include "base/memory.h"
+
+typedef enum {
+    OG_ONE_MORE_READY,
+    OG_ONE_LESS_READY
+} og_readiness;
+
+/* Zeroed, it keeps nothing. */
+typedef struct {
+    uint64_t origin, length;      /* in ticks */
+    unsigned unit_bits, bin_bits; /* a unit is one tick, but in a very long run */
+    og_indices *bins;
+} og_idle_log;
+
+og_idle_log og_idle_log_new(uint64_t origin, uint64_t length, size_t tasks);
+/* Frees it, and returns the level's integral where that is above zero. */
+uint64_t og_idle_log_finish(og_idle_log *log, int64_t first_level);
+
+static OG_INLINE void og_log_change(const og_idle_log *log, uint64_t time, og_readiness change)
+{
+    if (!log->bins)
+        return;
+    const uint64_t units = OG_MIN(og_excess(time, log->origin), log->length) >> log->unit_bits;
+    const uint64_t bin = units >> log->bin_bits;
+    OG_PUSH(log->bins[bin], (uint32_t)(units - (bin << log->bin_bits)) << 1 | change);
+}
