@@ -45,9 +45,10 @@ static void predict_one(void *data, size_t index)
     each->time_ns = time_on(self, each->cores);
 }
 
-og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count)
+og_predictions og_predict(const og_store *store, og_script script, const uint64_t *cores,
+                          size_t core_count)
 {
-    predictor self = {weights->store, .script = og_script_of(weights)};
+    predictor self = {store, .script = script};
     self.predictions.divides_loops = self.script.divides_loops;
     self.predictions.assumes_loops = self.script.assumes_loops;
     for (size_t i = 0; i < core_count; i++)

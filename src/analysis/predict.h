@@ -15,8 +15,9 @@ typedef struct {
 } og_predictions;
 
 /* The times with that many cores for each process, and the speed-ups over one core for each. It
- * works in threads. */
-og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count);
+ * works in threads, and frees the script. */
+og_predictions og_predict(const og_store *store, og_script script, const uint64_t *cores,
+                          size_t core_count);
 /* One such time; `cores` may be OG_TRACED_THREADS. */
 uint64_t og_predict_time(const og_weights *weights, uint64_t cores);
 

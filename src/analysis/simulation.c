@@ -57,8 +57,18 @@ typedef struct {
     lock *locks;
     og_indices contended; /* the locks that have, or have had, a waiter */
     og_heap running;      /* jobs, by when they next wake */
+    bool has_woken_first; /* it stays in the heap until another can take its place */
     uint64_t now;
 } simulation;
+
+static OG_INLINE void wake_at(simulation *self, uint64_t time, uint32_t slot)
+{
+    if (self->has_woken_first)
+        og_heap_replace_first(&self->running, (og_heap_entry){time, 0, slot});
+    else
+        og_heap_push(&self->running, (og_heap_entry){time, 0, slot});
+    self->has_woken_first = false;
+}
 
 static OG_INLINE void list_pool(simulation *self, uint32_t index)
 {
@@ -77,7 +87,8 @@ static OG_INLINE void reach(simulation *self, const uint8_t *at)
     if (head / 2 > 1 && ++self->counters[og_take_varint(&at)] < head / 2)
         return;
     OG_PUSH(self->pools[own].ready, (unit){at, OG_NONE, head % 2 * FIRST_OF_GANG});
-    list_pool(self, own);
+    if (self->pools[own].free_cores > 0)
+        list_pool(self, own);
 }
 
 /* Returns the successors if that was the last of its threads, and else an empty list. */
@@ -134,7 +145,7 @@ static void pass_lock_on(simulation *self, lock *wanted)
     wanted->holders++;
     waiter->start += self->now;
     self->pools[waiter->pool].free_cores -= !waiter->has_core;
-    og_heap_push(&self->running, (og_heap_entry){self->now, 0, slot});
+    wake_at(self, self->now, slot);
 }
 
 /* Returns whether the job goes on. */
@@ -173,7 +184,7 @@ static OG_INLINE void run_job(simulation *self, uint32_t slot)
         if (after_offset)
             due = each->start + after_offset - 1;
         if (due > self->now) {
-            og_heap_push(&self->running, (og_heap_entry){due, 0, slot});
+            wake_at(self, due, slot);
             return;
         }
         each->at = at;
@@ -259,7 +270,7 @@ static OG_INLINE void start_next(simulation *self, uint32_t index)
     if (next.kind == REST_OF_GANG) {
         start_rest_of_gang(self, each, &next);
         own->free_cores -= each->cores;
-        og_heap_push(&self->running, (og_heap_entry){self->now + each->length, 0, slot});
+        wake_at(self, self->now + each->length, slot);
         return;
     }
     each->length = og_take_varint(&each->at);
@@ -278,6 +289,9 @@ static OG_INLINE void start_all(simulation *self)
             start_next(self, index);
         own->is_listed = false;
     }
+    if (self->has_woken_first)
+        og_heap_pop(&self->running);
+    self->has_woken_first = false;
 }
 
 /* A program may have backed off from a lock where the simulation waits for it. */
@@ -305,9 +319,9 @@ uint64_t og_simulate(const og_store *store, const og_script *script, uint64_t co
     OG_EACH (source, script->sources)
         reach(&self, script->bytes.items + *source);
     for (start_all(&self); self.running.count || break_deadlock(&self); start_all(&self)) {
-        const og_heap_entry woken = og_heap_pop(&self.running);
-        self.now = woken.key;
-        run_job(&self, woken.value);
+        self.has_woken_first = true;
+        self.now = self.running.items[0].key;
+        run_job(&self, self.running.items[0].value);
     }
     for (size_t i = 0; i < pool_count; i++)
         free(self.pools[i].ready.items);

@@ -44,7 +44,8 @@ static void measure_or_predict(void *data, size_t job)
     const measurer *self = data;
     og_measurement *result = self->result;
     if (job == 0) {
-        result->advice.predictions = og_predict(&result->weights, self->cores, self->core_count);
+        result->advice.predictions = og_predict(
+            result->weights.store, og_script_of(&result->weights), self->cores, self->core_count);
         return;
     }
     measure(result, 1);

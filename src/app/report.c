@@ -33,6 +33,7 @@ typedef struct {
     const og_run *measured; /* the run, or the part of it that is selected */
     og_critical_paths paths_of_part;
     og_weights weights;
+    og_script script;
     og_stats stats;
     og_advice advice;
     og_activity *activity;
@@ -88,9 +89,15 @@ static void prepare_activity(contents *self)
     og_timeline_free(&self->run->timeline);
 }
 
+static void prepare_script(contents *self)
+{
+    if (!og_has_one_thread_each(self->weights.store))
+        self->script = og_script_of(&self->weights);
+}
+
 /* What takes long on a large graph. None starts a process, so they may run beside each other. */
-static void (*const preparations[])(contents *) = {prepare_activity, prepare_figures,
-                                                   prepare_detail, prepare_constructs};
+static void (*const preparations[])(contents *) = {
+    prepare_activity, prepare_figures, prepare_detail, prepare_constructs, prepare_script};
 
 static void prepare(void *data, size_t index)
 {
@@ -119,7 +126,8 @@ static void draw_and_predict(contents *self, const og_drawer *drawer)
         self->advice.predictions =
             og_predict_for_one_thread_each(self->stats.span_ns, cores, OG_COUNT(cores));
     else
-        self->advice.predictions = og_predict(&self->weights, cores, OG_COUNT(cores));
+        self->advice.predictions =
+            og_predict(self->weights.store, self->script, cores, OG_COUNT(cores));
     self->advice.ranks =
         og_measure_ranks(&self->stats, self->advice.predictions.on_traced_threads_ns);
     og_add_findings(&self->advice, &self->stats, self->measured);

@@ -28,22 +28,27 @@ static inline void og_heap_push(og_heap *heap, og_heap_entry added)
     heap->items[at] = added;
 }
 
-/* The heap must not be empty. */
-static inline og_heap_entry og_heap_pop(og_heap *heap)
+/* As a pop and then a push, but faster. The heap must not be empty. */
+static inline void og_heap_replace_first(og_heap *heap, og_heap_entry added)
 {
     og_heap_entry *entries = heap->items;
-    const size_t count = --heap->count;
-    const og_heap_entry first = entries[0];
-    const og_heap_entry last = entries[count];
+    const size_t count = heap->count;
     size_t at = 0;
     for (size_t child = 1; child < count; child = 2 * at + 1) {
         if (child + 1 < count)
             child += og_heap_precedes(&entries[child + 1], &entries[child]);
-        if (!og_heap_precedes(&entries[child], &last))
+        if (!og_heap_precedes(&entries[child], &added))
             break;
         entries[at] = entries[child];
         at = child;
     }
-    entries[at] = last;
+    entries[at] = added;
+}
+
+/* The heap must not be empty. */
+static inline og_heap_entry og_heap_pop(og_heap *heap)
+{
+    const og_heap_entry first = heap->items[0];
+    og_heap_replace_first(heap, heap->items[--heap->count]);
     return first;
 }

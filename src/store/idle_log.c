@@ -1,9 +1,11 @@
 #include "store/idle_log.h"
 
 #include "base/counting_sort.h"
+#include "base/threads.h"
 
 enum {
     TASKS_PER_BIN = 1024,
+    BINS_PER_THREAD = 64,
     MAX_BIN_BITS = 31,
     DIGIT_BITS = 9
 };
@@ -27,10 +29,12 @@ og_idle_log og_idle_log_new(uint64_t origin, uint64_t length, size_t tasks)
 }
 
 /* A radix sort, from the lowest digit of the time. */
-static void sort_bin(og_indices *bin, unsigned bits)
+static void sort_bin(void *data, size_t index)
 {
+    const og_idle_log *log = data;
+    og_indices *bin = &log->bins[index];
     const uint32_t digits = 1 << DIGIT_BITS;
-    for (unsigned shift = 1; shift <= bits && bin->count > 1; shift += DIGIT_BITS) {
+    for (unsigned shift = 1; shift <= log->bin_bits && bin->count > 1; shift += DIGIT_BITS) {
         const og_counting_sort by_digit = og_counting_sort_new(digits);
         OG_EACH (change, *bin)
             og_count_key(&by_digit, (*change >> shift) % digits);
@@ -48,8 +52,9 @@ uint64_t og_idle_log_finish(og_idle_log *log, int64_t first_level)
     uint64_t idle = 0;
     uint64_t since = 0;
     int64_t level = first_level;
-    for (uint64_t i = 0; log->bins && i < count_bins(log); i++) {
-        sort_bin(&log->bins[i], log->bin_bits);
+    const size_t bins = log->bins ? count_bins(log) : 0;
+    og_share_work(bins, bins / BINS_PER_THREAD + 1, sort_bin, log);
+    for (uint64_t i = 0; log->bins && i < bins; i++) {
         OG_EACH (change, log->bins[i]) {
             const uint64_t time = ((i << log->bin_bits) + (*change >> 1)) << log->unit_bits;
             idle += (uint64_t)OG_MAX(level, 0) * (time - since);
