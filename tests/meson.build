@@ -62,7 +62,7 @@ endif
 
 write_trace = executable('write-trace', 'support/write_trace.c', dependencies: support)
 
-python_modules = ['networkx', 'pytest', 'selenium', 'xdist']
+python_modules = ['networkx', 'otf2', 'pytest', 'selenium', 'xdist']
 # Debian's modules belong to the system's Python, which need not be first on the PATH.
 python = import('python').find_installation('/usr/bin/python3', modules: python_modules,
   required: false)

@@ -18,6 +18,7 @@
  *   work_ns: number, span_ns: number, elapsed_ns: number, parallelism: number, speedup: number,
  *   span_caveats: string[], constructs: Row[], regions: Region[], notes: string[],
  *   findings: {message: string, source?: string}[], thread_time: Record<string, number>,
+ *   device_ns?: number, streams?: number, lacks_waits?: boolean, samples_only?: boolean,
  *   part?: string, parallelism_note?: string,
  *   unfinished?: {message: string}[], waiting?: {message: string}[],
  *   messages: number, collectives: number, slowest_process?: number,
@@ -26,8 +27,7 @@
  *   gains: {name: string, gain_ns: number}[], predicted: {cores: number, speedup: number}[]}} Stats
  * @typedef {{stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],
- *   ready: number[], threads_per_lane: number,
- *   lanes: {working: number[], waiting: number[]}[]}} Data
+ *   ready: number[], lanes: {name: string, is_stream: boolean, working: number[], waiting: number[]}[]}} Data
  */
 
 /** @param {string} id */
@@ -76,8 +76,8 @@ const percent = (share) => `${Math.round(share * 100)}%`;
 const threadTimeWords = {
   work_ns: "working", mpi_ns: "in MPI", lock_wait_ns: "waiting for locks",
   device_wait_ns: "waiting for devices", serial_ns: "idle outside any team",
-  imbalance_ns: "idle with no task ready", runtime_ns: "in the runtime",
-  elsewhere_ns: "on other parts of the run",
+  imbalance_ns: stats.lacks_waits ? "between tasks: idle, or in the runtime" : "idle with no task ready",
+  runtime_ns: "in the runtime", elsewhere_ns: "on other parts of the run",
 };
 
 function showThreadTime() {
@@ -109,6 +109,8 @@ function showFindings() {
   document.title = byId("title").textContent = stats.path;
   byId("subtitle").textContent = `${stats.producer} · ${count(stats.tasks)} tasks · ` +
     `depth ${count(stats.depth)}${stats.part ? ` · only ${stats.part}` : ""}`;
+  for (const note of stats.notes) add(byId("notes"), "li", note);
+  if (stats.samples_only) return;
   showFigures([
     ["Elapsed", duration(stats.elapsed_ns), `on ${count(stats.threads)} thread${stats.threads > 1 ? "s" : ""}`],
     ["Speed-up achieved", stats.speedup.toFixed(2), "work over elapsed time"],
@@ -116,6 +118,9 @@ function showFindings() {
     ["Span", duration(stats.span_ns), stats.span_caveats.join("; ") || "the longest path"],
     ["Parallelism", stats.parallelism.toFixed(2), stats.parallelism_note ?? "the most speed-up there can be"],
   ]);
+  if (stats.streams) {
+    showFigures([["On devices", duration(stats.device_ns ?? 0), `in ${count(stats.streams)} stream${stats.streams > 1 ? "s" : ""}`]]);
+  }
   showThreadTime();
   for (const warning of data.warnings) {
     const item = add(byId("warnings"), "li");
@@ -129,7 +134,6 @@ function showFindings() {
     const item = add(byId("advice"), "li", finding.message);
     if (finding.source) add(item, "code", finding.source);
   }
-  for (const note of stats.notes) add(byId("notes"), "li", note);
   for (const gain of stats.gains.filter((each) => each.gain_ns > stats.span_ns / 200)) {
     const item = add(byId("gains"), "li");
     const row = stats.constructs.findIndex((each) => each.name === gain.name);
@@ -409,7 +413,9 @@ function showTable() {
   stats.constructs.forEach((construct, index) => {
     const row = add(body, "tr");
     tableRows.push(row);
-    addButton(add(row, "td"), construct.name, () => showConstruct(index));
+    const name = add(row, "td");
+    addButton(name, construct.name, () => showConstruct(index));
+    if (construct.device) add(name, "small", " on a device");
     for (const [key, , format] of columns.slice(1)) {
       add(row, "td", key in construct ? format(construct[key]) : "");
     }
@@ -438,14 +444,14 @@ function showRegions() {
  * Draws the axes, and returns the scales: x from 0 to 1, y from 0 to at least `most`.
  * @param {string} id @param {number} most @param {[number, string][]} ticks
  */
-function addPlot(id, most, ticks, width = 620, height = 190) {
+function addPlot(id, most, ticks, width = 620, height = 190, margin = 75) {
   const label = byId(id).textContent?.trim() ?? "";
   const svg = add(byId(id), "svg", "", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label });
   const power = 10 ** Math.floor(Math.log10(Math.max(most / 4, 1)));
   const step = power * ([1, 2, 5].find((each) => each * power * 4 >= most) ?? 10);
   const top = Math.max(1, Math.ceil(most / step)) * step;
   /** @param {number} at */
-  const x = (at) => 75 + at * (width - 110);
+  const x = (at) => margin + at * (width - margin - 35);
   /** @param {number} value */
   const y = (value) => height - 24 - (value / top) * (height - 34);
   for (let value = 0; value <= top && most >= 0; value += step) {
@@ -502,25 +508,38 @@ function plotLengths() {
 
 function plotThreads() {
   const height = data.lanes.length > 16 ? 14 : 26;
-  const { svg, x } = addPlot("threads", -1, timeTicks, 1300, data.lanes.length * height + 28);
+  const margin = Math.max(75, ...data.lanes.map((lane) => 7 * lane.name.length + 12));
+  const { svg, x } = addPlot("threads", -1, timeTicks, 1300, data.lanes.length * height + 28, margin);
+  byId("stream-key").hidden = !stats.streams;
   data.lanes.forEach((lane, i) => {
     /** @param {number} hundredths */
     const y = (hundredths) => (i + 1) * height - (Math.min(hundredths, 100) / 100) * (height - 3);
-    const first = i * data.threads_per_lane;
-    add(svg, "text", data.threads_per_lane > 1 ? `from ${first}` : `thread ${first}`,
-      { x: x(0) - 8, y: y(20), "text-anchor": "end" });
+    add(svg, "text", lane.name, { x: x(0) - 8, y: y(20), "text-anchor": "end" });
     addSteps(svg, lane.waiting.map((each, j) => each + lane.working[j]), x, y, "wait");
-    addSteps(svg, lane.working, x, y, "work");
+    addSteps(svg, lane.working, x, y, lane.is_stream ? "device" : "work");
   });
 }
 
+/** Leaves out what the trace cannot tell. @param {string} selector */
+function hide(selector) {
+  for (const each of document.querySelectorAll(selector)) each.setAttribute("hidden", "");
+}
+
 showFindings();
-showRanks();
-showTable();
-showRegions();
-setUpGraph();
-plotOverTime("running");
-plotOverTime("ready");
-plotSpeedup();
-plotLengths();
-plotThreads();
+if (stats.samples_only) {
+  hide("main > section:not(:first-child), main h3");
+} else {
+  showRanks();
+  showTable();
+  showRegions();
+  setUpGraph();
+  plotOverTime("running");
+  plotLengths();
+  plotThreads();
+}
+if (stats.lacks_waits) {
+  hide("#ready, #speedup, #span-gains");
+} else {
+  plotOverTime("ready");
+  plotSpeedup();
+}

@@ -12,15 +12,19 @@ typedef struct {
     uint64_t first_ns, other_ns;
 } gap_limits;
 
-static gap_limits limits_of(og_gaps in)
+static gap_limits limits_of(const og_store *store, og_gaps in)
 {
     const uint32_t children = og_children_left(&in);
     if (children < MIN_IN_CREATION_LOOP)
         return (gap_limits){0};
     uint64_t between = 0;
-    for (og_gap gap; og_next_gap(&in, &gap);)
+    for (og_gap gap; og_next_gap(&in, &gap);) {
+        /* No work can be moved into a kernel. */
+        if (gap.after != OG_NONE && og_kind_of(&store->forest, gap.after) == OG_NODE_DEVICE)
+            return (gap_limits){0};
         if (gap.before != OG_NONE && gap.after != OG_NONE)
             between += gap.ns;
+    }
     return (gap_limits){LONG * between / (children - 1), between - between / 4};
 }
 
@@ -48,7 +52,7 @@ static void move_into_children(og_weights *weights, const og_inquiry *inquiry,
 {
     for (uint32_t node = 0; node < og_node_count(&weights->store->forest); node++) {
         og_gaps in = og_gaps_of(weights, node);
-        const gap_limits limits = limits_of(in);
+        const gap_limits limits = limits_of(weights->store, in);
         for (og_gap gap; limits.other_ns && og_next_gap(&in, &gap);) {
             if (is_in_creation_loop(&gap, limits) &&
                 is_chosen[og_construct_at(inquiry, weights->store, gap.after)]) {
@@ -81,7 +85,7 @@ void og_propose_creation(og_inquiry *inquiry)
     for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
         const uint32_t node = og_get_index(&inquiry->stats->path, i);
         og_gaps in = og_gaps_of(&inquiry->weights, node);
-        const gap_limits limits = limits_of(in);
+        const gap_limits limits = limits_of(inquiry->store, in);
         for (og_gap gap; limits.other_ns && og_next_gap(&in, &gap);)
             if (gap.after != OG_NONE)
                 og_tally_up(&tallies, og_construct_at(inquiry, inquiry->store, gap.after), node,

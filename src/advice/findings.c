@@ -301,17 +301,26 @@ static void add_notes(judge *self)
 {
     const og_store *store = self->inquiry.store;
     og_strings *notes = &self->found.notes;
+    if (store->lacks_waits)
+        return;
     if (store->lacks_links) {
         OG_PUSH(*notes, og_copy("The graph lacks too many edges for advice on the span."));
         return;
     }
     const og_usage *usage = &store->usage;
-    if (idle_left(self) >= 3 * self->inquiry.min_gain_ns)
+    const uint64_t for_devices = usage->for_devices_ns / store->processes.count;
+    if (store->device_tasks && for_devices >= self->inquiry.min_gain_ns)
+        OG_PUSH(*notes,
+                og_format(
+                    "Threads wait %s for devices. Only faster kernels, fewer copies or other "
+                    "work meanwhile would shorten that; --what-if KERNEL=2 gives the gain of one.",
+                    og_duration(usage->for_devices_ns).text));
+    if (og_excess(idle_left(self), for_devices) >= 3 * self->inquiry.min_gain_ns)
         OG_PUSH(
             *notes,
             og_format("The graph makes threads wait for a further %s of the run, but no one change "
                       "that was tried shortens that much.",
-                      og_duration(idle_left(self)).text));
+                      og_duration(idle_left(self) - for_devices).text));
     if (self->overhead_ns >= 2 * self->inquiry.min_gain_ns)
         OG_PUSH(
             *notes,

@@ -87,7 +87,7 @@ static uint64_t visit_step(stepper *self, og_range nodes, double factor)
     for (;;) {
         for (uint32_t node = nodes.first; node < nodes.end; node++) {
             work += og_get(&self->weights->work_ns, node);
-            if (factor != 1)
+            if (factor != 1 && og_kind_of(&store->forest, node) != OG_NODE_DEVICE)
                 og_scale_node(self->changed, node, factor);
             for (og_range below = og_children_at(&store->children, node); below.first < below.end;)
                 OG_PUSH(self->stack, og_child(&store->children, below.first++));

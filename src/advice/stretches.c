@@ -91,11 +91,14 @@ static void put_construct(og_writer *out, const og_inquiry *inquiry, uint32_t no
         [OG_NODE_PARALLEL_BEGIN] = "the start of the parallel region",
         [OG_NODE_BARRIER] = "the barrier",
         [OG_NODE_PARALLEL_END] = "the end of the parallel region",
+        [OG_NODE_DEVICE_WAIT] = "the wait for a device",
         [OG_NODE_THREAD_JOIN] = "the join of a pthread"};
     const og_store *store = inquiry->store;
     const og_node own = og_node_at(&store->forest, node);
     const og_site site = og_site_at(&store->names, own.site);
-    if (is_child) {
+    if (own.kind == OG_NODE_DEVICE) {
+        og_put(out, "a launch on a device");
+    } else if (is_child) {
         og_put(out, "the creation of a task");
     } else if (og_is_end_of_task(own.kind) && og_type_of(store, own.task) == OG_TASK_INITIAL) {
         og_put_format(out, "the %s of the program",

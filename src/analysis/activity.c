@@ -9,6 +9,7 @@ typedef struct {
     const og_timeline *timeline;
     og_activity *activity;
     double buckets_per_ns;
+    uint8_t *lanes; /* by thread */
 } sampler;
 
 /* The series holds differences, so that a long stretch costs no more than a short one. */
@@ -39,15 +40,16 @@ static void sum_up(double *series)
 static void add_slices(const sampler *self, uint32_t place)
 {
     og_activity *activity = self->activity;
-    const double share = 1.0 / (double)activity->threads_per_lane;
     og_slice_reader in = og_slices_of(self->store, self->timeline, place);
     for (og_slice slice; og_next_slice(&in, &slice);) {
-        const uint32_t lane = slice.thread / (uint32_t)activity->threads_per_lane;
+        const uint32_t lane = self->lanes[slice.thread];
+        const double share = 1.0 / activity->thread_counts[lane];
         if (slice.wait) {
             add_stretch(self, activity->waiting[lane], slice.start_ns, slice.end_ns, share);
         } else {
             add_stretch(self, activity->working[lane], slice.start_ns, slice.end_ns, share);
-            add_stretch(self, activity->running, slice.start_ns, slice.end_ns, 1);
+            if (!self->store->threads.items[slice.thread].is_stream)
+                add_stretch(self, activity->running, slice.start_ns, slice.end_ns, 1);
         }
     }
 }
@@ -86,20 +88,42 @@ static void add_ready_children(const sampler *self, uint32_t place, const og_col
         const og_moment ready = {OG_MAX(action.time, og_get(releases, action.other)),
                                  action.thread};
         const og_moment start = og_start_of(self->timeline, (uint32_t)action.other);
-        if (start.time > ready.time)
+        if (start.time > ready.time && !self->store->threads.items[start.thread].is_stream)
             add_stretch(self, self->activity->ready, og_ns_into_run(self->store, ready),
                         og_ns_into_run(self->store, start), 1);
     }
 }
 
+/* Threads come first, and share no lane with streams. Returns the lane of each. */
+static uint8_t *share_out_lanes(og_activity *activity, const og_store *store)
+{
+    uint8_t *lanes = og_alloc(store->threads.count, sizeof *lanes);
+    size_t counts[2] = {0};
+    OG_EACH (thread, store->threads)
+        counts[thread->is_stream] += thread->is_busy;
+    const size_t usable = OG_MAX_LANES - (counts[false] && counts[true]);
+    activity->threads_per_lane =
+        OG_MAX((counts[false] + counts[true] + usable - 1) / usable, (size_t)1);
+    for (int is_stream = 0; is_stream < 2; is_stream++) {
+        size_t placed = 0;
+        for (uint32_t i = 0; i < store->threads.count; i++) {
+            if (!store->threads.items[i].is_busy || store->threads.items[i].is_stream != is_stream)
+                continue;
+            if (placed++ % activity->threads_per_lane == 0)
+                activity->first_threads[activity->lanes++] = i;
+            lanes[i] = (uint8_t)(activity->lanes - 1);
+            activity->thread_counts[lanes[i]]++;
+        }
+    }
+    return lanes;
+}
+
 og_activity *og_activity_of(const og_store *store, const og_timeline *timeline)
 {
-    const size_t threads = OG_MAX(store->threads.count, (size_t)1);
     og_activity *activity = og_alloc(1, sizeof *activity);
-    activity->threads_per_lane = (threads + OG_MAX_LANES - 1) / OG_MAX_LANES;
-    activity->lanes = (threads + activity->threads_per_lane - 1) / activity->threads_per_lane;
     const sampler self = {store, timeline, activity,
-                          OG_BUCKETS / (double)OG_MAX(store->usage.elapsed_ns, (uint64_t)1)};
+                          OG_BUCKETS / (double)OG_MAX(store->usage.elapsed_ns, (uint64_t)1),
+                          share_out_lanes(activity, store)};
     og_column releases = find_releases(&self);
     og_bitset *is_left_out = og_bitset_new(og_task_count(store));
     for (uint32_t task = 0; task < store->is_task_left_out.count; task++)
@@ -113,6 +137,7 @@ og_activity *og_activity_of(const og_store *store, const og_timeline *timeline)
     }
     og_column_free(&releases);
     free(is_left_out);
+    free(self.lanes);
     sum_up(activity->running);
     sum_up(activity->ready);
     for (size_t lane = 0; lane < activity->lanes; lane++) {

@@ -1,4 +1,5 @@
-/* How many tasks run and are ready, and what each thread does, in the course of a run. */
+/* How many tasks run and are ready, and what each thread and stream does, in the course of a run.
+ */
 #pragma once
 
 #include "store/timeline.h"
@@ -12,6 +13,7 @@ enum {
 typedef struct {
     double running[OG_BUCKETS], ready[OG_BUCKETS];
     size_t lanes, threads_per_lane;
+    uint32_t first_threads[OG_MAX_LANES], thread_counts[OG_MAX_LANES]; /* of each lane */
     double working[OG_MAX_LANES][OG_BUCKETS], waiting[OG_MAX_LANES][OG_BUCKETS];
 } og_activity;
 

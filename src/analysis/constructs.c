@@ -6,11 +6,11 @@
 
 char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site)
 {
-    if (type != OG_TASK_EXPLICIT || site == OG_NONE)
+    if (!og_task_types[type].has_construct || site == OG_NONE)
         return og_copy(og_task_types[type].row_name);
     const og_site place = og_site_at(names, site);
     og_writer text = {0};
-    if (place.file == OG_NONE)
+    if (place.file == OG_NONE && !og_has_fixed_label(&place))
         og_put_pattern(&text, og_string_at(&names->strings, place.label));
     else
         og_put_construct(&text, names, site);
@@ -39,7 +39,7 @@ char *og_name_of_process(const og_store *store, uint32_t process)
 char *og_name_for_advice(const og_stats *stats, uint32_t task)
 {
     const uint32_t process = og_get_index(&stats->store->tasks.process, task);
-    if (og_stands_for_its_work(stats, process))
+    if (og_stands_for_its_work(stats, process) && og_type_of(stats->store, task) != OG_TASK_DEVICE)
         return og_name_of_process(stats->store, process);
     return og_name_of_task(stats->store, task);
 }

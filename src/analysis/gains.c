@@ -16,7 +16,7 @@ static OG_INLINE uint32_t subject_of(const og_stats *stats, uint32_t node)
 {
     const og_store *store = stats->store;
     const uint32_t task = og_get_index(&store->forest.task, node);
-    if (store->has_messages) {
+    if (store->has_messages && og_kind_of(&store->forest, node) != OG_NODE_DEVICE) {
         const uint32_t process = og_get_index(&store->tasks.process, task);
         if (og_stands_for_its_work(stats, process))
             return (uint32_t)stats->constructs.count + store->processes.items[process].initial;

@@ -16,7 +16,7 @@ typedef struct {
 
 static uint64_t time_on(const predictor *self, uint64_t cores)
 {
-    if (cores == 1 && !self->store->has_messages)
+    if (cores == 1 && !self->store->has_messages && !self->store->device_tasks)
         return self->script.max_process_work_ns;
     return og_simulate(self->store, &self->script, cores);
 }

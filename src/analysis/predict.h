@@ -21,14 +21,15 @@ og_predictions og_predict(const og_store *store, og_script script, const uint64_
 /* One such time; `cores` may be OG_TRACED_THREADS. */
 uint64_t og_predict_time(const og_weights *weights, uint64_t cores);
 
-/* Whether the run is of ranks that have no use for a second core. Its predictions then need no
- * simulation, but only the span. */
+/* Whether the run is of ranks, or of hosts to devices, that have no use for a second core. Its
+ * predictions then need no simulation, but only the span. */
 static inline bool og_has_one_thread_each(const og_store *store)
 {
     uint32_t initial_tasks = 0;
     OG_EACH (process, store->processes)
         initial_tasks += process->initial != OG_NONE;
-    return (store->has_messages || store->usage.in_mpi_ns) && initial_tasks == og_task_count(store);
+    return (store->has_messages || store->usage.in_mpi_ns || store->device_tasks) &&
+           initial_tasks + store->device_tasks == og_task_count(store);
 }
 
 og_predictions og_predict_for_one_thread_each(uint64_t span_ns, const uint64_t *cores,

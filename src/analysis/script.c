@@ -200,15 +200,16 @@ static void put_gang(scriptwriter *self, uint32_t node, uint64_t weight)
 static OG_INLINE void put_node(scriptwriter *self, uint32_t node)
 {
     const og_store *store = self->weights->store;
-    const bool is_team = og_kind_of(&store->forest, node) == OG_NODE_TEAM;
+    const og_node_kind kind = og_kind_of(&store->forest, node);
+    const bool is_team = kind == OG_NODE_TEAM;
     const bool is_gang = is_team || og_get_sparse(&self->weights->spread_ns, node);
     const uint64_t weight = og_weight_of(self->weights, node);
     const uint64_t in_degree = OG_MAX(og_get(&self->in_degrees, node), 1U);
     og_set(&self->places, node, self->script.bytes.count);
     if (!og_get(&self->in_degrees, node))
         OG_PUSH(self->script.sources, self->script.bytes.count);
-    if (self->script.names_pools && og_kind_of(&store->forest, node) == OG_NODE_MEETING)
-        put(self, OG_POOL_OF_MEETINGS);
+    if (self->script.names_pools && (kind == OG_NODE_MEETING || kind == OG_NODE_DEVICE))
+        put(self, OG_POOL_WITHOUT_CORES);
     else if (self->script.names_pools)
         put(self, og_process_of(store, node) + 1ULL);
     put(self, 2 * in_degree + is_gang);
@@ -259,7 +260,8 @@ og_script og_script_of(const og_weights *weights)
 {
     const og_column *order = &weights->store->order;
     scriptwriter self = {weights, .places = og_column_of(order->count, 0)};
-    self.script.names_pools = weights->store->processes.count > 1 || weights->store->has_messages;
+    self.script.names_pools = weights->store->processes.count > 1 || weights->store->has_messages ||
+                              weights->store->device_tasks;
     self.in_degrees = count_in_degrees(weights);
     self.held_ns = og_alloc(weights->store->lock_count, sizeof *self.held_ns);
     for (size_t i = order->count; i-- > 0;) {

@@ -17,7 +17,7 @@
 #include "base/varint.h"
 
 enum {
-    OG_POOL_OF_MEETINGS = 0 /* which need no core */
+    OG_POOL_WITHOUT_CORES = 0 /* of meetings, and of what runs on devices */
 };
 
 typedef enum {

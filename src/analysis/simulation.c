@@ -310,7 +310,7 @@ uint64_t og_simulate(const og_store *store, const og_script *script, uint64_t co
     simulation self = {cores, og_alloc(script->counters, sizeof(uint32_t)), script->names_pools,
                        og_alloc(pool_count, sizeof(pool)),
                        .locks = og_alloc(store->lock_count, sizeof(lock))};
-    self.pools[OG_POOL_OF_MEETINGS].free_cores = 1;
+    self.pools[OG_POOL_WITHOUT_CORES].free_cores = OG_NONE;
     for (size_t i = 1; i < pool_count; i++) {
         self.pools[i].free_cores = (int64_t)cores;
         if (cores == OG_TRACED_THREADS)

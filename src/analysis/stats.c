@@ -8,10 +8,13 @@ static void count_nodes(og_stats *stats)
     uint64_t task_work = 0;
     for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
         const og_node_kind kind = og_kind_of(&store->forest, node);
-        const uint64_t work = og_get(&stats->weights->work_ns, node);
+        const uint64_t work = og_time_of(stats->weights, node);
         og_process_stats *process = &stats->processes.items[og_process_of(store, node)];
         process->tasks += og_counts_task(store, node);
-        process->work_ns += work;
+        if (kind == OG_NODE_DEVICE)
+            process->device_ns += work;
+        else
+            process->work_ns += work;
         counts[kind] += !og_get_sparse(&store->is_node_left_out, node);
         if (og_node_kinds[kind].is_borrowed)
             continue;
@@ -25,6 +28,7 @@ static void count_nodes(og_stats *stats)
     OG_EACH (process, stats->processes) {
         stats->tasks += process->tasks;
         stats->work_ns += process->work_ns;
+        stats->device_ns += process->device_ns;
     }
     stats->taskwaits = counts[OG_NODE_TASKWAIT];
     stats->taskgroups = counts[OG_NODE_TASKGROUP_END];

@@ -8,6 +8,8 @@ typedef struct {
     char *name;
     uint32_t site; /* of one of its tasks, if it is a construct's */
     bool is_explicit, is_left_out;
+    bool has_lengths;  /* the last four figures */
+    bool is_on_device; /* its work is then no part of the run's */
     uint64_t count, work_ns;
     uint64_t span_ns; /* their share of the critical path */
     uint64_t min_ns, median_ns, p95_ns, max_ns;
@@ -25,7 +27,7 @@ static inline size_t og_count_rows(const og_rows *rows)
 }
 
 typedef struct {
-    uint64_t tasks, work_ns, span_ns;
+    uint64_t tasks, work_ns, span_ns, device_ns;
 } og_process_stats;
 
 /* It borrows the weights and their critical paths. */
@@ -36,6 +38,7 @@ typedef struct {
 
     uint64_t tasks, taskwaits, taskgroups, barriers, regions, depth;
     uint64_t work_ns, span_ns; /* the span is that of the longest process */
+    uint64_t device_ns;
     uint32_t longest_process;
     uint64_t held_ns; /* the longest that one lock is held in all */
     uint32_t held_site;
@@ -90,5 +93,5 @@ static inline double og_ratio(uint64_t a, uint64_t b)
 
 static inline double og_parallelism(const og_stats *stats)
 {
-    return og_ratio(stats->work_ns, OG_MAX(stats->span_ns, stats->held_ns));
+    return og_ratio(stats->work_ns + stats->device_ns, OG_MAX(stats->span_ns, stats->held_ns));
 }

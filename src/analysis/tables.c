@@ -73,7 +73,7 @@ static void describe_lengths(og_rows *rows, const og_stats *stats, const og_colu
         og_row *row = &rows->items[i];
         row->count = by_row.first[i + 1] - by_row.first[i];
         row->is_left_out = stats->store->is_narrowed && !row->count && !row->work_ns;
-        if (row->is_explicit && row->count)
+        if (row->has_lengths && row->count)
             describe_row(row, lengths + by_row.first[i]);
     }
     free(by_row.first);
@@ -116,22 +116,26 @@ static void list_constructs(og_stats *stats)
 {
     const og_store *store = stats->store;
     og_id_map known = {0};
-    /* By type, for tasks that count by that, and then by site. */
-    uint32_t *rows = og_alloc_none(OG_TASK_TYPE_COUNT + store->names.sites.count);
+    /* By type, for tasks that count by that, and then by site: on the host, and on devices. */
+    const size_t sites = store->names.sites.count;
+    uint32_t *rows = og_alloc_none(OG_TASK_TYPE_COUNT + 2 * sites);
     for (uint32_t task = 0; task < og_task_count(store); task++) {
         const og_task_type type = og_type_of(store, task);
         const uint32_t site = og_get_index(&store->tasks.site, task);
-        const bool is_named = type == OG_TASK_EXPLICIT && site != OG_NONE;
+        const bool is_named = og_task_types[type].has_construct && site != OG_NONE;
         uint32_t *row = &rows[type];
+        const bool is_on_device = type == OG_TASK_DEVICE;
         if (is_named)
-            row = &rows[OG_TASK_TYPE_COUNT + site];
+            row = &rows[OG_TASK_TYPE_COUNT + is_on_device * sites + site];
         if (*row == OG_NONE && is_named)
-            *row = og_id_map_number(&known, og_construct_key(&store->names, site));
+            *row = og_id_map_number(&known, og_construct_key(&store->names, site) + is_on_device);
         else if (*row == OG_NONE)
             *row = og_id_map_number(&known, type);
         if (*row >= stats->constructs.count)
             OG_PUSH(stats->constructs, (og_row){og_name_of_construct(&store->names, type, site),
-                                                site, .is_explicit = type == OG_TASK_EXPLICIT});
+                                                site, .is_explicit = type == OG_TASK_EXPLICIT,
+                                                .has_lengths = og_task_types[type].has_construct,
+                                                .is_on_device = is_on_device});
         og_append_index(&stats->task_row, *row);
     }
     stats->implicit_row = rows[OG_TASK_IMPLICIT];
@@ -147,7 +151,7 @@ static void tabulate_constructs(og_stats *stats)
     if (!rows)
         return;
     for (uint32_t node = 0; node < og_node_count(forest); node++)
-        rows[og_row_of(stats, forest, node)].work_ns += og_get(&stats->weights->work_ns, node);
+        rows[og_row_of(stats, forest, node)].work_ns += og_time_of(stats->weights, node);
     describe_lengths(&stats->constructs, stats, &stats->task_row);
     uint32_t *moved_to = sort_rows(&stats->constructs);
     og_column sorted = {0};
@@ -172,7 +176,8 @@ static uint32_t *list_phases(og_stats *stats)
             continue;
         rows[scope + 1] = og_id_map_number(&known, og_hash_text(name, false));
         if (rows[scope + 1] >= stats->phases.count)
-            OG_PUSH(stats->phases, (og_row){og_copy(name), OG_NONE, .is_explicit = true});
+            OG_PUSH(stats->phases,
+                    (og_row){og_copy(name), OG_NONE, .is_explicit = true, .has_lengths = true});
     }
     og_id_map_free(&known);
     return rows;

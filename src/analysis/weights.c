@@ -2,7 +2,7 @@
 
 og_weights og_traced_weights(const og_store *store)
 {
-    return (og_weights){store, store->forest.work_ns, store->forest.longest_ns, store->offset_ns,
+    return (og_weights){store, *og_host_work_of(store), store->forest.longest_ns, store->offset_ns,
                         .owns_columns = false};
 }
 

@@ -11,7 +11,7 @@ typedef enum {
 
 typedef struct {
     const og_store *store;
-    og_column work_ns, longest_ns; /* by node */
+    og_column work_ns, longest_ns; /* by node; one on a device has only the latter */
     og_column offset_ns;           /* by strand */
     bool owns_columns;             /* and does not borrow the store's */
 
@@ -61,7 +61,16 @@ static OG_INLINE bool og_is_in_time(const og_weights *weights, const og_edge *ed
 /* How long it takes with cores for all its threads. */
 static OG_INLINE uint64_t og_weight_of(const og_weights *weights, uint32_t node)
 {
-    if (og_kind_of(&weights->store->forest, node) == OG_NODE_TEAM)
+    const og_node_kind kind = og_kind_of(&weights->store->forest, node);
+    if (kind == OG_NODE_TEAM || kind == OG_NODE_DEVICE)
+        return og_get(&weights->longest_ns, node);
+    return og_get(&weights->work_ns, node);
+}
+
+/* What it adds to its row of a table. */
+static OG_INLINE uint64_t og_time_of(const og_weights *weights, uint32_t node)
+{
+    if (weights->store->device_tasks && og_kind_of(&weights->store->forest, node) == OG_NODE_DEVICE)
         return og_get(&weights->longest_ns, node);
     return og_get(&weights->work_ns, node);
 }

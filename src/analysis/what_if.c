@@ -83,7 +83,7 @@ static bool has_node(const subject *named, const og_store *store, uint32_t node)
         return named->by_type[OG_TASK_IMPLICIT];
     const og_task task = og_task_at(store, og_get_index(&store->forest.task, node));
     return named->by_type[task.type] || (named->has_id && task.id == named->id) ||
-           (task.type == OG_TASK_EXPLICIT && named->by_site[task.site + 1]);
+           (og_task_types[task.type].has_construct && named->by_site[task.site + 1]);
 }
 
 /* Returns whether any of it has the name. */

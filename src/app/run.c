@@ -46,8 +46,8 @@ static void load(og_run *run, const og_source *sources, size_t count,
         }
         run->has_graph = is_graph_wanted(request->mode, &run->diagnosis);
     }
-    /* Ranks, pthreads and teams are parallelism to show, with tasks or without. */
-    if (run->has_graph && run->store.usage.threads > 1)
+    /* Ranks, pthreads, teams and devices are parallelism to show, with tasks or without. */
+    if (run->has_graph && (run->store.usage.threads > 1 || run->store.device_tasks))
         run->diagnosis.faults[OG_NO_TASKS].count = 0;
     og_collection_free(collection);
     og_draft_free(&draft);

@@ -195,6 +195,10 @@ char *og_answer_question(og_answer *answer, const og_run *run, const char *name,
     og_study *study = &answer->study;
     og_weights weights = og_traced_weights(&run->store);
     char *mistake = check_focus(run);
+    if (!mistake && run->store.lacks_waits && (question->what_ifs.count || question->threads))
+        mistake =
+            og_copy("the trace has no waits, so no other run can be worked out from it; leave "
+                    "out --what-if and --threads");
     if (!mistake && question->what_ifs.count)
         mistake = suppose(answer, &run, &weights, &question->what_ifs);
     if (mistake) {

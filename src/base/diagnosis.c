@@ -96,6 +96,10 @@ void og_diagnosis_add_archive(og_diagnosis *diagnosis, const og_diagnosis *archi
         diagnosis->producer = og_copy(archive->producer);
     diagnosis->processes += archive->processes;
     diagnosis->threads += archive->threads;
+    diagnosis->streams += archive->streams;
+    diagnosis->samples_machine |= archive->samples_machine;
+    if (!diagnosis->contents && archive->contents)
+        diagnosis->contents = og_copy(archive->contents);
     diagnosis->cores += archive->cores;
     diagnosis->blind_spots = og_text_or(diagnosis->blind_spots, archive->blind_spots);
     diagnosis->hides_dependences |= archive->hides_dependences;
@@ -141,5 +145,6 @@ void og_diagnosis_free(og_diagnosis *diagnosis)
     }
     og_strings_free(&diagnosis->caveats);
     free(diagnosis->producer);
+    free(diagnosis->contents);
     *diagnosis = (og_diagnosis){0};
 }

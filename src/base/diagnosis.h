@@ -21,12 +21,14 @@ typedef struct {
     og_fault faults[OG_CODE_COUNT];
     unsigned losses;
     char *producer; /* NULL if the trace could not be opened */
-    uint64_t processes, threads, events, tasks;
+    char *contents; /* what the events of its first archive are about, in words; or NULL */
+    uint64_t processes, threads, streams, events, tasks;
     uint64_t events_lost; /* at least: a missing file may not say how many it held */
     uint64_t incomplete_tasks;
     uint64_t cores;          /* that the threads were seen on; 0 if the producer does not tell */
     og_strings caveats;      /* further reasons why the span is a bound or an estimate */
     const char *blind_spots; /* as the producer has them */
+    bool samples_machine;    /* and so shows no program */
     bool has_mpi_calls;
     bool has_mpi_gaps;          /* the producer leaves out some of what they do */
     bool hides_dependences;     /* the producer does not even say that a task has some */

@@ -89,7 +89,8 @@ uint64_t og_construct_key(const og_names *names, uint32_t site)
 {
     const og_site place = og_site_at(names, site);
     if (place.file == OG_NONE)
-        return og_hash_text(og_string_at(&names->strings, place.label), true);
+        return og_hash_text(og_string_at(&names->strings, place.label),
+                            !og_has_fixed_label(&place));
     const uint64_t key =
         og_hash(og_hash_text(og_string_at(&names->strings, place.file), false), place.line);
     if (!place.instance)

@@ -28,6 +28,18 @@ typedef struct {
 
 #define OG_NO_SITE ((og_site){OG_NONE, OG_NONE, OG_NONE, 0, 0})
 
+/* The site of a kernel or a region, whose name is all that is known. */
+static inline og_site og_site_named(uint32_t name)
+{
+    return (og_site){name, OG_NONE, name, 0, 0};
+}
+
+/* Whether the numbers in its label are a part of a name, and do not count its tasks. */
+static inline bool og_has_fixed_label(const og_site *site)
+{
+    return site->label == site->function && site->label != OG_NONE;
+}
+
 static inline uint64_t og_hash_site(const og_site *site)
 {
     return og_hash(((uint64_t)site->label << 32 | site->file) + ((uint64_t)site->instance << 48),
@@ -52,7 +64,7 @@ void og_put_construct(og_writer *out, const og_names *names, uint32_t site);
 /* What tells the site from others on its line, after a space; usually nothing. */
 void og_put_instance(og_writer *out, const og_names *names, uint32_t site);
 /* Equal for sites of one construct: one file, line and instance or, failing that, labels that
- * differ only in numbers. */
+ * differ only in numbers which count. */
 uint64_t og_construct_key(const og_names *names, uint32_t site);
 /* By site plus one, so that OG_NONE has the first: equal for those of one construct and label, as
  * each archive of a run has its own. The caller frees them. */

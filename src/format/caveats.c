@@ -49,10 +49,11 @@ og_strings og_list_caveats(const og_study *study)
                 og_format("a lower bound: conditions, semaphores and pthread barriers make no "
                           "edges, and threads waited %s at them",
                           og_duration(usage->for_conditions_ns).text));
-    if (usage->for_devices_ns > study->traced_span_ns / 100)
-        OG_PUSH(caveats,
-                og_format("a lower bound: devices make no edges, and threads waited %s for them",
-                          og_duration(usage->for_devices_ns).text));
+    if (!study->stats->store->device_tasks && usage->for_devices_ns > study->traced_span_ns / 100)
+        OG_PUSH(
+            caveats,
+            og_format("a lower bound: threads waited %s for devices, whose kernels the trace lacks",
+                      og_duration(usage->for_devices_ns).text));
     if (usage->after_probes_ns > study->traced_span_ns / 100)
         OG_PUSH(caveats, og_format("a lower bound: a probe makes no edge, and %s of work lie "
                                    "between probes and their receives",
@@ -85,6 +86,10 @@ char *og_explain_parallelism(const og_study *study)
         free(name);
         return words;
     }
+    if (stats->store->lacks_waits)
+        return og_copy("at most, and perhaps far less");
+    if (stats->device_ns)
+        return og_copy("counting the time on devices as work");
     if (predictions->assumes_loops)
         return og_copy("as traced; the predictions take the work that threads share for loops");
     if (predictions->divides_loops)

@@ -140,8 +140,13 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
                       og_edge_styles[kind].key, og_edge_kinds[kind].name);
     }
     end_row(&self);
-    og_put_format(out, "<td colspan=\"%d\">Times are work. The critical path is bold.",
-                  CELLS_IN_ROW);
+    og_put_format(out, "<td colspan=\"%d\">Times are work. ", CELLS_IN_ROW);
+    if (palette->view->store->lacks_waits)
+        og_put(
+            out,
+            "The trace has no waits, so the order is unknown,<br/>and the bold path only a bound.");
+    else
+        og_put(out, "The critical path is bold.");
     if (dropped_edges)
         og_put_format(out,
                       "<br/>%s edge%s between merged nodes would close a cycle, and %s left out.",

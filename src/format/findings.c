@@ -25,7 +25,10 @@ static time_parts parts_of(const og_study *study)
         {"lock_wait_ns", "waiting for locks", usage->for_locks_ns},
         {"device_wait_ns", "waiting for devices", usage->for_devices_ns},
         {"serial_ns", "idle outside any team", usage->rest.serial_ns},
-        {"imbalance_ns", "idle with no task ready", usage->rest.imbalance_ns},
+        {"imbalance_ns",
+         study->stats->store->lacks_waits ? "between tasks: idle, or in the runtime"
+                                          : "idle with no task ready",
+         usage->rest.imbalance_ns},
         {"runtime_ns", "in the runtime: a task is ready, or a team starts or ends",
          usage->rest.runtime_ns},
         {"elsewhere_ns", "on other parts of the run", usage->rest.elsewhere_ns},
@@ -86,6 +89,15 @@ static void note_missing_source(og_strings *notes, const og_study *study)
     }
 }
 
+static char *describe_samples(const og_diagnosis *diagnosis)
+{
+    return og_format(
+        "These are samples of whatever ran, and no program's graph, so there is no work, span, "
+        "speed-up or advice. Its %s event%s about %s. Trace the program with otter-graph record.",
+        og_grouped(diagnosis->events).text, og_one_or_many(diagnosis->events, " is", "s are"),
+        diagnosis->contents ? diagnosis->contents : "nothing");
+}
+
 /* The caller frees them. */
 static og_strings list_notes(const og_study *study)
 {
@@ -93,7 +105,20 @@ static og_strings list_notes(const og_study *study)
     const og_findings *findings = &study->advice->findings;
     const og_diagnosis *diagnosis = study->diagnosis;
     og_strings notes = {0};
-    if (stats->store->usage.threads == 1 && (stats->tasks || stats->regions) && !study->threads)
+    if (diagnosis->samples_machine) {
+        OG_PUSH(notes, describe_samples(diagnosis));
+        return notes;
+    }
+    if (stats->store->lacks_waits)
+        OG_PUSH(
+            notes,
+            og_format(
+                "The trace has no waits, so it gives no critical path, prediction or advice. %s",
+                stats->tasks ? "See the table, --view tree, --view constructs and the timelines."
+                             : "Its tasks have no ids, so there is no tree, and the table counts "
+                               "the slices in which they ran."));
+    else if (stats->store->usage.threads == 1 && (stats->tasks || stats->regions) &&
+             !study->threads)
         OG_PUSH(notes,
                 og_copy("The run had one thread, which no change keeps busier; --threads 8 gives "
                         "the findings for eight."));
@@ -107,7 +132,7 @@ static og_strings list_notes(const og_study *study)
                         "the runtime's time, and the gains may be too great."));
     else if (diagnosis->losses || diagnosis->incomplete_tasks)
         OG_PUSH(notes, og_copy("The trace is not whole, so all this holds only for what it has."));
-    if (diagnosis->blind_spots)
+    if (diagnosis->blind_spots && !stats->store->lacks_waits)
         OG_PUSH(notes, og_format("This trace cannot show %s; otter-graph record can.",
                                  diagnosis->blind_spots));
     note_missing_source(&notes, study);
@@ -151,6 +176,12 @@ static void put_findings(og_writer *out, const og_study *study)
                           og_site_at(&study->stats->store->names, finding->site).line, line);
         free(line);
     }
+    og_writer_finish(&sentence);
+}
+
+void og_put_notes(og_writer *out, const og_study *study)
+{
+    og_writer sentence = {0};
     og_strings notes = list_notes(study);
     if (notes.count)
         og_put(out, "\n");
@@ -180,6 +211,7 @@ void og_put_verdict_text(og_writer *out, const og_study *study)
         og_put_format(out, "would take   %s; all that follows is of that run\n",
                       og_duration(og_supposed_elapsed_ns(study)).text);
     put_findings(out, study);
+    og_put_notes(out, study);
 }
 
 void og_put_finding_json(og_json *json, const og_study *study, const og_finding *finding)

@@ -22,7 +22,23 @@ static void put_series(og_json *json, const char *key, const double *series)
     og_json_close(json, ']');
 }
 
-static void put_activity(og_json *json, const og_activity *activity)
+static void name_lane(og_json *json, const og_store *store, uint32_t first, uint32_t count)
+{
+    const og_thread *thread = &store->threads.items[first];
+    og_writer name = {0};
+    if (count > 1)
+        og_put(&name, "from ");
+    if (store->processes.count > 1) {
+        og_put_process(&name, thread->process, store->processes.items[thread->process].rank);
+        og_put(&name, ", ");
+    }
+    og_put_thread(&name, thread);
+    og_json_text(json, "name", og_writer_text(&name));
+    og_json_flag(json, "is_stream", thread->is_stream);
+    og_writer_finish(&name);
+}
+
+static void put_activity(og_json *json, const og_store *store, const og_activity *activity)
 {
     put_series(json, "running", activity->running);
     put_series(json, "ready", activity->ready);
@@ -30,6 +46,7 @@ static void put_activity(og_json *json, const og_activity *activity)
     og_json_open(json, "lanes", '[');
     for (size_t lane = 0; lane < activity->lanes; lane++) {
         og_json_open(json, NULL, '{');
+        name_lane(json, store, activity->first_threads[lane], activity->thread_counts[lane]);
         put_series(json, "working", activity->working[lane]);
         put_series(json, "waiting", activity->waiting[lane]);
         og_json_close(json, '}');
@@ -42,7 +59,8 @@ static void put_lengths(og_json *json, const og_stats *stats)
 {
     uint64_t counts[64] = {0};
     for (uint32_t task = 0; task < og_task_count(stats->store); task++)
-        if (og_type_of(stats->store, task) == OG_TASK_EXPLICIT)
+        if (og_type_of(stats->store, task) == OG_TASK_EXPLICIT ||
+            og_type_of(stats->store, task) == OG_TASK_SLICE)
             counts[63 - __builtin_clzll(og_get(&stats->task_work_ns, task) | 1)]++;
     og_json_open(json, "lengths", '[');
     for (size_t i = 0; i < OG_COUNT(counts); i++)
@@ -89,7 +107,7 @@ static void put_data(og_writer *out, const og_report *report)
     og_put_stats(&json, "stats", study, MAX_ROWS);
     og_json_flag(&json, "recovered", og_has_errors(study->diagnosis));
     put_warnings(&json, study->diagnosis);
-    put_activity(&json, report->activity);
+    put_activity(&json, study->stats->store, report->activity);
     put_lengths(&json, study->stats);
     og_json_open(&json, "levels", '[');
     for (size_t i = 0; i < report->picture_count; i++)

@@ -50,8 +50,9 @@ static void name_track(tracer *self, uint32_t index)
     og_put_format(self->out, ",\"name\":\"process_name\",\"args\":{\"name\":\"process %u\"}}",
                   thread->process);
     begin_event(self, "M", index);
-    og_put_format(self->out, ",\"name\":\"thread_name\",\"args\":{\"name\":\"thread %u\"}}",
-                  thread->number);
+    og_put(self->out, ",\"name\":\"thread_name\",\"args\":{\"name\":\"");
+    og_put_thread(self->out, thread);
+    og_put(self->out, "\"}}");
 }
 
 static const char *name_of(tracer *self, const og_task *task)
@@ -59,7 +60,7 @@ static const char *name_of(tracer *self, const og_task *task)
     const og_names *names = &self->store->names;
     const uint32_t label = og_site_at(names, task->site).label;
     self->name.count = 0;
-    if (!og_task_types[task->type].is_requested)
+    if (!og_task_types[task->type].is_requested && !og_task_types[task->type].has_construct)
         og_put_format(&self->name, "%s task", og_task_types[task->type].name);
     else if (label != OG_NONE)
         return og_string_at(&names->strings, label);
@@ -71,7 +72,8 @@ static const char *name_of(tracer *self, const og_task *task)
 static const char *name_of_wait(const og_store *store, const og_slice *slice)
 {
     const uint32_t call = og_site_at(&store->names, slice->site).label;
-    if (slice->wait->is_in_mpi && call != OG_NONE)
+    if ((slice->wait->is_in_mpi || slice->wait == &og_wait_kinds[OG_WAIT_DEVICE]) &&
+        call != OG_NONE)
         return og_string_at(&store->names.strings, call);
     return slice->wait->name;
 }
@@ -179,12 +181,28 @@ static og_moment *find_creations(const og_timeline *timeline)
     return creations;
 }
 
+/* Not every edge stands for something that the trace shows. */
+static bool has_arrow(const tracer *self, const og_edge *edge)
+{
+    const og_store *store = self->store;
+    const og_task_type source = og_type_of(store, og_get_index(&store->forest.task, edge->from));
+    const bool is_to_device = og_kind_of(&store->forest, edge->to) == OG_NODE_DEVICE;
+    if (edge->kind == OG_EDGE_CONTINUE || (source == OG_TASK_DEVICE && is_to_device))
+        return false;
+    if (store->lacks_waits)
+        return edge->kind == OG_EDGE_SPAWN && source != OG_TASK_INITIAL;
+    if (!is_to_device)
+        return true;
+    const og_moment launch = self->creations[og_place_of_node(store, self->timeline, edge->to)];
+    return launch.thread != OG_NONE && !store->threads.items[launch.thread].is_stream;
+}
+
 static void put_arrows_from(tracer *self, uint32_t node)
 {
     og_moment ending = {0, OG_NONE};
     og_edges out = og_edges_from(self->store, node);
     for (og_edge edge; og_next_edge(&out, &edge);) {
-        if (edge.kind == OG_EDGE_CONTINUE || !og_is_chosen(self->choice, edge.to))
+        if (!has_arrow(self, &edge) || !og_is_chosen(self->choice, edge.to))
             continue;
         if (og_edge_kinds[edge.kind].is_of_mpi) {
             put_arrow(self, &edge, og_departure_of(&self->alignment, &edge));

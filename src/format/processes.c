@@ -29,6 +29,8 @@ void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *
     og_put(out, ",\n             without MPI_Init and MPI_Finalize");
     if (has_threads)
         og_put(out, "; idle threads count against it");
+    if (stats->store->device_tasks)
+        og_put(out, ";\n             only the hosts' work counts for it");
     og_put_process_name(out, "\nslowest      ", stats->store, ranks->slowest);
     og_put_format(out, ", with %s of work", og_duration(ranks->slowest_ns).text);
     if (has_threads)

@@ -16,7 +16,9 @@ static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64
         og_json_number(json, "work_ns", row->work_ns);
         og_json_number(json, "span_ns", row->span_ns);
         og_json_real(json, "span_share", og_ratio(row->span_ns, span_ns));
-        if (row->is_explicit && row->count) {
+        if (row->is_on_device)
+            og_json_flag(json, "device", true);
+        if (row->has_lengths && row->count) {
             og_json_number(json, "min_ns", row->min_ns);
             og_json_number(json, "median_ns", row->median_ns);
             og_json_number(json, "p95_ns", row->p95_ns);
@@ -92,6 +94,10 @@ static void put_totals(og_json *json, const og_study *study, size_t max)
     };
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
         og_json_number(json, numbers[i].key, numbers[i].value);
+    if (stats->store->device_tasks) {
+        og_json_number(json, "streams", usage->streams);
+        og_json_number(json, "device_ns", stats->device_ns);
+    }
     og_json_real(json, "parallelism", og_parallelism(stats));
     put_if_any(json, "parallelism_note", og_explain_parallelism(study));
     if (stats->held_ns)
@@ -103,14 +109,19 @@ static void put_totals(og_json *json, const og_study *study, size_t max)
     og_strings_free(&caveats);
     if (stats->store->lacks_links)
         og_json_flag(json, "lacks_edges", true);
+    if (stats->store->lacks_waits)
+        og_json_flag(json, "lacks_waits", true);
+    if (study->diagnosis->samples_machine)
+        og_json_flag(json, "samples_only", true);
     og_json_strings(json, "what_if", &study->what_ifs);
     if (study->what_ifs.count)
         og_json_number(json, "what_if_elapsed_ns", og_supposed_elapsed_ns(study));
     og_put_processes_json(json, stats, &study->advice->ranks, max);
 }
 
-static void put_advice(og_json *json, const og_advice *advice)
+static void put_advice(og_json *json, const og_study *study)
 {
+    const og_advice *advice = study->advice;
     og_json_open(json, "gains", '[');
     OG_EACH (gain, advice->gains) {
         og_json_open(json, NULL, '{');
@@ -121,7 +132,9 @@ static void put_advice(og_json *json, const og_advice *advice)
     }
     og_json_close(json, ']');
     og_json_open(json, "predicted", '[');
-    OG_EACH (prediction, advice->predictions.each) {
+    for (size_t i = 0; i < advice->predictions.each.count && !study->stats->store->lacks_waits;
+         i++) {
+        const og_prediction *prediction = &advice->predictions.each.items[i];
         og_json_open(json, NULL, '{');
         og_json_number(json, "cores", prediction->cores);
         og_json_number(json, "time_ns", prediction->time_ns);
@@ -160,7 +173,7 @@ void og_put_stats(og_json *json, const char *key, const og_study *study, size_t 
     put_rows(json, "phases", &stats->phases, stats->span_ns, max);
     put_regions(json, study, max);
     og_put_verdict_json(json, study);
-    put_advice(json, study->advice);
+    put_advice(json, study);
     og_json_open(json, "critical_path", '[');
     for (size_t i = 0; i < OG_MIN(og_segment_count(stats), max); i++) {
         const og_segment segment = og_segment_at(stats, i);

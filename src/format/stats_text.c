@@ -16,16 +16,13 @@ enum {
 static void put_heading(og_writer *out, const og_study *study)
 {
     const og_stats *stats = study->stats;
-    og_put_text(out, study->name, OG_TEXT_TERMINAL);
-    og_put(out, ": ");
-    og_put_shortened(out, study->diagnosis->producer, 60);
     og_put_counted(out, "\n", stats->tasks, "task");
     og_put_format(out, ", depth %s", og_grouped(stats->depth).text);
     og_put_counted(out, ", ", stats->taskwaits, "taskwait");
     og_put_counted(out, ", ", stats->taskgroups, "taskgroup");
     og_put_counted(out, ", ", stats->barriers, "barrier");
     og_put_counted(out, ", ", stats->regions, "parallel region");
-    if (study->diagnosis->has_mpi_calls) {
+    if (study->diagnosis->has_mpi_calls || stats->store->usage.messages) {
         og_put_counted(out, "\n", stats->processes.count, "process");
         og_put_counted(out, ", ", stats->store->usage.messages, "message");
         og_put_counted(out, ", ", stats->store->usage.collectives, "collective");
@@ -53,6 +50,11 @@ static void put_figures(og_writer *out, const og_study *study)
     og_put(out, "\n");
     put_time(out, study, "work", stats->work_ns, study->traced_work_ns);
     og_put(out, "\n");
+    if (stats->store->device_tasks) {
+        og_put_format(out, "%-13s%s", "on devices", og_duration(stats->device_ns).text);
+        og_put_counted(out, ", in ", stats->store->usage.streams, "stream");
+        og_put(out, "\n");
+    }
     put_time(out, study, "span", stats->span_ns, study->traced_span_ns);
     if (stats->processes.count > 1 && stats->store->has_messages)
         og_put_process_name(out, ", ending in ", stats->store, stats->longest_process);
@@ -88,7 +90,7 @@ static int decimals_of(double speedup)
 
 static void put_predictions(og_writer *out, const og_stats *stats, const og_advice *advice)
 {
-    if (og_has_one_thread_each(stats->store))
+    if (og_has_one_thread_each(stats->store) || stats->store->lacks_waits)
         return;
     if (stats->processes.count > 1)
         og_put(out, "cores each ");
@@ -140,8 +142,8 @@ static void put_segment(og_writer *out, const og_stats *stats, const og_segment 
     const og_task task = og_task_at(stats->store, node.task);
     char *name = og_name_for_advice(stats, node.task);
     put_share(out, segment->length_ns, stats->span_ns);
-    if (stats->store->has_messages &&
-        (node.kind == OG_NODE_TEAM || !og_stands_for_its_work(stats, task.process))) {
+    if (stats->store->has_messages && (node.kind == OG_NODE_TEAM || node.kind == OG_NODE_DEVICE ||
+                                       !og_stands_for_its_work(stats, task.process))) {
         og_put_process_name(out, "", stats->store, task.process);
         og_put(out, ", ");
     }
@@ -191,25 +193,30 @@ static void put_rest(og_writer *out, size_t count, size_t shown, const char *opt
                       og_grouped(count - shown).text, option);
 }
 
-static void put_rows(og_writer *out, const char *title, const og_rows *rows, const og_stats *stats)
+static void put_rows(og_writer *out, const char *title, const og_rows *all, bool are_on_device,
+                     const og_stats *stats)
 {
     const og_names *names = &stats->store->names;
-    const size_t count = og_count_rows(rows);
+    const og_row *rows[MAX_ROWS];
+    size_t count = 0;
+    for (size_t i = 0; i < og_count_rows(all); i++)
+        if (all->items[i].is_on_device == are_on_device && count++ < MAX_ROWS)
+            rows[count - 1] = &all->items[i];
     const size_t shown = OG_MIN(count, (size_t)MAX_ROWS);
     size_t width = OG_NAME_WIDTH;
     for (size_t i = 0; i < shown; i++)
-        og_fit_name(&width, names, rows->items[i].name);
+        og_fit_name(&width, names, rows[i]->name);
     if (shown)
-        og_put_format(out, "\n%-*s    count     work  span    least   median      95%% greatest\n",
-                      (int)width, title);
+        og_put_format(out, "\n%-*s    count     %s  span    least   median      95%% greatest\n",
+                      (int)width, title, are_on_device ? "time" : "work");
     for (size_t i = 0; i < shown; i++) {
-        const og_row *row = &rows->items[i];
+        const og_row *row = rows[i];
         const uint64_t lengths[] = {row->min_ns, row->median_ns, row->p95_ns, row->max_ns};
         og_put_name_cell(out, names, row->name, width);
         og_put_number_cell(out, og_grouped(row->count).text, 9);
         og_put_number_cell(out, og_duration(row->work_ns).text, 9);
         og_put_number_cell(out, og_percent(row->span_ns, stats->span_ns).text, 6);
-        for (size_t j = 0; j < OG_COUNT(lengths) && row->is_explicit && row->count; j++)
+        for (size_t j = 0; j < OG_COUNT(lengths) && row->has_lengths && row->count; j++)
             og_put_number_cell(out, og_duration(lengths[j]).text, 9);
         og_put(out, "\n");
     }
@@ -258,6 +265,14 @@ static void put_gains(og_writer *out, const og_stats *stats, const og_gains *gai
 void og_write_stats_text(og_writer *out, const og_study *study)
 {
     const og_stats *stats = study->stats;
+    og_put_text(out, study->name, OG_TEXT_TERMINAL);
+    og_put(out, ": ");
+    og_put_shortened(out, study->diagnosis->producer, 60);
+    if (study->diagnosis->samples_machine) {
+        og_put(out, "\n");
+        og_put_notes(out, study);
+        return;
+    }
     put_heading(out, study);
     og_put_stops_text(out, stats->store);
     og_put_verdict_text(out, study);
@@ -266,9 +281,11 @@ void og_write_stats_text(og_writer *out, const og_study *study)
     put_predictions(out, stats, study->advice);
     og_put_process_table(out, stats, &study->advice->ranks);
     og_put_call_waits(out, stats->store, &study->advice->ranks);
-    put_path(out, stats);
-    put_rows(out, "construct", &stats->constructs, stats);
+    if (!stats->store->lacks_waits)
+        put_path(out, stats);
+    put_rows(out, "construct", &stats->constructs, false, stats);
+    put_rows(out, "kernel or copy", &stats->constructs, true, stats);
     put_regions(out, &study->advice->regions, stats);
-    put_rows(out, "phase", &stats->phases, stats);
+    put_rows(out, "phase", &stats->phases, false, stats);
     put_gains(out, stats, &study->advice->gains);
 }

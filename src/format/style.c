@@ -26,6 +26,8 @@ static const og_node_style node_styles[OG_NODE_KIND_COUNT] = {
     [OG_NODE_RECEIVE] = {"box", "roundrectangle", "#CDB2E6", "#6A3D9A", true, false},
     [OG_NODE_COLLECTIVE] = {"hexagon", "hexagon", "#DCC7EE", "#6A3D9A", false, true},
     [OG_NODE_MEETING] = {"diamond", "diamond", "#F6F0FB", "#6A3D9A", false, true},
+    [OG_NODE_DEVICE] = {"component", "rectangle3d", "#D3EDB5", "#4A7A12", false, false},
+    [OG_NODE_DEVICE_WAIT] = {"octagon", "octagon", "#EAF6DC", "#4A7A12", false, true},
     [OG_NODE_THREAD_JOIN] = {"octagon", "octagon", "#F7C3A8", "#B84A00", false, true},
 };
 
@@ -51,7 +53,7 @@ static const char no_colour[] = "#F7F7F7";
 /* 0 for a node that does no work of a task that the program asks for. */
 static uint64_t construct_of(const og_view *view, const og_task *task)
 {
-    if (task->type != OG_TASK_EXPLICIT)
+    if (!og_task_types[task->type].has_construct)
         return 0;
     return og_construct_key(&view->store->names, task->site) | 1;
 }
@@ -121,7 +123,7 @@ static const char *fill_by_construct(const og_palette *palette, const og_task *t
 /* Blue is kept for the tasks that the program asks for. */
 static bool is_grey(og_node_kind kind, og_task_type type)
 {
-    return og_is_end_of_task(kind) && type != OG_TASK_EXPLICIT;
+    return og_is_end_of_task(kind) && !og_task_types[type].has_construct;
 }
 
 og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
@@ -150,12 +152,20 @@ static void list_kinds(const og_view *view, void (*entry)(void *, const char *, 
                        void *data)
 {
     static const char *const meanings[OG_NODE_KIND_COUNT] = {
-        [OG_NODE_TASK] = "task",          [OG_NODE_TASK_BEGIN] = "task with children",
-        [OG_NODE_TASKWAIT] = "wait",      [OG_NODE_TASKGROUP_END] = "taskgroup",
-        [OG_NODE_BARRIER] = "barrier",    [OG_NODE_PARALLEL_END] = "parallel region",
-        [OG_NODE_TEAM] = "other threads", [OG_NODE_DEPENDENCE_SET] = "dependence set",
-        [OG_NODE_GROUP] = "folded",       [OG_NODE_SEND] = "send",
-        [OG_NODE_RECEIVE] = "receive",    [OG_NODE_COLLECTIVE] = "collective",
+        [OG_NODE_TASK] = "task",
+        [OG_NODE_TASK_BEGIN] = "task with children",
+        [OG_NODE_TASKWAIT] = "wait",
+        [OG_NODE_TASKGROUP_END] = "taskgroup",
+        [OG_NODE_BARRIER] = "barrier",
+        [OG_NODE_PARALLEL_END] = "parallel region",
+        [OG_NODE_TEAM] = "other threads",
+        [OG_NODE_DEPENDENCE_SET] = "dependence set",
+        [OG_NODE_GROUP] = "folded",
+        [OG_NODE_SEND] = "send",
+        [OG_NODE_RECEIVE] = "receive",
+        [OG_NODE_COLLECTIVE] = "collective",
+        [OG_NODE_DEVICE] = "kernel or copy",
+        [OG_NODE_DEVICE_WAIT] = "wait for a device",
     };
     bool is_used[OG_NODE_KIND_COUNT] = {false};
     for (uint32_t node = 0; node < og_view_size(view); node++) {

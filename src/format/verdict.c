@@ -104,6 +104,8 @@ static void put_summary(og_writer *out, const og_diagnosis *diagnosis, const og_
     og_put_shortened(out, diagnosis->producer, 60);
     og_put_counted(out, ", ", diagnosis->processes, "process");
     og_put_counted(out, ", ", diagnosis->threads, "thread");
+    if (diagnosis->streams)
+        og_put_counted(out, ", ", diagnosis->streams, "stream");
     og_put_counted(out, ", ", diagnosis->events, "event");
     og_put_counted(out, ", ", diagnosis->tasks, "task");
 }
@@ -146,6 +148,8 @@ void og_write_verdict_json(og_writer *out, const char *name, const og_diagnosis 
     og_json_text(&json, "producer", diagnosis->producer);
     og_json_number(&json, "processes", diagnosis->processes);
     og_json_number(&json, "threads", diagnosis->threads);
+    if (diagnosis->streams)
+        og_json_number(&json, "streams", diagnosis->streams);
     og_json_number(&json, "events", diagnosis->events);
     og_json_number(&json, "tasks", diagnosis->tasks);
     og_json_open(&json, "diagnostics", '[');

@@ -92,6 +92,11 @@ static value_class take_rare_value(decoding self, og_cursor *in, uint8_t type, u
         *value = og_take_integer(in, sizeof(uint16_t));
         return IS_INTEGER;
     }
+    if (type == OTF2_TYPE_LOCATION) {
+        *value = take_id(&self, in, OG_DEF_LOCATION);
+        refer(&self, OG_DEF_LOCATION, *value);
+        return IS_INTEGER;
+    }
     const og_def_kind kind = og_kind_of_type(type);
     if (kind != OG_DEF_KIND_COUNT)
         refer(&self, kind, take_id(&self, in, kind));

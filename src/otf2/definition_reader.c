@@ -138,6 +138,12 @@ static void keep_attribute(definition_reader *in, OTF2_StringRef name, OTF2_Type
         OG_PUSH(in->definitions->attribute_names, name);
 }
 
+static void keep_parameter(definition_reader *in, OTF2_StringRef name)
+{
+    if (in->is_new)
+        OG_PUSH(in->definitions->parameter_names, name);
+}
+
 static void keep_location_group(definition_reader *in, og_location_group group)
 {
     if (in->is_new)
@@ -155,6 +161,7 @@ static void keep_location(definition_reader *in, OTF2_LocationRef id, OTF2_Locat
                               .group = group,
                               .is_defined = true,
                               .is_thread = type == OTF2_LOCATION_TYPE_CPU_THREAD,
+                              .is_stream = type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM,
                               .is_for_metrics = type == OTF2_LOCATION_TYPE_METRIC});
 }
 

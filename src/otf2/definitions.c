@@ -42,6 +42,7 @@ void og_definitions_free(og_definitions *definitions)
         og_id_map_free(&definitions->ids[kind]);
     og_string_table_free(&definitions->strings);
     free(definitions->attribute_names.items);
+    free(definitions->parameter_names.items);
     free(definitions->regions.items);
     free(definitions->location_groups.items);
     free(definitions->locations.items);

@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     uint64_t id, declared_events;
     uint32_t group, process;
-    bool is_defined, is_thread, is_for_metrics;
+    bool is_defined, is_thread, is_stream, is_for_metrics;
     bool is_unused;      /* it has no events and no file, and is passed over */
     bool starts_process; /* it is the first of its process that is not */
 } og_location;
@@ -66,10 +66,10 @@ typedef struct {
 typedef struct {
     og_string_table strings;
     og_id_map ids[OG_DEF_KIND_COUNT]; /* to the place among those of its kind */
-    og_indices attribute_names;
+    og_indices attribute_names, parameter_names;
     OG_ARRAY(og_region) regions;
     OG_ARRAY(og_location_group) location_groups;
-    OG_ARRAY(og_location) locations; /* by process and id, once the archive is open */
+    OG_ARRAY(og_location) locations; /* once open: by process, threads before streams */
     og_indices calling_context_regions;
     OG_ARRAY(og_mpi_group) mpi_groups; /* EZTrace gives some the ids of others */
     og_column mpi_members;

@@ -103,7 +103,8 @@ DEFINITION(Comm, (, OTF2_CommRef self, OTF2_StringRef name, OTF2_GroupRef group,
 DEFINITION(Parameter, (, OTF2_ParameterRef self, OTF2_StringRef name,
         OTF2_ParameterType parameter_type),
     DEFINE(PARAMETER, self);
-    REFER(STRING, name))
+    REFER(STRING, name);
+    keep_parameter(in, name))
 DEFINITION(RmaWin, (, OTF2_RmaWinRef self, OTF2_StringRef name, OTF2_CommRef comm,
         OTF2_RmaWinFlag flags),
     DEFINE(RMA_WIN, self);

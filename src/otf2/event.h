@@ -124,7 +124,7 @@ typedef struct {
     /* In the order of libotf2's callback, with global ids. Of an array of strings, only its length;
      * of a metric's values, the first. */
     uint64_t fields[OG_MAX_EVENT_FIELDS];
-    /* A number or, for a string, its place in the definitions' table. */
+    /* A number, a location's id or, for a string, its place in the definitions' table. */
     uint64_t attributes[OG_MAX_WANTED_ATTRIBUTES];
 } og_event;
 

@@ -150,8 +150,10 @@ static OG_INLINE void check_crossing(og_location_reader *reader, const og_event 
     if (needs->nests_loosely ||
         (event->region_id == OTF2_UNDEFINED_REGION && needs->uses_undefined_region))
         return;
-    const og_crossing crossing = {reader->location->id, reader->position, event->region_id,
-                                  event->direction == OG_LEAVES};
+    og_crossing crossing = {reader->location->id, reader->position, event->region_id,
+                            event->direction == OG_LEAVES};
+    if (needs->leaves_innermost && crossing.is_leave && reader->nesting.open.count)
+        crossing.region = OG_LAST(reader->nesting.open).region;
     if (crossing.is_leave)
         og_nesting_leave(&reader->nesting, crossing);
     else

@@ -300,6 +300,8 @@ static int compare_locations(const void *left, const void *right)
         return OG_COMPARE(a->is_for_metrics, b->is_for_metrics);
     if (a->group != b->group)
         return OG_COMPARE(a->group, b->group);
+    if (a->is_stream != b->is_stream)
+        return OG_COMPARE(a->is_stream, b->is_stream);
     return OG_COMPARE(a->id, b->id);
 }
 
@@ -321,7 +323,8 @@ static void number_processes(og_trace *trace)
             location->process = previous->process +
                                 (location->group != previous->group && !location->is_for_metrics);
         trace->diagnosis->processes = location->process + 1U;
-        trace->diagnosis->threads += !location->is_for_metrics;
+        trace->diagnosis->threads += !location->is_for_metrics && !location->is_stream;
+        trace->diagnosis->streams += location->is_stream;
         previous = location;
     }
 }

@@ -57,8 +57,14 @@ static void add_diagnosis(scheduler *self, const og_location_reader *reader)
     og_diagnosis_merge(self->trace->diagnosis, &reader->diagnosis);
     og_dangling_merge(&self->trace->dangling, &reader->dangling);
     og_nesting_merge(&self->nesting, &reader->nesting);
-    for (og_topic topic = 0; topic < OG_TOPIC_COUNT; topic++)
+    uint64_t events = 0;
+    for (og_topic topic = 0; topic < OG_TOPIC_COUNT; topic++) {
         self->topics[topic] += reader->topics[topic];
+        events += reader->topics[topic];
+    }
+    /* Some tracers define a meter as a thread. */
+    if (reader->location->is_thread && events && events == reader->topics[OG_TOPIC_METRICS])
+        self->trace->diagnosis->threads--;
 }
 
 static void commit_output(scheduler *self, visit *due)

@@ -18,6 +18,8 @@ typedef struct {
     bool uses_undefined_region;
     /* Whether a task's regions may be left in any order, or not at all. */
     bool nests_loosely;
+    /* Whether a Leave ends the innermost region, whichever it names. */
+    bool leaves_innermost;
     /* Whether the producer always writes local definitions, so that none may be missing. */
     bool needs_local_definitions;
 } og_event_needs;

@@ -46,7 +46,9 @@ static void check_creation(checker *self, const og_action *creation)
     og_draft_task *child = &self->draft->tasks.items[creation->other];
     child->parent = self->task;
     og_action first;
-    if (og_first_action(&self->draft->history, child->actions, &first) &&
+    /* A device has a clock of its own, which the tracer can only align roughly. */
+    if (child->type != OG_TASK_DEVICE &&
+        og_first_action(&self->draft->history, child->actions, &first) &&
         first.time < creation->time)
         og_report_action(self->draft, &self->diagnosis, OG_TIME_REVERSED, (uint32_t)creation->other,
                          NULL, " starts before it is created");

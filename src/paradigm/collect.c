@@ -75,7 +75,7 @@ static void *open_location(void *data, const og_location *location, og_bytes *ou
     og_translator_init(&own->translator, self->collector.archive, location, output, diagnosis);
     for (size_t i = 0; i < self->paradigms.count; i++) {
         const active_paradigm *each = &self->paradigms.items[i];
-        if (!each->hooks->open)
+        if (!each->hooks->open || (location->is_stream && !each->hooks->reads_streams))
             continue;
         void *reader = each->hooks->open(each->state, &own->translator, each->own_kind);
         if (reader)
@@ -96,7 +96,7 @@ static void take_event(void *state, const og_event *event)
     }
     for (size_t i = 0; i < own->reader_count; i++)
         own->readers[i].hooks->event(own->readers[i].state, event);
-    if (out->archive->producer->event)
+    if (out->archive->producer->event && !out->location->is_stream)
         out->archive->producer->event(out, event);
 }
 
@@ -147,14 +147,14 @@ static void begin_location(og_collection *self, const og_location *location)
         begin_process(self);
     }
     uint32_t number = 0;
-    if (!location->starts_process)
+    if (!location->starts_process && location->is_stream == OG_LAST(draft->threads).is_stream)
         number = OG_LAST(draft->threads).number + 1;
     collector->location = location;
     collector->thread = (uint32_t)draft->threads.count;
     collector->first_fragment = 0;
     collector->local_namespaces.count = 0;
-    OG_PUSH(draft->threads,
-            (og_thread){location->id, (uint32_t)draft->processes.count - 1, number});
+    OG_PUSH(draft->threads, (og_thread){location->id, (uint32_t)draft->processes.count - 1, number,
+                                        .is_stream = location->is_stream});
     og_unpacker_begin_location(&self->unpacker);
 }
 
@@ -189,7 +189,7 @@ static bool commit(void *data, const og_location *location, const og_bytes *outp
                      "bytes of events about tasks");
 }
 
-/* Shown only if the trace turns out to have no tasks. */
+/* For a trace that turns out to have no tasks. */
 static void describe_contents(const uint64_t topics[OG_TOPIC_COUNT], og_diagnosis *diagnosis)
 {
     static const char *const names[OG_TOPIC_COUNT] = {
@@ -206,8 +206,10 @@ static void describe_contents(const uint64_t topics[OG_TOPIC_COUNT], og_diagnosi
             og_put(&list, ", ");
         og_put_format(&list, "%s (%s)", names[topic], og_grouped(topics[topic]).text);
     }
-    if (list.count)
-        og_set_cause(diagnosis, OG_NO_TASKS, "Its events are about %s.", og_writer_text(&list));
+    if (list.count) {
+        diagnosis->contents = og_copy(og_writer_text(&list));
+        og_set_cause(diagnosis, OG_NO_TASKS, "Its events are about %s.", diagnosis->contents);
+    }
     og_writer_finish(&list);
 }
 
@@ -218,6 +220,8 @@ static void begin_archive(og_collection *self, og_archive *archive)
     self->collector.location = NULL;
     self->unpacker = (og_unpacker){&archive->definitions->strings, .names = &draft->names};
     self->first_process = draft->processes.count;
+    draft->lacks_waits |= archive->producer->lacks_waits;
+    draft->lacks_links |= archive->producer->lacks_waits;
     OG_EACH (each, self->paradigms)
         if (each->hooks->begin_archive)
             each->hooks->begin_archive(each->state, archive);

@@ -54,6 +54,11 @@ void og_put_process(og_writer *out, uint32_t process, uint32_t rank)
         og_put_format(out, "rank %u", rank);
 }
 
+void og_put_thread(og_writer *out, const og_thread *thread)
+{
+    og_put_format(out, "%s %u", thread->is_stream ? "stream" : "thread", thread->number);
+}
+
 void og_draft_free(og_draft *draft)
 {
     free(draft->tasks.items);

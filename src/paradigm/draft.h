@@ -18,7 +18,7 @@ typedef struct {
     bool may_be_out_of_order : 1; /* its actions, until they are checked */
     bool has_clauses : 1;
     bool names_all_memory : 1; /* a clause of some child does */
-    bool is_joined : 1;        /* a pthread, by a link */
+    bool is_joined : 1;        /* a pthread or a kernel, by a link */
     bool has_stopped : 1;      /* it had a thread when the run was cut short */
 } og_draft_task;
 
@@ -57,7 +57,9 @@ typedef struct {
 typedef struct {
     uint64_t location;
     uint32_t process;
-    uint32_t number; /* among the threads of its process */
+    uint32_t number; /* among the threads, or the streams, of its process */
+    bool is_stream;
+    bool is_busy; /* it has to do with some task */
 } og_thread;
 
 /* The times of two processes cannot be compared. */
@@ -68,14 +70,14 @@ typedef struct {
 
 typedef struct {
     og_clock clock;
-    const char *outside_region_cause; /* as the producer has it */
-    uint32_t first_task;              /* the tasks of a process are numbered in a row */
-    uint32_t initial;                 /* its first initial task, or OG_NONE if it has no task */
-    uint32_t busy_threads;            /* those that have to do with some task */
-    uint32_t rank;                    /* in MPI_COMM_WORLD, or OG_NONE */
-    uint32_t partner;                 /* itself, or an earlier process that links connect it with */
-    bool lacks_teams;                 /* as the producer has it */
-    bool is_recorded;                 /* by our own recorder */
+    const char *outside_region_cause;    /* as the producer has it */
+    uint32_t first_task;                 /* the tasks of a process are numbered in a row */
+    uint32_t initial;                    /* its first initial task, or OG_NONE if it has no task */
+    uint32_t busy_threads, busy_streams; /* those that have to do with some task */
+    uint32_t rank;                       /* in MPI_COMM_WORLD, or OG_NONE */
+    uint32_t partner; /* itself, or an earlier process that links connect it with */
+    bool lacks_teams; /* as the producer has it */
+    bool is_recorded; /* by our own recorder */
 } og_draft_process;
 
 /* The point in which the members of a collective meet. Its node lies with that of one of them. */
@@ -100,7 +102,7 @@ typedef struct {
      * call. The kind, by point, is that of the node which such an end needs, or OG_NO_NODE. */
     OG_ARRAY(uint8_t) point_kinds;
     OG_ARRAY(og_meeting) meetings;
-    uint64_t messages, collectives; /* that are matched */
+    uint64_t messages, collectives; /* that are matched, or that no task sends */
     OG_ARRAY(og_link) links;
     OG_ARRAY(og_dependence_set) dependence_sets;
     og_variable_table variables;
@@ -108,6 +110,7 @@ typedef struct {
     bool may_have_cycle; /* the trace itself states links between tasks */
     bool has_call_links; /* these may close one too */
     bool lacks_links;    /* so many between ranks or pthreads that its paths mean little */
+    bool lacks_waits;    /* as a producer has it */
     bool has_unnamed_waits;
     /* Leaves out what only the recorder's format 2 tells, for a comparison with another trace. */
     bool omits_rare_orders;
@@ -128,6 +131,8 @@ void og_connect_processes(og_draft *draft, uint32_t a, uint32_t b);
 uint32_t og_first_partner(og_draft *draft, uint32_t process);
 /* "rank 2" or, without a rank, "process 2". */
 void og_put_process(og_writer *out, uint32_t process, uint32_t rank);
+/* "thread 1" or "stream 0". */
+void og_put_thread(og_writer *out, const og_thread *thread);
 void og_draft_free(og_draft *draft);
 
 static inline uint32_t og_add_point(og_draft *draft)

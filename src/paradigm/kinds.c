@@ -3,9 +3,12 @@
 const og_task_traits og_task_types[OG_TASK_TYPE_COUNT] = {
     [OG_TASK_INITIAL] = {"initial", "(initial task)", .joins_all = true},
     [OG_TASK_IMPLICIT] = {"implicit", .row_name = "(implicit tasks)"},
-    [OG_TASK_EXPLICIT] = {"explicit", "(explicit tasks)", .is_requested = true},
+    [OG_TASK_EXPLICIT] = {"explicit", "(explicit tasks)", .is_requested = true,
+                          .has_construct = true},
     [OG_TASK_PHASE] = {"phase", "(phase tasks)", .is_requested = true},
-    [OG_TASK_THREAD] = {"thread", "(pthreads)", .joins_all = true},
+    [OG_TASK_THREAD] = {"thread", "(pthreads)", .joins_all = true, .is_detached = true},
+    [OG_TASK_DEVICE] = {"device", "(kernels)", .has_construct = true, .is_detached = true},
+    [OG_TASK_SLICE] = {"slice", "(slices)", .has_construct = true},
 };
 
 #define OF_MPI .is_link = true, .is_of_mpi = true
@@ -50,6 +53,8 @@ const og_node_traits og_node_kinds[OG_NODE_KIND_COUNT] = {
     [OG_NODE_COLLECTIVE] = {"collective", "collective", .is_of_mpi = true},
     [OG_NODE_MEETING] = {"meeting", "meet", OG_NO_EDGE, .is_borrowed = true, .is_of_mpi = true},
     [OG_NODE_THREAD_JOIN] = {"thread_join", .title = "join pthread"},
+    [OG_NODE_DEVICE] = {"device", "", OF_TASK, .ends_task = true, .is_stretch = true},
+    [OG_NODE_DEVICE_WAIT] = {"device_wait", .title = "wait for device"},
 };
 
 #define TASKWAIT "taskwait", OG_NODE_TASKWAIT, .joins_children = true

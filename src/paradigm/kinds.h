@@ -11,6 +11,8 @@ typedef enum {
     OG_TASK_EXPLICIT,
     OG_TASK_PHASE,
     OG_TASK_THREAD,
+    OG_TASK_DEVICE,
+    OG_TASK_SLICE,
     OG_TASK_TYPE_COUNT,
 } og_task_type;
 
@@ -49,6 +51,8 @@ typedef enum {
     OG_NODE_COLLECTIVE,
     OG_NODE_MEETING,
     OG_NODE_THREAD_JOIN,
+    OG_NODE_DEVICE,
+    OG_NODE_DEVICE_WAIT,
     OG_NODE_KIND_COUNT,
     OG_NO_NODE = OG_NODE_KIND_COUNT,
 } og_node_kind;
@@ -58,6 +62,9 @@ typedef struct {
     const char *row_name; /* of its tasks together, in a table */
     bool joins_all;       /* its end waits for all that it has left running */
     bool is_requested;    /* by a construct of the program, and not made by the runtime */
+    bool has_construct;   /* and so a row, by its site */
+    bool is_detached; /* unless a link leads from it, only the end of its initial task waits for it
+                       */
 } og_task_traits;
 
 typedef struct {

@@ -25,8 +25,12 @@ static void note_first_action(og_collector *collector, uint64_t time)
     og_draft *draft = collector->draft;
     og_draft_process *process = &OG_LAST(draft->processes);
     collector->first_fragment = draft->history.open_fragment;
-    if (!process->busy_threads++ || time < process->clock.first_time)
+    if (!(process->busy_threads + process->busy_streams) || time < process->clock.first_time)
         process->clock.first_time = time;
+    og_thread *thread = &draft->threads.items[collector->thread];
+    thread->is_busy = true;
+    process->busy_threads += !thread->is_stream;
+    process->busy_streams += thread->is_stream;
 }
 
 void og_add_action(og_collector *collector, og_draft_task *task, og_action_kind kind,
@@ -43,6 +47,12 @@ void og_add_action(og_collector *collector, og_draft_task *task, og_action_kind 
         task->may_be_out_of_order = true;
     og_clock *clock = &OG_LAST(draft->processes).clock;
     clock->last_time = OG_MAX(clock->last_time, record->time);
+}
+
+void og_insert_action(og_draft *draft, uint32_t task, const og_action *action)
+{
+    og_history_add(&draft->history, &draft->tasks.items[task].actions, action);
+    draft->tasks.items[task].may_be_out_of_order = true;
 }
 
 bool og_create_task(og_collector *collector, uint32_t task, og_task_type type, uint32_t site)

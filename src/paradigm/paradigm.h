@@ -33,6 +33,7 @@ typedef struct {
     void *(*open)(const void *state, og_translator *out, og_record_kind own_kind);
     void (*event)(void *reader, const og_event *event);
     void (*close)(void *reader, bool is_whole);
+    bool reads_streams; /* of devices, which no other paradigm and no producer gets */
 
     /* A bit for each of the shared kinds that `record` takes. */
     uint32_t record_kinds;
@@ -52,6 +53,8 @@ uint32_t og_task_named(og_collector *collector, uint64_t name);
 /* Adds an action on the present thread, with the record's time, site and detail. */
 void og_add_action(og_collector *collector, og_draft_task *task, og_action_kind kind,
                    const og_record *record, uint64_t other);
+/* Adds an action that is found only once its process is read, at any time. */
+void og_insert_action(og_draft *draft, uint32_t task, const og_action *action);
 /* Gives a task its type and site. False, with a fault, if it has been created before. */
 bool og_create_task(og_collector *collector, uint32_t task, og_task_type type, uint32_t site);
 void og_report_task(const og_collector *collector, og_code code, uint32_t task, const char *what);

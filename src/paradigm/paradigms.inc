@@ -1,8 +1,10 @@
 /* Each hook runs in this order. The build takes the files from here. */
 PARADIGM(og_functions_paradigm, "functions.c")
 PARADIGM(og_locks_paradigm, "locks.c")
-PARADIGM(og_thread_events, "thread_events.c")
 PARADIGM(og_tasks_paradigm, "tasks.c")
+PARADIGM(og_lineage_paradigm, "lineage.c")
+PARADIGM(og_devices_paradigm, "devices.c")
+PARADIGM(og_thread_events, "thread_events.c")
 PARADIGM(og_teams_paradigm, "teams.c")
 PARADIGM(og_dependences_paradigm, "dependences.c")
 PARADIGM(og_pthreads_paradigm, "pthreads.c")

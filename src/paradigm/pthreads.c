@@ -15,7 +15,7 @@ static void create_thread(og_collector *collector, uint32_t parent, uint32_t thr
 {
     if (og_create_task(collector, thread, OG_TASK_THREAD, OG_NONE))
         og_add_action(collector, &collector->draft->tasks.items[parent], OG_ACTION_CREATE,
-                      &(og_record){time, .site = OG_NONE, .detail = OG_IS_THREAD}, thread);
+                      &(og_record){time, .site = OG_NONE, .detail = OG_IS_DETACHED}, thread);
 }
 
 static void take_record(void *state, og_collector *collector, const og_record *record)

@@ -39,14 +39,6 @@ static og_region_use use_by_role(const og_region *region)
     }
 }
 
-/* By the names of CUDA, HIP and OpenCL. A copy may wait too, which its name does not tell. */
-static bool waits_for_device(const char *name)
-{
-    return ((og_starts_with(name, "cu") || og_starts_with(name, "hip")) &&
-            strstr(name, "Synchronize")) ||
-           strcmp(name, "clFinish") == 0 || strcmp(name, "clWaitForEvents") == 0;
-}
-
 static og_region_use find_use(const og_archive *archive, const og_region *region)
 {
     static const og_region_prefix pthread_calls[] = {
@@ -65,8 +57,6 @@ static og_region_use find_use(const og_archive *archive, const og_region *region
     const char *name = og_defined_string(archive->definitions, region->name);
     if (og_traits_of_call(archive, region))
         return OG_REGION_MPI;
-    if (region->role == OTF2_REGION_ROLE_WRAPPER && waits_for_device(name))
-        return OG_REGION_DEVICE_WAIT;
     for (size_t i = 0; i < OG_COUNT(pthread_calls); i++)
         if (strcmp(name, pthread_calls[i].prefix) == 0)
             return pthread_calls[i].use;

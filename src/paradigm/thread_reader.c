@@ -18,6 +18,7 @@ typedef struct {
     size_t first_suspended; /* where its tasks begin on the thread's stack */
     uint32_t loop;          /* the region of the one that it is in, or OG_NONE */
     bool is_master, awaits_region;
+    bool is_of_region;  /* it ends with that of its implicit task */
     bool has_no_events; /* a parallel region that is entered without team events */
 } membership;
 
@@ -29,20 +30,19 @@ typedef struct {
     og_namespace_numbers namespaces;
     uint32_t own_tasks; /* those that no event names: initial and implicit ones */
 
-    bool has_begun;
+    bool has_begun, has_metrics, has_regions;
     uint64_t idle_since;
     uint64_t initial_task;
     OG_ARRAY(membership) memberships;
     OG_ARRAY(uint64_t) suspended; /* the tasks that wait for this thread, the next one last */
     og_id_map comms;
     og_indices times_begun; /* for each of `comms` */
-    uint32_t creating_region;
+    uint32_t creating_region, forking_region;
     uint32_t requested;
     uint64_t fork_time;
     uint32_t mpi_depth;
-    bool is_pthread; /* the initial task is one */
-    og_region_use
-        library_wait; /* the call of pthreads or a device that it waits in, if that counts */
+    bool is_pthread;            /* the initial task is one */
+    og_region_use library_wait; /* the call of pthreads that it waits in, if that counts */
     bool is_forking, has_stopped;
 } reader;
 
@@ -210,6 +210,11 @@ static void end_team(reader *self)
     self->idle_since = out->time;
 }
 
+static uint64_t team_named_by(const reader *self, const og_event *event)
+{
+    return self->spelling->team_of ? self->spelling->team_of(event) : ANY_TEAM;
+}
+
 static void enter_parallel(reader *self, uint32_t region)
 {
     if (!self->memberships.count || !OG_LAST(self->memberships).awaits_region) {
@@ -224,6 +229,20 @@ static void enter_parallel(reader *self, uint32_t region)
     if (own->is_master)
         og_emit_at(self->out, &site, OG_TEAM_SITE, self->suspended.items[own->first_suspended - 1],
                    own->team, 0);
+}
+
+/* Where regions stand for the events of a team. */
+static void cross_implicit_task(reader *self, const og_event *event)
+{
+    const uint64_t team = team_named_by(self, event);
+    if (event->direction == OG_ENTERS && team != ANY_TEAM) {
+        begin_team(self, og_hash(ANY_TEAM, team), name_own_task(self), false);
+        OG_LAST(self->memberships).is_of_region = true;
+        enter_parallel(self, self->forking_region);
+    } else if (event->direction == OG_LEAVES && self->memberships.count &&
+               OG_LAST(self->memberships).is_of_region) {
+        end_team(self);
+    }
 }
 
 static void create_task(reader *self, const og_event *event)
@@ -299,7 +318,6 @@ static const og_wait_kind wait_kinds[] = {
     [OG_REGION_MUTEX_WAIT] = OG_WAIT_LOCK,
     [OG_REGION_CONDITION_WAIT] = OG_WAIT_CONDITION,
     [OG_REGION_THREAD_JOIN] = OG_WAIT_THREAD,
-    [OG_REGION_DEVICE_WAIT] = OG_WAIT_DEVICE,
 };
 
 static void enter(reader *self, const og_event *event, og_region_use use)
@@ -308,7 +326,11 @@ static void enter(reader *self, const og_event *event, og_region_use use)
     const uint32_t region = event->region;
     if (use == OG_REGION_TASKGROUP && self->spelling->extras)
         acting_task(self);
-    if (use == OG_REGION_PARALLEL) {
+    if (use == OG_REGION_PARALLEL && team_named_by(self, event) != ANY_TEAM &&
+        !(self->memberships.count && OG_LAST(self->memberships).awaits_region)) {
+        fork_team(self, 0);
+        self->forking_region = region;
+    } else if (use == OG_REGION_PARALLEL) {
         enter_parallel(self, region);
     } else if (use == OG_REGION_CREATE) {
         self->creating_region = region;
@@ -383,7 +405,7 @@ static void join_pthread(reader *self, const og_event *event)
     self->library_wait = OG_REGION_OTHER;
 }
 
-/* What MPI or the OpenMP runtime does with pthreads or devices is a part of its own waits. */
+/* What MPI or the OpenMP runtime does with pthreads is a part of its own waits. */
 static void cross_library_wait(reader *self, const og_event *event, og_region_use use)
 {
     og_translator *out = self->out;
@@ -418,8 +440,10 @@ static void cross_region(reader *self, const og_event *event)
     if (use == OG_REGION_MPI)
         cross_mpi_call(self, event);
     else if (use == OG_REGION_MUTEX_WAIT || use == OG_REGION_CONDITION_WAIT ||
-             use == OG_REGION_THREAD_JOIN || use == OG_REGION_DEVICE_WAIT)
+             use == OG_REGION_THREAD_JOIN)
         cross_library_wait(self, event, use);
+    else if (use == OG_REGION_IMPLICIT_TASK)
+        cross_implicit_task(self, event);
     else if (use == OG_REGION_LOOP)
         cross_loop(self, event, OG_MARK_LOOP);
     else if (use == OG_REGION_SECTIONS)
@@ -443,9 +467,14 @@ static void stop(reader *self)
 void og_read_thread_event(void *data, const og_event *event)
 {
     reader *self = data;
+    if (event->type == OG_EVENT_METRIC) {
+        self->has_metrics = true;
+        return;
+    }
     if (!self->has_begun)
         begin_location(self);
     if (event->direction) {
+        self->has_regions = true;
         cross_region(self, event);
         return;
     }
@@ -505,18 +534,28 @@ void og_read_thread_event(void *data, const og_event *event)
 void *og_open_thread_reader(og_translator *out, const uint8_t *uses, og_record_kind own_kind)
 {
     reader *self = og_alloc(1, sizeof *self);
-    *self = (reader){out,      out->archive->producer->threads, uses,
-                     own_kind, .initial_task = OG_NO_TASK,      .creating_region = OG_NONE};
+    *self = (reader){out,
+                     out->archive->producer->threads,
+                     uses,
+                     own_kind,
+                     .initial_task = OG_NO_TASK,
+                     .creating_region = OG_NONE,
+                     .forking_region = OG_NONE};
     return self;
 }
 
 void og_close_thread_reader(void *data, bool is_whole)
 {
     reader *self = data;
-    if (!self->has_begun)
+    if (!self->has_begun && !self->has_metrics)
         begin_location(self);
     if (is_whole && !self->has_stopped && self->initial_task != OG_NO_TASK)
         og_end_task(self->out, self->initial_task, OG_NO_TASK, false);
+    if (self->has_regions && !self->namespaces.pairs.count && self->spelling->has_true_roles &&
+        self->out->location->is_thread)
+        og_add_caveat(self->out->diagnosis,
+                      "a lower bound: some threads run regions in no team or task, "
+                      "and their time is left out");
     og_namespace_numbers_free(&self->namespaces);
     free(self->memberships.items);
     free(self->suspended.items);

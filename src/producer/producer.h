@@ -9,6 +9,7 @@ typedef struct og_translator og_translator;
 typedef enum {
     OG_REGION_OTHER,
     OG_REGION_PARALLEL,
+    OG_REGION_IMPLICIT_TASK,
     OG_REGION_CREATE,
     OG_REGION_TASKWAIT,
     OG_REGION_TASKWAIT_DEPEND,
@@ -23,7 +24,6 @@ typedef enum {
     OG_REGION_MUTEX_WAIT, /* these three are of the pthread library */
     OG_REGION_CONDITION_WAIT,
     OG_REGION_THREAD_JOIN,
-    OG_REGION_DEVICE_WAIT,
 } og_region_use;
 
 typedef struct {
@@ -74,6 +74,10 @@ typedef struct {
     /* Set by our own recorder alone. Its tasks are numbered by process from 1, a region's
      * description is its function, and it records dependences and a taskgroup's wait. */
     og_thread_extras (*extras)(const og_event *event);
+    /* What an Enter or a Leave is about, or UINT64_MAX: the location of a stream, and a team that
+     * has no events of its own. */
+    uint64_t (*stream_of)(const og_event *event);
+    uint64_t (*team_of)(const og_event *event);
     /* For an archive of a single rank, whose comms list no members. False for another name. */
     bool (*read_comm_name)(const char *name, og_membership *own);
 } og_thread_spelling;
@@ -103,6 +107,8 @@ typedef struct og_producer {
     bool numbers_from_initial_task;
     /* Any thread may run any task, and no event tells when a task moves to another. */
     bool lacks_teams;
+    /* Nothing says what a task waits for, so no path of the graph is known to be whole. */
+    bool lacks_waits;
     /* The causes of lost time that it does not record, as a list in words; NULL if there are none.
      */
     const char *blind_spots;

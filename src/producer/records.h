@@ -32,6 +32,10 @@ typedef enum {
     OG_BEGIN_THREAD,  /* it is a pthread, whose creation may be unknown */
     OG_JOIN_THREAD,   /* it ends its wait, which was for pthread `other` */
     OG_STOP, /* the run is cut short while it has the thread; the site is of a loop that it is in */
+    /* It is about to run as the site, and is a child of `other`. Nothing else tells of its creation
+     * or its end. */
+    OG_RUNS_BELOW,
+    OG_LOOSE_MESSAGE, /* some task or other sends one */
     /* From here on, one kind for each paradigm that reads events and takes records, for what only
      * that writes and reads. */
     OG_FIRST_OWN_KIND,
@@ -44,7 +48,13 @@ enum {
     OG_HAS_UNRECORDED_DEPENDENCES = 2,
     OG_IS_PHASE = 4,
     OG_IS_UNDEFERRED_BY_PROGRAM = 8, /* and not only for want of a second thread */
-    OG_IS_THREAD = 16
+    OG_IS_DETACHED = 16,             /* nothing waits for it but a call that names it */
+    OG_MAY_BE_EARLIER = 32,          /* at any time since its parent started */
+};
+
+/* The detail of OG_RUNS_BELOW: it is one stretch of a task that has no name. */
+enum {
+    OG_IS_SLICE = 1
 };
 
 /* The detail of OG_SWITCH: the thread has no more events, and the task may move without one. */

@@ -6,6 +6,7 @@
 static const og_region_prefix prefixes[] = {
     {"!$omp parallel", OG_REGION_PARALLEL},
     {"!$omp teams", OG_REGION_PARALLEL},
+    {"!$omp implicit_task", OG_REGION_IMPLICIT_TASK},
     {"!$omp create task", OG_REGION_CREATE},
     {"!$omp taskwait depend nowait", OG_REGION_OTHER},
     {"!$omp taskwait depend", OG_REGION_TASKWAIT_DEPEND},
@@ -21,6 +22,29 @@ static const og_region_prefix prefixes[] = {
     {"!$omp sections", OG_REGION_SECTIONS},
     {"!$omp ", OG_REGION_OTHER},
 };
+
+enum {
+    CUDA_STREAM,
+    OPENCL_QUEUE,
+    PARALLEL_REGION, /* only the first OMPT adapter has it, in place of the events of teams */
+    ATTRIBUTE_COUNT
+};
+
+static const og_wanted_attribute attributes[ATTRIBUTE_COUNT] = {
+    [CUDA_STREAM] = {.name = "CUDA_STREAM_REF"},
+    [OPENCL_QUEUE] = {.name = "OPENCL_QUEUE_REF"},
+    [PARALLEL_REGION] = {.name = "OMPT_PARALLEL_REGION_ID"},
+};
+
+static uint64_t stream_of(const og_event *event)
+{
+    return og_attribute_or(event, CUDA_STREAM, og_attribute_or(event, OPENCL_QUEUE, UINT64_MAX));
+}
+
+static uint64_t team_of(const og_event *event)
+{
+    return og_attribute_or(event, PARALLEL_REGION, UINT64_MAX);
+}
 
 static char *recognise(const og_definitions *definitions)
 {
@@ -41,8 +65,10 @@ static void prepare(og_archive *archive)
 
 const og_producer og_scorep = {
     .recognise = recognise,
+    .needs = {attributes, .attribute_count = ATTRIBUTE_COUNT},
     .threads = &(const og_thread_spelling){prefixes, OG_COUNT(prefixes),
-                                           .has_source_locations = true, .has_true_roles = true},
+                                           .has_source_locations = true, .has_true_roles = true,
+                                           .stream_of = stream_of, .team_of = team_of},
     .blind_spots = "depend clauses, if clauses or preemption",
     .outside_region_cause = "Score-P names a task by its team, and these tasks have none.",
     .prepare = prepare,

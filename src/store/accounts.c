@@ -151,8 +151,12 @@ static void divide_rest(og_store *store, uint64_t not_serial_ns)
     uint64_t busy =
         usage->in_mpi_ns + usage->for_locks_ns + usage->for_devices_ns + rest->elsewhere_ns;
     for (uint32_t node = 0; node < og_node_count(&store->forest); node++)
-        busy += og_get(&store->forest.work_ns, node);
+        busy += og_get(og_host_work_of(store), node);
     const uint64_t idle = og_excess(all, busy);
+    if (store->lacks_waits) {
+        rest->imbalance_ns = idle;
+        return;
+    }
     rest->serial_ns = OG_MIN(og_excess(all, not_serial_ns), idle);
     rest->imbalance_ns = OG_MIN(rest->imbalance_ns, idle - rest->serial_ns);
     rest->runtime_ns = idle - rest->serial_ns - rest->imbalance_ns;
@@ -165,6 +169,8 @@ void og_sum_up_accounts(og_builder *builder, const og_idle_time *by_process)
     for (size_t i = 0; i < store->processes.count; i++) {
         og_process *process = &store->processes.items[i];
         add_usage(&store->usage, process, &by_process[i]);
+        if (process->elapsed_ns)
+            store->usage.streams += builder->draft->processes.items[i].busy_streams;
         not_serial_ns += og_ticks_to_ns(by_process[i].in_teams + by_process[i].busy_outside_teams,
                                         process->clock.ticks_per_second);
     }

@@ -175,6 +175,14 @@ static int compare_holds(const void *left, const void *right)
     return OG_COMPARE(a->lock, b->lock);
 }
 
+static void set_host_work_apart(og_store *store)
+{
+    const og_forest *forest = &store->forest;
+    for (uint32_t node = 0; node < og_node_count(forest); node++)
+        og_append(&store->host_work_ns,
+                  og_get(&forest->work_ns, node) - og_get_sparse(&forest->device_ns, node));
+}
+
 static void walk_all(og_builder *self)
 {
     const og_draft *draft = self->draft;
@@ -189,6 +197,8 @@ static void walk_all(og_builder *self)
         walk_process(self, &idle[self->process], &adopted);
     if (store->usage.estimated_waits)
         limit_offsets(store);
+    if (store->device_tasks)
+        set_host_work_apart(store);
     og_sum_up_accounts(self, idle);
     OG_SORT(store->holds, compare_holds);
     store->lock_count = (uint32_t)self->lock_numbers.count;
@@ -255,6 +265,7 @@ void og_build_store(og_store *store, og_timeline *timeline, const og_build_reque
         og_bitset_add(self.has_meeting, meeting->call);
     OG_SORT(draft->meetings, compare_meetings);
     store->lacks_links = draft->lacks_links;
+    store->lacks_waits = draft->lacks_waits;
     store->usage.messages = draft->messages;
     store->usage.collectives = draft->collectives;
     OG_SORT(draft->dependence_sets, compare_sets);

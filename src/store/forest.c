@@ -48,7 +48,7 @@ og_children og_children_of(const og_forest *forest, const uint32_t *strands)
     {                                                                                              \
         &(forest)->flags, &(forest)->task, &(forest)->site, &(forest)->scope, &(forest)->threads,  \
             &(forest)->work_ns, &(forest)->longest_ns, &(forest)->strand, &(forest)->head,         \
-            &(forest)->origin, &(forest)->mpi_ns, &(forest)->lock_wait_ns                          \
+            &(forest)->origin, &(forest)->mpi_ns, &(forest)->lock_wait_ns, &(forest)->device_ns    \
     }
 
 size_t og_forest_bytes(const og_forest *forest)

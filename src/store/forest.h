@@ -11,7 +11,7 @@
 /* One row of the columns. */
 typedef struct {
     uint64_t work_ns;
-    uint64_t longest_ns; /* of a team: its longest thread */
+    uint64_t longest_ns; /* of a team: its longest thread; on a device: its work */
     uint32_t task;       /* for a point that a team shares, the task that started the team */
     uint32_t site;
     uint32_t scope;
@@ -40,7 +40,7 @@ enum {
 /* Starts zeroed. */
 typedef struct {
     og_column flags, task, site, scope, threads, work_ns, longest_ns, strand; /* by node */
-    og_column mpi_ns, lock_wait_ns;                                           /* by node, sparse */
+    og_column mpi_ns, lock_wait_ns, device_ns;                                /* by node, sparse */
     og_column head, origin;                                                   /* by strand */
 } og_forest;
 

@@ -10,7 +10,8 @@
             &(store)->children.heads, &(store)->links.first, &(store)->links.target,               \
             &(store)->links.kind, &(store)->order, &(store)->blocked_ns, &(store)->links.variable, \
             &(store)->variables.address, &(store)->variables.site, &(store)->preempted_ns,         \
-            &(store)->function, &(store)->is_node_left_out, &(store)->is_task_left_out             \
+            &(store)->function, &(store)->is_node_left_out, &(store)->is_task_left_out,            \
+            &(store)->host_work_ns                                                                 \
     }
 
 size_t og_store_bytes(const og_store *store)

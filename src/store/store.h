@@ -107,7 +107,7 @@ typedef struct {
 
 /* How the traced run used its threads. */
 typedef struct {
-    uint64_t threads, elapsed_ns;
+    uint64_t threads, streams, elapsed_ns;
     uint64_t in_waits_ns, in_barriers_ns; /* with no other task to run */
     uint64_t for_locks_ns;                /* a part of the former */
     uint64_t in_mpi_ns;
@@ -127,8 +127,10 @@ typedef struct {
     og_column exit, offset_ns;
     og_children children;
     og_links links;
-    bool has_messages; /* some links are of MPI */
-    bool lacks_links;  /* as in og_draft */
+    bool has_messages;             /* some links are of MPI */
+    bool lacks_links, lacks_waits; /* as in og_draft */
+    uint32_t device_tasks;
+    og_column host_work_ns; /* by node, if there are any of those; theirs is 0 */
     /* By node, sparse: how long the MPI call took that ends in it, with any probe before. */
     og_column blocked_ns;
     og_column order; /* the nodes, each after all that lead to it */
@@ -192,6 +194,12 @@ static OG_INLINE bool og_is_partner(const og_store *store, uint32_t node, uint32
 {
     const og_process *all = store->processes.items;
     return all[og_process_of(store, node)].partner == all[process].partner;
+}
+
+/* By node. */
+static OG_INLINE const og_column *og_host_work_of(const og_store *store)
+{
+    return store->device_tasks ? &store->host_work_ns : &store->forest.work_ns;
 }
 
 /* Whether an explicit task begins in the node. */

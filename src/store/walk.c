@@ -22,10 +22,11 @@ static void create_child(og_walk *self, const og_action *creation)
     const uint32_t origin = present_node(self);
     OG_PUSH(builder->pending, (og_pending){to_ns(self, self->work), child, self->index,
                                            .origin = origin, .scope = self->scope});
+    if (creation->detail & OG_MAY_BE_EARLIER)
+        OG_LAST(builder->pending).offset_ns = 0;
     OG_LAST(builder->pending).is_below_chosen_task = self->is_below_chosen_task;
     self->last_child = child;
-    /* Nothing waits for a pthread but a call that names it. */
-    if (creation->detail & OG_IS_THREAD)
+    if (creation->detail & OG_IS_DETACHED)
         return;
     OG_PUSH(builder->uncovered, place);
     log_readiness(self, child, OG_ONE_MORE_READY);
@@ -307,6 +308,17 @@ static void log_life(const og_walk *self, uint32_t exit)
         hold_up(self, exit, end);
 }
 
+/* Its work is no thread's. */
+static void settle_device_node(og_walk *self)
+{
+    const uint64_t ns = og_get(&self->forest->work_ns, self->node);
+    og_set_kind(self->forest, self->node, OG_NODE_DEVICE);
+    og_set(&self->forest->longest_ns, self->node, ns);
+    og_add_sparse(&self->forest->device_ns, self->node, ns);
+    self->builder->store->device_tasks++;
+    self->busy = 0;
+}
+
 static void walk_other(og_walk *self, const og_pending *placed)
 {
     og_builder *builder = self->builder;
@@ -317,7 +329,7 @@ static void walk_other(og_walk *self, const og_pending *placed)
     uint32_t exit = placed->join;
     if (self->task->is_joined)
         exit = OG_NONE;
-    else if (self->task->type == OG_TASK_THREAD)
+    else if (og_task_types[self->task->type].is_detached)
         exit = builder->last_node;
     const uint32_t first = begin_strand(self, new_node(self, OG_NODE_TASK, self->site),
                                         placed->origin, exit, placed->offset_ns);
@@ -337,6 +349,8 @@ static void walk_other(og_walk *self, const og_pending *placed)
         continue_to(self, OG_NODE_TASK_END, self->site);
     else
         leave_node(self);
+    if (self->task->type == OG_TASK_DEVICE)
+        settle_device_node(self);
 
     if (is_initial)
         builder->last_node = self->node;

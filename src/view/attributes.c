@@ -33,6 +33,7 @@ const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
     [OG_ATTR_CALL] = {"call", OG_VALUE_TEXT},
     [OG_ATTR_MPI_NS] = {"mpi_ns", OG_VALUE_AMOUNT},
     [OG_ATTR_LOCK_WAIT_NS] = {"lock_wait_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_DEVICE_NS] = {"device_ns", OG_VALUE_AMOUNT},
 };
 
 const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT] = {
@@ -124,13 +125,15 @@ static void describe_waits(og_node_values *into, const og_view *view, uint32_t i
     const og_node *node = &into->shown.node;
     const uint64_t mpi_ns = og_get_sparse(&view->forest->mpi_ns, index);
     const uint64_t lock_wait_ns = og_get_sparse(&view->forest->lock_wait_ns, index);
-    if (og_node_kinds[node->kind].is_of_mpi)
+    if (og_node_kinds[node->kind].is_of_mpi || node->kind == OG_NODE_DEVICE_WAIT)
         set_text(into, OG_ATTR_CALL,
                  og_string_at(&names->strings, og_site_at(names, node->site).label));
     if (mpi_ns)
         set_number(into, OG_ATTR_MPI_NS, mpi_ns);
     if (lock_wait_ns)
         set_number(into, OG_ATTR_LOCK_WAIT_NS, lock_wait_ns);
+    if (into->shown.device_ns)
+        set_number(into, OG_ATTR_DEVICE_NS, into->shown.device_ns);
 }
 
 static void work_out_values(og_node_values *into, const og_view *view, uint32_t index)

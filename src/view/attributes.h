@@ -47,6 +47,7 @@ typedef enum {
     OG_ATTR_CALL,
     OG_ATTR_MPI_NS,
     OG_ATTR_LOCK_WAIT_NS,
+    OG_ATTR_DEVICE_NS,
     OG_NODE_ATTRIBUTE_COUNT,
 } og_node_attribute;
 

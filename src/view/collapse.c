@@ -230,6 +230,12 @@ static bool is_implied(const void *data, const og_view_edge *edge)
         return false;
     const placement before = placement_of(self, og_strand_of(self->forest, edge->from));
     const placement after = placement_of(self, og_strand_of(self->forest, edge->to));
+    /* A stream goes on from the last kernel of one round to the first of the next. */
+    if (og_kind_of(self->forest, edge->to) == OG_NODE_DEVICE && before.loop != OG_NONE &&
+        after.loop != OG_NONE &&
+        og_get(&self->partition.class_of, edge->from) >=
+            og_get(&self->partition.class_of, edge->to))
+        return true;
     return before.is_in_loop_of_levels && before.origin == after.origin &&
            before.level >= after.level && before.loop == after.loop;
 }

@@ -43,6 +43,7 @@ static OG_INLINE void add_waits(og_view *view, uint32_t class, uint32_t member)
     og_forest *forest = &view->own_forest;
     const og_forest *members = view->base->forest;
     og_add_sparse(&forest->mpi_ns, class, og_get_sparse(&members->mpi_ns, member));
+    og_add_sparse(&forest->device_ns, class, og_get_sparse(&members->device_ns, member));
     og_add_sparse(&forest->lock_wait_ns, class, og_get_sparse(&members->lock_wait_ns, member));
 }
 
@@ -56,7 +57,7 @@ static void add_first_member(og_view *view, const og_partition *partition, uint3
         node.up = og_get_index(&view->node_of, node.up);
     node.begins_strand |= node.up == OG_NONE;
     if (partition->meaning == OG_CLASSES_TASKS) {
-        if (node.kind != OG_NODE_THREAD)
+        if (node.kind != OG_NODE_THREAD && node.kind != OG_NODE_DEVICE)
             node.kind = OG_NODE_TASK;
         node.site = og_get_index(&base->store->tasks.site, node.task);
         node.begins_strand = true;

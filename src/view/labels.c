@@ -50,7 +50,8 @@ void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
     if (site == OG_NONE) {
         og_put(out, "task");
     } else if (place.file == OG_NONE) {
-        put_label_text(out, og_string_at(&names->strings, place.label), true);
+        put_label_text(out, og_string_at(&names->strings, place.label),
+                       !og_has_fixed_label(&place));
     } else {
         put_line(out, names, &place);
         og_writer instance = {0};
@@ -93,7 +94,7 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
     const og_node *node = &shown->node;
     if (node->waits_for_descendants)
         og_put(out, "wait for descendants");
-    else if (og_node_kinds[node->kind].is_of_mpi)
+    else if (og_node_kinds[node->kind].is_of_mpi || node->kind == OG_NODE_DEVICE_WAIT)
         og_put_call(out, &view->store->names, node, "\n");
     else
         og_put(out, og_node_kinds[node->kind].title);
@@ -148,6 +149,10 @@ static void put_group(og_writer *out, const og_view *view, const og_view_node *s
         og_put(out, "\n");
     }
     og_put(out, og_duration(shown->node.work_ns).text);
+    if (shown->device_ns && shown->device_ns == shown->node.work_ns)
+        og_put(out, " on devices");
+    else if (shown->device_ns)
+        og_put_format(out, "\n%s of it on devices", og_duration(shown->device_ns).text);
     if (!sum->tasks)
         return;
     og_put(out, "\n--task ");

@@ -106,6 +106,7 @@ typedef struct {
     og_node node;
     og_task task;
     og_summary summary;
+    uint64_t device_ns; /* a part of its work */
     bool is_critical;
 } og_view_node;
 
@@ -113,5 +114,6 @@ static OG_INLINE og_view_node og_view_node_at(const og_view *view, uint32_t node
 {
     const og_node own = og_node_at(view->forest, node);
     return (og_view_node){own, og_task_at(view->store, own.task), og_summary_of(view, node),
+                          og_get_sparse(&view->forest->device_ns, node),
                           og_marks_of(view, node) & OG_IS_CRITICAL};
 }

@@ -5,11 +5,13 @@ import shutil
 
 import networkx
 import pytest
+from otf2 import LocationType
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
+from archives import written_by
 from tool import (EXAMPLE, HERE, IS_SANITIZED, PROJECT, TRACES, generate, graph_of, nodes, run,
                   total)
 
@@ -193,3 +195,28 @@ def test_json_is_the_graph_of_networkx():
     same = graph_of(EXAMPLE, "--plain")
     assert {f"n{n}": values for n, values in graph.nodes(data=True)} == dict(same.nodes(data=True))
     assert {(f"n{a}", f"n{b}") for a, b in graph.edges} == set(same.edges())
+
+
+def test_report_has_a_lane_for_each_stream(browser):
+    with written_by("Score-P 8.4") as out:
+        host, stream = out.location("Master thread"), out.stream("CUDA[0:7]")
+        out.location("meter", kind=LocationType.METRIC).measure(1)
+        host.call(0, 1, "main")
+        stream.call(2, 9, "saxpy")
+    find = open_report(browser, "trace")
+    assert [each.text for each in find("#threads text")[5:]] == ["thread 0", "stream 0"]
+    assert len(find("#threads path.device")) == 1
+    assert find("#constructs tbody td")[0].text == "saxpy on a device"
+    assert_quiet(browser)
+
+
+@pytest.mark.parametrize("creator, shown", [("APEX version 2.6", {"graph", "threads", "running"}),
+                                            ("lo2s - v1.7.0", set())])
+def test_report_leaves_out_what_the_trace_cannot_tell(browser, creator, shown):
+    with written_by(creator) as out:
+        out.location("thread 0").call(0, 5, "hpx_main")
+    find = open_report(browser, "trace")
+    parts = {"graph", "threads", "running", "ready", "speedup", "span-gains"}
+    assert {part for part in parts if find(f"#{part}")[0].is_displayed()} == shown
+    assert "advice" in find("#notes")[0].text
+    assert_quiet(browser)

@@ -35,7 +35,7 @@ static bool read_integer(OTF2_Type type, OTF2_AttributeValue value, uint64_t *nu
         *number = value.uint16;
     else if (type == OTF2_TYPE_UINT32 || type == OTF2_TYPE_INT32)
         *number = value.uint32;
-    else if (type == OTF2_TYPE_UINT64 || type == OTF2_TYPE_INT64)
+    else if (type == OTF2_TYPE_UINT64 || type == OTF2_TYPE_INT64 || type == OTF2_TYPE_LOCATION)
         *number = value.uint64;
     else
         return false;
