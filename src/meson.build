@@ -23,6 +23,7 @@ library_sources = files(
   'otf2/local_definitions.c',
   'otf2/location_reader.c',
   'otf2/nesting.c',
+  'otf2/no_packed_sources.c',
   'otf2/open_trace.c',
   'otf2/read_trace.c',
   'otf2/recordings.c',
@@ -152,7 +153,7 @@ foreach folder : ['producer', 'paradigm', 'format']
 endforeach
 
 if libarchive.found()
-  library_sources += files('otf2/unpack.c')
+  library_sources += files('otf2/packed_file.c', 'otf2/packed_sources.c', 'otf2/unpack.c')
 endif
 
 library_sources += files('journal/finish.c', 'journal/journal.c')

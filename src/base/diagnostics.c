@@ -36,8 +36,8 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
     [OG_UNSAFE_ARCHIVE] =
         {"unsafe-archive", OG_ERROR, 0, "entry of the packed file is refused",
          "entries of the packed file are refused",
-         "A tar or zip file holds a link, a device, or a path that leads out of its folder. "
-         "Nothing from such a file is read.",
+         "In a tar or zip file, part of a trace is a link or a device, or has a path that leads "
+         "out of the folder. No such entry is followed, so the trace is not read.",
          "pack plain files under relative paths: tar czf trace.tgz --dereference "
          "--hard-dereference FOLDER"},
     [OG_UNSUPPORTED_TRACE] =

@@ -23,10 +23,58 @@ char *og_parent_path(const char *path)
     return og_format("%.*s", length, path);
 }
 
+char *og_tidy_path(const char *path)
+{
+    char *tidy = og_alloc(strlen(path) + 1, 1);
+    size_t count = 0;
+    for (const char *part = path; *part; part += strspn(part, "/")) {
+        const size_t length = strcspn(part, "/");
+        if (length > 1 || (length == 1 && *part != '.')) {
+            if (count)
+                tidy[count++] = '/';
+            memcpy(tidy + count, part, length);
+            count += length;
+        }
+        part += length;
+    }
+    return tidy;
+}
+
+bool og_is_within(const char *path, const char *folder)
+{
+    const size_t length = strlen(folder);
+    return og_starts_with(path, folder) &&
+           (!path[length] || path[length] == '/' || og_ends_with(folder, "/"));
+}
+
+char *og_file_on_path(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 || errno != ENOTDIR)
+        return NULL;
+    char *start = og_copy(path);
+    for (char *slash = strrchr(start, '/'); slash; slash = strrchr(start, '/')) {
+        *slash = '\0';
+        if (stat(start, &status) != 0)
+            continue;
+        if (S_ISDIR(status.st_mode))
+            break;
+        return start;
+    }
+    free(start);
+    return NULL;
+}
+
 bool og_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool og_is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool og_may_exist(const char *path)
@@ -76,6 +124,18 @@ int og_open_regular(const char *path, uint64_t *size)
     }
     *size = (uint64_t)status.st_size;
     return descriptor;
+}
+
+int og_open_file_or_pipe(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 ||
+        !(S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+        return -1;
+    /* It may be a socket or another user's pipe, which cannot be opened again. */
+    if (strcmp(path, OG_STANDARD_INPUT) == 0)
+        return dup(STDIN_FILENO);
+    return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 ssize_t og_read_at(int descriptor, void *bytes, size_t count, uint64_t offset)

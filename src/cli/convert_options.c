@@ -143,7 +143,8 @@ static const og_command command = {
     "       otter-graph record -- PROGRAM   trace an OpenMP or MPI program\n"
     "\n"
     "Writes the graph of tasks and waits of an OTF2 trace; with no -o, as DOT to\n"
-    "standard output. TRACE is an anchor file, a tar or zip file, or a folder.\n",
+    "standard output. TRACE is an anchor file, a tar or zip file, or a folder;\n"
+    "- is a tar or zip file on standard input.\n",
     "Examples:\n"
     "  otter-graph trace.otf2 -o out.dot              the whole graph\n"
     "  otter-graph trace.otf2 -o out.svg              one page, at any size\n"

@@ -1,24 +1,61 @@
 #include "cli/inputs.h"
 
+#include "base/files.h"
 #include "base/scratch.h"
+#include "otf2/packed_sources.h"
 
 #include <errno.h>
 #include <unistd.h>
 
+static bool exists(const char *path)
+{
+    /* After ENOTDIR, the path may go on into a packed file. */
+    if (access(path, F_OK) == 0 || errno == EACCES || errno == ENOTDIR)
+        return true;
+    og_trouble("%s: %s", path, errno == ENOENT ? "no such file or folder" : strerror(errno));
+    return false;
+}
+
+static bool can_read_standard_input(size_t uses)
+{
+    if (uses > 1)
+        og_trouble("standard input can be read only once; give the other trace as a file");
+    else if (uses && isatty(STDIN_FILENO))
+        og_trouble("standard input is a terminal; pipe a tar or zip file into it, or name a trace");
+    else
+        return true;
+    return false;
+}
+
 bool og_check_operands(const char *command, og_operands operands)
 {
+    static char standard_input[] = OG_STANDARD_INPUT;
     if (!operands.count) {
         og_trouble("no trace given; see %s --help", command);
         return false;
     }
+    size_t uses_of_input = 0;
     for (size_t i = 0; i < operands.count; i++) {
-        if (access(operands.items[i], F_OK) != 0 && errno != EACCES) {
-            og_trouble("%s: %s", operands.items[i],
-                       errno == ENOENT ? "no such file or folder" : strerror(errno));
+        if (strcmp(operands.items[i], "-") == 0)
+            operands.items[i] = standard_input;
+        uses_of_input += og_is_within(operands.items[i], standard_input);
+        if (!exists(operands.items[i]))
             return false;
-        }
     }
-    return true;
+    return can_read_standard_input(uses_of_input);
+}
+
+static void tell_of_no_trace(const char *operand)
+{
+    char *packed = og_first_packed_file(operand);
+    if (packed)
+        og_trouble("%s: no trace in it, but packed files, which a search does not open; name "
+                   "those, such as %s",
+                   operand, packed);
+    else
+        og_trouble("%s: no trace in it; a trace is an .otf2 file with a .def file and a folder",
+                   operand);
+    free(packed);
 }
 
 bool og_add_sources(const char *operand, og_sources *sources)
@@ -28,8 +65,7 @@ bool og_add_sources(const char *operand, og_sources *sources)
     if (error)
         og_trouble("%s", error);
     else if (sources->count == before)
-        og_trouble("%s: no trace in it; a trace is an .otf2 file with a .def file and a folder",
-                   operand);
+        tell_of_no_trace(operand);
     free(error);
     return sources->count > before;
 }

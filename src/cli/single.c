@@ -111,7 +111,8 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
         if (input.count == 1)
             input.name = input.sources->name;
         if (input.count > 1 && !og_are_one_run(&found[i])) {
-            og_trouble("%s holds %zu traces; name one%s", input.name, input.count, if_many);
+            og_trouble("%s holds %zu traces; name one, such as %s%s", input.name, input.count,
+                       input.sources->name, if_many);
             has_all = false;
         }
         OG_PUSH(self.inputs, input);

@@ -96,7 +96,8 @@ static const og_command command = {
     "       otter-graph validate --explain CODE\n"
     "\n"
     "Checks OTF2 traces, and says for each fault where it is and what to do.\n"
-    "TRACE is an anchor file, a tar or zip file, or a folder with traces below it.\n",
+    "TRACE is an anchor file, a tar or zip file, or a folder with traces below it;\n"
+    "- is a tar or zip file on standard input.\n",
     "Examples:\n"
     "  otter-graph validate trace.otf2\n"
     "  otter-graph validate runs/ --strict --allow no-tasks\n"

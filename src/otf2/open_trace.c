@@ -142,9 +142,10 @@ static bool report_bad_anchor(og_trace *trace, const char *path)
         return has_stand_in;
     }
     trace->diagnosis->faults[OG_DAMAGED_FILE].count++;
-    og_set_headline(trace->diagnosis, OG_DAMAGED_FILE,
-                    "%snot an OTF2 anchor; give a trace's .otf2 file, or its folder",
-                    state == OG_FILE_EMPTY ? "empty, and so " : "");
+    og_set_headline(
+        trace->diagnosis, OG_DAMAGED_FILE,
+        "%snot an OTF2 anchor, tar or zip file; give a trace's .otf2 file, or its folder",
+        state == OG_FILE_EMPTY ? "empty, and so " : "");
     og_add_advice(trace->diagnosis, OG_DAMAGED_FILE, "%s", "");
     return false;
 }
@@ -369,6 +370,14 @@ static bool list_locations(og_trace *trace)
     return true;
 }
 
+static void blame_renamed_events(const og_source *source, og_diagnosis *diagnosis)
+{
+    const char *name = og_base_name(source->stray_events);
+    og_set_cause(diagnosis, OG_MISSING_FILE,
+                 "The folder of events seems to be renamed: %s has events, and no anchor.", name);
+    og_add_advice(diagnosis, OG_MISSING_FILE, "rename %s to %s", name, og_base_name(source->stem));
+}
+
 og_trace *og_trace_open(const og_source *source, og_diagnosis *diagnosis)
 {
     OTF2_Error_RegisterCallback(on_otf2_error, NULL);
@@ -380,6 +389,8 @@ og_trace *og_trace_open(const og_source *source, og_diagnosis *diagnosis)
         .dangling = {.diagnosis = diagnosis},
         .diagnosis = diagnosis,
     };
+    if (source->stray_events)
+        blame_renamed_events(source, diagnosis);
     if (prepare_anchor(trace, source->anchor)) {
         if (read_global_definitions(trace)) {
             if (!og_has_fault(diagnosis, OG_LIMIT_EXCEEDED) && list_locations(trace))

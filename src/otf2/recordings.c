@@ -8,6 +8,14 @@
 
 #include <errno.h>
 
+static char *process_folder(const og_source *source)
+{
+    char *folder = og_parent_path(source->name);
+    if (og_ends_with(folder, "/"))
+        folder[strlen(folder) - 1] = '\0';
+    return folder;
+}
+
 static void blame_journal(og_source *source, int error)
 {
     og_code code = OG_DAMAGED_FILE;
@@ -16,8 +24,10 @@ static void blame_journal(og_source *source, int error)
     else if (error == ENOENT)
         code = OG_MISSING_FILE;
     source->fault = og_alloc(1, sizeof *source->fault);
-    og_diagnose(source->fault, code, "%s/" OG_JOURNAL_FOLDER ": %s", source->journal,
+    char *folder = process_folder(source);
+    og_diagnose(source->fault, code, "%s/" OG_JOURNAL_FOLDER ": %s", folder,
                 og_describe_failure(error));
+    free(folder);
     if (error == ENOTSUP)
         og_add_advice(source->fault, code, "read it with the otter-graph that recorded it");
     else
@@ -46,19 +56,11 @@ char *og_finish_recordings(og_sources *sources, size_t first, og_finish_mode mod
 {
     char *message = NULL;
     for (size_t i = first; i < sources->count && !message; i++)
-        if (sources->items[i].journal)
+        if (sources->items[i].journal && !sources->items[i].fault)
             message = finish_recording(&sources->items[i], mode);
     while (message && sources->count > first)
         og_source_free(&sources->items[--sources->count]);
     return message;
-}
-
-static char *process_folder(const og_source *source)
-{
-    char *folder = og_parent_path(source->name);
-    if (og_ends_with(folder, "/"))
-        folder[strlen(folder) - 1] = '\0';
-    return folder;
 }
 
 /* Equal for the archives of one run: its folder and its name. NULL for another tracer's. */

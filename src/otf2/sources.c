@@ -2,13 +2,11 @@
 
 #include "base/files.h"
 #include "base/id_map.h"
-#include "base/scratch.h"
 #include "base/text.h"
 #include "otf2/anchor.h"
+#include "otf2/packed_sources.h"
 #include "otf2/recordings.h"
-#include "otf2/unpack.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 static char *without_extension(const char *path)
@@ -121,6 +119,29 @@ static void add_source(og_sources *sources, const char *anchor, const char *stem
     OG_PUSH(*sources, source);
 }
 
+static bool lacks_only_events(const char *stem)
+{
+    return !og_may_exist(stem) && has_with_ending(stem, ".def");
+}
+
+/* Takes the only folder of events that belongs to nothing off the list. NULL if there is none. */
+static char *take_stray_events(og_strings *orphans)
+{
+    char **stray = NULL;
+    OG_EACH (stem, *orphans) {
+        if (has_with_ending(*stem, ".def"))
+            continue;
+        if (stray)
+            return NULL;
+        stray = stem;
+    }
+    if (!stray)
+        return NULL;
+    char *folder = *stray;
+    *stray = orphans->items[--orphans->count];
+    return folder;
+}
+
 /* An anchor with no body of its name is paired with the only orphan beside it, which is then
  * taken off the list. */
 static void add_anchor(og_sources *sources, const char *anchor, og_strings *orphans)
@@ -135,6 +156,8 @@ static void add_anchor(og_sources *sources, const char *anchor, og_strings *orph
         stem = orphans->items[--orphans->count];
     }
     add_source(sources, anchor, stem);
+    if (lacks_only_events(stem))
+        OG_LAST(*sources).stray_events = take_stray_events(orphans);
     free(stem);
 }
 
@@ -143,7 +166,7 @@ static void add_named_anchor(og_sources *sources, const char *anchor)
     listing beside = {0};
     char *stem = without_extension(anchor);
     char *folder = og_parent_path(anchor);
-    if (!has_body(stem))
+    if (!og_is_folder(stem))
         list_folder(folder, &beside);
     add_anchor(sources, anchor, &beside.orphans);
     listing_free(&beside);
@@ -164,7 +187,7 @@ static void add_orphan(og_sources *sources, const char *stem, const listing *fou
     add_source(sources, anchor, stem);
 }
 
-static og_diagnosis *add_fault(og_sources *sources, const char *name)
+og_diagnosis *og_add_faulty_source(og_sources *sources, const char *name)
 {
     OG_PUSH(*sources,
             (og_source){.name = og_copy(name), .fault = og_alloc(1, sizeof(og_diagnosis))});
@@ -189,7 +212,7 @@ static void search_folder(const char *folder, og_sources *sources, og_strings *q
     const int error = list_folder(folder, &found);
     if (error) {
         const og_framing framing = og_failed_to_open(error);
-        og_diagnose_file(add_fault(sources, folder), folder, &framing);
+        og_diagnose_file(og_add_faulty_source(sources, folder), folder, &framing);
     }
     OG_EACH (anchor, found.anchors)
         add_anchor(sources, *anchor, &found.orphans);
@@ -200,7 +223,7 @@ static void search_folder(const char *folder, og_sources *sources, og_strings *q
     listing_free(&found);
 }
 
-static void search(const char *top, og_sources *sources)
+void og_search_for_sources(const char *top, og_sources *sources)
 {
     const size_t first = sources->count;
     og_id_map seen = {0};
@@ -222,6 +245,29 @@ static void search(const char *top, og_sources *sources)
     og_id_map_free(&seen);
 }
 
+/* Adds the archive beside `events` that has lost that folder to a renaming, if there is one. */
+static bool add_owner_of_events(og_sources *sources, const char *events)
+{
+    char *folder = og_parent_path(events);
+    listing beside = {0};
+    og_sources archives = {0};
+    list_folder(folder, &beside);
+    OG_EACH (anchor, beside.anchors)
+        add_anchor(&archives, *anchor, &beside.orphans);
+    const size_t before = sources->count;
+    OG_EACH (archive, archives) {
+        if (archive->stray_events &&
+            strcmp(og_base_name(archive->stray_events), og_base_name(events)) == 0) {
+            OG_PUSH(*sources, *archive);
+            *archive = (og_source){0};
+        }
+    }
+    og_sources_free(&archives);
+    listing_free(&beside);
+    free(folder);
+    return sources->count > before;
+}
+
 /* The user may name the folder of events itself, or stand in it. */
 static void add_event_folder(og_sources *sources, const char *path)
 {
@@ -232,7 +278,7 @@ static void add_event_folder(og_sources *sources, const char *path)
     char *anchor = og_format("%s.otf2", stem);
     if (og_may_exist(anchor))
         add_source(sources, anchor, stem);
-    else
+    else if (!add_owner_of_events(sources, stem))
         add_source(sources, NULL, stem);
     free(anchor);
     free(real);
@@ -246,83 +292,45 @@ static void find_in_folder(const char *path, og_sources *sources)
     if (is_event_folder(folder))
         add_event_folder(sources, folder);
     else
-        search(folder, sources);
+        og_search_for_sources(folder, sources);
     free(folder);
 }
 
-/* By its first bytes or, should those be damaged, by its name. */
-static bool is_packed(const char *path)
+static char *find_in_file(const char *path, og_sources *sources)
 {
-    static const char *const endings[] = {".tar", ".tar.gz",  ".tgz",     ".tar.xz",
-                                          ".txz", ".tar.bz2", ".tar.zst", ".zip"};
-    static const char *const starts[] = {"\x1F\x8B", "\3757zXZ", "PK\x03\x04", "BZh",
-                                         "\x28\xB5\x2F\xFD"};
-    char start[8] = "";
-    if (og_read_start(path, start, sizeof start - 1) < 0 || og_looks_like_anchor(path))
-        return false;
-    for (size_t i = 0; i < OG_COUNT(starts); i++)
-        if (og_starts_with(start, starts[i]))
-            return true;
-    for (size_t i = 0; i < OG_COUNT(endings); i++)
-        if (og_ends_with(path, endings[i]))
-            return true;
-    return false;
+    const size_t first = sources->count;
+    const bool is_named_anchor = og_ends_with(path, ".otf2");
+    /* A pipe is not looked into, since that would take its bytes. */
+    bool is_packed = !is_named_anchor;
+    if (og_is_regular(path))
+        is_packed = !og_looks_like_anchor(path);
+    char *error = NULL;
+    if (is_packed)
+        error = og_find_packed_sources(path, "", sources, &is_packed);
+    /* A crash can leave an anchor full of zeros, which is also an empty tar. */
+    if (!is_packed || (is_named_anchor && !error && sources->count == first))
+        add_named_anchor(sources, path);
+    return error;
 }
-
-#if OG_HAS_LIBARCHIVE
-static char *find_in_packed(const char *path, og_sources *sources)
-{
-    char *folder = og_scratch_folder();
-    og_diagnosis diagnosis = {0};
-    int error = errno;
-    if (folder)
-        error = og_unpack(path, folder, &diagnosis);
-    if (error || !folder) {
-        og_diagnosis_free(&diagnosis);
-        free(folder);
-        return og_format("cannot unpack %s: %s; set TMPDIR to a folder with room", path,
-                         strerror(error));
-    }
-    if (og_has_errors(&diagnosis)) {
-        *add_fault(sources, path) = diagnosis;
-    } else {
-        size_t next = sources->count;
-        search(folder, sources);
-        for (; next < sources->count; next++) {
-            char *unpacked = sources->items[next].name;
-            sources->items[next].name = og_format("%s%s", path, unpacked + strlen(folder));
-            free(unpacked);
-        }
-    }
-    free(folder);
-    return NULL;
-}
-#else
-static char *find_in_packed(const char *path, og_sources *sources)
-{
-    (void)sources;
-    return og_format("%s: this otter-graph was built without libarchive; unpack the file first",
-                     path);
-}
-#endif
 
 char *og_find_sources(const char *path, og_sources *sources)
 {
     const size_t first = sources->count;
-    if (!og_may_exist(path))
-        return og_format("%s: no such file or folder", path);
     if (og_is_folder(path)) {
         find_in_folder(path, sources);
         return og_finish_recordings(sources, first, OG_FINISH_IF_ENDED);
     }
-    if (!is_packed(path)) {
-        add_named_anchor(sources, path);
-        return NULL;
-    }
-    char *error = find_in_packed(path, sources);
-    if (error)
-        return error;
-    return og_finish_recordings(sources, first, OG_FINISH_IN_SCRATCH);
+    if (og_may_exist(path))
+        return find_in_file(path, sources);
+    char *file = og_file_on_path(path);
+    bool is_packed = false;
+    char *error = NULL;
+    if (file)
+        error = og_find_packed_sources(file, path + strlen(file), sources, &is_packed);
+    free(file);
+    if (!is_packed)
+        return og_format("%s: no such file or folder", path);
+    return error;
 }
 
 og_sources og_list_sources(const char *folder)
@@ -338,6 +346,7 @@ void og_source_free(og_source *source)
     free(source->name);
     free(source->anchor);
     free(source->stem);
+    free(source->stray_events);
     free(source->journal);
     if (source->fault)
         og_diagnosis_free(source->fault);

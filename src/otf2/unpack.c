@@ -4,6 +4,8 @@
 #include "base/limits.h"
 #include "base/scratch.h"
 #include "base/text.h"
+#include "journal/layout.h"
+#include "otf2/framing.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -17,20 +19,20 @@ enum {
 };
 
 typedef struct {
+    og_packed_file *file;
     struct archive *packed;
     const char *shown, *folder;
+    og_unpacked *result;
     og_diagnosis *diagnosis;
     uint64_t bytes, entries;
-    int write_error;
+    char block[BLOCK_BYTES];
+    la_ssize_t got; /* the bytes in the block; 0 at the entry's end, and less on failure */
 } unpacker;
 
 static bool report_damage(const unpacker *self)
 {
-    const char *reason = archive_error_string(self->packed);
-    if (archive_errno(self->packed) == ENOMEM)
-        og_out_of_memory();
     og_diagnose(self->diagnosis, OG_DAMAGED_FILE, "%s cannot be unpacked: %s", self->shown,
-                og_text_or(reason, "it is cut short or corrupt"));
+                og_packed_failure(self->file));
     og_add_advice(self->diagnosis, OG_DAMAGED_FILE, "download or pack it again");
     return false;
 }
@@ -55,29 +57,36 @@ static bool leads_out(const char *name)
            og_ends_with(name, "/..") || strstr(name, "/../");
 }
 
-static bool is_safe(const unpacker *self, struct archive_entry *entry, const char *name)
+static bool is_in_journal(const char *name)
 {
-    const mode_t type = archive_entry_filetype(entry);
-    const char *fault = NULL;
-    if (leads_out(name))
-        fault = "leads out of the folder";
-    else if (archive_entry_hardlink(entry) || type == AE_IFLNK)
-        fault = "is a link";
-    else if (type != AE_IFREG && type != AE_IFDIR)
-        fault = "is neither a file nor a folder";
-    if (fault)
-        og_diagnose(self->diagnosis, OG_UNSAFE_ARCHIVE, "%.200s %s", name, fault);
-    return !fault;
+    char *folder = og_format("/%.*s", (int)(og_base_name(name) - name), name);
+    const bool is_in = og_ends_with(folder, "/" OG_JOURNAL_FOLDER "/");
+    free(folder);
+    return is_in;
+}
+
+static bool is_named_as_part(const char *name)
+{
+    const char *file = og_base_name(name);
+    uint64_t thread = 0;
+    if (og_starts_with(file, "._"))
+        return false;
+    if (og_ends_with(file, ".otf2") || og_ends_with(file, ".def") || og_ends_with(file, ".evt"))
+        return true;
+    return is_in_journal(name) &&
+           (strcmp(file, OG_JOURNAL_HEAD_FILE) == 0 || strcmp(file, OG_JOURNAL_SITES_FILE) == 0 ||
+            strcmp(file, OG_JOURNAL_EXTENTS_FILE) == 0 ||
+            og_starts_with(file, OG_JOURNAL_MODULE_FILE) || og_parse_number(file, &thread));
 }
 
 /* Tells a name that cannot be, which is the packed file's fault, from a full disk. */
-static bool fail_to_create(unpacker *self, const char *path)
+static bool fail_to_create(const unpacker *self, const char *path)
 {
     if (errno == EEXIST || errno == ENOTDIR || errno == EISDIR || errno == ENAMETOOLONG)
         og_diagnose(self->diagnosis, OG_DAMAGED_FILE, "%s cannot be unpacked: %.200s: %s",
                     self->shown, path + strlen(self->folder) + 1, strerror(errno));
     else
-        self->write_error = errno;
+        self->result->write_error = errno;
     return false;
 }
 
@@ -98,66 +107,190 @@ static bool make_folders(unpacker *self, char *path)
     return true;
 }
 
-static bool copy_file(unpacker *self, const char *path)
+static void read_block(unpacker *self)
 {
+    self->got = archive_read_data(self->packed, self->block, sizeof self->block);
+}
+
+static bool is_zip(const unpacker *self)
+{
+    return (archive_format(self->packed) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
+}
+
+/* A zip has a checksum for each entry, which only reading checks. */
+static bool skip_data(unpacker *self)
+{
+    while (self->got > 0 && is_zip(self))
+        read_block(self);
+    return self->got >= 0 || report_damage(self);
+}
+
+/* A later entry replaces an earlier of its name, and leaves other names of that file alone. */
+static bool make_way(unpacker *self, char *path)
+{
+    self->entries++;
+    if (!make_folders(self, path))
+        return false;
     og_scratch_add(path);
-    const int descriptor = open(path, O_CREAT | O_TRUNC | O_WRONLY | O_NOFOLLOW | O_CLOEXEC, 0600);
+    unlink(path);
+    return true;
+}
+
+static int create_file(const char *path)
+{
+    return open(path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+}
+
+static bool copy_data(unpacker *self, char *path)
+{
+    if (!make_way(self, path))
+        return false;
+    const int descriptor = create_file(path);
     if (descriptor < 0)
         return fail_to_create(self, path);
     og_writer out = og_writer_to(descriptor);
-    char block[BLOCK_BYTES];
-    la_ssize_t got = 0;
-    while (!out.error && (got = archive_read_data(self->packed, block, sizeof block)) > 0 &&
-           is_within_limits(self, (uint64_t)got)) {
-        self->bytes += (uint64_t)got;
-        og_put_bytes(&out, block, (size_t)got);
+    while (!out.error && self->got > 0 && is_within_limits(self, (uint64_t)self->got)) {
+        self->bytes += (uint64_t)self->got;
+        og_put_bytes(&out, self->block, (size_t)self->got);
+        read_block(self);
     }
-    self->write_error = og_writer_finish(&out);
-    if (close(descriptor) != 0 && !self->write_error)
-        self->write_error = errno;
-    if (got < 0)
+    int error = og_writer_finish(&out);
+    if (close(descriptor) != 0 && !error)
+        error = errno;
+    self->result->write_error = error;
+    if (self->got < 0)
         return report_damage(self);
-    return got == 0 && !self->write_error;
+    return self->got == 0 && !error;
+}
+
+/* An empty folder may be all that a killed job has left, so one that was not must not seem so. */
+static void mark_folder_of(unpacker *self, const char *path)
+{
+    char *mark = og_format("%.*s.left-out", (int)(og_base_name(path) - path), path);
+    char *folder = og_parent_path(path);
+    if (og_is_folder(folder) && !og_may_exist(mark)) {
+        self->entries++;
+        og_scratch_add(mark);
+        const int descriptor = create_file(mark);
+        if (descriptor >= 0)
+            close(descriptor);
+    }
+    free(folder);
+    free(mark);
+}
+
+/* Each file is judged alone, since its anchor may come later. An anchor may have any name. */
+static bool unpack_file(unpacker *self, struct archive_entry *entry, const char *name, char *path)
+{
+    const uint64_t size = (uint64_t)archive_entry_size(entry);
+    if (is_named_as_part(name) && !is_within_limits(self, size))
+        return false;
+    read_block(self);
+    if (is_named_as_part(name) || (self->got > 1 && og_starts_chunk((uint8_t *)self->block)))
+        return copy_data(self, path);
+    mark_folder_of(self, path);
+    return skip_data(self);
+}
+
+static bool note_special(const unpacker *self, const char *name, const char *fault)
+{
+    OG_PUSH(self->result->specials, (og_special_entry){og_copy(name), fault});
+    return true;
+}
+
+/* A tar holds a file with two names once, as it does the program in the journals of two ranks.
+ * The private folder has no symbolic link, so the first name cannot lead elsewhere. */
+static bool unpack_second_name(unpacker *self, const char *first, const char *name, char *path)
+{
+    char *tidy = og_tidy_path(first);
+    char *original = og_join_path(self->folder, tidy);
+    bool goes_on = true;
+    if (leads_out(first) || !og_is_regular(original))
+        note_special(self, name, "is a link");
+    else if (strcmp(original, path) != 0)
+        goes_on = make_way(self, path) && (link(original, path) == 0 || fail_to_create(self, path));
+    free(original);
+    free(tidy);
+    return goes_on;
+}
+
+static bool unpack_entry(unpacker *self, struct archive_entry *entry, const char *name)
+{
+    const mode_t type = archive_entry_filetype(entry);
+    char *path = og_format("%s/%s%s", self->folder, name, type == AE_IFDIR ? "/" : "");
+    bool goes_on = false;
+    if (archive_entry_hardlink(entry))
+        goes_on = unpack_second_name(self, archive_entry_hardlink(entry), name, path);
+    else if (type == AE_IFREG)
+        goes_on = unpack_file(self, entry, name, path);
+    else if (type == AE_IFDIR)
+        goes_on = make_folders(self, path);
+    else if (type == AE_IFLNK)
+        goes_on = note_special(self, name, "is a link");
+    else
+        goes_on = note_special(self, name, "is neither a file nor a folder");
+    free(path);
+    return goes_on && is_within_limits(self, 0);
+}
+
+/* An entry with no usable name is skipped, unless some trace would be the poorer for it. */
+static bool pass_over(unpacker *self, const char *name)
+{
+    read_block(self);
+    if (name && is_named_as_part(name)) {
+        og_diagnose(self->diagnosis, OG_UNSAFE_ARCHIVE, "%.200s leads out of the folder", name);
+        return false;
+    }
+    if (!name && self->got > 1 && og_starts_chunk((uint8_t *)self->block)) {
+        og_diagnose(self->diagnosis, OG_DAMAGED_FILE,
+                    "%s cannot be unpacked: the name of a trace's file cannot be decoded",
+                    self->shown);
+        og_add_advice(self->diagnosis, OG_DAMAGED_FILE, "unpack it yourself, and give the folder");
+        return false;
+    }
+    return skip_data(self);
 }
 
 static bool unpack_next(unpacker *self)
 {
     struct archive_entry *entry = NULL;
     const int status = archive_read_next_header(self->packed, &entry);
-    if (status == ARCHIVE_EOF)
+    if (status == ARCHIVE_EOF) {
+        if (!og_packed_read_to_end(self->file))
+            report_damage(self);
         return false;
+    }
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
         return report_damage(self);
     const char *name = archive_entry_pathname(entry);
-    if (!name)
-        name = archive_entry_pathname_utf8(entry);
-    if (!name)
+    /* A tar warns of encodings and attributes; a zip, that its two headers of a file differ. */
+    if (status == ARCHIVE_WARN && name && is_zip(self))
         return report_damage(self);
-    self->entries++;
-    if (!is_safe(self, entry, name) || !is_within_limits(self, (uint64_t)archive_entry_size(entry)))
-        return false;
-    const bool is_folder = archive_entry_filetype(entry) == AE_IFDIR;
-    char *path = og_format("%s/%s%s", self->folder, name, is_folder ? "/" : "");
-    const bool is_done = make_folders(self, path) && (is_folder || copy_file(self, path));
-    free(path);
-    return is_done;
+    if (!name || leads_out(name))
+        return pass_over(self, name);
+    char *tidy = og_tidy_path(name);
+    const bool goes_on = unpack_entry(self, entry, tidy);
+    free(tidy);
+    return goes_on;
 }
 
-int og_unpack(const char *path, const char *folder, og_diagnosis *diagnosis)
+void og_unpack(og_packed_file *file, const char *shown, const char *folder, og_unpacked *result)
 {
-    unpacker self = {archive_read_new(), og_base_name(path), folder, diagnosis, 0, 0, 0};
-    if (!self.packed)
-        og_out_of_memory();
-    archive_read_support_filter_gzip(self.packed);
-    archive_read_support_filter_xz(self.packed);
-    archive_read_support_filter_bzip2(self.packed);
-    archive_read_support_filter_zstd(self.packed);
-    archive_read_support_format_tar(self.packed);
-    archive_read_support_format_zip(self.packed);
-    bool goes_on = archive_read_open_filename(self.packed, path, BLOCK_BYTES) == ARCHIVE_OK ||
-                   report_damage(&self);
+    unpacker self = {.file = file,
+                     .packed = og_packed_entries(file),
+                     .shown = shown,
+                     .folder = folder,
+                     .result = result,
+                     .diagnosis = &result->diagnosis};
+    bool goes_on = self.packed || report_damage(&self);
     while (goes_on)
         goes_on = unpack_next(&self);
-    archive_read_free(self.packed);
-    return self.write_error;
+}
+
+void og_unpacked_free(og_unpacked *result)
+{
+    og_diagnosis_free(&result->diagnosis);
+    OG_EACH (special, result->specials)
+        free(special->name);
+    free(result->specials.items);
 }

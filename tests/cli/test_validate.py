@@ -137,6 +137,14 @@ def test_damage_is_named_and_its_consequences_are_not(damage, code, words):
         part(stem, "").chmod(0o700)
 
 
+@pytest.mark.parametrize("operand", ["run", "run/events", "{stem}.otf2"])
+def test_renamed_event_folder_is_no_killed_job(operand):
+    stem = copy()
+    stem.rename("run/events")
+    said = run("validate", operand.format(stem=stem), status=1).stdout
+    assert f"rename events to {stem.name}" in said and "killed" not in said
+
+
 def test_renamed_anchor_is_recovered_whole():
     part(copy(), ".otf2").rename("run/new.otf2")
     assert run("run/new.otf2", "--recover").stdout == run(EXAMPLE).stdout
