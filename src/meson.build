@@ -178,6 +178,7 @@ command_sources = files(
   'cli/convert_options.c',
   'cli/convert_trace.c',
   'cli/diff.c',
+  'cli/input_files.c',
   'cli/inputs.c',
   'cli/launch.c',
   'cli/main.c',

@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/convert.h"
+#include "cli/input_files.h"
 #include "cli/workers.h"
 
 #include <errno.h>
@@ -17,14 +18,17 @@ enum {
 typedef struct {
     const og_source *source;
     char *output;
+    bool replaces_input;
 } item;
 
 typedef struct {
     const og_convert_settings *settings;
     char *working_folder;
     og_id_map outputs, traces; /* by the hashes of their names */
+    og_input_files inputs;
     OG_ARRAY(item) items;
     size_t converted, failed, skipped;
+    og_exit worst;
 } batch;
 
 /* The trace's whole path, with "__" for each slash. A name then depends on no other trace, so that
@@ -75,6 +79,11 @@ static og_exit convert(void *data, size_t job, og_writer *text)
 {
     const batch *self = data;
     const item *each = &self->items.items[job];
+    if (each->replaces_input) {
+        og_put_message(text, "%s is a file of the input, and would be lost; give -d another folder",
+                       each->output);
+        return OG_EXIT_TROUBLE;
+    }
     const og_input input = {each->source->name, each->source, 1};
     return og_convert_trace(self->settings, &input, each->output, text);
 }
@@ -90,6 +99,7 @@ static void finish(void *data, size_t job, og_exit status, const char *text)
     batch *self = data;
     self->converted += status == OG_EXIT_DONE;
     self->failed += status != OG_EXIT_DONE;
+    self->worst = OG_MAX(self->worst, status);
     if (!*text)
         return;
     og_writer heading = {0};
@@ -105,11 +115,12 @@ static void convert_all(void *data, const og_sources *sources)
     OG_EACH (source, *sources) {
         if (!is_new(&self->traces, source->name))
             continue;
-        const item added = {source, name_output(self, source->name)};
+        item added = {source, .output = name_output(self, source->name)};
         if (self->settings->skips_existing && access(added.output, F_OK) == 0) {
             self->skipped++;
             free(added.output);
         } else {
+            added.replaces_input = og_is_input_file(&self->inputs, added.output);
             OG_PUSH(self->items, added);
         }
     }
@@ -142,7 +153,7 @@ og_exit og_convert_batch(const og_convert_settings *settings, og_operands operan
     const int error = make_folder(settings->folder);
     if (error)
         return og_trouble("cannot write into %s: %s", settings->folder, strerror(error));
-    batch self = {settings, .working_folder = getcwd(NULL, 0)};
+    batch self = {settings, .working_folder = getcwd(NULL, 0), .inputs.operands = operands};
     const bool has_all = og_for_all_sources(operands, convert_all, &self);
     og_writer totals = {0};
     if (self.skipped)
@@ -153,11 +164,10 @@ og_exit og_convert_batch(const og_convert_settings *settings, og_operands operan
     og_writer_finish(&totals);
     og_id_map_free(&self.outputs);
     og_id_map_free(&self.traces);
+    og_input_files_free(&self.inputs);
     free(self.items.items);
     free(self.working_folder);
     if (!has_all)
         return OG_EXIT_TROUBLE;
-    if (self.failed)
-        return OG_EXIT_INVALID;
-    return OG_EXIT_DONE;
+    return self.worst;
 }

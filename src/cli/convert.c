@@ -1,5 +1,7 @@
 #include "cli/convert.h"
 
+#include "cli/input_files.h"
+
 static og_exit convert(void *data, const og_input *input, og_writer *text)
 {
     const og_convert_settings *settings = data;
@@ -18,6 +20,12 @@ og_exit og_convert_command(int argc, char **argv)
     if (operands.count > 1)
         return og_trouble("%zu traces are named; give one, or convert them all with -d DIR",
                           operands.count);
+    og_input_files inputs = {.operands = operands};
+    const bool is_input = settings.output && og_is_input_file(&inputs, settings.output);
+    og_input_files_free(&inputs);
+    if (is_input)
+        return og_trouble("%s is a file of the input, and would be lost; give -o another name",
+                          settings.output);
     return og_run_on_traces(operands, ", or convert them all with -d DIR", !settings.output,
                             settings.jobs, convert, &settings);
 }

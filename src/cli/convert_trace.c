@@ -1,6 +1,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/convert.h"
+#include "cli/input_files.h"
 
 enum {
     MAX_NODES_TO_DRAW = 2000
@@ -62,6 +63,18 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
     return OG_EXIT_TROUBLE;
 }
 
+/* Only the trace says which files below --source are read. */
+static bool spares_code(const og_convert_settings *settings, const og_run *run, const char *output,
+                        og_writer *text)
+{
+    const char *folder = settings->conversion.source_folder;
+    if (!output || !folder || !og_is_source_file(output, folder, &run->store.names))
+        return true;
+    og_put_message(text, "%s is code of the program, and would be lost; give -o another name",
+                   output);
+    return false;
+}
+
 og_exit og_convert_trace(const og_convert_settings *settings, const og_input *input,
                          const char *output, og_writer *text)
 {
@@ -78,7 +91,9 @@ og_exit og_convert_trace(const og_convert_settings *settings, const og_input *in
     if (og_load_or_refuse(&run, input, loading, text)) {
         if (settings->compresses)
             og_writer_compress(&file.writer);
-        status = write_run(&file.writer, settings, &run, input->name, text);
+        status = OG_EXIT_TROUBLE;
+        if (spares_code(settings, &run, output, text))
+            status = write_run(&file.writer, settings, &run, input->name, text);
     }
     if (status == OG_EXIT_DONE)
         error = og_output_commit(&file);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/scratch.h"
+#include "cli/input_files.h"
 #include "otf2/packed_sources.h"
 
 #include <errno.h>
@@ -27,6 +28,16 @@ static bool can_read_standard_input(size_t uses)
     return false;
 }
 
+static bool spares_inputs(og_operands operands)
+{
+    og_input_files inputs = {.operands = operands};
+    const bool is_input = og_is_input_file(&inputs, NULL);
+    og_input_files_free(&inputs);
+    if (is_input)
+        og_trouble("standard output is a file of the input; send it to another");
+    return !is_input;
+}
+
 bool og_check_operands(const char *command, og_operands operands)
 {
     static char standard_input[] = OG_STANDARD_INPUT;
@@ -42,7 +53,7 @@ bool og_check_operands(const char *command, og_operands operands)
         if (!exists(operands.items[i]))
             return false;
     }
-    return can_read_standard_input(uses_of_input);
+    return can_read_standard_input(uses_of_input) && spares_inputs(operands);
 }
 
 static void tell_of_no_trace(const char *operand)

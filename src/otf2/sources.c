@@ -333,6 +333,48 @@ char *og_find_sources(const char *path, og_sources *sources)
     return error;
 }
 
+static void list_files_in(const char *folder, bool takes_all, og_strings *files)
+{
+    og_strings names = {0};
+    og_list_folder(folder, &names);
+    OG_EACH (name, names)
+        if (takes_all || og_ends_with(*name, ".evt") || og_ends_with(*name, ".def"))
+            OG_PUSH(*files, og_join_path(folder, *name));
+    og_strings_free(&names);
+}
+
+static void list_files_of(const og_source *source, og_strings *files)
+{
+    if (source->anchor)
+        OG_PUSH(*files, og_copy(source->anchor));
+    if (source->stem) {
+        OG_PUSH(*files, og_format("%s.def", source->stem));
+        list_files_in(og_text_or(source->stray_events, source->stem), false, files);
+    }
+    if (source->journal) {
+        char *journal = og_join_path(source->journal, OG_JOURNAL_FOLDER);
+        list_files_in(journal, true, files);
+        free(journal);
+    }
+}
+
+og_strings og_list_input_files(const char *path)
+{
+    og_strings files = {0};
+    og_sources sources = {0};
+    char *packed = og_file_on_path(path);
+    if (packed)
+        OG_PUSH(files, packed);
+    else if (og_is_folder(path))
+        find_in_folder(path, &sources);
+    else if (og_is_regular(path))
+        add_named_anchor(&sources, path);
+    OG_EACH (source, sources)
+        list_files_of(source, &files);
+    og_sources_free(&sources);
+    return files;
+}
+
 og_sources og_list_sources(const char *folder)
 {
     og_sources sources = {0};

@@ -25,6 +25,8 @@ OG_MUST_CHECK char *og_find_sources(const char *path, og_sources *sources);
 og_sources og_list_sources(const char *folder);
 /* Appends those below `top`, which is not itself taken for a folder of events. */
 void og_search_for_sources(const char *top, og_sources *sources);
+/* The files that reading `path` would open. It unpacks and finishes nothing. */
+og_strings og_list_input_files(const char *path);
 /* Appends a source with nothing to open, and returns its empty diagnosis. */
 og_diagnosis *og_add_faulty_source(og_sources *sources, const char *name);
 void og_source_free(og_source *source);

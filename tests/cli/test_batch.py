@@ -1,5 +1,6 @@
 import os
 import pty
+import resource
 import shutil
 import signal
 import subprocess
@@ -42,6 +43,14 @@ def test_names_never_collide():
 def test_folder_that_cannot_be_made():
     (HERE / "file").touch()
     assert "cannot write into file/out" in run(EXAMPLE, "-d", "file/out", status=2).stderr
+
+
+def test_full_disk_is_no_fault_of_a_trace():
+    copy(to="runs/a")
+    part(copy(to="runs/b"), ".def").unlink()
+    said = run("runs", "-d", "out", status=2,
+               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))).stderr
+    assert "cannot write out/runs__a" in said and outputs() == []
 
 
 def test_long_job_shows_progress_on_a_terminal():
