@@ -161,7 +161,7 @@ static uint32_t find_awaited(const tier *self, const stream *own, const og_devic
     og_range left = own->operations;
     while (left.first < left.end) {
         const uint32_t middle = left.first + (left.end - left.first) / 2;
-        if (all[middle].issued <= call->begin &&
+        if (all[middle].issued <= call->begin && all[middle].issued < call->end &&
             (all[middle].end <= call->end || (is_sure && all[middle].launch != OG_NONE)))
             left.first = middle + 1;
         else

@@ -1,5 +1,6 @@
 /* Devices: each kernel or copy is a task, in the chain of its stream. */
 #include "base/text.h"
+#include "journal/function_names.h"
 #include "paradigm/device_reader.h"
 #include "paradigm/device_ties.h"
 #include "paradigm/mpi_calls.h"
@@ -13,6 +14,7 @@ typedef struct {
     og_device_log log;
     uint32_t waiting_call;
     uint32_t copy_sites[2]; /* plus one: to a device, and from one */
+    og_id_map kernel_sites; /* by those of the trace */
 } devices_state;
 
 static og_device_region describe_region(const og_archive *archive, const og_region *region)
@@ -56,24 +58,38 @@ static void *open_location(const void *state, og_translator *out, og_record_kind
     return og_open_device_reader(out, self->regions, own_kind);
 }
 
+static uint32_t add_site(og_names *names, const char *name)
+{
+    return og_site_intern(names, og_site_named(og_string_add(&names->strings, name, strlen(name))));
+}
+
 static uint32_t site_of_copy(devices_state *self, og_names *names, bool is_from_device)
 {
-    static const char *const labels[] = {"copy to device", "copy from device"};
-    const char *label = labels[is_from_device];
     uint32_t *site = &self->copy_sites[is_from_device];
     if (!*site)
-        *site = 1 + og_site_intern(
-                        names, og_site_named(og_string_add(&names->strings, label, strlen(label))));
+        *site = 1 + add_site(names, is_from_device ? "copy from device" : "copy to device");
     return *site - 1;
+}
+
+/* Some tracers give the name that the linker knows. */
+static uint32_t site_of_kernel(devices_state *self, og_names *names, uint32_t traced)
+{
+    const uint32_t known = og_id_map_get(&self->kernel_sites, traced);
+    if (known != OG_NONE || traced == OG_NONE)
+        return known;
+    char *name = og_demangle(og_string_at(&names->strings, og_site_at(names, traced).label));
+    const uint32_t site = name ? add_site(names, name) : traced;
+    free(name);
+    return og_id_map_intern(&self->kernel_sites, traced, site);
 }
 
 static void begin_operation(devices_state *self, og_collector *collector, const og_record *record)
 {
     og_draft *draft = collector->draft;
     const bool is_copy = record->detail != OG_KERNEL_BEGINS;
-    uint32_t site = record->site;
-    if (is_copy)
-        site = site_of_copy(self, &draft->names, record->detail == OG_COPY_FROM_DEVICE_BEGINS);
+    const uint32_t site =
+        is_copy ? site_of_copy(self, &draft->names, record->detail == OG_COPY_FROM_DEVICE_BEGINS)
+                : site_of_kernel(self, &draft->names, record->site);
     /* Where the producer gives the ids, it counts from the other end. */
     uint64_t id = draft->tasks.count - OG_LAST(draft->processes).first_task;
     if (!collector->archive->producer->threads)
@@ -187,6 +203,7 @@ static void free_state(void *state)
 {
     devices_state *self = state;
     free(self->regions);
+    og_id_map_free(&self->kernel_sites);
     free(self->log.calls.items);
     free(self->log.operations.items);
 }

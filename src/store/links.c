@@ -169,11 +169,16 @@ static void find_strong_components(const og_store *store, igraph_vector_int_t *c
     igraph_destroy(&graph);
 }
 
+static bool is_of_device(const og_draft *draft, const og_link *link)
+{
+    return !link->is_from_point && draft->tasks.items[link->from].type == OG_TASK_DEVICE;
+}
+
 /* Whether the run itself shows that the successor did not wait, or the link is only a match. */
 static bool is_contradicted(const og_draft *draft, const og_link *link)
 {
     og_action first;
-    if (og_edge_kinds[link->kind].is_of_mpi)
+    if (og_edge_kinds[link->kind].is_of_mpi || is_of_device(draft, link))
         return true;
     return !link->is_from_point && !link->is_to_point &&
            og_first_action(&draft->history, draft->tasks.items[link->to].actions, &first) &&
@@ -225,6 +230,11 @@ static void remove_cyclic_links(const og_builder *builder, og_draft *draft, bool
             report_cyclic_match(store, draft, link, to, diagnosis);
             continue;
         }
+        if (is_of_device(draft, link)) {
+            og_add_caveat(diagnosis,
+                          "a lower bound: some ties between host and device would close a cycle");
+            continue;
+        }
         /* Only a broken trace has a pthread wait for itself, and it has a graph all the same. */
         if (link->kind == OG_EDGE_JOIN) {
             og_add_caveat(diagnosis, "a lower bound: some pthreads wait for each other in a cycle");
@@ -246,23 +256,29 @@ static void remove_cyclic_links(const og_builder *builder, og_draft *draft, bool
     store_links(builder, draft);
 }
 
-/* A meeting that has lost all who wait for it leads to the end of its initial task. */
-static void tie_loose_meetings(const og_builder *builder)
+/* A node that has lost all who wait for it leads to the end of its initial task. */
+static void tie_if_loose(og_store *store, uint32_t node)
 {
-    og_store *store = builder->store;
     const og_forest *forest = &store->forest;
-    OG_EACH (meeting, builder->draft->meetings) {
-        const uint32_t node = builder->point_nodes[meeting->point];
-        if (node == OG_NONE)
-            continue;
-        og_edges out = og_edges_from(store, node);
-        if (og_next_edge(&out, &(og_edge){0}))
-            continue;
-        uint32_t root = og_strand_of(forest, node);
-        while (og_origin_of(forest, root) != OG_NONE)
-            root = og_strand_of(forest, og_origin_of(forest, root));
-        og_set_index(&store->exit, og_strand_of(forest, node), og_end_of(forest, root) - 1);
-    }
+    if (node == OG_NONE)
+        return;
+    og_edges out = og_edges_from(store, node);
+    if (og_next_edge(&out, &(og_edge){0}))
+        return;
+    uint32_t root = og_strand_of(forest, node);
+    while (og_origin_of(forest, root) != OG_NONE)
+        root = og_strand_of(forest, og_origin_of(forest, root));
+    og_set_index(&store->exit, og_strand_of(forest, node), og_end_of(forest, root) - 1);
+}
+
+static void tie_loose_ends(const og_builder *builder)
+{
+    const og_draft *draft = builder->draft;
+    OG_EACH (meeting, draft->meetings)
+        tie_if_loose(builder->store, builder->point_nodes[meeting->point]);
+    for (uint32_t task = 0; task < draft->tasks.count && draft->has_call_links; task++)
+        if (draft->tasks.items[task].is_joined)
+            tie_if_loose(builder->store, builder->last_nodes[task]);
 }
 
 /* With no links, every edge that is not the tree's leads to a later node of a strand above. */
@@ -309,10 +325,10 @@ void og_link_and_sort(const og_builder *builder, og_draft *draft, og_diagnosis *
         return;
     }
     og_share_work(2, 2, list_children_or_links, &(linker){builder, draft});
-    tie_loose_meetings(builder);
+    tie_loose_ends(builder);
     /* Only links can close a cycle, so this comes to an end. */
     for (bool is_first = true; !sort_nodes(builder->store); is_first = false) {
         remove_cyclic_links(builder, draft, is_first, diagnosis);
-        tie_loose_meetings(builder);
+        tie_loose_ends(builder);
     }
 }

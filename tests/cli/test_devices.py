@@ -121,7 +121,8 @@ def test_stream_that_nothing_ties_hangs_between_the_ends(launches):
         for time in range(launches):
             host.call(time, time + 1, "hipLaunchKernel")
         for time in (5, 15, 25):
-            stream.call(time, time + 4, "kernel")
+            stream.call(time, time + 4, "_Z5saxpyPfi")
+    assert stats()["constructs"][1]["name"] == "saxpy"
     assert stats()["span_caveats"] == [
         "a lower bound: the trace does not say which call launched 3 of the kernels and copies"]
     graph = graph_of("trace")
