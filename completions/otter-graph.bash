@@ -6,7 +6,7 @@ _otter_graph() {
   esac
   case ${subcommand[0]:-convert}:${COMP_WORDS[COMP_CWORD - 1]} in
   convert:-T | convert:--format) choices="dot graphml graphmlz svg png pdf html json perfetto" ;;
-  convert:--view) choices="graph tree constructs" ;;
+  convert:--view) choices="graph tree constructs dependences" ;;
   convert:--color) choices="kind work construct" ;;
   validate:--format) choices="text json junit" ;;
   *)

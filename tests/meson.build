@@ -32,7 +32,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
 }
 
-unit_tests = ['analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'formats',
+unit_tests = ['analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
   'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
   'store', 'threads', 'verdict', 'views', 'work']
 foreach name : unit_tests

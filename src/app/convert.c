@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "format/dot.h"
 #include "view/attributes.h"
+#include "view/open.h"
 
 og_build_request og_build_request_for(const og_output_format *format)
 {
@@ -61,6 +62,12 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
     og_view *whole = og_whole_view(&run->store, &paths);
     og_view *selected = NULL;
     og_converted result = {.mistake = og_select(&selected, whole, &conversion->view.selection)};
+    if (selected && conversion->view.fold) {
+        og_view *around = selected;
+        selected = NULL;
+        result.mistake = og_open_fold(&selected, around, conversion->view.fold);
+        og_view_free(around);
+    }
     if (selected && conversion->format->content == OG_SHOWS_REPORT)
         result.drawing = og_write_report(out, run, name, selected, conversion);
     else if (selected)

@@ -15,6 +15,7 @@ enum {
     TASK,
     PHASE,
     PROCESS,
+    OPEN,
     VIEW,
     COLOR,
     GROUPS,
@@ -41,7 +42,8 @@ static const og_option options[] = {
     [TASK] = {"task", 0, "ID", "show one task and what is below it"},
     [PHASE] = {"phase", 0, "NAME", "show one phase"},
     [PROCESS] = {"process", 0, "N", "show one process"},
-    [VIEW] = {"view", 0, "VIEW", "graph (the default), tree or constructs"},
+    [OPEN] = {"open", 0, "FOLD", "show what a folded or merged node holds"},
+    [VIEW] = {"view", 0, "VIEW", "graph (default), tree, constructs or dependences"},
     [COLOR] = {"color", 0, "BY", "kind (the default), work or construct"},
     [GROUPS] = {"groups", 0, NULL, "GraphML: nest tasks as groups that yEd folds"},
     [PLAIN] = {"plain", 0, NULL, "GraphML: leave out yEd's graphics"},
@@ -55,7 +57,7 @@ static const og_option options[] = {
 static bool take_view_option(og_view_request *view, size_t index, const char *value)
 {
     static const char *const collapsings[] = {"siblings", "all", "loose"};
-    static const char *const views[] = {"graph", "tree", "constructs"};
+    static const char *const views[] = {"graph", "tree", "constructs", "dependences"};
     const char *name = options[index].name;
     switch (index) {
     case COLLAPSE:
@@ -67,6 +69,9 @@ static bool take_view_option(og_view_request *view, size_t index, const char *va
         return og_take_number(name, value, 1, UINT64_MAX, &view->depth);
     case MAX_NODES:
         return og_take_number(name, value, MIN_NODES, UINT64_MAX, &view->max_nodes);
+    case OPEN:
+        view->fold = value;
+        return true;
     case TASK:
     case PHASE:
     case PROCESS:
@@ -148,7 +153,7 @@ static const og_command command = {
     "Examples:\n"
     "  otter-graph trace.otf2 -o out.dot              the whole graph\n"
     "  otter-graph trace.otf2 -o out.svg              one page, at any size\n"
-    "  otter-graph trace.otf2 --task 17 -o out.svg    what a folded node holds\n"
+    "  otter-graph trace.otf2 --open FOLD -o out.svg  what a folded node holds\n"
     "  otter-graph trace.otf2 -o report.html          a report to send\n"
     "  otter-graph runs/ -T graphml -d out/           every trace, for yEd\n"
     "  otter-graph stats --help                       each command has its own\n"
@@ -225,6 +230,9 @@ static const char *find_conflict(const og_convert_settings *self)
     if (format->content == OG_SHOWS_TIMELINE &&
         (view->kind || view->collapsing || view->depth || view->max_nodes))
         return "a timeline cannot be folded; narrow it with --task, --phase or --process";
+    if (view->fold && (format->content == OG_SHOWS_TIMELINE || format->content == OG_SHOWS_REPORT))
+        return "--open is for a graph or a picture; narrow a report or a timeline with --task, "
+               "--phase or --process";
     if (format->content == OG_SHOWS_REPORT && view->kind == OG_VIEW_CONSTRUCTS)
         return "a report has the view of constructs already; leave out --view";
     if (!OG_HAS_GRAPHVIZ && format->needs_graphviz)
@@ -242,6 +250,9 @@ bool og_parse_conversion(int argc, char **argv, og_convert_settings *settings,
     if (!og_parse_options(&command, argc, argv, settings, operands, status) ||
         !og_check_operands(command.name, *operands) || !choose_format(settings))
         return false;
+    /* What one construct holds is its tasks. */
+    if (settings->conversion.view.fold && settings->conversion.view.kind == OG_VIEW_CONSTRUCTS)
+        settings->conversion.view.kind = OG_VIEW_TREE;
     const char *conflict = find_conflict(settings);
     if (conflict)
         og_trouble("%s", conflict);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "format/dot_frames.h"
 #include "view/attributes.h"
+#include "view/implied_edges.h"
 
 /* A larger graph is for programs to read, and not to be drawn. */
 enum {
@@ -14,8 +15,9 @@ typedef struct {
     const og_view *view;
     og_palette palette;
     bool marks_tooltips;
-    og_edge_kind edge_kind;  /* that is being written */
-    _Atomic bool *has_edges; /* by kind */
+    og_implied_edges implied; /* zeroed unless it is to be drawn */
+    og_edge_kind edge_kind;   /* that is being written */
+    _Atomic bool *has_edges;  /* by kind */
 } document;
 
 static OG_INLINE void put_values(og_writer *out, const og_attribute *attributes,
@@ -108,7 +110,7 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
     const size_t before = out->count;
     og_view_edges in = og_edges_between(self->view, first, end);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);)
-        if (edge.kind == self->edge_kind)
+        if (edge.kind == self->edge_kind && !og_is_implied(&self->implied, &edge))
             put_edge(out, self->view, &edge);
     if (out->count != before)
         self->has_edges[self->edge_kind] = true;
@@ -135,7 +137,13 @@ static unsigned put_edges_by_kind(og_writer *out, document *self)
     return used;
 }
 
-static void put_graph(og_writer *out, const og_page *page, const og_look *look, bool marks_tooltips)
+typedef enum {
+    AS_DATA,
+    TO_DRAW,
+    TO_DRAW_WITH_MARKS
+} purpose;
+
+static void put_graph(og_writer *out, const og_page *page, const og_look *look, purpose use)
 {
     og_put(out, "digraph tasks {\n"
                 "  graph [fontname=\"Helvetica\", fontsize=12, fontcolor=\"#333333\", nodesep=0.2, "
@@ -146,23 +154,26 @@ static void put_graph(og_writer *out, const og_page *page, const og_look *look, 
     if (page->runs_rightwards)
         og_put(out, "  rankdir=LR;\n");
     document self = {page->view, og_palette_of(page->view, look->colouring),
-                     .marks_tooltips = marks_tooltips};
+                     .marks_tooltips = use == TO_DRAW_WITH_MARKS};
+    if (use != AS_DATA)
+        self.implied = og_find_implied_edges(page->view);
     og_put_in_parallel(out, og_view_size(page->view), put_nodes, &self);
     if (og_view_size(page->view) <= MAX_NODES_FRAMED)
         og_put_frames(out, page->view);
     const unsigned edge_kinds = put_edges_by_kind(out, &self);
     og_put_legend(out, &self.palette, edge_kinds, page->view->dropped_edges);
     og_put(out, "}\n");
+    og_implied_edges_free(&self.implied);
 }
 
 static void write_plainly(og_writer *out, const og_page *page, const void *look)
 {
-    put_graph(out, page, look, false);
+    put_graph(out, page, look, TO_DRAW);
 }
 
 static void write_with_marks(og_writer *out, const og_page *page, const void *look)
 {
-    put_graph(out, page, look, true);
+    put_graph(out, page, look, TO_DRAW_WITH_MARKS);
 }
 
 og_drawer og_drawer_for(const og_look *look)
@@ -179,7 +190,7 @@ static og_drawing write_dot(og_writer *out, const og_output_format *format,
                             const og_document *written)
 {
     (void)format;
-    put_graph(out, &written->page, &written->look, false);
+    put_graph(out, &written->page, &written->look, AS_DATA);
     return OG_DRAWN;
 }
 

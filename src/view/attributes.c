@@ -1,6 +1,7 @@
 #include "view/attributes.h"
 
 #include "base/text.h"
+#include "view/fold_names.h"
 #include "view/graph_attributes.h"
 #include "view/labels.h"
 #include "view/topology.h"
@@ -34,6 +35,7 @@ const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
     [OG_ATTR_MPI_NS] = {"mpi_ns", OG_VALUE_AMOUNT},
     [OG_ATTR_LOCK_WAIT_NS] = {"lock_wait_ns", OG_VALUE_AMOUNT},
     [OG_ATTR_DEVICE_NS] = {"device_ns", OG_VALUE_AMOUNT},
+    [OG_ATTR_FOLD] = {"fold", OG_VALUE_WORD},
 };
 
 const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT] = {
@@ -141,8 +143,14 @@ static void work_out_values(og_node_values *into, const og_view *view, uint32_t 
     const og_node *node = &into->shown.node;
     const og_names *names = &view->store->names;
     into->present = 0;
-    into->label.count = into->place.count = 0;
+    into->label.count = into->place.count = into->fold.count = 0;
+    if (og_can_be_opened(&into->shown)) {
+        og_put_fold_name(&into->fold, view, index);
+        set_text(into, OG_ATTR_FOLD, og_writer_text(&into->fold));
+    }
     og_put_label(&into->label, view, &into->shown);
+    if (node->kind == OG_NODE_GROUP)
+        og_put_opening(&into->label, og_writer_text(&into->fold));
     set_text(into, OG_ATTR_KIND, og_node_kinds[node->kind].name);
     set_text(into, OG_ATTR_LABEL, og_writer_text(&into->label));
     describe_task(into, view);
@@ -199,6 +207,7 @@ void og_node_values_free(og_node_values *values)
     og_writer_finish(&values->label);
     og_writer_finish(&values->task_label);
     og_writer_finish(&values->place);
+    og_writer_finish(&values->fold);
     og_writer_finish(&values->construct);
 }
 

@@ -48,6 +48,7 @@ typedef enum {
     OG_ATTR_MPI_NS,
     OG_ATTR_LOCK_WAIT_NS,
     OG_ATTR_DEVICE_NS,
+    OG_ATTR_FOLD,
     OG_NODE_ATTRIBUTE_COUNT,
 } og_node_attribute;
 
@@ -73,7 +74,7 @@ typedef struct {
     og_view_node shown;
     uint32_t present; /* a bit for each value that is set */
     og_value values[OG_NODE_ATTRIBUTE_COUNT];
-    og_writer label, construct, task_label, place;
+    og_writer label, construct, task_label, place, fold;
 } og_node_values;
 
 typedef struct {

@@ -3,6 +3,7 @@
  * Strands are taken from the top down. Those of one shape whose origins are in one class share
  * their classes. A later round of a loop takes the classes of the first, and what hangs from it
  * hangs from there. Levels of dependences among siblings repeat as steps do. */
+#include "view/fold_names.h"
 #include "view/frames.h"
 #include "view/partition.h"
 #include "view/shapes.h"
@@ -330,6 +331,7 @@ og_view *og_collapse(og_view *base, og_collapsing collapsing)
     if (base->has_links)
         self.partition.filter = &filter;
     og_view *view = og_contract(base, &self.partition);
+    og_note_step(view, OG_STEP_COLLAPSE, collapsing);
     count_repeats(&self, view);
     og_add_frames(view, &self.loops, &self.class_loops);
 

@@ -1,4 +1,6 @@
 /* Makes one node of each class. */
+#include "base/text.h"
+#include "view/fold_names.h"
 #include "view/partition.h"
 
 #include <assert.h>
@@ -51,15 +53,19 @@ static void add_first_member(og_view *view, const og_partition *partition, uint3
 {
     const og_view *base = view->base;
     og_node node = og_node_at(base->forest, member);
-    if (node.begins_strand && partition->origins.count)
+    if (partition->keeps_dependences)
+        node.up = OG_NONE;
+    else if (node.begins_strand && partition->origins.count)
         node.up = og_get_index(&partition->origins, og_strand_count(view->forest));
     else if (node.up != OG_NONE)
         node.up = og_get_index(&view->node_of, node.up);
     node.begins_strand |= node.up == OG_NONE;
     if (partition->meaning == OG_CLASSES_TASKS) {
-        if (node.kind != OG_NODE_THREAD && node.kind != OG_NODE_DEVICE)
+        if (node.kind != OG_NODE_THREAD && node.kind != OG_NODE_DEVICE &&
+            !(partition->keeps_dependences && node.kind == OG_NODE_DEPENDENCE_SET))
             node.kind = OG_NODE_TASK;
-        node.site = og_get_index(&base->store->tasks.site, node.task);
+        if (node.kind != OG_NODE_DEPENDENCE_SET)
+            node.site = og_get_index(&base->store->tasks.site, node.task);
         node.begins_strand = true;
         node.waits_for_descendants = false;
         og_append_index(&view->rule.first_members, member);
@@ -148,14 +154,16 @@ static uint32_t add_members(og_view *view, og_class_meaning meaning, uint32_t cl
 og_view *og_contract(og_view *base, og_partition *partition)
 {
     og_view *view = og_alloc(1, sizeof *view);
-    const bool is_tree = partition->meaning == OG_CLASSES_TASKS;
+    const bool is_tree = partition->meaning == OG_CLASSES_TASKS && !partition->keeps_dependences;
     *view = (og_view){
         .references = 1,
         .store = base->store,
         .paths = base->paths,
         .base = og_view_keep(base),
         .node_of = partition->class_of,
-        .rule = {is_tree, .may_have_cycles = partition->may_have_cycles},
+        .rule = {is_tree, partition->keeps_dependences,
+                 .may_have_cycles = partition->may_have_cycles},
+        .recipe = base->recipe ? og_copy(base->recipe) : NULL,
         .forest = &view->own_forest,
         .scopes = base->scopes,
         .summary_places = og_column_of_none(partition->count),
@@ -172,6 +180,10 @@ og_view *og_contract(og_view *base, og_partition *partition)
             member = add_members(view, partition->meaning, class, member);
     }
     og_column_free(&partition->origins);
+    if (is_tree)
+        og_note_step(view, OG_STEP_TREE, 0);
+    else if (partition->may_have_cycles)
+        og_note_step(view, OG_STEP_CONSTRUCTS, partition->count);
     if (view->has_links || og_view_size(view) <= MAX_NODES_TO_CONNECT)
         og_connect(view, partition->filter);
     return view;

@@ -46,6 +46,10 @@ static OG_INLINE bool map_edge(const og_view *view, og_view_edge *edge)
         return false;
     if (view->rule.keeps_only_spawns && !map_to_spawn(view, edge, from, to))
         return false;
+    /* A wait for dependences is a part of its task, which does not depend on its own children. */
+    if (view->rule.keeps_only_dependences &&
+        (edge->kind != OG_EDGE_DEPEND || !og_begins_strand(view->base->forest, edge->to)))
+        return false;
     if (!view->rule.may_have_cycles) {
         if (from == to)
             return false;

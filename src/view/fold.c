@@ -1,19 +1,26 @@
 /* A view is a tree of parts: a strand is a sequence of steps; a step is a node, and a sequence
- * of levels that hang from the node before; a level is a set of strands. At first all is one
- * group. Parts are then shown, the heaviest first, while the budget lasts. The hidden members of a
- * set make one group, and those of a sequence one for each unbroken run. Each such group is
- * entered from one node only, which keeps the graph acyclic. A part is divided only when it may be
- * shown. */
+ * of levels that hang from the node before; a level is a set of strands. The steps in the frame of
+ * a loop are a sequence of their own, a round, so that no group reaches out of the frame. At first
+ * all is one group. Parts are then shown, the heaviest first, while the budget lasts. The hidden
+ * members of a set make one group, and those of a sequence one for each unbroken run. Each such
+ * group is entered from one node only, which keeps the graph acyclic. A part is divided only when
+ * it may be shown. */
 #include "view/fold.h"
 
 #include "base/bitset.h"
 #include "base/heap.h"
+#include "view/fold_names.h"
 #include "view/partition.h"
 
 #include <assert.h>
 
+enum {
+    MAX_CLIMBS = 16
+};
+
 typedef enum {
     STRAND,
+    ROUND,
     STEP,
     LEVEL
 } part_kind;
@@ -23,7 +30,8 @@ typedef struct {
     uint32_t parent;
     uint32_t first_child, child_count; /* children stand side by side in the array */
     uint32_t hidden_children;
-    uint32_t node;    /* of a step */
+    uint32_t node;    /* of a step, or the first of a round */
+    uint32_t end;     /* of a round */
     og_range strands; /* its topmost ones, among the hierarchy's children */
     uint8_t kind;
     bool is_critical, is_shown;
@@ -87,16 +95,57 @@ static void add_levels(folder *self, uint32_t parent, og_range strands)
     }
 }
 
+/* The innermost loop around the node, or OG_NONE. */
+static uint32_t frame_of(const folder *self, uint32_t node)
+{
+    const og_scope *scopes = self->base->scopes->items;
+    uint32_t scope = og_get_index(&self->base->forest->scope, node);
+    for (int climbs = 0; scope != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
+        if (scopes[scope].kind == OG_SCOPE_LOOP)
+            return scope;
+        scope = scopes[scope].parent;
+    }
+    return OG_NONE;
+}
+
+static void add_step(folder *self, uint32_t parent, uint32_t node)
+{
+    og_range before = {0, 0};
+    if (!og_begins_strand(self->base->forest, node))
+        before = og_children_at(&self->tree.children, node - 1);
+    add_part(self, STEP, parent, node, before);
+}
+
+/* Adds the steps from `first` on that share its frame, as one part. Returns the next node. */
+static uint32_t add_round(folder *self, uint32_t parent, uint32_t first, uint32_t end)
+{
+    part round = {.parent = parent, .node = first, .end = first, .kind = ROUND};
+    for (; round.end < end && frame_of(self, round.end) == frame_of(self, first); round.end++) {
+        add_step(self, parent, round.end);
+        const part *step = &self->parts.items[--self->parts.count];
+        round.weight += step->weight;
+        round.is_critical |= step->is_critical;
+    }
+    if (round.end == first + 1)
+        self->parts.count++;
+    else
+        OG_PUSH(self->parts, round);
+    return round.end;
+}
+
 static void add_steps(folder *self, uint32_t parent, uint32_t strand)
 {
-    const og_forest *forest = self->base->forest;
-    og_range before = {0, 0};
-    for (uint32_t node = og_head_of(forest, strand); node < og_end_of(forest, strand); node++) {
-        add_part(self, STEP, parent, node, before);
-        before = og_children_at(&self->tree.children, node);
+    const og_range nodes = og_nodes_of(self->base->forest, strand);
+    const bool has_frames = self->base->scopes != &self->base->store->scopes;
+    for (uint32_t node = nodes.first; node < nodes.end;) {
+        if (has_frames && frame_of(self, node) != OG_NONE &&
+            frame_of(self, node) != frame_of(self, nodes.first))
+            node = add_round(self, parent, node, nodes.end);
+        else
+            add_step(self, parent, node++);
     }
     /* In the creation tree, and in a selection, children hang from a strand's last node. */
-    add_levels(self, parent, before);
+    add_levels(self, parent, og_children_at(&self->tree.children, nodes.end - 1));
 }
 
 static void divide(folder *self, uint32_t index)
@@ -105,6 +154,9 @@ static void divide(folder *self, uint32_t index)
     const size_t first = self->parts.count;
     if (whole.kind == STRAND)
         add_steps(self, index, og_child_strand(&self->tree, whole.strands.first));
+    else if (whole.kind == ROUND)
+        for (uint32_t node = whole.node; node < whole.end; node++)
+            add_step(self, index, node);
     else if (whole.kind == STEP)
         add_levels(self, index, whole.strands);
     else
@@ -147,7 +199,8 @@ static bool is_hidden_sibling(const folder *self, uint32_t index, uint32_t other
 static uint64_t cost_of(const folder *self, uint32_t index)
 {
     const part *each = &self->parts.items[index];
-    const uint64_t own = (uint64_t)(each->kind == STEP) + (each->strands.end > each->strands.first);
+    const uint64_t own = (uint64_t)(each->kind == STEP || each->kind == ROUND) +
+                         (each->strands.end > each->strands.first);
     if (each->kind == STRAND)
         return own - (self->parts.items[each->parent].hidden_children == 1);
     return own + is_hidden_sibling(self, index, index - 1) +
@@ -247,6 +300,12 @@ static void show_heaviest(folder *self)
     }
 }
 
+static void hide_strands(const folder *self, og_column *groups, og_range strands, uint32_t group)
+{
+    for (uint32_t child = strands.first; child < strands.end; child++)
+        og_set_index(groups, og_child(&self->tree.children, child), group);
+}
+
 /* The group of each node, named by its first part. OG_NONE stands for that of the node above. */
 static og_column group_nodes(const folder *self)
 {
@@ -264,8 +323,11 @@ static og_column group_nodes(const folder *self)
         hidden = OG_MIN(hidden, i);
         if (each->kind == STEP)
             og_set_index(&groups, each->node, hidden);
-        for (uint32_t child = each->strands.first; child < each->strands.end; child++)
-            og_set_index(&groups, og_child(&self->tree.children, child), hidden);
+        hide_strands(self, &groups, each->strands, hidden);
+        for (uint32_t node = each->node; each->kind == ROUND && node < each->end; node++) {
+            og_set_index(&groups, node, hidden);
+            hide_strands(self, &groups, og_children_at(&self->tree.children, node - 1), hidden);
+        }
     }
     return groups;
 }
@@ -308,6 +370,12 @@ og_view *og_fold(og_view *base, og_budget budget)
     free(self.parts.items);
     og_view *view = og_contract_into_groups(base, &self.tree, &partition);
     og_hierarchy_free(&self.tree);
+    if (budget.max_room.rows) {
+        og_note_step(view, OG_STEP_ROWS, budget.max_room.rows);
+        og_note_step(view, OG_STEP_COLUMNS, budget.max_room.columns);
+    }
+    og_note_step(view, budget.spares_critical_path ? OG_STEP_FOLD_SPARING : OG_STEP_FOLD,
+                 budget.max_nodes);
     return view;
 }
 

@@ -1,8 +1,13 @@
 /* Folds classes into groups, and says what each holds. */
 #include "base/threads.h"
+#include "view/fold_names.h"
 #include "view/partition.h"
 
 #include <assert.h>
+
+enum {
+    EVEN_PARTS = 10 /* fewer than any budget */
+};
 
 typedef struct {
     uint64_t heaviest_ns;
@@ -167,5 +172,20 @@ og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots)
     og_hierarchy tree = og_hierarchy_of(base);
     og_view *view = og_contract_into_groups(base, &tree, &partition);
     og_hierarchy_free(&tree);
+    og_note_step(view, OG_STEP_DEPTH, 2 * OG_MIN(depth, (uint64_t)OG_NONE) + counts_roots);
+    return view;
+}
+
+og_view *og_split_evenly(og_view *base)
+{
+    const uint64_t size = og_view_size(base);
+    og_partition partition = {.meaning = OG_CLASSES_FOLD,
+                              .count = (uint32_t)OG_MIN(size, (uint64_t)EVEN_PARTS)};
+    for (uint64_t node = 0; node < size; node++)
+        og_append_index(&partition.class_of, (uint32_t)(node * partition.count / size));
+    og_hierarchy tree = og_hierarchy_of(base);
+    og_view *view = og_contract_into_groups(base, &tree, &partition);
+    og_hierarchy_free(&tree);
+    og_note_step(view, OG_STEP_SPLIT, 0);
     return view;
 }

@@ -89,6 +89,18 @@ static void put_times(og_writer *out, const og_summary *sum)
         og_put_format(out, " x%u", sum->times);
 }
 
+/* Of a wait, a barrier or a region. Tasks and calls have theirs in their names. */
+static void put_place(og_writer *out, const og_names *names, const og_node *node)
+{
+    const og_node_traits *traits = &og_node_kinds[node->kind];
+    const og_site place = og_site_at(names, node->site);
+    if (place.file == OG_NONE || og_is_end_of_task(node->kind) || traits->is_of_mpi ||
+        traits->is_stretch)
+        return;
+    og_put(out, "\n");
+    put_line(out, names, &place);
+}
+
 static void put_title(og_writer *out, const og_view *view, const og_view_node *shown)
 {
     const og_node *node = &shown->node;
@@ -105,6 +117,7 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
     else if (node->kind == OG_NODE_TEAM)
         og_put_counted(out, "", node->threads, "thread");
     put_times(out, &shown->summary);
+    put_place(out, &view->store->names, node);
     if (node->kind == OG_NODE_PARALLEL_BEGIN)
         og_put_counted(out, "\n", node->threads, "thread");
 }
@@ -153,12 +166,12 @@ static void put_group(og_writer *out, const og_view *view, const og_view_node *s
         og_put(out, " on devices");
     else if (shown->device_ns)
         og_put_format(out, "\n%s of it on devices", og_duration(shown->device_ns).text);
-    if (!sum->tasks)
-        return;
-    og_put(out, "\n--task ");
-    og_put_number(out, shown->task.id);
-    if (view->store->processes.count > 1)
-        og_put_format(out, " --process %u", shown->task.process);
+}
+
+void og_put_opening(og_writer *out, const char *fold)
+{
+    og_put(out, "\n--open ");
+    og_put(out, fold);
 }
 
 void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown)

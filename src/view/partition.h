@@ -20,6 +20,7 @@ typedef struct {
      * the class of its first member's origin. */
     og_column origins;
     bool may_have_cycles;
+    bool keeps_dependences; /* among the classes of tasks, in place of the spawns */
     const og_edge_filter *filter;
 } og_partition;
 
@@ -43,5 +44,9 @@ uint32_t og_common_scope(const og_scopes *scopes, uint32_t a, uint32_t b);
 og_view *og_collapse(og_view *base, og_collapsing collapsing);
 /* Without `counts_roots`, depth 1 is below the tasks at the top. */
 og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots);
+/* Folds a view of many single nodes into a few groups of one size. */
+og_view *og_split_evenly(og_view *base);
 og_view *og_creation_tree(og_view *base);
+/* The tree, where there are no tasks to show. */
+og_view *og_dependence_graph(og_view *base);
 og_view *og_construct_graph(og_view *base, uint64_t max_nodes);

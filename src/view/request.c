@@ -13,6 +13,8 @@ og_candidates og_candidates_of(og_view *selected, const og_view_request *request
 {
     if (request->kind == OG_VIEW_TREE)
         return (og_candidates){*request, .base = og_creation_tree(selected)};
+    if (request->kind == OG_VIEW_DEPENDENCES)
+        return (og_candidates){*request, .base = og_dependence_graph(selected)};
     return (og_candidates){*request, .base = og_view_keep(selected)};
 }
 
@@ -24,18 +26,31 @@ void og_candidates_free(og_candidates *candidates)
     *candidates = (og_candidates){0};
 }
 
+/* What has been opened must not be merged into one node again. */
+static og_view *collapse(const og_candidates *self, og_collapsing collapsing)
+{
+    og_view *view = og_collapse(self->base, collapsing);
+    if (!self->request.fold || og_view_size(view) > 1)
+        return view;
+    og_view_free(view);
+    if (og_view_size(self->base) != og_strand_count(self->base->forest) ||
+        (self->request.collapsing && !self->request.max_nodes))
+        return og_view_keep(self->base);
+    return og_split_evenly(self->base);
+}
+
 static og_view *candidate(og_candidates *self, og_collapsing collapsing)
 {
     og_view **view = &self->made[collapsing];
     if (*view)
         return *view;
     if (collapsing)
-        *view = og_collapse(self->base, collapsing);
+        *view = collapse(self, collapsing);
     else
         *view = og_view_keep(self->base);
     if (self->request.depth) {
-        og_view *folded =
-            og_fold_at_depth(*view, self->request.depth, !self->request.selection.has_task);
+        og_view *folded = og_fold_at_depth(
+            *view, self->request.depth, !self->request.selection.has_task && !self->request.fold);
         og_view_free(*view);
         *view = folded;
     }

@@ -1,4 +1,4 @@
-/* From what a user asks for to a view: select, collapse, fold by depth, fold by size. */
+/* From what a user asks for to a view: select, open, collapse, fold by depth, fold by size. */
 #pragma once
 
 #include "view/select.h"
@@ -6,7 +6,8 @@
 typedef enum {
     OG_VIEW_GRAPH,
     OG_VIEW_TREE,
-    OG_VIEW_CONSTRUCTS
+    OG_VIEW_CONSTRUCTS,
+    OG_VIEW_DEPENDENCES
 } og_view_kind;
 
 /* From the weakest to the strongest. */
@@ -31,6 +32,7 @@ typedef struct {
     og_view_kind kind;
     og_collapsing collapsing;
     uint64_t depth, max_nodes; /* 0 for no limit */
+    const char *fold;          /* the name of one to open, or NULL */
 } og_view_request;
 
 /* What a request gives with each way of collapsing, as far as that has been needed, since

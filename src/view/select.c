@@ -34,7 +34,7 @@ static char *choose_task(og_choice *choice, uint64_t id)
     if (count > 1)
         return og_format("%zu processes have a task %" PRIu64 "; add --process", count, id);
     if (!count)
-        return og_format("there is no task %" PRIu64 "; --max-nodes 50 shows ids to ask for", id);
+        return og_format("there is no task %" PRIu64 "; stats --csv lists the ids", id);
     choice->tasks = og_subtree_of(choice->store, found);
     return NULL;
 }

@@ -144,7 +144,8 @@ static void find_loops(hasher *self)
     /* The head is in no loop, even where a selection begins in the middle of one. */
     self->steps.items[0]++;
     uint32_t max_period = OG_MAX_PERIOD;
-    if (self->view->store->has_messages || self->view->store->device_tasks)
+    const og_store *store = self->view->store;
+    if (store->has_messages || store->device_tasks || store->intervals.count > OG_MAX_PERIOD)
         max_period = OG_MAX_PERIOD_OF_CALLS;
     og_find_repeats(self->steps.items, self->overhangs.items, (uint32_t)self->steps.count,
                     max_period, &shapes->repeats);

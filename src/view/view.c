@@ -21,6 +21,7 @@ og_view *og_view_keep(og_view *view)
 void og_view_free(og_view *view)
 {
     while (view && --view->references == 0) {
+        free(view->recipe);
         og_column_free(&view->node_of);
         og_column_free(&view->rule.first_members);
         og_forest_free(&view->own_forest);

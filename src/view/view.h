@@ -30,7 +30,7 @@ enum {
 
 /* How the edges of the base become those of the view. */
 typedef struct {
-    bool keeps_only_spawns, may_have_cycles;
+    bool keeps_only_spawns, keeps_only_dependences, may_have_cycles;
     og_column first_members; /* by node, if it keeps only spawns */
 } og_edge_rule;
 
@@ -41,6 +41,8 @@ typedef struct og_view {
     struct og_view *base; /* NULL for the whole graph, which needs none of the rest */
     og_column node_of;    /* by node of the base; OG_NONE if it is left out */
     og_edge_rule rule;
+    char *
+        recipe; /* how it is made from what the user has selected, as view/fold_names.h spells it */
 
     const og_forest *forest; /* the store's, or else its own */
     const og_scopes *scopes; /* the base's, or else its own */

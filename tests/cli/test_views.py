@@ -50,8 +50,8 @@ def test_depth_folds_into_groups_that_can_be_opened():
     groups = nodes(graph_of(trace, "--depth", 2), kind="group")
     assert len(groups) == 4
     for group in groups:
-        [task] = re.findall(r"--task (\d+)", group["label"])
-        below = graph_of(trace, "--task", task)
+        assert group["label"].endswith(f"--open {group['fold']}")
+        below = graph_of(trace, "--open", group["fold"])
         assert total(below, "tasks") == group["tasks"]
         assert total(below, "work_ns") == group["work_ns"]
 

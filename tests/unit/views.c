@@ -98,7 +98,7 @@ static void check_every_option(const loaded *trace, og_selection selection, sums
     static const uint64_t budgets[] = {0, 20, 33};
     for (unsigned choice = 0; choice < 3 * 4 * 3 * 3; choice++) {
         const og_view_request request = {selection, choice % 3, choice / 3 % 4, choice / 12 % 3,
-                                         budgets[choice / 36]};
+                                         .max_nodes = budgets[choice / 36]};
         plain_graph view = checked_view(trace, request, expected);
         plain_graph_free(&view);
     }
