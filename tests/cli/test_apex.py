@@ -56,7 +56,7 @@ def test_figures_rest_on_no_wait(hpx):
     assert found["span_caveats"] == [
         "only a lower bound: APEX records no waits, nor when a task is created"]
     assert found["findings"] == found["gains"] == found["predicted"] == []
-    assert (found["thread_time"]["imbalance_ns"], found["thread_time"]["runtime_ns"]) == (40 * MS, 0)
+    assert [found["thread_time"][key] for key in ("imbalance_ns", "runtime_ns")] == [40 * MS, 0]
     text = run("stats", "trace").stdout
     assert "1 message" in text and "between tasks" in text
     assert "on cores" not in text and "Critical path" not in text

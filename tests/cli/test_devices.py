@@ -201,5 +201,5 @@ def test_any_jumble_of_calls_and_kernels_gives_a_graph(seed):
     graph = graph_of("trace", "--recover")
     assert sum(node.get("device_ns", 0) for node in nodes(graph)) == stats("--recover")["device_ns"]
     run("trace", "--recover", "-T", "perfetto")
-    assert {graph.nodes[each]["task_type"] for each, degree in graph.out_degree() if not degree} == {
-        "initial"}
+    sinks = [each for each, degree in graph.out_degree() if not degree]
+    assert {graph.nodes[each]["task_type"] for each in sinks} == {"initial"}

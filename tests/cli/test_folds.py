@@ -12,10 +12,12 @@ from tool import TRACES, generate, graph_of, nodes, run, total
 def test_folds_of_a_picture_open_in_any_format(options):
     trace = generate("recursion", 3000)
     picture = run(trace, *options, "-T", "svg").stdout
-    found = re.findall(r">([\d,]+) tasks</text>(?:\n<text[^>]*>[^<]*</text>){1,2}?\n<text[^>]*>&#45;&#45;open (\w+)<", picture)
+    found = re.findall(r">([\d,]+) tasks</text>(?:\n<text[^>]*>[^<]*</text>){1,2}?"
+                       r"\n<text[^>]*>&#45;&#45;open (\w+)<", picture)
     assert found
     for tasks, fold in found[:3]:
-        assert total(graph_of(trace, *options, "--open", fold), "tasks") == int(tasks.replace(",", ""))
+        opened = graph_of(trace, *options, "--open", fold)
+        assert total(opened, "tasks") == int(tasks.replace(",", ""))
 
 
 def test_merged_siblings_open_into_even_groups():
