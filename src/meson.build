@@ -85,6 +85,7 @@ library_sources = files(
   'analysis/slices.c',
   'analysis/stats.c',
   'analysis/tables.c',
+  'analysis/tracks.c',
   'analysis/weights.c',
   'analysis/what_if.c',
   'advice/changes.c',

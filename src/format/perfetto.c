@@ -1,5 +1,5 @@
 /* Chrome's trace events, which Perfetto opens. */
-#include "analysis/alignment.h"
+#include "analysis/tracks.h"
 #include "base/bitset.h"
 #include "base/text.h"
 #include "format/format.h"
@@ -16,7 +16,11 @@ typedef struct {
     og_endings endings;
     og_alignment alignment;
     og_moment *creations; /* by place in the trace's order */
+    og_tracks tracks;
 } tracer;
+
+typedef void slice_taker(tracer *self, uint32_t task, const og_slice *slice);
+typedef void arrow_taker(tracer *self, og_edge_kind kind, const og_arrow *arrow);
 
 static void put_microseconds(og_writer *out, const char *key, uint64_t ns)
 {
@@ -78,12 +82,11 @@ static const char *name_of_wait(const og_store *store, const og_slice *slice)
     return slice->wait->name;
 }
 
-static void put_slice(tracer *self, const og_task *task, const og_slice *slice)
+static void put_slice_event(tracer *self, const og_task *task, const og_slice *slice)
 {
     name_track(self, slice->thread);
     begin_event(self, "X", slice->thread);
-    put_microseconds(self->out, ",\"ts\":",
-                     og_aligned_ns(&self->alignment, (og_instant){slice->start_ns, slice->thread}));
+    put_microseconds(self->out, ",\"ts\":", slice->start_ns);
     put_microseconds(self->out, ",\"dur\":", slice->end_ns - slice->start_ns);
     if (slice->wait) {
         og_put(self->out, ",\"cat\":\"wait\",\"name\":\"");
@@ -95,6 +98,31 @@ static void put_slice(tracer *self, const og_task *task, const og_slice *slice)
     og_put(self->out, "\",\"args\":{\"task\":\"");
     og_put_number(self->out, task->id);
     og_put(self->out, "\"}}");
+}
+
+static void put_slice(tracer *self, uint32_t index, const og_slice *slice)
+{
+    const og_task task = og_task_at(self->store, index);
+    const og_track_slice *shown =
+        og_slice_around(&self->tracks, (og_instant){slice->start_ns, slice->thread});
+    og_slice piece = *slice;
+    if (shown && shown->is_split && shown->task == index) {
+        piece.end_ns--;
+        put_slice_event(self, &task, &piece);
+        piece.start_ns = piece.end_ns++;
+    }
+    put_slice_event(self, &task, &piece);
+}
+
+static void add_to_track(tracer *self, uint32_t task, const og_slice *slice)
+{
+    OG_PUSH(self->tracks.by_thread[slice->thread],
+            (og_track_slice){slice->start_ns, slice->end_ns, .task = task});
+}
+
+static og_instant aligned(const tracer *self, og_instant instant)
+{
+    return (og_instant){og_aligned_ns(&self->alignment, instant), instant.thread};
 }
 
 /* The tasks that begin in what is chosen. */
@@ -109,19 +137,21 @@ static og_bitset *find_chosen_tasks(const tracer *self)
 }
 
 /* Of a task that begins outside the phase asked for, only the slices in that are shown. */
-static void put_slices(tracer *self)
+static void each_slice(tracer *self, slice_taker *take)
 {
     const og_choice *choice = self->choice;
     og_bitset *chosen = find_chosen_tasks(self);
     for (uint32_t index = choice->tasks.first; index < choice->tasks.end && !self->out->error;
          index++) {
-        const og_task task = og_task_at(self->store, index);
         const uint32_t place = og_get_index(&self->timeline->place_in_trace, index);
         og_slice_reader in = og_slices_of(self->store, self->timeline, place);
-        for (og_slice slice; og_next_slice(&in, &slice);)
+        for (og_slice slice; og_next_slice(&in, &slice);) {
+            slice.start_ns = aligned(self, (og_instant){slice.start_ns, slice.thread}).ns;
+            slice.end_ns = aligned(self, (og_instant){slice.end_ns, slice.thread}).ns;
             if (!choice->phase || og_bitset_has(chosen, index) ||
                 strcmp(og_string_at(&self->store->names.strings, slice.phase), choice->phase) == 0)
-                put_slice(self, &task, &slice);
+                take(self, index, &slice);
+        }
     }
     free(chosen);
 }
@@ -136,8 +166,17 @@ static void put_arrow_end(tracer *self, og_edge_kind kind, const char *time_key,
     og_put(self->out, "\"}");
 }
 
+static void put_arrow(tracer *self, og_edge_kind kind, const og_arrow *arrow)
+{
+    self->arrows++;
+    begin_event(self, "s", arrow->from.thread);
+    put_arrow_end(self, kind, ",\"ts\":", arrow->from.ns);
+    begin_event(self, "f", arrow->to.thread);
+    put_arrow_end(self, kind, ",\"bp\":\"e\",\"ts\":", arrow->to.ns);
+}
+
 /* An arrow belongs to the slice around it, so one at a slice's end is moved just inside. */
-static void put_arrow(tracer *self, const og_edge *edge, og_instant from)
+static void aim_arrow(tracer *self, const og_edge *edge, og_instant from, arrow_taker *take)
 {
     const og_forest *forest = &self->store->forest;
     const og_node_kind target = og_kind_of(forest, edge->to);
@@ -152,19 +191,16 @@ static void put_arrow(tracer *self, const og_edge *edge, og_instant from)
         to = from;
     if (from.thread == OG_NONE || to.thread == OG_NONE)
         return;
-    uint64_t start = og_aligned_ns(&self->alignment, from);
-    uint64_t end = og_aligned_ns(&self->alignment, to);
-    if (edge->kind != OG_EDGE_SPAWN && !og_edge_kinds[edge->kind].is_of_mpi && start)
-        start--;
-    if (!is_to_start && target != OG_NODE_RESUME)
-        end--;
-    if (end < start || end == UINT64_MAX)
+    og_arrow arrow = {aligned(self, from), aligned(self, to),
+                      .ends_wait = !is_to_start && target != OG_NODE_RESUME};
+    if (edge->kind != OG_EDGE_SPAWN && !og_edge_kinds[edge->kind].is_of_mpi && arrow.from.ns)
+        arrow.from.ns--;
+    if (arrow.ends_wait && !arrow.to.ns)
         return;
-    self->arrows++;
-    begin_event(self, "s", from.thread);
-    put_arrow_end(self, edge->kind, ",\"ts\":", start);
-    begin_event(self, "f", to.thread);
-    put_arrow_end(self, edge->kind, ",\"bp\":\"e\",\"ts\":", end);
+    if (arrow.ends_wait)
+        arrow.to.ns--;
+    if (og_aim_arrow(&self->tracks, &arrow) && take)
+        take(self, edge->kind, &arrow);
 }
 
 static og_moment *find_creations(const og_timeline *timeline)
@@ -197,7 +233,7 @@ static bool has_arrow(const tracer *self, const og_edge *edge)
     return launch.thread != OG_NONE && !store->threads.items[launch.thread].is_stream;
 }
 
-static void put_arrows_from(tracer *self, uint32_t node)
+static void aim_arrows_from(tracer *self, uint32_t node, arrow_taker *take)
 {
     og_moment ending = {0, OG_NONE};
     og_edges out = og_edges_from(self->store, node);
@@ -205,18 +241,26 @@ static void put_arrows_from(tracer *self, uint32_t node)
         if (!has_arrow(self, &edge) || !og_is_chosen(self->choice, edge.to))
             continue;
         if (og_edge_kinds[edge.kind].is_of_mpi) {
-            put_arrow(self, &edge, og_departure_of(&self->alignment, &edge));
+            aim_arrow(self, &edge, og_departure_of(&self->alignment, &edge), take);
             continue;
         }
         if (edge.kind == OG_EDGE_SPAWN) {
             const uint32_t child = og_place_of_node(self->store, self->timeline, edge.to);
-            put_arrow(self, &edge, og_instant_of(self->store, self->creations[child]));
+            aim_arrow(self, &edge, og_instant_of(self->store, self->creations[child]), take);
             continue;
         }
         if (ending.thread == OG_NONE)
             ending = og_ending_at(&self->endings, node);
-        put_arrow(self, &edge, og_instant_of(self->store, ending));
+        aim_arrow(self, &edge, og_instant_of(self->store, ending), take);
     }
+}
+
+/* `take` may be NULL. */
+static void aim_arrows(tracer *self, arrow_taker *take)
+{
+    for (uint32_t node = 0; node < og_node_count(&self->store->forest) && !self->out->error; node++)
+        if (og_is_chosen(self->choice, node))
+            aim_arrows_from(self, node, take);
 }
 
 static og_drawing write_perfetto(og_writer *out, const og_output_format *format,
@@ -231,16 +275,20 @@ static og_drawing write_perfetto(og_writer *out, const og_output_format *format,
                    og_bitset_new(store->threads.count),
                    .endings = og_endings_of(store, document->timeline),
                    .alignment = og_align(store, document->timeline),
-                   .creations = find_creations(document->timeline)};
+                   .creations = find_creations(document->timeline),
+                   .tracks = og_tracks_new(store->threads.count)};
+    each_slice(&self, add_to_track);
+    og_tracks_sort(&self.tracks);
+    /* Which slices are split must be known before any is written. */
+    aim_arrows(&self, NULL);
     og_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-    put_slices(&self);
-    for (uint32_t node = 0; node < og_node_count(&store->forest) && !out->error; node++)
-        if (og_is_chosen(self.choice, node))
-            put_arrows_from(&self, node);
+    each_slice(&self, put_slice);
+    aim_arrows(&self, put_arrow);
     og_put(out, "\n]}\n");
     og_writer_finish(&self.name);
     og_alignment_free(&self.alignment);
     og_endings_free(&self.endings);
+    og_tracks_free(&self.tracks);
     free(self.is_named);
     free(self.creations);
     return OG_DRAWN;
