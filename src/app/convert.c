@@ -3,6 +3,7 @@
 #include "app/report.h"
 #include "base/progress.h"
 #include "format/dot.h"
+#include "layout/effort.h"
 #include "view/attributes.h"
 #include "view/open.h"
 
@@ -32,10 +33,16 @@ static og_converted write_timeline(og_writer *out, const og_run *run,
 static og_page page_for(og_view *selected, const og_conversion *conversion)
 {
     const og_drawer drawer = og_drawer_for(&conversion->look);
-    if (conversion->format->content == OG_SHOWS_PAGE && !conversion->view.max_nodes)
-        return og_make_page(selected, &conversion->view, &drawer);
-    const og_page page = {og_make_view(selected, &conversion->view), false};
-    og_complete_view(page.view);
+    const bool is_drawn = conversion->format->content == OG_SHOWS_PAGE;
+    og_page page = {0};
+    if (is_drawn && !conversion->view.max_nodes)
+        page = og_make_page(selected, &conversion->view, &drawer);
+    else
+        page.view = og_make_view(selected, &conversion->view);
+    if (is_drawn)
+        og_limit_effort(&page, selected, og_effort_limit(&conversion->view, &drawer));
+    else
+        og_complete_view(page.view);
     return page;
 }
 
@@ -44,9 +51,10 @@ static og_converted write_view(og_writer *out, og_view *selected, const og_conve
     const og_document document = {conversion->look, .page = page_for(selected, conversion)};
     og_view *view = document.page.view;
     og_current_progress->stage = OG_WRITING;
-    const og_converted result = {NULL,
-                                 conversion->format->write(out, conversion->format, &document),
-                                 og_view_size(view), view->dropped_edges};
+    og_converted result = {NULL, conversion->format->write(out, conversion->format, &document),
+                           og_view_size(view), .dropped_edges = view->dropped_edges};
+    if (document.page.is_reduced)
+        OG_PUSH(result.messages, og_word_reduction("the picture", &document.page, true));
     og_view_free(view);
     return result;
 }
@@ -69,7 +77,7 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
         og_view_free(around);
     }
     if (selected && conversion->format->content == OG_SHOWS_REPORT)
-        result.drawing = og_write_report(out, run, name, selected, conversion);
+        result = og_write_report(out, run, name, selected, conversion);
     else if (selected)
         result = write_view(out, selected, conversion);
     og_view_free(selected);

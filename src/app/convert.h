@@ -16,6 +16,7 @@ typedef struct {
     og_drawing drawing;
     uint32_t nodes;         /* of the view that was written, or 0 */
     uint64_t dropped_edges; /* of the same */
+    og_strings messages;    /* on pictures that are reduced or missing; the caller frees them */
 } og_converted;
 
 /* What the run must be loaded with. */

@@ -6,7 +6,7 @@
 #include "format/dot.h"
 #include "format/html.h"
 #include "format/picture.h"
-#include "view/attributes.h"
+#include "layout/effort.h"
 #include "view/fold.h"
 #include "view/partition.h"
 
@@ -14,7 +14,6 @@
 enum {
     OUTLINE_NODES = 24,
     DETAIL_NODES = 400,
-    DETAIL_ROWS = 120, /* Graphviz needs minutes for the long edges of a deeper graph */
     MAX_CONSTRUCTS = 60
 };
 
@@ -53,16 +52,13 @@ static og_view *make_detail(og_candidates *candidates)
     og_view *view = og_choose_collapsing(candidates, &fit, &does_fit);
     if (!does_fit)
         og_fold_in_place(&view, (og_budget){DETAIL_NODES, .spares_critical_path = true});
-    og_fold_in_place(&view, (og_budget){DETAIL_NODES, .max_room = {DETAIL_ROWS, DETAIL_NODES}});
     return view;
 }
 
 static void prepare_detail(contents *self)
 {
     self->candidates = og_candidates_of(self->selected, self->request);
-    og_view *detail = make_detail(&self->candidates);
-    self->pictures[DETAIL].page.view = detail;
-    self->pictures[OUTLINE].page.view = og_fold(detail, (og_budget){.max_nodes = OUTLINE_NODES});
+    self->pictures[DETAIL].page.view = make_detail(&self->candidates);
 }
 
 static void prepare_figures(contents *self)
@@ -106,10 +102,56 @@ static void prepare(void *data, size_t index)
 
 static void start_drawing(contents *self, size_t picture, const og_drawer *drawer)
 {
-    og_complete_view(self->pictures[picture].page.view);
+    uint64_t limit = OG_USUAL_EFFORT;
+    if (picture == DETAIL)
+        limit = og_effort_limit(self->request, drawer);
+    og_limit_effort(&self->pictures[picture].page, self->selected, limit);
     self->requests[picture] = (og_picture_request){&self->pictures[picture].page, drawer, "svg"};
     self->jobs[picture] = og_picture_job(&self->requests[picture]);
     og_start_isolated(&self->jobs[picture], drawer->seconds);
+}
+
+/* It is folded from the page, which may be collapsed much further than the detail is. */
+static og_view *make_outline(const contents *self)
+{
+    uint64_t nodes = OUTLINE_NODES;
+    if (self->request->max_nodes)
+        nodes = OG_MIN(nodes, self->request->max_nodes);
+    return og_fold(self->pictures[ONE_PAGE].page.view, (og_budget){.max_nodes = nodes});
+}
+
+/* Folding may leave the detail with less than the page shows. */
+static void keep_levels_in_order(contents *self)
+{
+    og_report_picture *detail = &self->pictures[DETAIL];
+    const og_report_picture *page = &self->pictures[ONE_PAGE];
+    if (self->request->max_nodes || !page->svg ||
+        og_view_size(detail->page.view) >= og_view_size(page->page.view))
+        return;
+    og_view_free(detail->page.view);
+    detail->page.view = og_view_keep(page->page.view);
+    detail->svg = page->svg;
+}
+
+static og_strings word_losses(const contents *self)
+{
+    og_strings messages = {0};
+    for (size_t i = 0; i < PICTURE_COUNT; i++) {
+        const og_report_picture *picture = &self->pictures[i];
+        char *subject = og_format("the report's level \"%s\"", picture->name);
+        if (!picture->svg && self->jobs[i].outcome == OG_DRAWING_TOO_SLOW)
+            OG_PUSH(messages, og_format("%s has no picture, as its layout takes too long; lower "
+                                        "--max-nodes, or raise --layout-timeout",
+                                        subject));
+        else if (!picture->svg)
+            OG_PUSH(messages, og_format("%s has no picture, as Graphviz cannot draw it; check its "
+                                        "plugins with dot -v",
+                                        subject));
+        else if (picture->page.is_reduced)
+            OG_PUSH(messages, og_word_reduction(subject, &picture->page, i == DETAIL));
+        free(subject);
+    }
+    return messages;
 }
 
 /* Graphviz has one thread for a picture, so it works beside what else is left to do. */
@@ -120,6 +162,7 @@ static void draw_and_predict(contents *self, const og_drawer *drawer)
     self->pictures[ONE_PAGE].page = og_choose_page(&self->candidates, drawer);
     og_current_progress->stage = OG_WRITING;
     start_drawing(self, ONE_PAGE, drawer);
+    self->pictures[OUTLINE].page.view = make_outline(self);
     start_drawing(self, OUTLINE, drawer);
     start_drawing(self, CONSTRUCTS, drawer);
     if (og_has_one_thread_each(self->weights.store))
@@ -135,10 +178,11 @@ static void draw_and_predict(contents *self, const og_drawer *drawer)
     for (size_t i = 0; i < PICTURE_COUNT; i++)
         if (self->jobs[i].outcome == OG_DRAWN)
             self->pictures[i].svg = og_writer_text(&self->jobs[i].result);
+    keep_levels_in_order(self);
 }
 
-og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
-                           const og_conversion *conversion)
+og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
+                             const og_conversion *conversion)
 {
     const og_focus focus = {.selection = conversion->view.selection};
     og_run part = {0};
@@ -169,7 +213,9 @@ og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_vie
                               self.pictures,
                               PICTURE_COUNT};
     const og_document document = {conversion->look, .report = &report};
-    const og_drawing outcome = conversion->format->write(out, conversion->format, &document);
+    const og_converted result = {.drawing =
+                                     conversion->format->write(out, conversion->format, &document),
+                                 .messages = word_losses(&self)};
     for (size_t i = 0; i < PICTURE_COUNT; i++) {
         og_writer_finish(&self.jobs[i].result);
         og_view_free(self.pictures[i].page.view);
@@ -180,5 +226,5 @@ og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_vie
     og_stats_free(&self.stats);
     og_critical_paths_free(&self.paths_of_part);
     og_run_free(&part);
-    return outcome;
+    return result;
 }

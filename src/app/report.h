@@ -4,5 +4,5 @@
 #include "app/convert.h"
 
 /* `selected` is what the pictures show. Releases the run's timeline. */
-og_drawing og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
-                           const og_conversion *conversion);
+og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
+                             const og_conversion *conversion);

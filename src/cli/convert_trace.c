@@ -38,7 +38,10 @@ static void give_hints(const og_convert_settings *settings, uint32_t nodes, uint
 static og_exit write_run(og_writer *out, const og_convert_settings *settings, og_run *run,
                          const char *name, og_writer *text)
 {
-    const og_converted result = og_convert(out, run, name, &settings->conversion);
+    og_converted result = og_convert(out, run, name, &settings->conversion);
+    OG_EACH (message, result.messages)
+        og_put_message(text, "%s: %s", name, *message);
+    og_strings_free(&result.messages);
     if (result.dropped_edges == 1)
         og_put_message(text, "1 edge between merged nodes would close a cycle, and is left out");
     else if (result.dropped_edges)

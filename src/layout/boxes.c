@@ -1,8 +1,10 @@
 #include "layout/boxes.h"
 
+#include "layout/effort.h"
+#include "layout/rows.h"
+#include "view/edges.h"
 #include "view/hierarchy.h"
 #include "view/labels.h"
-#include "view/topology.h"
 
 enum {
     MAX_NODES_FOR_GRAPHVIZ = 500,
@@ -45,26 +47,6 @@ static og_box *measure_nodes(const og_view *view)
     }
     og_writer_finish(&label);
     return boxes;
-}
-
-static void put_below_source(void *data, const og_view_edge *edge)
-{
-    uint32_t *rows = data;
-    rows[edge->to] = OG_MAX(rows[edge->to], rows[edge->from] + 1);
-}
-
-/* Each node's row: below all that lead to it. */
-static uint32_t *find_rows(const og_view *view)
-{
-    uint32_t *rows = og_alloc(og_view_size(view), sizeof *rows);
-    og_each_edge_in_order(view, put_below_source, rows);
-    /* A graph with cycles has no order, and a view may lack an edge. */
-    for (uint32_t node = 0; node < og_view_size(view); node++) {
-        const uint32_t up = og_up_of(view->forest, node);
-        if (up != OG_NONE)
-            rows[node] = OG_MAX(rows[node], rows[up] + 1);
-    }
-    return rows;
 }
 
 /* A strand and all below it. */
@@ -116,7 +98,7 @@ static void pack_strand(packer *self, uint32_t strand)
 og_box *og_lay_out_as_tree(const og_view *view)
 {
     const uint32_t count = og_view_size(view);
-    packer self = {og_hierarchy_of(view), find_rows(view), measure_nodes(view),
+    packer self = {og_hierarchy_of(view), og_rows_of(view), measure_nodes(view),
                    .blocks = og_alloc(og_strand_count(view->forest), sizeof(block))};
     for (uint32_t strand = og_strand_count(view->forest); strand-- > 0;)
         pack_strand(&self, strand);
@@ -150,7 +132,7 @@ static bool write_boxes(const void *data, og_writer *out)
     og_rectangle whole;
     og_rectangle *nodes = og_alloc(og_view_size(asked->view), sizeof *nodes);
     const bool is_placed =
-        og_place_nodes(asked->drawer, &(og_page){asked->view, false}, &whole, nodes);
+        og_place_nodes(asked->drawer, &(og_page){.view = asked->view}, &whole, nodes);
     for (const og_rectangle *node = nodes; node < nodes + og_view_size(asked->view); node++) {
         const og_box box = {(uint64_t)(GAP + node->x * PIXELS_PER_INCH),
                             (uint64_t)(GAP + node->y * PIXELS_PER_INCH),
@@ -162,7 +144,7 @@ static bool write_boxes(const void *data, og_writer *out)
     return is_placed;
 }
 
-static bool is_small(const og_view *view)
+static bool is_small(og_view *view)
 {
     if (og_view_size(view) > MAX_NODES_FOR_GRAPHVIZ)
         return false;
@@ -170,7 +152,7 @@ static bool is_small(const og_view *view)
     og_view_edges in = og_all_edges(view);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);)
         edges++;
-    return edges <= MAX_EDGES_FOR_GRAPHVIZ;
+    return edges <= MAX_EDGES_FOR_GRAPHVIZ && og_effort_of(view) <= OG_USUAL_EFFORT;
 }
 
 og_box *og_lay_out(og_view *view, const og_drawer *drawer)

@@ -1,7 +1,14 @@
 #include "layout/graphviz.h"
 
+#include "layout/effort.h"
+
 #if OG_HAS_GRAPHVIZ
 #include <gvc.h>
+
+enum {
+    MAX_EFFORT_TO_POLISH = 2500,
+    MAX_EFFORT_TO_TIDY = 10000
+};
 
 static const double points_per_inch = 72;
 
@@ -13,6 +20,17 @@ static GVC_t *context(void)
     return made;
 }
 
+/* Straightening long edges takes most of dot's time. The limit is in steps for each node. */
+static void limit_straightening(Agraph_t *graph, uint64_t effort)
+{
+    /* Older versions of cgraph take no const strings. */
+    char name[] = "nslimit";
+    if (effort > MAX_EFFORT_TO_TIDY)
+        agsafeset(graph, name, (char[]){"0.3"}, (char[]){""});
+    else if (effort > MAX_EFFORT_TO_POLISH)
+        agsafeset(graph, name, (char[]){"2"}, (char[]){""});
+}
+
 /* NULL on failure. */
 static Agraph_t *lay_out(const og_drawer *drawer, const og_page *page)
 {
@@ -21,6 +39,8 @@ static Agraph_t *lay_out(const og_drawer *drawer, const og_page *page)
     drawer->write_dot(&dot, page, drawer->style);
     Agraph_t *graph = agmemread(og_writer_text(&dot));
     og_writer_finish(&dot);
+    if (graph)
+        limit_straightening(graph, og_effort_of(page->view));
     if (!graph || gvLayout(graphviz, graph, "dot") == 0)
         return graph;
     agclose(graph);

@@ -8,6 +8,7 @@
 typedef struct {
     og_view *view;
     bool runs_rightwards;
+    bool is_reduced; /* it would have more nodes, but for the effort of their layout */
 } og_page;
 
 /* How a view is put to Graphviz: as the DOT that users get, so that it looks the same. */

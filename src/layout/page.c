@@ -1,5 +1,6 @@
 #include "layout/page.h"
 
+#include "layout/effort.h"
 #include "view/attributes.h"
 #include "view/fold.h"
 #include "view/partition.h"
@@ -26,7 +27,7 @@ typedef struct {
 typedef struct {
     size_t nodes; /* 0 if nothing fits */
     og_extent room;
-    bool runs_rightwards;
+    bool runs_rightwards, is_reduced;
 } answer;
 
 /* The size of a picture in pages, along its edges and across them. */
@@ -38,11 +39,17 @@ static size measure(const question *asked, og_view *view)
 {
     og_rectangle whole;
     og_complete_view(view);
-    if (!og_place_nodes(asked->drawer, &(og_page){view, asked->runs_rightwards}, &whole, NULL))
+    if (!og_place_nodes(asked->drawer, &(og_page){view, .runs_rightwards = asked->runs_rightwards},
+                        &whole, NULL))
         return (size){2, 2};
     if (asked->runs_rightwards)
         return (size){whole.width / page_width, whole.height / page_height};
     return (size){whole.height / page_height, whole.width / page_width};
+}
+
+static bool takes_long(og_view *view)
+{
+    return og_effort_of(view) > OG_USUAL_EFFORT;
 }
 
 static bool fits(size pages)
@@ -78,10 +85,14 @@ static bool try_folding(const void *data, og_writer *out)
 {
     const question *asked = data;
     og_extent room = ample_room[asked->runs_rightwards];
+    bool is_reduced = false;
     for (int tries = 0; tries < MAX_TRIES; tries++) {
         og_view *folded = og_fold(asked->view, (og_budget){OG_MAX_NODES_ON_PAGE, .max_room = room});
-        const size pages = measure(asked, folded);
-        const answer found = {og_view_size(folded), room, asked->runs_rightwards};
+        const answer found = {og_view_size(folded), room, asked->runs_rightwards, is_reduced};
+        is_reduced = takes_long(folded);
+        size pages = {1.25, 1.25};
+        if (!is_reduced)
+            pages = measure(asked, folded);
         og_view_free(folded);
         if (fits(pages))
             return give(out, found);
@@ -92,7 +103,7 @@ static bool try_folding(const void *data, og_writer *out)
 
 static answer answer_of(og_isolated_job *job)
 {
-    answer found = {0, ample_room[0], false};
+    answer found = {.room = ample_room[0]};
     if (job->outcome == OG_DRAWN && job->result.count == sizeof found)
         memcpy(&found, job->result.bytes, sizeof found);
     og_writer_finish(&job->result);
@@ -104,6 +115,8 @@ static bool fits_whole(void *data, og_view *view)
 {
     question *asked = data;
     asked->view = view;
+    if (takes_long(view))
+        return false;
     og_isolated_job job = {try_whole, .data = asked};
     og_run_isolated(&job, 1, asked->drawer->seconds);
     const answer found = answer_of(&job);
@@ -124,6 +137,7 @@ static void fold_to_page(og_page *page, const og_drawer *drawer)
         best = turned;
     og_fold_in_place(&page->view, (og_budget){OG_MAX_NODES_ON_PAGE, .max_room = best.room});
     page->runs_rightwards = best.runs_rightwards;
+    page->is_reduced = best.is_reduced;
 }
 
 og_page og_choose_page(og_candidates *candidates, const og_drawer *drawer)
@@ -143,10 +157,11 @@ og_page og_choose_page(og_candidates *candidates, const og_drawer *drawer)
 og_page og_make_page(og_view *selected, const og_view_request *request, const og_drawer *drawer)
 {
     if (request->kind == OG_VIEW_CONSTRUCTS) {
-        question asked = {og_construct_graph(selected, OG_MAX_CONSTRUCTS_ON_PAGE), drawer, false};
+        question asked = {og_construct_graph(selected, OG_MAX_CONSTRUCTS_ON_PAGE),
+                          .drawer = drawer};
         og_complete_view(asked.view);
         fits_whole(&asked, asked.view);
-        return (og_page){asked.view, asked.runs_rightwards};
+        return (og_page){asked.view, .runs_rightwards = asked.runs_rightwards};
     }
     og_candidates candidates = og_candidates_of(selected, request);
     const og_page page = og_choose_page(&candidates, drawer);

@@ -142,7 +142,7 @@ def test_report_of_many_processes_stays_small(browser):
 def test_detail_of_deep_recursion_is_shallow_enough_to_lay_out(browser):
     find = open_report(browser, generate("chain", 2000))
     find("#levels button")[2].click()
-    assert 60 < len(find("#graph .node")) < 130
+    assert 60 < len(find("#graph .node")) < 200
 
 
 def timeline(trace, *options):

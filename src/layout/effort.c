@@ -1,0 +1,73 @@
+#include "layout/effort.h"
+
+#include "base/text.h"
+#include "layout/rows.h"
+#include "view/attributes.h"
+#include "view/fold.h"
+#include "view/partition.h"
+#include "view/topology.h"
+
+/* So few are quick whatever their edges. */
+enum {
+    MIN_NODES = 12
+};
+
+uint64_t og_effort_of(og_view *view)
+{
+    og_connect(view, NULL);
+    uint32_t *rows = og_rows_of(view);
+    uint64_t length = 0;
+    og_view_edges in = og_all_edges(view);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
+        const uint32_t top = OG_MIN(rows[edge.from], rows[edge.to]);
+        const uint32_t bottom = OG_MAX(rows[edge.from], rows[edge.to]);
+        length += OG_MAX(bottom - top, 1U);
+    }
+    free(rows);
+    /* The labels of edges get rows of their own. */
+    if (view->is_of_constructs)
+        return 2 * length;
+    return length;
+}
+
+uint64_t og_effort_limit(const og_view_request *request, const og_drawer *drawer)
+{
+    if (!request->max_nodes)
+        return OG_USUAL_EFFORT;
+    if (drawer->seconds)
+        return UINT64_MAX;
+    return OG_GREAT_EFFORT;
+}
+
+static og_view *reduce(og_view *view, og_view *selected, uint32_t nodes)
+{
+    if (view->is_of_constructs)
+        return og_construct_graph(selected, nodes);
+    /* Sparing the critical path would make the graph deep, and so its edges long. */
+    return og_fold(view, (og_budget){.max_nodes = nodes});
+}
+
+void og_limit_effort(og_page *page, og_view *selected, uint64_t limit)
+{
+    og_view *wanted = page->view;
+    page->view = og_view_keep(wanted);
+    uint32_t nodes = og_view_size(wanted);
+    while (nodes > MIN_NODES && og_effort_of(page->view) > limit) {
+        /* An edge for each node is the least that a graph has. */
+        nodes = (uint32_t)OG_MIN(nodes - nodes / 5, limit);
+        og_view_free(page->view);
+        page->view = reduce(wanted, selected, nodes);
+        page->is_reduced = true;
+    }
+    og_view_free(wanted);
+    og_complete_view(page->view);
+}
+
+char *og_word_reduction(const char *subject, const og_page *page, bool obeys_options)
+{
+    const char *remedy = "";
+    if (obeys_options)
+        remedy = "; --max-nodes with --layout-timeout lifts the limit";
+    return og_format("%s is folded to %s nodes, as the edges of more would take long to lay out%s",
+                     subject, og_grouped(og_view_size(page->view)).text, remedy);
+}
