@@ -11,6 +11,51 @@ og_view *og_creation_tree(og_view *base)
     return og_contract(base, &partition);
 }
 
+/* By task, the first implicit task that it starts, or OG_NONE. The caller frees it. */
+static uint32_t *find_first_implicit_tasks(const og_store *store)
+{
+    uint32_t *first = og_alloc_none(og_task_count(store));
+    for (uint32_t task = og_task_count(store); task-- > 0;) {
+        if (og_type_of(store, task) != OG_TASK_IMPLICIT)
+            continue;
+        const uint32_t parent = og_get_index(&store->tasks.parent, task);
+        if (parent != OG_NONE)
+            first[parent] = task;
+    }
+    return first;
+}
+
+/* A team's node bears the task that started the team, but its work is that of the implicit tasks,
+ * and the tables count it so. This tree gives it to the first of those. */
+static og_view *tree_of_workers(og_view *base)
+{
+    og_partition partition = {.meaning = OG_CLASSES_TASKS};
+    uint32_t *class_of_task = og_alloc_none(og_task_count(base->store));
+    uint32_t *first_implicit = find_first_implicit_tasks(base->store);
+    OG_ARRAY(uint32_t) begun_by_team = {0}; /* tasks */
+    for (uint32_t node = 0; node < og_view_size(base); node++) {
+        uint32_t task = og_get_index(&base->forest->task, node);
+        if (og_kind_of(base->forest, node) == OG_NODE_TEAM && first_implicit[task] != OG_NONE) {
+            task = first_implicit[task];
+            if (class_of_task[task] == OG_NONE)
+                OG_PUSH(begun_by_team, task);
+        }
+        og_add_to_class(&partition, &class_of_task[task]);
+    }
+    og_view *tree = og_contract(base, &partition);
+    OG_EACH (task, begun_by_team) {
+        const uint32_t node = class_of_task[*task];
+        og_set_index(&tree->own_forest.task, node, *task);
+        og_set_index(&tree->own_forest.site, node, og_get_index(&base->store->tasks.site, *task));
+        og_set_kind(&tree->own_forest, node, OG_NODE_THREAD);
+        og_edit_summary(tree, node)->has_many_tasks = true;
+    }
+    free(begun_by_team.items);
+    free(first_implicit);
+    free(class_of_task);
+    return tree;
+}
+
 typedef struct {
     uint64_t work_ns;
     uint32_t number;
@@ -83,7 +128,7 @@ static uint32_t partition_by_construct(og_partition *partition, const og_view *t
 
 og_view *og_construct_graph(og_view *base, uint64_t max_nodes)
 {
-    og_view *tree = og_creation_tree(base);
+    og_view *tree = tree_of_workers(base);
     og_partition partition = {.meaning = OG_CLASSES_REPEAT, .may_have_cycles = true};
     const uint32_t rest = partition_by_construct(&partition, tree, max_nodes);
     og_view *view = og_contract(tree, &partition);
