@@ -98,6 +98,7 @@ add_project_arguments(
   language: 'c',
 )
 
+subdir('data/report')
 subdir('src')
 # From each of these two folders to the other; relative, so that an installation can be moved.
 path_between = {}

@@ -131,6 +131,7 @@ library_sources = files(
   'format/dot_frames.c',
   'format/findings.c',
   'format/format.c',
+  'format/html_contents.c',
   'format/json.c',
   'format/processes.c',
   'format/source_lines.c',
@@ -230,13 +231,6 @@ endif
 headers = include_directories('.')
 libraries = [otf2, igraph, libarchive, cgraph, gvc, zlib, libdw, demangler, dependency('threads'),
   cc.find_library('m', required: false)]
-
-report_page = custom_target('report-page',
-  input: files('../data/report/report.css', '../data/report/report.html', '../data/report/report.js'),
-  output: 'report_page.c',
-  command: [find_program('../scripts/embed'), '@INPUT@'],
-  capture: true,
-)
 
 library = declare_dependency(
   link_with: static_library('otter-graph', library_sources, report_page,

@@ -1,6 +1,8 @@
 /* Fills data/report/report.html with its style, its script and its data. */
 #include "format/html.h"
 
+#include "analysis/constructs.h"
+#include "format/html_contents.h"
 #include "format/node_link.h"
 #include "format/stats_json.h"
 
@@ -83,7 +85,7 @@ static void put_warnings(og_json *json, const og_diagnosis *diagnosis)
     og_json_close(json, ']');
 }
 
-static void put_picture(og_json *json, const og_report_picture *picture, const og_stats *stats)
+static void put_picture(og_json *json, const og_report_picture *picture, const og_study *study)
 {
     const og_view *view = picture->page.view;
     og_json_open(json, NULL, '{');
@@ -92,27 +94,55 @@ static void put_picture(og_json *json, const og_report_picture *picture, const o
     og_json_text(json, "svg", picture->svg);
     json->max_text_length = MAX_TEXT_LENGTH;
     og_put_nodes_and_links(json, view);
-    og_json_open(json, "rows", '[');
-    for (uint32_t node = 0; node < og_view_size(view); node++)
-        og_json_number(json, NULL, og_row_of(stats, view->forest, node));
-    og_json_close(json, ']');
+    og_put_contents(json, view, study, MAX_ROWS);
     og_json_close(json, '}');
+}
+
+/* The first picture outlines the second. It is folded from a less collapsed graph, though, and is
+ * of no use if that leaves it as large. */
+static void put_levels(og_json *json, const og_report *report)
+{
+    const og_report_picture *pictures = report->pictures;
+    size_t first = 0;
+    if (report->picture_count > 1 && pictures[1].svg &&
+        og_view_size(pictures[0].page.view) >= og_view_size(pictures[1].page.view))
+        first = 1;
+    og_json_open(json, "levels", '[');
+    for (size_t i = first; i < report->picture_count; i++)
+        put_picture(json, &pictures[i], &report->study);
+    og_json_close(json, ']');
+}
+
+static void put_processes(og_json *json, const og_store *store, const og_ranks *ranks)
+{
+    og_json_number(json, "process_count", store->processes.count);
+    og_json_flag(json, "has_one_thread_each", og_has_one_thread_each(store));
+    if (!ranks->waits)
+        return;
+    char *name = og_name_of_process(store, ranks->slowest);
+    og_json_open(json, "slowest", '{');
+    og_json_text(json, "name", name);
+    og_json_number(json, "work_ns", ranks->slowest_ns);
+    og_json_number(json, "mean_ns", ranks->mean_ns);
+    og_json_close(json, '}');
+    free(name);
 }
 
 static void put_data(og_writer *out, const og_report *report)
 {
     const og_study *study = &report->study;
-    og_json json = {out, .max_text_length = MAX_TEXT_LENGTH};
+    og_json json = {.out = out};
     og_json_open(&json, NULL, '{');
+    /* In full, since it goes into commands. */
+    og_json_text(&json, "path", study->name);
+    json.max_text_length = MAX_TEXT_LENGTH;
     og_put_stats(&json, "stats", study, MAX_ROWS);
     og_json_flag(&json, "recovered", og_has_errors(study->diagnosis));
     put_warnings(&json, study->diagnosis);
     put_activity(&json, study->stats->store, report->activity);
     put_lengths(&json, study->stats);
-    og_json_open(&json, "levels", '[');
-    for (size_t i = 0; i < report->picture_count; i++)
-        put_picture(&json, &report->pictures[i], study->stats);
-    og_json_close(&json, ']');
+    put_processes(&json, study->stats->store, &study->advice->ranks);
+    put_levels(&json, report);
     og_json_close(&json, '}');
 }
 

@@ -1,6 +1,8 @@
 import collections
 import json
 import os
+import re
+import shlex
 import shutil
 
 import networkx
@@ -8,6 +10,7 @@ import pytest
 from otf2 import LocationType
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
@@ -48,6 +51,37 @@ def assert_quiet(browser):
     assert [url for url in asked if not url.startswith("data:")] == [browser.current_url]
 
 
+def show_level(find, name):
+    [button] = [each for each in find("#levels button") if each.text == name]
+    button.click()
+
+
+def data_of(browser):
+    return json.loads(browser.find_element(By.ID, "data").get_property("textContent"))
+
+
+def details(find):
+    return dict(zip(*([each.text for each in find(f"#details {tag}")] for tag in ("dt", "dd"))))
+
+
+def is_in_sight(browser, element):
+    return browser.execute_script("""
+        const box = arguments[0].getBoundingClientRect();
+        const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+        return arguments[0].contains(top)""", element)
+
+
+@pytest.fixture
+def emulate(browser):
+    def set_screen(width, height, media="screen", touch=False):
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": touch})
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media})
+        browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": touch})
+    yield set_screen
+    set_screen(0, 0, "")
+
+
 def test_narrowed_report_has_the_narrowed_figures(browser):
     trace = TRACES / "scorep-9.0-ompt-timed"
     find = open_report(browser, trace, "--source", ".")
@@ -65,10 +99,183 @@ def test_narrowed_report_has_the_narrowed_figures(browser):
 def test_report_of_ranks_says_who_waits_for_whom(browser):
     find = open_report(browser, generate("halo-5", 20))
     assert "160 messages" in find("#efficiency")[0].text
-    assert "Process 2 has the most work" in find("#efficiency")[0].text
+    assert find("#slowest")[0].text.startswith("The slowest is rank 2, with ")
+    assert "rank 4, thread 0" in [each.text for each in find("#threads text")]
+    assert not find("#speedup")[0].is_displayed() and find("#no-speedup")[0].is_displayed()
     assert find("#mpi-waits li")[0].text.startswith("MPI_Waitall waits ")
     assert [row.text.split()[-1] for row in find("#processes tr")][:2] == ["1", "2"]
+    find("#slowest button")[0].click()
+    assert details(find)["Process"] == "2"
     assert_quiet(browser)
+
+
+def test_speed_up_of_ranks_says_that_it_is_for_each(browser):
+    find = open_report(browser, TRACES / "scorep-8.4-ompt-mpi-tasks")
+    assert "cores for each process" in find("#speedup figcaption")[0].text
+    find = open_report(browser, EXAMPLE)
+    assert "each process" not in find("#speedup figcaption")[0].text
+
+
+def test_search_finds_a_process_that_is_drawn_as_another(browser):
+    find = open_report(browser, generate("processes", 12))
+    find("#search")[0].send_keys("process 1", Keys.ENTER)
+    assert find("#graph .match.chosen")
+    find("#search")[0].send_keys("2")
+    assert find("#matches")[0].text == "0 found"
+
+
+def test_report_has_the_phases_and_idle_times_of_stats(browser):
+    trace = TRACES / "otter-0.2-serial-phases"
+    find, text = open_report(browser, trace), run("stats", trace).stdout
+    table = text.split("\nphase ")[1].split("\n\n")[0].splitlines()[1:]
+    assert [row.text.split()[:2] for row in find("#phases tbody tr")] == [
+        line.split()[:2] for line in table]
+    next(each for each in find("#phases td button") if each.text == "solve").click()
+    assert details(find)["Phase"] == "solve"
+    trace = TRACES / "scorep-9.0-ompt-timed"
+    find, text = open_report(browser, trace), run("stats", trace).stdout
+    idle = re.findall(r"\d+% idle .*", text)
+    assert idle and all(each in find("#thread-time")[0].text for each in idle)
+    assert not find("#phases")[0].is_displayed()
+
+
+@pytest.mark.parametrize("trace", ["scorep-8.4-ompt-mpi-tasks", "record-format-2",
+                                   "record-format-2-mpi", "otter-0.2-nested"])
+def test_level_of_constructs_has_the_work_of_the_table(browser, trace):
+    open_report(browser, TRACES / trace)
+    data = data_of(browser)
+    level, work = data["levels"][-1], collections.Counter()
+    for node, contents in zip(level["nodes"], level["contents"]):
+        [row] = contents["rows"]
+        work[row] += node["work_ns"]
+    rows = data["stats"]["constructs"]
+    assert [work[i] for i in range(len(rows))] == [row["work_ns"] for row in rows]
+
+
+def test_outline_is_offered_only_if_it_is_smaller(browser):
+    offered = set()
+    for trace in (EXAMPLE, TRACES / "scorep-8.4-ompt-mpi-tasks"):
+        open_report(browser, trace)
+        sizes = {level["name"]: len(level["nodes"]) for level in data_of(browser)["levels"]}
+        assert sizes.get("Outline", 0) < sizes["One page"]
+        offered.add("Outline" in sizes)
+    assert offered == {True, False}
+
+
+def test_folded_node_marks_the_rows_of_all_that_it_holds(browser):
+    find = open_report(browser, TRACES / "record-format-2", "--max-nodes", 20)
+    show_level(find, "Detail")
+    data = data_of(browser)
+    work = {row["name"]: row["work_ns"] for row in data["stats"]["constructs"]}
+    fold = max(data["levels"][-2]["nodes"], key=lambda node: node["tasks"])
+    find(f"#graph [data-node='{fold['id']}']")[0].click()
+    assert details(find)["Kind"] == "folded part of the graph"
+    marked = [each.text for each in find("#constructs tr.chosen button")]
+    assert 1 < len(marked) < len(work) and sum(work[name] for name in marked) >= fold["work_ns"]
+
+
+def test_task_of_a_finding_is_a_link_and_can_be_searched(browser):
+    find = open_report(browser, TRACES / "otter-0.2-timed")
+    link = find("#advice button")[0]
+    assert link.text.startswith("task ")
+    link.click()
+    assert f"task {details(find)['Task']}" == link.text
+    assert is_in_sight(browser, find("#graph .chosen")[0])
+    for button in find("#levels button"):
+        button.click()
+        find("#search")[0].send_keys(Keys.ESCAPE, link.text)
+        assert find("#graph .match")
+
+
+def test_row_goes_to_its_nodes_and_escape_clears_them(browser):
+    find = open_report(browser, TRACES / "record-format-2")
+    button = find("#constructs td button")[-1]
+    button.click()
+    assert is_in_sight(browser, find("#graph .match.chosen")[0])
+    assert find("#constructs tr.chosen button") == [button]
+    for other in ("#zoom-in", "#constructs th button"):
+        button.click()
+        find(other)[0].click()
+        ActionChains(browser).send_keys(Keys.ESCAPE).perform()
+        assert find(".match, .chosen, .dimmed") == []
+
+
+def test_key_follows_the_critical_path(browser):
+    find = open_report(browser, TRACES / "scorep-9.0-ompt-timed")
+    [level] = [each for each in data_of(browser)["levels"] if each["name"] == "One page"]
+    critical = [node["id"] for node in level["nodes"] if node["critical"]]
+    visited = []
+    for key in "c" * len(critical) + "C":
+        find("#graph")[0].send_keys(key)
+        visited.append(int(find("#graph .chosen")[0].get_dom_attribute("data-node")))
+    assert visited.pop() == visited[-2] and sorted(visited) == critical
+    links = {(link["source"], link["target"]) for link in level["links"]}
+    assert set(zip(visited, visited[1:])) <= links
+
+
+def test_controls_agree_with_the_picture_after_back(browser):
+    find = open_report(browser, EXAMPLE)
+    find("#critical")[0].click()
+    find("#search")[0].send_keys("taskwait")
+    browser.get("about:blank")
+    browser.back()
+    assert find("#critical")[0].is_selected() == bool(find("#graph.shows-critical"))
+    assert bool(find("#search")[0].get_property("value")) == bool(find("#graph .match"))
+
+
+def test_charts_show_values_under_the_pointer(browser):
+    find = open_report(browser, TRACES / "scorep-9.0-ompt-timed")
+    for chart, words in {"running": r"At \d+ ms: [\d.]+ tasks? running", "ready": r"At .* ready",
+                         "speedup": r"8 cores: a speed-up of \d\.\d\d",
+                         "lengths": r"\d+ tasks? of .* to .*s",
+                         "threads": r"thread \d at .*: \d+% working, \d+% waiting"}.items():
+        [svg] = find(f"#{chart} svg")
+        browser.execute_script("arguments[0].scrollIntoView()", svg)
+        ActionChains(browser, duration=0).move_to_element(svg).perform()
+        assert re.fullmatch(words, find("#readout")[0].text)
+
+
+def test_panel_is_in_words_and_has_the_whole_command(browser):
+    trace = HERE / ("a" * 150) / ("it's " + "b" * 150)
+    shutil.copytree(TRACES / "otter-0.2-timed", trace)
+    find = open_report(browser, trace)
+    find("#graph")[0].send_keys("nn")
+    text = find("#details")[0].text.split("To draw")[0]
+    assert details(find)["Kind"] == "start of a parallel region"
+    assert "waits for 1 node " in text and "_" not in text and "true" not in text
+    run(*shlex.split(find("#details code")[0].text)[1:])
+    assert (HERE / "task.svg").exists()
+
+
+def test_graph_fits_a_printed_page_in_landscape(browser, emulate):
+    emulate(980, 720, "print")
+    find = open_report(browser, EXAMPLE)
+    assert 500 < find("#graph-section")[0].size["height"] <= 720
+
+
+def test_phone_can_read_charts_pinch_and_scroll(browser, emulate):
+    emulate(390, 800, touch=True)
+    find = open_report(browser, TRACES / "scorep-8.4-ompt-mpi-tasks")
+    assert browser.execute_script("return document.documentElement.scrollWidth") == 390
+    assert browser.execute_script("""return [...document.querySelectorAll("figure text")].every(
+        (text) => text.getBoundingClientRect().height >= 12)""")
+
+    def touch(*moments):
+        """Each moment has the heights of the fingers."""
+        for i, heights in enumerate((*moments, [])):
+            browser.execute_cdp_cmd("Input.dispatchTouchEvent", {
+                "type": "touchEnd" if not heights else "touchMove" if i else "touchStart",
+                "touchPoints": [{"x": 200, "y": y, "id": id} for id, y in enumerate(heights)]})
+
+    def width_shown():
+        return float(find("#graph svg")[0].get_dom_attribute("viewBox").split()[2])
+
+    top = browser.execute_script("arguments[0].scrollIntoView(); return scrollY", find("#graph")[0])
+    fitted = width_shown()
+    touch([200, 300], [175, 325], [150, 350])
+    assert width_shown() == pytest.approx(fitted / 2, rel=0.01)
+    touch([400], [300], [200])
+    assert browser.execute_script("return scrollY") > top
 
 
 # The last two are large real traces, used where they lie beside the project.
@@ -83,11 +290,11 @@ def test_report_can_be_explored(browser, trace):
     for button in find("#levels button"):
         button.click()
         assert find("#graph .node")
-    find("#levels button")[1].click()
+    show_level(find, "One page")
 
     find("#graph .node")[-1].click()
     assert "--task " in find("#details code")[0].text
-    assert len(find("#constructs tr.chosen")) == 1
+    assert find("#constructs tr.chosen")
 
     find("#search")[0].send_keys("taskWAIT", Keys.ENTER)
     assert find("#matches")[0].text == f"{len(find('#graph .match'))} found" != "0 found"
@@ -128,8 +335,8 @@ def test_labels_and_warnings_are_text(browser):
 
 
 def test_page_rounds_times_as_the_findings_do(browser):
-    open_report(browser, TRACES / "otter-0.2-timed")
-    shown = browser.execute_script("return [2545, 999600].map(duration)")
+    module = (PROJECT / "data/report/words.js").read_text().replace("export ", "")
+    shown = browser.execute_script(module + "return [2545, 999600].map(duration)")
     assert shown == ["2.55 µs", "1 ms"]
 
 
@@ -141,7 +348,7 @@ def test_report_of_many_processes_stays_small(browser):
 
 def test_detail_of_deep_recursion_is_shallow_enough_to_lay_out(browser):
     find = open_report(browser, generate("chain", 2000))
-    find("#levels button")[2].click()
+    show_level(find, "Detail")
     assert 60 < len(find("#graph .node")) < 200
 
 

@@ -1,0 +1,49 @@
+// Which part of a picture its frame shows.
+
+export class Camera {
+  /** @param {HTMLElement} frame @param {SVGSVGElement} svg */
+  constructor(frame, svg) {
+    this.frame = frame;
+    this.svg = svg;
+    this.width = svg.viewBox.baseVal.width;
+    this.height = svg.viewBox.baseVal.height;
+  }
+
+  /** A small graph is not blown up. */
+  fit() {
+    const width = Math.max(this.width, this.frame.clientWidth * 0.75);
+    const height = Math.max(this.height, this.frame.clientHeight * 0.75);
+    this.look((this.width - width) / 2, (this.height - height) / 2, width, height);
+  }
+
+  /** Shows all of it, whatever the frame's size. Returns a function that undoes that. */
+  showWhole() {
+    const { x, y, width, height } = this.svg.viewBox.baseVal;
+    this.look(0, 0, this.width, this.height);
+    return () => this.look(x, y, width, height);
+  }
+
+  /** @param {number} x @param {number} y @param {number} width @param {number} height */
+  look(x, y, width, height) {
+    this.svg.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
+  }
+
+  /** Zooms about a point of the screen, then pans by pixels.
+   * @param {number} factor @param {number} dx @param {number} dy @param {DOMPoint} [about] */
+  move(factor, dx, dy, about) {
+    const toGraph = this.svg.getScreenCTM()?.inverse();
+    if (!toGraph) return;
+    const box = this.svg.viewBox.baseVal;
+    const fixed = about?.matrixTransform(toGraph) ?? { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+    this.look(fixed.x - (fixed.x - box.x) / factor - dx * toGraph.a,
+      fixed.y - (fixed.y - box.y) / factor - dy * toGraph.a, box.width / factor, box.height / factor);
+  }
+
+  /** Brings a shape to the middle, large enough to read. @param {Element} shape */
+  centreOn(shape) {
+    this.move(Math.max(1, 0.9 / (this.svg.getScreenCTM()?.a ?? 1)), 0, 0);
+    const [box, frame] = [shape.getBoundingClientRect(), this.frame.getBoundingClientRect()];
+    this.move(1, (frame.left + frame.right - box.left - box.right) / 2,
+      (frame.top + frame.bottom - box.top - box.bottom) / 2);
+  }
+}

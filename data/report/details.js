@@ -1,0 +1,67 @@
+// The panel beside the graph: a node's attributes, in words.
+/** @import {Data, GraphNode} from "./types.js" */
+import { add } from "./dom.js";
+import { count, counted, duration } from "./words.js";
+
+/** Those that their own name does not explain. @type {Record<string, string>} */
+const kindWords = {
+  task_begin: "start of a task", task_end: "end of a task",
+  taskgroup_begin: "start of a taskgroup", taskgroup_end: "end of a taskgroup",
+  parallel_begin: "start of a parallel region", parallel_end: "end of a parallel region",
+  thread: "work of a thread", team: "work of a team", group: "folded part of the graph",
+  send_end: "end of a send", post: "posting of a receive", meeting: "meeting of ranks",
+  thread_join: "join of a pthread", device: "work on a device", device_wait: "wait for a device",
+};
+
+/** @type {Record<string, string>} */
+const attributeWords = {
+  parent: "Parent task", task_label: "Label", count: "Nodes merged", times: "Repeats",
+  min_ns: "Least", max_ns: "Greatest", longest_ns: "Longest thread", critical: "On critical path",
+  stopped: "Stopped here", mpi_ns: "In MPI", lock_wait_ns: "Waiting for locks", device_ns: "On devices",
+};
+
+/** @param {string} name */
+function attributeTitle(name) {
+  const words = name.replace(/_ns$/, "").replaceAll("_", " ");
+  return attributeWords[name] ?? words[0].toUpperCase() + words.slice(1);
+}
+
+/** @param {string} name @param {string | number | boolean} value */
+function attributeText(name, value) {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (name === "kind") return kindWords[value] ?? `${value}`.replaceAll("_", " ");
+  if (typeof value === "string" || name === "process") return `${value}`;
+  return name.endsWith("_ns") ? duration(value) : count(value);
+}
+
+/** @param {Data} data @param {GraphNode} node */
+export function commandFor(data, node) {
+  const path = /^[\w./-]+$/.test(data.path) ? data.path : `'${data.path.replaceAll("'", "'\\''")}'`;
+  const process = node.process === undefined ? "" : ` --process ${node.process}`;
+  return `otter-graph ${path}${data.recovered ? " --recover" : ""} --task ${node.task}${process} -o task.svg`;
+}
+
+/** @param {Element} panel */
+export function showHelp(panel) {
+  panel.replaceChildren();
+  add(panel, "p", "Click a node to see its figures, what it waits for, and what waits for it.");
+  add(panel, "p", "Drag to pan; hold Ctrl and scroll to zoom. On a touch screen, use two fingers.", { class: "hint" });
+  add(panel, "p", "By keyboard: arrows pan, + and − zoom, and 0 fits. N and P go to the next and previous node, " +
+    "C and Shift+C follow the critical path, and Esc clears.", { class: "hint" });
+}
+
+/** @param {Element} panel @param {GraphNode} node @param {number} before @param {number} after
+ * @param {string} command */
+export function showDetails(panel, node, before, after, command) {
+  panel.replaceChildren();
+  add(panel, "h3", node.label.split("\n")[0]);
+  const list = add(panel, "dl");
+  for (const [name, value] of Object.entries(node)) {
+    if (name === "id" || name === "label" || (name === "tasks" && !value)) continue;
+    add(list, "dt", attributeTitle(name));
+    add(list, "dd", attributeText(name, value));
+  }
+  add(panel, "p", `It waits for ${counted(before, "node")} (orange), and holds up ${counted(after, "node")} (green).`);
+  add(panel, "p", "To draw its task:", { class: "hint" });
+  add(panel, "code", command);
+}

@@ -1,0 +1,100 @@
+// The top of the page: the run's figures, and what to change.
+/** @import {Data, Query, Stats} from "./types.js" */
+import { add, addButton, byId } from "./dom.js";
+import { bestLevel, nameQuery, searchQuery } from "./queries.js";
+import { count, counted, duration, percent } from "./words.js";
+
+/** @param {Stats} stats */
+function showThreadTime(stats) {
+  const parts = {
+    work_ns: "working", mpi_ns: "in MPI", lock_wait_ns: "waiting for locks",
+    device_wait_ns: "waiting for devices", serial_ns: "idle outside any team",
+    imbalance_ns: stats.lacks_waits ? "between tasks: idle, or in the runtime" : "idle with no task ready",
+    runtime_ns: "in the runtime", elsewhere_ns: "on other parts of the run",
+  };
+  /** @param {string} key */
+  const share = (key) => (stats.thread_time[key] ?? 0) / (stats.threads * stats.elapsed_ns || 1);
+  for (const [key, words] of Object.entries(parts)) {
+    if (share(key) <= 0.005) continue;
+    const part = add(byId("time-bar"), "span", "", { class: key, title: words });
+    /** @type {HTMLElement} */ (part).style.flexGrow = `${share(key)}`;
+    const item = add(byId("thread-time"), "li");
+    add(item, "span", "", { class: `key ${key}` });
+    item.append(` ${percent(share(key))} ${words} (${duration(stats.thread_time[key])})`);
+  }
+  if (share("preempted_ns") > 0.005) {
+    add(byId("thread-time"), "li", `Within those, ${percent(share("preempted_ns"))} ready and without a core`);
+  }
+}
+
+/** @param {Stats} stats */
+function showFigures(stats) {
+  const cards = [
+    ["Elapsed", duration(stats.elapsed_ns), `on ${counted(stats.threads, "thread")}`],
+    ["Speed-up achieved", stats.speedup.toFixed(2), "work over elapsed time"],
+    ["Work", duration(stats.work_ns), "the time that all tasks ran"],
+    ["Span", duration(stats.span_ns), stats.span_caveats.join("; ") || "the longest path"],
+    ["Parallelism", stats.parallelism.toFixed(2), stats.parallelism_note ?? "the most speed-up there can be"],
+  ];
+  if (stats.streams) {
+    cards.push(["On devices", duration(stats.device_ns ?? 0), `in ${counted(stats.streams, "stream")}`]);
+  }
+  for (const [name, value, note] of cards) {
+    const card = add(byId("figures"), "div");
+    add(card, "dt", name);
+    add(add(card, "dd", value), "small", note);
+  }
+}
+
+/** @param {Data} data */
+function showTrouble(data) {
+  const stats = data.stats;
+  for (const warning of data.warnings) {
+    const item = add(byId("warnings"), "li");
+    add(item, "strong", `${warning.code}: `);
+    item.append([warning.message, ...warning.help].join("; "));
+  }
+  const stops = [...(stats.unfinished ?? []), ...(stats.waiting ?? [])];
+  byId("stopped").hidden = !stops.length;
+  for (const stop of stops) add(byId("stops"), "li", stop.message);
+}
+
+/** @param {Data} data @param {(query: Query) => void} goTo */
+function showAdvice(data, goTo) {
+  const stats = data.stats;
+  /** Adds a link to the first of the queries that the graph answers, or else plain text.
+   * @param {Element} parent @param {string} text @param {(Query | null)[]} queries */
+  function addName(parent, text, queries) {
+    const query = queries.find((each) => each && bestLevel(data.levels, each));
+    if (query) addButton(parent, text, () => goTo(query));
+    else parent.append(text);
+  }
+  for (const finding of stats.findings) {
+    const item = add(byId("advice"), "li");
+    // A message begins with its subject.
+    const end = Math.max(0, finding.message.indexOf(": "));
+    addName(item, finding.message.slice(0, end),
+      [nameQuery(stats, finding.name), searchQuery(stats, finding.place)]);
+    item.append(finding.message.slice(end));
+    if (finding.source) add(item, "code", finding.source);
+  }
+  for (const gain of stats.gains.filter((each) => each.gain_ns > stats.span_ns / 200)) {
+    const item = add(byId("gains"), "li");
+    addName(item, gain.name, [nameQuery(stats, gain.name)]);
+    item.append(`: ${duration(gain.gain_ns)} (${percent(gain.gain_ns / stats.span_ns)})`);
+  }
+}
+
+/** @param {Data} data @param {(query: Query) => void} goTo */
+export function showFindings(data, goTo) {
+  const stats = data.stats;
+  document.title = byId("title").textContent = data.path;
+  byId("subtitle").textContent = `${stats.producer} · ${counted(stats.tasks, "task")} · ` +
+    `depth ${count(stats.depth)}${stats.part ? ` · only ${stats.part}` : ""}`;
+  for (const note of stats.notes) add(byId("notes"), "li", note);
+  if (stats.samples_only) return;
+  showFigures(stats);
+  showThreadTime(stats);
+  showTrouble(data);
+  showAdvice(data, goTo);
+}

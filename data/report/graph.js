@@ -1,0 +1,86 @@
+// The graph's section: it feeds the pane with the report's levels, and searches those.
+/** @import {Data, Level, Query} from "./types.js" */
+import { commandFor, showDetails, showHelp } from "./details.js";
+import { addButton, byId } from "./dom.js";
+import { listenToKeys } from "./keys.js";
+import { Pane } from "./pane.js";
+import { bestLevel, nodesHolding, searchQuery } from "./queries.js";
+import { count } from "./words.js";
+
+export class GraphSection {
+  /** @param {Data} data @param {(rows: number[]) => void} markRows of the chosen node's constructs */
+  constructor(data, markRows) {
+    this.data = data;
+    this.level = data.levels.find((level) => level.name === "One page") ?? data.levels[0];
+    /** @type {Query | null} what is marked */
+    this.query = null;
+    this.pane = new Pane(byId("graph"), (id, before, after) => {
+      const node = this.level.nodes[id];
+      markRows(this.level.contents[id]?.rows ?? []);
+      if (node) showDetails(byId("details"), node, before, after, commandFor(data, node));
+      else showHelp(byId("details"));
+    });
+    for (const level of data.levels) addButton(byId("levels"), level.name, () => this.showLevel(level));
+    this.listen();
+    this.showLevel(this.level);
+  }
+
+  listen() {
+    const [search, critical] = [byId("search"), byId("critical")];
+    listenToKeys(byId("graph-section"), this.pane);
+    critical.onchange = () => this.pane.frame.classList.toggle("shows-critical", critical.checked);
+    search.oninput = () => {
+      const text = search.value.trim();
+      this.mark(text ? searchQuery(this.data.stats, text) : null);
+    };
+    search.onkeydown = (event) => {
+      if (event.key !== "Enter" || !this.query) return;
+      if (!this.pane.marked.length) this.showLevel(this.levelFor(this.query));
+      this.pane.step(this.pane.marked, event.shiftKey ? -1 : 1);
+    };
+    document.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape") return;
+      search.value = "";
+      this.mark(null);
+      this.pane.choose(-1);
+    });
+  }
+
+  /** @param {Level} level */
+  showLevel(level) {
+    this.level = level;
+    for (const button of byId("levels").children) {
+      button.setAttribute("aria-pressed", `${button.textContent === level.name}`);
+    }
+    this.pane.show(level);
+    this.mark(this.query);
+  }
+
+  /** Stays on this level if no other is better. @param {Query} query */
+  levelFor(query) {
+    return bestLevel([this.level, ...this.data.levels], query) ?? this.level;
+  }
+
+  /** @param {Query | null} query */
+  mark(query) {
+    this.query = query;
+    const found = query ? nodesHolding(this.level, query) : [];
+    this.pane.mark(found.map((node) => node.id));
+    let text = query ? `${count(found.length)} found` : "";
+    const other = query && !found.length ? this.levelFor(query) : this.level;
+    if (other !== this.level) text = `None here; Enter looks in ${other.name}`;
+    byId("matches").value = text;
+  }
+
+  /** Marks what holds it, and goes to the heaviest of the nodes that show it best. @param {Query} query */
+  goTo(query) {
+    byId("search").value = "";
+    this.query = query;
+    this.showLevel(this.levelFor(query));
+    byId("graph-section").scrollIntoView();
+    this.pane.frame.focus({ preventScroll: true });
+    const [best] = nodesHolding(this.level, query).sort(
+      (a, b) => Number(query.isPlain(b)) - Number(query.isPlain(a)) || b.work_ns - a.work_ns);
+    if (best) this.pane.goTo(best.id);
+  }
+}

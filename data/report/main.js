@@ -1,0 +1,36 @@
+// Shows the data that otter-graph has put into the page.
+//
+// The build joins the modules in the order of data/report/meson.build, and drops their imports. So
+// an import takes one line and renames nothing, and no two modules declare the same name.
+/** @import {Data, Query} from "./types.js" */
+import { showCharts } from "./charts.js";
+import { byId, hide } from "./dom.js";
+import { showFindings } from "./findings.js";
+import { GraphSection } from "./graph.js";
+import { constructQuery, phaseQuery } from "./queries.js";
+import { showRanks } from "./ranks.js";
+import { showRegions, showRows } from "./tables.js";
+
+/** @param {Data} data */
+function showReport(data) {
+  const stats = data.stats;
+  /** @param {Query} query */
+  const goTo = (query) => graph.goTo(query);
+  showFindings(data, goTo);
+  if (stats.lacks_waits) hide("#span-gains");
+  if (stats.samples_only) {
+    hide("main > section:not(:first-child), main h3");
+    return;
+  }
+  const lines = showRows(byId("constructs"), "Construct", stats.constructs, (row) => goTo(constructQuery(row)));
+  const graph = new GraphSection(data, (rows) => {
+    lines.forEach((line, row) => line.classList.toggle("chosen", rows.includes(row)));
+  });
+  byId("phases-section").hidden = !stats.phases.length;
+  showRows(byId("phases"), "Phase", stats.phases, (row) => goTo(phaseQuery(stats.phases[row].name)));
+  showRanks(data, goTo);
+  showRegions(stats.regions);
+  showCharts(data);
+}
+
+showReport(JSON.parse(byId("data").textContent ?? ""));

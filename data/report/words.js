@@ -1,0 +1,24 @@
+// Figures and names, spelt as `stats` spells them.
+/** @import {Stats} from "./types.js" */
+
+/** @param {number} ns */
+export function duration(ns) {
+  const unit = Math.max(0, Math.min(3, Math.floor(Math.log10(ns * 1.0005) / 3)));
+  // Rounded before it is divided, so that a half goes up as it does in the findings.
+  return `${Number(ns.toPrecision(3)) / 1000 ** unit} ${["ns", "µs", "ms", "s"][unit]}`;
+}
+
+/** @param {number} number */
+export const count = (number) => number.toLocaleString("en");
+
+/** @param {number} number @param {string} noun */
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+/** @param {number} share */
+export const percent = (share) => `${Math.round(share * 100)}%`;
+
+/** @param {Stats} stats @param {number} process */
+export function processName(stats, process) {
+  const rank = stats.processes[process]?.rank;
+  return rank === undefined ? `process ${process}` : `rank ${rank}`;
+}
