@@ -34,11 +34,15 @@ function attributeText(name, value) {
   return name.endsWith("_ns") ? duration(value) : count(value);
 }
 
+/** For a shell. @param {string} word */
+const quoted = (word) => /^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
 /** @param {Data} data @param {GraphNode} node */
 export function commandFor(data, node) {
-  const path = /^[\w./-]+$/.test(data.path) ? data.path : `'${data.path.replaceAll("'", "'\\''")}'`;
+  const start = `otter-graph ${quoted(data.path)}${data.recovered ? " --recover" : ""}`;
+  if (node.fold) return [start, ...data.selection.map(quoted), `--open ${node.fold} -o fold.svg`].join(" ");
   const process = node.process === undefined ? "" : ` --process ${node.process}`;
-  return `otter-graph ${path}${data.recovered ? " --recover" : ""} --task ${node.task}${process} -o task.svg`;
+  return `${start} --task ${node.task}${process} -o task.svg`;
 }
 
 /** @param {Element} panel */
@@ -62,6 +66,6 @@ export function showDetails(panel, node, before, after, command) {
     add(list, "dd", attributeText(name, value));
   }
   add(panel, "p", `It waits for ${counted(before, "node")} (orange), and holds up ${counted(after, "node")} (green).`);
-  add(panel, "p", "To draw its task:", { class: "hint" });
+  add(panel, "p", node.fold ? "To draw what it holds:" : "To draw its task:", { class: "hint" });
   add(panel, "code", command);
 }

@@ -36,7 +36,7 @@
  *   mpi_waits?: MpiWait[],
  *   gains: {name: string, gain_ns: number}[], predicted: {cores: number, speedup: number}[]}} Stats
  * @typedef {{name: string, is_stream: boolean, working: number[], waiting: number[]}} Lane
- * @typedef {{path: string, stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
+ * @typedef {{path: string, selection: string[], stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
  *   process_count: number, has_one_thread_each: boolean,
  *   slowest?: {name: string, work_ns: number, mean_ns: number},
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],

@@ -6,6 +6,8 @@
 #include "format/node_link.h"
 #include "format/stats_json.h"
 
+#include <inttypes.h>
+
 extern const unsigned char og_embedded_report_html[], og_embedded_report_css[],
     og_embedded_report_js[];
 
@@ -98,8 +100,7 @@ static void put_picture(og_json *json, const og_report_picture *picture, const o
     og_json_close(json, '}');
 }
 
-/* The first picture outlines the second. It is folded from a less collapsed graph, though, and is
- * of no use if that leaves it as large. */
+/* The first picture outlines the second, and is of no use if it is as large. */
 static void put_levels(og_json *json, const og_report *report)
 {
     const og_report_picture *pictures = report->pictures;
@@ -128,6 +129,20 @@ static void put_processes(og_json *json, const og_store *store, const og_ranks *
     free(name);
 }
 
+/* As options, which the name of a fold needs beside it. */
+static void put_selection(og_json *json, const og_selection *selection)
+{
+    og_strings words = {0};
+    if (selection->has_process)
+        OG_PUSH(words, og_format("--process=%" PRIu64, selection->process));
+    if (selection->has_task)
+        OG_PUSH(words, og_format("--task=%" PRIu64, selection->task));
+    if (selection->phase)
+        OG_PUSH(words, og_format("--phase=%s", selection->phase));
+    og_json_strings(json, "selection", &words);
+    og_strings_free(&words);
+}
+
 static void put_data(og_writer *out, const og_report *report)
 {
     const og_study *study = &report->study;
@@ -135,6 +150,7 @@ static void put_data(og_writer *out, const og_report *report)
     og_json_open(&json, NULL, '{');
     /* In full, since it goes into commands. */
     og_json_text(&json, "path", study->name);
+    put_selection(&json, &study->focus.selection);
     json.max_text_length = MAX_TEXT_LENGTH;
     og_put_stats(&json, "stats", study, MAX_ROWS);
     og_json_flag(&json, "recovered", og_has_errors(study->diagnosis));

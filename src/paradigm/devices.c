@@ -77,7 +77,10 @@ static uint32_t site_of_kernel(devices_state *self, og_names *names, uint32_t tr
     const uint32_t known = og_id_map_get(&self->kernel_sites, traced);
     if (known != OG_NONE || traced == OG_NONE)
         return known;
-    char *name = og_demangle(og_string_at(&names->strings, og_site_at(names, traced).label));
+    char *name = NULL;
+#if OG_HAS_LIBDW /* which brings the demangler */
+    name = og_demangle(og_string_at(&names->strings, og_site_at(names, traced).label));
+#endif
     const uint32_t site = name ? add_site(names, name) : traced;
     free(name);
     return og_id_map_intern(&self->kernel_sites, traced, site);

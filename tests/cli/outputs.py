@@ -61,7 +61,8 @@ def report_lines(text, on_one_machine):
     lines = []
     for picture in data.pop("levels"):
         if picture["name"] != "One page" or on_one_machine:
-            lines += [picture["name"], str(picture["rows"]), *node_link_lines(picture),
+            lines += [picture["name"], json.dumps(picture.get("contents")),
+                      *node_link_lines(picture),
                       *svg_lines(picture["svg"] or "")]
     return lines + json.dumps(data, indent=0).splitlines()
 

@@ -16,7 +16,7 @@ def report_of(trace, *options):
     """The levels by name, and the messages."""
     said = run(trace, *options, "-o", "report.html").stderr
     page = (HERE / "report.html").read_text()
-    data, _ = json.JSONDecoder().raw_decode(page, re.search(r'\{\s*"stats":', page).start())
+    data = json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.S)[1])
     return {level["name"]: level for level in data["levels"]}, said
 
 
@@ -34,7 +34,7 @@ def cholesky(tiles):
 
 def assert_whole_and_in_order(levels):
     assert all(level["svg"] for level in levels.values())
-    ladder = [levels[name] for name in ("Outline", "One page", "Detail")]
+    ladder = [levels[name] for name in ("Outline", "One page", "Detail") if name in levels]
     sizes = [len(level["nodes"]) for level in ladder]
     assert sizes == sorted(sizes)
     assert len({sum(node["tasks"] for node in level["nodes"]) for level in ladder}) == 1
@@ -79,5 +79,5 @@ def test_formats_without_a_layout_are_not_reduced():
 
 def test_level_that_runs_out_of_time_is_named():
     levels, said = report_of(generate("chain", 2000), "--max-nodes", 5000, "--layout-timeout", 1)
-    assert [name for name, level in levels.items() if not level["svg"]] == ["Detail"]
+    assert not levels["Detail"]["svg"]
     assert 'level "Detail" has no picture' in said

@@ -293,7 +293,7 @@ def test_report_can_be_explored(browser, trace):
     show_level(find, "One page")
 
     find("#graph .node")[-1].click()
-    assert "--task " in find("#details code")[0].text
+    assert find("#details code")[0].text.startswith("otter-graph ")
     assert find("#constructs tr.chosen")
 
     find("#search")[0].send_keys("taskWAIT", Keys.ENTER)
@@ -427,3 +427,16 @@ def test_report_leaves_out_what_the_trace_cannot_tell(browser, creator, shown):
     assert {part for part in parts if find(f"#{part}")[0].is_displayed()} == shown
     assert "advice" in find("#notes")[0].text
     assert_quiet(browser)
+
+
+def test_command_of_a_fold_opens_it(browser):
+    find = open_report(browser, generate("recursion", 3000), "--task", 2)
+    data = json.loads(find("#data")[0].get_attribute("textContent"))
+    fold = next(node for node in data["levels"][0]["nodes"] if node["kind"] == "group")
+    show_level(find, data["levels"][0]["name"])
+    [shape] = [each for each in find("#graph .node") if each.find_element(
+        By.CSS_SELECTOR, "text:last-of-type").text.endswith(fold["fold"])]
+    shape.click()
+    words = find("#details code")[0].text.split()
+    assert words[2:] == ["--task=2", "--open", fold["fold"], "-o", "fold.svg"]
+    assert total(graph_of(*words[1:-2]), "tasks") == fold["tasks"]
