@@ -23,6 +23,8 @@ CORPUS = PROJECT.parent / "shared" / "corpus"
 
 @pytest.fixture(scope="module")
 def browser():
+    if IS_SANITIZED:
+        pytest.skip("it tests the script of the page; other tests have reports written")
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
@@ -283,7 +285,6 @@ def test_phone_can_read_charts_pinch_and_scroll(browser, emulate):
     TRACES / "otter-2024-graph-labels", TRACES / "scorep-8.4-ompt-mpi-tasks", "recursion",
     *(path for path in (CORPUS / "otter-2024/bots-sparselu", CORPUS / "otter-0.2/fib-18")
       if path.exists())], ids=os.path.basename)
-@pytest.mark.skipif(IS_SANITIZED, reason="it tests the script of the page")
 def test_report_can_be_explored(browser, trace):
     find = open_report(browser, generate(trace, 20000) if trace == "recursion" else trace)
     assert len(find("#figures dd")) == 5 and len(find("figure svg")) == 5
