@@ -6,7 +6,6 @@ enum {
 };
 
 typedef OG_ARRAY(uint64_t) numbers;
-typedef OG_ARRAY(const og_view *) stages;
 
 typedef struct {
     numbers rows, task_ids;
@@ -53,23 +52,13 @@ static void add_process(og_ranges *ranges, uint32_t process)
         OG_PUSH(*ranges, (og_range){process, process + 1});
 }
 
-/* The node that stands for one of the store, or OG_NONE. */
-static uint32_t shown_as(const stages *views, uint32_t node)
-{
-    for (size_t i = views->count; i-- > 0 && node != OG_NONE;)
-        node = og_get_index(&views->items[i]->node_of, node);
-    return node;
-}
-
 static void collect(contents *all, const og_view *view, const og_study *study, size_t max_rows)
 {
     const og_store *store = view->store;
     numbers named = list_named_tasks(study->advice);
-    stages views = {0};
-    for (const og_view *stage = view; stage->base; stage = stage->base)
-        OG_PUSH(views, stage);
+    const og_stages views = og_stages_of(view);
     for (uint32_t member = 0; member < og_node_count(&store->forest); member++) {
-        const uint32_t node = shown_as(&views, member);
+        const uint32_t node = og_shown_as(&views, member);
         if (node == OG_NONE)
             continue;
         const uint32_t row = og_row_of(study->stats, &store->forest, member);

@@ -406,7 +406,7 @@ static void join_pthread(reader *self, const og_event *event)
 }
 
 /* What MPI or the OpenMP runtime does with pthreads is a part of its own waits. */
-static void cross_library_wait(reader *self, const og_event *event, og_region_use use)
+static void cross_pthread_call(reader *self, const og_event *event, og_region_use use)
 {
     og_translator *out = self->out;
     if (event->direction == OG_LEAVES && use == self->library_wait) {
@@ -441,7 +441,7 @@ static void cross_region(reader *self, const og_event *event)
         cross_mpi_call(self, event);
     else if (use == OG_REGION_MUTEX_WAIT || use == OG_REGION_CONDITION_WAIT ||
              use == OG_REGION_THREAD_JOIN)
-        cross_library_wait(self, event, use);
+        cross_pthread_call(self, event, use);
     else if (use == OG_REGION_IMPLICIT_TASK)
         cross_implicit_task(self, event);
     else if (use == OG_REGION_LOOP)

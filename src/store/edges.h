@@ -58,11 +58,6 @@ static OG_INLINE uint32_t og_take_onward(og_edges *out)
     return target;
 }
 
-static OG_INLINE void og_skip_children(og_edges *out)
-{
-    out->children = (og_range){0, 0};
-}
-
 /* False after the last. */
 static OG_INLINE bool og_next_edge(og_edges *out, og_edge *edge)
 {

@@ -189,13 +189,6 @@ static OG_INLINE uint32_t og_process_of(const og_store *store, uint32_t node)
     return og_get_index(&store->tasks.process, og_get(&store->forest.task, node));
 }
 
-/* Whether edges connect the node's process with that one. */
-static OG_INLINE bool og_is_partner(const og_store *store, uint32_t node, uint32_t process)
-{
-    const og_process *all = store->processes.items;
-    return all[og_process_of(store, node)].partner == all[process].partner;
-}
-
 /* By node. */
 static OG_INLINE const og_column *og_host_work_of(const og_store *store)
 {

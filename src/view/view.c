@@ -40,17 +40,20 @@ void og_view_free(og_view *view)
     }
 }
 
-og_ranges og_members_of(const og_view *view, uint32_t node)
+og_stages og_stages_of(const og_view *view)
 {
-    OG_ARRAY(const og_view *) stages = {0};
+    og_stages stages = {0};
     for (const og_view *stage = view; stage->base; stage = stage->base)
         OG_PUSH(stages, stage);
+    return stages;
+}
+
+og_ranges og_members_of(const og_view *view, uint32_t node)
+{
+    const og_stages stages = og_stages_of(view);
     og_ranges members = {0};
     for (uint32_t member = 0; member < og_node_count(&view->store->forest); member++) {
-        uint32_t shown_as = member;
-        for (size_t i = stages.count; i-- > 0 && shown_as != OG_NONE;)
-            shown_as = og_get_index(&stages.items[i]->node_of, shown_as);
-        if (shown_as != node)
+        if (og_shown_as(&stages, member) != node)
             continue;
         if (members.count && OG_LAST(members).end == member)
             OG_LAST(members).end++;

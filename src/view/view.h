@@ -67,6 +67,20 @@ og_view *og_view_keep(og_view *view);
 /* NULL is ignored. */
 void og_view_free(og_view *view);
 
+/* A view and those that it is made from, the last first, without the whole graph. */
+typedef OG_ARRAY(const og_view *) og_stages;
+
+/* The caller frees the array. */
+og_stages og_stages_of(const og_view *view);
+
+/* The node that stands for one of the store, or OG_NONE. */
+static OG_INLINE uint32_t og_shown_as(const og_stages *stages, uint32_t node)
+{
+    for (size_t i = stages->count; i-- > 0 && node != OG_NONE;)
+        node = og_get_index(&stages->items[i]->node_of, node);
+    return node;
+}
+
 typedef OG_ARRAY(og_range) og_ranges;
 
 /* The nodes of the store that a node stands for, in order. The caller frees them. */
