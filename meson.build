@@ -44,6 +44,8 @@ libarchive = dependency('libarchive', method: 'pkg-config', include_type: 'syste
   required: get_option('libarchive'))
 cgraph = dependency('libcgraph', include_type: 'system', required: get_option('graphviz'))
 gvc = dependency('libgvc', include_type: 'system', required: get_option('graphviz'))
+microhttpd = dependency('libmicrohttpd', method: 'pkg-config', include_type: 'system',
+  required: get_option('explore'))
 libdw = dependency('libdw', required: get_option('recorder'))
 demangler = libdw.found() ? cc.find_library('stdc++') : []
 
@@ -77,7 +79,7 @@ has_mpi = mpi_family != 'no MPI'
 assert(has_mpi or not get_option('mpi').enabled(),
   '-Dmpi needs the recorder, and an mpicc of Open MPI or of the MPICH family')
 
-foreach each : [otf2, igraph, zlib, libarchive, gvc, libdw]
+foreach each : [otf2, igraph, zlib, libarchive, gvc, microhttpd, libdw]
   if each.found() and each.type_name() == 'pkgconfig'
     library_folders += each.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
   endif
@@ -94,12 +96,15 @@ add_project_arguments(
   '-DOG_HAS_GRAPHVIZ=@0@'.format(has_graphviz.to_int()),
   '-DOG_HAS_LIBARCHIVE=@0@'.format(libarchive.found().to_int()),
   '-DOG_HAS_LIBDW=@0@'.format(libdw.found().to_int()),
+  '-DOG_HAS_MICROHTTPD=@0@'.format(microhttpd.found().to_int()),
   '-DOG_HAS_OMPT=@0@'.format(has_ompt.to_int()),
   language: 'c',
 )
 
 subdir('data/report')
 subdir('src')
+subdir('src/api')
+subdir('src/explore')
 # From each of these two folders to the other; relative, so that an installation can be moved.
 path_between = {}
 foreach from, to : {'bindir': 'libdir', 'libdir': 'bindir'}
@@ -113,9 +118,9 @@ foreach from, to : {'bindir': 'libdir', 'libdir': 'bindir'}
   path_between += {from: path}
 endforeach
 
-otter_graph = executable('otter-graph', command_sources,
+otter_graph = executable('otter-graph', command_sources, explore_sources,
   c_args: '-DOG_LIBRARIES_FROM_COMMANDS="@0@"'.format(path_between['bindir']),
-  dependencies: library,
+  dependencies: [library, microhttpd],
   install: true,
   install_rpath: ':'.join(rpath),
 )
@@ -138,6 +143,7 @@ endif
 summary({
   'SVG, PNG, PDF and HTML (Graphviz)': has_graphviz,
   'tar and zip files (libarchive)': libarchive.found(),
+  'explore (libmicrohttpd and Graphviz)': microhttpd.found() and has_graphviz,
   'record (libdw)': libdw.found(),
   'record for clang and libomp (omp-tools.h)': has_ompt,
   'record messages (mpicc)': mpi_family,

@@ -1,0 +1,1 @@
+explore_sources = []
