@@ -118,12 +118,29 @@ foreach from, to : {'bindir': 'libdir', 'libdir': 'bindir'}
   path_between += {from: path}
 endforeach
 
-otter_graph = executable('otter-graph', command_sources, explore_sources,
-  c_args: '-DOG_LIBRARIES_FROM_COMMANDS="@0@"'.format(path_between['bindir']),
-  dependencies: [library, microhttpd],
+commands = declare_dependency(
+  link_with: static_library('commands', command_sources,
+    c_args: '-DOG_LIBRARIES_FROM_COMMANDS="@0@"'.format(path_between['bindir']),
+    dependencies: library,
+  ),
+  dependencies: library,
+)
+otter_graph = executable('otter-graph', 'src/cli/main.c', explore_sources,
+  dependencies: [commands, microhttpd],
   install: true,
   install_rpath: ':'.join(rpath),
 )
+
+subdir('src/cluster')
+otter_graph_mpi = []
+if has_analysers
+  otter_graph_mpi = [executable('otter-graph-mpi', cluster_sources,
+    dependencies: [commands, mpi],
+    install: true,
+    install_rpath: ':'.join(mpi_rpath),
+  )]
+  shared_module('count-traffic', 'bench/count_traffic.c', dependencies: mpi, build_by_default: false)
+endif
 
 recorder = []
 if libdw.found()
@@ -144,6 +161,7 @@ summary({
   'SVG, PNG, PDF and HTML (Graphviz)': has_graphviz,
   'tar and zip files (libarchive)': libarchive.found(),
   'explore (libmicrohttpd and Graphviz)': microhttpd.found() and has_graphviz,
+  'otter-graph-mpi (mpicc)': has_analysers,
   'record (libdw)': libdw.found(),
   'record for clang and libomp (omp-tools.h)': has_ompt,
   'record messages (mpicc)': mpi_family,

@@ -120,6 +120,40 @@ def measure_messages(repeats: int) -> None:
     shutil.rmtree(trace)
 
 
+def among(analysers: int, trace: Path, *settings: str) -> Command:
+    crowded = ["--oversubscribe", "--mca", "mpi_yield_when_idle", "1"]
+    return ["mpirun.openmpi", "--allow-run-as-root", "-n", str(analysers),
+            *(crowded if analysers > len(os.sched_getaffinity(0)) else []), "--bind-to", "none",
+            "env", *settings, f"{COMMAND}-mpi", "stats", trace, "-j", "1"]
+
+
+def count_traffic(analysers: int, trace: Path) -> list[int]:
+    """The most that any one has of collective calls, of messages and of bytes sent."""
+    subprocess.run(among(analysers, trace, f"LD_PRELOAD={BUILD / 'libcount-traffic.so'}"),
+                   check=True, stdout=subprocess.DEVNULL)
+    rows = [list(map(int, line.split())) for line in Path("traffic").read_text().splitlines()]
+    Path("traffic").unlink()
+    return [max(column) for column in zip(*rows)]
+
+
+def measure_analysers(repeats: int) -> None:
+    ranks, counts = 4096, [2, 8, 32]
+    for shape, steps, messages in [("halo", 1222, 2), ("pipeline", 2444, 1)]:
+        trace = generate(f"{shape}-{ranks}", steps)
+        alone, *results = measure([[COMMAND, "stats", trace, "-j", "1"],
+                                   *(among(count, trace) for count in counts)], repeats)
+        print_head(f"stats of a {shape}: {messages * (ranks - 1) * steps:,} messages among "
+                   f"{ranks:,} ranks", "Analysers", "Time", "Of one's", "Peak MB", "Of one's",
+                   "Collective calls", "Messages", "kB sent")
+        print_row("one node", alone, "", f"{alone.megabytes:.0f}", "", "", "", "")
+        for count, result in zip(counts, results):
+            calls, letters, size = count_traffic(count, trace)
+            print_row(count, result, f"{result.seconds / alone.seconds:.2f}",
+                      f"{result.megabytes:.0f}", f"{result.megabytes / alone.megabytes:.2f}",
+                      f"{calls:,}", f"{letters:,}", f"{size / 1000:,.0f}")
+        shutil.rmtree(trace)
+
+
 def measure_extremes(repeats: int) -> None:
     few_files: Command = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh"]
     cases: dict[str, Command] = {
@@ -165,8 +199,8 @@ def main() -> None:
                         help="a folder or packed file to compare with a bare read")
     parser.add_argument("--tasks", type=int, default=1_000_000, help="in each shape")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", choices=["reading", "shapes", "growth", "messages", "extremes",
-                                           "recorder"])
+    parser.add_argument("--only", choices=["reading", "shapes", "growth", "messages", "analysers",
+                                           "extremes", "recorder"])
     options = parser.parse_args()
     trace = options.trace and options.trace.resolve()
     with tempfile.TemporaryDirectory() as scratch:
@@ -179,6 +213,8 @@ def main() -> None:
             measure_growth(options.tasks, options.repeats)
         if options.only in (None, "messages"):
             measure_messages(options.repeats)
+        if options.only in (None, "analysers"):
+            measure_analysers(options.repeats)
         if options.only in (None, "extremes"):
             measure_extremes(options.repeats)
         if options.only in (None, "recorder"):

@@ -11,11 +11,13 @@ support = declare_dependency(
       'support/otter_task_graph.c',
       'support/program.c',
       'support/random_archive.c',
+      'support/random_ranks.c',
       'support/ranks.c',
       'support/raw_events.c',
       'support/schedule.c',
       'support/scorep.c',
       'support/shapes.c',
+      'support/thread_analysers.c',
       'support/tracers.c',
     ),
     dependencies: library,
@@ -32,7 +34,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
 }
 
-unit_tests = ['analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
+unit_tests = ['analysers', 'analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
   'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
   'store', 'threads', 'verdict', 'views', 'work']
 foreach name : unit_tests
@@ -76,7 +78,7 @@ if python.found()
   test('command', python,
     args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider', '--numprocesses', 'auto',
       meson.current_source_dir() / cli_tests],
-    depends: [otter_graph, write_trace] + recorder,
+    depends: [otter_graph, write_trace] + recorder + otter_graph_mpi,
     env: test_environment + {
       'OG_TEST_COMMAND': otter_graph.full_path(),
       'OG_TEST_WRITER': write_trace.full_path(),

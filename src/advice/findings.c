@@ -44,7 +44,7 @@ static uint64_t simulate(judge *self, const og_proposal *const *list, size_t cou
         og_add_edits(&edits, &list[i]->edits);
     self->tries++;
     self->spent +=
-        self->inquiry.store->order.count + og_has_edits(&edits) * given->diagnosis->events;
+        self->inquiry.store->part.nodes_in_run + og_has_edits(&edits) * given->diagnosis->events;
     og_weights weights = {0};
     og_weights rebuilt;
     if (!og_has_edits(&edits)) {
@@ -191,6 +191,7 @@ static void find_idle_time(judge *self)
         if (og_get(&store->preempted_ns, node))
             work[og_process_of(store, node)] -= og_get(&inquiry->stats->weights->work_ns, node) -
                                                 og_get(&inquiry->weights.work_ns, node);
+    og_complete_rows(store->part.analysers, work, store->part.processes, sizeof *work);
     uint64_t busiest = 0;
     uint64_t all_work = 0;
     uint64_t all_threads = 0;
@@ -257,23 +258,37 @@ static void take_out_preemption(judge *self)
     inquiry->min_gain_ns = OG_MAX(inquiry->min_gain_ns, gain / 4);
 }
 
-static void collect_proposals(judge *self)
+static void propose_for_ranks(og_inquiry *inquiry)
+{
+    if (inquiry->idle_ns >= inquiry->min_gain_ns)
+        og_propose_early_sends(inquiry);
+    if (OG_MAX(inquiry->idle_ns, inquiry->idle_of_all_ns) >= inquiry->min_gain_ns)
+        og_propose_even_ranks(inquiry);
+}
+
+static void propose_all(og_inquiry *inquiry)
 {
     static void (*const of_structure[])(og_inquiry *) = {
-        og_propose_deferring,  og_propose_dependences, og_propose_early_sends,
-        og_propose_even_ranks, og_propose_even_loops,  og_propose_creation,
-        og_propose_splitting,  og_propose_waits,       og_propose_spreading};
-    og_inquiry *inquiry = &self->inquiry;
+        og_propose_deferring, og_propose_dependences, propose_for_ranks, og_propose_even_loops,
+        og_propose_creation,  og_propose_splitting,   og_propose_waits,  og_propose_spreading};
     og_propose_short_tasks(inquiry);
     og_propose_small_regions(inquiry);
-    if (!inquiry->store->lacks_links) {
-        og_propose_locks(inquiry);
-        for (size_t i = 0; i < OG_COUNT(of_structure); i++)
-            if (inquiry->idle_ns >= inquiry->min_gain_ns ||
-                (of_structure[i] == og_propose_even_ranks &&
-                 inquiry->idle_of_all_ns >= inquiry->min_gain_ns))
-                of_structure[i](inquiry);
-    }
+    if (inquiry->store->lacks_links)
+        return;
+    og_propose_locks(inquiry);
+    for (size_t i = 0; i < OG_COUNT(of_structure); i++)
+        if (inquiry->idle_ns >= inquiry->min_gain_ns || of_structure[i] == propose_for_ranks)
+            of_structure[i](inquiry);
+}
+
+/* Analysers have findings only for ranks of one thread, where the other causes hardly occur. */
+static void collect_proposals(judge *self)
+{
+    og_inquiry *inquiry = &self->inquiry;
+    if (!inquiry->store->part.analysers)
+        propose_all(inquiry);
+    else if (!inquiry->store->lacks_links)
+        propose_for_ranks(inquiry);
     OG_EACH (proposal, inquiry->proposals)
         OG_PUSH(self->trials, (trial){.proposal = proposal});
 }
@@ -308,6 +323,10 @@ static void add_notes(judge *self)
         return;
     }
     const og_usage *usage = &store->usage;
+    if (store->part.analysers && store->device_tasks)
+        OG_PUSH(*notes,
+                og_copy("Changes to the work on devices were not tried; they need the whole "
+                        "run on one node."));
     const uint64_t for_devices = usage->for_devices_ns / store->processes.count;
     if (store->device_tasks && for_devices >= self->inquiry.min_gain_ns)
         OG_PUSH(*notes,

@@ -38,7 +38,8 @@ static void add_proposal(og_inquiry *inquiry, const og_cause *cause, const og_ta
                          .is_chosen = og_alloc(tallies->key_count, sizeof(bool)),
                          .is_last_resort = cause->is_last_resort};
     og_tally sum = {.heaviest_ns = tallies->by_key[heaviest].heaviest_ns,
-                    .item = tallies->by_key[heaviest].item};
+                    .item = tallies->by_key[heaviest].item,
+                    .site = tallies->by_key[heaviest].site};
     for (uint32_t key = 0; key < tallies->key_count; key++) {
         og_tally *each = &tallies->by_key[key];
         if (key != heaviest && !(takes_all && each->ns))

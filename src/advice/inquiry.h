@@ -71,6 +71,7 @@ typedef struct {
     uint64_t count;
     uint64_t heaviest_ns;
     uint32_t item; /* of the heaviest: usually a node */
+    uint32_t site; /* of that, where a cause needs it */
 } og_tally;
 
 typedef struct {

@@ -60,11 +60,12 @@ og_proposal og_examine_preemption(const og_inquiry *inquiry)
 {
     const og_store *store = inquiry->store;
     const og_usage *usage = &store->usage;
-    uint64_t explained = inquiry->stats->tasks * WAKING_NS / 10;
+    uint64_t explained = 0;
     OG_EACH (interval, store->intervals)
         explained += og_get(&store->forest.threads, interval->region) * WAKING_NS;
     for (uint32_t node = 0; node < store->preempted_ns.count; node++)
         explained += og_get(&store->preempted_ns, node);
+    explained = og_sum(store->part.analysers, explained) + inquiry->stats->tasks * WAKING_NS / 10;
     uint64_t in_region = 0;
     og_finding found = {OG_OVERSUBSCRIBED, most_preempted_region(inquiry, &in_region),
                         .count = usage->threads, .time_ns = usage->rest.preempted_ns};

@@ -2,12 +2,6 @@
 #include "advice/inquiry.h"
 #include "analysis/constructs.h"
 
-static const char *call_at(const og_store *store, uint32_t node)
-{
-    const og_site site = og_site_at(&store->names, og_get_index(&store->forest.site, node));
-    return og_string_at(&store->names.strings, site.label);
-}
-
 static void send_in_time(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
 {
     og_relieve_chosen(weights, inquiry, is_chosen, OG_SENDS_IN_TIME);
@@ -22,9 +16,9 @@ static void describe_late_sender(og_proposal *proposal, const og_inquiry *inquir
     og_finding *found = &proposal->finding;
     found->site = key - 1;
     found->name = og_name_of_site(&store->names, found->site, "(sends)");
-    char *sender = og_name_of_process(store, og_process_of(store, waits->cause));
-    char *receiver = og_name_of_process(store, og_process_of(store, waits->node));
-    char *place = og_short_name(inquiry, og_get_index(&store->forest.site, waits->node));
+    char *sender = og_name_of_process(store, waits->cause.process);
+    char *receiver = og_name_of_process(store, waits->call.process);
+    char *place = og_short_name(inquiry, waits->call.site);
     found->evidence =
         og_format("receivers wait %s for %s message%s from here; longest %s, at %s, for %s",
                   og_duration(sum->ns).text, og_grouped(sum->count).text, og_plural(sum->count),
@@ -43,9 +37,8 @@ void og_propose_early_sends(og_inquiry *inquiry)
     const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
     for (uint32_t i = 0; i < ranks->calls.count; i++) {
         const og_call_waits *waits = &ranks->calls.items[i];
-        if (waits->is_cause_a_call &&
-            og_kind_of(&inquiry->store->forest, waits->cause) == OG_NODE_SEND)
-            og_tally_up(&tallies, og_construct_at(inquiry, inquiry->store, waits->cause), i,
+        if (waits->is_cause_a_call && waits->cause.kind == OG_NODE_SEND)
+            og_tally_up(&tallies, og_construct_of(inquiry, waits->cause.site), i,
                         (og_tally){waits->wait_ns, .count = waits->count});
     }
     og_propose(inquiry, &cause, tallies);
@@ -61,7 +54,8 @@ typedef struct {
 /* Of one step in all ranks; the work is for each thread. */
 typedef struct {
     uint64_t work_ns, longest_ns;
-    uint32_t ranks, slowest, node;
+    uint64_t ranks;
+    uint32_t slowest, site; /* the latter of the call that ends it there */
 } step_of_all;
 
 typedef struct {
@@ -116,7 +110,8 @@ static void add_step(stepper *self, const step *each)
     const uint64_t work =
         visit_step(self, each->nodes, 1) / og_threads_of(self->inquiry, each->process);
     if (work >= sum->longest_ns)
-        *sum = (step_of_all){sum->work_ns, work, sum->ranks, each->process, each->nodes.end};
+        *sum = (step_of_all){sum->work_ns, work, sum->ranks, each->process,
+                             og_get_index(&self->weights->store->forest.site, each->nodes.end)};
     sum->work_ns += work;
     sum->ranks++;
 }
@@ -124,7 +119,7 @@ static void add_step(stepper *self, const step *each)
 static void even_out_step(stepper *self, const step *each)
 {
     const step_of_all *sum = find_in_all(self, each);
-    const uint64_t mean = sum->work_ns / OG_MAX(sum->ranks, 1U);
+    const uint64_t mean = sum->work_ns / OG_MAX(sum->ranks, (uint64_t)1);
     const uint64_t work =
         visit_step(self, each->nodes, 1) / og_threads_of(self->inquiry, each->process);
     const uint32_t last = each->nodes.end - 1;
@@ -163,12 +158,63 @@ static void for_each_step(stepper *self, void (*take)(stepper *, const step *))
     }
 }
 
+/* Gives every analyser equally many steps, and lists them. */
+static step_of_all **line_up_steps(const stepper *self, size_t *count)
+{
+    const size_t keys = og_construct_count(self->inquiry) + 1;
+    uint64_t *lengths = og_alloc(keys, sizeof *lengths);
+    for (size_t key = 0; key < keys; key++)
+        lengths[key] = self->by_key[key].steps.count;
+    og_reduce(self->weights->store->part.analysers, lengths, keys, OG_GREATEST);
+    OG_ARRAY(step_of_all *) all = {0};
+    for (size_t key = 0; key < keys; key++) {
+        while (self->by_key[key].steps.count < lengths[key])
+            OG_PUSH(self->by_key[key].steps, (step_of_all){0});
+        OG_EACH (each, self->by_key[key].steps)
+            OG_PUSH(all, each);
+    }
+    free(lengths);
+    *count = all.count;
+    return all.items;
+}
+
+/* Of ranks that are equally slow the last counts, as in add_step. */
+static void pool_steps(const stepper *self)
+{
+    const og_analysers *analysers = self->weights->store->part.analysers;
+    size_t count = 0;
+    step_of_all **steps = line_up_steps(self, &count);
+    uint64_t *sums = og_alloc(2 * count, sizeof *sums);
+    uint64_t *longest = og_alloc(count, sizeof *longest);
+    uint64_t *slowest = og_alloc(count, sizeof *slowest);
+    for (size_t i = 0; i < count; i++) {
+        sums[2 * i] = steps[i]->work_ns;
+        sums[2 * i + 1] = steps[i]->ranks;
+        longest[i] = steps[i]->longest_ns;
+    }
+    og_reduce(analysers, sums, 2 * count, OG_SUM);
+    og_reduce(analysers, longest, count, OG_GREATEST);
+    for (size_t i = 0; i < count; i++)
+        if (steps[i]->longest_ns == longest[i])
+            slowest[i] = (uint64_t)steps[i]->slowest << 32 | steps[i]->site;
+    og_reduce(analysers, slowest, count, OG_GREATEST);
+    for (size_t i = 0; i < count; i++)
+        *steps[i] = (step_of_all){sums[2 * i], longest[i], sums[2 * i + 1],
+                                  (uint32_t)(slowest[i] >> 32), (uint32_t)slowest[i]};
+    free((void *)steps);
+    free(sums);
+    free(longest);
+    free(slowest);
+}
+
 static stepper add_up_steps(const og_inquiry *inquiry, const og_weights *weights,
                             const bool *is_chosen)
 {
     stepper self = {inquiry, weights, NULL, is_chosen,
                     .by_key = og_alloc(og_construct_count(inquiry) + 1, sizeof(series))};
     for_each_step(&self, add_step);
+    if (weights->store->part.analysers)
+        pool_steps(&self);
     return self;
 }
 
@@ -190,7 +236,7 @@ static void even_out_steps(og_weights *weights, const og_inquiry *inquiry, const
 
 static const char even_ranks_cure[] = "Divide the work evenly among the ranks";
 
-/* The item is a node of the rank that is slowest by most, and the other time the mean work. */
+/* The item is the rank that is slowest by most, and the other time the mean work. */
 static void describe_steps(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
                            const og_tally *sum)
 {
@@ -199,9 +245,9 @@ static void describe_steps(og_proposal *proposal, const og_inquiry *inquiry, uin
     const char *call = "the end of the run";
     if (key < og_construct_count(inquiry)) {
         found->site = key - 1;
-        call = call_at(store, sum->item);
+        call = og_string_at(&store->names.strings, og_site_at(&store->names, sum->site).label);
     }
-    found->name = og_name_of_process(store, og_process_of(store, sum->item));
+    found->name = og_name_of_process(store, sum->item);
     found->evidence = og_format(
         "before %.60s, the slowest rank works %s where the mean is %s; mostly that is %s", call,
         og_duration(sum->ns + sum->other_ns).text, og_duration(sum->other_ns).text, found->name);
@@ -218,7 +264,8 @@ static og_tally tally_of_series(const series *own, uint64_t *blame)
         blame[each->slowest] += each->longest_ns - mean;
         if (blame[each->slowest] >= sum.heaviest_ns) {
             sum.heaviest_ns = blame[each->slowest];
-            sum.item = each->node;
+            sum.item = each->slowest;
+            sum.site = each->site;
         }
     }
     OG_EACH (each, own->steps)
@@ -248,7 +295,7 @@ static void describe_whole_ranks(og_proposal *proposal, const og_inquiry *inquir
     const og_ranks *ranks = inquiry->given->ranks;
     og_finding *found = &proposal->finding;
     if (ranks->calls.count)
-        found->site = og_get_index(&store->forest.site, ranks->calls.items[0].node);
+        found->site = ranks->calls.items[0].call.site;
     found->name = og_name_of_process(store, ranks->slowest);
     found->evidence =
         og_format("%s works %s in all where the mean is %s, and the others wait", found->name,

@@ -36,18 +36,28 @@ char *og_name_of_process(const og_store *store, uint32_t process)
     return name;
 }
 
+static char *name_of(const og_names *names, const og_task *task)
+{
+    if (task->type == OG_TASK_EXPLICIT && task->site == OG_NONE)
+        return og_format("task %" PRIu64, task->id);
+    return og_name_of_construct(names, task->type, task->site);
+}
+
+char *og_advised_name_of(const og_stats *stats, const og_task *task)
+{
+    if (og_stands_for_its_work(stats, task->process) && task->type != OG_TASK_DEVICE)
+        return og_name_of_process(stats->store, task->process);
+    return name_of(&stats->store->names, task);
+}
+
 char *og_name_for_advice(const og_stats *stats, uint32_t task)
 {
-    const uint32_t process = og_get_index(&stats->store->tasks.process, task);
-    if (og_stands_for_its_work(stats, process) && og_type_of(stats->store, task) != OG_TASK_DEVICE)
-        return og_name_of_process(stats->store, process);
-    return og_name_of_task(stats->store, task);
+    const og_task own = og_task_at(stats->store, task);
+    return og_advised_name_of(stats, &own);
 }
 
 char *og_name_of_task(const og_store *store, uint32_t task)
 {
     const og_task own = og_task_at(store, task);
-    if (own.type == OG_TASK_EXPLICIT && own.site == OG_NONE)
-        return og_format("task %" PRIu64, own.id);
-    return og_name_of_construct(&store->names, own.type, own.site);
+    return name_of(&store->names, &own);
 }

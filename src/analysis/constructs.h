@@ -14,6 +14,8 @@ char *og_name_of_task(const og_store *store, uint32_t task);
 char *og_name_of_process(const og_store *store, uint32_t process);
 /* The task's name, or that of its process if that stands for its work. */
 char *og_name_for_advice(const og_stats *stats, uint32_t task);
+/* The same for a task of any analyser. */
+char *og_advised_name_of(const og_stats *stats, const og_task *task);
 
 /* A rank without tasks says more than the rows that all ranks share. */
 static OG_INLINE bool og_stands_for_its_work(const og_stats *stats, uint32_t process)

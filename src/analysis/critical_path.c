@@ -1,19 +1,45 @@
 #include "analysis/critical_path.h"
 
-/* Of several edges that arrive last, the one from the highest node counts. `from` is that plus
- * one. */
-static void find_starts(const og_weights *weights, uint64_t *starts, uint32_t *from)
+#include "base/mail.h"
+#include "store/sweep.h"
+
+typedef struct {
+    const og_weights *weights;
+    uint64_t *starts;
+    uint32_t *from; /* by node: the one that it is reached from, plus one */
+    uint64_t *beyond_inlets;
+} finder;
+
+typedef struct {
+    uint64_t start, source;
+} arrival_by_wire;
+
+static uint64_t name_of_source(const finder *self, uint32_t node)
 {
+    const og_store *store = self->weights->store;
+    if (og_is_inlet(store, node))
+        return self->beyond_inlets[node - store->part.first_inlet];
+    return og_name_of_node(store, node);
+}
+
+/* Of several edges that arrive last, the one from the highest node counts. */
+static void find_starts(void *data, og_range places)
+{
+    const finder *self = data;
+    const og_weights *weights = self->weights;
     const og_store *store = weights->store;
-    for (size_t i = 0; i < store->order.count; i++) {
+    uint64_t *starts = self->starts;
+    uint32_t *from = self->from;
+    for (size_t i = places.first; i < places.end; i++) {
         const uint32_t node = og_get_index(&store->order, i);
         const uint64_t weight = og_weight_of(weights, node);
         const uint64_t start = starts[node];
         og_edges out = og_edges_from(store, node);
         for (og_edge edge; og_next_edge(&out, &edge);) {
             const uint64_t arrival = start + og_delay_of(weights, &edge, weight);
-            if (arrival > starts[edge.to] ||
-                (arrival == starts[edge.to] && node >= from[edge.to])) {
+            if (arrival > starts[edge.to] || !from[edge.to] ||
+                (arrival == starts[edge.to] &&
+                 name_of_source(self, node) > name_of_source(self, from[edge.to] - 1))) {
                 starts[edge.to] = arrival;
                 from[edge.to] = node + 1;
             }
@@ -21,12 +47,38 @@ static void find_starts(const og_weights *weights, uint64_t *starts, uint32_t *f
     }
 }
 
-static void mark_path(og_critical_paths *paths, const uint32_t *from, uint32_t node)
+static void load_arrival(void *data, uint32_t outlet, void *value)
 {
-    for (; from[node] && !og_is_critical(paths, node); node = from[node] - 1)
-        og_set_index(&paths->reached_from, node, from[node] - 1);
-    if (!from[node])
-        og_set_index(&paths->reached_from, node, node);
+    const finder *self = data;
+    *(arrival_by_wire *)value = (arrival_by_wire){
+        self->starts[outlet], og_name_of_node(self->weights->store, self->from[outlet] - 1)};
+}
+
+static void unload_arrival(void *data, uint32_t inlet, const void *value)
+{
+    const finder *self = data;
+    const arrival_by_wire *arrival = value;
+    self->starts[inlet] = arrival->start;
+    self->beyond_inlets[inlet - self->weights->store->part.first_inlet] = arrival->source;
+}
+
+/* As far as it is this analyser's, and is not marked already. */
+static void mark_path(og_critical_paths *paths, const finder *self, uint32_t node, og_mail *mail)
+{
+    const og_store *store = self->weights->store;
+    for (; !og_is_critical(paths, node); node = self->from[node] - 1) {
+        if (og_is_inlet(store, node)) {
+            const uint64_t source = name_of_source(self, node);
+            og_post(mail, (uint32_t)(source >> 32), &(uint32_t){(uint32_t)source},
+                    sizeof(uint32_t));
+            return;
+        }
+        if (!self->from[node]) {
+            og_set_index(&paths->reached_from, node, node);
+            return;
+        }
+        og_set_index(&paths->reached_from, node, self->from[node] - 1);
+    }
 }
 
 static bool is_sink(const og_store *store, uint32_t node)
@@ -36,43 +88,69 @@ static bool is_sink(const og_store *store, uint32_t node)
     return !og_next_edge(&out, &edge);
 }
 
-/* Processes that edges connect have one path among them. */
-static void mark_paths(og_critical_paths *paths, const og_store *store, const uint32_t *from)
+/* Processes that edges connect have one path among them, to the first of their last sinks. The
+ * caller frees the list. */
+static og_indices choose_sinks(const og_critical_paths *paths, const og_store *store)
 {
     const og_process *processes = store->processes.items;
+    const size_t count = store->processes.count;
     const og_range roots = og_roots_of(store);
-    bool *has_partner = og_alloc(store->processes.count, sizeof *has_partner);
-    uint32_t *last_sinks = og_alloc_none(store->processes.count);
-    for (uint32_t process = 0; process < store->processes.count; process++)
+    og_indices chosen = {0};
+    bool *has_partner = og_alloc(count, sizeof *has_partner);
+    uint32_t *last_sinks = og_alloc_none(count);
+    uint64_t *ends = og_alloc(count, sizeof *ends); /* their starts, plus one */
+    for (uint32_t process = 0; process < count; process++)
         has_partner[processes[process].partner] |= processes[process].partner != process;
     for (uint32_t root = roots.first; root < roots.end; root++) {
         const uint32_t sink = og_end_of_root(store, root);
         const uint32_t first = processes[og_process_of(store, sink)].partner;
         if (!is_sink(store, sink))
             continue;
-        if (!has_partner[first])
-            mark_path(paths, from, sink);
-        else if (last_sinks[first] == OG_NONE ||
-                 og_get(&paths->start_ns, sink) > og_get(&paths->start_ns, last_sinks[first]))
+        if (!has_partner[first]) {
+            OG_PUSH(chosen, sink);
+        } else if (og_get(&paths->start_ns, sink) >= ends[first]) {
             last_sinks[first] = sink;
+            ends[first] = og_get(&paths->start_ns, sink) + 1;
+        }
     }
-    for (uint32_t process = 0; process < store->processes.count; process++)
-        if (last_sinks[process] != OG_NONE)
-            mark_path(paths, from, last_sinks[process]);
+    uint32_t *winners = og_alloc(count, sizeof *winners);
+    og_find_winners(store->part.analysers, ends, winners, count);
+    for (uint32_t process = 0; process < count; process++)
+        if (ends[process] && winners[process] == og_own_number(store->part.analysers))
+            OG_PUSH(chosen, last_sinks[process]);
+    free(winners);
+    free(ends);
     free(has_partner);
     free(last_sinks);
+    return chosen;
+}
+
+static void mark_paths(og_critical_paths *paths, const finder *self)
+{
+    const og_store *store = self->weights->store;
+    og_mail mail = og_mail_new(store->part.analysers);
+    const og_indices sinks = choose_sinks(paths, store);
+    OG_EACH (sink, sinks)
+        mark_path(paths, self, *sink, &mail);
+    while (og_deliver(&mail, false))
+        for (uint32_t node; og_next_letter(&mail, &node, sizeof node);)
+            mark_path(paths, self, node, &mail);
+    free(sinks.items);
+    og_mail_free(&mail);
 }
 
 og_critical_paths og_find_critical_paths(const og_weights *weights)
 {
     const og_store *store = weights->store;
     const uint32_t count = og_node_count(&store->forest);
-    uint64_t *starts = og_alloc(count, sizeof *starts);
-    uint32_t *from = og_alloc(count, sizeof *from);
-    find_starts(weights, starts, from);
-    og_critical_paths paths = {og_pack(starts, count), og_column_of_none(count)};
-    mark_paths(&paths, store, from);
-    free(from);
+    finder self = {weights, og_alloc(count, sizeof(uint64_t)), og_alloc(count, sizeof(uint32_t)),
+                   og_alloc(count - store->part.first_inlet, sizeof(uint64_t))};
+    og_sweep_forwards(store, &(og_sweep){&self, find_starts, sizeof(arrival_by_wire), load_arrival,
+                                         unload_arrival});
+    og_critical_paths paths = {og_pack(self.starts, count), og_column_of_none(count),
+                               self.beyond_inlets};
+    mark_paths(&paths, &self);
+    free(self.from);
     return paths;
 }
 
@@ -80,4 +158,5 @@ void og_critical_paths_free(og_critical_paths *paths)
 {
     og_column_free(&paths->start_ns);
     og_column_free(&paths->reached_from);
+    free(paths->beyond_inlets);
 }

@@ -8,6 +8,7 @@ typedef struct {
     og_column start_ns; /* by node */
     /* By node: the one before it on such a path; itself at a path's source; else OG_NONE. */
     og_column reached_from;
+    uint64_t *beyond_inlets; /* by inlet, from the first: the name of the node that reaches it */
 } og_critical_paths;
 
 og_critical_paths og_find_critical_paths(const og_weights *weights);

@@ -2,6 +2,7 @@
 
 #include "analysis/constructs.h"
 #include "base/heap.h"
+#include "store/sweep.h"
 
 /* Each try is a pass over the graph, so there is a limit to them. */
 enum {
@@ -28,23 +29,70 @@ static OG_INLINE uint32_t subject_of(const og_stats *stats, uint32_t node)
     return row;
 }
 
-static char *name_of_subject(const og_stats *stats, uint32_t subject)
+/* A row is every analyser's subject, and counts as the first one's. */
+typedef struct {
+    uint64_t share_ns;
+    uint32_t analyser, subject;
+} candidate;
+
+typedef OG_ARRAY(candidate) candidates;
+
+/* OG_NONE for a task of another analyser. */
+static uint32_t own_subject(const og_stats *stats, const candidate *each)
 {
-    if (subject < stats->constructs.count)
-        return og_copy(stats->constructs.items[subject].name);
-    return og_name_for_advice(stats, subject - (uint32_t)stats->constructs.count);
+    if (each->subject < stats->constructs.count ||
+        each->analyser == og_own_number(stats->store->part.analysers))
+        return each->subject;
+    return OG_NONE;
 }
 
-/* Those with the greatest shares of the critical path, the last of them first. The key is the
- * share, and the value the subject. */
-static og_heap list_candidates(const og_stats *stats)
+static char *name_of(const og_stats *stats, const candidate *each)
 {
-    og_column shares = og_column_of(stats->constructs.count + og_task_count(stats->store), 0);
+    if (each->subject < stats->constructs.count)
+        return og_copy(stats->constructs.items[each->subject].name);
+    char *name = NULL;
+    if (own_subject(stats, each) != OG_NONE)
+        name = og_name_for_advice(stats, each->subject - (uint32_t)stats->constructs.count);
+    return og_first_text(stats->store->part.analysers, name);
+}
+
+/* By subject. */
+static og_column find_shares(const og_stats *stats)
+{
+    const og_analysers *analysers = stats->store->part.analysers;
+    const size_t rows = stats->constructs.count;
+    og_column shares = og_column_of(rows + og_task_count(stats->store), 0);
+    uint64_t *of_rows = og_alloc(rows, sizeof *of_rows);
     for (size_t i = 0; i < og_segment_count(stats); i++) {
         const og_segment segment = og_segment_at(stats, i);
         const uint32_t subject = subject_of(stats, segment.node);
-        og_set(&shares, subject, og_get(&shares, subject) + segment.length_ns);
+        if (subject < rows)
+            of_rows[subject] += segment.length_ns;
+        else
+            og_set(&shares, subject, og_get(&shares, subject) + segment.length_ns);
     }
+    og_reduce(analysers, of_rows, rows, OG_SUM);
+    for (size_t row = 0; row < rows && !og_own_number(analysers); row++)
+        og_set(&shares, row, of_rows[row]);
+    free(of_rows);
+    return shares;
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const candidate *a = left;
+    const candidate *b = right;
+    if (a->share_ns != b->share_ns)
+        return OG_COMPARE(b->share_ns, a->share_ns);
+    if (a->analyser != b->analyser)
+        return OG_COMPARE(a->analyser, b->analyser);
+    return OG_COMPARE(a->subject, b->subject);
+}
+
+/* Those with the greatest shares of the critical path, in that order. */
+static candidates list_candidates(const og_stats *stats)
+{
+    og_column shares = find_shares(stats);
     og_heap best = {0};
     const uint64_t negligible = stats->store->has_messages * stats->span_ns / NEGLIGIBLE_SHARE;
     for (uint32_t subject = 0; subject < shares.count; subject++) {
@@ -56,43 +104,69 @@ static og_heap list_candidates(const og_stats *stats)
             og_heap_pop(&best);
     }
     og_column_free(&shares);
-    return best;
+    const og_analysers *analysers = stats->store->part.analysers;
+    candidates found = {0};
+    OG_EACH (each, best)
+        OG_PUSH(found, (candidate){each->key, og_own_number(analysers), each->value});
+    free(best.items);
+    OG_GATHER(analysers, found);
+    OG_SORT(found, compare_candidates);
+    found.count = OG_MIN(found.count, (size_t)MAX_TRIES);
+    return found;
 }
 
-/* By place in the order: how much shorter than the span the longest path through the node is. */
-static og_column find_slack(const og_stats *stats, uint64_t *tails)
+typedef struct {
+    uint64_t *times; /* by node */
+    const og_stats *stats;
+    og_column slack; /* by place in the order; may be empty */
+    uint32_t subject;
+    uint64_t share_ns, span_ns;
+} trial;
+
+/* The longest path from each node's start. */
+static void find_tails(void *data, og_range places)
 {
-    const og_store *store = stats->store;
-    for (size_t i = store->order.count; i-- > 0;) {
+    const trial *self = data;
+    const og_weights *weights = self->stats->weights;
+    const og_store *store = weights->store;
+    uint64_t *tails = self->times;
+    for (size_t i = places.end; i-- > places.first;) {
         const uint32_t node = og_get_index(&store->order, i);
-        const uint64_t weight = og_weight_of(stats->weights, node);
-        uint64_t tail = 0;
+        const uint64_t weight = og_weight_of(weights, node);
+        uint64_t tail = tails[node];
         og_edges out = og_edges_from(store, node);
         for (og_edge edge; og_next_edge(&out, &edge);)
-            tail = OG_MAX(tail, og_delay_of(stats->weights, &edge, weight) + tails[edge.to]);
+            tail = OG_MAX(tail, og_delay_of(weights, &edge, weight) + tails[edge.to]);
         tails[node] = tail;
     }
-    og_column slack = {0};
-    for (size_t i = 0; i < store->order.count; i++) {
-        const uint32_t node = og_get_index(&store->order, i);
-        og_append(&slack, stats->span_ns - og_get(&stats->paths->start_ns, node) - tails[node]);
+}
+
+/* How much shorter than the span the longest path through each node is. */
+static void find_slack(trial *self)
+{
+    const og_stats *stats = self->stats;
+    const og_sweep sweep = og_sweep_of_times(self, find_tails);
+    og_sweep_backwards(stats->store, &sweep);
+    for (size_t i = 0; i < stats->store->order.count; i++) {
+        const uint32_t node = og_get_index(&stats->store->order, i);
+        og_append(&self->slack,
+                  stats->span_ns - og_get(&stats->paths->start_ns, node) - self->times[node]);
     }
-    return slack;
 }
 
 /* The critical path loses only the subject's share, so no path with more slack than that matters.
  */
-static uint64_t span_without(const og_stats *stats, const og_heap_entry *tried,
-                             const og_column *slack, uint64_t *starts)
+static void find_starts_without(void *data, og_range places)
 {
+    trial *self = data;
+    const og_stats *stats = self->stats;
     const og_store *store = stats->store;
-    uint64_t span = 0;
-    memset(starts, 0, store->order.count * sizeof *starts);
-    for (size_t i = 0; i < store->order.count; i++) {
-        if (og_get_sparse(slack, i) > tried->key)
+    uint64_t *starts = self->times;
+    for (size_t i = places.first; i < places.end; i++) {
+        if (og_get_sparse(&self->slack, i) > self->share_ns)
             continue;
         const uint32_t node = og_get_index(&store->order, i);
-        const bool is_free = subject_of(stats, node) == tried->value;
+        const bool is_free = subject_of(stats, node) == self->subject;
         const uint64_t weight = og_weight_of(stats->weights, node);
         og_edges out = og_edges_from(store, node);
         for (og_edge edge; og_next_edge(&out, &edge);) {
@@ -102,9 +176,20 @@ static uint64_t span_without(const og_stats *stats, const og_heap_entry *tried,
             starts[edge.to] = OG_MAX(starts[edge.to], arrival);
         }
         /* A path ends at the end of an initial task, which does no work. */
-        span = OG_MAX(span, starts[node]);
+        self->span_ns = OG_MAX(self->span_ns, starts[node]);
     }
-    return span;
+}
+
+static uint64_t span_without(trial *self, const candidate *tried)
+{
+    const og_store *store = self->stats->store;
+    self->subject = own_subject(self->stats, tried);
+    self->share_ns = tried->share_ns;
+    self->span_ns = 0;
+    memset(self->times, 0, store->order.count * sizeof *self->times);
+    const og_sweep sweep = og_sweep_of_times(self, find_starts_without);
+    og_sweep_forwards(store, &sweep);
+    return og_greatest(store->part.analysers, self->span_ns);
 }
 
 static void keep_gain(og_gains *gains, og_gain gain)
@@ -122,29 +207,22 @@ og_gains og_rank_gains(const og_stats *stats)
 {
     if (stats->store->lacks_links)
         return (og_gains){0};
-    og_heap best = list_candidates(stats);
-    og_heap_entry candidates[MAX_TRIES];
-    size_t count = 0;
-    while (best.count)
-        candidates[count++] = og_heap_pop(&best);
-    free(best.items);
-
-    uint64_t *times = og_alloc(stats->store->order.count, sizeof *times);
-    og_column slack = {0};
+    const candidates best = list_candidates(stats);
+    trial self = {og_alloc(stats->store->order.count, sizeof(uint64_t)), .stats = stats};
     /* It takes longer than a try, and only makes those faster. */
-    if (count > 1)
-        slack = find_slack(stats, times);
+    if (best.count > 1)
+        find_slack(&self);
     og_gains gains = {0};
-    while (count) {
-        const og_heap_entry *tried = &candidates[--count];
+    OG_EACH (tried, best) {
         /* None gains more than its share, so most need no try. */
-        if (gains.count == GAINS_KEPT && tried->key <= OG_LAST(gains).gain_ns)
+        if (gains.count == GAINS_KEPT && tried->share_ns <= OG_LAST(gains).gain_ns)
             break;
-        const uint64_t gain = stats->span_ns - span_without(stats, tried, &slack, times);
-        keep_gain(&gains, (og_gain){name_of_subject(stats, tried->value), tried->key, gain});
+        const uint64_t gain = stats->span_ns - span_without(&self, tried);
+        keep_gain(&gains, (og_gain){name_of(stats, tried), tried->share_ns, gain});
     }
-    og_column_free(&slack);
-    free(times);
+    og_column_free(&self.slack);
+    free(self.times);
+    free(best.items);
     return gains;
 }
 

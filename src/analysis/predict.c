@@ -2,6 +2,7 @@
 
 #include "analysis/stats.h"
 #include "base/threads.h"
+#include "store/sweep.h"
 
 /* Each holds a counter for every wait. */
 enum {
@@ -77,12 +78,20 @@ og_predictions og_predict_for_one_thread_each(uint64_t span_ns, const uint64_t *
     return predictions;
 }
 
-static uint64_t find_longest_path(const og_weights *weights)
+typedef struct {
+    uint64_t *starts;
+    const og_weights *weights;
+    uint64_t longest;
+} path_finder;
+
+static void find_starts(void *data, og_range places)
 {
+    path_finder *self = data;
+    const og_weights *weights = self->weights;
     const og_store *store = weights->store;
-    uint64_t *starts = og_alloc(store->order.count, sizeof *starts);
-    uint64_t longest = 0;
-    for (size_t i = 0; i < store->order.count; i++) {
+    uint64_t *starts = self->starts;
+    uint64_t longest = self->longest;
+    for (size_t i = places.first; i < places.end; i++) {
         const uint32_t node = og_get_index(&store->order, i);
         const uint64_t weight = og_weight_of(weights, node);
         const uint64_t start = starts[node];
@@ -93,8 +102,17 @@ static uint64_t find_longest_path(const og_weights *weights)
                     OG_MAX(starts[edge.to], start + og_delay_of(weights, &edge, weight));
         longest = OG_MAX(longest, start + weight);
     }
-    free(starts);
-    return longest;
+    self->longest = longest;
+}
+
+static uint64_t find_longest_path(const og_weights *weights)
+{
+    const og_store *store = weights->store;
+    path_finder self = {og_alloc(store->order.count, sizeof(uint64_t)), .weights = weights};
+    const og_sweep sweep = og_sweep_of_times(&self, find_starts);
+    og_sweep_forwards(store, &sweep);
+    free(self.starts);
+    return og_greatest(store->part.analysers, self.longest);
 }
 
 uint64_t og_predict_time(const og_weights *weights, uint64_t cores)

@@ -29,7 +29,14 @@ static inline bool og_has_one_thread_each(const og_store *store)
     OG_EACH (process, store->processes)
         initial_tasks += process->initial != OG_NONE;
     return (store->has_messages || store->usage.in_mpi_ns || store->device_tasks) &&
-           initial_tasks + store->device_tasks == og_task_count(store);
+           initial_tasks + store->device_tasks == store->part.tasks_in_run;
+}
+
+/* A simulation needs the whole graph in one place. Without it there is no time on any count of
+ * cores, and so no finding. */
+static inline bool og_lacks_simulation(const og_store *store)
+{
+    return store->part.analysers && !og_has_one_thread_each(store);
 }
 
 og_predictions og_predict_for_one_thread_each(uint64_t span_ns, const uint64_t *cores,

@@ -1,5 +1,26 @@
 #include "analysis/ranks.h"
 
+#include "analysis/predict.h"
+#include "store/sweep.h"
+
+/* What a wire carries: the source that reaches it last, and the call that this stands for. */
+typedef struct {
+    uint64_t source; /* its name */
+    og_call cause;   /* its process is OG_NONE if there is none */
+} cause_by_wire;
+
+_Static_assert(sizeof(cause_by_wire) <= OG_MAX_WIRE_BYTES, "a wire carries it");
+
+typedef struct {
+    const og_stats *stats;
+    const og_store *store;
+    /* By node: the node, plus one, whose edge of MPI would reach it last on a perfect network, and
+     * whether that edge leaves at its start. That compares no clocks. */
+    uint32_t *sources;
+    og_column leaves_at_start;
+    cause_by_wire *by_inlet;
+} blamer;
+
 static OG_INLINE uint64_t arrival_from(const og_stats *stats, uint32_t source, bool leaves_at_start)
 {
     const uint64_t start = og_get(&stats->paths->start_ns, source);
@@ -8,68 +29,129 @@ static OG_INLINE uint64_t arrival_from(const og_stats *stats, uint32_t source, b
     return start + og_weight_of(stats->weights, source);
 }
 
-/* By node: the node, plus one, whose edge of MPI would reach it last on a perfect network. That
- * compares no clocks. */
-static uint32_t *find_last_sources(const og_stats *stats)
+static OG_INLINE uint64_t name_of_source(const blamer *self, uint32_t node)
 {
-    const og_store *store = stats->store;
-    const uint32_t count = og_node_count(&store->forest);
-    uint32_t *sources = og_alloc(count, sizeof *sources);
-    og_column leaves_at_start = og_column_of(count, true); /* of that edge */
-    for (uint32_t node = 0; node < count && store->has_messages; node++) {
-        og_edges out = og_links_from(store, node);
-        for (og_edge edge; og_next_edge(&out, &edge);) {
-            const og_edge_traits *kind = &og_edge_kinds[edge.kind];
-            const uint32_t rival = sources[edge.to] - 1;
-            if (!kind->is_of_mpi ||
-                (rival != OG_NONE &&
-                 arrival_from(stats, rival, og_get(&leaves_at_start, edge.to)) >=
-                     arrival_from(stats, node, kind->leaves_at_start)))
-                continue;
-            sources[edge.to] = node + 1;
-            og_set(&leaves_at_start, edge.to, kind->leaves_at_start);
+    if (og_is_inlet(self->store, node))
+        return self->by_inlet[node - self->store->part.first_inlet].source;
+    return og_name_of_node(self->store, node);
+}
+
+/* Of several that arrive last, the lowest counts. */
+static OG_INLINE bool beats_rival(const blamer *self, const og_edge *edge, bool leaves_at_start)
+{
+    const uint32_t rival = self->sources[edge->to] - 1;
+    if (rival == OG_NONE)
+        return true;
+    const uint64_t own = arrival_from(self->stats, edge->from, leaves_at_start);
+    const uint64_t other =
+        arrival_from(self->stats, rival, og_get(&self->leaves_at_start, edge->to));
+    return own > other ||
+           (own == other && name_of_source(self, edge->from) < name_of_source(self, rival));
+}
+
+static OG_INLINE void offer_links(blamer *self, uint32_t node)
+{
+    og_edges out = og_links_from(self->store, node);
+    for (og_edge edge; og_next_edge(&out, &edge);) {
+        const og_edge_traits *kind = &og_edge_kinds[edge.kind];
+        if (kind->is_of_mpi && beats_rival(self, &edge, kind->leaves_at_start)) {
+            self->sources[edge.to] = node + 1;
+            og_set(&self->leaves_at_start, edge.to, kind->leaves_at_start);
         }
     }
-    og_column_free(&leaves_at_start);
-    return sources;
 }
 
 static bool is_meeting(const og_store *store, uint32_t node)
 {
-    return node != OG_NONE && og_kind_of(&store->forest, node) == OG_NODE_MEETING;
+    return node < store->part.first_outlet && og_kind_of(&store->forest, node) == OG_NODE_MEETING;
 }
 
-/* The node that this one waits for, or OG_NONE. A scan is a chain of meetings, so the answer is
- * left with each on the way. */
-static uint32_t find_cause(const og_store *store, uint32_t *sources, uint32_t node)
+static OG_INLINE og_call call_at(const og_store *store, uint32_t node)
 {
+    return (og_call){og_name_of_node(store, node), og_process_of(store, node),
+                     og_get_index(&store->forest.site, node), og_kind_of(&store->forest, node)};
+}
+
+/* The call that this node waits for. A scan is a chain of meetings, so the answer is left with each
+ * on the way. */
+static OG_INLINE og_call find_cause(const blamer *self, uint32_t node)
+{
+    uint32_t *sources = self->sources;
     uint32_t cause = sources[node] - 1;
-    while (is_meeting(store, cause))
+    while (is_meeting(self->store, cause))
         cause = sources[cause] - 1;
     for (uint32_t at = sources[node] - 1; at != cause;) {
         const uint32_t next = sources[at] - 1;
         sources[at] = cause + 1;
         at = next;
     }
-    return cause;
+    if (cause == OG_NONE)
+        return (og_call){.process = OG_NONE};
+    if (og_is_inlet(self->store, cause))
+        return self->by_inlet[cause - self->store->part.first_inlet].cause;
+    return call_at(self->store, cause);
 }
 
-static void add_to_call(og_ranks *self, og_id_map *numbers, const og_store *store,
-                        const uint64_t *site_keys, og_call_waits one)
+static void load_cause(void *data, uint32_t outlet, void *value)
 {
-    uint64_t key = site_keys[og_get(&store->forest.site, one.node) + 1];
-    if (one.is_cause_a_call)
-        key = og_hash(key, site_keys[og_get(&store->forest.site, one.cause) + 1]);
-    const uint32_t number = og_id_map_number(numbers, key);
-    if (number >= self->calls.count)
-        OG_PUSH(self->calls, (og_call_waits){0});
-    og_call_waits *sum = &self->calls.items[number];
-    one.count += sum->count;
-    one.wait_ns += sum->wait_ns;
-    if (one.longest_ns > sum->longest_ns)
-        *sum = one;
-    sum->count = one.count;
-    sum->wait_ns = one.wait_ns;
+    const blamer *self = data;
+    *(cause_by_wire *)value = (cause_by_wire){
+        og_name_of_node(self->store, self->sources[outlet] - 1), find_cause(self, outlet)};
+}
+
+static void unload_cause(void *data, uint32_t inlet, const void *value)
+{
+    blamer *self = data;
+    self->by_inlet[inlet - self->store->part.first_inlet] = *(const cause_by_wire *)value;
+    offer_links(self, inlet);
+}
+
+static blamer find_last_sources(const og_stats *stats)
+{
+    const og_store *store = stats->store;
+    const uint32_t count = og_node_count(&store->forest);
+    blamer self = {stats, store, og_alloc(count, sizeof(uint32_t)), og_column_of(count, true),
+                   og_alloc(count - store->part.first_inlet, sizeof(cause_by_wire))};
+    for (uint32_t node = 0; node < store->part.first_outlet && store->has_messages; node++)
+        offer_links(&self, node);
+    og_sweep_forwards(store,
+                      &(og_sweep){&self, NULL, sizeof(cause_by_wire), load_cause, unload_cause});
+    og_column_free(&self.leaves_at_start);
+    return self;
+}
+
+typedef struct {
+    og_ranks *ranks;
+    og_id_map numbers;
+    uint64_t *site_keys;
+} call_table;
+
+static OG_INLINE void add_to_call(call_table *table, const og_call_waits *added)
+{
+    uint64_t key = table->site_keys[added->call.site + 1];
+    if (added->is_cause_a_call)
+        key = og_hash(key, table->site_keys[added->cause.site + 1]);
+    const uint32_t number = og_id_map_number(&table->numbers, key);
+    if (number >= table->ranks->calls.count)
+        OG_PUSH(table->ranks->calls, (og_call_waits){0});
+    og_call_waits *sum = &table->ranks->calls.items[number];
+    const uint64_t count = sum->count + added->count;
+    const uint64_t wait_ns = sum->wait_ns + added->wait_ns;
+    if (added->longest_ns > sum->longest_ns)
+        *sum = *added;
+    sum->count = count;
+    sum->wait_ns = wait_ns;
+}
+
+static void pool_calls(call_table *table, const og_analysers *analysers)
+{
+    og_ranks parts = {.calls = table->ranks->calls};
+    OG_GATHER(analysers, parts.calls);
+    table->ranks->calls = (og_ranks){0}.calls;
+    og_id_map_free(&table->numbers);
+    OG_EACH (part, parts.calls)
+        add_to_call(table, part);
+    og_ranks_free(&parts);
 }
 
 static int compare_calls(const void *left, const void *right)
@@ -78,44 +160,47 @@ static int compare_calls(const void *left, const void *right)
     const og_call_waits *b = right;
     if (a->wait_ns != b->wait_ns)
         return OG_COMPARE(b->wait_ns, a->wait_ns);
-    return OG_COMPARE(a->node, b->node);
+    return OG_COMPARE(a->call.name, b->call.name);
 }
 
 /* The nodes of a process lie side by side, so one row of sums serves for all. */
 static void add_up_waits(og_ranks *self, const og_stats *stats)
 {
     const og_store *store = stats->store;
-    uint32_t *sources = find_last_sources(stats);
+    const blamer blame = find_last_sources(stats);
     uint64_t *sums = og_alloc(store->processes.count, sizeof *sums);
     uint32_t *owners = og_alloc_none(store->processes.count); /* of the sums */
-    og_id_map call_numbers = {0};
-    uint64_t *site_keys = og_site_keys(&store->names);
+    call_table table = {self, .site_keys = og_site_keys(&store->names)};
     for (uint32_t node = 0; node < store->blocked_ns.count; node++) {
         const uint64_t ns = og_get(&store->blocked_ns, node);
-        if (!ns || !sources[node])
+        if (!ns || !blame.sources[node])
             continue;
-        const uint32_t process = og_process_of(store, node);
-        const uint32_t source = find_cause(store, sources, node);
-        if (source == OG_NONE || og_process_of(store, source) == process)
+        const og_call call = call_at(store, node);
+        const og_call cause = find_cause(&blame, node);
+        if (cause.process == OG_NONE || cause.process == call.process)
             continue;
-        const uint32_t cause = og_process_of(store, source);
-        add_to_call(self, &call_numbers, store, site_keys,
-                    (og_call_waits){1, ns, ns, node, source, source == sources[node] - 1});
-        if (owners[cause] != process)
-            sums[cause] = 0;
-        owners[cause] = process;
-        og_rank_waits *waits = &self->waits[process];
+        add_to_call(&table, &(og_call_waits){1, ns, ns, call, cause,
+                                             cause.name ==
+                                                 name_of_source(&blame, blame.sources[node] - 1)});
+        if (owners[cause.process] != call.process)
+            sums[cause.process] = 0;
+        owners[cause.process] = call.process;
+        og_rank_waits *waits = &self->waits[call.process];
         waits->wait_ns += ns;
-        sums[cause] += ns;
-        if (sums[cause] > waits->waits_for_ns) {
-            waits->waits_for = cause;
-            waits->waits_for_ns = sums[cause];
+        sums[cause.process] += ns;
+        if (sums[cause.process] > waits->waits_for_ns) {
+            waits->waits_for = cause.process;
+            waits->waits_for_ns = sums[cause.process];
         }
     }
+    pool_calls(&table, store->part.analysers);
+    og_complete_rows(store->part.analysers, self->waits, store->part.processes,
+                     sizeof *self->waits);
     OG_SORT(self->calls, compare_calls);
-    og_id_map_free(&call_numbers);
-    free(site_keys);
-    free(sources);
+    og_id_map_free(&table.numbers);
+    free(table.site_keys);
+    free(blame.sources);
+    free(blame.by_inlet);
     free(sums);
     free(owners);
 }
@@ -143,6 +228,8 @@ static void find_efficiencies(og_ranks *self, const og_stats *stats, uint64_t id
     self->load_balance = og_ratio(self->mean_ns, self->slowest_ns);
     self->serialisation = og_ratio(self->slowest_ns, ideal);
     self->transfer = og_ratio(ideal, taken);
+    self->communication = og_ratio(self->slowest_ns, taken);
+    self->has_factors = !store->lacks_links && !og_lacks_simulation(store);
 }
 
 og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns)

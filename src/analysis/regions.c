@@ -95,6 +95,34 @@ static void add_interval(tabulator *self, const og_interval *interval, uint64_t 
     }
 }
 
+/* Adds up the rows of all analysers. */
+static void pool_rows(tabulator *self)
+{
+    og_region_rows parts = self->rows;
+    OG_EACH (row, parts)
+        free(row->name);
+    OG_GATHER(self->stats->store->part.analysers, parts);
+    self->rows = (og_region_rows){0};
+    og_id_map_free(&self->by_key);
+    for (size_t i = 0; i < OG_COUNT(self->by_site); i++) {
+        free(self->by_site[i]);
+        self->by_site[i] = og_alloc_none(self->stats->store->names.sites.count + 1);
+    }
+    OG_EACH (part, parts) {
+        const bool has_loop = part->kind == OG_COMBINED_LOOP_ROW;
+        og_region_row *row = row_for(self, part->site, has_loop ? OG_REGION_ROW : part->kind);
+        if (has_loop)
+            row->kind = part->kind;
+        row->runs += part->runs;
+        row->work_ns += part->work_ns;
+        row->span_ns += part->span_ns;
+        row->longest_ns += part->longest_ns;
+        row->imbalance_ns += part->imbalance_ns;
+        row->iterations += part->iterations;
+    }
+    free(parts.items);
+}
+
 static int compare_rows(const void *left, const void *right)
 {
     const og_region_row *a = left;
@@ -109,13 +137,15 @@ static int compare_rows(const void *left, const void *right)
 og_region_rows og_tabulate_regions(const og_stats *stats)
 {
     const og_store *store = stats->store;
-    if (!store->intervals.count)
+    if (!og_any(store->part.analysers, store->intervals.count))
         return (og_region_rows){0};
     const size_t sites = store->names.sites.count + 1;
     tabulator self = {stats, .by_site = {og_alloc_none(sites), og_alloc_none(sites)}};
     find_spans(&self);
     for (size_t i = 0; i < store->intervals.count; i++)
         add_interval(&self, &store->intervals.items[i], og_get_sparse(&self.spans, i));
+    if (store->part.analysers)
+        pool_rows(&self);
     OG_SORT(self.rows, compare_rows);
     og_id_map_free(&self.by_key);
     free(self.by_site[0]);

@@ -1,4 +1,5 @@
 #include "analysis/intervals.h"
+#include "analysis/path.h"
 #include "analysis/tables.h"
 
 static void count_nodes(og_stats *stats)
@@ -25,6 +26,9 @@ static void count_nodes(og_stats *stats)
     }
     for (; stats->task_work_ns.count < og_task_count(store); task_work = 0)
         og_append(&stats->task_work_ns, task_work);
+    og_reduce(store->part.analysers, counts, OG_NODE_KIND_COUNT, OG_SUM);
+    og_complete_rows(store->part.analysers, stats->processes.items, store->part.processes,
+                     sizeof(og_process_stats));
     OG_EACH (process, stats->processes) {
         stats->tasks += process->tasks;
         stats->work_ns += process->work_ns;
@@ -48,6 +52,15 @@ static void find_depths(og_stats *stats)
         if (!og_get_sparse(&store->is_task_left_out, task))
             stats->depth = OG_MAX(stats->depth, depth);
     }
+    OG_REDUCE(store->part.analysers, OG_GREATEST, &stats->depth);
+}
+
+static void pool_longest_hold(og_stats *stats)
+{
+    const og_analysers *analysers = stats->store->part.analysers;
+    uint32_t winner = 0;
+    og_find_winners(analysers, &stats->held_ns, &winner, 1);
+    og_take_from(analysers, winner, &stats->held_site, sizeof stats->held_site);
 }
 
 static void find_longest_hold(og_stats *stats)
@@ -64,6 +77,7 @@ static void find_longest_hold(og_stats *stats)
         }
     }
     free(held);
+    pool_longest_hold(stats);
 }
 
 /* Nothing tells how long a doacross loop's iterations hold each other up. Where its threads wait
@@ -72,9 +86,14 @@ static void add_turns(og_stats *stats)
 {
     const og_store *store = stats->store;
     uint64_t chained = 0;
+    uint32_t process = OG_NONE;
     OG_EACH (interval, store->intervals) {
         if (interval->team_node == OG_NONE)
             continue;
+        /* The chains of two processes run side by side. */
+        if (og_process_of(store, interval->team_node) != process)
+            chained = 0;
+        process = og_process_of(store, interval->team_node);
         uint64_t stalled = 0;
         uint32_t site = OG_NONE;
         for (og_range holds = og_holds_of(store, interval->team_node); holds.first < holds.end;
@@ -95,6 +114,7 @@ static void add_turns(og_stats *stats)
             stats->held_site = site;
         }
     }
+    pool_longest_hold(stats);
 }
 
 static void add_preemption_on_path(og_stats *stats)
@@ -109,19 +129,7 @@ static void add_preemption_on_path(og_stats *stats)
                                  og_get(&store->forest.longest_ns, segment.node));
         stats->preempted_on_path_ns += og_scaled(segment.length_ns, share);
     }
-}
-
-static void list_path(og_stats *stats, uint32_t sink)
-{
-    og_column backwards = {0};
-    og_append_index(&backwards, sink);
-    for (uint32_t node = sink; og_get_index(&stats->paths->reached_from, node) != node;) {
-        node = og_get_index(&stats->paths->reached_from, node);
-        og_append_index(&backwards, node);
-    }
-    for (size_t i = backwards.count; i-- > 0;)
-        og_append(&stats->path, og_get(&backwards, i));
-    og_column_free(&backwards);
+    OG_REDUCE(store->part.analysers, OG_SUM, &stats->preempted_on_path_ns);
 }
 
 static void find_spans(og_stats *stats)
@@ -139,8 +147,19 @@ static void find_spans(og_stats *stats)
             stats->span_ns = span;
         }
     }
-    stats->longest_process = og_process_of(store, last_sink);
-    list_path(stats, last_sink);
+    const og_analysers *analysers = store->part.analysers;
+    og_complete_rows(analysers, stats->processes.items, store->part.processes,
+                     sizeof(og_process_stats));
+    uint64_t end = last_sink == OG_NONE ? 0 : stats->span_ns + 1;
+    uint32_t winner = 0;
+    og_find_winners(analysers, &end, &winner, 1);
+    stats->span_ns = end - 1;
+    if (winner == og_own_number(analysers))
+        stats->longest_process = og_process_of(store, last_sink);
+    else
+        last_sink = OG_NONE;
+    og_take_from(analysers, winner, &stats->longest_process, sizeof stats->longest_process);
+    og_list_path(stats, last_sink);
 }
 
 og_stats og_count(const og_weights *weights)
@@ -179,6 +198,8 @@ void og_stats_free(og_stats *stats)
     free(stats->processes.items);
     free(stats->phase_rows);
     og_column_free(&stats->path);
+    og_column_free(&stats->path_places);
+    og_column_free(&stats->path_ends);
     og_column_free(&stats->task_work_ns);
     og_column_free(&stats->task_depth);
     og_column_free(&stats->task_row);

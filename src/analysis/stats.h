@@ -44,7 +44,12 @@ typedef struct {
     uint32_t held_site;
     uint64_t preempted_on_path_ns;
     OG_ARRAY(og_process_stats) processes;
-    og_column path;             /* the nodes of that process's critical path */
+    og_column path; /* the nodes of that process's critical path, as far as they are this store's */
+    size_t segment_count;
+    uint64_t nodes_on_path; /* in the whole run */
+    /* Beside `path`, if analysers share the run: each node's place on the whole path, and when that
+     * leaves it. */
+    og_column path_places, path_ends;
     og_rows constructs, phases; /* the most work first */
     /* By task: its own work, its depth, and its row among the constructs. */
     og_column task_work_ns, task_depth, task_row;
@@ -73,14 +78,16 @@ typedef struct {
 
 static inline size_t og_segment_count(const og_stats *stats)
 {
-    return stats->path.count - 1;
+    return stats->segment_count;
 }
 
 static OG_INLINE og_segment og_segment_at(const og_stats *stats, size_t index)
 {
     const uint32_t node = og_get_index(&stats->path, index);
     const uint64_t start = og_get(&stats->paths->start_ns, node);
-    const uint64_t end = og_get(&stats->paths->start_ns, og_get(&stats->path, index + 1));
+    const uint64_t end = stats->path_ends.count
+                             ? og_get(&stats->path_ends, index)
+                             : og_get(&stats->paths->start_ns, og_get(&stats->path, index + 1));
     return (og_segment){node, start, end - start};
 }
 

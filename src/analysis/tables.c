@@ -1,54 +1,18 @@
 #include "analysis/tables.h"
 
 #include "analysis/constructs.h"
+#include "analysis/lengths.h"
 #include "base/counting_sort.h"
 #include "base/text.h"
 
-/* Moves what is less than `limit` to the front, and returns how much that is. It has no branch,
- * since none could be predicted. */
-static size_t move_less_to_front(uint64_t *times, size_t count, uint64_t limit, bool or_equal)
+/* Sums up one figure of each row, which lies at that offset, over the analysers. */
+static void pool_figure(og_rows *rows, size_t offset, const og_analysers *analysers)
 {
-    size_t less = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t time = times[i];
-        times[i] = times[less];
-        times[less] = time;
-        less += (time < limit) | (or_equal & (time == limit));
-    }
-    return less;
-}
-
-/* Quickselect: what sorting would put at `rank`, in linear time. Reorders the times. */
-static uint64_t time_at_rank(uint64_t *times, size_t count, size_t rank)
-{
-    for (;;) {
-        const uint64_t pivot = times[og_hash(rank, count) % count];
-        size_t less = move_less_to_front(times, count, pivot, false);
-        if (rank < less) {
-            count = less;
-            continue;
-        }
-        less += move_less_to_front(times + less, count - less, pivot, true);
-        if (rank < less)
-            return pivot;
-        times += less;
-        count -= less;
-        rank -= less;
-    }
-}
-
-/* Percentiles are by nearest rank. */
-static void describe_row(og_row *row, uint64_t *lengths)
-{
-    row->min_ns = UINT64_MAX;
-    for (size_t i = 0; i < row->count; i++) {
-        row->min_ns = OG_MIN(row->min_ns, lengths[i]);
-        row->max_ns = OG_MAX(row->max_ns, lengths[i]);
-    }
-    const size_t middle = (row->count - 1) / 2;
-    const size_t high = (row->count * 95 - 1) / 100;
-    row->median_ns = time_at_rank(lengths, row->count, middle);
-    row->p95_ns = time_at_rank(lengths + middle, row->count - middle, high - middle);
+    uint64_t **figures = (uint64_t **)og_alloc(rows->count, sizeof *figures);
+    for (size_t i = 0; i < rows->count; i++)
+        figures[i] = (uint64_t *)((char *)&rows->items[i] + offset);
+    og_reduce_each(analysers, figures, rows->count, OG_SUM);
+    free((void *)figures);
 }
 
 static OG_INLINE bool is_counted(const og_stats *stats, const og_column *task_rows, size_t task)
@@ -58,7 +22,7 @@ static OG_INLINE bool is_counted(const og_stats *stats, const og_column *task_ro
 }
 
 /* A task's row may be OG_NONE. */
-static void describe_lengths(og_rows *rows, const og_stats *stats, const og_column *task_rows)
+static void complete_rows(og_rows *rows, const og_stats *stats, const og_column *task_rows)
 {
     const og_counting_sort by_row = og_counting_sort_new(rows->count);
     for (size_t task = 0; task < task_rows->count; task++)
@@ -69,13 +33,10 @@ static void describe_lengths(og_rows *rows, const og_stats *stats, const og_colu
         if (is_counted(stats, task_rows, task))
             lengths[og_place_key(&by_row, og_get(task_rows, task))] =
                 og_get(&stats->task_work_ns, task);
-    for (size_t i = 0; i < rows->count; i++) {
-        og_row *row = &rows->items[i];
-        row->count = by_row.first[i + 1] - by_row.first[i];
+    pool_figure(rows, offsetof(og_row, work_ns), stats->store->part.analysers);
+    og_describe_lengths(rows, lengths, by_row.first, stats->store->part.analysers);
+    OG_EACH (row, *rows)
         row->is_left_out = stats->store->is_narrowed && !row->count && !row->work_ns;
-        if (row->has_lengths && row->count)
-            describe_row(row, lengths + by_row.first[i]);
-    }
     free(by_row.first);
     free(lengths);
 }
@@ -112,47 +73,81 @@ static uint32_t *sort_rows(og_rows *rows)
     return moved_to;
 }
 
-static void list_constructs(og_stats *stats)
+/* What gives a task its row. */
+typedef struct {
+    uint32_t site, type;
+} task_sort;
+
+/* By type, for tasks that count by that, and then by site: on the host, and on devices. */
+static OG_INLINE size_t slot_of(const og_names *names, task_sort sort)
+{
+    if (!og_task_types[sort.type].has_construct || sort.site == OG_NONE)
+        return sort.type;
+    return OG_TASK_TYPE_COUNT + (sort.type == OG_TASK_DEVICE) * names->sites.count + sort.site;
+}
+
+static OG_INLINE task_sort sort_of(const og_store *store, uint32_t task)
+{
+    return (task_sort){og_get_index(&store->tasks.site, task), og_type_of(store, task)};
+}
+
+static uint32_t row_for(og_stats *stats, og_id_map *known, task_sort sort)
+{
+    const og_names *names = &stats->store->names;
+    const bool is_on_device = sort.type == OG_TASK_DEVICE;
+    uint64_t key = sort.type;
+    if (slot_of(names, sort) >= OG_TASK_TYPE_COUNT)
+        key = og_construct_key(names, sort.site) + is_on_device;
+    const uint32_t row = og_id_map_number(known, key);
+    if (row >= stats->constructs.count)
+        OG_PUSH(stats->constructs, (og_row){og_name_of_construct(names, sort.type, sort.site),
+                                            sort.site, .is_explicit = sort.type == OG_TASK_EXPLICIT,
+                                            .has_lengths = og_task_types[sort.type].has_construct,
+                                            .is_on_device = is_on_device});
+    return row;
+}
+
+/* Returns the row of each slot. The caller frees that. */
+static uint32_t *list_constructs(og_stats *stats)
 {
     const og_store *store = stats->store;
-    og_id_map known = {0};
-    /* By type, for tasks that count by that, and then by site: on the host, and on devices. */
-    const size_t sites = store->names.sites.count;
-    uint32_t *rows = og_alloc_none(OG_TASK_TYPE_COUNT + 2 * sites);
+    uint32_t *rows = og_alloc_none(OG_TASK_TYPE_COUNT + 2 * store->names.sites.count);
+    OG_ARRAY(task_sort) sorts = {0};
     for (uint32_t task = 0; task < og_task_count(store); task++) {
-        const og_task_type type = og_type_of(store, task);
-        const uint32_t site = og_get_index(&store->tasks.site, task);
-        const bool is_named = og_task_types[type].has_construct && site != OG_NONE;
-        uint32_t *row = &rows[type];
-        const bool is_on_device = type == OG_TASK_DEVICE;
-        if (is_named)
-            row = &rows[OG_TASK_TYPE_COUNT + is_on_device * sites + site];
-        if (*row == OG_NONE && is_named)
-            *row = og_id_map_number(&known, og_construct_key(&store->names, site) + is_on_device);
-        else if (*row == OG_NONE)
-            *row = og_id_map_number(&known, type);
-        if (*row >= stats->constructs.count)
-            OG_PUSH(stats->constructs, (og_row){og_name_of_construct(&store->names, type, site),
-                                                site, .is_explicit = type == OG_TASK_EXPLICIT,
-                                                .has_lengths = og_task_types[type].has_construct,
-                                                .is_on_device = is_on_device});
-        og_append_index(&stats->task_row, *row);
+        uint32_t *row = &rows[slot_of(&store->names, sort_of(store, task))];
+        if (*row == OG_NONE)
+            OG_PUSH(sorts, sort_of(store, task));
+        *row = 0;
     }
-    stats->implicit_row = rows[OG_TASK_IMPLICIT];
+    OG_GATHER(store->part.analysers, sorts);
+    og_id_map known = {0};
+    OG_EACH (sort, sorts)
+        rows[slot_of(&store->names, *sort)] = row_for(stats, &known, *sort);
     og_id_map_free(&known);
+    free(sorts.items);
+    return rows;
+}
+
+static void give_tasks_rows(og_stats *stats)
+{
+    const og_store *store = stats->store;
+    uint32_t *rows = list_constructs(stats);
+    for (uint32_t task = 0; task < og_task_count(store); task++)
+        og_append_index(&stats->task_row, rows[slot_of(&store->names, sort_of(store, task))]);
+    stats->implicit_row = rows[OG_TASK_IMPLICIT];
     free(rows);
 }
 
 static void tabulate_constructs(og_stats *stats)
 {
     const og_forest *forest = &stats->store->forest;
-    list_constructs(stats);
+    give_tasks_rows(stats);
     og_row *rows = stats->constructs.items;
     if (!rows)
         return;
     for (uint32_t node = 0; node < og_node_count(forest); node++)
         rows[og_row_of(stats, forest, node)].work_ns += og_time_of(stats->weights, node);
-    describe_lengths(&stats->constructs, stats, &stats->task_row);
+    complete_rows(&stats->constructs, stats, &stats->task_row);
     uint32_t *moved_to = sort_rows(&stats->constructs);
     og_column sorted = {0};
     for (size_t task = 0; task < stats->task_row.count; task++)
@@ -168,18 +163,18 @@ static void tabulate_constructs(og_stats *stats)
 static uint32_t *list_phases(og_stats *stats)
 {
     const og_store *store = stats->store;
+    const og_indices names = og_list_phase_names(store);
     og_id_map known = {0};
-    uint32_t *rows = og_alloc_none(store->scopes.count + 1);
-    for (uint32_t scope = 0; scope < store->scopes.count; scope++) {
-        const char *name = og_phase_name(&store->names, &store->scopes, scope);
-        if (!name)
-            continue;
-        rows[scope + 1] = og_id_map_number(&known, og_hash_text(name, false));
-        if (rows[scope + 1] >= stats->phases.count)
-            OG_PUSH(stats->phases,
-                    (og_row){og_copy(name), OG_NONE, .is_explicit = true, .has_lengths = true});
+    OG_EACH (name, names) {
+        og_id_map_number(&known, *name);
+        OG_PUSH(stats->phases, (og_row){og_copy(og_string_at(&store->names.strings, *name)),
+                                        OG_NONE, .is_explicit = true, .has_lengths = true});
     }
+    uint32_t *rows = og_alloc_none(store->scopes.count + 1);
+    for (uint32_t scope = 0; scope < store->scopes.count; scope++)
+        rows[scope + 1] = og_id_map_get(&known, store->scopes.items[scope].phase);
     og_id_map_free(&known);
+    free(names.items);
     return rows;
 }
 
@@ -200,7 +195,7 @@ static void tabulate_phases(og_stats *stats)
         if (og_counts_task(store, node))
             og_set_index(&task_rows, og_get(&forest->task, node), row);
     }
-    describe_lengths(&stats->phases, stats, &task_rows);
+    complete_rows(&stats->phases, stats, &task_rows);
     uint32_t *moved_to = sort_rows(&stats->phases);
     for (size_t i = 0; i <= store->scopes.count; i++)
         if (rows[i] != OG_NONE)
@@ -226,4 +221,6 @@ void og_tabulate_span(og_stats *stats)
         if (phase != OG_NONE)
             stats->phases.items[phase].span_ns += segment.length_ns;
     }
+    pool_figure(&stats->constructs, offsetof(og_row, span_ns), stats->store->part.analysers);
+    pool_figure(&stats->phases, offsetof(og_row, span_ns), stats->store->part.analysers);
 }

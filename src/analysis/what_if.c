@@ -132,12 +132,13 @@ bool og_speed_up(og_weights *weights, const char *name, double factor)
             has_nodes = true;
         }
     }
+    has_nodes = og_any(store->part.analysers, has_nodes);
     bool has_intervals = false;
     for (size_t i = 0; i < store->intervals.count && !has_nodes; i++)
         has_intervals |=
             speed_up_interval(weights, &store->intervals.items[i], &named, name, factor);
     free(named.by_site);
-    return has_nodes || has_intervals;
+    return has_nodes || og_any(store->part.analysers, has_intervals);
 }
 
 static bool remove_waits(og_edits *edits, const og_store *store, const bool *is_named,
@@ -207,7 +208,7 @@ bool og_remove_order(og_edits *edits, const og_store *store, const char *name)
                           remove_variable(edits, store, is_named, name) ||
                           remove_dependences(edits, store, is_named);
     free(is_named);
-    return is_found;
+    return og_any(store->part.analysers, is_found);
 }
 
 bool og_remove_locks(og_weights *weights, const char *name)
@@ -223,5 +224,5 @@ bool og_remove_locks(og_weights *weights, const char *name)
         }
     }
     free(is_named);
-    return is_found;
+    return og_any(weights->store->part.analysers, is_found);
 }

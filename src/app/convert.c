@@ -5,6 +5,7 @@
 #include "format/dot.h"
 #include "layout/effort.h"
 #include "view/attributes.h"
+#include "view/digest.h"
 #include "view/open.h"
 
 og_build_request og_build_request_for(const og_output_format *format)
@@ -59,6 +60,17 @@ static og_converted write_view(og_writer *out, og_view *selected, const og_conve
     return result;
 }
 
+/* Only the first analyser writes. */
+static og_converted write_digest(og_writer *out, og_view *whole, const og_conversion *conversion)
+{
+    og_digest *digest = og_digest_of(whole);
+    og_converted result = {.drawing = OG_DRAWN};
+    if (!og_own_number(whole->store->part.analysers))
+        result = write_view(out, digest->view, conversion);
+    og_digest_free(digest);
+    return result;
+}
+
 og_converted og_convert(og_writer *out, og_run *run, const char *name,
                         const og_conversion *conversion)
 {
@@ -78,6 +90,8 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
     }
     if (selected && conversion->format->content == OG_SHOWS_REPORT)
         result = og_write_report(out, run, name, selected, conversion);
+    else if (selected && run->store.part.analysers)
+        result = write_digest(out, selected, conversion);
     else if (selected)
         result = write_view(out, selected, conversion);
     og_view_free(selected);

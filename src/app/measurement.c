@@ -56,13 +56,16 @@ og_measurement *og_measurement_of(og_weights weights, const uint64_t *cores, siz
 {
     og_measurement *result = og_alloc(1, sizeof *result);
     result->weights = weights;
+    /* Analysers take their steps in one order. */
+    const size_t threads = weights.store->part.analysers ? 1 : 2;
     if (!core_count) {
-        measure(result, 2);
-    } else if (og_has_one_thread_each(weights.store)) {
-        measure(result, 2);
-        result->advice.predictions =
-            og_predict_for_one_thread_each(result->stats.span_ns, cores, core_count);
-        og_share_work(2, 2, rank_gains_or_measure_ranks, result);
+        measure(result, threads);
+    } else if (og_has_one_thread_each(weights.store) || og_lacks_simulation(weights.store)) {
+        measure(result, threads);
+        if (!og_lacks_simulation(weights.store))
+            result->advice.predictions =
+                og_predict_for_one_thread_each(result->stats.span_ns, cores, core_count);
+        og_share_work(2, threads, rank_gains_or_measure_ranks, result);
     } else {
         og_share_work(2, 2, measure_or_predict, &(measurer){result, cores, core_count});
         measure_ranks(result);

@@ -11,31 +11,16 @@ static bool is_graph_wanted(og_load_mode mode, const og_diagnosis *diagnosis)
     return mode == OG_LOAD_WHAT_IS_THERE;
 }
 
-/* Reads on after a bad archive, so that the faults of all are known. */
-static bool collect_all(og_collection *collection, const og_source *sources, size_t count,
-                        og_diagnosis *diagnosis)
-{
-    bool is_usable = true;
-    for (const og_source *source = sources; source < sources + count; source++) {
-        if (source->fault)
-            og_diagnosis_add_archive(diagnosis, source->fault);
-        if (source->fault || !og_collect(collection, source, diagnosis))
-            is_usable = false;
-    }
-    if (!is_usable)
-        diagnosis->is_recoverable = false;
-    return is_usable;
-}
-
 static void load(og_run *run, const og_source *sources, size_t count,
                  const og_load_request *request)
 {
     *run = (og_run){.sources = sources, .source_count = count, .request = *request};
-    og_draft draft = {.omits_rare_orders = request->omits_rare_orders,
+    og_draft draft = {.analysers = request->analysers,
+                      .omits_rare_orders = request->omits_rare_orders,
                       .omits_messages = request->omits_messages,
                       .edits = request->edits};
     og_collection *collection = og_collection_new(&draft, request->extra_paradigm);
-    if (collect_all(collection, sources, count, &run->diagnosis)) {
+    if (og_collect(collection, sources, count, &run->diagnosis)) {
         og_current_progress->stage = OG_BUILDING;
         og_check_draft(collection, &run->diagnosis);
         /* All that nodes can add to the diagnosis is a cycle of links that the trace states. */
@@ -44,7 +29,9 @@ static void load(og_run *run, const og_source *sources, size_t count,
             og_link_draft(collection);
             og_build_store(&run->store, &run->timeline, &request->build, &draft, &run->diagnosis);
         }
-        run->has_graph = is_graph_wanted(request->mode, &run->diagnosis);
+        run->diagnosis.is_recoverable &= !run->diagnosis.is_beyond_analysers;
+        run->has_graph =
+            !run->diagnosis.is_beyond_analysers && is_graph_wanted(request->mode, &run->diagnosis);
     }
     /* Ranks, pthreads, teams and devices are parallelism to show, with tasks or without. */
     if (run->has_graph && (run->store.usage.threads > 1 || run->store.device_tasks))

@@ -15,6 +15,7 @@ typedef struct {
     og_load_mode mode;
     og_build_request build;
     og_edits edits;                         /* borrowed */
+    const og_analysers *analysers;          /* that share the run, or NULL */
     const og_paradigm *extra_paradigm;      /* besides those of the table, or NULL */
     bool omits_rare_orders, omits_messages; /* as in og_draft */
 } og_load_request;

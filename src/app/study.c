@@ -186,6 +186,14 @@ static char *suppose(og_answer *answer, const og_run **run, og_weights *weights,
     return mistake;
 }
 
+static bool needs_whole_run(const og_store *store, const og_question *question)
+{
+    bool needs_simulation = question->threads;
+    OG_EACH (what_if, question->what_ifs)
+        needs_simulation |= og_is_removal(*what_if) || !og_has_one_thread_each(store);
+    return needs_simulation && store->part.analysers;
+}
+
 char *og_answer_question(og_answer *answer, const og_run *run, const char *name,
                          const og_question *question)
 {
@@ -199,6 +207,10 @@ char *og_answer_question(og_answer *answer, const og_run *run, const char *name,
         mistake =
             og_copy("the trace has no waits, so no other run can be worked out from it; leave "
                     "out --what-if and --threads");
+    if (!mistake && needs_whole_run(&run->store, question))
+        mistake =
+            og_copy("--threads, and --what-if for a removal or for ranks with threads, need a "
+                    "simulation of the whole run; ask otter-graph, on one node");
     if (!mistake && question->what_ifs.count)
         mistake = suppose(answer, &run, &weights, &question->what_ifs);
     if (mistake) {
@@ -209,7 +221,7 @@ char *og_answer_question(og_answer *answer, const og_run *run, const char *name,
         og_measurement_of(weights, question->cores, question->core_count);
     study->stats = &measured->stats;
     study->advice = &measured->advice;
-    if (question->core_count)
+    if (question->core_count && !og_lacks_simulation(&run->store))
         add_findings(&measured->advice, &measured->stats, run, question);
     if (question->what_ifs.count) {
         /* They are of the time in MPI as it was traced. */

@@ -101,7 +101,8 @@ void og_diagnosis_add_archive(og_diagnosis *diagnosis, const og_diagnosis *archi
     if (!diagnosis->contents && archive->contents)
         diagnosis->contents = og_copy(archive->contents);
     diagnosis->cores += archive->cores;
-    diagnosis->blind_spots = og_text_or(diagnosis->blind_spots, archive->blind_spots);
+    if (!diagnosis->blind_spots && archive->blind_spots)
+        diagnosis->blind_spots = og_copy(archive->blind_spots);
     diagnosis->hides_dependences |= archive->hides_dependences;
     diagnosis->states_every_order |= archive->states_every_order;
     diagnosis->is_recoverable = archive->is_recoverable;
@@ -134,17 +135,23 @@ void og_diagnosis_finish(og_diagnosis *diagnosis)
     }
 }
 
+void og_forget_fault(og_diagnosis *diagnosis, og_code code)
+{
+    og_fault *fault = &diagnosis->faults[code];
+    free(fault->headline);
+    free(fault->cause);
+    og_strings_free(&fault->advice);
+    og_strings_free(&fault->places);
+    *fault = (og_fault){0};
+}
+
 void og_diagnosis_free(og_diagnosis *diagnosis)
 {
-    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
-        og_fault *fault = &diagnosis->faults[code];
-        free(fault->headline);
-        free(fault->cause);
-        og_strings_free(&fault->advice);
-        og_strings_free(&fault->places);
-    }
+    for (og_code code = 0; code < OG_CODE_COUNT; code++)
+        og_forget_fault(diagnosis, code);
     og_strings_free(&diagnosis->caveats);
     free(diagnosis->producer);
     free(diagnosis->contents);
+    free(diagnosis->blind_spots);
     *diagnosis = (og_diagnosis){0};
 }

@@ -25,16 +25,17 @@ typedef struct {
     uint64_t processes, threads, streams, events, tasks;
     uint64_t events_lost; /* at least: a missing file may not say how many it held */
     uint64_t incomplete_tasks;
-    uint64_t cores;          /* that the threads were seen on; 0 if the producer does not tell */
-    og_strings caveats;      /* further reasons why the span is a bound or an estimate */
-    const char *blind_spots; /* as the producer has them */
-    bool samples_machine;    /* and so shows no program */
+    uint64_t cores;       /* that the threads were seen on; 0 if the producer does not tell */
+    og_strings caveats;   /* further reasons why the span is a bound or an estimate */
+    char *blind_spots;    /* as the producer has them */
+    bool samples_machine; /* and so shows no program */
     bool has_mpi_calls;
     bool has_mpi_gaps;          /* the producer leaves out some of what they do */
     bool hides_dependences;     /* the producer does not even say that a task has some */
     bool has_unordered_waits;   /* for a mutexinoutset or a detached task, which make no edge */
     bool states_every_order;    /* it tells omp_all_memory, and if(0) on one thread */
     bool has_unreadable_events; /* a broken attribute hides what some mean */
+    bool is_beyond_analysers;   /* a limit is passed that one node does not have */
     bool is_recoverable;        /* some graph can be built, whatever the errors */
 } og_diagnosis;
 
@@ -60,4 +61,5 @@ bool og_has_fault(const og_diagnosis *diagnosis, og_code code);
 bool og_has_errors(const og_diagnosis *diagnosis);
 /* Gives each finding the table's headline and advice where it has none of its own. */
 void og_diagnosis_finish(og_diagnosis *diagnosis);
+void og_forget_fault(og_diagnosis *diagnosis, og_code code);
 void og_diagnosis_free(og_diagnosis *diagnosis);

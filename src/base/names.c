@@ -27,6 +27,18 @@ void og_string_table_free(og_string_table *table)
     *table = (og_string_table){0};
 }
 
+uint32_t og_string_intern(og_names *names, const char *text)
+{
+    for (uint64_t hash = og_hash_text(text, false);; hash++) {
+        const uint32_t next = (uint32_t)names->strings.starts.count;
+        const uint32_t index = og_id_map_intern(&names->string_by_hash, hash, next);
+        if (index == next)
+            return og_string_add(&names->strings, text, strlen(text));
+        if (strcmp(og_string_at(&names->strings, index), text) == 0)
+            return index;
+    }
+}
+
 uint32_t og_site_intern(og_names *names, og_site site)
 {
     if (!*og_string_at(&names->strings, site.label))
@@ -138,6 +150,7 @@ void og_names_free(og_names *names)
 {
     og_string_table_free(&names->strings);
     free(names->sites.items);
+    og_id_map_free(&names->string_by_hash);
     og_id_map_free(&names->site_by_hash);
     *names = (og_names){0};
 }

@@ -50,9 +50,12 @@ static inline uint64_t og_hash_site(const og_site *site)
 typedef struct {
     og_string_table strings;
     OG_ARRAY(og_site) sites;
-    og_id_map site_by_hash;
+    og_id_map string_by_hash, site_by_hash;
 } og_names;
 
+/* Equal texts get one number, whichever archive they come from. `text` must lie outside the names.
+ */
+uint32_t og_string_intern(og_names *names, const char *text);
 /* OG_NONE for a site that says nothing. */
 uint32_t og_site_intern(og_names *names, og_site site);
 /* OG_NO_SITE for OG_NONE. */
@@ -66,8 +69,8 @@ void og_put_instance(og_writer *out, const og_names *names, uint32_t site);
 /* Equal for sites of one construct: one file, line and instance or, failing that, labels that
  * differ only in numbers which count. */
 uint64_t og_construct_key(const og_names *names, uint32_t site);
-/* By site plus one, so that OG_NONE has the first: equal for those of one construct and label, as
- * each archive of a run has its own. The caller frees them. */
+/* By site plus one, so that OG_NONE has the first: equal for those of one construct and label.
+ * The caller frees them. */
 uint64_t *og_site_keys(const og_names *names);
 /* `name` without those of its first folders that no other file of the run needs to be told from it.
  * One that is no file's stays whole. */

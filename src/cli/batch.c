@@ -124,8 +124,8 @@ static void convert_all(void *data, const og_sources *sources)
             OG_PUSH(self->items, added);
         }
     }
-    og_run_jobs(&(og_jobs){self, convert, refuse, finish, false}, self->items.count,
-                self->settings->jobs);
+    og_run_jobs(&(og_jobs){self, convert, refuse, finish, .prints_to_terminal = false},
+                self->items.count, self->settings->jobs);
     OG_EACH (each, self->items)
         free(each->output);
     self->items.count = 0;

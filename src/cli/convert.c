@@ -1,11 +1,19 @@
 #include "cli/convert.h"
 
+#include "cli/fellows.h"
 #include "cli/input_files.h"
 
 static og_exit convert(void *data, const og_input *input, og_writer *text)
 {
     const og_convert_settings *settings = data;
     return og_convert_trace(settings, input, settings->output, text);
+}
+
+static bool is_for_analysers(const og_convert_settings *settings)
+{
+    const og_view_request *view = &settings->conversion.view;
+    return view->kind == OG_VIEW_CONSTRUCTS && !og_selects_part(&view->selection) &&
+           !settings->folder;
 }
 
 og_exit og_convert_command(int argc, char **argv)
@@ -15,6 +23,11 @@ og_exit og_convert_command(int argc, char **argv)
     og_exit status = OG_EXIT_DONE;
     if (!og_parse_conversion(argc, argv, &settings, &operands, &status))
         return status;
+    if (og_fellows() && !is_for_analysers(&settings))
+        return og_trouble("analysers draw only the constructs of one whole run; give --view "
+                          "constructs, and no -d, --task, --phase, --process or --open");
+    if (og_own_number(og_fellows()))
+        settings.output = NULL;
     if (settings.folder)
         return og_convert_batch(&settings, operands);
     if (operands.count > 1)

@@ -1,6 +1,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/convert.h"
+#include "cli/fellows.h"
 #include "cli/input_files.h"
 
 enum {
@@ -15,7 +16,7 @@ static og_exit cannot_write(const char *output, int error, og_writer *text)
     return OG_EXIT_TROUBLE;
 }
 
-static void give_hints(const og_convert_settings *settings, uint32_t nodes, uint32_t whole_nodes,
+static void give_hints(const og_convert_settings *settings, uint32_t nodes, uint64_t whole_nodes,
                        og_writer *text)
 {
     const og_conversion *conversion = &settings->conversion;
@@ -60,7 +61,7 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
             text, "Graphviz cannot draw this as %s; check its plugins with dot -v, or write DOT",
             settings->conversion.format->name);
     } else {
-        give_hints(settings, result.nodes, og_node_count(&run->store.forest), text);
+        give_hints(settings, result.nodes, run->store.part.nodes_in_run, text);
         return OG_EXIT_DONE;
     }
     return OG_EXIT_TROUBLE;
@@ -84,7 +85,7 @@ og_exit og_convert_trace(const og_convert_settings *settings, const og_input *in
     /* First, so that a wrong path costs no reading. */
     og_output_file file;
     int error = og_output_open(&file, output);
-    if (error)
+    if (og_any(og_fellows(), error))
         return cannot_write(output, error, text);
 
     const og_loading loading = {settings->recovers, settings->shows_notes,

@@ -2,8 +2,10 @@
 
 #include "base/files.h"
 #include "base/scratch.h"
+#include "cli/fellows.h"
 #include "cli/input_files.h"
 #include "otf2/packed_sources.h"
+#include "otf2/shared_sources.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -19,7 +21,9 @@ static bool exists(const char *path)
 
 static bool can_read_standard_input(size_t uses)
 {
-    if (uses > 1)
+    if (uses && og_fellows())
+        og_trouble("standard input reaches only one analyser; give the trace as a file");
+    else if (uses > 1)
         og_trouble("standard input can be read only once; give the other trace as a file");
     else if (uses && isatty(STDIN_FILENO))
         og_trouble("standard input is a terminal; pipe a tar or zip file into it, or name a trace");
@@ -72,7 +76,9 @@ static void tell_of_no_trace(const char *operand)
 bool og_add_sources(const char *operand, og_sources *sources)
 {
     const size_t before = sources->count;
-    char *error = og_find_sources(operand, sources);
+    if (!og_meet_fellows())
+        return false;
+    char *error = og_find_shared_sources(og_fellows(), operand, sources);
     if (error)
         og_trouble("%s", error);
     else if (sources->count == before)
@@ -89,6 +95,8 @@ bool og_for_all_sources(og_operands operands, void (*run)(void *data, const og_s
     bool has_all = true;
     for (size_t i = 0; i < operands.count; i++) {
         has_all = og_add_sources(operands.items[i], &sources) && has_all;
+        if (!og_meet_fellows())
+            break;
         if (og_scratch_mark() > mark || i + 1 == operands.count) {
             run(data, &sources);
             og_sources_free(&sources);

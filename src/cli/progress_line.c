@@ -28,12 +28,13 @@ og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_in_th
 {
     og_progress_line line = {.worker_count = workers, .jobs = jobs};
     (void)elapsed_ms();
-    if (!is_in_the_way && workers && isatty(STDERR_FILENO)) {
+    if (workers) {
         void *shared = mmap(NULL, workers * sizeof(og_progress), PROT_READ | PROT_WRITE,
                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         if (shared != MAP_FAILED)
             line.workers = shared;
     }
+    line.is_wanted = line.workers && !is_in_the_way && isatty(STDERR_FILENO);
     return line;
 }
 
@@ -42,12 +43,18 @@ void og_progress_line_follow(const og_progress_line *line, size_t worker)
     if (line->workers) {
         og_current_progress = &line->workers[worker];
         og_current_progress->stage = OG_READING;
+        og_current_progress->ranks = 0;
     }
+}
+
+uint64_t og_ranks_seen_by(const og_progress_line *line, size_t worker)
+{
+    return line->workers ? line->workers[worker].ranks : 0;
 }
 
 int og_progress_line_interval(const og_progress_line *line)
 {
-    if (!line->workers)
+    if (!line->is_wanted)
         return -1;
     return INTERVAL_MS;
 }
@@ -63,7 +70,7 @@ static void print_over(const char *text)
 void og_progress_line_show(og_progress_line *line)
 {
     static const char *const stages[] = {"reading", "building the graph", "folding", "writing"};
-    if (!line->workers || elapsed_ms() < QUIET_MS)
+    if (!line->is_wanted || elapsed_ms() < QUIET_MS)
         return;
     uint64_t events = 0;
     for (size_t i = 0; i < line->worker_count; i++)

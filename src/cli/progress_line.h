@@ -7,15 +7,17 @@
 #include <stddef.h>
 
 typedef struct {
-    og_progress *workers; /* shared with them; NULL if nothing is to be shown */
+    og_progress *workers; /* shared with them; NULL if that has failed */
     size_t worker_count;
     size_t jobs, done;
-    bool is_shown;
+    bool is_wanted, is_shown;
 } og_progress_line;
 
 og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_in_the_way);
 /* In a worker, as it starts. */
 void og_progress_line_follow(const og_progress_line *line, size_t worker);
+/* Of the trace that the worker has last read; 0 if none are known. */
+uint64_t og_ranks_seen_by(const og_progress_line *line, size_t worker);
 /* The milliseconds until the line wants to be shown again; -1 for never. */
 int og_progress_line_interval(const og_progress_line *line);
 /* Does nothing in the command's first second. */

@@ -2,6 +2,7 @@
 
 #include "base/scratch.h"
 #include "base/text.h"
+#include "cli/fellows.h"
 #include "cli/workers.h"
 #include "otf2/recordings.h"
 
@@ -53,7 +54,7 @@ static void say_what_was_saved(const og_diagnosis *diagnosis, og_writer *text)
 
 bool og_load_or_refuse(og_run *run, const og_input *input, og_loading loading, og_writer *text)
 {
-    og_load_request request = {OG_LOAD_IF_VALID, .build = loading.build};
+    og_load_request request = {OG_LOAD_IF_VALID, .build = loading.build, .analysers = og_fellows()};
     if (loading.recovers)
         request.mode = OG_LOAD_WHAT_IS_THERE;
     og_load_run(run, input->sources, input->count, &request);
@@ -118,9 +119,9 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
         OG_PUSH(self.inputs, input);
     }
     if (has_all)
-        og_run_jobs(
-            &(og_jobs){&self, start, refuse, finish, prints_as_it_goes && isatty(STDOUT_FILENO)}, 1,
-            cores);
+        og_run_jobs(&(og_jobs){&self, start, refuse, finish,
+                               .prints_to_terminal = prints_as_it_goes && isatty(STDOUT_FILENO)},
+                    1, cores);
     for (size_t i = 0; i < operands.count; i++)
         og_sources_free(&found[i]);
     free(found);

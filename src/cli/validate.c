@@ -1,5 +1,6 @@
 #include "app/run.h"
 #include "base/text.h"
+#include "cli/fellows.h"
 #include "cli/inputs.h"
 #include "cli/workers.h"
 #include "format/verdict.h"
@@ -136,16 +137,28 @@ static og_exit judge(void *data, size_t job, const og_diagnosis *diagnosis, og_w
     return OG_EXIT_INVALID;
 }
 
+static void load(og_run *run, const og_source *sources, size_t count)
+{
+    og_load_run(run, sources, count,
+                &(og_load_request){OG_LOAD_TO_CHECK, .analysers = og_fellows()});
+}
+
+static void take_fault(og_diagnosis *taker, og_diagnosis *giver, og_code code)
+{
+    og_forget_fault(taker, code);
+    taker->faults[code] = giver->faults[code];
+    giver->faults[code] = (og_fault){0};
+}
+
 /* What lies between the archives of a recording is told with the first. */
 static void match_ranks(og_diagnosis *first, const og_sources *ranks)
 {
     og_run run;
-    og_load_run(&run, ranks->items, ranks->count, &(og_load_request){.mode = OG_LOAD_TO_CHECK});
-    if (og_has_fault(&run.diagnosis, OG_UNMATCHED_MESSAGE)) {
-        const og_fault own = first->faults[OG_UNMATCHED_MESSAGE];
-        first->faults[OG_UNMATCHED_MESSAGE] = run.diagnosis.faults[OG_UNMATCHED_MESSAGE];
-        run.diagnosis.faults[OG_UNMATCHED_MESSAGE] = own;
-    }
+    load(&run, ranks->items, ranks->count);
+    if (og_has_fault(&run.diagnosis, OG_UNMATCHED_MESSAGE))
+        take_fault(first, &run.diagnosis, OG_UNMATCHED_MESSAGE);
+    if (run.diagnosis.is_beyond_analysers)
+        take_fault(first, &run.diagnosis, OG_LIMIT_EXCEEDED);
     og_run_free(&run);
 }
 
@@ -153,12 +166,19 @@ static og_exit check(void *data, size_t job, og_writer *text)
 {
     const validation *self = data;
     og_run run;
-    og_load_run(&run, &self->sources->items[job], 1, &(og_load_request){.mode = OG_LOAD_TO_CHECK});
+    load(&run, &self->sources->items[job], 1);
     if (self->ranks[job].count > 1)
         match_ranks(&run.diagnosis, &self->ranks[job]);
     const og_exit status = judge(data, job, &run.diagnosis, text);
     og_run_free(&run);
     return status;
+}
+
+/* An archive of a recording has one process. */
+static bool is_for_one(void *data, size_t job)
+{
+    const validation *self = data;
+    return self->sources->items[job].run && self->ranks[job].count <= 1;
 }
 
 static void print(validation *self, const char *text)
@@ -186,7 +206,8 @@ static void check_all(void *data, const og_sources *sources)
     self->sources = sources;
     og_sources *ranks = og_group_ranks(sources);
     self->ranks = ranks;
-    og_run_jobs(&(og_jobs){self, check, judge, collect, false}, sources->count, self->jobs);
+    og_run_jobs(&(og_jobs){self, check, judge, collect, .is_for_one = is_for_one}, sources->count,
+                self->jobs);
     for (size_t i = 0; i < sources->count; i++)
         free(ranks[i].items);
     free(ranks);

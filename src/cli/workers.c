@@ -1,7 +1,9 @@
 #include "cli/workers.h"
 
 #include "base/scratch.h"
+#include "base/text.h"
 #include "base/threads.h"
+#include "cli/fellows.h"
 #include "cli/progress_line.h"
 
 #include <errno.h>
@@ -135,7 +137,7 @@ static bool start_worker(pool *self, size_t slot, size_t job)
     return pid > 0;
 }
 
-static void explain_death(int ending, og_diagnosis *diagnosis)
+static void explain_death(int ending, uint64_t ranks, og_diagnosis *diagnosis)
 {
     int number = 0;
     if (WIFSIGNALED(ending))
@@ -152,6 +154,11 @@ static void explain_death(int ending, og_diagnosis *diagnosis)
     else
         og_diagnose(diagnosis, OG_INTERNAL_ERROR, "its reader exited with %d", WEXITSTATUS(ending));
     og_diagnosis_finish(diagnosis);
+    if (ranks > 1 && og_has_fault(diagnosis, OG_OUT_OF_MEMORY))
+        og_add_advice(diagnosis, OG_OUT_OF_MEMORY,
+                      "or share its %s ranks among several nodes: mpirun -n N otter-graph-mpi "
+                      "validate TRACE, or stats, or TRACE --view constructs",
+                      og_grouped(ranks).text);
 }
 
 static void finish_worker(pool *self, size_t slot)
@@ -171,7 +178,7 @@ static void finish_worker(pool *self, size_t slot)
         return;
     }
     og_diagnosis diagnosis = {0};
-    explain_death(ending, &diagnosis);
+    explain_death(ending, og_ranks_seen_by(&self->line, slot), &diagnosis);
     outcome->text.count = 0;
     outcome->status = self->jobs->died(self->jobs->data, job, &diagnosis, &outcome->text);
     og_diagnosis_free(&diagnosis);
@@ -216,6 +223,10 @@ static size_t fill_slots(pool *self, size_t next, size_t count)
 
 void og_run_jobs(const og_jobs *jobs, size_t count, size_t cores)
 {
+    if (og_fellows()) {
+        og_run_jobs_together(jobs, count, cores);
+        return;
+    }
     size_t max_slots = MAX_WORKERS;
     if (!cores) {
         max_slots = MAX_WORKERS_BY_DEFAULT;

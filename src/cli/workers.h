@@ -14,11 +14,15 @@ typedef struct {
     /* In the parent, in the order of the jobs. */
     void (*done)(void *data, size_t job, og_exit status, const char *text);
     bool prints_to_terminal; /* `work` itself does, so a line of progress would be in its way */
+    /* Among analysers: whether one of them does the job, and not all together. May be NULL. */
+    bool (*is_for_one)(void *data, size_t job);
 } og_jobs;
 
 /* Shares `cores` among the jobs, and what is left among the threads of each. 0 stands for all that
  * this process may use, but for so few jobs at a time that their traces are likely to fit in
- * memory. */
+ * memory. Analysers do the jobs themselves, since MPI does not survive a fork. */
 void og_run_jobs(const og_jobs *jobs, size_t count, size_t cores);
+/* For og_run_jobs. */
+void og_run_jobs_together(const og_jobs *jobs, size_t count, size_t cores);
 /* Makes signals and a lack of memory end the workers and remove the scratch files. */
 void og_guard_process(void);

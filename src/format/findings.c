@@ -117,6 +117,12 @@ static og_strings list_notes(const og_study *study)
                 stats->tasks ? "See the table, --view tree, --view constructs and the timelines."
                              : "Its tasks have no ids, so there is no tree, and the table counts "
                                "the slices in which they ran."));
+    else if (og_lacks_simulation(stats->store))
+        OG_PUSH(notes,
+                og_copy("Findings, speed-ups on more cores, and the split of communication into "
+                        "serialisation and transfer are left out: with threads or tasks in the "
+                        "ranks, they need a simulation of the whole run, on one node. The "
+                        "waits below still show which rank is late, and where."));
     else if (stats->store->usage.threads == 1 && (stats->tasks || stats->regions) &&
              !study->threads)
         OG_PUSH(notes,

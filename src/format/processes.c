@@ -21,8 +21,8 @@ void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *
     const bool has_threads = stats->store->usage.threads > stats->processes.count;
     og_put_format(out, "efficiency   %.0f%% = load balance %.0f%% x ",
                   100 * og_parallel_efficiency(ranks), 100 * ranks->load_balance);
-    if (stats->store->lacks_links)
-        og_put_format(out, "communication %.0f%%", 100 * ranks->serialisation * ranks->transfer);
+    if (!ranks->has_factors)
+        og_put_format(out, "communication %.0f%%", 100 * ranks->communication);
     else
         og_put_format(out, "serialisation %.0f%% x transfer %.0f%%", 100 * ranks->serialisation,
                       100 * ranks->transfer);
@@ -90,27 +90,26 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
         og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
 }
 
-static void put_call(og_writer *out, const og_store *store, uint32_t index)
+static void put_call(og_writer *out, const og_store *store, const og_call *call)
 {
-    const og_node node = og_node_at(&store->forest, index);
-    og_put_call(out, &store->names, &node, " at ");
+    og_put_call(out, &store->names, &(og_node){.site = call->site, .kind = call->kind}, " at ");
 }
 
 static void put_wait(og_writer *out, const og_store *store, const og_call_waits *waits)
 {
-    put_call(out, store, waits->node);
+    put_call(out, store, &waits->call);
     if (!waits->is_cause_a_call)
         return;
     og_put(out, " waits for ");
-    put_call(out, store, waits->cause);
+    put_call(out, store, &waits->cause);
 }
 
 static void put_who_waits(og_writer *out, const og_store *store, const og_call_waits *waits)
 {
     if (waits->count > 1)
         og_put_format(out, "%s times; longest ", og_grouped(waits->count).text);
-    og_put_process_name(out, "in ", store, og_process_of(store, waits->node));
-    og_put_process_name(out, ", for ", store, og_process_of(store, waits->cause));
+    og_put_process_name(out, "in ", store, waits->call.process);
+    og_put_process_name(out, ", for ", store, waits->cause.process);
 }
 
 void og_put_call_waits(og_writer *out, const og_store *store, const og_ranks *ranks)
@@ -130,9 +129,8 @@ void og_put_call_waits(og_writer *out, const og_store *store, const og_ranks *ra
     }
 }
 
-static void put_call_json(og_json *json, const char *key, const og_store *store, uint32_t node)
+static void put_call_json(og_json *json, const char *key, const og_store *store, uint32_t site)
 {
-    const uint32_t site = og_get_index(&store->forest.site, node);
     const og_site call = og_site_at(&store->names, site);
     og_json_open(json, key, '{');
     og_json_text(json, "name", og_string_at(&store->names.strings, call.label));
@@ -148,14 +146,14 @@ static void put_call_json(og_json *json, const char *key, const og_store *store,
 static void put_call_waits_json(og_json *json, const og_store *store, const og_call_waits *waits)
 {
     og_json_open(json, NULL, '{');
-    put_call_json(json, "call", store, waits->node);
+    put_call_json(json, "call", store, waits->call.site);
     if (waits->is_cause_a_call)
-        put_call_json(json, "for_call", store, waits->cause);
+        put_call_json(json, "for_call", store, waits->cause.site);
     og_json_number(json, "count", waits->count);
     og_json_number(json, "wait_ns", waits->wait_ns);
     og_json_number(json, "longest_ns", waits->longest_ns);
-    og_json_number(json, "process", og_process_of(store, waits->node));
-    og_json_number(json, "for_process", og_process_of(store, waits->cause));
+    og_json_number(json, "process", waits->call.process);
+    og_json_number(json, "for_process", waits->cause.process);
     og_json_close(json, '}');
 }
 
@@ -192,8 +190,8 @@ void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks 
         og_json_open(json, "efficiency", '{');
         og_json_real(json, "parallel", og_parallel_efficiency(ranks));
         og_json_real(json, "load_balance", ranks->load_balance);
-        og_json_real(json, "communication", ranks->serialisation * ranks->transfer);
-        if (!stats->store->lacks_links) {
+        og_json_real(json, "communication", ranks->communication);
+        if (ranks->has_factors) {
             og_json_real(json, "serialisation", ranks->serialisation);
             og_json_real(json, "transfer", ranks->transfer);
         }

@@ -1,5 +1,6 @@
 #include "format/stats_json.h"
 
+#include "analysis/path.h"
 #include "format/findings.h"
 #include "format/processes.h"
 #include "format/stops.h"
@@ -111,6 +112,8 @@ static void put_totals(og_json *json, const og_study *study, size_t max)
         og_json_flag(json, "lacks_edges", true);
     if (stats->store->lacks_waits)
         og_json_flag(json, "lacks_waits", true);
+    if (og_lacks_simulation(stats->store))
+        og_json_flag(json, "lacks_simulation", true);
     if (study->diagnosis->samples_machine)
         og_json_flag(json, "samples_only", true);
     og_json_strings(json, "what_if", &study->what_ifs);
@@ -144,19 +147,16 @@ static void put_advice(og_json *json, const og_study *study)
     og_json_close(json, ']');
 }
 
-static void put_segment(og_json *json, const og_stats *stats, const og_segment *segment)
+static void put_step(og_json *json, const og_stats *stats, const og_path_step *step)
 {
-    const og_store *store = stats->store;
-    const og_node node = og_node_at(&store->forest, segment->node);
     og_json_open(json, NULL, '{');
-    og_json_text(json, "kind", og_node_kinds[node.kind].name);
-    if (store->has_messages)
-        og_json_number(json, "process", og_process_of(store, segment->node));
-    og_json_id(json, "task", og_get(&store->tasks.id, node.task));
-    og_json_text(json, "construct",
-                 stats->constructs.items[og_row_of(stats, &store->forest, segment->node)].name);
-    og_json_number(json, "start_ns", segment->start_ns);
-    og_json_number(json, "length_ns", segment->length_ns);
+    og_json_text(json, "kind", og_node_kinds[step->node.kind].name);
+    if (stats->store->has_messages)
+        og_json_number(json, "process", step->task.process);
+    og_json_id(json, "task", step->task.id);
+    og_json_text(json, "construct", stats->constructs.items[step->row].name);
+    og_json_number(json, "start_ns", step->start_ns);
+    og_json_number(json, "length_ns", step->length_ns);
     og_json_close(json, '}');
 }
 
@@ -175,11 +175,10 @@ void og_put_stats(og_json *json, const char *key, const og_study *study, size_t 
     og_put_verdict_json(json, study);
     put_advice(json, study);
     og_json_open(json, "critical_path", '[');
-    for (size_t i = 0; i < OG_MIN(og_segment_count(stats), max); i++) {
-        const og_segment segment = og_segment_at(stats, i);
-        if (segment.length_ns)
-            put_segment(json, stats, &segment);
-    }
+    og_path_reader path = {stats, .min_ns = 1};
+    for (const og_path_step *step; (step = og_next_path_step(&path)) && step->place < max;)
+        put_step(json, stats, step);
+    og_path_reader_free(&path);
     og_json_close(json, ']');
     og_json_close(json, '}');
 }

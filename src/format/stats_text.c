@@ -1,5 +1,5 @@
 #include "analysis/constructs.h"
-#include "analysis/intervals.h"
+#include "analysis/path.h"
 #include "format/cells.h"
 #include "format/findings.h"
 #include "format/processes.h"
@@ -90,7 +90,8 @@ static int decimals_of(double speedup)
 
 static void put_predictions(og_writer *out, const og_stats *stats, const og_advice *advice)
 {
-    if (og_has_one_thread_each(stats->store) || stats->store->lacks_waits)
+    if (og_has_one_thread_each(stats->store) || stats->store->lacks_waits ||
+        og_lacks_simulation(stats->store))
         return;
     if (stats->processes.count > 1)
         og_put(out, "cores each ");
@@ -104,22 +105,6 @@ static void put_predictions(og_writer *out, const og_stats *stats, const og_advi
     og_put(out, "\n");
 }
 
-/* The length from which a segment is among the few longest. */
-static uint64_t min_length_shown(const og_stats *stats)
-{
-    uint64_t longest[MAX_SEGMENTS] = {0};
-    for (size_t i = 0; i < og_segment_count(stats); i++) {
-        const uint64_t length = og_segment_at(stats, i).length_ns;
-        size_t at = MAX_SEGMENTS - 1;
-        if (length <= longest[at])
-            continue;
-        for (; at && longest[at - 1] < length; at--)
-            longest[at] = longest[at - 1];
-        longest[at] = length;
-    }
-    return OG_MAX(longest[MAX_SEGMENTS - 1], stats->span_ns / 100 + 1);
-}
-
 static void put_share(og_writer *out, uint64_t ns, uint64_t span_ns)
 {
     og_put_number_cell(out, og_duration(ns).text, 9);
@@ -127,39 +112,38 @@ static void put_share(og_writer *out, uint64_t ns, uint64_t span_ns)
     og_put(out, "  ");
 }
 
-static void put_team(og_writer *out, const og_store *store, uint32_t node)
+static void put_team(og_writer *out, const og_store *store, uint32_t region_site)
 {
-    const uint32_t site = og_site_of_region_at(store, og_interval_around(store, node));
-    char *region = og_name_of_site(&store->names, site, "a team");
+    char *region = og_name_of_site(&store->names, region_site, "a team");
     og_put(out, "the longest thread of ");
     og_put_name(out, &store->names, region);
     free(region);
 }
 
-static void put_segment(og_writer *out, const og_stats *stats, const og_segment *segment)
+static void put_step(og_writer *out, const og_stats *stats, const og_path_step *step)
 {
-    const og_node node = og_node_at(&stats->store->forest, segment->node);
-    const og_task task = og_task_at(stats->store, node.task);
-    char *name = og_name_for_advice(stats, node.task);
-    put_share(out, segment->length_ns, stats->span_ns);
-    if (stats->store->has_messages && (node.kind == OG_NODE_TEAM || node.kind == OG_NODE_DEVICE ||
-                                       !og_stands_for_its_work(stats, task.process))) {
-        og_put_process_name(out, "", stats->store, task.process);
+    const og_node *node = &step->node;
+    const og_task *task = &step->task;
+    char *name = og_advised_name_of(stats, task);
+    put_share(out, step->length_ns, stats->span_ns);
+    if (stats->store->has_messages && (node->kind == OG_NODE_TEAM || node->kind == OG_NODE_DEVICE ||
+                                       !og_stands_for_its_work(stats, task->process))) {
+        og_put_process_name(out, "", stats->store, task->process);
         og_put(out, ", ");
     }
-    if (node.kind == OG_NODE_TEAM)
-        put_team(out, stats->store, segment->node);
+    if (node->kind == OG_NODE_TEAM)
+        put_team(out, stats->store, step->region_site);
     else
         og_put_name(out, &stats->store->names, name);
-    if (task.type == OG_TASK_EXPLICIT && task.site != OG_NONE) {
+    if (task->type == OG_TASK_EXPLICIT && task->site != OG_NONE) {
         og_put(out, ", task ");
-        og_put_number(out, task.id);
+        og_put_number(out, task->id);
     }
-    if (og_node_kinds[node.kind].is_of_mpi) {
+    if (og_node_kinds[node->kind].is_of_mpi) {
         og_put(out, ", after ");
-        og_put_call(out, &stats->store->names, &node, " at ");
-    } else if (!node.begins_strand) {
-        og_put_format(out, ", after %s", og_node_kinds[node.kind].name);
+        og_put_call(out, &stats->store->names, node, " at ");
+    } else if (!node->begins_strand) {
+        og_put_format(out, ", after %s", og_node_kinds[node->kind].name);
     }
     og_put(out, "\n");
     free(name);
@@ -167,19 +151,17 @@ static void put_segment(og_writer *out, const og_stats *stats, const og_segment 
 
 static void put_path(og_writer *out, const og_stats *stats)
 {
-    const uint64_t min = min_length_shown(stats);
+    const uint64_t among_longest = og_length_of_nth_longest(stats, MAX_SEGMENTS);
+    og_path_reader path = {stats, .min_ns = OG_MAX(among_longest, stats->span_ns / 100 + 1)};
     uint64_t rest = stats->span_ns;
-    size_t shown = 0;
-    og_put_counted(out, "\nCritical path, of ", stats->path.count, "node");
+    og_put_counted(out, "\nCritical path, of ", stats->nodes_on_path, "node");
     og_put(out, ":\n");
-    for (size_t i = 0; i < og_segment_count(stats) && shown < MAX_SEGMENTS; i++) {
-        const og_segment segment = og_segment_at(stats, i);
-        if (segment.length_ns < min)
-            continue;
-        put_segment(out, stats, &segment);
-        rest -= segment.length_ns;
-        shown++;
+    const og_path_step *step = NULL;
+    for (size_t shown = 0; shown < MAX_SEGMENTS && (step = og_next_path_step(&path)); shown++) {
+        put_step(out, stats, step);
+        rest -= step->length_ns;
     }
+    og_path_reader_free(&path);
     if (rest > stats->span_ns / 200) {
         put_share(out, rest, stats->span_ns);
         og_put(out, "in shorter stretches\n");

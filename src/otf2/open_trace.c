@@ -367,6 +367,7 @@ static bool list_locations(og_trace *trace)
         return false;
     number_processes(trace);
     mark_unused_locations(trace);
+    trace->own_locations.end = (uint32_t)trace->definitions.locations.count;
     return true;
 }
 
@@ -406,6 +407,11 @@ og_trace *og_trace_open(const og_source *source, og_diagnosis *diagnosis)
 og_definitions *og_trace_definitions(og_trace *trace)
 {
     return &trace->definitions;
+}
+
+const unsigned *og_losses_of_process(const og_trace *trace)
+{
+    return &trace->process_losses;
 }
 
 void og_trace_close(og_trace *trace)

@@ -15,7 +15,13 @@ struct og_trace {
     og_definitions definitions;
     og_dangling dangling;
     og_diagnosis *diagnosis;
+    const og_analysers *analysers;
+    og_range own_locations;
+    unsigned process_losses;
 };
+
+/* Once the events are read. */
+void og_pool_dangling(og_trace *trace);
 
 /* NULL if libotf2 refuses the anchor. */
 OTF2_Reader *og_open_otf2(const og_trace *trace);

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     og_trace *trace;
     og_reading reading;
+    unsigned losses_of_definitions;
 
     /* These belong to the thread that commits. */
     og_nesting nesting;
@@ -49,10 +50,19 @@ static visit *visit_at(const scheduler *self, size_t index)
     return self->visits[index % MAX_AHEAD];
 }
 
+static unsigned losses_in(const og_diagnosis *diagnosis)
+{
+    return diagnosis->losses | diagnosis->has_unreadable_events * OG_LOST_MEANING;
+}
+
 static void add_diagnosis(scheduler *self, const og_location_reader *reader)
 {
-    if (reader->location->starts_process)
+    if (reader->location->starts_process) {
         og_nesting_end_process(&self->nesting);
+        self->trace->process_losses = self->losses_of_definitions;
+    }
+    self->trace->process_losses |=
+        losses_in(&reader->diagnosis) | losses_in(&reader->sink_diagnosis);
     og_diagnosis_merge(self->trace->diagnosis, &reader->sink_diagnosis);
     og_diagnosis_merge(self->trace->diagnosis, &reader->diagnosis);
     og_dangling_merge(&self->trace->dangling, &reader->dangling);
@@ -181,8 +191,7 @@ static void read_locations(void *data, size_t thread)
     og_workspace workspace = {0};
     pthread_mutex_lock(&self->lock);
     for (;;) {
-        const bool has_unopened =
-            self->next < self->trace->definitions.locations.count && !self->is_stopped;
+        const bool has_unopened = self->next < self->trace->own_locations.end && !self->is_stopped;
         const bool may_open = has_unopened && self->next - self->due < MAX_AHEAD;
         visit *found = find_visit(self, THREADS_PER_LOCATION);
         if (!found && !may_open)
@@ -217,15 +226,21 @@ void og_trace_read(og_trace *trace, const og_event_sink *sink, uint64_t topics[O
     scheduler self = {
         .trace = trace,
         .reading = {trace, sink, .lock = PTHREAD_MUTEX_INITIALIZER},
+        .losses_of_definitions = trace->diagnosis->losses,
+        .due = trace->own_locations.first,
+        .next = trace->own_locations.first,
         .nesting = {.definitions = &trace->definitions, .diagnosis = trace->diagnosis},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .has_changed = PTHREAD_COND_INITIALIZER,
     };
+    trace->process_losses = self.losses_of_definitions;
     og_decoder_init(&self.reading.decoder, &trace->definitions, &sink->needs);
     const size_t readers = count_readers(trace);
     og_share_work(readers, readers, read_locations, &self);
     og_nesting_end_process(&self.nesting);
     memcpy(topics, self.topics, sizeof self.topics);
+    og_reduce(trace->analysers, topics, OG_TOPIC_COUNT, OG_SUM);
+    og_pool_dangling(trace);
     og_decoder_free(&self.reading.decoder);
     pthread_cond_destroy(&self.has_changed);
     pthread_mutex_destroy(&self.lock);

@@ -63,23 +63,34 @@ char *og_finish_recordings(og_sources *sources, size_t first, og_finish_mode mod
     return message;
 }
 
-/* Equal for the archives of one run: its folder and its name. NULL for another tracer's. */
-static char *run_of(const og_source *source)
+/* A run is known by its folder and its name. */
+static void identify(og_source *source)
 {
+    source->is_identified = true;
     char *version = NULL;
     if (source->anchor)
         version = og_anchor_property(source->anchor, OG_RECORD_VERSION_PROPERTY);
     if (!version)
-        return NULL;
+        return;
     char *name = og_anchor_property(source->anchor, OG_RECORD_RUN_PROPERTY);
+    char *mpi = og_anchor_property(source->anchor, OG_RECORD_MPI_PROPERTY);
     char *process = process_folder(source);
     char *folder = og_parent_path(process);
-    char *run = og_format("%s\n%s", folder, og_text_or(name, ""));
+    source->run =
+        og_hash(og_hash_text(folder, false), og_hash_text(og_text_or(name, ""), false)) | 1;
+    source->is_rank = mpi;
     free(folder);
     free(process);
+    free(mpi);
     free(name);
     free(version);
-    return run;
+}
+
+void og_identify_runs(const og_sources *sources)
+{
+    OG_EACH (source, *sources)
+        if (!source->is_identified)
+            identify(source);
 }
 
 /* By their folders, so that "solver" comes before "solver.2". */
@@ -95,14 +106,10 @@ static int compare_processes(const void *a, const void *b)
 
 bool og_are_one_run(og_sources *sources)
 {
-    char *first = run_of(&sources->items[0]);
-    bool are_one = first;
-    for (size_t i = 1; i < sources->count && are_one; i++) {
-        char *run = run_of(&sources->items[i]);
-        are_one = run && strcmp(run, first) == 0;
-        free(run);
-    }
-    free(first);
+    og_identify_runs(sources);
+    bool are_one = true;
+    OG_EACH (source, *sources)
+        are_one = are_one && source->run && source->run == sources->items[0].run;
     if (are_one)
         OG_SORT(*sources, compare_processes);
     return are_one;
@@ -112,20 +119,13 @@ og_sources *og_group_ranks(const og_sources *sources)
 {
     og_sources *groups = og_alloc(sources->count, sizeof *groups);
     og_id_map firsts = {0};
+    og_identify_runs(sources);
     for (uint32_t i = 0; i < sources->count; i++) {
         const og_source *source = &sources->items[i];
-        char *is_rank = NULL;
-        char *run = NULL;
-        if (source->anchor)
-            is_rank = og_anchor_property(source->anchor, OG_RECORD_MPI_PROPERTY);
-        if (is_rank)
-            run = run_of(source);
-        if (run) {
-            og_sources *group = &groups[og_id_map_intern(&firsts, og_hash_text(run, false), i)];
+        if (source->is_rank) {
+            og_sources *group = &groups[og_id_map_intern(&firsts, source->run, i)];
             OG_PUSH(*group, *source);
         }
-        free(run);
-        free(is_rank);
     }
     for (size_t i = 0; i < sources->count; i++)
         OG_SORT(groups[i], compare_processes);

@@ -11,6 +11,9 @@ typedef struct {
     char *stray_events;  /* a folder that seems to be STEM under another name, or NULL */
     char *journal;       /* the folder of a recording that was not yet an archive, or NULL */
     og_diagnosis *fault; /* set if there is nothing to open, and why */
+    /* Once og_identify_runs has looked: equal for the archives of one recording, and else 0. */
+    uint64_t run;
+    bool is_identified, is_rank;
 } og_source;
 
 typedef OG_ARRAY(og_source) og_sources;

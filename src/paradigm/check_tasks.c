@@ -192,10 +192,12 @@ uint32_t *og_order_tasks(const og_draft *draft)
     return order;
 }
 
-/* Returns why those outside any parallel region are worth a warning, if there are any. */
-static const char *count_tasks(const og_draft *draft, og_diagnosis *diagnosis)
+/* Returns why those outside any parallel region are worth a warning, if there are any. The caller
+ * frees that. */
+static char *count_tasks(const og_draft *draft, og_diagnosis *diagnosis)
 {
     const char *cause = NULL;
+    uint64_t *outside = &diagnosis->faults[OG_NO_PARALLEL_REGION].count;
     for (uint32_t task = 0; task < draft->tasks.count; task++) {
         if (draft->tasks.items[task].type != OG_TASK_EXPLICIT)
             continue;
@@ -204,15 +206,16 @@ static const char *count_tasks(const og_draft *draft, og_diagnosis *diagnosis)
             continue;
         const char *own_cause = og_process_around(draft, task)->outside_region_cause;
         if (own_cause) {
-            diagnosis->faults[OG_NO_PARALLEL_REGION].count++;
+            ++*outside;
             cause = own_cause;
         }
     }
+    OG_REDUCE(draft->analysers, OG_SUM, &diagnosis->tasks, outside);
     if (!diagnosis->tasks) {
         diagnosis->faults[OG_NO_TASKS].count = 1;
         og_set_headline(diagnosis, OG_NO_TASKS, "the trace has no explicit tasks");
     }
-    return cause;
+    return og_first_text(draft->analysers, cause ? og_copy(cause) : NULL);
 }
 
 static void explain_tasks_outside_regions(const og_draft *draft, const char *cause,
@@ -224,7 +227,7 @@ static void explain_tasks_outside_regions(const og_draft *draft, const char *cau
     if (!cause || !og_has_fault(diagnosis, OG_NO_PARALLEL_REGION))
         return;
     const uint64_t count = diagnosis->faults[OG_NO_PARALLEL_REGION].count;
-    if (!draft->teams.count)
+    if (!og_any(draft->analysers, draft->teams.count))
         og_set_headline(diagnosis, OG_NO_PARALLEL_REGION,
                         "no parallel begin found: %s task%s ran outside any parallel region",
                         og_grouped(count).text, og_plural(count));
@@ -236,7 +239,7 @@ static void explain_tasks_outside_regions(const og_draft *draft, const char *cau
                       og_diagnostics[OG_NO_PARALLEL_REGION].advice);
 }
 
-static void check_forks(const og_draft *draft, og_diagnosis *diagnosis)
+static void check_forks(og_draft *draft, og_diagnosis *diagnosis)
 {
     OG_EACH (team, draft->teams)
         if (!team->is_forked && team->member_count)
@@ -244,12 +247,22 @@ static void check_forks(const og_draft *draft, og_diagnosis *diagnosis)
                              NULL, " is in a parallel region that no task starts");
 }
 
-void og_check_tasks(og_draft *draft, og_diagnosis *diagnosis)
+static void check_lives(og_draft *draft, og_diagnosis *diagnosis)
 {
     for (uint32_t task = 0; task < draft->tasks.count; task++)
         check_life(draft, task, diagnosis);
-    check_all_actions(draft, diagnosis);
-    check_forks(draft, diagnosis);
-    check_ancestry(draft, diagnosis);
-    explain_tasks_outside_regions(draft, count_tasks(draft, diagnosis), diagnosis);
+}
+
+void og_check_tasks(og_draft *draft, og_diagnosis *diagnosis)
+{
+    static void (*const checks[])(og_draft *, og_diagnosis *) = {check_lives, check_all_actions,
+                                                                 check_forks, check_ancestry};
+    for (size_t i = 0; i < OG_COUNT(checks); i++) {
+        og_diagnosis own = {0};
+        checks[i](draft, &own);
+        og_add_pooled(draft->analysers, diagnosis, &own);
+    }
+    char *cause = count_tasks(draft, diagnosis);
+    explain_tasks_outside_regions(draft, cause, diagnosis);
+    free(cause);
 }

@@ -230,24 +230,57 @@ static void begin_archive(og_collection *self, og_archive *archive)
 
 static void end_archive(og_collection *self)
 {
-    og_diagnosis *diagnosis = self->collector.archive->diagnosis;
-    if (self->collector.archive->is_refused ||
-        (diagnosis->has_unreadable_events && og_has_errors(diagnosis)))
-        diagnosis->losses |= OG_LOST_MEANING;
     end_process(self);
     og_unpacker_free(&self->unpacker);
     self->collector.archive = NULL;
     self->collector.diagnosis = NULL;
 }
 
-static bool read_archive(og_collection *self, const og_source *source, og_diagnosis *diagnosis)
+/* Every analyser has counted what the definitions tell, and some may have refused the archive. */
+static void pool_archive(const og_analysers *analysers, og_archive *archive, uint64_t threads)
+{
+    og_diagnosis *diagnosis = archive->diagnosis;
+    const uint32_t first_to_refuse = og_first_with(analysers, archive->is_refused);
+    archive->is_refused = first_to_refuse != OG_NONE;
+    if (first_to_refuse < og_own_number(analysers))
+        og_forget_fault(diagnosis, OG_UNSUPPORTED_TRACE);
+    if (og_own_number(analysers)) {
+        diagnosis->processes = diagnosis->streams = 0;
+        diagnosis->threads -= threads;
+    }
+    og_pool_diagnosis(analysers, diagnosis);
+}
+
+/* A file system may fail one analyser and not the others. */
+static og_trace *open_for_all(const og_source *source, const og_analysers *analysers,
+                              og_diagnosis *diagnosis)
 {
     og_trace *trace = og_trace_open(source, diagnosis);
+    const uint32_t first_to_fail = og_first_with(analysers, !trace);
+    if (first_to_fail == OG_NONE)
+        return trace;
+    if (trace)
+        og_trace_close(trace);
+    if (first_to_fail != og_own_number(analysers))
+        og_diagnosis_free(diagnosis);
+    og_pool_diagnosis(analysers, diagnosis);
+    return NULL;
+}
+
+/* `analysers` are those that share this archive. */
+static bool read_archive(og_collection *self, const og_source *source,
+                         const og_analysers *analysers, og_diagnosis *diagnosis)
+{
+    og_trace *trace = open_for_all(source, analysers, diagnosis);
     if (!trace)
         return false;
     og_archive archive = og_recognise(og_trace_definitions(trace), diagnosis);
+    if (analysers)
+        self->collector.draft->own_processes = og_trace_divide(trace, analysers);
+    const uint64_t defined_threads = diagnosis->threads;
     og_diagnosis of_tasks = {0};
     self->collector.diagnosis = &of_tasks;
+    self->collector.losses = og_losses_of_process(trace);
     begin_archive(self, &archive);
     const og_event_sink sink = {self,       archive.needs,  open_location,
                                 take_event, close_location, commit};
@@ -256,23 +289,81 @@ static bool read_archive(og_collection *self, const og_source *source, og_diagno
     describe_contents(topics, diagnosis);
     end_archive(self);
     og_archive_free(&archive);
+    pool_archive(analysers, &archive, defined_threads);
+    if (archive.is_refused || (diagnosis->has_unreadable_events && og_has_errors(diagnosis)))
+        diagnosis->losses |= OG_LOST_MEANING;
     og_trace_close(trace);
 
     diagnosis->is_recoverable = !archive.is_refused && diagnosis->events;
     const bool is_usable = diagnosis->is_recoverable || !og_has_errors(diagnosis);
     if (is_usable)
-        og_diagnosis_merge(diagnosis, &of_tasks);
+        og_add_pooled(analysers, diagnosis, &of_tasks);
     og_diagnosis_free(&of_tasks);
     return is_usable;
 }
 
-bool og_collect(og_collection *collection, const og_source *source, og_diagnosis *diagnosis)
+static bool collect(og_collection *self, const og_source *source, const og_analysers *analysers,
+                    og_diagnosis *diagnosis)
 {
+    if (source->fault) {
+        og_diagnosis_add_archive(diagnosis, source->fault);
+        return false;
+    }
     og_diagnosis own = {0};
-    const bool is_usable = read_archive(collection, source, &own);
+    const bool is_usable = read_archive(self, source, analysers, &own);
     og_diagnosis_add_archive(diagnosis, &own);
     og_diagnosis_free(&own);
     og_return_memory();
+    return is_usable;
+}
+
+static og_range share_archives(const og_analysers *analysers, const og_source *sources,
+                               size_t count)
+{
+    uint64_t *sizes = og_alloc(count, sizeof *sizes);
+    for (og_range own = og_share_evenly(analysers, count); analysers && own.first < own.end;
+         own.first++)
+        sizes[own.first] = og_size_of_events(&sources[own.first]);
+    og_reduce(analysers, sizes, count, OG_SUM);
+    const og_range share = og_share_out(analysers, sizes, count);
+    free(sizes);
+    return share;
+}
+
+/* Reads on after a bad archive, so that the faults of all are known. Only a recording has several
+ * that analysers could share, and there each is one process. */
+static bool collect_several(og_collection *self, const og_source *sources, size_t count,
+                            og_diagnosis *diagnosis)
+{
+    og_draft *draft = self->collector.draft;
+    const og_range own = draft->own_processes = share_archives(draft->analysers, sources, count);
+    og_skip_processes(draft, own.first);
+    bool is_usable = true;
+    for (uint32_t i = own.first; i < own.end; i++)
+        is_usable &= collect(self, &sources[i], NULL, diagnosis);
+    og_pool_diagnosis(draft->analysers, diagnosis);
+    if (og_any(draft->analysers,
+               draft->analysers && is_usable && draft->processes.count > own.end)) {
+        diagnosis->is_beyond_analysers = true;
+        og_diagnose(diagnosis, OG_LIMIT_EXCEEDED,
+                    "an archive of this recording has several processes");
+        og_add_advice(diagnosis, OG_LIMIT_EXCEEDED, "read it on one node, or name that archive");
+        return false;
+    }
+    return !og_any(draft->analysers, !is_usable);
+}
+
+bool og_collect(og_collection *collection, const og_source *sources, size_t count,
+                og_diagnosis *diagnosis)
+{
+    og_draft *draft = collection->collector.draft;
+    draft->is_one_archive = count == 1;
+    const bool is_usable = count == 1 ? collect(collection, sources, draft->analysers, diagnosis)
+                                      : collect_several(collection, sources, count, diagnosis);
+    if (is_usable)
+        og_join_drafts(draft);
+    else
+        diagnosis->is_recoverable = false;
     return is_usable;
 }
 
@@ -282,12 +373,15 @@ void og_check_draft(og_collection *collection, og_diagnosis *diagnosis)
     OG_EACH (each, collection->paradigms)
         if (each->hooks->complete)
             each->hooks->complete(each->state, draft);
+    draft->may_have_cycle = og_any(draft->analysers, draft->may_have_cycle);
+    draft->has_call_links = og_any(draft->analysers, draft->has_call_links);
     OG_EACH (each, collection->paradigms)
         if (each->hooks->check)
             each->hooks->check(each->state, draft, diagnosis);
     OG_EACH (task, draft->tasks)
         if (task->is_incomplete && task->type == OG_TASK_EXPLICIT)
             diagnosis->incomplete_tasks++;
+    OG_REDUCE(draft->analysers, OG_SUM, &diagnosis->incomplete_tasks);
 }
 
 void og_link_draft(og_collection *collection)

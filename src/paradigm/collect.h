@@ -8,11 +8,11 @@ typedef struct og_collection og_collection;
 /* `extra` is a paradigm to run after those of the table, or NULL. The draft must outlive the
  * result. */
 og_collection *og_collection_new(og_draft *draft, const og_paradigm *extra);
-/* Reads one more archive, whose processes follow those before it. False if no graph can be built
- * from it, even in part; the diagnosis then has an error. */
-OG_MUST_CHECK bool og_collect(og_collection *collection, const og_source *source,
+/* Reads the archives, or this analyser's share of them. False if no graph can be built, even in
+ * part; the diagnosis, which starts zeroed, then has an error. */
+OG_MUST_CHECK bool og_collect(og_collection *collection, const og_source *sources, size_t count,
                               og_diagnosis *diagnosis);
-/* After the last archive. It repairs what it reports, so that the draft is always a forest of
+/* It repairs what it reports, so that the draft is always a forest of
  * initial tasks. */
 void og_check_draft(og_collection *collection, og_diagnosis *diagnosis);
 /* Adds the links that only a graph needs. These close no cycle. */

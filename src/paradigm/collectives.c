@@ -15,10 +15,12 @@ typedef enum {
 typedef struct {
     uint32_t instance, process, position;
     uint32_t start, end; /* points; 0 where it gives nothing, or gets nothing */
+    uint32_t meeting;    /* a point for the node in which others may meet it */
     uint8_t side;
 } member;
 
 typedef struct {
+    uint64_t key;        /* the same for all analysers */
     uint32_t site, size; /* as its first member has them */
     uint8_t operation;
     bool is_inter, is_disputed;
@@ -78,8 +80,9 @@ static uint32_t next_instance(og_collectives *self, uint32_t process, const og_o
         *on_comm = (series){on_comm->instances, process, 0};
     if (on_comm->started >= on_comm->instances.count) {
         OG_PUSH(on_comm->instances, (uint32_t)self->instances.count);
-        OG_PUSH(self->instances, (instance){operation->site, own->size, (uint8_t)operation->tag,
-                                            own->is_inter, false});
+        OG_PUSH(self->instances,
+                (instance){og_hash(own->key, on_comm->started), operation->site, own->size,
+                           (uint8_t)operation->tag, own->is_inter, false});
     }
     const uint32_t index = on_comm->instances.items[on_comm->started++];
     self->instances.items[index].is_disputed |=
@@ -100,6 +103,7 @@ void og_add_collective(og_collectives *collectives, og_matching *matching,
                     own->position,
                     operation->start,
                     operation->end,
+                    og_add_point(matching->draft),
                     own->side};
     if (is_bystander || (flow == FROM_ROOT && !is_root) || (flow == TO_ROOT && is_root))
         added.start = 0;
@@ -111,20 +115,21 @@ void og_add_collective(og_collectives *collectives, og_matching *matching,
     OG_PUSH(collectives->members, added);
 }
 
-/* Without a node of its own, a member arrives when the node before its call is done. */
-static void link_start(og_draft *draft, uint32_t start, uint32_t target)
+static og_spot start_of(const member *each)
 {
-    og_edge_kind kind = OG_EDGE_COLLECTIVE;
-    if (draft->point_kinds.items[start] == OG_NO_NODE)
-        kind = OG_EDGE_ARRIVE;
-    og_link_points(draft, start, target, kind);
+    return (og_spot){each->process, each->start};
 }
 
-static uint32_t add_meeting(og_draft *draft, uint32_t call)
+static og_spot end_of(const member *each)
 {
-    const uint32_t point = og_add_point(draft);
-    OG_PUSH(draft->meetings, (og_meeting){point, call});
-    return point;
+    return (og_spot){each->process, each->end};
+}
+
+static og_spot add_meeting(og_matching *matching, const member *host)
+{
+    const og_spot meeting = {host->process, host->meeting};
+    og_order_meeting(matching, meeting, host->start);
+    return meeting;
 }
 
 /* Those who would wait may be missing from the trace, or never have got that far. */
@@ -137,26 +142,27 @@ static const member *last_to_wait(const member *first, const member *end, uint8_
     return last;
 }
 
-static void link_through_meeting(og_draft *draft, const member *first, const member *end,
+static void link_through_meeting(og_matching *matching, const member *first, const member *end,
                                  uint8_t giving_side, uint8_t getting_side)
 {
     if (!last_to_wait(first, end, getting_side))
         return;
-    uint32_t meeting = 0;
+    og_spot meeting = {0};
     for (const member *each = first; each < end; each++) {
         if (each->side != giving_side || !each->start)
             continue;
-        if (!meeting)
-            meeting = add_meeting(draft, each->start);
-        link_start(draft, each->start, meeting);
+        if (!meeting.point)
+            meeting = add_meeting(matching, each);
+        og_order_link(matching, start_of(each), meeting, OG_EDGE_ARRIVE, OG_BY_MEETING);
     }
     for (const member *each = first; each < end; each++)
         if (each->side == getting_side)
-            og_link_points(draft, meeting, each->end, OG_EDGE_COLLECTIVE);
+            og_order_link(matching, meeting, end_of(each), OG_EDGE_COLLECTIVE, OG_BY_SOURCE);
 }
 
 /* Returns false if several claim to be the root. */
-static bool link_with_root(og_draft *draft, const member *first, const member *end, data_flow flow)
+static bool link_with_root(og_matching *matching, const member *first, const member *end,
+                           data_flow flow)
 {
     const member *root = NULL;
     for (const member *each = first; each < end; each++) {
@@ -168,9 +174,9 @@ static bool link_with_root(og_draft *draft, const member *first, const member *e
     }
     for (const member *each = first; root && each < end; each++) {
         if (flow == FROM_ROOT)
-            link_start(draft, root->start, each->end);
+            og_order_link(matching, start_of(root), end_of(each), OG_EDGE_ARRIVE, OG_BY_SOURCE);
         else
-            link_start(draft, each->start, root->end);
+            og_order_link(matching, start_of(each), end_of(root), OG_EDGE_ARRIVE, OG_BY_CALL);
     }
     return true;
 }
@@ -181,34 +187,35 @@ static int compare_positions(const void *left, const void *right)
 }
 
 /* Each meeting stands for a member and all below it. */
-static void link_in_order(og_draft *draft, member *first, const member *end)
+static void link_in_order(og_matching *matching, member *first, const member *end)
 {
     og_sort(first, (size_t)(end - first), sizeof *first, compare_positions);
     const member *last = last_to_wait(first, end, 0);
-    uint32_t below = 0;
+    og_spot below = {0};
     for (const member *each = first; last && each <= last; each++) {
-        og_link_points(draft, below, each->end, OG_EDGE_COLLECTIVE);
+        og_order_link(matching, below, end_of(each), OG_EDGE_COLLECTIVE, OG_ALONE);
         if (each == last || !each->start)
             continue;
-        const uint32_t meeting = add_meeting(draft, each->start);
-        link_start(draft, each->start, meeting);
-        og_link_points(draft, below, meeting, OG_EDGE_COLLECTIVE);
+        const og_spot meeting = add_meeting(matching, each);
+        og_order_link(matching, start_of(each), meeting, OG_EDGE_ARRIVE, OG_ALONE);
+        og_order_link(matching, below, meeting, OG_EDGE_COLLECTIVE, OG_ALONE);
         below = meeting;
     }
 }
 
-static bool link_members(og_draft *draft, const instance *of, member *first, const member *end)
+static bool link_members(og_matching *matching, const instance *of, member *first,
+                         const member *end)
 {
     const data_flow flow = flow_of(of->operation);
     if (flow == FROM_ROOT || flow == TO_ROOT)
-        return link_with_root(draft, first, end, flow);
+        return link_with_root(matching, first, end, flow);
     if (flow == FROM_LOWER_RANKS) {
-        link_in_order(draft, first, end);
+        link_in_order(matching, first, end);
     } else if (of->is_inter) {
-        link_through_meeting(draft, first, end, 0, 1);
-        link_through_meeting(draft, first, end, 1, 0);
+        link_through_meeting(matching, first, end, 0, 1);
+        link_through_meeting(matching, first, end, 1, 0);
     } else if (end - first > 1) {
-        link_through_meeting(draft, first, end, 0, 0);
+        link_through_meeting(matching, first, end, 0, 0);
     }
     return true;
 }
@@ -216,36 +223,70 @@ static bool link_members(og_draft *draft, const instance *of, member *first, con
 static void finish_instance(og_matching *matching, const instance *of, member *first,
                             const member *end)
 {
-    og_draft *draft = matching->draft;
-    const uint32_t process = first->process;
+    const og_spot spot = {first->process, first->meeting};
     const size_t count = (size_t)(end - first);
-    if (of->is_disputed || !link_members(draft, of, first, end)) {
-        og_report_unmatched(matching->draft, &matching->faults, process, of->site,
-                            "the ranks disagree on what this collective is");
+    if (of->is_disputed || !link_members(matching, of, first, end)) {
+        og_note_mismatch(&matching->mismatches, spot, of->site,
+                         "the ranks disagree on what this collective is");
         return;
     }
     for (const member *each = first; each < end; each++)
-        og_connect_processes(draft, process, each->process);
+        og_connect_processes(matching->draft, spot.process, each->process);
     if (count != of->size)
-        og_report_unmatched(matching->draft, &matching->faults, process, of->site,
-                            "this collective has %zu of its %u members", count, of->size);
+        og_note_mismatch(&matching->mismatches, spot, of->site,
+                         "this collective has %zu of its %u members", count, of->size);
     else if (!makes_handle(of->operation))
-        draft->collectives++;
+        matching->draft->collectives++;
 }
 
-void og_finish_collectives(const og_collectives *collectives, og_matching *matching)
+typedef struct {
+    instance of;
+    member member;
+} letter;
+
+/* Frees the collectives, and returns the instances that this analyser is to link, whole. */
+static og_collectives *deal_out(og_collectives *collectives, const og_analysers *analysers)
 {
+    og_mail mail = og_mail_new(analysers);
+    OG_EACH (each, collectives->members) {
+        const letter posted = {collectives->instances.items[each->instance], *each};
+        og_post(&mail, (uint32_t)(posted.of.key % analysers->count), &posted, sizeof posted);
+    }
+    og_collectives_free(collectives);
+    og_deliver(&mail, false);
+    og_collectives *come = og_collectives_new();
+    og_id_map numbers = {0};
+    for (letter each; og_next_letter(&mail, &each, sizeof each);) {
+        each.member.instance = og_id_map_number(&numbers, each.of.key);
+        if (each.member.instance >= come->instances.count)
+            OG_PUSH(come->instances, each.of);
+        instance *known = &come->instances.items[each.member.instance];
+        known->is_disputed |= each.of.is_disputed || each.of.operation != known->operation;
+        OG_PUSH(come->members, each.member);
+    }
+    og_id_map_free(&numbers);
+    og_mail_free(&mail);
+    return come;
+}
+
+void og_finish_collectives(og_collectives *collectives, og_matching *matching)
+{
+    if (matching->draft->analysers)
+        collectives = deal_out(collectives, matching->draft->analysers);
     const og_counting_sort by_instance = og_counting_sort_new(collectives->instances.count);
     OG_EACH (each, collectives->members)
         og_count_key(&by_instance, each->instance);
     member *sorted = og_alloc(og_start_placing(&by_instance), sizeof *sorted);
     OG_EACH (each, collectives->members)
         sorted[og_place_key(&by_instance, each->instance)] = *each;
+    og_begin_orders(matching);
     for (size_t i = 0; i < collectives->instances.count; i++)
         finish_instance(matching, &collectives->instances.items[i], sorted + by_instance.first[i],
                         sorted + by_instance.first[i + 1]);
     free(sorted);
     free(by_instance.first);
+    og_collectives_free(collectives);
+    og_end_orders(matching);
 }
 
 void og_collectives_free(og_collectives *collectives)

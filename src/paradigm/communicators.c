@@ -57,16 +57,37 @@ static void read_groups(og_communicators *self)
 
 /* Some launchers tell their ranks nothing that sets one launch apart from the next. Then the nth
  * archive that claims a rank is taken for one of the nth launch. */
-static uint64_t join_world(og_communicators *self, const og_membership *world)
+static uint32_t find_launch(og_communicators *self, const og_claim_to_rank *claim)
 {
-    uint64_t launch = 0;
-    while (!og_id_map_add(&self->claims, og_hash(og_hash(world->key, world->rank), launch)))
+    uint32_t launch = 0;
+    while (!og_id_map_add(&self->claims, og_hash(og_hash(claim->world, claim->rank), launch)))
         launch++;
     self->has_several_launches |= launch > 0;
-    if (og_id_map_add(&self->worlds, og_hash(world->key, launch)))
-        self->ranks_in_worlds += world->size;
-    og_id_map_intern(&self->ranks, 0, world->rank);
+    if (og_id_map_add(&self->worlds, og_hash(claim->world, launch)))
+        self->ranks_in_worlds += claim->size;
     return launch;
+}
+
+static uint64_t join_world(og_communicators *self, const og_membership *world)
+{
+    og_claim_to_rank claim = {world->key, world->rank, world->size, 0};
+    claim.launch = find_launch(self, &claim);
+    OG_PUSH(self->listed_claims, claim);
+    og_id_map_intern(&self->ranks, 0, world->rank);
+    return claim.launch;
+}
+
+void og_pool_communicators(og_communicators *communicators, const og_analysers *analysers)
+{
+    if (!analysers)
+        return;
+    OG_REDUCE(analysers, OG_SUM, &communicators->ranks_seen);
+    OG_GATHER(analysers, communicators->listed_claims);
+    og_id_map_free(&communicators->worlds);
+    og_id_map_free(&communicators->claims);
+    communicators->ranks_in_worlds = 0;
+    OG_EACH (claim, communicators->listed_claims)
+        communicators->has_divided_launches |= find_launch(communicators, claim) != claim->launch;
 }
 
 static void read_names(og_communicators *self, const og_thread_spelling *spelling)
@@ -162,5 +183,6 @@ void og_communicators_free(og_communicators *communicators)
     forget_archive(communicators);
     og_id_map_free(&communicators->worlds);
     og_id_map_free(&communicators->claims);
+    free(communicators->listed_claims.items);
     free(communicators->stated.items);
 }

@@ -60,7 +60,7 @@ static void *open_location(const void *state, og_translator *out, og_record_kind
 
 static uint32_t add_site(og_names *names, const char *name)
 {
-    return og_site_intern(names, og_site_named(og_string_add(&names->strings, name, strlen(name))));
+    return og_site_intern(names, og_site_named(og_string_intern(names, name)));
 }
 
 static uint32_t site_of_copy(devices_state *self, og_names *names, bool is_from_device)
@@ -181,8 +181,8 @@ static void end_process(void *state, og_collector *collector)
 
 static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
 {
-    (void)draft;
-    const og_device_log *log = &((const devices_state *)state)->log;
+    og_device_log *log = &((devices_state *)state)->log;
+    OG_REDUCE(draft->analysers, OG_SUM, &log->untied, &log->guessed_launches, &log->guessed_waits);
     if (log->untied)
         og_add_caveat(diagnosis,
                       "a lower bound: the trace does not say which call launched %s of "

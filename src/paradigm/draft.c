@@ -46,6 +46,56 @@ void og_connect_processes(og_draft *draft, uint32_t a, uint32_t b)
     draft->processes.items[OG_MAX(a, b)].partner = OG_MIN(a, b);
 }
 
+void og_skip_processes(og_draft *draft, size_t count)
+{
+    while (draft->processes.count < count)
+        OG_PUSH(draft->processes, (og_draft_process){.first_task = (uint32_t)draft->tasks.count,
+                                                     .initial = OG_NONE,
+                                                     .rank = OG_NONE,
+                                                     .partner = (uint32_t)draft->processes.count});
+}
+
+void og_join_drafts(og_draft *draft)
+{
+    const og_analysers *analysers = draft->analysers;
+    /* Reading may have stopped early. */
+    if (!analysers) {
+        draft->own_processes = (og_range){0, (uint32_t)draft->processes.count};
+        return;
+    }
+    OG_ARRAY(og_range) shares = {0};
+    OG_PUSH(shares, draft->own_processes);
+    OG_GATHER(analysers, shares);
+    for (uint32_t i = 0; i < shares.count; i++) {
+        og_skip_processes(draft, shares.items[i].end);
+        for (og_range share = shares.items[i]; share.first < share.end; share.first++)
+            draft->processes.items[share.first].analyser = i;
+    }
+    free(shares.items);
+    draft->lacks_links = og_any(analysers, draft->lacks_links);
+    draft->lacks_waits = og_any(analysers, draft->lacks_waits);
+    draft->has_unnamed_waits = og_any(analysers, draft->has_unnamed_waits);
+}
+
+/* Each learns the lowest partner that any knows, until none learns more. */
+void og_pool_partners(og_draft *draft)
+{
+    const size_t count = draft->processes.count;
+    uint64_t *lowest = og_alloc(count, sizeof *lowest);
+    for (bool has_learnt = draft->analysers; has_learnt;) {
+        for (uint32_t i = 0; i < count; i++)
+            lowest[i] = OG_NONE - og_first_partner(draft, i);
+        og_reduce(draft->analysers, lowest, count, OG_GREATEST);
+        has_learnt = false;
+        for (uint32_t i = 0; i < count; i++) {
+            has_learnt |= og_first_partner(draft, i) != OG_NONE - lowest[i];
+            og_connect_processes(draft, i, OG_NONE - (uint32_t)lowest[i]);
+        }
+        has_learnt = og_any(draft->analysers, has_learnt);
+    }
+    free(lowest);
+}
+
 void og_put_process(og_writer *out, uint32_t process, uint32_t rank)
 {
     if (rank == OG_NONE)
@@ -61,6 +111,7 @@ void og_put_thread(og_writer *out, const og_thread *thread)
 
 void og_draft_free(og_draft *draft)
 {
+    free(draft->wires.ends.items);
     free(draft->tasks.items);
     og_column_free(&draft->ids);
     og_column_free(&draft->sites);

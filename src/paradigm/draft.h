@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "base/pooling.h"
 #include "paradigm/edits.h"
 #include "paradigm/history.h"
 #include "paradigm/kinds.h"
@@ -75,9 +76,10 @@ typedef struct {
     uint32_t initial;                    /* its first initial task, or OG_NONE if it has no task */
     uint32_t busy_threads, busy_streams; /* those that have to do with some task */
     uint32_t rank;                       /* in MPI_COMM_WORLD, or OG_NONE */
-    uint32_t partner; /* itself, or an earlier process that links connect it with */
-    bool lacks_teams; /* as the producer has it */
-    bool is_recorded; /* by our own recorder */
+    uint32_t partner;  /* itself, or an earlier process that links connect it with */
+    uint32_t analyser; /* that has its tasks */
+    bool lacks_teams;  /* as the producer has it */
+    bool is_recorded;  /* by our own recorder */
 } og_draft_process;
 
 /* The point in which the members of a collective meet. Its node lies with that of one of them. */
@@ -86,8 +88,28 @@ typedef struct {
     uint32_t call; /* the point at which that member starts */
 } og_meeting;
 
+/* A link between the parts of two analysers leads into an outlet at one, and on from an inlet at
+ * the other. The two are the ends of a wire, and each is a point. Links from one point to one
+ * analyser may share a wire, as may those from one analyser to one point. */
+typedef struct {
+    uint32_t peer;          /* the analyser at its other end */
+    bool is_shared_to_call; /* by links that lead to the end of a call, and not to a meeting */
+} og_wire_end;
+
+/* The outlets come first. Both are in the order of their peers, which have them in the same. */
+typedef struct {
+    OG_ARRAY(og_wire_end) ends;
+    uint32_t outlets, first_point;
+} og_draft_wires;
+
 /* Starts zeroed. */
 typedef struct {
+    /* Where several share the run, all processes are listed, but only one's own have tasks. */
+    const og_analysers *analysers;
+    og_range own_processes;
+    og_draft_wires wires;
+    bool is_one_archive; /* whose definitions all have read */
+
     OG_ARRAY(og_draft_task) tasks;
     /* By task. Its team is the innermost around it. A task that never ends has the time of its
      * last action for its end. */
@@ -129,6 +151,13 @@ const og_draft_process *og_process_around(const og_draft *draft, uint32_t task);
 void og_connect_processes(og_draft *draft, uint32_t a, uint32_t b);
 /* The first of the processes that links connect with this one. */
 uint32_t og_first_partner(og_draft *draft, uint32_t process);
+/* Once all is read: lists the processes of the other analysers, and takes over what they know of
+ * the run as a whole. */
+void og_join_drafts(og_draft *draft);
+/* Connects the processes that any analyser has connected. */
+void og_pool_partners(og_draft *draft);
+/* Adds processes without tasks, up to that count. */
+void og_skip_processes(og_draft *draft, size_t count);
 /* "rank 2" or, without a rank, "process 2". */
 void og_put_process(og_writer *out, uint32_t process, uint32_t rank);
 /* "thread 1" or "stream 0". */

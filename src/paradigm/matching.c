@@ -1,28 +1,151 @@
+/* Takes what follows from a match to the analysers that it concerns. */
 #include "paradigm/matching.h"
 
-void og_report_unmatched(const og_draft *draft, og_diagnosis *diagnosis, uint32_t process,
-                         uint32_t site, const char *format, ...)
+enum {
+    MAKE_OUTLET = 1,
+    MAKE_INLET,
+    MAKE_LINK,
+    MAKE_NODE,
+    MAKE_MEETING,
+};
+
+/* Without a node of its own, a member arrives when the node before its call is done. */
+static OG_INLINE void add_link(og_draft *draft, uint32_t from, uint32_t to, og_edge_kind kind)
 {
-    og_fault *fault = &diagnosis->faults[OG_UNMATCHED_MESSAGE];
-    if (fault->places.count == OG_PLACES_KEPT) {
-        fault->count++;
+    if (kind == OG_EDGE_ARRIVE && draft->point_kinds.items[from] != OG_NO_NODE)
+        kind = OG_EDGE_COLLECTIVE;
+    OG_PUSH(draft->links, (og_link){from, to, true, true, .kind = kind});
+    draft->has_call_links = true;
+}
+
+static OG_INLINE void carry_out(og_matching *self, const og_order *order)
+{
+    if (order->what == MAKE_LINK)
+        add_link(self->draft, order->from, order->to, order->kind);
+    else if (order->what == MAKE_NODE)
+        og_need_node(self->draft, order->to, order->kind);
+    else if (order->what == MAKE_MEETING)
+        OG_PUSH(self->draft->meetings, (og_meeting){order->to, order->from});
+    else
+        OG_PUSH(self->halves, *order);
+}
+
+static uint32_t analyser_of(const og_matching *self, og_spot spot)
+{
+    return self->draft->processes.items[spot.process].analyser;
+}
+
+/* Members of a collective come by analyser, so a half that they share is posted once. */
+static OG_INLINE void give(og_matching *self, og_spot concerned, og_order order)
+{
+    if (!self->orders) {
+        carry_out(self, &order);
         return;
     }
-    const og_names *names = &draft->names;
-    const og_site call = og_site_at(names, site);
-    og_writer text = {0};
-    og_put_process(&text, process, draft->processes.items[process].rank);
-    if (call.label != OG_NONE)
-        og_put_format(&text, ", %.60s", og_string_at(&names->strings, call.label));
-    if (call.file != OG_NONE) {
-        og_put(&text, " at ");
-        og_put_construct(&text, names, site);
+    const uint32_t analyser = analyser_of(self, concerned);
+    if (order.what != MAKE_LINK && memcmp(&self->last_orders[analyser], &order, sizeof order) == 0)
+        return;
+    self->last_orders[analyser] = order;
+    og_post(self->orders, analyser, &order, sizeof order);
+}
+
+void og_order_link(og_matching *matching, og_spot from, og_spot to, og_edge_kind kind,
+                   og_sharing sharing)
+{
+    if (!from.point || !to.point)
+        return;
+    if (!matching->orders || analyser_of(matching, from) == analyser_of(matching, to)) {
+        give(matching, from, (og_order){from.point, to.point, .what = MAKE_LINK, .kind = kind});
+        return;
     }
-    va_list arguments;
-    va_start(arguments, format);
-    char *what = og_vformat(format, arguments);
-    va_end(arguments);
-    og_diagnose(diagnosis, OG_UNMATCHED_MESSAGE, "%s: %s", og_writer_text(&text), what);
-    free(what);
-    og_writer_finish(&text);
+    og_order outlet = {from.point, to.point, analyser_of(matching, to), MAKE_OUTLET, kind,
+                       sharing,    0};
+    og_order inlet = {from.point, to.point, analyser_of(matching, from), MAKE_INLET, kind,
+                      sharing,    0};
+    if (kind == OG_EDGE_ARRIVE)
+        inlet.kind = OG_EDGE_COLLECTIVE;
+    if (sharing == OG_BY_SOURCE)
+        outlet.to = 0;
+    else if (sharing != OG_ALONE)
+        inlet.from = 0;
+    give(matching, from, outlet);
+    give(matching, to, inlet);
+    matching->crossing_links++;
+}
+
+void og_order_node(og_matching *matching, og_spot spot, og_node_kind kind)
+{
+    give(matching, spot, (og_order){.to = spot.point, .what = MAKE_NODE, .kind = kind});
+}
+
+void og_order_meeting(og_matching *matching, og_spot meeting, uint32_t call)
+{
+    give(matching, meeting, (og_order){call, meeting.point, .what = MAKE_MEETING});
+}
+
+void og_begin_orders(og_matching *matching)
+{
+    const og_analysers *analysers = matching->draft->analysers;
+    if (!analysers)
+        return;
+    matching->orders = og_alloc(1, sizeof *matching->orders);
+    *matching->orders = og_mail_new(analysers);
+    matching->last_orders = og_alloc(analysers->count, sizeof *matching->last_orders);
+}
+
+void og_end_orders(og_matching *matching)
+{
+    if (!matching->orders)
+        return;
+    og_deliver(matching->orders, false);
+    for (og_order order; og_next_letter(matching->orders, &order, sizeof order);)
+        carry_out(matching, &order);
+    og_mail_free(matching->orders);
+    free(matching->orders);
+    free(matching->last_orders);
+    matching->orders = NULL;
+}
+
+/* The same at both ends of a wire, and unique between their two analysers. */
+static uint64_t name_of_wire(const og_order *half)
+{
+    const uint64_t from =
+        half->sharing == OG_ALONE || half->sharing == OG_BY_SOURCE ? half->from : 0;
+    return from << 32 | (half->sharing == OG_BY_SOURCE ? 0 : half->to);
+}
+
+static int compare_wires(const void *left, const void *right)
+{
+    const og_order *a = left;
+    const og_order *b = right;
+    if (a->what != b->what)
+        return OG_COMPARE(a->what, b->what);
+    if (a->peer != b->peer)
+        return OG_COMPARE(a->peer, b->peer);
+    return OG_COMPARE(name_of_wire(a), name_of_wire(b));
+}
+
+uint64_t og_lay_wires(og_matching *matching)
+{
+    og_draft *draft = matching->draft;
+    og_draft_wires *wires = &draft->wires;
+    const uint64_t links = og_sum(draft->analysers, draft->links.count + matching->crossing_links);
+    OG_SORT(matching->halves, compare_wires);
+    wires->first_point = (uint32_t)draft->point_kinds.count;
+    uint32_t end = 0;
+    OG_EACH (half, matching->halves) {
+        if (!end || compare_wires(half - 1, half) != 0) {
+            end = og_add_point(draft);
+            OG_PUSH(wires->ends, (og_wire_end){half->peer, half->sharing == OG_BY_CALL});
+            wires->outlets += half->what == MAKE_OUTLET;
+        }
+        if (half->what == MAKE_OUTLET)
+            add_link(draft, half->from, end, half->kind);
+        else
+            add_link(draft, end, half->to, half->kind);
+    }
+    free(matching->halves.items);
+    matching->halves.items = NULL;
+    og_pool_partners(draft);
+    return links;
 }

@@ -1,23 +1,44 @@
 /* Pairs sends with receives, and gathers the members of each collective. Order decides, and never
- * time, since clocks disagree. Both take the operations of one process after another. */
+ * time, since clocks disagree. Both take the operations of one process after another.
+ *
+ * What an analyser cannot match among its own ranks goes to the one that a hash names. That applies
+ * the same rules, and what follows from them goes back as orders. */
 #pragma once
 
-#include "base/diagnosis.h"
+#include "base/mail.h"
 #include "paradigm/communicators.h"
-#include "paradigm/draft.h"
+#include "paradigm/mismatches.h"
 #include "paradigm/operations.h"
 
-/* Where the operations come from, and where faults go. */
+/* Which links share a wire, should they lead from one analyser to another. */
+typedef enum {
+    OG_ALONE,
+    OG_BY_SOURCE,
+    OG_BY_MEETING, /* that they lead to */
+    OG_BY_CALL,    /* likewise */
+} og_sharing;
+
+/* What the analyser of a point is to do. */
+typedef struct {
+    uint32_t from, to; /* points */
+    uint32_t peer;     /* the analyser at the other end of a link */
+    uint8_t what, kind, sharing, unused;
+} og_order;
+
+/* Where the operations come from, and where the results go. Starts zeroed. */
 typedef struct {
     og_draft *draft;
-    og_diagnosis faults;
     uint32_t process;
-} og_matching;
+    og_mismatches mismatches;
+    bool has_shared_channel; /* threads of one rank use it */
 
-/* Counts an operation that has no proper match. */
-OG_PRINTF(5, 6)
-void og_report_unmatched(const og_draft *draft, og_diagnosis *diagnosis, uint32_t process,
-                         uint32_t site, const char *format, ...);
+    /* Only while the operations are those of any analyser. */
+    og_mail *orders;
+    og_order *last_orders; /* by analyser */
+
+    OG_ARRAY(og_order) halves; /* of links between analysers, which are still to be wired */
+    uint64_t crossing_links;   /* that this analyser has ordered */
+} og_matching;
 
 /* Keeps the stronger kind, where one end of a call serves several operations. */
 static inline void og_need_node(og_draft *draft, uint32_t point, og_node_kind kind)
@@ -27,21 +48,26 @@ static inline void og_need_node(og_draft *draft, uint32_t point, og_node_kind ki
         *known = kind;
 }
 
-static inline void og_link_points(og_draft *draft, uint32_t from, uint32_t to, og_edge_kind kind)
-{
-    if (!from || !to)
-        return;
-    OG_PUSH(draft->links, (og_link){from, to, true, true, .kind = kind});
-    draft->has_call_links = true;
-}
+/* These three are for points of any analyser. A point that is 0 makes no link. OG_EDGE_ARRIVE
+ * stands for a link from the start of a collective, whose kind only its own analyser can tell. */
+void og_order_link(og_matching *matching, og_spot from, og_spot to, og_edge_kind kind,
+                   og_sharing sharing);
+void og_order_node(og_matching *matching, og_spot spot, og_node_kind kind);
+void og_order_meeting(og_matching *matching, og_spot meeting, uint32_t call);
+
+/* Orders are posted from the first of these until the second, which carries them out. */
+void og_begin_orders(og_matching *matching);
+void og_end_orders(og_matching *matching);
+/* After the last orders. Returns the count of links in the whole run. */
+uint64_t og_lay_wires(og_matching *matching);
 
 typedef struct og_messages og_messages;
 
 og_messages *og_messages_new(void);
 void og_add_message(og_messages *messages, og_matching *matching, const og_operation *operation,
                     const og_membership *own);
-/* Reports what is left over. */
-void og_finish_messages(const og_messages *messages, og_matching *matching);
+/* Matches what lies with other analysers, and reports what is left over. Frees the messages. */
+void og_finish_messages(og_messages *messages, og_matching *matching);
 void og_messages_free(og_messages *messages);
 
 typedef struct og_collectives og_collectives;
@@ -49,6 +75,6 @@ typedef struct og_collectives og_collectives;
 og_collectives *og_collectives_new(void);
 void og_add_collective(og_collectives *collectives, og_matching *matching,
                        const og_operation *operation, const og_membership *own);
-/* Adds the links, and reports the instances that lack a member. */
-void og_finish_collectives(const og_collectives *collectives, og_matching *matching);
+/* Adds the links, and reports the instances that lack a member. Frees the collectives. */
+void og_finish_collectives(og_collectives *collectives, og_matching *matching);
 void og_collectives_free(og_collectives *collectives);

@@ -12,6 +12,7 @@ typedef struct {
 } message_end;
 
 typedef struct {
+    uint64_t key;
     uint32_t first, last; /* of those that wait, which are all sends or all receives */
     uint32_t threads[2];  /* that last received, and sent */
 } channel;
@@ -21,7 +22,6 @@ struct og_messages {
     OG_ARRAY(channel) channels;
     OG_ARRAY(message_end) ends;
     uint32_t first_free;
-    bool has_shared_channel;
 };
 
 og_messages *og_messages_new(void)
@@ -31,8 +31,15 @@ og_messages *og_messages_new(void)
     return self;
 }
 
-static channel *channel_of(og_messages *self, const og_operation *operation,
-                           const og_membership *own)
+static OG_INLINE channel *channel_with(og_messages *self, uint64_t key)
+{
+    const uint32_t number = og_id_map_number(&self->numbers, key);
+    if (number >= self->channels.count)
+        OG_PUSH(self->channels, (channel){key, OG_NONE, OG_NONE, {OG_NONE, OG_NONE}});
+    return &self->channels.items[number];
+}
+
+static uint64_t key_of(const og_operation *operation, const og_membership *own)
 {
     uint64_t ranks = (uint64_t)own->rank << 32 | operation->peer;
     uint64_t sending_side = own->side;
@@ -40,28 +47,33 @@ static channel *channel_of(og_messages *self, const og_operation *operation,
         ranks = (uint64_t)operation->peer << 32 | own->rank;
         sending_side ^= own->is_inter;
     }
-    const uint64_t key = og_hash(og_hash(own->key, ranks), sending_side << 32 | operation->tag);
-    const uint32_t number = og_id_map_number(&self->numbers, key);
-    if (number >= self->channels.count)
-        OG_PUSH(self->channels, (channel){OG_NONE, OG_NONE, {OG_NONE, OG_NONE}});
-    return &self->channels.items[number];
+    return og_hash(og_hash(own->key, ranks), sending_side << 32 | operation->tag);
+}
+
+static og_spot start_of(const message_end *side)
+{
+    return (og_spot){side->process, side->start};
+}
+
+static og_spot end_of(const message_end *side)
+{
+    return (og_spot){side->process, side->end};
 }
 
 static void pair(og_matching *matching, const message_end *send, const message_end *receive)
 {
-    og_draft *draft = matching->draft;
-    draft->messages++;
-    og_connect_processes(draft, send->process, receive->process);
-    og_link_points(draft, send->start, receive->end, OG_EDGE_MESSAGE);
+    matching->draft->messages++;
+    og_connect_processes(matching->draft, send->process, receive->process);
+    og_order_link(matching, start_of(send), end_of(receive), OG_EDGE_MESSAGE, OG_ALONE);
     if (send->is_synchronous && send->end) {
-        og_need_node(draft, receive->start, OG_NODE_POST);
-        og_link_points(draft, receive->start, send->end, OG_EDGE_RENDEZVOUS);
+        og_order_node(matching, start_of(receive), OG_NODE_POST);
+        og_order_link(matching, start_of(receive), end_of(send), OG_EDGE_RENDEZVOUS, OG_ALONE);
     }
     if (send->length != receive->length)
-        og_report_unmatched(matching->draft, &matching->faults, receive->process, receive->site,
-                            "gets %" PRIu64 " bytes from rank %u with tag %u, but %" PRIu64
-                            " are sent",
-                            receive->length, receive->peer, receive->tag, send->length);
+        og_note_mismatch(&matching->mismatches, start_of(receive), receive->site,
+                         "gets %" PRIu64 " bytes from rank %u with tag %u, but %" PRIu64
+                         " are sent",
+                         receive->length, receive->peer, receive->tag, send->length);
 }
 
 static void enqueue(og_messages *self, channel *queue, const message_end *added)
@@ -92,6 +104,17 @@ static const message_end *dequeue(og_messages *self, channel *queue)
     return taken;
 }
 
+static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, channel *queue,
+                                      const message_end *added)
+{
+    if (queue->first == OG_NONE || self->ends.items[queue->first].is_send == added->is_send)
+        enqueue(self, queue, added);
+    else if (added->is_send)
+        pair(matching, added, dequeue(self, queue));
+    else
+        pair(matching, dequeue(self, queue), added);
+}
+
 void og_add_message(og_messages *messages, og_matching *matching, const og_operation *operation,
                     const og_membership *own)
 {
@@ -107,36 +130,55 @@ void og_add_message(og_messages *messages, og_matching *matching, const og_opera
     if (added.is_send && added.is_synchronous)
         og_need_node(matching->draft, added.end, OG_NODE_SEND_END);
 
-    channel *queue = channel_of(messages, operation, own);
+    channel *queue = channel_with(messages, key_of(operation, own));
     uint32_t *thread = &queue->threads[added.is_send];
-    messages->has_shared_channel |= *thread != OG_NONE && *thread != operation->thread;
+    matching->has_shared_channel |= *thread != OG_NONE && *thread != operation->thread;
     *thread = operation->thread;
-    if (queue->first == OG_NONE || messages->ends.items[queue->first].is_send == added.is_send)
-        enqueue(messages, queue, &added);
-    else if (added.is_send)
-        pair(matching, &added, dequeue(messages, queue));
-    else
-        pair(matching, dequeue(messages, queue), &added);
+    pair_or_enqueue(messages, matching, queue, &added);
 }
 
-void og_finish_messages(const og_messages *messages, og_matching *matching)
+typedef struct {
+    uint64_t key;
+    message_end end;
+} letter;
+
+/* A channel has one sender and one receiver, so one that leads to another analyser is left whole.
+ * Frees the messages, and returns what is left of those that have come. */
+static og_messages *match_with_others(og_messages *messages, og_matching *matching)
 {
+    const og_analysers *analysers = matching->draft->analysers;
+    og_mail mail = og_mail_new(analysers);
+    OG_EACH (queue, messages->channels)
+        for (uint32_t at = queue->first; at != OG_NONE; at = messages->ends.items[at].next)
+            og_post(&mail, (uint32_t)(queue->key % analysers->count),
+                    &(letter){queue->key, messages->ends.items[at]}, sizeof(letter));
+    og_messages_free(messages);
+    og_deliver(&mail, false);
+    og_messages *come = og_messages_new();
+    og_begin_orders(matching);
+    for (letter each; og_next_letter(&mail, &each, sizeof each);) {
+        each.end.next = OG_NONE;
+        pair_or_enqueue(come, matching, channel_with(come, each.key), &each.end);
+    }
+    og_mail_free(&mail);
+    og_end_orders(matching);
+    return come;
+}
+
+void og_finish_messages(og_messages *messages, og_matching *matching)
+{
+    if (matching->draft->analysers)
+        messages = match_with_others(messages, matching);
     OG_EACH (queue, messages->channels) {
         for (uint32_t at = queue->first; at != OG_NONE; at = messages->ends.items[at].next) {
             const message_end *left = &messages->ends.items[at];
-            if (left->is_send)
-                og_report_unmatched(matching->draft, &matching->faults, left->process, left->site,
-                                    "sends to rank %u with tag %u, and no receive matches",
-                                    left->peer, left->tag);
-            else
-                og_report_unmatched(matching->draft, &matching->faults, left->process, left->site,
-                                    "receives from rank %u with tag %u, and no send matches",
-                                    left->peer, left->tag);
+            og_note_mismatch(&matching->mismatches, start_of(left), left->site,
+                             "%s rank %u with tag %u, and no %s matches",
+                             left->is_send ? "sends to" : "receives from", left->peer, left->tag,
+                             left->is_send ? "receive" : "send");
         }
     }
-    if (messages->has_shared_channel)
-        og_add_caveat(&matching->faults, "an estimate: threads of one rank share a tag, so their "
-                                         "messages are paired in the order of their calls");
+    og_messages_free(messages);
 }
 
 void og_messages_free(og_messages *messages)

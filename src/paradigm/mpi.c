@@ -1,4 +1,5 @@
 /* MPI: a call is a wait, and its messages and collectives are links between the ends of calls. */
+#include "base/progress.h"
 #include "base/text.h"
 #include "paradigm/matching.h"
 #include "paradigm/mpi_calls.h"
@@ -23,7 +24,9 @@ typedef struct {
     og_messages *messages;
     og_collectives *collectives;
 
-    og_indices calls_without_edges; /* their names */
+    uint64_t links; /* of the whole run, once all is matched */
+
+    og_strings calls_without_edges; /* the first few names */
     uint64_t count_without_edges;
     const char *gaps;
     bool has_calls, is_paused;
@@ -61,6 +64,7 @@ static void begin_archive(void *state, const og_archive *archive)
     self->log_count = definitions->locations.count;
     self->logs = og_alloc(self->log_count, sizeof *self->logs);
     og_read_communicators(&self->communicators, archive);
+    og_current_progress->ranks = self->communicators.ranks_in_worlds;
     self->names_comms = archive->producer->threads->read_comm_name;
 }
 
@@ -79,16 +83,20 @@ static void *open_location(const void *state, og_translator *out, og_record_kind
                               &log_of(self, out->archive, out->location)->steps);
 }
 
-static void note_call_without_edges(mpi_state *self, const og_draft *draft)
+static void add_name(og_strings *names, const char *name)
 {
-    const uint32_t name = og_site_at(&draft->names, self->site).label;
-    self->count_without_edges++;
-    OG_EACH (known, self->calls_without_edges)
-        if (strcmp(og_string_at(&draft->names.strings, *known),
-                   og_string_at(&draft->names.strings, name)) == 0)
+    OG_EACH (known, *names)
+        if (strcmp(*known, name) == 0)
             return;
-    if (self->calls_without_edges.count <= MAX_CALLS_NAMED)
-        OG_PUSH(self->calls_without_edges, name);
+    if (names->count <= MAX_CALLS_NAMED)
+        OG_PUSH(*names, og_copy(name));
+}
+
+static void note_call_without_edges(mpi_state *self, const og_names *names)
+{
+    self->count_without_edges++;
+    add_name(&self->calls_without_edges,
+             og_string_at(&names->strings, og_site_at(names, self->site).label));
 }
 
 static void take_record(void *state, og_collector *collector, const og_record *record)
@@ -114,7 +122,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         point = og_add_call(draft);
         OG_PUSH(log->calls, (og_mpi_call){point, self->site});
     } else if (record->detail == OG_CALL_LACKS_EDGES) {
-        note_call_without_edges(self, draft);
+        note_call_without_edges(self, &draft->names);
     }
     og_add_action(collector, &draft->tasks.items[task], OG_ACTION_WAIT_END,
                   &(og_record){record->time, .site = OG_NONE}, point);
@@ -127,32 +135,41 @@ static bool is_with_nobody(const og_operation *operation)
            operation->peer > INT32_MAX;
 }
 
+static void note_mismatch(og_matching *matching, const og_operation *operation, const char *what)
+{
+    og_note_mismatch(&matching->mismatches, (og_spot){matching->process, operation->start},
+                     operation->site, "%s", what);
+}
+
 static void match(mpi_state *self, const og_operation *operation, const og_membership *own)
 {
     og_matching *matching = &self->matching;
     if (own->rank == OG_NONE)
-        og_report_unmatched(matching->draft, &matching->faults, matching->process, operation->site,
-                            "the trace does not list it among the members of its communicator");
+        note_mismatch(matching, operation,
+                      "the trace does not list it among the members of its communicator");
     else if (operation->kind == OG_STEP_SEND || operation->kind == OG_STEP_RECEIVE)
         og_add_message(self->messages, matching, operation, own);
     else
         og_add_collective(self->collectives, matching, operation, own);
 }
 
-/* `process` counts within the archive. */
-static void match_all(mpi_state *self, uint32_t process)
+static void make_matchers(mpi_state *self)
 {
     if (!self->messages) {
         self->messages = og_messages_new();
         self->collectives = og_collectives_new();
     }
+}
+
+/* `process` counts within the archive. */
+static void match_all(mpi_state *self, uint32_t process)
+{
+    make_matchers(self);
     og_membership own = {0};
     uint64_t comm = UINT64_MAX; /* that `own` is of */
     OG_EACH (operation, self->operations) {
         if (operation->kind == OG_STEP_REQUEST)
-            og_report_unmatched(self->matching.draft, &self->matching.faults,
-                                self->matching.process, operation->site,
-                                "its request is never completed");
+            note_mismatch(&self->matching, operation, "its request is never completed");
         if (!og_step_has_peer(operation->kind) || is_with_nobody(operation))
             continue;
         if (operation->kind == OG_STEP_ON_WINDOW) {
@@ -186,102 +203,121 @@ static void end_process(void *state, og_collector *collector)
         match_all(self, process);
 }
 
-static void free_matchers(mpi_state *self)
-{
-    if (self->messages) {
-        og_messages_free(self->messages);
-        og_collectives_free(self->collectives);
-    }
-    self->messages = NULL;
-    free(self->operations.items);
-    self->operations = (og_operations){0};
-}
-
 static void complete(void *state, og_draft *draft)
 {
-    (void)draft;
     mpi_state *self = state;
-    if (self->messages) {
-        og_finish_messages(self->messages, &self->matching);
-        og_finish_collectives(self->collectives, &self->matching);
-    }
-    free_matchers(self);
+    free(self->operations.items);
+    self->operations = (og_operations){0};
+    self->matching.draft = draft;
+    make_matchers(self);
+    og_finish_messages(self->messages, &self->matching);
+    og_finish_collectives(self->collectives, &self->matching);
+    self->messages = NULL;
+    self->links = og_lay_wires(&self->matching);
 }
 
-static void name_calls_without_edges(const mpi_state *self, const og_draft *draft,
+static void name_calls_without_edges(mpi_state *self, const og_draft *draft,
                                      og_diagnosis *diagnosis)
 {
-    const og_indices *names = &self->calls_without_edges;
+    og_gather_strings(draft->analysers, &self->calls_without_edges);
+    og_strings names = {0};
+    OG_EACH (name, self->calls_without_edges)
+        add_name(&names, *name);
     og_writer list = {0};
-    for (size_t i = 0; i < names->count; i++) {
+    for (size_t i = 0; i < names.count; i++) {
         if (i)
             og_put(&list, ", ");
         if (i == MAX_CALLS_NAMED)
             og_put(&list, "and more");
         else
-            og_put_shortened(&list, og_string_at(&draft->names.strings, names->items[i]), 40);
+            og_put_shortened(&list, names.items[i], 40);
     }
-    if (names->count)
+    if (names.count)
         og_add_caveat(diagnosis, "a lower bound: the trace gives no edges for %s",
                       og_writer_text(&list));
     og_writer_finish(&list);
+    og_strings_free(&names);
 }
 
-static void check_ranks(mpi_state *self, og_diagnosis *diagnosis)
+/* Returns whether it is worth telling of operations without a match. */
+static bool check_ranks(const og_communicators *run, const og_draft *draft, og_diagnosis *diagnosis)
 {
-    const og_communicators *run = &self->communicators;
     if (run->has_several_launches)
         og_add_caveat(diagnosis, "an estimate: the folder holds several launches, whose ranks are "
                                  "grouped by their names; record each into a folder of its own");
+    if (run->has_divided_launches) {
+        og_diagnose(diagnosis, OG_LIMIT_EXCEEDED,
+                    "the folder holds several launches, which analysers cannot tell apart");
+        og_add_advice(diagnosis, OG_LIMIT_EXCEEDED,
+                      "give each launch a folder of its own, or read them on one node");
+        diagnosis->is_beyond_analysers = true;
+        return false;
+    }
     if (run->ranks_seen >= run->ranks_in_worlds)
-        return;
+        return true;
     og_add_caveat(diagnosis, "a lower bound: the trace has %s of the run's %s ranks",
                   og_grouped(run->ranks_seen).text, og_grouped(run->ranks_in_worlds).text);
     /* One archive of a recording is a whole trace of its process. */
-    if (run->archive_count == 1)
-        og_diagnosis_free(&self->matching.faults);
+    return !draft->is_one_archive;
+}
+
+static void explain_gaps(const mpi_state *self, const og_draft *draft, og_diagnosis *diagnosis)
+{
+    char *gaps = og_first_text(draft->analysers, self->gaps ? og_copy(self->gaps) : NULL);
+    if (!gaps)
+        return;
+    og_add_caveat(diagnosis, "a lower bound if the program uses what this producer omits, "
+                             "such as MPI_Irecv, MPI_Sendrecv or fences");
+    og_set_cause(diagnosis, OG_UNMATCHED_MESSAGE, "%s", gaps);
+    og_add_advice(diagnosis, OG_UNMATCHED_MESSAGE, "use otter-graph record, or Score-P");
+    free(gaps);
 }
 
 static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
 {
     mpi_state *self = state;
-    og_diagnosis *own = &self->matching.faults;
-    if (!self->has_calls)
+    const og_analysers *analysers = draft->analysers;
+    if (!og_any(analysers, self->has_calls))
         return;
+    if (!draft->is_one_archive)
+        og_pool_communicators(&self->communicators, analysers);
     diagnosis->has_mpi_calls = true;
-    diagnosis->has_mpi_gaps = self->gaps;
-    draft->lacks_links |= own->faults[OG_UNMATCHED_MESSAGE].count + self->count_without_edges >
-                          draft->links.count / NEGLIGIBLE_SHARE;
-    if (self->names_comms && !self->communicators.ranks_seen) {
+    diagnosis->has_mpi_gaps = og_any(analysers, self->gaps);
+    draft->lacks_links |=
+        og_sum(analysers, self->matching.mismatches.count + self->count_without_edges) >
+        self->links / NEGLIGIBLE_SHARE;
+    if (og_any(analysers, self->names_comms) && !self->communicators.ranks_seen) {
         draft->lacks_links = true;
         og_add_caveat(diagnosis, "a lower bound: no messages are recorded, as the recorder was "
                                  "not built for this MPI or saw no MPI_Init");
         return;
     }
-    check_ranks(self, diagnosis);
-    og_diagnosis_merge(diagnosis, own);
+    if (check_ranks(&self->communicators, draft, diagnosis)) {
+        og_report_mismatches(&self->matching.mismatches, draft, diagnosis);
+        if (og_any(analysers, self->matching.has_shared_channel))
+            og_add_caveat(diagnosis, "an estimate: threads of one rank share a tag, so their "
+                                     "messages are paired in the order of their calls");
+    }
     name_calls_without_edges(self, draft, diagnosis);
-    if (self->is_paused)
+    if (og_any(analysers, self->is_paused))
         og_add_caveat(diagnosis, "an estimate: recording was switched off for a while, which may "
                                  "hide messages");
-    if (self->gaps) {
-        og_add_caveat(diagnosis, "a lower bound if the program uses what this producer omits, "
-                                 "such as MPI_Irecv, MPI_Sendrecv or fences");
-        og_set_cause(diagnosis, OG_UNMATCHED_MESSAGE, "%s", self->gaps);
-        og_add_advice(diagnosis, OG_UNMATCHED_MESSAGE, "use otter-graph record, or Score-P");
-    }
+    explain_gaps(self, draft, diagnosis);
 }
 
 static void free_state(void *state)
 {
     mpi_state *self = state;
-    free_matchers(self);
+    if (self->messages) {
+        og_messages_free(self->messages);
+        og_collectives_free(self->collectives);
+    }
+    free(self->operations.items);
     free_logs(self, self->log_count);
     free(self->logs);
     free(self->regions);
-    free(self->calls_without_edges.items);
+    og_strings_free(&self->calls_without_edges);
     og_communicators_free(&self->communicators);
-    og_diagnosis_free(&self->matching.faults);
 }
 
 const og_paradigm og_mpi_paradigm = {

@@ -13,6 +13,7 @@ typedef struct {
     og_archive *archive;
     /* For faults of tasks, which do not count if the archive is refused after all. */
     og_diagnosis *diagnosis;
+    const unsigned *losses; /* of the process; whole once it ends */
     const og_location *location;
     uint32_t thread;
 
@@ -41,7 +42,8 @@ typedef struct {
     void (*end_process)(void *state, og_collector *collector);
 
     /* Once all is read, each of these runs for all paradigms before the next does. Only the first
-     * may add actions, and the last runs only if a graph is built. */
+     * may add actions, and the last runs only if a graph is built. Where analysers share the run,
+     * they have the same diagnosis before `check`, which must leave it so. */
     void (*complete)(void *state, og_draft *draft);
     void (*check)(void *state, og_draft *draft, og_diagnosis *diagnosis);
     void (*link)(void *state, og_draft *draft);

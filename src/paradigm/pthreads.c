@@ -67,7 +67,7 @@ static void end_process(void *state, og_collector *collector)
     }
     /* A process may end before its last pthread has got to run. */
     OG_EACH (thread, self->created)
-        if (!tasks[*thread].is_started && !collector->archive->diagnosis->losses)
+        if (!tasks[*thread].is_started && !*collector->losses)
             tasks[*thread].is_ended = tasks[*thread].is_cancelled = true;
     self->created.count = self->begun.count = self->joins.count = 0;
 }

@@ -220,12 +220,16 @@ static void add_predecessors(const stops_state *self, og_draft *draft)
 static void list_stops(void *state, og_draft *draft)
 {
     stops_state *self = state;
-    if (!self->threads.count)
+    if (!og_any(draft->analysers, self->threads.count))
         return;
     find_holders(self, draft);
     add_threads(self, draft);
+    const size_t threads = draft->stops.count;
     add_waiting_tasks(self, draft);
+    const size_t started = draft->stops.count;
     add_successors(self, draft);
+    for (size_t i = 0; i < draft->stops.count; i++)
+        draft->stops.items[i].section = (i >= threads) + (i >= started);
     add_children(self, draft);
     add_predecessors(self, draft);
 }

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t site; /* of the innermost thing that it was in */
     bool is_waiting, has_started;
     uint8_t wait; /* an og_wait_kind */
+    uint8_t section;
 
     /* The holder of the lock, or one of `awaited_count` children or predecessors that are open. */
     og_named_task awaited;
@@ -26,5 +27,9 @@ typedef struct {
     uint32_t lock_site; /* where the holder took it */
 } og_stop;
 
-/* The threads come first. */
+/* They come in sections: threads, tasks that have started, and those that have not. */
+enum {
+    OG_STOP_SECTIONS = 3
+};
+
 typedef OG_ARRAY(og_stop) og_stops;

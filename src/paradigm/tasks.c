@@ -163,9 +163,9 @@ static uint32_t make_up_initial(og_draft *draft)
 }
 
 /* In a run that was cut short, they may as well have been waiting. */
-static void end_discarded_tasks(og_draft *draft, const og_archive *archive)
+static void end_discarded_tasks(og_draft *draft, const og_collector *collector)
 {
-    if (!archive->discards_tasks || archive->diagnosis->losses)
+    if (!collector->archive->discards_tasks || *collector->losses)
         return;
     for (size_t i = OG_LAST(draft->processes).first_task; i < draft->tasks.count; i++) {
         og_draft_task *task = &draft->tasks.items[i];
@@ -179,12 +179,12 @@ static void end_process(void *state, og_collector *collector)
     tasks_state *self = state;
     og_draft *draft = collector->draft;
     const og_draft_process *process = &OG_LAST(draft->processes);
-    end_discarded_tasks(draft, collector->archive);
+    end_discarded_tasks(draft, collector);
     if (process->initial != OG_NONE ||
         (process->first_task == draft->tasks.count && !self->stand_in.actions.first))
         return;
     const og_archive *archive = collector->archive;
-    if (archive->producer->numbers_from_initial_task && archive->diagnosis->losses)
+    if (archive->producer->numbers_from_initial_task && *collector->losses)
         take_initial(self, collector, og_task_named(collector, 0), OG_NONE);
     if (process->initial == OG_NONE)
         become_first_initial(self, collector, make_up_initial(draft));
@@ -194,7 +194,7 @@ static void end_process(void *state, og_collector *collector)
 static void complete(void *state, og_draft *draft)
 {
     (void)state;
-    if (!draft->tasks.count) {
+    if (!og_any(draft->analysers, draft->tasks.count) && !og_own_number(draft->analysers)) {
         draft->processes.items[0].initial = make_up_initial(draft);
         for (size_t process = 1; process < draft->processes.count; process++)
             draft->processes.items[process].first_task = 1;
@@ -205,12 +205,13 @@ static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
 {
     (void)state;
     og_check_tasks(draft, diagnosis);
+    og_diagnosis own = {0};
     for (size_t i = 0; i < draft->processes.count; i++) {
         const og_clock *clock = &draft->processes.items[i].clock;
         if (clock->last_time - clock->first_time > og_max_pause(clock->ticks_per_second))
-            og_diagnose(diagnosis, OG_TIME_JUMP, "the threads of process %zu are that far apart",
-                        i);
+            og_diagnose(&own, OG_TIME_JUMP, "the threads of process %zu are that far apart", i);
     }
+    og_add_pooled(draft->analysers, diagnosis, &own);
 }
 
 const og_paradigm og_tasks_paradigm = {

@@ -200,19 +200,21 @@ static bool count_team_barriers(const og_draft *draft, og_team *team, bool is_of
 static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
 {
     const teams_state *self = state;
+    og_diagnosis own = {0};
     if (draft->has_unnamed_waits)
-        og_infer_waits(draft, diagnosis);
+        og_infer_waits(draft, &own);
     for (size_t index = 0; index < draft->teams.count; index++) {
         og_team *team = &draft->teams.items[index];
         const og_action fork = {.thread = self->fork_threads.items[index]};
         if (fork.thread == OG_NONE ||
             count_team_barriers(draft, team, diagnosis->losses & OG_LOST_ENDING))
             continue;
-        og_report_action(draft, diagnosis, OG_UNBALANCED_REGION, team->owner, &fork,
+        og_report_action(draft, &own, OG_UNBALANCED_REGION, team->owner, &fork,
                          " starts a team whose threads pass unequally many barriers");
         draft->tasks.items[team->owner].is_incomplete = true;
         team->is_incomplete = true;
     }
+    og_add_pooled(draft->analysers, diagnosis, &own);
 }
 
 static void free_state(void *state)

@@ -23,7 +23,8 @@ og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis)
     archive.needs = archive.producer->needs;
     const og_thread_spelling *threads = archive.producer->threads;
     diagnosis->hides_dependences = threads && !threads->extras;
-    diagnosis->blind_spots = archive.producer->blind_spots;
+    if (archive.producer->blind_spots)
+        diagnosis->blind_spots = og_copy(archive.producer->blind_spots);
     if (archive.producer->prepare)
         archive.producer->prepare(&archive);
     return archive;

@@ -49,7 +49,7 @@ static void prepare(og_archive *archive)
         og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);
     archive->times_forks = archive->diagnosis->states_every_order;
     if (!archive->diagnosis->states_every_order)
-        archive->diagnosis->blind_spots = "locks, loops or preemption";
+        archive->diagnosis->blind_spots = og_copy("locks, loops or preemption");
     if (!text || (og_parse_number(text, &version) && version <= OG_RECORD_VERSION))
         return;
     archive->is_refused = true;

@@ -59,14 +59,12 @@ static uint32_t copy_string(og_unpacker *unpacker, uint32_t string)
 {
     if (string == OG_NONE)
         return OG_NONE;
-    og_string_table *copies = &unpacker->names->strings;
-    const uint32_t next = (uint32_t)copies->starts.count;
-    const uint32_t copy = og_id_map_intern(&unpacker->copied_strings, string, next);
-    if (copy == next) {
-        const char *text = og_string_at(unpacker->strings, string);
-        og_string_add(copies, text, strlen(text));
-    }
-    return copy;
+    const uint32_t known = og_id_map_get(&unpacker->copied_strings, string);
+    if (known != OG_NONE)
+        return known;
+    const char *text = og_string_at(unpacker->strings, string);
+    return og_id_map_intern(&unpacker->copied_strings, string,
+                            og_string_intern(unpacker->names, text));
 }
 
 static uint32_t unpack_site(og_unpacker *unpacker, const uint8_t *at)

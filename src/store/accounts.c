@@ -142,16 +142,26 @@ static void add_usage(og_usage *usage, og_process *process, const og_idle_time *
     usage->rest.preempted_ns += og_ticks_to_ns(idle->preempted, rate);
 }
 
+static void pool_usage(const og_analysers *analysers, og_usage *usage)
+{
+    OG_REDUCE(analysers, OG_GREATEST, &usage->elapsed_ns);
+    OG_REDUCE(analysers, OG_SUM, &usage->threads, &usage->streams, &usage->in_mpi_ns,
+              &usage->in_waits_ns, &usage->for_locks_ns, &usage->for_conditions_ns,
+              &usage->for_devices_ns, &usage->in_barriers_ns, &usage->after_probes_ns,
+              &usage->rest.imbalance_ns, &usage->rest.elsewhere_ns, &usage->rest.preempted_ns);
+}
+
 /* The runtime has what no other part explains. In a damaged trace they may explain too much. */
 static void divide_rest(og_store *store, uint64_t not_serial_ns)
 {
     og_usage *usage = &store->usage;
     og_thread_time *rest = &usage->rest;
     const uint64_t all = usage->threads * usage->elapsed_ns;
-    uint64_t busy =
-        usage->in_mpi_ns + usage->for_locks_ns + usage->for_devices_ns + rest->elsewhere_ns;
+    uint64_t work = 0;
     for (uint32_t node = 0; node < og_node_count(&store->forest); node++)
-        busy += og_get(og_host_work_of(store), node);
+        work += og_get(og_host_work_of(store), node);
+    const uint64_t busy = og_sum(store->part.analysers, work) + usage->in_mpi_ns +
+                          usage->for_locks_ns + usage->for_devices_ns + rest->elsewhere_ns;
     const uint64_t idle = og_excess(all, busy);
     if (store->lacks_waits) {
         rest->imbalance_ns = idle;
@@ -174,8 +184,9 @@ void og_sum_up_accounts(og_builder *builder, const og_idle_time *by_process)
         not_serial_ns += og_ticks_to_ns(by_process[i].in_teams + by_process[i].busy_outside_teams,
                                         process->clock.ticks_per_second);
     }
+    pool_usage(store->part.analysers, &store->usage);
     if (builder->request->divides_thread_time)
-        divide_rest(store, not_serial_ns);
+        divide_rest(store, og_sum(store->part.analysers, not_serial_ns));
     og_column_free(&builder->ready_times);
     og_column_free(&builder->task_releases);
     og_column_free(&builder->point_releases);

@@ -193,8 +193,11 @@ static void walk_all(og_builder *self)
     if (self->request->divides_thread_time)
         og_find_releases(self);
     size_t adopted = 0;
-    for (self->process = 0; self->process < draft->processes.count; self->process++)
+    for (self->process = draft->own_processes.first; self->process < draft->own_processes.end;
+         self->process++)
         walk_process(self, &idle[self->process], &adopted);
+    og_add_wire_ends(self);
+    OG_REDUCE(draft->analysers, OG_SUM, &store->usage.estimated_waits, &store->device_tasks);
     if (store->usage.estimated_waits)
         limit_offsets(store);
     if (store->device_tasks)
@@ -255,7 +258,8 @@ void og_build_store(og_store *store, og_timeline *timeline, const og_build_reque
     const og_times_kept kept = request->times;
     og_builder self = {store, draft, timeline, kept, request, .process = 0};
     store->is_narrowed = og_is_narrowed(&request->focus);
-    if (draft->links.count) {
+    store->part = (og_part){draft->analysers, .processes = draft->own_processes};
+    if (og_any(draft->analysers, draft->links.count)) {
         self.first_nodes = og_alloc_none(draft->tasks.count);
         self.last_nodes = og_alloc_none(draft->tasks.count);
         self.point_nodes = og_alloc_none(draft->point_kinds.count);
@@ -288,5 +292,6 @@ void og_build_store(og_store *store, og_timeline *timeline, const og_build_reque
     free(self.point_nodes);
     free(self.has_meeting);
     og_draft_free(draft);
+    og_join_parts(store);
     og_return_memory();
 }

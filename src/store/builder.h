@@ -148,3 +148,12 @@ void og_sum_up_accounts(og_builder *builder, const og_idle_time *by_process);
 
 /* Once all nodes are there: lists their children, adds the links, and sorts the nodes. */
 void og_link_and_sort(const og_builder *builder, og_draft *draft, og_diagnosis *diagnosis);
+/* False if there is a cycle. The order then lacks all that it leads to. */
+bool og_sort_nodes(og_store *store);
+/* The same for a store without links. */
+void og_list_depth_first(og_store *store);
+
+/* Adds the ends of the wires, after all other nodes. */
+void og_add_wire_ends(const og_builder *builder);
+/* Last of all: gives every analyser the processes, stops and names of the whole run. */
+void og_join_parts(og_store *store);

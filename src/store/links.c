@@ -1,18 +1,13 @@
-/* Puts the links into the store, sorts its nodes, and takes out the links that keep it from that.
- */
-#include "base/bitset.h"
+/* Puts the links into the store, and takes out those that keep its nodes from being sorted. */
 #include "base/counting_sort.h"
-#include "base/igraph_calls.h"
 #include "base/threads.h"
-#include "paradigm/matching.h"
+#include "paradigm/mismatches.h"
 #include "store/builder.h"
+#include "store/cycles.h"
 #include "store/edges.h"
+#include "store/wiring.h"
 
 #include <inttypes.h>
-
-enum {
-    NODES_BETWEEN_PAUSES = 512
-};
 
 static uint32_t source_of(const og_builder *builder, const og_link *link)
 {
@@ -77,6 +72,30 @@ static void sort_links(const og_builder *builder, og_draft *draft)
     free(by_source.first);
 }
 
+/* A wire that nothing leads into, or out of, makes no link at its other end either. */
+static void drop_half_links(const og_builder *builder, og_draft *draft)
+{
+    const og_store *store = builder->store;
+    const uint32_t first = store->part.first_outlet;
+    if (!store->part.analysers)
+        return;
+    uint64_t *has_link = og_alloc(draft->wires.ends.count, sizeof *has_link);
+    OG_EACH (link, draft->links) {
+        const uint32_t end = OG_MAX(source_of(builder, link), target_of(builder, link));
+        if (end != OG_NONE && end >= first)
+            has_link[end - first] = true;
+    }
+    og_swap_along_wires(store, has_link);
+    size_t kept = 0;
+    OG_EACH (link, draft->links) {
+        const uint32_t end = OG_MAX(source_of(builder, link), target_of(builder, link));
+        if (end < first || (end != OG_NONE && has_link[end - first]))
+            draft->links.items[kept++] = *link;
+    }
+    draft->links.count = kept;
+    free(has_link);
+}
+
 static void store_links(const og_builder *builder, const og_draft *draft)
 {
     og_links *links = &builder->store->links;
@@ -96,79 +115,6 @@ static void store_links(const og_builder *builder, const og_draft *draft)
         og_append(&links->first, links->target.count);
 }
 
-static void reverse(uint32_t *items, size_t count)
-{
-    for (size_t i = 0; i < count / 2; i++) {
-        const uint32_t swapped = items[i];
-        items[i] = items[count - 1 - i];
-        items[count - 1 - i] = swapped;
-    }
-}
-
-/* Ranks hold each other back, so a pass would hop through all of them at every step. It stays in
- * the cache if each has to pause now and then. */
-static OG_INLINE void take_node(og_store *store, uint32_t *waiting, og_indices *ready,
-                                og_indices *later)
-{
-    const uint32_t node = ready->items[--ready->count];
-    const size_t first_new = ready->count;
-    og_append_index(&store->order, node);
-    og_edges out = og_edges_from(store, node);
-    for (og_edge edge; og_next_edge(&out, &edge);) {
-        if (--waiting[edge.to])
-            continue;
-        if (store->has_messages && edge.to % NODES_BETWEEN_PAUSES == 0)
-            OG_PUSH(*later, edge.to);
-        else
-            OG_PUSH(*ready, edge.to);
-    }
-    reverse(ready->items + first_new, ready->count - first_new);
-}
-
-/* Kahn's algorithm with a stack, which keeps later passes close to the order of the nodes in
- * memory. igraph would need a copy of ten times the store's size. False if there is a cycle. */
-static bool sort_nodes(og_store *store)
-{
-    const uint32_t count = og_node_count(&store->forest);
-    uint32_t *waiting = og_count_in_degrees(store);
-    og_column_free(&store->order);
-    og_indices ready = {0};
-    og_indices later = {0};
-    for (uint32_t node = 0; node < count; node++)
-        if (!waiting[node])
-            OG_PUSH(later, node);
-    while (later.count) {
-        while (later.count)
-            OG_PUSH(ready, later.items[--later.count]);
-        while (ready.count)
-            take_node(store, waiting, &ready, &later);
-    }
-    free(ready.items);
-    free(later.items);
-    free(waiting);
-    return store->order.count == count;
-}
-
-/* Between og_enter_igraph and og_leave_igraph. */
-static void find_strong_components(const og_store *store, igraph_vector_int_t *components)
-{
-    igraph_vector_int_t ends;
-    og_check_igraph(igraph_vector_int_init(&ends, 0));
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
-        og_edges out = og_edges_from(store, node);
-        for (og_edge edge; og_next_edge(&out, &edge);) {
-            og_check_igraph(igraph_vector_int_push_back(&ends, edge.from));
-            og_check_igraph(igraph_vector_int_push_back(&ends, edge.to));
-        }
-    }
-    igraph_t graph;
-    og_check_igraph(igraph_create(&graph, &ends, og_node_count(&store->forest), IGRAPH_DIRECTED));
-    igraph_vector_int_destroy(&ends);
-    og_check_igraph(igraph_vector_int_init(components, 0));
-    og_check_igraph(igraph_connected_components(&graph, components, NULL, NULL, IGRAPH_STRONG));
-    igraph_destroy(&graph);
-}
-
 static bool is_of_device(const og_draft *draft, const og_link *link)
 {
     return !link->is_from_point && draft->tasks.items[link->from].type == OG_TASK_DEVICE;
@@ -185,75 +131,134 @@ static bool is_contradicted(const og_draft *draft, const og_link *link)
            first.time < og_get(&draft->end_times, link->from);
 }
 
+typedef struct {
+    const og_builder *builder;
+    og_draft *draft;
+    const uint32_t *components;
+    bool spares_plausible;
+    og_bitset *broken; /* by task */
+    uint64_t *cuts;    /* by wire end: the links into it that are taken out */
+    uint64_t incomplete_tasks;
+    og_mismatches mismatches;
+    og_diagnosis diagnosis;
+} cutter;
+
 /* Marks the node's task, counts it if it was whole, and returns its id. */
-static uint64_t break_task_of(const og_store *store, uint32_t node, og_bitset *broken,
-                              og_diagnosis *diagnosis)
+static uint64_t break_task_of(cutter *self, uint32_t node)
 {
+    const og_store *store = self->builder->store;
     const og_node own = og_node_at(&store->forest, node);
-    if (!own.is_incomplete && !og_bitset_has(broken, own.task) &&
+    if (!own.is_incomplete && !og_bitset_has(self->broken, own.task) &&
         og_type_of(store, own.task) == OG_TASK_EXPLICIT)
-        diagnosis->incomplete_tasks++;
-    og_bitset_add(broken, own.task);
+        self->incomplete_tasks++;
+    og_bitset_add(self->broken, own.task);
     return og_get(&store->tasks.id, own.task);
 }
 
-static void report_cyclic_match(og_store *store, const og_draft *draft, const og_link *link,
-                                uint32_t target, og_diagnosis *diagnosis)
+static bool is_shared_to_call(const cutter *self, uint32_t node)
 {
-    if (link->kind == OG_EDGE_MESSAGE)
-        store->usage.messages--;
-    og_report_unmatched(draft, diagnosis, og_process_of(store, target),
-                        og_get_index(&store->forest.site, target),
-                        "its match would close a cycle, and is dropped");
+    const uint32_t first = self->builder->store->part.first_outlet;
+    return node >= first && self->draft->wires.ends.items[node - first].is_shared_to_call;
 }
 
-static void remove_cyclic_links(const og_builder *builder, og_draft *draft, bool spares_plausible,
-                                og_diagnosis *diagnosis)
+/* A cycle through a meeting is cut where it leaves, so that the others still meet. One through a
+ * wire is cut on the side that tells its links apart. */
+static bool must_be_cut(const cutter *self, const og_link *link)
 {
-    og_store *store = builder->store;
-    og_bitset *broken = og_bitset_new(og_task_count(store));
-    igraph_vector_int_t components;
-    og_enter_igraph();
-    find_strong_components(store, &components);
-    size_t kept = 0;
-    OG_EACH (link, draft->links) {
-        const uint32_t from = source_of(builder, link);
-        const uint32_t to = target_of(builder, link);
-        /* A cycle through a meeting is cut where it leaves, so that the others still meet. */
-        if (VECTOR(components)[from] != VECTOR(components)[to] ||
-            og_kind_of(&store->forest, to) == OG_NODE_MEETING ||
-            (spares_plausible && !is_contradicted(draft, link))) {
-            draft->links.items[kept++] = *link;
-            continue;
-        }
-        if (og_edge_kinds[link->kind].is_of_mpi) {
-            report_cyclic_match(store, draft, link, to, diagnosis);
-            continue;
-        }
-        if (is_of_device(draft, link)) {
-            og_add_caveat(diagnosis,
-                          "a lower bound: some ties between host and device would close a cycle");
-            continue;
-        }
+    const uint32_t from = source_of(self->builder, link);
+    const uint32_t to = target_of(self->builder, link);
+    if (self->components[from] == OG_NONE || self->components[from] != self->components[to] ||
+        is_shared_to_call(self, from))
+        return false;
+    if (og_kind_of(&self->builder->store->forest, to) == OG_NODE_MEETING)
+        return is_shared_to_call(self, to);
+    return !self->spares_plausible || is_contradicted(self->draft, link);
+}
+
+static void note_cyclic_match(cutter *self, uint32_t target)
+{
+    const og_store *store = self->builder->store;
+    og_note_mismatch(&self->mismatches, (og_spot){og_process_of(store, target), target},
+                     og_get_index(&store->forest.site, target),
+                     "its match would close a cycle, and is dropped");
+}
+
+static void note_cut(cutter *self, const og_link *link)
+{
+    og_store *store = self->builder->store;
+    const uint32_t to = target_of(self->builder, link);
+    if (to >= store->part.first_outlet) {
+        self->cuts[to - store->part.first_outlet]++;
+    } else if (og_edge_kinds[link->kind].is_of_mpi) {
+        store->usage.messages -= link->kind == OG_EDGE_MESSAGE;
+        note_cyclic_match(self, to);
+    } else if (is_of_device(self->draft, link)) {
+        og_add_caveat(&self->diagnosis,
+                      "a lower bound: some ties between host and device would close a cycle");
+    } else if (link->kind == OG_EDGE_JOIN) {
         /* Only a broken trace has a pthread wait for itself, and it has a graph all the same. */
-        if (link->kind == OG_EDGE_JOIN) {
-            og_add_caveat(diagnosis, "a lower bound: some pthreads wait for each other in a cycle");
-            continue;
-        }
-        const uint64_t before = break_task_of(store, from, broken, diagnosis);
-        const uint64_t after = break_task_of(store, to, broken, diagnosis);
-        og_diagnose(diagnosis, OG_CYCLE,
+        og_add_caveat(&self->diagnosis,
+                      "a lower bound: some pthreads wait for each other in a cycle");
+    } else {
+        const uint64_t before = break_task_of(self, source_of(self->builder, link));
+        const uint64_t after = break_task_of(self, to);
+        og_diagnose(&self->diagnosis, OG_CYCLE,
                     "task %" PRIu64 " depends on task %" PRIu64 ", which must follow it", after,
                     before);
     }
+}
+
+/* Only the analyser of their target can name it. */
+static void note_cuts_of_others(cutter *self)
+{
+    const og_store *store = self->builder->store;
+    og_swap_along_wires(store, self->cuts);
+    OG_EACH (link, self->draft->links) {
+        const uint32_t from = source_of(self->builder, link);
+        while (og_is_inlet(store, from) && self->cuts[from - store->part.first_outlet]) {
+            self->cuts[from - store->part.first_outlet]--;
+            note_cyclic_match(self, target_of(self->builder, link));
+        }
+    }
+}
+
+static void cut_cycles(cutter *self, og_diagnosis *diagnosis)
+{
+    og_store *store = self->builder->store;
+    og_draft *draft = self->draft;
+    self->broken = og_bitset_new(og_task_count(store));
+    self->cuts = og_alloc(draft->wires.ends.count, sizeof *self->cuts);
+    size_t kept = 0;
+    OG_EACH (link, draft->links) {
+        if (must_be_cut(self, link))
+            note_cut(self, link);
+        else
+            draft->links.items[kept++] = *link;
+    }
     draft->links.count = kept;
-    igraph_vector_int_destroy(&components);
-    og_leave_igraph();
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++)
-        if (og_bitset_has(broken, og_get(&store->forest.task, node)))
+    note_cuts_of_others(self);
+    og_report_mismatches(&self->mismatches, draft, diagnosis);
+    og_add_pooled(draft->analysers, diagnosis, &self->diagnosis);
+    diagnosis->incomplete_tasks += og_sum(draft->analysers, self->incomplete_tasks);
+    for (uint32_t node = 0; node < store->part.first_outlet; node++)
+        if (og_bitset_has(self->broken, og_get(&store->forest.task, node)))
             og_add_flags(&store->forest, node, OG_IS_INCOMPLETE);
-    free(broken);
-    store_links(builder, draft);
+    free(self->broken);
+    free(self->cuts);
+    drop_half_links(self->builder, draft);
+    store_links(self->builder, draft);
+}
+
+static void refuse_cycles(og_diagnosis *diagnosis)
+{
+    og_diagnose(diagnosis, OG_LIMIT_EXCEEDED,
+                "its links close cycles with more than %s edges among them, which analysers "
+                "cannot take apart",
+                og_grouped(OG_MAX_EDGES_AMONG_CYCLES).text);
+    og_add_advice(diagnosis, OG_LIMIT_EXCEEDED,
+                  "read it on one node; such cycles come of messages that the trace lacks, so "
+                  "better trace again");
+    diagnosis->is_beyond_analysers = true;
 }
 
 /* A node that has lost all who wait for it leads to the end of its initial task. */
@@ -281,25 +286,6 @@ static void tie_loose_ends(const og_builder *builder)
             tie_if_loose(builder->store, builder->last_nodes[task]);
 }
 
-/* With no links, every edge that is not the tree's leads to a later node of a strand above. */
-static void list_depth_first(og_store *store)
-{
-    og_indices stack = {0};
-    uint32_t node = og_node_count(&store->forest);
-    for (;;) {
-        const og_range children = og_children_at(&store->children, node);
-        for (uint32_t place = children.end; place-- > children.first;)
-            OG_PUSH(stack, og_child(&store->children, place));
-        if (!stack.count)
-            break;
-        node = stack.items[--stack.count];
-        og_append_index(&store->order, node);
-        if (og_next_on_strand(&store->forest, node) != OG_NONE)
-            OG_PUSH(stack, node + 1);
-    }
-    free(stack.items);
-}
-
 typedef struct {
     const og_builder *builder;
     og_draft *draft;
@@ -319,16 +305,25 @@ static void list_children_or_links(void *data, size_t job)
 
 void og_link_and_sort(const og_builder *builder, og_draft *draft, og_diagnosis *diagnosis)
 {
-    if (!draft->links.count) {
-        builder->store->children = og_children_of(&builder->store->forest, NULL);
-        list_depth_first(builder->store);
+    og_store *store = builder->store;
+    if (!og_any(draft->analysers, draft->links.count)) {
+        store->children = og_children_of(&store->forest, NULL);
+        og_list_depth_first(store);
         return;
     }
+    drop_half_links(builder, draft);
     og_share_work(2, 2, list_children_or_links, &(linker){builder, draft});
+    store->has_messages = og_any(draft->analysers, store->has_messages);
     tie_loose_ends(builder);
     /* Only links can close a cycle, so this comes to an end. */
-    for (bool is_first = true; !sort_nodes(builder->store); is_first = false) {
-        remove_cyclic_links(builder, draft, is_first, diagnosis);
+    for (bool is_first = true; !og_sort_nodes(store); is_first = false) {
+        uint32_t *components = og_find_cycles(store);
+        if (!components) {
+            refuse_cycles(diagnosis);
+            return;
+        }
+        cut_cycles(&(cutter){builder, draft, components, .spares_plausible = is_first}, diagnosis);
+        free(components);
         tie_loose_ends(builder);
     }
 }

@@ -11,7 +11,8 @@
             &(store)->links.kind, &(store)->order, &(store)->blocked_ns, &(store)->links.variable, \
             &(store)->variables.address, &(store)->variables.site, &(store)->preempted_ns,         \
             &(store)->function, &(store)->is_node_left_out, &(store)->is_task_left_out,            \
-            &(store)->host_work_ns                                                                 \
+            &(store)->host_work_ns, &(store)->part.peers, &(store)->part.sent,                     \
+            &(store)->part.received                                                                \
     }
 
 size_t og_store_bytes(const og_store *store)
@@ -32,6 +33,7 @@ void og_store_free(og_store *store)
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
     og_forest_free(&store->forest);
+    free(store->part.rounds.items);
     free(store->intervals.items);
     free(store->loops.items);
     free(store->holds.items);
@@ -103,6 +105,28 @@ og_range og_subtree_of(const og_store *store, uint32_t task)
             break;
     }
     return (og_range){task, end};
+}
+
+static void add_phase_name(og_indices *names, og_id_map *known, uint32_t name)
+{
+    if (name != OG_NONE && og_id_map_add(known, name))
+        OG_PUSH(*names, name);
+}
+
+og_indices og_list_phase_names(const og_store *store)
+{
+    og_indices own = {0};
+    og_id_map known = {0};
+    OG_EACH (scope, store->scopes)
+        add_phase_name(&own, &known, scope->phase);
+    og_id_map_free(&known);
+    OG_GATHER(store->part.analysers, own);
+    og_indices all = {0};
+    OG_EACH (name, own)
+        add_phase_name(&all, &known, *name);
+    og_id_map_free(&known);
+    free(own.items);
+    return all;
 }
 
 const char *og_phase_name(const og_names *names, const og_scopes *scopes, uint32_t scope)

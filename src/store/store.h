@@ -55,7 +55,7 @@ typedef struct {
 } og_links;
 
 typedef struct {
-    uint32_t initial; /* its first initial task, or OG_NONE */
+    uint32_t initial; /* its first initial task, as its analyser numbers that; or OG_NONE */
     og_clock clock;
     uint32_t rank;    /* in MPI_COMM_WORLD, or OG_NONE */
     uint32_t partner; /* the first of those that edges connect it with, which may be itself */
@@ -118,8 +118,28 @@ typedef struct {
     og_thread_time rest; /* only if it was asked for */
 } og_usage;
 
+/* Analysers go through their nodes in rounds, and after each they pass on what has reached the
+ * outlets. These are the ends of one: places in the order, and in the two lists of wire ends. */
+typedef struct {
+    uint32_t order, sent, received;
+} og_round;
+
+/* Where analysers share a run, each has the tasks and nodes of its own processes, numbered from 0.
+ * After those come the ends of its wires, as nodes that do no work. All have the same processes,
+ * usage, stops and names. */
+typedef struct {
+    const og_analysers *analysers; /* NULL if the store has the whole run */
+    og_range processes;
+    uint64_t tasks_in_run, nodes_in_run;
+    uint32_t first_outlet, first_inlet; /* nodes */
+    og_column peers;                    /* by wire end, from the first outlet */
+    OG_ARRAY(og_round) rounds;
+    og_column sent, received; /* outlets and inlets */
+} og_part;
+
 /* Starts zeroed. */
 typedef struct {
+    og_part part;
     og_tasks tasks;
     og_forest forest;
     /* By strand: the node that its last leads to, or OG_NONE; and how far into its origin's work it
@@ -129,7 +149,7 @@ typedef struct {
     og_links links;
     bool has_messages;             /* some links are of MPI */
     bool lacks_links, lacks_waits; /* as in og_draft */
-    uint32_t device_tasks;
+    uint64_t device_tasks;
     og_column host_work_ns; /* by node, if there are any of those; theirs is 0 */
     /* By node, sparse: how long the MPI call took that ends in it, with any probe before. */
     og_column blocked_ns;
@@ -189,6 +209,17 @@ static OG_INLINE uint32_t og_process_of(const og_store *store, uint32_t node)
     return og_get_index(&store->tasks.process, og_get(&store->forest.task, node));
 }
 
+static OG_INLINE bool og_is_inlet(const og_store *store, uint32_t node)
+{
+    return node >= store->part.first_inlet;
+}
+
+/* A node's name in the whole run. They ascend as the nodes would on one analyser. */
+static OG_INLINE uint64_t og_name_of_node(const og_store *store, uint32_t node)
+{
+    return (uint64_t)og_own_number(store->part.analysers) << 32 | node;
+}
+
 /* By node. */
 static OG_INLINE const og_column *og_host_work_of(const og_store *store)
 {
@@ -211,5 +242,7 @@ const char *og_variable_name(const og_store *store, uint32_t variable, og_short_
 bool og_is_same_variable(const og_store *store, uint32_t a, uint32_t b);
 /* The task and all below it. Linear in those. */
 og_range og_subtree_of(const og_store *store, uint32_t task);
+/* Strings, each once, in the order in which the run first has them. The caller frees the list. */
+og_indices og_list_phase_names(const og_store *store);
 /* NULL outside any phase. */
 const char *og_phase_name(const og_names *names, const og_scopes *scopes, uint32_t scope);

@@ -128,7 +128,7 @@ static uint32_t partition_by_construct(og_partition *partition, const og_view *t
 
 og_view *og_construct_graph(og_view *base, uint64_t max_nodes)
 {
-    og_view *tree = tree_of_workers(base);
+    og_view *tree = base->is_of_constructs ? og_view_keep(base) : tree_of_workers(base);
     og_partition partition = {.meaning = OG_CLASSES_REPEAT, .may_have_cycles = true};
     const uint32_t rest = partition_by_construct(&partition, tree, max_nodes);
     og_view *view = og_contract(tree, &partition);

@@ -34,7 +34,8 @@ void og_put_fold_name(og_writer *out, const og_view *view, uint32_t node)
 {
     const uint64_t contents =
         og_hash(og_get(&view->forest->work_ns, node), og_summary_of(view, node).tasks);
-    const uint64_t check = og_hash(contents, og_get(&view->forest->task, node));
+    const uint64_t check =
+        og_hash(contents, og_get(&view->store->tasks.id, og_get(&view->forest->task, node)));
     og_put(out, og_text_or(view->recipe, ""));
     put_step(out, OG_STEP_OPEN, node);
     og_put_bytes(out, (const char[]){digits[check % BASE], digits[check / BASE % BASE]},

@@ -31,35 +31,31 @@ static char *choose_task(og_choice *choice, uint64_t id)
             found = task;
         }
     }
+    count = og_sum(choice->store->part.analysers, count);
     if (count > 1)
         return og_format("%zu processes have a task %" PRIu64 "; add --process", count, id);
     if (!count)
         return og_format("there is no task %" PRIu64 "; stats --csv lists the ids", id);
-    choice->tasks = og_subtree_of(choice->store, found);
+    choice->tasks = found == OG_NONE ? (og_range){0, 0} : og_subtree_of(choice->store, found);
     return NULL;
 }
 
 static char *list_phases(const og_store *store, const char *wanted)
 {
-    og_id_map seen = {0};
+    const og_indices names = og_list_phase_names(store);
     og_writer list = {0};
-    OG_EACH (scope, store->scopes) {
-        const char *name = og_string_at(&store->names.strings, scope->phase);
-        if (scope->kind != OG_SCOPE_PHASE || seen.count > MAX_PHASES_LISTED ||
-            !og_id_map_add(&seen, og_hash_text(name, false)))
-            continue;
-        if (seen.count > 1)
+    for (size_t i = 0; i < names.count && i <= MAX_PHASES_LISTED; i++) {
+        const char *name = og_string_at(&store->names.strings, names.items[i]);
+        if (i)
             og_put(&list, ", ");
-        if (seen.count > MAX_PHASES_LISTED)
-            name = "…";
-        og_put_shortened(&list, name, MAX_NAME_CHARACTERS);
+        og_put_shortened(&list, i == MAX_PHASES_LISTED ? "…" : name, MAX_NAME_CHARACTERS);
     }
     if (!list.count)
         og_put(&list, "none");
     char *message =
         og_format("there is no phase \"%s\"; the trace has %s", wanted, og_writer_text(&list));
     og_writer_finish(&list);
-    og_id_map_free(&seen);
+    free(names.items);
     return message;
 }
 
@@ -76,7 +72,7 @@ static char *choose_phase(og_choice *choice, const char *name)
                         strcmp(og_string_at(&store->names.strings, scope->phase), name) == 0);
         is_found |= has_scope[i];
     }
-    if (!is_found) {
+    if (!og_any(store->part.analysers, is_found)) {
         free(has_scope);
         return list_phases(store, name);
     }

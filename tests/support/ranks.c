@@ -149,3 +149,18 @@ void write_halo(const char *folder, uint32_t ranks, uint64_t steps)
             write_exchange(&run, rank, 4 * step);
     mpi_close(&run);
 }
+
+void write_pipeline(const char *folder, uint32_t ranks, uint64_t items)
+{
+    mpi_run run = mpi_open(folder, ranks);
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        for (uint64_t item = 0; item < items; item++) {
+            if (rank)
+                mpi_receive(&run, rank, rank - 1, 0, 8);
+            run.clocks[rank] += 1000 + og_hash(rank, item) % 100;
+            if (rank + 1 < ranks)
+                mpi_send(&run, rank, rank + 1, 0, 8);
+        }
+    }
+    mpi_close(&run);
+}

@@ -33,3 +33,5 @@ void mpi_collective(mpi_run *run, uint32_t rank, const char *call, OTF2_Collecti
 
 /* Ranks in a line exchange with their neighbours. One in the middle has twice the work. */
 void write_halo(const char *folder, uint32_t ranks, uint64_t steps);
+/* Each rank passes every item on to the next, so the critical path leads through all. */
+void write_pipeline(const char *folder, uint32_t ranks, uint64_t items);

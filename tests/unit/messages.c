@@ -45,7 +45,7 @@ static void matches_that_close_a_cycle_are_dropped(void **state)
         mpi_send(&run, rank, 1 - rank, 0, 4);
     }
     mpi_close(&run);
-    expect_unmatched(*state, 2, "rank 1, MPI_Recv: its match would close a cycle, and is dropped");
+    expect_unmatched(*state, 2, "rank 0, MPI_Recv: its match would close a cycle, and is dropped");
 }
 
 static void a_collective_needs_all_its_members(void **state)

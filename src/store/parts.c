@@ -1,0 +1,89 @@
+/* What makes one analyser's store a part of the whole run. */
+#include "store/builder.h"
+
+/* They hang from the first node as meetings do, with no edge. */
+void og_add_wire_ends(const og_builder *builder)
+{
+    og_store *store = builder->store;
+    const og_draft_wires *wires = &builder->draft->wires;
+    store->part.first_outlet = og_node_count(&store->forest);
+    store->part.first_inlet = store->part.first_outlet + wires->outlets;
+    for (uint32_t i = 0; i < wires->ends.count; i++) {
+        og_append_index(&store->exit, OG_NONE);
+        og_append(&store->offset_ns, 0);
+        og_append_index(&store->part.peers, wires->ends.items[i].peer);
+        builder->point_nodes[wires->first_point + i] = og_forest_add(
+            &store->forest,
+            &(og_node){
+                .site = OG_NONE, .scope = OG_NONE, .kind = OG_NODE_MEETING, .begins_strand = true});
+    }
+}
+
+static void renumber(uint32_t *index, const uint32_t *numbers)
+{
+    if (*index != OG_NONE)
+        *index = numbers[*index];
+}
+
+/* It holds each index plus `offset`. */
+static void renumber_column(og_column *column, const uint32_t *numbers, uint32_t offset)
+{
+    og_column renumbered = {0};
+    for (size_t i = 0; i < column->count; i++) {
+        uint32_t index = og_get_index(column, i) - offset;
+        renumber(&index, numbers);
+        og_append_index(&renumbered, index + offset);
+    }
+    og_column_free(column);
+    *column = renumbered;
+}
+
+static void pool_names(og_store *store)
+{
+    const og_renumbering numbers = og_pool_names(store->part.analysers, &store->names);
+    renumber_column(&store->forest.site, numbers.sites, 0);
+    renumber_column(&store->tasks.site, numbers.sites, 0);
+    renumber_column(&store->variables.site, numbers.sites, 0);
+    renumber_column(&store->function, numbers.sites, 1);
+    OG_EACH (loop, store->loops)
+        renumber(&loop->site, numbers.sites);
+    OG_EACH (hold, store->holds)
+        renumber(&hold->site, numbers.sites);
+    OG_EACH (scope, store->scopes)
+        renumber(&scope->phase, numbers.strings);
+    OG_EACH (stop, store->stops) {
+        renumber(&stop->site, numbers.sites);
+        renumber(&stop->lock_site, numbers.sites);
+        renumber(&stop->task.site, numbers.sites);
+        if (stop->awaited.is_known)
+            renumber(&stop->awaited.site, numbers.sites);
+    }
+    free(numbers.strings);
+    free(numbers.sites);
+}
+
+static void pool_stops(og_store *store)
+{
+    og_stops all = store->stops;
+    OG_GATHER(store->part.analysers, all);
+    store->stops = (og_stops){0};
+    for (unsigned section = 0; section < OG_STOP_SECTIONS; section++)
+        OG_EACH (stop, all)
+            if (stop->section == section)
+                OG_PUSH(store->stops, *stop);
+    free(all.items);
+}
+
+void og_join_parts(og_store *store)
+{
+    og_part *part = &store->part;
+    part->tasks_in_run = og_task_count(store);
+    part->nodes_in_run = part->first_outlet;
+    if (!part->analysers)
+        return;
+    OG_REDUCE(part->analysers, OG_SUM, &part->tasks_in_run, &part->nodes_in_run,
+              &store->usage.messages, &store->usage.collectives);
+    og_complete_rows(part->analysers, store->processes.items, part->processes, sizeof(og_process));
+    pool_names(store);
+    pool_stops(store);
+}

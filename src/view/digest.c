@@ -1,0 +1,139 @@
+#include "view/digest.h"
+
+#include "view/graph_attributes.h"
+#include "view/partition.h"
+
+typedef struct {
+    og_node node;
+    og_task task;
+    og_summary summary;
+    uint64_t parent_id, mpi_ns, lock_wait_ns, device_ns;
+    unsigned marks;
+} construct;
+
+typedef OG_ARRAY(construct) constructs;
+typedef OG_ARRAY(og_view_edge) edge_list;
+
+/* The count of nodes that the earlier analysers have. */
+static uint32_t first_number(const og_view *own)
+{
+    const og_analysers *analysers = own->store->part.analysers;
+    og_indices counts = {0};
+    OG_PUSH(counts, og_view_size(own));
+    OG_GATHER(analysers, counts);
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < og_own_number(analysers); i++)
+        first += counts.items[i];
+    free(counts.items);
+    return first;
+}
+
+static construct describe(const og_view *own, uint32_t node, uint32_t first)
+{
+    const og_view_node shown = og_view_node_at(own, node);
+    construct each = {shown.node,
+                      shown.task,
+                      shown.summary,
+                      .mpi_ns = og_get_sparse(&own->forest->mpi_ns, node),
+                      .lock_wait_ns = og_get_sparse(&own->forest->lock_wait_ns, node),
+                      .device_ns = shown.device_ns,
+                      .marks = og_marks_of(own, node)};
+    if (each.task.parent != OG_NONE)
+        each.parent_id = og_get(&own->store->tasks.id, each.task.parent);
+    if (each.node.up != OG_NONE)
+        each.node.up += first;
+    return each;
+}
+
+static uint32_t add_task(og_tasks *tasks, const og_task *task)
+{
+    og_append(&tasks->id, task->id);
+    og_append_index(&tasks->parent, task->parent);
+    og_append_index(&tasks->process, task->process);
+    og_append_index(&tasks->site, task->site);
+    og_append(&tasks->flags, task->type + task->is_adopted * OG_IS_ADOPTED);
+    return (uint32_t)tasks->id.count - 1;
+}
+
+static void add_construct(og_digest *self, construct each)
+{
+    og_forest *forest = &self->view->own_forest;
+    if (each.task.parent != OG_NONE)
+        each.task.parent =
+            add_task(&self->store.tasks,
+                     &(og_task){each.parent_id, OG_NONE, each.task.process, .site = OG_NONE});
+    each.node.task = add_task(&self->store.tasks, &each.task);
+    const uint32_t node = og_forest_add(forest, &each.node);
+    og_add_sparse(&forest->mpi_ns, node, each.mpi_ns);
+    og_add_sparse(&forest->lock_wait_ns, node, each.lock_wait_ns);
+    og_add_sparse(&forest->device_ns, node, each.device_ns);
+    og_append(&self->view->marks, each.marks);
+    og_append_index(&self->view->summary_places, node);
+    OG_PUSH(self->view->summaries, each.summary);
+}
+
+static void add_edges(og_view *view, const edge_list *edges)
+{
+    og_enter_igraph();
+    igraph_vector_int_t ends;
+    og_check_igraph(igraph_vector_int_init(&ends, 0));
+    OG_EACH (edge, *edges) {
+        og_check_igraph(igraph_vector_int_push_back(&ends, edge->from));
+        og_check_igraph(igraph_vector_int_push_back(&ends, edge->to));
+    }
+    og_check_igraph(igraph_create(&view->graph, &ends, og_view_size(view), IGRAPH_DIRECTED));
+    igraph_vector_int_destroy(&ends);
+    og_set_edge_attributes(&view->graph, view->store, edges->items);
+    og_leave_igraph();
+    view->has_graph = true;
+}
+
+og_digest *og_digest_of(og_view *whole)
+{
+    og_view *own = og_construct_graph(whole, 0);
+    const uint32_t first = first_number(own);
+    constructs all = {0};
+    for (uint32_t node = 0; node < og_view_size(own); node++)
+        OG_PUSH(all, describe(own, node, first));
+    edge_list edges = {0};
+    og_connect(own, NULL);
+    og_view_edges in = og_all_edges(own);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
+        edge.from += first;
+        edge.to += first;
+        OG_PUSH(edges, edge);
+    }
+    OG_GATHER(whole->store->part.analysers, all);
+    OG_GATHER(whole->store->part.analysers, edges);
+
+    og_digest *self = og_alloc(1, sizeof *self);
+    self->store = *whole->store;
+    self->store.tasks = (og_tasks){0};
+    self->view = og_alloc(1, sizeof *self->view);
+    *self->view = (og_view){1,
+                            &self->store,
+                            whole->paths,
+                            og_view_keep(whole),
+                            .recipe = og_copy(own->base->recipe),
+                            .forest = &self->view->own_forest,
+                            .scopes = whole->scopes,
+                            .is_of_constructs = true};
+    OG_EACH (each, all)
+        add_construct(self, *each);
+    add_edges(self->view, &edges);
+    free(all.items);
+    free(edges.items);
+    og_view_free(own);
+    return self;
+}
+
+void og_digest_free(og_digest *digest)
+{
+    og_view_free(digest->view);
+    og_tasks *tasks = &digest->store.tasks;
+    og_column *const columns[] = {&tasks->id, &tasks->parent, &tasks->process, &tasks->site,
+                                  &tasks->flags};
+    for (size_t i = 0; i < OG_COUNT(columns); i++)
+        og_column_free(columns[i]);
+    free(digest);
+}

@@ -1,0 +1,13 @@
+/* The constructs of a run that analysers share, put together from the summary of each. */
+#pragma once
+
+#include "view/view.h"
+
+typedef struct {
+    og_store store; /* it has only the tasks that the view names, and borrows the rest */
+    og_view *view; /* a node for each construct of each analyser; og_construct_graph merges those */
+} og_digest;
+
+/* All analysers call it, with their whole graphs. */
+og_digest *og_digest_of(og_view *whole);
+void og_digest_free(og_digest *digest);

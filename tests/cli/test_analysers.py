@@ -1,0 +1,129 @@
+"""otter-graph-mpi under a real launcher. tests/unit/analysers.c has the many cases."""
+import json
+import os
+import pathlib
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+
+import ranks
+from tool import COMMAND, IS_SANITIZED, PROJECT, TRACES, generate, run
+
+ANALYSER = f"{COMMAND}-mpi"
+RECORDING = TRACES / "record-format-2-mpi"
+HYBRID = TRACES / "scorep-8.4-ompt-mpi-tasks"
+
+
+@pytest.fixture(autouse=True)
+def spare_mpi_its_leaks(monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0")
+
+
+def shared(count, *arguments, status=0):
+    return ranks.launch(count, ANALYSER, *arguments, status=status)
+
+
+def assert_same(count, *arguments, status=0):
+    alone = run(*arguments, status=status)
+    done = shared(count, *arguments, status=status)
+    assert done.stdout == alone.stdout
+    # After a failure, the launcher has its say too.
+    assert done.stderr.startswith(alone.stderr) if status else done.stderr == alone.stderr
+    return done
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 8])
+def test_stats_is_printed_once_and_the_same(count):
+    report = json.loads(assert_same(count, "stats", generate("halo-16", 30), "--json").stdout)
+    assert [finding["kind"] for finding in report["findings"]] == ["rank-imbalance"]
+
+
+def test_the_path_of_a_pipeline_crosses_all():
+    report = json.loads(assert_same(3, "stats", generate("pipeline-9", 4), "--json").stdout)
+    assert {step["process"] for step in report["critical_path"]} == set(range(9))
+
+
+def test_validate_takes_many_traces_of_every_kind():
+    shutil.copytree(RECORDING, "runs/recording")
+    generate("confused-ranks", 2, "runs/cycles")
+    cut = generate("halo-6", 3, "runs/cut")
+    os.truncate(cut / "trace" / "4.evt", 100)
+    with tarfile.open("packed.tar.gz", "w:gz") as packed:
+        packed.add(generate("random-ranks", 1))
+    said = assert_same(3, "validate", "runs", "packed.tar.gz", "-v", status=1).stdout
+    assert "would close a cycle" in said and "trace/4.evt" in said
+
+
+def test_a_damaged_file_on_one_analyser_ends_all_with_its_message():
+    trace = generate("halo-6", 3)
+    (trace / "trace" / "5.evt").unlink()
+    done = assert_same(3, "stats", trace, status=1)
+    assert done.stderr.count("error[missing-file]") == 1 and "trace/5.evt" in done.stderr
+
+
+def test_a_job_that_was_aborted_is_finished_and_tells_where_it_stopped():
+    ranks.record(3, ranks.build(PROJECT / "tests" / "programs" / "ranks.c"), "aborts", status=3)
+    report = shared(2, "stats", "trace", "--recover").stdout
+    assert "Where it stopped" in report and report == run("stats", "trace", "--recover").stdout
+    assert not list(pathlib.Path("trace").glob("*/journal"))
+
+
+def test_launches_that_look_alike_are_refused():
+    shutil.copytree(RECORDING, "run")
+    for rank in range(4):
+        shutil.copytree(f"run/ranks-rank{rank}", f"run/second-rank{rank}")
+    assert "several launches" in run("stats", "run").stdout
+    assert "analysers cannot tell apart" in shared(2, "stats", "run", "--recover", status=1).stderr
+
+
+def test_ranks_with_threads_lack_only_what_is_simulated_and_say_so():
+    alone = json.loads(run("stats", HYBRID, "--json").stdout)
+    report = json.loads(shared(2, "stats", HYBRID, "--json").stdout)
+    assert report.pop("lacks_simulation") and "are left out" in report["notes"][0]
+    assert (report["findings"], report["predicted"]) == ([], [])
+    del alone["efficiency"]["serialisation"], alone["efficiency"]["transfer"]
+    assert {key for key in alone if alone[key] != report[key]} == {"findings", "predicted", "notes"}
+
+
+def test_constructs_are_drawn_from_the_summaries():
+    run(RECORDING, "--view", "constructs", "-o", "alone.svg")
+    shared(2, RECORDING, "--view", "constructs", "-o", "shared.svg")
+    assert pathlib.Path("shared.svg").read_text() == pathlib.Path("alone.svg").read_text()
+
+
+@pytest.mark.parametrize("arguments, words", [
+    ([HYBRID, "-o", "out.dot"], "give --view constructs"),
+    (["stats", HYBRID, "--threads", "8"], "need a simulation of the whole run"),
+    (["stats", "nowhere"], "nowhere: no such file"),
+    ([HYBRID, "--view", "constructs", "-o", "nowhere/out.dot"], "cannot write nowhere/out.dot")])
+def test_what_cannot_be_done_is_said_once(arguments, words):
+    assert shared(2, *arguments, status=2).stderr.count(words) == 1
+
+
+def test_a_trace_that_only_some_nodes_see_is_refused():
+    generate("halo-2", 1, "here/run")
+    pathlib.Path("there").mkdir()
+    second = [":", "-n", "1", "--wdir", os.path.abspath("there"), ANALYSER, "stats", "run"]
+    done = ranks.launch(1, "--wdir", os.path.abspath("here"), ANALYSER, "stats", "run", *second,
+                        status=2)
+    assert "analyser 1 cannot use the files" in done.stderr
+
+
+def limit_memory(megabytes):
+    if IS_SANITIZED:
+        options = f"{os.environ['ASAN_OPTIONS']}:max_allocation_size_mb=4"
+        return ["env", f"ASAN_OPTIONS={options}"]
+    return ["env", "OPENBLAS_NUM_THREADS=1", "prlimit", f"--data={megabytes << 20}"]
+
+
+def test_lack_of_memory_names_analysers_as_the_cure_and_ends_them_all():
+    trace = generate("halo-16", 40000)
+    # Some builds of igraph load OpenBLAS, which takes 128 MB before main.
+    megabytes = 48 + 128 * bool(subprocess.run([*limit_memory(48), COMMAND, "--version"]).returncode)
+    said = run("stats", trace, prefix=limit_memory(megabytes), status=1).stderr
+    assert "share its 16 ranks among several nodes: mpirun -n N otter-graph-mpi" in said
+    starved = [":", "-n", "1", *limit_memory(megabytes), ANALYSER, "stats", trace]
+    done = ranks.launch(1, ANALYSER, "stats", trace, *starved, status=1)
+    assert "an allocation failed in analyser 1 of 2" in done.stderr and done.stdout == ""

@@ -1,0 +1,58 @@
+/* Writes a random MPI program, and keeps what an oracle knows of it: every pairing, and a vector
+ * clock. */
+#pragma once
+
+#include "program.h"
+#include "ranks.h"
+
+enum {
+    STEPS = 60,
+    MAX_RANKS = 12,
+    COMMS = 6,
+    MAX_REQUESTS = STEPS * 2
+};
+
+/* What precedes a point: the work of each rank, and the time on a perfect network. */
+typedef struct {
+    uint64_t work[MAX_RANKS];
+    uint64_t time;
+} past;
+
+typedef struct {
+    uint64_t members[MAX_RANKS];
+    uint32_t id, count, split;
+} comm;
+
+typedef enum {
+    FREE,
+    SENDING,
+    RECEIVING,
+    COLLECTIVE,
+    DOOMED /* it will be cancelled */
+} request_kind;
+
+typedef struct {
+    request_kind kind;
+    uint32_t comm, peer, tag;
+    uint64_t length;
+    past awaited;
+} request;
+
+typedef struct {
+    dice random;
+    uint32_t max_work;
+    mpi_run run;
+    comm comms[COMMS];
+    past pasts[MAX_RANKS];
+    OG_ARRAY(past) stretches[MAX_RANKS]; /* at the start of each */
+    request requests[MAX_RANKS][MAX_REQUESTS];
+    uint64_t messages, collectives;
+} world;
+
+void add_past(past *to, const past *from);
+/* With little work at most, many paths are equally long. */
+world *write_random_ranks(const char *folder, uint64_t seed, uint32_t max_work);
+void world_free(world *self);
+
+/* Ranks that call MPI in any order, so that calls lack their match, or close cycles. */
+void write_confused_ranks(const char *folder, uint64_t seed);

@@ -1,0 +1,270 @@
+/* Holds analysers that share a run to one that has it whole. */
+#include "app/convert.h"
+#include "app/study.h"
+#include "format/verdict.h"
+#include "otf2/recordings.h"
+#include "random_ranks.h"
+#include "thread_analysers.h"
+#include "unit.h"
+
+static const uint32_t counts[] = {2, 3, 8};
+
+typedef struct {
+    const og_source *sources;
+    size_t count;
+    og_focus focus;
+    og_strings what_ifs;
+} question;
+
+typedef struct {
+    const question *asked;
+    char *text;
+    uint32_t most_nodes; /* of any analyser */
+    bool has_cut_cycle, has_late_sender, has_uneven_ranks;
+} outcome;
+
+/* Makes the advice what analysers give without a simulation. */
+static void forget_simulation(og_answer *answer, const og_store *store)
+{
+    og_advice *advice = &answer->measured->advice;
+    if (og_has_one_thread_each(store))
+        return;
+    og_findings_free(&advice->findings);
+    free(advice->predictions.each.items);
+    advice->predictions = (og_predictions){0};
+    advice->ranks.has_factors = false;
+}
+
+/* Drops the lines that tell what is left out, or that only a simulation has. */
+static void put_comparable(og_writer *out, og_writer *json, bool is_simulated)
+{
+    char *rest = (char *)og_writer_text(json);
+    for (bool is_in_notes = false; rest;) {
+        const char *line = strsep(&rest, "\n");
+        is_in_notes |= strstr(line, "\"notes\": [") && !is_simulated;
+        is_in_notes &= !strstr(line, "\"gains\": [");
+        if (!is_in_notes && !strstr(line, "\"lacks_simulation\""))
+            og_put_format(out, "%s\n", line);
+    }
+}
+
+static void put_stats(og_writer *out, og_run *run, const question *asked)
+{
+    static const uint64_t cores[] = {1, 4};
+    const bool is_simulated = og_has_one_thread_each(&run->store) && !run->store.device_tasks;
+    og_answer answer;
+    char *mistake = og_answer_question(&answer, run, "trace",
+                                       &(og_question){cores, 2, .what_ifs = asked->what_ifs});
+    og_put(out, og_text_or(mistake, ""));
+    if (!mistake) {
+        forget_simulation(&answer, &run->store);
+        og_writer json = {0};
+        og_write_stats_json(&json, &answer.study);
+        put_comparable(out, &json, is_simulated);
+        og_writer_finish(&json);
+        if (is_simulated)
+            og_write_stats_text(out, &answer.study);
+        og_write_tasks_csv(out, answer.study.stats);
+        og_write_regions_csv(out, &answer.study);
+    }
+    free(mistake);
+    og_answer_free(&answer);
+}
+
+static void put_constructs(og_writer *out, og_run *run, uint64_t max_nodes)
+{
+    const og_conversion conversion = {og_output_formats[0],
+                                      .view = {.kind = OG_VIEW_CONSTRUCTS, .max_nodes = max_nodes}};
+    og_converted result = og_convert(out, run, "trace", &conversion);
+    og_strings_free(&result.messages);
+    free(result.mistake);
+}
+
+static void answer_among(void *data, const og_analysers *analysers)
+{
+    outcome *result = data;
+    const question *asked = result->asked;
+    og_run run;
+    og_load_run(&run, asked->sources, asked->count,
+                &(og_load_request){OG_LOAD_WHAT_IS_THERE,
+                                   {.divides_thread_time = true, .focus = asked->focus},
+                                   .analysers = analysers});
+    og_writer out = {0};
+    og_write_verdict_json(&out, "trace", &run.diagnosis, &(og_policy){.shows_notes = true});
+    if (run.has_graph)
+        put_stats(&out, &run, asked);
+    if (run.has_graph && !run.store.is_narrowed) {
+        put_constructs(&out, &run, 0);
+        put_constructs(&out, &run, 2);
+    }
+    const uint64_t most_nodes = og_greatest(analysers, og_node_count(&run.store.forest));
+    if (!og_own_number(analysers)) {
+        result->text = og_copy(og_writer_text(&out));
+        result->most_nodes = (uint32_t)most_nodes;
+        result->has_cut_cycle = strstr(result->text, "would close a cycle");
+        result->has_late_sender = strstr(result->text, "late-sender");
+        result->has_uneven_ranks = strstr(result->text, "rank-imbalance");
+    }
+    og_writer_finish(&out);
+    og_run_free(&run);
+}
+
+static void fail_at_difference(const char *name, uint32_t count, const char *one, const char *many)
+{
+    size_t at = 0;
+    while (one[at] && one[at] == many[at])
+        at++;
+    if (one[at] == many[at])
+        return;
+    at = og_excess(at, 200);
+    fail_msg("%s, with %u analysers:\n%.400s\nin place of\n%.400s", name, count, many + at,
+             one + at);
+}
+
+static outcome compare(const question *asked)
+{
+    outcome alone = {.asked = asked};
+    answer_among(&alone, NULL);
+    for (size_t i = 0; i < OG_COUNT(counts); i++) {
+        outcome shared = {.asked = asked};
+        run_analysers(counts[i], answer_among, &shared);
+        fail_at_difference(asked->sources->name, counts[i], alone.text, shared.text);
+        free(shared.text);
+    }
+    free(alone.text);
+    return alone;
+}
+
+static outcome compare_folder(const char *folder, question asked)
+{
+    og_sources sources = og_list_sources(folder);
+    asked.sources = sources.items;
+    asked.count = sources.count;
+    const outcome result = compare(&asked);
+    og_sources_free(&sources);
+    return result;
+}
+
+static uint64_t count_programs(void)
+{
+    const char *wanted = getenv("OG_TEST_PROGRAMS");
+    return wanted ? strtoull(wanted, NULL, 10) : 30;
+}
+
+static void random_programs_give_the_same(void **state)
+{
+    (void)state;
+    char what_if[] = "rank 1=3";
+    const question variants[] = {{0}, {.focus = {.from_ns = 5000, .to_ns = 40000}},
+                                 {0}, {.focus.selection = {.has_process = true, .process = 1}},
+                                 {0}, {.what_ifs = {(char *[]){what_if}, 1, 1}},
+                                 {0}};
+    bool has_late_sender = false;
+    bool has_uneven_ranks = false;
+    for (uint64_t seed = 0; seed < count_programs(); seed++) {
+        char *folder = make_folder();
+        world_free(
+            write_random_ranks(folder, seed, (const uint32_t[]){2, 1000, 1000000}[seed % 3]));
+        const outcome result = compare_folder(folder, variants[seed % OG_COUNT(variants)]);
+        has_late_sender |= result.has_late_sender;
+        has_uneven_ranks |= result.has_uneven_ranks;
+        remove_folder(folder);
+    }
+    assert_true(has_late_sender && has_uneven_ranks);
+}
+
+static void wrong_matches_and_cycles_give_the_same(void **state)
+{
+    (void)state;
+    unsigned with_cycles = 0;
+    for (uint64_t seed = 0; seed < count_programs(); seed++) {
+        char *folder = make_folder();
+        write_confused_ranks(folder, seed);
+        with_cycles += compare_folder(folder, (question){0}).has_cut_cycle;
+        remove_folder(folder);
+    }
+    assert_true(with_cycles > 0);
+}
+
+static void compare_archive(const og_source *source)
+{
+    compare(&(question){source, .count = 1});
+    compare(&(question){source, 1, .focus.selection = {true, true, .task = 2, .process = 1}});
+}
+
+/* Those of one process too, which leave all analysers but one with nothing. */
+static void traces_at_hand_give_the_same(void **state)
+{
+    (void)state;
+    og_sources sources = og_list_sources(getenv("OG_TEST_TRACES"));
+    og_sources *ranks = og_group_ranks(&sources);
+    unsigned recordings = 0;
+    for (size_t i = 0; i < sources.count; i++) {
+        /* Opening one without an anchor takes scratch space, which threads cannot share. */
+        if (sources.items[i].anchor && !sources.items[i].journal)
+            compare_archive(&sources.items[i]);
+        if (ranks[i].count > 1)
+            compare(&(question){ranks[i].items, .count = ranks[i].count});
+        recordings += ranks[i].count > 1;
+        free(ranks[i].items);
+    }
+    print_message("%zu archives and %u recordings\n", sources.count, recordings);
+    assert_true(sources.count > 0);
+    free(ranks);
+    og_sources_free(&sources);
+}
+
+/* The pipeline has more nodes than one round takes. */
+static void each_has_only_its_part(void **state)
+{
+    (void)state;
+    void (*const writers[])(const char *, uint32_t, uint64_t) = {write_halo, write_pipeline};
+    for (size_t i = 0; i < OG_COUNT(writers); i++) {
+        char *folder = make_folder();
+        writers[i](folder, 128, i ? 1100 : 20);
+        og_sources sources = og_list_sources(folder);
+        const question asked = {sources.items, .count = 1};
+        outcome alone = {.asked = &asked};
+        outcome shared = alone;
+        answer_among(&alone, NULL);
+        run_analysers(2, answer_among, &shared);
+        fail_at_difference(folder, 2, alone.text, shared.text);
+        assert_true(shared.most_nodes < alone.most_nodes * 0.51);
+        free(alone.text);
+        free(shared.text);
+        og_sources_free(&sources);
+        remove_folder(folder);
+    }
+}
+
+static void assert_shares(const uint64_t *weights, size_t count, uint32_t analysers,
+                          const uint32_t *ends)
+{
+    for (uint32_t own = 0; own < analysers; own++) {
+        const og_range share =
+            og_share_out(&(og_analysers){own, .count = analysers}, weights, count);
+        assert_int_equal(share.first, own ? ends[own - 1] : 0);
+        assert_int_equal(share.end, ends[own]);
+    }
+}
+
+static void ranks_are_shared_out_by_size_and_stay_neighbours(void **state)
+{
+    (void)state;
+    assert_shares((const uint64_t[]){5, 5, 5, 5, 5, 5}, 6, 3, (const uint32_t[]){2, 4, 6});
+    assert_shares((const uint64_t[]){100, 5, 5, 5, 5}, 5, 3, (const uint32_t[]){1, 3, 5});
+    assert_shares((const uint64_t[]){1, 1, 1, 100}, 4, 3, (const uint32_t[]){2, 3, 4});
+    assert_shares((const uint64_t[]){7, 7}, 2, 4, (const uint32_t[]){1, 2, 2, 2});
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranks_are_shared_out_by_size_and_stay_neighbours),
+        cmocka_unit_test(random_programs_give_the_same),
+        cmocka_unit_test(wrong_matches_and_cycles_give_the_same),
+        cmocka_unit_test(traces_at_hand_give_the_same), cmocka_unit_test(each_has_only_its_part)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
