@@ -121,15 +121,22 @@ static bool find_dependence(const og_store *store, step each, uint32_t *variable
     return false;
 }
 
-/* The item is a place on the path. Returns the variable there. */
-static uint32_t describe_chain(og_proposal *proposal, const og_inquiry *inquiry,
-                               const og_tally *sum, const char *through)
+/* Of the dependence at a place on the path; 0 if it has none. */
+static uint32_t variable_at(const og_inquiry *inquiry, uint32_t place)
+{
+    uint32_t variable = 0;
+    find_dependence(inquiry->store, step_at(inquiry->stats, place), &variable);
+    return variable;
+}
+
+/* The item is a place on the path. */
+static void describe_chain(og_proposal *proposal, const og_inquiry *inquiry, const og_tally *sum,
+                           const char *through)
 {
     const og_store *store = inquiry->store;
     const step heaviest = step_at(inquiry->stats, sum->item);
     og_finding *found = &proposal->finding;
-    uint32_t variable = 0;
-    find_dependence(store, heaviest, &variable);
+    const uint32_t variable = variable_at(inquiry, sum->item);
     og_short_text room;
     const char *name = "";
     if (variable)
@@ -143,7 +150,23 @@ static uint32_t describe_chain(og_proposal *proposal, const og_inquiry *inquiry,
                   og_grouped(sum->count).text, og_plural(sum->count), og_duration(sum->ns).text,
                   through, name);
     found->may_be_unsafe = true;
-    return variable;
+}
+
+/* No copy ends a flow of data, and the gain that is simulated is that of no order at all. */
+static const char data_flow_cure[] = "If each needs the result of the one before, smaller tasks "
+                                     "shorten the chain, for a part of the "
+                                     "gain. If not, remove the dependences";
+
+/* Whether tasks depend on other addresses in the same variable too. Each process has sites of its
+ * own, so one scalar at different addresses in several processes is none of those. */
+static bool has_other_elements(const og_variable_table *table, uint32_t variable)
+{
+    const uint32_t site = og_get_index(&table->site, variable - 1);
+    const uint64_t address = og_get(&table->address, variable - 1);
+    for (size_t i = 0; site != OG_NONE && i < table->site.count; i++)
+        if (og_get_index(&table->site, i) == site && og_get(&table->address, i) != address)
+            return true;
+    return false;
 }
 
 static void describe_variable(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
@@ -151,8 +174,13 @@ static void describe_variable(og_proposal *proposal, const og_inquiry *inquiry, 
 {
     (void)key;
     const og_store *store = inquiry->store;
-    const uint32_t variable = describe_chain(proposal, inquiry, sum, " because of ");
+    const uint32_t variable = variable_at(inquiry, sum->item);
+    const bool is_array = has_other_elements(&store->variables, variable);
+    describe_chain(proposal, inquiry, sum, is_array ? " because of elements of " : " because of ");
     proposal->finding.cure = "Give each task its own copy, or use a reduction,";
+    /* An address that orders just two tasks hands a result on. */
+    if (is_array || sum->count == 1)
+        proposal->finding.cure = data_flow_cure;
     if (og_get_index(&store->variables.site, variable - 1) == OG_NONE) {
         OG_PUSH(proposal->edits.addresses, og_get(&store->variables.address, variable - 1));
         return;
@@ -170,7 +198,7 @@ static void describe_dependences(og_proposal *proposal, const og_inquiry *inquir
 {
     (void)key;
     describe_chain(proposal, inquiry, sum, " because of several variables, such as ");
-    proposal->finding.cure = "Free these tasks of their dependences";
+    proposal->finding.cure = data_flow_cure;
     og_edit_chosen(proposal, inquiry, OG_REMOVE_DEPENDENCES);
 }
 
@@ -180,6 +208,28 @@ static uint64_t key_of_variable(const og_store *store, uint32_t variable)
     if (og_get_index(&store->variables.site, variable - 1) == OG_NONE)
         return og_get(&store->variables.address, variable - 1);
     return og_hash_text(og_variable_name(store, variable, &room), false);
+}
+
+/* The elements of an array on the heap have no name in common. They show as several addresses that
+ * each order just two tasks, and are left to the finding for the construct. Returns whether any
+ * other variable is left. */
+static bool drop_nameless_elements(const og_inquiry *inquiry, const og_tallies *by_variable,
+                                   size_t count)
+{
+    og_indices elements = {0};
+    for (uint32_t key = 0; key < count; key++) {
+        const og_tally *sum = &by_variable->by_key[key];
+        const uint32_t variable = variable_at(inquiry, sum->item);
+        if (sum->count == 1 &&
+            og_get_index(&inquiry->store->variables.site, variable - 1) == OG_NONE)
+            OG_PUSH(elements, key);
+    }
+    if (elements.count == 1)
+        elements.count = 0;
+    OG_EACH (key, elements)
+        by_variable->by_key[*key] = (og_tally){0};
+    free(elements.items);
+    return elements.count < count;
 }
 
 void og_propose_dependences(og_inquiry *inquiry)
@@ -205,11 +255,13 @@ void og_propose_dependences(og_inquiry *inquiry)
         if (keys.count < max_variables || og_id_map_get(&keys, key) != OG_NONE)
             og_tally_up(&by_variable, og_id_map_number(&keys, key), i, one);
     }
+    const bool has_variables = drop_nameless_elements(inquiry, &by_variable, keys.count);
     og_propose(inquiry, &(og_cause){OG_DEPENDENCE_CHAIN, .describe = describe_variable},
                by_variable);
-    og_propose(inquiry,
-               &(og_cause){OG_DEPENDENCE_CHAIN, describe_dependences, .is_last_resort = keys.count},
-               by_construct);
+    og_propose(
+        inquiry,
+        &(og_cause){OG_DEPENDENCE_CHAIN, describe_dependences, .is_last_resort = has_variables},
+        by_construct);
     og_id_map_free(&keys);
 }
 
