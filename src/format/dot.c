@@ -75,6 +75,8 @@ static void put_node(og_writer *out, const document *self, uint32_t index,
         put_setting(out, "margin", "0.02,0.01");
     if (self->marks_tooltips)
         og_put_format(out, ", tooltip=\"tooltip:%u\"", index);
+    else if (shown->node.kind == OG_NODE_TEAM)
+        put_setting(out, "margin", "0.12,0.09"); /* its depth is drawn inside its box */
     if (shown->is_critical)
         og_put(out, ", penwidth=2.4");
     og_put(out, "];\n");
@@ -123,7 +125,7 @@ static unsigned put_edges_by_kind(og_writer *out, document *self)
     unsigned used = 0;
     self->has_edges = has_edges;
     for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
-        const og_edge_style *style = &og_edge_styles[kind];
+        const og_edge_style *style = og_edge_style_in(self->view, kind);
         if (og_edge_kinds[kind].is_of_mpi && !self->view->store->has_messages)
             continue;
         og_put_format(out, "  edge [color=\"%s\", style=%s, arrowhead=%s, weight=%d];\n",
@@ -153,13 +155,15 @@ static void put_graph(og_writer *out, const og_page *page, const og_look *look, 
                 "  edge [fontname=\"Helvetica\", fontsize=11, arrowsize=0.7];\n");
     if (page->runs_rightwards)
         og_put(out, "  rankdir=LR;\n");
+    if (og_shows_only_dependences(page->view))
+        og_put(out, "  ranksep=0.4;\n");
     document self = {page->view, og_palette_of(page->view, look->colouring),
                      .marks_tooltips = use == TO_DRAW_WITH_MARKS};
     if (use != AS_DATA)
         self.implied = og_find_implied_edges(page->view);
     og_put_in_parallel(out, og_view_size(page->view), put_nodes, &self);
     if (og_view_size(page->view) <= MAX_NODES_FRAMED)
-        og_put_frames(out, page->view);
+        og_put_frames(out, page->view, use != AS_DATA);
     const unsigned edge_kinds = put_edges_by_kind(out, &self);
     og_put_legend(out, &self.palette, edge_kinds, page->view->dropped_edges);
     og_put(out, "}\n");

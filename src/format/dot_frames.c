@@ -15,6 +15,25 @@ typedef struct {
     uint32_t *first_inner, *next_inner;
 } frame_tree;
 
+/* The scope that a node is drawn in, or OG_NONE. */
+static uint32_t drawn_scope_of(const og_view *view, uint32_t node)
+{
+    const uint32_t scope = og_get_index(&view->forest->scope, node);
+    const og_node_kind kind = og_kind_of(view->forest, node);
+    /* It belongs to all ranks. */
+    if (kind == OG_NODE_MEETING)
+        return OG_NONE;
+    if (scope == OG_NONE || view->scopes->items[scope].kind != OG_SCOPE_PARALLEL)
+        return scope;
+    /* A region needs no frame where it is one node, or where threads are not shown. */
+    if ((kind == OG_NODE_GROUP && og_summary_of(view, node).regions == 1 &&
+         !og_begins_strand(view->forest, node) &&
+         og_get_index(&view->forest->scope, node - 1) != scope) ||
+        og_shows_only_dependences(view))
+        return view->scopes->items[scope].parent;
+    return scope;
+}
+
 static frame_tree list_frames(const og_view *view)
 {
     const uint32_t top = (uint32_t)view->scopes->count;
@@ -22,7 +41,7 @@ static frame_tree list_frames(const og_view *view)
                              og_alloc_none(top + 1), og_alloc_none(top)};
     bool *is_listed = og_alloc(top, sizeof *is_listed);
     for (uint32_t n = og_view_size(view); n-- > 0;) {
-        uint32_t scope = OG_MIN(og_get_index(&view->forest->scope, n), top);
+        uint32_t scope = OG_MIN(drawn_scope_of(view, n), top);
         tree.next_node[n] = tree.first_node[scope];
         tree.first_node[scope] = n;
         while (scope != top && !is_listed[scope]) {
@@ -37,7 +56,7 @@ static frame_tree list_frames(const og_view *view)
     return tree;
 }
 
-static void open_frame(og_writer *out, const og_view *view, uint32_t index)
+static void open_frame(og_writer *out, const og_view *view, uint32_t index, bool is_drawn)
 {
     static const char *const styles[] = {
         [OG_SCOPE_PROCESS] = "color=\"#999999\"; fillcolor=\"#FCFCFC\"; style=\"filled\"",
@@ -50,12 +69,16 @@ static void open_frame(og_writer *out, const og_view *view, uint32_t index)
     og_put_scope_label(&label, &view->store->names, &view->scopes->items[index]);
     og_put_format(out, "  subgraph cluster_%u { %s; labelloc=t; labeljust=%c; label=\"", index,
                   styles[kind], kind == OG_SCOPE_LOOP ? 'r' : 'l');
+    /* On two lines, the words stay clear of the edge that enters a narrow frame. */
+    const size_t first_word = strcspn(og_writer_text(&label), " ");
+    if (is_drawn && kind == OG_SCOPE_LOOP && first_word < label.count)
+        label.bytes[first_word] = '\n';
     og_put_text(out, og_writer_text(&label), OG_TEXT_DOT_LABEL);
     og_put(out, "\";\n   ");
     og_writer_finish(&label);
 }
 
-void og_put_frames(og_writer *out, const og_view *view)
+void og_put_frames(og_writer *out, const og_view *view, bool is_drawn)
 {
     const frame_tree tree = list_frames(view);
     uint32_t depth = 0;
@@ -70,7 +93,7 @@ void og_put_frames(og_writer *out, const og_view *view)
         tree.first_inner[at] = tree.next_inner[inner];
         at = inner;
         if (++depth <= MAX_FRAME_DEPTH)
-            open_frame(out, view, at);
+            open_frame(out, view, at, is_drawn);
         for (uint32_t n = tree.first_node[at]; n != OG_NONE; n = tree.next_node[n]) {
             og_put(out, " n");
             og_put_number(out, n);
@@ -89,7 +112,7 @@ typedef struct {
 } legend;
 
 enum {
-    CELLS_IN_ROW = 4
+    CELLS_IN_ROW = 5
 };
 
 static void end_row(legend *self)
@@ -135,9 +158,10 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
     for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
         if (!(edge_kinds >> kind & 1))
             continue;
+        const og_edge_style *style = og_edge_style_in(palette->view, kind);
         begin_cell(&self);
-        og_put_format(out, "<td><font color=\"%s\">%s %s</font></td>", og_edge_styles[kind].colour,
-                      og_edge_styles[kind].key, og_edge_kinds[kind].name);
+        og_put_format(out, "<td><font color=\"%s\">%s %s</font></td>", style->colour, style->key,
+                      og_edge_kinds[kind].name);
     }
     end_row(&self);
     og_put_format(out, "<td colspan=\"%d\">Times are work. ", CELLS_IN_ROW);

@@ -35,12 +35,30 @@ const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT] = {
     [OG_EDGE_SPAWN] = {"#0072B2", "solid", "line", "empty", "white_delta", "──▷", 1},
     [OG_EDGE_CONTINUE] = {"#444444", "solid", "line", "normal", "standard", "──▶", 3},
     [OG_EDGE_JOIN] = {"#D55E00", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
-    [OG_EDGE_DEPEND] = {"#007A59", "dotted", "dotted", "diamond", "diamond", "┈┈◆", 1},
+    [OG_EDGE_DEPEND] = {"#007A59", "solid", "line", "diamond", "diamond", "──◆", 1},
     [OG_EDGE_MESSAGE] = {"#6A3D9A", "solid", "line", "vee", "plain", "──→", 1},
     [OG_EDGE_RENDEZVOUS] = {"#6A3D9A", "dotted", "dotted", "vee", "plain", "┈┈→", 1},
     [OG_EDGE_COLLECTIVE] = {"#6A3D9A", "dashed", "dashed", "vee", "plain", "╌╌→", 1},
     [OG_EDGE_ARRIVE] = {"#6A3D9A", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
 };
+
+/* Where dependences are the only edges, they need no head of their own to be told from others. */
+static const og_edge_style plain_dependence = {"#1F4E42",  "solid", "line", "normal",
+                                               "standard", "──▶",   1};
+
+bool og_shows_only_dependences(const og_view *view)
+{
+    while (view && !view->rule.keeps_only_dependences)
+        view = view->base;
+    return view != NULL;
+}
+
+const og_edge_style *og_edge_style_in(const og_view *view, og_edge_kind kind)
+{
+    if (kind == OG_EDGE_DEPEND && og_shows_only_dependences(view))
+        return &plain_dependence;
+    return &og_edge_styles[kind];
+}
 
 static const char *const construct_fills[OG_MAX_COLOURS] = {
     "#F0BC4D", "#89CBF0", "#5CC1A5", "#F5EC7B", "#DBA1C1", "#E89B66", "#7FA6D6", "#BBBBBB"};
@@ -134,6 +152,11 @@ og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
         style.border = "#C00000";
         return style;
     }
+    if (palette->colouring == OG_COLOUR_BY_KIND && shown->summary.regions == 1) {
+        style.fill = node_styles[OG_NODE_PARALLEL_END].fill;
+        style.border = node_styles[OG_NODE_PARALLEL_END].border;
+        return style;
+    }
     if (palette->colouring == OG_COLOUR_BY_WORK)
         style.fill = fill_by_work(palette, shown->node.work_ns);
     else if (palette->colouring == OG_COLOUR_BY_CONSTRUCT)
@@ -158,18 +181,21 @@ static void list_kinds(const og_view *view, void (*entry)(void *, const char *, 
         [OG_NODE_TASKGROUP_END] = "taskgroup",
         [OG_NODE_BARRIER] = "barrier",
         [OG_NODE_PARALLEL_END] = "parallel region",
-        [OG_NODE_TEAM] = "other threads",
+        [OG_NODE_TEAM] = "threads of a team",
         [OG_NODE_DEPENDENCE_SET] = "dependence set",
         [OG_NODE_GROUP] = "folded",
         [OG_NODE_SEND] = "send",
         [OG_NODE_RECEIVE] = "receive",
         [OG_NODE_COLLECTIVE] = "collective",
+        [OG_NODE_MEETING] = "all ranks have arrived",
         [OG_NODE_DEVICE] = "kernel or copy",
         [OG_NODE_DEVICE_WAIT] = "wait for a device",
     };
     bool is_used[OG_NODE_KIND_COUNT] = {false};
     for (uint32_t node = 0; node < og_view_size(view); node++) {
-        const og_node_kind kind = og_kind_of(view->forest, node);
+        og_node_kind kind = og_kind_of(view->forest, node);
+        if (kind == OG_NODE_GROUP && og_summary_of(view, node).regions == 1)
+            kind = OG_NODE_PARALLEL_END;
         if (!is_used[kind])
             is_used[kind] =
                 !is_grey(kind, og_type_of(view->store, og_get_index(&view->forest->task, node)));

@@ -20,6 +20,9 @@ typedef struct {
 
 extern const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT];
 
+bool og_shows_only_dependences(const og_view *view);
+const og_edge_style *og_edge_style_in(const og_view *view, og_edge_kind kind);
+
 enum {
     OG_MAX_COLOURS = 8
 };

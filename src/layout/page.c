@@ -81,6 +81,23 @@ static uint32_t shrink(uint32_t count, double pages)
     return OG_MAX((uint32_t)(count / pages), (uint32_t)MIN_ROOM);
 }
 
+/* The room may be more than the fold has used, or processes may wait for each other and so take
+ * more rows than any one has. It shrinks until that makes a difference. */
+static og_extent shrink_room(og_view *view, og_extent room, size pages, size_t nodes)
+{
+    for (;;) {
+        const og_extent less = {shrink(room.rows, pages.along), shrink(room.columns, pages.across)};
+        if (less.rows == room.rows && less.columns == room.columns)
+            return room;
+        room = less;
+        og_view *folded = og_fold(view, (og_budget){OG_MAX_NODES_ON_PAGE, .max_room = room});
+        const bool differs = og_view_size(folded) != nodes;
+        og_view_free(folded);
+        if (differs)
+            return room;
+    }
+}
+
 static bool try_folding(const void *data, og_writer *out)
 {
     const question *asked = data;
@@ -96,7 +113,7 @@ static bool try_folding(const void *data, og_writer *out)
         og_view_free(folded);
         if (fits(pages))
             return give(out, found);
-        room = (og_extent){shrink(room.rows, pages.along), shrink(room.columns, pages.across)};
+        room = shrink_room(asked->view, room, pages, found.nodes);
     }
     return false;
 }

@@ -39,7 +39,9 @@ typedef struct {
     uint32_t parent;
     uint32_t phase; /* the name of the innermost phase, this one included, or OG_NONE */
     uint32_t process;
-    uint32_t times; /* in a view: the rounds of a loop, or the processes that look alike */
+    uint32_t times;     /* in a view: the rounds of a loop, or the processes that look alike */
+    uint32_t min_times; /* of a loop whose runs differ, `times` is the most rounds, and this the
+                           fewest */
     /* Of such processes, if their work is unlike: who has most, and how many times the mean. */
     uint32_t heaviest;
     float imbalance;

@@ -6,12 +6,14 @@
 #include "view/fold_names.h"
 #include "view/frames.h"
 #include "view/partition.h"
+#include "view/repeats.h"
 #include "view/shapes.h"
 
 enum {
     /* Few kinds of strand hang from most classes, and a short list finds them faster than a large
      * hash table. */
-    MAX_LIST_LENGTH = 4
+    MAX_LIST_LENGTH = 4,
+    MAX_PROCESSES_KEPT_APART = 8
 };
 
 /* What a strand is told by its origin. */
@@ -32,7 +34,7 @@ typedef struct {
 typedef struct {
     const og_view *base;
     const og_forest *forest;
-    bool merges_rounds;
+    bool merges_rounds, keeps_processes_apart;
     og_hierarchy tree;
     og_shapes shapes;
     og_partition partition;
@@ -47,8 +49,8 @@ typedef struct {
 
     og_loops loops;
     og_id_map loops_of_levels;
-    og_column class_loops; /* by class: the innermost around it */
-    og_column rounds;      /* by class: of the loop on its own strand, or 1 */
+    og_column class_loops;            /* by class: the innermost around it */
+    og_column min_rounds, max_rounds; /* by class: in the loop on its own strand, or 1 */
     OG_ARRAY(uint64_t) level_keys;
     og_repeats level_repeats;
 } collapser;
@@ -87,7 +89,7 @@ static void find_repeating_levels(collapser *self, og_range children)
             OG_PUSH(self->level_keys, 0);
         OG_LAST(self->level_keys) |= 1ULL << shape % 64 | 1ULL << (shape >> 32) % 64;
     }
-    og_find_repeats(self->level_keys.items, NULL, (uint32_t)self->level_keys.count, OG_MAX_PERIOD,
+    og_find_repeats(self->level_keys.items, NULL, (uint32_t)self->level_keys.count, OG_SHORT_PERIOD,
                     &self->level_repeats);
 }
 
@@ -99,7 +101,8 @@ static uint32_t loop_of_levels(collapser *self, const placement *around, const o
     const uint32_t loop =
         og_id_map_intern(&self->loops_of_levels, key, (uint32_t)self->loops.count);
     if (loop >= self->loops.count)
-        OG_PUSH(self->loops, (og_loop){around->loop, scope_of(self, head), repeat->times});
+        OG_PUSH(self->loops,
+                (og_loop){around->loop, scope_of(self, head), {repeat->times, repeat->times}});
     /* A phase that is a task lies in the loop, and not around it. */
     uint32_t *scope = &self->loops.items[loop].scope;
     *scope = og_common_scope(self->base->scopes, *scope, scope_of(self, OG_MIN(origin, head)));
@@ -136,32 +139,57 @@ static OG_INLINE void place_children(collapser *self, uint32_t origin, placement
         place(self, og_child_strand(&self->tree, i), &around);
 }
 
+/* `nest` is NULL for a strand without loops. */
+static OG_INLINE uint32_t place_of_step(const og_loop_nest *nest, uint32_t step)
+{
+    return nest ? nest->place_of[step] : step;
+}
+
+static void add_class(collapser *self, uint32_t first_member, uint32_t loop, og_times rounds)
+{
+    self->partition.count++;
+    if (self->shapes.nests.count)
+        og_append_index(&self->partition.first_members, first_member);
+    OG_PUSH(self->first_kinds, OG_NONE);
+    og_append_index(&self->class_loops, loop);
+    og_append(&self->min_rounds, rounds.min);
+    og_append(&self->max_rounds, rounds.max);
+}
+
+static void add_classes_in_loops(collapser *self, og_range nodes, const og_loop_nest *nest,
+                                 uint32_t around)
+{
+    uint32_t *first_nodes = og_alloc(nest->places.count, sizeof *first_nodes);
+    for (uint32_t node = nodes.end; node-- > nodes.first;)
+        first_nodes[nest->place_of[node - nodes.first]] = node;
+    const uint32_t first_loop = (uint32_t)self->loops.count;
+    OG_EACH (loop, nest->loops) {
+        const uint32_t outer = loop->outer == OG_NONE ? around : first_loop + loop->outer;
+        uint32_t scope = scope_of(self, first_nodes[loop->places.first] - 1);
+        for (uint32_t place = loop->places.first; place < loop->places.end; place++)
+            scope = og_common_scope(self->base->scopes, scope, scope_of(self, first_nodes[place]));
+        OG_PUSH(self->loops, (og_loop){outer, scope, loop->rounds});
+    }
+    for (size_t i = 0; i < nest->places.count; i++) {
+        const og_place *place = &nest->places.items[i];
+        add_class(self, first_nodes[i], place->loop == OG_NONE ? around : first_loop + place->loop,
+                  place->visits);
+    }
+    free(first_nodes);
+}
+
 /* Gives classes to the first strand of its kind. */
-static void add_classes(collapser *self, uint32_t strand, og_range nodes, og_repeat_cursor at)
+static void add_classes(collapser *self, uint32_t strand, og_range nodes, const og_loop_nest *nest)
 {
     const uint32_t around = og_get_index(&self->strand_loops, strand);
-    const uint32_t first_class = self->partition.count;
-    OG_PUSH(self->kinds, (strand_kind){strand, first_class, OG_NONE});
+    OG_PUSH(self->kinds, (strand_kind){strand, self->partition.count, OG_NONE});
     og_append_index(&self->partition.origins, self->origins[strand]);
-    for (uint32_t node = nodes.first; node < nodes.end; node++, og_advance(&at)) {
-        if (first_class + og_place_at(&at) < self->partition.count)
-            continue;
-        const og_repeat *repeat = og_repeat_at(&at);
-        uint32_t loop = around;
-        uint32_t rounds = 1;
-        if (repeat) {
-            if (at.item == repeat->first)
-                OG_PUSH(self->loops, (og_loop){around, scope_of(self, node - 1), repeat->times});
-            loop = (uint32_t)self->loops.count - 1;
-            rounds = repeat->times;
-            uint32_t *scope = &self->loops.items[loop].scope;
-            *scope = og_common_scope(self->base->scopes, *scope, scope_of(self, node));
-        }
-        self->partition.count++;
-        OG_PUSH(self->first_kinds, OG_NONE);
-        og_append_index(&self->class_loops, loop);
-        og_append(&self->rounds, rounds);
+    if (nest) {
+        add_classes_in_loops(self, nodes, nest, around);
+        return;
     }
+    for (uint32_t node = nodes.first; node < nodes.end; node++)
+        add_class(self, node, around, (og_times){1, 1});
 }
 
 static bool is_of_kind(const collapser *self, uint32_t strand, uint32_t kind)
@@ -189,32 +217,31 @@ static uint32_t find_kind(collapser *self, uint32_t strand)
     return og_id_map_intern(&self->other_kinds, og_hash(where, self->shapes.hashes[strand]), next);
 }
 
-static og_repeat_cursor first_step_of(collapser *self, uint32_t strand)
+/* NULL if it has no loops. Strands must be asked for in order. */
+static const og_loop_nest *take_nest(collapser *self, uint32_t strand)
 {
     og_shapes *shapes = &self->shapes;
-    og_range repeats = {0, 0};
-    if (shapes->looping.count && OG_LAST(shapes->looping).strand == strand)
-        repeats = shapes->looping.items[--shapes->looping.count].repeats;
-    return og_first_item(&shapes->repeats, repeats);
+    if (!shapes->looping.count || OG_LAST(shapes->looping).strand != strand)
+        return NULL;
+    return &shapes->nests.items[shapes->looping.items[--shapes->looping.count].nest];
 }
 
 static void take_strand(collapser *self, uint32_t strand)
 {
     const og_range nodes = og_nodes_of(self->forest, strand);
-    og_repeat_cursor at = first_step_of(self, strand);
+    const og_loop_nest *nest = take_nest(self, strand);
     const uint32_t kind = find_kind(self, strand);
     if (kind >= self->kinds.count)
-        add_classes(self, strand, nodes, at);
+        add_classes(self, strand, nodes, nest);
     const uint32_t first = self->kinds.items[kind].first_class;
     for (uint32_t node = nodes.first; node < nodes.end; node++) {
-        const uint32_t class = first + og_place_at(&at);
+        const uint32_t class = first + place_of_step(nest, node - nodes.first);
         og_append_index(&self->partition.class_of, class);
-        og_advance(&at);
         /* What hangs from a node is part of the next one's step. */
         uint32_t step = first;
         placement around = {class, 0, OG_NONE, false};
         if (node + 1 < nodes.end) {
-            step += og_place_at(&at);
+            step += place_of_step(nest, node + 1 - nodes.first);
             around.origin = step - 1;
         }
         if (self->loops.count)
@@ -223,10 +250,21 @@ static void take_strand(collapser *self, uint32_t strand)
     }
 }
 
+/* Whether a rank comes from the end of a round to the collective that begins the next. */
+static bool arrives_from_last_round(const collapser *self, const og_view_edge *edge)
+{
+    const uint32_t next = og_next_on_strand(self->forest, edge->from);
+    return next != OG_NONE && og_kind_of(self->forest, next) == OG_NODE_COLLECTIVE &&
+           og_kind_of(self->forest, edge->to) == OG_NODE_MEETING &&
+           og_get(&self->partition.class_of, next) <= og_get(&self->partition.class_of, edge->from);
+}
+
 /* The frame says that each round depends on the one before. */
 static bool is_implied(const void *data, const og_view_edge *edge)
 {
     const collapser *self = data;
+    if (edge->kind == OG_EDGE_ARRIVE)
+        return arrives_from_last_round(self, edge);
     if (edge->kind != OG_EDGE_DEPEND)
         return false;
     const placement before = placement_of(self, og_strand_of(self->forest, edge->from));
@@ -279,7 +317,8 @@ static void count_repeats(const collapser *self, og_view *view)
         og_summary *sum = og_own_summary(view, node);
         if (!sum)
             continue;
-        sum->times = sum->min_times = og_get_index(&self->rounds, node);
+        sum->times = og_get_index(&self->max_rounds, node);
+        sum->min_times = og_get_index(&self->min_rounds, node);
         if (og_begins_strand(view->forest, node))
             sum->min_times = UINT32_MAX;
     }
@@ -297,9 +336,22 @@ static void count_repeats(const collapser *self, og_view *view)
     free(counts);
 }
 
+static void tell_processes_apart(collapser *self)
+{
+    const og_column *processes = &self->base->store->tasks.process;
+    for (uint32_t strand = 0; strand < og_strand_count(self->forest); strand++) {
+        const uint32_t task = og_get_index(&self->forest->task, og_head_of(self->forest, strand));
+        if (og_origin_of(self->forest, strand) == OG_NONE)
+            self->shapes.hashes[strand] =
+                og_hash(self->shapes.hashes[strand], og_get(processes, task));
+    }
+}
+
 static void find_classes(collapser *self, og_collapsing collapsing)
 {
     self->shapes = og_shapes_of(self->base, &self->tree, collapsing);
+    if (self->keeps_processes_apart)
+        tell_processes_apart(self);
     place_children(self, og_node_count(self->forest), (placement){OG_NONE, 0, OG_NONE, false});
     for (uint32_t strand = 0; strand < og_strand_count(self->forest); strand++)
         take_strand(self, strand);
@@ -312,13 +364,14 @@ static void find_classes(collapser *self, og_collapsing collapsing)
     free(self->level_repeats.items);
 }
 
-og_view *og_collapse(og_view *base, og_collapsing collapsing)
+static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_processes_apart)
 {
     const uint32_t strands = og_strand_count(base->forest);
     collapser self = {
         .base = base,
         .forest = base->forest,
         .merges_rounds = og_collapsings[collapsing].merges_rounds,
+        .keeps_processes_apart = keeps_processes_apart,
         .tree = og_hierarchy_of(base),
         .partition = {.meaning = OG_CLASSES_REPEAT},
         .origins = og_alloc(strands, sizeof(uint32_t)),
@@ -342,6 +395,32 @@ og_view *og_collapse(og_view *base, og_collapsing collapsing)
     og_column_free(&self.in_loop_of_levels);
     free(self.loops.items);
     og_column_free(&self.class_loops);
-    og_column_free(&self.rounds);
+    og_column_free(&self.min_rounds);
+    og_column_free(&self.max_rounds);
     return view;
+}
+
+static bool has_merged_processes(const og_view *view)
+{
+    OG_EACH (scope, *view->scopes)
+        if (scope->kind == OG_SCOPE_PROCESS && scope->times > 1)
+            return true;
+    return false;
+}
+
+/* The stages of a pipeline look alike. Merged, they lose the messages between them, and seem to run
+ * side by side. So a few are kept apart. */
+og_view *og_collapse(og_view *base, og_collapsing collapsing)
+{
+    og_view *merged = collapse(base, collapsing, false);
+    if (merged->dropped_edges == base->dropped_edges ||
+        base->store->processes.count > MAX_PROCESSES_KEPT_APART || !has_merged_processes(merged))
+        return merged;
+    og_view *apart = collapse(base, collapsing, true);
+    if (apart->dropped_edges >= merged->dropped_edges) {
+        og_view_free(apart);
+        return merged;
+    }
+    og_view_free(merged);
+    return apart;
 }

@@ -1,5 +1,6 @@
 /* Makes one node of each class. */
 #include "base/text.h"
+#include "view/code.h"
 #include "view/fold_names.h"
 #include "view/partition.h"
 
@@ -73,6 +74,7 @@ static void add_first_member(og_view *view, const og_partition *partition, uint3
     const uint32_t class = og_forest_add(&view->own_forest, &node);
     add_waits(view, class, member);
     og_append(&view->marks, og_marks_of(base, member));
+    og_add_sparse(&view->code_examples, class, (uint32_t)(og_code_example(base, member) + 1));
     const og_summary *summary = og_own_summary(base, member);
     if (summary)
         *og_edit_summary(view, class) = *summary;
@@ -96,6 +98,15 @@ static void add_repeat(og_view *view, uint32_t class, uint32_t member)
     sum->has_many_tasks |= added.has_many_tasks || task != added_task;
     if (og_get(&members->longest_ns, member) > og_get(&forest->longest_ns, class))
         og_set(&forest->longest_ns, class, og_get(&members->longest_ns, member));
+}
+
+/* A node names only such code as all its members run. */
+static OG_INLINE void compare_code(og_view *view, uint32_t class, uint32_t member)
+{
+    const uint32_t example = og_code_example(view, class);
+    if (example != OG_NONE &&
+        !og_is_same_code(view->store, example, og_code_example(view->base, member)))
+        og_set(&view->code_examples, class, 0);
 }
 
 /* The members of one class that follow each other, summed up. */
@@ -130,6 +141,7 @@ static uint32_t add_members(og_view *view, og_class_meaning meaning, uint32_t cl
         added.flags |= og_get(&base->forest->flags, member);
         added.marks |= marks;
         add_waits(view, class, member);
+        compare_code(view, class, member);
         if (meaning == OG_CLASSES_REPEAT) {
             add_repeat(view, class, member);
         } else if (meaning == OG_CLASSES_FOLD) {
@@ -151,6 +163,22 @@ static uint32_t add_members(og_view *view, og_class_meaning meaning, uint32_t cl
     return member;
 }
 
+static void add_all_members(og_view *view, const og_partition *partition)
+{
+    const og_column *firsts = &partition->first_members;
+    for (size_t class = 0; class < firsts->count; class ++)
+        add_first_member(view, partition, og_get_index(firsts, class));
+    for (uint32_t member = 0; member < view->node_of.count;) {
+        const uint32_t class = og_get_index(&view->node_of, member);
+        if (class == OG_NONE || (firsts->count && og_get_index(firsts, class) == member))
+            member++;
+        else if (class == og_view_size(view))
+            add_first_member(view, partition, member++);
+        else
+            member = add_members(view, partition->meaning, class, member);
+    }
+}
+
 og_view *og_contract(og_view *base, og_partition *partition)
 {
     og_view *view = og_alloc(1, sizeof *view);
@@ -170,15 +198,8 @@ og_view *og_contract(og_view *base, og_partition *partition)
         .has_links = base->has_links && !is_tree,
         .dropped_edges = base->dropped_edges,
     };
-    for (uint32_t member = 0; member < view->node_of.count;) {
-        const uint32_t class = og_get_index(&view->node_of, member);
-        if (class == OG_NONE)
-            member++;
-        else if (class == og_view_size(view))
-            add_first_member(view, partition, member++);
-        else
-            member = add_members(view, partition->meaning, class, member);
-    }
+    add_all_members(view, partition);
+    og_column_free(&partition->first_members);
     og_column_free(&partition->origins);
     if (is_tree)
         og_note_step(view, OG_STEP_TREE, 0);

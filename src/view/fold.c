@@ -1,39 +1,44 @@
 /* A view is a tree of parts: a strand is a sequence of steps; a step is a node, and a sequence
  * of levels that hang from the node before; a level is a set of strands. The steps in the frame of
- * a loop are a sequence of their own, a round, so that no group reaches out of the frame. At first
- * all is one group. Parts are then shown, the heaviest first, while the budget lasts. The hidden
- * members of a set make one group, and those of a sequence one for each unbroken run. Each such
- * group is entered from one node only, which keeps the graph acyclic. A part is divided only when
- * it may be shown. */
+ * a loop or of a parallel region are a sequence of their own, a block, so that no group reaches out
+ * of the frame. At first all is one group. Parts are then shown, the heaviest first, while the
+ * budget lasts. The hidden members of a set make one group, and those of a sequence one for each
+ * unbroken run. Each such group is entered from one node only, which keeps the graph acyclic. A
+ * part is divided only when it may be shown. */
 #include "view/fold.h"
 
 #include "base/bitset.h"
 #include "base/heap.h"
 #include "view/fold_names.h"
+#include "view/frames.h"
 #include "view/partition.h"
 
 #include <assert.h>
 
 enum {
-    MAX_CLIMBS = 16
+    MAX_CLIMBS = 16,
+    MAX_STEPS_OF_PLAIN_REGION = 4
 };
 
 typedef enum {
     STRAND,
-    ROUND,
+    BLOCK,
     STEP,
     LEVEL
 } part_kind;
 
 typedef struct {
     uint64_t weight;
+    uint64_t block_weight; /* that of those children which are blocks */
     uint32_t parent;
     uint32_t first_child, child_count; /* children stand side by side in the array */
     uint32_t hidden_children;
-    uint32_t node;    /* of a step, or the first of a round */
-    uint32_t end;     /* of a round */
+    uint32_t node;    /* of a step, or the first of a block */
+    uint32_t end;     /* of a block */
+    uint32_t frame;   /* of a block: the innermost loop around all its steps, or OG_NONE */
     og_range strands; /* its topmost ones, among the hierarchy's children */
     uint8_t kind;
+    bool stays_closed; /* a block that is shown as one group */
     bool is_critical, is_shown;
 } part;
 
@@ -95,17 +100,24 @@ static void add_levels(folder *self, uint32_t parent, og_range strands)
     }
 }
 
-/* The innermost loop around the node, or OG_NONE. */
 static uint32_t frame_of(const folder *self, uint32_t node)
 {
-    const og_scope *scopes = self->base->scopes->items;
-    uint32_t scope = og_get_index(&self->base->forest->scope, node);
-    for (int climbs = 0; scope != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
-        if (scopes[scope].kind == OG_SCOPE_LOOP)
-            return scope;
-        scope = scopes[scope].parent;
+    if (self->base->scopes == &self->base->store->scopes)
+        return OG_NONE;
+    return og_frame_around(self->base->scopes, og_get_index(&self->base->forest->scope, node));
+}
+
+/* The outermost loop around the node that lies inside `around`, or OG_NONE. */
+static uint32_t frame_inside(const folder *self, uint32_t around, uint32_t node)
+{
+    const og_scopes *scopes = self->base->scopes;
+    uint32_t inside = OG_NONE;
+    uint32_t frame = frame_of(self, node);
+    for (int climbs = 0; frame != around && frame != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
+        inside = frame;
+        frame = og_frame_around(scopes, scopes->items[frame].parent);
     }
-    return OG_NONE;
+    return inside;
 }
 
 static void add_step(folder *self, uint32_t parent, uint32_t node)
@@ -116,34 +128,92 @@ static void add_step(folder *self, uint32_t parent, uint32_t node)
     add_part(self, STEP, parent, node, before);
 }
 
-/* Adds the steps from `first` on that share its frame, as one part. Returns the next node. */
-static uint32_t add_round(folder *self, uint32_t parent, uint32_t first, uint32_t end)
+static void add_block(folder *self, uint32_t parent, og_range nodes, uint32_t frame)
 {
-    part round = {.parent = parent, .node = first, .end = first, .kind = ROUND};
-    for (; round.end < end && frame_of(self, round.end) == frame_of(self, first); round.end++) {
-        add_step(self, parent, round.end);
+    part block = {
+        .parent = parent, .node = nodes.first, .end = nodes.end, .frame = frame, .kind = BLOCK};
+    for (uint32_t node = nodes.first; node < nodes.end; node++) {
+        add_step(self, parent, node);
         const part *step = &self->parts.items[--self->parts.count];
-        round.weight += step->weight;
-        round.is_critical |= step->is_critical;
+        block.weight += step->weight;
+        block.is_critical |= step->is_critical;
     }
-    if (round.end == first + 1)
-        self->parts.count++;
-    else
-        OG_PUSH(self->parts, round);
-    return round.end;
+    self->parts.items[parent].block_weight += block.weight;
+    OG_PUSH(self->parts, block);
 }
 
-static void add_steps(folder *self, uint32_t parent, uint32_t strand)
+/* One past the parallel region that the first of the nodes begins, if all of it is among them and
+ * no loop leads out of it. Else one past that node. */
+static uint32_t end_of_region(const folder *self, og_range nodes, uint32_t around)
+{
+    const og_forest *forest = self->base->forest;
+    if (og_kind_of(forest, nodes.first) != OG_NODE_PARALLEL_BEGIN)
+        return nodes.first + 1;
+    uint32_t last = nodes.first + 1;
+    while (last < nodes.end && og_kind_of(forest, last) == OG_NODE_BARRIER)
+        last++;
+    if (last == nodes.end || og_kind_of(forest, last) != OG_NODE_PARALLEL_END ||
+        frame_inside(self, around, last) != OG_NONE)
+        return nodes.first + 1;
+    return last + 1;
+}
+
+/* Whether the region is short, and its threads only work. Its group then says as much as its nodes
+ * would. */
+static bool is_plain_region(const folder *self, og_range nodes)
+{
+    if (nodes.end - nodes.first > MAX_STEPS_OF_PLAIN_REGION)
+        return false;
+    for (uint32_t node = nodes.first; node < nodes.end; node++) {
+        const og_range children = og_children_at(&self->tree.children, node - 1);
+        for (uint32_t i = children.first; i < children.end; i++)
+            if (og_kind_of(self->base->forest, og_child(&self->tree.children, i)) != OG_NODE_TEAM)
+                return false;
+    }
+    return true;
+}
+
+static bool has_several_regions(const og_forest *forest, og_range nodes)
+{
+    uint32_t regions = 0;
+    for (uint32_t node = nodes.first; node < nodes.end && regions < 2; node++)
+        regions += og_kind_of(forest, node) == OG_NODE_PARALLEL_BEGIN;
+    return regions >= 2;
+}
+
+/* Adds a part for each step, loop and parallel region among nodes that lie in the loop `around`.
+ * A region that is the only one is no block, so that its steps compete with those around it. */
+static void add_steps(folder *self, uint32_t parent, og_range nodes, uint32_t around)
+{
+    const og_forest *forest = self->base->forest;
+    const bool divides_by_region = has_several_regions(forest, nodes);
+    for (og_range next = {nodes.first, 0}; next.first < nodes.end; next.first = next.end) {
+        next.end = next.first + 1;
+        if (og_begins_strand(forest, next.first)) {
+            add_step(self, parent, next.first);
+            continue;
+        }
+        const uint32_t frame = frame_inside(self, around, next.first);
+        while (frame != OG_NONE && next.end < nodes.end &&
+               frame_inside(self, around, next.end) == frame)
+            next.end++;
+        if (frame == OG_NONE && divides_by_region)
+            next.end = end_of_region(self, (og_range){next.first, nodes.end}, around);
+        if (next.end == next.first + 1) {
+            add_step(self, parent, next.first);
+        } else if (frame != OG_NONE) {
+            add_block(self, parent, next, frame);
+        } else {
+            add_block(self, parent, next, around);
+            OG_LAST(self->parts).stays_closed = is_plain_region(self, next);
+        }
+    }
+}
+
+static void divide_strand(folder *self, uint32_t parent, uint32_t strand)
 {
     const og_range nodes = og_nodes_of(self->base->forest, strand);
-    const bool has_frames = self->base->scopes != &self->base->store->scopes;
-    for (uint32_t node = nodes.first; node < nodes.end;) {
-        if (has_frames && frame_of(self, node) != OG_NONE &&
-            frame_of(self, node) != frame_of(self, nodes.first))
-            node = add_round(self, parent, node, nodes.end);
-        else
-            add_step(self, parent, node++);
-    }
+    add_steps(self, parent, nodes, frame_of(self, nodes.first));
     /* In the creation tree, and in a selection, children hang from a strand's last node. */
     add_levels(self, parent, og_children_at(&self->tree.children, nodes.end - 1));
 }
@@ -153,10 +223,9 @@ static void divide(folder *self, uint32_t index)
     const part whole = self->parts.items[index];
     const size_t first = self->parts.count;
     if (whole.kind == STRAND)
-        add_steps(self, index, og_child_strand(&self->tree, whole.strands.first));
-    else if (whole.kind == ROUND)
-        for (uint32_t node = whole.node; node < whole.end; node++)
-            add_step(self, index, node);
+        divide_strand(self, index, og_child_strand(&self->tree, whole.strands.first));
+    else if (whole.kind == BLOCK)
+        add_steps(self, index, (og_range){whole.node, whole.end}, whole.frame);
     else if (whole.kind == STEP)
         add_levels(self, index, whole.strands);
     else
@@ -171,9 +240,11 @@ static double priority(const folder *self, const part *each)
 {
     const part *parent = &self->parts.items[each->parent];
     double weight = (double)each->weight;
-    /* A light node on a short strand is worth its place: it shows the task's outline. */
+    /* A light node on a short strand is worth its place: it shows the task's outline. A block is an
+     * outline in itself. */
     if (each->kind == STEP)
-        weight = OG_MAX(weight, (double)parent->weight / parent->child_count);
+        weight = OG_MAX(weight, (double)og_excess(parent->weight, parent->block_weight) /
+                                    parent->child_count);
     return weight;
 }
 
@@ -199,7 +270,7 @@ static bool is_hidden_sibling(const folder *self, uint32_t index, uint32_t other
 static uint64_t cost_of(const folder *self, uint32_t index)
 {
     const part *each = &self->parts.items[index];
-    const uint64_t own = (uint64_t)(each->kind == STEP || each->kind == ROUND) +
+    const uint64_t own = (uint64_t)(each->kind == STEP || each->kind == BLOCK) +
                          (each->strands.end > each->strands.first);
     if (each->kind == STRAND)
         return own - (self->parts.items[each->parent].hidden_children == 1);
@@ -273,7 +344,7 @@ static void show(folder *self, uint32_t index)
     each->is_shown = true;
     if (index)
         self->parts.items[each->parent].hidden_children--;
-    for (uint32_t i = 0; i < each->child_count; i++)
+    for (uint32_t i = 0; i < each->child_count && !each->stays_closed; i++)
         offer(self, each->first_child + i);
 }
 
@@ -324,7 +395,7 @@ static og_column group_nodes(const folder *self)
         if (each->kind == STEP)
             og_set_index(&groups, each->node, hidden);
         hide_strands(self, &groups, each->strands, hidden);
-        for (uint32_t node = each->node; each->kind == ROUND && node < each->end; node++) {
+        for (uint32_t node = each->node; each->kind == BLOCK && node < each->end; node++) {
             og_set_index(&groups, node, hidden);
             hide_strands(self, &groups, og_children_at(&self->tree.children, node - 1), hidden);
         }

@@ -90,7 +90,8 @@ void og_add_frames(og_view *view, const og_loops *loops, const og_column *loop_o
         count_processes(view);
     OG_EACH (loop, *loops) {
         og_scope frame = {enter_frame(view, loops, loop->scope, loop->outer), OG_NONE,
-                          .times = loop->times, .kind = OG_SCOPE_LOOP};
+                          .times = loop->rounds.max, .min_times = loop->rounds.min,
+                          .kind = OG_SCOPE_LOOP};
         if (loop->scope != OG_NONE)
             frame.phase = view->base->scopes->items[loop->scope].phase;
         OG_PUSH(view->own_scopes, frame);
@@ -100,4 +101,14 @@ void og_add_frames(og_view *view, const og_loops *loops, const og_column *loop_o
         og_set_index(
             scope_of, node,
             enter_frame(view, loops, og_get_index(scope_of, node), og_get_index(loop_of, node)));
+}
+
+uint32_t og_frame_around(const og_scopes *scopes, uint32_t scope)
+{
+    for (int climbs = 0; scope != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
+        if (scopes->items[scope].kind == OG_SCOPE_LOOP)
+            return scope;
+        scope = scopes->items[scope].parent;
+    }
+    return OG_NONE;
 }

@@ -1,6 +1,7 @@
 /* Folds classes into groups, and says what each holds. */
 #include "base/threads.h"
 #include "view/fold_names.h"
+#include "view/frames.h"
 #include "view/partition.h"
 
 #include <assert.h>
@@ -16,7 +17,34 @@ typedef struct {
     uint32_t branches; /* strands that begin in it, and hang from outside */
     uint32_t heaviest; /* the head of its heaviest task, or OG_NONE */
     bool is_partial;   /* it has only a part of some strand */
+    /* Of its steps. */
+    uint64_t after_regions_ns;
+    uint32_t regions_begun, regions_ended;
+    bool has_other_steps; /* than those of regions that begin in it */
+    bool has_loops;
 } contents;
+
+static void count_step(const og_view *base, uint32_t node, contents *group)
+{
+    const og_summary sum = og_summary_of(base, node);
+    const og_node_kind kind = og_kind_of(base->forest, node);
+    const uint32_t scope = og_get_index(&base->forest->scope, node);
+    const uint32_t first_scope = og_get_index(&base->forest->scope, group->first);
+    group->steps += OG_MAX(sum.steps, 1U);
+    group->has_loops |=
+        sum.has_loops || (scope != first_scope && og_frame_around(base->scopes, scope) !=
+                                                      og_frame_around(base->scopes, first_scope));
+    if (kind != OG_NODE_PARALLEL_BEGIN && !sum.regions &&
+        group->regions_begun == group->regions_ended)
+        group->has_other_steps = true;
+    group->regions_begun += sum.regions + (kind == OG_NODE_PARALLEL_BEGIN);
+    group->regions_ended += sum.regions + (kind == OG_NODE_PARALLEL_END);
+    group->after_regions_ns += sum.after_regions_ns;
+    if (kind == OG_NODE_PARALLEL_END)
+        group->after_regions_ns += og_get(&base->forest->work_ns, node);
+    /* An earlier group may hold the end of one region and the start of another. */
+    group->has_other_steps |= kind == OG_NODE_GROUP && !sum.regions;
+}
 
 static void count_members(const og_view *base, const og_column *class_of, contents *all)
 {
@@ -44,7 +72,7 @@ static void count_members(const og_view *base, const og_column *class_of, conten
         else if (enters && is_head)
             group->branches += OG_MAX(sum.times, 1U);
         else if (is_on_top)
-            group->steps += OG_MAX(sum.steps, OG_MAX(sum.times, 1U));
+            count_step(base, node, group);
     }
 }
 
@@ -104,9 +132,16 @@ static void describe_group(og_view *view, uint32_t node, const contents *group)
         sum->branches = 1;
     else if (group->is_partial)
         sum->branches = 0;
-    sum->steps = 0;
+    sum->steps = sum->regions = 0;
     if (!sum->branches)
         sum->steps = group->steps;
+    if (sum->steps && !group->branches && !group->has_other_steps &&
+        group->regions_begun == group->regions_ended)
+        sum->regions = group->regions_begun;
+    sum->after_regions_ns = sum->regions ? group->after_regions_ns : 0;
+    sum->has_loops = group->has_loops ||
+                     og_frame_around(view->scopes, og_get_index(&view->forest->scope, node)) !=
+                         og_frame_around(view->scopes, og_get_index(&members->scope, group->first));
     if (!is_one_strand) {
         sum->count = sum->times = sum->min_times = 1;
         sum->has_many_labels = sum->has_many_tasks = false;

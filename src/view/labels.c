@@ -1,9 +1,12 @@
 #include "view/labels.h"
 
 #include "base/text.h"
+#include "view/code.h"
 
 enum {
-    MAX_LABEL_CHARACTERS = 36
+    MAX_LABEL_CHARACTERS = 36,
+    MAX_LOOPS_NAMED = 3,
+    NOTABLE_SHARE = 20 /* a twentieth */
 };
 
 static void put_label_text(og_writer *out, const char *label, bool as_pattern)
@@ -27,7 +30,7 @@ static void put_line(og_writer *out, const og_names *names, const og_site *place
     }
 }
 
-void og_put_call(og_writer *out, const og_names *names, const og_node *node, const char *between)
+static void put_call_name(og_writer *out, const og_names *names, const og_node *node)
 {
     const og_site call = og_site_at(names, node->site);
     if (call.label == OG_NONE)
@@ -38,6 +41,12 @@ void og_put_call(og_writer *out, const og_names *names, const og_node *node, con
         og_put(out, " ends");
     else if (call.label != OG_NONE && node->kind == OG_NODE_POST)
         og_put(out, " is posted");
+}
+
+void og_put_call(og_writer *out, const og_names *names, const og_node *node, const char *between)
+{
+    const og_site call = og_site_at(names, node->site);
+    put_call_name(out, names, node);
     if (call.file != OG_NONE) {
         og_put(out, between);
         put_line(out, names, &call);
@@ -81,21 +90,73 @@ static void put_task_name(og_writer *out, const og_view *view, const og_view_nod
     }
 }
 
-static void put_times(og_writer *out, const og_summary *sum)
+static void put_range_of_times(og_writer *out, uint32_t min, uint32_t max)
 {
-    if (sum->min_times < sum->times)
-        og_put_format(out, " x%u to x%u", sum->min_times, sum->times);
-    else if (sum->times > 1)
-        og_put_format(out, " x%u", sum->times);
+    if (min < max)
+        og_put_format(out, " x%u to x%u", min, max);
+    else if (max > 1)
+        og_put_format(out, " x%u", max);
 }
 
-/* Of a wait, a barrier or a region. Tasks and calls have theirs in their names. */
+static void put_times(og_writer *out, const og_summary *sum)
+{
+    put_range_of_times(out, sum->min_times, sum->times);
+}
+
+/* The function around a construct, or "" if that would tell nothing: the program's first, one that
+ * the file is named for, or one that the construct's name has already. */
+static const char *telling_function(const og_names *names, const og_site *place)
+{
+    const char *function = og_string_at(&names->strings, place->function);
+    const char *file = og_base_name(og_string_at(&names->strings, place->file));
+    if (place->file == OG_NONE || strcmp(function, "main") == 0 ||
+        strcmp(function, "MAIN__") == 0 ||
+        (og_starts_with(file, function) && file[strlen(function)] == '.'))
+        return "";
+    return function;
+}
+
+/* The function that takes most of its time or, failing that, the one that creates it. */
+static void put_function(og_writer *out, const og_view *view, const og_view_node *shown)
+{
+    const og_names *names = &view->store->names;
+    const og_site construct = og_site_at(names, shown->task.site);
+    const char *called = og_main_function_of(view->store, og_code_example(view, shown->index));
+    if (shown->task.type != OG_TASK_EXPLICIT || construct.label != OG_NONE)
+        return;
+    if (*called && shown->node.kind == OG_NODE_TASK) {
+        og_put(out, "\nruns ");
+        put_label_text(out, called, false);
+    } else if (!construct.instance && *telling_function(names, &construct)) {
+        og_put(out, "\nin ");
+        put_label_text(out, telling_function(names, &construct), false);
+    }
+}
+
+/* The worksharing loops that a team runs, a line each. */
+static void put_loops(og_writer *out, const og_store *store, uint32_t example)
+{
+    uint32_t count = 0;
+    for (uint32_t i = og_first_loop_of(store, example); i != OG_NONE;
+         i = store->loops.items[i].next) {
+        const og_loop_run *loop = &store->loops.items[i];
+        const og_site place = og_site_at(&store->names, loop->site);
+        if (place.file == OG_NONE || ++count > MAX_LOOPS_NAMED)
+            continue;
+        og_put(out, loop->is_sections ? "sections " : "loop ");
+        put_line(out, &store->names, &place);
+        og_put(out, "\n");
+    }
+    if (count > MAX_LOOPS_NAMED)
+        og_put_format(out, "and %s more\n", og_grouped(count - MAX_LOOPS_NAMED).text);
+}
+
+/* Of a wait, a barrier, a region or a call. Tasks have theirs in their names. */
 static void put_place(og_writer *out, const og_names *names, const og_node *node)
 {
-    const og_node_traits *traits = &og_node_kinds[node->kind];
     const og_site place = og_site_at(names, node->site);
-    if (place.file == OG_NONE || og_is_end_of_task(node->kind) || traits->is_of_mpi ||
-        traits->is_stretch)
+    if (place.file == OG_NONE || og_is_end_of_task(node->kind) ||
+        og_node_kinds[node->kind].is_stretch)
         return;
     og_put(out, "\n");
     put_line(out, names, &place);
@@ -107,7 +168,9 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
     if (node->waits_for_descendants)
         og_put(out, "wait for descendants");
     else if (og_node_kinds[node->kind].is_of_mpi || node->kind == OG_NODE_DEVICE_WAIT)
-        og_put_call(out, &view->store->names, node, "\n");
+        put_call_name(out, &view->store->names, node);
+    else if (node->kind == OG_NODE_TEAM)
+        put_loops(out, view->store, og_code_example(view, shown->index));
     else
         og_put(out, og_node_kinds[node->kind].title);
     if (og_is_end_of_task(node->kind))
@@ -118,6 +181,8 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
         og_put_counted(out, "", node->threads, "thread");
     put_times(out, &shown->summary);
     put_place(out, &view->store->names, node);
+    if (og_node_kinds[node->kind].begins_task)
+        put_function(out, view, shown);
     if (node->kind == OG_NODE_PARALLEL_BEGIN)
         og_put_counted(out, "\n", node->threads, "thread");
 }
@@ -143,25 +208,51 @@ static void put_work(og_writer *out, const og_node *node, const og_summary *sum)
                       og_duration(sum->min_ns).text, og_duration(sum->max_ns).text);
 }
 
+/* A group has the site of its first node. */
+static void put_regions(og_writer *out, const og_names *names, const og_view_node *shown)
+{
+    const og_site first = og_site_at(names, shown->node.site);
+    const bool is_one = shown->summary.regions == 1;
+    if (is_one)
+        og_put(out, "parallel");
+    else
+        og_put_counted(out, "", shown->summary.regions, "region");
+    if (first.file == OG_NONE)
+        return;
+    og_put(out, is_one ? " " : " from ");
+    put_line(out, names, &first);
+    if (is_one && *telling_function(names, &first)) {
+        og_put(out, " in ");
+        put_label_text(out, telling_function(names, &first), false);
+    }
+}
+
 static void put_group(og_writer *out, const og_view *view, const og_view_node *shown)
 {
     const og_summary *sum = &shown->summary;
     if (sum->branches == 1 && (shown->task.site != OG_NONE || sum->times != 1)) {
         put_task_name(out, view, shown);
         put_times(out, sum);
+        put_function(out, view, shown);
         og_put(out, "\n");
     } else if (sum->branches > 1 && sum->branches < sum->tasks) {
         og_put_counted(out, "", sum->branches, "subtree");
         og_put(out, "\n");
     } else if (sum->steps > 1) {
-        og_put_counted(out, "", sum->steps, "step");
-        og_put(out, "\n");
+        if (sum->regions)
+            put_regions(out, &view->store->names, shown);
+        else
+            og_put_counted(out, "", sum->steps, "step");
+        og_put(out, sum->has_loops ? ", with repeats\n" : "\n");
     }
     if (sum->tasks) {
         og_put_counted(out, "", sum->tasks, "task");
         og_put(out, "\n");
     }
     og_put(out, og_duration(shown->node.work_ns).text);
+    if (sum->after_regions_ns > shown->node.work_ns / NOTABLE_SHARE)
+        og_put_format(out, "\n%s of it outside the region%s",
+                      og_duration(sum->after_regions_ns).text, og_plural(sum->regions));
     if (shown->device_ns && shown->device_ns == shown->node.work_ns)
         og_put(out, " on devices");
     else if (shown->device_ns)
@@ -194,11 +285,14 @@ void og_put_scope_label(og_writer *out, const og_names *names, const og_scope *s
         og_put(out, "phase: ");
         put_label_text(out, og_string_at(&names->strings, scope->phase), false);
     } else if (scope->kind == OG_SCOPE_LOOP) {
-        og_put_format(out, "repeats x%u", scope->times);
+        og_put(out, "repeats");
+        put_range_of_times(out, scope->min_times, scope->times);
     } else if (scope->kind == OG_SCOPE_PROCESS) {
         og_put_format(out, "process %u", scope->process);
-        if (scope->times > 1)
-            og_put_format(out, " and %s like it", og_grouped(scope->times - 1).text);
+        if (scope->times == 2)
+            og_put(out, " and another like it");
+        else if (scope->times > 2)
+            og_put_format(out, " and %s others like it", og_grouped(scope->times - 1).text);
         if (scope->imbalance > 0)
             og_put_format(out, "\nunlike work: process %u has\n%.2f times their mean",
                           scope->heaviest, (double)scope->imbalance);

@@ -19,6 +19,7 @@ typedef struct {
     /* For each class that begins a strand, the one that it hangs from. If this is empty, that is
      * the class of its first member's origin. */
     og_column origins;
+    og_column first_members; /* by class, where they are numbered in another order; else empty */
     bool may_have_cycles;
     bool keeps_dependences; /* among the classes of tasks, in place of the spawns */
     const og_edge_filter *filter;

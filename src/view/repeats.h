@@ -3,10 +3,10 @@
 
 #include "base/memory.h"
 
-/* The most items that one round may have and be recognised. */
+/* Every period up to this is tried. A longer one is found by a stretch of this length that recurs.
+ */
 enum {
-    OG_MAX_PERIOD = 16,
-    OG_MAX_PERIOD_OF_CALLS = 128 /* a time step may send to 26 neighbours, and more than once */
+    OG_SHORT_PERIOD = 16
 };
 
 /* `times` rounds of `period` items. */
@@ -16,10 +16,13 @@ typedef struct {
 
 typedef OG_ARRAY(og_repeat) og_repeats;
 
-/* Appends those of a sequence, in order. An item's overhang is how many items later a round may end
- * at the earliest; `overhangs` may be NULL. */
+/* Appends the outermost ones of a sequence, in order, in linear time. An item's overhang is how
+ * many items later a round may end at the earliest, and under OG_SHORT_PERIOD; `overhangs` may be
+ * NULL. */
 void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t count,
                      uint32_t max_period, og_repeats *found);
+/* Whether so many items from `first` on have no overhang beyond their end. */
+bool og_is_closed(const uint8_t *overhangs, uint32_t first, uint32_t length);
 
 /* Goes along a sequence, in which all the rounds of each repeat take the places of the first. */
 typedef struct {

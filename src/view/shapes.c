@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "view/edges.h"
+#include "view/repeats.h"
 
 enum {
     HAS_PREDECESSOR = 1,
@@ -15,6 +16,7 @@ typedef struct {
     const og_hierarchy *tree;
     const og_collapsing_traits *traits;
     og_shapes shapes;
+    og_id_map nest_by_hash;
     uint64_t *site_keys, *phase_keys; /* after the key of none */
     /* By strand. Its reach is the node that joins what outlives it, below it. */
     const og_column *exits;
@@ -24,8 +26,9 @@ typedef struct {
     uint32_t strand;
     og_range nodes;
     keys steps, children;
-    /* By step: how many steps later the last of it is joined, if that is within a period. */
+    /* By step: how many steps later the last of it is joined, if that is within a short period. */
     OG_ARRAY(uint8_t) overhangs;
+    og_indices far_joins; /* the steps that join from further away */
 } hasher;
 
 static OG_INLINE uint64_t node_key(const hasher *self, uint32_t node)
@@ -84,8 +87,11 @@ static OG_INLINE uint64_t target_key(hasher *self, uint32_t origin, uint32_t tar
         return 1;
     }
     const uint32_t distance = target - origin;
-    if (distance > OG_MAX_PERIOD || distance == 0)
+    if (distance > OG_SHORT_PERIOD || distance == 0) {
+        if (!self->far_joins.count || OG_LAST(self->far_joins) != target - self->nodes.first)
+            OG_PUSH(self->far_joins, target - self->nodes.first);
         return (uint64_t)(target - self->nodes.first) << 32;
+    }
     uint8_t *overhang = &OG_LAST(self->overhangs);
     *overhang = (uint8_t)OG_MAX(*overhang, distance - 1);
     return 1 + distance;
@@ -137,28 +143,65 @@ static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
     return sum;
 }
 
+/* A region with no more than the barrier of a single construct repeats as a whole or not at all.
+ * Else a round could end inside it. */
+static void tie_short_regions(hasher *self)
+{
+    const og_forest *forest = self->view->forest;
+    uint64_t *steps = self->steps.items;
+    for (uint32_t end = 1; end < self->steps.count; end++) {
+        if (og_kind_of(forest, self->nodes.first + end) != OG_NODE_PARALLEL_END)
+            continue;
+        uint32_t begin = end - 1;
+        if (begin && og_kind_of(forest, self->nodes.first + begin) == OG_NODE_BARRIER)
+            begin--;
+        if (og_kind_of(forest, self->nodes.first + begin) != OG_NODE_PARALLEL_BEGIN)
+            continue;
+        const uint64_t whole = og_hash(og_hash(steps[begin], steps[end - 1]), steps[end]);
+        for (uint32_t step = begin; step <= end; step++)
+            steps[step] = og_hash(whole, step - begin);
+    }
+}
+
 static void find_loops(hasher *self)
 {
     og_shapes *shapes = &self->shapes;
-    const uint32_t first = (uint32_t)shapes->repeats.count;
-    /* The head is in no loop, even where a selection begins in the middle of one. */
-    self->steps.items[0]++;
-    uint32_t max_period = OG_MAX_PERIOD;
-    const og_store *store = self->view->store;
-    if (store->has_messages || store->device_tasks || store->intervals.count > OG_MAX_PERIOD)
-        max_period = OG_MAX_PERIOD_OF_CALLS;
-    og_find_repeats(self->steps.items, self->overhangs.items, (uint32_t)self->steps.count,
-                    max_period, &shapes->repeats);
-    if (shapes->repeats.count > first)
-        OG_PUSH(shapes->looping,
-                (og_looping_strand){self->strand, {first, (uint32_t)shapes->repeats.count}});
+    const uint64_t hash = shapes->hashes[self->strand];
+    uint32_t nest = og_id_map_get(&self->nest_by_hash, hash);
+    if (nest == OG_NONE) {
+        tie_short_regions(self);
+        /* The head is in no loop, even where a selection begins in the middle of one. */
+        self->steps.items[0]++;
+        /* Merged loosely, such a step would seem to join in each round, or in the wrong one. */
+        const bool is_loose = !self->traits->counts_siblings;
+        for (size_t i = 0; is_loose && i < self->far_joins.count; i++) {
+            uint64_t *key = &self->steps.items[self->far_joins.items[i]];
+            *key = og_hash(*key, self->far_joins.items[i]);
+        }
+        const og_steps steps = {self->steps.items, self->overhangs.items,
+                                (uint32_t)self->steps.count};
+        og_loop_nest found;
+        if (!og_find_loop_nest(&found, steps, is_loose))
+            return;
+        nest = og_id_map_number(&self->nest_by_hash, hash);
+        OG_PUSH(shapes->nests, found);
+    }
+    OG_PUSH(shapes->looping, (og_looping_strand){self->strand, nest});
+}
+
+/* Most strands are short, and have no two steps alike. */
+static OG_INLINE bool may_have_loops(const keys *steps)
+{
+    if (steps->count == 3)
+        return steps->items[1] == steps->items[2];
+    return steps->count > 3;
 }
 
 static void hash_strand(hasher *self)
 {
     uint64_t key = og_get(&self->links, self->strand);
     uint64_t children = 0;
-    self->steps.count = self->overhangs.count = 0;
+    self->steps.count = self->overhangs.count = self->far_joins.count = 0;
     OG_PUSH(self->overhangs, 0);
     for (uint32_t node = self->nodes.first; node < self->nodes.end; node++) {
         const uint64_t step = og_hash(node_key(self, node), children);
@@ -168,7 +211,7 @@ static void hash_strand(hasher *self)
         children = children_key(self, node);
     }
     self->shapes.hashes[self->strand] = og_hash(key, children);
-    if (self->traits->merges_rounds && self->steps.count > 2)
+    if (self->traits->merges_rounds && may_have_loops(&self->steps))
         find_loops(self);
 }
 
@@ -204,6 +247,7 @@ og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collaps
         self.nodes = (og_range){og_head_of(view->forest, self.strand), self.nodes.first};
         hash_strand(&self);
     }
+    og_id_map_free(&self.nest_by_hash);
     free(self.site_keys);
     free(self.phase_keys);
     og_column_free(&self.own_exits);
@@ -212,12 +256,15 @@ og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collaps
     free(self.steps.items);
     free(self.children.items);
     free(self.overhangs.items);
+    free(self.far_joins.items);
     return self.shapes;
 }
 
 void og_shapes_free(og_shapes *shapes)
 {
     free(shapes->hashes);
-    free(shapes->repeats.items);
+    OG_EACH (nest, shapes->nests)
+        og_loop_nest_free(nest);
+    free(shapes->nests.items);
     free(shapes->looping.items);
 }

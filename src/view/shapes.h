@@ -3,18 +3,18 @@
 #pragma once
 
 #include "view/hierarchy.h"
-#include "view/repeats.h"
+#include "view/loop_nest.h"
 #include "view/request.h"
 
 /* A strand whose steps repeat. A step is a node, and all that hangs from the one before it. */
 typedef struct {
     uint32_t strand;
-    og_range repeats;
+    uint32_t nest;
 } og_looping_strand;
 
 typedef struct {
-    uint64_t *hashes; /* by strand: it and all below it, and where it is joined */
-    og_repeats repeats;
+    uint64_t *hashes;             /* by strand: it and all below it, and where it is joined */
+    OG_ARRAY(og_loop_nest) nests; /* one for each shape */
     OG_ARRAY(og_looping_strand) looping; /* the last strand first */
 } og_shapes;
 

@@ -27,6 +27,7 @@ void og_view_free(og_view *view)
         og_forest_free(&view->own_forest);
         free(view->own_scopes.items);
         og_column_free(&view->marks);
+        og_column_free(&view->code_examples);
         og_column_free(&view->summary_places);
         free(view->summaries.items);
         if (view->has_graph) {

@@ -13,12 +13,15 @@
 
 /* What a node stands for. */
 typedef struct {
-    uint64_t min_ns, max_ns; /* the work of one of `count`; 0 for a group */
+    uint64_t min_ns, max_ns;   /* the work of one of `count`; 0 for a group */
+    uint64_t after_regions_ns; /* of a group of regions: the work that follows their ends */
     uint32_t tasks;
     uint32_t count; /* the nodes of one shape that it merges */
     /* The siblings of a head, at most and at least, or the rounds of another node's loop. */
     uint32_t times, min_times;
     uint32_t branches, steps; /* of a group: whole tasks or threads, or a part of one */
+    uint32_t regions;         /* of a group whose steps are whole parallel regions: how many */
+    bool has_loops;           /* some of a group's steps repeat within it */
     bool has_many_tasks, has_many_labels;
 } og_summary;
 
@@ -49,6 +52,7 @@ typedef struct og_view {
     og_forest own_forest;
     og_scopes own_scopes;
     og_column marks;
+    og_column code_examples; /* by node, sparse: as view/code.h has them, plus one */
     /* Most nodes stand for one, and need no summary. The others have the place of theirs. */
     og_column summary_places;
     OG_ARRAY(og_summary) summaries;
@@ -113,7 +117,7 @@ static OG_INLINE og_summary og_summary_of(const og_view *view, uint32_t node)
     if (own)
         return *own;
     const uint64_t work = og_get(&view->forest->work_ns, node);
-    return (og_summary){work,       work,       og_marks_of(view, node) & OG_COUNTS_TASK,
+    return (og_summary){work,       work,       .tasks = og_marks_of(view, node) & OG_COUNTS_TASK,
                         .count = 1, .times = 1, .min_times = 1};
 }
 
@@ -123,13 +127,17 @@ typedef struct {
     og_task task;
     og_summary summary;
     uint64_t device_ns; /* a part of its work */
+    uint32_t index;     /* in the view */
     bool is_critical;
 } og_view_node;
 
 static OG_INLINE og_view_node og_view_node_at(const og_view *view, uint32_t node)
 {
     const og_node own = og_node_at(view->forest, node);
-    return (og_view_node){own, og_task_at(view->store, own.task), og_summary_of(view, node),
+    return (og_view_node){own,
+                          og_task_at(view->store, own.task),
+                          og_summary_of(view, node),
                           og_get_sparse(&view->forest->device_ns, node),
+                          node,
                           og_marks_of(view, node) & OG_IS_CRITICAL};
 }

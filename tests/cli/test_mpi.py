@@ -12,8 +12,9 @@ def test_a_halo_of_many_ranks_is_its_edges_its_inner_ranks_and_one_step():
     trace = generate("halo-200", 50)
     run(trace, "-T", "svg", "-o", "halo.svg")
     picture = pathlib.Path("halo.svg").read_text()
-    assert picture.count('class="node"') == 9 and picture.count("repeats x50") == 2
-    assert "process 0 and 1 like it" in picture and "process 1 and 197 like it" in picture
+    assert picture.count('class="node"') == 8 and picture.count(">x50<") == 2
+    assert "process 0 and another like it" in picture
+    assert "process 1 and 197 others like it" in picture
     assert "process 100 has" in picture and "1.99 times their mean" in picture
     small = graph_of(trace, "--plain", "--max-nodes", "50")
     assert total(small, "work_ns") == stats_of(trace)["work_ns"]

@@ -40,7 +40,7 @@ def test_stencil_collapses_to_a_loop():
 def test_processes_of_one_shape_become_one():
     trace = generate("processes", 300)
     assert len(graph_of(trace, "--collapse")) == 7
-    assert "process 1 and 298 like it" in run(trace, "--collapse").stdout
+    assert "process 1 and 298 others like it" in run(trace, "--collapse").stdout
     assert {n["process"] for n in nodes(graph_of(trace, "--process", 7))} == {7}
     assert "add --process" in run(trace, "--task", 1, status=2).stderr
 

@@ -2,6 +2,8 @@
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
+#include "view/labels.h"
+#include "view/loop_nest.h"
 
 enum {
     PROGRAMS = 25
@@ -219,6 +221,194 @@ static void steps_merge_only_if_they_have_one_shape(void **state)
     expect_collapsed("accb", OG_COLLAPSE_ALL, "1w1 3w2 2w1 ");
     expect_collapsed("bcbcbcb", OG_COLLAPSE_ALL, "2w3 3w3 2w1 ");
     expect_collapsed("accb", OG_COLLAPSE_LOOSELY, "3w4 ");
+    expect_collapsed("abbbabbb", OG_COLLAPSE_ALL, "1w2 2w3 ");
+}
+
+/* Each character is a step. The nest is spelled as in "a(b(c)2-3)4". */
+static void expect_nest(const char *steps, bool is_loose, const char *expected)
+{
+    const uint32_t count = (uint32_t)strlen(steps);
+    uint64_t *keys = og_alloc(count, sizeof *keys);
+    uint8_t *overhangs = og_alloc(count, sizeof *overhangs);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (unsigned char)steps[i];
+    og_loop_nest nest;
+    assert_true(og_find_loop_nest(&nest, (og_steps){keys, overhangs, count}, is_loose));
+    og_writer found = {0};
+    char *letters = og_alloc(nest.places.count, 1);
+    for (uint32_t step = 0; step < count; step++)
+        letters[nest.place_of[step]] = steps[step];
+    for (uint32_t place = 0; place < nest.places.count;) {
+        OG_EACH (loop, nest.loops)
+            if (loop->places.first == place)
+                og_put(&found, "(");
+        og_put_bytes(&found, &letters[place++], 1);
+        for (size_t i = nest.loops.count; i-- > 0;) {
+            const og_nested_loop *loop = &nest.loops.items[i];
+            if (loop->places.end == place)
+                og_put_format(&found, ")%u", loop->rounds.min);
+            if (loop->places.end == place && loop->rounds.min != loop->rounds.max)
+                og_put_format(&found, "-%u", loop->rounds.max);
+        }
+    }
+    assert_string_equal(og_writer_text(&found), expected);
+    og_writer_finish(&found);
+    free(letters);
+    og_loop_nest_free(&nest);
+    free(keys);
+    free(overhangs);
+}
+
+#define TEN_A "aaaaaaaaaa"
+#define LONG "bcdefghijklmnopqrstuvwxyz"
+
+static void loops_are_found_inside_each_other(void **state)
+{
+    (void)state;
+    expect_nest("xabbbcabbbcy", false, "x(a(b)3c)2y");
+    expect_nest("abbcabbbc", false, "a(b)2ca(b)3c");
+    expect_nest("A" LONG LONG LONG "Z", false, "A(" LONG ")3Z");
+    /* A round that begins with a loop, and one whose first step is like the step before it. */
+    expect_nest(TEN_A TEN_A TEN_A TEN_A TEN_A LONG TEN_A TEN_A TEN_A TEN_A TEN_A LONG, false,
+                "((a)50" LONG ")2");
+    expect_nest("b" LONG LONG LONG, false, "b(" LONG ")3");
+}
+
+static void loose_rounds_may_differ_in_their_inner_loops(void **state)
+{
+    (void)state;
+    expect_nest("abbcabbbc", true, "(a(b)2-3c)2");
+    expect_nest("abcabbbcabc", true, "(a(b)1-3c)3");
+    /* Output now and then: twice in three runs of the time steps. */
+    expect_nest(LONG LONG "E" LONG LONG LONG "E" LONG "Z", true, "((" LONG ")1-3E)2-3Z");
+    expect_nest(LONG LONG "E" LONG LONG "E" LONG LONG "Z", true, "((" LONG ")2E)2-3Z");
+}
+
+#define USUAL "abcdefghij"
+#define OTHER "abYdefghij"
+#define RARE "abcdeXfghij"
+
+static void a_step_that_few_rounds_have_keeps_its_place_in_them(void **state)
+{
+    (void)state;
+    expect_nest("A" USUAL USUAL RARE USUAL USUAL USUAL RARE USUAL RARE USUAL "Z", true,
+                "A(" RARE ")3-10Z");
+    /* One in the place of another, and a last round that ends early. */
+    expect_nest("A" USUAL USUAL OTHER USUAL OTHER USUAL OTHER USUAL "abcZ", true,
+                "A(abcYdefghij)3-9Z");
+}
+
+/* The Fibonacci word has repeats of every scale, and nearly repeats everywhere. */
+static void a_long_irregular_sequence_keeps_its_steps(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 100000
+    };
+    uint64_t *keys = og_alloc(COUNT, sizeof *keys);
+    uint8_t *overhangs = og_alloc(COUNT, sizeof *overhangs);
+    keys[1] = 1;
+    for (uint32_t length = 2, before = 1, i = 2; i < COUNT; i++) {
+        if (i == length + before) {
+            before = length;
+            length = i;
+        }
+        keys[i] = keys[i - length];
+    }
+    for (int is_loose = 0; is_loose < 2; is_loose++) {
+        og_loop_nest nest;
+        assert_true(og_find_loop_nest(&nest, (og_steps){keys, overhangs, COUNT}, is_loose));
+        uint32_t *first_steps = og_alloc_none(nest.places.count);
+        for (uint32_t step = 0; step < COUNT; step++) {
+            if (first_steps[nest.place_of[step]] == OG_NONE)
+                first_steps[nest.place_of[step]] = step;
+            assert_int_equal(keys[step], keys[first_steps[nest.place_of[step]]]);
+        }
+        free(first_steps);
+        og_loop_nest_free(&nest);
+    }
+    free(keys);
+    free(overhangs);
+}
+
+/* A step has one task of a line, perhaps with a child that only a later wait joins. */
+static void annotate_step(annotator *run, uint64_t *task, uint64_t kind)
+{
+    dice shape = dice_from(kind);
+    annotate_leaf(run, 0, ++*task, 1 + roll(&shape, 50), 10);
+    if (roll(&shape, 4) == 0) {
+        annotate_leaf(run, *task, *task + 1, 3, 10);
+        ++*task;
+    }
+    annotate_wait(run, 0, roll(&shape, 2) == 0, "discrete");
+}
+
+static void views_of_random_nests_keep_dag_and_sums(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
+        dice random = dice_from(seed);
+        char *folder = make_folder();
+        annotator run = annotate_root(folder);
+        uint64_t task = 0;
+        /* A walk through twenty kinds of step, which turns back at some of them. */
+        for (uint32_t step = 0, kind = 0; step < 120; step++) {
+            annotate_step(&run, &task, seed * 100 + kind);
+            dice turn = dice_from(seed + kind);
+            if (roll(&turn, 4) == 0 && roll(&random, 2))
+                kind -= roll(&turn, kind + 1);
+            else
+                kind = (kind + 1) % 20;
+        }
+        annotate_finish(&run);
+        loaded trace = load(folder);
+        for (unsigned choice = 0; choice < 4; choice++) {
+            const og_view_request request = {.collapsing = OG_COLLAPSE_ALL + choice % 2,
+                                             .max_nodes = choice < 2 ? 0 : 20};
+            plain_graph view = checked_view(&trace, request, sums_of(&trace.graph));
+            plain_graph_free(&view);
+        }
+        loaded_free(&trace);
+        remove_folder(folder);
+    }
+}
+
+static bool has_label_with(const loaded *trace, og_collapsing collapsing, const char *words)
+{
+    plain_graph view = view_of(trace, (og_view_request){.collapsing = collapsing});
+    og_writer labels = {0};
+    OG_EACH (shown, view.nodes)
+        og_put_label(&labels, view.view, shown);
+    const bool is_found = strstr(og_writer_text(&labels), words);
+    og_writer_finish(&labels);
+    plain_graph_free(&view);
+    return is_found;
+}
+
+static void set_function(og_store *store, uint32_t node, const char *name)
+{
+    const uint32_t text = og_string_add(&store->names.strings, name, strlen(name));
+    og_set_sparse(&store->function, node, og_site_intern(&store->names, og_site_named(text)) + 1);
+}
+
+static void merged_tasks_name_a_function_only_if_all_run_it(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_leaf(&run, 0, 1, 1, 10);
+    annotate_leaf(&run, 0, 2, 1, 10);
+    annotate_finish(&run);
+    loaded trace = load(*state);
+    og_store *store = &trace.run->store;
+    OG_EACH (site, store->names.sites)
+        site->label = OG_NONE;
+    const uint32_t last = og_node_count(&store->forest) - 1;
+    set_function(store, last - 1, "dgemm");
+    set_function(store, last, "dgemm");
+    assert_true(has_label_with(&trace, OG_COLLAPSE_ALL, "x2\nruns dgemm\n"));
+    set_function(store, last, "dtrsm");
+    assert_false(has_label_with(&trace, OG_COLLAPSE_ALL, "runs"));
+    assert_true(has_label_with(&trace, 0, "\nruns dtrsm\n"));
+    loaded_free(&trace);
 }
 
 static void a_diamond_of_dependences_stays_one(void **state)
@@ -294,6 +484,12 @@ int main(void)
         cmocka_unit_test(views_of_random_programs_keep_dag_and_sums),
         cmocka_unit_test(views_of_random_loops_keep_dag_and_sums),
         cmocka_unit_test(steps_merge_only_if_they_have_one_shape),
+        cmocka_unit_test(loops_are_found_inside_each_other),
+        cmocka_unit_test(loose_rounds_may_differ_in_their_inner_loops),
+        cmocka_unit_test(a_step_that_few_rounds_have_keeps_its_place_in_them),
+        cmocka_unit_test(a_long_irregular_sequence_keeps_its_steps),
+        cmocka_unit_test(views_of_random_nests_keep_dag_and_sums),
+        IN_FOLDER(merged_tasks_name_a_function_only_if_all_run_it),
         IN_FOLDER(a_diamond_of_dependences_stays_one),
         IN_FOLDER(folding_spends_its_budget_on_the_heaviest),
         IN_FOLDER(the_critical_path_is_folded_last),
