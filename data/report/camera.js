@@ -1,5 +1,13 @@
 // Which part of a picture its frame shows.
 
+/** On the screen. @param {Element[]} shapes */
+function boxAround(shapes) {
+  const boxes = shapes.map((shape) => shape.getBoundingClientRect());
+  const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
+  return new DOMRect(left, top, Math.max(...boxes.map((box) => box.right)) - left,
+    Math.max(...boxes.map((box) => box.bottom)) - top);
+}
+
 export class Camera {
   /** @param {HTMLElement} frame @param {SVGSVGElement} svg */
   constructor(frame, svg) {
@@ -39,10 +47,18 @@ export class Camera {
       fixed.y - (fixed.y - box.y) / factor - dy * toGraph.a, box.width / factor, box.height / factor);
   }
 
-  /** Brings a shape to the middle, large enough to read. @param {Element} shape */
-  centreOn(shape) {
-    this.move(Math.max(1, 0.9 / (this.svg.getScreenCTM()?.a ?? 1)), 0, 0);
-    const [box, frame] = [shape.getBoundingClientRect(), this.frame.getBoundingClientRect()];
+  /** Whether text is large enough to read. */
+  isLegible() {
+    return (this.svg.getScreenCTM()?.a ?? 1) >= 0.65;
+  }
+
+  /** Brings shapes to the middle, large enough to read if they fit so. @param {Element[]} shapes */
+  centreOn(shapes) {
+    const frame = this.frame.getBoundingClientRect();
+    const small = boxAround(shapes);
+    const room = 0.9 * Math.min(frame.width / small.width, frame.height / small.height);
+    this.move(Math.max(1, Math.min(room, 0.9 / (this.svg.getScreenCTM()?.a ?? 1))), 0, 0);
+    const box = boxAround(shapes);
     this.move(1, (frame.left + frame.right - box.left - box.right) / 2,
       (frame.top + frame.bottom - box.top - box.bottom) / 2);
   }

@@ -1,21 +1,15 @@
 // The charts of the run.
 /** @import {Data} from "./types.js" */
 import { add, byId, hide } from "./dom.js";
-import { Plot } from "./plot.js";
+import { Plot, timeTicks, valueAt } from "./plot.js";
 import { counted, duration } from "./words.js";
-
-/** @param {Data} data @returns {[number, string][]} */
-const timeTicks = (data) => [0, 0.25, 0.5, 0.75, 1].map((at) => [at, duration(at * data.stats.elapsed_ns)]);
-
-/** @param {number[]} series @param {number} at from 0 up to 1 */
-const valueAt = (series, at) => series[Math.floor(at * series.length)];
 
 /** @param {Data} data @param {"running" | "ready"} name */
 function plotOverTime(data, name) {
   const series = data[name].map((hundredths) => hundredths / 100);
   const plot = new Plot(byId(name));
   plot.addScale(Math.max(...series));
-  plot.addTicks(timeTicks(data));
+  plot.addTicks(timeTicks({ from_ns: 0, to_ns: data.stats.elapsed_ns }));
   plot.addSteps(series, (value) => plot.y(value), "work");
   plot.addReadout((at) =>
     `At ${duration(Math.round(at * data.stats.elapsed_ns))}: ${counted(valueAt(series, at), "task")} ${name}`);
@@ -64,30 +58,8 @@ function plotLengths({ lengths }) {
   });
 }
 
-/** @param {Data} data */
-function plotThreads(data) {
-  const lanes = data.lanes;
-  const height = lanes.length > 16 ? 14 : 26;
-  const margin = Math.max(60, ...lanes.map((lane) => 7 * lane.name.length + 12));
-  const plot = new Plot(byId("threads"), lanes.length * height + 28, margin);
-  plot.addTicks(timeTicks(data));
-  lanes.forEach((lane, i) => {
-    /** @param {number} hundredths */
-    const y = (hundredths) => (i + 1) * height - (Math.min(hundredths, 100) / 100) * (height - 3);
-    plot.addLabel(lane.name, y(20));
-    plot.addSteps(lane.waiting.map((each, j) => each + lane.working[j]), y, "wait");
-    plot.addSteps(lane.working, y, lane.is_stream ? "device" : "work");
-  });
-  if (!lanes.length) return;
-  plot.addReadout((at, y) => {
-    const lane = lanes[Math.max(0, Math.min(Math.floor(y / height), lanes.length - 1))];
-    return `${lane.name} at ${duration(Math.round(at * data.stats.elapsed_ns))}: ` +
-      `${valueAt(lane.working, at)}% working, ${valueAt(lane.waiting, at)}% waiting`;
-  });
-}
-
-/** @param {Data} data */
-export function showCharts(data) {
+/** @param {Data} data @param {() => void} drawThreads */
+export function showCharts(data, drawThreads) {
   if (!data.stats.streams) hide("#stream-key");
   if (data.stats.lacks_waits) hide("#ready, #speedup");
   if (data.has_one_thread_each) hide("#speedup");
@@ -96,7 +68,7 @@ export function showCharts(data) {
   byId("speedup-each").hidden = data.process_count < 2;
   const charts = {
     running: () => plotOverTime(data, "running"), ready: () => plotOverTime(data, "ready"),
-    speedup: () => plotSpeedup(data), lengths: () => plotLengths(data), threads: () => plotThreads(data),
+    speedup: () => plotSpeedup(data), lengths: () => plotLengths(data), threads: drawThreads,
   };
   const draw = () => {
     byId("readout").hidden = true;

@@ -37,10 +37,10 @@ function attributeText(name, value) {
 /** For a shell. @param {string} word */
 const quoted = (word) => /^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
-/** @param {Data} data @param {GraphNode} node */
-export function commandFor(data, node) {
+/** @param {Data} data @param {GraphNode} node @param {string[]} selection that the name of its fold needs */
+export function commandFor(data, node, selection = data.selection) {
   const start = `otter-graph ${quoted(data.path)}${data.recovered ? " --recover" : ""}`;
-  if (node.fold) return [start, ...data.selection.map(quoted), `--open ${node.fold} -o fold.svg`].join(" ");
+  if (node.fold) return [start, ...selection.map(quoted), `--open ${node.fold} -o fold.svg`].join(" ");
   const process = node.process === undefined ? "" : ` --process ${node.process}`;
   return `${start} --task ${node.task}${process} -o task.svg`;
 }
@@ -55,7 +55,7 @@ export function showHelp(panel) {
 }
 
 /** @param {Element} panel @param {GraphNode} node @param {number} before @param {number} after
- * @param {string} command */
+ * @param {string | null} command */
 export function showDetails(panel, node, before, after, command) {
   panel.replaceChildren();
   add(panel, "h3", node.label.split("\n")[0]);
@@ -66,6 +66,7 @@ export function showDetails(panel, node, before, after, command) {
     add(list, "dd", attributeText(name, value));
   }
   add(panel, "p", `It waits for ${counted(before, "node")} (orange), and holds up ${counted(after, "node")} (green).`);
+  if (!command) return;
   add(panel, "p", node.fold ? "To draw what it holds:" : "To draw its task:", { class: "hint" });
   add(panel, "code", command);
 }

@@ -1,8 +1,8 @@
 // The graph's section: it feeds the pane with the report's levels, and searches those.
 /** @import {Data, Level, Query} from "./types.js" */
+import { firstLevel, listenToControls, showLevelButtons, showNote } from "./controls.js";
 import { commandFor, showDetails, showHelp } from "./details.js";
-import { addButton, byId } from "./dom.js";
-import { listenToKeys } from "./keys.js";
+import { byId } from "./dom.js";
 import { Pane } from "./pane.js";
 import { bestLevel, nodesHolding, searchQuery } from "./queries.js";
 import { count } from "./words.js";
@@ -11,7 +11,7 @@ export class GraphSection {
   /** @param {Data} data @param {(rows: number[]) => void} markRows of the chosen node's constructs */
   constructor(data, markRows) {
     this.data = data;
-    this.level = data.levels.find((level) => level.name === "One page") ?? data.levels[0];
+    this.level = firstLevel(data.levels);
     /** @type {Query | null} what is marked */
     this.query = null;
     this.pane = new Pane(byId("graph"), (id, before, after) => {
@@ -20,38 +20,24 @@ export class GraphSection {
       if (node) showDetails(byId("details"), node, before, after, commandFor(data, node));
       else showHelp(byId("details"));
     });
-    for (const level of data.levels) addButton(byId("levels"), level.name, () => this.showLevel(level));
-    this.listen();
+    this.press = showLevelButtons(data.levels, (level) => this.showLevel(level));
+    listenToControls(this.pane, (text) => this.mark(text ? searchQuery(data.stats, text) : null),
+      (by) => this.goToMatch(by));
     this.showLevel(this.level);
   }
 
-  listen() {
-    const [search, critical] = [byId("search"), byId("critical")];
-    listenToKeys(byId("graph-section"), this.pane);
-    critical.onchange = () => this.pane.frame.classList.toggle("shows-critical", critical.checked);
-    search.oninput = () => {
-      const text = search.value.trim();
-      this.mark(text ? searchQuery(this.data.stats, text) : null);
-    };
-    search.onkeydown = (event) => {
-      if (event.key !== "Enter" || !this.query) return;
-      if (!this.pane.marked.length) this.showLevel(this.levelFor(this.query));
-      this.pane.step(this.pane.marked, event.shiftKey ? -1 : 1);
-    };
-    document.addEventListener("keydown", (event) => {
-      if (event.key !== "Escape") return;
-      search.value = "";
-      this.mark(null);
-      this.pane.choose(-1);
-    });
+  /** @param {1 | -1} by */
+  goToMatch(by) {
+    if (!this.query) return;
+    if (!this.pane.marked.length) this.showLevel(this.levelFor(this.query));
+    this.pane.step(this.pane.marked, by);
   }
 
   /** @param {Level} level */
   showLevel(level) {
     this.level = level;
-    for (const button of byId("levels").children) {
-      button.setAttribute("aria-pressed", `${button.textContent === level.name}`);
-    }
+    this.press(level.name);
+    showNote(level.note);
     this.pane.show(level);
     this.mark(this.query);
   }

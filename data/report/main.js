@@ -5,11 +5,14 @@
 /** @import {Data, Query} from "./types.js" */
 import { showCharts } from "./charts.js";
 import { byId, hide } from "./dom.js";
+import { Explorer } from "./explorer.js";
 import { showFindings } from "./findings.js";
 import { GraphSection } from "./graph.js";
 import { constructQuery, phaseQuery } from "./queries.js";
 import { showRanks } from "./ranks.js";
 import { showRegions, showRows } from "./tables.js";
+import { ThreadZoom } from "./thread_zoom.js";
+import { ThreadChart } from "./threads.js";
 
 /** @param {Data} data */
 function showReport(data) {
@@ -23,14 +26,20 @@ function showReport(data) {
     return;
   }
   const lines = showRows(byId("constructs"), "Construct", stats.constructs, (row) => goTo(constructQuery(row)));
-  const graph = new GraphSection(data, (rows) => {
-    lines.forEach((line, row) => line.classList.toggle("chosen", rows.includes(row)));
-  });
+  /** @param {number[]} rows */
+  const markRows = (rows) => lines.forEach((line, row) => line.classList.toggle("chosen", rows.includes(row)));
+  const graph = data.is_served ? new Explorer(data, markRows) : new GraphSection(data, markRows);
   byId("phases-section").hidden = !stats.phases.length;
   showRows(byId("phases"), "Phase", stats.phases, (row) => goTo(phaseQuery(stats.phases[row].name)));
   showRanks(data, goTo);
   showRegions(stats.regions);
-  showCharts(data);
+  const whole = { from_ns: 0, to_ns: stats.elapsed_ns };
+  if (graph instanceof Explorer && data.lanes.length && stats.elapsed_ns) {
+    const zoom = new ThreadZoom(data.lanes, whole, (terms) => graph.goToRunning(terms));
+    showCharts(data, () => zoom.draw());
+  } else {
+    showCharts(data, () => new ThreadChart(data.lanes, whole));
+  }
 }
 
 showReport(JSON.parse(byId("data").textContent ?? ""));

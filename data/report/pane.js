@@ -4,6 +4,9 @@ import { Camera } from "./camera.js";
 import { listenToGestures } from "./gestures.js";
 import { reachedFrom } from "./paths.js";
 
+/** -1 if it is no part of a node. @param {Element} element */
+export const nodeAt = (element) => Number(element.closest("[data-node]")?.getAttribute("data-node") ?? -1);
+
 export class Pane {
   /**
    * @param {HTMLElement} frame
@@ -23,7 +26,7 @@ export class Pane {
     /** @type {number[]} */
     this.marked = [];
     listenToGestures(frame, (...how) => this.camera?.move(...how),
-      (target) => this.choose(Number(target.closest("[data-node]")?.getAttribute("data-node") ?? -1)));
+      (target) => this.choose(nodeAt(target)));
     /** @type {(() => void) | undefined} */
     let restore;
     addEventListener("beforeprint", () => { restore = this.camera?.showWhole(); });
@@ -45,7 +48,7 @@ export class Pane {
     this.picture = picture;
     this.frame.replaceChildren(picture.svg
       ? new DOMParser().parseFromString(picture.svg, "image/svg+xml").documentElement
-      : "Graphviz could not lay out this level.");
+      : "Graphviz could not lay this out.");
     const svg = this.frame.querySelector("svg");
     this.camera = svg && new Camera(this.frame, svg);
     this.shapes.clear();
@@ -93,7 +96,7 @@ export class Pane {
   goTo(id) {
     const shape = this.nodeShape(id);
     this.choose(id);
-    if (shape) this.camera?.centreOn(shape);
+    if (shape) this.camera?.centreOn([shape]);
   }
 
   /** Goes on from the chosen node, and around at the ends. @param {number[]} ids @param {1 | -1} by */

@@ -1,6 +1,16 @@
 // A chart's axes and its readout. One unit is one pixel, so text keeps its size on any screen.
+/** @import {TimeWindow} from "./types.js" */
 import { add, byId } from "./dom.js";
-import { count } from "./words.js";
+import { count, duration } from "./words.js";
+
+/** They count from the window's start, since three digits may not tell its times apart.
+ * @param {TimeWindow} window @returns {[number, string][]} */
+export function timeTicks({ from_ns, to_ns }) {
+  return [0, 0.25, 0.5, 0.75, 1].map((at) => [at, (from_ns ? "+" : "") + duration(at * (to_ns - from_ns))]);
+}
+
+/** @param {number[]} series @param {number} at from 0 up to 1 */
+export const valueAt = (series, at) => series[Math.floor(at * series.length)];
 
 export class Plot {
   /** Replaces the figure's chart. @param {Element} figure */
@@ -57,13 +67,20 @@ export class Plot {
     add(this.svg, "path", "", { d: `M${this.x(0)} ${y(0)}${steps.join("")}V${y(0)}Z`, class: kind });
   }
 
+  /** Where the pointer is: its share of the axis, and its height. @param {MouseEvent} event */
+  locate(event) {
+    const toChart = /** @type {SVGSVGElement} */ (this.svg).getScreenCTM()?.inverse();
+    const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(toChart);
+    // Just short of 1, so that it falls into the last bucket.
+    return { at: Math.max(0, Math.min((point.x - this.left) / this.width, 0.9999)), y: point.y };
+  }
+
   /** Shows the values under the pointer. @param {(at: number, y: number) => string} describe */
   addReadout(describe) {
     const [svg, readout] = [/** @type {SVGSVGElement} */ (this.svg), byId("readout")];
     svg.onpointermove = svg.onpointerdown = (event) => {
-      const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM()?.inverse());
-      // Just short of 1, so that it falls into the last bucket.
-      readout.textContent = describe(Math.max(0, Math.min((point.x - this.left) / this.width, 0.9999)), point.y);
+      const { at, y } = this.locate(event);
+      readout.textContent = describe(at, y);
       readout.hidden = false;
       readout.style.left = "0";
       const rightmost = document.documentElement.clientWidth - readout.offsetWidth - 4;

@@ -6,12 +6,12 @@ const isUnfolded = (node) => node.kind !== "group";
 
 /** @param {number} row @returns {Query} */
 export function constructQuery(row) {
-  return { holds: (_, contents) => contents.rows.includes(row), isPlain: isUnfolded };
+  return { holds: (_, contents) => contents.rows.includes(row), isPlain: isUnfolded, terms: { row } };
 }
 
 /** @param {string} name @returns {Query} */
 export function phaseQuery(name) {
-  return { holds: (node) => node.phase === name, isPlain: isUnfolded };
+  return { holds: (node) => node.phase === name, isPlain: isUnfolded, terms: { phase: name } };
 }
 
 /** @param {number} process @returns {Query} */
@@ -20,6 +20,7 @@ export function processQuery(process) {
     holds: (node, contents) => (node.process ?? 0) === process ||
       (contents.processes ?? []).some(([first, end]) => first <= process && process < end),
     isPlain: (node) => (node.process ?? 0) === process,
+    terms: { text: `process ${process}` },
   };
 }
 
@@ -28,6 +29,7 @@ function taskQuery(id) {
   return {
     holds: (node, contents) => node.task === id || (contents.tasks ?? []).includes(id),
     isPlain: (node) => node.task === id && isUnfolded(node) && !node.count,
+    terms: { text: `task ${id}` },
   };
 }
 
@@ -40,7 +42,8 @@ export function nameQuery(stats, name) {
   if (!noun) return null;
   if (noun === "task") return taskQuery(number);
   const ranked = stats.processes.find((each) => noun === "rank" && each.rank === Number(number));
-  return processQuery(ranked?.process ?? Number(number));
+  // The page lists only some of the ranks, but the server knows them all.
+  return { ...processQuery(ranked?.process ?? Number(number)), terms: { text: name } };
 }
 
 /** @param {Stats} stats @param {string} text @returns {Query} */
@@ -56,6 +59,7 @@ export function searchQuery(stats, text) {
       return named.holds(node, contents) || node.task_label === text;
     },
     isPlain: named?.isPlain ?? isUnfolded,
+    terms: named?.terms ?? { text },
   };
 }
 

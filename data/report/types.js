@@ -1,4 +1,5 @@
-// The data that src/format/html.c puts into the page. Only tsc reads this file.
+// The data that src/format/html.c puts into the page, and that src/explore/answers.c sends to it.
+// Only tsc reads this file.
 
 /**
  * @typedef {{id: number, kind: string, label: string, task: string, work_ns: number,
@@ -16,7 +17,7 @@
  */
 
 /**
- * @typedef {Picture & {name: string, contents: Contents[]}} Level
+ * @typedef {Picture & {name: string, note?: string, contents: Contents[]}} Level
  * @typedef {{name: string} & Record<string, number>} Row
  * @typedef {{name: string, kind: string, runs: number, work_ns: number, span_share: number,
  *   imbalance?: number}} Region
@@ -37,7 +38,7 @@
  *   gains: {name: string, gain_ns: number}[], predicted: {cores: number, speedup: number}[]}} Stats
  * @typedef {{name: string, is_stream: boolean, working: number[], waiting: number[]}} Lane
  * @typedef {{path: string, selection: string[], stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
- *   process_count: number, has_one_thread_each: boolean,
+ *   is_served?: boolean, process_count: number, has_one_thread_each: boolean,
  *   slowest?: {name: string, work_ns: number, mean_ns: number},
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],
  *   ready: number[], lanes: Lane[]}} Data
@@ -48,6 +49,38 @@
  * @typedef {object} Query
  * @property {(node: GraphNode, contents: Contents) => boolean} holds
  * @property {(node: GraphNode) => boolean} isPlain whether a node that holds it also shows it
+ * @property {Terms} terms the same for the explorer's server
+ */
+
+/**
+ * @typedef {Record<string, string | number>} Terms
+ * @typedef {{level: string, steps: string, node: number}} Place in the explorer; `node` is the chosen one, or -1
+ * @typedef {{node: number} | {steps: string}} Goal a node of this sheet, or another sheet
+ */
+
+/**
+ * What the explorer can do with a node.
+ * @typedef {object} Handle
+ * @property {boolean} opens
+ * @property {boolean} opens_in_place
+ * @property {boolean} is_new whether it has just come out of a group
+ * @property {string} [fold] its name for --open, which takes the place of the node's own
+ * @property {number} [site] of its code
+ */
+
+/**
+ * @typedef {Level & {trail: {title: string, steps: string}[], handles: Handle[], is_part: boolean,
+ *   is_in_place: boolean, focus?: number, process?: number}} Sheet
+ * @typedef {{from_ns: number, to_ns: number}} TimeWindow
+ * @typedef {{row: number, start_ns: number, end_ns: number, task: string, name: string, wait?: string}} Slice
+ * @typedef {{lanes: (Lane & {first_row: number, rows: number})[], slices?: Slice[]}} Lanes
+ * @typedef {{file: string, line: number, first_line?: number, lines?: string[]}} Code
+ */
+
+/**
+ * The server's answers, by path.
+ * @typedef {{sheet: Sheet, search: {count: number, nodes: number[], goal?: Goal}, origin: {goal?: Goal},
+ *   running: {goal?: Goal}, lanes: Lanes, code: Code}} Answers
  */
 
 export {};

@@ -4,7 +4,6 @@
 #include "base/progress.h"
 #include "base/threads.h"
 #include "format/dot.h"
-#include "format/html.h"
 #include "format/picture.h"
 #include "layout/effort.h"
 #include "view/fold.h"
@@ -26,10 +25,13 @@ enum {
 };
 
 typedef struct {
+    og_report report; /* first, so that it leads back to the rest */
     og_run *run;
     og_view *selected;
     const og_view_request *request;
     const og_run *measured; /* the run, or the part of it that is selected */
+    og_run part;
+    og_edits no_edits;
     og_critical_paths paths_of_part;
     og_weights weights;
     og_script script;
@@ -82,7 +84,8 @@ static void prepare_constructs(contents *self)
 static void prepare_activity(contents *self)
 {
     self->activity = og_activity_of(&self->measured->store, &self->run->timeline);
-    og_timeline_free(&self->run->timeline);
+    if (!self->report.is_served)
+        og_timeline_free(&self->run->timeline);
 }
 
 static void prepare_script(contents *self)
@@ -133,25 +136,31 @@ static void keep_levels_in_order(contents *self)
     detail->svg = page->svg;
 }
 
-static og_strings word_losses(const contents *self)
+char *og_word_loss(const char *subject, const og_page *page, og_drawing outcome, bool has_budget)
 {
-    og_strings messages = {0};
+    if (outcome == OG_DRAWING_TOO_SLOW)
+        return og_format(
+            "%s has no picture, as its layout takes too long; %sraise --layout-timeout", subject,
+            has_budget ? "lower --max-nodes, or " : "");
+    if (outcome == OG_DRAWING_FAILED)
+        return og_format(
+            "%s has no picture, as Graphviz cannot draw it; check its plugins with dot -v",
+            subject);
+    if (page->is_reduced)
+        return og_word_reduction(subject, page, has_budget);
+    return NULL;
+}
+
+static void note_losses(contents *self)
+{
     for (size_t i = 0; i < PICTURE_COUNT; i++) {
-        const og_report_picture *picture = &self->pictures[i];
+        og_report_picture *picture = &self->pictures[i];
+        const og_drawing outcome = picture->svg ? OG_DRAWN : self->jobs[i].outcome;
+        const bool has_budget = !self->report.is_served && (i == DETAIL || !picture->svg);
         char *subject = og_format("the report's level \"%s\"", picture->name);
-        if (!picture->svg && self->jobs[i].outcome == OG_DRAWING_TOO_SLOW)
-            OG_PUSH(messages, og_format("%s has no picture, as its layout takes too long; lower "
-                                        "--max-nodes, or raise --layout-timeout",
-                                        subject));
-        else if (!picture->svg)
-            OG_PUSH(messages, og_format("%s has no picture, as Graphviz cannot draw it; check its "
-                                        "plugins with dot -v",
-                                        subject));
-        else if (picture->page.is_reduced)
-            OG_PUSH(messages, og_word_reduction(subject, &picture->page, i == DETAIL));
+        picture->note = og_word_loss(subject, &picture->page, outcome, has_budget);
         free(subject);
     }
-    return messages;
 }
 
 /* Graphviz has one thread for a picture, so it works beside what else is left to do. */
@@ -181,50 +190,75 @@ static void draw_and_predict(contents *self, const og_drawer *drawer)
     keep_levels_in_order(self);
 }
 
+og_report *og_make_report(og_run *run, const og_report_request *request)
+{
+    contents *self = og_alloc(1, sizeof *self);
+    *self = (contents){.report.is_served = request->is_served,
+                       .run = run,
+                       .selected = request->selected,
+                       .request = request->view,
+                       .measured = run,
+                       .pictures = {[OUTLINE].name = "Outline",
+                                    [ONE_PAGE].name = "One page",
+                                    [DETAIL].name = "Detail",
+                                    [CONSTRUCTS].name = "Constructs"}};
+    const og_focus focus = {.selection = request->view->selection};
+    if (og_is_narrowed(&focus))
+        og_load_again(&self->part, run,
+                      &(og_build_request){.divides_thread_time = true, .focus = focus},
+                      &self->no_edits);
+    if (self->part.has_graph)
+        self->measured = &self->part;
+    self->weights = og_traced_weights(&self->measured->store);
+    og_share_work(OG_COUNT(preparations), OG_COUNT(preparations), prepare, self);
+    draw_and_predict(self, request->drawer);
+    og_candidates_free(&self->candidates);
+    note_losses(self);
+
+    og_report *report = &self->report;
+    report->study = (og_study){request->name,
+                               &run->diagnosis,
+                               &self->stats,
+                               &self->advice,
+                               self->stats.work_ns,
+                               self->stats.span_ns,
+                               .focus = self->measured->request.build.focus,
+                               .source_folder = request->source_folder};
+    report->activity = self->activity;
+    report->pictures = self->pictures;
+    report->picture_count = PICTURE_COUNT;
+    return report;
+}
+
+void og_report_free(og_report *report)
+{
+    contents *self = (contents *)report;
+    for (size_t i = 0; i < PICTURE_COUNT; i++) {
+        og_writer_finish(&self->jobs[i].result);
+        og_view_free(self->pictures[i].page.view);
+        free(self->pictures[i].note);
+    }
+    free(self->activity);
+    og_advice_free(&self->advice);
+    og_stats_free(&self->stats);
+    og_critical_paths_free(&self->paths_of_part);
+    og_run_free(&self->part);
+    free(self);
+}
+
 og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
                              const og_conversion *conversion)
 {
-    const og_focus focus = {.selection = conversion->view.selection};
-    og_run part = {0};
-    og_edits no_edits = {0};
-    if (og_is_narrowed(&focus))
-        og_load_again(&part, run, &(og_build_request){.divides_thread_time = true, .focus = focus},
-                      &no_edits);
-    const og_run *measured = run;
-    if (part.has_graph)
-        measured = &part;
-    contents self = {run,
-                     selected,
-                     &conversion->view,
-                     measured,
-                     .weights = og_traced_weights(&measured->store),
-                     .pictures = {[OUTLINE].name = "Outline",
-                                  [ONE_PAGE].name = "One page",
-                                  [DETAIL].name = "Detail",
-                                  [CONSTRUCTS].name = "Constructs"}};
-    og_share_work(OG_COUNT(preparations), OG_COUNT(preparations), prepare, &self);
     const og_drawer drawer = og_drawer_for(&conversion->look);
-    draw_and_predict(&self, &drawer);
-
-    const og_report report = {{name, &run->diagnosis, &self.stats, &self.advice, self.stats.work_ns,
-                               self.stats.span_ns, .focus = measured->request.build.focus,
-                               .source_folder = conversion->source_folder},
-                              self.activity,
-                              self.pictures,
-                              PICTURE_COUNT};
-    const og_document document = {conversion->look, .report = &report};
-    const og_converted result = {.drawing =
-                                     conversion->format->write(out, conversion->format, &document),
-                                 .messages = word_losses(&self)};
-    for (size_t i = 0; i < PICTURE_COUNT; i++) {
-        og_writer_finish(&self.jobs[i].result);
-        og_view_free(self.pictures[i].page.view);
-    }
-    og_candidates_free(&self.candidates);
-    free(self.activity);
-    og_advice_free(&self.advice);
-    og_stats_free(&self.stats);
-    og_critical_paths_free(&self.paths_of_part);
-    og_run_free(&part);
+    const og_report_request request = {name, selected, &conversion->view, &drawer,
+                                       .source_folder = conversion->source_folder};
+    og_report *report = og_make_report(run, &request);
+    const og_document document = {conversion->look, .report = report};
+    og_converted result = {.drawing =
+                               conversion->format->write(out, conversion->format, &document)};
+    for (size_t i = 0; i < report->picture_count; i++)
+        if (report->pictures[i].note)
+            OG_PUSH(result.messages, og_copy(report->pictures[i].note));
+    og_report_free(report);
     return result;
 }

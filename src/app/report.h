@@ -2,7 +2,25 @@
 #pragma once
 
 #include "app/convert.h"
+#include "format/html.h"
 
-/* `selected` is what the pictures show. Releases the run's timeline. */
+/* All that it points to must outlive the report. */
+typedef struct {
+    const char *name;  /* the trace's */
+    og_view *selected; /* what the pictures show */
+    const og_view_request *view;
+    const og_drawer *drawer;
+    const char *source_folder; /* or NULL */
+    bool is_served;            /* by the explorer */
+} og_report_request;
+
+/* Releases the run's timeline, unless the report is served. */
+og_report *og_make_report(og_run *run, const og_report_request *request);
+void og_report_free(og_report *report);
+
+/* Why a picture is reduced or missing, for the caller to free; NULL if it is neither. */
+char *og_word_loss(const char *subject, const og_page *page, og_drawing outcome, bool has_budget);
+
+/* Makes a report, writes it and frees it. */
 og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
                              const og_conversion *conversion);

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/explore.h"
 #include "cli/workers.h"
 
 static const struct {
@@ -8,6 +9,7 @@ static const struct {
     {"validate", og_validate_command},
     {"stats", og_stats_command},
     {"diff", og_diff_command},
+    {"explore", og_explore_command},
 };
 
 int main(int argc, char **argv)

@@ -1,1 +1,19 @@
-explore_sources = []
+# Without the libraries, the command is still there to say what it lacks.
+explore_sources = files('../cli/explore.c')
+if microhttpd.found() and has_graphviz
+  explore_sources += files(
+    'answers.c',
+    'code.c',
+    'drawer.c',
+    'explorer.c',
+    'in_place.c',
+    'lanes.c',
+    'own_page.c',
+    'running_node.c',
+    'search.c',
+    'server.c',
+    'sheet.c',
+    'sheet_cache.c',
+    'surroundings.c',
+  )
+endif

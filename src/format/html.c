@@ -26,7 +26,7 @@ static void put_series(og_json *json, const char *key, const double *series)
     og_json_close(json, ']');
 }
 
-static void name_lane(og_json *json, const og_store *store, uint32_t first, uint32_t count)
+void og_put_lane_name(og_json *json, const og_store *store, uint32_t first, uint32_t count)
 {
     const og_thread *thread = &store->threads.items[first];
     og_writer name = {0};
@@ -50,7 +50,7 @@ static void put_activity(og_json *json, const og_store *store, const og_activity
     og_json_open(json, "lanes", '[');
     for (size_t lane = 0; lane < activity->lanes; lane++) {
         og_json_open(json, NULL, '{');
-        name_lane(json, store, activity->first_threads[lane], activity->thread_counts[lane]);
+        og_put_lane_name(json, store, activity->first_threads[lane], activity->thread_counts[lane]);
         put_series(json, "working", activity->working[lane]);
         put_series(json, "waiting", activity->waiting[lane]);
         og_json_close(json, '}');
@@ -87,17 +87,17 @@ static void put_warnings(og_json *json, const og_diagnosis *diagnosis)
     og_json_close(json, ']');
 }
 
-static void put_picture(og_json *json, const og_report_picture *picture, const og_study *study)
+void og_put_report_picture(og_json *json, const og_report_picture *picture, const og_study *study)
 {
     const og_view *view = picture->page.view;
-    og_json_open(json, NULL, '{');
     og_json_text(json, "name", picture->name);
     json->max_text_length = 0;
+    if (picture->note)
+        og_json_text(json, "note", picture->note);
     og_json_text(json, "svg", picture->svg);
     json->max_text_length = MAX_TEXT_LENGTH;
     og_put_nodes_and_links(json, view);
     og_put_contents(json, view, study, MAX_ROWS);
-    og_json_close(json, '}');
 }
 
 /* The first picture outlines the second, and is of no use if it is as large. */
@@ -109,8 +109,11 @@ static void put_levels(og_json *json, const og_report *report)
         og_view_size(pictures[0].page.view) >= og_view_size(pictures[1].page.view))
         first = 1;
     og_json_open(json, "levels", '[');
-    for (size_t i = first; i < report->picture_count; i++)
-        put_picture(json, &pictures[i], &report->study);
+    for (size_t i = first; i < report->picture_count; i++) {
+        og_json_open(json, NULL, '{');
+        og_put_report_picture(json, &pictures[i], &report->study);
+        og_json_close(json, '}');
+    }
     og_json_close(json, ']');
 }
 
@@ -151,6 +154,8 @@ static void put_data(og_writer *out, const og_report *report)
     /* In full, since it goes into commands. */
     og_json_text(&json, "path", study->name);
     put_selection(&json, &study->focus.selection);
+    if (report->is_served)
+        og_json_flag(&json, "is_served", true);
     json.max_text_length = MAX_TEXT_LENGTH;
     og_put_stats(&json, "stats", study, MAX_ROWS);
     og_json_flag(&json, "recovered", og_has_errors(study->diagnosis));
@@ -172,17 +177,25 @@ static const char *put_up_to(og_writer *out, const char *page, const char *mark)
     return found + strlen(mark);
 }
 
+void og_put_report(og_writer *out, const og_report *report)
+{
+    const char *rest = put_up_to(out, (const char *)og_embedded_report_html, "/* connect */");
+    if (report->is_served)
+        og_put(out, "; connect-src 'self'");
+    rest = put_up_to(out, rest, "/* report.css */");
+    og_put(out, (const char *)og_embedded_report_css);
+    rest = put_up_to(out, rest, "/* data */");
+    put_data(out, report);
+    rest = put_up_to(out, rest, "/* report.js */");
+    og_put(out, (const char *)og_embedded_report_js);
+    og_put(out, rest);
+}
+
 static og_drawing write_html(og_writer *out, const og_output_format *format,
                              const og_document *document)
 {
     (void)format;
-    const char *rest = put_up_to(out, (const char *)og_embedded_report_html, "/* report.css */");
-    og_put(out, (const char *)og_embedded_report_css);
-    rest = put_up_to(out, rest, "/* data */");
-    put_data(out, document->report);
-    rest = put_up_to(out, rest, "/* report.js */");
-    og_put(out, (const char *)og_embedded_report_js);
-    og_put(out, rest);
+    og_put_report(out, document->report);
     return OG_DRAWN;
 }
 

@@ -1,0 +1,202 @@
+#include "cli/explore.h"
+
+#include "base/scratch.h"
+#include "base/threads.h"
+#include "cli/single.h"
+#include "explore/answers.h"
+#include "explore/explorer.h"
+#include "otf2/recordings.h"
+
+#include <unistd.h>
+
+enum {
+    PORT,
+    SOURCE,
+    COLOR,
+    RECOVER,
+    LAYOUT_TIMEOUT,
+    JOBS
+};
+
+typedef struct {
+    uint64_t port, jobs;
+    const char *source_folder;
+    og_look look;
+    bool recovers;
+} settings;
+
+static const og_option options[] = {
+    [PORT] = {"port", 0, "N", "listen on port N; by default, on one that is free"},
+    [SOURCE] = {"source", 0, "DIR", "show each node's code, from the files below DIR"},
+    [COLOR] = {"color", 0, "BY", "kind (the default), work or construct"},
+    [RECOVER] = {"recover", 0, NULL, "build what the events of an invalid trace allow"},
+    [LAYOUT_TIMEOUT] = {"layout-timeout", 0, "S", "give Graphviz S seconds, not 30"},
+    [JOBS] = {OG_JOBS_OPTION},
+};
+
+static bool take(void *data, size_t index, const char *value)
+{
+    static const char *const colourings[] = {"kind", "work", "construct"};
+    settings *self = data;
+    const char *name = options[index].name;
+    uint64_t seconds = 0;
+    switch (index) {
+    case PORT:
+        return og_take_number(name, value, 1, UINT16_MAX, &self->port);
+    case SOURCE:
+        return og_take_source(value, &self->source_folder);
+    case COLOR:
+        self->look.colouring = og_take_choice(name, value, colourings, OG_COUNT(colourings));
+        return self->look.colouring < OG_COUNT(colourings);
+    case RECOVER:
+        self->recovers = true;
+        return true;
+    case LAYOUT_TIMEOUT:
+        if (!og_take_number(name, value, 1, 86400, &seconds))
+            return false;
+        self->look.layout_seconds = (unsigned)seconds;
+        return true;
+    default:
+        return og_take_jobs(value, &self->jobs);
+    }
+}
+
+static const og_command command = {
+    "otter-graph explore",
+    "Usage: otter-graph explore TRACE [OPTION...]\n"
+    "\n"
+    "Serves the report to a browser, where every fold opens, search covers the whole\n"
+    "run, and the threads zoom down to single tasks. It prints the address, which\n"
+    "works only on this machine and holds a secret token. Ctrl+C ends it.\n",
+    "Examples:\n"
+    "  otter-graph explore trace.otf2 --source src/\n"
+    "  otter-graph explore trace.otf2 --port 8765     on a cluster, and then at home:\n"
+    "  ssh -N -L 8765:127.0.0.1:8765 login1\n"
+    "\n"
+    "Exit status: 0 ended, 1 invalid trace, 2 wrong usage, no such input or no port.\n",
+    options,
+    OG_COUNT(options),
+    take,
+};
+
+#if OG_HAS_MICROHTTPD && OG_HAS_GRAPHVIZ
+/* From here on these signals end the server in good order, but for those that nohup or a shell has
+ * had ignored. */
+static sigset_t block_endings(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    sigset_t endings;
+    sigemptyset(&endings);
+    for (size_t i = 0; i < OG_COUNT(numbers); i++) {
+        struct sigaction action;
+        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&endings, numbers[i]);
+    }
+    sigprocmask(SIG_BLOCK, &endings, NULL);
+    return endings;
+}
+
+static og_exit announce(const og_server *server)
+{
+    char host[256] = "HOST";
+    (void)gethostname(host, sizeof host - 1);
+    og_writer hint = og_writer_to(STDERR_FILENO);
+    og_put_message(&hint, "open this address in a browser; Ctrl+C ends the server");
+    og_put_message(&hint, "on another machine, first run: ssh -N -L %u:127.0.0.1:%u %s",
+                   server->port, server->port, host);
+    og_writer_finish(&hint);
+    char *address = og_format("http://127.0.0.1:%u/%s/\n", server->port, server->token);
+    const og_exit status = og_print(address);
+    free(address);
+    return status;
+}
+
+static og_exit serve_run(og_server *server, og_run *run, const char *name, const settings *self)
+{
+    og_explorer *explorer = og_explorer_new(run, name, self->source_folder, self->look);
+    /* Nothing reads the trace again, so what was unpacked need not wait for the end. */
+    og_scratch_remove(0);
+    const sigset_t endings = block_endings();
+    og_exit status = announce(server);
+    const int error = status ? 0 : og_serve(server, &endings, og_answer_request, explorer);
+    if (error)
+        status = og_trouble("cannot serve: %s", strerror(error));
+    og_explorer_free(explorer);
+    return status;
+}
+
+static og_exit load_and_serve(og_server *server, const og_input *input, const settings *self)
+{
+    og_run run;
+    og_writer faults = og_writer_to(STDERR_FILENO);
+    const og_loading loading = {self->recovers, .build = OG_BUILD_TO_EXPLORE};
+    const bool has_graph = og_load_or_refuse(&run, input, loading, &faults);
+    og_writer_finish(&faults);
+    const og_exit status = has_graph ? serve_run(server, &run, input->name, self) : OG_EXIT_INVALID;
+    og_run_free(&run);
+    return status;
+}
+
+/* It needs no worker, whose messages would be held back until the end. */
+static og_exit find_and_serve(og_server *server, const char *operand, const settings *self)
+{
+    og_sources found = {0};
+    og_exit status = OG_EXIT_TROUBLE;
+    if (og_add_sources(operand, &found)) {
+        const og_input input = {found.count == 1 ? found.items->name : operand, found.items,
+                                found.count};
+        if (found.count > 1 && !og_are_one_run(&found))
+            og_trouble("%s holds %zu traces; name one, such as %s", operand, found.count,
+                       found.items->name);
+        else
+            status = load_and_serve(server, &input, self);
+    }
+    og_sources_free(&found);
+    og_scratch_remove(0);
+    return status;
+}
+
+static og_exit explore(const char *operand, const settings *self)
+{
+    og_set_threads(self->jobs);
+    /* First, so that a port in use costs no reading. */
+    og_server server;
+    const int error = og_server_open(&server, (uint16_t)self->port);
+    og_exit status = OG_EXIT_TROUBLE;
+    if (error && self->port)
+        og_trouble("cannot listen on port %u: %s; give --port another number, or leave it out",
+                   (unsigned)self->port, strerror(error));
+    else if (error)
+        og_trouble("cannot listen on 127.0.0.1: %s; -o report.html needs no server",
+                   strerror(error));
+    else
+        status = find_and_serve(&server, operand, self);
+    og_server_close(&server);
+    return status;
+}
+#else
+static og_exit explore(const char *operand, const settings *self)
+{
+    (void)operand, (void)self;
+    if (!OG_HAS_GRAPHVIZ)
+        return og_trouble("this otter-graph was built without Graphviz, which explore needs; "
+                          "install it and libmicrohttpd, and build with -Dgraphviz=enabled "
+                          "-Dexplore=enabled");
+    return og_trouble("this otter-graph was built without libmicrohttpd, which explore needs; "
+                      "install it and build with -Dexplore=enabled, or write -o report.html");
+}
+#endif
+
+og_exit og_explore_command(int argc, char **argv)
+{
+    settings self = {0};
+    og_operands operands;
+    og_exit status = OG_EXIT_DONE;
+    if (!og_parse_options(&command, argc, argv, &self, &operands, &status))
+        return status;
+    if (!og_check_operands(command.name, operands))
+        return OG_EXIT_TROUBLE;
+    if (operands.count > 1)
+        return og_trouble("%zu traces are named; give one", operands.count);
+    return explore(operands.items[0], &self);
+}

@@ -1,0 +1,275 @@
+#include "explore/answers.h"
+
+#include "explore/code.h"
+#include "explore/explorer.h"
+#include "explore/search.h"
+#include "view/fold_names.h"
+
+/* Each of these writes the members of a JSON object. It returns NULL, or what is wrong with the
+ * request. */
+typedef const char *answer(og_json *json, og_explorer *self, const og_http_request *request);
+
+static const char no_such_sheet[] =
+    "This address leads to no picture of this run. Choose a level of detail to start again.";
+
+static bool take_number(const og_http_request *request, const char *name, uint64_t *number)
+{
+    return og_parse_number(og_text_or(og_http_argument(request, name), ""), number);
+}
+
+static og_sheet *sheet_of(og_explorer *self, const og_http_request *request, og_trail *trail)
+{
+    return og_find_sheet(&self->sheets, og_text_or(og_http_argument(request, "level"), ""),
+                         og_text_or(og_http_argument(request, "steps"), ""), trail);
+}
+
+static void put_trail(og_json *json, const og_trail *trail, const char *steps)
+{
+    og_json_open(json, "trail", '[');
+    OG_EACH (crumb, *trail) {
+        char *own = og_format("%.*s", (int)crumb->steps_length, steps);
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "title", crumb->title);
+        og_json_text(json, "steps", own);
+        og_json_close(json, '}');
+        free(own);
+    }
+    og_json_close(json, ']');
+}
+
+/* That of a wait or a call, or else of its task. OG_NONE unless it has a line. */
+static uint32_t site_of_code(const og_view *view, uint32_t node)
+{
+    const og_names *names = &view->store->names;
+    const og_view_node shown = og_view_node_at(view, node);
+    if (shown.node.kind != OG_NODE_GROUP && og_site_at(names, shown.node.site).line)
+        return shown.node.site;
+    return og_site_at(names, shown.task.site).line ? shown.task.site : OG_NONE;
+}
+
+static void put_handle(og_json *json, const og_explorer *self, const og_sheet *sheet, uint32_t node)
+{
+    const og_view *view = sheet->page.view;
+    const uint32_t site = site_of_code(view, node);
+    og_json_open(json, NULL, '{');
+    og_json_flag(json, "opens", og_is_openable(view, node));
+    og_json_flag(json, "opens_in_place", og_may_open_in_place(view, node));
+    og_json_flag(json, "is_new", sheet->nodes[node].is_new);
+    if (og_is_openable(view, node) && sheet->nodes[node].named_as != OG_NONE) {
+        og_writer name = {0};
+        og_put_fold_name(&name, sheet->named, sheet->nodes[node].named_as);
+        og_json_text(json, "fold", og_writer_text(&name));
+        og_writer_finish(&name);
+    }
+    if (site != OG_NONE && self->report->study.source_folder)
+        og_json_number(json, "site", site);
+    og_json_close(json, '}');
+}
+
+static void put_sheet(og_json *json, const og_explorer *self, const og_sheet *sheet)
+{
+    og_json_flag(json, "is_part", sheet->is_part);
+    og_json_flag(json, "is_in_place", sheet->is_in_place);
+    if (sheet->focus != OG_NONE)
+        og_json_number(json, "focus", sheet->focus);
+    if (sheet->process != OG_NONE)
+        og_json_number(json, "process", sheet->process);
+    og_json_open(json, "handles", '[');
+    for (uint32_t node = 0; node < og_view_size(sheet->page.view); node++)
+        put_handle(json, self, sheet, node);
+    og_json_close(json, ']');
+    const og_report_picture picture = {sheet->title, sheet->page, sheet->svg, sheet->note};
+    og_put_report_picture(json, &picture, &self->report->study);
+}
+
+static const char *answer_sheet(og_json *json, og_explorer *self, const og_http_request *request)
+{
+    og_trail trail = {0};
+    og_sheet *sheet = sheet_of(self, request, &trail);
+    if (sheet) {
+        og_draw_sheet(sheet, &self->drawer);
+        put_trail(json, &trail, og_text_or(og_http_argument(request, "steps"), ""));
+        put_sheet(json, self, sheet);
+    }
+    og_trail_free(&trail);
+    return sheet ? NULL : no_such_sheet;
+}
+
+static bool shows_by_itself(const og_view *view, uint32_t node)
+{
+    return node != OG_NONE && !view->is_of_constructs && !og_is_openable(view, node);
+}
+
+/* Writes "goal": the node of this sheet that shows one of the store, or else the steps to a sheet
+ * that does. */
+static void put_goal(og_json *json, const og_sheet *sheet, uint32_t member)
+{
+    const uint32_t node = og_node_holding(sheet->page.view, member);
+    og_json_open(json, "goal", '{');
+    if (sheet->svg && shows_by_itself(sheet->page.view, node)) {
+        og_json_number(json, "node", node);
+    } else {
+        char *steps = og_format("%c%u", OG_STEP_AROUND, member);
+        og_json_text(json, "steps", steps);
+        free(steps);
+    }
+    og_json_close(json, '}');
+}
+
+static void put_process_as_goal(og_json *json, uint32_t process)
+{
+    char *steps = og_format("%c%u", OG_STEP_TO_PROCESS, process);
+    og_json_open(json, "goal", '{');
+    og_json_text(json, "steps", steps);
+    og_json_close(json, '}');
+    free(steps);
+}
+
+static void put_holders(og_json *json, const og_view *view, const og_matches *matches)
+{
+    const og_stages stages = og_stages_of(view);
+    bool *holds = og_alloc(og_view_size(view), sizeof *holds);
+    OG_EACH (member, matches->nodes) {
+        const uint32_t node = og_shown_as(&stages, *member);
+        if (node != OG_NONE)
+            holds[node] = true;
+    }
+    og_json_open(json, "nodes", '[');
+    for (uint32_t node = 0; node < og_view_size(view); node++)
+        if (holds[node])
+            og_json_number(json, NULL, node);
+    og_json_close(json, ']');
+    free(holds);
+    free(stages.items);
+}
+
+static og_matches search(const og_stats *stats, const og_http_request *request)
+{
+    uint64_t row = 0;
+    if (take_number(request, "row", &row))
+        return og_search_row(stats, row);
+    if (og_http_argument(request, "phase"))
+        return og_search_phase(stats->store, og_http_argument(request, "phase"));
+    return og_search_text(stats->store, og_text_or(og_http_argument(request, "text"), ""));
+}
+
+/* With "nth", it also says where that match is. */
+static const char *answer_search(og_json *json, og_explorer *self, const og_http_request *request)
+{
+    const og_sheet *sheet = sheet_of(self, request, NULL);
+    if (!sheet)
+        return no_such_sheet;
+    const og_stats *stats = self->report->study.stats;
+    const og_matches matches = search(stats, request);
+    const size_t count = matches.process == OG_NONE ? matches.nodes.count : 1;
+    og_json_number(json, "count", count);
+    put_holders(json, sheet->page.view, &matches);
+    uint64_t nth = 0;
+    const bool has_goal = take_number(request, "nth", &nth) && nth < count;
+    if (has_goal && matches.process != OG_NONE)
+        put_process_as_goal(json, matches.process);
+    else if (has_goal)
+        put_goal(json, sheet, og_nth_heaviest(&matches, stats, nth));
+    free(matches.nodes.items);
+    return NULL;
+}
+
+/* The node where the task that created a node's task has done so. */
+static const char *answer_origin(og_json *json, og_explorer *self, const og_http_request *request)
+{
+    const og_sheet *sheet = sheet_of(self, request, NULL);
+    uint64_t node = 0;
+    if (!sheet || !take_number(request, "node", &node) || node >= og_view_size(sheet->page.view))
+        return no_such_sheet;
+    const og_forest *forest = self->whole->forest;
+    const og_ranges members = og_members_of(sheet->page.view, (uint32_t)node);
+    const uint32_t origin = og_origin_of(forest, og_strand_of(forest, members.items[0].first));
+    free(members.items);
+    if (origin != OG_NONE)
+        put_goal(json, sheet, origin);
+    return NULL;
+}
+
+static bool take_window(const og_http_request *request, og_time_window *window)
+{
+    return take_number(request, "from_ns", &window->from_ns) &&
+           take_number(request, "to_ns", &window->to_ns) && window->from_ns < window->to_ns;
+}
+
+static const char *answer_lanes(og_json *json, og_explorer *self, const og_http_request *request)
+{
+    og_time_window window;
+    uint64_t first = 0;
+    uint64_t count = 0;
+    if (!take_window(request, &window) || !take_number(request, "first_row", &first) ||
+        !take_number(request, "rows", &count) || first >= self->lanes.rows.count)
+        return "This needs from_ns, a later to_ns, a first_row that the run has, and rows.";
+    /* 0 stands for all. */
+    if (!count || count > self->lanes.rows.count - first)
+        count = self->lanes.rows.count - first;
+    og_put_lanes(json, &self->lanes, window,
+                 (og_range){(uint32_t)first, (uint32_t)(first + count)});
+    return NULL;
+}
+
+static const char *answer_running(og_json *json, og_explorer *self, const og_http_request *request)
+{
+    const og_sheet *sheet = sheet_of(self, request, NULL);
+    og_time_window window;
+    uint64_t row = 0;
+    if (!sheet)
+        return no_such_sheet;
+    if (!take_window(request, &window) || !take_number(request, "row", &row) ||
+        row >= self->lanes.rows.count)
+        return "This needs from_ns, a later to_ns, and a row that the run has.";
+    const uint32_t member = og_node_in_lane(&self->lanes, (uint32_t)row, window);
+    if (member != OG_NONE)
+        put_goal(json, sheet, member);
+    return NULL;
+}
+
+/* A request names a site of the trace by its number, and never a file. */
+static const char *answer_code(og_json *json, og_explorer *self, const og_http_request *request)
+{
+    const og_names *names = &self->whole->store->names;
+    uint64_t site = 0;
+    if (!self->report->study.source_folder)
+        return "No code is served. Start otter-graph explore with --source DIR.";
+    if (!take_number(request, "site", &site) || site >= names->sites.count)
+        return "This needs the number of a site that the run has.";
+    og_put_code(json, self->report->study.source_folder, names, (uint32_t)site);
+    return NULL;
+}
+
+static og_http_reply reply_in_json(answer *put, og_explorer *self, const og_http_request *request)
+{
+    og_http_reply reply = {OG_HTTP_OK, .type = "application/json"};
+    og_json json = {.out = &reply.body};
+    og_json_open(&json, NULL, '{');
+    const char *mistake = put(&json, self, request);
+    og_json_close(&json, '}');
+    if (!mistake)
+        return reply;
+    og_writer_finish(&reply.body);
+    return og_http_refusal(OG_HTTP_BAD_REQUEST, mistake);
+}
+
+og_http_reply og_answer_request(void *data, const og_http_request *request)
+{
+    static const struct {
+        const char *path;
+        answer *put;
+    } answers[] = {{"sheet", answer_sheet}, {"search", answer_search},   {"origin", answer_origin},
+                   {"lanes", answer_lanes}, {"running", answer_running}, {"code", answer_code}};
+    og_explorer *self = data;
+    if (!*request->path) {
+        og_http_reply reply = {OG_HTTP_OK, .type = "text/html; charset=utf-8"};
+        og_put_bytes(&reply.body, self->page.bytes, self->page.count);
+        return reply;
+    }
+    for (size_t i = 0; i < OG_COUNT(answers); i++)
+        if (strcmp(request->path, answers[i].path) == 0)
+            return reply_in_json(answers[i].put, self, request);
+    return og_http_refusal(OG_HTTP_NOT_FOUND,
+                           "There is no such page. Open the address as it was printed.");
+}

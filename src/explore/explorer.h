@@ -1,0 +1,26 @@
+/* A run that stays loaded, with its report and all else that the page's questions need. */
+#pragma once
+
+#include "app/run.h"
+#include "explore/lanes.h"
+#include "explore/sheet_cache.h"
+
+typedef struct {
+    og_look look;
+    og_drawer usual_drawer, drawer;
+    og_view_request request;
+    og_critical_paths paths;
+    og_view *whole;
+    og_report *report;
+    og_writer page;
+    og_sheet_cache sheets;
+    og_lanes lanes;
+} og_explorer;
+
+/* What the run must be loaded with. */
+#define OG_BUILD_TO_EXPLORE ((og_build_request){OG_KEEP_MOMENTS, .divides_thread_time = true})
+
+/* Borrows the run, its name, and the folder of its code, which may be NULL. */
+og_explorer *og_explorer_new(og_run *run, const char *name, const char *source_folder,
+                             og_look look);
+void og_explorer_free(og_explorer *explorer);

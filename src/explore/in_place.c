@@ -1,0 +1,122 @@
+/* Divides one group of a picture, and leaves the other nodes as they are.
+ *
+ * The picture is a partition of some view that has no groups. The group's members there are folded
+ * by themselves, and that view is contracted again with the finer partition. So the new nodes have
+ * their true edges to the old ones. */
+#include "explore/sheet.h"
+#include "layout/effort.h"
+#include "view/fold.h"
+#include "view/partition.h"
+
+enum {
+    NODES_OF_OPENED_GROUP = 20,
+    MAX_NODES = 450 /* the most detailed level, with a few groups open */
+};
+
+typedef struct {
+    og_view *unfolded;
+    og_column shown_as; /* by node of that: its node in the picture */
+    uint32_t group;
+} division;
+
+static bool has_groups(const og_view *view)
+{
+    for (uint32_t node = 0; view->base && node < og_view_size(view); node++)
+        if (og_kind_of(view->forest, node) == OG_NODE_GROUP)
+            return true;
+    return false;
+}
+
+static division divide(og_view *view, uint32_t group)
+{
+    division self = {view, .group = group};
+    og_stages folds = {0};
+    for (; has_groups(self.unfolded); self.unfolded = self.unfolded->base)
+        OG_PUSH(folds, self.unfolded);
+    for (uint32_t node = 0; node < og_view_size(self.unfolded); node++)
+        og_append_index(&self.shown_as, og_shown_as(&folds, node));
+    free(folds.items);
+    return self;
+}
+
+/* The node that they hang from comes along, so that folding sees them in their places. */
+static og_view *select_group(const division *self)
+{
+    og_partition partition = {.meaning = OG_CLASSES_REPEAT,
+                              .class_of = og_column_of_none(self->shown_as.count)};
+    for (uint32_t node = 0; node < self->shown_as.count; node++) {
+        if (og_get_index(&self->shown_as, node) != self->group)
+            continue;
+        if (!partition.count && og_up_of(self->unfolded->forest, node) != OG_NONE)
+            og_set_index(&partition.class_of, og_up_of(self->unfolded->forest, node),
+                         partition.count++);
+        og_set_index(&partition.class_of, node, partition.count++);
+    }
+    return og_contract(self->unfolded, &partition);
+}
+
+/* `nodes` has room for each node of the result, and gets what is known of it. */
+static og_view *refine(const division *self, const og_sheet *from, const og_view *inside,
+                       og_sheet_node *nodes)
+{
+    og_partition partition = {.meaning = OG_CLASSES_FOLD};
+    uint32_t *old_classes = og_alloc_none(og_view_size(from->page.view));
+    uint32_t *new_classes = og_alloc_none(og_view_size(inside));
+    for (uint32_t node = 0; node < self->shown_as.count; node++) {
+        const uint32_t old = og_get_index(&self->shown_as, node);
+        if (old != self->group) {
+            og_add_to_class(&partition, &old_classes[old]);
+            nodes[old_classes[old]] = (og_sheet_node){.named_as = from->nodes[old].named_as};
+            continue;
+        }
+        uint32_t *class =
+            &new_classes[og_get(&inside->node_of, og_get(&inside->base->node_of, node))];
+        og_add_to_class(&partition, class);
+        nodes[*class] = (og_sheet_node){OG_NONE, .is_new = true};
+    }
+    free(old_classes);
+    free(new_classes);
+    og_hierarchy tree = og_hierarchy_of(self->unfolded);
+    og_view *view = og_contract_into_groups(self->unfolded, &tree, &partition);
+    og_hierarchy_free(&tree);
+    return view;
+}
+
+bool og_may_open_in_place(const og_view *view, uint32_t node)
+{
+    return og_kind_of(view->forest, node) == OG_NODE_GROUP && !view->is_of_constructs &&
+           og_view_size(view) + NODES_OF_OPENED_GROUP <= MAX_NODES;
+}
+
+static bool is_worth_showing(og_view *view, og_view *before)
+{
+    return og_view_size(view) > og_view_size(before) && og_effort_of(view) <= OG_USUAL_EFFORT &&
+           view->dropped_edges <= before->dropped_edges;
+}
+
+og_sheet *og_open_in_place(const og_sheet *from, uint32_t node)
+{
+    og_view *before = from->page.view;
+    division self = divide(before, node);
+    og_view *inside = select_group(&self);
+    og_fold_in_place(&inside, (og_budget){.max_nodes = NODES_OF_OPENED_GROUP});
+    og_sheet_node *nodes = og_alloc(og_view_size(before) + og_view_size(inside), sizeof *nodes);
+    og_view *view = refine(&self, from, inside, nodes);
+    og_view_free(inside);
+    og_column_free(&self.shown_as);
+    if (!is_worth_showing(view, before)) {
+        og_view_free(view);
+        free(nodes);
+        return NULL;
+    }
+    const og_page page = {view, .runs_rightwards = from->page.runs_rightwards};
+    og_sheet *sheet = og_sheet_new(og_copy(from->title), page, false);
+    free(sheet->nodes);
+    sheet->nodes = nodes;
+    if (from->named)
+        sheet->named = og_view_keep(from->named);
+    sheet->process = from->process;
+    sheet->is_part = from->is_part;
+    sheet->is_in_place = true;
+    return sheet;
+}

@@ -1,0 +1,196 @@
+#include "explore/lanes.h"
+
+#include "analysis/activity.h"
+#include "analysis/constructs.h"
+#include "explore/running_node.h"
+#include "format/html.h"
+
+enum {
+    BLOCK_TASKS = 128,
+    MAX_SLICES = 1500
+};
+
+static size_t block_count(const og_store *store)
+{
+    return ((size_t)og_task_count(store) + BLOCK_TASKS - 1) / BLOCK_TASKS;
+}
+
+og_lanes og_lanes_of(const og_store *store, const og_timeline *timeline)
+{
+    og_lanes self = {store, timeline, og_alloc(block_count(store), sizeof *self.blocks),
+                     .row_of_thread = og_alloc_none(store->threads.count)};
+    uint32_t *tasks = og_alloc(og_task_count(store), sizeof *tasks);
+    for (uint32_t task = 0; task < og_task_count(store); task++)
+        tasks[og_get(&timeline->place_in_trace, task)] = task;
+    self.task_at_place = og_pack_indices(tasks, og_task_count(store));
+    for (uint32_t place = 0; place < og_task_count(store); place++) {
+        og_time_window *block = &self.blocks[place / BLOCK_TASKS];
+        if (place % BLOCK_TASKS == 0)
+            block->from_ns = UINT64_MAX;
+        og_slice_reader in = og_slices_of(store, timeline, place);
+        for (og_slice slice; og_next_slice(&in, &slice);) {
+            block->from_ns = OG_MIN(block->from_ns, slice.start_ns);
+            block->to_ns = OG_MAX(block->to_ns, slice.end_ns);
+        }
+    }
+    for (int is_stream = 0; is_stream < 2; is_stream++) {
+        for (uint32_t i = 0; i < store->threads.count; i++) {
+            if (!store->threads.items[i].is_busy || store->threads.items[i].is_stream != is_stream)
+                continue;
+            self.row_of_thread[i] = (uint32_t)self.rows.count;
+            OG_PUSH(self.rows, i);
+        }
+    }
+    return self;
+}
+
+void og_lanes_free(og_lanes *lanes)
+{
+    free(lanes->blocks);
+    og_column_free(&lanes->task_at_place);
+    free(lanes->rows.items);
+    free(lanes->row_of_thread);
+}
+
+typedef struct {
+    og_slice slice;
+    uint32_t task, row;
+} placed_slice;
+
+static void each_slice(const og_lanes *self, og_time_window window, og_range rows,
+                       void (*take)(void *data, const placed_slice *each), void *data)
+{
+    for (uint32_t place = 0; place < og_task_count(self->store); place++) {
+        const og_time_window *block = &self->blocks[place / BLOCK_TASKS];
+        if (block->from_ns >= window.to_ns || block->to_ns <= window.from_ns)
+            continue;
+        placed_slice each = {.task = og_get_index(&self->task_at_place, place)};
+        og_slice_reader in = og_slices_of(self->store, self->timeline, place);
+        while (og_next_slice(&in, &each.slice)) {
+            each.row = self->row_of_thread[each.slice.thread];
+            if (each.row >= rows.first && each.row < rows.end &&
+                each.slice.start_ns < window.to_ns && each.slice.end_ns > window.from_ns)
+                take(data, &each);
+        }
+    }
+}
+
+typedef struct {
+    og_time_window window;
+    og_range rows;
+    uint32_t rows_per_lane;
+    /* In threads. Each holds differences, so that a long slice costs no more than a short one. */
+    double working[OG_MAX_LANES][OG_BUCKETS + 2], waiting[OG_MAX_LANES][OG_BUCKETS + 2];
+    OG_ARRAY(placed_slice) slices; /* one more than the most, if there are too many */
+} chart;
+
+static void add_change(const chart *self, double *series, uint64_t ns, double change)
+{
+    const uint64_t length = self->window.to_ns - self->window.from_ns;
+    const uint64_t offset = OG_MIN(og_excess(ns, self->window.from_ns), length);
+    const double at = og_ratio(offset, length) * OG_BUCKETS;
+    const unsigned bucket = (unsigned)at;
+    series[bucket] += change * (1 - (at - bucket));
+    series[bucket + 1] += change * (at - bucket);
+}
+
+static void add_to_chart(void *data, const placed_slice *each)
+{
+    chart *self = data;
+    const uint32_t lane = (each->row - self->rows.first) / self->rows_per_lane;
+    double *series = each->slice.wait ? self->waiting[lane] : self->working[lane];
+    add_change(self, series, each->slice.start_ns, 1);
+    add_change(self, series, each->slice.end_ns, -1);
+    if (self->slices.count <= MAX_SLICES)
+        OG_PUSH(self->slices, *each);
+}
+
+static void put_percentages(og_json *json, const char *key, const double *changes, uint32_t threads)
+{
+    double sum = 0;
+    og_json_open(json, key, '[');
+    for (size_t i = 0; i < OG_BUCKETS; i++) {
+        sum += changes[i];
+        og_json_number(json, NULL, (uint64_t)(OG_MAX(sum, 0) / threads * 200 + 1) / 2);
+    }
+    og_json_close(json, ']');
+}
+
+static void put_lane(og_json *json, const og_lanes *lanes, const chart *drawn, uint32_t first)
+{
+    const uint32_t lane = (first - drawn->rows.first) / drawn->rows_per_lane;
+    const uint32_t count = OG_MIN(drawn->rows_per_lane, drawn->rows.end - first);
+    og_json_open(json, NULL, '{');
+    og_put_lane_name(json, lanes->store, lanes->rows.items[first], count);
+    og_json_number(json, "first_row", first);
+    og_json_number(json, "rows", count);
+    put_percentages(json, "working", drawn->working[lane], count);
+    put_percentages(json, "waiting", drawn->waiting[lane], count);
+    og_json_close(json, '}');
+}
+
+static void put_slice(og_json *json, const og_store *store, const placed_slice *each)
+{
+    char *name = og_name_of_task(store, each->task);
+    og_json_open(json, NULL, '{');
+    og_json_number(json, "row", each->row);
+    og_json_number(json, "start_ns", each->slice.start_ns);
+    og_json_number(json, "end_ns", each->slice.end_ns);
+    og_json_id(json, "task", og_get(&store->tasks.id, each->task));
+    og_json_text(json, "name", og_base_name(name));
+    if (each->slice.wait)
+        og_json_text(json, "wait", each->slice.wait->name);
+    og_json_close(json, '}');
+    free(name);
+}
+
+void og_put_lanes(og_json *json, const og_lanes *lanes, og_time_window window, og_range rows)
+{
+    chart *drawn = og_alloc(1, sizeof *drawn);
+    drawn->window = window;
+    drawn->rows = rows;
+    drawn->rows_per_lane = (rows.end - rows.first + OG_MAX_LANES - 1) / OG_MAX_LANES;
+    each_slice(lanes, window, rows, add_to_chart, drawn);
+    og_json_open(json, "lanes", '[');
+    for (uint32_t first = rows.first; first < rows.end; first += drawn->rows_per_lane)
+        put_lane(json, lanes, drawn, first);
+    og_json_close(json, ']');
+    if (drawn->rows_per_lane == 1 && drawn->slices.count <= MAX_SLICES) {
+        og_json_open(json, "slices", '[');
+        OG_EACH (each, drawn->slices)
+            put_slice(json, lanes->store, each);
+        og_json_close(json, ']');
+    }
+    free(drawn->slices.items);
+    free(drawn);
+}
+
+typedef struct {
+    uint64_t ns;
+    uint64_t distance; /* UINT64_MAX until there is a slice */
+    placed_slice nearest;
+} aim;
+
+static uint64_t nearest_time_in(const og_slice *slice, uint64_t ns)
+{
+    return OG_MAX(slice->start_ns, OG_MIN(ns, slice->end_ns - 1));
+}
+
+static void keep_if_nearer(void *data, const placed_slice *each)
+{
+    aim *self = data;
+    const uint64_t ns = nearest_time_in(&each->slice, self->ns);
+    const uint64_t distance = og_excess(ns, self->ns) + og_excess(self->ns, ns);
+    if (distance < self->distance)
+        *self = (aim){self->ns, distance, *each};
+}
+
+uint32_t og_node_in_lane(const og_lanes *lanes, uint32_t row, og_time_window window)
+{
+    aim found = {window.from_ns + (window.to_ns - window.from_ns) / 2, .distance = UINT64_MAX};
+    each_slice(lanes, window, (og_range){row, row + 1}, keep_if_nearer, &found);
+    if (found.distance == UINT64_MAX)
+        return OG_NONE;
+    return og_running_node(lanes->store, lanes->timeline, found.nearest.task, &found.nearest.slice,
+                           nearest_time_in(&found.nearest.slice, found.ns));
+}

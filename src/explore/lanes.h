@@ -1,0 +1,32 @@
+/* What the threads do in any window of time, for the chart that zooms. */
+#pragma once
+
+#include "analysis/slices.h"
+#include "format/json.h"
+
+/* Times are from the start of each process. */
+typedef struct {
+    uint64_t from_ns, to_ns;
+} og_time_window;
+
+/* It keeps no slices, which would take more memory than the store. It knows when each block of
+ * tasks runs (a zone map), and reads the blocks that a window touches. */
+typedef struct {
+    const og_store *store;
+    const og_timeline *timeline;
+    og_time_window *blocks;
+    og_column task_at_place;
+    og_indices rows;         /* the threads that are busy, and then such streams */
+    uint32_t *row_of_thread; /* or OG_NONE */
+} og_lanes;
+
+/* Borrows both. */
+og_lanes og_lanes_of(const og_store *store, const og_timeline *timeline);
+void og_lanes_free(og_lanes *lanes);
+
+/* Writes "lanes" as the report has them, for a range of the rows, and "slices" if those are few
+ * enough to draw. Neither the window nor the range may be empty. */
+void og_put_lanes(og_json *json, const og_lanes *lanes, og_time_window window, og_range rows);
+/* The node that a row's thread runs in the middle of the window or, failing that, nearest to it
+ * within the window. OG_NONE if it is idle throughout. */
+uint32_t og_node_in_lane(const og_lanes *lanes, uint32_t row, og_time_window window);

@@ -1,0 +1,72 @@
+/* The sheets that the command line can draw too: those of --open and of --process. */
+#include "analysis/constructs.h"
+#include "explore/sheet.h"
+#include "layout/effort.h"
+#include "view/fold_names.h"
+#include "view/partition.h"
+
+/* og_open_fold gives the same, but replays every step from the whole graph to get there. */
+static og_view *select_members(const og_view *view, uint32_t node, og_view *whole)
+{
+    const og_ranges members = og_members_of(view, node);
+    og_partition partition = {.meaning = OG_CLASSES_REPEAT,
+                              .class_of = og_column_of_none(og_view_size(whole))};
+    OG_EACH (range, members)
+        for (uint32_t member = range->first; member < range->end; member++)
+            og_set_index(&partition.class_of, member, partition.count++);
+    free(members.items);
+    return og_contract(whole, &partition);
+}
+
+/* Uses up the part. */
+static og_page fit_to_page(og_view *part, const og_view_request *request, const og_drawer *drawer)
+{
+    og_page page = og_make_page(part, request, drawer);
+    og_limit_effort(&page, part, OG_USUAL_EFFORT);
+    og_view_free(part);
+    return page;
+}
+
+static char *title_of_opened(const og_view *view, uint32_t node)
+{
+    char *label = og_title_of(view, node);
+    const uint32_t tasks = og_summary_of(view, node).tasks;
+    if (!tasks || og_ends_with(label, " task") || og_ends_with(label, " tasks"))
+        return label;
+    char *title = og_format("%s (%s task%s)", label, og_grouped(tasks).text, og_plural(tasks));
+    free(label);
+    return title;
+}
+
+og_sheet *og_open_on_own_page(const og_sheet *from, uint32_t node, og_view *whole,
+                              const og_drawer *drawer)
+{
+    og_view *members = select_members(from->page.view, node, whole);
+    const uint32_t named_as = from->nodes[node].named_as;
+    if (named_as != OG_NONE) {
+        free(members->recipe);
+        members->recipe = og_copy(og_text_or(from->named->recipe, ""));
+        og_note_step(members, OG_STEP_OPEN, named_as);
+    }
+    /* Any name says that these have been opened, and so must not be merged into one again. */
+    const og_view_request request = {.fold = ""};
+    og_sheet *sheet = og_sheet_new(title_of_opened(from->page.view, node),
+                                   fit_to_page(members, &request, drawer), named_as != OG_NONE);
+    sheet->process = from->process;
+    sheet->is_part = true;
+    return sheet;
+}
+
+og_sheet *og_sheet_of_process(uint32_t process, og_view *whole, const og_drawer *drawer)
+{
+    const og_view_request request = {.selection = {.has_process = true, .process = process}};
+    og_view *selected = NULL;
+    free(og_select(&selected, whole, &request.selection));
+    if (!selected)
+        return NULL;
+    og_sheet *sheet = og_sheet_new(og_name_of_process(whole->store, process),
+                                   fit_to_page(selected, &request, drawer), true);
+    sheet->process = process;
+    sheet->is_part = whole->store->processes.count > 1;
+    return sheet;
+}

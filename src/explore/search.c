@@ -1,0 +1,256 @@
+#include "explore/search.h"
+
+#include "base/bitset.h"
+#include "explore/running_node.h"
+
+#include <strings.h>
+
+/* Whether the text is the noun, any spaces and a number. */
+static bool is_numbered(const char *text, const char *noun, uint64_t *number)
+{
+    if (strncasecmp(text, noun, strlen(noun)) != 0)
+        return false;
+    text += strlen(noun);
+    return og_parse_number(text + strspn(text, " "), number);
+}
+
+/* Each process may have one of that id. */
+static void add_tasks_with_id(og_indices *nodes, const og_store *store, uint64_t id)
+{
+    og_bitset *is_found = og_bitset_new(og_task_count(store));
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+        const uint32_t task = og_get_index(&store->forest.task, node);
+        if (og_get(&store->tasks.id, task) != id || og_bitset_has(is_found, task))
+            continue;
+        og_bitset_add(is_found, task);
+        OG_PUSH(*nodes, node);
+    }
+    /* An implicit task that creates nothing is a part of its team's nodes. */
+    for (uint32_t task = 0; task < og_task_count(store); task++) {
+        if (og_get(&store->tasks.id, task) != id || og_bitset_has(is_found, task))
+            continue;
+        const uint32_t node = og_first_node_of_task(store, task);
+        if (node != OG_NONE)
+            OG_PUSH(*nodes, node);
+    }
+    free(is_found);
+}
+
+static og_matches search_process(const og_store *store, uint64_t process)
+{
+    og_matches found = {.process = OG_NONE};
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++)
+        if (og_process_of(store, node) == process)
+            OG_PUSH(found.nodes, node);
+    if (found.nodes.count)
+        found.process = (uint32_t)process;
+    return found;
+}
+
+/* Without MPI, a rank is taken for a process. */
+static uint64_t process_of_rank(const og_store *store, uint64_t rank)
+{
+    bool has_ranks = false;
+    for (size_t process = 0; process < store->processes.count; process++) {
+        const uint32_t own = store->processes.items[process].rank;
+        if (own != OG_NONE && own == rank)
+            return process;
+        has_ranks |= own != OG_NONE;
+    }
+    return has_ranks ? UINT64_MAX : rank;
+}
+
+/* What a text asks of a site. */
+typedef struct {
+    const char *text;
+    char *file;    /* the end of its path */
+    uint64_t line; /* 0 if the text names none */
+} pattern;
+
+static pattern pattern_of(const char *text)
+{
+    pattern asked = {text, og_copy(text), 0};
+    char *colon = strrchr(asked.file, ':');
+    if (colon && og_parse_number(colon + 1, &asked.line))
+        *colon = '\0';
+    else if (is_numbered(text, "line", &asked.line))
+        *asked.file = '\0';
+    else
+        asked.line = 0;
+    return asked;
+}
+
+/* In whole names of folders and files, so that "b.c" is not the end of "fib.c". */
+static bool is_end_of_path(const char *end, const char *path)
+{
+    if (!*end)
+        return true;
+    if (strlen(end) > strlen(path))
+        return false;
+    const char *tail = path + strlen(path) - strlen(end);
+    return strcasecmp(tail, end) == 0 && (tail == path || tail[-1] == '/' || *tail == '/');
+}
+
+static bool is_site_wanted(const og_names *names, const og_site *site, const pattern *asked)
+{
+    const char *file = og_string_at(&names->strings, site->file);
+    if (asked->line && site->line == asked->line && is_end_of_path(asked->file, file))
+        return true;
+    return strcasestr(file, asked->text) ||
+           strcasestr(og_string_at(&names->strings, site->label), asked->text) ||
+           strcasestr(og_string_at(&names->strings, site->function), asked->text);
+}
+
+/* By site plus one, so that OG_NONE has a place. */
+static og_bitset *find_sites(const og_names *names, const char *text)
+{
+    const pattern asked = pattern_of(text);
+    og_bitset *sites = og_bitset_new(names->sites.count + 1);
+    for (size_t site = 0; site < names->sites.count; site++)
+        if (is_site_wanted(names, &names->sites.items[site], &asked))
+            og_bitset_add(sites, site + 1);
+    free(asked.file);
+    return sites;
+}
+
+static bool has_site(const og_bitset *sites, uint32_t site)
+{
+    return og_bitset_has(sites, (uint32_t)(site + 1));
+}
+
+/* Loops and locks have no nodes of their own, so they are found in those that run them. */
+static void mark_loops_and_locks(og_bitset *marked, const og_store *store, const og_bitset *sites)
+{
+    OG_EACH (interval, store->intervals) {
+        const uint32_t node =
+            interval->team_node == OG_NONE ? interval->point : interval->team_node;
+        for (uint32_t loop = interval->first_loop; loop != OG_NONE;
+             loop = store->loops.items[loop].next)
+            if (has_site(sites, store->loops.items[loop].site))
+                og_bitset_add(marked, node);
+    }
+    OG_EACH (hold, store->holds)
+        if (has_site(sites, hold->site))
+            og_bitset_add(marked, hold->node);
+}
+
+static bool is_at_site(const og_store *store, uint32_t node, const og_bitset *sites)
+{
+    const og_forest *forest = &store->forest;
+    const og_node_traits *kind = &og_node_kinds[og_kind_of(forest, node)];
+    if (og_bitset_has(sites, og_get_sparse(&store->function, node)))
+        return true;
+    if (kind->begins_task)
+        return has_site(sites, og_get_index(&store->tasks.site, og_get(&forest->task, node)));
+    /* A task is found once, and not at its end again. */
+    return !kind->ends_task && has_site(sites, og_get_index(&forest->site, node));
+}
+
+static void mark_words(og_bitset *marked, const og_store *store, const char *text)
+{
+    og_bitset *sites = find_sites(&store->names, text);
+    bool has_kind[OG_NODE_KIND_COUNT];
+    for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
+        has_kind[kind] = strcasestr(og_node_kinds[kind].name, text) ||
+                         strcasestr(og_node_kinds[kind].title, text);
+    og_bitset *scopes = og_bitset_new(store->scopes.count);
+    for (uint32_t scope = 0; scope < store->scopes.count; scope++)
+        if (strcasestr(og_text_or(og_phase_name(&store->names, &store->scopes, scope), ""), text))
+            og_bitset_add(scopes, scope);
+
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+        const uint32_t scope = og_get_index(&store->forest.scope, node);
+        if (has_kind[og_kind_of(&store->forest, node)] || is_at_site(store, node, sites) ||
+            (scope != OG_NONE && og_bitset_has(scopes, scope)))
+            og_bitset_add(marked, node);
+    }
+    mark_loops_and_locks(marked, store, sites);
+    free(scopes);
+    free(sites);
+}
+
+static og_matches search_words(const og_store *store, const char *text)
+{
+    og_matches found = {.process = OG_NONE};
+    og_bitset *marked = og_bitset_new(og_node_count(&store->forest));
+    mark_words(marked, store, text);
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++)
+        if (og_bitset_has(marked, node))
+            OG_PUSH(found.nodes, node);
+    free(marked);
+    return found;
+}
+
+og_matches og_search_text(const og_store *store, const char *text)
+{
+    og_matches found = {.process = OG_NONE};
+    uint64_t number = 0;
+    if (is_numbered(text, "task", &number) || og_parse_number(text, &number))
+        add_tasks_with_id(&found.nodes, store, number);
+    else if (is_numbered(text, "rank", &number))
+        found = search_process(store, process_of_rank(store, number));
+    else if (is_numbered(text, "process", &number))
+        found = search_process(store, number);
+    /* A program may itself label a task "task 7". */
+    if (!found.nodes.count && *text)
+        return search_words(store, text);
+    return found;
+}
+
+og_matches og_search_row(const og_stats *stats, uint64_t row)
+{
+    og_matches found = {.process = OG_NONE};
+    const og_forest *forest = &stats->store->forest;
+    for (uint32_t node = 0; node < og_node_count(forest); node++)
+        if (og_node_kinds[og_kind_of(forest, node)].is_stretch &&
+            og_row_of(stats, forest, node) == row)
+            OG_PUSH(found.nodes, node);
+    return found;
+}
+
+og_matches og_search_phase(const og_store *store, const char *name)
+{
+    og_matches found = {.process = OG_NONE};
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+        const char *own =
+            og_phase_name(&store->names, &store->scopes, og_get_index(&store->forest.scope, node));
+        if (own && strcmp(own, name) == 0)
+            OG_PUSH(found.nodes, node);
+    }
+    return found;
+}
+
+/* Where a task begins, all of its own work counts. */
+static uint64_t weight_of(const og_stats *stats, uint32_t node)
+{
+    const og_forest *forest = &stats->store->forest;
+    if (og_kind_of(forest, node) == OG_NODE_TASK_BEGIN)
+        return og_get(&stats->task_work_ns, og_get(&forest->task, node));
+    return og_get(&forest->work_ns, node);
+}
+
+typedef struct {
+    uint64_t weight;
+    uint32_t node;
+} weighed;
+
+static int compare_heaviest_first(const void *left, const void *right)
+{
+    const weighed *a = left;
+    const weighed *b = right;
+    if (a->weight != b->weight)
+        return OG_COMPARE(b->weight, a->weight);
+    return OG_COMPARE(a->node, b->node);
+}
+
+uint32_t og_nth_heaviest(const og_matches *matches, const og_stats *stats, size_t place)
+{
+    const size_t count = matches->nodes.count;
+    weighed *all = og_alloc(count, sizeof *all);
+    for (size_t i = 0; i < count; i++)
+        all[i] = (weighed){weight_of(stats, matches->nodes.items[i]), matches->nodes.items[i]};
+    og_sort(all, count, sizeof *all, compare_heaviest_first);
+    const uint32_t node = all[place].node;
+    free(all);
+    return node;
+}

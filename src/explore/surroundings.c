@@ -1,0 +1,164 @@
+/* Shows any node of the run in one step. Opening fold after fold would take thousands of them in a
+ * long chain. */
+#include "explore/sheet.h"
+#include "store/edges.h"
+#include "view/fold.h"
+#include "view/partition.h"
+
+#include <inttypes.h>
+
+enum {
+    USUAL_NODES = 40,
+    MAX_NODES = 640,
+    MAX_CLIMBS = 2,
+    MAX_NODES_TO_CLIMB_FOR = 20000, /* beyond the parent */
+    STEPS_TO_EACH_SIDE = 2,
+    MAX_LINKED_NODES = 8
+};
+
+static uint32_t strand_above(const og_forest *forest, uint32_t strand)
+{
+    const uint32_t origin = og_origin_of(forest, strand);
+    if (origin == OG_NONE)
+        return OG_NONE;
+    return og_strand_of(forest, origin);
+}
+
+/* The strand that the sheet begins with. */
+static uint32_t choose_top(const og_forest *forest, uint32_t member)
+{
+    uint32_t *sizes = og_alloc(og_strand_count(forest), sizeof *sizes);
+    for (uint32_t strand = og_strand_count(forest); strand-- > 0;) {
+        sizes[strand] += og_end_of(forest, strand) - og_head_of(forest, strand);
+        if (strand_above(forest, strand) != OG_NONE)
+            sizes[strand_above(forest, strand)] += sizes[strand];
+    }
+    uint32_t top = og_strand_of(forest, member);
+    for (int climbs = 0; strand_above(forest, top) != OG_NONE; climbs++) {
+        const uint32_t size = sizes[strand_above(forest, top)];
+        if (climbs && size > (climbs < MAX_CLIMBS ? MAX_NODES_TO_CLIMB_FOR : USUAL_NODES))
+            break;
+        top = strand_above(forest, top);
+    }
+    free(sizes);
+    return top;
+}
+
+static og_view *select_subtree(og_view *whole, uint32_t top)
+{
+    const og_forest *forest = whole->forest;
+    og_partition partition = {.meaning = OG_CLASSES_REPEAT,
+                              .class_of = og_column_of_none(og_view_size(whole))};
+    for (uint32_t strand = top; strand < og_strand_count(forest); strand++) {
+        const uint32_t origin = og_origin_of(forest, strand);
+        if (strand != top &&
+            (origin == OG_NONE || og_get_index(&partition.class_of, origin) == OG_NONE))
+            continue;
+        const og_range nodes = og_nodes_of(forest, strand);
+        for (uint32_t node = nodes.first; node < nodes.end; node++)
+            og_set_index(&partition.class_of, node, partition.count++);
+    }
+    return og_contract(whole, &partition);
+}
+
+/* Adds the nodes at the other ends of the links into and out of some nodes. */
+static void add_linked(og_indices *wanted, const og_view *part, og_range nodes)
+{
+    const size_t limit = wanted->count + MAX_LINKED_NODES;
+    for (uint32_t from = 0; from + 1 < part->store->links.first.count; from++) {
+        og_edges out = og_links_from(part->store, from);
+        const bool leaves = from >= nodes.first && from < nodes.end;
+        for (og_edge edge; wanted->count < limit && og_next_edge(&out, &edge);) {
+            const bool enters = edge.to >= nodes.first && edge.to < nodes.end;
+            const uint32_t other = leaves ? edge.to : from;
+            if (leaves != enters && og_get_index(&part->node_of, other) != OG_NONE)
+                OG_PUSH(*wanted, other);
+        }
+    }
+}
+
+/* Nodes of the store: the member, those near it, and those that its strands hang from. */
+static og_indices list_wanted(const og_view *part, uint32_t member, uint32_t top)
+{
+    const og_forest *forest = &part->store->forest;
+    og_range near = og_nodes_of(forest, og_strand_of(forest, member));
+    near.first = OG_MAX(near.first, (uint32_t)og_excess(member, STEPS_TO_EACH_SIDE));
+    near.end = OG_MIN(near.end, member + STEPS_TO_EACH_SIDE + 1);
+    og_indices wanted = {0};
+    for (uint32_t node = near.first; node < near.end; node++)
+        OG_PUSH(wanted, node);
+    for (uint32_t strand = og_strand_of(forest, member); strand != top;
+         strand = strand_above(forest, strand))
+        OG_PUSH(wanted, og_origin_of(forest, strand));
+    add_linked(&wanted, part, near);
+    return wanted;
+}
+
+/* Folding can spare the critical path. While it works, the wanted nodes pass for that. */
+static og_view *fold_sparing(og_view *part, const og_indices *wanted, uint32_t max_nodes)
+{
+    const og_column true_marks = part->marks;
+    part->marks = (og_column){0};
+    for (uint32_t node = 0; node < og_view_size(part); node++)
+        og_append(&part->marks, og_get(&true_marks, node) & OG_COUNTS_TASK);
+    OG_EACH (member, *wanted) {
+        const uint32_t node = og_get_index(&part->node_of, *member);
+        og_set(&part->marks, node, og_get(&part->marks, node) | OG_IS_CRITICAL);
+    }
+    og_view *view = og_fold(part, (og_budget){max_nodes, .spares_critical_path = true});
+    og_column_free(&part->marks);
+    part->marks = true_marks;
+
+    og_column_free(&view->marks);
+    view->marks = og_column_of(og_view_size(view), 0);
+    for (uint32_t node = 0; node < og_view_size(part); node++) {
+        const uint32_t class = og_get_index(&view->node_of, node);
+        og_set(&view->marks, class, og_get(&view->marks, class) | og_marks_of(part, node));
+    }
+    return view;
+}
+
+static og_view *fold_around(og_view *part, uint32_t member, const og_indices *wanted)
+{
+    for (uint32_t nodes = USUAL_NODES;; nodes *= 2) {
+        og_view *view = fold_sparing(part, wanted, nodes);
+        if (nodes >= MAX_NODES || !og_is_openable(view, og_node_holding(view, member)))
+            return view;
+        og_view_free(view);
+    }
+}
+
+static char *title_around(const og_view *whole, uint32_t member)
+{
+    const og_store *store = whole->store;
+    const og_task task = og_task_at(store, og_get_index(&store->forest.task, member));
+    og_writer title = {0};
+    og_put(&title, "Around ");
+    if (!og_node_kinds[og_kind_of(&store->forest, member)].begins_task) {
+        char *label = og_title_of(whole, member);
+        og_put_format(&title, "%s in ", label);
+        free(label);
+    }
+    og_put_format(&title, "task %" PRIu64, task.id);
+    if (store->processes.count > 1) {
+        og_put(&title, " of ");
+        og_put_process(&title, task.process, store->processes.items[task.process].rank);
+    }
+    char *text = og_copy(og_writer_text(&title));
+    og_writer_finish(&title);
+    return text;
+}
+
+og_sheet *og_sheet_around(uint32_t member, og_view *whole)
+{
+    const uint32_t top = choose_top(whole->forest, member);
+    og_view *part = select_subtree(whole, top);
+    const og_indices wanted = list_wanted(part, member, top);
+    const og_page page = {.view = fold_around(part, member, &wanted)};
+    og_sheet *sheet = og_sheet_new(title_around(whole, member), page, false);
+    sheet->focus = og_node_holding(page.view, member);
+    sheet->is_part = og_view_size(part) < og_view_size(whole);
+    free(wanted.items);
+    og_view_free(part);
+    return sheet;
+}
