@@ -2,19 +2,19 @@
 _otter_graph() {
   local word=${COMP_WORDS[COMP_CWORD]} subcommand=() choices=
   case ${COMP_WORDS[1]} in
-  validate | stats | diff | record) ((COMP_CWORD > 1)) && subcommand=("${COMP_WORDS[1]}") ;;
+  validate | stats | diff | explore | record) ((COMP_CWORD > 1)) && subcommand=("${COMP_WORDS[1]}") ;;
   esac
   case ${subcommand[0]:-convert}:${COMP_WORDS[COMP_CWORD - 1]} in
   convert:-T | convert:--format) choices="dot graphml graphmlz svg png pdf html json perfetto" ;;
   convert:--view) choices="graph tree constructs dependences" ;;
-  convert:--color) choices="kind work construct" ;;
+  convert:--color | explore:--color) choices="kind work construct" ;;
   validate:--format) choices="text json junit" ;;
   *)
     if [[ $word == -* ]]; then
       choices=$("${COMP_WORDS[0]}" "${subcommand[@]}" --help |
         sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p')
     elif ((COMP_CWORD == 1)); then
-      choices="validate stats diff record"
+      choices="validate stats diff explore record"
     fi
     ;;
   esac

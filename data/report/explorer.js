@@ -6,7 +6,7 @@ import { byId } from "./dom.js";
 import { Finder } from "./finder.js";
 import { showExplorerDetails, showExplorerHelp } from "./opening.js";
 import { nodeAt, Pane } from "./pane.js";
-import { addressOf, placeAfter, presentPlace, showTrail } from "./places.js";
+import { addressOf, placeAfter, presentPlace, replacePlace, showTrail } from "./places.js";
 import { searchQuery } from "./queries.js";
 import { Channel } from "./server.js";
 
@@ -58,7 +58,7 @@ export class Explorer {
 
   /** The address goes back to what is shown. @param {string} message */
   showFailure(message) {
-    if (this.sheet) history.replaceState(null, "", addressOf(this.place));
+    if (this.sheet) replacePlace(this.place);
     this.setLoading(false);
     showNote(message);
   }
@@ -112,7 +112,7 @@ export class Explorer {
     // While a sheet is on its way, the address may be that one's already.
     if (sheet && !this.isLoading) {
       this.place = { ...this.place, node: id };
-      history.replaceState(null, "", addressOf(this.place));
+      replacePlace(this.place);
     }
     if (!sheet?.nodes[id]) {
       showExplorerHelp();
@@ -141,16 +141,17 @@ export class Explorer {
     else this.pane.goTo(goal.node);
   }
 
-  comeIntoSight() {
+  /** @param {Query | null} query to mark, in place of the last search */
+  comeIntoSight(query) {
+    byId("search").value = "";
+    this.finder.lookFor(query);
     byId("graph-section").scrollIntoView();
     this.pane.frame.focus({ preventScroll: true });
   }
 
   /** Marks what holds it, and goes to the heaviest match. @param {Query} query */
   async goTo(query) {
-    byId("search").value = "";
-    this.comeIntoSight();
-    this.finder.lookFor(query);
+    this.comeIntoSight(query);
     await this.reach(await this.finder.next(1));
   }
 
@@ -159,7 +160,7 @@ export class Explorer {
   async goToRunning(terms) {
     const answer = await this.goals.ask("running", { ...this.sheetTerms(), ...terms });
     if (answer && !answer.goal) return false;
-    this.comeIntoSight();
+    this.comeIntoSight(null);
     await this.reach(answer?.goal);
     return true;
   }

@@ -16,6 +16,15 @@ export function addressOf({ level, steps, node }) {
   return `#${terms}`;
 }
 
+/** Changes the address, with no new entry for Back. @param {Place} place */
+export function replacePlace(place) {
+  try {
+    history.replaceState(null, "", addressOf(place));
+  } catch {
+    // Some browsers refuse many changes in a row, as when a key is held. The address then lags by a node.
+  }
+}
+
 /** src/explore/sheet_cache.h lists the steps. @param {Place} place @param {string} step @returns {Place} */
 export function placeAfter({ level, steps }, step) {
   return { level, steps: steps ? `${steps}.${step}` : step, node: -1 };

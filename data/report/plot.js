@@ -21,7 +21,7 @@ export class Plot {
     this.svg = add(figure, "svg", "", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label });
     this.height = height;
     this.left = Math.min(margin, width / 2);
-    this.width = width - this.left - 28;
+    this.width = width - this.left - 32;
     this.top = 1;
   }
 

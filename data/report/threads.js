@@ -6,7 +6,7 @@ import { duration } from "./words.js";
 
 /** @param {Slice} slice */
 function sliceName({ task, name, wait }) {
-  const own = name === `task ${task}` ? name : `task ${task}, ${name}`;
+  const own = name ? `task ${task} (${name})` : `task ${task}`;
   return wait ? `${wait} in ${own}` : own;
 }
 

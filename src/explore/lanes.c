@@ -1,9 +1,10 @@
 #include "explore/lanes.h"
 
 #include "analysis/activity.h"
-#include "analysis/constructs.h"
+#include "analysis/stats.h"
 #include "explore/running_node.h"
 #include "format/html.h"
+#include "view/labels.h"
 
 enum {
     BLOCK_TASKS = 128,
@@ -129,19 +130,33 @@ static void put_lane(og_json *json, const og_lanes *lanes, const chart *drawn, u
     og_json_close(json, '}');
 }
 
+/* That of its call, if it has one. */
+static const char *name_of_wait(const og_names *names, const og_slice *slice)
+{
+    const uint32_t call = og_site_at(names, slice->site).label;
+    if (slice->wait->is_in_mpi && call != OG_NONE)
+        return og_string_at(&names->strings, call);
+    return slice->wait->name;
+}
+
 static void put_slice(og_json *json, const og_store *store, const placed_slice *each)
 {
-    char *name = og_name_of_task(store, each->task);
+    const og_task task = og_task_at(store, each->task);
+    og_writer name = {0};
+    if (og_task_types[task.type].has_construct && task.site != OG_NONE)
+        og_put_construct_name(&name, &store->names, task.site);
+    else if (task.type != OG_TASK_EXPLICIT)
+        og_put(&name, og_task_types[task.type].name);
     og_json_open(json, NULL, '{');
     og_json_number(json, "row", each->row);
     og_json_number(json, "start_ns", each->slice.start_ns);
     og_json_number(json, "end_ns", each->slice.end_ns);
-    og_json_id(json, "task", og_get(&store->tasks.id, each->task));
-    og_json_text(json, "name", og_base_name(name));
+    og_json_id(json, "task", task.id);
+    og_json_text(json, "name", og_writer_text(&name));
     if (each->slice.wait)
-        og_json_text(json, "wait", each->slice.wait->name);
+        og_json_text(json, "wait", name_of_wait(&store->names, &each->slice));
     og_json_close(json, '}');
-    free(name);
+    og_writer_finish(&name);
 }
 
 void og_put_lanes(og_json *json, const og_lanes *lanes, og_time_window window, og_range rows)

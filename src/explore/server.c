@@ -4,7 +4,6 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <limits.h>
 #include <microhttpd.h>
 #include <poll.h>
 #include <stdio.h>
@@ -15,7 +14,9 @@
 enum {
     MAX_CONNECTIONS = 32,
     MAX_REQUEST_BYTES = 32 << 10, /* browsers send the cookies of every other server on localhost */
-    IDLE_SECONDS = 60
+    IDLE_SECONDS = 60,
+    /* A library that was full listens again only in its next run, and does not ask for one. */
+    MAX_SLEEP_MS = 500
 };
 
 typedef struct {
@@ -170,14 +171,12 @@ static int run_until_signal(struct MHD_Daemon *daemon, int signals)
         {signals, .events = POLLIN},
         {MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, .events = POLLIN}};
     while (!sources[0].revents) {
-        /* It listens again in the run after the one that has made room for a connection. */
-        if (MHD_run(daemon) != MHD_YES || MHD_run(daemon) != MHD_YES)
+        if (MHD_run(daemon) != MHD_YES)
             return EIO;
         MHD_UNSIGNED_LONG_LONG ms = 0;
-        int timeout = -1;
-        if (MHD_get_timeout(daemon, &ms) == MHD_YES)
-            timeout = (int)OG_MIN(ms, (MHD_UNSIGNED_LONG_LONG)INT_MAX);
-        if (poll(sources, OG_COUNT(sources), timeout) < 0 && errno != EINTR)
+        if (MHD_get_timeout(daemon, &ms) != MHD_YES || ms > MAX_SLEEP_MS)
+            ms = MAX_SLEEP_MS;
+        if (poll(sources, OG_COUNT(sources), (int)ms) < 0 && errno != EINTR)
             return errno;
     }
     return 0;

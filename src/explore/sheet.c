@@ -43,7 +43,11 @@ void og_draw_sheet(og_sheet *sheet, const og_drawer *drawer)
     if (job.outcome == OG_DRAWN)
         sheet->svg = og_copy(og_writer_text(&job.result));
     og_writer_finish(&job.result);
-    sheet->note = og_word_loss("this part", &sheet->page, job.outcome, false);
+    char *loss = og_word_loss("this part", &sheet->page, job.outcome, false);
+    if (loss) {
+        free(sheet->note);
+        sheet->note = loss;
+    }
     sheet->has_been_drawn = true;
 }
 

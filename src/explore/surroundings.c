@@ -1,5 +1,6 @@
 /* Shows any node of the run in one step. Opening fold after fold would take thousands of them in a
  * long chain. */
+#include "base/bitset.h"
 #include "explore/sheet.h"
 #include "store/edges.h"
 #include "view/fold.h"
@@ -12,8 +13,9 @@ enum {
     MAX_NODES = 640,
     MAX_CLIMBS = 2,
     MAX_NODES_TO_CLIMB_FOR = 20000, /* beyond the parent */
+    MAX_NODES_WITH_LINKS = 20000,   /* they go into igraph, which takes seconds for a million */
     STEPS_TO_EACH_SIDE = 2,
-    MAX_LINKED_NODES = 8
+    MAX_LINKS_EACH_WAY = 6
 };
 
 static uint32_t strand_above(const og_forest *forest, uint32_t strand)
@@ -44,43 +46,73 @@ static uint32_t choose_top(const og_forest *forest, uint32_t member)
     return top;
 }
 
-static og_view *select_subtree(og_view *whole, uint32_t top)
+/* The nodes on and below a strand, in order. */
+static og_indices list_subtree(const og_forest *forest, uint32_t top)
 {
-    const og_forest *forest = whole->forest;
+    og_indices nodes = {0};
+    og_bitset *is_inside = og_bitset_new(og_strand_count(forest));
+    for (uint32_t strand = top; strand < og_strand_count(forest); strand++) {
+        const uint32_t above = strand_above(forest, strand);
+        if (strand != top && (above == OG_NONE || !og_bitset_has(is_inside, above)))
+            continue;
+        og_bitset_add(is_inside, strand);
+        for (uint32_t node = og_head_of(forest, strand); node < og_end_of(forest, strand); node++)
+            OG_PUSH(nodes, node);
+    }
+    free(is_inside);
+    return nodes;
+}
+
+/* Keeps those that lie nearest to the member, which is one of them. */
+static void keep_nearest(og_indices *nodes, uint32_t member, size_t count)
+{
+    size_t place = 0;
+    while (place < nodes->count && nodes->items[place] != member)
+        place++;
+    const size_t first = OG_MIN(og_excess(place, count / 2), nodes->count - count);
+    memmove(nodes->items, nodes->items + first, count * sizeof *nodes->items);
+    nodes->count = count;
+}
+
+/* The wanted nodes may lie outside the subtree, as the far end of a message does. */
+static og_view *select_part(og_view *whole, const og_indices *subtree, const og_indices *wanted)
+{
+    og_bitset *is_chosen = og_bitset_new(og_view_size(whole));
+    OG_EACH (node, *subtree)
+        og_bitset_add(is_chosen, *node);
+    OG_EACH (node, *wanted)
+        og_bitset_add(is_chosen, *node);
     og_partition partition = {.meaning = OG_CLASSES_REPEAT,
                               .class_of = og_column_of_none(og_view_size(whole))};
-    for (uint32_t strand = top; strand < og_strand_count(forest); strand++) {
-        const uint32_t origin = og_origin_of(forest, strand);
-        if (strand != top &&
-            (origin == OG_NONE || og_get_index(&partition.class_of, origin) == OG_NONE))
-            continue;
-        const og_range nodes = og_nodes_of(forest, strand);
-        for (uint32_t node = nodes.first; node < nodes.end; node++)
+    for (uint32_t node = 0; node < og_view_size(whole); node++)
+        if (og_bitset_has(is_chosen, node))
             og_set_index(&partition.class_of, node, partition.count++);
-    }
+    free(is_chosen);
     return og_contract(whole, &partition);
 }
 
-/* Adds the nodes at the other ends of the links into and out of some nodes. */
-static void add_linked(og_indices *wanted, const og_view *part, og_range nodes)
+/* Adds the far ends of the first few links into some nodes, and of those out of them. */
+static void add_linked(og_indices *wanted, const og_store *store, og_range nodes)
 {
-    const size_t limit = wanted->count + MAX_LINKED_NODES;
-    for (uint32_t from = 0; from + 1 < part->store->links.first.count; from++) {
-        og_edges out = og_links_from(part->store, from);
+    size_t sources = 0;
+    size_t targets = 0;
+    for (uint32_t from = 0; from + 1 < store->links.first.count; from++) {
+        og_edges out = og_links_from(store, from);
         const bool leaves = from >= nodes.first && from < nodes.end;
-        for (og_edge edge; wanted->count < limit && og_next_edge(&out, &edge);) {
+        for (og_edge edge; og_next_edge(&out, &edge);) {
             const bool enters = edge.to >= nodes.first && edge.to < nodes.end;
-            const uint32_t other = leaves ? edge.to : from;
-            if (leaves != enters && og_get_index(&part->node_of, other) != OG_NONE)
-                OG_PUSH(*wanted, other);
+            if (enters && !leaves && sources++ < MAX_LINKS_EACH_WAY)
+                OG_PUSH(*wanted, from);
+            if (leaves && !enters && targets++ < MAX_LINKS_EACH_WAY)
+                OG_PUSH(*wanted, edge.to);
         }
     }
 }
 
-/* Nodes of the store: the member, those near it, and those that its strands hang from. */
-static og_indices list_wanted(const og_view *part, uint32_t member, uint32_t top)
+/* Nodes of the store: the member, those near it or linked with it, and those that it hangs from. */
+static og_indices list_wanted(const og_store *store, uint32_t member, uint32_t top)
 {
-    const og_forest *forest = &part->store->forest;
+    const og_forest *forest = &store->forest;
     og_range near = og_nodes_of(forest, og_strand_of(forest, member));
     near.first = OG_MAX(near.first, (uint32_t)og_excess(member, STEPS_TO_EACH_SIDE));
     near.end = OG_MIN(near.end, member + STEPS_TO_EACH_SIDE + 1);
@@ -90,7 +122,7 @@ static og_indices list_wanted(const og_view *part, uint32_t member, uint32_t top
     for (uint32_t strand = og_strand_of(forest, member); strand != top;
          strand = strand_above(forest, strand))
         OG_PUSH(wanted, og_origin_of(forest, strand));
-    add_linked(&wanted, part, near);
+    add_linked(&wanted, store, near);
     return wanted;
 }
 
@@ -152,12 +184,20 @@ static char *title_around(const og_view *whole, uint32_t member)
 og_sheet *og_sheet_around(uint32_t member, og_view *whole)
 {
     const uint32_t top = choose_top(whole->forest, member);
-    og_view *part = select_subtree(whole, top);
-    const og_indices wanted = list_wanted(part, member, top);
+    const og_indices wanted = list_wanted(whole->store, member, top);
+    og_indices subtree = list_subtree(whole->forest, top);
+    const size_t size = subtree.count;
+    if (whole->has_links && size > MAX_NODES_WITH_LINKS)
+        keep_nearest(&subtree, member, MAX_NODES_WITH_LINKS);
+    og_view *part = select_part(whole, &subtree, &wanted);
     const og_page page = {.view = fold_around(part, member, &wanted)};
     og_sheet *sheet = og_sheet_new(title_around(whole, member), page, false);
     sheet->focus = og_node_holding(page.view, member);
     sheet->is_part = og_view_size(part) < og_view_size(whole);
+    if (subtree.count < size)
+        sheet->note = og_format("this holds only the nearest %s of the %s nodes around it",
+                                og_grouped(subtree.count).text, og_grouped(size).text);
+    free(subtree.items);
     free(wanted.items);
     og_view_free(part);
     return sheet;

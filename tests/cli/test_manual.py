@@ -7,7 +7,7 @@ import pytest
 from tool import COMMAND, EXAMPLE, PROJECT, run
 
 MAN_PAGE = PROJECT / "man" / "otter-graph.1"
-COMMANDS = ["", "validate", "stats", "diff", "record"]
+COMMANDS = ["", "validate", "stats", "diff", "explore", "record"]
 
 
 def options_of(command):
@@ -37,7 +37,8 @@ def completions(shell, *words):
 def test_completions_offer_what_the_program_takes(shell):
     for command in COMMANDS:
         assert completions(shell, *command.split(), "--") == options_of(command)
-    for words in (["-T"], ["--view"], ["--color"], ["validate", "--format"]):
+    for words in (["-T"], ["--view"], ["--color"], ["explore", "--color"],
+                  ["validate", "--format"]):
         choices = completions(shell, *words, "")
         refusal = run(*words, "?", EXAMPLE, status=2).stderr
         assert len(choices) > 2 and choices <= set(re.findall(r"\w+", refusal))

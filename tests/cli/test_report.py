@@ -8,32 +8,20 @@ import shutil
 import networkx
 import pytest
 from otf2 import LocationType
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 from archives import written_by
-from tool import (EXAMPLE, HERE, IS_SANITIZED, PROJECT, TRACES, generate, graph_of, nodes, run,
-                  total)
+from browsing import data_of, details, is_in_sight, show_level, start_chromium
+from tool import EXAMPLE, HERE, PROJECT, TRACES, generate, graph_of, nodes, run, total
 
 CORPUS = PROJECT.parent / "shared" / "corpus"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if IS_SANITIZED:
-        pytest.skip("it tests the script of the page; other tests have reports written")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
-                 "disable-background-networking", "disable-component-update",
-                 "window-size=1400,1000", *(["no-sandbox"] if os.geteuid() == 0 else [])):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
+    yield from start_chromium()
 
 
 def open_report(browser, trace, *options):
@@ -51,26 +39,6 @@ def assert_quiet(browser):
     asked = [each["params"]["request"]["url"] for each in messages
              if each["method"] == "Network.requestWillBeSent"]
     assert [url for url in asked if not url.startswith("data:")] == [browser.current_url]
-
-
-def show_level(find, name):
-    [button] = [each for each in find("#levels button") if each.text == name]
-    button.click()
-
-
-def data_of(browser):
-    return json.loads(browser.find_element(By.ID, "data").get_property("textContent"))
-
-
-def details(find):
-    return dict(zip(*([each.text for each in find(f"#details {tag}")] for tag in ("dt", "dd"))))
-
-
-def is_in_sight(browser, element):
-    return browser.execute_script("""
-        const box = arguments[0].getBoundingClientRect();
-        const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
-        return arguments[0].contains(top)""", element)
 
 
 @pytest.fixture
@@ -350,7 +318,11 @@ def test_report_of_many_processes_stays_small(browser):
 def test_detail_of_deep_recursion_is_shallow_enough_to_lay_out(browser):
     find = open_report(browser, generate("chain", 2000))
     show_level(find, "Detail")
-    assert 60 < len(find("#graph .node")) < 200
+    drawn = len(find("#graph .node"))
+    assert 60 < drawn < 200
+    assert f'level "Detail" is folded to {drawn} nodes, as the edges' in find("#note")[0].text
+    show_level(find, "Constructs")
+    assert not find("#note")[0].is_displayed()
 
 
 def timeline(trace, *options):
