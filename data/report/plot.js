@@ -15,8 +15,9 @@ export const valueAt = (series, at) => series[Math.floor(at * series.length)];
 export class Plot {
   /** Replaces the figure's chart. @param {Element} figure */
   constructor(figure, height = 190, margin = 60) {
-    figure.querySelector("svg")?.remove();
+    // Measured first: a layout without the old chart would make the page shorter, and scroll it.
     const width = Math.max(figure.clientWidth, 240);
+    figure.querySelector("svg")?.remove();
     const label = figure.querySelector("figcaption")?.textContent?.trim() ?? "";
     this.svg = add(figure, "svg", "", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label });
     this.height = height;

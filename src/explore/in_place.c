@@ -116,6 +116,7 @@ og_sheet *og_open_in_place(const og_sheet *from, uint32_t node)
     if (from->named)
         sheet->named = og_view_keep(from->named);
     sheet->process = from->process;
+    sheet->nodes_left_out = from->nodes_left_out;
     sheet->is_part = from->is_part;
     sheet->is_in_place = true;
     return sheet;

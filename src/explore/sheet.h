@@ -15,10 +15,11 @@ typedef struct {
     og_page page;
     og_view *named; /* the view as it was before anything was opened in place, or NULL */
     og_sheet_node *nodes;
-    uint32_t process; /* that the names of its folds need --process for, or OG_NONE */
-    uint32_t focus;   /* the node that it is there to show, or OG_NONE */
-    bool is_in_place; /* it takes the place of the sheet before it */
-    bool is_part;     /* of the run, so that edges to the rest are left out */
+    uint32_t process;        /* that the names of its folds need --process for, or OG_NONE */
+    uint32_t focus;          /* the node that it is there to show, or OG_NONE */
+    uint32_t nodes_left_out; /* of the tasks that it is about, as they are too many */
+    bool is_in_place;        /* it takes the place of the sheet before it */
+    bool is_part;            /* of the run, so that edges to the rest are left out */
     bool has_been_drawn;
     char *svg, *note; /* either may be NULL */
 } og_sheet;

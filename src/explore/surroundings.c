@@ -194,9 +194,7 @@ og_sheet *og_sheet_around(uint32_t member, og_view *whole)
     og_sheet *sheet = og_sheet_new(title_around(whole, member), page, false);
     sheet->focus = og_node_holding(page.view, member);
     sheet->is_part = og_view_size(part) < og_view_size(whole);
-    if (subtree.count < size)
-        sheet->note = og_format("this holds only the nearest %s of the %s nodes around it",
-                                og_grouped(subtree.count).text, og_grouped(size).text);
+    sheet->nodes_left_out = (uint32_t)(size - subtree.count);
     free(subtree.items);
     free(wanted.items);
     og_view_free(part);

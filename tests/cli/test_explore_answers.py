@@ -98,22 +98,20 @@ def test_search_goes_to_any_task_in_one_step(shape):
 def test_large_part_with_dependences_is_cut_and_says_so():
     with explore(generate("stencil", 21000)) as server:
         sheet, node = server.reach(server.ask("search", text="20990", nth=0)["goal"])
-    assert node["task"] == "20990" and "only the nearest 20,000 of the 21," in sheet["note"]
+    assert node["task"] == "20990" and "leaves out about 1,00" in sheet["note"]
 
 
 def test_search_finds_lines_with_the_heaviest_first():
     trace = TRACES / "record-format-2"
-    tasks = [node for node in whole_graph(trace)["nodes"] if node["tasks"]]
-    [(line, count)] = collections.Counter(
-        node["construct"].split(":")[-1] for node in tasks if node["kind"] == "task").most_common(1)
+    there = [node["work_ns"] for node in whole_graph(trace)["nodes"]
+             if node.get("place", node.get("construct")) == "constructs.c:17"]
     with explore(trace) as server:
-        for text, found in {f"constructs.c:{line}": count, f"line {line}": count,
-                            f"structs.c:{line}": 0, f"constructs.c:{line[0]}": 0}.items():
-            assert server.ask("search", text=text)["count"] == found
-        work = [server.reach(server.ask("search", text=f":{line}", nth=nth)["goal"])[1]["work_ns"]
+        for text, count in {"constructs.c:17": len(there), "line 17": len(there),
+                            "structs.c:17": 0, "constructs.c:1": 0}.items():
+            assert server.ask("search", text=text)["count"] == count
+        work = [server.reach(server.ask("search", text=":17", nth=nth)["goal"])[1]["work_ns"]
                 for nth in range(3)]
-        assert work == sorted((node["work_ns"] for node in tasks
-                               if node["construct"].endswith(f":{line}")), reverse=True)[:3]
+        assert work == sorted(there, reverse=True)[:3]
         loop_and_lock = ("constructs.c:43", "constructs.c:66")
         assert all(server.ask("search", text=text)["count"] for text in loop_and_lock)
 

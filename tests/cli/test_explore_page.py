@@ -113,8 +113,11 @@ def test_search_goes_to_a_folded_task_and_on_to_its_creator(browser):
         wait_until(lambda: shown["Parent task"] == page.texts("#details dd")[1])
 
         page.search("taskwait")
-        wait_until(lambda: page.texts("#matches")[0].startswith("1 of 1,"))
+        waits = page.server.ask("search", text="taskwait")["count"]
+        page.wait_for("#matches", f"1 of {waits:,}")
         page.wait_for("#details h3", "taskwait")
+        page.find("#search")[0].send_keys(Keys.SHIFT, Keys.ENTER)
+        page.wait_for("#matches", f"{waits:,} of {waits:,}")
         page.search("nowhere")
         page.wait_for("#matches", "0 found")
 
