@@ -137,6 +137,7 @@ export class Explorer {
   /** @param {Goal | undefined} goal */
   async reach(goal) {
     if (!goal) return;
+    this.pane.frame.scrollIntoView({ block: "nearest" });
     if ("steps" in goal) await this.go({ level: this.place.level, steps: goal.steps, node: -1 });
     else this.pane.goTo(goal.node);
   }

@@ -24,7 +24,7 @@ static bool is_too_full(const og_sheet_cache *self)
 {
     uint64_t nodes = 0;
     OG_EACH (each, self->kept)
-        nodes += nodes_behind(each->sheet);
+        nodes += each->nodes;
     return self->kept.count > MAX_SHEETS ||
            nodes > FREE_NODES + (uint64_t)STORE_COPIES * og_view_size(self->whole);
 }
@@ -88,7 +88,8 @@ static og_sheet *sheet_at(og_sheet_cache *self, const og_report_picture *level, 
     else
         sheet = og_sheet_of_level(level);
     if (sheet)
-        OG_PUSH(self->kept, (og_cached_sheet){level, og_copy(steps), sheet, self->uses});
+        OG_PUSH(self->kept,
+                (og_cached_sheet){level, og_copy(steps), sheet, nodes_behind(sheet), self->uses});
     return sheet;
 }
 

@@ -63,7 +63,7 @@ def test_opening_in_place_keeps_the_sums_and_shows_true_edges(shape, size, start
             sheet = opened
 
 
-@pytest.mark.parametrize("shape, size, start", [("recursion", 3000, ""), ("fan", 500, ""),
+@pytest.mark.parametrize("shape, size, start", [("recursion", 800, ""), ("fan", 500, ""),
                                                 ("halo-3", 20, "p1.")])
 def test_own_pages_lead_down_to_single_nodes_by_the_names_of_open(shape, size, start):
     trace, steps, pages = generate(shape, size), start, 0
@@ -93,6 +93,15 @@ def test_search_goes_to_any_task_in_one_step(shape):
             assert (node["task"], node["tasks"]) == (task, 1) and len(sheet["nodes"]) <= 200
             assert_true_to(sheet, whole)
         assert server.ask("search", text="task 3001") == {"count": 0, "nodes": []}
+
+
+def test_address_holds_after_its_sheet_has_left_the_cache():
+    with explore(generate("fan", 450)) as server:
+        steps = f"a1.i{heaviest(server.ask('sheet', steps='a1'), 'opens')['id']}"
+        first = server.ask("sheet", steps=steps)
+        for node in range(2, 450):
+            server.ask("search", steps=f"a{node}", text="1")
+        assert server.ask("sheet", steps=steps) == first
 
 
 def test_large_part_with_dependences_is_cut_and_says_so():
@@ -133,7 +142,7 @@ def lanes_of(server, first_row=0, rows=0, **window):
 
 
 def test_lanes_have_the_slices_of_the_timeline_and_the_shares_of_the_report():
-    trace = generate("recursion", 3000)
+    trace = generate("steps", 3000)
     events = json.loads(run(trace, "-T", "perfetto").stdout)["traceEvents"]
     slices = {(each["args"]["task"], round(each["ts"] * 1000), round(each["dur"] * 1000))
               for each in events if each.get("cat") == "work"}

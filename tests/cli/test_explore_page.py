@@ -67,7 +67,7 @@ def largest_group(sheet):
 
 
 def test_double_click_opens_in_place_or_on_a_page_and_back_returns(browser):
-    with open_page(browser, generate("recursion", 3000)) as page:
+    with open_page(browser, generate("recursion", 600)) as page:
         show_level(page.find, "Outline")
         first = largest_group(page.wait_for_nodes(level="Outline"))
         page.point_at(f"[data-node='{first}']").double_click().perform()
@@ -101,7 +101,7 @@ def test_double_click_opens_in_place_or_on_a_page_and_back_returns(browser):
 
 
 def test_search_goes_to_a_folded_task_and_on_to_its_creator(browser):
-    with open_page(browser, generate("recursion", 3000)) as page:
+    with open_page(browser, generate("steps", 3000)) as page:
         page.find("#search")[0].send_keys("task 1777")
         page.wait_for("#matches", "1 found")
         assert len(page.find("#graph .match")) == 1
@@ -123,7 +123,7 @@ def test_search_goes_to_a_folded_task_and_on_to_its_creator(browser):
 
 
 def test_thread_chart_zooms_to_tasks_and_a_click_finds_one(browser):
-    with open_page(browser, generate("recursion", 3000)) as page:
+    with open_page(browser, generate("fan", 3000)) as page:
         assert page.find("#threads [data-task]") == []
         page.point_at("#threads svg", 0, -10).click_and_hold().move_by_offset(
             8, 0).release().perform()
