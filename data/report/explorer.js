@@ -81,9 +81,8 @@ export class Explorer {
     if (entersHistory) history.pushState(null, "", addressOf(place));
     this.sheet = sheet;
     this.place = place;
-    // These speak of the nodes of the last sheet.
+    // Its answer would speak of the nodes of the last sheet.
     this.goals.drop();
-    this.finder.going.drop();
     this.press(place.level);
     showTrail(sheet, place, (other) => this.go(other));
     showNote(sheet.note);
@@ -138,8 +137,14 @@ export class Explorer {
   async reach(goal) {
     if (!goal) return;
     this.pane.frame.scrollIntoView({ block: "nearest" });
-    if ("steps" in goal) await this.go({ level: this.place.level, steps: goal.steps, node: -1 });
-    else this.pane.goTo(goal.node);
+    if ("steps" in goal) {
+      await this.go({ level: this.place.level, steps: goal.steps, node: -1 });
+      return;
+    }
+    // An earlier match may still have its sheet on the way.
+    this.sheets.drop();
+    this.setLoading(false);
+    this.pane.goTo(goal.node);
   }
 
   /** @param {Query | null} query to mark, in place of the last search */

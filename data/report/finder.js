@@ -47,7 +47,7 @@ export class Finder {
 
   showCount() {
     const all = count(this.count);
-    byId("matches").value = this.nth < 0 ? `${all} found` : `${count(this.nth + 1)} of ${all}`;
+    byId("matches").value = this.nth < 0 || !this.count ? `${all} found` : `${count(this.nth + 1)} of ${all}`;
   }
 
   /** Where the next match is. @param {1 | -1} by @returns {Promise<Goal | undefined>} */
@@ -55,8 +55,16 @@ export class Finder {
     if (!this.query) return undefined;
     if (this.nth < 0) this.nth = by > 0 ? 0 : Math.max(0, this.count - 1);
     else if (this.count) this.nth = (this.nth + by + this.count) % this.count;
-    const found = await this.going.ask("search", { ...this.sheet(), ...this.query.terms, nth: this.nth });
+    return this.locate({ ...this.query.terms, nth: this.nth });
+  }
+
+  /** @param {Terms} terms @returns {Promise<Goal | undefined>} */
+  async locate(terms) {
+    const sheet = this.sheet();
+    const found = await this.going.ask("search", { ...sheet, ...terms });
     if (!found) return undefined;
+    // Another sheet has come meanwhile, and the answer speaks of the last one's nodes.
+    if (sheet.level !== this.sheet().level || sheet.steps !== this.sheet().steps) return this.locate(terms);
     this.count = found.count;
     if (!found.count) this.nth = -1;
     this.showCount();
