@@ -169,8 +169,9 @@ summary({
 
 executable('bare-read', 'bench/bare_read.c', dependencies: otf2, build_by_default: false)
 
+has_all_features = has_graphviz and libarchive.found() and microhttpd.found() and has_analysers
 cmocka = dependency('cmocka', required: get_option('tests'))
-if cmocka.found() and (get_option('tests').enabled() or has_graphviz and libarchive.found())
+if cmocka.found() and (get_option('tests').enabled() or has_all_features)
   subdir('tests')
 endif
 

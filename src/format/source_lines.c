@@ -38,45 +38,56 @@ static int open_source(const char *folder, const og_names *names, const char *pa
     return file;
 }
 
-static char *copy_line(char *text, uint32_t number)
+char *og_read_source(const char *folder, const og_names *names, uint32_t site)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    uint64_t size = 0;
+    int file = -1;
+    if (og_site_at(names, site).line && *og_file_of(names, site))
+        file = open_source(folder, names, og_file_of(names, site), &size);
+    if (file < 0)
+        return NULL;
+    size = OG_MIN(size, MAX_FILE_BYTES);
+    char *text = og_alloc(size + 1, 1);
+    if (og_read_at(file, text, size, 0) < 0)
+        *text = '\0';
+    close(file);
+    const size_t mark = strlen(byte_order_mark);
     if (og_starts_with(text, byte_order_mark))
-        text += strlen(byte_order_mark);
-    /* Compilers end a line at LF, CRLF or CR. */
-    for (uint32_t line = 1; line < number && *text; line++) {
-        text += strcspn(text, "\r\n");
-        text += (*text != '\0') + og_starts_with(text, "\r\n");
-    }
+        memmove(text, text + mark, size + 1 - mark);
+    return text;
+}
+
+/* Compilers end a line at LF, CRLF or CR. */
+const char *og_next_line(const char *line)
+{
+    line += strcspn(line, "\r\n");
+    return line + (*line != '\0') + og_starts_with(line, "\r\n");
+}
+
+static char *copy_line(const char *text, uint32_t number)
+{
+    for (uint32_t line = 1; line < number && *text; line++)
+        text = og_next_line(text);
     if (!*text)
         return NULL;
     text += strspn(text, " \t");
     size_t length = strcspn(text, "\r\n");
     while (length && strchr(" \t", text[length - 1]))
         length--;
-    text[length] = '\0';
+    char *whole = og_format("%.*s", (int)length, text);
     og_writer shown = {0};
-    og_put_shortened(&shown, text, MAX_LINE_CHARACTERS);
+    og_put_shortened(&shown, whole, MAX_LINE_CHARACTERS);
     char *line = og_copy(og_writer_text(&shown));
     og_writer_finish(&shown);
+    free(whole);
     return line;
 }
 
 char *og_read_source_line(const char *folder, const og_names *names, uint32_t site)
 {
-    const uint32_t number = og_site_at(names, site).line;
-    uint64_t size = 0;
-    int file = -1;
-    if (number && *og_file_of(names, site))
-        file = open_source(folder, names, og_file_of(names, site), &size);
-    if (file < 0)
-        return NULL;
-    size = OG_MIN(size, MAX_FILE_BYTES);
-    char *text = og_alloc(size + 1, 1);
-    char *line = NULL;
-    if (og_read_at(file, text, size, 0) > 0)
-        line = copy_line(text, number);
-    close(file);
+    char *text = og_read_source(folder, names, site);
+    char *line = text ? copy_line(text, og_site_at(names, site).line) : NULL;
     free(text);
     return line;
 }
