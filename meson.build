@@ -76,8 +76,6 @@ if mpicc.found() and libdw.found()
   endforeach
 endif
 has_mpi = mpi_family != 'no MPI'
-assert(has_mpi or not get_option('mpi').enabled(),
-  '-Dmpi needs the recorder, and an mpicc of Open MPI or of the MPICH family')
 
 foreach each : [otf2, igraph, zlib, libarchive, gvc, microhttpd, libdw]
   if each.found() and each.type_name() == 'pkgconfig'
@@ -132,6 +130,8 @@ otter_graph = executable('otter-graph', 'src/cli/main.c', explore_sources,
 )
 
 subdir('src/cluster')
+assert(has_analysers and (has_mpi or not libdw.found()) or not get_option('mpi').enabled(),
+  '-Dmpi needs an mpicc of Open MPI or of the MPICH family; name one with -Dmpicc')
 otter_graph_mpi = []
 if has_analysers
   otter_graph_mpi = [executable('otter-graph-mpi', cluster_sources,

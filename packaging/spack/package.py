@@ -9,8 +9,9 @@ class OtterGraph(MesonPackage):
 
     variant("graphviz", default=True, description="Write SVG, PNG, PDF and HTML")
     variant("libarchive", default=True, description="Read tar and zip files")
+    variant("explore", default=True, when="+graphviz", description="Build otter-graph explore")
     variant("recorder", default=False, description="Build the tool of otter-graph record")
-    variant("mpi", default=False, when="+recorder", description="Let it record messages")
+    variant("mpi", default=False, description="Build otter-graph-mpi, and record messages")
 
     depends_on("c", type="build")
     depends_on("meson@0.63:", type="build")
@@ -20,11 +21,15 @@ class OtterGraph(MesonPackage):
     depends_on("zlib-api")
     depends_on("graphviz+expat+pangocairo", when="+graphviz")
     depends_on("libarchive", when="+libarchive")
+    depends_on("libmicrohttpd", when="+explore")
     depends_on("elfutils", when="+recorder")
     depends_on("llvm-openmp", when="+recorder")
-    depends_on("mpi", type="build", when="+mpi")
+    depends_on("mpi", when="+mpi")
 
     def meson_args(self) -> list[str]:
-        return ["-Dtests=disabled"] + [
+        arguments = ["-Dtests=disabled"] + [
             f"-D{name}={'enabled' if self.spec.satisfies('+' + name) else 'disabled'}"
-            for name in ("graphviz", "libarchive", "recorder", "mpi")]
+            for name in ("graphviz", "libarchive", "explore", "recorder", "mpi")]
+        if self.spec.satisfies("+mpi"):
+            arguments.append(f"-Dmpicc={self.spec['mpi'].mpicc}")
+        return arguments

@@ -64,8 +64,14 @@ def test_every_attribute_is_documented():
     assert len(names) > 20 and [name for name in names if f"`{name}`" not in page] == []
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
     pages = [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]
-    links = [(page, link) for page in pages
-             for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
-    assert links and [link for page, link in links if not (page.parent / link).exists()] == []
+    links = [(page.parent / path if path else page, anchor) for page in pages for path, anchor
+             in re.findall(r'(?:\]\(|src=")([^)#:"]*)#?([^):"]*)[)"]', page.read_text())]
+    assert links and [(path, anchor) for path, anchor in links
+                      if not path.exists() or anchor and anchor not in anchors_of(path)] == []
