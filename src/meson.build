@@ -1,4 +1,5 @@
 library_sources = files(
+  'base/callback_guard.c',
   'base/column.c',
   'base/diagnosis.c',
   'base/diagnostics.c',

@@ -8,7 +8,8 @@
 
 enum {
     OWN_MAPPING_BYTES = 2 << 20, /* more than libotf2 takes and frees for each location */
-    HUGE_PAGES_BYTES = 4 << 20
+    HUGE_PAGES_BYTES = 4 << 20,
+    USUAL_TEXT_BYTES = 512 /* a longer text is formatted twice */
 };
 
 static void (*out_of_memory_handler)(void);
@@ -81,8 +82,18 @@ char *og_copy(const char *text)
 
 char *og_vformat(const char *format, va_list arguments)
 {
-    char *text = NULL;
-    if (vasprintf(&text, format, arguments) < 0 || !text)
+    char usual[USUAL_TEXT_BYTES];
+    va_list copy;
+    va_copy(copy, arguments);
+    const int length = vsnprintf(usual, sizeof usual, format, copy);
+    va_end(copy);
+    if (length < 0)
+        og_out_of_memory();
+    const size_t size = (size_t)length + 1;
+    char *text = og_resize(NULL, size, 1);
+    if (size <= sizeof usual)
+        memcpy(text, usual, size);
+    else if (vsnprintf(text, size, format, arguments) != length)
         og_out_of_memory();
     return text;
 }

@@ -25,9 +25,13 @@ og_writer og_writer_to(int descriptor)
 void og_writer_compress(og_writer *out)
 {
     /* zlib closes what it is given. Its fastest level does well on such repetitive text. */
-    out->compressed = gzdopen(dup(out->descriptor), "wb1");
-    if (!out->compressed)
-        out->error = errno_or(ENOMEM);
+    const int copy = dup(out->descriptor);
+    out->compressed = gzdopen(copy, "wb1");
+    if (out->compressed)
+        return;
+    out->error = errno_or(ENOMEM);
+    if (copy >= 0)
+        close(copy);
 }
 
 static ssize_t write_some(const og_writer *out, const char *bytes, size_t count)

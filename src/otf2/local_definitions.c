@@ -1,5 +1,7 @@
 #include "otf2/local_definitions.h"
 
+#include "base/callback_guard.h"
+
 #include <math.h>
 
 /* libotf2 searches a list of all the locations that a reader has seen, and keeps their tables. */
@@ -21,7 +23,8 @@ static OTF2_CallbackCode on_mapping_table(void *data, OTF2_MappingType type, con
 {
     og_local_definitions *local = data;
     if (type < OG_MAPPED_KIND_COUNT)
-        OTF2_IdMap_Traverse(map, add_pair, &local->mappings[type]);
+        OG_GUARD_CALLBACK(OTF2_CALLBACK_INTERRUPT,
+                          OTF2_IdMap_Traverse(map, add_pair, &local->mappings[type]));
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -36,7 +39,8 @@ static OTF2_CallbackCode on_clock_offset(void *data, OTF2_TimeStamp time, int64_
         const int64_t change = (int64_t)((uint64_t)offset - (uint64_t)last->offset);
         last->slope = (double)change / (double)(time - last->time);
     }
-    OG_PUSH(local->clock_offsets, (og_clock_offset){time, offset, 0});
+    OG_GUARD_CALLBACK(OTF2_CALLBACK_INTERRUPT,
+                      OG_PUSH(local->clock_offsets, (og_clock_offset){time, offset, 0}));
     return OTF2_CALLBACK_SUCCESS;
 }
 

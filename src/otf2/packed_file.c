@@ -33,6 +33,13 @@ static struct archive *new_reader(void)
     return reader;
 }
 
+/* A reader that lacks a format would take a healthy file for a damaged one. */
+static void check_support(int status)
+{
+    if (status == ARCHIVE_FATAL)
+        og_out_of_memory();
+}
+
 static int gzip_error(const og_packed_file *file)
 {
     int error = Z_OK;
@@ -64,12 +71,13 @@ static la_ssize_t read_stream(struct archive *reader, void *data, const void **b
 static int open_stream(og_packed_file *file)
 {
     file->stream = new_reader();
-    archive_read_support_filter_gzip(file->stream); /* browsers compress a download again */
-    archive_read_support_filter_xz(file->stream);
-    archive_read_support_filter_bzip2(file->stream);
-    archive_read_support_filter_zstd(file->stream);
-    archive_read_support_format_raw(file->stream);
-    archive_read_support_format_empty(file->stream);
+    /* Browsers compress a download again. */
+    check_support(archive_read_support_filter_gzip(file->stream));
+    check_support(archive_read_support_filter_xz(file->stream));
+    check_support(archive_read_support_filter_bzip2(file->stream));
+    check_support(archive_read_support_filter_zstd(file->stream));
+    check_support(archive_read_support_format_raw(file->stream));
+    check_support(archive_read_support_format_empty(file->stream));
     struct archive_entry *whole = NULL;
     if (archive_read_open(file->stream, file, NULL, read_gzip, NULL) != ARCHIVE_OK)
         return ARCHIVE_FATAL;
@@ -79,8 +87,8 @@ static int open_stream(og_packed_file *file)
 static bool open_entries_in_stream(og_packed_file *file)
 {
     file->entries = new_reader();
-    archive_read_support_format_tar(file->entries);
-    archive_read_support_format_zip_streamable(file->entries);
+    check_support(archive_read_support_format_tar(file->entries));
+    check_support(archive_read_support_format_zip_streamable(file->entries));
     return archive_read_open(file->entries, file, NULL, read_stream, NULL) == ARCHIVE_OK;
 }
 
@@ -91,8 +99,8 @@ static bool open_entries_in_file(og_packed_file *file)
     archive_read_free(file->entries);
     file->stream = NULL;
     file->entries = new_reader();
-    archive_read_support_format_tar(file->entries);
-    archive_read_support_format_zip_seekable(file->entries);
+    check_support(archive_read_support_format_tar(file->entries));
+    check_support(archive_read_support_format_zip_seekable(file->entries));
     return lseek(file->descriptor, 0, SEEK_SET) == 0 &&
            archive_read_open_fd(file->entries, file->descriptor, BLOCK_BYTES) == ARCHIVE_OK;
 }
