@@ -98,8 +98,7 @@ static char *describe_samples(const og_diagnosis *diagnosis)
         diagnosis->contents ? diagnosis->contents : "nothing");
 }
 
-/* The caller frees them. */
-static og_strings list_notes(const og_study *study)
+og_strings og_list_notes(const og_study *study)
 {
     const og_stats *stats = study->stats;
     const og_findings *findings = &study->advice->findings;
@@ -182,7 +181,7 @@ static void put_findings(og_writer *out, const og_study *study)
 void og_put_notes(og_writer *out, const og_study *study)
 {
     og_writer sentence = {0};
-    og_strings notes = list_notes(study);
+    og_strings notes = og_list_notes(study);
     if (notes.count)
         og_put(out, "\n");
     OG_EACH (note, notes) {
@@ -260,7 +259,7 @@ void og_put_verdict_json(og_json *json, const og_study *study)
     OG_EACH (finding, study->advice->findings.list)
         og_put_finding_json(json, study, finding);
     og_json_close(json, ']');
-    og_strings notes = list_notes(study);
+    og_strings notes = og_list_notes(study);
     og_json_strings(json, "notes", &notes);
     og_strings_free(&notes);
     json->max_text_length = max_text_length;
