@@ -43,6 +43,16 @@ foreach name : unit_tests
   )
 endforeach
 
+api_tests = {'api': [], 'api_memory': ['support/scarce_memory.c']}
+foreach name, sources : public_library.found() ? api_tests : {}
+  test(name,
+    executable('test_' + name, 'unit' / name + '.c', sources,
+      dependencies: [public_library, support, cmocka]),
+    env: test_environment,
+    timeout: 300,
+  )
+endforeach
+
 if get_option('fuzzer')
   foreach name, max_length : {'bytes': 8000, 'events': 600}
     test('fuzz_' + name,
@@ -76,7 +86,7 @@ if python.found()
   test('command', python,
     args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider', '--numprocesses', 'auto',
       meson.current_source_dir() / cli_tests],
-    depends: [otter_graph, write_trace] + recorder,
+    depends: [otter_graph, write_trace] + recorder + shared_libraries,
     env: test_environment + {
       'OG_TEST_COMMAND': otter_graph.full_path(),
       'OG_TEST_WRITER': write_trace.full_path(),

@@ -3,9 +3,10 @@ import os
 import shutil
 import subprocess
 
+import networkx
 import pytest
 
-from tool import EXAMPLE, HERE, PROJECT, SANITIZERS
+from tool import EXAMPLE, HERE, PROJECT, SANITIZERS, graph_of
 
 
 def output_of(*command, status=0, **environment):
@@ -30,6 +31,24 @@ def unpack_release():
     return HERE / tarball.name.removesuffix(".tar.gz")
 
 
+def check_example_of_library(prefix):
+    [description] = prefix.rglob("otter-graph.pc")
+    folder = description.parents[1]
+    flags = output_of("pkg-config", "--cflags", "--libs", "otter-graph",
+                      PKG_CONFIG_PATH=str(description.parent)).split()
+    source = PROJECT / "data" / "examples" / "choke-points.c"
+    assert len(source.read_text().splitlines()) <= 30
+    output_of("cc", "-Wall", "-Werror", source, *flags, f"-Wl,-rpath,{folder}", "-o", "example")
+    assert "[libotter-graph.so.1]" in output_of("readelf", "-d", "example")
+    graph = graph_of(EXAMPLE)
+    expected = {f"{node} {graph.nodes[node]['kind']}, {graph.nodes[node]['work_ns']:.0f} ns"
+                for node in networkx.articulation_points(graph.to_undirected())}
+    shown = output_of("./example", EXAMPLE)
+    assert expected and set(shown.splitlines()) == expected
+    assert shown in (PROJECT / "docs" / "library.md").read_text()
+    assert "no such file" in output_of("./example", "absent", status=1)
+
+
 @pytest.mark.skipif(SANITIZERS != "none", reason="it makes a build of its own")
 def test_release_installs_without_optional_libraries():
     source = unpack_release()
@@ -46,6 +65,7 @@ def test_release_installs_without_optional_libraries():
     output_of("meson", "install", "-C", "build")
     shutil.rmtree("build")
     shutil.rmtree(source)
+    check_example_of_library((HERE / "first").resolve())
     (HERE / "first").rename("moved")
     command = "moved/bin/otter-graph"
 
