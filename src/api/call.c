@@ -6,7 +6,7 @@
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 typedef struct {
-    og_call call;
+    og_api_call call;
     og_host callers;
     otter_graph_status status;
 } running_call;
@@ -17,7 +17,7 @@ static void do_work(void *data)
     self->status = self->call.work(self->call.data, &self->callers);
 }
 
-static otter_graph_status run_in_turn(og_call call)
+static otter_graph_status run_in_turn(og_api_call call)
 {
     running_call self = {.call = call};
     if (!og_borrow_host(&self.callers))
@@ -32,7 +32,7 @@ static otter_graph_status run_in_turn(og_call call)
     return self.status;
 }
 
-otter_graph_status og_make_call(og_call call)
+otter_graph_status og_make_call(og_api_call call)
 {
     int cancelling = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);

@@ -13,8 +13,8 @@ typedef struct {
     void (*keep)(void *data);
     void *data;
     size_t threads; /* 0 for all usable cores */
-} og_call;
+} og_api_call;
 
-otter_graph_status og_make_call(og_call call);
+otter_graph_status og_make_call(og_api_call call);
 /* Says that an argument is NULL. `names` are those that must not be. */
 #define OG_REFUSE_NULL(names) og_set_message(OTTER_GRAPH_BAD_ARGUMENT, names " must not be NULL")

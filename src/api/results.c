@@ -199,7 +199,7 @@ otter_graph_status otter_graph_figure(otter_graph_trace *trace, const char *name
         return OG_REFUSE_NULL("trace, name and value");
     request self = {trace, .name = name};
     const otter_graph_status status =
-        og_make_call((og_call){get_figure, keep_results, &self, trace->threads});
+        og_make_call((og_api_call){get_figure, keep_results, &self, trace->threads});
     if (status == OTTER_GRAPH_OK)
         *value = self.number;
     return status;
@@ -214,7 +214,7 @@ otter_graph_status otter_graph_list(otter_graph_trace *trace, const char *name,
         return OG_REFUSE_NULL("trace, name and table");
     request self = {trace, .name = name};
     const otter_graph_status status =
-        og_make_call((og_call){get_table, keep_results, &self, trace->threads});
+        og_make_call((og_api_call){get_table, keep_results, &self, trace->threads});
     if (status == OTTER_GRAPH_OK)
         *table = self.table;
     return status;

@@ -150,7 +150,7 @@ otter_graph_status otter_graph_to_igraph(const otter_graph_view *view,
         return OG_REFUSE_NULL("view and graph");
     copy self = {view, .attributes = attributes};
     const otter_graph_status status =
-        og_make_call((og_call){make_graph, NULL, &self, view->trace->threads});
+        og_make_call((og_api_call){make_graph, NULL, &self, view->trace->threads});
     if (status == OTTER_GRAPH_OK)
         *graph = self.graph;
     return status;

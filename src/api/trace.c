@@ -193,7 +193,7 @@ otter_graph_status otter_graph_open(const char *path, const char *const *options
     if (!path || !trace)
         return OG_REFUSE_NULL("path and trace");
     return og_make_call(
-        (og_call){open_trace, keep_trace, .data = &(opening){path, options, NULL, trace}});
+        (og_api_call){open_trace, keep_trace, .data = &(opening){path, options, NULL, trace}});
 }
 
 void otter_graph_close(otter_graph_trace *trace)

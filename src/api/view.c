@@ -106,7 +106,8 @@ otter_graph_status otter_graph_choose_view(otter_graph_trace *trace, const char 
     if (!trace || !view)
         return OG_REFUSE_NULL("trace and view");
     choosing self = {trace, options, NULL};
-    const otter_graph_status status = og_make_call((og_call){choose, NULL, &self, trace->threads});
+    const otter_graph_status status =
+        og_make_call((og_api_call){choose, NULL, &self, trace->threads});
     if (status == OTTER_GRAPH_OK) {
         trace->references++;
         *view = self.made;

@@ -166,6 +166,6 @@ otter_graph_status otter_graph_write(const otter_graph_view *view, const char *f
 {
     if (!view || !format || !path)
         return OG_REFUSE_NULL("view, format and path");
-    return og_make_call(
-        (og_call){write_view, NULL, &(writing){view, format, path, options}, view->trace->threads});
+    return og_make_call((og_api_call){write_view, NULL, &(writing){view, format, path, options},
+                                      view->trace->threads});
 }
