@@ -148,7 +148,7 @@ static outcome compare_folder(const char *folder, question asked)
 static uint64_t count_programs(void)
 {
     const char *wanted = getenv("OG_TEST_PROGRAMS");
-    return wanted ? strtoull(wanted, NULL, 10) : 30;
+    return wanted ? OG_MAX(strtoull(wanted, NULL, 10), 20U) : 30; /* fewer lack some findings */
 }
 
 static void random_programs_give_the_same(void **state)
