@@ -1,5 +1,6 @@
 library_sources = files(
   'base/analysers.c',
+  'base/callback_guard.c',
   'base/column.c',
   'base/diagnosis.c',
   'base/diagnostics.c',
