@@ -17,7 +17,7 @@ class OtterGraph(MesonPackage):
     depends_on("meson@0.63:", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("otf2@3:")
-    depends_on("igraph@0.10:")
+    depends_on("igraph@0.10: +shared")
     depends_on("zlib-api")
     depends_on("graphviz+expat+pangocairo", when="+graphviz")
     depends_on("libarchive", when="+libarchive")
