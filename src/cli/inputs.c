@@ -97,7 +97,7 @@ bool og_for_all_sources(og_operands operands, void (*run)(void *data, const og_s
         has_all = og_add_sources(operands.items[i], &sources) && has_all;
         if (!og_meet_fellows())
             break;
-        if (og_scratch_mark() > mark || i + 1 == operands.count) {
+        if (og_any(og_fellows(), og_scratch_mark() > mark) || i + 1 == operands.count) {
             run(data, &sources);
             og_sources_free(&sources);
             og_scratch_remove(mark);

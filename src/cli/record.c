@@ -2,13 +2,14 @@
 #include "base/files.h"
 #include "base/scratch.h"
 #include "base/text.h"
+#include "cli/fellows.h"
 #include "cli/launch.h"
 #include "cli/no_trace.h"
 #include "cli/options.h"
 #include "journal/environment.h"
 #include "journal/record_format.h"
 #include "otf2/anchor.h"
-#include "otf2/recordings.h"
+#include "otf2/shared_sources.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -93,6 +94,23 @@ static bool finish_process(const char *folder)
         og_trouble("cannot finish %s: %s", folder, og_describe_failure(error));
     free(place);
     return !error;
+}
+
+static og_exit finish_together(const char *folder)
+{
+    if (!og_meet_fellows())
+        return OG_EXIT_TROUBLE;
+    const og_finished_journals done =
+        og_finish_shared_journals(og_fellows(), folder, OG_FINISH_IN_PLACE);
+    og_exit status = OG_EXIT_DONE;
+    if (!done.traces)
+        status = og_trouble("%s holds no recording", folder);
+    else if (done.failures)
+        status =
+            og_trouble("%s journal%s kept unfinished, such as %s", og_grouped(done.failures).text,
+                       og_one_or_many(done.failures, " is", "s are"), done.first_failure);
+    free(done.first_failure);
+    return status;
 }
 
 static og_exit finish_folder(const char *folder)
@@ -231,7 +249,7 @@ og_exit og_record_command(int argc, char **argv)
     if (given[FINISH] && (words[0] || given[OUTPUT]))
         return og_trouble("--finish takes a folder, and neither -o nor a program");
     if (given[FINISH])
-        return finish_folder(given[FINISH]);
+        return og_fellows() ? finish_together(given[FINISH]) : finish_folder(given[FINISH]);
     if (!words[0])
         return og_trouble("no program given; see otter-graph record --help");
     return record(given[OUTPUT], words);

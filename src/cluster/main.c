@@ -1,5 +1,6 @@
 /* otter-graph-mpi: the commands of otter-graph, run by all ranks of a launch as analysers. */
 #include "base/scratch.h"
+#include "base/text.h"
 #include "cli/fellows.h"
 #include "cli/workers.h"
 #include "cluster/world.h"
@@ -14,6 +15,7 @@ static const char usage[] =
     "Usage: mpirun -n N otter-graph-mpi validate TRACE... [OPTION...]\n"
     "       mpirun -n N otter-graph-mpi stats TRACE [OPTION...]\n"
     "       mpirun -n N otter-graph-mpi TRACE --view constructs -o FILE [OPTION...]\n"
+    "       mpirun -n N otter-graph-mpi record --finish DIR\n"
     "\n"
     "Shares the ranks of an MPI trace among N analysers, for a trace that is too\n"
     "large for one node. Options, output and exit status are those of otter-graph.\n"
@@ -68,6 +70,8 @@ static og_exit run_command(int argc, char **argv)
         return og_validate_command(argc - 1, argv + 1);
     if (strcmp(argv[1], "stats") == 0)
         return og_stats_command(argc - 1, argv + 1);
+    if (argc > 2 && strcmp(argv[1], "record") == 0 && og_starts_with(argv[2], "--finish"))
+        return og_record_command(argc - 1, argv + 1);
     for (size_t i = 0; i < OG_COUNT(for_one_node); i++)
         if (strcmp(argv[1], for_one_node[i]) == 0)
             return og_trouble("analysers cannot share %s; run otter-graph %s", argv[1], argv[1]);

@@ -168,7 +168,7 @@ static liveness find_liveness(const char *folder, const og_journal_head *head)
     return MAY_RUN;
 }
 
-static bool is_fault_of_journal(int error)
+bool og_is_fault_of_journal(int error)
 {
     return error == EBADMSG || error == ENOENT || error == ECANCELED || error == ENOTSUP;
 }
@@ -176,17 +176,18 @@ static bool is_fault_of_journal(int error)
 static int finish(og_journal *journal, const char *folder, og_finish_mode mode, char **place)
 {
     const liveness state = find_liveness(folder, &journal->head);
-    if (mode == OG_FINISH_IN_PLACE && state == RUNS)
+    const bool needs_own_place = mode == OG_FINISH_IN_PLACE || mode == OG_FINISH_ONLY_IF_ENDED;
+    if ((needs_own_place && state == RUNS) || (mode == OG_FINISH_ONLY_IF_ENDED && state == MAY_RUN))
         return EBUSY;
-    if (mode == OG_FINISH_IN_PLACE || (mode == OG_FINISH_IF_ENDED && state == HAS_ENDED)) {
+    if (needs_own_place || (mode == OG_FINISH_IF_ENDED && state == HAS_ENDED)) {
         const int error = finish_in_place(journal, folder);
-        if (!is_fault_of_journal(error) && (!error || mode == OG_FINISH_IN_PLACE))
+        if (!og_is_fault_of_journal(error) && (!error || needs_own_place))
             *place = og_copy(folder);
-        if (*place || is_fault_of_journal(error))
+        if (*place || og_is_fault_of_journal(error))
             return error;
     }
     const int error = finish_in_scratch(journal, state == RUNS, place);
-    if (is_fault_of_journal(error) && og_is_folder(*place)) {
+    if (og_is_fault_of_journal(error) && og_is_folder(*place)) {
         free(*place);
         *place = NULL;
     }

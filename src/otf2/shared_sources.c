@@ -3,7 +3,8 @@
 #include "base/files.h"
 #include "base/pooling.h"
 #include "base/scratch.h"
-#include "otf2/recordings.h"
+
+#include <errno.h>
 
 /* Those from `first` on. The others have none of them yet. */
 static void take_from_first(const og_analysers *analysers, og_sources *sources, size_t first)
@@ -41,39 +42,67 @@ static void take_from_first(const og_analysers *analysers, og_sources *sources, 
     free(rows.items);
 }
 
-/* A job that was killed leaves a journal for each rank. What fails here is tried again, and told,
- * by the search that follows. */
-static void finish_journals(const og_analysers *analysers, const char *path)
+static og_strings list_journals(const og_analysers *analysers, const char *folder, size_t *traces)
 {
     og_sources listed = {0};
-    if (!analysers->own && og_is_folder(path))
-        listed = og_list_sources(path);
+    if (!analysers->own && og_is_folder(folder))
+        listed = og_list_sources(folder);
+    *traces = og_greatest(analysers, listed.count);
     og_strings journals = {0};
     OG_EACH (source, listed)
         if (source->journal)
             OG_PUSH(journals, og_copy(source->journal));
     og_sources_free(&listed);
     og_gather_strings(analysers, &journals);
-    const size_t mark = og_scratch_mark();
+    return journals;
+}
+
+og_finished_journals og_finish_shared_journals(const og_analysers *analysers, const char *folder,
+                                               og_finish_mode mode)
+{
+    og_finished_journals result = {0};
+    og_strings journals = list_journals(analysers, folder, &result.traces);
     for (og_range own = og_share_evenly(analysers, journals.count); own.first < own.end;
          own.first++) {
         char *place = NULL;
-        (void)!og_finish_journal(journals.items[own.first], OG_FINISH_IF_ENDED, &place);
+        const int error = og_finish_journal(journals.items[own.first], mode, &place);
         free(place);
-        og_scratch_remove(mark);
+        if (!error || (mode == OG_FINISH_ONLY_IF_ENDED && og_is_fault_of_journal(error)))
+            continue;
+        if (!result.failures++)
+            result.first_failure = og_format("%s: %s", journals.items[own.first],
+                                             error == EBUSY ? "its process may still run"
+                                                            : og_describe_failure(error));
     }
     og_strings_free(&journals);
-    og_any(analysers, false); /* the search must wait for all */
+    result.failures = og_sum(analysers, result.failures);
+    result.first_failure = og_first_text(analysers, result.first_failure);
+    return result;
+}
+
+/* A job that was killed leaves a journal for each rank. Returns NULL or a message. */
+static char *finish_journals(const og_analysers *analysers, const char *path)
+{
+    const og_finished_journals done =
+        og_finish_shared_journals(analysers, path, OG_FINISH_ONLY_IF_ENDED);
+    char *message = NULL;
+    if (done.failures)
+        message = og_format("%s; once the job has ended, make archives of its journals with "
+                            "mpirun otter-graph-mpi record --finish %s",
+                            done.first_failure, path);
+    free(done.first_failure);
+    return message;
 }
 
 char *og_find_shared_sources(const og_analysers *analysers, const char *path, og_sources *sources)
 {
     if (!analysers)
         return og_find_sources(path, sources);
-    finish_journals(analysers, path);
+    char *error = finish_journals(analysers, path);
+    if (error)
+        return error;
     const size_t first = sources->count;
     const size_t mark = og_scratch_mark();
-    char *error = NULL;
     if (!analysers->own) {
         error = og_find_sources(path, sources);
         og_identify_runs(sources);

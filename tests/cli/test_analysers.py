@@ -70,6 +70,17 @@ def test_a_job_that_was_aborted_is_finished_and_tells_where_it_stopped():
     assert not list(pathlib.Path("trace").glob("*/journal"))
 
 
+def test_journals_of_other_hosts_are_finished_together_when_asked():
+    for name in ("a", "b", "c"):
+        shutil.copytree(PROJECT / "tests" / "recordings" / "format-2-journal", f"run/{name}")
+    alone = run("validate", "run").stdout
+    said = shared(2, "validate", "run", status=2).stderr
+    assert "run/a: its process may still run" in said and "record --finish run" in said
+    shared(2, "record", "--finish", "run")
+    assert not list(pathlib.Path("run").glob("*/journal"))
+    assert shared(2, "validate", "run").stdout == alone
+
+
 def test_launches_that_look_alike_are_refused():
     shutil.copytree(RECORDING, "run")
     for rank in range(4):
@@ -121,7 +132,8 @@ def limit_memory(megabytes):
 def test_lack_of_memory_names_analysers_as_the_cure_and_ends_them_all():
     trace = generate("halo-16", 40000)
     # Some builds of igraph load OpenBLAS, which takes 128 MB before main.
-    megabytes = 48 + 128 * bool(subprocess.run([*limit_memory(48), COMMAND, "--version"]).returncode)
+    needs_more = subprocess.run([*limit_memory(48), COMMAND, "--version"]).returncode
+    megabytes = 48 + 128 * bool(needs_more)
     said = run("stats", trace, prefix=limit_memory(megabytes), status=1).stderr
     assert "share its 16 ranks among several nodes: mpirun -n N otter-graph-mpi" in said
     starved = [":", "-n", "1", *limit_memory(megabytes), ANALYSER, "stats", trace]
