@@ -17,7 +17,7 @@ static size_t move_less_to_front(uint64_t *times, size_t count, uint64_t limit, 
 /* Quickselect: what sorting would put at `rank`, in linear time. Reorders the times. */
 static uint64_t time_at_rank(uint64_t *times, size_t count, size_t rank)
 {
-    for (;;) {
+    while (count > 1) {
         const uint64_t pivot = times[og_hash(rank, count) % count];
         size_t less = move_less_to_front(times, count, pivot, false);
         if (rank < less) {
@@ -31,6 +31,7 @@ static uint64_t time_at_rank(uint64_t *times, size_t count, size_t rank)
         count -= less;
         rank -= less;
     }
+    return times[0];
 }
 
 enum {

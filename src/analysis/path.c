@@ -131,7 +131,7 @@ static void keep_longest(og_heap *longest, uint64_t length, size_t n)
 {
     if (longest->count < n)
         og_heap_push(longest, (og_heap_entry){.key = length});
-    else if (length > longest->items[0].key)
+    else if (longest->items && length > longest->items[0].key)
         og_heap_replace_first(longest, (og_heap_entry){.key = length});
 }
 

@@ -136,7 +136,7 @@ og_range og_share_out(const og_analysers *analysers, const uint64_t *weights, si
     og_range share = {0, 0};
     for (uint32_t each = 0; each <= og_own_number(analysers); each++) {
         const uint32_t later = og_analyser_count(analysers) - each - 1;
-        const uint64_t fair = left / (later + 1);
+        const uint64_t fair = left / ((uint64_t)later + 1);
         uint64_t taken = 0;
         share.first = share.end;
         while (share.end < count &&

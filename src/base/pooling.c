@@ -132,7 +132,7 @@ static og_renumbering add_names(og_names *names, packer *reader)
         reader->in += strlen(text) + 1;
     }
     for (size_t i = 0; i < sites; i++) {
-        og_site site;
+        og_site site = {0};
         PASS(reader, site);
         uint32_t *const texts[] = {&site.label, &site.file, &site.function};
         for (size_t j = 0; j < OG_COUNT(texts); j++)

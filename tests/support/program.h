@@ -3,6 +3,8 @@
 
 #include "base/id_map.h"
 
+#include <assert.h>
+
 typedef struct {
     uint64_t state;
 } dice;
@@ -10,6 +12,7 @@ typedef struct {
 /* From 0 up to, but not including, `sides`. */
 static inline uint32_t roll(dice *random, uint32_t sides)
 {
+    assert(sides);
     return (uint32_t)(og_hash(1, random->state++) % sides);
 }
 
