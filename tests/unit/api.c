@@ -1,6 +1,7 @@
 /* The installed library, as a guest in another program. cli/test_library.py holds its results to
  * the command's. */
 #include "api_unit.h"
+#include "base/hash.h"
 #include "shapes.h"
 
 #include <dlfcn.h>
@@ -52,6 +53,30 @@ static void a_graph_is_the_callers_own(void **state)
     assert_true(igraph_cattribute_has_attr(&second, IGRAPH_ATTRIBUTE_EDGE, "offset_ns"));
     igraph_destroy(&first);
     igraph_destroy(&second);
+}
+
+/* Graphviz, left to itself, orders frames by the addresses of their names. */
+static void a_picture_does_not_depend_on_the_heap(void **state)
+{
+    (void)state;
+    otter_graph_view *view = view_of("traces/record-format-2-mpi", OPTIONS("max-nodes=100"));
+    assert_ok(otter_graph_write(view, "svg", "out/first", NULL));
+    static void *blocks[1 << 16];
+    for (uint64_t round = 0; round < 4; round++) {
+        for (size_t i = 0; i < OG_COUNT(blocks); i++)
+            blocks[i] = malloc(24 + i / 2 % 4 * 16);
+        /* Every other block goes, in no order, and leaves a hole of the size of a name. */
+        for (size_t i = 0; i < OG_COUNT(blocks); i++) {
+            void **block = &blocks[og_hash(round, i) % (OG_COUNT(blocks) / 2) * 2];
+            free(*block);
+            *block = NULL;
+        }
+        assert_ok(otter_graph_write(view, "svg", "out/again", NULL));
+        shell("cmp out/first out/again");
+        for (size_t i = 0; i < OG_COUNT(blocks); i++)
+            free(blocks[i]);
+    }
+    otter_graph_close_view(view);
 }
 
 static void packed_traces_close_in_any_order(void **state)
@@ -399,6 +424,7 @@ int main(void)
         IN_OWN_FOLDER(libotf2s_handler_keeps_its_data),
         IN_OWN_FOLDER(igraphs_handlers_and_table_stay_the_callers),
         IN_OWN_FOLDER(a_graph_is_the_callers_own),
+        IN_OWN_FOLDER(a_picture_does_not_depend_on_the_heap),
         IN_OWN_FOLDER(packed_traces_close_in_any_order),
         IN_OWN_FOLDER(a_trace_is_found_again_from_another_folder_unless_it_is_gone),
         IN_OWN_FOLDER(an_invalid_trace_has_only_its_diagnostics),
