@@ -8,11 +8,16 @@ uint32_t og_first_loop_of(const og_store *store, uint32_t example)
     return interval ? interval->first_loop : OG_NONE;
 }
 
-const char *og_main_function_of(const og_store *store, uint32_t example)
+uint32_t og_site_of_main_function(const og_store *store, uint32_t example)
 {
     if (example == OG_NONE || og_kind_of(&store->forest, example) == OG_NODE_TEAM)
-        return "";
-    const uint32_t site = (uint32_t)og_get_sparse(&store->function, example) - 1;
+        return OG_NONE;
+    return (uint32_t)og_get_sparse(&store->function, example) - 1;
+}
+
+const char *og_main_function_of(const og_store *store, uint32_t example)
+{
+    const uint32_t site = og_site_of_main_function(store, example);
     return og_string_at(&store->names.strings, og_site_at(&store->names, site).label);
 }
 

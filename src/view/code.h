@@ -18,6 +18,7 @@ static OG_INLINE uint32_t og_code_example(const og_view *view, uint32_t node)
 
 /* The first among the store's loops, or OG_NONE. */
 uint32_t og_first_loop_of(const og_store *store, uint32_t example);
-/* "" if none is known. */
+/* OG_NONE or "" if none is known. */
+uint32_t og_site_of_main_function(const og_store *store, uint32_t example);
 const char *og_main_function_of(const og_store *store, uint32_t example);
 bool og_is_same_code(const og_store *store, uint32_t example, uint32_t other);

@@ -1,5 +1,6 @@
 #include "view/digest.h"
 
+#include "view/code.h"
 #include "view/graph_attributes.h"
 #include "view/partition.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     og_task task;
     og_summary summary;
     uint64_t parent_id, mpi_ns, lock_wait_ns, device_ns;
+    uint32_t function; /* a site, or OG_NONE */
     unsigned marks;
 } construct;
 
@@ -37,6 +39,7 @@ static construct describe(const og_view *own, uint32_t node, uint32_t first)
                       .mpi_ns = og_get_sparse(&own->forest->mpi_ns, node),
                       .lock_wait_ns = og_get_sparse(&own->forest->lock_wait_ns, node),
                       .device_ns = shown.device_ns,
+                      .function = og_site_of_main_function(own->store, og_code_example(own, node)),
                       .marks = og_marks_of(own, node)};
     if (each.task.parent != OG_NONE)
         each.parent_id = og_get(&own->store->tasks.id, each.task.parent);
@@ -67,6 +70,10 @@ static void add_construct(og_digest *self, construct each)
     og_add_sparse(&forest->mpi_ns, node, each.mpi_ns);
     og_add_sparse(&forest->lock_wait_ns, node, each.lock_wait_ns);
     og_add_sparse(&forest->device_ns, node, each.device_ns);
+    if (each.function != OG_NONE) {
+        og_set_sparse(&self->store.function, node, each.function + 1);
+        og_set_sparse(&self->view->code_examples, node, node + 1);
+    }
     og_append(&self->view->marks, each.marks);
     og_append_index(&self->view->summary_places, node);
     OG_PUSH(self->view->summaries, each.summary);
@@ -109,6 +116,7 @@ og_digest *og_digest_of(og_view *whole)
     og_digest *self = og_alloc(1, sizeof *self);
     self->store = *whole->store;
     self->store.tasks = (og_tasks){0};
+    self->store.function = (og_column){0};
     self->view = og_alloc(1, sizeof *self->view);
     *self->view = (og_view){1,
                             &self->store,
@@ -120,6 +128,7 @@ og_digest *og_digest_of(og_view *whole)
                             .is_of_constructs = true};
     OG_EACH (each, all)
         add_construct(self, *each);
+    self->store.forest = self->view->own_forest;
     add_edges(self->view, &edges);
     free(all.items);
     free(edges.items);
@@ -131,8 +140,8 @@ void og_digest_free(og_digest *digest)
 {
     og_view_free(digest->view);
     og_tasks *tasks = &digest->store.tasks;
-    og_column *const columns[] = {&tasks->id, &tasks->parent, &tasks->process, &tasks->site,
-                                  &tasks->flags};
+    og_column *const columns[] = {&tasks->id,   &tasks->parent, &tasks->process,
+                                  &tasks->site, &tasks->flags,  &digest->store.function};
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
     free(digest);

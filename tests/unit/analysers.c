@@ -14,13 +14,14 @@ typedef struct {
     size_t count;
     og_focus focus;
     og_strings what_ifs;
+    const char *functions[2]; /* for the tasks of even and odd processes to run */
 } question;
 
 typedef struct {
     const question *asked;
     char *text;
     uint32_t most_nodes; /* of any analyser */
-    bool has_cut_cycle, has_late_sender, has_uneven_ranks;
+    bool has_cut_cycle, has_late_sender, has_uneven_ranks, names_function;
 } outcome;
 
 /* Makes the advice what analysers give without a simulation. */
@@ -80,6 +81,29 @@ static void put_constructs(og_writer *out, og_run *run, uint64_t max_nodes)
     free(result.mistake);
 }
 
+/* Puts all explicit tasks on one line, too. */
+static void plant_functions(og_store *store, const char *const functions[2])
+{
+    uint32_t sites[2];
+    for (size_t i = 0; i < 2; i++) {
+        const uint32_t name =
+            og_string_add(&store->names.strings, functions[i], strlen(functions[i]));
+        sites[i] = og_site_intern(&store->names, og_site_named(name));
+    }
+    og_site place = og_site_named(OG_NONE);
+    place.file = og_string_add(&store->names.strings, "blas.c", strlen("blas.c"));
+    place.line = 1;
+    const uint32_t construct = og_site_intern(&store->names, place);
+    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+        const uint32_t task = og_get_index(&store->forest.task, node);
+        if (og_type_of(store, task) != OG_TASK_EXPLICIT)
+            continue;
+        og_set_index(&store->tasks.site, task, construct);
+        og_set_sparse(&store->function, node,
+                      sites[og_get_index(&store->tasks.process, task) % 2] + 1);
+    }
+}
+
 static void answer_among(void *data, const og_analysers *analysers)
 {
     outcome *result = data;
@@ -89,6 +113,8 @@ static void answer_among(void *data, const og_analysers *analysers)
                 &(og_load_request){OG_LOAD_WHAT_IS_THERE,
                                    {.divides_thread_time = true, .focus = asked->focus},
                                    .analysers = analysers});
+    if (asked->functions[0])
+        plant_functions(&run.store, asked->functions);
     og_writer out = {0};
     og_write_verdict_json(&out, "trace", &run.diagnosis, &(og_policy){.shows_notes = true});
     if (run.has_graph)
@@ -104,6 +130,7 @@ static void answer_among(void *data, const og_analysers *analysers)
         result->has_cut_cycle = strstr(result->text, "would close a cycle");
         result->has_late_sender = strstr(result->text, "late-sender");
         result->has_uneven_ranks = strstr(result->text, "rank-imbalance");
+        result->names_function = strstr(result->text, "\\nruns dgemm");
     }
     og_writer_finish(&out);
     og_run_free(&run);
@@ -214,6 +241,16 @@ static void traces_at_hand_give_the_same(void **state)
     og_sources_free(&sources);
 }
 
+static void a_construct_names_a_function_only_if_all_ranks_run_it(void **state)
+{
+    (void)state;
+    char *folder = og_format("%s/scorep-8.4-ompt-mpi-tasks", getenv("OG_TEST_TRACES"));
+    assert_true(compare_folder(folder, (question){.functions = {"dgemm", "dgemm"}}).names_function);
+    assert_false(
+        compare_folder(folder, (question){.functions = {"dgemm", "dtrsm"}}).names_function);
+    free(folder);
+}
+
 /* The pipeline has more nodes than one round takes. */
 static void each_has_only_its_part(void **state)
 {
@@ -265,6 +302,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(ranks_are_shared_out_by_size_and_stay_neighbours),
         cmocka_unit_test(random_programs_give_the_same),
         cmocka_unit_test(wrong_matches_and_cycles_give_the_same),
-        cmocka_unit_test(traces_at_hand_give_the_same), cmocka_unit_test(each_has_only_its_part)};
+        cmocka_unit_test(traces_at_hand_give_the_same),
+        cmocka_unit_test(a_construct_names_a_function_only_if_all_ranks_run_it),
+        cmocka_unit_test(each_has_only_its_part)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
