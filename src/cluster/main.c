@@ -4,6 +4,7 @@
 #include "cli/fellows.h"
 #include "cli/workers.h"
 #include "cluster/world.h"
+#include "journal/environment.h"
 
 #include <fcntl.h>
 #include <mpi.h>
@@ -78,6 +79,18 @@ static og_exit run_command(int argc, char **argv)
     return og_convert_command(argc, argv);
 }
 
+/* Under another MPI's launcher each process is a world of its own, and would read the whole trace.
+ */
+static og_exit run_alone(int argc, char **argv)
+{
+    const char *rank = og_launcher_rank();
+    if (rank && strcmp(rank, "0") != 0)
+        return og_trouble("the launcher has started several analysers, but MPI does not connect "
+                          "them; use the mpirun of the MPI that otter-graph-mpi is built with, "
+                          "or give srun the --mpi that it needs");
+    return run_command(argc, argv);
+}
+
 int main(int argc, char **argv)
 {
     og_tune_allocator();
@@ -90,7 +103,7 @@ int main(int argc, char **argv)
     if (analysers.count == 1) {
         MPI_Finalize();
         og_guard_process();
-        return (int)run_command(argc, argv);
+        return (int)run_alone(argc, argv);
     }
     og_guard_process();
     prepare_output(&analysers);

@@ -63,6 +63,13 @@ def test_a_damaged_file_on_one_analyser_ends_all_with_its_message():
     assert done.stderr.count("error[missing-file]") == 1 and "trace/5.evt" in done.stderr
 
 
+def test_another_mpis_launcher_is_named_as_the_mistake():
+    done = ranks.launch(2, ANALYSER, "stats", generate("halo-6", 3), "--json",
+                        launcher="mpirun.mpich", status=2)
+    assert "use the mpirun of the MPI that otter-graph-mpi is built with" in done.stderr
+    assert done.stdout.count('"producer"') <= 1
+
+
 def test_a_job_that_was_aborted_is_finished_and_tells_where_it_stopped():
     ranks.record(3, ranks.build(PROJECT / "tests" / "programs" / "ranks.c"), "aborts", status=3)
     report = shared(2, "stats", "trace", "--recover").stdout
