@@ -18,6 +18,7 @@ enum {
 struct og_packed_file {
     int descriptor;
     gzFile gzip;
+    int gzip_error; /* the first */
     struct archive *stream, *entries;
     bool has_entries;
     const char *failure; /* where libarchive's words would mislead */
@@ -40,21 +41,16 @@ static void check_support(int status)
         og_out_of_memory();
 }
 
-static int gzip_error(const og_packed_file *file)
-{
-    int error = Z_OK;
-    gzerror(file->gzip, &error);
-    return error;
-}
-
 static la_ssize_t read_gzip(struct archive *reader, void *data, const void **block)
 {
     (void)reader;
     og_packed_file *file = data;
     *block = file->gzip_block;
     const int got = gzread(file->gzip, file->gzip_block, BLOCK_BYTES);
-    /* A cut shows only in the error. */
-    if (got <= 0 && gzip_error(file) != Z_OK)
+    /* A cut shows only in the error, which zlib 1.3.2 forgets at the next read. */
+    if (file->gzip_error == Z_OK)
+        gzerror(file->gzip, &file->gzip_error);
+    if (got <= 0 && file->gzip_error != Z_OK)
         return ARCHIVE_FATAL;
     return got;
 }
@@ -171,12 +167,12 @@ bool og_packed_read_to_end(og_packed_file *file)
     la_ssize_t got = 1;
     while (got > 0)
         got = read_stream(NULL, file, &block);
-    return got == 0 && gzip_error(file) == Z_OK;
+    return got == 0 && file->gzip_error == Z_OK;
 }
 
 const char *og_packed_failure(const og_packed_file *file)
 {
-    const int error = gzip_error(file);
+    const int error = file->gzip_error;
     if (error == Z_MEM_ERROR)
         og_out_of_memory();
     if (error == Z_BUF_ERROR)
