@@ -47,7 +47,6 @@ gvc = dependency('libgvc', include_type: 'system', required: get_option('graphvi
 microhttpd = dependency('libmicrohttpd', method: 'pkg-config', include_type: 'system',
   required: get_option('explore'))
 libdw = dependency('libdw', required: get_option('recorder'))
-demangler = libdw.found() ? cc.find_library('stdc++') : []
 
 # omp-tools.h lies among clang's own headers, where gcc does not look.
 ompt_arguments = []
@@ -88,6 +87,8 @@ foreach folder : library_folders
     rpath += folder
   endif
 endforeach
+# A prefix such as conda's brings a libstdc++ of its own, and its igraph links with no older one.
+demangler = libdw.found() ? cc.find_library('stdc++', dirs: rpath) : []
 
 has_graphviz = cgraph.found() and gvc.found()
 add_project_arguments(

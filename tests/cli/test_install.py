@@ -49,19 +49,28 @@ def check_example_of_library(prefix):
     assert "no such file" in output_of("./example", "absent", status=1)
 
 
+def describe_libraries(*names):
+    """Makes a prefix that, as conda's, has a libstdc++ of its own."""
+    folder = (HERE / "lib").resolve()
+    folder.mkdir()
+    shutil.copy(output_of("cc", "-print-file-name=libstdc++.so").strip(), folder)
+    for name in names:
+        version, cflags, libs = (output_of("pkg-config", f"--{what}", name).strip()
+                                 for what in ("modversion", "cflags", "libs"))
+        (folder / f"{name}.pc").write_text(f"libdir={folder}\nName: {name}\nDescription: -\n"
+                                           f"Version: {version}\nCflags: {cflags}\nLibs: {libs}\n")
+    return folder
+
+
 @pytest.mark.skipif(SANITIZERS != "none", reason="it makes a build of its own")
 def test_release_installs_without_optional_libraries():
     source = unpack_release()
-    (HERE / "pc").mkdir()
-    for name in ("igraph", "zlib", "libdw"):
-        flags = [output_of("pkg-config", f"--{what}", name).strip()
-                 for what in ("modversion", "cflags", "libs")]
-        (HERE / "pc" / f"{name}.pc").write_text(
-            "Name: {}\nDescription: -\nVersion: {}\nCflags: {}\nLibs: {}\n".format(name, *flags))
+    libraries = describe_libraries("igraph", "zlib", "libdw")
     summary = output_of("meson", "setup", "build", source, "--prefix", (HERE / "first").resolve(),
                         "--werror", "-Dtests=disabled", "-Doptimization=0", "-Ddebug=false",
-                        PKG_CONFIG_LIBDIR=str((HERE / "pc").resolve()), PKG_CONFIG_PATH="")
+                        PKG_CONFIG_LIBDIR=str(libraries), PKG_CONFIG_PATH="")
     assert "otf2-config found: YES" in summary
+    assert f"{libraries}/libstdc++.so" in (HERE / "build" / "build.ninja").read_text()
     output_of("meson", "install", "-C", "build")
     shutil.rmtree("build")
     shutil.rmtree(source)
