@@ -2,6 +2,13 @@
 
 #include <ftw.h>
 #include <stdio.h>
+#include <unistd.h>
+
+/* libotf2 calls this for each archive that it writes, and libc's may ask a name server. */
+long gethostid(void)
+{
+    return 1;
+}
 
 static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
                                    void *caller, bool is_final)
