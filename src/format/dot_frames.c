@@ -15,21 +15,34 @@ typedef struct {
     uint32_t *first_inner, *next_inner;
 } frame_tree;
 
+/* The scope, or the nearest around it that has a frame. Regions need none without their threads. */
+static uint32_t framed_scope(const og_view *view, uint32_t scope)
+{
+    while (scope != OG_NONE && view->scopes->items[scope].kind == OG_SCOPE_PARALLEL &&
+           og_shows_only_dependences(view))
+        scope = view->scopes->items[scope].parent;
+    return scope;
+}
+
+static uint32_t frame_around(const og_view *view, uint32_t scope)
+{
+    return framed_scope(view, view->scopes->items[scope].parent);
+}
+
 /* The scope that a node is drawn in, or OG_NONE. */
 static uint32_t drawn_scope_of(const og_view *view, uint32_t node)
 {
-    const uint32_t scope = og_get_index(&view->forest->scope, node);
+    const uint32_t scope = framed_scope(view, og_get_index(&view->forest->scope, node));
     const og_node_kind kind = og_kind_of(view->forest, node);
     /* It belongs to all ranks. */
     if (kind == OG_NODE_MEETING)
         return OG_NONE;
     if (scope == OG_NONE || view->scopes->items[scope].kind != OG_SCOPE_PARALLEL)
         return scope;
-    /* A region needs no frame where it is one node, or where threads are not shown. */
-    if ((kind == OG_NODE_GROUP && og_summary_of(view, node).regions == 1 &&
-         !og_begins_strand(view->forest, node) &&
-         og_get_index(&view->forest->scope, node - 1) != scope) ||
-        og_shows_only_dependences(view))
+    /* A region needs no frame where it is one node. */
+    if (kind == OG_NODE_GROUP && og_summary_of(view, node).regions == 1 &&
+        !og_begins_strand(view->forest, node) &&
+        og_get_index(&view->forest->scope, node - 1) != scope)
         return view->scopes->items[scope].parent;
     return scope;
 }
@@ -45,7 +58,7 @@ static frame_tree list_frames(const og_view *view)
         tree.next_node[n] = tree.first_node[scope];
         tree.first_node[scope] = n;
         while (scope != top && !is_listed[scope]) {
-            const uint32_t parent = OG_MIN(view->scopes->items[scope].parent, top);
+            const uint32_t parent = OG_MIN(frame_around(view, scope), top);
             is_listed[scope] = true;
             tree.next_inner[scope] = tree.first_inner[parent];
             tree.first_inner[parent] = scope;
@@ -87,7 +100,7 @@ void og_put_frames(og_writer *out, const og_view *view, bool is_drawn)
         if (inner == OG_NONE) {
             if (depth-- <= MAX_FRAME_DEPTH)
                 og_put(out, "  }\n");
-            at = OG_MIN(view->scopes->items[at].parent, tree.top);
+            at = OG_MIN(frame_around(view, at), tree.top);
             continue;
         }
         tree.first_inner[at] = tree.next_inner[inner];

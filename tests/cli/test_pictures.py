@@ -100,6 +100,17 @@ def test_dependences_alone_are_solid_arrows_without_a_frame(traces):
     assert not any(edge.find(f"{SVG}path").get("stroke-dasharray") for edge in picture["edge"])
 
 
+def test_collapsed_dependences_have_only_the_frame_that_repeats(traces):
+    picture = drawn(traces / "wavefront", "--view", "dependences", "--collapse=loose")
+    assert words(picture["cluster"]) == ["repeats x7"] and len(picture["cluster"]) == 1
+
+
+@pytest.mark.parametrize("options", ["--view=dependences", "--view=constructs", "--collapse=loose",
+                                     "--task=3"])
+def test_the_page_is_not_blamed_for_what_the_user_left_out(traces, options):
+    assert run(traces / "wavefront", options, "-o", "out.svg").stderr == ""
+
+
 def test_the_stages_of_a_pipeline_follow_each_other(traces):
     graph = graph_of(traces / "pipeline", "--collapse")
     messages = [(graph.nodes[a]["process"], graph.nodes[b]["process"], edge["count"])
