@@ -53,7 +53,8 @@ static og_converted write_view(og_writer *out, og_view *selected, const og_conve
     og_view *view = document.page.view;
     og_current_progress->stage = OG_WRITING;
     og_converted result = {NULL, conversion->format->write(out, conversion->format, &document),
-                           og_view_size(view), .dropped_edges = view->dropped_edges};
+                           og_view_size(view), document.page.asked_nodes,
+                           .dropped_edges = view->dropped_edges};
     if (document.page.is_reduced)
         OG_PUSH(result.messages, og_word_reduction("the picture", &document.page, true));
     og_view_free(view);

@@ -15,7 +15,8 @@ typedef struct {
     char *mistake; /* if the selection names nothing; the caller frees it */
     og_drawing drawing;
     uint32_t nodes;         /* of the view that was written, or 0 */
-    uint64_t dropped_edges; /* of the same */
+    uint32_t asked_nodes;   /* that a picture would have, but for the size of a page, or 0 */
+    uint64_t dropped_edges; /* of the view that was written */
     og_strings messages;    /* on pictures that are reduced or missing; the caller frees them */
 } og_converted;
 

@@ -16,7 +16,7 @@ static og_exit cannot_write(const char *output, int error, og_writer *text)
     return OG_EXIT_TROUBLE;
 }
 
-static void give_hints(const og_convert_settings *settings, uint32_t nodes, uint64_t whole_nodes,
+static void give_hints(const og_convert_settings *settings, uint32_t nodes, uint32_t asked_nodes,
                        og_writer *text)
 {
     const og_conversion *conversion = &settings->conversion;
@@ -25,11 +25,13 @@ static void give_hints(const og_convert_settings *settings, uint32_t nodes, uint
     const char *collapse = "--collapse, ";
     if (conversion->view.collapsing)
         collapse = "";
-    if (conversion->format->content == OG_SHOWS_PAGE && nodes < whole_nodes)
+    const int budget = conversion->view.kind == OG_VIEW_CONSTRUCTS ? OG_MAX_CONSTRUCTS_ON_PAGE
+                                                                   : OG_MAX_NODES_ON_PAGE;
+    if (nodes < asked_nodes)
         og_put_message(text,
                        "drew %s nodes for %s: at most %d, and what fits one page; "
                        "--max-nodes sets another budget",
-                       og_grouped(nodes).text, og_grouped(whole_nodes).text, OG_MAX_NODES_ON_PAGE);
+                       og_grouped(nodes).text, og_grouped(asked_nodes).text, budget);
     else if (conversion->format->content == OG_SHOWS_VIEW && nodes > MAX_NODES_TO_DRAW)
         og_put_message(text,
                        "hint: %s nodes are too many to draw; try %s--max-nodes 200, or -o out.svg",
@@ -61,7 +63,7 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
             text, "Graphviz cannot draw this as %s; check its plugins with dot -v, or write DOT",
             settings->conversion.format->name);
     } else {
-        give_hints(settings, result.nodes, run->store.part.nodes_in_run, text);
+        give_hints(settings, result.nodes, result.asked_nodes, text);
         return OG_EXIT_DONE;
     }
     return OG_EXIT_TROUBLE;

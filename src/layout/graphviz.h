@@ -8,7 +8,8 @@
 typedef struct {
     og_view *view;
     bool runs_rightwards;
-    bool is_reduced; /* it would have more nodes, but for the effort of their layout */
+    bool is_reduced;      /* it would have more nodes, but for the effort of their layout */
+    uint32_t asked_nodes; /* that it would have, but for the size of a page, or 0 */
 } og_page;
 
 /* How a view is put to Graphviz: as the DOT that users get, so that it looks the same. */

@@ -165,21 +165,32 @@ og_page og_choose_page(og_candidates *candidates, const og_drawer *drawer)
     bool does_fit = false;
     og_page page = {.view = og_choose_collapsing(candidates, &fit, &does_fit)};
     page.runs_rightwards = asked.runs_rightwards;
+    page.asked_nodes = og_view_size(candidates->made[candidates->request.collapsing]);
     if (!does_fit)
         fold_to_page(&page, drawer);
     og_complete_view(page.view);
     return page;
 }
 
+static og_page page_of_constructs(og_view *selected, const og_drawer *drawer)
+{
+    og_page page = {.view = og_construct_graph(selected, 0)};
+    page.asked_nodes = og_view_size(page.view);
+    if (page.asked_nodes > OG_MAX_CONSTRUCTS_ON_PAGE) {
+        og_view_free(page.view);
+        page.view = og_construct_graph(selected, OG_MAX_CONSTRUCTS_ON_PAGE);
+    }
+    og_complete_view(page.view);
+    question asked = {page.view, .drawer = drawer};
+    fits_whole(&asked, page.view);
+    page.runs_rightwards = asked.runs_rightwards;
+    return page;
+}
+
 og_page og_make_page(og_view *selected, const og_view_request *request, const og_drawer *drawer)
 {
-    if (request->kind == OG_VIEW_CONSTRUCTS) {
-        question asked = {og_construct_graph(selected, OG_MAX_CONSTRUCTS_ON_PAGE),
-                          .drawer = drawer};
-        og_complete_view(asked.view);
-        fits_whole(&asked, asked.view);
-        return (og_page){asked.view, .runs_rightwards = asked.runs_rightwards};
-    }
+    if (request->kind == OG_VIEW_CONSTRUCTS)
+        return page_of_constructs(selected, drawer);
     og_candidates candidates = og_candidates_of(selected, request);
     const og_page page = og_choose_page(&candidates, drawer);
     og_candidates_free(&candidates);
