@@ -31,6 +31,15 @@ static void limit_straightening(Agraph_t *graph, uint64_t effort)
         agsafeset(graph, name, (char[]){"2"}, (char[]){""});
 }
 
+static int read_text(void *source, char *buffer, int size)
+{
+    const char **rest = source;
+    const size_t count = strnlen(*rest, (size_t)size);
+    memcpy(buffer, *rest, count);
+    *rest += count;
+    return (int)count;
+}
+
 static long refuse_names(void *state, int kind, char *name, IDTYPE *id, int creates)
 {
     return name ? 0 : AgIdDisc.map(state, kind, name, id, creates);
@@ -38,18 +47,16 @@ static long refuse_names(void *state, int kind, char *name, IDTYPE *id, int crea
 
 /* cgraph takes the address of a name for its id, and Graphviz 2.43 lays out clusters in the order
  * of their ids. Refused that, cgraph counts, and the picture does not depend on the heap. */
-static Agraph_t *read_in_order(og_writer *dot)
+static Agraph_t *read_in_order(const char *dot)
 {
     static Agiddisc_t ids;
-    static Agdisc_t discipline = {.id = &ids, .io = &AgIoDisc};
+    static Agiodisc_t io;
+    static Agdisc_t discipline = {.id = &ids, .io = &io};
     ids = AgIdDisc;
     ids.map = refuse_names;
-    FILE *stream = fmemopen(dot->bytes, dot->count, "r");
-    if (!stream)
-        return NULL;
-    Agraph_t *graph = agread(stream, &discipline);
-    (void)fclose(stream);
-    return graph;
+    io = AgIoDisc;
+    io.afread = read_text;
+    return agread(&dot, &discipline);
 }
 
 /* NULL on failure. */
@@ -58,7 +65,7 @@ static Agraph_t *lay_out(const og_drawer *drawer, const og_page *page)
     GVC_t *graphviz = context();
     og_writer dot = {0};
     drawer->write_dot(&dot, page, drawer->style);
-    Agraph_t *graph = read_in_order(&dot);
+    Agraph_t *graph = read_in_order(og_writer_text(&dot));
     og_writer_finish(&dot);
     if (graph)
         limit_straightening(graph, og_effort_of(page->view));
