@@ -11,6 +11,8 @@ SETTINGS = {
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    # mpirun 4.1.4 garbles the help text of a rank's MPI_Abort, and now and then crashes on it.
+    "OMPI_MCA_orte_execute_quiet": "1",
     # Shared memory and loopback only.
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
