@@ -131,6 +131,7 @@ library_sources = files(
   'view/loop_nest.c',
   'view/open.c',
   'view/place_order.c',
+  'view/process_frames.c',
   'view/repeats.c',
   'view/request.c',
   'view/rounds.c',

@@ -35,7 +35,7 @@ test_environment = {
 }
 
 unit_tests = ['analysers', 'analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
-  'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
+  'frames', 'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
   'store', 'threads', 'verdict', 'views', 'work']
 foreach name : unit_tests
   test(name,

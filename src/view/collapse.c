@@ -6,6 +6,7 @@
 #include "view/fold_names.h"
 #include "view/frames.h"
 #include "view/partition.h"
+#include "view/process_frames.h"
 #include "view/repeats.h"
 #include "view/shapes.h"
 
@@ -94,7 +95,7 @@ static void find_repeating_levels(collapser *self, og_range children)
 }
 
 static uint32_t loop_of_levels(collapser *self, const placement *around, const og_repeat *repeat,
-                               uint32_t origin, uint32_t head)
+                               uint32_t head)
 {
     const uint64_t key =
         (uint64_t)around->origin << 32 | (uint64_t)(repeat - self->level_repeats.items);
@@ -103,14 +104,23 @@ static uint32_t loop_of_levels(collapser *self, const placement *around, const o
     if (loop >= self->loops.count)
         OG_PUSH(self->loops,
                 (og_loop){around->loop, scope_of(self, head), {repeat->times, repeat->times}});
-    /* A phase that is a task lies in the loop, and not around it. */
-    uint32_t *scope = &self->loops.items[loop].scope;
-    *scope = og_common_scope(self->base->scopes, *scope, scope_of(self, OG_MIN(origin, head)));
+    og_times *rounds = &self->loops.items[loop].rounds;
+    rounds->min = OG_MIN(rounds->min, repeat->times);
+    rounds->max = OG_MAX(rounds->max, repeat->times);
     return loop;
 }
 
-static void place_by_level(collapser *self, uint32_t origin, og_range children,
-                           const placement *around)
+/* Only strands that are drawn count: the others may be in any process or round. A phase that is a
+ * task lies in the loop, and not around it. */
+static void widen_loop_of_levels(collapser *self, uint32_t loop, uint32_t strand)
+{
+    const uint32_t node =
+        OG_MIN(og_origin_of(self->forest, strand), og_head_of(self->forest, strand));
+    uint32_t *scope = &self->loops.items[loop].scope;
+    *scope = og_common_scope(self->base->scopes, *scope, scope_of(self, node));
+}
+
+static void place_by_level(collapser *self, og_range children, const placement *around)
 {
     find_repeating_levels(self, children);
     const og_repeats *repeats = &self->level_repeats;
@@ -122,8 +132,7 @@ static void place_by_level(collapser *self, uint32_t origin, og_range children,
         const og_repeat *repeat = og_repeat_at(&at);
         placement placed = {around->origin, og_place_at(&at), around->loop, repeat != NULL};
         if (repeat)
-            placed.loop =
-                loop_of_levels(self, around, repeat, origin, og_head_of(self->forest, child));
+            placed.loop = loop_of_levels(self, around, repeat, og_head_of(self->forest, child));
         place(self, child, &placed);
     }
 }
@@ -132,7 +141,7 @@ static OG_INLINE void place_children(collapser *self, uint32_t origin, placement
 {
     const og_range children = og_children_at(&self->tree.children, origin);
     if (self->base->has_links && children.first < children.end) {
-        place_by_level(self, origin, children, &around);
+        place_by_level(self, children, &around);
         return;
     }
     for (uint32_t i = children.first; i < children.end; i++)
@@ -184,6 +193,8 @@ static void add_classes(collapser *self, uint32_t strand, og_range nodes, const 
     const uint32_t around = og_get_index(&self->strand_loops, strand);
     OG_PUSH(self->kinds, (strand_kind){strand, self->partition.count, OG_NONE});
     og_append_index(&self->partition.origins, self->origins[strand]);
+    if (og_get(&self->in_loop_of_levels, strand))
+        widen_loop_of_levels(self, around, strand);
     if (nest) {
         add_classes_in_loops(self, nodes, nest, around);
         return;
@@ -387,6 +398,7 @@ static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_pro
     og_note_step(view, OG_STEP_COLLAPSE, collapsing);
     count_repeats(&self, view);
     og_add_frames(view, &self.loops, &self.class_loops);
+    og_settle_process_frames(view);
 
     og_hierarchy_free(&self.tree);
     free(self.origins);

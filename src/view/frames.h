@@ -1,4 +1,4 @@
-/* The frames of a collapsed view: around loops, and around processes that stand for several. */
+/* The frames around the loops of a collapsed view. */
 #pragma once
 
 #include "view/loop_nest.h"
