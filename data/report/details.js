@@ -62,7 +62,8 @@ export function showDetails(panel, node, before, after, command) {
   const list = add(panel, "dl");
   for (const [name, value] of Object.entries(node)) {
     if (name === "id" || name === "label" || (name === "tasks" && !value)) continue;
-    add(list, "dt", attributeTitle(name));
+    const isOfFirst = node.fold && (name === "task" || name === "process");
+    add(list, "dt", isOfFirst ? `First ${name}` : attributeTitle(name));
     add(list, "dd", attributeText(name, value));
   }
   add(panel, "p", `It waits for ${counted(before, "node")} (orange), and holds up ${counted(after, "node")} (green).`);

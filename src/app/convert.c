@@ -3,6 +3,7 @@
 #include "app/report.h"
 #include "base/progress.h"
 #include "format/dot.h"
+#include "format/style.h"
 #include "layout/effort.h"
 #include "view/attributes.h"
 #include "view/digest.h"
@@ -57,6 +58,13 @@ static og_converted write_view(og_writer *out, og_view *selected, const og_conve
                            .dropped_edges = view->dropped_edges};
     if (document.page.is_reduced)
         OG_PUSH(result.messages, og_word_reduction("the picture", &document.page, true));
+    if (conversion->view.kind == OG_VIEW_DEPENDENCES && !og_shows_only_dependences(view))
+        OG_PUSH(result.messages,
+                og_copy("there are no tasks, so this shows who creates whom, as --view tree does"));
+    else if (conversion->view.kind == OG_VIEW_DEPENDENCES && !og_has_dependences(view->store))
+        OG_PUSH(result.messages,
+                og_copy("the trace has no dependences; if the program has depend clauses, trace it "
+                        "with otter-graph record, as most tracers leave them out"));
     og_view_free(view);
     return result;
 }

@@ -79,7 +79,7 @@ static void open_frame(og_writer *out, const og_view *view, uint32_t index, bool
     };
     const og_scope_kind kind = view->scopes->items[index].kind;
     og_writer label = {0};
-    og_put_scope_label(&label, &view->store->names, &view->scopes->items[index]);
+    og_put_scope_label(&label, view->store, &view->scopes->items[index]);
     og_put_format(out, "  subgraph cluster_%u { %s; labelloc=t; labeljust=%c; label=\"", index,
                   styles[kind], kind == OG_SCOPE_LOOP ? 'r' : 'l');
     /* On two lines, the words stay clear of the edge that enters a narrow frame. */
@@ -184,6 +184,8 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
             "The trace has no waits, so the order is unknown,<br/>and the bold path only a bound.");
     else
         og_put(out, "The critical path is bold.");
+    if (og_shows_only_dependences(palette->view) && !og_has_dependences(palette->view->store))
+        og_put(out, "<br/>The trace has no dependences; its tracer may not record them.");
     if (dropped_edges)
         og_put_format(out,
                       "<br/>%s edge%s between merged nodes would close a cycle, and %s left out.",

@@ -135,3 +135,11 @@ const char *og_phase_name(const og_names *names, const og_scopes *scopes, uint32
         return NULL;
     return og_string_at(&names->strings, scopes->items[scope].phase);
 }
+
+bool og_has_dependences(const og_store *store)
+{
+    for (size_t link = 0; link < store->links.target.count; link++)
+        if (og_get(&store->links.kind, link) == OG_EDGE_DEPEND)
+            return true;
+    return false;
+}

@@ -206,6 +206,8 @@ static OG_INLINE og_task og_task_at(const og_store *store, uint32_t task)
     };
 }
 
+bool og_has_dependences(const og_store *store);
+
 static OG_INLINE uint32_t og_process_of(const og_store *store, uint32_t node)
 {
     return og_get_index(&store->tasks.process, og_get(&store->forest.task, node));

@@ -179,7 +179,11 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
         og_put_format(out, " %u", node->threads);
     else if (node->kind == OG_NODE_TEAM)
         og_put_counted(out, "", node->threads, "thread");
-    put_times(out, &shown->summary);
+    /* A construct's members do not tell how many threads were in their teams. */
+    if (view->is_of_constructs && node->kind == OG_NODE_THREAD)
+        og_put(out, shown->summary.has_many_tasks ? "s" : "");
+    else
+        put_times(out, &shown->summary);
     put_place(out, &view->store->names, node);
     if (og_node_kinds[node->kind].begins_task)
         put_function(out, view, shown);
@@ -279,22 +283,33 @@ void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown
         og_put(out, "\n(incomplete)");
 }
 
-void og_put_scope_label(og_writer *out, const og_names *names, const og_scope *scope)
+/* Where ranks are left out of a recording, the others' processes have lower numbers. */
+static void put_process(og_writer *out, const og_store *store, uint32_t process)
+{
+    const uint32_t rank = store->processes.items[process].rank;
+    og_put_format(out, "process %u", process);
+    if (rank != OG_NONE && rank != process)
+        og_put_format(out, " (rank %u)", rank);
+}
+
+void og_put_scope_label(og_writer *out, const og_store *store, const og_scope *scope)
 {
     if (scope->kind == OG_SCOPE_PHASE) {
         og_put(out, "phase: ");
-        put_label_text(out, og_string_at(&names->strings, scope->phase), false);
+        put_label_text(out, og_string_at(&store->names.strings, scope->phase), false);
     } else if (scope->kind == OG_SCOPE_LOOP) {
         og_put(out, "repeats");
         put_range_of_times(out, scope->min_times, scope->times);
     } else if (scope->kind == OG_SCOPE_PROCESS) {
-        og_put_format(out, "process %u", scope->process);
+        put_process(out, store, scope->process);
         if (scope->times == 2)
             og_put(out, " and another like it");
         else if (scope->times > 2)
             og_put_format(out, " and %s others like it", og_grouped(scope->times - 1).text);
-        if (scope->imbalance > 0)
-            og_put_format(out, "\nunlike work: process %u has\n%.2f times their mean",
-                          scope->heaviest, (double)scope->imbalance);
+        if (scope->imbalance > 0) {
+            og_put(out, "\nunlike work: ");
+            put_process(out, store, scope->heaviest);
+            og_put_format(out, " has\n%.2f times their mean", (double)scope->imbalance);
+        }
     }
 }
