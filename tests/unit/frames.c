@@ -17,9 +17,9 @@ static uint32_t scope_of(const og_view *view, uint32_t node)
     return og_get_index(&view->forest->scope, node);
 }
 
-/* A node has a member for each round of each frame around it, and no more than its siblings
- * explain. */
-static void check_rounds(const og_view *view, uint32_t node, const char *name)
+/* A node has a member for each round of each frame around it, unless rounds may skip it, and no
+ * more than its siblings explain. */
+static void check_rounds(const og_view *view, uint32_t node, bool may_skip, const char *name)
 {
     uint64_t least = 1;
     uint64_t most = 1;
@@ -34,7 +34,7 @@ static void check_rounds(const og_view *view, uint32_t node, const char *name)
         if (og_begins_strand(view->forest, at))
             most *= og_summary_of(view, at).times;
     const uint64_t count = og_summary_of(view, node).count;
-    if (count < least || count > most)
+    if ((count < least && !may_skip) || count > most)
         fail_msg("%s, %s: node %u has %u members, where its frames say %u to %u", name,
                  view->recipe, node, (unsigned)count, (unsigned)least, (unsigned)most);
 }
@@ -74,8 +74,8 @@ static void check_views_of(og_view *selected, const char *name)
             og_view *view =
                 og_make_view(selected, &(og_view_request){.kind = kinds[i], .collapsing = how});
             check_processes(view, name);
-            for (uint32_t node = 0; how == OG_COLLAPSE_ALL && node < og_view_size(view); node++)
-                check_rounds(view, node, name);
+            for (uint32_t node = 0; node < og_view_size(view); node++)
+                check_rounds(view, node, how == OG_COLLAPSE_LOOSELY, name);
             og_view_free(view);
         }
     }
