@@ -109,6 +109,7 @@ library_sources = files(
   'advice/loops.c',
   'advice/orders.c',
   'advice/overheads.c',
+  'advice/peers.c',
   'advice/ranks.c',
   'advice/stragglers.c',
   'advice/stretches.c',

@@ -391,6 +391,11 @@ og_findings og_list_findings(const og_case *given)
         free(proposal->is_chosen);
         og_edits_free(&proposal->edits);
     }
+    OG_EACH (peers, self.inquiry.peers) {
+        free(peers->is_member);
+        free(peers->ends_step);
+    }
+    free(self.inquiry.peers.items);
     free(self.inquiry.proposals.items);
     free(self.inquiry.constructs);
     og_weights_free(&self.inquiry.weights);

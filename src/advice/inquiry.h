@@ -31,6 +31,14 @@ typedef struct {
     bool is_last_resort; /* it is tried only on what the others leave */
 } og_proposal;
 
+/* Ranks, and the receives and collectives that all of them make equally often and in the same
+ * order. Between two such calls, all are in the same part of the program. */
+typedef struct {
+    bool *is_member; /* by process */
+    bool *ends_step; /* by construct */
+    uint32_t count;
+} og_peers;
+
 struct og_inquiry {
     const og_case *given;
     const og_store *store;
@@ -40,6 +48,7 @@ struct og_inquiry {
     uint64_t min_gain_ns;
     /* The most that could be gained by keeping the threads of each process busy, and of all. */
     uint64_t idle_ns, idle_of_all_ns;
+    OG_ARRAY(og_peers) peers;
     OG_ARRAY(og_proposal) proposals;
 };
 

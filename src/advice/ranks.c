@@ -1,5 +1,5 @@
 /* The causes that make one rank wait for another. */
-#include "advice/inquiry.h"
+#include "advice/peers.h"
 #include "analysis/constructs.h"
 
 static void send_in_time(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
@@ -44,19 +44,31 @@ void og_propose_early_sends(og_inquiry *inquiry)
     og_propose(inquiry, &cause, tallies);
 }
 
-/* A rank's initial task is cut into steps at each receive and collective. The nth step that ends at
- * a construct is taken to be the same in all ranks. The last has a key of its own. */
+/* The initial tasks of peers are cut into steps at the calls that all of them make, so the nth step
+ * that ends at a construct is the same in all. The last has a key of its own. */
 typedef struct {
     og_range nodes;
     uint32_t key, process;
+    bool has_other_calls; /* receives or collectives, which only some of the peers make so */
 } step;
 
-/* Of one step in all ranks; the work is for each thread. */
+/* Of one step in all peers. */
 typedef struct {
-    uint64_t work_ns, longest_ns;
-    uint64_t ranks;
+    uint64_t work_ns, longest_ns; /* the latter for each thread */
+    uint64_t threads;
     uint32_t slowest, site; /* the latter of the call that ends it there */
 } step_of_all;
+
+static uint64_t mean_of(const step_of_all *sum)
+{
+    return sum->work_ns / OG_MAX(sum->threads, (uint64_t)1);
+}
+
+/* In the tallies, each group of peers has so many keys, after those of the group before. */
+static uint32_t count_step_keys(const og_inquiry *inquiry)
+{
+    return og_construct_count(inquiry) + 1;
+}
 
 typedef struct {
     OG_ARRAY(step_of_all) steps;
@@ -65,6 +77,7 @@ typedef struct {
 
 typedef struct {
     const og_inquiry *inquiry;
+    const og_peers *peers;
     const og_weights *weights;
     og_weights *changed;   /* the same, or NULL */
     const bool *is_chosen; /* NULL for all */
@@ -107,61 +120,68 @@ static step_of_all *find_in_all(const stepper *self, const step *each)
 static void add_step(stepper *self, const step *each)
 {
     step_of_all *sum = find_in_all(self, each);
-    const uint64_t work =
-        visit_step(self, each->nodes, 1) / og_threads_of(self->inquiry, each->process);
-    if (work >= sum->longest_ns)
-        *sum = (step_of_all){sum->work_ns, work, sum->ranks, each->process,
+    const uint64_t threads = og_threads_of(self->inquiry, each->process);
+    const uint64_t work = visit_step(self, each->nodes, 1);
+    if (work / threads >= sum->longest_ns)
+        *sum = (step_of_all){sum->work_ns, work / threads, sum->threads, each->process,
                              og_get_index(&self->weights->store->forest.site, each->nodes.end)};
     sum->work_ns += work;
-    sum->ranks++;
+    sum->threads += threads;
 }
 
+/* A rank that gets more work does it last, unless that would move it past other calls. */
 static void even_out_step(stepper *self, const step *each)
 {
-    const step_of_all *sum = find_in_all(self, each);
-    const uint64_t mean = sum->work_ns / OG_MAX(sum->ranks, (uint64_t)1);
+    const uint64_t mean = mean_of(find_in_all(self, each));
     const uint64_t work =
         visit_step(self, each->nodes, 1) / og_threads_of(self->inquiry, each->process);
     const uint32_t last = each->nodes.end - 1;
-    if (work > mean)
+    if (work > mean || (work && each->has_other_calls))
         visit_step(self, each->nodes, og_ratio(mean, work));
     else
         og_set(&self->changed->work_ns, last, og_get(&self->weights->work_ns, last) + mean - work);
 }
 
+static void for_each_step_in(stepper *self, og_range nodes, void (*take)(stepper *, const step *))
+{
+    const og_store *store = self->weights->store;
+    step next = {{nodes.first, nodes.first}, .process = og_process_of(store, nodes.first)};
+    while (++next.nodes.end <= nodes.end) {
+        if (next.nodes.end == nodes.end) {
+            next.key = og_construct_count(self->inquiry);
+        } else if (og_may_end_step(og_kind_of(&store->forest, next.nodes.end))) {
+            next.key = og_construct_at(self->inquiry, store, next.nodes.end);
+            if (!self->peers->ends_step[next.key]) {
+                next.has_other_calls = true;
+                continue;
+            }
+        } else {
+            continue;
+        }
+        if (!self->is_chosen || self->is_chosen[next.key])
+            take(self, &next);
+        next.nodes.first = next.nodes.end;
+        next.has_other_calls = false;
+    }
+}
+
 static void for_each_step(stepper *self, void (*take)(stepper *, const step *))
 {
     const og_store *store = self->weights->store;
-    const uint32_t last_key = og_construct_count(self->inquiry);
-    for (uint32_t key = 0; key <= last_key; key++)
+    for (uint32_t key = 0; key < count_step_keys(self->inquiry); key++)
         self->by_key[key].passed = 0;
     const og_range roots = og_roots_of(store);
     for (uint32_t root = roots.first; root < roots.end; root++) {
-        const uint32_t head = og_child(&store->children, root);
-        const uint32_t sink = og_end_of_root(store, root);
-        step next = {{head, head}, .process = og_process_of(store, head)};
-        if (store->processes.items[next.process].initial != og_get(&store->forest.task, head) ||
-            !store->processes.items[next.process].mpi_ns)
-            continue;
-        while (++next.nodes.end <= sink) {
-            const og_node_kind kind = og_kind_of(&store->forest, next.nodes.end);
-            if (next.nodes.end == sink)
-                next.key = last_key;
-            else if (kind == OG_NODE_RECEIVE || kind == OG_NODE_COLLECTIVE)
-                next.key = og_construct_at(self->inquiry, store, next.nodes.end);
-            else
-                continue;
-            if (!self->is_chosen || self->is_chosen[next.key])
-                take(self, &next);
-            next.nodes.first = next.nodes.end;
-        }
+        const og_range nodes = og_calling_nodes(store, root);
+        if (self->peers->is_member[og_process_of(store, nodes.first)])
+            for_each_step_in(self, nodes, take);
     }
 }
 
 /* Gives every analyser equally many steps, and lists them. */
 static step_of_all **line_up_steps(const stepper *self, size_t *count)
 {
-    const size_t keys = og_construct_count(self->inquiry) + 1;
+    const size_t keys = count_step_keys(self->inquiry);
     uint64_t *lengths = og_alloc(keys, sizeof *lengths);
     for (size_t key = 0; key < keys; key++)
         lengths[key] = self->by_key[key].steps.count;
@@ -189,7 +209,7 @@ static void pool_steps(const stepper *self)
     uint64_t *slowest = og_alloc(count, sizeof *slowest);
     for (size_t i = 0; i < count; i++) {
         sums[2 * i] = steps[i]->work_ns;
-        sums[2 * i + 1] = steps[i]->ranks;
+        sums[2 * i + 1] = steps[i]->threads;
         longest[i] = steps[i]->longest_ns;
     }
     og_reduce(analysers, sums, 2 * count, OG_SUM);
@@ -207,11 +227,12 @@ static void pool_steps(const stepper *self)
     free(slowest);
 }
 
-static stepper add_up_steps(const og_inquiry *inquiry, const og_weights *weights,
+static stepper add_up_steps(const og_inquiry *inquiry, size_t group, const og_weights *weights,
                             const bool *is_chosen)
 {
-    stepper self = {inquiry, weights, NULL, is_chosen,
-                    .by_key = og_alloc(og_construct_count(inquiry) + 1, sizeof(series))};
+    stepper self = {inquiry,   &inquiry->peers.items[group],
+                    weights,   NULL,
+                    is_chosen, .by_key = og_alloc(count_step_keys(inquiry), sizeof(series))};
     for_each_step(&self, add_step);
     if (weights->store->part.analysers)
         pool_steps(&self);
@@ -220,15 +241,21 @@ static stepper add_up_steps(const og_inquiry *inquiry, const og_weights *weights
 
 static void stepper_free(stepper *self)
 {
-    for (uint32_t key = 0; key <= og_construct_count(self->inquiry); key++)
+    for (uint32_t key = 0; key < count_step_keys(self->inquiry); key++)
         free(self->by_key[key].steps.items);
     free(self->by_key);
     free(self->stack.items);
 }
 
+/* The keys that are chosen are all of one group. */
 static void even_out_steps(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
 {
-    stepper self = add_up_steps(inquiry, weights, is_chosen);
+    const size_t keys = count_step_keys(inquiry);
+    size_t first = 0;
+    while (!is_chosen[first])
+        first++;
+    const size_t group = first / keys;
+    stepper self = add_up_steps(inquiry, group, weights, is_chosen + group * keys);
     self.changed = weights;
     for_each_step(&self, even_out_step);
     stepper_free(&self);
@@ -242,23 +269,35 @@ static void describe_steps(og_proposal *proposal, const og_inquiry *inquiry, uin
 {
     const og_store *store = inquiry->store;
     og_finding *found = &proposal->finding;
+    const uint32_t ranks = inquiry->peers.items[key / count_step_keys(inquiry)].count;
+    const uint32_t construct = key % count_step_keys(inquiry);
     const char *call = "the end of the run";
-    if (key < og_construct_count(inquiry)) {
-        found->site = key - 1;
+    if (construct < og_construct_count(inquiry)) {
+        found->site = construct - 1;
         call = og_string_at(&store->names.strings, og_site_at(&store->names, sum->site).label);
     }
     found->name = og_name_of_process(store, sum->item);
-    found->evidence = og_format(
-        "before %.60s, the slowest rank works %s where the mean is %s; mostly that is %s", call,
-        og_duration(sum->ns + sum->other_ns).text, og_duration(sum->other_ns).text, found->name);
-    found->cure = even_ranks_cure;
+    const og_short_text longest = og_duration(sum->ns + sum->other_ns);
+    const og_short_text mean = og_duration(sum->other_ns);
+    if (ranks == store->processes.count) {
+        found->evidence = og_format(
+            "before %.60s, the slowest rank works %s where the mean is %s; mostly that is %s", call,
+            longest.text, mean.text, found->name);
+        found->cure = even_ranks_cure;
+        return;
+    }
+    found->evidence =
+        og_format("before %.60s, the slowest of %s ranks that get there alike works %s where their "
+                  "mean is %s; mostly that is %s",
+                  call, og_grouped(ranks).text, longest.text, mean.text, found->name);
+    found->cure = "Divide the work evenly among those ranks";
 }
 
 static og_tally tally_of_series(const series *own, uint64_t *blame)
 {
     og_tally sum = {.count = own->steps.count};
     OG_EACH (each, own->steps) {
-        const uint64_t mean = each->work_ns / each->ranks;
+        const uint64_t mean = mean_of(each);
         sum.ns += each->longest_ns - mean;
         sum.other_ns += mean;
         blame[each->slowest] += each->longest_ns - mean;
@@ -303,25 +342,50 @@ static void describe_whole_ranks(og_proposal *proposal, const og_inquiry *inquir
     found->cure = even_ranks_cure;
 }
 
+/* A call belongs to the first group whose steps it ends, and the end of the run to all ranks. If
+ * those share no call and yet wait for each other, their one step is only their totals. */
+static bool is_compared(const og_inquiry *inquiry, size_t group, uint32_t key)
+{
+    const og_peers *groups = inquiry->peers.items;
+    if (key < og_construct_count(inquiry))
+        return !og_ends_step_of_any(groups, group, key);
+    if (group)
+        return false;
+    for (uint32_t call = 0; call < og_construct_count(inquiry); call++)
+        if (groups->ends_step[call])
+            return true;
+    return !inquiry->given->ranks->calls.count;
+}
+
+static void propose_even_steps(og_inquiry *inquiry, size_t group)
+{
+    static const og_cause cause = {OG_RANK_IMBALANCE, describe_steps, even_out_steps,
+                                   .pools_small_ones = true};
+    const size_t keys = count_step_keys(inquiry);
+    stepper steps = add_up_steps(inquiry, group, &inquiry->weights, NULL);
+    const og_tallies tallies = og_tallies_new((group + 1) * keys);
+    uint64_t *blame = og_alloc(inquiry->store->processes.count, sizeof *blame);
+    for (uint32_t key = 0; key < keys; key++)
+        if (is_compared(inquiry, group, key))
+            tallies.by_key[group * keys + key] = tally_of_series(&steps.by_key[key], blame);
+    free(blame);
+    stepper_free(&steps);
+    og_propose(inquiry, &cause, tallies);
+}
+
 /* Where ranks run different code, or call MPI from their threads, only their totals compare. */
 void og_propose_even_ranks(og_inquiry *inquiry)
 {
-    static const og_cause by_steps = {OG_RANK_IMBALANCE, describe_steps, even_out_steps,
-                                      .pools_small_ones = true};
     static const og_cause whole = {OG_RANK_IMBALANCE, describe_whole_ranks, even_out_whole_ranks,
                                    .is_last_resort = true};
     const og_ranks *ranks = inquiry->given->ranks;
     if (!ranks->waits)
         return;
-    stepper steps = add_up_steps(inquiry, &inquiry->weights, NULL);
-    og_tallies tallies = og_tallies_new(og_construct_count(inquiry) + 1);
-    uint64_t *blame = og_alloc(inquiry->store->processes.count, sizeof *blame);
-    for (size_t key = 0; key < tallies.key_count; key++)
-        tallies.by_key[key] = tally_of_series(&steps.by_key[key], blame);
-    free(blame);
-    stepper_free(&steps);
-    og_propose(inquiry, &by_steps, tallies);
-    tallies = og_tallies_new(1);
+    og_find_peers(inquiry);
+    for (size_t group = 0; group < inquiry->peers.count; group++)
+        if (inquiry->peers.items[group].count > 1)
+            propose_even_steps(inquiry, group);
+    const og_tallies tallies = og_tallies_new(1);
     tallies.by_key[0] = (og_tally){og_excess(ranks->slowest_ns, ranks->mean_ns), .count = 1};
     og_propose(inquiry, &whole, tallies);
 }

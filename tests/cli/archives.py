@@ -1,8 +1,9 @@
 """Writes small archives as other tracers do. Times are in milliseconds."""
+import collections
 import contextlib
 
 import otf2
-from otf2 import GroupType, LocationType, Paradigm, ParameterType, RegionRole, Type
+from otf2 import CollectiveOp, GroupType, LocationType, Paradigm, ParameterType, RegionRole, Type
 
 MS = 1_000_000
 
@@ -77,3 +78,68 @@ def written_by(creator, folder="trace"):
     with otf2.writer.open(folder, timer_resolution=1000 * MS) as writer:
         writer.creator = creator
         yield Archive(writer)
+
+
+def write_ranks(programs, has_lines=True, folder="trace"):
+    """Runs a list of steps for each rank on a perfect network. A step is a time to work, or
+    (call, line, peer) for Send, Ssend and Recv, or ("Barrier", line, members)."""
+    with written_by("Score-P 8.4", folder) as archive:
+        ranks = [archive.location("Master thread", f"MPI Rank {rank}")
+                 for rank in range(len(programs))]
+        comms = {tuple(range(len(ranks))): archive.comm_of(*ranks)}
+
+        def comm_of(members):
+            if members not in comms:
+                comms[members] = archive.define.comm(str(members), archive.define.group(
+                    str(members), GroupType.COMM_GROUP, Paradigm.MPI, members=members))
+            return comms[members]
+
+        world = comm_of(tuple(range(len(ranks))))
+        for own, calls in zip(ranks, time_calls(programs)):
+            for begin, end, (name, line, peer) in calls:
+                place = dict(source_file="ranks.c", begin_line_number=line) if has_lines and line else {}
+                region = archive.define.region(f"MPI_{name}", paradigm=Paradigm.MPI, **place)
+                own.events.enter(begin * MS, region)
+                if name in ("Send", "Ssend"):
+                    own.events.mpi_send(begin * MS, peer, world, 0, 8)
+                elif name == "Recv":
+                    own.events.mpi_recv(end * MS, peer, world, 0, 8)
+                elif name == "Barrier":
+                    own.events.mpi_collective_begin(begin * MS)
+                    own.events.mpi_collective_end(end * MS, CollectiveOp.BARRIER,
+                                                  comm_of(tuple(peer)), 0xFFFFFFFF, 0, 0)
+                own.events.leave(end * MS, region)
+    return folder
+
+
+def time_calls(programs):
+    """For each rank, the begin and the end of each call, and its step."""
+    begins = collections.defaultdict(dict)  # by message or collective, and by rank
+
+    def run(rank, steps):
+        now, seen = 1, collections.Counter()
+        calls[rank].append((0, now, ("Init", 0, None)))
+        for step in [*steps, ("Finalize", 0, None)]:
+            if isinstance(step, int):
+                now += step
+                continue
+            name, _, peer = step
+            if name == "Barrier":
+                channel, awaited = (name, *peer), peer
+            else:
+                channel = (peer, rank) if name == "Recv" else (rank, peer)
+                awaited = [peer] if name in ("Recv", "Ssend") else []
+            seen[channel] += 1
+            begun = begins[channel, seen[channel]]
+            begun[rank] = now
+            while not all(other in begun for other in awaited):
+                yield
+            now = max([now, *(begun[other] for other in awaited)])
+            calls[rank].append((begun[rank], now, step))
+
+    calls = [[] for _ in programs]
+    runs = [run(rank, steps) for rank, steps in enumerate(programs)]
+    for _ in range(1 + sum(map(len, programs))):
+        runs = [each for each in runs if next(each, "ended") is None]
+    assert not runs, "the ranks deadlock"
+    return calls

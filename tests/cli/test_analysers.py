@@ -9,6 +9,7 @@ import tarfile
 import pytest
 
 import ranks
+from archives import write_ranks
 from tool import COMMAND, IS_SANITIZED, PROJECT, TRACES, generate, run
 
 ANALYSER = f"{COMMAND}-mpi"
@@ -38,6 +39,13 @@ def assert_same(count, *arguments, status=0):
 def test_stats_is_printed_once_and_the_same(count):
     report = json.loads(assert_same(count, "stats", generate("halo-16", 30), "--json").stdout)
     assert [finding["kind"] for finding in report["findings"]] == ["rank-imbalance"]
+
+
+def test_ranks_that_are_alike_are_found_across_analysers():
+    workers = [[40, ("Barrier", 9, [1, 2, 3]), 10, ("Barrier", 9, [1, 2, 3]), ("Send", 2, 0)],
+               *[[10, ("Barrier", 9, [1, 2, 3]), 40, ("Barrier", 9, [1, 2, 3])]] * 2]
+    trace = write_ranks([[50, ("Recv", 1, 1)], *workers])
+    assert "slowest of 3 ranks" in assert_same(3, "stats", trace, "--json").stdout
 
 
 def test_the_path_of_a_pipeline_crosses_all():

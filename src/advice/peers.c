@@ -1,0 +1,155 @@
+/* Which ranks do the same thing, so that their work can be compared step by step. */
+#include "advice/peers.h"
+
+#include "base/hash.h"
+
+enum {
+    MAX_GROUPS = 4 /* each costs a few passes over its ranks */
+};
+
+og_range og_calling_nodes(const og_store *store, uint32_t root)
+{
+    const uint32_t head = og_child(&store->children, root);
+    const og_process *process = &store->processes.items[og_process_of(store, head)];
+    if (process->initial != og_get(&store->forest.task, head) || !process->mpi_ns)
+        return (og_range){head, head};
+    return (og_range){head, og_end_of_root(store, root)};
+}
+
+/* How one rank calls each construct, as a hash that is 0 if it never does. */
+typedef struct {
+    uint64_t *by_key;
+    og_indices keys; /* those that it calls */
+} signatures;
+
+static signatures signatures_new(const og_inquiry *inquiry)
+{
+    return (signatures){.by_key = og_alloc(og_construct_count(inquiry), sizeof(uint64_t))};
+}
+
+static void signatures_free(signatures *self)
+{
+    free(self->by_key);
+    free(self->keys.items);
+}
+
+/* Hashes how often it makes each call or, given `among`, at which places in the sequence of those.
+ * In a wrapper or without lines all receives look alike, so one that awaits an answer is told from
+ * one that awaits a request by whether the rank has sent before its first. */
+static void sign(signatures *self, const og_inquiry *inquiry, og_range nodes, const bool *among)
+{
+    const og_store *store = inquiry->store;
+    OG_EACH (key, self->keys)
+        self->by_key[*key] = 0;
+    self->keys.count = 0;
+    uint64_t place = 0;
+    bool has_sent = false;
+    for (uint32_t node = nodes.first; node < nodes.end; node++) {
+        const og_node_kind kind = og_kind_of(&store->forest, node);
+        has_sent |= kind == OG_NODE_SEND;
+        if (!og_may_end_step(kind))
+            continue;
+        const uint32_t key = og_construct_at(inquiry, store, node);
+        if (among && !among[key])
+            continue;
+        uint64_t *hash = &self->by_key[key];
+        if (!*hash) {
+            OG_PUSH(self->keys, key);
+            *hash = has_sent && kind == OG_NODE_RECEIVE;
+        }
+        place += among != NULL;
+        *hash = og_hash(*hash, place) | 2;
+    }
+}
+
+/* By construct: whether all members call it, with one signature. The caller frees it. */
+static bool *find_agreement(const og_inquiry *inquiry, const og_peers *peers, const bool *among)
+{
+    const og_store *store = inquiry->store;
+    const size_t keys = og_construct_count(inquiry);
+    uint64_t *callers = og_alloc(keys, sizeof *callers);
+    /* The greatest signature of each, and then the complement of the least. */
+    uint64_t *bounds = og_alloc(2 * keys, sizeof *bounds);
+    signatures own = signatures_new(inquiry);
+    const og_range roots = og_roots_of(store);
+    for (uint32_t root = roots.first; root < roots.end; root++) {
+        const og_range nodes = og_calling_nodes(store, root);
+        if (!peers->is_member[og_process_of(store, nodes.first)])
+            continue;
+        sign(&own, inquiry, nodes, among);
+        OG_EACH (key, own.keys) {
+            callers[*key]++;
+            bounds[*key] = OG_MAX(bounds[*key], own.by_key[*key]);
+            bounds[keys + *key] = OG_MAX(bounds[keys + *key], ~own.by_key[*key]);
+        }
+    }
+    og_reduce(store->part.analysers, callers, keys, OG_SUM);
+    og_reduce(store->part.analysers, bounds, 2 * keys, OG_GREATEST);
+    bool *agrees = og_alloc(keys, sizeof *agrees);
+    for (size_t key = 0; key < keys; key++)
+        agrees[key] = callers[key] == peers->count && bounds[key] == ~bounds[keys + key];
+    signatures_free(&own);
+    free(callers);
+    free(bounds);
+    return agrees;
+}
+
+/* Takes the ranks that make the call as its own rank does, or for NULL all. */
+static void find_members(og_peers *peers, const og_inquiry *inquiry, const og_call *call)
+{
+    const og_store *store = inquiry->store;
+    uint64_t *marks = og_alloc(store->processes.count, sizeof *marks);
+    signatures own = signatures_new(inquiry);
+    const og_range roots = og_roots_of(store);
+    for (uint32_t root = roots.first; root < roots.end; root++) {
+        const og_range nodes = og_calling_nodes(store, root);
+        if (nodes.first == nodes.end)
+            continue;
+        uint64_t *mark = &marks[og_process_of(store, nodes.first)];
+        *mark = 1;
+        if (call) {
+            sign(&own, inquiry, nodes, NULL);
+            *mark = own.by_key[og_construct_of(inquiry, call->site)];
+        }
+    }
+    og_complete_rows(store->part.analysers, marks, store->part.processes, sizeof *marks);
+    const uint64_t wanted = call ? marks[call->process] : 1;
+    peers->is_member = og_alloc(store->processes.count, sizeof *peers->is_member);
+    for (size_t process = 0; process < store->processes.count && wanted; process++) {
+        peers->is_member[process] = marks[process] == wanted;
+        peers->count += peers->is_member[process];
+    }
+    signatures_free(&own);
+    free(marks);
+}
+
+static void add_group(og_inquiry *inquiry, const og_call *call)
+{
+    og_peers peers = {0};
+    find_members(&peers, inquiry, call);
+    bool *equally_often = find_agreement(inquiry, &peers, NULL);
+    peers.ends_step = find_agreement(inquiry, &peers, equally_often);
+    free(equally_often);
+    OG_PUSH(inquiry->peers, peers);
+}
+
+bool og_ends_step_of_any(const og_peers *groups, size_t count, uint32_t key)
+{
+    for (size_t i = 0; i < count; i++)
+        if (groups[i].ends_step[key])
+            return true;
+    return false;
+}
+
+void og_find_peers(og_inquiry *inquiry)
+{
+    add_group(inquiry, NULL);
+    OG_EACH (waits, inquiry->given->ranks->calls) {
+        if (inquiry->peers.count == MAX_GROUPS || waits->wait_ns < inquiry->min_gain_ns)
+            break;
+        if (og_may_end_step(waits->call.kind) &&
+            !og_ends_step_of_any(inquiry->peers.items, inquiry->peers.count,
+                                 og_construct_of(inquiry, waits->call.site)))
+            add_group(inquiry, &waits->call);
+    }
+}
