@@ -4,9 +4,9 @@
 #include "analysis/predict.h"
 
 const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
-    "oversubscribed",   "short-tasks", "small-regions",  "lock-contention", "undeferred-tasks",
-    "dependence-chain", "late-sender", "rank-imbalance", "loop-imbalance",  "creation-loop",
-    "straggler",        "costly-wait", "serial-stretch"};
+    "oversubscribed",   "short-tasks", "small-regions", "lock-contention", "undeferred-tasks",
+    "dependence-chain", "late-sender", "late-receiver", "rank-imbalance",  "loop-imbalance",
+    "creation-loop",    "straggler",   "costly-wait",   "serial-stretch"};
 
 enum {
     MIN_GAIN_SHARE = 20, /* a twentieth of the run */
@@ -260,8 +260,10 @@ static void take_out_preemption(judge *self)
 
 static void propose_for_ranks(og_inquiry *inquiry)
 {
-    if (inquiry->idle_ns >= inquiry->min_gain_ns)
+    if (inquiry->idle_ns >= inquiry->min_gain_ns) {
         og_propose_early_sends(inquiry);
+        og_propose_early_receives(inquiry);
+    }
     if (OG_MAX(inquiry->idle_ns, inquiry->idle_of_all_ns) >= inquiry->min_gain_ns)
         og_propose_even_ranks(inquiry);
 }

@@ -142,6 +142,7 @@ void og_propose_locks(og_inquiry *inquiry);
 void og_propose_deferring(og_inquiry *inquiry);
 void og_propose_dependences(og_inquiry *inquiry);
 void og_propose_early_sends(og_inquiry *inquiry);
+void og_propose_early_receives(og_inquiry *inquiry);
 void og_propose_even_ranks(og_inquiry *inquiry);
 void og_propose_even_loops(og_inquiry *inquiry);
 void og_propose_creation(og_inquiry *inquiry);

@@ -7,6 +7,7 @@
 typedef enum {
     OG_NEEDS_NO_LOCK = 1,
     OG_SENDS_IN_TIME = 2,
+    OG_RECEIVES_IN_TIME = 4,
 } og_relief;
 
 typedef struct {
@@ -53,9 +54,10 @@ static OG_INLINE bool og_is_relieved(const og_weights *weights, uint32_t site, o
 
 static OG_INLINE bool og_is_in_time(const og_weights *weights, const og_edge *edge)
 {
-    return weights->reliefs && edge->kind == OG_EDGE_MESSAGE &&
-           og_is_relieved(weights, og_get_index(&weights->store->forest.site, edge->from),
-                          OG_SENDS_IN_TIME);
+    if (!weights->reliefs || (edge->kind != OG_EDGE_MESSAGE && edge->kind != OG_EDGE_RENDEZVOUS))
+        return false;
+    return og_is_relieved(weights, og_get_index(&weights->store->forest.site, edge->from),
+                          edge->kind == OG_EDGE_MESSAGE ? OG_SENDS_IN_TIME : OG_RECEIVES_IN_TIME);
 }
 
 /* How long it takes with cores for all its threads. */

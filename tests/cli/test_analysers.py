@@ -48,6 +48,12 @@ def test_ranks_that_are_alike_are_found_across_analysers():
     assert "slowest of 3 ranks" in assert_same(3, "stats", trace, "--json").stdout
 
 
+def test_a_late_receiver_is_found_across_analysers():
+    trace = write_ranks([[("Ssend", 1, 1), 300], [300, ("Recv", 2, 0)]])
+    [found] = json.loads(assert_same(2, "stats", trace, "--json").stdout)["findings"]
+    assert found["kind"] == "late-receiver"
+
+
 def test_the_path_of_a_pipeline_crosses_all():
     report = json.loads(assert_same(3, "stats", generate("pipeline-9", 4), "--json").stdout)
     assert {step["process"] for step in report["critical_path"]} == set(range(9))

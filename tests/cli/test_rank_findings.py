@@ -35,6 +35,19 @@ def test_ranks_of_equal_work_are_not_told_to_divide_it(name, has_lines):
     assert "rank-imbalance" not in [each["kind"] for each in findings_of(EVEN[name], has_lines)]
 
 
+@pytest.mark.parametrize("name, rounds", [("late receiver", 1), ("before barriers", 3)])
+def test_a_late_receiver_gains_what_a_send_that_does_not_wait_would(name, rounds):
+    faulty = stats_of(write_ranks(EVEN[name]))
+    mended = stats_of(write_ranks(
+        [[("Send", 1, 1) if step == ("Ssend", 1, 1) else step for step in steps]
+         for steps in EVEN[name]], folder="mended"))
+    [found] = faulty["findings"]
+    assert (found["kind"], found["place"], found["count"]) == ("late-receiver", "ranks.c:2", rounds)
+    assert "longest rank 0, at ranks.c:1, for rank 1" in found["message"]
+    assert found["gain_ns"] == faulty["elapsed_ns"] - mended["elapsed_ns"] == rounds * 300 * MS
+    assert mended["findings"] == []
+
+
 @with_and_without_lines
 def test_a_step_reaches_across_receives_that_only_some_ranks_make(has_lines):
     def exchange(rank):
