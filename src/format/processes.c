@@ -14,6 +14,14 @@ void og_put_process_name(og_writer *out, const char *lead, const og_store *store
     og_put_process(out, process, store->processes.items[process].rank);
 }
 
+bool og_ranks_differ_from_processes(const og_store *store)
+{
+    for (size_t i = 0; i < store->processes.count; i++)
+        if (store->processes.items[i].rank != OG_NONE && store->processes.items[i].rank != i)
+            return true;
+    return false;
+}
+
 void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *ranks)
 {
     if (!ranks->waits)
@@ -61,12 +69,24 @@ static size_t longest_waiter(const og_stats *stats, const og_ranks *ranks)
     return found;
 }
 
+static void put_rank(og_writer *out, uint32_t rank)
+{
+    if (rank == OG_NONE)
+        og_put_format(out, "%7s", "-");
+    else
+        og_put_format(out, "%7u", rank);
+}
+
 void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks *ranks)
 {
     if (stats->processes.count < 2)
         return;
     const size_t waiter = longest_waiter(stats, ranks);
-    og_put(out, "\nprocess     tasks      work      span");
+    const bool shows_ranks = og_ranks_differ_from_processes(stats->store);
+    og_put(out, "\nprocess");
+    if (shows_ranks)
+        og_put(out, "   rank");
+    og_put(out, "     tasks      work      span");
     if (ranks->waits)
         og_put(out, "    in MPI   waiting");
     og_put(out, "\n");
@@ -77,6 +97,8 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
             (stats->store->is_narrowed && !stats->store->processes.items[i].threads))
             continue;
         og_put_format(out, "%7zu", i);
+        if (shows_ranks)
+            put_rank(out, stats->store->processes.items[i].rank);
         og_put_number_cell(out, og_grouped(process->tasks).text, 10);
         og_put_number_cell(out, og_duration(process->work_ns).text, 10);
         og_put_number_cell(out, og_duration(process->span_ns).text, 10);

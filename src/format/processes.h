@@ -6,6 +6,8 @@
 
 /* `lead`, and then "rank 2" or "process 2". */
 void og_put_process_name(og_writer *out, const char *lead, const og_store *store, uint32_t process);
+/* As where only some ranks are recorded; a bare number would then be misread. */
+bool og_ranks_differ_from_processes(const og_store *store);
 /* These three write nothing where they have nothing to say. */
 void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *ranks);
 void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks *ranks);

@@ -58,6 +58,8 @@ static void put_figures(og_writer *out, const og_study *study)
     put_time(out, study, "span", stats->span_ns, study->traced_span_ns);
     if (stats->processes.count > 1 && stats->store->has_messages)
         og_put_process_name(out, ", ending in ", stats->store, stats->longest_process);
+    else if (stats->processes.count > 1 && og_ranks_differ_from_processes(stats->store))
+        og_put_process_name(out, ", in ", stats->store, stats->longest_process);
     else if (stats->processes.count > 1)
         og_put_format(out, ", in process %u", stats->longest_process);
     og_strings caveats = og_list_caveats(study);

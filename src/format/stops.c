@@ -99,8 +99,13 @@ static void put_state(og_writer *out, const og_store *store, const og_stop *stop
 static void put_message(og_writer *out, const og_store *store, const og_stop *first,
                         const og_stop *last)
 {
-    if (store->processes.count > 1)
-        og_put_format(out, "process %u, ", first->process);
+    if (store->processes.count > 1) {
+        const uint32_t rank = store->processes.items[first->process].rank;
+        og_put_format(out, "process %u", first->process);
+        if (rank != OG_NONE && rank != first->process)
+            og_put_format(out, " (rank %u)", rank);
+        og_put(out, ", ");
+    }
     if (first != last)
         og_put_format(out, "threads %u to %u: ", first->thread, last->thread);
     else if (first->thread != OG_NONE)

@@ -2,10 +2,11 @@
 import collections
 import json
 import pathlib
+import shutil
 
 import ranks
 from recording import PROGRAMS, stats_of
-from tool import generate, graph_of, nodes, run, total
+from tool import TRACES, generate, graph_of, nodes, run, total
 
 
 def test_a_halo_of_many_ranks_is_its_edges_its_inner_ranks_and_one_step():
@@ -96,3 +97,29 @@ def test_eztrace_has_its_gaps_named_and_its_habit_excused():
     assert "unmatched-message" in report and "EZTrace records no end of MPI_Isend" in report
     assert "unbalanced-region" not in report
     assert any("lower bound" in caveat for caveat in stats_of("lossy")["span_caveats"])
+
+
+def process_table(trace):
+    text = run("stats", trace).stdout
+    table = text[text.index("\nprocess ") + 1:].split("\n\n")[0]
+    return [line.split() for line in table.splitlines()]
+
+
+def copy_ranks(recording, *kept):
+    for rank in kept:
+        [archive] = recording.glob(f"*-rank{rank}")
+        shutil.copytree(archive, f"part/{archive.name}")
+    return "part"
+
+
+def test_the_table_has_the_ranks_only_where_they_are_not_the_process_numbers():
+    recording = TRACES / "record-format-2-mpi"
+    assert process_table(recording)[0][:2] == ["process", "tasks"]
+    assert [row[:2] for row in process_table(copy_ranks(recording, 0, 2, 3))] == [
+        ["process", "rank"], ["0", "0"], ["1", "2"], ["2", "3"]]
+
+
+def test_a_stop_names_its_rank_where_that_is_not_the_process_number():
+    ranks.record(3, ranks.build(PROGRAMS / "ranks.c"), "aborts", status=3)
+    text = run("stats", copy_ranks(pathlib.Path("trace"), 1, 2), "--recover").stdout
+    assert "* process 0 (rank 1), thread 0" in text and "* process 1 (rank 2), thread 0" in text
