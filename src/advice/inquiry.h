@@ -37,6 +37,7 @@ typedef struct {
     bool *is_member; /* by process */
     bool *ends_step; /* by construct */
     uint32_t count;
+    bool has_calls; /* some initial task makes a receive or collective, in common or not */
 } og_peers;
 
 struct og_inquiry {

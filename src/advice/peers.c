@@ -63,7 +63,7 @@ static void sign(signatures *self, const og_inquiry *inquiry, og_range nodes, co
 }
 
 /* By construct: whether all members call it, with one signature. The caller frees it. */
-static bool *find_agreement(const og_inquiry *inquiry, const og_peers *peers, const bool *among)
+static bool *find_agreement(const og_inquiry *inquiry, og_peers *peers, const bool *among)
 {
     const og_store *store = inquiry->store;
     const size_t keys = og_construct_count(inquiry);
@@ -86,15 +86,28 @@ static bool *find_agreement(const og_inquiry *inquiry, const og_peers *peers, co
     og_reduce(store->part.analysers, callers, keys, OG_SUM);
     og_reduce(store->part.analysers, bounds, 2 * keys, OG_GREATEST);
     bool *agrees = og_alloc(keys, sizeof *agrees);
-    for (size_t key = 0; key < keys; key++)
+    for (size_t key = 0; key < keys; key++) {
         agrees[key] = callers[key] == peers->count && bounds[key] == ~bounds[keys + key];
+        peers->has_calls |= callers[key] > 0;
+    }
     signatures_free(&own);
     free(callers);
     free(bounds);
     return agrees;
 }
 
-/* Takes the ranks that make the call as its own rank does, or for NULL all. */
+bool og_has_several_launches(const og_store *store)
+{
+    og_id_map ranks = {0};
+    bool has_twin = false;
+    OG_EACH (process, store->processes)
+        has_twin |= process->rank != OG_NONE && !og_id_map_add(&ranks, process->rank);
+    og_id_map_free(&ranks);
+    return has_twin;
+}
+
+/* Takes the ranks that make the call as its own rank does, or for NULL all. No work can go from one
+ * launch to another, so of several it takes only ranks that edges connect with that one. */
 static void find_members(og_peers *peers, const og_inquiry *inquiry, const og_call *call)
 {
     const og_store *store = inquiry->store;
@@ -113,9 +126,13 @@ static void find_members(og_peers *peers, const og_inquiry *inquiry, const og_ca
         }
     }
     og_complete_rows(store->part.analysers, marks, store->part.processes, sizeof *marks);
-    const uint64_t wanted = call ? marks[call->process] : 1;
+    const bool has_launches = og_has_several_launches(store);
+    const og_process *processes = store->processes.items;
+    const uint64_t wanted = call ? marks[call->process] : !has_launches;
     peers->is_member = og_alloc(store->processes.count, sizeof *peers->is_member);
     for (size_t process = 0; process < store->processes.count && wanted; process++) {
+        if (call && has_launches && processes[process].partner != processes[call->process].partner)
+            continue;
         peers->is_member[process] = marks[process] == wanted;
         peers->count += peers->is_member[process];
     }

@@ -10,7 +10,10 @@ static inline bool og_may_end_step(og_node_kind kind)
 
 /* The nodes of a root without its last, if it is the initial task of a rank; else none. */
 og_range og_calling_nodes(const og_store *store, uint32_t root);
-/* Fills in the inquiry's peers, alike on all analysers. The first group is all ranks. Each further
- * one makes a call at which much time is lost, and which ends no step of an earlier group. */
+/* Whether two processes have one rank. */
+bool og_has_several_launches(const og_store *store);
+/* Fills in the inquiry's peers, alike on all analysers. The first group is all ranks, or none if
+ * there are several launches. Each further one makes a call at which much time is lost, and which
+ * ends no step of an earlier group. */
 void og_find_peers(og_inquiry *inquiry);
 bool og_ends_step_of_any(const og_peers *groups, size_t count, uint32_t key);

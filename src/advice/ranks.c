@@ -388,7 +388,7 @@ static void describe_whole_ranks(og_proposal *proposal, const og_inquiry *inquir
 }
 
 /* A call belongs to the first group whose steps it ends, and the end of the run to all ranks. If
- * those share no call and yet wait for each other, their one step is only their totals. */
+ * those make calls and share none, their one step is only their totals, the last resort. */
 static bool is_compared(const og_inquiry *inquiry, size_t group, uint32_t key)
 {
     const og_peers *groups = inquiry->peers.items;
@@ -399,7 +399,7 @@ static bool is_compared(const og_inquiry *inquiry, size_t group, uint32_t key)
     for (uint32_t call = 0; call < og_construct_count(inquiry); call++)
         if (groups->ends_step[call])
             return true;
-    return !inquiry->given->ranks->calls.count;
+    return !groups->has_calls;
 }
 
 static void propose_even_steps(og_inquiry *inquiry, size_t group)
@@ -430,6 +430,8 @@ void og_propose_even_ranks(og_inquiry *inquiry)
     for (size_t group = 0; group < inquiry->peers.count; group++)
         if (inquiry->peers.items[group].count > 1)
             propose_even_steps(inquiry, group);
+    if (og_has_several_launches(inquiry->store))
+        return;
     const og_tallies tallies = og_tallies_new(1);
     tallies.by_key[0] = (og_tally){og_excess(ranks->slowest_ns, ranks->mean_ns), .count = 1};
     og_propose(inquiry, &whole, tallies);

@@ -97,7 +97,9 @@ def write_ranks(programs, has_lines=True, folder="trace"):
         world = comm_of(tuple(range(len(ranks))))
         for own, calls in zip(ranks, time_calls(programs)):
             for begin, end, (name, line, peer) in calls:
-                place = dict(source_file="ranks.c", begin_line_number=line) if has_lines and line else {}
+                place = {}
+                if has_lines and line:
+                    place = dict(source_file="ranks.c", begin_line_number=line)
                 region = archive.define.region(f"MPI_{name}", paradigm=Paradigm.MPI, **place)
                 own.events.enter(begin * MS, region)
                 if name in ("Send", "Ssend"):

@@ -1,8 +1,14 @@
 """Findings for ranks that run different code, from archives whose times are exact."""
+import pathlib
+import re
+import shutil
+import tarfile
+
 import pytest
 
 from archives import MS, write_ranks
 from recording import stats_of
+from tool import PROJECT
 
 with_and_without_lines = pytest.mark.parametrize("has_lines", [True, False])
 
@@ -89,3 +95,22 @@ def test_ranks_that_share_no_call_are_compared_by_their_totals():
 def test_ranks_that_never_communicate_are_compared_at_the_end():
     [found] = findings_of([[100], [300]])
     assert (found["name"], found["gain_ns"]) == ("rank 1", 100 * MS)
+
+
+def findings_of_launches(planted, *launches):
+    """As if one job had recorded them all into one folder."""
+    folder = pathlib.Path("-".join(launches))
+    for launch in launches:
+        shutil.copytree(planted / launch, folder, dirs_exist_ok=True)
+    for anchor in folder.glob("*/trace.otf2"):
+        anchor.write_bytes(re.sub(rb"::RUN\0[^\0]*", b"::RUN\0job", anchor.read_bytes()))
+    return stats_of(folder)["findings"]
+
+
+def test_ranks_of_different_launches_are_not_compared(tmp_path):
+    with tarfile.open(PROJECT / "tests" / "recordings" / "planted.tar.xz") as packed:
+        packed.extractall(tmp_path)
+    assert findings_of_launches(tmp_path, "late-sender-gcc-fixed", "halo-gcc-fixed") == []
+    [found] = findings_of_launches(tmp_path, "late-sender-gcc-fixed", "uneven-ranks-gcc")
+    assert (found["kind"], found["name"]) == ("rank-imbalance", "rank 2")
+    assert "slowest of 4 ranks" in found["message"]
