@@ -31,6 +31,15 @@ typedef struct {
     bool is_last_resort; /* it is tried only on what the others leave */
 } og_proposal;
 
+/* Ranks, and the receives and collectives that all of them make equally often and in the same
+ * order. Between two such calls, all are in the same part of the program. */
+typedef struct {
+    bool *is_member; /* by process */
+    bool *ends_step; /* by construct */
+    uint32_t count;
+    bool has_calls; /* some initial task makes a receive or collective, in common or not */
+} og_peers;
+
 struct og_inquiry {
     const og_case *given;
     const og_store *store;
@@ -40,6 +49,7 @@ struct og_inquiry {
     uint64_t min_gain_ns;
     /* The most that could be gained by keeping the threads of each process busy, and of all. */
     uint64_t idle_ns, idle_of_all_ns;
+    OG_ARRAY(og_peers) peers;
     OG_ARRAY(og_proposal) proposals;
 };
 
@@ -133,6 +143,7 @@ void og_propose_locks(og_inquiry *inquiry);
 void og_propose_deferring(og_inquiry *inquiry);
 void og_propose_dependences(og_inquiry *inquiry);
 void og_propose_early_sends(og_inquiry *inquiry);
+void og_propose_early_receives(og_inquiry *inquiry);
 void og_propose_even_ranks(og_inquiry *inquiry);
 void og_propose_even_loops(og_inquiry *inquiry);
 void og_propose_creation(og_inquiry *inquiry);
