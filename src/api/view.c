@@ -16,19 +16,11 @@ enum {
     OPTION_COUNT
 };
 
-static const char *const kinds[] = {[OG_VIEW_GRAPH] = "graph",
-                                    [OG_VIEW_TREE] = "tree",
-                                    [OG_VIEW_CONSTRUCTS] = "constructs",
-                                    [OG_VIEW_DEPENDENCES] = "dependences",
-                                    NULL};
-/* From OG_COLLAPSE_SIBLINGS on. */
-static const char *const collapsings[] = {"siblings", "all", "loose", NULL};
-
 static const og_api_option known_options[OPTION_COUNT] = {
-    [VIEW] = {"view", .choices = kinds},
-    [COLLAPSE] = {"collapse", .choices = collapsings, .usual = "all"},
+    [VIEW] = {"view", .choices = og_view_kind_names},
+    [COLLAPSE] = {"collapse", .choices = og_collapsing_names, .usual = "all"},
     [DEPTH] = {"depth", .min = 1, .max = UINT64_MAX},
-    [MAX_NODES] = {"max-nodes", .min = 20, .max = UINT64_MAX},
+    [MAX_NODES] = {"max-nodes", .min = OG_MIN_BUDGET, .max = UINT64_MAX},
     [TASK] = {"task", .max = UINT64_MAX},
     [PHASE] = {"phase", .takes_text = true},
     [PROCESS] = {"process", .max = UINT64_MAX},
@@ -49,9 +41,7 @@ static og_view_request request_of(const og_api_value *values)
                                .fold = values[OPEN].text};
     if (values[COLLAPSE].is_given)
         request.collapsing = OG_COLLAPSE_SIBLINGS + values[COLLAPSE].number;
-    /* What one construct holds is its tasks. */
-    if (request.fold && request.kind == OG_VIEW_CONSTRUCTS)
-        request.kind = OG_VIEW_TREE;
+    og_settle_request(&request);
     return request;
 }
 

@@ -15,16 +15,11 @@ enum {
     OPTION_COUNT
 };
 
-static const char *const colourings[] = {[OG_COLOUR_BY_KIND] = "kind",
-                                         [OG_COLOUR_BY_WORK] = "work",
-                                         [OG_COLOUR_BY_CONSTRUCT] = "construct",
-                                         NULL};
-
 static const og_api_option known_options[OPTION_COUNT] = {
-    [COLOR] = {"color", .choices = colourings},
+    [COLOR] = {"color", .choices = og_colouring_names},
     [GROUPS] = {.name = "groups"},
     [PLAIN] = {.name = "plain"},
-    [LAYOUT_TIMEOUT] = {"layout-timeout", .min = 1, .max = 86400},
+    [LAYOUT_TIMEOUT] = {"layout-timeout", .min = 1, .max = OG_MAX_LAYOUT_SECONDS},
 };
 
 typedef struct {

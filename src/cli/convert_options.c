@@ -27,10 +27,6 @@ enum {
     VERBOSE,
 };
 
-enum {
-    MIN_NODES = 20
-};
-
 static const og_option options[] = {
     [OUTPUT] = {"output", 'o', "FILE", "write to FILE, in the format of its extension"},
     [DIRECTORY] = {"directory", 'd', "DIR", "write one file for each trace into DIR"},
@@ -56,19 +52,18 @@ static const og_option options[] = {
 
 static bool take_view_option(og_view_request *view, size_t index, const char *value)
 {
-    static const char *const collapsings[] = {"siblings", "all", "loose"};
-    static const char *const views[] = {"graph", "tree", "constructs", "dependences"};
     const char *name = options[index].name;
     switch (index) {
     case COLLAPSE:
         view->collapsing = OG_COLLAPSE_ALL;
         if (value)
-            view->collapsing = 1 + og_take_choice(name, value, collapsings, OG_COUNT(collapsings));
+            view->collapsing =
+                1 + og_take_choice(name, value, og_collapsing_names, OG_COLLAPSING_COUNT - 1);
         return view->collapsing != OG_COLLAPSING_COUNT;
     case DEPTH:
         return og_take_number(name, value, 1, UINT64_MAX, &view->depth);
     case MAX_NODES:
-        return og_take_number(name, value, MIN_NODES, UINT64_MAX, &view->max_nodes);
+        return og_take_number(name, value, OG_MIN_BUDGET, UINT64_MAX, &view->max_nodes);
     case OPEN:
         view->fold = value;
         return true;
@@ -77,8 +72,8 @@ static bool take_view_option(og_view_request *view, size_t index, const char *va
     case PROCESS:
         return og_take_selection(name, value, &view->selection);
     default:
-        view->kind = og_take_choice(name, value, views, OG_COUNT(views));
-        return view->kind < OG_COUNT(views);
+        view->kind = og_take_choice(name, value, og_view_kind_names, OG_VIEW_KIND_COUNT);
+        return view->kind < OG_VIEW_KIND_COUNT;
     }
 }
 
@@ -95,7 +90,6 @@ static bool take_format(og_conversion *conversion, const char *value)
 
 static bool take(void *settings, size_t index, const char *value)
 {
-    static const char *const colourings[] = {"kind", "work", "construct"};
     og_convert_settings *self = settings;
     const char *name = options[index].name;
     uint64_t seconds = 0;
@@ -114,8 +108,8 @@ static bool take(void *settings, size_t index, const char *value)
         return self->recovers = true;
     case COLOR:
         self->conversion.look.colouring =
-            og_take_choice(name, value, colourings, OG_COUNT(colourings));
-        return self->conversion.look.colouring < OG_COUNT(colourings);
+            og_take_choice(name, value, og_colouring_names, OG_COLOURING_COUNT);
+        return self->conversion.look.colouring < OG_COLOURING_COUNT;
     case GROUPS:
         return self->conversion.look.nests_tasks = true;
     case PLAIN:
@@ -123,7 +117,7 @@ static bool take(void *settings, size_t index, const char *value)
     case SOURCE:
         return og_take_source(value, &self->conversion.source_folder);
     case LAYOUT_TIMEOUT:
-        if (!og_take_number(name, value, 1, 86400, &seconds))
+        if (!og_take_number(name, value, 1, OG_MAX_LAYOUT_SECONDS, &seconds))
             return false;
         self->conversion.look.layout_seconds = (unsigned)seconds;
         return true;
@@ -251,9 +245,7 @@ bool og_parse_conversion(int argc, char **argv, og_convert_settings *settings,
     if (!og_parse_options(&command, argc, argv, settings, operands, status) ||
         !og_check_operands(command.name, *operands) || !choose_format(settings))
         return false;
-    /* What one construct holds is its tasks. */
-    if (settings->conversion.view.fold && settings->conversion.view.kind == OG_VIEW_CONSTRUCTS)
-        settings->conversion.view.kind = OG_VIEW_TREE;
+    og_settle_request(&settings->conversion.view);
     const char *conflict = find_conflict(settings);
     if (conflict)
         og_trouble("%s", conflict);

@@ -52,7 +52,7 @@ static bool take(void *data, size_t index, const char *value)
         self->recovers = true;
         return true;
     case LAYOUT_TIMEOUT:
-        if (!og_take_number(name, value, 1, 86400, &seconds))
+        if (!og_take_number(name, value, 1, OG_MAX_LAYOUT_SECONDS, &seconds))
             return false;
         self->look.layout_seconds = (unsigned)seconds;
         return true;

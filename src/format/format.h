@@ -8,8 +8,16 @@
 typedef enum {
     OG_COLOUR_BY_KIND,
     OG_COLOUR_BY_WORK,
-    OG_COLOUR_BY_CONSTRUCT
+    OG_COLOUR_BY_CONSTRUCT,
+    OG_COLOURING_COUNT
 } og_colouring;
+
+/* As users spell them. It ends with NULL. */
+extern const char *const og_colouring_names[OG_COLOURING_COUNT + 1];
+
+enum {
+    OG_MAX_LAYOUT_SECONDS = 86400
+};
 
 /* What the user asks of an output's looks. Zeroed, it asks for the usual. */
 typedef struct {

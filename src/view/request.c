@@ -9,6 +9,20 @@ const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT] = {
     [OG_COLLAPSE_LOOSELY] = {.merges_rounds = true},
 };
 
+const char *const og_view_kind_names[OG_VIEW_KIND_COUNT + 1] = {
+    [OG_VIEW_GRAPH] = "graph",
+    [OG_VIEW_TREE] = "tree",
+    [OG_VIEW_CONSTRUCTS] = "constructs",
+    [OG_VIEW_DEPENDENCES] = "dependences",
+};
+const char *const og_collapsing_names[OG_COLLAPSING_COUNT] = {"siblings", "all", "loose"};
+
+void og_settle_request(og_view_request *request)
+{
+    if (request->fold && request->kind == OG_VIEW_CONSTRUCTS)
+        request->kind = OG_VIEW_TREE;
+}
+
 og_candidates og_candidates_of(og_view *selected, const og_view_request *request)
 {
     if (request->kind == OG_VIEW_TREE)

@@ -7,7 +7,8 @@ typedef enum {
     OG_VIEW_GRAPH,
     OG_VIEW_TREE,
     OG_VIEW_CONSTRUCTS,
-    OG_VIEW_DEPENDENCES
+    OG_VIEW_DEPENDENCES,
+    OG_VIEW_KIND_COUNT
 } og_view_kind;
 
 /* From the weakest to the strongest. */
@@ -26,6 +27,14 @@ typedef struct {
 
 extern const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT];
 
+/* As users spell them. Each list ends with NULL; the second begins at OG_COLLAPSE_SIBLINGS. */
+extern const char *const og_view_kind_names[OG_VIEW_KIND_COUNT + 1];
+extern const char *const og_collapsing_names[OG_COLLAPSING_COUNT];
+
+enum {
+    OG_MIN_BUDGET = 20 /* of max_nodes */
+};
+
 /* Zeroed, it asks for the whole graph. */
 typedef struct {
     og_selection selection;
@@ -34,6 +43,9 @@ typedef struct {
     uint64_t depth, max_nodes; /* 0 for no limit */
     const char *fold;          /* the name of one to open, or NULL */
 } og_view_request;
+
+/* Once all options are read. What one construct holds is its tasks, so it opens as a tree. */
+void og_settle_request(og_view_request *request);
 
 /* What a request gives with each way of collapsing, as far as that has been needed, since
  * collapsing a large graph takes long. The request's budget plays no part. */
