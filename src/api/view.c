@@ -3,6 +3,7 @@
 #include "api/call.h"
 #include "api/options.h"
 #include "base/text.h"
+#include "view/labels.h"
 
 enum {
     VIEW,
@@ -122,10 +123,11 @@ otter_graph_status og_convert_view(og_writer *out, og_run *run, const char *name
     OG_EACH (message, result.messages)
         og_remark("%s", *message);
     og_strings_free(&result.messages);
-    if (result.dropped_edges)
-        og_remark("%s edge%s between merged nodes would close a cycle, and %s left out",
-                  og_grouped(result.dropped_edges).text, og_plural(result.dropped_edges),
-                  og_one_or_many(result.dropped_edges, "is", "are"));
+    if (result.dropped_edges) {
+        char *dropped = og_word_dropped_edges(result.dropped_edges);
+        og_remark("%s", dropped);
+        free(dropped);
+    }
     if (result.mistake)
         return og_refuse_with(OTTER_GRAPH_BAD_ARGUMENT, result.mistake);
     if (result.drawing == OG_DRAWING_TOO_SLOW)

@@ -3,6 +3,7 @@
 #include "cli/convert.h"
 #include "cli/fellows.h"
 #include "cli/input_files.h"
+#include "view/labels.h"
 
 enum {
     MAX_NODES_TO_DRAW = 2000
@@ -45,11 +46,11 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
     OG_EACH (message, result.messages)
         og_put_message(text, "%s: %s", name, *message);
     og_strings_free(&result.messages);
-    if (result.dropped_edges == 1)
-        og_put_message(text, "1 edge between merged nodes would close a cycle, and is left out");
-    else if (result.dropped_edges)
-        og_put_message(text, "%s edges between merged nodes would close a cycle, and are left out",
-                       og_grouped(result.dropped_edges).text);
+    if (result.dropped_edges) {
+        char *dropped = og_word_dropped_edges(result.dropped_edges);
+        og_put_message(text, "%s", dropped);
+        free(dropped);
+    }
     if (result.mistake) {
         og_put_message(text, "%s: %s", name, result.mistake);
         free(result.mistake);

@@ -186,10 +186,10 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
         og_put(out, "The critical path is bold.");
     if (og_shows_only_dependences(palette->view) && !og_has_dependences(palette->view->store))
         og_put(out, "<br/>The trace has no dependences; its tracer may not record them.");
-    if (dropped_edges)
-        og_put_format(out,
-                      "<br/>%s edge%s between merged nodes would close a cycle, and %s left out.",
-                      og_grouped(dropped_edges).text, og_plural(dropped_edges),
-                      og_one_or_many(dropped_edges, "is", "are"));
+    if (dropped_edges) {
+        char *dropped = og_word_dropped_edges(dropped_edges);
+        og_put_format(out, "<br/>%s.", dropped);
+        free(dropped);
+    }
     og_put(out, "</td></tr></table>>;\n");
 }

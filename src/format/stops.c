@@ -100,10 +100,7 @@ static void put_message(og_writer *out, const og_store *store, const og_stop *fi
                         const og_stop *last)
 {
     if (store->processes.count > 1) {
-        const uint32_t rank = store->processes.items[first->process].rank;
-        og_put_format(out, "process %u", first->process);
-        if (rank != OG_NONE && rank != first->process)
-            og_put_format(out, " (rank %u)", rank);
+        og_put_numbered_process(out, store, first->process);
         og_put(out, ", ");
     }
     if (first != last)

@@ -283,13 +283,18 @@ void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown
         og_put(out, "\n(incomplete)");
 }
 
-/* Where ranks are left out of a recording, the others' processes have lower numbers. */
-static void put_process(og_writer *out, const og_store *store, uint32_t process)
+void og_put_numbered_process(og_writer *out, const og_store *store, uint32_t process)
 {
     const uint32_t rank = store->processes.items[process].rank;
     og_put_format(out, "process %u", process);
     if (rank != OG_NONE && rank != process)
         og_put_format(out, " (rank %u)", rank);
+}
+
+char *og_word_dropped_edges(uint64_t count)
+{
+    return og_format("%s edge%s between merged nodes would close a cycle, and %s left out",
+                     og_grouped(count).text, og_plural(count), og_one_or_many(count, "is", "are"));
 }
 
 void og_put_scope_label(og_writer *out, const og_store *store, const og_scope *scope)
@@ -301,14 +306,14 @@ void og_put_scope_label(og_writer *out, const og_store *store, const og_scope *s
         og_put(out, "repeats");
         put_range_of_times(out, scope->min_times, scope->times);
     } else if (scope->kind == OG_SCOPE_PROCESS) {
-        put_process(out, store, scope->process);
+        og_put_numbered_process(out, store, scope->process);
         if (scope->times == 2)
             og_put(out, " and another like it");
         else if (scope->times > 2)
             og_put_format(out, " and %s others like it", og_grouped(scope->times - 1).text);
         if (scope->imbalance > 0) {
             og_put(out, "\nunlike work: ");
-            put_process(out, store, scope->heaviest);
+            og_put_numbered_process(out, store, scope->heaviest);
             og_put_format(out, " has\n%.2f times their mean", (double)scope->imbalance);
         }
     }
