@@ -37,6 +37,25 @@ void og_reduce_each(const og_analysers *analysers, uint64_t *const *values, size
     free(row);
 }
 
+uint64_t og_sum_before(const og_analysers *analysers, uint64_t own, uint64_t *total)
+{
+    const uint32_t count = og_analyser_count(analysers);
+    uint64_t *numbers = og_alloc(count, sizeof *numbers);
+    numbers[og_own_number(analysers)] = own;
+    og_reduce(analysers, numbers, count, OG_SUM);
+    uint64_t before = 0;
+    uint64_t all = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == og_own_number(analysers))
+            before = all;
+        all += numbers[i];
+    }
+    free(numbers);
+    if (total)
+        *total = all;
+    return before;
+}
+
 uint32_t og_first_with(const og_analysers *analysers, bool holds)
 {
     return OG_NONE -

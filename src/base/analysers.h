@@ -47,6 +47,9 @@ void og_reduce_each(const og_analysers *analysers, uint64_t *const *values, size
 #define OG_REDUCE(analysers, how, ...)                                                             \
     og_reduce_each(analysers, (uint64_t *const[]){__VA_ARGS__},                                    \
                    OG_COUNT(((uint64_t *const[]){__VA_ARGS__})), how)
+/* The sum of the earlier analysers' numbers. `total`, which may be NULL, gets that of all. */
+uint64_t og_sum_before(const og_analysers *analysers, uint64_t own, uint64_t *total);
+
 /* The first analyser for which it holds, or OG_NONE. */
 uint32_t og_first_with(const og_analysers *analysers, bool holds);
 /* Leaves the greatest of each value, and says in `winners` which analyser is the first to have it.

@@ -81,22 +81,14 @@ static uint32_t *number_suspects(const og_store *store, uint64_t *total)
 {
     const uint32_t count = og_node_count(&store->forest);
     og_bitset *is_cleared = clear_nodes(store);
-    OG_ARRAY(uint64_t) counts = {0};
-    OG_PUSH(counts, 0);
+    uint64_t suspects = 0;
     for (uint32_t node = 0; node < count; node++)
-        counts.items[0] += !og_bitset_has(is_cleared, node);
-    OG_GATHER(store->part.analysers, counts);
-    uint64_t next = 0;
-    *total = 0;
-    for (uint32_t i = 0; i < counts.count; i++) {
-        next += i < og_own_number(store->part.analysers) ? counts.items[i] : 0;
-        *total += counts.items[i];
-    }
+        suspects += !og_bitset_has(is_cleared, node);
+    uint64_t next = og_sum_before(store->part.analysers, suspects, total);
     uint32_t *numbers = og_alloc_none(count);
     for (uint32_t node = 0; node < count; node++)
         if (!og_bitset_has(is_cleared, node))
             numbers[node] = (uint32_t)next++;
-    free(counts.items);
     free(is_cleared);
     return numbers;
 }

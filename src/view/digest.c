@@ -1,8 +1,8 @@
 #include "view/digest.h"
 
 #include "view/code.h"
-#include "view/graph_attributes.h"
 #include "view/partition.h"
+#include "view/topology.h"
 
 typedef struct {
     og_node node;
@@ -14,21 +14,6 @@ typedef struct {
 } construct;
 
 typedef OG_ARRAY(construct) constructs;
-typedef OG_ARRAY(og_view_edge) edge_list;
-
-/* The count of nodes that the earlier analysers have. */
-static uint32_t first_number(const og_view *own)
-{
-    const og_analysers *analysers = own->store->part.analysers;
-    og_indices counts = {0};
-    OG_PUSH(counts, og_view_size(own));
-    OG_GATHER(analysers, counts);
-    uint32_t first = 0;
-    for (uint32_t i = 0; i < og_own_number(analysers); i++)
-        first += counts.items[i];
-    free(counts.items);
-    return first;
-}
 
 static construct describe(const og_view *own, uint32_t node, uint32_t first)
 {
@@ -79,30 +64,15 @@ static void add_construct(og_digest *self, construct each)
     OG_PUSH(self->view->summaries, each.summary);
 }
 
-static void add_edges(og_view *view, const edge_list *edges)
-{
-    og_enter_igraph();
-    igraph_vector_int_t ends;
-    og_check_igraph(igraph_vector_int_init(&ends, 0));
-    OG_EACH (edge, *edges) {
-        og_check_igraph(igraph_vector_int_push_back(&ends, edge->from));
-        og_check_igraph(igraph_vector_int_push_back(&ends, edge->to));
-    }
-    og_check_igraph(igraph_create(&view->graph, &ends, og_view_size(view), IGRAPH_DIRECTED));
-    igraph_vector_int_destroy(&ends);
-    og_set_edge_attributes(&view->graph, view->store, edges->items);
-    og_leave_igraph();
-    view->has_graph = true;
-}
-
 og_digest *og_digest_of(og_view *whole)
 {
     og_view *own = og_construct_graph(whole, 0);
-    const uint32_t first = first_number(own);
+    const uint32_t first =
+        (uint32_t)og_sum_before(whole->store->part.analysers, og_view_size(own), NULL);
     constructs all = {0};
     for (uint32_t node = 0; node < og_view_size(own); node++)
         OG_PUSH(all, describe(own, node, first));
-    edge_list edges = {0};
+    og_edge_array edges = {0};
     og_connect(own, NULL);
     og_view_edges in = og_all_edges(own);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
@@ -122,6 +92,7 @@ og_digest *og_digest_of(og_view *whole)
                             &self->store,
                             whole->paths,
                             og_view_keep(whole),
+                            .rule.may_have_cycles = true,
                             .recipe = og_copy(own->base->recipe),
                             .forest = &self->view->own_forest,
                             .scopes = whole->scopes,
@@ -129,9 +100,8 @@ og_digest *og_digest_of(og_view *whole)
     OG_EACH (each, all)
         add_construct(self, *each);
     self->store.forest = self->view->own_forest;
-    add_edges(self->view, &edges);
+    og_set_graph(self->view, edges);
     free(all.items);
-    free(edges.items);
     og_view_free(own);
     return self;
 }

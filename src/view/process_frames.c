@@ -8,13 +8,17 @@ typedef struct {
     uint64_t sum, min, max;
 } work_range;
 
+static uint32_t process_of(const og_view *view, uint32_t node)
+{
+    return og_get_index(&view->store->tasks.process, og_get(&view->forest->task, node));
+}
+
 static uint64_t *work_by_process(const og_view *view)
 {
     const og_forest *forest = view->forest;
     uint64_t *work = og_alloc(view->store->processes.count, sizeof *work);
     for (uint32_t node = 0; node < og_node_count(forest); node++)
-        work[og_get(&view->store->tasks.process, og_get(&forest->task, node))] +=
-            og_get(&forest->work_ns, node);
+        work[process_of(view, node)] += og_get(&forest->work_ns, node);
     return work;
 }
 
@@ -33,11 +37,6 @@ static void add_to_frame(og_scope *frame, work_range *range, uint32_t process, u
     frame->imbalance = 0;
     if (range->max - range->min > range->max / UNLIKE_SHARE)
         frame->imbalance = (float)((double)range->max * frame->times / (double)range->sum);
-}
-
-static uint32_t process_of(const og_view *view, uint32_t node)
-{
-    return og_get_index(&view->store->tasks.process, og_get(&view->forest->task, node));
 }
 
 /* Returns, by process, the one whose frame stands for it, or OG_NONE if it has no initial task

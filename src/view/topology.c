@@ -8,13 +8,11 @@ enum {
     MAX_SHARES = 8
 };
 
-typedef OG_ARRAY(og_view_edge) edge_list;
-
 /* Edges by their ends. Nearly every edge is the first out of its source or the first into its
  * target, so few need the hash table, which is slow when it is large. */
 typedef struct {
     const og_store *store;
-    edge_list edges;
+    og_edge_array edges;
     uint32_t *first_out, *first_in; /* by node */
     og_id_map others;
 } edge_set;
@@ -79,7 +77,7 @@ static void merge_share(void *data, size_t share)
     self->shares[share] = set;
 }
 
-static edge_list merge_edges(const og_view *view, const og_edge_filter *filter)
+static og_edge_array merge_edges(const og_view *view, const og_edge_filter *filter)
 {
     merger self = {view, filter, .share_count = 1};
     /* A share has tables as long as the view. */
@@ -99,10 +97,10 @@ static edge_list merge_edges(const og_view *view, const og_edge_filter *filter)
     return self.shares[0].edges;
 }
 
-/* The functions from here to og_connect are called inside igraph's lock. */
+/* The functions from here to og_set_graph are called inside igraph's lock. */
 
 /* With `components`, it leaves out the links within any of those. */
-static void create_graph(igraph_t *graph, uint32_t nodes, const edge_list *edges,
+static void create_graph(igraph_t *graph, uint32_t nodes, const og_edge_array *edges,
                          const igraph_vector_int_t *components)
 {
     igraph_vector_int_t ends;
@@ -138,7 +136,7 @@ static uint32_t *rank_nodes(const igraph_t *graph)
 
 /* Links between the insides of two merged nodes may lead both ways. Of those that lie on a cycle,
  * the ones that run against the order of all other edges are dropped. */
-static void drop_cycles(og_view *view, edge_list *edges)
+static void drop_cycles(og_view *view, og_edge_array *edges)
 {
     igraph_vector_int_t components;
     og_check_igraph(igraph_vector_int_init(&components, 0));
@@ -168,11 +166,8 @@ static void drop_cycles(og_view *view, edge_list *edges)
     create_graph(&view->graph, og_view_size(view), edges, NULL);
 }
 
-void og_connect(og_view *view, const og_edge_filter *filter)
+void og_set_graph(og_view *view, og_edge_array edges)
 {
-    if (!view->base || view->has_graph)
-        return;
-    edge_list edges = merge_edges(view, filter);
     og_enter_igraph();
     create_graph(&view->graph, og_view_size(view), &edges, NULL);
     igraph_bool_t is_dag = true;
@@ -184,6 +179,12 @@ void og_connect(og_view *view, const og_edge_filter *filter)
     og_leave_igraph();
     view->has_graph = true;
     free(edges.items);
+}
+
+void og_connect(og_view *view, const og_edge_filter *filter)
+{
+    if (view->base && !view->has_graph)
+        og_set_graph(view, merge_edges(view, filter));
 }
 
 og_view_edge og_graph_edge(const og_view *view, size_t index)
