@@ -106,6 +106,7 @@ library_sources = files(
   'advice/creation.c',
   'advice/findings.c',
   'advice/inquiry.c',
+  'advice/late_calls.c',
   'advice/loops.c',
   'advice/orders.c',
   'advice/overheads.c',
