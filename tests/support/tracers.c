@@ -34,3 +34,12 @@ void write_run(const char *folder, trace_form form, const program *code, const e
         write_otter_openmp(out, form, code, result);
     archive_close(out);
 }
+
+void write_random_trace(const char *folder, trace_form form, uint64_t seed)
+{
+    program code = random_program(seed, form_features[form]);
+    execution result = random_run(&code, seed);
+    write_run(folder, form, &code, &result);
+    run_free(&result);
+    program_free(&code);
+}

@@ -20,6 +20,8 @@ extern const features form_features[FORM_COUNT];
 
 /* Writes FOLDER/trace.otf2. */
 void write_run(const char *folder, trace_form form, const program *code, const execution *result);
+/* The same for a random program and schedule, both from the seed. */
+void write_random_trace(const char *folder, trace_form form, uint64_t seed);
 
 void write_otter_openmp(archive *out, trace_form form, const program *code,
                         const execution *result);

@@ -102,12 +102,8 @@ static void archives_of_one_chunk_survive(void **state)
     (void)state;
     for (trace_form form = 0; form < FORM_COUNT; form++) {
         char *folder = make_folder();
-        program code = random_program(3, form_features[form]);
-        execution result = random_run(&code, 3);
-        write_run(folder, form, &code, &result);
+        write_random_trace(folder, form, 3);
         damage_every_file(folder, form, rounds_or(25));
-        run_free(&result);
-        program_free(&code);
         remove_folder(folder);
     }
 }

@@ -106,14 +106,10 @@ static void folds_of_random_programs_open(void **state)
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         const trace_form form = forms[seed % OG_COUNT(forms)];
         char *folder = make_folder();
-        program code = random_program(seed, form_features[form]);
-        execution result = random_run(&code, seed);
-        write_run(folder, form, &code, &result);
+        write_random_trace(folder, form, seed);
         open_all(folder, (og_view_request){.collapsing = seed % OG_COLLAPSING_COUNT,
                                            .depth = seed % 5 == 0});
         open_all(folder, (og_view_request){.kind = OG_VIEW_TREE});
-        run_free(&result);
-        program_free(&code);
         remove_folder(folder);
     }
 }

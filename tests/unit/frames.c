@@ -110,12 +110,8 @@ static void frames_of_random_programs_are_true(void **state)
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         const trace_form form = forms[seed % OG_COUNT(forms)];
         char *folder = make_folder();
-        program code = random_program(seed, form_features[form]);
-        execution result = random_run(&code, seed);
-        write_run(folder, form, &code, &result);
+        write_random_trace(folder, form, seed);
         check_trace(folder);
-        run_free(&result);
-        program_free(&code);
         remove_folder(folder);
     }
 }

@@ -83,16 +83,12 @@ static void graphs_and_reports_are_the_same_however_they_are_read(void **state)
     for (uint64_t seed = 0; seed < (uint64_t)PROGRAMS * FORM_COUNT; seed++) {
         const trace_form form = seed % FORM_COUNT;
         char *folder = make_folder();
-        program code = random_program(seed, form_features[form]);
-        execution result = random_run(&code, seed);
-        write_run(folder, form, &code, &result);
+        write_random_trace(folder, form, seed);
         for (size_t i = 0; i < OG_COUNT(damaged); i++) {
             halve_file(folder, damaged[i]);
             assert_threads_agree(folder);
             assert_checking_agrees(folder);
         }
-        run_free(&result);
-        program_free(&code);
         remove_folder(folder);
     }
 }

@@ -41,11 +41,7 @@ static char *write_random_run(uint64_t seed)
     static const trace_form forms[] = {FORM_OTTER_02, FORM_SCOREP, FORM_GRAPH_2024};
     const trace_form form = forms[seed % OG_COUNT(forms)];
     char *folder = make_folder();
-    program code = random_program(seed, form_features[form]);
-    execution result = random_run(&code, seed);
-    write_run(folder, form, &code, &result);
-    run_free(&result);
-    program_free(&code);
+    write_random_trace(folder, form, seed);
     return folder;
 }
 

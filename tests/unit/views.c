@@ -137,17 +137,13 @@ static void views_of_random_programs_keep_dag_and_sums(void **state)
         const trace_form form = forms[seed % OG_COUNT(forms)];
         dice random = dice_from(seed);
         char *folder = make_folder();
-        program code = random_program(seed, form_features[form]);
-        execution result = random_run(&code, seed);
-        write_run(folder, form, &code, &result);
+        write_random_trace(folder, form, seed);
         loaded trace = load(folder);
         /* With a line of its own for each task, nothing would merge. */
         OG_EACH (site, trace.run->store.names.sites)
             site->line %= 1 + seed % 2;
         check_graph(&trace, &random);
         loaded_free(&trace);
-        run_free(&result);
-        program_free(&code);
         remove_folder(folder);
     }
 }
