@@ -118,7 +118,7 @@ static const char *find_gap(const og_run *run, figure wanted)
     if (wanted == SPAN && run->store.lacks_waits)
         return "the trace has no waits";
     if (wanted == SPAN && run->store.lacks_links)
-        return "the trace lacks too many of the edges between its ranks or threads";
+        return "the trace lacks too many of its edges";
     return NULL;
 }
 

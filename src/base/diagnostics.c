@@ -113,6 +113,14 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
          "or outlived its recording. "
          "The graph is what it had done until then, and its open tasks are marked incomplete.",
          "otter-graph stats says where each thread stopped"},
+    [OG_UNKNOWN_MEANING] =
+        {"unknown-meaning", OG_WARNING, OG_LOST_DEFINITIONS,
+         "event has a meaning that otter-graph does not know",
+         "events have a meaning that otter-graph does not know",
+         "The tracer wrote a kind of wait, event or task status that is newer than this "
+         "otter-graph. Nothing is guessed: such an event makes no edge, and such a wait is no "
+         "work. The graph may lack edges, so stats gives no advice on its span.",
+         "use a newer otter-graph, or send the trace to its maintainers"},
     [OG_NO_PARALLEL_REGION] =
         {"no-parallel-region", OG_WARNING, OG_LOST_EVENTS | OG_LOST_DEFINITIONS,
          "task ran outside any parallel region", "tasks ran outside any parallel region",

@@ -29,6 +29,8 @@ og_strings og_list_caveats(const og_study *study)
         OG_PUSH(
             caveats,
             og_copy("a lower bound if tasks have depend or if clauses, which this producer omits"));
+    if (og_has_fault(diagnosis, OG_UNKNOWN_MEANING))
+        OG_PUSH(caveats, og_copy("a lower bound: events of unknown meaning make no edges"));
     if (diagnosis->has_unordered_waits)
         OG_PUSH(caveats, og_copy("a lower bound: mutexinoutset and detach make no edges"));
     if (usage->estimated_waits)

@@ -7,8 +7,11 @@
 static void check_life(og_draft *draft, uint32_t index, og_diagnosis *diagnosis)
 {
     og_draft_task *task = &draft->tasks.items[index];
-    if (task->may_be_out_of_order)
+    if (task->may_be_out_of_order) {
         og_history_sort(&draft->history, &task->actions);
+        if (og_process_around(draft, index)->lacks_teams)
+            og_history_follow_moves(&draft->history, &task->actions);
+    }
     if (og_has_whole_life(task))
         return;
     task->is_incomplete = true;

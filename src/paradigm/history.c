@@ -1,6 +1,8 @@
 #include "paradigm/history.h"
 
 #include "base/heap.h"
+#include "base/id_map.h"
+#include "producer/records.h"
 
 /* With the head of a fragment before it, and the end of one after it. */
 enum {
@@ -118,18 +120,61 @@ static og_action_list merge_runs(const runs *all, og_history *merged)
     return list;
 }
 
+/* Frees `from`. */
+static og_action_list copy_back(og_history *history, og_history *from, og_action_list list)
+{
+    og_action_list copied = {0};
+    og_action_reader in = og_read_actions(from, list.first);
+    for (og_action action; og_next_action(&in, &action);)
+        og_history_add(history, &copied, &action);
+    og_history_free(from);
+    return copied;
+}
+
 void og_history_sort(og_history *history, og_action_list *list)
 {
     const runs all = find_runs(history, *list);
     if (all.count > 1) {
         og_history merged = {0};
-        og_action_reader in = og_read_actions(&merged, merge_runs(&all, &merged).first);
-        *list = (og_action_list){0};
-        for (og_action action; og_next_action(&in, &action);)
-            og_history_add(history, list, &action);
-        og_history_free(&merged);
+        *list = copy_back(history, &merged, merge_runs(&all, &merged));
     }
     free(all.items);
+}
+
+static og_action switch_at(uint64_t time, uint32_t thread, og_action_kind kind)
+{
+    return (og_action){time, 0, OG_NONE, thread, kind, 0};
+}
+
+void og_history_follow_moves(og_history *history, og_action_list *list)
+{
+    og_history edited = {0};
+    og_action_list kept = {0};
+    uint32_t thread = OG_NONE;
+    bool is_running = false;
+    bool has_moved = false;
+    og_action_reader in = og_read_actions(history, list->first);
+    for (og_action action; og_next_action(&in, &action);) {
+        if (action.kind == OG_ACTION_RESUME || action.kind == OG_ACTION_SUSPEND) {
+            if (thread != OG_NONE && action.thread != thread)
+                continue;
+            thread = action.thread;
+            is_running = action.kind == OG_ACTION_RESUME || action.detail == OG_MAY_GO_ON_UNSEEN;
+        } else if (action.kind == OG_ACTION_WAIT_END && action.detail == OG_GOES_ON_HERE &&
+                   action.thread != thread) {
+            const og_action leave = switch_at(action.time, thread, OG_ACTION_SUSPEND);
+            const og_action arrive = switch_at(action.time, action.thread, OG_ACTION_RESUME);
+            if (is_running)
+                og_history_add(&edited, &kept, &leave);
+            og_history_add(&edited, &kept, &arrive);
+            thread = action.thread;
+            is_running = has_moved = true;
+        }
+        og_history_add(&edited, &kept, &action);
+    }
+    if (has_moved)
+        *list = copy_back(history, &edited, kept);
+    og_history_free(&edited);
 }
 
 void og_history_free(og_history *history)

@@ -51,6 +51,9 @@ void og_history_add(og_history *history, og_action_list *list, const og_action *
 void og_history_concatenate(og_history *history, og_action_list *list, og_action_list later);
 /* Puts the actions of a task that has been on several threads in the order of time. */
 void og_history_sort(og_history *history, og_action_list *list);
+/* For sorted actions. Where a wait ends with OG_GOES_ON_HERE on another thread, takes the task from
+ * its old thread, which does not know that it has left and may still switch to it. */
+void og_history_follow_moves(og_history *history, og_action_list *list);
 void og_history_free(og_history *history);
 
 /* It is outdated by any addition to the history, and may be copied to come back to its place. */

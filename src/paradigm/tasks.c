@@ -205,6 +205,7 @@ static void check(void *state, og_draft *draft, og_diagnosis *diagnosis)
 {
     (void)state;
     og_check_tasks(draft, diagnosis);
+    draft->lacks_links |= og_has_fault(diagnosis, OG_UNKNOWN_MEANING);
     og_diagnosis own = {0};
     for (size_t i = 0; i < draft->processes.count; i++) {
         const og_clock *clock = &draft->processes.items[i].clock;

@@ -1,5 +1,6 @@
 #include "producer/otter.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const og_wanted_attribute otter_attributes[OTTER_ATTRIBUTE_COUNT] = {
@@ -15,6 +16,7 @@ const og_wanted_attribute otter_attributes[OTTER_ATTRIBUTE_COUNT] = {
     [OTTER_TASK_FLAGS] = {"task_flags", false},
     [OTTER_HAS_DEPENDENCES] = {"task_has_dependences", false},
     [OTTER_SYNCS_DESCENDANTS] = {"sync_descendant_tasks", false},
+    [OTTER_SYNC_MODE] = {"sync_mode", false},
     [OTTER_CPU] = {"cpu", false},
     [OTTER_LABEL] = {"task_label", true},
     [OTTER_PHASE_NAME] = {"phase_name", true},
@@ -31,6 +33,9 @@ const og_wanted_attribute otter_attributes[OTTER_ATTRIBUTE_COUNT] = {
 };
 
 static const char *const spellings[WORD_COUNT] = {
+    [WORD_EMPTY] = "",
+    [WORD_THREAD_BEGIN] = "thread_begin",
+    [WORD_THREAD_END] = "thread_end",
     [WORD_PARALLEL_BEGIN] = "parallel_begin",
     [WORD_PARALLEL_END] = "parallel_end",
     [WORD_WORKSHARE_BEGIN] = "workshare_begin",
@@ -65,12 +70,17 @@ static const char *const spellings[WORD_COUNT] = {
     [WORD_DETACH] = "detach",
     [WORD_SWITCH] = "switch",
     [WORD_YIELD] = "yield",
+    [WORD_EARLY_FULFIL] = "early_fulfil",
+    [WORD_LATE_FULFIL] = "late_fulfil",
+    [WORD_UNDEFINED] = "undefined",
 };
 
 void otter_prepare(og_archive *archive)
 {
     otter_shared *shared = og_alloc(1, sizeof *shared);
     shared->words = og_alloc(archive->definitions->strings.starts.count, sizeof *shared->words);
+    shared->has_sync_modes =
+        og_has_attribute(archive->definitions, otter_attributes[OTTER_SYNC_MODE].name);
     archive->shared = shared;
 }
 
@@ -104,10 +114,46 @@ otter_word otter_look_up_word(const og_archive *archive, uint32_t string)
     const otter_shared *shared = archive->shared;
     const char *text = og_string_at(&archive->definitions->strings, string);
     uint8_t word = WORD_COUNT - 1;
-    while (word > WORD_OTHER && strcmp(text, spellings[word]) != 0)
+    while (word > WORD_UNKNOWN && strcmp(text, spellings[word]) != 0)
         word--;
     shared->words[string] = word;
     return word;
+}
+
+void otter_report_unknown(const og_translator *out, const og_event *event,
+                          otter_attribute attribute)
+{
+    const og_wanted_attribute *wanted = &otter_attributes[attribute];
+    const uint64_t location = out->location->id;
+    if (!og_event_has(event, attribute))
+        og_diagnose(out->diagnosis, OG_UNKNOWN_MEANING, "location %" PRIu64 ": %s cannot be read",
+                    location, wanted->name);
+    else if (wanted->is_string)
+        og_diagnose(
+            out->diagnosis, OG_UNKNOWN_MEANING, "location %" PRIu64 ": %s is \"%.60s\"", location,
+            wanted->name,
+            og_string_at(&out->archive->definitions->strings, otter_string(event, attribute)));
+    else
+        og_diagnose(out->diagnosis, OG_UNKNOWN_MEANING, "location %" PRIu64 ": %s is %" PRIu64,
+                    location, wanted->name, otter_number(event, attribute));
+}
+
+og_wait_kind otter_taskwait_kind(const og_translator *out, const og_event *event)
+{
+    static const og_wait_kind modes[] = {OG_WAIT_CHILDREN, OG_WAIT_DESCENDANTS, OG_WAIT_YIELD};
+    /* sync_mode replaces sync_descendant_tasks, which has only its first two values. */
+    otter_attribute attribute = OTTER_SYNCS_DESCENDANTS;
+    uint64_t known_modes = 2;
+    if (og_event_has(event, OTTER_SYNC_MODE) ||
+        (event->has_unreadable_attribute && otter_has_sync_modes(out->archive))) {
+        attribute = OTTER_SYNC_MODE;
+        known_modes = OG_COUNT(modes);
+    }
+    const bool is_unreadable = event->has_unreadable_attribute && !og_event_has(event, attribute);
+    if (!is_unreadable && otter_number(event, attribute) < known_modes)
+        return modes[otter_number(event, attribute)];
+    otter_report_unknown(out, event, attribute);
+    return OG_WAIT_UNKNOWN;
 }
 
 og_site otter_site(const og_event *event, uint32_t label)

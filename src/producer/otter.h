@@ -16,6 +16,7 @@ typedef enum {
     OTTER_TASK_FLAGS,
     OTTER_HAS_DEPENDENCES,
     OTTER_SYNCS_DESCENDANTS,
+    OTTER_SYNC_MODE,
     OTTER_CPU,
     OTTER_LABEL,
     OTTER_PHASE_NAME,
@@ -35,9 +36,13 @@ typedef enum {
 
 extern const og_wanted_attribute otter_attributes[OTTER_ATTRIBUTE_COUNT];
 
-/* The values of the string attributes that matter. */
+/* The values of the string attributes. */
 typedef enum {
-    WORD_OTHER = 1,
+    WORD_ABSENT = 1,
+    WORD_UNKNOWN,
+    WORD_EMPTY,
+    WORD_THREAD_BEGIN,
+    WORD_THREAD_END,
     WORD_PARALLEL_BEGIN,
     WORD_PARALLEL_END,
     WORD_WORKSHARE_BEGIN,
@@ -72,6 +77,9 @@ typedef enum {
     WORD_DETACH,
     WORD_SWITCH,
     WORD_YIELD,
+    WORD_EARLY_FULFIL,
+    WORD_LATE_FULFIL,
+    WORD_UNDEFINED,
     WORD_COUNT,
 } otter_word;
 
@@ -83,11 +91,18 @@ enum {
 typedef struct {
     _Atomic uint8_t *words; /* for each string, its word once it has been looked up */
     og_id_map phase_names;  /* by label, in a task graph */
+    bool has_sync_modes;    /* as Otter has since May 2024 */
     _Atomic bool is_cpu_used[OTTER_MAX_CPUS];
 } otter_shared;
 
 void otter_prepare(og_archive *archive);
 void otter_release(og_archive *archive);
+
+static inline bool otter_has_sync_modes(const og_archive *archive)
+{
+    const otter_shared *shared = archive->shared;
+    return shared->has_sync_modes;
+}
 
 bool otter_wrote(const og_definitions *definitions);
 /* Otter names a process for the interface that it uses, such as "Serial Process". */
@@ -117,12 +132,26 @@ static inline otter_word otter_word_of(const og_translator *out, const og_event 
                                        otter_attribute attribute)
 {
     if (!og_event_has(event, attribute))
-        return WORD_OTHER;
+        return WORD_ABSENT;
     const otter_shared *shared = out->archive->shared;
     const uint8_t word = shared->words[event->attributes[attribute]];
     if (word)
         return word;
     return otter_look_up_word(out->archive, (uint32_t)event->attributes[attribute]);
+}
+
+/* Warns that the graph lacks whatever the event's value of this attribute means. */
+void otter_report_unknown(const og_translator *out, const og_event *event,
+                          otter_attribute attribute);
+
+/* The word of an attribute that decides what the event means. Warns if it is unknown. */
+static inline otter_word otter_known_word(const og_translator *out, const og_event *event,
+                                          otter_attribute attribute)
+{
+    const otter_word word = otter_word_of(out, event, attribute);
+    if (word == WORD_UNKNOWN)
+        otter_report_unknown(out, event, attribute);
+    return word;
 }
 
 /* The event's type. Notes when a broken attribute has hidden its meaning. */
@@ -131,7 +160,7 @@ static inline otter_word otter_event_type(const og_translator *out, const og_eve
     if (event->has_unreadable_attribute &&
         !(og_event_has(event, OTTER_EVENT_TYPE) && og_event_has(event, OTTER_ENCOUNTERING_TASK)))
         out->diagnosis->has_unreadable_events = true;
-    return otter_word_of(out, event, OTTER_EVENT_TYPE);
+    return otter_known_word(out, event, OTTER_EVENT_TYPE);
 }
 
 static inline bool otter_is_end(otter_word status)
@@ -139,12 +168,8 @@ static inline bool otter_is_end(otter_word status)
     return status == WORD_COMPLETE || status == WORD_CANCEL || status == WORD_DETACH;
 }
 
-static inline og_wait_kind otter_taskwait_kind(const og_event *event)
-{
-    if (otter_number(event, OTTER_SYNCS_DESCENDANTS))
-        return OG_WAIT_DESCENDANTS;
-    return OG_WAIT_CHILDREN;
-}
+/* What the taskwait or yield that begins with this event waits for. Warns if that is unknown. */
+og_wait_kind otter_taskwait_kind(const og_translator *out, const og_event *event);
 
 /* The event's source location, under the string `label`. */
 og_site otter_site(const og_event *event, uint32_t label);

@@ -132,23 +132,28 @@ static void switch_task(og_translator *out, const og_event *event, otter_word st
         og_switch_to(out, next);
 }
 
-/* Reductions are synchronisation regions too, but wait for no task. */
 static otter_sync sync_of(const og_event *event, otter_word region)
 {
     if (region == WORD_TASKGROUP ||
-        (region == WORD_BARRIER && otter_number(event, OTTER_SYNCS_DESCENDANTS)))
+        (region == WORD_BARRIER && otter_number(event, OTTER_SYNCS_DESCENDANTS) == 1))
         return OTTER_TASKGROUP;
-    if (region == WORD_TASKWAIT || region == WORD_BARRIER || region == WORD_BARRIER_IMPLICIT ||
-        region == WORD_BARRIER_EXPLICIT || region == WORD_BARRIER_IMPLEMENTATION)
-        return OTTER_WAIT;
-    return OTTER_NO_SYNC;
+    return OTTER_WAIT;
 }
 
-static og_wait_kind wait_kind(const openmp *self, const og_event *event, otter_word region)
+static og_wait_kind wait_kind(const og_translator *out, const og_event *event, otter_word region)
 {
-    if (region == WORD_TASKWAIT)
-        return otter_taskwait_kind(event);
-    if (region != WORD_BARRIER || !self->calls_all_waits_barriers)
+    const openmp *self = out->state;
+    if (region == WORD_BARRIER_IMPLICIT || region == WORD_BARRIER_EXPLICIT ||
+        region == WORD_BARRIER_IMPLEMENTATION)
+        return OG_WAIT_BARRIER;
+    if (region != WORD_BARRIER && region != WORD_TASKWAIT) {
+        otter_report_unknown(out, event, OTTER_REGION_TYPE);
+        return OG_WAIT_UNKNOWN;
+    }
+    const og_wait_kind stated = otter_taskwait_kind(out, event);
+    if (region == WORD_TASKWAIT || stated != OG_WAIT_CHILDREN)
+        return stated;
+    if (!self->calls_all_waits_barriers)
         return OG_WAIT_BARRIER;
     /* No barrier may stand inside single, master or a loop. */
     if (self->hosts.count && OG_LAST(self->hosts).workshare_depth)
@@ -166,8 +171,8 @@ static void begin_sync(og_translator *out, const og_event *event, otter_word reg
     const otter_sync sync = sync_of(event, region);
     if (sync == OTTER_TASKGROUP)
         og_emit_at(out, &site, OG_TASKGROUP_BEGIN, task, OG_NO_TASK, 0);
-    else if (sync == OTTER_WAIT)
-        og_emit_at(out, &site, OG_WAIT_BEGIN, task, OG_NO_TASK, wait_kind(self, event, region));
+    else
+        og_emit_at(out, &site, OG_WAIT_BEGIN, task, OG_NO_TASK, wait_kind(out, event, region));
     if (is_in_slice(out))
         otter_slices_open(&self->slices, out, sync);
 }
@@ -240,7 +245,6 @@ static void translate(og_translator *out, const og_event *event)
     note_cpu(out, event);
     const otter_word type = otter_event_type(out, event);
     const otter_word region = otter_word_of(out, event, OTTER_REGION_TYPE);
-    const otter_word status = otter_word_of(out, event, OTTER_PRIOR_STATUS);
     const bool is_host = region == WORD_INITIAL_TASK || region == WORD_IMPLICIT_TASK;
     otter_slices_settle(&self->slices, out, type == WORD_TASK_ENTER && !is_host);
     switch (type) {
@@ -259,14 +263,15 @@ static void translate(og_translator *out, const og_event *event)
         if (is_host)
             leave_host(out, event);
         else
-            otter_slices_leave_task(&self->slices, out, otter_id(event, OTTER_UNIQUE_ID), status,
+            otter_slices_leave_task(&self->slices, out, otter_id(event, OTTER_UNIQUE_ID),
+                                    otter_known_word(out, event, OTTER_PRIOR_STATUS),
                                     host_of(self));
         break;
     case WORD_TASK_CREATE:
         create(out, event);
         break;
     case WORD_TASK_SWITCH:
-        switch_task(out, event, status);
+        switch_task(out, event, otter_known_word(out, event, OTTER_PRIOR_STATUS));
         break;
     case WORD_SYNC_BEGIN:
         begin_sync(out, event, region);

@@ -68,6 +68,11 @@ enum {
     OG_IS_CANCELLED = 1
 };
 
+/* The detail of OG_WAIT_END: the task has this thread from here on, and no longer any other. */
+enum {
+    OG_GOES_ON_HERE = 2
+};
+
 /* The detail of OG_TASKGROUP_END: any wait before it has records of its own. */
 enum {
     OG_WAIT_IS_MARKED = 1
@@ -90,6 +95,8 @@ typedef enum {
     OG_WAIT_THREAD,
     OG_WAIT_CONDITION, /* or a pthread barrier or semaphore */
     OG_WAIT_DEVICE,
+    OG_WAIT_YIELD,   /* other tasks may run meanwhile, but none has to */
+    OG_WAIT_UNKNOWN, /* the trace names a kind that we do not know */
     OG_WAIT_KIND_COUNT,
 } og_wait_kind;
 

@@ -62,6 +62,13 @@ void annotate_wait(annotator *self, uint64_t task, bool is_deep, const char *end
                                                            self->time++, OTF2_UNDEFINED_REGION);
 }
 
+void annotate_mode(annotator *self, uint64_t task, uint64_t mode)
+{
+    archive_number(self->out, "sync_mode", mode);
+    /* The older attribute must not count, so it says the opposite. */
+    annotate_wait(self, task, mode != 1, "enter");
+}
+
 void annotate_dependence(annotator *self, uint64_t before, uint64_t after)
 {
     archive_text(self->out, "event_type", "task_dependency");
@@ -120,9 +127,12 @@ void write_otter_task_graph(archive *out, trace_form form, const program *code,
         const bool starts = what->kind == HOST_BEGINS || what->kind == TASK_YIELDS;
         const bool ends = what->kind == HOST_ENDS || what->kind == TASK_ENDS;
         const uint32_t task = what->kind == TASK_YIELDS ? what->other : what->task;
-        if (form == FORM_GRAPH_2024 && (what->kind == HOST_BEGINS || what->kind == TASK_CREATES))
+        if (form != FORM_GRAPH_2023 && (what->kind == HOST_BEGINS || what->kind == TASK_CREATES))
             write_creation(&self, code, what);
-        if (what->kind == WAIT_BEGINS || what->kind == WAIT_ENDS)
+        if (what->kind == WAIT_BEGINS && form == FORM_GRAPH_MODES)
+            annotate_mode(&self, task,
+                          what->other == OP_YIELD ? 2 : what->other == OP_WAIT_DESCENDANTS);
+        else if (what->kind == WAIT_BEGINS || what->kind == WAIT_ENDS)
             annotate_wait(&self, task, what->other == OP_WAIT_DESCENDANTS,
                           what->kind == WAIT_BEGINS ? "enter" : "leave");
         else if (form == FORM_GRAPH_2023 && (starts || ends))

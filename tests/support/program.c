@@ -64,6 +64,8 @@ static void add_random_op(program *code, dice *random, uint32_t task, uint32_t *
     } else if (choice < 12) {
         const bool is_deep = allowed->has_descendant_waits && roll(random, 2);
         add_op(code, task, is_deep ? OP_WAIT_DESCENDANTS : OP_TASKWAIT, 0);
+    } else if (choice < 14 && allowed->has_yields) {
+        add_op(code, task, OP_YIELD, 0);
     } else if (choice == 12 && allowed->has_groups &&
                (!self.is_untied || allowed->has_untied_groups)) {
         add_op(code, task, OP_GROUP_BEGIN, 0);

@@ -26,6 +26,7 @@ typedef enum {
     OP_CREATE,
     OP_TASKWAIT,
     OP_WAIT_DESCENDANTS,
+    OP_YIELD,
     OP_GROUP_BEGIN,
     OP_GROUP_END,
     OP_PARALLEL,
@@ -61,6 +62,8 @@ typedef struct {
     uint32_t max_threads; /* of a team; 0 for no teams */
     bool has_nested_teams, has_tasks_outside_teams, has_groups, has_descendant_waits;
     bool has_undeferred, has_untied, has_untied_groups, has_dependences;
+    bool has_yields;
+    bool moves_waiting_tasks; /* to another thread, which shows only when the wait ends */
     bool runs_tasks_at_once;
 } features;
 

@@ -46,9 +46,9 @@ static void pass_time(runtime *self, uint64_t ticks)
 
 static void put_on(runtime *self, uint32_t thread, uint32_t task)
 {
-    if (self->code->tasks.items[task].role == TASK_EXPLICIT)
+    if (self->code->tasks.items[task].role == TASK_EXPLICIT && !self->states[task].is_waiting)
         note(self, TASK_YIELDS, thread, top_of(self, thread), task);
-    else
+    else if (self->code->tasks.items[task].role != TASK_EXPLICIT)
         note(self, HOST_BEGINS, thread, task, top_of(self, thread));
     if (self->result.thread_of[task] == OG_NONE)
         self->result.thread_of[task] = thread;
@@ -131,8 +131,9 @@ static bool wait_in(runtime *self, uint32_t thread, uint32_t task, op_kind kind)
         return false;
     }
     const uint32_t since = kind == OP_GROUP_END ? state->group_starts[state->open_groups - 1] : 0;
-    if (kind == OP_BARRIER ? !is_barrier_over(self, task)
-                           : !have_ended(self, task, since, kind != OP_TASKWAIT)) {
+    if (kind == OP_YIELD     ? roll(&self->random, 3)
+        : kind == OP_BARRIER ? !is_barrier_over(self, task)
+                             : !have_ended(self, task, since, kind != OP_TASKWAIT)) {
         help(self, thread, self->code->tasks.items[task].team, kind == OP_BARRIER ? 0 : task);
         return false;
     }
@@ -195,6 +196,14 @@ static void perform(runtime *self, uint32_t thread, uint32_t task, const op *nex
     state->next_op++;
 }
 
+/* Nothing would tell when a task below it that is not waiting gets the thread back. */
+static bool may_move(const runtime *self, uint32_t thread, uint32_t task)
+{
+    const og_indices *stack = &self->stacks[thread];
+    return self->code->allowed.moves_waiting_tasks && task && self->states[task].is_waiting &&
+           (stack->count == 1 || self->states[stack->items[stack->count - 2]].is_waiting);
+}
+
 static void step(runtime *self, uint32_t thread)
 {
     const uint32_t task = top_of(self, thread);
@@ -207,6 +216,11 @@ static void step(runtime *self, uint32_t thread)
     const task_state *state = &self->states[task];
     if (state->busy_until > self->now)
         return;
+    if (may_move(self, thread, task) && roll(&self->random, 3) == 0) {
+        self->stacks[thread].count--;
+        self->states[task].is_queued = true;
+        return;
+    }
     if (code->is_untied && !state->is_waiting && roll(&self->random, 3) == 0)
         take_off(self, thread, TASK_YIELDS);
     else if (state->next_op == code->ops.count)

@@ -1,7 +1,8 @@
 #include "tracers.h"
 
-const char *const form_names[FORM_COUNT] = {
-    "otter-2021", "otter-0.2", "otter-2024", "otter-serial", "graph-2023", "graph-2024", "scorep"};
+const char *const form_names[FORM_COUNT] = {"otter-2021",   "otter-0.2",  "otter-2024",
+                                            "otter-serial", "graph-2023", "graph-2024",
+                                            "graph-modes",  "scorep"};
 
 #define OPENMP .max_threads = 3, .has_nested_teams = true, .has_groups = true, .has_untied = true
 
@@ -20,6 +21,10 @@ const features form_features[FORM_COUNT] = {
     [FORM_GRAPH_2024] = {.has_tasks_outside_teams = true,
                          .has_descendant_waits = true,
                          .has_dependences = true},
+    [FORM_GRAPH_MODES] = {.has_tasks_outside_teams = true,
+                          .has_descendant_waits = true,
+                          .has_yields = true,
+                          .moves_waiting_tasks = true},
     [FORM_SCOREP] = {OPENMP, .has_untied_groups = true},
 };
 
@@ -28,7 +33,7 @@ void write_run(const char *folder, trace_form form, const program *code, const e
     archive *out = archive_open(folder);
     if (form == FORM_SCOREP)
         write_scorep(out, code, result);
-    else if (form == FORM_GRAPH_2023 || form == FORM_GRAPH_2024)
+    else if (form == FORM_GRAPH_2023 || form == FORM_GRAPH_2024 || form == FORM_GRAPH_MODES)
         write_otter_task_graph(out, form, code, result);
     else
         write_otter_openmp(out, form, code, result);

@@ -11,6 +11,7 @@ typedef enum {
     FORM_OTTER_SERIAL,
     FORM_GRAPH_2023,
     FORM_GRAPH_2024,
+    FORM_GRAPH_MODES, /* since May 2024 */
     FORM_SCOREP,
     FORM_COUNT,
 } trace_form;
@@ -45,6 +46,8 @@ void annotate_start(annotator *self, uint64_t task);
 void annotate_end(annotator *self, uint64_t task);
 /* `endpoint` is "enter", "leave" or "discrete". */
 void annotate_wait(annotator *self, uint64_t task, bool is_deep, const char *endpoint);
+/* Begins a wait of the interface of May 2024, which annotate_wait ends. */
+void annotate_mode(annotator *self, uint64_t task, uint64_t mode);
 void annotate_dependence(annotator *self, uint64_t before, uint64_t after);
 /* Creates a task, and runs it for `ticks`. */
 void annotate_leaf(annotator *self, uint64_t parent, uint64_t task, uint32_t line, uint64_t ticks);

@@ -31,6 +31,59 @@ static void task_that_is_never_created_is_kept(void **state)
     expect_tasks(*state, "unknown-task", 2, 1);
 }
 
+/* Two tasks with one event between them, which `annotate_odd` writes. */
+static void expect_no_guess(const char *folder, void (*annotate_odd)(annotator *run),
+                            const char *place)
+{
+    annotator run = annotate_root(folder);
+    annotate_leaf(&run, 0, 1, 1, 10);
+    annotate_odd(&run);
+    annotate_leaf(&run, 0, 2, 1, 10);
+    annotate_finish(&run);
+    loaded trace = expect(folder, "unknown-meaning");
+    assert_string_equal(trace.diagnosis->faults[OG_UNKNOWN_MEANING].places.items[0], place);
+    assert_int_equal(count_nodes(&trace.graph, OG_NODE_TASKWAIT), 0);
+    assert_in_range(work_of(&trace.graph, 0), 1, 20);
+    assert_true(trace.run->store.lacks_links);
+    loaded_free(&trace);
+}
+
+static void wait_in_mode_3(annotator *run)
+{
+    annotate_mode(run, 0, 3);
+    run->time += 1000;
+    annotate_wait(run, 0, false, "leave");
+}
+
+static void wait_in_a_mode_that_is_text(annotator *run)
+{
+    archive_text(run->out, "sync_mode", "yield");
+    annotate_wait(run, 0, false, "discrete");
+}
+
+static void write_event_of_new_type(annotator *run)
+{
+    archive_text(run->out, "event_type", "task_suspend");
+    archive_number(run->out, "encountering_task_id", 0);
+    OTF2_EvtWriter_Enter(archive_events(run->out, 0), run->out->attributes, run->time++,
+                         OTF2_UNDEFINED_REGION);
+}
+
+static void unknown_sync_mode_joins_nothing(void **state)
+{
+    expect_no_guess(*state, wait_in_mode_3, "location 0: sync_mode is 3");
+}
+
+static void sync_mode_of_another_type_joins_nothing(void **state)
+{
+    expect_no_guess(*state, wait_in_a_mode_that_is_text, "location 0: sync_mode cannot be read");
+}
+
+static void unknown_event_type_is_reported(void **state)
+{
+    expect_no_guess(*state, write_event_of_new_type, "location 0: event_type is \"task_suspend\"");
+}
+
 static void task_created_twice_counts_once(void **state)
 {
     annotator run = annotate_root(*state);
@@ -220,6 +273,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(task_that_is_never_created_is_kept),
+        IN_FOLDER(unknown_sync_mode_joins_nothing),
+        IN_FOLDER(sync_mode_of_another_type_joins_nothing),
+        IN_FOLDER(unknown_event_type_is_reported),
         IN_FOLDER(task_created_twice_counts_once),
         IN_FOLDER(task_ended_twice_is_a_duplicate),
         IN_FOLDER(tasks_that_never_start_or_end_are_unfinished),

@@ -69,6 +69,47 @@ static void task_that_ends_on_another_thread_keeps_its_work(void **state)
     expect_work(*state, 1, 700);
 }
 
+static void task_works_on_the_thread_where_its_wait_ends(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_create(&run, 0, 1, "", 1);
+    annotate_wait(&run, 0, false, "enter");
+    run.time = 100;
+    annotate_start(&run, 1);
+    annotate_create(&run, 1, 2, "", 1);
+    run.time = 140;
+    annotate_wait(&run, 1, false, "enter");
+    annotate_start(&run, 2);
+    annotate_end(&run, 2);
+    run.time = 400;
+    annotate_leaf(&run, 0, 3, 1, 5000); /* the old thread turns to another task meanwhile */
+    run.thread = 1;
+    run.time = 300;
+    annotate_wait(&run, 1, false, "leave");
+    run.time = 900;
+    annotate_end(&run, 1);
+    run.thread = 0;
+    run.time = 6000;
+    annotate_wait(&run, 0, false, "leave");
+    annotate_finish(&run);
+    expect_work(*state, 1, 40 + 600);
+}
+
+static void a_wait_on_behalf_of_a_task_does_not_move_it(void **state)
+{
+    annotator run = annotate_root(*state);
+    annotate_create(&run, 0, 1, "", 1);
+    run.thread = 1;
+    run.time = 100;
+    annotate_start(&run, 1);
+    annotate_wait(&run, 0, false, "enter");
+    annotate_wait(&run, 0, false, "leave");
+    run.time = 800;
+    annotate_end(&run, 1);
+    annotate_finish(&run);
+    expect_work(*state, 1, 700);
+}
+
 static void a_buffer_flush_is_no_work(void **state)
 {
     annotator run = annotate_root(*state);
@@ -193,6 +234,8 @@ int main(void)
         IN_FOLDER(a_last_timestamp_centuries_later_is_no_work),
         IN_FOLDER(a_clock_that_is_set_goes_on_from_where_it_was),
         IN_FOLDER(task_that_ends_on_another_thread_keeps_its_work),
+        IN_FOLDER(task_works_on_the_thread_where_its_wait_ends),
+        IN_FOLDER(a_wait_on_behalf_of_a_task_does_not_move_it),
         IN_FOLDER(a_buffer_flush_is_no_work),
         IN_FOLDER(initial_task_works_from_the_first_function_to_the_last),
         IN_FOLDER(nodes_after_the_last_wait_have_moments_too),
