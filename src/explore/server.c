@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 enum {
-    MAX_CONNECTIONS = 32,
+    MAX_STRANGERS = 128,
+    MAX_CONNECTIONS = 2 * MAX_STRANGERS,
     MAX_REQUEST_BYTES = 32 << 10, /* browsers send the cookies of every other server on localhost */
     IDLE_SECONDS = 60,
     /* A library that was full listens again only in its next run, and does not ask for one. */
@@ -23,7 +24,37 @@ typedef struct {
     const og_server *server;
     og_http_handler *handler;
     void *data;
+    /* The connections that have not shown the token, oldest first. */
+    OG_ARRAY(struct MHD_Connection *) strangers;
 } service;
+
+static void forget_stranger(service *self, const struct MHD_Connection *connection)
+{
+    size_t kept = 0;
+    OG_EACH (each, self->strangers)
+        if (*each != connection)
+            self->strangers.items[kept++] = *each;
+    self->strangers.count = kept;
+}
+
+/* A new connection pushes the oldest stranger out, so that idle ones cannot lock the owner out. */
+static void note_connection(void *data, struct MHD_Connection *connection, void **state,
+                            enum MHD_ConnectionNotificationCode event)
+{
+    (void)state;
+    service *self = data;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        forget_stranger(self, connection);
+        return;
+    }
+    if (self->strangers.count == MAX_STRANGERS) {
+        struct MHD_Connection *oldest = self->strangers.items[0];
+        shutdown(MHD_get_connection_info(oldest, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+                 SHUT_RDWR);
+        forget_stranger(self, oldest);
+    }
+    OG_PUSH(self->strangers, connection);
+}
 
 const char *og_http_argument(const og_http_request *request, const char *name)
 {
@@ -76,8 +107,8 @@ static bool has_body(struct MHD_Connection *connection)
            header(connection, MHD_HTTP_HEADER_TRANSFER_ENCODING);
 }
 
-static og_http_reply reply_to(const service *self, struct MHD_Connection *connection,
-                              const char *url, const char *method)
+static og_http_reply reply_to(service *self, struct MHD_Connection *connection, const char *url,
+                              const char *method)
 {
     if (!is_own_host(header(connection, MHD_HTTP_HEADER_HOST)))
         return og_http_refusal(OG_HTTP_FORBIDDEN,
@@ -88,6 +119,7 @@ static og_http_reply reply_to(const service *self, struct MHD_Connection *connec
         return og_http_refusal(OG_HTTP_FORBIDDEN,
                                "Open the whole address that otter-graph explore has printed, with "
                                "its last slash. Each start makes a new one.");
+    forget_stranger(self, connection);
     if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
         return og_http_refusal(OG_HTTP_WRONG_METHOD, "This server takes only GET and HEAD.");
     if (has_body(connection))
@@ -151,7 +183,7 @@ int og_server_open(og_server *server, uint16_t port)
     if (server->socket < 0 ||
         setsockopt(server->socket, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
         bind(server->socket, (struct sockaddr *)&address, size) != 0 ||
-        listen(server->socket, MAX_CONNECTIONS) != 0 ||
+        listen(server->socket, SOMAXCONN) != 0 ||
         getsockname(server->socket, (struct sockaddr *)&address, &size) != 0)
         return errno;
     server->port = ntohs(address.sin_port);
@@ -187,18 +219,19 @@ int og_serve(og_server *server, const sigset_t *endings, og_http_handler *handle
     const int signals = signalfd(-1, endings, 0);
     if (signals < 0)
         return errno;
-    service self = {server, handler, data};
+    service self = {server, handler, .data = data};
     struct MHD_Daemon *daemon = MHD_start_daemon(
         MHD_USE_EPOLL, 0, NULL, NULL, take_request, &self, MHD_OPTION_LISTEN_SOCKET, server->socket,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
         (size_t)MAX_REQUEST_BYTES, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-        MHD_OPTION_END);
+        MHD_OPTION_NOTIFY_CONNECTION, note_connection, &self, MHD_OPTION_END);
     int error = errno ? errno : EIO;
     if (daemon) {
         error = run_until_signal(daemon, signals);
         MHD_stop_daemon(daemon);
         server->socket = -1; /* that has closed it */
     }
+    free(self.strangers.items);
     close(signals);
     return error;
 }

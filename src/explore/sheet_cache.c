@@ -3,30 +3,33 @@
 enum {
     MAX_STEPS = 200,
     MAX_SHEETS = 2 * MAX_STEPS,
-    /* Of the stages behind all sheets: this many, and as many as the store has a few times. */
-    FREE_NODES = 1000000,
-    STORE_COPIES = 3
+    MAX_BYTES = 64 << 20
 };
 
-static uint64_t nodes_behind(const og_sheet *sheet)
+/* Counts a view only if it is not yet in `seen`, as sheets share their stages. */
+static size_t bytes_of_stages(const og_view *view, og_id_map *seen)
 {
-    uint64_t nodes = 0;
-    for (const og_view *stage = sheet->page.view; stage->base; stage = stage->base) {
-        nodes += og_view_size(stage);
-        /* It shares the rest with the sheet before it, but has a number for each node there. */
-        if (sheet->is_in_place)
-            return nodes + og_view_size(stage->base) / 8;
-    }
-    return nodes;
+    size_t bytes = 0;
+    for (; view && view->base && og_id_map_add(seen, (uintptr_t)view); view = view->base)
+        bytes += og_view_bytes(view);
+    return bytes;
 }
 
 static bool is_too_full(const og_sheet_cache *self)
 {
-    uint64_t nodes = 0;
-    OG_EACH (each, self->kept)
-        nodes += each->nodes;
-    return self->kept.count > MAX_SHEETS ||
-           nodes > FREE_NODES + (uint64_t)STORE_COPIES * og_view_size(self->whole);
+    og_id_map seen = {0};
+    /* The report keeps its own views in any case. */
+    for (size_t i = 0; i < self->report->picture_count; i++)
+        bytes_of_stages(self->report->pictures[i].page.view, &seen);
+    size_t bytes = 0;
+    OG_EACH (each, self->kept) {
+        const og_sheet *sheet = each->sheet;
+        bytes += bytes_of_stages(sheet->page.view, &seen) + bytes_of_stages(sheet->named, &seen) +
+                 og_view_size(sheet->page.view) * sizeof *sheet->nodes +
+                 strlen(og_text_or(sheet->svg, ""));
+    }
+    og_id_map_free(&seen);
+    return self->kept.count > MAX_SHEETS || bytes > MAX_BYTES;
 }
 
 static void forget(og_cached_sheet *entry)
@@ -88,8 +91,7 @@ static og_sheet *sheet_at(og_sheet_cache *self, const og_report_picture *level, 
     else
         sheet = og_sheet_of_level(level);
     if (sheet)
-        OG_PUSH(self->kept,
-                (og_cached_sheet){level, og_copy(steps), sheet, nodes_behind(sheet), self->uses});
+        OG_PUSH(self->kept, (og_cached_sheet){level, og_copy(steps), sheet, self->uses});
     return sheet;
 }
 
@@ -139,6 +141,7 @@ og_sheet *og_find_sheet(og_sheet_cache *cache, const char *level_name, const cha
         free(so_far);
     }
     trim(cache);
+    og_return_memory();
     return sheet;
 }
 

@@ -17,7 +17,6 @@ typedef struct {
     const og_report_picture *level;
     char *steps;
     og_sheet *sheet;
-    uint64_t nodes; /* of the views that it keeps alive */
     uint64_t last_use;
 } og_cached_sheet;
 

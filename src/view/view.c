@@ -1,5 +1,10 @@
 #include "view/view.h"
 
+/* Of a vertex or an edge, with its attributes. */
+enum {
+    IGRAPH_BYTES_PER_ELEMENT = 100
+};
+
 og_view *og_whole_view(const og_store *store, const og_critical_paths *paths)
 {
     og_view *view = og_alloc(1, sizeof *view);
@@ -16,6 +21,19 @@ og_view *og_view_keep(og_view *view)
 {
     view->references++;
     return view;
+}
+
+size_t og_view_bytes(const og_view *view)
+{
+    size_t bytes = og_forest_bytes(&view->own_forest) + og_column_bytes(&view->node_of) +
+                   og_column_bytes(&view->rule.first_members) + og_column_bytes(&view->marks) +
+                   og_column_bytes(&view->code_examples) + og_column_bytes(&view->summary_places) +
+                   view->summaries.count * sizeof *view->summaries.items +
+                   view->own_scopes.count * sizeof *view->own_scopes.items;
+    if (view->has_graph)
+        bytes += (size_t)(igraph_vcount(&view->graph) + igraph_ecount(&view->graph)) *
+                 IGRAPH_BYTES_PER_ELEMENT;
+    return bytes;
 }
 
 void og_view_free(og_view *view)

@@ -68,6 +68,8 @@ typedef struct og_view {
 og_view *og_whole_view(const og_store *store, const og_critical_paths *paths);
 /* Returns the view, which then takes one more og_view_free to go. */
 og_view *og_view_keep(og_view *view);
+/* About what it takes, without its base. */
+size_t og_view_bytes(const og_view *view);
 /* NULL is ignored. */
 void og_view_free(og_view *view);
 

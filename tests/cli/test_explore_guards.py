@@ -14,8 +14,6 @@ from archives import written_by
 from exploring import explore
 from tool import EXAMPLE, HERE, copy, part, run
 
-MAX_CONNECTIONS = 32
-
 
 @pytest.fixture(scope="module")
 def server():
@@ -78,17 +76,13 @@ def test_requests_are_bounded_in_size(server):
     assert server.get("")[0] == 200
 
 
-def test_connections_beyond_the_bound_wait_their_turn(server):
-    def connect():
-        return stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 60))
-
+def test_idle_connections_give_way_to_the_owner(server):
     with contextlib.ExitStack() as stack:
-        idle, late = [connect() for _ in range(MAX_CONNECTIONS)], connect()
-        late.sendall(f"HEAD /{server.token}/ HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
-        assert select.select([late], [], [], 0.3)[0] == []
-        for link in idle:
-            link.close()
-        assert late.recv(100).split()[1] == b"200"
+        idle = [stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 60))
+                for _ in range(400)]
+        assert server.get("")[0] == 200
+        assert idle[0].recv(100) == b""
+        assert select.select(idle[-1:], [], [], 0)[0] == []
 
 
 def test_wrong_questions_are_refused(server):
