@@ -33,7 +33,7 @@ function plotSpeedup(data) {
   plot.addReadout((at) => {
     const { cores, speedup } = points[Math.round(at * (points.length - 1))];
     const each = data.process_count > 1 ? " for each process" : "";
-    return `${counted(cores, "core")}${each}: a speed-up of ${speedup.toFixed(2)}`;
+    return `${counted(cores, "core")}${each}: a speed-up of at most ${speedup.toFixed(2)}`;
   });
 }
 

@@ -31,7 +31,7 @@ function showThreadTime(stats) {
 function showFigures(stats) {
   const cards = [
     ["Elapsed", duration(stats.elapsed_ns), `on ${counted(stats.threads, "thread")}`],
-    ["Speed-up achieved", stats.speedup.toFixed(2), "work over elapsed time"],
+    ["Busy threads", stats.busy_threads.toFixed(2), "on average: work over elapsed time"],
     ["Work", duration(stats.work_ns), "the time that all tasks ran"],
     ["Span", duration(stats.span_ns), stats.span_caveats.join("; ") || "the longest path"],
     ["Parallelism", stats.parallelism.toFixed(2), stats.parallelism_note ?? "the most speed-up there can be"],

@@ -26,7 +26,7 @@
  *   for_process: number}} MpiWait
  * @typedef {{name: string, place: string, message: string, source?: string}} Finding
  * @typedef {{producer: string, tasks: number, depth: number, threads: number,
- *   work_ns: number, span_ns: number, elapsed_ns: number, parallelism: number, speedup: number,
+ *   work_ns: number, span_ns: number, elapsed_ns: number, parallelism: number, busy_threads: number,
  *   span_caveats: string[], constructs: Row[], phases: Row[], regions: Region[], notes: string[],
  *   findings: Finding[], thread_time: Record<string, number>,
  *   device_ns?: number, streams?: number, lacks_waits?: boolean, samples_only?: boolean,

@@ -46,6 +46,18 @@ static void predict_one(void *data, size_t index)
     each->time_ns = time_on(self, each->cores);
 }
 
+/* A greedy schedule can be longer on more cores, but a program is free to leave those idle. */
+static void set_speedups(og_predictions *predictions, uint64_t on_one_core)
+{
+    OG_EACH (each, predictions->each) {
+        each->time_ns = OG_MIN(each->time_ns, on_one_core);
+        OG_EACH (other, predictions->each)
+            if (other->cores < each->cores)
+                each->time_ns = OG_MIN(each->time_ns, other->time_ns);
+        each->speedup = each->time_ns ? og_ratio(on_one_core, each->time_ns) : 1;
+    }
+}
+
 og_predictions og_predict(const og_store *store, og_script script, const uint64_t *cores,
                           size_t core_count)
 {
@@ -63,8 +75,7 @@ og_predictions og_predict(const og_store *store, og_script script, const uint64_
         on_one_core = self.predictions.each.items[0].time_ns;
     else
         on_one_core = time_on(&self, 1);
-    OG_EACH (each, self.predictions.each)
-        each->speedup = og_ratio(on_one_core, each->time_ns);
+    set_speedups(&self.predictions, on_one_core);
     og_script_free(&self.script);
     return self.predictions;
 }
@@ -74,7 +85,7 @@ og_predictions og_predict_for_one_thread_each(uint64_t span_ns, const uint64_t *
 {
     og_predictions predictions = {.on_traced_threads_ns = span_ns};
     for (size_t i = 0; i < core_count; i++)
-        OG_PUSH(predictions.each, (og_prediction){cores[i], span_ns, og_ratio(span_ns, span_ns)});
+        OG_PUSH(predictions.each, (og_prediction){cores[i], span_ns, 1});
     return predictions;
 }
 

@@ -14,8 +14,9 @@ typedef struct {
     bool divides_loops, assumes_loops; /* as the script has them */
 } og_predictions;
 
-/* The times with that many cores for each process, and the speed-ups over one core for each. It
- * works in threads, and frees the script. */
+/* The times with that many cores for each process, and the speed-ups over one core for each. The
+ * speed-ups are upper bounds, since they suppose that the work stays the same; they are at least 1
+ * and never drop as cores are added. It works in threads, and frees the script. */
 og_predictions og_predict(const og_store *store, og_script script, const uint64_t *cores,
                           size_t core_count);
 /* One such time; `cores` may be OG_TRACED_THREADS. */

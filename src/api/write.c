@@ -47,8 +47,10 @@ static const char *find_conflict(const og_conversion *conversion)
     const og_content content = conversion->format->content;
     const og_view_request *view = &conversion->view;
     const og_look *look = &conversion->look;
-    if ((look->nests_tasks || look->is_plain) && !conversion->format->is_for_yed)
-        return "groups and plain are for GraphML; leave them out, or write graphml";
+    if (look->nests_tasks && !conversion->format->is_for_yed)
+        return "groups is for GraphML; leave it out, or write graphml";
+    if (look->is_plain && !conversion->format->has_plain_form)
+        return "plain is for GraphML and DOT; leave it out, or write one of those";
     if (look->nests_tasks && look->is_plain)
         return "groups are part of yEd's graphics, so give either groups or plain";
     if (content == OG_SHOWS_TIMELINE &&

@@ -42,7 +42,7 @@ static const og_option options[] = {
     [VIEW] = {"view", 0, "VIEW", "graph (default), tree, constructs or dependences"},
     [COLOR] = {"color", 0, "BY", "kind (the default), work or construct"},
     [GROUPS] = {"groups", 0, NULL, "GraphML: nest tasks as groups that yEd folds"},
-    [PLAIN] = {"plain", 0, NULL, "GraphML: leave out yEd's graphics"},
+    [PLAIN] = {"plain", 0, NULL, "leave out yEd's graphics, or the legend of DOT"},
     [SOURCE] = {OG_SOURCE_OPTION},
     [LAYOUT_TIMEOUT] = {"layout-timeout", 0, "S", "give Graphviz S seconds, not 30"},
     [JOBS] = {OG_JOBS_OPTION},
@@ -214,8 +214,10 @@ static const char *find_conflict(const og_convert_settings *self)
         return "-o names one file and -d a folder; give one of them";
     if (self->skips_existing && !self->folder)
         return "--skip-existing needs -d DIR";
-    if ((look->nests_tasks || look->is_plain) && !format->is_for_yed)
-        return "--groups and --plain are for GraphML; write a .graphml file, or give -T graphml";
+    if (look->nests_tasks && !format->is_for_yed)
+        return "--groups is for GraphML; write a .graphml file, or give -T graphml";
+    if (look->is_plain && !format->has_plain_form)
+        return "--plain is for GraphML and DOT; write one of those, or leave it out";
     if (self->conversion.source_folder && format->content != OG_SHOWS_REPORT)
         return "--source is for the findings of a report; write an .html file, or use stats";
     if (look->nests_tasks && look->is_plain)

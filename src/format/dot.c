@@ -165,7 +165,10 @@ static void put_graph(og_writer *out, const og_page *page, const og_look *look, 
     if (og_view_size(page->view) <= MAX_NODES_FRAMED)
         og_put_frames(out, page->view, use != AS_DATA);
     const unsigned edge_kinds = put_edges_by_kind(out, &self);
-    og_put_legend(out, &self.palette, edge_kinds, page->view->dropped_edges);
+    if (look->is_plain)
+        og_put_plain_legend(out, page->view);
+    else
+        og_put_legend(out, &self.palette, edge_kinds, page->view->dropped_edges);
     og_put(out, "}\n");
     og_implied_edges_free(&self.implied);
 }
@@ -198,4 +201,5 @@ static og_drawing write_dot(og_writer *out, const og_output_format *format,
     return OG_DRAWN;
 }
 
-const og_output_format og_dot_format = {"dot", "dot", OG_SHOWS_VIEW, .write = write_dot};
+const og_output_format og_dot_format = {"dot", "dot", OG_SHOWS_VIEW, .has_plain_form = true,
+                                        .write = write_dot};

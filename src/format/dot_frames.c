@@ -193,3 +193,18 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
     }
     og_put(out, "</td></tr></table>>;\n");
 }
+
+void og_put_plain_legend(og_writer *out, const og_view *view)
+{
+    if (!view->store->lacks_waits && !view->dropped_edges)
+        return;
+    og_put(out, "  label=\"");
+    if (view->store->lacks_waits)
+        og_put(out, "The trace has no waits, so the order is unknown.\\n");
+    if (view->dropped_edges) {
+        char *dropped = og_word_dropped_edges(view->dropped_edges);
+        og_put_format(out, "%s.", dropped);
+        free(dropped);
+    }
+    og_put(out, "\";\n");
+}

@@ -204,7 +204,7 @@ void og_put_verdict_text(og_writer *out, const og_study *study)
     const og_usage *usage = &study->stats->store->usage;
     og_put_format(out, "elapsed      %s", og_duration(usage->elapsed_ns).text);
     og_put_counted(out, " on ", usage->threads, "thread");
-    og_put_format(out, ", a speed-up of %.2f\n",
+    og_put_format(out, ", %.2f of them busy on average\n",
                   og_ratio(study->traced_work_ns, usage->elapsed_ns));
     put_thread_time(out, study);
     OG_EACH (what_if, study->what_ifs) {

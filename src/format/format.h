@@ -22,7 +22,7 @@ enum {
 /* What the user asks of an output's looks. Zeroed, it asks for the usual. */
 typedef struct {
     og_colouring colouring;
-    bool is_plain;    /* GraphML with no graphics */
+    bool is_plain;    /* GraphML without graphics; DOT without the legend, which is HTML */
     bool nests_tasks; /* GraphML with yEd's groups */
     unsigned layout_seconds;
 } og_look;
@@ -48,7 +48,7 @@ typedef struct og_output_format {
     const char *name;      /* as -T takes it, and the extension that asks for it */
     const char *extension; /* that a batch gives it */
     og_content content;
-    bool is_binary, is_compressed, needs_graphviz, is_for_yed, is_for_scripts;
+    bool is_binary, is_compressed, needs_graphviz, is_for_yed, has_plain_form, is_for_scripts;
     og_drawing (*write)(og_writer *out, const struct og_output_format *format,
                         const og_document *document);
 } og_output_format;

@@ -224,8 +224,16 @@ static og_drawing write_graphml(og_writer *out, const og_output_format *format,
     return OG_DRAWN;
 }
 
-const og_output_format og_graphml_format = {"graphml", "graphml", OG_SHOWS_VIEW, .is_for_yed = true,
+const og_output_format og_graphml_format = {"graphml",
+                                            "graphml",
+                                            OG_SHOWS_VIEW,
+                                            .is_for_yed = true,
+                                            .has_plain_form = true,
                                             .write = write_graphml};
-const og_output_format og_graphmlz_format = {"graphmlz",         "graphmlz",
-                                             OG_SHOWS_VIEW,      .is_compressed = true,
-                                             .is_for_yed = true, .write = write_graphml};
+const og_output_format og_graphmlz_format = {"graphmlz",
+                                             "graphmlz",
+                                             OG_SHOWS_VIEW,
+                                             .is_compressed = true,
+                                             .is_for_yed = true,
+                                             .has_plain_form = true,
+                                             .write = write_graphml};

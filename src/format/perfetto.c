@@ -87,7 +87,10 @@ static void put_slice_event(tracer *self, const og_task *task, const og_slice *s
     name_track(self, slice->thread);
     begin_event(self, "X", slice->thread);
     put_microseconds(self->out, ",\"ts\":", slice->start_ns);
-    put_microseconds(self->out, ",\"dur\":", slice->end_ns - slice->start_ns);
+    /* A tenth of a nanosecond short. A reader that adds ts and dur in doubles, as speedscope does,
+     * could otherwise pass the start of the next slice, and would nest the two. */
+    put_microseconds(self->out, ",\"dur\":", og_excess(slice->end_ns - slice->start_ns, 1));
+    og_put(self->out, "9");
     if (slice->wait) {
         og_put(self->out, ",\"cat\":\"wait\",\"name\":\"");
         og_put_text(self->out, name_of_wait(self->store, slice), OG_TEXT_JSON);

@@ -104,7 +104,7 @@ static void put_totals(og_json *json, const og_study *study, size_t max)
     if (stats->held_ns)
         og_json_number(json, "lock_held_ns", stats->held_ns);
     put_if_any(json, "part", og_describe_focus(&study->focus));
-    og_json_real(json, "speedup", og_ratio(study->traced_work_ns, usage->elapsed_ns));
+    og_json_real(json, "busy_threads", og_ratio(study->traced_work_ns, usage->elapsed_ns));
     og_strings caveats = og_list_caveats(study);
     og_json_strings(json, "span_caveats", &caveats);
     og_strings_free(&caveats);

@@ -67,7 +67,7 @@ def test_figures_rest_on_no_wait(hpx):
 def test_timeline_has_an_arrow_from_each_parent_and_no_other(hpx):
     run("trace", "-T", "perfetto", "-o", "out.perfetto.json")
     events = json.loads((HERE / "out.perfetto.json").read_text())["traceEvents"]
-    assert sorted((each["name"], each["dur"]) for each in events if each["ph"] == "X") == [
+    assert sorted((each["name"], round(each["dur"], 3)) for each in events if each["ph"] == "X") == [
         ("hpx_main", 3000), ("hpx_main", 10000), ("parcel", 2000), ("step_1", 20000),
         ("step_2", 5000)]
     assert sorted((each["tid"], round(each["ts"])) for each in events if each["ph"] == "s") == [
@@ -134,7 +134,7 @@ def test_samples_of_a_machine_get_no_verdict(creator):
     assert "no program's graph" in text and "Its 12 events are about" in text
     assert "metrics (4)" in text and "elapsed" not in text
     found = stats()
-    assert found["samples_only"] and found["speedup"] == found["work_ns"] == 0
+    assert found["samples_only"] and found["busy_threads"] == found["work_ns"] == 0
     assert found["findings"] == found["predicted"] == []
 
 

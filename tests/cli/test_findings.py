@@ -214,7 +214,7 @@ def test_set_up_can_be_left_out(traces):
     early, late = stats(trace, "--to", "300ms"), stats(trace, "--from", "410ms")
     assert (early["elapsed_ns"], early["work_ns"], early["parallel_regions"]) == (3e8, 3e8, 0)
     assert late["elapsed_ns"] == stats(trace)["elapsed_ns"] - 4.1e8
-    assert late["speedup"] > 7.5 and late["findings"] == [] and late["part"] == "from 410 ms"
+    assert late["busy_threads"] > 7.5 and late["findings"] == [] and late["part"] == "from 410 ms"
     assert "the whole run takes" in run("stats", trace, "--from", "1h", status=2).stderr
     run("stats", trace, "--from", "2s", "--to", "1s", status=2)
 

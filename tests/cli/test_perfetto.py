@@ -50,6 +50,22 @@ def test_arrows_of_every_tracer_point_forwards(trace):
     assert arrows_of(TRACES / trace, "--recover")
 
 
+@pytest.mark.parametrize("trace", ["otter-0.2-nested", "otter-2024-graph-depend", "record-format-2"])
+def test_slices_that_touch_do_not_overlap_when_added_in_doubles(trace):
+    """speedscope counts from a thread's first time, and nests slices that overlap at all."""
+    tracks = collections.defaultdict(list)
+    for each in json.loads(run(TRACES / trace, "-T", "perfetto").stdout)["traceEvents"]:
+        if each["ph"] == "X":
+            tracks[each["tid"]].append((each["ts"], each["dur"]))
+    touching = 0
+    for slices in map(sorted, tracks.values()):
+        first = slices[0][0]
+        for (start, length), (following, _) in zip(slices, slices[1:]):
+            assert start - first + length < following - first
+            touching += ns(start) + ns(length) == ns(following)
+    assert touching
+
+
 @pytest.mark.parametrize("shape, size", [("recursion", 60), ("stencil", 60), ("steps", 60),
                                          ("halo-3", 4)])
 def test_each_edge_has_an_arrow_that_points_forwards(shape, size):

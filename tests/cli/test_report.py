@@ -196,7 +196,7 @@ def test_controls_agree_with_the_picture_after_back(browser):
 def test_charts_show_values_under_the_pointer(browser):
     find = open_report(browser, TRACES / "scorep-9.0-ompt-timed")
     for chart, words in {"running": r"At \d+ ms: [\d.]+ tasks? running", "ready": r"At .* ready",
-                         "speedup": r"8 cores: a speed-up of \d\.\d\d",
+                         "speedup": r"8 cores: a speed-up of at most \d\.\d\d",
                          "lengths": r"\d+ tasks? of .* to .*s",
                          "threads": r"thread \d at .*: \d+% working, \d+% waiting"}.items():
         [svg] = find(f"#{chart} svg")

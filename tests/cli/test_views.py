@@ -158,6 +158,12 @@ def test_groups_nest_and_close_below_the_first_levels():
     assert len(top.findall(f"{GRAPHML}edge")) == whole.number_of_edges()
 
 
+def test_plain_dot_lacks_only_the_html_legend():
+    usual = run(EXAMPLE, "-T", "dot").stdout.splitlines()
+    plain = run(EXAMPLE, "-T", "dot", "--plain").stdout.splitlines()
+    assert plain == [line for line in usual if "label=<" not in line] != usual
+
+
 def test_plain_and_compressed():
     plain = run(EXAMPLE, "-T", "graphml", "--plain").stdout
     assert "yworks" not in plain

@@ -149,6 +149,29 @@ static void any_change_to_a_program_changes_the_shape(void **state)
     assert_true(changed[0] > 5 && changed[1] > 5 && changed[2] > 5);
 }
 
+/* A greedy schedule of some of these programs is longer on more cores. */
+static void predicted_speed_ups_never_drop(void **state)
+{
+    (void)state;
+    static const uint64_t cores[] = {1, 2, 3, 4, 5, 6, 7, 8};
+    for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
+        program code = random_program(seed, form_features[FORM_OTTER_02]);
+        loaded trace = load_run(FORM_OTTER_02, &code, 1);
+        og_weights weights = og_traced_weights(&trace.run->store);
+        og_predictions predicted =
+            og_predict(weights.store, og_script_of(&weights), cores, OG_COUNT(cores));
+        double last = 1;
+        OG_EACH (each, predicted.each) {
+            assert_true(each->speedup >= last);
+            last = each->speedup;
+        }
+        free(predicted.each.items);
+        og_weights_free(&weights);
+        loaded_free(&trace);
+        program_free(&code);
+    }
+}
+
 static void percentiles_are_by_nearest_rank(void **state)
 {
     (void)state;
@@ -180,6 +203,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(span_gains_and_predictions_are_right),
+        cmocka_unit_test(predicted_speed_ups_never_drop),
         cmocka_unit_test(percentiles_are_by_nearest_rank),
         cmocka_unit_test(schedule_and_producer_do_not_change_the_shape),
         cmocka_unit_test(any_change_to_a_program_changes_the_shape),

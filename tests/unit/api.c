@@ -180,7 +180,7 @@ static void mistakes_in_asking_name_their_cure(void **state)
     assert_refused(otter_graph_to_igraph(view, NULL, &graph), bad, "nothing");
     assert_refused(otter_graph_to_igraph(view, OPTIONS("weight"), &graph), bad, "no attribute");
     assert_refused(otter_graph_write(view, "gif", "out/a", NULL), bad, "dot, graphml");
-    assert_refused(otter_graph_write(view, "dot", "out/a", OPTIONS("plain")), bad, "for GraphML");
+    assert_refused(otter_graph_write(view, "json", "out/a", OPTIONS("plain")), bad, "for GraphML");
     assert_refused(otter_graph_write(view, "perfetto", "out/a", NULL), bad, "cannot be folded");
     assert_refused(otter_graph_write(view, "dot", "out/a", NULL), bad, "nothing");
     assert_refused(otter_graph_write(view, "dot", "absent/a", NULL), OTTER_GRAPH_FILE_ERROR,
