@@ -145,12 +145,13 @@ endif
 
 recorder = []
 if libdw.found()
-  # It is loaded into programs that have no sanitizer, and stays until they have ended.
+  # It is loaded into programs that have no sanitizer, and stays until they have ended. Binding a
+  # call lazily would take kilobytes of a thread's stack.
   recorder = [shared_module('otter-graph-record', recorder_sources,
     c_args: ompt_arguments + mpi_arguments + ['-fno-sanitize=all',
       '-DOG_HAS_MPI=@0@'.format(has_mpi.to_int()), '-DOG_MPI_FAMILY="@0@"'.format(mpi_family),
       '-DOG_COMMANDS_FROM_LIBRARIES="@0@"'.format(path_between['libdir'])],
-    link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete'],
+    link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete,-z,now'],
     include_directories: headers,
     dependencies: [dependency('threads'), cc.find_library('dl', required: false),
       otf2.partial_dependency(compile_args: true, includes: true)],

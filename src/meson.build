@@ -186,7 +186,8 @@ if libarchive.found()
   library_sources += files('otf2/packed_file.c', 'otf2/packed_sources.c', 'otf2/unpack.c')
 endif
 
-library_sources += files('journal/finish.c', 'journal/journal.c')
+library_sources += files('journal/address_index.c', 'journal/finish.c', 'journal/head.c',
+  'journal/journal.c', 'journal/receipt.c')
 if libdw.found()
   library_sources += files(
     'journal/archive.c',
@@ -220,35 +221,46 @@ command_sources = files(
   'cli/record.c',
   'cli/single.c',
   'cli/stats.c',
+  'cli/trace_folder.c',
   'cli/validate.c',
   'cli/workers.c',
 )
 
 recorder_sources = files(
-  'record/events.c',
-  'record/gomp_depend.c',
-  'record/gomp_locks.c',
-  'record/gomp_loops.c',
-  'record/gomp_target.c',
-  'record/gomp_tasks.c',
-  'record/gomp_teams.c',
-  'record/kernel_times.c',
-  'record/letters.c',
-  'record/lifetime.c',
-  'record/modules.c',
-  'record/mpi_library.c',
-  'record/mpi_wrappers.c',
-  'record/process.c',
-  'record/runtime.c',
-  'record/sites.c',
-  'record/track.c',
-  'record/wrapper.c',
+  'record/core/events.c',
+  'record/core/finisher.c',
+  'record/core/folder.c',
+  'record/core/imports.c',
+  'record/core/kernel_times.c',
+  'record/core/known_calls.c',
+  'record/core/letters.c',
+  'record/core/lifetime.c',
+  'record/core/module_copy.c',
+  'record/core/modules.c',
+  'record/core/own_stack.c',
+  'record/core/process.c',
+  'record/core/room.c',
+  'record/core/sites.c',
+  'record/core/symbols.c',
+  'record/core/track.c',
+  'record/core/windows.c',
+  'record/openmp/gomp_depend.c',
+  'record/openmp/gomp_loops.c',
+  'record/openmp/gomp_target.c',
+  'record/openmp/gomp_tasks.c',
+  'record/openmp/gomp_teams.c',
+  'record/openmp/locks.c',
+  'record/openmp/runtime.c',
+  'record/openmp/task_stack.c',
+  'record/openmp/wrapper.c',
+  'record/mpi/library.c',
+  'record/mpi/wrappers.c',
 )
 if has_mpi
-  recorder_sources += files('record/mpi_comms.c', 'record/mpi_operations.c', 'record/mpi_requests.c')
+  recorder_sources += files('record/mpi/comms.c', 'record/mpi/operations.c', 'record/mpi/requests.c')
 endif
 if has_ompt
-  recorder_sources += files('record/kmp.c', 'record/ompt.c')
+  recorder_sources += files('record/openmp/kmp.c', 'record/openmp/ompt.c')
 endif
 
 headers = include_directories('.')

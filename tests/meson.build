@@ -74,6 +74,12 @@ endif
 
 write_trace = executable('write-trace', 'support/write_trace.c', dependencies: support)
 
+unknown_calls = executable('unknown-calls', 'support/unknown_calls.c',
+  '../src/record/core/known_calls.c', '../src/record/core/modules.c', '../src/record/core/symbols.c',
+  include_directories: headers,
+  dependencies: cc.find_library('dl', required: false),
+)
+
 python_modules = ['networkx', 'otf2', 'pytest', 'selenium', 'xdist']
 # Debian's modules belong to the system's Python, which need not be first on the PATH.
 python = import('python').find_installation('/usr/bin/python3', modules: python_modules,
@@ -88,7 +94,7 @@ if python.found()
   test('command', python,
     args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider', '--numprocesses', 'auto',
       meson.current_source_dir() / cli_tests],
-    depends: [otter_graph, write_trace] + recorder + otter_graph_mpi + shared_libraries,
+    depends: [otter_graph, write_trace, unknown_calls] + recorder + otter_graph_mpi + shared_libraries,
     env: test_environment + {
       'OG_TEST_COMMAND': otter_graph.full_path(),
       'OG_TEST_WRITER': write_trace.full_path(),

@@ -106,6 +106,22 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
                   "The dependences or the parents of some tasks form a circle. No run can obey "
                   "that.",
                   "check the order of the arguments where these dependences are declared"},
+    [OG_RECORDING_LIMIT] =
+        {"recording-limit", OG_WARNING, 0, "process has more than there was room to record",
+         "processes have more than there was room to record",
+         "The recording reached --max-size, or would have left less than half of the disk's free "
+         "space, or ran into a quota. It ended there and the program ran on. All figures are of "
+         "the "
+         "part before that.",
+         "record a shorter run, give -o a folder with more room, or raise --max-size"},
+    [OG_RECORDING_GAP] =
+        {"recording-gap", OG_WARNING, 0, "process may do what the recorder cannot see",
+         "processes may do what the recorder cannot see",
+         "The program imports a call of OpenMP or MPI that the recorder does not know, or has a "
+         "process that could not be recorded. If such a call is made and waits, the wait counts as "
+         "work and makes no edge.",
+         "record with a newer otter-graph; if the call is never made, validate with --allow "
+         "recording-gap"},
     [OG_UNFINISHED_RUN] =
         {"unfinished-run", OG_WARNING, 0, "process was not recorded to a proper end",
          "processes were not recorded to a proper end",
@@ -190,6 +206,12 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
                           "traces do not say how fast their clocks run",
                           "The clock properties are absent or give no ticks per second.",
                           "ticks are taken as nanoseconds: trust ratios of work, not its amount"},
+    [OG_MISSING_PROGRAM] = {"missing-program", OG_NOTE, 0, "process lacks some of its source lines",
+                            "processes lack some of their source lines",
+                            "A program or library that was recorded was not in its place when the "
+                            "journal was finished, so its constructs are offsets. The journal is "
+                            "kept, and gives the lines once that build is back.",
+                            ""},
     [OG_WRONG_COUNT] = {"wrong-count", OG_NOTE, ANY_LOSS, "declared count is wrong",
                         "declared counts are wrong",
                         "The number of events or locations differs from the declared one, "

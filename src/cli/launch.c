@@ -109,6 +109,18 @@ static int open_mailbox(void)
     return mailbox;
 }
 
+static void forget_journal(og_strings *journals, const char *folder)
+{
+    for (size_t i = journals->count; i-- > 0;) {
+        if (strcmp(journals->items[i], folder) != 0)
+            continue;
+        free(journals->items[i]);
+        memmove((void *)&journals->items[i], (void *)&journals->items[i + 1],
+                (--journals->count - i) * sizeof *journals->items);
+        return;
+    }
+}
+
 static void read_letters(og_launch *launch, int mailbox)
 {
     struct stat status = {0};
@@ -118,10 +130,13 @@ static void read_letters(og_launch *launch, int mailbox)
     for (const char *letter = letters; letter < letters + size; letter += strlen(letter) + 1) {
         if (*letter == OG_LETTER_OPENED)
             OG_PUSH(launch->journals, og_copy(letter + 1));
-        else if (*letter == OG_LETTER_FAILED)
+        else if (*letter == OG_LETTER_MOVED)
+            forget_journal(&launch->journals, letter + 1);
+        else if (*letter == OG_LETTER_FAILED || *letter == OG_LETTER_LIMIT)
             OG_PUSH(launch->failures, og_copy(letter + 1));
         else if (*letter == OG_LETTER_WARNS)
             OG_PUSH(launch->warnings, og_copy(letter + 1));
+        launch->beyond_limit += *letter == OG_LETTER_LIMIT;
     }
     free(letters);
 }

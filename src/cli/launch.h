@@ -7,10 +7,11 @@
 
 typedef struct {
     pid_t pid;
-    int status;          /* as waitpid gives it */
-    bool has_run;        /* false if the program could not be started, which has been said */
-    og_strings journals; /* the folders of its processes, in the order that they were opened */
-    og_strings failures; /* why others are not recorded */
+    int status;            /* as waitpid gives it */
+    bool has_run;          /* false if the program could not be started, which has been said */
+    og_strings journals;   /* the folders of its processes, in the order that they were opened */
+    og_strings failures;   /* why others are not recorded */
+    uint64_t beyond_limit; /* how many of those lacked room */
     og_strings warnings;
 } og_launch;
 

@@ -6,7 +6,9 @@
 #include "cli/launch.h"
 #include "cli/no_trace.h"
 #include "cli/options.h"
+#include "cli/trace_folder.h"
 #include "journal/environment.h"
+#include "journal/head.h"
 #include "journal/record_format.h"
 #include "otf2/anchor.h"
 #include "otf2/shared_sources.h"
@@ -18,16 +20,19 @@
 
 enum {
     OUTPUT,
+    MAX_SIZE,
     FINISH,
     OPTION_COUNT
 };
 
 enum {
-    MAX_FAILURES_SHOWN = 3
+    MAX_FAILURES_SHOWN = 3,
+    MIN_MAX_SIZE = 256 * 1024
 };
 
 static const og_option options[] = {
     [OUTPUT] = {"output", 'o', "DIR", "write into DIR, which must be new or empty"},
+    [MAX_SIZE] = {"max-size", 0, "SIZE", "stop recording a process at SIZE, such as 2G"},
     [FINISH] = {"finish", 0, "DIR", "only turn what a killed job left in DIR into OTF2"},
 };
 
@@ -39,11 +44,12 @@ static bool take(void *settings, size_t index, const char *value)
 
 static const og_command command = {
     "otter-graph record",
-    "Usage: otter-graph record [-o DIR] -- PROGRAM [ARGUMENT...]\n"
+    "Usage: otter-graph record [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "\n"
     "Runs an OpenMP or MPI program unchanged, and writes a trace of its tasks, their\n"
     "dependences and its messages into DIR; by default ./trace, or ./trace-2 if that\n"
-    "is taken. A run that crashes or is killed leaves its trace too.\n",
+    "is taken. A run that crashes or is killed leaves its trace too. Unless\n"
+    "--max-size is given, the recording leaves half of the free space on the disk.\n",
     "Examples:\n"
     "  otter-graph record -- ./solver input.dat\n"
     "  mpirun otter-graph record -o run -- ./solver\n"
@@ -62,21 +68,19 @@ static size_t count_traces(const char *folder)
     return count;
 }
 
-/* The ranks of one run share a folder, in which each takes a new name. */
-static char *choose_folder(const char *named)
+/* Passes on what the archive says of itself, up to a few such sentences. Returns whether it does.
+ */
+static bool tell_property(const char *folder, const char *name, const char *cure)
 {
-    char *folder = og_copy(og_text_or(named, OG_USUAL_FOLDER));
-    for (int number = 2; !og_launcher_rank() && access(folder, F_OK) == 0; number++) {
-        if (og_is_folder(folder) && !count_traces(folder))
-            break;
-        free(folder);
-        if (named) {
-            og_trouble("%s is a file or holds a trace already; give -o a new folder", named);
-            return NULL;
-        }
-        folder = og_format(OG_USUAL_FOLDER "-%d", number);
-    }
-    return folder;
+    static size_t told;
+    char *anchor = og_join_path(folder, OG_ARCHIVE_NAME ".otf2");
+    char *text = og_anchor_property(anchor, name);
+    const bool is_there = text;
+    if (text && told++ < MAX_FAILURES_SHOWN)
+        og_trouble("%s%s", text, cure);
+    free(text);
+    free(anchor);
+    return is_there;
 }
 
 /* Says why not, if it fails. */
@@ -91,7 +95,11 @@ static bool finish_process(const char *folder)
                    "reads that",
                    folder, strerror(error));
     else if (error)
-        og_trouble("cannot finish %s: %s", folder, og_describe_failure(error));
+        og_trouble("cannot finish %s: %s; it is kept, and otter-graph validate says more", folder,
+                   og_describe_failure(error));
+    else
+        tell_property(folder, OG_RECORD_MISSING_MODULE_PROPERTY,
+                      "; the journal is kept, and gives the source lines once that is back");
     free(place);
     return !error;
 }
@@ -129,28 +137,26 @@ static og_exit finish_folder(const char *folder)
 }
 
 /* Returns whether it has a proper end. */
-static bool tell_of_stop(const char *folder, size_t *told)
+static bool tell_of_losses(const char *folder)
 {
-    char *anchor = og_join_path(folder, OG_ARCHIVE_NAME ".otf2");
-    char *cause = og_anchor_property(anchor, OG_RECORD_STOP_PROPERTY);
-    const bool is_whole = !cause;
-    if (cause && (*told)++ < MAX_FAILURES_SHOWN)
-        og_trouble("%s", cause);
-    free(cause);
-    free(anchor);
-    return is_whole;
+    tell_property(folder, OG_RECORD_GAP_PROPERTY, "");
+    return !tell_property(folder, OG_RECORD_LIMIT_PROPERTY,
+                          ", so the recording ended early; --max-size sets the limit") &&
+           !tell_property(folder, OG_RECORD_STOP_PROPERTY, "");
 }
 
 /* Returns whether every process that has a journal got to its end, and has an archive now. */
 static bool finish_launch(const og_launch *launch)
 {
-    for (size_t i = launch->journals.count; i-- > 0 && WIFSIGNALED(launch->status);)
-        if (og_note_death(launch->journals.items[i], launch->pid, WTERMSIG(launch->status)))
+    for (size_t i = launch->journals.count; i-- > 0;)
+        if (og_note_end(launch->journals.items[i], launch->pid, launch->status))
             break;
+    if (launch->failures.count && launch->journals.count)
+        og_note_lost_processes(launch->journals.items[0], launch->failures.count,
+                               launch->beyond_limit);
     bool is_whole = true;
-    size_t told = 0;
     OG_EACH (folder, launch->journals)
-        if (!finish_process(*folder) || !tell_of_stop(*folder, &told))
+        if (!finish_process(*folder) || !tell_of_losses(*folder))
             is_whole = false;
     return is_whole;
 }
@@ -189,7 +195,7 @@ static void say_what_next(const og_launch *launch, const char *folder, const cha
         og_trouble("the trace in %s lacks %s process%s", folder, og_grouped(lost).text,
                    og_one_or_many(lost, "", "es"));
     else if (lost)
-        og_trouble("no trace was written; give -o a folder that you can write to");
+        og_trouble("no trace was written; give -o a folder that you can write to, with room");
     else if (!is_whole)
         og_trouble("the trace has the run so far. Next: otter-graph stats %s%s%s", quote, folder,
                    quote);
@@ -215,7 +221,7 @@ static og_exit end_like(int status)
 
 static og_exit record(const char *named, char **words)
 {
-    char *folder = choose_folder(named);
+    char *folder = og_choose_trace_folder(named);
     og_launch launch = {0};
     const bool has_ended = folder && og_launch_program(&launch, folder, words);
     og_scratch_remove(0);
@@ -231,7 +237,7 @@ static og_exit record(const char *named, char **words)
 static bool takes_next_word(const char *option)
 {
     return strcmp(option, "-o") == 0 || strcmp(option, "--output") == 0 ||
-           strcmp(option, "--finish") == 0;
+           strcmp(option, "--finish") == 0 || strcmp(option, "--max-size") == 0;
 }
 
 og_exit og_record_command(int argc, char **argv)
@@ -246,11 +252,17 @@ og_exit og_record_command(int argc, char **argv)
     og_exit status = OG_EXIT_DONE;
     if (!og_parse_options(&command, own, argv, (void *)given, &operands, &status))
         return status;
-    if (given[FINISH] && (words[0] || given[OUTPUT]))
-        return og_trouble("--finish takes a folder, and neither -o nor a program");
+    if (given[FINISH] && (words[0] || given[OUTPUT] || given[MAX_SIZE]))
+        return og_trouble("--finish takes a folder, and no other option and no program");
     if (given[FINISH])
         return og_fellows() ? finish_together(given[FINISH]) : finish_folder(given[FINISH]);
     if (!words[0])
         return og_trouble("no program given; see otter-graph record --help");
+    const char *limit = og_text_or(given[MAX_SIZE], og_variable(OG_MAX_SIZE_VARIABLE));
+    if ((given[MAX_SIZE] || *limit) && og_parse_size(limit) < MIN_MAX_SIZE)
+        return og_trouble("%s takes a size from 256K up, such as 500M or 2G, and not \"%s\"",
+                          given[MAX_SIZE] ? "--max-size" : OG_MAX_SIZE_VARIABLE, limit);
+    if (given[MAX_SIZE])
+        setenv(OG_MAX_SIZE_VARIABLE, limit, 1);
     return record(given[OUTPUT], words);
 }

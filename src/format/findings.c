@@ -140,6 +140,10 @@ og_strings og_list_notes(const og_study *study)
     if (diagnosis->blind_spots && !stats->store->lacks_waits)
         OG_PUSH(notes, og_format("This trace cannot show %s; otter-graph record can.",
                                  diagnosis->blind_spots));
+    if (og_has_fault(diagnosis, OG_MISSING_PROGRAM))
+        OG_PUSH(notes, og_format("Some source lines are unknown, because %s. Put the build that "
+                                 "ran back in its place to get them.",
+                                 diagnosis->faults[OG_MISSING_PROGRAM].places.items[0]));
     note_missing_source(&notes, study);
     return notes;
 }

@@ -1,9 +1,11 @@
 #include "journal/archive.h"
 
+#include "base/text.h"
 #include "base/threads.h"
 #include "journal/record_format.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <otf2/OTF2_Pthread_Locks.h>
 #include <unistd.h>
 
@@ -48,6 +50,56 @@ static OTF2_FlushType before_flush(void *data, OTF2_FileType type, OTF2_Location
     return OTF2_FLUSH;
 }
 
+/* Uses up the text. */
+static void set_property(OTF2_Archive *archive, const char *name, char *text)
+{
+    OTF2_Archive_SetProperty(archive, name, text, true);
+    free(text);
+}
+
+/* NULL if it has had room enough. */
+static char *describe_limit(const og_journal_head *head)
+{
+    const int error = (int)head->cause;
+    if (head->ending == OG_LIMIT_REACHED && head->cause)
+        return og_format("%s has reached its limit of %s bytes", head->program,
+                         og_grouped(head->cause).text);
+    if (head->ending == OG_LIMIT_REACHED)
+        return og_format("%s was to leave half of the free space", head->program);
+    if (head->ending == OG_WRITING_FAILED && (error == ENOSPC || error == EDQUOT))
+        return og_format("%s ran out of room (%s), and gave back the later part of its recording",
+                         head->program, strerror(error));
+    if (head->processes_beyond_limit)
+        return og_format("there was no room for %s process%s of the run",
+                         og_grouped(head->processes_beyond_limit).text,
+                         og_one_or_many(head->processes_beyond_limit, "", "es"));
+    return NULL;
+}
+
+static void state_what_is_lacking(OTF2_Archive *archive, const og_journal *journal)
+{
+    const og_journal_head *head = &journal->head;
+    char *limit = describe_limit(head);
+    if (limit)
+        set_property(archive, OG_RECORD_LIMIT_PROPERTY, limit);
+    og_writer gap = {0};
+    if (*head->gaps)
+        og_put_format(&gap, "%s may use %s, and any wait there counts as work", head->program,
+                      head->gaps);
+    if (head->lost_processes)
+        og_put_format(&gap, "%sthe run had %s more process%s, which left no trace",
+                      gap.count ? "; " : "", og_grouped(head->lost_processes).text,
+                      og_one_or_many(head->lost_processes, "", "es"));
+    if (gap.count)
+        set_property(archive, OG_RECORD_GAP_PROPERTY, og_copy(og_writer_text(&gap)));
+    og_writer_finish(&gap);
+    if (journal->damage)
+        set_property(archive,
+                     journal->is_file_missing ? OG_RECORD_MISSING_FILE_PROPERTY
+                                              : OG_RECORD_DAMAGED_FILE_PROPERTY,
+                     og_copy(journal->damage));
+}
+
 static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *survey,
                                   const char *folder)
 {
@@ -64,9 +116,14 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
     OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL);
     OTF2_Archive_SetCreator(archive, "otter-graph record " OG_VERSION);
-    char *version = og_format("%d", OG_RECORD_VERSION);
-    OTF2_Archive_SetProperty(archive, OG_RECORD_VERSION_PROPERTY, version, true);
-    free(version);
+    set_property(archive, OG_RECORD_VERSION_PROPERTY, og_format("%d", OG_RECORD_VERSION));
+    if (journal->head.world_size)
+        set_property(
+            archive, OG_RECORD_RANK_PROPERTY,
+            og_format("%" PRIu64 " of %" PRIu64, journal->head.rank, journal->head.world_size));
+    if (*journal->head.launch)
+        OTF2_Archive_SetProperty(archive, OG_RECORD_LAUNCH_PROPERTY, journal->head.launch, true);
+    state_what_is_lacking(archive, journal);
     if (*journal->head.run)
         OTF2_Archive_SetProperty(archive, OG_RECORD_RUN_PROPERTY, journal->head.run, true);
     if (survey->comms.count)
@@ -108,19 +165,24 @@ static int write_all(const og_journal *journal, const og_survey *survey, const c
     og_share_work(journal->thread_count, MAX_WRITERS, write_location, &work);
     OTF2_Archive_CloseDefFiles(archive);
     OTF2_Archive_CloseEvtFiles(archive);
-    og_write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), journal, survey,
-                         work.event_counts);
+    const char *missing = og_write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), journal,
+                                               survey, work.event_counts);
+    if (missing)
+        set_property(archive, OG_RECORD_MISSING_MODULE_PROPERTY,
+                     og_format("%.4096s is gone, or has been built anew", missing));
     OTF2_Archive_Close(archive);
     free(work.event_counts);
     return work.error;
 }
 
-int og_write_archive(og_journal *journal, bool is_running, const char *folder)
+int og_write_archive(og_journal *journal, const og_archive_request *request)
 {
     og_survey survey;
-    int error = og_survey_journal(&survey, journal, is_running);
+    int error = og_survey_journal(&survey, journal, request->state);
+    if (!error && journal->damage && request->needs_whole_journal)
+        error = journal->is_file_missing ? ENOENT : EBADMSG;
     if (!error)
-        error = write_all(journal, &survey, folder);
+        error = write_all(journal, &survey, request->folder);
     og_survey_free(&survey);
     return error;
 }

@@ -19,9 +19,15 @@ static inline uint32_t og_string_of_variable(const og_survey *survey, uint32_t v
     return OG_STOP_CAUSE_STRING + (survey->stop_cause != NULL) + variable;
 }
 
+typedef struct {
+    og_liveness state;
+    bool needs_whole_journal; /* else a damaged one gives what it has, and the archive says so */
+    const char *folder;
+} og_archive_request;
+
 /* For a process of its own, which it ends with an errno if libotf2 fails: that may not survive
  * being closed then. Otherwise it returns 0 or an errno. */
-int og_write_archive(og_journal *journal, bool is_running, const char *folder);
+int og_write_archive(og_journal *journal, const og_archive_request *request);
 
 /* Returns 0 or an errno. */
 int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
@@ -29,6 +35,6 @@ int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_
 /* For an entry within an MPI call. */
 void og_write_mpi_event(OTF2_EvtWriter *events, OTF2_AttributeList *attributes, uint64_t time,
                         const og_survey *survey, const og_entry *entry);
-/* Region n is site n. */
-void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
-                          const og_survey *survey, const uint64_t *event_counts);
+/* Region n is site n. Returns the first module that is not there to give its lines, or NULL. */
+const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
+                                 const og_survey *survey, const uint64_t *event_counts);

@@ -1,6 +1,8 @@
 #include "journal/debug_info.h"
 
-#include "base/writer.h"
+#include "base/id_map.h"
+#include "base/text.h"
+#include "journal/address_index.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -13,24 +15,26 @@ enum {
 };
 
 typedef struct {
-    Dwarf_Addr first, end;
-    Dwarf_Die die;
-} function_range;
+    Dwarf_Addr address; /* within the call's instruction */
+    Dwarf_Die callee;
+    uint32_t next_tail_call; /* of the same owner, or OG_NONE */
+} call_site;
 
 typedef struct {
-    Dwarf_Addr address; /* within the call's instruction */
-    Dwarf_Off owner;    /* the function that it is in, however much was inlined there */
-    Dwarf_Die callee;
-    bool is_tail_call;
-} call_site;
+    Dwarf_Die die;
+    uint32_t owner; /* the function that has its code: itself, unless it is inlined */
+    uint32_t first_tail_call;
+} subprogram;
 
 /* Indexed when it is first needed. */
 typedef struct {
     Dwarf_Die die;
     bool is_indexed;
-    OG_ARRAY(function_range) ranges; /* an outer function's come before those inlined into it */
-    OG_ARRAY(Dwarf_Die) functions;
+    OG_ARRAY(subprogram) functions; /* an outer one comes before those inlined into it */
+    og_address_index function_ranges;
+    og_id_map functions_by_name; /* as the linker has it */
     OG_ARRAY(call_site) calls;
+    og_id_map calls_by_address;
 } unit;
 
 struct og_debug_info {
@@ -38,7 +42,45 @@ struct og_debug_info {
     Dwfl_Module *module;
     Dwarf_Addr bias;
     OG_ARRAY(unit) units;
+    og_address_index unit_ranges;
+    /* libdw searches its symbols one by one. */
+    OG_ARRAY(og_symbol) symbols;
+    og_address_index symbol_ranges;
+    og_id_map symbols_by_name;
 };
+
+static void add_ranges(og_address_index *index, Dwarf_Die *die, uint32_t value)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr first = 0;
+    Dwarf_Addr end = 0;
+    /* The linker moves code that it has dropped to address 0. */
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &first, &end)) > 0;)
+        if (first)
+            og_add_address_range(index, first, end, value);
+}
+
+/* Global symbols come last, and so win among aliases. */
+static void index_symbols(og_debug_info *self)
+{
+    const int count = dwfl_module_getsymtab(self->module);
+    for (int i = 1; i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start = 0;
+        GElf_Word section = 0;
+        const char *name =
+            dwfl_module_getsym_info(self->module, i, &symbol, &start, &section, NULL, NULL);
+        if (!name || !*name || section == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) == STT_TLS)
+            continue;
+        const uint32_t number = (uint32_t)self->symbols.count;
+        OG_PUSH(self->symbols, (og_symbol){name, start, start + symbol.st_size});
+        og_add_address_range(&self->symbol_ranges, start, start + symbol.st_size, number);
+    }
+    for (uint32_t i = (uint32_t)self->symbols.count; i-- > 0;)
+        og_id_map_intern(&self->symbols_by_name, og_hash_text(self->symbols.items[i].name, false),
+                         i);
+    og_sort_address_index(&self->symbol_ranges);
+}
 
 static bool is_same_build(Dwfl_Module *module, const struct stat *status, const char *build_id)
 {
@@ -50,6 +92,9 @@ static bool is_same_build(Dwfl_Module *module, const struct stat *status, const 
         og_put_format(&own, "%02x", bytes[i]);
     if (count <= 0)
         og_put_format(&own, "@%jd", (intmax_t)status->st_mtime);
+    /* Version 2 has no size there. */
+    if (count <= 0 && strchr(build_id, '.'))
+        og_put_format(&own, ".%jd", (intmax_t)status->st_size);
     const bool is_same = strcmp(og_writer_text(&own), build_id) == 0;
     og_writer_finish(&own);
     return is_same;
@@ -72,8 +117,14 @@ og_debug_info *og_open_debug_info(const char *path, const char *build_id)
         og_close_debug_info(self);
         return NULL;
     }
-    for (Dwarf_Die *die = NULL; (die = dwfl_module_nextcu(self->module, die, &self->bias));)
+    /* clang writes no index of the units' addresses. */
+    for (Dwarf_Die *die = NULL; (die = dwfl_module_nextcu(self->module, die, &self->bias));) {
+        /* Of several that claim an inline function's code, the first counts. */
+        add_ranges(&self->unit_ranges, die, ~(uint32_t)self->units.count);
         OG_PUSH(self->units, (unit){.die = *die});
+    }
+    og_sort_address_index(&self->unit_ranges);
+    index_symbols(self);
     return self;
 }
 
@@ -82,22 +133,42 @@ void og_close_debug_info(og_debug_info *info)
     if (!info)
         return;
     OG_EACH (each, info->units) {
-        free(each->ranges.items);
         free(each->functions.items);
+        free(each->function_ranges.items);
+        og_id_map_free(&each->functions_by_name);
         free(each->calls.items);
+        og_id_map_free(&each->calls_by_address);
     }
     free(info->units.items);
+    free(info->unit_ranges.items);
+    free(info->symbols.items);
+    free(info->symbol_ranges.items);
+    og_id_map_free(&info->symbols_by_name);
     dwfl_end(info->session);
     free(info);
 }
 
-static void add_ranges(unit *self, Dwarf_Die *function)
+static const char *linker_name_of(Dwarf_Die *die)
 {
-    function_range range = {.die = *function};
-    Dwarf_Addr base = 0;
-    for (ptrdiff_t next = 0;
-         (next = dwarf_ranges(function, next, &base, &range.first, &range.end)) > 0;)
-        OG_PUSH(self->ranges, range);
+    Dwarf_Attribute value;
+    const char *name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &value));
+    if (name)
+        return name;
+    return dwarf_diename(die);
+}
+
+/* `owner` is OG_NONE unless it is inlined. Returns its owner. */
+static uint32_t add_function(unit *self, Dwarf_Die *die, uint32_t owner)
+{
+    const uint32_t number = (uint32_t)self->functions.count;
+    OG_PUSH(self->functions, (subprogram){*die, OG_MIN(owner, number), OG_NONE});
+    add_ranges(&self->function_ranges, die, number);
+    const char *name = owner == OG_NONE ? linker_name_of(die) : NULL;
+    if (name)
+        og_id_map_intern(&self->functions_by_name, og_hash_text(name, false), number);
+    if (dwarf_hasattr(die, DW_AT_main_subprogram))
+        og_id_map_intern(&self->functions_by_name, og_hash_text("MAIN__", false), number);
+    return OG_MIN(owner, number);
 }
 
 /* DWARF 5 has names of its own for what was GNU's extension. */
@@ -109,38 +180,42 @@ static Dwarf_Attribute *either(Dwarf_Die *die, unsigned name, unsigned older,
     return dwarf_attr(die, older, value);
 }
 
-static void add_call(unit *self, Dwarf_Die *die, Dwarf_Off owner)
+static void add_call(unit *self, Dwarf_Die *die, uint32_t owner)
 {
     Dwarf_Attribute value;
-    call_site call = {.owner = owner};
+    call_site call = {.next_tail_call = OG_NONE};
     if (dwarf_formaddr(either(die, DW_AT_call_return_pc, DW_AT_low_pc, &value), &call.address) == 0)
         call.address--;
     else if (dwarf_formaddr(dwarf_attr(die, DW_AT_call_pc, &value), &call.address) != 0)
         return;
-    call.is_tail_call = either(die, DW_AT_call_tail_call, DW_AT_GNU_tail_call, &value);
-    if (dwarf_formref_die(either(die, DW_AT_call_origin, DW_AT_abstract_origin, &value),
-                          &call.callee))
-        OG_PUSH(self->calls, call);
+    if (!dwarf_formref_die(either(die, DW_AT_call_origin, DW_AT_abstract_origin, &value),
+                           &call.callee))
+        return;
+    const uint32_t number = (uint32_t)self->calls.count;
+    if (owner != OG_NONE && either(die, DW_AT_call_tail_call, DW_AT_GNU_tail_call, &value)) {
+        call.next_tail_call = self->functions.items[owner].first_tail_call;
+        self->functions.items[owner].first_tail_call = number;
+    }
+    og_id_map_intern(&self->calls_by_address, call.address, number);
+    OG_PUSH(self->calls, call);
 }
 
 static void index_unit(unit *self)
 {
     struct {
         Dwarf_Die die;
-        Dwarf_Off owner;
-    } path[MAX_DIE_DEPTH] = {0};
+        uint32_t owner;
+    } path[MAX_DIE_DEPTH] = {{.owner = OG_NONE}};
     self->is_indexed = true;
     size_t depth = dwarf_child(&self->die, &path[0].die) == 0;
     while (depth) {
         Dwarf_Die *die = &path[depth - 1].die;
-        Dwarf_Off owner = path[depth - 1].owner;
+        uint32_t owner = path[depth - 1].owner;
         const int tag = dwarf_tag(die);
-        if (tag == DW_TAG_subprogram) {
-            owner = dwarf_dieoffset(die);
-            OG_PUSH(self->functions, *die);
-        }
-        if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
-            add_ranges(self, die);
+        if (tag == DW_TAG_subprogram)
+            owner = add_function(self, die, OG_NONE);
+        else if (tag == DW_TAG_inlined_subroutine)
+            add_function(self, die, owner);
         else if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
             add_call(self, die, owner);
         if (depth < MAX_DIE_DEPTH && dwarf_child(die, &path[depth].die) == 0)
@@ -149,19 +224,18 @@ static void index_unit(unit *self)
             while (depth && dwarf_siblingof(&path[depth - 1].die, &path[depth - 1].die) != 0)
                 depth--;
     }
+    og_sort_address_index(&self->function_ranges);
 }
 
-/* Each is asked, since clang writes no index of their addresses. */
 static unit *unit_at(og_debug_info *self, uint64_t address)
 {
-    OG_EACH (each, self->units) {
-        if (dwarf_haspc(&each->die, address - self->bias) <= 0)
-            continue;
-        if (!each->is_indexed)
-            index_unit(each);
-        return each;
-    }
-    return NULL;
+    const og_address_range *range = og_range_at(&self->unit_ranges, address - self->bias);
+    if (!range)
+        return NULL;
+    unit *found = &self->units.items[~range->value];
+    if (!found->is_indexed)
+        index_unit(found);
+    return found;
 }
 
 uint64_t og_unit_at(og_debug_info *info, uint64_t address)
@@ -185,6 +259,13 @@ og_source_line og_line_at(og_debug_info *info, uint64_t address)
     return line_of(dwarf_getsrc_die(&around->die, address - info->bias));
 }
 
+static Dwarf_Addr address_of_row(Dwarf_Lines *rows, size_t index)
+{
+    Dwarf_Addr address = 0;
+    dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
+    return address;
+}
+
 og_source_line og_first_line_of(og_debug_info *info, uint64_t function)
 {
     unit *around = unit_at(info, function);
@@ -192,13 +273,20 @@ og_source_line og_first_line_of(og_debug_info *info, uint64_t function)
     size_t count = 0;
     if (!around || dwarf_getsrclines(&around->die, &rows, &count) != 0)
         return (og_source_line){0};
-    for (size_t i = 0; i < count; i++) {
+    /* libdw has sorted them by address. */
+    size_t first = 0;
+    for (size_t end = count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (address_of_row(rows, middle) < function - info->bias)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (size_t i = first; i < count && address_of_row(rows, i) == function - info->bias; i++) {
         Dwarf_Line *row = dwarf_onesrcline(rows, i);
-        Dwarf_Addr address = 0;
         bool is_end = false;
         bool is_statement = false;
-        if (dwarf_lineaddr(row, &address) == 0 && address == function - info->bias &&
-            dwarf_lineendsequence(row, &is_end) == 0 && !is_end &&
+        if (dwarf_lineendsequence(row, &is_end) == 0 && !is_end &&
             dwarf_linebeginstatement(row, &is_statement) == 0 && is_statement)
             return line_of(row);
     }
@@ -207,44 +295,22 @@ og_source_line og_first_line_of(og_debug_info *info, uint64_t function)
 
 og_symbol og_symbol_at(const og_debug_info *info, uint64_t address)
 {
-    GElf_Off offset = 0;
-    GElf_Sym symbol;
-    const char *name =
-        dwfl_module_addrinfo(info->module, address, &offset, &symbol, NULL, NULL, NULL);
-    if (!name || offset >= symbol.st_size)
-        return (og_symbol){0};
-    return (og_symbol){name, address - offset, address - offset + symbol.st_size};
+    const og_address_range *range = og_range_at(&info->symbol_ranges, address);
+    return range ? info->symbols.items[range->value] : (og_symbol){0};
 }
 
-static const char *linker_name_of(Dwarf_Die *function)
+/* The innermost, which may be inlined; or NULL. */
+static subprogram *function_at(const og_debug_info *self, const unit *around, uint64_t address)
 {
-    Dwarf_Attribute value;
-    const char *name = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &value));
-    if (name)
-        return name;
-    return dwarf_diename(function);
-}
-
-/* `tag` is DW_TAG_subprogram for the function that has the code, or 0 for the innermost. */
-static Dwarf_Die *function_at(og_debug_info *self, const unit *around, uint64_t address, int tag)
-{
-    Dwarf_Die *found = NULL;
-    OG_EACH (range, around->ranges)
-        if (range->first <= address - self->bias && address - self->bias < range->end &&
-            (!tag || dwarf_tag(&range->die) == tag))
-            found = &range->die;
-    return found;
+    const og_address_range *range =
+        around ? og_range_at(&around->function_ranges, address - self->bias) : NULL;
+    return range ? &around->functions.items[range->value] : NULL;
 }
 
 const char *og_function_at(og_debug_info *info, uint64_t address)
 {
-    const unit *around = unit_at(info, address);
-    Dwarf_Die *function = NULL;
-    if (around)
-        function = function_at(info, around, address, 0);
-    if (!function)
-        return NULL;
-    return linker_name_of(function);
+    subprogram *found = function_at(info, unit_at(info, address), address);
+    return found ? linker_name_of(&found->die) : NULL;
 }
 
 const char *og_source_name_of(og_debug_info *info, uint64_t address, const char *symbol)
@@ -252,13 +318,8 @@ const char *og_source_name_of(og_debug_info *info, uint64_t address, const char 
     const unit *around = unit_at(info, address);
     if (!around)
         return NULL;
-    OG_EACH (function, around->functions) {
-        const char *name = linker_name_of(function);
-        if ((name && strcmp(name, symbol) == 0) ||
-            (strcmp(symbol, "MAIN__") == 0 && dwarf_hasattr(function, DW_AT_main_subprogram)))
-            return dwarf_diename(function);
-    }
-    return NULL;
+    const uint32_t number = og_id_map_get(&around->functions_by_name, og_hash_text(symbol, false));
+    return number == OG_NONE ? NULL : dwarf_diename(&around->functions.items[number].die);
 }
 
 /* 0 if its code is in another module. */
@@ -268,16 +329,10 @@ static uint64_t address_of(const og_debug_info *self, Dwarf_Die *function)
     Dwarf_Addr unused = 0;
     if (dwarf_ranges(function, 0, &unused, &first, &unused) > 0)
         return first + self->bias;
-    const char *wanted = linker_name_of(function);
-    for (int i = dwfl_module_getsymtab(self->module); wanted && i-- > 0;) {
-        GElf_Sym symbol;
-        GElf_Word section = 0;
-        const char *name =
-            dwfl_module_getsym_info(self->module, i, &symbol, &first, &section, NULL, NULL);
-        if (name && section != SHN_UNDEF && strcmp(name, wanted) == 0)
-            return first;
-    }
-    return 0;
+    const char *name = linker_name_of(function);
+    const uint32_t number =
+        name ? og_id_map_get(&self->symbols_by_name, og_hash_text(name, false)) : OG_NONE;
+    return number == OG_NONE ? 0 : self->symbols.items[number].start;
 }
 
 static bool calls(call_site *call, const char *callee)
@@ -301,14 +356,11 @@ static uint64_t find_tail_call(og_debug_info *self, const char *callee, uint64_t
     while (pending.count) {
         const pending_function next = pending.items[--pending.count];
         const unit *around = unit_at(self, next.function);
-        Dwarf_Die *function = NULL;
-        if (around)
-            function = function_at(self, around, next.function, DW_TAG_subprogram);
-        for (size_t i = 0; function && i < around->calls.count; i++) {
+        const subprogram *inner = function_at(self, around, next.function);
+        for (uint32_t i = inner ? around->functions.items[inner->owner].first_tail_call : OG_NONE;
+             i != OG_NONE; i = around->calls.items[i].next_tail_call) {
             call_site *call = &around->calls.items[i];
             const uint64_t address = call->address + self->bias;
-            if (!call->is_tail_call || call->owner != dwarf_dieoffset(function))
-                continue;
             if (calls(call, callee)) {
                 is_ambiguous |=
                     found && og_line_at(self, found).line != og_line_at(self, address).line;
@@ -331,10 +383,10 @@ uint64_t og_find_call(og_debug_info *info, const char *callee, uint64_t return_a
     if (!return_address)
         return find_tail_call(info, callee, within);
     const unit *around = unit_at(info, return_address - 1);
-    for (size_t i = 0; around && *callee && i < around->calls.count; i++) {
-        call_site *call = &around->calls.items[i];
-        if (call->address + info->bias == return_address - 1 && !calls(call, callee))
-            return find_tail_call(info, callee, address_of(info, &call->callee));
-    }
+    const uint32_t call =
+        around ? og_id_map_get(&around->calls_by_address, return_address - 1 - info->bias)
+               : OG_NONE;
+    if (call != OG_NONE && *callee && !calls(&around->calls.items[call], callee))
+        return find_tail_call(info, callee, address_of(info, &around->calls.items[call].callee));
     return return_address - 1;
 }

@@ -76,7 +76,7 @@ static void define_region(definer *self, OTF2_RegionRef id, og_site_kind kind,
     og_writer_finish(&text);
 }
 
-/* C's name, from any that a call has: mpi_send_f08_ and PMPI_Send are MPI_Send. */
+/* C's name, from any that a call has: mpi_send_f08_, PMPI_Send and MPI_Send_c are MPI_Send. */
 static void define_call(definer *self, OTF2_RegionRef id, const char *entry_point,
                         const og_place *place)
 {
@@ -87,6 +87,8 @@ static void define_call(definer *self, OTF2_RegionRef id, const char *entry_poin
     if (strstr(own, "_f08"))
         *strstr(own, "_f08") = '\0';
     if (og_ends_with(own, "_"))
+        *strrchr(own, '_') = '\0';
+    if (og_ends_with(own, "_c"))
         *strrchr(own, '_') = '\0';
     write_region(self, id, text, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_MPI, place);
     free(text);
@@ -176,8 +178,8 @@ static void define_values(definer *self)
                                           OTF2_RECORDER_KIND_CPU);
 }
 
-void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
-                          const og_survey *survey, const uint64_t *event_counts)
+const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
+                                 const og_survey *survey, const uint64_t *event_counts)
 {
     definer self = {.writer = writer};
     const uint64_t start = journal->head.start_time;
@@ -192,7 +194,8 @@ void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journa
     define_threads(&self, journal, event_counts);
     if (survey->comms.count)
         define_mpi_comms(&self, survey);
-    og_place *places = og_find_places(journal);
+    const char *missing = NULL;
+    og_place *places = og_find_places(journal, &missing);
     for (uint32_t i = 0; i < journal->sites.count; i++) {
         const og_journal_site *site = &journal->sites.items[i];
         if (site->kind == OG_SITE_MPI)
@@ -204,4 +207,5 @@ void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journa
     }
     free(places);
     og_id_map_free(&self.strings);
+    return missing;
 }

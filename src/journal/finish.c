@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "journal/archive.h"
 #include "journal/environment.h"
+#include "journal/receipt.h"
+#include "journal/record_format.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,48 +17,29 @@
 #include <sys/wait.h>
 
 enum {
-    OPEN_FOLDERS = 8
+    OPEN_FOLDERS = 8,
+    MAX_ANCHOR_BYTES = 64 * 1024
 };
 
-static char *path_in_journal(const char *folder, const char *name)
-{
-    return og_format("%s/" OG_JOURNAL_FOLDER "/%s", folder, name);
-}
+#define ANCHOR OG_ARCHIVE_NAME ".otf2"
 
-static int open_in_journal(const char *folder, const char *name, int flags)
+static bool has_file(const char *folder, const char *name)
 {
-    char *path = path_in_journal(folder, name);
-    const int file = open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, 0666);
+    char *path = og_join_path(folder, name);
+    const bool exists = access(path, F_OK) == 0;
     free(path);
-    return file;
+    return exists;
 }
 
+/* The head is the first file to be removed, so without an archive its absence is damage. */
 bool og_has_open_journal(const char *folder)
 {
-    char *head = path_in_journal(folder, OG_JOURNAL_HEAD_FILE);
-    char *anchor = og_join_path(folder, OG_ARCHIVE_NAME ".otf2");
-    const bool is_open = access(head, F_OK) == 0 && !og_may_exist(anchor);
-    free(head);
-    free(anchor);
-    return is_open;
-}
-
-bool og_note_death(const char *folder, int pid, int signal)
-{
-    const int file = open_in_journal(folder, OG_JOURNAL_HEAD_FILE, O_RDWR);
-    if (file < 0)
-        return false;
-    og_journal_head head;
-    bool is_noted = og_read_at(file, &head, sizeof head, 0) == sizeof head &&
-                    le64toh(head.pid) == (uint64_t)pid && le64toh(head.ending) <= OG_EXITED;
-    if (is_noted) {
-        head.end_time = htole64(og_now());
-        head.ending = htole64(OG_SIGNALLED);
-        head.cause = htole64(signal);
-        is_noted = pwrite(file, &head, sizeof head, 0) == sizeof head;
-    }
-    close(file);
-    return is_noted;
+    if (has_file(folder, ANCHOR))
+        return has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_HEAD_FILE) &&
+               !og_has_valid_receipt(folder);
+    return has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_HEAD_FILE) ||
+           has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_EXTENTS_FILE) ||
+           has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_SITES_FILE);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -71,16 +54,35 @@ static void remove_tree(const char *path)
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-static int write_in_child(og_journal *journal, bool is_running, const char *folder)
+/* A file that the processes of a run share goes with the last link to it. */
+static void remove_journal(const og_journal *journal, const char *folder)
+{
+    og_strings names = {0};
+    og_list_folder(journal->folder, &names);
+    char *head = og_join_path(journal->folder, OG_JOURNAL_HEAD_FILE);
+    if (unlink(head) == 0)
+        remove_tree(journal->folder);
+    free(head);
+    OG_EACH (name, names) {
+        char *shared = og_format("%s/../" OG_SHARED_FILE_MARK "%s", folder, *name);
+        struct stat status;
+        if (lstat(shared, &status) == 0 && status.st_nlink == 1)
+            unlink(shared);
+        free(shared);
+    }
+    og_strings_free(&names);
+}
+
+static int write_in_child(og_journal *journal, og_archive_request request)
 {
     const pid_t child = fork();
     if (child == 0) {
         og_scratch_disown();
         (void)signal(SIGXFSZ, SIG_IGN);
 #if OG_HAS_LIBDW
-        _exit(og_write_archive(journal, is_running, folder));
+        _exit(og_write_archive(journal, &request));
 #else
-        (void)journal, (void)is_running, (void)folder;
+        (void)journal, (void)request;
         _exit(ENOTSUP);
 #endif
     }
@@ -92,13 +94,58 @@ static int write_in_child(og_journal *journal, bool is_running, const char *fold
     return WEXITSTATUS(status);
 }
 
+/* What decides between two archives of one process. */
+typedef struct {
+    uint64_t event_bytes;
+    bool is_there, is_stopped, is_damaged, lacks_lines;
+} quality;
+
+static quality quality_of(const char *folder)
+{
+    quality found = {0};
+    char *events = og_join_path(folder, OG_ARCHIVE_NAME);
+    og_strings names = {0};
+    og_list_folder(events, &names);
+    OG_EACH (name, names) {
+        char *path = og_join_path(events, *name);
+        struct stat status;
+        if (og_ends_with(path, ".evt") && stat(path, &status) == 0)
+            found.event_bytes += (uint64_t)status.st_size;
+        free(path);
+    }
+    og_strings_free(&names);
+    char *anchor = og_format("%s.otf2", events);
+    char *bytes = og_alloc(MAX_ANCHOR_BYTES, 1);
+    found.is_there = og_read_start(anchor, bytes, MAX_ANCHOR_BYTES) > 0;
+#define HAS(property) (memmem(bytes, MAX_ANCHOR_BYTES, property, sizeof(property)) != NULL)
+    found.is_stopped = HAS(OG_RECORD_STOP_PROPERTY);
+    found.is_damaged = HAS(OG_RECORD_DAMAGED_FILE_PROPERTY) || HAS(OG_RECORD_MISSING_FILE_PROPERTY);
+    found.lacks_lines = HAS(OG_RECORD_MISSING_MODULE_PROPERTY);
+    free(bytes);
+    free(anchor);
+    free(events);
+    return found;
+}
+
+/* A folder that was copied twice, during its job and after it, has an archive and an older journal.
+ * One whose first copy was incomplete may have an archive and a fuller journal. */
+static bool is_better(quality made, quality old)
+{
+    if (!old.is_there)
+        return true;
+    if (made.is_damaged || (made.is_stopped && !old.is_stopped))
+        return false;
+    return made.event_bytes > old.event_bytes ||
+           (made.event_bytes == old.event_bytes && !made.lacks_lines);
+}
+
 static void add_to_scratch(char *path)
 {
     og_scratch_add(path);
     free(path);
 }
 
-static int finish_in_scratch(og_journal *journal, bool is_running, char **place)
+static int finish_in_scratch(og_journal *journal, og_liveness state, char **place)
 {
     *place = og_scratch_folder();
     if (!*place) {
@@ -113,59 +160,52 @@ static int finish_in_scratch(og_journal *journal, bool is_running, char **place)
         add_to_scratch(og_format("%s/" OG_ARCHIVE_NAME "/%u.evt", *place, thread));
         add_to_scratch(og_format("%s/" OG_ARCHIVE_NAME "/%u.def", *place, thread));
     }
-    return write_in_child(journal, is_running, *place);
+    return write_in_child(journal, (og_archive_request){state, .folder = *place});
 }
 
-/* The anchor comes last and the journal goes after it, so this can be killed at any point. */
-static int finish_in_place(og_journal *journal, const char *folder)
+/* The old anchor goes first and the new one comes last, so this can be killed at any point. */
+static int move_archive(const char *draft, const char *folder)
 {
-    static const char *const names[] = {OG_ARCHIVE_NAME, OG_ARCHIVE_NAME ".def",
-                                        OG_ARCHIVE_NAME ".otf2"};
-    char *draft = path_in_journal(folder, "archive");
-    remove_tree(draft);
+    static const char *const names[] = {OG_ARCHIVE_NAME, OG_ARCHIVE_NAME ".def", ANCHOR};
     int error = 0;
-    if (mkdir(draft, 0777) != 0)
-        error = errno;
-    else
-        error = write_in_child(journal, false, draft);
+    for (size_t i = OG_COUNT(names); i-- > 0;) {
+        char *old = og_join_path(folder, names[i]);
+        remove_tree(old);
+        free(old);
+    }
     for (size_t i = 0; i < OG_COUNT(names) && !error; i++) {
         char *from = og_join_path(draft, names[i]);
         char *to = og_join_path(folder, names[i]);
-        remove_tree(to);
         if (rename(from, to) != 0)
             error = errno;
         free(from);
         free(to);
     }
-    if (error)
-        remove_tree(draft);
-    else
-        remove_tree(journal->folder);
-    free(draft);
     return error;
 }
 
-typedef enum {
-    RUNS,
-    MAY_RUN, /* some shared file systems have no locks, or none between nodes */
-    HAS_ENDED
-} liveness;
-
-static liveness find_liveness(const char *folder, const og_journal_head *head)
+/* `is_trusted` says that no file of the journal can be missing unnoticed. */
+static int finish_in_place(og_journal *journal, const char *folder, bool is_trusted)
 {
-    const int file = open_in_journal(folder, OG_JOURNAL_HEAD_FILE, O_RDONLY);
-    int error = 0;
-    if (file < 0 || flock(file, LOCK_SH | LOCK_NB) != 0)
-        error = errno;
-    if (file >= 0)
-        close(file);
-    char host[sizeof head->host] = "";
-    gethostname(host, sizeof host - 1);
-    if (error == EWOULDBLOCK)
-        return RUNS;
-    if (head->ending != OG_NO_ENDING || (!error && strcmp(host, head->host) == 0))
-        return HAS_ENDED;
-    return MAY_RUN;
+    char *draft = og_join_path(journal->folder, "archive");
+    remove_tree(draft);
+    int error = mkdir(draft, 0777) == 0 ? 0 : errno;
+    if (!error)
+        error = write_in_child(journal, (og_archive_request){OG_HAS_ENDED, true, draft});
+    const quality made = quality_of(draft);
+    const quality old = quality_of(folder);
+    const bool is_used = !error && is_better(made, old);
+    if (is_used)
+        error = move_archive(draft, folder);
+    else if (old.is_there && og_is_fault_of_journal(error))
+        error = 0;
+    remove_tree(draft);
+    free(draft);
+    if (!error && is_used && is_trusted && !made.lacks_lines)
+        remove_journal(journal, folder);
+    else if (!error)
+        og_write_receipt(folder);
+    return error;
 }
 
 bool og_is_fault_of_journal(int error)
@@ -175,21 +215,24 @@ bool og_is_fault_of_journal(int error)
 
 static int finish(og_journal *journal, const char *folder, og_finish_mode mode, char **place)
 {
-    const liveness state = find_liveness(folder, &journal->head);
+    const og_liveness state = og_find_liveness(folder, &journal->head);
     const bool needs_own_place = mode == OG_FINISH_IN_PLACE || mode == OG_FINISH_ONLY_IF_ENDED;
-    if ((needs_own_place && state == RUNS) || (mode == OG_FINISH_ONLY_IF_ENDED && state == MAY_RUN))
+    if ((needs_own_place && state == OG_RUNS) ||
+        (mode == OG_FINISH_ONLY_IF_ENDED && state == OG_MAY_RUN && !has_file(folder, ANCHOR)))
         return EBUSY;
-    if (needs_own_place || (mode == OG_FINISH_IF_ENDED && state == HAS_ENDED)) {
-        const int error = finish_in_place(journal, folder);
-        if (!og_is_fault_of_journal(error) && (!error || needs_own_place))
+    if (needs_own_place || (mode == OG_FINISH_IF_ENDED && state == OG_HAS_ENDED)) {
+        const int error = finish_in_place(
+            journal, folder, og_has_counts(&journal->head) || mode == OG_FINISH_IN_PLACE);
+        if (!error || (needs_own_place && !og_is_fault_of_journal(error)))
             *place = og_copy(folder);
-        if (*place || og_is_fault_of_journal(error))
+        if (!error || needs_own_place)
             return error;
     }
-    const int error = finish_in_scratch(journal, state == RUNS, place);
-    if (og_is_fault_of_journal(error) && og_is_folder(*place)) {
+    const int error = finish_in_scratch(journal, state, place);
+    const bool is_outdone = !error && !is_better(quality_of(*place), quality_of(folder));
+    if (is_outdone || (og_is_fault_of_journal(error) && og_is_folder(*place))) {
         free(*place);
-        *place = NULL;
+        *place = is_outdone ? og_copy(folder) : NULL;
     }
     return error;
 }
@@ -198,9 +241,9 @@ int og_finish_journal(const char *folder, og_finish_mode mode, char **place)
 {
     *place = NULL;
     /* Whoever comes second waits, and then finds the archive. */
-    int turn = open_in_journal(folder, OG_JOURNAL_SITES_FILE, O_RDWR);
+    int turn = og_open_journal_file(folder, OG_JOURNAL_SITES_FILE, O_RDWR);
     if (turn < 0)
-        turn = open_in_journal(folder, OG_JOURNAL_SITES_FILE, O_RDONLY);
+        turn = og_open_journal_file(folder, OG_JOURNAL_SITES_FILE, O_RDONLY);
     if (turn >= 0)
         flock(turn, LOCK_EX);
     int error = 0;
@@ -210,8 +253,10 @@ int og_finish_journal(const char *folder, og_finish_mode mode, char **place)
         if (!error)
             error = finish(&journal, folder, mode, place);
         og_journal_free(&journal);
-    } else {
+    }
+    if (!*place && (!error || (og_is_fault_of_journal(error) && has_file(folder, ANCHOR)))) {
         *place = og_copy(folder);
+        error = 0;
     }
     if (turn >= 0)
         close(turn);

@@ -1,4 +1,7 @@
-/* Turns the journal in a process's folder into its archive. */
+/* Turns the journal in a process's folder into its archive.
+ *
+ * Nothing is lost by that. A journal is removed only once its archive has all that it can give. One
+ * that is damaged gets an archive only in scratch, and a better archive is never replaced. */
 #pragma once
 
 #include "base/memory.h"
@@ -10,10 +13,8 @@ typedef enum {
     OG_FINISH_IN_PLACE,      /* on the caller's word, unless the process is seen to run */
 } og_finish_mode;
 
-/* Whether the folder has a journal, and no archive yet. */
+/* Whether the folder has a journal that may hold more than its archive, if it has any. */
 bool og_has_open_journal(const char *folder);
-/* For the one who has seen the process die. False if the journal is not that process's. */
-bool og_note_death(const char *folder, int pid, int signal);
 
 /* Returns 0 or an errno, and sets `place` to the folder that has the archive or, after a failure,
  * to NULL or the folder that could not be written. The caller frees that. EBUSY means that the

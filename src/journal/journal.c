@@ -2,59 +2,65 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "journal/record_format.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     BUFFER_BYTES = 256 * 1024,
     MAX_SITE_BYTES = 1 << 30,
-    MAX_THREADS_WITHOUT_FILE = 4096
+    MAX_THREADS_WITHOUT_FILE = 4096,
+    MAX_PAGE_BYTES = 64 * 1024
 };
 
-static int read_head(og_journal *journal)
+void og_note_damage(og_journal *journal, bool is_missing, const char *format, ...)
 {
-    og_journal_head *head = &journal->head;
-    char *path = og_join_path(journal->folder, OG_JOURNAL_HEAD_FILE);
-    const ssize_t count = og_read_start(path, head, sizeof *head);
-    const int error = errno;
-    free(path);
-    if (count < 0)
-        return error;
-    uint64_t *numbers[] = {&head->version, &head->pid,   &head->start_time,    &head->end_time,
-                           &head->ending,  &head->cause, &head->discards_tasks};
-    for (size_t i = 0; i < OG_COUNT(numbers); i++)
-        *numbers[i] = le64toh(*numbers[i]);
-    head->program[sizeof head->program - 1] = '\0';
-    head->host[sizeof head->host - 1] = '\0';
-    head->run[sizeof head->run - 1] = '\0';
-    if (memcmp(head->magic, OG_JOURNAL_MAGIC, sizeof OG_JOURNAL_MAGIC) != 0)
-        return EBADMSG;
-    if (head->version > OG_RECORD_VERSION)
-        return ENOTSUP;
-    if (count != sizeof *head || head->ending >= OG_ENDING_COUNT)
-        return EBADMSG;
-    return 0;
+    if (journal->damage)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    journal->damage = og_vformat(format, arguments);
+    journal->is_file_missing = is_missing;
+    va_end(arguments);
 }
 
+static uint64_t size_of(const og_journal *journal, const char *name)
+{
+    char *path = og_join_path(journal->folder, name);
+    struct stat status = {0};
+    stat(path, &status);
+    free(path);
+    return (uint64_t)status.st_size;
+}
+
+/* A thread may be killed before it has a file, so a gap in their numbers alone is no damage. */
 static int count_threads(og_journal *journal)
 {
+    const og_journal_head *head = &journal->head;
     og_strings names = {0};
     int error = og_list_folder(journal->folder, &names);
+    const uint64_t max_threads = names.count + MAX_THREADS_WITHOUT_FILE;
     uint32_t files = 0;
     OG_EACH (name, names) {
         uint64_t number = 0;
         if (!og_parse_number(*name, &number))
             continue;
-        if (number >= names.count + MAX_THREADS_WITHOUT_FILE)
+        if (number >= max_threads)
             error = EBADMSG;
         else
             journal->thread_count = OG_MAX(journal->thread_count, (uint32_t)number + 1);
         files++;
+        journal->thread_bytes += size_of(journal, *name);
     }
-    journal->thread_count = OG_MAX(journal->thread_count, 1);
+    journal->thread_count =
+        OG_MAX(journal->thread_count, (uint32_t)OG_MAX(OG_MIN(head->thread_files, max_threads), 1));
     journal->lacks_thread = files < journal->thread_count;
+    if (files < head->thread_files)
+        og_note_damage(journal, true,
+                       OG_JOURNAL_FOLDER "/ has the files of %u of its %" PRIu64 " threads", files,
+                       head->thread_files);
     og_strings_free(&names);
     return error;
 }
@@ -80,7 +86,7 @@ static void read_extents(og_journal *journal)
 int og_open_journal(og_journal *journal, const char *folder)
 {
     *journal = (og_journal){.folder = og_join_path(folder, OG_JOURNAL_FOLDER)};
-    const int error = read_head(journal);
+    const int error = og_read_head(folder, &journal->head);
     if (error)
         return error;
     read_extents(journal);
@@ -151,6 +157,7 @@ int og_read_sites(og_journal *journal)
 void og_journal_free(og_journal *journal)
 {
     free(journal->folder);
+    free(journal->damage);
     free(journal->sites.items);
     free(journal->site_text);
     free(journal->extents.items);
@@ -162,8 +169,7 @@ og_entry_reader og_read_entries(const og_journal *journal, uint32_t thread, uint
     og_entry_reader in = {.buffer = og_resize(NULL, BUFFER_BYTES, 1), .max_time = max_time};
     in.at = in.end = in.buffer;
     char *name = og_format("%u", thread);
-    uint64_t size = 0;
-    in.file = open_part(journal, name, &size, &in.error);
+    in.file = open_part(journal, name, &in.size, &in.error);
     free(name);
     return in;
 }
@@ -186,6 +192,25 @@ bool og_refill_entries(og_entry_reader *in)
     if (*in->at >= OG_ENTRY_KIND_COUNT)
         in->error = EBADMSG;
     return *in->at && !in->error;
+}
+
+/* The recorder leaves zeros after its last entry, but for what it has written of the next. */
+bool og_ends_properly(og_entry_reader *in, bool may_grow)
+{
+    if (in->file < 0 || in->error || in->at == in->end)
+        return true;
+    if (*in->at)
+        return in->end - in->at >= OG_MAX_ENTRY_BYTES; /* the next is beyond max_time */
+    const uint64_t end = in->offset + (uint64_t)(in->at - in->buffer);
+    if (og_excess(in->size, end) > OG_MAX_WINDOW_BYTES + MAX_PAGE_BYTES)
+        return false;
+    ssize_t count = 0;
+    for (uint64_t at = end + OG_MAX_ENTRY_BYTES;
+         !may_grow && (count = og_read_at(in->file, in->buffer, BUFFER_BYTES, at)) > 0;
+         at += (uint64_t)count)
+        if (*in->buffer || memcmp(in->buffer, in->buffer + 1, (size_t)count - 1) != 0)
+            return false;
+    return true;
 }
 
 int og_close_entries(og_entry_reader *in)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/varint.h"
-#include "journal/layout.h"
+#include "journal/head.h"
 
 /* Its strings belong to the journal. */
 typedef struct {
@@ -15,7 +15,10 @@ typedef struct {
     char *folder;
     og_journal_head head; /* in this machine's byte order */
     uint32_t thread_count;
+    uint64_t thread_bytes; /* in all their files */
     bool lacks_thread;
+    char *damage;         /* the first sign that it is an incomplete copy, in words; or NULL */
+    bool is_file_missing; /* that damage */
     OG_ARRAY(og_journal_site) sites;
     char *site_text;
     OG_ARRAY(og_module_extent) extents; /* by site; they may be fewer */
@@ -25,6 +28,7 @@ typedef struct {
  * either way. The sites are read last, since a running process adds each before its first use. */
 int og_open_journal(og_journal *journal, const char *folder);
 int og_read_sites(og_journal *journal);
+OG_PRINTF(3, 4) void og_note_damage(og_journal *journal, bool is_missing, const char *format, ...);
 void og_journal_free(og_journal *journal);
 
 typedef struct {
@@ -38,11 +42,15 @@ typedef struct {
     uint8_t *buffer;
     const uint8_t *at, *end;
     uint64_t offset; /* of the buffer */
+    uint64_t size;   /* of the file, when it was opened */
     uint64_t time, max_time;
 } og_entry_reader;
 
 /* Reads one thread's entries up to `max_time`. */
 og_entry_reader og_read_entries(const og_journal *journal, uint32_t thread, uint64_t max_time);
+/* After the last entry: whether the file goes on as the recorder leaves it, and so is neither cut
+ * short nor has a hole. */
+bool og_ends_properly(og_entry_reader *in, bool may_grow);
 /* Returns 0 or an errno. */
 int og_close_entries(og_entry_reader *in);
 /* For og_next_entry. */

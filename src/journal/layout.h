@@ -10,8 +10,18 @@
 #define OG_JOURNAL_SITES_FILE "sites"
 /* An og_module_extent for each site, in their order. It may be missing. */
 #define OG_JOURNAL_EXTENTS_FILE "extents"
-/* With a build id after it: a hard link to that module, in case it is removed or built anew. */
+/* With a build id after it: a copy of that module, in case it is removed or built anew. In version
+ * 2 it is a hard link to the module itself. */
 #define OG_JOURNAL_MODULE_FILE "module-"
+/* The run's account of room on the disk. */
+#define OG_JOURNAL_ROOM_FILE "room"
+/* The processes of a run share those two. They are hard links to files in the run's folder, whose
+ * names have this before them, and which go with the last journal. */
+#define OG_SHARED_FILE_MARK ".otter-graph-"
+/* In a journal that is kept beside its archive: what it was like when that was made. */
+#define OG_JOURNAL_RECEIPT_FILE "finished"
+/* In the name of a process's folder, between the program and the rank. */
+#define OG_RANK_MARK "-rank"
 #define OG_JOURNAL_MAGIC "otter-graph journal"
 #define OG_ARCHIVE_NAME "trace"
 
@@ -22,6 +32,7 @@ typedef enum {
     OG_SIGNALLED,      /* the cause is the signal */
     OG_WRITING_FAILED, /* the cause is an errno */
     OG_RUNTIME_PAUSED,
+    OG_LIMIT_REACHED, /* the cause is the user's limit in bytes, or 0 for the default */
     OG_ENDING_COUNT
 } og_ending;
 
@@ -34,6 +45,16 @@ typedef struct {
     uint64_t ending, cause;
     uint64_t discards_tasks;
     char program[256], host[256], run[256];
+
+    /* From version 3 on. The counts are at most what the files have, if those are whole. */
+    uint64_t thread_files, thread_bytes, site_count;
+    uint64_t has_mpi;
+    uint64_t rank, world_size; /* as MPI says; the size is 0 until MPI_Init has returned */
+    /* Set by `record`, in one journal of a run: processes that have none, and those among them for
+     * which there was no room. */
+    uint64_t lost_processes, processes_beyond_limit;
+    char launch[256]; /* what the launcher calls the job, if anything */
+    char gaps[512];   /* what the program may use and the recorder cannot see, between commas */
 } og_journal_head;
 
 typedef enum {
@@ -62,7 +83,7 @@ enum {
     OG_FIELD_ENTRY_POINT, /* the runtime's function that was called */
     OG_FIELD_SOURCE,      /* clang's ";file;function;line;column;;" */
     OG_FIELD_MODULE,
-    OG_FIELD_BUILD_ID, /* in hexadecimal; without one, "@" and the second of the last change */
+    OG_FIELD_BUILD_ID, /* in hexadecimal; without one, "@", its mtime, "." and size */
     OG_FIELD_BODY,     /* the function that the compiler has made of the construct */
     OG_FIELD_RETURN_ADDRESS,
     OG_FIELD_WITHIN, /* the body that was running, which a tail call leaves no other sign of */
@@ -119,7 +140,8 @@ enum {
     OG_WAS_CANCELLED = 1,
     OG_WAS_DETACHED = 2,
     OG_MAX_ENTRY_FIELDS = 5,
-    OG_MAX_ENTRY_BYTES = 64
+    OG_MAX_ENTRY_BYTES = 64,
+    OG_MAX_WINDOW_BYTES = 1 << 20 /* a file grows by no more than this at a time */
 };
 
 static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
@@ -137,3 +159,25 @@ static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
     [OG_ENTRY_POST_RECEIVE] = 1, [OG_ENTRY_POST_COLLECTIVE] = 1,
     [OG_ENTRY_SEND_END] = 1,     [OG_ENTRY_CANCEL] = 1,
 };
+
+/* At most what an entry's events take in the archive beyond its own length: a timestamp, their
+ * types, and numbers that the journal leaves out. A beginning pays for its end's region. */
+static inline int64_t og_archive_bytes_of_entry(og_entry_kind kind)
+{
+    switch (kind) {
+    case OG_ENTRY_COMM:
+        return 128;
+    case OG_ENTRY_MASTER_BEGIN:
+    case OG_ENTRY_WORKER_BEGIN:
+        return 48;
+    case OG_ENTRY_CREATE:
+    case OG_ENTRY_CREATE_FOR:
+        return 36;
+    case OG_ENTRY_SWITCH:
+    case OG_ENTRY_LEAVE:
+    case OG_ENTRY_CLAUSE:
+        return 14;
+    default:
+        return 24;
+    }
+}

@@ -10,6 +10,9 @@
 
 #include <inttypes.h>
 
+/* What flang states in place of every file. */
+#define FLANG_FILE "FIRModule"
+
 /* A site, while it is being placed. */
 typedef struct {
     const og_journal_site *site;
@@ -57,6 +60,14 @@ static bool is_instance_of(const char *instance, const char *stated)
     return false;
 }
 
+/* The file of the call or, if that has no line, of the function around it. */
+static const char *find_file(const subject *self, const char *known_file)
+{
+    if (!known_file && self->info && self->call)
+        known_file = og_first_line_of(self->info, og_symbol_at(self->info, self->call).start).file;
+    return og_text_or(known_file, og_base_name(self->site->module));
+}
+
 /* Takes ";file;function;line;column;;". The debug information has the file's whole path. */
 static bool take_stated_place(const subject *self, const char *known_file)
 {
@@ -73,7 +84,9 @@ static bool take_stated_place(const subject *self, const char *known_file)
     const bool is_stated = fields[2] && *text == ';' && og_parse_number(fields[1], &line) && line;
     if (is_stated) {
         const char *file = text + 1;
-        if (known_file && strcmp(og_base_name(known_file), og_base_name(file)) == 0)
+        if (strcmp(file, FLANG_FILE) == 0)
+            file = find_file(self, known_file);
+        else if (known_file && strcmp(og_base_name(known_file), og_base_name(file)) == 0)
             file = known_file;
         place->file = og_copy(file);
         place->line = (uint32_t)line;
@@ -136,25 +149,31 @@ static void find_place(subject *self)
         place->function = og_copy("");
 }
 
+/* The first site that has each body, and the first that names each file. */
+typedef struct {
+    const subject *all;
+    og_id_map by_body, by_file;
+} earlier_sites;
+
 /* clang 14 names an outlined function after nothing, but it is the body of an earlier site. */
-static const char *function_of_outer_site(const subject *all, size_t index)
+static const char *function_of_outer_site(const earlier_sites *earlier, const subject *self)
 {
-    const subject *self = &all[index];
     og_symbol symbol = {0};
     if (self->info && self->site->return_address)
         symbol = og_symbol_at(self->info, self->site->return_address - 1);
     if (!symbol.name || !og_is_outlined(symbol.name))
         return NULL;
-    for (size_t i = 0; i < index; i++)
-        if (all[i].info == self->info && all[i].site->body == symbol.start)
-            return all[i].place->function;
-    return NULL;
+    const uint32_t outer =
+        og_id_map_get(&earlier->by_body, og_hash((uintptr_t)self->info, symbol.start));
+    return outer == OG_NONE ? NULL : earlier->all[outer].place->function;
 }
 
-static void inherit_function(const subject *all, size_t index)
+static void inherit_function(earlier_sites *earlier, uint32_t index)
 {
-    og_place *place = all[index].place;
-    const char *outer = function_of_outer_site(all, index);
+    const subject *self = &earlier->all[index];
+    og_place *place = self->place;
+    const char *outer = function_of_outer_site(earlier, self);
+    og_id_map_intern(&earlier->by_body, og_hash((uintptr_t)self->info, self->site->body), index);
     if (!outer || (*place->function && !is_instance_of(outer, place->function)))
         return;
     free(place->function);
@@ -162,20 +181,23 @@ static void inherit_function(const subject *all, size_t index)
 }
 
 /* After a tail call there is no address to look up, but another site has the file's whole path. */
-static void inherit_path(const subject *all, size_t index)
+static void inherit_path(earlier_sites *earlier, uint32_t index)
 {
-    const subject *self = &all[index];
+    const subject *self = &earlier->all[index];
     const char *source = self->site->source;
-    if (!*source || self->site->body || self->site->return_address)
+    if (!*source)
         return;
-    const size_t length = strcspn(source + 1, ";") + 2;
-    for (size_t i = 0; i < index; i++) {
-        if (all[i].info == self->info && strncmp(all[i].site->source, source, length) == 0) {
-            free(self->place->file);
-            self->place->file = og_copy(all[i].place->file);
-            return;
-        }
-    }
+    size_t length = strcspn(source + 1, ";");
+    if (og_starts_with(source, ";" FLANG_FILE ";"))
+        length += 1 + strcspn(source + length + 2, ";"); /* the function tells the file */
+    char *file = og_format("%.*s", (int)length, source + 1);
+    const uint32_t first = og_id_map_intern(
+        &earlier->by_file, og_hash((uintptr_t)self->info, og_hash_text(file, false)), index);
+    free(file);
+    if (first == index || self->site->body || self->site->return_address)
+        return;
+    free(self->place->file);
+    self->place->file = og_copy(earlier->all[first].place->file);
 }
 
 static int compare_lines(const subject *a, const subject *b)
@@ -244,11 +266,12 @@ og_debug_info *og_open_module(const og_journal *journal, const og_journal_site *
     return info;
 }
 
-og_place *og_find_places(const og_journal *journal)
+og_place *og_find_places(const og_journal *journal, const char **missing)
 {
     const size_t count = journal->sites.count;
     og_place *places = og_alloc(count, sizeof *places);
     subject *all = og_alloc(count, sizeof *all);
+    earlier_sites earlier = {.all = all};
     og_id_map modules = {0};
     OG_ARRAY(og_debug_info *) infos = {0};
     for (size_t i = 0; i < count; i++) {
@@ -260,8 +283,10 @@ og_place *og_find_places(const og_journal *journal)
             OG_PUSH(infos, og_open_module(journal, site));
         all[i] = (subject){site, &places[i], .info = infos.items[module]};
         find_place(&all[i]);
-        inherit_function(all, i);
-        inherit_path(all, i);
+        inherit_function(&earlier, (uint32_t)i);
+        inherit_path(&earlier, (uint32_t)i);
+        if (!all[i].info && *site->module && !*missing)
+            *missing = site->module;
     }
     og_mend_fortran_lines(journal, places);
     tell_constructs_apart(all, count);
@@ -269,6 +294,8 @@ og_place *og_find_places(const og_journal *journal)
         og_close_debug_info(*info);
     free(infos.items);
     og_id_map_free(&modules);
+    og_id_map_free(&earlier.by_body);
+    og_id_map_free(&earlier.by_file);
     free(all);
     return places;
 }

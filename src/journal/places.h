@@ -14,5 +14,6 @@ typedef struct {
 
 /* NULL if the build that ran is gone. */
 og_debug_info *og_open_module(const og_journal *journal, const og_journal_site *site);
-/* One for each site. The caller frees the array and the strings. */
-og_place *og_find_places(const og_journal *journal);
+/* One for each site. The caller frees the array and the strings. `missing` is set to a module
+ * whose build is gone, if there is one. */
+og_place *og_find_places(const og_journal *journal, const char **missing);

@@ -3,11 +3,24 @@
 #pragma once
 
 #define OG_RECORD_VERSION_PROPERTY "OTTER_GRAPH::FORMAT"
-#define OG_RECORD_VERSION 2
-/* The same in all the processes of one run. */
+#define OG_RECORD_VERSION 3
+/* The same in all the processes that one `record` has started, and in the ranks of a known
+ * launcher.
+ */
 #define OG_RECORD_RUN_PROPERTY "OTTER_GRAPH::RUN"
 /* Present if the process is a rank of MPI, whose messages are recorded. */
 #define OG_RECORD_MPI_PROPERTY "OTTER_GRAPH::MPI"
+/* "RANK of SIZE", as MPI says of MPI_COMM_WORLD. */
+#define OG_RECORD_RANK_PROPERTY "OTTER_GRAPH::RANK"
+/* What the rank's launcher calls the job. The ranks of one job need not agree on it. */
+#define OG_RECORD_LAUNCH_PROPERTY "OTTER_GRAPH::LAUNCH"
+/* Each of these is a sentence about what the trace lacks: for want of room, because the recorder
+ * cannot see it, because a module was not there to give its lines, or by damage to the journal. */
+#define OG_RECORD_LIMIT_PROPERTY "OTTER_GRAPH::LIMIT"
+#define OG_RECORD_GAP_PROPERTY "OTTER_GRAPH::GAP"
+#define OG_RECORD_MISSING_MODULE_PROPERTY "OTTER_GRAPH::MISSING_MODULE"
+#define OG_RECORD_MISSING_FILE_PROPERTY "OTTER_GRAPH::MISSING_FILE"
+#define OG_RECORD_DAMAGED_FILE_PROPERTY "OTTER_GRAPH::DAMAGED_FILE"
 /* Present if the process was not recorded to a proper end: why not. */
 #define OG_RECORD_STOP_PROPERTY "OTTER_GRAPH::STOPPED"
 /* Present if the runtime may have dropped cancelled tasks without a word. */

@@ -1,11 +1,15 @@
 #include "journal/survey.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 
 /* Where the threads are after their last entries. */
 typedef struct {
     bool is_inside;          /* in a team that one has started, or in a task */
     og_indices entered_last; /* the sites of the waits that they have just begun */
+    uint64_t whole_until;    /* the time from which a damaged file lacks entries, or UINT64_MAX */
+    bool may_grow;
 } final_state;
 
 static void add_comm(og_survey *self, const uint64_t *fields)
@@ -15,9 +19,10 @@ static void add_comm(og_survey *self, const uint64_t *fields)
                                                (uint32_t)fields[3], (uint32_t)fields[4]});
 }
 
-static int survey_thread(og_survey *self, const og_journal *journal, og_entry_reader in,
+static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, uint64_t max_time,
                          final_state *final)
 {
+    og_entry_reader in = og_read_entries(journal, thread, max_time);
     uint64_t open_teams = 0;
     bool is_in_task = false;
     uint32_t entered = OG_NONE;
@@ -48,19 +53,26 @@ static int survey_thread(og_survey *self, const og_journal *journal, og_entry_re
     final->is_inside |= open_teams || is_in_task;
     if (entered != OG_NONE)
         OG_PUSH(final->entered_last, entered);
+    if (!og_ends_properly(&in, final->may_grow)) {
+        og_note_damage(journal, false, OG_JOURNAL_FOLDER "/%u is cut short, or has a hole", thread);
+        /* A file with no entry at all would leave nothing of the others. */
+        if (in.time)
+            final->whole_until = OG_MIN(final->whole_until, in.time);
+    }
     return og_close_entries(&in);
 }
 
-static int survey_threads(og_survey *self, const og_journal *journal, uint64_t max_time,
+static int survey_threads(og_survey *self, og_journal *journal, uint64_t max_time,
                           final_state *final)
 {
     int error = 0;
-    *self = (og_survey){.end_time = OG_MAX(journal->head.start_time, journal->head.end_time),
-                        .variables = og_variables_of(journal)};
+    *self = (og_survey){
+        .end_time = OG_MAX(journal->head.start_time, OG_MIN(journal->head.end_time, max_time)),
+        .variables = og_variables_of(journal)};
     final->is_inside = false;
     final->entered_last.count = 0;
     for (uint32_t thread = 0; thread < journal->thread_count && !error; thread++)
-        error = survey_thread(self, journal, og_read_entries(journal, thread, max_time), final);
+        error = survey_thread(self, journal, thread, max_time, final);
     return error;
 }
 
@@ -75,9 +87,14 @@ static const char *name_what_is_open(const og_journal *journal, const final_stat
     return NULL;
 }
 
-static char *describe_stop(const og_journal_head *head, bool is_running, const char *open)
+static char *describe_stop(const og_journal *journal, bool is_running, const char *open)
 {
+    const og_journal_head *head = &journal->head;
     const int cause = (int)head->cause;
+    if (journal->damage)
+        return og_copy("is known only as far as its journal is whole");
+    if (head->ending == OG_LIMIT_REACHED)
+        return og_copy("ran on after its recording had reached its limit");
     if (head->ending == OG_WRITING_FAILED)
         return og_format("ran on after its recording had ended (%s)", strerror(cause));
     if (head->ending == OG_RUNTIME_PAUSED)
@@ -96,30 +113,47 @@ static char *describe_stop(const og_journal_head *head, bool is_running, const c
     return og_format("exited inside %s", open);
 }
 
+/* The head has what the recorder had written at least. */
+static void check_counts(og_journal *journal)
+{
+    const og_journal_head *head = &journal->head;
+    if (journal->thread_bytes < head->thread_bytes)
+        og_note_damage(journal, false,
+                       OG_JOURNAL_FOLDER "/ has %s of the %s bytes that its threads wrote",
+                       og_grouped(journal->thread_bytes).text, og_grouped(head->thread_bytes).text);
+    if (journal->sites.count < head->site_count)
+        og_note_damage(journal, false, OG_JOURNAL_FOLDER "/" OG_JOURNAL_SITES_FILE " is cut short");
+    if (journal->extents.count < head->site_count)
+        og_note_damage(journal, false,
+                       OG_JOURNAL_FOLDER "/" OG_JOURNAL_EXTENTS_FILE " is missing or cut short");
+    if (journal->lacks_thread && !og_has_counts(head) && head->ending == OG_EXITED)
+        og_note_damage(journal, true, OG_JOURNAL_FOLDER "/ lacks the file of a thread");
+}
+
 /* All threads are cut at one time, so that no task runs whose creation is lost. */
-int og_survey_journal(og_survey *survey, og_journal *journal, bool is_running)
+int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state)
 {
     const og_journal_head *head = &journal->head;
     uint64_t max_time = UINT64_MAX;
-    if (head->ending == OG_WRITING_FAILED || head->ending == OG_RUNTIME_PAUSED)
+    if (head->ending == OG_WRITING_FAILED || head->ending == OG_RUNTIME_PAUSED ||
+        head->ending == OG_LIMIT_REACHED)
         max_time = head->end_time;
-    final_state final = {0};
+    final_state final = {.whole_until = UINT64_MAX, .may_grow = state != OG_HAS_ENDED};
     int error = survey_threads(survey, journal, max_time, &final);
-    if (is_running && !error) {
-        max_time = survey->end_time;
+    if ((state == OG_RUNS || final.whole_until != UINT64_MAX) && !error) {
+        max_time = OG_MIN(survey->end_time, final.whole_until);
         og_survey_free(survey);
         error = survey_threads(survey, journal, max_time, &final);
     }
     if (!error)
         error = og_read_sites(journal);
+    check_counts(journal);
     og_name_variables(&survey->variables, journal);
-    char *stop = describe_stop(head, is_running, name_what_is_open(journal, &final));
+    char *stop = describe_stop(journal, state == OG_RUNS, name_what_is_open(journal, &final));
     free(final.entered_last.items);
     if (stop)
         survey->stop_cause = og_format("%s %s", head->program, stop);
     free(stop);
-    if (!error && journal->lacks_thread && !survey->stop_cause)
-        return ENOENT;
     return error;
 }
 

@@ -21,8 +21,9 @@ typedef struct {
     og_variables variables;
 } og_survey;
 
-/* It reads the sites too. Returns 0 or an errno. Free the survey either way. */
-int og_survey_journal(og_survey *survey, og_journal *journal, bool is_running);
+/* It reads the sites too, and notes any damage in the journal. Returns 0 or an errno. Free the
+ * survey either way. */
+int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state);
 /* UINT64_MAX if the team is never joined. */
 uint64_t og_join_time_of(const og_survey *survey, uint64_t team);
 void og_survey_free(og_survey *survey);

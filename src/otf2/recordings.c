@@ -65,34 +65,138 @@ char *og_finish_recordings(og_sources *sources, size_t first, og_finish_mode mod
     return message;
 }
 
-/* A run is known by its folder and its name. */
-static void identify(og_source *source)
+/* What a process's anchor says of where it belongs. The hashes include the run's folder. */
+typedef struct {
+    og_source *source;
+    uint64_t folder;
+    uint64_t world; /* of its size; 0 unless it is a rank */
+    uint64_t rank, launch;
+} claim;
+
+typedef OG_ARRAY(claim) claims;
+
+/* Of the property's text, or 0 if it is absent. */
+static uint64_t hash_property(const og_source *source, const char *name)
 {
-    source->is_identified = true;
-    char *version = NULL;
-    if (source->anchor)
-        version = og_anchor_property(source->anchor, OG_RECORD_VERSION_PROPERTY);
-    if (!version)
-        return;
-    char *name = og_anchor_property(source->anchor, OG_RECORD_RUN_PROPERTY);
-    char *mpi = og_anchor_property(source->anchor, OG_RECORD_MPI_PROPERTY);
+    char *text = og_anchor_property(source->anchor, name);
+    const uint64_t hash = text ? og_hash_text(text, false) | 1 : 0;
+    free(text);
+    return hash;
+}
+
+static claim read_claim(og_source *source)
+{
     char *process = process_folder(source);
     char *folder = og_parent_path(process);
-    source->run =
-        og_hash(og_hash_text(folder, false), og_hash_text(og_text_or(name, ""), false)) | 1;
-    source->is_rank = mpi;
+    claim own = {source, .folder = og_hash_text(folder, false)};
     free(folder);
     free(process);
-    free(mpi);
-    free(name);
-    free(version);
+    source->is_identified = true;
+    if (!source->anchor || !hash_property(source, OG_RECORD_VERSION_PROPERTY))
+        return own;
+    source->run = og_hash(own.folder, hash_property(source, OG_RECORD_RUN_PROPERTY)) | 1;
+    source->is_rank = hash_property(source, OG_RECORD_MPI_PROPERTY);
+    char *rank = og_anchor_property(source->anchor, OG_RECORD_RANK_PROPERTY);
+    if (rank && strchr(rank, ' ')) {
+        own.world = og_hash(own.folder, og_hash_text(strchr(rank, ' '), false)) | 1;
+        own.rank = strtoull(rank, NULL, 10);
+        own.launch = hash_property(source, OG_RECORD_LAUNCH_PROPERTY);
+    }
+    free(rank);
+    return own;
+}
+
+/* Ranks of one size are one job, whatever their launcher has told them, unless a rank occurs twice.
+ * Only then do the launcher's names for the jobs count.
+ * Afterwards `world` names the job. */
+static void find_jobs(const claims *all)
+{
+    og_id_map ranks = {0};
+    og_id_map crowded = {0};
+    OG_EACH (each, *all)
+        if (each->world && !og_id_map_add(&ranks, og_hash(each->world, each->rank)))
+            og_id_map_add(&crowded, each->world);
+    og_id_map_free(&ranks);
+    OG_EACH (each, *all) {
+        if (!each->world || og_id_map_get(&crowded, each->world) == OG_NONE)
+            continue;
+        each->source->launch = each->launch;
+        /* Where even those are alike, the nth claim to a rank is taken for the nth job's. */
+        uint64_t job = og_hash(each->world, each->launch);
+        while (!og_id_map_add(&ranks, og_hash(job, each->rank)))
+            job++;
+        each->world = job | 1ULL << 63;
+    }
+    og_id_map_free(&ranks);
+    og_id_map_free(&crowded);
+}
+
+static uint32_t find_root(uint32_t *parents, uint32_t at)
+{
+    while (parents[at] != at)
+        at = parents[at] = parents[parents[at]];
+    return at;
+}
+
+/* Processes are of one run if they have its name, or are ranks of one job. */
+static void join_runs(const claims *all)
+{
+    uint32_t *parents = og_alloc(all->count, sizeof *parents);
+    og_id_map firsts = {0};
+    for (uint32_t i = 0; i < all->count; i++) {
+        const uint64_t ties[] = {all->items[i].source->run, all->items[i].world};
+        parents[i] = i;
+        for (size_t j = 0; j < OG_COUNT(ties); j++) {
+            if (!ties[j])
+                continue;
+            const uint32_t other = find_root(parents, og_id_map_intern(&firsts, ties[j], i));
+            const uint32_t own = find_root(parents, i);
+            parents[OG_MAX(own, other)] = OG_MIN(own, other);
+        }
+    }
+    for (uint32_t i = 0; i < all->count; i++)
+        all->items[i].source->run = all->items[find_root(parents, i)].source->run;
+    og_id_map_free(&firsts);
+    free(parents);
+}
+
+/* Whether it lies where the recorder puts a process, and has no anchor that could say more. */
+static bool has_lost_its_anchor(const og_source *source)
+{
+    const char *name = og_base_name(source->name);
+    return !source->run &&
+           (strcmp(name, OG_ARCHIVE_NAME) == 0 || strcmp(name, OG_ARCHIVE_NAME ".otf2") == 0) &&
+           (!source->anchor || og_check_anchor(source->anchor).framing.state);
+}
+
+/* Such a process is of the run of those beside it. */
+static void adopt_damaged_processes(const claims *all)
+{
+    og_id_map firsts = {0};
+    for (uint32_t i = 0; i < all->count; i++)
+        if (all->items[i].source->run)
+            og_id_map_intern(&firsts, all->items[i].folder, i);
+    OG_EACH (each, *all) {
+        const uint32_t first = og_id_map_get(&firsts, each->folder);
+        if (first == OG_NONE || !has_lost_its_anchor(each->source))
+            continue;
+        each->source->run = all->items[first].source->run;
+        each->source->launch = all->items[first].source->launch;
+        each->source->is_rank = all->items[first].source->is_rank;
+    }
+    og_id_map_free(&firsts);
 }
 
 void og_identify_runs(const og_sources *sources)
 {
+    claims all = {0};
     OG_EACH (source, *sources)
         if (!source->is_identified)
-            identify(source);
+            OG_PUSH(all, read_claim(source));
+    find_jobs(&all);
+    join_runs(&all);
+    adopt_damaged_processes(&all);
+    free(all.items);
 }
 
 /* By their folders, so that "solver" comes before "solver.2". */

@@ -13,6 +13,7 @@ typedef struct {
     og_diagnosis *fault; /* set if there is nothing to open, and why */
     /* Once og_identify_runs has looked: equal for the archives of one recording, and else 0. */
     uint64_t run;
+    uint64_t launch; /* sets an MPI job apart from others of its size in the same folder */
     bool is_identified, is_rank;
 } og_source;
 

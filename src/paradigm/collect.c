@@ -1,5 +1,6 @@
 #include "paradigm/collect.h"
 
+#include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -275,6 +276,7 @@ static bool read_archive(og_collection *self, const og_source *source,
     if (!trace)
         return false;
     og_archive archive = og_recognise(og_trace_definitions(trace), diagnosis);
+    archive.launch = source->launch;
     if (analysers)
         self->collector.draft->own_processes = og_trace_divide(trace, analysers);
     const uint64_t defined_threads = diagnosis->threads;
@@ -302,6 +304,24 @@ static bool read_archive(og_collection *self, const og_source *source,
     return is_usable;
 }
 
+/* The archives of a recording have the same names, in a folder for each process. */
+static void name_process(og_diagnosis *diagnosis, const og_source *source)
+{
+    char *folder = og_parent_path(source->name);
+    char *tidy = og_tidy_path(folder);
+    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
+        OG_EACH (place, diagnosis->faults[code].places) {
+            if (og_diagnostics[code].severity != OG_ERROR)
+                continue;
+            char *named = og_format("%s: %s", og_base_name(tidy), *place);
+            free(*place);
+            *place = named;
+        }
+    }
+    free(tidy);
+    free(folder);
+}
+
 static bool collect(og_collection *self, const og_source *source, const og_analysers *analysers,
                     og_diagnosis *diagnosis)
 {
@@ -311,6 +331,8 @@ static bool collect(og_collection *self, const og_source *source, const og_analy
     }
     og_diagnosis own = {0};
     const bool is_usable = read_archive(self, source, analysers, &own);
+    if (!self->collector.draft->is_one_archive)
+        name_process(&own, source);
     og_diagnosis_add_archive(diagnosis, &own);
     og_diagnosis_free(&own);
     og_return_memory();
@@ -339,9 +361,21 @@ static bool collect_several(og_collection *self, const og_source *sources, size_
     const og_range own = draft->own_processes = share_archives(draft->analysers, sources, count);
     og_skip_processes(draft, own.first);
     bool is_usable = true;
-    for (uint32_t i = own.first; i < own.end; i++)
-        is_usable &= collect(self, &sources[i], NULL, diagnosis);
+    for (uint32_t i = own.first; i < own.end; i++) {
+        const size_t tasks = draft->tasks.count;
+        const size_t processes = draft->processes.count;
+        if (collect(self, &sources[i], NULL, diagnosis))
+            continue;
+        /* Where nothing of a process can be read, the others still give a graph. */
+        is_usable &= draft->tasks.count == tasks;
+        og_skip_processes(draft, processes + 1);
+        diagnosis->losses |= OG_LOST_EVENTS;
+    }
     og_pool_diagnosis(draft->analysers, diagnosis);
+    diagnosis->is_recoverable = diagnosis->events &&
+                                !og_has_fault(diagnosis, OG_UNSUPPORTED_TRACE) &&
+                                !og_has_fault(diagnosis, OG_LIMIT_EXCEEDED);
+    is_usable &= diagnosis->is_recoverable || !og_has_errors(diagnosis);
     if (og_any(draft->analysers,
                draft->analysers && is_usable && draft->processes.count > own.end)) {
         diagnosis->is_beyond_analysers = true;

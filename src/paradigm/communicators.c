@@ -90,13 +90,15 @@ void og_pool_communicators(og_communicators *communicators, const og_analysers *
         communicators->has_divided_launches |= find_launch(communicators, claim) != claim->launch;
 }
 
-static void read_names(og_communicators *self, const og_thread_spelling *spelling)
+static void read_names(og_communicators *self, const og_archive *archive)
 {
     uint64_t launch = 0;
     OG_EACH (comm, self->definitions->comms) {
         og_membership own = {.rank = OG_NONE};
-        if (spelling->read_comm_name(og_defined_string(self->definitions, comm->name), &own) &&
-            own.is_world && !self->ranks.count)
+        const bool is_read = archive->producer->threads->read_comm_name(
+            og_defined_string(self->definitions, comm->name), &own);
+        own.key = og_hash(own.key, archive->launch);
+        if (is_read && own.is_world && !self->ranks.count)
             launch = join_world(self, &own);
         OG_PUSH(self->stated, own);
     }
@@ -119,7 +121,7 @@ void og_read_communicators(og_communicators *communicators, const og_archive *ar
     communicators->archive_count++;
     communicators->definitions = archive->definitions;
     if (archive->producer->threads->read_comm_name)
-        read_names(communicators, archive->producer->threads);
+        read_names(communicators, archive);
     else
         read_groups(communicators);
     communicators->ranks_seen += communicators->ranks.count;

@@ -22,6 +22,7 @@ static const struct {
     {"*_init|isendrecv*", OG_NEEDS_EVENT},
     {"?(i)@(barrier|bcast|?(ex)scan|?(all)gather?(v)|scatter?(v)|alltoall?([vw]))|win_fence",
      OG_NEEDS_EVENT},
+    {"?(inter)comm_create_from_group?(s)|comm_?(i)@(agree|shrink)", OG_NEEDS_EVENT},
     {"?(i)@(allreduce|reduce|reduce_scatter*)", OG_NEEDS_EVENT},
 };
 

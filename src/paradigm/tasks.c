@@ -110,6 +110,11 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     switch (record->kind) {
     case OG_INITIAL:
         take_initial(self, collector, task, record->site);
+        if (task != OG_NONE && record->detail == OG_HAS_NO_EVENTS) {
+            og_draft_task *initial = task_at(collector, task);
+            initial->is_started = initial->is_ended = true;
+            initial->is_incomplete = *collector->losses;
+        }
         break;
     case OG_CREATE:
         take_creation(self, collector, task, record);

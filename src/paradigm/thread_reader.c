@@ -547,8 +547,9 @@ void *og_open_thread_reader(og_translator *out, const uint8_t *uses, og_record_k
 void og_close_thread_reader(void *data, bool is_whole)
 {
     reader *self = data;
-    if (!self->has_begun && !self->has_metrics)
-        begin_location(self);
+    /* Without an event there is no time at which its initial task could be said to run. */
+    if (!self->has_begun && !self->has_metrics && self->out->location->starts_process)
+        og_emit_at(self->out, NULL, OG_INITIAL, name_own_task(self), OG_NO_TASK, OG_HAS_NO_EVENTS);
     if (is_whole && !self->has_stopped && self->initial_task != OG_NO_TASK)
         og_end_task(self->out, self->initial_task, OG_NO_TASK, false);
     if (self->has_regions && !self->namespaces.pairs.count && self->spelling->has_true_roles &&

@@ -89,6 +89,7 @@ typedef struct {
     og_diagnosis *diagnosis;
     og_event_needs needs; /* `prepare` may add to them */
     void *shared;         /* the producer's own, which threads use together */
+    uint64_t launch;      /* as og_source has it */
     bool discards_tasks;  /* one that does not end has been cancelled */
     bool times_forks; /* no code of the program's runs between a fork and its team's beginning */
     bool is_refused;  /* no graph can be built, and the diagnosis says why */

@@ -40,10 +40,39 @@ static char *recognise(const og_definitions *definitions)
     return NULL;
 }
 
+/* What the recorder knows the trace to lack. */
+static void report_properties(const og_definitions *definitions, og_diagnosis *diagnosis)
+{
+    static const struct {
+        const char *name;
+        og_code code;
+    } properties[] = {
+        {OG_RECORD_LIMIT_PROPERTY, OG_RECORDING_LIMIT},
+        {OG_RECORD_GAP_PROPERTY, OG_RECORDING_GAP},
+        {OG_RECORD_MISSING_MODULE_PROPERTY, OG_MISSING_PROGRAM},
+        {OG_RECORD_MISSING_FILE_PROPERTY, OG_MISSING_FILE},
+        {OG_RECORD_DAMAGED_FILE_PROPERTY, OG_DAMAGED_FILE},
+    };
+    for (size_t i = 0; i < OG_COUNT(properties); i++) {
+        const og_code code = properties[i].code;
+        const char *text = og_property(definitions, properties[i].name);
+        if (!text)
+            continue;
+        og_diagnose(diagnosis, code, "%.1000s", text);
+        if (code == OG_RECORDING_GAP)
+            og_add_caveat(diagnosis, "an estimate: %.1000s", text);
+        if (og_diagnostics[code].severity != OG_ERROR)
+            continue;
+        og_add_advice(diagnosis, code, "copy the whole folder again from where the job ran");
+        diagnosis->losses |= OG_LOST_EVENTS;
+    }
+}
+
 static void prepare(og_archive *archive)
 {
     const char *text = og_property(archive->definitions, OG_RECORD_VERSION_PROPERTY);
     uint64_t version = 0;
+    report_properties(archive->definitions, archive->diagnosis);
     archive->discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
     archive->diagnosis->states_every_order =
         og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);

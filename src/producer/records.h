@@ -42,6 +42,11 @@ typedef enum {
     OG_RECORD_KIND_COUNT = 32,
 } og_record_kind;
 
+/* The detail of OG_INITIAL: its thread's events are lost, or it has none. */
+enum {
+    OG_HAS_NO_EVENTS = 1
+};
+
 /* The detail of OG_CREATE. */
 enum {
     OG_IS_UNDEFERRED = 1,

@@ -25,8 +25,8 @@ def build(source, compiler="clang", flags=("-g", "-O2"), output="program"):
     return f"./{output}"
 
 
-def stats_of(trace="trace"):
-    return json.loads(run("stats", "--json", trace).stdout)
+def stats_of(trace="trace", *options):
+    return json.loads(run("stats", "--json", trace, *options).stdout)
 
 
 def caveats_of(stats):

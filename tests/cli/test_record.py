@@ -65,6 +65,12 @@ def test_format_2_with_messages_still_opens():
     assert warnings_of(TRACES / "record-format-2-mpi") == set()
 
 
+def test_format_3_still_opens():
+    stats = stats_of(TRACES / "record-format-3-mpi")
+    assert (stats["messages"], stats["collectives"], len(stats["processes"])) == (6, 6, 4)
+    assert warnings_of(TRACES / "record-format-3-mpi") == set()
+
+
 def test_newer_format_is_refused():
     anchor = part(copy(TRACES / "record-format-1"), ".otf2")
     anchor.write_bytes(anchor.read_bytes().replace(b"FORMAT\x001", b"FORMAT\x009"))

@@ -7,6 +7,8 @@ import shutil
 import signal
 import subprocess
 
+import pytest
+
 from recording import (LIBRARY, PROGRAMS, build, marked, printed, stats_of, warnings_of,
                        with_both_compilers)
 from tool import (AS_USER, COMMAND, HERE, PROJECT, graph_of, nodes, run, wait_until)
@@ -95,14 +97,18 @@ def test_a_deadlock_is_readable_while_it_lasts_and_after_a_kill(compiler):
     assert "stopped here" in run("trace", "--collapse", "-T", "svg").stdout
 
 
-def test_journal_of_format_2_still_opens():
-    """It is of another host, whose locks prove nothing here, so it stays until it is asked for."""
-    shutil.copytree(JOURNAL, "run")
+@pytest.mark.parametrize("version", [2, 3])
+def test_journals_of_every_format_still_open(version):
+    """They are of another host, whose locks prove nothing here, so they get no archive until that
+    is asked for. Their programs are away, so they stay even then."""
+    shutil.copytree(JOURNAL.with_name(f"format-{version}-journal"), "run")
     check_deadlock("run", False)
     check_deadlock(shutil.make_archive("packed", "gztar", "run"), False)
     assert os.listdir("run") == ["journal"]
-    run("record", "--finish", "run")
-    assert sorted(os.listdir("run")) == ["trace", "trace.def", "trace.otf2"]
+    assert "the journal is kept" in run("record", "--finish", "run").stderr
+    assert sorted(os.listdir("run")) == ["journal", "trace", "trace.def", "trace.otf2"]
+    check_deadlock("run", False)
+    shutil.rmtree("run/journal")
     check_deadlock("run", False)
 
 
@@ -142,7 +148,8 @@ def test_a_damaged_journal_is_an_error_and_is_kept():
 def test_random_damage_to_a_journal_breaks_no_command():
     dice = random.Random(1)
     for _ in range(40):
-        shutil.copytree(JOURNAL, "run", dirs_exist_ok=True)
+        shutil.rmtree("run", ignore_errors=True)
+        shutil.copytree(JOURNAL.with_name(f"format-{dice.choice([2, 3])}-journal"), "run")
         file = dice.choice(sorted((HERE / "run" / "journal").iterdir()))
         content = bytearray(file.read_bytes())
         for _ in range(3):
@@ -211,6 +218,14 @@ def test_the_whole_run_is_recorded(compiler):
     assert warnings_of() == set() and stats["tasks"] == 2 and stats["span_ns"] >= 200e6
 
 
-def test_library_alone_says_that_a_hard_pause_ends_it():
+def test_library_alone_records_the_whole_run_too():
     subprocess.run([build(PAUSE)], check=True, env={**os.environ, "OMP_TOOL_LIBRARIES": LIBRARY})
-    assert "hard pause" in run("validate", "trace").stdout and stats_of()["span_ns"] >= 180e6
+    stats = stats_of()
+    assert warnings_of() == set() and stats["tasks"] == 2 and stats["span_ns"] >= 180e6
+
+
+def test_a_hard_pause_that_passes_the_recorder_by_ends_the_trace():
+    source = "#include <dlfcn.h>\n" + PAUSE.replace(
+        "omp_pause_resource_all(", '((int (*)(int))dlsym(0, "omp_pause_resource_all"))(')
+    subprocess.run([build(source)], check=True, env={**os.environ, "OMP_TOOL_LIBRARIES": LIBRARY})
+    assert "hard pause" in run("validate", "trace").stdout

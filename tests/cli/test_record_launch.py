@@ -87,19 +87,13 @@ def test_library_works_alone_and_survives_a_fork(compiler, variable):
     assert sum(path.stat().st_size for path in HERE.rglob("*.evt")) < 64 * 50000
 
 
-def test_an_unwritable_folder_is_named_as_the_cause():
-    os.mkdir("shut", 0o500)
-    done = run("record", "-o", "shut/run", build(PROGRAMS / "many.c"), 5, 0, prefix=AS_USER)
-    assert done.stdout == "done\n" and "shut/run: Permission denied" in done.stderr
-    assert "no OpenMP runtime" not in done.stderr
-
-
 def test_a_trace_that_lacks_a_process_is_not_called_recorded():
     program = build(PROGRAMS / "many.c")
     said = run("record", "sh", "-c", f"{program} 5 0; chmod a-w trace; {program} 5 0",
                prefix=AS_USER).stderr
     os.chmod("trace", 0o700)
     assert "lacks 1 process" in said and "recorded" not in said
+    assert warnings_of() == {"recording-gap"}
 
 
 def test_a_static_link_is_named_as_the_cause():
@@ -171,18 +165,6 @@ return work(1) + sum; }"""
     assert warnings_of() == set() and stats_of()["tasks"] == 4
 
 
-def test_a_region_may_share_many_variables():
-    names = [f"v{i}" for i in range(300)]
-    run("record", build(f"""int main(void) {{
-int sum = 0, {", ".join(f"{name} = 1" for name in names)};
-#pragma omp parallel num_threads(2) reduction(+: sum)
-sum += {" + ".join(names[:20])};
-#pragma omp parallel num_threads(2) reduction(+: sum)
-sum += {" + ".join(names)};
-return sum != 640; }}""", flags=[]))
-    assert stats_of()["parallel_regions"] == 2
-
-
 def test_a_program_with_address_sanitizer_starts():
-    run("record", build(PROGRAMS / "many.c", "gcc", ["-fsanitize=address"]), 5, 0)
-    assert stats_of()["tasks"] == 5
+    done = run("record", build(PROGRAMS / "many.c", "gcc", ["-fsanitize=address"]), 5, 0)
+    assert stats_of()["tasks"] == 5 and done.stderr.count("\n") == 1

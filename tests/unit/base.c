@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "journal/address_index.h"
 #include "paradigm/draft.h"
 #include "unit.h"
 
@@ -102,6 +103,35 @@ static void ticks_convert_without_overflow(void **state)
     assert_int_equal(og_ticks_to_ns(UINT64_MAX, 1), UINT64_MAX);
 }
 
+/* Ranges are halved at random, so they nest as functions and their inlined parts do. */
+static void the_innermost_range_is_found(void **state)
+{
+    (void)state;
+    enum {
+        END = 512
+    };
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        og_address_index index = {0};
+        uint32_t innermost[END + 1];
+        memset(innermost, 0xFF, sizeof innermost);
+        for (uint32_t length = END, value = 0; length; length /= 2) {
+            for (uint32_t first = 0; first < END; first += length, value++) {
+                if (og_hash(seed, value) % 3)
+                    continue;
+                og_add_address_range(&index, first, first + length, value);
+                for (uint32_t at = first; at < first + length; at++)
+                    innermost[at] = value;
+            }
+        }
+        og_sort_address_index(&index);
+        for (uint32_t at = 0; at <= END; at++) {
+            const og_address_range *found = og_range_at(&index, at);
+            assert_int_equal(found ? found->value : OG_NONE, innermost[at]);
+        }
+        free(index.items);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +142,7 @@ int main(void)
         cmocka_unit_test(shortening_keeps_both_ends_and_whole_characters),
         cmocka_unit_test(durations_have_three_digits),
         cmocka_unit_test(numbers_are_written_and_read_to_64_bits),
+        cmocka_unit_test(the_innermost_range_is_found),
         cmocka_unit_test(ticks_convert_without_overflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

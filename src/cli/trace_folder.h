@@ -1,0 +1,7 @@
+/* Which folder `record` writes into. The ranks of one launch must all choose the same, with no word
+ * among them, and a second recording must choose another. */
+#pragma once
+
+/* `named` is what -o gave, or NULL. Returns the folder for the caller to free or, after a message,
+ * NULL: it is taken, or cannot be written. Nothing is made yet. */
+char *og_choose_trace_folder(const char *named);

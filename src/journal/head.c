@@ -1,0 +1,117 @@
+#include "journal/head.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "journal/environment.h"
+#include "journal/record_format.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stddef.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+
+static char *path_in_journal(const char *folder, const char *name)
+{
+    return og_format("%s/" OG_JOURNAL_FOLDER "/%s", folder, name);
+}
+
+int og_open_journal_file(const char *folder, const char *name, int flags)
+{
+    char *path = path_in_journal(folder, name);
+    const int file = open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, 0666);
+    free(path);
+    return file;
+}
+
+int og_read_head(const char *folder, og_journal_head *head)
+{
+    *head = (og_journal_head){0};
+    char *path = path_in_journal(folder, OG_JOURNAL_HEAD_FILE);
+    const ssize_t count = og_read_start(path, head, sizeof *head);
+    const int error = errno;
+    free(path);
+    if (count < 0)
+        return error;
+    uint64_t *numbers[] = {&head->version,
+                           &head->pid,
+                           &head->start_time,
+                           &head->end_time,
+                           &head->ending,
+                           &head->cause,
+                           &head->discards_tasks,
+                           &head->thread_files,
+                           &head->thread_bytes,
+                           &head->site_count,
+                           &head->has_mpi,
+                           &head->rank,
+                           &head->world_size,
+                           &head->lost_processes,
+                           &head->processes_beyond_limit};
+    for (size_t i = 0; i < OG_COUNT(numbers); i++)
+        *numbers[i] = le64toh(*numbers[i]);
+    head->program[sizeof head->program - 1] = '\0';
+    head->host[sizeof head->host - 1] = '\0';
+    head->run[sizeof head->run - 1] = '\0';
+    head->launch[sizeof head->launch - 1] = '\0';
+    head->gaps[sizeof head->gaps - 1] = '\0';
+    if (memcmp(head->magic, OG_JOURNAL_MAGIC, sizeof OG_JOURNAL_MAGIC) != 0)
+        return EBADMSG;
+    if (head->version > OG_RECORD_VERSION)
+        return ENOTSUP;
+    const size_t size =
+        og_has_counts(head) ? sizeof *head : offsetof(og_journal_head, thread_files);
+    return (size_t)count == size && head->ending < OG_ENDING_COUNT ? 0 : EBADMSG;
+}
+
+og_liveness og_find_liveness(const char *folder, const og_journal_head *head)
+{
+    const int file = og_open_journal_file(folder, OG_JOURNAL_HEAD_FILE, O_RDONLY);
+    int error = 0;
+    if (file < 0 || flock(file, LOCK_SH | LOCK_NB) != 0)
+        error = errno;
+    if (file >= 0)
+        close(file);
+    char host[sizeof head->host] = "";
+    gethostname(host, sizeof host - 1);
+    if (error == EWOULDBLOCK)
+        return OG_RUNS;
+    if (head->ending != OG_NO_ENDING || (!error && strcmp(host, head->host) == 0))
+        return OG_HAS_ENDED;
+    return OG_MAY_RUN;
+}
+
+/* Writes numbers that follow each other in the head. */
+static bool amend(const char *folder, size_t offset, const uint64_t *numbers, size_t count)
+{
+    const int file = og_open_journal_file(folder, OG_JOURNAL_HEAD_FILE, O_RDWR);
+    bool is_written = file >= 0;
+    for (size_t i = 0; i < count && is_written; i++) {
+        const uint64_t number = htole64(numbers[i]);
+        is_written = pwrite(file, &number, sizeof number, (off_t)(offset + i * sizeof number)) ==
+                     sizeof number;
+    }
+    if (file >= 0)
+        close(file);
+    return is_written;
+}
+
+bool og_note_end(const char *folder, int pid, int status)
+{
+    og_journal_head head;
+    if (og_read_head(folder, &head) != 0 || head.pid != (uint64_t)pid || head.ending > OG_EXITED)
+        return false;
+    /* A process that leaves by a system call of its own has noted no ending. */
+    if (!WIFSIGNALED(status) && head.ending == OG_EXITED)
+        return true;
+    const uint64_t ending[] = {og_now(), WIFSIGNALED(status) ? OG_SIGNALLED : OG_EXITED,
+                               WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : 0};
+    return amend(folder, offsetof(og_journal_head, end_time), ending, OG_COUNT(ending));
+}
+
+void og_note_lost_processes(const char *folder, uint64_t count, uint64_t beyond_limit)
+{
+    amend(folder, offsetof(og_journal_head, lost_processes),
+          (const uint64_t[]){count, beyond_limit}, 2);
+}

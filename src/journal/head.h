@@ -1,0 +1,31 @@
+/* The head of a journal, as other processes than its writer read and amend it. Each function takes
+ * the folder of the process. */
+#pragma once
+
+#include "base/memory.h"
+#include "journal/layout.h"
+
+typedef enum {
+    OG_RUNS,
+    OG_MAY_RUN, /* some shared file systems have no locks, or none between nodes */
+    OG_HAS_ENDED
+} og_liveness;
+
+/* Gives the numbers in this machine's byte order. Returns 0 or an errno: EBADMSG for damage, and
+ * ENOTSUP for a later version. */
+int og_read_head(const char *folder, og_journal_head *head);
+og_liveness og_find_liveness(const char *folder, const og_journal_head *head);
+/* For the parent that has seen the process end, with that status from waitpid. False if the journal
+ * is not that process's. */
+bool og_note_end(const char *folder, int pid, int status);
+/* Notes that other processes of the run have no journal. */
+void og_note_lost_processes(const char *folder, uint64_t count, uint64_t beyond_limit);
+
+/* Opens a file of the journal, but no link and no pipe. -1 with errno on failure. */
+int og_open_journal_file(const char *folder, const char *name, int flags);
+
+/* Whether the head says how much the other files hold. */
+static inline bool og_has_counts(const og_journal_head *head)
+{
+    return head->version >= 3;
+}

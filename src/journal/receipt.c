@@ -1,0 +1,71 @@
+#include "journal/receipt.h"
+
+#include "base/files.h"
+#include "base/id_map.h"
+#include "base/text.h"
+#include "journal/journal.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static uint64_t hash_file(uint64_t hash, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return og_hash(hash, 0);
+    hash = og_hash(og_hash(hash, (uint64_t)status.st_size), (uint64_t)status.st_mtim.tv_sec);
+    return og_hash(hash, (uint64_t)status.st_mtim.tv_nsec);
+}
+
+/* The account of room changes while other processes run, and so is left out. */
+static uint64_t hash_journal(const char *folder)
+{
+    og_journal journal;
+    og_strings names = {0};
+    og_id_map modules = {0};
+    uint64_t hash = 0;
+    if (og_open_journal(&journal, folder) == 0)
+        og_read_sites(&journal);
+    og_list_folder(journal.folder, &names);
+    OG_EACH (name, names) {
+        char *path = og_join_path(journal.folder, *name);
+        if (strcmp(*name, OG_JOURNAL_RECEIPT_FILE) != 0 && strcmp(*name, OG_JOURNAL_ROOM_FILE) != 0)
+            hash = hash_file(hash, path);
+        free(path);
+    }
+    OG_EACH (site, journal.sites)
+        if (og_id_map_add(&modules, og_hash_text(site->module, false)))
+            hash = hash_file(hash, site->module);
+    og_id_map_free(&modules);
+    og_strings_free(&names);
+    og_journal_free(&journal);
+    return htole64(hash);
+}
+
+static char *path_of_receipt(const char *folder)
+{
+    return og_format("%s/" OG_JOURNAL_FOLDER "/" OG_JOURNAL_RECEIPT_FILE, folder);
+}
+
+void og_write_receipt(const char *folder)
+{
+    const uint64_t hash = hash_journal(folder);
+    char *path = path_of_receipt(folder);
+    unlink(path);
+    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file >= 0 && write(file, &hash, sizeof hash) != sizeof hash)
+        unlink(path);
+    if (file >= 0)
+        close(file);
+    free(path);
+}
+
+bool og_has_valid_receipt(const char *folder)
+{
+    uint64_t hash = 0;
+    char *path = path_of_receipt(folder);
+    const bool is_there = og_read_start(path, &hash, sizeof hash) == sizeof hash;
+    free(path);
+    return is_there && hash == hash_journal(folder);
+}

@@ -1,0 +1,171 @@
+#include "record/core/folder.h"
+
+#include "journal/environment.h"
+#include "journal/layout.h"
+#include "record/core/letters.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sys/stat.h>
+
+enum {
+    MAX_NAMES_TRIED = 1000000,
+    ROOM_FOR_NAMES = 512 /* in a path, after the run's folder */
+};
+
+/* Absolute, because the program may change its working folder. */
+static char run[PATH_MAX - ROOM_FOR_NAMES], folder[PATH_MAX - ROOM_FOR_NAMES / 2];
+static char named_rank[16];
+static pthread_rwlock_t file_work = PTHREAD_RWLOCK_INITIALIZER;
+
+/* Returns 0 or the errno of the first that cannot be made. */
+static int make_folders(const char *path)
+{
+    char start[PATH_MAX];
+    if (snprintf(start, sizeof start, "%s/", path) >= PATH_MAX)
+        return ENAMETOOLONG;
+    int error = 0;
+    for (char *slash = strchr(start + 1, '/'); slash && !error; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(start, 0777) != 0)
+            error = errno;
+        if (access(start, F_OK) == 0)
+            error = 0;
+        *slash = '/';
+    }
+    return error;
+}
+
+/* Writes the nth name for this process: solver-rank3, solver-rank3.2 and so on. */
+static const char *name_folder(char path[sizeof folder], const char *rank, unsigned number)
+{
+    char ending[16] = "";
+    if (number > 1)
+        (void)snprintf(ending, sizeof ending, ".%u", number);
+    (void)snprintf(path, sizeof folder, "%s/%.200s%s%.15s%s", run, program_invocation_short_name,
+                   *rank ? OG_RANK_MARK : "", rank, ending);
+    return path;
+}
+
+/* mkdir either makes a folder or fails, also on a shared file system, so no trace is overwritten.
+ * A search by doubling and halving skips the names of earlier processes. Returns 0 or an errno. */
+static int make_new_folder(char path[sizeof folder], const char *rank)
+{
+    unsigned taken = 0;
+    unsigned step = 1;
+    for (; step < MAX_NAMES_TRIED && access(name_folder(path, rank, taken + step), F_OK) == 0;
+         step *= 2)
+        taken += step;
+    while (step /= 2)
+        if (access(name_folder(path, rank, taken + step), F_OK) == 0)
+            taken += step;
+    for (unsigned tried = 1; mkdir(name_folder(path, rank, taken + tried), 0777) != 0; tried++)
+        if (errno != EEXIST || tried == MAX_NAMES_TRIED)
+            return errno;
+    return 0;
+}
+
+static const char *in_journal(char path[PATH_MAX], const char *name)
+{
+    (void)snprintf(path, PATH_MAX, "%s/" OG_JOURNAL_FOLDER "/%.200s", folder, name);
+    return path;
+}
+
+int og_claim_folder(const char *run_folder)
+{
+    char path[PATH_MAX];
+    int error = make_folders(run_folder);
+    if (error)
+        return error;
+    if (!realpath(run_folder, path))
+        return errno;
+    if (strlen(path) >= sizeof run)
+        return ENAMETOOLONG;
+    memcpy(run, path, sizeof run);
+    (void)snprintf(named_rank, sizeof named_rank, "%s",
+                   og_launcher_rank() ? og_launcher_rank() : "");
+    error = make_new_folder(folder, named_rank);
+    if (!error && mkdir(in_journal(path, ""), 0777) != 0) {
+        error = errno;
+        rmdir(folder);
+    }
+    return error;
+}
+
+void og_give_up_folder(void)
+{
+    char path[PATH_MAX];
+    unlink(in_journal(path, OG_JOURNAL_HEAD_FILE));
+    unlink(in_journal(path, OG_JOURNAL_ROOM_FILE));
+    rmdir(in_journal(path, ""));
+    rmdir(folder);
+}
+
+void og_rename_folder(uint32_t rank)
+{
+    char text[sizeof named_rank];
+    char path[sizeof folder];
+    (void)snprintf(text, sizeof text, "%u", rank);
+    if (strcmp(text, named_rank) == 0 || make_new_folder(path, text) != 0)
+        return;
+    og_begin_file_work(true);
+    if (rename(folder, path) == 0) {
+        og_send_letter(OG_LETTER_MOVED, folder);
+        og_send_letter(OG_LETTER_OPENED, path);
+        memcpy(folder, path, sizeof folder);
+    } else {
+        rmdir(path);
+    }
+    og_end_file_work();
+}
+
+const char *og_own_folder(void)
+{
+    return folder;
+}
+
+void og_begin_file_work(bool is_alone)
+{
+    if (is_alone)
+        pthread_rwlock_wrlock(&file_work);
+    else
+        pthread_rwlock_rdlock(&file_work);
+}
+
+void og_end_file_work(void)
+{
+    pthread_rwlock_unlock(&file_work);
+}
+
+int og_open_in_journal(const char *name, int flags, uint64_t size)
+{
+    char path[PATH_MAX];
+    errno = EFBIG;
+    if (!og_may_grow_to(size))
+        return -1;
+    return open(in_journal(path, name), flags | O_CLOEXEC, 0666);
+}
+
+int og_open_shared_file(const char *name, bool *is_new)
+{
+    char own[PATH_MAX];
+    char shared[PATH_MAX];
+    (void)snprintf(shared, sizeof shared, "%s/" OG_SHARED_FILE_MARK "%.200s", run, name);
+    int file = open(shared, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    *is_new = file >= 0;
+    if (file < 0)
+        file = open(shared, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    if (file < 0 || link(shared, in_journal(own, name)) == 0 || errno == EEXIST || !*is_new)
+        return file;
+    /* Without links, nobody would know when to remove it. */
+    unlink(shared);
+    close(file);
+    return -1;
+}
+
+void og_forget_folder(void)
+{
+    pthread_rwlock_init(&file_work, NULL);
+}

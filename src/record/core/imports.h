@@ -1,0 +1,11 @@
+/* Looks at what each module imports from OpenMP and MPI, as it is loaded.
+ *
+ * - A program may test whether a function exists, by a weak reference or by dlsym. A wrapper for a
+ *   function that no library has would fool it, so such wrappers are taken out of its sight.
+ * - A call that the recorder does not know may wait, and its time would pass as work. The trace
+ *   names those that the program imports. */
+#pragma once
+
+/* For a recorder that libomp has opened, and that is not preloaded: points the OpenMP calls of all
+ * modules but `runtime` at the wrappers. It is quick if no module has come since the last time. */
+void og_redirect_openmp_calls(const void *runtime);

@@ -1,0 +1,72 @@
+#include "record/core/module_copy.h"
+
+#include "journal/layout.h"
+#include "record/core/folder.h"
+#include "record/core/letters.h"
+#include "record/core/room.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAX_QUICK_BYTES = 32 << 20,
+    BLOCK_BYTES = 4096
+};
+
+static bool is_users_own(const char *path, const struct stat *status)
+{
+    return status->st_uid == geteuid() && strncmp(path, "/usr/lib", strlen("/usr/lib")) != 0 &&
+           strncmp(path, "/lib", strlen("/lib")) != 0;
+}
+
+/* The ELF mark comes last, so nobody takes a half-made copy for the module. */
+static bool copy(int from, int to, const struct stat *status)
+{
+    off_t done = SELFMAG;
+    if (lseek(to, done, SEEK_SET) != done)
+        return false;
+    while (done < status->st_size)
+        if (sendfile(to, from, &done, (size_t)(status->st_size - done)) <= 0)
+            return false;
+    /* A module without a build id is known by its time. */
+    return pwrite(to, ELFMAG, SELFMAG, 0) == SELFMAG &&
+           futimens(to, (const struct timespec[]){status->st_atim, status->st_mtim}) == 0;
+}
+
+static void share_copy(int from, const struct stat *status, const char *name)
+{
+    bool is_new = false;
+    const int to = og_open_shared_file(name, &is_new);
+    if (to < 0)
+        return;
+    const bool has_room = og_take_shared_room((uint64_t)status->st_size + BLOCK_BYTES, is_new);
+    if (is_new && has_room && !copy(from, to, status) && ftruncate(to, 0) != 0)
+        og_tell_warning("cannot remove a half-made copy of the program from %s", og_own_folder());
+    close(to);
+}
+
+void og_copy_module(const char *path, const char *build_id, bool may_take_long)
+{
+    char name[NAME_MAX];
+    (void)snprintf(name, sizeof name, OG_JOURNAL_MODULE_FILE "%s", build_id);
+    const int known = og_open_in_journal(name, O_PATH, 0);
+    if (known >= 0) {
+        close(known);
+        return;
+    }
+    struct stat status;
+    const int from = open(path, O_RDONLY | O_CLOEXEC);
+    if (from < 0)
+        return;
+    if (fstat(from, &status) == 0 && is_users_own(path, &status) &&
+        (may_take_long || status.st_size <= MAX_QUICK_BYTES) &&
+        og_may_grow_to((uint64_t)status.st_size) && og_may_spare_room((uint64_t)status.st_size))
+        share_copy(from, &status, name);
+    close(from);
+}

@@ -1,0 +1,217 @@
+#include "record/core/modules.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+typedef ElfW(Nhdr) note;
+
+atomic_uint og_module_epoch;
+
+static int count_unloaded(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    (void)size, (void)data;
+    og_module_epoch = (unsigned)loaded->dlpi_subs;
+    return 1;
+}
+
+void og_note_unloading(void)
+{
+    dl_iterate_phdr(count_unloaded, NULL);
+}
+
+static size_t padded(size_t bytes, size_t alignment)
+{
+    return (bytes + alignment - 1) / alignment * alignment;
+}
+
+const uint8_t *og_build_id_of(const og_module *module, size_t *bytes)
+{
+    for (const og_segment *notes = module->segments; notes < module->segments_end; notes++) {
+        const size_t alignment = notes->p_align == 8 ? 8 : 4;
+        const uint8_t *first = (const uint8_t *)(module->base + notes->p_vaddr);
+        for (size_t at = 0; notes->p_type == PT_NOTE && at + sizeof(note) <= notes->p_memsz;) {
+            const note *each = (const note *)(first + at);
+            const size_t contents = at + padded(sizeof *each + each->n_namesz, alignment);
+            *bytes = each->n_descsz;
+            if (each->n_type == NT_GNU_BUILD_ID && strcmp((const char *)(each + 1), "GNU") == 0)
+                return first + contents;
+            at = contents + padded(each->n_descsz, alignment);
+        }
+    }
+    *bytes = 0;
+    return NULL;
+}
+
+const og_segment *og_segment_of(const og_module *module, uint32_t type)
+{
+    for (const og_segment *each = module->segments; each < module->segments_end; each++)
+        if (each->p_type == type)
+            return each;
+    return NULL;
+}
+
+static og_module describe(const struct dl_phdr_info *loaded)
+{
+    og_module module = {0,
+                        0,
+                        loaded->dlpi_addr,
+                        loaded->dlpi_name,
+                        loaded->dlpi_phdr,
+                        loaded->dlpi_phdr + loaded->dlpi_phnum};
+    for (const og_segment *each = module.segments; each < module.segments_end; each++) {
+        if (each->p_type != PT_LOAD)
+            continue;
+        /* They are in the order of their addresses. */
+        if (!module.end)
+            module.first = module.base + each->p_vaddr;
+        module.end = module.base + each->p_vaddr + each->p_memsz;
+    }
+    return module;
+}
+
+typedef struct {
+    bool (*is_wanted)(const og_module *module, const void *data);
+    const void *data;
+    og_module found;
+} module_search;
+
+static int consider_module(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    (void)size;
+    module_search *search = data;
+    const og_module module = describe(loaded);
+    if (!search->is_wanted(&module, search->data))
+        return 0;
+    search->found = module;
+    return 1;
+}
+
+og_module og_find_module(bool (*is_wanted)(const og_module *module, const void *data),
+                         const void *data)
+{
+    module_search search = {is_wanted, data, {.name = ""}};
+    dl_iterate_phdr(consider_module, &search);
+    return search.found;
+}
+
+og_module og_module_at(const void *address)
+{
+    return og_find_module(og_module_has, address);
+}
+
+static int count_loads(struct dl_phdr_info *loaded, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = loaded->dlpi_adds;
+    return 1;
+}
+
+uint64_t og_count_loads(void)
+{
+    uint64_t count = 0;
+    dl_iterate_phdr(count_loads, &count);
+    return count;
+}
+
+typedef struct {
+    uint64_t since, until;
+    void (*visit)(const og_module *module, const void *data);
+    const void *data;
+    uint64_t count, index;
+} visit_of_new;
+
+static int count_module(struct dl_phdr_info *loaded, size_t size, void *count)
+{
+    (void)loaded, (void)size;
+    ++*(uint64_t *)count;
+    return 0;
+}
+
+/* The loader appends to its list, so the nth from the end is at best the nth latest. */
+static int visit_if_new(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    (void)size;
+    visit_of_new *self = data;
+    if (!self->index)
+        dl_iterate_phdr(count_module, &self->count);
+    const uint64_t number = loaded->dlpi_adds - (self->count - ++self->index);
+    const og_module module = describe(loaded);
+    if (number > self->since && number <= self->until)
+        self->visit(&module, self->data);
+    return 0;
+}
+
+void og_visit_modules(uint64_t since, uint64_t until,
+                      void (*visit)(const og_module *module, const void *data), const void *data)
+{
+    dl_iterate_phdr(visit_if_new, &(visit_of_new){since, until, visit, .data = data});
+}
+
+typedef struct {
+    unsigned to_skip;
+    const char *name;
+} name_search;
+
+static int take_name(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    (void)size;
+    name_search *search = data;
+    if (search->to_skip--)
+        return 0;
+    search->name = loaded->dlpi_name;
+    return 1;
+}
+
+const char *og_name_of_module(unsigned index)
+{
+    name_search search = {index, NULL};
+    dl_iterate_phdr(take_name, &search);
+    return search.name;
+}
+
+bool og_is_recorder(const og_module *module)
+{
+    return og_module_has(module, &og_module_epoch);
+}
+
+bool og_is_preloaded(void)
+{
+    static _Atomic enum {
+        UNKNOWN,
+        NO,
+        YES
+    } answer;
+    if (answer == UNKNOWN) {
+        void *program = dlopen(NULL, RTLD_LAZY);
+        const og_module owner = og_module_at(program ? dlsym(program, "_Exit") : NULL);
+        answer = og_is_recorder(&owner) ? YES : NO;
+    }
+    return answer == YES;
+}
+
+typedef struct {
+    unsigned count;
+    const char *name;
+} runtime_search;
+
+/* Python's wheels carry copies with names like libgomp-a34b3233.so.1. */
+static int consider_runtime(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    static const char *const names[] = {"/libgomp.", "/libgomp-", "/libomp.", "/libomp-",
+                                        "/libiomp5"};
+    (void)size;
+    runtime_search *search = data;
+    const char *file = strrchr(loaded->dlpi_name, '/');
+    for (size_t i = 0; i < sizeof names / sizeof *names && file; i++)
+        if (strncmp(file, names[i], strlen(names[i])) == 0)
+            *search = (runtime_search){search->count + 1, loaded->dlpi_name};
+    return 0;
+}
+
+unsigned og_count_runtimes(const char **name)
+{
+    runtime_search search = {0};
+    dl_iterate_phdr(consider_runtime, &search);
+    *name = search.name;
+    return search.count;
+}

@@ -1,0 +1,17 @@
+/* Gives each communicator and window a key that all its members arrive at by themselves: a message
+ * of the recorder's own would hang a run in which some rank is not recorded. */
+#pragma once
+
+#include "record/mpi/call.h"
+#include "record/mpi/interface.h"
+
+/* After MPI_Init. */
+void og_name_world(const og_mpi_call *call);
+/* `parent` is the one that all its members have passed, or NULL. `made` may be MPI_COMM_NULL. */
+void og_name_comm(MPI_Comm made, const MPI_Comm *parent);
+/* Before the call that makes it. */
+void og_expect_copy(MPI_Comm parent);
+void og_name_window(MPI_Win made, MPI_Comm parent);
+/* Their numbers in the journal, or OG_NONE if they have none. */
+uint32_t og_number_comm(const og_mpi_call *call, MPI_Comm comm);
+uint32_t og_number_window(const og_mpi_call *call, MPI_Win window);

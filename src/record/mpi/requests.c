@@ -1,0 +1,120 @@
+/* A handle may stand for several at once: MPI has a single one for all that are complete from the
+ * start, and may give one out again before the thread that has ended it is back here. The oldest is
+ * then meant. */
+#include "record/mpi/requests.h"
+
+#include "base/hash.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/queue.h>
+
+enum {
+    BUCKET_COUNT = 4096
+};
+
+typedef struct held {
+    og_word handle;
+    og_request request;
+    TAILQ_ENTRY(held) in_bucket;
+} held;
+
+typedef TAILQ_HEAD(bucket, held) bucket;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bucket buckets[BUCKET_COUNT];
+static uint64_t last_id;
+
+static bucket *bucket_of(og_word handle)
+{
+    bucket *found = &buckets[og_hash(0, handle) % BUCKET_COUNT];
+    if (TAILQ_EMPTY(found))
+        TAILQ_INIT(found);
+    return found;
+}
+
+static held *find_oldest(og_word handle)
+{
+    held *each = TAILQ_FIRST(bucket_of(handle));
+    while (each && each->handle != handle)
+        each = TAILQ_NEXT(each, in_bucket);
+    return each;
+}
+
+static void drop(held *dropped)
+{
+    bucket *from = bucket_of(dropped->handle);
+    TAILQ_REMOVE(from, dropped, in_bucket);
+    free(dropped);
+}
+
+og_request og_add_request(og_word handle, og_request request)
+{
+    held *added = malloc(sizeof *added);
+    if (!added) {
+        og_stop_recording(OG_WRITING_FAILED, ENOMEM);
+        return request;
+    }
+    pthread_mutex_lock(&lock);
+    if (!request.is_persistent)
+        request.id = ++last_id;
+    *added = (held){handle, .request = request};
+    bucket *into = bucket_of(handle);
+    TAILQ_INSERT_TAIL(into, added, in_bucket);
+    pthread_mutex_unlock(&lock);
+    return request;
+}
+
+og_request og_start_request(og_word handle, og_word new_handle)
+{
+    og_request started = {0};
+    pthread_mutex_lock(&lock);
+    held *known = find_oldest(handle);
+    if (known && known->request.is_persistent) {
+        known->request.id = ++last_id;
+        started = known->request;
+    }
+    if (known && new_handle != handle) {
+        bucket *from = bucket_of(handle);
+        TAILQ_REMOVE(from, known, in_bucket);
+        known->handle = new_handle;
+        bucket *into = bucket_of(new_handle);
+        TAILQ_INSERT_TAIL(into, known, in_bucket);
+    }
+    pthread_mutex_unlock(&lock);
+    return started;
+}
+
+og_request og_end_request(og_word handle)
+{
+    og_request ended = {0};
+    pthread_mutex_lock(&lock);
+    held *known = find_oldest(handle);
+    if (known) {
+        ended = known->request;
+        known->request.id = 0;
+        known->request.may_be_cancelled = false;
+        if (!ended.is_persistent)
+            drop(known);
+    }
+    pthread_mutex_unlock(&lock);
+    return ended;
+}
+
+void og_cancel_request(og_word handle)
+{
+    pthread_mutex_lock(&lock);
+    held *known = find_oldest(handle);
+    if (known)
+        known->request.may_be_cancelled = true;
+    pthread_mutex_unlock(&lock);
+}
+
+void og_free_request(og_word handle)
+{
+    pthread_mutex_lock(&lock);
+    held *known = find_oldest(handle);
+    if (known)
+        drop(known);
+    pthread_mutex_unlock(&lock);
+}

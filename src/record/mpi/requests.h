@@ -1,0 +1,21 @@
+/* The requests that the program holds, by their handles. Any thread may use any. */
+#pragma once
+
+#include "record/openmp/wrapper.h"
+
+typedef struct {
+    og_entry_kind kind; /* of its operation: a send, a receive or a collective; 0 if unknown */
+    uint32_t comm;
+    uint32_t peer, tag; /* or a collective's root and operation */
+    uint64_t bytes;
+    uint64_t id; /* never used twice; 0 while a persistent one is idle */
+    bool is_persistent, may_be_cancelled;
+} og_request;
+
+/* These return the request as it is afterwards, or as it last was. */
+og_request og_add_request(og_word handle, og_request request);
+/* MPI may give a request a new handle as it starts it. */
+og_request og_start_request(og_word handle, og_word new_handle);
+og_request og_end_request(og_word handle);
+void og_cancel_request(og_word handle);
+void og_free_request(og_word handle);

@@ -1,0 +1,48 @@
+#include "record/openmp/wrapper.h"
+
+#include "record/core/letters.h"
+
+atomic_bool og_is_ompt_tool;
+OG_THREAD_LOCAL const og_wrapping *og_hint;
+OG_THREAD_LOCAL const void *og_running_body;
+
+void og_begin_wrapping(og_wrapping *self, const char *const *name, og_interface interface)
+{
+    og_call *call = &self->call;
+    const void *origin = call->body;
+    if (!origin) {
+        origin = call->return_address;
+        call->within = og_running_body;
+    }
+    const og_caller *caller = og_caller_at(origin);
+    if (!caller->is_program && call->within)
+        caller = og_caller_at(call->within);
+    call->entry_point = *name;
+    self->outer_hint = og_hint;
+    self->runtime = caller->runtime;
+    self->real = og_function_named(self->runtime, name);
+    if (!self->real)
+        og_give_up("the program's OpenMP runtime lacks %s", *name);
+    if ((interface == OG_OF_GCC && !self->runtime->reports_gomp) ||
+        (interface == OG_OF_BOTH && !self->runtime->reports_locks))
+        self->track = og_this_track();
+    /* libomp also calls itself, and then knows less than the call around it. */
+    else if (caller->is_program || call->source)
+        og_hint = self;
+}
+
+og_word og_forward(const og_wrapping *self, const og_word *words)
+{
+    return ((og_word(*)(OG_WORD_PARAMETERS))self->real)(words[0], words[1], words[2], words[3],
+                                                        words[4], words[5], words[6], words[7],
+                                                        words[8], words[9], words[10], words[11]);
+}
+
+og_word og_record_wait(const og_wrapping *in, const og_word *words)
+{
+    const uint32_t site = og_number_site(in->track, &in->call);
+    og_enter(in->track, og_now(), site);
+    const og_word result = og_forward(in, words);
+    og_leave(in->track, og_now(), false);
+    return result;
+}
