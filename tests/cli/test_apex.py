@@ -67,7 +67,8 @@ def test_figures_rest_on_no_wait(hpx):
 def test_timeline_has_an_arrow_from_each_parent_and_no_other(hpx):
     run("trace", "-T", "perfetto", "-o", "out.perfetto.json")
     events = json.loads((HERE / "out.perfetto.json").read_text())["traceEvents"]
-    assert sorted((each["name"], round(each["dur"], 3)) for each in events if each["ph"] == "X") == [
+    assert sorted((each["name"], round(each["dur"], 3)) for each in events
+                  if each["ph"] == "X") == [
         ("hpx_main", 3000), ("hpx_main", 10000), ("parcel", 2000), ("step_1", 20000),
         ("step_2", 5000)]
     assert sorted((each["tid"], round(each["ts"])) for each in events if each["ph"] == "s") == [

@@ -50,7 +50,8 @@ def test_arrows_of_every_tracer_point_forwards(trace):
     assert arrows_of(TRACES / trace, "--recover")
 
 
-@pytest.mark.parametrize("trace", ["otter-0.2-nested", "otter-2024-graph-depend", "record-format-2"])
+@pytest.mark.parametrize("trace", ["otter-0.2-nested", "otter-2024-graph-depend",
+                                   "record-format-2"])
 def test_slices_that_touch_do_not_overlap_when_added_in_doubles(trace):
     """speedscope counts from a thread's first time, and nests slices that overlap at all."""
     tracks = collections.defaultdict(list)

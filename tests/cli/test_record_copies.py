@@ -81,7 +81,8 @@ def test_of_two_copies_during_and_after_a_job_the_later_counts():
     program = build("#define main work\n" + SOURCE + """
 #undef main
 int system(const char *);
-int main(int argc, char **argv) { work(1, 0); system("cp -R trace copy"); work(argc, 0); }""", "gcc")
+int main(int argc, char **argv) {
+work(1, 0); system("cp -R trace copy"); work(argc, 0); }""", "gcc")
     for ending, status in (([], 0), (["kill"], -9)):
         run("record", program, *ending, status=status, start_new_session=True)
         shutil.copytree("copy", "unread")

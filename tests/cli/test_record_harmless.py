@@ -207,9 +207,8 @@ def test_the_recorder_knows_the_calls_of_the_runtimes_at_hand():
     unknown = {line.split()[1] for line in done.stdout.splitlines()}
     # What is left is from before gcc 6, or an extension of one MPI's.
     assert done.stderr == "" and "GOMP_parallel_start" in unknown
-    assert {name for name in unknown
-            if not name.upper().startswith(("GOMP_PARALLEL_", "MPIX_"))} == {"GOMP_target",
-                                                                            "GOMP_teams"}
+    rest = {name for name in unknown if not name.upper().startswith(("GOMP_PARALLEL_", "MPIX_"))}
+    assert rest == {"GOMP_target", "GOMP_teams"}
 
 
 @with_both_compilers

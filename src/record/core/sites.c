@@ -61,16 +61,18 @@ static bool make_room(og_site_cache *table)
     size_t size = 64;
     if (table->size)
         size = table->size * 2;
-    const og_site_cache larger = {calloc(size, sizeof(og_site_slot)), size, table->count, epoch};
-    if (!larger.slots) {
+    const og_site_cache old = *table;
+    table->slots = calloc(size, sizeof *table->slots);
+    if (!table->slots) {
+        *table = old;
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
         return false;
     }
-    for (size_t i = 0; i < table->size; i++)
-        if (table->slots[i].site)
-            *find_slot(&larger, &table->slots[i].call) = table->slots[i];
-    free(table->slots);
-    *table = larger;
+    table->size = size;
+    for (size_t i = 0; i < old.size; i++)
+        if (old.slots[i].site)
+            *find_slot(table, &old.slots[i].call) = old.slots[i];
+    free(old.slots);
     return true;
 }
 
@@ -214,7 +216,7 @@ static uint32_t number_site(const og_call *call)
 }
 
 typedef struct {
-    og_site_cache *cache;
+    og_site_cache cache;
     const og_call *call;
     uint32_t site; /* plus one */
 } cache_miss;
@@ -222,11 +224,11 @@ typedef struct {
 static void add_to_cache(void *data)
 {
     cache_miss *miss = data;
-    if (!make_room(miss->cache))
+    if (!make_room(&miss->cache))
         return;
     miss->site = number_site(miss->call);
-    *find_slot(miss->cache, miss->call) = (og_site_slot){*miss->call, miss->site};
-    miss->cache->count++;
+    *find_slot(&miss->cache, miss->call) = (og_site_slot){*miss->call, miss->site};
+    miss->cache.count++;
 }
 
 uint32_t og_site_of(og_site_cache *cache, const og_call *call)
@@ -236,8 +238,9 @@ uint32_t og_site_of(og_site_cache *cache, const og_call *call)
         site = find_slot(cache, call)->site;
     if (site)
         return site - 1;
-    cache_miss miss = {cache, call, 1};
+    cache_miss miss = {*cache, call, 1};
     og_on_own_stack(add_to_cache, &miss);
+    *cache = miss.cache;
     return miss.site - 1;
 }
 

@@ -62,10 +62,10 @@ static void make_call(void)
     pthread_sigmask(SIG_SETMASK, NULL, &self->outside.uc_sigmask);
 }
 
-static void prepare(call *self, char *lowest)
+static void prepare(call *self, void *lowest, size_t size)
 {
     getcontext(&self->inside);
-    self->inside.uc_stack = (stack_t){.ss_sp = lowest, .ss_size = (size_t)((char *)self - lowest)};
+    self->inside.uc_stack = (stack_t){.ss_sp = lowest, .ss_size = size};
     self->inside.uc_link = &self->outside;
     makecontext(&self->inside, make_call, 0);
 }
@@ -85,7 +85,7 @@ __attribute__((noinline)) static bool run_on_further_stack(void (*body)(void *),
     call *self = starting = (call *)(memory + page + size);
     self->body = body;
     self->data = data;
-    prepare(self, memory + page);
+    prepare(self, memory + page, size);
     const extent outer = present;
     present = (extent){(uintptr_t)memory + page, size, 1};
     og_jump(&self->outside, &self->inside);
