@@ -153,7 +153,7 @@ if libdw.found()
       '-DOG_COMMANDS_FROM_LIBRARIES="@0@"'.format(path_between['libdir'])],
     link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete,-z,now'],
     include_directories: headers,
-    dependencies: [dependency('threads'), cc.find_library('dl', required: false),
+    dependencies: [dependency('threads'), cc.find_library('dl', required: false), cc.find_library('m'),
       otf2.partial_dependency(compile_args: true, includes: true)],
     gnu_symbol_visibility: 'hidden',
     install: true,

@@ -23,34 +23,57 @@ enum {
 /* What the processes in a folder tell of their launch. */
 typedef struct {
     bool has_running_mpi;
-    bool has_other_run;  /* than the one that this process's launcher names */
+    bool has_living, has_dead; /* the second: one that was killed, or whose `record` has ended */
+    bool has_other_run;        /* than the one that this process's launcher names */
+    bool is_surely_another;
     bool has_moved;      /* a process has renamed its folder while we looked */
     uint64_t world_size; /* 0 while it is unknown */
     og_id_map ranks;
 } launch;
 
-static bool may_still_run(const char *process, const og_journal_head *head)
+static bool is_recent(const char *process)
+{
+    struct stat status;
+    return stat(process, &status) == 0 && time(NULL) - status.st_mtime < MAX_LATENESS_SECONDS;
+}
+
+static void compare_runs(launch *found, const char *run, const char *own_run)
+{
+    const bool is_other = strcmp(run, own_run) != 0;
+    found->has_other_run |= is_other;
+    found->is_surely_another |= is_other && og_is_sure_name(run) && og_is_sure_name(own_run);
+}
+
+/* A journal with a proper ending is one whose `record` goes on, as it runs a script. */
+static void look_at_journal(launch *found, const char *process, const og_journal_head *head)
 {
     const og_liveness state = og_find_liveness(process, head);
-    struct stat status;
-    return state == OG_RUNS || (state == OG_MAY_RUN && stat(process, &status) == 0 &&
-                                time(NULL) - status.st_mtime < MAX_LATENESS_SECONDS);
+    const bool is_new = is_recent(process);
+    const bool runs = state == OG_RUNS || (state == OG_MAY_RUN && is_new);
+    const bool has_ended_properly = head->ending == OG_EXITED || head->ending == OG_REPLACED;
+    found->has_running_mpi |=
+        runs && (head->mpi_use == OG_MPI_STARTED || (head->mpi_use == OG_MPI_LOADED && is_new));
+    if (runs || (has_ended_properly && is_new))
+        found->has_living = true;
+    else
+        found->has_dead = true;
+    if (head->world_size || found->has_running_mpi)
+        found->world_size = head->world_size;
 }
 
 static void look_at_process(launch *found, const char *process, const char *own_run)
 {
-    og_journal_head head;
-    if (og_read_head(process, &head) == 0) {
-        found->has_running_mpi |= head.has_mpi && may_still_run(process, &head);
-        found->has_other_run |= strcmp(head.run, own_run) != 0;
-        if (head.world_size || found->has_running_mpi)
-            found->world_size = head.world_size;
-        return;
-    }
     char *anchor = og_join_path(process, OG_ARCHIVE_NAME ".otf2");
     char *run = og_anchor_property(anchor, OG_RECORD_RUN_PROPERTY);
     char *rank = og_anchor_property(anchor, OG_RECORD_RANK_PROPERTY);
-    found->has_other_run |= run && strcmp(run, own_run) != 0;
+    og_journal_head head;
+    if (run) {
+        compare_runs(found, run, own_run);
+        found->has_dead = true;
+    } else if (og_read_head(process, &head) == 0) {
+        compare_runs(found, head.run, own_run);
+        look_at_journal(found, process, &head);
+    }
     found->has_moved |= !og_may_exist(process);
     if (rank && strrchr(rank, ' '))
         found->world_size = strtoull(strrchr(rank, ' '), NULL, 10);
@@ -81,9 +104,10 @@ static launch look_at_launch(const char *folder)
     return found;
 }
 
-/* Whether this process may be a late rank of the launch whose traces the folder has. Where no
- * launcher says so, that must be an MPI job which still runs, and still lacks a rank. */
-static bool is_own_launch(const char *folder)
+/* Whether this process may be a late rank of the launch whose traces the folder has. `is_named`
+ * means that it is refused otherwise, which would end its job; so it gets the benefit of the doubt.
+ */
+static bool is_own_launch(const char *folder, bool is_named)
 {
     launch found = look_at_launch(folder);
     if (found.has_moved) {
@@ -91,12 +115,16 @@ static bool is_own_launch(const char *folder)
         found = look_at_launch(folder);
     }
     const char *rank = og_launcher_rank();
-    const bool is_complete = found.world_size && found.ranks.count >= found.world_size;
+    const bool is_complete = found.world_size && OG_MAX(found.ranks.count, 1) >= found.world_size;
     const bool has_own_rank =
         rank && og_id_map_get(&found.ranks, strtoull(rank, NULL, 10)) != OG_NONE;
     og_id_map_free(&found.ranks);
-    return !is_complete && !has_own_rank &&
-           (found.has_running_mpi || (rank && !found.has_other_run));
+    if (is_complete || has_own_rank || found.is_surely_another)
+        return false;
+    /* No rank ends MPI before all have begun it. */
+    if (found.has_running_mpi || found.world_size)
+        return found.has_running_mpi;
+    return (rank && !found.has_other_run) || (is_named && found.has_living && !found.has_dead);
 }
 
 static bool holds_traces(const char *folder)
@@ -108,11 +136,11 @@ static bool holds_traces(const char *folder)
 }
 
 /* A rank may come between the two looks. */
-static bool is_free(const char *folder)
+static bool is_free(const char *folder, bool is_named)
 {
     return access(folder, F_OK) != 0 ||
-           (og_is_folder(folder) &&
-            (is_own_launch(folder) || !holds_traces(folder) || is_own_launch(folder)));
+           (og_is_folder(folder) && (is_own_launch(folder, is_named) || !holds_traces(folder) ||
+                                     is_own_launch(folder, is_named)));
 }
 
 /* In the shell of srun --pty, every command is called rank 0. */
@@ -159,12 +187,12 @@ char *og_choose_trace_folder(const char *named)
         return NULL;
     }
     /* Refusing one rank would end its whole job, and each takes a new name anyway. */
-    if (named && !is_surely_a_rank() && !is_free(named)) {
+    if (named && !is_surely_a_rank() && !is_free(named, true)) {
         og_trouble("%s is a file or holds a trace already; give -o a new folder", named);
         return NULL;
     }
     char *folder = og_copy(og_text_or(named, OG_USUAL_FOLDER));
-    for (int number = 2; !named && !is_free(folder); number++) {
+    for (int number = 2; !named && !is_free(folder, false); number++) {
         free(folder);
         folder = og_format(OG_USUAL_FOLDER "-%d", number);
     }

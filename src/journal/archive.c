@@ -168,8 +168,9 @@ static int write_all(const og_journal *journal, const og_survey *survey, const c
     const char *missing = og_write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), journal,
                                                survey, work.event_counts);
     if (missing)
-        set_property(archive, OG_RECORD_MISSING_MODULE_PROPERTY,
-                     og_format("%.4096s is gone, or has been built anew", missing));
+        set_property(
+            archive, OG_RECORD_MISSING_MODULE_PROPERTY,
+            og_format("%.4096s or its debug file is gone, or has been built anew", missing));
     OTF2_Archive_Close(archive);
     free(work.event_counts);
     return work.error;

@@ -5,6 +5,7 @@
 #include "journal/address_index.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -92,12 +93,39 @@ static bool is_same_build(Dwfl_Module *module, const struct stat *status, const 
         og_put_format(&own, "%02x", bytes[i]);
     if (count <= 0)
         og_put_format(&own, "@%jd", (intmax_t)status->st_mtime);
-    /* Version 2 has no size there. */
+    /* Version 2 has no size there. The inode after that only tells copies apart. */
     if (count <= 0 && strchr(build_id, '.'))
-        og_put_format(&own, ".%jd", (intmax_t)status->st_size);
+        og_put_format(&own, ".%jd%s", (intmax_t)status->st_size, strrchr(build_id, '.'));
     const bool is_same = strcmp(og_writer_text(&own), build_id) == 0;
     og_writer_finish(&own);
     return is_same;
+}
+
+/* The table of sections lies at the end, so a copy that is cut short lacks it. */
+static bool is_whole(Dwfl_Module *module)
+{
+    GElf_Addr bias = 0;
+    GElf_Ehdr head;
+    GElf_Shdr names;
+    Elf *file = dwfl_module_getelf(module, &bias);
+    size_t index = 0;
+    return gelf_getehdr(file, &head) &&
+           (!head.e_shoff ||
+            (elf_getshdrstrndx(file, &index) == 0 &&
+             gelf_getshdr(elf_getscn(file, index), &names) && names.sh_type == SHT_STRTAB));
+}
+
+bool og_has_lines(const og_debug_info *info)
+{
+    return info->units.count;
+}
+
+bool og_lacks_debug_file(const og_debug_info *info)
+{
+    GElf_Addr bias = 0;
+    GElf_Word checksum = 0;
+    return !og_has_lines(info) &&
+           dwelf_elf_gnu_debuglink(dwfl_module_getelf(info->module, &bias), &checksum);
 }
 
 og_debug_info *og_open_debug_info(const char *path, const char *build_id)
@@ -113,7 +141,7 @@ og_debug_info *og_open_debug_info(const char *path, const char *build_id)
     self->session = dwfl_begin(&callbacks);
     self->module = dwfl_report_elf(self->session, path, path, -1, 0, true);
     if (!self->module || dwfl_report_end(self->session, NULL, NULL) != 0 ||
-        !is_same_build(self->module, &status, build_id)) {
+        !is_same_build(self->module, &status, build_id) || !is_whole(self->module)) {
         og_close_debug_info(self);
         return NULL;
     }

@@ -20,6 +20,9 @@ typedef struct {
 /* NULL if the file is gone, or is no longer the build that ran. */
 og_debug_info *og_open_debug_info(const char *path, const char *build_id);
 void og_close_debug_info(og_debug_info *info);
+bool og_has_lines(const og_debug_info *info);
+/* Whether its lines are in a separate file, which is not there. */
+bool og_lacks_debug_file(const og_debug_info *info);
 
 /* The line with which a function begins. */
 og_source_line og_first_line_of(og_debug_info *info, uint64_t function);

@@ -1,6 +1,7 @@
 /* What `record`, the launcher and the recorder tell each other. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,16 +58,27 @@ static inline const char *og_launcher_rank(void)
     return rank;
 }
 
-/* What the launcher calls the job. Slurm's step counts only if nothing else names it: under mpirun,
- * the ranks on the first node are in no step, and the others are. */
+/* Begins a name that all ranks of a job have, and no other job. */
+#define OG_SURE_NAME "job "
+
+/* What the launcher calls the job. Slurm's step is no sure name: under mpirun, the ranks on the
+ * first node are in no step, and the others are. */
 static inline void og_name_launch(char *name, size_t size)
 {
-    static const char *const variables[] = {"PMIX_NAMESPACE", "PALS_APID", "FLUX_JOB_ID",
-                                            "SLURM_STEP_ID"};
+    static const char *const variables[] = {"PMIX_NAMESPACE", "PALS_APID", "FLUX_JOB_ID"};
     const char *job = "";
     for (size_t i = 0; i < sizeof variables / sizeof *variables && !*job; i++)
         job = og_variable(variables[i]);
-    (void)snprintf(name, size, "%s/%s", og_variable("SLURM_JOB_ID"), job);
+    if (*job)
+        (void)snprintf(name, size, OG_SURE_NAME "%s", job);
+    else
+        (void)snprintf(name, size, "step %s.%s", og_variable("SLURM_JOB_ID"),
+                       og_variable("SLURM_STEP_ID"));
+}
+
+static inline bool og_is_sure_name(const char *name)
+{
+    return strncmp(name, OG_SURE_NAME, strlen(OG_SURE_NAME)) == 0;
 }
 
 static inline void og_name_uniquely(char *name, size_t size)

@@ -132,7 +132,7 @@ static quality quality_of(const char *folder)
 static bool is_better(quality made, quality old)
 {
     if (!old.is_there)
-        return true;
+        return made.event_bytes >= old.event_bytes;
     if (made.is_damaged || (made.is_stopped && !old.is_stopped))
         return false;
     return made.event_bytes > old.event_bytes ||

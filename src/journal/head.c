@@ -44,7 +44,7 @@ int og_read_head(const char *folder, og_journal_head *head)
                            &head->thread_files,
                            &head->thread_bytes,
                            &head->site_count,
-                           &head->has_mpi,
+                           &head->mpi_use,
                            &head->rank,
                            &head->world_size,
                            &head->lost_processes,

@@ -195,14 +195,17 @@ bool og_refill_entries(og_entry_reader *in)
 }
 
 /* The recorder leaves zeros after its last entry, but for what it has written of the next. */
-bool og_ends_properly(og_entry_reader *in, bool may_grow)
+bool og_ends_properly(const og_journal *journal, og_entry_reader *in, bool may_grow)
 {
     if (in->file < 0 || in->error || in->at == in->end)
         return true;
     if (*in->at)
         return in->end - in->at >= OG_MAX_ENTRY_BYTES; /* the next is beyond max_time */
     const uint64_t end = in->offset + (uint64_t)(in->at - in->buffer);
-    if (og_excess(in->size, end) > OG_MAX_WINDOW_BYTES + MAX_PAGE_BYTES)
+    /* The file is made of whole pages, of whichever machine wrote it. */
+    const uint64_t page = OG_MIN(in->size & (0 - in->size), (uint64_t)MAX_PAGE_BYTES);
+    if (page && og_excess(in->size, end) >
+                    og_window_bytes(og_has_counts(&journal->head) ? end : UINT64_MAX, page) + page)
         return false;
     ssize_t count = 0;
     for (uint64_t at = end + OG_MAX_ENTRY_BYTES;

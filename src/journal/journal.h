@@ -50,7 +50,7 @@ typedef struct {
 og_entry_reader og_read_entries(const og_journal *journal, uint32_t thread, uint64_t max_time);
 /* After the last entry: whether the file goes on as the recorder leaves it, and so is neither cut
  * short nor has a hole. */
-bool og_ends_properly(og_entry_reader *in, bool may_grow);
+bool og_ends_properly(const og_journal *journal, og_entry_reader *in, bool may_grow);
 /* Returns 0 or an errno. */
 int og_close_entries(og_entry_reader *in);
 /* For og_next_entry. */

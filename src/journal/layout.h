@@ -36,6 +36,12 @@ typedef enum {
     OG_ENDING_COUNT
 } og_ending;
 
+typedef enum {
+    OG_NO_MPI,
+    OG_MPI_LOADED,
+    OG_MPI_STARTED /* from the call of MPI_Init on */
+} og_mpi_use;
+
 /* Its numbers are little-endian, and its times those of CLOCK_MONOTONIC in nanoseconds. The process
  * holds an flock on it for as long as it may write. */
 typedef struct {
@@ -48,7 +54,7 @@ typedef struct {
 
     /* From version 3 on. The counts are at most what the files have, if those are whole. */
     uint64_t thread_files, thread_bytes, site_count;
-    uint64_t has_mpi;
+    uint64_t mpi_use;
     uint64_t rank, world_size; /* as MPI says; the size is 0 until MPI_Init has returned */
     /* Set by `record`, in one journal of a run: processes that have none, and those among them for
      * which there was no room. */
@@ -83,7 +89,7 @@ enum {
     OG_FIELD_ENTRY_POINT, /* the runtime's function that was called */
     OG_FIELD_SOURCE,      /* clang's ";file;function;line;column;;" */
     OG_FIELD_MODULE,
-    OG_FIELD_BUILD_ID, /* in hexadecimal; without one, "@", its mtime, "." and size */
+    OG_FIELD_BUILD_ID, /* in hexadecimal; without one, "@MTIME.SIZE.INODE" */
     OG_FIELD_BODY,     /* the function that the compiler has made of the construct */
     OG_FIELD_RETURN_ADDRESS,
     OG_FIELD_WITHIN, /* the body that was running, which a tail call leaves no other sign of */
@@ -141,7 +147,8 @@ enum {
     OG_WAS_DETACHED = 2,
     OG_MAX_ENTRY_FIELDS = 5,
     OG_MAX_ENTRY_BYTES = 64,
-    OG_MAX_WINDOW_BYTES = 1 << 20 /* a file grows by no more than this at a time */
+    OG_MIN_WINDOW_BYTES = 16 * 1024,
+    OG_MAX_WINDOW_BYTES = 1 << 20
 };
 
 static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
@@ -180,4 +187,13 @@ static inline int64_t og_archive_bytes_of_entry(og_entry_kind kind)
     default:
         return 24;
     }
+}
+
+/* How far a thread's file reaches beyond the page in which its entries end, when it has just grown.
+ * In version 2 that is up to the greatest. */
+static inline uint64_t og_window_bytes(uint64_t written, uint64_t page)
+{
+    const uint64_t least = 2 * page > OG_MIN_WINDOW_BYTES ? 2 * page : OG_MIN_WINDOW_BYTES;
+    const uint64_t bytes = written / 4 < OG_MAX_WINDOW_BYTES ? written / 4 : OG_MAX_WINDOW_BYTES;
+    return bytes > least ? bytes / page * page : least;
 }

@@ -3,6 +3,7 @@
  * line of the construct's body, and only then that of the call. */
 #include "journal/places.h"
 
+#include "base/files.h"
 #include "base/id_map.h"
 #include "base/text.h"
 #include "journal/fortran_lines.h"
@@ -253,17 +254,34 @@ static void tell_constructs_apart(subject *all, size_t count)
     }
 }
 
-/* Its own folder comes first, since a separate debug file is looked for there. */
+static char *path_of_copy(const og_journal *journal, const og_journal_site *site)
+{
+    return og_format("%s/" OG_JOURNAL_MODULE_FILE "%s", journal->folder,
+                     og_base_name(site->build_id));
+}
+
+/* Its own folder comes first, since a separate debug file is looked for there. It may have been
+ * stripped since. */
 og_debug_info *og_open_module(const og_journal *journal, const og_journal_site *site)
 {
     og_debug_info *info = og_open_debug_info(site->module, site->build_id);
-    if (info)
+    if (info && og_has_lines(info))
         return info;
-    char *link =
-        og_format("%s/" OG_JOURNAL_MODULE_FILE "%s", journal->folder, og_base_name(site->build_id));
-    info = og_open_debug_info(link, site->build_id);
-    free(link);
-    return info;
+    char *path = path_of_copy(journal, site);
+    og_debug_info *copy = og_open_debug_info(path, site->build_id);
+    free(path);
+    og_close_debug_info(copy ? info : NULL);
+    return copy ? copy : info;
+}
+
+/* The system's libraries all name debug files that nobody has. Only the user's own have copies. */
+static bool is_missing(const og_journal *journal, const og_journal_site *site,
+                       const og_debug_info *info)
+{
+    char *copy = path_of_copy(journal, site);
+    const bool is_users_own = og_is_regular(copy);
+    free(copy);
+    return *site->module && (!info || (is_users_own && og_lacks_debug_file(info)));
 }
 
 og_place *og_find_places(const og_journal *journal, const char **missing)
@@ -279,14 +297,15 @@ og_place *og_find_places(const og_journal *journal, const char **missing)
         const uint32_t module =
             og_id_map_number(&modules, og_hash(og_hash_text(site->module, false),
                                                og_hash_text(site->build_id, false)));
-        if (module >= infos.count)
+        if (module >= infos.count) {
             OG_PUSH(infos, og_open_module(journal, site));
+            if (!*missing && is_missing(journal, site, OG_LAST(infos)))
+                *missing = site->module;
+        }
         all[i] = (subject){site, &places[i], .info = infos.items[module]};
         find_place(&all[i]);
         inherit_function(&earlier, (uint32_t)i);
         inherit_path(&earlier, (uint32_t)i);
-        if (!all[i].info && *site->module && !*missing)
-            *missing = site->module;
     }
     og_mend_fortran_lines(journal, places);
     tell_constructs_apart(all, count);

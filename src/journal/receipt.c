@@ -34,9 +34,13 @@ static uint64_t hash_journal(const char *folder)
             hash = hash_file(hash, path);
         free(path);
     }
-    OG_EACH (site, journal.sites)
-        if (og_id_map_add(&modules, og_hash_text(site->module, false)))
-            hash = hash_file(hash, site->module);
+    OG_EACH (site, journal.sites) {
+        if (!og_id_map_add(&modules, og_hash_text(site->module, false)))
+            continue;
+        char *debug_file = og_format("%s.debug", site->module);
+        hash = hash_file(hash_file(hash, site->module), debug_file);
+        free(debug_file);
+    }
     og_id_map_free(&modules);
     og_strings_free(&names);
     og_journal_free(&journal);

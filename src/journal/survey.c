@@ -4,11 +4,18 @@
 
 #include <errno.h>
 
+/* The tasks that one thread has named. */
+typedef struct {
+    uint64_t made, run; /* the last generation, and the greatest that any thread has switched to */
+    uint64_t time;      /* of its last entry */
+} generations;
+
 /* Where the threads are after their last entries. */
 typedef struct {
     bool is_inside;          /* in a team that one has started, or in a task */
     og_indices entered_last; /* the sites of the waits that they have just begun */
     uint64_t whole_until;    /* the time from which a damaged file lacks entries, or UINT64_MAX */
+    generations *by_thread;
     bool may_grow;
 } final_state;
 
@@ -17,6 +24,27 @@ static void add_comm(og_survey *self, const uint64_t *fields)
     if (fields[2] < OG_COMM_KIND_COUNT && og_id_map_add(&self->comm_numbers, fields[0]))
         OG_PUSH(self->comms, (og_journal_comm){fields[1], (og_comm_kind)fields[2],
                                                (uint32_t)fields[3], (uint32_t)fields[4]});
+}
+
+static void count_generations(generations *by_thread, const og_journal *journal, uint32_t thread,
+                              const og_entry *entry)
+{
+    by_thread[thread].time = entry->time;
+    if (entry->kind == OG_ENTRY_CREATE || entry->kind == OG_ENTRY_CREATE_FOR ||
+        entry->kind == OG_ENTRY_MASTER_BEGIN || entry->kind == OG_ENTRY_WORKER_BEGIN)
+        by_thread[thread].made++;
+    else if (entry->kind == OG_ENTRY_SWITCH && entry->fields[0] < journal->thread_count)
+        by_thread[entry->fields[0]].run = OG_MAX(by_thread[entry->fields[0]].run, entry->fields[1]);
+}
+
+/* The earliest end of a file that lacks the creation of a task which has run, or UINT64_MAX. */
+static uint64_t find_early_end(const og_journal *journal, const generations *by_thread)
+{
+    uint64_t time = UINT64_MAX;
+    for (const generations *each = by_thread; each < by_thread + journal->thread_count; each++)
+        if (each->run > each->made && each->time)
+            time = OG_MIN(time, each->time);
+    return time;
 }
 
 static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, uint64_t max_time,
@@ -28,6 +56,7 @@ static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, 
     uint32_t entered = OG_NONE;
     for (og_entry entry = {0}; og_next_entry(&in, &entry);) {
         self->end_time = OG_MAX(self->end_time, entry.time);
+        count_generations(final->by_thread, journal, thread, &entry);
         if (entry.kind == OG_ENTRY_ENTER)
             entered = (uint32_t)entry.fields[0];
         else if (entry.kind == OG_ENTRY_LEAVE)
@@ -53,7 +82,7 @@ static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, 
     final->is_inside |= open_teams || is_in_task;
     if (entered != OG_NONE)
         OG_PUSH(final->entered_last, entered);
-    if (!og_ends_properly(&in, final->may_grow)) {
+    if (!og_ends_properly(journal, &in, final->may_grow)) {
         og_note_damage(journal, false, OG_JOURNAL_FOLDER "/%u is cut short, or has a hole", thread);
         /* A file with no entry at all would leave nothing of the others. */
         if (in.time)
@@ -70,6 +99,7 @@ static int survey_threads(og_survey *self, og_journal *journal, uint64_t max_tim
         .end_time = OG_MAX(journal->head.start_time, OG_MIN(journal->head.end_time, max_time)),
         .variables = og_variables_of(journal)};
     final->is_inside = false;
+    memset(final->by_thread, 0, journal->thread_count * sizeof *final->by_thread);
     final->entered_last.count = 0;
     for (uint32_t thread = 0; thread < journal->thread_count && !error; thread++)
         error = survey_thread(self, journal, thread, max_time, final);
@@ -138,13 +168,29 @@ int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state)
     if (head->ending == OG_WRITING_FAILED || head->ending == OG_RUNTIME_PAUSED ||
         head->ending == OG_LIMIT_REACHED)
         max_time = head->end_time;
-    final_state final = {.whole_until = UINT64_MAX, .may_grow = state != OG_HAS_ENDED};
+    final_state final = {.whole_until = UINT64_MAX,
+                         .by_thread = og_alloc(journal->thread_count, sizeof *final.by_thread),
+                         .may_grow = state != OG_HAS_ENDED};
     int error = survey_threads(survey, journal, max_time, &final);
-    if ((state == OG_RUNS || final.whole_until != UINT64_MAX) && !error) {
-        max_time = OG_MIN(survey->end_time, final.whole_until);
+    /* The files of a running process have grown while they were read. */
+    if (!error && (state == OG_RUNS || (state == OG_MAY_RUN &&
+                                        find_early_end(journal, final.by_thread) != UINT64_MAX))) {
+        max_time = survey->end_time;
         og_survey_free(survey);
         error = survey_threads(survey, journal, max_time, &final);
     }
+    const uint64_t early_end = find_early_end(journal, final.by_thread);
+    if (early_end != UINT64_MAX && head->ending == OG_NO_ENDING && state != OG_RUNS) {
+        og_note_damage(journal, false,
+                       "the files in " OG_JOURNAL_FOLDER "/ end at different times, as in a copy "
+                       "that was made while the job ran");
+        final.whole_until = OG_MIN(final.whole_until, early_end);
+    }
+    if (!error && final.whole_until != UINT64_MAX) {
+        og_survey_free(survey);
+        error = survey_threads(survey, journal, final.whole_until, &final);
+    }
+    free(final.by_thread);
     if (!error)
         error = og_read_sites(journal);
     check_counts(journal);

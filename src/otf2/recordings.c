@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/id_map.h"
 #include "base/text.h"
+#include "journal/environment.h"
 #include "journal/record_format.h"
 #include "otf2/anchor.h"
 
@@ -71,6 +72,7 @@ typedef struct {
     uint64_t folder;
     uint64_t world; /* of its size; 0 unless it is a rank */
     uint64_t rank, launch;
+    bool has_sure_name; /* for its launch */
 } claim;
 
 typedef OG_ARRAY(claim) claims;
@@ -100,22 +102,31 @@ static claim read_claim(og_source *source)
     if (rank && strchr(rank, ' ')) {
         own.world = og_hash(own.folder, og_hash_text(strchr(rank, ' '), false)) | 1;
         own.rank = strtoull(rank, NULL, 10);
-        own.launch = hash_property(source, OG_RECORD_LAUNCH_PROPERTY);
+        char *launch = og_anchor_property(source->anchor, OG_RECORD_LAUNCH_PROPERTY);
+        own.launch = og_hash_text(og_text_or(launch, ""), false);
+        own.has_sure_name = og_is_sure_name(og_text_or(launch, ""));
+        free(launch);
     }
     free(rank);
     return own;
 }
 
-/* Ranks of one size are one job, whatever their launcher has told them, unless a rank occurs twice.
- * Only then do the launcher's names for the jobs count.
- * Afterwards `world` names the job. */
+/* Ranks of one size are one job, unless a rank occurs twice or two have different sure names. Only
+ * then do the launcher's names for the jobs count. Afterwards `world` names the job. */
 static void find_jobs(const claims *all)
 {
     og_id_map ranks = {0};
     og_id_map crowded = {0};
-    OG_EACH (each, *all)
-        if (each->world && !og_id_map_add(&ranks, og_hash(each->world, each->rank)))
+    og_id_map first_named = {0};
+    for (uint32_t i = 0; i < all->count; i++) {
+        const claim *each = &all->items[i];
+        const claim *first =
+            &all->items[each->has_sure_name ? og_id_map_intern(&first_named, each->world, i) : i];
+        if (each->world && (!og_id_map_add(&ranks, og_hash(each->world, each->rank)) ||
+                            first->launch != each->launch))
             og_id_map_add(&crowded, each->world);
+    }
+    og_id_map_free(&first_named);
     og_id_map_free(&ranks);
     OG_EACH (each, *all) {
         if (!each->world || og_id_map_get(&crowded, each->world) == OG_NONE)

@@ -324,8 +324,6 @@ static void enter(reader *self, const og_event *event, og_region_use use)
 {
     og_translator *out = self->out;
     const uint32_t region = event->region;
-    if (use == OG_REGION_TASKGROUP && self->spelling->extras)
-        acting_task(self);
     if (use == OG_REGION_PARALLEL && team_named_by(self, event) != ANY_TEAM &&
         !(self->memberships.count && OG_LAST(self->memberships).awaits_region)) {
         fork_team(self, 0);
@@ -338,12 +336,14 @@ static void enter(reader *self, const og_event *event, og_region_use use)
         const og_site site = site_of(self, region);
         og_emit_at(out, &site, OG_WAIT_BEGIN, acting_task(self), extras_of(self, event).lock,
                    wait_kinds[use]);
-    } else if (out->current != OG_NO_TASK) {
+    } else if (out->current != OG_NO_TASK || self->spelling->extras) {
+        /* Only the recorder never writes a wait for a thread that idles in a pool. */
+        const uint64_t task = acting_task(self);
         const og_site site = site_of(self, region);
         if (use == OG_REGION_TASKGROUP)
-            og_emit_at(out, &site, OG_TASKGROUP_BEGIN, out->current, OG_NO_TASK, 0);
+            og_emit_at(out, &site, OG_TASKGROUP_BEGIN, task, OG_NO_TASK, 0);
         else
-            og_emit_at(out, &site, OG_WAIT_BEGIN, out->current, OG_NO_TASK, wait_kinds[use]);
+            og_emit_at(out, &site, OG_WAIT_BEGIN, task, OG_NO_TASK, wait_kinds[use]);
     }
 }
 

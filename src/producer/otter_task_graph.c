@@ -95,7 +95,7 @@ static void cover_top(og_translator *out, uint64_t by)
         og_add_caveat(out->diagnosis,
                       "a lower bound if Otter takes a task to wait for its children when another "
                       "interrupts it; this trace records no wait there");
-    if (!top->is_waiting)
+    if (!top->is_waiting && !otter_has_sync_modes(out->archive))
         return;
     const uint32_t number = og_id_map_number(&self->covered, top->task);
     if (number == self->places.count)
@@ -112,17 +112,25 @@ static void give_thread(og_translator *out, uint64_t task)
     og_switch_to(out, task);
 }
 
+/* NULL unless the task is on the stack, below another. */
+static stack_entry *covered_entry(const task_graph *self, uint64_t task)
+{
+    const uint32_t number = og_id_map_get(&self->covered, task);
+    const uint32_t place = number == OG_NONE ? OG_NONE : self->places.items[number];
+    if (place >= self->stack.count || self->stack.items[place].task != task)
+        return NULL;
+    return &self->stack.items[place];
+}
+
 /* Takes a waiting task off the stack, with the waiting ones above it. Those have left for other
  * threads, or else come back when their own waits end. */
 static void uncover(task_graph *self, uint64_t task)
 {
-    const uint32_t number = og_id_map_get(&self->covered, task);
-    if (number == OG_NONE)
+    stack_entry *entry = covered_entry(self, task);
+    if (!entry)
         return;
-    const uint32_t place = self->places.items[number];
-    if (place >= self->stack.count || self->stack.items[place].task != task)
-        return;
-    self->stack.items[place].task = OG_NO_TASK;
+    const size_t place = (size_t)(entry - self->stack.items);
+    entry->task = OG_NO_TASK;
     size_t count = self->stack.count;
     while (count > place && self->stack.items[count - 1].is_waiting)
         count--;
@@ -173,11 +181,14 @@ static void begin_wait(og_translator *out, const og_event *event, uint64_t task)
     const og_site site = otter_site(event, OG_NONE);
     og_emit_at(out, &site, OG_WAIT_BEGIN, task, OG_NO_TASK, otter_taskwait_kind(out, event));
     stack_entry *top = entry_on_top(self, task);
+    /* If this thread's last task is in a wait, it may have left, and the one below has gone on. */
+    if (!top && self->stack.count && OG_LAST(self->stack).is_waiting)
+        top = covered_entry(self, task);
     if (otter_known_word(out, event, OTTER_ENDPOINT) != WORD_ENTER)
         og_emit(out, OG_WAIT_END, task, OG_NO_TASK);
     else if (top)
         top->is_waiting = true;
-    else if (!otter_has_sync_modes(out->archive))
+    else
         OG_PUSH(self->foreign_waits, task);
 }
 

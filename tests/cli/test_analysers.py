@@ -98,7 +98,7 @@ def test_journals_of_other_hosts_are_finished_together_when_asked():
     said = shared(2, "validate", "run", status=2).stderr
     assert "run/a: its process may still run" in said and "record --finish run" in said
     shared(2, "record", "--finish", "run")
-    assert not list(pathlib.Path("run").glob("*/journal"))
+    assert len(list(pathlib.Path("run").glob("*/trace.otf2"))) == 3
     assert shared(2, "validate", "run").stdout == alone
 
 

@@ -41,11 +41,18 @@ def zero_the_middle(path):
         file.write(bytes(4096))
 
 
+def zero_the_end(path):
+    size = path.stat().st_size
+    os.truncate(path, 4096)
+    os.truncate(path, size)
+
+
 @pytest.mark.parametrize("name, damage, code, is_recoverable", [
     ("1", lambda path: os.truncate(path, 30000), "damaged-file", True),
     ("0", lambda path: os.truncate(path, 0), "damaged-file", True),
     ("1", lambda path: os.truncate(path, path.stat().st_size - 1), "damaged-file", True),
     ("1", zero_the_middle, "damaged-file", True),
+    ("1", zero_the_end, "damaged-file", True),
     ("1", os.remove, "missing-file", True),
     ("0", os.remove, "missing-file", True),
     ("extents", os.remove, "damaged-file", True),
@@ -95,6 +102,35 @@ work(1, 0); system("cp -R trace copy"); work(argc, 0); }""", "gcc")
         shutil.rmtree("trace")
 
 
+def test_a_copy_whose_files_end_at_different_times_is_reported():
+    run("record", build("""#include <signal.h>
+#include <stdlib.h>
+volatile int done;
+int main(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp master
+for (int i = 0; i < 4; i++) {
+if (i == 2) system("cp -R trace copy");
+#pragma omp task
+done++;
+while (done <= i) {}
+}
+kill(0, SIGKILL); }""", "gcc"), status=-9, start_new_session=True)
+    shutil.copy("trace/program/journal/1", JOURNAL)
+    assert "made while the job ran" in run("validate", "copy", status=1).stdout
+    assert stats_of("copy", "--recover")["tasks"] == 2 and JOURNAL.exists()
+
+
+def test_an_old_journal_does_not_replace_fuller_events_that_have_lost_their_anchor():
+    run("record", build("#define main work\n" + SOURCE + """
+#undef main
+int system(const char *);
+int main(void) { work(1, 0); system("cp -R trace copy"); work(1, 0); }""", "gcc"))
+    shutil.copytree("trace", "copy", dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.otf2"))
+    assert "error[missing-file]" in run("validate", "copy", status=1).stdout
+    assert stats_of("copy", "--recover")["tasks"] == 20000
+
+
 def test_a_journal_of_format_2_has_no_counts_and_so_outlasts_a_reading():
     shutil.copytree(PROJECT / "tests" / "recordings" / "format-2-journal", "whole")
     shutil.copytree("whole", "copy")
@@ -116,10 +152,22 @@ def test_the_journal_has_a_copy_of_the_program_and_no_link_to_it(flags):
     assert os.listdir("trace") == ["program"] and not list(HERE.rglob("journal"))
 
 
-def test_lines_come_back_with_the_program():
+def test_lines_come_back_with_a_debug_file():
+    program = build(SOURCE, "gcc")
+    for options in (["--only-keep-debug", program, "away"], ["away", "program.debug"],
+                    ["--strip-all", "--add-gnu-debuglink=program.debug", program]):
+        subprocess.run(["objcopy", *options], check=True)
+    os.rename("program.debug", "away")
+    assert "the journal is kept" in run("record", program).stderr
+    os.rename("away", "program.debug")
+    assert task_names() == ["program.c:6"]
+
+
+@pytest.mark.parametrize("damage", [os.remove, lambda path: os.truncate(path, 9000), zero_the_end])
+def test_lines_come_back_with_the_program(damage):
     record_killed()
-    for copy in HERE.rglob("*module-*"):
-        copy.unlink()
+    for copy in HERE.rglob("module-*"):
+        damage(copy)
     os.rename("program", "away")
     assert task_names()[0].startswith("program+0x")
     assert "Put the build that ran back" in " ".join(stats_of()["notes"])

@@ -65,17 +65,23 @@ return 0; }}""", "in_thread(body, 116 << 10);"), "gcc", ["-O0"])
     assert stats_of()["tasks"] == 1
 
 
-@pytest.mark.parametrize("stack, depth", [("1 << 20", 1800), ("64 << 10", 100)])
-def test_a_recursion_that_fits_its_stack_alone_still_fits(stack, depth):
-    program = build(IN_THREAD.format(f"""static void descend(int depth) {{
-if (depth) {{
-#pragma omp task if(0)
+@pytest.mark.parametrize("compiler, stack, depth", [
+    ("gcc", "1 << 20", 1800), ("gcc", "64 << 10", 100), ("clang", "1 << 20", 2400)])
+def test_a_recursion_that_fits_its_stack_alone_still_fits(compiler, stack, depth):
+    """What its deepest task does to the arithmetic holds afterwards too."""
+    program = build(IN_THREAD.format(f"""#include <fenv.h>
+static void descend(int depth) {{
+if (!depth) fesetround(FE_UPWARD);
+else {{
+#pragma omp task final(1)
 descend(depth - 1);
 sink++; }} }}
 static void *body(void *unused) {{
 #pragma omp parallel num_threads(1)
-for (int i = 0; i < 2; i++) descend({depth});
-return 0; }}""", f"in_thread(body, {stack}); return sink != {2 * depth};"), "gcc")
+{{ for (int i = 0; i < 2; i++) descend({depth});
+#pragma omp taskwait
+sink *= fegetround() == FE_UPWARD; }}
+return 0; }}""", f"in_thread(body, {stack}); return sink != {2 * depth};"), compiler)
     subprocess.run([program], check=True)
     run("record", program)
     assert (stats_of()["tasks"], stats_of()["depth"]) == (2 * depth, depth)
@@ -225,6 +231,48 @@ sink = 1;
 }}
 int main(void) {{ work(); {ending}; work(); }}""", compiler)).stderr
     assert "killed" not in said and warnings_of() == set() and stats_of()["tasks"] == processes
+
+
+def test_thread_sanitizer_finds_no_race_in_the_recorder():
+    program = build(IN_THREAD.format("""#include <unistd.h>
+static void *body(void *unused) {
+for (int i = 0; i < 5; i++) { usleep(3000);
+#pragma omp taskwait
+} return 0; }""", """pthread_t all[4];
+for (int i = 0; i < 4; i++) pthread_create(all + i, 0, body, 0);
+for (int i = 0; i < 4; i++) pthread_join(all[i], 0);"""), "gcc", ["-g", "-fsanitize=thread"])
+    assert "ThreadSanitizer" not in run("record", "setarch", "-R", program).stderr
+    assert stats_of()["taskwaits"] == 20
+
+
+@with_both_compilers
+def test_a_child_that_is_forked_inside_a_task_is_left_out_and_said_to_be(compiler):
+    assert "forked inside" in run("record", build("""#include <sys/wait.h>
+#include <unistd.h>
+int main(void) {
+#pragma omp parallel num_threads(1)
+for (int i = 0; i < 3; i++) {
+#pragma omp task if(0)
+if (i == 1 && fork()) wait(0);
+#pragma omp critical
+if (i == 2 && getpid() != getpgid(0) && getppid() != getpgid(0)) _exit(0);
+} }""", compiler), start_new_session=True).stderr
+    assert warnings_of() == {"recording-gap"} and stats_of()["tasks"] == 3
+
+
+def test_a_worker_may_call_a_new_library_while_its_master_holds_the_loader():
+    """With two runtimes loaded, the recorder must tell which one that library has."""
+    region = "#pragma omp parallel num_threads(2)\n"
+    inner = build("int sum; void add(void) {\n#pragma omp critical\nsum++; sum += 0; }", "gcc",
+                  ["-shared", "-fPIC"], "inner")
+    outer = build("void add(void); int omp_get_thread_num(void);\n"
+                  f"__attribute__((constructor)) static void start(void) {{\n{region}"
+                  "if (omp_get_thread_num()) add(); }", "gcc", [*SHARED, inner, "-Wl,-z,now"], "outer")
+    other = build(f"volatile int sink; void work(void) {{\n{region}sink = 1; }}", "clang", SHARED,
+                  "other")
+    run("record", sys.executable, "-c",
+        f"import ctypes; ctypes.CDLL('{other}').work(); ctypes.CDLL('{outer}')")
+    assert stats_of()["parallel_regions"] == 2
 
 
 def test_children_number_their_folders_without_gaps():

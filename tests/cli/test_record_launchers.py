@@ -37,7 +37,8 @@ def launch_hidden(folder, variables, *options, **how):
 
 def check_ring(folder):
     stats = stats_of(folder)
-    assert sorted(os.listdir(folder)) == FOLDERS
+    # A name is numbered if a rank that was misnamed still has it.
+    assert sorted(name.split(".")[0] for name in os.listdir(folder)) == FOLDERS
     assert (stats["messages"], caveats_of(stats), warnings_of(folder)) == (3, [], set())
 
 
@@ -68,6 +69,27 @@ def test_a_second_launch_takes_a_new_folder_or_is_refused():
     assert "holds a trace already" in run("record", "-o", "trace", "./program", status=2).stderr
 
 
+@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+def test_a_launch_does_not_fill_the_gaps_of_an_earlier_one(mpi):
+    build(RING, f"mpicc.{mpi}")
+    ranks.launch(1, COMMAND, "record", "./program", ":", "-n", 2, "./program",
+                 launcher=f"mpirun.{mpi}")
+    ranks.launch(3, COMMAND, "record", "./program", launcher=f"mpirun.{mpi}")
+    assert os.listdir("trace") == FOLDERS[:1] and sorted(os.listdir("trace-2")) == FOLDERS
+    if mpi == "openmpi":
+        os.rename("trace-2/program-rank1", "trace/program-rank1")
+        assert "holds 2 traces" in run("stats", "trace", status=2).stderr
+
+
+def test_a_late_rank_joins_ranks_that_have_not_yet_come_to_mpi():
+    build(RING, "mpicc.openmpi")
+    first = build(PROGRAMS / "many.c", "gcc", output="first")
+    script = f"{first} 1 0; while [ ! -d run/first.3 ]; do sleep 0.01; done; exec ./program"
+    ranks.launch(3, "bash", "-c", HIDE, "bash", "run", "", COMMAND, "record", "-o", "run",
+                 "sh", "-c", script)
+    assert (stats_of("run")["messages"], stats_of("run")["tasks"]) == (3, 3)
+
+
 def test_two_launches_into_one_named_folder_stay_apart():
     build(RING, "mpicc.openmpi")
     ranks.record(3, "./program")
@@ -92,9 +114,11 @@ def test_recordings_from_the_shell_of_srun_are_runs_of_their_own(variables, monk
     assert "give -o a new folder" in run("record", "-o", "trace", program, 1, 0, status=2).stderr
 
 
-def test_a_running_program_without_mpi_keeps_its_folder_to_itself():
-    program = build("#include <stdlib.h>\nint main(int argc, char **argv) {\n#pragma omp barrier\n"
-                    "return argc > 1 && system(argv[1]); }", "gcc")
+@pytest.mark.parametrize("compiler, start", [("gcc", ""), ("mpicc.mpich", "MPI_Init(0, 0);")])
+def test_a_running_program_that_is_alone_keeps_its_folder_to_itself(compiler, start, monkeypatch):
+    monkeypatch.setenv("UCX_TLS", "self,sm")
+    program = build(f"int main(int argc, char **argv) {{ {start}\n#pragma omp barrier\n"
+                    "return argc > 1 && system(argv[1]); }", compiler, ["-w"])
     run("record", program, f"env -u LD_PRELOAD {COMMAND} record {program}")
     assert os.listdir("trace") == os.listdir("trace-2") == ["program"]
 

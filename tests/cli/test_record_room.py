@@ -24,7 +24,7 @@ static void work(int count) {{
 }}
 int main(int argc, char **argv) {{
 for (int i = 0; i < atoi(argv[1]); i++)
-if (fork() == 0) {{ work(atoi(argv[2])); _exit(0); }}
+if (fork() == 0) {{ work(atoi(argv[2])); exit(0); }}
 while (wait(0) > 0) {{}}
 puts("done");
 fflush(stdout);
@@ -85,6 +85,21 @@ def test_the_processes_of_a_run_together_leave_half_of_the_room(variable, proces
                             60000)
     assert 2 * MIB < most <= 4 * MIB
     assert warnings_of() == LIMITED
+
+
+def test_processes_that_are_finished_one_by_one_leave_half_of_the_room_too():
+    program = build(LOOP.format(KINDS["tasks"]), "gcc", ON_SCARCE_DISK)
+    for _ in range(6):
+        free = 8 * MIB - (room_taken() if os.path.exists("trace") else 0)
+        subprocess.run([program, "1", "60000", "ends"], check=True, capture_output=True,
+                       env={**os.environ, "LD_PRELOAD": LIBRARY, "FREE": str(free)})
+    assert MIB < room_taken() <= 4 * MIB
+
+
+def test_half_of_the_free_inodes_are_left(monkeypatch):
+    monkeypatch.setenv("FREE_FILES", "200")
+    run("record", build(LOOP.format(KINDS["tasks"]), "gcc", ON_SCARCE_DISK), 30, 1, "ends")
+    assert 20 < len(list(HERE.glob("trace/**/*"))) <= 100 and "recording-limit" in warnings_of()
 
 
 def test_a_trace_says_that_there_was_no_room_for_some_processes(monkeypatch):

@@ -104,6 +104,8 @@ static void a_wait_on_behalf_of_a_task_does_not_move_it(void **state)
     annotate_start(&run, 1);
     annotate_wait(&run, 0, false, "enter");
     annotate_wait(&run, 0, false, "leave");
+    annotate_mode(&run, 0, 0);
+    annotate_wait(&run, 0, false, "leave");
     run.time = 800;
     annotate_end(&run, 1);
     annotate_finish(&run);

@@ -97,10 +97,23 @@ int og_claim_folder(const char *run_folder)
 void og_give_up_folder(void)
 {
     char path[PATH_MAX];
-    unlink(in_journal(path, OG_JOURNAL_HEAD_FILE));
+    unlink(in_journal(path, OG_NEW_HEAD_FILE));
     unlink(in_journal(path, OG_JOURNAL_ROOM_FILE));
     rmdir(in_journal(path, ""));
     rmdir(folder);
+}
+
+bool og_publish_head(void)
+{
+    char from[PATH_MAX];
+    char to[PATH_MAX];
+    return rename(in_journal(from, OG_NEW_HEAD_FILE), in_journal(to, OG_JOURNAL_HEAD_FILE)) == 0;
+}
+
+void og_remove_from_journal(const char *name)
+{
+    char path[PATH_MAX];
+    unlink(in_journal(path, name));
 }
 
 void og_rename_folder(uint32_t rank)

@@ -40,10 +40,12 @@ static void find_next(void)
 
 static void start_child(void)
 {
+    const og_track *track = og_own_track;
+    const bool is_in_construct = track && (track->depth || track->current != track->part.host);
     og_forget_folder();
     og_forget_tracks();
     og_forget_sites();
-    og_forget_journal();
+    og_forget_journal(is_in_construct);
 }
 
 static void note_exit(void)

@@ -195,16 +195,22 @@ typedef struct {
 } runtime_search;
 
 /* Python's wheels carry copies with names like libgomp-a34b3233.so.1. */
+bool og_is_name_of_runtime(const char *path)
+{
+    static const char *const names[] = {"libgomp.", "libgomp-", "libomp.", "libomp-", "libiomp5"};
+    const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strncmp(file, names[i], strlen(names[i])) == 0)
+            return true;
+    return false;
+}
+
 static int consider_runtime(struct dl_phdr_info *loaded, size_t size, void *data)
 {
-    static const char *const names[] = {"/libgomp.", "/libgomp-", "/libomp.", "/libomp-",
-                                        "/libiomp5"};
     (void)size;
     runtime_search *search = data;
-    const char *file = strrchr(loaded->dlpi_name, '/');
-    for (size_t i = 0; i < sizeof names / sizeof *names && file; i++)
-        if (strncmp(file, names[i], strlen(names[i])) == 0)
-            *search = (runtime_search){search->count + 1, loaded->dlpi_name};
+    if (og_is_name_of_runtime(loaded->dlpi_name))
+        *search = (runtime_search){search->count + 1, loaded->dlpi_name};
     return 0;
 }
 

@@ -42,6 +42,7 @@ const char *og_name_of_module(unsigned index);
 bool og_is_recorder(const og_module *module);
 /* False if libomp has opened the recorder. The first call takes the loader's lock. */
 bool og_is_preloaded(void);
+bool og_is_name_of_runtime(const char *path);
 /* How many OpenMP runtimes are loaded, by their names; and one of them. */
 unsigned og_count_runtimes(const char **name);
 

@@ -17,7 +17,8 @@ typedef struct stack {
     ucontext_t inside, outside;
     void (*job)(void *data);
     void *data;
-    atomic_bool is_taken;
+    /* Only ever tried. Unlike an atomic, it shows ThreadSanitizer that the stack changes hands. */
+    pthread_mutex_t is_taken;
     struct stack *older;
 } stack;
 
@@ -56,14 +57,14 @@ static void prepare(stack *made)
 static stack *take_stack(void)
 {
     for (stack *each = newest; each; each = each->older)
-        if (!atomic_exchange(&each->is_taken, true))
+        if (pthread_mutex_trylock(&each->is_taken) == 0)
             return each;
     stack *made =
         mmap(NULL, sizeof *made, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (made == MAP_FAILED)
         return NULL;
     prepare(made);
-    made->is_taken = true;
+    (void)pthread_mutex_trylock(&made->is_taken);
     made->older = newest;
     while (!atomic_compare_exchange_weak(&newest, &made->older, made)) {
     }
@@ -82,7 +83,7 @@ void og_on_own_stack(void (*job)(void *data), void *data)
         in_use = taken;
         og_jump(&taken->outside, &taken->inside);
         in_use = NULL;
-        taken->is_taken = false;
+        pthread_mutex_unlock(&taken->is_taken);
     } else {
         job(data);
     }

@@ -32,6 +32,7 @@ static og_journal_head *_Atomic head;
 static void *lock_holder;
 static char run[sizeof head->run], gaps[sizeof head->gaps];
 static uint64_t start_time;
+static bool has_inherited_tasks;
 
 static void find_start(void *unused)
 {
@@ -69,7 +70,7 @@ void og_start_later(uint64_t ns)
 /* A mapping keeps a lock alive with no descriptor, and this one is not handed to children. */
 static void hold_lock(void)
 {
-    const int file = og_open_in_journal(OG_JOURNAL_HEAD_FILE, O_RDWR | O_CREAT, 0);
+    const int file = og_open_in_journal(OG_NEW_HEAD_FILE, O_RDWR | O_CREAT, 0);
     if (file < 0)
         return;
     flock(file, LOCK_EX);
@@ -87,19 +88,22 @@ static void publish_gaps(void)
 /* Returns 0 or an errno. */
 static int write_head(void)
 {
-    og_journal_head first = {OG_JOURNAL_MAGIC, htole64(OG_RECORD_VERSION), htole64(getpid()),
-                             .start_time = htole64(start_time),
-                             .has_mpi = htole64(og_module_defining("PMPI_Init").end != 0)};
+    og_journal_head first = {
+        OG_JOURNAL_MAGIC, htole64(OG_RECORD_VERSION), htole64(getpid()),
+        .start_time = htole64(start_time),
+        .mpi_use = htole64(og_module_defining("PMPI_Init").end ? OG_MPI_LOADED : OG_NO_MPI)};
     (void)snprintf(first.program, sizeof first.program, "%s", program_invocation_short_name);
     gethostname(first.host, sizeof first.host - 1);
     memcpy(first.run, run, sizeof run);
-    const int file = og_open_in_journal(OG_JOURNAL_HEAD_FILE, O_RDWR | O_CREAT, sizeof first);
+    const int file = og_open_in_journal(OG_NEW_HEAD_FILE, O_RDWR | O_CREAT, sizeof first);
     if (file < 0)
         return errno;
     void *mapped = MAP_FAILED;
     errno = ENOSPC;
     if (write(file, &first, sizeof first) == sizeof first)
         mapped = mmap(NULL, sizeof first, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (mapped != MAP_FAILED && !og_publish_head())
+        mapped = MAP_FAILED;
     const int error = errno;
     close(file);
     if (mapped == MAP_FAILED)
@@ -114,6 +118,13 @@ static int write_head(void)
 /* Says why not, if it fails. */
 static bool make_journal(const char *run_folder)
 {
+    if (has_inherited_tasks) {
+        og_tell_failure(
+            "a child of %s leaves no trace: it was forked inside a parallel region or a "
+            "task, and goes on with those",
+            program_invocation_short_name);
+        return false;
+    }
     int error = og_claim_folder(run_folder);
     const bool has_folder = !error;
     const bool has_room = has_folder && og_open_room();
@@ -155,9 +166,9 @@ bool og_is_recording(void)
     return state == RECORDING;
 }
 
-static void write_ending(og_ending ending, uint64_t cause)
+static void write_ending(og_ending ending, uint64_t cause, uint64_t time)
 {
-    head->end_time = htole64(og_now());
+    head->end_time = htole64(time);
     head->cause = htole64(cause);
     head->ending = htole64(ending);
 }
@@ -179,9 +190,11 @@ static void tell_of_stop(void *unused)
 
 static bool stop(og_ending ending, uint64_t cause)
 {
+    /* Taken first: from the next line on, other threads may drop entries. */
+    const uint64_t time = og_now();
     if (atomic_exchange(&state, STOPPED) != RECORDING)
         return false;
-    write_ending(ending, cause);
+    write_ending(ending, cause, time);
     og_on_own_stack(tell_of_stop, NULL);
     return true;
 }
@@ -211,7 +224,7 @@ static bool is_own_journal(void)
 void og_note_ending(og_ending ending)
 {
     if (state == RECORDING && is_own_journal())
-        write_ending(ending, 0);
+        write_ending(ending, 0, og_now());
 }
 
 void og_note_discarded_tasks(void)
@@ -237,7 +250,7 @@ void og_note_gap(const char *what)
 void og_note_mpi(void)
 {
     if (head)
-        head->has_mpi = htole64(1);
+        head->mpi_use = htole64(OG_MPI_STARTED);
 }
 
 void og_note_rank(uint32_t rank, uint32_t size)
@@ -272,6 +285,7 @@ static void finish(void *signals)
     if (og_has_mailbox())
         return;
     state = STOPPED;
+    og_leave_account_open();
     munmap(lock_holder, sizeof *head);
     sigset_t blocked;
     pthread_sigmask(SIG_SETMASK, signals, &blocked);
@@ -289,8 +303,9 @@ void og_close_journal(void)
     og_on_own_stack(finish, &signals);
 }
 
-void og_forget_journal(void)
+void og_forget_journal(bool is_in_construct)
 {
+    has_inherited_tasks |= is_in_construct;
     pthread_mutex_init(&opening, NULL);
     pthread_mutex_init(&noting_gap, NULL);
     head = NULL;

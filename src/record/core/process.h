@@ -35,5 +35,5 @@ void og_count_site(void);
 
 /* At exit: sees that the journal becomes an archive. */
 void og_close_journal(void);
-/* In a forked child, which gets a journal of its own. */
-void og_forget_journal(void);
+/* In a forked child, which gets a journal of its own unless it was forked inside a construct. */
+void og_forget_journal(bool is_in_construct);

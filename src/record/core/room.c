@@ -18,6 +18,10 @@ enum {
     /* Folders and small files take a block each: those of the journal, and of its archive. */
     EMPTY_JOURNAL_BYTES = 24 * 1024,
     EMPTY_ARCHIVE_BYTES = 24 * 1024,
+    FILES_OF_PROCESS = 10,
+    BLOCK_BYTES = 4096,
+    NOTABLE_SHARE = 1024,
+    ACCOUNT_SECONDS = 24 * 3600, /* after which one that no journal uses counts as empty */
     /* A process keeps a millionth of the run's room out of the account. So on a large file system,
      * few of a job's ranks ever need its lock. */
     UNACCOUNTED_SHARE = 1 << 20,
@@ -30,33 +34,57 @@ enum {
 
 static pthread_mutex_t lock;
 static uint64_t max_size;
-static uint64_t half; /* of what was free */
+static uint64_t half;          /* of what was free */
+static uint64_t bytes_of_file; /* the share of the free bytes that goes with one free inode */
 static uint64_t taken, written;
 static uint64_t granted; /* by the run's account */
 
-static uint64_t left_of_quota(const char *device, int type, unsigned id)
+typedef struct {
+    uint64_t bytes, files;
+} room;
+
+static uint64_t left_of(uint64_t soft_limit, uint64_t hard_limit, uint64_t used)
+{
+    return soft_limit || hard_limit ? og_excess(soft_limit ? soft_limit : hard_limit, used)
+                                    : UINT64_MAX;
+}
+
+static void heed_quota(room *left, const char *device, int type, unsigned id)
 {
     struct dqblk quota = {0};
     if (quotactl((int)QCMD((unsigned)Q_GETQUOTA, type), device, (int)id, (caddr_t)&quota) != 0)
-        return UINT64_MAX;
-    const uint64_t blocks = quota.dqb_bsoftlimit ? quota.dqb_bsoftlimit : quota.dqb_bhardlimit;
-    return blocks ? og_excess(blocks * QUOTA_BLOCK_BYTES, quota.dqb_curspace) : UINT64_MAX;
+        return;
+    const uint64_t bytes = left_of(quota.dqb_bsoftlimit * QUOTA_BLOCK_BYTES,
+                                   quota.dqb_bhardlimit * QUOTA_BLOCK_BYTES, quota.dqb_curspace);
+    const uint64_t files = left_of(quota.dqb_isoftlimit, quota.dqb_ihardlimit, quota.dqb_curinodes);
+    *left = (room){OG_MIN(left->bytes, bytes), OG_MIN(left->files, files)};
 }
 
 /* A project's quota shows in statvfs. */
-static uint64_t free_bytes(void)
+static room free_room(void)
 {
+    room left = {UINT64_MAX, UINT64_MAX};
     struct statvfs disk;
     struct stat status;
     if (statvfs(og_own_folder(), &disk) != 0 || !disk.f_blocks ||
         stat(og_own_folder(), &status) != 0)
-        return UINT64_MAX;
+        return left;
+    left.bytes = (uint64_t)disk.f_bavail * disk.f_frsize;
+    if (disk.f_files)
+        left.files = disk.f_favail;
     char device[64];
     (void)snprintf(device, sizeof device, "/dev/block/%u:%u", major(status.st_dev),
                    minor(status.st_dev));
-    const uint64_t of_user = left_of_quota(device, USRQUOTA, status.st_uid);
-    const uint64_t of_group = left_of_quota(device, GRPQUOTA, status.st_gid);
-    return OG_MIN((uint64_t)disk.f_bavail * disk.f_frsize, OG_MIN(of_user, of_group));
+    heed_quota(&left, device, USRQUOTA, status.st_uid);
+    heed_quota(&left, device, GRPQUOTA, status.st_gid);
+    return left;
+}
+
+static bool is_stale(int account)
+{
+    struct stat status;
+    return fstat(account, &status) == 0 && status.st_nlink <= 2 &&
+           granted <= half / UNACCOUNTED_SHARE && time(NULL) - status.st_mtime > ACCOUNT_SECONDS;
 }
 
 /* The account is the sum of what all processes have been granted. Returns what this one gets: at
@@ -73,7 +101,7 @@ static uint64_t draw_on_account(uint64_t least, uint64_t most)
          tried < MAX_LOCK_TRIES && flock(account, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          tried++)
         usleep(LOCK_PAUSE_US);
-    if (pread(account, &sum, sizeof sum, 0) != sizeof sum)
+    if (pread(account, &sum, sizeof sum, 0) != sizeof sum || is_stale(account))
         sum = 0;
     uint64_t drawn = OG_MIN(most, og_excess(half, sum));
     sum += drawn;
@@ -89,7 +117,7 @@ static bool has_room(uint64_t total)
 {
     if (max_size)
         return total <= max_size;
-    if (og_excess(free_bytes(), total - written) < half)
+    if (og_excess(free_room().bytes, total - written) < half)
         return false;
     if (total > granted)
         granted += draw_on_account(total - granted, total - granted + total / ADVANCE_SHARE);
@@ -108,6 +136,12 @@ bool og_take_room(uint64_t now, uint64_t later)
     return is_there;
 }
 
+/* Each has been counted as a block already. */
+bool og_take_files(unsigned count)
+{
+    return max_size || og_take_room(0, count * og_excess(bytes_of_file, BLOCK_BYTES));
+}
+
 bool og_open_room(void)
 {
     pthread_mutex_init(&lock, NULL);
@@ -115,10 +149,19 @@ bool og_open_room(void)
     max_size = og_parse_size(limit);
     if (*limit && !max_size)
         og_tell_warning(OG_MAX_SIZE_VARIABLE " is ignored: it takes a size such as 500M or 2G");
-    half = free_bytes() / 2;
+    const room left = free_room();
+    half = left.bytes / 2;
+    bytes_of_file = left.bytes / OG_MAX(left.files, 1);
     granted = half / UNACCOUNTED_SHARE;
     taken = written = 0;
-    return og_take_room(EMPTY_JOURNAL_BYTES, EMPTY_ARCHIVE_BYTES);
+    return og_take_room(EMPTY_JOURNAL_BYTES, EMPTY_ARCHIVE_BYTES) &&
+           og_take_files(FILES_OF_PROCESS);
+}
+
+void og_leave_account_open(void)
+{
+    if (!max_size && taken > half / NOTABLE_SHARE)
+        og_remove_from_journal(OG_JOURNAL_ROOM_FILE);
 }
 
 bool og_may_spare_room(uint64_t bytes)

@@ -125,8 +125,8 @@ static void put_module(FILE *out, const og_module *module)
     const char *file = path && !*module->name && access(path, F_OK) != 0 ? "/proc/self/exe" : path;
     struct stat status;
     if (!*build_id && file && stat(file, &status) == 0)
-        (void)snprintf(build_id, sizeof build_id, "@%jd.%jd", (intmax_t)status.st_mtime,
-                       (intmax_t)status.st_size);
+        (void)snprintf(build_id, sizeof build_id, "@%jd.%jd.%ju", (intmax_t)status.st_mtime,
+                       (intmax_t)status.st_size, (uintmax_t)status.st_ino);
     if (file)
         copy_module(file, build_id);
     put_text(out, path);

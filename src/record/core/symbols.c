@@ -120,6 +120,19 @@ og_module og_module_defining(const char *name)
     return og_find_module(defines, name);
 }
 
+const char *og_runtime_needed_by(const og_module *module)
+{
+    const og_segment *dynamic = og_segment_of(module, PT_DYNAMIC);
+    if (!dynamic)
+        return NULL;
+    const char *names = og_symbols_of(module).names;
+    for (const ElfW(Dyn) *each = (const void *)(module->base + dynamic->p_vaddr); each->d_tag;
+         each++)
+        if (each->d_tag == DT_NEEDED && og_is_name_of_runtime(names + each->d_un.d_val))
+            return names + each->d_un.d_val;
+    return NULL;
+}
+
 void *og_default_version(void *function, const char *name)
 {
     const og_module module = og_module_at(function);

@@ -31,6 +31,8 @@ const og_elf_symbol *og_definition_in(const og_symbol_table *table, const char *
 /* The first module but the recorder that defines the symbol, in any scope. Its `end` is 0 if there
  * is none. */
 og_module og_module_defining(const char *name);
+/* The name of the OpenMP runtime among the libraries that the module needs, or NULL. */
+const char *og_runtime_needed_by(const og_module *module);
 /* Given any version of a function, the one that a program links today. */
 void *og_default_version(void *function, const char *name);
 /* Changes a word of the module, also where the loader has made it read-only. */

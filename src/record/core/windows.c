@@ -12,10 +12,9 @@
 #include <unistd.h>
 
 enum {
-    MIN_WINDOW_BYTES = 16 * 1024,
-    WINDOWS_IN_FILE = 4, /* a window is a quarter of what has been written, within the bounds */
     /* In the archive, a thread has two files and some definitions. */
-    ARCHIVE_BYTES_OF_THREAD = 9 * 1024
+    ARCHIVE_BYTES_OF_THREAD = 9 * 1024,
+    FILES_OF_THREAD = 3
 };
 
 /* One growth of a thread's file. */
@@ -111,12 +110,12 @@ static int extend(og_track *track, uint64_t time)
 {
     const uint64_t page = page_bytes();
     const uint64_t written = track->window_offset + (uint64_t)(track->at - track->window);
-    const uint64_t wanted = OG_MIN(written / WINDOWS_IN_FILE, OG_MAX_WINDOW_BYTES) / page * page;
-    const uint64_t bytes = OG_MAX(wanted, OG_MAX(MIN_WINDOW_BYTES, 2 * page));
+    const uint64_t bytes = og_window_bytes(written, page);
     const uint64_t offset = written / page * page;
     const uint64_t added = track->at >= track->limit ? offset + bytes - track->file_bytes : 0;
     const uint64_t credit = track->archive_credit <= 0 ? bytes / 2 : 0;
-    if (!og_take_room(added, added + credit + (track->file_bytes ? 0 : ARCHIVE_BYTES_OF_THREAD))) {
+    if (!og_take_room(added, added + credit + (track->file_bytes ? 0 : ARCHIVE_BYTES_OF_THREAD)) ||
+        (!track->file_bytes && !og_take_files(FILES_OF_THREAD))) {
         og_stop_at_limit();
         return 0;
     }

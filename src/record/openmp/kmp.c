@@ -21,7 +21,7 @@ static const void *body_of(og_word task)
     OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS)                                                  \
     {                                                                                              \
         OG_WRAP(name, OG_OF_CLANG, kind, .source = og_source_of(a));                               \
-        return og_forward(&in, OG_WORDS);                                                          \
+        return og_forward_with_tasks(&in, OG_WORDS);                                               \
     }
 
 #define HINT_TASK(name, is_undeferred, list)                                                       \
@@ -31,7 +31,7 @@ static const void *body_of(og_word task)
         if (is_undeferred)                                                                         \
             in.deferral = OG_PROGRAM_SAYS_UNDEFERRED;                                              \
         in.clauses = (const void *)(list);                                                         \
-        return og_forward(&in, OG_WORDS);                                                          \
+        return og_forward_with_tasks(&in, OG_WORDS);                                               \
     }
 
 #define HINT_LOOP(type)                                                                            \

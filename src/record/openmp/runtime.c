@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 OG_THREAD_LOCAL const og_caller *og_last_caller;
 
@@ -86,14 +87,26 @@ static const og_runtime *look_up_runtime(const char *module)
     return runtime;
 }
 
+/* That of an earlier caller which is linked with the same library, or NULL. */
+static const og_runtime *runtime_of_likes(const og_module *module)
+{
+    const char *needed = og_runtime_needed_by(module);
+    const unsigned epoch = og_module_epoch;
+    for (const og_caller *each = newest_caller; needed && each && each->epoch == epoch;
+         each = each->older)
+        if (each->needed && strcmp(each->needed, needed) == 0)
+            return each->runtime;
+    return NULL;
+}
+
 static const og_runtime *runtime_of(const og_module *module)
 {
-    /* This needs no lock of the loader's, which the thread that started the team may hold. */
+    /* The first two ways need no lock of the loader's, which the team's master may hold. */
     const char *any = NULL;
     if (og_count_runtimes(&any) == 1 && first_runtime)
         return first_runtime;
-    const og_runtime *runtime = NULL;
-    if (!og_is_recorder(module))
+    const og_runtime *runtime = runtime_of_likes(module);
+    if (!runtime && !og_is_recorder(module))
         runtime = look_up_runtime(module->name);
     /* After a tail call, the return address need not be in the module that made it. */
     if (!runtime && og_last_caller)
@@ -121,6 +134,8 @@ static void add_caller(void *address)
     caller->runtime = runtime_of(&caller->module);
     caller->is_program =
         !og_is_recorder(&caller->module) && !holds_runtime(&caller->module, caller->runtime);
+    const char *needed = og_runtime_needed_by(&caller->module);
+    caller->needed = needed ? strdup(needed) : NULL;
     caller->epoch = epoch;
     /* Code that is made at run time is in no module. */
     if (!caller->module.end)

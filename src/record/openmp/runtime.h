@@ -23,7 +23,8 @@ typedef struct {
 typedef struct og_caller {
     og_module module;
     const og_runtime *runtime;
-    bool is_program; /* and neither the runtime itself nor the recorder */
+    const char *needed; /* the runtime's library, as the module names it; or NULL */
+    bool is_program;    /* and neither the runtime itself nor the recorder */
     unsigned epoch;
     struct og_caller *older;
 } og_caller;

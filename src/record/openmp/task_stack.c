@@ -2,6 +2,7 @@
 
 #include "record/core/own_stack.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -29,6 +30,7 @@ typedef struct {
     ucontext_t inside, outside;
     void (*body)(void *);
     void *data;
+    fenv_t arithmetic; /* as the body has left it, which a change of context would undo */
 } call;
 
 static OG_THREAD_LOCAL extent present;
@@ -59,6 +61,7 @@ static void make_call(void)
 {
     call *self = starting;
     self->body(self->data);
+    (void)fegetenv(&self->arithmetic);
     pthread_sigmask(SIG_SETMASK, NULL, &self->outside.uc_sigmask);
 }
 
@@ -90,6 +93,7 @@ __attribute__((noinline)) static bool run_on_further_stack(void (*body)(void *),
     present = (extent){(uintptr_t)memory + page, size, 1};
     og_jump(&self->outside, &self->inside);
     present = outer;
+    (void)fesetenv(&self->arithmetic);
     munmap(memory, bytes);
     return true;
 }

@@ -1,4 +1,4 @@
-/* Under libgomp, the wrappers add some 600 bytes of stack to each task that runs inside another. A
+/* The wrappers add up to 600 bytes of stack to each task that runs inside another. A
  * deep recursion that fits its stack alone must not overflow it for that. */
 #pragma once
 

@@ -1,6 +1,7 @@
 #include "record/openmp/wrapper.h"
 
 #include "record/core/letters.h"
+#include "record/openmp/task_stack.h"
 
 atomic_bool og_is_ompt_tool;
 OG_THREAD_LOCAL const og_wrapping *og_hint;
@@ -36,6 +37,25 @@ og_word og_forward(const og_wrapping *self, const og_word *words)
     return ((og_word(*)(OG_WORD_PARAMETERS))self->real)(words[0], words[1], words[2], words[3],
                                                         words[4], words[5], words[6], words[7],
                                                         words[8], words[9], words[10], words[11]);
+}
+
+typedef struct {
+    const og_wrapping *in;
+    const og_word *words;
+    og_word result;
+} pending_call;
+
+static void make_call(void *data)
+{
+    pending_call *call = data;
+    call->result = og_forward(call->in, call->words);
+}
+
+og_word og_forward_with_tasks(const og_wrapping *self, const og_word *words)
+{
+    pending_call call = {self, words, 0};
+    og_run_task_body(make_call, &call);
+    return call.result;
 }
 
 og_word og_record_wait(const og_wrapping *in, const og_word *words)

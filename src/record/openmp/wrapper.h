@@ -42,6 +42,8 @@ typedef enum {
 
 void og_begin_wrapping(og_wrapping *self, const char *const *name, og_interface interface);
 og_word og_forward(const og_wrapping *self, const og_word *words);
+/* The same, for a call in which libomp may run tasks. */
+og_word og_forward_with_tasks(const og_wrapping *self, const og_word *words);
 
 static inline void og_end_wrapping(const og_wrapping *self)
 {
