@@ -267,7 +267,8 @@ def test_a_worker_may_call_a_new_library_while_its_master_holds_the_loader():
                   ["-shared", "-fPIC"], "inner")
     outer = build("void add(void); int omp_get_thread_num(void);\n"
                   f"__attribute__((constructor)) static void start(void) {{\n{region}"
-                  "if (omp_get_thread_num()) add(); }", "gcc", [*SHARED, inner, "-Wl,-z,now"], "outer")
+                  "if (omp_get_thread_num()) add(); }", "gcc", [*SHARED, inner, "-Wl,-z,now"],
+                  "outer")
     other = build(f"volatile int sink; void work(void) {{\n{region}sink = 1; }}", "clang", SHARED,
                   "other")
     run("record", sys.executable, "-c",

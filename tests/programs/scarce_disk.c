@@ -1,6 +1,6 @@
 /* Linked into a program with -rdynamic, this shows the recorder a small disk. The sizes are in
- * bytes, from the environment: FREE and FREE_FILES for statvfs, QUOTA for quotactl, and HIDDEN_QUOTA for one that
- * shows only when it is exceeded. */
+ * bytes, from the environment: FREE and FREE_FILES for statvfs, QUOTA for quotactl, and
+ * HIDDEN_QUOTA for one that shows only when it is exceeded. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -21,7 +21,11 @@ static long size_in(const char *variable)
 int statvfs(const char *file, struct statvfs *buf)
 {
     (void)file;
-    *buf = (struct statvfs){.f_frsize = 1, .f_blocks = 1, .f_bavail = size_in("FREE") - used, .f_files = 1, .f_favail = size_in("FREE_FILES")};
+    *buf = (struct statvfs){.f_frsize = 1,
+                            .f_blocks = 1,
+                            .f_bavail = size_in("FREE") - used,
+                            .f_files = 1,
+                            .f_favail = size_in("FREE_FILES")};
     return 0;
 }
 
