@@ -316,3 +316,32 @@ MPI_Finalize();
 return rank == 1 && failed != 5; }""")
     ranks.record(2, ranks.build("odd.c"))
     assert stats_of()["messages"] == 11
+
+
+def test_a_fork_waits_until_the_recorder_has_let_go_of_the_loader():
+    """glibc would leave the child its list of modules locked for good."""
+    run("record", build("""#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <sys/wait.h>
+#include <unistd.h>
+typedef int visit(struct dl_phdr_info *, size_t, void *);
+static __thread int dawdles;
+static sem_t is_inside;
+static int dawdle(struct dl_phdr_info *info, size_t size, void *data) {
+dawdles = 0; sem_post(&is_inside); usleep(20000); return 1; }
+int dl_iterate_phdr(visit *each, void *data) {
+static int (*next)(visit *, void *);
+if (!next) next = dlsym(RTLD_NEXT, "dl_iterate_phdr");
+if (dawdles) next(dawdle, 0);
+return next(each, data); }
+static void *body(void *slow) { dawdles = !!slow;
+#pragma omp taskwait
+return 0; }
+int main(void) { pthread_t thread; int status;
+sem_init(&is_inside, 0, 0); pthread_create(&thread, 0, body, &thread); sem_wait(&is_inside);
+if (!fork()) { body(0); _exit(0); }
+wait(&status); pthread_join(thread, 0); return status != 0; }""", "gcc", ["-g", "-rdynamic"]))
+    assert stats_of()["taskwaits"] == 2

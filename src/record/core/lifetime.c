@@ -42,6 +42,7 @@ static void start_child(void)
 {
     const og_track *track = og_own_track;
     const bool is_in_construct = track && (track->depth || track->current != track->part.host);
+    og_forget_module_readers();
     og_forget_folder();
     og_forget_tracks();
     og_forget_sites();
@@ -56,7 +57,7 @@ static void note_exit(void)
 __attribute__((constructor)) static void begin(void)
 {
     find_next();
-    pthread_atfork(NULL, NULL, start_child);
+    pthread_atfork(og_hold_modules, og_release_modules, start_child);
     (void)at_quick_exit(note_exit);
 }
 

@@ -1,11 +1,56 @@
 #include "record/core/modules.h"
 
+#include "record/core/own_stack.h"
+
 #include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
+#include <time.h>
 
 typedef ElfW(Nhdr) note;
 
+enum {
+    MAX_WAIT_SECONDS = 5
+};
+
 atomic_uint og_module_epoch;
+
+/* glibc does not free its list of modules in a child, so a fork waits for our readers of it. Waits
+ * have an end, since either side may hold a lock of the program's that the other needs. */
+static pthread_rwlock_t reading = PTHREAD_RWLOCK_INITIALIZER;
+static OG_THREAD_LOCAL bool is_forking;
+
+static bool take_lock(int (*take)(pthread_rwlock_t *, const struct timespec *))
+{
+    const struct timespec deadline = {.tv_sec = time(NULL) + MAX_WAIT_SECONDS};
+    return take(&reading, &deadline) == 0;
+}
+
+static void iterate(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    const bool has_lock = !is_forking && take_lock(pthread_rwlock_timedrdlock);
+    dl_iterate_phdr(visit, data);
+    if (has_lock)
+        pthread_rwlock_unlock(&reading);
+}
+
+void og_hold_modules(void)
+{
+    is_forking = take_lock(pthread_rwlock_timedwrlock);
+}
+
+void og_release_modules(void)
+{
+    if (is_forking)
+        pthread_rwlock_unlock(&reading);
+    is_forking = false;
+}
+
+void og_forget_module_readers(void)
+{
+    pthread_rwlock_init(&reading, NULL);
+    is_forking = false;
+}
 
 static int count_unloaded(struct dl_phdr_info *loaded, size_t size, void *data)
 {
@@ -16,7 +61,7 @@ static int count_unloaded(struct dl_phdr_info *loaded, size_t size, void *data)
 
 void og_note_unloading(void)
 {
-    dl_iterate_phdr(count_unloaded, NULL);
+    iterate(count_unloaded, NULL);
 }
 
 static size_t padded(size_t bytes, size_t alignment)
@@ -90,7 +135,7 @@ og_module og_find_module(bool (*is_wanted)(const og_module *module, const void *
                          const void *data)
 {
     module_search search = {is_wanted, data, {.name = ""}};
-    dl_iterate_phdr(consider_module, &search);
+    iterate(consider_module, &search);
     return search.found;
 }
 
@@ -109,7 +154,7 @@ static int count_loads(struct dl_phdr_info *loaded, size_t size, void *count)
 uint64_t og_count_loads(void)
 {
     uint64_t count = 0;
-    dl_iterate_phdr(count_loads, &count);
+    iterate(count_loads, &count);
     return count;
 }
 
@@ -133,7 +178,7 @@ static int visit_if_new(struct dl_phdr_info *loaded, size_t size, void *data)
     (void)size;
     visit_of_new *self = data;
     if (!self->index)
-        dl_iterate_phdr(count_module, &self->count);
+        iterate(count_module, &self->count);
     const uint64_t number = loaded->dlpi_adds - (self->count - ++self->index);
     const og_module module = describe(loaded);
     if (number > self->since && number <= self->until)
@@ -144,7 +189,7 @@ static int visit_if_new(struct dl_phdr_info *loaded, size_t size, void *data)
 void og_visit_modules(uint64_t since, uint64_t until,
                       void (*visit)(const og_module *module, const void *data), const void *data)
 {
-    dl_iterate_phdr(visit_if_new, &(visit_of_new){since, until, visit, .data = data});
+    iterate(visit_if_new, &(visit_of_new){since, until, visit, .data = data});
 }
 
 typedef struct {
@@ -165,7 +210,7 @@ static int take_name(struct dl_phdr_info *loaded, size_t size, void *data)
 const char *og_name_of_module(unsigned index)
 {
     name_search search = {index, NULL};
-    dl_iterate_phdr(take_name, &search);
+    iterate(take_name, &search);
     return search.name;
 }
 
@@ -217,7 +262,7 @@ static int consider_runtime(struct dl_phdr_info *loaded, size_t size, void *data
 unsigned og_count_runtimes(const char **name)
 {
     runtime_search search = {0};
-    dl_iterate_phdr(consider_runtime, &search);
+    iterate(consider_runtime, &search);
     *name = search.name;
     return search.count;
 }

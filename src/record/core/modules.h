@@ -22,6 +22,10 @@ typedef struct {
 /* Changes when a module is unloaded, after which an address may mean something else. */
 extern atomic_uint og_module_epoch;
 
+/* Before a fork, and after it in the parent and in the child. */
+void og_hold_modules(void);
+void og_release_modules(void);
+void og_forget_module_readers(void);
 /* After dlclose. */
 void og_note_unloading(void);
 /* The first that `is_wanted` accepts. */
