@@ -111,7 +111,10 @@ def test_a_trace_says_that_there_was_no_room_for_some_processes(monkeypatch):
 
 
 @with_both_compilers
-def test_room_is_given_back_at_a_quota_that_cannot_be_read(compiler, monkeypatch):
+@pytest.mark.parametrize("stall", [0, 2 * MIB])
+def test_room_is_given_back_at_a_quota_that_cannot_be_read(compiler, stall, monkeypatch):
+    """A thread that was held up over its first entry does not take the end back to that."""
+    monkeypatch.setenv("STALL_UNTIL", str(stall))
     monkeypatch.setenv("HIDDEN_QUOTA", str(4 * MIB))
     journal, most = record_killed(build(LOOP.format(KINDS["tasks"]), compiler, ON_SCARCE_DISK), 1,
                                   200000)

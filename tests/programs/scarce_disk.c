@@ -1,6 +1,7 @@
 /* Linked into a program with -rdynamic, this shows the recorder a small disk. The sizes are in
  * bytes, from the environment: FREE and FREE_FILES for statvfs, QUOTA for quotactl, and
- * HIDDEN_QUOTA for one that shows only when it is exceeded. */
+ * HIDDEN_QUOTA for one that shows only when it is exceeded. With STALL_UNTIL, the second file has
+ * to wait until that much is used, or for a second. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -42,6 +43,10 @@ int posix_fallocate(int fd, off_t offset, off_t len)
     struct stat status;
     if (fstat(fd, &status) != 0)
         return errno;
+    static atomic_int files;
+    if (getenv("STALL_UNTIL") && !status.st_size && ++files == 2)
+        for (int i = 0; i < 1000 && used < size_in("STALL_UNTIL"); i++)
+            usleep(1000);
     if (used + offset + len - status.st_size > size_in("HIDDEN_QUOTA"))
         return EDQUOT;
     used += offset + len - status.st_size;

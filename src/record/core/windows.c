@@ -155,13 +155,19 @@ static void cut_file(og_track *track, uint64_t old_size)
 static void give_room_back(void)
 {
     size_t kept = 0;
-    while (kept < growth_count &&
-           (growths[kept].room_taken <= og_room_written() / 2 || !growths[kept].old_size))
-        kept++;
+    uint64_t end = 0;
+    for (; kept < growth_count; kept++) {
+        if (growths[kept].time > end)
+            end = growths[kept].time;
+        if (growths[kept].room_taken > og_room_written() / 2 && growths[kept].old_size)
+            break;
+    }
+    if (kept < growth_count)
+        og_move_end_back(end - 1);
+    /* A thread that was held up grows its file late, for an entry from before that end. */
     for (size_t i = kept; i < growth_count; i++)
-        og_move_end_back(growths[i].time - 1);
-    for (size_t i = kept; i < growth_count; i++)
-        cut_file(growths[i].track, growths[i].old_size);
+        if (growths[i].time >= end)
+            cut_file(growths[i].track, growths[i].old_size);
 }
 
 void og_fail_to_write(int error)
