@@ -81,6 +81,7 @@ static void deliver(void *data)
     char text[MAX_LETTER_BYTES];
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): `tell` has copied it */
     (void)vsnprintf(text, sizeof text, self->format, self->arguments);
 #pragma GCC diagnostic pop
     struct stat status;
