@@ -111,8 +111,7 @@ const og_diagnostic og_diagnostics[OG_CODE_COUNT] = {
          "processes have more than there was room to record",
          "The recording reached --max-size, or would have left less than half of the disk's free "
          "space, or ran into a quota. It ended there and the program ran on. All figures are of "
-         "the "
-         "part before that.",
+         "the part before that.",
          "record a shorter run, give -o a folder with more room, or raise --max-size"},
     [OG_RECORDING_GAP] =
         {"recording-gap", OG_WARNING, 0, "process may do what the recorder cannot see",

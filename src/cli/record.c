@@ -68,19 +68,30 @@ static size_t count_traces(const char *folder)
     return count;
 }
 
-/* Passes on what the archive says of itself, up to a few such sentences. Returns whether it does.
- */
-static bool tell_property(const char *folder, const char *name, const char *cure)
+static og_strings properties_of(const char *folder)
+{
+    char *anchor = og_join_path(folder, OG_ANCHOR_FILE);
+    const og_strings properties = og_read_anchor_properties(anchor);
+    free(anchor);
+    return properties;
+}
+
+/* Passes on up to a few of the archives' sentences. Returns whether there is one of that name. */
+static bool tell_property(const og_strings *properties, const char *name, const char *cure)
 {
     static size_t told;
-    char *anchor = og_join_path(folder, OG_ARCHIVE_NAME ".otf2");
-    char *text = og_anchor_property(anchor, name);
-    const bool is_there = text;
+    const char *text = og_anchor_property(properties, name);
     if (text && told++ < MAX_FAILURES_SHOWN)
         og_trouble("%s%s", text, cure);
-    free(text);
-    free(anchor);
-    return is_there;
+    return text;
+}
+
+static void tell_of_missing_module(const char *folder)
+{
+    og_strings properties = properties_of(folder);
+    tell_property(&properties, OG_RECORD_MISSING_MODULE_PROPERTY,
+                  "; the journal is kept, and gives the source lines once that is back");
+    og_strings_free(&properties);
 }
 
 /* Says why not, if it fails. */
@@ -98,8 +109,7 @@ static bool finish_process(const char *folder)
         og_trouble("cannot finish %s: %s; it is kept, and otter-graph validate says more", folder,
                    og_describe_failure(error));
     else
-        tell_property(folder, OG_RECORD_MISSING_MODULE_PROPERTY,
-                      "; the journal is kept, and gives the source lines once that is back");
+        tell_of_missing_module(folder);
     free(place);
     return !error;
 }
@@ -139,10 +149,14 @@ static og_exit finish_folder(const char *folder)
 /* Returns whether it has a proper end. */
 static bool tell_of_losses(const char *folder)
 {
-    tell_property(folder, OG_RECORD_GAP_PROPERTY, "");
-    return !tell_property(folder, OG_RECORD_LIMIT_PROPERTY,
-                          ", so the recording ended early; --max-size sets the limit") &&
-           !tell_property(folder, OG_RECORD_STOP_PROPERTY, "");
+    og_strings properties = properties_of(folder);
+    tell_property(&properties, OG_RECORD_GAP_PROPERTY, "");
+    const bool is_cut =
+        tell_property(&properties, OG_RECORD_LIMIT_PROPERTY,
+                      ", so the recording ended early; --max-size sets the limit") ||
+        tell_property(&properties, OG_RECORD_STOP_PROPERTY, "");
+    og_strings_free(&properties);
+    return !is_cut;
 }
 
 /* Returns whether every process that has a journal got to its end, and has an archive now. */

@@ -63,9 +63,10 @@ static void look_at_journal(launch *found, const char *process, const og_journal
 
 static void look_at_process(launch *found, const char *process, const char *own_run)
 {
-    char *anchor = og_join_path(process, OG_ARCHIVE_NAME ".otf2");
-    char *run = og_anchor_property(anchor, OG_RECORD_RUN_PROPERTY);
-    char *rank = og_anchor_property(anchor, OG_RECORD_RANK_PROPERTY);
+    char *anchor = og_join_path(process, OG_ANCHOR_FILE);
+    og_strings properties = og_read_anchor_properties(anchor);
+    const char *run = og_anchor_property(&properties, OG_RECORD_RUN_PROPERTY);
+    const char *rank = og_anchor_property(&properties, OG_RECORD_RANK_PROPERTY);
     og_journal_head head;
     if (run) {
         compare_runs(found, run, own_run);
@@ -77,8 +78,7 @@ static void look_at_process(launch *found, const char *process, const char *own_
     found->has_moved |= !og_may_exist(process);
     if (rank && strrchr(rank, ' '))
         found->world_size = strtoull(strrchr(rank, ' '), NULL, 10);
-    free(rank);
-    free(run);
+    og_strings_free(&properties);
     free(anchor);
 }
 

@@ -21,8 +21,6 @@ enum {
     MAX_ANCHOR_BYTES = 64 * 1024
 };
 
-#define ANCHOR OG_ARCHIVE_NAME ".otf2"
-
 static bool has_file(const char *folder, const char *name)
 {
     char *path = og_join_path(folder, name);
@@ -34,7 +32,7 @@ static bool has_file(const char *folder, const char *name)
 /* The head is the first file to be removed, so without an archive its absence is damage. */
 bool og_has_open_journal(const char *folder)
 {
-    if (has_file(folder, ANCHOR))
+    if (has_file(folder, OG_ANCHOR_FILE))
         return has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_HEAD_FILE) &&
                !og_has_valid_receipt(folder);
     return has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_HEAD_FILE) ||
@@ -166,7 +164,7 @@ static int finish_in_scratch(og_journal *journal, og_liveness state, char **plac
 /* The old anchor goes first and the new one comes last, so this can be killed at any point. */
 static int move_archive(const char *draft, const char *folder)
 {
-    static const char *const names[] = {OG_ARCHIVE_NAME, OG_ARCHIVE_NAME ".def", ANCHOR};
+    static const char *const names[] = {OG_ARCHIVE_NAME, OG_ARCHIVE_NAME ".def", OG_ANCHOR_FILE};
     int error = 0;
     for (size_t i = OG_COUNT(names); i-- > 0;) {
         char *old = og_join_path(folder, names[i]);
@@ -218,7 +216,8 @@ static int finish(og_journal *journal, const char *folder, og_finish_mode mode, 
     const og_liveness state = og_find_liveness(folder, &journal->head);
     const bool needs_own_place = mode == OG_FINISH_IN_PLACE || mode == OG_FINISH_ONLY_IF_ENDED;
     if ((needs_own_place && state == OG_RUNS) ||
-        (mode == OG_FINISH_ONLY_IF_ENDED && state == OG_MAY_RUN && !has_file(folder, ANCHOR)))
+        (mode == OG_FINISH_ONLY_IF_ENDED && state == OG_MAY_RUN &&
+         !has_file(folder, OG_ANCHOR_FILE)))
         return EBUSY;
     if (needs_own_place || (mode == OG_FINISH_IF_ENDED && state == OG_HAS_ENDED)) {
         const int error = finish_in_place(
@@ -254,7 +253,8 @@ int og_finish_journal(const char *folder, og_finish_mode mode, char **place)
             error = finish(&journal, folder, mode, place);
         og_journal_free(&journal);
     }
-    if (!*place && (!error || (og_is_fault_of_journal(error) && has_file(folder, ANCHOR)))) {
+    if (!*place &&
+        (!error || (og_is_fault_of_journal(error) && has_file(folder, OG_ANCHOR_FILE)))) {
         *place = og_copy(folder);
         error = 0;
     }

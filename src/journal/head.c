@@ -12,14 +12,14 @@
 #include <sys/file.h>
 #include <sys/wait.h>
 
-static char *path_in_journal(const char *folder, const char *name)
+char *og_path_in_journal(const char *folder, const char *name)
 {
     return og_format("%s/" OG_JOURNAL_FOLDER "/%s", folder, name);
 }
 
 int og_open_journal_file(const char *folder, const char *name, int flags)
 {
-    char *path = path_in_journal(folder, name);
+    char *path = og_path_in_journal(folder, name);
     const int file = open(path, flags | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, 0666);
     free(path);
     return file;
@@ -28,7 +28,7 @@ int og_open_journal_file(const char *folder, const char *name, int flags)
 int og_read_head(const char *folder, og_journal_head *head)
 {
     *head = (og_journal_head){0};
-    char *path = path_in_journal(folder, OG_JOURNAL_HEAD_FILE);
+    char *path = og_path_in_journal(folder, OG_JOURNAL_HEAD_FILE);
     const ssize_t count = og_read_start(path, head, sizeof *head);
     const int error = errno;
     free(path);

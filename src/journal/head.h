@@ -21,6 +21,8 @@ bool og_note_end(const char *folder, int pid, int status);
 /* Notes that other processes of the run have no journal. */
 void og_note_lost_processes(const char *folder, uint64_t count, uint64_t beyond_limit);
 
+/* The caller frees it. */
+char *og_path_in_journal(const char *folder, const char *name);
 /* Opens a file of the journal, but no link and no pipe. -1 with errno on failure. */
 int og_open_journal_file(const char *folder, const char *name, int flags);
 

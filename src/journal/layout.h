@@ -24,6 +24,7 @@
 #define OG_RANK_MARK "-rank"
 #define OG_JOURNAL_MAGIC "otter-graph journal"
 #define OG_ARCHIVE_NAME "trace"
+#define OG_ANCHOR_FILE OG_ARCHIVE_NAME ".otf2"
 
 typedef enum {
     OG_NO_ENDING, /* the process runs, or has died unseen */

@@ -47,15 +47,10 @@ static uint64_t hash_journal(const char *folder)
     return htole64(hash);
 }
 
-static char *path_of_receipt(const char *folder)
-{
-    return og_format("%s/" OG_JOURNAL_FOLDER "/" OG_JOURNAL_RECEIPT_FILE, folder);
-}
-
 void og_write_receipt(const char *folder)
 {
     const uint64_t hash = hash_journal(folder);
-    char *path = path_of_receipt(folder);
+    char *path = og_path_in_journal(folder, OG_JOURNAL_RECEIPT_FILE);
     unlink(path);
     const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file >= 0 && write(file, &hash, sizeof hash) != sizeof hash)
@@ -68,7 +63,7 @@ void og_write_receipt(const char *folder)
 bool og_has_valid_receipt(const char *folder)
 {
     uint64_t hash = 0;
-    char *path = path_of_receipt(folder);
+    char *path = og_path_in_journal(folder, OG_JOURNAL_RECEIPT_FILE);
     const bool is_there = og_read_start(path, &hash, sizeof hash) == sizeof hash;
     free(path);
     return is_there && hash == hash_journal(folder);

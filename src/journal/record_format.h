@@ -4,9 +4,7 @@
 
 #define OG_RECORD_VERSION_PROPERTY "OTTER_GRAPH::FORMAT"
 #define OG_RECORD_VERSION 3
-/* The same in all the processes that one `record` has started, and in the ranks of a known
- * launcher.
- */
+/* The same in all processes of one `record`, and in the ranks of a known launcher. */
 #define OG_RECORD_RUN_PROPERTY "OTTER_GRAPH::RUN"
 /* Present if the process is a rank of MPI, whose messages are recorded. */
 #define OG_RECORD_MPI_PROPERTY "OTTER_GRAPH::MPI"

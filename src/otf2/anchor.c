@@ -113,21 +113,28 @@ og_anchor og_check_anchor(const char *path)
     return anchor;
 }
 
-char *og_anchor_property(const char *path, const char *name)
+og_strings og_read_anchor_properties(const char *path)
 {
     uint8_t *bytes = og_alloc(MAX_BYTES + 1, 1);
     const ssize_t size = og_read_start(path, bytes, MAX_BYTES);
-    char *value = NULL;
+    og_strings properties = {0};
     if (size > 0 && parse(bytes, (size_t)size, &(og_anchor){0}) == OG_FILE_WHOLE &&
         bytes[VERSION_AT] >= 2) {
         size_t at = skip_strings(bytes, (size_t)size, STRINGS_AT, 3);
-        uint64_t count = og_decode_integer(bytes + at, 4, bytes[BYTE_ORDER_AT]);
-        for (at += 4; count && !value; count--, at = skip_strings(bytes, (size_t)size, at, 2))
-            if (strcmp((const char *)bytes + at, name) == 0)
-                value = og_copy((const char *)bytes + at + strlen(name) + 1);
+        uint64_t left = 2 * og_decode_integer(bytes + at, 4, bytes[BYTE_ORDER_AT]);
+        for (at += 4; left; left--, at = skip_strings(bytes, (size_t)size, at, 1))
+            OG_PUSH(properties, og_copy((const char *)bytes + at));
     }
     free(bytes);
-    return value;
+    return properties;
+}
+
+const char *og_anchor_property(const og_strings *properties, const char *name)
+{
+    for (size_t i = 0; i < properties->count; i += 2)
+        if (strcmp(properties->items[i], name) == 0)
+            return properties->items[i + 1];
+    return NULL;
 }
 
 int og_write_stand_in_anchor(const char *path, const og_anchor *anchor)

@@ -77,13 +77,19 @@ typedef struct {
 
 typedef OG_ARRAY(claim) claims;
 
-/* Of the property's text, or 0 if it is absent. */
-static uint64_t hash_property(const og_source *source, const char *name)
+static void take_properties(claim *own, const og_strings *properties)
 {
-    char *text = og_anchor_property(source->anchor, name);
-    const uint64_t hash = text ? og_hash_text(text, false) | 1 : 0;
-    free(text);
-    return hash;
+    const char *run = og_anchor_property(properties, OG_RECORD_RUN_PROPERTY);
+    const char *rank = og_anchor_property(properties, OG_RECORD_RANK_PROPERTY);
+    const char *launch = og_text_or(og_anchor_property(properties, OG_RECORD_LAUNCH_PROPERTY), "");
+    own->source->run = og_hash(own->folder, run ? og_hash_text(run, false) | 1 : 0) | 1;
+    own->source->is_rank = og_anchor_property(properties, OG_RECORD_MPI_PROPERTY);
+    if (!rank || !strchr(rank, ' '))
+        return;
+    own->world = og_hash(own->folder, og_hash_text(strchr(rank, ' '), false)) | 1;
+    own->rank = strtoull(rank, NULL, 10);
+    own->launch = og_hash_text(launch, false);
+    own->has_sure_name = og_is_sure_name(launch);
 }
 
 static claim read_claim(og_source *source)
@@ -94,20 +100,12 @@ static claim read_claim(og_source *source)
     free(folder);
     free(process);
     source->is_identified = true;
-    if (!source->anchor || !hash_property(source, OG_RECORD_VERSION_PROPERTY))
+    if (!source->anchor)
         return own;
-    source->run = og_hash(own.folder, hash_property(source, OG_RECORD_RUN_PROPERTY)) | 1;
-    source->is_rank = hash_property(source, OG_RECORD_MPI_PROPERTY);
-    char *rank = og_anchor_property(source->anchor, OG_RECORD_RANK_PROPERTY);
-    if (rank && strchr(rank, ' ')) {
-        own.world = og_hash(own.folder, og_hash_text(strchr(rank, ' '), false)) | 1;
-        own.rank = strtoull(rank, NULL, 10);
-        char *launch = og_anchor_property(source->anchor, OG_RECORD_LAUNCH_PROPERTY);
-        own.launch = og_hash_text(og_text_or(launch, ""), false);
-        own.has_sure_name = og_is_sure_name(og_text_or(launch, ""));
-        free(launch);
-    }
-    free(rank);
+    og_strings properties = og_read_anchor_properties(source->anchor);
+    if (og_anchor_property(&properties, OG_RECORD_VERSION_PROPERTY))
+        take_properties(&own, &properties);
+    og_strings_free(&properties);
     return own;
 }
 
@@ -176,7 +174,7 @@ static bool has_lost_its_anchor(const og_source *source)
 {
     const char *name = og_base_name(source->name);
     return !source->run &&
-           (strcmp(name, OG_ARCHIVE_NAME) == 0 || strcmp(name, OG_ARCHIVE_NAME ".otf2") == 0) &&
+           (strcmp(name, OG_ARCHIVE_NAME) == 0 || strcmp(name, OG_ANCHOR_FILE) == 0) &&
            (!source->anchor || og_check_anchor(source->anchor).framing.state);
 }
 

@@ -234,7 +234,7 @@ void og_search_for_sources(const char *top, og_sources *sources)
         if (!is_new_folder(&seen, folder))
             continue;
         if (og_has_open_journal(folder))
-            OG_PUSH(*sources, (og_source){.name = og_join_path(folder, OG_ARCHIVE_NAME ".otf2"),
+            OG_PUSH(*sources, (og_source){.name = og_join_path(folder, OG_ANCHOR_FILE),
                                           .journal = og_copy(folder)});
         else
             search_folder(folder, sources, &queue);

@@ -47,7 +47,7 @@ void og_run_finisher(const char *folder)
     while (finisher && waitpid(finisher, NULL, 0) < 0 && errno == EINTR) {
     }
     char anchor[PATH_MAX];
-    (void)snprintf(anchor, sizeof anchor, "%s/" OG_ARCHIVE_NAME ".otf2", folder);
+    (void)snprintf(anchor, sizeof anchor, "%s/" OG_ANCHOR_FILE, folder);
     if (access(anchor, F_OK) != 0)
         og_tell_failure("the recording is not yet OTF2; run otter-graph record --finish %s",
                         folder);

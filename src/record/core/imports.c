@@ -56,6 +56,12 @@ static void take_module(const og_module *module, const void *data)
     take_imports(self, &table, true, &wrappers);
 }
 
+/* `loaded` is a count of loads, all of which are relocated. */
+static void run_pass(pass *self, uint64_t loaded)
+{
+    og_visit_modules(atomic_exchange(&self->loaded, loaded), loaded, take_module, self);
+}
+
 /* MPI's own libraries, such as its bindings for Fortran, import all that it has. */
 static bool is_part_of_mpi(const og_symbol_table *table)
 {
@@ -116,8 +122,7 @@ static pass checks = {.take = check_import};
 static void check_new_modules(void *unused)
 {
     (void)unused;
-    const uint64_t loaded = og_count_loads();
-    og_visit_modules(atomic_exchange(&checks.loaded, loaded), loaded, take_module, &checks);
+    run_pass(&checks, og_count_loads());
     hide_wrappers_that_mpi_lacks();
 }
 
@@ -155,8 +160,7 @@ static void redirect_new_modules(void *unused)
     const uint64_t loaded = og_count_loads();
     /* This waits for the loader's lock, and so until all those modules are relocated. */
     dladdr(&redirections, &(Dl_info){0});
-    og_visit_modules(atomic_exchange(&redirections.loaded, loaded), loaded, take_module,
-                     &redirections);
+    run_pass(&redirections, loaded);
     check_new_modules(NULL);
 }
 

@@ -20,9 +20,9 @@ static const char harmless_in_libgomp[] =
 /* OMPT reports those of them that matter, and they need no place of their own. */
 static const char harmless_in_libomp[] =
     "atomic_* *alloc free *_allocator begin end bound_* global_* get_* in_parallel ok_to_fork "
-    "error "
-    "flush barrier_master* end_barrier_master calc_original_ivs_rectang process_loop_nest_rectang "
-    "for_collapsed_init cancel cancellationpoint copyprivate_light init_*lock* destroy_*lock "
+    "error flush barrier_master* end_barrier_master calc_original_ivs_rectang "
+    "process_loop_nest_rectang for_collapsed_init cancel cancellationpoint "
+    "copyprivate_light init_*lock* destroy_*lock "
     "dispatch_deinit dispatch_fini_* dispatch_next_* for_static_fini team_static_init_* "
     "doacross_init doacross_fini doacross_post masked end_masked master end_master scope end_scope "
     "single end_single sections_init next_section end_sections end_reduce_nowait "

@@ -194,13 +194,12 @@ static uint32_t number_site(const og_call *call)
 {
     const og_module module = module_of(call);
     uint32_t site = 1;
-    int error = 0;
     pthread_mutex_lock(&lock);
     if (og_is_recording() && make_room(&everyones)) {
         og_site_slot *slot = find_slot(&everyones, call);
         if (!slot->site) {
             og_begin_file_work(false);
-            error = write_site(call, &module);
+            const int error = write_site(call, &module);
             og_end_file_work();
             if (error)
                 og_fail_to_write(error);

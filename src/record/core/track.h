@@ -18,10 +18,9 @@ typedef struct {
 } og_part;
 
 typedef struct og_track {
-    uint8_t *at, *limit; /* an entry that starts before the limit has room */
-    int64_t
-        archive_credit; /* bytes that have been set aside for its events, and are not yet used */
-    uint64_t time;      /* of the last entry */
+    uint8_t *at, *limit;    /* an entry that starts before the limit has room */
+    int64_t archive_credit; /* bytes set aside for its events, and not yet used */
+    uint64_t time;          /* of the last entry */
     uint64_t next_sample;
     uint64_t current; /* the running task */
     uint32_t number, generation;

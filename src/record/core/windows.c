@@ -34,6 +34,11 @@ static uint64_t page_bytes(void)
     return (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
+static uint64_t bytes_written(const og_track *track)
+{
+    return track->window_offset + (uint64_t)(track->at - track->window);
+}
+
 static int open_file_of(const og_track *track, uint64_t size)
 {
     char name[16];
@@ -94,7 +99,7 @@ static int map_window(og_track *track, uint64_t offset, uint64_t bytes, uint64_t
     close(file);
     if (error)
         return error;
-    const uint64_t written = track->window_offset + (uint64_t)(track->at - track->window);
+    const uint64_t written = bytes_written(track);
     unmap_window(track);
     track->window = window;
     track->window_offset = offset;
@@ -109,7 +114,7 @@ static int map_window(og_track *track, uint64_t offset, uint64_t bytes, uint64_t
 static int extend(og_track *track, uint64_t time)
 {
     const uint64_t page = page_bytes();
-    const uint64_t written = track->window_offset + (uint64_t)(track->at - track->window);
+    const uint64_t written = bytes_written(track);
     const uint64_t bytes = og_window_bytes(written, page);
     const uint64_t offset = written / page * page;
     const uint64_t added = track->at >= track->limit ? offset + bytes - track->file_bytes : 0;
