@@ -159,6 +159,25 @@ static void put_colour(void *data, const char *fill, const char *meaning)
     og_put(self->out, " </td>");
 }
 
+static bool lacks_dependences(const og_view *view)
+{
+    return og_shows_only_dependences(view) && !og_has_dependences(view->store);
+}
+
+/* Says which edges the picture lacks, each sentence on a new line. */
+static void put_omissions(og_writer *out, const og_view *view, uint64_t dropped_edges,
+                          const char *new_line)
+{
+    if (lacks_dependences(view))
+        og_put_format(out, "%sThe trace has no dependences; its tracer may not record them.",
+                      new_line);
+    if (dropped_edges) {
+        char *dropped = og_word_dropped_edges(dropped_edges);
+        og_put_format(out, "%s%s.", new_line, dropped);
+        free(dropped);
+    }
+}
+
 void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds,
                    uint64_t dropped_edges)
 {
@@ -184,27 +203,17 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
             "The trace has no waits, so the order is unknown,<br/>and the bold path only a bound.");
     else
         og_put(out, "The critical path is bold.");
-    if (og_shows_only_dependences(palette->view) && !og_has_dependences(palette->view->store))
-        og_put(out, "<br/>The trace has no dependences; its tracer may not record them.");
-    if (dropped_edges) {
-        char *dropped = og_word_dropped_edges(dropped_edges);
-        og_put_format(out, "<br/>%s.", dropped);
-        free(dropped);
-    }
+    put_omissions(out, palette->view, dropped_edges, "<br/>");
     og_put(out, "</td></tr></table>>;\n");
 }
 
 void og_put_plain_legend(og_writer *out, const og_view *view)
 {
-    if (!view->store->lacks_waits && !view->dropped_edges)
+    if (!view->store->lacks_waits && !lacks_dependences(view) && !view->dropped_edges)
         return;
     og_put(out, "  label=\"");
     if (view->store->lacks_waits)
-        og_put(out, "The trace has no waits, so the order is unknown.\\n");
-    if (view->dropped_edges) {
-        char *dropped = og_word_dropped_edges(view->dropped_edges);
-        og_put_format(out, "%s.", dropped);
-        free(dropped);
-    }
+        og_put(out, "The trace has no waits, so the order is unknown.");
+    put_omissions(out, view, view->dropped_edges, "\\n");
     og_put(out, "\";\n");
 }

@@ -53,8 +53,9 @@ def test_a_frame_names_its_rank_where_others_are_left_out():
 
 @pytest.mark.parametrize("trace, is_told", [("scorep-9.0-ompt-timed", True),
                                             ("otter-2024-graph-depend", False)])
-def test_a_picture_of_dependences_says_if_the_trace_has_none(trace, is_told):
-    done = run(TRACES / trace, "--view=dependences")
+@pytest.mark.parametrize("options", [[], ["--plain"]])
+def test_a_picture_of_dependences_says_if_the_trace_has_none(trace, is_told, options):
+    done = run(TRACES / trace, "--view=dependences", *options)
     assert ["has no dependences" in text for text in (done.stdout, done.stderr)] == [is_told] * 2
 
 
