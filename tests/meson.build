@@ -36,7 +36,7 @@ test_environment = {
 
 unit_tests = ['analysers', 'analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
   'frames', 'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
-  'store', 'threads', 'verdict', 'views', 'work']
+  'graph', 'threads', 'verdict', 'views', 'work']
 foreach name : unit_tests
   test(name,
     executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka]),

@@ -3,8 +3,8 @@
 
 #include "advice/findings.h"
 #include "analysis/gains.h"
-#include "analysis/predict.h"
 #include "analysis/regions.h"
+#include "analysis/simulation/predict.h"
 
 /* Starts zeroed. */
 typedef struct {

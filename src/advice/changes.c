@@ -1,6 +1,6 @@
 #include "advice/changes.h"
 
-#include "analysis/matching.h"
+#include "analysis/compare/matching.h"
 
 /* One run's table. */
 typedef struct {
@@ -52,7 +52,7 @@ static og_row_changes pair_rows(table sides[2])
 
 static table table_of_constructs(const og_stats *stats)
 {
-    table self = {.constructs.names = &stats->store->names};
+    table self = {.constructs.names = &stats->dag->names};
     OG_EACH (row, stats->constructs) {
         uint32_t site = OG_NONE;
         if (row->is_explicit)
@@ -65,7 +65,7 @@ static table table_of_constructs(const og_stats *stats)
 
 static table table_of_regions(const og_stats *stats, const og_region_rows *rows)
 {
-    table self = {.constructs.names = &stats->store->names};
+    table self = {.constructs.names = &stats->dag->names};
     OG_EACH (row, *rows) {
         const bool is_region = row->kind == OG_REGION_ROW || row->kind == OG_COMBINED_LOOP_ROW;
         OG_PUSH(self.constructs.list, (og_matchable){row->name, row->site, is_region});
@@ -88,7 +88,7 @@ static og_matchables list_lines(const og_names *names, og_id_map *numbers)
 static void pair_findings(og_changes *changes, const og_stats *const stats[2],
                           const og_advice *const advice[2])
 {
-    const og_names *names[] = {&stats[0]->store->names, &stats[1]->store->names};
+    const og_names *names[] = {&stats[0]->dag->names, &stats[1]->dag->names};
     og_id_map numbers[2] = {0};
     const og_matchables lines[] = {list_lines(names[0], &numbers[0]),
                                    list_lines(names[1], &numbers[1])};

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t first_ns, other_ns;
 } gap_limits;
 
-static gap_limits limits_of(const og_store *store, og_gaps in)
+static gap_limits limits_of(const og_dag *dag, og_gaps in)
 {
     const uint32_t children = og_children_left(&in);
     if (children < MIN_IN_CREATION_LOOP)
@@ -20,7 +20,7 @@ static gap_limits limits_of(const og_store *store, og_gaps in)
     uint64_t between = 0;
     for (og_gap gap; og_next_gap(&in, &gap);) {
         /* No work can be moved into a kernel. */
-        if (gap.after != OG_NONE && og_kind_of(&store->forest, gap.after) == OG_NODE_DEVICE)
+        if (gap.after != OG_NONE && og_kind_of(&dag->forest, gap.after) == OG_NODE_DEVICE)
             return (gap_limits){0};
         if (gap.before != OG_NONE && gap.after != OG_NONE)
             between += gap.ns;
@@ -37,12 +37,11 @@ static bool is_in_creation_loop(const og_gap *gap, gap_limits limits)
 
 static void put_at_start(og_weights *weights, uint32_t node, uint64_t ns)
 {
-    const og_store *store = weights->store;
+    const og_dag *dag = weights->dag;
     og_set(&weights->work_ns, node, og_get(&weights->work_ns, node) + ns);
-    for (og_range children = og_children_at(&store->children, node);
-         children.first < children.end;) {
+    for (og_range children = og_children_at(&dag->children, node); children.first < children.end;) {
         const uint32_t strand =
-            og_strand_of(&store->forest, og_child(&store->children, children.first++));
+            og_strand_of(&dag->forest, og_child(&dag->children, children.first++));
         og_set(&weights->offset_ns, strand, og_get(&weights->offset_ns, strand) + ns);
     }
 }
@@ -50,12 +49,12 @@ static void put_at_start(og_weights *weights, uint32_t node, uint64_t ns)
 static void move_into_children(og_weights *weights, const og_inquiry *inquiry,
                                const bool *is_chosen)
 {
-    for (uint32_t node = 0; node < og_node_count(&weights->store->forest); node++) {
+    for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++) {
         og_gaps in = og_gaps_of(weights, node);
-        const gap_limits limits = limits_of(weights->store, in);
+        const gap_limits limits = limits_of(weights->dag, in);
         for (og_gap gap; limits.other_ns && og_next_gap(&in, &gap);) {
             if (is_in_creation_loop(&gap, limits) &&
-                is_chosen[og_construct_at(inquiry, weights->store, gap.after)]) {
+                is_chosen[og_construct_at(inquiry, weights->dag, gap.after)]) {
                 put_at_start(weights, gap.after, gap.ns);
                 gap.ns = 0;
             }
@@ -85,10 +84,10 @@ void og_propose_creation(og_inquiry *inquiry)
     for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
         const uint32_t node = og_get_index(&inquiry->stats->path, i);
         og_gaps in = og_gaps_of(&inquiry->weights, node);
-        const gap_limits limits = limits_of(inquiry->store, in);
+        const gap_limits limits = limits_of(inquiry->dag, in);
         for (og_gap gap; limits.other_ns && og_next_gap(&in, &gap);)
             if (gap.after != OG_NONE)
-                og_tally_up(&tallies, og_construct_at(inquiry, inquiry->store, gap.after), node,
+                og_tally_up(&tallies, og_construct_at(inquiry, inquiry->dag, gap.after), node,
                             (og_tally){is_in_creation_loop(&gap, limits) * gap.ns, .count = 1});
     }
     og_propose(inquiry, &cause, tallies);

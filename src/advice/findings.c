@@ -1,7 +1,7 @@
 /* Simulates each proposal alone, and then on top of those that have become findings. So no loss is
  * reported twice, and no gain depends on a change that the user has not made. */
 #include "advice/inquiry.h"
-#include "analysis/predict.h"
+#include "analysis/simulation/predict.h"
 
 const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
     "oversubscribed",   "short-tasks", "small-regions", "lock-contention", "undeferred-tasks",
@@ -44,7 +44,7 @@ static uint64_t simulate(judge *self, const og_proposal *const *list, size_t cou
         og_add_edits(&edits, &list[i]->edits);
     self->tries++;
     self->spent +=
-        self->inquiry.store->part.nodes_in_run + og_has_edits(&edits) * given->diagnosis->events;
+        self->inquiry.dag->part.nodes_in_run + og_has_edits(&edits) * given->diagnosis->events;
     og_weights weights = {0};
     og_weights rebuilt;
     if (!og_has_edits(&edits)) {
@@ -54,8 +54,8 @@ static uint64_t simulate(judge *self, const og_proposal *const *list, size_t cou
         og_take_out_preemption(&weights);
     }
     og_edits_free(&edits);
-    self->has_skipped |= !weights.store;
-    if (!weights.store)
+    self->has_skipped |= !weights.dag;
+    if (!weights.dag)
         return UINT64_MAX;
     for (size_t i = 0; i < count; i++)
         if (list[i]->reweigh)
@@ -183,22 +183,22 @@ static uint32_t *number_constructs(const og_names *names)
 static void find_idle_time(judge *self)
 {
     og_inquiry *inquiry = &self->inquiry;
-    const og_store *store = inquiry->store;
-    uint64_t *work = og_alloc(store->processes.count, sizeof *work);
-    for (uint32_t process = 0; process < store->processes.count; process++)
+    const og_dag *dag = inquiry->dag;
+    uint64_t *work = og_alloc(dag->processes.count, sizeof *work);
+    for (uint32_t process = 0; process < dag->processes.count; process++)
         work[process] = inquiry->stats->processes.items[process].work_ns;
-    for (uint32_t node = 0; node < store->preempted_ns.count; node++)
-        if (og_get(&store->preempted_ns, node))
-            work[og_process_of(store, node)] -= og_get(&inquiry->stats->weights->work_ns, node) -
-                                                og_get(&inquiry->weights.work_ns, node);
-    og_complete_rows(store->part.analysers, work, store->part.processes, sizeof *work);
+    for (uint32_t node = 0; node < dag->preempted_ns.count; node++)
+        if (og_get(&dag->preempted_ns, node))
+            work[og_process_of(dag, node)] -= og_get(&inquiry->stats->weights->work_ns, node) -
+                                              og_get(&inquiry->weights.work_ns, node);
+    og_complete_rows(dag->part.analysers, work, dag->part.processes, sizeof *work);
     uint64_t busiest = 0;
     uint64_t all_work = 0;
     uint64_t all_threads = 0;
-    for (uint32_t process = 0; process < store->processes.count; process++) {
+    for (uint32_t process = 0; process < dag->processes.count; process++) {
         busiest = OG_MAX(busiest, work[process] / og_threads_of(inquiry, process));
         all_work += work[process];
-        if (store->processes.items[process].threads)
+        if (dag->processes.items[process].threads)
             all_threads += og_threads_of(inquiry, process);
     }
     inquiry->idle_ns = inquiry->idle_of_all_ns = og_excess(self->base_ns, busiest);
@@ -207,10 +207,10 @@ static void find_idle_time(judge *self)
     free(work);
 }
 
-static uint64_t time_without_set_up(const og_store *store)
+static uint64_t time_without_set_up(const og_dag *dag)
 {
     uint64_t longest = 0;
-    OG_EACH (process, store->processes)
+    OG_EACH (process, dag->processes)
         longest = OG_MAX(longest, og_excess(process->elapsed_ns, process->set_up_ns));
     return longest;
 }
@@ -222,8 +222,8 @@ static void set_base(judge *self)
     const og_case *given = inquiry->given;
     uint64_t taken = self->found.whole_ns = given->simulated_ns;
     if (given->is_as_traced) {
-        taken = time_without_set_up(inquiry->store);
-        self->found.whole_ns = inquiry->store->usage.elapsed_ns;
+        taken = time_without_set_up(inquiry->dag);
+        self->found.whole_ns = inquiry->dag->usage.elapsed_ns;
     }
     /* Starting MPI may take far longer than the rest, whose gains then matter to nobody. */
     inquiry->min_gain_ns = OG_MAX(taken, self->found.whole_ns / 4) / MIN_GAIN_SHARE + 1;
@@ -246,7 +246,7 @@ static void take_out_preemption(judge *self)
 {
     og_inquiry *inquiry = &self->inquiry;
     const uint64_t with_preemption = self->base_ns;
-    if (inquiry->store->usage.rest.preempted_ns > inquiry->min_gain_ns / 10) {
+    if (inquiry->dag->usage.rest.preempted_ns > inquiry->min_gain_ns / 10) {
         inquiry->weights = og_copy_weights(inquiry->stats->weights);
         og_take_out_preemption(&inquiry->weights);
         const uint64_t on_cores = og_predict_time(&inquiry->weights, inquiry->given->cores);
@@ -275,7 +275,7 @@ static void propose_all(og_inquiry *inquiry)
         og_propose_creation,  og_propose_splitting,   og_propose_waits,  og_propose_spreading};
     og_propose_short_tasks(inquiry);
     og_propose_small_regions(inquiry);
-    if (inquiry->store->lacks_links)
+    if (inquiry->dag->lacks_links)
         return;
     og_propose_locks(inquiry);
     for (size_t i = 0; i < OG_COUNT(of_structure); i++)
@@ -287,9 +287,9 @@ static void propose_all(og_inquiry *inquiry)
 static void collect_proposals(judge *self)
 {
     og_inquiry *inquiry = &self->inquiry;
-    if (!inquiry->store->part.analysers)
+    if (!inquiry->dag->part.analysers)
         propose_all(inquiry);
-    else if (!inquiry->store->lacks_links)
+    else if (!inquiry->dag->lacks_links)
         propose_for_ranks(inquiry);
     OG_EACH (proposal, inquiry->proposals)
         OG_PUSH(self->trials, (trial){.proposal = proposal});
@@ -316,21 +316,21 @@ static const char *where_overhead_went(const og_usage *usage)
 
 static void add_notes(judge *self)
 {
-    const og_store *store = self->inquiry.store;
+    const og_dag *dag = self->inquiry.dag;
     og_strings *notes = &self->found.notes;
-    if (store->lacks_waits)
+    if (dag->lacks_waits)
         return;
-    if (store->lacks_links) {
+    if (dag->lacks_links) {
         OG_PUSH(*notes, og_copy("The graph lacks too many edges for advice on the span."));
         return;
     }
-    const og_usage *usage = &store->usage;
-    if (store->part.analysers && store->device_tasks)
+    const og_usage *usage = &dag->usage;
+    if (dag->part.analysers && dag->device_tasks)
         OG_PUSH(*notes,
                 og_copy("Changes to the work on devices were not tried; they need the whole "
                         "run on one node."));
-    const uint64_t for_devices = usage->for_devices_ns / store->processes.count;
-    if (store->device_tasks && for_devices >= self->inquiry.min_gain_ns)
+    const uint64_t for_devices = usage->for_devices_ns / dag->processes.count;
+    if (dag->device_tasks && for_devices >= self->inquiry.min_gain_ns)
         OG_PUSH(*notes,
                 og_format(
                     "Threads wait %s for devices. Only faster kernels, fewer copies or other "
@@ -349,7 +349,7 @@ static void add_notes(judge *self)
                 "No line explains %s of the run: its graph would allow it to be that much shorter. "
                 "The time went %s.",
                 og_duration(self->overhead_ns).text, where_overhead_went(usage)));
-    const uint64_t set_up = og_excess(usage->elapsed_ns, time_without_set_up(store));
+    const uint64_t set_up = og_excess(usage->elapsed_ns, time_without_set_up(dag));
     if (set_up > usage->elapsed_ns / 5)
         OG_PUSH(*notes, og_format("MPI_Init and MPI_Finalize take %s of the run.",
                                   og_duration(set_up).text));
@@ -372,9 +372,9 @@ static int compare_findings(const void *left, const void *right)
 
 og_findings og_list_findings(const og_case *given)
 {
-    const og_store *store = given->stats->store;
-    judge self = {.inquiry = {given, store, given->stats, *given->stats->weights,
-                              .constructs = number_constructs(&store->names)}};
+    const og_dag *dag = given->stats->dag;
+    judge self = {.inquiry = {given, dag, given->stats, *given->stats->weights,
+                              .constructs = number_constructs(&dag->names)}};
     self.inquiry.weights.owns_columns = false;
     set_base(&self);
     take_out_preemption(&self);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/ranks.h"
-#include "base/diagnosis.h"
+#include "diagnostics/diagnosis.h"
 
 /* A loss goes to the first of these that explains it. */
 typedef enum {

@@ -22,7 +22,7 @@ typedef struct {
 
 static OG_INLINE og_gaps og_gaps_of(const og_weights *weights, uint32_t node)
 {
-    return (og_gaps){weights, node, OG_NONE, og_children_at(&weights->store->children, node),
+    return (og_gaps){weights, node, OG_NONE, og_children_at(&weights->dag->children, node),
                      .is_done = false};
 }
 
@@ -35,19 +35,19 @@ static OG_INLINE uint32_t og_children_left(const og_gaps *in)
 /* False after the last, which ends the node. */
 static OG_INLINE bool og_next_gap(og_gaps *in, og_gap *gap)
 {
-    const og_store *store = in->weights->store;
+    const og_dag *dag = in->weights->dag;
     if (in->is_done)
         return false;
     uint32_t child = OG_NONE;
     while (child == OG_NONE && og_children_left(in)) {
-        child = og_child(&store->children, in->children.first++);
-        if (!og_node_kinds[og_kind_of(&store->forest, child)].begins_task)
+        child = og_child(&dag->children, in->children.first++);
+        if (!og_node_kinds[og_kind_of(&dag->forest, child)].begins_task)
             child = OG_NONE;
     }
     in->is_done = child == OG_NONE;
     uint64_t end = og_weight_of(in->weights, in->node);
     if (!in->is_done)
-        end = OG_MIN(end, og_get(&in->weights->offset_ns, og_strand_of(&store->forest, child)));
+        end = OG_MIN(end, og_get(&in->weights->offset_ns, og_strand_of(&dag->forest, child)));
     *gap = (og_gap){og_excess(end, in->offset_ns), in->last_child, child};
     in->offset_ns += gap->ns;
     in->last_child = child;
@@ -58,7 +58,7 @@ static OG_INLINE bool og_next_gap(og_gaps *in, og_gap *gap)
  * the node's must be set. */
 static OG_INLINE void og_set_gap(og_weights *weights, og_gaps *in, uint64_t ns)
 {
-    const og_forest *forest = &weights->store->forest;
+    const og_forest *forest = &weights->dag->forest;
     in->new_offset_ns += ns;
     const uint64_t saved = in->offset_ns - in->new_offset_ns;
     if (!saved)

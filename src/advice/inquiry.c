@@ -1,7 +1,7 @@
 #include "advice/inquiry.h"
 
 #include "analysis/constructs.h"
-#include "analysis/simulation.h"
+#include "analysis/simulation/simulation.h"
 
 enum {
     MAX_OF_A_CAUSE = 3,
@@ -12,7 +12,7 @@ uint64_t og_threads_of(const og_inquiry *inquiry, uint32_t process)
 {
     if (inquiry->given->cores != OG_TRACED_THREADS)
         return inquiry->given->cores;
-    return OG_MAX(inquiry->store->processes.items[process].threads, 1U);
+    return OG_MAX(inquiry->dag->processes.items[process].threads, 1U);
 }
 
 og_tallies og_tallies_new(size_t key_count)
@@ -89,15 +89,15 @@ void og_relieve_chosen(og_weights *weights, const og_inquiry *inquiry, const boo
 
 char *og_short_name(const og_inquiry *inquiry, uint32_t site)
 {
-    char *whole = og_name_of_site(&inquiry->store->names, site, "");
-    char *name = og_copy(og_short_place(&inquiry->store->names, whole));
+    char *whole = og_name_of_site(&inquiry->dag->names, site, "");
+    char *name = og_copy(og_short_place(&inquiry->dag->names, whole));
     free(whole);
     return name;
 }
 
 uint64_t og_spread(og_weights *weights, const og_inquiry *inquiry, uint32_t node, uint64_t ns)
 {
-    const uint64_t threads = og_threads_of(inquiry, og_process_of(weights->store, node));
+    const uint64_t threads = og_threads_of(inquiry, og_process_of(weights->dag, node));
     og_add_sparse(&weights->spread_ns, node, ns - ns / threads);
     weights->spread_pieces =
         (uint32_t)OG_MAX(weights->spread_pieces, PIECES_PER_THREAD * (threads - 1));
@@ -106,8 +106,8 @@ uint64_t og_spread(og_weights *weights, const og_inquiry *inquiry, uint32_t node
 
 char *og_name_of_task_at(const og_inquiry *inquiry, uint32_t node)
 {
-    const og_store *store = inquiry->store;
-    if (og_kind_of(&store->forest, node) == OG_NODE_TEAM)
+    const og_dag *dag = inquiry->dag;
+    if (og_kind_of(&dag->forest, node) == OG_NODE_TEAM)
         return og_copy(og_task_types[OG_TASK_IMPLICIT].row_name);
-    return og_name_for_advice(inquiry->stats, og_get_index(&store->forest.task, node));
+    return og_name_for_advice(inquiry->stats, og_get_index(&dag->forest.task, node));
 }

@@ -8,7 +8,7 @@
 
 typedef struct og_inquiry og_inquiry;
 
-/* Changes the weights at the keys that are chosen. They may be those of a store with edits. */
+/* Changes the weights at the keys that are chosen. They may be those of a DAG with edits. */
 typedef void og_reweigh(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen);
 
 /* How a proposal's overhead goes with the gain that is simulated for it. */
@@ -42,7 +42,7 @@ typedef struct {
 
 struct og_inquiry {
     const og_case *given;
-    const og_store *store;
+    const og_dag *dag;
     const og_stats *stats;
     og_weights weights;   /* without the preempted time */
     uint32_t *constructs; /* by site plus one: the first site of that construct, plus one */
@@ -56,20 +56,20 @@ struct og_inquiry {
 /* The key of a site's construct. OG_NONE has 0, and all are below og_construct_count. */
 static OG_INLINE uint32_t og_construct_of(const og_inquiry *inquiry, uint32_t site)
 {
-    if (site >= inquiry->store->names.sites.count)
+    if (site >= inquiry->dag->names.sites.count)
         return 0;
     return inquiry->constructs[site + 1];
 }
 
 static inline uint32_t og_construct_count(const og_inquiry *inquiry)
 {
-    return (uint32_t)inquiry->store->names.sites.count + 1;
+    return (uint32_t)inquiry->dag->names.sites.count + 1;
 }
 
-static OG_INLINE uint32_t og_construct_at(const og_inquiry *inquiry, const og_store *store,
+static OG_INLINE uint32_t og_construct_at(const og_inquiry *inquiry, const og_dag *dag,
                                           uint32_t node)
 {
-    return og_construct_of(inquiry, og_get_index(&store->forest.site, node));
+    return og_construct_of(inquiry, og_get_index(&dag->forest.site, node));
 }
 
 /* Those that the process is simulated with. */
@@ -130,10 +130,10 @@ char *og_name_of_task_at(const og_inquiry *inquiry, uint32_t node);
 uint64_t og_spread(og_weights *weights, const og_inquiry *inquiry, uint32_t node, uint64_t ns);
 
 /* An explicit task that creates nothing and waits for nothing. */
-static inline bool og_is_leaf(const og_store *store, uint32_t node)
+static inline bool og_is_leaf(const og_dag *dag, uint32_t node)
 {
-    return og_kind_of(&store->forest, node) == OG_NODE_TASK &&
-           og_type_of(store, og_get_index(&store->forest.task, node)) == OG_TASK_EXPLICIT;
+    return og_kind_of(&dag->forest, node) == OG_NODE_TASK &&
+           og_type_of(dag, og_get_index(&dag->forest.task, node)) == OG_TASK_EXPLICIT;
 }
 
 /* The causes, in the order of their kinds. */

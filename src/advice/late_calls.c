@@ -17,8 +17,8 @@ static void describe_late_call(og_finding *found, const og_inquiry *inquiry, con
                                const char *waiters, const char *relation)
 {
     const og_call_waits *waits = &inquiry->given->ranks->calls.items[sum->item];
-    char *late = og_name_of_process(inquiry->store, waits->cause.process);
-    char *waiter = og_name_of_process(inquiry->store, waits->call.process);
+    char *late = og_name_of_process(inquiry->dag, waits->cause.process);
+    char *waiter = og_name_of_process(inquiry->dag, waits->call.process);
     char *place = og_short_name(inquiry, waits->call.site);
     found->evidence = og_format("%s wait %s for %s message%s %s here; longest %s, at %s, for %s",
                                 waiters, og_duration(sum->ns).text, og_grouped(sum->count).text,
@@ -33,7 +33,7 @@ static void describe_late_sender(og_proposal *proposal, const og_inquiry *inquir
 {
     og_finding *found = &proposal->finding;
     found->site = key - 1;
-    found->name = og_name_of_site(&inquiry->store->names, found->site, "(sends)");
+    found->name = og_name_of_site(&inquiry->dag->names, found->site, "(sends)");
     describe_late_call(found, inquiry, sum, "receivers", "from");
     found->cure = "Send sooner, or let the receiver do other work first,";
 }
@@ -44,7 +44,7 @@ static void describe_late_receiver(og_proposal *proposal, const og_inquiry *inqu
 {
     og_finding *found = &proposal->finding;
     found->site = key - 1;
-    found->name = og_name_of_site(&inquiry->store->names, found->site, "(receives)");
+    found->name = og_name_of_site(&inquiry->dag->names, found->site, "(receives)");
     describe_late_call(found, inquiry, sum, "synchronous sends", "to be received");
     found->cure = "Receive sooner, or let the sender go on, as with MPI_Isend and a later wait,";
     found->may_be_unsafe = true;

@@ -5,10 +5,10 @@
 #include "analysis/regions.h"
 
 /* NULL if it has none. */
-static const og_loop_run *most_uneven_loop(const og_store *store, const og_interval *interval)
+static const og_loop_run *most_uneven_loop(const og_dag *dag, const og_interval *interval)
 {
     const og_loop_run *found = NULL;
-    OG_EACH_LOOP (loop, store, interval)
+    OG_EACH_LOOP (loop, dag, interval)
         if (!found || og_imbalance_of(loop) > og_imbalance_of(found))
             found = loop;
     return found;
@@ -19,24 +19,24 @@ static const og_loop_run *most_uneven_loop(const og_store *store, const og_inter
 static uint64_t find_excess(const og_inquiry *inquiry, const og_weights *weights,
                             const og_interval *interval, uint32_t *key)
 {
-    const og_store *store = weights->store;
+    const og_dag *dag = weights->dag;
     const uint32_t team = interval->team_node;
-    *key = og_construct_at(inquiry, store, interval->region);
+    *key = og_construct_at(inquiry, dag, interval->region);
     if (team == OG_NONE || og_is_serial(weights, interval))
         return 0;
-    const uint64_t mean = og_get(&weights->work_ns, team) / og_get(&store->forest.threads, team);
+    const uint64_t mean = og_get(&weights->work_ns, team) / og_get(&dag->forest.threads, team);
     const uint64_t excess = og_excess(og_get(&weights->longest_ns, team), mean);
-    const og_loop_run *loop = most_uneven_loop(store, interval);
+    const og_loop_run *loop = most_uneven_loop(dag, interval);
     if (!loop)
         return excess;
-    if (og_site_at(&store->names, loop->site).file != OG_NONE)
+    if (og_site_at(&dag->names, loop->site).file != OG_NONE)
         *key = og_construct_of(inquiry, loop->site);
     return OG_MIN(excess, og_scaled(og_imbalance_of(loop), OG_MAX(og_factor_of(weights, team), 1)));
 }
 
 static void even_out(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
 {
-    OG_EACH (interval, weights->store->intervals) {
+    OG_EACH (interval, weights->dag->intervals) {
         uint32_t key = 0;
         const uint64_t excess = find_excess(inquiry, weights, interval, &key);
         if (excess && is_chosen[key])
@@ -49,8 +49,8 @@ static void even_out(og_weights *weights, const og_inquiry *inquiry, const bool 
 static void describe(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
                      const og_tally *sum)
 {
-    const og_store *store = inquiry->store;
-    const og_loop_run *loop = most_uneven_loop(store, og_interval_around(store, sum->item));
+    const og_dag *dag = inquiry->dag;
+    const og_loop_run *loop = most_uneven_loop(dag, og_interval_around(dag, sum->item));
     og_finding *found = &proposal->finding;
     const char *unnamed = OG_UNNAMED_REGIONS;
     found->site = key - 1;
@@ -63,7 +63,7 @@ static void describe(og_proposal *proposal, const og_inquiry *inquiry, uint32_t 
         found->cure = "Make more sections, or tasks, of equal length";
     else if (loop->iterations && loop->iterations < 2 * (uint64_t)loop->threads)
         found->cure = "Give the loop several iterations for each thread, as collapse may,";
-    found->name = og_name_of_site(&store->names, found->site, unnamed);
+    found->name = og_name_of_site(&dag->names, found->site, unnamed);
     found->evidence =
         og_format("the slowest thread works %s where the mean is %s, over %s run%s",
                   og_duration(sum->other_ns).text, og_duration(sum->other_ns - sum->ns).text,
@@ -74,7 +74,7 @@ void og_propose_even_loops(og_inquiry *inquiry)
 {
     static const og_cause cause = {OG_LOOP_IMBALANCE, describe, even_out, .pools_small_ones = true};
     const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
-    OG_EACH (interval, inquiry->store->intervals) {
+    OG_EACH (interval, inquiry->dag->intervals) {
         uint32_t key = 0;
         const uint64_t excess = find_excess(inquiry, &inquiry->weights, interval, &key);
         if (excess)

@@ -13,12 +13,12 @@ static void take_away_locks(og_weights *weights, const og_inquiry *inquiry, cons
 static void describe_lock(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
                           const og_tally *sum)
 {
-    const og_store *store = inquiry->store;
-    const og_hold *heaviest = &store->holds.items[sum->item];
+    const og_dag *dag = inquiry->dag;
+    const og_hold *heaviest = &dag->holds.items[sum->item];
     og_finding *found = &proposal->finding;
     const og_short_text held = og_duration(sum->ns - sum->other_ns);
     found->site = key - 1;
-    found->name = og_name_of_site(&store->names, found->site, OG_UNNAMED_LOCKS);
+    found->name = og_name_of_site(&dag->names, found->site, OG_UNNAMED_LOCKS);
     found->time_ns = sum->other_ns;
     found->cure = "Move work out from under the lock, or give each thread data of its own,";
     if (heaviest->needs_no_thread) {
@@ -34,7 +34,7 @@ static void describe_lock(og_proposal *proposal, const og_inquiry *inquiry, uint
             og_format("the lock is taken %s times and held for %s, and threads wait %s for it",
                       og_grouped(sum->count).text, held.text, og_duration(sum->other_ns).text);
     }
-    proposal->overhead_ns = sum->other_ns / OG_MAX(store->usage.threads, 1U);
+    proposal->overhead_ns = sum->other_ns / OG_MAX(dag->usage.threads, 1U);
     proposal->claim = OG_WITH_SIMULATED_GAIN;
 }
 
@@ -42,10 +42,10 @@ void og_propose_locks(og_inquiry *inquiry)
 {
     static const og_cause cause = {OG_LOCK_CONTENTION, describe_lock, take_away_locks,
                                    .pools_small_ones = true};
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
-    for (uint32_t i = 0; i < store->holds.count; i++) {
-        const og_hold *hold = &store->holds.items[i];
+    for (uint32_t i = 0; i < dag->holds.count; i++) {
+        const og_hold *hold = &dag->holds.items[i];
         if (!og_is_relieved(&inquiry->weights, hold->site, OG_NEEDS_NO_LOCK))
             og_tally_up(
                 &tallies, og_construct_of(inquiry, hold->site), i,
@@ -72,9 +72,9 @@ static uint64_t start_of(const og_inquiry *inquiry, uint32_t node)
 /* How long the path has been in the strand that the step leaves for good; 0 for any other step. */
 static uint64_t time_awaited(const og_inquiry *inquiry, step each)
 {
-    const og_forest *forest = &inquiry->store->forest;
+    const og_forest *forest = &inquiry->dag->forest;
     const uint32_t strand = og_strand_of(forest, each.from);
-    if (og_get_index(&inquiry->store->exit, strand) != each.to)
+    if (og_get_index(&inquiry->dag->exit, strand) != each.to)
         return 0;
     return og_excess(start_of(inquiry, each.to), start_of(inquiry, og_head_of(forest, strand)));
 }
@@ -84,7 +84,7 @@ static void describe_undeferred(og_proposal *proposal, const og_inquiry *inquiry
 {
     og_finding *found = &proposal->finding;
     found->site = key - 1;
-    found->name = og_name_of_construct(&inquiry->store->names, OG_TASK_EXPLICIT, found->site);
+    found->name = og_name_of_construct(&inquiry->dag->names, OG_TASK_EXPLICIT, found->site);
     found->evidence =
         og_format("%s task%s of the critical path ran at once in the creator, which waited %s",
                   og_grouped(sum->count).text, og_plural(sum->count), og_duration(sum->ns).text);
@@ -99,19 +99,19 @@ void og_propose_deferring(og_inquiry *inquiry)
     const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
     for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
         const step each = step_at(inquiry->stats, i);
-        if (og_kind_of(&inquiry->store->forest, each.to) == OG_NODE_RESUME)
-            og_tally_up(&tallies, og_construct_at(inquiry, inquiry->store, each.to), each.to,
+        if (og_kind_of(&inquiry->dag->forest, each.to) == OG_NODE_RESUME)
+            og_tally_up(&tallies, og_construct_at(inquiry, inquiry->dag, each.to), each.to,
                         (og_tally){time_awaited(inquiry, each), .count = 1});
     }
     og_propose(inquiry, &cause, tallies);
 }
 
 /* Whether the step is a dependence of a task, and that's variable. */
-static bool find_dependence(const og_store *store, step each, uint32_t *variable)
+static bool find_dependence(const og_dag *dag, step each, uint32_t *variable)
 {
-    if (!og_node_kinds[og_kind_of(&store->forest, each.to)].begins_task)
+    if (!og_node_kinds[og_kind_of(&dag->forest, each.to)].begins_task)
         return false;
-    og_edges out = og_links_from(store, each.from);
+    og_edges out = og_links_from(dag, each.from);
     for (og_edge edge; og_next_edge(&out, &edge);) {
         if (edge.to == each.to && edge.kind == OG_EDGE_DEPEND) {
             *variable = og_variable_of_last(&out);
@@ -125,7 +125,7 @@ static bool find_dependence(const og_store *store, step each, uint32_t *variable
 static uint32_t variable_at(const og_inquiry *inquiry, uint32_t place)
 {
     uint32_t variable = 0;
-    find_dependence(inquiry->store, step_at(inquiry->stats, place), &variable);
+    find_dependence(inquiry->dag, step_at(inquiry->stats, place), &variable);
     return variable;
 }
 
@@ -133,18 +133,18 @@ static uint32_t variable_at(const og_inquiry *inquiry, uint32_t place)
 static void describe_chain(og_proposal *proposal, const og_inquiry *inquiry, const og_tally *sum,
                            const char *through)
 {
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const step heaviest = step_at(inquiry->stats, sum->item);
     og_finding *found = &proposal->finding;
     const uint32_t variable = variable_at(inquiry, sum->item);
     og_short_text room;
     const char *name = "";
     if (variable)
-        name = og_variable_name(store, variable, &room);
+        name = og_variable_name(dag, variable, &room);
     else
         through = "";
-    found->site = og_get_index(&store->forest.site, heaviest.to);
-    found->name = og_name_of_construct(&store->names, OG_TASK_EXPLICIT, found->site);
+    found->site = og_get_index(&dag->forest.site, heaviest.to);
+    found->name = og_name_of_construct(&dag->names, OG_TASK_EXPLICIT, found->site);
     found->evidence =
         og_format("%s task%s of the critical path, %s in all, each wait for the one before%s%.80s",
                   og_grouped(sum->count).text, og_plural(sum->count), og_duration(sum->ns).text,
@@ -173,23 +173,23 @@ static void describe_variable(og_proposal *proposal, const og_inquiry *inquiry, 
                               const og_tally *sum)
 {
     (void)key;
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const uint32_t variable = variable_at(inquiry, sum->item);
-    const bool is_array = has_other_elements(&store->variables, variable);
+    const bool is_array = has_other_elements(&dag->variables, variable);
     describe_chain(proposal, inquiry, sum, is_array ? " because of elements of " : " because of ");
     proposal->finding.cure = "Give each task its own copy, or use a reduction,";
     /* An address that orders just two tasks hands a result on. */
     if (is_array || sum->count == 1)
         proposal->finding.cure = data_flow_cure;
-    if (og_get_index(&store->variables.site, variable - 1) == OG_NONE) {
-        OG_PUSH(proposal->edits.addresses, og_get(&store->variables.address, variable - 1));
+    if (og_get_index(&dag->variables.site, variable - 1) == OG_NONE) {
+        OG_PUSH(proposal->edits.addresses, og_get(&dag->variables.address, variable - 1));
         return;
     }
     og_short_text room;
-    const char *name = og_variable_name(store, variable, &room);
-    for (uint32_t site = 0; site < store->names.sites.count; site++)
-        if (strcmp(og_string_at(&store->names.strings, store->names.sites.items[site].label),
-                   name) == 0)
+    const char *name = og_variable_name(dag, variable, &room);
+    for (uint32_t site = 0; site < dag->names.sites.count; site++)
+        if (strcmp(og_string_at(&dag->names.strings, dag->names.sites.items[site].label), name) ==
+            0)
             og_add_edit(&proposal->edits, site, OG_REMOVE_VARIABLE);
 }
 
@@ -202,12 +202,12 @@ static void describe_dependences(og_proposal *proposal, const og_inquiry *inquir
     og_edit_chosen(proposal, inquiry, OG_REMOVE_DEPENDENCES);
 }
 
-static uint64_t key_of_variable(const og_store *store, uint32_t variable)
+static uint64_t key_of_variable(const og_dag *dag, uint32_t variable)
 {
     og_short_text room;
-    if (og_get_index(&store->variables.site, variable - 1) == OG_NONE)
-        return og_get(&store->variables.address, variable - 1);
-    return og_hash_text(og_variable_name(store, variable, &room), false);
+    if (og_get_index(&dag->variables.site, variable - 1) == OG_NONE)
+        return og_get(&dag->variables.address, variable - 1);
+    return og_hash_text(og_variable_name(dag, variable, &room), false);
 }
 
 /* The elements of an array on the heap have no name in common. They show as several addresses that
@@ -220,8 +220,7 @@ static bool drop_nameless_elements(const og_inquiry *inquiry, const og_tallies *
     for (uint32_t key = 0; key < count; key++) {
         const og_tally *sum = &by_variable->by_key[key];
         const uint32_t variable = variable_at(inquiry, sum->item);
-        if (sum->count == 1 &&
-            og_get_index(&inquiry->store->variables.site, variable - 1) == OG_NONE)
+        if (sum->count == 1 && og_get_index(&inquiry->dag->variables.site, variable - 1) == OG_NONE)
             OG_PUSH(elements, key);
     }
     if (elements.count == 1)
@@ -237,21 +236,21 @@ void og_propose_dependences(og_inquiry *inquiry)
     /* With more on one path, none of the later ones can be the cause. */
     const size_t max_variables = 4096;
     const og_stats *stats = inquiry->stats;
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const og_tallies by_variable = og_tallies_new(max_variables);
     const og_tallies by_construct = og_tallies_new(og_construct_count(inquiry));
     og_id_map keys = {0};
-    for (uint32_t i = 0; i < og_segment_count(stats) && store->links.first.count; i++) {
+    for (uint32_t i = 0; i < og_segment_count(stats) && dag->links.first.count; i++) {
         const step each = step_at(stats, i);
         uint32_t variable = 0;
-        if (!find_dependence(store, each, &variable))
+        if (!find_dependence(dag, each, &variable))
             continue;
-        const og_tally one = {og_get(&stats->task_work_ns, og_get(&store->forest.task, each.to)),
+        const og_tally one = {og_get(&stats->task_work_ns, og_get(&dag->forest.task, each.to)),
                               .count = 1};
-        og_tally_up(&by_construct, og_construct_at(inquiry, store, each.to), i, one);
+        og_tally_up(&by_construct, og_construct_at(inquiry, dag, each.to), i, one);
         if (!variable)
             continue;
-        const uint64_t key = key_of_variable(store, variable);
+        const uint64_t key = key_of_variable(dag, variable);
         if (keys.count < max_variables || og_id_map_get(&keys, key) != OG_NONE)
             og_tally_up(&by_variable, og_id_map_number(&keys, key), i, one);
     }
@@ -268,7 +267,7 @@ void og_propose_dependences(og_inquiry *inquiry)
 static void describe_wait(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
                           const og_tally *sum)
 {
-    const og_node_kind kind = og_kind_of(&inquiry->store->forest, sum->item);
+    const og_node_kind kind = og_kind_of(&inquiry->dag->forest, sum->item);
     og_finding *found = &proposal->finding;
     const char *name = og_node_kinds[kind].name;
     found->cure = "Remove it, or order only what needs that with depend clauses,";
@@ -277,7 +276,7 @@ static void describe_wait(og_proposal *proposal, const og_inquiry *inquiry, uint
     if (kind == OG_NODE_BARRIER)
         found->cure = "Remove it, as nowait does,";
     found->site = key - 1;
-    found->name = og_name_of_site(&inquiry->store->names, found->site, og_node_kinds[kind].unnamed);
+    found->name = og_name_of_site(&inquiry->dag->names, found->site, og_node_kinds[kind].unnamed);
     found->evidence = og_format(
         "the %s holds back later work while threads are idle, %s time%s on the critical path", name,
         og_grouped(sum->count).text, og_plural(sum->count));
@@ -289,19 +288,19 @@ static void describe_wait(og_proposal *proposal, const og_inquiry *inquiry, uint
 static void propose_waits_of(og_inquiry *inquiry, og_node_kind kind)
 {
     static const og_cause cause = {OG_COSTLY_WAIT, .describe = describe_wait};
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
     for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
         const step each = step_at(inquiry->stats, i);
-        if (og_kind_of(&store->forest, each.to) != kind ||
-            og_get_sparse(&store->is_node_left_out, each.to))
+        if (og_kind_of(&dag->forest, each.to) != kind ||
+            og_get_sparse(&dag->is_node_left_out, each.to))
             continue;
         uint64_t after = inquiry->stats->span_ns;
-        if (kind == OG_NODE_BARRIER && og_interval_at(store, each.to))
+        if (kind == OG_NODE_BARRIER && og_interval_at(dag, each.to))
             after = start_of(inquiry, each.to + 1);
         const uint64_t ns =
             OG_MIN(time_awaited(inquiry, each), og_excess(after, start_of(inquiry, each.to)));
-        og_tally_up(&tallies, og_construct_at(inquiry, store, each.to), each.to,
+        og_tally_up(&tallies, og_construct_at(inquiry, dag, each.to), each.to,
                     (og_tally){ns, .count = 1});
     }
     og_propose(inquiry, &cause, tallies);

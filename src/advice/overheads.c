@@ -18,11 +18,11 @@ enum {
 
 static uint32_t most_preempted_region(const og_inquiry *inquiry, uint64_t *ns)
 {
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
     uint32_t found = 0;
-    OG_EACH (interval, store->intervals) {
-        const uint32_t key = og_construct_at(inquiry, store, interval->region);
+    OG_EACH (interval, dag->intervals) {
+        const uint32_t key = og_construct_at(inquiry, dag, interval->region);
         tallies.by_key[key].ns += interval->preempted_ns;
         if (tallies.by_key[key].ns > tallies.by_key[found].ns)
             found = key;
@@ -38,18 +38,18 @@ static const char more_cores[] =
 /* Threads that had too few cores between them all cannot have run for more than that share. */
 og_proposal og_count_cores(const og_inquiry *inquiry)
 {
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const uint64_t cores = inquiry->given->diagnosis->cores;
     og_finding found = {OG_OVERSUBSCRIBED, OG_NONE, .cure = more_cores};
-    OG_EACH (interval, store->intervals) {
-        if (og_get(&store->forest.threads, interval->region) > found.count) {
-            found.count = og_get(&store->forest.threads, interval->region);
-            found.site = og_site_of_region_at(store, interval);
+    OG_EACH (interval, dag->intervals) {
+        if (og_get(&dag->forest.threads, interval->region) > found.count) {
+            found.count = og_get(&dag->forest.threads, interval->region);
+            found.site = og_site_of_region_at(dag, interval);
         }
     }
     found.time_ns =
-        og_scaled(store->usage.elapsed_ns, og_ratio(og_excess(found.count, cores), found.count));
-    found.name = og_name_of_site(&store->names, found.site, OG_UNNAMED_REGIONS);
+        og_scaled(dag->usage.elapsed_ns, og_ratio(og_excess(found.count, cores), found.count));
+    found.name = og_name_of_site(&dag->names, found.site, OG_UNNAMED_REGIONS);
     found.evidence =
         og_format("%s threads ran on only %s core%s, and so took turns",
                   og_grouped(found.count).text, og_grouped(cores).text, og_plural(cores));
@@ -58,31 +58,31 @@ og_proposal og_count_cores(const og_inquiry *inquiry)
 
 og_proposal og_examine_preemption(const og_inquiry *inquiry)
 {
-    const og_store *store = inquiry->store;
-    const og_usage *usage = &store->usage;
+    const og_dag *dag = inquiry->dag;
+    const og_usage *usage = &dag->usage;
     uint64_t explained = 0;
-    OG_EACH (interval, store->intervals)
-        explained += og_get(&store->forest.threads, interval->region) * WAKING_NS;
-    for (uint32_t node = 0; node < store->preempted_ns.count; node++)
-        explained += og_get(&store->preempted_ns, node);
-    explained = og_sum(store->part.analysers, explained) + inquiry->stats->tasks * WAKING_NS / 10;
+    OG_EACH (interval, dag->intervals)
+        explained += og_get(&dag->forest.threads, interval->region) * WAKING_NS;
+    for (uint32_t node = 0; node < dag->preempted_ns.count; node++)
+        explained += og_get(&dag->preempted_ns, node);
+    explained = og_sum(dag->part.analysers, explained) + inquiry->stats->tasks * WAKING_NS / 10;
     uint64_t in_region = 0;
     og_finding found = {OG_OVERSUBSCRIBED, most_preempted_region(inquiry, &in_region),
                         .count = usage->threads, .time_ns = usage->rest.preempted_ns};
     if (in_region < found.time_ns / 10)
         found.site = OG_NONE;
-    found.name = og_name_of_site(&store->names, found.site, "(the whole run)");
+    found.name = og_name_of_site(&dag->names, found.site, "(the whole run)");
     found.evidence = og_format("threads were ready and had no core for %s, %.0f%% of their time",
                                og_duration(found.time_ns).text,
                                100 * og_ratio(found.time_ns, usage->threads * usage->elapsed_ns));
     found.cure = more_cores;
-    return (og_proposal){found, .overhead_ns =
-                                    og_excess(found.time_ns, explained) / store->processes.count};
+    return (og_proposal){found,
+                         .overhead_ns = og_excess(found.time_ns, explained) / dag->processes.count};
 }
 
 static uint64_t cost_of_a_task(const og_inquiry *inquiry)
 {
-    return OG_MIN(inquiry->store->usage.rest.runtime_ns / OG_MAX(inquiry->stats->tasks, 1U),
+    return OG_MIN(inquiry->dag->usage.rest.runtime_ns / OG_MAX(inquiry->stats->tasks, 1U),
                   (uint64_t)MAX_TASK_COST_NS);
 }
 
@@ -93,13 +93,12 @@ static OG_INLINE bool is_short_gap(const og_gap *gap)
 
 static void free_creation(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
 {
-    for (uint32_t node = 0; node < og_node_count(&weights->store->forest); node++) {
+    for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++) {
         og_gaps in = og_gaps_of(weights, node);
         if (og_children_left(&in) < 2)
             continue;
         for (og_gap gap; og_next_gap(&in, &gap);) {
-            if (is_short_gap(&gap) &&
-                is_chosen[og_construct_at(inquiry, weights->store, gap.after)])
+            if (is_short_gap(&gap) && is_chosen[og_construct_at(inquiry, weights->dag, gap.after)])
                 gap.ns = 0;
             og_set_gap(weights, &in, gap.ns);
         }
@@ -111,7 +110,7 @@ static void describe_short_tasks(og_proposal *proposal, const og_inquiry *inquir
                                  const og_tally *sum)
 {
     const og_row *row = &inquiry->stats->constructs.items[sum->item];
-    const uint64_t threads = OG_MAX(inquiry->store->usage.threads, 1U);
+    const uint64_t threads = OG_MAX(inquiry->dag->usage.threads, 1U);
     og_finding *found = &proposal->finding;
     found->site = key - 1;
     found->name = og_copy(row->name);
@@ -131,14 +130,14 @@ static void describe_short_tasks(og_proposal *proposal, const og_inquiry *inquir
 
 static void add_short_gaps(const og_inquiry *inquiry, const og_tallies *tallies)
 {
-    for (uint32_t node = 0; node < og_node_count(&inquiry->store->forest); node++) {
+    for (uint32_t node = 0; node < og_node_count(&inquiry->dag->forest); node++) {
         og_gaps in = og_gaps_of(&inquiry->weights, node);
         if (og_children_left(&in) < 2)
             continue;
         for (og_gap gap; og_next_gap(&in, &gap);) {
             if (!is_short_gap(&gap))
                 continue;
-            og_tally *sum = &tallies->by_key[og_construct_at(inquiry, inquiry->store, gap.after)];
+            og_tally *sum = &tallies->by_key[og_construct_at(inquiry, inquiry->dag, gap.after)];
             if (sum->count) {
                 sum->ns += gap.ns;
                 sum->other_ns += gap.ns;
@@ -153,7 +152,7 @@ void og_propose_short_tasks(og_inquiry *inquiry)
                                    .pools_small_ones = true};
     const og_rows *rows = &inquiry->stats->constructs;
     const uint64_t cost = cost_of_a_task(inquiry);
-    const uint64_t threads = OG_MAX(inquiry->store->usage.threads, 1U);
+    const uint64_t threads = OG_MAX(inquiry->dag->usage.threads, 1U);
     const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
     bool has_any = false;
     for (uint32_t i = 0; i < rows->count; i++) {
@@ -173,7 +172,7 @@ void og_propose_short_tasks(og_inquiry *inquiry)
 /* Whether the node's work is a short step from one parallel region to the next. */
 static bool is_between_regions(const og_weights *weights, uint32_t node)
 {
-    const og_forest *forest = &weights->store->forest;
+    const og_forest *forest = &weights->dag->forest;
     return og_kind_of(forest, node) == OG_NODE_PARALLEL_END &&
            og_next_on_strand(forest, node) != OG_NONE &&
            og_kind_of(forest, node + 1) == OG_NODE_PARALLEL_BEGIN &&
@@ -183,8 +182,8 @@ static bool is_between_regions(const og_weights *weights, uint32_t node)
 /* The keys are those of regions, and after them those of the loops and barriers in long ones. */
 static void close_up_regions(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
 {
-    OG_EACH (interval, weights->store->intervals)
-        if (is_chosen[og_construct_at(inquiry, weights->store, interval->region)] &&
+    OG_EACH (interval, weights->dag->intervals)
+        if (is_chosen[og_construct_at(inquiry, weights->dag, interval->region)] &&
             is_between_regions(weights, interval->point + 1))
             og_scale_node(weights, interval->point + 1, 0);
 }
@@ -201,12 +200,12 @@ static void describe_small_regions(og_proposal *proposal, const og_inquiry *inqu
         cost = "its barrier";
         found->cure = "Do more work between two barriers";
     }
-    found->name = og_name_of_site(&inquiry->store->names, found->site, OG_UNNAMED_REGIONS);
+    found->name = og_name_of_site(&inquiry->dag->names, found->site, OG_UNNAMED_REGIONS);
     found->evidence =
         og_format("it runs %s times for %s of work a thread, and %s adds %s each time",
                   og_grouped(sum->count).text, og_duration(sum->other_ns / sum->count).text, cost,
                   og_duration(sum->ns / sum->count).text);
-    proposal->overhead_ns = sum->ns / inquiry->store->processes.count;
+    proposal->overhead_ns = sum->ns / inquiry->dag->processes.count;
 }
 
 static og_tally tally_of(const og_inquiry *inquiry, const og_interval *interval)
@@ -224,17 +223,17 @@ static og_tally tally_of(const og_inquiry *inquiry, const og_interval *interval)
 static void add_region(const og_inquiry *inquiry, const og_tallies *tallies,
                        const og_interval *first, const og_interval *end)
 {
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     for (const og_interval *each = first; each < end; each++) {
         og_tally one = tally_of(inquiry, each);
-        uint32_t key = og_construct_at(inquiry, store, each->region);
+        uint32_t key = og_construct_at(inquiry, dag, each->region);
         if (end - first <= MAX_INTERVALS_OF_SMALL_REGION)
             one.count = each == first;
         else if (each->first_loop != OG_NONE)
             key = og_construct_count(inquiry) +
-                  og_construct_of(inquiry, store->loops.items[each->first_loop].site);
+                  og_construct_of(inquiry, dag->loops.items[each->first_loop].site);
         else
-            key = og_construct_count(inquiry) + og_construct_at(inquiry, store, each->point + 1);
+            key = og_construct_count(inquiry) + og_construct_at(inquiry, dag, each->point + 1);
         if (each->elapsed_ns)
             og_tally_up(tallies, key, each->region, one);
     }
@@ -244,13 +243,13 @@ void og_propose_small_regions(og_inquiry *inquiry)
 {
     static const og_cause cause = {OG_SMALL_REGIONS, describe_small_regions, close_up_regions,
                                    .pools_small_ones = true};
-    const og_store *store = inquiry->store;
-    if (store->intervals.count < MIN_REGION_RUNS)
+    const og_dag *dag = inquiry->dag;
+    if (dag->intervals.count < MIN_REGION_RUNS)
         return;
     const og_tallies tallies = og_tallies_new(2 * (size_t)og_construct_count(inquiry));
-    const og_interval *first = store->intervals.items;
-    OG_EACH (interval, store->intervals) {
-        if (og_kind_of(&store->forest, interval->point + 1) == OG_NODE_PARALLEL_END) {
+    const og_interval *first = dag->intervals.items;
+    OG_EACH (interval, dag->intervals) {
+        if (og_kind_of(&dag->forest, interval->point + 1) == OG_NODE_PARALLEL_END) {
             add_region(inquiry, &tallies, first, interval + 1);
             first = interval + 1;
         }

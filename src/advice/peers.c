@@ -7,13 +7,13 @@ enum {
     MAX_GROUPS = 4 /* each costs a few passes over its ranks */
 };
 
-og_range og_calling_nodes(const og_store *store, uint32_t root)
+og_range og_calling_nodes(const og_dag *dag, uint32_t root)
 {
-    const uint32_t head = og_child(&store->children, root);
-    const og_process *process = &store->processes.items[og_process_of(store, head)];
-    if (process->initial != og_get(&store->forest.task, head) || !process->mpi_ns)
+    const uint32_t head = og_child(&dag->children, root);
+    const og_process *process = &dag->processes.items[og_process_of(dag, head)];
+    if (process->initial != og_get(&dag->forest.task, head) || !process->mpi_ns)
         return (og_range){head, head};
-    return (og_range){head, og_end_of_root(store, root)};
+    return (og_range){head, og_end_of_root(dag, root)};
 }
 
 /* How one rank calls each construct, as a hash that is 0 if it never does. */
@@ -38,18 +38,18 @@ static void signatures_free(signatures *self)
  * one that awaits a request by whether the rank has sent before its first. */
 static void sign(signatures *self, const og_inquiry *inquiry, og_range nodes, const bool *among)
 {
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     OG_EACH (key, self->keys)
         self->by_key[*key] = 0;
     self->keys.count = 0;
     uint64_t place = 0;
     bool has_sent = false;
     for (uint32_t node = nodes.first; node < nodes.end; node++) {
-        const og_node_kind kind = og_kind_of(&store->forest, node);
+        const og_node_kind kind = og_kind_of(&dag->forest, node);
         has_sent |= kind == OG_NODE_SEND;
         if (!og_may_end_step(kind))
             continue;
-        const uint32_t key = og_construct_at(inquiry, store, node);
+        const uint32_t key = og_construct_at(inquiry, dag, node);
         if (among && !among[key])
             continue;
         uint64_t *hash = &self->by_key[key];
@@ -65,16 +65,16 @@ static void sign(signatures *self, const og_inquiry *inquiry, og_range nodes, co
 /* By construct: whether all members call it, with one signature. The caller frees it. */
 static bool *find_agreement(const og_inquiry *inquiry, og_peers *peers, const bool *among)
 {
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const size_t keys = og_construct_count(inquiry);
     uint64_t *callers = og_alloc(keys, sizeof *callers);
     /* The greatest signature of each, and then the complement of the least. */
     uint64_t *bounds = og_alloc(2 * keys, sizeof *bounds);
     signatures own = signatures_new(inquiry);
-    const og_range roots = og_roots_of(store);
+    const og_range roots = og_roots_of(dag);
     for (uint32_t root = roots.first; root < roots.end; root++) {
-        const og_range nodes = og_calling_nodes(store, root);
-        if (!peers->is_member[og_process_of(store, nodes.first)])
+        const og_range nodes = og_calling_nodes(dag, root);
+        if (!peers->is_member[og_process_of(dag, nodes.first)])
             continue;
         sign(&own, inquiry, nodes, among);
         OG_EACH (key, own.keys) {
@@ -83,8 +83,8 @@ static bool *find_agreement(const og_inquiry *inquiry, og_peers *peers, const bo
             bounds[keys + *key] = OG_MAX(bounds[keys + *key], ~own.by_key[*key]);
         }
     }
-    og_reduce(store->part.analysers, callers, keys, OG_SUM);
-    og_reduce(store->part.analysers, bounds, 2 * keys, OG_GREATEST);
+    og_reduce(dag->part.analysers, callers, keys, OG_SUM);
+    og_reduce(dag->part.analysers, bounds, 2 * keys, OG_GREATEST);
     bool *agrees = og_alloc(keys, sizeof *agrees);
     for (size_t key = 0; key < keys; key++) {
         agrees[key] = callers[key] == peers->count && bounds[key] == ~bounds[keys + key];
@@ -96,11 +96,11 @@ static bool *find_agreement(const og_inquiry *inquiry, og_peers *peers, const bo
     return agrees;
 }
 
-bool og_has_several_launches(const og_store *store)
+bool og_has_several_launches(const og_dag *dag)
 {
     og_id_map ranks = {0};
     bool has_twin = false;
-    OG_EACH (process, store->processes)
+    OG_EACH (process, dag->processes)
         has_twin |= process->rank != OG_NONE && !og_id_map_add(&ranks, process->rank);
     og_id_map_free(&ranks);
     return has_twin;
@@ -110,27 +110,27 @@ bool og_has_several_launches(const og_store *store)
  * launch to another, so of several it takes only ranks that edges connect with that one. */
 static void find_members(og_peers *peers, const og_inquiry *inquiry, const og_call *call)
 {
-    const og_store *store = inquiry->store;
-    uint64_t *marks = og_alloc(store->processes.count, sizeof *marks);
+    const og_dag *dag = inquiry->dag;
+    uint64_t *marks = og_alloc(dag->processes.count, sizeof *marks);
     signatures own = signatures_new(inquiry);
-    const og_range roots = og_roots_of(store);
+    const og_range roots = og_roots_of(dag);
     for (uint32_t root = roots.first; root < roots.end; root++) {
-        const og_range nodes = og_calling_nodes(store, root);
+        const og_range nodes = og_calling_nodes(dag, root);
         if (nodes.first == nodes.end)
             continue;
-        uint64_t *mark = &marks[og_process_of(store, nodes.first)];
+        uint64_t *mark = &marks[og_process_of(dag, nodes.first)];
         *mark = 1;
         if (call) {
             sign(&own, inquiry, nodes, NULL);
             *mark = own.by_key[og_construct_of(inquiry, call->site)];
         }
     }
-    og_complete_rows(store->part.analysers, marks, store->part.processes, sizeof *marks);
-    const bool has_launches = og_has_several_launches(store);
-    const og_process *processes = store->processes.items;
+    og_complete_rows(dag->part.analysers, marks, dag->part.processes, sizeof *marks);
+    const bool has_launches = og_has_several_launches(dag);
+    const og_process *processes = dag->processes.items;
     const uint64_t wanted = call ? marks[call->process] : !has_launches;
-    peers->is_member = og_alloc(store->processes.count, sizeof *peers->is_member);
-    for (size_t process = 0; process < store->processes.count && wanted; process++) {
+    peers->is_member = og_alloc(dag->processes.count, sizeof *peers->is_member);
+    for (size_t process = 0; process < dag->processes.count && wanted; process++) {
         if (call && has_launches && processes[process].partner != processes[call->process].partner)
             continue;
         peers->is_member[process] = marks[process] == wanted;

@@ -9,9 +9,9 @@ static inline bool og_may_end_step(og_node_kind kind)
 }
 
 /* The nodes of a root without its last, if it is the initial task of a rank; else none. */
-og_range og_calling_nodes(const og_store *store, uint32_t root);
+og_range og_calling_nodes(const og_dag *dag, uint32_t root);
 /* Whether two processes have one rank. */
-bool og_has_several_launches(const og_store *store);
+bool og_has_several_launches(const og_dag *dag);
 /* Fills in the inquiry's peers, alike on all analysers. The first group is all ranks, or none if
  * there are several launches. Each further one makes a call at which much time is lost, and which
  * ends no step of an earlier group. */

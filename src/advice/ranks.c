@@ -47,20 +47,20 @@ typedef struct {
  * what it was. */
 static uint64_t visit_step(stepper *self, og_range nodes, double factor)
 {
-    const og_store *store = self->weights->store;
+    const og_dag *dag = self->weights->dag;
     uint64_t work = 0;
     for (;;) {
         for (uint32_t node = nodes.first; node < nodes.end; node++) {
             work += og_get(&self->weights->work_ns, node);
-            if (factor != 1 && og_kind_of(&store->forest, node) != OG_NODE_DEVICE)
+            if (factor != 1 && og_kind_of(&dag->forest, node) != OG_NODE_DEVICE)
                 og_scale_node(self->changed, node, factor);
-            for (og_range below = og_children_at(&store->children, node); below.first < below.end;)
-                OG_PUSH(self->stack, og_child(&store->children, below.first++));
+            for (og_range below = og_children_at(&dag->children, node); below.first < below.end;)
+                OG_PUSH(self->stack, og_child(&dag->children, below.first++));
         }
         if (!self->stack.count)
             return work;
-        nodes = og_nodes_of(&store->forest,
-                            og_strand_of(&store->forest, self->stack.items[--self->stack.count]));
+        nodes = og_nodes_of(&dag->forest,
+                            og_strand_of(&dag->forest, self->stack.items[--self->stack.count]));
     }
 }
 
@@ -82,7 +82,7 @@ static void add_step(stepper *self, const step *each)
     const uint64_t work = visit_step(self, each->nodes, 1);
     if (work / threads >= sum->longest_ns)
         *sum = (step_of_all){sum->work_ns, work / threads, sum->threads, each->process,
-                             og_get_index(&self->weights->store->forest.site, each->nodes.end)};
+                             og_get_index(&self->weights->dag->forest.site, each->nodes.end)};
     sum->work_ns += work;
     sum->threads += threads;
 }
@@ -102,13 +102,13 @@ static void even_out_step(stepper *self, const step *each)
 
 static void for_each_step_in(stepper *self, og_range nodes, void (*take)(stepper *, const step *))
 {
-    const og_store *store = self->weights->store;
-    step next = {{nodes.first, nodes.first}, .process = og_process_of(store, nodes.first)};
+    const og_dag *dag = self->weights->dag;
+    step next = {{nodes.first, nodes.first}, .process = og_process_of(dag, nodes.first)};
     while (++next.nodes.end <= nodes.end) {
         if (next.nodes.end == nodes.end) {
             next.key = og_construct_count(self->inquiry);
-        } else if (og_may_end_step(og_kind_of(&store->forest, next.nodes.end))) {
-            next.key = og_construct_at(self->inquiry, store, next.nodes.end);
+        } else if (og_may_end_step(og_kind_of(&dag->forest, next.nodes.end))) {
+            next.key = og_construct_at(self->inquiry, dag, next.nodes.end);
             if (!self->peers->ends_step[next.key]) {
                 next.has_other_calls = true;
                 continue;
@@ -125,13 +125,13 @@ static void for_each_step_in(stepper *self, og_range nodes, void (*take)(stepper
 
 static void for_each_step(stepper *self, void (*take)(stepper *, const step *))
 {
-    const og_store *store = self->weights->store;
+    const og_dag *dag = self->weights->dag;
     for (uint32_t key = 0; key < count_step_keys(self->inquiry); key++)
         self->by_key[key].passed = 0;
-    const og_range roots = og_roots_of(store);
+    const og_range roots = og_roots_of(dag);
     for (uint32_t root = roots.first; root < roots.end; root++) {
-        const og_range nodes = og_calling_nodes(store, root);
-        if (self->peers->is_member[og_process_of(store, nodes.first)])
+        const og_range nodes = og_calling_nodes(dag, root);
+        if (self->peers->is_member[og_process_of(dag, nodes.first)])
             for_each_step_in(self, nodes, take);
     }
 }
@@ -143,7 +143,7 @@ static step_of_all **line_up_steps(const stepper *self, size_t *count)
     uint64_t *lengths = og_alloc(keys, sizeof *lengths);
     for (size_t key = 0; key < keys; key++)
         lengths[key] = self->by_key[key].steps.count;
-    og_reduce(self->weights->store->part.analysers, lengths, keys, OG_GREATEST);
+    og_reduce(self->weights->dag->part.analysers, lengths, keys, OG_GREATEST);
     OG_ARRAY(step_of_all *) all = {0};
     for (size_t key = 0; key < keys; key++) {
         while (self->by_key[key].steps.count < lengths[key])
@@ -159,7 +159,7 @@ static step_of_all **line_up_steps(const stepper *self, size_t *count)
 /* Of ranks that are equally slow the last counts, as in add_step. */
 static void pool_steps(const stepper *self)
 {
-    const og_analysers *analysers = self->weights->store->part.analysers;
+    const og_analysers *analysers = self->weights->dag->part.analysers;
     size_t count = 0;
     step_of_all **steps = line_up_steps(self, &count);
     uint64_t *sums = og_alloc(2 * count, sizeof *sums);
@@ -192,7 +192,7 @@ static stepper add_up_steps(const og_inquiry *inquiry, size_t group, const og_we
                     weights,   NULL,
                     is_chosen, .by_key = og_alloc(count_step_keys(inquiry), sizeof(series))};
     for_each_step(&self, add_step);
-    if (weights->store->part.analysers)
+    if (weights->dag->part.analysers)
         pool_steps(&self);
     return self;
 }
@@ -225,19 +225,19 @@ static const char even_ranks_cure[] = "Divide the work evenly among the ranks";
 static void describe_steps(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
                            const og_tally *sum)
 {
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     og_finding *found = &proposal->finding;
     const uint32_t ranks = inquiry->peers.items[key / count_step_keys(inquiry)].count;
     const uint32_t construct = key % count_step_keys(inquiry);
     const char *call = "the end of the run";
     if (construct < og_construct_count(inquiry)) {
         found->site = construct - 1;
-        call = og_string_at(&store->names.strings, og_site_at(&store->names, sum->site).label);
+        call = og_string_at(&dag->names.strings, og_site_at(&dag->names, sum->site).label);
     }
-    found->name = og_name_of_process(store, sum->item);
+    found->name = og_name_of_process(dag, sum->item);
     const og_short_text longest = og_duration(sum->ns + sum->other_ns);
     const og_short_text mean = og_duration(sum->other_ns);
-    if (ranks == store->processes.count) {
+    if (ranks == dag->processes.count) {
         found->evidence = og_format(
             "before %.60s, the slowest rank works %s where the mean is %s; mostly that is %s", call,
             longest.text, mean.text, found->name);
@@ -274,13 +274,13 @@ static void even_out_whole_ranks(og_weights *weights, const og_inquiry *inquiry,
                                  const bool *is_chosen)
 {
     (void)is_chosen;
-    const og_store *store = weights->store;
+    const og_dag *dag = weights->dag;
     const uint64_t mean = inquiry->given->ranks->mean_ns;
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
-        const uint32_t process = og_process_of(store, node);
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        const uint32_t process = og_process_of(dag, node);
         const uint64_t work = inquiry->stats->processes.items[process].work_ns;
         og_scale_node(weights, node,
-                      og_ratio(mean * OG_MAX(store->processes.items[process].threads, 1U), work));
+                      og_ratio(mean * OG_MAX(dag->processes.items[process].threads, 1U), work));
     }
 }
 
@@ -288,12 +288,12 @@ static void describe_whole_ranks(og_proposal *proposal, const og_inquiry *inquir
                                  const og_tally *sum)
 {
     (void)key, (void)sum;
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const og_ranks *ranks = inquiry->given->ranks;
     og_finding *found = &proposal->finding;
     if (ranks->calls.count)
         found->site = ranks->calls.items[0].call.site;
-    found->name = og_name_of_process(store, ranks->slowest);
+    found->name = og_name_of_process(dag, ranks->slowest);
     found->evidence =
         og_format("%s works %s in all where the mean is %s, and the others wait", found->name,
                   og_duration(ranks->slowest_ns).text, og_duration(ranks->mean_ns).text);
@@ -322,7 +322,7 @@ static void propose_even_steps(og_inquiry *inquiry, size_t group)
     const size_t keys = count_step_keys(inquiry);
     stepper steps = add_up_steps(inquiry, group, &inquiry->weights, NULL);
     const og_tallies tallies = og_tallies_new((group + 1) * keys);
-    uint64_t *blame = og_alloc(inquiry->store->processes.count, sizeof *blame);
+    uint64_t *blame = og_alloc(inquiry->dag->processes.count, sizeof *blame);
     for (uint32_t key = 0; key < keys; key++)
         if (is_compared(inquiry, group, key))
             tallies.by_key[group * keys + key] = tally_of_series(&steps.by_key[key], blame);
@@ -343,7 +343,7 @@ void og_propose_even_ranks(og_inquiry *inquiry)
     for (size_t group = 0; group < inquiry->peers.count; group++)
         if (inquiry->peers.items[group].count > 1)
             propose_even_steps(inquiry, group);
-    if (og_has_several_launches(inquiry->store))
+    if (og_has_several_launches(inquiry->dag))
         return;
     const og_tallies tallies = og_tallies_new(1);
     tallies.by_key[0] = (og_tally){og_excess(ranks->slowest_ns, ranks->mean_ns), .count = 1};

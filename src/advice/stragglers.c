@@ -13,13 +13,13 @@ typedef struct {
 
 static peers find_peers(const og_weights *weights)
 {
-    const og_store *store = weights->store;
-    const og_forest *forest = &store->forest;
+    const og_dag *dag = weights->dag;
+    const og_forest *forest = &dag->forest;
     peers found = {og_column_of(og_node_count(forest), 0), og_column_of(og_node_count(forest), 0)};
     for (uint32_t strand = 0; strand < og_strand_count(forest); strand++) {
         og_range nodes = og_nodes_of(forest, strand);
-        const uint32_t join = og_get_index(&store->exit, strand);
-        if (join == OG_NONE || !og_counts_task(store, nodes.first))
+        const uint32_t join = og_get_index(&dag->exit, strand);
+        if (join == OG_NONE || !og_counts_task(dag, nodes.first))
             continue;
         uint64_t work = og_get(&found.work_ns, join);
         while (nodes.first < nodes.end)
@@ -40,7 +40,7 @@ static void peers_free(peers *self)
 static uint64_t mean_of_peers(const og_weights *weights, const peers *all, uint32_t node)
 {
     const uint32_t join =
-        og_get_index(&weights->store->exit, og_strand_of(&weights->store->forest, node));
+        og_get_index(&weights->dag->exit, og_strand_of(&weights->dag->forest, node));
     if (join == OG_NONE || og_get(&all->count, join) < 2)
         return UINT64_MAX;
     return og_excess(og_get(&all->work_ns, join), og_get(&weights->work_ns, node)) /
@@ -56,9 +56,9 @@ static bool is_long(const og_weights *weights, const peers *all, uint32_t node)
 static void split(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen,
                   const peers *all)
 {
-    for (uint32_t node = 0; node < og_node_count(&weights->store->forest); node++)
-        if (og_is_leaf(weights->store, node) &&
-            is_chosen[og_construct_at(inquiry, weights->store, node)] &&
+    for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++)
+        if (og_is_leaf(weights->dag, node) &&
+            is_chosen[og_construct_at(inquiry, weights->dag, node)] &&
             (!all || is_long(weights, all, node)))
             og_set(&weights->work_ns, node,
                    og_spread(weights, inquiry, node, og_get(&weights->work_ns, node)));
@@ -80,10 +80,10 @@ static void split_all_tasks(og_weights *weights, const og_inquiry *inquiry, cons
 static uint64_t find_lead(const og_inquiry *inquiry, const bool *is_chosen)
 {
     const og_stats *stats = inquiry->stats;
-    const og_store *store = inquiry->store;
-    og_column runners_up = og_column_of(og_node_count(&store->forest), 0);
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
-        const uint32_t next = og_edges_from(store, node).onward.to;
+    const og_dag *dag = inquiry->dag;
+    og_column runners_up = og_column_of(og_node_count(&dag->forest), 0);
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        const uint32_t next = og_edges_from(dag, node).onward.to;
         if (next != OG_NONE && og_is_critical(stats->paths, next) &&
             og_get_index(&stats->paths->reached_from, next) != node)
             og_set(&runners_up, next,
@@ -93,8 +93,7 @@ static uint64_t find_lead(const og_inquiry *inquiry, const bool *is_chosen)
     uint64_t lead = 0;
     for (size_t i = 0; i < og_segment_count(stats); i++) {
         const og_segment segment = og_segment_at(stats, i);
-        if (og_is_leaf(store, segment.node) &&
-            is_chosen[og_construct_at(inquiry, store, segment.node)])
+        if (og_is_leaf(dag, segment.node) && is_chosen[og_construct_at(inquiry, dag, segment.node)])
             lead += OG_MIN(segment.length_ns,
                            og_excess(segment.start_ns + segment.length_ns,
                                      og_get(&runners_up, og_get(&stats->path, i + 1))));
@@ -112,7 +111,7 @@ static void name_straggler(og_proposal *proposal, const og_inquiry *inquiry, uin
     if (sum->count == 1)
         found->name = og_name_of_task_at(inquiry, sum->item);
     else
-        found->name = og_name_of_construct(&inquiry->store->names, OG_TASK_EXPLICIT, found->site);
+        found->name = og_name_of_construct(&inquiry->dag->names, OG_TASK_EXPLICIT, found->site);
 }
 
 /* The other time is the mean of their peers. */
@@ -127,7 +126,7 @@ static void describe_long_task(og_proposal *proposal, const og_inquiry *inquiry,
     proposal->finding.cure = "Split the long task";
     /* The runtime may have started it later than the simulation does, and threads idled the longer.
      */
-    const og_usage *usage = &inquiry->store->usage;
+    const og_usage *usage = &inquiry->dag->usage;
     proposal->overhead_ns =
         og_excess((usage->rest.imbalance_ns + usage->rest.serial_ns) / OG_MAX(usage->threads, 1U),
                   inquiry->idle_ns);
@@ -159,9 +158,9 @@ void og_propose_splitting(og_inquiry *inquiry)
     for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
         const uint32_t node = og_get_index(&inquiry->stats->path, i);
         const uint64_t work = og_get(&weights->work_ns, node);
-        if (!work || !og_is_leaf(inquiry->store, node))
+        if (!work || !og_is_leaf(inquiry->dag, node))
             continue;
-        const uint32_t key = og_construct_at(inquiry, inquiry->store, node);
+        const uint32_t key = og_construct_at(inquiry, inquiry->dag, node);
         og_tally_up(&of_all, key, node, (og_tally){work, .count = 1});
         if (is_long(weights, &all, node))
             og_tally_up(&of_long, key, node,

@@ -24,12 +24,12 @@ typedef struct {
 /* Its length is 0 if the node's work is not for one thread, or is the whole of a task. */
 static stretch stretch_of(const og_inquiry *inquiry, const og_weights *weights, uint32_t node)
 {
-    const og_store *store = weights->store;
-    const og_forest *forest = &store->forest;
+    const og_dag *dag = weights->dag;
+    const og_forest *forest = &dag->forest;
     stretch found = {0};
-    if (!og_get(&weights->work_ns, node) || og_is_leaf(store, node) ||
+    if (!og_get(&weights->work_ns, node) || og_is_leaf(dag, node) ||
         (og_kind_of(forest, node) == OG_NODE_TEAM &&
-         !og_is_serial(weights, og_interval_around(store, node))))
+         !og_is_serial(weights, og_interval_around(dag, node))))
         return found;
     og_gaps in = og_gaps_of(weights, node);
     for (og_gap gap; og_next_gap(&in, &gap);)
@@ -37,10 +37,10 @@ static stretch stretch_of(const og_inquiry *inquiry, const og_weights *weights, 
             found.gap = gap;
     uint32_t next = found.gap.after;
     if (next == OG_NONE)
-        next = og_edges_from(store, node).onward.to;
+        next = og_edges_from(dag, node).onward.to;
     if (next == OG_NONE)
         next = node;
-    const og_task_type type = og_type_of(store, og_get_index(&forest->task, node));
+    const og_task_type type = og_type_of(dag, og_get_index(&forest->task, node));
     const og_node_kind kind = og_kind_of(forest, next);
     ending how = BEFORE_CONSTRUCT;
     found.site = og_get_index(&forest->site, next);
@@ -56,7 +56,7 @@ static stretch stretch_of(const og_inquiry *inquiry, const og_weights *weights, 
     const bool begins_program =
         type == OG_TASK_INITIAL && og_kind_of(forest, node) == OG_NODE_TASK_BEGIN;
     if ((begins_program || how == WITH_PROGRAM) && found.gap.ns < START_UP_NS &&
-        store->processes.items[og_process_of(store, node)].is_recorded)
+        dag->processes.items[og_process_of(dag, node)].is_recorded)
         found.gap.ns = 0;
     found.key = og_construct_of(inquiry, found.site) * ENDING_COUNT + how;
     return found;
@@ -64,7 +64,7 @@ static stretch stretch_of(const og_inquiry *inquiry, const og_weights *weights, 
 
 static void spread_stretches(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
 {
-    for (uint32_t node = 0; node < og_node_count(&weights->store->forest); node++) {
+    for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++) {
         const stretch longest = stretch_of(inquiry, weights, node);
         if (!longest.gap.ns || !is_chosen[longest.key])
             continue;
@@ -93,20 +93,20 @@ static void put_construct(og_writer *out, const og_inquiry *inquiry, uint32_t no
         [OG_NODE_PARALLEL_END] = "the end of the parallel region",
         [OG_NODE_DEVICE_WAIT] = "the wait for a device",
         [OG_NODE_THREAD_JOIN] = "the join of a pthread"};
-    const og_store *store = inquiry->store;
-    const og_node own = og_node_at(&store->forest, node);
-    const og_site site = og_site_at(&store->names, own.site);
+    const og_dag *dag = inquiry->dag;
+    const og_node own = og_node_at(&dag->forest, node);
+    const og_site site = og_site_at(&dag->names, own.site);
     if (own.kind == OG_NODE_DEVICE) {
         og_put(out, "a launch on a device");
     } else if (is_child) {
         og_put(out, "the creation of a task");
-    } else if (og_is_end_of_task(own.kind) && og_type_of(store, own.task) == OG_TASK_INITIAL) {
+    } else if (og_is_end_of_task(own.kind) && og_type_of(dag, own.task) == OG_TASK_INITIAL) {
         og_put_format(out, "the %s of the program",
                       og_one_or_many(own.begins_strand, "start", "end"));
         return;
     } else {
         og_put_format(out, "%.60s",
-                      og_text_or(words[own.kind], og_string_at(&store->names.strings, site.label)));
+                      og_text_or(words[own.kind], og_string_at(&dag->names.strings, site.label)));
     }
     if (site.file == OG_NONE)
         return;
@@ -117,7 +117,7 @@ static void put_construct(og_writer *out, const og_inquiry *inquiry, uint32_t no
 
 static void put_bounds(og_writer *out, const og_inquiry *inquiry, uint32_t node, const og_gap *gap)
 {
-    const og_forest *forest = &inquiry->store->forest;
+    const og_forest *forest = &inquiry->dag->forest;
     uint32_t before = gap->before;
     uint32_t after = gap->after;
     if (before == OG_NONE)
@@ -125,7 +125,7 @@ static void put_bounds(og_writer *out, const og_inquiry *inquiry, uint32_t node,
     if (og_kind_of(forest, before) == OG_NODE_TEAM || og_kind_of(forest, before) == OG_NODE_THREAD)
         before = og_up_of(forest, node);
     if (after == OG_NONE)
-        after = og_edges_from(inquiry->store, node).onward.to;
+        after = og_edges_from(inquiry->dag, node).onward.to;
     og_put(out, "from ");
     put_construct(out, inquiry, before, gap->before != OG_NONE);
     if (after == OG_NONE)
@@ -138,9 +138,9 @@ static void describe_stretch(og_proposal *proposal, const og_inquiry *inquiry, u
                              const og_tally *sum)
 {
     (void)key;
-    const og_store *store = inquiry->store;
+    const og_dag *dag = inquiry->dag;
     const stretch longest = stretch_of(inquiry, &inquiry->weights, sum->item);
-    const uint32_t function = (uint32_t)og_get_sparse(&store->function, sum->item) - 1;
+    const uint32_t function = (uint32_t)og_get_sparse(&dag->function, sum->item) - 1;
     og_finding *found = &proposal->finding;
     found->site = longest.site;
     found->name = og_name_of_task_at(inquiry, sum->item);
@@ -153,8 +153,7 @@ static void describe_stretch(og_proposal *proposal, const og_inquiry *inquiry, u
     if (function != OG_NONE) {
         og_put(&text, ", mostly in ");
         og_put_shortened(
-            &text, og_string_at(&store->names.strings, og_site_at(&store->names, function).label),
-            80);
+            &text, og_string_at(&dag->names.strings, og_site_at(&dag->names, function).label), 80);
     }
     found->evidence = og_copy(og_writer_text(&text));
     found->cure = "Share that work among the threads";
@@ -168,7 +167,7 @@ void og_propose_spreading(og_inquiry *inquiry)
     const og_tallies tallies = og_tallies_new((size_t)og_construct_count(inquiry) * ENDING_COUNT);
     for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
         const uint32_t node = og_get_index(&inquiry->stats->path, i);
-        if (og_threads_of(inquiry, og_process_of(inquiry->store, node)) == 1)
+        if (og_threads_of(inquiry, og_process_of(inquiry->dag, node)) == 1)
             continue;
         const stretch longest = stretch_of(inquiry, &inquiry->weights, node);
         if (longest.gap.ns)

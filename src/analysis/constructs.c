@@ -27,10 +27,10 @@ char *og_name_of_site(const og_names *names, uint32_t site, const char *unnamed)
     return og_name_of_construct(names, OG_TASK_EXPLICIT, site);
 }
 
-char *og_name_of_process(const og_store *store, uint32_t process)
+char *og_name_of_process(const og_dag *dag, uint32_t process)
 {
     og_writer text = {0};
-    og_put_process(&text, process, store->processes.items[process].rank);
+    og_put_process(&text, process, dag->processes.items[process].rank);
     char *name = og_copy(og_writer_text(&text));
     og_writer_finish(&text);
     return name;
@@ -46,18 +46,18 @@ static char *name_of(const og_names *names, const og_task *task)
 char *og_advised_name_of(const og_stats *stats, const og_task *task)
 {
     if (og_stands_for_its_work(stats, task->process) && task->type != OG_TASK_DEVICE)
-        return og_name_of_process(stats->store, task->process);
-    return name_of(&stats->store->names, task);
+        return og_name_of_process(stats->dag, task->process);
+    return name_of(&stats->dag->names, task);
 }
 
 char *og_name_for_advice(const og_stats *stats, uint32_t task)
 {
-    const og_task own = og_task_at(stats->store, task);
+    const og_task own = og_task_at(stats->dag, task);
     return og_advised_name_of(stats, &own);
 }
 
-char *og_name_of_task(const og_store *store, uint32_t task)
+char *og_name_of_task(const og_dag *dag, uint32_t task)
 {
-    const og_task own = og_task_at(store, task);
-    return name_of(&store->names, &own);
+    const og_task own = og_task_at(dag, task);
+    return name_of(&dag->names, &own);
 }

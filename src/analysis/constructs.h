@@ -10,8 +10,8 @@ char *og_name_of_site(const og_names *names, uint32_t site, const char *unnamed)
 /* The name of the row that such a task counts for. The caller frees it. */
 char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site);
 /* The same, or "task 7" where the producer names no construct. */
-char *og_name_of_task(const og_store *store, uint32_t task);
-char *og_name_of_process(const og_store *store, uint32_t process);
+char *og_name_of_task(const og_dag *dag, uint32_t task);
+char *og_name_of_process(const og_dag *dag, uint32_t process);
 /* The task's name, or that of its process if that stands for its work. */
 char *og_name_for_advice(const og_stats *stats, uint32_t task);
 /* The same for a task of any analyser. */
@@ -20,5 +20,5 @@ char *og_advised_name_of(const og_stats *stats, const og_task *task);
 /* A rank without tasks says more than the rows that all ranks share. */
 static OG_INLINE bool og_stands_for_its_work(const og_stats *stats, uint32_t process)
 {
-    return stats->store->has_messages && !stats->processes.items[process].tasks;
+    return stats->dag->has_messages && !stats->processes.items[process].tasks;
 }

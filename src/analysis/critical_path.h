@@ -24,14 +24,14 @@ static OG_INLINE bool og_is_critical_edge(const og_critical_paths *paths, const 
     return og_get_index(&paths->reached_from, edge->to) == edge->from;
 }
 
-/* The last node of the root that `place` has among the store's children. Every sink is one. */
-static inline uint32_t og_end_of_root(const og_store *store, uint32_t place)
+/* The last node of the root that `place` has among the DAG's children. Every sink is one. */
+static inline uint32_t og_end_of_root(const og_dag *dag, uint32_t place)
 {
-    const uint32_t head = og_child(&store->children, place);
-    return og_end_of(&store->forest, og_strand_of(&store->forest, head)) - 1;
+    const uint32_t head = og_child(&dag->children, place);
+    return og_end_of(&dag->forest, og_strand_of(&dag->forest, head)) - 1;
 }
 
-static inline og_range og_roots_of(const og_store *store)
+static inline og_range og_roots_of(const og_dag *dag)
 {
-    return og_children_at(&store->children, og_node_count(&store->forest));
+    return og_children_at(&dag->children, og_node_count(&dag->forest));
 }

@@ -2,7 +2,7 @@
 
 #include "analysis/constructs.h"
 #include "base/heap.h"
-#include "store/sweep.h"
+#include "graph/sweep.h"
 
 /* Each try is a pass over the graph, so there is a limit to them. */
 enum {
@@ -15,16 +15,15 @@ enum {
  * rows. A process that stands for its work has its initial task's number. */
 static OG_INLINE uint32_t subject_of(const og_stats *stats, uint32_t node)
 {
-    const og_store *store = stats->store;
-    const uint32_t task = og_get_index(&store->forest.task, node);
-    if (store->has_messages && og_kind_of(&store->forest, node) != OG_NODE_DEVICE) {
-        const uint32_t process = og_get_index(&store->tasks.process, task);
+    const og_dag *dag = stats->dag;
+    const uint32_t task = og_get_index(&dag->forest.task, node);
+    if (dag->has_messages && og_kind_of(&dag->forest, node) != OG_NODE_DEVICE) {
+        const uint32_t process = og_get_index(&dag->tasks.process, task);
         if (og_stands_for_its_work(stats, process))
-            return (uint32_t)stats->constructs.count + store->processes.items[process].initial;
+            return (uint32_t)stats->constructs.count + dag->processes.items[process].initial;
     }
-    const uint32_t row = og_row_of(stats, &store->forest, node);
-    if (stats->constructs.items[row].is_explicit &&
-        og_get_index(&store->tasks.site, task) == OG_NONE)
+    const uint32_t row = og_row_of(stats, &dag->forest, node);
+    if (stats->constructs.items[row].is_explicit && og_get_index(&dag->tasks.site, task) == OG_NONE)
         return (uint32_t)stats->constructs.count + task;
     return row;
 }
@@ -41,7 +40,7 @@ typedef OG_ARRAY(candidate) candidates;
 static uint32_t own_subject(const og_stats *stats, const candidate *each)
 {
     if (each->subject < stats->constructs.count ||
-        each->analyser == og_own_number(stats->store->part.analysers))
+        each->analyser == og_own_number(stats->dag->part.analysers))
         return each->subject;
     return OG_NONE;
 }
@@ -53,15 +52,15 @@ static char *name_of(const og_stats *stats, const candidate *each)
     char *name = NULL;
     if (own_subject(stats, each) != OG_NONE)
         name = og_name_for_advice(stats, each->subject - (uint32_t)stats->constructs.count);
-    return og_first_text(stats->store->part.analysers, name);
+    return og_first_text(stats->dag->part.analysers, name);
 }
 
 /* By subject. */
 static og_column find_shares(const og_stats *stats)
 {
-    const og_analysers *analysers = stats->store->part.analysers;
+    const og_analysers *analysers = stats->dag->part.analysers;
     const size_t rows = stats->constructs.count;
-    og_column shares = og_column_of(rows + og_task_count(stats->store), 0);
+    og_column shares = og_column_of(rows + og_task_count(stats->dag), 0);
     uint64_t *of_rows = og_alloc(rows, sizeof *of_rows);
     for (size_t i = 0; i < og_segment_count(stats); i++) {
         const og_segment segment = og_segment_at(stats, i);
@@ -94,7 +93,7 @@ static candidates list_candidates(const og_stats *stats)
 {
     og_column shares = find_shares(stats);
     og_heap best = {0};
-    const uint64_t negligible = stats->store->has_messages * stats->span_ns / NEGLIGIBLE_SHARE;
+    const uint64_t negligible = stats->dag->has_messages * stats->span_ns / NEGLIGIBLE_SHARE;
     for (uint32_t subject = 0; subject < shares.count; subject++) {
         const uint64_t share = og_get(&shares, subject);
         if (share <= negligible || (best.count == MAX_TRIES && share <= best.items[0].key))
@@ -104,7 +103,7 @@ static candidates list_candidates(const og_stats *stats)
             og_heap_pop(&best);
     }
     og_column_free(&shares);
-    const og_analysers *analysers = stats->store->part.analysers;
+    const og_analysers *analysers = stats->dag->part.analysers;
     candidates found = {0};
     OG_EACH (each, best)
         OG_PUSH(found, (candidate){each->key, og_own_number(analysers), each->value});
@@ -128,13 +127,13 @@ static void find_tails(void *data, og_range places)
 {
     const trial *self = data;
     const og_weights *weights = self->stats->weights;
-    const og_store *store = weights->store;
+    const og_dag *dag = weights->dag;
     uint64_t *tails = self->times;
     for (size_t i = places.end; i-- > places.first;) {
-        const uint32_t node = og_get_index(&store->order, i);
+        const uint32_t node = og_get_index(&dag->order, i);
         const uint64_t weight = og_weight_of(weights, node);
         uint64_t tail = tails[node];
-        og_edges out = og_edges_from(store, node);
+        og_edges out = og_edges_from(dag, node);
         for (og_edge edge; og_next_edge(&out, &edge);)
             tail = OG_MAX(tail, og_delay_of(weights, &edge, weight) + tails[edge.to]);
         tails[node] = tail;
@@ -146,9 +145,9 @@ static void find_slack(trial *self)
 {
     const og_stats *stats = self->stats;
     const og_sweep sweep = og_sweep_of_times(self, find_tails);
-    og_sweep_backwards(stats->store, &sweep);
-    for (size_t i = 0; i < stats->store->order.count; i++) {
-        const uint32_t node = og_get_index(&stats->store->order, i);
+    og_sweep_backwards(stats->dag, &sweep);
+    for (size_t i = 0; i < stats->dag->order.count; i++) {
+        const uint32_t node = og_get_index(&stats->dag->order, i);
         og_append(&self->slack,
                   stats->span_ns - og_get(&stats->paths->start_ns, node) - self->times[node]);
     }
@@ -160,15 +159,15 @@ static void find_starts_without(void *data, og_range places)
 {
     trial *self = data;
     const og_stats *stats = self->stats;
-    const og_store *store = stats->store;
+    const og_dag *dag = stats->dag;
     uint64_t *starts = self->times;
     for (size_t i = places.first; i < places.end; i++) {
         if (og_get_sparse(&self->slack, i) > self->share_ns)
             continue;
-        const uint32_t node = og_get_index(&store->order, i);
+        const uint32_t node = og_get_index(&dag->order, i);
         const bool is_free = subject_of(stats, node) == self->subject;
         const uint64_t weight = og_weight_of(stats->weights, node);
-        og_edges out = og_edges_from(store, node);
+        og_edges out = og_edges_from(dag, node);
         for (og_edge edge; og_next_edge(&out, &edge);) {
             uint64_t arrival = starts[node];
             if (!is_free)
@@ -182,14 +181,14 @@ static void find_starts_without(void *data, og_range places)
 
 static uint64_t span_without(trial *self, const candidate *tried)
 {
-    const og_store *store = self->stats->store;
+    const og_dag *dag = self->stats->dag;
     self->subject = own_subject(self->stats, tried);
     self->share_ns = tried->share_ns;
     self->span_ns = 0;
-    memset(self->times, 0, store->order.count * sizeof *self->times);
+    memset(self->times, 0, dag->order.count * sizeof *self->times);
     const og_sweep sweep = og_sweep_of_times(self, find_starts_without);
-    og_sweep_forwards(store, &sweep);
-    return og_greatest(store->part.analysers, self->span_ns);
+    og_sweep_forwards(dag, &sweep);
+    return og_greatest(dag->part.analysers, self->span_ns);
 }
 
 static void keep_gain(og_gains *gains, og_gain gain)
@@ -205,10 +204,10 @@ static void keep_gain(og_gains *gains, og_gain gain)
 
 og_gains og_rank_gains(const og_stats *stats)
 {
-    if (stats->store->lacks_links)
+    if (stats->dag->lacks_links)
         return (og_gains){0};
     const candidates best = list_candidates(stats);
-    trial self = {og_alloc(stats->store->order.count, sizeof(uint64_t)), .stats = stats};
+    trial self = {og_alloc(stats->dag->order.count, sizeof(uint64_t)), .stats = stats};
     /* It takes longer than a try, and only makes those faster. */
     if (best.count > 1)
         find_slack(&self);

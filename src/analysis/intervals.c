@@ -4,36 +4,36 @@ enum {
     SMALL_SHARE = 10 /* a tenth */
 };
 
-const og_interval *og_interval_around(const og_store *store, uint32_t node)
+const og_interval *og_interval_around(const og_dag *dag, uint32_t node)
 {
-    const og_forest *forest = &store->forest;
+    const og_forest *forest = &dag->forest;
     const uint32_t origin = og_origin_of(forest, og_strand_of(forest, node));
     if (origin == OG_NONE || !og_node_kinds[og_kind_of(forest, origin)].starts_stretches)
         return NULL;
-    return og_interval_at(store, origin);
+    return og_interval_at(dag, origin);
 }
 
-static og_range nodes_of_stretch(const og_store *store, uint32_t place)
+static og_range nodes_of_stretch(const og_dag *dag, uint32_t place)
 {
-    const uint32_t head = og_child(&store->children, place);
-    return og_nodes_of(&store->forest, og_strand_of(&store->forest, head));
+    const uint32_t head = og_child(&dag->children, place);
+    return og_nodes_of(&dag->forest, og_strand_of(&dag->forest, head));
 }
 
 uint64_t og_work_in(const og_weights *weights, const og_interval *interval)
 {
-    const og_range stretches = og_children_at(&weights->store->children, interval->point);
+    const og_range stretches = og_children_at(&weights->dag->children, interval->point);
     uint64_t work = 0;
     for (uint32_t place = stretches.first; place < stretches.end; place++)
-        for (og_range nodes = nodes_of_stretch(weights->store, place); nodes.first < nodes.end;)
+        for (og_range nodes = nodes_of_stretch(weights->dag, place); nodes.first < nodes.end;)
             work += og_get(&weights->work_ns, nodes.first++);
     return work;
 }
 
 void og_scale_interval(og_weights *weights, const og_interval *interval, double factor)
 {
-    const og_range stretches = og_children_at(&weights->store->children, interval->point);
+    const og_range stretches = og_children_at(&weights->dag->children, interval->point);
     for (uint32_t place = stretches.first; place < stretches.end; place++)
-        for (og_range nodes = nodes_of_stretch(weights->store, place); nodes.first < nodes.end;)
+        for (og_range nodes = nodes_of_stretch(weights->dag, place); nodes.first < nodes.end;)
             og_scale_node(weights, nodes.first++, factor);
 }
 
@@ -42,12 +42,12 @@ static bool is_one_thread_alone(uint64_t work, uint64_t longest)
     return og_excess(work, longest) <= longest / SMALL_SHARE;
 }
 
-og_divisible og_divisible_in(const og_store *store, const og_interval *interval)
+og_divisible og_divisible_in(const og_dag *dag, const og_interval *interval)
 {
-    const uint64_t longest = og_get(&store->forest.longest_ns, interval->team_node);
+    const uint64_t longest = og_get(&dag->forest.longest_ns, interval->team_node);
     og_divisible found = {0};
     uint64_t heaviest = 0;
-    OG_EACH_LOOP (loop, store, interval) {
+    OG_EACH_LOOP (loop, dag, interval) {
         if (loop->is_sections)
             continue;
         found.longest_ns = OG_MIN(found.longest_ns + loop->longest_ns, longest);
@@ -57,20 +57,20 @@ og_divisible og_divisible_in(const og_store *store, const og_interval *interval)
         }
     }
     if (interval->first_loop == OG_NONE &&
-        store->processes.items[og_process_of(store, interval->point)].is_recorded &&
-        !is_one_thread_alone(og_get(&store->forest.work_ns, interval->team_node), longest))
+        dag->processes.items[og_process_of(dag, interval->point)].is_recorded &&
+        !is_one_thread_alone(og_get(&dag->forest.work_ns, interval->team_node), longest))
         return (og_divisible){longest, .is_assumed = true};
     return found;
 }
 
 bool og_is_serial(const og_weights *weights, const og_interval *interval)
 {
-    const og_store *store = weights->store;
+    const og_dag *dag = weights->dag;
     const uint64_t longest = og_get(&weights->longest_ns, interval->team_node);
     uint64_t in_loops = 0;
-    OG_EACH_LOOP (loop, store, interval)
+    OG_EACH_LOOP (loop, dag, interval)
         in_loops += loop->longest_ns;
-    const uint64_t traced = og_get(&store->forest.longest_ns, interval->team_node);
+    const uint64_t traced = og_get(&dag->forest.longest_ns, interval->team_node);
     if (interval->first_loop != OG_NONE)
         return in_loops < traced / 2;
     return is_one_thread_alone(og_get(&weights->work_ns, interval->team_node), longest);

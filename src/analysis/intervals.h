@@ -4,14 +4,14 @@
 #include "analysis/weights.h"
 
 /* The interval of a node that is a part of some thread's stretch there; else NULL. */
-const og_interval *og_interval_around(const og_store *store, uint32_t node);
+const og_interval *og_interval_around(const og_dag *dag, uint32_t node);
 /* Of the threads' own code, and not of the tasks that they run. */
 uint64_t og_work_in(const og_weights *weights, const og_interval *interval);
 void og_scale_interval(og_weights *weights, const og_interval *interval, double factor);
 
-static inline uint32_t og_site_of_region_at(const og_store *store, const og_interval *interval)
+static inline uint32_t og_site_of_region_at(const og_dag *dag, const og_interval *interval)
 {
-    return og_get_index(&store->forest.site, interval->region);
+    return og_get_index(&dag->forest.site, interval->region);
 }
 
 /* How far more threads could divide the work of a team node. */
@@ -21,19 +21,19 @@ typedef struct {
     bool is_assumed;     /* no loop is seen, but several threads work */
 } og_divisible;
 
-og_divisible og_divisible_in(const og_store *store, const og_interval *interval);
+og_divisible og_divisible_in(const og_dag *dag, const og_interval *interval);
 /* Whether one thread has nearly all the work of its team node, and not for a loop's sake. */
 bool og_is_serial(const og_weights *weights, const og_interval *interval);
 
-#define OG_EACH_LOOP(loop, store, interval)                                                        \
-    for (const og_loop_run *(loop) = og_loop_at(store, (interval)->first_loop); (loop);            \
-         (loop) = og_loop_at(store, (loop)->next))
+#define OG_EACH_LOOP(loop, dag, interval)                                                          \
+    for (const og_loop_run *(loop) = og_loop_at(dag, (interval)->first_loop); (loop);              \
+         (loop) = og_loop_at(dag, (loop)->next))
 
-static inline const og_loop_run *og_loop_at(const og_store *store, uint32_t index)
+static inline const og_loop_run *og_loop_at(const og_dag *dag, uint32_t index)
 {
     if (index == OG_NONE)
         return NULL;
-    return &store->loops.items[index];
+    return &dag->loops.items[index];
 }
 
 /* How much longer its longest thread works than the mean. */

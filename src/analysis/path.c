@@ -2,7 +2,7 @@
 
 #include "analysis/intervals.h"
 #include "base/heap.h"
-#include "base/mail.h"
+#include "distributed/exchange.h"
 
 enum {
     PLACES_IN_BATCH = 1 << 14
@@ -15,13 +15,13 @@ typedef struct {
 } handover;
 
 /* Returns the count of all nodes on the path if it gets to the source, and else 0. */
-static uint64_t follow_back(og_stats *stats, handover at, og_mail *mail)
+static uint64_t follow_back(og_stats *stats, handover at, og_exchange *exchange)
 {
-    const og_store *store = stats->store;
+    const og_dag *dag = stats->dag;
     const og_critical_paths *paths = stats->paths;
     for (;;) {
         og_append_index(&stats->path, at.node);
-        if (store->part.analysers) {
+        if (dag->part.analysers) {
             og_append(&stats->path_places, at.later_nodes);
             og_append(&stats->path_ends, at.end_ns);
         }
@@ -30,10 +30,10 @@ static uint64_t follow_back(og_stats *stats, handover at, og_mail *mail)
                         .node = og_get_index(&paths->reached_from, node)};
         if (at.node == node)
             return at.later_nodes;
-        if (og_is_inlet(store, at.node)) {
-            const uint64_t source = paths->beyond_inlets[at.node - store->part.first_inlet];
+        if (og_is_inlet(dag, at.node)) {
+            const uint64_t source = paths->beyond_inlets[at.node - dag->part.first_inlet];
             at.node = (uint32_t)source;
-            og_post(mail, (uint32_t)(source >> 32), &at, sizeof at);
+            og_exchange_put(exchange, (uint32_t)(source >> 32), &at, sizeof at);
             return 0;
         }
     }
@@ -50,15 +50,15 @@ static void reverse(og_column *column)
 
 void og_list_path(og_stats *stats, uint32_t sink)
 {
-    const og_analysers *analysers = stats->store->part.analysers;
-    og_mail mail = og_mail_new(analysers);
+    const og_analysers *analysers = stats->dag->part.analysers;
+    og_exchange exchange = og_exchange_new(analysers);
     if (sink != OG_NONE)
         stats->nodes_on_path =
-            follow_back(stats, (handover){0, stats->span_ns, .node = sink}, &mail);
-    while (og_deliver(&mail, false))
-        for (handover at; og_next_letter(&mail, &at, sizeof at);)
-            stats->nodes_on_path = follow_back(stats, at, &mail);
-    og_mail_free(&mail);
+            follow_back(stats, (handover){0, stats->span_ns, .node = sink}, &exchange);
+    while (og_exchange_run(&exchange, false))
+        for (handover at; og_exchange_next(&exchange, &at, sizeof at);)
+            stats->nodes_on_path = follow_back(stats, at, &exchange);
+    og_exchange_free(&exchange);
     OG_REDUCE(analysers, OG_GREATEST, &stats->nodes_on_path);
     stats->segment_count = stats->path.count - (sink != OG_NONE);
     reverse(&stats->path);
@@ -75,17 +75,17 @@ static uint64_t place_of(const og_stats *stats, size_t index)
 
 static og_path_step describe(const og_stats *stats, size_t index, const og_segment *segment)
 {
-    const og_store *store = stats->store;
-    const og_node node = og_node_at(&store->forest, segment->node);
+    const og_dag *dag = stats->dag;
+    const og_node node = og_node_at(&dag->forest, segment->node);
     og_path_step step = {place_of(stats, index),
                          segment->start_ns,
                          segment->length_ns,
                          node,
-                         og_task_at(store, node.task),
-                         og_row_of(stats, &store->forest, segment->node),
+                         og_task_at(dag, node.task),
+                         og_row_of(stats, &dag->forest, segment->node),
                          OG_NONE};
     if (node.kind == OG_NODE_TEAM)
-        step.region_site = og_site_of_region_at(store, og_interval_around(store, segment->node));
+        step.region_site = og_site_of_region_at(dag, og_interval_around(dag, segment->node));
     return step;
 }
 
@@ -106,8 +106,8 @@ static void read_batch(og_path_reader *self)
         if (segment.length_ns >= self->min_ns)
             OG_PUSH(self->batch, describe(stats, self->next_segment, &segment));
     }
-    if (stats->store->part.analysers) {
-        OG_GATHER(stats->store->part.analysers, self->batch);
+    if (stats->dag->part.analysers) {
+        OG_GATHER(stats->dag->part.analysers, self->batch);
         OG_SORT(self->batch, compare_places);
     }
 }
@@ -140,7 +140,7 @@ uint64_t og_length_of_nth_longest(const og_stats *stats, size_t n)
     og_heap own = {0};
     for (size_t i = 0; i < og_segment_count(stats); i++)
         keep_longest(&own, og_segment_at(stats, i).length_ns, n);
-    OG_GATHER(stats->store->part.analysers, own);
+    OG_GATHER(stats->dag->part.analysers, own);
     og_heap longest = {0};
     OG_EACH (each, own)
         keep_longest(&longest, each->key, n);

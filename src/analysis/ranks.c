@@ -1,7 +1,7 @@
 #include "analysis/ranks.h"
 
-#include "analysis/predict.h"
-#include "store/sweep.h"
+#include "analysis/simulation/predict.h"
+#include "graph/sweep.h"
 
 /* What a wire carries: the source that reaches it last, and the call that this stands for. */
 typedef struct {
@@ -13,7 +13,7 @@ _Static_assert(sizeof(cause_by_wire) <= OG_MAX_WIRE_BYTES, "a wire carries it");
 
 typedef struct {
     const og_stats *stats;
-    const og_store *store;
+    const og_dag *dag;
     /* By node: the node, plus one, whose edge of MPI would reach it last on a perfect network, and
      * whether that edge leaves at its start. That compares no clocks. */
     uint32_t *sources;
@@ -31,9 +31,9 @@ static OG_INLINE uint64_t arrival_from(const og_stats *stats, uint32_t source, b
 
 static OG_INLINE uint64_t name_of_source(const blamer *self, uint32_t node)
 {
-    if (og_is_inlet(self->store, node))
-        return self->by_inlet[node - self->store->part.first_inlet].source;
-    return og_name_of_node(self->store, node);
+    if (og_is_inlet(self->dag, node))
+        return self->by_inlet[node - self->dag->part.first_inlet].source;
+    return og_name_of_node(self->dag, node);
 }
 
 /* Of several that arrive last, the lowest counts. */
@@ -51,7 +51,7 @@ static OG_INLINE bool beats_rival(const blamer *self, const og_edge *edge, bool 
 
 static OG_INLINE void offer_links(blamer *self, uint32_t node)
 {
-    og_edges out = og_links_from(self->store, node);
+    og_edges out = og_links_from(self->dag, node);
     for (og_edge edge; og_next_edge(&out, &edge);) {
         const og_edge_traits *kind = &og_edge_kinds[edge.kind];
         if (kind->is_of_mpi && beats_rival(self, &edge, kind->leaves_at_start)) {
@@ -61,15 +61,15 @@ static OG_INLINE void offer_links(blamer *self, uint32_t node)
     }
 }
 
-static bool is_meeting(const og_store *store, uint32_t node)
+static bool is_join_point(const og_dag *dag, uint32_t node)
 {
-    return node < store->part.first_outlet && og_kind_of(&store->forest, node) == OG_NODE_MEETING;
+    return node < dag->part.first_outlet && og_kind_of(&dag->forest, node) == OG_NODE_JOIN_POINT;
 }
 
-static OG_INLINE og_call call_at(const og_store *store, uint32_t node)
+static OG_INLINE og_call call_at(const og_dag *dag, uint32_t node)
 {
-    return (og_call){og_name_of_node(store, node), og_process_of(store, node),
-                     og_get_index(&store->forest.site, node), og_kind_of(&store->forest, node)};
+    return (og_call){og_name_of_node(dag, node), og_process_of(dag, node),
+                     og_get_index(&dag->forest.site, node), og_kind_of(&dag->forest, node)};
 }
 
 /* The call that this node waits for. A scan is a chain of meetings, so the answer is left with each
@@ -78,7 +78,7 @@ static OG_INLINE og_call find_cause(const blamer *self, uint32_t node)
 {
     uint32_t *sources = self->sources;
     uint32_t cause = sources[node] - 1;
-    while (is_meeting(self->store, cause))
+    while (is_join_point(self->dag, cause))
         cause = sources[cause] - 1;
     for (uint32_t at = sources[node] - 1; at != cause;) {
         const uint32_t next = sources[at] - 1;
@@ -87,34 +87,34 @@ static OG_INLINE og_call find_cause(const blamer *self, uint32_t node)
     }
     if (cause == OG_NONE)
         return (og_call){.process = OG_NONE};
-    if (og_is_inlet(self->store, cause))
-        return self->by_inlet[cause - self->store->part.first_inlet].cause;
-    return call_at(self->store, cause);
+    if (og_is_inlet(self->dag, cause))
+        return self->by_inlet[cause - self->dag->part.first_inlet].cause;
+    return call_at(self->dag, cause);
 }
 
 static void load_cause(void *data, uint32_t outlet, void *value)
 {
     const blamer *self = data;
-    *(cause_by_wire *)value = (cause_by_wire){
-        og_name_of_node(self->store, self->sources[outlet] - 1), find_cause(self, outlet)};
+    *(cause_by_wire *)value = (cause_by_wire){og_name_of_node(self->dag, self->sources[outlet] - 1),
+                                              find_cause(self, outlet)};
 }
 
 static void unload_cause(void *data, uint32_t inlet, const void *value)
 {
     blamer *self = data;
-    self->by_inlet[inlet - self->store->part.first_inlet] = *(const cause_by_wire *)value;
+    self->by_inlet[inlet - self->dag->part.first_inlet] = *(const cause_by_wire *)value;
     offer_links(self, inlet);
 }
 
 static blamer find_last_sources(const og_stats *stats)
 {
-    const og_store *store = stats->store;
-    const uint32_t count = og_node_count(&store->forest);
-    blamer self = {stats, store, og_alloc(count, sizeof(uint32_t)), og_column_of(count, true),
-                   og_alloc(count - store->part.first_inlet, sizeof(cause_by_wire))};
-    for (uint32_t node = 0; node < store->part.first_outlet && store->has_messages; node++)
+    const og_dag *dag = stats->dag;
+    const uint32_t count = og_node_count(&dag->forest);
+    blamer self = {stats, dag, og_alloc(count, sizeof(uint32_t)), og_column_of(count, true),
+                   og_alloc(count - dag->part.first_inlet, sizeof(cause_by_wire))};
+    for (uint32_t node = 0; node < dag->part.first_outlet && dag->has_messages; node++)
         offer_links(&self, node);
-    og_sweep_forwards(store,
+    og_sweep_forwards(dag,
                       &(og_sweep){&self, NULL, sizeof(cause_by_wire), load_cause, unload_cause});
     og_column_free(&self.leaves_at_start);
     return self;
@@ -166,16 +166,16 @@ static int compare_calls(const void *left, const void *right)
 /* The nodes of a process lie side by side, so one row of sums serves for all. */
 static void add_up_waits(og_ranks *self, const og_stats *stats)
 {
-    const og_store *store = stats->store;
+    const og_dag *dag = stats->dag;
     const blamer blame = find_last_sources(stats);
-    uint64_t *sums = og_alloc(store->processes.count, sizeof *sums);
-    uint32_t *owners = og_alloc_none(store->processes.count); /* of the sums */
-    call_table table = {self, .site_keys = og_site_keys(&store->names)};
-    for (uint32_t node = 0; node < store->blocked_ns.count; node++) {
-        const uint64_t ns = og_get(&store->blocked_ns, node);
+    uint64_t *sums = og_alloc(dag->processes.count, sizeof *sums);
+    uint32_t *owners = og_alloc_none(dag->processes.count); /* of the sums */
+    call_table table = {self, .site_keys = og_site_keys(&dag->names)};
+    for (uint32_t node = 0; node < dag->blocked_ns.count; node++) {
+        const uint64_t ns = og_get(&dag->blocked_ns, node);
         if (!ns || !blame.sources[node])
             continue;
-        const og_call call = call_at(store, node);
+        const og_call call = call_at(dag, node);
         const og_call cause = find_cause(&blame, node);
         if (cause.process == OG_NONE || cause.process == call.process)
             continue;
@@ -193,9 +193,8 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
             waits->waits_for_ns = sums[cause.process];
         }
     }
-    pool_calls(&table, store->part.analysers);
-    og_complete_rows(store->part.analysers, self->waits, store->part.processes,
-                     sizeof *self->waits);
+    pool_calls(&table, dag->part.analysers);
+    og_complete_rows(dag->part.analysers, self->waits, dag->part.processes, sizeof *self->waits);
     OG_SORT(self->calls, compare_calls);
     og_id_map_free(&table.numbers);
     free(table.site_keys);
@@ -209,10 +208,10 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
  * perfect network, and the time taken between MPI_Init and MPI_Finalize. */
 static void find_efficiencies(og_ranks *self, const og_stats *stats, uint64_t ideal)
 {
-    const og_store *store = stats->store;
+    const og_dag *dag = stats->dag;
     uint64_t taken = 0;
-    for (uint32_t i = 0; i < store->processes.count; i++) {
-        const og_process *process = &store->processes.items[i];
+    for (uint32_t i = 0; i < dag->processes.count; i++) {
+        const og_process *process = &dag->processes.items[i];
         const uint64_t work = stats->processes.items[i].work_ns / OG_MAX(process->threads, 1U);
         taken =
             OG_MAX(taken, process->elapsed_ns - OG_MIN(process->set_up_ns, process->elapsed_ns));
@@ -224,25 +223,25 @@ static void find_efficiencies(og_ranks *self, const og_stats *stats, uint64_t id
     /* A greedy schedule may be worse than the real one. */
     taken = OG_MAX(taken, OG_MAX(stats->span_ns, self->slowest_ns));
     ideal = OG_MIN(ideal, taken);
-    self->mean_ns = stats->work_ns / OG_MAX(store->usage.threads, 1U);
+    self->mean_ns = stats->work_ns / OG_MAX(dag->usage.threads, 1U);
     self->load_balance = og_ratio(self->mean_ns, self->slowest_ns);
     self->serialisation = og_ratio(self->slowest_ns, ideal);
     self->transfer = og_ratio(ideal, taken);
     self->communication = og_ratio(self->slowest_ns, taken);
-    self->has_factors = !store->lacks_links && !og_lacks_simulation(store);
+    self->has_factors = !dag->lacks_links && !og_lacks_simulation(dag);
 }
 
 og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns)
 {
-    const og_store *store = stats->store;
+    const og_dag *dag = stats->dag;
     og_ranks self = {0};
     size_t in_focus = 0;
-    OG_EACH (process, store->processes)
-        in_focus += process->threads || !store->is_narrowed;
-    if (in_focus < 2 || !(store->usage.in_mpi_ns || store->has_messages))
+    OG_EACH (process, dag->processes)
+        in_focus += process->threads || !dag->is_narrowed;
+    if (in_focus < 2 || !(dag->usage.in_mpi_ns || dag->has_messages))
         return self;
-    self.waits = og_alloc(store->processes.count, sizeof *self.waits);
-    for (size_t i = 0; i < store->processes.count; i++)
+    self.waits = og_alloc(dag->processes.count, sizeof *self.waits);
+    for (size_t i = 0; i < dag->processes.count; i++)
         self.waits[i].waits_for = OG_NONE;
     add_up_waits(&self, stats);
     find_efficiencies(&self, stats, simulated_ns);

@@ -16,7 +16,7 @@ typedef struct {
 static og_region_row *row_for(tabulator *self, uint32_t site, og_region_kind kind)
 {
     static const char *const unnamed[] = {OG_UNNAMED_REGIONS, OG_UNNAMED_LOOPS};
-    const og_names *names = &self->stats->store->names;
+    const og_names *names = &self->stats->dag->names;
     const bool is_loop = kind != OG_REGION_ROW;
     uint32_t *row = &self->by_site[is_loop][site + 1];
     if (*row == OG_NONE)
@@ -29,12 +29,12 @@ static og_region_row *row_for(tabulator *self, uint32_t site, og_region_kind kin
 
 static void find_spans(tabulator *self)
 {
-    const og_store *store = self->stats->store;
+    const og_dag *dag = self->stats->dag;
     for (size_t i = 0; i < og_segment_count(self->stats); i++) {
         const og_segment segment = og_segment_at(self->stats, i);
-        const og_interval *interval = og_interval_around(store, segment.node);
+        const og_interval *interval = og_interval_around(dag, segment.node);
         if (interval)
-            og_add_sparse(&self->spans, (size_t)(interval - store->intervals.items),
+            og_add_sparse(&self->spans, (size_t)(interval - dag->intervals.items),
                           segment.length_ns);
     }
 }
@@ -66,10 +66,10 @@ static void add_loop(tabulator *self, const og_loop_run *loop, double factor, ui
 static void add_interval(tabulator *self, const og_interval *interval, uint64_t span_ns)
 {
     const og_weights *weights = self->stats->weights;
-    const og_store *store = weights->store;
-    const og_weights traced = og_traced_weights(store);
-    const uint32_t site = og_site_of_region_at(store, interval);
-    const bool is_counted = !og_get_sparse(&store->is_node_left_out, interval->region);
+    const og_dag *dag = weights->dag;
+    const og_weights traced = og_traced_weights(dag);
+    const uint32_t site = og_site_of_region_at(dag, interval);
+    const bool is_counted = !og_get_sparse(&dag->is_node_left_out, interval->region);
     const uint64_t work = og_work_in(weights, interval);
     if (!is_counted && !work)
         return;
@@ -78,13 +78,13 @@ static void add_interval(tabulator *self, const og_interval *interval, uint64_t 
     row->work_ns += work;
     row->span_ns += span_ns;
     const uint32_t team = interval->team_node;
-    const uint64_t threads = og_get(&store->forest.threads, interval->region);
-    if (team != OG_NONE && og_get(&store->forest.threads, team) == threads) {
+    const uint64_t threads = og_get(&dag->forest.threads, interval->region);
+    if (team != OG_NONE && og_get(&dag->forest.threads, team) == threads) {
         row->longest_ns += og_get(&weights->longest_ns, team);
         row->imbalance_ns += og_excess(og_get(&weights->longest_ns, team), work / threads);
     }
-    OG_EACH_LOOP (loop, store, interval) {
-        if (loop->is_sections || !is_combined(&store->names, site, loop->site)) {
+    OG_EACH_LOOP (loop, dag, interval) {
+        if (loop->is_sections || !is_combined(&dag->names, site, loop->site)) {
             add_loop(self, loop, og_ratio(work, og_work_in(&traced, interval)), span_ns,
                      is_counted);
             continue;
@@ -101,12 +101,12 @@ static void pool_rows(tabulator *self)
     og_region_rows parts = self->rows;
     OG_EACH (row, parts)
         free(row->name);
-    OG_GATHER(self->stats->store->part.analysers, parts);
+    OG_GATHER(self->stats->dag->part.analysers, parts);
     self->rows = (og_region_rows){0};
     og_id_map_free(&self->by_key);
     for (size_t i = 0; i < OG_COUNT(self->by_site); i++) {
         free(self->by_site[i]);
-        self->by_site[i] = og_alloc_none(self->stats->store->names.sites.count + 1);
+        self->by_site[i] = og_alloc_none(self->stats->dag->names.sites.count + 1);
     }
     OG_EACH (part, parts) {
         const bool has_loop = part->kind == OG_COMBINED_LOOP_ROW;
@@ -136,15 +136,15 @@ static int compare_rows(const void *left, const void *right)
 
 og_region_rows og_tabulate_regions(const og_stats *stats)
 {
-    const og_store *store = stats->store;
-    if (!og_any(store->part.analysers, store->intervals.count))
+    const og_dag *dag = stats->dag;
+    if (!og_any(dag->part.analysers, dag->intervals.count))
         return (og_region_rows){0};
-    const size_t sites = store->names.sites.count + 1;
+    const size_t sites = dag->names.sites.count + 1;
     tabulator self = {stats, .by_site = {og_alloc_none(sites), og_alloc_none(sites)}};
     find_spans(&self);
-    for (size_t i = 0; i < store->intervals.count; i++)
-        add_interval(&self, &store->intervals.items[i], og_get_sparse(&self.spans, i));
-    if (store->part.analysers)
+    for (size_t i = 0; i < dag->intervals.count; i++)
+        add_interval(&self, &dag->intervals.items[i], og_get_sparse(&self.spans, i));
+    if (dag->part.analysers)
         pool_rows(&self);
     OG_SORT(self.rows, compare_rows);
     og_id_map_free(&self.by_key);

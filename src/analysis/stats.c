@@ -4,30 +4,30 @@
 
 static void count_nodes(og_stats *stats)
 {
-    const og_store *store = stats->store;
+    const og_dag *dag = stats->dag;
     uint64_t counts[OG_NODE_KIND_COUNT] = {0};
     uint64_t task_work = 0;
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
-        const og_node_kind kind = og_kind_of(&store->forest, node);
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        const og_node_kind kind = og_kind_of(&dag->forest, node);
         const uint64_t work = og_time_of(stats->weights, node);
-        og_process_stats *process = &stats->processes.items[og_process_of(store, node)];
-        process->tasks += og_counts_task(store, node);
+        og_process_stats *process = &stats->processes.items[og_process_of(dag, node)];
+        process->tasks += og_counts_task(dag, node);
         if (kind == OG_NODE_DEVICE)
             process->device_ns += work;
         else
             process->work_ns += work;
-        counts[kind] += !og_get_sparse(&store->is_node_left_out, node);
+        counts[kind] += !og_get_sparse(&dag->is_node_left_out, node);
         if (og_node_kinds[kind].is_borrowed)
             continue;
         /* The other nodes come in the order of their tasks. */
-        for (; stats->task_work_ns.count < og_get(&store->forest.task, node); task_work = 0)
+        for (; stats->task_work_ns.count < og_get(&dag->forest.task, node); task_work = 0)
             og_append(&stats->task_work_ns, task_work);
         task_work += work;
     }
-    for (; stats->task_work_ns.count < og_task_count(store); task_work = 0)
+    for (; stats->task_work_ns.count < og_task_count(dag); task_work = 0)
         og_append(&stats->task_work_ns, task_work);
-    og_reduce(store->part.analysers, counts, OG_NODE_KIND_COUNT, OG_SUM);
-    og_complete_rows(store->part.analysers, stats->processes.items, store->part.processes,
+    og_reduce(dag->part.analysers, counts, OG_NODE_KIND_COUNT, OG_SUM);
+    og_complete_rows(dag->part.analysers, stats->processes.items, dag->part.processes,
                      sizeof(og_process_stats));
     OG_EACH (process, stats->processes) {
         stats->tasks += process->tasks;
@@ -42,22 +42,22 @@ static void count_nodes(og_stats *stats)
 
 static void find_depths(og_stats *stats)
 {
-    const og_store *store = stats->store;
-    for (uint32_t task = 0; task < og_task_count(store); task++) {
-        const uint32_t parent = og_get_index(&store->tasks.parent, task);
-        uint64_t depth = og_type_of(store, task) == OG_TASK_EXPLICIT;
+    const og_dag *dag = stats->dag;
+    for (uint32_t task = 0; task < og_task_count(dag); task++) {
+        const uint32_t parent = og_get_index(&dag->tasks.parent, task);
+        uint64_t depth = og_type_of(dag, task) == OG_TASK_EXPLICIT;
         if (parent != OG_NONE)
             depth += og_get(&stats->task_depth, parent);
         og_append(&stats->task_depth, depth);
-        if (!og_get_sparse(&store->is_task_left_out, task))
+        if (!og_get_sparse(&dag->is_task_left_out, task))
             stats->depth = OG_MAX(stats->depth, depth);
     }
-    OG_REDUCE(store->part.analysers, OG_GREATEST, &stats->depth);
+    OG_REDUCE(dag->part.analysers, OG_GREATEST, &stats->depth);
 }
 
 static void pool_longest_hold(og_stats *stats)
 {
-    const og_analysers *analysers = stats->store->part.analysers;
+    const og_analysers *analysers = stats->dag->part.analysers;
     uint32_t winner = 0;
     og_find_winners(analysers, &stats->held_ns, &winner, 1);
     og_take_from(analysers, winner, &stats->held_site, sizeof stats->held_site);
@@ -65,9 +65,9 @@ static void pool_longest_hold(og_stats *stats)
 
 static void find_longest_hold(og_stats *stats)
 {
-    const og_store *store = stats->store;
-    uint64_t *held = og_alloc(store->lock_count, sizeof *held);
-    OG_EACH (hold, store->holds) {
+    const og_dag *dag = stats->dag;
+    uint64_t *held = og_alloc(dag->lock_count, sizeof *held);
+    OG_EACH (hold, dag->holds) {
         if (hold->lock == OG_NONE || og_is_relieved(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
             continue;
         held[hold->lock] += og_scaled(hold->length_ns, og_factor_of(stats->weights, hold->node));
@@ -84,28 +84,28 @@ static void find_longest_hold(og_stats *stats)
  * more than they work, it is taken to be one chain. */
 static void add_turns(og_stats *stats)
 {
-    const og_store *store = stats->store;
+    const og_dag *dag = stats->dag;
     uint64_t chained = 0;
     uint32_t process = OG_NONE;
-    OG_EACH (interval, store->intervals) {
+    OG_EACH (interval, dag->intervals) {
         if (interval->team_node == OG_NONE)
             continue;
         /* The chains of two processes run side by side. */
-        if (og_process_of(store, interval->team_node) != process)
+        if (og_process_of(dag, interval->team_node) != process)
             chained = 0;
-        process = og_process_of(store, interval->team_node);
+        process = og_process_of(dag, interval->team_node);
         uint64_t stalled = 0;
         uint32_t site = OG_NONE;
-        for (og_range holds = og_holds_of(store, interval->team_node); holds.first < holds.end;
+        for (og_range holds = og_holds_of(dag, interval->team_node); holds.first < holds.end;
              holds.first++) {
-            const og_hold *hold = &store->holds.items[holds.first];
+            const og_hold *hold = &dag->holds.items[holds.first];
             if (hold->lock == OG_NONE &&
                 !og_is_relieved(stats->weights, hold->site, OG_NEEDS_NO_LOCK)) {
                 stalled += hold->wait_ns;
                 site = hold->site;
             }
         }
-        const uint64_t work = og_get(&store->forest.work_ns, interval->team_node);
+        const uint64_t work = og_get(&dag->forest.work_ns, interval->team_node);
         if (stalled > work)
             chained += og_scaled(OG_MIN(work, interval->longest_with_locks_ns),
                                  og_factor_of(stats->weights, interval->team_node));
@@ -119,43 +119,43 @@ static void add_turns(og_stats *stats)
 
 static void add_preemption_on_path(og_stats *stats)
 {
-    const og_store *store = stats->store;
-    for (size_t i = 0; i < og_segment_count(stats) && store->preempted_ns.count; i++) {
+    const og_dag *dag = stats->dag;
+    for (size_t i = 0; i < og_segment_count(stats) && dag->preempted_ns.count; i++) {
         const og_segment segment = og_segment_at(stats, i);
-        double share = og_ratio(og_get_sparse(&store->preempted_ns, segment.node),
-                                og_get(&store->forest.work_ns, segment.node));
-        if (share > 0 && og_kind_of(&store->forest, segment.node) == OG_NODE_TEAM)
-            share = 1 - og_ratio(og_interval_around(store, segment.node)->longest_on_core_ns,
-                                 og_get(&store->forest.longest_ns, segment.node));
+        double share = og_ratio(og_get_sparse(&dag->preempted_ns, segment.node),
+                                og_get(&dag->forest.work_ns, segment.node));
+        if (share > 0 && og_kind_of(&dag->forest, segment.node) == OG_NODE_TEAM)
+            share = 1 - og_ratio(og_interval_around(dag, segment.node)->longest_on_core_ns,
+                                 og_get(&dag->forest.longest_ns, segment.node));
         stats->preempted_on_path_ns += og_scaled(segment.length_ns, share);
     }
-    OG_REDUCE(store->part.analysers, OG_SUM, &stats->preempted_on_path_ns);
+    OG_REDUCE(dag->part.analysers, OG_SUM, &stats->preempted_on_path_ns);
 }
 
 static void find_spans(og_stats *stats)
 {
-    const og_store *store = stats->store;
-    const og_range roots = og_roots_of(store);
+    const og_dag *dag = stats->dag;
+    const og_range roots = og_roots_of(dag);
     uint32_t last_sink = OG_NONE;
     for (uint32_t root = roots.first; root < roots.end; root++) {
-        const uint32_t sink = og_end_of_root(store, root);
+        const uint32_t sink = og_end_of_root(dag, root);
         const uint64_t span = og_get(&stats->paths->start_ns, sink);
-        og_process_stats *process = &stats->processes.items[og_process_of(store, sink)];
+        og_process_stats *process = &stats->processes.items[og_process_of(dag, sink)];
         process->span_ns = OG_MAX(process->span_ns, span);
         if (og_is_critical(stats->paths, sink) && (last_sink == OG_NONE || span > stats->span_ns)) {
             last_sink = sink;
             stats->span_ns = span;
         }
     }
-    const og_analysers *analysers = store->part.analysers;
-    og_complete_rows(analysers, stats->processes.items, store->part.processes,
+    const og_analysers *analysers = dag->part.analysers;
+    og_complete_rows(analysers, stats->processes.items, dag->part.processes,
                      sizeof(og_process_stats));
     uint64_t end = last_sink == OG_NONE ? 0 : stats->span_ns + 1;
     uint32_t winner = 0;
     og_find_winners(analysers, &end, &winner, 1);
     stats->span_ns = end - 1;
     if (winner == og_own_number(analysers))
-        stats->longest_process = og_process_of(store, last_sink);
+        stats->longest_process = og_process_of(dag, last_sink);
     else
         last_sink = OG_NONE;
     og_take_from(analysers, winner, &stats->longest_process, sizeof stats->longest_process);
@@ -164,10 +164,10 @@ static void find_spans(og_stats *stats)
 
 og_stats og_count(const og_weights *weights)
 {
-    og_stats stats = {weights->store, weights, .tasks = 0};
+    og_stats stats = {weights->dag, weights, .tasks = 0};
     do
         OG_PUSH(stats.processes, (og_process_stats){0});
-    while (stats.processes.count < stats.store->processes.count);
+    while (stats.processes.count < stats.dag->processes.count);
     count_nodes(&stats);
     find_depths(&stats);
     find_longest_hold(&stats);

@@ -1,4 +1,4 @@
-/* Counts, work, span, and the tables. Like all analysis, it changes neither store nor weights. */
+/* Counts, work, span, and the tables. Like all analysis, it changes neither DAG nor weights. */
 #pragma once
 
 #include "analysis/critical_path.h"
@@ -32,7 +32,7 @@ typedef struct {
 
 /* It borrows the weights and their critical paths. */
 typedef struct {
-    const og_store *store;
+    const og_dag *dag;
     const og_weights *weights;
     const og_critical_paths *paths;
 
@@ -44,7 +44,7 @@ typedef struct {
     uint32_t held_site;
     uint64_t preempted_on_path_ns;
     OG_ARRAY(og_process_stats) processes;
-    og_column path; /* the nodes of that process's critical path, as far as they are this store's */
+    og_column path; /* the nodes of that process's critical path, as far as they are this DAG's */
     size_t segment_count;
     uint64_t nodes_on_path; /* in the whole run */
     /* Beside `path`, if analysers share the run: each node's place on the whole path, and when that

@@ -18,7 +18,7 @@ static void pool_figure(og_rows *rows, size_t offset, const og_analysers *analys
 static OG_INLINE bool is_counted(const og_stats *stats, const og_column *task_rows, size_t task)
 {
     return og_get_index(task_rows, task) != OG_NONE &&
-           !og_get_sparse(&stats->store->is_task_left_out, task);
+           !og_get_sparse(&stats->dag->is_task_left_out, task);
 }
 
 /* A task's row may be OG_NONE. */
@@ -33,10 +33,10 @@ static void complete_rows(og_rows *rows, const og_stats *stats, const og_column 
         if (is_counted(stats, task_rows, task))
             lengths[og_place_key(&by_row, og_get(task_rows, task))] =
                 og_get(&stats->task_work_ns, task);
-    pool_figure(rows, offsetof(og_row, work_ns), stats->store->part.analysers);
-    og_describe_lengths(rows, lengths, by_row.first, stats->store->part.analysers);
+    pool_figure(rows, offsetof(og_row, work_ns), stats->dag->part.analysers);
+    og_describe_lengths(rows, lengths, by_row.first, stats->dag->part.analysers);
     OG_EACH (row, *rows)
-        row->is_left_out = stats->store->is_narrowed && !row->count && !row->work_ns;
+        row->is_left_out = stats->dag->is_narrowed && !row->count && !row->work_ns;
     free(by_row.first);
     free(lengths);
 }
@@ -86,14 +86,14 @@ static OG_INLINE size_t slot_of(const og_names *names, task_sort sort)
     return OG_TASK_TYPE_COUNT + (sort.type == OG_TASK_DEVICE) * names->sites.count + sort.site;
 }
 
-static OG_INLINE task_sort sort_of(const og_store *store, uint32_t task)
+static OG_INLINE task_sort sort_of(const og_dag *dag, uint32_t task)
 {
-    return (task_sort){og_get_index(&store->tasks.site, task), og_type_of(store, task)};
+    return (task_sort){og_get_index(&dag->tasks.site, task), og_type_of(dag, task)};
 }
 
 static uint32_t row_for(og_stats *stats, og_id_map *known, task_sort sort)
 {
-    const og_names *names = &stats->store->names;
+    const og_names *names = &stats->dag->names;
     const bool is_on_device = sort.type == OG_TASK_DEVICE;
     uint64_t key = sort.type;
     if (slot_of(names, sort) >= OG_TASK_TYPE_COUNT)
@@ -110,19 +110,19 @@ static uint32_t row_for(og_stats *stats, og_id_map *known, task_sort sort)
 /* Returns the row of each slot. The caller frees that. */
 static uint32_t *list_constructs(og_stats *stats)
 {
-    const og_store *store = stats->store;
-    uint32_t *rows = og_alloc_none(OG_TASK_TYPE_COUNT + 2 * store->names.sites.count);
+    const og_dag *dag = stats->dag;
+    uint32_t *rows = og_alloc_none(OG_TASK_TYPE_COUNT + 2 * dag->names.sites.count);
     OG_ARRAY(task_sort) sorts = {0};
-    for (uint32_t task = 0; task < og_task_count(store); task++) {
-        uint32_t *row = &rows[slot_of(&store->names, sort_of(store, task))];
+    for (uint32_t task = 0; task < og_task_count(dag); task++) {
+        uint32_t *row = &rows[slot_of(&dag->names, sort_of(dag, task))];
         if (*row == OG_NONE)
-            OG_PUSH(sorts, sort_of(store, task));
+            OG_PUSH(sorts, sort_of(dag, task));
         *row = 0;
     }
-    OG_GATHER(store->part.analysers, sorts);
+    OG_GATHER(dag->part.analysers, sorts);
     og_id_map known = {0};
     OG_EACH (sort, sorts)
-        rows[slot_of(&store->names, *sort)] = row_for(stats, &known, *sort);
+        rows[slot_of(&dag->names, *sort)] = row_for(stats, &known, *sort);
     og_id_map_free(&known);
     free(sorts.items);
     return rows;
@@ -130,17 +130,17 @@ static uint32_t *list_constructs(og_stats *stats)
 
 static void give_tasks_rows(og_stats *stats)
 {
-    const og_store *store = stats->store;
+    const og_dag *dag = stats->dag;
     uint32_t *rows = list_constructs(stats);
-    for (uint32_t task = 0; task < og_task_count(store); task++)
-        og_append_index(&stats->task_row, rows[slot_of(&store->names, sort_of(store, task))]);
+    for (uint32_t task = 0; task < og_task_count(dag); task++)
+        og_append_index(&stats->task_row, rows[slot_of(&dag->names, sort_of(dag, task))]);
     stats->implicit_row = rows[OG_TASK_IMPLICIT];
     free(rows);
 }
 
 static void tabulate_constructs(og_stats *stats)
 {
-    const og_forest *forest = &stats->store->forest;
+    const og_forest *forest = &stats->dag->forest;
     give_tasks_rows(stats);
     og_row *rows = stats->constructs.items;
     if (!rows)
@@ -162,17 +162,17 @@ static void tabulate_constructs(og_stats *stats)
 /* Returns the row of each scope, after that of no scope. The caller frees it. */
 static uint32_t *list_phases(og_stats *stats)
 {
-    const og_store *store = stats->store;
-    const og_indices names = og_list_phase_names(store);
+    const og_dag *dag = stats->dag;
+    const og_indices names = og_list_phase_names(dag);
     og_id_map known = {0};
     OG_EACH (name, names) {
         og_id_map_number(&known, *name);
-        OG_PUSH(stats->phases, (og_row){og_copy(og_string_at(&store->names.strings, *name)),
-                                        OG_NONE, .is_explicit = true, .has_lengths = true});
+        OG_PUSH(stats->phases, (og_row){og_copy(og_string_at(&dag->names.strings, *name)), OG_NONE,
+                                        .is_explicit = true, .has_lengths = true});
     }
-    uint32_t *rows = og_alloc_none(store->scopes.count + 1);
-    for (uint32_t scope = 0; scope < store->scopes.count; scope++)
-        rows[scope + 1] = og_id_map_get(&known, store->scopes.items[scope].phase);
+    uint32_t *rows = og_alloc_none(dag->scopes.count + 1);
+    for (uint32_t scope = 0; scope < dag->scopes.count; scope++)
+        rows[scope + 1] = og_id_map_get(&known, dag->scopes.items[scope].phase);
     og_id_map_free(&known);
     free(names.items);
     return rows;
@@ -181,23 +181,23 @@ static uint32_t *list_phases(og_stats *stats)
 /* A node counts for the innermost phase that it is in. */
 static void tabulate_phases(og_stats *stats)
 {
-    const og_store *store = stats->store;
-    const og_forest *forest = &store->forest;
+    const og_dag *dag = stats->dag;
+    const og_forest *forest = &dag->forest;
     uint32_t *rows = stats->phase_rows = list_phases(stats);
     if (!stats->phases.items)
         return;
-    og_column task_rows = og_column_of_none(og_task_count(store));
+    og_column task_rows = og_column_of_none(og_task_count(dag));
     for (uint32_t node = 0; node < og_node_count(forest); node++) {
         const uint32_t row = rows[og_get(&forest->scope, node) + 1];
         if (row == OG_NONE)
             continue;
         stats->phases.items[row].work_ns += og_get(&stats->weights->work_ns, node);
-        if (og_counts_task(store, node))
+        if (og_counts_task(dag, node))
             og_set_index(&task_rows, og_get(&forest->task, node), row);
     }
     complete_rows(&stats->phases, stats, &task_rows);
     uint32_t *moved_to = sort_rows(&stats->phases);
-    for (size_t i = 0; i <= store->scopes.count; i++)
+    for (size_t i = 0; i <= dag->scopes.count; i++)
         if (rows[i] != OG_NONE)
             rows[i] = moved_to[rows[i]];
     free(moved_to);
@@ -212,7 +212,7 @@ void og_tabulate(og_stats *stats)
 
 void og_tabulate_span(og_stats *stats)
 {
-    const og_forest *forest = &stats->store->forest;
+    const og_forest *forest = &stats->dag->forest;
     for (size_t i = 0; i < og_segment_count(stats); i++) {
         const og_segment segment = og_segment_at(stats, i);
         stats->constructs.items[og_row_of(stats, forest, segment.node)].span_ns +=
@@ -221,6 +221,6 @@ void og_tabulate_span(og_stats *stats)
         if (phase != OG_NONE)
             stats->phases.items[phase].span_ns += segment.length_ns;
     }
-    pool_figure(&stats->constructs, offsetof(og_row, span_ns), stats->store->part.analysers);
-    pool_figure(&stats->phases, offsetof(og_row, span_ns), stats->store->part.analysers);
+    pool_figure(&stats->constructs, offsetof(og_row, span_ns), stats->dag->part.analysers);
+    pool_figure(&stats->phases, offsetof(og_row, span_ns), stats->dag->part.analysers);
 }

@@ -1,14 +1,14 @@
 #include "analysis/weights.h"
 
-og_weights og_traced_weights(const og_store *store)
+og_weights og_traced_weights(const og_dag *dag)
 {
-    return (og_weights){store, *og_host_work_of(store), store->forest.longest_ns, store->offset_ns,
+    return (og_weights){dag, *og_host_work_of(dag), dag->forest.longest_ns, dag->offset_ns,
                         .owns_columns = false};
 }
 
 og_weights og_copy_weights(const og_weights *weights)
 {
-    og_weights copy = {weights->store,
+    og_weights copy = {weights->dag,
                        og_column_copy(&weights->work_ns),
                        og_column_copy(&weights->longest_ns),
                        og_column_copy(&weights->offset_ns),
@@ -16,7 +16,7 @@ og_weights og_copy_weights(const og_weights *weights)
                        og_column_copy(&weights->spread_ns),
                        weights->spread_pieces,
                        NULL};
-    const size_t sites = weights->store->names.sites.count + 1;
+    const size_t sites = weights->dag->names.sites.count + 1;
     if (weights->reliefs)
         copy.reliefs = memcpy(og_alloc(sites, 1), weights->reliefs, sites);
     return copy;
@@ -41,18 +41,18 @@ static void scale(og_column *column, uint32_t index, double factor)
 
 void og_scale_node(og_weights *weights, uint32_t node, double factor)
 {
-    const og_store *store = weights->store;
+    const og_dag *dag = weights->dag;
     scale(&weights->work_ns, node, factor);
     scale(&weights->longest_ns, node, factor);
-    const og_range children = og_children_at(&store->children, node);
+    const og_range children = og_children_at(&dag->children, node);
     for (uint32_t place = children.first; place < children.end; place++)
-        scale(&weights->offset_ns, og_strand_of(&store->forest, og_child(&store->children, place)),
+        scale(&weights->offset_ns, og_strand_of(&dag->forest, og_child(&dag->children, place)),
               factor);
 }
 
 void og_relieve(og_weights *weights, uint32_t site, og_relief relief)
 {
-    const size_t sites = weights->store->names.sites.count + 1;
+    const size_t sites = weights->dag->names.sites.count + 1;
     if (!weights->reliefs)
         weights->reliefs = og_alloc(sites, 1);
     if (site + 1 < sites)
@@ -66,17 +66,17 @@ static double share_of(uint64_t part, uint64_t whole)
 
 void og_take_out_preemption(og_weights *weights)
 {
-    const og_store *store = weights->store;
-    const og_forest *forest = &store->forest;
-    for (uint32_t node = 0; node < store->preempted_ns.count; node++) {
-        const uint64_t preempted = og_get(&store->preempted_ns, node);
+    const og_dag *dag = weights->dag;
+    const og_forest *forest = &dag->forest;
+    for (uint32_t node = 0; node < dag->preempted_ns.count; node++) {
+        const uint64_t preempted = og_get(&dag->preempted_ns, node);
         if (!preempted)
             continue;
         const uint64_t longest = og_get(&weights->longest_ns, node);
         og_scale_node(weights, node, 1 - share_of(preempted, og_get(&forest->work_ns, node)));
         if (og_kind_of(forest, node) != OG_NODE_TEAM)
             continue;
-        const uint64_t on_core = og_interval_at(store, og_up_of(forest, node))->longest_on_core_ns;
+        const uint64_t on_core = og_interval_at(dag, og_up_of(forest, node))->longest_on_core_ns;
         og_set(&weights->longest_ns, node,
                og_scaled(longest, share_of(on_core, og_get(&forest->longest_ns, node))));
     }

@@ -1,7 +1,7 @@
 /* How long nodes take: as traced, or as if the program were changed. */
 #pragma once
 
-#include "store/edges.h"
+#include "graph/edges.h"
 
 /* What a site no longer makes anyone wait for. */
 typedef enum {
@@ -11,10 +11,10 @@ typedef enum {
 } og_relief;
 
 typedef struct {
-    const og_store *store;
+    const og_dag *dag;
     og_column work_ns, longest_ns; /* by node; one on a device has only the latter */
     og_column offset_ns;           /* by strand */
-    bool owns_columns;             /* and does not borrow the store's */
+    bool owns_columns;             /* and does not borrow the DAG's */
 
     /* Only a simulation heeds these. */
     og_column spread_ns; /* by node, sparse: further work, in so many pieces for any threads */
@@ -22,7 +22,7 @@ typedef struct {
     uint8_t *reliefs; /* by site plus one, or NULL */
 } og_weights;
 
-og_weights og_traced_weights(const og_store *store);
+og_weights og_traced_weights(const og_dag *dag);
 /* These may be changed. */
 og_weights og_copy_weights(const og_weights *weights);
 void og_weights_free(og_weights *weights);
@@ -41,7 +41,7 @@ static inline uint64_t og_scaled(uint64_t ns, double factor)
 /* What a time that was traced in the node is to be multiplied by. */
 static inline double og_factor_of(const og_weights *weights, uint32_t node)
 {
-    const uint64_t traced = og_get(&weights->store->forest.work_ns, node);
+    const uint64_t traced = og_get(&weights->dag->forest.work_ns, node);
     if (!traced)
         return 1;
     return (double)og_get(&weights->work_ns, node) / (double)traced;
@@ -56,14 +56,14 @@ static OG_INLINE bool og_is_in_time(const og_weights *weights, const og_edge *ed
 {
     if (!weights->reliefs || (edge->kind != OG_EDGE_MESSAGE && edge->kind != OG_EDGE_RENDEZVOUS))
         return false;
-    return og_is_relieved(weights, og_get_index(&weights->store->forest.site, edge->from),
+    return og_is_relieved(weights, og_get_index(&weights->dag->forest.site, edge->from),
                           edge->kind == OG_EDGE_MESSAGE ? OG_SENDS_IN_TIME : OG_RECEIVES_IN_TIME);
 }
 
 /* How long it takes with cores for all its threads. */
 static OG_INLINE uint64_t og_weight_of(const og_weights *weights, uint32_t node)
 {
-    const og_node_kind kind = og_kind_of(&weights->store->forest, node);
+    const og_node_kind kind = og_kind_of(&weights->dag->forest, node);
     if (kind == OG_NODE_TEAM || kind == OG_NODE_DEVICE)
         return og_get(&weights->longest_ns, node);
     return og_get(&weights->work_ns, node);
@@ -72,7 +72,7 @@ static OG_INLINE uint64_t og_weight_of(const og_weights *weights, uint32_t node)
 /* What it adds to its row of a table. */
 static OG_INLINE uint64_t og_time_of(const og_weights *weights, uint32_t node)
 {
-    if (weights->store->device_tasks && og_kind_of(&weights->store->forest, node) == OG_NODE_DEVICE)
+    if (weights->dag->device_tasks && og_kind_of(&weights->dag->forest, node) == OG_NODE_DEVICE)
         return og_get(&weights->longest_ns, node);
     return og_get(&weights->work_ns, node);
 }
@@ -82,7 +82,7 @@ static OG_INLINE uint64_t og_delay_of(const og_weights *weights, const og_edge *
                                       uint64_t weight)
 {
     if (edge->kind == OG_EDGE_SPAWN)
-        return og_get(&weights->offset_ns, og_strand_of(&weights->store->forest, edge->to));
+        return og_get(&weights->offset_ns, og_strand_of(&weights->dag->forest, edge->to));
     if (og_edge_kinds[edge->kind].leaves_at_start)
         return 0;
     return weight;

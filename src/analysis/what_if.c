@@ -49,23 +49,23 @@ static bool *sites_called(const og_names *names, const char *name)
     return is_named;
 }
 
-static uint32_t process_called(const og_store *store, const char *name)
+static uint32_t process_called(const og_dag *dag, const char *name)
 {
     uint64_t number = 0;
     if (og_starts_with(name, "process ") && og_parse_number(name + strlen("process "), &number))
         return (uint32_t)OG_MIN(number, OG_NONE);
     if (!og_starts_with(name, "rank ") || !og_parse_number(name + strlen("rank "), &number))
         return OG_NONE;
-    for (uint32_t process = 0; process < store->processes.count; process++)
-        if (store->processes.items[process].rank == number && number != OG_NONE)
+    for (uint32_t process = 0; process < dag->processes.count; process++)
+        if (dag->processes.items[process].rank == number && number != OG_NONE)
             return process;
     return OG_NONE;
 }
 
-static subject subject_called(const og_store *store, const char *name)
+static subject subject_called(const og_dag *dag, const char *name)
 {
-    const og_names *names = &store->names;
-    subject found = {.by_site = sites_called(names, name), .process = process_called(store, name)};
+    const og_names *names = &dag->names;
+    subject found = {.by_site = sites_called(names, name), .process = process_called(dag, name)};
     for (og_task_type type = 0; type < OG_TASK_TYPE_COUNT; type++)
         found.by_type[type] = is_construct_called(names, type, OG_NONE, name);
     found.has_id =
@@ -73,15 +73,15 @@ static subject subject_called(const og_store *store, const char *name)
     return found;
 }
 
-static bool has_node(const subject *named, const og_store *store, uint32_t node)
+static bool has_node(const subject *named, const og_dag *dag, uint32_t node)
 {
-    if (og_process_of(store, node) == named->process)
+    if (og_process_of(dag, node) == named->process)
         return true;
     /* A team node belongs to the task that starts the team, but its work is that of implicit tasks.
      */
-    if (og_kind_of(&store->forest, node) == OG_NODE_TEAM)
+    if (og_kind_of(&dag->forest, node) == OG_NODE_TEAM)
         return named->by_type[OG_TASK_IMPLICIT];
-    const og_task task = og_task_at(store, og_get_index(&store->forest.task, node));
+    const og_task task = og_task_at(dag, og_get_index(&dag->forest.task, node));
     return named->by_type[task.type] || (named->has_id && task.id == named->id) ||
            (og_task_types[task.type].has_construct && named->by_site[task.site + 1]);
 }
@@ -90,22 +90,22 @@ static bool has_node(const subject *named, const og_store *store, uint32_t node)
 static bool speed_up_interval(og_weights *weights, const og_interval *interval,
                               const subject *named, const char *name, double factor)
 {
-    const og_store *store = weights->store;
-    const uint32_t region = og_site_of_region_at(store, interval);
+    const og_dag *dag = weights->dag;
+    const uint32_t region = og_site_of_region_at(dag, interval);
     if (named->by_site[region + 1] || (region == OG_NONE && is_called(OG_UNNAMED_REGIONS, name))) {
         og_scale_interval(weights, interval, 1 / factor);
         return true;
     }
     bool is_found = false;
     uint64_t work = 0;
-    OG_EACH_LOOP (loop, store, interval) {
+    OG_EACH_LOOP (loop, dag, interval) {
         if (named->by_site[loop->site + 1] ||
             (loop->site == OG_NONE && is_called(OG_UNNAMED_LOOPS, name))) {
             is_found = true;
             work += loop->work_ns;
         }
     }
-    const og_weights traced = og_traced_weights(store);
+    const og_weights traced = og_traced_weights(dag);
     if (work)
         og_scale_interval(weights, interval,
                           1 - OG_MIN(og_ratio(work, og_work_in(&traced, interval)), 1) *
@@ -122,29 +122,27 @@ static void own_columns(og_weights *weights)
 /* A line that has a task construct names only that, though a macro may put a region there too. */
 bool og_speed_up(og_weights *weights, const char *name, double factor)
 {
-    const og_store *store = weights->store;
-    const subject named = subject_called(store, name);
+    const og_dag *dag = weights->dag;
+    const subject named = subject_called(dag, name);
     own_columns(weights);
     bool has_nodes = false;
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
-        if (has_node(&named, store, node)) {
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        if (has_node(&named, dag, node)) {
             og_scale_node(weights, node, 1 / factor);
             has_nodes = true;
         }
     }
-    has_nodes = og_any(store->part.analysers, has_nodes);
+    has_nodes = og_any(dag->part.analysers, has_nodes);
     bool has_intervals = false;
-    for (size_t i = 0; i < store->intervals.count && !has_nodes; i++)
-        has_intervals |=
-            speed_up_interval(weights, &store->intervals.items[i], &named, name, factor);
+    for (size_t i = 0; i < dag->intervals.count && !has_nodes; i++)
+        has_intervals |= speed_up_interval(weights, &dag->intervals.items[i], &named, name, factor);
     free(named.by_site);
-    return has_nodes || og_any(store->part.analysers, has_intervals);
+    return has_nodes || og_any(dag->part.analysers, has_intervals);
 }
 
-static bool remove_waits(og_edits *edits, const og_store *store, const bool *is_named,
-                         const char *name)
+static bool remove_waits(og_edits *edits, const og_dag *dag, const bool *is_named, const char *name)
 {
-    const og_forest *forest = &store->forest;
+    const og_forest *forest = &dag->forest;
     bool has_name[OG_NODE_KIND_COUNT] = {false};
     for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
         has_name[kind] =
@@ -162,16 +160,16 @@ static bool remove_waits(og_edits *edits, const og_store *store, const bool *is_
 }
 
 /* Of the constructs that have the name, at either end of an edge. */
-static bool remove_dependences(og_edits *edits, const og_store *store, const bool *is_named)
+static bool remove_dependences(og_edits *edits, const og_dag *dag, const bool *is_named)
 {
     bool is_found = false;
-    for (uint32_t node = 0; node + 1 < store->links.first.count; node++) {
-        og_edges out = og_links_from(store, node);
+    for (uint32_t node = 0; node + 1 < dag->links.first.count; node++) {
+        og_edges out = og_links_from(dag, node);
         for (og_edge edge; og_next_edge(&out, &edge);) {
             const uint32_t ends[] = {edge.from, edge.to};
             for (size_t i = 0; i < OG_COUNT(ends) && edge.kind == OG_EDGE_DEPEND; i++) {
-                const uint32_t site = og_get_index(&store->forest.site, ends[i]);
-                if (!is_named[site + 1] || !og_is_end_of_task(og_kind_of(&store->forest, ends[i])))
+                const uint32_t site = og_get_index(&dag->forest.site, ends[i]);
+                if (!is_named[site + 1] || !og_is_end_of_task(og_kind_of(&dag->forest, ends[i])))
                     continue;
                 og_add_edit(edits, site, OG_REMOVE_DEPENDENCES);
                 is_found = true;
@@ -181,48 +179,48 @@ static bool remove_dependences(og_edits *edits, const og_store *store, const boo
     return is_found;
 }
 
-static bool remove_variable(og_edits *edits, const og_store *store, const bool *is_named,
+static bool remove_variable(og_edits *edits, const og_dag *dag, const bool *is_named,
                             const char *name)
 {
     char *end = NULL;
     const uint64_t address = strtoull(name, &end, 16);
     const bool is_address = og_starts_with(name, "0x") && !*end;
     bool is_found = false;
-    for (size_t i = 0; i < store->variables.address.count; i++) {
-        if (is_address && og_get(&store->variables.address, i) == address) {
+    for (size_t i = 0; i < dag->variables.address.count; i++) {
+        if (is_address && og_get(&dag->variables.address, i) == address) {
             OG_PUSH(edits->addresses, address);
             return true;
         }
-        is_found |= is_named[og_get_index(&store->variables.site, i) + 1];
+        is_found |= is_named[og_get_index(&dag->variables.site, i) + 1];
     }
-    for (uint32_t site = 0; site < store->names.sites.count && is_found; site++)
+    for (uint32_t site = 0; site < dag->names.sites.count && is_found; site++)
         if (is_named[site + 1])
             og_add_edit(edits, site, OG_REMOVE_VARIABLE);
     return is_found;
 }
 
-bool og_remove_order(og_edits *edits, const og_store *store, const char *name)
+bool og_remove_order(og_edits *edits, const og_dag *dag, const char *name)
 {
-    bool *is_named = sites_called(&store->names, name);
-    const bool is_found = remove_waits(edits, store, is_named, name) ||
-                          remove_variable(edits, store, is_named, name) ||
-                          remove_dependences(edits, store, is_named);
+    bool *is_named = sites_called(&dag->names, name);
+    const bool is_found = remove_waits(edits, dag, is_named, name) ||
+                          remove_variable(edits, dag, is_named, name) ||
+                          remove_dependences(edits, dag, is_named);
     free(is_named);
-    return og_any(store->part.analysers, is_found);
+    return og_any(dag->part.analysers, is_found);
 }
 
 bool og_remove_locks(og_weights *weights, const char *name)
 {
-    bool *is_named = sites_called(&weights->store->names, name);
+    bool *is_named = sites_called(&weights->dag->names, name);
     is_named[0] = is_called(OG_UNNAMED_LOCKS, name);
     bool is_found = false;
     own_columns(weights);
-    OG_EACH (hold, weights->store->holds) {
+    OG_EACH (hold, weights->dag->holds) {
         if (is_named[hold->site + 1]) {
             og_relieve(weights, hold->site, OG_NEEDS_NO_LOCK);
             is_found = true;
         }
     }
     free(is_named);
-    return og_any(weights->store->part.analysers, is_found);
+    return og_any(weights->dag->part.analysers, is_found);
 }

@@ -9,6 +9,6 @@ OG_MUST_CHECK bool og_speed_up(og_weights *weights, const char *name, double fac
 
 /* Adds the edits that take out the waits or the dependences of that name. False if there are none.
  */
-OG_MUST_CHECK bool og_remove_order(og_edits *edits, const og_store *store, const char *name);
+OG_MUST_CHECK bool og_remove_order(og_edits *edits, const og_dag *dag, const char *name);
 /* The same for the locks that are taken there. */
 bool og_remove_locks(og_weights *weights, const char *name);

@@ -3,7 +3,7 @@
 #include "api/options.h"
 #include "api/trace.h"
 #include "app/study.h"
-#include "format/findings.h"
+#include "format/stats/findings.h"
 
 typedef enum {
     WORK,
@@ -42,7 +42,7 @@ typedef struct {
 
 static otter_graph_table *list_findings(const og_study *study)
 {
-    const og_names *names = &study->stats->store->names;
+    const og_names *names = &study->stats->dag->names;
     otter_graph_table *table = og_table_new();
     og_writer text = {0};
     OG_EACH (finding, study->advice->findings.list) {
@@ -115,9 +115,9 @@ static const char *find_gap(const og_run *run, figure wanted)
         return "the trace has samples of whatever ran, and no program's graph";
     if (is_time && run->diagnosis.faults[OG_MISSING_CLOCK].count)
         return "the trace does not say how fast its clock runs";
-    if (wanted == SPAN && run->store.lacks_waits)
+    if (wanted == SPAN && run->dag.lacks_waits)
         return "the trace has no waits";
-    if (wanted == SPAN && run->store.lacks_links)
+    if (wanted == SPAN && run->dag.lacks_links)
         return "the trace lacks too many of its edges";
     return NULL;
 }
@@ -150,9 +150,9 @@ static otter_graph_status get_figure(void *data, const og_host *callers)
         return status;
     const og_run *run = &self->trace->run;
     const uint64_t figures[FIGURE_COUNT] = {
-        [WORK] = self->results.work_ns,          [SPAN] = self->results.span_ns,
-        [ELAPSED] = run->store.usage.elapsed_ns, [TASKS] = run->diagnosis.tasks,
-        [THREADS] = run->store.usage.threads,    [PROCESSES] = run->store.processes.count};
+        [WORK] = self->results.work_ns,        [SPAN] = self->results.span_ns,
+        [ELAPSED] = run->dag.usage.elapsed_ns, [TASKS] = run->diagnosis.tasks,
+        [THREADS] = run->dag.usage.threads,    [PROCESSES] = run->dag.processes.count};
     self->number = figures[wanted];
     for (size_t row = 0; wanted == SPAN && row < otter_graph_rows(self->results.caveats); row++)
         og_remark("%s", otter_graph_text(self->results.caveats, row, "message"));

@@ -77,7 +77,7 @@ static void copy_edges(copy *self, const og_view *view)
     og_view_edge edge;
     for (igraph_integer_t i = 0; self->for_edges && og_next_view_edge(&in, &edge); i++) {
         og_short_text room;
-        const og_edge_values described = og_describe_edge(view->store, &edge, &room);
+        const og_edge_values described = og_describe_edge(view->dag, &edge, &room);
         set_values(self, &of_edges, i, og_edge_attributes, described.values, self->for_edges,
                    described.present);
     }

@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/threads.h"
-#include "otf2/recordings.h"
+#include "input/recordings.h"
 
 #include <sys/stat.h>
 

@@ -56,7 +56,7 @@ static otter_graph_status check_request(const otter_graph_trace *trace,
         return og_refuse(OTTER_GRAPH_BAD_ARGUMENT,
                          "constructs have no depth; leave out depth, or give view=tree");
     og_choice choice;
-    char *mistake = og_choose(&choice, &trace->run.store, &request->selection);
+    char *mistake = og_choose(&choice, &trace->run.dag, &request->selection);
     free(choice.has_scope);
     if (mistake)
         return og_refuse_with(OTTER_GRAPH_BAD_ARGUMENT, mistake);

@@ -2,12 +2,12 @@
 
 #include "app/report.h"
 #include "base/progress.h"
-#include "format/dot.h"
-#include "format/style.h"
+#include "format/graph/dot.h"
+#include "format/graph/style.h"
 #include "layout/effort.h"
 #include "view/attributes.h"
 #include "view/digest.h"
-#include "view/open.h"
+#include "view/fold/open.h"
 
 og_build_request og_build_request_for(const og_output_format *format)
 {
@@ -22,7 +22,7 @@ static og_converted write_timeline(og_writer *out, const og_run *run,
                                    const og_conversion *conversion)
 {
     og_choice choice;
-    og_converted result = {.mistake = og_choose(&choice, &run->store, &conversion->view.selection)};
+    og_converted result = {.mistake = og_choose(&choice, &run->dag, &conversion->view.selection)};
     if (result.mistake)
         return result;
     og_current_progress->stage = OG_WRITING;
@@ -61,7 +61,7 @@ static og_converted write_view(og_writer *out, og_view *selected, const og_conve
     if (conversion->view.kind == OG_VIEW_DEPENDENCES && !og_shows_only_dependences(view))
         OG_PUSH(result.messages,
                 og_copy("there are no tasks, so this shows who creates whom, as --view tree does"));
-    else if (conversion->view.kind == OG_VIEW_DEPENDENCES && !og_has_dependences(view->store))
+    else if (conversion->view.kind == OG_VIEW_DEPENDENCES && !og_has_dependences(view->dag))
         OG_PUSH(result.messages,
                 og_copy("the trace has no dependences; if the program has depend clauses, trace it "
                         "with otter-graph record, as most tracers leave them out"));
@@ -74,7 +74,7 @@ static og_converted write_digest(og_writer *out, og_view *whole, const og_conver
 {
     og_digest *digest = og_digest_of(whole);
     og_converted result = {.drawing = OG_DRAWN};
-    if (!og_own_number(whole->store->part.analysers))
+    if (!og_own_number(whole->dag->part.analysers))
         result = write_view(out, digest->view, conversion);
     og_digest_free(digest);
     return result;
@@ -85,10 +85,10 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
 {
     if (conversion->format->content == OG_SHOWS_TIMELINE)
         return write_timeline(out, run, conversion);
-    const og_weights weights = og_traced_weights(&run->store);
+    const og_weights weights = og_traced_weights(&run->dag);
     og_critical_paths paths = og_find_critical_paths(&weights);
     og_current_progress->stage = OG_FOLDING;
-    og_view *whole = og_whole_view(&run->store, &paths);
+    og_view *whole = og_whole_view(&run->dag, &paths);
     og_view *selected = NULL;
     og_converted result = {.mistake = og_select(&selected, whole, &conversion->view.selection)};
     if (selected && conversion->view.fold) {
@@ -99,7 +99,7 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
     }
     if (selected && conversion->format->content == OG_SHOWS_REPORT)
         result = og_write_report(out, run, name, selected, conversion);
-    else if (selected && run->store.part.analysers)
+    else if (selected && run->dag.part.analysers)
         result = write_digest(out, selected, conversion);
     else if (selected)
         result = write_view(out, selected, conversion);

@@ -44,8 +44,8 @@ static void measure_or_predict(void *data, size_t job)
     const measurer *self = data;
     og_measurement *result = self->result;
     if (job == 0) {
-        result->advice.predictions = og_predict(
-            result->weights.store, og_script_of(&result->weights), self->cores, self->core_count);
+        result->advice.predictions = og_predict(result->weights.dag, og_script_of(&result->weights),
+                                                self->cores, self->core_count);
         return;
     }
     measure(result, 1);
@@ -57,12 +57,12 @@ og_measurement *og_measurement_of(og_weights weights, const uint64_t *cores, siz
     og_measurement *result = og_alloc(1, sizeof *result);
     result->weights = weights;
     /* Analysers take their steps in one order. */
-    const size_t threads = weights.store->part.analysers ? 1 : 2;
+    const size_t threads = weights.dag->part.analysers ? 1 : 2;
     if (!core_count) {
         measure(result, threads);
-    } else if (og_has_one_thread_each(weights.store) || og_lacks_simulation(weights.store)) {
+    } else if (og_has_one_thread_each(weights.dag) || og_lacks_simulation(weights.dag)) {
         measure(result, threads);
-        if (!og_lacks_simulation(weights.store))
+        if (!og_lacks_simulation(weights.dag))
             result->advice.predictions =
                 og_predict_for_one_thread_each(result->stats.span_ns, cores, core_count);
         og_share_work(2, threads, rank_gains_or_measure_ranks, result);

@@ -1,4 +1,4 @@
-/* A store's weights, critical paths, stats and advice, which refer to each other. */
+/* A DAG's weights, critical paths, stats and advice, which refer to each other. */
 #pragma once
 
 #include "advice/advice.h"

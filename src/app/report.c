@@ -3,10 +3,10 @@
 #include "app/study.h"
 #include "base/progress.h"
 #include "base/threads.h"
-#include "format/dot.h"
-#include "format/picture.h"
+#include "format/graph/dot.h"
+#include "format/graph/picture.h"
 #include "layout/effort.h"
-#include "view/fold.h"
+#include "view/fold/fold.h"
 #include "view/partition.h"
 
 /* These keep the file small, whatever the trace. */
@@ -83,14 +83,14 @@ static void prepare_constructs(contents *self)
 
 static void prepare_activity(contents *self)
 {
-    self->activity = og_activity_of(&self->measured->store, &self->run->timeline);
+    self->activity = og_activity_of(&self->measured->dag, &self->run->timeline);
     if (!self->report.is_served)
         og_timeline_free(&self->run->timeline);
 }
 
 static void prepare_script(contents *self)
 {
-    if (!og_has_one_thread_each(self->weights.store))
+    if (!og_has_one_thread_each(self->weights.dag))
         self->script = og_script_of(&self->weights);
 }
 
@@ -174,12 +174,12 @@ static void draw_and_predict(contents *self, const og_drawer *drawer)
     self->pictures[OUTLINE].page.view = make_outline(self);
     start_drawing(self, OUTLINE, drawer);
     start_drawing(self, CONSTRUCTS, drawer);
-    if (og_has_one_thread_each(self->weights.store))
+    if (og_has_one_thread_each(self->weights.dag))
         self->advice.predictions =
             og_predict_for_one_thread_each(self->stats.span_ns, cores, OG_COUNT(cores));
     else
         self->advice.predictions =
-            og_predict(self->weights.store, self->script, cores, OG_COUNT(cores));
+            og_predict(self->weights.dag, self->script, cores, OG_COUNT(cores));
     self->advice.ranks =
         og_measure_ranks(&self->stats, self->advice.predictions.on_traced_threads_ns);
     og_add_findings(&self->advice, &self->stats, self->measured);
@@ -209,7 +209,7 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
                       &self->no_edits);
     if (self->part.has_graph)
         self->measured = &self->part;
-    self->weights = og_traced_weights(&self->measured->store);
+    self->weights = og_traced_weights(&self->measured->dag);
     og_share_work(OG_COUNT(preparations), OG_COUNT(preparations), prepare, self);
     draw_and_predict(self, request->drawer);
     og_candidates_free(&self->candidates);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/convert.h"
-#include "format/html.h"
+#include "format/report/html.h"
 
 /* All that it points to must outlive the report. */
 typedef struct {

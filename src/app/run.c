@@ -1,8 +1,8 @@
 #include "app/run.h"
 
 #include "base/progress.h"
-#include "paradigm/collect.h"
-#include "store/build.h"
+#include "graph/build.h"
+#include "model/collect.h"
 
 static bool is_graph_wanted(og_load_mode mode, const og_diagnosis *diagnosis)
 {
@@ -15,29 +15,29 @@ static void load(og_run *run, const og_source *sources, size_t count,
                  const og_load_request *request)
 {
     *run = (og_run){.sources = sources, .source_count = count, .request = *request};
-    og_draft draft = {.analysers = request->analysers,
+    og_model model = {.analysers = request->analysers,
                       .omits_rare_orders = request->omits_rare_orders,
                       .omits_messages = request->omits_messages,
                       .edits = request->edits};
-    og_collection *collection = og_collection_new(&draft, request->extra_paradigm);
+    og_collection *collection = og_collection_new(&model, request->extra_paradigm);
     if (og_collect(collection, sources, count, &run->diagnosis)) {
         og_current_progress->stage = OG_BUILDING;
-        og_check_draft(collection, &run->diagnosis);
+        og_check_model(collection, &run->diagnosis);
         /* All that nodes can add to the diagnosis is a cycle of links that the trace states. */
-        if (draft.may_have_cycle || draft.has_call_links ||
+        if (model.may_have_cycle || model.has_call_links ||
             is_graph_wanted(request->mode, &run->diagnosis)) {
-            og_link_draft(collection);
-            og_build_store(&run->store, &run->timeline, &request->build, &draft, &run->diagnosis);
+            og_link_model(collection);
+            og_build_dag(&run->dag, &run->timeline, &request->build, &model, &run->diagnosis);
         }
         run->diagnosis.is_recoverable &= !run->diagnosis.is_beyond_analysers;
         run->has_graph =
             !run->diagnosis.is_beyond_analysers && is_graph_wanted(request->mode, &run->diagnosis);
     }
     /* Ranks, pthreads, teams and devices are parallelism to show, with tasks or without. */
-    if (run->has_graph && (run->store.usage.threads > 1 || run->store.device_tasks))
+    if (run->has_graph && (run->dag.usage.threads > 1 || run->dag.device_tasks))
         run->diagnosis.faults[OG_NO_TASKS].count = 0;
     og_collection_free(collection);
-    og_draft_free(&draft);
+    og_model_free(&model);
     og_diagnosis_finish(&run->diagnosis);
 }
 
@@ -47,13 +47,13 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     load(run, sources, count, request);
     if (!run->has_graph || !og_lacks_windows(&request->build.focus))
         return;
-    const og_windows windows = run->store.windows;
-    run->store.windows = (og_windows){0};
+    const og_windows windows = run->dag.windows;
+    run->dag.windows = (og_windows){0};
     og_run_free(run);
     og_load_request with_windows = *request;
     with_windows.build.focus.windows = &windows;
     load(run, sources, count, &with_windows);
-    run->request.build.focus.windows = &run->store.windows;
+    run->request.build.focus.windows = &run->dag.windows;
     free(windows.items);
 }
 
@@ -75,6 +75,6 @@ void og_load_again(og_run *again, const og_run *run, const og_build_request *bui
 void og_run_free(og_run *run)
 {
     og_diagnosis_free(&run->diagnosis);
-    og_store_free(&run->store);
+    og_dag_free(&run->dag);
     og_timeline_free(&run->timeline);
 }

@@ -1,8 +1,9 @@
 /* Loads a run: one archive, or one for each of its processes. */
 #pragma once
 
-#include "paradigm/paradigm.h"
-#include "store/build.h"
+#include "graph/build.h"
+#include "input/sources.h"
+#include "model/paradigm.h"
 
 typedef enum {
     OG_LOAD_TO_CHECK, /* only the diagnosis counts */
@@ -17,13 +18,13 @@ typedef struct {
     og_edits edits;                         /* borrowed */
     const og_analysers *analysers;          /* that share the run, or NULL */
     const og_paradigm *extra_paradigm;      /* besides those of the table, or NULL */
-    bool omits_rare_orders, omits_messages; /* as in og_draft */
+    bool omits_rare_orders, omits_messages; /* as in og_model */
 } og_load_request;
 
 typedef struct {
     og_diagnosis diagnosis; /* finished */
     bool has_graph;
-    og_store store;
+    og_dag dag;
     og_timeline timeline;
     /* How it was loaded. All that these point to is borrowed. */
     const og_source *sources;

@@ -45,20 +45,20 @@ static const char *reweigh(og_weights *weights, const og_strings *what_ifs)
 }
 
 /* Whether the name is that of a lock, or else of what the edits now take out. */
-static bool find_removal(og_edits *edits, const og_store *store, const char *name)
+static bool find_removal(og_edits *edits, const og_dag *dag, const char *name)
 {
-    og_weights tried = og_traced_weights(store);
-    const bool is_found = og_remove_locks(&tried, name) || og_remove_order(edits, store, name);
+    og_weights tried = og_traced_weights(dag);
+    const bool is_found = og_remove_locks(&tried, name) || og_remove_order(edits, dag, name);
     og_weights_free(&tried);
     return is_found;
 }
 
-static char *list_edits(og_edits *edits, const og_store *store, const og_strings *what_ifs)
+static char *list_edits(og_edits *edits, const og_dag *dag, const og_strings *what_ifs)
 {
     char *mistake = NULL;
     OG_EACH (what_if, *what_ifs) {
         char *name = name_in(*what_if);
-        if (og_is_removal(*what_if) && !mistake && !find_removal(edits, store, name))
+        if (og_is_removal(*what_if) && !mistake && !find_removal(edits, dag, name))
             mistake =
                 og_format("no wait, lock or dependence is called \"%s\"; give the file:line of "
                           "one, or the variable of a depend clause",
@@ -73,7 +73,7 @@ static char *explain_unknown(const og_stats *traced, const char *what_if)
     char *name = name_in(what_if);
     og_edits unused = {0};
     char *mistake = NULL;
-    if (find_removal(&unused, traced->store, name))
+    if (find_removal(&unused, traced->dag, name))
         mistake =
             og_format("\"%s\" has no work of its own to speed up; give %s" REMOVAL, name, name);
     else
@@ -110,7 +110,7 @@ static bool rebuild(void *data, const og_edits *edits, og_weights *weights)
                   &(og_build_request){.focus = self->run->request.build.focus}, &self->edits);
     if (!self->again.has_graph)
         return false;
-    self->weights = og_traced_weights(&self->again.store);
+    self->weights = og_traced_weights(&self->again.dag);
     reweigh(&self->weights, self->what_ifs);
     *weights = self->weights;
     return true;
@@ -141,14 +141,14 @@ void og_add_findings(og_advice *advice, const og_stats *stats, const og_run *run
 
 static char *check_focus(const og_run *run)
 {
-    const og_store *store = &run->store;
+    const og_dag *dag = &run->dag;
     og_choice choice;
-    char *mistake = og_choose(&choice, store, &run->request.build.focus.selection);
+    char *mistake = og_choose(&choice, dag, &run->request.build.focus.selection);
     free(choice.has_scope);
-    if (mistake || !store->is_narrowed || store->usage.elapsed_ns)
+    if (mistake || !dag->is_narrowed || dag->usage.elapsed_ns)
         return mistake;
     uint64_t longest = 0;
-    OG_EACH (process, store->processes)
+    OG_EACH (process, dag->processes)
         longest =
             OG_MAX(longest, og_ticks_to_ns(process->clock.last_time - process->clock.first_time,
                                            process->clock.ticks_per_second));
@@ -166,13 +166,13 @@ static char *suppose(og_answer *answer, const og_run **run, og_weights *weights,
     study->traced_work_ns = traced->stats.work_ns;
     study->traced_span_ns = traced->stats.span_ns;
     study->traced_simulated_ns = og_predict_time(weights, OG_TRACED_THREADS);
-    char *mistake = list_edits(&answer->edits, &(*run)->store, what_ifs);
+    char *mistake = list_edits(&answer->edits, &(*run)->dag, what_ifs);
     if (!mistake && og_has_edits(&answer->edits)) {
         og_load_again(&answer->changed, *run,
                       &(og_build_request){.focus = (*run)->request.build.focus}, &answer->edits);
-        answer->changed.store.usage = (*run)->store.usage;
+        answer->changed.dag.usage = (*run)->dag.usage;
         *run = &answer->changed;
-        *weights = og_traced_weights(&(*run)->store);
+        *weights = og_traced_weights(&(*run)->dag);
         if (!(*run)->has_graph)
             mistake = og_copy(
                 "the trace has changed while it was read; try again once its run has ended");
@@ -186,12 +186,12 @@ static char *suppose(og_answer *answer, const og_run **run, og_weights *weights,
     return mistake;
 }
 
-static bool needs_whole_run(const og_store *store, const og_question *question)
+static bool needs_whole_run(const og_dag *dag, const og_question *question)
 {
     bool needs_simulation = question->threads;
     OG_EACH (what_if, question->what_ifs)
-        needs_simulation |= og_is_removal(*what_if) || !og_has_one_thread_each(store);
-    return needs_simulation && store->part.analysers;
+        needs_simulation |= og_is_removal(*what_if) || !og_has_one_thread_each(dag);
+    return needs_simulation && dag->part.analysers;
 }
 
 char *og_answer_question(og_answer *answer, const og_run *run, const char *name,
@@ -201,13 +201,13 @@ char *og_answer_question(og_answer *answer, const og_run *run, const char *name,
                                     .focus = run->request.build.focus, .threads = question->threads,
                                     .source_folder = question->source_folder}};
     og_study *study = &answer->study;
-    og_weights weights = og_traced_weights(&run->store);
+    og_weights weights = og_traced_weights(&run->dag);
     char *mistake = check_focus(run);
-    if (!mistake && run->store.lacks_waits && (question->what_ifs.count || question->threads))
+    if (!mistake && run->dag.lacks_waits && (question->what_ifs.count || question->threads))
         mistake =
             og_copy("the trace has no waits, so no other run can be worked out from it; leave "
                     "out --what-if and --threads");
-    if (!mistake && needs_whole_run(&run->store, question))
+    if (!mistake && needs_whole_run(&run->dag, question))
         mistake =
             og_copy("--threads, and --what-if for a removal or for ranks with threads, need a "
                     "simulation of the whole run; ask otter-graph, on one node");
@@ -221,7 +221,7 @@ char *og_answer_question(og_answer *answer, const og_run *run, const char *name,
         og_measurement_of(weights, question->cores, question->core_count);
     study->stats = &measured->stats;
     study->advice = &measured->advice;
-    if (question->core_count && !og_lacks_simulation(&run->store))
+    if (question->core_count && !og_lacks_simulation(&run->dag))
         add_findings(&measured->advice, &measured->stats, run, question);
     if (question->what_ifs.count) {
         /* They are of the time in MPI as it was traced. */

@@ -3,7 +3,7 @@
 
 #include "app/measurement.h"
 #include "app/run.h"
-#include "format/stats_output.h"
+#include "format/stats/stats_output.h"
 
 /* All that it points to is borrowed. */
 typedef struct {

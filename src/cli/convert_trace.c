@@ -75,7 +75,7 @@ static bool spares_code(const og_convert_settings *settings, const og_run *run, 
                         og_writer *text)
 {
     const char *folder = settings->conversion.source_folder;
-    if (!output || !folder || !og_is_source_file(output, folder, &run->store.names))
+    if (!output || !folder || !og_is_source_file(output, folder, &run->dag.names))
         return true;
     og_put_message(text, "%s is code of the program, and would be lost; give -o another name",
                    output);

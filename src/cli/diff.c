@@ -1,8 +1,8 @@
-#include "analysis/compare.h"
+#include "analysis/compare/compare.h"
 #include "app/study.h"
 #include "base/text.h"
 #include "cli/single.h"
-#include "format/comparison.h"
+#include "format/stats/comparison.h"
 
 #include <unistd.h>
 
@@ -99,7 +99,7 @@ static void tell_of_omissions(const og_load_request *request, const char *name, 
  * without those. `inputs` and `runs` are the old and the new. */
 static char *find_difference(const og_input *inputs, const og_run *runs, og_writer *text)
 {
-    const og_store *stores[] = {&runs[0].store, &runs[1].store};
+    const og_dag *stores[] = {&runs[0].dag, &runs[1].dag};
     char *difference = og_first_difference(stores[0], stores[1]);
     const og_load_request requests[] = {common_ground(&runs[0].diagnosis, &runs[1].diagnosis),
                                         common_ground(&runs[1].diagnosis, &runs[0].diagnosis)};
@@ -108,7 +108,7 @@ static char *find_difference(const og_input *inputs, const og_run *runs, og_writ
         if (requests[i].omits_rare_orders || requests[i].omits_messages)
             og_load_run(&plain[i], inputs[i].sources, inputs[i].count, &requests[i]);
         if (plain[i].has_graph)
-            stores[i] = &plain[i].store;
+            stores[i] = &plain[i].dag;
     }
     if (plain[0].has_graph || plain[1].has_graph) {
         free(difference);
@@ -129,8 +129,8 @@ static bool passes(const comparison *self, const og_comparison *found, og_writer
     const bool is_span_too_long = is_too_slow(self, "span", old->span_ns, new->span_ns, text);
     if (!self->ignores_shape)
         return !is_span_too_long && !found->difference;
-    return !is_too_slow(self, "elapsed time", old->store->usage.elapsed_ns,
-                        new->store->usage.elapsed_ns, text) &&
+    return !is_too_slow(self, "elapsed time", old->dag->usage.elapsed_ns,
+                        new->dag->usage.elapsed_ns, text) &&
            !is_span_too_long;
 }
 

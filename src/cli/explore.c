@@ -5,7 +5,7 @@
 #include "cli/single.h"
 #include "explore/answers.h"
 #include "explore/explorer.h"
-#include "otf2/recordings.h"
+#include "input/recordings.h"
 
 #include <unistd.h>
 

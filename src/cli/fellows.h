@@ -1,8 +1,8 @@
 /* Where a command is one of several analysers. All run it alike, and only the first is heard. */
 #pragma once
 
-#include "base/analysers.h"
 #include "cli/cli.h"
+#include "distributed/analysers.h"
 
 /* Runs the command among them, on so many threads unless it is told otherwise. Returns the same for
  * all. */

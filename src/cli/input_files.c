@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "otf2/sources.h"
+#include "input/sources.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -4,8 +4,8 @@
 #include "base/scratch.h"
 #include "cli/fellows.h"
 #include "cli/input_files.h"
-#include "otf2/packed_sources.h"
-#include "otf2/shared_sources.h"
+#include "input/packed_sources.h"
+#include "input/shared_sources.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "otf2/sources.h"
+#include "input/sources.h"
 
 /* Gives "-" its path. False, after a message, if there is no operand, one does not exist, or
  * standard output would be written into one. */

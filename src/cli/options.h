@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "store/focus.h"
+#include "graph/focus.h"
 
 typedef struct {
     const char *name;

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/fellows.h"
 #include "cli/workers.h"
-#include "otf2/recordings.h"
+#include "input/recordings.h"
 
 #include <unistd.h>
 

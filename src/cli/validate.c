@@ -4,7 +4,7 @@
 #include "cli/inputs.h"
 #include "cli/workers.h"
 #include "format/verdict.h"
-#include "otf2/recordings.h"
+#include "input/recordings.h"
 
 #include <unistd.h>
 

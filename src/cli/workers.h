@@ -2,8 +2,8 @@
  * then costs a message, and the other traces are still done. */
 #pragma once
 
-#include "base/diagnosis.h"
 #include "cli/cli.h"
+#include "diagnostics/diagnosis.h"
 
 typedef struct {
     void *data;

@@ -1,7 +1,7 @@
 /* The processes of MPI_COMM_WORLD, as analysers. MPI ends them all if a call fails. */
 #pragma once
 
-#include "base/analysers.h"
+#include "distributed/analysers.h"
 
 /* These two are between MPI_Init and MPI_Finalize. */
 og_analysers og_analysers_of_world(void);

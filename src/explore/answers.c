@@ -3,7 +3,7 @@
 #include "explore/code.h"
 #include "explore/explorer.h"
 #include "explore/search.h"
-#include "view/fold_names.h"
+#include "view/fold/fold_names.h"
 
 /* Each of these writes the members of a JSON object. It returns NULL, or what is wrong with the
  * request. */
@@ -40,7 +40,7 @@ static void put_trail(og_json *json, const og_trail *trail, const char *steps)
 /* That of a wait or a call, or else of its task. OG_NONE unless it has a line. */
 static uint32_t site_of_code(const og_view *view, uint32_t node)
 {
-    const og_names *names = &view->store->names;
+    const og_names *names = &view->dag->names;
     const og_view_node shown = og_view_node_at(view, node);
     if (shown.node.kind != OG_NODE_GROUP && og_site_at(names, shown.node.site).line)
         return shown.node.site;
@@ -100,7 +100,7 @@ static bool shows_by_itself(const og_view *view, uint32_t node)
     return node != OG_NONE && !view->is_of_constructs && !og_is_openable(view, node);
 }
 
-/* Writes "goal": the node of this sheet that shows one of the store, or else the steps to a sheet
+/* Writes "goal": the node of this sheet that shows one of the DAG, or else the steps to a sheet
  * that does. */
 static void put_goal(og_json *json, const og_sheet *sheet, uint32_t member)
 {
@@ -149,8 +149,8 @@ static og_matches search(const og_stats *stats, const og_http_request *request)
     if (take_number(request, "row", &row))
         return og_search_row(stats, row);
     if (og_http_argument(request, "phase"))
-        return og_search_phase(stats->store, og_http_argument(request, "phase"));
-    return og_search_text(stats->store, og_text_or(og_http_argument(request, "text"), ""));
+        return og_search_phase(stats->dag, og_http_argument(request, "phase"));
+    return og_search_text(stats->dag, og_text_or(og_http_argument(request, "text"), ""));
 }
 
 /* With "nth", it also says where that match is. */
@@ -231,7 +231,7 @@ static const char *answer_running(og_json *json, og_explorer *self, const og_htt
 /* A request names a site of the trace by its number, and never a file. */
 static const char *answer_code(og_json *json, og_explorer *self, const og_http_request *request)
 {
-    const og_names *names = &self->whole->store->names;
+    const og_names *names = &self->whole->dag->names;
     uint64_t site = 0;
     if (!self->report->study.source_folder)
         return "No code is served. Start otter-graph explore with --source DIR.";

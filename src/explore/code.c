@@ -1,6 +1,6 @@
 #include "explore/code.h"
 
-#include "format/source_lines.h"
+#include "format/stats/source_lines.h"
 
 enum {
     LINES_BEFORE = 6,

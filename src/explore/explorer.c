@@ -2,7 +2,7 @@
 
 #include "app/report.h"
 #include "explore/drawer.h"
-#include "format/dot.h"
+#include "format/graph/dot.h"
 
 og_explorer *og_explorer_new(og_run *run, const char *name, const char *source_folder, og_look look)
 {
@@ -10,15 +10,15 @@ og_explorer *og_explorer_new(og_run *run, const char *name, const char *source_f
     self->look = look;
     self->usual_drawer = og_drawer_for(&self->look);
     self->drawer = og_drawer_without_names(&self->usual_drawer);
-    const og_weights weights = og_traced_weights(&run->store);
+    const og_weights weights = og_traced_weights(&run->dag);
     self->paths = og_find_critical_paths(&weights);
-    self->whole = og_whole_view(&run->store, &self->paths);
+    self->whole = og_whole_view(&run->dag, &self->paths);
     self->report =
         og_make_report(run, &(og_report_request){name, self->whole, &self->request, &self->drawer,
                                                  source_folder, .is_served = true});
     og_put_report(&self->page, self->report);
     self->sheets = (og_sheet_cache){self->report, self->whole, .drawer = &self->drawer};
-    self->lanes = og_lanes_of(&run->store, &run->timeline);
+    self->lanes = og_lanes_of(&run->dag, &run->timeline);
     return self;
 }
 

@@ -5,7 +5,7 @@
  * their true edges to the old ones. */
 #include "explore/sheet.h"
 #include "layout/effort.h"
-#include "view/fold.h"
+#include "view/fold/fold.h"
 #include "view/partition.h"
 
 enum {

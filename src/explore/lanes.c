@@ -1,9 +1,9 @@
 #include "explore/lanes.h"
 
-#include "analysis/activity.h"
 #include "analysis/stats.h"
+#include "analysis/timeline/activity.h"
 #include "explore/running_node.h"
-#include "format/html.h"
+#include "format/report/html.h"
 #include "view/labels.h"
 
 enum {
@@ -11,32 +11,32 @@ enum {
     MAX_SLICES = 1500
 };
 
-static size_t block_count(const og_store *store)
+static size_t block_count(const og_dag *dag)
 {
-    return ((size_t)og_task_count(store) + BLOCK_TASKS - 1) / BLOCK_TASKS;
+    return ((size_t)og_task_count(dag) + BLOCK_TASKS - 1) / BLOCK_TASKS;
 }
 
-og_lanes og_lanes_of(const og_store *store, const og_timeline *timeline)
+og_lanes og_lanes_of(const og_dag *dag, const og_timeline *timeline)
 {
-    og_lanes self = {store, timeline, og_alloc(block_count(store), sizeof *self.blocks),
-                     .row_of_thread = og_alloc_none(store->threads.count)};
-    uint32_t *tasks = og_alloc(og_task_count(store), sizeof *tasks);
-    for (uint32_t task = 0; task < og_task_count(store); task++)
+    og_lanes self = {dag, timeline, og_alloc(block_count(dag), sizeof *self.blocks),
+                     .row_of_thread = og_alloc_none(dag->threads.count)};
+    uint32_t *tasks = og_alloc(og_task_count(dag), sizeof *tasks);
+    for (uint32_t task = 0; task < og_task_count(dag); task++)
         tasks[og_get(&timeline->place_in_trace, task)] = task;
-    self.task_at_place = og_pack_indices(tasks, og_task_count(store));
-    for (uint32_t place = 0; place < og_task_count(store); place++) {
+    self.task_at_place = og_pack_indices(tasks, og_task_count(dag));
+    for (uint32_t place = 0; place < og_task_count(dag); place++) {
         og_time_window *block = &self.blocks[place / BLOCK_TASKS];
         if (place % BLOCK_TASKS == 0)
             block->from_ns = UINT64_MAX;
-        og_slice_reader in = og_slices_of(store, timeline, place);
+        og_slice_reader in = og_slices_of(dag, timeline, place);
         for (og_slice slice; og_next_slice(&in, &slice);) {
             block->from_ns = OG_MIN(block->from_ns, slice.start_ns);
             block->to_ns = OG_MAX(block->to_ns, slice.end_ns);
         }
     }
     for (int is_stream = 0; is_stream < 2; is_stream++) {
-        for (uint32_t i = 0; i < store->threads.count; i++) {
-            if (!store->threads.items[i].is_busy || store->threads.items[i].is_stream != is_stream)
+        for (uint32_t i = 0; i < dag->threads.count; i++) {
+            if (!dag->threads.items[i].is_busy || dag->threads.items[i].is_stream != is_stream)
                 continue;
             self.row_of_thread[i] = (uint32_t)self.rows.count;
             OG_PUSH(self.rows, i);
@@ -61,12 +61,12 @@ typedef struct {
 static void each_slice(const og_lanes *self, og_time_window window, og_range rows,
                        void (*take)(void *data, const placed_slice *each), void *data)
 {
-    for (uint32_t place = 0; place < og_task_count(self->store); place++) {
+    for (uint32_t place = 0; place < og_task_count(self->dag); place++) {
         const og_time_window *block = &self->blocks[place / BLOCK_TASKS];
         if (block->from_ns >= window.to_ns || block->to_ns <= window.from_ns)
             continue;
         placed_slice each = {.task = og_get_index(&self->task_at_place, place)};
-        og_slice_reader in = og_slices_of(self->store, self->timeline, place);
+        og_slice_reader in = og_slices_of(self->dag, self->timeline, place);
         while (og_next_slice(&in, &each.slice)) {
             each.row = self->row_of_thread[each.slice.thread];
             if (each.row >= rows.first && each.row < rows.end &&
@@ -122,7 +122,7 @@ static void put_lane(og_json *json, const og_lanes *lanes, const chart *drawn, u
     const uint32_t lane = (first - drawn->rows.first) / drawn->rows_per_lane;
     const uint32_t count = OG_MIN(drawn->rows_per_lane, drawn->rows.end - first);
     og_json_open(json, NULL, '{');
-    og_put_lane_name(json, lanes->store, lanes->rows.items[first], count);
+    og_put_lane_name(json, lanes->dag, lanes->rows.items[first], count);
     og_json_number(json, "first_row", first);
     og_json_number(json, "rows", count);
     put_percentages(json, "working", drawn->working[lane], count);
@@ -139,12 +139,12 @@ static const char *name_of_wait(const og_names *names, const og_slice *slice)
     return slice->wait->name;
 }
 
-static void put_slice(og_json *json, const og_store *store, const placed_slice *each)
+static void put_slice(og_json *json, const og_dag *dag, const placed_slice *each)
 {
-    const og_task task = og_task_at(store, each->task);
+    const og_task task = og_task_at(dag, each->task);
     og_writer name = {0};
     if (og_task_types[task.type].has_construct && task.site != OG_NONE)
-        og_put_construct_name(&name, &store->names, task.site);
+        og_put_construct_name(&name, &dag->names, task.site);
     else if (task.type != OG_TASK_EXPLICIT)
         og_put(&name, og_task_types[task.type].name);
     og_json_open(json, NULL, '{');
@@ -154,7 +154,7 @@ static void put_slice(og_json *json, const og_store *store, const placed_slice *
     og_json_id(json, "task", task.id);
     og_json_text(json, "name", og_writer_text(&name));
     if (each->slice.wait)
-        og_json_text(json, "wait", name_of_wait(&store->names, &each->slice));
+        og_json_text(json, "wait", name_of_wait(&dag->names, &each->slice));
     og_json_close(json, '}');
     og_writer_finish(&name);
 }
@@ -173,7 +173,7 @@ void og_put_lanes(og_json *json, const og_lanes *lanes, og_time_window window, o
     if (drawn->rows_per_lane == 1 && drawn->slices.count <= MAX_SLICES) {
         og_json_open(json, "slices", '[');
         OG_EACH (each, drawn->slices)
-            put_slice(json, lanes->store, each);
+            put_slice(json, lanes->dag, each);
         og_json_close(json, ']');
     }
     free(drawn->slices.items);
@@ -206,6 +206,6 @@ uint32_t og_node_in_lane(const og_lanes *lanes, uint32_t row, og_time_window win
     each_slice(lanes, window, (og_range){row, row + 1}, keep_if_nearer, &found);
     if (found.distance == UINT64_MAX)
         return OG_NONE;
-    return og_running_node(lanes->store, lanes->timeline, found.nearest.task, &found.nearest.slice,
+    return og_running_node(lanes->dag, lanes->timeline, found.nearest.task, &found.nearest.slice,
                            nearest_time_in(&found.nearest.slice, found.ns));
 }

@@ -1,7 +1,7 @@
 /* What the threads do in any window of time, for the chart that zooms. */
 #pragma once
 
-#include "analysis/slices.h"
+#include "analysis/timeline/slices.h"
 #include "format/json.h"
 
 /* Times are from the start of each process. */
@@ -9,10 +9,10 @@ typedef struct {
     uint64_t from_ns, to_ns;
 } og_time_window;
 
-/* It keeps no slices, which would take more memory than the store. It knows when each block of
+/* It keeps no slices, which would take more memory than the DAG. It knows when each block of
  * tasks runs (a zone map), and reads the blocks that a window touches. */
 typedef struct {
-    const og_store *store;
+    const og_dag *dag;
     const og_timeline *timeline;
     og_time_window *blocks;
     og_column task_at_place;
@@ -21,7 +21,7 @@ typedef struct {
 } og_lanes;
 
 /* Borrows both. */
-og_lanes og_lanes_of(const og_store *store, const og_timeline *timeline);
+og_lanes og_lanes_of(const og_dag *dag, const og_timeline *timeline);
 void og_lanes_free(og_lanes *lanes);
 
 /* Writes "lanes" as the report has them, for a range of the rows, and "slices" if those are few

@@ -2,7 +2,7 @@
 #include "analysis/constructs.h"
 #include "explore/sheet.h"
 #include "layout/effort.h"
-#include "view/fold_names.h"
+#include "view/fold/fold_names.h"
 #include "view/partition.h"
 
 /* og_open_fold gives the same, but replays every step from the whole graph to get there. */
@@ -64,9 +64,9 @@ og_sheet *og_sheet_of_process(uint32_t process, og_view *whole, const og_drawer 
     free(og_select(&selected, whole, &request.selection));
     if (!selected)
         return NULL;
-    og_sheet *sheet = og_sheet_new(og_name_of_process(whole->store, process),
+    og_sheet *sheet = og_sheet_new(og_name_of_process(whole->dag, process),
                                    fit_to_page(selected, &request, drawer), true);
     sheet->process = process;
-    sheet->is_part = whole->store->processes.count > 1;
+    sheet->is_part = whole->dag->processes.count > 1;
     return sheet;
 }

@@ -15,32 +15,32 @@ static bool is_numbered(const char *text, const char *noun, uint64_t *number)
 }
 
 /* Each process may have one of that id. */
-static void add_tasks_with_id(og_indices *nodes, const og_store *store, uint64_t id)
+static void add_tasks_with_id(og_indices *nodes, const og_dag *dag, uint64_t id)
 {
-    og_bitset *is_found = og_bitset_new(og_task_count(store));
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
-        const uint32_t task = og_get_index(&store->forest.task, node);
-        if (og_get(&store->tasks.id, task) != id || og_bitset_has(is_found, task))
+    og_bitset *is_found = og_bitset_new(og_task_count(dag));
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        const uint32_t task = og_get_index(&dag->forest.task, node);
+        if (og_get(&dag->tasks.id, task) != id || og_bitset_has(is_found, task))
             continue;
         og_bitset_add(is_found, task);
         OG_PUSH(*nodes, node);
     }
     /* An implicit task that creates nothing is a part of its team's nodes. */
-    for (uint32_t task = 0; task < og_task_count(store); task++) {
-        if (og_get(&store->tasks.id, task) != id || og_bitset_has(is_found, task))
+    for (uint32_t task = 0; task < og_task_count(dag); task++) {
+        if (og_get(&dag->tasks.id, task) != id || og_bitset_has(is_found, task))
             continue;
-        const uint32_t node = og_first_node_of_task(store, task);
+        const uint32_t node = og_first_node_of_task(dag, task);
         if (node != OG_NONE)
             OG_PUSH(*nodes, node);
     }
     free(is_found);
 }
 
-static og_matches search_process(const og_store *store, uint64_t process)
+static og_matches search_process(const og_dag *dag, uint64_t process)
 {
     og_matches found = {.process = OG_NONE};
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++)
-        if (og_process_of(store, node) == process)
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++)
+        if (og_process_of(dag, node) == process)
             OG_PUSH(found.nodes, node);
     if (found.nodes.count)
         found.process = (uint32_t)process;
@@ -48,11 +48,11 @@ static og_matches search_process(const og_store *store, uint64_t process)
 }
 
 /* Without MPI, a rank is taken for a process. */
-static uint64_t process_of_rank(const og_store *store, uint64_t rank)
+static uint64_t process_of_rank(const og_dag *dag, uint64_t rank)
 {
     bool has_ranks = false;
-    for (size_t process = 0; process < store->processes.count; process++) {
-        const uint32_t own = store->processes.items[process].rank;
+    for (size_t process = 0; process < dag->processes.count; process++) {
+        const uint32_t own = dag->processes.items[process].rank;
         if (own != OG_NONE && own == rank)
             return process;
         has_ranks |= own != OG_NONE;
@@ -119,88 +119,88 @@ static bool has_site(const og_bitset *sites, uint32_t site)
 }
 
 /* Loops and locks have no nodes of their own, so they are found in those that run them. */
-static void mark_loops_and_locks(og_bitset *marked, const og_store *store, const og_bitset *sites)
+static void mark_loops_and_locks(og_bitset *marked, const og_dag *dag, const og_bitset *sites)
 {
-    OG_EACH (interval, store->intervals) {
+    OG_EACH (interval, dag->intervals) {
         const uint32_t node =
             interval->team_node == OG_NONE ? interval->point : interval->team_node;
         for (uint32_t loop = interval->first_loop; loop != OG_NONE;
-             loop = store->loops.items[loop].next)
-            if (has_site(sites, store->loops.items[loop].site))
+             loop = dag->loops.items[loop].next)
+            if (has_site(sites, dag->loops.items[loop].site))
                 og_bitset_add(marked, node);
     }
-    OG_EACH (hold, store->holds)
+    OG_EACH (hold, dag->holds)
         if (has_site(sites, hold->site))
             og_bitset_add(marked, hold->node);
 }
 
-static bool is_at_site(const og_store *store, uint32_t node, const og_bitset *sites)
+static bool is_at_site(const og_dag *dag, uint32_t node, const og_bitset *sites)
 {
-    const og_forest *forest = &store->forest;
+    const og_forest *forest = &dag->forest;
     const og_node_traits *kind = &og_node_kinds[og_kind_of(forest, node)];
-    if (og_bitset_has(sites, og_get_sparse(&store->function, node)))
+    if (og_bitset_has(sites, og_get_sparse(&dag->function, node)))
         return true;
     if (kind->begins_task)
-        return has_site(sites, og_get_index(&store->tasks.site, og_get(&forest->task, node)));
+        return has_site(sites, og_get_index(&dag->tasks.site, og_get(&forest->task, node)));
     /* A task is found once, and not at its end again. */
     return !kind->ends_task && has_site(sites, og_get_index(&forest->site, node));
 }
 
-static void mark_words(og_bitset *marked, const og_store *store, const char *text)
+static void mark_words(og_bitset *marked, const og_dag *dag, const char *text)
 {
-    og_bitset *sites = find_sites(&store->names, text);
+    og_bitset *sites = find_sites(&dag->names, text);
     bool has_kind[OG_NODE_KIND_COUNT];
     for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
         has_kind[kind] = strcasestr(og_node_kinds[kind].name, text) ||
                          strcasestr(og_node_kinds[kind].title, text);
-    og_bitset *scopes = og_bitset_new(store->scopes.count);
-    for (uint32_t scope = 0; scope < store->scopes.count; scope++)
-        if (strcasestr(og_text_or(og_phase_name(&store->names, &store->scopes, scope), ""), text))
+    og_bitset *scopes = og_bitset_new(dag->scopes.count);
+    for (uint32_t scope = 0; scope < dag->scopes.count; scope++)
+        if (strcasestr(og_text_or(og_phase_name(&dag->names, &dag->scopes, scope), ""), text))
             og_bitset_add(scopes, scope);
 
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
-        const uint32_t scope = og_get_index(&store->forest.scope, node);
-        if (has_kind[og_kind_of(&store->forest, node)] || is_at_site(store, node, sites) ||
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        const uint32_t scope = og_get_index(&dag->forest.scope, node);
+        if (has_kind[og_kind_of(&dag->forest, node)] || is_at_site(dag, node, sites) ||
             (scope != OG_NONE && og_bitset_has(scopes, scope)))
             og_bitset_add(marked, node);
     }
-    mark_loops_and_locks(marked, store, sites);
+    mark_loops_and_locks(marked, dag, sites);
     free(scopes);
     free(sites);
 }
 
-static og_matches search_words(const og_store *store, const char *text)
+static og_matches search_words(const og_dag *dag, const char *text)
 {
     og_matches found = {.process = OG_NONE};
-    og_bitset *marked = og_bitset_new(og_node_count(&store->forest));
-    mark_words(marked, store, text);
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++)
+    og_bitset *marked = og_bitset_new(og_node_count(&dag->forest));
+    mark_words(marked, dag, text);
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++)
         if (og_bitset_has(marked, node))
             OG_PUSH(found.nodes, node);
     free(marked);
     return found;
 }
 
-og_matches og_search_text(const og_store *store, const char *text)
+og_matches og_search_text(const og_dag *dag, const char *text)
 {
     og_matches found = {.process = OG_NONE};
     uint64_t number = 0;
     if (is_numbered(text, "task", &number) || og_parse_number(text, &number))
-        add_tasks_with_id(&found.nodes, store, number);
+        add_tasks_with_id(&found.nodes, dag, number);
     else if (is_numbered(text, "rank", &number))
-        found = search_process(store, process_of_rank(store, number));
+        found = search_process(dag, process_of_rank(dag, number));
     else if (is_numbered(text, "process", &number))
-        found = search_process(store, number);
+        found = search_process(dag, number);
     /* A program may itself label a task "task 7". */
     if (!found.nodes.count && *text)
-        return search_words(store, text);
+        return search_words(dag, text);
     return found;
 }
 
 og_matches og_search_row(const og_stats *stats, uint64_t row)
 {
     og_matches found = {.process = OG_NONE};
-    const og_forest *forest = &stats->store->forest;
+    const og_forest *forest = &stats->dag->forest;
     for (uint32_t node = 0; node < og_node_count(forest); node++)
         if (og_node_kinds[og_kind_of(forest, node)].is_stretch &&
             og_row_of(stats, forest, node) == row)
@@ -208,12 +208,12 @@ og_matches og_search_row(const og_stats *stats, uint64_t row)
     return found;
 }
 
-og_matches og_search_phase(const og_store *store, const char *name)
+og_matches og_search_phase(const og_dag *dag, const char *name)
 {
     og_matches found = {.process = OG_NONE};
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
         const char *own =
-            og_phase_name(&store->names, &store->scopes, og_get_index(&store->forest.scope, node));
+            og_phase_name(&dag->names, &dag->scopes, og_get_index(&dag->forest.scope, node));
         if (own && strcmp(own, name) == 0)
             OG_PUSH(found.nodes, node);
     }
@@ -223,7 +223,7 @@ og_matches og_search_phase(const og_store *store, const char *name)
 /* Where a task begins, all of its own work counts. */
 static uint64_t weight_of(const og_stats *stats, uint32_t node)
 {
-    const og_forest *forest = &stats->store->forest;
+    const og_forest *forest = &stats->dag->forest;
     if (og_kind_of(forest, node) == OG_NODE_TASK_BEGIN)
         return og_get(&stats->task_work_ns, og_get(&forest->task, node));
     return og_get(&forest->work_ns, node);

@@ -1,9 +1,9 @@
 #include "explore/sheet.h"
 
 #include "app/report.h"
-#include "format/picture.h"
+#include "format/graph/picture.h"
 #include "view/attributes.h"
-#include "view/fold_names.h"
+#include "view/fold/fold_names.h"
 #include "view/labels.h"
 
 og_sheet *og_sheet_new(char *title, og_page page, bool has_names)

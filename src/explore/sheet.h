@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "format/html.h"
+#include "format/report/html.h"
 
 typedef struct {
     /* Its number in the sheet's `named` view, or OG_NONE if --open has no name for it. */
@@ -32,7 +32,7 @@ void og_draw_sheet(og_sheet *sheet, const og_drawer *drawer);
 void og_sheet_free(og_sheet *sheet);
 
 bool og_is_openable(const og_view *view, uint32_t node);
-/* The node that stands for one of the store, or OG_NONE. */
+/* The node that stands for one of the DAG, or OG_NONE. */
 uint32_t og_node_holding(const og_view *view, uint32_t member);
 /* The first line of its label. The caller frees it. */
 char *og_title_of(const og_view *view, uint32_t node);
@@ -48,5 +48,5 @@ og_sheet *og_sheet_of_process(uint32_t process, og_view *whole, const og_drawer 
 bool og_may_open_in_place(const og_view *view, uint32_t node);
 /* The same picture, with a group divided. NULL if that would lose an edge, or be slow to draw. */
 og_sheet *og_open_in_place(const og_sheet *from, uint32_t node);
-/* A node of the store by itself, with the few tasks above it and, folded, all below those. */
+/* A node of the DAG by itself, with the few tasks above it and, folded, all below those. */
 og_sheet *og_sheet_around(uint32_t member, og_view *whole);

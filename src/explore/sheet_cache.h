@@ -9,7 +9,7 @@
 typedef enum {
     OG_STEP_TO_OWN_PAGE = 'n', /* of a node of the sheet before */
     OG_STEP_IN_PLACE = 'i',    /* the same, where that cannot be */
-    OG_STEP_AROUND = 'a',      /* a node of the store */
+    OG_STEP_AROUND = 'a',      /* a node of the DAG */
     OG_STEP_TO_PROCESS = 'p',
 } og_sheet_step;
 

@@ -2,8 +2,8 @@
  * long chain. */
 #include "base/bitset.h"
 #include "explore/sheet.h"
-#include "store/edges.h"
-#include "view/fold.h"
+#include "graph/edges.h"
+#include "view/fold/fold.h"
 #include "view/partition.h"
 
 #include <inttypes.h>
@@ -92,12 +92,12 @@ static og_view *select_part(og_view *whole, const og_indices *subtree, const og_
 }
 
 /* Adds the far ends of the first few links into some nodes, and of those out of them. */
-static void add_linked(og_indices *wanted, const og_store *store, og_range nodes)
+static void add_linked(og_indices *wanted, const og_dag *dag, og_range nodes)
 {
     size_t sources = 0;
     size_t targets = 0;
-    for (uint32_t from = 0; from + 1 < store->links.first.count; from++) {
-        og_edges out = og_links_from(store, from);
+    for (uint32_t from = 0; from + 1 < dag->links.first.count; from++) {
+        og_edges out = og_links_from(dag, from);
         const bool leaves = from >= nodes.first && from < nodes.end;
         for (og_edge edge; og_next_edge(&out, &edge);) {
             const bool enters = edge.to >= nodes.first && edge.to < nodes.end;
@@ -109,10 +109,10 @@ static void add_linked(og_indices *wanted, const og_store *store, og_range nodes
     }
 }
 
-/* Nodes of the store: the member, those near it or linked with it, and those that it hangs from. */
-static og_indices list_wanted(const og_store *store, uint32_t member, uint32_t top)
+/* Nodes of the DAG: the member, those near it or linked with it, and those that it hangs from. */
+static og_indices list_wanted(const og_dag *dag, uint32_t member, uint32_t top)
 {
-    const og_forest *forest = &store->forest;
+    const og_forest *forest = &dag->forest;
     og_range near = og_nodes_of(forest, og_strand_of(forest, member));
     near.first = OG_MAX(near.first, (uint32_t)og_excess(member, STEPS_TO_EACH_SIDE));
     near.end = OG_MIN(near.end, member + STEPS_TO_EACH_SIDE + 1);
@@ -122,7 +122,7 @@ static og_indices list_wanted(const og_store *store, uint32_t member, uint32_t t
     for (uint32_t strand = og_strand_of(forest, member); strand != top;
          strand = strand_above(forest, strand))
         OG_PUSH(wanted, og_origin_of(forest, strand));
-    add_linked(&wanted, store, near);
+    add_linked(&wanted, dag, near);
     return wanted;
 }
 
@@ -162,19 +162,19 @@ static og_view *fold_around(og_view *part, uint32_t member, const og_indices *wa
 
 static char *title_around(const og_view *whole, uint32_t member)
 {
-    const og_store *store = whole->store;
-    const og_task task = og_task_at(store, og_get_index(&store->forest.task, member));
+    const og_dag *dag = whole->dag;
+    const og_task task = og_task_at(dag, og_get_index(&dag->forest.task, member));
     og_writer title = {0};
     og_put(&title, "Around ");
-    if (!og_node_kinds[og_kind_of(&store->forest, member)].begins_task) {
+    if (!og_node_kinds[og_kind_of(&dag->forest, member)].begins_task) {
         char *label = og_title_of(whole, member);
         og_put_format(&title, "%s in ", label);
         free(label);
     }
     og_put_format(&title, "task %" PRIu64, task.id);
-    if (store->processes.count > 1) {
+    if (dag->processes.count > 1) {
         og_put(&title, " of ");
-        og_put_process(&title, task.process, store->processes.items[task.process].rank);
+        og_put_process(&title, task.process, dag->processes.items[task.process].rank);
     }
     char *text = og_copy(og_writer_text(&title));
     og_writer_finish(&title);
@@ -184,7 +184,7 @@ static char *title_around(const og_view *whole, uint32_t member)
 og_sheet *og_sheet_around(uint32_t member, og_view *whole)
 {
     const uint32_t top = choose_top(whole->forest, member);
-    const og_indices wanted = list_wanted(whole->store, member, top);
+    const og_indices wanted = list_wanted(whole->dag, member, top);
     og_indices subtree = list_subtree(whole->forest, top);
     const size_t size = subtree.count;
     if (whole->has_links && size > MAX_NODES_WITH_LINKS)

@@ -2,8 +2,8 @@
  * line in formats.inc. */
 #pragma once
 
+#include "graph/timeline.h"
 #include "layout/page.h"
-#include "store/timeline.h"
 
 typedef enum {
     OG_COLOUR_BY_KIND,

@@ -1,5 +1,5 @@
 /* Chrome's trace events, which Perfetto opens. */
-#include "analysis/tracks.h"
+#include "analysis/timeline/tracks.h"
 #include "base/bitset.h"
 #include "base/text.h"
 #include "format/format.h"
@@ -7,7 +7,7 @@
 
 typedef struct {
     og_writer *out;
-    const og_store *store;
+    const og_dag *dag;
     const og_timeline *timeline;
     const og_choice *choice;
     og_bitset *is_named; /* by thread */
@@ -39,7 +39,7 @@ static void begin_event(tracer *self, const char *phase, uint32_t thread)
     og_put(self->out, "\n{\"ph\":\"");
     og_put(self->out, phase);
     og_put(self->out, "\",\"pid\":");
-    og_put_number(self->out, self->store->threads.items[thread].process + 1ULL);
+    og_put_number(self->out, self->dag->threads.items[thread].process + 1ULL);
     og_put(self->out, ",\"tid\":");
     og_put_number(self->out, thread + 1ULL);
 }
@@ -49,7 +49,7 @@ static void name_track(tracer *self, uint32_t index)
     if (og_bitset_has(self->is_named, index))
         return;
     og_bitset_add(self->is_named, index);
-    const og_thread *thread = &self->store->threads.items[index];
+    const og_thread *thread = &self->dag->threads.items[index];
     begin_event(self, "M", index);
     og_put_format(self->out, ",\"name\":\"process_name\",\"args\":{\"name\":\"process %u\"}}",
                   thread->process);
@@ -61,7 +61,7 @@ static void name_track(tracer *self, uint32_t index)
 
 static const char *name_of(tracer *self, const og_task *task)
 {
-    const og_names *names = &self->store->names;
+    const og_names *names = &self->dag->names;
     const uint32_t label = og_site_at(names, task->site).label;
     self->name.count = 0;
     if (!og_task_types[task->type].is_requested && !og_task_types[task->type].has_construct)
@@ -73,12 +73,12 @@ static const char *name_of(tracer *self, const og_task *task)
     return og_writer_text(&self->name);
 }
 
-static const char *name_of_wait(const og_store *store, const og_slice *slice)
+static const char *name_of_wait(const og_dag *dag, const og_slice *slice)
 {
-    const uint32_t call = og_site_at(&store->names, slice->site).label;
+    const uint32_t call = og_site_at(&dag->names, slice->site).label;
     if ((slice->wait->is_in_mpi || slice->wait == &og_wait_kinds[OG_WAIT_DEVICE]) &&
         call != OG_NONE)
-        return og_string_at(&store->names.strings, call);
+        return og_string_at(&dag->names.strings, call);
     return slice->wait->name;
 }
 
@@ -93,7 +93,7 @@ static void put_slice_event(tracer *self, const og_task *task, const og_slice *s
     og_put(self->out, "9");
     if (slice->wait) {
         og_put(self->out, ",\"cat\":\"wait\",\"name\":\"");
-        og_put_text(self->out, name_of_wait(self->store, slice), OG_TEXT_JSON);
+        og_put_text(self->out, name_of_wait(self->dag, slice), OG_TEXT_JSON);
     } else {
         og_put(self->out, ",\"cat\":\"work\",\"name\":\"");
         og_put_text(self->out, name_of(self, task), OG_TEXT_JSON);
@@ -105,7 +105,7 @@ static void put_slice_event(tracer *self, const og_task *task, const og_slice *s
 
 static void put_slice(tracer *self, uint32_t index, const og_slice *slice)
 {
-    const og_task task = og_task_at(self->store, index);
+    const og_task task = og_task_at(self->dag, index);
     const og_track_slice *shown =
         og_slice_around(&self->tracks, (og_instant){slice->start_ns, slice->thread});
     og_slice piece = *slice;
@@ -131,8 +131,8 @@ static og_instant aligned(const tracer *self, og_instant instant)
 /* The tasks that begin in what is chosen. */
 static og_bitset *find_chosen_tasks(const tracer *self)
 {
-    const og_forest *forest = &self->store->forest;
-    og_bitset *chosen = og_bitset_new(og_task_count(self->store));
+    const og_forest *forest = &self->dag->forest;
+    og_bitset *chosen = og_bitset_new(og_task_count(self->dag));
     for (uint32_t node = 0; node < og_node_count(forest); node++)
         if (og_node_kinds[og_kind_of(forest, node)].begins_task && og_is_chosen(self->choice, node))
             og_bitset_add(chosen, og_get(&forest->task, node));
@@ -147,12 +147,12 @@ static void each_slice(tracer *self, slice_taker *take)
     for (uint32_t index = choice->tasks.first; index < choice->tasks.end && !self->out->error;
          index++) {
         const uint32_t place = og_get_index(&self->timeline->place_in_trace, index);
-        og_slice_reader in = og_slices_of(self->store, self->timeline, place);
+        og_slice_reader in = og_slices_of(self->dag, self->timeline, place);
         for (og_slice slice; og_next_slice(&in, &slice);) {
             slice.start_ns = aligned(self, (og_instant){slice.start_ns, slice.thread}).ns;
             slice.end_ns = aligned(self, (og_instant){slice.end_ns, slice.thread}).ns;
             if (!choice->phase || og_bitset_has(chosen, index) ||
-                strcmp(og_string_at(&self->store->names.strings, slice.phase), choice->phase) == 0)
+                strcmp(og_string_at(&self->dag->names.strings, slice.phase), choice->phase) == 0)
                 take(self, index, &slice);
         }
     }
@@ -181,14 +181,13 @@ static void put_arrow(tracer *self, og_edge_kind kind, const og_arrow *arrow)
 /* An arrow belongs to the slice around it, so one at a slice's end is moved just inside. */
 static void aim_arrow(tracer *self, const og_edge *edge, og_instant from, arrow_taker *take)
 {
-    const og_forest *forest = &self->store->forest;
+    const og_forest *forest = &self->dag->forest;
     const og_node_kind target = og_kind_of(forest, edge->to);
     const bool is_to_start = og_node_kinds[target].begins_task;
     og_moment moment = og_moment_of(self->timeline, edge->to);
     if (is_to_start)
-        moment =
-            og_start_of(self->timeline, og_place_of_node(self->store, self->timeline, edge->to));
-    og_instant to = og_instant_of(self->store, moment);
+        moment = og_start_of(self->timeline, og_place_of_node(self->dag, self->timeline, edge->to));
+    og_instant to = og_instant_of(self->dag, moment);
     /* The parent of an undeferred task goes on where and when that ends. */
     if (target == OG_NODE_RESUME)
         to = from;
@@ -223,23 +222,23 @@ static og_moment *find_creations(const og_timeline *timeline)
 /* Not every edge stands for something that the trace shows. */
 static bool has_arrow(const tracer *self, const og_edge *edge)
 {
-    const og_store *store = self->store;
-    const og_task_type source = og_type_of(store, og_get_index(&store->forest.task, edge->from));
-    const bool is_to_device = og_kind_of(&store->forest, edge->to) == OG_NODE_DEVICE;
+    const og_dag *dag = self->dag;
+    const og_task_type source = og_type_of(dag, og_get_index(&dag->forest.task, edge->from));
+    const bool is_to_device = og_kind_of(&dag->forest, edge->to) == OG_NODE_DEVICE;
     if (edge->kind == OG_EDGE_CONTINUE || (source == OG_TASK_DEVICE && is_to_device))
         return false;
-    if (store->lacks_waits)
+    if (dag->lacks_waits)
         return edge->kind == OG_EDGE_SPAWN && source != OG_TASK_INITIAL;
     if (!is_to_device)
         return true;
-    const og_moment launch = self->creations[og_place_of_node(store, self->timeline, edge->to)];
-    return launch.thread != OG_NONE && !store->threads.items[launch.thread].is_stream;
+    const og_moment launch = self->creations[og_place_of_node(dag, self->timeline, edge->to)];
+    return launch.thread != OG_NONE && !dag->threads.items[launch.thread].is_stream;
 }
 
 static void aim_arrows_from(tracer *self, uint32_t node, arrow_taker *take)
 {
     og_moment ending = {0, OG_NONE};
-    og_edges out = og_edges_from(self->store, node);
+    og_edges out = og_edges_from(self->dag, node);
     for (og_edge edge; og_next_edge(&out, &edge);) {
         if (!has_arrow(self, &edge) || !og_is_chosen(self->choice, edge.to))
             continue;
@@ -248,20 +247,20 @@ static void aim_arrows_from(tracer *self, uint32_t node, arrow_taker *take)
             continue;
         }
         if (edge.kind == OG_EDGE_SPAWN) {
-            const uint32_t child = og_place_of_node(self->store, self->timeline, edge.to);
-            aim_arrow(self, &edge, og_instant_of(self->store, self->creations[child]), take);
+            const uint32_t child = og_place_of_node(self->dag, self->timeline, edge.to);
+            aim_arrow(self, &edge, og_instant_of(self->dag, self->creations[child]), take);
             continue;
         }
         if (ending.thread == OG_NONE)
             ending = og_ending_at(&self->endings, node);
-        aim_arrow(self, &edge, og_instant_of(self->store, ending), take);
+        aim_arrow(self, &edge, og_instant_of(self->dag, ending), take);
     }
 }
 
 /* `take` may be NULL. */
 static void aim_arrows(tracer *self, arrow_taker *take)
 {
-    for (uint32_t node = 0; node < og_node_count(&self->store->forest) && !self->out->error; node++)
+    for (uint32_t node = 0; node < og_node_count(&self->dag->forest) && !self->out->error; node++)
         if (og_is_chosen(self->choice, node))
             aim_arrows_from(self, node, take);
 }
@@ -270,16 +269,16 @@ static og_drawing write_perfetto(og_writer *out, const og_output_format *format,
                                  const og_document *document)
 {
     (void)format;
-    const og_store *store = document->choice->store;
+    const og_dag *dag = document->choice->dag;
     tracer self = {out,
-                   store,
+                   dag,
                    document->timeline,
                    document->choice,
-                   og_bitset_new(store->threads.count),
-                   .endings = og_endings_of(store, document->timeline),
-                   .alignment = og_align(store, document->timeline),
+                   og_bitset_new(dag->threads.count),
+                   .endings = og_endings_of(dag, document->timeline),
+                   .alignment = og_align(dag, document->timeline),
                    .creations = find_creations(document->timeline),
-                   .tracks = og_tracks_new(store->threads.count)};
+                   .tracks = og_tracks_new(dag->threads.count)};
     each_slice(&self, add_to_track);
     og_tracks_sort(&self.tracks);
     /* Which slices are split must be known before any is written. */

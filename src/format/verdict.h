@@ -1,8 +1,8 @@
 /* Whether a trace passes, and why, for people and for programs. */
 #pragma once
 
-#include "base/diagnosis.h"
 #include "base/writer.h"
+#include "diagnostics/diagnosis.h"
 
 typedef struct {
     bool is_strict;

@@ -162,7 +162,7 @@ static int finish_in_scratch(og_journal *journal, og_liveness state, char **plac
 }
 
 /* The old anchor goes first and the new one comes last, so this can be killed at any point. */
-static int move_archive(const char *draft, const char *folder)
+static int move_archive(const char *model, const char *folder)
 {
     static const char *const names[] = {OG_ARCHIVE_NAME, OG_ARCHIVE_NAME ".def", OG_ANCHOR_FILE};
     int error = 0;
@@ -172,7 +172,7 @@ static int move_archive(const char *draft, const char *folder)
         free(old);
     }
     for (size_t i = 0; i < OG_COUNT(names) && !error; i++) {
-        char *from = og_join_path(draft, names[i]);
+        char *from = og_join_path(model, names[i]);
         char *to = og_join_path(folder, names[i]);
         if (rename(from, to) != 0)
             error = errno;
@@ -185,20 +185,20 @@ static int move_archive(const char *draft, const char *folder)
 /* `is_trusted` says that no file of the journal can be missing unnoticed. */
 static int finish_in_place(og_journal *journal, const char *folder, bool is_trusted)
 {
-    char *draft = og_join_path(journal->folder, "archive");
-    remove_tree(draft);
-    int error = mkdir(draft, 0777) == 0 ? 0 : errno;
+    char *model = og_join_path(journal->folder, "archive");
+    remove_tree(model);
+    int error = mkdir(model, 0777) == 0 ? 0 : errno;
     if (!error)
-        error = write_in_child(journal, (og_archive_request){OG_HAS_ENDED, true, draft});
-    const quality made = quality_of(draft);
+        error = write_in_child(journal, (og_archive_request){OG_HAS_ENDED, true, model});
+    const quality made = quality_of(model);
     const quality old = quality_of(folder);
     const bool is_used = !error && is_better(made, old);
     if (is_used)
-        error = move_archive(draft, folder);
+        error = move_archive(model, folder);
     else if (old.is_there && og_is_fault_of_journal(error))
         error = 0;
-    remove_tree(draft);
-    free(draft);
+    remove_tree(model);
+    free(model);
     if (!error && is_used && is_trusted && !made.lacks_lines)
         remove_journal(journal, folder);
     else if (!error)

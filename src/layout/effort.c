@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "layout/rows.h"
 #include "view/attributes.h"
-#include "view/fold.h"
+#include "view/fold/fold.h"
 #include "view/partition.h"
 #include "view/topology.h"
 

@@ -2,7 +2,7 @@
 
 #include "layout/effort.h"
 #include "view/attributes.h"
-#include "view/fold.h"
+#include "view/fold/fold.h"
 #include "view/partition.h"
 
 /* In inches. Shrunk to a screen of 1920 by 1080 pixels, text on such a page can still be read. */

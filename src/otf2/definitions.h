@@ -1,8 +1,8 @@
 /* The global definitions of an archive, as far as checks and producers need them. */
 #pragma once
 
-#include "base/diagnosis.h"
 #include "base/names.h"
+#include "diagnostics/diagnosis.h"
 
 /* Up to the location group, in the order of OTF2's attribute types and mapping tables. */
 typedef enum {

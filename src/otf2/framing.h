@@ -5,7 +5,7 @@
  * as many definitions as are found whole here. */
 #pragma once
 
-#include "base/diagnosis.h"
+#include "diagnostics/diagnosis.h"
 #include "otf2/cursor.h"
 
 typedef enum {

@@ -1,10 +1,10 @@
 /* Reads an OTF2 archive, and checks all that holds whoever wrote it. */
 #pragma once
 
-#include "base/analysers.h"
+#include "distributed/analysers.h"
 #include "otf2/definitions.h"
 #include "otf2/event.h"
-#include "otf2/sources.h"
+#include "otf2/source.h"
 
 typedef struct {
     const char *name;

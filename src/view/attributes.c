@@ -1,7 +1,7 @@
 #include "view/attributes.h"
 
 #include "base/text.h"
-#include "view/fold_names.h"
+#include "view/fold/fold_names.h"
 #include "view/graph_attributes.h"
 #include "view/labels.h"
 #include "view/topology.h"
@@ -72,7 +72,7 @@ static OG_INLINE void set_flag(og_node_values *into, og_node_attribute attribute
 
 static void describe_site(og_node_values *into, const og_view *view)
 {
-    const og_names *names = &view->store->names;
+    const og_names *names = &view->dag->names;
     const og_site site = og_site_at(names, into->shown.task.site);
     const char *label = og_string_at(&names->strings, site.label);
     into->construct.count = into->task_label.count = 0;
@@ -93,13 +93,13 @@ static void describe_site(og_node_values *into, const og_view *view)
 
 static void describe_task(og_node_values *into, const og_view *view)
 {
-    const og_store *store = view->store;
+    const og_dag *dag = view->dag;
     const og_task *task = &into->shown.task;
     set_number(into, OG_ATTR_TASK, task->id);
     if (task->parent != OG_NONE && !task->is_adopted)
-        set_number(into, OG_ATTR_PARENT, og_get(&store->tasks.id, task->parent));
+        set_number(into, OG_ATTR_PARENT, og_get(&dag->tasks.id, task->parent));
     set_text(into, OG_ATTR_TASK_TYPE, og_task_types[task->type].name);
-    if (store->processes.count > 1)
+    if (dag->processes.count > 1)
         set_number(into, OG_ATTR_PROCESS, task->process);
     if (task->site != OG_NONE)
         describe_site(into, view);
@@ -123,7 +123,7 @@ static void describe_merger(og_node_values *into)
 
 static void describe_waits(og_node_values *into, const og_view *view, uint32_t index)
 {
-    const og_names *names = &view->store->names;
+    const og_names *names = &view->dag->names;
     const og_node *node = &into->shown.node;
     const uint64_t mpi_ns = og_get_sparse(&view->forest->mpi_ns, index);
     const uint64_t lock_wait_ns = og_get_sparse(&view->forest->lock_wait_ns, index);
@@ -141,7 +141,7 @@ static void describe_waits(og_node_values *into, const og_view *view, uint32_t i
 static void work_out_values(og_node_values *into, const og_view *view, uint32_t index)
 {
     const og_node *node = &into->shown.node;
-    const og_names *names = &view->store->names;
+    const og_names *names = &view->dag->names;
     into->present = 0;
     into->label.count = into->place.count = into->fold.count = 0;
     if (og_can_be_opened(&into->shown)) {
@@ -211,8 +211,7 @@ void og_node_values_free(og_node_values *values)
     og_writer_finish(&values->construct);
 }
 
-og_edge_values og_describe_edge(const og_store *store, const og_view_edge *edge,
-                                og_short_text *room)
+og_edge_values og_describe_edge(const og_dag *dag, const og_view_edge *edge, og_short_text *room)
 {
     og_edge_values described = {1U << OG_EDGE_ATTR_KIND | 1U << OG_EDGE_ATTR_CRITICAL,
                                 {[OG_EDGE_ATTR_KIND] = {og_edge_kinds[edge->kind].name, 0},
@@ -225,8 +224,7 @@ og_edge_values og_describe_edge(const og_store *store, const og_view_edge *edge,
         described.present |= 1U << OG_EDGE_ATTR_COUNT;
     if (edge->variable) {
         described.present |= 1U << OG_EDGE_ATTR_VARIABLE;
-        described.values[OG_EDGE_ATTR_VARIABLE].text =
-            og_variable_name(store, edge->variable, room);
+        described.values[OG_EDGE_ATTR_VARIABLE].text = og_variable_name(dag, edge->variable, room);
     }
     return described;
 }

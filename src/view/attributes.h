@@ -90,8 +90,7 @@ void og_complete_view(og_view *view);
 void og_describe_node(og_node_values *into, const og_view *view, uint32_t node);
 void og_node_values_free(og_node_values *values);
 /* An address is written into `room`. */
-og_edge_values og_describe_edge(const og_store *store, const og_view_edge *edge,
-                                og_short_text *room);
+og_edge_values og_describe_edge(const og_dag *dag, const og_view_edge *edge, og_short_text *room);
 
 static OG_INLINE bool og_has_value(uint32_t present, unsigned attribute)
 {

@@ -1,7 +1,7 @@
 /* Makes one node of each class. */
 #include "base/text.h"
 #include "view/code.h"
-#include "view/fold_names.h"
+#include "view/fold/fold_names.h"
 #include "view/partition.h"
 
 #include <assert.h>
@@ -66,7 +66,7 @@ static void add_first_member(og_view *view, const og_partition *partition, uint3
             !(partition->keeps_dependences && node.kind == OG_NODE_DEPENDENCE_SET))
             node.kind = OG_NODE_TASK;
         if (node.kind != OG_NODE_DEPENDENCE_SET)
-            node.site = og_get_index(&base->store->tasks.site, node.task);
+            node.site = og_get_index(&base->dag->tasks.site, node.task);
         node.begins_strand = true;
         node.waits_for_descendants = false;
         og_append_index(&view->rule.first_members, member);
@@ -84,7 +84,7 @@ static void add_repeat(og_view *view, uint32_t class, uint32_t member)
 {
     og_forest *forest = &view->own_forest;
     const og_forest *members = view->base->forest;
-    const og_column *sites = &view->store->tasks.site;
+    const og_column *sites = &view->dag->tasks.site;
     const uint32_t task = og_get_index(&forest->task, class);
     const uint32_t added_task = og_get_index(&members->task, member);
     const og_summary added = og_summary_of(view->base, member);
@@ -105,7 +105,7 @@ static OG_INLINE void compare_code(og_view *view, uint32_t class, uint32_t membe
 {
     const uint32_t example = og_code_example(view, class);
     if (example != OG_NONE &&
-        !og_is_same_code(view->store, example, og_code_example(view->base, member)))
+        !og_is_same_code(view->dag, example, og_code_example(view->base, member)))
         og_set(&view->code_examples, class, 0);
 }
 
@@ -185,7 +185,7 @@ og_view *og_contract(og_view *base, og_partition *partition)
     const bool is_tree = partition->meaning == OG_CLASSES_TASKS && !partition->keeps_dependences;
     *view = (og_view){
         .references = 1,
-        .store = base->store,
+        .dag = base->dag,
         .paths = base->paths,
         .base = og_view_keep(base),
         .node_of = partition->class_of,

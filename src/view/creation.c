@@ -4,7 +4,7 @@
 og_view *og_creation_tree(og_view *base)
 {
     og_partition partition = {.meaning = OG_CLASSES_TASKS};
-    uint32_t *class_of_task = og_alloc_none(og_task_count(base->store));
+    uint32_t *class_of_task = og_alloc_none(og_task_count(base->dag));
     for (uint32_t node = 0; node < og_view_size(base); node++)
         og_add_to_class(&partition, &class_of_task[og_get(&base->forest->task, node)]);
     free(class_of_task);
@@ -12,13 +12,13 @@ og_view *og_creation_tree(og_view *base)
 }
 
 /* By task, the first implicit task that it starts, or OG_NONE. The caller frees it. */
-static uint32_t *find_first_implicit_tasks(const og_store *store)
+static uint32_t *find_first_implicit_tasks(const og_dag *dag)
 {
-    uint32_t *first = og_alloc_none(og_task_count(store));
-    for (uint32_t task = og_task_count(store); task-- > 0;) {
-        if (og_type_of(store, task) != OG_TASK_IMPLICIT)
+    uint32_t *first = og_alloc_none(og_task_count(dag));
+    for (uint32_t task = og_task_count(dag); task-- > 0;) {
+        if (og_type_of(dag, task) != OG_TASK_IMPLICIT)
             continue;
-        const uint32_t parent = og_get_index(&store->tasks.parent, task);
+        const uint32_t parent = og_get_index(&dag->tasks.parent, task);
         if (parent != OG_NONE)
             first[parent] = task;
     }
@@ -30,8 +30,8 @@ static uint32_t *find_first_implicit_tasks(const og_store *store)
 static og_view *tree_of_workers(og_view *base)
 {
     og_partition partition = {.meaning = OG_CLASSES_TASKS};
-    uint32_t *class_of_task = og_alloc_none(og_task_count(base->store));
-    uint32_t *first_implicit = find_first_implicit_tasks(base->store);
+    uint32_t *class_of_task = og_alloc_none(og_task_count(base->dag));
+    uint32_t *first_implicit = find_first_implicit_tasks(base->dag);
     OG_ARRAY(uint32_t) begun_by_team = {0}; /* tasks */
     for (uint32_t node = 0; node < og_view_size(base); node++) {
         uint32_t task = og_get_index(&base->forest->task, node);
@@ -46,7 +46,7 @@ static og_view *tree_of_workers(og_view *base)
     OG_EACH (task, begun_by_team) {
         const uint32_t node = class_of_task[*task];
         og_set_index(&tree->own_forest.task, node, *task);
-        og_set_index(&tree->own_forest.site, node, og_get_index(&base->store->tasks.site, *task));
+        og_set_index(&tree->own_forest.site, node, og_get_index(&base->dag->tasks.site, *task));
         og_set_kind(&tree->own_forest, node, OG_NODE_THREAD);
         og_edit_summary(tree, node)->has_many_tasks = true;
     }
@@ -75,18 +75,17 @@ static int compare_heaviest_first(const void *left, const void *right)
 /* Returns each node's construct. */
 static og_column number_constructs(const og_view *tree, constructs *all)
 {
-    const og_store *store = tree->store;
+    const og_dag *dag = tree->dag;
     og_id_map by_site = {0};
     og_id_map by_key = {0};
     og_column numbers = {0};
     for (uint32_t node = 0; node < og_view_size(tree); node++) {
         const uint32_t site = og_get_index(&tree->forest->site, node);
-        const og_task_type type = og_type_of(store, og_get_index(&tree->forest->task, node));
+        const og_task_type type = og_type_of(dag, og_get_index(&tree->forest->task, node));
         const uint64_t site_and_type = (uint64_t)(uint32_t)(site + 1) * OG_TASK_TYPE_COUNT + type;
         uint32_t number = og_id_map_get(&by_site, site_and_type);
         if (number == OG_NONE) {
-            number =
-                og_id_map_number(&by_key, og_hash(type, og_construct_key(&store->names, site)));
+            number = og_id_map_number(&by_key, og_hash(type, og_construct_key(&dag->names, site)));
             og_id_map_intern(&by_site, site_and_type, number);
         }
         if (number >= all->count)

@@ -1,19 +1,19 @@
 /* The tasks alone, with the dependences among them. */
-#include "view/fold_names.h"
+#include "view/fold/fold_names.h"
 #include "view/partition.h"
 
 og_view *og_dependence_graph(og_view *base)
 {
     const og_forest *forest = base->forest;
     og_partition partition = {.meaning = OG_CLASSES_TASKS, .keeps_dependences = true};
-    uint32_t *class_of_task = og_alloc_none(og_task_count(base->store));
+    uint32_t *class_of_task = og_alloc_none(og_task_count(base->dag));
     for (uint32_t node = 0; node < og_view_size(base); node++) {
         const uint32_t task = og_get_index(&forest->task, node);
         const og_node_kind kind = og_kind_of(forest, node);
         uint32_t own = OG_NONE;
         if (kind == OG_NODE_DEPENDENCE_SET)
             og_add_to_class(&partition, &own);
-        else if (og_task_types[og_type_of(base->store, task)].has_construct)
+        else if (og_task_types[og_type_of(base->dag, task)].has_construct)
             og_add_to_class(&partition, &class_of_task[task]);
         else
             og_append_index(&partition.class_of, OG_NONE);

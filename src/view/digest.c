@@ -24,10 +24,10 @@ static construct describe(const og_view *own, uint32_t node, uint32_t first)
                       .mpi_ns = og_get_sparse(&own->forest->mpi_ns, node),
                       .lock_wait_ns = og_get_sparse(&own->forest->lock_wait_ns, node),
                       .device_ns = shown.device_ns,
-                      .function = og_site_of_main_function(own->store, og_code_example(own, node)),
+                      .function = og_site_of_main_function(own->dag, og_code_example(own, node)),
                       .marks = og_marks_of(own, node)};
     if (each.task.parent != OG_NONE)
-        each.parent_id = og_get(&own->store->tasks.id, each.task.parent);
+        each.parent_id = og_get(&own->dag->tasks.id, each.task.parent);
     if (each.node.up != OG_NONE)
         each.node.up += first;
     return each;
@@ -48,15 +48,15 @@ static void add_construct(og_digest *self, construct each)
     og_forest *forest = &self->view->own_forest;
     if (each.task.parent != OG_NONE)
         each.task.parent =
-            add_task(&self->store.tasks,
+            add_task(&self->dag.tasks,
                      &(og_task){each.parent_id, OG_NONE, each.task.process, .site = OG_NONE});
-    each.node.task = add_task(&self->store.tasks, &each.task);
+    each.node.task = add_task(&self->dag.tasks, &each.task);
     const uint32_t node = og_forest_add(forest, &each.node);
     og_add_sparse(&forest->mpi_ns, node, each.mpi_ns);
     og_add_sparse(&forest->lock_wait_ns, node, each.lock_wait_ns);
     og_add_sparse(&forest->device_ns, node, each.device_ns);
     if (each.function != OG_NONE) {
-        og_set_sparse(&self->store.function, node, each.function + 1);
+        og_set_sparse(&self->dag.function, node, each.function + 1);
         og_set_sparse(&self->view->code_examples, node, node + 1);
     }
     og_append(&self->view->marks, each.marks);
@@ -68,7 +68,7 @@ og_digest *og_digest_of(og_view *whole)
 {
     og_view *own = og_construct_graph(whole, 0);
     const uint32_t first =
-        (uint32_t)og_sum_before(whole->store->part.analysers, og_view_size(own), NULL);
+        (uint32_t)og_sum_before(whole->dag->part.analysers, og_view_size(own), NULL);
     constructs all = {0};
     for (uint32_t node = 0; node < og_view_size(own); node++)
         OG_PUSH(all, describe(own, node, first));
@@ -80,16 +80,16 @@ og_digest *og_digest_of(og_view *whole)
         edge.to += first;
         OG_PUSH(edges, edge);
     }
-    OG_GATHER(whole->store->part.analysers, all);
-    OG_GATHER(whole->store->part.analysers, edges);
+    OG_GATHER(whole->dag->part.analysers, all);
+    OG_GATHER(whole->dag->part.analysers, edges);
 
     og_digest *self = og_alloc(1, sizeof *self);
-    self->store = *whole->store;
-    self->store.tasks = (og_tasks){0};
-    self->store.function = (og_column){0};
+    self->dag = *whole->dag;
+    self->dag.tasks = (og_tasks){0};
+    self->dag.function = (og_column){0};
     self->view = og_alloc(1, sizeof *self->view);
     *self->view = (og_view){1,
-                            &self->store,
+                            &self->dag,
                             whole->paths,
                             og_view_keep(whole),
                             .rule.may_have_cycles = true,
@@ -99,7 +99,7 @@ og_digest *og_digest_of(og_view *whole)
                             .is_of_constructs = true};
     OG_EACH (each, all)
         add_construct(self, *each);
-    self->store.forest = self->view->own_forest;
+    self->dag.forest = self->view->own_forest;
     og_set_graph(self->view, edges);
     free(all.items);
     og_view_free(own);
@@ -109,9 +109,9 @@ og_digest *og_digest_of(og_view *whole)
 void og_digest_free(og_digest *digest)
 {
     og_view_free(digest->view);
-    og_tasks *tasks = &digest->store.tasks;
+    og_tasks *tasks = &digest->dag.tasks;
     og_column *const columns[] = {&tasks->id,   &tasks->parent, &tasks->process,
-                                  &tasks->site, &tasks->flags,  &digest->store.function};
+                                  &tasks->site, &tasks->flags,  &digest->dag.function};
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
     free(digest);

@@ -4,7 +4,7 @@
 #include "view/view.h"
 
 typedef struct {
-    og_store store; /* it has only the view's nodes and their tasks, and borrows the rest */
+    og_dag dag;    /* it has only the view's nodes and their tasks, and borrows the rest */
     og_view *view; /* a node for each construct of each analyser; og_construct_graph merges those */
 } og_digest;
 

@@ -20,7 +20,7 @@ size_t og_edge_places(const og_view *view)
 og_view_edges og_edges_between(const og_view *view, size_t first_place, size_t end_place)
 {
     og_view_edges in = {source_of(view), .next = first_place, .end = end_place,
-                        .out = {view->store, .onward.to = OG_NONE}};
+                        .out = {view->dag, .onward.to = OG_NONE}};
     for (; view != in.source; view = view->base)
         in.stages[in.stage_count++] = view;
     return in;
@@ -97,7 +97,7 @@ static OG_INLINE bool next_of_source(og_view_edges *in, og_view_edge *edge)
         while (!og_next_edge(&in->out, &stored)) {
             if (in->next == in->end)
                 return false;
-            in->out = og_edges_from(in->source->store, (uint32_t)in->next++);
+            in->out = og_edges_from(in->source->dag, (uint32_t)in->next++);
         }
     } while (is_plainly_left_out(in, &stored));
     *edge = og_edge_of_whole(in->source, &stored, &in->out);

@@ -47,12 +47,12 @@ static inline og_view_edges og_all_edges(const og_view *view)
 static OG_INLINE og_view_edge og_edge_of_whole(const og_view *whole, const og_edge *edge,
                                                const og_edges *out)
 {
-    const og_store *store = whole->store;
+    const og_dag *dag = whole->dag;
     og_view_edge result = {
         0, edge->from, edge->to,           1,
         0, edge->kind, edge->is_tree_edge, og_is_critical_edge(whole->paths, edge)};
     if (edge->kind == OG_EDGE_SPAWN)
-        result.offset_ns = og_get(&store->offset_ns, og_strand_of(&store->forest, edge->to));
+        result.offset_ns = og_get(&dag->offset_ns, og_strand_of(&dag->forest, edge->to));
     else if (edge->kind == OG_EDGE_DEPEND)
         result.variable = og_variable_of_last(out);
     return result;

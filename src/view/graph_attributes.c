@@ -79,15 +79,15 @@ static const char *name_of(og_edge_attribute attribute)
     return og_edge_attributes[attribute].name;
 }
 
-/* The text does not lead back to the store. */
+/* The text does not lead back to the DAG. */
 static const char variable_number[] = "variable_number";
 
-void og_set_edge_attributes(igraph_t *graph, const og_store *store, const og_view_edge *edges)
+void og_set_edge_attributes(igraph_t *graph, const og_dag *dag, const og_view_edge *edges)
 {
     for (igraph_integer_t i = 0; edges && i < igraph_ecount(graph); i++) {
         og_short_text room;
-        const og_edge_values described = og_describe_edge(store, &edges[i], &room);
-        if (store->variables.address.count)
+        const og_edge_values described = og_describe_edge(dag, &edges[i], &room);
+        if (dag->variables.address.count)
             og_check_igraph(SETEAN(graph, variable_number, i, edges[i].variable));
         for (og_edge_attribute each = 0; each < OG_EDGE_ATTRIBUTE_COUNT; each++) {
             const og_value *value = &described.values[each];
@@ -116,14 +116,14 @@ static uint64_t get_edge_number(const igraph_t *graph, og_edge_attribute attribu
     return (uint64_t)real;
 }
 
-og_view_edge og_get_edge_attributes(const igraph_t *graph, const og_store *store, size_t index)
+og_view_edge og_get_edge_attributes(const igraph_t *graph, const og_dag *dag, size_t index)
 {
     og_view_edge edge = {
         .offset_ns = get_edge_number(graph, OG_EDGE_ATTR_OFFSET_NS, index, 0),
         .count = (uint32_t)get_edge_number(graph, OG_EDGE_ATTR_COUNT, index, 1),
         .is_critical = EAB(graph, name_of(OG_EDGE_ATTR_CRITICAL), (igraph_integer_t)index),
     };
-    if (store->variables.address.count)
+    if (dag->variables.address.count)
         edge.variable = (uint32_t)EAN(graph, variable_number, (igraph_integer_t)index);
     const char *kind = EAS(graph, name_of(OG_EDGE_ATTR_KIND), (igraph_integer_t)index);
     while (edge.kind + 1 < OG_EDGE_KIND_COUNT && strcmp(og_edge_kinds[edge.kind].name, kind) != 0)

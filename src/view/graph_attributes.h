@@ -9,6 +9,6 @@ void og_set_node_attributes(igraph_t *graph, uint32_t node, const og_node_values
 OG_MUST_CHECK bool og_get_node_attributes(og_node_values *into, const og_view *view, uint32_t node);
 
 /* `edges` has one for each of the graph's. */
-void og_set_edge_attributes(igraph_t *graph, const og_store *store, const og_view_edge *edges);
+void og_set_edge_attributes(igraph_t *graph, const og_dag *dag, const og_view_edge *edges);
 /* But for its ends. */
-og_view_edge og_get_edge_attributes(const igraph_t *graph, const og_store *store, size_t index);
+og_view_edge og_get_edge_attributes(const igraph_t *graph, const og_dag *dag, size_t index);

@@ -45,7 +45,7 @@ og_hierarchy og_hierarchy_of(const og_view *view)
     if (view->has_links)
         return hierarchy_with_levels(view);
     og_hierarchy tree = {view->forest, og_column_of(og_strand_count(view->forest), 0),
-                         view->store->children, .borrows_children = !view->base};
+                         view->dag->children, .borrows_children = !view->base};
     if (view->base)
         tree.children = og_children_of(view->forest, NULL);
     return tree;

@@ -73,7 +73,7 @@ void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
 
 static void put_task_name(og_writer *out, const og_view *view, const og_view_node *shown)
 {
-    const og_names *names = &view->store->names;
+    const og_names *names = &view->dag->names;
     const og_summary *sum = &shown->summary;
     const uint32_t label = og_site_at(names, shown->task.site).label;
     if (shown->task.type == OG_TASK_INITIAL) {
@@ -119,9 +119,9 @@ static const char *telling_function(const og_names *names, const og_site *place)
 /* The function that takes most of its time or, failing that, the one that creates it. */
 static void put_function(og_writer *out, const og_view *view, const og_view_node *shown)
 {
-    const og_names *names = &view->store->names;
+    const og_names *names = &view->dag->names;
     const og_site construct = og_site_at(names, shown->task.site);
-    const char *called = og_main_function_of(view->store, og_code_example(view, shown->index));
+    const char *called = og_main_function_of(view->dag, og_code_example(view, shown->index));
     if (shown->task.type != OG_TASK_EXPLICIT || construct.label != OG_NONE)
         return;
     if (*called && shown->node.kind == OG_NODE_TASK) {
@@ -134,17 +134,16 @@ static void put_function(og_writer *out, const og_view *view, const og_view_node
 }
 
 /* The worksharing loops that a team runs, a line each. */
-static void put_loops(og_writer *out, const og_store *store, uint32_t example)
+static void put_loops(og_writer *out, const og_dag *dag, uint32_t example)
 {
     uint32_t count = 0;
-    for (uint32_t i = og_first_loop_of(store, example); i != OG_NONE;
-         i = store->loops.items[i].next) {
-        const og_loop_run *loop = &store->loops.items[i];
-        const og_site place = og_site_at(&store->names, loop->site);
+    for (uint32_t i = og_first_loop_of(dag, example); i != OG_NONE; i = dag->loops.items[i].next) {
+        const og_loop_run *loop = &dag->loops.items[i];
+        const og_site place = og_site_at(&dag->names, loop->site);
         if (place.file == OG_NONE || ++count > MAX_LOOPS_NAMED)
             continue;
         og_put(out, loop->is_sections ? "sections " : "loop ");
-        put_line(out, &store->names, &place);
+        put_line(out, &dag->names, &place);
         og_put(out, "\n");
     }
     if (count > MAX_LOOPS_NAMED)
@@ -168,9 +167,9 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
     if (node->waits_for_descendants)
         og_put(out, "wait for descendants");
     else if (og_node_kinds[node->kind].is_of_mpi || node->kind == OG_NODE_DEVICE_WAIT)
-        put_call_name(out, &view->store->names, node);
+        put_call_name(out, &view->dag->names, node);
     else if (node->kind == OG_NODE_TEAM)
-        put_loops(out, view->store, og_code_example(view, shown->index));
+        put_loops(out, view->dag, og_code_example(view, shown->index));
     else
         og_put(out, og_node_kinds[node->kind].title);
     if (og_is_end_of_task(node->kind))
@@ -184,7 +183,7 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
         og_put(out, shown->summary.has_many_tasks ? "s" : "");
     else
         put_times(out, &shown->summary);
-    put_place(out, &view->store->names, node);
+    put_place(out, &view->dag->names, node);
     if (og_node_kinds[node->kind].begins_task)
         put_function(out, view, shown);
     if (node->kind == OG_NODE_PARALLEL_BEGIN)
@@ -244,7 +243,7 @@ static void put_group(og_writer *out, const og_view *view, const og_view_node *s
         og_put(out, "\n");
     } else if (sum->steps > 1) {
         if (sum->regions)
-            put_regions(out, &view->store->names, shown);
+            put_regions(out, &view->dag->names, shown);
         else
             og_put_counted(out, "", sum->steps, "step");
         og_put(out, sum->has_loops ? ", with repeats\n" : "\n");
@@ -283,9 +282,9 @@ void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown
         og_put(out, "\n(incomplete)");
 }
 
-void og_put_numbered_process(og_writer *out, const og_store *store, uint32_t process)
+void og_put_numbered_process(og_writer *out, const og_dag *dag, uint32_t process)
 {
-    const uint32_t rank = store->processes.items[process].rank;
+    const uint32_t rank = dag->processes.items[process].rank;
     og_put_format(out, "process %u", process);
     if (rank != OG_NONE && rank != process)
         og_put_format(out, " (rank %u)", rank);
@@ -297,23 +296,23 @@ char *og_word_dropped_edges(uint64_t count)
                      og_grouped(count).text, og_plural(count), og_one_or_many(count, "is", "are"));
 }
 
-void og_put_scope_label(og_writer *out, const og_store *store, const og_scope *scope)
+void og_put_scope_label(og_writer *out, const og_dag *dag, const og_scope *scope)
 {
     if (scope->kind == OG_SCOPE_PHASE) {
         og_put(out, "phase: ");
-        put_label_text(out, og_string_at(&store->names.strings, scope->phase), false);
+        put_label_text(out, og_string_at(&dag->names.strings, scope->phase), false);
     } else if (scope->kind == OG_SCOPE_LOOP) {
         og_put(out, "repeats");
         put_range_of_times(out, scope->min_times, scope->times);
     } else if (scope->kind == OG_SCOPE_PROCESS) {
-        og_put_numbered_process(out, store, scope->process);
+        og_put_numbered_process(out, dag, scope->process);
         if (scope->times == 2)
             og_put(out, " and another like it");
         else if (scope->times > 2)
             og_put_format(out, " and %s others like it", og_grouped(scope->times - 1).text);
         if (scope->imbalance > 0) {
             og_put(out, "\nunlike work: ");
-            og_put_numbered_process(out, store, scope->heaviest);
+            og_put_numbered_process(out, dag, scope->heaviest);
             og_put_format(out, " has\n%.2f times their mean", (double)scope->imbalance);
         }
     }

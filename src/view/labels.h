@@ -11,9 +11,9 @@ void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
 /* The last line of a group's label. */
 void og_put_opening(og_writer *out, const char *fold);
 /* "process 0" or, where ranks are left out of a recording, "process 0 (rank 1)". */
-void og_put_numbered_process(og_writer *out, const og_store *store, uint32_t process);
+void og_put_numbered_process(og_writer *out, const og_dag *dag, uint32_t process);
 /* The sentence on the edges that a view has dropped, without a full stop. The caller frees it. */
 char *og_word_dropped_edges(uint64_t count);
-void og_put_scope_label(og_writer *out, const og_store *store, const og_scope *scope);
+void og_put_scope_label(og_writer *out, const og_dag *dag, const og_scope *scope);
 /* The name of an MPI node's call and, after `between`, its line if that is known. */
 void og_put_call(og_writer *out, const og_names *names, const og_node *node, const char *between);

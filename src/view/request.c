@@ -1,6 +1,6 @@
 #include "view/request.h"
 
-#include "view/fold.h"
+#include "view/fold/fold.h"
 #include "view/partition.h"
 
 const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT] = {

@@ -10,12 +10,12 @@ enum {
     MAX_NAME_CHARACTERS = 40
 };
 
-static og_range tasks_of_process(const og_store *store, uint64_t process)
+static og_range tasks_of_process(const og_dag *dag, uint64_t process)
 {
-    og_range tasks = {0, og_task_count(store)};
-    while (tasks.first < tasks.end && og_get(&store->tasks.process, tasks.first) < process)
+    og_range tasks = {0, og_task_count(dag)};
+    while (tasks.first < tasks.end && og_get(&dag->tasks.process, tasks.first) < process)
         tasks.first++;
-    while (tasks.end > tasks.first && og_get(&store->tasks.process, tasks.end - 1) > process)
+    while (tasks.end > tasks.first && og_get(&dag->tasks.process, tasks.end - 1) > process)
         tasks.end--;
     return tasks;
 }
@@ -26,26 +26,26 @@ static char *choose_task(og_choice *choice, uint64_t id)
     size_t count = 0;
     uint32_t found = OG_NONE;
     for (uint32_t task = choice->tasks.first; task < choice->tasks.end; task++) {
-        if (og_get(&choice->store->tasks.id, task) == id) {
+        if (og_get(&choice->dag->tasks.id, task) == id) {
             count++;
             found = task;
         }
     }
-    count = og_sum(choice->store->part.analysers, count);
+    count = og_sum(choice->dag->part.analysers, count);
     if (count > 1)
         return og_format("%zu processes have a task %" PRIu64 "; add --process", count, id);
     if (!count)
         return og_format("there is no task %" PRIu64 "; stats --csv lists the ids", id);
-    choice->tasks = found == OG_NONE ? (og_range){0, 0} : og_subtree_of(choice->store, found);
+    choice->tasks = found == OG_NONE ? (og_range){0, 0} : og_subtree_of(choice->dag, found);
     return NULL;
 }
 
-static char *list_phases(const og_store *store, const char *wanted)
+static char *list_phases(const og_dag *dag, const char *wanted)
 {
-    const og_indices names = og_list_phase_names(store);
+    const og_indices names = og_list_phase_names(dag);
     og_writer list = {0};
     for (size_t i = 0; i < names.count && i <= MAX_PHASES_LISTED; i++) {
-        const char *name = og_string_at(&store->names.strings, names.items[i]);
+        const char *name = og_string_at(&dag->names.strings, names.items[i]);
         if (i)
             og_put(&list, ", ");
         og_put_shortened(&list, i == MAX_PHASES_LISTED ? "…" : name, MAX_NAME_CHARACTERS);
@@ -62,32 +62,32 @@ static char *list_phases(const og_store *store, const char *wanted)
 /* Marks the phase's scopes and all inside them. Returns NULL or a message. */
 static char *choose_phase(og_choice *choice, const char *name)
 {
-    const og_store *store = choice->store;
-    bool *has_scope = og_alloc(store->scopes.count, sizeof *has_scope);
+    const og_dag *dag = choice->dag;
+    bool *has_scope = og_alloc(dag->scopes.count, sizeof *has_scope);
     bool is_found = false;
-    for (size_t i = 0; i < store->scopes.count; i++) {
-        const og_scope *scope = &store->scopes.items[i];
+    for (size_t i = 0; i < dag->scopes.count; i++) {
+        const og_scope *scope = &dag->scopes.items[i];
         has_scope[i] = (scope->parent != OG_NONE && has_scope[scope->parent]) ||
                        (scope->kind == OG_SCOPE_PHASE &&
-                        strcmp(og_string_at(&store->names.strings, scope->phase), name) == 0);
+                        strcmp(og_string_at(&dag->names.strings, scope->phase), name) == 0);
         is_found |= has_scope[i];
     }
-    if (!og_any(store->part.analysers, is_found)) {
+    if (!og_any(dag->part.analysers, is_found)) {
         free(has_scope);
-        return list_phases(store, name);
+        return list_phases(dag, name);
     }
     choice->has_scope = has_scope;
     return NULL;
 }
 
-char *og_choose(og_choice *choice, const og_store *store, const og_selection *selection)
+char *og_choose(og_choice *choice, const og_dag *dag, const og_selection *selection)
 {
-    *choice = (og_choice){store, {0, og_task_count(store)}, selection->phase, NULL};
-    if (selection->has_process && selection->process >= store->processes.count)
+    *choice = (og_choice){dag, {0, og_task_count(dag)}, selection->phase, NULL};
+    if (selection->has_process && selection->process >= dag->processes.count)
         return og_format("there is no process %" PRIu64 "; the last is %zu", selection->process,
-                         store->processes.count - 1);
+                         dag->processes.count - 1);
     if (selection->has_process)
-        choice->tasks = tasks_of_process(store, selection->process);
+        choice->tasks = tasks_of_process(dag, selection->process);
     char *message = NULL;
     if (selection->has_task)
         message = choose_task(choice, selection->task);
@@ -98,7 +98,7 @@ char *og_choose(og_choice *choice, const og_store *store, const og_selection *se
 
 bool og_is_chosen(const og_choice *choice, uint32_t node)
 {
-    const og_forest *forest = &choice->store->forest;
+    const og_forest *forest = &choice->dag->forest;
     const uint32_t task = og_get_index(&forest->task, node);
     if (task < choice->tasks.first || task >= choice->tasks.end)
         return false;
@@ -113,7 +113,7 @@ char *og_select(og_view **view, og_view *whole, const og_selection *selection)
         return NULL;
     }
     og_choice choice;
-    char *message = og_choose(&choice, whole->store, selection);
+    char *message = og_choose(&choice, whole->dag, selection);
     if (message)
         return message;
     og_partition partition = {.meaning = OG_CLASSES_REPEAT};

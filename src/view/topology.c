@@ -11,7 +11,7 @@ enum {
 /* Edges by their ends. Nearly every edge is the first out of its source or the first into its
  * target, so few need the hash table, which is slow when it is large. */
 typedef struct {
-    const og_store *store;
+    const og_dag *dag;
     og_edge_array edges;
     uint32_t *first_out, *first_in; /* by node */
     og_id_map others;
@@ -49,7 +49,7 @@ static void add_edge(edge_set *set, const og_view_edge *edge)
         merged->kind = edge->kind;
     /* All but spawns have the offset 0. */
     merged->offset_ns = OG_MIN(merged->offset_ns, edge->offset_ns);
-    if (!og_is_same_variable(set->store, merged->variable, edge->variable))
+    if (!og_is_same_variable(set->dag, merged->variable, edge->variable))
         merged->variable = 0;
     merged->count += edge->count;
     merged->is_critical |= edge->is_critical;
@@ -66,7 +66,7 @@ typedef struct {
 static void merge_share(void *data, size_t share)
 {
     merger *self = data;
-    edge_set set = {self->view->store, .first_out = og_alloc_none(og_view_size(self->view)),
+    edge_set set = {self->view->dag, .first_out = og_alloc_none(og_view_size(self->view)),
                     .first_in = og_alloc_none(og_view_size(self->view))};
     const size_t places = og_edge_places(self->view);
     og_view_edges in = og_edges_between(self->view, places * share / self->share_count,
@@ -175,7 +175,7 @@ void og_set_graph(og_view *view, og_edge_array edges)
         og_check_igraph(igraph_is_dag(&view->graph, &is_dag));
     if (!is_dag)
         drop_cycles(view, &edges);
-    og_set_edge_attributes(&view->graph, view->store, edges.items);
+    og_set_edge_attributes(&view->graph, view->dag, edges.items);
     og_leave_igraph();
     view->has_graph = true;
     free(edges.items);
@@ -189,7 +189,7 @@ void og_connect(og_view *view, const og_edge_filter *filter)
 
 og_view_edge og_graph_edge(const og_view *view, size_t index)
 {
-    og_view_edge edge = og_get_edge_attributes(&view->graph, view->store, index);
+    og_view_edge edge = og_get_edge_attributes(&view->graph, view->dag, index);
     edge.from = (uint32_t)IGRAPH_FROM(&view->graph, index);
     edge.to = (uint32_t)IGRAPH_TO(&view->graph, index);
     edge.is_tree_edge = (edge.kind == OG_EDGE_SPAWN || edge.kind == OG_EDGE_CONTINUE) &&
@@ -200,9 +200,9 @@ og_view_edge og_graph_edge(const og_view *view, size_t index)
 static void each_edge_of_whole(const og_view *whole, void (*take)(void *, const og_view_edge *),
                                void *data)
 {
-    const og_store *store = whole->store;
-    for (size_t i = 0; i < store->order.count; i++) {
-        og_edges out = og_edges_from(store, og_get_index(&store->order, i));
+    const og_dag *dag = whole->dag;
+    for (size_t i = 0; i < dag->order.count; i++) {
+        og_edges out = og_edges_from(dag, og_get_index(&dag->order, i));
         for (og_edge stored; og_next_edge(&out, &stored);) {
             const og_view_edge edge = og_edge_of_whole(whole, &stored, &out);
             take(data, &edge);

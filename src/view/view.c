@@ -5,15 +5,15 @@ enum {
     IGRAPH_BYTES_PER_ELEMENT = 100
 };
 
-og_view *og_whole_view(const og_store *store, const og_critical_paths *paths)
+og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths)
 {
     og_view *view = og_alloc(1, sizeof *view);
     *view = (og_view){1,
-                      store,
+                      dag,
                       paths,
-                      .forest = &store->forest,
-                      .scopes = &store->scopes,
-                      .has_links = store->links.first.count};
+                      .forest = &dag->forest,
+                      .scopes = &dag->scopes,
+                      .has_links = dag->links.first.count};
     return view;
 }
 
@@ -71,7 +71,7 @@ og_ranges og_members_of(const og_view *view, uint32_t node)
 {
     const og_stages stages = og_stages_of(view);
     og_ranges members = {0};
-    for (uint32_t member = 0; member < og_node_count(&view->store->forest); member++) {
+    for (uint32_t member = 0; member < og_node_count(&view->dag->forest); member++) {
         if (og_shown_as(&stages, member) != node)
             continue;
         if (members.count && OG_LAST(members).end == member)

@@ -4,7 +4,7 @@
  * of tasks and work of what it shows, and all but the view of constructs are DAGs.
  *
  * A view is an igraph_t, which has its edges and their attributes, and sorts it. igraph takes some
- * 200 bytes a node, so the whole graph streams from the store instead; so do the edges of a large
+ * 200 bytes a node, so the whole graph streams from the DAG instead; so do the edges of a large
  * view that is only a stage on the way to a smaller one. */
 #pragma once
 
@@ -39,15 +39,15 @@ typedef struct {
 
 typedef struct og_view {
     _Atomic unsigned references;
-    const og_store *store;
+    const og_dag *dag;
     const og_critical_paths *paths;
     struct og_view *base; /* NULL for the whole graph, which needs none of the rest */
     og_column node_of;    /* by node of the base; OG_NONE if it is left out */
     og_edge_rule rule;
-    char *
-        recipe; /* how it is made from what the user has selected, as view/fold_names.h spells it */
+    char *recipe; /* how it is made from what the user has selected, as view/fold/fold_names.h
+                     spells it */
 
-    const og_forest *forest; /* the store's, or else its own */
+    const og_forest *forest; /* the DAG's, or else its own */
     const og_scopes *scopes; /* the base's, or else its own */
     og_forest own_forest;
     og_scopes own_scopes;
@@ -64,8 +64,8 @@ typedef struct og_view {
     uint64_t dropped_edges;   /* that would have closed a cycle */
 } og_view;
 
-/* The store and the paths must outlive all views. */
-og_view *og_whole_view(const og_store *store, const og_critical_paths *paths);
+/* The DAG and the paths must outlive all views. */
+og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths);
 /* Returns the view, which then takes one more og_view_free to go. */
 og_view *og_view_keep(og_view *view);
 /* About what it takes, without its base. */
@@ -79,7 +79,7 @@ typedef OG_ARRAY(const og_view *) og_stages;
 /* The caller frees the array. */
 og_stages og_stages_of(const og_view *view);
 
-/* The node that stands for one of the store, or OG_NONE. */
+/* The node that stands for one of the DAG, or OG_NONE. */
 static OG_INLINE uint32_t og_shown_as(const og_stages *stages, uint32_t node)
 {
     for (size_t i = stages->count; i-- > 0 && node != OG_NONE;)
@@ -89,7 +89,7 @@ static OG_INLINE uint32_t og_shown_as(const og_stages *stages, uint32_t node)
 
 typedef OG_ARRAY(og_range) og_ranges;
 
-/* The nodes of the store that a node stands for, in order. The caller frees them. */
+/* The nodes of the DAG that a node stands for, in order. The caller frees them. */
 og_ranges og_members_of(const og_view *view, uint32_t node);
 
 static OG_INLINE uint32_t og_view_size(const og_view *view)
@@ -101,7 +101,7 @@ static OG_INLINE unsigned og_marks_of(const og_view *view, uint32_t node)
 {
     if (view->base)
         return (unsigned)og_get(&view->marks, node);
-    return og_counts_task(view->store, node) * OG_COUNTS_TASK +
+    return og_counts_task(view->dag, node) * OG_COUNTS_TASK +
            og_is_critical(view->paths, node) * OG_IS_CRITICAL;
 }
 
@@ -137,7 +137,7 @@ static OG_INLINE og_view_node og_view_node_at(const og_view *view, uint32_t node
 {
     const og_node own = og_node_at(view->forest, node);
     return (og_view_node){own,
-                          og_task_at(view->store, own.task),
+                          og_task_at(view->dag, own.task),
                           og_summary_of(view, node),
                           og_get_sparse(&view->forest->device_ns, node),
                           node,

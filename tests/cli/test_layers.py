@@ -8,8 +8,8 @@ from tool import PROJECT
 
 
 @pytest.mark.parametrize("folder, header, is_allowed", [
-    ("view", "store/edges.h", True), ("store", "store/edges.h", True),
-    ("store", "view/view.h", False), ("base", "memory.h", False), ("new", "base/text.h", False),
+    ("view", "graph/edges.h", True), ("graph", "graph/edges.h", True),
+    ("graph", "view/view.h", False), ("base", "memory.h", False), ("new", "base/text.h", False),
     ("record", "journal/record_format.h", True), ("record", "base/text.h", False),
     ("cli", "record/recorder.h", False)])
 def test_a_folder_includes_only_those_before_it(folder, header, is_allowed):

@@ -1,8 +1,8 @@
 /* libFuzzer target: any sequence of events, from any producer, gives a DAG or a refusal. */
 #include "archive.h"
+#include "import/producer.h"
 #include "otf2/event_formats.h"
 #include "pipeline.h"
-#include "producer/producer.h"
 #include "raw_events.h"
 
 extern const og_producer og_otter_task_graph, og_otter_openmp, og_recorder, og_plain_otf2;

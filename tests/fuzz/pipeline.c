@@ -1,10 +1,10 @@
 #include "pipeline.h"
 
-#include "analysis/compare.h"
+#include "analysis/compare/compare.h"
 #include "app/study.h"
 #include "archive.h"
 #include "base/threads.h"
-#include "format/comparison.h"
+#include "format/stats/comparison.h"
 #include "format/verdict.h"
 #include "graph_checks.h"
 #include "program.h"
@@ -53,7 +53,7 @@ static void write_stats_and_diff(og_writer *text, const og_run *run)
     og_write_stats_json(text, &answer.study);
     og_write_tasks_csv(text, answer.study.stats);
     og_write_regions_csv(text, &answer.study);
-    require(!og_first_difference(&run->store, &run->store), "a run differs from itself");
+    require(!og_first_difference(&run->dag, &run->dag), "a run differs from itself");
     og_write_comparison(text, &(og_comparison){{&answer.study, &answer.study}, NULL, true});
     og_answer_free(&answer);
 }
@@ -66,8 +66,8 @@ static bool compare_with_first(const loaded *trace)
         first = *trace;
         return true;
     }
-    char *forwards = og_first_difference(&first.run->store, &trace->run->store);
-    char *backwards = og_first_difference(&trace->run->store, &first.run->store);
+    char *forwards = og_first_difference(&first.run->dag, &trace->run->dag);
+    char *backwards = og_first_difference(&trace->run->dag, &first.run->dag);
     require(!forwards == !backwards, "two runs differ one way round only");
     free(forwards);
     free(backwards);

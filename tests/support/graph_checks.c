@@ -76,10 +76,10 @@ loaded load_with(const char *path, og_load_request request)
     trace.diagnosis = &trace.run->diagnosis;
     if (!trace.run->has_graph)
         return trace;
-    const og_weights weights = og_traced_weights(&trace.run->store);
+    const og_weights weights = og_traced_weights(&trace.run->dag);
     trace.paths = og_alloc(1, sizeof *trace.paths);
     *trace.paths = og_find_critical_paths(&weights);
-    trace.graph = copy_view(og_whole_view(&trace.run->store, trace.paths));
+    trace.graph = copy_view(og_whole_view(&trace.run->dag, trace.paths));
     return trace;
 }
 
@@ -143,13 +143,13 @@ static const char *node_fault(const og_view_node *shown, const degrees *has)
 
 const char *shape_fault(const plain_graph *graph)
 {
-    const og_store *store = graph->view->store;
-    if (store->order.count != graph->nodes.count)
+    const og_dag *dag = graph->view->dag;
+    if (dag->order.count != graph->nodes.count)
         return "the order does not have every node";
     const char *fault = NULL;
     degrees *all = og_alloc(graph->nodes.count, sizeof *all);
-    for (uint32_t i = 0; i < store->order.count; i++)
-        all[og_get(&store->order, i)].rank = i;
+    for (uint32_t i = 0; i < dag->order.count; i++)
+        all[og_get(&dag->order, i)].rank = i;
     OG_EACH (edge, graph->edges) {
         all[edge->from].out++;
         all[edge->to].in++;

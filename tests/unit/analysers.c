@@ -2,7 +2,7 @@
 #include "app/convert.h"
 #include "app/study.h"
 #include "format/verdict.h"
-#include "otf2/recordings.h"
+#include "input/recordings.h"
 #include "random_ranks.h"
 #include "thread_analysers.h"
 #include "unit.h"
@@ -25,10 +25,10 @@ typedef struct {
 } outcome;
 
 /* Makes the advice what analysers give without a simulation. */
-static void forget_simulation(og_answer *answer, const og_store *store)
+static void forget_simulation(og_answer *answer, const og_dag *dag)
 {
     og_advice *advice = &answer->measured->advice;
-    if (og_has_one_thread_each(store))
+    if (og_has_one_thread_each(dag))
         return;
     og_findings_free(&advice->findings);
     free(advice->predictions.each.items);
@@ -52,13 +52,13 @@ static void put_comparable(og_writer *out, og_writer *json, bool is_simulated)
 static void put_stats(og_writer *out, og_run *run, const question *asked)
 {
     static const uint64_t cores[] = {1, 4};
-    const bool is_simulated = og_has_one_thread_each(&run->store) && !run->store.device_tasks;
+    const bool is_simulated = og_has_one_thread_each(&run->dag) && !run->dag.device_tasks;
     og_answer answer;
     char *mistake = og_answer_question(&answer, run, "trace",
                                        &(og_question){cores, 2, .what_ifs = asked->what_ifs});
     og_put(out, og_text_or(mistake, ""));
     if (!mistake) {
-        forget_simulation(&answer, &run->store);
+        forget_simulation(&answer, &run->dag);
         og_writer json = {0};
         og_write_stats_json(&json, &answer.study);
         put_comparable(out, &json, is_simulated);
@@ -82,25 +82,24 @@ static void put_constructs(og_writer *out, og_run *run, uint64_t max_nodes)
 }
 
 /* Puts all explicit tasks on one line, too. */
-static void plant_functions(og_store *store, const char *const functions[2])
+static void plant_functions(og_dag *dag, const char *const functions[2])
 {
     uint32_t sites[2];
     for (size_t i = 0; i < 2; i++) {
         const uint32_t name =
-            og_string_add(&store->names.strings, functions[i], strlen(functions[i]));
-        sites[i] = og_site_intern(&store->names, og_site_named(name));
+            og_string_add(&dag->names.strings, functions[i], strlen(functions[i]));
+        sites[i] = og_site_intern(&dag->names, og_site_named(name));
     }
     og_site place = og_site_named(OG_NONE);
-    place.file = og_string_add(&store->names.strings, "blas.c", strlen("blas.c"));
+    place.file = og_string_add(&dag->names.strings, "blas.c", strlen("blas.c"));
     place.line = 1;
-    const uint32_t construct = og_site_intern(&store->names, place);
-    for (uint32_t node = 0; node < og_node_count(&store->forest); node++) {
-        const uint32_t task = og_get_index(&store->forest.task, node);
-        if (og_type_of(store, task) != OG_TASK_EXPLICIT)
+    const uint32_t construct = og_site_intern(&dag->names, place);
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        const uint32_t task = og_get_index(&dag->forest.task, node);
+        if (og_type_of(dag, task) != OG_TASK_EXPLICIT)
             continue;
-        og_set_index(&store->tasks.site, task, construct);
-        og_set_sparse(&store->function, node,
-                      sites[og_get_index(&store->tasks.process, task) % 2] + 1);
+        og_set_index(&dag->tasks.site, task, construct);
+        og_set_sparse(&dag->function, node, sites[og_get_index(&dag->tasks.process, task) % 2] + 1);
     }
 }
 
@@ -114,16 +113,16 @@ static void answer_among(void *data, const og_analysers *analysers)
                                    {.divides_thread_time = true, .focus = asked->focus},
                                    .analysers = analysers});
     if (asked->functions[0])
-        plant_functions(&run.store, asked->functions);
+        plant_functions(&run.dag, asked->functions);
     og_writer out = {0};
     og_write_verdict_json(&out, "trace", &run.diagnosis, &(og_policy){.shows_notes = true});
     if (run.has_graph)
         put_stats(&out, &run, asked);
-    if (run.has_graph && !run.store.is_narrowed) {
+    if (run.has_graph && !run.dag.is_narrowed) {
         put_constructs(&out, &run, 0);
         put_constructs(&out, &run, 2);
     }
-    const uint64_t most_nodes = og_greatest(analysers, og_node_count(&run.store.forest));
+    const uint64_t most_nodes = og_greatest(analysers, og_node_count(&run.dag.forest));
     if (!og_own_number(analysers)) {
         result->text = og_copy(og_writer_text(&out));
         result->most_nodes = (uint32_t)most_nodes;

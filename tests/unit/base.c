@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "journal/address_index.h"
-#include "paradigm/draft.h"
+#include "model/model.h"
 #include "unit.h"
 
 static void id_map_keeps_dense_and_sparse_ids(void **state)

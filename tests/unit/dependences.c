@@ -95,7 +95,7 @@ static void assert_paths_are_the_order(const siblings *all, const plain_graph *g
 {
     bool *precedes = order_by_brute_force(all);
     bool *leads = paths_of(graph);
-    const og_names *names = &graph->view->store->names;
+    const og_names *names = &graph->view->dag->names;
     for (size_t a = 0; a < graph->nodes.count; a++) {
         for (size_t b = 0; b < graph->nodes.count; b++) {
             const og_node *first = &graph->nodes.items[a].node;
@@ -180,7 +180,7 @@ static void edges_between_two_sets_meet_once_they_are_over_a_thousand(void **sta
     expect_counts(two_sets(5000, 5000), 1, 10000);
 }
 
-static void one_task_before_or_after_many_needs_no_meeting(void **state)
+static void one_task_before_or_after_many_needs_no_join_point(void **state)
 {
     (void)state;
     expect_counts(two_sets(5000, 1), 0, 5000);
@@ -209,7 +209,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_leads_to_a_task_exactly_from_those_that_it_must_follow),
         cmocka_unit_test(edges_between_two_sets_meet_once_they_are_over_a_thousand),
-        cmocka_unit_test(one_task_before_or_after_many_needs_no_meeting),
+        cmocka_unit_test(one_task_before_or_after_many_needs_no_join_point),
         cmocka_unit_test(waits_for_a_growing_set_take_linear_edges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

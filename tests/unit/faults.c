@@ -44,7 +44,7 @@ static void expect_no_guess(const char *folder, void (*annotate_odd)(annotator *
     assert_string_equal(trace.diagnosis->faults[OG_UNKNOWN_MEANING].places.items[0], place);
     assert_int_equal(count_nodes(&trace.graph, OG_NODE_TASKWAIT), 0);
     assert_in_range(work_of(&trace.graph, 0), 1, 20);
-    assert_true(trace.run->store.lacks_links);
+    assert_true(trace.run->dag.lacks_links);
     loaded_free(&trace);
 }
 
@@ -179,7 +179,7 @@ static void graphs_of_any_size_are_sorted_and_their_cycles_found(void **state)
                 load_backward_chain(tasks, extras[i].before, extras[i].after, extras[i].codes);
             assert_int_equal(count_edges(&trace.graph, OG_EDGE_DEPEND), 2 * tasks - 3);
             for (uint64_t place = 1; place <= tasks; place++) {
-                const uint64_t node = og_get(&trace.run->store.order, place);
+                const uint64_t node = og_get(&trace.run->dag.order, place);
                 assert_int_equal(trace.graph.nodes.items[node].task.id, tasks + 1 - place);
             }
             loaded_free(&trace);

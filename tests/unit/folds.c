@@ -3,8 +3,8 @@
 #include "shapes.h"
 #include "tracers.h"
 #include "unit.h"
-#include "view/fold_names.h"
-#include "view/open.h"
+#include "view/fold/fold_names.h"
+#include "view/fold/open.h"
 
 enum {
     PROGRAMS = 30,
@@ -14,7 +14,7 @@ enum {
 typedef struct {
     const loaded *trace;
     og_view_request request;
-    uint32_t *times_found; /* by node of the store */
+    uint32_t *times_found; /* by node of the DAG */
     og_strings unopened;
 } explorer;
 
@@ -80,7 +80,7 @@ static void open_all(const char *folder, og_view_request request)
 {
     loaded trace = load(folder);
     /* With a line of its own for each task, nothing would merge. */
-    OG_EACH (site, trace.run->store.names.sites)
+    OG_EACH (site, trace.run->dag.names.sites)
         site->line %= 2;
     explorer self = {&trace, request,
                      .times_found = og_alloc(trace.graph.nodes.count, sizeof(uint32_t))};

@@ -2,8 +2,8 @@
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
-#include "view/fold_names.h"
-#include "view/open.h"
+#include "view/fold/fold_names.h"
+#include "view/fold/open.h"
 
 #include <glob.h>
 
@@ -42,15 +42,15 @@ static void check_rounds(const og_view *view, uint32_t node, bool may_skip, cons
 /* The frame of a process holds nodes of no more processes than it says. */
 static void check_processes(const og_view *view, const char *name)
 {
-    const og_store *store = view->store;
+    const og_dag *dag = view->dag;
     const og_stages stages = og_stages_of(view);
     og_id_map seen = {0};
     uint32_t *counts = og_alloc(view->scopes->count, sizeof *counts);
-    for (uint32_t member = 0; member < og_node_count(&store->forest); member++) {
+    for (uint32_t member = 0; member < og_node_count(&dag->forest); member++) {
         const uint32_t node = og_shown_as(&stages, member);
-        if (node == OG_NONE || og_kind_of(view->forest, node) == OG_NODE_MEETING)
+        if (node == OG_NONE || og_kind_of(view->forest, node) == OG_NODE_JOIN_POINT)
             continue;
-        const uint64_t process = og_process_of(store, member);
+        const uint64_t process = og_process_of(dag, member);
         for (uint32_t at = scope_of(view, node); at != OG_NONE;
              at = view->scopes->items[at].parent) {
             const og_scope *scope = &view->scopes->items[at];

@@ -84,7 +84,7 @@ static void nobody_meets_for_a_group_that_is_missing(void **state)
     mpi_close(&run);
     expect_unmatched(*state, 1, "rank 0, MPI_Collective: this collective has 2 of its 3 members");
     loaded trace = load(*state);
-    assert_int_equal(count_nodes(&trace.graph, OG_NODE_MEETING), 0);
+    assert_int_equal(count_nodes(&trace.graph, OG_NODE_JOIN_POINT), 0);
     loaded_free(&trace);
 }
 
@@ -120,7 +120,7 @@ static void calls_in_any_order_give_a_sound_graph(void **state)
         loaded trace = load(folder);
         assert_null(shape_fault(&trace.graph));
         og_measurement *result =
-            og_measurement_of(og_traced_weights(&trace.run->store), (const uint64_t[]){1}, 1);
+            og_measurement_of(og_traced_weights(&trace.run->dag), (const uint64_t[]){1}, 1);
         assert_true(result->stats.span_ns <= result->stats.work_ns);
         og_measurement_free(result);
         plain_graph folded = view_of(&trace, (og_view_request){.max_nodes = 20});
@@ -143,7 +143,7 @@ static void all_to_all_has_two_edges_for_each_rank(void **state)
     loaded trace = load(*state);
     assert_int_equal(count_edges(&trace.graph, OG_EDGE_ARRIVE), RANKS);
     assert_int_equal(count_edges(&trace.graph, OG_EDGE_COLLECTIVE), RANKS);
-    assert_int_equal(trace.run->store.usage.collectives, 1);
+    assert_int_equal(trace.run->dag.usage.collectives, 1);
     loaded_free(&trace);
 }
 
@@ -159,7 +159,7 @@ static void a_late_sender_has_these_figures(void **state)
     mpi_close(&run);
     loaded trace = load(*state);
     og_measurement *result =
-        og_measurement_of(og_traced_weights(&trace.run->store), (const uint64_t[]){1}, 1);
+        og_measurement_of(og_traced_weights(&trace.run->dag), (const uint64_t[]){1}, 1);
     const og_ranks *ranks = &result->advice.ranks;
     assert_int_equal(result->stats.work_ns, 4000);
     assert_int_equal(result->stats.span_ns, 4000);
@@ -214,8 +214,8 @@ static void a_pthread_is_a_task_that_its_join_waits_for(void **state)
     assert_int_equal(count_edges(&trace.graph, OG_EDGE_SPAWN), 1);
     assert_int_equal(count_edges(&trace.graph, OG_EDGE_JOIN), 1);
     assert_int_equal(count_nodes(&trace.graph, OG_NODE_THREAD_JOIN), 1);
-    assert_int_equal(trace.run->store.usage.for_locks_ns, 100);
-    og_measurement *result = og_measurement_of(og_traced_weights(&trace.run->store), NULL, 0);
+    assert_int_equal(trace.run->dag.usage.for_locks_ns, 100);
+    og_measurement *result = og_measurement_of(og_traced_weights(&trace.run->dag), NULL, 0);
     assert_int_equal(result->stats.tasks, 0);
     assert_int_equal(result->stats.work_ns, 500 + 700);
     assert_int_equal(result->stats.span_ns, 100 + 700 + 200);

@@ -46,20 +46,20 @@ static void take_record(void *state, og_collector *collector, const og_record *r
 {
     messages *self = state;
     const uint32_t task = og_task_named(collector, record->task);
-    const uint32_t point = og_add_point(collector->draft);
+    const uint32_t point = og_add_point(collector->model);
     self->points[record->other][record->detail] = point;
     const og_record wait = {record->time, .site = OG_NONE, .detail = OG_WAIT_DEPENDENCES};
-    og_add_action(collector, &collector->draft->tasks.items[task], OG_ACTION_WAIT_BEGIN, &wait,
+    og_add_action(collector, &collector->model->tasks.items[task], OG_ACTION_WAIT_BEGIN, &wait,
                   point);
-    og_add_action(collector, &collector->draft->tasks.items[task], OG_ACTION_WAIT_END, &wait, 0);
+    og_add_action(collector, &collector->model->tasks.items[task], OG_ACTION_WAIT_END, &wait, 0);
 }
 
-static void link_messages(void *state, og_draft *draft)
+static void link_messages(void *state, og_model *model)
 {
     const messages *self = state;
     for (size_t tag = 0; tag < TAGS; tag++)
         if (self->points[tag][0] && self->points[tag][1])
-            OG_PUSH(draft->links, (og_link){self->points[tag][0], self->points[tag][1], true, true,
+            OG_PUSH(model->links, (og_link){self->points[tag][0], self->points[tag][1], true, true,
                                             .kind = OG_EDGE_DEPEND});
 }
 
@@ -105,7 +105,7 @@ static void expect_span(const char *folder, const og_paradigm *extra, size_t lin
     assert_null(shape_fault(&trace.graph));
     assert_int_equal(trace.diagnosis->processes, 2);
     assert_int_equal(count_edges(&trace.graph, OG_EDGE_DEPEND), links);
-    og_measurement *measured = og_measurement_of(og_traced_weights(&trace.run->store), NULL, 0);
+    og_measurement *measured = og_measurement_of(og_traced_weights(&trace.run->dag), NULL, 0);
     assert_int_equal(measured->stats.processes.items[0].tasks, 1);
     assert_int_equal(measured->stats.processes.items[1].work_ns, 2000000);
     assert_int_equal(measured->stats.longest_process, 1);

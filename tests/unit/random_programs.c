@@ -22,7 +22,7 @@ static found_task *find_tasks(const plain_graph *graph, const program *code)
         const og_task *task = &graph->nodes.items[n].task;
         if (task->type != OG_TASK_EXPLICIT || node->kind == OG_NODE_TEAM)
             continue;
-        found_task *own = &found[og_site_at(&graph->view->store->names, task->site).line - 1];
+        found_task *own = &found[og_site_at(&graph->view->dag->names, task->site).line - 1];
         own->work += node->work_ns;
         if (node->kind == OG_NODE_TASK || node->kind == OG_NODE_TASK_BEGIN)
             own->first = n;

@@ -50,9 +50,9 @@ static void check_stretches(const world *self, const plain_graph *graph)
     free(pasts);
 }
 
-static void check_figures(const world *self, const og_store *store)
+static void check_figures(const world *self, const og_dag *dag)
 {
-    og_measurement *measured = og_measurement_of(og_traced_weights(store), NULL, 0);
+    og_measurement *measured = og_measurement_of(og_traced_weights(dag), NULL, 0);
     uint64_t span = 0;
     for (uint32_t rank = 0; rank < self->run.ranks; rank++) {
         assert_int_equal(measured->stats.processes.items[rank].span_ns, self->pasts[rank].time);
@@ -62,8 +62,8 @@ static void check_figures(const world *self, const og_store *store)
     }
     assert_int_equal(measured->stats.span_ns, span);
     assert_int_equal(og_predict_time(&measured->weights, OG_TRACED_THREADS), span);
-    assert_int_equal(store->usage.messages, self->messages);
-    assert_int_equal(store->usage.collectives, self->collectives);
+    assert_int_equal(dag->usage.messages, self->messages);
+    assert_int_equal(dag->usage.collectives, self->collectives);
     og_measurement_free(measured);
 }
 
@@ -75,7 +75,7 @@ static void check_views(const loaded *trace)
         uint64_t mpi_ns = 0;
         for (uint32_t node = 0; node < view.nodes.count; node++)
             mpi_ns += og_get_sparse(&view.view->forest->mpi_ns, node);
-        assert_int_equal(mpi_ns, trace->run->store.usage.in_mpi_ns);
+        assert_int_equal(mpi_ns, trace->run->dag.usage.in_mpi_ns);
         assert_int_equal(view.order.count, view.nodes.count);
         plain_graph_free(&view);
     }
@@ -91,7 +91,7 @@ static void graph_has_the_order_and_times_of_the_program(void **state)
         assert_string_equal(codes_of(&trace), "");
         assert_int_equal(trace.diagnosis->caveats.count, 0);
         check_stretches(self, &trace.graph);
-        check_figures(self, &trace.run->store);
+        check_figures(self, &trace.run->dag);
         check_views(&trace);
         loaded_free(&trace);
         remove_folder(folder);

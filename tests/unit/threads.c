@@ -56,7 +56,7 @@ static void assert_checking_agrees(const char *folder)
     assert_false(checked.run->has_graph);
     loaded converted = load(folder);
     if (!count_edges(&converted.graph, OG_EDGE_DEPEND))
-        assert_int_equal(og_node_count(&checked.run->store.forest), 0);
+        assert_int_equal(og_node_count(&checked.run->dag.forest), 0);
     og_writer texts[2] = {0};
     put_verdict(&texts[0], checked.diagnosis);
     put_verdict(&texts[1], converted.diagnosis);

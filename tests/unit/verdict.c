@@ -1,7 +1,7 @@
 /* Thread time, parts of a run, edits and findings: of random programs, and of Score-P's events. */
 #include "app/study.h"
+#include "graph/idle_log.h"
 #include "graph_checks.h"
-#include "store/idle_log.h"
 #include "tracers.h"
 #include "unit.h"
 
@@ -52,8 +52,8 @@ typedef struct {
 static figures figures_of(const char *folder, og_focus focus)
 {
     loaded trace = load_with(folder, (og_load_request){OG_LOAD_IF_VALID, .build.focus = focus});
-    og_measurement *measured = og_measurement_of(og_traced_weights(&trace.run->store), NULL, 0);
-    const og_usage *usage = &trace.run->store.usage;
+    og_measurement *measured = og_measurement_of(og_traced_weights(&trace.run->dag), NULL, 0);
+    const og_usage *usage = &trace.run->dag.usage;
     const figures found = {measured->stats.work_ns, measured->stats.span_ns, usage->elapsed_ns,
                            measured->stats.tasks};
     assert_int_equal(found.work + usage->rest.serial_ns + usage->rest.imbalance_ns +
@@ -79,7 +79,7 @@ static void two_times_of_a_run_add_up_to_the_whole(void **state)
         if (!count_nodes(&trace.graph, OG_NODE_TASKGROUP_END))
             assert_int_equal(early.work + late.work, whole.work);
         assert_in_range(early.tasks + late.tasks, whole.tasks,
-                        whole.tasks + trace.run->store.usage.threads);
+                        whole.tasks + trace.run->dag.usage.threads);
         loaded_free(&trace);
         remove_folder(folder);
     }
@@ -92,9 +92,9 @@ static void a_task_has_the_work_of_its_part_of_the_graph(void **state)
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         char *folder = write_random_run(seed);
         loaded trace = load(folder);
-        const og_store *store = &trace.run->store;
+        const og_dag *dag = &trace.run->dag;
         dice random = dice_from(seed);
-        const og_task task = og_task_at(store, roll(&random, og_task_count(store)));
+        const og_task task = og_task_at(dag, roll(&random, og_task_count(dag)));
         if (task.type == OG_TASK_EXPLICIT && !count_nodes(&trace.graph, OG_NODE_TASKGROUP_END)) {
             const og_selection selection = {.has_task = true, .task = task.id};
             plain_graph part = view_of(&trace, (og_view_request){.selection = selection});
@@ -203,7 +203,7 @@ static const og_finding *only_finding(const og_answer *answer, og_finding_kind k
     const og_findings *found = &answer->study.advice->findings;
     assert_int_equal(found->list.count, 1);
     assert_int_equal(found->list.items[0].kind, kind);
-    assert_int_equal(og_site_at(&answer->study.stats->store->names, found->list.items[0].site).line,
+    assert_int_equal(og_site_at(&answer->study.stats->dag->names, found->list.items[0].site).line,
                      line);
     assert_int_equal(found->list.items[0].gain_ns, gain);
     return found->list.items;
@@ -229,7 +229,7 @@ static void scorep_waits_at_a_critical_are_no_work(void **state)
     }
     og_answer answer;
     loaded trace = end_team(&run, (uint64_t[]){1100, 2100}, *state, &answer);
-    const og_usage *usage = &trace.run->store.usage;
+    const og_usage *usage = &trace.run->dag.usage;
     assert_int_equal(answer.study.stats->work_ns, 2200);
     assert_int_equal(answer.study.stats->held_ns, 2000);
     assert_int_equal(usage->for_locks_ns, 1000);
@@ -271,7 +271,7 @@ static void serial_stretch_is_named_for_its_heaviest_function(void **state)
     begin_team(&run, 1000000);
     og_answer answer;
     loaded trace = end_team(&run, (uint64_t[]){1100000, 1100000}, *state, &answer);
-    assert_int_equal(trace.run->store.usage.rest.serial_ns, 1000000);
+    assert_int_equal(trace.run->dag.usage.rest.serial_ns, 1000000);
     assert_non_null(
         strstr(only_finding(&answer, OG_SERIAL_STRETCH, 5, 500000)->evidence, "mostly in parse"));
     og_answer_free(&answer);
@@ -287,8 +287,8 @@ static void waiting_for_a_device_is_no_work(void **state)
     og_answer answer;
     loaded trace = end_team(&run, (uint64_t[]){1000, 1000}, *state, &answer);
     assert_int_equal(answer.study.stats->work_ns, 200);
-    assert_int_equal(trace.run->store.usage.for_devices_ns, 800);
-    assert_int_equal(trace.run->store.usage.rest.serial_ns, 1000);
+    assert_int_equal(trace.run->dag.usage.for_devices_ns, 800);
+    assert_int_equal(trace.run->dag.usage.rest.serial_ns, 1000);
     og_answer_free(&answer);
     loaded_free(&trace);
 }

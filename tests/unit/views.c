@@ -2,8 +2,8 @@
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
+#include "view/collapse/loop_nest.h"
 #include "view/labels.h"
-#include "view/loop_nest.h"
 
 enum {
     PROGRAMS = 25
@@ -40,7 +40,7 @@ static void assert_is_dag(const plain_graph *view)
     free(rank);
 }
 
-/* Each node of the store is a member of the one node that shows it, if any does. */
+/* Each node of the DAG is a member of the one node that shows it, if any does. */
 static void assert_members_add_up(const plain_graph *whole, const plain_graph *view)
 {
     bool *is_taken = og_alloc(whole->nodes.count, sizeof *is_taken);
@@ -112,7 +112,7 @@ static sums sums_below(const plain_graph *graph, uint32_t top)
     for (size_t n = 0; n < graph->nodes.count; n++) {
         uint32_t task = graph->nodes.items[n].node.task;
         while (task != OG_NONE && task != top)
-            task = og_task_at(graph->view->store, task).parent;
+            task = og_task_at(graph->view->dag, task).parent;
         total.tasks += task == top ? graph->nodes.items[n].summary.tasks : 0;
         total.work += task == top ? graph->nodes.items[n].node.work_ns : 0;
     }
@@ -125,7 +125,7 @@ static void check_graph(const loaded *trace, dice *random)
     check_every_option(trace, (og_selection){0}, sums_of(graph));
     const uint32_t top = graph->nodes.items[roll(random, (uint32_t)graph->nodes.count)].node.task;
     check_every_option(
-        trace, (og_selection){.has_task = true, .task = og_task_at(&trace->run->store, top).id},
+        trace, (og_selection){.has_task = true, .task = og_task_at(&trace->run->dag, top).id},
         sums_below(graph, top));
 }
 
@@ -140,7 +140,7 @@ static void views_of_random_programs_keep_dag_and_sums(void **state)
         write_random_trace(folder, form, seed);
         loaded trace = load(folder);
         /* With a line of its own for each task, nothing would merge. */
-        OG_EACH (site, trace.run->store.names.sites)
+        OG_EACH (site, trace.run->dag.names.sites)
             site->line %= 1 + seed % 2;
         check_graph(&trace, &random);
         loaded_free(&trace);
@@ -381,10 +381,10 @@ static bool has_label_with(const loaded *trace, og_collapsing collapsing, const 
     return is_found;
 }
 
-static void set_function(og_store *store, uint32_t node, const char *name)
+static void set_function(og_dag *dag, uint32_t node, const char *name)
 {
-    const uint32_t text = og_string_add(&store->names.strings, name, strlen(name));
-    og_set_sparse(&store->function, node, og_site_intern(&store->names, og_site_named(text)) + 1);
+    const uint32_t text = og_string_add(&dag->names.strings, name, strlen(name));
+    og_set_sparse(&dag->function, node, og_site_intern(&dag->names, og_site_named(text)) + 1);
 }
 
 static void merged_tasks_name_a_function_only_if_all_run_it(void **state)
@@ -394,14 +394,14 @@ static void merged_tasks_name_a_function_only_if_all_run_it(void **state)
     annotate_leaf(&run, 0, 2, 1, 10);
     annotate_finish(&run);
     loaded trace = load(*state);
-    og_store *store = &trace.run->store;
-    OG_EACH (site, store->names.sites)
+    og_dag *dag = &trace.run->dag;
+    OG_EACH (site, dag->names.sites)
         site->label = OG_NONE;
-    const uint32_t last = og_node_count(&store->forest) - 1;
-    set_function(store, last - 1, "dgemm");
-    set_function(store, last, "dgemm");
+    const uint32_t last = og_node_count(&dag->forest) - 1;
+    set_function(dag, last - 1, "dgemm");
+    set_function(dag, last, "dgemm");
     assert_true(has_label_with(&trace, OG_COLLAPSE_ALL, "x2\nruns dgemm\n"));
-    set_function(store, last, "dtrsm");
+    set_function(dag, last, "dtrsm");
     assert_false(has_label_with(&trace, OG_COLLAPSE_ALL, "runs"));
     assert_true(has_label_with(&trace, 0, "\nruns dtrsm\n"));
     loaded_free(&trace);

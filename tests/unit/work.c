@@ -30,7 +30,7 @@ static void expect_jump(const char *folder, uint64_t work_of_task, uint64_t max_
     loaded trace = load(folder);
     assert_string_equal(codes_of(&trace), "time-jump");
     assert_int_equal(work_of(&trace.graph, 1), work_of_task);
-    assert_in_range(trace.run->store.usage.elapsed_ns, work_of_task, max_elapsed);
+    assert_in_range(trace.run->dag.usage.elapsed_ns, work_of_task, max_elapsed);
     loaded_free(&trace);
 }
 

@@ -1,0 +1,32 @@
+/* The shape of a graph, as hashes that know no id, time, name or thread.
+ *
+ * Threads that create no task and send nothing are left out, and with them every barrier that has
+ * no tasks on one of its sides: compilers differ in those. */
+#pragma once
+
+#include "base/bitset.h"
+#include "graph/dag.h"
+
+typedef struct {
+    const og_dag *dag;
+    uint64_t *hashes;     /* by strand: its shape, with all below it */
+    og_bitset *has_tasks; /* by strand: it is one, or has some below it */
+    og_column position; /* by node: among those of its strand that count; OG_NONE for the others */
+    uint32_t *messages; /* by node: a hash of its edges of MPI; NULL if there are none */
+} og_outline;
+
+typedef struct {
+    uint64_t hash; /* with the distance to its join */
+    uint32_t head;
+} og_hashed_child;
+
+typedef OG_ARRAY(og_hashed_child) og_hashed_children;
+
+og_outline og_outline_of(const og_dag *dag);
+void og_outline_free(og_outline *outline);
+
+/* Lists what hangs from `node` and from the nodes after it that do not count. Returns the next
+ * node that does, or OG_NONE. One past the last node stands for the whole graph. */
+uint32_t og_gather_children(const og_outline *outline, uint32_t node, og_hashed_children *found);
+/* Equal for nodes that mean the same; 0 for OG_NONE. */
+uint64_t og_outline_kind(const og_outline *outline, uint32_t node);

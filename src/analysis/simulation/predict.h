@@ -1,0 +1,44 @@
+/* What more cores would give. */
+#pragma once
+
+#include "analysis/simulation/simulation.h"
+
+typedef struct {
+    uint64_t cores, time_ns;
+    double speedup;
+} og_prediction;
+
+typedef struct {
+    OG_ARRAY(og_prediction) each;
+    uint64_t on_traced_threads_ns;
+    bool divides_loops, assumes_loops; /* as the script has them */
+} og_predictions;
+
+/* The times with that many cores for each process, and the speed-ups over one core for each. The
+ * speed-ups are upper bounds, since they suppose that the work stays the same; they are at least 1
+ * and never drop as cores are added. It works in threads, and frees the script. */
+og_predictions og_predict(const og_dag *dag, og_script script, const uint64_t *cores,
+                          size_t core_count);
+/* One such time; `cores` may be OG_TRACED_THREADS. */
+uint64_t og_predict_time(const og_weights *weights, uint64_t cores);
+
+/* Whether the run is of ranks, or of hosts to devices, that have no use for a second core. Its
+ * predictions then need no simulation, but only the span. */
+static inline bool og_has_one_thread_each(const og_dag *dag)
+{
+    uint32_t initial_tasks = 0;
+    OG_EACH (process, dag->processes)
+        initial_tasks += process->initial != OG_NONE;
+    return (dag->has_messages || dag->usage.in_mpi_ns || dag->device_tasks) &&
+           initial_tasks + dag->device_tasks == dag->part.tasks_in_run;
+}
+
+/* A simulation needs the whole graph in one place. Without it there is no time on any count of
+ * cores, and so no finding. */
+static inline bool og_lacks_simulation(const og_dag *dag)
+{
+    return dag->part.analysers && !og_has_one_thread_each(dag);
+}
+
+og_predictions og_predict_for_one_thread_each(uint64_t span_ns, const uint64_t *cores,
+                                              size_t core_count);

@@ -1,0 +1,285 @@
+#include "analysis/simulation/script.h"
+
+#include "analysis/intervals.h"
+#include "analysis/stats.h"
+
+enum {
+    SMALL_SHARE = 100 /* of the work, below which loops are not worth a word */
+};
+
+typedef struct {
+    uint64_t offset_ns, number;
+    og_lock_step step;
+} lock_event;
+
+typedef struct {
+    const og_weights *weights;
+    og_script script;
+    og_column in_degrees, places;     /* by node */
+    OG_ARRAY(lock_event) lock_events; /* of the present node, the first last */
+    uint64_t *held_ns;                /* by lock; zero between nodes */
+    uint64_t divisible_ns, assumed_ns;
+} scriptwriter;
+
+static OG_INLINE void put(scriptwriter *self, uint64_t number)
+{
+    og_bytes *bytes = &self->script.bytes;
+    const uint8_t *end = og_put_varint(og_bytes_end(bytes, OG_MAX_VARINT_BYTES), number);
+    bytes->count = (size_t)(end - bytes->items);
+}
+
+static OG_INLINE void put_successor(scriptwriter *self, uint32_t node)
+{
+    put(self, self->script.bytes.count - og_get(&self->places, node));
+}
+
+static void put_messages(scriptwriter *self, uint32_t node)
+{
+    og_edges out = og_links_from(self->weights->dag, node);
+    for (og_edge edge; og_next_edge(&out, &edge);) {
+        if (og_edge_kinds[edge.kind].leaves_at_start && !og_is_in_time(self->weights, &edge)) {
+            put(self, 1);
+            put_successor(self, edge.to);
+        }
+    }
+}
+
+/* At one offset, a wait comes first and a release before the next acquisition. */
+static int compare_lock_events(const void *left, const void *right)
+{
+    static const uint8_t ranks[] = {
+        [OG_STALL] = 0, [OG_RELEASE] = 1, [OG_ACQUIRE] = 2, [OG_ACQUIRE_WITHOUT_CORE] = 2};
+    const lock_event *a = left;
+    const lock_event *b = right;
+    if (a->offset_ns != b->offset_ns)
+        return OG_COMPARE(b->offset_ns, a->offset_ns);
+    if (ranks[a->step] != ranks[b->step])
+        return OG_COMPARE(ranks[b->step], ranks[a->step]);
+    return OG_COMPARE(b->number, a->number);
+}
+
+static void list_lock_events(scriptwriter *self, uint32_t node, uint64_t weight)
+{
+    const og_dag *dag = self->weights->dag;
+    for (og_range holds = og_holds_of(dag, node); holds.first < holds.end; holds.first++) {
+        const og_hold *hold = &dag->holds.items[holds.first];
+        const double factor = og_factor_of(self->weights, node);
+        const uint64_t begin = OG_MIN(og_scaled(hold->offset_ns, factor), weight);
+        const uint64_t end = OG_MIN(og_scaled(hold->offset_ns + hold->length_ns, factor), weight);
+        og_lock_step step = OG_ACQUIRE;
+        if (hold->needs_no_thread)
+            step = OG_ACQUIRE_WITHOUT_CORE;
+        if (og_is_relieved(self->weights, hold->site, OG_NEEDS_NO_LOCK))
+            continue;
+        if (hold->lock == OG_NONE) {
+            OG_PUSH(self->lock_events, (lock_event){begin, hold->wait_ns, OG_STALL});
+        } else if (begin < end) {
+            OG_PUSH(self->lock_events, (lock_event){begin, hold->lock, step});
+            OG_PUSH(self->lock_events, (lock_event){end, hold->lock, OG_RELEASE});
+        }
+    }
+    OG_SORT(self->lock_events, compare_lock_events);
+}
+
+static OG_INLINE void put_lock_events(scriptwriter *self, uint64_t max_offset)
+{
+    while (self->lock_events.count && OG_LAST(self->lock_events).offset_ns <= max_offset) {
+        const lock_event *next = &self->lock_events.items[--self->lock_events.count];
+        put(self, next->offset_ns + 1);
+        put(self, 0);
+        put(self, next->step);
+        put(self, next->number);
+    }
+}
+
+static OG_INLINE void put_edges(scriptwriter *self, uint32_t node, uint64_t weight)
+{
+    og_edges out = og_edges_from(self->weights->dag, node);
+    const uint32_t onward = og_take_onward(&out);
+    if (self->weights->dag->has_messages)
+        put_messages(self, node);
+    og_edge edge;
+    bool has_edge = og_next_edge(&out, &edge);
+    /* Children come in the order of their offsets. */
+    for (; has_edge; has_edge = og_next_edge(&out, &edge)) {
+        const uint64_t delay = og_delay_of(self->weights, &edge, weight);
+        if (delay >= weight || edge.kind != OG_EDGE_SPAWN)
+            break;
+        put_lock_events(self, delay);
+        put(self, delay + 1);
+        put_successor(self, edge.to);
+    }
+    put_lock_events(self, weight);
+    put(self, 0);
+    if (onward != OG_NONE)
+        put_successor(self, onward);
+    for (; has_edge; has_edge = og_next_edge(&out, &edge))
+        if (!og_edge_kinds[edge.kind].leaves_at_start)
+            put_successor(self, edge.to);
+    put(self, 0);
+}
+
+/* Where the node's one edge leads, if it is the onward one; else OG_NONE. */
+static OG_INLINE uint32_t only_successor(const og_dag *dag, uint32_t node)
+{
+    const og_edges out = og_edges_from(dag, node);
+    if (out.children.first < out.children.end || out.links.first < out.links.end)
+        return OG_NONE;
+    return out.onward.to;
+}
+
+/* A task's end that merely passes from one node to another changes no schedule, and is left out. */
+static OG_INLINE bool leave_out(scriptwriter *self, uint32_t node)
+{
+    const og_dag *dag = self->weights->dag;
+    if (og_kind_of(&dag->forest, node) != OG_NODE_TASK_END || og_weight_of(self->weights, node) ||
+        og_get(&self->in_degrees, node) != 1 || only_successor(dag, node - 1) != node)
+        return false;
+    const uint32_t join = only_successor(dag, node);
+    if (join != OG_NONE)
+        og_set(&self->places, node, og_get(&self->places, join));
+    return join != OG_NONE;
+}
+
+/* A team's threads are not simulated one by one, so they wait for locks as long as they did. */
+static void add_locks_of_team(const scriptwriter *self, const og_interval *interval,
+                              og_gang_shape *shape)
+{
+    const og_dag *dag = self->weights->dag;
+    const og_range holds = og_holds_of(dag, interval->team_node);
+    const double factor = og_factor_of(self->weights, interval->team_node);
+    uint64_t waited = 0;
+    uint64_t still_waited = 0;
+    for (uint32_t i = holds.first; i < holds.end; i++) {
+        const og_hold *hold = &dag->holds.items[i];
+        waited += hold->wait_ns;
+        if (og_is_relieved(self->weights, hold->site, OG_NEEDS_NO_LOCK))
+            continue;
+        still_waited += hold->wait_ns;
+        if (hold->lock == OG_NONE)
+            continue;
+        self->held_ns[hold->lock] += og_scaled(hold->length_ns, factor);
+        shape->held_ns = OG_MAX(shape->held_ns, self->held_ns[hold->lock]);
+    }
+    for (uint32_t i = holds.first; i < holds.end; i++)
+        if (dag->holds.items[i].lock != OG_NONE)
+            self->held_ns[dag->holds.items[i].lock] = 0;
+    const uint64_t queue = og_excess(interval->longest_with_locks_ns,
+                                     og_get(&dag->forest.longest_ns, interval->team_node));
+    shape->queue_ns = og_scaled(queue, factor * og_ratio(still_waited, waited));
+}
+
+static void put_gang(scriptwriter *self, uint32_t node, uint64_t weight)
+{
+    const og_weights *weights = self->weights;
+    const og_dag *dag = weights->dag;
+    const uint64_t spread = og_get_sparse(&weights->spread_ns, node);
+    og_gang_shape shape = {1, .work_ns = og_get(&weights->work_ns, node) + spread};
+    if (og_kind_of(&dag->forest, node) == OG_NODE_TEAM) {
+        const og_interval *interval = og_interval_around(dag, node);
+        const og_divisible divisible = og_divisible_in(dag, interval);
+        const double share = og_ratio(divisible.longest_ns, og_get(&dag->forest.longest_ns, node));
+        shape.threads = og_get(&dag->forest.threads, node);
+        shape.divisible_ns = og_scaled(weight, share);
+        shape.iterations = divisible.iterations;
+        add_locks_of_team(self, interval, &shape);
+        self->divisible_ns += og_scaled(shape.work_ns, share);
+        self->assumed_ns += divisible.is_assumed * shape.work_ns;
+    }
+    if (spread) {
+        shape.threads = OG_MAX(shape.threads, weights->spread_pieces + 1ULL);
+        shape.divisible_ns = 0;
+    }
+    const uint64_t numbers[] = {shape.threads,    shape.work_ns,  shape.divisible_ns,
+                                shape.iterations, shape.queue_ns, shape.held_ns};
+    for (size_t i = 0; i < OG_COUNT(numbers); i++)
+        put(self, numbers[i]);
+}
+
+static OG_INLINE void put_node(scriptwriter *self, uint32_t node)
+{
+    const og_dag *dag = self->weights->dag;
+    const og_node_kind kind = og_kind_of(&dag->forest, node);
+    const bool is_team = kind == OG_NODE_TEAM;
+    const bool is_gang = is_team || og_get_sparse(&self->weights->spread_ns, node);
+    const uint64_t weight = og_weight_of(self->weights, node);
+    const uint64_t in_degree = OG_MAX(og_get(&self->in_degrees, node), 1U);
+    og_set(&self->places, node, self->script.bytes.count);
+    if (!og_get(&self->in_degrees, node))
+        OG_PUSH(self->script.sources, self->script.bytes.count);
+    if (self->script.names_pools && (kind == OG_NODE_JOIN_POINT || kind == OG_NODE_DEVICE))
+        put(self, OG_POOL_WITHOUT_CORES);
+    else if (self->script.names_pools)
+        put(self, og_process_of(dag, node) + 1ULL);
+    put(self, 2 * in_degree + is_gang);
+    if (in_degree != 1)
+        put(self, self->script.counters++);
+    put(self, weight);
+    if (is_gang)
+        put_gang(self, node, weight);
+    if (dag->holds.count && !is_team)
+        list_lock_events(self, node, weight);
+    put_edges(self, node, weight);
+}
+
+static og_column count_in_degrees(const og_weights *weights)
+{
+    const og_dag *dag = weights->dag;
+    uint32_t *degrees = og_count_in_degrees(dag);
+    for (uint32_t node = 0; weights->reliefs && node + 1 < dag->links.first.count; node++) {
+        og_edges out = og_links_from(dag, node);
+        for (og_edge edge; og_next_edge(&out, &edge);)
+            degrees[edge.to] -= og_is_in_time(weights, &edge);
+    }
+    return og_pack_indices(degrees, dag->order.count);
+}
+
+/* The nodes of a process lie side by side. */
+static uint64_t find_max_process_work(const og_weights *weights)
+{
+    const og_dag *dag = weights->dag;
+    const og_range roots = og_roots_of(dag);
+    uint32_t node = og_node_count(&dag->forest);
+    uint32_t process = OG_NONE;
+    uint64_t work = 0;
+    uint64_t max = 0;
+    for (uint32_t place = roots.end; place-- > roots.first;) {
+        const uint32_t root = og_child(&dag->children, place);
+        if (og_process_of(dag, root) != process)
+            work = 0;
+        process = og_process_of(dag, root);
+        while (node > root)
+            work += og_get(&weights->work_ns, --node);
+        max = OG_MAX(max, work);
+    }
+    return max;
+}
+
+og_script og_script_of(const og_weights *weights)
+{
+    const og_column *order = &weights->dag->order;
+    scriptwriter self = {weights, .places = og_column_of(order->count, 0)};
+    self.script.names_pools = weights->dag->processes.count > 1 || weights->dag->has_messages ||
+                              weights->dag->device_tasks;
+    self.in_degrees = count_in_degrees(weights);
+    self.held_ns = og_alloc(weights->dag->lock_count, sizeof *self.held_ns);
+    for (size_t i = order->count; i-- > 0;) {
+        const uint32_t node = og_get_index(order, i);
+        if (!leave_out(&self, node))
+            put_node(&self, node);
+    }
+    self.script.max_process_work_ns = find_max_process_work(weights);
+    self.script.divides_loops = self.divisible_ns > self.script.max_process_work_ns / SMALL_SHARE;
+    self.script.assumes_loops = self.assumed_ns > self.script.max_process_work_ns / SMALL_SHARE;
+    free(self.lock_events.items);
+    free(self.held_ns);
+    og_column_free(&self.in_degrees);
+    og_column_free(&self.places);
+    return self.script;
+}
+
+void og_script_free(og_script *script)
+{
+    free(script->bytes.items);
+    free(script->sources.items);
+}

@@ -1,0 +1,15 @@
+/* A greedy scheduler: no core is idle while a node is ready. It costs nothing to start a node, a
+ * started node keeps its core, and the node that became ready last goes first. A lock goes to
+ * whoever has waited longest. */
+#pragma once
+
+#include "analysis/simulation/script.h"
+
+/* In place of a number of cores: each process has the threads that it had in the trace, and its
+ * loops are divided as they were. */
+enum {
+    OG_TRACED_THREADS = 0
+};
+
+/* How long the run takes with that many cores for each process. */
+uint64_t og_simulate(const og_dag *dag, const og_script *script, uint64_t cores);

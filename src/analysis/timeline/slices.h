@@ -1,0 +1,64 @@
+/* When and where each task ran. */
+#pragma once
+
+#include "graph/timeline.h"
+
+/* A stretch in which a task had a thread. Its times are from the start of its process. */
+typedef struct {
+    uint64_t start_ns, end_ns;
+    uint32_t thread;
+    uint32_t phase;             /* the name of one that the task itself has begun, or OG_NONE */
+    uint32_t site;              /* of the wait */
+    const og_wait_traits *wait; /* NULL while it works */
+} og_slice;
+
+typedef struct {
+    const og_dag *dag;
+    og_action_reader actions;
+    og_slice next;
+    uint32_t running; /* on how many threads */
+} og_slice_reader;
+
+/* These two know a task by its place in the trace's order. */
+og_slice_reader og_slices_of(const og_dag *dag, const og_timeline *timeline, uint32_t place);
+og_moment og_start_of(const og_timeline *timeline, uint32_t place);
+
+/* False after the last. */
+bool og_next_slice(og_slice_reader *in, og_slice *slice);
+
+/* When the edges that leave a node have left it, if it ends a task or a dependence set. The latter
+ * ends with the last task before it. */
+typedef struct {
+    const og_dag *dag;
+    const og_timeline *timeline;
+    og_id_map sets; /* their nodes, numbered */
+    OG_ARRAY(og_moment) set_ends;
+} og_endings;
+
+og_endings og_endings_of(const og_dag *dag, const og_timeline *timeline);
+og_moment og_ending_at(const og_endings *endings, uint32_t node);
+void og_endings_free(og_endings *endings);
+
+static inline uint32_t og_place_of_node(const og_dag *dag, const og_timeline *timeline,
+                                        uint32_t node)
+{
+    return og_get_index(&timeline->place_in_trace, og_get(&dag->forest.task, node));
+}
+
+static inline og_action_reader og_actions_at(const og_timeline *timeline, uint32_t place)
+{
+    return og_read_actions(&timeline->history, og_get_index(&timeline->first_fragment, place));
+}
+
+/* The moment must be known. A narrowed DAG counts only the time in its windows. */
+static inline uint64_t og_ns_into_run(const og_dag *dag, og_moment moment)
+{
+    const uint32_t process = dag->threads.items[moment.thread].process;
+    const og_clock *clock = &dag->processes.items[process].clock;
+    if (dag->is_narrowed)
+        return og_ticks_to_ns(
+            og_narrow_time(og_narrow_clock_of(&dag->windows, process), moment.time),
+            clock->ticks_per_second);
+    return og_ticks_to_ns(moment.time - OG_MIN(moment.time, clock->first_time),
+                          clock->ticks_per_second);
+}

@@ -1,0 +1,76 @@
+#include "analysis/timeline/tracks.h"
+
+og_tracks og_tracks_new(size_t threads)
+{
+    return (og_tracks){og_alloc(threads, sizeof(og_track)), threads};
+}
+
+static int compare_slices(const void *left, const void *right)
+{
+    const og_track_slice *a = left;
+    const og_track_slice *b = right;
+    if (a->start_ns != b->start_ns)
+        return OG_COMPARE(a->start_ns, b->start_ns);
+    if (a->end_ns != b->end_ns)
+        return OG_COMPARE(b->end_ns, a->end_ns);
+    return OG_COMPARE(a->task, b->task);
+}
+
+void og_tracks_sort(og_tracks *tracks)
+{
+    for (size_t thread = 0; thread < tracks->count; thread++)
+        OG_SORT(tracks->by_thread[thread], compare_slices);
+}
+
+void og_tracks_free(og_tracks *tracks)
+{
+    for (size_t thread = 0; thread < tracks->count; thread++)
+        free(tracks->by_thread[thread].items);
+    free(tracks->by_thread);
+}
+
+og_track_slice *og_slice_around(const og_tracks *tracks, og_instant instant)
+{
+    const og_track *track = &tracks->by_thread[instant.thread];
+    size_t begun = 0;
+    for (size_t end = track->count; begun < end;) {
+        const size_t middle = begun + (end - begun) / 2;
+        if (track->items[middle].start_ns <= instant.ns)
+            begun = middle + 1;
+        else
+            end = middle;
+    }
+    if (!begun || track->items[begun - 1].end_ns <= instant.ns)
+        return NULL;
+    return &track->items[begun - 1];
+}
+
+/* A wait may begin long before what it waits for, but what its task does next cannot. */
+static bool aim_past_wait(const og_tracks *tracks, og_arrow *arrow, const og_track_slice *wait)
+{
+    const og_instant after = {arrow->to.ns + 1, arrow->to.thread};
+    const og_track_slice *next = og_slice_around(tracks, after);
+    if (!next || next->start_ns != after.ns || (wait && next->task != wait->task))
+        return false;
+    arrow->to = after;
+    return true;
+}
+
+bool og_aim_arrow(og_tracks *tracks, og_arrow *arrow)
+{
+    const og_track_slice *source = og_slice_around(tracks, arrow->from);
+    if (!source || arrow->to.ns < arrow->from.ns)
+        return false;
+    if (source->is_split && arrow->from.ns == source->end_ns - 1)
+        arrow->from.ns--;
+    og_track_slice *target = og_slice_around(tracks, arrow->to);
+    if (arrow->ends_wait && aim_past_wait(tracks, arrow, target))
+        return true;
+    if (!target)
+        return false;
+    if (target->start_ns < source->start_ns) {
+        target->is_split = true;
+        arrow->to.ns = target->end_ns - 1;
+    }
+    return true;
+}

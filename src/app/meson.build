@@ -1,0 +1,7 @@
+library_sources += files(
+  'convert.c',
+  'measurement.c',
+  'report.c',
+  'run.c',
+  'study.c',
+)

@@ -1,0 +1,16 @@
+library_sources += files(
+  'callback_guard.c',
+  'column.c',
+  'files.c',
+  'id_map.c',
+  'igraph_calls.c',
+  'memory.c',
+  'names.c',
+  'output_file.c',
+  'parallel_text.c',
+  'progress.c',
+  'scratch.c',
+  'text.c',
+  'threads.c',
+  'writer.c',
+)

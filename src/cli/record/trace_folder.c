@@ -1,0 +1,206 @@
+#include "cli/record/trace_folder.h"
+
+#include "base/files.h"
+#include "base/id_map.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "input/sources.h"
+#include "journal/environment.h"
+#include "journal/head.h"
+#include "journal/record_format.h"
+#include "otf2/anchor.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+enum {
+    /* A journal from another node may be that of a job which was killed long ago. */
+    MAX_LATENESS_SECONDS = 600,
+    MIN_FREE_BYTES = 256 * 1024
+};
+
+/* What the processes in a folder tell of their launch. */
+typedef struct {
+    bool has_running_mpi;
+    bool has_living, has_dead; /* the second: one that was killed, or whose `record` has ended */
+    bool has_other_run;        /* than the one that this process's launcher names */
+    bool is_surely_another;
+    bool has_moved;      /* a process has renamed its folder while we looked */
+    uint64_t world_size; /* 0 while it is unknown */
+    og_id_map ranks;
+} launch;
+
+static bool is_recent(const char *process)
+{
+    struct stat status;
+    return stat(process, &status) == 0 && time(NULL) - status.st_mtime < MAX_LATENESS_SECONDS;
+}
+
+static void compare_runs(launch *found, const char *run, const char *own_run)
+{
+    const bool is_other = strcmp(run, own_run) != 0;
+    found->has_other_run |= is_other;
+    found->is_surely_another |= is_other && og_is_sure_name(run) && og_is_sure_name(own_run);
+}
+
+/* A journal with a proper ending is one whose `record` goes on, as it runs a script. */
+static void look_at_journal(launch *found, const char *process, const og_journal_head *head)
+{
+    const og_liveness state = og_find_liveness(process, head);
+    const bool is_new = is_recent(process);
+    const bool runs = state == OG_RUNS || (state == OG_MAY_RUN && is_new);
+    const bool has_ended_properly = head->ending == OG_EXITED || head->ending == OG_REPLACED;
+    found->has_running_mpi |=
+        runs && (head->mpi_use == OG_MPI_STARTED || (head->mpi_use == OG_MPI_LOADED && is_new));
+    if (runs || (has_ended_properly && is_new))
+        found->has_living = true;
+    else
+        found->has_dead = true;
+    if (head->world_size || found->has_running_mpi)
+        found->world_size = head->world_size;
+}
+
+static void look_at_process(launch *found, const char *process, const char *own_run)
+{
+    char *anchor = og_join_path(process, OG_ANCHOR_FILE);
+    og_strings properties = og_read_anchor_properties(anchor);
+    const char *run = og_anchor_property(&properties, OG_RECORD_RUN_PROPERTY);
+    const char *rank = og_anchor_property(&properties, OG_RECORD_RANK_PROPERTY);
+    og_journal_head head;
+    if (run) {
+        compare_runs(found, run, own_run);
+        found->has_dead = true;
+    } else if (og_read_head(process, &head) == 0) {
+        compare_runs(found, head.run, own_run);
+        look_at_journal(found, process, &head);
+    }
+    found->has_moved |= !og_may_exist(process);
+    if (rank && strrchr(rank, ' '))
+        found->world_size = strtoull(strrchr(rank, ' '), NULL, 10);
+    og_strings_free(&properties);
+    free(anchor);
+}
+
+static launch look_at_launch(const char *folder)
+{
+    char own_run[256];
+    og_name_run(own_run, sizeof own_run);
+    launch found = {0};
+    og_strings names = {0};
+    og_list_folder(folder, &names);
+    OG_EACH (name, names) {
+        const char *mark = strrchr(*name, '-');
+        if (mark && og_starts_with(mark, OG_RANK_MARK))
+            og_id_map_add(&found.ranks, strtoull(mark + strlen(OG_RANK_MARK), NULL, 10));
+        /* One running rank says enough, and a job may have very many. */
+        if (found.has_running_mpi)
+            continue;
+        char *process = og_join_path(folder, *name);
+        look_at_process(&found, process, own_run);
+        free(process);
+    }
+    og_strings_free(&names);
+    return found;
+}
+
+/* Whether this process may be a late rank of the launch whose traces the folder has. `is_named`
+ * means that it is refused otherwise, which would end its job; so it gets the benefit of the doubt.
+ */
+static bool is_own_launch(const char *folder, bool is_named)
+{
+    launch found = look_at_launch(folder);
+    if (found.has_moved) {
+        og_id_map_free(&found.ranks);
+        found = look_at_launch(folder);
+    }
+    const char *rank = og_launcher_rank();
+    const bool is_complete = found.world_size && OG_MAX(found.ranks.count, 1) >= found.world_size;
+    const bool has_own_rank =
+        rank && og_id_map_get(&found.ranks, strtoull(rank, NULL, 10)) != OG_NONE;
+    og_id_map_free(&found.ranks);
+    if (is_complete || has_own_rank || found.is_surely_another)
+        return false;
+    /* No rank ends MPI before all have begun it. */
+    if (found.has_running_mpi || found.world_size)
+        return found.has_running_mpi;
+    return (rank && !found.has_other_run) || (is_named && found.has_living && !found.has_dead);
+}
+
+static bool holds_traces(const char *folder)
+{
+    og_sources sources = og_list_sources(folder);
+    const size_t count = sources.count;
+    og_sources_free(&sources);
+    return count;
+}
+
+/* A rank may come between the two looks. */
+static bool is_free(const char *folder, bool is_named)
+{
+    return access(folder, F_OK) != 0 ||
+           (og_is_folder(folder) && (is_own_launch(folder, is_named) || !holds_traces(folder) ||
+                                     is_own_launch(folder, is_named)));
+}
+
+/* In the shell of srun --pty, every command is called rank 0. */
+static bool is_surely_a_rank(void)
+{
+    const char *rank = og_launcher_rank();
+    const bool is_in_shell =
+        getenv("SLURM_PTY_PORT") || strcmp(og_variable("SLURM_STEP_NUM_TASKS"), "1") == 0;
+    return rank && (strcmp(rank, "0") != 0 || !is_in_shell || getenv("OMPI_COMM_WORLD_RANK") ||
+                    strtoul(og_variable("PMI_SIZE"), NULL, 10) > 1);
+}
+
+/* Tries the folder or, if that is still to be made, the nearest above it. Returns 0 or an errno. */
+static int try_writing(const char *folder)
+{
+    char *nearest = og_copy(folder);
+    struct stat status;
+    while (lstat(nearest, &status) != 0 && errno == ENOENT && strcmp(nearest, ".") != 0) {
+        char *slash = strrchr(nearest, '/');
+        if (slash) {
+            slash[slash == nearest] = '\0';
+        } else {
+            free(nearest);
+            nearest = og_copy(".");
+        }
+    }
+    char *probe = og_join_path(nearest, OG_SHARED_FILE_MARK "XXXXXX");
+    struct statvfs disk;
+    int error = 0;
+    if (!mkdtemp(probe) || rmdir(probe) != 0)
+        error = errno;
+    else if (statvfs(nearest, &disk) == 0 && disk.f_blocks &&
+             (uint64_t)disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES)
+        error = ENOSPC;
+    free(probe);
+    free(nearest);
+    return error;
+}
+
+char *og_choose_trace_folder(const char *named)
+{
+    if (named && !*named) {
+        og_trouble("-o needs the name of a folder");
+        return NULL;
+    }
+    /* Refusing one rank would end its whole job, and each takes a new name anyway. */
+    if (named && !is_surely_a_rank() && !is_free(named, true)) {
+        og_trouble("%s is a file or holds a trace already; give -o a new folder", named);
+        return NULL;
+    }
+    char *folder = og_copy(og_text_or(named, OG_USUAL_FOLDER));
+    for (int number = 2; !named && !is_free(folder, false); number++) {
+        free(folder);
+        folder = og_format(OG_USUAL_FOLDER "-%d", number);
+    }
+    const int error = try_writing(folder);
+    if (!error)
+        return folder;
+    og_trouble("cannot write into %s: %s; give -o a folder that you can write to", folder,
+               strerror(error));
+    free(folder);
+    return NULL;
+}

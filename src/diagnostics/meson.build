@@ -1,0 +1,4 @@
+library_sources += files(
+  'diagnosis.c',
+  'diagnostics.c',
+)

@@ -1,0 +1,5 @@
+library_sources += files(
+  'analysers.c',
+  'exchange.c',
+  'pooling.c',
+)

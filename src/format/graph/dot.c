@@ -1,0 +1,205 @@
+#include "format/graph/dot.h"
+
+#include "base/parallel_text.h"
+#include "base/text.h"
+#include "format/graph/dot_frames.h"
+#include "view/attributes.h"
+#include "view/implied_edges.h"
+
+/* A larger graph is for programs to read, and not to be drawn. */
+enum {
+    MAX_NODES_FRAMED = 20000
+};
+
+typedef struct {
+    const og_view *view;
+    og_palette palette;
+    bool marks_tooltips;
+    og_implied_edges implied; /* zeroed unless it is to be drawn */
+    og_edge_kind edge_kind;   /* that is being written */
+    _Atomic bool *has_edges;  /* by kind */
+} document;
+
+static OG_INLINE void put_values(og_writer *out, const og_attribute *attributes,
+                                 const og_value *values, uint32_t present)
+{
+    for (const char *lead = " ["; present; present &= present - 1, lead = ", ") {
+        const unsigned i = (unsigned)__builtin_ctz(present);
+        const og_value_type type = attributes[i].type;
+        const bool is_quoted =
+            type == OG_VALUE_TEXT || type == OG_VALUE_ID || type == OG_VALUE_WORD;
+        og_put_bytes(out, lead, 2);
+        og_put(out, attributes[i].name);
+        og_put(out, "=");
+        if (is_quoted)
+            og_put(out, "\"");
+        if (type == OG_VALUE_TEXT && i == OG_ATTR_LABEL)
+            og_put_text(out, values[i].text, OG_TEXT_DOT_LABEL);
+        else if (type == OG_VALUE_TEXT)
+            og_put_text(out, values[i].text, OG_TEXT_DOT);
+        else if (values[i].text)
+            og_put(out, values[i].text);
+        else
+            og_put_number(out, values[i].number);
+        if (is_quoted)
+            og_put(out, "\"");
+    }
+}
+
+static OG_INLINE void put_setting(og_writer *out, const char *name, const char *value)
+{
+    og_put(out, ", ");
+    og_put(out, name);
+    og_put(out, "=\"");
+    og_put(out, value);
+    og_put(out, "\"");
+}
+
+static void put_node(og_writer *out, const document *self, uint32_t index,
+                     og_node_values *described)
+{
+    static const char *const outlines[2][2] = {{NULL, "filled,dashed"},
+                                               {"filled,rounded", "filled,rounded,dashed"}};
+    og_describe_node(described, self->view, index);
+    const og_view_node *shown = &described->shown;
+    const og_node_style style = og_style_of(&self->palette, shown);
+    og_put(out, "  n");
+    og_put_number(out, index);
+    put_values(out, og_node_attributes, described->values, described->present);
+    put_setting(out, "shape", style.shape);
+    put_setting(out, "fillcolor", style.fill);
+    put_setting(out, "color", style.border);
+    if (outlines[style.is_rounded][shown->node.is_incomplete])
+        put_setting(out, "style", outlines[style.is_rounded][shown->node.is_incomplete]);
+    if (style.has_own_margin)
+        put_setting(out, "margin", "0.02,0.01");
+    if (self->marks_tooltips)
+        og_put_format(out, ", tooltip=\"tooltip:%u\"", index);
+    else if (shown->node.kind == OG_NODE_TEAM)
+        put_setting(out, "margin", "0.12,0.09"); /* its depth is drawn inside its box */
+    if (shown->is_critical)
+        og_put(out, ", penwidth=2.4");
+    og_put(out, "];\n");
+}
+
+static void put_nodes(og_writer *out, const void *data, size_t first, size_t end)
+{
+    og_node_values described = {0};
+    for (size_t node = first; node < end; node++)
+        put_node(out, data, (uint32_t)node, &described);
+    og_node_values_free(&described);
+}
+
+static void put_edge(og_writer *out, const og_view *view, const og_view_edge *edge)
+{
+    og_short_text room;
+    const og_edge_values described = og_describe_edge(view->dag, edge, &room);
+    og_put(out, "  n");
+    og_put_number(out, edge->from);
+    og_put(out, " -> n");
+    og_put_number(out, edge->to);
+    put_values(out, og_edge_attributes, described.values, described.present);
+    if (edge->count > 1 && view->is_of_constructs)
+        og_put_format(out, ", label=\" x%u \"", edge->count);
+    if (edge->is_critical)
+        og_put(out, ", penwidth=2.6");
+    og_put(out, "];\n");
+}
+
+static void put_edges(og_writer *out, const void *data, size_t first, size_t end)
+{
+    const document *self = data;
+    const size_t before = out->count;
+    og_view_edges in = og_edges_between(self->view, first, end);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);)
+        if (edge.kind == self->edge_kind && !og_is_implied(&self->implied, &edge))
+            put_edge(out, self->view, &edge);
+    if (out->count != before)
+        self->has_edges[self->edge_kind] = true;
+}
+
+/* One kind at a time, so that its style is said once. Returns a bit for each kind that is used. */
+static unsigned put_edges_by_kind(og_writer *out, document *self)
+{
+    _Atomic bool has_edges[OG_EDGE_KIND_COUNT] = {false};
+    unsigned used = 0;
+    self->has_edges = has_edges;
+    for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
+        const og_edge_style *style = og_edge_style_in(self->view, kind);
+        if (og_edge_kinds[kind].is_of_mpi && !self->view->dag->has_messages)
+            continue;
+        og_put_format(out, "  edge [color=\"%s\", style=%s, arrowhead=%s, weight=%d];\n",
+                      style->colour, style->line, style->arrow, style->weight);
+        self->edge_kind = kind;
+        if (self->view->has_links || !og_edge_kinds[kind].is_link)
+            og_put_in_parallel(out, og_edge_places(self->view), put_edges, self);
+        used |= (unsigned)has_edges[kind] << kind;
+    }
+    self->has_edges = NULL;
+    return used;
+}
+
+typedef enum {
+    AS_DATA,
+    TO_DRAW,
+    TO_DRAW_WITH_MARKS
+} purpose;
+
+static void put_graph(og_writer *out, const og_page *page, const og_look *look, purpose use)
+{
+    og_put(out, "digraph tasks {\n"
+                "  graph [fontname=\"Helvetica\", fontsize=12, fontcolor=\"#333333\", nodesep=0.2, "
+                "ranksep=0.25, pad=0.15, newrank=true];\n"
+                "  node [fontname=\"Helvetica\", fontsize=12, style=filled, width=0.5, height=0.3, "
+                "margin=\"0.08,0.04\"];\n"
+                "  edge [fontname=\"Helvetica\", fontsize=11, arrowsize=0.7];\n");
+    if (page->runs_rightwards)
+        og_put(out, "  rankdir=LR;\n");
+    if (og_shows_only_dependences(page->view))
+        og_put(out, "  ranksep=0.4;\n");
+    document self = {page->view, og_palette_of(page->view, look->colouring),
+                     .marks_tooltips = use == TO_DRAW_WITH_MARKS};
+    if (use != AS_DATA)
+        self.implied = og_find_implied_edges(page->view);
+    og_put_in_parallel(out, og_view_size(page->view), put_nodes, &self);
+    if (og_view_size(page->view) <= MAX_NODES_FRAMED)
+        og_put_frames(out, page->view, use != AS_DATA);
+    const unsigned edge_kinds = put_edges_by_kind(out, &self);
+    if (look->is_plain)
+        og_put_plain_legend(out, page->view);
+    else
+        og_put_legend(out, &self.palette, edge_kinds, page->view->dropped_edges);
+    og_put(out, "}\n");
+    og_implied_edges_free(&self.implied);
+}
+
+static void write_plainly(og_writer *out, const og_page *page, const void *look)
+{
+    put_graph(out, page, look, TO_DRAW);
+}
+
+static void write_with_marks(og_writer *out, const og_page *page, const void *look)
+{
+    put_graph(out, page, look, TO_DRAW_WITH_MARKS);
+}
+
+og_drawer og_drawer_for(const og_look *look)
+{
+    return (og_drawer){write_plainly, look, look->layout_seconds};
+}
+
+og_drawer og_drawer_with_marks(const og_look *look)
+{
+    return (og_drawer){write_with_marks, look, look->layout_seconds};
+}
+
+static og_drawing write_dot(og_writer *out, const og_output_format *format,
+                            const og_document *written)
+{
+    (void)format;
+    put_graph(out, &written->page, &written->look, AS_DATA);
+    return OG_DRAWN;
+}
+
+const og_output_format og_dot_format = {"dot", "dot", OG_SHOWS_VIEW, .has_plain_form = true,
+                                        .write = write_dot};

@@ -1,0 +1,219 @@
+#include "format/graph/dot_frames.h"
+
+#include "base/text.h"
+#include "view/labels.h"
+
+/* Deeper frames help no reader, and cgraph's parser runs out of stack. */
+enum {
+    MAX_FRAME_DEPTH = 12
+};
+
+/* Each scope's nodes and inner scopes, as lists. The scope after the last stands for the graph. */
+typedef struct {
+    uint32_t top;
+    uint32_t *first_node, *next_node;
+    uint32_t *first_inner, *next_inner;
+} frame_tree;
+
+/* The scope, or the nearest around it that has a frame. Regions need none without their threads. */
+static uint32_t framed_scope(const og_view *view, uint32_t scope)
+{
+    while (scope != OG_NONE && view->scopes->items[scope].kind == OG_SCOPE_PARALLEL &&
+           og_shows_only_dependences(view))
+        scope = view->scopes->items[scope].parent;
+    return scope;
+}
+
+static uint32_t frame_around(const og_view *view, uint32_t scope)
+{
+    return framed_scope(view, view->scopes->items[scope].parent);
+}
+
+/* The scope that a node is drawn in, or OG_NONE. */
+static uint32_t drawn_scope_of(const og_view *view, uint32_t node)
+{
+    const uint32_t scope = framed_scope(view, og_get_index(&view->forest->scope, node));
+    const og_node_kind kind = og_kind_of(view->forest, node);
+    /* It belongs to all ranks. */
+    if (kind == OG_NODE_JOIN_POINT)
+        return OG_NONE;
+    if (scope == OG_NONE || view->scopes->items[scope].kind != OG_SCOPE_PARALLEL)
+        return scope;
+    /* A region needs no frame where it is one node. */
+    if (kind == OG_NODE_GROUP && og_summary_of(view, node).regions == 1 &&
+        !og_begins_strand(view->forest, node) &&
+        og_get_index(&view->forest->scope, node - 1) != scope)
+        return view->scopes->items[scope].parent;
+    return scope;
+}
+
+static frame_tree list_frames(const og_view *view)
+{
+    const uint32_t top = (uint32_t)view->scopes->count;
+    const frame_tree tree = {top, og_alloc_none(top + 1), og_alloc_none(og_view_size(view)),
+                             og_alloc_none(top + 1), og_alloc_none(top)};
+    bool *is_listed = og_alloc(top, sizeof *is_listed);
+    for (uint32_t n = og_view_size(view); n-- > 0;) {
+        uint32_t scope = OG_MIN(drawn_scope_of(view, n), top);
+        tree.next_node[n] = tree.first_node[scope];
+        tree.first_node[scope] = n;
+        while (scope != top && !is_listed[scope]) {
+            const uint32_t parent = OG_MIN(frame_around(view, scope), top);
+            is_listed[scope] = true;
+            tree.next_inner[scope] = tree.first_inner[parent];
+            tree.first_inner[parent] = scope;
+            scope = parent;
+        }
+    }
+    free(is_listed);
+    return tree;
+}
+
+static void open_frame(og_writer *out, const og_view *view, uint32_t index, bool is_drawn)
+{
+    static const char *const styles[] = {
+        [OG_SCOPE_PROCESS] = "color=\"#999999\"; fillcolor=\"#FCFCFC\"; style=\"filled\"",
+        [OG_SCOPE_PHASE] = "color=\"#8FA3B8\"; fillcolor=\"#F3F7FB\"; style=\"filled,rounded\"",
+        [OG_SCOPE_PARALLEL] = "color=\"#D9D28A\"; fillcolor=\"#FFFEF5\"; style=\"filled,rounded\"",
+        [OG_SCOPE_LOOP] = "color=\"#555555\"; style=\"dashed,rounded\"",
+    };
+    const og_scope_kind kind = view->scopes->items[index].kind;
+    og_writer label = {0};
+    og_put_scope_label(&label, view->dag, &view->scopes->items[index]);
+    og_put_format(out, "  subgraph cluster_%u { %s; labelloc=t; labeljust=%c; label=\"", index,
+                  styles[kind], kind == OG_SCOPE_LOOP ? 'r' : 'l');
+    /* On two lines, the words stay clear of the edge that enters a narrow frame. */
+    const size_t first_word = strcspn(og_writer_text(&label), " ");
+    if (is_drawn && kind == OG_SCOPE_LOOP && first_word < label.count)
+        label.bytes[first_word] = '\n';
+    og_put_text(out, og_writer_text(&label), OG_TEXT_DOT_LABEL);
+    og_put(out, "\";\n   ");
+    og_writer_finish(&label);
+}
+
+void og_put_frames(og_writer *out, const og_view *view, bool is_drawn)
+{
+    const frame_tree tree = list_frames(view);
+    uint32_t depth = 0;
+    for (uint32_t at = tree.top; at != tree.top || tree.first_inner[at] != OG_NONE;) {
+        const uint32_t inner = tree.first_inner[at];
+        if (inner == OG_NONE) {
+            if (depth-- <= MAX_FRAME_DEPTH)
+                og_put(out, "  }\n");
+            at = OG_MIN(frame_around(view, at), tree.top);
+            continue;
+        }
+        tree.first_inner[at] = tree.next_inner[inner];
+        at = inner;
+        if (++depth <= MAX_FRAME_DEPTH)
+            open_frame(out, view, at, is_drawn);
+        for (uint32_t n = tree.first_node[at]; n != OG_NONE; n = tree.next_node[n]) {
+            og_put(out, " n");
+            og_put_number(out, n);
+        }
+        og_put(out, "\n");
+    }
+    free(tree.first_node);
+    free(tree.next_node);
+    free(tree.first_inner);
+    free(tree.next_inner);
+}
+
+typedef struct {
+    og_writer *out;
+    unsigned cells; /* in this row */
+} legend;
+
+enum {
+    CELLS_IN_ROW = 5
+};
+
+static void end_row(legend *self)
+{
+    if (self->cells)
+        og_put(self->out, "</tr><tr>");
+    self->cells = 0;
+}
+
+static void begin_cell(legend *self)
+{
+    if (self->cells == CELLS_IN_ROW)
+        end_row(self);
+    self->cells++;
+}
+
+static void put_colour(void *data, const char *fill, const char *meaning)
+{
+    legend *self = data;
+    begin_cell(self);
+    og_put_format(self->out, "<td bgcolor=\"%s\">", fill);
+    /* Graphviz reads escapes such as \N even here. */
+    og_writer text = {0};
+    for (const char *at = meaning; *at; at++) {
+        if (*at == '\\')
+            og_put_bytes(&text, at, 1);
+        og_put_bytes(&text, at, 1);
+    }
+    og_put_text(self->out, og_writer_text(&text), OG_TEXT_XML);
+    og_writer_finish(&text);
+    og_put(self->out, " </td>");
+}
+
+static bool lacks_dependences(const og_view *view)
+{
+    return og_shows_only_dependences(view) && !og_has_dependences(view->dag);
+}
+
+/* Says which edges the picture lacks, each sentence on a new line. */
+static void put_omissions(og_writer *out, const og_view *view, uint64_t dropped_edges,
+                          const char *new_line)
+{
+    if (lacks_dependences(view))
+        og_put_format(out, "%sThe trace has no dependences; its tracer may not record them.",
+                      new_line);
+    if (dropped_edges) {
+        char *dropped = og_word_dropped_edges(dropped_edges);
+        og_put_format(out, "%s%s.", new_line, dropped);
+        free(dropped);
+    }
+}
+
+void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds,
+                   uint64_t dropped_edges)
+{
+    og_put(
+        out,
+        "  label=<<table border=\"0\" cellspacing=\"3\" cellpadding=\"2\"><tr><td></td></tr><tr>");
+    legend self = {out, 0};
+    og_list_colours(palette, put_colour, &self);
+    end_row(&self);
+    for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
+        if (!(edge_kinds >> kind & 1))
+            continue;
+        const og_edge_style *style = og_edge_style_in(palette->view, kind);
+        begin_cell(&self);
+        og_put_format(out, "<td><font color=\"%s\">%s %s</font></td>", style->colour, style->key,
+                      og_edge_kinds[kind].name);
+    }
+    end_row(&self);
+    og_put_format(out, "<td colspan=\"%d\">Times are work. ", CELLS_IN_ROW);
+    if (palette->view->dag->lacks_waits)
+        og_put(
+            out,
+            "The trace has no waits, so the order is unknown,<br/>and the bold path only a bound.");
+    else
+        og_put(out, "The critical path is bold.");
+    put_omissions(out, palette->view, dropped_edges, "<br/>");
+    og_put(out, "</td></tr></table>>;\n");
+}
+
+void og_put_plain_legend(og_writer *out, const og_view *view)
+{
+    if (!view->dag->lacks_waits && !lacks_dependences(view) && !view->dropped_edges)
+        return;
+    og_put(out, "  label=\"");
+    if (view->dag->lacks_waits)
+        og_put(out, "The trace has no waits, so the order is unknown.");
+    put_omissions(out, view, view->dropped_edges, "\\n");
+    og_put(out, "\";\n");
+}

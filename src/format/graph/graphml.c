@@ -1,0 +1,239 @@
+#include "base/parallel_text.h"
+#include "base/text.h"
+#include "format/graph/dot.h"
+#include "format/graph/yed.h"
+#include "view/attributes.h"
+#include "view/hierarchy.h"
+
+/* yEd cuts a long to 32 bits, so amounts are doubles. */
+static const char *const type_names[] = {
+    [OG_VALUE_TEXT] = "string",  [OG_VALUE_WORD] = "string",   [OG_VALUE_ID] = "string",
+    [OG_VALUE_COUNT] = "int",    [OG_VALUE_AMOUNT] = "double", [OG_VALUE_FLAG] = "boolean",
+    [OG_VALUE_MARK] = "boolean",
+};
+
+typedef struct {
+    const char *element;
+    const char *key_prefix; /* keys of nodes and of edges share one set of ids */
+    const og_attribute *attributes;
+    size_t count;
+} key_set;
+
+static const key_set node_keys = {"node", "", og_node_attributes, OG_NODE_ATTRIBUTE_COUNT};
+static const key_set edge_keys = {"edge", "edge_", og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT};
+
+static void put_keys(og_writer *out, const key_set *keys)
+{
+    for (const og_attribute *key = keys->attributes; key < keys->attributes + keys->count; key++)
+        og_put_format(out, "<key id=\"%s%s\" for=\"%s\" attr.name=\"%s\" attr.type=\"%s\"/>\n",
+                      keys->key_prefix, key->name, keys->element, key->name, type_names[key->type]);
+}
+
+static void put_values(og_writer *out, const key_set *keys, const og_value *values,
+                       uint32_t present)
+{
+    for (; present; present &= present - 1) {
+        const unsigned i = (unsigned)__builtin_ctz(present);
+        og_put(out, "<data key=\"");
+        og_put(out, keys->key_prefix);
+        og_put(out, keys->attributes[i].name);
+        og_put(out, "\">");
+        if (keys->attributes[i].type == OG_VALUE_TEXT)
+            og_put_text(out, values[i].text, OG_TEXT_XML);
+        else if (values[i].text)
+            og_put(out, values[i].text);
+        else
+            og_put_number(out, values[i].number);
+        og_put(out, "</data>");
+    }
+}
+
+/* Groups below the first are closed. Parsers of XML limit the depth, and each group takes two. */
+enum {
+    OPEN_DEPTH = 2,
+    MAX_GROUP_DEPTH = 40
+};
+
+typedef struct {
+    const og_view *view;
+    og_palette palette;
+    og_box *boxes; /* NULL for no graphics */
+} document;
+
+static void put_node(og_writer *out, const document *self, uint32_t node, og_node_values *described)
+{
+    og_describe_node(described, self->view, node);
+    og_put(out, "<node id=\"n");
+    og_put_number(out, node);
+    og_put(out, "\">");
+    put_values(out, &node_keys, described->values, described->present);
+    if (self->boxes)
+        og_put_yed_node(out, &described->shown, og_style_of(&self->palette, &described->shown),
+                        &self->boxes[node], described->values[OG_ATTR_LABEL].text);
+    og_put(out, "</node>\n");
+}
+
+static void put_nodes(og_writer *out, const void *data, size_t first, size_t end)
+{
+    og_node_values described = {0};
+    for (size_t node = first; node < end; node++)
+        put_node(out, data, (uint32_t)node, &described);
+    og_node_values_free(&described);
+}
+
+/* A strand and all that hangs from it. */
+typedef struct {
+    uint64_t right, bottom;
+    uint32_t tasks, nodes;
+} subtree;
+
+static void add_to_subtree(subtree *whole, subtree added)
+{
+    whole->right = OG_MAX(whole->right, added.right);
+    whole->bottom = OG_MAX(whole->bottom, added.bottom);
+    whole->tasks += added.tasks;
+    whole->nodes += added.nodes;
+}
+
+static subtree *measure_subtrees(const document *self)
+{
+    const og_forest *forest = self->view->forest;
+    subtree *all = og_alloc(og_strand_count(forest), sizeof *all);
+    for (uint32_t node = og_node_count(forest); node-- > 0;) {
+        const og_box *box = &self->boxes[node];
+        const uint32_t strand = og_strand_of(forest, node);
+        add_to_subtree(&all[strand], (subtree){box->x + box->width, box->y + box->height,
+                                               og_summary_of(self->view, node).tasks, 1});
+        if (og_begins_strand(forest, node) && og_origin_of(forest, strand) != OG_NONE)
+            add_to_subtree(&all[og_strand_of(forest, og_origin_of(forest, strand))], all[strand]);
+    }
+    return all;
+}
+
+static void open_group(og_writer *out, const og_box *first, const og_node_values *described,
+                       uint32_t head, const subtree *below, bool is_closed)
+{
+    static const char *const types[] = {[false] = "group", [true] = "folder"};
+    const og_box whole = {first->x, first->y, (uint32_t)OG_MIN(below->right - first->x, UINT32_MAX),
+                          (uint32_t)OG_MIN(below->bottom - first->y, UINT32_MAX)};
+    const char *title = described->values[OG_ATTR_LABEL].text;
+    char *label = og_format("%.*s\n%s task%s", (int)strcspn(title, "\n"), title,
+                            og_grouped(below->tasks).text, og_plural(below->tasks));
+    og_put_format(out, "<node id=\"g%u\" yfiles.foldertype=\"%s\">", head, types[is_closed]);
+    og_put_yed_group(out, &whole, first, label, is_closed);
+    og_put_format(out, "\n<graph id=\"g%u:\" edgedefault=\"directed\">\n", head);
+    free(label);
+}
+
+static void push_children(og_indices *stack, const og_hierarchy *tree, uint32_t origin)
+{
+    const og_range children = og_children_at(&tree->children, origin);
+    for (uint32_t i = children.end; i-- > children.first;)
+        OG_PUSH(*stack, og_child(&tree->children, i));
+}
+
+/* Depth first. On the stack, OG_NONE closes a group. */
+static void put_nested_nodes(og_writer *out, const document *self)
+{
+    const og_forest *forest = self->view->forest;
+    og_hierarchy tree = og_hierarchy_of(self->view);
+    subtree *subtrees = measure_subtrees(self);
+    og_node_values described = {0};
+    og_indices stack = {0};
+    uint32_t depth = 0;
+    push_children(&stack, &tree, og_node_count(forest));
+    while (stack.count) {
+        const uint32_t node = stack.items[--stack.count];
+        if (node == OG_NONE) {
+            og_put(out, "</graph></node>\n");
+            depth--;
+            continue;
+        }
+        const og_view_node shown = og_view_node_at(self->view, node);
+        const subtree *below = &subtrees[og_strand_of(forest, node)];
+        if (shown.node.begins_strand && below->nodes > 1 && depth < MAX_GROUP_DEPTH &&
+            og_task_types[shown.task.type].is_requested) {
+            og_describe_node(&described, self->view, node);
+            open_group(out, &self->boxes[node], &described, node, below, ++depth > OPEN_DEPTH);
+            OG_PUSH(stack, OG_NONE);
+        }
+        put_node(out, self, node, &described);
+        if (og_next_on_strand(forest, node) != OG_NONE)
+            OG_PUSH(stack, node + 1);
+        push_children(&stack, &tree, node);
+    }
+    og_node_values_free(&described);
+    free(stack.items);
+    free(subtrees);
+    og_hierarchy_free(&tree);
+}
+
+static void put_edges(og_writer *out, const void *data, size_t first, size_t end)
+{
+    const document *self = data;
+    og_view_edges in = og_edges_between(self->view, first, end);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
+        og_short_text room;
+        const og_edge_values described = og_describe_edge(self->view->dag, &edge, &room);
+        og_put(out, "<edge source=\"n");
+        og_put_number(out, edge.from);
+        og_put(out, "\" target=\"n");
+        og_put_number(out, edge.to);
+        og_put(out, "\">");
+        put_values(out, &edge_keys, described.values, described.present);
+        if (self->boxes)
+            og_put_yed_edge(out, &edge);
+        og_put(out, "</edge>\n");
+    }
+}
+
+static og_box *lay_out(og_view *view, const og_look *look)
+{
+    const og_drawer drawer = og_drawer_for(look);
+    if (look->is_plain)
+        return NULL;
+    if (look->nests_tasks)
+        return og_lay_out_as_tree(view);
+    return og_lay_out(view, &drawer);
+}
+
+static og_drawing write_graphml(og_writer *out, const og_output_format *format,
+                                const og_document *written)
+{
+    (void)format;
+    og_view *view = written->page.view;
+    const document self = {view, og_palette_of(view, written->look.colouring),
+                           lay_out(view, &written->look)};
+    og_put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\"");
+    if (self.boxes)
+        og_put(out, og_yed_namespaces);
+    og_put(out, ">\n");
+    put_keys(out, &node_keys);
+    put_keys(out, &edge_keys);
+    if (self.boxes)
+        og_put(out, og_yed_keys);
+    og_put(out, "<graph id=\"task_graph\" edgedefault=\"directed\">\n");
+    if (self.boxes && written->look.nests_tasks)
+        put_nested_nodes(out, &self);
+    else
+        og_put_in_parallel(out, og_view_size(view), put_nodes, &self);
+    og_put_in_parallel(out, og_edge_places(view), put_edges, &self);
+    og_put(out, "</graph>\n</graphml>\n");
+    free(self.boxes);
+    return OG_DRAWN;
+}
+
+const og_output_format og_graphml_format = {"graphml",
+                                            "graphml",
+                                            OG_SHOWS_VIEW,
+                                            .is_for_yed = true,
+                                            .has_plain_form = true,
+                                            .write = write_graphml};
+const og_output_format og_graphmlz_format = {"graphmlz",
+                                             "graphmlz",
+                                             OG_SHOWS_VIEW,
+                                             .is_compressed = true,
+                                             .is_for_yed = true,
+                                             .has_plain_form = true,
+                                             .write = write_graphml};

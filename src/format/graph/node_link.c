@@ -1,0 +1,70 @@
+#include "format/graph/node_link.h"
+
+#include "format/format.h"
+#include "view/attributes.h"
+
+static void put_values(og_json *json, const og_attribute *attributes, const og_value *values,
+                       uint32_t present)
+{
+    for (; present; present &= present - 1) {
+        const og_attribute *attribute = &attributes[__builtin_ctz(present)];
+        const og_value *value = &values[__builtin_ctz(present)];
+        if (attribute->type == OG_VALUE_FLAG || attribute->type == OG_VALUE_MARK)
+            og_json_flag(json, attribute->name, value->number);
+        else if (attribute->type == OG_VALUE_ID)
+            og_json_id(json, attribute->name, value->number);
+        else if (value->text)
+            og_json_text(json, attribute->name, value->text);
+        else
+            og_json_number(json, attribute->name, value->number);
+    }
+}
+
+static void put_link(og_json *json, const og_dag *dag, const og_view_edge *edge)
+{
+    og_short_text room;
+    const og_edge_values described = og_describe_edge(dag, edge, &room);
+    og_json_open(json, NULL, '{');
+    og_json_number(json, "source", edge->from);
+    og_json_number(json, "target", edge->to);
+    put_values(json, og_edge_attributes, described.values, described.present);
+    og_json_close(json, '}');
+}
+
+void og_put_nodes_and_links(og_json *json, const og_view *view)
+{
+    og_node_values described = {0};
+    og_json_open(json, "nodes", '[');
+    for (uint32_t node = 0; node < og_view_size(view) && !json->out->error; node++) {
+        og_describe_node(&described, view, node);
+        og_json_open(json, NULL, '{');
+        og_json_number(json, "id", node);
+        put_values(json, og_node_attributes, described.values, described.present);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+    og_node_values_free(&described);
+    og_json_open(json, "links", '[');
+    og_view_edges in = og_all_edges(view);
+    for (og_view_edge edge; !json->out->error && og_next_view_edge(&in, &edge);)
+        put_link(json, view->dag, &edge);
+    og_json_close(json, ']');
+}
+
+static og_drawing write_json(og_writer *out, const og_output_format *format,
+                             const og_document *document)
+{
+    (void)format;
+    og_json json = {out, .lines_to_depth = 2};
+    og_json_open(&json, NULL, '{');
+    og_json_flag(&json, "directed", true);
+    og_json_flag(&json, "multigraph", false);
+    og_json_open(&json, "graph", '{');
+    og_json_close(&json, '}');
+    og_put_nodes_and_links(&json, document->page.view);
+    og_json_close(&json, '}');
+    return OG_DRAWN;
+}
+
+const og_output_format og_json_format = {"json", "json", OG_SHOWS_VIEW, .is_for_scripts = true,
+                                         .write = write_json};

@@ -1,0 +1,97 @@
+#include "format/graph/picture.h"
+
+#include "base/text.h"
+#include "format/graph/dot.h"
+#include "view/attributes.h"
+
+static bool draw(const void *data, og_writer *out)
+{
+    const og_picture_request *asked = data;
+    return og_render(out, asked->drawer, asked->page, asked->format);
+}
+
+og_isolated_job og_picture_job(const og_picture_request *request)
+{
+    return (og_isolated_job){draw, .data = request};
+}
+
+static og_drawing draw_into(og_writer *picture, const og_picture_request *request)
+{
+    og_isolated_job job = og_picture_job(request);
+    og_run_isolated(&job, 1, request->drawer->seconds);
+    if (job.outcome == OG_DRAWN)
+        og_put_block(picture, job.result.bytes, job.result.count);
+    og_writer_finish(&job.result);
+    return job.outcome;
+}
+
+static void put_tooltip_line(og_writer *out, const char *name, const og_value *value)
+{
+    if (og_ends_with(name, "_ns")) {
+        og_put_bytes(out, name, strlen(name) - strlen("_ns"));
+        og_put_format(out, ": %s", og_duration(value->number).text);
+        return;
+    }
+    og_put_format(out, "%s: ", name);
+    if (value->text)
+        og_put_text(out, value->text, OG_TEXT_XML);
+    else
+        og_put_number(out, value->number);
+}
+
+static void put_tooltip(og_writer *out, const og_node_values *described)
+{
+    for (og_node_attribute i = 0; i < OG_NODE_ATTRIBUTE_COUNT; i++) {
+        if (!og_has_value(described->present, i) || i == OG_ATTR_LABEL)
+            continue;
+        if (i)
+            og_put(out, "&#10;");
+        put_tooltip_line(out, og_node_attributes[i].name, &described->values[i]);
+    }
+}
+
+/* Graphviz unescapes a tooltip twice and may leave an entity that breaks the SVG. So it gets only
+ * a mark with the node's number, which is replaced here. */
+static void put_with_tooltips(og_writer *out, const og_view *view, const char *svg)
+{
+    static const char mark[] = "title=\"tooltip:";
+    og_node_values described = {0};
+    for (const char *found = strstr(svg, mark); found; found = strstr(svg, mark)) {
+        char *end = NULL;
+        const size_t index = strtoul(found + strlen(mark), &end, 10);
+        og_put_bytes(out, svg, (size_t)(found - svg) + strlen("title=\""));
+        if (index < og_view_size(view)) {
+            og_describe_node(&described, view, (uint32_t)index);
+            put_tooltip(out, &described);
+        }
+        svg = end;
+    }
+    og_put(out, svg);
+    og_node_values_free(&described);
+}
+
+static og_drawing write_svg(og_writer *out, const og_output_format *format,
+                            const og_document *document)
+{
+    const og_drawer drawer = og_drawer_with_marks(&document->look);
+    og_writer svg = {0};
+    const og_drawing outcome =
+        draw_into(&svg, &(og_picture_request){&document->page, &drawer, format->name});
+    put_with_tooltips(out, document->page.view, og_writer_text(&svg));
+    og_writer_finish(&svg);
+    return outcome;
+}
+
+static og_drawing write_binary(og_writer *out, const og_output_format *format,
+                               const og_document *document)
+{
+    const og_drawer drawer = og_drawer_for(&document->look);
+    return draw_into(out, &(og_picture_request){&document->page, &drawer, format->name});
+}
+
+const og_output_format og_svg_format = {"svg", "svg", OG_SHOWS_PAGE, .needs_graphviz = true,
+                                        .write = write_svg};
+const og_output_format og_png_format = {
+    "png", "png", OG_SHOWS_PAGE, .is_binary = true, .needs_graphviz = true, .write = write_binary};
+const og_output_format og_pdf_format = {
+    "pdf", "pdf", OG_SHOWS_PAGE, .is_binary = true, .needs_graphviz = true, .write = write_binary};

@@ -1,0 +1,224 @@
+#include "format/graph/style.h"
+
+#include "base/text.h"
+#include "view/labels.h"
+
+/* Tints of the Okabe-Ito palette. Shapes tell the kinds apart too, for print and for colour-blind
+ * readers. The hues are those that users of pyotter know. */
+static const og_node_style node_styles[OG_NODE_KIND_COUNT] = {
+    [OG_NODE_TASK] = {"box", "rectangle", "#CDE7F7", "#0072B2", false, false},
+    [OG_NODE_TASK_BEGIN] = {"box", "roundrectangle", "#92CCEF", "#0072B2", true, false},
+    [OG_NODE_TASK_END] = {"box", "roundrectangle", "#EEF6FC", "#0072B2", true, false},
+    [OG_NODE_TASKWAIT] = {"octagon", "octagon", "#F7C3A8", "#B84A00", false, true},
+    [OG_NODE_TASKGROUP_BEGIN] = {"trapezium", "trapezoid", "#F1DCEA", "#A04A7E", false, true},
+    [OG_NODE_TASKGROUP_END] = {"invtrapezium", "trapezoid2", "#E3B5D1", "#A04A7E", false, true},
+    [OG_NODE_RESUME] = {"parallelogram", "parallelogram", "#FBE3B0", "#B57A00", false, true},
+    [OG_NODE_PARALLEL_BEGIN] = {"house", "trapezoid", "#F8F2A8", "#8F8500", false, true},
+    [OG_NODE_BARRIER] = {"hexagon", "hexagon", "#A6E0CD", "#007A59", false, true},
+    [OG_NODE_PARALLEL_END] = {"invhouse", "trapezoid2", "#F3EA7A", "#8F8500", false, true},
+    [OG_NODE_THREAD] = {"ellipse", "ellipse", "#FFFFFF", "#555555", false, true},
+    [OG_NODE_TEAM] = {"box3d", "rectangle3d", "#E6E6E6", "#777777", false, false},
+    [OG_NODE_DEPENDENCE_SET] = {"diamond", "diamond", "#D8F2E9", "#007A59", false, true},
+    [OG_NODE_GROUP] = {"folder", "rectangle3d", "#D5DBF2", "#3B4B9B", false, false},
+    [OG_NODE_SEND] = {"box", "rectangle", "#EADCF5", "#6A3D9A", false, false},
+    [OG_NODE_SEND_END] = {"box", "roundrectangle", "#F6F0FB", "#6A3D9A", true, false},
+    [OG_NODE_POST] = {"box", "roundrectangle", "#F6F0FB", "#6A3D9A", true, false},
+    [OG_NODE_RECEIVE] = {"box", "roundrectangle", "#CDB2E6", "#6A3D9A", true, false},
+    [OG_NODE_COLLECTIVE] = {"hexagon", "hexagon", "#DCC7EE", "#6A3D9A", false, true},
+    [OG_NODE_JOIN_POINT] = {"diamond", "diamond", "#F6F0FB", "#6A3D9A", false, true},
+    [OG_NODE_DEVICE] = {"component", "rectangle3d", "#D3EDB5", "#4A7A12", false, false},
+    [OG_NODE_DEVICE_WAIT] = {"octagon", "octagon", "#EAF6DC", "#4A7A12", false, true},
+    [OG_NODE_THREAD_JOIN] = {"octagon", "octagon", "#F7C3A8", "#B84A00", false, true},
+};
+
+const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT] = {
+    [OG_EDGE_SPAWN] = {"#0072B2", "solid", "line", "empty", "white_delta", "──▷", 1},
+    [OG_EDGE_CONTINUE] = {"#444444", "solid", "line", "normal", "standard", "──▶", 3},
+    [OG_EDGE_JOIN] = {"#D55E00", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
+    [OG_EDGE_DEPEND] = {"#007A59", "solid", "line", "diamond", "diamond", "──◆", 1},
+    [OG_EDGE_MESSAGE] = {"#6A3D9A", "solid", "line", "vee", "plain", "──→", 1},
+    [OG_EDGE_RENDEZVOUS] = {"#6A3D9A", "dotted", "dotted", "vee", "plain", "┈┈→", 1},
+    [OG_EDGE_COLLECTIVE] = {"#6A3D9A", "dashed", "dashed", "vee", "plain", "╌╌→", 1},
+    [OG_EDGE_ARRIVE] = {"#6A3D9A", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
+};
+
+/* Where dependences are the only edges, they need no head of their own to be told from others. */
+static const og_edge_style plain_dependence = {"#1F4E42",  "solid", "line", "normal",
+                                               "standard", "──▶",   1};
+
+bool og_shows_only_dependences(const og_view *view)
+{
+    while (view && !view->rule.keeps_only_dependences)
+        view = view->base;
+    return view != NULL;
+}
+
+const og_edge_style *og_edge_style_in(const og_view *view, og_edge_kind kind)
+{
+    if (kind == OG_EDGE_DEPEND && og_shows_only_dependences(view))
+        return &plain_dependence;
+    return &og_edge_styles[kind];
+}
+
+static const char *const construct_fills[OG_MAX_COLOURS] = {
+    "#F0BC4D", "#89CBF0", "#5CC1A5", "#F5EC7B", "#DBA1C1", "#E89B66", "#7FA6D6", "#BBBBBB"};
+
+/* One hue from light to dark, which reads the same without colour. Each shade is for a third of the
+ * work. */
+static const char *const work_fills[] = {"#E8862A", "#F6B052", "#FBD586", "#FEEDBD", "#FFFDF2"};
+static const char no_colour[] = "#F7F7F7";
+
+/* 0 for a node that does no work of a task that the program asks for. */
+static uint64_t construct_of(const og_view *view, const og_task *task)
+{
+    if (!og_task_types[task->type].has_construct)
+        return 0;
+    return og_construct_key(&view->dag->names, task->site) | 1;
+}
+
+typedef struct {
+    uint64_t key, weight;
+    uint32_t site;
+} construct;
+
+static void choose_constructs(og_palette *palette)
+{
+    const og_view *view = palette->view;
+    og_id_map known = {0};
+    OG_ARRAY(construct) all = {0};
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        const og_task task = og_task_at(view->dag, og_get_index(&view->forest->task, node));
+        const uint64_t key = construct_of(view, &task);
+        if (!key)
+            continue;
+        const uint32_t number = og_id_map_number(&known, key);
+        if (number >= all.count)
+            OG_PUSH(all, (construct){key, 0, task.site});
+        all.items[number].weight += og_get(&view->forest->work_ns, node) + 1;
+    }
+    while (palette->construct_count < OG_MIN(all.count, (size_t)OG_MAX_COLOURS)) {
+        construct *best = all.items;
+        OG_EACH (each, all)
+            if (each->weight > best->weight)
+                best = each;
+        best->weight = 0;
+        palette->construct_keys[palette->construct_count] = best->key;
+        palette->construct_sites[palette->construct_count++] = best->site;
+    }
+    free(all.items);
+    og_id_map_free(&known);
+}
+
+og_palette og_palette_of(const og_view *view, og_colouring colouring)
+{
+    og_palette palette = {view, colouring, .max_work_ns = 0};
+    if (colouring == OG_COLOUR_BY_CONSTRUCT)
+        choose_constructs(&palette);
+    if (colouring == OG_COLOUR_BY_WORK)
+        for (uint32_t node = 0; node < og_view_size(view); node++)
+            palette.max_work_ns = OG_MAX(palette.max_work_ns, og_get(&view->forest->work_ns, node));
+    return palette;
+}
+
+static const char *fill_by_work(const og_palette *palette, uint64_t work_ns)
+{
+    size_t shade = 0;
+    for (uint64_t min = palette->max_work_ns / 3;
+         work_ns <= min && shade + 1 < OG_COUNT(work_fills); min /= 3)
+        shade++;
+    return work_fills[shade];
+}
+
+static const char *fill_by_construct(const og_palette *palette, const og_task *task)
+{
+    const uint64_t key = construct_of(palette->view, task);
+    for (size_t i = 0; i < palette->construct_count; i++)
+        if (palette->construct_keys[i] == key)
+            return construct_fills[i];
+    return no_colour;
+}
+
+/* Blue is kept for the tasks that the program asks for. */
+static bool is_grey(og_node_kind kind, og_task_type type)
+{
+    return og_is_end_of_task(kind) && !og_task_types[type].has_construct;
+}
+
+og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
+{
+    og_node_style style = node_styles[shown->node.kind];
+    if (shown->node.has_stopped) {
+        style.fill = "#FFB8B8";
+        style.border = "#C00000";
+        return style;
+    }
+    if (palette->colouring == OG_COLOUR_BY_KIND && shown->summary.regions == 1) {
+        style.fill = node_styles[OG_NODE_PARALLEL_END].fill;
+        style.border = node_styles[OG_NODE_PARALLEL_END].border;
+        return style;
+    }
+    if (palette->colouring == OG_COLOUR_BY_WORK)
+        style.fill = fill_by_work(palette, shown->node.work_ns);
+    else if (palette->colouring == OG_COLOUR_BY_CONSTRUCT)
+        style.fill = fill_by_construct(palette, &shown->task);
+    else if (!is_grey(shown->node.kind, shown->task.type))
+        return style;
+    else if (shown->node.kind == OG_NODE_TASK_END)
+        style.fill = "#F2F2F2";
+    else
+        style.fill = "#DADADA";
+    style.border = "#555555";
+    return style;
+}
+
+static void list_kinds(const og_view *view, void (*entry)(void *, const char *, const char *),
+                       void *data)
+{
+    static const char *const meanings[OG_NODE_KIND_COUNT] = {
+        [OG_NODE_TASK] = "task",
+        [OG_NODE_TASK_BEGIN] = "task with children",
+        [OG_NODE_TASKWAIT] = "wait",
+        [OG_NODE_TASKGROUP_END] = "taskgroup",
+        [OG_NODE_BARRIER] = "barrier",
+        [OG_NODE_PARALLEL_END] = "parallel region",
+        [OG_NODE_TEAM] = "threads of a team",
+        [OG_NODE_DEPENDENCE_SET] = "dependence set",
+        [OG_NODE_GROUP] = "folded",
+        [OG_NODE_SEND] = "send",
+        [OG_NODE_RECEIVE] = "receive",
+        [OG_NODE_COLLECTIVE] = "collective",
+        [OG_NODE_JOIN_POINT] = "all ranks have arrived",
+        [OG_NODE_DEVICE] = "kernel or copy",
+        [OG_NODE_DEVICE_WAIT] = "wait for a device",
+    };
+    bool is_used[OG_NODE_KIND_COUNT] = {false};
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        og_node_kind kind = og_kind_of(view->forest, node);
+        if (kind == OG_NODE_GROUP && og_summary_of(view, node).regions == 1)
+            kind = OG_NODE_PARALLEL_END;
+        if (!is_used[kind])
+            is_used[kind] =
+                !is_grey(kind, og_type_of(view->dag, og_get_index(&view->forest->task, node)));
+    }
+    for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
+        if (is_used[kind] && meanings[kind])
+            entry(data, node_styles[kind].fill, meanings[kind]);
+}
+
+void og_list_colours(const og_palette *palette,
+                     void (*entry)(void *data, const char *fill, const char *meaning), void *data)
+{
+    og_writer meaning = {0};
+    if (palette->colouring == OG_COLOUR_BY_KIND)
+        list_kinds(palette->view, entry, data);
+    uint64_t max = palette->max_work_ns;
+    for (size_t i = 0; i < OG_COUNT(work_fills) && max; i++, max /= 3, meaning.count = 0) {
+        og_put_format(&meaning, "up to %s", og_duration(max).text);
+        entry(data, work_fills[i], og_writer_text(&meaning));
+    }
+    for (size_t i = 0; i < palette->construct_count; i++, meaning.count = 0) {
+        og_put_construct_name(&meaning, &palette->view->dag->names, palette->construct_sites[i]);
+        entry(data, construct_fills[i], og_writer_text(&meaning));
+    }
+    og_writer_finish(&meaning);
+}

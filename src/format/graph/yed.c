@@ -1,0 +1,106 @@
+#include "format/graph/yed.h"
+
+#include "base/text.h"
+
+const char og_yed_namespaces[] = " xmlns:y=\"http://www.yworks.com/xml/graphml\""
+                                 " xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\""
+                                 " xsi:schemaLocation=\"http://graphml.graphdrawing.org/xmlns"
+                                 " http://www.yworks.com/xml/schema/graphml/1.1/ygraphml.xsd\"";
+
+const char og_yed_keys[] =
+    "<key id=\"node_graphics\" for=\"node\" yfiles.type=\"nodegraphics\"/>\n"
+    "<key id=\"edge_graphics\" for=\"edge\" yfiles.type=\"edgegraphics\"/>\n";
+
+static const char *const line_types[] = {[false] = "line", [true] = "dashed"}; /* if incomplete */
+static const char *const line_widths[] = {[false] = "1.0", [true] = "3.0"};    /* if critical */
+
+static inline void put_between(og_writer *out, const char *lead, const char *value)
+{
+    og_put(out, lead);
+    og_put(out, value);
+}
+
+static void put_geometry(og_writer *out, const og_box *box)
+{
+    og_put(out, "<y:Geometry x=\"");
+    og_put_number(out, box->x);
+    og_put(out, "\" y=\"");
+    og_put_number(out, box->y);
+    og_put(out, "\" width=\"");
+    og_put_number(out, box->width);
+    og_put(out, "\" height=\"");
+    og_put_number(out, box->height);
+    og_put(out, "\"/>");
+}
+
+/* yEd reads a label that starts with <html> as markup, unless something comes first. */
+static void put_label_text(og_writer *out, const char *label)
+{
+    if (label[0] == '<')
+        og_put(out, "\u200B");
+    og_put_text(out, label, OG_TEXT_XML);
+    og_put(out, "</y:NodeLabel>");
+}
+
+void og_put_yed_node(og_writer *out, const og_view_node *shown, og_node_style style,
+                     const og_box *box, const char *label)
+{
+    og_put(out, "<data key=\"node_graphics\"><y:ShapeNode>");
+    put_geometry(out, box);
+    put_between(out, "<y:Fill color=\"", style.fill);
+    put_between(out, "\"/><y:BorderStyle color=\"", style.border);
+    put_between(out, "\" type=\"", line_types[shown->node.is_incomplete]);
+    put_between(out, "\" width=\"", line_widths[shown->is_critical]);
+    og_put(out, "\"/><y:NodeLabel>");
+    put_label_text(out, label);
+    put_between(out, "<y:Shape type=\"", style.yed_shape);
+    og_put(out, "\"/></y:ShapeNode></data>");
+}
+
+void og_put_yed_edge(og_writer *out, const og_view_edge *edge)
+{
+    const og_edge_style *style = &og_edge_styles[edge->kind];
+    og_put(out, "<data key=\"edge_graphics\"><y:PolyLineEdge>"
+                "<y:Path sx=\"0\" sy=\"0\" tx=\"0\" ty=\"0\"/>");
+    put_between(out, "<y:LineStyle color=\"", style->colour);
+    put_between(out, "\" type=\"", style->yed_line);
+    put_between(out, "\" width=\"", line_widths[edge->is_critical]);
+    put_between(out, "\"/><y:Arrows source=\"none\" target=\"", style->yed_arrow);
+    og_put(out, "\"/><y:BendStyle smoothed=\"false\"/></y:PolyLineEdge></data>");
+}
+
+typedef struct {
+    const char *fill, *label_position, *is_closed;
+} group_look;
+
+static const group_look open_look = {"#F7F8FC", "t", "false"};
+static const group_look closed_look = {"#D5DBF2", "c", "true"};
+
+static void put_group_look(og_writer *out, const og_box *box, const char *label,
+                           const group_look *look)
+{
+    og_put(out, "<y:GroupNode>");
+    put_geometry(out, box);
+    og_put_format(
+        out,
+        "<y:Fill color=\"%s\"/><y:BorderStyle color=\"#3B4B9B\" type=\"line\" width=\"1.0\"/>"
+        "<y:NodeLabel modelName=\"internal\" modelPosition=\"%s\">",
+        look->fill, look->label_position);
+    put_label_text(out, label);
+    og_put_format(out,
+                  "<y:Shape type=\"roundrectangle\"/><y:State closed=\"%s\" "
+                  "innerGraphDisplayEnabled=\"false\"/>"
+                  "<y:Insets bottom=\"6\" left=\"6\" right=\"6\" top=\"6\"/></y:GroupNode>",
+                  look->is_closed);
+}
+
+void og_put_yed_group(og_writer *out, const og_box *whole, const og_box *first, const char *label,
+                      bool is_closed)
+{
+    og_put_format(out,
+                  "<data key=\"node_graphics\"><y:ProxyAutoBoundsNode><y:Realizers active=\"%d\">",
+                  is_closed);
+    put_group_look(out, whole, label, &open_look);
+    put_group_look(out, first, label, &closed_look);
+    og_put(out, "</y:Realizers></y:ProxyAutoBoundsNode></data>");
+}

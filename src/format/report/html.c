@@ -1,0 +1,203 @@
+/* Fills data/report/report.html with its style, its script and its data. */
+#include "format/report/html.h"
+
+#include "analysis/constructs.h"
+#include "format/graph/node_link.h"
+#include "format/report/html_contents.h"
+#include "format/stats/stats_json.h"
+
+#include <inttypes.h>
+
+extern const unsigned char og_embedded_report_html[], og_embedded_report_css[],
+    og_embedded_report_js[];
+
+/* These keep the file small, whatever the trace. */
+enum {
+    MAX_ROWS = 200,
+    MAX_TEXT_LENGTH = 200
+};
+
+/* In hundredths. */
+static void put_series(og_json *json, const char *key, const double *series)
+{
+    og_json_open(json, key, '[');
+    for (size_t i = 0; i < OG_BUCKETS; i++)
+        og_json_number(json, NULL, (uint64_t)(OG_MAX(series[i], 0) * 200 + 1) / 2);
+    og_json_close(json, ']');
+}
+
+void og_put_lane_name(og_json *json, const og_dag *dag, uint32_t first, uint32_t count)
+{
+    const og_thread *thread = &dag->threads.items[first];
+    og_writer name = {0};
+    if (count > 1)
+        og_put(&name, "from ");
+    if (dag->processes.count > 1) {
+        og_put_process(&name, thread->process, dag->processes.items[thread->process].rank);
+        og_put(&name, ", ");
+    }
+    og_put_thread(&name, thread);
+    og_json_text(json, "name", og_writer_text(&name));
+    og_json_flag(json, "is_stream", thread->is_stream);
+    og_writer_finish(&name);
+}
+
+static void put_activity(og_json *json, const og_dag *dag, const og_activity *activity)
+{
+    put_series(json, "running", activity->running);
+    put_series(json, "ready", activity->ready);
+    og_json_number(json, "threads_per_lane", activity->threads_per_lane);
+    og_json_open(json, "lanes", '[');
+    for (size_t lane = 0; lane < activity->lanes; lane++) {
+        og_json_open(json, NULL, '{');
+        og_put_lane_name(json, dag, activity->first_threads[lane], activity->thread_counts[lane]);
+        put_series(json, "working", activity->working[lane]);
+        put_series(json, "waiting", activity->waiting[lane]);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+/* Entry i counts the tasks of 2^i nanoseconds or more, but under twice that. */
+static void put_lengths(og_json *json, const og_stats *stats)
+{
+    uint64_t counts[64] = {0};
+    for (uint32_t task = 0; task < og_task_count(stats->dag); task++)
+        if (og_type_of(stats->dag, task) == OG_TASK_EXPLICIT ||
+            og_type_of(stats->dag, task) == OG_TASK_SLICE)
+            counts[63 - __builtin_clzll(og_get(&stats->task_work_ns, task) | 1)]++;
+    og_json_open(json, "lengths", '[');
+    for (size_t i = 0; i < OG_COUNT(counts); i++)
+        og_json_number(json, NULL, counts[i]);
+    og_json_close(json, ']');
+}
+
+static void put_warnings(og_json *json, const og_diagnosis *diagnosis)
+{
+    og_json_open(json, "warnings", '[');
+    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
+        if (!og_has_fault(diagnosis, code) || og_diagnostics[code].severity == OG_NOTE)
+            continue;
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "code", og_diagnostics[code].name);
+        og_json_text(json, "message", diagnosis->faults[code].headline);
+        og_json_strings(json, "help", &diagnosis->faults[code].advice);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+void og_put_report_picture(og_json *json, const og_report_picture *picture, const og_study *study)
+{
+    const og_view *view = picture->page.view;
+    og_json_text(json, "name", picture->name);
+    json->max_text_length = 0;
+    if (picture->note)
+        og_json_text(json, "note", picture->note);
+    og_json_text(json, "svg", picture->svg);
+    json->max_text_length = MAX_TEXT_LENGTH;
+    og_put_nodes_and_links(json, view);
+    og_put_contents(json, view, study, MAX_ROWS);
+}
+
+/* The first picture outlines the second, and is of no use if it is as large. */
+static void put_levels(og_json *json, const og_report *report)
+{
+    const og_report_picture *pictures = report->pictures;
+    size_t first = 0;
+    if (report->picture_count > 1 && pictures[1].svg &&
+        og_view_size(pictures[0].page.view) >= og_view_size(pictures[1].page.view))
+        first = 1;
+    og_json_open(json, "levels", '[');
+    for (size_t i = first; i < report->picture_count; i++) {
+        og_json_open(json, NULL, '{');
+        og_put_report_picture(json, &pictures[i], &report->study);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+static void put_processes(og_json *json, const og_dag *dag, const og_ranks *ranks)
+{
+    og_json_number(json, "process_count", dag->processes.count);
+    og_json_flag(json, "has_one_thread_each", og_has_one_thread_each(dag));
+    if (!ranks->waits)
+        return;
+    char *name = og_name_of_process(dag, ranks->slowest);
+    og_json_open(json, "slowest", '{');
+    og_json_text(json, "name", name);
+    og_json_number(json, "work_ns", ranks->slowest_ns);
+    og_json_number(json, "mean_ns", ranks->mean_ns);
+    og_json_close(json, '}');
+    free(name);
+}
+
+/* As options, which the name of a fold needs beside it. */
+static void put_selection(og_json *json, const og_selection *selection)
+{
+    og_strings words = {0};
+    if (selection->has_process)
+        OG_PUSH(words, og_format("--process=%" PRIu64, selection->process));
+    if (selection->has_task)
+        OG_PUSH(words, og_format("--task=%" PRIu64, selection->task));
+    if (selection->phase)
+        OG_PUSH(words, og_format("--phase=%s", selection->phase));
+    og_json_strings(json, "selection", &words);
+    og_strings_free(&words);
+}
+
+static void put_data(og_writer *out, const og_report *report)
+{
+    const og_study *study = &report->study;
+    og_json json = {.out = out};
+    og_json_open(&json, NULL, '{');
+    /* In full, since it goes into commands. */
+    og_json_text(&json, "path", study->name);
+    put_selection(&json, &study->focus.selection);
+    if (report->is_served)
+        og_json_flag(&json, "is_served", true);
+    json.max_text_length = MAX_TEXT_LENGTH;
+    og_put_stats(&json, "stats", study, MAX_ROWS);
+    og_json_flag(&json, "recovered", og_has_errors(study->diagnosis));
+    put_warnings(&json, study->diagnosis);
+    put_activity(&json, study->stats->dag, report->activity);
+    put_lengths(&json, study->stats);
+    put_processes(&json, study->stats->dag, &study->advice->ranks);
+    put_levels(&json, report);
+    og_json_close(&json, '}');
+}
+
+/* Writes the page up to a mark, and returns what follows the mark. */
+static const char *put_up_to(og_writer *out, const char *page, const char *mark)
+{
+    const char *found = strstr(page, mark);
+    if (!found)
+        abort();
+    og_put_bytes(out, page, (size_t)(found - page));
+    return found + strlen(mark);
+}
+
+void og_put_report(og_writer *out, const og_report *report)
+{
+    const char *rest = put_up_to(out, (const char *)og_embedded_report_html, "/* connect */");
+    if (report->is_served)
+        og_put(out, "; connect-src 'self'");
+    rest = put_up_to(out, rest, "/* report.css */");
+    og_put(out, (const char *)og_embedded_report_css);
+    rest = put_up_to(out, rest, "/* data */");
+    put_data(out, report);
+    rest = put_up_to(out, rest, "/* report.js */");
+    og_put(out, (const char *)og_embedded_report_js);
+    og_put(out, rest);
+}
+
+static og_drawing write_html(og_writer *out, const og_output_format *format,
+                             const og_document *document)
+{
+    (void)format;
+    og_put_report(out, document->report);
+    return OG_DRAWN;
+}
+
+const og_output_format og_html_format = {"html", "html", OG_SHOWS_REPORT, .needs_graphviz = true,
+                                         .write = write_html};

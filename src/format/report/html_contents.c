@@ -1,0 +1,118 @@
+#include "format/report/html_contents.h"
+
+/* Keeps the file small where like and unlike processes alternate. */
+enum {
+    MAX_PROCESS_RANGES = 100
+};
+
+typedef OG_ARRAY(uint64_t) numbers;
+
+typedef struct {
+    numbers rows, task_ids;
+    og_ranges processes;
+} contents;
+
+static bool has_number(const numbers *set, uint64_t number)
+{
+    OG_EACH (each, *set)
+        if (*each == number)
+            return true;
+    return false;
+}
+
+static void add_number(numbers *set, uint64_t number)
+{
+    if (!has_number(set, number))
+        OG_PUSH(*set, number);
+}
+
+static void add_if_task(numbers *ids, const char *name)
+{
+    uint64_t id = 0;
+    if (og_starts_with(name, "task ") && og_parse_number(name + strlen("task "), &id))
+        add_number(ids, id);
+}
+
+static numbers list_named_tasks(const og_advice *advice)
+{
+    numbers ids = {0};
+    OG_EACH (finding, advice->findings.list)
+        add_if_task(&ids, finding->name);
+    OG_EACH (gain, advice->gains)
+        add_if_task(&ids, gain->name);
+    return ids;
+}
+
+/* The DAG has its nodes in the order of their processes. */
+static void add_process(og_ranges *ranges, uint32_t process)
+{
+    if (ranges->count && OG_LAST(*ranges).first <= process && process <= OG_LAST(*ranges).end)
+        OG_LAST(*ranges).end = OG_MAX(OG_LAST(*ranges).end, process + 1);
+    else if (ranges->count < MAX_PROCESS_RANGES)
+        OG_PUSH(*ranges, (og_range){process, process + 1});
+}
+
+static void collect(contents *all, const og_view *view, const og_study *study, size_t max_rows)
+{
+    const og_dag *dag = view->dag;
+    numbers named = list_named_tasks(study->advice);
+    const og_stages views = og_stages_of(view);
+    for (uint32_t member = 0; member < og_node_count(&dag->forest); member++) {
+        const uint32_t node = og_shown_as(&views, member);
+        if (node == OG_NONE)
+            continue;
+        const uint32_t row = og_row_of(study->stats, &dag->forest, member);
+        if (row < max_rows)
+            add_number(&all[node].rows, row);
+        if (dag->processes.count > 1)
+            add_process(&all[node].processes, og_process_of(dag, member));
+        if (!named.count)
+            continue;
+        const uint64_t id = og_get(&dag->tasks.id, og_get(&dag->forest.task, member));
+        if (has_number(&named, id))
+            add_number(&all[node].task_ids, id);
+    }
+    free(views.items);
+    free(named.items);
+}
+
+static void put_node(og_json *json, const contents *node)
+{
+    og_json_open(json, NULL, '{');
+    og_json_open(json, "rows", '[');
+    OG_EACH (row, node->rows)
+        og_json_number(json, NULL, *row);
+    og_json_close(json, ']');
+    if (node->task_ids.count) {
+        og_json_open(json, "tasks", '[');
+        OG_EACH (id, node->task_ids)
+            og_json_id(json, NULL, *id);
+        og_json_close(json, ']');
+    }
+    if (node->processes.count) {
+        og_json_open(json, "processes", '[');
+        OG_EACH (range, node->processes) {
+            og_json_open(json, NULL, '[');
+            og_json_number(json, NULL, range->first);
+            og_json_number(json, NULL, range->end);
+            og_json_close(json, ']');
+        }
+        og_json_close(json, ']');
+    }
+    og_json_close(json, '}');
+}
+
+void og_put_contents(og_json *json, const og_view *view, const og_study *study, size_t max_rows)
+{
+    contents *all = og_alloc(og_view_size(view), sizeof *all);
+    collect(all, view, study, max_rows);
+    og_json_open(json, "contents", '[');
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        put_node(json, &all[node]);
+        free(all[node].rows.items);
+        free(all[node].task_ids.items);
+        free(all[node].processes.items);
+    }
+    og_json_close(json, ']');
+    free(all);
+}

@@ -1,0 +1,126 @@
+/* What must be said beside a figure, in any output. */
+#include "analysis/constructs.h"
+#include "format/stats/cells.h"
+#include "format/stats/stats_output.h"
+
+#include <inttypes.h>
+
+/* Threads and ranks may wait so long for their first cores on any machine. */
+#define NOTICEABLE_NS 20000000U
+
+/* But for those that a what-if has taken out. */
+static uint64_t waited_for_locks(const og_stats *stats)
+{
+    uint64_t waited = stats->dag->usage.for_locks_ns;
+    OG_EACH (hold, stats->dag->holds)
+        if (og_is_relieved(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
+            waited = og_excess(waited, hold->wait_ns);
+    return waited;
+}
+
+og_strings og_list_caveats(const og_study *study)
+{
+    const og_diagnosis *diagnosis = study->diagnosis;
+    const og_usage *usage = &study->stats->dag->usage;
+    og_strings caveats = {0};
+    if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
+        OG_PUSH(caveats, og_copy("a lower bound: the trace lacks the tasks' dependences"));
+    else if (diagnosis->hides_dependences && study->stats->tasks)
+        OG_PUSH(
+            caveats,
+            og_copy("a lower bound if tasks have depend or if clauses, which this producer omits"));
+    if (og_has_fault(diagnosis, OG_UNKNOWN_MEANING))
+        OG_PUSH(caveats, og_copy("a lower bound: events of unknown meaning make no edges"));
+    if (diagnosis->has_unordered_waits)
+        OG_PUSH(caveats, og_copy("a lower bound: mutexinoutset and detach make no edges"));
+    if (usage->estimated_waits)
+        OG_PUSH(caveats, og_format("an estimate: the wait of %s taskgroup%s is not marked",
+                                   og_grouped(usage->estimated_waits).text,
+                                   og_plural(usage->estimated_waits)));
+    if (og_has_fault(diagnosis, OG_SYNC_KIND_INFERRED))
+        OG_PUSH(caveats, og_copy("an estimate: some waits could be taskwaits or barriers"));
+    if (usage->threads > 1 && waited_for_locks(study->stats) > study->traced_span_ns / 100)
+        OG_PUSH(caveats,
+                og_format("a lower bound: locks make no edges, and tasks waited %s for them",
+                          og_duration(waited_for_locks(study->stats)).text));
+    if (study->stats->preempted_on_path_ns > OG_MAX(study->stats->span_ns / 20, NOTICEABLE_NS))
+        OG_PUSH(caveats, og_format("too long: threads were preempted for %s of it",
+                                   og_duration(study->stats->preempted_on_path_ns).text));
+    if (usage->for_conditions_ns > study->traced_span_ns / 100)
+        OG_PUSH(caveats,
+                og_format("a lower bound: conditions, semaphores and pthread barriers make no "
+                          "edges, and threads waited %s at them",
+                          og_duration(usage->for_conditions_ns).text));
+    if (!study->stats->dag->device_tasks && usage->for_devices_ns > study->traced_span_ns / 100)
+        OG_PUSH(
+            caveats,
+            og_format("a lower bound: threads waited %s for devices, whose kernels the trace lacks",
+                      og_duration(usage->for_devices_ns).text));
+    if (usage->after_probes_ns > study->traced_span_ns / 100)
+        OG_PUSH(caveats, og_format("a lower bound: a probe makes no edge, and %s of work lie "
+                                   "between probes and their receives",
+                                   og_duration(usage->after_probes_ns).text));
+    const uint64_t unmatched = diagnosis->faults[OG_UNMATCHED_MESSAGE].count;
+    if (og_has_fault(diagnosis, OG_UNMATCHED_MESSAGE))
+        OG_PUSH(caveats,
+                og_format("an estimate: %s MPI operation%s no proper match",
+                          og_grouped(unmatched).text, og_one_or_many(unmatched, " has", "s have")));
+    if (og_has_fault(diagnosis, OG_TIME_JUMP))
+        OG_PUSH(caveats, og_copy("an estimate: some timestamps are wrong"));
+    OG_EACH (caveat, diagnosis->caveats)
+        OG_PUSH(caveats, og_copy(*caveat));
+    if (diagnosis->losses == OG_LOST_ENDING)
+        OG_PUSH(caveats, og_copy("a lower bound: the run was cut short"));
+    else if (diagnosis->incomplete_tasks || diagnosis->losses)
+        OG_PUSH(caveats, og_copy("an estimate: some tasks are incomplete"));
+    return caveats;
+}
+
+char *og_explain_parallelism(const og_study *study)
+{
+    const og_stats *stats = study->stats;
+    const og_predictions *predictions = &study->advice->predictions;
+    if (stats->held_ns > stats->span_ns) {
+        char *name = og_name_of_site(&stats->dag->names, stats->held_site, "an unknown place");
+        char *words =
+            og_format("as the lock of %s is held for %s", og_short_place(&stats->dag->names, name),
+                      og_duration(stats->held_ns).text);
+        free(name);
+        return words;
+    }
+    if (stats->dag->lacks_waits)
+        return og_copy("at most, and perhaps far less");
+    if (stats->device_ns)
+        return og_copy("counting the time on devices as work");
+    if (predictions->assumes_loops)
+        return og_copy("as traced; the predictions take the work that threads share for loops");
+    if (predictions->divides_loops)
+        return og_copy("as traced; more threads divide the loops further");
+    return NULL;
+}
+
+char *og_describe_focus(const og_focus *focus)
+{
+    if (!og_is_narrowed(focus))
+        return NULL;
+    og_writer text = {0};
+    if (focus->selection.has_process)
+        og_put_format(&text, ", process %" PRIu64, focus->selection.process);
+    if (focus->selection.has_task)
+        og_put_format(&text, ", task %" PRIu64 " and all below it", focus->selection.task);
+    if (focus->selection.phase)
+        og_put_format(&text, ", phase %s", focus->selection.phase);
+    if (focus->from_ns)
+        og_put_format(&text, ", from %s", og_duration(focus->from_ns).text);
+    if (focus->to_ns)
+        og_put_format(&text, ", up to %s", og_duration(focus->to_ns).text);
+    char *words = og_copy(og_writer_text(&text) + strlen(", "));
+    og_writer_finish(&text);
+    return words;
+}
+
+uint64_t og_supposed_elapsed_ns(const og_study *study)
+{
+    return study->advice->predictions.on_traced_threads_ns +
+           og_excess(study->stats->dag->usage.elapsed_ns, study->traced_simulated_ns);
+}

@@ -1,0 +1,70 @@
+#include "format/stats/cells.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+enum {
+    MAX_LABEL_WIDTH = 40,
+    MAX_COLUMN_WIDTH = 60,
+    MAX_PLACE_WIDTH = 300
+};
+
+static size_t count_characters(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xC0) != 0x80;
+    return count;
+}
+
+static void put_spaces(og_writer *out, size_t width, size_t used)
+{
+    og_put_format(out, "%*s", (int)(OG_MAX(width, used + 1) - used), "");
+}
+
+void og_put_name(og_writer *out, const og_names *names, const char *name)
+{
+    const char *place = og_short_place(names, name);
+    const char *colon = strchr(place, ':');
+    size_t max = MAX_LABEL_WIDTH;
+    if (colon && isdigit((unsigned char)colon[1]))
+        max = MAX_PLACE_WIDTH;
+    og_put_shortened(out, place, max);
+}
+
+static size_t width_of_name(const og_names *names, const char *name)
+{
+    og_writer shown = {0};
+    og_put_name(&shown, names, name);
+    const size_t width = count_characters(og_writer_text(&shown));
+    og_writer_finish(&shown);
+    return width;
+}
+
+void og_fit_name(size_t *width, const og_names *names, const char *name)
+{
+    const size_t own = width_of_name(names, name) + 1;
+    *width = OG_MAX(*width, OG_MIN(own, (size_t)MAX_COLUMN_WIDTH));
+}
+
+void og_put_name_cell(og_writer *out, const og_names *names, const char *name, size_t width)
+{
+    og_put_name(out, names, name);
+    put_spaces(out, width, width_of_name(names, name));
+}
+
+void og_put_number_cell(og_writer *out, const char *text, size_t width)
+{
+    put_spaces(out, width, count_characters(text));
+    og_put(out, text);
+}
+
+og_short_text og_percent(uint64_t part, uint64_t whole)
+{
+    og_short_text result;
+    double percent = 0;
+    if (whole)
+        percent = 100.0 * (double)part / (double)whole;
+    (void)snprintf(result.text, sizeof result.text, "%.0f%%", percent);
+    return result;
+}

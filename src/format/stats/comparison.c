@@ -1,0 +1,216 @@
+#include "format/stats/comparison.h"
+
+#include "advice/changes.h"
+#include "format/stats/cells.h"
+#include "format/stats/findings.h"
+
+#include <stdio.h>
+
+enum {
+    MAX_ROWS = 20
+};
+
+static og_changes changes_in(const og_comparison *self)
+{
+    return og_changes_between(
+        (const og_stats *[]){self->sides[0]->stats, self->sides[1]->stats},
+        (const og_advice *[]){self->sides[0]->advice, self->sides[1]->advice});
+}
+
+static og_short_text change_from(uint64_t old, uint64_t new)
+{
+    og_short_text change = {""};
+    if (old && OG_MAX(old, new) - OG_MIN(old, new) > old / 200)
+        (void)snprintf(change.text, sizeof change.text, "%+.0f%%", 100 * (og_ratio(new, old) - 1));
+    return change;
+}
+
+static void put_change(og_writer *out, og_short_text (*format)(uint64_t), uint64_t old,
+                       uint64_t new)
+{
+    og_put_number_cell(out, format(old).text, 9);
+    og_put_number_cell(out, format(new).text, 9);
+    if (format != og_grouped)
+        og_put_number_cell(out, change_from(old, new).text, 7);
+}
+
+/* A row goes by its new name. */
+static const og_names *names_of(const og_comparison *self, const og_row_change *row)
+{
+    return &self->sides[row->sides[1].name != NULL]->stats->dag->names;
+}
+
+static const char *name_of(const og_row_change *row)
+{
+    return og_text_or(row->sides[1].name, row->sides[0].name);
+}
+
+static void put_row(og_writer *out, const og_comparison *self, const og_row_change *row,
+                    size_t width)
+{
+    og_put_name_cell(out, names_of(self, row), name_of(row), width);
+    put_change(out, og_grouped, row->sides[0].count, row->sides[1].count);
+    put_change(out, og_duration, row->sides[0].work_ns, row->sides[1].work_ns);
+    put_change(out, og_duration, row->sides[0].span_ns, row->sides[1].span_ns);
+    og_put(out, "\n");
+}
+
+/* `total` may be NULL. */
+static void put_table(og_writer *out, const og_comparison *self, const char *title,
+                      const og_row_changes *rows, const og_row_change *total)
+{
+    const size_t shown = OG_MIN(rows->count, (size_t)MAX_ROWS);
+    size_t width = OG_NAME_WIDTH;
+    for (size_t i = 0; i < shown; i++)
+        og_fit_name(&width, names_of(self, &rows->items[i]), name_of(&rows->items[i]));
+    if (shown)
+        og_put_format(out, "\n%*s%18s%18s%25s\n%-*s%9s%9s%9s%9s%16s%9s\n", (int)width, "", "count",
+                      "work", "span", (int)width, title, "old", "new", "old", "new", "old", "new");
+    if (total)
+        put_row(out, self, total, width);
+    for (size_t i = 0; i < shown; i++)
+        put_row(out, self, &rows->items[i], width);
+    if (rows->count > shown)
+        og_put_format(out, "and %s more that changed less\n", og_grouped(rows->count - shown).text);
+}
+
+static void put_shapes(og_writer *out, const char *difference)
+{
+    if (!difference) {
+        og_put(out, "The shapes are the same.\n");
+        return;
+    }
+    og_put(out, "The shapes differ, first at\n");
+    char *lines = og_copy(difference);
+    for (char *rest = lines; rest;) {
+        og_put(out, "  ");
+        og_put_shortened(out, strsep(&rest, "\n"), 200);
+        og_put(out, "\n");
+    }
+    free(lines);
+}
+
+static void put_elapsed(og_writer *out, const og_usage *old, const og_usage *new)
+{
+    og_put_format(out, "\nelapsed  %s", og_duration(old->elapsed_ns).text);
+    og_put_counted(out, " on ", old->threads, "thread");
+    og_put_format(out, ", now %s", og_duration(new->elapsed_ns).text);
+    og_put_counted(out, " on ", new->threads, "thread");
+    const og_short_text change = change_from(old->elapsed_ns, new->elapsed_ns);
+    if (*change.text)
+        og_put_format(out, ": %s", change.text);
+    og_put(out, "\n");
+}
+
+static const struct {
+    const char *key, *title;
+    bool is_in[2];
+} fates[] = {{"came", "Findings that came:", {false, true}},
+             {"went", "Findings that went:", {true, false}},
+             {"stayed", "Findings that stay:", {true, true}}};
+
+static bool has_fate(const og_finding_change *change, size_t fate)
+{
+    return !!change->sides[0] == fates[fate].is_in[0] && !!change->sides[1] == fates[fate].is_in[1];
+}
+
+static void put_findings(og_writer *out, const og_comparison *self, const og_changes *changes,
+                         size_t fate)
+{
+    const bool side = fates[fate].is_in[1];
+    og_writer sentence = {0};
+    OG_EACH (change, changes->findings) {
+        if (!has_fate(change, fate))
+            continue;
+        if (!sentence.count)
+            og_put_format(out, "\n%s\n", fates[fate].title);
+        sentence.count = 0;
+        og_put_finding(&sentence, self->sides[side], change->sides[side]);
+        og_put_wrapped(out, "*", og_writer_text(&sentence));
+    }
+    og_writer_finish(&sentence);
+}
+
+static og_figures totals_of(const og_stats *stats)
+{
+    return (og_figures){"all", stats->tasks, stats->work_ns, stats->span_ns};
+}
+
+void og_write_comparison(og_writer *out, const og_comparison *comparison)
+{
+    const og_stats *old = comparison->sides[0]->stats;
+    const og_stats *new = comparison->sides[1]->stats;
+    og_changes changes = changes_in(comparison);
+    put_shapes(out, comparison->difference);
+    put_elapsed(out, &old->dag->usage, &new->dag->usage);
+    for (size_t fate = 0; fate < OG_COUNT(fates); fate++)
+        put_findings(out, comparison, &changes, fate);
+    put_table(out, comparison, "construct", &changes.constructs,
+              &(og_row_change){{totals_of(old), totals_of(new)}, 0});
+    put_table(out, comparison, "region or loop", &changes.regions, NULL);
+    og_changes_free(&changes);
+}
+
+static const char *const side_keys[] = {"old", "new"};
+
+static void put_rows_json(og_json *json, const char *key, const og_row_changes *rows)
+{
+    og_json_open(json, key, '[');
+    OG_EACH (row, *rows) {
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "name", name_of(row));
+        for (size_t i = 0; i < 2; i++) {
+            if (!row->sides[i].name) {
+                og_json_text(json, side_keys[i], NULL);
+                continue;
+            }
+            og_json_open(json, side_keys[i], '{');
+            og_json_text(json, "name", row->sides[i].name);
+            og_json_number(json, "count", row->sides[i].count);
+            og_json_number(json, "work_ns", row->sides[i].work_ns);
+            og_json_number(json, "span_ns", row->sides[i].span_ns);
+            og_json_close(json, '}');
+        }
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+static void put_run_json(og_json *json, const char *key, const og_study *study)
+{
+    og_json_open(json, key, '{');
+    og_json_text(json, "path", study->name);
+    og_json_number(json, "threads", study->stats->dag->usage.threads);
+    og_json_number(json, "elapsed_ns", study->stats->dag->usage.elapsed_ns);
+    og_json_number(json, "tasks", study->stats->tasks);
+    og_json_number(json, "work_ns", study->stats->work_ns);
+    og_json_number(json, "span_ns", study->stats->span_ns);
+    og_json_close(json, '}');
+}
+
+void og_write_comparison_json(og_writer *out, const og_comparison *comparison)
+{
+    og_json json = {out, .lines_to_depth = 2};
+    og_changes changes = changes_in(comparison);
+    og_json_open(&json, NULL, '{');
+    og_json_number(&json, "version", 1);
+    og_json_flag(&json, "passed", comparison->has_passed);
+    og_json_flag(&json, "same_shape", !comparison->difference);
+    og_json_text(&json, "difference", comparison->difference);
+    for (size_t i = 0; i < 2; i++)
+        put_run_json(&json, side_keys[i], comparison->sides[i]);
+    og_json_open(&json, "findings", '{');
+    for (size_t fate = 0; fate < OG_COUNT(fates); fate++) {
+        const bool side = fates[fate].is_in[1];
+        og_json_open(&json, fates[fate].key, '[');
+        OG_EACH (change, changes.findings)
+            if (has_fate(change, fate))
+                og_put_finding_json(&json, comparison->sides[side], change->sides[side]);
+        og_json_close(&json, ']');
+    }
+    og_json_close(&json, '}');
+    put_rows_json(&json, "constructs", &changes.constructs);
+    put_rows_json(&json, "regions", &changes.regions);
+    og_json_close(&json, '}');
+    og_changes_free(&changes);
+}

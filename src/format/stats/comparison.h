@@ -1,0 +1,13 @@
+/* What diff says. */
+#pragma once
+
+#include "format/stats/stats_output.h"
+
+typedef struct {
+    const og_study *sides[2]; /* the old and the new */
+    const char *difference;   /* that of og_first_difference */
+    bool has_passed;
+} og_comparison;
+
+void og_write_comparison(og_writer *out, const og_comparison *comparison);
+void og_write_comparison_json(og_writer *out, const og_comparison *comparison);

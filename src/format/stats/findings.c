@@ -1,0 +1,275 @@
+#include "format/stats/findings.h"
+
+#include "format/stats/cells.h"
+#include "format/stats/source_lines.h"
+
+typedef struct {
+    const char *key, *words;
+    uint64_t ns;
+} time_part;
+
+enum {
+    PART_COUNT = 8
+};
+
+typedef struct {
+    time_part each[PART_COUNT];
+} time_parts;
+
+static time_parts parts_of(const og_study *study)
+{
+    const og_usage *usage = &study->stats->dag->usage;
+    return (time_parts){{
+        {"work_ns", "working", study->traced_work_ns},
+        {"mpi_ns", "in MPI", usage->in_mpi_ns},
+        {"lock_wait_ns", "waiting for locks", usage->for_locks_ns},
+        {"device_wait_ns", "waiting for devices", usage->for_devices_ns},
+        {"serial_ns", "idle outside any team", usage->rest.serial_ns},
+        {"imbalance_ns",
+         study->stats->dag->lacks_waits ? "between tasks: idle, or in the runtime"
+                                        : "idle with no task ready",
+         usage->rest.imbalance_ns},
+        {"runtime_ns", "in the runtime: a task is ready, or a team starts or ends",
+         usage->rest.runtime_ns},
+        {"elsewhere_ns", "on other parts of the run", usage->rest.elsewhere_ns},
+    }};
+}
+
+static bool has_place(const og_names *names, uint32_t site)
+{
+    return og_site_at(names, site).file != OG_NONE;
+}
+
+void og_put_finding(og_writer *out, const og_study *study, const og_finding *finding)
+{
+    const og_names *names = &study->stats->dag->names;
+    og_writer place = {0};
+    if (has_place(names, finding->site))
+        og_put_construct(&place, names, finding->site);
+    else
+        og_put(&place, finding->name);
+    og_put_name(out, names, og_writer_text(&place));
+    og_writer_finish(&place);
+    if (finding->other_places && has_place(names, finding->site))
+        og_put_counted(out, " and ", finding->other_places, "other place");
+    og_put(out, ": ");
+    og_put_text(out, finding->evidence, OG_TEXT_TERMINAL);
+    og_put_format(out, ". %s to gain %s (%s)", finding->cure, og_duration(finding->gain_ns).text,
+                  og_percent(finding->gain_ns, study->advice->findings.whole_ns).text);
+    if (finding->overlaps)
+        og_put(out, " beyond the other changes");
+    if (finding->may_be_unsafe)
+        og_put(out, "; only you know whether that is safe");
+    og_put(out, ".");
+}
+
+static char *source_line_of(const og_study *study, const og_finding *finding)
+{
+    if (!study->source_folder)
+        return NULL;
+    return og_read_source_line(study->source_folder, &study->stats->dag->names, finding->site);
+}
+
+static void note_missing_source(og_strings *notes, const og_study *study)
+{
+    const og_names *names = &study->stats->dag->names;
+    OG_EACH (finding, study->advice->findings.list) {
+        char *line = source_line_of(study, finding);
+        const bool is_missing =
+            !line && study->source_folder && og_site_at(names, finding->site).line;
+        free(line);
+        if (is_missing) {
+            OG_PUSH(*notes,
+                    og_format("Line %u of %s is not below %s; give --source the folder that the "
+                              "program was built from.",
+                              og_site_at(names, finding->site).line,
+                              og_file_of(names, finding->site), study->source_folder));
+            return;
+        }
+    }
+}
+
+static char *describe_samples(const og_diagnosis *diagnosis)
+{
+    return og_format(
+        "These are samples of whatever ran, and no program's graph, so there is no work, span, "
+        "speed-up or advice. Its %s event%s about %s. Trace the program with otter-graph record.",
+        og_grouped(diagnosis->events).text, og_one_or_many(diagnosis->events, " is", "s are"),
+        diagnosis->contents ? diagnosis->contents : "nothing");
+}
+
+og_strings og_list_notes(const og_study *study)
+{
+    const og_stats *stats = study->stats;
+    const og_findings *findings = &study->advice->findings;
+    const og_diagnosis *diagnosis = study->diagnosis;
+    og_strings notes = {0};
+    if (diagnosis->samples_machine) {
+        OG_PUSH(notes, describe_samples(diagnosis));
+        return notes;
+    }
+    if (stats->dag->lacks_waits)
+        OG_PUSH(
+            notes,
+            og_format(
+                "The trace has no waits, so it gives no critical path, prediction or advice. %s",
+                stats->tasks ? "See the table, --view tree, --view constructs and the timelines."
+                             : "Its tasks have no ids, so there is no tree, and the table counts "
+                               "the slices in which they ran."));
+    else if (og_lacks_simulation(stats->dag))
+        OG_PUSH(notes,
+                og_copy("Findings, speed-ups on more cores, and the split of communication into "
+                        "serialisation and transfer are left out: with threads or tasks in the "
+                        "ranks, they need a simulation of the whole run, on one node. The "
+                        "waits below still show which rank is late, and where."));
+    else if (stats->dag->usage.threads == 1 && (stats->tasks || stats->regions) && !study->threads)
+        OG_PUSH(notes,
+                og_copy("The run had one thread, which no change keeps busier; --threads 8 gives "
+                        "the findings for eight."));
+    else if (!findings->list.count && !stats->dag->lacks_links)
+        OG_PUSH(notes, og_copy("No change that was tried would shorten the run by 5%."));
+    OG_EACH (note, findings->notes)
+        OG_PUSH(notes, og_copy(*note));
+    if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
+        OG_PUSH(notes,
+                og_copy("Tasks have dependences that the trace lacks. Waiting for those counts as "
+                        "the runtime's time, and the gains may be too great."));
+    else if (diagnosis->losses || diagnosis->incomplete_tasks)
+        OG_PUSH(notes, og_copy("The trace is not whole, so all this holds only for what it has."));
+    if (diagnosis->blind_spots && !stats->dag->lacks_waits)
+        OG_PUSH(notes, og_format("This trace cannot show %s; otter-graph record can.",
+                                 diagnosis->blind_spots));
+    if (og_has_fault(diagnosis, OG_MISSING_PROGRAM))
+        OG_PUSH(notes, og_format("Some source lines are unknown, because %s. Put the build that "
+                                 "ran back in its place to get them.",
+                                 diagnosis->faults[OG_MISSING_PROGRAM].places.items[0]));
+    note_missing_source(&notes, study);
+    return notes;
+}
+
+static void put_thread_time(og_writer *out, const og_study *study)
+{
+    const og_usage *usage = &study->stats->dag->usage;
+    const time_parts parts = parts_of(study);
+    const uint64_t all = usage->elapsed_ns * usage->threads;
+    const char *lead = "thread time";
+    for (const time_part *part = parts.each; part < parts.each + PART_COUNT; part++) {
+        if (part != parts.each && part->ns <= all / 200)
+            continue;
+        og_put_format(out, "%-12s%4s %s\n", lead, og_percent(part->ns, all).text, part->words);
+        lead = "";
+    }
+    if (usage->rest.preempted_ns > all / 200)
+        og_put_format(out, "%-12s%4s, within those, ready and without a core\n", lead,
+                      og_percent(usage->rest.preempted_ns, all).text);
+}
+
+static void put_findings(og_writer *out, const og_study *study)
+{
+    const og_findings *findings = &study->advice->findings;
+    if (findings->list.count)
+        og_put(out, "\nWhat to change");
+    if (findings->list.count && study->threads)
+        og_put_counted(out, ", on ", study->threads, "thread");
+    if (findings->list.count)
+        og_put(out, ":\n");
+    og_writer sentence = {0};
+    OG_EACH (finding, findings->list) {
+        sentence.count = 0;
+        og_put_finding(&sentence, study, finding);
+        og_put_wrapped(out, "*", og_writer_text(&sentence));
+        char *line = source_line_of(study, finding);
+        if (line)
+            og_put_format(out, "%8u | %s\n",
+                          og_site_at(&study->stats->dag->names, finding->site).line, line);
+        free(line);
+    }
+    og_writer_finish(&sentence);
+}
+
+void og_put_notes(og_writer *out, const og_study *study)
+{
+    og_writer sentence = {0};
+    og_strings notes = og_list_notes(study);
+    if (notes.count)
+        og_put(out, "\n");
+    OG_EACH (note, notes) {
+        sentence.count = 0;
+        og_put_text(&sentence, *note, OG_TEXT_TERMINAL);
+        og_put_wrapped(out, "-", og_writer_text(&sentence));
+    }
+    og_strings_free(&notes);
+    og_writer_finish(&sentence);
+}
+
+void og_put_verdict_text(og_writer *out, const og_study *study)
+{
+    const og_usage *usage = &study->stats->dag->usage;
+    og_put_format(out, "elapsed      %s", og_duration(usage->elapsed_ns).text);
+    og_put_counted(out, " on ", usage->threads, "thread");
+    og_put_format(out, ", %.2f of them busy on average\n",
+                  og_ratio(study->traced_work_ns, usage->elapsed_ns));
+    put_thread_time(out, study);
+    OG_EACH (what_if, study->what_ifs) {
+        og_put(out, "what if      ");
+        og_put_text(out, *what_if, OG_TEXT_TERMINAL);
+        og_put(out, "\n");
+    }
+    if (study->what_ifs.count)
+        og_put_format(out, "would take   %s; all that follows is of that run\n",
+                      og_duration(og_supposed_elapsed_ns(study)).text);
+    put_findings(out, study);
+    og_put_notes(out, study);
+}
+
+void og_put_finding_json(og_json *json, const og_study *study, const og_finding *finding)
+{
+    const og_names *names = &study->stats->dag->names;
+    og_writer text = {0};
+    og_json_open(json, NULL, '{');
+    og_json_text(json, "kind", og_finding_kind_names[finding->kind]);
+    og_put_construct(&text, names, finding->site);
+    if (has_place(names, finding->site))
+        og_json_text(json, "place", og_writer_text(&text));
+    else
+        og_json_text(json, "place", finding->name);
+    og_json_number(json, "gain_ns", finding->gain_ns);
+    og_json_text(json, "name", finding->name);
+    og_json_number(json, "count", finding->count);
+    og_json_number(json, "time_ns", finding->time_ns);
+    if (finding->other_places)
+        og_json_number(json, "other_places", finding->other_places);
+    text.count = 0;
+    og_put_finding(&text, study, finding);
+    og_json_text(json, "message", og_writer_text(&text));
+    char *line = source_line_of(study, finding);
+    if (line)
+        og_json_text(json, "source", line);
+    og_json_close(json, '}');
+    free(line);
+    og_writer_finish(&text);
+}
+
+void og_put_verdict_json(og_json *json, const og_study *study)
+{
+    const og_dag *dag = study->stats->dag;
+    const time_parts parts = parts_of(study);
+    og_json_open(json, "thread_time", '{');
+    /* The last is only of a part of a run. */
+    for (size_t i = 0; i + !dag->is_narrowed < PART_COUNT; i++)
+        og_json_number(json, parts.each[i].key, parts.each[i].ns);
+    if (!study->diagnosis->blind_spots)
+        og_json_number(json, "preempted_ns", dag->usage.rest.preempted_ns);
+    og_json_close(json, '}');
+    /* Their parts are bounded, and a cut would take the cure out. */
+    const size_t max_text_length = json->max_text_length;
+    json->max_text_length = 0;
+    og_json_open(json, "findings", '[');
+    OG_EACH (finding, study->advice->findings.list)
+        og_put_finding_json(json, study, finding);
+    og_json_close(json, ']');
+    og_strings notes = og_list_notes(study);
+    og_json_strings(json, "notes", &notes);
+    og_strings_free(&notes);
+    json->max_text_length = max_text_length;
+}

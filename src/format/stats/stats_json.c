@@ -1,0 +1,188 @@
+#include "format/stats/stats_json.h"
+
+#include "analysis/path.h"
+#include "format/stats/findings.h"
+#include "format/stats/processes.h"
+#include "format/stats/stops.h"
+
+static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64_t span_ns,
+                     size_t max)
+{
+    og_json_open(json, key, '[');
+    for (size_t i = 0; i < OG_MIN(og_count_rows(rows), max); i++) {
+        const og_row *row = &rows->items[i];
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "name", row->name);
+        og_json_number(json, "count", row->count);
+        og_json_number(json, "work_ns", row->work_ns);
+        og_json_number(json, "span_ns", row->span_ns);
+        og_json_real(json, "span_share", og_ratio(row->span_ns, span_ns));
+        if (row->is_on_device)
+            og_json_flag(json, "device", true);
+        if (row->has_lengths && row->count) {
+            og_json_number(json, "min_ns", row->min_ns);
+            og_json_number(json, "median_ns", row->median_ns);
+            og_json_number(json, "p95_ns", row->p95_ns);
+            og_json_number(json, "max_ns", row->max_ns);
+        }
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+static void put_regions(og_json *json, const og_study *study, size_t max)
+{
+    const og_region_rows *rows = &study->advice->regions;
+    const og_names *names = &study->stats->dag->names;
+    og_json_open(json, "regions", '[');
+    for (size_t i = 0; i < OG_MIN(rows->count, max); i++) {
+        const og_region_row *row = &rows->items[i];
+        const char *function = og_string_at(&names->strings, og_site_at(names, row->site).function);
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "name", row->name);
+        og_json_text(json, "kind", og_region_kind_names[row->kind]);
+        if (*function)
+            og_json_text(json, "function", function);
+        og_json_number(json, "runs", row->runs);
+        if (row->iterations)
+            og_json_number(json, "iterations", row->iterations);
+        og_json_number(json, "work_ns", row->work_ns);
+        og_json_number(json, "span_ns", row->span_ns);
+        og_json_real(json, "span_share", og_ratio(row->span_ns, study->stats->span_ns));
+        if (row->longest_ns) {
+            og_json_number(json, "imbalance_ns", row->imbalance_ns);
+            og_json_real(json, "imbalance", og_ratio(row->imbalance_ns, row->longest_ns));
+        }
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+/* Frees the text, which may be NULL. */
+static void put_if_any(og_json *json, const char *key, char *text)
+{
+    if (text)
+        og_json_text(json, key, text);
+    free(text);
+}
+
+static void put_totals(og_json *json, const og_study *study, size_t max)
+{
+    const og_stats *stats = study->stats;
+    const og_usage *usage = &study->stats->dag->usage;
+    const struct {
+        const char *key;
+        uint64_t value;
+    } numbers[] = {
+        {"tasks", stats->tasks},
+        {"taskwaits", stats->taskwaits},
+        {"taskgroups", stats->taskgroups},
+        {"barriers", stats->barriers},
+        {"parallel_regions", stats->regions},
+        {"messages", usage->messages},
+        {"collectives", usage->collectives},
+        {"depth", stats->depth},
+        {"threads", usage->threads},
+        {"elapsed_ns", usage->elapsed_ns},
+        {"idle_in_waits_ns", usage->in_waits_ns},
+        {"idle_in_barriers_ns", usage->in_barriers_ns},
+        {"mpi_ns", usage->in_mpi_ns},
+        {"work_ns", stats->work_ns},
+        {"span_ns", stats->span_ns},
+        {"traced_work_ns", study->traced_work_ns},
+        {"traced_span_ns", study->traced_span_ns},
+        {"longest_process", stats->longest_process},
+    };
+    for (size_t i = 0; i < OG_COUNT(numbers); i++)
+        og_json_number(json, numbers[i].key, numbers[i].value);
+    if (stats->dag->device_tasks) {
+        og_json_number(json, "streams", usage->streams);
+        og_json_number(json, "device_ns", stats->device_ns);
+    }
+    og_json_real(json, "parallelism", og_parallelism(stats));
+    put_if_any(json, "parallelism_note", og_explain_parallelism(study));
+    if (stats->held_ns)
+        og_json_number(json, "lock_held_ns", stats->held_ns);
+    put_if_any(json, "part", og_describe_focus(&study->focus));
+    og_json_real(json, "busy_threads", og_ratio(study->traced_work_ns, usage->elapsed_ns));
+    og_strings caveats = og_list_caveats(study);
+    og_json_strings(json, "span_caveats", &caveats);
+    og_strings_free(&caveats);
+    if (stats->dag->lacks_links)
+        og_json_flag(json, "lacks_edges", true);
+    if (stats->dag->lacks_waits)
+        og_json_flag(json, "lacks_waits", true);
+    if (og_lacks_simulation(stats->dag))
+        og_json_flag(json, "lacks_simulation", true);
+    if (study->diagnosis->samples_machine)
+        og_json_flag(json, "samples_only", true);
+    og_json_strings(json, "what_if", &study->what_ifs);
+    if (study->what_ifs.count)
+        og_json_number(json, "what_if_elapsed_ns", og_supposed_elapsed_ns(study));
+    og_put_processes_json(json, stats, &study->advice->ranks, max);
+}
+
+static void put_advice(og_json *json, const og_study *study)
+{
+    const og_advice *advice = study->advice;
+    og_json_open(json, "gains", '[');
+    OG_EACH (gain, advice->gains) {
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "name", gain->name);
+        og_json_number(json, "span_ns", gain->span_ns);
+        og_json_number(json, "gain_ns", gain->gain_ns);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+    og_json_open(json, "predicted", '[');
+    for (size_t i = 0; i < advice->predictions.each.count && !study->stats->dag->lacks_waits; i++) {
+        const og_prediction *prediction = &advice->predictions.each.items[i];
+        og_json_open(json, NULL, '{');
+        og_json_number(json, "cores", prediction->cores);
+        og_json_number(json, "time_ns", prediction->time_ns);
+        og_json_real(json, "speedup", prediction->speedup);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+static void put_step(og_json *json, const og_stats *stats, const og_path_step *step)
+{
+    og_json_open(json, NULL, '{');
+    og_json_text(json, "kind", og_node_kinds[step->node.kind].name);
+    if (stats->dag->has_messages)
+        og_json_number(json, "process", step->task.process);
+    og_json_id(json, "task", step->task.id);
+    og_json_text(json, "construct", stats->constructs.items[step->row].name);
+    og_json_number(json, "start_ns", step->start_ns);
+    og_json_number(json, "length_ns", step->length_ns);
+    og_json_close(json, '}');
+}
+
+void og_put_stats(og_json *json, const char *key, const og_study *study, size_t max)
+{
+    const og_stats *stats = study->stats;
+    og_json_open(json, key, '{');
+    og_json_number(json, "version", 1);
+    og_json_text(json, "path", study->name);
+    og_json_text(json, "producer", study->diagnosis->producer);
+    put_totals(json, study, max);
+    og_put_stops_json(json, stats->dag, max);
+    put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);
+    put_rows(json, "phases", &stats->phases, stats->span_ns, max);
+    put_regions(json, study, max);
+    og_put_verdict_json(json, study);
+    put_advice(json, study);
+    og_json_open(json, "critical_path", '[');
+    og_path_reader path = {stats, .min_ns = 1};
+    for (const og_path_step *step; (step = og_next_path_step(&path)) && step->place < max;)
+        put_step(json, stats, step);
+    og_path_reader_free(&path);
+    og_json_close(json, ']');
+    og_json_close(json, '}');
+}
+
+void og_write_stats_json(og_writer *out, const og_study *study)
+{
+    og_put_stats(&(og_json){out, .lines_to_depth = 2}, NULL, study, SIZE_MAX);
+}

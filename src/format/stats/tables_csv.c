@@ -1,0 +1,130 @@
+/* A row for each explicit task, or for each region and loop. */
+#include "base/text.h"
+#include "distributed/exchange.h"
+#include "format/stats/stats_output.h"
+#include "view/attributes.h"
+
+enum {
+    NODES_IN_BATCH = 1 << 16
+};
+
+/* An apostrophe keeps a spreadsheet from running the text as a formula. */
+static void put_text_cell(og_writer *out, const char *text)
+{
+    og_put(out, ",");
+    if (!text || !*text)
+        return;
+    const char first = text[strspn(text, " ")];
+    og_put(out, "\"");
+    if (first && strchr("=+-@\t\n", first))
+        og_put(out, "'");
+    og_put_text(out, text, OG_TEXT_CSV);
+    og_put(out, "\"");
+}
+
+/* The same keeps it from rounding an id to 15 digits. */
+static void put_id_cell(og_writer *out, uint64_t id)
+{
+    og_put(out, ",");
+    if (id >= 1000000000000000)
+        og_put(out, "'");
+    og_put_number(out, id);
+}
+
+static void put_row(og_writer *out, const og_stats *stats, uint32_t first_node,
+                    og_writer *construct)
+{
+    const og_dag *dag = stats->dag;
+    const og_node node = og_node_at(&dag->forest, first_node);
+    const og_task task = og_task_at(dag, node.task);
+    const og_site site = og_site_at(&dag->names, task.site);
+    og_put_number(out, task.process);
+    put_id_cell(out, task.id);
+    if (task.is_adopted)
+        og_put(out, ",");
+    else
+        put_id_cell(out, og_get(&dag->tasks.id, task.parent));
+    og_put(out, ",");
+    og_put_number(out, og_get(&stats->task_depth, node.task));
+    og_put(out, ",");
+    og_put_number(out, og_get(&stats->task_work_ns, node.task));
+    og_put(out, ",");
+    og_put(out, og_flag_value(og_is_critical(stats->paths, first_node)).text);
+    construct->count = 0;
+    og_put_construct(construct, &dag->names, task.site);
+    put_text_cell(out, og_writer_text(construct));
+    put_text_cell(out, og_string_at(&dag->names.strings, site.label));
+    put_text_cell(out, og_string_at(&dag->names.strings, site.function));
+    put_text_cell(out, og_phase_name(&dag->names, &dag->scopes, node.scope));
+    og_put(out, "\n");
+}
+
+static void put_rows(og_writer *out, const og_stats *stats, og_range nodes)
+{
+    og_writer construct = {0};
+    for (uint32_t node = nodes.first; node < nodes.end && !out->error; node++)
+        if (og_counts_task(stats->dag, node))
+            put_row(out, stats, node, &construct);
+    og_writer_finish(&construct);
+}
+
+/* The first analyser writes them. Each of the others hands it its own, a batch at a time. */
+static void relay_rows(og_writer *out, const og_stats *stats, uint32_t sender)
+{
+    const og_analysers *analysers = stats->dag->part.analysers;
+    const uint32_t end = sender == analysers->own ? og_node_count(&stats->dag->forest) : 0;
+    og_exchange exchange = og_exchange_new(analysers);
+    og_writer batch = {0};
+    for (og_range nodes = {0, 0};; batch.count = 0) {
+        nodes =
+            (og_range){nodes.end, nodes.end + OG_MIN(end - nodes.end, (uint32_t)NODES_IN_BATCH)};
+        put_rows(&batch, stats, nodes);
+        if (batch.count)
+            og_exchange_put(&exchange, 0, batch.bytes, batch.count);
+        if (!og_exchange_run(&exchange, nodes.end < end))
+            break;
+        for (char letter; og_exchange_next(&exchange, &letter, 1);)
+            og_put_bytes(out, &letter, 1);
+    }
+    og_writer_finish(&batch);
+    og_exchange_free(&exchange);
+}
+
+void og_write_tasks_csv(og_writer *out, const og_stats *stats)
+{
+    const og_analysers *analysers = stats->dag->part.analysers;
+    og_put(out, "process,task,parent,depth,work_ns,critical,construct,task_label,function,phase\n");
+    if (!og_own_number(analysers))
+        put_rows(out, stats, (og_range){0, og_node_count(&stats->dag->forest)});
+    for (uint32_t sender = 1; sender < og_analyser_count(analysers); sender++)
+        relay_rows(out, stats, sender);
+}
+
+static void put_number_cell(og_writer *out, uint64_t number, bool is_known)
+{
+    og_put(out, ",");
+    if (is_known)
+        og_put_number(out, number);
+}
+
+void og_write_regions_csv(og_writer *out, const og_study *study)
+{
+    const og_names *names = &study->stats->dag->names;
+    og_put(
+        out,
+        "kind,place,function,runs,iterations,work_ns,span_ns,imbalance_ns,imbalance,span_share\n");
+    OG_EACH (row, study->advice->regions) {
+        og_put(out, og_region_kind_names[row->kind]);
+        put_text_cell(out, row->name);
+        put_text_cell(out, og_string_at(&names->strings, og_site_at(names, row->site).function));
+        put_number_cell(out, row->runs, true);
+        put_number_cell(out, row->iterations, row->iterations);
+        put_number_cell(out, row->work_ns, true);
+        put_number_cell(out, row->span_ns, true);
+        put_number_cell(out, row->imbalance_ns, row->longest_ns);
+        og_put(out, ",");
+        if (row->longest_ns)
+            og_put_format(out, "%.4f", og_ratio(row->imbalance_ns, row->longest_ns));
+        og_put_format(out, ",%.4f\n", og_ratio(row->span_ns, study->stats->span_ns));
+    }
+}

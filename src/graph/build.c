@@ -1,0 +1,296 @@
+/* Walks every task, depth first, and then adds what needs all nodes to be there. */
+#include "graph/builder.h"
+
+static void reverse_pending(og_builder *self, size_t first)
+{
+    og_pending *items = self->pending.items;
+    for (size_t low = first, high = self->pending.count; low + 1 < high; low++, high--) {
+        const og_pending swapped = items[low];
+        items[low] = items[high - 1];
+        items[high - 1] = swapped;
+    }
+}
+
+/* Of the next few tasks, from `first` on. */
+static void prefetch_actions(const og_builder *self, size_t first)
+{
+    for (size_t i = self->pending.count; i > first && i + 4 > self->pending.count; i--)
+        if (self->pending.items[i - 1].task != OG_NONE)
+            og_prefetch_actions(
+                &self->model->history,
+                self->model->tasks.items[self->pending.items[i - 1].task].actions.first);
+}
+
+static int compare_sets(const void *left, const void *right)
+{
+    const og_dependence_set *a = left;
+    const og_dependence_set *b = right;
+    if (a->after != b->after)
+        return OG_COMPARE(a->after, b->after);
+    return OG_COMPARE(a->point, b->point);
+}
+
+/* The first of the sets, which are sorted, that does not follow an earlier task. */
+static size_t find_sets_after(const og_model *model, uint32_t task)
+{
+    size_t low = 0;
+    size_t high = model->dependence_sets.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (model->dependence_sets.items[middle].after < task)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* A set's node is a sibling of the task that it follows. */
+static void push_sets_after(og_builder *self, const og_pending *task)
+{
+    const og_model *model = self->model;
+    for (size_t i = find_sets_after(model, task->task);
+         i < model->dependence_sets.count && model->dependence_sets.items[i].after == task->task;
+         i++)
+        OG_PUSH(self->pending,
+                (og_pending){0, OG_NONE, task->parent, .origin = task->origin,
+                             .point = model->dependence_sets.items[i].point, .scope = task->scope});
+}
+
+static void add_point(const og_builder *self, const og_pending *set)
+{
+    og_dag *dag = self->dag;
+    og_node_kind kind = OG_NODE_DEPENDENCE_SET;
+    if (set->is_join_point)
+        kind = OG_NODE_JOIN_POINT;
+    og_append_index(&dag->exit, OG_NONE);
+    og_append(&dag->offset_ns, 0);
+    self->point_nodes[set->point] = og_forest_add(&dag->forest, &(og_node){.task = set->parent,
+                                                                           .site = OG_NONE,
+                                                                           .scope = set->scope,
+                                                                           .up = set->origin,
+                                                                           .kind = kind,
+                                                                           .begins_strand = true});
+}
+
+static void walk_pending(og_builder *self)
+{
+    while (self->pending.count) {
+        const og_pending next = self->pending.items[--self->pending.count];
+        if (next.task == OG_NONE) {
+            add_point(self, &next);
+            continue;
+        }
+        if (self->model->dependence_sets.count)
+            push_sets_after(self, &next);
+        const size_t first_child = self->pending.count;
+        og_walk_task(self, &next);
+        reverse_pending(self, first_child);
+        prefetch_actions(self, first_child);
+    }
+}
+
+static void deduct_unmarked_waits(og_builder *self)
+{
+    og_dag *dag = self->dag;
+    OG_EACH (wait, self->unmarked_waits) {
+        const uint64_t estimate = og_estimate_taskgroup_wait(self, wait);
+        const uint64_t waited = OG_MIN(wait->work, estimate);
+        self->idle->in_waits += waited;
+        dag->usage.estimated_waits += estimate > 0;
+        og_set(&dag->forest.work_ns, wait->node,
+               og_ticks_to_ns(wait->work - waited, self->ticks_per_second));
+    }
+    self->unmarked_waits.count = 0;
+}
+
+/* No child is created after the work that is left of its origin. */
+static void limit_offsets(og_dag *dag)
+{
+    for (uint32_t strand = 0; strand < og_strand_count(&dag->forest); strand++) {
+        const uint32_t origin = og_origin_of(&dag->forest, strand);
+        if (origin != OG_NONE &&
+            og_get(&dag->offset_ns, strand) > og_get(&dag->forest.work_ns, origin))
+            og_set(&dag->offset_ns, strand, og_get(&dag->forest.work_ns, origin));
+    }
+}
+
+/* `adopted` is the next of the model's adopted tasks. */
+static void walk_initial(og_builder *self, uint32_t initial, size_t *adopted)
+{
+    og_dag *dag = self->dag;
+    const og_model *model = self->model;
+    const uint32_t index = og_task_count(dag);
+    const uint32_t strand = og_strand_count(&dag->forest);
+    /* With several processes, the first scopes are theirs. */
+    uint32_t scope = OG_NONE;
+    if (model->processes.count > 1)
+        scope = self->process;
+    if (model->processes.items[self->process].initial == initial)
+        dag->processes.items[self->process].initial = index;
+    OG_PUSH(self->pending, (og_pending){0, initial, OG_NONE, .origin = OG_NONE, .join = OG_NONE,
+                                        .cover = OG_NONE, .scope = scope});
+    walk_pending(self);
+
+    const uint32_t first = og_head_of(&dag->forest, strand);
+    const uint32_t last = og_end_of(&dag->forest, strand) - 1;
+    for (; *adopted < model->adopted.count; ++*adopted) {
+        const uint32_t task = model->adopted.items[*adopted];
+        if (model->tasks.items[task].parent != initial)
+            break;
+        OG_PUSH(self->pending, (og_pending){0, task, index, .origin = first, .join = last,
+                                            .cover = last, .scope = scope});
+        walk_pending(self);
+    }
+    deduct_unmarked_waits(self);
+    og_settle_waits_and_teams(self, first);
+    self->team_points.count = 0;
+}
+
+static void walk_process(og_builder *self, og_idle_time *idle, size_t *adopted)
+{
+    const og_model *model = self->model;
+    const og_model_process *process = &model->processes.items[self->process];
+    size_t end = model->tasks.count;
+    if (process != &OG_LAST(model->processes))
+        end = process[1].first_task;
+    self->ticks_per_second = process->clock.ticks_per_second;
+    self->idle = idle;
+    og_open_accounts(self, end - process->first_task);
+    for (uint32_t task = process->first_task; task < end; task++)
+        if (model->tasks.items[task].type == OG_TASK_INITIAL)
+            walk_initial(self, task, adopted);
+    og_close_accounts(self);
+}
+
+static int compare_holds(const void *left, const void *right)
+{
+    const og_hold *a = left;
+    const og_hold *b = right;
+    if (a->node != b->node)
+        return OG_COMPARE(a->node, b->node);
+    if (a->offset_ns != b->offset_ns)
+        return OG_COMPARE(a->offset_ns, b->offset_ns);
+    return OG_COMPARE(a->lock, b->lock);
+}
+
+static void set_host_work_apart(og_dag *dag)
+{
+    const og_forest *forest = &dag->forest;
+    for (uint32_t node = 0; node < og_node_count(forest); node++)
+        og_append(&dag->host_work_ns,
+                  og_get(&forest->work_ns, node) - og_get_sparse(&forest->device_ns, node));
+}
+
+static void walk_all(og_builder *self)
+{
+    const og_model *model = self->model;
+    og_dag *dag = self->dag;
+    og_idle_time *idle = og_alloc(model->processes.count, sizeof *idle);
+    self->team_ends = og_alloc(model->teams.count, sizeof *self->team_ends);
+    self->first_intervals = og_alloc_none(model->teams.count);
+    if (self->request->divides_thread_time)
+        og_find_releases(self);
+    size_t adopted = 0;
+    for (self->process = model->own_processes.first; self->process < model->own_processes.end;
+         self->process++)
+        walk_process(self, &idle[self->process], &adopted);
+    og_add_wire_ends(self);
+    OG_REDUCE(model->analysers, OG_SUM, &dag->usage.estimated_waits, &dag->device_tasks);
+    if (dag->usage.estimated_waits)
+        limit_offsets(dag);
+    if (dag->device_tasks)
+        set_host_work_apart(dag);
+    og_sum_up_accounts(self, idle);
+    OG_SORT(dag->holds, compare_holds);
+    dag->lock_count = (uint32_t)self->lock_numbers.count;
+    og_merge_windows(&dag->windows);
+    free(idle);
+    free(self->team_ends);
+    free(self->first_intervals);
+    free(self->pending.items);
+    free(self->team_points.items);
+    free(self->unmarked_waits.items);
+    free(self->unjoined.items);
+    free(self->uncovered.items);
+    free(self->open_taskgroups.items);
+    free(self->open_holds.items);
+    free(self->exclusions.items);
+    og_id_map_free(&self->first_exclusions);
+    og_id_map_free(&self->lock_numbers);
+}
+
+static void add_processes(og_dag *dag, og_model *model)
+{
+    for (uint32_t i = 0; i < model->processes.count; i++) {
+        const og_model_process *process = &model->processes.items[i];
+        OG_PUSH(dag->processes,
+                (og_process){OG_NONE, process->clock, process->rank, og_first_partner(model, i),
+                             process->busy_threads, .is_recorded = process->is_recorded});
+        if (model->processes.count > 1)
+            OG_PUSH(dag->scopes, (og_scope){OG_NONE, OG_NONE, i, 1, .kind = OG_SCOPE_PROCESS});
+    }
+    OG_EACH (thread, model->threads)
+        OG_PUSH(dag->threads, *thread);
+}
+
+static void keep_history(og_timeline *timeline, og_model *model)
+{
+    OG_EACH (task, model->tasks)
+        og_append(&timeline->first_fragment, task->actions.first);
+    timeline->history = model->history;
+    model->history = (og_history){0};
+}
+
+static int compare_join_points(const void *left, const void *right)
+{
+    const og_join_point *a = left;
+    const og_join_point *b = right;
+    if (a->call != b->call)
+        return OG_COMPARE(a->call, b->call);
+    return OG_COMPARE(a->point, b->point);
+}
+
+void og_build_dag(og_dag *dag, og_timeline *timeline, const og_build_request *request,
+                  og_model *model, og_diagnosis *diagnosis)
+{
+    const og_times_kept kept = request->times;
+    og_builder self = {dag, model, timeline, kept, request, .process = 0};
+    dag->is_narrowed = og_is_narrowed(&request->focus);
+    dag->part = (og_part){model->analysers, .processes = model->own_processes};
+    if (og_any(model->analysers, model->links.count)) {
+        self.first_nodes = og_alloc_none(model->tasks.count);
+        self.last_nodes = og_alloc_none(model->tasks.count);
+        self.point_nodes = og_alloc_none(model->point_kinds.count);
+    }
+    self.has_join_point = og_bitset_new(model->point_kinds.count);
+    OG_EACH (meeting, model->join_points)
+        og_bitset_add(self.has_join_point, meeting->call);
+    OG_SORT(model->join_points, compare_join_points);
+    dag->lacks_links = model->lacks_links;
+    dag->lacks_waits = model->lacks_waits;
+    dag->usage.messages = model->messages;
+    dag->usage.collectives = model->collectives;
+    OG_SORT(model->dependence_sets, compare_sets);
+    add_processes(dag, model);
+    walk_all(&self);
+    /* It is the larger part of the model, and only a cycle needs it from here on. */
+    if (!kept && !model->may_have_cycle)
+        og_history_free(&model->history);
+    og_link_and_sort(&self, model, diagnosis);
+    if (kept)
+        keep_history(timeline, model);
+    dag->variables = model->variables;
+    model->variables = (og_variable_table){0};
+    dag->stops = model->stops;
+    model->stops = (og_stops){0};
+    dag->names = model->names;
+    model->names = (og_names){0};
+    free(self.first_nodes);
+    free(self.last_nodes);
+    free(self.point_nodes);
+    free(self.has_join_point);
+    og_model_free(model);
+    og_join_parts(dag);
+    og_return_memory();
+}

@@ -1,0 +1,160 @@
+#include "graph/cycles.h"
+
+#include "base/bitset.h"
+#include "base/counting_sort.h"
+#include "base/igraph_calls.h"
+#include "graph/edges.h"
+#include "graph/wiring.h"
+
+/* A node is cleared once it is known to lie on no cycle. */
+typedef struct {
+    const og_dag *dag;
+    og_bitset *is_cleared;
+    uint32_t *open_edges; /* by node: those that leave it for nodes which are not cleared */
+    og_counting_sort by_target;
+    uint32_t *sources;
+    og_indices ready;
+} trimmer;
+
+/* No edge leads from such a node to one that is sorted. */
+static void list_edges_of_unsorted(trimmer *self)
+{
+    const og_dag *dag = self->dag;
+    for (int is_placing = 0; is_placing < 2; is_placing++) {
+        if (is_placing)
+            self->sources = og_alloc(og_start_placing(&self->by_target), sizeof *self->sources);
+        for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+            og_edges out = og_edges_from(dag, node);
+            for (og_edge edge;
+                 !og_bitset_has(self->is_cleared, node) && og_next_edge(&out, &edge);) {
+                self->open_edges[node] += is_placing;
+                if (is_placing)
+                    self->sources[og_place_key(&self->by_target, edge.to)] = node;
+                else
+                    og_count_key(&self->by_target, edge.to);
+            }
+        }
+    }
+}
+
+static void clear_what_is_ready(trimmer *self, og_wiring *wiring)
+{
+    while (self->ready.count) {
+        const uint32_t node = self->ready.items[--self->ready.count];
+        og_bitset_add(self->is_cleared, node);
+        if (og_is_inlet(self->dag, node))
+            og_signal_wire(wiring, node);
+        for (uint32_t i = self->by_target.first[node]; i < self->by_target.first[node + 1]; i++)
+            if (!--self->open_edges[self->sources[i]])
+                OG_PUSH(self->ready, self->sources[i]);
+    }
+}
+
+/* The nodes that no cycle leads to, and those that lead to none. */
+static og_bitset *clear_nodes(const og_dag *dag)
+{
+    const uint32_t count = og_node_count(&dag->forest);
+    trimmer self = {dag, og_bitset_new(count), og_alloc(count, sizeof(uint32_t)),
+                    .by_target = og_counting_sort_new(count)};
+    for (size_t i = 0; i < dag->order.count; i++)
+        og_bitset_add(self.is_cleared, og_get(&dag->order, i));
+    list_edges_of_unsorted(&self);
+    for (uint32_t node = 0; node < count; node++)
+        if (!og_bitset_has(self.is_cleared, node) && !self.open_edges[node] &&
+            (node < dag->part.first_outlet || og_is_inlet(dag, node)))
+            OG_PUSH(self.ready, node);
+    og_wiring wiring = og_wiring_of(dag);
+    for (clear_what_is_ready(&self, &wiring); og_exchange_run(&wiring.exchange, false);
+         clear_what_is_ready(&self, &wiring))
+        for (uint32_t outlet; og_next_signal(&wiring, &outlet);)
+            OG_PUSH(self.ready, outlet);
+    og_wiring_free(&wiring);
+    free(self.open_edges);
+    free(self.by_target.first);
+    free(self.sources);
+    free(self.ready.items);
+    return self.is_cleared;
+}
+
+/* By node: its number among the nodes of all analysers that are not cleared, or OG_NONE. */
+static uint32_t *number_suspects(const og_dag *dag, uint64_t *total)
+{
+    const uint32_t count = og_node_count(&dag->forest);
+    og_bitset *is_cleared = clear_nodes(dag);
+    uint64_t suspects = 0;
+    for (uint32_t node = 0; node < count; node++)
+        suspects += !og_bitset_has(is_cleared, node);
+    uint64_t next = og_sum_before(dag->part.analysers, suspects, total);
+    uint32_t *numbers = og_alloc_none(count);
+    for (uint32_t node = 0; node < count; node++)
+        if (!og_bitset_has(is_cleared, node))
+            numbers[node] = (uint32_t)next++;
+    free(is_cleared);
+    return numbers;
+}
+
+/* Pairs of the suspects' numbers. A wire is an edge too. */
+static og_indices list_edges(const og_dag *dag, const uint32_t *numbers)
+{
+    const uint32_t count = og_node_count(&dag->forest);
+    const uint32_t first_end = dag->part.first_outlet;
+    uint64_t *other_ends = og_alloc(count - first_end, sizeof *other_ends);
+    for (uint32_t end = first_end; end < count; end++)
+        other_ends[end - first_end] = numbers[end];
+    og_swap_along_wires(dag, other_ends);
+    og_indices ends = {0};
+    for (uint32_t node = 0; node < count; node++) {
+        if (numbers[node] == OG_NONE)
+            continue;
+        if (og_is_inlet(dag, node)) {
+            OG_PUSH(ends, (uint32_t)other_ends[node - first_end]);
+            OG_PUSH(ends, numbers[node]);
+        }
+        og_edges out = og_edges_from(dag, node);
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            if (numbers[edge.to] != OG_NONE) {
+                OG_PUSH(ends, numbers[node]);
+                OG_PUSH(ends, numbers[edge.to]);
+            }
+        }
+    }
+    free(other_ends);
+    return ends;
+}
+
+/* Replaces each of the `count` numbers by its component. */
+static void find_components(const og_indices *ends, uint64_t vertices, uint32_t *numbers,
+                            uint32_t count)
+{
+    og_enter_igraph();
+    igraph_vector_int_t vector;
+    og_check_igraph(igraph_vector_int_init(&vector, (igraph_integer_t)ends->count));
+    for (size_t i = 0; i < ends->count; i++)
+        VECTOR(vector)[i] = ends->items[i];
+    igraph_t graph;
+    og_check_igraph(igraph_create(&graph, &vector, (igraph_integer_t)vertices, IGRAPH_DIRECTED));
+    og_check_igraph(igraph_connected_components(&graph, &vector, NULL, NULL, IGRAPH_STRONG));
+    igraph_destroy(&graph);
+    for (uint32_t node = 0; node < count; node++)
+        if (numbers[node] != OG_NONE)
+            numbers[node] = (uint32_t)VECTOR(vector)[numbers[node]];
+    igraph_vector_int_destroy(&vector);
+    og_leave_igraph();
+}
+
+uint32_t *og_find_cycles(const og_dag *dag)
+{
+    const og_analysers *analysers = dag->part.analysers;
+    uint64_t suspects = 0;
+    uint32_t *numbers = number_suspects(dag, &suspects);
+    og_indices ends = list_edges(dag, numbers);
+    if (analysers && og_sum(analysers, ends.count / 2) > OG_MAX_EDGES_AMONG_CYCLES) {
+        free(numbers);
+        numbers = NULL;
+    } else {
+        OG_GATHER(analysers, ends);
+        find_components(&ends, suspects, numbers, og_node_count(&dag->forest));
+    }
+    free(ends.items);
+    return numbers;
+}

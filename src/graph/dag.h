@@ -1,0 +1,252 @@
+/* The graph of a run, in columns that never change once it is built. docs/graph.md says what it
+ * means.
+ *
+ * Tasks and nodes are numbered depth first, so a task and all below it are a range of either. */
+#pragma once
+
+#include "base/names.h"
+#include "base/text.h"
+#include "graph/focus.h"
+#include "graph/forest.h"
+#include "model/model.h"
+
+/* One row of the columns. */
+typedef struct {
+    uint64_t id;     /* as users see it */
+    uint32_t parent; /* for an implicit task, the one that started its team */
+    uint32_t process, site;
+    uint8_t type;
+    bool is_adopted; /* its parent is unknown, so it hangs from the initial task */
+} og_task;
+
+enum {
+    OG_IS_ADOPTED = OG_TASK_TYPE_COUNT /* is added to a task's type, in its flags */
+};
+
+typedef struct {
+    og_column id, parent, process, site, flags;
+} og_tasks;
+
+typedef enum {
+    OG_SCOPE_PROCESS,
+    OG_SCOPE_PHASE,
+    OG_SCOPE_PARALLEL,
+    OG_SCOPE_LOOP,
+} og_scope_kind;
+
+/* A frame around nodes. Scopes nest; in the DAG a parent comes first. */
+typedef struct {
+    uint32_t parent;
+    uint32_t phase; /* the name of the innermost phase, this one included, or OG_NONE */
+    uint32_t process;
+    uint32_t times;     /* in a view: the rounds of a loop, or the processes that look alike */
+    uint32_t min_times; /* of a loop whose runs differ, `times` is the most rounds, and this the
+                           fewest */
+    /* Of such processes, if their work is unlike: who has most, and how many times the mean. */
+    uint32_t heaviest;
+    float imbalance;
+    uint8_t kind;
+} og_scope;
+
+typedef OG_ARRAY(og_scope) og_scopes;
+
+/* The edges that do not follow from the forest. Those that leave node n lie from first[n] up to
+ * first[n + 1]. With none at all, `first` is empty too. */
+typedef struct {
+    og_column first, target, kind, variable;
+} og_links;
+
+typedef struct {
+    uint32_t initial; /* its first initial task, as its analyser numbers that; or OG_NONE */
+    og_clock clock;
+    uint32_t rank;    /* in MPI_COMM_WORLD, or OG_NONE */
+    uint32_t partner; /* the first of those that edges connect it with, which may be itself */
+    uint32_t threads; /* that have to do with some task */
+    uint64_t elapsed_ns;
+    uint64_t mpi_ns, set_up_ns; /* the latter, in MPI_Init and MPI_Finalize, is a part */
+    /* By our own recorder, which times it from its very start, and cannot see gcc's static loops.
+     */
+    bool is_recorded;
+} og_process;
+
+/* A team's time from one of its points to the next. */
+typedef struct {
+    uint64_t elapsed_ns;
+    uint64_t preempted_ns; /* of all its threads; a region's first interval has that of its tasks */
+    /* The longest thread of its team node, without the time preempted; and with the waits for
+     * locks. */
+    uint64_t longest_on_core_ns, longest_with_locks_ns;
+    uint32_t point, region; /* the nodes that begin it, and its parallel region */
+    uint32_t team_node;     /* or OG_NONE */
+    uint32_t first_loop;    /* or OG_NONE */
+} og_interval;
+
+/* One run of a worksharing loop, or of sections. */
+typedef struct {
+    uint64_t work_ns, longest_ns; /* of all its threads, and of one */
+    uint64_t iterations;          /* 0 if unknown */
+    uint32_t site, threads;
+    uint32_t next; /* in its interval, or OG_NONE */
+    bool is_sections;
+} og_loop_run;
+
+/* A part of a node's work that is under a lock, and the wait before it. A team node may have
+ * several in one. */
+typedef struct {
+    uint64_t offset_ns, length_ns, wait_ns;
+    uint32_t node, site;
+    uint32_t lock; /* numbered in the run; OG_NONE for a wait that acquires nothing */
+    uint32_t count : 31;
+    uint32_t needs_no_thread : 1; /* to wait, as with mutexinoutset */
+} og_hold;
+
+/* Threads times elapsed time, but for the work. docs/stats.md defines the parts. */
+typedef struct {
+    uint64_t serial_ns, imbalance_ns, runtime_ns;
+    uint64_t elsewhere_ns; /* on what the focus leaves out */
+    uint64_t preempted_ns; /* within the others */
+} og_thread_time;
+
+/* How the traced run used its threads. */
+typedef struct {
+    uint64_t threads, streams, elapsed_ns;
+    uint64_t in_waits_ns, in_barriers_ns; /* with no other task to run */
+    uint64_t for_locks_ns;                /* a part of the former */
+    uint64_t in_mpi_ns;
+    uint64_t for_conditions_ns, for_devices_ns; /* parts of the waits too */
+    uint64_t after_probes_ns;                   /* work between a probe and the next receive */
+    uint64_t estimated_waits;
+    uint64_t messages, collectives;
+    og_thread_time rest; /* only if it was asked for */
+} og_usage;
+
+/* Analysers go through their nodes in rounds, and after each they pass on what has reached the
+ * outlets. These are the ends of one: places in the order, and in the two lists of wire ends. */
+typedef struct {
+    uint32_t order, sent, received;
+} og_round;
+
+/* Where analysers share a run, each has the tasks and nodes of its own processes, numbered from 0.
+ * After those come the ends of its wires, as nodes that do no work. All have the same processes,
+ * usage, stops and names. */
+typedef struct {
+    const og_analysers *analysers; /* NULL if the DAG has the whole run */
+    og_range processes;
+    uint64_t tasks_in_run, nodes_in_run;
+    uint32_t first_outlet, first_inlet; /* nodes */
+    og_column peers;                    /* by wire end, from the first outlet */
+    OG_ARRAY(og_round) rounds;
+    og_column sent, received; /* outlets and inlets */
+} og_part;
+
+/* Starts zeroed. */
+typedef struct {
+    og_part part;
+    og_tasks tasks;
+    og_forest forest;
+    /* By strand: the node that its last leads to, or OG_NONE; and how far into its origin's work it
+     * was created. */
+    og_column exit, offset_ns;
+    og_children children;
+    og_links links;
+    bool has_messages;             /* some links are of MPI */
+    bool lacks_links, lacks_waits; /* as in og_model */
+    uint64_t device_tasks;
+    og_column host_work_ns; /* by node, if there are any of those; theirs is 0 */
+    /* By node, sparse: how long the MPI call took that ends in it, with any probe before. */
+    og_column blocked_ns;
+    og_column order; /* the nodes, each after all that lead to it */
+
+    og_variable_table variables;
+
+    /* By node, sparse: the part of its work in which it had no core; and the site, plus one, of the
+     * function that takes most of it. */
+    og_column preempted_ns, function;
+    OG_ARRAY(og_interval) intervals; /* in the order of their points */
+    OG_ARRAY(og_loop_run) loops;
+    OG_ARRAY(og_hold) holds; /* in the order of their nodes */
+    uint32_t lock_count;
+
+    bool is_narrowed;
+    /* Sparse: the nodes and the tasks that begin outside the focus. */
+    og_column is_node_left_out, is_task_left_out;
+    og_windows windows;
+
+    og_scopes scopes;
+    OG_ARRAY(og_process) processes;
+    OG_ARRAY(og_thread) threads;
+    og_usage usage;
+    og_stops stops; /* of a run that was cut short */
+    og_names names;
+} og_dag;
+
+/* All that grows with the tasks. */
+size_t og_dag_bytes(const og_dag *dag);
+void og_dag_free(og_dag *dag);
+
+static OG_INLINE uint32_t og_task_count(const og_dag *dag)
+{
+    return (uint32_t)dag->tasks.id.count;
+}
+
+static OG_INLINE og_task_type og_type_of(const og_dag *dag, uint32_t task)
+{
+    return (og_task_type)(og_get(&dag->tasks.flags, task) % OG_IS_ADOPTED);
+}
+
+static OG_INLINE og_task og_task_at(const og_dag *dag, uint32_t task)
+{
+    return (og_task){
+        .id = og_get(&dag->tasks.id, task),
+        .parent = og_get_index(&dag->tasks.parent, task),
+        .process = og_get_index(&dag->tasks.process, task),
+        .site = og_get_index(&dag->tasks.site, task),
+        .type = og_type_of(dag, task),
+        .is_adopted = og_get(&dag->tasks.flags, task) >= OG_IS_ADOPTED,
+    };
+}
+
+bool og_has_dependences(const og_dag *dag);
+
+static OG_INLINE uint32_t og_process_of(const og_dag *dag, uint32_t node)
+{
+    return og_get_index(&dag->tasks.process, og_get(&dag->forest.task, node));
+}
+
+static OG_INLINE bool og_is_inlet(const og_dag *dag, uint32_t node)
+{
+    return node >= dag->part.first_inlet;
+}
+
+/* A node's name in the whole run. They ascend as the nodes would on one analyser. */
+static OG_INLINE uint64_t og_name_of_node(const og_dag *dag, uint32_t node)
+{
+    return (uint64_t)og_own_number(dag->part.analysers) << 32 | node;
+}
+
+/* By node. */
+static OG_INLINE const og_column *og_host_work_of(const og_dag *dag)
+{
+    return dag->device_tasks ? &dag->host_work_ns : &dag->forest.work_ns;
+}
+
+/* Whether an explicit task begins in the node. */
+static OG_INLINE bool og_counts_task(const og_dag *dag, uint32_t node)
+{
+    return og_get(&dag->forest.flags, node) & OG_BEGINS_EXPLICIT_TASK;
+}
+
+/* The interval that begins at a point of a team, or NULL. */
+const og_interval *og_interval_at(const og_dag *dag, uint32_t point);
+/* Places among the holds. */
+og_range og_holds_of(const og_dag *dag, uint32_t node);
+/* Its name, or else its address. `variable` is a link's, and not 0. */
+const char *og_variable_name(const og_dag *dag, uint32_t variable, og_short_text *room);
+/* Whether that would be equal. Either may be 0. */
+bool og_is_same_variable(const og_dag *dag, uint32_t a, uint32_t b);
+/* The task and all below it. Linear in those. */
+og_range og_subtree_of(const og_dag *dag, uint32_t task);
+/* Strings, each once, in the order in which the run first has them. The caller frees the list. */
+og_indices og_list_phase_names(const og_dag *dag);
+/* NULL outside any phase. */
+const char *og_phase_name(const og_names *names, const og_scopes *scopes, uint32_t scope);

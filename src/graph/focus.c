@@ -1,0 +1,86 @@
+#include "graph/focus.h"
+
+void og_add_window(og_windows *windows, og_window added)
+{
+    if (added.from > added.to)
+        return;
+    if (windows->count) {
+        og_window *last = &OG_LAST(*windows);
+        if (last->process == added.process && last->from <= added.from && added.from <= last->to) {
+            last->to = OG_MAX(last->to, added.to);
+            return;
+        }
+    }
+    OG_PUSH(*windows, added);
+}
+
+static int compare_windows(const void *left, const void *right)
+{
+    const og_window *a = left;
+    const og_window *b = right;
+    if (a->process != b->process)
+        return OG_COMPARE(a->process, b->process);
+    return OG_COMPARE(a->from, b->from);
+}
+
+void og_merge_windows(og_windows *windows)
+{
+    OG_SORT(*windows, compare_windows);
+    og_windows merged = {0};
+    OG_EACH (window, *windows)
+        og_add_window(&merged, *window);
+    for (size_t i = 1; i < merged.count; i++) {
+        const og_window *last = &merged.items[i - 1];
+        if (last->process == merged.items[i].process)
+            merged.items[i].before = last->before + last->to - last->from;
+    }
+    free(windows->items);
+    *windows = merged;
+}
+
+/* The first that begins after that time of that process. */
+static const og_window *find_later(og_narrow_clock all, uint32_t process, uint64_t time)
+{
+    const og_window wanted = {.from = time, .process = process};
+    while (all.first < all.end) {
+        const og_window *middle = all.first + (all.end - all.first) / 2;
+        if (compare_windows(middle, &wanted) <= 0)
+            all.first = middle + 1;
+        else
+            all.end = middle;
+    }
+    return all.first;
+}
+
+og_narrow_clock og_narrow_clock_of(const og_windows *windows, uint32_t process)
+{
+    if (!windows->count)
+        return (og_narrow_clock){0};
+    const og_narrow_clock all = {windows->items, windows->items + windows->count};
+    og_narrow_clock own = {all.first, find_later(all, process, UINT64_MAX)};
+    if (process)
+        own.first = find_later(all, process - 1, UINT64_MAX);
+    return own;
+}
+
+/* The last that has begun by then, or NULL. */
+static const og_window *window_at(og_narrow_clock clock, uint64_t time)
+{
+    if (clock.first == clock.end || time < clock.first->from)
+        return NULL;
+    return find_later(clock, clock.first->process, time) - 1;
+}
+
+uint64_t og_narrow_time(og_narrow_clock clock, uint64_t time)
+{
+    const og_window *window = window_at(clock, time);
+    if (!window)
+        return 0;
+    return window->before + OG_MIN(time, window->to) - window->from;
+}
+
+bool og_is_in_window(og_narrow_clock clock, uint64_t time)
+{
+    const og_window *window = window_at(clock, time);
+    return window && time <= window->to;
+}

@@ -1,0 +1,60 @@
+/* The part of a run that figures are wanted for.
+ *
+ * A DAG that is built with a focus has all its nodes. But its clocks stand still outside the
+ * windows in which that part runs, and only that part has work. */
+#pragma once
+
+#include "base/memory.h"
+
+typedef struct {
+    bool has_task, has_process;
+    uint64_t task, process;
+    const char *phase; /* or NULL */
+} og_selection;
+
+/* In the ticks of its process. */
+typedef struct {
+    uint64_t from, to;
+    uint64_t before; /* the length of the process's earlier windows */
+    uint32_t process;
+} og_window;
+
+typedef OG_ARRAY(og_window) og_windows;
+
+/* Zeroed, it is the whole run. */
+typedef struct {
+    og_selection selection;
+    uint64_t from_ns, to_ns; /* from the start of each process; the latter is 0 for its end */
+    /* Borrowed. Those of a task or a phase are known only once a DAG has been built without. */
+    const og_windows *windows;
+} og_focus;
+
+static inline bool og_selects_part(const og_selection *selection)
+{
+    return selection->has_task || selection->has_process || selection->phase;
+}
+
+static inline bool og_is_narrowed(const og_focus *focus)
+{
+    return og_selects_part(&focus->selection) || focus->from_ns || focus->to_ns;
+}
+
+static inline bool og_lacks_windows(const og_focus *focus)
+{
+    return (focus->selection.has_task || focus->selection.phase) && !focus->windows;
+}
+
+/* Adds to the last one where they touch. */
+void og_add_window(og_windows *windows, og_window added);
+/* Sorts them by process and time, joins those that overlap, and sets `before`. */
+void og_merge_windows(og_windows *windows);
+
+/* The merged windows of one process. */
+typedef struct {
+    const og_window *first, *end;
+} og_narrow_clock;
+
+og_narrow_clock og_narrow_clock_of(const og_windows *windows, uint32_t process);
+/* The ticks in its windows up to that time. */
+uint64_t og_narrow_time(og_narrow_clock clock, uint64_t time);
+bool og_is_in_window(og_narrow_clock clock, uint64_t time);

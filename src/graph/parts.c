@@ -1,0 +1,90 @@
+/* What makes one analyser's DAG a part of the whole run. */
+#include "graph/builder.h"
+
+/* They hang from the first node as meetings do, with no edge. */
+void og_add_wire_ends(const og_builder *builder)
+{
+    og_dag *dag = builder->dag;
+    const og_model_wires *wires = &builder->model->wires;
+    dag->part.first_outlet = og_node_count(&dag->forest);
+    dag->part.first_inlet = dag->part.first_outlet + wires->outlets;
+    for (uint32_t i = 0; i < wires->ends.count; i++) {
+        og_append_index(&dag->exit, OG_NONE);
+        og_append(&dag->offset_ns, 0);
+        og_append_index(&dag->part.peers, wires->ends.items[i].peer);
+        builder->point_nodes[wires->first_point + i] =
+            og_forest_add(&dag->forest, &(og_node){.site = OG_NONE,
+                                                   .scope = OG_NONE,
+                                                   .kind = OG_NODE_JOIN_POINT,
+                                                   .begins_strand = true});
+    }
+}
+
+static void renumber(uint32_t *index, const uint32_t *numbers)
+{
+    if (*index != OG_NONE)
+        *index = numbers[*index];
+}
+
+/* It holds each index plus `offset`. */
+static void renumber_column(og_column *column, const uint32_t *numbers, uint32_t offset)
+{
+    og_column renumbered = {0};
+    for (size_t i = 0; i < column->count; i++) {
+        uint32_t index = og_get_index(column, i) - offset;
+        renumber(&index, numbers);
+        og_append_index(&renumbered, index + offset);
+    }
+    og_column_free(column);
+    *column = renumbered;
+}
+
+static void pool_names(og_dag *dag)
+{
+    const og_renumbering numbers = og_pool_names(dag->part.analysers, &dag->names);
+    renumber_column(&dag->forest.site, numbers.sites, 0);
+    renumber_column(&dag->tasks.site, numbers.sites, 0);
+    renumber_column(&dag->variables.site, numbers.sites, 0);
+    renumber_column(&dag->function, numbers.sites, 1);
+    OG_EACH (loop, dag->loops)
+        renumber(&loop->site, numbers.sites);
+    OG_EACH (hold, dag->holds)
+        renumber(&hold->site, numbers.sites);
+    OG_EACH (scope, dag->scopes)
+        renumber(&scope->phase, numbers.strings);
+    OG_EACH (stop, dag->stops) {
+        renumber(&stop->site, numbers.sites);
+        renumber(&stop->lock_site, numbers.sites);
+        renumber(&stop->task.site, numbers.sites);
+        if (stop->awaited.is_known)
+            renumber(&stop->awaited.site, numbers.sites);
+    }
+    free(numbers.strings);
+    free(numbers.sites);
+}
+
+static void pool_stops(og_dag *dag)
+{
+    og_stops all = dag->stops;
+    OG_GATHER(dag->part.analysers, all);
+    dag->stops = (og_stops){0};
+    for (unsigned section = 0; section < OG_STOP_SECTIONS; section++)
+        OG_EACH (stop, all)
+            if (stop->section == section)
+                OG_PUSH(dag->stops, *stop);
+    free(all.items);
+}
+
+void og_join_parts(og_dag *dag)
+{
+    og_part *part = &dag->part;
+    part->tasks_in_run = og_task_count(dag);
+    part->nodes_in_run = part->first_outlet;
+    if (!part->analysers)
+        return;
+    OG_REDUCE(part->analysers, OG_SUM, &part->tasks_in_run, &part->nodes_in_run,
+              &dag->usage.messages, &dag->usage.collectives);
+    og_complete_rows(part->analysers, dag->processes.items, part->processes, sizeof(og_process));
+    pool_names(dag);
+    pool_stops(dag);
+}

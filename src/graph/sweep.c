@@ -1,0 +1,83 @@
+/* The rounds are those in which the nodes were sorted. So each analyser knows what will come, and
+ * waits only for its neighbours. */
+#include "graph/sweep.h"
+
+#include "distributed/exchange.h"
+
+typedef struct {
+    const og_dag *dag;
+    const og_sweep *sweep;
+    og_exchange exchange;
+} sweeper;
+
+/* Some places in a list of wire ends. */
+typedef struct {
+    const og_column *list;
+    uint32_t first, end;
+} ends;
+
+static void carry(sweeper *self, ends from, ends to)
+{
+    const og_sweep *sweep = self->sweep;
+    uint64_t value[OG_MAX_WIRE_BYTES / sizeof(uint64_t)] = {0};
+    for (uint32_t i = from.first; i < from.end; i++) {
+        sweep->load(sweep->data, og_get_index(from.list, i), value);
+        og_exchange_put(&self->exchange, og_peer_of(self->dag, og_get_index(from.list, i)), value,
+                        sweep->size);
+    }
+    for (uint32_t i = to.first; i < to.end; i++)
+        og_exchange_expect(&self->exchange, og_peer_of(self->dag, og_get_index(to.list, i)),
+                           sweep->size);
+    og_exchange_run_expected(&self->exchange);
+    for (uint32_t i = to.first; og_exchange_next(&self->exchange, value, sweep->size); i++)
+        sweep->unload(sweep->data, og_get_index(to.list, i), value);
+}
+
+static og_round round_before(const og_part *part, size_t index)
+{
+    return index ? part->rounds.items[index - 1] : (og_round){0};
+}
+
+void og_sweep_forwards(const og_dag *dag, const og_sweep *sweep)
+{
+    const og_part *part = &dag->part;
+    sweeper self = {dag, sweep, og_exchange_new(part->analysers)};
+    for (size_t i = 0; i < part->rounds.count; i++) {
+        const og_round first = round_before(part, i);
+        const og_round end = part->rounds.items[i];
+        if (sweep->pass)
+            sweep->pass(sweep->data, (og_range){first.order, end.order});
+        carry(&self, (ends){&part->sent, first.sent, end.sent},
+              (ends){&part->received, first.received, end.received});
+    }
+    og_exchange_free(&self.exchange);
+}
+
+void og_sweep_backwards(const og_dag *dag, const og_sweep *sweep)
+{
+    const og_part *part = &dag->part;
+    sweeper self = {dag, sweep, og_exchange_new(part->analysers)};
+    for (size_t i = part->rounds.count; i-- > 0;) {
+        const og_round first = round_before(part, i);
+        const og_round end = part->rounds.items[i];
+        carry(&self, (ends){&part->received, first.received, end.received},
+              (ends){&part->sent, first.sent, end.sent});
+        sweep->pass(sweep->data, (og_range){first.order, end.order});
+    }
+    og_exchange_free(&self.exchange);
+}
+
+static void load_time(void *data, uint32_t end, void *value)
+{
+    *(uint64_t *)value = (*(uint64_t **)data)[end];
+}
+
+static void unload_time(void *data, uint32_t end, const void *value)
+{
+    (*(uint64_t **)data)[end] = *(const uint64_t *)value;
+}
+
+og_sweep og_sweep_of_times(void *data, void (*pass)(void *data, og_range places))
+{
+    return (og_sweep){data, pass, sizeof(uint64_t), load_time, unload_time};
+}

@@ -1,0 +1,34 @@
+/* When and where the tasks ran. Few outputs show that, so it is kept apart from the DAG. */
+#pragma once
+
+#include "graph/dag.h"
+
+typedef enum {
+    OG_KEEP_NO_TIMES,
+    OG_KEEP_ACTIONS,
+    OG_KEEP_MOMENTS, /* too */
+} og_times_kept;
+
+typedef struct {
+    uint64_t time;   /* in ticks */
+    uint32_t thread; /* OG_NONE if it is not known */
+} og_moment;
+
+/* Starts zeroed. Actions know a task by its place in the trace's order. */
+typedef struct {
+    og_history history;
+    og_column first_fragment; /* by that place */
+    og_column place_in_trace; /* by task */
+    /* By node: when its wait or end was passed, by the first thread to pass it. */
+    og_column moment_time, moment_thread;
+} og_timeline;
+
+void og_timeline_free(og_timeline *timeline);
+
+static inline og_moment og_moment_of(const og_timeline *timeline, uint32_t node)
+{
+    if (node >= timeline->moment_time.count)
+        return (og_moment){0, OG_NONE};
+    return (og_moment){og_get(&timeline->moment_time, node),
+                       og_get_index(&timeline->moment_thread, node)};
+}

@@ -1,0 +1,84 @@
+/* The nodes of MPI calls and of pthread_join. No work lies between the two ends of a call, so both
+ * are added where it ends. */
+#include "graph/walk.h"
+
+/* The first of the meetings, which are sorted, that does not belong to an earlier call. */
+static size_t find_join_points(const og_model *model, uint32_t call)
+{
+    size_t low = 0;
+    size_t high = model->join_points.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (model->join_points.items[middle].call < call)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void push_join_points(og_walk *self, uint32_t call)
+{
+    og_builder *builder = self->builder;
+    const og_model *model = builder->model;
+    for (size_t i = find_join_points(model, call);
+         i < model->join_points.count && model->join_points.items[i].call == call; i++)
+        OG_PUSH(builder->pending, (og_pending){0, OG_NONE, self->index, .origin = self->node,
+                                               .point = model->join_points.items[i].point,
+                                               .scope = self->scope, .is_join_point = true});
+}
+
+static void note_node(const og_walk *self, uint32_t point)
+{
+    if (self->builder->point_nodes)
+        self->builder->point_nodes[point] = self->node;
+}
+
+static void pass_start(og_walk *self, const og_action *begin, uint32_t call)
+{
+    const og_node_kind kind = self->builder->model->point_kinds.items[call];
+    const uint64_t now = self->time;
+    self->time = begin->time;
+    if (kind == OG_NO_NODE)
+        present_node(self);
+    else
+        continue_to(self, kind, begin->site);
+    self->time = now;
+    note_node(self, call);
+    if (og_bitset_has(self->builder->has_join_point, call))
+        push_join_points(self, call);
+}
+
+/* A probe waits for the message that the next receive takes. */
+static void pass_end(og_walk *self, const og_action *begin, uint32_t point)
+{
+    const og_node_kind kind = self->builder->model->point_kinds.items[point];
+    continue_to(self, kind, begin->site);
+    note_node(self, point);
+    uint64_t blocked = self->in_call;
+    if (kind == OG_NODE_RECEIVE && self->in_probes) {
+        blocked += self->in_probes;
+        self->builder->idle->after_probes += self->total_work - self->work_at_probe;
+        self->in_probes = 0;
+    }
+    og_add_sparse(&self->builder->dag->blocked_ns, self->node, to_ns(self, blocked));
+}
+
+void og_end_call(og_walk *self, const og_action *begin, uint32_t call)
+{
+    const uint8_t *kinds = self->builder->model->point_kinds.items;
+    og_idle_time *idle = self->builder->idle;
+    if (call && (kinds[call] != OG_NO_NODE || kinds[call + 1] != OG_NO_NODE))
+        pass_start(self, begin, call);
+    if (call && kinds[call + 1] != OG_NO_NODE)
+        pass_end(self, begin, call + 1);
+    if (begin->detail == OG_WAIT_MPI_PROBE) {
+        self->in_probes += self->in_call;
+        self->work_at_probe = self->total_work + self->work;
+    } else if (begin->detail == OG_WAIT_MPI_SET_UP) {
+        idle->setting_up += self->in_call;
+    }
+    idle->in_mpi += self->in_call;
+    self->in_mpi += self->in_call;
+    self->in_call = 0;
+}

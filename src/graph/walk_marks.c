@@ -1,0 +1,235 @@
+/* The part of the walk that makes no nodes: locks, loops, preemption and functions. */
+#include "graph/walk.h"
+#include "journal/record_format.h"
+
+static uint32_t number_lock(const og_walk *self, uint64_t owner, uint64_t id)
+{
+    return og_id_map_number(&self->builder->lock_numbers, og_hash(og_hash(owner, 0), id));
+}
+
+/* The one that was taken last comes first. NULL if the task does not hold it. */
+static og_open_hold *find_open_hold(const og_walk *self, uint32_t lock)
+{
+    for (size_t i = self->builder->open_holds.count; i-- > 0;)
+        if (self->builder->open_holds.items[i].hold.lock == lock)
+            return &self->builder->open_holds.items[i];
+    return NULL;
+}
+
+static uint64_t claim_wait(og_walk *self)
+{
+    const uint64_t wait = self->for_locks - self->claimed_wait;
+    self->claimed_wait = self->for_locks;
+    self->has_marks = true;
+    return to_ns(self, wait);
+}
+
+static void acquire(og_walk *self, og_hold hold)
+{
+    /* Further ones would make each search long, and add little to what is known. */
+    const size_t max_open = 64;
+    og_open_hold *held = find_open_hold(self, hold.lock);
+    hold.wait_ns = claim_wait(self);
+    hold.count = 1;
+    self->has_acquired = self->wait.kind;
+    if (held)
+        held->depth++;
+    else if (self->builder->open_holds.count < max_open)
+        OG_PUSH(self->builder->open_holds, (og_open_hold){self->work, hold, 1});
+}
+
+static void add_hold(const og_walk *self, const og_open_hold *open)
+{
+    og_hold hold = open->hold;
+    hold.offset_ns = to_ns(self, open->offset);
+    hold.length_ns = to_ns(self, self->work) - hold.offset_ns;
+    if (hold.length_ns || hold.wait_ns)
+        OG_PUSH(self->builder->dag->holds, hold);
+}
+
+static void release(const og_walk *self, uint32_t lock)
+{
+    og_open_hold *held = find_open_hold(self, lock);
+    if (!held || --held->depth)
+        return;
+    add_hold(self, held);
+    *held = self->builder->open_holds.items[--self->builder->open_holds.count];
+}
+
+void og_end_lock_wait(og_walk *self, const og_action *begin)
+{
+    const og_hold stall = {
+        .wait_ns = claim_wait(self), .site = begin->site, .lock = OG_NONE, .count = 1};
+    if (!self->has_acquired)
+        add_hold(self, &(og_open_hold){self->work, stall, 0});
+    self->has_acquired = false;
+}
+
+void og_take_clause(og_walk *self, const og_action *clause)
+{
+    og_builder *builder = self->builder;
+    if (clause->detail != OG_DEPEND_MUTEXINOUTSET || self->wait.kind || self->last_child == OG_NONE)
+        return;
+    const uint32_t next = (uint32_t)builder->exclusions.count;
+    /* Nothing tells when it could have had its turn, so it is not taken to be ready until it
+     * starts. */
+    if (og_id_map_intern(&builder->first_exclusions, self->last_child, next) == next)
+        log_readiness(self, self->last_child, OG_ONE_LESS_READY);
+    /* Only siblings exclude each other. */
+    const uint32_t lock = number_lock(self, (uint64_t)(self->index + 1) << 32, clause->other);
+    OG_PUSH(builder->exclusions, (og_exclusion){self->last_child, lock});
+}
+
+void og_take_exclusions(og_walk *self)
+{
+    const og_builder *builder = self->builder;
+    const uint32_t first = og_id_map_get(&builder->first_exclusions, self->model_index);
+    og_action start;
+    if (first != OG_NONE && self->task->is_started &&
+        og_first_action(&builder->model->history, self->task->actions, &start))
+        log_change(self, og_walk_time(builder, start.time), OG_ONE_MORE_READY);
+    for (size_t i = first;
+         i < builder->exclusions.count && builder->exclusions.items[i].task == self->model_index;
+         i++)
+        acquire(self, (og_hold){.site = self->site,
+                                .lock = builder->exclusions.items[i].lock,
+                                .needs_no_thread = true});
+}
+
+void og_end_loop_share(og_walk *self)
+{
+    if (!self->is_in_loop)
+        return;
+    self->is_in_loop = false;
+    og_loop_run *loop = &self->builder->dag->loops.items[self->loop];
+    const uint64_t share = to_ns(self, self->total_work + self->work - self->work_before_loop);
+    loop->work_ns += share;
+    loop->longest_ns = OG_MAX(loop->longest_ns, share);
+    loop->threads++;
+}
+
+/* All threads of a team meet its loops in one order. */
+static void begin_loop_share(og_walk *self, const og_action *mark)
+{
+    og_dag *dag = self->builder->dag;
+    if (!og_is_member(self->task))
+        return;
+    og_end_loop_share(self);
+    uint32_t *next = &present_interval(self)->first_loop;
+    if (self->loop != OG_NONE)
+        next = &dag->loops.items[self->loop].next;
+    self->loop = *next;
+    if (self->loop == OG_NONE) {
+        self->loop = *next = (uint32_t)dag->loops.count;
+        OG_PUSH(dag->loops, (og_loop_run){.iterations = mark->other,
+                                          .site = mark->site,
+                                          .next = OG_NONE,
+                                          .is_sections = mark->detail == OG_MARK_SECTIONS});
+    }
+    self->work_before_loop = self->total_work + self->work;
+    self->is_in_loop = true;
+}
+
+static void note_preemption(og_walk *self, uint64_t ticks)
+{
+    og_builder *builder = self->builder;
+    self->preempted_next += ticks;
+    self->has_marks = true;
+    if (self->is_left_out ||
+        (builder->has_narrow_clock && !og_is_in_window(builder->narrow_clock, self->traced_time)))
+        return;
+    builder->idle->preempted += ticks;
+    if (og_is_member(self->task))
+        present_interval(self)->preempted_ns += to_ns(self, ticks);
+    else if (self->team != OG_NONE && builder->first_intervals[self->team] != OG_NONE)
+        builder->dag->intervals.items[builder->first_intervals[self->team]].preempted_ns +=
+            to_ns(self, ticks);
+}
+
+static void note_function(og_walk *self, const og_action *mark)
+{
+    if (self->wait.kind || self->is_in_team)
+        return;
+    self->has_marks = true;
+    if (self->in_function && mark->site == self->function) {
+        self->in_function += mark->other;
+    } else if (mark->other > self->in_function) {
+        self->in_function = mark->other;
+        self->function = mark->site;
+    }
+}
+
+void og_take_mark(og_walk *self, const og_action *mark)
+{
+    const uint32_t process = self->builder->process;
+    switch (mark->detail) {
+    case OG_MARK_ACQUIRE:
+        acquire(self,
+                (og_hold){.site = mark->site, .lock = number_lock(self, process, mark->other)});
+        break;
+    case OG_MARK_RELEASE:
+        release(self, number_lock(self, process, mark->other));
+        break;
+    case OG_MARK_LOOP:
+    case OG_MARK_SECTIONS:
+        begin_loop_share(self, mark);
+        break;
+    case OG_MARK_LOOP_END:
+        og_end_loop_share(self);
+        break;
+    case OG_MARK_PREEMPTED:
+        note_preemption(self, mark->other);
+        break;
+    default:
+        note_function(self, mark);
+    }
+}
+
+/* A team's threads are not told apart, so their holds need no order. */
+static void merge_holds(og_walk *self)
+{
+    og_dag *dag = self->builder->dag;
+    size_t kept = self->first_hold;
+    for (size_t i = self->first_hold; i < dag->holds.count; i++) {
+        const og_hold *next = &dag->holds.items[i];
+        og_hold *same = dag->holds.items + self->first_hold + og_excess(kept - self->first_hold, 4);
+        while (same < dag->holds.items + kept &&
+               (same->lock != next->lock || same->site != next->site))
+            same++;
+        if (same == dag->holds.items + kept) {
+            dag->holds.items[kept++] = *next;
+            continue;
+        }
+        same->length_ns += next->length_ns;
+        same->wait_ns += next->wait_ns;
+        same->count += next->count;
+    }
+    dag->holds.count = kept;
+}
+
+/* A lock that is held from one node into the next has a hold in each. */
+static void settle_holds(og_walk *self, uint32_t node, bool is_team)
+{
+    og_dag *dag = self->builder->dag;
+    OG_EACH (open, self->builder->open_holds) {
+        add_hold(self, open);
+        open->offset = open->hold.wait_ns = open->hold.count = 0;
+    }
+    if (is_team)
+        merge_holds(self);
+    for (; self->first_hold < dag->holds.count; self->first_hold++)
+        dag->holds.items[self->first_hold].node = node;
+    self->claimed_wait = 0;
+}
+
+void og_settle_marks(og_walk *self, uint32_t node)
+{
+    og_dag *dag = self->builder->dag;
+    const bool is_team = og_kind_of(self->forest, node) == OG_NODE_TEAM;
+    settle_holds(self, node, is_team);
+    og_add_sparse(&dag->preempted_ns, node, to_ns(self, self->preempted));
+    if (self->in_function && (!is_team || self->work == last_point(self)->longest))
+        og_set_sparse(&dag->function, node, self->function + 1);
+    self->preempted = self->in_function = 0;
+    self->has_marks = self->builder->open_holds.count || self->preempted_next;
+}

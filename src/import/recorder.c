@@ -1,0 +1,205 @@
+/* The traces of otter-graph record, in every version of their format. */
+#include "base/text.h"
+#include "import/translator.h"
+#include "journal/record_format.h"
+
+#include <inttypes.h>
+
+#define AS_NUMBER(name)                                                                            \
+    {                                                                                              \
+        name, false                                                                                \
+    }
+static const og_wanted_attribute attributes[OG_RECORD_ATTRIBUTE_COUNT] = {
+    OG_RECORD_ATTRIBUTE_NAMES(AS_NUMBER), {OG_RECORD_VARIABLE_NAME, true}};
+
+typedef struct {
+    uint64_t preempted; /* as far as it has been marked */
+} recording;
+
+/* The roles say the rest. */
+static const og_region_prefix prefixes[] = {
+    {"!$omp taskwait depend", OG_REGION_TASKWAIT_DEPEND},
+    {"!$omp taskgroup wait", OG_REGION_TASKGROUP_WAIT},
+    {"!$omp taskgroup", OG_REGION_TASKGROUP},
+    {"!$omp runtime wait", OG_REGION_RUNTIME_WAIT},
+    {"!$omp critical", OG_REGION_LOCK_WAIT},
+    {"!$omp set lock", OG_REGION_LOCK_WAIT},
+    {"!$omp ordered", OG_REGION_LOCK_WAIT},
+    {"!$omp for", OG_REGION_LOOP},
+    {"!$omp sections", OG_REGION_SECTIONS},
+};
+
+static char *recognise(const og_definitions *definitions)
+{
+    /* The attributes tell it even when the anchor is lost. */
+    const bool is_mine = og_property(definitions, OG_RECORD_VERSION_PROPERTY) ||
+                         (og_has_attribute(definitions, attributes[OG_RECORD_UNDEFERRED].name) &&
+                          og_has_attribute(definitions, attributes[OG_RECORD_GENERATION].name));
+    if (is_mine)
+        return og_copy("otter-graph record");
+    return NULL;
+}
+
+/* What the recorder knows the trace to lack. */
+static void report_properties(const og_definitions *definitions, og_diagnosis *diagnosis)
+{
+    static const struct {
+        const char *name;
+        og_code code;
+    } properties[] = {
+        {OG_RECORD_LIMIT_PROPERTY, OG_RECORDING_LIMIT},
+        {OG_RECORD_GAP_PROPERTY, OG_RECORDING_GAP},
+        {OG_RECORD_MISSING_MODULE_PROPERTY, OG_MISSING_PROGRAM},
+        {OG_RECORD_MISSING_FILE_PROPERTY, OG_MISSING_FILE},
+        {OG_RECORD_DAMAGED_FILE_PROPERTY, OG_DAMAGED_FILE},
+    };
+    for (size_t i = 0; i < OG_COUNT(properties); i++) {
+        const og_code code = properties[i].code;
+        const char *text = og_property(definitions, properties[i].name);
+        if (!text)
+            continue;
+        og_diagnose(diagnosis, code, "%.1000s", text);
+        if (code == OG_RECORDING_GAP)
+            og_add_caveat(diagnosis, "an estimate: %.1000s", text);
+        if (og_diagnostics[code].severity != OG_ERROR)
+            continue;
+        og_add_advice(diagnosis, code, "copy the whole folder again from where the job ran");
+        diagnosis->losses |= OG_LOST_EVENTS;
+    }
+}
+
+static void prepare(og_archive *archive)
+{
+    const char *text = og_property(archive->definitions, OG_RECORD_VERSION_PROPERTY);
+    uint64_t version = 0;
+    report_properties(archive->definitions, archive->diagnosis);
+    archive->discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
+    archive->diagnosis->states_every_order =
+        og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);
+    archive->times_forks = archive->diagnosis->states_every_order;
+    if (!archive->diagnosis->states_every_order)
+        archive->diagnosis->blind_spots = og_copy("locks, loops or preemption");
+    if (!text || (og_parse_number(text, &version) && version <= OG_RECORD_VERSION))
+        return;
+    archive->is_refused = true;
+    og_diagnose(archive->diagnosis, OG_UNSUPPORTED_TRACE,
+                "it is in format %.20s of otter-graph record; the newest known is %d", text,
+                OG_RECORD_VERSION);
+    og_add_advice(archive->diagnosis, OG_UNSUPPORTED_TRACE, "read it with a newer otter-graph");
+}
+
+static bool is_stop(const og_event *event)
+{
+    return event->type == OG_EVENT_PARAMETER_STRING &&
+           event->fields[0] == OG_RECORD_STOPPED_PARAMETER;
+}
+
+static og_thread_extras read_extras(const og_event *event)
+{
+    const uint64_t deferral = og_attribute_or(event, OG_RECORD_UNDEFERRED, OG_DEFERRABLE);
+    return (og_thread_extras){
+        .team = og_attribute_or(event, OG_RECORD_TEAM, 0),
+        .generation = (uint32_t)og_attribute_or(event, OG_RECORD_GENERATION, 0),
+        .parent = og_attribute_or(event, OG_RECORD_PARENT, OG_NO_TASK),
+        .lock = og_attribute_or(event, OG_RECORD_LOCK, 0),
+        .iterations = og_attribute_or(event, OG_RECORD_ITERATIONS, 0),
+        .deferral = (deferral != OG_DEFERRABLE) * OG_IS_UNDEFERRED +
+                    (deferral == OG_PROGRAM_SAYS_UNDEFERRED) * OG_IS_UNDEFERRED_BY_PROGRAM,
+        .is_synchronous = og_attribute_or(event, OG_RECORD_SYNCHRONOUS, 0),
+        .is_stop = is_stop(event),
+        .is_cancelled = og_attribute_or(event, OG_RECORD_CANCELLED, 0),
+    };
+}
+
+static bool read_comm_name(const char *name, og_membership *own)
+{
+    enum {
+        KIND,
+        KEY,
+        RANK = 3,
+        SIZE = 5,
+        WORD_COUNT
+    };
+    static const char *const kinds[OG_COMM_KIND_COUNT] = {OG_RECORD_COMM_KINDS};
+    char *text = og_copy(name);
+    char *rest = text;
+    const char *words[WORD_COUNT];
+    for (size_t i = 0; i < WORD_COUNT; i++)
+        words[i] = og_text_or(strsep(&rest, " "), "");
+    og_comm_kind kind = 0;
+    while (kind < OG_COMM_KIND_COUNT && strcmp(words[KIND], kinds[kind]) != 0)
+        kind++;
+    uint64_t key = 0;
+    uint64_t rank = 0;
+    uint64_t size = 0;
+    const bool is_read = kind < OG_COMM_KIND_COUNT && og_parse_number(words[KEY], &key) &&
+                         og_parse_number(words[RANK], &rank) &&
+                         og_parse_number(words[SIZE], &size) && rank < size && size <= INT32_MAX;
+    free(text);
+    if (is_read)
+        *own =
+            (og_membership){key,
+                            (uint32_t)rank,
+                            (uint32_t)rank,
+                            (uint32_t)size,
+                            .side = kind == OG_COMM_SECOND_SIDE,
+                            .is_inter = kind == OG_COMM_FIRST_SIDE || kind == OG_COMM_SECOND_SIDE,
+                            .is_world = kind == OG_COMM_WORLD};
+    return is_read;
+}
+
+static void take_clause(og_translator *out, const og_event *event)
+{
+    const uint64_t type = event->fields[0];
+    og_site variable = OG_NO_SITE;
+    variable.label = (uint32_t)og_attribute_or(event, OG_RECORD_VARIABLE, OG_NONE);
+    if (type == OG_DEPEND_MUTEXINOUTSET)
+        out->diagnosis->has_unordered_waits = true;
+    if (type < OG_DEPEND_TYPE_COUNT && type != OG_DEPEND_OTHER)
+        og_emit_at(out, &variable, OG_CLAUSE, out->current, event->fields[1], (uint8_t)type);
+    else
+        og_diagnose(out->diagnosis, OG_DEPENDENCES_NOT_RECORDED,
+                    "location %" PRIu64 ", a clause such as omp_all_memory", out->location->id);
+}
+
+/* Every thread has the event, and the first speaks for the process. */
+static void take_stop(og_translator *out, uint64_t cause)
+{
+    const og_definitions *definitions = out->archive->definitions;
+    out->diagnosis->losses |= OG_LOST_ENDING;
+    if (out->location->starts_process)
+        og_diagnose(out->diagnosis, OG_UNFINISHED_RUN, "%.400s",
+                    og_defined_string(definitions, (uint32_t)cause));
+}
+
+static void take_preemption(og_translator *out, uint64_t total)
+{
+    recording *self = out->state;
+    if (total > self->preempted)
+        og_emit_mark(out, NULL, OG_MARK_PREEMPTED, total - self->preempted);
+    self->preempted = total;
+}
+
+static void translate(og_translator *out, const og_event *event)
+{
+    if (og_attribute_or(event, OG_RECORD_DETACHED, 0))
+        out->diagnosis->has_unordered_waits = true;
+    if (event->type == OG_EVENT_PARAMETER_UNSIGNED_INT)
+        take_clause(out, event);
+    else if (event->type == OG_EVENT_METRIC)
+        take_preemption(out, event->fields[1]);
+    else if (is_stop(event))
+        take_stop(out, event->fields[1]);
+}
+
+const og_producer og_recorder = {
+    .recognise = recognise,
+    .needs = {.attributes = attributes, .attribute_count = OG_RECORD_ATTRIBUTE_COUNT},
+    .threads =
+        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
+                                    .extras = read_extras, .read_comm_name = read_comm_name},
+    .outside_region_cause = "OpenMP runs them one after another.",
+    .prepare = prepare,
+    .state_bytes = sizeof(recording),
+    .event = translate,
+};

@@ -1,0 +1,221 @@
+#include "model/device_ties.h"
+
+#include "import/device_calls.h"
+
+/* What a launch and its operation can have in common, the surest first. */
+typedef enum {
+    BY_CALLSITE,
+    BY_REGION,
+    BY_STREAM,
+    BY_KIND, /* both are of a kernel, or of a copy */
+    CLUE_COUNT
+} clue;
+
+typedef struct {
+    uint64_t key, time;
+    uint32_t index;
+    bool is_operation;
+} candidate;
+
+typedef OG_ARRAY(candidate) candidates;
+
+typedef struct {
+    og_range operations;
+    uint64_t location;
+    uint32_t joined, joined_by; /* the last operation that a call waited for, and the call's task */
+} stream;
+
+typedef struct {
+    og_device_log *log;
+    og_model *model;
+    OG_ARRAY(stream) streams;
+} tier;
+
+/* 0 if it has no such clue. */
+static uint64_t key_of_call(const og_device_call *call, clue by)
+{
+    const bool is_copy = call->traits & OG_LAUNCHES_COPY;
+    if (call->traits & OG_OFFLOADS)
+        return by == BY_REGION ? call->site + 1ULL : 0;
+    if (!is_copy && !(call->traits & OG_LAUNCHES_KERNEL))
+        return 0;
+    const uint64_t keys[CLUE_COUNT] = {[BY_CALLSITE] = call->callsite,
+                                       [BY_STREAM] = call->stream ? call->stream << 1 | is_copy : 0,
+                                       [BY_KIND] = call->stream ? 0 : 1U + is_copy};
+    return keys[by];
+}
+
+static uint64_t key_of_operation(const tier *self, const og_device_operation *operation, clue by)
+{
+    const uint64_t location = self->model->threads.items[operation->thread].location;
+    const uint64_t keys[CLUE_COUNT] = {operation->callsite, operation->site + 1ULL,
+                                       (location + 1) << 1 | operation->is_copy,
+                                       1U + operation->is_copy};
+    return keys[by];
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const candidate *a = left;
+    const candidate *b = right;
+    if (a->key != b->key)
+        return OG_COMPARE(a->key, b->key);
+    if (a->is_operation != b->is_operation)
+        return OG_COMPARE(a->is_operation, b->is_operation);
+    if (a->time != b->time)
+        return OG_COMPARE(a->time, b->time);
+    return OG_COMPARE(a->index, b->index);
+}
+
+/* The nth launch is of the nth operation. One stream keeps that order, and several may not. */
+static void pair_up(const tier *self, const candidate *launches, size_t count, clue by)
+{
+    og_device_log *log = self->log;
+    const candidate *operations = launches + count;
+    bool has_one_stream = true;
+    for (size_t i = 0; i < count; i++) {
+        if (by == BY_KIND && operations[i].time < launches[i].time)
+            return;
+        has_one_stream &= log->operations.items[operations[i].index].thread ==
+                          log->operations.items[operations[0].index].thread;
+    }
+    for (size_t i = 0; i < count; i++) {
+        log->calls.items[launches[i].index].operation = operations[i].index;
+        log->operations.items[operations[i].index].launch = launches[i].index;
+    }
+    if (!has_one_stream)
+        log->guessed_launches += count;
+}
+
+/* Where their numbers differ, any of them may be the one without a partner. */
+static void match(const tier *self, clue by)
+{
+    const og_device_log *log = self->log;
+    candidates all = {0};
+    for (uint32_t i = 0; i < log->calls.count; i++) {
+        const og_device_call *call = &log->calls.items[i];
+        if (call->operation == OG_NONE && key_of_call(call, by))
+            OG_PUSH(all, (candidate){key_of_call(call, by), call->begin, i, false});
+    }
+    for (uint32_t i = 0; i < log->operations.count && all.count; i++) {
+        const og_device_operation *each = &log->operations.items[i];
+        if (each->launch == OG_NONE)
+            OG_PUSH(all, (candidate){key_of_operation(self, each, by), each->begin, i, true});
+    }
+    OG_SORT(all, compare_candidates);
+    for (size_t first = 0, end = 0; first < all.count; first = end) {
+        size_t launches = 0;
+        for (; end < all.count && all.items[end].key == all.items[first].key; end++)
+            launches += !all.items[end].is_operation;
+        if (2 * launches == end - first)
+            pair_up(self, &all.items[first], launches, by);
+    }
+    free(all.items);
+}
+
+static void list_streams(tier *self)
+{
+    const og_device_operation *all = self->log->operations.items;
+    for (uint32_t i = 0; i < self->log->operations.count; i++) {
+        if (!i || all[i].thread != all[i - 1].thread)
+            OG_PUSH(self->streams, (stream){{i, i},
+                                            self->model->threads.items[all[i].thread].location,
+                                            OG_NONE,
+                                            OG_NONE});
+        OG_LAST(self->streams).operations.end++;
+    }
+}
+
+/* One whose launch is unknown comes from where the one before it does, but on no thread of
+ * the host's. */
+static void chain(const tier *self, const stream *own)
+{
+    og_model *model = self->model;
+    og_device_operation *all = self->log->operations.items;
+    const og_model_process *process = &OG_LAST(model->processes);
+    og_device_call origin = {process->clock.first_time, .task = OG_NONE};
+    uint64_t issued = 0;
+    for (uint32_t i = own->operations.first; i < own->operations.end; i++) {
+        self->log->untied += all[i].launch == OG_NONE;
+        if (all[i].launch == OG_NONE)
+            origin.thread = all[i].thread;
+        else
+            origin = self->log->calls.items[all[i].launch];
+        all[i].issued = issued = OG_MAX(issued, origin.begin);
+        og_insert_action(model, origin.task == OG_NONE ? process->initial : origin.task,
+                         &(og_action){origin.begin, all[i].task, OG_NONE, origin.thread,
+                                      OG_ACTION_CREATE, OG_IS_DETACHED});
+        if (i == own->operations.first)
+            continue;
+        model->tasks.items[all[i - 1].task].is_joined = true;
+        OG_PUSH(model->links, (og_link){all[i - 1].task, all[i].task, .kind = OG_EDGE_DEPEND});
+    }
+}
+
+/* The last that was launched before the call and, unless the call is sure to wait for all those,
+ * that ended before it did. OG_NONE if there is none. */
+static uint32_t find_awaited(const tier *self, const stream *own, const og_device_call *call,
+                             bool is_sure)
+{
+    const og_device_operation *all = self->log->operations.items;
+    og_range left = own->operations;
+    while (left.first < left.end) {
+        const uint32_t middle = left.first + (left.end - left.first) / 2;
+        if (all[middle].issued <= call->begin && all[middle].issued < call->end &&
+            (all[middle].end <= call->end || (is_sure && all[middle].launch != OG_NONE)))
+            left.first = middle + 1;
+        else
+            left.end = middle;
+    }
+    return left.first == own->operations.first ? OG_NONE : left.first - 1;
+}
+
+/* Returns whether the tie is a guess: the call does not say what it waits for, and that ended
+ * meanwhile. */
+static bool join(const tier *self, stream *own, const og_device_call *call)
+{
+    og_model *model = self->model;
+    const og_device_operation *all = self->log->operations.items;
+    const bool is_named = call->stream == own->location + 1;
+    const bool has_own = call->operation != OG_NONE;
+    const bool is_own = has_own && call->operation >= own->operations.first &&
+                        call->operation < own->operations.end;
+    if (!is_named && !is_own && (call->stream || has_own))
+        return false;
+    const uint32_t awaited = find_awaited(self, own, call, is_named && !has_own);
+    const bool is_guess = !is_named && !is_own && !(call->traits & OG_WAITS_FOR_ALL);
+    if (call->traits & OG_MAY_RETURN_EARLY && awaited != call->operation)
+        return false;
+    if (awaited == OG_NONE || (is_guess && all[awaited].end < call->begin) ||
+        (awaited == own->joined && call->task == own->joined_by))
+        return false;
+    own->joined = awaited;
+    own->joined_by = call->task;
+    model->tasks.items[all[awaited].task].is_joined = true;
+    model->point_kinds.items[call->point + 1] = OG_NODE_DEVICE_WAIT;
+    OG_PUSH(model->links,
+            (og_link){all[awaited].task, call->point + 1, false, true, .kind = OG_EDGE_JOIN});
+    return is_guess;
+}
+
+void og_tie_devices(og_device_log *log, og_model *model)
+{
+    tier self = {log, model, {0}};
+    list_streams(&self);
+    for (clue by = 0; by < CLUE_COUNT && self.streams.count; by++)
+        match(&self, by);
+    OG_EACH (each, self.streams)
+        chain(&self, each);
+    OG_EACH (call, log->calls) {
+        if (!call->point)
+            continue;
+        bool is_guess = false;
+        OG_EACH (each, self.streams)
+            is_guess |= join(&self, each, call);
+        /* With one stream, there is nothing else that it could have waited for. */
+        log->guessed_waits += is_guess && self.streams.count > 1;
+    }
+    model->has_call_links |= self.streams.count > 0;
+    free(self.streams.items);
+    log->calls.count = log->operations.count = 0;
+}

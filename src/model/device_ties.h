@@ -1,0 +1,36 @@
+/* Ties the kernels and copies of one process to the calls that launch them and wait for them. */
+#pragma once
+
+#include "model/paradigm.h"
+
+/* A call of the host's. */
+typedef struct {
+    uint64_t begin, end;
+    uint64_t stream; /* the location that it names, plus one; or 0 */
+    uint64_t callsite;
+    uint32_t task, thread, site;
+    uint32_t point;     /* the first of the call, if it waits; or 0 */
+    uint32_t operation; /* that it launches, or OG_NONE */
+    uint8_t traits;
+} og_device_call;
+
+/* A kernel or a copy. */
+typedef struct {
+    uint64_t begin, end;
+    uint64_t callsite;
+    uint64_t issued; /* when it and all before it on its stream are launched, as far as is known */
+    uint32_t task, thread, site;
+    uint32_t launch; /* among the calls, or OG_NONE */
+    bool is_copy;
+} og_device_operation;
+
+/* Starts zeroed. */
+typedef struct {
+    OG_ARRAY(og_device_call) calls;
+    OG_ARRAY(og_device_operation) operations; /* by stream, and then in order */
+    /* Of all processes so far. */
+    uint64_t untied, guessed_launches, guessed_waits;
+} og_device_log;
+
+/* Adds the creations and links, and empties the two lists. */
+void og_tie_devices(og_device_log *log, og_model *model);

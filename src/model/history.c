@@ -1,0 +1,184 @@
+#include "model/history.h"
+
+#include "base/heap.h"
+#include "base/id_map.h"
+#include "import/records.h"
+
+/* With the head of a fragment before it, and the end of one after it. */
+enum {
+    MAX_ACTION_BYTES = 2 * OG_FRAGMENT_UNIT + 5 * OG_MAX_VARINT_BYTES + 4
+};
+
+static void link_fragment(og_history *history, og_action_list *list, uint32_t fragment)
+{
+    if (list->last)
+        memcpy(history->bytes.items + (size_t)list->last * OG_FRAGMENT_UNIT, &fragment,
+               sizeof fragment);
+    else
+        list->first = fragment;
+}
+
+/* Returns where its first action goes. */
+static uint8_t *open_fragment(og_history *history, og_action_list *list, const og_action *action)
+{
+    if (!history->bytes.count)
+        history->origin = action->time;
+    /* The byte at the count ends the fragment before. */
+    const uint32_t fragment = (uint32_t)(history->bytes.count / OG_FRAGMENT_UNIT + 1);
+    link_fragment(history, list, fragment);
+    list->last = history->open_fragment = fragment;
+    history->open_thread = action->thread;
+    history->open_time = action->time;
+    uint8_t *at = history->bytes.items + (size_t)fragment * OG_FRAGMENT_UNIT;
+    memset(at, 0, sizeof fragment);
+    at = og_put_varint(at + sizeof fragment, action->thread);
+    return og_put_difference(at, action->time, history->origin);
+}
+
+void og_history_add(og_history *history, og_action_list *list, const og_action *action)
+{
+    uint8_t *first = og_bytes_end(&history->bytes, MAX_ACTION_BYTES);
+    if (!list->last || list->last != history->open_fragment ||
+        action->thread != history->open_thread || action->time < history->open_time)
+        first = open_fragment(history, list, action);
+    uint8_t head = action->kind;
+    uint8_t *at = og_put_varint(first + 1, action->time - history->open_time);
+    history->open_time = action->time;
+    if (action->other) {
+        head |= OG_HAS_OTHER;
+        at = og_put_varint(at, action->other);
+    }
+    if (action->site != OG_NONE) {
+        head |= OG_HAS_SITE;
+        at = og_put_varint(at, action->site);
+    }
+    if (action->detail) {
+        head |= OG_HAS_DETAIL;
+        *at++ = action->detail;
+    }
+    *first = head;
+    og_store_word(at, 0);
+    history->bytes.count = (size_t)(at - history->bytes.items);
+}
+
+void og_history_concatenate(og_history *history, og_action_list *list, og_action_list later)
+{
+    if (!later.first)
+        return;
+    link_fragment(history, list, later.first);
+    list->last = later.last;
+}
+
+/* Actions that are in order as they lie, up to the first that is not. */
+typedef struct {
+    og_action_reader rest;
+    og_action next;
+} run;
+
+typedef OG_ARRAY(run) runs;
+
+static runs find_runs(const og_history *history, og_action_list list)
+{
+    runs found = {0};
+    og_action_reader in = og_read_actions(history, list.first);
+    og_action action;
+    for (uint64_t last_time = 0; og_next_action(&in, &action); last_time = action.time)
+        if (!found.count || action.time < last_time)
+            OG_PUSH(found, (run){in, action});
+    return found;
+}
+
+/* Takes the run's next action and, on a tie, those after it on the same thread: a task cannot go
+ * on elsewhere before it has left that. Returns whether the run has more. */
+static bool take_from_run(run *from, const og_heap *others, og_history *merged,
+                          og_action_list *list)
+{
+    for (;;) {
+        const og_action taken = from->next;
+        og_history_add(merged, list, &taken);
+        if (!og_next_action(&from->rest, &from->next) || from->next.time < taken.time)
+            return false;
+        const bool stays = taken.kind != OG_ACTION_SUSPEND && from->next.thread == taken.thread;
+        if (others->count && (!stays || from->next.time > others->items[0].key))
+            return true;
+    }
+}
+
+/* A k-way merge, into a history of its own, since additions would outdate the readers. */
+static og_action_list merge_runs(const runs *all, og_history *merged)
+{
+    og_heap heap = {0};
+    for (uint32_t i = 0; i < all->count; i++)
+        og_heap_push(&heap, (og_heap_entry){all->items[i].next.time, i, i});
+    og_action_list list = {0};
+    while (heap.count) {
+        const uint32_t i = og_heap_pop(&heap).value;
+        if (take_from_run(&all->items[i], &heap, merged, &list))
+            og_heap_push(&heap, (og_heap_entry){all->items[i].next.time, i, i});
+    }
+    free(heap.items);
+    return list;
+}
+
+/* Frees `from`. */
+static og_action_list copy_back(og_history *history, og_history *from, og_action_list list)
+{
+    og_action_list copied = {0};
+    og_action_reader in = og_read_actions(from, list.first);
+    for (og_action action; og_next_action(&in, &action);)
+        og_history_add(history, &copied, &action);
+    og_history_free(from);
+    return copied;
+}
+
+void og_history_sort(og_history *history, og_action_list *list)
+{
+    const runs all = find_runs(history, *list);
+    if (all.count > 1) {
+        og_history merged = {0};
+        *list = copy_back(history, &merged, merge_runs(&all, &merged));
+    }
+    free(all.items);
+}
+
+static og_action switch_at(uint64_t time, uint32_t thread, og_action_kind kind)
+{
+    return (og_action){time, 0, OG_NONE, thread, kind, 0};
+}
+
+void og_history_follow_moves(og_history *history, og_action_list *list)
+{
+    og_history edited = {0};
+    og_action_list kept = {0};
+    uint32_t thread = OG_NONE;
+    bool is_running = false;
+    bool has_moved = false;
+    og_action_reader in = og_read_actions(history, list->first);
+    for (og_action action; og_next_action(&in, &action);) {
+        if (action.kind == OG_ACTION_RESUME || action.kind == OG_ACTION_SUSPEND) {
+            if (thread != OG_NONE && action.thread != thread)
+                continue;
+            thread = action.thread;
+            is_running = action.kind == OG_ACTION_RESUME || action.detail == OG_MAY_GO_ON_UNSEEN;
+        } else if (action.kind == OG_ACTION_WAIT_END && action.detail == OG_GOES_ON_HERE &&
+                   action.thread != thread) {
+            const og_action leave = switch_at(action.time, thread, OG_ACTION_SUSPEND);
+            const og_action arrive = switch_at(action.time, action.thread, OG_ACTION_RESUME);
+            if (is_running)
+                og_history_add(&edited, &kept, &leave);
+            og_history_add(&edited, &kept, &arrive);
+            thread = action.thread;
+            is_running = has_moved = true;
+        }
+        og_history_add(&edited, &kept, &action);
+    }
+    if (has_moved)
+        *list = copy_back(history, &edited, kept);
+    og_history_free(&edited);
+}
+
+void og_history_free(og_history *history)
+{
+    free(history->bytes.items);
+    *history = (og_history){0};
+}

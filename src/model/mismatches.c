@@ -1,0 +1,79 @@
+#include "model/mismatches.h"
+
+#include <stdio.h>
+
+static int compare_spots(og_spot a, og_spot b)
+{
+    if (a.process != b.process)
+        return OG_COMPARE(a.process, b.process);
+    return OG_COMPARE(a.point, b.point);
+}
+
+static int compare_mismatches(const void *left, const void *right)
+{
+    const og_mismatch *a = left;
+    const og_mismatch *b = right;
+    const int order = compare_spots(a->spot, b->spot);
+    return order ? order : strcmp(a->what, b->what);
+}
+
+static size_t count_kept(const og_mismatches *self)
+{
+    return OG_MIN(self->count, (uint64_t)OG_PLACES_KEPT);
+}
+
+void og_note_mismatch(og_mismatches *self, og_spot spot, uint32_t site, const char *format, ...)
+{
+    const bool is_full = self->count++ >= OG_PLACES_KEPT;
+    og_mismatch *last = &self->first[count_kept(self) - 1];
+    if (is_full && compare_spots(spot, last->spot) > 0)
+        return;
+    og_mismatch added = {spot, site, ""};
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(added.what, sizeof added.what, format, arguments);
+    va_end(arguments);
+    if (!is_full || compare_mismatches(&added, last) < 0)
+        *last = added;
+    og_sort(self->first, count_kept(self), sizeof added, compare_mismatches);
+}
+
+/* NULL if it is of another analyser, who alone knows its site. */
+static char *describe(const og_mismatch *mismatch, const og_model *model)
+{
+    const og_model_process *process = &model->processes.items[mismatch->spot.process];
+    if (process->analyser != og_own_number(model->analysers))
+        return NULL;
+    const og_site call = og_site_at(&model->names, mismatch->site);
+    og_writer text = {0};
+    og_put_process(&text, mismatch->spot.process, process->rank);
+    if (call.label != OG_NONE)
+        og_put_format(&text, ", %.60s", og_string_at(&model->names.strings, call.label));
+    if (call.file != OG_NONE) {
+        og_put(&text, " at ");
+        og_put_construct(&text, &model->names, mismatch->site);
+    }
+    char *place = og_format("%s: %s", og_writer_text(&text), mismatch->what);
+    og_writer_finish(&text);
+    return place;
+}
+
+uint64_t og_report_mismatches(const og_mismatches *self, const og_model *model,
+                              og_diagnosis *diagnosis)
+{
+    OG_ARRAY(og_mismatch) first = {0};
+    for (size_t i = 0; i < count_kept(self); i++)
+        OG_PUSH(first, self->first[i]);
+    OG_GATHER(model->analysers, first);
+    OG_SORT(first, compare_mismatches);
+    first.count = OG_MIN(first.count, (size_t)OG_PLACES_KEPT);
+    OG_EACH (mismatch, first) {
+        char *place = og_first_text(model->analysers, describe(mismatch, model));
+        og_diagnose(diagnosis, OG_UNMATCHED_MESSAGE, "%s", place);
+        free(place);
+    }
+    const uint64_t count = og_sum(model->analysers, self->count);
+    diagnosis->faults[OG_UNMATCHED_MESSAGE].count += count - first.count;
+    free(first.items);
+    return count;
+}

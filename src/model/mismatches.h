@@ -1,0 +1,28 @@
+/* MPI operations that have no proper match. Those that are named are the earliest of the first
+ * process, in whatever order and by whichever analyser they are found. */
+#pragma once
+
+#include "model/model.h"
+
+/* A point, or a node, of some process. Its number is that which the process's analyser gives it. */
+typedef struct {
+    uint32_t process, point;
+} og_spot;
+
+typedef struct {
+    og_spot spot;
+    uint32_t site;
+    char what[116];
+} og_mismatch;
+
+/* Starts zeroed. */
+typedef struct {
+    uint64_t count;
+    og_mismatch first[OG_PLACES_KEPT];
+} og_mismatches;
+
+OG_PRINTF(4, 5)
+void og_note_mismatch(og_mismatches *self, og_spot spot, uint32_t site, const char *format, ...);
+/* Adds those of all analysers to the diagnosis, and returns their count. */
+uint64_t og_report_mismatches(const og_mismatches *self, const og_model *model,
+                              og_diagnosis *diagnosis);

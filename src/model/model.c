@@ -1,0 +1,142 @@
+#include "model/model.h"
+
+uint32_t og_add_task(og_model *model, uint64_t id)
+{
+    OG_PUSH(model->tasks, (og_model_task){.parent = OG_NONE, .type = OG_TASK_EXPLICIT});
+    og_append(&model->ids, id);
+    og_append_index(&model->sites, OG_NONE);
+    og_append_index(&model->task_teams, OG_NONE);
+    return (uint32_t)model->tasks.count - 1;
+}
+
+uint32_t og_process_of_task(const og_model *model, uint32_t task)
+{
+    size_t low = 0;
+    size_t high = model->processes.count;
+    while (high - low > 1) {
+        const size_t middle = low + (high - low) / 2;
+        if (model->processes.items[middle].first_task <= task)
+            low = middle;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
+}
+
+const og_model_process *og_process_around(const og_model *model, uint32_t task)
+{
+    return &model->processes.items[og_process_of_task(model, task)];
+}
+
+/* Union-find, with path halving. */
+uint32_t og_first_partner(og_model *model, uint32_t process)
+{
+    og_model_process *all = model->processes.items;
+    while (all[process].partner != process) {
+        all[process].partner = all[all[process].partner].partner;
+        process = all[process].partner;
+    }
+    return process;
+}
+
+void og_connect_processes(og_model *model, uint32_t a, uint32_t b)
+{
+    a = og_first_partner(model, a);
+    b = og_first_partner(model, b);
+    model->processes.items[OG_MAX(a, b)].partner = OG_MIN(a, b);
+}
+
+void og_skip_processes(og_model *model, size_t count)
+{
+    while (model->processes.count < count)
+        OG_PUSH(model->processes, (og_model_process){.first_task = (uint32_t)model->tasks.count,
+                                                     .initial = OG_NONE,
+                                                     .rank = OG_NONE,
+                                                     .partner = (uint32_t)model->processes.count});
+}
+
+void og_join_models(og_model *model)
+{
+    const og_analysers *analysers = model->analysers;
+    /* Reading may have stopped early. */
+    if (!analysers) {
+        model->own_processes = (og_range){0, (uint32_t)model->processes.count};
+        return;
+    }
+    OG_ARRAY(og_range) shares = {0};
+    OG_PUSH(shares, model->own_processes);
+    OG_GATHER(analysers, shares);
+    for (uint32_t i = 0; i < shares.count; i++) {
+        og_skip_processes(model, shares.items[i].end);
+        for (og_range share = shares.items[i]; share.first < share.end; share.first++)
+            model->processes.items[share.first].analyser = i;
+    }
+    free(shares.items);
+    model->lacks_links = og_any(analysers, model->lacks_links);
+    model->lacks_waits = og_any(analysers, model->lacks_waits);
+    model->has_unnamed_waits = og_any(analysers, model->has_unnamed_waits);
+}
+
+/* Each learns the lowest partner that any knows, until none learns more. */
+void og_pool_partners(og_model *model)
+{
+    const size_t count = model->processes.count;
+    uint64_t *lowest = og_alloc(count, sizeof *lowest);
+    for (bool has_learnt = model->analysers; has_learnt;) {
+        for (uint32_t i = 0; i < count; i++)
+            lowest[i] = OG_NONE - og_first_partner(model, i);
+        og_reduce(model->analysers, lowest, count, OG_GREATEST);
+        has_learnt = false;
+        for (uint32_t i = 0; i < count; i++) {
+            has_learnt |= og_first_partner(model, i) != OG_NONE - lowest[i];
+            og_connect_processes(model, i, OG_NONE - (uint32_t)lowest[i]);
+        }
+        has_learnt = og_any(model->analysers, has_learnt);
+    }
+    free(lowest);
+}
+
+void og_put_process(og_writer *out, uint32_t process, uint32_t rank)
+{
+    if (rank == OG_NONE)
+        og_put_format(out, "process %u", process);
+    else
+        og_put_format(out, "rank %u", rank);
+}
+
+void og_put_thread(og_writer *out, const og_thread *thread)
+{
+    og_put_format(out, "%s %u", thread->is_stream ? "stream" : "thread", thread->number);
+}
+
+void og_model_free(og_model *model)
+{
+    free(model->wires.ends.items);
+    free(model->tasks.items);
+    og_column_free(&model->ids);
+    og_column_free(&model->sites);
+    og_column_free(&model->task_teams);
+    og_column_free(&model->end_times);
+    og_history_free(&model->history);
+    free(model->adopted.items);
+    free(model->teams.items);
+    free(model->members);
+    free(model->stops.items);
+    free(model->links.items);
+    free(model->dependence_sets.items);
+    og_column_free(&model->variables.address);
+    og_column_free(&model->variables.site);
+    free(model->threads.items);
+    free(model->processes.items);
+    free(model->point_kinds.items);
+    free(model->join_points.items);
+    og_names_free(&model->names);
+    *model = (og_model){0};
+}
+
+uint64_t og_scale_ticks(uint64_t ticks, uint64_t ticks_per_second)
+{
+    const __uint128_t ns =
+        ((__uint128_t)ticks * 1000000000 + ticks_per_second / 2) / ticks_per_second;
+    return (uint64_t)OG_MIN(ns, UINT64_MAX);
+}

@@ -1,0 +1,206 @@
+/* What the paradigms know of a run, from which the DAG is built: a forest of tasks, the actions
+ * of each, and links between them. Tasks are numbered in the order that the trace first names them.
+ */
+#pragma once
+
+#include "distributed/pooling.h"
+#include "model/edits.h"
+#include "model/history.h"
+#include "model/kinds.h"
+#include "model/stops.h"
+
+typedef struct {
+    og_action_list actions;
+    uint32_t parent; /* for an implicit task, the one that started its team */
+    uint8_t type;
+    bool is_created : 1, is_started : 1, is_ended : 1, is_cancelled : 1;
+    bool is_adopted : 1; /* its parent is unknown, so it hangs from the initial task */
+    bool is_incomplete : 1;
+    bool may_be_out_of_order : 1; /* its actions, until they are checked */
+    bool has_clauses : 1;
+    bool names_all_memory : 1; /* a clause of some child does */
+    bool is_joined : 1;        /* a pthread or a kernel, by a link */
+    bool has_stopped : 1;      /* it had a thread when the run was cut short */
+} og_model_task;
+
+typedef struct {
+    uint32_t owner, site;
+    uint32_t first_member, member_count;
+    uint32_t barriers; /* before the one that closes it */
+    bool is_forked, is_incomplete;
+} og_team;
+
+/* A link leads from the last node of a task, or to its first; or it ends in a point's node. */
+typedef struct {
+    uint32_t from, to;
+    uint32_t is_from_point : 1, is_to_point : 1;
+    uint32_t kind : 4;
+    uint32_t variable : 26;
+} og_link;
+
+enum {
+    OG_MAX_VARIABLE = (1 << 26) - 1
+};
+
+/* What depend clauses name. Variable n, counted from 1, is in row n - 1; 0 stands for none. Several
+ * may be the same. */
+typedef struct {
+    og_column address;
+    og_column site; /* whose label is its name, or OG_NONE */
+} og_variable_table;
+
+/* The point in which the links between two sets of siblings meet. */
+typedef struct {
+    uint32_t point;
+    uint32_t after; /* the last task of the first set */
+} og_dependence_set;
+
+typedef struct {
+    uint64_t location;
+    uint32_t process;
+    uint32_t number; /* among the threads, or the streams, of its process */
+    bool is_stream;
+    bool is_busy; /* it has to do with some task */
+} og_thread;
+
+/* The times of two processes cannot be compared. */
+typedef struct {
+    uint64_t ticks_per_second;
+    uint64_t first_time, last_time; /* of its actions */
+} og_clock;
+
+typedef struct {
+    og_clock clock;
+    const char *outside_region_cause;    /* as the producer has it */
+    uint32_t first_task;                 /* the tasks of a process are numbered in a row */
+    uint32_t initial;                    /* its first initial task, or OG_NONE if it has no task */
+    uint32_t busy_threads, busy_streams; /* those that have to do with some task */
+    uint32_t rank;                       /* in MPI_COMM_WORLD, or OG_NONE */
+    uint32_t partner;  /* itself, or an earlier process that links connect it with */
+    uint32_t analyser; /* that has its tasks */
+    bool lacks_teams;  /* as the producer has it */
+    bool is_recorded;  /* by our own recorder */
+} og_model_process;
+
+/* The point in which the members of a collective meet. Its node lies with that of one of them. */
+typedef struct {
+    uint32_t point;
+    uint32_t call; /* the point at which that member starts */
+} og_join_point;
+
+/* A link between the parts of two analysers leads into an outlet at one, and on from an inlet at
+ * the other. The two are the ends of a wire, and each is a point. Links from one point to one
+ * analyser may share a wire, as may those from one analyser to one point. */
+typedef struct {
+    uint32_t peer;          /* the analyser at its other end */
+    bool is_shared_to_call; /* by links that lead to the end of a call, and not to a meeting */
+} og_wire_end;
+
+/* The outlets come first. Both are in the order of their peers, which have them in the same. */
+typedef struct {
+    OG_ARRAY(og_wire_end) ends;
+    uint32_t outlets, first_point;
+} og_model_wires;
+
+/* Starts zeroed. */
+typedef struct {
+    /* Where several share the run, all processes are listed, but only one's own have tasks. */
+    const og_analysers *analysers;
+    og_range own_processes;
+    og_model_wires wires;
+    bool is_one_archive; /* whose definitions all have read */
+
+    OG_ARRAY(og_model_task) tasks;
+    /* By task. Its team is the innermost around it. A task that never ends has the time of its
+     * last action for its end. */
+    og_column ids, sites, task_teams, end_times;
+    og_history history;
+    og_indices adopted; /* tasks, by process */
+
+    OG_ARRAY(og_team) teams;
+    uint32_t *members;
+
+    /* Points are numbered from 1. Each is a wait, a dependence set, a meeting, or one end of a
+     * call. The kind, by point, is that of the node which such an end needs, or OG_NO_NODE. */
+    OG_ARRAY(uint8_t) point_kinds;
+    OG_ARRAY(og_join_point) join_points;
+    uint64_t messages, collectives; /* that are matched, or that no task sends */
+    OG_ARRAY(og_link) links;
+    OG_ARRAY(og_dependence_set) dependence_sets;
+    og_variable_table variables;
+    og_edits edits;      /* borrowed */
+    bool may_have_cycle; /* the trace itself states links between tasks */
+    bool has_call_links; /* these may close one too */
+    bool lacks_links;    /* so many between ranks or pthreads that its paths mean little */
+    bool lacks_waits;    /* as a producer has it */
+    bool has_unnamed_waits;
+    /* Leaves out what only the recorder's format 2 tells, for a comparison with another trace. */
+    bool omits_rare_orders;
+    bool omits_messages; /* likewise */
+    og_stops stops;
+
+    OG_ARRAY(og_thread) threads;
+    OG_ARRAY(og_model_process) processes;
+    og_names names;
+} og_model;
+
+uint32_t og_add_task(og_model *model, uint64_t id);
+uint32_t og_process_of_task(const og_model *model, uint32_t task);
+const og_model_process *og_process_around(const og_model *model, uint32_t task);
+/* Notes that a link leads from one process to the other. */
+void og_connect_processes(og_model *model, uint32_t a, uint32_t b);
+/* The first of the processes that links connect with this one. */
+uint32_t og_first_partner(og_model *model, uint32_t process);
+/* Once all is read: lists the processes of the other analysers, and takes over what they know of
+ * the run as a whole. */
+void og_join_models(og_model *model);
+/* Connects the processes that any analyser has connected. */
+void og_pool_partners(og_model *model);
+/* Adds processes without tasks, up to that count. */
+void og_skip_processes(og_model *model, size_t count);
+/* "rank 2" or, without a rank, "process 2". */
+void og_put_process(og_writer *out, uint32_t process, uint32_t rank);
+/* "thread 1" or "stream 0". */
+void og_put_thread(og_writer *out, const og_thread *thread);
+void og_model_free(og_model *model);
+
+static inline uint32_t og_add_point(og_model *model)
+{
+    do
+        OG_PUSH(model->point_kinds, OG_NO_NODE);
+    while (model->point_kinds.count == 1);
+    return (uint32_t)model->point_kinds.count - 1;
+}
+
+/* Returns the point of a call's start, for the action that ends its wait. Its end is the next. */
+static inline uint32_t og_add_call(og_model *model)
+{
+    og_add_point(model);
+    return og_add_point(model) - 1;
+}
+
+static inline og_action_reader og_actions_of(const og_model *model, uint32_t task)
+{
+    return og_read_actions(&model->history, model->tasks.items[task].actions.first);
+}
+
+/* An implicit task that still has its team. */
+static inline bool og_is_member(const og_model_task *task)
+{
+    return task->type == OG_TASK_IMPLICIT && !task->is_adopted;
+}
+
+static inline bool og_has_whole_life(const og_model_task *task)
+{
+    return task->is_created && task->is_ended && (task->is_started || task->is_cancelled);
+}
+
+uint64_t og_scale_ticks(uint64_t ticks, uint64_t ticks_per_second);
+
+/* Saturates. */
+static inline uint64_t og_ticks_to_ns(uint64_t ticks, uint64_t ticks_per_second)
+{
+    if (ticks_per_second == 1000000000 || ticks_per_second == 0)
+        return ticks;
+    return og_scale_ticks(ticks, ticks_per_second);
+}

@@ -1,0 +1,61 @@
+#include "model/mpi_calls.h"
+
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <otf2/OTF2_Definitions.h>
+
+/* The first pattern that matches decides. */
+static const struct {
+    const char *pattern;
+    uint8_t traits;
+} calls[] = {
+    {"init|init_thread|finalize|session_*", OG_SETS_UP},
+    {"probe|mprobe", OG_PROBES},
+    {"ssend|issend", OG_SENDS_SYNCHRONOUSLY},
+    {"send_init|bsend_init|rsend_init|recv_init", 0},
+    /* Score-P writes a neighbourhood collective as one of the whole communicator. */
+    {"*neighbor_all*|comm_spawn*|comm_accept|comm_connect|comm_join", OG_MAKES_NO_EDGE},
+    {"win_start|win_complete|win_post|win_wait|win_test|win_lock*", OG_MAKES_NO_EDGE},
+    {"ssend_init|?(i)mrecv", OG_NEEDS_EVENT | OG_IS_TOLD_ELSEWHERE},
+    /* The first is a partitioned message or a persistent collective. */
+    {"*_init|isendrecv*", OG_NEEDS_EVENT},
+    {"?(i)@(barrier|bcast|?(ex)scan|?(all)gather?(v)|scatter?(v)|alltoall?([vw]))|win_fence",
+     OG_NEEDS_EVENT},
+    {"?(inter)comm_create_from_group?(s)|comm_?(i)@(agree|shrink)", OG_NEEDS_EVENT},
+    {"?(i)@(allreduce|reduce|reduce_scatter*)", OG_NEEDS_EVENT},
+};
+
+static uint8_t look_up(const char *name)
+{
+    /* TAU adds brackets, EZTrace an underscore for Fortran, and MPI 4 "_c" for large counts. */
+    char *bare = og_format("%.*s", (int)strcspn(name, "( "), name);
+    if (og_ends_with(bare, "_") || og_ends_with(bare, "_c"))
+        *strrchr(bare, '_') = '\0';
+    uint8_t traits = 0;
+    bool is_found = false;
+    for (size_t i = 0; i < OG_COUNT(calls) && !is_found; i++) {
+        char *pattern = og_format("@(%s)", calls[i].pattern);
+        is_found = fnmatch(pattern, bare, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+        if (is_found)
+            traits = calls[i].traits;
+        free(pattern);
+    }
+    free(bare);
+    return traits;
+}
+
+/* MPI reserves the prefix. Paradigms mislead: EZTrace gives none, and old Score-P gives MPI's to a
+ * region around the whole program. */
+uint8_t og_traits_of_call(const og_archive *archive, const og_region *region)
+{
+    const char *name = og_defined_string(archive->definitions, region->name);
+    const bool may_be_fortran =
+        region->paradigm == OTF2_PARADIGM_MPI || archive->producer->threads->mpi_gaps;
+    if (!og_starts_with(name, "MPI_") && !(may_be_fortran && og_starts_with(name, "mpi_")))
+        return 0;
+    const uint8_t traits = look_up(name + strlen("MPI_"));
+    if (traits & OG_IS_TOLD_ELSEWHERE && archive->producer->threads->extras)
+        return OG_IS_MPI_CALL;
+    return OG_IS_MPI_CALL | traits;
+}

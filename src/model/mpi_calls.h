@@ -1,0 +1,17 @@
+/* What the name of an MPI call says that its events do not. */
+#pragma once
+
+#include "import/producer.h"
+
+enum {
+    OG_IS_MPI_CALL = 1,
+    OG_SETS_UP = 2, /* as MPI_Init and MPI_Finalize do, which order nothing */
+    OG_PROBES = 4,
+    OG_SENDS_SYNCHRONOUSLY = 8,
+    OG_NEEDS_EVENT = 16,   /* it waits for other ranks, so one without an event lacks its edges */
+    OG_MAKES_NO_EDGE = 32, /* it waits for other ranks in a way that no event tells */
+    OG_IS_TOLD_ELSEWHERE = 64, /* by our own recorder, in an event of another call */
+};
+
+/* 0 for a region that is no MPI call. */
+uint8_t og_traits_of_call(const og_archive *archive, const og_region *region);

@@ -1,0 +1,89 @@
+/* Pthreads: each is a task, with a link to the call that waits for it. */
+#include "model/paradigm.h"
+
+typedef struct {
+    uint32_t thread, point;
+} join;
+
+/* Of the present process. */
+typedef struct {
+    og_indices created, begun;
+    OG_ARRAY(join) joins;
+} pthreads_state;
+
+static void create_thread(og_collector *collector, uint32_t parent, uint32_t thread, uint64_t time)
+{
+    if (og_create_task(collector, thread, OG_TASK_THREAD, OG_NONE))
+        og_add_action(collector, &collector->model->tasks.items[parent], OG_ACTION_CREATE,
+                      &(og_record){time, .site = OG_NONE, .detail = OG_IS_DETACHED}, thread);
+}
+
+static void take_record(void *state, og_collector *collector, const og_record *record)
+{
+    pthreads_state *self = state;
+    og_model *model = collector->model;
+    const uint32_t task = og_task_named(collector, record->task);
+    const uint32_t thread = og_task_named(collector, record->other);
+    if (record->kind == OG_BEGIN_THREAD) {
+        OG_PUSH(self->begun, task);
+    } else if (record->kind == OG_CREATE_THREAD) {
+        create_thread(collector, task, thread, record->time);
+        OG_PUSH(self->created, thread);
+    } else {
+        const uint32_t call = og_add_call(model);
+        model->point_kinds.items[call + 1] = OG_NODE_THREAD_JOIN;
+        og_add_action(collector, &model->tasks.items[task], OG_ACTION_WAIT_END, record, call);
+        OG_PUSH(self->joins, (join){thread, call + 1});
+    }
+}
+
+/* It hangs from the start of the process. */
+static void make_up_creation(og_collector *collector, uint32_t thread)
+{
+    const og_model_process *process = &OG_LAST(collector->model->processes);
+    create_thread(collector, process->initial, thread, process->clock.first_time);
+    collector->model->tasks.items[process->initial].may_be_out_of_order = true;
+    collector->model->lacks_links = true;
+    og_add_caveat(collector->diagnosis,
+                  "a lower bound: the trace does not say who creates some pthreads");
+}
+
+static void end_process(void *state, og_collector *collector)
+{
+    pthreads_state *self = state;
+    og_model *model = collector->model;
+    og_model_task *tasks = model->tasks.items;
+    OG_EACH (thread, self->begun)
+        if (!tasks[*thread].is_created)
+            make_up_creation(collector, *thread);
+    OG_EACH (each, self->joins) {
+        if (!tasks[each->thread].is_created) {
+            make_up_creation(collector, each->thread);
+            OG_PUSH(self->created, each->thread);
+        }
+        tasks[each->thread].is_joined = model->has_call_links = true;
+        OG_PUSH(model->links,
+                (og_link){each->thread, each->point, false, true, .kind = OG_EDGE_JOIN});
+    }
+    /* A process may end before its last pthread has got to run. */
+    OG_EACH (thread, self->created)
+        if (!tasks[*thread].is_started && !*collector->losses)
+            tasks[*thread].is_ended = tasks[*thread].is_cancelled = true;
+    self->created.count = self->begun.count = self->joins.count = 0;
+}
+
+static void free_state(void *state)
+{
+    pthreads_state *self = state;
+    free(self->created.items);
+    free(self->begun.items);
+    free(self->joins.items);
+}
+
+const og_paradigm og_pthreads_paradigm = {
+    .state_bytes = sizeof(pthreads_state),
+    .record_kinds = 1 << OG_CREATE_THREAD | 1 << OG_BEGIN_THREAD | 1 << OG_JOIN_THREAD,
+    .record = take_record,
+    .end_process = end_process,
+    .free_state = free_state,
+};

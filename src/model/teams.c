@@ -1,0 +1,237 @@
+/* Teams of threads: who starts them, who is in them, and which barriers they pass. */
+#include "base/counting_sort.h"
+#include "model/infer_waits.h"
+
+typedef struct {
+    og_id_map teams; /* of the present process, by name */
+    og_indices members;
+    og_indices fork_threads; /* by team */
+} teams_state;
+
+static uint32_t team_named(teams_state *self, og_model *model, uint64_t name)
+{
+    const uint32_t next = (uint32_t)model->teams.count;
+    const uint32_t team = og_id_map_intern(&self->teams, name, next);
+    if (team == next) {
+        OG_PUSH(model->teams, (og_team){.owner = OG_NONE, .site = OG_NONE});
+        OG_PUSH(self->fork_threads, OG_NONE);
+    }
+    return team;
+}
+
+static void take_fork(teams_state *self, og_collector *collector, uint32_t task, uint32_t index,
+                      const og_record *record)
+{
+    og_team *team = &collector->model->teams.items[index];
+    if (team->is_forked) {
+        og_report_task(collector, OG_DUPLICATE_TASK, task,
+                       " starts a parallel region whose id is taken");
+        return;
+    }
+    team->owner = task;
+    team->is_forked = true;
+    self->fork_threads.items[index] = collector->thread;
+    og_add_action(collector, &collector->model->tasks.items[task], OG_ACTION_FORK, record, index);
+}
+
+static void take_record(void *state, og_collector *collector, const og_record *record)
+{
+    teams_state *self = state;
+    og_model *model = collector->model;
+    const uint32_t task = og_task_named(collector, record->task);
+    const uint32_t index = team_named(self, model, record->other);
+    og_team *team = &model->teams.items[index];
+    if (task == OG_NONE)
+        return;
+    switch (record->kind) {
+    case OG_MEMBER:
+        if (og_create_task(collector, task, OG_TASK_IMPLICIT, record->site)) {
+            og_set_index(&model->task_teams, task, index);
+            OG_PUSH(self->members, task);
+        }
+        break;
+    case OG_FORK:
+        take_fork(self, collector, task, index, record);
+        break;
+    case OG_JOIN:
+        og_add_action(collector, &model->tasks.items[task], OG_ACTION_JOIN, record, 0);
+        break;
+    case OG_OWNS_TEAM:
+        if (!team->is_forked)
+            team->owner = task;
+        break;
+    default:
+        if (team->owner == task)
+            team->site = record->site;
+    }
+}
+
+static void end_process(void *state, og_collector *collector)
+{
+    (void)collector;
+    teams_state *self = state;
+    og_id_map_free(&self->teams);
+}
+
+static void list_members(const teams_state *self, og_model *model)
+{
+    const og_counting_sort by_team = og_counting_sort_new(model->teams.count);
+    OG_EACH (member, self->members)
+        og_count_key(&by_team, og_get(&model->task_teams, *member));
+    model->members = og_alloc(og_start_placing(&by_team), sizeof *model->members);
+    OG_EACH (member, self->members)
+        model->members[og_place_key(&by_team, og_get(&model->task_teams, *member))] = *member;
+    for (size_t i = 0; i < model->teams.count; i++) {
+        model->teams.items[i].first_member = by_team.first[i];
+        model->teams.items[i].member_count = by_team.first[i + 1] - by_team.first[i];
+    }
+    free(by_team.first);
+}
+
+/* A team whose fork is lost is started when its first member is. */
+static void make_up_fork(teams_state *self, og_model *model, uint32_t index)
+{
+    og_team *team = &model->teams.items[index];
+    const uint32_t member = model->members[team->first_member];
+    og_action start;
+    if (!og_first_action(&model->history, model->tasks.items[member].actions, &start) ||
+        start.kind != OG_ACTION_RESUME)
+        return;
+    if (team->owner == OG_NONE)
+        team->owner = model->processes.items[og_process_of_task(model, member)].initial;
+    og_model_task *owner = &model->tasks.items[team->owner];
+    og_history_add(&model->history, &owner->actions,
+                   &(og_action){start.time, index, OG_NONE, start.thread, OG_ACTION_FORK, 0});
+    og_history_add(&model->history, &owner->actions,
+                   &(og_action){start.time, 0, OG_NONE, start.thread, OG_ACTION_JOIN, 0});
+    owner->may_be_out_of_order = true;
+    self->fork_threads.items[index] = start.thread;
+}
+
+static void complete(void *state, og_model *model)
+{
+    teams_state *self = state;
+    list_members(self, model);
+    for (uint32_t index = 0; index < model->teams.count; index++) {
+        og_team *team = &model->teams.items[index];
+        if (!team->is_forked && team->member_count)
+            make_up_fork(self, model, index);
+        team->is_incomplete = !team->is_forked || !team->member_count;
+        for (uint32_t m = 0; m < team->member_count; m++) {
+            og_model_task *member = &model->tasks.items[model->members[team->first_member + m]];
+            if (member->is_incomplete || !og_has_whole_life(member))
+                team->is_incomplete = true;
+            if (self->fork_threads.items[index] != OG_NONE)
+                member->parent = team->owner;
+        }
+    }
+}
+
+/* The recorder gives it the place of its region, or none. */
+static bool is_closing_site(const og_model *model, const og_team *team, uint32_t site)
+{
+    return site == team->site || og_site_at(&model->names, site).file == OG_NONE;
+}
+
+typedef struct {
+    const og_model *model;
+    const og_team *team;
+    bool is_of_stopped_run;
+    bool is_cancelled; /* some thread is called back from a barrier */
+} barrier_counter;
+
+/* The barriers that a thread passes before the one that closes its region. */
+static uint32_t count_barriers(barrier_counter *self, uint32_t member)
+{
+    const og_model *model = self->model;
+    uint32_t count = 0;
+    uint32_t last_site = OG_NONE;
+    uint32_t own_thread = OG_NONE;
+    bool ends_with_barrier = false;
+    og_action_reader in = og_actions_of(model, member);
+    for (og_action action; og_next_action(&in, &action);) {
+        if (own_thread == OG_NONE)
+            own_thread = action.thread;
+        if (action.kind == OG_ACTION_WAIT_BEGIN) {
+            ends_with_barrier = og_wait_kinds[action.detail].is_barrier;
+            count += ends_with_barrier;
+            last_site = action.site;
+        } else if (action.kind == OG_ACTION_WAIT_END && action.detail && ends_with_barrier) {
+            self->is_cancelled = true;
+            ends_with_barrier = false;
+            count--;
+        } else if (action.kind == OG_ACTION_TASKGROUP_END || action.kind == OG_ACTION_FORK ||
+                   (action.kind == OG_ACTION_CREATE && action.thread == own_thread)) {
+            ends_with_barrier = false;
+        }
+    }
+    /* libomp gives a team of one no closing barrier, so work may follow its last. */
+    if (ends_with_barrier && self->team->member_count > 1 &&
+        (model->tasks.items[member].is_ended ||
+         (self->is_of_stopped_run && is_closing_site(model, self->team, last_site))))
+        count--;
+    return count;
+}
+
+/* Threads that are cut short count only if all are. Returns whether the others agree,
+ * or need not: a cancellation may reach one thread before a barrier and another after it. */
+static bool count_team_barriers(const og_model *model, og_team *team, bool is_of_stopped_run)
+{
+    uint32_t max_of_cut = 0;
+    uint32_t max = 0;
+    uint32_t min = UINT32_MAX;
+    barrier_counter counter = {model, team, is_of_stopped_run, false};
+    for (uint32_t m = 0; m < team->member_count; m++) {
+        const uint32_t member = model->members[team->first_member + m];
+        const uint32_t count = count_barriers(&counter, member);
+        if (model->tasks.items[member].is_ended) {
+            max = OG_MAX(max, count);
+            min = OG_MIN(min, count);
+        } else {
+            max_of_cut = OG_MAX(max_of_cut, count);
+        }
+    }
+    team->barriers = max;
+    if (min == UINT32_MAX)
+        team->barriers = max_of_cut;
+    return min >= max || counter.is_cancelled;
+}
+
+static void check(void *state, og_model *model, og_diagnosis *diagnosis)
+{
+    const teams_state *self = state;
+    og_diagnosis own = {0};
+    if (model->has_unnamed_waits)
+        og_infer_waits(model, &own);
+    for (size_t index = 0; index < model->teams.count; index++) {
+        og_team *team = &model->teams.items[index];
+        const og_action fork = {.thread = self->fork_threads.items[index]};
+        if (fork.thread == OG_NONE ||
+            count_team_barriers(model, team, diagnosis->losses & OG_LOST_ENDING))
+            continue;
+        og_report_action(model, &own, OG_UNBALANCED_REGION, team->owner, &fork,
+                         " starts a team whose threads pass unequally many barriers");
+        model->tasks.items[team->owner].is_incomplete = true;
+        team->is_incomplete = true;
+    }
+    og_add_pooled(model->analysers, diagnosis, &own);
+}
+
+static void free_state(void *state)
+{
+    teams_state *self = state;
+    og_id_map_free(&self->teams);
+    free(self->members.items);
+    free(self->fork_threads.items);
+}
+
+const og_paradigm og_teams_paradigm = {
+    .state_bytes = sizeof(teams_state),
+    .record_kinds =
+        1 << OG_MEMBER | 1 << OG_FORK | 1 << OG_JOIN | 1 << OG_OWNS_TEAM | 1 << OG_TEAM_SITE,
+    .record = take_record,
+    .end_process = end_process,
+    .complete = complete,
+    .check = check,
+    .free_state = free_state,
+};

@@ -1,7 +1,0 @@
-/* Tells barriers from taskwaits where the trace gives both one name. */
-#pragma once
-
-#include "paradigm/paradigm.h"
-
-/* Renames the unnamed waits that are barriers. The tasks must have been checked. */
-void og_infer_waits(og_draft *draft, og_diagnosis *diagnosis);

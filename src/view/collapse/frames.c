@@ -1,0 +1,121 @@
+#include "view/collapse/frames.h"
+
+enum {
+    MAX_CLIMBS = 16
+};
+
+/* Among the view's scopes, those of its base come first, then a frame for each loop, then copies.
+ */
+typedef struct {
+    og_view *view;
+    const og_scopes *before;
+    const og_loop *loops;
+    uint32_t *common_loops; /* by scope: the innermost loop that has all its nodes, or OG_NONE */
+    og_id_map copies;
+} framer;
+
+static bool is_within(const framer *self, uint32_t loop, uint32_t outer)
+{
+    while (loop != OG_NONE && loop != outer)
+        loop = self->loops[loop].outer;
+    return loop == outer;
+}
+
+static void find_common_loops(framer *self, const og_column *loop_of)
+{
+    bool *has_nodes = og_alloc(self->before->count, sizeof *has_nodes);
+    for (uint32_t node = 0; node < og_view_size(self->view); node++) {
+        const uint32_t loop = og_get_index(loop_of, node);
+        uint32_t at = og_get_index(&self->view->forest->scope, node);
+        for (; at != OG_NONE; at = self->before->items[at].parent) {
+            uint32_t *common = &self->common_loops[at];
+            if (!has_nodes[at])
+                *common = loop;
+            else if (is_within(self, loop, *common))
+                break;
+            has_nodes[at] = true;
+            while (!is_within(self, loop, *common))
+                *common = self->loops[*common].outer;
+        }
+    }
+    free(has_nodes);
+}
+
+static uint32_t copy_scope(framer *self, uint32_t scope, uint32_t parent)
+{
+    og_scopes *scopes = &self->view->own_scopes;
+    const uint32_t copy =
+        og_id_map_intern(&self->copies, (uint64_t)scope << 32 | parent, (uint32_t)scopes->count);
+    if (copy == scopes->count) {
+        OG_PUSH(*scopes, self->before->items[scope]);
+        OG_LAST(*scopes).parent = parent;
+    }
+    return copy;
+}
+
+/* The scope that something in `scope` and in a loop stands in. A phase or parallel region that lies
+ * in the loop is moved into its frame. One that lies there only in part is drawn twice. */
+static uint32_t enter_frame(framer *self, uint32_t scope, uint32_t loop)
+{
+    if (loop == OG_NONE)
+        return scope;
+    uint32_t inside[MAX_CLIMBS];
+    size_t count = 0;
+    for (uint32_t at = scope; at != self->loops[loop].scope; at = self->before->items[at].parent) {
+        if (at == OG_NONE || count == MAX_CLIMBS)
+            return scope;
+        inside[count++] = at;
+    }
+    uint32_t parent = (uint32_t)self->before->count + loop;
+    while (count--) {
+        if (is_within(self, self->common_loops[inside[count]], loop)) {
+            self->view->own_scopes.items[inside[count]].parent = parent;
+            return scope;
+        }
+        parent = copy_scope(self, inside[count], parent);
+    }
+    return parent;
+}
+
+static void frame_loops(og_view *view, const og_loops *loops, const og_column *loop_of)
+{
+    const og_scopes *before = view->base->scopes;
+    framer self = {view, before, loops->items, .common_loops = og_alloc_none(before->count)};
+    find_common_loops(&self, loop_of);
+    OG_EACH (loop, *loops) {
+        og_scope frame = {OG_NONE, OG_NONE, .times = loop->rounds.max,
+                          .min_times = loop->rounds.min, .kind = OG_SCOPE_LOOP};
+        if (loop->scope != OG_NONE)
+            frame.phase = before->items[loop->scope].phase;
+        OG_PUSH(view->own_scopes, frame);
+    }
+    for (size_t i = 0; i < loops->count; i++) {
+        const uint32_t parent = enter_frame(&self, loops->items[i].scope, loops->items[i].outer);
+        view->own_scopes.items[before->count + i].parent = parent;
+    }
+    og_column *scope_of = &view->own_forest.scope;
+    for (uint32_t node = 0; node < og_view_size(view); node++)
+        og_set_index(scope_of, node,
+                     enter_frame(&self, og_get_index(scope_of, node), og_get_index(loop_of, node)));
+    free(self.common_loops);
+    og_id_map_free(&self.copies);
+}
+
+void og_add_frames(og_view *view, const og_loops *loops, const og_column *loop_of)
+{
+    OG_EACH (scope, *view->base->scopes)
+        OG_PUSH(view->own_scopes, *scope);
+    view->scopes = &view->own_scopes;
+    if (loops->count)
+        frame_loops(view, loops, loop_of);
+}
+
+uint32_t og_frame_around(const og_scopes *scopes, uint32_t scope)
+{
+    for (int climbs = 0; scope != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
+        if (scopes->items[scope].kind == OG_SCOPE_LOOP)
+            return scope;
+        scope = scopes->items[scope].parent;
+    }
+    return OG_NONE;
+}

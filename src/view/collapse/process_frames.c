@@ -1,0 +1,109 @@
+#include "view/collapse/process_frames.h"
+
+enum {
+    UNLIKE_SHARE = 5 /* a fifth */
+};
+
+typedef struct {
+    uint64_t sum, min, max;
+} work_range;
+
+static uint32_t process_of(const og_view *view, uint32_t node)
+{
+    return og_get_index(&view->dag->tasks.process, og_get(&view->forest->task, node));
+}
+
+static uint64_t *work_by_process(const og_view *view)
+{
+    const og_forest *forest = view->forest;
+    uint64_t *work = og_alloc(view->dag->processes.count, sizeof *work);
+    for (uint32_t node = 0; node < og_node_count(forest); node++)
+        work[process_of(view, node)] += og_get(&forest->work_ns, node);
+    return work;
+}
+
+static void add_to_frame(og_scope *frame, work_range *range, uint32_t process, uint64_t work)
+{
+    if (process == frame->process)
+        *range = (work_range){0, work, 0};
+    else
+        frame->times++;
+    range->sum += work;
+    range->min = OG_MIN(range->min, work);
+    if (work >= range->max) {
+        range->max = work;
+        frame->heaviest = process;
+    }
+    frame->imbalance = 0;
+    if (range->max - range->min > range->max / UNLIKE_SHARE)
+        frame->imbalance = (float)((double)range->max * frame->times / (double)range->sum);
+}
+
+/* Returns, by process, the one whose frame stands for it, or OG_NONE if it has no initial task
+ * here. */
+static uint32_t *count_processes(og_view *view)
+{
+    const og_dag *dag = view->dag;
+    const og_forest *members = view->base->forest;
+    uint64_t *work = work_by_process(view->base);
+    work_range *ranges = og_alloc(dag->processes.count, sizeof *ranges);
+    uint32_t *shown_as = og_alloc_none(dag->processes.count);
+    for (uint32_t strand = 0; strand < og_strand_count(members); strand++) {
+        if (og_origin_of(members, strand) != OG_NONE)
+            continue;
+        const uint32_t head = og_head_of(members, strand);
+        const og_node root = og_node_at(members, head);
+        const uint32_t process = process_of(view->base, head);
+        if (root.scope == OG_NONE || dag->processes.items[process].initial != root.task ||
+            shown_as[process] != OG_NONE)
+            continue;
+        const uint32_t frame = process_of(view, og_get_index(&view->node_of, head));
+        shown_as[process] = frame;
+        add_to_frame(&view->own_scopes.items[frame], &ranges[frame], process, work[process]);
+    }
+    free(work);
+    free(ranges);
+    return shown_as;
+}
+
+static bool has_stray_roots(const og_view *view, const uint32_t *shown_as)
+{
+    const og_forest *members = view->base->forest;
+    for (uint32_t strand = 0; strand < og_strand_count(members); strand++) {
+        const uint32_t head = og_head_of(members, strand);
+        if (og_origin_of(members, strand) != OG_NONE ||
+            og_get_index(&members->scope, head) == OG_NONE)
+            continue;
+        const uint32_t process = process_of(view->base, head);
+        const uint32_t frame = process_of(view, og_get_index(&view->node_of, head));
+        if (frame != process && frame != shown_as[process])
+            return true;
+    }
+    return false;
+}
+
+static uint32_t outside_process(const og_scopes *scopes, uint32_t scope)
+{
+    if (scope != OG_NONE && scopes->items[scope].kind == OG_SCOPE_PROCESS)
+        return scopes->items[scope].parent;
+    return scope;
+}
+
+static void drop_process_frames(og_view *view)
+{
+    OG_EACH (scope, view->own_scopes)
+        scope->parent = outside_process(view->scopes, scope->parent);
+    og_column *scope_of = &view->own_forest.scope;
+    for (uint32_t node = 0; node < og_view_size(view); node++)
+        og_set_index(scope_of, node, outside_process(view->scopes, og_get_index(scope_of, node)));
+}
+
+void og_settle_process_frames(og_view *view)
+{
+    if (view->dag->processes.count < 2)
+        return;
+    uint32_t *shown_as = count_processes(view);
+    if (has_stray_roots(view, shown_as))
+        drop_process_frames(view);
+    free(shown_as);
+}

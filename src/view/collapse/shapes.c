@@ -1,0 +1,270 @@
+#include "view/collapse/shapes.h"
+
+#include "base/text.h"
+#include "view/collapse/repeats.h"
+#include "view/edges.h"
+
+enum {
+    HAS_PREDECESSOR = 1,
+    HAS_SUCCESSOR = 2
+};
+
+typedef OG_ARRAY(uint64_t) keys;
+
+typedef struct {
+    const og_view *view;
+    const og_hierarchy *tree;
+    const og_collapsing_traits *traits;
+    og_shapes shapes;
+    og_id_map nest_by_hash;
+    uint64_t *site_keys, *phase_keys; /* after the key of none */
+    /* By strand. Its reach is the node that joins what outlives it, below it. */
+    const og_column *exits;
+    og_column own_exits, links, reaches;
+
+    /* Of the strand that is being hashed. */
+    uint32_t strand;
+    og_range nodes;
+    keys steps, children;
+    /* By step: how many steps later the last of it is joined, if that is within a short period. */
+    OG_ARRAY(uint8_t) overhangs;
+    og_indices far_joins; /* the steps that join from further away */
+} hasher;
+
+static OG_INLINE uint64_t node_key(const hasher *self, uint32_t node)
+{
+    const og_forest *forest = self->view->forest;
+    const og_dag *dag = self->view->dag;
+    const uint64_t flags = og_get(&forest->flags, node);
+    const uint32_t task = og_get_index(&forest->task, node);
+    uint64_t key = flags % OG_KIND_LIMIT << 16 | (uint64_t)og_type_of(dag, task) << 8;
+    if (flags % OG_KIND_LIMIT != OG_NODE_THREAD)
+        key |= og_get(&forest->threads, node) << 32;
+    if (flags & OG_WAITS_FOR_DESCENDANTS)
+        key |= 2;
+    if (flags & OG_IS_INCOMPLETE)
+        key |= 1;
+    if (flags & OG_HAS_STOPPED)
+        key |= 4;
+    key = og_hash(key, self->site_keys[og_get(&forest->site, node) + 1]);
+    key = og_hash(key, self->site_keys[og_get(&dag->tasks.site, task) + 1]);
+    return og_hash(key, self->phase_keys[og_get(&forest->scope, node) + 1]);
+}
+
+static void add_link_flag(hasher *self, uint32_t strand, uint64_t flag)
+{
+    og_set(&self->links, strand, og_get(&self->links, strand) | flag);
+}
+
+static void note_edges(hasher *self)
+{
+    const og_forest *forest = self->view->forest;
+    og_view_edges in = og_all_edges(self->view);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
+        /* The kinds of its nodes say how a rank communicates, whoever its partners are. */
+        if (edge.is_tree_edge || og_edge_kinds[edge.kind].is_of_mpi)
+            continue;
+        const uint32_t from = og_strand_of(forest, edge.from);
+        const uint32_t to = og_strand_of(forest, edge.to);
+        if (og_edge_kinds[edge.kind].is_link) {
+            add_link_flag(self, from, HAS_SUCCESSOR);
+            add_link_flag(self, to, HAS_PREDECESSOR);
+        } else if (to != from) {
+            og_set_index(&self->own_exits, from, edge.to);
+        }
+    }
+    self->exits = &self->own_exits;
+}
+
+/* Says where `target` is, as seen from the step after `origin`: by distance if it is near, so that
+ * rounds of a loop look alike, and else by position, so that they do if they share it. */
+static OG_INLINE uint64_t target_key(hasher *self, uint32_t origin, uint32_t target)
+{
+    if (target == OG_NONE)
+        return 0;
+    if (target < self->nodes.first || target >= self->nodes.end) {
+        og_set_index(&self->reaches, self->strand, target);
+        return 1;
+    }
+    const uint32_t distance = target - origin;
+    if (distance > OG_SHORT_PERIOD || distance == 0) {
+        if (!self->far_joins.count || OG_LAST(self->far_joins) != target - self->nodes.first)
+            OG_PUSH(self->far_joins, target - self->nodes.first);
+        return (uint64_t)(target - self->nodes.first) << 32;
+    }
+    uint8_t *overhang = &OG_LAST(self->overhangs);
+    *overhang = (uint8_t)OG_MAX(*overhang, distance - 1);
+    return 1 + distance;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return OG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static uint64_t sum_distinct(keys *all)
+{
+    if (all->count == 1)
+        return all->items[0];
+    if (all->count == 2)
+        return all->items[0] + all->items[1];
+    OG_SORT(*all, compare_keys);
+    uint64_t sum = 0;
+    OG_EACH (key, *all)
+        if (key == all->items || key[0] != key[-1])
+            sum += *key;
+    return sum;
+}
+
+/* A sum, since the order in which siblings were created is no part of the shape. */
+static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
+{
+    const og_range children = og_children_at(&self->tree->children, origin);
+    uint64_t sum = 0;
+    self->children.count = 0;
+    for (uint32_t i = children.first; i < children.end; i++) {
+        const uint32_t child = og_child_strand(self->tree, i);
+        uint64_t *key = &self->shapes.hashes[child];
+        /* It lies with one rank, but belongs to all. */
+        if (self->view->dag->has_messages &&
+            og_kind_of(self->view->forest, og_head_of(self->view->forest, child)) ==
+                OG_NODE_JOIN_POINT)
+            continue;
+        *key = og_hash(*key, target_key(self, origin, og_get_index(self->exits, child)));
+        *key = og_hash(*key, target_key(self, origin, og_get_index(&self->reaches, child)));
+        const uint64_t placed = og_hash(*key, og_level_of(self->tree, child));
+        if (self->traits->counts_siblings)
+            sum += placed;
+        else if (!self->children.count || OG_LAST(self->children) != placed)
+            OG_PUSH(self->children, placed);
+    }
+    if (self->children.count)
+        return sum_distinct(&self->children);
+    return sum;
+}
+
+/* A region with no more than the barrier of a single construct repeats as a whole or not at all.
+ * Else a round could end inside it. */
+static void tie_short_regions(hasher *self)
+{
+    const og_forest *forest = self->view->forest;
+    uint64_t *steps = self->steps.items;
+    for (uint32_t end = 1; end < self->steps.count; end++) {
+        if (og_kind_of(forest, self->nodes.first + end) != OG_NODE_PARALLEL_END)
+            continue;
+        uint32_t begin = end - 1;
+        if (begin && og_kind_of(forest, self->nodes.first + begin) == OG_NODE_BARRIER)
+            begin--;
+        if (og_kind_of(forest, self->nodes.first + begin) != OG_NODE_PARALLEL_BEGIN)
+            continue;
+        const uint64_t whole = og_hash(og_hash(steps[begin], steps[end - 1]), steps[end]);
+        for (uint32_t step = begin; step <= end; step++)
+            steps[step] = og_hash(whole, step - begin);
+    }
+}
+
+static void find_loops(hasher *self)
+{
+    og_shapes *shapes = &self->shapes;
+    const uint64_t hash = shapes->hashes[self->strand];
+    uint32_t nest = og_id_map_get(&self->nest_by_hash, hash);
+    if (nest == OG_NONE) {
+        tie_short_regions(self);
+        /* The head is in no loop, even where a selection begins in the middle of one. */
+        self->steps.items[0]++;
+        /* Merged loosely, such a step would seem to join in each round, or in the wrong one. */
+        const bool is_loose = !self->traits->counts_siblings;
+        for (size_t i = 0; is_loose && i < self->far_joins.count; i++) {
+            uint64_t *key = &self->steps.items[self->far_joins.items[i]];
+            *key = og_hash(*key, self->far_joins.items[i]);
+        }
+        const og_steps steps = {self->steps.items, self->overhangs.items,
+                                (uint32_t)self->steps.count};
+        og_loop_nest found;
+        if (!og_find_loop_nest(&found, steps, is_loose))
+            return;
+        nest = og_id_map_number(&self->nest_by_hash, hash);
+        OG_PUSH(shapes->nests, found);
+    }
+    OG_PUSH(shapes->looping, (og_looping_strand){self->strand, nest});
+}
+
+/* Most strands are short, and have no two steps alike. */
+static OG_INLINE bool may_have_loops(const keys *steps)
+{
+    if (steps->count == 3)
+        return steps->items[1] == steps->items[2];
+    return steps->count > 3;
+}
+
+static void hash_strand(hasher *self)
+{
+    uint64_t key = og_get(&self->links, self->strand);
+    uint64_t children = 0;
+    self->steps.count = self->overhangs.count = self->far_joins.count = 0;
+    OG_PUSH(self->overhangs, 0);
+    for (uint32_t node = self->nodes.first; node < self->nodes.end; node++) {
+        const uint64_t step = og_hash(node_key(self, node), children);
+        OG_PUSH(self->steps, step);
+        OG_PUSH(self->overhangs, 0);
+        key = og_hash(key, step);
+        children = children_key(self, node);
+    }
+    self->shapes.hashes[self->strand] = og_hash(key, children);
+    if (self->traits->merges_rounds && may_have_loops(&self->steps))
+        find_loops(self);
+}
+
+static void hash_names(hasher *self)
+{
+    const og_names *names = &self->view->dag->names;
+    const og_scopes *scopes = self->view->scopes;
+    self->site_keys = og_site_keys(names);
+    self->phase_keys = og_alloc(scopes->count + 1, sizeof *self->phase_keys);
+    for (size_t i = 0; i < scopes->count; i++)
+        self->phase_keys[i + 1] =
+            og_hash_text(og_string_at(&names->strings, scopes->items[i].phase), true);
+}
+
+og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collapsing collapsing)
+{
+    const uint32_t count = og_strand_count(view->forest);
+    hasher self = {
+        .view = view,
+        .tree = tree,
+        .traits = &og_collapsings[collapsing],
+        .shapes = {.hashes = og_alloc(count, sizeof(uint64_t))},
+        .exits = &view->dag->exit,
+        .own_exits = og_column_of_none(count),
+        .links = og_column_of(count, 0),
+        .reaches = og_column_of_none(count),
+        .nodes = {og_view_size(view), 0},
+    };
+    hash_names(&self);
+    if (view->base || view->has_links)
+        note_edges(&self);
+    for (self.strand = count; self.strand-- > 0;) {
+        self.nodes = (og_range){og_head_of(view->forest, self.strand), self.nodes.first};
+        hash_strand(&self);
+    }
+    og_id_map_free(&self.nest_by_hash);
+    free(self.site_keys);
+    free(self.phase_keys);
+    og_column_free(&self.own_exits);
+    og_column_free(&self.links);
+    og_column_free(&self.reaches);
+    free(self.steps.items);
+    free(self.children.items);
+    free(self.overhangs.items);
+    free(self.far_joins.items);
+    return self.shapes;
+}
+
+void og_shapes_free(og_shapes *shapes)
+{
+    free(shapes->hashes);
+    OG_EACH (nest, shapes->nests)
+        og_loop_nest_free(nest);
+    free(shapes->nests.items);
+    free(shapes->looping.items);
+}

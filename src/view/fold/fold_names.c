@@ -1,0 +1,54 @@
+#include "view/fold/fold_names.h"
+
+#include "base/text.h"
+
+static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
+
+enum {
+    BASE = sizeof digits - 1,
+    MAX_DIGITS = 13
+};
+
+/* 0 has no digits. */
+static void put_step(og_writer *out, og_view_step step, uint64_t number)
+{
+    char text[MAX_DIGITS + 1];
+    size_t first = sizeof text;
+    for (; number; number /= BASE)
+        text[--first] = digits[number % BASE];
+    text[--first] = (char)step;
+    og_put_bytes(out, text + first, sizeof text - first);
+}
+
+void og_note_step(og_view *view, og_view_step step, uint64_t number)
+{
+    og_writer text = {0};
+    og_put(&text, og_text_or(view->recipe, ""));
+    put_step(&text, step, number);
+    free(view->recipe);
+    view->recipe = og_copy(og_writer_text(&text));
+    og_writer_finish(&text);
+}
+
+void og_put_fold_name(og_writer *out, const og_view *view, uint32_t node)
+{
+    const uint64_t contents =
+        og_hash(og_get(&view->forest->work_ns, node), og_summary_of(view, node).tasks);
+    const uint64_t check =
+        og_hash(contents, og_get(&view->dag->tasks.id, og_get(&view->forest->task, node)));
+    og_put(out, og_text_or(view->recipe, ""));
+    put_step(out, OG_STEP_OPEN, node);
+    og_put_bytes(out, (const char[]){digits[check % BASE], digits[check / BASE % BASE]},
+                 OG_CHECK_DIGITS);
+}
+
+bool og_take_step(const char **at, const char *end, og_view_step *step, uint64_t *number)
+{
+    if (*at == end)
+        return false;
+    *step = (og_view_step) * (*at)++;
+    *number = 0;
+    for (; *at < end && strchr(digits, **at); ++*at)
+        *number = *number * BASE + (uint64_t)(strchr(digits, **at) - digits);
+    return true;
+}

@@ -1,0 +1,226 @@
+/* Folds classes into groups, and says what each holds. */
+#include "base/threads.h"
+#include "view/collapse/frames.h"
+#include "view/fold/fold_names.h"
+#include "view/partition.h"
+
+#include <assert.h>
+
+enum {
+    EVEN_PARTS = 10 /* fewer than any budget */
+};
+
+typedef struct {
+    uint64_t heaviest_ns;
+    uint32_t first, members, entries;
+    uint32_t steps;    /* nodes on the strand of its first member, but for a head */
+    uint32_t branches; /* strands that begin in it, and hang from outside */
+    uint32_t heaviest; /* the head of its heaviest task, or OG_NONE */
+    bool is_partial;   /* it has only a part of some strand */
+    /* Of its steps. */
+    uint64_t after_regions_ns;
+    uint32_t regions_begun, regions_ended;
+    bool has_other_steps; /* than those of regions that begin in it */
+    bool has_loops;
+} contents;
+
+static void count_step(const og_view *base, uint32_t node, contents *group)
+{
+    const og_summary sum = og_summary_of(base, node);
+    const og_node_kind kind = og_kind_of(base->forest, node);
+    const uint32_t scope = og_get_index(&base->forest->scope, node);
+    const uint32_t first_scope = og_get_index(&base->forest->scope, group->first);
+    group->steps += OG_MAX(sum.steps, 1U);
+    group->has_loops |=
+        sum.has_loops || (scope != first_scope && og_frame_around(base->scopes, scope) !=
+                                                      og_frame_around(base->scopes, first_scope));
+    if (kind != OG_NODE_PARALLEL_BEGIN && !sum.regions &&
+        group->regions_begun == group->regions_ended)
+        group->has_other_steps = true;
+    group->regions_begun += sum.regions + (kind == OG_NODE_PARALLEL_BEGIN);
+    group->regions_ended += sum.regions + (kind == OG_NODE_PARALLEL_END);
+    group->after_regions_ns += sum.after_regions_ns;
+    if (kind == OG_NODE_PARALLEL_END)
+        group->after_regions_ns += og_get(&base->forest->work_ns, node);
+    /* An earlier group may hold the end of one region and the start of another. */
+    group->has_other_steps |= kind == OG_NODE_GROUP && !sum.regions;
+}
+
+static void count_members(const og_view *base, const og_column *class_of, contents *all)
+{
+    const og_forest *forest = base->forest;
+    bool is_on_top = false; /* on the strand of its class's first member */
+    for (uint32_t node = 0; node < og_node_count(forest); node++) {
+        const uint32_t class = og_get_index(class_of, node);
+        const uint32_t up = og_up_of(forest, node);
+        const bool is_head = og_begins_strand(forest, node);
+        const bool enters = up == OG_NONE || og_get_index(class_of, up) != class;
+        contents *group = &all[class];
+        is_on_top = !group->members || (is_on_top && !is_head && !enters);
+        if (!group->members++) {
+            group->first = node;
+            group->heaviest = OG_NONE;
+        }
+        group->entries += enters;
+        if (enters && !is_head)
+            all[og_get(class_of, up)].is_partial = group->is_partial = true;
+        if (!enters && !is_on_top)
+            continue;
+        const og_summary sum = og_summary_of(base, node);
+        if (enters && is_head && sum.branches > 1)
+            group->branches += sum.branches;
+        else if (enters && is_head)
+            group->branches += OG_MAX(sum.times, 1U);
+        else if (is_on_top)
+            count_step(base, node, group);
+    }
+}
+
+/* `weight` is the work from the node down, as far as that is in its class. */
+static OG_INLINE void weigh_member(const og_view *base, uint32_t node, uint64_t weight,
+                                   contents *group)
+{
+    const og_node_kind kind = og_kind_of(base->forest, node);
+    /* Whether --task would show more of it. */
+    const bool is_worth_asking_for =
+        kind == OG_NODE_GROUP ||
+        (og_node_kinds[kind].begins_task && weight > og_get(&base->forest->work_ns, node));
+    if (!is_worth_asking_for || (node == group->first && group->is_partial) ||
+        weight < group->heaviest_ns)
+        return;
+    weight /= og_summary_of(base, node).count;
+    if (weight >= group->heaviest_ns) {
+        group->heaviest = node;
+        group->heaviest_ns = weight;
+    }
+}
+
+static void find_heaviest(const og_view *base, const og_hierarchy *tree, const og_column *class_of,
+                          contents *all)
+{
+    const og_forest *forest = base->forest;
+    uint64_t *head_weights = og_alloc(og_strand_count(forest), sizeof *head_weights);
+    uint32_t strand = og_strand_count(forest);
+    uint32_t class_after = OG_NONE;
+    uint64_t weight = 0;
+    for (uint32_t node = og_node_count(forest); node-- > 0;) {
+        const uint32_t class = og_get_index(class_of, node);
+        if (class != class_after)
+            weight = 0;
+        weight += og_get(&forest->work_ns, node);
+        const og_range children = og_children_at(&tree->children, node);
+        for (uint32_t i = children.first; i < children.end; i++)
+            if (og_get_index(class_of, og_child(&tree->children, i)) == class)
+                weight += head_weights[og_child_strand(tree, i)];
+        weigh_member(base, node, weight, &all[class]);
+        class_after = class;
+        if (og_begins_strand(forest, node)) {
+            head_weights[--strand] = weight;
+            class_after = OG_NONE;
+        }
+    }
+    free(head_weights);
+}
+
+static void describe_group(og_view *view, uint32_t node, const contents *group)
+{
+    const og_forest *members = view->base->forest;
+    og_summary *sum = og_edit_summary(view, node);
+    const bool is_one_strand = group->entries == 1 && sum->branches <= 1 && !group->is_partial;
+    sum->branches = group->branches;
+    if (is_one_strand)
+        sum->branches = 1;
+    else if (group->is_partial)
+        sum->branches = 0;
+    sum->steps = sum->regions = 0;
+    if (!sum->branches)
+        sum->steps = group->steps;
+    if (sum->steps && !group->branches && !group->has_other_steps &&
+        group->regions_begun == group->regions_ended)
+        sum->regions = group->regions_begun;
+    sum->after_regions_ns = sum->regions ? group->after_regions_ns : 0;
+    sum->has_loops = group->has_loops ||
+                     og_frame_around(view->scopes, og_get_index(&view->forest->scope, node)) !=
+                         og_frame_around(view->scopes, og_get_index(&members->scope, group->first));
+    if (!is_one_strand) {
+        sum->count = sum->times = sum->min_times = 1;
+        sum->has_many_labels = sum->has_many_tasks = false;
+    }
+    uint32_t named = group->heaviest;
+    if (named == OG_NONE && group->branches > 1 && og_begins_strand(members, group->first))
+        named = og_up_of(members, group->first);
+    if (named != OG_NONE)
+        og_set(&view->own_forest.task, node, og_get(&members->task, named));
+}
+
+typedef struct {
+    og_view *base, *view;
+    const og_hierarchy *tree;
+    og_partition *partition;
+    contents *all; /* by class */
+} grouping;
+
+static void contract_or_examine(void *data, size_t job)
+{
+    grouping *self = data;
+    if (job == 0) {
+        self->view = og_contract(self->base, self->partition);
+        return;
+    }
+    count_members(self->base, &self->partition->class_of, self->all);
+    find_heaviest(self->base, self->tree, &self->partition->class_of, self->all);
+}
+
+og_view *og_contract_into_groups(og_view *base, const og_hierarchy *tree, og_partition *partition)
+{
+    grouping self = {base, NULL, tree, partition, og_alloc(partition->count, sizeof(contents))};
+    og_share_work(2, og_range_count(og_view_size(base)), contract_or_examine, &self);
+    for (uint32_t node = 0; node < og_view_size(self.view); node++)
+        if (self.all[node].members > 1)
+            describe_group(self.view, node, &self.all[node]);
+    free(self.all);
+    return self.view;
+}
+
+og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots)
+{
+    const og_forest *forest = base->forest;
+    og_partition partition = {.meaning = OG_CLASSES_FOLD};
+    uint32_t *depths = og_alloc(og_strand_count(forest), sizeof *depths);
+    for (uint32_t index = 0; index < og_node_count(forest); index++) {
+        const og_node node = og_node_at(forest, index);
+        const bool is_deeper = node.begins_strand && !og_node_kinds[node.kind].is_borrowed &&
+                               og_type_of(base->dag, node.task) == OG_TASK_EXPLICIT;
+        uint32_t class = OG_NONE;
+        if (node.up == OG_NONE) {
+            depths[og_strand_of(forest, index)] = is_deeper && counts_roots;
+        } else {
+            assert(node.up < partition.class_of.count);
+            const uint32_t above = depths[og_strand_of(forest, node.up)];
+            depths[og_strand_of(forest, index)] = above + is_deeper;
+            if (above >= depth)
+                class = og_get_index(&partition.class_of, node.up);
+        }
+        og_add_to_class(&partition, &class);
+    }
+    free(depths);
+    og_hierarchy tree = og_hierarchy_of(base);
+    og_view *view = og_contract_into_groups(base, &tree, &partition);
+    og_hierarchy_free(&tree);
+    og_note_step(view, OG_STEP_DEPTH, 2 * OG_MIN(depth, (uint64_t)OG_NONE) + counts_roots);
+    return view;
+}
+
+og_view *og_split_evenly(og_view *base)
+{
+    const uint64_t size = og_view_size(base);
+    og_partition partition = {.meaning = OG_CLASSES_FOLD,
+                              .count = (uint32_t)OG_MIN(size, (uint64_t)EVEN_PARTS)};
+    for (uint64_t node = 0; node < size; node++)
+        og_append_index(&partition.class_of, (uint32_t)(node * partition.count / size));
+    og_hierarchy tree = og_hierarchy_of(base);
+    og_view *view = og_contract_into_groups(base, &tree, &partition);
+    og_hierarchy_free(&tree);
+    og_note_step(view, OG_STEP_SPLIT, 0);
+    return view;
+}
