@@ -1,7 +1,7 @@
 #include "analysis/gains.h"
 
 #include "analysis/constructs.h"
-#include "base/heap.h"
+#include "base/containers/heap.h"
 #include "graph/sweep.h"
 
 /* Each try is a pass over the graph, so there is a limit to them. */

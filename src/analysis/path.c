@@ -1,7 +1,7 @@
 #include "analysis/path.h"
 
 #include "analysis/intervals.h"
-#include "base/heap.h"
+#include "base/containers/heap.h"
 #include "distributed/exchange.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include "analysis/constructs.h"
 #include "analysis/lengths.h"
-#include "base/counting_sort.h"
+#include "base/containers/counting_sort.h"
 #include "base/text.h"
 
 /* Sums up one figure of each row, which lies at that offset, over the analysers. */

@@ -2,7 +2,7 @@
 
 #include "api/wrap.h"
 #include "base/callback_guard.h"
-#include "base/scratch.h"
+#include "base/io/scratch.h"
 #include "base/threads.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 
 #include "api/call.h"
 #include "api/options.h"
-#include "base/files.h"
 #include "base/hash.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "base/threads.h"
 #include "input/recordings.h"

@@ -3,7 +3,7 @@
 
 #include "api/table.h"
 #include "app/run.h"
-#include "base/scratch.h"
+#include "base/io/scratch.h"
 
 /* What is worked out only once it is asked for. */
 typedef struct {

@@ -2,7 +2,7 @@
 #include "api/call.h"
 #include "api/options.h"
 #include "api/view.h"
-#include "base/output_file.h"
+#include "base/io/output_file.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
 /* The text that a graph needs from its trace: strings, and the places in the program. */
 #pragma once
 
-#include "base/column.h"
-#include "base/id_map.h"
+#include "base/containers/column.h"
+#include "base/containers/id_map.h"
 #include "base/writer.h"
 
 /* Starts zeroed. */

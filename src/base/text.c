@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
 
 /* dot refuses a quoted string over 16,384 bytes; escaping makes a byte at most five. */
 enum {

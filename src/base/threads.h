@@ -1,7 +1,7 @@
 /* Work shared among threads. */
 #pragma once
 
-#include "base/column.h"
+#include "base/containers/column.h"
 
 /* The cores that this process may use. */
 size_t og_usable_cores(void);

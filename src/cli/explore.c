@@ -1,6 +1,6 @@
 #include "cli/explore.h"
 
-#include "base/scratch.h"
+#include "base/io/scratch.h"
 #include "base/threads.h"
 #include "cli/single.h"
 #include "explore/answers.h"

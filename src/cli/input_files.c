@@ -1,6 +1,6 @@
 #include "cli/input_files.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "input/sources.h"
 

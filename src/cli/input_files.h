@@ -1,7 +1,7 @@
 /* The files that a command reads, so that it writes over none of them. */
 #pragma once
 
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
 #include "base/names.h"
 #include "cli/options.h"
 

@@ -1,9 +1,9 @@
 #include "cli/inputs.h"
 
-#include "base/files.h"
-#include "base/scratch.h"
-#include "cli/fellows.h"
+#include "base/io/files.h"
+#include "base/io/scratch.h"
 #include "cli/input_files.h"
+#include "cli/jobs/fellows.h"
 #include "input/packed_sources.h"
 #include "input/shared_sources.h"
 

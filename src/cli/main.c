@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "cli/explore.h"
-#include "cli/workers.h"
+#include "cli/jobs/workers.h"
 
 static const struct {
     const char *name;

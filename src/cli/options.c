@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 
 enum {

@@ -1,9 +1,9 @@
 #include "cli/single.h"
 
-#include "base/scratch.h"
+#include "base/io/scratch.h"
 #include "base/text.h"
-#include "cli/fellows.h"
-#include "cli/workers.h"
+#include "cli/jobs/fellows.h"
+#include "cli/jobs/workers.h"
 #include "input/recordings.h"
 
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "app/run.h"
 #include "base/text.h"
-#include "cli/fellows.h"
 #include "cli/inputs.h"
-#include "cli/workers.h"
+#include "cli/jobs/fellows.h"
+#include "cli/jobs/workers.h"
 #include "format/verdict.h"
 #include "input/recordings.h"
 

@@ -1,8 +1,8 @@
 /* otter-graph-mpi: the commands of otter-graph, run by all ranks of a launch as analysers. */
-#include "base/scratch.h"
+#include "base/io/scratch.h"
 #include "base/text.h"
-#include "cli/fellows.h"
-#include "cli/workers.h"
+#include "cli/jobs/fellows.h"
+#include "cli/jobs/workers.h"
 #include "cluster/world.h"
 #include "journal/environment.h"
 

@@ -4,7 +4,7 @@
  * stands for one that works alone, for which they do nothing. So every rule exists once. */
 #pragma once
 
-#include "base/varint.h"
+#include "base/containers/varint.h"
 
 typedef enum {
     OG_SUM,

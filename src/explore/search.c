@@ -1,6 +1,6 @@
 #include "explore/search.h"
 
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "explore/running_node.h"
 
 #include <strings.h>

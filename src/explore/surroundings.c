@@ -1,6 +1,6 @@
 /* Shows any node of the run in one step. Opening fold after fold would take thousands of them in a
  * long chain. */
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "explore/sheet.h"
 #include "graph/edges.h"
 #include "view/fold/fold.h"

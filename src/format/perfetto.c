@@ -1,6 +1,6 @@
 /* Chrome's trace events, which Perfetto opens. */
 #include "analysis/timeline/tracks.h"
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "base/text.h"
 #include "format/format.h"
 #include "view/labels.h"

@@ -1,7 +1,7 @@
 /* What the walks over the tasks share with the passes that follow them. */
 #pragma once
 
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "graph/build.h"
 #include "graph/idle_log.h"
 

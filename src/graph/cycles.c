@@ -1,7 +1,7 @@
 #include "graph/cycles.h"
 
-#include "base/bitset.h"
-#include "base/counting_sort.h"
+#include "base/containers/bitset.h"
+#include "base/containers/counting_sort.h"
 #include "base/igraph_calls.h"
 #include "graph/edges.h"
 #include "graph/wiring.h"

@@ -1,6 +1,6 @@
 #include "graph/forest.h"
 
-#include "base/counting_sort.h"
+#include "base/containers/counting_sort.h"
 
 _Static_assert((int)OG_NODE_KIND_COUNT <= (int)OG_KIND_LIMIT, "the flags have room for the kind");
 

@@ -5,7 +5,7 @@
  * from a node of an earlier strand, its origin, unless it is a root. */
 #pragma once
 
-#include "base/column.h"
+#include "base/containers/column.h"
 #include "model/kinds.h"
 
 /* One row of the columns. */

@@ -1,6 +1,6 @@
 #include "graph/idle_log.h"
 
-#include "base/counting_sort.h"
+#include "base/containers/counting_sort.h"
 #include "base/threads.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Puts the links into the DAG, and takes out those that keep its nodes from being sorted. */
-#include "base/counting_sort.h"
+#include "base/containers/counting_sort.h"
 #include "base/threads.h"
 #include "graph/builder.h"
 #include "graph/cycles.h"

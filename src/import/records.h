@@ -2,8 +2,8 @@
  * while they wait to be collected. */
 #pragma once
 
+#include "base/containers/varint.h"
 #include "base/names.h"
-#include "base/varint.h"
 
 #define OG_NO_TASK UINT64_MAX
 

@@ -3,7 +3,7 @@
  * the third, of entries, which stops at a tar's last block and so short of the checksum. */
 #include "input/packed_file.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 
 #include <archive.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "input/packed_sources.h"
 
-#include "base/files.h"
-#include "base/scratch.h"
+#include "base/io/files.h"
+#include "base/io/scratch.h"
 #include "base/text.h"
 #include "input/recordings.h"
 #include "input/unpack.h"

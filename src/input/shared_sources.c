@@ -1,7 +1,7 @@
 #include "input/shared_sources.h"
 
-#include "base/files.h"
-#include "base/scratch.h"
+#include "base/io/files.h"
+#include "base/io/scratch.h"
 #include "distributed/pooling.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "input/unpack.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
+#include "base/io/scratch.h"
 #include "base/limits.h"
-#include "base/scratch.h"
 #include "base/text.h"
 #include "journal/layout.h"
 #include "otf2/framing.h"

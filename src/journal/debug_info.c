@@ -1,6 +1,6 @@
 #include "journal/debug_info.h"
 
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
 #include "base/text.h"
 #include "journal/address_index.h"
 

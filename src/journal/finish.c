@@ -1,7 +1,7 @@
 #include "journal/finish.h"
 
-#include "base/files.h"
-#include "base/scratch.h"
+#include "base/io/files.h"
+#include "base/io/scratch.h"
 #include "base/text.h"
 #include "journal/archive.h"
 #include "journal/environment.h"

@@ -1,6 +1,6 @@
 #include "journal/fortran_lines.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 
 #include <regex.h>

@@ -1,6 +1,6 @@
 #include "journal/head.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "journal/environment.h"
 #include "journal/record_format.h"

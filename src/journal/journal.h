@@ -1,7 +1,7 @@
 /* Reads a journal, which may be cut anywhere, damaged, or still growing. */
 #pragma once
 
-#include "base/varint.h"
+#include "base/containers/varint.h"
 #include "journal/head.h"
 
 /* Its strings belong to the journal. */

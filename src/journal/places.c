@@ -3,8 +3,8 @@
  * line of the construct's body, and only then that of the call. */
 #include "journal/places.h"
 
-#include "base/files.h"
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "journal/fortran_lines.h"
 #include "journal/function_names.h"

@@ -1,7 +1,7 @@
 #include "journal/receipt.h"
 
-#include "base/files.h"
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "journal/journal.h"
 

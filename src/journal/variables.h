@@ -2,7 +2,7 @@
  * have none. */
 #pragma once
 
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
 #include "journal/journal.h"
 
 typedef struct {

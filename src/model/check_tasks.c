@@ -1,6 +1,6 @@
 #include "model/check_tasks.h"
 
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "base/text.h"
 #include "base/threads.h"
 

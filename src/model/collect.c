@@ -1,6 +1,6 @@
 #include "model/collect.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/limits.h"
 #include "base/text.h"
 

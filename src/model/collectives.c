@@ -1,6 +1,6 @@
 /* The nth collective that the members start on a communicator is one instance. Its links are those
  * that its data forces, and linear in its members. */
-#include "base/counting_sort.h"
+#include "base/containers/counting_sort.h"
 #include "model/matching.h"
 
 #include <otf2/OTF2_Events.h>

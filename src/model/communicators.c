@@ -1,6 +1,6 @@
 #include "model/communicators.h"
 
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "base/text.h"
 
 #include <otf2/OTF2_Definitions.h>

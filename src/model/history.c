@@ -1,7 +1,7 @@
 #include "model/history.h"
 
-#include "base/heap.h"
-#include "base/id_map.h"
+#include "base/containers/heap.h"
+#include "base/containers/id_map.h"
 #include "import/records.h"
 
 /* With the head of a fragment before it, and the end of one after it. */

@@ -4,7 +4,7 @@
  * thread make a fragment, and a task's fragments are a linked list. */
 #pragma once
 
-#include "base/varint.h"
+#include "base/containers/varint.h"
 
 typedef enum {
     OG_ACTION_RESUME = 1, /* it gets a thread, for the first time or again */

@@ -1,6 +1,6 @@
 #include "model/operations.h"
 
-#include "base/heap.h"
+#include "base/containers/heap.h"
 
 typedef struct {
     og_operations *operations;

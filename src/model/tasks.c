@@ -1,5 +1,5 @@
 /* Tasks: who creates them, when they run, and what they wait for. */
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "base/limits.h"
 #include "model/check_tasks.h"
 

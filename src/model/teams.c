@@ -1,5 +1,5 @@
 /* Teams of threads: who starts them, who is in them, and which barriers they pass. */
-#include "base/counting_sort.h"
+#include "base/containers/counting_sort.h"
 #include "model/infer_waits.h"
 
 typedef struct {

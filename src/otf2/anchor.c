@@ -1,7 +1,7 @@
 #include "otf2/anchor.h"
 
-#include "base/files.h"
-#include "base/output_file.h"
+#include "base/io/files.h"
+#include "base/io/output_file.h"
 
 #include <errno.h>
 #include <otf2/OTF2_GeneralDefinitions.h>

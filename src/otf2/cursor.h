@@ -1,7 +1,7 @@
 /* Takes OTF2's numbers and records from the bytes of a chunk. */
 #pragma once
 
-#include "base/column.h"
+#include "base/containers/column.h"
 
 enum {
     /* Whole words are loaded, and bounds are checked only after a few numbers. So this many

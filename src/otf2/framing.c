@@ -1,6 +1,6 @@
 #include "otf2/framing.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 
 #include <ctype.h>

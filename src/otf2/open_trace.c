@@ -1,9 +1,9 @@
 /* Opens an archive: its anchor, its global definitions and the list of its locations. */
 #include "otf2/open_trace.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
+#include "base/io/scratch.h"
 #include "base/limits.h"
-#include "base/scratch.h"
 #include "base/text.h"
 #include "otf2/definition_reader.h"
 

@@ -1,5 +1,5 @@
 /* Divides the processes of one archive among analysers. */
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "otf2/open_trace.h"
 

@@ -1,6 +1,6 @@
 #include "view/hierarchy.h"
 
-#include "base/counting_sort.h"
+#include "base/containers/counting_sort.h"
 #include "view/topology.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* The spawns and joins that dependences imply, which a picture does better without. */
 #pragma once
 
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "view/edges.h"
 
 /* Zeroed, it has none. */

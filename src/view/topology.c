@@ -1,6 +1,6 @@
 #include "view/topology.h"
 
-#include "base/counting_sort.h"
+#include "base/containers/counting_sort.h"
 #include "base/threads.h"
 #include "view/graph_attributes.h"
 

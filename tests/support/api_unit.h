@@ -2,7 +2,7 @@
  * in "traces", $TMPDIR in "scratch", and an empty "out". */
 #pragma once
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "unit.h"
 

@@ -1,7 +1,7 @@
 /* Random task programs. */
 #pragma once
 
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
 
 #include <assert.h>
 

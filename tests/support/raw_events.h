@@ -1,7 +1,7 @@
 /* An event file of one chunk, byte by byte, for what libotf2 cannot be made to write. */
 #pragma once
 
-#include "base/varint.h"
+#include "base/containers/varint.h"
 
 /* Starts zeroed, but for the byte order. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* The packed structures give back what they were given, and the DAG stays small. */
-#include "base/heap.h"
+#include "base/containers/heap.h"
 #include "graph_checks.h"
 #include "shapes.h"
 #include "unit.h"

@@ -1,6 +1,6 @@
 /* Whatever is done in threads gives what one thread gives. */
 #include "base/threads.h"
-#include "base/parallel_text.h"
+#include "base/io/parallel_text.h"
 #include "base/progress.h"
 #include "format/verdict.h"
 #include "graph_checks.h"

@@ -4,7 +4,7 @@
  * no tasks on one of its sides: compilers differ in those. */
 #pragma once
 
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "graph/dag.h"
 
 typedef struct {

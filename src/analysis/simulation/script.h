@@ -14,7 +14,7 @@
 #pragma once
 
 #include "analysis/weights.h"
-#include "base/varint.h"
+#include "base/containers/varint.h"
 
 enum {
     OG_POOL_WITHOUT_CORES = 0 /* of meetings, and of what runs on devices */

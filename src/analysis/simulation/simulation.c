@@ -1,6 +1,6 @@
 #include "analysis/simulation/simulation.h"
 
-#include "base/heap.h"
+#include "base/containers/heap.h"
 
 #include <assert.h>
 

@@ -1,7 +1,7 @@
 #include "analysis/timeline/activity.h"
 
 #include "analysis/timeline/slices.h"
-#include "base/bitset.h"
+#include "base/containers/bitset.h"
 #include "graph/edges.h"
 
 typedef struct {

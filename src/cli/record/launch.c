@@ -1,7 +1,7 @@
 #include "cli/record/launch.h"
 
-#include "base/files.h"
-#include "base/scratch.h"
+#include "base/io/files.h"
+#include "base/io/scratch.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "journal/environment.h"

@@ -1,6 +1,6 @@
 #include "cli/record/no_trace.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "journal/environment.h"
 
 #include <link.h>

@@ -1,8 +1,8 @@
 /* Runs a program under the recorder, and finishes what that has written. */
-#include "base/files.h"
-#include "base/scratch.h"
+#include "base/io/files.h"
+#include "base/io/scratch.h"
 #include "base/text.h"
-#include "cli/fellows.h"
+#include "cli/jobs/fellows.h"
 #include "cli/options.h"
 #include "cli/record/launch.h"
 #include "cli/record/no_trace.h"

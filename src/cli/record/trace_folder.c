@@ -1,7 +1,7 @@
 #include "cli/record/trace_folder.h"
 
-#include "base/files.h"
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "input/sources.h"

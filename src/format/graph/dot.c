@@ -1,6 +1,6 @@
 #include "format/graph/dot.h"
 
-#include "base/parallel_text.h"
+#include "base/io/parallel_text.h"
 #include "base/text.h"
 #include "format/graph/dot_frames.h"
 #include "view/attributes.h"

@@ -1,4 +1,4 @@
-#include "base/parallel_text.h"
+#include "base/io/parallel_text.h"
 #include "base/text.h"
 #include "format/graph/dot.h"
 #include "format/graph/yed.h"

@@ -1,6 +1,6 @@
 #include "format/stats/source_lines.h"
 
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
 
 #include <stdio.h>

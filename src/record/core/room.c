@@ -1,6 +1,6 @@
 #include "record/core/room.h"
 
-#include "base/varint.h"
+#include "base/containers/varint.h"
 #include "journal/environment.h"
 #include "journal/layout.h"
 #include "record/core/folder.h"

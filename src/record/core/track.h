@@ -2,7 +2,7 @@
  * kernel's at once, and outlives any death of the process. */
 #pragma once
 
-#include "base/varint.h"
+#include "base/containers/varint.h"
 #include "record/core/process.h"
 #include "record/core/sites.h"
 

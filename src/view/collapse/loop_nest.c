@@ -2,7 +2,7 @@
  * the steps, whichever of those were merged. */
 #include "view/collapse/loop_nest.h"
 
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
 #include "view/collapse/place_order.h"
 
 #include <string.h>

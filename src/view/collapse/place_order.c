@@ -2,7 +2,7 @@
  * are sorted in reverse postorder, and then gathered into their natural loops. */
 #include "view/collapse/place_order.h"
 
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
 
 typedef struct {
     uint32_t from, to;

@@ -1,7 +1,7 @@
 #include "view/collapse/repeats.h"
 
+#include "base/containers/id_map.h"
 #include "base/hash.h"
-#include "base/id_map.h"
 
 enum {
     WINDOW = OG_SHORT_PERIOD,

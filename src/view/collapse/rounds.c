@@ -1,6 +1,6 @@
 #include "view/collapse/rounds.h"
 
-#include "base/id_map.h"
+#include "base/containers/id_map.h"
 #include "view/collapse/repeats.h"
 
 /* By step, the earlier one that it repeats, or OG_NONE. NULL if none does. */

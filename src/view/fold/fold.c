@@ -7,8 +7,8 @@
  * part is divided only when it may be shown. */
 #include "view/fold/fold.h"
 
-#include "base/bitset.h"
-#include "base/heap.h"
+#include "base/containers/bitset.h"
+#include "base/containers/heap.h"
 #include "view/collapse/frames.h"
 #include "view/fold/fold_names.h"
 #include "view/partition.h"

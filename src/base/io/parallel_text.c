@@ -1,4 +1,4 @@
-#include "base/parallel_text.h"
+#include "base/io/parallel_text.h"
 
 #include "base/threads.h"
 

@@ -1,4 +1,4 @@
-#include "cli/progress_line.h"
+#include "cli/jobs/progress_line.h"
 
 #include "base/text.h"
 #include "cli/cli.h"

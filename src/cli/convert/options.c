@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cli/convert.h"
+#include "cli/convert/convert.h"
 
 #include <strings.h>
 #include <unistd.h>

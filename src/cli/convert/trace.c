@@ -1,8 +1,8 @@
-#include "base/output_file.h"
+#include "base/io/output_file.h"
 #include "base/text.h"
-#include "cli/convert.h"
-#include "cli/fellows.h"
+#include "cli/convert/convert.h"
 #include "cli/input_files.h"
+#include "cli/jobs/fellows.h"
 #include "view/labels.h"
 
 enum {

@@ -1,9 +1,9 @@
 /* Converts every trace below the operands into a folder. */
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/text.h"
-#include "cli/convert.h"
+#include "cli/convert/convert.h"
 #include "cli/input_files.h"
-#include "cli/workers.h"
+#include "cli/jobs/workers.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* How analysers do a list of jobs: the small ones side by side, and then each other one together.
  */
 #include "base/threads.h"
-#include "cli/fellows.h"
-#include "cli/workers.h"
+#include "cli/jobs/fellows.h"
+#include "cli/jobs/workers.h"
 
 static bool is_for_one(const og_jobs *jobs, size_t job)
 {

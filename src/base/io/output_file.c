@@ -1,6 +1,6 @@
-#include "base/output_file.h"
+#include "base/io/output_file.h"
 
-#include "base/scratch.h"
+#include "base/io/scratch.h"
 #include "base/text.h"
 
 #include <errno.h>

@@ -1,10 +1,10 @@
-#include "cli/workers.h"
+#include "cli/jobs/workers.h"
 
-#include "base/scratch.h"
+#include "base/io/scratch.h"
 #include "base/text.h"
 #include "base/threads.h"
-#include "cli/fellows.h"
-#include "cli/progress_line.h"
+#include "cli/jobs/fellows.h"
+#include "cli/jobs/progress_line.h"
 
 #include <errno.h>
 #include <poll.h>

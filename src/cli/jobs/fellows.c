@@ -1,4 +1,4 @@
-#include "cli/fellows.h"
+#include "cli/jobs/fellows.h"
 
 static struct {
     const og_analysers *analysers;

@@ -4,7 +4,7 @@
  * Whole words are moved: a number needs OG_MAX_VARINT_BYTES of room, however short it is. */
 #pragma once
 
-#include "base/column.h"
+#include "base/containers/column.h"
 
 enum {
     OG_MAX_VARINT_BYTES = 9,

@@ -1,4 +1,4 @@
-#include "base/column.h"
+#include "base/containers/column.h"
 
 /* What the blocks of width 0 point at. It is never written. */
 static uint8_t no_bytes[sizeof(uint64_t)];

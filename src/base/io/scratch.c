@@ -1,4 +1,4 @@
-#include "base/scratch.h"
+#include "base/io/scratch.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
-#include "cli/convert.h"
+#include "cli/convert/convert.h"
 
-#include "cli/fellows.h"
 #include "cli/input_files.h"
+#include "cli/jobs/fellows.h"
 
 static og_exit convert(void *data, const og_input *input, og_writer *text)
 {
