@@ -2,6 +2,7 @@
  * in the same order as the files. */
 #include "api/call.h"
 #include "api/view.h"
+#include "base/igraph_calls.h"
 #include "base/text.h"
 #include "view/attributes.h"
 
@@ -35,7 +36,7 @@ static const setters of_edges = {igraph_cattribute_EAB_set, igraph_cattribute_EA
 static igraph_error_t set_value(copy *self, const setters *set, igraph_integer_t index,
                                 const og_attribute *attribute, const og_value *value)
 {
-    if (attribute->type == OG_VALUE_FLAG || attribute->type == OG_VALUE_MARK)
+    if (attribute->type == OG_VALUE_FLAG || attribute->type == OG_VALUE_OPTIONAL_FLAG)
         return set->flag(&self->graph, attribute->name, index, value && value->number);
     if (attribute->type == OG_VALUE_COUNT || attribute->type == OG_VALUE_AMOUNT)
         return set->number(&self->graph, attribute->name, index,
@@ -83,12 +84,12 @@ static void copy_edges(copy *self, const og_view *view)
     }
 }
 
-static og_drawing copy_view(og_writer *out, const og_output_format *format,
-                            const og_document *document)
+static og_draw_status copy_view(og_writer *out, const og_output_format *format,
+                                const og_document *document)
 {
     (void)out;
     copy *self = ((const graph_format *)format)->copy;
-    const og_view *view = document->page.view;
+    const og_view *view = document->picture.view;
     og_node_values described = {0};
     og_enter_igraph();
     copy_edges(self, view);

@@ -124,7 +124,7 @@ otter_graph_status og_convert_view(og_writer *out, og_run *run, const char *name
         og_remark("%s", *message);
     og_strings_free(&result.messages);
     if (result.dropped_edges) {
-        char *dropped = og_word_dropped_edges(result.dropped_edges);
+        char *dropped = og_describe_dropped_edges(result.dropped_edges);
         og_remark("%s", dropped);
         free(dropped);
     }

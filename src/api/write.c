@@ -46,7 +46,7 @@ static const char *find_conflict(const og_conversion *conversion)
 {
     const og_content content = conversion->format->content;
     const og_view_request *view = &conversion->view;
-    const og_look *look = &conversion->look;
+    const og_style_options *look = &conversion->style;
     if (look->nests_tasks && !conversion->format->is_for_yed)
         return "groups is for GraphML; leave it out, or write graphml";
     if (look->is_plain && !conversion->format->has_plain_form)
@@ -140,10 +140,10 @@ static otter_graph_status write_view(void *data, const og_host *callers)
         return OTTER_GRAPH_BAD_ARGUMENT;
     const og_conversion conversion = {
         format, self->view->request,
-        .look = {.colouring = values[COLOR].number,
-                 .is_plain = values[PLAIN].is_given,
-                 .nests_tasks = values[GROUPS].is_given,
-                 .layout_seconds = (unsigned)values[LAYOUT_TIMEOUT].number}};
+        .style = {.colouring = values[COLOR].number,
+                  .is_plain = values[PLAIN].is_given,
+                  .nests_tasks = values[GROUPS].is_given,
+                  .layout_seconds = (unsigned)values[LAYOUT_TIMEOUT].number}};
     const char *conflict = find_conflict(&conversion);
     if (conflict)
         return og_refuse(OTTER_GRAPH_BAD_ARGUMENT, "%s", conflict);

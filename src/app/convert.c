@@ -4,10 +4,11 @@
 #include "base/progress.h"
 #include "format/graph/dot.h"
 #include "format/graph/style.h"
-#include "layout/effort.h"
+#include "layout/cost.h"
 #include "view/attributes.h"
-#include "view/digest.h"
 #include "view/fold/open.h"
+#include "view/gathered_constructs.h"
+#include "view/topology.h"
 
 og_build_request og_build_request_for(const og_output_format *format)
 {
@@ -26,38 +27,39 @@ static og_converted write_timeline(og_writer *out, const og_run *run,
     if (result.mistake)
         return result;
     og_current_progress->stage = OG_WRITING;
-    const og_document document = {conversion->look, .timeline = &run->timeline, .choice = &choice};
+    const og_document document = {conversion->style, .timeline = &run->timeline, .choice = &choice};
     result.drawing = conversion->format->write(out, conversion->format, &document);
     free(choice.has_scope);
     return result;
 }
 
-static og_page page_for(og_view *selected, const og_conversion *conversion)
+static og_picture page_for(og_view *selected, const og_conversion *conversion)
 {
-    const og_drawer drawer = og_drawer_for(&conversion->look);
-    const bool is_drawn = conversion->format->content == OG_SHOWS_PAGE;
-    og_page page = {0};
+    const og_dot_writer dot_writer = og_dot_writer_for(&conversion->style);
+    const bool is_drawn = conversion->format->content == OG_SHOWS_PICTURE;
+    og_picture picture = {0};
     if (is_drawn && !conversion->view.max_nodes)
-        page = og_make_page(selected, &conversion->view, &drawer);
+        picture = og_make_one_page(selected, &conversion->view, &dot_writer);
     else
-        page.view = og_make_view(selected, &conversion->view);
+        picture.view = og_make_view(selected, &conversion->view);
     if (is_drawn)
-        og_limit_effort(&page, selected, og_effort_limit(&conversion->view, &drawer));
+        og_limit_layout_cost(&picture, selected,
+                             og_max_layout_cost(&conversion->view, &dot_writer));
     else
-        og_complete_view(page.view);
-    return page;
+        og_store_edges(picture.view);
+    return picture;
 }
 
 static og_converted write_view(og_writer *out, og_view *selected, const og_conversion *conversion)
 {
-    const og_document document = {conversion->look, .page = page_for(selected, conversion)};
-    og_view *view = document.page.view;
+    const og_document document = {conversion->style, .picture = page_for(selected, conversion)};
+    og_view *view = document.picture.view;
     og_current_progress->stage = OG_WRITING;
     og_converted result = {NULL, conversion->format->write(out, conversion->format, &document),
-                           og_view_size(view), document.page.asked_nodes,
+                           og_view_size(view), document.picture.asked_nodes,
                            .dropped_edges = view->dropped_edges};
-    if (document.page.is_reduced)
-        OG_PUSH(result.messages, og_word_reduction("the picture", &document.page, true));
+    if (document.picture.is_reduced)
+        OG_PUSH(result.messages, og_describe_reduction("the picture", &document.picture, true));
     if (conversion->view.kind == OG_VIEW_DEPENDENCES && !og_shows_only_dependences(view))
         OG_PUSH(result.messages,
                 og_copy("there are no tasks, so this shows who creates whom, as --view tree does"));
@@ -72,11 +74,11 @@ static og_converted write_view(og_writer *out, og_view *selected, const og_conve
 /* Only the first analyser writes. */
 static og_converted write_digest(og_writer *out, og_view *whole, const og_conversion *conversion)
 {
-    og_digest *digest = og_digest_of(whole);
+    og_gathered_constructs *digest = og_gather_constructs(whole);
     og_converted result = {.drawing = OG_DRAWN};
     if (!og_own_number(whole->dag->part.analysers))
         result = write_view(out, digest->view, conversion);
-    og_digest_free(digest);
+    og_gathered_constructs_free(digest);
     return result;
 }
 

@@ -7,13 +7,13 @@
 typedef struct {
     const og_output_format *format;
     og_view_request view;
-    og_look look;
+    og_style_options style;
     const char *source_folder; /* for a report, or NULL */
 } og_conversion;
 
 typedef struct {
     char *mistake; /* if the selection names nothing; the caller frees it */
-    og_drawing drawing;
+    og_draw_status drawing;
     uint32_t nodes;         /* of the view that was written, or 0 */
     uint32_t asked_nodes;   /* that a picture would have, but for the size of a page, or 0 */
     uint64_t dropped_edges; /* of the view that was written */

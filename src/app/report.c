@@ -5,7 +5,7 @@
 #include "base/threads.h"
 #include "format/graph/dot.h"
 #include "format/graph/picture.h"
-#include "layout/effort.h"
+#include "layout/cost.h"
 #include "view/fold/fold.h"
 #include "view/partition.h"
 
@@ -39,8 +39,8 @@ typedef struct {
     og_advice advice;
     og_activity *activity;
     og_candidates candidates;
-    og_report_picture pictures[PICTURE_COUNT];
-    og_picture_request requests[PICTURE_COUNT];
+    og_report_level pictures[PICTURE_COUNT];
+    og_render_request requests[PICTURE_COUNT];
     og_isolated_job jobs[PICTURE_COUNT];
 } contents;
 
@@ -60,7 +60,7 @@ static og_view *make_detail(og_candidates *candidates)
 static void prepare_detail(contents *self)
 {
     self->candidates = og_candidates_of(self->selected, self->request);
-    self->pictures[DETAIL].page.view = make_detail(&self->candidates);
+    self->pictures[DETAIL].picture.view = make_detail(&self->candidates);
 }
 
 static void prepare_figures(contents *self)
@@ -78,7 +78,7 @@ static void prepare_figures(contents *self)
 
 static void prepare_constructs(contents *self)
 {
-    self->pictures[CONSTRUCTS].page.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
+    self->pictures[CONSTRUCTS].picture.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
 }
 
 static void prepare_activity(contents *self)
@@ -103,15 +103,16 @@ static void prepare(void *data, size_t index)
     preparations[index](data);
 }
 
-static void start_drawing(contents *self, size_t picture, const og_drawer *drawer)
+static void start_drawing(contents *self, size_t picture, const og_dot_writer *dot_writer)
 {
-    uint64_t limit = OG_USUAL_EFFORT;
+    uint64_t limit = OG_DEFAULT_LAYOUT_COST;
     if (picture == DETAIL)
-        limit = og_effort_limit(self->request, drawer);
-    og_limit_effort(&self->pictures[picture].page, self->selected, limit);
-    self->requests[picture] = (og_picture_request){&self->pictures[picture].page, drawer, "svg"};
-    self->jobs[picture] = og_picture_job(&self->requests[picture]);
-    og_start_isolated(&self->jobs[picture], drawer->seconds);
+        limit = og_max_layout_cost(self->request, dot_writer);
+    og_limit_layout_cost(&self->pictures[picture].picture, self->selected, limit);
+    self->requests[picture] =
+        (og_render_request){&self->pictures[picture].picture, dot_writer, "svg"};
+    self->jobs[picture] = og_render_job(&self->requests[picture]);
+    og_start_isolated(&self->jobs[picture], dot_writer->seconds);
 }
 
 /* It is folded from the page, which may be collapsed much further than the detail is. */
@@ -120,23 +121,24 @@ static og_view *make_outline(const contents *self)
     uint64_t nodes = OUTLINE_NODES;
     if (self->request->max_nodes)
         nodes = OG_MIN(nodes, self->request->max_nodes);
-    return og_fold(self->pictures[ONE_PAGE].page.view, (og_budget){.max_nodes = nodes});
+    return og_fold(self->pictures[ONE_PAGE].picture.view, (og_budget){.max_nodes = nodes});
 }
 
 /* Folding may leave the detail with less than the page shows. */
 static void keep_levels_in_order(contents *self)
 {
-    og_report_picture *detail = &self->pictures[DETAIL];
-    const og_report_picture *page = &self->pictures[ONE_PAGE];
+    og_report_level *detail = &self->pictures[DETAIL];
+    const og_report_level *page = &self->pictures[ONE_PAGE];
     if (self->request->max_nodes || !page->svg ||
-        og_view_size(detail->page.view) >= og_view_size(page->page.view))
+        og_view_size(detail->picture.view) >= og_view_size(page->picture.view))
         return;
-    og_view_free(detail->page.view);
-    detail->page.view = og_view_keep(page->page.view);
+    og_view_free(detail->picture.view);
+    detail->picture.view = og_view_keep(page->picture.view);
     detail->svg = page->svg;
 }
 
-char *og_word_loss(const char *subject, const og_page *page, og_drawing outcome, bool has_budget)
+char *og_word_loss(const char *subject, const og_picture *page, og_draw_status outcome,
+                   bool has_budget)
 {
     if (outcome == OG_DRAWING_TOO_SLOW)
         return og_format(
@@ -147,33 +149,33 @@ char *og_word_loss(const char *subject, const og_page *page, og_drawing outcome,
             "%s has no picture, as Graphviz cannot draw it; check its plugins with dot -v",
             subject);
     if (page->is_reduced)
-        return og_word_reduction(subject, page, has_budget);
+        return og_describe_reduction(subject, page, has_budget);
     return NULL;
 }
 
 static void note_losses(contents *self)
 {
     for (size_t i = 0; i < PICTURE_COUNT; i++) {
-        og_report_picture *picture = &self->pictures[i];
-        const og_drawing outcome = picture->svg ? OG_DRAWN : self->jobs[i].outcome;
+        og_report_level *picture = &self->pictures[i];
+        const og_draw_status outcome = picture->svg ? OG_DRAWN : self->jobs[i].outcome;
         const bool has_budget = !self->report.is_served && (i == DETAIL || !picture->svg);
         char *subject = og_format("the report's level \"%s\"", picture->name);
-        picture->note = og_word_loss(subject, &picture->page, outcome, has_budget);
+        picture->note = og_word_loss(subject, &picture->picture, outcome, has_budget);
         free(subject);
     }
 }
 
 /* Graphviz has one thread for a picture, so it works beside what else is left to do. */
-static void draw_and_predict(contents *self, const og_drawer *drawer)
+static void draw_and_predict(contents *self, const og_dot_writer *dot_writer)
 {
     static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
-    start_drawing(self, DETAIL, drawer);
-    self->pictures[ONE_PAGE].page = og_choose_page(&self->candidates, drawer);
+    start_drawing(self, DETAIL, dot_writer);
+    self->pictures[ONE_PAGE].picture = og_fit_to_page(&self->candidates, dot_writer);
     og_current_progress->stage = OG_WRITING;
-    start_drawing(self, ONE_PAGE, drawer);
-    self->pictures[OUTLINE].page.view = make_outline(self);
-    start_drawing(self, OUTLINE, drawer);
-    start_drawing(self, CONSTRUCTS, drawer);
+    start_drawing(self, ONE_PAGE, dot_writer);
+    self->pictures[OUTLINE].picture.view = make_outline(self);
+    start_drawing(self, OUTLINE, dot_writer);
+    start_drawing(self, CONSTRUCTS, dot_writer);
     if (og_has_one_thread_each(self->weights.dag))
         self->advice.predictions =
             og_predict_for_one_thread_each(self->stats.span_ns, cores, OG_COUNT(cores));
@@ -183,7 +185,7 @@ static void draw_and_predict(contents *self, const og_drawer *drawer)
     self->advice.ranks =
         og_measure_ranks(&self->stats, self->advice.predictions.on_traced_threads_ns);
     og_add_findings(&self->advice, &self->stats, self->measured);
-    og_run_isolated(self->jobs, PICTURE_COUNT, drawer->seconds);
+    og_run_isolated(self->jobs, PICTURE_COUNT, dot_writer->seconds);
     for (size_t i = 0; i < PICTURE_COUNT; i++)
         if (self->jobs[i].outcome == OG_DRAWN)
             self->pictures[i].svg = og_writer_text(&self->jobs[i].result);
@@ -211,7 +213,7 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
         self->measured = &self->part;
     self->weights = og_traced_weights(&self->measured->dag);
     og_share_work(OG_COUNT(preparations), OG_COUNT(preparations), prepare, self);
-    draw_and_predict(self, request->drawer);
+    draw_and_predict(self, request->dot_writer);
     og_candidates_free(&self->candidates);
     note_losses(self);
 
@@ -235,7 +237,7 @@ void og_report_free(og_report *report)
     contents *self = (contents *)report;
     for (size_t i = 0; i < PICTURE_COUNT; i++) {
         og_writer_finish(&self->jobs[i].result);
-        og_view_free(self->pictures[i].page.view);
+        og_view_free(self->pictures[i].picture.view);
         free(self->pictures[i].note);
     }
     free(self->activity);
@@ -249,11 +251,11 @@ void og_report_free(og_report *report)
 og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
                              const og_conversion *conversion)
 {
-    const og_drawer drawer = og_drawer_for(&conversion->look);
-    const og_report_request request = {name, selected, &conversion->view, &drawer,
+    const og_dot_writer dot_writer = og_dot_writer_for(&conversion->style);
+    const og_report_request request = {name, selected, &conversion->view, &dot_writer,
                                        .source_folder = conversion->source_folder};
     og_report *report = og_make_report(run, &request);
-    const og_document document = {conversion->look, .report = report};
+    const og_document document = {conversion->style, .report = report};
     og_converted result = {.drawing =
                                conversion->format->write(out, conversion->format, &document)};
     for (size_t i = 0; i < report->picture_count; i++)

@@ -9,7 +9,7 @@ typedef struct {
     const char *name;  /* the trace's */
     og_view *selected; /* what the pictures show */
     const og_view_request *view;
-    const og_drawer *drawer;
+    const og_dot_writer *dot_writer;
     const char *source_folder; /* or NULL */
     bool is_served;            /* by the explorer */
 } og_report_request;
@@ -19,7 +19,8 @@ og_report *og_make_report(og_run *run, const og_report_request *request);
 void og_report_free(og_report *report);
 
 /* Why a picture is reduced or missing, for the caller to free; NULL if it is neither. */
-char *og_word_loss(const char *subject, const og_page *page, og_drawing outcome, bool has_budget);
+char *og_word_loss(const char *subject, const og_picture *page, og_draw_status outcome,
+                   bool has_budget);
 
 /* Makes a report, writes it and frees it. */
 og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,

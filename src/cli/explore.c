@@ -21,7 +21,7 @@ enum {
 typedef struct {
     uint64_t port, jobs;
     const char *source_folder;
-    og_look look;
+    og_style_options look;
     bool recovers;
 } settings;
 

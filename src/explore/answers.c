@@ -78,8 +78,8 @@ static void put_sheet(og_json *json, const og_explorer *self, const og_sheet *sh
     for (uint32_t node = 0; node < og_view_size(sheet->page.view); node++)
         put_handle(json, self, sheet, node);
     og_json_close(json, ']');
-    const og_report_picture picture = {sheet->title, sheet->page, sheet->svg, sheet->note};
-    og_put_report_picture(json, &picture, &self->report->study);
+    const og_report_level picture = {sheet->title, sheet->page, sheet->svg, sheet->note};
+    og_put_report_level(json, &picture, &self->report->study);
 }
 
 static const char *answer_sheet(og_json *json, og_explorer *self, const og_http_request *request)
@@ -127,10 +127,10 @@ static void put_process_as_goal(og_json *json, uint32_t process)
 
 static void put_holders(og_json *json, const og_view *view, const og_matches *matches)
 {
-    const og_stages stages = og_stages_of(view);
+    const og_view_chain stages = og_view_chain_of(view);
     bool *holds = og_alloc(og_view_size(view), sizeof *holds);
     OG_EACH (member, matches->nodes) {
-        const uint32_t node = og_shown_as(&stages, *member);
+        const uint32_t node = og_node_in_view(&stages, *member);
         if (node != OG_NONE)
             holds[node] = true;
     }

@@ -20,9 +20,9 @@ static void put_plain_labels(og_writer *out, const og_view *view)
     og_writer_finish(&label);
 }
 
-static void write_dot(og_writer *out, const og_page *page, const void *style)
+static void write_dot(og_writer *out, const og_picture *page, const void *style)
 {
-    const og_drawer *usual = style;
+    const og_dot_writer *usual = style;
     og_writer dot = {0};
     usual->write_dot(&dot, page, usual->style);
     const char *text = og_writer_text(&dot);
@@ -33,7 +33,7 @@ static void write_dot(og_writer *out, const og_page *page, const void *style)
     og_writer_finish(&dot);
 }
 
-og_drawer og_drawer_without_names(const og_drawer *usual)
+og_dot_writer og_drawer_without_names(const og_dot_writer *usual)
 {
-    return (og_drawer){write_dot, usual, usual->seconds};
+    return (og_dot_writer){write_dot, usual, usual->seconds};
 }

@@ -5,4 +5,4 @@
 #include "layout/graphviz.h"
 
 /* `usual` must outlive the result. */
-og_drawer og_drawer_without_names(const og_drawer *usual);
+og_dot_writer og_drawer_without_names(const og_dot_writer *usual);

@@ -4,11 +4,12 @@
 #include "explore/drawer.h"
 #include "format/graph/dot.h"
 
-og_explorer *og_explorer_new(og_run *run, const char *name, const char *source_folder, og_look look)
+og_explorer *og_explorer_new(og_run *run, const char *name, const char *source_folder,
+                             og_style_options look)
 {
     og_explorer *self = og_alloc(1, sizeof *self);
     self->look = look;
-    self->usual_drawer = og_drawer_for(&self->look);
+    self->usual_drawer = og_dot_writer_for(&self->look);
     self->drawer = og_drawer_without_names(&self->usual_drawer);
     const og_weights weights = og_traced_weights(&run->dag);
     self->paths = og_find_critical_paths(&weights);

@@ -6,8 +6,8 @@
 #include "explore/sheet_cache.h"
 
 typedef struct {
-    og_look look;
-    og_drawer usual_drawer, drawer;
+    og_style_options look;
+    og_dot_writer usual_drawer, drawer;
     og_view_request request;
     og_critical_paths paths;
     og_view *whole;
@@ -22,5 +22,5 @@ typedef struct {
 
 /* Borrows the run, its name, and the folder of its code, which may be NULL. */
 og_explorer *og_explorer_new(og_run *run, const char *name, const char *source_folder,
-                             og_look look);
+                             og_style_options look);
 void og_explorer_free(og_explorer *explorer);

@@ -4,7 +4,7 @@
  * by themselves, and that view is contracted again with the finer partition. So the new nodes have
  * their true edges to the old ones. */
 #include "explore/sheet.h"
-#include "layout/effort.h"
+#include "layout/cost.h"
 #include "view/fold/fold.h"
 #include "view/partition.h"
 
@@ -30,11 +30,11 @@ static bool has_groups(const og_view *view)
 static division divide(og_view *view, uint32_t group)
 {
     division self = {view, .group = group};
-    og_stages folds = {0};
+    og_view_chain folds = {0};
     for (; has_groups(self.unfolded); self.unfolded = self.unfolded->base)
         OG_PUSH(folds, self.unfolded);
     for (uint32_t node = 0; node < og_view_size(self.unfolded); node++)
-        og_append_index(&self.shown_as, og_shown_as(&folds, node));
+        og_append_index(&self.shown_as, og_node_in_view(&folds, node));
     free(folds.items);
     return self;
 }
@@ -42,15 +42,15 @@ static division divide(og_view *view, uint32_t group)
 /* The node that they hang from comes along, so that folding sees them in their places. */
 static og_view *select_group(const division *self)
 {
-    og_partition partition = {.meaning = OG_CLASSES_REPEAT,
-                              .class_of = og_column_of_none(self->shown_as.count)};
+    og_partition partition = {.merge_kind = OG_MERGE_REPEATS,
+                              .supernode_of = og_column_of_none(self->shown_as.count)};
     for (uint32_t node = 0; node < self->shown_as.count; node++) {
         if (og_get_index(&self->shown_as, node) != self->group)
             continue;
         if (!partition.count && og_up_of(self->unfolded->forest, node) != OG_NONE)
-            og_set_index(&partition.class_of, og_up_of(self->unfolded->forest, node),
+            og_set_index(&partition.supernode_of, og_up_of(self->unfolded->forest, node),
                          partition.count++);
-        og_set_index(&partition.class_of, node, partition.count++);
+        og_set_index(&partition.supernode_of, node, partition.count++);
     }
     return og_contract(self->unfolded, &partition);
 }
@@ -59,19 +59,19 @@ static og_view *select_group(const division *self)
 static og_view *refine(const division *self, const og_sheet *from, const og_view *inside,
                        og_sheet_node *nodes)
 {
-    og_partition partition = {.meaning = OG_CLASSES_FOLD};
+    og_partition partition = {.merge_kind = OG_MERGE_INTO_GROUPS};
     uint32_t *old_classes = og_alloc_none(og_view_size(from->page.view));
     uint32_t *new_classes = og_alloc_none(og_view_size(inside));
     for (uint32_t node = 0; node < self->shown_as.count; node++) {
         const uint32_t old = og_get_index(&self->shown_as, node);
         if (old != self->group) {
-            og_add_to_class(&partition, &old_classes[old]);
+            og_add_to_supernode(&partition, &old_classes[old]);
             nodes[old_classes[old]] = (og_sheet_node){.named_as = from->nodes[old].named_as};
             continue;
         }
         uint32_t *class =
             &new_classes[og_get(&inside->node_of, og_get(&inside->base->node_of, node))];
-        og_add_to_class(&partition, class);
+        og_add_to_supernode(&partition, class);
         nodes[*class] = (og_sheet_node){OG_NONE, .is_new = true};
     }
     free(old_classes);
@@ -90,7 +90,8 @@ bool og_may_open_in_place(const og_view *view, uint32_t node)
 
 static bool is_worth_showing(og_view *view, og_view *before)
 {
-    return og_view_size(view) > og_view_size(before) && og_effort_of(view) <= OG_USUAL_EFFORT &&
+    return og_view_size(view) > og_view_size(before) &&
+           og_layout_cost(view) <= OG_DEFAULT_LAYOUT_COST &&
            view->dropped_edges <= before->dropped_edges;
 }
 
@@ -109,7 +110,7 @@ og_sheet *og_open_in_place(const og_sheet *from, uint32_t node)
         free(nodes);
         return NULL;
     }
-    const og_page page = {view, .runs_rightwards = from->page.runs_rightwards};
+    const og_picture page = {view, .runs_rightwards = from->page.runs_rightwards};
     og_sheet *sheet = og_sheet_new(og_copy(from->title), page, false);
     free(sheet->nodes);
     sheet->nodes = nodes;

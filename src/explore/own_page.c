@@ -1,7 +1,7 @@
 /* The sheets that the command line can draw too: those of --open and of --process. */
 #include "analysis/constructs.h"
 #include "explore/sheet.h"
-#include "layout/effort.h"
+#include "layout/cost.h"
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
 
@@ -9,20 +9,21 @@
 static og_view *select_members(const og_view *view, uint32_t node, og_view *whole)
 {
     const og_ranges members = og_members_of(view, node);
-    og_partition partition = {.meaning = OG_CLASSES_REPEAT,
-                              .class_of = og_column_of_none(og_view_size(whole))};
+    og_partition partition = {.merge_kind = OG_MERGE_REPEATS,
+                              .supernode_of = og_column_of_none(og_view_size(whole))};
     OG_EACH (range, members)
         for (uint32_t member = range->first; member < range->end; member++)
-            og_set_index(&partition.class_of, member, partition.count++);
+            og_set_index(&partition.supernode_of, member, partition.count++);
     free(members.items);
     return og_contract(whole, &partition);
 }
 
 /* Uses up the part. */
-static og_page fit_to_page(og_view *part, const og_view_request *request, const og_drawer *drawer)
+static og_picture fit_to_page(og_view *part, const og_view_request *request,
+                              const og_dot_writer *drawer)
 {
-    og_page page = og_make_page(part, request, drawer);
-    og_limit_effort(&page, part, OG_USUAL_EFFORT);
+    og_picture page = og_make_one_page(part, request, drawer);
+    og_limit_layout_cost(&page, part, OG_DEFAULT_LAYOUT_COST);
     og_view_free(part);
     return page;
 }
@@ -39,14 +40,14 @@ static char *title_of_opened(const og_view *view, uint32_t node)
 }
 
 og_sheet *og_open_on_own_page(const og_sheet *from, uint32_t node, og_view *whole,
-                              const og_drawer *drawer)
+                              const og_dot_writer *drawer)
 {
     og_view *members = select_members(from->page.view, node, whole);
     const uint32_t named_as = from->nodes[node].named_as;
     if (named_as != OG_NONE) {
         free(members->recipe);
         members->recipe = og_copy(og_text_or(from->named->recipe, ""));
-        og_note_step(members, OG_STEP_OPEN, named_as);
+        og_note_operation(members, OG_OP_OPEN, named_as);
     }
     /* Any name says that these have been opened, and so must not be merged into one again. */
     const og_view_request request = {.fold = ""};
@@ -57,7 +58,7 @@ og_sheet *og_open_on_own_page(const og_sheet *from, uint32_t node, og_view *whol
     return sheet;
 }
 
-og_sheet *og_sheet_of_process(uint32_t process, og_view *whole, const og_drawer *drawer)
+og_sheet *og_sheet_of_process(uint32_t process, og_view *whole, const og_dot_writer *drawer)
 {
     const og_view_request request = {.selection = {.has_process = true, .process = process}};
     og_view *selected = NULL;

@@ -2,11 +2,11 @@
 
 #include "app/report.h"
 #include "format/graph/picture.h"
-#include "view/attributes.h"
 #include "view/fold/fold_names.h"
 #include "view/labels.h"
+#include "view/topology.h"
 
-og_sheet *og_sheet_new(char *title, og_page page, bool has_names)
+og_sheet *og_sheet_new(char *title, og_picture page, bool has_names)
 {
     og_sheet *sheet = og_alloc(1, sizeof *sheet);
     sheet->title = title;
@@ -17,14 +17,14 @@ og_sheet *og_sheet_new(char *title, og_page page, bool has_names)
         sheet->nodes[node].named_as = has_names ? node : OG_NONE;
     if (has_names)
         sheet->named = og_view_keep(page.view);
-    og_complete_view(page.view);
+    og_store_edges(page.view);
     return sheet;
 }
 
-og_sheet *og_sheet_of_level(const og_report_picture *level)
+og_sheet *og_sheet_of_level(const og_report_level *level)
 {
-    og_view_keep(level->page.view);
-    og_sheet *sheet = og_sheet_new(og_copy("Whole run"), level->page, true);
+    og_view_keep(level->picture.view);
+    og_sheet *sheet = og_sheet_new(og_copy("Whole run"), level->picture, true);
     sheet->has_been_drawn = true;
     if (level->svg)
         sheet->svg = og_copy(level->svg);
@@ -33,12 +33,12 @@ og_sheet *og_sheet_of_level(const og_report_picture *level)
     return sheet;
 }
 
-void og_draw_sheet(og_sheet *sheet, const og_drawer *drawer)
+void og_draw_sheet(og_sheet *sheet, const og_dot_writer *drawer)
 {
     if (sheet->has_been_drawn)
         return;
-    const og_picture_request request = {&sheet->page, drawer, "svg"};
-    og_isolated_job job = og_picture_job(&request);
+    const og_render_request request = {&sheet->page, drawer, "svg"};
+    og_isolated_job job = og_render_job(&request);
     og_run_isolated(&job, 1, drawer->seconds);
     if (job.outcome == OG_DRAWN)
         sheet->svg = og_copy(og_writer_text(&job.result));
@@ -71,8 +71,8 @@ bool og_is_openable(const og_view *view, uint32_t node)
 
 uint32_t og_node_holding(const og_view *view, uint32_t member)
 {
-    const og_stages stages = og_stages_of(view);
-    const uint32_t node = og_shown_as(&stages, member);
+    const og_view_chain stages = og_view_chain_of(view);
+    const uint32_t node = og_node_in_view(&stages, member);
     free(stages.items);
     return node;
 }

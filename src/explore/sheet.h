@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     char *title;
-    og_page page;
+    og_picture page;
     og_view *named; /* the view as it was before anything was opened in place, or NULL */
     og_sheet_node *nodes;
     uint32_t process;        /* that the names of its folds need --process for, or OG_NONE */
@@ -25,10 +25,10 @@ typedef struct {
 } og_sheet;
 
 /* Takes over the title and the page. `has_names` says whether --open could replay the view. */
-og_sheet *og_sheet_new(char *title, og_page page, bool has_names);
-og_sheet *og_sheet_of_level(const og_report_picture *level);
+og_sheet *og_sheet_new(char *title, og_picture page, bool has_names);
+og_sheet *og_sheet_of_level(const og_report_level *level);
 /* Only the first call does anything. No other thread may be running. */
-void og_draw_sheet(og_sheet *sheet, const og_drawer *drawer);
+void og_draw_sheet(og_sheet *sheet, const og_dot_writer *drawer);
 void og_sheet_free(og_sheet *sheet);
 
 bool og_is_openable(const og_view *view, uint32_t node);
@@ -41,9 +41,9 @@ char *og_title_of(const og_view *view, uint32_t node);
 
 /* What a node holds, as --open shows it. */
 og_sheet *og_open_on_own_page(const og_sheet *from, uint32_t node, og_view *whole,
-                              const og_drawer *drawer);
+                              const og_dot_writer *drawer);
 /* One process, as --process shows it. NULL if there is none of that number, or it has no node. */
-og_sheet *og_sheet_of_process(uint32_t process, og_view *whole, const og_drawer *drawer);
+og_sheet *og_sheet_of_process(uint32_t process, og_view *whole, const og_dot_writer *drawer);
 /* Whether og_open_in_place is worth trying. */
 bool og_may_open_in_place(const og_view *view, uint32_t node);
 /* The same picture, with a group divided. NULL if that would lose an edge, or be slow to draw. */

@@ -20,7 +20,7 @@ static bool is_too_full(const og_sheet_cache *self)
     og_id_map seen = {0};
     /* The report keeps its own views in any case. */
     for (size_t i = 0; i < self->report->picture_count; i++)
-        bytes_of_stages(self->report->pictures[i].page.view, &seen);
+        bytes_of_stages(self->report->pictures[i].picture.view, &seen);
     size_t bytes = 0;
     OG_EACH (each, self->kept) {
         const og_sheet *sheet = each->sheet;
@@ -75,7 +75,7 @@ static og_sheet *take_step(const og_sheet_cache *self, const og_sheet *from, con
 }
 
 /* `from` is the sheet of all steps but the last, or NULL for the level itself. */
-static og_sheet *sheet_at(og_sheet_cache *self, const og_report_picture *level, const char *steps,
+static og_sheet *sheet_at(og_sheet_cache *self, const og_report_level *level, const char *steps,
                           const og_sheet *from)
 {
     OG_EACH (each, self->kept) {
@@ -95,7 +95,7 @@ static og_sheet *sheet_at(og_sheet_cache *self, const og_report_picture *level, 
     return sheet;
 }
 
-static const og_report_picture *level_named(const og_report *report, const char *name)
+static const og_report_level *level_named(const og_report *report, const char *name)
 {
     for (size_t i = 0; i < report->picture_count; i++)
         if (strcmp(report->pictures[i].name, name) == 0)
@@ -125,7 +125,7 @@ static void add_crumb(og_trail *trail, const og_sheet *sheet, size_t steps_lengt
 og_sheet *og_find_sheet(og_sheet_cache *cache, const char *level_name, const char *steps,
                         og_trail *trail)
 {
-    const og_report_picture *level = level_named(cache->report, level_name);
+    const og_report_level *level = level_named(cache->report, level_name);
     if (!level || !is_well_formed(steps))
         return NULL;
     cache->uses++;

@@ -14,7 +14,7 @@ typedef enum {
 } og_sheet_step;
 
 typedef struct {
-    const og_report_picture *level;
+    const og_report_level *level;
     char *steps;
     og_sheet *sheet;
     uint64_t last_use;
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     const og_report *report;
     og_view *whole;
-    const og_drawer *drawer;
+    const og_dot_writer *drawer;
     OG_ARRAY(og_cached_sheet) kept;
     uint64_t uses;
 } og_sheet_cache;

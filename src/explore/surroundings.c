@@ -82,11 +82,11 @@ static og_view *select_part(og_view *whole, const og_indices *subtree, const og_
         og_bitset_add(is_chosen, *node);
     OG_EACH (node, *wanted)
         og_bitset_add(is_chosen, *node);
-    og_partition partition = {.meaning = OG_CLASSES_REPEAT,
-                              .class_of = og_column_of_none(og_view_size(whole))};
+    og_partition partition = {.merge_kind = OG_MERGE_REPEATS,
+                              .supernode_of = og_column_of_none(og_view_size(whole))};
     for (uint32_t node = 0; node < og_view_size(whole); node++)
         if (og_bitset_has(is_chosen, node))
-            og_set_index(&partition.class_of, node, partition.count++);
+            og_set_index(&partition.supernode_of, node, partition.count++);
     free(is_chosen);
     return og_contract(whole, &partition);
 }
@@ -190,7 +190,7 @@ og_sheet *og_sheet_around(uint32_t member, og_view *whole)
     if (whole->has_links && size > MAX_NODES_WITH_LINKS)
         keep_nearest(&subtree, member, MAX_NODES_WITH_LINKS);
     og_view *part = select_part(whole, &subtree, &wanted);
-    const og_page page = {.view = fold_around(part, member, &wanted)};
+    const og_picture page = {.view = fold_around(part, member, &wanted)};
     og_sheet *sheet = og_sheet_new(title_around(whole, member), page, false);
     sheet->focus = og_node_holding(page.view, member);
     sheet->is_part = og_view_size(part) < og_view_size(whole);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "graph/timeline.h"
-#include "layout/page.h"
+#include "layout/one_page.h"
 
 typedef enum {
     OG_COLOUR_BY_KIND,
@@ -25,20 +25,20 @@ typedef struct {
     bool is_plain;    /* GraphML without graphics; DOT without the legend, which is HTML */
     bool nests_tasks; /* GraphML with yEd's groups */
     unsigned layout_seconds;
-} og_look;
+} og_style_options;
 
 /* What a format is given to write. */
 typedef enum {
     OG_SHOWS_VIEW,
-    OG_SHOWS_PAGE, /* a view that fits one, unless the user sets a budget */
+    OG_SHOWS_PICTURE, /* a view that fits one, unless the user sets a budget */
     OG_SHOWS_REPORT,
     OG_SHOWS_TIMELINE,
 } og_content;
 
 /* It has what the format's content needs. */
 typedef struct {
-    og_look look;
-    og_page page; /* of a view too */
+    og_style_options style;
+    og_picture picture; /* of a view too */
     const struct og_report *report;
     const og_timeline *timeline;
     const og_choice *choice; /* of what is in the timeline */
@@ -49,8 +49,8 @@ typedef struct og_output_format {
     const char *extension; /* that a batch gives it */
     og_content content;
     bool is_binary, is_compressed, needs_graphviz, is_for_yed, has_plain_form, is_for_scripts;
-    og_drawing (*write)(og_writer *out, const struct og_output_format *format,
-                        const og_document *document);
+    og_draw_status (*write)(og_writer *out, const struct og_output_format *format,
+                            const og_document *document);
 } og_output_format;
 
 /* The first is the default. */

@@ -265,8 +265,8 @@ static void aim_arrows(tracer *self, arrow_taker *take)
             aim_arrows_from(self, node, take);
 }
 
-static og_drawing write_perfetto(og_writer *out, const og_output_format *format,
-                                 const og_document *document)
+static og_draw_status write_perfetto(og_writer *out, const og_output_format *format,
+                                     const og_document *document)
 {
     (void)format;
     const og_dag *dag = document->choice->dag;

@@ -228,7 +228,7 @@ static void add_processes(og_dag *dag, og_model *model)
                 (og_process){OG_NONE, process->clock, process->rank, og_first_partner(model, i),
                              process->busy_threads, .is_recorded = process->is_recorded});
         if (model->processes.count > 1)
-            OG_PUSH(dag->scopes, (og_scope){OG_NONE, OG_NONE, i, 1, .kind = OG_SCOPE_PROCESS});
+            OG_PUSH(dag->scopes, (og_scope){OG_NONE, OG_NONE, i, OG_SCOPE_PROCESS});
     }
     OG_EACH (thread, model->threads)
         OG_PUSH(dag->threads, *thread);

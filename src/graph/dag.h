@@ -31,20 +31,14 @@ typedef enum {
     OG_SCOPE_PROCESS,
     OG_SCOPE_PHASE,
     OG_SCOPE_PARALLEL,
-    OG_SCOPE_LOOP,
 } og_scope_kind;
 
-/* A frame around nodes. Scopes nest; in the DAG a parent comes first. */
+/* A process, a phase or a parallel region that nodes lie in. Scopes nest, and a parent comes first.
+ */
 typedef struct {
     uint32_t parent;
     uint32_t phase; /* the name of the innermost phase, this one included, or OG_NONE */
     uint32_t process;
-    uint32_t times;     /* in a view: the rounds of a loop, or the processes that look alike */
-    uint32_t min_times; /* of a loop whose runs differ, `times` is the most rounds, and this the
-                           fewest */
-    /* Of such processes, if their work is unlike: who has most, and how many times the mean. */
-    uint32_t heaviest;
-    float imbalance;
     uint8_t kind;
 } og_scope;
 

@@ -237,7 +237,7 @@ static inline uint32_t add_scope(const og_walk *self, og_scope_kind kind, uint32
         phase = og_site_at(&self->builder->model->names, site).label;
     else if (self->scope != OG_NONE)
         phase = scopes->items[self->scope].phase;
-    OG_PUSH(*scopes, (og_scope){self->scope, phase, self->builder->process, 1, .kind = kind});
+    OG_PUSH(*scopes, (og_scope){self->scope, phase, self->builder->process, kind});
     return (uint32_t)scopes->count - 1;
 }
 

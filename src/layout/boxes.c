@@ -1,6 +1,6 @@
 #include "layout/boxes.h"
 
-#include "layout/effort.h"
+#include "layout/cost.h"
 #include "layout/rows.h"
 #include "view/edges.h"
 #include "view/hierarchy.h"
@@ -122,18 +122,18 @@ og_box *og_lay_out_as_tree(const og_view *view)
 
 typedef struct {
     og_view *view;
-    const og_drawer *drawer;
-} question;
+    const og_dot_writer *dot_writer;
+} layout_input;
 
 /* Takes Graphviz's sizes too, since its positions keep only those apart. */
 static bool write_boxes(const void *data, og_writer *out)
 {
-    const question *asked = data;
+    const layout_input *input = data;
     og_rectangle whole;
-    og_rectangle *nodes = og_alloc(og_view_size(asked->view), sizeof *nodes);
+    og_rectangle *nodes = og_alloc(og_view_size(input->view), sizeof *nodes);
     const bool is_placed =
-        og_place_nodes(asked->drawer, &(og_page){.view = asked->view}, &whole, nodes);
-    for (const og_rectangle *node = nodes; node < nodes + og_view_size(asked->view); node++) {
+        og_position_nodes(input->dot_writer, &(og_picture){.view = input->view}, &whole, nodes);
+    for (const og_rectangle *node = nodes; node < nodes + og_view_size(input->view); node++) {
         const og_box box = {(uint64_t)(GAP + node->x * PIXELS_PER_INCH),
                             (uint64_t)(GAP + node->y * PIXELS_PER_INCH),
                             (uint32_t)(node->width * PIXELS_PER_INCH),
@@ -152,15 +152,15 @@ static bool is_small(og_view *view)
     og_view_edges in = og_all_edges(view);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);)
         edges++;
-    return edges <= MAX_EDGES_FOR_GRAPHVIZ && og_effort_of(view) <= OG_USUAL_EFFORT;
+    return edges <= MAX_EDGES_FOR_GRAPHVIZ && og_layout_cost(view) <= OG_DEFAULT_LAYOUT_COST;
 }
 
-og_box *og_lay_out(og_view *view, const og_drawer *drawer)
+og_box *og_lay_out(og_view *view, const og_dot_writer *dot_writer)
 {
     if (!is_small(view))
         return og_lay_out_as_tree(view);
-    og_isolated_job job = {write_boxes, .data = &(question){view, drawer}};
-    og_run_isolated(&job, 1, drawer->seconds);
+    og_isolated_job job = {write_boxes, .data = &(layout_input){view, dot_writer}};
+    og_run_isolated(&job, 1, dot_writer->seconds);
     og_box *boxes = NULL;
     if (job.outcome == OG_DRAWN && job.result.count == og_view_size(view) * sizeof *boxes)
         boxes =

@@ -14,4 +14,4 @@ typedef struct {
 /* A rectangle for each task and all below it, in linear time. */
 og_box *og_lay_out_as_tree(const og_view *view);
 /* By Graphviz if the view is small, and else as a tree. */
-og_box *og_lay_out(og_view *view, const og_drawer *drawer);
+og_box *og_lay_out(og_view *view, const og_dot_writer *dot_writer);

@@ -1,13 +1,13 @@
 #include "layout/graphviz.h"
 
-#include "layout/effort.h"
+#include "layout/cost.h"
 
 #if OG_HAS_GRAPHVIZ
 #include <gvc.h>
 
 enum {
-    MAX_EFFORT_TO_POLISH = 2500,
-    MAX_EFFORT_TO_TIDY = 10000
+    MAX_COST_TO_POLISH = 2500,
+    MAX_COST_TO_TIDY = 10000
 };
 
 static const double points_per_inch = 72;
@@ -21,13 +21,13 @@ static GVC_t *context(void)
 }
 
 /* Straightening long edges takes most of dot's time. The limit is in steps for each node. */
-static void limit_straightening(Agraph_t *graph, uint64_t effort)
+static void limit_straightening(Agraph_t *graph, uint64_t cost)
 {
     /* Older versions of cgraph take no const strings. */
     char name[] = "nslimit";
-    if (effort > MAX_EFFORT_TO_TIDY)
+    if (cost > MAX_COST_TO_TIDY)
         agsafeset(graph, name, (char[]){"0.3"}, (char[]){""});
-    else if (effort > MAX_EFFORT_TO_POLISH)
+    else if (cost > MAX_COST_TO_POLISH)
         agsafeset(graph, name, (char[]){"2"}, (char[]){""});
 }
 
@@ -60,15 +60,15 @@ static Agraph_t *read_in_order(const char *dot)
 }
 
 /* NULL on failure. */
-static Agraph_t *lay_out(const og_drawer *drawer, const og_page *page)
+static Agraph_t *lay_out(const og_dot_writer *dot_writer, const og_picture *picture)
 {
     GVC_t *graphviz = context();
     og_writer dot = {0};
-    drawer->write_dot(&dot, page, drawer->style);
+    dot_writer->write_dot(&dot, picture, dot_writer->style);
     Agraph_t *graph = read_in_order(og_writer_text(&dot));
     og_writer_finish(&dot);
     if (graph)
-        limit_straightening(graph, og_effort_of(page->view));
+        limit_straightening(graph, og_layout_cost(picture->view));
     if (!graph || gvLayout(graphviz, graph, "dot") == 0)
         return graph;
     agclose(graph);
@@ -81,9 +81,10 @@ static void close_graph(Agraph_t *graph)
     agclose(graph);
 }
 
-bool og_render(og_writer *out, const og_drawer *drawer, const og_page *page, const char *format)
+bool og_render(og_writer *out, const og_dot_writer *dot_writer, const og_picture *picture,
+               const char *format)
 {
-    Agraph_t *graph = lay_out(drawer, page);
+    Agraph_t *graph = lay_out(dot_writer, picture);
     if (!graph)
         return false;
     /* A stream, since the type of gvRenderData's length differs between versions. */
@@ -100,10 +101,10 @@ bool og_render(og_writer *out, const og_drawer *drawer, const og_page *page, con
     return is_drawn && size;
 }
 
-bool og_place_nodes(const og_drawer *drawer, const og_page *page, og_rectangle *whole,
-                    og_rectangle *nodes)
+bool og_position_nodes(const og_dot_writer *dot_writer, const og_picture *picture,
+                       og_rectangle *whole, og_rectangle *nodes)
 {
-    Agraph_t *graph = lay_out(drawer, page);
+    Agraph_t *graph = lay_out(dot_writer, picture);
     if (!graph)
         return false;
     *whole = (og_rectangle){0, 0, GD_bb(graph).UR.x / points_per_inch,
@@ -112,7 +113,7 @@ bool og_place_nodes(const og_drawer *drawer, const og_page *page, og_rectangle *
         const size_t index = strtoul(agnameof(node) + 1, NULL, 10);
         const double width = ND_width(node);
         const double height = ND_height(node);
-        if (index < og_view_size(page->view))
+        if (index < og_view_size(picture->view))
             nodes[index] = (og_rectangle){
                 ND_coord(node).x / points_per_inch - width / 2,
                 whole->height - ND_coord(node).y / points_per_inch - height / 2, width, height};
@@ -121,16 +122,17 @@ bool og_place_nodes(const og_drawer *drawer, const og_page *page, og_rectangle *
     return true;
 }
 #else
-bool og_render(og_writer *out, const og_drawer *drawer, const og_page *page, const char *format)
+bool og_render(og_writer *out, const og_dot_writer *dot_writer, const og_picture *picture,
+               const char *format)
 {
-    (void)out, (void)drawer, (void)page, (void)format;
+    (void)out, (void)dot_writer, (void)picture, (void)format;
     return false;
 }
 
-bool og_place_nodes(const og_drawer *drawer, const og_page *page, og_rectangle *whole,
-                    og_rectangle *nodes)
+bool og_position_nodes(const og_dot_writer *dot_writer, const og_picture *picture,
+                       og_rectangle *whole, og_rectangle *nodes)
 {
-    (void)drawer, (void)page, (void)whole, (void)nodes;
+    (void)dot_writer, (void)picture, (void)whole, (void)nodes;
     return false;
 }
 #endif

@@ -68,7 +68,7 @@ static bool listen_to(og_isolated_job *job)
     return got > 0 || (got < 0 && errno == EINTR);
 }
 
-static og_drawing outcome_of(pid_t child)
+static og_draw_status outcome_of(pid_t child)
 {
     int ending = -1;
     while (waitpid(child, &ending, 0) < 0 && errno == EINTR) {

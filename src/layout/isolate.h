@@ -7,13 +7,13 @@ typedef enum {
     OG_DRAWN,
     OG_DRAWING_TOO_SLOW,
     OG_DRAWING_FAILED
-} og_drawing;
+} og_draw_status;
 
 typedef struct {
     /* Runs in the child. False on failure. */
     bool (*work)(const void *data, og_writer *out);
     const void *data;
-    og_drawing outcome;
+    og_draw_status outcome;
     og_writer result;           /* what the work wrote; the caller finishes it */
     int child, pipe_from_child; /* while it runs */
     bool has_started;

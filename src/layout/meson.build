@@ -1,8 +1,8 @@
 library_sources += files(
   'boxes.c',
-  'effort.c',
+  'cost.c',
   'graphviz.c',
   'isolate.c',
-  'page.c',
+  'one_page.c',
   'rows.c',
 )

@@ -2,9 +2,7 @@
 
 #include "base/text.h"
 #include "view/fold/fold_names.h"
-#include "view/graph_attributes.h"
 #include "view/labels.h"
-#include "view/topology.h"
 
 const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
     [OG_ATTR_KIND] = {"kind", OG_VALUE_WORD},
@@ -29,8 +27,8 @@ const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
     [OG_ATTR_CRITICAL] = {"critical", OG_VALUE_FLAG},
     [OG_ATTR_PROCESS] = {"process", OG_VALUE_COUNT},
     [OG_ATTR_PHASE] = {"phase", OG_VALUE_TEXT},
-    [OG_ATTR_INCOMPLETE] = {"incomplete", OG_VALUE_MARK},
-    [OG_ATTR_STOPPED] = {"stopped", OG_VALUE_MARK},
+    [OG_ATTR_INCOMPLETE] = {"incomplete", OG_VALUE_OPTIONAL_FLAG},
+    [OG_ATTR_STOPPED] = {"stopped", OG_VALUE_OPTIONAL_FLAG},
     [OG_ATTR_CALL] = {"call", OG_VALUE_TEXT},
     [OG_ATTR_MPI_NS] = {"mpi_ns", OG_VALUE_AMOUNT},
     [OG_ATTR_LOCK_WAIT_NS] = {"lock_wait_ns", OG_VALUE_AMOUNT},
@@ -44,11 +42,6 @@ const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT] = {
     [OG_EDGE_ATTR_COUNT] = {"count", OG_VALUE_COUNT},
     [OG_EDGE_ATTR_CRITICAL] = {"critical", OG_VALUE_FLAG},
     [OG_EDGE_ATTR_VARIABLE] = {"variable", OG_VALUE_TEXT},
-};
-
-/* igraph takes some 500 bytes for the attributes of a node. */
-enum {
-    MAX_NODES_WITH_ATTRIBUTES = 100000
 };
 
 static OG_INLINE void set_number(og_node_values *into, og_node_attribute attribute, uint64_t number)
@@ -138,8 +131,9 @@ static void describe_waits(og_node_values *into, const og_view *view, uint32_t i
         set_number(into, OG_ATTR_DEVICE_NS, into->shown.device_ns);
 }
 
-static void work_out_values(og_node_values *into, const og_view *view, uint32_t index)
+void og_describe_node(og_node_values *into, const og_view *view, uint32_t index)
 {
+    into->shown = og_view_node_at(view, index);
     const og_node *node = &into->shown.node;
     const og_names *names = &view->dag->names;
     into->present = 0;
@@ -150,7 +144,7 @@ static void work_out_values(og_node_values *into, const og_view *view, uint32_t 
     }
     og_put_label(&into->label, view, &into->shown);
     if (node->kind == OG_NODE_GROUP)
-        og_put_opening(&into->label, og_writer_text(&into->fold));
+        og_put_open_hint(&into->label, og_writer_text(&into->fold));
     set_text(into, OG_ATTR_KIND, og_node_kinds[node->kind].name);
     set_text(into, OG_ATTR_LABEL, og_writer_text(&into->label));
     describe_task(into, view);
@@ -168,38 +162,13 @@ static void work_out_values(og_node_values *into, const og_view *view, uint32_t 
     if (node->waits_for_descendants)
         set_text(into, OG_ATTR_WAITS_FOR, "descendants");
     set_flag(into, OG_ATTR_CRITICAL, into->shown.is_critical);
-    const char *phase = og_phase_name(names, view->scopes, node->scope);
-    if (phase)
-        set_text(into, OG_ATTR_PHASE, phase);
+    if (node->scope != OG_NONE)
+        set_text(into, OG_ATTR_PHASE,
+                 og_string_at(&names->strings, view->frames->items[node->scope].phase));
     if (node->is_incomplete)
         set_flag(into, OG_ATTR_INCOMPLETE, true);
     if (node->has_stopped)
         set_flag(into, OG_ATTR_STOPPED, true);
-}
-
-void og_describe_node(og_node_values *into, const og_view *view, uint32_t node)
-{
-    into->shown = og_view_node_at(view, node);
-    if (!view->node_attributes || !og_get_node_attributes(into, view, node))
-        work_out_values(into, view, node);
-}
-
-void og_complete_view(og_view *view)
-{
-    og_connect(view, NULL);
-    if (!view->has_graph || view->node_attributes || og_view_size(view) > MAX_NODES_WITH_ATTRIBUTES)
-        return;
-    og_node_values described = {0};
-    uint32_t present = 0;
-    og_enter_igraph();
-    for (uint32_t node = 0; node < og_view_size(view); node++) {
-        og_describe_node(&described, view, node);
-        og_set_node_attributes(&view->graph, node, &described);
-        present |= described.present;
-    }
-    og_leave_igraph();
-    view->node_attributes = present;
-    og_node_values_free(&described);
 }
 
 void og_node_values_free(og_node_values *values)
@@ -211,7 +180,7 @@ void og_node_values_free(og_node_values *values)
     og_writer_finish(&values->construct);
 }
 
-og_edge_values og_describe_edge(const og_dag *dag, const og_view_edge *edge, og_short_text *room)
+og_edge_values og_describe_edge(const og_dag *dag, const og_view_edge *edge, og_short_text *buffer)
 {
     og_edge_values described = {1U << OG_EDGE_ATTR_KIND | 1U << OG_EDGE_ATTR_CRITICAL,
                                 {[OG_EDGE_ATTR_KIND] = {og_edge_kinds[edge->kind].name, 0},
@@ -224,7 +193,8 @@ og_edge_values og_describe_edge(const og_dag *dag, const og_view_edge *edge, og_
         described.present |= 1U << OG_EDGE_ATTR_COUNT;
     if (edge->variable) {
         described.present |= 1U << OG_EDGE_ATTR_VARIABLE;
-        described.values[OG_EDGE_ATTR_VARIABLE].text = og_variable_name(dag, edge->variable, room);
+        described.values[OG_EDGE_ATTR_VARIABLE].text =
+            og_variable_name(dag, edge->variable, buffer);
     }
     return described;
 }

@@ -11,7 +11,7 @@ typedef enum {
     OG_VALUE_COUNT,  /* fits 31 bits */
     OG_VALUE_AMOUNT, /* may not */
     OG_VALUE_FLAG,
-    OG_VALUE_MARK, /* a flag that is left out unless it is true */
+    OG_VALUE_OPTIONAL_FLAG, /* a flag that is left out unless it is true */
 } og_value_type;
 
 typedef struct {
@@ -82,15 +82,11 @@ typedef struct {
     og_value values[OG_EDGE_ATTRIBUTE_COUNT];
 } og_edge_values;
 
-/* Makes a view ready to be written: it gets its graph and, unless it is very large, that gets the
- * attributes of the nodes. Those of a larger one are worked out as they are written. */
-void og_complete_view(og_view *view);
-
 /* The values hold until the next call. */
-void og_describe_node(og_node_values *into, const og_view *view, uint32_t node);
+void og_describe_node(og_node_values *into, const og_view *view, uint32_t index);
 void og_node_values_free(og_node_values *values);
-/* An address is written into `room`. */
-og_edge_values og_describe_edge(const og_dag *dag, const og_view_edge *edge, og_short_text *room);
+/* An address is written into `buffer`. */
+og_edge_values og_describe_edge(const og_dag *dag, const og_view_edge *edge, og_short_text *buffer);
 
 static OG_INLINE bool og_has_value(uint32_t present, unsigned attribute)
 {

@@ -3,11 +3,11 @@
 
 og_view *og_creation_tree(og_view *base)
 {
-    og_partition partition = {.meaning = OG_CLASSES_TASKS};
-    uint32_t *class_of_task = og_alloc_none(og_task_count(base->dag));
+    og_partition partition = {.merge_kind = OG_MERGE_BY_TASK};
+    uint32_t *supernode_of_task = og_alloc_none(og_task_count(base->dag));
     for (uint32_t node = 0; node < og_view_size(base); node++)
-        og_add_to_class(&partition, &class_of_task[og_get(&base->forest->task, node)]);
-    free(class_of_task);
+        og_add_to_supernode(&partition, &supernode_of_task[og_get(&base->forest->task, node)]);
+    free(supernode_of_task);
     return og_contract(base, &partition);
 }
 
@@ -29,22 +29,22 @@ static uint32_t *find_first_implicit_tasks(const og_dag *dag)
  * and the tables count it so. This tree gives it to the first of those. */
 static og_view *tree_of_workers(og_view *base)
 {
-    og_partition partition = {.meaning = OG_CLASSES_TASKS};
-    uint32_t *class_of_task = og_alloc_none(og_task_count(base->dag));
+    og_partition partition = {.merge_kind = OG_MERGE_BY_TASK};
+    uint32_t *supernode_of_task = og_alloc_none(og_task_count(base->dag));
     uint32_t *first_implicit = find_first_implicit_tasks(base->dag);
     OG_ARRAY(uint32_t) begun_by_team = {0}; /* tasks */
     for (uint32_t node = 0; node < og_view_size(base); node++) {
         uint32_t task = og_get_index(&base->forest->task, node);
         if (og_kind_of(base->forest, node) == OG_NODE_TEAM && first_implicit[task] != OG_NONE) {
             task = first_implicit[task];
-            if (class_of_task[task] == OG_NONE)
+            if (supernode_of_task[task] == OG_NONE)
                 OG_PUSH(begun_by_team, task);
         }
-        og_add_to_class(&partition, &class_of_task[task]);
+        og_add_to_supernode(&partition, &supernode_of_task[task]);
     }
     og_view *tree = og_contract(base, &partition);
     OG_EACH (task, begun_by_team) {
-        const uint32_t node = class_of_task[*task];
+        const uint32_t node = supernode_of_task[*task];
         og_set_index(&tree->own_forest.task, node, *task);
         og_set_index(&tree->own_forest.site, node, og_get_index(&base->dag->tasks.site, *task));
         og_set_kind(&tree->own_forest, node, OG_NODE_THREAD);
@@ -52,7 +52,7 @@ static og_view *tree_of_workers(og_view *base)
     }
     free(begun_by_team.items);
     free(first_implicit);
-    free(class_of_task);
+    free(supernode_of_task);
     return tree;
 }
 
@@ -98,7 +98,8 @@ static og_column number_constructs(const og_view *tree, constructs *all)
     return numbers;
 }
 
-/* Returns the class that the constructs from the last rank on share, or OG_NONE if that has one. */
+/* Returns the supernode that the constructs from the last rank on share, or OG_NONE if that has
+ * one. */
 static uint32_t partition_by_construct(og_partition *partition, const og_view *tree,
                                        uint64_t max_nodes)
 {
@@ -112,13 +113,13 @@ static uint32_t partition_by_construct(og_partition *partition, const og_view *t
         if (has_rest && i >= max_nodes)
             ranks[all.items[i].number] = (uint32_t)max_nodes - 1;
     }
-    uint32_t *class_of_rank = og_alloc_none(all.count);
+    uint32_t *supernode_of_rank = og_alloc_none(all.count);
     for (uint32_t node = 0; node < og_view_size(tree); node++)
-        og_add_to_class(partition, &class_of_rank[ranks[og_get(&numbers, node)]]);
+        og_add_to_supernode(partition, &supernode_of_rank[ranks[og_get(&numbers, node)]]);
     uint32_t rest = OG_NONE;
     if (has_rest)
-        rest = class_of_rank[max_nodes - 1];
-    free(class_of_rank);
+        rest = supernode_of_rank[max_nodes - 1];
+    free(supernode_of_rank);
     free(ranks);
     free(all.items);
     og_column_free(&numbers);
@@ -128,7 +129,7 @@ static uint32_t partition_by_construct(og_partition *partition, const og_view *t
 og_view *og_construct_graph(og_view *base, uint64_t max_nodes)
 {
     og_view *tree = base->is_of_constructs ? og_view_keep(base) : tree_of_workers(base);
-    og_partition partition = {.meaning = OG_CLASSES_REPEAT, .may_have_cycles = true};
+    og_partition partition = {.merge_kind = OG_MERGE_REPEATS, .may_have_cycles = true};
     const uint32_t rest = partition_by_construct(&partition, tree, max_nodes);
     og_view *view = og_contract(tree, &partition);
     og_view_free(tree);

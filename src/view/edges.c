@@ -1,28 +1,26 @@
 #include "view/edges.h"
 
-#include "view/topology.h"
-
 static const og_view *source_of(const og_view *view)
 {
-    while (view->base && !view->has_graph)
+    while (view->base && !view->stores_edges)
         view = view->base;
     return view;
 }
 
-size_t og_edge_places(const og_view *view)
+size_t og_edge_slots(const og_view *view)
 {
     const og_view *source = source_of(view);
-    if (source->has_graph)
-        return (size_t)igraph_ecount(&source->graph);
+    if (source->stores_edges)
+        return source->edges.count;
     return og_view_size(source);
 }
 
-og_view_edges og_edges_between(const og_view *view, size_t first_place, size_t end_place)
+og_view_edges og_edges_between(const og_view *view, size_t first_slot, size_t end_slot)
 {
-    og_view_edges in = {source_of(view), .next = first_place, .end = end_place,
+    og_view_edges in = {source_of(view), .next = first_slot, .end = end_slot,
                         .out = {view->dag, .onward.to = OG_NONE}};
     for (; view != in.source; view = view->base)
-        in.stages[in.stage_count++] = view;
+        in.views[in.view_count++] = view;
     return in;
 }
 
@@ -53,7 +51,8 @@ static OG_INLINE bool map_edge(const og_view *view, og_view_edge *edge)
     if (!view->rule.may_have_cycles) {
         if (from == to)
             return false;
-        /* A later round of a loop starts from the round before; drawn, it starts as the first. */
+        /* A later iteration of a loop starts from the iteration before; drawn, it starts as the
+         * first. */
         if (edge->is_tree_edge)
             from = og_up_of(view->forest, to);
         if (from == OG_NONE)
@@ -68,28 +67,28 @@ static OG_INLINE bool map_edge(const og_view *view, og_view_edge *edge)
 
 static OG_INLINE uint32_t node_in_view(const og_view_edges *in, uint32_t node)
 {
-    for (size_t left = in->stage_count; left && node != OG_NONE; left--)
-        node = og_get_index(&in->stages[left - 1]->node_of, node);
+    for (size_t left = in->view_count; left && node != OG_NONE; left--)
+        node = og_get_index(&in->views[left - 1]->node_of, node);
     return node;
 }
 
 /* Most edges of a large graph are left out, which this finds before more is read of them. */
 static OG_INLINE bool is_plainly_left_out(const og_view_edges *in, const og_edge *edge)
 {
-    if (!in->stage_count)
+    if (!in->view_count)
         return false;
-    if (in->stages[in->stage_count - 1]->rule.keeps_only_spawns && !edge->is_tree_edge)
+    if (in->views[in->view_count - 1]->rule.keeps_only_spawns && !edge->is_tree_edge)
         return true;
-    return !in->stages[0]->rule.may_have_cycles &&
+    return !in->views[0]->rule.may_have_cycles &&
            node_in_view(in, edge->from) == node_in_view(in, edge->to);
 }
 
 static OG_INLINE bool next_of_source(og_view_edges *in, og_view_edge *edge)
 {
-    if (in->source->has_graph) {
+    if (in->source->stores_edges) {
         if (in->next == in->end)
             return false;
-        *edge = og_graph_edge(in->source, in->next++);
+        *edge = in->source->edges.items[in->next++];
         return true;
     }
     og_edge stored;
@@ -107,11 +106,11 @@ static OG_INLINE bool next_of_source(og_view_edges *in, og_view_edge *edge)
 bool og_next_view_edge(og_view_edges *in, og_view_edge *edge)
 {
     while (next_of_source(in, edge)) {
-        size_t left = in->stage_count;
+        size_t left = in->view_count;
         for (; left; left--) {
             if (left == 1 && in->filter && in->filter->is_implied(in->filter->data, edge))
                 break;
-            if (!map_edge(in->stages[left - 1], edge))
+            if (!map_edge(in->views[left - 1], edge))
                 break;
         }
         if (!left)

@@ -3,15 +3,6 @@
 
 #include "view/view.h"
 
-typedef struct {
-    uint64_t offset_ns;
-    uint32_t from, to;
-    uint32_t count;    /* the edges that it stands for */
-    uint32_t variable; /* as a link has it */
-    uint8_t kind;
-    bool is_tree_edge, is_critical;
-} og_view_edge;
-
 /* Says whether a frame around its ends makes an edge of the base needless. */
 typedef struct {
     bool (*is_implied)(const void *data, const og_view_edge *edge);
@@ -19,28 +10,29 @@ typedef struct {
 } og_edge_filter;
 
 enum {
-    OG_MAX_STAGES = 8 /* selected, tree, collapsed and folded by depth, with room to spare */
+    OG_MAX_STREAMED_VIEWS =
+        8 /* selected, tree, collapsed and folded by depth, with room to spare */
 };
 
 typedef struct {
-    const og_view *source;                /* the nearest that is whole, or has its graph */
-    const og_view *stages[OG_MAX_STAGES]; /* from there on, the last first */
-    size_t stage_count;
+    const og_view *source;                       /* the nearest that is whole, or has its graph */
+    const og_view *views[OG_MAX_STREAMED_VIEWS]; /* from there on, the last first */
+    size_t view_count;
     size_t next, end; /* places */
     og_edges out;
     const og_edge_filter *filter; /* may be set, for a view that has no graph yet */
 } og_view_edges;
 
 /* Edges lie at places from 0 up to this, so that threads can share them out. */
-size_t og_edge_places(const og_view *view);
+size_t og_edge_slots(const og_view *view);
 /* A view with no graph yet gives one edge for each of its base's, and so some more than once. */
-og_view_edges og_edges_between(const og_view *view, size_t first_place, size_t end_place);
+og_view_edges og_edges_between(const og_view *view, size_t first_slot, size_t end_slot);
 /* False after the last. */
 bool og_next_view_edge(og_view_edges *in, og_view_edge *edge);
 
 static inline og_view_edges og_all_edges(const og_view *view)
 {
-    return og_edges_between(view, 0, og_edge_places(view));
+    return og_edges_between(view, 0, og_edge_slots(view));
 }
 
 /* `out` has just given the edge. */

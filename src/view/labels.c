@@ -21,12 +21,12 @@ static void put_label_text(og_writer *out, const char *label, bool as_pattern)
     og_writer_finish(&pattern);
 }
 
-static void put_line(og_writer *out, const og_names *names, const og_site *place)
+static void put_line(og_writer *out, const og_names *names, const og_site *location)
 {
-    put_label_text(out, og_base_name(og_string_at(&names->strings, place->file)), false);
-    if (place->line) {
+    put_label_text(out, og_base_name(og_string_at(&names->strings, location->file)), false);
+    if (location->line) {
         og_put(out, ":");
-        og_put_number(out, place->line);
+        og_put_number(out, location->line);
     }
 }
 
@@ -55,14 +55,14 @@ void og_put_call(og_writer *out, const og_names *names, const og_node *node, con
 
 void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
 {
-    const og_site place = og_site_at(names, site);
+    const og_site location = og_site_at(names, site);
     if (site == OG_NONE) {
         og_put(out, "task");
-    } else if (place.file == OG_NONE) {
-        put_label_text(out, og_string_at(&names->strings, place.label),
-                       !og_has_fixed_label(&place));
+    } else if (location.file == OG_NONE) {
+        put_label_text(out, og_string_at(&names->strings, location.label),
+                       !og_has_fixed_label(&location));
     } else {
-        put_line(out, names, &place);
+        put_line(out, names, &location);
         og_writer instance = {0};
         og_put_instance(&instance, names, site);
         if (instance.count)
@@ -105,11 +105,11 @@ static void put_times(og_writer *out, const og_summary *sum)
 
 /* The function around a construct, or "" if that would tell nothing: the program's first, one that
  * the file is named for, or one that the construct's name has already. */
-static const char *telling_function(const og_names *names, const og_site *place)
+static const char *telling_function(const og_names *names, const og_site *location)
 {
-    const char *function = og_string_at(&names->strings, place->function);
-    const char *file = og_base_name(og_string_at(&names->strings, place->file));
-    if (place->file == OG_NONE || strcmp(function, "main") == 0 ||
+    const char *function = og_string_at(&names->strings, location->function);
+    const char *file = og_base_name(og_string_at(&names->strings, location->file));
+    if (location->file == OG_NONE || strcmp(function, "main") == 0 ||
         strcmp(function, "MAIN__") == 0 ||
         (og_starts_with(file, function) && file[strlen(function)] == '.'))
         return "";
@@ -139,11 +139,11 @@ static void put_loops(og_writer *out, const og_dag *dag, uint32_t example)
     uint32_t count = 0;
     for (uint32_t i = og_first_loop_of(dag, example); i != OG_NONE; i = dag->loops.items[i].next) {
         const og_loop_run *loop = &dag->loops.items[i];
-        const og_site place = og_site_at(&dag->names, loop->site);
-        if (place.file == OG_NONE || ++count > MAX_LOOPS_NAMED)
+        const og_site location = og_site_at(&dag->names, loop->site);
+        if (location.file == OG_NONE || ++count > MAX_LOOPS_NAMED)
             continue;
         og_put(out, loop->is_sections ? "sections " : "loop ");
-        put_line(out, &dag->names, &place);
+        put_line(out, &dag->names, &location);
         og_put(out, "\n");
     }
     if (count > MAX_LOOPS_NAMED)
@@ -151,14 +151,14 @@ static void put_loops(og_writer *out, const og_dag *dag, uint32_t example)
 }
 
 /* Of a wait, a barrier, a region or a call. Tasks have theirs in their names. */
-static void put_place(og_writer *out, const og_names *names, const og_node *node)
+static void put_location(og_writer *out, const og_names *names, const og_node *node)
 {
-    const og_site place = og_site_at(names, node->site);
-    if (place.file == OG_NONE || og_is_end_of_task(node->kind) ||
+    const og_site location = og_site_at(names, node->site);
+    if (location.file == OG_NONE || og_is_end_of_task(node->kind) ||
         og_node_kinds[node->kind].is_stretch)
         return;
     og_put(out, "\n");
-    put_line(out, names, &place);
+    put_line(out, names, &location);
 }
 
 static void put_title(og_writer *out, const og_view *view, const og_view_node *shown)
@@ -183,7 +183,7 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
         og_put(out, shown->summary.has_many_tasks ? "s" : "");
     else
         put_times(out, &shown->summary);
-    put_place(out, &view->dag->names, node);
+    put_location(out, &view->dag->names, node);
     if (og_node_kinds[node->kind].begins_task)
         put_function(out, view, shown);
     if (node->kind == OG_NODE_PARALLEL_BEGIN)
@@ -262,7 +262,7 @@ static void put_group(og_writer *out, const og_view *view, const og_view_node *s
         og_put_format(out, "\n%s of it on devices", og_duration(shown->device_ns).text);
 }
 
-void og_put_opening(og_writer *out, const char *fold)
+void og_put_open_hint(og_writer *out, const char *fold)
 {
     og_put(out, "\n--open ");
     og_put(out, fold);
@@ -290,21 +290,21 @@ void og_put_numbered_process(og_writer *out, const og_dag *dag, uint32_t process
         og_put_format(out, " (rank %u)", rank);
 }
 
-char *og_word_dropped_edges(uint64_t count)
+char *og_describe_dropped_edges(uint64_t count)
 {
     return og_format("%s edge%s between merged nodes would close a cycle, and %s left out",
                      og_grouped(count).text, og_plural(count), og_one_or_many(count, "is", "are"));
 }
 
-void og_put_scope_label(og_writer *out, const og_dag *dag, const og_scope *scope)
+void og_put_frame_label(og_writer *out, const og_dag *dag, const og_frame *scope)
 {
-    if (scope->kind == OG_SCOPE_PHASE) {
+    if (scope->kind == OG_FRAME_PHASE) {
         og_put(out, "phase: ");
         put_label_text(out, og_string_at(&dag->names.strings, scope->phase), false);
-    } else if (scope->kind == OG_SCOPE_LOOP) {
+    } else if (scope->kind == OG_FRAME_LOOP) {
         og_put(out, "repeats");
         put_range_of_times(out, scope->min_times, scope->times);
-    } else if (scope->kind == OG_SCOPE_PROCESS) {
+    } else if (scope->kind == OG_FRAME_PROCESS) {
         og_put_numbered_process(out, dag, scope->process);
         if (scope->times == 2)
             og_put(out, " and another like it");

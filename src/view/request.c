@@ -5,8 +5,8 @@
 
 const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT] = {
     [OG_COLLAPSE_SIBLINGS] = {.counts_siblings = true},
-    [OG_COLLAPSE_ALL] = {.merges_rounds = true, .counts_siblings = true},
-    [OG_COLLAPSE_LOOSELY] = {.merges_rounds = true},
+    [OG_COLLAPSE_ALL] = {.merges_iterations = true, .counts_siblings = true},
+    [OG_COLLAPSE_LOOSELY] = {.merges_iterations = true},
 };
 
 const char *const og_view_kind_names[OG_VIEW_KIND_COUNT + 1] = {

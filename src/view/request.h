@@ -21,7 +21,7 @@ typedef enum {
 } og_collapsing;
 
 typedef struct {
-    bool merges_rounds;
+    bool merges_iterations;
     bool counts_siblings; /* or else three children of a shape are as good as thirty */
 } og_collapsing_traits;
 

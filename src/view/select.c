@@ -116,16 +116,16 @@ char *og_select(og_view **view, og_view *whole, const og_selection *selection)
     char *message = og_choose(&choice, whole->dag, selection);
     if (message)
         return message;
-    og_partition partition = {.meaning = OG_CLASSES_REPEAT};
+    og_partition partition = {.merge_kind = OG_MERGE_REPEATS};
     for (uint32_t node = 0; node < og_view_size(whole); node++) {
-        uint32_t class = OG_NONE;
+        uint32_t supernode = OG_NONE;
         if (og_is_chosen(&choice, node))
-            class = partition.count++;
-        og_append_index(&partition.class_of, class);
+            supernode = partition.count++;
+        og_append_index(&partition.supernode_of, supernode);
     }
     free(choice.has_scope);
     if (!partition.count) {
-        og_column_free(&partition.class_of);
+        og_column_free(&partition.supernode_of);
         return og_copy("what is asked for has no node: it creates nothing and waits for nothing");
     }
     *view = og_contract(whole, &partition);

@@ -1,8 +1,8 @@
 #include "view/topology.h"
 
 #include "base/containers/counting_sort.h"
+#include "base/igraph_calls.h"
 #include "base/threads.h"
-#include "view/graph_attributes.h"
 
 enum {
     MAX_SHARES = 8
@@ -68,7 +68,7 @@ static void merge_share(void *data, size_t share)
     merger *self = data;
     edge_set set = {self->view->dag, .first_out = og_alloc_none(og_view_size(self->view)),
                     .first_in = og_alloc_none(og_view_size(self->view))};
-    const size_t places = og_edge_places(self->view);
+    const size_t places = og_edge_slots(self->view);
     og_view_edges in = og_edges_between(self->view, places * share / self->share_count,
                                         places * (share + 1) / self->share_count);
     in.filter = self->filter;
@@ -81,7 +81,7 @@ static og_edge_array merge_edges(const og_view *view, const og_edge_filter *filt
 {
     merger self = {view, filter, .share_count = 1};
     /* A share has tables as long as the view. */
-    if (og_view_size(view) < OG_RANGE_LENGTH && og_edge_places(view) > OG_RANGE_LENGTH)
+    if (og_view_size(view) < OG_RANGE_LENGTH && og_edge_slots(view) > OG_RANGE_LENGTH)
         self.share_count = MAX_SHARES;
     og_share_work(self.share_count, MAX_SHARES, merge_share, &self);
     for (size_t i = 1; i < self.share_count; i++) {
@@ -97,104 +97,103 @@ static og_edge_array merge_edges(const og_view *view, const og_edge_filter *filt
     return self.shares[0].edges;
 }
 
-/* The functions from here to og_set_graph are called inside igraph's lock. */
+/* The next three functions must be called between og_enter_igraph and og_leave_igraph. */
 
 /* With `components`, it leaves out the links within any of those. */
-static void create_graph(igraph_t *graph, uint32_t nodes, const og_edge_array *edges,
+static void create_graph(igraph_t *graph, const og_view *view,
                          const igraph_vector_int_t *components)
 {
     igraph_vector_int_t ends;
     og_check_igraph(igraph_vector_int_init(&ends, 0));
-    og_check_igraph(igraph_vector_int_reserve(&ends, 2 * (igraph_integer_t)edges->count));
-    OG_EACH (edge, *edges) {
+    og_check_igraph(igraph_vector_int_reserve(&ends, 2 * (igraph_integer_t)view->edges.count));
+    OG_EACH (edge, view->edges) {
         if (components && og_edge_kinds[edge->kind].is_link &&
             VECTOR(*components)[edge->from] == VECTOR(*components)[edge->to])
             continue;
         og_check_igraph(igraph_vector_int_push_back(&ends, edge->from));
         og_check_igraph(igraph_vector_int_push_back(&ends, edge->to));
     }
-    og_check_igraph(igraph_create(graph, &ends, nodes, IGRAPH_DIRECTED));
+    og_check_igraph(igraph_create(graph, &ends, og_view_size(view), IGRAPH_DIRECTED));
     igraph_vector_int_destroy(&ends);
 }
 
-/* Each node's place in a topological order, for the caller to free; NULL if there is a cycle. */
-static uint32_t *rank_nodes(const igraph_t *graph)
+/* Each node's index in a topological order, for the caller to free; NULL if there is a cycle.
+ * `components` is as for create_graph. */
+static uint32_t *sort_nodes(const og_view *view, const igraph_vector_int_t *components)
 {
+    igraph_t graph;
+    create_graph(&graph, view, components);
     igraph_vector_int_t order;
     og_check_igraph(igraph_vector_int_init(&order, 0));
-    const igraph_error_t status = igraph_topological_sorting(graph, &order, IGRAPH_OUT);
-    uint32_t *ranks = NULL;
+    const igraph_error_t status = igraph_topological_sorting(&graph, &order, IGRAPH_OUT);
+    uint32_t *indices = NULL;
     if (status != IGRAPH_EINVAL) {
         og_check_igraph(status);
-        ranks = og_alloc((size_t)igraph_vcount(graph), sizeof *ranks);
-        for (uint32_t i = 0; i < igraph_vcount(graph); i++)
-            ranks[VECTOR(order)[i]] = i;
+        indices = og_alloc(og_view_size(view), sizeof *indices);
+        for (uint32_t i = 0; i < og_view_size(view); i++)
+            indices[VECTOR(order)[i]] = i;
     }
     igraph_vector_int_destroy(&order);
-    return ranks;
+    igraph_destroy(&graph);
+    return indices;
 }
 
 /* Links between the insides of two merged nodes may lead both ways. Of those that lie on a cycle,
  * the ones that run against the order of all other edges are dropped. */
-static void drop_cycles(og_view *view, og_edge_array *edges)
+static void drop_cycles(og_view *view, const igraph_t *graph)
 {
     igraph_vector_int_t components;
     og_check_igraph(igraph_vector_int_init(&components, 0));
-    og_check_igraph(
-        igraph_connected_components(&view->graph, &components, NULL, NULL, IGRAPH_STRONG));
-    igraph_destroy(&view->graph);
-    create_graph(&view->graph, og_view_size(view), edges, &components);
-    uint32_t *ranks = rank_nodes(&view->graph);
-    igraph_destroy(&view->graph);
-
+    og_check_igraph(igraph_connected_components(graph, &components, NULL, NULL, IGRAPH_STRONG));
+    uint32_t *indices = sort_nodes(view, &components);
     size_t kept = 0;
-    OG_EACH (edge, *edges) {
+    OG_EACH (edge, view->edges) {
         const bool is_on_cycle = VECTOR(components)[edge->from] == VECTOR(components)[edge->to];
-        /* Should even the other edges have a cycle, the nodes' own order keeps those of the tree.
+        /* If even the other edges have a cycle, the node numbers give an order that keeps the tree.
          */
-        bool runs_backwards = edge->from > edge->to;
-        if (ranks)
-            runs_backwards = ranks[edge->from] > ranks[edge->to];
+        const bool runs_backwards =
+            indices ? indices[edge->from] > indices[edge->to] : edge->from > edge->to;
         if (is_on_cycle && runs_backwards)
             view->dropped_edges += edge->count;
         else
-            edges->items[kept++] = *edge;
+            view->edges.items[kept++] = *edge;
     }
-    edges->count = kept;
-    free(ranks);
+    view->edges.count = kept;
+    free(indices);
     igraph_vector_int_destroy(&components);
-    create_graph(&view->graph, og_view_size(view), edges, NULL);
 }
 
-void og_set_graph(og_view *view, og_edge_array edges)
+void og_set_edges(og_view *view, og_edge_array edges)
 {
-    og_enter_igraph();
-    create_graph(&view->graph, og_view_size(view), &edges, NULL);
-    igraph_bool_t is_dag = true;
-    if (!view->rule.may_have_cycles)
-        og_check_igraph(igraph_is_dag(&view->graph, &is_dag));
-    if (!is_dag)
-        drop_cycles(view, &edges);
-    og_set_edge_attributes(&view->graph, view->dag, edges.items);
-    og_leave_igraph();
-    view->has_graph = true;
-    free(edges.items);
+    view->edges = edges;
+    view->stores_edges = true;
+    if (!view->rule.may_have_cycles) {
+        og_enter_igraph();
+        igraph_t graph;
+        create_graph(&graph, view, NULL);
+        igraph_bool_t is_dag = true;
+        og_check_igraph(igraph_is_dag(&graph, &is_dag));
+        if (!is_dag)
+            drop_cycles(view, &graph);
+        igraph_destroy(&graph);
+        og_leave_igraph();
+    }
+    OG_EACH (edge, view->edges) {
+        edge->count = OG_MAX(edge->count, 1U);
+        edge->is_tree_edge = (edge->kind == OG_EDGE_SPAWN || edge->kind == OG_EDGE_CONTINUE) &&
+                             og_up_of(view->forest, edge->to) == edge->from;
+    }
 }
 
-void og_connect(og_view *view, const og_edge_filter *filter)
+void og_store_filtered_edges(og_view *view, const og_edge_filter *filter)
 {
-    if (view->base && !view->has_graph)
-        og_set_graph(view, merge_edges(view, filter));
+    if (view->base && !view->stores_edges)
+        og_set_edges(view, merge_edges(view, filter));
 }
 
-og_view_edge og_graph_edge(const og_view *view, size_t index)
+void og_store_edges(og_view *view)
 {
-    og_view_edge edge = og_get_edge_attributes(&view->graph, view->dag, index);
-    edge.from = (uint32_t)IGRAPH_FROM(&view->graph, index);
-    edge.to = (uint32_t)IGRAPH_TO(&view->graph, index);
-    edge.is_tree_edge = (edge.kind == OG_EDGE_SPAWN || edge.kind == OG_EDGE_CONTINUE) &&
-                        og_up_of(view->forest, edge.to) == edge.from;
-    return edge;
+    og_store_filtered_edges(view, NULL);
 }
 
 static void each_edge_of_whole(const og_view *whole, void (*take)(void *, const og_view_edge *),
@@ -220,20 +219,17 @@ void og_each_edge_in_order(const og_view *view, void (*take)(void *data, const o
     if (view->rule.may_have_cycles)
         return;
     og_enter_igraph();
-    uint32_t *ranks = rank_nodes(&view->graph);
+    uint32_t *indices = sort_nodes(view, NULL);
     og_leave_igraph();
-    const uint32_t count = (uint32_t)igraph_ecount(&view->graph);
-    const og_counting_sort by_rank = og_counting_sort_new(og_view_size(view));
-    for (uint32_t edge = 0; edge < count; edge++)
-        og_count_key(&by_rank, ranks[IGRAPH_FROM(&view->graph, edge)]);
-    uint32_t *sorted = og_alloc(og_start_placing(&by_rank), sizeof *sorted);
-    for (uint32_t edge = 0; edge < count; edge++)
-        sorted[og_place_key(&by_rank, ranks[IGRAPH_FROM(&view->graph, edge)])] = edge;
-    for (uint32_t i = 0; i < count; i++) {
-        const og_view_edge edge = og_graph_edge(view, sorted[i]);
-        take(data, &edge);
-    }
+    const og_counting_sort by_source = og_counting_sort_new(og_view_size(view));
+    OG_EACH (edge, view->edges)
+        og_count_key(&by_source, indices[edge->from]);
+    uint32_t *sorted = og_alloc(og_start_placing(&by_source), sizeof *sorted);
+    for (uint32_t i = 0; i < view->edges.count; i++)
+        sorted[og_place_key(&by_source, indices[view->edges.items[i].from])] = i;
+    for (size_t i = 0; i < view->edges.count; i++)
+        take(data, &view->edges.items[sorted[i]]);
     free(sorted);
-    free(by_rank.first);
-    free(ranks);
+    free(by_source.first);
+    free(indices);
 }

@@ -3,14 +3,14 @@
 
 #include "view/edges.h"
 
-typedef OG_ARRAY(og_view_edge) og_edge_array;
-
-/* Gives a view its graph, unless it is whole or has one: an edge for each pair of nodes that the
- * base has edges between, but for those that would close a cycle. `filter` may be NULL. */
-void og_connect(og_view *view, const og_edge_filter *filter);
-/* The same with these edges, which it uses up. */
-void og_set_graph(og_view *view, og_edge_array edges);
-og_view_edge og_graph_edge(const og_view *view, size_t index);
+/* Makes a view store its edges: one for each pair of nodes that the base has edges between, except
+ * those that would close a cycle. Does nothing if the view is whole, or stores them already. A
+ * view must have been through this before it is written. */
+void og_store_edges(og_view *view);
+/* The same, without the edges of the base that `filter` finds implied. */
+void og_store_filtered_edges(og_view *view, const og_edge_filter *filter);
+/* Stores the given edges, and takes over the array. */
+void og_set_edges(og_view *view, og_edge_array edges);
 
 /* Calls `take` for each edge, after all the edges into its source. For a graph with cycles it does
  * nothing. The view must be whole or have its graph. */

@@ -1,10 +1,5 @@
 #include "view/view.h"
 
-/* Of a vertex or an edge, with its attributes. */
-enum {
-    IGRAPH_BYTES_PER_ELEMENT = 100
-};
-
 og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths)
 {
     og_view *view = og_alloc(1, sizeof *view);
@@ -12,7 +7,8 @@ og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths)
                       dag,
                       paths,
                       .forest = &dag->forest,
-                      .scopes = &dag->scopes,
+                      .frames = &view->own_frames,
+                      .own_frames = og_frames_of(dag),
                       .has_links = dag->links.first.count};
     return view;
 }
@@ -27,13 +23,10 @@ size_t og_view_bytes(const og_view *view)
 {
     size_t bytes = og_forest_bytes(&view->own_forest) + og_column_bytes(&view->node_of) +
                    og_column_bytes(&view->rule.first_members) + og_column_bytes(&view->marks) +
-                   og_column_bytes(&view->code_examples) + og_column_bytes(&view->summary_places) +
+                   og_column_bytes(&view->code_examples) + og_column_bytes(&view->summary_index) +
                    view->summaries.count * sizeof *view->summaries.items +
-                   view->own_scopes.count * sizeof *view->own_scopes.items;
-    if (view->has_graph)
-        bytes += (size_t)(igraph_vcount(&view->graph) + igraph_ecount(&view->graph)) *
-                 IGRAPH_BYTES_PER_ELEMENT;
-    return bytes;
+                   view->own_frames.count * sizeof *view->own_frames.items;
+    return bytes + view->edges.count * sizeof *view->edges.items;
 }
 
 void og_view_free(og_view *view)
@@ -43,42 +36,38 @@ void og_view_free(og_view *view)
         og_column_free(&view->node_of);
         og_column_free(&view->rule.first_members);
         og_forest_free(&view->own_forest);
-        free(view->own_scopes.items);
+        free(view->own_frames.items);
         og_column_free(&view->marks);
         og_column_free(&view->code_examples);
-        og_column_free(&view->summary_places);
+        og_column_free(&view->summary_index);
         free(view->summaries.items);
-        if (view->has_graph) {
-            og_enter_igraph();
-            igraph_destroy(&view->graph);
-            og_leave_igraph();
-        }
+        free(view->edges.items);
         og_view *base = view->base;
         free(view);
         view = base;
     }
 }
 
-og_stages og_stages_of(const og_view *view)
+og_view_chain og_view_chain_of(const og_view *view)
 {
-    og_stages stages = {0};
+    og_view_chain views = {0};
     for (const og_view *stage = view; stage->base; stage = stage->base)
-        OG_PUSH(stages, stage);
-    return stages;
+        OG_PUSH(views, stage);
+    return views;
 }
 
 og_ranges og_members_of(const og_view *view, uint32_t node)
 {
-    const og_stages stages = og_stages_of(view);
+    const og_view_chain views = og_view_chain_of(view);
     og_ranges members = {0};
     for (uint32_t member = 0; member < og_node_count(&view->dag->forest); member++) {
-        if (og_shown_as(&stages, member) != node)
+        if (og_node_in_view(&views, member) != node)
             continue;
         if (members.count && OG_LAST(members).end == member)
             OG_LAST(members).end++;
         else
             OG_PUSH(members, (og_range){member, member + 1});
     }
-    free(stages.items);
+    free(views.items);
     return members;
 }

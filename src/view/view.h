@@ -1,7 +1,7 @@
 /* A graph to show: the whole run, or a smaller one that is selected, collapsed or folded from it.
  *
- * Each view puts the nodes of its base into classes, and has one node for each. It keeps the sums
- * of tasks and work of what it shows, and all but the view of constructs are DAGs.
+ * Each view puts the nodes of its base into supernodes, and has one node for each. It keeps the
+ * sums of tasks and work of what it shows, and all but the view of constructs are DAGs.
  *
  * A view is an igraph_t, which has its edges and their attributes, and sorts it. igraph takes some
  * 200 bytes a node, so the whole graph streams from the DAG instead; so do the edges of a large
@@ -9,7 +9,7 @@
 #pragma once
 
 #include "analysis/critical_path.h"
-#include "base/igraph_calls.h"
+#include "view/frames.h"
 
 /* What a node stands for. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     uint64_t after_regions_ns; /* of a group of regions: the work that follows their ends */
     uint32_t tasks;
     uint32_t count; /* the nodes of one shape that it merges */
-    /* The siblings of a head, at most and at least, or the rounds of another node's loop. */
+    /* The siblings of a head, at most and at least, or the iterations of another node's loop. */
     uint32_t times, min_times;
     uint32_t branches, steps; /* of a group: whole tasks or threads, or a part of one */
     uint32_t regions;         /* of a group whose steps are whole parallel regions: how many */
@@ -30,6 +30,17 @@ enum {
     OG_COUNTS_TASK = 1,
     OG_IS_CRITICAL = 2
 };
+
+typedef struct {
+    uint64_t offset_ns;
+    uint32_t from, to;
+    uint32_t count;    /* the edges that it stands for */
+    uint32_t variable; /* as a link has it */
+    uint8_t kind;
+    bool is_tree_edge, is_critical;
+} og_view_edge;
+
+typedef OG_ARRAY(og_view_edge) og_edge_array;
 
 /* How the edges of the base become those of the view. */
 typedef struct {
@@ -48,20 +59,19 @@ typedef struct og_view {
                      spells it */
 
     const og_forest *forest; /* the DAG's, or else its own */
-    const og_scopes *scopes; /* the base's, or else its own */
+    const og_frames *frames; /* the base's, or else its own */
     og_forest own_forest;
-    og_scopes own_scopes;
+    og_frames own_frames;
     og_column marks;
     og_column code_examples; /* by node, sparse: as view/code.h has them, plus one */
     /* Most nodes stand for one, and need no summary. The others have the place of theirs. */
-    og_column summary_places;
+    og_column summary_index;
     OG_ARRAY(og_summary) summaries;
     bool is_of_constructs, has_links;
 
-    igraph_t graph;
-    bool has_graph;
-    uint32_t node_attributes; /* a bit for each that the graph holds */
-    uint64_t dropped_edges;   /* that would have closed a cycle */
+    og_edge_array edges;
+    bool stores_edges;      /* or else they stream from the base */
+    uint64_t dropped_edges; /* that would have closed a cycle */
 } og_view;
 
 /* The DAG and the paths must outlive all views. */
@@ -74,16 +84,16 @@ size_t og_view_bytes(const og_view *view);
 void og_view_free(og_view *view);
 
 /* A view and those that it is made from, the last first, without the whole graph. */
-typedef OG_ARRAY(const og_view *) og_stages;
+typedef OG_ARRAY(const og_view *) og_view_chain;
 
 /* The caller frees the array. */
-og_stages og_stages_of(const og_view *view);
+og_view_chain og_view_chain_of(const og_view *view);
 
 /* The node that stands for one of the DAG, or OG_NONE. */
-static OG_INLINE uint32_t og_shown_as(const og_stages *stages, uint32_t node)
+static OG_INLINE uint32_t og_node_in_view(const og_view_chain *views, uint32_t node)
 {
-    for (size_t i = stages->count; i-- > 0 && node != OG_NONE;)
-        node = og_get_index(&stages->items[i]->node_of, node);
+    for (size_t i = views->count; i-- > 0 && node != OG_NONE;)
+        node = og_get_index(&views->items[i]->node_of, node);
     return node;
 }
 
@@ -108,9 +118,9 @@ static OG_INLINE unsigned og_marks_of(const og_view *view, uint32_t node)
 /* NULL if it needs none. */
 static OG_INLINE og_summary *og_own_summary(const og_view *view, uint32_t node)
 {
-    if (!view->summaries.items || og_get_index(&view->summary_places, node) == OG_NONE)
+    if (!view->summaries.items || og_get_index(&view->summary_index, node) == OG_NONE)
         return NULL;
-    return &view->summaries.items[og_get(&view->summary_places, node)];
+    return &view->summaries.items[og_get(&view->summary_index, node)];
 }
 
 static OG_INLINE og_summary og_summary_of(const og_view *view, uint32_t node)

@@ -87,10 +87,10 @@ static void write_formats(const loaded *trace, dice *random)
     plain_graph_free(&view);
 
     static const char *const formats[] = {"dot", "graphml", "json", "perfetto"};
-    const og_look look = {.colouring = roll(random, 3), .nests_tasks = true};
+    const og_style_options look = {.colouring = roll(random, 3), .nests_tasks = true};
     free(convert_to(trace, formats[roll(random, OG_COUNT(formats))], request, look));
     if (roll(random, RUNS_PER_REPORT) == 0)
-        free(convert_to(trace, "html", (og_view_request){0}, (og_look){0}));
+        free(convert_to(trace, "html", (og_view_request){0}, (og_style_options){0}));
 }
 
 void run_pipeline(const char *folder, const uint8_t *input, size_t size)

@@ -1,6 +1,6 @@
 #include "graph_checks.h"
 
-#include "view/attributes.h"
+#include "view/topology.h"
 
 /* The edges that leave node n are a list that starts at first[n]. */
 typedef struct {
@@ -38,7 +38,7 @@ static void sort_nodes(plain_graph *graph)
 static plain_graph copy_view(og_view *view)
 {
     plain_graph graph = {.view = view};
-    og_complete_view(view);
+    og_store_edges(view);
     for (uint32_t n = 0; n < og_view_size(view); n++)
         OG_PUSH(graph.nodes, og_view_node_at(view, n));
     og_view_edges in = og_all_edges(view);
@@ -109,10 +109,11 @@ const char *codes_of(const loaded *trace)
     return og_writer_text(&text);
 }
 
-char *convert_to(const loaded *trace, const char *format, og_view_request request, og_look look)
+char *convert_to(const loaded *trace, const char *format, og_view_request request,
+                 og_style_options look)
 {
     og_writer text = {0};
-    const og_conversion conversion = {og_format_named(format), request, .look = look};
+    const og_conversion conversion = {og_format_named(format), request, .style = look};
     const og_converted result = og_convert(&text, trace->run, "trace", &conversion);
     if (result.mistake || result.drawing != OG_DRAWN)
         abort();

@@ -29,7 +29,8 @@ void loaded_free(loaded *trace);
 /* The names of the errors and warnings, between spaces. Valid until the next call. */
 const char *codes_of(const loaded *trace);
 /* The output in a format, for the caller to free. */
-char *convert_to(const loaded *trace, const char *format, og_view_request request, og_look look);
+char *convert_to(const loaded *trace, const char *format, og_view_request request,
+                 og_style_options look);
 
 plain_graph view_of(const loaded *trace, og_view_request request);
 void plain_graph_free(plain_graph *graph);

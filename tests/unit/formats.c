@@ -42,7 +42,7 @@ static loaded load_hard_labels(const char *folder)
 static Agraph_t *read_dot(const loaded *trace)
 {
     const plain_graph *graph = &trace->graph;
-    char *text = convert_to(trace, "dot", (og_view_request){0}, (og_look){0});
+    char *text = convert_to(trace, "dot", (og_view_request){0}, (og_style_options){0});
     Agraph_t *read = agmemread(text);
     free(text);
     assert_non_null(read);
@@ -62,7 +62,7 @@ static const char *dot_value(Agraph_t *read, size_t node, const char *attribute)
 static igraph_t read_graphml(const loaded *trace)
 {
     const plain_graph *graph = &trace->graph;
-    char *text = convert_to(trace, "graphml", (og_view_request){0}, (og_look){0});
+    char *text = convert_to(trace, "graphml", (og_view_request){0}, (og_style_options){0});
     FILE *stream = fmemopen(text, strlen(text), "r");
     igraph_t read;
     igraph_set_attribute_table(&igraph_cattribute_table);

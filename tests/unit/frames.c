@@ -23,9 +23,9 @@ static void check_rounds(const og_view *view, uint32_t node, bool may_skip, cons
 {
     uint64_t least = 1;
     uint64_t most = 1;
-    for (uint32_t at = scope_of(view, node); at != OG_NONE; at = view->scopes->items[at].parent) {
-        const og_scope *scope = &view->scopes->items[at];
-        if (scope->kind == OG_SCOPE_LOOP) {
+    for (uint32_t at = scope_of(view, node); at != OG_NONE; at = view->frames->items[at].parent) {
+        const og_frame *scope = &view->frames->items[at];
+        if (scope->kind == OG_FRAME_LOOP) {
             least *= scope->min_times;
             most *= scope->times;
         }
@@ -43,18 +43,18 @@ static void check_rounds(const og_view *view, uint32_t node, bool may_skip, cons
 static void check_processes(const og_view *view, const char *name)
 {
     const og_dag *dag = view->dag;
-    const og_stages stages = og_stages_of(view);
+    const og_view_chain stages = og_view_chain_of(view);
     og_id_map seen = {0};
-    uint32_t *counts = og_alloc(view->scopes->count, sizeof *counts);
+    uint32_t *counts = og_alloc(view->frames->count, sizeof *counts);
     for (uint32_t member = 0; member < og_node_count(&dag->forest); member++) {
-        const uint32_t node = og_shown_as(&stages, member);
+        const uint32_t node = og_node_in_view(&stages, member);
         if (node == OG_NONE || og_kind_of(view->forest, node) == OG_NODE_JOIN_POINT)
             continue;
         const uint64_t process = og_process_of(dag, member);
         for (uint32_t at = scope_of(view, node); at != OG_NONE;
-             at = view->scopes->items[at].parent) {
-            const og_scope *scope = &view->scopes->items[at];
-            if (scope->kind == OG_SCOPE_PROCESS &&
+             at = view->frames->items[at].parent) {
+            const og_frame *scope = &view->frames->items[at];
+            if (scope->kind == OG_FRAME_PROCESS &&
                 og_id_map_intern(&seen, process << 32 | at, member) == member &&
                 ++counts[at] > scope->times)
                 fail_msg("%s, %s: the frame of process %u holds more than %u", name, view->recipe,

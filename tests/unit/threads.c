@@ -30,7 +30,7 @@ static char *convert(const char *folder, size_t threads)
     og_writer text = {0};
     put_verdict(&text, trace.diagnosis);
     if (trace.run->has_graph) {
-        char *dot = convert_to(&trace, "dot", (og_view_request){0}, (og_look){0});
+        char *dot = convert_to(&trace, "dot", (og_view_request){0}, (og_style_options){0});
         og_put(&text, dot);
         free(dot);
     }

@@ -62,28 +62,10 @@ static void assert_members_add_up(const plain_graph *whole, const plain_graph *v
     free(is_taken);
 }
 
-static void assert_igraph_holds(const plain_graph *view)
-{
-    const igraph_t *graph = &view->view->graph;
-    assert_int_equal(igraph_vcount(graph), view->nodes.count);
-    assert_int_equal(igraph_ecount(graph), view->edges.count);
-    for (uint32_t n = 0; n < view->nodes.count; n++) {
-        const og_view_node *shown = &view->nodes.items[n];
-        assert_string_equal(VAS(graph, "kind", n), og_node_kinds[shown->node.kind].name);
-        assert_int_equal((uint64_t)VAN(graph, "work_ns", n), shown->node.work_ns);
-        assert_int_equal((uint64_t)VAN(graph, "tasks", n), shown->summary.tasks);
-        assert_int_equal(VAB(graph, "critical", n), shown->is_critical);
-    }
-    for (uint32_t e = 0; e < view->edges.count; e++)
-        assert_string_equal(EAS(graph, "kind", e), og_edge_kinds[view->edges.items[e].kind].name);
-}
-
 static plain_graph checked_view(const loaded *trace, og_view_request request, sums expected)
 {
     plain_graph view = view_of(trace, request);
     assert_members_add_up(&trace->graph, &view);
-    if (view.view != trace->graph.view)
-        assert_igraph_holds(&view);
     assert_int_equal(sums_of(&view).tasks, expected.tasks);
     assert_int_equal(sums_of(&view).work, expected.work);
     if (request.kind != OG_VIEW_CONSTRUCTS)
@@ -179,8 +161,8 @@ static void views_of_random_loops_keep_dag_and_sums(void **state)
     }
 }
 
-/* Each letter is a step: its place in the alphabet is its number of tasks. Returns the collapsed
- * nodes, in order, as the siblings of each task and the rounds of each wait. */
+/* Each letter is a step: its statement in the alphabet is its number of tasks. Returns the
+ * collapsed nodes, in order, as the siblings of each task and the rounds of each wait. */
 static void expect_collapsed(const char *steps, og_collapsing collapsing, const char *expected)
 {
     char *folder = make_folder();
@@ -231,20 +213,20 @@ static void expect_nest(const char *steps, bool is_loose, const char *expected)
     og_loop_nest nest;
     assert_true(og_find_loop_nest(&nest, (og_steps){keys, overhangs, count}, is_loose));
     og_writer found = {0};
-    char *letters = og_alloc(nest.places.count, 1);
+    char *letters = og_alloc(nest.statements.count, 1);
     for (uint32_t step = 0; step < count; step++)
-        letters[nest.place_of[step]] = steps[step];
-    for (uint32_t place = 0; place < nest.places.count;) {
+        letters[nest.statement_of[step]] = steps[step];
+    for (uint32_t statement = 0; statement < nest.statements.count;) {
         OG_EACH (loop, nest.loops)
-            if (loop->places.first == place)
+            if (loop->statements.first == statement)
                 og_put(&found, "(");
-        og_put_bytes(&found, &letters[place++], 1);
+        og_put_bytes(&found, &letters[statement++], 1);
         for (size_t i = nest.loops.count; i-- > 0;) {
             const og_nested_loop *loop = &nest.loops.items[i];
-            if (loop->places.end == place)
-                og_put_format(&found, ")%u", loop->rounds.min);
-            if (loop->places.end == place && loop->rounds.min != loop->rounds.max)
-                og_put_format(&found, "-%u", loop->rounds.max);
+            if (loop->statements.end == statement)
+                og_put_format(&found, ")%u", loop->iterations.min);
+            if (loop->statements.end == statement && loop->iterations.min != loop->iterations.max)
+                og_put_format(&found, "-%u", loop->iterations.max);
         }
     }
     assert_string_equal(og_writer_text(&found), expected);
@@ -289,7 +271,7 @@ static void a_step_that_few_rounds_have_keeps_its_place_in_them(void **state)
     (void)state;
     expect_nest("A" USUAL USUAL RARE USUAL USUAL USUAL RARE USUAL RARE USUAL "Z", true,
                 "A(" RARE ")3-10Z");
-    /* One in the place of another, and a last round that ends early. */
+    /* One in the statement of another, and a last round that ends early. */
     expect_nest("A" USUAL USUAL OTHER USUAL OTHER USUAL OTHER USUAL "abcZ", true,
                 "A(abcYdefghij)3-9Z");
 }
@@ -314,11 +296,11 @@ static void a_long_irregular_sequence_keeps_its_steps(void **state)
     for (int is_loose = 0; is_loose < 2; is_loose++) {
         og_loop_nest nest;
         assert_true(og_find_loop_nest(&nest, (og_steps){keys, overhangs, COUNT}, is_loose));
-        uint32_t *first_steps = og_alloc_none(nest.places.count);
+        uint32_t *first_steps = og_alloc_none(nest.statements.count);
         for (uint32_t step = 0; step < COUNT; step++) {
-            if (first_steps[nest.place_of[step]] == OG_NONE)
-                first_steps[nest.place_of[step]] = step;
-            assert_int_equal(keys[step], keys[first_steps[nest.place_of[step]]]);
+            if (first_steps[nest.statement_of[step]] == OG_NONE)
+                first_steps[nest.statement_of[step]] = step;
+            assert_int_equal(keys[step], keys[first_steps[nest.statement_of[step]]]);
         }
         free(first_steps);
         og_loop_nest_free(&nest);

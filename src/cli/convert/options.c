@@ -107,19 +107,19 @@ static bool take(void *settings, size_t index, const char *value)
     case RECOVER:
         return self->recovers = true;
     case COLOR:
-        self->conversion.look.colouring =
+        self->conversion.style.colouring =
             og_take_choice(name, value, og_colouring_names, OG_COLOURING_COUNT);
-        return self->conversion.look.colouring < OG_COLOURING_COUNT;
+        return self->conversion.style.colouring < OG_COLOURING_COUNT;
     case GROUPS:
-        return self->conversion.look.nests_tasks = true;
+        return self->conversion.style.nests_tasks = true;
     case PLAIN:
-        return self->conversion.look.is_plain = true;
+        return self->conversion.style.is_plain = true;
     case SOURCE:
         return og_take_source(value, &self->conversion.source_folder);
     case LAYOUT_TIMEOUT:
         if (!og_take_number(name, value, 1, OG_MAX_LAYOUT_SECONDS, &seconds))
             return false;
-        self->conversion.look.layout_seconds = (unsigned)seconds;
+        self->conversion.style.layout_seconds = (unsigned)seconds;
         return true;
     case JOBS:
         return og_take_jobs(value, &self->jobs);
@@ -208,7 +208,7 @@ static const char *find_conflict(const og_convert_settings *self)
 {
     const og_output_format *format = self->conversion.format;
     const og_view_request *view = &self->conversion.view;
-    const og_look *look = &self->conversion.look;
+    const og_style_options *look = &self->conversion.style;
     const bool is_binary = self->compresses || format->is_binary;
     if (self->output && self->folder)
         return "-o names one file and -d a folder; give one of them";

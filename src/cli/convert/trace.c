@@ -47,7 +47,7 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
         og_put_message(text, "%s: %s", name, *message);
     og_strings_free(&result.messages);
     if (result.dropped_edges) {
-        char *dropped = og_word_dropped_edges(result.dropped_edges);
+        char *dropped = og_describe_dropped_edges(result.dropped_edges);
         og_put_message(text, "%s", dropped);
         free(dropped);
     }

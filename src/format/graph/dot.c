@@ -92,8 +92,8 @@ static void put_nodes(og_writer *out, const void *data, size_t first, size_t end
 
 static void put_edge(og_writer *out, const og_view *view, const og_view_edge *edge)
 {
-    og_short_text room;
-    const og_edge_values described = og_describe_edge(view->dag, edge, &room);
+    og_short_text buffer;
+    const og_edge_values described = og_describe_edge(view->dag, edge, &buffer);
     og_put(out, "  n");
     og_put_number(out, edge->from);
     og_put(out, " -> n");
@@ -132,7 +132,7 @@ static unsigned put_edges_by_kind(og_writer *out, document *self)
                       style->colour, style->line, style->arrow, style->weight);
         self->edge_kind = kind;
         if (self->view->has_links || !og_edge_kinds[kind].is_link)
-            og_put_in_parallel(out, og_edge_places(self->view), put_edges, self);
+            og_put_in_parallel(out, og_edge_slots(self->view), put_edges, self);
         used |= (unsigned)has_edges[kind] << kind;
     }
     self->has_edges = NULL;
@@ -145,7 +145,8 @@ typedef enum {
     TO_DRAW_WITH_MARKS
 } purpose;
 
-static void put_graph(og_writer *out, const og_page *page, const og_look *look, purpose use)
+static void put_graph(og_writer *out, const og_picture *picture, const og_style_options *style,
+                      purpose use)
 {
     og_put(out, "digraph tasks {\n"
                 "  graph [fontname=\"Helvetica\", fontsize=12, fontcolor=\"#333333\", nodesep=0.2, "
@@ -153,51 +154,51 @@ static void put_graph(og_writer *out, const og_page *page, const og_look *look, 
                 "  node [fontname=\"Helvetica\", fontsize=12, style=filled, width=0.5, height=0.3, "
                 "margin=\"0.08,0.04\"];\n"
                 "  edge [fontname=\"Helvetica\", fontsize=11, arrowsize=0.7];\n");
-    if (page->runs_rightwards)
+    if (picture->runs_rightwards)
         og_put(out, "  rankdir=LR;\n");
-    if (og_shows_only_dependences(page->view))
+    if (og_shows_only_dependences(picture->view))
         og_put(out, "  ranksep=0.4;\n");
-    document self = {page->view, og_palette_of(page->view, look->colouring),
+    document self = {picture->view, og_palette_of(picture->view, style->colouring),
                      .marks_tooltips = use == TO_DRAW_WITH_MARKS};
     if (use != AS_DATA)
-        self.implied = og_find_implied_edges(page->view);
-    og_put_in_parallel(out, og_view_size(page->view), put_nodes, &self);
-    if (og_view_size(page->view) <= MAX_NODES_FRAMED)
-        og_put_frames(out, page->view, use != AS_DATA);
+        self.implied = og_find_implied_edges(picture->view);
+    og_put_in_parallel(out, og_view_size(picture->view), put_nodes, &self);
+    if (og_view_size(picture->view) <= MAX_NODES_FRAMED)
+        og_put_frames(out, picture->view, use != AS_DATA);
     const unsigned edge_kinds = put_edges_by_kind(out, &self);
-    if (look->is_plain)
-        og_put_plain_legend(out, page->view);
+    if (style->is_plain)
+        og_put_plain_legend(out, picture->view);
     else
-        og_put_legend(out, &self.palette, edge_kinds, page->view->dropped_edges);
+        og_put_legend(out, &self.palette, edge_kinds, picture->view->dropped_edges);
     og_put(out, "}\n");
     og_implied_edges_free(&self.implied);
 }
 
-static void write_plainly(og_writer *out, const og_page *page, const void *look)
+static void write_plainly(og_writer *out, const og_picture *picture, const void *style)
 {
-    put_graph(out, page, look, TO_DRAW);
+    put_graph(out, picture, style, TO_DRAW);
 }
 
-static void write_with_marks(og_writer *out, const og_page *page, const void *look)
+static void write_with_marks(og_writer *out, const og_picture *picture, const void *style)
 {
-    put_graph(out, page, look, TO_DRAW_WITH_MARKS);
+    put_graph(out, picture, style, TO_DRAW_WITH_MARKS);
 }
 
-og_drawer og_drawer_for(const og_look *look)
+og_dot_writer og_dot_writer_for(const og_style_options *style)
 {
-    return (og_drawer){write_plainly, look, look->layout_seconds};
+    return (og_dot_writer){write_plainly, style, style->layout_seconds};
 }
 
-og_drawer og_drawer_with_marks(const og_look *look)
+og_dot_writer og_dot_writer_with_placeholders(const og_style_options *style)
 {
-    return (og_drawer){write_with_marks, look, look->layout_seconds};
+    return (og_dot_writer){write_with_marks, style, style->layout_seconds};
 }
 
-static og_drawing write_dot(og_writer *out, const og_output_format *format,
-                            const og_document *written)
+static og_draw_status write_dot(og_writer *out, const og_output_format *format,
+                                const og_document *written)
 {
     (void)format;
-    put_graph(out, &written->page, &written->look, AS_DATA);
+    put_graph(out, &written->picture, &written->style, AS_DATA);
     return OG_DRAWN;
 }
 

@@ -3,7 +3,7 @@
 
 #include "format/format.h"
 
-/* The look must outlive the drawer. */
-og_drawer og_drawer_for(const og_look *look);
+/* The style must outlive the dot_writer. */
+og_dot_writer og_dot_writer_for(const og_style_options *style);
 /* The same, but each node's tooltip is "tooltip:" and its number. */
-og_drawer og_drawer_with_marks(const og_look *look);
+og_dot_writer og_dot_writer_with_placeholders(const og_style_options *style);

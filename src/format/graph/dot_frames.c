@@ -8,7 +8,7 @@ enum {
     MAX_FRAME_DEPTH = 12
 };
 
-/* Each scope's nodes and inner scopes, as lists. The scope after the last stands for the graph. */
+/* Each scope's nodes and inner frames, as lists. The scope after the last stands for the graph. */
 typedef struct {
     uint32_t top;
     uint32_t *first_node, *next_node;
@@ -18,15 +18,15 @@ typedef struct {
 /* The scope, or the nearest around it that has a frame. Regions need none without their threads. */
 static uint32_t framed_scope(const og_view *view, uint32_t scope)
 {
-    while (scope != OG_NONE && view->scopes->items[scope].kind == OG_SCOPE_PARALLEL &&
+    while (scope != OG_NONE && view->frames->items[scope].kind == OG_FRAME_PARALLEL &&
            og_shows_only_dependences(view))
-        scope = view->scopes->items[scope].parent;
+        scope = view->frames->items[scope].parent;
     return scope;
 }
 
 static uint32_t frame_around(const og_view *view, uint32_t scope)
 {
-    return framed_scope(view, view->scopes->items[scope].parent);
+    return framed_scope(view, view->frames->items[scope].parent);
 }
 
 /* The scope that a node is drawn in, or OG_NONE. */
@@ -37,19 +37,19 @@ static uint32_t drawn_scope_of(const og_view *view, uint32_t node)
     /* It belongs to all ranks. */
     if (kind == OG_NODE_JOIN_POINT)
         return OG_NONE;
-    if (scope == OG_NONE || view->scopes->items[scope].kind != OG_SCOPE_PARALLEL)
+    if (scope == OG_NONE || view->frames->items[scope].kind != OG_FRAME_PARALLEL)
         return scope;
     /* A region needs no frame where it is one node. */
     if (kind == OG_NODE_GROUP && og_summary_of(view, node).regions == 1 &&
         !og_begins_strand(view->forest, node) &&
         og_get_index(&view->forest->scope, node - 1) != scope)
-        return view->scopes->items[scope].parent;
+        return view->frames->items[scope].parent;
     return scope;
 }
 
 static frame_tree list_frames(const og_view *view)
 {
-    const uint32_t top = (uint32_t)view->scopes->count;
+    const uint32_t top = (uint32_t)view->frames->count;
     const frame_tree tree = {top, og_alloc_none(top + 1), og_alloc_none(og_view_size(view)),
                              og_alloc_none(top + 1), og_alloc_none(top)};
     bool *is_listed = og_alloc(top, sizeof *is_listed);
@@ -72,19 +72,19 @@ static frame_tree list_frames(const og_view *view)
 static void open_frame(og_writer *out, const og_view *view, uint32_t index, bool is_drawn)
 {
     static const char *const styles[] = {
-        [OG_SCOPE_PROCESS] = "color=\"#999999\"; fillcolor=\"#FCFCFC\"; style=\"filled\"",
-        [OG_SCOPE_PHASE] = "color=\"#8FA3B8\"; fillcolor=\"#F3F7FB\"; style=\"filled,rounded\"",
-        [OG_SCOPE_PARALLEL] = "color=\"#D9D28A\"; fillcolor=\"#FFFEF5\"; style=\"filled,rounded\"",
-        [OG_SCOPE_LOOP] = "color=\"#555555\"; style=\"dashed,rounded\"",
+        [OG_FRAME_PROCESS] = "color=\"#999999\"; fillcolor=\"#FCFCFC\"; style=\"filled\"",
+        [OG_FRAME_PHASE] = "color=\"#8FA3B8\"; fillcolor=\"#F3F7FB\"; style=\"filled,rounded\"",
+        [OG_FRAME_PARALLEL] = "color=\"#D9D28A\"; fillcolor=\"#FFFEF5\"; style=\"filled,rounded\"",
+        [OG_FRAME_LOOP] = "color=\"#555555\"; style=\"dashed,rounded\"",
     };
-    const og_scope_kind kind = view->scopes->items[index].kind;
+    const og_frame_kind kind = view->frames->items[index].kind;
     og_writer label = {0};
-    og_put_scope_label(&label, view->dag, &view->scopes->items[index]);
+    og_put_frame_label(&label, view->dag, &view->frames->items[index]);
     og_put_format(out, "  subgraph cluster_%u { %s; labelloc=t; labeljust=%c; label=\"", index,
-                  styles[kind], kind == OG_SCOPE_LOOP ? 'r' : 'l');
+                  styles[kind], kind == OG_FRAME_LOOP ? 'r' : 'l');
     /* On two lines, the words stay clear of the edge that enters a narrow frame. */
     const size_t first_word = strcspn(og_writer_text(&label), " ");
-    if (is_drawn && kind == OG_SCOPE_LOOP && first_word < label.count)
+    if (is_drawn && kind == OG_FRAME_LOOP && first_word < label.count)
         label.bytes[first_word] = '\n';
     og_put_text(out, og_writer_text(&label), OG_TEXT_DOT_LABEL);
     og_put(out, "\";\n   ");
@@ -172,7 +172,7 @@ static void put_omissions(og_writer *out, const og_view *view, uint64_t dropped_
         og_put_format(out, "%sThe trace has no dependences; its tracer may not record them.",
                       new_line);
     if (dropped_edges) {
-        char *dropped = og_word_dropped_edges(dropped_edges);
+        char *dropped = og_describe_dropped_edges(dropped_edges);
         og_put_format(out, "%s%s.", new_line, dropped);
         free(dropped);
     }

@@ -7,9 +7,13 @@
 
 /* yEd cuts a long to 32 bits, so amounts are doubles. */
 static const char *const type_names[] = {
-    [OG_VALUE_TEXT] = "string",  [OG_VALUE_WORD] = "string",   [OG_VALUE_ID] = "string",
-    [OG_VALUE_COUNT] = "int",    [OG_VALUE_AMOUNT] = "double", [OG_VALUE_FLAG] = "boolean",
-    [OG_VALUE_MARK] = "boolean",
+    [OG_VALUE_TEXT] = "string",
+    [OG_VALUE_WORD] = "string",
+    [OG_VALUE_ID] = "string",
+    [OG_VALUE_COUNT] = "int",
+    [OG_VALUE_AMOUNT] = "double",
+    [OG_VALUE_FLAG] = "boolean",
+    [OG_VALUE_OPTIONAL_FLAG] = "boolean",
 };
 
 typedef struct {
@@ -173,8 +177,8 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
     const document *self = data;
     og_view_edges in = og_edges_between(self->view, first, end);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
-        og_short_text room;
-        const og_edge_values described = og_describe_edge(self->view->dag, &edge, &room);
+        og_short_text buffer;
+        const og_edge_values described = og_describe_edge(self->view->dag, &edge, &buffer);
         og_put(out, "<edge source=\"n");
         og_put_number(out, edge.from);
         og_put(out, "\" target=\"n");
@@ -187,23 +191,23 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
     }
 }
 
-static og_box *lay_out(og_view *view, const og_look *look)
+static og_box *lay_out(og_view *view, const og_style_options *style)
 {
-    const og_drawer drawer = og_drawer_for(look);
-    if (look->is_plain)
+    const og_dot_writer dot_writer = og_dot_writer_for(style);
+    if (style->is_plain)
         return NULL;
-    if (look->nests_tasks)
+    if (style->nests_tasks)
         return og_lay_out_as_tree(view);
-    return og_lay_out(view, &drawer);
+    return og_lay_out(view, &dot_writer);
 }
 
-static og_drawing write_graphml(og_writer *out, const og_output_format *format,
-                                const og_document *written)
+static og_draw_status write_graphml(og_writer *out, const og_output_format *format,
+                                    const og_document *written)
 {
     (void)format;
-    og_view *view = written->page.view;
-    const document self = {view, og_palette_of(view, written->look.colouring),
-                           lay_out(view, &written->look)};
+    og_view *view = written->picture.view;
+    const document self = {view, og_palette_of(view, written->style.colouring),
+                           lay_out(view, &written->style)};
     og_put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                 "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\"");
     if (self.boxes)
@@ -214,11 +218,11 @@ static og_drawing write_graphml(og_writer *out, const og_output_format *format,
     if (self.boxes)
         og_put(out, og_yed_keys);
     og_put(out, "<graph id=\"task_graph\" edgedefault=\"directed\">\n");
-    if (self.boxes && written->look.nests_tasks)
+    if (self.boxes && written->style.nests_tasks)
         put_nested_nodes(out, &self);
     else
         og_put_in_parallel(out, og_view_size(view), put_nodes, &self);
-    og_put_in_parallel(out, og_edge_places(view), put_edges, &self);
+    og_put_in_parallel(out, og_edge_slots(view), put_edges, &self);
     og_put(out, "</graph>\n</graphml>\n");
     free(self.boxes);
     return OG_DRAWN;

@@ -9,7 +9,7 @@ static void put_values(og_json *json, const og_attribute *attributes, const og_v
     for (; present; present &= present - 1) {
         const og_attribute *attribute = &attributes[__builtin_ctz(present)];
         const og_value *value = &values[__builtin_ctz(present)];
-        if (attribute->type == OG_VALUE_FLAG || attribute->type == OG_VALUE_MARK)
+        if (attribute->type == OG_VALUE_FLAG || attribute->type == OG_VALUE_OPTIONAL_FLAG)
             og_json_flag(json, attribute->name, value->number);
         else if (attribute->type == OG_VALUE_ID)
             og_json_id(json, attribute->name, value->number);
@@ -22,8 +22,8 @@ static void put_values(og_json *json, const og_attribute *attributes, const og_v
 
 static void put_link(og_json *json, const og_dag *dag, const og_view_edge *edge)
 {
-    og_short_text room;
-    const og_edge_values described = og_describe_edge(dag, edge, &room);
+    og_short_text buffer;
+    const og_edge_values described = og_describe_edge(dag, edge, &buffer);
     og_json_open(json, NULL, '{');
     og_json_number(json, "source", edge->from);
     og_json_number(json, "target", edge->to);
@@ -51,8 +51,8 @@ void og_put_nodes_and_links(og_json *json, const og_view *view)
     og_json_close(json, ']');
 }
 
-static og_drawing write_json(og_writer *out, const og_output_format *format,
-                             const og_document *document)
+static og_draw_status write_json(og_writer *out, const og_output_format *format,
+                                 const og_document *document)
 {
     (void)format;
     og_json json = {out, .lines_to_depth = 2};
@@ -61,7 +61,7 @@ static og_drawing write_json(og_writer *out, const og_output_format *format,
     og_json_flag(&json, "multigraph", false);
     og_json_open(&json, "graph", '{');
     og_json_close(&json, '}');
-    og_put_nodes_and_links(&json, document->page.view);
+    og_put_nodes_and_links(&json, document->picture.view);
     og_json_close(&json, '}');
     return OG_DRAWN;
 }

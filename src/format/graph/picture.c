@@ -6,19 +6,19 @@
 
 static bool draw(const void *data, og_writer *out)
 {
-    const og_picture_request *asked = data;
-    return og_render(out, asked->drawer, asked->page, asked->format);
+    const og_render_request *asked = data;
+    return og_render(out, asked->dot_writer, asked->picture, asked->format);
 }
 
-og_isolated_job og_picture_job(const og_picture_request *request)
+og_isolated_job og_render_job(const og_render_request *request)
 {
     return (og_isolated_job){draw, .data = request};
 }
 
-static og_drawing draw_into(og_writer *picture, const og_picture_request *request)
+static og_draw_status draw_into(og_writer *picture, const og_render_request *request)
 {
-    og_isolated_job job = og_picture_job(request);
-    og_run_isolated(&job, 1, request->drawer->seconds);
+    og_isolated_job job = og_render_job(request);
+    og_run_isolated(&job, 1, request->dot_writer->seconds);
     if (job.outcome == OG_DRAWN)
         og_put_block(picture, job.result.bytes, job.result.count);
     og_writer_finish(&job.result);
@@ -70,28 +70,36 @@ static void put_with_tooltips(og_writer *out, const og_view *view, const char *s
     og_node_values_free(&described);
 }
 
-static og_drawing write_svg(og_writer *out, const og_output_format *format,
-                            const og_document *document)
+static og_draw_status write_svg(og_writer *out, const og_output_format *format,
+                                const og_document *document)
 {
-    const og_drawer drawer = og_drawer_with_marks(&document->look);
+    const og_dot_writer dot_writer = og_dot_writer_with_placeholders(&document->style);
     og_writer svg = {0};
-    const og_drawing outcome =
-        draw_into(&svg, &(og_picture_request){&document->page, &drawer, format->name});
-    put_with_tooltips(out, document->page.view, og_writer_text(&svg));
+    const og_draw_status outcome =
+        draw_into(&svg, &(og_render_request){&document->picture, &dot_writer, format->name});
+    put_with_tooltips(out, document->picture.view, og_writer_text(&svg));
     og_writer_finish(&svg);
     return outcome;
 }
 
-static og_drawing write_binary(og_writer *out, const og_output_format *format,
-                               const og_document *document)
+static og_draw_status write_binary(og_writer *out, const og_output_format *format,
+                                   const og_document *document)
 {
-    const og_drawer drawer = og_drawer_for(&document->look);
-    return draw_into(out, &(og_picture_request){&document->page, &drawer, format->name});
+    const og_dot_writer dot_writer = og_dot_writer_for(&document->style);
+    return draw_into(out, &(og_render_request){&document->picture, &dot_writer, format->name});
 }
 
-const og_output_format og_svg_format = {"svg", "svg", OG_SHOWS_PAGE, .needs_graphviz = true,
+const og_output_format og_svg_format = {"svg", "svg", OG_SHOWS_PICTURE, .needs_graphviz = true,
                                         .write = write_svg};
-const og_output_format og_png_format = {
-    "png", "png", OG_SHOWS_PAGE, .is_binary = true, .needs_graphviz = true, .write = write_binary};
-const og_output_format og_pdf_format = {
-    "pdf", "pdf", OG_SHOWS_PAGE, .is_binary = true, .needs_graphviz = true, .write = write_binary};
+const og_output_format og_png_format = {"png",
+                                        "png",
+                                        OG_SHOWS_PICTURE,
+                                        .is_binary = true,
+                                        .needs_graphviz = true,
+                                        .write = write_binary};
+const og_output_format og_pdf_format = {"pdf",
+                                        "pdf",
+                                        OG_SHOWS_PICTURE,
+                                        .is_binary = true,
+                                        .needs_graphviz = true,
+                                        .write = write_binary};

@@ -4,10 +4,10 @@
 #include "format/format.h"
 
 typedef struct {
-    const og_page *page;
-    const og_drawer *drawer;
+    const og_picture *picture;
+    const og_dot_writer *dot_writer;
     const char *format; /* one of Graphviz's */
-} og_picture_request;
+} og_render_request;
 
 /* The request must outlive the job. */
-og_isolated_job og_picture_job(const og_picture_request *request);
+og_isolated_job og_render_job(const og_render_request *request);

@@ -87,9 +87,9 @@ static void put_warnings(og_json *json, const og_diagnosis *diagnosis)
     og_json_close(json, ']');
 }
 
-void og_put_report_picture(og_json *json, const og_report_picture *picture, const og_study *study)
+void og_put_report_level(og_json *json, const og_report_level *picture, const og_study *study)
 {
-    const og_view *view = picture->page.view;
+    const og_view *view = picture->picture.view;
     og_json_text(json, "name", picture->name);
     json->max_text_length = 0;
     if (picture->note)
@@ -103,15 +103,15 @@ void og_put_report_picture(og_json *json, const og_report_picture *picture, cons
 /* The first picture outlines the second, and is of no use if it is as large. */
 static void put_levels(og_json *json, const og_report *report)
 {
-    const og_report_picture *pictures = report->pictures;
+    const og_report_level *pictures = report->pictures;
     size_t first = 0;
     if (report->picture_count > 1 && pictures[1].svg &&
-        og_view_size(pictures[0].page.view) >= og_view_size(pictures[1].page.view))
+        og_view_size(pictures[0].picture.view) >= og_view_size(pictures[1].picture.view))
         first = 1;
     og_json_open(json, "levels", '[');
     for (size_t i = first; i < report->picture_count; i++) {
         og_json_open(json, NULL, '{');
-        og_put_report_picture(json, &pictures[i], &report->study);
+        og_put_report_level(json, &pictures[i], &report->study);
         og_json_close(json, '}');
     }
     og_json_close(json, ']');
@@ -191,8 +191,8 @@ void og_put_report(og_writer *out, const og_report *report)
     og_put(out, rest);
 }
 
-static og_drawing write_html(og_writer *out, const og_output_format *format,
-                             const og_document *document)
+static og_draw_status write_html(og_writer *out, const og_output_format *format,
+                                 const og_document *document)
 {
     (void)format;
     og_put_report(out, document->report);

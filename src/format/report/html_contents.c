@@ -56,9 +56,9 @@ static void collect(contents *all, const og_view *view, const og_study *study, s
 {
     const og_dag *dag = view->dag;
     numbers named = list_named_tasks(study->advice);
-    const og_stages views = og_stages_of(view);
+    const og_view_chain views = og_view_chain_of(view);
     for (uint32_t member = 0; member < og_node_count(&dag->forest); member++) {
-        const uint32_t node = og_shown_as(&views, member);
+        const uint32_t node = og_node_in_view(&views, member);
         if (node == OG_NONE)
             continue;
         const uint32_t row = og_row_of(study->stats, &dag->forest, member);

@@ -35,7 +35,7 @@ static time_parts parts_of(const og_study *study)
     }};
 }
 
-static bool has_place(const og_names *names, uint32_t site)
+static bool has_location(const og_names *names, uint32_t site)
 {
     return og_site_at(names, site).file != OG_NONE;
 }
@@ -43,14 +43,14 @@ static bool has_place(const og_names *names, uint32_t site)
 void og_put_finding(og_writer *out, const og_study *study, const og_finding *finding)
 {
     const og_names *names = &study->stats->dag->names;
-    og_writer place = {0};
-    if (has_place(names, finding->site))
-        og_put_construct(&place, names, finding->site);
+    og_writer location = {0};
+    if (has_location(names, finding->site))
+        og_put_construct(&location, names, finding->site);
     else
-        og_put(&place, finding->name);
-    og_put_name(out, names, og_writer_text(&place));
-    og_writer_finish(&place);
-    if (finding->other_places && has_place(names, finding->site))
+        og_put(&location, finding->name);
+    og_put_name(out, names, og_writer_text(&location));
+    og_writer_finish(&location);
+    if (finding->other_places && has_location(names, finding->site))
         og_put_counted(out, " and ", finding->other_places, "other place");
     og_put(out, ": ");
     og_put_text(out, finding->evidence, OG_TEXT_TERMINAL);
@@ -202,7 +202,7 @@ void og_put_notes(og_writer *out, const og_study *study)
     og_writer_finish(&sentence);
 }
 
-void og_put_verdict_text(og_writer *out, const og_study *study)
+void og_put_findings_text(og_writer *out, const og_study *study)
 {
     const og_usage *usage = &study->stats->dag->usage;
     og_put_format(out, "elapsed      %s", og_duration(usage->elapsed_ns).text);
@@ -229,7 +229,7 @@ void og_put_finding_json(og_json *json, const og_study *study, const og_finding 
     og_json_open(json, NULL, '{');
     og_json_text(json, "kind", og_finding_kind_names[finding->kind]);
     og_put_construct(&text, names, finding->site);
-    if (has_place(names, finding->site))
+    if (has_location(names, finding->site))
         og_json_text(json, "place", og_writer_text(&text));
     else
         og_json_text(json, "place", finding->name);
@@ -250,7 +250,7 @@ void og_put_finding_json(og_json *json, const og_study *study, const og_finding 
     og_writer_finish(&text);
 }
 
-void og_put_verdict_json(og_json *json, const og_study *study)
+void og_put_findings_json(og_json *json, const og_study *study)
 {
     const og_dag *dag = study->stats->dag;
     const time_parts parts = parts_of(study);

@@ -8,10 +8,10 @@
 void og_put_finding(og_writer *out, const og_study *study, const og_finding *finding);
 void og_put_finding_json(og_json *json, const og_study *study, const og_finding *finding);
 
-void og_put_verdict_text(og_writer *out, const og_study *study);
+void og_put_findings_text(og_writer *out, const og_study *study);
 /* What the findings leave out, as sentences. The caller frees them. */
 og_strings og_list_notes(const og_study *study);
 /* The last part of the verdict, alone. */
 void og_put_notes(og_writer *out, const og_study *study);
 /* The keys thread_time, findings and notes. */
-void og_put_verdict_json(og_json *json, const og_study *study);
+void og_put_findings_json(og_json *json, const og_study *study);

@@ -171,7 +171,7 @@ void og_put_stats(og_json *json, const char *key, const og_study *study, size_t 
     put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);
     put_rows(json, "phases", &stats->phases, stats->span_ns, max);
     put_regions(json, study, max);
-    og_put_verdict_json(json, study);
+    og_put_findings_json(json, study);
     put_advice(json, study);
     og_json_open(json, "critical_path", '[');
     og_path_reader path = {stats, .min_ns = 1};

@@ -261,7 +261,7 @@ void og_write_stats_text(og_writer *out, const og_study *study)
     }
     put_heading(out, study);
     og_put_stops_text(out, stats->dag);
-    og_put_verdict_text(out, study);
+    og_put_findings_text(out, study);
     put_figures(out, study);
     og_put_efficiencies(out, stats, &study->advice->ranks);
     put_predictions(out, stats, study->advice);

@@ -9,7 +9,7 @@ enum {
     MAX_LINES = 16
 };
 
-static void put_place(og_writer *out, const char *lead, const og_dag *dag, uint32_t site)
+static void put_location(og_writer *out, const char *lead, const og_dag *dag, uint32_t site)
 {
     if (site == OG_NONE)
         return;
@@ -23,10 +23,10 @@ static void put_task(og_writer *out, const og_dag *dag, const og_named_task *tas
         og_put(out, "the initial task");
     } else if (task->type == OG_TASK_IMPLICIT) {
         og_put(out, "an implicit task");
-        put_place(out, " of ", dag, task->site);
+        put_location(out, " of ", dag, task->site);
     } else {
         og_put_format(out, "task %" PRIu64, task->id);
-        put_place(out, " of ", dag, task->site);
+        put_location(out, " of ", dag, task->site);
     }
 }
 
@@ -44,7 +44,7 @@ static void put_lock(og_writer *out, const og_dag *dag, const og_stop *stop)
         return;
     og_put(out, " held by ");
     put_awaited(out, dag, &stop->awaited);
-    put_place(out, " since ", dag, stop->lock_site);
+    put_location(out, " since ", dag, stop->lock_site);
     if (stop->awaited.has_ended)
         og_put(out, ", which has ended");
 }
@@ -66,7 +66,7 @@ static void put_wait(og_writer *out, const og_dag *dag, const og_stop *stop)
     if (!stop->has_started)
         og_put(out, " to start,");
     else if (stop->site != stop->task.site)
-        put_place(out, " at ", dag, stop->site);
+        put_location(out, " at ", dag, stop->site);
     if (og_wait_kinds[stop->wait].is_for_lock) {
         put_lock(out, dag, stop);
     } else if (stop->awaited_count) {
@@ -92,7 +92,7 @@ static void put_state(og_writer *out, const og_dag *dag, const og_stop *stop)
     }
     og_put(out, " is running");
     if (stop->site != stop->task.site)
-        put_place(out, " the loop at ", dag, stop->site);
+        put_location(out, " the loop at ", dag, stop->site);
 }
 
 /* For the threads from `first` to `last`, or for a task without one. */
@@ -112,7 +112,7 @@ static void put_message(og_writer *out, const og_dag *dag, const og_stop *first,
     put_state(out, dag, first);
 }
 
-/* Most threads of a team are usually in one place, and need only one line. */
+/* Most threads of a team are usually in one location, and need only one line. */
 static const og_stop *last_alike(const og_dag *dag, const og_stop *first)
 {
     og_writer own = {0};

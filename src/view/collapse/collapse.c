@@ -1,9 +1,9 @@
-/* Merges siblings of one shape, and the rounds of a loop.
+/* Merges siblings of one shape, and the iterations of a loop.
  *
- * Strands are taken from the top down. Those of one shape whose origins are in one class share
- * their classes. A later round of a loop takes the classes of the first, and what hangs from it
- * hangs from there. Levels of dependences among siblings repeat as steps do. */
-#include "view/collapse/frames.h"
+ * Strands are taken from the top down. Those of one shape whose origins are in one supernode share
+ * their supernodes. A later iteration of a loop takes the supernodes of the first, and what hangs
+ * from it hangs from there. Levels of dependences among siblings repeat as steps do. */
+#include "view/collapse/loop_frames.h"
 #include "view/collapse/process_frames.h"
 #include "view/collapse/repeats.h"
 #include "view/collapse/shapes.h"
@@ -11,31 +11,31 @@
 #include "view/partition.h"
 
 enum {
-    /* Few kinds of strand hang from most classes, and a short list finds them faster than a large
-     * hash table. */
+    /* Few kinds of strand hang from most supernodes, and a short list finds them faster than a
+     * large hash table. */
     MAX_LIST_LENGTH = 4,
     MAX_PROCESSES_KEPT_APART = 8
 };
 
 /* What a strand is told by its origin. */
 typedef struct {
-    uint32_t origin; /* a class */
+    uint32_t origin; /* a supernode */
     uint32_t level;  /* once the levels that repeat are merged */
     uint32_t loop;
     bool is_in_loop_of_levels;
-} placement;
+} context;
 
-/* The strands that share their classes. */
+/* The strands that share their supernodes. */
 typedef struct {
     uint32_t example; /* the first of them */
-    uint32_t first_class;
+    uint32_t first_supernode;
     uint32_t next; /* in the list of their origin */
 } strand_kind;
 
 typedef struct {
     const og_view *base;
     const og_forest *forest;
-    bool merges_rounds, keeps_processes_apart;
+    bool merges_iterations, keeps_processes_apart;
     og_hierarchy tree;
     og_shapes shapes;
     og_partition partition;
@@ -45,30 +45,31 @@ typedef struct {
     og_column levels, strand_loops, in_loop_of_levels;
 
     OG_ARRAY(strand_kind) kinds;
-    og_indices first_kinds; /* by class */
+    og_indices first_kinds; /* by supernode */
     og_id_map other_kinds;
 
     og_loops loops;
     og_id_map loops_of_levels;
-    og_column class_loops;            /* by class: the innermost around it */
-    og_column min_rounds, max_rounds; /* by class: in the loop on its own strand, or 1 */
+    og_column supernode_loops; /* by supernode: the innermost around it */
+    og_column min_iterations,
+        max_iterations; /* by supernode: in the loop on its own strand, or 1 */
     OG_ARRAY(uint64_t) level_keys;
     og_repeats level_repeats;
 } collapser;
 
-static OG_INLINE placement placement_of(const collapser *self, uint32_t strand)
+static OG_INLINE context context_of(const collapser *self, uint32_t strand)
 {
-    return (placement){self->origins[strand], og_get_index(&self->levels, strand),
-                       og_get_index(&self->strand_loops, strand),
-                       og_get(&self->in_loop_of_levels, strand)};
+    return (context){self->origins[strand], og_get_index(&self->levels, strand),
+                     og_get_index(&self->strand_loops, strand),
+                     og_get(&self->in_loop_of_levels, strand)};
 }
 
-static OG_INLINE void place(collapser *self, uint32_t strand, const placement *placed)
+static OG_INLINE void set_context(collapser *self, uint32_t strand, const context *inherited)
 {
-    self->origins[strand] = placed->origin;
-    og_set_index(&self->levels, strand, placed->level);
-    og_set_index(&self->strand_loops, strand, placed->loop);
-    og_set(&self->in_loop_of_levels, strand, placed->is_in_loop_of_levels);
+    self->origins[strand] = inherited->origin;
+    og_set_index(&self->levels, strand, inherited->level);
+    og_set_index(&self->strand_loops, strand, inherited->loop);
+    og_set(&self->in_loop_of_levels, strand, inherited->is_in_loop_of_levels);
 }
 
 static uint32_t scope_of(const collapser *self, uint32_t node)
@@ -81,7 +82,7 @@ static uint32_t scope_of(const collapser *self, uint32_t node)
 static void find_repeating_levels(collapser *self, og_range children)
 {
     self->level_keys.count = self->level_repeats.count = 0;
-    if (!self->merges_rounds)
+    if (!self->merges_iterations)
         return;
     for (uint32_t i = children.first; i < children.end; i++) {
         const uint32_t child = og_child_strand(&self->tree, i);
@@ -94,7 +95,7 @@ static void find_repeating_levels(collapser *self, og_range children)
                     &self->level_repeats);
 }
 
-static uint32_t loop_of_levels(collapser *self, const placement *around, const og_repeat *repeat,
+static uint32_t loop_of_levels(collapser *self, const context *around, const og_repeat *repeat,
                                uint32_t head)
 {
     const uint64_t key =
@@ -104,23 +105,23 @@ static uint32_t loop_of_levels(collapser *self, const placement *around, const o
     if (loop >= self->loops.count)
         OG_PUSH(self->loops,
                 (og_loop){around->loop, scope_of(self, head), {repeat->times, repeat->times}});
-    og_times *rounds = &self->loops.items[loop].rounds;
-    rounds->min = OG_MIN(rounds->min, repeat->times);
-    rounds->max = OG_MAX(rounds->max, repeat->times);
+    og_times *iterations = &self->loops.items[loop].iterations;
+    iterations->min = OG_MIN(iterations->min, repeat->times);
+    iterations->max = OG_MAX(iterations->max, repeat->times);
     return loop;
 }
 
-/* Only strands that are drawn count: the others may be in any process or round. A phase that is a
- * task lies in the loop, and not around it. */
+/* Only strands that are drawn count: the others may be in any process or iteration. A phase that is
+ * a task lies in the loop, and not around it. */
 static void widen_loop_of_levels(collapser *self, uint32_t loop, uint32_t strand)
 {
     const uint32_t node =
         OG_MIN(og_origin_of(self->forest, strand), og_head_of(self->forest, strand));
     uint32_t *scope = &self->loops.items[loop].scope;
-    *scope = og_common_scope(self->base->scopes, *scope, scope_of(self, node));
+    *scope = og_common_frame(self->base->frames, *scope, scope_of(self, node));
 }
 
-static void place_by_level(collapser *self, og_range children, const placement *around)
+static void pass_context_by_level(collapser *self, og_range children, const context *around)
 {
     find_repeating_levels(self, children);
     const og_repeats *repeats = &self->level_repeats;
@@ -130,65 +131,70 @@ static void place_by_level(collapser *self, og_range children, const placement *
         while (at.item < og_level_of(&self->tree, child))
             og_advance(&at);
         const og_repeat *repeat = og_repeat_at(&at);
-        placement placed = {around->origin, og_place_at(&at), around->loop, repeat != NULL};
+        context inherited = {around->origin, og_rolled_index(&at), around->loop, repeat != NULL};
         if (repeat)
-            placed.loop = loop_of_levels(self, around, repeat, og_head_of(self->forest, child));
-        place(self, child, &placed);
+            inherited.loop = loop_of_levels(self, around, repeat, og_head_of(self->forest, child));
+        set_context(self, child, &inherited);
     }
 }
 
-static OG_INLINE void place_children(collapser *self, uint32_t origin, placement around)
+static OG_INLINE void pass_context_down(collapser *self, uint32_t origin, context around)
 {
     const og_range children = og_children_at(&self->tree.children, origin);
     if (self->base->has_links && children.first < children.end) {
-        place_by_level(self, children, &around);
+        pass_context_by_level(self, children, &around);
         return;
     }
     for (uint32_t i = children.first; i < children.end; i++)
-        place(self, og_child_strand(&self->tree, i), &around);
+        set_context(self, og_child_strand(&self->tree, i), &around);
 }
 
 /* `nest` is NULL for a strand without loops. */
-static OG_INLINE uint32_t place_of_step(const og_loop_nest *nest, uint32_t step)
+static OG_INLINE uint32_t statement_of_step(const og_loop_nest *nest, uint32_t step)
 {
-    return nest ? nest->place_of[step] : step;
+    return nest ? nest->statement_of[step] : step;
 }
 
-static void add_class(collapser *self, uint32_t first_member, uint32_t loop, og_times rounds)
+static void add_supernode(collapser *self, uint32_t first_member, uint32_t loop,
+                          og_times iterations)
 {
     self->partition.count++;
     if (self->shapes.nests.count)
         og_append_index(&self->partition.first_members, first_member);
     OG_PUSH(self->first_kinds, OG_NONE);
-    og_append_index(&self->class_loops, loop);
-    og_append(&self->min_rounds, rounds.min);
-    og_append(&self->max_rounds, rounds.max);
+    og_append_index(&self->supernode_loops, loop);
+    og_append(&self->min_iterations, iterations.min);
+    og_append(&self->max_iterations, iterations.max);
 }
 
-static void add_classes_in_loops(collapser *self, og_range nodes, const og_loop_nest *nest,
-                                 uint32_t around)
+static void add_supernodes_in_loops(collapser *self, og_range nodes, const og_loop_nest *nest,
+                                    uint32_t around)
 {
-    uint32_t *first_nodes = og_alloc(nest->places.count, sizeof *first_nodes);
+    uint32_t *first_nodes = og_alloc(nest->statements.count, sizeof *first_nodes);
     for (uint32_t node = nodes.end; node-- > nodes.first;)
-        first_nodes[nest->place_of[node - nodes.first]] = node;
+        first_nodes[nest->statement_of[node - nodes.first]] = node;
     const uint32_t first_loop = (uint32_t)self->loops.count;
     OG_EACH (loop, nest->loops) {
         const uint32_t outer = loop->outer == OG_NONE ? around : first_loop + loop->outer;
-        uint32_t scope = scope_of(self, first_nodes[loop->places.first] - 1);
-        for (uint32_t place = loop->places.first; place < loop->places.end; place++)
-            scope = og_common_scope(self->base->scopes, scope, scope_of(self, first_nodes[place]));
-        OG_PUSH(self->loops, (og_loop){outer, scope, loop->rounds});
+        uint32_t scope = scope_of(self, first_nodes[loop->statements.first] - 1);
+        for (uint32_t statement = loop->statements.first; statement < loop->statements.end;
+             statement++)
+            scope =
+                og_common_frame(self->base->frames, scope, scope_of(self, first_nodes[statement]));
+        OG_PUSH(self->loops, (og_loop){outer, scope, loop->iterations});
     }
-    for (size_t i = 0; i < nest->places.count; i++) {
-        const og_place *place = &nest->places.items[i];
-        add_class(self, first_nodes[i], place->loop == OG_NONE ? around : first_loop + place->loop,
-                  place->visits);
+    for (size_t i = 0; i < nest->statements.count; i++) {
+        const og_statement *statement = &nest->statements.items[i];
+        add_supernode(self, first_nodes[i],
+                      statement->loop == OG_NONE ? around : first_loop + statement->loop,
+                      statement->visits);
     }
     free(first_nodes);
 }
 
-/* Gives classes to the first strand of its kind. */
-static void add_classes(collapser *self, uint32_t strand, og_range nodes, const og_loop_nest *nest)
+/* Gives supernodes to the first strand of its kind. */
+static void add_supernodes(collapser *self, uint32_t strand, og_range nodes,
+                           const og_loop_nest *nest)
 {
     const uint32_t around = og_get_index(&self->strand_loops, strand);
     OG_PUSH(self->kinds, (strand_kind){strand, self->partition.count, OG_NONE});
@@ -196,11 +202,11 @@ static void add_classes(collapser *self, uint32_t strand, og_range nodes, const 
     if (og_get(&self->in_loop_of_levels, strand))
         widen_loop_of_levels(self, around, strand);
     if (nest) {
-        add_classes_in_loops(self, nodes, nest, around);
+        add_supernodes_in_loops(self, nodes, nest, around);
         return;
     }
     for (uint32_t node = nodes.first; node < nodes.end; node++)
-        add_class(self, node, around, (og_times){1, 1});
+        add_supernode(self, node, around, (og_times){1, 1});
 }
 
 static bool is_of_kind(const collapser *self, uint32_t strand, uint32_t kind)
@@ -243,59 +249,60 @@ static void take_strand(collapser *self, uint32_t strand)
     const og_loop_nest *nest = take_nest(self, strand);
     const uint32_t kind = find_kind(self, strand);
     if (kind >= self->kinds.count)
-        add_classes(self, strand, nodes, nest);
-    const uint32_t first = self->kinds.items[kind].first_class;
+        add_supernodes(self, strand, nodes, nest);
+    const uint32_t first = self->kinds.items[kind].first_supernode;
     for (uint32_t node = nodes.first; node < nodes.end; node++) {
-        const uint32_t class = first + place_of_step(nest, node - nodes.first);
-        og_append_index(&self->partition.class_of, class);
+        const uint32_t supernode = first + statement_of_step(nest, node - nodes.first);
+        og_append_index(&self->partition.supernode_of, supernode);
         /* What hangs from a node is part of the next one's step. */
         uint32_t step = first;
-        placement around = {class, 0, OG_NONE, false};
+        context around = {supernode, 0, OG_NONE, false};
         if (node + 1 < nodes.end) {
-            step += place_of_step(nest, node + 1 - nodes.first);
+            step += statement_of_step(nest, node + 1 - nodes.first);
             around.origin = step - 1;
         }
         if (self->loops.count)
-            around.loop = og_get_index(&self->class_loops, step);
-        place_children(self, node, around);
+            around.loop = og_get_index(&self->supernode_loops, step);
+        pass_context_down(self, node, around);
     }
 }
 
-/* Whether a rank comes from the end of a round to the collective that begins the next. */
-static bool arrives_from_last_round(const collapser *self, const og_view_edge *edge)
+/* Whether a rank comes from the end of an iteration to the collective that begins the next. */
+static bool arrives_from_last_iteration(const collapser *self, const og_view_edge *edge)
 {
     const uint32_t next = og_next_on_strand(self->forest, edge->from);
     return next != OG_NONE && og_kind_of(self->forest, next) == OG_NODE_COLLECTIVE &&
            og_kind_of(self->forest, edge->to) == OG_NODE_JOIN_POINT &&
-           og_get(&self->partition.class_of, next) <= og_get(&self->partition.class_of, edge->from);
+           og_get(&self->partition.supernode_of, next) <=
+               og_get(&self->partition.supernode_of, edge->from);
 }
 
-/* The frame says that each round depends on the one before. */
+/* The frame says that each iteration depends on the one before. */
 static bool is_implied(const void *data, const og_view_edge *edge)
 {
     const collapser *self = data;
     if (edge->kind == OG_EDGE_ARRIVE)
-        return arrives_from_last_round(self, edge);
+        return arrives_from_last_iteration(self, edge);
     if (edge->kind != OG_EDGE_DEPEND)
         return false;
-    const placement before = placement_of(self, og_strand_of(self->forest, edge->from));
-    const placement after = placement_of(self, og_strand_of(self->forest, edge->to));
-    /* A stream goes on from the last kernel of one round to the first of the next. */
+    const context before = context_of(self, og_strand_of(self->forest, edge->from));
+    const context after = context_of(self, og_strand_of(self->forest, edge->to));
+    /* A stream goes on from the last kernel of one iteration to the first of the next. */
     if (og_kind_of(self->forest, edge->to) == OG_NODE_DEVICE && before.loop != OG_NONE &&
         after.loop != OG_NONE &&
-        og_get(&self->partition.class_of, edge->from) >=
-            og_get(&self->partition.class_of, edge->to))
+        og_get(&self->partition.supernode_of, edge->from) >=
+            og_get(&self->partition.supernode_of, edge->to))
         return true;
     return before.is_in_loop_of_levels && before.origin == after.origin &&
            before.level >= after.level && before.loop == after.loop;
 }
 
-/* NULL if the child is alone in its class. */
+/* NULL if the child is alone in its supernode. */
 static OG_INLINE og_summary *summary_of_child(const collapser *self, const og_view *view,
-                                              uint32_t place)
+                                              uint32_t statement)
 {
     return og_own_summary(view,
-                          og_get_index(&view->node_of, og_child(&self->tree.children, place)));
+                          og_get_index(&view->node_of, og_child(&self->tree.children, statement)));
 }
 
 /* `counts` is by summary, and all zero before and after. */
@@ -318,8 +325,8 @@ static void count_in_level(const collapser *self, const og_view *view, og_range 
     }
 }
 
-/* A head tells how many siblings one level of one origin has in its class, and another node the
- * rounds of its loop. */
+/* A head tells how many siblings one level of one origin has in its supernode, and another node the
+ * iterations of its loop. */
 static void count_repeats(const collapser *self, og_view *view)
 {
     if (!view->summaries.count)
@@ -328,8 +335,8 @@ static void count_repeats(const collapser *self, og_view *view)
         og_summary *sum = og_own_summary(view, node);
         if (!sum)
             continue;
-        sum->times = og_get_index(&self->max_rounds, node);
-        sum->min_times = og_get_index(&self->min_rounds, node);
+        sum->times = og_get_index(&self->max_iterations, node);
+        sum->min_times = og_get_index(&self->min_iterations, node);
         if (og_begins_strand(view->forest, node))
             sum->min_times = UINT32_MAX;
     }
@@ -358,12 +365,12 @@ static void tell_processes_apart(collapser *self)
     }
 }
 
-static void find_classes(collapser *self, og_collapsing collapsing)
+static void find_supernodes(collapser *self, og_collapsing collapsing)
 {
     self->shapes = og_shapes_of(self->base, &self->tree, collapsing);
     if (self->keeps_processes_apart)
         tell_processes_apart(self);
-    place_children(self, og_node_count(self->forest), (placement){OG_NONE, 0, OG_NONE, false});
+    pass_context_down(self, og_node_count(self->forest), (context){OG_NONE, 0, OG_NONE, false});
     for (uint32_t strand = 0; strand < og_strand_count(self->forest); strand++)
         take_strand(self, strand);
     og_shapes_free(&self->shapes);
@@ -381,23 +388,23 @@ static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_pro
     collapser self = {
         .base = base,
         .forest = base->forest,
-        .merges_rounds = og_collapsings[collapsing].merges_rounds,
+        .merges_iterations = og_collapsings[collapsing].merges_iterations,
         .keeps_processes_apart = keeps_processes_apart,
         .tree = og_hierarchy_of(base),
-        .partition = {.meaning = OG_CLASSES_REPEAT},
+        .partition = {.merge_kind = OG_MERGE_REPEATS},
         .origins = og_alloc(strands, sizeof(uint32_t)),
         .levels = og_column_of(strands, 0),
         .strand_loops = og_column_of_none(strands),
         .in_loop_of_levels = og_column_of(strands, false),
     };
-    find_classes(&self, collapsing);
+    find_supernodes(&self, collapsing);
     const og_edge_filter filter = {is_implied, &self};
     if (base->has_links)
         self.partition.filter = &filter;
     og_view *view = og_contract(base, &self.partition);
-    og_note_step(view, OG_STEP_COLLAPSE, collapsing);
+    og_note_operation(view, OG_OP_COLLAPSE, collapsing);
     count_repeats(&self, view);
-    og_add_frames(view, &self.loops, &self.class_loops);
+    og_add_loop_frames(view, &self.loops, &self.supernode_loops);
     og_settle_process_frames(view);
 
     og_hierarchy_free(&self.tree);
@@ -406,21 +413,21 @@ static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_pro
     og_column_free(&self.strand_loops);
     og_column_free(&self.in_loop_of_levels);
     free(self.loops.items);
-    og_column_free(&self.class_loops);
-    og_column_free(&self.min_rounds);
-    og_column_free(&self.max_rounds);
+    og_column_free(&self.supernode_loops);
+    og_column_free(&self.min_iterations);
+    og_column_free(&self.max_iterations);
     return view;
 }
 
 static bool has_merged_processes(const og_view *view)
 {
-    OG_EACH (scope, *view->scopes)
-        if (scope->kind == OG_SCOPE_PROCESS && scope->times > 1)
+    OG_EACH (scope, *view->frames)
+        if (scope->kind == OG_FRAME_PROCESS && scope->times > 1)
             return true;
     return false;
 }
 
-/* The stages of a pipeline look alike. Merged, they lose the messages between them, and seem to run
+/* The views of a pipeline look alike. Merged, they lose the messages between them, and seem to run
  * side by side. So a few are kept apart. */
 og_view *og_collapse(og_view *base, og_collapsing collapsing)
 {

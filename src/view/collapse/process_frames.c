@@ -22,7 +22,7 @@ static uint64_t *work_by_process(const og_view *view)
     return work;
 }
 
-static void add_to_frame(og_scope *frame, work_range *range, uint32_t process, uint64_t work)
+static void add_to_frame(og_frame *frame, work_range *range, uint32_t process, uint64_t work)
 {
     if (process == frame->process)
         *range = (work_range){0, work, 0};
@@ -59,7 +59,7 @@ static uint32_t *count_processes(og_view *view)
             continue;
         const uint32_t frame = process_of(view, og_get_index(&view->node_of, head));
         shown_as[process] = frame;
-        add_to_frame(&view->own_scopes.items[frame], &ranges[frame], process, work[process]);
+        add_to_frame(&view->own_frames.items[frame], &ranges[frame], process, work[process]);
     }
     free(work);
     free(ranges);
@@ -82,20 +82,20 @@ static bool has_stray_roots(const og_view *view, const uint32_t *shown_as)
     return false;
 }
 
-static uint32_t outside_process(const og_scopes *scopes, uint32_t scope)
+static uint32_t outside_process(const og_frames *frames, uint32_t scope)
 {
-    if (scope != OG_NONE && scopes->items[scope].kind == OG_SCOPE_PROCESS)
-        return scopes->items[scope].parent;
+    if (scope != OG_NONE && frames->items[scope].kind == OG_FRAME_PROCESS)
+        return frames->items[scope].parent;
     return scope;
 }
 
 static void drop_process_frames(og_view *view)
 {
-    OG_EACH (scope, view->own_scopes)
-        scope->parent = outside_process(view->scopes, scope->parent);
+    OG_EACH (scope, view->own_frames)
+        scope->parent = outside_process(view->frames, scope->parent);
     og_column *scope_of = &view->own_forest.scope;
     for (uint32_t node = 0; node < og_view_size(view); node++)
-        og_set_index(scope_of, node, outside_process(view->scopes, og_get_index(scope_of, node)));
+        og_set_index(scope_of, node, outside_process(view->frames, og_get_index(scope_of, node)));
 }
 
 void og_settle_process_frames(og_view *view)

@@ -5,5 +5,5 @@
 
 /* Tells each frame how many processes look like its own, and whether they work as long. Where only
  * parts of processes have merged, no such frame would be true, and all are taken away. The view
- * must have scopes of its own. */
+ * must have frames of its own. */
 void og_settle_process_frames(og_view *view);

@@ -84,8 +84,9 @@ static void try_recurrences(finder *self, uint32_t window, og_repeat *best)
         const uint32_t period = next - window;
         if (period > longest || self->comparisons > (uint64_t)COMPARISONS_PER_ITEM * self->count)
             return;
-        const bool is_several_rounds = period % best->period == 0 && period <= items_saved(*best);
-        if (period > OG_SHORT_PERIOD && !is_several_rounds)
+        const bool is_several_iterations =
+            period % best->period == 0 && period <= items_saved(*best);
+        if (period > OG_SHORT_PERIOD && !is_several_iterations)
             self->comparisons += try_period(self, period, best);
     }
 }
@@ -99,16 +100,17 @@ static og_repeat best_repeat_at(finder *self, uint32_t first)
     if (!self->recurrences)
         return best;
     try_recurrences(self, first, &best);
-    /* A window inside a loop recurs in each round. One across its end shows the loop around it. */
+    /* A window inside a loop recurs in each iteration. One across its end shows the loop around it.
+     */
     if (best.times > 1 && self->matched_to[best.period] >= first + WINDOW)
         try_recurrences(self, self->matched_to[best.period] - WINDOW / 2, &best);
     return best;
 }
 
-/* A shorter repeat may have taken the first items of this one, and so cost it a round. `earlier`
- * is the first of `found` that is of this sequence. */
-static void take_back_first_round(const finder *self, og_repeat *repeat, og_repeats *found,
-                                  size_t earlier)
+/* A shorter repeat may have taken the first items of this one, and so cost it an iteration.
+ * `earlier` is the first of `found` that is of this sequence. */
+static void take_back_first_iteration(const finder *self, og_repeat *repeat, og_repeats *found,
+                                      size_t earlier)
 {
     const uint32_t period = repeat->period;
     const uint32_t missing = period - (self->matched_to[period] - end_of(*repeat));
@@ -150,7 +152,7 @@ void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t c
     for (uint32_t first = 0; first + 1 < count;) {
         og_repeat best = best_repeat_at(&self, first);
         if (best.times > 1) {
-            take_back_first_round(&self, &best, found, earlier);
+            take_back_first_iteration(&self, &best, found, earlier);
             OG_PUSH(*found, best);
         }
         first = end_of(best);

@@ -1,4 +1,4 @@
-/* Finds the stretches of a sequence that repeat, as the rounds of a loop do. */
+/* Finds the stretches of a sequence that repeat, as the iterations of a loop do. */
 #pragma once
 
 #include "base/memory.h"
@@ -9,7 +9,7 @@ enum {
     OG_SHORT_PERIOD = 16
 };
 
-/* `times` rounds of `period` items. */
+/* `times` iterations of `period` items. */
 typedef struct {
     uint32_t first, period, times;
 } og_repeat;
@@ -17,14 +17,15 @@ typedef struct {
 typedef OG_ARRAY(og_repeat) og_repeats;
 
 /* Appends the outermost ones of a sequence, in order, in linear time. An item's overhang is how
- * many items later a round may end at the earliest, and under OG_SHORT_PERIOD; `overhangs` may be
- * NULL. */
+ * many items later an iteration may end at the earliest, and under OG_SHORT_PERIOD; `overhangs` may
+ * be NULL. */
 void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t count,
                      uint32_t max_period, og_repeats *found);
 /* Whether so many items from `first` on have no overhang beyond their end. */
 bool og_is_closed(const uint8_t *overhangs, uint32_t first, uint32_t length);
 
-/* Goes along a sequence, in which all the rounds of each repeat take the places of the first. */
+/* Goes along a sequence, in which all the iterations of each repeat take the places of the first.
+ */
 typedef struct {
     const og_repeat *repeat, *end; /* those that are not over */
     uint32_t item;
@@ -47,7 +48,7 @@ static inline const og_repeat *og_repeat_at(const og_repeat_cursor *at)
     return at->repeat;
 }
 
-static inline uint32_t og_place_at(const og_repeat_cursor *at)
+static inline uint32_t og_rolled_index(const og_repeat_cursor *at)
 {
     const og_repeat *repeat = og_repeat_at(at);
     if (!repeat)

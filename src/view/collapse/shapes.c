@@ -77,7 +77,7 @@ static void note_edges(hasher *self)
 }
 
 /* Says where `target` is, as seen from the step after `origin`: by distance if it is near, so that
- * rounds of a loop look alike, and else by position, so that they do if they share it. */
+ * iterations of a loop look alike, and else by position, so that they do if they share it. */
 static OG_INLINE uint64_t target_key(hasher *self, uint32_t origin, uint32_t target)
 {
     if (target == OG_NONE)
@@ -144,7 +144,7 @@ static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
 }
 
 /* A region with no more than the barrier of a single construct repeats as a whole or not at all.
- * Else a round could end inside it. */
+ * Else an iteration could end inside it. */
 static void tie_short_regions(hasher *self)
 {
     const og_forest *forest = self->view->forest;
@@ -172,7 +172,7 @@ static void find_loops(hasher *self)
         tie_short_regions(self);
         /* The head is in no loop, even where a selection begins in the middle of one. */
         self->steps.items[0]++;
-        /* Merged loosely, such a step would seem to join in each round, or in the wrong one. */
+        /* Merged loosely, such a step would seem to join in each iteration, or in the wrong one. */
         const bool is_loose = !self->traits->counts_siblings;
         for (size_t i = 0; is_loose && i < self->far_joins.count; i++) {
             uint64_t *key = &self->steps.items[self->far_joins.items[i]];
@@ -211,19 +211,19 @@ static void hash_strand(hasher *self)
         children = children_key(self, node);
     }
     self->shapes.hashes[self->strand] = og_hash(key, children);
-    if (self->traits->merges_rounds && may_have_loops(&self->steps))
+    if (self->traits->merges_iterations && may_have_loops(&self->steps))
         find_loops(self);
 }
 
 static void hash_names(hasher *self)
 {
     const og_names *names = &self->view->dag->names;
-    const og_scopes *scopes = self->view->scopes;
+    const og_frames *frames = self->view->frames;
     self->site_keys = og_site_keys(names);
-    self->phase_keys = og_alloc(scopes->count + 1, sizeof *self->phase_keys);
-    for (size_t i = 0; i < scopes->count; i++)
+    self->phase_keys = og_alloc(frames->count + 1, sizeof *self->phase_keys);
+    for (size_t i = 0; i < frames->count; i++)
         self->phase_keys[i + 1] =
-            og_hash_text(og_string_at(&names->strings, scopes->items[i].phase), true);
+            og_hash_text(og_string_at(&names->strings, frames->items[i].phase), true);
 }
 
 og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collapsing collapsing)

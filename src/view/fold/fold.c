@@ -9,7 +9,6 @@
 
 #include "base/containers/bitset.h"
 #include "base/containers/heap.h"
-#include "view/collapse/frames.h"
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
 
@@ -102,20 +101,20 @@ static void add_levels(folder *self, uint32_t parent, og_range strands)
 
 static uint32_t frame_of(const folder *self, uint32_t node)
 {
-    if (self->base->scopes == &self->base->dag->scopes)
+    if (self->base->frames->count == self->base->dag->scopes.count)
         return OG_NONE;
-    return og_frame_around(self->base->scopes, og_get_index(&self->base->forest->scope, node));
+    return og_loop_around(self->base->frames, og_get_index(&self->base->forest->scope, node));
 }
 
 /* The outermost loop around the node that lies inside `around`, or OG_NONE. */
 static uint32_t frame_inside(const folder *self, uint32_t around, uint32_t node)
 {
-    const og_scopes *scopes = self->base->scopes;
+    const og_frames *frames = self->base->frames;
     uint32_t inside = OG_NONE;
     uint32_t frame = frame_of(self, node);
     for (int climbs = 0; frame != around && frame != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
         inside = frame;
-        frame = og_frame_around(scopes, scopes->items[frame].parent);
+        frame = og_loop_around(frames, frames->items[frame].parent);
     }
     return inside;
 }
@@ -315,10 +314,10 @@ static og_extent measure_shown(const folder *self)
     return result;
 }
 
-static bool has_room_for(folder *self, uint32_t index)
+static bool has_extent_for(folder *self, uint32_t index)
 {
-    const og_extent room = self->budget.max_room;
-    if (!room.rows)
+    const og_extent extent = self->budget.max_extent;
+    if (!extent.rows)
         return true;
     part *each = &self->parts.items[index];
     each->is_shown = true;
@@ -326,7 +325,7 @@ static bool has_room_for(folder *self, uint32_t index)
     const og_extent needed = measure_shown(self);
     each->is_shown = false;
     self->parts.items[each->parent].hidden_children++;
-    return needed.rows <= room.rows && needed.columns <= room.columns;
+    return needed.rows <= extent.rows && needed.columns <= extent.columns;
 }
 
 /* A task's outline is of no use around steps that all stay hidden. */
@@ -362,7 +361,7 @@ static void show_heaviest(folder *self)
             continue;
         const size_t undivided = self->parts.count;
         divide(self, index);
-        if (cost && !has_room_for(self, index)) {
+        if (cost && !has_extent_for(self, index)) {
             self->parts.count = undivided;
             continue;
         }
@@ -407,24 +406,24 @@ static og_partition partition_by_group(const folder *self)
 {
     const og_forest *forest = self->base->forest;
     og_column groups = group_nodes(self);
-    uint32_t *class_of_group = og_alloc_none(self->parts.count);
-    og_partition partition = {.meaning = OG_CLASSES_FOLD};
-    uint32_t class = OG_NONE;
+    uint32_t *supernode_of_group = og_alloc_none(self->parts.count);
+    og_partition partition = {.merge_kind = OG_MERGE_INTO_GROUPS};
+    uint32_t supernode = OG_NONE;
     for (uint32_t node = 0; node < og_node_count(forest); node++) {
         const uint32_t group = og_get_index(&groups, node);
         if (group != OG_NONE) {
-            og_add_to_class(&partition, &class_of_group[group]);
-            class = class_of_group[group];
+            og_add_to_supernode(&partition, &supernode_of_group[group]);
+            supernode = supernode_of_group[group];
             continue;
         }
         if (og_begins_strand(forest, node)) {
             const uint32_t up = og_up_of(forest, node);
-            assert(up < partition.class_of.count);
-            class = og_get_index(&partition.class_of, up);
+            assert(up < partition.supernode_of.count);
+            supernode = og_get_index(&partition.supernode_of, up);
         }
-        og_add_to_class(&partition, &class);
+        og_add_to_supernode(&partition, &supernode);
     }
-    free(class_of_group);
+    free(supernode_of_group);
     og_column_free(&groups);
     return partition;
 }
@@ -441,12 +440,12 @@ og_view *og_fold(og_view *base, og_budget budget)
     free(self.parts.items);
     og_view *view = og_contract_into_groups(base, &self.tree, &partition);
     og_hierarchy_free(&self.tree);
-    if (budget.max_room.rows) {
-        og_note_step(view, OG_STEP_ROWS, budget.max_room.rows);
-        og_note_step(view, OG_STEP_COLUMNS, budget.max_room.columns);
+    if (budget.max_extent.rows) {
+        og_note_operation(view, OG_OP_ROWS, budget.max_extent.rows);
+        og_note_operation(view, OG_OP_COLUMNS, budget.max_extent.columns);
     }
-    og_note_step(view, budget.spares_critical_path ? OG_STEP_FOLD_SPARING : OG_STEP_FOLD,
-                 budget.max_nodes);
+    og_note_operation(view, budget.spares_critical_path ? OG_OP_FOLD_SPARING : OG_OP_FOLD,
+                      budget.max_nodes);
     return view;
 }
 

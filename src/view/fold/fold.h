@@ -3,7 +3,7 @@
 
 #include "view/view.h"
 
-/* The room that a picture has, in nodes. */
+/* The extent that a picture has, in nodes. */
 typedef struct {
     uint32_t rows, columns;
 } og_extent;
@@ -13,7 +13,7 @@ typedef struct {
     /* Whether the critical path is folded last. That makes a graph deep and narrow. */
     bool spares_critical_path;
     /* Zeroed for no limit. With one, folding takes quadratic time. */
-    og_extent max_room;
+    og_extent max_extent;
 } og_budget;
 
 og_view *og_fold(og_view *base, og_budget budget);

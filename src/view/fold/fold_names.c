@@ -10,21 +10,21 @@ enum {
 };
 
 /* 0 has no digits. */
-static void put_step(og_writer *out, og_view_step step, uint64_t number)
+static void put_operation(og_writer *out, og_view_operation operation, uint64_t number)
 {
     char text[MAX_DIGITS + 1];
     size_t first = sizeof text;
     for (; number; number /= BASE)
         text[--first] = digits[number % BASE];
-    text[--first] = (char)step;
+    text[--first] = (char)operation;
     og_put_bytes(out, text + first, sizeof text - first);
 }
 
-void og_note_step(og_view *view, og_view_step step, uint64_t number)
+void og_note_operation(og_view *view, og_view_operation operation, uint64_t number)
 {
     og_writer text = {0};
     og_put(&text, og_text_or(view->recipe, ""));
-    put_step(&text, step, number);
+    put_operation(&text, operation, number);
     free(view->recipe);
     view->recipe = og_copy(og_writer_text(&text));
     og_writer_finish(&text);
@@ -37,16 +37,17 @@ void og_put_fold_name(og_writer *out, const og_view *view, uint32_t node)
     const uint64_t check =
         og_hash(contents, og_get(&view->dag->tasks.id, og_get(&view->forest->task, node)));
     og_put(out, og_text_or(view->recipe, ""));
-    put_step(out, OG_STEP_OPEN, node);
+    put_operation(out, OG_OP_OPEN, node);
     og_put_bytes(out, (const char[]){digits[check % BASE], digits[check / BASE % BASE]},
                  OG_CHECK_DIGITS);
 }
 
-bool og_take_step(const char **at, const char *end, og_view_step *step, uint64_t *number)
+bool og_parse_operation(const char **at, const char *end, og_view_operation *operation,
+                        uint64_t *number)
 {
     if (*at == end)
         return false;
-    *step = (og_view_step) * (*at)++;
+    *operation = (og_view_operation) * (*at)++;
     *number = 0;
     for (; *at < end && strchr(digits, **at); ++*at)
         *number = *number * BASE + (uint64_t)(strchr(digits, **at) - digits);

@@ -1,6 +1,5 @@
-/* Folds classes into groups, and says what each holds. */
+/* Folds supernodes into groups, and says what each holds. */
 #include "base/threads.h"
-#include "view/collapse/frames.h"
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
 
@@ -32,8 +31,8 @@ static void count_step(const og_view *base, uint32_t node, contents *group)
     const uint32_t first_scope = og_get_index(&base->forest->scope, group->first);
     group->steps += OG_MAX(sum.steps, 1U);
     group->has_loops |=
-        sum.has_loops || (scope != first_scope && og_frame_around(base->scopes, scope) !=
-                                                      og_frame_around(base->scopes, first_scope));
+        sum.has_loops || (scope != first_scope && og_loop_around(base->frames, scope) !=
+                                                      og_loop_around(base->frames, first_scope));
     if (kind != OG_NODE_PARALLEL_BEGIN && !sum.regions &&
         group->regions_begun == group->regions_ended)
         group->has_other_steps = true;
@@ -46,16 +45,16 @@ static void count_step(const og_view *base, uint32_t node, contents *group)
     group->has_other_steps |= kind == OG_NODE_GROUP && !sum.regions;
 }
 
-static void count_members(const og_view *base, const og_column *class_of, contents *all)
+static void count_members(const og_view *base, const og_column *supernode_of, contents *all)
 {
     const og_forest *forest = base->forest;
-    bool is_on_top = false; /* on the strand of its class's first member */
+    bool is_on_top = false; /* on the strand of its supernode's first member */
     for (uint32_t node = 0; node < og_node_count(forest); node++) {
-        const uint32_t class = og_get_index(class_of, node);
+        const uint32_t supernode = og_get_index(supernode_of, node);
         const uint32_t up = og_up_of(forest, node);
         const bool is_head = og_begins_strand(forest, node);
-        const bool enters = up == OG_NONE || og_get_index(class_of, up) != class;
-        contents *group = &all[class];
+        const bool enters = up == OG_NONE || og_get_index(supernode_of, up) != supernode;
+        contents *group = &all[supernode];
         is_on_top = !group->members || (is_on_top && !is_head && !enters);
         if (!group->members++) {
             group->first = node;
@@ -63,7 +62,7 @@ static void count_members(const og_view *base, const og_column *class_of, conten
         }
         group->entries += enters;
         if (enters && !is_head)
-            all[og_get(class_of, up)].is_partial = group->is_partial = true;
+            all[og_get(supernode_of, up)].is_partial = group->is_partial = true;
         if (!enters && !is_on_top)
             continue;
         const og_summary sum = og_summary_of(base, node);
@@ -76,7 +75,7 @@ static void count_members(const og_view *base, const og_column *class_of, conten
     }
 }
 
-/* `weight` is the work from the node down, as far as that is in its class. */
+/* `weight` is the work from the node down, as far as that is in its supernode. */
 static OG_INLINE void weigh_member(const og_view *base, uint32_t node, uint64_t weight,
                                    contents *group)
 {
@@ -95,28 +94,28 @@ static OG_INLINE void weigh_member(const og_view *base, uint32_t node, uint64_t 
     }
 }
 
-static void find_heaviest(const og_view *base, const og_hierarchy *tree, const og_column *class_of,
-                          contents *all)
+static void find_heaviest(const og_view *base, const og_hierarchy *tree,
+                          const og_column *supernode_of, contents *all)
 {
     const og_forest *forest = base->forest;
     uint64_t *head_weights = og_alloc(og_strand_count(forest), sizeof *head_weights);
     uint32_t strand = og_strand_count(forest);
-    uint32_t class_after = OG_NONE;
+    uint32_t supernode_after = OG_NONE;
     uint64_t weight = 0;
     for (uint32_t node = og_node_count(forest); node-- > 0;) {
-        const uint32_t class = og_get_index(class_of, node);
-        if (class != class_after)
+        const uint32_t supernode = og_get_index(supernode_of, node);
+        if (supernode != supernode_after)
             weight = 0;
         weight += og_get(&forest->work_ns, node);
         const og_range children = og_children_at(&tree->children, node);
         for (uint32_t i = children.first; i < children.end; i++)
-            if (og_get_index(class_of, og_child(&tree->children, i)) == class)
+            if (og_get_index(supernode_of, og_child(&tree->children, i)) == supernode)
                 weight += head_weights[og_child_strand(tree, i)];
-        weigh_member(base, node, weight, &all[class]);
-        class_after = class;
+        weigh_member(base, node, weight, &all[supernode]);
+        supernode_after = supernode;
         if (og_begins_strand(forest, node)) {
             head_weights[--strand] = weight;
-            class_after = OG_NONE;
+            supernode_after = OG_NONE;
         }
     }
     free(head_weights);
@@ -140,8 +139,8 @@ static void describe_group(og_view *view, uint32_t node, const contents *group)
         sum->regions = group->regions_begun;
     sum->after_regions_ns = sum->regions ? group->after_regions_ns : 0;
     sum->has_loops = group->has_loops ||
-                     og_frame_around(view->scopes, og_get_index(&view->forest->scope, node)) !=
-                         og_frame_around(view->scopes, og_get_index(&members->scope, group->first));
+                     og_loop_around(view->frames, og_get_index(&view->forest->scope, node)) !=
+                         og_loop_around(view->frames, og_get_index(&members->scope, group->first));
     if (!is_one_strand) {
         sum->count = sum->times = sum->min_times = 1;
         sum->has_many_labels = sum->has_many_tasks = false;
@@ -157,7 +156,7 @@ typedef struct {
     og_view *base, *view;
     const og_hierarchy *tree;
     og_partition *partition;
-    contents *all; /* by class */
+    contents *all; /* by supernode */
 } grouping;
 
 static void contract_or_examine(void *data, size_t job)
@@ -167,8 +166,8 @@ static void contract_or_examine(void *data, size_t job)
         self->view = og_contract(self->base, self->partition);
         return;
     }
-    count_members(self->base, &self->partition->class_of, self->all);
-    find_heaviest(self->base, self->tree, &self->partition->class_of, self->all);
+    count_members(self->base, &self->partition->supernode_of, self->all);
+    find_heaviest(self->base, self->tree, &self->partition->supernode_of, self->all);
 }
 
 og_view *og_contract_into_groups(og_view *base, const og_hierarchy *tree, og_partition *partition)
@@ -185,42 +184,42 @@ og_view *og_contract_into_groups(og_view *base, const og_hierarchy *tree, og_par
 og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots)
 {
     const og_forest *forest = base->forest;
-    og_partition partition = {.meaning = OG_CLASSES_FOLD};
+    og_partition partition = {.merge_kind = OG_MERGE_INTO_GROUPS};
     uint32_t *depths = og_alloc(og_strand_count(forest), sizeof *depths);
     for (uint32_t index = 0; index < og_node_count(forest); index++) {
         const og_node node = og_node_at(forest, index);
         const bool is_deeper = node.begins_strand && !og_node_kinds[node.kind].is_borrowed &&
                                og_type_of(base->dag, node.task) == OG_TASK_EXPLICIT;
-        uint32_t class = OG_NONE;
+        uint32_t supernode = OG_NONE;
         if (node.up == OG_NONE) {
             depths[og_strand_of(forest, index)] = is_deeper && counts_roots;
         } else {
-            assert(node.up < partition.class_of.count);
+            assert(node.up < partition.supernode_of.count);
             const uint32_t above = depths[og_strand_of(forest, node.up)];
             depths[og_strand_of(forest, index)] = above + is_deeper;
             if (above >= depth)
-                class = og_get_index(&partition.class_of, node.up);
+                supernode = og_get_index(&partition.supernode_of, node.up);
         }
-        og_add_to_class(&partition, &class);
+        og_add_to_supernode(&partition, &supernode);
     }
     free(depths);
     og_hierarchy tree = og_hierarchy_of(base);
     og_view *view = og_contract_into_groups(base, &tree, &partition);
     og_hierarchy_free(&tree);
-    og_note_step(view, OG_STEP_DEPTH, 2 * OG_MIN(depth, (uint64_t)OG_NONE) + counts_roots);
+    og_note_operation(view, OG_OP_DEPTH, 2 * OG_MIN(depth, (uint64_t)OG_NONE) + counts_roots);
     return view;
 }
 
 og_view *og_split_evenly(og_view *base)
 {
     const uint64_t size = og_view_size(base);
-    og_partition partition = {.meaning = OG_CLASSES_FOLD,
+    og_partition partition = {.merge_kind = OG_MERGE_INTO_GROUPS,
                               .count = (uint32_t)OG_MIN(size, (uint64_t)EVEN_PARTS)};
     for (uint64_t node = 0; node < size; node++)
-        og_append_index(&partition.class_of, (uint32_t)(node * partition.count / size));
+        og_append_index(&partition.supernode_of, (uint32_t)(node * partition.count / size));
     og_hierarchy tree = og_hierarchy_of(base);
     og_view *view = og_contract_into_groups(base, &tree, &partition);
     og_hierarchy_free(&tree);
-    og_note_step(view, OG_STEP_SPLIT, 0);
+    og_note_operation(view, OG_OP_SPLIT, 0);
     return view;
 }

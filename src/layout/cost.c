@@ -1,4 +1,4 @@
-#include "layout/effort.h"
+#include "layout/cost.h"
 
 #include "base/text.h"
 #include "layout/rows.h"
@@ -12,9 +12,9 @@ enum {
     MIN_NODES = 12
 };
 
-uint64_t og_effort_of(og_view *view)
+uint64_t og_layout_cost(og_view *view)
 {
-    og_connect(view, NULL);
+    og_store_edges(view);
     uint32_t *rows = og_rows_of(view);
     uint64_t length = 0;
     og_view_edges in = og_all_edges(view);
@@ -30,13 +30,13 @@ uint64_t og_effort_of(og_view *view)
     return length;
 }
 
-uint64_t og_effort_limit(const og_view_request *request, const og_drawer *drawer)
+uint64_t og_max_layout_cost(const og_view_request *request, const og_dot_writer *dot_writer)
 {
     if (!request->max_nodes)
-        return OG_USUAL_EFFORT;
-    if (drawer->seconds)
+        return OG_DEFAULT_LAYOUT_COST;
+    if (dot_writer->seconds)
         return UINT64_MAX;
-    return OG_GREAT_EFFORT;
+    return OG_HIGH_LAYOUT_COST;
 }
 
 static og_view *reduce(og_view *view, og_view *selected, uint32_t nodes)
@@ -47,27 +47,27 @@ static og_view *reduce(og_view *view, og_view *selected, uint32_t nodes)
     return og_fold(view, (og_budget){.max_nodes = nodes});
 }
 
-void og_limit_effort(og_page *page, og_view *selected, uint64_t limit)
+void og_limit_layout_cost(og_picture *picture, og_view *selected, uint64_t limit)
 {
-    og_view *wanted = page->view;
-    page->view = og_view_keep(wanted);
+    og_view *wanted = picture->view;
+    picture->view = og_view_keep(wanted);
     uint32_t nodes = og_view_size(wanted);
-    while (nodes > MIN_NODES && og_effort_of(page->view) > limit) {
+    while (nodes > MIN_NODES && og_layout_cost(picture->view) > limit) {
         /* An edge for each node is the least that a graph has. */
         nodes = (uint32_t)OG_MIN(nodes - nodes / 5, limit);
-        og_view_free(page->view);
-        page->view = reduce(wanted, selected, nodes);
-        page->is_reduced = true;
+        og_view_free(picture->view);
+        picture->view = reduce(wanted, selected, nodes);
+        picture->is_reduced = true;
     }
     og_view_free(wanted);
-    og_complete_view(page->view);
+    og_store_edges(picture->view);
 }
 
-char *og_word_reduction(const char *subject, const og_page *page, bool obeys_options)
+char *og_describe_reduction(const char *subject, const og_picture *picture, bool obeys_options)
 {
     const char *remedy = "";
     if (obeys_options)
         remedy = "; --max-nodes with --layout-timeout lifts the limit";
     return og_format("%s is folded to %s nodes, as the edges of more would take long to lay out%s",
-                     subject, og_grouped(og_view_size(page->view)).text, remedy);
+                     subject, og_grouped(og_view_size(picture->view)).text, remedy);
 }

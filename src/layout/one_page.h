@@ -10,6 +10,7 @@ enum {
 };
 
 /* Collapses and folds until the text can be read on one page, on its side if that helps. */
-og_page og_choose_page(og_candidates *candidates, const og_drawer *drawer);
+og_picture og_fit_to_page(og_candidates *candidates, const og_dot_writer *dot_writer);
 /* The same for all of a request but its selection and its budget. */
-og_page og_make_page(og_view *selected, const og_view_request *request, const og_drawer *drawer);
+og_picture og_make_one_page(og_view *selected, const og_view_request *request,
+                            const og_dot_writer *dot_writer);

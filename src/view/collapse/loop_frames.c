@@ -1,14 +1,14 @@
-#include "view/collapse/frames.h"
+#include "view/collapse/loop_frames.h"
 
 enum {
     MAX_CLIMBS = 16
 };
 
-/* Among the view's scopes, those of its base come first, then a frame for each loop, then copies.
+/* Among the view's frames, those of its base come first, then a frame for each loop, then copies.
  */
 typedef struct {
     og_view *view;
-    const og_scopes *before;
+    const og_frames *before;
     const og_loop *loops;
     uint32_t *common_loops; /* by scope: the innermost loop that has all its nodes, or OG_NONE */
     og_id_map copies;
@@ -43,12 +43,12 @@ static void find_common_loops(framer *self, const og_column *loop_of)
 
 static uint32_t copy_scope(framer *self, uint32_t scope, uint32_t parent)
 {
-    og_scopes *scopes = &self->view->own_scopes;
+    og_frames *frames = &self->view->own_frames;
     const uint32_t copy =
-        og_id_map_intern(&self->copies, (uint64_t)scope << 32 | parent, (uint32_t)scopes->count);
-    if (copy == scopes->count) {
-        OG_PUSH(*scopes, self->before->items[scope]);
-        OG_LAST(*scopes).parent = parent;
+        og_id_map_intern(&self->copies, (uint64_t)scope << 32 | parent, (uint32_t)frames->count);
+    if (copy == frames->count) {
+        OG_PUSH(*frames, self->before->items[scope]);
+        OG_LAST(*frames).parent = parent;
     }
     return copy;
 }
@@ -69,7 +69,7 @@ static uint32_t enter_frame(framer *self, uint32_t scope, uint32_t loop)
     uint32_t parent = (uint32_t)self->before->count + loop;
     while (count--) {
         if (is_within(self, self->common_loops[inside[count]], loop)) {
-            self->view->own_scopes.items[inside[count]].parent = parent;
+            self->view->own_frames.items[inside[count]].parent = parent;
             return scope;
         }
         parent = copy_scope(self, inside[count], parent);
@@ -79,19 +79,19 @@ static uint32_t enter_frame(framer *self, uint32_t scope, uint32_t loop)
 
 static void frame_loops(og_view *view, const og_loops *loops, const og_column *loop_of)
 {
-    const og_scopes *before = view->base->scopes;
+    const og_frames *before = view->base->frames;
     framer self = {view, before, loops->items, .common_loops = og_alloc_none(before->count)};
     find_common_loops(&self, loop_of);
     OG_EACH (loop, *loops) {
-        og_scope frame = {OG_NONE, OG_NONE, .times = loop->rounds.max,
-                          .min_times = loop->rounds.min, .kind = OG_SCOPE_LOOP};
+        og_frame frame = {OG_NONE, OG_NONE, .times = loop->iterations.max,
+                          .min_times = loop->iterations.min, .kind = OG_FRAME_LOOP};
         if (loop->scope != OG_NONE)
             frame.phase = before->items[loop->scope].phase;
-        OG_PUSH(view->own_scopes, frame);
+        OG_PUSH(view->own_frames, frame);
     }
     for (size_t i = 0; i < loops->count; i++) {
         const uint32_t parent = enter_frame(&self, loops->items[i].scope, loops->items[i].outer);
-        view->own_scopes.items[before->count + i].parent = parent;
+        view->own_frames.items[before->count + i].parent = parent;
     }
     og_column *scope_of = &view->own_forest.scope;
     for (uint32_t node = 0; node < og_view_size(view); node++)
@@ -101,21 +101,11 @@ static void frame_loops(og_view *view, const og_loops *loops, const og_column *l
     og_id_map_free(&self.copies);
 }
 
-void og_add_frames(og_view *view, const og_loops *loops, const og_column *loop_of)
+void og_add_loop_frames(og_view *view, const og_loops *loops, const og_column *loop_of)
 {
-    OG_EACH (scope, *view->base->scopes)
-        OG_PUSH(view->own_scopes, *scope);
-    view->scopes = &view->own_scopes;
+    OG_EACH (scope, *view->base->frames)
+        OG_PUSH(view->own_frames, *scope);
+    view->frames = &view->own_frames;
     if (loops->count)
         frame_loops(view, loops, loop_of);
-}
-
-uint32_t og_frame_around(const og_scopes *scopes, uint32_t scope)
-{
-    for (int climbs = 0; scope != OG_NONE && climbs < MAX_CLIMBS; climbs++) {
-        if (scopes->items[scope].kind == OG_SCOPE_LOOP)
-            return scope;
-        scope = scopes->items[scope].parent;
-    }
-    return OG_NONE;
 }

@@ -1,4 +1,4 @@
-#include "view/digest.h"
+#include "view/gathered_constructs.h"
 
 #include "view/code.h"
 #include "view/partition.h"
@@ -43,7 +43,7 @@ static uint32_t add_task(og_tasks *tasks, const og_task *task)
     return (uint32_t)tasks->id.count - 1;
 }
 
-static void add_construct(og_digest *self, construct each)
+static void add_construct(og_gathered_constructs *self, construct each)
 {
     og_forest *forest = &self->view->own_forest;
     if (each.task.parent != OG_NONE)
@@ -60,11 +60,11 @@ static void add_construct(og_digest *self, construct each)
         og_set_sparse(&self->view->code_examples, node, node + 1);
     }
     og_append(&self->view->marks, each.marks);
-    og_append_index(&self->view->summary_places, node);
+    og_append_index(&self->view->summary_index, node);
     OG_PUSH(self->view->summaries, each.summary);
 }
 
-og_digest *og_digest_of(og_view *whole)
+og_gathered_constructs *og_gather_constructs(og_view *whole)
 {
     og_view *own = og_construct_graph(whole, 0);
     const uint32_t first =
@@ -73,7 +73,7 @@ og_digest *og_digest_of(og_view *whole)
     for (uint32_t node = 0; node < og_view_size(own); node++)
         OG_PUSH(all, describe(own, node, first));
     og_edge_array edges = {0};
-    og_connect(own, NULL);
+    og_store_edges(own);
     og_view_edges in = og_all_edges(own);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
         edge.from += first;
@@ -83,7 +83,7 @@ og_digest *og_digest_of(og_view *whole)
     OG_GATHER(whole->dag->part.analysers, all);
     OG_GATHER(whole->dag->part.analysers, edges);
 
-    og_digest *self = og_alloc(1, sizeof *self);
+    og_gathered_constructs *self = og_alloc(1, sizeof *self);
     self->dag = *whole->dag;
     self->dag.tasks = (og_tasks){0};
     self->dag.function = (og_column){0};
@@ -95,18 +95,18 @@ og_digest *og_digest_of(og_view *whole)
                             .rule.may_have_cycles = true,
                             .recipe = og_copy(own->base->recipe),
                             .forest = &self->view->own_forest,
-                            .scopes = whole->scopes,
+                            .frames = whole->frames,
                             .is_of_constructs = true};
     OG_EACH (each, all)
         add_construct(self, *each);
     self->dag.forest = self->view->own_forest;
-    og_set_graph(self->view, edges);
+    og_set_edges(self->view, edges);
     free(all.items);
     og_view_free(own);
     return self;
 }
 
-void og_digest_free(og_digest *digest)
+void og_gathered_constructs_free(og_gathered_constructs *digest)
 {
     og_view_free(digest->view);
     og_tasks *tasks = &digest->dag.tasks;

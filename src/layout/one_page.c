@@ -1,0 +1,204 @@
+#include "layout/one_page.h"
+
+#include "layout/cost.h"
+#include "view/attributes.h"
+#include "view/fold/fold.h"
+#include "view/partition.h"
+
+/* In inches. Shrunk to a screen of 1920 by 1080 pixels, text on such a page can still be read. */
+static const double page_width = 30;
+static const double page_height = 17.5;
+
+enum {
+    MAX_NODES_TO_CHOOSE_FROM = 1000,
+    MAX_TRIES = 8,
+    MIN_EXTENT = 3
+};
+
+/* More than fits, for a picture that runs downwards and for one that runs rightwards. */
+static const og_extent ample_extent[] = {{24, 18}, {16, 20}};
+
+typedef struct {
+    og_view *view;
+    const og_dot_writer *dot_writer;
+    bool runs_rightwards;
+} layout_input;
+
+typedef struct {
+    size_t nodes; /* 0 if nothing fits */
+    og_extent extent;
+    bool runs_rightwards, is_reduced;
+} fit_result;
+
+/* The size of a picture in pages, along its edges and across them. */
+typedef struct {
+    double along, across;
+} size;
+
+static size measure(const layout_input *input, og_view *view)
+{
+    og_rectangle whole;
+    og_store_edges(view);
+    if (!og_position_nodes(input->dot_writer,
+                           &(og_picture){view, .runs_rightwards = input->runs_rightwards}, &whole,
+                           NULL))
+        return (size){2, 2};
+    if (input->runs_rightwards)
+        return (size){whole.width / page_width, whole.height / page_height};
+    return (size){whole.height / page_height, whole.width / page_width};
+}
+
+static bool takes_long(og_view *view)
+{
+    return og_layout_cost(view) > OG_DEFAULT_LAYOUT_COST;
+}
+
+static bool fits(size pages)
+{
+    return pages.along <= 1 && pages.across <= 1;
+}
+
+static bool put_result(og_writer *out, fit_result found)
+{
+    og_put_bytes(out, (const char *)&found, sizeof found);
+    return true;
+}
+
+static bool try_whole(const void *data, og_writer *out)
+{
+    layout_input input = *(const layout_input *)data;
+    for (int turned = 0; turned < 2; turned++) {
+        input.runs_rightwards = turned;
+        if (fits(measure(&input, input.view)))
+            return put_result(out,
+                              (fit_result){og_view_size(input.view), .runs_rightwards = turned});
+    }
+    return false;
+}
+
+static uint32_t shrink(uint32_t count, double pages)
+{
+    if (pages <= 1)
+        return count;
+    return OG_MAX((uint32_t)(count / pages), (uint32_t)MIN_EXTENT);
+}
+
+/* The extent may be more than the fold has used, or processes may wait for each other and so take
+ * more rows than any one has. It shrinks until that makes a difference. */
+static og_extent shrink_extent(og_view *view, og_extent extent, size pages, size_t nodes)
+{
+    for (;;) {
+        const og_extent less = {shrink(extent.rows, pages.along),
+                                shrink(extent.columns, pages.across)};
+        if (less.rows == extent.rows && less.columns == extent.columns)
+            return extent;
+        extent = less;
+        og_view *folded = og_fold(view, (og_budget){OG_MAX_NODES_ON_PAGE, .max_extent = extent});
+        const bool differs = og_view_size(folded) != nodes;
+        og_view_free(folded);
+        if (differs)
+            return extent;
+    }
+}
+
+static bool try_folding(const void *data, og_writer *out)
+{
+    const layout_input *input = data;
+    og_extent extent = ample_extent[input->runs_rightwards];
+    bool is_reduced = false;
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
+        og_view *folded =
+            og_fold(input->view, (og_budget){OG_MAX_NODES_ON_PAGE, .max_extent = extent});
+        const fit_result found = {og_view_size(folded), extent, input->runs_rightwards, is_reduced};
+        is_reduced = takes_long(folded);
+        size pages = {1.25, 1.25};
+        if (!is_reduced)
+            pages = measure(input, folded);
+        og_view_free(folded);
+        if (fits(pages))
+            return put_result(out, found);
+        extent = shrink_extent(input->view, extent, pages, found.nodes);
+    }
+    return false;
+}
+
+static fit_result result_of(og_isolated_job *job)
+{
+    fit_result found = {.extent = ample_extent[0]};
+    if (job->outcome == OG_DRAWN && job->result.count == sizeof found)
+        memcpy(&found, job->result.bytes, sizeof found);
+    og_writer_finish(&job->result);
+    return found;
+}
+
+/* `data` is a layout_input, which is left with the way that the view fits. */
+static bool fits_whole(void *data, og_view *view)
+{
+    layout_input *input = data;
+    input->view = view;
+    if (takes_long(view))
+        return false;
+    og_isolated_job job = {try_whole, .data = input};
+    og_run_isolated(&job, 1, input->dot_writer->seconds);
+    const fit_result found = result_of(&job);
+    input->runs_rightwards = found.runs_rightwards;
+    return found.nodes;
+}
+
+static void fold_to_page(og_picture *picture, const og_dot_writer *dot_writer)
+{
+    if (og_view_size(picture->view) > MAX_NODES_TO_CHOOSE_FROM)
+        og_fold_in_place(&picture->view, (og_budget){.max_nodes = MAX_NODES_TO_CHOOSE_FROM});
+    og_isolated_job jobs[] = {
+        {try_folding, .data = &(layout_input){picture->view, dot_writer, false}},
+        {try_folding, .data = &(layout_input){picture->view, dot_writer, true}}};
+    og_run_isolated(jobs, OG_COUNT(jobs), dot_writer->seconds);
+    fit_result best = result_of(&jobs[0]);
+    const fit_result turned = result_of(&jobs[1]);
+    if (turned.nodes > best.nodes)
+        best = turned;
+    og_fold_in_place(&picture->view, (og_budget){OG_MAX_NODES_ON_PAGE, .max_extent = best.extent});
+    picture->runs_rightwards = best.runs_rightwards;
+    picture->is_reduced = best.is_reduced;
+}
+
+og_picture og_fit_to_page(og_candidates *candidates, const og_dot_writer *dot_writer)
+{
+    layout_input input = {.dot_writer = dot_writer};
+    const og_fit fit = {OG_COLLAPSE_ALL, OG_COLLAPSE_LOOSELY, OG_MAX_NODES_ON_PAGE, fits_whole,
+                        &input};
+    bool does_fit = false;
+    og_picture picture = {.view = og_choose_collapsing(candidates, &fit, &does_fit)};
+    picture.runs_rightwards = input.runs_rightwards;
+    picture.asked_nodes = og_view_size(candidates->made[candidates->request.collapsing]);
+    if (!does_fit)
+        fold_to_page(&picture, dot_writer);
+    og_store_edges(picture.view);
+    return picture;
+}
+
+static og_picture page_of_constructs(og_view *selected, const og_dot_writer *dot_writer)
+{
+    og_picture picture = {.view = og_construct_graph(selected, 0)};
+    picture.asked_nodes = og_view_size(picture.view);
+    if (picture.asked_nodes > OG_MAX_CONSTRUCTS_ON_PAGE) {
+        og_view_free(picture.view);
+        picture.view = og_construct_graph(selected, OG_MAX_CONSTRUCTS_ON_PAGE);
+    }
+    og_store_edges(picture.view);
+    layout_input input = {picture.view, .dot_writer = dot_writer};
+    fits_whole(&input, picture.view);
+    picture.runs_rightwards = input.runs_rightwards;
+    return picture;
+}
+
+og_picture og_make_one_page(og_view *selected, const og_view_request *request,
+                            const og_dot_writer *dot_writer)
+{
+    if (request->kind == OG_VIEW_CONSTRUCTS)
+        return page_of_constructs(selected, dot_writer);
+    og_candidates candidates = og_candidates_of(selected, request);
+    const og_picture picture = og_fit_to_page(&candidates, dot_writer);
+    og_candidates_free(&candidates);
+    return picture;
+}
