@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 typedef struct {
-    bool has_tolerance, ignores_shape, writes_json, recovers;
+    bool has_tolerance, ignores_shape, writes_json;
     double tolerance;
-    uint64_t jobs;
+    og_options options;
 } comparison;
 
 enum {
@@ -32,14 +32,10 @@ static const og_option options[] = {
 static bool take(void *settings, size_t index, const char *value)
 {
     comparison *self = settings;
-    if (index == RECOVER)
-        return self->recovers = true;
     if (index == IGNORE_SHAPE)
         return self->ignores_shape = true;
     if (index == JSON)
         return self->writes_json = true;
-    if (index == JOBS)
-        return og_take_jobs(value, &self->jobs);
     self->has_tolerance = true;
     return og_take_real("tolerance", value, "%", &self->tolerance);
 }
@@ -165,7 +161,7 @@ static og_exit compare_runs(const comparison *self, const og_input *inputs, cons
 static og_exit compare(void *data, const og_input *inputs, og_writer *text)
 {
     const comparison *self = data;
-    const og_loading loading = {self->recovers, .build.divides_thread_time = true};
+    const og_loading loading = {self->options.recovers, .build.divides_thread_time = true};
     og_run runs[2] = {0};
     og_exit status = OG_EXIT_INVALID;
     if (og_load_or_refuse(&runs[0], &inputs[0], loading, text) &&
@@ -181,12 +177,12 @@ og_exit og_diff_command(int argc, char **argv)
     comparison self = {0};
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (!og_parse_options(&command, argc, argv, &self, &operands, &status))
+    if (!og_parse_options(&command, argc, argv, &self.options, &self, &operands, &status))
         return status;
     if (operands.count != 2)
         return og_trouble(
             "diff takes two traces, the old and the new; see otter-graph diff --help");
     if (!og_check_operands(command.name, operands))
         return OG_EXIT_TROUBLE;
-    return og_run_on_traces(operands, "", false, self.jobs, compare, &self);
+    return og_run_on_traces(operands, "", false, self.options.jobs, compare, &self);
 }

@@ -5,60 +5,28 @@
 #include "cli/single.h"
 #include "explore/answers.h"
 #include "explore/explorer.h"
-#include "input/recordings.h"
 
 #include <unistd.h>
 
-enum {
-    PORT,
-    SOURCE,
-    COLOR,
-    RECOVER,
-    LAYOUT_TIMEOUT,
-    JOBS
-};
-
 typedef struct {
-    uint64_t port, jobs;
-    const char *source_folder;
-    og_style_options look;
-    bool recovers;
+    uint64_t port;
+    og_options options;
 } settings;
 
 static const og_option options[] = {
-    [PORT] = {"port", 0, "N", "listen on port N; by default, on one that is free"},
-    [SOURCE] = {"source", 0, "DIR", "show each node's code, from the files below DIR"},
-    [COLOR] = {"color", 0, "BY", "kind (the default), work or construct"},
-    [RECOVER] = {"recover", 0, NULL, "build what the events of an invalid trace allow"},
-    [LAYOUT_TIMEOUT] = {"layout-timeout", 0, "S", "give Graphviz S seconds, not 30"},
-    [JOBS] = {OG_JOBS_OPTION},
+    {"port", 0, "N", "listen on port N; by default, on one that is free"},
+    {"source", 0, "DIR", "show each node's code, from the files below DIR"},
+    {"color", 0, "BY", "kind (the default), work or construct"},
+    {"recover", 0, NULL, "build what the events of an invalid trace allow"},
+    {"layout-timeout", 0, "S", "give Graphviz S seconds, not 30"},
+    {OG_JOBS_OPTION},
 };
 
 static bool take(void *data, size_t index, const char *value)
 {
-    static const char *const colourings[] = {"kind", "work", "construct"};
+    (void)index;
     settings *self = data;
-    const char *name = options[index].name;
-    uint64_t seconds = 0;
-    switch (index) {
-    case PORT:
-        return og_take_number(name, value, 1, UINT16_MAX, &self->port);
-    case SOURCE:
-        return og_take_source(value, &self->source_folder);
-    case COLOR:
-        self->look.colouring = og_take_choice(name, value, colourings, OG_COUNT(colourings));
-        return self->look.colouring < OG_COUNT(colourings);
-    case RECOVER:
-        self->recovers = true;
-        return true;
-    case LAYOUT_TIMEOUT:
-        if (!og_take_number(name, value, 1, OG_MAX_LAYOUT_SECONDS, &seconds))
-            return false;
-        self->look.layout_seconds = (unsigned)seconds;
-        return true;
-    default:
-        return og_take_jobs(value, &self->jobs);
-    }
+    return og_accept(og_read_number("--port", value, 1, UINT16_MAX, &self->port));
 }
 
 static const og_command command = {
@@ -113,7 +81,8 @@ static og_exit announce(const og_server *server)
 
 static og_exit serve_run(og_server *server, og_run *run, const char *name, const settings *self)
 {
-    og_explorer *explorer = og_explorer_new(run, name, self->source_folder, self->look);
+    const og_conversion *asked = &self->options.conversion;
+    og_explorer *explorer = og_explorer_new(run, name, asked->source_folder, asked->style);
     /* Nothing reads the trace again, so what was unpacked need not wait for the end. */
     og_scratch_remove(0);
     const sigset_t endings = block_endings();
@@ -129,7 +98,7 @@ static og_exit load_and_serve(og_server *server, const og_input *input, const se
 {
     og_run run;
     og_writer faults = og_writer_to(STDERR_FILENO);
-    const og_loading loading = {self->recovers, .build = OG_BUILD_TO_EXPLORE};
+    const og_loading loading = {self->options.recovers, .build = OG_BUILD_TO_EXPLORE};
     const bool has_graph = og_load_or_refuse(&run, input, loading, &faults);
     og_writer_finish(&faults);
     const og_exit status = has_graph ? serve_run(server, &run, input->name, self) : OG_EXIT_INVALID;
@@ -142,15 +111,9 @@ static og_exit find_and_serve(og_server *server, const char *operand, const sett
 {
     og_sources found = {0};
     og_exit status = OG_EXIT_TROUBLE;
-    if (og_add_sources(operand, &found)) {
-        const og_input input = {found.count == 1 ? found.items->name : operand, found.items,
-                                found.count};
-        if (found.count > 1 && !og_are_one_run(&found))
-            og_trouble("%s holds %zu traces; name one, such as %s", operand, found.count,
-                       found.items->name);
-        else
-            status = load_and_serve(server, &input, self);
-    }
+    og_input input;
+    if (og_find_input(operand, "", &found, &input))
+        status = load_and_serve(server, &input, self);
     og_sources_free(&found);
     og_scratch_remove(0);
     return status;
@@ -158,7 +121,7 @@ static og_exit find_and_serve(og_server *server, const char *operand, const sett
 
 static og_exit explore(const char *operand, const settings *self)
 {
-    og_set_threads(self->jobs);
+    og_set_threads(self->options.jobs);
     /* First, so that a port in use costs no reading. */
     og_server server;
     const int error = og_server_open(&server, (uint16_t)self->port);
@@ -192,7 +155,7 @@ og_exit og_explore_command(int argc, char **argv)
     settings self = {0};
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (!og_parse_options(&command, argc, argv, &self, &operands, &status))
+    if (!og_parse_options(&command, argc, argv, &self.options, &self, &operands, &status))
         return status;
     if (!og_check_operands(command.name, operands))
         return OG_EXIT_TROUBLE;

@@ -1,6 +1,5 @@
 #include "cli/options.h"
 
-#include "base/io/files.h"
 #include "base/text.h"
 
 enum {
@@ -58,9 +57,17 @@ static bool matches(const og_option *option, const char *word, const char **valu
     return length == strlen(option->name) && strncmp(word + 2, option->name, length) == 0;
 }
 
+static bool take_shared(og_options *shared, const char *name, const char *value)
+{
+    char *option = og_format("--%s", name);
+    const bool is_taken = og_accept(og_set_option(shared, option, value));
+    free(option);
+    return is_taken;
+}
+
 /* Takes the option at argv[*at], and moves past its value. */
-static bool take_option(const og_command *command, char **argv, int *at, void *settings,
-                        og_exit *status)
+static bool take_option(const og_command *command, char **argv, int *at, og_options *shared,
+                        void *settings, og_exit *status)
 {
     const char *word = argv[*at];
     const char *value = NULL;
@@ -83,6 +90,8 @@ static bool take_option(const og_command *command, char **argv, int *at, void *s
             og_trouble("%s needs a value: %s", word, option->argument);
         else if (value && !option->argument)
             og_trouble("--%s takes no value", option->name);
+        else if (og_is_shared_option(option->name))
+            return take_shared(shared, option->name, value);
         else
             return command->take(settings, i, value);
         return false;
@@ -91,8 +100,8 @@ static bool take_option(const og_command *command, char **argv, int *at, void *s
     return false;
 }
 
-bool og_parse_options(const og_command *command, int argc, char **argv, void *settings,
-                      og_operands *operands, og_exit *status)
+bool og_parse_options(const og_command *command, int argc, char **argv, og_options *shared,
+                      void *settings, og_operands *operands, og_exit *status)
 {
     *status = OG_EXIT_TROUBLE;
     *operands = (og_operands){argv + 1, 0};
@@ -102,29 +111,19 @@ bool og_parse_options(const og_command *command, int argc, char **argv, void *se
             takes_options = false;
         else if (!takes_options || argv[at][0] != '-' || !argv[at][1])
             operands->items[operands->count++] = argv[at];
-        else if (!take_option(command, argv, &at, settings, status))
+        else if (!take_option(command, argv, &at, shared, settings, status))
             return false;
     }
     return true;
 }
 
-bool og_take_number(const char *option, const char *value, uint64_t min, uint64_t max,
-                    uint64_t *number)
+bool og_accept(char *mistake)
 {
-    if (og_parse_number(value, number) && *number >= min && *number <= max)
+    if (!mistake)
         return true;
-    if (max >= UINT32_MAX - 1)
-        og_trouble("--%s takes a whole number from %s up, not \"%s\"", option, og_grouped(min).text,
-                   value);
-    else
-        og_trouble("--%s takes a whole number from %s to %s, not \"%s\"", option,
-                   og_grouped(min).text, og_grouped(max).text, value);
+    og_trouble("%s", mistake);
+    free(mistake);
     return false;
-}
-
-bool og_take_jobs(const char *value, uint64_t *cores)
-{
-    return og_take_number("jobs", value, 1, 1024, cores);
 }
 
 bool og_take_real(const char *option, const char *value, const char *unit, double *real)
@@ -135,43 +134,4 @@ bool og_take_real(const char *option, const char *value, const char *unit, doubl
         return true;
     og_trouble("--%s takes a number from 0 up, such as 2.5, not \"%s\"", option, value);
     return false;
-}
-
-size_t og_take_choice(const char *option, const char *value, const char *const *choices,
-                      size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(value, choices[i]) == 0)
-            return i;
-    og_writer list = {0};
-    og_put(&list, choices[0]);
-    for (size_t i = 1; i + 1 < count; i++)
-        og_put_format(&list, ", %s", choices[i]);
-    og_put_format(&list, " or %s", choices[count - 1]);
-    og_trouble("--%s takes %s, not \"%s\"", option, og_writer_text(&list), value);
-    og_writer_finish(&list);
-    return count;
-}
-
-bool og_take_source(const char *value, const char **folder)
-{
-    *folder = value;
-    if (og_is_folder(value))
-        return true;
-    og_trouble("--source takes the folder of the program's code, and \"%s\" is no folder", value);
-    return false;
-}
-
-bool og_take_selection(const char *option, const char *value, og_selection *selection)
-{
-    if (strcmp(option, "phase") == 0) {
-        selection->phase = value;
-        return true;
-    }
-    if (strcmp(option, "task") == 0) {
-        selection->has_task = true;
-        return og_take_number(option, value, 0, UINT64_MAX, &selection->task);
-    }
-    selection->has_process = true;
-    return og_take_number(option, value, 0, UINT64_MAX, &selection->process);
 }

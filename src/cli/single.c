@@ -98,6 +98,18 @@ static void finish(void *data, size_t job, og_exit status, const char *text)
     self->status = status;
 }
 
+bool og_find_input(const char *operand, const char *if_many, og_sources *found, og_input *input)
+{
+    const bool is_found = og_add_sources(operand, found);
+    *input =
+        (og_input){found->count == 1 ? found->items->name : operand, found->items, found->count};
+    if (found->count <= 1 || og_are_one_run(found))
+        return is_found;
+    og_trouble("%s holds %zu traces; name one, such as %s%s", operand, found->count,
+               found->items->name, if_many);
+    return false;
+}
+
 og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_as_it_goes,
                          size_t cores,
                          og_exit (*work)(void *data, const og_input *inputs, og_writer *text),
@@ -107,15 +119,8 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
     og_sources *found = og_alloc(operands.count, sizeof *found);
     bool has_all = true;
     for (size_t i = 0; i < operands.count && has_all; i++) {
-        has_all = og_add_sources(operands.items[i], &found[i]);
-        og_input input = {operands.items[i], found[i].items, found[i].count};
-        if (input.count == 1)
-            input.name = input.sources->name;
-        if (input.count > 1 && !og_are_one_run(&found[i])) {
-            og_trouble("%s holds %zu traces; name one, such as %s%s", input.name, input.count,
-                       input.sources->name, if_many);
-            has_all = false;
-        }
+        og_input input;
+        has_all = og_find_input(operands.items[i], if_many, &found[i], &input);
         OG_PUSH(self.inputs, input);
     }
     if (has_all)

@@ -12,6 +12,11 @@ typedef struct {
     size_t count;
 } og_input;
 
+/* `input` borrows from `found`, which the caller frees either way. False, after a message, unless
+ * the operand stands for exactly one run. `if_many` ends the message for several. */
+OG_MUST_CHECK bool og_find_input(const char *operand, const char *if_many, og_sources *found,
+                                 og_input *input);
+
 /* Finds one trace for each operand, and runs `work` on them in a worker. What it writes to `text`
  * goes to standard error. */
 og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_as_it_goes,

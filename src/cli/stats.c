@@ -36,7 +36,8 @@ typedef struct {
     og_focus focus;
     bool lists_regions;
     double min_parallelism;
-    uint64_t max_span_ns, expected_tasks, jobs;
+    uint64_t max_span_ns, expected_tasks;
+    og_options options;
 } question;
 
 static const og_option options[] = {
@@ -76,8 +77,8 @@ static bool take_cores(question *self, const char *list)
             og_trouble("--cores takes at most %d numbers", MAX_CORE_COUNTS);
             is_right = false;
         } else {
-            is_right = og_take_number("cores", strsep(&rest, ","), 1, MAX_CORES,
-                                      &self->cores[self->asked.core_count++]);
+            is_right = og_accept(og_read_number("--cores", strsep(&rest, ","), 1, MAX_CORES,
+                                                &self->cores[self->asked.core_count++]));
         }
     }
     if (is_right && self->asked.core_count == 1)
@@ -119,11 +120,11 @@ static bool take_what_if(question *self, const char *value)
 
 static bool take_rows(question *self, const char *value)
 {
-    static const char *const tables[] = {"tasks", "regions"};
-    const size_t table =
-        og_take_choice("csv", og_text_or(value, tables[0]), tables, OG_COUNT(tables));
+    static const char *const tables[] = {"tasks", "regions", NULL};
+    size_t table = 0;
+    char *mistake = og_read_choice("--csv", og_text_or(value, tables[0]), tables, &table);
     self->lists_regions = table == 1;
-    return table < OG_COUNT(tables);
+    return og_accept(mistake);
 }
 
 static bool take(void *settings, size_t index, const char *value)
@@ -134,12 +135,6 @@ static bool take(void *settings, size_t index, const char *value)
     switch (index) {
     case CSV:
         return take_rows(self, value);
-    case SOURCE:
-        return og_take_source(value, &self->asked.source_folder);
-    case TASK:
-    case PHASE:
-    case PROCESS:
-        return og_take_selection(name, value, &self->focus.selection);
     case FROM:
         return take_duration(name, value, &self->focus.from_ns);
     case TO:
@@ -147,17 +142,16 @@ static bool take(void *settings, size_t index, const char *value)
     case CORES:
         return take_cores(self, value);
     case THREADS:
-        return og_take_number(name, value, 1, MAX_CORES, &self->asked.threads);
+        return og_accept(og_read_number("--threads", value, 1, MAX_CORES, &self->asked.threads));
     case WHAT_IF:
         return take_what_if(self, value);
     case MIN_PARALLELISM:
         return og_take_real("min-parallelism", value, "", &self->min_parallelism);
     case MAX_SPAN:
         return take_duration(name, value, &self->max_span_ns);
-    case JOBS:
-        return og_take_jobs(value, &self->jobs);
     case EXPECT_TASKS:
-        return og_take_number("expect-tasks", value, 0, UINT64_MAX, &self->expected_tasks);
+        return og_accept(
+            og_read_number("--expect-tasks", value, 0, UINT64_MAX, &self->expected_tasks));
     default:
         return true;
     }
@@ -240,7 +234,7 @@ static og_exit study_run(const question *self, const char *name, const og_run *r
 static og_exit answer(void *data, const og_input *input, og_writer *text)
 {
     const question *self = data;
-    const og_loading loading = {self->is_given[RECOVER],
+    const og_loading loading = {self->options.recovers,
                                 .build = {.divides_thread_time = true, .focus = self->focus}};
     og_run run;
     og_exit status = OG_EXIT_INVALID;
@@ -256,8 +250,10 @@ og_exit og_stats_command(int argc, char **argv)
     double_up_to(&self, 64);
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (og_parse_options(&command, argc, argv, &self, &operands, &status) &&
+    if (og_parse_options(&command, argc, argv, &self.options, &self, &operands, &status) &&
         og_check_operands(command.name, operands)) {
+        self.focus.selection = self.options.conversion.view.selection;
+        self.asked.source_folder = self.options.conversion.source_folder;
         if (operands.count > 1)
             status = og_trouble("stats takes one trace; otter-graph diff compares two");
         else if (self.is_given[JSON] && self.is_given[CSV])
@@ -266,7 +262,7 @@ og_exit og_stats_command(int argc, char **argv)
             status =
                 og_trouble("--to must be later than --from; both count from the start of the run");
         else
-            status = og_run_on_traces(operands, "", false, self.jobs, answer, &self);
+            status = og_run_on_traces(operands, "", false, self.options.jobs, answer, &self);
     }
     og_strings_free(&self.asked.what_ifs);
     return status;

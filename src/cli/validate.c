@@ -8,17 +8,17 @@
 
 #include <unistd.h>
 
-typedef enum {
+enum {
     FORMAT_TEXT,
     FORMAT_JSON,
     FORMAT_JUNIT,
     FORMAT_COUNT
-} report_format;
+};
 
 typedef struct {
     og_policy policy;
-    report_format format;
-    uint64_t jobs;
+    size_t format;
+    og_options options;
     const char *explained;
     const og_sources *sources;
     const og_sources *ranks; /* from og_group_ranks */
@@ -69,7 +69,7 @@ static bool allow(og_policy *policy, const char *list)
 
 static bool take(void *settings, size_t index, const char *value)
 {
-    static const char *const formats[FORMAT_COUNT] = {"text", "json", "junit"};
+    static const char *const formats[FORMAT_COUNT + 1] = {"text", "json", "junit"};
     validation *self = settings;
     switch (index) {
     case STRICT:
@@ -78,13 +78,10 @@ static bool take(void *settings, size_t index, const char *value)
     case ALLOW:
         return allow(&self->policy, value);
     case FORMAT:
-        self->format = og_take_choice("format", value, formats, FORMAT_COUNT);
-        return self->format != FORMAT_COUNT;
+        return og_accept(og_read_choice("--format", value, formats, &self->format));
     case EXPLAIN:
         self->explained = value;
         return strcmp(value, "all") == 0 || take_code(value) != OG_CODE_COUNT;
-    case JOBS:
-        return og_take_jobs(value, &self->jobs);
     default:
         self->policy.shows_notes = true;
         return true;
@@ -207,7 +204,7 @@ static void check_all(void *data, const og_sources *sources)
     og_sources *ranks = og_group_ranks(sources);
     self->ranks = ranks;
     og_run_jobs(&(og_jobs){self, check, judge, collect, .is_for_one = is_for_one}, sources->count,
-                self->jobs);
+                self->options.jobs);
     for (size_t i = 0; i < sources->count; i++)
         free(ranks[i].items);
     free(ranks);
@@ -242,7 +239,7 @@ og_exit og_validate_command(int argc, char **argv)
     validation self = {0};
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (!og_parse_options(&command, argc, argv, &self, &operands, &status))
+    if (!og_parse_options(&command, argc, argv, &self.options, &self, &operands, &status))
         return status;
     if (self.explained && operands.count)
         return og_trouble("--explain takes a code, and no trace");

@@ -66,7 +66,7 @@ static char *name_output(batch *self, const char *name)
         first = stem.count - MAX_STEM_BYTES;
     if (is_too_long || !is_new(&self->outputs, og_writer_text(&stem)))
         og_put_format(&stem, "-%016" PRIx64, og_hash_text(name, false));
-    og_put_format(&stem, ".%s", self->settings->conversion.format->extension);
+    og_put_format(&stem, ".%s", self->settings->options.conversion.format->extension);
     const char *file = og_writer_text(&stem) + first;
     while (is_too_long && (*file & 0xC0) == 0x80)
         file++;
@@ -125,7 +125,7 @@ static void convert_all(void *data, const og_sources *sources)
         }
     }
     og_run_jobs(&(og_jobs){self, convert, refuse, finish, .prints_to_terminal = false},
-                self->items.count, self->settings->jobs);
+                self->items.count, self->settings->options.jobs);
     OG_EACH (each, self->items)
         free(each->output);
     self->items.count = 0;

@@ -11,7 +11,7 @@ static og_exit convert(void *data, const og_input *input, og_writer *text)
 
 static bool is_for_analysers(const og_convert_settings *settings)
 {
-    const og_view_request *view = &settings->conversion.view;
+    const og_view_request *view = &settings->options.conversion.view;
     return view->kind == OG_VIEW_CONSTRUCTS && !og_selects_part(&view->selection) &&
            !settings->folder;
 }
@@ -40,5 +40,5 @@ og_exit og_convert_command(int argc, char **argv)
         return og_trouble("%s is a file of the input, and would be lost; give -o another name",
                           settings.output);
     return og_run_on_traces(operands, ", or convert them all with -d DIR", !settings.output,
-                            settings.jobs, convert, &settings);
+                            settings.options.jobs, convert, &settings);
 }

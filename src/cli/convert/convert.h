@@ -1,14 +1,12 @@
 /* What the user asks of a conversion, and the conversion of one trace. */
 #pragma once
 
-#include "app/convert.h"
 #include "cli/single.h"
 
 typedef struct {
     const char *output, *folder; /* at most one of them */
-    og_conversion conversion;
-    bool compresses, recovers, skips_existing, shows_notes;
-    uint64_t jobs;
+    og_options options;
+    bool compresses, skips_existing, shows_notes;
 } og_convert_settings;
 
 /* As og_parse_options. */

@@ -20,7 +20,7 @@ static og_exit cannot_write(const char *output, int error, og_writer *text)
 static void give_hints(const og_convert_settings *settings, uint32_t nodes, uint32_t asked_nodes,
                        og_writer *text)
 {
-    const og_conversion *conversion = &settings->conversion;
+    const og_conversion *conversion = &settings->options.conversion;
     if (conversion->view.max_nodes || settings->folder || conversion->format->is_for_scripts)
         return;
     const char *collapse = "--collapse, ";
@@ -42,7 +42,7 @@ static void give_hints(const og_convert_settings *settings, uint32_t nodes, uint
 static og_exit write_run(og_writer *out, const og_convert_settings *settings, og_run *run,
                          const char *name, og_writer *text)
 {
-    og_converted result = og_convert(out, run, name, &settings->conversion);
+    og_converted result = og_convert(out, run, name, &settings->options.conversion);
     OG_EACH (message, result.messages)
         og_put_message(text, "%s: %s", name, *message);
     og_strings_free(&result.messages);
@@ -62,7 +62,7 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
     } else if (result.drawing == OG_DRAWING_FAILED) {
         og_put_message(
             text, "Graphviz cannot draw this as %s; check its plugins with dot -v, or write DOT",
-            settings->conversion.format->name);
+            settings->options.conversion.format->name);
     } else {
         give_hints(settings, result.nodes, result.asked_nodes, text);
         return OG_EXIT_DONE;
@@ -74,7 +74,7 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
 static bool spares_code(const og_convert_settings *settings, const og_run *run, const char *output,
                         og_writer *text)
 {
-    const char *folder = settings->conversion.source_folder;
+    const char *folder = settings->options.conversion.source_folder;
     if (!output || !folder || !og_is_source_file(output, folder, &run->dag.names))
         return true;
     og_put_message(text, "%s is code of the program, and would be lost; give -o another name",
@@ -91,8 +91,8 @@ og_exit og_convert_trace(const og_convert_settings *settings, const og_input *in
     if (og_any(og_fellows(), error))
         return cannot_write(output, error, text);
 
-    const og_loading loading = {settings->recovers, settings->shows_notes,
-                                .build = og_build_request_for(settings->conversion.format)};
+    const og_loading loading = {settings->options.recovers, settings->shows_notes,
+                                .build = og_build_request_for(settings->options.conversion.format)};
     og_run run;
     og_exit status = OG_EXIT_INVALID;
     if (og_load_or_refuse(&run, input, loading, text)) {

@@ -264,7 +264,7 @@ og_exit og_record_command(int argc, char **argv)
     const char *given[OPTION_COUNT] = {0};
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (!og_parse_options(&command, own, argv, (void *)given, &operands, &status))
+    if (!og_parse_options(&command, own, argv, NULL, (void *)given, &operands, &status))
         return status;
     if (given[FINISH] && (words[0] || given[OUTPUT] || given[MAX_SIZE]))
         return og_trouble("--finish takes a folder, and no other option and no program");
