@@ -2,6 +2,8 @@
  * reported twice, and no gain depends on a change that the user has not made. */
 #include "advice/inquiry.h"
 #include "analysis/simulation/predict.h"
+#include "analysis/what_if.h"
+#include "graph/build.h"
 
 const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
     "oversubscribed",   "short-tasks", "small-regions", "lock-contention", "undeferred-tasks",
@@ -11,9 +13,8 @@ const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
 enum {
     MIN_GAIN_SHARE = 20, /* a twentieth of the run */
     MAX_FINDINGS = 6,
-    /* A try costs its nodes, and any events that it reads again. So many are always made. */
-    BUDGET = 100000000,
-    MIN_TRIES = 3,
+    BUDGET = 100000000, /* of nodes, for all simulations together */
+    MIN_TRIES = 3,      /* that are made whatever they cost */
 };
 
 typedef struct {
@@ -35,33 +36,32 @@ typedef struct {
     og_findings found;
 } judge;
 
-/* UINT64_MAX if the trace cannot be read again. */
 static uint64_t simulate(judge *self, const og_proposal *const *list, size_t count)
 {
-    const og_case *given = self->inquiry.given;
+    const og_baseline *given = self->inquiry.given;
     og_edits edits = {0};
     for (size_t i = 0; i < count; i++)
         og_add_edits(&edits, &list[i]->edits);
     self->tries++;
-    self->spent +=
-        self->inquiry.dag->part.nodes_in_run + og_has_edits(&edits) * given->diagnosis->events;
-    og_weights weights = {0};
-    og_weights rebuilt;
-    if (!og_has_edits(&edits)) {
-        weights = og_copy_weights(&self->inquiry.weights);
-    } else if (given->rebuild(given->data, &edits, &rebuilt)) {
-        weights = og_copy_weights(&rebuilt);
+    self->spent += self->inquiry.dag->part.nodes_in_run;
+    og_dag edited = {0};
+    og_weights weights = self->inquiry.weights;
+    if (og_has_edits(&edits)) {
+        edited = og_edit_dag(self->inquiry.dag, &edits);
+        weights = og_traced_weights(&edited);
+    }
+    weights = og_copy_weights(&weights);
+    if (edited.model) {
+        og_reweigh_for(&weights, given->what_ifs);
         og_take_out_preemption(&weights);
     }
     og_edits_free(&edits);
-    self->has_skipped |= !weights.dag;
-    if (!weights.dag)
-        return UINT64_MAX;
     for (size_t i = 0; i < count; i++)
         if (list[i]->reweigh)
             list[i]->reweigh(&weights, &self->inquiry, list[i]->is_chosen);
     const uint64_t time = og_predict_time(&weights, given->cores);
     og_weights_free(&weights);
+    og_dag_free(&edited);
     return time;
 }
 
@@ -219,9 +219,9 @@ static uint64_t time_without_set_up(const og_dag *dag)
 static void set_base(judge *self)
 {
     og_inquiry *inquiry = &self->inquiry;
-    const og_case *given = inquiry->given;
+    const og_baseline *given = inquiry->given;
     uint64_t taken = self->found.whole_ns = given->simulated_ns;
-    if (given->is_as_traced) {
+    if (og_is_as_traced(given)) {
         taken = time_without_set_up(inquiry->dag);
         self->found.whole_ns = inquiry->dag->usage.elapsed_ns;
     }
@@ -354,9 +354,8 @@ static void add_notes(judge *self)
         OG_PUSH(*notes, og_format("MPI_Init and MPI_Finalize take %s of the run.",
                                   og_duration(set_up).text));
     if (self->has_skipped)
-        OG_PUSH(*notes,
-                og_copy("Some changes were not tried, as the trace is too large or could not "
-                        "be read again. --what-if tries any one of them."));
+        OG_PUSH(*notes, og_copy("Some changes were not tried, as the trace is too large. --what-if "
+                                "tries any one of them."));
 }
 
 static int compare_findings(const void *left, const void *right)
@@ -370,7 +369,7 @@ static int compare_findings(const void *left, const void *right)
     return OG_COMPARE(a->site, b->site);
 }
 
-og_findings og_list_findings(const og_case *given)
+og_findings og_list_findings(const og_baseline *given)
 {
     const og_dag *dag = given->stats->dag;
     judge self = {.inquiry = {given, dag, given->stats, *given->stats->weights,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/ranks.h"
+#include "analysis/simulation/simulation.h"
 #include "diagnostics/diagnosis.h"
 
 /* A loss goes to the first of these that explains it. */
@@ -46,18 +47,21 @@ typedef struct {
     uint64_t whole_ns;         /* the time that the gains are a part of */
 } og_findings;
 
+/* The run that findings propose changes to. All that it points to is borrowed. */
 typedef struct {
     const og_stats *stats;
     const og_ranks *ranks;
-    uint64_t cores;        /* of each process, or OG_TRACED_THREADS */
-    uint64_t simulated_ns; /* on those, with the weights of the stats */
-    bool is_as_traced; /* so the time that the run took beyond that can be put down to a cause */
-    /* Gives the weights that the program would have with these edits too, or false. They hold until
-     * the next call. */
-    bool (*rebuild)(void *data, const og_edits *edits, og_weights *weights);
-    void *data;
+    uint64_t cores;             /* of each process, or OG_TRACED_THREADS */
+    uint64_t simulated_ns;      /* on those cores, with the weights of the stats */
+    const og_strings *what_ifs; /* that those weights have */
     const og_diagnosis *diagnosis;
-} og_case;
+} og_baseline;
 
-og_findings og_list_findings(const og_case *given);
+/* If so, the time that the run took beyond the simulation can be put down to a cause. */
+static inline bool og_is_as_traced(const og_baseline *baseline)
+{
+    return baseline->cores == OG_TRACED_THREADS && !baseline->what_ifs->count;
+}
+
+og_findings og_list_findings(const og_baseline *given);
 void og_findings_free(og_findings *findings);

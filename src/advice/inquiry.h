@@ -41,7 +41,7 @@ typedef struct {
 } og_peers;
 
 struct og_inquiry {
-    const og_case *given;
+    const og_baseline *given;
     const og_dag *dag;
     const og_stats *stats;
     og_weights weights;   /* without the preempted time */

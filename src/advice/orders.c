@@ -306,9 +306,12 @@ static void propose_waits_of(og_inquiry *inquiry, og_node_kind kind)
     og_propose(inquiry, &cause, tallies);
 }
 
+/* Where taskwaits and barriers are told apart only by their times, advice on either could be about
+ * the wrong kind of wait. */
 void og_propose_waits(og_inquiry *inquiry)
 {
+    const bool are_kinds_inferred = inquiry->dag->model->has_unnamed_waits;
     for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
-        if (og_node_kinds[kind].removal)
+        if (og_node_kinds[kind].removal && (kind == OG_NODE_TASKGROUP_END || !are_kinds_inferred))
             propose_waits_of(inquiry, kind);
 }

@@ -4,6 +4,8 @@
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
 
+#define REMOVAL "=remove"
+
 /* What a name stands for. */
 typedef struct {
     bool by_type[OG_TASK_TYPE_COUNT];
@@ -199,7 +201,9 @@ static bool remove_variable(og_edits *edits, const og_dag *dag, const bool *is_n
     return is_found;
 }
 
-bool og_remove_order(og_edits *edits, const og_dag *dag, const char *name)
+/* Adds the edits that take out the waits or the dependences of that name. False if there are none.
+ */
+static bool remove_synchronisation(og_edits *edits, const og_dag *dag, const char *name)
 {
     bool *is_named = sites_called(&dag->names, name);
     const bool is_found = remove_waits(edits, dag, is_named, name) ||
@@ -209,7 +213,8 @@ bool og_remove_order(og_edits *edits, const og_dag *dag, const char *name)
     return og_any(dag->part.analysers, is_found);
 }
 
-bool og_remove_locks(og_weights *weights, const char *name)
+/* False if no lock is taken at a site of that name. */
+static bool remove_locks(og_weights *weights, const char *name)
 {
     bool *is_named = sites_called(&weights->dag->names, name);
     is_named[0] = is_called(OG_UNNAMED_LOCKS, name);
@@ -223,4 +228,82 @@ bool og_remove_locks(og_weights *weights, const char *name)
     }
     free(is_named);
     return og_any(weights->dag->part.analysers, is_found);
+}
+
+double og_factor_in(const char *what_if)
+{
+    const char *equals = strrchr(what_if, '=');
+    char *end = NULL;
+    if (!equals || equals == what_if)
+        return 0;
+    const double factor = strtod(equals + 1, &end);
+    if (factor > 0 && !*end)
+        return factor;
+    return 0;
+}
+
+bool og_is_removal(const char *what_if)
+{
+    return og_ends_with(what_if, REMOVAL) && strlen(what_if) > strlen(REMOVAL);
+}
+
+/* The caller frees it. */
+static char *name_in(const char *what_if)
+{
+    return og_format("%.*s", (int)(strrchr(what_if, '=') - what_if), what_if);
+}
+
+const char *og_reweigh_for(og_weights *weights, const og_strings *what_ifs)
+{
+    const char *unknown = NULL;
+    OG_EACH (what_if, *what_ifs) {
+        char *name = name_in(*what_if);
+        if (og_is_removal(*what_if))
+            remove_locks(weights, name);
+        else if (!og_speed_up(weights, name, og_factor_in(*what_if)) && !unknown)
+            unknown = *what_if;
+        free(name);
+    }
+    return unknown;
+}
+
+/* Whether the name is that of a lock, or else of what the edits now take out. */
+static bool find_removal(og_edits *edits, const og_dag *dag, const char *name)
+{
+    og_weights tried = og_traced_weights(dag);
+    const bool is_found = remove_locks(&tried, name) || remove_synchronisation(edits, dag, name);
+    og_weights_free(&tried);
+    return is_found;
+}
+
+char *og_edits_for(og_edits *edits, const og_dag *dag, const og_strings *what_ifs)
+{
+    char *mistake = NULL;
+    OG_EACH (what_if, *what_ifs) {
+        char *name = name_in(*what_if);
+        if (og_is_removal(*what_if) && !mistake && !find_removal(edits, dag, name))
+            mistake =
+                og_format("no wait, lock or dependence is called \"%s\"; give the file:line of "
+                          "one, or the variable of a depend clause",
+                          name);
+        free(name);
+    }
+    return mistake;
+}
+
+char *og_explain_unknown_name(const og_stats *traced, const char *what_if)
+{
+    char *name = name_in(what_if);
+    og_edits unused = {0};
+    char *mistake = NULL;
+    if (find_removal(&unused, traced->dag, name))
+        mistake =
+            og_format("\"%s\" has no work of its own to speed up; give %s" REMOVAL, name, name);
+    else
+        mistake = og_format(
+            "nothing is called \"%s\"; name a row of the table, such as \"%.80s\", or \"task ID\"",
+            name, traced->constructs.items[0].name);
+    og_edits_free(&unused);
+    free(name);
+    return mistake;
 }

@@ -2,7 +2,7 @@
 #include "api/call.h"
 #include "api/options.h"
 #include "api/trace.h"
-#include "app/study.h"
+#include "app/analysis.h"
 #include "format/stats/findings.h"
 
 typedef enum {
@@ -40,7 +40,7 @@ typedef struct {
     const otter_graph_table *table;
 } request;
 
-static otter_graph_table *list_findings(const og_study *study)
+static otter_graph_table *list_findings(const og_analysis *study)
 {
     const og_names *names = &study->stats->dag->names;
     otter_graph_table *table = og_table_new();
@@ -70,20 +70,20 @@ static otter_graph_status study_run(request *self, bool seeks_findings)
 {
     /* Findings come only with a prediction. */
     static const uint64_t one_core = 1;
-    og_answer answer;
-    char *mistake = og_answer_question(
-        &answer, &self->trace->run, self->trace->name,
-        &(og_question){&one_core, .core_count = seeks_findings, .threads = OG_TRACED_THREADS});
+    og_analysis *analysis = NULL;
+    char *mistake = og_analyse(&analysis, &self->trace->run, self->trace->name,
+                               &(og_analysis_options){&one_core, .core_count = seeks_findings,
+                                                      .threads = OG_TRACED_THREADS});
     if (!mistake && !self->results.caveats) {
-        self->results.work_ns = answer.study.stats->work_ns;
-        self->results.span_ns = answer.study.stats->span_ns;
-        self->results.caveats = og_table_of_sentences(og_list_caveats(&answer.study));
+        self->results.work_ns = analysis->stats->work_ns;
+        self->results.span_ns = analysis->stats->span_ns;
+        self->results.caveats = og_table_of_sentences(og_list_caveats(analysis));
     }
     if (!mistake && seeks_findings) {
-        self->results.findings = list_findings(&answer.study);
-        self->results.notes = og_table_of_sentences(og_list_notes(&answer.study));
+        self->results.findings = list_findings(analysis);
+        self->results.notes = og_table_of_sentences(og_list_notes(analysis));
     }
-    og_answer_free(&answer);
+    og_analysis_free(analysis);
     if (mistake)
         return og_refuse_with(OTTER_GRAPH_UNKNOWN, mistake);
     return OTTER_GRAPH_OK;

@@ -87,19 +87,10 @@ static otter_graph_status convert(og_writer *out, otter_graph_trace *trace,
     if (build.times == OG_KEEP_NO_TIMES)
         return og_convert_view(out, &trace->run, trace->name, conversion);
     /* An open trace keeps no times, as they are large and few callers need them. */
-    otter_graph_status status = og_need_same_files(trace);
-    if (status != OTTER_GRAPH_OK)
-        return status;
     og_run again;
-    og_edits no_edits = {0};
-    og_load_again(&again, &trace->run, &build, &no_edits);
-    if (again.has_graph)
-        status = og_convert_view(out, &again, trace->name, conversion);
-    else
-        status = og_refuse(OTTER_GRAPH_FILE_ERROR,
-                           "%s has changed since it was opened; open it again", trace->name);
+    og_derive_run(&again, &trace->run, &build);
+    const otter_graph_status status = og_convert_view(out, &again, trace->name, conversion);
     og_run_free(&again);
-    og_edits_free(&no_edits);
     return status;
 }
 

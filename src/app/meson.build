@@ -1,8 +1,7 @@
 library_sources += files(
+  'analysis.c',
   'convert.c',
-  'measurement.c',
   'options.c',
   'report.c',
   'run.c',
-  'study.c',
 )

@@ -1,6 +1,6 @@
 #include "app/report.h"
 
-#include "app/study.h"
+#include "app/analysis.h"
 #include "base/progress.h"
 #include "base/threads.h"
 #include "format/graph/dot.h"
@@ -31,12 +31,7 @@ typedef struct {
     const og_view_request *request;
     const og_run *measured; /* the run, or the part of it that is selected */
     og_run part;
-    og_edits no_edits;
-    og_critical_paths paths_of_part;
-    og_weights weights;
-    og_script script;
-    og_stats stats;
-    og_advice advice;
+    og_analysis *analysis;
     og_activity *activity;
     og_candidates candidates;
     og_report_level pictures[PICTURE_COUNT];
@@ -63,19 +58,6 @@ static void prepare_detail(contents *self)
     self->pictures[DETAIL].picture.view = make_detail(&self->candidates);
 }
 
-static void prepare_figures(contents *self)
-{
-    self->stats = og_count(&self->weights);
-    const og_critical_paths *paths = self->selected->paths;
-    if (self->measured != self->run) {
-        self->paths_of_part = og_find_critical_paths(&self->weights);
-        paths = &self->paths_of_part;
-    }
-    og_add_spans(&self->stats, paths);
-    self->advice.gains = og_rank_gains(&self->stats);
-    self->advice.regions = og_tabulate_regions(&self->stats);
-}
-
 static void prepare_constructs(contents *self)
 {
     self->pictures[CONSTRUCTS].picture.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
@@ -88,15 +70,9 @@ static void prepare_activity(contents *self)
         og_timeline_free(&self->run->timeline);
 }
 
-static void prepare_script(contents *self)
-{
-    if (!og_has_one_thread_each(self->weights.dag))
-        self->script = og_script_of(&self->weights);
-}
-
 /* What takes long on a large graph. None starts a process, so they may run beside each other. */
-static void (*const preparations[])(contents *) = {
-    prepare_activity, prepare_figures, prepare_detail, prepare_constructs, prepare_script};
+static void (*const preparations[])(contents *) = {prepare_activity, prepare_detail,
+                                                   prepare_constructs};
 
 static void prepare(void *data, size_t index)
 {
@@ -166,8 +142,9 @@ static void note_losses(contents *self)
 }
 
 /* Graphviz has one thread for a picture, so it works beside what else is left to do. */
-static void draw_and_predict(contents *self, const og_dot_writer *dot_writer)
+static void draw_and_analyse(contents *self, const og_report_request *request)
 {
+    const og_dot_writer *dot_writer = request->dot_writer;
     static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
     start_drawing(self, DETAIL, dot_writer);
     self->pictures[ONE_PAGE].picture = og_fit_to_page(&self->candidates, dot_writer);
@@ -176,15 +153,10 @@ static void draw_and_predict(contents *self, const og_dot_writer *dot_writer)
     self->pictures[OUTLINE].picture.view = make_outline(self);
     start_drawing(self, OUTLINE, dot_writer);
     start_drawing(self, CONSTRUCTS, dot_writer);
-    if (og_has_one_thread_each(self->weights.dag))
-        self->advice.predictions =
-            og_predict_for_one_thread_each(self->stats.span_ns, cores, OG_COUNT(cores));
-    else
-        self->advice.predictions =
-            og_predict(self->weights.dag, self->script, cores, OG_COUNT(cores));
-    self->advice.ranks =
-        og_measure_ranks(&self->stats, self->advice.predictions.on_traced_threads_ns);
-    og_add_findings(&self->advice, &self->stats, self->measured);
+    og_analysis_options options = {cores, OG_COUNT(cores), .source_folder = request->source_folder};
+    if (self->measured == self->run)
+        options.paths = self->selected->paths;
+    free(og_analyse(&self->analysis, self->measured, request->name, &options));
     og_run_isolated(self->jobs, PICTURE_COUNT, dot_writer->seconds);
     for (size_t i = 0; i < PICTURE_COUNT; i++)
         if (self->jobs[i].outcome == OG_DRAWN)
@@ -205,27 +177,18 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
                                     [DETAIL].name = "Detail",
                                     [CONSTRUCTS].name = "Constructs"}};
     const og_focus focus = {.selection = request->view->selection};
-    if (og_is_narrowed(&focus))
-        og_load_again(&self->part, run,
-                      &(og_build_request){.divides_thread_time = true, .focus = focus},
-                      &self->no_edits);
-    if (self->part.has_graph)
+    if (og_is_narrowed(&focus)) {
+        og_derive_run(&self->part, run,
+                      &(og_build_request){.divides_thread_time = true, .focus = focus});
         self->measured = &self->part;
-    self->weights = og_traced_weights(&self->measured->dag);
+    }
     og_share_work(OG_COUNT(preparations), OG_COUNT(preparations), prepare, self);
-    draw_and_predict(self, request->dot_writer);
+    draw_and_analyse(self, request);
     og_candidates_free(&self->candidates);
     note_losses(self);
 
     og_report *report = &self->report;
-    report->study = (og_study){request->name,
-                               &run->diagnosis,
-                               &self->stats,
-                               &self->advice,
-                               self->stats.work_ns,
-                               self->stats.span_ns,
-                               .focus = self->measured->request.build.focus,
-                               .source_folder = request->source_folder};
+    report->study = *self->analysis;
     report->activity = self->activity;
     report->pictures = self->pictures;
     report->picture_count = PICTURE_COUNT;
@@ -241,9 +204,7 @@ void og_report_free(og_report *report)
         free(self->pictures[i].note);
     }
     free(self->activity);
-    og_advice_free(&self->advice);
-    og_stats_free(&self->stats);
-    og_critical_paths_free(&self->paths_of_part);
+    og_analysis_free(self->analysis);
     og_run_free(&self->part);
     free(self);
 }

@@ -1,7 +1,7 @@
 #include "app/run.h"
 
 #include "base/progress.h"
-#include "graph/build.h"
+#include "base/threads.h"
 #include "model/collect.h"
 
 static bool is_graph_wanted(og_load_mode mode, const og_diagnosis *diagnosis)
@@ -11,70 +11,90 @@ static bool is_graph_wanted(og_load_mode mode, const og_diagnosis *diagnosis)
     return mode == OG_LOAD_WHAT_IS_THERE;
 }
 
-static void load(og_run *run, const og_source *sources, size_t count,
-                 const og_load_request *request)
+typedef struct {
+    og_run *run;
+    const og_build_request *request;
+    og_builder *builder;
+} first_build;
+
+/* The walk has one thread, so the model is written to its file meanwhile. */
+static void add_nodes_or_spill(void *data, size_t job)
 {
-    *run = (og_run){.sources = sources, .source_count = count, .request = *request};
-    og_model model = {.analysers = request->analysers,
-                      .omits_rare_orders = request->omits_rare_orders,
-                      .omits_messages = request->omits_messages,
-                      .edits = request->edits};
-    og_collection *collection = og_collection_new(&model, request->extra_paradigm);
-    if (og_collect(collection, sources, count, &run->diagnosis)) {
-        og_current_progress->stage = OG_BUILDING;
-        og_check_model(collection, &run->diagnosis);
-        /* All that nodes can add to the diagnosis is a cycle of links that the trace states. */
-        if (model.may_have_cycle || model.has_call_links ||
-            is_graph_wanted(request->mode, &run->diagnosis)) {
-            og_link_model(collection);
-            og_build_dag(&run->dag, &run->timeline, &request->build, &model, &run->diagnosis);
-        }
-        run->diagnosis.is_recoverable &= !run->diagnosis.is_beyond_analysers;
-        run->has_graph =
-            !run->diagnosis.is_beyond_analysers && is_graph_wanted(request->mode, &run->diagnosis);
-    }
-    /* Ranks, pthreads, teams and devices are parallelism to show, with tasks or without. */
-    if (run->has_graph && (run->dag.usage.threads > 1 || run->dag.device_tasks))
-        run->diagnosis.faults[OG_NO_TASKS].count = 0;
-    og_collection_free(collection);
-    og_model_free(&model);
-    og_diagnosis_finish(&run->diagnosis);
+    first_build *self = data;
+    og_run *run = self->run;
+    if (job == 0)
+        self->builder = og_add_nodes(&run->dag, &run->timeline, run->model, self->request);
+    else
+        og_spill_write(&run->model->spill);
+}
+
+static void build_first_dag(og_run *run, const og_build_request *request)
+{
+    og_model *model = run->model;
+    const bool keeps_model =
+        request->times || request->divides_thread_time || og_is_narrowed(&request->focus);
+    if (keeps_model)
+        og_prepare_spill(model);
+    first_build self = {run, request, NULL};
+    og_share_work(1 + keeps_model, 2, add_nodes_or_spill, &self);
+    og_spill_switch(&model->spill);
+    /* From here on, only a cycle needs the actions. */
+    if (!keeps_model && !model->may_have_cycle)
+        og_history_free(&model->history);
+    og_add_links(self.builder, &run->diagnosis);
+    if (keeps_model)
+        return;
+    const og_names names = model->names;
+    model->names = (og_names){0};
+    og_model_free(model);
+    model->names = names;
+    og_return_memory();
 }
 
 void og_load_run(og_run *run, const og_source *sources, size_t count,
                  const og_load_request *request)
 {
-    load(run, sources, count, request);
-    if (!run->has_graph || !og_lacks_windows(&request->build.focus))
-        return;
-    const og_windows windows = run->dag.windows;
-    run->dag.windows = (og_windows){0};
-    og_run_free(run);
-    og_load_request with_windows = *request;
-    with_windows.build.focus.windows = &windows;
-    load(run, sources, count, &with_windows);
-    run->request.build.focus.windows = &run->dag.windows;
-    free(windows.items);
+    og_model *model = og_alloc(1, sizeof *model);
+    og_diagnosis *diagnosis = &run->diagnosis;
+    *run = (og_run){.model = model};
+    model->analysers = request->analysers;
+    og_collection *collection = og_collection_new(model, request->extra_paradigm);
+    const bool is_usable = og_collect(collection, sources, count, diagnosis);
+    if (is_usable) {
+        og_current_progress->stage = OG_BUILDING;
+        og_check_model(collection, diagnosis);
+    }
+    /* All that a DAG can add to the diagnosis is a cycle of links that the trace states. */
+    const bool needs_dag = is_usable && (model->may_have_cycle || model->has_call_links ||
+                                         is_graph_wanted(request->mode, diagnosis));
+    if (needs_dag)
+        og_link_model(collection);
+    og_collection_free(collection);
+    if (needs_dag)
+        build_first_dag(run, &request->build);
+    diagnosis->is_recoverable &= !diagnosis->is_beyond_analysers;
+    run->has_graph =
+        needs_dag && !diagnosis->is_beyond_analysers && is_graph_wanted(request->mode, diagnosis);
+    /* Ranks, pthreads, teams and devices are parallelism to show, with tasks or without. */
+    if (run->has_graph && (run->dag.usage.threads > 1 || run->dag.device_tasks))
+        diagnosis->faults[OG_NO_TASKS].count = 0;
+    og_diagnosis_finish(diagnosis);
 }
 
-void og_load_again(og_run *again, const og_run *run, const og_build_request *build, og_edits *edits)
+void og_derive_run(og_run *derived, const og_run *run, const og_build_request *build)
 {
-    og_load_request request = run->request;
-    og_add_edits(edits, &request.edits);
-    request.mode = OG_LOAD_WHAT_IS_THERE;
-    request.build = *build;
-    request.edits = *edits;
-    /* A count of the events that went past their total would only puzzle. */
-    const uint64_t events = og_current_progress->events;
-    og_load_run(again, run->sources, run->source_count, &request);
-    og_current_progress->events = events;
-    /* A run that is still being recorded may have grown. */
-    again->has_graph &= again->diagnosis.events == run->diagnosis.events;
+    *derived = (og_run){run->diagnosis, .has_graph = true};
+    og_build_dag(&derived->dag, &derived->timeline, run->dag.model, build);
 }
 
 void og_run_free(og_run *run)
 {
-    og_diagnosis_free(&run->diagnosis);
     og_dag_free(&run->dag);
     og_timeline_free(&run->timeline);
+    if (!run->model)
+        return;
+    og_diagnosis_free(&run->diagnosis);
+    og_model_free(run->model);
+    free(run->model);
+    run->model = NULL;
 }

@@ -1,4 +1,4 @@
-/* Loads a run: one archive, or one for each of its processes. */
+/* Loads a run: one archive, or one for each of its processes. Its files are read once. */
 #pragma once
 
 #include "graph/build.h"
@@ -14,11 +14,11 @@ typedef enum {
 /* Zeroed, it asks only for the diagnosis. */
 typedef struct {
     og_load_mode mode;
+    /* If this asks for the plain graph, which is all that a picture needs, the tasks' actions are
+     * not kept, and no further DAG can be built. */
     og_build_request build;
-    og_edits edits;                         /* borrowed */
-    const og_analysers *analysers;          /* that share the run, or NULL */
-    const og_paradigm *extra_paradigm;      /* besides those of the table, or NULL */
-    bool omits_rare_orders, omits_messages; /* as in og_model */
+    const og_analysers *analysers;     /* that share the run, or NULL */
+    const og_paradigm *extra_paradigm; /* besides those of the table, or NULL */
 } og_load_request;
 
 typedef struct {
@@ -26,17 +26,14 @@ typedef struct {
     bool has_graph;
     og_dag dag;
     og_timeline timeline;
-    /* How it was loaded. All that these point to is borrowed. */
-    const og_source *sources;
-    size_t source_count;
-    og_load_request request;
+    og_model *model; /* NULL in a derived run, which borrows the model and the diagnosis */
 } og_run;
 
-/* Processes are numbered through the archives, in their order. Free the run whatever came of it. */
+/* Processes are numbered through the archives, in their order. The sources and their files are not
+ * needed afterwards. Free the run whatever came of it. */
 void og_load_run(og_run *run, const og_source *sources, size_t count,
                  const og_load_request *request);
-/* Reads the archives of `run` again, as its request says but for what is given. `edits` are added
- * to its own, and must outlive `again`. */
-void og_load_again(og_run *again, const og_run *run, const og_build_request *build,
-                   og_edits *edits);
+/* Builds another DAG from the model of `run`, which must have a graph and must outlive `derived`.
+ */
+void og_derive_run(og_run *derived, const og_run *run, const og_build_request *build);
 void og_run_free(og_run *run);

@@ -7,6 +7,7 @@ library_sources += files(
   'io/output_file.c',
   'io/parallel_text.c',
   'io/scratch.c',
+  'io/spill.c',
   'memory.c',
   'names.c',
   'progress.c',

@@ -1,5 +1,5 @@
 #include "analysis/compare/compare.h"
-#include "app/study.h"
+#include "app/analysis.h"
 #include "base/text.h"
 #include "cli/single.h"
 #include "format/stats/comparison.h"
@@ -68,52 +68,51 @@ static bool is_too_slow(const comparison *self, const char *figure, uint64_t old
 }
 
 /* What to leave out of a trace, for a comparison with another that cannot tell it. */
-static og_load_request common_ground(const og_diagnosis *own, const og_diagnosis *other)
+static og_edits common_ground(const og_diagnosis *own, const og_diagnosis *other)
 {
-    return (og_load_request){
-        OG_LOAD_WHAT_IS_THERE,
-        .omits_rare_orders = own->states_every_order && !other->states_every_order,
-        .omits_messages = own->has_mpi_calls &&
+    return (og_edits){.drops_rare_orders = own->states_every_order && !other->states_every_order,
+                      .drops_messages =
+                          own->has_mpi_calls &&
                           (!other->has_mpi_calls || own->has_mpi_gaps != other->has_mpi_gaps)};
 }
 
-static void tell_of_omissions(const og_load_request *request, const char *name, og_writer *text)
+static void tell_of_omissions(const og_edits *edits, const char *name, og_writer *text)
 {
-    if (request->omits_rare_orders)
+    if (edits->drops_rare_orders)
         og_put_message(text,
                        "the shapes are compared without omp_all_memory, and without undeferred "
                        "tasks on one thread, which only %s records",
                        name);
-    if (request->omits_messages)
+    if (edits->drops_messages)
         og_put_message(text,
                        "the shapes are compared without the messages of %s, since the two traces "
                        "do not record MPI alike",
                        name);
 }
 
-/* Not every trace tells every order, so a difference counts only if it stays once both are read
- * without those. `inputs` and `runs` are the old and the new. */
+/* Not every trace records every kind of synchronisation, so a difference counts only if it stays
+ * once both are without those kinds. `inputs` and `runs` are the old and the new. */
 static char *find_difference(const og_input *inputs, const og_run *runs, og_writer *text)
 {
-    const og_dag *stores[] = {&runs[0].dag, &runs[1].dag};
-    char *difference = og_first_difference(stores[0], stores[1]);
-    const og_load_request requests[] = {common_ground(&runs[0].diagnosis, &runs[1].diagnosis),
-                                        common_ground(&runs[1].diagnosis, &runs[0].diagnosis)};
-    og_run plain[2] = {0};
-    for (size_t i = 0; i < 2 && difference; i++) {
-        if (requests[i].omits_rare_orders || requests[i].omits_messages)
-            og_load_run(&plain[i], inputs[i].sources, inputs[i].count, &requests[i]);
-        if (plain[i].has_graph)
-            stores[i] = &plain[i].dag;
-    }
-    if (plain[0].has_graph || plain[1].has_graph) {
-        free(difference);
-        difference = og_first_difference(stores[0], stores[1]);
-    }
+    const og_dag *dags[] = {&runs[0].dag, &runs[1].dag};
+    char *difference = og_first_difference(dags[0], dags[1]);
+    const og_edits edits[] = {common_ground(&runs[0].diagnosis, &runs[1].diagnosis),
+                              common_ground(&runs[1].diagnosis, &runs[0].diagnosis)};
+    if (!difference || !(og_has_edits(&edits[0]) || og_has_edits(&edits[1])))
+        return difference;
+    og_dag plain[2] = {0};
     for (size_t i = 0; i < 2; i++) {
-        if (plain[i].has_graph && !difference)
-            tell_of_omissions(&requests[i], inputs[i].name, text);
-        og_run_free(&plain[i]);
+        if (og_has_edits(&edits[i])) {
+            plain[i] = og_edit_dag(dags[i], &edits[i]);
+            dags[i] = &plain[i];
+        }
+    }
+    free(difference);
+    difference = og_first_difference(dags[0], dags[1]);
+    for (size_t i = 0; i < 2; i++) {
+        if (!difference)
+            tell_of_omissions(&edits[i], inputs[i].name, text);
+        og_dag_free(&plain[i]);
     }
     return difference;
 }
@@ -135,12 +134,12 @@ static og_exit compare_runs(const comparison *self, const og_input *inputs, cons
 {
     static const uint64_t one_core = 1;
     char *difference = find_difference(inputs, runs, text);
-    og_answer answers[2];
-    /* Only a focus or a what-if can be mistaken. */
+    og_analysis *analyses[2];
+    /* Only a what-if can be mistaken. */
     for (size_t i = 0; i < 2; i++)
-        free(og_answer_question(&answers[i], &runs[i], inputs[i].name,
-                                &(og_question){&one_core, .core_count = 1}));
-    og_comparison found = {{&answers[0].study, &answers[1].study}, difference, false};
+        free(og_analyse(&analyses[i], &runs[i], inputs[i].name,
+                        &(og_analysis_options){&one_core, .core_count = 1}));
+    og_comparison found = {{analyses[0], analyses[1]}, difference, false};
     found.has_passed = passes(self, &found, text);
     og_writer out = og_writer_to(STDOUT_FILENO);
     if (self->writes_json)
@@ -153,8 +152,8 @@ static og_exit compare_runs(const comparison *self, const og_input *inputs, cons
     if (!og_finish_output(&out, text))
         status = OG_EXIT_TROUBLE;
     free(difference);
-    og_answer_free(&answers[0]);
-    og_answer_free(&answers[1]);
+    og_analysis_free(analyses[0]);
+    og_analysis_free(analyses[1]);
     return status;
 }
 

@@ -1,4 +1,5 @@
-#include "app/study.h"
+#include "analysis/what_if.h"
+#include "app/analysis.h"
 #include "base/text.h"
 #include "cli/single.h"
 
@@ -32,7 +33,7 @@ enum {
 typedef struct {
     bool is_given[OPTION_COUNT];
     uint64_t cores[MAX_CORE_COUNTS];
-    og_question asked;
+    og_analysis_options asked;
     og_focus focus;
     bool lists_regions;
     double min_parallelism;
@@ -196,7 +197,7 @@ static bool passes_checks(const question *self, const og_stats *stats, og_writer
     return !is_too_serial && !is_too_long && !is_miscounted;
 }
 
-static void write_answer(og_writer *out, const question *self, const og_study *study)
+static void write_answer(og_writer *out, const question *self, const og_analysis *study)
 {
     if (self->lists_regions)
         og_write_regions_csv(out, study);
@@ -210,24 +211,26 @@ static void write_answer(og_writer *out, const question *self, const og_study *s
 
 static og_exit study_run(const question *self, const char *name, const og_run *run, og_writer *text)
 {
-    og_question asked = self->asked;
+    og_analysis_options asked = self->asked;
     asked.cores = self->cores;
     if (self->is_given[CSV])
         asked.core_count = 0;
-    og_answer answer;
-    char *mistake = og_answer_question(&answer, run, name, &asked);
+    og_analysis *analysis = NULL;
+    char *mistake = og_check_focus(run);
+    if (!mistake)
+        mistake = og_analyse(&analysis, run, name, &asked);
     og_writer out = og_writer_to(STDOUT_FILENO);
     if (mistake)
         og_put_message(text, "%s", mistake);
     else
-        write_answer(&out, self, &answer.study);
+        write_answer(&out, self, analysis);
     og_exit status = OG_EXIT_DONE;
     if (!og_finish_output(&out, text) || mistake)
         status = OG_EXIT_TROUBLE;
-    else if (!passes_checks(self, answer.study.stats, text))
+    else if (!passes_checks(self, analysis->stats, text))
         status = OG_EXIT_INVALID;
     free(mistake);
-    og_answer_free(&answer);
+    og_analysis_free(analysis);
     return status;
 }
 

@@ -146,7 +146,7 @@ static og_renumbering add_names(og_names *names, packer *reader)
 og_renumbering og_pool_names(const og_analysers *analysers, og_names *names)
 {
     og_bytes packed = pack_names(names);
-    og_names_free(names);
+    *names = (og_names){0};
     OG_GATHER(analysers, packed);
     packer reader = {.in = packed.items};
     og_renumbering own = {0};

@@ -16,4 +16,5 @@ typedef struct {
     uint32_t *strings, *sites;
 } og_renumbering;
 
+/* Replaces the names by those of all analysers. The old ones are not freed. */
 og_renumbering og_pool_names(const og_analysers *analysers, og_names *names);

@@ -207,10 +207,10 @@ static void aim_arrow(tracer *self, const og_edge *edge, og_instant from, arrow_
 
 static og_moment *find_creations(const og_timeline *timeline)
 {
-    og_moment *creations = og_alloc(timeline->first_fragment.count, sizeof *creations);
-    for (size_t place = 0; place < timeline->first_fragment.count; place++)
+    og_moment *creations = og_alloc(timeline->model->tasks.count, sizeof *creations);
+    for (size_t place = 0; place < timeline->model->tasks.count; place++)
         creations[place].thread = OG_NONE;
-    for (uint32_t place = 0; place < timeline->first_fragment.count; place++) {
+    for (uint32_t place = 0; place < timeline->model->tasks.count; place++) {
         og_action_reader in = og_actions_at(timeline, place);
         for (og_action action; og_next_action(&in, &action);)
             if (action.kind == OG_ACTION_CREATE)

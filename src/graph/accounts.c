@@ -11,7 +11,7 @@ static void raise_to(og_column *column, uint32_t index, uint64_t value)
 void og_find_releases(og_builder *builder)
 {
     const og_model *model = builder->model;
-    OG_EACH (link, model->links) {
+    OG_EACH_LINK (link, builder) {
         if (link->kind != OG_EDGE_DEPEND)
             continue;
         uint64_t time = 0;
@@ -36,15 +36,15 @@ static uint64_t time_after(const og_clock *clock, uint64_t ns)
 
 static void set_narrow_clock(og_builder *builder, const og_clock *clock)
 {
-    const og_focus *focus = &builder->request->focus;
+    const og_focus *focus = &builder->request.focus;
     og_window *bounds = &builder->bounds;
     *bounds = (og_window){time_after(clock, focus->from_ns), clock->last_time, 0, builder->process};
     if (focus->to_ns)
         bounds->to = OG_MIN(bounds->to, time_after(clock, focus->to_ns));
-    builder->has_narrow_clock = !og_lacks_windows(focus);
+    builder->has_narrow_clock = builder->windows || !og_needs_windows(focus);
     builder->narrow_clock = (og_narrow_clock){bounds, bounds + 1};
-    if (focus->windows)
-        builder->narrow_clock = og_narrow_clock_of(focus->windows, builder->process);
+    if (builder->windows)
+        builder->narrow_clock = og_narrow_clock_of(builder->windows, builder->process);
     else if (bounds->from > bounds->to ||
              (focus->selection.has_process && focus->selection.process != builder->process))
         builder->narrow_clock = (og_narrow_clock){0};
@@ -66,7 +66,7 @@ void og_open_accounts(og_builder *builder, size_t tasks)
         process->threads = 0;
     if (traced->lacks_teams)
         builder->idle->in_teams = process->threads * length;
-    if (builder->request->divides_thread_time)
+    if (builder->request.divides_thread_time)
         builder->idle_log = og_idle_log_new(first, length, tasks);
 }
 
@@ -112,7 +112,7 @@ static void settle_teams(og_builder *builder)
 
 void og_settle_waits_and_teams(og_builder *builder, uint32_t first_node)
 {
-    if (!builder->request->divides_thread_time)
+    if (!builder->request.divides_thread_time)
         return;
     settle_teams(builder);
     for (uint32_t node = first_node; node < builder->ready_times.count; node++) {
@@ -185,7 +185,7 @@ void og_sum_up_accounts(og_builder *builder, const og_idle_time *by_process)
                                         process->clock.ticks_per_second);
     }
     pool_usage(dag->part.analysers, &dag->usage);
-    if (builder->request->divides_thread_time)
+    if (builder->request.divides_thread_time)
         divide_rest(dag, og_sum(dag->part.analysers, not_serial_ns));
     og_column_free(&builder->ready_times);
     og_column_free(&builder->task_releases);

@@ -31,13 +31,13 @@ static int compare_sets(const void *left, const void *right)
 }
 
 /* The first of the sets, which are sorted, that does not follow an earlier task. */
-static size_t find_sets_after(const og_model *model, uint32_t task)
+static size_t find_sets_after(const og_builder *self, uint32_t task)
 {
     size_t low = 0;
-    size_t high = model->dependence_sets.count;
+    size_t high = self->dependence_sets.count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (model->dependence_sets.items[middle].after < task)
+        if (self->dependence_sets.items[middle].after < task)
             low = middle + 1;
         else
             high = middle;
@@ -48,13 +48,11 @@ static size_t find_sets_after(const og_model *model, uint32_t task)
 /* A set's node is a sibling of the task that it follows. */
 static void push_sets_after(og_builder *self, const og_pending *task)
 {
-    const og_model *model = self->model;
-    for (size_t i = find_sets_after(model, task->task);
-         i < model->dependence_sets.count && model->dependence_sets.items[i].after == task->task;
-         i++)
+    for (size_t i = find_sets_after(self, task->task);
+         i < self->dependence_sets.count && self->dependence_sets.items[i].after == task->task; i++)
         OG_PUSH(self->pending,
                 (og_pending){0, OG_NONE, task->parent, .origin = task->origin,
-                             .point = model->dependence_sets.items[i].point, .scope = task->scope});
+                             .point = self->dependence_sets.items[i].point, .scope = task->scope});
 }
 
 static void add_point(const og_builder *self, const og_pending *set)
@@ -81,7 +79,7 @@ static void walk_pending(og_builder *self)
             add_point(self, &next);
             continue;
         }
-        if (self->model->dependence_sets.count)
+        if (self->dependence_sets.count)
             push_sets_after(self, &next);
         const size_t first_child = self->pending.count;
         og_walk_task(self, &next);
@@ -189,7 +187,7 @@ static void walk_all(og_builder *self)
     og_idle_time *idle = og_alloc(model->processes.count, sizeof *idle);
     self->team_ends = og_alloc(model->teams.count, sizeof *self->team_ends);
     self->first_intervals = og_alloc_none(model->teams.count);
-    if (self->request->divides_thread_time)
+    if (self->request.divides_thread_time)
         og_find_releases(self);
     size_t adopted = 0;
     for (self->process = model->own_processes.first; self->process < model->own_processes.end;
@@ -207,6 +205,9 @@ static void walk_all(og_builder *self)
     og_merge_windows(&dag->windows);
     free(idle);
     free(self->team_ends);
+    free(self->barriers);
+    free(self->dependence_sets.items);
+    free(self->has_join_point);
     free(self->first_intervals);
     free(self->pending.items);
     free(self->team_points.items);
@@ -220,26 +221,19 @@ static void walk_all(og_builder *self)
     og_id_map_free(&self->lock_numbers);
 }
 
-static void add_processes(og_dag *dag, og_model *model)
+static void add_processes(og_dag *dag, const og_model *model)
 {
     for (uint32_t i = 0; i < model->processes.count; i++) {
         const og_model_process *process = &model->processes.items[i];
+        const uint32_t partner = dag->edits.drops_messages ? i : og_first_partner(model, i);
         OG_PUSH(dag->processes,
-                (og_process){OG_NONE, process->clock, process->rank, og_first_partner(model, i),
-                             process->busy_threads, .is_recorded = process->is_recorded});
+                (og_process){OG_NONE, process->clock, process->rank, partner, process->busy_threads,
+                             .is_recorded = process->is_recorded});
         if (model->processes.count > 1)
             OG_PUSH(dag->scopes, (og_scope){OG_NONE, OG_NONE, i, OG_SCOPE_PROCESS});
     }
     OG_EACH (thread, model->threads)
         OG_PUSH(dag->threads, *thread);
-}
-
-static void keep_history(og_timeline *timeline, og_model *model)
-{
-    OG_EACH (task, model->tasks)
-        og_append(&timeline->first_fragment, task->actions.first);
-    timeline->history = model->history;
-    model->history = (og_history){0};
 }
 
 static int compare_join_points(const void *left, const void *right)
@@ -251,46 +245,121 @@ static int compare_join_points(const void *left, const void *right)
     return OG_COMPARE(a->point, b->point);
 }
 
-void og_build_dag(og_dag *dag, og_timeline *timeline, const og_build_request *request,
-                  og_model *model, og_diagnosis *diagnosis)
+/* Works out what the walk needs to know in advance. */
+static void prepare_walk(og_builder *self)
 {
-    const og_times_kept kept = request->times;
-    og_builder self = {dag, model, timeline, kept, request, .process = 0};
-    dag->is_narrowed = og_is_narrowed(&request->focus);
-    dag->part = (og_part){model->analysers, .processes = model->own_processes};
-    if (og_any(model->analysers, model->links.count)) {
-        self.first_nodes = og_alloc_none(model->tasks.count);
-        self.last_nodes = og_alloc_none(model->tasks.count);
-        self.point_nodes = og_alloc_none(model->point_kinds.count);
+    const og_model *model = self->model;
+    self->point_count = (uint32_t)OG_MAX(model->point_kinds.count, 1U);
+    og_derive_dependences(self);
+    OG_SORT(self->dependence_sets, compare_sets);
+    if (og_any(model->analysers, model->links.count || self->links.count)) {
+        self->first_nodes = og_alloc_none(model->tasks.count);
+        self->last_nodes = og_alloc_none(model->tasks.count);
+        self->point_nodes = og_alloc_none(self->point_count);
     }
-    self.has_join_point = og_bitset_new(model->point_kinds.count);
-    OG_EACH (meeting, model->join_points)
-        og_bitset_add(self.has_join_point, meeting->call);
-    OG_SORT(model->join_points, compare_join_points);
-    dag->lacks_links = model->lacks_links;
-    dag->lacks_waits = model->lacks_waits;
-    dag->usage.messages = model->messages;
-    dag->usage.collectives = model->collectives;
-    OG_SORT(model->dependence_sets, compare_sets);
+    self->has_join_point = og_bitset_new(self->point_count);
+    OG_EACH (each, model->join_points) {
+        og_bitset_add(self->has_join_point, each->call);
+        OG_PUSH(self->join_points, *each);
+    }
+    OG_SORT(self->join_points, compare_join_points);
+    self->barriers = og_alloc(model->teams.count, sizeof *self->barriers);
+    for (size_t i = 0; i < model->teams.count; i++) {
+        const og_team *team = &model->teams.items[i];
+        self->barriers[i] = team->barriers;
+        if (self->has_edits && team->barriers)
+            self->barriers[i] = og_count_barriers(model, team, &self->dag->edits);
+    }
+}
+
+/* `settings` has the fields up to `windows`. */
+static og_builder *add_nodes(const og_builder *settings, const og_edits *edits)
+{
+    og_builder *self = memcpy(og_alloc(1, sizeof *self), settings, sizeof *self);
+    const og_model *model = self->model;
+    og_dag *dag = self->dag;
+    *dag = (og_dag){model,
+                    .focus = self->request.focus,
+                    .part = {model->analysers, .processes = model->own_processes},
+                    .lacks_links = model->lacks_links,
+                    .lacks_waits = model->lacks_waits,
+                    .is_narrowed = og_is_narrowed(&self->request.focus),
+                    .usage = {.messages = model->messages, .collectives = model->collectives},
+                    .names = model->names};
+    og_add_edits(&dag->edits, edits);
+    self->has_edits = og_has_edits(edits);
+    if (self->request.times)
+        *self->timeline = (og_timeline){.model = model};
     add_processes(dag, model);
-    walk_all(&self);
-    /* It is the larger part of the model, and only a cycle needs it from here on. */
-    if (!kept && !model->may_have_cycle)
-        og_history_free(&model->history);
-    og_link_and_sort(&self, model, diagnosis);
-    if (kept)
-        keep_history(timeline, model);
-    dag->variables = model->variables;
-    model->variables = (og_variable_table){0};
-    dag->stops = model->stops;
-    model->stops = (og_stops){0};
-    dag->names = model->names;
-    model->names = (og_names){0};
-    free(self.first_nodes);
-    free(self.last_nodes);
-    free(self.point_nodes);
-    free(self.has_join_point);
-    og_model_free(model);
-    og_join_parts(dag);
+    prepare_walk(self);
+    og_list_stops(self);
+    walk_all(self);
+    return self;
+}
+
+static void add_links(og_builder *self, og_diagnosis *diagnosis)
+{
+    og_spill_evict(&self->model->spill);
+    og_link_and_sort(self, diagnosis);
+    og_join_parts(self->dag);
+    og_spill_evict(&self->model->spill);
+    free(self->links.items);
+    free(self->join_points.items);
+    free(self->first_nodes);
+    free(self->last_nodes);
+    free(self->point_nodes);
+    free(self);
     og_return_memory();
+}
+
+/* The first DAG of the run has reported any cycles. */
+static void build_quietly(const og_builder *settings, const og_edits *edits)
+{
+    og_diagnosis known = {0};
+    add_links(add_nodes(settings, edits), &known);
+    og_diagnosis_free(&known);
+}
+
+og_builder *og_add_nodes(og_dag *dag, og_timeline *timeline, const og_model *model,
+                         const og_build_request *request)
+{
+    return add_nodes(&(og_builder){dag, model, timeline, .request = *request}, &(og_edits){0});
+}
+
+void og_add_links(og_builder *builder, og_diagnosis *diagnosis)
+{
+    og_dag *dag = builder->dag;
+    og_builder again = {dag, builder->model, builder->timeline, .request = builder->request};
+    add_links(builder, diagnosis);
+    if (!og_needs_windows(&dag->focus) || diagnosis->is_beyond_analysers)
+        return;
+    /* That DAG has only found out when the chosen task or phase runs. */
+    const og_windows windows = dag->windows;
+    dag->windows = (og_windows){0};
+    og_dag_free(dag);
+    again.windows = &windows;
+    build_quietly(&again, &(og_edits){0});
+    free(windows.items);
+}
+
+void og_build_dag(og_dag *dag, og_timeline *timeline, const og_model *model,
+                  const og_build_request *request)
+{
+    og_diagnosis known = {0};
+    og_add_links(og_add_nodes(dag, timeline, model, request), &known);
+    og_diagnosis_free(&known);
+}
+
+og_dag og_edit_dag(const og_dag *dag, const og_edits *edits)
+{
+    og_edits all = {0};
+    og_add_edits(&all, &dag->edits);
+    og_add_edits(&all, edits);
+    og_dag edited;
+    build_quietly(&(og_builder){&edited, dag->model, .request.focus = dag->focus,
+                                .windows = og_needs_windows(&dag->focus) ? &dag->windows : NULL},
+                  &all);
+    og_edits_free(&all);
+    edited.usage = dag->usage;
+    return edited;
 }

@@ -1,4 +1,5 @@
-/* From the model of a run to its DAG. */
+/* Builds a DAG from the model of a run. The model is only read, so it serves any number of times.
+ */
 #pragma once
 
 #include "diagnostics/diagnosis.h"
@@ -11,8 +12,20 @@ typedef struct {
     og_focus focus;
 } og_build_request;
 
-/* Uses up the model, which must have been checked. Links that lie on a cycle are reported and left
- * out. `timeline` stays empty if no times are kept. Where it is beyond analysers, the diagnosis
- * says so. */
-void og_build_dag(og_dag *dag, og_timeline *timeline, const og_build_request *request,
-                  og_model *model, og_diagnosis *diagnosis);
+typedef struct og_builder og_builder;
+
+/* The model must be checked, and must outlive the DAG. `timeline` may be NULL if no times are kept.
+ * Links that lie on a cycle are left out. */
+void og_build_dag(og_dag *dag, og_timeline *timeline, const og_model *model,
+                  const og_build_request *request);
+
+/* The same in two steps, for the first DAG of a run. The second step needs little of the model, so
+ * the caller can take the model out of memory before it. It reports cycles, and frees the builder.
+ */
+og_builder *og_add_nodes(og_dag *dag, og_timeline *timeline, const og_model *model,
+                         const og_build_request *request);
+void og_add_links(og_builder *builder, og_diagnosis *diagnosis);
+
+/* The DAG that the program would have with further edits. Its focus and its threads' times stay
+ * those of `dag`. The caller frees it with og_dag_free. */
+og_dag og_edit_dag(const og_dag *dag, const og_edits *edits);

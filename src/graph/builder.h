@@ -75,12 +75,26 @@ typedef struct {
     uint32_t task, lock;
 } og_exclusion;
 
+/* The point in which the links between two sets of siblings meet. */
 typedef struct {
+    uint32_t point;
+    uint32_t after; /* the last task of the first set */
+} og_dependence_set;
+
+struct og_builder {
     og_dag *dag;
     const og_model *model;
     og_timeline *timeline;
-    og_times_kept kept;
-    const og_build_request *request;
+    og_build_request request;
+    const og_windows *windows; /* of the focus, from an earlier DAG; or NULL */
+    bool has_edits;
+
+    /* The links that follow from depend clauses; once the links are sorted, all of them. */
+    OG_ARRAY(og_link) links;
+    OG_ARRAY(og_dependence_set) dependence_sets;
+    OG_ARRAY(og_join_point) join_points; /* the model's, sorted by call */
+    uint32_t point_count;                /* those of the model, and of the dependence sets */
+    uint32_t *barriers;                  /* by team */
 
     /* Of the initial task that is being walked. */
     uint32_t process;
@@ -117,7 +131,40 @@ typedef struct {
     og_indices unjoined, uncovered; /* among the pending tasks */
     OG_ARRAY(og_open_taskgroup) open_taskgroups;
     OG_ARRAY(og_open_hold) open_holds;
-} og_builder;
+};
+
+static OG_INLINE bool og_next_edited_action(const og_builder *builder, og_action_reader *in,
+                                            og_action *action)
+{
+    while (og_next_action(in, action))
+        if (!builder->has_edits || og_edit_action(&builder->dag->edits, builder->model, action))
+            return true;
+    return false;
+}
+
+static inline bool og_keeps_dependences(const og_builder *builder, uint32_t task)
+{
+    return !builder->has_edits ||
+           !og_is_edited(&builder->dag->edits, og_get_index(&builder->model->sites, task),
+                         OG_REMOVE_DEPENDENCES);
+}
+
+/* The model's links that no edit removes, and then the builder's own. NULL after the last. */
+static OG_INLINE const og_link *og_next_link(const og_builder *builder, size_t *next)
+{
+    const og_model *model = builder->model;
+    while (*next < model->links.count) {
+        const og_link *link = &model->links.items[(*next)++];
+        if (link->kind != OG_EDGE_DEPEND || og_keeps_dependences(builder, link->to))
+            return link;
+    }
+    const size_t own = (*next)++ - model->links.count;
+    return own < builder->links.count ? &builder->links.items[own] : NULL;
+}
+
+#define OG_EACH_LINK(link, builder)                                                                \
+    for (size_t next_link = 0, once = 1; once; once = 0)                                           \
+        for (const og_link *(link); ((link) = og_next_link(builder, &next_link));)
 
 static OG_INLINE uint64_t og_walk_time(const og_builder *builder, uint64_t time)
 {
@@ -130,6 +177,11 @@ static inline uint64_t og_end_time_of(const og_builder *builder, uint32_t task)
 {
     return og_walk_time(builder, og_get(&builder->model->end_times, task));
 }
+
+/* Adds the links between siblings with depend clauses, and the variables that they name. */
+void og_derive_dependences(og_builder *builder);
+/* For a run that was cut short. The dependences must be derived. */
+void og_list_stops(const og_builder *builder);
 
 /* Adds a task and its nodes, and pushes its children, in the order of their creation. */
 void og_walk_task(og_builder *builder, const og_pending *placed);
@@ -147,7 +199,7 @@ void og_settle_waits_and_teams(og_builder *builder, uint32_t first_node);
 void og_sum_up_accounts(og_builder *builder, const og_idle_time *by_process);
 
 /* Once all nodes are there: lists their children, adds the links, and sorts the nodes. */
-void og_link_and_sort(const og_builder *builder, og_model *model, og_diagnosis *diagnosis);
+void og_link_and_sort(og_builder *builder, og_diagnosis *diagnosis);
 /* False if there is a cycle. The order then lacks all that it leads to. */
 bool og_sort_nodes(og_dag *dag);
 /* The same for a DAG without links. */

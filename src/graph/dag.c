@@ -41,7 +41,9 @@ void og_dag_free(og_dag *dag)
     free(dag->processes.items);
     free(dag->threads.items);
     free(dag->stops.items);
-    og_names_free(&dag->names);
+    og_edits_free(&dag->edits);
+    if (dag->part.analysers)
+        og_names_free(&dag->names);
     *dag = (og_dag){0};
 }
 

@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "graph/focus.h"
 #include "graph/forest.h"
-#include "model/model.h"
+#include "graph/stops.h"
+#include "model/edits.h"
 
 /* One row of the columns. */
 typedef struct {
@@ -43,6 +44,13 @@ typedef struct {
 } og_scope;
 
 typedef OG_ARRAY(og_scope) og_scopes;
+
+/* What depend clauses name. Variable n, counted from 1, is in row n - 1; 0 stands for none. Several
+ * rows may name the same variable. */
+typedef struct {
+    og_column address;
+    og_column site; /* whose label is the variable's name, or OG_NONE */
+} og_variable_table;
 
 /* The edges that do not follow from the forest. Those that leave node n lie from first[n] up to
  * first[n + 1]. With none at all, `first` is empty too. */
@@ -135,6 +143,11 @@ typedef struct {
 
 /* Starts zeroed. */
 typedef struct {
+    /* What it was built from. The model is borrowed. */
+    const og_model *model;
+    og_edits edits;
+    og_focus focus;
+
     og_part part;
     og_tasks tasks;
     og_forest forest;
@@ -171,7 +184,7 @@ typedef struct {
     OG_ARRAY(og_thread) threads;
     og_usage usage;
     og_stops stops; /* of a run that was cut short */
-    og_names names;
+    og_names names; /* borrowed from the model, unless the DAG is one of several shards */
 } og_dag;
 
 /* All that grows with the tasks. */

@@ -25,8 +25,6 @@ typedef OG_ARRAY(og_window) og_windows;
 typedef struct {
     og_selection selection;
     uint64_t from_ns, to_ns; /* from the start of each process; the latter is 0 for its end */
-    /* Borrowed. Those of a task or a phase are known only once a DAG has been built without. */
-    const og_windows *windows;
 } og_focus;
 
 static inline bool og_selects_part(const og_selection *selection)
@@ -39,9 +37,10 @@ static inline bool og_is_narrowed(const og_focus *focus)
     return og_selects_part(&focus->selection) || focus->from_ns || focus->to_ns;
 }
 
-static inline bool og_lacks_windows(const og_focus *focus)
+/* When a task or a phase runs is known only once a DAG has been built. */
+static inline bool og_needs_windows(const og_focus *focus)
 {
-    return (focus->selection.has_task || focus->selection.phase) && !focus->windows;
+    return focus->selection.has_task || focus->selection.phase;
 }
 
 /* Adds to the last one where they touch. */

@@ -46,19 +46,19 @@ static int compare_links(const void *left, const void *right)
     return OG_COMPARE(((const og_link *)left)->kind, ((const og_link *)right)->kind);
 }
 
-/* Orders the model's links by source and target, and keeps one of each. */
-static void sort_links(const og_builder *builder, og_model *model)
+/* Leaves all links with the builder, ordered by source and target, and each only once. */
+static void sort_links(og_builder *builder)
 {
     const uint32_t nodes = og_node_count(&builder->dag->forest);
     const og_counting_sort by_source = og_counting_sort_new(nodes);
-    OG_EACH (link, model->links)
+    OG_EACH_LINK (link, builder)
         if (has_both_ends(builder, link))
             og_count_key(&by_source, source_of(builder, link));
     og_link *sorted = og_alloc(og_start_placing(&by_source), sizeof *sorted);
-    OG_EACH (link, model->links)
+    OG_EACH_LINK (link, builder)
         if (has_both_ends(builder, link))
             sorted[og_place_key(&by_source, source_of(builder, link))] = *link;
-    model->links.count = 0;
+    size_t kept = 0;
     for (uint32_t node = 0; node < nodes; node++) {
         og_link *own = sorted + by_source.first[node];
         const size_t count = by_source.first[node + 1] - by_source.first[node];
@@ -66,44 +66,47 @@ static void sort_links(const og_builder *builder, og_model *model)
             og_sort(own, count, sizeof *own, compare_links);
         for (size_t i = 0; i < count; i++)
             if (i == 0 || compare_targets(&own[i - 1], &own[i]) != 0)
-                OG_PUSH(model->links, own[i]);
+                sorted[kept++] = own[i];
     }
-    free(sorted);
+    free(builder->links.items);
+    builder->links.items = sorted;
+    builder->links.count = builder->links.capacity = kept;
     free(by_source.first);
 }
 
 /* A wire that nothing leads into, or out of, makes no link at its other end either. */
-static void drop_half_links(const og_builder *builder, og_model *model)
+static void drop_half_links(og_builder *builder)
 {
+    const og_model *model = builder->model;
     const og_dag *dag = builder->dag;
     const uint32_t first = dag->part.first_outlet;
     if (!dag->part.analysers)
         return;
     uint64_t *has_link = og_alloc(model->wires.ends.count, sizeof *has_link);
-    OG_EACH (link, model->links) {
+    OG_EACH (link, builder->links) {
         const uint32_t end = OG_MAX(source_of(builder, link), target_of(builder, link));
         if (end != OG_NONE && end >= first)
             has_link[end - first] = true;
     }
     og_swap_along_wires(dag, has_link);
     size_t kept = 0;
-    OG_EACH (link, model->links) {
+    OG_EACH (link, builder->links) {
         const uint32_t end = OG_MAX(source_of(builder, link), target_of(builder, link));
         if (end < first || (end != OG_NONE && has_link[end - first]))
-            model->links.items[kept++] = *link;
+            builder->links.items[kept++] = *link;
     }
-    model->links.count = kept;
+    builder->links.count = kept;
     free(has_link);
 }
 
-static void keep_links(const og_builder *builder, const og_model *model)
+static void keep_links(const og_builder *builder)
 {
     og_links *links = &builder->dag->links;
     og_column_free(&links->first);
     og_column_free(&links->target);
     og_column_free(&links->kind);
     og_column_free(&links->variable);
-    OG_EACH (link, model->links) {
+    OG_EACH (link, builder->links) {
         while (links->first.count <= source_of(builder, link))
             og_append(&links->first, links->target.count);
         og_append_index(&links->target, target_of(builder, link));
@@ -132,8 +135,8 @@ static bool is_contradicted(const og_model *model, const og_link *link)
 }
 
 typedef struct {
-    const og_builder *builder;
-    og_model *model;
+    og_builder *builder;
+    const og_model *model;
     const uint32_t *components;
     bool spares_plausible;
     og_bitset *broken; /* by task */
@@ -213,7 +216,7 @@ static void note_cuts_of_others(cutter *self)
 {
     const og_dag *dag = self->builder->dag;
     og_swap_along_wires(dag, self->cuts);
-    OG_EACH (link, self->model->links) {
+    OG_EACH (link, self->builder->links) {
         const uint32_t from = source_of(self->builder, link);
         while (og_is_inlet(dag, from) && self->cuts[from - dag->part.first_outlet]) {
             self->cuts[from - dag->part.first_outlet]--;
@@ -224,18 +227,19 @@ static void note_cuts_of_others(cutter *self)
 
 static void cut_cycles(cutter *self, og_diagnosis *diagnosis)
 {
-    og_dag *dag = self->builder->dag;
-    og_model *model = self->model;
+    og_builder *builder = self->builder;
+    og_dag *dag = builder->dag;
+    const og_model *model = self->model;
     self->broken = og_bitset_new(og_task_count(dag));
     self->cuts = og_alloc(model->wires.ends.count, sizeof *self->cuts);
     size_t kept = 0;
-    OG_EACH (link, model->links) {
+    OG_EACH (link, builder->links) {
         if (must_be_cut(self, link))
             note_cut(self, link);
         else
-            model->links.items[kept++] = *link;
+            builder->links.items[kept++] = *link;
     }
-    model->links.count = kept;
+    builder->links.count = kept;
     note_cuts_of_others(self);
     og_report_mismatches(&self->mismatches, model, diagnosis);
     og_add_pooled(model->analysers, diagnosis, &self->diagnosis);
@@ -245,8 +249,8 @@ static void cut_cycles(cutter *self, og_diagnosis *diagnosis)
             og_add_flags(&dag->forest, node, OG_IS_INCOMPLETE);
     free(self->broken);
     free(self->cuts);
-    drop_half_links(self->builder, model);
-    keep_links(self->builder, model);
+    drop_half_links(builder);
+    keep_links(builder);
 }
 
 static void refuse_cycles(og_diagnosis *diagnosis)
@@ -286,33 +290,29 @@ static void tie_loose_ends(const og_builder *builder)
             tie_if_loose(builder->dag, builder->last_nodes[task]);
 }
 
-typedef struct {
-    const og_builder *builder;
-    og_model *model;
-} linker;
-
-static void list_children_or_links(void *data, size_t job)
+/* Job 0 is the calling thread's, so it may talk to other shards. */
+static void list_links_or_children(void *data, size_t job)
 {
-    const linker *self = data;
-    og_dag *dag = self->builder->dag;
+    og_builder *builder = data;
     if (job == 0) {
-        sort_links(self->builder, self->model);
-        keep_links(self->builder, self->model);
+        sort_links(builder);
+        drop_half_links(builder);
+        keep_links(builder);
     } else {
-        dag->children = og_children_of(&dag->forest, NULL);
+        builder->dag->children = og_children_of(&builder->dag->forest, NULL);
     }
 }
 
-void og_link_and_sort(const og_builder *builder, og_model *model, og_diagnosis *diagnosis)
+void og_link_and_sort(og_builder *builder, og_diagnosis *diagnosis)
 {
     og_dag *dag = builder->dag;
-    if (!og_any(model->analysers, model->links.count)) {
+    const og_model *model = builder->model;
+    if (!builder->point_nodes) {
         dag->children = og_children_of(&dag->forest, NULL);
         og_list_depth_first(dag);
         return;
     }
-    drop_half_links(builder, model);
-    og_share_work(2, 2, list_children_or_links, &(linker){builder, model});
+    og_share_work(2, 2, list_links_or_children, builder);
     dag->has_messages = og_any(model->analysers, dag->has_messages);
     tie_loose_ends(builder);
     /* Only links can close a cycle, so this comes to an end. */

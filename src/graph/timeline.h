@@ -16,8 +16,7 @@ typedef struct {
 
 /* Starts zeroed. Actions know a task by its place in the trace's order. */
 typedef struct {
-    og_history history;
-    og_column first_fragment; /* by that place */
+    const og_model *model;    /* which has the actions */
     og_column place_in_trace; /* by task */
     /* By node: when its wait or end was passed, by the first thread to pass it. */
     og_column moment_time, moment_thread;

@@ -4,7 +4,7 @@
 /* The runtime calls every task undeferred where there is no second thread to run it. */
 static bool is_undeferred_by_choice(const og_model *model, const og_action *creation)
 {
-    if (creation->detail & OG_IS_UNDEFERRED_BY_PROGRAM && !model->omits_rare_orders)
+    if (creation->detail & OG_IS_UNDEFERRED_BY_PROGRAM)
         return true;
     const uint32_t team = og_get_index(&model->task_teams, creation->other);
     return team != OG_NONE && model->teams.items[team].member_count > 1;
@@ -108,7 +108,7 @@ static void end_taskgroup(og_walk *self)
     if (self->waiting_since)
         log_wait(self, node, self->waiting_since - 1);
     self->waiting_since = 0;
-    if (og_is_edited(&builder->model->edits, ended.site, OG_REMOVE_TASKGROUP))
+    if (og_is_edited(&builder->dag->edits, ended.site, OG_REMOVE_TASKGROUP))
         note_ends_of_children(self, node, ended.first_child);
     else
         join_children(self, node, ended.first_child, true);
@@ -248,7 +248,7 @@ static uint32_t node_of_stop(og_walk *self)
 static void walk_actions(og_walk *self)
 {
     og_action_reader in = og_actions_of(self->builder->model, self->model_index);
-    for (og_action action; og_next_action(&in, &action);) {
+    for (og_action action; og_next_edited_action(self->builder, &in, &action);) {
         if (self->builder->dag->is_narrowed)
             action.time = og_pass_narrow_time(self, action.time);
         pass_time(self, action.time);
@@ -266,9 +266,8 @@ static void walk_actions(og_walk *self)
 
 static void walk_member(og_walk *self, const og_pending *placed)
 {
-    const og_model *model = self->builder->model;
     self->point = placed->first_point;
-    self->closing_point = placed->first_point + model->teams.items[self->team].barriers;
+    self->closing_point = placed->first_point + self->builder->barriers[self->team];
     self->has_structure = true;
     walk_actions(self);
     og_reach_next_point(self);
@@ -395,7 +394,7 @@ void og_walk_task(og_builder *builder, const og_pending *placed)
     og_append_index(&tasks->process, builder->process);
     og_append_index(&tasks->site, self.site);
     og_append(&tasks->flags, self.task->type + self.task->is_adopted * OG_IS_ADOPTED);
-    if (builder->kept)
+    if (builder->request.times)
         og_append_index(&builder->timeline->place_in_trace, placed->task);
     if (builder->dag->is_narrowed)
         og_focus_on_task(&self);

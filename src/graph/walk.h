@@ -203,7 +203,7 @@ static inline uint32_t continue_with(og_walk *self, const og_node *next)
     present_node(self);
     leave_node(self);
     self->node = og_forest_add(self->forest, next);
-    if (self->builder->kept == OG_KEEP_MOMENTS)
+    if (self->builder->request.times == OG_KEEP_MOMENTS)
         note_moment(self, self->node, self->time);
     if (self->builder->dag->is_narrowed)
         og_focus_on_node(self, self->node);

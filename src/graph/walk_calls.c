@@ -3,13 +3,13 @@
 #include "graph/walk.h"
 
 /* The first of the meetings, which are sorted, that does not belong to an earlier call. */
-static size_t find_join_points(const og_model *model, uint32_t call)
+static size_t find_join_points(const og_builder *builder, uint32_t call)
 {
     size_t low = 0;
-    size_t high = model->join_points.count;
+    size_t high = builder->join_points.count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (model->join_points.items[middle].call < call)
+        if (builder->join_points.items[middle].call < call)
             low = middle + 1;
         else
             high = middle;
@@ -20,11 +20,10 @@ static size_t find_join_points(const og_model *model, uint32_t call)
 static void push_join_points(og_walk *self, uint32_t call)
 {
     og_builder *builder = self->builder;
-    const og_model *model = builder->model;
-    for (size_t i = find_join_points(model, call);
-         i < model->join_points.count && model->join_points.items[i].call == call; i++)
+    for (size_t i = find_join_points(builder, call);
+         i < builder->join_points.count && builder->join_points.items[i].call == call; i++)
         OG_PUSH(builder->pending, (og_pending){0, OG_NONE, self->index, .origin = self->node,
-                                               .point = model->join_points.items[i].point,
+                                               .point = builder->join_points.items[i].point,
                                                .scope = self->scope, .is_join_point = true});
 }
 

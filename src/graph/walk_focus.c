@@ -20,7 +20,7 @@ static bool is_counted(const og_walk *self)
 
 void og_focus_on_node(og_walk *self, uint32_t node)
 {
-    const og_selection *selection = &self->builder->request->focus.selection;
+    const og_selection *selection = &self->builder->request.focus.selection;
     self->is_left_out = (selection->has_process && selection->process != self->builder->process) ||
                         (selection->has_task && !self->is_below_chosen_task) ||
                         (selection->phase && !is_in_phase(self, selection->phase));
@@ -58,7 +58,7 @@ void og_focus_on_thread_node(og_walk *self)
 void og_focus_on_task(og_walk *self)
 {
     og_builder *builder = self->builder;
-    const og_selection *selection = &builder->request->focus.selection;
+    const og_selection *selection = &builder->request.focus.selection;
     self->is_below_chosen_task |=
         selection->has_task && og_get(&builder->model->ids, self->model_index) == selection->task;
     og_action first = {.time = builder->model->processes.items[builder->process].clock.first_time};

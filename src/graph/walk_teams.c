@@ -35,7 +35,7 @@ void og_start_team(og_walk *self, uint32_t index)
     hold_up(self, region, self->time);
     builder->first_intervals[index] = (uint32_t)builder->dag->intervals.count;
     point.threads = 0;
-    for (uint32_t i = 0; i <= team->barriers; i++) {
+    for (uint32_t i = 0; i <= builder->barriers[index]; i++) {
         self->forked_point = builder->team_points.count;
         OG_PUSH(builder->team_points,
                 (og_team_point){.node = self->node,
@@ -46,7 +46,7 @@ void og_start_team(og_walk *self, uint32_t index)
                                                        .team_node = OG_NONE,
                                                        .first_loop = OG_NONE});
         point.kind = OG_NODE_BARRIER;
-        if (i == team->barriers)
+        if (i == builder->barriers[index])
             point.kind = OG_NODE_PARALLEL_END;
         self->node = og_forest_add(self->forest, &point);
         hold_up(self, self->node, self->time);
@@ -95,7 +95,7 @@ uint32_t og_reach_next_point(og_walk *self)
         add_to_team_node(self);
     else
         leave_node(self);
-    if (self->builder->kept == OG_KEEP_MOMENTS)
+    if (self->builder->request.times == OG_KEEP_MOMENTS)
         note_moment(self, next, self->time);
     join_children(self, next, 0, true);
     self->point++;

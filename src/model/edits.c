@@ -1,5 +1,7 @@
 #include "model/edits.h"
 
+#include "journal/record_format.h"
+
 void og_add_edit(og_edits *edits, uint32_t site, og_edit edit)
 {
     const uint32_t place = site + 1;
@@ -14,6 +16,8 @@ void og_add_edits(og_edits *edits, const og_edits *more)
         og_add_edit(edits, place - 1, more->by_site.items[place]);
     OG_EACH (address, more->addresses)
         OG_PUSH(edits->addresses, *address);
+    edits->drops_rare_orders |= more->drops_rare_orders;
+    edits->drops_messages |= more->drops_messages;
 }
 
 void og_edits_free(og_edits *edits)
@@ -21,4 +25,40 @@ void og_edits_free(og_edits *edits)
     free(edits->by_site.items);
     free(edits->addresses.items);
     *edits = (og_edits){0};
+}
+
+static bool drops_clause(const og_edits *edits, const og_action *clause)
+{
+    OG_EACH (address, edits->addresses)
+        if (*address == clause->other)
+            return true;
+    return (clause->detail == OG_DEPEND_ALL_MEMORY && edits->drops_rare_orders) ||
+           og_is_edited(edits, clause->site, OG_REMOVE_VARIABLE);
+}
+
+static bool is_mpi_point(const og_model *model, uint64_t point)
+{
+    const og_node_kind kind = model->point_kinds.items[point];
+    return kind != OG_NO_NODE && og_node_kinds[kind].is_of_mpi;
+}
+
+bool og_edit_action(const og_edits *edits, const og_model *model, og_action *action)
+{
+    const uint64_t other = action->other;
+    if (action->kind == OG_ACTION_CREATE) {
+        if (og_is_edited(edits, og_get_index(&model->sites, other), OG_DEFER_TASKS))
+            action->detail &= ~OG_IS_UNDEFERRED;
+        if (edits->drops_rare_orders)
+            action->detail &= ~OG_IS_UNDEFERRED_BY_PROGRAM;
+    } else if (action->kind == OG_ACTION_WAIT_BEGIN) {
+        /* The time in a wait that is taken out was no work all the same. */
+        if (og_is_edited(edits, action->site, og_wait_kinds[action->detail].removal)) {
+            action->detail = OG_WAIT_RUNTIME;
+            action->other = 0;
+        }
+    } else if (action->kind == OG_ACTION_WAIT_END && other && edits->drops_messages) {
+        if (is_mpi_point(model, other) || is_mpi_point(model, other + 1))
+            action->other = 0;
+    }
+    return action->kind != OG_ACTION_CLAUSE || !drops_clause(edits, action);
 }

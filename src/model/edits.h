@@ -1,28 +1,26 @@
-/* Changes to a program's synchronisation. A trace that is read with them gives the graph that the
- * changed program would have. */
+/* Changes to a program's synchronisation. A DAG that is built with them is the one that the changed
+ * program would have. */
 #pragma once
 
-#include "base/memory.h"
+#include "model/model.h"
 
-typedef enum {
-    OG_NO_EDIT = 0,
-    OG_REMOVE_TASKWAIT = 1,
-    OG_REMOVE_TASKGROUP = 2,
-    OG_REMOVE_BARRIER = 4,
-    OG_DEFER_TASKS = 8,
-    OG_REMOVE_DEPENDENCES = 16, /* of a task construct */
-    OG_REMOVE_VARIABLE = 32,    /* the site is that of its name */
-} og_edit;
-
-/* Starts zeroed. Sites have the same numbers each time that a trace is read. */
+/* Starts zeroed. */
 typedef struct {
-    OG_ARRAY(uint8_t) by_site;    /* plus one, so that OG_NONE has the first */
-    OG_ARRAY(uint64_t) addresses; /* that order nothing */
+    OG_ARRAY(uint8_t) by_site;    /* og_edit flags, by site plus one, so that OG_NONE is first */
+    OG_ARRAY(uint64_t) addresses; /* depend clauses on these are ignored */
+    /* These two drop what the other trace of a comparison cannot record. The first is for
+     * omp_all_memory, and for undeferred tasks in a team of one thread. */
+    bool drops_rare_orders, drops_messages;
 } og_edits;
 
 void og_add_edit(og_edits *edits, uint32_t site, og_edit edit);
 void og_add_edits(og_edits *edits, const og_edits *more);
 void og_edits_free(og_edits *edits);
+
+/* Turns a traced action into that of the changed program. False if the action is dropped. */
+bool og_edit_action(const og_edits *edits, const og_model *model, og_action *action);
+/* The barriers that a team of the changed program passes, before the one that closes its region. */
+uint32_t og_count_barriers(const og_model *model, const og_team *team, const og_edits *edits);
 
 static inline bool og_is_edited(const og_edits *edits, uint32_t site, og_edit edit)
 {
@@ -32,5 +30,6 @@ static inline bool og_is_edited(const og_edits *edits, uint32_t site, og_edit ed
 
 static inline bool og_has_edits(const og_edits *edits)
 {
-    return edits->by_site.count || edits->addresses.count;
+    return edits->by_site.count || edits->addresses.count || edits->drops_rare_orders ||
+           edits->drops_messages;
 }

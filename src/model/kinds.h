@@ -3,7 +3,6 @@
 #pragma once
 
 #include "import/records.h"
-#include "model/edits.h"
 
 typedef enum {
     OG_TASK_INITIAL,
@@ -56,6 +55,17 @@ typedef enum {
     OG_NODE_KIND_COUNT,
     OG_NO_NODE = OG_NODE_KIND_COUNT,
 } og_node_kind;
+
+/* What can be changed at a site; see edits.h. */
+typedef enum {
+    OG_NO_EDIT = 0,
+    OG_REMOVE_TASKWAIT = 1,
+    OG_REMOVE_TASKGROUP = 2,
+    OG_REMOVE_BARRIER = 4,
+    OG_DEFER_TASKS = 8,
+    OG_REMOVE_DEPENDENCES = 16, /* of a task construct */
+    OG_REMOVE_VARIABLE = 32,    /* the site is that of its name */
+} og_edit;
 
 typedef struct {
     const char *name;

@@ -28,22 +28,24 @@ const og_model_process *og_process_around(const og_model *model, uint32_t task)
     return &model->processes.items[og_process_of_task(model, task)];
 }
 
-/* Union-find, with path halving. */
-uint32_t og_first_partner(og_model *model, uint32_t process)
+uint32_t og_first_partner(const og_model *model, uint32_t process)
 {
-    og_model_process *all = model->processes.items;
-    while (all[process].partner != process) {
-        all[process].partner = all[all[process].partner].partner;
-        process = all[process].partner;
-    }
+    while (model->processes.items[process].partner != process)
+        process = model->processes.items[process].partner;
     return process;
 }
 
+/* Union-find. Both processes then point at the root, which keeps the paths short. */
 void og_connect_processes(og_model *model, uint32_t a, uint32_t b)
 {
-    a = og_first_partner(model, a);
-    b = og_first_partner(model, b);
-    model->processes.items[OG_MAX(a, b)].partner = OG_MIN(a, b);
+    og_model_process *all = model->processes.items;
+    const uint32_t root_a = og_first_partner(model, a);
+    const uint32_t root_b = og_first_partner(model, b);
+    const uint32_t root = OG_MIN(root_a, root_b);
+    all[root_a].partner = root;
+    all[root_b].partner = root;
+    all[a].partner = root;
+    all[b].partner = root;
 }
 
 void og_skip_processes(og_model *model, size_t count)
@@ -109,8 +111,26 @@ void og_put_thread(og_writer *out, const og_thread *thread)
     og_put_format(out, "%s %u", thread->is_stream ? "stream" : "thread", thread->number);
 }
 
+#define SPILL(model, array, count)                                                                 \
+    og_spill_add(&(model)->spill, (void *)&(array).items, (count) * sizeof *(array).items)
+
+void og_prepare_spill(og_model *model)
+{
+    og_bytes *actions = &model->history.bytes;
+    /* A reader loads whole words, up to the one that ends the last fragment. */
+    SPILL(model, *actions, actions->count ? actions->count + sizeof(uint64_t) : 0);
+    SPILL(model, model->tasks, model->tasks.count);
+    SPILL(model, model->links, model->links.count);
+    SPILL(model, model->point_kinds, model->point_kinds.count);
+    og_column *const columns[] = {&model->ids, &model->sites, &model->task_teams,
+                                  &model->end_times};
+    for (size_t i = 0; i < OG_COUNT(columns); i++)
+        og_spill_add_column(&model->spill, columns[i]);
+}
+
 void og_model_free(og_model *model)
 {
+    og_spill_free(&model->spill);
     free(model->wires.ends.items);
     free(model->tasks.items);
     og_column_free(&model->ids);
@@ -121,11 +141,8 @@ void og_model_free(og_model *model)
     free(model->adopted.items);
     free(model->teams.items);
     free(model->members);
-    free(model->stops.items);
+    free(model->stopped_threads.items);
     free(model->links.items);
-    free(model->dependence_sets.items);
-    og_column_free(&model->variables.address);
-    og_column_free(&model->variables.site);
     free(model->threads.items);
     free(model->processes.items);
     free(model->point_kinds.items);

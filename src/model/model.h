@@ -3,11 +3,10 @@
  */
 #pragma once
 
+#include "base/io/spill.h"
 #include "distributed/pooling.h"
-#include "model/edits.h"
 #include "model/history.h"
 #include "model/kinds.h"
-#include "model/stops.h"
 
 typedef struct {
     og_action_list actions;
@@ -42,18 +41,12 @@ enum {
     OG_MAX_VARIABLE = (1 << 26) - 1
 };
 
-/* What depend clauses name. Variable n, counted from 1, is in row n - 1; 0 stands for none. Several
- * may be the same. */
+/* What a thread was doing when the run was cut short. */
 typedef struct {
-    og_column address;
-    og_column site; /* whose label is its name, or OG_NONE */
-} og_variable_table;
-
-/* The point in which the links between two sets of siblings meet. */
-typedef struct {
-    uint32_t point;
-    uint32_t after; /* the last task of the first set */
-} og_dependence_set;
+    uint32_t thread;
+    uint32_t task;      /* or OG_NONE */
+    uint32_t loop_site; /* of the worksharing loop that it was in, or OG_NONE */
+} og_stopped_thread;
 
 typedef struct {
     uint64_t location;
@@ -102,7 +95,8 @@ typedef struct {
     uint32_t outlets, first_point;
 } og_model_wires;
 
-/* Starts zeroed. */
+/* Starts zeroed. It never changes once it is checked, so any number of DAGs can be built from it.
+ */
 typedef struct {
     /* Where several share the run, all processes are listed, but only one's own have tasks. */
     const og_analysers *analysers;
@@ -120,28 +114,24 @@ typedef struct {
     OG_ARRAY(og_team) teams;
     uint32_t *members;
 
-    /* Points are numbered from 1. Each is a wait, a dependence set, a meeting, or one end of a
+    /* Points are numbered from 1. Each is a wait, a join point, or one end of a
      * call. The kind, by point, is that of the node which such an end needs, or OG_NO_NODE. */
     OG_ARRAY(uint8_t) point_kinds;
     OG_ARRAY(og_join_point) join_points;
     uint64_t messages, collectives; /* that are matched, or that no task sends */
     OG_ARRAY(og_link) links;
-    OG_ARRAY(og_dependence_set) dependence_sets;
-    og_variable_table variables;
-    og_edits edits;      /* borrowed */
     bool may_have_cycle; /* the trace itself states links between tasks */
     bool has_call_links; /* these may close one too */
     bool lacks_links;    /* so many between ranks or pthreads that its paths mean little */
     bool lacks_waits;    /* as a producer has it */
     bool has_unnamed_waits;
-    /* Leaves out what only the recorder's format 2 tells, for a comparison with another trace. */
-    bool omits_rare_orders;
-    bool omits_messages; /* likewise */
-    og_stops stops;
+    bool is_cut_short;
+    OG_ARRAY(og_stopped_thread) stopped_threads;
 
     OG_ARRAY(og_thread) threads;
     OG_ARRAY(og_model_process) processes;
     og_names names;
+    og_spill spill;
 } og_model;
 
 uint32_t og_add_task(og_model *model, uint64_t id);
@@ -150,7 +140,7 @@ const og_model_process *og_process_around(const og_model *model, uint32_t task);
 /* Notes that a link leads from one process to the other. */
 void og_connect_processes(og_model *model, uint32_t a, uint32_t b);
 /* The first of the processes that links connect with this one. */
-uint32_t og_first_partner(og_model *model, uint32_t process);
+uint32_t og_first_partner(const og_model *model, uint32_t process);
 /* Once all is read: lists the processes of the other analysers, and takes over what they know of
  * the run as a whole. */
 void og_join_models(og_model *model);
@@ -162,6 +152,9 @@ void og_skip_processes(og_model *model, size_t count);
 void og_put_process(og_writer *out, uint32_t process, uint32_t rank);
 /* "thread 1" or "stream 0". */
 void og_put_thread(og_writer *out, const og_thread *thread);
+/* Lists the arrays that grow with the trace in `model->spill`. The model must not move after this.
+ */
+void og_prepare_spill(og_model *model);
 void og_model_free(og_model *model);
 
 static inline uint32_t og_add_point(og_model *model)

@@ -117,7 +117,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         return;
     }
     uint32_t point = 0;
-    if (record->detail == OG_CALL_ENDS_WITH_STEPS && !model->omits_messages) {
+    if (record->detail == OG_CALL_ENDS_WITH_STEPS) {
         og_mpi_log *log = log_of(self, collector->archive, collector->location);
         point = og_add_call(model);
         OG_PUSH(log->calls, (og_mpi_call){point, self->site});
@@ -199,7 +199,7 @@ static void end_process(void *state, og_collector *collector)
     self->matching.process = (uint32_t)model->processes.count - 1;
     og_list_operations(&self->operations, self->logs + self->next_log, end - self->next_log);
     free_logs(self, end);
-    if (self->operations.count && !model->omits_messages)
+    if (self->operations.count)
         match_all(self, process);
 }
 

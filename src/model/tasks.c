@@ -53,9 +53,9 @@ static void take_creation(tasks_state *self, og_collector *collector, uint32_t p
     if (record->detail & OG_HAS_UNRECORDED_DEPENDENCES)
         og_report_task(collector, OG_DEPENDENCES_NOT_RECORDED, child, "");
     /* The child has the rest. */
-    og_record bare = {record->time, .site = OG_NONE};
-    if (!og_is_edited(&collector->model->edits, record->site, OG_DEFER_TASKS))
-        bare.detail = record->detail & (OG_IS_UNDEFERRED | OG_IS_UNDEFERRED_BY_PROGRAM);
+    const og_record bare = {record->time, .site = OG_NONE,
+                            .detail =
+                                record->detail & (OG_IS_UNDEFERRED | OG_IS_UNDEFERRED_BY_PROGRAM)};
     og_add_action(collector, actor(self, collector, parent), OG_ACTION_CREATE, &bare, child);
 }
 
@@ -80,12 +80,8 @@ static void resume_other(og_collector *collector, const og_record *record)
     og_add_action(collector, task_at(collector, next), OG_ACTION_RESUME, record, 0);
 }
 
-static void begin_wait(og_collector *collector, og_model_task *task, const og_record *traced)
+static void begin_wait(og_collector *collector, og_model_task *task, const og_record *record)
 {
-    og_record edited = *traced;
-    if (og_is_edited(&collector->model->edits, traced->site, og_wait_kinds[traced->detail].removal))
-        edited.detail = OG_WAIT_RUNTIME;
-    const og_record *record = &edited;
     uint64_t other = 0;
     if (record->detail == OG_WAIT_DEPENDENCES)
         other = og_add_point(collector->model);

@@ -1,5 +1,6 @@
 /* Teams of threads: who starts them, who is in them, and which barriers they pass. */
 #include "base/containers/counting_sort.h"
+#include "model/edits.h"
 #include "model/infer_waits.h"
 
 typedef struct {
@@ -136,8 +137,9 @@ static bool is_closing_site(const og_model *model, const og_team *team, uint32_t
 typedef struct {
     const og_model *model;
     const og_team *team;
-    bool is_of_stopped_run;
-    bool is_cancelled; /* some thread is called back from a barrier */
+    const og_edits *edits; /* or NULL */
+    bool is_cancelled;     /* some thread is called back from a barrier */
+    bool do_threads_agree;
 } barrier_counter;
 
 /* The barriers that a thread passes before the one that closes its region. */
@@ -150,6 +152,8 @@ static uint32_t count_barriers(barrier_counter *self, uint32_t member)
     bool ends_with_barrier = false;
     og_action_reader in = og_actions_of(model, member);
     for (og_action action; og_next_action(&in, &action);) {
+        if (self->edits)
+            og_edit_action(self->edits, model, &action);
         if (own_thread == OG_NONE)
             own_thread = action.thread;
         if (action.kind == OG_ACTION_WAIT_BEGIN) {
@@ -168,22 +172,23 @@ static uint32_t count_barriers(barrier_counter *self, uint32_t member)
     /* libomp gives a team of one no closing barrier, so work may follow its last. */
     if (ends_with_barrier && self->team->member_count > 1 &&
         (model->tasks.items[member].is_ended ||
-         (self->is_of_stopped_run && is_closing_site(model, self->team, last_site))))
+         (model->is_cut_short && is_closing_site(model, self->team, last_site))))
         count--;
     return count;
 }
 
-/* Threads that are cut short count only if all are. Returns whether the others agree,
- * or need not: a cancellation may reach one thread before a barrier and another after it. */
-static bool count_team_barriers(const og_model *model, og_team *team, bool is_of_stopped_run)
+/* Threads that are cut short count only if all are. After a cancellation the others need not agree,
+ * since it may reach one thread before a barrier and another after it. */
+static uint32_t count_team_barriers(barrier_counter *counter)
 {
+    const og_model *model = counter->model;
+    const og_team *team = counter->team;
     uint32_t max_of_cut = 0;
     uint32_t max = 0;
     uint32_t min = UINT32_MAX;
-    barrier_counter counter = {model, team, is_of_stopped_run, false};
     for (uint32_t m = 0; m < team->member_count; m++) {
         const uint32_t member = model->members[team->first_member + m];
-        const uint32_t count = count_barriers(&counter, member);
+        const uint32_t count = count_barriers(counter, member);
         if (model->tasks.items[member].is_ended) {
             max = OG_MAX(max, count);
             min = OG_MIN(min, count);
@@ -191,23 +196,30 @@ static bool count_team_barriers(const og_model *model, og_team *team, bool is_of
             max_of_cut = OG_MAX(max_of_cut, count);
         }
     }
-    team->barriers = max;
-    if (min == UINT32_MAX)
-        team->barriers = max_of_cut;
-    return min >= max || counter.is_cancelled;
+    counter->do_threads_agree = min >= max || counter->is_cancelled;
+    return min == UINT32_MAX ? max_of_cut : max;
+}
+
+uint32_t og_count_barriers(const og_model *model, const og_team *team, const og_edits *edits)
+{
+    return count_team_barriers(&(barrier_counter){model, team, .edits = edits});
 }
 
 static void check(void *state, og_model *model, og_diagnosis *diagnosis)
 {
     const teams_state *self = state;
     og_diagnosis own = {0};
+    model->is_cut_short = diagnosis->losses & OG_LOST_ENDING;
     if (model->has_unnamed_waits)
         og_infer_waits(model, &own);
     for (size_t index = 0; index < model->teams.count; index++) {
         og_team *team = &model->teams.items[index];
         const og_action fork = {.thread = self->fork_threads.items[index]};
-        if (fork.thread == OG_NONE ||
-            count_team_barriers(model, team, diagnosis->losses & OG_LOST_ENDING))
+        if (fork.thread == OG_NONE)
+            continue;
+        barrier_counter counter = {model, team, .edits = NULL};
+        team->barriers = count_team_barriers(&counter);
+        if (counter.do_threads_agree)
             continue;
         og_report_action(model, &own, OG_UNBALANCED_REGION, team->owner, &fork,
                          " starts a team whose threads pass unequally many barriers");

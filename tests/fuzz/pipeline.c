@@ -1,7 +1,7 @@
 #include "pipeline.h"
 
 #include "analysis/compare/compare.h"
-#include "app/study.h"
+#include "app/analysis.h"
 #include "archive.h"
 #include "base/threads.h"
 #include "format/stats/comparison.h"
@@ -45,17 +45,17 @@ static void require(bool holds, const char *fault)
 static void write_stats_and_diff(og_writer *text, const og_run *run)
 {
     static const uint64_t cores[] = {1, 3};
-    og_answer answer;
-    require(!og_answer_question(&answer, run, "trace",
-                                &(og_question){cores, .core_count = OG_COUNT(cores)}),
+    og_analysis *analysis = NULL;
+    require(!og_analyse(&analysis, run, "trace",
+                        &(og_analysis_options){cores, .core_count = OG_COUNT(cores)}),
             "a plain question is mistaken");
-    og_write_stats_text(text, &answer.study);
-    og_write_stats_json(text, &answer.study);
-    og_write_tasks_csv(text, answer.study.stats);
-    og_write_regions_csv(text, &answer.study);
+    og_write_stats_text(text, analysis);
+    og_write_stats_json(text, analysis);
+    og_write_tasks_csv(text, analysis->stats);
+    og_write_regions_csv(text, analysis);
     require(!og_first_difference(&run->dag, &run->dag), "a run differs from itself");
-    og_write_comparison(text, &(og_comparison){{&answer.study, &answer.study}, NULL, true});
-    og_answer_free(&answer);
+    og_write_comparison(text, &(og_comparison){{analysis, analysis}, NULL, true});
+    og_analysis_free(analysis);
 }
 
 /* The first graph is kept for all later ones to be compared with. */

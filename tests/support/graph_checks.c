@@ -209,3 +209,12 @@ uint64_t work_of(const plain_graph *graph, uint64_t id)
             work += shown->node.work_ns;
     return work;
 }
+
+og_analysis *analyse(const og_run *run, const uint64_t *cores, size_t core_count)
+{
+    og_analysis *analysis = NULL;
+    if (og_analyse(&analysis, run, "trace",
+                   &(og_analysis_options){cores, .core_count = core_count}))
+        abort();
+    return analysis;
+}

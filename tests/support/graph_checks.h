@@ -1,6 +1,7 @@
 /* Questions that tests ask of a graph. */
 #pragma once
 
+#include "app/analysis.h"
 #include "app/convert.h"
 #include "view/edges.h"
 
@@ -43,3 +44,6 @@ size_t count_nodes(const plain_graph *graph, og_node_kind kind);
 size_t count_edges(const plain_graph *graph, og_edge_kind kind);
 /* The work in all the nodes of the task with that id. */
 uint64_t work_of(const plain_graph *graph, uint64_t id);
+
+/* With no cores, there is no advice. */
+og_analysis *analyse(const og_run *run, const uint64_t *cores, size_t core_count);

@@ -1,6 +1,6 @@
 /* Holds analysers that share a run to one that has it whole. */
+#include "app/analysis.h"
 #include "app/convert.h"
-#include "app/study.h"
 #include "format/verdict.h"
 #include "input/recordings.h"
 #include "random_ranks.h"
@@ -25,9 +25,9 @@ typedef struct {
 } outcome;
 
 /* Makes the advice what analysers give without a simulation. */
-static void forget_simulation(og_answer *answer, const og_dag *dag)
+static void forget_simulation(const og_analysis *analysis, const og_dag *dag)
 {
-    og_advice *advice = &answer->measured->advice;
+    og_advice *advice = (og_advice *)analysis->advice;
     if (og_has_one_thread_each(dag))
         return;
     og_findings_free(&advice->findings);
@@ -53,23 +53,23 @@ static void put_stats(og_writer *out, og_run *run, const question *asked)
 {
     static const uint64_t cores[] = {1, 4};
     const bool is_simulated = og_has_one_thread_each(&run->dag) && !run->dag.device_tasks;
-    og_answer answer;
-    char *mistake = og_answer_question(&answer, run, "trace",
-                                       &(og_question){cores, 2, .what_ifs = asked->what_ifs});
+    og_analysis *analysis = NULL;
+    char *mistake = og_analyse(&analysis, run, "trace",
+                               &(og_analysis_options){cores, 2, .what_ifs = asked->what_ifs});
     og_put(out, og_text_or(mistake, ""));
     if (!mistake) {
-        forget_simulation(&answer, &run->dag);
+        forget_simulation(analysis, &run->dag);
         og_writer json = {0};
-        og_write_stats_json(&json, &answer.study);
+        og_write_stats_json(&json, analysis);
         put_comparable(out, &json, is_simulated);
         og_writer_finish(&json);
         if (is_simulated)
-            og_write_stats_text(out, &answer.study);
-        og_write_tasks_csv(out, answer.study.stats);
-        og_write_regions_csv(out, &answer.study);
+            og_write_stats_text(out, analysis);
+        og_write_tasks_csv(out, analysis->stats);
+        og_write_regions_csv(out, analysis);
     }
     free(mistake);
-    og_answer_free(&answer);
+    og_analysis_free(analysis);
 }
 
 static void put_constructs(og_writer *out, og_run *run, uint64_t max_nodes)

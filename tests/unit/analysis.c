@@ -1,7 +1,7 @@
 /* Span, gains, predictions and comparisons of random programs, against brute force. */
+#include "app/analysis.h"
 #include "analysis/compare/compare.h"
 #include "analysis/what_if.h"
-#include "app/measurement.h"
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
@@ -70,18 +70,17 @@ static void span_gains_and_predictions_are_right(void **state)
         const trace_form form = seed % 2 ? FORM_OTTER_02 : FORM_GRAPH_2024;
         program code = random_program(seed, form_features[form]);
         loaded trace = load_run(form, &code, seed);
-        og_measurement *traced =
-            og_measurement_of(og_traced_weights(&trace.run->dag), cores, OG_COUNT(cores));
-        check_stats(&traced->stats, &traced->advice, &trace.graph);
-        const og_gain *gain = &traced->advice.gains.items[seed / 2 % traced->advice.gains.count];
+        og_analysis *traced = analyse(trace.run, cores, OG_COUNT(cores));
+        check_stats(traced->stats, traced->advice, &trace.graph);
+        const og_gain *gain = &traced->advice->gains.items[seed / 2 % traced->advice->gains.count];
         og_weights faster = og_traced_weights(&trace.run->dag);
         assert_true(og_speed_up(&faster, gain->name, 1e30));
-        assert_int_equal(traced->stats.span_ns - gain->gain_ns,
+        assert_int_equal(traced->stats->span_ns - gain->gain_ns,
                          longest_path(&trace.graph, &faster));
         /* Nothing above has changed the DAG. */
-        check_stats(&traced->stats, &traced->advice, &trace.graph);
+        check_stats(traced->stats, traced->advice, &trace.graph);
         og_weights_free(&faster);
-        og_measurement_free(traced);
+        og_analysis_free(traced);
         loaded_free(&trace);
         program_free(&code);
     }
@@ -158,8 +157,7 @@ static void predicted_speed_ups_never_drop(void **state)
         program code = random_program(seed, form_features[FORM_OTTER_02]);
         loaded trace = load_run(FORM_OTTER_02, &code, 1);
         og_weights weights = og_traced_weights(&trace.run->dag);
-        og_predictions predicted =
-            og_predict(weights.dag, og_script_of(&weights), cores, OG_COUNT(cores));
+        og_predictions predicted = og_predict(&weights, cores, OG_COUNT(cores));
         double last = 1;
         OG_EACH (each, predicted.each) {
             assert_true(each->speedup >= last);
@@ -186,14 +184,14 @@ static void percentiles_are_by_nearest_rank(void **state)
             annotate_leaf(&run, 0, task, 1, 100 + task * 613 % count / alike);
         annotate_finish(&run);
         loaded trace = load(folder);
-        og_measurement *traced = og_measurement_of(og_traced_weights(&trace.run->dag), NULL, 0);
-        const og_row *row = traced->stats.constructs.items;
+        og_analysis *traced = analyse(trace.run, NULL, 0);
+        const og_row *row = traced->stats->constructs.items;
         assert_int_equal(row->count, count);
         assert_int_equal(row->min_ns, 100);
         assert_int_equal(row->median_ns, 100 + ((count + 1) / 2 - 1) / alike);
         assert_int_equal(row->p95_ns, 100 + ((count * 95 + 99) / 100 - 1) / alike);
         assert_int_equal(row->max_ns, 100 + (count - 1) / alike);
-        og_measurement_free(traced);
+        og_analysis_free(traced);
         loaded_free(&trace);
         remove_folder(folder);
     }

@@ -3,6 +3,11 @@
 #include "model/model.h"
 #include "unit.h"
 
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
 static void id_map_keeps_dense_and_sparse_ids(void **state)
 {
     (void)state;
@@ -132,6 +137,37 @@ static void the_innermost_range_is_found(void **state)
     }
 }
 
+static void spilled_arrays_read_as_before_and_leave_no_file(void **state)
+{
+    enum {
+        COUNT = 1 << 20
+    };
+    struct statfs disk;
+    assert_int_equal(statfs(*state, &disk), 0);
+    assert_int_equal(setenv("TMPDIR", *state, true), 0);
+    og_indices plain = {0};
+    og_column packed = {0};
+    for (uint32_t i = 0; i < COUNT; i++) {
+        OG_PUSH(plain, 3 * i);
+        og_append(&packed, (uint64_t)i * i);
+    }
+    og_spill spill = {0};
+    og_spill_add(&spill, (void *)&plain.items, COUNT * sizeof *plain.items);
+    og_spill_add_column(&spill, &packed);
+    og_spill_write(&spill);
+    og_spill_switch(&spill);
+    og_spill_evict(&spill);
+    assert_int_equal((uint8_t *)plain.items == spill.mapping, disk.f_type != TMPFS_MAGIC);
+    for (uint32_t i = 0; i < COUNT; i++)
+        assert_true(plain.items[i] == 3 * i && og_get(&packed, i) == (uint64_t)i * i);
+    assert_int_equal(rmdir(*state), 0);
+    assert_int_equal(mkdir(*state, 0700), 0);
+    og_spill_free(&spill);
+    og_column_free(&packed);
+    free(plain.items);
+    assert_int_equal(unsetenv("TMPDIR"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +179,7 @@ int main(void)
         cmocka_unit_test(durations_have_three_digits),
         cmocka_unit_test(numbers_are_written_and_read_to_64_bits),
         cmocka_unit_test(the_innermost_range_is_found),
+        IN_FOLDER(spilled_arrays_read_as_before_and_leave_no_file),
         cmocka_unit_test(ticks_convert_without_overflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

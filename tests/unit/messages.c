@@ -1,7 +1,7 @@
 /* Small runs of ranks and pthreads, whose figures can be worked out by hand. */
 #include "ranks.h"
 
-#include "app/measurement.h"
+#include "app/analysis.h"
 #include "graph_checks.h"
 #include "program.h"
 #include "unit.h"
@@ -119,10 +119,9 @@ static void calls_in_any_order_give_a_sound_graph(void **state)
         write_senseless_calls(folder, &(dice){seed});
         loaded trace = load(folder);
         assert_null(shape_fault(&trace.graph));
-        og_measurement *result =
-            og_measurement_of(og_traced_weights(&trace.run->dag), (const uint64_t[]){1}, 1);
-        assert_true(result->stats.span_ns <= result->stats.work_ns);
-        og_measurement_free(result);
+        og_analysis *result = analyse(trace.run, (const uint64_t[]){1}, 1);
+        assert_true(result->stats->span_ns <= result->stats->work_ns);
+        og_analysis_free(result);
         plain_graph folded = view_of(&trace, (og_view_request){.max_nodes = 20});
         assert_int_equal(folded.order.count, folded.nodes.count);
         plain_graph_free(&folded);
@@ -158,12 +157,11 @@ static void a_late_sender_has_these_figures(void **state)
     run.clocks[1] += 1000;
     mpi_close(&run);
     loaded trace = load(*state);
-    og_measurement *result =
-        og_measurement_of(og_traced_weights(&trace.run->dag), (const uint64_t[]){1}, 1);
-    const og_ranks *ranks = &result->advice.ranks;
-    assert_int_equal(result->stats.work_ns, 4000);
-    assert_int_equal(result->stats.span_ns, 4000);
-    assert_int_equal(result->stats.longest_process, 1);
+    og_analysis *result = analyse(trace.run, (const uint64_t[]){1}, 1);
+    const og_ranks *ranks = &result->advice->ranks;
+    assert_int_equal(result->stats->work_ns, 4000);
+    assert_int_equal(result->stats->span_ns, 4000);
+    assert_int_equal(result->stats->longest_process, 1);
     assert_int_equal(ranks->slowest, 0);
     assert_float_equal(ranks->load_balance, 2000.0 / 3000, 1e-6);
     assert_float_equal(ranks->serialisation, 3000.0 / 4000, 1e-6);
@@ -173,7 +171,7 @@ static void a_late_sender_has_these_figures(void **state)
     assert_int_equal(ranks->waits[1].waits_for, 0);
     assert_int_equal(ranks->calls.count, 1);
     assert_true(ranks->calls.items[0].is_cause_a_call);
-    og_measurement_free(result);
+    og_analysis_free(result);
     loaded_free(&trace);
 }
 
@@ -215,11 +213,11 @@ static void a_pthread_is_a_task_that_its_join_waits_for(void **state)
     assert_int_equal(count_edges(&trace.graph, OG_EDGE_JOIN), 1);
     assert_int_equal(count_nodes(&trace.graph, OG_NODE_THREAD_JOIN), 1);
     assert_int_equal(trace.run->dag.usage.for_locks_ns, 100);
-    og_measurement *result = og_measurement_of(og_traced_weights(&trace.run->dag), NULL, 0);
-    assert_int_equal(result->stats.tasks, 0);
-    assert_int_equal(result->stats.work_ns, 500 + 700);
-    assert_int_equal(result->stats.span_ns, 100 + 700 + 200);
-    og_measurement_free(result);
+    og_analysis *result = analyse(trace.run, NULL, 0);
+    assert_int_equal(result->stats->tasks, 0);
+    assert_int_equal(result->stats->work_ns, 500 + 700);
+    assert_int_equal(result->stats->span_ns, 100 + 700 + 200);
+    og_analysis_free(result);
     loaded_free(&trace);
 }
 

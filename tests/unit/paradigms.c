@@ -1,5 +1,5 @@
 /* A run of several archives, and a paradigm at work beside those of the table. */
-#include "app/measurement.h"
+#include "app/analysis.h"
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
@@ -105,12 +105,12 @@ static void expect_span(const char *folder, const og_paradigm *extra, size_t lin
     assert_null(shape_fault(&trace.graph));
     assert_int_equal(trace.diagnosis->processes, 2);
     assert_int_equal(count_edges(&trace.graph, OG_EDGE_DEPEND), links);
-    og_measurement *measured = og_measurement_of(og_traced_weights(&trace.run->dag), NULL, 0);
-    assert_int_equal(measured->stats.processes.items[0].tasks, 1);
-    assert_int_equal(measured->stats.processes.items[1].work_ns, 2000000);
-    assert_int_equal(measured->stats.longest_process, 1);
-    assert_in_range(measured->stats.span_ns, span_ns, span_ns + 10);
-    og_measurement_free(measured);
+    og_analysis *measured = analyse(trace.run, NULL, 0);
+    assert_int_equal(measured->stats->processes.items[0].tasks, 1);
+    assert_int_equal(measured->stats->processes.items[1].work_ns, 2000000);
+    assert_int_equal(measured->stats->longest_process, 1);
+    assert_in_range(measured->stats->span_ns, span_ns, span_ns + 10);
+    og_analysis_free(measured);
     loaded_free(&trace);
 }
 

@@ -1,6 +1,6 @@
 /* Random MPI programs against an oracle that knows every pairing, and keeps a vector clock. */
 #include "random_ranks.h"
-#include "app/measurement.h"
+#include "app/analysis.h"
 #include "graph_checks.h"
 #include "unit.h"
 
@@ -50,21 +50,21 @@ static void check_stretches(const world *self, const plain_graph *graph)
     free(pasts);
 }
 
-static void check_figures(const world *self, const og_dag *dag)
+static void check_figures(const world *self, const og_run *run)
 {
-    og_measurement *measured = og_measurement_of(og_traced_weights(dag), NULL, 0);
+    og_analysis *measured = analyse(run, NULL, 0);
     uint64_t span = 0;
     for (uint32_t rank = 0; rank < self->run.ranks; rank++) {
-        assert_int_equal(measured->stats.processes.items[rank].span_ns, self->pasts[rank].time);
-        assert_int_equal(measured->stats.processes.items[rank].work_ns,
+        assert_int_equal(measured->stats->processes.items[rank].span_ns, self->pasts[rank].time);
+        assert_int_equal(measured->stats->processes.items[rank].work_ns,
                          self->pasts[rank].work[rank]);
         span = OG_MAX(span, self->pasts[rank].time);
     }
-    assert_int_equal(measured->stats.span_ns, span);
-    assert_int_equal(og_predict_time(&measured->weights, OG_TRACED_THREADS), span);
-    assert_int_equal(dag->usage.messages, self->messages);
-    assert_int_equal(dag->usage.collectives, self->collectives);
-    og_measurement_free(measured);
+    assert_int_equal(measured->stats->span_ns, span);
+    assert_int_equal(og_predict_time(measured->stats->weights, OG_TRACED_THREADS), span);
+    assert_int_equal(run->dag.usage.messages, self->messages);
+    assert_int_equal(run->dag.usage.collectives, self->collectives);
+    og_analysis_free(measured);
 }
 
 static void check_views(const loaded *trace)
@@ -91,7 +91,7 @@ static void graph_has_the_order_and_times_of_the_program(void **state)
         assert_string_equal(codes_of(&trace), "");
         assert_int_equal(trace.diagnosis->caveats.count, 0);
         check_stretches(self, &trace.graph);
-        check_figures(self, &trace.run->dag);
+        check_figures(self, trace.run);
         check_views(&trace);
         loaded_free(&trace);
         remove_folder(folder);

@@ -1,5 +1,5 @@
 /* Thread time, parts of a run, edits and findings: of random programs, and of Score-P's events. */
-#include "app/study.h"
+#include "app/analysis.h"
 #include "graph/idle_log.h"
 #include "graph_checks.h"
 #include "tracers.h"
@@ -52,14 +52,14 @@ typedef struct {
 static figures figures_of(const char *folder, og_focus focus)
 {
     loaded trace = load_with(folder, (og_load_request){OG_LOAD_IF_VALID, .build.focus = focus});
-    og_measurement *measured = og_measurement_of(og_traced_weights(&trace.run->dag), NULL, 0);
+    og_analysis *measured = analyse(trace.run, NULL, 0);
     const og_usage *usage = &trace.run->dag.usage;
-    const figures found = {measured->stats.work_ns, measured->stats.span_ns, usage->elapsed_ns,
-                           measured->stats.tasks};
+    const figures found = {measured->stats->work_ns, measured->stats->span_ns, usage->elapsed_ns,
+                           measured->stats->tasks};
     assert_int_equal(found.work + usage->rest.serial_ns + usage->rest.imbalance_ns +
                          usage->rest.runtime_ns + usage->rest.elsewhere_ns,
                      usage->threads * usage->elapsed_ns);
-    og_measurement_free(measured);
+    og_analysis_free(measured);
     loaded_free(&trace);
     return found;
 }
@@ -123,10 +123,10 @@ static void no_loss_is_promised_twice(void **state)
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
         char *folder = write_random_run(seed);
         loaded trace = load(folder);
-        og_answer answer;
-        assert_null(
-            og_answer_question(&answer, trace.run, "", &(og_question){&one_core, 1, .threads = 4}));
-        const og_findings *found = &answer.study.advice->findings;
+        og_analysis *analysis = NULL;
+        assert_null(og_analyse(&analysis, trace.run, "",
+                               &(og_analysis_options){&one_core, 1, .threads = 4}));
+        const og_findings *found = &analysis->advice->findings;
         uint64_t promised = 0;
         uint64_t last = UINT64_MAX;
         OG_EACH (each, found->list) {
@@ -134,8 +134,8 @@ static void no_loss_is_promised_twice(void **state)
             promised += last = each->gain_ns;
             findings++;
         }
-        assert_true(promised + answer.study.stats->work_ns / 4 <= found->whole_ns);
-        og_answer_free(&answer);
+        assert_true(promised + analysis->stats->work_ns / 4 <= found->whole_ns);
+        og_analysis_free(analysis);
         loaded_free(&trace);
         remove_folder(folder);
     }
@@ -179,7 +179,7 @@ static void pass(const team *self, uint32_t thread, uint32_t region, uint64_t fr
 
 /* Ends the run, and answers for it. */
 static loaded end_team(const team *self, const uint64_t arrivals[2], const char *folder,
-                       og_answer *answer)
+                       og_analysis **analysis)
 {
     const uint64_t end = OG_MAX(arrivals[0], arrivals[1]);
     for (uint32_t thread = 0; thread < 2; thread++) {
@@ -193,17 +193,17 @@ static loaded end_team(const team *self, const uint64_t arrivals[2], const char 
     const loaded trace = load(folder);
     assert_string_equal(codes_of(&trace), "");
     assert_null(
-        og_answer_question(answer, trace.run, "", &(og_question){&one_core, .core_count = 1}));
+        og_analyse(analysis, trace.run, "", &(og_analysis_options){&one_core, .core_count = 1}));
     return trace;
 }
 
-static const og_finding *only_finding(const og_answer *answer, og_finding_kind kind, uint32_t line,
-                                      uint64_t gain)
+static const og_finding *only_finding(const og_analysis *analysis, og_finding_kind kind,
+                                      uint32_t line, uint64_t gain)
 {
-    const og_findings *found = &answer->study.advice->findings;
+    const og_findings *found = &analysis->advice->findings;
     assert_int_equal(found->list.count, 1);
     assert_int_equal(found->list.items[0].kind, kind);
-    assert_int_equal(og_site_at(&answer->study.stats->dag->names, found->list.items[0].site).line,
+    assert_int_equal(og_site_at(&analysis->stats->dag->names, found->list.items[0].site).line,
                      line);
     assert_int_equal(found->list.items[0].gain_ns, gain);
     return found->list.items;
@@ -227,15 +227,15 @@ static void scorep_waits_at_a_critical_are_no_work(void **state)
                                          thread);
         OTF2_EvtWriter_Leave(events, NULL, turn + 1000, critical);
     }
-    og_answer answer;
-    loaded trace = end_team(&run, (uint64_t[]){1100, 2100}, *state, &answer);
+    og_analysis *analysis = NULL;
+    loaded trace = end_team(&run, (uint64_t[]){1100, 2100}, *state, &analysis);
     const og_usage *usage = &trace.run->dag.usage;
-    assert_int_equal(answer.study.stats->work_ns, 2200);
-    assert_int_equal(answer.study.stats->held_ns, 2000);
+    assert_int_equal(analysis->stats->work_ns, 2200);
+    assert_int_equal(analysis->stats->held_ns, 2000);
     assert_int_equal(usage->for_locks_ns, 1000);
     assert_int_equal(usage->rest.imbalance_ns, 1000);
-    only_finding(&answer, OG_LOCK_CONTENTION, 7, 1000);
-    og_answer_free(&answer);
+    only_finding(analysis, OG_LOCK_CONTENTION, 7, 1000);
+    og_analysis_free(analysis);
     loaded_free(&trace);
 }
 
@@ -247,14 +247,14 @@ static void scorep_loop_has_its_row_and_its_finding(void **state)
     begin_team(&run, 0);
     pass(&run, 0, loop, 0, 3000);
     pass(&run, 1, loop, 0, 1000);
-    og_answer answer;
-    loaded trace = end_team(&run, (uint64_t[]){3000, 1000}, *state, &answer);
-    const og_region_row *row = &answer.study.advice->regions.items[1];
+    og_analysis *analysis = NULL;
+    loaded trace = end_team(&run, (uint64_t[]){3000, 1000}, *state, &analysis);
+    const og_region_row *row = &analysis->advice->regions.items[1];
     assert_string_equal(row->name, "a.c:6");
     assert_int_equal(row->work_ns, 4000);
     assert_int_equal(row->imbalance_ns, 1000);
-    only_finding(&answer, OG_LOOP_IMBALANCE, 6, 1000);
-    og_answer_free(&answer);
+    only_finding(analysis, OG_LOOP_IMBALANCE, 6, 1000);
+    og_analysis_free(analysis);
     loaded_free(&trace);
 }
 
@@ -269,12 +269,12 @@ static void serial_stretch_is_named_for_its_heaviest_function(void **state)
     pass(&run, 0, check, 250000, 650000);
     pass(&run, 0, parse, 650000, 900000);
     begin_team(&run, 1000000);
-    og_answer answer;
-    loaded trace = end_team(&run, (uint64_t[]){1100000, 1100000}, *state, &answer);
+    og_analysis *analysis = NULL;
+    loaded trace = end_team(&run, (uint64_t[]){1100000, 1100000}, *state, &analysis);
     assert_int_equal(trace.run->dag.usage.rest.serial_ns, 1000000);
     assert_non_null(
-        strstr(only_finding(&answer, OG_SERIAL_STRETCH, 5, 500000)->evidence, "mostly in parse"));
-    og_answer_free(&answer);
+        strstr(only_finding(analysis, OG_SERIAL_STRETCH, 5, 500000)->evidence, "mostly in parse"));
+    og_analysis_free(analysis);
     loaded_free(&trace);
 }
 
@@ -284,12 +284,12 @@ static void waiting_for_a_device_is_no_work(void **state)
     pass(&run, 0, archive_add_region(run.out, "cuCtxSynchronize", OTF2_REGION_ROLE_WRAPPER, "", 0),
          100, 900);
     begin_team(&run, 1000);
-    og_answer answer;
-    loaded trace = end_team(&run, (uint64_t[]){1000, 1000}, *state, &answer);
-    assert_int_equal(answer.study.stats->work_ns, 200);
+    og_analysis *analysis = NULL;
+    loaded trace = end_team(&run, (uint64_t[]){1000, 1000}, *state, &analysis);
+    assert_int_equal(analysis->stats->work_ns, 200);
     assert_int_equal(trace.run->dag.usage.for_devices_ns, 800);
     assert_int_equal(trace.run->dag.usage.rest.serial_ns, 1000);
-    og_answer_free(&answer);
+    og_analysis_free(analysis);
     loaded_free(&trace);
 }
 

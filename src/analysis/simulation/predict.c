@@ -58,10 +58,9 @@ static void set_speedups(og_predictions *predictions, uint64_t on_one_core)
     }
 }
 
-og_predictions og_predict(const og_dag *dag, og_script script, const uint64_t *cores,
-                          size_t core_count)
+og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count)
 {
-    predictor self = {dag, .script = script};
+    predictor self = {weights->dag, .script = og_script_of(weights)};
     self.predictions.divides_loops = self.script.divides_loops;
     self.predictions.assumes_loops = self.script.assumes_loops;
     for (size_t i = 0; i < core_count; i++)

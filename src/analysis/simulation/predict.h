@@ -16,9 +16,8 @@ typedef struct {
 
 /* The times with that many cores for each process, and the speed-ups over one core for each. The
  * speed-ups are upper bounds, since they suppose that the work stays the same; they are at least 1
- * and never drop as cores are added. It works in threads, and frees the script. */
-og_predictions og_predict(const og_dag *dag, og_script script, const uint64_t *cores,
-                          size_t core_count);
+ * and never drop as cores are added. It works in threads. */
+og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count);
 /* One such time; `cores` may be OG_TRACED_THREADS. */
 uint64_t og_predict_time(const og_weights *weights, uint64_t cores);
 

@@ -47,7 +47,7 @@ static inline uint32_t og_place_of_node(const og_dag *dag, const og_timeline *ti
 
 static inline og_action_reader og_actions_at(const og_timeline *timeline, uint32_t place)
 {
-    return og_read_actions(&timeline->history, og_get_index(&timeline->first_fragment, place));
+    return og_actions_of(timeline->model, place);
 }
 
 /* The moment must be known. A narrowed DAG counts only the time in its windows. */

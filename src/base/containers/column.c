@@ -23,12 +23,6 @@ static uint64_t max_distance_of(size_t width)
     return ((uint64_t)1 << 8 * width) - 1;
 }
 
-/* Every access is to a whole word, so the last number needs bytes after it. */
-static size_t size_of_block(size_t width)
-{
-    return OG_BLOCK_LENGTH * width + sizeof(uint64_t);
-}
-
 /* A block of at least `width` that holds the range, with room to spare on either side. */
 static og_block block_for(int64_t min, int64_t max, size_t width)
 {
@@ -40,7 +34,7 @@ static og_block block_for(int64_t min, int64_t max, size_t width)
         block.base = UINT64_MAX;
     else
         block.base = (uint64_t)min - (block.max_distance - range) / 2;
-    block.bytes = og_resize(NULL, size_of_block(width), 1);
+    block.bytes = og_resize(NULL, og_size_of_block(width), 1);
     return block;
 }
 
@@ -104,7 +98,7 @@ og_column og_column_copy(const og_column *column)
     og_column copy = {.count = column->count};
     OG_EACH (block, column->blocks) {
         OG_PUSH(copy.blocks, *block);
-        const size_t size = size_of_block(block->width);
+        const size_t size = og_size_of_block(block->width);
         if (block->width)
             OG_LAST(copy.blocks).bytes = memcpy(og_resize(NULL, size, 1), block->bytes, size);
     }
@@ -116,7 +110,7 @@ size_t og_column_bytes(const og_column *column)
     size_t bytes = column->blocks.capacity * sizeof(og_block);
     OG_EACH (block, column->blocks)
         if (block->width)
-            bytes += size_of_block(block->width);
+            bytes += og_size_of_block(block->width);
     return bytes;
 }
 

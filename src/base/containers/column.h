@@ -41,6 +41,12 @@ void og_column_free(og_column *column);
 void og_column_add_block(og_column *column, uint64_t value);
 void og_column_widen(og_column *column, size_t index, uint64_t value);
 
+/* Every access is to a whole word, so the last number needs bytes after it. */
+static inline size_t og_size_of_block(size_t width)
+{
+    return OG_BLOCK_LENGTH * width + sizeof(uint64_t);
+}
+
 static inline uint64_t og_load_word(const uint8_t *bytes)
 {
     uint64_t word = 0;

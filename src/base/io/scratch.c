@@ -41,12 +41,15 @@ void og_scratch_add(const char *path)
     add_note(new_note(path));
 }
 
+const char *og_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 char *og_scratch_folder(void)
 {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent)
-        parent = "/tmp";
-    char *path = og_format("%s/otter-graph-XXXXXX", parent);
+    char *path = og_format("%s/otter-graph-XXXXXX", og_temporary_folder());
     /* The name is known only once the folder exists, so neither a signal nor a lack of memory may
      * come in between. */
     og_noted_path *noted = new_note(path);

@@ -3,6 +3,9 @@
 
 #include "base/memory.h"
 
+/* $TMPDIR, or else /tmp. */
+const char *og_temporary_folder(void);
+
 /* Notes a path for removal. Call it before creating the path, and for a folder before its files. */
 void og_scratch_add(const char *path);
 /* Makes and notes a private folder under $TMPDIR. NULL, with errno, on failure. Caller frees. */

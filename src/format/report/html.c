@@ -87,7 +87,7 @@ static void put_warnings(og_json *json, const og_diagnosis *diagnosis)
     og_json_close(json, ']');
 }
 
-void og_put_report_level(og_json *json, const og_report_level *picture, const og_study *study)
+void og_put_report_level(og_json *json, const og_report_level *picture, const og_analysis *study)
 {
     const og_view *view = picture->picture.view;
     og_json_text(json, "name", picture->name);
@@ -148,7 +148,7 @@ static void put_selection(og_json *json, const og_selection *selection)
 
 static void put_data(og_writer *out, const og_report *report)
 {
-    const og_study *study = &report->study;
+    const og_analysis *study = &report->study;
     og_json json = {.out = out};
     og_json_open(&json, NULL, '{');
     /* In full, since it goes into commands. */

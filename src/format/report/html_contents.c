@@ -52,7 +52,7 @@ static void add_process(og_ranges *ranges, uint32_t process)
         OG_PUSH(*ranges, (og_range){process, process + 1});
 }
 
-static void collect(contents *all, const og_view *view, const og_study *study, size_t max_rows)
+static void collect(contents *all, const og_view *view, const og_analysis *study, size_t max_rows)
 {
     const og_dag *dag = view->dag;
     numbers named = list_named_tasks(study->advice);
@@ -102,7 +102,7 @@ static void put_node(og_json *json, const contents *node)
     og_json_close(json, '}');
 }
 
-void og_put_contents(og_json *json, const og_view *view, const og_study *study, size_t max_rows)
+void og_put_contents(og_json *json, const og_view *view, const og_analysis *study, size_t max_rows)
 {
     contents *all = og_alloc(og_view_size(view), sizeof *all);
     collect(all, view, study, max_rows);

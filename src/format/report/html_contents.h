@@ -7,4 +7,4 @@
 
 /* Writes "contents": for each node its rows among the first `max_rows` constructs, its processes,
  * and those of its tasks that the advice names. Linear in the size of the DAG. */
-void og_put_contents(og_json *json, const og_view *view, const og_study *study, size_t max_rows);
+void og_put_contents(og_json *json, const og_view *view, const og_analysis *study, size_t max_rows);

@@ -18,7 +18,7 @@ static uint64_t waited_for_locks(const og_stats *stats)
     return waited;
 }
 
-og_strings og_list_caveats(const og_study *study)
+og_strings og_list_caveats(const og_analysis *study)
 {
     const og_diagnosis *diagnosis = study->diagnosis;
     const og_usage *usage = &study->stats->dag->usage;
@@ -76,7 +76,7 @@ og_strings og_list_caveats(const og_study *study)
     return caveats;
 }
 
-char *og_explain_parallelism(const og_study *study)
+char *og_explain_parallelism(const og_analysis *study)
 {
     const og_stats *stats = study->stats;
     const og_predictions *predictions = &study->advice->predictions;
@@ -119,7 +119,7 @@ char *og_describe_focus(const og_focus *focus)
     return words;
 }
 
-uint64_t og_supposed_elapsed_ns(const og_study *study)
+uint64_t og_supposed_elapsed_ns(const og_analysis *study)
 {
     return study->advice->predictions.on_traced_threads_ns +
            og_excess(study->stats->dag->usage.elapsed_ns, study->traced_simulated_ns);

@@ -176,7 +176,7 @@ static void put_rows_json(og_json *json, const char *key, const og_row_changes *
     og_json_close(json, ']');
 }
 
-static void put_run_json(og_json *json, const char *key, const og_study *study)
+static void put_run_json(og_json *json, const char *key, const og_analysis *study)
 {
     og_json_open(json, key, '{');
     og_json_text(json, "path", study->name);

@@ -4,8 +4,8 @@
 #include "format/stats/stats_output.h"
 
 typedef struct {
-    const og_study *sides[2]; /* the old and the new */
-    const char *difference;   /* that of og_first_difference */
+    const og_analysis *sides[2]; /* the old and the new */
+    const char *difference;      /* that of og_first_difference */
     bool has_passed;
 } og_comparison;
 

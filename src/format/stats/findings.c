@@ -16,7 +16,7 @@ typedef struct {
     time_part each[PART_COUNT];
 } time_parts;
 
-static time_parts parts_of(const og_study *study)
+static time_parts parts_of(const og_analysis *study)
 {
     const og_usage *usage = &study->stats->dag->usage;
     return (time_parts){{
@@ -40,7 +40,7 @@ static bool has_location(const og_names *names, uint32_t site)
     return og_site_at(names, site).file != OG_NONE;
 }
 
-void og_put_finding(og_writer *out, const og_study *study, const og_finding *finding)
+void og_put_finding(og_writer *out, const og_analysis *study, const og_finding *finding)
 {
     const og_names *names = &study->stats->dag->names;
     og_writer location = {0};
@@ -63,14 +63,14 @@ void og_put_finding(og_writer *out, const og_study *study, const og_finding *fin
     og_put(out, ".");
 }
 
-static char *source_line_of(const og_study *study, const og_finding *finding)
+static char *source_line_of(const og_analysis *study, const og_finding *finding)
 {
     if (!study->source_folder)
         return NULL;
     return og_read_source_line(study->source_folder, &study->stats->dag->names, finding->site);
 }
 
-static void note_missing_source(og_strings *notes, const og_study *study)
+static void note_missing_source(og_strings *notes, const og_analysis *study)
 {
     const og_names *names = &study->stats->dag->names;
     OG_EACH (finding, study->advice->findings.list) {
@@ -98,7 +98,7 @@ static char *describe_samples(const og_diagnosis *diagnosis)
         diagnosis->contents ? diagnosis->contents : "nothing");
 }
 
-og_strings og_list_notes(const og_study *study)
+og_strings og_list_notes(const og_analysis *study)
 {
     const og_stats *stats = study->stats;
     const og_findings *findings = &study->advice->findings;
@@ -147,7 +147,7 @@ og_strings og_list_notes(const og_study *study)
     return notes;
 }
 
-static void put_thread_time(og_writer *out, const og_study *study)
+static void put_thread_time(og_writer *out, const og_analysis *study)
 {
     const og_usage *usage = &study->stats->dag->usage;
     const time_parts parts = parts_of(study);
@@ -164,7 +164,7 @@ static void put_thread_time(og_writer *out, const og_study *study)
                       og_percent(usage->rest.preempted_ns, all).text);
 }
 
-static void put_findings(og_writer *out, const og_study *study)
+static void put_findings(og_writer *out, const og_analysis *study)
 {
     const og_findings *findings = &study->advice->findings;
     if (findings->list.count)
@@ -187,7 +187,7 @@ static void put_findings(og_writer *out, const og_study *study)
     og_writer_finish(&sentence);
 }
 
-void og_put_notes(og_writer *out, const og_study *study)
+void og_put_notes(og_writer *out, const og_analysis *study)
 {
     og_writer sentence = {0};
     og_strings notes = og_list_notes(study);
@@ -202,7 +202,7 @@ void og_put_notes(og_writer *out, const og_study *study)
     og_writer_finish(&sentence);
 }
 
-void og_put_findings_text(og_writer *out, const og_study *study)
+void og_put_findings_text(og_writer *out, const og_analysis *study)
 {
     const og_usage *usage = &study->stats->dag->usage;
     og_put_format(out, "elapsed      %s", og_duration(usage->elapsed_ns).text);
@@ -222,7 +222,7 @@ void og_put_findings_text(og_writer *out, const og_study *study)
     og_put_notes(out, study);
 }
 
-void og_put_finding_json(og_json *json, const og_study *study, const og_finding *finding)
+void og_put_finding_json(og_json *json, const og_analysis *study, const og_finding *finding)
 {
     const og_names *names = &study->stats->dag->names;
     og_writer text = {0};
@@ -250,7 +250,7 @@ void og_put_finding_json(og_json *json, const og_study *study, const og_finding 
     og_writer_finish(&text);
 }
 
-void og_put_findings_json(og_json *json, const og_study *study)
+void og_put_findings_json(og_json *json, const og_analysis *study)
 {
     const og_dag *dag = study->stats->dag;
     const time_parts parts = parts_of(study);

@@ -30,7 +30,7 @@ static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64
     og_json_close(json, ']');
 }
 
-static void put_regions(og_json *json, const og_study *study, size_t max)
+static void put_regions(og_json *json, const og_analysis *study, size_t max)
 {
     const og_region_rows *rows = &study->advice->regions;
     const og_names *names = &study->stats->dag->names;
@@ -66,7 +66,7 @@ static void put_if_any(og_json *json, const char *key, char *text)
     free(text);
 }
 
-static void put_totals(og_json *json, const og_study *study, size_t max)
+static void put_totals(og_json *json, const og_analysis *study, size_t max)
 {
     const og_stats *stats = study->stats;
     const og_usage *usage = &study->stats->dag->usage;
@@ -122,7 +122,7 @@ static void put_totals(og_json *json, const og_study *study, size_t max)
     og_put_processes_json(json, stats, &study->advice->ranks, max);
 }
 
-static void put_advice(og_json *json, const og_study *study)
+static void put_advice(og_json *json, const og_analysis *study)
 {
     const og_advice *advice = study->advice;
     og_json_open(json, "gains", '[');
@@ -159,7 +159,7 @@ static void put_step(og_json *json, const og_stats *stats, const og_path_step *s
     og_json_close(json, '}');
 }
 
-void og_put_stats(og_json *json, const char *key, const og_study *study, size_t max)
+void og_put_stats(og_json *json, const char *key, const og_analysis *study, size_t max)
 {
     const og_stats *stats = study->stats;
     og_json_open(json, key, '{');
@@ -182,7 +182,7 @@ void og_put_stats(og_json *json, const char *key, const og_study *study, size_t 
     og_json_close(json, '}');
 }
 
-void og_write_stats_json(og_writer *out, const og_study *study)
+void og_write_stats_json(og_writer *out, const og_analysis *study)
 {
     og_put_stats(&(og_json){out, .lines_to_depth = 2}, NULL, study, SIZE_MAX);
 }

@@ -18,18 +18,18 @@ typedef struct {
     og_focus focus;
     uint64_t threads;          /* that the findings are for, or OG_TRACED_THREADS */
     const char *source_folder; /* or NULL */
-} og_study;
+} og_analysis;
 
 /* Why the span is a bound or an estimate, as sentences. The caller frees them. */
-og_strings og_list_caveats(const og_study *study);
+og_strings og_list_caveats(const og_analysis *study);
 /* What else must be said beside the parallelism, or NULL. The caller frees it. */
-char *og_explain_parallelism(const og_study *study);
+char *og_explain_parallelism(const og_analysis *study);
 /* "phase solve, from 2 s"; NULL for the whole run. The caller frees it. */
 char *og_describe_focus(const og_focus *focus);
 /* How long the run would take with the what-ifs. */
-uint64_t og_supposed_elapsed_ns(const og_study *study);
+uint64_t og_supposed_elapsed_ns(const og_analysis *study);
 
-void og_write_stats_text(og_writer *out, const og_study *study);
-void og_write_stats_json(og_writer *out, const og_study *study);
+void og_write_stats_text(og_writer *out, const og_analysis *study);
+void og_write_stats_json(og_writer *out, const og_analysis *study);
 void og_write_tasks_csv(og_writer *out, const og_stats *stats);
-void og_write_regions_csv(og_writer *out, const og_study *study);
+void og_write_regions_csv(og_writer *out, const og_analysis *study);

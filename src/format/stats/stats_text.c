@@ -13,7 +13,7 @@ enum {
     MAX_GAINS = 3
 };
 
-static void put_heading(og_writer *out, const og_study *study)
+static void put_heading(og_writer *out, const og_analysis *study)
 {
     const og_stats *stats = study->stats;
     og_put_counted(out, "\n", stats->tasks, "task");
@@ -36,7 +36,7 @@ static void put_heading(og_writer *out, const og_study *study)
     og_put(out, "\n\n");
 }
 
-static void put_time(og_writer *out, const og_study *study, const char *name, uint64_t ns,
+static void put_time(og_writer *out, const og_analysis *study, const char *name, uint64_t ns,
                      uint64_t traced)
 {
     og_put_format(out, "%-13s%s", name, og_duration(ns).text);
@@ -44,7 +44,7 @@ static void put_time(og_writer *out, const og_study *study, const char *name, ui
         og_put_format(out, " (traced: %s)", og_duration(traced).text);
 }
 
-static void put_figures(og_writer *out, const og_study *study)
+static void put_figures(og_writer *out, const og_analysis *study)
 {
     const og_stats *stats = study->stats;
     og_put(out, "\n");
@@ -248,7 +248,7 @@ static void put_gains(og_writer *out, const og_stats *stats, const og_gains *gai
     }
 }
 
-void og_write_stats_text(og_writer *out, const og_study *study)
+void og_write_stats_text(og_writer *out, const og_analysis *study)
 {
     const og_stats *stats = study->stats;
     og_put_text(out, study->name, OG_TEXT_TERMINAL);

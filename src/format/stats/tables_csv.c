@@ -107,7 +107,7 @@ static void put_number_cell(og_writer *out, uint64_t number, bool is_known)
         og_put_number(out, number);
 }
 
-void og_write_regions_csv(og_writer *out, const og_study *study)
+void og_write_regions_csv(og_writer *out, const og_analysis *study)
 {
     const og_names *names = &study->stats->dag->names;
     og_put(

@@ -1,0 +1,196 @@
+#include "app/analysis.h"
+
+#include "analysis/what_if.h"
+#include "base/threads.h"
+#include "view/select.h"
+
+/* An analysis, and all that it points to. */
+typedef struct {
+    og_analysis analysis; /* first, so that it leads back to the rest */
+    og_analysis_options options;
+    og_dag edited; /* if a what-if takes out a wait or a dependence */
+    og_weights weights;
+    og_critical_paths paths;
+    og_stats stats;
+    og_advice advice;
+} owner;
+
+char *og_check_focus(const og_run *run)
+{
+    const og_dag *dag = &run->dag;
+    og_choice choice;
+    char *mistake = og_choose(&choice, dag, &dag->focus.selection);
+    free(choice.has_scope);
+    if (mistake || !dag->is_narrowed || dag->usage.elapsed_ns)
+        return mistake;
+    uint64_t longest = 0;
+    OG_EACH (process, dag->processes)
+        longest =
+            OG_MAX(longest, og_ticks_to_ns(process->clock.last_time - process->clock.first_time,
+                                           process->clock.ticks_per_second));
+    return og_format("nothing runs in the part that is asked for; the whole run takes %s",
+                     og_duration(longest).text);
+}
+
+static char *check_options(const og_dag *dag, const og_analysis_options *options)
+{
+    if (dag->lacks_waits && (options->what_ifs.count || options->threads))
+        return og_copy("the trace has no waits, so no other run can be worked out from it; leave "
+                       "out --what-if and --threads");
+    bool needs_simulation = options->threads;
+    OG_EACH (what_if, options->what_ifs)
+        needs_simulation |= og_is_removal(*what_if) || !og_has_one_thread_each(dag);
+    if (needs_simulation && dag->part.analysers)
+        return og_copy("--threads, and --what-if for a removal or for ranks with threads, need a "
+                       "simulation of the whole run; ask otter-graph, on one node");
+    return NULL;
+}
+
+static void find_paths_or_count(void *data, size_t job)
+{
+    owner *self = data;
+    if (job == 1)
+        self->stats = og_count(&self->weights);
+    else if (!self->options.paths)
+        self->paths = og_find_critical_paths(&self->weights);
+}
+
+static void measure(owner *self, size_t max_threads)
+{
+    og_share_work(2, max_threads, find_paths_or_count, self);
+    og_add_spans(&self->stats, self->options.paths ? self->options.paths : &self->paths);
+}
+
+static void measure_ranks(owner *self)
+{
+    self->advice.ranks =
+        og_measure_ranks(&self->stats, self->advice.predictions.on_traced_threads_ns);
+}
+
+static void rank_gains_or_measure_ranks(void *data, size_t job)
+{
+    owner *self = data;
+    if (job == 0)
+        self->advice.gains = og_rank_gains(&self->stats);
+    else
+        measure_ranks(self);
+}
+
+static void predict_or_measure(void *data, size_t job)
+{
+    owner *self = data;
+    if (job == 0) {
+        self->advice.predictions =
+            og_predict(&self->weights, self->options.cores, self->options.core_count);
+        return;
+    }
+    /* Beside a prediction, a further thread would add to the peak of memory. */
+    measure(self, 1);
+    self->advice.gains = og_rank_gains(&self->stats);
+}
+
+static void measure_and_predict(owner *self)
+{
+    const og_dag *dag = self->weights.dag;
+    const og_analysis_options *options = &self->options;
+    const size_t threads = dag->part.analysers ? 1 : 2;
+    if (!options->core_count) {
+        measure(self, threads);
+    } else if (og_has_one_thread_each(dag) || og_lacks_simulation(dag)) {
+        measure(self, threads);
+        if (!og_lacks_simulation(dag))
+            self->advice.predictions = og_predict_for_one_thread_each(
+                self->stats.span_ns, options->cores, options->core_count);
+        og_share_work(2, threads, rank_gains_or_measure_ranks, self);
+    } else {
+        og_share_work(2, threads, predict_or_measure, self);
+        measure_ranks(self);
+    }
+    self->advice.regions = og_tabulate_regions(&self->stats);
+}
+
+static void forget_figures(owner *self)
+{
+    og_stats_free(&self->stats);
+    og_critical_paths_free(&self->paths);
+    self->paths = (og_critical_paths){0};
+    self->options.paths = NULL;
+}
+
+/* Notes the traced figures, and leaves the weights that the what-ifs give. */
+static char *apply_what_ifs(owner *self)
+{
+    const og_strings *what_ifs = &self->options.what_ifs;
+    const og_dag *traced = self->weights.dag;
+    measure(self, traced->part.analysers ? 1 : 2);
+    self->analysis.traced_work_ns = self->stats.work_ns;
+    self->analysis.traced_span_ns = self->stats.span_ns;
+    self->analysis.traced_simulated_ns = og_predict_time(&self->weights, OG_TRACED_THREADS);
+    og_edits edits = {0};
+    char *mistake = og_edits_for(&edits, traced, what_ifs);
+    if (!mistake && og_has_edits(&edits)) {
+        self->edited = og_edit_dag(traced, &edits);
+        self->weights = og_traced_weights(&self->edited);
+    }
+    const char *unknown = mistake ? NULL : og_reweigh_for(&self->weights, what_ifs);
+    if (unknown)
+        mistake = og_explain_unknown_name(&self->stats, unknown);
+    og_edits_free(&edits);
+    forget_figures(self);
+    return mistake;
+}
+
+static void add_findings(owner *self)
+{
+    const og_analysis_options *options = &self->options;
+    og_baseline baseline = {&self->stats,       &self->advice.ranks,
+                            options->threads,   self->advice.predictions.on_traced_threads_ns,
+                            &options->what_ifs, self->analysis.diagnosis};
+    if (options->threads != OG_TRACED_THREADS)
+        baseline.simulated_ns = og_predict_time(&self->weights, options->threads);
+    self->advice.findings = og_list_findings(&baseline);
+}
+
+char *og_analyse(og_analysis **analysis, const og_run *run, const char *name,
+                 const og_analysis_options *options)
+{
+    owner *self = og_alloc(1, sizeof *self);
+    *self = (owner){{name, &run->diagnosis, &self->stats, &self->advice,
+                     .what_ifs = options->what_ifs, .focus = run->dag.focus,
+                     .threads = options->threads, .source_folder = options->source_folder},
+                    *options,
+                    .weights = og_traced_weights(&run->dag)};
+    *analysis = NULL;
+    char *mistake = check_options(&run->dag, options);
+    if (!mistake && options->what_ifs.count)
+        mistake = apply_what_ifs(self);
+    if (mistake) {
+        og_analysis_free(&self->analysis);
+        return mistake;
+    }
+    measure_and_predict(self);
+    if (options->core_count && !og_lacks_simulation(&run->dag))
+        add_findings(self);
+    if (options->what_ifs.count) {
+        /* The ranks' waits are those of the trace, which the what-ifs would change. */
+        og_ranks_free(&self->advice.ranks);
+        self->advice.ranks = (og_ranks){0};
+    } else {
+        self->analysis.traced_work_ns = self->stats.work_ns;
+        self->analysis.traced_span_ns = self->stats.span_ns;
+    }
+    *analysis = &self->analysis;
+    return NULL;
+}
+
+void og_analysis_free(og_analysis *analysis)
+{
+    owner *self = (owner *)analysis;
+    if (!self)
+        return;
+    og_advice_free(&self->advice);
+    forget_figures(self);
+    og_weights_free(&self->weights);
+    og_dag_free(&self->edited);
+    free(self);
+}

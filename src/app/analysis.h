@@ -1,0 +1,25 @@
+/* Analyses a run. stats, diff, the report and the library all get their figures from here. */
+#pragma once
+
+#include "app/run.h"
+#include "format/stats/stats_output.h"
+
+/* All that it points to is borrowed. */
+typedef struct {
+    const uint64_t *cores; /* to predict for; with none, there is no advice */
+    size_t core_count;
+    uint64_t threads;    /* of each process, that the findings are for; or OG_TRACED_THREADS */
+    og_strings what_ifs; /* NAME=FACTOR or NAME=remove */
+    const char *source_folder;      /* or NULL */
+    const og_critical_paths *paths; /* of the run as traced, if the caller has them; or NULL */
+} og_analysis_options;
+
+/* The run must have been built with `divides_thread_time`. Returns NULL or, if a
+ * what-if names nothing or cannot be worked out, a message for the caller to free; the analysis is
+ * then NULL. */
+OG_MUST_CHECK char *og_analyse(og_analysis **analysis, const og_run *run, const char *name,
+                               const og_analysis_options *options);
+/* Accepts NULL. */
+void og_analysis_free(og_analysis *analysis);
+/* Returns NULL or, if nothing runs in the run's focus, a message for the caller to free. */
+OG_MUST_CHECK char *og_check_focus(const og_run *run);
