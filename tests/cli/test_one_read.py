@@ -25,7 +25,7 @@ def count_opens(path, *arguments, status=0):
 
 @pytest.mark.parametrize("command", [
     "stats", "stats --threads 8", "stats --what-if (taskwaits)=remove", "stats --task 2",
-    "-T html --task 2 -o out.html", "-T perfetto -o out.json"])
+    "-T html --task 0 -o out.html", "-T perfetto -o out.json"])
 def test_an_event_file_is_opened_no_more_often_than_by_validate(command):
     events = part(copy(TRACES / "otter-0.2-timed"), "/0.evt")
     assert count_opens(events, *command.split(), "run") == count_opens(events, "validate", "run")

@@ -114,6 +114,9 @@ static void answer_among(void *data, const og_analysers *analysers)
                                    .analysers = analysers});
     if (asked->functions[0])
         plant_functions(&run.dag, asked->functions);
+    /* On one node the DAG borrows the model's names, which planting has moved. */
+    if (asked->functions[0] && !analysers)
+        run.model->names = run.dag.names;
     og_writer out = {0};
     og_write_verdict_json(&out, "trace", &run.diagnosis, &(og_policy){.shows_notes = true});
     if (run.has_graph)
