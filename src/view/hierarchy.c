@@ -42,7 +42,7 @@ static og_hierarchy hierarchy_with_levels(const og_view *view)
 
 og_hierarchy og_hierarchy_of(const og_view *view)
 {
-    if (view->has_links)
+    if (view->has_task_links)
         return hierarchy_with_levels(view);
     og_hierarchy tree = {view->forest, og_column_of(og_strand_count(view->forest), 0),
                          view->dag->children, .borrows_children = !view->base};

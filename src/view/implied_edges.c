@@ -17,7 +17,7 @@ static uint32_t *find_joins(const og_view *view)
 og_implied_edges og_find_implied_edges(const og_view *view)
 {
     const og_forest *forest = view->forest;
-    if (!view->has_links)
+    if (!view->has_task_links)
         return (og_implied_edges){0};
     const og_implied_edges self = {forest, og_bitset_new(og_strand_count(forest)),
                                    og_bitset_new(og_strand_count(forest))};

@@ -30,8 +30,10 @@ typedef struct {
 /* Puts the next node into a supernode, which is made if it is OG_NONE. */
 static OG_INLINE void og_add_to_supernode(og_partition *partition, uint32_t *supernode)
 {
-    if (*supernode == OG_NONE)
+    if (*supernode == OG_NONE) {
         *supernode = partition->count++;
+        og_append(&partition->first_members, partition->supernode_of.count);
+    }
     og_append_index(&partition->supernode_of, *supernode);
 }
 

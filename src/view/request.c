@@ -3,6 +3,10 @@
 #include "view/fold/fold.h"
 #include "view/partition.h"
 
+enum {
+    LONG_STRAND = 100 /* nodes */
+};
+
 const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT] = {
     [OG_COLLAPSE_SIBLINGS] = {.counts_siblings = true},
     [OG_COLLAPSE_ALL] = {.merges_iterations = true, .counts_siblings = true},
@@ -82,14 +86,24 @@ static bool fits(og_candidates *self, const og_fit *fit, og_collapsing collapsin
            (!fit->fits || fit->fits(fit->data, candidate(self, collapsing)));
 }
 
+/* Strands this long come from loops, so merging iterations is likely to be enough. */
+static bool has_long_strands(const og_view *view)
+{
+    return og_view_size(view) / LONG_STRAND > og_strand_count(view->forest);
+}
+
 og_view *og_choose_collapsing(og_candidates *candidates, const og_fit *fit, bool *does_fit)
 {
     og_collapsing chosen = candidates->request.collapsing;
     *does_fit = fits(candidates, fit, chosen);
     if (*does_fit || chosen)
         return og_view_keep(candidate(candidates, chosen));
-    /* A weaker way gives no smaller a graph, so for most large ones only the strongest is made. */
+    /* A weaker way never gives a smaller graph, so the search for the weakest one that is small
+     * enough may start at either end. Each try takes long, so it starts at the likelier one. */
     chosen = fit->strongest;
+    if (og_collapsings[fit->weakest].merges_iterations && has_long_strands(candidates->base) &&
+        is_small_enough(candidates, fit, fit->weakest))
+        chosen = fit->weakest;
     while (chosen > fit->weakest && is_small_enough(candidates, fit, chosen))
         chosen--;
     *does_fit = fits(candidates, fit, chosen);

@@ -1,5 +1,13 @@
 #include "view/view.h"
 
+static bool has_task_links(const og_dag *dag)
+{
+    for (size_t link = 0; link < dag->links.kind.count; link++)
+        if (!og_edge_kinds[og_get(&dag->links.kind, link)].is_of_mpi)
+            return true;
+    return false;
+}
+
 og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths)
 {
     og_view *view = og_alloc(1, sizeof *view);
@@ -9,7 +17,8 @@ og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths)
                       .forest = &dag->forest,
                       .frames = &view->own_frames,
                       .own_frames = og_frames_of(dag),
-                      .has_links = dag->links.first.count};
+                      .has_links = dag->links.first.count,
+                      .has_task_links = has_task_links(dag)};
     return view;
 }
 

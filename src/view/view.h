@@ -67,7 +67,9 @@ typedef struct og_view {
     /* Most nodes stand for one, and need no summary. The others have the place of theirs. */
     og_column summary_index;
     OG_ARRAY(og_summary) summaries;
-    bool is_of_constructs, has_links;
+    bool is_of_constructs;
+    bool has_links;      /* edges that the forest does not imply: dependences, messages, ... */
+    bool has_task_links; /* some of the links are not of MPI */
 
     og_edge_array edges;
     bool stores_edges;      /* or else they stream from the base */

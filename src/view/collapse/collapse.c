@@ -141,7 +141,7 @@ static void pass_context_by_level(collapser *self, og_range children, const cont
 static OG_INLINE void pass_context_down(collapser *self, uint32_t origin, context around)
 {
     const og_range children = og_children_at(&self->tree.children, origin);
-    if (self->base->has_links && children.first < children.end) {
+    if (self->base->has_task_links && children.first < children.end) {
         pass_context_by_level(self, children, &around);
         return;
     }
@@ -159,8 +159,7 @@ static void add_supernode(collapser *self, uint32_t first_member, uint32_t loop,
                           og_times iterations)
 {
     self->partition.count++;
-    if (self->shapes.nests.count)
-        og_append_index(&self->partition.first_members, first_member);
+    og_append_index(&self->partition.first_members, first_member);
     OG_PUSH(self->first_kinds, OG_NONE);
     og_append_index(&self->supernode_loops, loop);
     og_append(&self->min_iterations, iterations.min);
@@ -234,19 +233,10 @@ static uint32_t find_kind(collapser *self, uint32_t strand)
     return og_id_map_intern(&self->other_kinds, og_hash(where, self->shapes.hashes[strand]), next);
 }
 
-/* NULL if it has no loops. Strands must be asked for in order. */
-static const og_loop_nest *take_nest(collapser *self, uint32_t strand)
-{
-    og_shapes *shapes = &self->shapes;
-    if (!shapes->looping.count || OG_LAST(shapes->looping).strand != strand)
-        return NULL;
-    return &shapes->nests.items[shapes->looping.items[--shapes->looping.count].nest];
-}
-
 static void take_strand(collapser *self, uint32_t strand)
 {
     const og_range nodes = og_nodes_of(self->forest, strand);
-    const og_loop_nest *nest = take_nest(self, strand);
+    const og_loop_nest *nest = og_loop_nest_of(&self->shapes, strand);
     const uint32_t kind = find_kind(self, strand);
     if (kind >= self->kinds.count)
         add_supernodes(self, strand, nodes, nest);
@@ -341,15 +331,15 @@ static void count_repeats(const collapser *self, og_view *view)
             sum->min_times = UINT32_MAX;
     }
     uint32_t *counts = og_alloc(view->summaries.count, sizeof *counts);
-    for (uint32_t origin = 0; origin <= og_node_count(self->forest); origin++) {
-        og_range children = og_children_at(&self->tree.children, origin);
-        while (children.first < children.end) {
-            og_range level = children;
-            if (self->base->has_links)
-                level = og_first_level(&self->tree, children);
-            count_in_level(self, view, level, counts);
-            children.first = level.end;
-        }
+    for (og_range siblings = {0, 0}; siblings.end < og_strand_count(self->forest);) {
+        const uint32_t origin =
+            og_origin_of(self->forest, og_child_strand(&self->tree, siblings.end));
+        const og_range all =
+            og_children_at(&self->tree.children, OG_MIN(origin, og_node_count(self->forest)));
+        siblings = (og_range){siblings.end, all.end};
+        if (self->base->has_task_links)
+            siblings = og_first_level(&self->tree, siblings);
+        count_in_level(self, view, siblings, counts);
     }
     free(counts);
 }

@@ -17,8 +17,13 @@ static uint64_t *work_by_process(const og_view *view)
 {
     const og_forest *forest = view->forest;
     uint64_t *work = og_alloc(view->dag->processes.count, sizeof *work);
-    for (uint32_t node = 0; node < og_node_count(forest); node++)
-        work[process_of(view, node)] += og_get(&forest->work_ns, node);
+    for (uint32_t strand = 0; strand < og_strand_count(forest); strand++) {
+        const og_range nodes = og_nodes_of(forest, strand);
+        uint64_t sum = 0;
+        for (uint32_t node = nodes.first; node < nodes.end; node++)
+            sum += og_get(&forest->work_ns, node);
+        work[process_of(view, nodes.first)] += sum;
+    }
     return work;
 }
 

@@ -1,8 +1,12 @@
 #include "view/collapse/shapes.h"
 
+#include "base/containers/bitset.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "view/collapse/repeats.h"
 #include "view/edges.h"
+
+#include <pthread.h>
 
 enum {
     HAS_PREDECESSOR = 1,
@@ -11,24 +15,35 @@ enum {
 
 typedef OG_ARRAY(uint64_t) keys;
 
+/* What all threads share. */
+typedef struct {
+    og_shapes shapes;
+    og_id_map nest_by_hash;
+    pthread_mutex_t lock;   /* for the nests and their map */
+    og_bitset *is_deferred; /* by strand: some strand below it lies in another range of nodes */
+} results;
+
+/* Each thread has a copy, in which only the last part is its own. */
 typedef struct {
     const og_view *view;
     const og_hierarchy *tree;
     const og_collapsing_traits *traits;
-    og_shapes shapes;
-    og_id_map nest_by_hash;
-    uint64_t *site_keys, *phase_keys; /* after the key of none */
-    /* By strand. Its reach is the node that joins what outlives it, below it. */
+    results *shared;
+    uint64_t *hashes;
+    uint64_t *site_keys, *phase_keys; /* by site or frame, plus one, so that OG_NONE comes first */
+    /* By strand: the node that its last node leads to, and whether it has links. */
     const og_column *exits;
-    og_column own_exits, links, reaches;
+    og_column own_exits, links;
+    /* By strand, plus one: a node outside it that joins some task below it; or 0. */
+    uint32_t *outer_joins;
 
     /* Of the strand that is being hashed. */
     uint32_t strand;
     og_range nodes;
     keys steps, children;
-    /* By step: how many steps later the last of it is joined, if that is within a short period. */
+    /* By step: how many steps later its last task is joined, if that is within a short period. */
     OG_ARRAY(uint8_t) overhangs;
-    og_indices far_joins; /* the steps that join from further away */
+    og_indices far_joins; /* the steps that join a task from further back than that */
 } hasher;
 
 static OG_INLINE uint64_t node_key(const hasher *self, uint32_t node)
@@ -83,7 +98,7 @@ static OG_INLINE uint64_t target_key(hasher *self, uint32_t origin, uint32_t tar
     if (target == OG_NONE)
         return 0;
     if (target < self->nodes.first || target >= self->nodes.end) {
-        og_set_index(&self->reaches, self->strand, target);
+        self->outer_joins[self->strand] = target + 1;
         return 1;
     }
     const uint32_t distance = target - origin;
@@ -124,14 +139,14 @@ static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
     self->children.count = 0;
     for (uint32_t i = children.first; i < children.end; i++) {
         const uint32_t child = og_child_strand(self->tree, i);
-        uint64_t *key = &self->shapes.hashes[child];
+        uint64_t *key = &self->hashes[child];
         /* It lies with one rank, but belongs to all. */
         if (self->view->dag->has_messages &&
             og_kind_of(self->view->forest, og_head_of(self->view->forest, child)) ==
                 OG_NODE_JOIN_POINT)
             continue;
         *key = og_hash(*key, target_key(self, origin, og_get_index(self->exits, child)));
-        *key = og_hash(*key, target_key(self, origin, og_get_index(&self->reaches, child)));
+        *key = og_hash(*key, target_key(self, origin, self->outer_joins[child] - 1));
         const uint64_t placed = og_hash(*key, og_level_of(self->tree, child));
         if (self->traits->counts_siblings)
             sum += placed;
@@ -163,30 +178,39 @@ static void tie_short_regions(hasher *self)
     }
 }
 
+static bool find_loop_nest(hasher *self, og_loop_nest *nest)
+{
+    tie_short_regions(self);
+    /* The head is in no loop, even where a selection begins in the middle of one. */
+    self->steps.items[0]++;
+    /* Merged loosely, a step that joins from far back would seem to join in each iteration, or in
+     * the wrong one. */
+    const bool is_loose = !self->traits->counts_siblings;
+    for (size_t i = 0; is_loose && i < self->far_joins.count; i++) {
+        uint64_t *key = &self->steps.items[self->far_joins.items[i]];
+        *key = og_hash(*key, self->far_joins.items[i]);
+    }
+    const og_steps steps = {self->steps.items, self->overhangs.items, (uint32_t)self->steps.count};
+    return og_find_loop_nest(nest, steps, is_loose);
+}
+
+/* Strands of one shape share a nest. */
 static void find_loops(hasher *self)
 {
-    og_shapes *shapes = &self->shapes;
-    const uint64_t hash = shapes->hashes[self->strand];
-    uint32_t nest = og_id_map_get(&self->nest_by_hash, hash);
-    if (nest == OG_NONE) {
-        tie_short_regions(self);
-        /* The head is in no loop, even where a selection begins in the middle of one. */
-        self->steps.items[0]++;
-        /* Merged loosely, such a step would seem to join in each iteration, or in the wrong one. */
-        const bool is_loose = !self->traits->counts_siblings;
-        for (size_t i = 0; is_loose && i < self->far_joins.count; i++) {
-            uint64_t *key = &self->steps.items[self->far_joins.items[i]];
-            *key = og_hash(*key, self->far_joins.items[i]);
-        }
-        const og_steps steps = {self->steps.items, self->overhangs.items,
-                                (uint32_t)self->steps.count};
-        og_loop_nest found;
-        if (!og_find_loop_nest(&found, steps, is_loose))
-            return;
-        nest = og_id_map_number(&self->nest_by_hash, hash);
-        OG_PUSH(shapes->nests, found);
+    results *shared = self->shared;
+    const uint64_t hash = self->hashes[self->strand];
+    pthread_mutex_lock(&shared->lock);
+    uint32_t nest = og_id_map_get(&shared->nest_by_hash, hash);
+    pthread_mutex_unlock(&shared->lock);
+    og_loop_nest found;
+    if (nest == OG_NONE && find_loop_nest(self, &found)) {
+        pthread_mutex_lock(&shared->lock);
+        nest = og_id_map_intern(&shared->nest_by_hash, hash, (uint32_t)shared->shapes.nests.count);
+        OG_PUSH(shared->shapes.nests, found);
+        pthread_mutex_unlock(&shared->lock);
     }
-    OG_PUSH(shapes->looping, (og_looping_strand){self->strand, nest});
+    if (nest != OG_NONE)
+        shared->shapes.nest_numbers[self->strand] = nest + 1;
 }
 
 /* Most strands are short, and have no two steps alike. */
@@ -210,7 +234,7 @@ static void hash_strand(hasher *self)
         key = og_hash(key, step);
         children = children_key(self, node);
     }
-    self->shapes.hashes[self->strand] = og_hash(key, children);
+    self->hashes[self->strand] = og_hash(key, children);
     if (self->traits->merges_iterations && may_have_loops(&self->steps))
         find_loops(self);
 }
@@ -226,38 +250,86 @@ static void hash_names(hasher *self)
             og_hash_text(og_string_at(&names->strings, frames->items[i].phase), true);
 }
 
-og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collapsing collapsing)
+static size_t range_of(const og_forest *forest, uint32_t strand)
 {
-    const uint32_t count = og_strand_count(view->forest);
-    hasher self = {
-        .view = view,
-        .tree = tree,
-        .traits = &og_collapsings[collapsing],
-        .shapes = {.hashes = og_alloc(count, sizeof(uint64_t))},
-        .exits = &view->dag->exit,
-        .own_exits = og_column_of_none(count),
-        .links = og_column_of(count, 0),
-        .reaches = og_column_of_none(count),
-        .nodes = {og_view_size(view), 0},
-    };
-    hash_names(&self);
-    if (view->base || view->has_links)
-        note_edges(&self);
-    for (self.strand = count; self.strand-- > 0;) {
-        self.nodes = (og_range){og_head_of(view->forest, self.strand), self.nodes.first};
+    return og_head_of(forest, strand) / OG_RANGE_LENGTH;
+}
+
+/* A strand is hashed after all strands below it. Threads take ranges of nodes, so a strand with a
+ * descendant in another range must wait until they are done. */
+static og_bitset *find_deferred(const og_forest *forest)
+{
+    og_bitset *is_deferred = og_bitset_new(og_strand_count(forest));
+    for (uint32_t strand = og_strand_count(forest); strand-- > 0;) {
+        if (og_origin_of(forest, strand) == OG_NONE)
+            continue;
+        const uint32_t above = og_strand_of(forest, og_origin_of(forest, strand));
+        if (og_bitset_has(is_deferred, strand) ||
+            range_of(forest, above) != range_of(forest, strand))
+            og_bitset_add(is_deferred, above);
+    }
+    return is_deferred;
+}
+
+/* Takes either the deferred ones among `strands`, or the others. */
+static void hash_strands(hasher self, og_range strands, bool takes_deferred)
+{
+    for (self.strand = strands.end; self.strand-- > strands.first;) {
+        if (og_bitset_has(self.shared->is_deferred, self.strand) != takes_deferred)
+            continue;
+        self.nodes = og_nodes_of(self.view->forest, self.strand);
         hash_strand(&self);
     }
-    og_id_map_free(&self.nest_by_hash);
-    free(self.site_keys);
-    free(self.phase_keys);
-    og_column_free(&self.own_exits);
-    og_column_free(&self.links);
-    og_column_free(&self.reaches);
     free(self.steps.items);
     free(self.children.items);
     free(self.overhangs.items);
     free(self.far_joins.items);
-    return self.shapes;
+}
+
+/* The strands whose heads lie in the range. */
+static void hash_range(void *data, size_t range)
+{
+    const hasher *self = data;
+    const og_forest *forest = self->view->forest;
+    const og_range nodes = og_range_at(og_node_count(forest), range);
+    const uint32_t first = nodes.first ? og_strand_of(forest, nodes.first - 1) + 1 : 0;
+    hash_strands(*self, (og_range){first, og_strand_of(forest, nodes.end - 1) + 1}, false);
+}
+
+og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collapsing collapsing)
+{
+    const uint32_t count = og_strand_count(view->forest);
+    results shared = {
+        .shapes = {og_alloc(count, sizeof(uint64_t)), og_alloc(count, sizeof(uint32_t))},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .is_deferred = find_deferred(view->forest),
+    };
+    hasher self = {
+        .view = view,
+        .tree = tree,
+        .traits = &og_collapsings[collapsing],
+        .shared = &shared,
+        .hashes = shared.shapes.hashes,
+        .exits = &view->dag->exit,
+        .own_exits = og_column_of_none(count),
+        .links = og_column_of(count, 0),
+        .outer_joins = og_alloc(count, sizeof(uint32_t)),
+    };
+    hash_names(&self);
+    if (view->base || view->has_task_links)
+        note_edges(&self);
+    const size_t ranges = og_range_count(og_view_size(view));
+    og_share_work(ranges, ranges, hash_range, &self);
+    hash_strands(self, (og_range){0, count}, true);
+    pthread_mutex_destroy(&shared.lock);
+    og_id_map_free(&shared.nest_by_hash);
+    free(shared.is_deferred);
+    free(self.site_keys);
+    free(self.phase_keys);
+    og_column_free(&self.own_exits);
+    og_column_free(&self.links);
+    free(self.outer_joins);
+    return shared.shapes;
 }
 
 void og_shapes_free(og_shapes *shapes)
@@ -266,5 +338,5 @@ void og_shapes_free(og_shapes *shapes)
     OG_EACH (nest, shapes->nests)
         og_loop_nest_free(nest);
     free(shapes->nests.items);
-    free(shapes->looping.items);
+    free(shapes->nest_numbers);
 }
