@@ -86,6 +86,8 @@ libraries = [otf2, igraph, libarchive, cgraph, gvc, zlib, libdw, demangler, depe
 
 library = declare_dependency(
   link_with: static_library('otter-graph', library_sources, report_page,
+    # Else gcc inlines no function that has a name outside its file.
+    c_args: cc.get_supported_arguments('-fno-semantic-interposition'),
     include_directories: headers,
     dependencies: libraries,
   ),

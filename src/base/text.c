@@ -79,13 +79,17 @@ static size_t put_character(og_writer *out, const char *text, og_syntax syntax)
     return 1;
 }
 
-/* The length of the ASCII at the start of `text` that needs no escape. */
-static size_t plain_length(const char *text, og_syntax syntax)
+/* Writes the ASCII at the start of `text` that needs no escape, up to `max` bytes, and returns its
+ * length. */
+static OG_INLINE size_t put_plain(og_writer *out, const char *text, og_syntax syntax, size_t max)
 {
+    const unsigned char *bytes = (const unsigned char *)text;
+    char *to = og_reserve(out, max);
     size_t length = 0;
-    for (const unsigned char *at = (const unsigned char *)text;
-         *at >= ' ' && *at < 0x7F && !escapes[syntax][*at] && length < DOT_PIECE_BYTES; at++)
-        length++;
+    for (; bytes[length] - 0x20U < 0x5F && !escapes[syntax][bytes[length]] && length < max;
+         length++)
+        to[length] = text[length];
+    out->count += length;
     return length;
 }
 
@@ -97,11 +101,8 @@ void og_put_text(og_writer *out, const char *text, og_syntax syntax)
             og_put(out, "\" + \"");
             piece = text;
         }
-        const size_t plain = plain_length(text, syntax);
-        og_put_bytes(out, text, plain);
-        text += plain;
-        if (!plain)
-            text += put_character(out, text, syntax);
+        const size_t plain = put_plain(out, text, syntax, DOT_PIECE_BYTES);
+        text += plain ? plain : put_character(out, text, syntax);
     }
 }
 
@@ -113,11 +114,10 @@ static const char *next_character(const char *text)
 
 void og_put_shortened(og_writer *out, const char *text, size_t max)
 {
-    size_t count = plain_length(text, OG_TEXT_PLAIN);
-    if (!text[count] && count <= max) {
-        og_put_bytes(out, text, count);
+    size_t count = put_plain(out, text, OG_TEXT_PLAIN, max);
+    if (!text[count])
         return;
-    }
+    out->count -= count;
     for (const char *at = text + count; *at; at = next_character(at))
         count++;
     /* The end stays because it often holds what tells labels apart: a line or an index. */
@@ -180,23 +180,27 @@ void og_put_counted(og_writer *out, const char *lead, uint64_t count, const char
 
 og_short_text og_duration(uint64_t ns)
 {
-    static const char *const units[] = {" ns", " µs", " ms", " s"};
+    static const char units[][sizeof " µs"] = {" ns", " µs", " ms", " s"};
     /* The value is digits * 10^exponent nanoseconds. */
     unsigned exponent = 0;
     uint64_t digits = ns;
-    for (uint64_t scale = 10; digits > 999 && exponent < 9; scale *= 10, exponent++)
-        digits = ns / scale + (ns % scale >= scale / 2);
+    for (; digits > 999 && exponent < 9; ns /= 10, exponent++)
+        digits = ns / 10 + (ns % 10 >= 5);
     const unsigned unit = (exponent + 2) / 3;
     const unsigned decimals = unit * 3 - exponent;
-
-    og_short_text result = og_grouped(digits);
-    size_t length = strlen(result.text);
-    if (decimals) {
-        char *point = result.text + length++ - decimals;
-        memmove(point + 1, point, decimals);
-        *point = '.';
+    og_short_text result = {{0}};
+    size_t length = 0;
+    if (digits > 999) {
+        result = og_grouped(digits);
+        length = strlen(result.text);
     }
-    memcpy(result.text + length, units[unit], strlen(units[unit]) + 1);
+    for (unsigned power = 3, value = 100; digits <= 999 && power-- > 0; value /= 10) {
+        if (digits >= value || !power)
+            result.text[length++] = (char)('0' + digits / value % 10);
+        if (decimals && power == decimals)
+            result.text[length++] = '.';
+    }
+    memcpy(result.text + length, units[unit], sizeof *units);
     return result;
 }
 

@@ -1,12 +1,14 @@
 #include "base/writer.h"
 
+#include <assert.h>
+#include <endian.h>
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum {
-    BUFFER_BYTES = 1 << 18,
-    MAX_DIGITS = 20
+    BUFFER_BYTES = 1 << 18
 };
 
 /* zlib may fail and leave no errno. */
@@ -101,22 +103,47 @@ const char *og_writer_text(og_writer *out)
     return out->bytes;
 }
 
+/* The eight decimal digits of a number under 10^8, a byte each, the first in the lowest byte. Each
+ * step halves all groups of digits at once, and divides by multiplying. */
+static uint64_t eight_digits(uint64_t number)
+{
+    const uint64_t fours = number / 10000 | number % 10000 << 32;
+    const uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007FU;
+    const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000FU;
+    return tens | (twos - tens * 10) << 8;
+}
+
+static void put_digits(og_writer *out, uint64_t digits, size_t count)
+{
+    const uint64_t text = htole64(digits + 0x3030303030303030U);
+    memcpy(og_reserve(out, sizeof text), &text, sizeof text);
+    out->count += count;
+}
+
+/* A large graph has tens of millions of numbers. A loop over digits would mispredict its end. */
 void og_put_number(og_writer *out, uint64_t number)
 {
-    size_t length = 1;
-    for (uint64_t next = 10; length < MAX_DIGITS && number >= next; next *= 10)
-        length++;
-    if (MAX_DIGITS >= out->capacity - out->count)
-        og_writer_make_room(out, MAX_DIGITS);
-    char *first = out->bytes + out->count;
-    out->count += length;
-    for (; length > 1; number /= 100) {
-        const unsigned pair = number % 100;
-        first[--length] = (char)('0' + pair % 10);
-        first[--length] = (char)('0' + pair / 10);
-    }
-    if (length)
-        *first = (char)('0' + number);
+    uint64_t later[2];
+    size_t later_count = 0;
+    for (; number >= 100000000; number /= 100000000)
+        later[later_count++] = number % 100000000;
+    const uint64_t digits = eight_digits(number);
+    const size_t zeros = (size_t)__builtin_ctzll(digits | 1ULL << 56) / 8;
+    put_digits(out, digits >> 8 * zeros, 8 - zeros);
+    while (later_count)
+        put_digits(out, eight_digits(later[--later_count]), 8);
+}
+
+og_snippet og_snippet_of(const char *format, ...)
+{
+    og_snippet snippet = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    snippet.length = (size_t)vsnprintf(snippet.text, sizeof snippet.text, format, arguments);
+    va_end(arguments);
+    assert(snippet.length < sizeof snippet.text);
+    return snippet;
 }
 
 void og_put_format(og_writer *out, const char *format, ...)

@@ -25,11 +25,17 @@ int og_writer_finish(og_writer *out);
 /* The text of a writer to memory, valid until its next write. */
 const char *og_writer_text(og_writer *out);
 
-static inline void og_put_bytes(og_writer *out, const char *bytes, size_t count)
+/* Returns where the next `count` bytes go. The caller adds those that it writes to `out->count`. */
+static inline char *og_reserve(og_writer *out, size_t count)
 {
     if (count >= out->capacity - out->count)
         og_writer_make_room(out, count);
-    memcpy(out->bytes + out->count, bytes, count);
+    return out->bytes + out->count;
+}
+
+static inline void og_put_bytes(og_writer *out, const char *bytes, size_t count)
+{
+    memcpy(og_reserve(out, count), bytes, count);
     out->count += count;
 }
 
@@ -42,3 +48,18 @@ static inline void og_put(og_writer *out, const char *text)
 void og_put_block(og_writer *out, const char *bytes, size_t count);
 void og_put_number(og_writer *out, uint64_t number);
 OG_PRINTF(2, 3) void og_put_format(og_writer *out, const char *format, ...);
+
+/* A short text that is written millions of times. Copying a fixed size takes no call. */
+typedef struct {
+    char text[32];
+    size_t length;
+} og_snippet;
+
+/* The text must fit. */
+OG_PRINTF(1, 2) og_snippet og_snippet_of(const char *format, ...);
+
+static inline void og_put_snippet(og_writer *out, const og_snippet *snippet)
+{
+    memcpy(og_reserve(out, sizeof snippet->text), snippet->text, sizeof snippet->text);
+    out->count += snippet->length;
+}

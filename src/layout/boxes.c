@@ -1,5 +1,6 @@
 #include "layout/boxes.h"
 
+#include "base/threads.h"
 #include "layout/cost.h"
 #include "layout/rows.h"
 #include "view/edges.h"
@@ -35,20 +36,6 @@ static og_box measure_label(const og_writer *label)
     return (og_box){0, 0, longest * CHARACTER_WIDTH + 2 * PADDING, lines * LINE_HEIGHT + PADDING};
 }
 
-static og_box *measure_nodes(const og_view *view)
-{
-    og_box *boxes = og_alloc(og_view_size(view), sizeof *boxes);
-    og_writer label = {0};
-    for (uint32_t node = 0; node < og_view_size(view); node++) {
-        const og_view_node shown = og_view_node_at(view, node);
-        label.count = 0;
-        og_put_label(&label, view, &shown);
-        boxes[node] = measure_label(&label);
-    }
-    og_writer_finish(&label);
-    return boxes;
-}
-
 /* A strand and all below it. */
 typedef struct {
     uint64_t width;
@@ -56,12 +43,32 @@ typedef struct {
 } block;
 
 typedef struct {
+    const og_view *view;
     og_hierarchy tree;
     uint32_t *rows;
     og_box *boxes;          /* a head's x is from its origin's head until all are known */
     block *blocks;          /* by strand */
     OG_ARRAY(block) beside; /* those already placed; the width is where each ends */
 } packer;
+
+/* Job 0 finds the rows, and each other job measures a range of nodes. */
+static void measure_nodes(void *data, size_t job)
+{
+    packer *self = data;
+    if (job == 0) {
+        self->rows = og_rows_of(self->view);
+        return;
+    }
+    const og_range nodes = og_range_at(og_view_size(self->view), job - 1);
+    og_writer label = {0};
+    for (uint32_t node = nodes.first; node < nodes.end; node++) {
+        const og_view_node shown = og_view_node_at(self->view, node);
+        label.count = 0;
+        og_put_label(&label, self->view, &shown);
+        self->boxes[node] = measure_label(&label);
+    }
+    og_writer_finish(&label);
+}
 
 /* Puts each child to the right of those that reach down to its row. */
 static void pack_children(packer *self, uint32_t origin, uint64_t left, block *whole)
@@ -98,8 +105,9 @@ static void pack_strand(packer *self, uint32_t strand)
 og_box *og_lay_out_as_tree(const og_view *view)
 {
     const uint32_t count = og_view_size(view);
-    packer self = {og_hierarchy_of(view), og_rows_of(view), measure_nodes(view),
+    packer self = {view, og_hierarchy_of(view), .boxes = og_alloc(count, sizeof(og_box)),
                    .blocks = og_alloc(og_strand_count(view->forest), sizeof(block))};
+    og_share_work(1 + og_range_count(count), og_range_count(count), measure_nodes, &self);
     for (uint32_t strand = og_strand_count(view->forest); strand-- > 0;)
         pack_strand(&self, strand);
     self.beside.count = 0;

@@ -102,10 +102,20 @@ static void build_strands(const contraction *self)
     forest->origin = made.origin;
 }
 
+static bool is_constant(const og_column *column)
+{
+    OG_EACH (block, column->blocks)
+        if (block->width || block->base != column->blocks.items[0].base)
+            return false;
+    return column->count;
+}
+
 /* The first members' values in a column of the base, which may be sparse. */
 static og_column gather(const contraction *self, const og_column *column)
 {
     og_column values = {0};
+    if (is_constant(column) && column->count == og_view_size(self->view->base))
+        return og_column_of(self->partition->count, og_get(column, 0));
     for (uint32_t supernode = 0; column->count && supernode < self->partition->count; supernode++)
         og_append(&values, og_get_sparse(column, first_member_of(self, supernode)));
     return values;

@@ -17,8 +17,10 @@ size_t og_edge_slots(const og_view *view)
 
 og_view_edges og_edges_between(const og_view *view, size_t first_slot, size_t end_slot)
 {
-    og_view_edges in = {source_of(view), .next = first_slot, .end = end_slot,
-                        .out = {view->dag, .onward.to = OG_NONE}};
+    og_view_edges in = {.source = source_of(view),
+                        .next_slot = first_slot,
+                        .end_slot = end_slot,
+                        .out = {view->dag, {OG_NONE, .to = OG_NONE}}};
     for (; view != in.source; view = view->base)
         in.views[in.view_count++] = view;
     return in;
@@ -72,49 +74,50 @@ static OG_INLINE uint32_t node_in_view(const og_view_edges *in, uint32_t node)
     return node;
 }
 
-/* Most edges of a large graph are left out, which this finds before more is read of them. */
-static OG_INLINE bool is_plainly_left_out(const og_view_edges *in, const og_edge *edge)
+/* Adds an edge of the source to the batch, unless a view on the way leaves it out. */
+static OG_INLINE void add_to_batch(og_view_edges *in, og_view_edge edge)
 {
-    if (!in->view_count)
-        return false;
-    if (in->views[in->view_count - 1]->rule.keeps_only_spawns && !edge->is_tree_edge)
-        return true;
-    return !in->views[0]->rule.may_have_cycles &&
-           node_in_view(in, edge->from) == node_in_view(in, edge->to);
+    for (size_t left = in->view_count; left; left--)
+        if ((left == 1 && in->filter && in->filter->is_implied(in->filter->data, &edge)) ||
+            !map_edge(in->views[left - 1], &edge))
+            return;
+    in->batch[in->count++] = edge;
 }
 
-static OG_INLINE bool next_of_source(og_view_edges *in, og_view_edge *edge)
+/* Most edges of a large graph are left out. This finds them before their attributes are read. */
+static void read_from_dag(og_view_edges *in)
 {
-    if (in->source->stores_edges) {
-        if (in->next == in->end)
-            return false;
-        *edge = in->source->edges.items[in->next++];
-        return true;
-    }
-    og_edge stored;
-    do {
-        while (!og_next_edge(&in->out, &stored)) {
-            if (in->next == in->end)
-                return false;
-            in->out = og_edges_from(in->source->dag, (uint32_t)in->next++);
+    const og_view *whole = in->source;
+    const bool drops_loops = in->view_count && !in->views[0]->rule.may_have_cycles;
+    const bool keeps_only_tree =
+        in->view_count && in->views[in->view_count - 1]->rule.keeps_only_spawns;
+    og_edges out = in->out;
+    uint32_t from = node_in_view(in, out.onward.from);
+    while (in->count < OG_EDGES_IN_BATCH) {
+        og_edge edge;
+        if (og_next_edge(&out, &edge)) {
+            if (!(in->skipped_kinds >> edge.kind & 1) && (edge.is_tree_edge || !keeps_only_tree) &&
+                !(drops_loops && node_in_view(in, edge.to) == from))
+                add_to_batch(in, og_edge_of_whole(whole, &edge, &out));
+        } else if (in->next_slot < in->end_slot) {
+            from = node_in_view(in, (uint32_t)in->next_slot);
+            out = og_edges_from(whole->dag, (uint32_t)in->next_slot++);
+        } else {
+            break;
         }
-    } while (is_plainly_left_out(in, &stored));
-    *edge = og_edge_of_whole(in->source, &stored, &in->out);
-    return true;
+    }
+    in->out = out;
 }
 
-bool og_next_view_edge(og_view_edges *in, og_view_edge *edge)
+bool og_read_edge_batch(og_view_edges *in)
 {
-    while (next_of_source(in, edge)) {
-        size_t left = in->view_count;
-        for (; left; left--) {
-            if (left == 1 && in->filter && in->filter->is_implied(in->filter->data, edge))
-                break;
-            if (!map_edge(in->views[left - 1], edge))
-                break;
-        }
-        if (!left)
-            return true;
+    in->taken = in->count = 0;
+    if (!in->source->stores_edges)
+        read_from_dag(in);
+    while (in->next_slot < in->end_slot && in->count < OG_EDGES_IN_BATCH) {
+        const og_view_edge *edge = &in->source->edges.items[in->next_slot++];
+        if (!(in->skipped_kinds >> edge->kind & 1))
+            add_to_batch(in, *edge);
     }
-    return false;
+    return in->count;
 }

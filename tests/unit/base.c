@@ -101,6 +101,22 @@ static void numbers_are_written_and_read_to_64_bits(void **state)
     og_writer_finish(&out);
 }
 
+static void numbers_of_every_length_are_written_as_printf_would(void **state)
+{
+    (void)state;
+    og_writer out = {0};
+    for (uint64_t near = 1; near < UINT64_MAX / 10; near *= 10) {
+        for (uint64_t number = near - 1; number < near * 10; number += near / 997 + 1) {
+            char *expected = og_format("%llu", (unsigned long long)number);
+            out.count = 0;
+            og_put_number(&out, number);
+            assert_string_equal(og_writer_text(&out), expected);
+            free(expected);
+        }
+    }
+    og_writer_finish(&out);
+}
+
 static void ticks_convert_without_overflow(void **state)
 {
     (void)state;
@@ -178,6 +194,7 @@ int main(void)
         cmocka_unit_test(shortening_keeps_both_ends_and_whole_characters),
         cmocka_unit_test(durations_have_three_digits),
         cmocka_unit_test(numbers_are_written_and_read_to_64_bits),
+        cmocka_unit_test(numbers_of_every_length_are_written_as_printf_would),
         cmocka_unit_test(the_innermost_range_is_found),
         IN_FOLDER(spilled_arrays_read_as_before_and_leave_no_file),
         cmocka_unit_test(ticks_convert_without_overflow),

@@ -2,8 +2,8 @@
 
 #include "base/io/parallel_text.h"
 #include "base/text.h"
+#include "format/graph/attribute_text.h"
 #include "format/graph/dot_frames.h"
-#include "view/attributes.h"
 #include "view/implied_edges.h"
 
 /* A larger graph is for programs to read, and not to be drawn. */
@@ -18,31 +18,21 @@ typedef struct {
     og_implied_edges implied; /* zeroed unless it is to be drawn */
     og_edge_kind edge_kind;   /* that is being written */
     _Atomic bool *has_edges;  /* by kind */
+    og_attribute_spelling for_nodes[OG_NODE_ATTRIBUTE_COUNT], for_edges[OG_EDGE_ATTRIBUTE_COUNT];
 } document;
 
-static OG_INLINE void put_values(og_writer *out, const og_attribute *attributes,
-                                 const og_value *values, uint32_t present)
+/* The first attribute is the kind, which every node and edge has, so it opens the list. */
+static void spell_attributes(og_attribute_spelling *spellings, const og_attribute *attributes,
+                             size_t count)
 {
-    for (const char *lead = " ["; present; present &= present - 1, lead = ", ") {
-        const unsigned i = (unsigned)__builtin_ctz(present);
+    for (size_t i = 0; i < count; i++) {
         const og_value_type type = attributes[i].type;
-        const bool is_quoted =
-            type == OG_VALUE_TEXT || type == OG_VALUE_ID || type == OG_VALUE_WORD;
-        og_put_bytes(out, lead, 2);
-        og_put(out, attributes[i].name);
-        og_put(out, "=");
-        if (is_quoted)
-            og_put(out, "\"");
-        if (type == OG_VALUE_TEXT && i == OG_ATTR_LABEL)
-            og_put_text(out, values[i].text, OG_TEXT_DOT_LABEL);
-        else if (type == OG_VALUE_TEXT)
-            og_put_text(out, values[i].text, OG_TEXT_DOT);
-        else if (values[i].text)
-            og_put(out, values[i].text);
-        else
-            og_put_number(out, values[i].number);
-        if (is_quoted)
-            og_put(out, "\"");
+        const char *quote =
+            type == OG_VALUE_TEXT || type == OG_VALUE_ID || type == OG_VALUE_WORD ? "\"" : "";
+        spellings[i] = (og_attribute_spelling){
+            og_snippet_of("%s%s=%s", i ? ", " : " [", attributes[i].name, quote),
+            og_snippet_of("%s", quote), type == OG_VALUE_TEXT,
+            strcmp(attributes[i].name, "label") == 0 ? OG_TEXT_DOT_LABEL : OG_TEXT_DOT};
     }
 }
 
@@ -65,7 +55,7 @@ static void put_node(og_writer *out, const document *self, uint32_t index,
     const og_node_style style = og_style_of(&self->palette, shown);
     og_put(out, "  n");
     og_put_number(out, index);
-    put_values(out, og_node_attributes, described->values, described->present);
+    og_put_attributes(out, self->for_nodes, described->values, described->present);
     put_setting(out, "shape", style.shape);
     put_setting(out, "fillcolor", style.fill);
     put_setting(out, "color", style.border);
@@ -90,15 +80,16 @@ static void put_nodes(og_writer *out, const void *data, size_t first, size_t end
     og_node_values_free(&described);
 }
 
-static void put_edge(og_writer *out, const og_view *view, const og_view_edge *edge)
+static void put_edge(og_writer *out, const document *self, const og_view_edge *edge)
 {
+    const og_view *view = self->view;
     og_short_text buffer;
     const og_edge_values described = og_describe_edge(view->dag, edge, &buffer);
     og_put(out, "  n");
     og_put_number(out, edge->from);
     og_put(out, " -> n");
     og_put_number(out, edge->to);
-    put_values(out, og_edge_attributes, described.values, described.present);
+    og_put_attributes(out, self->for_edges, described.values, described.present);
     if (edge->count > 1 && view->is_of_constructs)
         og_put_format(out, ", label=\" x%u \"", edge->count);
     if (edge->is_critical)
@@ -111,9 +102,10 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
     const document *self = data;
     const size_t before = out->count;
     og_view_edges in = og_edges_between(self->view, first, end);
+    in.skipped_kinds = ~(1U << self->edge_kind);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);)
-        if (edge.kind == self->edge_kind && !og_is_implied(&self->implied, &edge))
-            put_edge(out, self->view, &edge);
+        if (!og_is_implied(&self->implied, &edge))
+            put_edge(out, self, &edge);
     if (out->count != before)
         self->has_edges[self->edge_kind] = true;
 }
@@ -160,6 +152,8 @@ static void put_graph(og_writer *out, const og_picture *picture, const og_style_
         og_put(out, "  ranksep=0.4;\n");
     document self = {picture->view, og_palette_of(picture->view, style->colouring),
                      .marks_tooltips = use == TO_DRAW_WITH_MARKS};
+    spell_attributes(self.for_nodes, og_node_attributes, OG_NODE_ATTRIBUTE_COUNT);
+    spell_attributes(self.for_edges, og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT);
     if (use != AS_DATA)
         self.implied = og_find_implied_edges(picture->view);
     og_put_in_parallel(out, og_view_size(picture->view), put_nodes, &self);

@@ -1,8 +1,8 @@
 #include "base/io/parallel_text.h"
 #include "base/text.h"
+#include "format/graph/attribute_text.h"
 #include "format/graph/dot.h"
 #include "format/graph/yed.h"
-#include "view/attributes.h"
 #include "view/hierarchy.h"
 
 /* yEd cuts a long to 32 bits, so amounts are doubles. */
@@ -26,29 +26,16 @@ typedef struct {
 static const key_set node_keys = {"node", "", og_node_attributes, OG_NODE_ATTRIBUTE_COUNT};
 static const key_set edge_keys = {"edge", "edge_", og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT};
 
-static void put_keys(og_writer *out, const key_set *keys)
+/* Declares the keys, and fills in how their values are written. */
+static void put_keys(og_writer *out, const key_set *keys, og_attribute_spelling *spellings)
 {
-    for (const og_attribute *key = keys->attributes; key < keys->attributes + keys->count; key++)
+    for (size_t i = 0; i < keys->count; i++) {
+        const og_attribute *key = &keys->attributes[i];
         og_put_format(out, "<key id=\"%s%s\" for=\"%s\" attr.name=\"%s\" attr.type=\"%s\"/>\n",
                       keys->key_prefix, key->name, keys->element, key->name, type_names[key->type]);
-}
-
-static void put_values(og_writer *out, const key_set *keys, const og_value *values,
-                       uint32_t present)
-{
-    for (; present; present &= present - 1) {
-        const unsigned i = (unsigned)__builtin_ctz(present);
-        og_put(out, "<data key=\"");
-        og_put(out, keys->key_prefix);
-        og_put(out, keys->attributes[i].name);
-        og_put(out, "\">");
-        if (keys->attributes[i].type == OG_VALUE_TEXT)
-            og_put_text(out, values[i].text, OG_TEXT_XML);
-        else if (values[i].text)
-            og_put(out, values[i].text);
-        else
-            og_put_number(out, values[i].number);
-        og_put(out, "</data>");
+        spellings[i] = (og_attribute_spelling){
+            og_snippet_of("<data key=\"%s%s\">", keys->key_prefix, key->name),
+            og_snippet_of("</data>"), key->type == OG_VALUE_TEXT, OG_TEXT_XML};
     }
 }
 
@@ -62,6 +49,7 @@ typedef struct {
     const og_view *view;
     og_palette palette;
     og_box *boxes; /* NULL for no graphics */
+    og_attribute_spelling for_nodes[OG_NODE_ATTRIBUTE_COUNT], for_edges[OG_EDGE_ATTRIBUTE_COUNT];
 } document;
 
 static void put_node(og_writer *out, const document *self, uint32_t node, og_node_values *described)
@@ -70,7 +58,7 @@ static void put_node(og_writer *out, const document *self, uint32_t node, og_nod
     og_put(out, "<node id=\"n");
     og_put_number(out, node);
     og_put(out, "\">");
-    put_values(out, &node_keys, described->values, described->present);
+    og_put_attributes(out, self->for_nodes, described->values, described->present);
     if (self->boxes)
         og_put_yed_node(out, &described->shown, og_style_of(&self->palette, &described->shown),
                         &self->boxes[node], described->values[OG_ATTR_LABEL].text);
@@ -184,7 +172,7 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
         og_put(out, "\" target=\"n");
         og_put_number(out, edge.to);
         og_put(out, "\">");
-        put_values(out, &edge_keys, described.values, described.present);
+        og_put_attributes(out, self->for_edges, described.values, described.present);
         if (self->boxes)
             og_put_yed_edge(out, &edge);
         og_put(out, "</edge>\n");
@@ -206,15 +194,15 @@ static og_draw_status write_graphml(og_writer *out, const og_output_format *form
 {
     (void)format;
     og_view *view = written->picture.view;
-    const document self = {view, og_palette_of(view, written->style.colouring),
-                           lay_out(view, &written->style)};
+    document self = {view, og_palette_of(view, written->style.colouring),
+                     .boxes = lay_out(view, &written->style)};
     og_put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                 "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\"");
     if (self.boxes)
         og_put(out, og_yed_namespaces);
     og_put(out, ">\n");
-    put_keys(out, &node_keys);
-    put_keys(out, &edge_keys);
+    put_keys(out, &node_keys, self.for_nodes);
+    put_keys(out, &edge_keys, self.for_edges);
     if (self.boxes)
         og_put(out, og_yed_keys);
     og_put(out, "<graph id=\"task_graph\" edgedefault=\"directed\">\n");

@@ -87,34 +87,47 @@ static void put_warnings(og_json *json, const og_diagnosis *diagnosis)
     og_json_close(json, ']');
 }
 
-void og_put_report_level(og_json *json, const og_report_level *picture, const og_analysis *study)
+static void put_level(og_json *json, const og_report_level *level, og_view_contents contents)
 {
-    const og_view *view = picture->picture.view;
-    og_json_text(json, "name", picture->name);
+    og_json_text(json, "name", level->name);
     json->max_text_length = 0;
-    if (picture->note)
-        og_json_text(json, "note", picture->note);
-    og_json_text(json, "svg", picture->svg);
+    if (level->note)
+        og_json_text(json, "note", level->note);
+    og_json_text(json, "svg", level->svg);
     json->max_text_length = MAX_TEXT_LENGTH;
-    og_put_nodes_and_links(json, view);
-    og_put_contents(json, view, study, MAX_ROWS);
+    og_put_nodes_and_links(json, level->picture.view);
+    og_put_contents(json, contents);
 }
 
-/* The first picture outlines the second, and is of no use if it is as large. */
+void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *study)
+{
+    og_view_contents contents = {.view = level->picture.view};
+    og_find_contents(&contents, 1, study, MAX_ROWS);
+    put_level(json, level, contents);
+}
+
 static void put_levels(og_json *json, const og_report *report)
 {
-    const og_report_level *pictures = report->pictures;
-    size_t first = 0;
-    if (report->picture_count > 1 && pictures[1].svg &&
-        og_view_size(pictures[0].picture.view) >= og_view_size(pictures[1].picture.view))
-        first = 1;
+    const og_report_level *levels = report->pictures;
+    size_t count = report->picture_count;
+    /* The first level is an outline of the second, and of no use unless it is smaller. */
+    if (count > 1 && levels[1].svg &&
+        og_view_size(levels[0].picture.view) >= og_view_size(levels[1].picture.view)) {
+        levels++;
+        count--;
+    }
+    og_view_contents *contents = og_alloc(count, sizeof *contents);
+    for (size_t i = 0; i < count; i++)
+        contents[i].view = levels[i].picture.view;
+    og_find_contents(contents, count, &report->study, MAX_ROWS);
     og_json_open(json, "levels", '[');
-    for (size_t i = first; i < report->picture_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         og_json_open(json, NULL, '{');
-        og_put_report_level(json, &pictures[i], &report->study);
+        put_level(json, &levels[i], contents[i]);
         og_json_close(json, '}');
     }
     og_json_close(json, ']');
+    free(contents);
 }
 
 static void put_processes(og_json *json, const og_dag *dag, const og_ranks *ranks)

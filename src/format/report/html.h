@@ -24,6 +24,6 @@ typedef struct og_report {
 /* The whole page. */
 void og_put_report(og_writer *out, const og_report *report);
 /* The members of a JSON object that the page draws a picture from. */
-void og_put_report_level(og_json *json, const og_report_level *picture, const og_analysis *study);
+void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *study);
 /* Those that name a lane of `count` threads, which begins with the thread `first`. */
 void og_put_lane_name(og_json *json, const og_dag *dag, uint32_t first, uint32_t count);

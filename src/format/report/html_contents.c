@@ -5,14 +5,7 @@ enum {
     MAX_PROCESS_RANGES = 100
 };
 
-typedef OG_ARRAY(uint64_t) numbers;
-
-typedef struct {
-    numbers rows, task_ids;
-    og_ranges processes;
-} contents;
-
-static bool has_number(const numbers *set, uint64_t number)
+static bool has_number(const og_numbers *set, uint64_t number)
 {
     OG_EACH (each, *set)
         if (*each == number)
@@ -20,22 +13,22 @@ static bool has_number(const numbers *set, uint64_t number)
     return false;
 }
 
-static void add_number(numbers *set, uint64_t number)
+static void add_number(og_numbers *set, uint64_t number)
 {
     if (!has_number(set, number))
         OG_PUSH(*set, number);
 }
 
-static void add_if_task(numbers *ids, const char *name)
+static void add_if_task(og_numbers *ids, const char *name)
 {
     uint64_t id = 0;
     if (og_starts_with(name, "task ") && og_parse_number(name + strlen("task "), &id))
         add_number(ids, id);
 }
 
-static numbers list_named_tasks(const og_advice *advice)
+static og_numbers list_named_tasks(const og_advice *advice)
 {
-    numbers ids = {0};
+    og_numbers ids = {0};
     OG_EACH (finding, advice->findings.list)
         add_if_task(&ids, finding->name);
     OG_EACH (gain, advice->gains)
@@ -52,31 +45,70 @@ static void add_process(og_ranges *ranges, uint32_t process)
         OG_PUSH(*ranges, (og_range){process, process + 1});
 }
 
-static void collect(contents *all, const og_view *view, const og_analysis *study, size_t max_rows)
+/* A view on the way from the DAG to some picture. Pictures often share most of that way. */
+typedef struct {
+    const og_view *view;
+    size_t base;   /* index among the mappings */
+    uint32_t node; /* that the present node of the DAG belongs to, or OG_NONE */
+} mapping;
+
+typedef OG_ARRAY(mapping) mappings;
+
+/* Adds the view after its bases, unless it is there, and returns its index. Index 0 is the DAG. */
+static size_t add_mappings(mappings *all, const og_view *view)
 {
-    const og_dag *dag = view->dag;
-    numbers named = list_named_tasks(study->advice);
-    const og_view_chain views = og_view_chain_of(view);
-    for (uint32_t member = 0; member < og_node_count(&dag->forest); member++) {
-        const uint32_t node = og_node_in_view(&views, member);
-        if (node == OG_NONE)
-            continue;
-        const uint32_t row = og_row_of(study->stats, &dag->forest, member);
-        if (row < max_rows)
-            add_number(&all[node].rows, row);
-        if (dag->processes.count > 1)
-            add_process(&all[node].processes, og_process_of(dag, member));
-        if (!named.count)
-            continue;
-        const uint64_t id = og_get(&dag->tasks.id, og_get(&dag->forest.task, member));
-        if (has_number(&named, id))
-            add_number(&all[node].task_ids, id);
+    const og_view_chain chain = og_view_chain_of(view);
+    size_t index = 0;
+    for (size_t i = chain.count; i-- > 0;) {
+        const size_t base = index;
+        while (index < all->count && all->items[index].view != chain.items[i])
+            index++;
+        if (index == all->count)
+            OG_PUSH(*all, (mapping){chain.items[i], base, OG_NONE});
     }
-    free(views.items);
+    free(chain.items);
+    return index;
+}
+
+void og_find_contents(og_view_contents *views, size_t count, const og_analysis *study,
+                      size_t max_rows)
+{
+    const og_dag *dag = views->view->dag;
+    const og_numbers named = list_named_tasks(study->advice);
+    mappings all = {0};
+    OG_PUSH(all, (mapping){0});
+    size_t *indices = og_alloc(count, sizeof *indices);
+    for (size_t i = 0; i < count; i++) {
+        indices[i] = add_mappings(&all, views[i].view);
+        views[i].nodes = og_alloc(og_view_size(views[i].view), sizeof *views[i].nodes);
+    }
+    for (uint32_t member = 0; member < og_node_count(&dag->forest); member++) {
+        all.items[0].node = member;
+        for (mapping *each = all.items + 1; each < all.items + all.count; each++) {
+            const uint32_t below = all.items[each->base].node;
+            each->node = below == OG_NONE ? OG_NONE : og_get_index(&each->view->node_of, below);
+        }
+        const uint32_t row = og_row_of(study->stats, &dag->forest, member);
+        const uint64_t id = og_get(&dag->tasks.id, og_get(&dag->forest.task, member));
+        const bool is_named = has_number(&named, id);
+        for (size_t i = 0; i < count; i++) {
+            if (all.items[indices[i]].node == OG_NONE)
+                continue;
+            og_node_contents *node = &views[i].nodes[all.items[indices[i]].node];
+            if (row < max_rows)
+                add_number(&node->rows, row);
+            if (dag->processes.count > 1)
+                add_process(&node->processes, og_process_of(dag, member));
+            if (is_named)
+                add_number(&node->task_ids, id);
+        }
+    }
+    free(indices);
+    free(all.items);
     free(named.items);
 }
 
-static void put_node(og_json *json, const contents *node)
+static void put_node(og_json *json, const og_node_contents *node)
 {
     og_json_open(json, NULL, '{');
     og_json_open(json, "rows", '[');
@@ -102,12 +134,11 @@ static void put_node(og_json *json, const contents *node)
     og_json_close(json, '}');
 }
 
-void og_put_contents(og_json *json, const og_view *view, const og_analysis *study, size_t max_rows)
+void og_put_contents(og_json *json, og_view_contents contents)
 {
-    contents *all = og_alloc(og_view_size(view), sizeof *all);
-    collect(all, view, study, max_rows);
+    og_node_contents *all = contents.nodes;
     og_json_open(json, "contents", '[');
-    for (uint32_t node = 0; node < og_view_size(view); node++) {
+    for (uint32_t node = 0; node < og_view_size(contents.view); node++) {
         put_node(json, &all[node]);
         free(all[node].rows.items);
         free(all[node].task_ids.items);

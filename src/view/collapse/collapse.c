@@ -40,7 +40,7 @@ typedef struct {
     og_shapes shapes;
     og_partition partition;
 
-    /* Placements, by strand. */
+    /* The contexts, by strand. The columns are sparse, and hold a loop plus one. */
     uint32_t *origins;
     og_column levels, strand_loops, in_loop_of_levels;
 
@@ -50,26 +50,26 @@ typedef struct {
 
     og_loops loops;
     og_id_map loops_of_levels;
-    og_column supernode_loops; /* by supernode: the innermost around it */
-    og_column min_iterations,
-        max_iterations; /* by supernode: in the loop on its own strand, or 1 */
+    /* Sparse, by supernode: the innermost loop around it, plus one; and how often it runs in the
+     * loop on its own strand, minus one. */
+    og_column supernode_loops, min_iterations, max_iterations;
     OG_ARRAY(uint64_t) level_keys;
     og_repeats level_repeats;
 } collapser;
 
 static OG_INLINE context context_of(const collapser *self, uint32_t strand)
 {
-    return (context){self->origins[strand], og_get_index(&self->levels, strand),
-                     og_get_index(&self->strand_loops, strand),
-                     og_get(&self->in_loop_of_levels, strand)};
+    return (context){self->origins[strand], (uint32_t)og_get_sparse(&self->levels, strand),
+                     (uint32_t)og_get_sparse(&self->strand_loops, strand) - 1,
+                     og_get_sparse(&self->in_loop_of_levels, strand)};
 }
 
 static OG_INLINE void set_context(collapser *self, uint32_t strand, const context *inherited)
 {
     self->origins[strand] = inherited->origin;
-    og_set_index(&self->levels, strand, inherited->level);
-    og_set_index(&self->strand_loops, strand, inherited->loop);
-    og_set(&self->in_loop_of_levels, strand, inherited->is_in_loop_of_levels);
+    og_add_sparse(&self->levels, strand, inherited->level);
+    og_add_sparse(&self->strand_loops, strand, (uint32_t)(inherited->loop + 1));
+    og_add_sparse(&self->in_loop_of_levels, strand, inherited->is_in_loop_of_levels);
 }
 
 static uint32_t scope_of(const collapser *self, uint32_t node)
@@ -155,15 +155,15 @@ static OG_INLINE uint32_t statement_of_step(const og_loop_nest *nest, uint32_t s
     return nest ? nest->statement_of[step] : step;
 }
 
-static void add_supernode(collapser *self, uint32_t first_member, uint32_t loop,
-                          og_times iterations)
+static OG_INLINE void add_supernode(collapser *self, uint32_t first_member, uint32_t loop,
+                                    og_times iterations)
 {
-    self->partition.count++;
+    const uint32_t supernode = self->partition.count++;
     og_append_index(&self->partition.first_members, first_member);
     OG_PUSH(self->first_kinds, OG_NONE);
-    og_append_index(&self->supernode_loops, loop);
-    og_append(&self->min_iterations, iterations.min);
-    og_append(&self->max_iterations, iterations.max);
+    og_add_sparse(&self->supernode_loops, supernode, (uint32_t)(loop + 1));
+    og_add_sparse(&self->min_iterations, supernode, iterations.min - 1);
+    og_add_sparse(&self->max_iterations, supernode, iterations.max - 1);
 }
 
 static void add_supernodes_in_loops(collapser *self, og_range nodes, const og_loop_nest *nest,
@@ -195,10 +195,10 @@ static void add_supernodes_in_loops(collapser *self, og_range nodes, const og_lo
 static void add_supernodes(collapser *self, uint32_t strand, og_range nodes,
                            const og_loop_nest *nest)
 {
-    const uint32_t around = og_get_index(&self->strand_loops, strand);
+    const uint32_t around = context_of(self, strand).loop;
     OG_PUSH(self->kinds, (strand_kind){strand, self->partition.count, OG_NONE});
     og_append_index(&self->partition.origins, self->origins[strand]);
-    if (og_get(&self->in_loop_of_levels, strand))
+    if (context_of(self, strand).is_in_loop_of_levels)
         widen_loop_of_levels(self, around, strand);
     if (nest) {
         add_supernodes_in_loops(self, nodes, nest, around);
@@ -212,7 +212,7 @@ static bool is_of_kind(const collapser *self, uint32_t strand, uint32_t kind)
 {
     const uint32_t example = self->kinds.items[kind].example;
     return self->shapes.hashes[strand] == self->shapes.hashes[example] &&
-           og_get(&self->levels, strand) == og_get(&self->levels, example);
+           og_get_sparse(&self->levels, strand) == og_get_sparse(&self->levels, example);
 }
 
 /* It is the next one, if it is new. */
@@ -229,7 +229,7 @@ static uint32_t find_kind(collapser *self, uint32_t strand)
                 return *kind;
         }
     }
-    const uint64_t where = (uint64_t)origin << 32 | og_get(&self->levels, strand);
+    const uint64_t where = (uint64_t)origin << 32 | og_get_sparse(&self->levels, strand);
     return og_id_map_intern(&self->other_kinds, og_hash(where, self->shapes.hashes[strand]), next);
 }
 
@@ -251,8 +251,7 @@ static void take_strand(collapser *self, uint32_t strand)
             step += statement_of_step(nest, node + 1 - nodes.first);
             around.origin = step - 1;
         }
-        if (self->loops.count)
-            around.loop = og_get_index(&self->supernode_loops, step);
+        around.loop = (uint32_t)og_get_sparse(&self->supernode_loops, step) - 1;
         pass_context_down(self, node, around);
     }
 }
@@ -287,31 +286,22 @@ static bool is_implied(const void *data, const og_view_edge *edge)
            before.level >= after.level && before.loop == after.loop;
 }
 
-/* NULL if the child is alone in its supernode. */
-static OG_INLINE og_summary *summary_of_child(const collapser *self, const og_view *view,
-                                              uint32_t statement)
+/* `counts` is by summary, and all zero before and after. `found` is only a buffer. */
+static OG_INLINE void count_in_level(const collapser *self, const og_view *view, og_range level,
+                                     uint32_t *counts, og_indices *found)
 {
-    return og_own_summary(view,
-                          og_get_index(&view->node_of, og_child(&self->tree.children, statement)));
-}
-
-/* `counts` is by summary, and all zero before and after. */
-static void count_in_level(const collapser *self, const og_view *view, og_range level,
-                           uint32_t *counts)
-{
+    found->count = 0;
     for (uint32_t i = level.first; i < level.end; i++) {
-        const og_summary *sum = summary_of_child(self, view, i);
-        if (sum)
-            counts[sum - view->summaries.items]++;
+        const uint32_t head = og_get_index(&view->node_of, og_child(&self->tree.children, i));
+        const uint32_t summary = og_get_index(&view->summary_index, head);
+        if (summary != OG_NONE && !counts[summary]++)
+            OG_PUSH(*found, summary);
     }
-    for (uint32_t i = level.first; i < level.end; i++) {
-        og_summary *sum = summary_of_child(self, view, i);
-        if (!sum || !counts[sum - view->summaries.items])
-            continue;
-        uint32_t *count = &counts[sum - view->summaries.items];
-        sum->min_times = OG_MIN(sum->min_times, *count);
-        sum->times = OG_MAX(sum->times, *count);
-        *count = 0;
+    OG_EACH (summary, *found) {
+        og_summary *sum = &view->summaries.items[*summary];
+        sum->min_times = OG_MIN(sum->min_times, counts[*summary]);
+        sum->times = OG_MAX(sum->times, counts[*summary]);
+        counts[*summary] = 0;
     }
 }
 
@@ -325,12 +315,13 @@ static void count_repeats(const collapser *self, og_view *view)
         og_summary *sum = og_own_summary(view, node);
         if (!sum)
             continue;
-        sum->times = og_get_index(&self->max_iterations, node);
-        sum->min_times = og_get_index(&self->min_iterations, node);
+        sum->times = (uint32_t)og_get_sparse(&self->max_iterations, node) + 1;
+        sum->min_times = (uint32_t)og_get_sparse(&self->min_iterations, node) + 1;
         if (og_begins_strand(view->forest, node))
             sum->min_times = UINT32_MAX;
     }
     uint32_t *counts = og_alloc(view->summaries.count, sizeof *counts);
+    og_indices found = {0};
     for (og_range siblings = {0, 0}; siblings.end < og_strand_count(self->forest);) {
         const uint32_t origin =
             og_origin_of(self->forest, og_child_strand(&self->tree, siblings.end));
@@ -339,8 +330,9 @@ static void count_repeats(const collapser *self, og_view *view)
         siblings = (og_range){siblings.end, all.end};
         if (self->base->has_task_links)
             siblings = og_first_level(&self->tree, siblings);
-        count_in_level(self, view, siblings, counts);
+        count_in_level(self, view, siblings, counts, &found);
     }
+    free(found.items);
     free(counts);
 }
 
@@ -383,9 +375,6 @@ static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_pro
         .tree = og_hierarchy_of(base),
         .partition = {.merge_kind = OG_MERGE_REPEATS},
         .origins = og_alloc(strands, sizeof(uint32_t)),
-        .levels = og_column_of(strands, 0),
-        .strand_loops = og_column_of_none(strands),
-        .in_loop_of_levels = og_column_of(strands, false),
     };
     find_supernodes(&self, collapsing);
     const og_edge_filter filter = {is_implied, &self};

@@ -25,7 +25,7 @@ static void find_common_loops(framer *self, const og_column *loop_of)
 {
     bool *has_nodes = og_alloc(self->before->count, sizeof *has_nodes);
     for (uint32_t node = 0; node < og_view_size(self->view); node++) {
-        const uint32_t loop = og_get_index(loop_of, node);
+        const uint32_t loop = (uint32_t)og_get_sparse(loop_of, node) - 1;
         uint32_t at = og_get_index(&self->view->forest->scope, node);
         for (; at != OG_NONE; at = self->before->items[at].parent) {
             uint32_t *common = &self->common_loops[at];
@@ -96,7 +96,8 @@ static void frame_loops(og_view *view, const og_loops *loops, const og_column *l
     og_column *scope_of = &view->own_forest.scope;
     for (uint32_t node = 0; node < og_view_size(view); node++)
         og_set_index(scope_of, node,
-                     enter_frame(&self, og_get_index(scope_of, node), og_get_index(loop_of, node)));
+                     enter_frame(&self, og_get_index(scope_of, node),
+                                 (uint32_t)og_get_sparse(loop_of, node) - 1));
     free(self.common_loops);
     og_id_map_free(&self.copies);
 }

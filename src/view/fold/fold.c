@@ -9,6 +9,7 @@
 
 #include "base/containers/bitset.h"
 #include "base/containers/heap.h"
+#include "base/threads.h"
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
 
@@ -428,10 +429,19 @@ static og_partition partition_by_group(const folder *self)
     return partition;
 }
 
+static void prepare(void *data, size_t job)
+{
+    folder *self = data;
+    if (job == 0)
+        self->tree = og_hierarchy_of(self->base);
+    else
+        weigh_strands(self);
+}
+
 og_view *og_fold(og_view *base, og_budget budget)
 {
-    folder self = {base, og_hierarchy_of(base), .budget = budget};
-    weigh_strands(&self);
+    folder self = {base, .budget = budget};
+    og_share_work(2, og_range_count(og_view_size(base)), prepare, &self);
     show_heaviest(&self);
     free(self.weights);
     free(self.has_critical);
