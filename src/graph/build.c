@@ -225,7 +225,7 @@ static void add_processes(og_dag *dag, const og_model *model)
 {
     for (uint32_t i = 0; i < model->processes.count; i++) {
         const og_model_process *process = &model->processes.items[i];
-        const uint32_t partner = dag->edits.drops_messages ? i : og_first_partner(model, i);
+        const uint32_t partner = dag->edits.drops_messages ? i : og_component_of(model, i);
         OG_PUSH(dag->processes,
                 (og_process){OG_NONE, process->clock, process->rank, partner, process->busy_threads,
                              .is_recorded = process->is_recorded});

@@ -5,7 +5,7 @@
 #include "graph/cycles.h"
 #include "graph/edges.h"
 #include "graph/wiring.h"
-#include "model/mismatches.h"
+#include "model/mpi/mismatches.h"
 
 #include <inttypes.h>
 
@@ -82,7 +82,7 @@ static void drop_half_links(og_builder *builder)
     const uint32_t first = dag->part.first_outlet;
     if (!dag->part.analysers)
         return;
-    uint64_t *has_link = og_alloc(model->wires.ends.count, sizeof *has_link);
+    uint64_t *has_link = og_alloc(model->ghosts.nodes.count, sizeof *has_link);
     OG_EACH (link, builder->links) {
         const uint32_t end = OG_MAX(source_of(builder, link), target_of(builder, link));
         if (end != OG_NONE && end >= first)
@@ -161,7 +161,7 @@ static uint64_t break_task_of(cutter *self, uint32_t node)
 static bool is_shared_to_call(const cutter *self, uint32_t node)
 {
     const uint32_t first = self->builder->dag->part.first_outlet;
-    return node >= first && self->model->wires.ends.items[node - first].is_shared_to_call;
+    return node >= first && self->model->ghosts.nodes.items[node - first].is_shared_to_call;
 }
 
 /* A cycle through a meeting is cut where it leaves, so that the others still meet. One through a
@@ -181,7 +181,7 @@ static bool must_be_cut(const cutter *self, const og_link *link)
 static void note_cyclic_match(cutter *self, uint32_t target)
 {
     const og_dag *dag = self->builder->dag;
-    og_note_mismatch(&self->mismatches, (og_spot){og_process_of(dag, target), target},
+    og_note_mismatch(&self->mismatches, (og_global_point){og_process_of(dag, target), target},
                      og_get_index(&dag->forest.site, target),
                      "its match would close a cycle, and is dropped");
 }
@@ -231,7 +231,7 @@ static void cut_cycles(cutter *self, og_diagnosis *diagnosis)
     og_dag *dag = builder->dag;
     const og_model *model = self->model;
     self->broken = og_bitset_new(og_task_count(dag));
-    self->cuts = og_alloc(model->wires.ends.count, sizeof *self->cuts);
+    self->cuts = og_alloc(model->ghosts.nodes.count, sizeof *self->cuts);
     size_t kept = 0;
     OG_EACH (link, builder->links) {
         if (must_be_cut(self, link))

@@ -5,14 +5,14 @@
 void og_add_wire_ends(const og_builder *builder)
 {
     og_dag *dag = builder->dag;
-    const og_model_wires *wires = &builder->model->wires;
+    const og_ghosts *ghosts = &builder->model->ghosts;
     dag->part.first_outlet = og_node_count(&dag->forest);
-    dag->part.first_inlet = dag->part.first_outlet + wires->outlets;
-    for (uint32_t i = 0; i < wires->ends.count; i++) {
+    dag->part.first_inlet = dag->part.first_outlet + ghosts->outgoing_count;
+    for (uint32_t i = 0; i < ghosts->nodes.count; i++) {
         og_append_index(&dag->exit, OG_NONE);
         og_append(&dag->offset_ns, 0);
-        og_append_index(&dag->part.peers, wires->ends.items[i].peer);
-        builder->point_nodes[wires->first_point + i] =
+        og_append_index(&dag->part.peers, ghosts->nodes.items[i].peer);
+        builder->point_nodes[ghosts->first_point + i] =
             og_forest_add(&dag->forest, &(og_node){.site = OG_NONE,
                                                    .scope = OG_NONE,
                                                    .kind = OG_NODE_JOIN_POINT,

@@ -1,7 +1,7 @@
 library_sources += files(
   'device_calls.c',
-  'otter.c',
-  'otter_slices.c',
+  'tracers/otter.c',
+  'tracers/otter_slices.c',
   'producer.c',
   'records.c',
   'translator.c',

@@ -28,7 +28,7 @@ const og_model_process *og_process_around(const og_model *model, uint32_t task)
     return &model->processes.items[og_process_of_task(model, task)];
 }
 
-uint32_t og_first_partner(const og_model *model, uint32_t process)
+uint32_t og_component_of(const og_model *model, uint32_t process)
 {
     while (model->processes.items[process].partner != process)
         process = model->processes.items[process].partner;
@@ -39,8 +39,8 @@ uint32_t og_first_partner(const og_model *model, uint32_t process)
 void og_connect_processes(og_model *model, uint32_t a, uint32_t b)
 {
     og_model_process *all = model->processes.items;
-    const uint32_t root_a = og_first_partner(model, a);
-    const uint32_t root_b = og_first_partner(model, b);
+    const uint32_t root_a = og_component_of(model, a);
+    const uint32_t root_b = og_component_of(model, b);
     const uint32_t root = OG_MIN(root_a, root_b);
     all[root_a].partner = root;
     all[root_b].partner = root;
@@ -86,11 +86,11 @@ void og_pool_partners(og_model *model)
     uint64_t *lowest = og_alloc(count, sizeof *lowest);
     for (bool has_learnt = model->analysers; has_learnt;) {
         for (uint32_t i = 0; i < count; i++)
-            lowest[i] = OG_NONE - og_first_partner(model, i);
+            lowest[i] = OG_NONE - og_component_of(model, i);
         og_reduce(model->analysers, lowest, count, OG_GREATEST);
         has_learnt = false;
         for (uint32_t i = 0; i < count; i++) {
-            has_learnt |= og_first_partner(model, i) != OG_NONE - lowest[i];
+            has_learnt |= og_component_of(model, i) != OG_NONE - lowest[i];
             og_connect_processes(model, i, OG_NONE - (uint32_t)lowest[i]);
         }
         has_learnt = og_any(model->analysers, has_learnt);
@@ -131,7 +131,7 @@ void og_prepare_spill(og_model *model)
 void og_model_free(og_model *model)
 {
     og_spill_free(&model->spill);
-    free(model->wires.ends.items);
+    free(model->ghosts.nodes.items);
     free(model->tasks.items);
     og_column_free(&model->ids);
     og_column_free(&model->sites);

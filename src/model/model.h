@@ -87,13 +87,13 @@ typedef struct {
 typedef struct {
     uint32_t peer;          /* the analyser at its other end */
     bool is_shared_to_call; /* by links that lead to the end of a call, and not to a meeting */
-} og_wire_end;
+} og_ghost;
 
 /* The outlets come first. Both are in the order of their peers, which have them in the same. */
 typedef struct {
-    OG_ARRAY(og_wire_end) ends;
-    uint32_t outlets, first_point;
-} og_model_wires;
+    OG_ARRAY(og_ghost) nodes;
+    uint32_t outgoing_count, first_point;
+} og_ghosts;
 
 /* Starts zeroed. It never changes once it is checked, so any number of DAGs can be built from it.
  */
@@ -101,7 +101,7 @@ typedef struct {
     /* Where several share the run, all processes are listed, but only one's own have tasks. */
     const og_analysers *analysers;
     og_range own_processes;
-    og_model_wires wires;
+    og_ghosts ghosts;
     bool is_one_archive; /* whose definitions all have read */
 
     OG_ARRAY(og_model_task) tasks;
@@ -140,7 +140,7 @@ const og_model_process *og_process_around(const og_model *model, uint32_t task);
 /* Notes that a link leads from one process to the other. */
 void og_connect_processes(og_model *model, uint32_t a, uint32_t b);
 /* The first of the processes that links connect with this one. */
-uint32_t og_first_partner(const og_model *model, uint32_t process);
+uint32_t og_component_of(const og_model *model, uint32_t process);
 /* Once all is read: lists the processes of the other analysers, and takes over what they know of
  * the run as a whole. */
 void og_join_models(og_model *model);

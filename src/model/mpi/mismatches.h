@@ -7,10 +7,10 @@
 /* A point, or a node, of some process. Its number is that which the process's analyser gives it. */
 typedef struct {
     uint32_t process, point;
-} og_spot;
+} og_global_point;
 
 typedef struct {
-    og_spot spot;
+    og_global_point spot;
     uint32_t site;
     char what[116];
 } og_mismatch;
@@ -22,7 +22,8 @@ typedef struct {
 } og_mismatches;
 
 OG_PRINTF(4, 5)
-void og_note_mismatch(og_mismatches *self, og_spot spot, uint32_t site, const char *format, ...);
+void og_note_mismatch(og_mismatches *self, og_global_point spot, uint32_t site, const char *format,
+                      ...);
 /* Adds those of all analysers to the diagnosis, and returns their count. */
 uint64_t og_report_mismatches(const og_mismatches *self, const og_model *model,
                               og_diagnosis *diagnosis);

@@ -1,4 +1,4 @@
-#include "import/otter.h"
+#include "import/tracers/otter.h"
 
 #include <inttypes.h>
 #include <string.h>

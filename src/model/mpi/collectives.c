@@ -1,7 +1,7 @@
 /* The nth collective that the members start on a communicator is one instance. Its links are those
  * that its data forces, and linear in its members. */
 #include "base/containers/counting_sort.h"
-#include "model/matching.h"
+#include "model/mpi/matching.h"
 
 #include <otf2/OTF2_Events.h>
 
@@ -115,19 +115,19 @@ void og_add_collective(og_collectives *collectives, og_matching *matching,
     OG_PUSH(collectives->members, added);
 }
 
-static og_spot start_of(const member *each)
+static og_global_point start_of(const member *each)
 {
-    return (og_spot){each->process, each->start};
+    return (og_global_point){each->process, each->start};
 }
 
-static og_spot end_of(const member *each)
+static og_global_point end_of(const member *each)
 {
-    return (og_spot){each->process, each->end};
+    return (og_global_point){each->process, each->end};
 }
 
-static og_spot add_join_point(og_matching *matching, const member *host)
+static og_global_point add_join_point(og_matching *matching, const member *host)
 {
-    const og_spot meeting = {host->process, host->meeting};
+    const og_global_point meeting = {host->process, host->meeting};
     og_order_join_point(matching, meeting, host->start);
     return meeting;
 }
@@ -147,7 +147,7 @@ static void link_through_join_point(og_matching *matching, const member *first, 
 {
     if (!last_to_wait(first, end, getting_side))
         return;
-    og_spot meeting = {0};
+    og_global_point meeting = {0};
     for (const member *each = first; each < end; each++) {
         if (each->side != giving_side || !each->start)
             continue;
@@ -191,12 +191,12 @@ static void link_in_order(og_matching *matching, member *first, const member *en
 {
     og_sort(first, (size_t)(end - first), sizeof *first, compare_positions);
     const member *last = last_to_wait(first, end, 0);
-    og_spot below = {0};
+    og_global_point below = {0};
     for (const member *each = first; last && each <= last; each++) {
         og_order_link(matching, below, end_of(each), OG_EDGE_COLLECTIVE, OG_ALONE);
         if (each == last || !each->start)
             continue;
-        const og_spot meeting = add_join_point(matching, each);
+        const og_global_point meeting = add_join_point(matching, each);
         og_order_link(matching, start_of(each), meeting, OG_EDGE_ARRIVE, OG_ALONE);
         og_order_link(matching, below, meeting, OG_EDGE_COLLECTIVE, OG_ALONE);
         below = meeting;
@@ -223,7 +223,7 @@ static bool link_members(og_matching *matching, const instance *of, member *firs
 static void finish_instance(og_matching *matching, const instance *of, member *first,
                             const member *end)
 {
-    const og_spot spot = {first->process, first->meeting};
+    const og_global_point spot = {first->process, first->meeting};
     const size_t count = (size_t)(end - first);
     if (of->is_disputed || !link_members(matching, of, first, end)) {
         og_note_mismatch(&matching->mismatches, spot, of->site,

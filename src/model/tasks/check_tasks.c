@@ -1,4 +1,4 @@
-#include "model/check_tasks.h"
+#include "model/tasks/check_tasks.h"
 
 #include "base/containers/bitset.h"
 #include "base/text.h"

@@ -3,7 +3,7 @@
 #include "import/device_calls.h"
 #include "journal/function_names.h"
 #include "model/device_reader.h"
-#include "model/device_ties.h"
+#include "model/devices/launches.h"
 #include "model/mpi_calls.h"
 
 #include <otf2/OTF2_Definitions.h>

@@ -7,8 +7,8 @@
 
 #include "distributed/exchange.h"
 #include "model/communicators.h"
-#include "model/mismatches.h"
-#include "model/operations.h"
+#include "model/mpi/mismatches.h"
+#include "model/mpi/operations.h"
 
 /* Which links share a wire, should they lead from one analyser to another. */
 typedef enum {
@@ -50,10 +50,10 @@ static inline void og_need_node(og_model *model, uint32_t point, og_node_kind ki
 
 /* These three are for points of any analyser. A point that is 0 makes no link. OG_EDGE_ARRIVE
  * stands for a link from the start of a collective, whose kind only its own analyser can tell. */
-void og_order_link(og_matching *matching, og_spot from, og_spot to, og_edge_kind kind,
-                   og_sharing sharing);
-void og_order_node(og_matching *matching, og_spot spot, og_node_kind kind);
-void og_order_join_point(og_matching *matching, og_spot meeting, uint32_t call);
+void og_order_link(og_matching *matching, og_global_point from, og_global_point to,
+                   og_edge_kind kind, og_sharing sharing);
+void og_order_node(og_matching *matching, og_global_point spot, og_node_kind kind);
+void og_order_join_point(og_matching *matching, og_global_point meeting, uint32_t call);
 
 /* Orders are posted from the first of these until the second, which carries them out. */
 void og_begin_orders(og_matching *matching);

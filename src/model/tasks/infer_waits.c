@@ -1,9 +1,9 @@
 /* A barrier is one wait from each thread of a team, such that no thread leaves before all have
  * come and all tasks created so far have ended. Taskwaits meet that only by chance, so as many
  * barriers are read as fit. The earliest and the latest way to fit them bound every other way. */
-#include "model/infer_waits.h"
+#include "model/tasks/infer_waits.h"
 
-#include "model/check_tasks.h"
+#include "model/tasks/check_tasks.h"
 
 /* A taskwait ends soon after its last child. A thread that stays this long is held by others. */
 enum {

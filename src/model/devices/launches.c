@@ -1,4 +1,4 @@
-#include "model/device_ties.h"
+#include "model/devices/launches.h"
 
 #include "import/device_calls.h"
 

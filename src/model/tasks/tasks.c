@@ -1,7 +1,7 @@
 /* Tasks: who creates them, when they run, and what they wait for. */
 #include "base/containers/bitset.h"
 #include "base/limits.h"
-#include "model/check_tasks.h"
+#include "model/tasks/check_tasks.h"
 
 typedef struct {
     /* Holds the actions that name no task, until the process has an initial task to take them. */

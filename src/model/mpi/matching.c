@@ -1,5 +1,5 @@
 /* Takes what follows from a match to the analysers that it concerns. */
-#include "model/matching.h"
+#include "model/mpi/matching.h"
 
 enum {
     MAKE_OUTLET = 1,
@@ -30,13 +30,13 @@ static OG_INLINE void carry_out(og_matching *self, const og_order *order)
         OG_PUSH(self->halves, *order);
 }
 
-static uint32_t analyser_of(const og_matching *self, og_spot spot)
+static uint32_t analyser_of(const og_matching *self, og_global_point spot)
 {
     return self->model->processes.items[spot.process].analyser;
 }
 
 /* Members of a collective come by analyser, so a half that they share is posted once. */
-static OG_INLINE void give(og_matching *self, og_spot concerned, og_order order)
+static OG_INLINE void give(og_matching *self, og_global_point concerned, og_order order)
 {
     if (!self->orders) {
         carry_out(self, &order);
@@ -49,8 +49,8 @@ static OG_INLINE void give(og_matching *self, og_spot concerned, og_order order)
     og_exchange_put(self->orders, analyser, &order, sizeof order);
 }
 
-void og_order_link(og_matching *matching, og_spot from, og_spot to, og_edge_kind kind,
-                   og_sharing sharing)
+void og_order_link(og_matching *matching, og_global_point from, og_global_point to,
+                   og_edge_kind kind, og_sharing sharing)
 {
     if (!from.point || !to.point)
         return;
@@ -73,12 +73,12 @@ void og_order_link(og_matching *matching, og_spot from, og_spot to, og_edge_kind
     matching->crossing_links++;
 }
 
-void og_order_node(og_matching *matching, og_spot spot, og_node_kind kind)
+void og_order_node(og_matching *matching, og_global_point spot, og_node_kind kind)
 {
     give(matching, spot, (og_order){.to = spot.point, .what = MAKE_NODE, .kind = kind});
 }
 
-void og_order_join_point(og_matching *matching, og_spot meeting, uint32_t call)
+void og_order_join_point(og_matching *matching, og_global_point meeting, uint32_t call)
 {
     give(matching, meeting, (og_order){call, meeting.point, .what = MAKE_JOIN_POINT});
 }
@@ -128,16 +128,16 @@ static int compare_wires(const void *left, const void *right)
 uint64_t og_lay_wires(og_matching *matching)
 {
     og_model *model = matching->model;
-    og_model_wires *wires = &model->wires;
+    og_ghosts *ghosts = &model->ghosts;
     const uint64_t links = og_sum(model->analysers, model->links.count + matching->crossing_links);
     OG_SORT(matching->halves, compare_wires);
-    wires->first_point = (uint32_t)model->point_kinds.count;
+    ghosts->first_point = (uint32_t)model->point_kinds.count;
     uint32_t end = 0;
     OG_EACH (half, matching->halves) {
         if (!end || compare_wires(half - 1, half) != 0) {
             end = og_add_point(model);
-            OG_PUSH(wires->ends, (og_wire_end){half->peer, half->sharing == OG_BY_CALL});
-            wires->outlets += half->what == MAKE_OUTLET;
+            OG_PUSH(ghosts->nodes, (og_ghost){half->peer, half->sharing == OG_BY_CALL});
+            ghosts->outgoing_count += half->what == MAKE_OUTLET;
         }
         if (half->what == MAKE_OUTLET)
             add_link(model, half->from, end, half->kind);

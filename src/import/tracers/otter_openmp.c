@@ -1,5 +1,5 @@
 /* Otter's OpenMP tool and its serial interface, from 2021 to 2024. */
-#include "import/otter_slices.h"
+#include "import/tracers/otter_slices.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Otter's task-graph interface, in its forms of 2023, 2024 and May 2024. The program names the task
  * of every event, and that need not be the one that runs on the thread. */
 #include "base/text.h"
-#include "import/otter.h"
+#include "import/tracers/otter.h"
 
 typedef struct {
     uint64_t task; /* OG_NO_TASK once it has been put higher up */

@@ -1,8 +1,8 @@
-#include "model/mismatches.h"
+#include "model/mpi/mismatches.h"
 
 #include <stdio.h>
 
-static int compare_spots(og_spot a, og_spot b)
+static int compare_spots(og_global_point a, og_global_point b)
 {
     if (a.process != b.process)
         return OG_COMPARE(a.process, b.process);
@@ -22,7 +22,8 @@ static size_t count_kept(const og_mismatches *self)
     return OG_MIN(self->count, (uint64_t)OG_PLACES_KEPT);
 }
 
-void og_note_mismatch(og_mismatches *self, og_spot spot, uint32_t site, const char *format, ...)
+void og_note_mismatch(og_mismatches *self, og_global_point spot, uint32_t site, const char *format,
+                      ...)
 {
     const bool is_full = self->count++ >= OG_PLACES_KEPT;
     og_mismatch *last = &self->first[count_kept(self) - 1];

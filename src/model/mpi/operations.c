@@ -1,4 +1,4 @@
-#include "model/operations.h"
+#include "model/mpi/operations.h"
 
 #include "base/containers/heap.h"
 

@@ -1,7 +1,7 @@
 /* MPI: a call is a wait, and its messages and collectives are links between the ends of calls. */
 #include "base/progress.h"
 #include "base/text.h"
-#include "model/matching.h"
+#include "model/mpi/matching.h"
 #include "model/mpi_calls.h"
 #include "model/paradigm.h"
 
@@ -137,7 +137,7 @@ static bool is_with_nobody(const og_operation *operation)
 
 static void note_mismatch(og_matching *matching, const og_operation *operation, const char *what)
 {
-    og_note_mismatch(&matching->mismatches, (og_spot){matching->process, operation->start},
+    og_note_mismatch(&matching->mismatches, (og_global_point){matching->process, operation->start},
                      operation->site, "%s", what);
 }
 

@@ -1,7 +1,7 @@
 /* Teams of threads: who starts them, who is in them, and which barriers they pass. */
 #include "base/containers/counting_sort.h"
 #include "model/edits.h"
-#include "model/infer_waits.h"
+#include "model/tasks/infer_waits.h"
 
 typedef struct {
     og_id_map teams; /* of the present process, by name */

@@ -1,6 +1,6 @@
 /* The nth send on a channel meets its nth receive. A channel is a communicator, a sender, a
  * receiver and a tag. Only operations whose other side is still to come are kept. */
-#include "model/matching.h"
+#include "model/mpi/matching.h"
 
 #include <inttypes.h>
 
@@ -50,14 +50,14 @@ static uint64_t key_of(const og_operation *operation, const og_membership *own)
     return og_hash(og_hash(own->key, ranks), sending_side << 32 | operation->tag);
 }
 
-static og_spot start_of(const message_end *side)
+static og_global_point start_of(const message_end *side)
 {
-    return (og_spot){side->process, side->start};
+    return (og_global_point){side->process, side->start};
 }
 
-static og_spot end_of(const message_end *side)
+static og_global_point end_of(const message_end *side)
 {
-    return (og_spot){side->process, side->end};
+    return (og_global_point){side->process, side->end};
 }
 
 static void pair(og_matching *matching, const message_end *send, const message_end *receive)

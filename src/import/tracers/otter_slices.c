@@ -1,4 +1,4 @@
-#include "import/otter_slices.h"
+#include "import/tracers/otter_slices.h"
 
 #include <inttypes.h>
 

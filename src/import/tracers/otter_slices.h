@@ -4,7 +4,7 @@
  * thus seems to leave the wait, and when the wait does end, seems to be left itself. */
 #pragma once
 
-#include "import/otter.h"
+#include "import/tracers/otter.h"
 
 typedef enum {
     OTTER_NO_SYNC, /* a region that makes no record */
