@@ -1,6 +1,6 @@
 /* A task that creates others more slowly than the threads can run them. */
 #include "advice/gaps.h"
-#include "advice/inquiry.h"
+#include "advice/search.h"
 
 enum {
     MIN_IN_CREATION_LOOP = 3,
@@ -46,15 +46,14 @@ static void put_at_start(og_weights *weights, uint32_t node, uint64_t ns)
     }
 }
 
-static void move_into_children(og_weights *weights, const og_inquiry *inquiry,
-                               const bool *is_chosen)
+static void move_into_children(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++) {
         og_gaps in = og_gaps_of(weights, node);
         const gap_limits limits = limits_of(weights->dag, in);
         for (og_gap gap; limits.other_ns && og_next_gap(&in, &gap);) {
             if (is_in_creation_loop(&gap, limits) &&
-                is_chosen[og_construct_at(inquiry, weights->dag, gap.after)]) {
+                is_chosen[og_construct_at(search, weights->dag, gap.after)]) {
                 put_at_start(weights, gap.after, gap.ns);
                 gap.ns = 0;
             }
@@ -64,31 +63,31 @@ static void move_into_children(og_weights *weights, const og_inquiry *inquiry,
 }
 
 /* The item is the creator's node. */
-static void describe_creation(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_creation(og_fix *fix, const og_search *search, uint32_t key,
                               const og_tally *sum)
 {
-    og_finding *found = &proposal->finding;
+    og_finding *found = &fix->finding;
     found->site = key - 1;
-    found->name = og_name_of_task_at(inquiry, sum->item);
+    found->name = og_name_of_task_at(search, sum->item);
     found->evidence =
         og_format("creating %s tasks one by one takes %s, too slow to keep the threads busy",
                   og_grouped(sum->count).text, og_duration(sum->ns).text);
     found->cure = "Move the work between creations into the tasks, or let tasks create them,";
 }
 
-void og_propose_creation(og_inquiry *inquiry)
+void og_propose_creation(og_search *search)
 {
     static const og_cause cause = {OG_CREATION_LOOP, describe_creation, move_into_children,
                                    .pools_small_ones = true};
-    const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
-    for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
-        const uint32_t node = og_get_index(&inquiry->stats->path, i);
-        og_gaps in = og_gaps_of(&inquiry->weights, node);
-        const gap_limits limits = limits_of(inquiry->dag, in);
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+        const uint32_t node = og_get_index(&search->stats->path, i);
+        og_gaps in = og_gaps_of(&search->weights, node);
+        const gap_limits limits = limits_of(search->dag, in);
         for (og_gap gap; limits.other_ns && og_next_gap(&in, &gap);)
             if (gap.after != OG_NONE)
-                og_tally_up(&tallies, og_construct_at(inquiry, inquiry->dag, gap.after), node,
+                og_tally_up(&tallies, og_construct_at(search, search->dag, gap.after), node,
                             (og_tally){is_in_creation_loop(&gap, limits) * gap.ns, .count = 1});
     }
-    og_propose(inquiry, &cause, tallies);
+    og_propose(search, &cause, tallies);
 }

@@ -1,6 +1,6 @@
-/* Simulates each proposal alone, and then on top of those that have become findings. So no loss is
+/* Simulates each fix alone, and then on top of those that have become findings. So no loss is
  * reported twice, and no gain depends on a change that the user has not made. */
-#include "advice/inquiry.h"
+#include "advice/search.h"
 #include "analysis/simulation/predict.h"
 #include "analysis/what_if.h"
 #include "graph/build.h"
@@ -18,15 +18,15 @@ enum {
 };
 
 typedef struct {
-    og_proposal *proposal;
+    og_fix *fix;
     uint64_t simulated_ns; /* its gain alone */
     bool is_tried, is_taken;
 } trial;
 
-typedef OG_ARRAY(const og_proposal *) changes;
+typedef OG_ARRAY(const og_fix *) changes;
 
 typedef struct {
-    og_inquiry inquiry;
+    og_search search;
     OG_ARRAY(trial) trials;
     changes accepted;
     uint64_t base_ns, present_ns; /* simulated without a change, and with those accepted */
@@ -34,127 +34,127 @@ typedef struct {
     uint64_t tries, spent;
     bool has_skipped;
     og_findings found;
-} judge;
+} evaluator;
 
-static uint64_t simulate(judge *self, const og_proposal *const *list, size_t count)
+static uint64_t simulate(evaluator *self, const og_fix *const *list, size_t count)
 {
-    const og_baseline *given = self->inquiry.given;
+    const og_baseline *baseline = self->search.baseline;
     og_edits edits = {0};
     for (size_t i = 0; i < count; i++)
         og_add_edits(&edits, &list[i]->edits);
     self->tries++;
-    self->spent += self->inquiry.dag->part.nodes_in_run;
+    self->spent += self->search.dag->shard.nodes_in_run;
     og_dag edited = {0};
-    og_weights weights = self->inquiry.weights;
+    og_weights weights = self->search.weights;
     if (og_has_edits(&edits)) {
-        edited = og_edit_dag(self->inquiry.dag, &edits);
+        edited = og_edit_dag(self->search.dag, &edits);
         weights = og_traced_weights(&edited);
     }
     weights = og_copy_weights(&weights);
     if (edited.model) {
-        og_reweigh_for(&weights, given->what_ifs);
+        og_reweigh_for(&weights, baseline->what_ifs);
         og_take_out_preemption(&weights);
     }
     og_edits_free(&edits);
     for (size_t i = 0; i < count; i++)
         if (list[i]->reweigh)
-            list[i]->reweigh(&weights, &self->inquiry, list[i]->is_chosen);
-    const uint64_t time = og_predict_time(&weights, given->cores);
+            list[i]->reweigh(&weights, &self->search, list[i]->is_chosen);
+    const uint64_t time = og_predict_time(&weights, baseline->cores);
     og_weights_free(&weights);
     og_dag_free(&edited);
     return time;
 }
 
-static bool needs_simulation(const og_proposal *proposal)
+static bool needs_simulation(const og_fix *fix)
 {
-    return proposal->reweigh || og_has_edits(&proposal->edits);
+    return fix->reweigh || og_has_edits(&fix->edits);
 }
 
-static void try_alone(judge *self, trial *each)
+static void try_alone(evaluator *self, trial *each)
 {
-    const og_proposal *proposal = each->proposal;
+    const og_fix *fix = each->fix;
     each->is_tried = true;
-    if (!needs_simulation(proposal))
+    if (!needs_simulation(fix))
         return;
     if (self->tries >= MIN_TRIES && self->spent > BUDGET)
         self->has_skipped = true;
     else
-        each->simulated_ns = og_excess(self->base_ns, simulate(self, &proposal, 1));
+        each->simulated_ns = og_excess(self->base_ns, simulate(self, &fix, 1));
 }
 
-static uint64_t overhead_of(const judge *self, const og_proposal *proposal, uint64_t simulated_ns)
+static uint64_t overhead_of(const evaluator *self, const og_fix *fix, uint64_t simulated_ns)
 {
-    uint64_t claim = proposal->overhead_ns;
-    if (proposal->claim == OG_WITH_SIMULATED_GAIN)
+    uint64_t claim = fix->overhead_ns;
+    if (fix->claim == OG_WITH_SIMULATED_GAIN)
         claim = og_excess(claim, simulated_ns);
-    else if (proposal->claim == OG_UP_TO_SIMULATED_GAIN)
+    else if (fix->claim == OG_UP_TO_SIMULATED_GAIN)
         claim = OG_MIN(claim, simulated_ns);
     return OG_MIN(claim, self->overhead_ns);
 }
 
-static uint64_t gain_of(const judge *self, const og_proposal *proposal, uint64_t simulated_ns)
+static uint64_t gain_of(const evaluator *self, const og_fix *fix, uint64_t simulated_ns)
 {
-    return simulated_ns + proposal->sure_ns + overhead_of(self, proposal, simulated_ns);
+    return simulated_ns + fix->sure_ns + overhead_of(self, fix, simulated_ns);
 }
 
 /* Returns whether the gain is worth a finding. */
-static bool report(judge *self, og_proposal *proposal, uint64_t simulated_ns)
+static bool report(evaluator *self, og_fix *fix, uint64_t simulated_ns)
 {
-    proposal->finding.gain_ns = gain_of(self, proposal, simulated_ns);
-    if (proposal->finding.gain_ns < self->inquiry.min_gain_ns)
+    fix->finding.gain_ns = gain_of(self, fix, simulated_ns);
+    if (fix->finding.gain_ns < self->search.min_gain_ns)
         return false;
-    self->overhead_ns -= overhead_of(self, proposal, simulated_ns);
-    OG_PUSH(self->found.list, proposal->finding);
-    proposal->finding.name = proposal->finding.evidence = NULL;
+    self->overhead_ns -= overhead_of(self, fix, simulated_ns);
+    OG_PUSH(self->found.list, fix->finding);
+    fix->finding.name = fix->finding.evidence = NULL;
     return true;
 }
 
-static void weigh_with_others(judge *self, const trial *each)
+static void weigh_with_others(evaluator *self, const trial *each)
 {
-    og_proposal *proposal = each->proposal;
-    if (gain_of(self, proposal, each->simulated_ns) < self->inquiry.min_gain_ns)
+    og_fix *fix = each->fix;
+    if (gain_of(self, fix, each->simulated_ns) < self->search.min_gain_ns)
         return;
-    if (!needs_simulation(proposal)) {
-        report(self, proposal, 0);
+    if (!needs_simulation(fix)) {
+        report(self, fix, 0);
         return;
     }
-    OG_PUSH(self->accepted, proposal);
+    OG_PUSH(self->accepted, fix);
     uint64_t time = self->base_ns - each->simulated_ns;
     if (self->accepted.count > 1)
         time = simulate(self, self->accepted.items, self->accepted.count);
     const uint64_t gain = OG_MIN(each->simulated_ns, og_excess(self->present_ns, time));
-    proposal->finding.overlaps = gain < each->simulated_ns - each->simulated_ns / 10;
-    if (report(self, proposal, gain))
+    fix->finding.overlaps = gain < each->simulated_ns - each->simulated_ns / 10;
+    if (report(self, fix, gain))
         self->present_ns = OG_MIN(self->present_ns, time);
     else
         self->accepted.count--;
 }
 
 /* The first that explains half as much as the best one does. NULL after the last. */
-static trial *choose_next(const judge *self)
+static trial *choose_next(const evaluator *self)
 {
     uint64_t best = 0;
     OG_EACH (each, self->trials)
         if (each->is_tried && !each->is_taken)
-            best = OG_MAX(best, gain_of(self, each->proposal, each->simulated_ns));
+            best = OG_MAX(best, gain_of(self, each->fix, each->simulated_ns));
     OG_EACH (each, self->trials)
         if (each->is_tried && !each->is_taken &&
-            gain_of(self, each->proposal, each->simulated_ns) >= best / 2)
+            gain_of(self, each->fix, each->simulated_ns) >= best / 2)
             return each;
     return NULL;
 }
 
-static trial *most_evident_untried(const judge *self, bool is_last_resort)
+static trial *most_evident_untried(const evaluator *self, bool is_last_resort)
 {
     trial *found = NULL;
     OG_EACH (each, self->trials)
-        if (!each->is_tried && each->proposal->is_last_resort == is_last_resort &&
-            (!found || each->proposal->evidence_ns > found->proposal->evidence_ns))
+        if (!each->is_tried && each->fix->is_last_resort == is_last_resort &&
+            (!found || each->fix->evidence_ns > found->fix->evidence_ns))
             found = each;
     return found;
 }
 
-static void hear(judge *self, bool is_last_resort)
+static void evaluate_fixes(evaluator *self, bool is_last_resort)
 {
     for (trial *each; (each = most_evident_untried(self, is_last_resort));)
         try_alone(self, each);
@@ -165,9 +165,9 @@ static void hear(judge *self, bool is_last_resort)
 }
 
 /* What the accepted changes leave of the time that threads idle in the simulation. */
-static uint64_t idle_left(const judge *self)
+static uint64_t idle_left(const evaluator *self)
 {
-    return og_excess(self->inquiry.idle_of_all_ns, self->base_ns - self->present_ns);
+    return og_excess(self->search.idle_of_all_ns, self->base_ns - self->present_ns);
 }
 
 static uint32_t *number_constructs(const og_names *names)
@@ -180,30 +180,30 @@ static uint32_t *number_constructs(const og_names *names)
     return constructs;
 }
 
-static void find_idle_time(judge *self)
+static void find_idle_time(evaluator *self)
 {
-    og_inquiry *inquiry = &self->inquiry;
-    const og_dag *dag = inquiry->dag;
+    og_search *search = &self->search;
+    const og_dag *dag = search->dag;
     uint64_t *work = og_alloc(dag->processes.count, sizeof *work);
     for (uint32_t process = 0; process < dag->processes.count; process++)
-        work[process] = inquiry->stats->processes.items[process].work_ns;
+        work[process] = search->stats->processes.items[process].work_ns;
     for (uint32_t node = 0; node < dag->preempted_ns.count; node++)
         if (og_get(&dag->preempted_ns, node))
-            work[og_process_of(dag, node)] -= og_get(&inquiry->stats->weights->work_ns, node) -
-                                              og_get(&inquiry->weights.work_ns, node);
-    og_complete_rows(dag->part.analysers, work, dag->part.processes, sizeof *work);
+            work[og_process_of(dag, node)] -= og_get(&search->stats->weights->work_ns, node) -
+                                              og_get(&search->weights.work_ns, node);
+    OG_GATHER_BY_PROCESS(dag, work);
     uint64_t busiest = 0;
     uint64_t all_work = 0;
     uint64_t all_threads = 0;
     for (uint32_t process = 0; process < dag->processes.count; process++) {
-        busiest = OG_MAX(busiest, work[process] / og_threads_of(inquiry, process));
+        busiest = OG_MAX(busiest, work[process] / og_threads_of(search, process));
         all_work += work[process];
         if (dag->processes.items[process].threads)
-            all_threads += og_threads_of(inquiry, process);
+            all_threads += og_threads_of(search, process);
     }
-    inquiry->idle_ns = inquiry->idle_of_all_ns = og_excess(self->base_ns, busiest);
-    if (inquiry->given->ranks->waits)
-        inquiry->idle_of_all_ns = og_excess(self->base_ns, all_work / OG_MAX(all_threads, 1U));
+    search->idle_ns = search->idle_of_all_ns = og_excess(self->base_ns, busiest);
+    if (search->baseline->ranks->waits)
+        search->idle_of_all_ns = og_excess(self->base_ns, all_work / OG_MAX(all_threads, 1U));
     free(work);
 }
 
@@ -216,83 +216,83 @@ static uint64_t time_without_set_up(const og_dag *dag)
 }
 
 /* A greedy schedule may be worse than the real one, which is no gain. */
-static void set_base(judge *self)
+static void set_base(evaluator *self)
 {
-    og_inquiry *inquiry = &self->inquiry;
-    const og_baseline *given = inquiry->given;
-    uint64_t taken = self->found.whole_ns = given->simulated_ns;
-    if (og_is_as_traced(given)) {
-        taken = time_without_set_up(inquiry->dag);
-        self->found.whole_ns = inquiry->dag->usage.elapsed_ns;
+    og_search *search = &self->search;
+    const og_baseline *baseline = search->baseline;
+    uint64_t taken = self->found.whole_ns = baseline->simulated_ns;
+    if (og_is_as_traced(baseline)) {
+        taken = time_without_set_up(search->dag);
+        self->found.whole_ns = search->dag->usage.elapsed_ns;
     }
     /* Starting MPI may take far longer than the rest, whose gains then matter to nobody. */
-    inquiry->min_gain_ns = OG_MAX(taken, self->found.whole_ns / 4) / MIN_GAIN_SHARE + 1;
-    self->overhead_ns = og_excess(taken, given->simulated_ns);
-    self->base_ns = OG_MIN(taken, given->simulated_ns);
+    search->min_gain_ns = OG_MAX(taken, self->found.whole_ns / 4) / MIN_GAIN_SHARE + 1;
+    self->overhead_ns = og_excess(taken, baseline->simulated_ns);
+    self->base_ns = OG_MIN(taken, baseline->simulated_ns);
 }
 
 /* A little of it is in every run, so it takes twice the usual gain. Returns that, or 0. */
-static uint64_t report_lack_of_cores(judge *self, og_proposal proposal, uint64_t simulated_ns)
+static uint64_t report_lack_of_cores(evaluator *self, og_fix fix, uint64_t simulated_ns)
 {
-    if (gain_of(self, &proposal, simulated_ns) >= 2 * self->inquiry.min_gain_ns)
-        report(self, &proposal, simulated_ns);
-    free(proposal.finding.name);
-    free(proposal.finding.evidence);
-    return proposal.finding.gain_ns;
+    if (gain_of(self, &fix, simulated_ns) >= 2 * self->search.min_gain_ns)
+        report(self, &fix, simulated_ns);
+    free(fix.finding.name);
+    free(fix.finding.evidence);
+    return fix.finding.gain_ns;
 }
 
 /* Where there is much of it, smaller losses may be only more of the same. */
-static void take_out_preemption(judge *self)
+static void take_out_preemption(evaluator *self)
 {
-    og_inquiry *inquiry = &self->inquiry;
+    og_search *search = &self->search;
     const uint64_t with_preemption = self->base_ns;
-    if (inquiry->dag->usage.rest.preempted_ns > inquiry->min_gain_ns / 10) {
-        inquiry->weights = og_copy_weights(inquiry->stats->weights);
-        og_take_out_preemption(&inquiry->weights);
-        const uint64_t on_cores = og_predict_time(&inquiry->weights, inquiry->given->cores);
+    if (search->dag->usage.rest.preempted_ns > search->min_gain_ns / 10) {
+        search->weights = og_copy_weights(search->stats->weights);
+        og_take_out_preemption(&search->weights);
+        const uint64_t on_cores = og_predict_time(&search->weights, search->baseline->cores);
         self->base_ns = OG_MIN(self->base_ns, on_cores);
     }
     self->present_ns = self->base_ns;
     const uint64_t gain =
-        report_lack_of_cores(self, og_examine_preemption(inquiry), with_preemption - self->base_ns);
-    inquiry->min_gain_ns = OG_MAX(inquiry->min_gain_ns, gain / 4);
+        report_lack_of_cores(self, og_examine_preemption(search), with_preemption - self->base_ns);
+    search->min_gain_ns = OG_MAX(search->min_gain_ns, gain / 4);
 }
 
-static void propose_for_ranks(og_inquiry *inquiry)
+static void propose_for_ranks(og_search *search)
 {
-    if (inquiry->idle_ns >= inquiry->min_gain_ns) {
-        og_propose_early_sends(inquiry);
-        og_propose_early_receives(inquiry);
+    if (search->idle_ns >= search->min_gain_ns) {
+        og_propose_early_sends(search);
+        og_propose_early_receives(search);
     }
-    if (OG_MAX(inquiry->idle_ns, inquiry->idle_of_all_ns) >= inquiry->min_gain_ns)
-        og_propose_even_ranks(inquiry);
+    if (OG_MAX(search->idle_ns, search->idle_of_all_ns) >= search->min_gain_ns)
+        og_propose_even_ranks(search);
 }
 
-static void propose_all(og_inquiry *inquiry)
+static void propose_all(og_search *search)
 {
-    static void (*const of_structure[])(og_inquiry *) = {
+    static void (*const of_structure[])(og_search *) = {
         og_propose_deferring, og_propose_dependences, propose_for_ranks, og_propose_even_loops,
         og_propose_creation,  og_propose_splitting,   og_propose_waits,  og_propose_spreading};
-    og_propose_short_tasks(inquiry);
-    og_propose_small_regions(inquiry);
-    if (inquiry->dag->lacks_links)
+    og_propose_short_tasks(search);
+    og_propose_small_regions(search);
+    if (search->dag->lacks_links)
         return;
-    og_propose_locks(inquiry);
+    og_propose_locks(search);
     for (size_t i = 0; i < OG_COUNT(of_structure); i++)
-        if (inquiry->idle_ns >= inquiry->min_gain_ns || of_structure[i] == propose_for_ranks)
-            of_structure[i](inquiry);
+        if (search->idle_ns >= search->min_gain_ns || of_structure[i] == propose_for_ranks)
+            of_structure[i](search);
 }
 
 /* Analysers have findings only for ranks of one thread, where the other causes hardly occur. */
-static void collect_proposals(judge *self)
+static void collect_fixes(evaluator *self)
 {
-    og_inquiry *inquiry = &self->inquiry;
-    if (!inquiry->dag->part.analysers)
-        propose_all(inquiry);
-    else if (!inquiry->dag->lacks_links)
-        propose_for_ranks(inquiry);
-    OG_EACH (proposal, inquiry->proposals)
-        OG_PUSH(self->trials, (trial){.proposal = proposal});
+    og_search *search = &self->search;
+    if (!og_is_shard(search->dag))
+        propose_all(search);
+    else if (!search->dag->lacks_links)
+        propose_for_ranks(search);
+    OG_EACH (fix, search->fixes)
+        OG_PUSH(self->trials, (trial){.fix = fix});
 }
 
 static const char *where_overhead_went(const og_usage *usage)
@@ -314,9 +314,9 @@ static const char *where_overhead_went(const og_usage *usage)
     return places[most].words;
 }
 
-static void add_notes(judge *self)
+static void add_notes(evaluator *self)
 {
-    const og_dag *dag = self->inquiry.dag;
+    const og_dag *dag = self->search.dag;
     og_strings *notes = &self->found.notes;
     if (dag->lacks_waits)
         return;
@@ -325,24 +325,24 @@ static void add_notes(judge *self)
         return;
     }
     const og_usage *usage = &dag->usage;
-    if (dag->part.analysers && dag->device_tasks)
+    if (og_is_shard(dag) && dag->device_tasks)
         OG_PUSH(*notes,
                 og_copy("Changes to the work on devices were not tried; they need the whole "
                         "run on one node."));
     const uint64_t for_devices = usage->for_devices_ns / dag->processes.count;
-    if (dag->device_tasks && for_devices >= self->inquiry.min_gain_ns)
+    if (dag->device_tasks && for_devices >= self->search.min_gain_ns)
         OG_PUSH(*notes,
                 og_format(
                     "Threads wait %s for devices. Only faster kernels, fewer copies or other "
                     "work meanwhile would shorten that; --what-if KERNEL=2 gives the gain of one.",
                     og_duration(usage->for_devices_ns).text));
-    if (og_excess(idle_left(self), for_devices) >= 3 * self->inquiry.min_gain_ns)
+    if (og_excess(idle_left(self), for_devices) >= 3 * self->search.min_gain_ns)
         OG_PUSH(
             *notes,
             og_format("The graph makes threads wait for a further %s of the run, but no one change "
                       "that was tried shortens that much.",
                       og_duration(idle_left(self) - for_devices).text));
-    if (self->overhead_ns >= 2 * self->inquiry.min_gain_ns)
+    if (self->overhead_ns >= 2 * self->search.min_gain_ns)
         OG_PUSH(
             *notes,
             og_format(
@@ -369,37 +369,37 @@ static int compare_findings(const void *left, const void *right)
     return OG_COMPARE(a->site, b->site);
 }
 
-og_findings og_list_findings(const og_baseline *given)
+og_findings og_list_findings(const og_baseline *baseline)
 {
-    const og_dag *dag = given->stats->dag;
-    judge self = {.inquiry = {given, dag, given->stats, *given->stats->weights,
-                              .constructs = number_constructs(&dag->names)}};
-    self.inquiry.weights.owns_columns = false;
+    const og_dag *dag = baseline->stats->dag;
+    evaluator self = {.search = {baseline, dag, baseline->stats, *baseline->stats->weights,
+                                 .constructs = number_constructs(&dag->names)}};
+    self.search.weights.owns_columns = false;
     set_base(&self);
     take_out_preemption(&self);
     find_idle_time(&self);
-    collect_proposals(&self);
-    hear(&self, false);
-    if (idle_left(&self) >= self.inquiry.min_gain_ns)
-        hear(&self, true);
-    if (given->diagnosis->cores)
-        report_lack_of_cores(&self, og_count_cores(&self.inquiry), 0);
+    collect_fixes(&self);
+    evaluate_fixes(&self, false);
+    if (idle_left(&self) >= self.search.min_gain_ns)
+        evaluate_fixes(&self, true);
+    if (baseline->diagnosis->cores)
+        report_lack_of_cores(&self, og_count_cores(&self.search), 0);
     add_notes(&self);
     OG_SORT(self.found.list, compare_findings);
-    OG_EACH (proposal, self.inquiry.proposals) {
-        free(proposal->finding.name);
-        free(proposal->finding.evidence);
-        free(proposal->is_chosen);
-        og_edits_free(&proposal->edits);
+    OG_EACH (fix, self.search.fixes) {
+        free(fix->finding.name);
+        free(fix->finding.evidence);
+        free(fix->is_chosen);
+        og_edits_free(&fix->edits);
     }
-    OG_EACH (peers, self.inquiry.peers) {
+    OG_EACH (peers, self.search.peers) {
         free(peers->is_member);
         free(peers->ends_step);
     }
-    free(self.inquiry.peers.items);
-    free(self.inquiry.proposals.items);
-    free(self.inquiry.constructs);
-    og_weights_free(&self.inquiry.weights);
+    free(self.search.peers.items);
+    free(self.search.fixes.items);
+    free(self.search.constructs);
+    og_weights_free(&self.search.weights);
     free(self.trials.items);
     free(self.accepted.items);
     return self.found;

@@ -63,5 +63,5 @@ static inline bool og_is_as_traced(const og_baseline *baseline)
     return baseline->cores == OG_TRACED_THREADS && !baseline->what_ifs->count;
 }
 
-og_findings og_list_findings(const og_baseline *given);
+og_findings og_list_findings(const og_baseline *baseline);
 void og_findings_free(og_findings *findings);

@@ -1,5 +1,5 @@
 /* Threads of a team that work unequally long. */
-#include "advice/inquiry.h"
+#include "advice/search.h"
 #include "analysis/constructs.h"
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
@@ -16,12 +16,12 @@ static const og_loop_run *most_uneven_loop(const og_dag *dag, const og_interval 
 
 /* By how much an even loop would shorten the longest thread. Without a loop that is seen, the key
  * is that of the region. */
-static uint64_t find_excess(const og_inquiry *inquiry, const og_weights *weights,
+static uint64_t find_excess(const og_search *search, const og_weights *weights,
                             const og_interval *interval, uint32_t *key)
 {
     const og_dag *dag = weights->dag;
     const uint32_t team = interval->team_node;
-    *key = og_construct_at(inquiry, dag, interval->region);
+    *key = og_construct_at(search, dag, interval->region);
     if (team == OG_NONE || og_is_serial(weights, interval))
         return 0;
     const uint64_t mean = og_get(&weights->work_ns, team) / og_get(&dag->forest.threads, team);
@@ -30,15 +30,15 @@ static uint64_t find_excess(const og_inquiry *inquiry, const og_weights *weights
     if (!loop)
         return excess;
     if (og_site_at(&dag->names, loop->site).file != OG_NONE)
-        *key = og_construct_of(inquiry, loop->site);
+        *key = og_construct_of(search, loop->site);
     return OG_MIN(excess, og_scaled(og_imbalance_of(loop), OG_MAX(og_factor_of(weights, team), 1)));
 }
 
-static void even_out(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+static void even_out(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     OG_EACH (interval, weights->dag->intervals) {
         uint32_t key = 0;
-        const uint64_t excess = find_excess(inquiry, weights, interval, &key);
+        const uint64_t excess = find_excess(search, weights, interval, &key);
         if (excess && is_chosen[key])
             og_set(&weights->longest_ns, interval->team_node,
                    og_get(&weights->longest_ns, interval->team_node) - excess);
@@ -46,12 +46,11 @@ static void even_out(og_weights *weights, const og_inquiry *inquiry, const bool 
 }
 
 /* The item is a team node, and the other time that of the longest threads. */
-static void describe(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
-                     const og_tally *sum)
+static void describe(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
-    const og_dag *dag = inquiry->dag;
+    const og_dag *dag = search->dag;
     const og_loop_run *loop = most_uneven_loop(dag, og_interval_around(dag, sum->item));
-    og_finding *found = &proposal->finding;
+    og_finding *found = &fix->finding;
     const char *unnamed = OG_UNNAMED_REGIONS;
     found->site = key - 1;
     found->cure = "Use schedule(dynamic), or divide the iterations by their cost,";
@@ -70,18 +69,17 @@ static void describe(og_proposal *proposal, const og_inquiry *inquiry, uint32_t 
                   og_grouped(sum->count).text, og_plural(sum->count));
 }
 
-void og_propose_even_loops(og_inquiry *inquiry)
+void og_propose_even_loops(og_search *search)
 {
     static const og_cause cause = {OG_LOOP_IMBALANCE, describe, even_out, .pools_small_ones = true};
-    const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
-    OG_EACH (interval, inquiry->dag->intervals) {
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    OG_EACH (interval, search->dag->intervals) {
         uint32_t key = 0;
-        const uint64_t excess = find_excess(inquiry, &inquiry->weights, interval, &key);
+        const uint64_t excess = find_excess(search, &search->weights, interval, &key);
         if (excess)
             og_tally_up(&tallies, key, interval->team_node,
-                        (og_tally){excess,
-                                   og_get(&inquiry->weights.longest_ns, interval->team_node),
+                        (og_tally){excess, og_get(&search->weights.longest_ns, interval->team_node),
                                    .count = 1});
     }
-    og_propose(inquiry, &cause, tallies);
+    og_propose(search, &cause, tallies);
 }

@@ -1,6 +1,6 @@
 /* The causes that lie beneath the graph: threads without a core, and what the runtime costs. */
 #include "advice/gaps.h"
-#include "advice/inquiry.h"
+#include "advice/search.h"
 #include "analysis/constructs.h"
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
@@ -16,13 +16,13 @@ enum {
     MAX_INTERVALS_OF_SMALL_REGION = 8,
 };
 
-static uint32_t most_preempted_region(const og_inquiry *inquiry, uint64_t *ns)
+static uint32_t most_preempted_region(const og_search *search, uint64_t *ns)
 {
-    const og_dag *dag = inquiry->dag;
-    const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
+    const og_dag *dag = search->dag;
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
     uint32_t found = 0;
     OG_EACH (interval, dag->intervals) {
-        const uint32_t key = og_construct_at(inquiry, dag, interval->region);
+        const uint32_t key = og_construct_at(search, dag, interval->region);
         tallies.by_key[key].ns += interval->preempted_ns;
         if (tallies.by_key[key].ns > tallies.by_key[found].ns)
             found = key;
@@ -36,10 +36,10 @@ static const char more_cores[] =
     "Give each thread a core (see to the job's binding, and to what else runs there)";
 
 /* Threads that had too few cores between them all cannot have run for more than that share. */
-og_proposal og_count_cores(const og_inquiry *inquiry)
+og_fix og_count_cores(const og_search *search)
 {
-    const og_dag *dag = inquiry->dag;
-    const uint64_t cores = inquiry->given->diagnosis->cores;
+    const og_dag *dag = search->dag;
+    const uint64_t cores = search->baseline->diagnosis->cores;
     og_finding found = {OG_OVERSUBSCRIBED, OG_NONE, .cure = more_cores};
     OG_EACH (interval, dag->intervals) {
         if (og_get(&dag->forest.threads, interval->region) > found.count) {
@@ -53,21 +53,21 @@ og_proposal og_count_cores(const og_inquiry *inquiry)
     found.evidence =
         og_format("%s threads ran on only %s core%s, and so took turns",
                   og_grouped(found.count).text, og_grouped(cores).text, og_plural(cores));
-    return (og_proposal){found, .overhead_ns = found.time_ns};
+    return (og_fix){found, .overhead_ns = found.time_ns};
 }
 
-og_proposal og_examine_preemption(const og_inquiry *inquiry)
+og_fix og_examine_preemption(const og_search *search)
 {
-    const og_dag *dag = inquiry->dag;
+    const og_dag *dag = search->dag;
     const og_usage *usage = &dag->usage;
     uint64_t explained = 0;
     OG_EACH (interval, dag->intervals)
         explained += og_get(&dag->forest.threads, interval->region) * WAKING_NS;
     for (uint32_t node = 0; node < dag->preempted_ns.count; node++)
         explained += og_get(&dag->preempted_ns, node);
-    explained = og_sum(dag->part.analysers, explained) + inquiry->stats->tasks * WAKING_NS / 10;
+    explained = og_run_sum(dag, explained) + search->stats->tasks * WAKING_NS / 10;
     uint64_t in_region = 0;
-    og_finding found = {OG_OVERSUBSCRIBED, most_preempted_region(inquiry, &in_region),
+    og_finding found = {OG_OVERSUBSCRIBED, most_preempted_region(search, &in_region),
                         .count = usage->threads, .time_ns = usage->rest.preempted_ns};
     if (in_region < found.time_ns / 10)
         found.site = OG_NONE;
@@ -76,13 +76,13 @@ og_proposal og_examine_preemption(const og_inquiry *inquiry)
                                og_duration(found.time_ns).text,
                                100 * og_ratio(found.time_ns, usage->threads * usage->elapsed_ns));
     found.cure = more_cores;
-    return (og_proposal){found,
-                         .overhead_ns = og_excess(found.time_ns, explained) / dag->processes.count};
+    return (og_fix){found,
+                    .overhead_ns = og_excess(found.time_ns, explained) / dag->processes.count};
 }
 
-static uint64_t cost_of_a_task(const og_inquiry *inquiry)
+static uint64_t cost_of_a_task(const og_search *search)
 {
-    return OG_MIN(inquiry->dag->usage.rest.runtime_ns / OG_MAX(inquiry->stats->tasks, 1U),
+    return OG_MIN(search->dag->usage.rest.runtime_ns / OG_MAX(search->stats->tasks, 1U),
                   (uint64_t)MAX_TASK_COST_NS);
 }
 
@@ -91,14 +91,14 @@ static OG_INLINE bool is_short_gap(const og_gap *gap)
     return gap->before != OG_NONE && gap->after != OG_NONE && gap->ns < SHORT_NS;
 }
 
-static void free_creation(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+static void free_creation(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++) {
         og_gaps in = og_gaps_of(weights, node);
         if (og_children_left(&in) < 2)
             continue;
         for (og_gap gap; og_next_gap(&in, &gap);) {
-            if (is_short_gap(&gap) && is_chosen[og_construct_at(inquiry, weights->dag, gap.after)])
+            if (is_short_gap(&gap) && is_chosen[og_construct_at(search, weights->dag, gap.after)])
                 gap.ns = 0;
             og_set_gap(weights, &in, gap.ns);
         }
@@ -106,12 +106,12 @@ static void free_creation(og_weights *weights, const og_inquiry *inquiry, const 
 }
 
 /* The item is a row, and the other time that of the creators. */
-static void describe_short_tasks(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_short_tasks(og_fix *fix, const og_search *search, uint32_t key,
                                  const og_tally *sum)
 {
-    const og_row *row = &inquiry->stats->constructs.items[sum->item];
-    const uint64_t threads = OG_MAX(inquiry->dag->usage.threads, 1U);
-    og_finding *found = &proposal->finding;
+    const og_row *row = &search->stats->constructs.items[sum->item];
+    const uint64_t threads = OG_MAX(search->dag->usage.threads, 1U);
+    og_finding *found = &fix->finding;
     found->site = key - 1;
     found->name = og_copy(row->name);
     found->time_ns = row->median_ns;
@@ -120,24 +120,24 @@ static void describe_short_tasks(og_proposal *proposal, const og_inquiry *inquir
                   "starting and tracing one",
                   og_grouped(row->count).text, og_duration(row->median_ns).text);
     found->cure = "Make fewer, larger tasks";
-    proposal->overhead_ns = sum->ns - sum->other_ns;
+    fix->overhead_ns = sum->ns - sum->other_ns;
     /* Where no thread idles, work that is saved is shared by all. */
-    if (inquiry->idle_ns < inquiry->min_gain_ns || sum->other_ns < inquiry->min_gain_ns / 10) {
-        proposal->reweigh = NULL;
-        proposal->sure_ns = sum->other_ns / threads;
+    if (search->idle_ns < search->min_gain_ns || sum->other_ns < search->min_gain_ns / 10) {
+        fix->reweigh = NULL;
+        fix->sure_ns = sum->other_ns / threads;
     }
 }
 
-static void add_short_gaps(const og_inquiry *inquiry, const og_tallies *tallies)
+static void add_short_gaps(const og_search *search, const og_tallies *tallies)
 {
-    for (uint32_t node = 0; node < og_node_count(&inquiry->dag->forest); node++) {
-        og_gaps in = og_gaps_of(&inquiry->weights, node);
+    for (uint32_t node = 0; node < og_node_count(&search->dag->forest); node++) {
+        og_gaps in = og_gaps_of(&search->weights, node);
         if (og_children_left(&in) < 2)
             continue;
         for (og_gap gap; og_next_gap(&in, &gap);) {
             if (!is_short_gap(&gap))
                 continue;
-            og_tally *sum = &tallies->by_key[og_construct_at(inquiry, inquiry->dag, gap.after)];
+            og_tally *sum = &tallies->by_key[og_construct_at(search, search->dag, gap.after)];
             if (sum->count) {
                 sum->ns += gap.ns;
                 sum->other_ns += gap.ns;
@@ -146,27 +146,27 @@ static void add_short_gaps(const og_inquiry *inquiry, const og_tallies *tallies)
     }
 }
 
-void og_propose_short_tasks(og_inquiry *inquiry)
+void og_propose_short_tasks(og_search *search)
 {
     static const og_cause cause = {OG_SHORT_TASKS, describe_short_tasks, free_creation,
                                    .pools_small_ones = true};
-    const og_rows *rows = &inquiry->stats->constructs;
-    const uint64_t cost = cost_of_a_task(inquiry);
-    const uint64_t threads = OG_MAX(inquiry->dag->usage.threads, 1U);
-    const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
+    const og_rows *rows = &search->stats->constructs;
+    const uint64_t cost = cost_of_a_task(search);
+    const uint64_t threads = OG_MAX(search->dag->usage.threads, 1U);
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
     bool has_any = false;
     for (uint32_t i = 0; i < rows->count; i++) {
         const og_row *row = &rows->items[i];
         if (!row->is_explicit || row->count < MIN_SHORT_TASKS ||
             row->median_ns >= OG_MAX(cost, (uint64_t)SHORT_NS))
             continue;
-        og_tally_up(&tallies, og_construct_of(inquiry, row->site), i,
+        og_tally_up(&tallies, og_construct_of(search, row->site), i,
                     (og_tally){row->count * cost / threads, .count = row->count});
         has_any = true;
     }
     if (has_any)
-        add_short_gaps(inquiry, &tallies);
-    og_propose(inquiry, &cause, tallies);
+        add_short_gaps(search, &tallies);
+    og_propose(search, &cause, tallies);
 }
 
 /* Whether the node's work is a short step from one parallel region to the next. */
@@ -180,77 +180,77 @@ static bool is_between_regions(const og_weights *weights, uint32_t node)
 }
 
 /* The keys are those of regions, and after them those of the loops and barriers in long ones. */
-static void close_up_regions(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+static void close_up_regions(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     OG_EACH (interval, weights->dag->intervals)
-        if (is_chosen[og_construct_at(inquiry, weights->dag, interval->region)] &&
+        if (is_chosen[og_construct_at(search, weights->dag, interval->region)] &&
             is_between_regions(weights, interval->point + 1))
             og_scale_node(weights, interval->point + 1, 0);
 }
 
-static void describe_small_regions(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_small_regions(og_fix *fix, const og_search *search, uint32_t key,
                                    const og_tally *sum)
 {
-    og_finding *found = &proposal->finding;
+    og_finding *found = &fix->finding;
     const char *cost = "starting and ending its team";
-    found->site = key % og_construct_count(inquiry) - 1;
+    found->site = key % og_construct_count(search) - 1;
     found->cure =
         "Put one region around the loop that repeats it, or leave small cases to one thread,";
-    if (key >= og_construct_count(inquiry)) {
+    if (key >= og_construct_count(search)) {
         cost = "its barrier";
         found->cure = "Do more work between two barriers";
     }
-    found->name = og_name_of_site(&inquiry->dag->names, found->site, OG_UNNAMED_REGIONS);
+    found->name = og_name_of_site(&search->dag->names, found->site, OG_UNNAMED_REGIONS);
     found->evidence =
         og_format("it runs %s times for %s of work a thread, and %s adds %s each time",
                   og_grouped(sum->count).text, og_duration(sum->other_ns / sum->count).text, cost,
                   og_duration(sum->ns / sum->count).text);
-    proposal->overhead_ns = sum->ns / inquiry->dag->processes.count;
+    fix->overhead_ns = sum->ns / search->dag->processes.count;
 }
 
-static og_tally tally_of(const og_inquiry *inquiry, const og_interval *interval)
+static og_tally tally_of(const og_search *search, const og_interval *interval)
 {
-    const og_column *starts = &inquiry->stats->paths->start_ns;
+    const og_column *starts = &search->stats->paths->start_ns;
     const uint64_t needed =
         OG_MAX(og_get(starts, interval->point + 1) - og_get(starts, interval->point),
                interval->longest_with_locks_ns);
     og_tally one = {og_excess(interval->elapsed_ns, needed), needed, .count = 1};
-    if (is_between_regions(&inquiry->weights, interval->point + 1))
-        one.ns += og_get(&inquiry->weights.work_ns, interval->point + 1);
+    if (is_between_regions(&search->weights, interval->point + 1))
+        one.ns += og_get(&search->weights.work_ns, interval->point + 1);
     return one;
 }
 
-static void add_region(const og_inquiry *inquiry, const og_tallies *tallies,
-                       const og_interval *first, const og_interval *end)
+static void add_region(const og_search *search, const og_tallies *tallies, const og_interval *first,
+                       const og_interval *end)
 {
-    const og_dag *dag = inquiry->dag;
+    const og_dag *dag = search->dag;
     for (const og_interval *each = first; each < end; each++) {
-        og_tally one = tally_of(inquiry, each);
-        uint32_t key = og_construct_at(inquiry, dag, each->region);
+        og_tally one = tally_of(search, each);
+        uint32_t key = og_construct_at(search, dag, each->region);
         if (end - first <= MAX_INTERVALS_OF_SMALL_REGION)
             one.count = each == first;
         else if (each->first_loop != OG_NONE)
-            key = og_construct_count(inquiry) +
-                  og_construct_of(inquiry, dag->loops.items[each->first_loop].site);
+            key = og_construct_count(search) +
+                  og_construct_of(search, dag->loops.items[each->first_loop].site);
         else
-            key = og_construct_count(inquiry) + og_construct_at(inquiry, dag, each->point + 1);
+            key = og_construct_count(search) + og_construct_at(search, dag, each->point + 1);
         if (each->elapsed_ns)
             og_tally_up(tallies, key, each->region, one);
     }
 }
 
-void og_propose_small_regions(og_inquiry *inquiry)
+void og_propose_small_regions(og_search *search)
 {
     static const og_cause cause = {OG_SMALL_REGIONS, describe_small_regions, close_up_regions,
                                    .pools_small_ones = true};
-    const og_dag *dag = inquiry->dag;
+    const og_dag *dag = search->dag;
     if (dag->intervals.count < MIN_REGION_RUNS)
         return;
-    const og_tallies tallies = og_tallies_new(2 * (size_t)og_construct_count(inquiry));
+    const og_tallies tallies = og_tallies_new(2 * (size_t)og_construct_count(search));
     const og_interval *first = dag->intervals.items;
     OG_EACH (interval, dag->intervals) {
         if (og_kind_of(&dag->forest, interval->point + 1) == OG_NODE_PARALLEL_END) {
-            add_region(inquiry, &tallies, first, interval + 1);
+            add_region(search, &tallies, first, interval + 1);
             first = interval + 1;
         }
     }
@@ -261,5 +261,5 @@ void og_propose_small_regions(og_inquiry *inquiry)
         if (sum->count < MIN_REGION_RUNS || sum->other_ns / sum->count > SMALL_REGION_NS)
             *sum = (og_tally){0};
     }
-    og_propose(inquiry, &cause, tallies);
+    og_propose(search, &cause, tallies);
 }

@@ -22,9 +22,9 @@ typedef struct {
     og_indices keys; /* those that it calls */
 } signatures;
 
-static signatures signatures_new(const og_inquiry *inquiry)
+static signatures signatures_new(const og_search *search)
 {
-    return (signatures){.by_key = og_alloc(og_construct_count(inquiry), sizeof(uint64_t))};
+    return (signatures){.by_key = og_alloc(og_construct_count(search), sizeof(uint64_t))};
 }
 
 static void signatures_free(signatures *self)
@@ -36,9 +36,9 @@ static void signatures_free(signatures *self)
 /* Hashes how often it makes each call or, given `among`, at which places in the sequence of those.
  * In a wrapper or without lines all receives look alike, so one that awaits an answer is told from
  * one that awaits a request by whether the rank has sent before its first. */
-static void sign(signatures *self, const og_inquiry *inquiry, og_range nodes, const bool *among)
+static void sign(signatures *self, const og_search *search, og_range nodes, const bool *among)
 {
-    const og_dag *dag = inquiry->dag;
+    const og_dag *dag = search->dag;
     OG_EACH (key, self->keys)
         self->by_key[*key] = 0;
     self->keys.count = 0;
@@ -49,7 +49,7 @@ static void sign(signatures *self, const og_inquiry *inquiry, og_range nodes, co
         has_sent |= kind == OG_NODE_SEND;
         if (!og_may_end_step(kind))
             continue;
-        const uint32_t key = og_construct_at(inquiry, dag, node);
+        const uint32_t key = og_construct_at(search, dag, node);
         if (among && !among[key])
             continue;
         uint64_t *hash = &self->by_key[key];
@@ -63,28 +63,28 @@ static void sign(signatures *self, const og_inquiry *inquiry, og_range nodes, co
 }
 
 /* By construct: whether all members call it, with one signature. The caller frees it. */
-static bool *find_agreement(const og_inquiry *inquiry, og_peers *peers, const bool *among)
+static bool *find_agreement(const og_search *search, og_peers *peers, const bool *among)
 {
-    const og_dag *dag = inquiry->dag;
-    const size_t keys = og_construct_count(inquiry);
+    const og_dag *dag = search->dag;
+    const size_t keys = og_construct_count(search);
     uint64_t *callers = og_alloc(keys, sizeof *callers);
     /* The greatest signature of each, and then the complement of the least. */
     uint64_t *bounds = og_alloc(2 * keys, sizeof *bounds);
-    signatures own = signatures_new(inquiry);
+    signatures own = signatures_new(search);
     const og_range roots = og_roots_of(dag);
     for (uint32_t root = roots.first; root < roots.end; root++) {
         const og_range nodes = og_calling_nodes(dag, root);
         if (!peers->is_member[og_process_of(dag, nodes.first)])
             continue;
-        sign(&own, inquiry, nodes, among);
+        sign(&own, search, nodes, among);
         OG_EACH (key, own.keys) {
             callers[*key]++;
             bounds[*key] = OG_MAX(bounds[*key], own.by_key[*key]);
             bounds[keys + *key] = OG_MAX(bounds[keys + *key], ~own.by_key[*key]);
         }
     }
-    og_reduce(dag->part.analysers, callers, keys, OG_SUM);
-    og_reduce(dag->part.analysers, bounds, 2 * keys, OG_GREATEST);
+    og_run_reduce(dag, callers, keys, OG_SUM);
+    og_run_reduce(dag, bounds, 2 * keys, OG_GREATEST);
     bool *agrees = og_alloc(keys, sizeof *agrees);
     for (size_t key = 0; key < keys; key++) {
         agrees[key] = callers[key] == peers->count && bounds[key] == ~bounds[keys + key];
@@ -108,11 +108,11 @@ bool og_has_several_launches(const og_dag *dag)
 
 /* Takes the ranks that make the call as its own rank does, or for NULL all. No work can go from one
  * launch to another, so of several it takes only ranks that edges connect with that one. */
-static void find_members(og_peers *peers, const og_inquiry *inquiry, const og_call *call)
+static void find_members(og_peers *peers, const og_search *search, const og_call *call)
 {
-    const og_dag *dag = inquiry->dag;
+    const og_dag *dag = search->dag;
     uint64_t *marks = og_alloc(dag->processes.count, sizeof *marks);
-    signatures own = signatures_new(inquiry);
+    signatures own = signatures_new(search);
     const og_range roots = og_roots_of(dag);
     for (uint32_t root = roots.first; root < roots.end; root++) {
         const og_range nodes = og_calling_nodes(dag, root);
@@ -121,11 +121,11 @@ static void find_members(og_peers *peers, const og_inquiry *inquiry, const og_ca
         uint64_t *mark = &marks[og_process_of(dag, nodes.first)];
         *mark = 1;
         if (call) {
-            sign(&own, inquiry, nodes, NULL);
-            *mark = own.by_key[og_construct_of(inquiry, call->site)];
+            sign(&own, search, nodes, NULL);
+            *mark = own.by_key[og_construct_of(search, call->site)];
         }
     }
-    og_complete_rows(dag->part.analysers, marks, dag->part.processes, sizeof *marks);
+    OG_GATHER_BY_PROCESS(dag, marks);
     const bool has_launches = og_has_several_launches(dag);
     const og_process *processes = dag->processes.items;
     const uint64_t wanted = call ? marks[call->process] : !has_launches;
@@ -140,14 +140,14 @@ static void find_members(og_peers *peers, const og_inquiry *inquiry, const og_ca
     free(marks);
 }
 
-static void add_group(og_inquiry *inquiry, const og_call *call)
+static void add_group(og_search *search, const og_call *call)
 {
     og_peers peers = {0};
-    find_members(&peers, inquiry, call);
-    bool *equally_often = find_agreement(inquiry, &peers, NULL);
-    peers.ends_step = find_agreement(inquiry, &peers, equally_often);
+    find_members(&peers, search, call);
+    bool *equally_often = find_agreement(search, &peers, NULL);
+    peers.ends_step = find_agreement(search, &peers, equally_often);
     free(equally_often);
-    OG_PUSH(inquiry->peers, peers);
+    OG_PUSH(search->peers, peers);
 }
 
 bool og_ends_step_of_any(const og_peers *groups, size_t count, uint32_t key)
@@ -158,15 +158,15 @@ bool og_ends_step_of_any(const og_peers *groups, size_t count, uint32_t key)
     return false;
 }
 
-void og_find_peers(og_inquiry *inquiry)
+void og_find_peers(og_search *search)
 {
-    add_group(inquiry, NULL);
-    OG_EACH (waits, inquiry->given->ranks->calls) {
-        if (inquiry->peers.count == MAX_GROUPS || waits->wait_ns < inquiry->min_gain_ns)
+    add_group(search, NULL);
+    OG_EACH (waits, search->baseline->ranks->calls) {
+        if (search->peers.count == MAX_GROUPS || waits->wait_ns < search->min_gain_ns)
             break;
         if (og_may_end_step(waits->call.kind) &&
-            !og_ends_step_of_any(inquiry->peers.items, inquiry->peers.count,
-                                 og_construct_of(inquiry, waits->call.site)))
-            add_group(inquiry, &waits->call);
+            !og_ends_step_of_any(search->peers.items, search->peers.count,
+                                 og_construct_of(search, waits->call.site)))
+            add_group(search, &waits->call);
     }
 }

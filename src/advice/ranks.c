@@ -23,9 +23,9 @@ static uint64_t mean_of(const step_of_all *sum)
 }
 
 /* In the tallies, each group of peers has so many keys, after those of the group before. */
-static uint32_t count_step_keys(const og_inquiry *inquiry)
+static uint32_t count_step_keys(const og_search *search)
 {
-    return og_construct_count(inquiry) + 1;
+    return og_construct_count(search) + 1;
 }
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
 } series;
 
 typedef struct {
-    const og_inquiry *inquiry;
+    const og_search *search;
     const og_peers *peers;
     const og_weights *weights;
     og_weights *changed;   /* the same, or NULL */
@@ -78,7 +78,7 @@ static step_of_all *find_in_all(const stepper *self, const step *each)
 static void add_step(stepper *self, const step *each)
 {
     step_of_all *sum = find_in_all(self, each);
-    const uint64_t threads = og_threads_of(self->inquiry, each->process);
+    const uint64_t threads = og_threads_of(self->search, each->process);
     const uint64_t work = visit_step(self, each->nodes, 1);
     if (work / threads >= sum->longest_ns)
         *sum = (step_of_all){sum->work_ns, work / threads, sum->threads, each->process,
@@ -92,7 +92,7 @@ static void even_out_step(stepper *self, const step *each)
 {
     const uint64_t mean = mean_of(find_in_all(self, each));
     const uint64_t work =
-        visit_step(self, each->nodes, 1) / og_threads_of(self->inquiry, each->process);
+        visit_step(self, each->nodes, 1) / og_threads_of(self->search, each->process);
     const uint32_t last = each->nodes.end - 1;
     if (work > mean || (work && each->has_other_calls))
         visit_step(self, each->nodes, og_ratio(mean, work));
@@ -106,9 +106,9 @@ static void for_each_step_in(stepper *self, og_range nodes, void (*take)(stepper
     step next = {{nodes.first, nodes.first}, .process = og_process_of(dag, nodes.first)};
     while (++next.nodes.end <= nodes.end) {
         if (next.nodes.end == nodes.end) {
-            next.key = og_construct_count(self->inquiry);
+            next.key = og_construct_count(self->search);
         } else if (og_may_end_step(og_kind_of(&dag->forest, next.nodes.end))) {
-            next.key = og_construct_at(self->inquiry, dag, next.nodes.end);
+            next.key = og_construct_at(self->search, dag, next.nodes.end);
             if (!self->peers->ends_step[next.key]) {
                 next.has_other_calls = true;
                 continue;
@@ -126,7 +126,7 @@ static void for_each_step_in(stepper *self, og_range nodes, void (*take)(stepper
 static void for_each_step(stepper *self, void (*take)(stepper *, const step *))
 {
     const og_dag *dag = self->weights->dag;
-    for (uint32_t key = 0; key < count_step_keys(self->inquiry); key++)
+    for (uint32_t key = 0; key < count_step_keys(self->search); key++)
         self->by_key[key].passed = 0;
     const og_range roots = og_roots_of(dag);
     for (uint32_t root = roots.first; root < roots.end; root++) {
@@ -139,11 +139,11 @@ static void for_each_step(stepper *self, void (*take)(stepper *, const step *))
 /* Gives every analyser equally many steps, and lists them. */
 static step_of_all **line_up_steps(const stepper *self, size_t *count)
 {
-    const size_t keys = count_step_keys(self->inquiry);
+    const size_t keys = count_step_keys(self->search);
     uint64_t *lengths = og_alloc(keys, sizeof *lengths);
     for (size_t key = 0; key < keys; key++)
         lengths[key] = self->by_key[key].steps.count;
-    og_reduce(self->weights->dag->part.analysers, lengths, keys, OG_GREATEST);
+    og_run_reduce(self->weights->dag, lengths, keys, OG_GREATEST);
     OG_ARRAY(step_of_all *) all = {0};
     for (size_t key = 0; key < keys; key++) {
         while (self->by_key[key].steps.count < lengths[key])
@@ -159,7 +159,7 @@ static step_of_all **line_up_steps(const stepper *self, size_t *count)
 /* Of ranks that are equally slow the last counts, as in add_step. */
 static void pool_steps(const stepper *self)
 {
-    const og_analysers *analysers = self->weights->dag->part.analysers;
+    const og_dag *dag = self->weights->dag;
     size_t count = 0;
     step_of_all **steps = line_up_steps(self, &count);
     uint64_t *sums = og_alloc(2 * count, sizeof *sums);
@@ -170,12 +170,12 @@ static void pool_steps(const stepper *self)
         sums[2 * i + 1] = steps[i]->threads;
         longest[i] = steps[i]->longest_ns;
     }
-    og_reduce(analysers, sums, 2 * count, OG_SUM);
-    og_reduce(analysers, longest, count, OG_GREATEST);
+    og_run_reduce(dag, sums, 2 * count, OG_SUM);
+    og_run_reduce(dag, longest, count, OG_GREATEST);
     for (size_t i = 0; i < count; i++)
         if (steps[i]->longest_ns == longest[i])
             slowest[i] = (uint64_t)steps[i]->slowest << 32 | steps[i]->site;
-    og_reduce(analysers, slowest, count, OG_GREATEST);
+    og_run_reduce(dag, slowest, count, OG_GREATEST);
     for (size_t i = 0; i < count; i++)
         *steps[i] = (step_of_all){sums[2 * i], longest[i], sums[2 * i + 1],
                                   (uint32_t)(slowest[i] >> 32), (uint32_t)slowest[i]};
@@ -185,35 +185,34 @@ static void pool_steps(const stepper *self)
     free(slowest);
 }
 
-static stepper add_up_steps(const og_inquiry *inquiry, size_t group, const og_weights *weights,
+static stepper add_up_steps(const og_search *search, size_t group, const og_weights *weights,
                             const bool *is_chosen)
 {
-    stepper self = {inquiry,   &inquiry->peers.items[group],
+    stepper self = {search,    &search->peers.items[group],
                     weights,   NULL,
-                    is_chosen, .by_key = og_alloc(count_step_keys(inquiry), sizeof(series))};
+                    is_chosen, .by_key = og_alloc(count_step_keys(search), sizeof(series))};
     for_each_step(&self, add_step);
-    if (weights->dag->part.analysers)
-        pool_steps(&self);
+    pool_steps(&self);
     return self;
 }
 
 static void stepper_free(stepper *self)
 {
-    for (uint32_t key = 0; key < count_step_keys(self->inquiry); key++)
+    for (uint32_t key = 0; key < count_step_keys(self->search); key++)
         free(self->by_key[key].steps.items);
     free(self->by_key);
     free(self->stack.items);
 }
 
 /* The keys that are chosen are all of one group. */
-static void even_out_steps(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+static void even_out_steps(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
-    const size_t keys = count_step_keys(inquiry);
+    const size_t keys = count_step_keys(search);
     size_t first = 0;
     while (!is_chosen[first])
         first++;
     const size_t group = first / keys;
-    stepper self = add_up_steps(inquiry, group, weights, is_chosen + group * keys);
+    stepper self = add_up_steps(search, group, weights, is_chosen + group * keys);
     self.changed = weights;
     for_each_step(&self, even_out_step);
     stepper_free(&self);
@@ -222,15 +221,14 @@ static void even_out_steps(og_weights *weights, const og_inquiry *inquiry, const
 static const char even_ranks_cure[] = "Divide the work evenly among the ranks";
 
 /* The item is the rank that is slowest by most, and the other time the mean work. */
-static void describe_steps(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
-                           const og_tally *sum)
+static void describe_steps(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
-    const og_dag *dag = inquiry->dag;
-    og_finding *found = &proposal->finding;
-    const uint32_t ranks = inquiry->peers.items[key / count_step_keys(inquiry)].count;
-    const uint32_t construct = key % count_step_keys(inquiry);
+    const og_dag *dag = search->dag;
+    og_finding *found = &fix->finding;
+    const uint32_t ranks = search->peers.items[key / count_step_keys(search)].count;
+    const uint32_t construct = key % count_step_keys(search);
     const char *call = "the end of the run";
-    if (construct < og_construct_count(inquiry)) {
+    if (construct < og_construct_count(search)) {
         found->site = construct - 1;
         call = og_string_at(&dag->names.strings, og_site_at(&dag->names, sum->site).label);
     }
@@ -270,27 +268,27 @@ static og_tally tally_of_series(const series *own, uint64_t *blame)
     return sum;
 }
 
-static void even_out_whole_ranks(og_weights *weights, const og_inquiry *inquiry,
+static void even_out_whole_ranks(og_weights *weights, const og_search *search,
                                  const bool *is_chosen)
 {
     (void)is_chosen;
     const og_dag *dag = weights->dag;
-    const uint64_t mean = inquiry->given->ranks->mean_ns;
+    const uint64_t mean = search->baseline->ranks->mean_ns;
     for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
         const uint32_t process = og_process_of(dag, node);
-        const uint64_t work = inquiry->stats->processes.items[process].work_ns;
+        const uint64_t work = search->stats->processes.items[process].work_ns;
         og_scale_node(weights, node,
                       og_ratio(mean * OG_MAX(dag->processes.items[process].threads, 1U), work));
     }
 }
 
-static void describe_whole_ranks(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_whole_ranks(og_fix *fix, const og_search *search, uint32_t key,
                                  const og_tally *sum)
 {
     (void)key, (void)sum;
-    const og_dag *dag = inquiry->dag;
-    const og_ranks *ranks = inquiry->given->ranks;
-    og_finding *found = &proposal->finding;
+    const og_dag *dag = search->dag;
+    const og_ranks *ranks = search->baseline->ranks;
+    og_finding *found = &fix->finding;
     if (ranks->calls.count)
         found->site = ranks->calls.items[0].call.site;
     found->name = og_name_of_process(dag, ranks->slowest);
@@ -302,50 +300,50 @@ static void describe_whole_ranks(og_proposal *proposal, const og_inquiry *inquir
 
 /* A call belongs to the first group whose steps it ends, and the end of the run to all ranks. If
  * those make calls and share none, their one step is only their totals, the last resort. */
-static bool is_compared(const og_inquiry *inquiry, size_t group, uint32_t key)
+static bool is_compared(const og_search *search, size_t group, uint32_t key)
 {
-    const og_peers *groups = inquiry->peers.items;
-    if (key < og_construct_count(inquiry))
+    const og_peers *groups = search->peers.items;
+    if (key < og_construct_count(search))
         return !og_ends_step_of_any(groups, group, key);
     if (group)
         return false;
-    for (uint32_t call = 0; call < og_construct_count(inquiry); call++)
+    for (uint32_t call = 0; call < og_construct_count(search); call++)
         if (groups->ends_step[call])
             return true;
     return !groups->has_calls;
 }
 
-static void propose_even_steps(og_inquiry *inquiry, size_t group)
+static void propose_even_steps(og_search *search, size_t group)
 {
     static const og_cause cause = {OG_RANK_IMBALANCE, describe_steps, even_out_steps,
                                    .pools_small_ones = true};
-    const size_t keys = count_step_keys(inquiry);
-    stepper steps = add_up_steps(inquiry, group, &inquiry->weights, NULL);
+    const size_t keys = count_step_keys(search);
+    stepper steps = add_up_steps(search, group, &search->weights, NULL);
     const og_tallies tallies = og_tallies_new((group + 1) * keys);
-    uint64_t *blame = og_alloc(inquiry->dag->processes.count, sizeof *blame);
+    uint64_t *blame = og_alloc(search->dag->processes.count, sizeof *blame);
     for (uint32_t key = 0; key < keys; key++)
-        if (is_compared(inquiry, group, key))
+        if (is_compared(search, group, key))
             tallies.by_key[group * keys + key] = tally_of_series(&steps.by_key[key], blame);
     free(blame);
     stepper_free(&steps);
-    og_propose(inquiry, &cause, tallies);
+    og_propose(search, &cause, tallies);
 }
 
 /* Where ranks run different code, or call MPI from their threads, only their totals compare. */
-void og_propose_even_ranks(og_inquiry *inquiry)
+void og_propose_even_ranks(og_search *search)
 {
     static const og_cause whole = {OG_RANK_IMBALANCE, describe_whole_ranks, even_out_whole_ranks,
                                    .is_last_resort = true};
-    const og_ranks *ranks = inquiry->given->ranks;
+    const og_ranks *ranks = search->baseline->ranks;
     if (!ranks->waits)
         return;
-    og_find_peers(inquiry);
-    for (size_t group = 0; group < inquiry->peers.count; group++)
-        if (inquiry->peers.items[group].count > 1)
-            propose_even_steps(inquiry, group);
-    if (og_has_several_launches(inquiry->dag))
+    og_find_peers(search);
+    for (size_t group = 0; group < search->peers.count; group++)
+        if (search->peers.items[group].count > 1)
+            propose_even_steps(search, group);
+    if (og_has_several_launches(search->dag))
         return;
     const og_tallies tallies = og_tallies_new(1);
     tallies.by_key[0] = (og_tally){og_excess(ranks->slowest_ns, ranks->mean_ns), .count = 1};
-    og_propose(inquiry, &whole, tallies);
+    og_propose(search, &whole, tallies);
 }

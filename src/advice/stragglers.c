@@ -1,5 +1,5 @@
 /* Tasks that are too long for the threads to stay busy. */
-#include "advice/inquiry.h"
+#include "advice/search.h"
 #include "analysis/constructs.h"
 
 enum {
@@ -53,34 +53,34 @@ static bool is_long(const og_weights *weights, const peers *all, uint32_t node)
 }
 
 /* With `all`, only the long ones. */
-static void split(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen,
+static void split(og_weights *weights, const og_search *search, const bool *is_chosen,
                   const peers *all)
 {
     for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++)
         if (og_is_leaf(weights->dag, node) &&
-            is_chosen[og_construct_at(inquiry, weights->dag, node)] &&
+            is_chosen[og_construct_at(search, weights->dag, node)] &&
             (!all || is_long(weights, all, node)))
             og_set(&weights->work_ns, node,
-                   og_spread(weights, inquiry, node, og_get(&weights->work_ns, node)));
+                   og_spread(weights, search, node, og_get(&weights->work_ns, node)));
 }
 
-static void split_long_tasks(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+static void split_long_tasks(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     peers all = find_peers(weights);
-    split(weights, inquiry, is_chosen, &all);
+    split(weights, search, is_chosen, &all);
     peers_free(&all);
 }
 
-static void split_all_tasks(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+static void split_all_tasks(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
-    split(weights, inquiry, is_chosen, NULL);
+    split(weights, search, is_chosen, NULL);
 }
 
 /* By how much the chosen tasks of the critical path come to their waits after all others. */
-static uint64_t find_lead(const og_inquiry *inquiry, const bool *is_chosen)
+static uint64_t find_lead(const og_search *search, const bool *is_chosen)
 {
-    const og_stats *stats = inquiry->stats;
-    const og_dag *dag = inquiry->dag;
+    const og_stats *stats = search->stats;
+    const og_dag *dag = search->dag;
     og_column runners_up = og_column_of(og_node_count(&dag->forest), 0);
     for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
         const uint32_t next = og_edges_from(dag, node).onward.to;
@@ -93,7 +93,7 @@ static uint64_t find_lead(const og_inquiry *inquiry, const bool *is_chosen)
     uint64_t lead = 0;
     for (size_t i = 0; i < og_segment_count(stats); i++) {
         const og_segment segment = og_segment_at(stats, i);
-        if (og_is_leaf(dag, segment.node) && is_chosen[og_construct_at(inquiry, dag, segment.node)])
+        if (og_is_leaf(dag, segment.node) && is_chosen[og_construct_at(search, dag, segment.node)])
             lead += OG_MIN(segment.length_ns,
                            og_excess(segment.start_ns + segment.length_ns,
                                      og_get(&runners_up, og_get(&stats->path, i + 1))));
@@ -102,71 +102,70 @@ static uint64_t find_lead(const og_inquiry *inquiry, const bool *is_chosen)
     return lead;
 }
 
-static void name_straggler(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
-                           const og_tally *sum)
+static void name_straggler(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
-    og_finding *found = &proposal->finding;
+    og_finding *found = &fix->finding;
     found->site = key - 1;
-    found->time_ns = find_lead(inquiry, proposal->is_chosen);
+    found->time_ns = find_lead(search, fix->is_chosen);
     if (sum->count == 1)
-        found->name = og_name_of_task_at(inquiry, sum->item);
+        found->name = og_name_of_task_at(search, sum->item);
     else
-        found->name = og_name_of_construct(&inquiry->dag->names, OG_TASK_EXPLICIT, found->site);
+        found->name = og_name_of_construct(&search->dag->names, OG_TASK_EXPLICIT, found->site);
 }
 
 /* The other time is the mean of their peers. */
-static void describe_long_task(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_long_task(og_fix *fix, const og_search *search, uint32_t key,
                                const og_tally *sum)
 {
-    name_straggler(proposal, inquiry, key, sum);
-    proposal->finding.evidence = og_format(
+    name_straggler(fix, search, key, sum);
+    fix->finding.evidence = og_format(
         "one task takes %s where the others take %s, and holds them up at %s wait%s",
         og_duration(sum->ns / sum->count).text, og_duration(sum->other_ns / sum->count).text,
         og_grouped(sum->count).text, og_plural(sum->count));
-    proposal->finding.cure = "Split the long task";
+    fix->finding.cure = "Split the long task";
     /* The runtime may have started it later than the simulation does, and threads idled the longer.
      */
-    const og_usage *usage = &inquiry->dag->usage;
-    proposal->overhead_ns =
+    const og_usage *usage = &search->dag->usage;
+    fix->overhead_ns =
         og_excess((usage->rest.imbalance_ns + usage->rest.serial_ns) / OG_MAX(usage->threads, 1U),
-                  inquiry->idle_ns);
-    proposal->claim = OG_UP_TO_SIMULATED_GAIN;
+                  search->idle_ns);
+    fix->claim = OG_UP_TO_SIMULATED_GAIN;
 }
 
-static void describe_few_tasks(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_few_tasks(og_fix *fix, const og_search *search, uint32_t key,
                                const og_tally *sum)
 {
-    name_straggler(proposal, inquiry, key, sum);
-    proposal->finding.evidence =
+    name_straggler(fix, search, key, sum);
+    fix->finding.evidence =
         og_format("tasks of about %s are too few at a time to keep the threads busy",
                   og_duration(sum->ns / sum->count).text);
-    proposal->finding.cure = "Split them";
+    fix->finding.cure = "Split them";
 }
 
-void og_propose_splitting(og_inquiry *inquiry)
+void og_propose_splitting(og_search *search)
 {
     static const og_cause long_ones = {OG_STRAGGLER, describe_long_task, split_long_tasks,
                                        .pools_small_ones = true};
     static const og_cause few = {OG_STRAGGLER, describe_few_tasks, split_all_tasks,
                                  .pools_small_ones = true, .is_last_resort = true};
-    const og_weights *weights = &inquiry->weights;
-    if (!inquiry->stats->tasks)
+    const og_weights *weights = &search->weights;
+    if (!search->stats->tasks)
         return;
-    const og_tallies of_long = og_tallies_new(og_construct_count(inquiry));
-    const og_tallies of_all = og_tallies_new(og_construct_count(inquiry));
+    const og_tallies of_long = og_tallies_new(og_construct_count(search));
+    const og_tallies of_all = og_tallies_new(og_construct_count(search));
     peers all = find_peers(weights);
-    for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
-        const uint32_t node = og_get_index(&inquiry->stats->path, i);
+    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+        const uint32_t node = og_get_index(&search->stats->path, i);
         const uint64_t work = og_get(&weights->work_ns, node);
-        if (!work || !og_is_leaf(inquiry->dag, node))
+        if (!work || !og_is_leaf(search->dag, node))
             continue;
-        const uint32_t key = og_construct_at(inquiry, inquiry->dag, node);
+        const uint32_t key = og_construct_at(search, search->dag, node);
         og_tally_up(&of_all, key, node, (og_tally){work, .count = 1});
         if (is_long(weights, &all, node))
             og_tally_up(&of_long, key, node,
                         (og_tally){work, mean_of_peers(weights, &all, node), .count = 1});
     }
     peers_free(&all);
-    og_propose(inquiry, &long_ones, of_long);
-    og_propose(inquiry, &few, of_all);
+    og_propose(search, &long_ones, of_long);
+    og_propose(search, &few, of_all);
 }

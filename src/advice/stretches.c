@@ -1,6 +1,6 @@
 /* Serial code: work that one thread does while the others have none. */
 #include "advice/gaps.h"
-#include "advice/inquiry.h"
+#include "advice/search.h"
 #include "analysis/intervals.h"
 
 /* Loading a program and starting its runtime may take so long, and ending them too. */
@@ -22,7 +22,7 @@ typedef struct {
 } stretch;
 
 /* Its length is 0 if the node's work is not for one thread, or is the whole of a task. */
-static stretch stretch_of(const og_inquiry *inquiry, const og_weights *weights, uint32_t node)
+static stretch stretch_of(const og_search *search, const og_weights *weights, uint32_t node)
 {
     const og_dag *dag = weights->dag;
     const og_forest *forest = &dag->forest;
@@ -58,27 +58,27 @@ static stretch stretch_of(const og_inquiry *inquiry, const og_weights *weights, 
     if ((begins_program || how == WITH_PROGRAM) && found.gap.ns < START_UP_NS &&
         dag->processes.items[og_process_of(dag, node)].is_recorded)
         found.gap.ns = 0;
-    found.key = og_construct_of(inquiry, found.site) * ENDING_COUNT + how;
+    found.key = og_construct_of(search, found.site) * ENDING_COUNT + how;
     return found;
 }
 
-static void spread_stretches(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+static void spread_stretches(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++) {
-        const stretch longest = stretch_of(inquiry, weights, node);
+        const stretch longest = stretch_of(search, weights, node);
         if (!longest.gap.ns || !is_chosen[longest.key])
             continue;
         og_gaps in = og_gaps_of(weights, node);
         for (og_gap gap; og_next_gap(&in, &gap);) {
             if (gap.after == longest.gap.after)
-                gap.ns = og_spread(weights, inquiry, node, gap.ns);
+                gap.ns = og_spread(weights, search, node, gap.ns);
             og_set_gap(weights, &in, gap.ns);
         }
     }
 }
 
 /* "the taskwait at solve.c:12". */
-static void put_construct(og_writer *out, const og_inquiry *inquiry, uint32_t node, bool is_child)
+static void put_construct(og_writer *out, const og_search *search, uint32_t node, bool is_child)
 {
     static const char *const words[OG_NODE_KIND_COUNT] = {
         [OG_NODE_TASK] = "the start of its task",
@@ -93,7 +93,7 @@ static void put_construct(og_writer *out, const og_inquiry *inquiry, uint32_t no
         [OG_NODE_PARALLEL_END] = "the end of the parallel region",
         [OG_NODE_DEVICE_WAIT] = "the wait for a device",
         [OG_NODE_THREAD_JOIN] = "the join of a pthread"};
-    const og_dag *dag = inquiry->dag;
+    const og_dag *dag = search->dag;
     const og_node own = og_node_at(&dag->forest, node);
     const og_site site = og_site_at(&dag->names, own.site);
     if (own.kind == OG_NODE_DEVICE) {
@@ -110,14 +110,14 @@ static void put_construct(og_writer *out, const og_inquiry *inquiry, uint32_t no
     }
     if (site.file == OG_NONE)
         return;
-    char *place = og_short_name(inquiry, own.site);
+    char *place = og_short_name(search, own.site);
     og_put_format(out, " at %s", place);
     free(place);
 }
 
-static void put_bounds(og_writer *out, const og_inquiry *inquiry, uint32_t node, const og_gap *gap)
+static void put_bounds(og_writer *out, const og_search *search, uint32_t node, const og_gap *gap)
 {
-    const og_forest *forest = &inquiry->dag->forest;
+    const og_forest *forest = &search->dag->forest;
     uint32_t before = gap->before;
     uint32_t after = gap->after;
     if (before == OG_NONE)
@@ -125,31 +125,31 @@ static void put_bounds(og_writer *out, const og_inquiry *inquiry, uint32_t node,
     if (og_kind_of(forest, before) == OG_NODE_TEAM || og_kind_of(forest, before) == OG_NODE_THREAD)
         before = og_up_of(forest, node);
     if (after == OG_NONE)
-        after = og_edges_from(inquiry->dag, node).onward.to;
+        after = og_edges_from(search->dag, node).onward.to;
     og_put(out, "from ");
-    put_construct(out, inquiry, before, gap->before != OG_NONE);
+    put_construct(out, search, before, gap->before != OG_NONE);
     if (after == OG_NONE)
         return;
     og_put(out, " to ");
-    put_construct(out, inquiry, after, gap->after != OG_NONE);
+    put_construct(out, search, after, gap->after != OG_NONE);
 }
 
-static void describe_stretch(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
                              const og_tally *sum)
 {
     (void)key;
-    const og_dag *dag = inquiry->dag;
-    const stretch longest = stretch_of(inquiry, &inquiry->weights, sum->item);
+    const og_dag *dag = search->dag;
+    const stretch longest = stretch_of(search, &search->weights, sum->item);
     const uint32_t function = (uint32_t)og_get_sparse(&dag->function, sum->item) - 1;
-    og_finding *found = &proposal->finding;
+    og_finding *found = &fix->finding;
     found->site = longest.site;
-    found->name = og_name_of_task_at(inquiry, sum->item);
+    found->name = og_name_of_task_at(search, sum->item);
     og_writer text = {0};
     og_put_format(&text, "one thread works alone for %s", og_duration(sum->ns).text);
     if (sum->count > 1)
         og_put_format(&text, " in %s stretches, the longest", og_grouped(sum->count).text);
     og_put(&text, " ");
-    put_bounds(&text, inquiry, sum->item, &longest.gap);
+    put_bounds(&text, search, sum->item, &longest.gap);
     if (function != OG_NONE) {
         og_put(&text, ", mostly in ");
         og_put_shortened(
@@ -160,18 +160,18 @@ static void describe_stretch(og_proposal *proposal, const og_inquiry *inquiry, u
     og_writer_finish(&text);
 }
 
-void og_propose_spreading(og_inquiry *inquiry)
+void og_propose_spreading(og_search *search)
 {
     static const og_cause cause = {OG_SERIAL_STRETCH, describe_stretch, spread_stretches,
                                    .pools_small_ones = true};
-    const og_tallies tallies = og_tallies_new((size_t)og_construct_count(inquiry) * ENDING_COUNT);
-    for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
-        const uint32_t node = og_get_index(&inquiry->stats->path, i);
-        if (og_threads_of(inquiry, og_process_of(inquiry->dag, node)) == 1)
+    const og_tallies tallies = og_tallies_new((size_t)og_construct_count(search) * ENDING_COUNT);
+    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+        const uint32_t node = og_get_index(&search->stats->path, i);
+        if (og_threads_of(search, og_process_of(search->dag, node)) == 1)
             continue;
-        const stretch longest = stretch_of(inquiry, &inquiry->weights, node);
+        const stretch longest = stretch_of(search, &search->weights, node);
         if (longest.gap.ns)
             og_tally_up(&tallies, longest.key, node, (og_tally){longest.gap.ns, .count = 1});
     }
-    og_propose(inquiry, &cause, tallies);
+    og_propose(search, &cause, tallies);
 }

@@ -8,11 +8,21 @@ typedef struct {
     og_column start_ns; /* by node */
     /* By node: the one before it on such a path; itself at a path's source; else OG_NONE. */
     og_column reached_from;
-    uint64_t *beyond_inlets; /* by inlet, from the first: the name of the node that reaches it */
+    uint64_t
+        *remote_sources; /* by in_ghost, from the first: the name of the node that reaches it */
 } og_critical_paths;
 
 og_critical_paths og_find_critical_paths(const og_weights *weights);
 void og_critical_paths_free(og_critical_paths *paths);
+
+/* The run-wide id of a node or, for an in-ghost, of the remote node that reaches it last. */
+static OG_INLINE uint64_t og_real_node(const og_critical_paths *paths, const og_dag *dag,
+                                       uint32_t node)
+{
+    if (og_is_in_ghost(dag, node))
+        return paths->remote_sources[node - dag->shard.first_in_ghost];
+    return og_run_wide_id(dag, node);
+}
 
 static OG_INLINE bool og_is_critical(const og_critical_paths *paths, uint32_t node)
 {

@@ -2,7 +2,7 @@
 
 #include "analysis/constructs.h"
 #include "base/containers/heap.h"
-#include "graph/sweep.h"
+#include "graph/shard/sweep.h"
 
 /* Each try is a pass over the graph, so there is a limit to them. */
 enum {
@@ -28,37 +28,35 @@ static OG_INLINE uint32_t subject_of(const og_stats *stats, uint32_t node)
     return row;
 }
 
-/* A row is every analyser's subject, and counts as the first one's. */
 typedef struct {
     uint64_t share_ns;
-    uint32_t analyser, subject;
+    uint64_t subject; /* a row, or the run-wide id of a later subject */
 } candidate;
 
 typedef OG_ARRAY(candidate) candidates;
 
-/* OG_NONE for a task of another analyser. */
+/* OG_NONE for a task of another shard. */
 static uint32_t own_subject(const og_stats *stats, const candidate *each)
 {
-    if (each->subject < stats->constructs.count ||
-        each->analyser == og_own_number(stats->dag->part.analysers))
-        return each->subject;
-    return OG_NONE;
+    if (each->subject < stats->constructs.count)
+        return (uint32_t)each->subject;
+    return og_local_id(stats->dag, each->subject);
 }
 
 static char *name_of(const og_stats *stats, const candidate *each)
 {
-    if (each->subject < stats->constructs.count)
-        return og_copy(stats->constructs.items[each->subject].name);
+    const uint32_t subject = own_subject(stats, each);
+    if (subject < stats->constructs.count)
+        return og_copy(stats->constructs.items[subject].name);
     char *name = NULL;
-    if (own_subject(stats, each) != OG_NONE)
-        name = og_name_for_advice(stats, each->subject - (uint32_t)stats->constructs.count);
-    return og_first_text(stats->dag->part.analysers, name);
+    if (subject != OG_NONE)
+        name = og_name_for_advice(stats, subject - (uint32_t)stats->constructs.count);
+    return og_run_first_text(stats->dag, name);
 }
 
 /* By subject. */
 static og_column find_shares(const og_stats *stats)
 {
-    const og_analysers *analysers = stats->dag->part.analysers;
     const size_t rows = stats->constructs.count;
     og_column shares = og_column_of(rows + og_task_count(stats->dag), 0);
     uint64_t *of_rows = og_alloc(rows, sizeof *of_rows);
@@ -70,8 +68,8 @@ static og_column find_shares(const og_stats *stats)
         else
             og_set(&shares, subject, og_get(&shares, subject) + segment.length_ns);
     }
-    og_reduce(analysers, of_rows, rows, OG_SUM);
-    for (size_t row = 0; row < rows && !og_own_number(analysers); row++)
+    og_run_reduce(stats->dag, of_rows, rows, OG_SUM);
+    for (size_t row = 0; row < rows && og_is_first_shard(stats->dag); row++)
         og_set(&shares, row, of_rows[row]);
     free(of_rows);
     return shares;
@@ -83,8 +81,6 @@ static int compare_candidates(const void *left, const void *right)
     const candidate *b = right;
     if (a->share_ns != b->share_ns)
         return OG_COMPARE(b->share_ns, a->share_ns);
-    if (a->analyser != b->analyser)
-        return OG_COMPARE(a->analyser, b->analyser);
     return OG_COMPARE(a->subject, b->subject);
 }
 
@@ -103,12 +99,11 @@ static candidates list_candidates(const og_stats *stats)
             og_heap_pop(&best);
     }
     og_column_free(&shares);
-    const og_analysers *analysers = stats->dag->part.analysers;
     candidates found = {0};
     OG_EACH (each, best)
-        OG_PUSH(found, (candidate){each->key, og_own_number(analysers), each->value});
+        OG_PUSH(found, (candidate){each->key, og_run_wide_id(stats->dag, each->value)});
     free(best.items);
-    OG_GATHER(analysers, found);
+    OG_RUN_GATHER(stats->dag, found);
     OG_SORT(found, compare_candidates);
     found.count = OG_MIN(found.count, (size_t)MAX_TRIES);
     return found;
@@ -123,13 +118,13 @@ typedef struct {
 } trial;
 
 /* The longest path from each node's start. */
-static void find_tails(void *data, og_range places)
+static void find_tails(void *data, og_range positions)
 {
     const trial *self = data;
     const og_weights *weights = self->stats->weights;
     const og_dag *dag = weights->dag;
     uint64_t *tails = self->times;
-    for (size_t i = places.end; i-- > places.first;) {
+    for (size_t i = positions.end; i-- > positions.first;) {
         const uint32_t node = og_get_index(&dag->order, i);
         const uint64_t weight = og_weight_of(weights, node);
         uint64_t tail = tails[node];
@@ -155,13 +150,13 @@ static void find_slack(trial *self)
 
 /* The critical path loses only the subject's share, so no path with more slack than that matters.
  */
-static void find_starts_without(void *data, og_range places)
+static void find_starts_without(void *data, og_range positions)
 {
     trial *self = data;
     const og_stats *stats = self->stats;
     const og_dag *dag = stats->dag;
     uint64_t *starts = self->times;
-    for (size_t i = places.first; i < places.end; i++) {
+    for (size_t i = positions.first; i < positions.end; i++) {
         if (og_get_sparse(&self->slack, i) > self->share_ns)
             continue;
         const uint32_t node = og_get_index(&dag->order, i);
@@ -188,7 +183,7 @@ static uint64_t span_without(trial *self, const candidate *tried)
     memset(self->times, 0, dag->order.count * sizeof *self->times);
     const og_sweep sweep = og_sweep_of_times(self, find_starts_without);
     og_sweep_forwards(dag, &sweep);
-    return og_greatest(dag->part.analysers, self->span_ns);
+    return og_run_max(dag, self->span_ns);
 }
 
 static void keep_gain(og_gains *gains, og_gain gain)

@@ -2,41 +2,32 @@
 
 #include "analysis/intervals.h"
 #include "base/containers/heap.h"
-#include "distributed/exchange.h"
 
 enum {
-    PLACES_IN_BATCH = 1 << 14
+    NODES_IN_BATCH = 1 << 14
 };
 
-/* Where the path goes on, on the way back from its sink. */
+/* A node on the way back from the path's sink. */
 typedef struct {
+    uint64_t node;
     uint64_t later_nodes, end_ns;
-    uint32_t node, unused;
-} handover;
+} path_cursor;
 
-/* Returns the count of all nodes on the path if it gets to the source, and else 0. */
-static uint64_t follow_back(og_stats *stats, handover at, og_exchange *exchange)
+static bool list_node(void *data, void *cursor)
 {
-    const og_dag *dag = stats->dag;
-    const og_critical_paths *paths = stats->paths;
-    for (;;) {
-        og_append_index(&stats->path, at.node);
-        if (dag->part.analysers) {
-            og_append(&stats->path_places, at.later_nodes);
-            og_append(&stats->path_ends, at.end_ns);
-        }
-        const uint32_t node = at.node;
-        at = (handover){at.later_nodes + 1, og_get(&paths->start_ns, node),
-                        .node = og_get_index(&paths->reached_from, node)};
-        if (at.node == node)
-            return at.later_nodes;
-        if (og_is_inlet(dag, at.node)) {
-            const uint64_t source = paths->beyond_inlets[at.node - dag->part.first_inlet];
-            at.node = (uint32_t)source;
-            og_exchange_put(exchange, (uint32_t)(source >> 32), &at, sizeof at);
-            return 0;
-        }
+    og_stats *stats = data;
+    path_cursor *at = cursor;
+    const uint32_t node = (uint32_t)at->node;
+    const uint32_t before = og_get_index(&stats->paths->reached_from, node);
+    og_append_index(&stats->path, node);
+    if (og_is_shard(stats->dag)) {
+        og_append(&stats->path_positions, at->later_nodes);
+        og_append(&stats->path_ends, at->end_ns);
     }
+    stats->nodes_on_path = at->later_nodes + 1;
+    *at = (path_cursor){og_real_node(stats->paths, stats->dag, before), stats->nodes_on_path,
+                        og_get(&stats->paths->start_ns, node)};
+    return before != node;
 }
 
 static void reverse(og_column *column)
@@ -50,34 +41,29 @@ static void reverse(og_column *column)
 
 void og_list_path(og_stats *stats, uint32_t sink)
 {
-    const og_analysers *analysers = stats->dag->part.analysers;
-    og_exchange exchange = og_exchange_new(analysers);
-    if (sink != OG_NONE)
-        stats->nodes_on_path =
-            follow_back(stats, (handover){0, stats->span_ns, .node = sink}, &exchange);
-    while (og_exchange_run(&exchange, false))
-        for (handover at; og_exchange_next(&exchange, &at, sizeof at);)
-            stats->nodes_on_path = follow_back(stats, at, &exchange);
-    og_exchange_free(&exchange);
-    OG_REDUCE(analysers, OG_GREATEST, &stats->nodes_on_path);
+    og_follow_paths(stats->dag, &(og_path_visitor){stats, sizeof(path_cursor), list_node},
+                    &(path_cursor){og_run_wide_id(stats->dag, sink), 0, stats->span_ns},
+                    sink != OG_NONE);
+    OG_RUN_REDUCE(stats->dag, OG_GREATEST, &stats->nodes_on_path);
     stats->segment_count = stats->path.count - (sink != OG_NONE);
     reverse(&stats->path);
     reverse(&stats->path_ends);
-    reverse(&stats->path_places);
-    for (size_t i = 0; i < stats->path_places.count; i++)
-        og_set(&stats->path_places, i, stats->nodes_on_path - 1 - og_get(&stats->path_places, i));
+    reverse(&stats->path_positions);
+    for (size_t i = 0; i < stats->path_positions.count; i++)
+        og_set(&stats->path_positions, i,
+               stats->nodes_on_path - 1 - og_get(&stats->path_positions, i));
 }
 
-static uint64_t place_of(const og_stats *stats, size_t index)
+static uint64_t position_of(const og_stats *stats, size_t index)
 {
-    return stats->path_places.count ? og_get(&stats->path_places, index) : index;
+    return stats->path_positions.count ? og_get(&stats->path_positions, index) : index;
 }
 
 static og_path_step describe(const og_stats *stats, size_t index, const og_segment *segment)
 {
     const og_dag *dag = stats->dag;
     const og_node node = og_node_at(&dag->forest, segment->node);
-    og_path_step step = {place_of(stats, index),
+    og_path_step step = {position_of(stats, index),
                          segment->start_ns,
                          segment->length_ns,
                          node,
@@ -89,33 +75,33 @@ static og_path_step describe(const og_stats *stats, size_t index, const og_segme
     return step;
 }
 
-static int compare_places(const void *left, const void *right)
+static int compare_positions(const void *left, const void *right)
 {
-    return OG_COMPARE(((const og_path_step *)left)->place, ((const og_path_step *)right)->place);
+    return OG_COMPARE(((const og_path_step *)left)->position,
+                      ((const og_path_step *)right)->position);
 }
 
 static void read_batch(og_path_reader *self)
 {
     const og_stats *stats = self->stats;
     self->taken = self->batch.count = 0;
-    self->next_place += PLACES_IN_BATCH;
+    self->next_position += NODES_IN_BATCH;
     for (; self->next_segment < og_segment_count(stats) &&
-           place_of(stats, self->next_segment) < self->next_place;
+           position_of(stats, self->next_segment) < self->next_position;
          self->next_segment++) {
         const og_segment segment = og_segment_at(stats, self->next_segment);
         if (segment.length_ns >= self->min_ns)
             OG_PUSH(self->batch, describe(stats, self->next_segment, &segment));
     }
-    if (stats->dag->part.analysers) {
-        OG_GATHER(stats->dag->part.analysers, self->batch);
-        OG_SORT(self->batch, compare_places);
-    }
+    OG_RUN_GATHER(stats->dag, self->batch);
+    if (og_is_shard(stats->dag))
+        OG_SORT(self->batch, compare_positions);
 }
 
 const og_path_step *og_next_path_step(og_path_reader *reader)
 {
     while (reader->taken == reader->batch.count) {
-        if (reader->next_place >= reader->stats->nodes_on_path)
+        if (reader->next_position >= reader->stats->nodes_on_path)
             return NULL;
         read_batch(reader);
     }
@@ -140,7 +126,7 @@ uint64_t og_length_of_nth_longest(const og_stats *stats, size_t n)
     og_heap own = {0};
     for (size_t i = 0; i < og_segment_count(stats); i++)
         keep_longest(&own, og_segment_at(stats, i).length_ns, n);
-    OG_GATHER(stats->dag->part.analysers, own);
+    OG_RUN_GATHER(stats->dag, own);
     og_heap longest = {0};
     OG_EACH (each, own)
         keep_longest(&longest, each->key, n);

@@ -8,7 +8,7 @@ void og_list_path(og_stats *stats, uint32_t sink);
 
 /* A segment, with all that outputs say of it. Its task and node numbers mean nothing here. */
 typedef struct {
-    uint64_t place; /* on the path */
+    uint64_t position; /* on the path */
     uint64_t start_ns, length_ns;
     og_node node;
     og_task task;
@@ -22,7 +22,7 @@ typedef struct {
     uint64_t min_ns; /* shorter steps are passed over */
     OG_ARRAY(og_path_step) batch;
     size_t taken, next_segment;
-    uint64_t next_place;
+    uint64_t next_position;
 } og_path_reader;
 
 /* NULL after the last. All analysers get every step, and must take equally many. */

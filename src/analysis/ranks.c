@@ -1,15 +1,15 @@
 #include "analysis/ranks.h"
 
 #include "analysis/simulation/predict.h"
-#include "graph/sweep.h"
+#include "graph/shard/sweep.h"
 
 /* What a wire carries: the source that reaches it last, and the call that this stands for. */
 typedef struct {
     uint64_t source; /* its name */
     og_call cause;   /* its process is OG_NONE if there is none */
-} cause_by_wire;
+} remote_cause;
 
-_Static_assert(sizeof(cause_by_wire) <= OG_MAX_WIRE_BYTES, "a wire carries it");
+_Static_assert(sizeof(remote_cause) <= OG_MAX_GHOST_BYTES, "a wire carries it");
 
 typedef struct {
     const og_stats *stats;
@@ -18,7 +18,7 @@ typedef struct {
      * whether that edge leaves at its start. That compares no clocks. */
     uint32_t *sources;
     og_column leaves_at_start;
-    cause_by_wire *by_inlet;
+    remote_cause *by_in_ghost;
 } blamer;
 
 static OG_INLINE uint64_t arrival_from(const og_stats *stats, uint32_t source, bool leaves_at_start)
@@ -29,11 +29,11 @@ static OG_INLINE uint64_t arrival_from(const og_stats *stats, uint32_t source, b
     return start + og_weight_of(stats->weights, source);
 }
 
-static OG_INLINE uint64_t name_of_source(const blamer *self, uint32_t node)
+static OG_INLINE uint64_t id_of_source(const blamer *self, uint32_t node)
 {
-    if (og_is_inlet(self->dag, node))
-        return self->by_inlet[node - self->dag->part.first_inlet].source;
-    return og_name_of_node(self->dag, node);
+    if (og_is_in_ghost(self->dag, node))
+        return self->by_in_ghost[node - self->dag->shard.first_in_ghost].source;
+    return og_run_wide_id(self->dag, node);
 }
 
 /* Of several that arrive last, the lowest counts. */
@@ -46,7 +46,7 @@ static OG_INLINE bool beats_rival(const blamer *self, const og_edge *edge, bool 
     const uint64_t other =
         arrival_from(self->stats, rival, og_get(&self->leaves_at_start, edge->to));
     return own > other ||
-           (own == other && name_of_source(self, edge->from) < name_of_source(self, rival));
+           (own == other && id_of_source(self, edge->from) < id_of_source(self, rival));
 }
 
 static OG_INLINE void offer_links(blamer *self, uint32_t node)
@@ -63,12 +63,12 @@ static OG_INLINE void offer_links(blamer *self, uint32_t node)
 
 static bool is_join_point(const og_dag *dag, uint32_t node)
 {
-    return node < dag->part.first_outlet && og_kind_of(&dag->forest, node) == OG_NODE_JOIN_POINT;
+    return node < dag->shard.first_ghost && og_kind_of(&dag->forest, node) == OG_NODE_JOIN_POINT;
 }
 
 static OG_INLINE og_call call_at(const og_dag *dag, uint32_t node)
 {
-    return (og_call){og_name_of_node(dag, node), og_process_of(dag, node),
+    return (og_call){og_run_wide_id(dag, node), og_process_of(dag, node),
                      og_get_index(&dag->forest.site, node), og_kind_of(&dag->forest, node)};
 }
 
@@ -87,23 +87,23 @@ static OG_INLINE og_call find_cause(const blamer *self, uint32_t node)
     }
     if (cause == OG_NONE)
         return (og_call){.process = OG_NONE};
-    if (og_is_inlet(self->dag, cause))
-        return self->by_inlet[cause - self->dag->part.first_inlet].cause;
+    if (og_is_in_ghost(self->dag, cause))
+        return self->by_in_ghost[cause - self->dag->shard.first_in_ghost].cause;
     return call_at(self->dag, cause);
 }
 
-static void load_cause(void *data, uint32_t outlet, void *value)
+static void load_cause(void *data, uint32_t out_ghost, void *value)
 {
     const blamer *self = data;
-    *(cause_by_wire *)value = (cause_by_wire){og_name_of_node(self->dag, self->sources[outlet] - 1),
-                                              find_cause(self, outlet)};
+    *(remote_cause *)value = (remote_cause){og_run_wide_id(self->dag, self->sources[out_ghost] - 1),
+                                            find_cause(self, out_ghost)};
 }
 
-static void unload_cause(void *data, uint32_t inlet, const void *value)
+static void unload_cause(void *data, uint32_t in_ghost, const void *value)
 {
     blamer *self = data;
-    self->by_inlet[inlet - self->dag->part.first_inlet] = *(const cause_by_wire *)value;
-    offer_links(self, inlet);
+    self->by_in_ghost[in_ghost - self->dag->shard.first_in_ghost] = *(const remote_cause *)value;
+    offer_links(self, in_ghost);
 }
 
 static blamer find_last_sources(const og_stats *stats)
@@ -111,11 +111,11 @@ static blamer find_last_sources(const og_stats *stats)
     const og_dag *dag = stats->dag;
     const uint32_t count = og_node_count(&dag->forest);
     blamer self = {stats, dag, og_alloc(count, sizeof(uint32_t)), og_column_of(count, true),
-                   og_alloc(count - dag->part.first_inlet, sizeof(cause_by_wire))};
-    for (uint32_t node = 0; node < dag->part.first_outlet && dag->has_messages; node++)
+                   og_alloc(count - dag->shard.first_in_ghost, sizeof(remote_cause))};
+    for (uint32_t node = 0; node < dag->shard.first_ghost && dag->has_messages; node++)
         offer_links(&self, node);
     og_sweep_forwards(dag,
-                      &(og_sweep){&self, NULL, sizeof(cause_by_wire), load_cause, unload_cause});
+                      &(og_sweep){&self, NULL, sizeof(remote_cause), load_cause, unload_cause});
     og_column_free(&self.leaves_at_start);
     return self;
 }
@@ -143,10 +143,10 @@ static OG_INLINE void add_to_call(call_table *table, const og_call_waits *added)
     sum->wait_ns = wait_ns;
 }
 
-static void pool_calls(call_table *table, const og_analysers *analysers)
+static void pool_calls(call_table *table, const og_dag *dag)
 {
     og_ranks parts = {.calls = table->ranks->calls};
-    OG_GATHER(analysers, parts.calls);
+    OG_RUN_GATHER(dag, parts.calls);
     table->ranks->calls = (og_ranks){0}.calls;
     og_id_map_free(&table->numbers);
     OG_EACH (part, parts.calls)
@@ -160,7 +160,7 @@ static int compare_calls(const void *left, const void *right)
     const og_call_waits *b = right;
     if (a->wait_ns != b->wait_ns)
         return OG_COMPARE(b->wait_ns, a->wait_ns);
-    return OG_COMPARE(a->call.name, b->call.name);
+    return OG_COMPARE(a->call.id, b->call.id);
 }
 
 /* The nodes of a process lie side by side, so one row of sums serves for all. */
@@ -179,9 +179,9 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
         const og_call cause = find_cause(&blame, node);
         if (cause.process == OG_NONE || cause.process == call.process)
             continue;
-        add_to_call(&table, &(og_call_waits){1, ns, ns, call, cause,
-                                             cause.name ==
-                                                 name_of_source(&blame, blame.sources[node] - 1)});
+        add_to_call(&table,
+                    &(og_call_waits){1, ns, ns, call, cause,
+                                     cause.id == id_of_source(&blame, blame.sources[node] - 1)});
         if (owners[cause.process] != call.process)
             sums[cause.process] = 0;
         owners[cause.process] = call.process;
@@ -193,13 +193,13 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
             waits->waits_for_ns = sums[cause.process];
         }
     }
-    pool_calls(&table, dag->part.analysers);
-    og_complete_rows(dag->part.analysers, self->waits, dag->part.processes, sizeof *self->waits);
+    pool_calls(&table, dag);
+    OG_GATHER_BY_PROCESS(dag, self->waits);
     OG_SORT(self->calls, compare_calls);
     og_id_map_free(&table.numbers);
     free(table.site_keys);
     free(blame.sources);
-    free(blame.by_inlet);
+    free(blame.by_in_ghost);
     free(sums);
     free(owners);
 }

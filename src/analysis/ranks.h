@@ -11,7 +11,7 @@ typedef struct {
 
 /* The node of a call, which may be another analyser's. */
 typedef struct {
-    uint64_t name; /* as og_name_of_node has it */
+    uint64_t id; /* as og_run_wide_id has it */
     uint32_t process, site;
     uint8_t kind;
 } og_call;

@@ -101,7 +101,7 @@ static void pool_rows(tabulator *self)
     og_region_rows parts = self->rows;
     OG_EACH (row, parts)
         free(row->name);
-    OG_GATHER(self->stats->dag->part.analysers, parts);
+    OG_RUN_GATHER(self->stats->dag, parts);
     self->rows = (og_region_rows){0};
     og_id_map_free(&self->by_key);
     for (size_t i = 0; i < OG_COUNT(self->by_site); i++) {
@@ -137,15 +137,14 @@ static int compare_rows(const void *left, const void *right)
 og_region_rows og_tabulate_regions(const og_stats *stats)
 {
     const og_dag *dag = stats->dag;
-    if (!og_any(dag->part.analysers, dag->intervals.count))
+    if (!og_run_any(dag, dag->intervals.count))
         return (og_region_rows){0};
     const size_t sites = dag->names.sites.count + 1;
     tabulator self = {stats, .by_site = {og_alloc_none(sites), og_alloc_none(sites)}};
     find_spans(&self);
     for (size_t i = 0; i < dag->intervals.count; i++)
         add_interval(&self, &dag->intervals.items[i], og_get_sparse(&self.spans, i));
-    if (dag->part.analysers)
-        pool_rows(&self);
+    pool_rows(&self);
     OG_SORT(self.rows, compare_rows);
     og_id_map_free(&self.by_key);
     free(self.by_site[0]);

@@ -26,9 +26,8 @@ static void count_nodes(og_stats *stats)
     }
     for (; stats->task_work_ns.count < og_task_count(dag); task_work = 0)
         og_append(&stats->task_work_ns, task_work);
-    og_reduce(dag->part.analysers, counts, OG_NODE_KIND_COUNT, OG_SUM);
-    og_complete_rows(dag->part.analysers, stats->processes.items, dag->part.processes,
-                     sizeof(og_process_stats));
+    og_run_reduce(dag, counts, OG_NODE_KIND_COUNT, OG_SUM);
+    OG_GATHER_BY_PROCESS(dag, stats->processes.items);
     OG_EACH (process, stats->processes) {
         stats->tasks += process->tasks;
         stats->work_ns += process->work_ns;
@@ -52,15 +51,7 @@ static void find_depths(og_stats *stats)
         if (!og_get_sparse(&dag->is_task_left_out, task))
             stats->depth = OG_MAX(stats->depth, depth);
     }
-    OG_REDUCE(dag->part.analysers, OG_GREATEST, &stats->depth);
-}
-
-static void pool_longest_hold(og_stats *stats)
-{
-    const og_analysers *analysers = stats->dag->part.analysers;
-    uint32_t winner = 0;
-    og_find_winners(analysers, &stats->held_ns, &winner, 1);
-    og_take_from(analysers, winner, &stats->held_site, sizeof stats->held_site);
+    OG_RUN_REDUCE(dag, OG_GREATEST, &stats->depth);
 }
 
 static void find_longest_hold(og_stats *stats)
@@ -68,7 +59,7 @@ static void find_longest_hold(og_stats *stats)
     const og_dag *dag = stats->dag;
     uint64_t *held = og_alloc(dag->lock_count, sizeof *held);
     OG_EACH (hold, dag->holds) {
-        if (hold->lock == OG_NONE || og_is_relieved(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
+        if (hold->lock == OG_NONE || og_is_relaxed(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
             continue;
         held[hold->lock] += og_scaled(hold->length_ns, og_factor_of(stats->weights, hold->node));
         if (held[hold->lock] > stats->held_ns) {
@@ -77,7 +68,7 @@ static void find_longest_hold(og_stats *stats)
         }
     }
     free(held);
-    pool_longest_hold(stats);
+    og_run_max_with(dag, &stats->held_ns, &stats->held_site, sizeof stats->held_site);
 }
 
 /* Nothing tells how long a doacross loop's iterations hold each other up. Where its threads wait
@@ -100,7 +91,7 @@ static void add_turns(og_stats *stats)
              holds.first++) {
             const og_hold *hold = &dag->holds.items[holds.first];
             if (hold->lock == OG_NONE &&
-                !og_is_relieved(stats->weights, hold->site, OG_NEEDS_NO_LOCK)) {
+                !og_is_relaxed(stats->weights, hold->site, OG_NEEDS_NO_LOCK)) {
                 stalled += hold->wait_ns;
                 site = hold->site;
             }
@@ -114,7 +105,7 @@ static void add_turns(og_stats *stats)
             stats->held_site = site;
         }
     }
-    pool_longest_hold(stats);
+    og_run_max_with(dag, &stats->held_ns, &stats->held_site, sizeof stats->held_site);
 }
 
 static void add_preemption_on_path(og_stats *stats)
@@ -129,7 +120,7 @@ static void add_preemption_on_path(og_stats *stats)
                                  og_get(&dag->forest.longest_ns, segment.node));
         stats->preempted_on_path_ns += og_scaled(segment.length_ns, share);
     }
-    OG_REDUCE(dag->part.analysers, OG_SUM, &stats->preempted_on_path_ns);
+    OG_RUN_REDUCE(dag, OG_SUM, &stats->preempted_on_path_ns);
 }
 
 static void find_spans(og_stats *stats)
@@ -147,18 +138,15 @@ static void find_spans(og_stats *stats)
             stats->span_ns = span;
         }
     }
-    const og_analysers *analysers = dag->part.analysers;
-    og_complete_rows(analysers, stats->processes.items, dag->part.processes,
-                     sizeof(og_process_stats));
-    uint64_t end = last_sink == OG_NONE ? 0 : stats->span_ns + 1;
-    uint32_t winner = 0;
-    og_find_winners(analysers, &end, &winner, 1);
-    stats->span_ns = end - 1;
-    if (winner == og_own_number(analysers))
+    OG_GATHER_BY_PROCESS(dag, stats->processes.items);
+    uint64_t end = 0; /* the span plus one, if this shard has a sink */
+    if (last_sink != OG_NONE) {
+        end = stats->span_ns + 1;
         stats->longest_process = og_process_of(dag, last_sink);
-    else
+    }
+    if (!og_run_max_with(dag, &end, &stats->longest_process, sizeof stats->longest_process))
         last_sink = OG_NONE;
-    og_take_from(analysers, winner, &stats->longest_process, sizeof stats->longest_process);
+    stats->span_ns = end - 1;
     og_list_path(stats, last_sink);
 }
 
@@ -198,7 +186,7 @@ void og_stats_free(og_stats *stats)
     free(stats->processes.items);
     free(stats->phase_rows);
     og_column_free(&stats->path);
-    og_column_free(&stats->path_places);
+    og_column_free(&stats->path_positions);
     og_column_free(&stats->path_ends);
     og_column_free(&stats->task_work_ns);
     og_column_free(&stats->task_depth);

@@ -49,7 +49,7 @@ typedef struct {
     uint64_t nodes_on_path; /* in the whole run */
     /* Beside `path`, if analysers share the run: each node's place on the whole path, and when that
      * leaves it. */
-    og_column path_places, path_ends;
+    og_column path_positions, path_ends;
     og_rows constructs, phases; /* the most work first */
     /* By task: its own work, its depth, and its row among the constructs. */
     og_column task_work_ns, task_depth, task_row;

@@ -1,18 +1,18 @@
 #include "analysis/tables.h"
 
 #include "analysis/constructs.h"
-#include "analysis/lengths.h"
 #include "base/containers/counting_sort.h"
 #include "base/text.h"
 
-/* Sums up one figure of each row, which lies at that offset, over the analysers. */
-static void pool_figure(og_rows *rows, size_t offset, const og_analysers *analysers)
+static void sum_up_rows(og_rows *rows, const og_dag *dag, bool is_span)
 {
-    uint64_t **figures = (uint64_t **)og_alloc(rows->count, sizeof *figures);
+    uint64_t *sums = og_alloc(rows->count, sizeof *sums);
     for (size_t i = 0; i < rows->count; i++)
-        figures[i] = (uint64_t *)((char *)&rows->items[i] + offset);
-    og_reduce_each(analysers, figures, rows->count, OG_SUM);
-    free((void *)figures);
+        sums[i] = is_span ? rows->items[i].span_ns : rows->items[i].work_ns;
+    og_run_reduce(dag, sums, rows->count, OG_SUM);
+    for (size_t i = 0; i < rows->count; i++)
+        *(is_span ? &rows->items[i].span_ns : &rows->items[i].work_ns) = sums[i];
+    free(sums);
 }
 
 static OG_INLINE bool is_counted(const og_stats *stats, const og_column *task_rows, size_t task)
@@ -33,10 +33,24 @@ static void complete_rows(og_rows *rows, const og_stats *stats, const og_column 
         if (is_counted(stats, task_rows, task))
             lengths[og_place_key(&by_row, og_get(task_rows, task))] =
                 og_get(&stats->task_work_ns, task);
-    pool_figure(rows, offsetof(og_row, work_ns), stats->dag->part.analysers);
-    og_describe_lengths(rows, lengths, by_row.first, stats->dag->part.analysers);
-    OG_EACH (row, *rows)
+    sum_up_rows(rows, stats->dag, false);
+    og_sample *samples = og_alloc(rows->count, sizeof *samples);
+    for (size_t i = 0; i < rows->count; i++)
+        samples[i] = (og_sample){lengths + by_row.first[i],
+                                 .own_count = by_row.first[i + 1] - by_row.first[i]};
+    og_run_quantiles(stats->dag, samples, rows->count);
+    for (size_t i = 0; i < rows->count; i++) {
+        og_row *row = &rows->items[i];
+        row->count = samples[i].count;
         row->is_left_out = stats->dag->is_narrowed && !row->count && !row->work_ns;
+        if (!row->has_lengths)
+            continue;
+        row->min_ns = samples[i].min;
+        row->median_ns = samples[i].median;
+        row->p95_ns = samples[i].p95;
+        row->max_ns = samples[i].max;
+    }
+    free(samples);
     free(by_row.first);
     free(lengths);
 }
@@ -119,7 +133,7 @@ static uint32_t *list_constructs(og_stats *stats)
             OG_PUSH(sorts, sort_of(dag, task));
         *row = 0;
     }
-    OG_GATHER(dag->part.analysers, sorts);
+    OG_RUN_GATHER(dag, sorts);
     og_id_map known = {0};
     OG_EACH (sort, sorts)
         rows[slot_of(&dag->names, *sort)] = row_for(stats, &known, *sort);
@@ -221,6 +235,6 @@ void og_tabulate_span(og_stats *stats)
         if (phase != OG_NONE)
             stats->phases.items[phase].span_ns += segment.length_ns;
     }
-    pool_figure(&stats->constructs, offsetof(og_row, span_ns), stats->dag->part.analysers);
-    pool_figure(&stats->phases, offsetof(og_row, span_ns), stats->dag->part.analysers);
+    sum_up_rows(&stats->constructs, stats->dag, true);
+    sum_up_rows(&stats->phases, stats->dag, true);
 }

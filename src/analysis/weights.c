@@ -17,8 +17,8 @@ og_weights og_copy_weights(const og_weights *weights)
                        weights->spread_pieces,
                        NULL};
     const size_t sites = weights->dag->names.sites.count + 1;
-    if (weights->reliefs)
-        copy.reliefs = memcpy(og_alloc(sites, 1), weights->reliefs, sites);
+    if (weights->relaxations)
+        copy.relaxations = memcpy(og_alloc(sites, 1), weights->relaxations, sites);
     return copy;
 }
 
@@ -30,7 +30,7 @@ void og_weights_free(og_weights *weights)
     og_column_free(&weights->longest_ns);
     og_column_free(&weights->offset_ns);
     og_column_free(&weights->spread_ns);
-    free(weights->reliefs);
+    free(weights->relaxations);
     *weights = (og_weights){0};
 }
 
@@ -50,13 +50,13 @@ void og_scale_node(og_weights *weights, uint32_t node, double factor)
               factor);
 }
 
-void og_relieve(og_weights *weights, uint32_t site, og_relief relief)
+void og_relax(og_weights *weights, uint32_t site, og_relaxation relaxation)
 {
     const size_t sites = weights->dag->names.sites.count + 1;
-    if (!weights->reliefs)
-        weights->reliefs = og_alloc(sites, 1);
+    if (!weights->relaxations)
+        weights->relaxations = og_alloc(sites, 1);
     if (site + 1 < sites)
-        weights->reliefs[site + 1] |= relief;
+        weights->relaxations[site + 1] |= relaxation;
 }
 
 static double share_of(uint64_t part, uint64_t whole)

@@ -8,7 +8,7 @@ typedef enum {
     OG_NEEDS_NO_LOCK = 1,
     OG_SENDS_IN_TIME = 2,
     OG_RECEIVES_IN_TIME = 4,
-} og_relief;
+} og_relaxation;
 
 typedef struct {
     const og_dag *dag;
@@ -19,7 +19,7 @@ typedef struct {
     /* Only a simulation heeds these. */
     og_column spread_ns; /* by node, sparse: further work, in so many pieces for any threads */
     uint32_t spread_pieces;
-    uint8_t *reliefs; /* by site plus one, or NULL */
+    uint8_t *relaxations; /* by site plus one, or NULL */
 } og_weights;
 
 og_weights og_traced_weights(const og_dag *dag);
@@ -29,7 +29,7 @@ void og_weights_free(og_weights *weights);
 
 /* Multiplies its work, and the offsets of its children. */
 void og_scale_node(og_weights *weights, uint32_t node, double factor);
-void og_relieve(og_weights *weights, uint32_t site, og_relief relief);
+void og_relax(og_weights *weights, uint32_t site, og_relaxation relaxation);
 /* Takes out the time in which threads were at work and had no core. */
 void og_take_out_preemption(og_weights *weights);
 
@@ -47,17 +47,19 @@ static inline double og_factor_of(const og_weights *weights, uint32_t node)
     return (double)og_get(&weights->work_ns, node) / (double)traced;
 }
 
-static OG_INLINE bool og_is_relieved(const og_weights *weights, uint32_t site, og_relief relief)
+static OG_INLINE bool og_is_relaxed(const og_weights *weights, uint32_t site,
+                                    og_relaxation relaxation)
 {
-    return weights->reliefs && weights->reliefs[site + 1] & relief;
+    return weights->relaxations && weights->relaxations[site + 1] & relaxation;
 }
 
 static OG_INLINE bool og_is_in_time(const og_weights *weights, const og_edge *edge)
 {
-    if (!weights->reliefs || (edge->kind != OG_EDGE_MESSAGE && edge->kind != OG_EDGE_RENDEZVOUS))
+    if (!weights->relaxations ||
+        (edge->kind != OG_EDGE_MESSAGE && edge->kind != OG_EDGE_RENDEZVOUS))
         return false;
-    return og_is_relieved(weights, og_get_index(&weights->dag->forest.site, edge->from),
-                          edge->kind == OG_EDGE_MESSAGE ? OG_SENDS_IN_TIME : OG_RECEIVES_IN_TIME);
+    return og_is_relaxed(weights, og_get_index(&weights->dag->forest.site, edge->from),
+                         edge->kind == OG_EDGE_MESSAGE ? OG_SENDS_IN_TIME : OG_RECEIVES_IN_TIME);
 }
 
 /* How long it takes with cores for all its threads. */

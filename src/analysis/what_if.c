@@ -134,12 +134,12 @@ bool og_speed_up(og_weights *weights, const char *name, double factor)
             has_nodes = true;
         }
     }
-    has_nodes = og_any(dag->part.analysers, has_nodes);
+    has_nodes = og_run_any(dag, has_nodes);
     bool has_intervals = false;
     for (size_t i = 0; i < dag->intervals.count && !has_nodes; i++)
         has_intervals |= speed_up_interval(weights, &dag->intervals.items[i], &named, name, factor);
     free(named.by_site);
-    return has_nodes || og_any(dag->part.analysers, has_intervals);
+    return has_nodes || og_run_any(dag, has_intervals);
 }
 
 static bool remove_waits(og_edits *edits, const og_dag *dag, const bool *is_named, const char *name)
@@ -210,7 +210,7 @@ static bool remove_synchronisation(og_edits *edits, const og_dag *dag, const cha
                           remove_variable(edits, dag, is_named, name) ||
                           remove_dependences(edits, dag, is_named);
     free(is_named);
-    return og_any(dag->part.analysers, is_found);
+    return og_run_any(dag, is_found);
 }
 
 /* False if no lock is taken at a site of that name. */
@@ -222,12 +222,12 @@ static bool remove_locks(og_weights *weights, const char *name)
     own_columns(weights);
     OG_EACH (hold, weights->dag->holds) {
         if (is_named[hold->site + 1]) {
-            og_relieve(weights, hold->site, OG_NEEDS_NO_LOCK);
+            og_relax(weights, hold->site, OG_NEEDS_NO_LOCK);
             is_found = true;
         }
     }
     free(is_named);
-    return og_any(weights->dag->part.analysers, is_found);
+    return og_run_any(weights->dag, is_found);
 }
 
 double og_factor_in(const char *what_if)

@@ -40,7 +40,7 @@ static char *check_options(const og_dag *dag, const og_analysis_options *options
     bool needs_simulation = options->threads;
     OG_EACH (what_if, options->what_ifs)
         needs_simulation |= og_is_removal(*what_if) || !og_has_one_thread_each(dag);
-    if (needs_simulation && dag->part.analysers)
+    if (needs_simulation && og_is_shard(dag))
         return og_copy("--threads, and --what-if for a removal or for ranks with threads, need a "
                        "simulation of the whole run; ask otter-graph, on one node");
     return NULL;
@@ -93,7 +93,7 @@ static void measure_and_predict(owner *self)
 {
     const og_dag *dag = self->weights.dag;
     const og_analysis_options *options = &self->options;
-    const size_t threads = dag->part.analysers ? 1 : 2;
+    const size_t threads = og_threads_for(dag, 2);
     if (!options->core_count) {
         measure(self, threads);
     } else if (og_has_one_thread_each(dag) || og_lacks_simulation(dag)) {
@@ -122,7 +122,7 @@ static char *apply_what_ifs(owner *self)
 {
     const og_strings *what_ifs = &self->options.what_ifs;
     const og_dag *traced = self->weights.dag;
-    measure(self, traced->part.analysers ? 1 : 2);
+    measure(self, og_threads_for(traced, 2));
     self->analysis.traced_work_ns = self->stats.work_ns;
     self->analysis.traced_span_ns = self->stats.span_ns;
     self->analysis.traced_simulated_ns = og_predict_time(&self->weights, OG_TRACED_THREADS);

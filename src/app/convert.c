@@ -76,7 +76,7 @@ static og_converted write_digest(og_writer *out, og_view *whole, const og_conver
 {
     og_gathered_constructs *digest = og_gather_constructs(whole);
     og_converted result = {.drawing = OG_DRAWN};
-    if (!og_own_number(whole->dag->part.analysers))
+    if (og_is_first_shard(whole->dag))
         result = write_view(out, digest->view, conversion);
     og_gathered_constructs_free(digest);
     return result;
@@ -101,7 +101,7 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
     }
     if (selected && conversion->format->content == OG_SHOWS_REPORT)
         result = og_write_report(out, run, name, selected, conversion);
-    else if (selected && run->dag.part.analysers)
+    else if (selected && og_is_shard(&run->dag))
         result = write_digest(out, selected, conversion);
     else if (selected)
         result = write_view(out, selected, conversion);

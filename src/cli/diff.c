@@ -70,7 +70,7 @@ static bool is_too_slow(const comparison *self, const char *figure, uint64_t old
 /* What to leave out of a trace, for a comparison with another that cannot tell it. */
 static og_edits common_ground(const og_diagnosis *own, const og_diagnosis *other)
 {
-    return (og_edits){.drops_rare_orders = own->states_every_order && !other->states_every_order,
+    return (og_edits){.drops_rare_sync = own->states_every_order && !other->states_every_order,
                       .drops_messages =
                           own->has_mpi_calls &&
                           (!other->has_mpi_calls || own->has_mpi_gaps != other->has_mpi_gaps)};
@@ -78,7 +78,7 @@ static og_edits common_ground(const og_diagnosis *own, const og_diagnosis *other
 
 static void tell_of_omissions(const og_edits *edits, const char *name, og_writer *text)
 {
-    if (edits->drops_rare_orders)
+    if (edits->drops_rare_sync)
         og_put_message(text,
                        "the shapes are compared without omp_all_memory, and without undeferred "
                        "tasks on one thread, which only %s records",

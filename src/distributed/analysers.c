@@ -62,20 +62,6 @@ uint32_t og_first_with(const og_analysers *analysers, bool holds)
            (uint32_t)og_greatest(analysers, holds ? OG_NONE - og_own_number(analysers) : 0);
 }
 
-void og_find_winners(const og_analysers *analysers, uint64_t *values, uint32_t *winners,
-                     size_t count)
-{
-    uint64_t *claims = og_alloc(count, sizeof *claims);
-    memcpy(claims, values, count * sizeof *claims);
-    og_reduce(analysers, values, count, OG_GREATEST);
-    for (size_t i = 0; i < count; i++)
-        claims[i] = claims[i] == values[i] ? OG_NONE - og_own_number(analysers) : 0;
-    og_reduce(analysers, claims, count, OG_GREATEST);
-    for (size_t i = 0; i < count; i++)
-        winners[i] = OG_NONE - (uint32_t)claims[i];
-    free(claims);
-}
-
 /* `size` is that of `own`, and then of the result. */
 static void *gather_bytes(const og_analysers *analysers, const void *own, size_t *size)
 {
@@ -111,11 +97,6 @@ void og_complete_rows(const og_analysers *analysers, void *items, og_range own, 
     void *all = gather_bytes(analysers, (char *)items + own.first * size, &bytes);
     memcpy(items, all, bytes);
     free(all);
-}
-
-void og_take_from(const og_analysers *analysers, uint32_t sender, void *bytes, size_t size)
-{
-    og_complete_rows(analysers, bytes, (og_range){0, sender == og_own_number(analysers)}, size);
 }
 
 char *og_first_text(const og_analysers *analysers, char *own)

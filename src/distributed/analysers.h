@@ -52,10 +52,6 @@ uint64_t og_sum_before(const og_analysers *analysers, uint64_t own, uint64_t *to
 
 /* The first analyser for which it holds, or OG_NONE. */
 uint32_t og_first_with(const og_analysers *analysers, bool holds);
-/* Leaves the greatest of each value, and says in `winners` which analyser is the first to have it.
- */
-void og_find_winners(const og_analysers *analysers, uint64_t *values, uint32_t *winners,
-                     size_t count);
 
 /* Uses up `items`, and returns those of all analysers, in their order. */
 void *og_gather(const og_analysers *analysers, void *items, size_t *count, size_t size);
@@ -68,8 +64,6 @@ void *og_gather(const og_analysers *analysers, void *items, size_t *count, size_
     } while (0)
 /* Fills in the items that are not one's own. The analysers' ranges follow each other. */
 void og_complete_rows(const og_analysers *analysers, void *items, og_range own, size_t size);
-/* Overwrites the bytes with those of one analyser. */
-void og_take_from(const og_analysers *analysers, uint32_t sender, void *bytes, size_t size);
 /* Uses up `own`, and returns the first text that is not NULL, for the caller to free. */
 char *og_first_text(const og_analysers *analysers, char *own);
 /* Replaces them with those of all analysers, in their order. */

@@ -2,4 +2,5 @@ library_sources += files(
   'analysers.c',
   'exchange.c',
   'pooling.c',
+  'quantiles.c',
 )

@@ -22,7 +22,7 @@ og_lanes og_lanes_of(const og_dag *dag, const og_timeline *timeline)
                      .row_of_thread = og_alloc_none(dag->threads.count)};
     uint32_t *tasks = og_alloc(og_task_count(dag), sizeof *tasks);
     for (uint32_t task = 0; task < og_task_count(dag); task++)
-        tasks[og_get(&timeline->place_in_trace, task)] = task;
+        tasks[og_get(&timeline->model_task, task)] = task;
     self.task_at_place = og_pack_indices(tasks, og_task_count(dag));
     for (uint32_t place = 0; place < og_task_count(dag); place++) {
         og_time_window *block = &self.blocks[place / BLOCK_TASKS];

@@ -146,7 +146,7 @@ static void each_slice(tracer *self, slice_taker *take)
     og_bitset *chosen = find_chosen_tasks(self);
     for (uint32_t index = choice->tasks.first; index < choice->tasks.end && !self->out->error;
          index++) {
-        const uint32_t place = og_get_index(&self->timeline->place_in_trace, index);
+        const uint32_t place = og_get_index(&self->timeline->model_task, index);
         og_slice_reader in = og_slices_of(self->dag, self->timeline, place);
         for (og_slice slice; og_next_slice(&in, &slice);) {
             slice.start_ns = aligned(self, (og_instant){slice.start_ns, slice.thread}).ns;
@@ -186,7 +186,7 @@ static void aim_arrow(tracer *self, const og_edge *edge, og_instant from, arrow_
     const bool is_to_start = og_node_kinds[target].begins_task;
     og_moment moment = og_moment_of(self->timeline, edge->to);
     if (is_to_start)
-        moment = og_start_of(self->timeline, og_place_of_node(self->dag, self->timeline, edge->to));
+        moment = og_start_of(self->timeline, og_model_task_of(self->dag, self->timeline, edge->to));
     og_instant to = og_instant_of(self->dag, moment);
     /* The parent of an undeferred task goes on where and when that ends. */
     if (target == OG_NODE_RESUME)
@@ -231,7 +231,7 @@ static bool has_arrow(const tracer *self, const og_edge *edge)
         return edge->kind == OG_EDGE_SPAWN && source != OG_TASK_INITIAL;
     if (!is_to_device)
         return true;
-    const og_moment launch = self->creations[og_place_of_node(dag, self->timeline, edge->to)];
+    const og_moment launch = self->creations[og_model_task_of(dag, self->timeline, edge->to)];
     return launch.thread != OG_NONE && !dag->threads.items[launch.thread].is_stream;
 }
 
@@ -247,7 +247,7 @@ static void aim_arrows_from(tracer *self, uint32_t node, arrow_taker *take)
             continue;
         }
         if (edge.kind == OG_EDGE_SPAWN) {
-            const uint32_t child = og_place_of_node(self->dag, self->timeline, edge.to);
+            const uint32_t child = og_model_task_of(self->dag, self->timeline, edge.to);
             aim_arrow(self, &edge, og_instant_of(self->dag, self->creations[child]), take);
             continue;
         }

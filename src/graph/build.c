@@ -127,7 +127,7 @@ static void walk_initial(og_builder *self, uint32_t initial, size_t *adopted)
     if (model->processes.items[self->process].initial == initial)
         dag->processes.items[self->process].initial = index;
     OG_PUSH(self->pending, (og_pending){0, initial, OG_NONE, .origin = OG_NONE, .join = OG_NONE,
-                                        .cover = OG_NONE, .scope = scope});
+                                        .deep_join = OG_NONE, .scope = scope});
     walk_pending(self);
 
     const uint32_t first = og_head_of(&dag->forest, strand);
@@ -137,7 +137,7 @@ static void walk_initial(og_builder *self, uint32_t initial, size_t *adopted)
         if (model->tasks.items[task].parent != initial)
             break;
         OG_PUSH(self->pending, (og_pending){0, task, index, .origin = first, .join = last,
-                                            .cover = last, .scope = scope});
+                                            .deep_join = last, .scope = scope});
         walk_pending(self);
     }
     deduct_unmarked_waits(self);
@@ -154,11 +154,11 @@ static void walk_process(og_builder *self, og_idle_time *idle, size_t *adopted)
         end = process[1].first_task;
     self->ticks_per_second = process->clock.ticks_per_second;
     self->idle = idle;
-    og_open_accounts(self, end - process->first_task);
+    og_begin_process_time(self, end - process->first_task);
     for (uint32_t task = process->first_task; task < end; task++)
         if (model->tasks.items[task].type == OG_TASK_INITIAL)
             walk_initial(self, task, adopted);
-    og_close_accounts(self);
+    og_end_process_time(self);
 }
 
 static int compare_holds(const void *left, const void *right)
@@ -193,13 +193,13 @@ static void walk_all(og_builder *self)
     for (self->process = model->own_processes.first; self->process < model->own_processes.end;
          self->process++)
         walk_process(self, &idle[self->process], &adopted);
-    og_add_wire_ends(self);
-    OG_REDUCE(model->analysers, OG_SUM, &dag->usage.estimated_waits, &dag->device_tasks);
+    og_add_ghosts(self);
+    OG_RUN_REDUCE(dag, OG_SUM, &dag->usage.estimated_waits, &dag->device_tasks);
     if (dag->usage.estimated_waits)
         limit_offsets(dag);
     if (dag->device_tasks)
         set_host_work_apart(dag);
-    og_sum_up_accounts(self, idle);
+    og_sum_up_thread_time(self, idle);
     OG_SORT(dag->holds, compare_holds);
     dag->lock_count = (uint32_t)self->lock_numbers.count;
     og_merge_windows(&dag->windows);
@@ -212,8 +212,8 @@ static void walk_all(og_builder *self)
     free(self->pending.items);
     free(self->team_points.items);
     free(self->unmarked_waits.items);
-    free(self->unjoined.items);
-    free(self->uncovered.items);
+    free(self->without_join.items);
+    free(self->without_deep_join.items);
     free(self->open_taskgroups.items);
     free(self->open_holds.items);
     free(self->exclusions.items);
@@ -252,7 +252,7 @@ static void prepare_walk(og_builder *self)
     self->point_count = (uint32_t)OG_MAX(model->point_kinds.count, 1U);
     og_derive_dependences(self);
     OG_SORT(self->dependence_sets, compare_sets);
-    if (og_any(model->analysers, model->links.count || self->links.count)) {
+    if (og_run_any(self->dag, model->links.count || self->links.count)) {
         self->first_nodes = og_alloc_none(model->tasks.count);
         self->last_nodes = og_alloc_none(model->tasks.count);
         self->point_nodes = og_alloc_none(self->point_count);
@@ -280,7 +280,7 @@ static og_builder *add_nodes(const og_builder *settings, const og_edits *edits)
     og_dag *dag = self->dag;
     *dag = (og_dag){model,
                     .focus = self->request.focus,
-                    .part = {model->analysers, .processes = model->own_processes},
+                    .shard = {model->analysers, .processes = model->own_processes},
                     .lacks_links = model->lacks_links,
                     .lacks_waits = model->lacks_waits,
                     .is_narrowed = og_is_narrowed(&self->request.focus),
@@ -301,7 +301,7 @@ static void add_links(og_builder *self, og_diagnosis *diagnosis)
 {
     og_spill_evict(&self->model->spill);
     og_link_and_sort(self, diagnosis);
-    og_join_parts(self->dag);
+    og_complete_shard(self->dag);
     og_spill_evict(&self->model->spill);
     free(self->links.items);
     free(self->join_points.items);

@@ -3,7 +3,7 @@
 
 #include "base/containers/bitset.h"
 #include "graph/build.h"
-#include "graph/idle_log.h"
+#include "graph/walk/idle_log.h"
 
 /* A task that is still to be walked, with what its parent's walk has found out.
  *
@@ -11,7 +11,7 @@
  * below it too. Where a task has no such node of its own, its children get its cover. */
 typedef struct {
     uint64_t offset_ns;
-    uint32_t task;   /* in the model; for a dependence set or a meeting, OG_NONE */
+    uint32_t task;   /* in the model; for a dependence set or a join_point, OG_NONE */
     uint32_t parent; /* in the DAG */
     union {
         uint32_t origin;      /* of a task */
@@ -21,7 +21,7 @@ typedef struct {
         uint32_t join;
         uint32_t point; /* of one of those */
     };
-    uint32_t cover, scope;
+    uint32_t deep_join, scope;
     bool is_join_point;
     bool is_below_chosen_task;
 } og_pending;
@@ -128,7 +128,7 @@ struct og_builder {
     og_bitset *has_join_point; /* by point */
 
     /* Of the task that is being walked; here so that their memory is used again. */
-    og_indices unjoined, uncovered; /* among the pending tasks */
+    og_indices without_join, without_deep_join; /* among the pending tasks */
     OG_ARRAY(og_open_taskgroup) open_taskgroups;
     OG_ARRAY(og_open_hold) open_holds;
 };
@@ -192,11 +192,11 @@ uint64_t og_estimate_taskgroup_wait(const og_builder *builder, const og_unmarked
 /* The accounts of time: before any walk, around those of each process, and after those below each
  * initial task, whose first node is given. */
 void og_find_releases(og_builder *builder);
-void og_open_accounts(og_builder *builder, size_t tasks);
-void og_close_accounts(og_builder *builder);
+void og_begin_process_time(og_builder *builder, size_t tasks);
+void og_end_process_time(og_builder *builder);
 void og_settle_waits_and_teams(og_builder *builder, uint32_t first_node);
 /* Once all processes are walked. */
-void og_sum_up_accounts(og_builder *builder, const og_idle_time *by_process);
+void og_sum_up_thread_time(og_builder *builder, const og_idle_time *by_process);
 
 /* Once all nodes are there: lists their children, adds the links, and sorts the nodes. */
 void og_link_and_sort(og_builder *builder, og_diagnosis *diagnosis);
@@ -206,6 +206,6 @@ bool og_sort_nodes(og_dag *dag);
 void og_list_depth_first(og_dag *dag);
 
 /* Adds the ends of the wires, after all other nodes. */
-void og_add_wire_ends(const og_builder *builder);
+void og_add_ghosts(const og_builder *builder);
 /* Last of all: gives every analyser the processes, stops and names of the whole run. */
-void og_join_parts(og_dag *dag);
+void og_complete_shard(og_dag *dag);

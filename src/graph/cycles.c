@@ -4,7 +4,7 @@
 #include "base/containers/counting_sort.h"
 #include "base/igraph_calls.h"
 #include "graph/edges.h"
-#include "graph/wiring.h"
+#include "graph/shard/ghosts.h"
 
 /* A node is cleared once it is known to lie on no cycle. */
 typedef struct {
@@ -37,13 +37,13 @@ static void list_edges_of_unsorted(trimmer *self)
     }
 }
 
-static void clear_what_is_ready(trimmer *self, og_wiring *wiring)
+static void clear_what_is_ready(trimmer *self, og_signals *signals)
 {
     while (self->ready.count) {
         const uint32_t node = self->ready.items[--self->ready.count];
         og_bitset_add(self->is_cleared, node);
-        if (og_is_inlet(self->dag, node))
-            og_signal_wire(wiring, node);
+        if (og_is_in_ghost(self->dag, node))
+            og_signal_twin(signals, node);
         for (uint32_t i = self->by_target.first[node]; i < self->by_target.first[node + 1]; i++)
             if (!--self->open_edges[self->sources[i]])
                 OG_PUSH(self->ready, self->sources[i]);
@@ -61,14 +61,14 @@ static og_bitset *clear_nodes(const og_dag *dag)
     list_edges_of_unsorted(&self);
     for (uint32_t node = 0; node < count; node++)
         if (!og_bitset_has(self.is_cleared, node) && !self.open_edges[node] &&
-            (node < dag->part.first_outlet || og_is_inlet(dag, node)))
+            (node < dag->shard.first_ghost || og_is_in_ghost(dag, node)))
             OG_PUSH(self.ready, node);
-    og_wiring wiring = og_wiring_of(dag);
-    for (clear_what_is_ready(&self, &wiring); og_exchange_run(&wiring.exchange, false);
-         clear_what_is_ready(&self, &wiring))
-        for (uint32_t outlet; og_next_signal(&wiring, &outlet);)
-            OG_PUSH(self.ready, outlet);
-    og_wiring_free(&wiring);
+    og_signals signals = og_signals_of(dag);
+    for (clear_what_is_ready(&self, &signals); og_exchange_run(&signals.exchange, false);
+         clear_what_is_ready(&self, &signals))
+        for (uint32_t out_ghost; og_next_signal(&signals, &out_ghost);)
+            OG_PUSH(self.ready, out_ghost);
+    og_signals_free(&signals);
     free(self.open_edges);
     free(self.by_target.first);
     free(self.sources);
@@ -84,7 +84,7 @@ static uint32_t *number_suspects(const og_dag *dag, uint64_t *total)
     uint64_t suspects = 0;
     for (uint32_t node = 0; node < count; node++)
         suspects += !og_bitset_has(is_cleared, node);
-    uint64_t next = og_sum_before(dag->part.analysers, suspects, total);
+    uint64_t next = og_run_sum_before(dag, suspects, total);
     uint32_t *numbers = og_alloc_none(count);
     for (uint32_t node = 0; node < count; node++)
         if (!og_bitset_has(is_cleared, node))
@@ -97,16 +97,16 @@ static uint32_t *number_suspects(const og_dag *dag, uint64_t *total)
 static og_indices list_edges(const og_dag *dag, const uint32_t *numbers)
 {
     const uint32_t count = og_node_count(&dag->forest);
-    const uint32_t first_end = dag->part.first_outlet;
+    const uint32_t first_end = dag->shard.first_ghost;
     uint64_t *other_ends = og_alloc(count - first_end, sizeof *other_ends);
     for (uint32_t end = first_end; end < count; end++)
         other_ends[end - first_end] = numbers[end];
-    og_swap_along_wires(dag, other_ends);
+    og_swap_with_twins(dag, other_ends);
     og_indices ends = {0};
     for (uint32_t node = 0; node < count; node++) {
         if (numbers[node] == OG_NONE)
             continue;
-        if (og_is_inlet(dag, node)) {
+        if (og_is_in_ghost(dag, node)) {
             OG_PUSH(ends, (uint32_t)other_ends[node - first_end]);
             OG_PUSH(ends, numbers[node]);
         }
@@ -144,15 +144,14 @@ static void find_components(const og_indices *ends, uint64_t vertices, uint32_t 
 
 uint32_t *og_find_cycles(const og_dag *dag)
 {
-    const og_analysers *analysers = dag->part.analysers;
     uint64_t suspects = 0;
     uint32_t *numbers = number_suspects(dag, &suspects);
     og_indices ends = list_edges(dag, numbers);
-    if (analysers && og_sum(analysers, ends.count / 2) > OG_MAX_EDGES_AMONG_CYCLES) {
+    if (og_is_shard(dag) && og_run_sum(dag, ends.count / 2) > OG_MAX_EDGES_AMONG_CYCLES) {
         free(numbers);
         numbers = NULL;
     } else {
-        OG_GATHER(analysers, ends);
+        OG_RUN_GATHER(dag, ends);
         find_components(&ends, suspects, numbers, og_node_count(&dag->forest));
     }
     free(ends.items);

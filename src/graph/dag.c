@@ -1,4 +1,4 @@
-#include "graph/dag.h"
+#include "graph/whole_run.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,7 +11,7 @@
             &(dag)->order, &(dag)->blocked_ns, &(dag)->links.variable, &(dag)->variables.address,  \
             &(dag)->variables.site, &(dag)->preempted_ns, &(dag)->function,                        \
             &(dag)->is_node_left_out, &(dag)->is_task_left_out, &(dag)->host_work_ns,              \
-            &(dag)->part.peers, &(dag)->part.sent, &(dag)->part.received                           \
+            &(dag)->shard.peers, &(dag)->shard.sent, &(dag)->shard.received                        \
     }
 
 size_t og_dag_bytes(const og_dag *dag)
@@ -32,7 +32,7 @@ void og_dag_free(og_dag *dag)
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
     og_forest_free(&dag->forest);
-    free(dag->part.rounds.items);
+    free(dag->shard.supersteps.items);
     free(dag->intervals.items);
     free(dag->loops.items);
     free(dag->holds.items);
@@ -42,7 +42,7 @@ void og_dag_free(og_dag *dag)
     free(dag->threads.items);
     free(dag->stops.items);
     og_edits_free(&dag->edits);
-    if (dag->part.analysers)
+    if (og_is_shard(dag))
         og_names_free(&dag->names);
     *dag = (og_dag){0};
 }
@@ -121,7 +121,7 @@ og_indices og_list_phase_names(const og_dag *dag)
     OG_EACH (scope, dag->scopes)
         add_phase_name(&own, &known, scope->phase);
     og_id_map_free(&known);
-    OG_GATHER(dag->part.analysers, own);
+    OG_RUN_GATHER(dag, own);
     og_indices all = {0};
     OG_EACH (name, own)
         add_phase_name(&all, &known, *name);

@@ -123,10 +123,11 @@ typedef struct {
 } og_usage;
 
 /* Analysers go through their nodes in rounds, and after each they pass on what has reached the
- * outlets. These are the ends of one: places in the order, and in the two lists of wire ends. */
+ * out_ghosts. These are the ends of one: positions in the order, and in the two lists of wire ends.
+ */
 typedef struct {
     uint32_t order, sent, received;
-} og_round;
+} og_superstep;
 
 /* Where analysers share a run, each has the tasks and nodes of its own processes, numbered from 0.
  * After those come the ends of its wires, as nodes that do no work. All have the same processes,
@@ -135,11 +136,11 @@ typedef struct {
     const og_analysers *analysers; /* NULL if the DAG has the whole run */
     og_range processes;
     uint64_t tasks_in_run, nodes_in_run;
-    uint32_t first_outlet, first_inlet; /* nodes */
-    og_column peers;                    /* by wire end, from the first outlet */
-    OG_ARRAY(og_round) rounds;
-    og_column sent, received; /* outlets and inlets */
-} og_part;
+    uint32_t first_ghost, first_in_ghost; /* nodes */
+    og_column peers;                      /* by wire end, from the first out_ghost */
+    OG_ARRAY(og_superstep) supersteps;
+    og_column sent, received; /* out_ghosts and in_ghosts */
+} og_shard;
 
 /* Starts zeroed. */
 typedef struct {
@@ -148,7 +149,7 @@ typedef struct {
     og_edits edits;
     og_focus focus;
 
-    og_part part;
+    og_shard shard;
     og_tasks tasks;
     og_forest forest;
     /* By strand: the node that its last leads to, or OG_NONE; and how far into its origin's work it
@@ -220,15 +221,9 @@ static OG_INLINE uint32_t og_process_of(const og_dag *dag, uint32_t node)
     return og_get_index(&dag->tasks.process, og_get(&dag->forest.task, node));
 }
 
-static OG_INLINE bool og_is_inlet(const og_dag *dag, uint32_t node)
+static OG_INLINE bool og_is_in_ghost(const og_dag *dag, uint32_t node)
 {
-    return node >= dag->part.first_inlet;
-}
-
-/* A node's name in the whole run. They ascend as the nodes would on one analyser. */
-static OG_INLINE uint64_t og_name_of_node(const og_dag *dag, uint32_t node)
-{
-    return (uint64_t)og_own_number(dag->part.analysers) << 32 | node;
+    return node >= dag->shard.first_in_ghost;
 }
 
 /* By node. */

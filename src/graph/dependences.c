@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     uint32_t newest, size;
     uint32_t followers;
-    uint32_t meeting;     /* the sibling that its links meet in, or OG_NONE */
+    uint32_t join_point;  /* the sibling that its links meet in, or OG_NONE */
     uint32_t wait_links;  /* that lead from it to waits */
     uint32_t last_waited; /* the newest member at the last of those */
 } task_set;
@@ -114,7 +114,7 @@ static void apply_clause(deriver *self, address *named)
         named->previous_set = named->set;
         named->set = (uint32_t)self->sets.count;
         named->type = named->named_as;
-        OG_PUSH(self->sets, (task_set){OG_NONE, .meeting = OG_NONE, .last_waited = OG_NONE});
+        OG_PUSH(self->sets, (task_set){OG_NONE, .join_point = OG_NONE, .last_waited = OG_NONE});
     }
     task_set *joined = &self->sets.items[named->set];
     OG_PUSH(self->members, (member){(uint32_t)self->siblings.count - 1, joined->newest});
@@ -210,7 +210,7 @@ static void link_predecessors(deriver *self, uint32_t index, size_t first)
 
 static bool needs_join_point(const task_set *set)
 {
-    return set->meeting == OG_NONE && set->size > 1 && set->followers > 1 &&
+    return set->join_point == OG_NONE && set->size > 1 && set->followers > 1 &&
            (uint64_t)set->size * set->followers > MAX_DIRECT_LINKS;
 }
 
@@ -219,11 +219,11 @@ static void add_join_point(deriver *self, task_set *set)
     const uint32_t last = self->siblings.items[self->members.items[set->newest].sibling].number;
     const uint32_t point = self->builder->point_count++;
     OG_PUSH(self->builder->dependence_sets, (og_dependence_set){point, last});
-    set->meeting = (uint32_t)self->siblings.count;
+    set->join_point = (uint32_t)self->siblings.count;
     OG_PUSH(self->siblings, (sibling){point, .is_point = true});
     const size_t first = self->predecessors.count;
-    add_members(self, set->meeting, set->newest, OG_NONE);
-    link_predecessors(self, set->meeting, first);
+    add_members(self, set->join_point, set->newest, OG_NONE);
+    link_predecessors(self, set->join_point, first);
 }
 
 /* What an earlier wait has waited for precedes this one anyway, so many links need no repeating. */
@@ -250,8 +250,8 @@ static void link_sibling(deriver *self, uint32_t index, const need *needs, size_
         self->present_address = needs[i].address;
         if (is_wait)
             add_members_to_wait(self, index, set, needs[i].newest);
-        else if (set->meeting != OG_NONE)
-            add_predecessor(self, index, set->meeting);
+        else if (set->join_point != OG_NONE)
+            add_predecessor(self, index, set->join_point);
         else
             add_members(self, index, needs[i].newest, OG_NONE);
     }

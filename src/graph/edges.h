@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "graph/dag.h"
+#include "graph/whole_run.h"
 
 typedef struct {
     uint32_t from, to;

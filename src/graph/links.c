@@ -4,7 +4,7 @@
 #include "graph/builder.h"
 #include "graph/cycles.h"
 #include "graph/edges.h"
-#include "graph/wiring.h"
+#include "graph/shard/ghosts.h"
 #include "model/mpi/mismatches.h"
 
 #include <inttypes.h>
@@ -79,8 +79,8 @@ static void drop_half_links(og_builder *builder)
 {
     const og_model *model = builder->model;
     const og_dag *dag = builder->dag;
-    const uint32_t first = dag->part.first_outlet;
-    if (!dag->part.analysers)
+    const uint32_t first = dag->shard.first_ghost;
+    if (!og_is_shard(dag))
         return;
     uint64_t *has_link = og_alloc(model->ghosts.nodes.count, sizeof *has_link);
     OG_EACH (link, builder->links) {
@@ -88,7 +88,7 @@ static void drop_half_links(og_builder *builder)
         if (end != OG_NONE && end >= first)
             has_link[end - first] = true;
     }
-    og_swap_along_wires(dag, has_link);
+    og_swap_with_twins(dag, has_link);
     size_t kept = 0;
     OG_EACH (link, builder->links) {
         const uint32_t end = OG_MAX(source_of(builder, link), target_of(builder, link));
@@ -160,7 +160,7 @@ static uint64_t break_task_of(cutter *self, uint32_t node)
 
 static bool is_shared_to_call(const cutter *self, uint32_t node)
 {
-    const uint32_t first = self->builder->dag->part.first_outlet;
+    const uint32_t first = self->builder->dag->shard.first_ghost;
     return node >= first && self->model->ghosts.nodes.items[node - first].is_shared_to_call;
 }
 
@@ -190,8 +190,8 @@ static void note_cut(cutter *self, const og_link *link)
 {
     og_dag *dag = self->builder->dag;
     const uint32_t to = target_of(self->builder, link);
-    if (to >= dag->part.first_outlet) {
-        self->cuts[to - dag->part.first_outlet]++;
+    if (to >= dag->shard.first_ghost) {
+        self->cuts[to - dag->shard.first_ghost]++;
     } else if (og_edge_kinds[link->kind].is_of_mpi) {
         dag->usage.messages -= link->kind == OG_EDGE_MESSAGE;
         note_cyclic_match(self, to);
@@ -215,11 +215,11 @@ static void note_cut(cutter *self, const og_link *link)
 static void note_cuts_of_others(cutter *self)
 {
     const og_dag *dag = self->builder->dag;
-    og_swap_along_wires(dag, self->cuts);
+    og_swap_with_twins(dag, self->cuts);
     OG_EACH (link, self->builder->links) {
         const uint32_t from = source_of(self->builder, link);
-        while (og_is_inlet(dag, from) && self->cuts[from - dag->part.first_outlet]) {
-            self->cuts[from - dag->part.first_outlet]--;
+        while (og_is_in_ghost(dag, from) && self->cuts[from - dag->shard.first_ghost]) {
+            self->cuts[from - dag->shard.first_ghost]--;
             note_cyclic_match(self, target_of(self->builder, link));
         }
     }
@@ -243,8 +243,8 @@ static void cut_cycles(cutter *self, og_diagnosis *diagnosis)
     note_cuts_of_others(self);
     og_report_mismatches(&self->mismatches, model, diagnosis);
     og_add_pooled(model->analysers, diagnosis, &self->diagnosis);
-    diagnosis->incomplete_tasks += og_sum(model->analysers, self->incomplete_tasks);
-    for (uint32_t node = 0; node < dag->part.first_outlet; node++)
+    diagnosis->incomplete_tasks += og_run_sum(dag, self->incomplete_tasks);
+    for (uint32_t node = 0; node < dag->shard.first_ghost; node++)
         if (og_bitset_has(self->broken, og_get(&dag->forest.task, node)))
             og_add_flags(&dag->forest, node, OG_IS_INCOMPLETE);
     free(self->broken);
@@ -283,8 +283,8 @@ static void tie_if_loose(og_dag *dag, uint32_t node)
 static void tie_loose_ends(const og_builder *builder)
 {
     const og_model *model = builder->model;
-    OG_EACH (meeting, model->join_points)
-        tie_if_loose(builder->dag, builder->point_nodes[meeting->point]);
+    OG_EACH (join_point, model->join_points)
+        tie_if_loose(builder->dag, builder->point_nodes[join_point->point]);
     for (uint32_t task = 0; task < model->tasks.count && model->has_call_links; task++)
         if (model->tasks.items[task].is_joined)
             tie_if_loose(builder->dag, builder->last_nodes[task]);
@@ -313,7 +313,7 @@ void og_link_and_sort(og_builder *builder, og_diagnosis *diagnosis)
         return;
     }
     og_share_work(2, 2, list_links_or_children, builder);
-    dag->has_messages = og_any(model->analysers, dag->has_messages);
+    dag->has_messages = og_run_any(dag, dag->has_messages);
     tie_loose_ends(builder);
     /* Only links can close a cycle, so this comes to an end. */
     for (bool is_first = true; !og_sort_nodes(dag); is_first = false) {

@@ -1,12 +1,12 @@
 /* Puts the nodes into an order in which each comes after all that lead to it. */
 #include "graph/builder.h"
 #include "graph/edges.h"
-#include "graph/wiring.h"
+#include "graph/shard/ghosts.h"
 
 enum {
     NODES_BETWEEN_PAUSES = 512,
     /* So that the later analysers of a pipeline need not wait until the first is done. */
-    MAX_NODES_IN_ROUND = 1 << 17
+    MAX_NODES_IN_SUPERSTEP = 1 << 17
 };
 
 typedef struct {
@@ -45,23 +45,24 @@ static OG_INLINE uint32_t take_node(sorter *self)
     return node;
 }
 
-static void take_what_is_ready(sorter *self, size_t max, og_indices *outlets)
+static void take_what_is_ready(sorter *self, size_t max, og_indices *out_ghosts)
 {
     const og_dag *dag = self->dag;
     for (size_t taken = 0; taken < max && (self->ready.count || self->later.count); taken++) {
         for (const bool refills = !self->ready.count; refills && self->later.count;)
             OG_PUSH(self->ready, self->later.items[--self->later.count]);
         const uint32_t node = take_node(self);
-        if (node >= dag->part.first_outlet && !og_is_inlet(dag, node))
-            OG_PUSH(*outlets, node);
+        if (node >= dag->shard.first_ghost && !og_is_in_ghost(dag, node))
+            OG_PUSH(*out_ghosts, node);
     }
 }
 
-static void end_round(og_dag *dag)
+static void end_superstep(og_dag *dag)
 {
-    og_part *part = &dag->part;
-    OG_PUSH(part->rounds, (og_round){(uint32_t)dag->order.count, (uint32_t)part->sent.count,
-                                     (uint32_t)part->received.count});
+    og_shard *shard = &dag->shard;
+    OG_PUSH(shard->supersteps,
+            (og_superstep){(uint32_t)dag->order.count, (uint32_t)shard->sent.count,
+                           (uint32_t)shard->received.count});
 }
 
 static int compare_nodes(const void *left, const void *right)
@@ -70,29 +71,29 @@ static int compare_nodes(const void *left, const void *right)
 }
 
 /* Both lists of a round come by peer, so that a sweep can carry values either way. */
-static void sort_in_rounds(sorter *self)
+static void sort_in_supersteps(sorter *self)
 {
-    og_part *part = &self->dag->part;
-    const size_t max = part->analysers ? MAX_NODES_IN_ROUND : SIZE_MAX;
-    og_wiring wiring = og_wiring_of(self->dag);
-    og_indices outlets = {0};
-    for (bool goes_on = true; goes_on; end_round(self->dag)) {
-        outlets.count = 0;
-        take_what_is_ready(self, max, &outlets);
-        OG_SORT(outlets, compare_nodes);
-        OG_EACH (outlet, outlets) {
-            og_append_index(&part->sent, *outlet);
-            og_signal_wire(&wiring, *outlet);
+    og_shard *shard = &self->dag->shard;
+    const size_t max = og_is_shard(self->dag) ? MAX_NODES_IN_SUPERSTEP : SIZE_MAX;
+    og_signals signals = og_signals_of(self->dag);
+    og_indices out_ghosts = {0};
+    for (bool goes_on = true; goes_on; end_superstep(self->dag)) {
+        out_ghosts.count = 0;
+        take_what_is_ready(self, max, &out_ghosts);
+        OG_SORT(out_ghosts, compare_nodes);
+        OG_EACH (out_ghost, out_ghosts) {
+            og_append_index(&shard->sent, *out_ghost);
+            og_signal_twin(&signals, *out_ghost);
         }
-        goes_on = og_exchange_run(&wiring.exchange, self->ready.count || self->later.count);
-        for (uint32_t inlet; og_next_signal(&wiring, &inlet);) {
-            og_append_index(&part->received, inlet);
-            self->waiting[inlet] = 0;
-            OG_PUSH(self->later, inlet);
+        goes_on = og_exchange_run(&signals.exchange, self->ready.count || self->later.count);
+        for (uint32_t in_ghost; og_next_signal(&signals, &in_ghost);) {
+            og_append_index(&shard->received, in_ghost);
+            self->waiting[in_ghost] = 0;
+            OG_PUSH(self->later, in_ghost);
         }
     }
-    free(outlets.items);
-    og_wiring_free(&wiring);
+    free(out_ghosts.items);
+    og_signals_free(&signals);
 }
 
 /* Kahn's algorithm with a stack, which keeps later passes close to the order of the nodes in
@@ -102,19 +103,19 @@ bool og_sort_nodes(og_dag *dag)
     const uint32_t count = og_node_count(&dag->forest);
     sorter self = {dag, .waiting = og_count_in_degrees(dag)};
     og_column_free(&dag->order);
-    og_column_free(&dag->part.sent);
-    og_column_free(&dag->part.received);
-    dag->part.rounds.count = 0;
+    og_column_free(&dag->shard.sent);
+    og_column_free(&dag->shard.received);
+    dag->shard.supersteps.count = 0;
     for (uint32_t node = 0; node < count; node++) {
-        self.waiting[node] += og_is_inlet(dag, node);
+        self.waiting[node] += og_is_in_ghost(dag, node);
         if (!self.waiting[node])
             OG_PUSH(self.later, node);
     }
-    sort_in_rounds(&self);
+    sort_in_supersteps(&self);
     free(self.ready.items);
     free(self.later.items);
     free(self.waiting);
-    return !og_any(dag->part.analysers, dag->order.count != count);
+    return !og_run_any(dag, dag->order.count != count);
 }
 
 /* With no links, every edge that is not the tree's leads to a later node of a strand above. */
@@ -134,5 +135,5 @@ void og_list_depth_first(og_dag *dag)
             OG_PUSH(stack, node + 1);
     }
     free(stack.items);
-    end_round(dag);
+    end_superstep(dag);
 }

@@ -209,7 +209,7 @@ static void add_predecessors(const stops_state *self, const og_model *model)
 void og_list_stops(const og_builder *builder)
 {
     const og_model *model = builder->model;
-    if (!og_any(model->analysers, model->stopped_threads.count))
+    if (!og_run_any(builder->dag, model->stopped_threads.count))
         return;
     stops_state *self = &(stops_state){builder, .stops = &builder->dag->stops};
     find_holders(self, model);

@@ -1,7 +1,7 @@
 /* When and where the tasks ran. Few outputs show that, so it is kept apart from the DAG. */
 #pragma once
 
-#include "graph/dag.h"
+#include "graph/whole_run.h"
 
 typedef enum {
     OG_KEEP_NO_TIMES,
@@ -16,8 +16,8 @@ typedef struct {
 
 /* Starts zeroed. Actions know a task by its place in the trace's order. */
 typedef struct {
-    const og_model *model;    /* which has the actions */
-    og_column place_in_trace; /* by task */
+    const og_model *model; /* which has the actions */
+    og_column model_task;  /* by task */
     /* By node: when its wait or end was passed, by the first thread to pass it. */
     og_column moment_time, moment_thread;
 } og_timeline;

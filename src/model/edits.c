@@ -16,7 +16,7 @@ void og_add_edits(og_edits *edits, const og_edits *more)
         og_add_edit(edits, place - 1, more->by_site.items[place]);
     OG_EACH (address, more->addresses)
         OG_PUSH(edits->addresses, *address);
-    edits->drops_rare_orders |= more->drops_rare_orders;
+    edits->drops_rare_sync |= more->drops_rare_sync;
     edits->drops_messages |= more->drops_messages;
 }
 
@@ -32,7 +32,7 @@ static bool drops_clause(const og_edits *edits, const og_action *clause)
     OG_EACH (address, edits->addresses)
         if (*address == clause->other)
             return true;
-    return (clause->detail == OG_DEPEND_ALL_MEMORY && edits->drops_rare_orders) ||
+    return (clause->detail == OG_DEPEND_ALL_MEMORY && edits->drops_rare_sync) ||
            og_is_edited(edits, clause->site, OG_REMOVE_VARIABLE);
 }
 
@@ -48,7 +48,7 @@ bool og_edit_action(const og_edits *edits, const og_model *model, og_action *act
     if (action->kind == OG_ACTION_CREATE) {
         if (og_is_edited(edits, og_get_index(&model->sites, other), OG_DEFER_TASKS))
             action->detail &= ~OG_IS_UNDEFERRED;
-        if (edits->drops_rare_orders)
+        if (edits->drops_rare_sync)
             action->detail &= ~OG_IS_UNDEFERRED_BY_PROGRAM;
     } else if (action->kind == OG_ACTION_WAIT_BEGIN) {
         /* The time in a wait that is taken out was no work all the same. */

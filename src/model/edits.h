@@ -10,7 +10,7 @@ typedef struct {
     OG_ARRAY(uint64_t) addresses; /* depend clauses on these are ignored */
     /* These two drop what the other trace of a comparison cannot record. The first is for
      * omp_all_memory, and for undeferred tasks in a team of one thread. */
-    bool drops_rare_orders, drops_messages;
+    bool drops_rare_sync, drops_messages;
 } og_edits;
 
 void og_add_edit(og_edits *edits, uint32_t site, og_edit edit);
@@ -30,6 +30,6 @@ static inline bool og_is_edited(const og_edits *edits, uint32_t site, og_edit ed
 
 static inline bool og_has_edits(const og_edits *edits)
 {
-    return edits->by_site.count || edits->addresses.count || edits->drops_rare_orders ||
+    return edits->by_site.count || edits->addresses.count || edits->drops_rare_sync ||
            edits->drops_messages;
 }

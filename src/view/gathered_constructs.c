@@ -67,8 +67,7 @@ static void add_construct(og_gathered_constructs *self, construct each)
 og_gathered_constructs *og_gather_constructs(og_view *whole)
 {
     og_view *own = og_construct_graph(whole, 0);
-    const uint32_t first =
-        (uint32_t)og_sum_before(whole->dag->part.analysers, og_view_size(own), NULL);
+    const uint32_t first = (uint32_t)og_run_sum_before(whole->dag, og_view_size(own), NULL);
     constructs all = {0};
     for (uint32_t node = 0; node < og_view_size(own); node++)
         OG_PUSH(all, describe(own, node, first));
@@ -80,8 +79,8 @@ og_gathered_constructs *og_gather_constructs(og_view *whole)
         edge.to += first;
         OG_PUSH(edges, edge);
     }
-    OG_GATHER(whole->dag->part.analysers, all);
-    OG_GATHER(whole->dag->part.analysers, edges);
+    OG_RUN_GATHER(whole->dag, all);
+    OG_RUN_GATHER(whole->dag, edges);
 
     og_gathered_constructs *self = og_alloc(1, sizeof *self);
     self->dag = *whole->dag;

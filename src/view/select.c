@@ -31,7 +31,7 @@ static char *choose_task(og_choice *choice, uint64_t id)
             found = task;
         }
     }
-    count = og_sum(choice->dag->part.analysers, count);
+    count = og_run_sum(choice->dag, count);
     if (count > 1)
         return og_format("%zu processes have a task %" PRIu64 "; add --process", count, id);
     if (!count)
@@ -72,7 +72,7 @@ static char *choose_phase(og_choice *choice, const char *name)
                         strcmp(og_string_at(&dag->names.strings, scope->phase), name) == 0);
         is_found |= has_scope[i];
     }
-    if (!og_any(dag->part.analysers, is_found)) {
+    if (!og_run_any(dag, is_found)) {
         free(has_scope);
         return list_phases(dag, name);
     }

@@ -1,6 +1,6 @@
 /* Thread time, parts of a run, edits and findings: of random programs, and of Score-P's events. */
 #include "app/analysis.h"
-#include "graph/idle_log.h"
+#include "graph/walk/idle_log.h"
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"

@@ -1,6 +1,6 @@
 #include "analysis/compare/compare.h"
 
-#include "analysis/compare/outline.h"
+#include "analysis/compare/fingerprint.h"
 #include "base/text.h"
 #include "base/threads.h"
 
@@ -8,7 +8,7 @@
 
 /* One of the two graphs, and where the comparison stands in it. */
 typedef struct {
-    og_outline outline;
+    og_fingerprint fingerprint;
     uint32_t node, next;
     uint32_t head; /* of the strand that it has last gone down into */
     og_hashed_children children;
@@ -53,7 +53,7 @@ static uint32_t first_created(const og_hashed_children *children)
 
 static void put_place(og_writer *out, const side *self)
 {
-    const og_dag *dag = self->outline.dag;
+    const og_dag *dag = self->fingerprint.dag;
     if (self->node == OG_NONE) {
         og_put(out, "nothing more");
         return;
@@ -64,7 +64,7 @@ static void put_place(og_writer *out, const side *self)
     }
     const og_node node = og_node_at(&dag->forest, self->node);
     const og_task task = og_task_at(dag, node.task);
-    const uint32_t position = og_get_index(&self->outline.position, self->node);
+    const uint32_t position = og_get_index(&self->fingerprint.position, self->node);
     og_put_format(out, "%s of %s task %" PRIu64, og_node_kinds[node.kind].name,
                   og_task_types[task.type].name, task.id);
     if (position)
@@ -79,7 +79,7 @@ static void put_place(og_writer *out, const side *self)
 
 static void put_children(og_writer *out, const side *self)
 {
-    const og_forest *forest = &self->outline.dag->forest;
+    const og_forest *forest = &self->fingerprint.dag->forest;
     const char *noun = "task";
     if (self->node == og_node_count(forest))
         noun = "initial task";
@@ -107,15 +107,17 @@ static char *describe(const side *old, const side *new, bool counts_children, co
 
 static bool are_alike(const side *old, uint32_t old_node, const side *new, uint32_t new_node)
 {
-    return og_outline_kind(&old->outline, old_node) == og_outline_kind(&new->outline, new_node);
+    return og_fingerprint_kind(&old->fingerprint, old_node) ==
+           og_fingerprint_kind(&new->fingerprint, new_node);
 }
 
 static const char *remark_on_nodes(const side *old, const side *new)
 {
     if (old->node == OG_NONE || new->node == OG_NONE)
         return "";
-    const og_node_kind kind = og_kind_of(&old->outline.dag->forest, old->node);
-    if (og_node_kinds[kind].is_of_mpi && kind == og_kind_of(&new->outline.dag->forest, new->node))
+    const og_node_kind kind = og_kind_of(&old->fingerprint.dag->forest, old->node);
+    if (og_node_kinds[kind].is_of_mpi &&
+        kind == og_kind_of(&new->fingerprint.dag->forest, new->node))
         return "\nthey differ in the ranks that they communicate with";
     return "";
 }
@@ -124,8 +126,8 @@ static const char *remark_on_nodes(const side *old, const side *new)
 static char *descend(side *old, side *new)
 {
     do {
-        old->next = og_gather_children(&old->outline, old->node, &old->children);
-        new->next = og_gather_children(&new->outline, new->node, &new->children);
+        old->next = og_gather_children(&old->fingerprint, old->node, &old->children);
+        new->next = og_gather_children(&new->fingerprint, new->node, &new->children);
         if (old->children.count != new->children.count)
             return describe(old, new, true, "");
         cancel_equal(&old->children, &new->children);
@@ -148,21 +150,21 @@ static char *descend(side *old, side *new)
                     "\nthey differ in their dependences, or in what waits for them");
 }
 
-static void draw_outline(void *data, size_t index)
+static void take_fingerprint(void *data, size_t index)
 {
     side *self = &((side *)data)[index];
-    self->outline = og_outline_of(self->outline.dag);
+    self->fingerprint = og_fingerprint_of(self->fingerprint.dag);
 }
 
 char *og_first_difference(const og_dag *old, const og_dag *new)
 {
-    side sides[] = {{.outline.dag = old, .node = og_node_count(&old->forest), .head = OG_NONE},
-                    {.outline.dag = new, .node = og_node_count(&new->forest), .head = OG_NONE}};
-    og_share_work(OG_COUNT(sides), OG_COUNT(sides), draw_outline, sides);
+    side sides[] = {{.fingerprint.dag = old, .node = og_node_count(&old->forest), .head = OG_NONE},
+                    {.fingerprint.dag = new, .node = og_node_count(&new->forest), .head = OG_NONE}};
+    og_share_work(OG_COUNT(sides), OG_COUNT(sides), take_fingerprint, sides);
     char *difference = descend(&sides[0], &sides[1]);
     for (size_t i = 0; i < OG_COUNT(sides); i++) {
         free(sides[i].children.items);
-        og_outline_free(&sides[i].outline);
+        og_fingerprint_free(&sides[i].fingerprint);
     }
     return difference;
 }

@@ -2,7 +2,7 @@
 
 #include "analysis/stats.h"
 #include "base/threads.h"
-#include "graph/sweep.h"
+#include "graph/shard/sweep.h"
 
 /* Each holds a counter for every wait. */
 enum {
@@ -11,21 +11,21 @@ enum {
 
 typedef struct {
     const og_dag *dag;
-    og_script script;
+    og_packed_dag packed;
     og_predictions predictions;
 } predictor;
 
 static uint64_t time_on(const predictor *self, uint64_t cores)
 {
     if (cores == 1 && !self->dag->has_messages && !self->dag->device_tasks)
-        return self->script.max_process_work_ns;
-    return og_simulate(self->dag, &self->script, cores);
+        return self->packed.max_process_work_ns;
+    return og_simulate(self->dag, &self->packed, cores);
 }
 
 /* The prediction that serves for the traced threads too, or NULL. */
 static const og_prediction *find_traced(const predictor *self)
 {
-    if (self->dag->processes.count > 1 || self->script.divides_loops)
+    if (self->dag->processes.count > 1 || self->packed.divides_loops)
         return NULL;
     OG_EACH (each, self->predictions.each)
         if (each->cores == self->dag->usage.threads)
@@ -60,9 +60,9 @@ static void set_speedups(og_predictions *predictions, uint64_t on_one_core)
 
 og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count)
 {
-    predictor self = {weights->dag, .script = og_script_of(weights)};
-    self.predictions.divides_loops = self.script.divides_loops;
-    self.predictions.assumes_loops = self.script.assumes_loops;
+    predictor self = {weights->dag, .packed = og_pack_dag(weights)};
+    self.predictions.divides_loops = self.packed.divides_loops;
+    self.predictions.assumes_loops = self.packed.assumes_loops;
     for (size_t i = 0; i < core_count; i++)
         OG_PUSH(self.predictions.each, (og_prediction){.cores = cores[i]});
     const og_prediction *traced = find_traced(&self);
@@ -75,7 +75,7 @@ og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size
     else
         on_one_core = time_on(&self, 1);
     set_speedups(&self.predictions, on_one_core);
-    og_script_free(&self.script);
+    og_packed_dag_free(&self.packed);
     return self.predictions;
 }
 
@@ -94,14 +94,14 @@ typedef struct {
     uint64_t longest;
 } path_finder;
 
-static void find_starts(void *data, og_range places)
+static void find_starts(void *data, og_range positions)
 {
     path_finder *self = data;
     const og_weights *weights = self->weights;
     const og_dag *dag = weights->dag;
     uint64_t *starts = self->starts;
     uint64_t longest = self->longest;
-    for (size_t i = places.first; i < places.end; i++) {
+    for (size_t i = positions.first; i < positions.end; i++) {
         const uint32_t node = og_get_index(&dag->order, i);
         const uint64_t weight = og_weight_of(weights, node);
         const uint64_t start = starts[node];
@@ -122,15 +122,15 @@ static uint64_t find_longest_path(const og_weights *weights)
     const og_sweep sweep = og_sweep_of_times(&self, find_starts);
     og_sweep_forwards(dag, &sweep);
     free(self.starts);
-    return og_greatest(dag->part.analysers, self.longest);
+    return og_run_max(dag, self.longest);
 }
 
 uint64_t og_predict_time(const og_weights *weights, uint64_t cores)
 {
     if (og_has_one_thread_each(weights->dag) && !weights->spread_ns.count)
         return find_longest_path(weights);
-    og_script script = og_script_of(weights);
-    const uint64_t time = og_simulate(weights->dag, &script, cores);
-    og_script_free(&script);
+    og_packed_dag packed = og_pack_dag(weights);
+    const uint64_t time = og_simulate(weights->dag, &packed, cores);
+    og_packed_dag_free(&packed);
     return time;
 }

@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     OG_ARRAY(og_prediction) each;
     uint64_t on_traced_threads_ns;
-    bool divides_loops, assumes_loops; /* as the script has them */
+    bool divides_loops, assumes_loops; /* as the packed has them */
 } og_predictions;
 
 /* The times with that many cores for each process, and the speed-ups over one core for each. The
@@ -29,14 +29,14 @@ static inline bool og_has_one_thread_each(const og_dag *dag)
     OG_EACH (process, dag->processes)
         initial_tasks += process->initial != OG_NONE;
     return (dag->has_messages || dag->usage.in_mpi_ns || dag->device_tasks) &&
-           initial_tasks + dag->device_tasks == dag->part.tasks_in_run;
+           initial_tasks + dag->device_tasks == dag->shard.tasks_in_run;
 }
 
 /* A simulation needs the whole graph in one place. Without it there is no time on any count of
  * cores, and so no finding. */
 static inline bool og_lacks_simulation(const og_dag *dag)
 {
-    return dag->part.analysers && !og_has_one_thread_each(dag);
+    return og_is_shard(dag) && !og_has_one_thread_each(dag);
 }
 
 og_predictions og_predict_for_one_thread_each(uint64_t span_ns, const uint64_t *cores,

@@ -304,10 +304,10 @@ static bool break_deadlock(simulation *self)
     return self->contended.count;
 }
 
-uint64_t og_simulate(const og_dag *dag, const og_script *script, uint64_t cores)
+uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t cores)
 {
     const size_t pool_count = dag->processes.count + 1;
-    simulation self = {cores, og_alloc(script->counters, sizeof(uint32_t)), script->names_pools,
+    simulation self = {cores, og_alloc(packed->counters, sizeof(uint32_t)), packed->names_pools,
                        og_alloc(pool_count, sizeof(pool)),
                        .locks = og_alloc(dag->lock_count, sizeof(lock))};
     self.pools[OG_POOL_WITHOUT_CORES].free_cores = OG_NONE;
@@ -316,8 +316,8 @@ uint64_t og_simulate(const og_dag *dag, const og_script *script, uint64_t cores)
         if (cores == OG_TRACED_THREADS)
             self.pools[i].free_cores = OG_MAX(dag->processes.items[i - 1].threads, 1U);
     }
-    OG_EACH (source, script->sources)
-        reach(&self, script->bytes.items + *source);
+    OG_EACH (source, packed->sources)
+        reach(&self, packed->bytes.items + *source);
     for (start_all(&self); self.running.count || break_deadlock(&self); start_all(&self)) {
         self.has_woken_first = true;
         self.now = self.running.items[0].key;

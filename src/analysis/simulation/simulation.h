@@ -3,7 +3,7 @@
  * whoever has waited longest. */
 #pragma once
 
-#include "analysis/simulation/script.h"
+#include "analysis/simulation/packed_dag.h"
 
 /* In place of a number of cores: each process has the threads that it had in the trace, and its
  * loops are divided as they were. */
@@ -12,4 +12,4 @@ enum {
 };
 
 /* How long the run takes with that many cores for each process. */
-uint64_t og_simulate(const og_dag *dag, const og_script *script, uint64_t cores);
+uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t cores);

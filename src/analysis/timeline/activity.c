@@ -37,10 +37,10 @@ static void sum_up(double *series)
         series[i] += series[i - 1];
 }
 
-static void add_slices(const sampler *self, uint32_t place)
+static void add_slices(const sampler *self, uint32_t model_task)
 {
     og_activity *activity = self->activity;
-    og_slice_reader in = og_slices_of(self->dag, self->timeline, place);
+    og_slice_reader in = og_slices_of(self->dag, self->timeline, model_task);
     for (og_slice slice; og_next_slice(&in, &slice);) {
         const uint32_t lane = self->lanes[slice.thread];
         const double share = 1.0 / activity->thread_counts[lane];
@@ -54,7 +54,7 @@ static void add_slices(const sampler *self, uint32_t place)
     }
 }
 
-/* By place: when the last of what a task depends on has ended. */
+/* By model_task: when the last of what a task depends on has ended. */
 static og_column find_releases(const sampler *self)
 {
     const og_dag *dag = self->dag;
@@ -70,8 +70,8 @@ static og_column find_releases(const sampler *self)
         for (og_edge edge; og_next_edge(&out, &edge);) {
             if (!og_node_kinds[og_kind_of(&dag->forest, edge.to)].begins_task)
                 continue;
-            const uint32_t place = og_place_of_node(dag, self->timeline, edge.to);
-            og_set(&releases, place, OG_MAX(og_get(&releases, place), end));
+            const uint32_t model_task = og_model_task_of(dag, self->timeline, edge.to);
+            og_set(&releases, model_task, OG_MAX(og_get(&releases, model_task), end));
         }
     }
     og_endings_free(&endings);
@@ -79,9 +79,9 @@ static og_column find_releases(const sampler *self)
 }
 
 /* A task is ready from when it exists and all that it depends on has ended. */
-static void add_ready_children(const sampler *self, uint32_t place, const og_column *releases)
+static void add_ready_children(const sampler *self, uint32_t model_task, const og_column *releases)
 {
-    og_action_reader in = og_actions_at(self->timeline, place);
+    og_action_reader in = og_actions_at(self->timeline, model_task);
     for (og_action action; og_next_action(&in, &action);) {
         if (action.kind != OG_ACTION_CREATE)
             continue;
@@ -128,12 +128,12 @@ og_activity *og_activity_of(const og_dag *dag, const og_timeline *timeline)
     og_bitset *is_left_out = og_bitset_new(og_task_count(dag));
     for (uint32_t task = 0; task < dag->is_task_left_out.count; task++)
         if (og_get(&dag->is_task_left_out, task) && og_type_of(dag, task) == OG_TASK_EXPLICIT)
-            og_bitset_add(is_left_out, og_get(&timeline->place_in_trace, task));
-    for (uint32_t place = 0; place < og_task_count(dag); place++) {
-        if (og_bitset_has(is_left_out, place))
+            og_bitset_add(is_left_out, og_get(&timeline->model_task, task));
+    for (uint32_t model_task = 0; model_task < og_task_count(dag); model_task++) {
+        if (og_bitset_has(is_left_out, model_task))
             continue;
-        add_slices(&self, place);
-        add_ready_children(&self, place, &releases);
+        add_slices(&self, model_task);
+        add_ready_children(&self, model_task, &releases);
     }
     og_column_free(&releases);
     free(is_left_out);

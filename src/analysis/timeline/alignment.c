@@ -27,9 +27,9 @@ og_instant og_departure_of(const og_alignment *alignment, const og_edge *edge)
     return alignment->last_arrivals.items[number];
 }
 
-static void arrive(og_alignment *self, uint32_t meeting, og_instant instant)
+static void arrive(og_alignment *self, uint32_t join_point, og_instant instant)
 {
-    const uint32_t number = og_id_map_number(&self->join_points, meeting);
+    const uint32_t number = og_id_map_number(&self->join_points, join_point);
     if (number >= self->last_arrivals.count)
         OG_PUSH(self->last_arrivals, instant);
     og_instant *last = &self->last_arrivals.items[number];

@@ -4,9 +4,9 @@
 
 static const og_moment unknown = {0, OG_NONE};
 
-og_slice_reader og_slices_of(const og_dag *dag, const og_timeline *timeline, uint32_t place)
+og_slice_reader og_slices_of(const og_dag *dag, const og_timeline *timeline, uint32_t model_task)
 {
-    return (og_slice_reader){dag, og_actions_at(timeline, place), .next.phase = OG_NONE};
+    return (og_slice_reader){dag, og_actions_at(timeline, model_task), .next.phase = OG_NONE};
 }
 
 static OG_INLINE void take_action(og_slice_reader *in, const og_action *action)
@@ -56,20 +56,20 @@ bool og_next_slice(og_slice_reader *in, og_slice *slice)
     return false;
 }
 
-og_moment og_start_of(const og_timeline *timeline, uint32_t place)
+og_moment og_start_of(const og_timeline *timeline, uint32_t model_task)
 {
-    og_action_reader in = og_actions_at(timeline, place);
+    og_action_reader in = og_actions_at(timeline, model_task);
     for (og_action action; og_next_action(&in, &action);)
         if (action.kind == OG_ACTION_RESUME)
             return (og_moment){action.time, action.thread};
     return unknown;
 }
 
-static og_moment end_of(const og_timeline *timeline, uint32_t place)
+static og_moment end_of(const og_timeline *timeline, uint32_t model_task)
 {
     og_moment end = unknown;
     bool has_started = false;
-    og_action_reader in = og_actions_at(timeline, place);
+    og_action_reader in = og_actions_at(timeline, model_task);
     for (og_action action; og_next_action(&in, &action);) {
         has_started |= action.kind == OG_ACTION_RESUME;
         if (action.kind == OG_ACTION_END && has_started)
@@ -89,7 +89,7 @@ static void note_end_before_set(og_endings *self, const og_edge *edge)
     if (set >= self->set_ends.count)
         OG_PUSH(self->set_ends, unknown);
     const og_moment end =
-        end_of(self->timeline, og_place_of_node(self->dag, self->timeline, edge->from));
+        end_of(self->timeline, og_model_task_of(self->dag, self->timeline, edge->from));
     if (end.time > self->set_ends.items[set].time)
         self->set_ends.items[set] = end;
 }
@@ -109,7 +109,7 @@ og_endings og_endings_of(const og_dag *dag, const og_timeline *timeline)
 og_moment og_ending_at(const og_endings *endings, uint32_t node)
 {
     if (!is_set(endings->dag, node))
-        return end_of(endings->timeline, og_place_of_node(endings->dag, endings->timeline, node));
+        return end_of(endings->timeline, og_model_task_of(endings->dag, endings->timeline, node));
     const uint32_t set = og_id_map_get(&endings->sets, node);
     if (set == OG_NONE)
         return unknown;

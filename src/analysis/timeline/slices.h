@@ -19,9 +19,9 @@ typedef struct {
     uint32_t running; /* on how many threads */
 } og_slice_reader;
 
-/* These two know a task by its place in the trace's order. */
-og_slice_reader og_slices_of(const og_dag *dag, const og_timeline *timeline, uint32_t place);
-og_moment og_start_of(const og_timeline *timeline, uint32_t place);
+/* These two know a task by its model_task in the trace's order. */
+og_slice_reader og_slices_of(const og_dag *dag, const og_timeline *timeline, uint32_t model_task);
+og_moment og_start_of(const og_timeline *timeline, uint32_t model_task);
 
 /* False after the last. */
 bool og_next_slice(og_slice_reader *in, og_slice *slice);
@@ -39,15 +39,15 @@ og_endings og_endings_of(const og_dag *dag, const og_timeline *timeline);
 og_moment og_ending_at(const og_endings *endings, uint32_t node);
 void og_endings_free(og_endings *endings);
 
-static inline uint32_t og_place_of_node(const og_dag *dag, const og_timeline *timeline,
+static inline uint32_t og_model_task_of(const og_dag *dag, const og_timeline *timeline,
                                         uint32_t node)
 {
-    return og_get_index(&timeline->place_in_trace, og_get(&dag->forest.task, node));
+    return og_get_index(&timeline->model_task, og_get(&dag->forest.task, node));
 }
 
-static inline og_action_reader og_actions_at(const og_timeline *timeline, uint32_t place)
+static inline og_action_reader og_actions_at(const og_timeline *timeline, uint32_t model_task)
 {
-    return og_actions_of(timeline->model, place);
+    return og_actions_of(timeline->model, model_task);
 }
 
 /* The moment must be known. A narrowed DAG counts only the time in its windows. */

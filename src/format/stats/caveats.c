@@ -13,7 +13,7 @@ static uint64_t waited_for_locks(const og_stats *stats)
 {
     uint64_t waited = stats->dag->usage.for_locks_ns;
     OG_EACH (hold, stats->dag->holds)
-        if (og_is_relieved(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
+        if (og_is_relaxed(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
             waited = og_excess(waited, hold->wait_ns);
     return waited;
 }

@@ -175,7 +175,7 @@ void og_put_stats(og_json *json, const char *key, const og_analysis *study, size
     put_advice(json, study);
     og_json_open(json, "critical_path", '[');
     og_path_reader path = {stats, .min_ns = 1};
-    for (const og_path_step *step; (step = og_next_path_step(&path)) && step->place < max;)
+    for (const og_path_step *step; (step = og_next_path_step(&path)) && step->position < max;)
         put_step(json, stats, step);
     og_path_reader_free(&path);
     og_json_close(json, ']');

@@ -1,12 +1,7 @@
 /* A row for each explicit task, or for each region and loop. */
 #include "base/text.h"
-#include "distributed/exchange.h"
 #include "format/stats/stats_output.h"
 #include "view/attributes.h"
-
-enum {
-    NODES_IN_BATCH = 1 << 16
-};
 
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */
 static void put_text_cell(og_writer *out, const char *text)
@@ -59,8 +54,9 @@ static void put_row(og_writer *out, const og_stats *stats, uint32_t first_node,
     og_put(out, "\n");
 }
 
-static void put_rows(og_writer *out, const og_stats *stats, og_range nodes)
+static void put_rows(og_writer *out, const void *data, og_range nodes)
 {
+    const og_stats *stats = data;
     og_writer construct = {0};
     for (uint32_t node = nodes.first; node < nodes.end && !out->error; node++)
         if (og_counts_task(stats->dag, node))
@@ -68,36 +64,10 @@ static void put_rows(og_writer *out, const og_stats *stats, og_range nodes)
     og_writer_finish(&construct);
 }
 
-/* The first analyser writes them. Each of the others hands it its own, a batch at a time. */
-static void relay_rows(og_writer *out, const og_stats *stats, uint32_t sender)
-{
-    const og_analysers *analysers = stats->dag->part.analysers;
-    const uint32_t end = sender == analysers->own ? og_node_count(&stats->dag->forest) : 0;
-    og_exchange exchange = og_exchange_new(analysers);
-    og_writer batch = {0};
-    for (og_range nodes = {0, 0};; batch.count = 0) {
-        nodes =
-            (og_range){nodes.end, nodes.end + OG_MIN(end - nodes.end, (uint32_t)NODES_IN_BATCH)};
-        put_rows(&batch, stats, nodes);
-        if (batch.count)
-            og_exchange_put(&exchange, 0, batch.bytes, batch.count);
-        if (!og_exchange_run(&exchange, nodes.end < end))
-            break;
-        for (char letter; og_exchange_next(&exchange, &letter, 1);)
-            og_put_bytes(out, &letter, 1);
-    }
-    og_writer_finish(&batch);
-    og_exchange_free(&exchange);
-}
-
 void og_write_tasks_csv(og_writer *out, const og_stats *stats)
 {
-    const og_analysers *analysers = stats->dag->part.analysers;
     og_put(out, "process,task,parent,depth,work_ns,critical,construct,task_label,function,phase\n");
-    if (!og_own_number(analysers))
-        put_rows(out, stats, (og_range){0, og_node_count(&stats->dag->forest)});
-    for (uint32_t sender = 1; sender < og_analyser_count(analysers); sender++)
-        relay_rows(out, stats, sender);
+    og_write_for_nodes(out, stats->dag, put_rows, stats);
 }
 
 static void put_number_cell(og_writer *out, uint64_t number, bool is_known)

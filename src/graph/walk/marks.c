@@ -1,5 +1,5 @@
 /* The part of the walk that makes no nodes: locks, loops, preemption and functions. */
-#include "graph/walk.h"
+#include "graph/walk/walk.h"
 #include "journal/record_format.h"
 
 static uint32_t number_lock(const og_walk *self, uint64_t owner, uint64_t id)

@@ -1,4 +1,4 @@
-#include "analysis/simulation/script.h"
+#include "analysis/simulation/packed_dag.h"
 
 #include "analysis/intervals.h"
 #include "analysis/stats.h"
@@ -14,26 +14,26 @@ typedef struct {
 
 typedef struct {
     const og_weights *weights;
-    og_script script;
-    og_column in_degrees, places;     /* by node */
+    og_packed_dag packed;
+    og_column in_degrees, starts;     /* by node */
     OG_ARRAY(lock_event) lock_events; /* of the present node, the first last */
     uint64_t *held_ns;                /* by lock; zero between nodes */
     uint64_t divisible_ns, assumed_ns;
-} scriptwriter;
+} packer;
 
-static OG_INLINE void put(scriptwriter *self, uint64_t number)
+static OG_INLINE void put(packer *self, uint64_t number)
 {
-    og_bytes *bytes = &self->script.bytes;
+    og_bytes *bytes = &self->packed.bytes;
     const uint8_t *end = og_put_varint(og_bytes_end(bytes, OG_MAX_VARINT_BYTES), number);
     bytes->count = (size_t)(end - bytes->items);
 }
 
-static OG_INLINE void put_successor(scriptwriter *self, uint32_t node)
+static OG_INLINE void put_successor(packer *self, uint32_t node)
 {
-    put(self, self->script.bytes.count - og_get(&self->places, node));
+    put(self, self->packed.bytes.count - og_get(&self->starts, node));
 }
 
-static void put_messages(scriptwriter *self, uint32_t node)
+static void put_messages(packer *self, uint32_t node)
 {
     og_edges out = og_links_from(self->weights->dag, node);
     for (og_edge edge; og_next_edge(&out, &edge);) {
@@ -58,7 +58,7 @@ static int compare_lock_events(const void *left, const void *right)
     return OG_COMPARE(b->number, a->number);
 }
 
-static void list_lock_events(scriptwriter *self, uint32_t node, uint64_t weight)
+static void list_lock_events(packer *self, uint32_t node, uint64_t weight)
 {
     const og_dag *dag = self->weights->dag;
     for (og_range holds = og_holds_of(dag, node); holds.first < holds.end; holds.first++) {
@@ -69,7 +69,7 @@ static void list_lock_events(scriptwriter *self, uint32_t node, uint64_t weight)
         og_lock_step step = OG_ACQUIRE;
         if (hold->needs_no_thread)
             step = OG_ACQUIRE_WITHOUT_CORE;
-        if (og_is_relieved(self->weights, hold->site, OG_NEEDS_NO_LOCK))
+        if (og_is_relaxed(self->weights, hold->site, OG_NEEDS_NO_LOCK))
             continue;
         if (hold->lock == OG_NONE) {
             OG_PUSH(self->lock_events, (lock_event){begin, hold->wait_ns, OG_STALL});
@@ -81,7 +81,7 @@ static void list_lock_events(scriptwriter *self, uint32_t node, uint64_t weight)
     OG_SORT(self->lock_events, compare_lock_events);
 }
 
-static OG_INLINE void put_lock_events(scriptwriter *self, uint64_t max_offset)
+static OG_INLINE void put_lock_events(packer *self, uint64_t max_offset)
 {
     while (self->lock_events.count && OG_LAST(self->lock_events).offset_ns <= max_offset) {
         const lock_event *next = &self->lock_events.items[--self->lock_events.count];
@@ -92,7 +92,7 @@ static OG_INLINE void put_lock_events(scriptwriter *self, uint64_t max_offset)
     }
 }
 
-static OG_INLINE void put_edges(scriptwriter *self, uint32_t node, uint64_t weight)
+static OG_INLINE void put_edges(packer *self, uint32_t node, uint64_t weight)
 {
     og_edges out = og_edges_from(self->weights->dag, node);
     const uint32_t onward = og_take_onward(&out);
@@ -129,7 +129,7 @@ static OG_INLINE uint32_t only_successor(const og_dag *dag, uint32_t node)
 }
 
 /* A task's end that merely passes from one node to another changes no schedule, and is left out. */
-static OG_INLINE bool leave_out(scriptwriter *self, uint32_t node)
+static OG_INLINE bool leave_out(packer *self, uint32_t node)
 {
     const og_dag *dag = self->weights->dag;
     if (og_kind_of(&dag->forest, node) != OG_NODE_TASK_END || og_weight_of(self->weights, node) ||
@@ -137,13 +137,12 @@ static OG_INLINE bool leave_out(scriptwriter *self, uint32_t node)
         return false;
     const uint32_t join = only_successor(dag, node);
     if (join != OG_NONE)
-        og_set(&self->places, node, og_get(&self->places, join));
+        og_set(&self->starts, node, og_get(&self->starts, join));
     return join != OG_NONE;
 }
 
 /* A team's threads are not simulated one by one, so they wait for locks as long as they did. */
-static void add_locks_of_team(const scriptwriter *self, const og_interval *interval,
-                              og_gang_shape *shape)
+static void add_locks_of_team(const packer *self, const og_interval *interval, og_gang_shape *shape)
 {
     const og_dag *dag = self->weights->dag;
     const og_range holds = og_holds_of(dag, interval->team_node);
@@ -153,7 +152,7 @@ static void add_locks_of_team(const scriptwriter *self, const og_interval *inter
     for (uint32_t i = holds.first; i < holds.end; i++) {
         const og_hold *hold = &dag->holds.items[i];
         waited += hold->wait_ns;
-        if (og_is_relieved(self->weights, hold->site, OG_NEEDS_NO_LOCK))
+        if (og_is_relaxed(self->weights, hold->site, OG_NEEDS_NO_LOCK))
             continue;
         still_waited += hold->wait_ns;
         if (hold->lock == OG_NONE)
@@ -169,7 +168,7 @@ static void add_locks_of_team(const scriptwriter *self, const og_interval *inter
     shape->queue_ns = og_scaled(queue, factor * og_ratio(still_waited, waited));
 }
 
-static void put_gang(scriptwriter *self, uint32_t node, uint64_t weight)
+static void put_gang(packer *self, uint32_t node, uint64_t weight)
 {
     const og_weights *weights = self->weights;
     const og_dag *dag = weights->dag;
@@ -196,7 +195,7 @@ static void put_gang(scriptwriter *self, uint32_t node, uint64_t weight)
         put(self, numbers[i]);
 }
 
-static OG_INLINE void put_node(scriptwriter *self, uint32_t node)
+static OG_INLINE void put_node(packer *self, uint32_t node)
 {
     const og_dag *dag = self->weights->dag;
     const og_node_kind kind = og_kind_of(&dag->forest, node);
@@ -204,16 +203,16 @@ static OG_INLINE void put_node(scriptwriter *self, uint32_t node)
     const bool is_gang = is_team || og_get_sparse(&self->weights->spread_ns, node);
     const uint64_t weight = og_weight_of(self->weights, node);
     const uint64_t in_degree = OG_MAX(og_get(&self->in_degrees, node), 1U);
-    og_set(&self->places, node, self->script.bytes.count);
+    og_set(&self->starts, node, self->packed.bytes.count);
     if (!og_get(&self->in_degrees, node))
-        OG_PUSH(self->script.sources, self->script.bytes.count);
-    if (self->script.names_pools && (kind == OG_NODE_JOIN_POINT || kind == OG_NODE_DEVICE))
+        OG_PUSH(self->packed.sources, self->packed.bytes.count);
+    if (self->packed.names_pools && (kind == OG_NODE_JOIN_POINT || kind == OG_NODE_DEVICE))
         put(self, OG_POOL_WITHOUT_CORES);
-    else if (self->script.names_pools)
+    else if (self->packed.names_pools)
         put(self, og_process_of(dag, node) + 1ULL);
     put(self, 2 * in_degree + is_gang);
     if (in_degree != 1)
-        put(self, self->script.counters++);
+        put(self, self->packed.counters++);
     put(self, weight);
     if (is_gang)
         put_gang(self, node, weight);
@@ -226,7 +225,7 @@ static og_column count_in_degrees(const og_weights *weights)
 {
     const og_dag *dag = weights->dag;
     uint32_t *degrees = og_count_in_degrees(dag);
-    for (uint32_t node = 0; weights->reliefs && node + 1 < dag->links.first.count; node++) {
+    for (uint32_t node = 0; weights->relaxations && node + 1 < dag->links.first.count; node++) {
         og_edges out = og_links_from(dag, node);
         for (og_edge edge; og_next_edge(&out, &edge);)
             degrees[edge.to] -= og_is_in_time(weights, &edge);
@@ -255,11 +254,11 @@ static uint64_t find_max_process_work(const og_weights *weights)
     return max;
 }
 
-og_script og_script_of(const og_weights *weights)
+og_packed_dag og_pack_dag(const og_weights *weights)
 {
     const og_column *order = &weights->dag->order;
-    scriptwriter self = {weights, .places = og_column_of(order->count, 0)};
-    self.script.names_pools = weights->dag->processes.count > 1 || weights->dag->has_messages ||
+    packer self = {weights, .starts = og_column_of(order->count, 0)};
+    self.packed.names_pools = weights->dag->processes.count > 1 || weights->dag->has_messages ||
                               weights->dag->device_tasks;
     self.in_degrees = count_in_degrees(weights);
     self.held_ns = og_alloc(weights->dag->lock_count, sizeof *self.held_ns);
@@ -268,18 +267,18 @@ og_script og_script_of(const og_weights *weights)
         if (!leave_out(&self, node))
             put_node(&self, node);
     }
-    self.script.max_process_work_ns = find_max_process_work(weights);
-    self.script.divides_loops = self.divisible_ns > self.script.max_process_work_ns / SMALL_SHARE;
-    self.script.assumes_loops = self.assumed_ns > self.script.max_process_work_ns / SMALL_SHARE;
+    self.packed.max_process_work_ns = find_max_process_work(weights);
+    self.packed.divides_loops = self.divisible_ns > self.packed.max_process_work_ns / SMALL_SHARE;
+    self.packed.assumes_loops = self.assumed_ns > self.packed.max_process_work_ns / SMALL_SHARE;
     free(self.lock_events.items);
     free(self.held_ns);
     og_column_free(&self.in_degrees);
-    og_column_free(&self.places);
-    return self.script;
+    og_column_free(&self.starts);
+    return self.packed;
 }
 
-void og_script_free(og_script *script)
+void og_packed_dag_free(og_packed_dag *packed)
 {
-    free(script->bytes.items);
-    free(script->sources.items);
+    free(packed->bytes.items);
+    free(packed->sources.items);
 }

@@ -1,5 +1,5 @@
 /* The part of the walk that starts a team, and takes its threads from point to point. */
-#include "graph/walk.h"
+#include "graph/walk/walk.h"
 
 static void push_members(const og_walk *self, uint32_t index, uint32_t first_point)
 {

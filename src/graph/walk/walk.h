@@ -221,12 +221,13 @@ static OG_INLINE void join_children(const og_walk *self, uint32_t node, size_t f
                                     bool joins_descendants)
 {
     og_builder *builder = self->builder;
-    og_indices *unjoined = &builder->unjoined;
-    og_indices *uncovered = &builder->uncovered;
-    while (unjoined->count && OG_LAST(*unjoined) >= first)
-        builder->pending.items[unjoined->items[--unjoined->count]].join = node;
-    while (joins_descendants && uncovered->count && OG_LAST(*uncovered) >= first)
-        builder->pending.items[uncovered->items[--uncovered->count]].cover = node;
+    og_indices *without_join = &builder->without_join;
+    og_indices *without_deep_join = &builder->without_deep_join;
+    while (without_join->count && OG_LAST(*without_join) >= first)
+        builder->pending.items[without_join->items[--without_join->count]].join = node;
+    while (joins_descendants && without_deep_join->count && OG_LAST(*without_deep_join) >= first)
+        builder->pending.items[without_deep_join->items[--without_deep_join->count]].deep_join =
+            node;
 }
 
 static inline uint32_t add_scope(const og_walk *self, og_scope_kind kind, uint32_t site)

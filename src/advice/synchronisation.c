@@ -1,21 +1,20 @@
 /* The causes that make one task wait for another: locks, undeferred tasks, dependences and waits.
  */
-#include "advice/inquiry.h"
+#include "advice/search.h"
 #include "analysis/constructs.h"
 #include "analysis/intervals.h"
 
-static void take_away_locks(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen)
+static void take_away_locks(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
-    og_relieve_chosen(weights, inquiry, is_chosen, OG_NEEDS_NO_LOCK);
+    og_relax_chosen(weights, search, is_chosen, OG_NEEDS_NO_LOCK);
 }
 
 /* The item is a hold, and the other time that of the waits. */
-static void describe_lock(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
-                          const og_tally *sum)
+static void describe_lock(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
-    const og_dag *dag = inquiry->dag;
+    const og_dag *dag = search->dag;
     const og_hold *heaviest = &dag->holds.items[sum->item];
-    og_finding *found = &proposal->finding;
+    og_finding *found = &fix->finding;
     const og_short_text held = og_duration(sum->ns - sum->other_ns);
     found->site = key - 1;
     found->name = og_name_of_site(&dag->names, found->site, OG_UNNAMED_LOCKS);
@@ -34,24 +33,24 @@ static void describe_lock(og_proposal *proposal, const og_inquiry *inquiry, uint
             og_format("the lock is taken %s times and held for %s, and threads wait %s for it",
                       og_grouped(sum->count).text, held.text, og_duration(sum->other_ns).text);
     }
-    proposal->overhead_ns = sum->other_ns / OG_MAX(dag->usage.threads, 1U);
-    proposal->claim = OG_WITH_SIMULATED_GAIN;
+    fix->overhead_ns = sum->other_ns / OG_MAX(dag->usage.threads, 1U);
+    fix->claim = OG_WITH_SIMULATED_GAIN;
 }
 
-void og_propose_locks(og_inquiry *inquiry)
+void og_propose_locks(og_search *search)
 {
     static const og_cause cause = {OG_LOCK_CONTENTION, describe_lock, take_away_locks,
                                    .pools_small_ones = true};
-    const og_dag *dag = inquiry->dag;
-    const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
+    const og_dag *dag = search->dag;
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
     for (uint32_t i = 0; i < dag->holds.count; i++) {
         const og_hold *hold = &dag->holds.items[i];
-        if (!og_is_relieved(&inquiry->weights, hold->site, OG_NEEDS_NO_LOCK))
+        if (!og_is_relaxed(&search->weights, hold->site, OG_NEEDS_NO_LOCK))
             og_tally_up(
-                &tallies, og_construct_of(inquiry, hold->site), i,
+                &tallies, og_construct_of(search, hold->site), i,
                 (og_tally){hold->length_ns + hold->wait_ns, hold->wait_ns, .count = hold->count});
     }
-    og_propose(inquiry, &cause, tallies);
+    og_propose(search, &cause, tallies);
 }
 
 /* An edge of the critical path. */
@@ -64,46 +63,46 @@ static step step_at(const og_stats *stats, size_t index)
     return (step){og_get_index(&stats->path, index), og_get_index(&stats->path, index + 1)};
 }
 
-static uint64_t start_of(const og_inquiry *inquiry, uint32_t node)
+static uint64_t start_of(const og_search *search, uint32_t node)
 {
-    return og_get(&inquiry->stats->paths->start_ns, node);
+    return og_get(&search->stats->paths->start_ns, node);
 }
 
 /* How long the path has been in the strand that the step leaves for good; 0 for any other step. */
-static uint64_t time_awaited(const og_inquiry *inquiry, step each)
+static uint64_t time_awaited(const og_search *search, step each)
 {
-    const og_forest *forest = &inquiry->dag->forest;
+    const og_forest *forest = &search->dag->forest;
     const uint32_t strand = og_strand_of(forest, each.from);
-    if (og_get_index(&inquiry->dag->exit, strand) != each.to)
+    if (og_get_index(&search->dag->exit, strand) != each.to)
         return 0;
-    return og_excess(start_of(inquiry, each.to), start_of(inquiry, og_head_of(forest, strand)));
+    return og_excess(start_of(search, each.to), start_of(search, og_head_of(forest, strand)));
 }
 
-static void describe_undeferred(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_undeferred(og_fix *fix, const og_search *search, uint32_t key,
                                 const og_tally *sum)
 {
-    og_finding *found = &proposal->finding;
+    og_finding *found = &fix->finding;
     found->site = key - 1;
-    found->name = og_name_of_construct(&inquiry->dag->names, OG_TASK_EXPLICIT, found->site);
+    found->name = og_name_of_construct(&search->dag->names, OG_TASK_EXPLICIT, found->site);
     found->evidence =
         og_format("%s task%s of the critical path ran at once in the creator, which waited %s",
                   og_grouped(sum->count).text, og_plural(sum->count), og_duration(sum->ns).text);
     found->cure = "Check the if and final clauses, and let them be deferred,";
-    og_edit_chosen(proposal, inquiry, OG_DEFER_TASKS);
+    og_edit_chosen(fix, search, OG_DEFER_TASKS);
 }
 
-void og_propose_deferring(og_inquiry *inquiry)
+void og_propose_deferring(og_search *search)
 {
     static const og_cause cause = {OG_UNDEFERRED_TASKS, describe_undeferred,
                                    .pools_small_ones = true};
-    const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
-    for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
-        const step each = step_at(inquiry->stats, i);
-        if (og_kind_of(&inquiry->dag->forest, each.to) == OG_NODE_RESUME)
-            og_tally_up(&tallies, og_construct_at(inquiry, inquiry->dag, each.to), each.to,
-                        (og_tally){time_awaited(inquiry, each), .count = 1});
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+        const step each = step_at(search->stats, i);
+        if (og_kind_of(&search->dag->forest, each.to) == OG_NODE_RESUME)
+            og_tally_up(&tallies, og_construct_at(search, search->dag, each.to), each.to,
+                        (og_tally){time_awaited(search, each), .count = 1});
     }
-    og_propose(inquiry, &cause, tallies);
+    og_propose(search, &cause, tallies);
 }
 
 /* Whether the step is a dependence of a task, and that's variable. */
@@ -122,21 +121,21 @@ static bool find_dependence(const og_dag *dag, step each, uint32_t *variable)
 }
 
 /* Of the dependence at a place on the path; 0 if it has none. */
-static uint32_t variable_at(const og_inquiry *inquiry, uint32_t place)
+static uint32_t variable_at(const og_search *search, uint32_t place)
 {
     uint32_t variable = 0;
-    find_dependence(inquiry->dag, step_at(inquiry->stats, place), &variable);
+    find_dependence(search->dag, step_at(search->stats, place), &variable);
     return variable;
 }
 
 /* The item is a place on the path. */
-static void describe_chain(og_proposal *proposal, const og_inquiry *inquiry, const og_tally *sum,
+static void describe_chain(og_fix *fix, const og_search *search, const og_tally *sum,
                            const char *through)
 {
-    const og_dag *dag = inquiry->dag;
-    const step heaviest = step_at(inquiry->stats, sum->item);
-    og_finding *found = &proposal->finding;
-    const uint32_t variable = variable_at(inquiry, sum->item);
+    const og_dag *dag = search->dag;
+    const step heaviest = step_at(search->stats, sum->item);
+    og_finding *found = &fix->finding;
+    const uint32_t variable = variable_at(search, sum->item);
     og_short_text room;
     const char *name = "";
     if (variable)
@@ -169,20 +168,20 @@ static bool has_other_elements(const og_variable_table *table, uint32_t variable
     return false;
 }
 
-static void describe_variable(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_variable(og_fix *fix, const og_search *search, uint32_t key,
                               const og_tally *sum)
 {
     (void)key;
-    const og_dag *dag = inquiry->dag;
-    const uint32_t variable = variable_at(inquiry, sum->item);
+    const og_dag *dag = search->dag;
+    const uint32_t variable = variable_at(search, sum->item);
     const bool is_array = has_other_elements(&dag->variables, variable);
-    describe_chain(proposal, inquiry, sum, is_array ? " because of elements of " : " because of ");
-    proposal->finding.cure = "Give each task its own copy, or use a reduction,";
+    describe_chain(fix, search, sum, is_array ? " because of elements of " : " because of ");
+    fix->finding.cure = "Give each task its own copy, or use a reduction,";
     /* An address that orders just two tasks hands a result on. */
     if (is_array || sum->count == 1)
-        proposal->finding.cure = data_flow_cure;
+        fix->finding.cure = data_flow_cure;
     if (og_get_index(&dag->variables.site, variable - 1) == OG_NONE) {
-        OG_PUSH(proposal->edits.addresses, og_get(&dag->variables.address, variable - 1));
+        OG_PUSH(fix->edits.addresses, og_get(&dag->variables.address, variable - 1));
         return;
     }
     og_short_text room;
@@ -190,16 +189,16 @@ static void describe_variable(og_proposal *proposal, const og_inquiry *inquiry, 
     for (uint32_t site = 0; site < dag->names.sites.count; site++)
         if (strcmp(og_string_at(&dag->names.strings, dag->names.sites.items[site].label), name) ==
             0)
-            og_add_edit(&proposal->edits, site, OG_REMOVE_VARIABLE);
+            og_add_edit(&fix->edits, site, OG_REMOVE_VARIABLE);
 }
 
-static void describe_dependences(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
+static void describe_dependences(og_fix *fix, const og_search *search, uint32_t key,
                                  const og_tally *sum)
 {
     (void)key;
-    describe_chain(proposal, inquiry, sum, " because of several variables, such as ");
-    proposal->finding.cure = data_flow_cure;
-    og_edit_chosen(proposal, inquiry, OG_REMOVE_DEPENDENCES);
+    describe_chain(fix, search, sum, " because of several variables, such as ");
+    fix->finding.cure = data_flow_cure;
+    og_edit_chosen(fix, search, OG_REMOVE_DEPENDENCES);
 }
 
 static uint64_t key_of_variable(const og_dag *dag, uint32_t variable)
@@ -213,14 +212,14 @@ static uint64_t key_of_variable(const og_dag *dag, uint32_t variable)
 /* The elements of an array on the heap have no name in common. They show as several addresses that
  * each order just two tasks, and are left to the finding for the construct. Returns whether any
  * other variable is left. */
-static bool drop_nameless_elements(const og_inquiry *inquiry, const og_tallies *by_variable,
+static bool drop_nameless_elements(const og_search *search, const og_tallies *by_variable,
                                    size_t count)
 {
     og_indices elements = {0};
     for (uint32_t key = 0; key < count; key++) {
         const og_tally *sum = &by_variable->by_key[key];
-        const uint32_t variable = variable_at(inquiry, sum->item);
-        if (sum->count == 1 && og_get_index(&inquiry->dag->variables.site, variable - 1) == OG_NONE)
+        const uint32_t variable = variable_at(search, sum->item);
+        if (sum->count == 1 && og_get_index(&search->dag->variables.site, variable - 1) == OG_NONE)
             OG_PUSH(elements, key);
     }
     if (elements.count == 1)
@@ -231,14 +230,14 @@ static bool drop_nameless_elements(const og_inquiry *inquiry, const og_tallies *
     return elements.count < count;
 }
 
-void og_propose_dependences(og_inquiry *inquiry)
+void og_propose_dependences(og_search *search)
 {
     /* With more on one path, none of the later ones can be the cause. */
     const size_t max_variables = 4096;
-    const og_stats *stats = inquiry->stats;
-    const og_dag *dag = inquiry->dag;
+    const og_stats *stats = search->stats;
+    const og_dag *dag = search->dag;
     const og_tallies by_variable = og_tallies_new(max_variables);
-    const og_tallies by_construct = og_tallies_new(og_construct_count(inquiry));
+    const og_tallies by_construct = og_tallies_new(og_construct_count(search));
     og_id_map keys = {0};
     for (uint32_t i = 0; i < og_segment_count(stats) && dag->links.first.count; i++) {
         const step each = step_at(stats, i);
@@ -247,28 +246,27 @@ void og_propose_dependences(og_inquiry *inquiry)
             continue;
         const og_tally one = {og_get(&stats->task_work_ns, og_get(&dag->forest.task, each.to)),
                               .count = 1};
-        og_tally_up(&by_construct, og_construct_at(inquiry, dag, each.to), i, one);
+        og_tally_up(&by_construct, og_construct_at(search, dag, each.to), i, one);
         if (!variable)
             continue;
         const uint64_t key = key_of_variable(dag, variable);
         if (keys.count < max_variables || og_id_map_get(&keys, key) != OG_NONE)
             og_tally_up(&by_variable, og_id_map_number(&keys, key), i, one);
     }
-    const bool has_variables = drop_nameless_elements(inquiry, &by_variable, keys.count);
-    og_propose(inquiry, &(og_cause){OG_DEPENDENCE_CHAIN, .describe = describe_variable},
+    const bool has_variables = drop_nameless_elements(search, &by_variable, keys.count);
+    og_propose(search, &(og_cause){OG_DEPENDENCE_CHAIN, .describe = describe_variable},
                by_variable);
     og_propose(
-        inquiry,
+        search,
         &(og_cause){OG_DEPENDENCE_CHAIN, describe_dependences, .is_last_resort = has_variables},
         by_construct);
     og_id_map_free(&keys);
 }
 
-static void describe_wait(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
-                          const og_tally *sum)
+static void describe_wait(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
-    const og_node_kind kind = og_kind_of(&inquiry->dag->forest, sum->item);
-    og_finding *found = &proposal->finding;
+    const og_node_kind kind = og_kind_of(&search->dag->forest, sum->item);
+    og_finding *found = &fix->finding;
     const char *name = og_node_kinds[kind].name;
     found->cure = "Remove it, or order only what needs that with depend clauses,";
     if (kind == OG_NODE_TASKGROUP_END)
@@ -276,42 +274,42 @@ static void describe_wait(og_proposal *proposal, const og_inquiry *inquiry, uint
     if (kind == OG_NODE_BARRIER)
         found->cure = "Remove it, as nowait does,";
     found->site = key - 1;
-    found->name = og_name_of_site(&inquiry->dag->names, found->site, og_node_kinds[kind].unnamed);
+    found->name = og_name_of_site(&search->dag->names, found->site, og_node_kinds[kind].unnamed);
     found->evidence = og_format(
         "the %s holds back later work while threads are idle, %s time%s on the critical path", name,
         og_grouped(sum->count).text, og_plural(sum->count));
     found->may_be_unsafe = true;
-    og_edit_chosen(proposal, inquiry, og_node_kinds[kind].removal);
+    og_edit_chosen(fix, search, og_node_kinds[kind].removal);
 }
 
 /* A wait costs no more than the work before it, nor than the work that could overlap with that. */
-static void propose_waits_of(og_inquiry *inquiry, og_node_kind kind)
+static void propose_waits_of(og_search *search, og_node_kind kind)
 {
     static const og_cause cause = {OG_COSTLY_WAIT, .describe = describe_wait};
-    const og_dag *dag = inquiry->dag;
-    const og_tallies tallies = og_tallies_new(og_construct_count(inquiry));
-    for (size_t i = 0; i < og_segment_count(inquiry->stats); i++) {
-        const step each = step_at(inquiry->stats, i);
+    const og_dag *dag = search->dag;
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+        const step each = step_at(search->stats, i);
         if (og_kind_of(&dag->forest, each.to) != kind ||
             og_get_sparse(&dag->is_node_left_out, each.to))
             continue;
-        uint64_t after = inquiry->stats->span_ns;
+        uint64_t after = search->stats->span_ns;
         if (kind == OG_NODE_BARRIER && og_interval_at(dag, each.to))
-            after = start_of(inquiry, each.to + 1);
+            after = start_of(search, each.to + 1);
         const uint64_t ns =
-            OG_MIN(time_awaited(inquiry, each), og_excess(after, start_of(inquiry, each.to)));
-        og_tally_up(&tallies, og_construct_at(inquiry, dag, each.to), each.to,
+            OG_MIN(time_awaited(search, each), og_excess(after, start_of(search, each.to)));
+        og_tally_up(&tallies, og_construct_at(search, dag, each.to), each.to,
                     (og_tally){ns, .count = 1});
     }
-    og_propose(inquiry, &cause, tallies);
+    og_propose(search, &cause, tallies);
 }
 
 /* Where taskwaits and barriers are told apart only by their times, advice on either could be about
  * the wrong kind of wait. */
-void og_propose_waits(og_inquiry *inquiry)
+void og_propose_waits(og_search *search)
 {
-    const bool are_kinds_inferred = inquiry->dag->model->has_unnamed_waits;
+    const bool are_kinds_inferred = search->dag->model->has_unnamed_waits;
     for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
         if (og_node_kinds[kind].removal && (kind == OG_NODE_TASKGROUP_END || !are_kinds_inferred))
-            propose_waits_of(inquiry, kind);
+            propose_waits_of(search, kind);
 }

@@ -53,7 +53,7 @@ static void set_narrow_clock(og_builder *builder, const og_clock *clock)
         og_add_window(&builder->dag->windows, *each);
 }
 
-void og_open_accounts(og_builder *builder, size_t tasks)
+void og_begin_process_time(og_builder *builder, size_t tasks)
 {
     const og_model_process *traced = &builder->model->processes.items[builder->process];
     og_process *process = &builder->dag->processes.items[builder->process];
@@ -70,7 +70,7 @@ void og_open_accounts(og_builder *builder, size_t tasks)
         builder->idle_log = og_idle_log_new(first, length, tasks);
 }
 
-void og_close_accounts(og_builder *builder)
+void og_end_process_time(og_builder *builder)
 {
     uint32_t unemployed = 0;
     if (builder->model->processes.items[builder->process].lacks_teams)
@@ -142,13 +142,14 @@ static void add_usage(og_usage *usage, og_process *process, const og_idle_time *
     usage->rest.preempted_ns += og_ticks_to_ns(idle->preempted, rate);
 }
 
-static void pool_usage(const og_analysers *analysers, og_usage *usage)
+static void pool_usage(og_dag *dag)
 {
-    OG_REDUCE(analysers, OG_GREATEST, &usage->elapsed_ns);
-    OG_REDUCE(analysers, OG_SUM, &usage->threads, &usage->streams, &usage->in_mpi_ns,
-              &usage->in_waits_ns, &usage->for_locks_ns, &usage->for_conditions_ns,
-              &usage->for_devices_ns, &usage->in_barriers_ns, &usage->after_probes_ns,
-              &usage->rest.imbalance_ns, &usage->rest.elsewhere_ns, &usage->rest.preempted_ns);
+    og_usage *usage = &dag->usage;
+    OG_RUN_REDUCE(dag, OG_GREATEST, &usage->elapsed_ns);
+    OG_RUN_REDUCE(dag, OG_SUM, &usage->threads, &usage->streams, &usage->in_mpi_ns,
+                  &usage->in_waits_ns, &usage->for_locks_ns, &usage->for_conditions_ns,
+                  &usage->for_devices_ns, &usage->in_barriers_ns, &usage->after_probes_ns,
+                  &usage->rest.imbalance_ns, &usage->rest.elsewhere_ns, &usage->rest.preempted_ns);
 }
 
 /* The runtime has what no other part explains. In a damaged trace they may explain too much. */
@@ -160,8 +161,8 @@ static void divide_rest(og_dag *dag, uint64_t not_serial_ns)
     uint64_t work = 0;
     for (uint32_t node = 0; node < og_node_count(&dag->forest); node++)
         work += og_get(og_host_work_of(dag), node);
-    const uint64_t busy = og_sum(dag->part.analysers, work) + usage->in_mpi_ns +
-                          usage->for_locks_ns + usage->for_devices_ns + rest->elsewhere_ns;
+    const uint64_t busy = og_run_sum(dag, work) + usage->in_mpi_ns + usage->for_locks_ns +
+                          usage->for_devices_ns + rest->elsewhere_ns;
     const uint64_t idle = og_excess(all, busy);
     if (dag->lacks_waits) {
         rest->imbalance_ns = idle;
@@ -172,7 +173,7 @@ static void divide_rest(og_dag *dag, uint64_t not_serial_ns)
     rest->runtime_ns = idle - rest->serial_ns - rest->imbalance_ns;
 }
 
-void og_sum_up_accounts(og_builder *builder, const og_idle_time *by_process)
+void og_sum_up_thread_time(og_builder *builder, const og_idle_time *by_process)
 {
     og_dag *dag = builder->dag;
     uint64_t not_serial_ns = 0;
@@ -184,9 +185,9 @@ void og_sum_up_accounts(og_builder *builder, const og_idle_time *by_process)
         not_serial_ns += og_ticks_to_ns(by_process[i].in_teams + by_process[i].busy_outside_teams,
                                         process->clock.ticks_per_second);
     }
-    pool_usage(dag->part.analysers, &dag->usage);
+    pool_usage(dag);
     if (builder->request.divides_thread_time)
-        divide_rest(dag, og_sum(dag->part.analysers, not_serial_ns));
+        divide_rest(dag, og_run_sum(dag, not_serial_ns));
     og_column_free(&builder->ready_times);
     og_column_free(&builder->task_releases);
     og_column_free(&builder->point_releases);

@@ -13,7 +13,7 @@ typedef struct {
     og_bitset *has_tasks; /* by strand: it is one, or has some below it */
     og_column position; /* by node: among those of its strand that count; OG_NONE for the others */
     uint32_t *messages; /* by node: a hash of its edges of MPI; NULL if there are none */
-} og_outline;
+} og_fingerprint;
 
 typedef struct {
     uint64_t hash; /* with the distance to its join */
@@ -22,11 +22,12 @@ typedef struct {
 
 typedef OG_ARRAY(og_hashed_child) og_hashed_children;
 
-og_outline og_outline_of(const og_dag *dag);
-void og_outline_free(og_outline *outline);
+og_fingerprint og_fingerprint_of(const og_dag *dag);
+void og_fingerprint_free(og_fingerprint *fingerprint);
 
 /* Lists what hangs from `node` and from the nodes after it that do not count. Returns the next
  * node that does, or OG_NONE. One past the last node stands for the whole graph. */
-uint32_t og_gather_children(const og_outline *outline, uint32_t node, og_hashed_children *found);
+uint32_t og_gather_children(const og_fingerprint *fingerprint, uint32_t node,
+                            og_hashed_children *found);
 /* Equal for nodes that mean the same; 0 for OG_NONE. */
-uint64_t og_outline_kind(const og_outline *outline, uint32_t node);
+uint64_t og_fingerprint_kind(const og_fingerprint *fingerprint, uint32_t node);

@@ -43,10 +43,10 @@ typedef struct {
     size_t counters;
     bool divides_loops, assumes_loops; /* of any weight */
     uint64_t max_process_work_ns;
-} og_script;
+} og_packed_dag;
 
-og_script og_script_of(const og_weights *weights);
-void og_script_free(og_script *script);
+og_packed_dag og_pack_dag(const og_weights *weights);
+void og_packed_dag_free(og_packed_dag *packed);
 
 static OG_INLINE bool og_is_end_of_list(const uint8_t *at)
 {

@@ -2,16 +2,16 @@
 #include "graph/builder.h"
 
 /* They hang from the first node as meetings do, with no edge. */
-void og_add_wire_ends(const og_builder *builder)
+void og_add_ghosts(const og_builder *builder)
 {
     og_dag *dag = builder->dag;
     const og_ghosts *ghosts = &builder->model->ghosts;
-    dag->part.first_outlet = og_node_count(&dag->forest);
-    dag->part.first_inlet = dag->part.first_outlet + ghosts->outgoing_count;
+    dag->shard.first_ghost = og_node_count(&dag->forest);
+    dag->shard.first_in_ghost = dag->shard.first_ghost + ghosts->outgoing_count;
     for (uint32_t i = 0; i < ghosts->nodes.count; i++) {
         og_append_index(&dag->exit, OG_NONE);
         og_append(&dag->offset_ns, 0);
-        og_append_index(&dag->part.peers, ghosts->nodes.items[i].peer);
+        og_append_index(&dag->shard.peers, ghosts->nodes.items[i].peer);
         builder->point_nodes[ghosts->first_point + i] =
             og_forest_add(&dag->forest, &(og_node){.site = OG_NONE,
                                                    .scope = OG_NONE,
@@ -41,7 +41,7 @@ static void renumber_column(og_column *column, const uint32_t *numbers, uint32_t
 
 static void pool_names(og_dag *dag)
 {
-    const og_renumbering numbers = og_pool_names(dag->part.analysers, &dag->names);
+    const og_renumbering numbers = og_pool_names(dag->shard.analysers, &dag->names);
     renumber_column(&dag->forest.site, numbers.sites, 0);
     renumber_column(&dag->tasks.site, numbers.sites, 0);
     renumber_column(&dag->variables.site, numbers.sites, 0);
@@ -66,7 +66,7 @@ static void pool_names(og_dag *dag)
 static void pool_stops(og_dag *dag)
 {
     og_stops all = dag->stops;
-    OG_GATHER(dag->part.analysers, all);
+    OG_GATHER(dag->shard.analysers, all);
     dag->stops = (og_stops){0};
     for (unsigned section = 0; section < OG_STOP_SECTIONS; section++)
         OG_EACH (stop, all)
@@ -75,16 +75,16 @@ static void pool_stops(og_dag *dag)
     free(all.items);
 }
 
-void og_join_parts(og_dag *dag)
+void og_complete_shard(og_dag *dag)
 {
-    og_part *part = &dag->part;
-    part->tasks_in_run = og_task_count(dag);
-    part->nodes_in_run = part->first_outlet;
-    if (!part->analysers)
+    og_shard *shard = &dag->shard;
+    shard->tasks_in_run = og_task_count(dag);
+    shard->nodes_in_run = shard->first_ghost;
+    if (!shard->analysers)
         return;
-    OG_REDUCE(part->analysers, OG_SUM, &part->tasks_in_run, &part->nodes_in_run,
+    OG_REDUCE(shard->analysers, OG_SUM, &shard->tasks_in_run, &shard->nodes_in_run,
               &dag->usage.messages, &dag->usage.collectives);
-    og_complete_rows(part->analysers, dag->processes.items, part->processes, sizeof(og_process));
+    og_complete_rows(shard->analysers, dag->processes.items, shard->processes, sizeof(og_process));
     pool_names(dag);
     pool_stops(dag);
 }

@@ -1,6 +1,6 @@
 /* The rounds are those in which the nodes were sorted. So each analyser knows what will come, and
  * waits only for its neighbours. */
-#include "graph/sweep.h"
+#include "graph/shard/sweep.h"
 
 #include "distributed/exchange.h"
 
@@ -10,7 +10,7 @@ typedef struct {
     og_exchange exchange;
 } sweeper;
 
-/* Some places in a list of wire ends. */
+/* Some positions in a list of wire ends. */
 typedef struct {
     const og_column *list;
     uint32_t first, end;
@@ -19,7 +19,7 @@ typedef struct {
 static void carry(sweeper *self, ends from, ends to)
 {
     const og_sweep *sweep = self->sweep;
-    uint64_t value[OG_MAX_WIRE_BYTES / sizeof(uint64_t)] = {0};
+    uint64_t value[OG_MAX_GHOST_BYTES / sizeof(uint64_t)] = {0};
     for (uint32_t i = from.first; i < from.end; i++) {
         sweep->load(sweep->data, og_get_index(from.list, i), value);
         og_exchange_put(&self->exchange, og_peer_of(self->dag, og_get_index(from.list, i)), value,
@@ -33,35 +33,35 @@ static void carry(sweeper *self, ends from, ends to)
         sweep->unload(sweep->data, og_get_index(to.list, i), value);
 }
 
-static og_round round_before(const og_part *part, size_t index)
+static og_superstep superstep_before(const og_shard *shard, size_t index)
 {
-    return index ? part->rounds.items[index - 1] : (og_round){0};
+    return index ? shard->supersteps.items[index - 1] : (og_superstep){0};
 }
 
 void og_sweep_forwards(const og_dag *dag, const og_sweep *sweep)
 {
-    const og_part *part = &dag->part;
-    sweeper self = {dag, sweep, og_exchange_new(part->analysers)};
-    for (size_t i = 0; i < part->rounds.count; i++) {
-        const og_round first = round_before(part, i);
-        const og_round end = part->rounds.items[i];
+    const og_shard *shard = &dag->shard;
+    sweeper self = {dag, sweep, og_exchange_new(shard->analysers)};
+    for (size_t i = 0; i < shard->supersteps.count; i++) {
+        const og_superstep first = superstep_before(shard, i);
+        const og_superstep end = shard->supersteps.items[i];
         if (sweep->pass)
             sweep->pass(sweep->data, (og_range){first.order, end.order});
-        carry(&self, (ends){&part->sent, first.sent, end.sent},
-              (ends){&part->received, first.received, end.received});
+        carry(&self, (ends){&shard->sent, first.sent, end.sent},
+              (ends){&shard->received, first.received, end.received});
     }
     og_exchange_free(&self.exchange);
 }
 
 void og_sweep_backwards(const og_dag *dag, const og_sweep *sweep)
 {
-    const og_part *part = &dag->part;
-    sweeper self = {dag, sweep, og_exchange_new(part->analysers)};
-    for (size_t i = part->rounds.count; i-- > 0;) {
-        const og_round first = round_before(part, i);
-        const og_round end = part->rounds.items[i];
-        carry(&self, (ends){&part->received, first.received, end.received},
-              (ends){&part->sent, first.sent, end.sent});
+    const og_shard *shard = &dag->shard;
+    sweeper self = {dag, sweep, og_exchange_new(shard->analysers)};
+    for (size_t i = shard->supersteps.count; i-- > 0;) {
+        const og_superstep first = superstep_before(shard, i);
+        const og_superstep end = shard->supersteps.items[i];
+        carry(&self, (ends){&shard->received, first.received, end.received},
+              (ends){&shard->sent, first.sent, end.sent});
         sweep->pass(sweep->data, (og_range){first.order, end.order});
     }
     og_exchange_free(&self.exchange);
@@ -77,7 +77,7 @@ static void unload_time(void *data, uint32_t end, const void *value)
     (*(uint64_t **)data)[end] = *(const uint64_t *)value;
 }
 
-og_sweep og_sweep_of_times(void *data, void (*pass)(void *data, og_range places))
+og_sweep og_sweep_of_times(void *data, void (*pass)(void *data, og_range positions))
 {
     return (og_sweep){data, pass, sizeof(uint64_t), load_time, unload_time};
 }

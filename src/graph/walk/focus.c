@@ -1,6 +1,6 @@
 /* The part of the walk that tells what is in focus. A node is so if its task is, and it starts in
  * the phase; it is counted if it also starts within a window. */
-#include "graph/walk.h"
+#include "graph/walk/walk.h"
 
 static bool is_in_phase(const og_walk *self, const char *name)
 {

@@ -1,5 +1,5 @@
 /* Walks the actions of one task into nodes. This is where the rules for joins are. */
-#include "graph/walk.h"
+#include "graph/walk/walk.h"
 
 /* The runtime calls every task undeferred where there is no second thread to run it. */
 static bool is_undeferred_by_choice(const og_model *model, const og_action *creation)
@@ -28,14 +28,14 @@ static void create_child(og_walk *self, const og_action *creation)
     self->last_child = child;
     if (creation->detail & OG_IS_DETACHED)
         return;
-    OG_PUSH(builder->uncovered, place);
+    OG_PUSH(builder->without_deep_join, place);
     log_readiness(self, child, OG_ONE_MORE_READY);
     if (creation->detail & OG_IS_UNDEFERRED && is_undeferred_by_choice(builder->model, creation)) {
         const uint32_t site = og_get_index(&builder->model->sites, child);
         OG_LAST(builder->pending).join = continue_to(self, OG_NODE_RESUME, site);
         log_wait(self, self->node, self->time);
     } else {
-        OG_PUSH(builder->unjoined, place);
+        OG_PUSH(builder->without_join, place);
     }
 }
 
@@ -356,7 +356,7 @@ static void walk_other(og_walk *self, const og_pending *placed)
     if (og_task_types[self->task->type].joins_all)
         join_children(self, self->node, 0, true);
     else
-        join_children(self, placed->cover, 0, true);
+        join_children(self, placed->deep_join, 0, true);
     if (exit != OG_NONE && builder->unmarked_waits.count &&
         og_kind_of(self->forest, exit) == OG_NODE_TASKGROUP_END)
         note_end_in_taskgroup(self, placed->join);
@@ -395,7 +395,7 @@ void og_walk_task(og_builder *builder, const og_pending *placed)
     og_append_index(&tasks->site, self.site);
     og_append(&tasks->flags, self.task->type + self.task->is_adopted * OG_IS_ADOPTED);
     if (builder->request.times)
-        og_append_index(&builder->timeline->place_in_trace, placed->task);
+        og_append_index(&builder->timeline->model_task, placed->task);
     if (builder->dag->is_narrowed)
         og_focus_on_task(&self);
     if (og_is_member(self.task))

@@ -1,17 +1,17 @@
 /* What the search for findings shares with the causes.
  *
  * A cause adds up its evidence under keys of its own, usually constructs, and proposes a change for
- * the heaviest. findings.c then simulates each proposal. */
+ * the heaviest. findings.c then simulates each fix. */
 #pragma once
 
 #include "advice/findings.h"
 
-typedef struct og_inquiry og_inquiry;
+typedef struct og_search og_search;
 
 /* Changes the weights at the keys that are chosen. They may be those of a DAG with edits. */
-typedef void og_reweigh(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen);
+typedef void og_reweigh(og_weights *weights, const og_search *search, const bool *is_chosen);
 
-/* How a proposal's overhead goes with the gain that is simulated for it. */
+/* How a fix's overhead goes with the gain that is simulated for it. */
 typedef enum {
     OG_BESIDE_SIMULATED_GAIN,
     OG_WITH_SIMULATED_GAIN, /* which is a part of it */
@@ -29,7 +29,7 @@ typedef struct {
     uint64_t overhead_ns;
     og_claim claim;
     bool is_last_resort; /* it is tried only on what the others leave */
-} og_proposal;
+} og_fix;
 
 /* Ranks, and the receives and collectives that all of them make equally often and in the same
  * order. Between two such calls, all are in the same part of the program. */
@@ -40,8 +40,8 @@ typedef struct {
     bool has_calls; /* some initial task makes a receive or collective, in common or not */
 } og_peers;
 
-struct og_inquiry {
-    const og_baseline *given;
+struct og_search {
+    const og_baseline *baseline;
     const og_dag *dag;
     const og_stats *stats;
     og_weights weights;   /* without the preempted time */
@@ -50,30 +50,29 @@ struct og_inquiry {
     /* The most that could be gained by keeping the threads of each process busy, and of all. */
     uint64_t idle_ns, idle_of_all_ns;
     OG_ARRAY(og_peers) peers;
-    OG_ARRAY(og_proposal) proposals;
+    OG_ARRAY(og_fix) fixes;
 };
 
 /* The key of a site's construct. OG_NONE has 0, and all are below og_construct_count. */
-static OG_INLINE uint32_t og_construct_of(const og_inquiry *inquiry, uint32_t site)
+static OG_INLINE uint32_t og_construct_of(const og_search *search, uint32_t site)
 {
-    if (site >= inquiry->dag->names.sites.count)
+    if (site >= search->dag->names.sites.count)
         return 0;
-    return inquiry->constructs[site + 1];
+    return search->constructs[site + 1];
 }
 
-static inline uint32_t og_construct_count(const og_inquiry *inquiry)
+static inline uint32_t og_construct_count(const og_search *search)
 {
-    return (uint32_t)inquiry->dag->names.sites.count + 1;
+    return (uint32_t)search->dag->names.sites.count + 1;
 }
 
-static OG_INLINE uint32_t og_construct_at(const og_inquiry *inquiry, const og_dag *dag,
-                                          uint32_t node)
+static OG_INLINE uint32_t og_construct_at(const og_search *search, const og_dag *dag, uint32_t node)
 {
-    return og_construct_of(inquiry, og_get_index(&dag->forest.site, node));
+    return og_construct_of(search, og_get_index(&dag->forest.site, node));
 }
 
 /* Those that the process is simulated with. */
-uint64_t og_threads_of(const og_inquiry *inquiry, uint32_t process);
+uint64_t og_threads_of(const og_search *search, uint32_t process);
 
 typedef struct {
     uint64_t ns;       /* by which the keys are ranked; no gain is much greater */
@@ -107,27 +106,26 @@ static OG_INLINE void og_tally_up(const og_tallies *tallies, size_t key, uint32_
 typedef struct {
     og_finding_kind kind;
     /* Fills in the finding, and any edits. `key` is the heaviest of those chosen. */
-    void (*describe)(og_proposal *proposal, const og_inquiry *inquiry, uint32_t key,
-                     const og_tally *sum);
+    void (*describe)(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum);
     og_reweigh *reweigh;
-    bool pools_small_ones; /* into one further proposal */
+    bool pools_small_ones; /* into one further fix */
     bool is_last_resort;
 } og_cause;
 
 /* Proposes a change for each of the heaviest keys that could gain enough. Frees the tallies. */
-void og_propose(og_inquiry *inquiry, const og_cause *cause, og_tallies tallies);
+void og_propose(og_search *search, const og_cause *cause, og_tallies tallies);
 
 /* For all the sites of the constructs that are chosen. */
-void og_edit_chosen(og_proposal *proposal, const og_inquiry *inquiry, og_edit edit);
-void og_relieve_chosen(og_weights *weights, const og_inquiry *inquiry, const bool *is_chosen,
-                       og_relief relief);
+void og_edit_chosen(og_fix *fix, const og_search *search, og_edit edit);
+void og_relax_chosen(og_weights *weights, const og_search *search, const bool *is_chosen,
+                     og_relaxation relaxation);
 /* file:line without needless folders, or else the label. The caller frees it. */
-char *og_short_name(const og_inquiry *inquiry, uint32_t site);
+char *og_short_name(const og_search *search, uint32_t site);
 /* The caller frees it. */
-char *og_name_of_task_at(const og_inquiry *inquiry, uint32_t node);
+char *og_name_of_task_at(const og_search *search, uint32_t node);
 /* Shares so much of the node's work among the threads, and returns the part of its own. The caller
  * takes the rest off the node. */
-uint64_t og_spread(og_weights *weights, const og_inquiry *inquiry, uint32_t node, uint64_t ns);
+uint64_t og_spread(og_weights *weights, const og_search *search, uint32_t node, uint64_t ns);
 
 /* An explicit task that creates nothing and waits for nothing. */
 static inline bool og_is_leaf(const og_dag *dag, uint32_t node)
@@ -137,20 +135,20 @@ static inline bool og_is_leaf(const og_dag *dag, uint32_t node)
 }
 
 /* The causes, in the order of their kinds. */
-void og_propose_short_tasks(og_inquiry *inquiry);
-void og_propose_small_regions(og_inquiry *inquiry);
-void og_propose_locks(og_inquiry *inquiry);
-void og_propose_deferring(og_inquiry *inquiry);
-void og_propose_dependences(og_inquiry *inquiry);
-void og_propose_early_sends(og_inquiry *inquiry);
-void og_propose_early_receives(og_inquiry *inquiry);
-void og_propose_even_ranks(og_inquiry *inquiry);
-void og_propose_even_loops(og_inquiry *inquiry);
-void og_propose_creation(og_inquiry *inquiry);
-void og_propose_splitting(og_inquiry *inquiry);
-void og_propose_waits(og_inquiry *inquiry);
-void og_propose_spreading(og_inquiry *inquiry);
-/* Its change is a part of every simulation, so it is no proposal like the others. */
-og_proposal og_examine_preemption(const og_inquiry *inquiry);
+void og_propose_short_tasks(og_search *search);
+void og_propose_small_regions(og_search *search);
+void og_propose_locks(og_search *search);
+void og_propose_deferring(og_search *search);
+void og_propose_dependences(og_search *search);
+void og_propose_early_sends(og_search *search);
+void og_propose_early_receives(og_search *search);
+void og_propose_even_ranks(og_search *search);
+void og_propose_even_loops(og_search *search);
+void og_propose_creation(og_search *search);
+void og_propose_splitting(og_search *search);
+void og_propose_waits(og_search *search);
+void og_propose_spreading(og_search *search);
+/* Its change is a part of every simulation, so it is no fix like the others. */
+og_fix og_examine_preemption(const og_search *search);
 /* The same where a trace tells only how many cores there were, and not what that cost. */
-og_proposal og_count_cores(const og_inquiry *inquiry);
+og_fix og_count_cores(const og_search *search);

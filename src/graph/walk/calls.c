@@ -1,6 +1,6 @@
 /* The nodes of MPI calls and of pthread_join. No work lies between the two ends of a call, so both
  * are added where it ends. */
-#include "graph/walk.h"
+#include "graph/walk/walk.h"
 
 /* The first of the meetings, which are sorted, that does not belong to an earlier call. */
 static size_t find_join_points(const og_builder *builder, uint32_t call)

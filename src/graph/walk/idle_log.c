@@ -1,4 +1,4 @@
-#include "graph/idle_log.h"
+#include "graph/walk/idle_log.h"
 
 #include "base/containers/counting_sort.h"
 #include "base/threads.h"

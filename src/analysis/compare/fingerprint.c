@@ -1,4 +1,4 @@
-#include "analysis/compare/outline.h"
+#include "analysis/compare/fingerprint.h"
 
 #include "graph/edges.h"
 
@@ -8,7 +8,7 @@ static uint32_t head_above(const og_forest *forest, uint32_t node)
 }
 
 /* Each strand gets a hash of the links that lead to it, and of those that lead from it. */
-static void hash_links(og_outline *self)
+static void hash_links(og_fingerprint *self)
 {
     const og_dag *dag = self->dag;
     const og_forest *forest = &dag->forest;
@@ -37,7 +37,7 @@ static void hash_links(og_outline *self)
 
 /* No trace tells which receives had a wildcard, so a message counts only for where it is sent to.
  * Receives in a row are one, since MPI_Waitsome shares them out by chance. */
-static void hash_messages(og_outline *self)
+static void hash_messages(og_fingerprint *self)
 {
     const og_dag *dag = self->dag;
     self->messages = og_alloc(og_node_count(&dag->forest), sizeof *self->messages);
@@ -59,7 +59,7 @@ static bool is_needless_call(const og_forest *forest, uint32_t node, og_node_kin
     return kind == OG_NODE_POST || (kind == OG_NODE_RECEIVE && last_counted == kind);
 }
 
-static bool starts_tasks(const og_outline *self, uint32_t node)
+static bool starts_tasks(const og_fingerprint *self, uint32_t node)
 {
     const og_dag *dag = self->dag;
     const og_range children = og_children_at(&dag->children, node);
@@ -84,7 +84,7 @@ static og_bitset *find_joins(const og_dag *dag)
     return joins;
 }
 
-static void number_nodes(og_outline *self, uint32_t strand, const og_bitset *joins)
+static void number_nodes(og_fingerprint *self, uint32_t strand, const og_bitset *joins)
 {
     const og_forest *forest = &self->dag->forest;
     uint32_t position = 0;
@@ -108,7 +108,7 @@ static void number_nodes(og_outline *self, uint32_t strand, const og_bitset *joi
     }
 }
 
-static uint32_t distance_to_join(const og_outline *self, uint32_t origin, uint32_t head)
+static uint32_t distance_to_join(const og_fingerprint *self, uint32_t origin, uint32_t head)
 {
     const og_forest *forest = &self->dag->forest;
     const uint32_t exit = og_get_index(&self->dag->exit, og_strand_of(forest, head));
@@ -118,9 +118,10 @@ static uint32_t distance_to_join(const og_outline *self, uint32_t origin, uint32
     return og_get_index(&self->position, exit) - og_get_index(&self->position, origin);
 }
 
-uint32_t og_gather_children(const og_outline *outline, uint32_t node, og_hashed_children *found)
+uint32_t og_gather_children(const og_fingerprint *fingerprint, uint32_t node,
+                            og_hashed_children *found)
 {
-    const og_dag *dag = outline->dag;
+    const og_dag *dag = fingerprint->dag;
     const uint32_t first = node;
     found->count = 0;
     do {
@@ -129,36 +130,36 @@ uint32_t og_gather_children(const og_outline *outline, uint32_t node, og_hashed_
             const uint32_t head = og_child(&dag->children, i);
             const uint32_t strand = og_strand_of(&dag->forest, head);
             const uint64_t hash =
-                og_hash(outline->hashes[strand], distance_to_join(outline, first, head));
-            if (og_bitset_has(outline->has_tasks, strand))
+                og_hash(fingerprint->hashes[strand], distance_to_join(fingerprint, first, head));
+            if (og_bitset_has(fingerprint->has_tasks, strand))
                 OG_PUSH(*found, (og_hashed_child){hash, head});
         }
         if (node == og_node_count(&dag->forest))
             return OG_NONE;
         node = og_next_on_strand(&dag->forest, node);
-    } while (node != OG_NONE && og_get_index(&outline->position, node) == OG_NONE);
+    } while (node != OG_NONE && og_get_index(&fingerprint->position, node) == OG_NONE);
     return node;
 }
 
-uint64_t og_outline_kind(const og_outline *outline, uint32_t node)
+uint64_t og_fingerprint_kind(const og_fingerprint *fingerprint, uint32_t node)
 {
     if (node == OG_NONE)
         return 0;
-    const og_node own = og_node_at(&outline->dag->forest, node);
+    const og_node own = og_node_at(&fingerprint->dag->forest, node);
     uint64_t kind = 1 + own.kind + ((uint64_t)own.waits_for_descendants << 16);
     if (og_is_end_of_task(own.kind))
-        kind += (uint64_t)og_type_of(outline->dag, own.task) << 8;
-    if (outline->messages)
-        kind += (uint64_t)outline->messages[node] << 32;
+        kind += (uint64_t)og_type_of(fingerprint->dag, own.task) << 8;
+    if (fingerprint->messages)
+        kind += (uint64_t)fingerprint->messages[node] << 32;
     return kind;
 }
 
-og_outline og_outline_of(const og_dag *dag)
+og_fingerprint og_fingerprint_of(const og_dag *dag)
 {
     const og_forest *forest = &dag->forest;
-    og_outline self = {dag, og_alloc(og_strand_count(forest), sizeof(uint64_t)),
-                       og_bitset_new(og_strand_count(forest)),
-                       .position = og_column_of_none(og_node_count(forest))};
+    og_fingerprint self = {dag, og_alloc(og_strand_count(forest), sizeof(uint64_t)),
+                           og_bitset_new(og_strand_count(forest)),
+                           .position = og_column_of_none(og_node_count(forest))};
     if (dag->has_messages)
         hash_messages(&self);
     if (dag->links.first.count)
@@ -168,7 +169,7 @@ og_outline og_outline_of(const og_dag *dag)
     for (uint32_t strand = og_strand_count(forest); strand-- > 0;) {
         number_nodes(&self, strand, joins);
         for (uint32_t node = og_head_of(forest, strand); node != OG_NONE;) {
-            uint64_t sum = og_outline_kind(&self, node);
+            uint64_t sum = og_fingerprint_kind(&self, node);
             node = og_gather_children(&self, node, &found);
             OG_EACH (child, found)
                 sum += child->hash;
@@ -180,10 +181,10 @@ og_outline og_outline_of(const og_dag *dag)
     return self;
 }
 
-void og_outline_free(og_outline *outline)
+void og_fingerprint_free(og_fingerprint *fingerprint)
 {
-    free(outline->hashes);
-    free(outline->messages);
-    free(outline->has_tasks);
-    og_column_free(&outline->position);
+    free(fingerprint->hashes);
+    free(fingerprint->messages);
+    free(fingerprint->has_tasks);
+    og_column_free(&fingerprint->position);
 }
