@@ -3,11 +3,12 @@
  *
  * Errors. No function prints, exits or aborts. One that fails returns a status other than
  * OTTER_GRAPH_OK, says why in otter_graph_message(), and leaves every handle as it was. That holds
- * when memory runs out too; the manual lists what other libraries then put beyond our reach.
+ * when memory runs out too, since the work is done in a helper process. The manual has its limits.
  *
  * Threads. Any thread may call any function, also on the same handle; calls that return a status
  * take turns. Close a handle only once no other call uses it. igraph's handlers are global unless
- * IGRAPH_THREAD_SAFE is 1, so without that no other thread may use igraph during such a call.
+ * IGRAPH_THREAD_SAFE is 1, so without that no other thread may use igraph during
+ * otter_graph_to_igraph().
  *
  * Options are a list of "name" or "name=value" that ends with NULL, or NULL for none. They are the
  * command's, without the dashes. No function keeps a string that it is given.
@@ -50,8 +51,8 @@ const char *otter_graph_version(void);
  * result leaves out, or else "". It holds until the thread's next such call. */
 const char *otter_graph_message(void);
 
-/* Reads and checks one run: an anchor file, a folder, or a tar or zip file. Its files must stay
- * until it is closed. Options: recover, jobs=N.
+/* Reads and checks one run: an anchor file, a folder, or a tar or zip file. Its files may be
+ * removed once it is open. Options: recover, jobs=N.
  *
  * With OTTER_GRAPH_INVALID_TRACE there is a handle too, which has only its diagnostics. With any
  * other failure *trace is NULL. So close it whatever the status. */

@@ -45,11 +45,18 @@ foreach name : unit_tests
   )
 endforeach
 
-api_tests = {'api': [], 'api_memory': ['support/scarce_memory.c']}
+failing_worker = shared_module('failing-worker', 'support/failing_worker.c',
+  c_args: '-fno-sanitize=all',
+  link_args: '-fno-sanitize=all',
+  dependencies: cc.find_library('dl', required: false),
+)
+api_tests = {'api': [], 'api_memory': ['support/scarce_memory.c'], 'api_processes': []}
 foreach name, sources : public_library.found() ? api_tests : {}
   test(name,
     executable('test_' + name, 'unit' / name + '.c', sources,
+      c_args: '-DOG_FAILING_WORKER="@0@"'.format(failing_worker.full_path()),
       dependencies: [public_library, support, cmocka]),
+    depends: library_files + failing_worker,
     env: test_environment,
     timeout: 300,
   )
@@ -94,7 +101,7 @@ if python.found()
   test('command', python,
     args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider', '--numprocesses', 'auto',
       meson.current_source_dir() / cli_tests],
-    depends: [otter_graph, write_trace, unknown_calls] + recorder + otter_graph_mpi + shared_libraries,
+    depends: [otter_graph, write_trace, unknown_calls] + recorder + otter_graph_mpi + library_files,
     env: test_environment + {
       'OG_TEST_COMMAND': otter_graph.full_path(),
       'OG_TEST_WRITER': write_trace.full_path(),

@@ -1,20 +1,33 @@
-/* How a public function runs the code below it: in its turn, with the caller's settings put aside,
- * as an attempt. */
+/* One call of the library: its turn, its exchange with the helper, and its message.
+ *
+ * All code in this folder runs in the caller's process. It must check each allocation, and so uses
+ * nothing that calls og_alloc. */
 #pragma once
 
-#include "api/host.h"
-#include "api/message.h"
+#include "api/connection.h"
+
+/* Waits until no other thread is in a call, and clears the message. */
+void og_begin_turn(void);
+/* Returns `status`. */
+otter_graph_status og_end_turn(otter_graph_status status);
+
+/* Each of these sets the thread's message, and returns the status. The text must be safe already. */
+otter_graph_status og_set_message(otter_graph_status status, const char *text);
+/* For a failure to start or to reach the helper. */
+otter_graph_status og_report_errno(int error);
+#define OG_REFUSE_NULL(names) og_set_message(OTTER_GRAPH_BAD_ARGUMENT, names " must not be NULL")
 
 typedef struct {
-    /* Changes only `data`, and what it makes itself. */
-    otter_graph_status (*work)(void *data, const og_host *callers);
-    /* Or NULL. Stores what the work made, whatever its status, unless the attempt was given up. It
-     * must not allocate. */
-    void (*keep)(void *data);
+    og_request request;
+    /* Each ends with NULL, or is NULL. */
+    const char *const *arguments, *const *options, *const *view_options;
+    /* Reads the result, for a kind of call that has one. */
+    void (*receive)(og_receiver *in, void *data);
     void *data;
-    size_t threads; /* 0 for all usable cores */
-} og_api_call;
+} og_call;
 
-otter_graph_status og_make_call(og_api_call call);
-/* Says that an argument is NULL. `names` are those that must not be. */
-#define OG_REFUSE_NULL(names) og_set_message(OTTER_GRAPH_BAD_ARGUMENT, names " must not be NULL")
+/* Gives the request the caller's present settings, and no descriptors. */
+void og_init_request(og_request *request, og_call_kind kind);
+/* Within a turn. Returns the call's status, with its message set, or OG_TRACE_IS_LOST. The worker
+ * has ended by then. The request's working folder and file stay open. */
+otter_graph_status og_make_call(og_connection *connection, og_call *call);

@@ -1,49 +1,41 @@
 # A static igraph would give the library an attribute table other than its caller's.
 igraph_file = igraph.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib') / 'libigraph'
 is_igraph_shared = import('fs').exists(igraph_file + '.so') or not import('fs').exists(igraph_file + '.a')
-is_otf2_relocatable = cc.links('''#include <otf2/otf2.h>
-  void *open_archive(const char *path) { return OTF2_Reader_Open(path); }''',
-  args: ['-shared', '-fPIC'], dependencies: otf2, name: 'OTF2 in a shared library')
 
 public_library = dependency('', required: false)
-shared_libraries = []
-if not get_option('library').require(is_igraph_shared and is_otf2_relocatable,
-    error_message: 'it needs a shared igraph, and an OTF2 that is shared or built with -fPIC').allowed()
+library_files = []
+if not get_option('library').require(is_igraph_shared,
+    error_message: 'it needs a shared igraph').allowed()
   summary('libotter-graph (a shared igraph)', false, bool_yn: true)
   subdir_done()
 endif
 summary('libotter-graph (a shared igraph)', true, bool_yn: true)
 
-wrappers = ['wrapped_files.c', 'wrapped_igraph.c', 'wrapped_memory.c', 'wrapped_otf2.c',
-  'wrapped_processes.c', 'wrapped_threads.c']
-if libarchive.found()
-  wrappers += 'wrapped_libarchive.c'
-endif
-
-# wrap.h says what these are for.
-wrap_arguments = []
-foreach file : wrappers
-  foreach line : import('fs').read(file).split('\n')
-    if line.startswith('WRAP(')
-      wrap_arguments += '-Wl,--wrap=' + line.split('(')[1].split(',')[0]
-    endif
-  endforeach
-endforeach
-
 public_headers = include_directories('../../include')
-shared_libraries += shared_library('otter-graph', wrappers,
-  'attempt.c', 'call.c', 'host.c', 'ledger.c', 'message.c', 'options.c', 'otf2_handler.c',
-  'results.c', 'table.c', 'to_igraph.c', 'trace.c', 'view.c', 'write.c',
+helper = executable('otter-graph-helper', 'protocol.c', 'helper/graph.c', 'helper/main.c',
+  'helper/open.c', 'helper/results.c', 'helper/views.c', 'helper/worker.c',
   include_directories: public_headers,
   dependencies: library,
-  link_args: wrap_arguments + ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  install: true,
+  install_dir: get_option('libdir') / 'otter-graph',
+  install_rpath: ':'.join(rpath),
+)
+# It runs inside users' programs, so it links only code that checks its own allocations.
+public_object = shared_library('otter-graph',
+  'call.c', 'connection.c', 'protocol.c', 'table.c', 'to_igraph.c', 'trace.c', 'view.c',
+  '../base/io/atomic_file.c', '../base/io/remove_tree.c',
+  include_directories: [headers, public_headers],
+  dependencies: [igraph, dependency('threads'), cc.find_library('dl', required: false),
+    cc.find_library('m', required: false)],
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
   # The first number is the soname's. The second rises with each release that adds a function.
   version: '1.0.0',
   install: true,
   install_rpath: ':'.join(rpath),
 )
-public_library = declare_dependency(link_with: shared_libraries, include_directories: public_headers,
+library_files += [public_object, helper]
+public_library = declare_dependency(link_with: public_object, include_directories: public_headers,
   dependencies: igraph)
 
 install_headers('../../include/otter-graph.h')

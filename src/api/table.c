@@ -1,104 +1,81 @@
 #include "api/table.h"
 
 #include "api/call.h"
-#include "base/text.h"
 
-typedef struct {
-    const char *column;
-    char *text; /* NULL for a number */
-    uint64_t number;
-} cell;
+#include <string.h>
 
-typedef OG_ARRAY(cell) cells;
-
-struct otter_graph_table {
-    OG_ARRAY(cells) rows;
-};
-
-otter_graph_table *og_table_new(void)
+void og_receive_table(og_receiver *in, otter_graph_table **list)
 {
-    return og_alloc(1, sizeof(otter_graph_table));
-}
-
-void og_table_free(otter_graph_table *table)
-{
+    otter_graph_table *table = og_check_allocation(in, calloc(1, sizeof *table));
     if (!table)
         return;
-    OG_EACH (row, table->rows) {
-        OG_EACH (each, *row)
-            free(each->text);
-        free(row->items);
+    table->kind = (og_call_kind)og_receive_number(in);
+    table->name = og_receive_text(in);
+    table->message = og_receive_text(in);
+    table->rows = og_receive_number(in);
+    table->columns = og_receive_number(in);
+    const size_t count = table->rows * table->columns;
+    table->cells = og_check_allocation(in, calloc(count + 1, sizeof *table->cells));
+    for (size_t i = 0; table->cells && i < count; i++) {
+        table->cells[i].column = og_receive_text(in);
+        if (og_receive_number(in) == OG_TYPE_TEXT)
+            table->cells[i].text = og_receive_text(in);
+        else
+            table->cells[i].number = og_receive_number(in);
     }
-    free(table->rows.items);
-    free(table);
-}
-
-void og_table_add_row(otter_graph_table *table)
-{
-    OG_PUSH(table->rows, (cells){0});
-}
-
-/* Uses up the writer. */
-static void add_written(otter_graph_table *table, const char *column, og_writer *text)
-{
-    OG_PUSH(OG_LAST(table->rows), (cell){column, og_copy(og_writer_text(text)), 0});
-    og_writer_finish(text);
-}
-
-void og_table_add_text(otter_graph_table *table, const char *column, const char *text)
-{
-    og_writer safe = {0};
-    og_put_text(&safe, text, OG_TEXT_TERMINAL);
-    add_written(table, column, &safe);
-}
-
-void og_table_add_lines(otter_graph_table *table, const char *column, const og_strings *lines)
-{
-    og_writer safe = {0};
-    OG_EACH (line, *lines) {
-        if (safe.count && **line)
-            og_put(&safe, "\n");
-        og_put_text(&safe, *line, OG_TEXT_TERMINAL);
+    if (in->has_failed || og_find_table(*list, table->kind, table->name)) {
+        og_free_tables(table);
+        return;
     }
-    add_written(table, column, &safe);
+    table->next = *list;
+    *list = table;
 }
 
-void og_table_add_number(otter_graph_table *table, const char *column, uint64_t number)
+const otter_graph_table *og_find_table(const otter_graph_table *list, og_call_kind kind,
+                                       const char *name)
 {
-    OG_PUSH(OG_LAST(table->rows), (cell){column, NULL, number});
+    while (list && (list->kind != kind || strcmp(list->name, name) != 0))
+        list = list->next;
+    return list;
 }
 
-otter_graph_table *og_table_of_sentences(og_strings sentences)
+void og_free_tables(otter_graph_table *list)
 {
-    otter_graph_table *table = og_table_new();
-    OG_EACH (sentence, sentences) {
-        og_table_add_row(table);
-        og_table_add_text(table, "message", *sentence);
+    while (list) {
+        otter_graph_table *table = list;
+        list = table->next;
+        for (size_t i = 0; table->cells && i < table->rows * table->columns; i++) {
+            free(table->cells[i].column);
+            free(table->cells[i].text);
+        }
+        free(table->cells);
+        free(table->name);
+        free(table->message);
+        free(table);
     }
-    og_strings_free(&sentences);
-    return table;
 }
 
 size_t otter_graph_rows(const otter_graph_table *table)
 {
     if (!table)
         return 0;
-    return table->rows.count;
+    return table->rows;
 }
 
-static const cell *find_cell(const otter_graph_table *table, size_t row, const char *column)
+static const og_cell *find_cell(const otter_graph_table *table, size_t row, const char *column)
 {
     if (row >= otter_graph_rows(table) || !column)
         return NULL;
-    OG_EACH (each, table->rows.items[row])
-        if (strcmp(each->column, column) == 0)
-            return each;
+    const og_cell *cells = &table->cells[row * table->columns];
+    for (size_t i = 0; i < table->columns; i++)
+        if (strcmp(cells[i].column, column) == 0)
+            return &cells[i];
     return NULL;
 }
 
 const char *otter_graph_text(const otter_graph_table *table, size_t row, const char *column)
 {
-    const cell *found = find_cell(table, row, column);
+    const og_cell *found = find_cell(table, row, column);
     if (!found)
         return NULL;
     return found->text;
@@ -112,7 +89,7 @@ otter_graph_status otter_graph_number(const otter_graph_table *table, size_t row
     if (row >= otter_graph_rows(table))
         return og_set_message(OTTER_GRAPH_BAD_ARGUMENT,
                               "the table has no such row; stay below otter_graph_rows()");
-    const cell *found = find_cell(table, row, column);
+    const og_cell *found = find_cell(table, row, column);
     if (!found || found->text)
         return og_set_message(OTTER_GRAPH_BAD_ARGUMENT,
                               "the table has no such column of numbers; otter-graph.h lists them");

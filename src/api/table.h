@@ -1,20 +1,32 @@
-/* Rows of named texts and numbers, which never change once a caller has them. */
+/* The tables that a trace has received. They never change, and last until the trace is closed.
+ *
+ * A figure is a table too, with one cell, in the column "value". A worker sends all the tables that
+ * its work has yielded, so that asking for the work and then for the span measures the run once.
+ *
+ * In a reply, a table is: the kind of call that asks for it, its name, the message that goes with
+ * it, its counts of rows and of columns, and its cells, row by row. A cell is its column's name,
+ * its og_wire_type, and a text or a number. */
 #pragma once
 
-#include "base/memory.h"
+#include "api/protocol.h"
 
-#include <otter-graph.h>
+typedef struct {
+    char *column;
+    char *text; /* NULL for a number */
+    uint64_t number;
+} og_cell;
 
-otter_graph_table *og_table_new(void);
-/* NULL is ignored. */
-void og_table_free(otter_graph_table *table);
+struct otter_graph_table {
+    og_call_kind kind; /* OG_CALL_FIGURE or OG_CALL_LIST */
+    char *name, *message;
+    size_t rows, columns;
+    og_cell *cells;
+    otter_graph_table *next;
+};
 
-void og_table_add_row(otter_graph_table *table);
-/* These add to the last row. The column's name is kept; the text is copied, and made safe. */
-void og_table_add_text(otter_graph_table *table, const char *column, const char *text);
-void og_table_add_number(otter_graph_table *table, const char *column, uint64_t number);
-/* One line for each. */
-void og_table_add_lines(otter_graph_table *table, const char *column, const og_strings *lines);
-
-/* Has one column, "message". It uses the sentences up. */
-otter_graph_table *og_table_of_sentences(og_strings sentences);
+/* Adds the table to the list, unless that has it already or the receiver fails. */
+void og_receive_table(og_receiver *in, otter_graph_table **list);
+/* NULL if the list has none of that kind and name. */
+const otter_graph_table *og_find_table(const otter_graph_table *list, og_call_kind kind,
+                                       const char *name);
+void og_free_tables(otter_graph_table *list);

@@ -1,25 +1,28 @@
-/* A view as an igraph_t of the caller's own. It is one more format, so that it has the same nodes
- * in the same order as the files. */
-#include "api/call.h"
-#include "api/view.h"
-#include "base/igraph_calls.h"
-#include "base/text.h"
-#include "view/attributes.h"
+/* Builds an igraph_t in the caller's process, as a worker sends it.
+ *
+ * In a reply, a graph is its counts of vertices and edges, the two ends of each edge, and then the
+ * attributes of the edges and those of the vertices. Each of these two parts is: the count of
+ * attributes; the name and og_wire_type of each; and for each edge or vertex a mask of the
+ * attributes that it has, followed by their values. A number is the bits of a double. */
+#include "api/trace.h"
 
-#include <math.h>
+#include <fenv.h>
+#include <string.h>
+
+enum {
+    MAX_ATTRIBUTES = 64 /* the bits of a mask */
+};
 
 typedef struct {
-    og_output_format format; /* first, so that its writer finds the rest */
-    struct copy *copy;
-} graph_format;
-
-typedef struct copy {
-    const otter_graph_view *view;
-    const char *const *attributes;
-    uint32_t for_nodes, for_edges; /* a bit for each attribute that is wanted */
     igraph_t graph;
-    og_writer text;
-} copy;
+    bool is_created;
+    igraph_error_t error;
+} builder;
+
+typedef struct {
+    char *name;
+    og_wire_type type;
+} attribute;
 
 typedef struct {
     igraph_error_t (*flag)(igraph_t *, const char *, igraph_integer_t, igraph_bool_t);
@@ -27,121 +30,92 @@ typedef struct {
     igraph_error_t (*text)(igraph_t *, const char *, igraph_integer_t, const char *);
 } setters;
 
-static const setters of_nodes = {igraph_cattribute_VAB_set, igraph_cattribute_VAN_set,
-                                 igraph_cattribute_VAS_set};
+static const setters of_vertices = {igraph_cattribute_VAB_set, igraph_cattribute_VAN_set,
+                                    igraph_cattribute_VAS_set};
 static const setters of_edges = {igraph_cattribute_EAB_set, igraph_cattribute_EAN_set,
                                  igraph_cattribute_EAS_set};
 
-/* `value` is NULL where the attribute does not apply. */
-static igraph_error_t set_value(copy *self, const setters *set, igraph_integer_t index,
-                                const og_attribute *attribute, const og_value *value)
+static void check(builder *self, og_receiver *in, igraph_error_t error)
 {
-    if (attribute->type == OG_VALUE_FLAG || attribute->type == OG_VALUE_OPTIONAL_FLAG)
-        return set->flag(&self->graph, attribute->name, index, value && value->number);
-    if (attribute->type == OG_VALUE_COUNT || attribute->type == OG_VALUE_AMOUNT)
-        return set->number(&self->graph, attribute->name, index,
-                           value ? (double)value->number : NAN);
-    /* igraph's writers abort on a control character, and pass invalid UTF-8 on. */
-    self->text.count = 0;
-    if (value && attribute->type == OG_VALUE_ID)
-        og_put_number(&self->text, value->number);
-    else if (value)
-        og_put_text(&self->text, value->text, OG_TEXT_PLAIN);
-    return set->text(&self->graph, attribute->name, index, og_writer_text(&self->text));
-}
-
-/* igraph fills in the blanks of an attribute that it has, so only the first needs those set. */
-static void set_values(copy *self, const setters *set, igraph_integer_t index,
-                       const og_attribute *attributes, const og_value *values, uint32_t wanted,
-                       uint32_t present)
-{
-    for (unsigned i = 0; (uint64_t)wanted >> i; i++) {
-        if (og_has_value(wanted & present, i))
-            og_check_igraph(set_value(self, set, index, &attributes[i], &values[i]));
-        else if (og_has_value(wanted, i) && index == 0)
-            og_check_igraph(set_value(self, set, index, &attributes[i], NULL));
+    if (error != IGRAPH_SUCCESS) {
+        self->error = error;
+        in->has_failed = true;
     }
 }
 
-static void copy_edges(copy *self, const og_view *view)
+static igraph_error_t receive_value(igraph_t *graph, og_receiver *in, const setters *set,
+                                    const attribute *named, igraph_integer_t index)
 {
+    if (named->type == OG_TYPE_TEXT) {
+        char *text = og_receive_text(in);
+        const igraph_error_t error = text ? set->text(graph, named->name, index, text) : 0;
+        free(text);
+        return error;
+    }
+    const uint64_t bits = og_receive_number(in);
+    if (named->type == OG_TYPE_FLAG)
+        return set->flag(graph, named->name, index, bits != 0);
+    double number = 0;
+    memcpy(&number, &bits, sizeof number);
+    return set->number(graph, named->name, index, number);
+}
+
+static void receive_attributes(builder *self, og_receiver *in, const setters *set,
+                               igraph_integer_t items)
+{
+    attribute attributes[MAX_ATTRIBUTES] = {0};
+    const uint64_t count = og_receive_number(in);
+    for (size_t i = 0; i < count && i < MAX_ATTRIBUTES; i++) {
+        attributes[i].name = og_receive_text(in);
+        attributes[i].type = (og_wire_type)og_receive_number(in);
+    }
+    for (igraph_integer_t item = 0; count && item < items && !in->has_failed; item++)
+        for (uint64_t mask = og_receive_number(in); mask && !in->has_failed; mask &= mask - 1)
+            check(self, in,
+                  receive_value(&self->graph, in, set, &attributes[__builtin_ctzll(mask)], item));
+    for (size_t i = 0; i < MAX_ATTRIBUTES; i++)
+        free(attributes[i].name);
+}
+
+static void receive_graph(og_receiver *in, void *data)
+{
+    builder *self = data;
+    const igraph_integer_t vertices = (igraph_integer_t)og_receive_number(in);
+    const igraph_integer_t edges = (igraph_integer_t)og_receive_number(in);
     igraph_vector_int_t ends;
-    og_check_igraph(igraph_vector_int_init(&ends, 0));
-    og_view_edges in = og_all_edges(view);
-    for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
-        og_check_igraph(igraph_vector_int_push_back(&ends, edge.from));
-        og_check_igraph(igraph_vector_int_push_back(&ends, edge.to));
-    }
-    og_check_igraph(igraph_create(&self->graph, &ends, og_view_size(view), IGRAPH_DIRECTED));
+    check(self, in, igraph_vector_int_init(&ends, 2 * edges));
+    if (self->error)
+        return;
+    for (igraph_integer_t i = 0; i < 2 * edges; i++)
+        VECTOR(ends)[i] = (igraph_integer_t)og_receive_number(in);
+    if (!in->has_failed)
+        check(self, in, igraph_create(&self->graph, &ends, vertices, IGRAPH_DIRECTED));
+    self->is_created = !in->has_failed;
     igraph_vector_int_destroy(&ends);
-    in = og_all_edges(view);
-    og_view_edge edge;
-    for (igraph_integer_t i = 0; self->for_edges && og_next_view_edge(&in, &edge); i++) {
-        og_short_text room;
-        const og_edge_values described = og_describe_edge(view->dag, &edge, &room);
-        set_values(self, &of_edges, i, og_edge_attributes, described.values, self->for_edges,
-                   described.present);
-    }
+    receive_attributes(self, in, &of_edges, edges);
+    receive_attributes(self, in, &of_vertices, vertices);
 }
 
-static og_draw_status copy_view(og_writer *out, const og_output_format *format,
-                                const og_document *document)
+/* Keeps igraph from calling the caller's handlers, whose default aborts, and from trapping. */
+static otter_graph_status build_graph(builder *self, otter_graph_trace *trace, og_call *call)
 {
-    (void)out;
-    copy *self = ((const graph_format *)format)->copy;
-    const og_view *view = document->picture.view;
-    og_node_values described = {0};
-    og_enter_igraph();
-    copy_edges(self, view);
-    for (uint32_t node = 0; self->for_nodes && node < og_view_size(view); node++) {
-        og_describe_node(&described, view, node);
-        set_values(self, &of_nodes, node, og_node_attributes, described.values, self->for_nodes,
-                   described.present);
-    }
-    og_leave_igraph();
-    og_node_values_free(&described);
-    og_writer_finish(&self->text);
-    return OG_DRAWN;
-}
-
-/* A bit for each that has the name, or for all if that is NULL. */
-static uint32_t find_attributes(const og_attribute *attributes, size_t count, const char *name)
-{
-    uint32_t found = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!name || strcmp(attributes[i].name, name) == 0)
-            found |= 1U << i;
-    return found;
-}
-
-/* Returns whether there is such an attribute. */
-static bool want(copy *self, const char *name)
-{
-    const uint32_t for_nodes = find_attributes(og_node_attributes, OG_NODE_ATTRIBUTE_COUNT, name);
-    const uint32_t for_edges = find_attributes(og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT, name);
-    self->for_nodes |= for_nodes;
-    self->for_edges |= for_edges;
-    return for_nodes || for_edges;
-}
-
-static otter_graph_status make_graph(void *data, const og_host *callers)
-{
-    copy *self = data;
-    /* Any other table would misread the attributes, or leak them. */
-    if (callers->attribute_table != &igraph_cattribute_table)
-        return og_refuse(OTTER_GRAPH_BAD_ARGUMENT,
-                         "igraph would not know the graph's attributes; call "
-                         "igraph_set_attribute_table(&igraph_cattribute_table) first");
-    if (!self->attributes)
-        want(self, NULL);
-    for (const char *const *name = self->attributes; name && *name; name++)
-        if (!want(self, *name))
-            return og_refuse(OTTER_GRAPH_BAD_ARGUMENT,
-                             "there is no attribute \"%s\"; graph.md lists them", *name);
-    const graph_format format = {{"igraph", .content = OG_SHOWS_VIEW, .write = copy_view}, self};
-    otter_graph_trace *trace = self->view->trace;
-    return og_convert_view(NULL, &trace->run, trace->name,
-                           &(og_conversion){&format.format, .view = self->view->request});
+    fenv_t floating_point;
+    feholdexcept(&floating_point);
+    igraph_error_handler_t *on_error = igraph_set_error_handler(igraph_error_handler_ignore);
+    igraph_interruption_handler_t *on_interruption = igraph_set_interruption_handler(NULL);
+    /* An error frees all on igraph's clean-up stack, where the caller may have objects too. */
+    IGRAPH_FINALLY_ENTER();
+    otter_graph_status status = og_call_on_trace(trace, call);
+    if (self->error && self->error != IGRAPH_ENOMEM)
+        status = og_set_message(OTTER_GRAPH_INTERNAL_ERROR,
+                                "internal error in igraph; please report it, with the trace");
+    if (status != OTTER_GRAPH_OK && self->is_created)
+        igraph_destroy(&self->graph);
+    IGRAPH_FINALLY_EXIT();
+    igraph_set_interruption_handler(on_interruption);
+    igraph_set_error_handler(on_error);
+    fesetenv(&floating_point);
+    return status;
 }
 
 otter_graph_status otter_graph_to_igraph(const otter_graph_view *view,
@@ -149,10 +123,24 @@ otter_graph_status otter_graph_to_igraph(const otter_graph_view *view,
 {
     if (!view || !graph)
         return OG_REFUSE_NULL("view and graph");
-    copy self = {view, .attributes = attributes};
-    const otter_graph_status status =
-        og_make_call((og_api_call){make_graph, NULL, &self, view->trace->threads});
+    og_begin_turn();
+    /* Any other table would misread the attributes, or leak them. igraph has no getter for it. */
+    const igraph_attribute_table_t *table = igraph_set_attribute_table(&igraph_cattribute_table);
+    igraph_set_attribute_table(table);
+    if (table != &igraph_cattribute_table)
+        return og_end_turn(
+            og_set_message(OTTER_GRAPH_BAD_ARGUMENT,
+                           "igraph would not know the graph's attributes; call "
+                           "igraph_set_attribute_table(&igraph_cattribute_table) first"));
+    builder self = {0};
+    og_call call = {.arguments = attributes,
+                    .view_options = (const char *const *)view->options,
+                    receive_graph,
+                    &self};
+    og_init_request(&call.request, OG_CALL_TO_IGRAPH);
+    call.request.wants_all_attributes = !attributes;
+    const otter_graph_status status = build_graph(&self, view->trace, &call);
     if (status == OTTER_GRAPH_OK)
         *graph = self.graph;
-    return status;
+    return og_end_turn(status);
 }

@@ -1,188 +1,155 @@
+/* Opening and closing a trace, and asking for its figures and tables. */
 #include "api/trace.h"
 
-#include "api/call.h"
-#include "api/options.h"
-#include "base/hash.h"
-#include "base/io/files.h"
-#include "base/text.h"
-#include "base/threads.h"
-#include "input/recordings.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
 
-#include <sys/stat.h>
-
-enum {
-    RECOVER,
-    JOBS,
-    OPTION_COUNT
-};
-
-static const og_api_option known_options[OPTION_COUNT] = {
-    [RECOVER] = {.name = "recover"},
-    [JOBS] = {"jobs", .min = 1, .max = 1024},
-};
-
-const char *otter_graph_version(void)
+char **og_copy_list(const char *const *list)
 {
-    return OG_VERSION;
-}
-
-/* The caller may change its folder before the trace is read again. */
-static void make_absolute(char **path)
-{
-    if (!*path || **path == '/')
-        return;
-    char *here = realpath(".", NULL);
-    if (here) {
-        char *absolute = og_join_path(here, *path);
-        free(*path);
-        *path = absolute;
+    size_t count = 0;
+    size_t text_bytes = 0;
+    for (; list && list[count]; count++)
+        text_bytes += strlen(list[count]) + 1;
+    char **copy = calloc(1, (count + 1) * sizeof *copy + text_bytes);
+    if (!copy)
+        return NULL;
+    char *next = (char *)&copy[count + 1];
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = next;
+        next = stpcpy(next, list[i]) + 1;
     }
-    free(here);
+    return copy;
 }
 
-static uint64_t stamp_of(const og_sources *sources)
+/* The N of /dev/fd/N and its like. Any other path may be a link to /dev/stdin, so it gives 0. */
+static int descriptor_named_by(const char *path)
 {
-    uint64_t stamp = 0;
-    OG_EACH (source, *sources) {
-        char *definitions = og_format("%s.def", og_text_or(source->stem, ""));
-        const char *const paths[] = {source->anchor, source->stem, definitions};
-        for (size_t i = 0; i < OG_COUNT(paths); i++) {
-            struct stat status;
-            if (!paths[i] || stat(paths[i], &status) != 0)
-                continue;
-            stamp = og_hash(stamp, status.st_ino);
-            stamp = og_hash(stamp, (uint64_t)status.st_mtim.tv_sec);
-            stamp = og_hash(stamp, (uint64_t)status.st_mtim.tv_nsec);
-        }
-        free(definitions);
-    }
-    return stamp;
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/", "/proc/thread-self/fd/"};
+    for (size_t i = 0; i < OG_COUNT(folders); i++)
+        if (strstr(path, folders[i]) == path)
+            return (int)(strtoul(path + strlen(folders[i]), NULL, 10) & INT_MAX);
+    return STDIN_FILENO;
 }
 
-otter_graph_status og_need_same_files(const otter_graph_trace *trace)
+/* The caller's side chooses the name, so that it can remove the folder if the helper is killed. */
+static void name_scratch_folder(char path[PATH_MAX])
 {
-    if (stamp_of(&trace->sources) == trace->stamp)
+    const char *parent = getenv("TMPDIR");
+    uint64_t random = (uint64_t)getpid();
+    (void)!getrandom(&random, sizeof random, GRND_NONBLOCK);
+    if (snprintf(path, PATH_MAX, "%s/otter-graph-%" PRIx64, parent && *parent ? parent : "/tmp",
+                 random) >= PATH_MAX)
+        path[0] = '\0';
+}
+
+static void receive_opened(og_receiver *in, void *data)
+{
+    otter_graph_trace *trace = data;
+    trace->fingerprint = og_receive_number(in);
+    og_receive_table(in, &trace->tables);
+}
+
+static bool gives_handle(otter_graph_status status)
+{
+    return status == OTTER_GRAPH_OK || status == OTTER_GRAPH_INVALID_TRACE;
+}
+
+static void unload(otter_graph_trace *trace)
+{
+    og_disconnect(trace->connection, trace->id);
+    trace->connection = NULL;
+}
+
+/* Has the helper read the trace. The first time, the path may name a descriptor of the caller. */
+static otter_graph_status load(otter_graph_trace *trace, bool is_first_time)
+{
+    static uint64_t last_id;
+    og_call call = {.arguments = (const char *[]){trace->path, NULL},
+                    (const char *const *)trace->options,
+                    .receive = receive_opened,
+                    trace};
+    og_request *request = &call.request;
+    og_init_request(request, OG_CALL_OPEN);
+    request->trace_id = trace->id = ++last_id;
+    name_scratch_folder(request->temporary);
+    request->file_number = descriptor_named_by(trace->path);
+    if (is_first_time && fcntl(request->file_number, F_GETFD) >= 0)
+        request->descriptors[OG_FILE] = request->file_number;
+    const int folder = open(is_first_time || !trace->folder ? "." : trace->folder,
+                            O_PATH | O_DIRECTORY | O_CLOEXEC);
+    request->descriptors[OG_WORKING_FOLDER] = folder;
+    if (folder < 0 && trace->path[0] != '/')
+        return og_set_message(OTTER_GRAPH_FILE_ERROR,
+                              "cannot open the working folder; give the trace's whole path");
+    otter_graph_status status = og_connect(&trace->connection);
+    if (status == OTTER_GRAPH_OK)
+        status = og_make_call(trace->connection, &call);
+    if (folder >= 0)
+        close(folder);
+    if (!gives_handle(status))
+        unload(trace);
+    if (status == OG_TRACE_IS_LOST)
+        return og_set_message(OTTER_GRAPH_OUT_OF_MEMORY, OG_KILLED_MESSAGE);
+    return status;
+}
+
+static otter_graph_status load_again(otter_graph_trace *trace)
+{
+    const uint64_t fingerprint = trace->fingerprint;
+    unload(trace);
+    const otter_graph_status status = load(trace, false);
+    const bool is_same = trace->fingerprint == fingerprint;
+    trace->fingerprint = fingerprint;
+    if (gives_handle(status) && is_same)
         return OTTER_GRAPH_OK;
-    return og_refuse(OTTER_GRAPH_FILE_ERROR,
-                     "%s has changed or gone since it was opened; open it again", trace->name);
-}
-
-otter_graph_status og_need_graph(const otter_graph_trace *trace)
-{
-    const og_diagnosis *diagnosis = &trace->run.diagnosis;
-    if (trace->run.has_graph)
-        return OTTER_GRAPH_OK;
-    og_writer text = {0};
-    og_put_format(&text, "%s is invalid", trace->name);
-    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
-        const og_fault *fault = &diagnosis->faults[code];
-        if (!og_has_fault(diagnosis, code) || og_diagnostics[code].severity != OG_ERROR)
-            continue;
-        og_put_format(&text, ": %s", fault->headline);
-        if (fault->places.count)
-            og_put_format(&text, " (%s)", fault->places.items[0]);
-        if (fault->advice.count && *fault->advice.items[0])
-            og_put_format(&text, "; %s", fault->advice.items[0]);
-        break;
-    }
-    if (diagnosis->is_recoverable)
-        og_put(&text, "; the option recover builds what the events allow");
-    og_refuse(OTTER_GRAPH_INVALID_TRACE, "%s", og_writer_text(&text));
-    og_writer_finish(&text);
-    return OTTER_GRAPH_INVALID_TRACE;
-}
-
-static otter_graph_table *list_diagnostics(const og_diagnosis *diagnosis)
-{
-    otter_graph_table *table = og_table_new();
-    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
-        const og_fault *fault = &diagnosis->faults[code];
-        if (!og_has_fault(diagnosis, code))
-            continue;
-        og_table_add_row(table);
-        og_table_add_text(table, "code", og_diagnostics[code].name);
-        og_table_add_text(table, "severity", og_severity_name(og_diagnostics[code].severity));
-        og_table_add_number(table, "count", fault->count);
-        og_table_add_text(table, "message", fault->headline);
-        og_table_add_lines(table, "places", &fault->places);
-        og_table_add_text(table, "cause", og_text_or(fault->cause, ""));
-        og_table_add_lines(table, "help", &fault->advice);
-    }
-    return table;
-}
-
-static otter_graph_status find_run(const char *path, og_sources *sources)
-{
-    char *mistake = og_find_sources(path, sources);
-    if (mistake)
-        return og_refuse_with(OTTER_GRAPH_FILE_ERROR, mistake);
-    if (!sources->count)
-        return og_refuse(
-            OTTER_GRAPH_FILE_ERROR,
-            "%s: no trace in it; a trace is an .otf2 file with a .def file and a folder", path);
-    if (sources->count > 1 && !og_are_one_run(sources))
-        return og_refuse(OTTER_GRAPH_BAD_ARGUMENT, "%s holds %zu traces; name one, such as %s",
-                         path, sources->count, sources->items[0].name);
-    OG_EACH (source, *sources) {
-        make_absolute(&source->anchor);
-        make_absolute(&source->stem);
-        make_absolute(&source->stray_events);
-    }
-    return OTTER_GRAPH_OK;
-}
-
-/* Takes over the sources. */
-static otter_graph_trace *load(const char *path, og_sources sources, bool recovers)
-{
-    otter_graph_trace *trace = og_alloc(1, sizeof *trace);
-    trace->references = 1;
-    trace->path = og_copy(path);
-    make_absolute(&trace->path);
-    trace->name = og_copy(sources.count == 1 ? sources.items[0].name : path);
-    trace->sources = sources;
-    trace->stamp = stamp_of(&sources);
-    og_load_request request = {OG_LOAD_IF_VALID, .build = {.divides_thread_time = true}};
-    if (recovers)
-        request.mode = OG_LOAD_WHAT_IS_THERE;
-    og_load_run(&trace->run, sources.items, sources.count, &request);
-    trace->diagnostics = list_diagnostics(&trace->run.diagnosis);
-    return trace;
-}
-
-typedef struct {
-    const char *path;
-    const char *const *options;
-    otter_graph_trace *made, **result;
-} opening;
-
-static otter_graph_status open_trace(void *data, const og_host *callers)
-{
-    (void)callers;
-    opening *self = data;
-    og_api_value values[OPTION_COUNT];
-    if (!og_read_options(self->options, known_options, OPTION_COUNT, values))
-        return OTTER_GRAPH_BAD_ARGUMENT;
-    og_set_threads(values[JOBS].number);
-    og_sources sources = {0};
-    const otter_graph_status status = find_run(self->path, &sources);
-    if (status != OTTER_GRAPH_OK) {
-        og_sources_free(&sources);
-        og_scratch_remove(0);
+    unload(trace);
+    if (status == OTTER_GRAPH_OUT_OF_MEMORY || status == OTTER_GRAPH_INTERNAL_ERROR)
         return status;
-    }
-    self->made = load(self->path, sources, values[RECOVER].is_given);
-    self->made->threads = values[JOBS].number;
-    if (og_has_errors(&self->made->run.diagnosis))
-        og_remark("the trace is invalid, so the graph has only what its events allow");
-    return og_need_graph(self->made);
+    return og_set_message(OTTER_GRAPH_FILE_ERROR,
+                          "the library's helper process no longer has the trace, whose files have "
+                          "changed or gone since it was opened; open it again");
 }
 
-static void keep_trace(void *data)
+static otter_graph_status call_helper(const otter_graph_trace *trace, og_call *call)
 {
-    const opening *self = data;
-    if (self->made)
-        self->made->scratch = og_scratch_take();
-    *self->result = self->made;
+    call->request.trace_id = trace->id;
+    return trace->connection ? og_make_call(trace->connection, call) : OG_TRACE_IS_LOST;
+}
+
+otter_graph_status og_call_on_trace(otter_graph_trace *trace, og_call *call)
+{
+    otter_graph_status status = call_helper(trace, call);
+    if (status != OG_TRACE_IS_LOST)
+        return status;
+    status = load_again(trace);
+    if (status == OTTER_GRAPH_OK)
+        status = call_helper(trace, call);
+    if (status == OG_TRACE_IS_LOST)
+        return og_set_message(OTTER_GRAPH_OUT_OF_MEMORY, OG_KILLED_MESSAGE);
+    return status;
+}
+
+/* NULL if memory runs out. */
+static otter_graph_trace *new_trace(const char *path, const char *const *options)
+{
+    otter_graph_trace *trace = calloc(1, sizeof *trace);
+    if (!trace)
+        return NULL;
+    trace->references = 1;
+    trace->path = strdup(path);
+    trace->options = og_copy_list(options);
+    errno = 0;
+    if (path[0] != '/')
+        trace->folder = getcwd(NULL, 0);
+    if (trace->path && trace->options && (trace->folder || errno != ENOMEM))
+        return trace;
+    otter_graph_close(trace);
+    return NULL;
 }
 
 otter_graph_status otter_graph_open(const char *path, const char *const *options,
@@ -192,22 +159,70 @@ otter_graph_status otter_graph_open(const char *path, const char *const *options
         *trace = NULL;
     if (!path || !trace)
         return OG_REFUSE_NULL("path and trace");
-    return og_make_call(
-        (og_api_call){open_trace, keep_trace, .data = &(opening){path, options, NULL, trace}});
+    otter_graph_trace *opened = new_trace(path, options);
+    if (!opened)
+        return og_report_errno(ENOMEM);
+    og_begin_turn();
+    const otter_graph_status status = load(opened, true);
+    if (gives_handle(status))
+        *trace = opened;
+    else
+        otter_graph_close(opened);
+    return og_end_turn(status);
 }
 
 void otter_graph_close(otter_graph_trace *trace)
 {
     if (!trace || --trace->references > 0)
         return;
-    og_table_free(trace->results.caveats);
-    og_table_free(trace->results.findings);
-    og_table_free(trace->results.notes);
-    og_table_free(trace->diagnostics);
-    og_run_free(&trace->run);
-    og_scratch_remove_taken(trace->scratch);
-    og_sources_free(&trace->sources);
-    free(trace->name);
+    unload(trace);
+    og_free_tables(trace->tables);
     free(trace->path);
+    free(trace->folder);
+    free((void *)trace->options);
     free(trace);
+}
+
+static void receive_table(og_receiver *in, void *data)
+{
+    otter_graph_trace *trace = data;
+    og_receive_table(in, &trace->tables);
+}
+
+/* Asks the helper, unless the trace has the table already. *table is NULL on failure. */
+static otter_graph_status get_table(otter_graph_trace *trace, og_call_kind kind, const char *name,
+                                    const otter_graph_table **table)
+{
+    og_begin_turn();
+    otter_graph_status status = OTTER_GRAPH_OK;
+    if (!og_find_table(trace->tables, kind, name)) {
+        og_call call = {.arguments = (const char *[]){name, NULL}, .receive = receive_table, trace};
+        og_init_request(&call.request, kind);
+        status = og_call_on_trace(trace, &call);
+    }
+    *table = status == OTTER_GRAPH_OK ? og_find_table(trace->tables, kind, name) : NULL;
+    if (*table)
+        og_set_message(status, (*table)->message);
+    return og_end_turn(status);
+}
+
+otter_graph_status otter_graph_figure(otter_graph_trace *trace, const char *name, uint64_t *value)
+{
+    if (!trace || !name || !value)
+        return OG_REFUSE_NULL("trace, name and value");
+    const otter_graph_table *figure = NULL;
+    const otter_graph_status status = get_table(trace, OG_CALL_FIGURE, name, &figure);
+    if (figure)
+        *value = figure->cells[0].number;
+    return status;
+}
+
+otter_graph_status otter_graph_list(otter_graph_trace *trace, const char *name,
+                                    const otter_graph_table **table)
+{
+    if (table)
+        *table = NULL;
+    if (!trace || !name || !table)
+        return OG_REFUSE_NULL("trace, name and table");
+    return get_table(trace, OG_CALL_LIST, name, table);
 }

@@ -1,31 +1,30 @@
-/* An open trace. */
+/* The handles. The trace itself is in the helper, and a view is only its options. */
 #pragma once
 
+#include "api/call.h"
 #include "api/table.h"
-#include "app/run.h"
-#include "base/io/scratch.h"
-
-/* What is worked out only once it is asked for. */
-typedef struct {
-    uint64_t work_ns, span_ns;
-    otter_graph_table *caveats;          /* NULL until the run is measured */
-    otter_graph_table *findings, *notes; /* NULL until those are sought */
-} og_results;
 
 struct otter_graph_trace {
     _Atomic size_t references; /* the caller's, and one for each view */
-    char *path;                /* from the root */
-    char *name;
-    size_t threads;
-    og_sources sources;
-    uint64_t stamp; /* of the sources' files */
-    og_noted_path *scratch;
-    og_run run;
-    otter_graph_table *diagnostics;
-    og_results results;
+    og_connection *connection; /* NULL while no helper has the trace */
+    uint64_t id;               /* in the helper */
+    otter_graph_table *tables;
+
+    /* What it takes to read the trace again, if the helper is killed. */
+    char *path;
+    char *folder; /* that a relative path starts from; else NULL */
+    char **options;
+    uint64_t fingerprint;
 };
 
-/* Within an attempt. Each returns OTTER_GRAPH_OK, or words its refusal. */
-otter_graph_status og_need_graph(const otter_graph_trace *trace);
-/* Before the trace is read again. */
-otter_graph_status og_need_same_files(const otter_graph_trace *trace);
+struct otter_graph_view {
+    otter_graph_trace *trace;
+    char **options;
+};
+
+/* Within a turn: og_make_call for a trace, which is first read again if the helper has lost it. */
+otter_graph_status og_call_on_trace(otter_graph_trace *trace, og_call *call);
+
+/* Copies a list that ends with NULL, or is NULL, into one block for free(). NULL if memory runs
+ * out. */
+char **og_copy_list(const char *const *list);

@@ -1,93 +1,12 @@
-#include "api/view.h"
+/* Choosing a view, and writing it to a file. */
+#include "api/trace.h"
+#include "base/io/atomic_file.h"
 
-#include "api/call.h"
-#include "api/options.h"
-#include "base/text.h"
-#include "view/labels.h"
-
-enum {
-    VIEW,
-    COLLAPSE,
-    DEPTH,
-    MAX_NODES,
-    TASK,
-    PHASE,
-    PROCESS,
-    OPEN,
-    OPTION_COUNT
-};
-
-static const og_api_option known_options[OPTION_COUNT] = {
-    [VIEW] = {"view", .choices = og_view_kind_names},
-    [COLLAPSE] = {"collapse", .choices = og_collapsing_names, .usual = "all"},
-    [DEPTH] = {"depth", .min = 1, .max = UINT64_MAX},
-    [MAX_NODES] = {"max-nodes", .min = OG_MIN_BUDGET, .max = UINT64_MAX},
-    [TASK] = {"task", .max = UINT64_MAX},
-    [PHASE] = {"phase", .takes_text = true},
-    [PROCESS] = {"process", .max = UINT64_MAX},
-    [OPEN] = {"open", .takes_text = true},
-};
-
-/* It borrows the texts. */
-static og_view_request request_of(const og_api_value *values)
-{
-    og_view_request request = {.selection = {.has_task = values[TASK].is_given,
-                                             .has_process = values[PROCESS].is_given,
-                                             .task = values[TASK].number,
-                                             .process = values[PROCESS].number,
-                                             .phase = values[PHASE].text},
-                               .kind = values[VIEW].number,
-                               .depth = values[DEPTH].number,
-                               .max_nodes = values[MAX_NODES].number,
-                               .fold = values[OPEN].text};
-    if (values[COLLAPSE].is_given)
-        request.collapsing = OG_COLLAPSE_SIBLINGS + values[COLLAPSE].number;
-    og_settle_request(&request);
-    return request;
-}
-
-static otter_graph_status check_request(const otter_graph_trace *trace,
-                                        const og_view_request *request)
-{
-    const otter_graph_status status = og_need_graph(trace);
-    if (status != OTTER_GRAPH_OK)
-        return status;
-    if (request->kind == OG_VIEW_CONSTRUCTS && request->depth)
-        return og_refuse(OTTER_GRAPH_BAD_ARGUMENT,
-                         "constructs have no depth; leave out depth, or give view=tree");
-    og_choice choice;
-    char *mistake = og_choose(&choice, &trace->run.dag, &request->selection);
-    free(choice.has_scope);
-    if (mistake)
-        return og_refuse_with(OTTER_GRAPH_BAD_ARGUMENT, mistake);
-    return OTTER_GRAPH_OK;
-}
-
-typedef struct {
-    otter_graph_trace *trace;
-    const char *const *options;
-    otter_graph_view *made;
-} choosing;
-
-static otter_graph_status choose(void *data, const og_host *callers)
-{
-    (void)callers;
-    choosing *self = data;
-    og_api_value values[OPTION_COUNT];
-    if (!og_read_options(self->options, known_options, OPTION_COUNT, values))
-        return OTTER_GRAPH_BAD_ARGUMENT;
-    const og_view_request request = request_of(values);
-    const otter_graph_status status = check_request(self->trace, &request);
-    if (status != OTTER_GRAPH_OK)
-        return status;
-    otter_graph_view *view = self->made = og_alloc(1, sizeof *view);
-    *view = (otter_graph_view){self->trace, .request = request};
-    if (request.selection.phase)
-        view->request.selection.phase = view->phase = og_copy(request.selection.phase);
-    if (request.fold)
-        view->request.fold = view->fold = og_copy(request.fold);
-    return OTTER_GRAPH_OK;
-}
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 otter_graph_status otter_graph_choose_view(otter_graph_trace *trace, const char *const *options,
                                            otter_graph_view **view)
@@ -96,14 +15,21 @@ otter_graph_status otter_graph_choose_view(otter_graph_trace *trace, const char 
         *view = NULL;
     if (!trace || !view)
         return OG_REFUSE_NULL("trace and view");
-    choosing self = {trace, options, NULL};
-    const otter_graph_status status =
-        og_make_call((og_api_call){choose, NULL, &self, trace->threads});
-    if (status == OTTER_GRAPH_OK) {
-        trace->references++;
-        *view = self.made;
+    og_call call = {.view_options = options};
+    og_init_request(&call.request, OG_CALL_CHECK_VIEW);
+    og_begin_turn();
+    const otter_graph_status status = og_end_turn(og_call_on_trace(trace, &call));
+    if (status != OTTER_GRAPH_OK)
+        return status;
+    char **copied = og_copy_list(options);
+    *view = copied ? malloc(sizeof **view) : NULL;
+    if (!*view) {
+        free((void *)copied);
+        return og_report_errno(ENOMEM);
     }
-    return status;
+    **view = (otter_graph_view){trace, copied};
+    trace->references++;
+    return OTTER_GRAPH_OK;
 }
 
 void otter_graph_close_view(otter_graph_view *view)
@@ -111,34 +37,60 @@ void otter_graph_close_view(otter_graph_view *view)
     if (!view)
         return;
     otter_graph_close(view->trace);
-    free(view->phase);
-    free(view->fold);
+    free((void *)view->options);
     free(view);
 }
 
-otter_graph_status og_convert_view(og_writer *out, og_run *run, const char *name,
-                                   const og_conversion *conversion)
+/* Has the helper word the error, since the path must be made safe for the message. */
+static otter_graph_status report_write_error(otter_graph_trace *trace, og_call *call, int error)
 {
-    og_converted result = og_convert(out, run, name, conversion);
-    OG_EACH (message, result.messages)
-        og_remark("%s", *message);
-    og_strings_free(&result.messages);
-    if (result.dropped_edges) {
-        char *dropped = og_describe_dropped_edges(result.dropped_edges);
-        og_remark("%s", dropped);
-        free(dropped);
+    og_init_request(&call->request, OG_CALL_CHECK_WRITE);
+    call->request.write_error = error;
+    return og_call_on_trace(trace, call);
+}
+
+/* The file is opened here and not in the worker, so that the path means what it means to the
+ * caller: with its working folder, its /dev/stdout, its umask and its permissions. */
+static otter_graph_status write_file(otter_graph_trace *trace, og_call *call, const char *path)
+{
+    /* It belongs to the turn, and would be a lot for a small stack. */
+    static og_atomic_file file;
+    int error = og_atomic_open(&file, path, NULL);
+    if (error)
+        return report_write_error(trace, call, error);
+    og_request *request = &call->request;
+    og_init_request(request, OG_CALL_WRITE);
+    const int folder = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    request->descriptors[OG_WORKING_FOLDER] = folder;
+    request->descriptors[OG_FILE] = file.descriptor;
+    memcpy(request->temporary, file.temporary, sizeof file.temporary);
+    const otter_graph_status status = og_call_on_trace(trace, call);
+    if (folder >= 0)
+        close(folder);
+    if (status == OTTER_GRAPH_OK)
+        error = og_atomic_commit(&file);
+    else
+        og_atomic_discard(&file);
+    return error ? report_write_error(trace, call, error) : status;
+}
+
+otter_graph_status otter_graph_write(const otter_graph_view *view, const char *format,
+                                     const char *path, const char *const *options)
+{
+    if (!view || !format || !path)
+        return OG_REFUSE_NULL("view, format and path");
+    og_call call = {.arguments = (const char *[]){format, path, NULL},
+                    options,
+                    (const char *const *)view->options};
+    og_init_request(&call.request, OG_CALL_CHECK_WRITE);
+    og_begin_turn();
+    struct stat earlier;
+    if (stat(path, &earlier) == 0) {
+        call.request.device = earlier.st_dev;
+        call.request.inode = earlier.st_ino;
     }
-    if (result.mistake)
-        return og_refuse_with(OTTER_GRAPH_BAD_ARGUMENT, result.mistake);
-    if (result.drawing == OG_DRAWING_TOO_SLOW)
-        return og_refuse(
-            OTTER_GRAPH_CANNOT_DRAW,
-            "the layout of %s nodes takes too long; lower max-nodes, or raise layout-timeout",
-            og_grouped(result.nodes).text);
-    if (result.drawing == OG_DRAWING_FAILED)
-        return og_refuse(OTTER_GRAPH_CANNOT_DRAW,
-                         "Graphviz cannot draw this as %s; check its plugins with dot -v and that "
-                         "SIGCHLD is not ignored, or write DOT",
-                         conversion->format->name);
-    return OTTER_GRAPH_OK;
+    otter_graph_status status = og_call_on_trace(view->trace, &call);
+    if (status == OTTER_GRAPH_OK)
+        status = write_file(view->trace, &call, path);
+    return og_end_turn(status);
 }

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <errno.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,6 +25,12 @@ _Noreturn void og_out_of_memory(void)
     if (out_of_memory_handler)
         out_of_memory_handler();
     abort();
+}
+
+void og_check_for_lack_of_memory(void)
+{
+    if (errno == ENOMEM)
+        og_out_of_memory();
 }
 
 void og_tune_allocator(void)

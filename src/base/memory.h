@@ -23,6 +23,9 @@
 /* Sets what happens when memory runs out. The handler must not return; the default aborts. */
 void og_on_out_of_memory(void (*handler)(void));
 _Noreturn void og_out_of_memory(void);
+/* Call it after another library's call has failed. If errno says that memory ran out, it does not
+ * return, so that the failure is not taken for a damaged or missing file. */
+void og_check_for_lack_of_memory(void);
 
 /* Suits malloc to a few large arrays. Call it before any thread starts. */
 void og_tune_allocator(void);

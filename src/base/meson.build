@@ -1,11 +1,12 @@
 library_sources += files(
-  'callback_guard.c',
   'containers/column.c',
   'containers/id_map.c',
   'igraph_calls.c',
+  'io/atomic_file.c',
   'io/files.c',
   'io/output_file.c',
   'io/parallel_text.c',
+  'io/remove_tree.c',
   'io/scratch.c',
   'io/spill.c',
   'memory.c',

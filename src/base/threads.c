@@ -44,11 +44,6 @@ void og_set_threads(size_t count)
     allowed_threads = count;
 }
 
-void og_forget_helpers(void)
-{
-    helpers_at_work = 0;
-}
-
 static void *help(void *data)
 {
     shared_work *shared = data;

@@ -8,8 +8,6 @@ size_t og_usable_cores(void);
 /* How many threads may work on one trace: the usable cores, unless it has been set. */
 size_t og_threads(void);
 void og_set_threads(size_t count);
-/* Once all shared work has been given up halfway, and its threads have ended. */
-void og_forget_helpers(void);
 
 /* Calls `work` once for each index, on at most `max_threads` threads, this one included, as far as
  * og_threads() leaves any. Indices are handed out in order. */

@@ -146,7 +146,11 @@ og_packed_file *og_packed_open(const char *path)
     og_packed_file *file = og_alloc(1, sizeof *file);
     file->descriptor = descriptor;
     use_utf8(file);
-    if (open_readers(file))
+    errno = 0;
+    const bool is_packed = open_readers(file);
+    if (!file->has_entries)
+        og_check_for_lack_of_memory();
+    if (is_packed)
         return file;
     og_packed_close(file);
     return NULL;
@@ -175,6 +179,7 @@ const char *og_packed_failure(const og_packed_file *file)
     const int error = file->gzip_error;
     if (error == Z_MEM_ERROR)
         og_out_of_memory();
+    og_check_for_lack_of_memory();
     if (error == Z_BUF_ERROR)
         return "it is cut short";
     if (error == Z_DATA_ERROR)

@@ -42,6 +42,8 @@ static char *finish_recording(og_source *source, og_finish_mode mode)
     char *place = NULL;
     char *message = NULL;
     const int error = og_finish_journal(source->journal, mode, &place);
+    if (error == ENOMEM)
+        og_out_of_memory();
     if (!error) {
         source->stem = og_join_path(place, OG_ARCHIVE_NAME);
         source->anchor = og_format("%s.otf2", source->stem);

@@ -1,6 +1,7 @@
 #include "journal/finish.h"
 
 #include "base/io/files.h"
+#include "base/io/remove_tree.h"
 #include "base/io/scratch.h"
 #include "base/text.h"
 #include "journal/archive.h"
@@ -10,14 +11,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 enum {
-    OPEN_FOLDERS = 8,
     MAX_ANCHOR_BYTES = 64 * 1024
 };
 
@@ -40,18 +40,6 @@ bool og_has_open_journal(const char *folder)
            has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_SITES_FILE);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    (void)remove(path);
-    return 0;
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
-
 /* A file that the processes of a run share goes with the last link to it. */
 static void remove_journal(const og_journal *journal, const char *folder)
 {
@@ -59,7 +47,7 @@ static void remove_journal(const og_journal *journal, const char *folder)
     og_list_folder(journal->folder, &names);
     char *head = og_join_path(journal->folder, OG_JOURNAL_HEAD_FILE);
     if (unlink(head) == 0)
-        remove_tree(journal->folder);
+        og_remove_tree(journal->folder);
     free(head);
     OG_EACH (name, names) {
         char *shared = og_format("%s/../" OG_SHARED_FILE_MARK "%s", folder, *name);
@@ -168,7 +156,7 @@ static int move_archive(const char *model, const char *folder)
     int error = 0;
     for (size_t i = OG_COUNT(names); i-- > 0;) {
         char *old = og_join_path(folder, names[i]);
-        remove_tree(old);
+        og_remove_tree(old);
         free(old);
     }
     for (size_t i = 0; i < OG_COUNT(names) && !error; i++) {
@@ -186,7 +174,7 @@ static int move_archive(const char *model, const char *folder)
 static int finish_in_place(og_journal *journal, const char *folder, bool is_trusted)
 {
     char *model = og_join_path(journal->folder, "archive");
-    remove_tree(model);
+    og_remove_tree(model);
     int error = mkdir(model, 0777) == 0 ? 0 : errno;
     if (!error)
         error = write_in_child(journal, (og_archive_request){OG_HAS_ENDED, true, model});
@@ -197,7 +185,7 @@ static int finish_in_place(og_journal *journal, const char *folder, bool is_trus
         error = move_archive(model, folder);
     else if (old.is_there && og_is_fault_of_journal(error))
         error = 0;
-    remove_tree(model);
+    og_remove_tree(model);
     free(model);
     if (!error && is_used && is_trusted && !made.lacks_lines)
         remove_journal(journal, folder);

@@ -1,6 +1,5 @@
 #include "otf2/definition_reader.h"
 
-#include "base/callback_guard.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/threads.h"
@@ -229,7 +228,7 @@ static void skip_unknown(definition_reader *in)
     {                                                                                              \
         definition_reader *in = data;                                                              \
         in->current = (owner){#name, OG_DEF_KIND_COUNT, 0};                                        \
-        OG_GUARD_CALLBACK(OTF2_CALLBACK_INTERRUPT, __VA_ARGS__);                                   \
+        __VA_ARGS__;                                   \
         return OTF2_CALLBACK_SUCCESS;                                                              \
     }
 #include "otf2/definitions.inc"

@@ -1,6 +1,5 @@
 #include "otf2/local_definitions.h"
 
-#include "base/callback_guard.h"
 
 #include <math.h>
 
@@ -23,8 +22,7 @@ static OTF2_CallbackCode on_mapping_table(void *data, OTF2_MappingType type, con
 {
     og_local_definitions *local = data;
     if (type < OG_MAPPED_KIND_COUNT)
-        OG_GUARD_CALLBACK(OTF2_CALLBACK_INTERRUPT,
-                          OTF2_IdMap_Traverse(map, add_pair, &local->mappings[type]));
+        OTF2_IdMap_Traverse(map, add_pair, &local->mappings[type]);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -39,8 +37,7 @@ static OTF2_CallbackCode on_clock_offset(void *data, OTF2_TimeStamp time, int64_
         const int64_t change = (int64_t)((uint64_t)offset - (uint64_t)last->offset);
         last->slope = (double)change / (double)(time - last->time);
     }
-    OG_GUARD_CALLBACK(OTF2_CALLBACK_INTERRUPT,
-                      OG_PUSH(local->clock_offsets, (og_clock_offset){time, offset, 0}));
+    OG_PUSH(local->clock_offsets, (og_clock_offset){time, offset, 0});
     return OTF2_CALLBACK_SUCCESS;
 }
 

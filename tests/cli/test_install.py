@@ -76,6 +76,8 @@ def test_release_installs_without_optional_libraries():
     shutil.rmtree(source)
     check_example_of_library((HERE / "first").resolve())
     (HERE / "first").rename("moved")
+    [library] = (HERE / "moved").rglob("libotter-graph.so")
+    assert "parallel_end" in output_of("./example", EXAMPLE, LD_LIBRARY_PATH=str(library.parent))
     command = "moved/bin/otter-graph"
 
     assert "digraph" in output_of(command, EXAMPLE)

@@ -6,6 +6,7 @@ import json
 import math
 import pathlib
 import re
+import shutil
 import subprocess
 from ctypes import byref, c_char_p, c_int64, c_size_t, c_uint64, c_void_p
 
@@ -16,7 +17,7 @@ from tool import COMMAND, EXAMPLE, HERE, IS_SANITIZED, PROJECT, TRACES, run
 
 LIBRARY = pathlib.Path(COMMAND).parent / "src" / "api" / "libotter-graph.so"
 HEADER = PROJECT / "include" / "otter-graph.h"
-OK, UNKNOWN = 0, 2
+OK, UNKNOWN, INTERNAL_ERROR = 0, 2, 7
 EXPORTS = {f"otter_graph_{name}" for name in (
     "choose_view", "close", "close_view", "figure", "list", "message", "number", "open", "rows",
     "text", "to_igraph", "version", "write")}
@@ -41,14 +42,19 @@ def test_only_the_header_is_exported():
     assert [name for name in EXPORTS if name not in manual] == []
 
 
-def test_nothing_is_called_that_prints_or_that_a_failure_would_leak():
-    """To call one of these, give it a wrapper in src/api and take it off this list."""
-    unwrapped = re.compile(
-        r"(__)?(v?f?printf|f?puts|perror|exit|setlocale|strn?dup|v?asprintf|getline|scandir|glob|"
-        r"f(d|mem)?open|fdopendir|mmap|mkstemp|socket|posix_memalign|aligned_alloc)(64)?(_chk)?|"
-        r"igraph_(?!vector_int_init$)(\w+_init\w*|empty|copy|induced_subgraph)")
+def test_nothing_in_the_callers_process_prints_exits_or_jumps():
+    forbidden = re.compile(r"_*(v?f?printf|f?puts|perror|exit|abort|assert_fail|fork|setlocale|"
+                           r"signal|sigaction|(sig)?longjmp|OTF2_\w+)(_chk)?")
     called = {name.split("@")[0] for name in symbols("--undefined-only")}
-    assert "igraph_create" in called and list(filter(unwrapped.fullmatch, called)) == []
+    assert "igraph_create" in called and list(filter(forbidden.fullmatch, called)) == []
+
+
+def test_a_missing_helper_is_a_status(library):
+    alone = ctypes.CDLL(shutil.copy(LIBRARY, HERE.resolve()))
+    alone.otter_graph_message.restype = c_char_p
+    trace = c_void_p()
+    assert alone.otter_graph_open(bytes(EXAMPLE), None, byref(trace)) == INTERNAL_ERROR
+    assert b"cannot run otter-graph-helper" in alone.otter_graph_message()
 
 
 @pytest.mark.parametrize("language", [["cc", "-xc", "-std=c99"], ["c++", "-xc++", "-std=c++11"]])

@@ -6,12 +6,38 @@
 #include "base/text.h"
 #include "unit.h"
 
+#include <errno.h>
 #include <otter-graph.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define OPTIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define IN_OWN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
+#define NESTED "traces/otter-0.2-nested"
+
+#define assert_ok(call) assert_int_equal(call, OTTER_GRAPH_OK)
+#define assert_refused(call, status, words)                                                        \
+    do {                                                                                           \
+        assert_int_equal(call, status);                                                            \
+        assert_non_null(strstr(otter_graph_message(), words));                                     \
+    } while (0)
+
+/* The view keeps its trace open. */
+static inline otter_graph_view *view_of(const char *path, const char *const *options)
+{
+    otter_graph_trace *trace = NULL;
+    otter_graph_view *view = NULL;
+    assert_ok(otter_graph_open(path, OPTIONS("jobs=3"), &trace));
+    assert_ok(otter_graph_choose_view(trace, options, &view));
+    otter_graph_close(trace);
+    return view;
+}
+
+static inline void assert_no_child(void)
+{
+    assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
+}
 
 /* Sets a group of tests up. */
 static inline int find_traces(void **state)

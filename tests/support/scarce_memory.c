@@ -56,9 +56,9 @@ static bool is_in(const code_range *range, uintptr_t address)
     return address >= range->first && address < range->end;
 }
 
-static bool is_refused(uintptr_t caller, size_t bytes)
+static bool is_refused(uintptr_t caller)
 {
-    if (bytes < plan.min_bytes || !is_in(&culprit, caller))
+    if (!is_in(&culprit, caller))
         return false;
     const size_t number = ++counted;
     if (!plan.failing || number < plan.failing || (number > plan.failing && !plan.is_lasting))
@@ -93,7 +93,7 @@ static void forget(const void *block)
 
 EARLY void *malloc(size_t size)
 {
-    if (is_short && is_refused(CALLER, size))
+    if (is_short && is_refused(CALLER))
         return NULL;
     void *block = next_malloc(size);
     if (is_noting)
@@ -103,7 +103,7 @@ EARLY void *malloc(size_t size)
 
 EARLY void *calloc(size_t nmemb, size_t size)
 {
-    if (is_short && is_refused(CALLER, nmemb * size))
+    if (is_short && is_refused(CALLER))
         return NULL;
     void *block = next_calloc(nmemb, size);
     if (is_noting)
@@ -113,7 +113,7 @@ EARLY void *calloc(size_t nmemb, size_t size)
 
 EARLY void *realloc(void *ptr, size_t size)
 {
-    if (is_short && is_refused(CALLER, size))
+    if (is_short && is_refused(CALLER))
         return NULL;
     if (is_noting && ptr)
         forget(ptr);

@@ -10,8 +10,7 @@ extern const bool is_malloc_sanitized;
 typedef struct {
     const char *library; /* part of the name of the one whose allocations count */
     const char *owner;   /* the same for the one whose blocks are noted; NULL for all */
-    size_t min_bytes;    /* of the allocations that count, or fail */
-    size_t failing;      /* which of those fails, from 1; 0 for none */
+    size_t failing;      /* which allocation fails, from 1; 0 for none */
     bool is_lasting;     /* those after it fail too */
 } shortage;
 

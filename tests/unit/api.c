@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "shapes.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <fenv.h>
 #include <locale.h>
@@ -12,26 +11,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
-
-#define NESTED "traces/otter-0.2-nested"
-
-#define assert_ok(call) assert_int_equal(call, OTTER_GRAPH_OK)
-#define assert_refused(call, status, words)                                                        \
-    do {                                                                                           \
-        assert_int_equal(call, status);                                                            \
-        assert_non_null(strstr(otter_graph_message(), words));                                     \
-    } while (0)
-
-/* It keeps its trace. */
-static otter_graph_view *view_of(const char *path, const char *const *options)
-{
-    otter_graph_trace *trace = NULL;
-    otter_graph_view *view = NULL;
-    assert_ok(otter_graph_open(path, OPTIONS("jobs=3"), &trace));
-    assert_ok(otter_graph_choose_view(trace, options, &view));
-    otter_graph_close(trace);
-    return view;
-}
 
 static void a_graph_is_the_callers_own(void **state)
 {
@@ -55,60 +34,137 @@ static void a_graph_is_the_callers_own(void **state)
     igraph_destroy(&second);
 }
 
-/* Graphviz, left to itself, orders frames by the addresses of their names. */
+/* Graphviz, left to itself, orders frames by the addresses of their names. Traces that come and go
+ * leave holes in the helper's heap. */
 static void a_picture_does_not_depend_on_the_heap(void **state)
 {
     (void)state;
     otter_graph_view *view = view_of("traces/record-format-2-mpi", OPTIONS("max-nodes=100"));
     assert_ok(otter_graph_write(view, "svg", "out/first", NULL));
-    static void *blocks[1 << 16];
-    for (uint64_t round = 0; round < 4; round++) {
-        for (size_t i = 0; i < OG_COUNT(blocks); i++)
-            blocks[i] = malloc(24 + i / 2 % 4 * 16);
-        /* Every other block goes, in no order, and leaves a hole of the size of a name. */
-        for (size_t i = 0; i < OG_COUNT(blocks); i++) {
-            void **block = &blocks[og_hash(round, i) % (OG_COUNT(blocks) / 2) * 2];
-            free(*block);
-            *block = NULL;
+    otter_graph_view *others[8] = {0};
+    for (uint64_t round = 0; round < 2 * OG_COUNT(others); round++) {
+        otter_graph_view **other = &others[og_hash(round, 0) % OG_COUNT(others)];
+        otter_graph_close_view(*other);
+        *other = view_of(round % 2 ? NESTED : "traces/scorep-8.4-ompt-mpi-tasks", NULL);
+        if (round % 4 == 3) {
+            assert_ok(otter_graph_write(view, "svg", "out/again", NULL));
+            shell("cmp out/first out/again");
         }
-        assert_ok(otter_graph_write(view, "svg", "out/again", NULL));
-        shell("cmp out/first out/again");
-        for (size_t i = 0; i < OG_COUNT(blocks); i++)
-            free(blocks[i]);
     }
+    for (size_t i = 0; i < OG_COUNT(others); i++)
+        otter_graph_close_view(others[i]);
     otter_graph_close_view(view);
 }
 
-static void packed_traces_close_in_any_order(void **state)
+static void packed_traces_leave_no_files_and_close_in_any_order(void **state)
 {
     (void)state;
     shell("tar cf a.tar -C traces/ otter-0.2-nested && tar cf b.tar -C traces/ otter-0.2-timed");
     otter_graph_view *first = view_of("a.tar", NULL);
     otter_graph_view *second = view_of("b.tar", NULL);
-    assert_int_equal(count_entries("scratch"), 2);
+    assert_int_equal(count_entries("scratch"), 0);
     otter_graph_close_view(first);
-    assert_int_equal(count_entries("scratch"), 1);
     assert_ok(otter_graph_write(second, "perfetto", "out/timeline", NULL));
     otter_graph_close_view(second);
-    assert_int_equal(count_entries("scratch"), 0);
+    assert_no_child();
 }
 
-static void a_trace_is_found_again_from_another_folder_unless_it_is_gone(void **state)
+static void write_results(otter_graph_trace *trace, const char *folder)
+{
+    otter_graph_view *view = NULL;
+    assert_true(mkdir(folder, 0700) == 0 && chdir(folder) == 0);
+    assert_ok(otter_graph_choose_view(trace, NULL, &view));
+    assert_ok(otter_graph_write(view, "html", "report", NULL));
+    assert_ok(otter_graph_write(view, "perfetto", "timeline", NULL));
+    otter_graph_close_view(view);
+    const otter_graph_table *findings = NULL;
+    assert_ok(otter_graph_list(trace, "findings", &findings));
+    assert_true(otter_graph_rows(findings) > 0);
+    const int file = open("findings", O_CREAT | O_WRONLY, 0600);
+    for (size_t row = 0; row < otter_graph_rows(findings); row++)
+        dprintf(file, "%s\n", otter_graph_text(findings, row, "message"));
+    close(file);
+    assert_int_equal(chdir(".."), 0);
+}
+
+static void a_traces_files_may_be_removed_once_it_is_open(void **state)
+{
+    (void)state;
+    shell("cp -r traces/otter-0.2-timed run");
+    otter_graph_trace *traces[2];
+    for (size_t i = 0; i < OG_COUNT(traces); i++)
+        assert_ok(otter_graph_open("run", NULL, &traces[i]));
+    write_results(traces[0], "before");
+    shell("rm -r run");
+    write_results(traces[1], "after");
+    shell("diff -r before after");
+    otter_graph_close(traces[0]);
+    otter_graph_close(traces[1]);
+}
+
+static void paths_start_from_the_present_working_folder(void **state)
 {
     (void)state;
     shell("cp -r " NESTED " run");
     otter_graph_view *view = view_of("run", NULL);
     assert_int_equal(chdir("out"), 0);
-    assert_ok(otter_graph_write(view, "perfetto", "first", NULL));
-    shell("cp ../run/*.def before && ln -s ../run/*.def link");
+    otter_graph_close_view(view_of("../run", NULL));
+    const mode_t mask = umask(077);
+    assert_ok(otter_graph_write(view, "dot", "graph", NULL));
+    umask(mask);
+    shell("test $(stat -c %a graph) = 600 && cp ../run/*.def before && ln -s ../run/*.def link");
     assert_refused(otter_graph_write(view, "dot", "link", NULL), OTTER_GRAPH_BAD_ARGUMENT,
                    "a file of the trace");
-    shell("cmp link before && rm -r ../run");
-    assert_refused(otter_graph_write(view, "perfetto", "second", NULL), OTTER_GRAPH_FILE_ERROR,
-                   "open it again");
-    assert_false(og_may_exist("second"));
-    assert_ok(otter_graph_write(view, "dot", "third", NULL));
+    shell("cmp link before");
     otter_graph_close_view(view);
+}
+
+/* The helper has descriptors with the low numbers too. */
+static void a_path_may_name_any_descriptor_of_the_caller(void **state)
+{
+    (void)state;
+    shell("tar cf a.tar -C traces/ otter-0.2-nested");
+    otter_graph_view *first = view_of(NESTED, NULL);
+    assert_ok(otter_graph_write(first, "json", "expected", NULL));
+    int files[12];
+    for (size_t i = 0; i < OG_COUNT(files); i++) {
+        files[i] = open("a.tar", O_RDONLY | O_CLOEXEC);
+        char *path = og_format("/dev/fd/%d", files[i]);
+        otter_graph_close_view(view_of(path, NULL));
+        free(path);
+    }
+    for (size_t i = 0; i < OG_COUNT(files); i++)
+        close(files[i]);
+    otter_graph_trace *trace = NULL;
+    assert_refused(otter_graph_open("/dev/fd/99", NULL, &trace), OTTER_GRAPH_FILE_ERROR, "no such");
+
+    FILE *from_tar = popen("cat a.tar", "r"); /* NOLINT(cert-env33-c) */
+    const int standard_input = dup(STDIN_FILENO);
+    dup2(fileno(from_tar), STDIN_FILENO);
+    otter_graph_view *piped = view_of("/dev/stdin", NULL);
+    dup2(standard_input, STDIN_FILENO);
+    close(standard_input);
+    pclose(from_tar);
+
+    FILE *to_file = popen("cat >through-pipe", "w"); /* NOLINT(cert-env33-c) */
+    char *path = og_format("/dev/fd/%d", fileno(to_file));
+    assert_ok(otter_graph_write(piped, "json", path, NULL));
+    free(path);
+    assert_int_equal(pclose(to_file), 0);
+
+    shell("echo first >appended");
+    assert_int_equal(fflush(NULL), 0);
+    const int standard_output = dup(STDOUT_FILENO);
+    const int appended = open("appended", O_WRONLY | O_APPEND);
+    dup2(appended, STDOUT_FILENO);
+    const otter_graph_status status = otter_graph_write(piped, "json", "/dev/stdout", NULL);
+    dup2(standard_output, STDOUT_FILENO);
+    close(standard_output);
+    close(appended);
+    assert_ok(status);
+    shell("cmp expected through-pipe && (echo first; cat expected) | cmp - appended");
+    otter_graph_close_view(piped);
+    otter_graph_close_view(first);
 }
 
 static void an_invalid_trace_has_only_its_diagnostics(void **state)
@@ -229,6 +285,11 @@ static void use_everything(void)
 {
     otter_graph_view *view = view_of("traces/otter-0.2-depend", OPTIONS("collapse"));
     assert_ok(otter_graph_write(view, "svg", "out/picture", NULL));
+    igraph_t graph;
+    const igraph_attribute_table_t *table = igraph_set_attribute_table(&igraph_cattribute_table);
+    assert_ok(otter_graph_to_igraph(view, NULL, &graph));
+    igraph_destroy(&graph);
+    igraph_set_attribute_table(table);
     otter_graph_close_view(view);
     /* libotf2 fails on a property whose name has no "::". */
     shell("rm -rf run && cp -r traces/scorep-9.0-ompt-timed run && sed -i s/::/__/ run/*.otf2");
@@ -342,39 +403,6 @@ static void the_callers_locale_and_rounding_change_nothing_and_stay(void **state
     otter_graph_close_view(view);
 }
 
-static enum {
-    WORKS,
-    FAILS,
-    IS_FATAL
-} is_dag_behaviour;
-
-/* Takes the place of igraph's, to act as a bug would. */
-igraph_error_t igraph_is_dag(const igraph_t *graph, igraph_bool_t *res)
-{
-    if (is_dag_behaviour == IS_FATAL)
-        igraph_fatal("a planted bug", "dag.c", 7);
-    if (is_dag_behaviour == FAILS)
-        return IGRAPH_EINTERNAL;
-    __typeof__(igraph_is_dag) *igraphs_own = dlsym(RTLD_NEXT, "igraph_is_dag");
-    return igraphs_own(graph, res);
-}
-
-static void a_bug_is_returned_and_ends_nothing(void **state)
-{
-    (void)state;
-    otter_graph_view *view = view_of(NESTED, OPTIONS("collapse"));
-    is_dag_behaviour = IS_FATAL;
-    assert_refused(otter_graph_write(view, "dot", "out/graph", NULL), OTTER_GRAPH_INTERNAL_ERROR,
-                   "at dag.c:7 (a planted bug)");
-    is_dag_behaviour = FAILS;
-    assert_refused(otter_graph_write(view, "dot", "out/graph", NULL), OTTER_GRAPH_INTERNAL_ERROR,
-                   "internal error; please report");
-    assert_int_equal(count_entries("out"), 0);
-    is_dag_behaviour = WORKS;
-    assert_ok(otter_graph_write(view, "dot", "out/graph", NULL));
-    otter_graph_close_view(view);
-}
-
 typedef struct {
     otter_graph_trace *shared;
     uint64_t shared_span, own_span;
@@ -420,20 +448,20 @@ int main(void)
 {
     igraph_set_attribute_table(&igraph_cattribute_table);
     const struct CMUnitTest tests[] = {
-        /* First, as the library's first call finds where the data are. */
         IN_OWN_FOLDER(libotf2s_handler_keeps_its_data),
         IN_OWN_FOLDER(igraphs_handlers_and_table_stay_the_callers),
         IN_OWN_FOLDER(a_graph_is_the_callers_own),
         IN_OWN_FOLDER(a_picture_does_not_depend_on_the_heap),
-        IN_OWN_FOLDER(packed_traces_close_in_any_order),
-        IN_OWN_FOLDER(a_trace_is_found_again_from_another_folder_unless_it_is_gone),
+        IN_OWN_FOLDER(packed_traces_leave_no_files_and_close_in_any_order),
+        IN_OWN_FOLDER(a_traces_files_may_be_removed_once_it_is_open),
+IN_OWN_FOLDER(paths_start_from_the_present_working_folder),
+IN_OWN_FOLDER(a_path_may_name_any_descriptor_of_the_caller),
         IN_OWN_FOLDER(an_invalid_trace_has_only_its_diagnostics),
         IN_OWN_FOLDER(mistakes_in_opening_name_their_cure),
         IN_OWN_FOLDER(mistakes_in_asking_name_their_cure),
         IN_OWN_FOLDER(nothing_is_printed),
         IN_OWN_FOLDER(a_failed_write_raises_no_signal),
         IN_OWN_FOLDER(the_callers_locale_and_rounding_change_nothing_and_stay),
-        IN_OWN_FOLDER(a_bug_is_returned_and_ends_nothing),
         IN_OWN_FOLDER(threads_may_call_at_once),
     };
     return cmocka_run_group_tests(tests, find_traces, NULL);

@@ -1,7 +1,9 @@
-/* The library when the n-th allocation fails, for many n. OG_TEST_FAILURES sets how many. */
+/* The library when the n-th allocation fails, in the caller's process or in a worker, for many n.
+ * OG_TEST_FAILURES sets how many. */
 #include "api_unit.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "failing_worker.h"
 #include "scarce_memory.h"
 #include "shapes.h"
 
@@ -14,15 +16,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define OURS "libotter-graph"
+#define LIBRARY "libotter-graph"
+#define HELPER "otter-graph-helper"
 
 enum {
-    USUAL_FAILURES = 16,
-    /* libotf2 and libarchive do not survive every failure of less, so the library looks ahead. */
-    LARGE_BYTES = 1 << 16
+    USUAL_FAILURES = 16
 };
-
-static const shortage ours = {.library = OURS};
 
 /* A use of the library from opening to closing, which stops at its first failure. */
 typedef struct {
@@ -120,28 +119,16 @@ static outcome go_through(const use *given)
     return result;
 }
 
-typedef struct {
-    size_t descriptors, temporary_files;
-} holdings;
-
-static size_t threads_at_start;
-
-static holdings count_holdings(void)
+static size_t count_descriptors(void)
 {
-    return (holdings){count_entries("/proc/self/fd"), count_entries("scratch")};
+    return count_entries("/proc/self/fd");
 }
 
-static void assert_holdings(holdings before)
+static void assert_nothing_is_left(size_t descriptors_before)
 {
-    /* The kernel lists a thread for a moment after it has been joined. */
-    for (int i = 0; i < 5000 && count_entries("/proc/self/task") > threads_at_start; i++)
-        usleep(1000);
-    assert_int_equal(count_entries("/proc/self/task"), threads_at_start);
-    const holdings now = count_holdings();
-    assert_int_equal(now.descriptors, before.descriptors);
-    assert_int_equal(now.temporary_files, before.temporary_files);
+    assert_int_equal(count_descriptors(), descriptors_before);
+    assert_int_equal(count_entries("scratch"), 0);
     assert_int_equal(count_entries("out"), 0);
-    assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
 }
 
 static size_t stride_for(size_t allocations)
@@ -158,7 +145,7 @@ static void assert_same(outcome found, outcome expected)
     assert_int_equal(found.digest, expected.digest);
 }
 
-/* For a library that may leak its own memory and descriptors. */
+/* For a library that may leak its own memory. */
 static void try_in_child(bool (*succeeds)(const void *data), const void *data)
 {
     const pid_t child = fork();
@@ -175,6 +162,7 @@ typedef struct {
     const use *given;
     outcome expected;
     shortage planned;
+    size_t spare_bytes; /* under a real limit */
     size_t *refusals; /* shared with children */
 } trial;
 
@@ -208,16 +196,16 @@ static size_t *new_shared_counter(void)
     return counter;
 }
 
-static void fail_allocations(shortage planned, use given)
+static void fail_in_caller(shortage planned, use given)
 {
     /* This one stays open meanwhile, and must come to no harm. */
     otter_graph_trace *other = NULL;
     assert_int_equal(open_on_threads(&given, &other), given.status);
     const outcome expected_of_other = use_open_trace(&given, other);
-    const holdings before = count_holdings();
+    const size_t before = count_descriptors();
 
     begin_shortage(planned);
-    trial each = {&given, go_through(&given), planned, new_shared_counter()};
+    trial each = {&given, go_through(&given), planned, .refusals = new_shared_counter()};
     const size_t allocations = end_shortage();
     count_leaked_blocks();
     assert_int_equal(each.expected.status, given.status);
@@ -230,7 +218,7 @@ static void fail_allocations(shortage planned, use given)
             try_in_child(survives_shortage, &each);
         else
             assert_true(survives_shortage(&each));
-        assert_holdings(before);
+        assert_nothing_is_left(before);
     }
     print_message("%zu of %zu allocations of %s failed in turn\n", tried, allocations,
                   planned.library);
@@ -239,20 +227,74 @@ static void fail_allocations(shortage planned, use given)
     otter_graph_close(other);
 }
 
-/* The same trace must answer in full after each call that has failed. */
+/* Preloads failing_worker.c into the helper that the returned trace starts. */
+static otter_graph_trace *open_with_plan(const use *given, worker_plan **plan)
+{
+    /* A sanitizer's malloc would come before the module's. */
+    if (is_malloc_sanitized)
+        skip();
+    const int file = open("plan", O_CREAT | O_TRUNC | O_RDWR, 0600);
+    assert_int_equal(ftruncate(file, sizeof **plan), 0);
+    *plan = mmap(NULL, sizeof **plan, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    assert_true(*plan != MAP_FAILED);
+    close(file);
+    setenv(WORKER_PLAN_VARIABLE, "plan", true);
+    setenv("LD_PRELOAD", OG_FAILING_WORKER, true);
+    otter_graph_trace *trace = NULL;
+    const otter_graph_status status = open_on_threads(given, &trace);
+    unsetenv("LD_PRELOAD");
+    assert_int_equal(status, given->status);
+    return trace;
+}
+
+static void fail_in_workers(const char *library, use given)
+{
+    /* This one shares the helper meanwhile, and must come to no harm. */
+    worker_plan *plan = NULL;
+    otter_graph_trace *other = open_with_plan(&given, &plan);
+    const outcome expected_of_other = use_open_trace(&given, other);
+    const size_t before = count_descriptors();
+
+    (void)snprintf(plan->library, sizeof plan->library, "%s", library);
+    size_t refusals = 0;
+    const trial each = {&given, go_through(&given), .refusals = &refusals};
+    const size_t allocations = plan->counted;
+    assert_int_equal(each.expected.status, given.status);
+
+    size_t tried = 0;
+    for (size_t n = 1; n <= allocations; n += stride_for(allocations), tried++) {
+        plan->counted = 0;
+        plan->failing = n;
+        plan->is_lasting = tried % 2;
+        const outcome found = go_through(&given);
+        if (!is_sound(&each, found))
+            fail_msg("allocation %zu of %s: status %d, %s", n, library, found.status,
+                     otter_graph_message());
+        assert_nothing_is_left(before);
+    }
+    print_message("%zu of %zu allocations of %s failed in turn\n", tried, allocations, library);
+    assert_true(refusals > tried / 2);
+    plan->failing = 0;
+    assert_same(use_open_trace(&given, other), expected_of_other);
+    otter_graph_close(other);
+    assert_no_child();
+}
+
+/* The same trace must answer in full after each call that has failed, though its files are gone. */
 static void a_handle_outlives_its_failures(void **state)
 {
     (void)state;
-    const use given = {"traces/otter-0.2-timed", OPTIONS("depth=1"), .seeks_findings = true};
-    otter_graph_trace *trace = NULL;
-    assert_int_equal(open_on_threads(&given, &trace), OTTER_GRAPH_OK);
-    const outcome expected = use_open_trace(&given, trace);
-    otter_graph_close(trace);
-    assert_int_equal(open_on_threads(&given, &trace), OTTER_GRAPH_OK);
+    shell("cp -r traces/otter-0.2-timed run");
+    const use given = {"run", OPTIONS("depth=1"), .seeks_findings = true};
+    const outcome expected = go_through(&given);
+    worker_plan *plan = NULL;
+    otter_graph_trace *trace = open_with_plan(&given, &plan);
+    shell("rm -r run");
     outcome found = {.status = OTTER_GRAPH_OUT_OF_MEMORY};
     size_t tried = 0;
     for (size_t n = 1; found.status == OTTER_GRAPH_OUT_OF_MEMORY; n += n / 8 + 1, tried++) {
-        begin_shortage((shortage){OURS, .failing = n, .is_lasting = true});
+        *plan = (worker_plan){HELPER, .failing = n, .is_lasting = true};
+        begin_shortage((shortage){LIBRARY, .failing = tried % 2 * n, .is_lasting = true});
         found = use_open_trace(&given, trace);
         end_shortage();
         count_leaked_blocks();
@@ -260,11 +302,25 @@ static void a_handle_outlives_its_failures(void **state)
             assert_non_null(strstr(otter_graph_message(), "out of memory"));
     }
     assert_true(tried > 20);
+    assert_ok(add_table(&found.digest, trace, "diagnostics"));
     assert_same(found, expected);
     otter_graph_close(trace);
 }
 
-/* Takes all that the limit and the heap allow, and gives `min_bytes` back. */
+static void a_bug_is_returned_and_ends_nothing(void **state)
+{
+    (void)state;
+    worker_plan *plan = NULL;
+    otter_graph_trace *trace = open_with_plan(&(use){.path = NESTED}, &plan);
+    uint64_t span = 0;
+    *plan = (worker_plan){HELPER, .failing = 9, .is_bug = true};
+    assert_refused(otter_graph_figure(trace, "span_ns", &span), OTTER_GRAPH_INTERNAL_ERROR,
+                   "internal error (" PLANTED_BUG "); please report");
+    assert_ok(otter_graph_figure(trace, "span_ns", &span));
+    otter_graph_close(trace);
+}
+
+/* Takes all that the limit and the heap allow, and gives `spare_bytes` back. */
 static bool survives_limit(const void *data)
 {
     const trial *self = data;
@@ -274,7 +330,7 @@ static bool survives_limit(const void *data)
         return false;
     close(file);
     struct rlimit limit = {strtoul(text, NULL, 10) * (size_t)getpagesize(), RLIM_INFINITY};
-    limit.rlim_max = limit.rlim_cur + self->planned.min_bytes;
+    limit.rlim_max = limit.rlim_cur + self->spare_bytes;
     if (setrlimit(RLIMIT_AS, &limit) != 0)
         return false;
     static void *volatile ballast;
@@ -287,17 +343,17 @@ static bool survives_limit(const void *data)
 static void reading_and_folding_give_all_back(void **state)
 {
     (void)state;
-    fail_allocations(ours, (use){"traces/otter-0.2-depend", .view = OPTIONS("collapse")});
-    fail_allocations(ours,
+    fail_in_workers(HELPER, (use){"traces/otter-0.2-depend", .view = OPTIONS("collapse")});
+    fail_in_workers(HELPER,
                      (use){"traces/scorep-8.4-ompt-mpi-tasks", .view = OPTIONS("max-nodes=20")});
 }
 
 static void findings_give_all_back(void **state)
 {
     (void)state;
-    fail_allocations(ours,
+    fail_in_workers(HELPER,
                      (use){"traces/record-format-2-mpi", .format = "json", .seeks_findings = true});
-    fail_allocations(ours,
+    fail_in_workers(HELPER,
                      (use){"traces/otter-0.2-timed", .format = "perfetto", .seeks_findings = true});
 }
 
@@ -306,21 +362,21 @@ static void threads_of_a_large_trace_all_stop(void **state)
 {
     (void)state;
     assert_true(write_shape("fan", 9000, "large"));
-    fail_allocations(ours, (use){"large", .format = "dot"});
+    fail_in_workers(HELPER, (use){"large", .format = "dot"});
 }
 
 static void a_packed_trace_leaves_no_folder(void **state)
 {
     (void)state;
     shell("tar czf packed.tgz -C traces/ scorep-9.0-ompt-timed");
-    fail_allocations(ours, (use){"packed.tgz", .view = OPTIONS("view=tree")});
+    fail_in_workers(HELPER, (use){"packed.tgz", .view = OPTIONS("view=tree")});
 }
 
 static void a_damaged_trace_leaves_no_folder(void **state)
 {
     (void)state;
     shell("cp -r traces/otter-0.2-nested damaged && rm damaged/*.otf2");
-    fail_allocations(ours, (use){"damaged", .status = OTTER_GRAPH_INVALID_TRACE});
+    fail_in_workers(HELPER, (use){"damaged", .status = OTTER_GRAPH_INVALID_TRACE});
 }
 
 static void a_recording_is_finished_or_left_alone(void **state)
@@ -329,21 +385,29 @@ static void a_recording_is_finished_or_left_alone(void **state)
     if (!OG_HAS_LIBDW)
         skip();
     shell("tar cf journal.tar -C traces/../recordings format-2-journal");
-    fail_allocations(ours, (use){"journal.tar", .format = "dot"});
+    fail_in_workers(HELPER, (use){"journal.tar", .format = "dot"});
 }
 
 static void drawing_leaves_no_child(void **state)
 {
     (void)state;
-    fail_allocations(ours, (use){"traces/otter-0.2-nested", .format = "graphmlz"});
-    fail_allocations(ours, (use){"traces/otter-0.2-nested", .format = "html"});
+    fail_in_workers(HELPER, (use){"traces/otter-0.2-nested", .format = "graphmlz"});
+    fail_in_workers(HELPER, (use){"traces/otter-0.2-nested", .format = "html"});
 }
 
-static void igraph_may_run_out(void **state)
+static void the_callers_process_may_run_out(void **state)
 {
     (void)state;
-    fail_allocations((shortage){"libigraph", .owner = OURS},
-                     (use){"traces/otter-0.2-depend", .view = OPTIONS("collapse")});
+    const use graph = {"traces/otter-0.2-timed", OPTIONS("collapse"), .seeks_findings = true};
+    fail_in_caller((shortage){.library = LIBRARY}, graph);
+    fail_in_caller((shortage){.library = LIBRARY}, (use){NESTED, .format = "json"});
+    fail_in_caller((shortage){"libigraph", .owner = LIBRARY}, graph);
+}
+
+static void igraph_may_run_out_in_a_worker(void **state)
+{
+    (void)state;
+    fail_in_workers("libigraph", (use){"traces/otter-0.2-depend", .view = OPTIONS("collapse")});
 }
 
 /* Debian has its own name for it. */
@@ -357,7 +421,7 @@ static const char *name_of_libotf2(void)
 static void libotf2_may_run_out(void **state)
 {
     (void)state;
-    fail_allocations((shortage){name_of_libotf2(), OURS, .min_bytes = LARGE_BYTES},
+    fail_in_workers(name_of_libotf2(),
                      (use){"traces/scorep-8.4-ompt-mpi-tasks", .format = "json"});
 }
 
@@ -365,13 +429,11 @@ static void decompressors_and_libc_may_run_out(void **state)
 {
     (void)state;
     shell("tar czf packed.tgz -C traces/ scorep-9.0-ompt-timed");
-    fail_allocations((shortage){.library = "libz."}, (use){"packed.tgz", .format = "graphmlz"});
-    /* A sanitizer starts each thread with a function of libc that allocates. */
-    if (!is_malloc_sanitized)
-        fail_allocations((shortage){"libc.", .owner = OURS}, (use){"packed.tgz", .format = "json"});
+    fail_in_workers("libz.", (use){"packed.tgz", .format = "graphmlz"});
+    fail_in_workers("libc.", (use){"packed.tgz", .format = "json"});
+    fail_in_workers("libarchive", (use){"packed.tgz", .format = "json"});
     shell("tar cJf packed.txz -C traces/ scorep-9.0-ompt-timed");
-    fail_allocations((shortage){"liblzma", OURS, .min_bytes = LARGE_BYTES},
-                     (use){"packed.txz", .format = "json"});
+    fail_in_workers("liblzma", (use){"packed.txz", .format = "json"});
 }
 
 /* As under "ulimit -v", where the allocation that fails may be any library's. */
@@ -383,20 +445,19 @@ static void a_real_limit_ends_nothing(void **state)
     shell("tar cJf packed.txz -C traces/ scorep-9.0-ompt-timed");
     const use given = {"packed.txz", OPTIONS("collapse"), .seeks_findings = true};
     trial each = {&given, go_through(&given), .refusals = new_shared_counter()};
-    const holdings before = count_holdings();
+    const size_t before = count_descriptors();
     size_t tried = 0;
-    const size_t enough = 32 << 20;
+    const size_t enough = 256 << 20;
     for (size_t room = 0; room < enough; room += stride_for(enough), tried++) {
-        each.planned.min_bytes = room;
+        each.spare_bytes = room;
         try_in_child(survives_limit, &each);
-        assert_holdings(before);
+        assert_nothing_is_left(before);
     }
     assert_in_range(*each.refusals, 1, tried - 1);
 }
 
 int main(int argc, char **argv)
 {
-    threads_at_start = count_entries("/proc/self/task");
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     igraph_set_attribute_table(&igraph_cattribute_table);
@@ -410,7 +471,9 @@ int main(int argc, char **argv)
         IN_OWN_FOLDER(drawing_leaves_no_child),
         IN_OWN_FOLDER(a_handle_outlives_its_failures),
         IN_OWN_FOLDER(a_real_limit_ends_nothing),
-        IN_OWN_FOLDER(igraph_may_run_out),
+        IN_OWN_FOLDER(a_bug_is_returned_and_ends_nothing),
+IN_OWN_FOLDER(the_callers_process_may_run_out),
+IN_OWN_FOLDER(igraph_may_run_out_in_a_worker),
         IN_OWN_FOLDER(libotf2_may_run_out),
         IN_OWN_FOLDER(decompressors_and_libc_may_run_out),
     };

@@ -85,8 +85,10 @@ bool og_may_exist(const char *path)
 int og_list_folder(const char *path, og_strings *names)
 {
     DIR *folder = opendir(path);
-    if (!folder)
+    if (!folder) {
+        og_check_for_lack_of_memory();
         return errno;
+    }
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
         const char *name = entry->d_name;
         /* macOS packs a "._NAME" beside every file. */

@@ -2,35 +2,34 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
 /* A list, newest first, because a signal handler must find it whole at any moment. */
-struct og_noted_path {
-    og_noted_path *older;
+typedef struct noted_path {
+    struct noted_path *older;
     char *path;
-};
+} noted_path;
 
-static og_noted_path *_Atomic newest;
-static const og_noted_path *newest_inherited;
+static noted_path *_Atomic newest;
+static const noted_path *newest_inherited;
 static size_t noted_count;
 
-static og_noted_path *new_note(const char *path)
+static noted_path *new_note(const char *path)
 {
-    og_noted_path *noted = og_alloc(1, sizeof *noted);
+    noted_path *noted = og_alloc(1, sizeof *noted);
     noted->path = og_copy(path);
     return noted;
 }
 
-static void add_note(og_noted_path *noted)
+static void add_note(noted_path *noted)
 {
     noted->older = newest;
     newest = noted;
     noted_count++;
 }
 
-static void free_note(og_noted_path *noted)
+static void free_note(noted_path *noted)
 {
     free(noted->path);
     free(noted);
@@ -52,7 +51,7 @@ char *og_scratch_folder(void)
     char *path = og_format("%s/otter-graph-XXXXXX", og_temporary_folder());
     /* The name is known only once the folder exists, so neither a signal nor a lack of memory may
      * come in between. */
-    og_noted_path *noted = new_note(path);
+    noted_path *noted = new_note(path);
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
@@ -85,32 +84,16 @@ static void remove_path(const char *path)
 void og_scratch_remove(size_t mark)
 {
     for (; noted_count > mark; noted_count--) {
-        og_noted_path *noted = newest;
+        noted_path *noted = newest;
         remove_path(noted->path);
         newest = noted->older;
         free_note(noted);
     }
 }
 
-og_noted_path *og_scratch_take(void)
-{
-    noted_count = 0;
-    return atomic_exchange(&newest, NULL);
-}
-
-void og_scratch_remove_taken(og_noted_path *taken)
-{
-    while (taken) {
-        og_noted_path *older = taken->older;
-        remove_path(taken->path);
-        free_note(taken);
-        taken = older;
-    }
-}
-
 void og_scratch_remove_at_exit(void)
 {
-    for (const og_noted_path *noted = newest; noted != newest_inherited; noted = noted->older)
+    for (const noted_path *noted = newest; noted != newest_inherited; noted = noted->older)
         remove_path(noted->path);
 }
 

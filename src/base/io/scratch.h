@@ -14,11 +14,6 @@ char *og_scratch_folder(void);
 /* The number of noted paths: og_scratch_remove(mark) removes those noted since. */
 size_t og_scratch_mark(void);
 void og_scratch_remove(size_t mark);
-/* For paths that do not go in the reverse order of their coming: takes all off the list, and
- * removes them later. */
-typedef struct og_noted_path og_noted_path;
-og_noted_path *og_scratch_take(void);
-void og_scratch_remove_taken(og_noted_path *taken);
 
 /* Removes every noted path. Safe in a signal handler. */
 void og_scratch_remove_at_exit(void);
