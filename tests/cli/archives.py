@@ -6,6 +6,8 @@ import otf2
 from otf2 import CollectiveOp, GroupType, LocationType, Paradigm, ParameterType, RegionRole, Type
 
 MS = 1_000_000
+APEX = "APEX version 1.2.0\nBuilt on: a day"
+HIGH = 1 << 63
 
 
 class Archive:
@@ -78,6 +80,44 @@ def written_by(creator, folder="trace"):
     with otf2.writer.open(folder, timer_resolution=1000 * MS) as writer:
         writer.creator = creator
         yield Archive(writer)
+
+
+def run_slice(thread, begin, end, name, guid, parent, leaves_as=None):
+    ids = {"GUID": guid, "Parent GUID": parent}
+    thread.enter(begin, name, ids)
+    thread.leave(end, leaves_as or name, ids)
+
+
+def write_apex_run(folder="trace"):
+    with written_by(APEX, folder) as out:
+        idle, first, second = (out.location(f"thread {i}") for i in range(3))
+        idle.events.mpi_send(5 * MS, 0, out.comm_of(idle), 0, 8)
+        run_slice(first, 0, 10, "hpx_main", 1, 0)
+        run_slice(second, 4, 24, "step_1", HIGH + 2, 1, leaves_as="action")
+        run_slice(first, 30, 35, "step_2", HIGH + 4, HIGH + 2)
+        run_slice(second, 30, 33, "hpx_main", 1, 0)
+        run_slice(second, 38, 40, "parcel", 6, 999)
+
+
+@contextlib.contextmanager
+def gpu_run(length, streams=1, creator="Score-P 8.4", folder="trace"):
+    """Yields the host and the streams."""
+    with written_by(creator, folder) as out:
+        host = out.location("Master thread")
+        devices = [out.stream(f"CUDA[0:{i}]") for i in range(streams)]
+        host.window = out.define.rma_win("", out.comm_of(host, *devices, paradigm=Paradigm.CUDA))
+        host.enter(0, "main")
+        yield host, *devices
+        host.leave(length, "main")
+
+
+def write_gpu_run(folder="trace"):
+    with gpu_run(100, folder=folder) as (host, stream):
+        host.call(10, 11, "cuLaunchKernel", stream)
+        host.call(11, 12, "cuLaunchKernel", stream)
+        stream.call(10, 40, "halo_173_gpu")
+        stream.call(40, 90, "halo_245_gpu")
+        host.call(20, 90, "cuStreamSynchronize", stream)
 
 
 def write_ranks(programs, has_lines=True, folder="trace"):

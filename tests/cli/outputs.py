@@ -1,6 +1,6 @@
-"""What otter-graph writes for a trace, in a form that the order of edges and pixels do not change.
+"""outputs.py OLD NEW TRACE... runs two builds of otter-graph, and shows where their outputs differ.
 
-outputs.py OLD NEW TRACE... shows where two builds differ.
+It ignores the order of edges, and Graphviz's coordinates. OG_COMMANDS=REGEX picks the commands.
 """
 import concurrent.futures
 import difflib
@@ -21,10 +21,8 @@ REPORTS = ["validate -v", "validate -v --format json", "validate --format junit"
 FORMATS = ["-T dot", "-T dot --color work", "-T dot --color construct", "-T graphml",
            "-T graphml --plain", "-T graphml --groups", "-T graphmlz", "-T json", "-T perfetto",
            "-T perfetto --task 5", "-T svg --max-nodes 30", "-T png --max-nodes 20",
-           "-T pdf --max-nodes 20", "-T html"]
+           "-T pdf --max-nodes 20", "-T html", "-T svg", "-T svg --view tree"]
 COMMANDS = REPORTS + FORMATS + [f"-T dot {view}" for view in VIEWS]
-# What fits a page depends on the fonts and on Graphviz's version.
-COMMANDS_FOR_ONE_MACHINE = ["-T svg", "-T svg --view tree"]
 
 
 def sort_matching(lines, pattern):
@@ -56,18 +54,20 @@ def perfetto_lines(text):
     return sorted(lines) + sorted(map(json.dumps, arrows.values()))
 
 
-def report_lines(text, on_one_machine):
-    data = json.loads(re.search(r'type="application/json"[^>]*>(.*?)</script>', text, re.S)[1])
+def report_data(text):
+    return json.loads(re.search(r'type="application/json"[^>]*>(.*?)</script>', text, re.S)[1])
+
+
+def report_lines(text):
+    data = report_data(text)
     lines = []
     for picture in data.pop("levels"):
-        if picture["name"] != "One page" or on_one_machine:
-            lines += [picture["name"], json.dumps(picture.get("contents")),
-                      *node_link_lines(picture),
-                      *svg_lines(picture["svg"] or "")]
+        lines += [picture["name"], json.dumps(picture.get("contents")), *node_link_lines(picture),
+                  *svg_lines(picture["svg"] or "")]
     return lines + json.dumps(data, indent=0).splitlines()
 
 
-def lines_of(command, output, on_one_machine):
+def lines_of(command, output):
     kind = command.split()[1] if command.startswith("-T") and output else "text"
     if kind in ("png", "pdf"):
         return [output[1:4].decode()]
@@ -83,21 +83,21 @@ def lines_of(command, output, on_one_machine):
     if kind == "svg":
         return svg_lines(text)
     if kind == "html":
-        return report_lines(text, on_one_machine)
+        return report_lines(text)
     return text.splitlines()
 
 
-def outcome(program, trace, command, on_one_machine=False):
+def outcome(program, trace, command):
     """The exit status and messages, and the output, each as lines."""
     recover = "" if command.startswith("validate") else "--recover"
     done = subprocess.run(["sh", "-c", f'exec "$0" {command} {recover} "$1"', program, trace.name],
                           cwd=trace.parent, capture_output=True, timeout=600)
     messages = [f"exit {done.returncode}", *done.stderr.decode().splitlines()]
-    return messages, lines_of(command, done.stdout, on_one_machine)
+    return messages, lines_of(command, done.stdout)
 
 
 def differences(old, new, trace, command):
-    sides = [sum(outcome(program, trace, command, True), []) for program in (old, new)]
+    sides = [sum(outcome(program, trace, command), []) for program in (old, new)]
     if sides[0] == sides[1]:
         return []
     if len(sides[0]) > 20000:
@@ -108,7 +108,7 @@ def differences(old, new, trace, command):
 def main():
     old, new, *traces = (pathlib.Path(word).resolve() for word in sys.argv[1:])
     wanted = os.environ.get("OG_COMMANDS", "")
-    cases = [(trace, command) for trace in traces for command in COMMANDS + COMMANDS_FOR_ONE_MACHINE
+    cases = [(trace, command) for trace in traces for command in COMMANDS
              if re.search(wanted, command)]
     different = 0
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:

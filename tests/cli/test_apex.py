@@ -5,11 +5,8 @@ import random
 import networkx
 import pytest
 
-from archives import MS, written_by
+from archives import APEX, HIGH, MS, run_slice, write_apex_run, written_by
 from tool import HERE, graph_of, nodes, run
-
-APEX = "APEX version 1.2.0\nBuilt on: a day"
-HIGH = 1 << 63
 
 
 def stats(*options):
@@ -20,22 +17,9 @@ def rows():
     return {row["name"]: (row["count"], row["work_ns"] // MS) for row in stats()["constructs"]}
 
 
-def run_slice(thread, begin, end, name, guid, parent, leaves_as=None):
-    ids = {"GUID": guid, "Parent GUID": parent}
-    thread.enter(begin, name, ids)
-    thread.leave(end, leaves_as or name, ids)
-
-
 @pytest.fixture
 def hpx():
-    with written_by(APEX) as out:
-        idle, first, second = (out.location(f"thread {i}") for i in range(3))
-        idle.events.mpi_send(5 * MS, 0, out.comm_of(idle), 0, 8)
-        run_slice(first, 0, 10, "hpx_main", 1, 0)
-        run_slice(second, 4, 24, "step_1", HIGH + 2, 1, leaves_as="action")
-        run_slice(first, 30, 35, "step_2", HIGH + 4, HIGH + 2)
-        run_slice(second, 30, 33, "hpx_main", 1, 0)
-        run_slice(second, 38, 40, "parcel", 6, 999)
+    write_apex_run()
 
 
 def test_tasks_have_their_parents_and_all_their_slices(hpx):

@@ -1,26 +1,12 @@
 """Streams of kernels and copies, and the calls that launch them and wait for them."""
-import contextlib
 import json
 import random
 
 import networkx
 import pytest
-from otf2 import Paradigm
 
-from archives import MS, written_by
+from archives import MS, gpu_run, write_gpu_run
 from tool import HERE, graph_of, nodes, run
-
-
-@contextlib.contextmanager
-def gpu_run(length, streams=1, creator="Score-P 8.4"):
-    """Yields the host and the streams."""
-    with written_by(creator) as out:
-        host = out.location("Master thread")
-        devices = [out.stream(f"CUDA[0:{i}]") for i in range(streams)]
-        host.window = out.define.rma_win("", out.comm_of(host, *devices, paradigm=Paradigm.CUDA))
-        host.enter(0, "main")
-        yield host, *devices
-        host.leave(length, "main")
 
 
 def stats(*options):
@@ -34,12 +20,7 @@ def figures(*options):
 
 @pytest.fixture
 def two_kernels():
-    with gpu_run(100) as (host, stream):
-        host.call(10, 11, "cuLaunchKernel", stream)
-        host.call(11, 12, "cuLaunchKernel", stream)
-        stream.call(10, 40, "halo_173_gpu")
-        stream.call(40, 90, "halo_245_gpu")
-        host.call(20, 90, "cuStreamSynchronize", stream)
+    write_gpu_run()
 
 
 def test_device_time_stands_apart(two_kernels):
