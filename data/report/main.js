@@ -1,7 +1,6 @@
 // Shows the data that otter-graph has put into the page.
 //
-// The build joins the modules in the order of data/report/meson.build, and drops their imports. So
-// an import takes one line and renames nothing, and no two modules declare the same name.
+// After a change to any module, run scripts/bundle-report.
 /** @import {Data, Query} from "./types.js" */
 import { showCharts } from "./charts.js";
 import { byId, hide } from "./dom.js";

@@ -1,40 +1,7 @@
-# A page that opens from disk cannot import files, so the modules become one.
-# Each comes after those that it imports.
-report_script = custom_target('report-script',
-  input: files(
-    'dom.js',
-    'words.js',
-    'camera.js',
-    'gestures.js',
-    'paths.js',
-    'pane.js',
-    'keys.js',
-    'details.js',
-    'queries.js',
-    'controls.js',
-    'graph.js',
-    'server.js',
-    'places.js',
-    'code.js',
-    'opening.js',
-    'finder.js',
-    'explorer.js',
-    'findings.js',
-    'ranks.js',
-    'tables.js',
-    'plot.js',
-    'threads.js',
-    'thread_zoom.js',
-    'charts.js',
-    'main.js',
-  ),
-  output: 'report.js',
-  command: [find_program('sed'), '/^import /d', '@INPUT@'],
-  capture: true,
-)
-
+# bundle/report.js is made from the modules here by scripts/bundle-report, and committed. A test
+# holds it to them.
 report_page = custom_target('report-page',
-  input: [files('report.css', 'report.html'), report_script],
+  input: files('report.css', 'report.html', 'bundle/report.js'),
   output: 'report_page.c',
   command: [find_program('../../scripts/embed'), '@INPUT@'],
   capture: true,

@@ -1,0 +1,1487 @@
+// Made by scripts/bundle-report from the modules in data/report. Do not edit.
+
+// dom.js
+var byId = (id) => (
+  /** @type {HTMLInputElement} */
+  document.getElementById(id)
+);
+function add(parent, tag, text = "", attributes = {}) {
+  const space = tag === "svg" ? "http://www.w3.org/2000/svg" : parent.namespaceURI;
+  const child = parent.appendChild(document.createElementNS(space, tag));
+  child.textContent = text;
+  for (const [name, value] of Object.entries(attributes))
+    child.setAttribute(name, `${value}`);
+  return child;
+}
+function addButton(parent, text, action) {
+  const button = add(parent, "button", text);
+  button.addEventListener("click", action);
+  return button;
+}
+function hide(selector) {
+  for (const each of document.querySelectorAll(selector))
+    each.setAttribute("hidden", "");
+}
+
+// words.js
+function duration(ns) {
+  const unit = Math.max(0, Math.min(3, Math.floor(Math.log10(ns * 1.0005) / 3)));
+  return `${Number(ns.toPrecision(3)) / 1e3 ** unit} ${["ns", "µs", "ms", "s"][unit]}`;
+}
+var count = (number) => number.toLocaleString("en");
+var counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+var percent = (share) => `${Math.round(share * 100)}%`;
+function processName(stats, process) {
+  const rank = stats.processes[process]?.rank;
+  return rank === void 0 ? `process ${process}` : `rank ${rank}`;
+}
+
+// plot.js
+function timeTicks({ from_ns, to_ns }) {
+  return [0, 0.25, 0.5, 0.75, 1].map((at) => [at, (from_ns ? "+" : "") + duration(at * (to_ns - from_ns))]);
+}
+var valueAt = (series, at) => series[Math.floor(at * series.length)];
+var Plot = class {
+  /** Replaces the figure's chart. @param {Element} figure */
+  constructor(figure, height = 190, margin = 60) {
+    const width = Math.max(figure.clientWidth, 240);
+    figure.querySelector("svg")?.remove();
+    const label = figure.querySelector("figcaption")?.textContent?.trim() ?? "";
+    this.svg = add(figure, "svg", "", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label });
+    this.height = height;
+    this.left = Math.min(margin, width / 2);
+    this.width = width - this.left - 32;
+    this.top = 1;
+  }
+  /** @param {number} at from 0 to 1 */
+  x(at) {
+    return this.left + at * this.width;
+  }
+  /** @param {number} value from 0 to `top` */
+  y(value) {
+    return this.height - 24 - value / this.top * (this.height - 34);
+  }
+  /** Sets `top` to a round number, and draws the grid. @param {number} maximum */
+  addScale(maximum) {
+    const power = 10 ** Math.floor(Math.log10(Math.max(maximum / 4, 1)));
+    const step = power * ([1, 2, 5].find((each) => each * power * 4 >= maximum) ?? 10);
+    this.top = Math.max(1, Math.ceil(maximum / step)) * step;
+    for (let value = 0; value <= this.top; value += step) {
+      const y = this.y(value);
+      add(this.svg, "line", "", { x1: this.x(0), x2: this.x(1), y1: y, y2: y, class: "grid" });
+      this.addLabel(count(value), y + 4);
+    }
+  }
+  /** @param {string} text @param {number} y */
+  addLabel(text, y) {
+    add(this.svg, "text", text, { x: this.x(0) - 8, y, "text-anchor": "end" });
+  }
+  /** Leaves out as many as there is no room for. @param {[number, string][]} ticks evenly spaced */
+  addTicks(ticks) {
+    const room = 7 * Math.max(...ticks.map(([, text]) => text.length)) + 12;
+    const stride = Math.ceil((ticks.length - 1) * room / this.width) || 1;
+    for (const [at, text] of ticks.filter((_, i) => i % stride === 0)) {
+      add(this.svg, "text", text, { x: this.x(at), y: this.height - 6, "text-anchor": "middle" });
+    }
+  }
+  /** @param {number[]} series @param {(value: number) => number} y @param {string} kind */
+  addSteps(series, y, kind) {
+    const steps = series.map((value, i) => `V${y(value)}H${this.x((i + 1) / series.length)}`);
+    add(this.svg, "path", "", { d: `M${this.x(0)} ${y(0)}${steps.join("")}V${y(0)}Z`, class: kind });
+  }
+  /** Where the pointer is: its share of the axis, and its height. @param {MouseEvent} event */
+  locate(event) {
+    const toChart = (
+      /** @type {SVGSVGElement} */
+      this.svg.getScreenCTM()?.inverse()
+    );
+    const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(toChart);
+    return { at: Math.max(0, Math.min((point.x - this.left) / this.width, 0.9999)), y: point.y };
+  }
+  /** Shows the values under the pointer. @param {(at: number, y: number) => string} describe */
+  addReadout(describe) {
+    const [svg, readout] = [
+      /** @type {SVGSVGElement} */
+      this.svg,
+      byId("readout")
+    ];
+    svg.onpointermove = svg.onpointerdown = (event) => {
+      const { at, y } = this.locate(event);
+      readout.textContent = describe(at, y);
+      readout.hidden = false;
+      readout.style.left = "0";
+      const rightmost = document.documentElement.clientWidth - readout.offsetWidth - 4;
+      readout.style.left = `${scrollX + Math.max(0, Math.min(event.clientX + 12, rightmost))}px`;
+      readout.style.top = `${event.pageY - readout.offsetHeight - 12}px`;
+    };
+    svg.onpointerleave = (event) => {
+      readout.hidden = event.pointerType !== "touch";
+    };
+    svg.onpointercancel = () => {
+      readout.hidden = true;
+    };
+  }
+};
+
+// charts.js
+function plotOverTime(data, name) {
+  const series = data[name].map((hundredths) => hundredths / 100);
+  const plot = new Plot(byId(name));
+  plot.addScale(Math.max(...series));
+  plot.addTicks(timeTicks({ from_ns: 0, to_ns: data.stats.elapsed_ns }));
+  plot.addSteps(series, (value) => plot.y(value), "work");
+  plot.addReadout((at) => `At ${duration(Math.round(at * data.stats.elapsed_ns))}: ${counted(valueAt(series, at), "task")} ${name}`);
+}
+function plotSpeedup(data) {
+  const points = data.stats.predicted;
+  const maxCores = points[points.length - 1].cores;
+  const placeOf = (cores) => Math.log2(cores) / Math.log2(maxCores);
+  const plot = new Plot(byId("speedup"));
+  plot.addScale(Math.max(...points.map((each) => each.speedup)));
+  plot.addTicks(points.map((each) => [placeOf(each.cores), `${each.cores}`]));
+  const point = (cores, speedup) => `${plot.x(placeOf(cores))},${plot.y(speedup)}`;
+  const ideal = [...Array(33).keys()].map((i) => Math.min(plot.top, maxCores) ** (i / 32));
+  add(plot.svg, "polyline", "", { points: ideal.map((each) => point(each, each)).join(" "), class: "ideal" });
+  add(
+    plot.svg,
+    "polyline",
+    "",
+    { points: points.map((each) => point(each.cores, each.speedup)).join(" "), class: "line" }
+  );
+  plot.addReadout((at) => {
+    const { cores, speedup } = points[Math.round(at * (points.length - 1))];
+    const each = data.process_count > 1 ? " for each process" : "";
+    return `${counted(cores, "core")}${each}: a speed-up of at most ${speedup.toFixed(2)}`;
+  });
+}
+function plotLengths({ lengths }) {
+  const used = [...lengths.keys()].filter((i) => lengths[i]);
+  const first = used[0];
+  const counts = lengths.slice(first, used[used.length - 1] + 1);
+  const edge = (i) => duration(2 ** (first + i));
+  const plot = new Plot(byId("lengths"));
+  plot.addScale(Math.max(...counts));
+  plot.addTicks([...Array(counts.length + 1).keys()].map((i) => [i / counts.length, edge(i)]));
+  counts.forEach((tasks, i) => {
+    const height = Math.max(plot.y(0) - plot.y(tasks), tasks ? 1.5 : 0);
+    add(plot.svg, "rect", "", {
+      x: plot.x(i / counts.length) + 1,
+      y: plot.y(0) - height,
+      height,
+      width: plot.width / counts.length - 2,
+      class: "work"
+    });
+  });
+  plot.addReadout((at) => {
+    const i = Math.floor(at * counts.length);
+    return `${counted(counts[i], "task")} of ${edge(i)} to ${edge(i + 1)}`;
+  });
+}
+function showCharts(data, drawThreads) {
+  if (!data.stats.streams)
+    hide("#stream-key");
+  if (data.stats.lacks_waits)
+    hide("#ready, #speedup");
+  if (data.has_one_thread_each)
+    hide("#speedup");
+  if (!data.lengths.some(Boolean))
+    hide("#lengths");
+  byId("no-speedup").hidden = !data.has_one_thread_each;
+  byId("speedup-each").hidden = data.process_count < 2;
+  const charts = {
+    running: () => plotOverTime(data, "running"),
+    ready: () => plotOverTime(data, "ready"),
+    speedup: () => plotSpeedup(data),
+    lengths: () => plotLengths(data),
+    threads: drawThreads
+  };
+  const draw = () => {
+    byId("readout").hidden = true;
+    for (const [id, chart] of Object.entries(charts))
+      if (!byId(id).hidden)
+        chart();
+  };
+  draw();
+  addEventListener("resize", draw);
+  matchMedia("print").addEventListener("change", draw);
+}
+
+// code.js
+function showCode(parent, { file, line, first_line = 1, lines }) {
+  add(parent, "h4", `${file}:${line}`);
+  if (!lines) {
+    add(parent, "p", "The folder of --source has no such file, or a shorter one.", { class: "hint" });
+    return;
+  }
+  const listing = add(parent, "pre", "", { tabindex: 0 });
+  lines.forEach((text, i) => {
+    add(listing, first_line + i === line ? "mark" : "span", text, { "data-line": first_line + i });
+  });
+}
+
+// paths.js
+function reachedFrom(picture, id, from, to) {
+  const reached = /* @__PURE__ */ new Set([id]);
+  for (const node of reached) {
+    for (const link of picture.links)
+      if (link[from] === node)
+        reached.add(link[to]);
+  }
+  return reached;
+}
+function criticalPath(picture) {
+  const left = new Set(picture.nodes.filter((node) => node.critical).map((node) => node.id));
+  const links = picture.links.filter((link) => left.has(link.source) && left.has(link.target));
+  const path = [];
+  while (left.size) {
+    const waiting = new Set(links.filter((link) => left.has(link.source)).map((link) => link.target));
+    const next = [...left].find((id) => !waiting.has(id)) ?? [...left][0];
+    path.push(next);
+    left.delete(next);
+  }
+  return path;
+}
+
+// keys.js
+function listenToKeys(section, pane) {
+  const mover = (factor, dx, dy) => () => pane.camera?.move(factor, dx, dy);
+  const visited = () => pane.marked.length ? pane.marked : pane.picture.nodes.map((node) => node.id);
+  const actions = {
+    arrowleft: mover(1, 60, 0),
+    arrowright: mover(1, -60, 0),
+    arrowup: mover(1, 0, 60),
+    arrowdown: mover(1, 0, -60),
+    "+": mover(1.3, 0, 0),
+    "=": mover(1.3, 0, 0),
+    "-": mover(1 / 1.3, 0, 0),
+    0: () => pane.camera?.fit(),
+    n: () => pane.step(visited(), 1),
+    p: () => pane.step(visited(), -1),
+    c: (event) => pane.step(criticalPath(pane.picture), event.shiftKey ? -1 : 1)
+  };
+  section.addEventListener("keydown", (event) => {
+    const action = actions[event.key.toLowerCase()];
+    const isForOthers = (
+      /** @type {Element} */
+      event.target.closest("#search, #details")
+    );
+    if (!action || isForOthers || event.ctrlKey || event.metaKey || event.altKey)
+      return;
+    event.preventDefault();
+    action(event);
+  });
+  byId("zoom-in").onclick = actions["+"];
+  byId("zoom-out").onclick = actions["-"];
+  byId("zoom-fit").onclick = actions[0];
+}
+
+// controls.js
+var firstLevel = (levels) => levels.find((level) => level.name === "One page") ?? levels[0];
+function showLevelButtons(levels, show) {
+  const buttons = levels.map((level) => addButton(byId("levels"), level.name, () => show(level)));
+  return (name) => {
+    for (const button of buttons)
+      button.setAttribute("aria-pressed", `${button.textContent === name}`);
+  };
+}
+function showNote(message) {
+  byId("note").hidden = !message;
+  byId("note").textContent = message ? message[0].toUpperCase() + message.slice(1).replace(/\.?$/, ".") : "";
+}
+function listenToControls(pane, search, goToMatch) {
+  const [box, critical] = [byId("search"), byId("critical")];
+  listenToKeys(byId("graph-section"), pane);
+  critical.onchange = () => pane.frame.classList.toggle("shows-critical", critical.checked);
+  box.oninput = () => search(box.value.trim());
+  box.onkeydown = (event) => {
+    if (event.key === "Enter")
+      goToMatch(event.shiftKey ? -1 : 1);
+  };
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape")
+      return;
+    box.value = "";
+    search("");
+    pane.choose(-1);
+  });
+}
+
+// server.js
+async function ask(path, terms) {
+  const query = new URLSearchParams(Object.entries(terms).map(([name, value]) => [name, `${value}`]));
+  const reply = await fetch(`${path}?${query}`).catch(() => {
+    throw new Error("otter-graph explore does not answer. Check that it still runs, and any ssh -L too.");
+  });
+  if (!reply.ok)
+    throw new Error((await reply.text()).trim());
+  return reply.json();
+}
+var Channel = class {
+  /** @param {(message: string) => void} onFailure */
+  constructor(onFailure) {
+    this.onFailure = onFailure;
+    this.latest = 0;
+    this.idle = Promise.resolve();
+  }
+  /** Makes the open question outdated. */
+  drop() {
+    this.latest++;
+  }
+  /** Gives null if the question has failed or is outdated.
+   * @template {keyof Answers} Path
+   * @param {Path} path @param {Terms} terms @returns {Promise<Answers[Path] | null>} */
+  ask(path, terms) {
+    const own = ++this.latest;
+    const answered = this.idle.then(async () => {
+      try {
+        const answer = own === this.latest ? await ask(path, terms) : null;
+        return own === this.latest ? answer : null;
+      } catch (error) {
+        if (own === this.latest)
+          this.onFailure(
+            /** @type {Error} */
+            error.message
+          );
+        return null;
+      }
+    });
+    this.idle = answered;
+    return answered;
+  }
+};
+
+// finder.js
+var Finder = class {
+  /** @param {Pane} pane @param {() => Terms} sheet names the one that the pane shows */
+  constructor(pane, sheet) {
+    this.pane = pane;
+    this.sheet = sheet;
+    this.marking = new Channel(showNote);
+    this.going = new Channel(showNote);
+    this.query = null;
+    this.count = 0;
+    this.nth = -1;
+  }
+  /** @param {Query | null} query */
+  lookFor(query) {
+    this.query = query;
+    this.count = 0;
+    this.nth = -1;
+    this.going.drop();
+    this.mark();
+  }
+  /** Marks the nodes that hold a match. */
+  async mark() {
+    if (!this.query) {
+      this.marking.drop();
+      this.pane.mark([]);
+      byId("matches").value = "";
+      return;
+    }
+    const found = await this.marking.ask("search", { ...this.sheet(), ...this.query.terms });
+    if (!found)
+      return;
+    this.count = found.count;
+    this.pane.mark(found.nodes);
+    this.showCount();
+  }
+  showCount() {
+    const all = count(this.count);
+    byId("matches").value = this.nth < 0 || !this.count ? `${all} found` : `${count(this.nth + 1)} of ${all}`;
+  }
+  /** Where the next match is. @param {1 | -1} by @returns {Promise<Goal | undefined>} */
+  async next(by) {
+    if (!this.query)
+      return void 0;
+    if (this.nth < 0)
+      this.nth = by > 0 ? 0 : Math.max(0, this.count - 1);
+    else if (this.count)
+      this.nth = (this.nth + by + this.count) % this.count;
+    return this.locate({ ...this.query.terms, nth: this.nth });
+  }
+  /** @param {Terms} terms @returns {Promise<Goal | undefined>} */
+  async locate(terms) {
+    const sheet = this.sheet();
+    const found = await this.going.ask("search", { ...sheet, ...terms });
+    if (!found)
+      return void 0;
+    if (sheet.level !== this.sheet().level || sheet.steps !== this.sheet().steps)
+      return this.locate(terms);
+    this.count = found.count;
+    if (!found.count)
+      this.nth = -1;
+    this.showCount();
+    return found.goal;
+  }
+};
+
+// details.js
+var kindWords = {
+  task_begin: "start of a task",
+  task_end: "end of a task",
+  taskgroup_begin: "start of a taskgroup",
+  taskgroup_end: "end of a taskgroup",
+  parallel_begin: "start of a parallel region",
+  parallel_end: "end of a parallel region",
+  thread: "work of a thread",
+  team: "work of a team",
+  group: "folded part of the graph",
+  send_end: "end of a send",
+  post: "posting of a receive",
+  meeting: "meeting of ranks",
+  thread_join: "join of a pthread",
+  device: "work on a device",
+  device_wait: "wait for a device"
+};
+var attributeWords = {
+  parent: "Parent task",
+  task_label: "Label",
+  count: "Nodes merged",
+  times: "Repeats",
+  min_ns: "Least",
+  max_ns: "Greatest",
+  longest_ns: "Longest thread",
+  critical: "On critical path",
+  stopped: "Stopped here",
+  mpi_ns: "In MPI",
+  lock_wait_ns: "Waiting for locks",
+  device_ns: "On devices"
+};
+function attributeTitle(name) {
+  const words = name.replace(/_ns$/, "").replaceAll("_", " ");
+  return attributeWords[name] ?? words[0].toUpperCase() + words.slice(1);
+}
+function attributeText(name, value) {
+  if (typeof value === "boolean")
+    return value ? "yes" : "no";
+  if (name === "kind")
+    return kindWords[value] ?? `${value}`.replaceAll("_", " ");
+  if (typeof value === "string" || name === "process")
+    return `${value}`;
+  return name.endsWith("_ns") ? duration(value) : count(value);
+}
+var quoted = (word) => /^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+function commandFor(data, node, selection = data.selection) {
+  const start = `otter-graph ${quoted(data.path)}${data.recovered ? " --recover" : ""}`;
+  if (node.fold)
+    return [start, ...selection.map(quoted), `--open ${node.fold} -o fold.svg`].join(" ");
+  const process = node.process === void 0 ? "" : ` --process ${node.process}`;
+  return `${start} --task ${node.task}${process} -o task.svg`;
+}
+function showHelp(panel) {
+  panel.replaceChildren();
+  add(panel, "p", "Click a node to see its figures, what it waits for, and what waits for it.");
+  add(panel, "p", "Drag to pan; hold Ctrl and scroll to zoom. On a touch screen, use two fingers.", { class: "hint" });
+  add(panel, "p", "By keyboard: arrows pan, + and − zoom, and 0 fits. N and P go to the next and previous node, C and Shift+C follow the critical path, and Esc clears.", { class: "hint" });
+}
+function showDetails(panel, node, before, after, command) {
+  panel.replaceChildren();
+  add(panel, "h3", node.label.split("\n")[0]);
+  const list = add(panel, "dl");
+  for (const [name, value] of Object.entries(node)) {
+    if (name === "id" || name === "label" || name === "tasks" && !value)
+      continue;
+    const isOfFirst = node.fold && (name === "task" || name === "process");
+    add(list, "dt", isOfFirst ? `First ${name}` : attributeTitle(name));
+    add(list, "dd", attributeText(name, value));
+  }
+  add(panel, "p", `It waits for ${counted(before, "node")} (orange), and holds up ${counted(after, "node")} (green).`);
+  if (!command)
+    return;
+  add(panel, "p", node.fold ? "To draw what it holds:" : "To draw its task:", { class: "hint" });
+  add(panel, "code", command);
+}
+
+// opening.js
+function showExplorerHelp() {
+  const panel = byId("details");
+  showHelp(panel);
+  panel.children[0].after(add(
+    panel,
+    "p",
+    "Double-click a folded or merged node to open it; with Shift, on a page of its own. Enter does the same."
+  ));
+}
+function showExplorerDetails(data, sheet, id, before, after, actions) {
+  const [panel, handle] = [byId("details"), sheet.handles[id]];
+  const node = { ...sheet.nodes[id] };
+  delete node.fold;
+  if (handle.fold)
+    node.fold = handle.fold;
+  const selection = sheet.process === void 0 ? [] : [`--process=${sheet.process}`];
+  const command = handle.opens && !handle.fold ? null : commandFor(data, node, selection);
+  showDetails(panel, node, before, after, command);
+  const buttons = add(panel, "div", "", { class: "actions" });
+  if (handle.opens_in_place)
+    addButton(buttons, "Open here", () => actions.open(false));
+  if (handle.opens)
+    addButton(buttons, "Open on its own page", () => actions.open(true));
+  else if ("parent" in node)
+    addButton(buttons, "Go to its creator", actions.goToOrigin);
+  const code = add(panel, "div", "", { id: "code" });
+  panel.children[0].after(buttons, code);
+  return code;
+}
+
+// camera.js
+function boxAround(shapes) {
+  const boxes = shapes.map((shape) => shape.getBoundingClientRect());
+  const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
+  return new DOMRect(
+    left,
+    top,
+    Math.max(...boxes.map((box) => box.right)) - left,
+    Math.max(...boxes.map((box) => box.bottom)) - top
+  );
+}
+var Camera = class {
+  /** @param {HTMLElement} frame @param {SVGSVGElement} svg */
+  constructor(frame, svg) {
+    this.frame = frame;
+    this.svg = svg;
+    this.width = svg.viewBox.baseVal.width;
+    this.height = svg.viewBox.baseVal.height;
+  }
+  /** A small graph is not blown up. */
+  fit() {
+    const width = Math.max(this.width, this.frame.clientWidth * 0.75);
+    const height = Math.max(this.height, this.frame.clientHeight * 0.75);
+    this.look((this.width - width) / 2, (this.height - height) / 2, width, height);
+  }
+  /** Shows all of it, whatever the frame's size. Returns a function that undoes that. */
+  showWhole() {
+    const { x, y, width, height } = this.svg.viewBox.baseVal;
+    this.look(0, 0, this.width, this.height);
+    return () => this.look(x, y, width, height);
+  }
+  /** @param {number} x @param {number} y @param {number} width @param {number} height */
+  look(x, y, width, height) {
+    this.svg.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
+  }
+  /** Zooms about a point of the screen, then pans by pixels.
+   * @param {number} factor @param {number} dx @param {number} dy @param {DOMPoint} [about] */
+  move(factor, dx, dy, about) {
+    const toGraph = this.svg.getScreenCTM()?.inverse();
+    if (!toGraph)
+      return;
+    const box = this.svg.viewBox.baseVal;
+    const fixed = about?.matrixTransform(toGraph) ?? { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+    this.look(
+      fixed.x - (fixed.x - box.x) / factor - dx * toGraph.a,
+      fixed.y - (fixed.y - box.y) / factor - dy * toGraph.a,
+      box.width / factor,
+      box.height / factor
+    );
+  }
+  /** Whether text is large enough to read. */
+  isLegible() {
+    return (this.svg.getScreenCTM()?.a ?? 1) >= 0.65;
+  }
+  /** Brings shapes to the middle, large enough to read if they fit so. @param {Element[]} shapes */
+  centreOn(shapes) {
+    const frame = this.frame.getBoundingClientRect();
+    const small = boxAround(shapes);
+    const room = 0.9 * Math.min(frame.width / small.width, frame.height / small.height);
+    this.move(Math.max(1, Math.min(room, 0.9 / (this.svg.getScreenCTM()?.a ?? 1))), 0, 0);
+    const box = boxAround(shapes);
+    this.move(
+      1,
+      (frame.left + frame.right - box.left - box.right) / 2,
+      (frame.top + frame.bottom - box.top - box.bottom) / 2
+    );
+  }
+};
+
+// gestures.js
+function measurePinch([a, b]) {
+  return {
+    middle: new DOMPoint((a.clientX + b.clientX) / 2, (a.clientY + b.clientY) / 2),
+    distance: Math.max(1, Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY))
+  };
+}
+function listenToPinches(frame, move) {
+  let last = null;
+  const follow = (event) => {
+    const now = event.touches.length === 2 ? measurePinch(event.touches) : null;
+    if (now && event.cancelable)
+      event.preventDefault();
+    if (now && last && event.type === "touchmove") {
+      move(now.distance / last.distance, now.middle.x - last.middle.x, now.middle.y - last.middle.y, now.middle);
+    }
+    last = now;
+  };
+  frame.addEventListener("touchstart", follow, { passive: false });
+  frame.addEventListener("touchmove", follow, { passive: false });
+  frame.addEventListener("touchend", follow);
+}
+function listenToGestures(frame, move, click) {
+  let dragged = 0;
+  frame.addEventListener("pointerdown", () => {
+    dragged = 0;
+  });
+  frame.addEventListener("pointermove", (event) => {
+    if (!event.buttons || event.pointerType === "touch")
+      return;
+    dragged += Math.abs(event.movementX) + Math.abs(event.movementY);
+    move(1, event.movementX, event.movementY);
+  });
+  frame.addEventListener("click", (event) => {
+    if (dragged < 5)
+      click(
+        /** @type {Element} */
+        event.target
+      );
+  });
+  frame.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey)
+      return;
+    event.preventDefault();
+    move(event.deltaY < 0 ? 1.15 : 1 / 1.15, 0, 0, new DOMPoint(event.clientX, event.clientY));
+  }, { passive: false });
+  listenToPinches(frame, move);
+}
+
+// pane.js
+var nodeAt = (element) => Number(element.closest("[data-node]")?.getAttribute("data-node") ?? -1);
+var Pane = class {
+  /**
+   * @param {HTMLElement} frame
+   * @param {(id: number, before: number, after: number) => void} onChoice
+   *   is told the chosen node, or -1, and how many nodes lead to it and follow it
+   */
+  constructor(frame, onChoice) {
+    this.frame = frame;
+    this.onChoice = onChoice;
+    this.picture = { svg: null, nodes: [], links: [] };
+    this.camera = null;
+    this.shapes = /* @__PURE__ */ new Map();
+    this.chosen = -1;
+    this.marked = [];
+    listenToGestures(
+      frame,
+      (...how) => this.camera?.move(...how),
+      (target) => this.choose(nodeAt(target))
+    );
+    let restore;
+    addEventListener("beforeprint", () => {
+      restore = this.camera?.showWhole();
+    });
+    addEventListener("afterprint", () => restore?.());
+  }
+  /** @param {number} id */
+  nodeShape(id) {
+    return this.shapes.get(`n${id}`);
+  }
+  /** @param {Link} link */
+  linkShape(link) {
+    return this.shapes.get(`n${link.source}->n${link.target}`);
+  }
+  /** @param {Picture} picture */
+  show(picture) {
+    this.picture = picture;
+    this.frame.replaceChildren(picture.svg ? new DOMParser().parseFromString(picture.svg, "image/svg+xml").documentElement : "Graphviz could not lay this out.");
+    const svg = this.frame.querySelector("svg");
+    this.camera = svg && new Camera(this.frame, svg);
+    this.shapes.clear();
+    for (const title of this.frame.querySelectorAll("title")) {
+      this.shapes.set(
+        title.textContent ?? "",
+        /** @type {Element} */
+        title.parentNode
+      );
+      title.remove();
+    }
+    for (const node of picture.nodes) {
+      this.nodeShape(node.id)?.classList.toggle("critical", node.critical);
+      this.nodeShape(node.id)?.setAttribute("data-node", `${node.id}`);
+    }
+    for (const link of picture.links)
+      this.linkShape(link)?.classList.toggle("critical", link.critical);
+    this.camera?.fit();
+    this.mark([]);
+    this.choose(-1);
+  }
+  /** @param {number} id -1 for none */
+  choose(id) {
+    const before = reachedFrom(this.picture, id, "target", "source");
+    const after = reachedFrom(this.picture, id, "source", "target");
+    this.chosen = id;
+    for (const node of this.picture.nodes) {
+      const classes = this.nodeShape(node.id)?.classList;
+      classes?.toggle("chosen", node.id === id);
+      classes?.toggle("before", before.has(node.id));
+      classes?.toggle("after", after.has(node.id));
+      classes?.toggle("dimmed", id >= 0 && !before.has(node.id) && !after.has(node.id));
+    }
+    for (const link of this.picture.links) {
+      const isOnPath = before.has(link.target) || after.has(link.source);
+      this.linkShape(link)?.classList.toggle("dimmed", id >= 0 && !isOnPath);
+    }
+    this.onChoice(id, before.size - 1, after.size - 1);
+  }
+  /** @param {number[]} ids */
+  mark(ids) {
+    for (const id of this.marked)
+      this.nodeShape(id)?.classList.remove("match");
+    for (const id of ids)
+      this.nodeShape(id)?.classList.add("match");
+    this.marked = ids;
+  }
+  /** Chooses a node and brings it into view. @param {number} id */
+  goTo(id) {
+    const shape = this.nodeShape(id);
+    this.choose(id);
+    if (shape)
+      this.camera?.centreOn([shape]);
+  }
+  /** Goes on from the chosen node, and around at the ends. @param {number[]} ids @param {1 | -1} by */
+  step(ids, by) {
+    if (!ids.length)
+      return;
+    let at = ids.indexOf(this.chosen);
+    if (at < 0 && by < 0)
+      at = 0;
+    this.goTo(ids[(at + by + ids.length) % ids.length]);
+  }
+};
+
+// places.js
+function presentPlace(level) {
+  const terms = new URLSearchParams(location.hash.slice(1));
+  return { level: terms.get("level") ?? level, steps: terms.get("steps") ?? "", node: Number(terms.get("node") ?? -1) };
+}
+function addressOf({ level, steps, node }) {
+  const terms = new URLSearchParams({ level });
+  if (steps)
+    terms.set("steps", steps);
+  if (node >= 0)
+    terms.set("node", `${node}`);
+  return `#${terms}`;
+}
+function replacePlace(place) {
+  try {
+    history.replaceState(null, "", addressOf(place));
+  } catch {
+  }
+}
+function placeAfter({ level, steps }, step) {
+  return { level, steps: steps ? `${steps}.${step}` : step, node: -1 };
+}
+function placeBefore({ level, steps }) {
+  const all = steps.split(".");
+  return { level, steps: all.slice(0, -1).join("."), node: openedBy(all[all.length - 1]) };
+}
+var openedBy = (step) => /^[in]/.test(step) ? Number(step.slice(1)) : -1;
+function showTrail(sheet, place, go) {
+  const trail = byId("trail");
+  trail.replaceChildren();
+  for (const { title, steps } of sheet.trail.slice(0, -1)) {
+    const [next] = place.steps.slice(steps.length).split(".").filter(Boolean);
+    add(add(trail, "span"), "a", title, { href: addressOf({ level: place.level, steps, node: openedBy(next) }) });
+  }
+  add(add(trail, "span"), "strong", sheet.name, { "aria-current": "page" });
+  if (sheet.is_in_place)
+    addButton(trail, "Close the last group", () => go(placeBefore(place)));
+}
+
+// queries.js
+var isUnfolded = (node) => node.kind !== "group";
+function constructQuery(row) {
+  return { holds: (_, contents) => contents.rows.includes(row), isPlain: isUnfolded, terms: { row } };
+}
+function phaseQuery(name) {
+  return { holds: (node) => node.phase === name, isPlain: isUnfolded, terms: { phase: name } };
+}
+function processQuery(process) {
+  return {
+    holds: (node, contents) => (node.process ?? 0) === process || (contents.processes ?? []).some(([first, end]) => first <= process && process < end),
+    isPlain: (node) => (node.process ?? 0) === process,
+    terms: { text: `process ${process}` }
+  };
+}
+function taskQuery(id) {
+  return {
+    holds: (node, contents) => node.task === id || (contents.tasks ?? []).includes(id),
+    isPlain: (node) => node.task === id && isUnfolded(node) && !node.count,
+    terms: { text: `task ${id}` }
+  };
+}
+function nameQuery(stats, name) {
+  const row = stats.constructs.findIndex((each) => each.name === name);
+  if (row >= 0)
+    return constructQuery(row);
+  const [, noun, number] = /^(task|process|rank) +(\d+)$/.exec(name.toLowerCase()) ?? [];
+  if (!noun)
+    return null;
+  if (noun === "task")
+    return taskQuery(number);
+  const ranked = stats.processes.find((each) => noun === "rank" && each.rank === Number(number));
+  return { ...processQuery(ranked?.process ?? Number(number)), terms: { text: name } };
+}
+function searchQuery(stats, text) {
+  const words = text.toLowerCase();
+  const hasWords = (value) => typeof value === "string" && value.toLowerCase().includes(words);
+  const named = nameQuery(stats, text);
+  return {
+    holds(node, contents) {
+      if (!named)
+        return Object.values(node).some(hasWords);
+      return named.holds(node, contents) || node.task_label === text;
+    },
+    isPlain: named?.isPlain ?? isUnfolded,
+    terms: named?.terms ?? { text }
+  };
+}
+function nodesHolding(level, query) {
+  return level.nodes.filter((node) => query.holds(node, level.contents[node.id]));
+}
+function bestLevel(levels, query) {
+  const drawn = levels.filter((level) => level.svg);
+  return drawn.find((level) => nodesHolding(level, query).some(query.isPlain)) ?? drawn.find((level) => nodesHolding(level, query).length);
+}
+
+// explorer.js
+var Explorer = class {
+  /** @param {Data} data @param {(rows: number[]) => void} markRows of the chosen node's constructs */
+  constructor(data, markRows) {
+    this.data = data;
+    this.markRows = markRows;
+    this.sheet = null;
+    this.place = { level: firstLevel(data.levels).name, steps: "", node: -1 };
+    this.isLoading = false;
+    this.sheets = new Channel((message) => this.showFailure(message));
+    this.goals = new Channel(showNote);
+    this.code = new Channel(showNote);
+    this.pane = new Pane(byId("graph"), (...choice) => this.showChoice(...choice));
+    this.finder = new Finder(this.pane, () => this.sheetTerms());
+    this.press = showLevelButtons(data.levels, (level) => this.go({ level: level.name, steps: "", node: -1 }));
+    byId("way").hidden = false;
+    byId("search").placeholder = "task 7, file.c:40, rank 2";
+    this.listen();
+    this.followAddress();
+  }
+  listen() {
+    listenToControls(
+      this.pane,
+      (text) => this.finder.lookFor(text ? searchQuery(this.data.stats, text) : null),
+      async (by) => this.reach(await this.finder.next(by))
+    );
+    this.pane.frame.addEventListener("dblclick", (event) => {
+      this.open(nodeAt(
+        /** @type {Element} */
+        event.target
+      ), event.shiftKey);
+    });
+    this.pane.frame.addEventListener("keydown", (event) => {
+      if (event.key === "Enter")
+        this.open(this.pane.chosen, event.shiftKey);
+    });
+    addEventListener("popstate", () => this.followAddress());
+  }
+  sheetTerms() {
+    return { level: this.place.level, steps: this.place.steps };
+  }
+  /** @param {boolean} isLoading */
+  setLoading(isLoading) {
+    this.isLoading = isLoading;
+    this.pane.frame.setAttribute("aria-busy", `${isLoading}`);
+    if (isLoading)
+      byId("status").value = "Drawing…";
+    else
+      byId("status").value = this.sheet?.is_part ? "Edges to the rest of the run are left out." : "";
+  }
+  /** The address goes back to what is shown. @param {string} message */
+  showFailure(message) {
+    if (this.sheet)
+      replacePlace(this.place);
+    this.setLoading(false);
+    showNote(message);
+  }
+  followAddress() {
+    this.load(presentPlace(firstLevel(this.data.levels).name), false);
+  }
+  /** @param {Place} place */
+  go(place) {
+    const isElsewhere = !this.sheet || place.level !== this.place.level || place.steps !== this.place.steps;
+    return this.load(place, isElsewhere);
+  }
+  /** @param {Place} place @param {boolean} entersHistory */
+  async load(place, entersHistory) {
+    this.setLoading(true);
+    const sheet = await this.sheets.ask("sheet", { level: place.level, steps: place.steps });
+    if (!sheet)
+      return;
+    if (entersHistory)
+      history.pushState(null, "", addressOf(place));
+    this.sheet = sheet;
+    this.place = place;
+    this.goals.drop();
+    this.press(place.level);
+    showTrail(sheet, place, (other) => this.go(other));
+    showNote(sheet.note);
+    this.showSheet(sheet, sheet.nodes[place.node] ? place.node : sheet.focus ?? -1);
+    this.finder.mark();
+  }
+  /** @param {Sheet} sheet @param {number} chosen */
+  showSheet(sheet, chosen) {
+    const pane = this.pane;
+    if (sheet.handles.some((handle) => "site" in handle))
+      pane.frame.parentElement?.classList.add("has-code");
+    pane.show(sheet);
+    const newShapes = sheet.handles.flatMap((handle, id) => handle.is_new && pane.nodeShape(id) || []);
+    for (const shape of newShapes)
+      shape.classList.add("new");
+    this.setLoading(false);
+    if (pane.camera?.isLegible())
+      pane.choose(chosen);
+    else if (chosen >= 0)
+      pane.goTo(chosen);
+    else if (newShapes.length)
+      pane.camera?.centreOn(newShapes);
+  }
+  /** @param {number} id @param {number} before @param {number} after */
+  async showChoice(id, before, after) {
+    const sheet = this.sheet;
+    this.code.drop();
+    this.markRows(sheet?.contents[id]?.rows ?? []);
+    if (sheet && !this.isLoading) {
+      this.place = { ...this.place, node: id };
+      replacePlace(this.place);
+    }
+    if (!sheet?.nodes[id]) {
+      showExplorerHelp();
+      return;
+    }
+    const holder = showExplorerDetails(this.data, sheet, id, before, after, {
+      open: (onOwnPage) => this.open(id, onOwnPage),
+      goToOrigin: async () => this.reach((await this.goals.ask("origin", { ...this.sheetTerms(), node: id }))?.goal)
+    });
+    const site = sheet.handles[id].site;
+    const code = site === void 0 ? null : await this.code.ask("code", { site });
+    if (code)
+      showCode(holder, code);
+  }
+  /** @param {number} id @param {boolean} onOwnPage */
+  open(id, onOwnPage) {
+    if (!this.sheet?.handles[id]?.opens)
+      return;
+    this.pane.frame.focus({ preventScroll: true });
+    this.go(placeAfter(this.place, `${onOwnPage ? "n" : "i"}${id}`));
+  }
+  /** @param {Goal | undefined} goal */
+  async reach(goal) {
+    if (!goal)
+      return;
+    this.pane.frame.scrollIntoView({ block: "nearest" });
+    if ("steps" in goal) {
+      await this.go({ level: this.place.level, steps: goal.steps, node: -1 });
+      return;
+    }
+    this.sheets.drop();
+    this.setLoading(false);
+    this.pane.goTo(goal.node);
+  }
+  /** @param {Query | null} query to mark, in place of the last search */
+  comeIntoSight(query) {
+    byId("search").value = "";
+    this.finder.lookFor(query);
+    byId("graph-section").scrollIntoView();
+    this.pane.frame.focus({ preventScroll: true });
+  }
+  /** Marks what holds it, and goes to the heaviest match. @param {Query} query */
+  async goTo(query) {
+    this.comeIntoSight(query);
+    await this.reach(await this.finder.next(1));
+  }
+  /** Goes to what a thread runs at a time. Returns false if it is idle.
+   * @param {Terms} terms its row, and a short window */
+  async goToRunning(terms) {
+    const answer = await this.goals.ask("running", { ...this.sheetTerms(), ...terms });
+    if (answer && !answer.goal)
+      return false;
+    this.comeIntoSight(null);
+    await this.reach(answer?.goal);
+    return true;
+  }
+};
+
+// findings.js
+function showThreadTime(stats) {
+  const parts = {
+    work_ns: "working",
+    mpi_ns: "in MPI",
+    lock_wait_ns: "waiting for locks",
+    device_wait_ns: "waiting for devices",
+    serial_ns: "idle outside any team",
+    imbalance_ns: stats.lacks_waits ? "between tasks: idle, or in the runtime" : "idle with no task ready",
+    runtime_ns: "in the runtime",
+    elsewhere_ns: "on other parts of the run"
+  };
+  const share = (key) => (stats.thread_time[key] ?? 0) / (stats.threads * stats.elapsed_ns || 1);
+  for (const [key, words] of Object.entries(parts)) {
+    if (share(key) <= 5e-3)
+      continue;
+    const part = add(byId("time-bar"), "span", "", { class: key, title: words });
+    part.style.flexGrow = `${share(key)}`;
+    const item = add(byId("thread-time"), "li");
+    add(item, "span", "", { class: `key ${key}` });
+    item.append(` ${percent(share(key))} ${words} (${duration(stats.thread_time[key])})`);
+  }
+  if (share("preempted_ns") > 5e-3) {
+    add(byId("thread-time"), "li", `Within those, ${percent(share("preempted_ns"))} ready and without a core`);
+  }
+}
+function showFigures(stats) {
+  const cards = [
+    ["Elapsed", duration(stats.elapsed_ns), `on ${counted(stats.threads, "thread")}`],
+    ["Busy threads", stats.busy_threads.toFixed(2), "on average: work over elapsed time"],
+    ["Work", duration(stats.work_ns), "the time that all tasks ran"],
+    ["Span", duration(stats.span_ns), stats.span_caveats.join("; ") || "the longest path"],
+    ["Parallelism", stats.parallelism.toFixed(2), stats.parallelism_note ?? "the most speed-up there can be"]
+  ];
+  if (stats.streams) {
+    cards.push(["On devices", duration(stats.device_ns ?? 0), `in ${counted(stats.streams, "stream")}`]);
+  }
+  for (const [name, value, note] of cards) {
+    const card = add(byId("figures"), "div");
+    add(card, "dt", name);
+    add(add(card, "dd", value), "small", note);
+  }
+}
+function showTrouble(data) {
+  const stats = data.stats;
+  for (const warning of data.warnings) {
+    const item = add(byId("warnings"), "li");
+    add(item, "strong", `${warning.code}: `);
+    item.append([warning.message, ...warning.help].join("; "));
+  }
+  const stops = [...stats.unfinished ?? [], ...stats.waiting ?? []];
+  byId("stopped").hidden = !stops.length;
+  for (const stop of stops)
+    add(byId("stops"), "li", stop.message);
+}
+function showAdvice(data, goTo) {
+  const stats = data.stats;
+  function addName(parent, text, queries) {
+    const query = queries.find((each) => each && bestLevel(data.levels, each));
+    if (query)
+      addButton(parent, text, () => goTo(query));
+    else
+      parent.append(text);
+  }
+  for (const finding of stats.findings) {
+    const item = add(byId("advice"), "li");
+    const end = Math.max(0, finding.message.indexOf(": "));
+    addName(
+      item,
+      finding.message.slice(0, end),
+      [nameQuery(stats, finding.name), searchQuery(stats, finding.place)]
+    );
+    item.append(finding.message.slice(end));
+    if (finding.source)
+      add(item, "code", finding.source);
+  }
+  for (const gain of stats.gains.filter((each) => each.gain_ns > stats.span_ns / 200)) {
+    const item = add(byId("gains"), "li");
+    addName(item, gain.name, [nameQuery(stats, gain.name)]);
+    item.append(`: ${duration(gain.gain_ns)} (${percent(gain.gain_ns / stats.span_ns)})`);
+  }
+}
+function showFindings(data, goTo) {
+  const stats = data.stats;
+  document.title = byId("title").textContent = data.path;
+  byId("subtitle").textContent = `${stats.producer} · ${counted(stats.tasks, "task")} · depth ${count(stats.depth)}${stats.part ? ` · only ${stats.part}` : ""}`;
+  for (const note of stats.notes)
+    add(byId("notes"), "li", note);
+  if (stats.samples_only)
+    return;
+  showFigures(stats);
+  showThreadTime(stats);
+  showTrouble(data);
+  showAdvice(data, goTo);
+}
+
+// graph.js
+var GraphSection = class {
+  /** @param {Data} data @param {(rows: number[]) => void} markRows of the chosen node's constructs */
+  constructor(data, markRows) {
+    this.data = data;
+    this.level = firstLevel(data.levels);
+    this.query = null;
+    this.pane = new Pane(byId("graph"), (id, before, after) => {
+      const node = this.level.nodes[id];
+      markRows(this.level.contents[id]?.rows ?? []);
+      if (node)
+        showDetails(byId("details"), node, before, after, commandFor(data, node));
+      else
+        showHelp(byId("details"));
+    });
+    this.press = showLevelButtons(data.levels, (level) => this.showLevel(level));
+    listenToControls(
+      this.pane,
+      (text) => this.mark(text ? searchQuery(data.stats, text) : null),
+      (by) => this.goToMatch(by)
+    );
+    this.showLevel(this.level);
+  }
+  /** @param {1 | -1} by */
+  goToMatch(by) {
+    if (!this.query)
+      return;
+    if (!this.pane.marked.length)
+      this.showLevel(this.levelFor(this.query));
+    this.pane.step(this.pane.marked, by);
+  }
+  /** @param {Level} level */
+  showLevel(level) {
+    this.level = level;
+    this.press(level.name);
+    showNote(level.note);
+    this.pane.show(level);
+    this.mark(this.query);
+  }
+  /** Stays on this level if no other is better. @param {Query} query */
+  levelFor(query) {
+    return bestLevel([this.level, ...this.data.levels], query) ?? this.level;
+  }
+  /** @param {Query | null} query */
+  mark(query) {
+    this.query = query;
+    const found = query ? nodesHolding(this.level, query) : [];
+    this.pane.mark(found.map((node) => node.id));
+    let text = query ? `${count(found.length)} found` : "";
+    const other = query && !found.length ? this.levelFor(query) : this.level;
+    if (other !== this.level)
+      text = `None here; Enter looks in ${other.name}`;
+    byId("matches").value = text;
+  }
+  /** Marks what holds it, and goes to the heaviest of the nodes that show it best. @param {Query} query */
+  goTo(query) {
+    byId("search").value = "";
+    this.query = query;
+    this.showLevel(this.levelFor(query));
+    byId("graph-section").scrollIntoView();
+    this.pane.frame.focus({ preventScroll: true });
+    const [best] = nodesHolding(this.level, query).sort(
+      (a, b) => Number(query.isPlain(b)) - Number(query.isPlain(a)) || b.work_ns - a.work_ns
+    );
+    if (best)
+      this.pane.goTo(best.id);
+  }
+};
+
+// ranks.js
+var callName = (call) => call.place ? `${call.name} at ${call.place}` : call.name;
+function showRanks({ stats, slowest, process_count }, goTo) {
+  const efficiency = stats.efficiency;
+  if (!efficiency || !slowest)
+    return;
+  byId("ranks").hidden = false;
+  const factors = "transfer" in efficiency ? ["serialisation", "transfer"] : ["communication"];
+  const product = ["load_balance", ...factors].map((name) => `${name.replace("_", " ")} ${percent(efficiency[name])}`).join(" × ");
+  byId("efficiency").textContent = `${counted(stats.messages, "message")} and ${counted(stats.collectives, "collective")}. Efficiency ${percent(efficiency.parallel)} = ${product}, without MPI_Init and MPI_Finalize.`;
+  byId("slowest").append("The slowest is ");
+  addButton(byId("slowest"), slowest.name, () => goTo(processQuery(stats.slowest_process ?? 0)));
+  byId("slowest").append(`, with ${duration(slowest.work_ns)} of work${stats.threads > process_count ? " a thread" : ""}; the mean is ${duration(slowest.mean_ns)}.`);
+  for (const each of stats.processes) {
+    const row = add(byId("processes"), "tr");
+    const name = add(row, "td");
+    addButton(name, processName(stats, each.process), () => goTo(processQuery(each.process)));
+    if (each.process === stats.slowest_process)
+      add(name, "small", " slowest");
+    for (const key of ["work_ns", "span_ns", "mpi_ns", "wait_ns"])
+      add(row, "td", duration(each[key]));
+    add(row, "td", "waits_for" in each ? processName(stats, each.waits_for) : "");
+  }
+  for (const each of (stats.mpi_waits ?? []).slice(0, 5)) {
+    const awaited = each.for_call ? ` for ${callName(each.for_call)}` : "";
+    add(byId("mpi-waits"), "li", `${callName(each.call)} waits ${duration(each.wait_ns)}${awaited}; longest in ${processName(stats, each.process)}, for ${processName(stats, each.for_process)}.`);
+  }
+}
+
+// tables.js
+var figureColumns = [
+  ["count", "Count", count],
+  ["work_ns", "Work", duration],
+  ["span_share", "Share of span", percent],
+  ["min_ns", "Least", duration],
+  ["median_ns", "Median", duration],
+  ["p95_ns", "95%", duration],
+  ["max_ns", "Greatest", duration]
+];
+function showRows(table, title, rows, goTo) {
+  const [head, body] = [add(add(table, "thead"), "tr"), add(table, "tbody")];
+  const lines = rows.map((row, index) => {
+    const line = add(body, "tr");
+    const name = add(line, "td");
+    addButton(name, row.name, () => goTo(index));
+    if (row.device)
+      add(name, "small", " on a device");
+    for (const [key, , format] of figureColumns)
+      add(line, "td", key in row ? format(row[key]) : "");
+    return line;
+  });
+  function sortBy(key, heading) {
+    const was = heading.getAttribute("aria-sort");
+    const sign = (was ? was === "descending" : key === "name") ? 1 : -1;
+    for (const each of head.children)
+      each.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    const order = [...rows.keys()].sort((a, b) => sign * (key === "name" ? rows[a].name.localeCompare(rows[b].name, "en", { numeric: true }) : (rows[a][key] ?? -1) - (rows[b][key] ?? -1)));
+    body.append(...order.map((index) => lines[index]));
+  }
+  for (const [key, words] of [["name", title], ...figureColumns]) {
+    const heading = add(head, "th", "", { scope: "col" });
+    addButton(heading, words, () => sortBy(key, heading));
+    if (key === "work_ns")
+      sortBy(key, heading);
+  }
+  return lines;
+}
+function showRegions(regions) {
+  byId("regions").hidden = !regions.length;
+  for (const region of regions) {
+    const row = add(byId("region-rows"), "tr");
+    for (const cell of [
+      region.name,
+      region.kind,
+      count(region.runs),
+      duration(region.work_ns),
+      percent(region.span_share),
+      region.imbalance === void 0 ? "" : percent(region.imbalance)
+    ]) {
+      add(row, "td", cell);
+    }
+  }
+}
+
+// threads.js
+function sliceName({ task, name, wait }) {
+  const own = name ? `task ${task} (${name})` : `task ${task}`;
+  return wait ? `${wait} in ${own}` : own;
+}
+var ThreadChart = class {
+  /** Replaces the chart. With slices, each lane is one thread.
+   * @param {(Lane & {first_row?: number})[]} lanes @param {TimeWindow} window @param {Slice[]} [slices] */
+  constructor(lanes, window, slices) {
+    this.lanes = lanes;
+    this.window = window;
+    this.slices = slices;
+    this.laneHeight = lanes.length > 16 ? 14 : 26;
+    const margin = Math.max(60, ...lanes.map((lane) => 7 * lane.name.length + 12));
+    this.plot = new Plot(byId("threads"), lanes.length * this.laneHeight + 28, margin);
+    this.plot.addTicks(timeTicks(window));
+    lanes.forEach((lane, i) => this.addLane(lane, i));
+    for (const slice of slices ?? [])
+      this.addSlice(slice);
+    if (lanes.length)
+      this.plot.addReadout((at, y) => this.describe(at, y));
+  }
+  /** @param {number} at from 0 to 1 */
+  timeAt(at) {
+    return this.window.from_ns + at * (this.window.to_ns - this.window.from_ns);
+  }
+  /** @param {number} y */
+  laneAt(y) {
+    return Math.max(0, Math.min(Math.floor(y / this.laneHeight), this.lanes.length - 1));
+  }
+  /** @param {Slice} slice */
+  laneOf(slice) {
+    return slice.row - (this.lanes[0].first_row ?? 0);
+  }
+  /** @param {Lane} lane @param {number} i */
+  addLane(lane, i) {
+    const y = (hundredths) => (i + 1) * this.laneHeight - Math.min(hundredths, 100) / 100 * (this.laneHeight - 3);
+    this.plot.addLabel(lane.name, y(20));
+    if (this.slices)
+      return;
+    this.plot.addSteps(lane.waiting.map((each, j) => each + lane.working[j]), y, "wait");
+    this.plot.addSteps(lane.working, y, lane.is_stream ? "device" : "work");
+  }
+  /** @param {Slice} slice */
+  addSlice(slice) {
+    const { from_ns, to_ns } = this.window;
+    const xOf = (ns) => this.plot.x(Math.max(0, Math.min((ns - from_ns) / (to_ns - from_ns), 1)));
+    const [x, lane] = [xOf(slice.start_ns), this.laneOf(slice)];
+    const width = Math.max(xOf(slice.end_ns) - x, 0.5);
+    const y = lane * this.laneHeight + 3;
+    const work = this.lanes[lane].is_stream ? "device" : "work";
+    add(this.plot.svg, "rect", "", {
+      x,
+      y,
+      width,
+      height: this.laneHeight - 3,
+      "data-task": slice.task,
+      class: `${slice.wait ? "wait" : work}${width > 2 ? " slice" : ""}`
+    });
+    const label = [sliceName(slice), slice.wait ?? `task ${slice.task}`].find((each) => 6.5 * each.length + 6 < width);
+    if (!label)
+      return;
+    add(
+      this.plot.svg,
+      "text",
+      label,
+      { x: x + 3, y: y + this.laneHeight / 2 + 2.5, class: slice.wait ? "on-wait" : "on-work" }
+    );
+  }
+  /** @param {number} at @param {number} y */
+  describe(at, y) {
+    const [index, ns] = [this.laneAt(y), this.timeAt(at)];
+    const lane = this.lanes[index];
+    if (!this.slices) {
+      return `${lane.name} at ${duration(Math.round(ns))}: ${valueAt(lane.working, at)}% working, ${valueAt(lane.waiting, at)}% waiting`;
+    }
+    const slice = this.slices.find((each) => this.laneOf(each) === index && each.start_ns <= ns && ns < each.end_ns);
+    return `${lane.name}: ${slice ? `${sliceName(slice)}, for ${duration(slice.end_ns - slice.start_ns)}` : "no task"}`;
+  }
+};
+
+// thread_zoom.js
+var shortestWindowNs = 20;
+var clickPixels = 4;
+var ThreadZoom = class {
+  /** @param {Lane[]} lanes to show until the server has answered @param {TimeWindow} whole
+   * @param {(terms: Terms) => Promise<boolean>} goToRunning */
+  constructor(lanes, whole, goToRunning) {
+    this.whole = whole;
+    this.goToRunning = goToRunning;
+    this.wanted = { ...whole, first_row: 0, rows: 0 };
+    this.shown = { ...whole, lanes };
+    this.channel = new Channel((message) => {
+      byId("time-window").value = message;
+    });
+    byId("time-tools").hidden = false;
+    byId("time-in").onclick = () => this.zoom(3, 0.5);
+    byId("time-out").onclick = () => this.zoom(1 / 3, 0.5);
+    byId("time-earlier").onclick = () => this.pan(-0.5);
+    byId("time-later").onclick = () => this.pan(0.5);
+    byId("time-whole").onclick = () => this.show({ ...whole, first_row: 0, rows: 0 });
+    this.show({});
+  }
+  /** @param {Partial<ThreadZoom["wanted"]>} change */
+  async show(change) {
+    const wanted = this.wanted = { ...this.wanted, ...change };
+    byId("threads").setAttribute("aria-busy", "true");
+    const answer = await this.channel.ask("lanes", wanted);
+    if (!answer)
+      return;
+    byId("threads").setAttribute("aria-busy", "false");
+    this.shown = { ...wanted, ...answer };
+    this.draw();
+  }
+  /** Keeps the window within the run. @param {number} from @param {number} length */
+  showTime(from, length) {
+    const ns = Math.min(Math.max(Math.round(length), shortestWindowNs), this.whole.to_ns);
+    const from_ns = Math.max(0, Math.min(Math.round(from), this.whole.to_ns - ns));
+    this.show({ from_ns, to_ns: from_ns + ns });
+  }
+  /** @param {number} factor @param {number} at the share of the window that stays in its place */
+  zoom(factor, at) {
+    const length = this.wanted.to_ns - this.wanted.from_ns;
+    const next = Math.max(length / factor, shortestWindowNs);
+    this.showTime(this.wanted.from_ns + at * (length - next), next);
+  }
+  /** @param {number} windows */
+  pan(windows) {
+    const length = this.wanted.to_ns - this.wanted.from_ns;
+    this.showTime(this.wanted.from_ns + windows * length, length);
+  }
+  draw() {
+    const { from_ns, to_ns, lanes, slices } = this.shown;
+    const chart = new ThreadChart(lanes, { from_ns, to_ns }, slices);
+    const window = to_ns - from_ns < this.whole.to_ns ? `${duration(to_ns - from_ns)} from ${count(from_ns)} ns. ` : "";
+    const click = (lanes[0].rows ?? 1) > 1 ? "Click a row to see its threads." : "Click to find a task in the graph.";
+    byId("time-window").value = `${window}Drag across the chart to zoom. ${click}`;
+    byId("readout").hidden = true;
+    const svg = (
+      /** @type {SVGSVGElement} */
+      chart.plot.svg
+    );
+    svg.classList.add("zooms");
+    svg.addEventListener("wheel", (event) => {
+      if (!event.ctrlKey && !event.metaKey)
+        return;
+      event.preventDefault();
+      this.zoom(event.deltaY < 0 ? 1.5 : 1 / 1.5, chart.plot.locate(event).at);
+    }, { passive: false });
+    this.listenToBrush(chart, svg);
+  }
+  /** @param {ThreadChart} chart @param {SVGSVGElement} svg */
+  listenToBrush(chart, svg) {
+    const plot = chart.plot;
+    const brush = add(svg, "rect", "", { class: "brush", height: plot.height - 24, width: 0 });
+    let start = null;
+    const stop = () => {
+      start = null;
+      brush.setAttribute("width", "0");
+    };
+    svg.addEventListener("pointerdown", (event) => {
+      if (event.button)
+        return;
+      start = plot.locate(event).at;
+      svg.setPointerCapture(event.pointerId);
+    });
+    svg.addEventListener("pointermove", (event) => {
+      if (start === null)
+        return;
+      const at = plot.locate(event).at;
+      brush.setAttribute("x", `${plot.x(Math.min(start, at))}`);
+      brush.setAttribute("width", `${Math.abs(at - start) * plot.width}`);
+    });
+    svg.addEventListener("pointercancel", stop);
+    svg.addEventListener("pointerup", (event) => {
+      if (start === null)
+        return;
+      const { at, y } = plot.locate(event);
+      const [from, to] = [chart.timeAt(Math.min(start, at)), chart.timeAt(Math.max(start, at))];
+      if (Math.abs(at - start) * plot.width > clickPixels)
+        this.showTime(from, to - from);
+      else
+        this.click(chart, at, y);
+      stop();
+    });
+  }
+  /** @param {ThreadChart} chart @param {number} at @param {number} y */
+  async click(chart, at, y) {
+    const { name, first_row, rows } = this.shown.lanes[chart.laneAt(y)];
+    if (first_row === void 0 || rows === void 0)
+      return;
+    if (rows > 1) {
+      this.show({ first_row, rows });
+      return;
+    }
+    const ns = Math.floor(chart.timeAt(at));
+    const reach = Math.min(ns, Math.floor(chart.timeAt(clickPixels / chart.plot.width) - chart.timeAt(0)));
+    if (await this.goToRunning({ row: first_row, from_ns: ns - reach, to_ns: ns + reach + 1 }))
+      return;
+    byId("time-window").value = `At that time, ${name} runs no task.`;
+  }
+};
+
+// main.js
+function showReport(data) {
+  const stats = data.stats;
+  const goTo = (query) => graph.goTo(query);
+  showFindings(data, goTo);
+  if (stats.lacks_waits)
+    hide("#span-gains");
+  if (stats.samples_only) {
+    hide("main > section:not(:first-child), main h3");
+    return;
+  }
+  const lines = showRows(byId("constructs"), "Construct", stats.constructs, (row) => goTo(constructQuery(row)));
+  const markRows = (rows) => lines.forEach((line, row) => line.classList.toggle("chosen", rows.includes(row)));
+  const graph = data.is_served ? new Explorer(data, markRows) : new GraphSection(data, markRows);
+  byId("phases-section").hidden = !stats.phases.length;
+  showRows(byId("phases"), "Phase", stats.phases, (row) => goTo(phaseQuery(stats.phases[row].name)));
+  showRanks(data, goTo);
+  showRegions(stats.regions);
+  const whole = { from_ns: 0, to_ns: stats.elapsed_ns };
+  if (graph instanceof Explorer && data.lanes.length && stats.elapsed_ns) {
+    const zoom = new ThreadZoom(data.lanes, whole, (terms) => graph.goToRunning(terms));
+    showCharts(data, () => zoom.draw());
+  } else {
+    showCharts(data, () => new ThreadChart(data.lanes, whole));
+  }
+}
+showReport(JSON.parse(byId("data").textContent ?? ""));
