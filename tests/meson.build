@@ -96,11 +96,20 @@ if not python.found()
     required: get_option('tests'))
 endif
 if python.found()
-  # ThreadSanitizer is slow, and has nothing to say about the other tests.
-  cli_tests = get_option('b_sanitize') == 'thread' ? 'cli/test_threads.py' : 'cli'
+  cli = meson.current_source_dir() / 'cli'
+  cli_tests = [cli]
+  if get_option('b_sanitize') == 'thread'
+    # ThreadSanitizer is slow, and has nothing to say about the other tests.
+    cli_tests = [cli / 'test_threads.py']
+  elif get_option('b_sanitize') != 'none'
+    # These test scripts, or the recorder inside a program, which no build sanitizes.
+    foreach name : ['bundle', 'layers', 'record_harmless', 'record_random', 'record_room']
+      cli_tests += '--ignore=@0@/test_@1@.py'.format(cli, name)
+    endforeach
+  endif
   test('command', python,
     args: ['-B', '-m', 'pytest', '-v', '-p', 'no:cacheprovider', '--numprocesses', 'auto',
-      meson.current_source_dir() / cli_tests],
+      cli_tests],
     depends: [otter_graph, write_trace, unknown_calls] + recorder + otter_graph_mpi + library_files,
     env: test_environment + {
       'OG_TEST_COMMAND': otter_graph.full_path(),
