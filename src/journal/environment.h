@@ -16,14 +16,14 @@
 #define OG_MAX_SIZE_VARIABLE "OTTER_GRAPH_MAX_SIZE"
 
 /* "PATH TARGET": a file in the memory of `record`, and what that link in /proc must lead to. Each
- * process appends letters to it, which are one of these characters, a text and a zero. */
+ * process appends notices to it, which are one of these characters, a text and a zero. */
 #define OG_MAILBOX_VARIABLE "OTTER_GRAPH_MAILBOX"
 enum {
-    OG_LETTER_OPENED = '+', /* the folder of its journal */
-    OG_LETTER_MOVED = '>',  /* a folder that is no longer its own */
-    OG_LETTER_FAILED = '-', /* why it is not recorded */
-    OG_LETTER_LIMIT = '=',  /* the same, for want of room */
-    OG_LETTER_WARNS = '!'   /* what its recording lacks */
+    OG_NOTICE_OPENED = '+', /* the folder of its journal */
+    OG_NOTICE_MOVED = '>',  /* a folder that is no longer its own */
+    OG_NOTICE_FAILED = '-', /* why it is not recorded */
+    OG_NOTICE_LIMIT = '=',  /* the same, for want of room */
+    OG_NOTICE_WARNS = '!'   /* what its recording lacks */
 };
 
 static inline uint64_t og_now(void)

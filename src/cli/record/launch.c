@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-/* As a shell has them. */
+/* The exit statuses that a shell uses. */
 enum {
     CANNOT_RUN = 126,
     NOT_FOUND = 127
@@ -40,7 +40,8 @@ static char *find_recorder(void)
     return found;
 }
 
-/* The loader splits its list at spaces and colons, so such a path needs a link. Uses up `path`. */
+/* The loader splits LD_PRELOAD at spaces and colons, so a path with those needs a link. Takes
+ * ownership of `path`. */
 static char *make_loadable(char *path)
 {
     if (!path || !strpbrk(path, " :"))
@@ -97,7 +98,8 @@ static void set_environment(const char *recorder, const char *folder)
     add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", true);
 }
 
-/* It needs no room on any disk, and none of the program's descriptors. -1 on failure. */
+/* The mailbox is a file in memory, so it needs no disk space and none of the program's descriptors.
+ * -1 on failure. */
 static int open_mailbox(void)
 {
     char *name = og_format("otter-graph-%llu", (unsigned long long)og_now());
@@ -121,27 +123,27 @@ static void forget_journal(og_strings *journals, const char *folder)
     }
 }
 
-static void read_letters(og_launch *launch, int mailbox)
+static void read_notices(og_launch *launch, int mailbox)
 {
     struct stat status = {0};
     fstat(mailbox, &status);
-    char *letters = og_alloc((size_t)status.st_size + 1, 1);
-    const ssize_t size = og_read_at(mailbox, letters, (size_t)status.st_size, 0);
-    for (const char *letter = letters; letter < letters + size; letter += strlen(letter) + 1) {
-        if (*letter == OG_LETTER_OPENED)
-            OG_PUSH(launch->journals, og_copy(letter + 1));
-        else if (*letter == OG_LETTER_MOVED)
-            forget_journal(&launch->journals, letter + 1);
-        else if (*letter == OG_LETTER_FAILED || *letter == OG_LETTER_LIMIT)
-            OG_PUSH(launch->failures, og_copy(letter + 1));
-        else if (*letter == OG_LETTER_WARNS)
-            OG_PUSH(launch->warnings, og_copy(letter + 1));
-        launch->beyond_limit += *letter == OG_LETTER_LIMIT;
+    char *notices = og_alloc((size_t)status.st_size + 1, 1);
+    const ssize_t size = og_read_at(mailbox, notices, (size_t)status.st_size, 0);
+    for (const char *notice = notices; notice < notices + size; notice += strlen(notice) + 1) {
+        if (*notice == OG_NOTICE_OPENED)
+            OG_PUSH(launch->journals, og_copy(notice + 1));
+        else if (*notice == OG_NOTICE_MOVED)
+            forget_journal(&launch->journals, notice + 1);
+        else if (*notice == OG_NOTICE_FAILED || *notice == OG_NOTICE_LIMIT)
+            OG_PUSH(launch->failures, og_copy(notice + 1));
+        else if (*notice == OG_NOTICE_WARNS)
+            OG_PUSH(launch->warnings, og_copy(notice + 1));
+        launch->beyond_limit += *notice == OG_NOTICE_LIMIT;
     }
-    free(letters);
+    free(notices);
 }
 
-/* A terminal sends its signals to the program too, so only those from processes are passed on.
+/* A terminal sends its signals to the program too, so only signals from processes are forwarded.
  * Once the program is gone, a signal ends this process, and a later command finishes the trace. */
 static void pass_signal(int number, siginfo_t *origin, void *context)
 {
@@ -214,7 +216,7 @@ bool og_launch_program(og_launch *launch, const char *folder, char **words)
     const int mailbox = open_mailbox();
     const bool has_ended = mailbox >= 0 && run_program(launch, words);
     if (has_ended)
-        read_letters(launch, mailbox);
+        read_notices(launch, mailbox);
     else
         og_trouble("cannot run %s: %s", words[0], strerror(errno));
     if (mailbox >= 0)

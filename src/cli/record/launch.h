@@ -1,4 +1,4 @@
-/* Starts a program with the recorder in it, and hears what that has to say. */
+/* Starts a program with the recorder preloaded, and collects the recorder's notices. */
 #pragma once
 
 #include "base/memory.h"
@@ -8,10 +8,10 @@
 typedef struct {
     pid_t pid;
     int status;            /* as waitpid gives it */
-    bool has_run;          /* false if the program could not be started, which has been said */
+    bool has_run;          /* false, after a message, if the program could not be started */
     og_strings journals;   /* the folders of its processes, in the order that they were opened */
-    og_strings failures;   /* why others are not recorded */
-    uint64_t beyond_limit; /* how many of those lacked room */
+    og_strings failures;   /* why other processes are not recorded */
+    uint64_t beyond_limit; /* how many of the failures are due to the size limit */
     og_strings warnings;
 } og_launch;
 

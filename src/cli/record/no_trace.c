@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-/* As execvp would find it. -1 if it cannot be read. */
+/* Opens the program that execvp would run. -1 if it cannot be read. */
 static int open_program(const char *program, uint64_t *size)
 {
     if (strchr(program, '/'))
@@ -31,7 +31,7 @@ static bool has_text(const void *bytes, size_t size, const char *text)
 
 static const char *explain(const void *bytes, size_t size, mode_t mode)
 {
-    /* Each runtime has the names of its own settings, even in a stripped program. */
+    /* Each runtime contains the names of its environment variables, even in a stripped program. */
     if (has_text(bytes, size, "GOMP_SPINCOUNT") || has_text(bytes, size, "KMP_BLOCKTIME"))
         return "its OpenMP runtime is linked statically, where the recorder cannot get between; "
                "link it without -static";

@@ -76,7 +76,8 @@ static og_strings properties_of(const char *folder)
     return properties;
 }
 
-/* Passes on up to a few of the archives' sentences. Returns whether there is one of that name. */
+/* Prints the property's text, but only for the first few archives. Returns whether the property
+ * exists. */
 static bool tell_property(const og_strings *properties, const char *name, const char *cure)
 {
     static size_t told;
@@ -94,7 +95,7 @@ static void tell_of_missing_module(const char *folder)
     og_strings_free(&properties);
 }
 
-/* Says why not, if it fails. */
+/* If it fails, it tells the user why. */
 static bool finish_process(const char *folder)
 {
     char *place = NULL;
@@ -146,7 +147,7 @@ static og_exit finish_folder(const char *folder)
     return status;
 }
 
-/* Returns whether it has a proper end. */
+/* Returns whether the recording has a proper end. */
 static bool tell_of_losses(const char *folder)
 {
     og_strings properties = properties_of(folder);
@@ -222,7 +223,7 @@ static void say_what_next(const og_launch *launch, const char *folder, const cha
         say_why_no_trace(launch, program);
 }
 
-/* Ends as the program did, but leaves any core file to that. */
+/* Ends as the program did, but writes no core file of its own. */
 static og_exit end_like(int status)
 {
     if (WIFSIGNALED(status)) {

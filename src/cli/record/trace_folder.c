@@ -20,11 +20,11 @@ enum {
     MIN_FREE_BYTES = 256 * 1024
 };
 
-/* What the processes in a folder tell of their launch. */
+/* What the traces in a folder say about the launch that wrote them. */
 typedef struct {
     bool has_running_mpi;
-    bool has_living, has_dead; /* the second: one that was killed, or whose `record` has ended */
-    bool has_other_run;        /* than the one that this process's launcher names */
+    bool has_living, has_dead; /* dead: it was killed, or its `record` has ended */
+    bool has_other_run;        /* other than the run that this process's launcher names */
     bool is_surely_another;
     bool has_moved;      /* a process has renamed its folder while we looked */
     uint64_t world_size; /* 0 while it is unknown */
@@ -44,7 +44,8 @@ static void compare_runs(launch *found, const char *run, const char *own_run)
     found->is_surely_another |= is_other && og_is_sure_name(run) && og_is_sure_name(own_run);
 }
 
-/* A journal with a proper ending is one whose `record` goes on, as it runs a script. */
+/* If a journal has a proper ending but is no archive yet, its `record` is still running a
+ * script. */
 static void look_at_journal(launch *found, const char *process, const og_journal_head *head)
 {
     const og_liveness state = og_find_liveness(process, head);
@@ -93,7 +94,7 @@ static launch look_at_launch(const char *folder)
         const char *mark = strrchr(*name, '-');
         if (mark && og_starts_with(mark, OG_RANK_MARK))
             og_id_map_add(&found.ranks, strtoull(mark + strlen(OG_RANK_MARK), NULL, 10));
-        /* One running rank says enough, and a job may have very many. */
+        /* One running rank is enough to decide, and a job may have very many. */
         if (found.has_running_mpi)
             continue;
         char *process = og_join_path(folder, *name);
@@ -104,9 +105,8 @@ static launch look_at_launch(const char *folder)
     return found;
 }
 
-/* Whether this process may be a late rank of the launch whose traces the folder has. `is_named`
- * means that it is refused otherwise, which would end its job; so it gets the benefit of the doubt.
- */
+/* Whether this process may be a late rank of the launch whose traces are in the folder. If the user
+ * has named the folder, a wrong "no" would end the job, so a doubtful case counts as "yes". */
 static bool is_own_launch(const char *folder, bool is_named)
 {
     launch found = look_at_launch(folder);
@@ -121,7 +121,7 @@ static bool is_own_launch(const char *folder, bool is_named)
     og_id_map_free(&found.ranks);
     if (is_complete || has_own_rank || found.is_surely_another)
         return false;
-    /* No rank ends MPI before all have begun it. */
+    /* No rank leaves MPI_Finalize before all have called MPI_Init. */
     if (found.has_running_mpi || found.world_size)
         return found.has_running_mpi;
     return (rank && !found.has_other_run) || (is_named && found.has_living && !found.has_dead);
@@ -135,7 +135,7 @@ static bool holds_traces(const char *folder)
     return count;
 }
 
-/* A rank may come between the two looks. */
+/* The launch is checked twice, since another rank may start its trace in between. */
 static bool is_free(const char *folder, bool is_named)
 {
     return access(folder, F_OK) != 0 ||
@@ -153,7 +153,8 @@ static bool is_surely_a_rank(void)
                     strtoul(og_variable("PMI_SIZE"), NULL, 10) > 1);
 }
 
-/* Tries the folder or, if that is still to be made, the nearest above it. Returns 0 or an errno. */
+/* Tests that the folder can be written or, if it does not exist yet, its nearest ancestor. Returns
+ * 0 or an errno. */
 static int try_writing(const char *folder)
 {
     char *nearest = og_copy(folder);

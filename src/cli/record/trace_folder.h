@@ -1,5 +1,5 @@
-/* Which folder `record` writes into. The ranks of one launch must all choose the same, with no word
- * among them, and a second recording must choose another. */
+/* Chooses the folder that `record` writes into. The ranks of one launch must all choose the same
+ * folder without communicating, and a second recording must choose another. */
 #pragma once
 
 /* `named` is what -o gave, or NULL. Returns the folder for the caller to free or, after a message,

@@ -2,7 +2,7 @@
 
 #include "journal/environment.h"
 #include "journal/layout.h"
-#include "record/core/letters.h"
+#include "record/core/notices.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,9 +18,9 @@ enum {
 /* Absolute, because the program may change its working folder. */
 static char run[PATH_MAX - ROOM_FOR_NAMES], folder[PATH_MAX - ROOM_FOR_NAMES / 2];
 static char named_rank[16];
-static pthread_rwlock_t file_work = PTHREAD_RWLOCK_INITIALIZER;
+static pthread_rwlock_t files_lock = PTHREAD_RWLOCK_INITIALIZER;
 
-/* Returns 0 or the errno of the first that cannot be made. */
+/* As mkdir -p. Returns 0 or the errno of the first folder that cannot be made. */
 static int make_folders(const char *path)
 {
     char start[PATH_MAX];
@@ -94,7 +94,7 @@ int og_claim_folder(const char *run_folder)
     return error;
 }
 
-void og_give_up_folder(void)
+void og_remove_folder(void)
 {
     char path[PATH_MAX];
     unlink(in_journal(path, OG_NEW_HEAD_FILE));
@@ -123,15 +123,15 @@ void og_rename_folder(uint32_t rank)
     (void)snprintf(text, sizeof text, "%u", rank);
     if (strcmp(text, named_rank) == 0 || make_new_folder(path, text) != 0)
         return;
-    og_begin_file_work(true);
+    og_lock_files(true);
     if (rename(folder, path) == 0) {
-        og_send_letter(OG_LETTER_MOVED, folder);
-        og_send_letter(OG_LETTER_OPENED, path);
+        og_send_notice(OG_NOTICE_MOVED, folder);
+        og_send_notice(OG_NOTICE_OPENED, path);
         memcpy(folder, path, sizeof folder);
     } else {
         rmdir(path);
     }
-    og_end_file_work();
+    og_unlock_files();
 }
 
 const char *og_own_folder(void)
@@ -139,17 +139,17 @@ const char *og_own_folder(void)
     return folder;
 }
 
-void og_begin_file_work(bool is_alone)
+void og_lock_files(bool is_exclusive)
 {
-    if (is_alone)
-        pthread_rwlock_wrlock(&file_work);
+    if (is_exclusive)
+        pthread_rwlock_wrlock(&files_lock);
     else
-        pthread_rwlock_rdlock(&file_work);
+        pthread_rwlock_rdlock(&files_lock);
 }
 
-void og_end_file_work(void)
+void og_unlock_files(void)
 {
-    pthread_rwlock_unlock(&file_work);
+    pthread_rwlock_unlock(&files_lock);
 }
 
 int og_open_in_journal(const char *name, int flags, uint64_t size)
@@ -172,7 +172,7 @@ int og_open_shared_file(const char *name, bool *is_new)
         file = open(shared, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (file < 0 || link(shared, in_journal(own, name)) == 0 || errno == EEXIST || !*is_new)
         return file;
-    /* Without links, nobody would know when to remove it. */
+    /* The count of hard links says when the file can be removed, so it is useless without them. */
     unlink(shared);
     close(file);
     return -1;
@@ -180,5 +180,5 @@ int og_open_shared_file(const char *name, bool *is_new)
 
 void og_forget_folder(void)
 {
-    pthread_rwlock_init(&file_work, NULL);
+    pthread_rwlock_init(&files_lock, NULL);
 }

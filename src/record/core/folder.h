@@ -6,22 +6,23 @@
 
 /* Makes a new folder below the run's, with a journal's folder in it. Returns 0 or an errno. */
 int og_claim_folder(const char *run_folder);
-/* Undoes that, after a failure. */
-void og_give_up_folder(void);
-/* Gives the folder the name that belongs to this rank of MPI, unless it has that already. */
+/* Removes the new folder again, after a failure. */
+void og_remove_folder(void);
+/* Renames the folder after the process's MPI rank, unless it has that name already. */
 void og_rename_folder(uint32_t rank);
-/* Its absolute path. */
+/* The folder's absolute path. */
 const char *og_own_folder(void);
 
-/* The head is written under this name, so that no reader and no kill finds half of one. */
+/* The journal's head is first written under this name, so that no reader finds half of one, even
+ * after a kill. */
 #define OG_NEW_HEAD_FILE "new-head"
-/* Gives it its own name. False, with errno, on failure. */
+/* Renames the head to its final name. False, with errno, on failure. */
 bool og_publish_head(void);
 
-/* Work on the journal's files goes between these two. Threads may do that together, unless one asks
- * to be alone. */
-void og_begin_file_work(bool is_alone);
-void og_end_file_work(void);
+/* A read-write lock, to be held during any work on the journal's files. An exclusive holder may
+ * rename or cut them. */
+void og_lock_files(bool is_exclusive);
+void og_unlock_files(void);
 
 /* Opens a file of the journal that is to grow to `size`. -1, with errno, on failure. */
 int og_open_in_journal(const char *name, int flags, uint64_t size);

@@ -10,10 +10,10 @@ typedef struct {
     const og_symbol_table *table;
     const og_elf_symbol *symbol;
     const char *name;
-    const uintptr_t *slot; /* where the loader puts its address */
+    const uintptr_t *slot; /* where the loader puts the symbol's address */
 } import;
 
-/* One pass over the modules that have come since the last. */
+/* A pass over the imports of the modules that have been loaded since it last ran. */
 typedef struct {
     void (*take)(const import *each, const og_symbol_table *wrappers);
     const void *spared; /* an address in a module to leave out, or NULL */
@@ -56,13 +56,13 @@ static void take_module(const og_module *module, const void *data)
     take_imports(self, &table, true, &wrappers);
 }
 
-/* `loaded` is a count of loads, all of which are relocated. */
+/* `loaded` is a result of og_count_loads. All those modules must be relocated already. */
 static void run_pass(pass *self, uint64_t loaded)
 {
     og_visit_modules(atomic_exchange(&self->loaded, loaded), loaded, take_module, self);
 }
 
-/* MPI's own libraries, such as its bindings for Fortran, import all that it has. */
+/* MPI's own libraries, such as its Fortran bindings, import every MPI function, used or not. */
 static bool is_part_of_mpi(const og_symbol_table *table)
 {
     static const char *const signs[] = {"MPI_Finalize", "mpi_finalize_", "mpi_finalize_f08_",
@@ -98,8 +98,8 @@ static void check_import(const import *each, const og_symbol_table *wrappers)
         og_note_gap(each->name);
 }
 
-/* The loader passes over a symbol without an address. Those for Fortran stay, since MPI's library
- * for that may be opened later. */
+/* The loader ignores a symbol whose address is 0. The Fortran wrappers stay visible, since MPI's
+ * Fortran library may be loaded later. */
 static void hide_wrappers_that_mpi_lacks(void)
 {
     static bool is_done;

@@ -6,6 +6,7 @@
  *   names those that the program imports. */
 #pragma once
 
-/* For a recorder that libomp has opened, and that is not preloaded: points the OpenMP calls of all
- * modules but `runtime` at the wrappers. It is quick if no module has come since the last time. */
+/* For when libomp has loaded the recorder as a tool, without LD_PRELOAD: points the OpenMP calls of
+ * all modules but `runtime` at the wrappers. It is quick if no module has been loaded since the
+ * last call. */
 void og_redirect_openmp_calls(const void *runtime);

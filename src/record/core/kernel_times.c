@@ -8,7 +8,7 @@
 
 enum {
     START_AFTER_NAME = 20, /* the field of /proc/self/stat */
-    RUN_DELAY = 1          /* and that of schedstat */
+    RUN_DELAY = 1          /* the field of schedstat */
 };
 
 /* A number in a file of /proc, counted in spaces from the last bracket, if any. */
@@ -30,8 +30,8 @@ static uint64_t read_field(const char *path, int spaces)
     return strtoull(at, NULL, 10);
 }
 
-/* The kernel's figure is coarse, and is that of the fork even after an exec. So it serves only when
- * the runtime has opened this library, which may be long after the start. */
+/* The kernel's start time is coarse, and is that of the fork even after an exec. So it is used only
+ * if the OpenMP runtime has loaded the recorder, which may be long after the start. */
 uint64_t og_find_start_time(void)
 {
     const uint64_t now = og_now();

@@ -1,4 +1,4 @@
-/* What the kernel knows of the time of this process. */
+/* Times of this process that only the kernel knows. */
 #pragma once
 
 #include <stdint.h>

@@ -17,7 +17,7 @@ static const char harmless_in_libgomp[] =
     "single_start offload_* target_data* target_end_data target_map_indirect_ptr target_update "
     "task_reduction_remap taskgroup_reduction_* taskyield ";
 
-/* OMPT reports those of them that matter, and they need no place of their own. */
+/* OMPT reports the ones that matter, and they need no source location of their own. */
 static const char harmless_in_libomp[] =
     "atomic_* *alloc free *_allocator begin end bound_* global_* get_* in_parallel ok_to_fork "
     "error flush barrier_master* end_barrier_master calc_original_ivs_rectang "

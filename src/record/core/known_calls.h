@@ -4,6 +4,6 @@
 
 #include "record/core/symbols.h"
 
-/* Whether the name is one of MPI's, libgomp's or libomp's that is neither. `wrappers` are the
- * recorder's symbols. A Fortran name counts as its twin in C. */
+/* Whether the name is a function of MPI, libgomp or libomp that is neither wrapped nor harmless.
+ * `wrappers` are the recorder's symbols. A Fortran name counts as the C name. */
 bool og_is_unknown_call(const og_symbol_table *wrappers, const char *name);

@@ -4,7 +4,7 @@
 
 #include "record/core/folder.h"
 #include "record/core/modules.h"
-#include "record/core/track.h"
+#include "record/core/thread_state.h"
 
 #include <alloca.h>
 #include <dlfcn.h>
@@ -14,7 +14,8 @@
 
 typedef char *const words[];
 
-/* Found early, since a signal handler or the child of a vfork cannot ask the loader. */
+/* libc's own functions. They are looked up early, since a signal handler or the child of a vfork
+ * cannot call dlsym. */
 static struct {
     void (*exit)(int);
     int (*execve)(const char *, words, words);
@@ -40,11 +41,12 @@ static void find_next(void)
 
 static void start_child(void)
 {
-    const og_track *track = og_own_track;
-    const bool is_in_construct = track && (track->depth || track->current != track->part.host);
+    const og_thread_state *thread = og_own_state;
+    const bool is_in_construct =
+        thread && (thread->depth || thread->current != thread->implicit_task.id);
     og_forget_module_readers();
     og_forget_folder();
-    og_forget_tracks();
+    og_forget_threads();
     og_forget_sites();
     og_forget_journal(is_in_construct);
 }
@@ -79,8 +81,8 @@ bool og_is_exiting(void)
 __attribute__((destructor)) static void end(void)
 {
     begin_exit();
-    if (og_own_track)
-        og_sample_preemption(og_own_track);
+    if (og_own_state)
+        og_sample_preemption(og_own_state);
     og_close_journal();
 }
 
@@ -105,7 +107,7 @@ OG_EXPORTED int dlclose(void *handle)
     return result;
 }
 
-/* Only the child comes back, unless the call fails. The child has no journal yet. */
+/* Only the child returns, unless the call fails. The child has no journal yet. */
 OG_EXPORTED int daemon(int nochdir, int noclose)
 {
     find_next();

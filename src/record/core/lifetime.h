@@ -3,6 +3,6 @@
 
 #include <stdbool.h>
 
-/* Makes og_is_exiting true as early as can be. */
+/* Registers an exit handler, so that og_is_exiting becomes true as early as possible. */
 void og_watch_for_exit(void);
 bool og_is_exiting(void);

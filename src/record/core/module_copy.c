@@ -1,9 +1,9 @@
 #include "record/core/module_copy.h"
 
 #include "journal/layout.h"
+#include "record/core/disk_budget.h"
 #include "record/core/folder.h"
-#include "record/core/letters.h"
-#include "record/core/room.h"
+#include "record/core/notices.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -25,7 +25,7 @@ static bool is_users_own(const char *path, const struct stat *status)
            strncmp(path, "/lib", strlen("/lib")) != 0;
 }
 
-/* The ELF mark comes last, so nobody takes a half-made copy for the module. */
+/* The ELF magic number is written last, so that no reader takes a partial copy for the module. */
 static bool copy(int from, int to, const struct stat *status)
 {
     off_t done = SELFMAG;
@@ -34,7 +34,7 @@ static bool copy(int from, int to, const struct stat *status)
     while (done < status->st_size)
         if (sendfile(to, from, &done, (size_t)(status->st_size - done)) <= 0)
             return false;
-    /* A module without a build id is known by its time. */
+    /* A module without a build id is identified by its time of modification. */
     return pwrite(to, ELFMAG, SELFMAG, 0) == SELFMAG &&
            futimens(to, (const struct timespec[]){status->st_atim, status->st_mtim}) == 0;
 }
@@ -45,9 +45,9 @@ static void share_copy(int from, const struct stat *status, const char *name)
     const int to = og_open_shared_file(name, &is_new);
     if (to < 0)
         return;
-    const bool has_room = og_take_shared_room((uint64_t)status->st_size + BLOCK_BYTES, is_new);
+    const bool has_room = og_reserve_shared_bytes((uint64_t)status->st_size + BLOCK_BYTES, is_new);
     if (is_new && has_room && !copy(from, to, status) && ftruncate(to, 0) != 0)
-        og_tell_warning("cannot remove a half-made copy of the program from %s", og_own_folder());
+        og_report_warning("cannot remove a half-made copy of the program from %s", og_own_folder());
     close(to);
 }
 
@@ -66,7 +66,7 @@ void og_copy_module(const char *path, const char *build_id, bool may_take_long)
         return;
     if (fstat(from, &status) == 0 && is_users_own(path, &status) &&
         (may_take_long || status.st_size <= MAX_QUICK_BYTES) &&
-        og_may_grow_to((uint64_t)status.st_size) && og_may_spare_room((uint64_t)status.st_size))
+        og_may_grow_to((uint64_t)status.st_size) && og_can_spare_bytes((uint64_t)status.st_size))
         share_copy(from, &status, name);
     close(from);
 }

@@ -4,6 +4,6 @@
 
 #include <stdbool.h>
 
-/* Does nothing if the module is not the user's own, or too large. `may_take_long` lifts the bound
- * on its size that keeps the copying from showing in the trace. */
+/* Does nothing if the module is not the user's own, or is too large. A large module is copied only
+ * if `may_take_long`, because the time to copy it would otherwise show in the trace. */
 void og_copy_module(const char *path, const char *build_id, bool may_take_long);

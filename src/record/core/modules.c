@@ -15,8 +15,9 @@ enum {
 
 atomic_uint og_module_epoch;
 
-/* glibc does not free its list of modules in a child, so a fork waits for our readers of it. Waits
- * have an end, since either side may hold a lock of the program's that the other needs. */
+/* glibc does not unlock its list of modules in a forked child, so a fork waits for our readers of
+ * that list. The waits time out, since either side may hold a lock of the program's that the other
+ * needs. */
 static pthread_rwlock_t reading = PTHREAD_RWLOCK_INITIALIZER;
 static OG_THREAD_LOCAL bool is_forking;
 
@@ -172,7 +173,7 @@ static int count_module(struct dl_phdr_info *loaded, size_t size, void *count)
     return 0;
 }
 
-/* The loader appends to its list, so the nth from the end is at best the nth latest. */
+/* The loader appends to its list, so the modules of the last n loads are among its last n. */
 static int visit_if_new(struct dl_phdr_info *loaded, size_t size, void *data)
 {
     (void)size;

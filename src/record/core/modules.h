@@ -28,7 +28,7 @@ void og_release_modules(void);
 void og_forget_module_readers(void);
 /* After dlclose. */
 void og_note_unloading(void);
-/* The first that `is_wanted` accepts. */
+/* The first module that `is_wanted` accepts. */
 og_module og_find_module(bool (*is_wanted)(const og_module *module, const void *data),
                          const void *data);
 og_module og_module_at(const void *address);
@@ -37,17 +37,17 @@ uint64_t og_count_loads(void);
 /* Visits the modules that were loaded between those two counts, and perhaps some earlier ones. */
 void og_visit_modules(uint64_t since, uint64_t until,
                       void (*visit)(const og_module *module, const void *data), const void *data);
-/* The first of that type, or NULL. */
+/* The module's first segment of that type, or NULL. */
 const og_segment *og_segment_of(const og_module *module, uint32_t type);
 /* NULL if it has none. */
 const uint8_t *og_build_id_of(const og_module *module, size_t *bytes);
-/* NULL after the last. The program is the first. */
+/* NULL if `index` is past the last module. The program is module 0. */
 const char *og_name_of_module(unsigned index);
 bool og_is_recorder(const og_module *module);
-/* False if libomp has opened the recorder. The first call takes the loader's lock. */
+/* False if libomp has loaded the recorder as a tool. The first call takes the loader's lock. */
 bool og_is_preloaded(void);
 bool og_is_name_of_runtime(const char *path);
-/* How many OpenMP runtimes are loaded, by their names; and one of them. */
+/* Counts the loaded OpenMP runtimes by their file names, and gives the name of one. */
 unsigned og_count_runtimes(const char **name);
 
 static inline bool og_module_has(const og_module *module, const void *address)

@@ -17,7 +17,8 @@ typedef struct stack {
     ucontext_t inside, outside;
     void (*job)(void *data);
     void *data;
-    /* Only ever tried. Unlike an atomic, it shows ThreadSanitizer that the stack changes hands. */
+    /* Used only with trylock. Unlike an atomic, a mutex shows ThreadSanitizer that the stack passes
+     * from one thread to another. */
     pthread_mutex_t is_taken;
     struct stack *older;
 } stack;

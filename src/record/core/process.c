@@ -2,11 +2,11 @@
 
 #include "journal/environment.h"
 #include "journal/record_format.h"
+#include "record/core/disk_budget.h"
 #include "record/core/finisher.h"
 #include "record/core/folder.h"
 #include "record/core/kernel_times.h"
-#include "record/core/letters.h"
-#include "record/core/room.h"
+#include "record/core/notices.h"
 #include "record/core/symbols.h"
 
 #include <endian.h>
@@ -67,7 +67,8 @@ void og_start_later(uint64_t ns)
     add_to(&head->start_time, ns);
 }
 
-/* A mapping keeps a lock alive with no descriptor, and this one is not handed to children. */
+/* The flock tells readers that the process is alive. A mapping keeps it held without a descriptor,
+ * and forked children do not inherit this mapping. */
 static void hold_lock(void)
 {
     const int file = og_open_in_journal(OG_NEW_HEAD_FILE, O_RDWR | O_CREAT, 0);
@@ -115,11 +116,11 @@ static int write_head(void)
     return 0;
 }
 
-/* Says why not, if it fails. */
+/* If it fails, it tells the user why. */
 static bool make_journal(const char *run_folder)
 {
     if (has_inherited_tasks) {
-        og_tell_failure(
+        og_report_failure(
             "a child of %s leaves no trace: it was forked inside a parallel region or a "
             "task, and goes on with those",
             program_invocation_short_name);
@@ -127,7 +128,7 @@ static bool make_journal(const char *run_folder)
     }
     int error = og_claim_folder(run_folder);
     const bool has_folder = !error;
-    const bool has_room = has_folder && og_open_room();
+    const bool has_room = has_folder && og_open_budget();
     if (has_room) {
         hold_lock();
         error = write_head();
@@ -135,13 +136,13 @@ static bool make_journal(const char *run_folder)
     if (has_room && !error)
         return true;
     if (has_folder)
-        og_give_up_folder();
+        og_remove_folder();
     if (error)
-        og_tell_failure("%s leaves no trace: cannot write into %s: %s",
-                        program_invocation_short_name, run_folder, strerror(error));
+        og_report_failure("%s leaves no trace: cannot write into %s: %s",
+                          program_invocation_short_name, run_folder, strerror(error));
     else
-        og_tell_of_limit("%s leaves no trace: the recording in %s has reached its limit",
-                         program_invocation_short_name, run_folder);
+        og_report_limit("%s leaves no trace: the recording in %s has reached its limit",
+                        program_invocation_short_name, run_folder);
     return false;
 }
 
@@ -153,7 +154,7 @@ static void open_journal(void *unused)
         const char *run_folder = og_variable(OG_FOLDER_VARIABLE);
         const bool is_made = make_journal(*run_folder ? run_folder : OG_USUAL_FOLDER);
         if (is_made)
-            og_send_letter(OG_LETTER_OPENED, og_own_folder());
+            og_send_notice(OG_NOTICE_OPENED, og_own_folder());
         state = is_made ? RECORDING : STOPPED;
     }
     pthread_mutex_unlock(&opening);
@@ -176,19 +177,19 @@ static void write_ending(og_ending ending, uint64_t cause, uint64_t time)
     head->ending = htole64(ending);
 }
 
-static void tell_of_stop(void *unused)
+static void report_stop(void *unused)
 {
     (void)unused;
     if (og_has_mailbox())
         return;
     if (le64toh(head->ending) == OG_LIMIT_REACHED)
-        og_tell_warning("the recording of %s ends here, at its limit; " OG_MAX_SIZE_VARIABLE
-                        " sets that",
-                        program_invocation_short_name);
+        og_report_warning("the recording of %s ends here, at its limit; " OG_MAX_SIZE_VARIABLE
+                          " sets that",
+                          program_invocation_short_name);
     else if (le64toh(head->ending) == OG_WRITING_FAILED)
-        og_tell_warning("the recording of %s ends here: cannot write into %s: %s",
-                        program_invocation_short_name, og_own_folder(),
-                        strerror((int)le64toh(head->cause)));
+        og_report_warning("the recording of %s ends here: cannot write into %s: %s",
+                          program_invocation_short_name, og_own_folder(),
+                          strerror((int)le64toh(head->cause)));
 }
 
 static bool stop(og_ending ending, uint64_t cause)
@@ -198,7 +199,7 @@ static bool stop(og_ending ending, uint64_t cause)
     if (atomic_exchange(&state, STOPPED) != RECORDING)
         return false;
     write_ending(ending, cause, time);
-    og_on_own_stack(tell_of_stop, NULL);
+    og_on_own_stack(report_stop, NULL);
     return true;
 }
 
@@ -212,7 +213,7 @@ void og_stop_at_limit(void)
     stop(OG_LIMIT_REACHED, og_max_size());
 }
 
-void og_move_end_back(uint64_t time)
+void og_end_earlier(uint64_t time)
 {
     if (time < le64toh(head->end_time))
         head->end_time = htole64(time);

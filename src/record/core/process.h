@@ -12,24 +12,26 @@
 /* Opens the journal if need be. False if there is none, or the recording has ended. */
 bool og_is_recording(void);
 uint64_t og_start_time(void);
-/* Leaves time that the recorder has taken out of the run. Only before the first construct. */
+/* Moves the run's start later, to leave out time that the recorder has taken. Call it only before
+ * the first construct. */
 void og_start_later(uint64_t ns);
 
 /* Ends the recording; what has been written stays. False if it had ended already. */
 bool og_stop_recording(og_ending ending, int cause);
 void og_stop_at_limit(void);
-/* After that: the trace is to end at this time at the latest. */
-void og_move_end_back(uint64_t time);
+/* Once the recording has stopped: the trace is to end at this time at the latest. */
+void og_end_earlier(uint64_t time);
 /* Notes how the process is about to end, or with OG_NO_ENDING that it has not. Signal-safe. */
 void og_note_ending(og_ending ending);
 
 void og_note_discarded_tasks(void);
 /* Names something that the program may use and the recorder cannot see. At any time. */
 void og_note_gap(const char *what);
-/* Before MPI_Init, and after it with what MPI says. */
+/* The first is called before MPI_Init, and the second after it. */
 void og_note_mpi(void);
 void og_note_rank(uint32_t rank, uint32_t size);
-/* These keep the counts by which a reader knows that a copy is whole. One thread at a time. */
+/* These update the counts by which a reader knows that a copied journal is complete. Only one
+ * thread may call them at a time. */
 void og_count_thread_files(unsigned files, int64_t bytes);
 void og_count_site(void);
 

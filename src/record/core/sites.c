@@ -1,11 +1,11 @@
 #include "record/core/sites.h"
 
 #include "journal/environment.h"
+#include "record/core/disk_budget.h"
 #include "record/core/folder.h"
 #include "record/core/module_copy.h"
 #include "record/core/modules.h"
-#include "record/core/room.h"
-#include "record/core/windows.h"
+#include "record/core/thread_file.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -23,17 +23,17 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static og_site_cache everyones;
+static og_site_cache shared_sites;
 static uint32_t site_count;
 static uint64_t file_size;
 
-static bool is_same_call(const og_call *a, const og_call *b)
+static bool is_same_call(const og_call_site *a, const og_call_site *b)
 {
     return a->return_address == b->return_address && a->kind == b->kind && a->body == b->body &&
            a->source == b->source && a->within == b->within && a->entry_point == b->entry_point;
 }
 
-static og_site_slot *find_slot(const og_site_cache *table, const og_call *call)
+static og_site_slot *find_slot(const og_site_cache *table, const og_call_site *call)
 {
     const uint64_t key = (uintptr_t)call->return_address * 3 + (uintptr_t)call->body * 5 +
                          (uintptr_t)call->within * 7 + (uintptr_t)call->source + call->kind;
@@ -48,7 +48,8 @@ static unsigned present_epoch(void)
     return atomic_load_explicit(&og_module_epoch, memory_order_relaxed);
 }
 
-/* Also empties a table whose addresses may be outdated. */
+/* Makes room for one more site. It first empties the table if a module has been unloaded, since
+ * addresses may then be reused. */
 static bool make_room(og_site_cache *table)
 {
     const unsigned epoch = present_epoch();
@@ -91,17 +92,18 @@ static void put_address(FILE *out, const og_module *module, const void *address)
     (void)fprintf(out, "%ju%c", (uintmax_t)offset, '\0');
 }
 
-/* Before the first construct of the only thread, the time for this can be left out of the run. */
+/* Before the first construct, and with only one thread, the time to copy can be left out of the
+ * run. */
 static void copy_module(const char *path, const char *build_id)
 {
-    const bool is_first = !site_count && !og_newest_track()->older;
+    const bool is_first = !site_count && !og_newest_thread()->older;
     const uint64_t start = og_now();
     og_copy_module(path, build_id, is_first);
     if (is_first)
         og_start_later(og_now() - start);
 }
 
-/* The kernel's name for its file holds even if the program has changed its folder since. */
+/* The module's path comes from /proc/self/maps, which is right even after a chdir. */
 static void put_module(FILE *out, const og_module *module)
 {
     char *line = NULL;
@@ -121,7 +123,7 @@ static void put_module(FILE *out, const og_module *module)
     const uint8_t *bytes = og_build_id_of(module, &count);
     for (size_t i = 0; i < count && i < MAX_BUILD_ID_BYTES; i++)
         (void)snprintf(build_id + 2 * i, 3, "%02x", bytes[i]);
-    /* The program itself can be reached even once it has been built anew. */
+    /* /proc/self/exe reaches the program even after its file has been replaced. */
     const char *file = path && !*module->name && access(path, F_OK) != 0 ? "/proc/self/exe" : path;
     struct stat status;
     if (!*build_id && file && stat(file, &status) == 0)
@@ -136,7 +138,7 @@ static void put_module(FILE *out, const og_module *module)
         (void)fclose(maps);
 }
 
-static og_module module_of(const og_call *call)
+static og_module module_of(const og_call_site *call)
 {
     if (call->body)
         return og_module_at(call->body);
@@ -162,7 +164,7 @@ static int append_to_file(const char *name, const void *bytes, size_t count, uin
 }
 
 /* Returns 0 or an errno. */
-static int write_site(const og_call *call, const og_module *module)
+static int write_site(const og_call_site *call, const og_module *module)
 {
     char *bytes = NULL;
     size_t count = 0;
@@ -182,7 +184,7 @@ static int write_site(const og_call *call, const og_module *module)
     free(bytes);
     if (error)
         return error;
-    if (!og_take_room(count + sizeof(og_module_extent), count + ARCHIVE_BYTES_OF_SITE))
+    if (!og_reserve_bytes(count + sizeof(og_module_extent), count + ARCHIVE_BYTES_OF_SITE))
         og_stop_at_limit();
     const og_module_extent extent = {htole64(module->base), htole64(module->first),
                                      htole64(module->end)};
@@ -190,23 +192,23 @@ static int write_site(const og_call *call, const og_module *module)
                           (site_count + 1ULL) * sizeof extent);
 }
 
-static uint32_t number_site(const og_call *call)
+static uint32_t number_site(const og_call_site *call)
 {
     const og_module module = module_of(call);
     uint32_t site = 1;
     pthread_mutex_lock(&lock);
-    if (og_is_recording() && make_room(&everyones)) {
-        og_site_slot *slot = find_slot(&everyones, call);
+    if (og_is_recording() && make_room(&shared_sites)) {
+        og_site_slot *slot = find_slot(&shared_sites, call);
         if (!slot->site) {
-            og_begin_file_work(false);
+            og_lock_files(false);
             const int error = write_site(call, &module);
-            og_end_file_work();
+            og_unlock_files();
             if (error)
                 og_fail_to_write(error);
             else
                 og_count_site();
             *slot = (og_site_slot){*call, ++site_count};
-            everyones.count++;
+            shared_sites.count++;
         }
         site = slot->site;
     }
@@ -216,7 +218,7 @@ static uint32_t number_site(const og_call *call)
 
 typedef struct {
     og_site_cache cache;
-    const og_call *call;
+    const og_call_site *call;
     uint32_t site; /* plus one */
 } cache_miss;
 
@@ -230,7 +232,7 @@ static void add_to_cache(void *data)
     miss->cache.count++;
 }
 
-uint32_t og_site_of(og_site_cache *cache, const og_call *call)
+uint32_t og_site_of(og_site_cache *cache, const og_call_site *call)
 {
     uint32_t site = 0;
     if (cache->size && cache->epoch == present_epoch())
@@ -246,7 +248,7 @@ uint32_t og_site_of(og_site_cache *cache, const og_call *call)
 void og_forget_sites(void)
 {
     pthread_mutex_init(&lock, NULL);
-    everyones = (og_site_cache){0};
+    shared_sites = (og_site_cache){0};
     site_count = 0;
     file_size = 0;
 }

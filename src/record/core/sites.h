@@ -6,15 +6,16 @@
 
 #include <stddef.h>
 
-/* journal/layout.h says what the fields are. All but the kind may be NULL. */
+/* Where a call into the runtime comes from. journal/layout.h describes the fields. All but the kind
+ * may be NULL. */
 typedef struct {
     og_site_kind kind;
     const char *entry_point, *source;
     const void *body, *return_address, *within;
-} og_call;
+} og_call_site;
 
 typedef struct {
-    og_call call;
+    og_call_site call;
     uint32_t site; /* plus one; 0 for a free slot */
 } og_site_slot;
 
@@ -26,6 +27,6 @@ typedef struct {
 } og_site_cache;
 
 /* Takes a lock only the first time that a thread meets the site. */
-uint32_t og_site_of(og_site_cache *cache, const og_call *call);
+uint32_t og_site_of(og_site_cache *cache, const og_call_site *call);
 /* In a forked child. */
 void og_forget_sites(void);

@@ -8,7 +8,7 @@ enum {
     HIDDEN_VERSION = 0x8000
 };
 
-/* The head of a GNU hash table. Its Bloom filter, buckets and chains follow. */
+/* The header of a GNU hash table. Its Bloom filter, buckets and chains follow. */
 enum {
     BUCKET_COUNT,
     FIRST_HASHED,

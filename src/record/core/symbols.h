@@ -21,7 +21,7 @@ typedef struct {
     const char *names;
     const uint32_t *gnu_hash, *old_hash; /* either may be NULL */
     const uint16_t *versions;            /* by symbol; may be NULL */
-    og_relocations data, calls;          /* the second are those of the PLT */
+    og_relocations data, calls;          /* `calls` are those of the PLT */
 } og_symbol_table;
 
 og_symbol_table og_symbols_of(const og_module *module);

@@ -1,7 +1,8 @@
-/* The MPI calls that the recorder wraps: all that may wait, and all that a request or a
- * communicator comes from. Each has its name in C and in Fortran, its role, and more fields of
- * og_mpi_shape. Positions count from 0. A BUFFER call has a twin for large counts, and an
- * EXTENSION one that begins with MPIX_. core/known_calls.c lists the calls that need no wrapper. */
+/* The MPI calls that the recorder wraps: all that may wait, and all that make a request or a
+ * communicator. Each has its name in C and in Fortran, its role, and more fields of
+ * og_mpi_signature. Positions count from 0. A BUFFER call also has a variant for large counts, and
+ * an EXTENSION call one that begins with MPIX_. core/known_calls.c lists the calls that need no
+ * wrapper. */
 
 CALL(Init, init, OG_INITS)
 CALL(Init_thread, init_thread, OG_INITS)
@@ -23,10 +24,10 @@ BUFFER(Bsend_init, bsend_init, OG_SENDS, .request = 6, .is_persistent = true)
 BUFFER(Rsend_init, rsend_init, OG_SENDS, .request = 6, .is_persistent = true)
 BUFFER(Ssend_init, ssend_init, OG_SENDS, .request = 6, .is_persistent = true, .is_synchronous = true)
 BUFFER(Recv, recv, OG_RECEIVES, .comm = 5, .status = 6)
-BUFFER(Irecv, irecv, OG_POSTS, .request = 6)
-BUFFER(Recv_init, recv_init, OG_POSTS, .request = 6, .is_persistent = true)
-BUFFER(Sendrecv, sendrecv, OG_EXCHANGES, .comm = 10, .status = 11)
-BUFFER(Sendrecv_replace, sendrecv_replace, OG_EXCHANGES, .comm = 7, .status = 8)
+BUFFER(Irecv, irecv, OG_POSTS_RECEIVE, .request = 6)
+BUFFER(Recv_init, recv_init, OG_POSTS_RECEIVE, .request = 6, .is_persistent = true)
+BUFFER(Sendrecv, sendrecv, OG_SENDS_AND_RECEIVES, .comm = 10, .status = 11)
+BUFFER(Sendrecv_replace, sendrecv_replace, OG_SENDS_AND_RECEIVES, .comm = 7, .status = 8)
 BUFFER(Isendrecv, isendrecv, OG_ONLY_TAKES_TIME)
 BUFFER(Isendrecv_replace, isendrecv_replace, OG_ONLY_TAKES_TIME)
 BUFFER(Buffer_detach, buffer_detach, OG_ONLY_TAKES_TIME)
@@ -56,15 +57,15 @@ BUFFER(Imrecv, imrecv, OG_ONLY_TAKES_TIME)
 
 CALL(Start, start, OG_STARTS)
 CALL(Startall, startall, OG_STARTS, .request = 1)
-CALL(Wait, wait, OG_ENDS_ALL, .status = 1)
-CALL(Test, test, OG_ENDS_ALL, .flag = 1, .status = 2)
-CALL(Waitall, waitall, OG_ENDS_ALL, .request = 1, .status = 2)
-CALL(Testall, testall, OG_ENDS_ALL, .request = 1, .flag = 2, .status = 3)
-CALL(Waitany, waitany, OG_ENDS_ANY, .request = 1, .status = 3)
-CALL(Testany, testany, OG_ENDS_ANY, .request = 1, .flag = 3, .status = 4)
-CALL(Waitsome, waitsome, OG_ENDS_SOME, .request = 1, .status = 4)
-CALL(Testsome, testsome, OG_ENDS_SOME, .request = 1, .flag = 2, .status = 4)
-CALL(Request_get_status, request_get_status, OG_SEES_END, .flag = 1, .status = 2)
+CALL(Wait, wait, OG_COMPLETES_ALL, .status = 1)
+CALL(Test, test, OG_COMPLETES_ALL, .flag = 1, .status = 2)
+CALL(Waitall, waitall, OG_COMPLETES_ALL, .request = 1, .status = 2)
+CALL(Testall, testall, OG_COMPLETES_ALL, .request = 1, .flag = 2, .status = 3)
+CALL(Waitany, waitany, OG_COMPLETES_ANY, .request = 1, .status = 3)
+CALL(Testany, testany, OG_COMPLETES_ANY, .request = 1, .flag = 3, .status = 4)
+CALL(Waitsome, waitsome, OG_COMPLETES_SOME, .request = 1, .status = 4)
+CALL(Testsome, testsome, OG_COMPLETES_SOME, .request = 1, .flag = 2, .status = 4)
+CALL(Request_get_status, request_get_status, OG_GETS_STATUS, .flag = 1, .status = 2)
 CALL(Request_get_status_all, request_get_status_all, OG_ONLY_TAKES_TIME, .flag = 2)
 CALL(Request_get_status_any, request_get_status_any, OG_ONLY_TAKES_TIME, .flag = 3)
 CALL(Request_get_status_some, request_get_status_some, OG_ONLY_TAKES_TIME, .flag = 2)
@@ -73,9 +74,9 @@ CALL(Request_free, request_free, OG_FREES_REQUEST)
 
 /* The root, if there is one, is just before the communicator. */
 #define COLLECTIVE(Name, name, NAME, position, rooted)                                             \
-    BUFFER(Name, name, OG_COLLECTS, .operation = OTF2_COLLECTIVE_OP_##NAME, .comm = (position),    \
+    BUFFER(Name, name, OG_IS_COLLECTIVE, .operation = OTF2_COLLECTIVE_OP_##NAME, .comm = (position),    \
            .has_root = (rooted))                                                                   \
-    BUFFER(I##name, i##name, OG_COLLECTS, .operation = OTF2_COLLECTIVE_OP_##NAME,                  \
+    BUFFER(I##name, i##name, OG_IS_COLLECTIVE, .operation = OTF2_COLLECTIVE_OP_##NAME,                  \
            .comm = (position), .has_root = (rooted), .request = (position) + 1)                    \
     BUFFER(Name##_init, name##_init, OG_ONLY_TAKES_TIME)                                           \
     EXTENSION(Name##_init)
@@ -110,21 +111,21 @@ NEIGHBOURLY(alltoallv)
 NEIGHBOURLY(alltoallw)
 #undef NEIGHBOURLY
 
-CALL(Comm_dup, comm_dup, OG_COPIES_COMM)
-CALL(Comm_dup_with_info, comm_dup_with_info, OG_COPIES_COMM)
-CALL(Comm_idup, comm_idup, OG_COPIES_COMM, .request = 2)
-CALL(Comm_idup_with_info, comm_idup_with_info, OG_COPIES_COMM, .request = 3)
-CALL(Comm_create, comm_create, OG_DIVIDES_COMM, .made = 2)
-CALL(Comm_split, comm_split, OG_DIVIDES_COMM, .made = 3)
-CALL(Comm_split_type, comm_split_type, OG_DIVIDES_COMM, .made = 4)
-CALL(Cart_create, cart_create, OG_DIVIDES_COMM, .made = 5)
-CALL(Cart_sub, cart_sub, OG_DIVIDES_COMM, .made = 2)
-CALL(Graph_create, graph_create, OG_DIVIDES_COMM, .made = 5)
-CALL(Dist_graph_create, dist_graph_create, OG_DIVIDES_COMM, .made = 8)
-CALL(Dist_graph_create_adjacent, dist_graph_create_adjacent, OG_DIVIDES_COMM, .made = 9)
-CALL(Intercomm_merge, intercomm_merge, OG_DIVIDES_COMM, .made = 2)
-CALL(Comm_create_group, comm_create_group, OG_FOUNDS_COMM, .made = 3)
-CALL(Intercomm_create, intercomm_create, OG_BRIDGES_COMMS, .made = 5)
+CALL(Comm_dup, comm_dup, OG_DUPLICATES_COMM)
+CALL(Comm_dup_with_info, comm_dup_with_info, OG_DUPLICATES_COMM)
+CALL(Comm_idup, comm_idup, OG_DUPLICATES_COMM, .request = 2)
+CALL(Comm_idup_with_info, comm_idup_with_info, OG_DUPLICATES_COMM, .request = 3)
+CALL(Comm_create, comm_create, OG_SPLITS_COMM, .made = 2)
+CALL(Comm_split, comm_split, OG_SPLITS_COMM, .made = 3)
+CALL(Comm_split_type, comm_split_type, OG_SPLITS_COMM, .made = 4)
+CALL(Cart_create, cart_create, OG_SPLITS_COMM, .made = 5)
+CALL(Cart_sub, cart_sub, OG_SPLITS_COMM, .made = 2)
+CALL(Graph_create, graph_create, OG_SPLITS_COMM, .made = 5)
+CALL(Dist_graph_create, dist_graph_create, OG_SPLITS_COMM, .made = 8)
+CALL(Dist_graph_create_adjacent, dist_graph_create_adjacent, OG_SPLITS_COMM, .made = 9)
+CALL(Intercomm_merge, intercomm_merge, OG_SPLITS_COMM, .made = 2)
+CALL(Comm_create_group, comm_create_group, OG_MAKES_GROUP_COMM, .made = 3)
+CALL(Intercomm_create, intercomm_create, OG_MAKES_INTERCOMM, .made = 5)
 CALL(Comm_create_from_group, comm_create_from_group, OG_ONLY_TAKES_TIME)
 CALL(Intercomm_create_from_groups, intercomm_create_from_groups, OG_ONLY_TAKES_TIME)
 CALL(Comm_set_info, comm_set_info, OG_ONLY_TAKES_TIME)

@@ -1,5 +1,5 @@
-/* A key is a hash of the parent's key, the members, and how many such came before. MPI keeps it, as
- * an attribute. */
+/* A key is a hash of the parent's key, the members, and the number of earlier communicators with
+ * the same parent and members. It is stored as an MPI attribute. */
 #include "record/mpi/comms.h"
 
 #include "base/hash.h"
@@ -15,7 +15,7 @@ typedef struct {
     uint64_t key;
     og_comm_kind kind;
     int rank, size;
-    /* All its members make these in one order. */
+    /* All members make copies and windows of a communicator in the same order, so these agree. */
     uint64_t copies_due, copies, windows;
     atomic_uint number;
 } identity;
@@ -58,8 +58,9 @@ static identity *child_of(const identity *parent, uint64_t number)
     return new_identity(og_hash(parent->key, number), kind, parent->rank, parent->size);
 }
 
-/* The copy from MPI_Comm_idup may not be touched until it is complete, but this comes in time. MPI
- * also calls it for copies of its own, and for MPI_Comm_create_group, where not all members are. */
+/* The attribute's copy callback. The result of MPI_Comm_idup may not be touched until it is
+ * complete, but this callback can name it in time. MPI also calls it for internal copies and for
+ * MPI_Comm_create_group, in which not all members take part. */
 static int copy_identity(MPI_Comm comm, int attribute, void *state, void *old, void *copy, int *has)
 {
     (void)comm, (void)attribute, (void)state;
@@ -92,7 +93,7 @@ static int free_window_identity(MPI_Win window, int attribute, void *value, void
     return free_identity(world, attribute, value, state);
 }
 
-/* Of its members' ranks in the world, in their order. Frees the group. */
+/* A hash of the members' ranks in MPI_COMM_WORLD, in their order. Frees the group. */
 static uint64_t hash_members(MPI_Group group, int *size)
 {
     MPI_Group all;
@@ -160,7 +161,8 @@ static identity *identify(MPI_Comm comm, uint64_t parent_key)
     return made;
 }
 
-/* One that comes from no wrapped call, as MPI_COMM_SELF does, is named when it is first used. */
+/* A communicator that no wrapped call has made, such as MPI_COMM_SELF, gets its key at its first
+ * use. */
 static identity *identity_of(MPI_Comm comm)
 {
     identity *known = NULL;
@@ -181,8 +183,8 @@ static uint32_t number_of(const og_mpi_call *call, identity *named)
         return named->number;
     pthread_mutex_lock(&lock);
     if (named->number == OG_NONE) {
-        OG_WRITE_STEP(call, OG_ENTRY_COMM, numbered_count, named->key, named->kind,
-                      (uint64_t)named->rank, (uint64_t)named->size);
+        OG_WRITE_OPERATION(call, OG_ENTRY_COMM, numbered_count, named->key, named->kind,
+                           (uint64_t)named->rank, (uint64_t)named->size);
         named->number = numbered_count++;
     }
     pthread_mutex_unlock(&lock);
@@ -197,7 +199,7 @@ void og_name_world(const og_mpi_call *call)
     no_comm = MPI_COMM_NULL;
     OG_PMPI(Comm_rank)(world, &rank);
     OG_PMPI(Comm_size)(world, &size);
-    /* Only what MPI says goes into it. The reader tells several launches of one size apart. */
+    /* The key depends only on the size. The reader tells several launches of one size apart. */
     world_key = og_hash(0, (uint64_t)size);
     identity *made = new_identity(world_key, OG_COMM_WORLD, rank, size);
     if (!made)

@@ -1,5 +1,5 @@
-/* Gives each communicator and window a key that all its members arrive at by themselves: a message
- * of the recorder's own would hang a run in which some rank is not recorded. */
+/* Gives each communicator and window a key that all its members compute without communicating. A
+ * message from the recorder would hang a run in which some rank is not recorded. */
 #pragma once
 
 #include "record/mpi/call.h"
@@ -7,9 +7,10 @@
 
 /* After MPI_Init. */
 void og_name_world(const og_mpi_call *call);
-/* `parent` is the one that all its members have passed, or NULL. `made` may be MPI_COMM_NULL. */
+/* `parent` is the communicator that all members have passed, or NULL. `made` may be
+ * MPI_COMM_NULL. */
 void og_name_comm(MPI_Comm made, const MPI_Comm *parent);
-/* Before the call that makes it. */
+/* Call it before a call that duplicates `parent`. */
 void og_expect_copy(MPI_Comm parent);
 void og_name_window(MPI_Win made, MPI_Comm parent);
 /* Their numbers in the journal, or OG_NONE if they have none. */

@@ -1,7 +1,7 @@
 #include "record/mpi/library.h"
 
 #include "journal/environment.h"
-#include "record/core/letters.h"
+#include "record/core/notices.h"
 #include "record/core/symbols.h"
 
 #include <dlfcn.h>
@@ -40,7 +40,7 @@ static void run_search(void *data)
     self->found = dlsym(self->scope, self->name);
     if (!self->found)
         self->found = find_in_any_scope(self->name);
-    /* The program must not find our failures there. */
+    /* The program must not find the recorder's failures in dlerror. */
     dlerror();
 }
 
@@ -57,7 +57,8 @@ og_function og_find_mpi_function(const char *name)
     return (og_function)find(RTLD_NEXT, name);
 }
 
-/* The program may hold the copy that counts, so the search starts there. */
+/* The program may have its own copy of the object (a copy relocation), so the search starts
+ * there. */
 void *og_find_mpi_object(const char *name)
 {
     return find(RTLD_DEFAULT, name);
@@ -68,8 +69,8 @@ typedef struct {
     uintptr_t world; /* MPI_COMM_WORLD, or 0 if it is unknown */
 } family;
 
-/* Each family's mpi.h names a symbol that the other's library lacks. Programs have the handle of
- * the world compiled in, so no release can change it. */
+/* Tells Open MPI from the MPICH family: each one's mpi.h names a symbol that the other's library
+ * lacks. The handle of MPI_COMM_WORLD is compiled into programs, so no release can change it. */
 static family family_in_use(void)
 {
     const uintptr_t world_of_mpich = 0x44000000;
@@ -117,9 +118,10 @@ static void note_world(void *unused)
     const char *launched_as = og_launcher_rank();
     const bool is_first = rank >= 0 ? !rank : !launched_as || strcmp(launched_as, "0") == 0;
     if (is_first && og_kind_of_mpi() == OG_MPI_IS_FOREIGN)
-        og_tell_warning("%s runs on %s, and the recorder is built for %s, so it has the time in "
-                        "MPI and no messages; build otter-graph with -Dmpicc= and this MPI's mpicc",
-                        program_invocation_short_name, used.name, OG_MPI_FAMILY);
+        og_report_warning(
+            "%s runs on %s, and the recorder is built for %s, so it has the time in "
+            "MPI and no messages; build otter-graph with -Dmpicc= and this MPI's mpicc",
+            program_invocation_short_name, used.name, OG_MPI_FAMILY);
 }
 
 void og_note_world(void)

@@ -4,7 +4,7 @@
 #include "record/openmp/runtime.h"
 
 typedef enum {
-    OG_MPI_IS_A_STUB, /* as sequential builds of solvers bring along */
+    OG_MPI_IS_A_STUB, /* a dummy MPI, as sequential builds of solvers have */
     OG_MPI_IS_FOREIGN,
     OG_MPI_IS_OWN, /* the recorder is built against its header */
 } og_mpi_kind;

@@ -1,5 +1,5 @@
-/* What a call has done, read from its arguments once it has succeeded. So a wrong argument meets
- * MPI's own check first. */
+/* Records a call's operations, which are read from its arguments once it has succeeded. So MPI's
+ * own checks see a wrong argument first. */
 #include "record/mpi/comms.h"
 #include "record/mpi/requests.h"
 
@@ -30,11 +30,11 @@ static uint32_t number_comm_at(const og_mpi_call *call, size_t position)
 static void write_start(const og_mpi_call *call, const og_request *of)
 {
     if (of->kind == OG_ENTRY_SEND || of->kind == OG_ENTRY_SYNCHRONOUS_SEND)
-        OG_WRITE_STEP(call, of->kind, of->comm, of->id, of->peer, of->tag, of->bytes);
+        OG_WRITE_OPERATION(call, of->kind, of->comm, of->id, of->peer, of->tag, of->bytes);
     else if (of->kind == OG_ENTRY_RECEIVE && of->id)
-        OG_WRITE_STEP(call, OG_ENTRY_POST_RECEIVE, of->id);
+        OG_WRITE_OPERATION(call, OG_ENTRY_POST_RECEIVE, of->id);
     else if (of->kind == OG_ENTRY_COLLECTIVE && of->id)
-        OG_WRITE_STEP(call, OG_ENTRY_POST_COLLECTIVE, of->id);
+        OG_WRITE_OPERATION(call, OG_ENTRY_POST_COLLECTIVE, of->id);
 }
 
 static void write_receive(const og_mpi_call *call, const og_request *of, const MPI_Status *status)
@@ -43,13 +43,13 @@ static void write_receive(const og_mpi_call *call, const og_request *of, const M
     if (status->MPI_SOURCE == MPI_PROC_NULL)
         return;
     OG_PMPI(Get_elements_x)(status, byte_type, &bytes);
-    OG_WRITE_STEP(call, OG_ENTRY_RECEIVE, of->comm, of->id, (uint32_t)status->MPI_SOURCE,
-                  (uint32_t)status->MPI_TAG, (uint64_t)bytes);
+    OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, (uint32_t)status->MPI_SOURCE,
+                       (uint32_t)status->MPI_TAG, (uint64_t)bytes);
 }
 
 static void write_collective(const og_mpi_call *call, const og_request *of)
 {
-    OG_WRITE_STEP(call, OG_ENTRY_COLLECTIVE, of->comm, of->id, of->peer, of->tag);
+    OG_WRITE_OPERATION(call, OG_ENTRY_COLLECTIVE, of->comm, of->id, of->peer, of->tag);
 }
 
 static void write_end(const og_mpi_call *call, const og_request *of, const MPI_Status *status)
@@ -60,27 +60,27 @@ static void write_end(const og_mpi_call *call, const og_request *of, const MPI_S
     if (of->may_be_cancelled)
         OG_PMPI(Test_cancelled)(status, &is_cancelled);
     if (is_cancelled)
-        OG_WRITE_STEP(call, OG_ENTRY_CANCEL, of->id);
+        OG_WRITE_OPERATION(call, OG_ENTRY_CANCEL, of->id);
     else if (of->kind == OG_ENTRY_COLLECTIVE)
         write_collective(call, of);
     else if (of->kind == OG_ENTRY_RECEIVE)
         write_receive(call, of, status);
     else
-        OG_WRITE_STEP(call, OG_ENTRY_SEND_END, of->id);
+        OG_WRITE_OPERATION(call, OG_ENTRY_SEND_END, of->id);
 }
 
 static void begin(const og_mpi_call *call, og_request operation)
 {
-    const og_mpi_shape *shape = call->shape;
+    const og_mpi_signature *signature = call->signature;
     if (operation.comm == OG_NONE)
         return;
-    operation.is_persistent = shape->is_persistent;
-    if (shape->request)
+    operation.is_persistent = signature->is_persistent;
+    if (signature->request)
         operation =
-            og_add_request((og_word) * (MPI_Request *)call->words[shape->request], operation);
-    if (operation.kind == OG_ENTRY_COLLECTIVE && !shape->request)
+            og_add_request((og_word) * (MPI_Request *)call->words[signature->request], operation);
+    if (operation.kind == OG_ENTRY_COLLECTIVE && !signature->request)
         write_collective(call, &operation);
-    else if (!shape->is_persistent)
+    else if (!signature->is_persistent)
         write_start(call, &operation);
 }
 
@@ -90,14 +90,14 @@ static void begin_send(const og_mpi_call *call, size_t comm)
     if (int_at(call, 3) == MPI_PROC_NULL)
         return;
     uint64_t count = (uint64_t)int_at(call, 1);
-    if (call->shape->has_large_counts)
+    if (call->signature->has_large_counts)
         count = call->words[1];
     MPI_Count size = 0;
     if (count)
         OG_PMPI(Type_size_x)((MPI_Datatype)call->words[2], &size);
     og_request send = {OG_ENTRY_SEND, number_comm_at(call, comm), (uint32_t)int_at(call, 3),
                        (uint32_t)int_at(call, 4), .bytes = count * (uint64_t)size};
-    if (call->shape->is_synchronous)
+    if (call->signature->is_synchronous)
         send.kind = OG_ENTRY_SYNCHRONOUS_SEND;
     begin(call, send);
 }
@@ -105,8 +105,8 @@ static void begin_send(const og_mpi_call *call, size_t comm)
 static void begin_collective(const og_mpi_call *call, uint32_t comm, uint32_t operation)
 {
     uint32_t root = OTF2_COLLECTIVE_ROOT_NONE;
-    if (call->shape->has_root) {
-        const int given = int_at(call, call->shape->comm - 1U);
+    if (call->signature->has_root) {
+        const int given = int_at(call, call->signature->comm - 1U);
         root = (uint32_t)given;
         if (given == MPI_ROOT)
             root = OTF2_COLLECTIVE_ROOT_SELF;
@@ -123,23 +123,23 @@ static void make_handle_on(const og_mpi_call *call, MPI_Comm comm)
 
 static void make_comm(const og_mpi_call *call)
 {
-    const og_mpi_role role = call->shape->role;
+    const og_mpi_role role = call->signature->role;
     MPI_Comm parent = comm_at(call, 0);
-    MPI_Comm made = *(MPI_Comm *)call->words[call->shape->made];
-    if (role == OG_BRIDGES_COMMS)
+    MPI_Comm made = *(MPI_Comm *)call->words[call->signature->made];
+    if (role == OG_MAKES_INTERCOMM)
         og_name_comm(made, NULL);
     else
         og_name_comm(made, &parent);
-    if (role != OG_FOUNDS_COMM)
+    if (role != OG_MAKES_GROUP_COMM)
         make_handle_on(call, parent);
-    if (role != OG_DIVIDES_COMM && made != MPI_COMM_NULL)
+    if (role != OG_SPLITS_COMM && made != MPI_COMM_NULL)
         make_handle_on(call, made);
 }
 
 static void take_result(const og_mpi_call *call)
 {
-    const og_mpi_shape *shape = call->shape;
-    switch (shape->role) {
+    const og_mpi_signature *signature = call->signature;
+    switch (signature->role) {
     case OG_INITS:
         byte_type = MPI_BYTE;
         og_name_world(call);
@@ -147,24 +147,24 @@ static void take_result(const og_mpi_call *call)
     case OG_SENDS:
         begin_send(call, 5);
         break;
-    case OG_POSTS:
+    case OG_POSTS_RECEIVE:
         if (int_at(call, 3) != MPI_PROC_NULL)
             begin(call, (og_request){.kind = OG_ENTRY_RECEIVE, number_comm_at(call, 5)});
         break;
-    case OG_COLLECTS:
-        begin_collective(call, number_comm_at(call, shape->comm), shape->operation);
+    case OG_IS_COLLECTIVE:
+        begin_collective(call, number_comm_at(call, signature->comm), signature->operation);
         break;
-    case OG_COPIES_COMM:
+    case OG_DUPLICATES_COMM:
         make_handle_on(call, comm_at(call, 0));
         break;
-    case OG_DIVIDES_COMM:
-    case OG_FOUNDS_COMM:
-    case OG_BRIDGES_COMMS:
+    case OG_SPLITS_COMM:
+    case OG_MAKES_GROUP_COMM:
+    case OG_MAKES_INTERCOMM:
         make_comm(call);
         break;
     case OG_MAKES_WINDOW:
-        og_name_window(*(MPI_Win *)call->words[shape->made], comm_at(call, shape->comm));
-        make_handle_on(call, comm_at(call, shape->comm));
+        og_name_window(*(MPI_Win *)call->words[signature->made], comm_at(call, signature->comm));
+        make_handle_on(call, comm_at(call, signature->comm));
         break;
     case OG_FENCES:
         begin_collective(call, og_number_window(call, (MPI_Win)call->words[1]),
@@ -178,8 +178,8 @@ static void take_result(const og_mpi_call *call)
 /* Gives the call statuses to fill, if the program wants none. */
 static const MPI_Status *need_statuses(og_mpi_call *call, MPI_Status *own)
 {
-    og_word *given = &call->words[call->shape->status];
-    if (call->shape->status && (MPI_Status *)*given == MPI_STATUS_IGNORE)
+    og_word *given = &call->words[call->signature->status];
+    if (call->signature->status && (MPI_Status *)*given == MPI_STATUS_IGNORE)
         *given = (og_word)own;
     return (const MPI_Status *)*given;
 }
@@ -192,7 +192,7 @@ static int class_of(int error)
     return class;
 }
 
-/* A receive that has too little room fails, but it has taken its message. */
+/* A truncated receive fails, but it has consumed its message. */
 static bool has_taken_effect(int error)
 {
     return !error || class_of(error) == MPI_ERR_TRUNCATE;
@@ -203,11 +203,11 @@ static int record_receive(og_mpi_call *call)
     MPI_Status own = {0};
     const MPI_Status *status = need_statuses(call, &own);
     const int error = og_make_mpi_call(call);
-    if (!has_taken_effect(error) || (!error && og_has_polled_in_vain(call)))
+    if (!has_taken_effect(error) || (!error && og_is_failed_poll(call)))
         return error;
-    if (call->shape->role == OG_EXCHANGES)
-        begin_send(call, call->shape->comm);
-    const og_request receive = {.comm = number_comm_at(call, call->shape->comm)};
+    if (call->signature->role == OG_SENDS_AND_RECEIVES)
+        begin_send(call, call->signature->comm);
+    const og_request receive = {.comm = number_comm_at(call, call->signature->comm)};
     if (receive.comm != OG_NONE)
         write_receive(call, &receive, status);
     return error;
@@ -234,13 +234,13 @@ static void end_request(const og_mpi_call *call, const request_list *list, int i
 
 static void take_requests(const og_mpi_call *call, const request_list *list)
 {
-    const og_mpi_role role = call->shape->role;
+    const og_mpi_role role = call->signature->role;
     const int *result = (const int *)call->words[2];
-    if (role == OG_ENDS_ANY)
+    if (role == OG_COMPLETES_ANY)
         end_request(call, list, *result, 0);
-    for (int i = 0; role == OG_ENDS_SOME && i < *result; i++)
+    for (int i = 0; role == OG_COMPLETES_SOME && i < *result; i++)
         end_request(call, list, ((const int *)call->words[3])[i], i);
-    for (int i = 0; (role == OG_ENDS_ALL || role == OG_SEES_END) && i < list->count; i++)
+    for (int i = 0; (role == OG_COMPLETES_ALL || role == OG_GETS_STATUS) && i < list->count; i++)
         end_request(call, list, i, i);
     for (int i = 0; role == OG_STARTS && i < list->count; i++) {
         const og_request started =
@@ -259,13 +259,13 @@ static int call_with_requests(og_mpi_call *call, request_list *list, MPI_Status 
         list->handles[i] = list->given[i];
     list->statuses = need_statuses(call, own);
     const int error = og_make_mpi_call(call);
-    const bool has_statuses = call->shape->request && call->shape->role != OG_ENDS_ANY;
+    const bool has_statuses = call->signature->request && call->signature->role != OG_COMPLETES_ANY;
     list->has_errors =
-        call->shape->status && has_statuses &&
+        call->signature->status && has_statuses &&
         (class_of(error) == MPI_ERR_IN_STATUS || class_of(error) == MPI_ERR_TRUNCATE);
-    if (error ? list->has_errors || has_taken_effect(error) : !og_has_polled_in_vain(call))
+    if (error ? list->has_errors || has_taken_effect(error) : !og_is_failed_poll(call))
         take_requests(call, list);
-    /* After an error, a handle that MPI has taken back must not keep its meaning. */
+    /* After an error, a request that MPI has freed must be forgotten here too. */
     for (int i = 0; error && i < list->count; i++)
         if (list->handles[i] != list->given[i])
             og_free_request((og_word)list->handles[i]);
@@ -274,14 +274,15 @@ static int call_with_requests(og_mpi_call *call, request_list *list, MPI_Status 
 
 static int record_requests(og_mpi_call *call)
 {
-    const og_mpi_shape *shape = call->shape;
+    const og_mpi_signature *signature = call->signature;
     MPI_Request by_value = (MPI_Request)call->words[0];
     MPI_Request few_handles[FEW_REQUESTS];
     MPI_Status few_statuses[FEW_REQUESTS];
-    request_list list = {(const MPI_Request *)call->words[shape->request], few_handles, .count = 1};
-    if (shape->role == OG_SEES_END)
+    request_list list = {(const MPI_Request *)call->words[signature->request], few_handles,
+                         .count = 1};
+    if (signature->role == OG_GETS_STATUS)
         list.given = &by_value;
-    if (shape->request)
+    if (signature->request)
         list.count = int_at(call, 0);
     if (!list.given || list.count < 0)
         list.count = 0;
@@ -304,19 +305,19 @@ static int record_requests(og_mpi_call *call)
 
 int og_record_mpi_operations(og_mpi_call *call)
 {
-    switch (call->shape->role) {
+    switch (call->signature->role) {
     case OG_RECEIVES:
-    case OG_EXCHANGES:
+    case OG_SENDS_AND_RECEIVES:
         return record_receive(call);
     case OG_STARTS:
     case OG_CANCELS:
     case OG_FREES_REQUEST:
-    case OG_SEES_END:
-    case OG_ENDS_ALL:
-    case OG_ENDS_ANY:
-    case OG_ENDS_SOME:
+    case OG_GETS_STATUS:
+    case OG_COMPLETES_ALL:
+    case OG_COMPLETES_ANY:
+    case OG_COMPLETES_SOME:
         return record_requests(call);
-    case OG_COPIES_COMM:
+    case OG_DUPLICATES_COMM:
         og_expect_copy(comm_at(call, 0));
         break;
     default:

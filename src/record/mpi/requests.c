@@ -1,6 +1,6 @@
-/* A handle may stand for several at once: MPI has a single one for all that are complete from the
- * start, and may give one out again before the thread that has ended it is back here. The oldest is
- * then meant. */
+/* One handle may stand for several requests. MPI uses a single handle for all requests that are
+ * complete from the start, and it may reuse a handle before the thread that completed it has told
+ * the recorder. The oldest such request is then meant. */
 #include "record/mpi/requests.h"
 
 #include "base/hash.h"
@@ -13,13 +13,13 @@ enum {
     BUCKET_COUNT = 4096
 };
 
-typedef struct held {
+typedef struct tracked_request {
     og_word handle;
     og_request request;
-    TAILQ_ENTRY(held) in_bucket;
-} held;
+    TAILQ_ENTRY(tracked_request) in_bucket;
+} tracked_request;
 
-typedef TAILQ_HEAD(bucket, held) bucket;
+typedef TAILQ_HEAD(bucket, tracked_request) bucket;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bucket buckets[BUCKET_COUNT];
@@ -33,15 +33,15 @@ static bucket *bucket_of(og_word handle)
     return found;
 }
 
-static held *find_oldest(og_word handle)
+static tracked_request *find_oldest(og_word handle)
 {
-    held *each = TAILQ_FIRST(bucket_of(handle));
+    tracked_request *each = TAILQ_FIRST(bucket_of(handle));
     while (each && each->handle != handle)
         each = TAILQ_NEXT(each, in_bucket);
     return each;
 }
 
-static void drop(held *dropped)
+static void drop(tracked_request *dropped)
 {
     bucket *from = bucket_of(dropped->handle);
     TAILQ_REMOVE(from, dropped, in_bucket);
@@ -50,7 +50,7 @@ static void drop(held *dropped)
 
 og_request og_add_request(og_word handle, og_request request)
 {
-    held *added = malloc(sizeof *added);
+    tracked_request *added = malloc(sizeof *added);
     if (!added) {
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
         return request;
@@ -58,7 +58,7 @@ og_request og_add_request(og_word handle, og_request request)
     pthread_mutex_lock(&lock);
     if (!request.is_persistent)
         request.id = ++last_id;
-    *added = (held){handle, .request = request};
+    *added = (tracked_request){handle, .request = request};
     bucket *into = bucket_of(handle);
     TAILQ_INSERT_TAIL(into, added, in_bucket);
     pthread_mutex_unlock(&lock);
@@ -69,7 +69,7 @@ og_request og_start_request(og_word handle, og_word new_handle)
 {
     og_request started = {0};
     pthread_mutex_lock(&lock);
-    held *known = find_oldest(handle);
+    tracked_request *known = find_oldest(handle);
     if (known && known->request.is_persistent) {
         known->request.id = ++last_id;
         started = known->request;
@@ -89,7 +89,7 @@ og_request og_end_request(og_word handle)
 {
     og_request ended = {0};
     pthread_mutex_lock(&lock);
-    held *known = find_oldest(handle);
+    tracked_request *known = find_oldest(handle);
     if (known) {
         ended = known->request;
         known->request.id = 0;
@@ -104,7 +104,7 @@ og_request og_end_request(og_word handle)
 void og_cancel_request(og_word handle)
 {
     pthread_mutex_lock(&lock);
-    held *known = find_oldest(handle);
+    tracked_request *known = find_oldest(handle);
     if (known)
         known->request.may_be_cancelled = true;
     pthread_mutex_unlock(&lock);
@@ -113,7 +113,7 @@ void og_cancel_request(og_word handle)
 void og_free_request(og_word handle)
 {
     pthread_mutex_lock(&lock);
-    held *known = find_oldest(handle);
+    tracked_request *known = find_oldest(handle);
     if (known)
         drop(known);
     pthread_mutex_unlock(&lock);

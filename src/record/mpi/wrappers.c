@@ -1,7 +1,7 @@
 /* Functions that take the place of MPI's, under all their names.
  *
- * Fortran's bindings call those of C, by either name. So only C's record, and Fortran's leave word
- * of where the call came from. */
+ * The Fortran bindings call the C functions, as MPI_ or PMPI_. So only the C wrappers record, and
+ * the Fortran wrappers just note where the call came from. */
 #include "record/mpi/call.h"
 #include "record/mpi/library.h"
 
@@ -20,7 +20,7 @@ typedef struct {
     og_function _Atomic real;
 } symbol;
 
-static OG_THREAD_LOCAL const og_call *fortran_call;
+static OG_THREAD_LOCAL const og_call_site *fortran_call;
 /* MPI also calls itself. */
 static OG_THREAD_LOCAL bool is_in_mpi;
 
@@ -33,27 +33,27 @@ static int forward(og_function real, const og_word *w)
                                        w[10], w[11], w[12], w[13]);
 }
 
-/* A loop that does nothing but poll is one long wait, and would otherwise fill the disk. The poll
- * that ends it belongs to that wait if it is from the same place. */
-static void begin_poll(const og_mpi_call *call, bool is_in_vain)
+/* A loop of failed polls is recorded as one long wait, since it would otherwise fill the disk. The
+ * successful poll belongs to that wait if it comes from the same site. */
+static void begin_poll(const og_mpi_call *call, bool has_failed)
 {
-    og_track *track = call->track;
-    const bool goes_on = call->start - track->time <= MAX_GAP_IN_SPIN_NS &&
-                         (is_in_vain || call->site == track->polling_site);
-    if (goes_on && og_take_back_entry(track))
+    og_thread_state *thread = call->thread;
+    const bool goes_on = call->start - thread->time <= MAX_GAP_IN_SPIN_NS &&
+                         (has_failed || call->site == thread->polling_site);
+    if (goes_on && og_withdraw_leave(thread))
         return;
-    og_enter(track, call->start, call->site);
-    track->polling_site = call->site;
+    og_enter(thread, call->start, call->site);
+    thread->polling_site = call->site;
 }
 
 int og_make_mpi_call(og_mpi_call *call)
 {
     call->start = og_now();
-    if (!call->shape->flag)
-        og_enter(call->track, call->start, call->site);
+    if (!call->signature->flag)
+        og_enter(call->thread, call->start, call->site);
     const int error = forward(call->real, call->words);
-    if (call->shape->flag)
-        begin_poll(call, !error && og_has_polled_in_vain(call));
+    if (call->signature->flag)
+        begin_poll(call, !error && og_is_failed_poll(call));
     return error;
 }
 
@@ -66,57 +66,58 @@ static int record(og_mpi_call *call)
     return og_make_mpi_call(call);
 }
 
-static og_call call_from(const symbol *called, const void *return_address)
+static og_call_site call_from(const symbol *called, const void *return_address)
 {
-    return (og_call){.kind = OG_SITE_MPI,
-                     .entry_point = called->text,
-                     .return_address = return_address,
-                     .within = og_running_body};
+    return (og_call_site){.kind = OG_SITE_MPI,
+                          .entry_point = called->text,
+                          .return_address = return_address,
+                          .within = og_running_body};
 }
 
-static int wrap_c(symbol *called, const og_mpi_shape *shape, const void *return_address,
+static int wrap_c(symbol *called, const og_mpi_signature *signature, const void *return_address,
                   const og_word *words)
 {
-    og_mpi_call call = {.shape = shape, .real = og_remember_function(&called->real, called->text)};
+    og_mpi_call call = {.signature = signature,
+                        .real = og_remember_function(&called->real, called->text)};
     if (call.real && !is_in_mpi && og_kind_of_mpi() != OG_MPI_IS_A_STUB)
-        call.track = og_this_track();
-    if (!call.track)
+        call.thread = og_this_thread();
+    if (!call.thread)
         return forward(call.real, words);
-    og_call origin = call_from(called, return_address);
+    og_call_site origin = call_from(called, return_address);
     if (fortran_call)
         origin = *fortran_call;
-    call.site = og_number_site(call.track, &origin);
+    call.site = og_number_site(call.thread, &origin);
     memcpy(call.words, words, sizeof call.words);
     is_in_mpi = true;
-    if (shape->role == OG_INITS)
+    if (signature->role == OG_INITS)
         og_note_mpi();
     const int error = record(&call);
-    if (shape->role == OG_INITS && !error)
+    if (signature->role == OG_INITS && !error)
         og_note_world();
     is_in_mpi = false;
-    if (!error && og_has_polled_in_vain(&call))
-        og_leave_for_now(call.track, og_now());
+    if (!error && og_is_failed_poll(&call))
+        og_leave_tentatively(call.thread, og_now());
     else
-        og_leave(call.track, og_now(), false);
+        og_leave(call.thread, og_now(), false);
     return error;
 }
 
 static void wrap_fortran(symbol *called, const void *return_address, const og_word *words)
 {
-    const og_call origin = call_from(called, return_address);
-    const og_call *outer = fortran_call;
+    const og_call_site origin = call_from(called, return_address);
+    const og_call_site *outer = fortran_call;
     if (!outer)
         fortran_call = &origin;
     forward(og_remember_function(&called->real, called->text), words);
     fortran_call = outer;
 }
 
-#define IN_C(name, shape)                                                                          \
+#define IN_C(name, signature)                                                                      \
     OG_EXPORTED int name(PARAMETERS);                                                              \
     int name(PARAMETERS)                                                                           \
     {                                                                                              \
         static symbol called = {.text = #name};                                                    \
-        return wrap_c(&called, &(shape), __builtin_return_address(0), WORDS);                      \
+        return wrap_c(&called, &(signature), __builtin_return_address(0), WORDS);                  \
     }
 
 #define IN_FORTRAN(name)                                                                           \
@@ -128,7 +129,7 @@ static void wrap_fortran(symbol *called, const void *return_address, const og_wo
     }
 
 #define BOTH_IN_C(Name, ...)                                                                       \
-    static const og_mpi_shape shape_of_##Name = {.role = __VA_ARGS__};                             \
+    static const og_mpi_signature shape_of_##Name = {.role = __VA_ARGS__};                         \
     IN_C(MPI_##Name, shape_of_##Name)                                                              \
     IN_C(PMPI_##Name, shape_of_##Name)
 
@@ -150,7 +151,7 @@ static void wrap_fortran(symbol *called, const void *return_address, const og_wo
     IN_C(PMPIX_##Name, shape_of_##Name)
 
 #define ONLY_EXTENSION(Name)                                                                       \
-    static const og_mpi_shape shape_of_##Name = {.role = OG_ONLY_TAKES_TIME};                      \
+    static const og_mpi_signature shape_of_##Name = {.role = OG_ONLY_TAKES_TIME};                  \
     EXTENSION(Name)
 
 #include "record/mpi/calls.inc"

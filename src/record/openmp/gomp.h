@@ -23,13 +23,13 @@ static inline uint64_t og_count_iterations(bool is_signed, bool is_upward, uint6
     return (first - end - 1) / (0 - step) + 1;
 }
 
-/* For the task or wait just recorded. */
-void og_gomp_add_clauses(const og_wrapping *in, void *const *depend);
-void og_gomp_wait_for(const og_wrapping *in, void **depend);
-/* Records a task with libgomp's list of clauses, which may be NULL, and returns its name. An
- * undeferred one has waited for its dependences by then. */
-uint64_t og_gomp_create_task(const og_wrapping *in, bool is_undeferred, void **depend);
-/* Runs a body as that task. */
-void og_gomp_run_task(uint64_t name, unsigned flags, og_body body, void *data);
+/* Records depend clauses for the task or wait that was recorded last. */
+void og_gomp_add_clauses(const og_wrapped_call *in, void *const *depend);
+void og_gomp_wait_for(const og_wrapped_call *in, void **depend);
+/* Records a task with libgomp's list of clauses, which may be NULL, and returns its id. An
+ * undeferred task has waited for its dependences when this returns. */
+uint64_t og_gomp_create_task(const og_wrapped_call *in, bool is_undeferred, void **depend);
+/* Runs a body as the task with that id. */
+void og_gomp_run_task(uint64_t id, unsigned flags, og_body body, void *data);
 /* For a task whose work the recorder cannot see, but whose clauses order others. */
-void og_gomp_add_unseen_task(const og_wrapping *in, void **depend, unsigned flags);
+void og_gomp_add_unseen_task(const og_wrapped_call *in, void **depend, unsigned flags);

@@ -7,21 +7,22 @@ typedef void (*task_function)(og_body, void *, void *, long, long, bool, unsigne
 OG_ENTRY_POINT(GOMP_task);
 OG_ENTRY_POINT(omp_in_explicit_task);
 
-/* Both came with gcc 13. Before, a null address is one like any other. */
+/* gcc 13 brought omp_all_memory together with the function that is tested here. Before that
+ * version, a null address is an ordinary one. */
 static bool knows_all_memory(const og_runtime *runtime)
 {
     return og_function_named(runtime, &name_of_omp_in_explicit_task);
 }
 
-static void add_clause(const og_wrapping *in, og_depend_type type, const void *address)
+static void add_clause(const og_wrapped_call *in, og_depend_type type, const void *address)
 {
     if (!address && type == OG_DEPEND_OUT && knows_all_memory(in->runtime))
         type = OG_DEPEND_ALL_MEMORY;
-    og_add_clause(in->track, type, address);
+    og_add_clause(in->thread, type, address);
 }
 
-/* A depend object is an address and one of these. */
-static void add_depend_object(const og_wrapping *in, void *const *object)
+/* A depend object is an address and one of these types. */
+static void add_depend_object(const og_wrapped_call *in, void *const *object)
 {
     static const og_depend_type types[] = {OG_DEPEND_OTHER,         OG_DEPEND_IN,
                                            OG_DEPEND_OUT,           OG_DEPEND_OUT,
@@ -32,9 +33,9 @@ static void add_depend_object(const og_wrapping *in, void *const *object)
     add_clause(in, types[type], object[0]);
 }
 
-/* The list is counts and then addresses: all and out; or 0, all, out, mutexinoutset and in. Those
- * that the counts leave over are depend objects. */
-void og_gomp_add_clauses(const og_wrapping *in, void *const *depend)
+/* libgomp's list has counts and then addresses. The counts are either {all, out} or {0, all, out,
+ * mutexinoutset, in}. Any addresses beyond the counted kinds are depend objects. */
+void og_gomp_add_clauses(const og_wrapped_call *in, void *const *depend)
 {
     static const og_depend_type types[] = {OG_DEPEND_OUT, OG_DEPEND_MUTEXINOUTSET, OG_DEPEND_IN};
     const uintptr_t *numbers = (const uintptr_t *)depend;
@@ -60,40 +61,41 @@ static void do_nothing(void *data)
     (void)data;
 }
 
-static void begin_wait_for(const og_wrapping *in, void *const *depend)
+static void begin_wait_for(const og_wrapped_call *in, void *const *depend)
 {
     const uint32_t site = og_site_as(in, OG_SITE_TASKWAIT_DEPEND);
-    og_enter(in->track, og_now(), site);
+    og_enter(in->thread, og_now(), site);
     og_gomp_add_clauses(in, depend);
 }
 
-/* An empty, undeferred task makes every version of libgomp do just that. */
-void og_gomp_wait_for(const og_wrapping *in, void **depend)
+/* Waits for dependences by creating an empty, undeferred task, which works in every version of
+ * libgomp. */
+void og_gomp_wait_for(const og_wrapped_call *in, void **depend)
 {
     const task_function task = (task_function)og_function_named(in->runtime, &name_of_GOMP_task);
     begin_wait_for(in, depend);
     task(do_nothing, NULL, NULL, 0, 1, false, OG_GOMP_HAS_DEPEND, depend, 0, NULL);
-    og_leave(in->track, og_now(), false);
+    og_leave(in->thread, og_now(), false);
 }
 
-void og_gomp_add_unseen_task(const og_wrapping *in, void **depend, unsigned flags)
+void og_gomp_add_unseen_task(const og_wrapped_call *in, void **depend, unsigned flags)
 {
     og_gomp_run_task(og_gomp_create_task(in, false, depend), flags, do_nothing, NULL);
 }
 
-static og_word wait_for_dependences(const og_wrapping *in, const og_word *words)
+static og_word wait_for_dependences(const og_wrapped_call *in, const og_word *words)
 {
     begin_wait_for(in, (void **)words[0]);
     og_forward(in, words);
-    og_leave(in->track, og_now(), false);
+    og_leave(in->thread, og_now(), false);
     return 0;
 }
 
-static og_word add_empty_task(const og_wrapping *in, const og_word *words)
+static og_word add_empty_task(const og_wrapped_call *in, const og_word *words)
 {
     og_gomp_add_unseen_task(in, (void **)words[0], 0);
     return og_forward(in, words);
 }
 
-OG_WRAP_WORDS(GOMP_taskwait_depend, OG_OF_GCC, OG_SITE_TASKWAIT_DEPEND, wait_for_dependences)
-OG_WRAP_WORDS(GOMP_taskwait_depend_nowait, OG_OF_GCC, OG_SITE_TASK, add_empty_task)
+OG_WRAP_WORDS(GOMP_taskwait_depend, OG_FROM_GCC, OG_SITE_TASKWAIT_DEPEND, wait_for_dependences)
+OG_WRAP_WORDS(GOMP_taskwait_depend_nowait, OG_FROM_GCC, OG_SITE_TASK, add_empty_task)

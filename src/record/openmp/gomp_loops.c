@@ -1,5 +1,5 @@
-/* libgomp's worksharing loops and sections, and the turns that their iterations take. gcc makes no
- * call for a plain static loop, so those are not seen. */
+/* libgomp's worksharing loops and sections, with their ordered and doacross waits. gcc makes no
+ * call for a plain static loop, so such loops are not seen. */
 #include "record/openmp/gomp.h"
 
 enum {
@@ -9,64 +9,65 @@ enum {
 /* The most dimensions of any doacross loop so far. */
 static atomic_uint max_dimensions;
 
-static og_word begin(const og_wrapping *in, const og_word *words, uint64_t iterations)
+static og_word begin(const og_wrapped_call *in, const og_word *words, uint64_t iterations)
 {
-    og_begin_loop(in->track, og_number_site(in->track, &in->call), iterations);
+    og_begin_loop(in->thread, og_number_site(in->thread, &in->call), iterations);
     return og_forward(in, words);
 }
 
-static og_word signed_loop(const og_wrapping *in, const og_word *words)
+static og_word signed_loop(const og_wrapped_call *in, const og_word *words)
 {
     return begin(in, words,
                  og_count_iterations(true, (long)words[2] > 0, words[0], words[1], words[2]));
 }
 
-static og_word unsigned_loop(const og_wrapping *in, const og_word *words)
+static og_word unsigned_loop(const og_wrapped_call *in, const og_word *words)
 {
     return begin(in, words,
                  og_count_iterations(false, (uint8_t)words[0], words[1], words[2], words[3]));
 }
 
-static og_word sections(const og_wrapping *in, const og_word *words)
+static og_word sections(const og_wrapped_call *in, const og_word *words)
 {
     return begin(in, words, (unsigned)words[0]);
 }
 
-static og_word end(const og_wrapping *in, const og_word *words)
+static og_word end(const og_wrapped_call *in, const og_word *words)
 {
-    og_end_loop(in->track);
+    og_end_loop(in->thread);
     return og_forward(in, words);
 }
 
-static og_word doacross_loop(const og_wrapping *in, const og_word *words)
+static og_word doacross_loop(const og_wrapped_call *in, const og_word *words)
 {
     const unsigned dimensions = (unsigned)words[0];
     unsigned max = max_dimensions;
     while (max < dimensions && !atomic_compare_exchange_weak(&max_dimensions, &max, dimensions)) {
     }
-    if (!in->track)
+    if (!in->thread)
         return og_forward(in, words);
     return begin(in, words, *(const uint64_t *)words[1]);
 }
 
-/* A thread gets its next iterations only once it has had its turn. */
-static og_word wait_for_turn(const og_wrapping *in, const og_word *words)
+/* In an ordered loop, a thread may wait for its turn before it gets its next iterations. */
+static og_word wait_for_turn(const og_wrapped_call *in, const og_word *words)
 {
-    og_wait_for_lock(in->track, og_number_site(in->track, &in->call), og_ordered_lock(in->track));
+    og_wait_for_lock(in->thread, og_number_site(in->thread, &in->call),
+                     og_ordered_lock(in->thread));
     const og_word result = og_forward(in, words);
-    og_leave(in->track, og_now(), false);
+    og_leave(in->thread, og_now(), false);
     return result;
 }
 
 #define WRAP_LOOP(schedule)                                                                        \
-    OG_WRAP_WORDS(GOMP_loop_##schedule, OG_OF_GCC, OG_SITE_LOOP, signed_loop)                      \
-    OG_WRAP_WORDS(GOMP_loop_ull_##schedule, OG_OF_GCC, OG_SITE_LOOP, unsigned_loop)
+    OG_WRAP_WORDS(GOMP_loop_##schedule, OG_FROM_GCC, OG_SITE_LOOP, signed_loop)                    \
+    OG_WRAP_WORDS(GOMP_loop_ull_##schedule, OG_FROM_GCC, OG_SITE_LOOP, unsigned_loop)
 
-/* Its dimensions are needed even when nothing is recorded. */
+/* A doacross loop's dimensions are needed even when nothing is recorded. */
 #define WRAP_DOACROSS_AS(name)                                                                     \
     OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS)                                                  \
     {                                                                                              \
-        OG_WRAP(name, OG_OF_GCC, OG_SITE_LOOP);                                                    \
+        OG_WRAP(name, OG_FROM_GCC, OG_SITE_LOOP);                                                  \
         return doacross_loop(&in, OG_WORDS);                                                       \
     }
 
@@ -75,8 +76,9 @@ static og_word wait_for_turn(const og_wrapping *in, const og_word *words)
     WRAP_DOACROSS_AS(GOMP_loop_ull_doacross_##schedule)
 
 #define WRAP_ORDERED_NEXT(schedule)                                                                \
-    OG_WRAP_WORDS(GOMP_loop_ordered_##schedule##_next, OG_OF_GCC, OG_SITE_ORDERED, wait_for_turn)  \
-    OG_WRAP_WORDS(GOMP_loop_ull_ordered_##schedule##_next, OG_OF_GCC, OG_SITE_ORDERED,             \
+    OG_WRAP_WORDS(GOMP_loop_ordered_##schedule##_next, OG_FROM_GCC, OG_SITE_ORDERED,               \
+                  wait_for_turn)                                                                   \
+    OG_WRAP_WORDS(GOMP_loop_ull_ordered_##schedule##_next, OG_FROM_GCC, OG_SITE_ORDERED,           \
                   wait_for_turn)
 
 WRAP_LOOP(start)
@@ -102,36 +104,36 @@ WRAP_ORDERED_NEXT(static)
 WRAP_ORDERED_NEXT(dynamic)
 WRAP_ORDERED_NEXT(guided)
 WRAP_ORDERED_NEXT(runtime)
-OG_WRAP_WORDS(GOMP_sections_start, OG_OF_GCC, OG_SITE_SECTIONS, sections)
-OG_WRAP_WORDS(GOMP_sections2_start, OG_OF_GCC, OG_SITE_SECTIONS, sections)
-/* Otherwise the barrier ends them. */
-OG_WRAP_WORDS(GOMP_loop_end_nowait, OG_OF_GCC, OG_SITE_LOOP, end)
-OG_WRAP_WORDS(GOMP_sections_end_nowait, OG_OF_GCC, OG_SITE_SECTIONS, end)
+OG_WRAP_WORDS(GOMP_sections_start, OG_FROM_GCC, OG_SITE_SECTIONS, sections)
+OG_WRAP_WORDS(GOMP_sections2_start, OG_FROM_GCC, OG_SITE_SECTIONS, sections)
+/* Without nowait, the barrier ends the loop. */
+OG_WRAP_WORDS(GOMP_loop_end_nowait, OG_FROM_GCC, OG_SITE_LOOP, end)
+OG_WRAP_WORDS(GOMP_sections_end_nowait, OG_FROM_GCC, OG_SITE_SECTIONS, end)
 
 #define TWO(list, at) (list)[(at)], (list)[(at) + 1]
 #define EIGHT(l, n) TWO(l, n), TWO(l, (n) + 2), TWO(l, (n) + 4), TWO(l, (n) + 6)
 #define THIRTY_TWO(l, n) EIGHT(l, n), EIGHT(l, (n) + 8), EIGHT(l, (n) + 16), EIGHT(l, (n) + 24)
 
-/* C cannot hand on a list of any length, so it is padded. */
-static void wait_for_iteration(const og_wrapping *in, og_word first, va_list rest)
+/* C cannot forward a variable argument list, so a list of the greatest length is passed. */
+static void wait_for_iteration(const og_wrapped_call *in, og_word first, va_list rest)
 {
     og_word list[MAX_DIMENSIONS] = {0};
     for (size_t i = 1; i < OG_MIN((size_t)max_dimensions, OG_COUNT(list)); i++)
         list[i - 1] = va_arg(rest, og_word);
-    if (in->track)
-        og_wait_for_lock(in->track, og_number_site(in->track, &in->call),
-                         og_ordered_lock(in->track));
+    if (in->thread)
+        og_wait_for_lock(in->thread, og_number_site(in->thread, &in->call),
+                         og_ordered_lock(in->thread));
     void (*const real)(og_word, ...) = (void (*)(og_word, ...))in->real;
     real(first, THIRTY_TWO(list, 0), THIRTY_TWO(list, 32), THIRTY_TWO(list, 64),
          THIRTY_TWO(list, 96));
-    if (in->track)
-        og_leave(in->track, og_now(), false);
+    if (in->thread)
+        og_leave(in->thread, og_now(), false);
 }
 
 #define WRAP_DOACROSS_WAIT(name)                                                                   \
     OG_WRAPPER(void, name, og_word first, ...)                                                     \
     {                                                                                              \
-        OG_WRAP(name, OG_OF_GCC, OG_SITE_ORDERED);                                                 \
+        OG_WRAP(name, OG_FROM_GCC, OG_SITE_ORDERED);                                               \
         va_list rest;                                                                              \
         va_start(rest, first);                                                                     \
         wait_for_iteration(&in, first, rest);                                                      \

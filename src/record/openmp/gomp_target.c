@@ -3,13 +3,13 @@
 
 #include <alloca.h>
 
-/* libgomp's numbers. */
+/* Constants of libgomp. */
 enum {
     HAS_NOWAIT = 1,
     MAP_BY_VALUE = 13
 };
 
-/* What is put before the program's variables. */
+/* The arguments that the recorder puts before the program's variables. */
 enum {
     BODY,
     NAME,
@@ -26,7 +26,7 @@ static void run_on_host(void *data)
 }
 
 typedef struct {
-    const og_wrapping *in;
+    const og_wrapped_call *in;
     const og_word *words;
 } pending_call;
 
@@ -36,12 +36,12 @@ static void make_call(void *data)
     og_forward(call->in, call->words);
 }
 
-/* The work is the device's, or else done inside the call. */
-static og_word record_call(const og_wrapping *in, const og_word *words, unsigned flags,
+/* The work is done on the device, or else inside the call. */
+static og_word record_call(const og_wrapped_call *in, const og_word *words, unsigned flags,
                            void **depend)
 {
     if (flags & HAS_NOWAIT) {
-        const bool has_device = OG_ASK(in->runtime, omp_get_num_devices) > 0;
+        const bool has_device = OG_QUERY(in->runtime, omp_get_num_devices) > 0;
         og_gomp_add_unseen_task(in, depend, has_device * OG_WAS_DETACHED);
     } else if (depend) {
         og_gomp_run_task(og_gomp_create_task(in, true, depend), 0, make_call,
@@ -51,20 +51,20 @@ static og_word record_call(const og_wrapping *in, const og_word *words, unsigned
     return og_forward(in, words);
 }
 
-/* libgomp finds a device's code by the address of the body, so that is replaced only where there is
- * no device. */
+/* libgomp finds a device's code by the address of the body, so the body is replaced only if there
+ * is no device. */
 OG_WRAPPER(void, GOMP_target_ext, int device, og_body body, size_t count, void **variables,
            size_t *sizes, unsigned short *kinds, unsigned flags, void **depend, void **arguments)
 {
-    OG_WRAP(GOMP_target_ext, OG_OF_GCC, OG_SITE_TASK, .body = body);
+    OG_WRAP(GOMP_target_ext, OG_FROM_GCC, OG_SITE_TASK, .body = body);
     const og_word words[OG_WORD_COUNT] = {
         (og_word)device, (og_word)body, count,           (og_word)variables, (og_word)sizes,
         (og_word)kinds,  flags,         (og_word)depend, (og_word)arguments};
-    if (!in.track) {
+    if (!in.thread) {
         og_forward(&in, words);
         return;
     }
-    if (!(flags & HAS_NOWAIT) || OG_ASK(in.runtime, omp_get_num_devices) > 0) {
+    if (!(flags & HAS_NOWAIT) || OG_QUERY(in.runtime, omp_get_num_devices) > 0) {
         record_call(&in, words, flags, depend);
         return;
     }
@@ -85,10 +85,10 @@ OG_WRAPPER(void, GOMP_target_ext, int device, og_body body, size_t count, void *
     (device, run_on_host, own_count, own_variables, own_sizes, own_kinds, flags, depend, arguments);
 }
 
-static og_word move_data(const og_wrapping *in, const og_word *words)
+static og_word move_data(const og_wrapped_call *in, const og_word *words)
 {
     return record_call(in, words, (unsigned)words[5], (void **)words[6]);
 }
 
-OG_WRAP_WORDS(GOMP_target_update_ext, OG_OF_GCC, OG_SITE_TASK, move_data)
-OG_WRAP_WORDS(GOMP_target_enter_exit_data, OG_OF_GCC, OG_SITE_TASK, move_data)
+OG_WRAP_WORDS(GOMP_target_update_ext, OG_FROM_GCC, OG_SITE_TASK, move_data)
+OG_WRAP_WORDS(GOMP_target_enter_exit_data, OG_FROM_GCC, OG_SITE_TASK, move_data)

@@ -1,7 +1,8 @@
 /* libgomp's tasks, taskloops and the waits for them.
  *
- * libgomp copies a task's data and later calls its body with the copy. It is given a header before
- * that data, which has the task's name, and a body that records the real one. */
+ * libgomp copies a task's data and later calls its body with the copy. The recorder puts a header
+ * with the task's id before the data, and passes a body of its own, which records and calls the
+ * real one. */
 #include "record/openmp/gomp.h"
 #include "record/openmp/task_stack.h"
 
@@ -10,7 +11,7 @@
 
 typedef void (*copier)(void *to, void *from);
 
-/* libgomp's numbers. */
+/* Constants of libgomp. */
 enum {
     IS_UPWARD = 1 << 8,
     HAS_GRAINSIZE = 1 << 9,
@@ -33,11 +34,12 @@ typedef struct {
 } division;
 
 typedef struct {
-    /* libgomp takes these for the data's first words: an event to detach on, or a taskloop's two
-     * bounds and its reductions. Those that it writes are passed on. */
+    /* libgomp expects these at the start of the data: an event to detach on, or a taskloop's two
+     * bounds and its reductions. The words that libgomp writes here are copied to the program's
+     * data. */
     og_word lead[3];
     og_body body;
-    uint64_t name; /* for a taskloop, that of its first task */
+    uint64_t id; /* for a taskloop, that of its first task */
     uint32_t data_offset;
     uint8_t written_words, flags;
 } header;
@@ -53,10 +55,10 @@ typedef struct {
     void *data;
 } original;
 
-/* A call in which libgomp may wait unannounced: for the dependences of a task that it has chosen to
- * run at once, or for a taskloop's tasks. */
+/* A call in which libgomp may wait without any sign of it: for the dependences of a task that it
+ * has chosen to run at once, or for a taskloop's tasks. */
 typedef struct {
-    const og_wrapping *in;
+    const og_wrapped_call *in;
     og_site_kind kind;
     uint64_t since;
     bool has_begun;
@@ -72,7 +74,7 @@ static void begin_wait(possible_wait *wait)
     if (!wait || wait->has_begun)
         return;
     wait->has_begun = true;
-    og_enter(wait->in->track, wait->since, og_site_as(wait->in, wait->kind));
+    og_enter(wait->in->thread, wait->since, og_site_as(wait->in, wait->kind));
 }
 
 static void end_wait(possible_wait *wait)
@@ -80,42 +82,42 @@ static void end_wait(possible_wait *wait)
     if (!wait || !wait->has_begun)
         return;
     wait->has_begun = false;
-    og_leave(wait->in->track, og_now(), false);
+    og_leave(wait->in->thread, og_now(), false);
 }
 
-void og_gomp_run_task(uint64_t name, unsigned flags, og_body body, void *data)
+void og_gomp_run_task(uint64_t id, unsigned flags, og_body body, void *data)
 {
-    og_track *track = og_worker_track();
-    if (!track) {
+    og_thread_state *thread = og_this_worker();
+    if (!thread) {
         body(data);
         return;
     }
     possible_wait *outer_wait = own_wait;
     const void *outer_body = og_running_body;
-    const uint64_t outer_task = track->current;
+    const uint64_t outer_task = thread->current;
     begin_wait(outer_wait);
     own_wait = NULL;
     og_running_body = body;
-    og_switch_to(track, og_now(), name);
+    og_switch_to(thread, og_now(), id);
     og_run_task_body(body, data);
-    og_complete_task(track, name, flags, outer_task);
+    og_complete_task(thread, id, flags, outer_task);
     og_running_body = outer_body;
     own_wait = outer_wait;
 }
 
-static void run_as(uint64_t name, header *task)
+static void run_as(uint64_t id, header *task)
 {
     void *data = (char *)task + task->data_offset;
     memcpy(data, task->lead, task->written_words * sizeof(og_word));
-    og_gomp_run_task(name, task->flags, task->body, data);
+    og_gomp_run_task(id, task->flags, task->body, data);
 }
 
 static void run_task(void *data)
 {
-    run_as(((header *)data)->name, data);
+    run_as(((header *)data)->id, data);
 }
 
-static void run_part_of_loop(void *data)
+static void run_taskloop_task(void *data)
 {
     loop_header *task = data;
     const division *loop = &task->division;
@@ -125,7 +127,7 @@ static void run_part_of_loop(void *data)
     uint64_t index = (iteration - loop->longer) / loop->size;
     if (iteration < loop->longer * (loop->size + 1))
         index = iteration / (loop->size + 1);
-    run_as(task->header.name + index, &task->header);
+    run_as(task->header.id + index, &task->header);
 }
 
 /* The constructors are the program's code, and so no part of a wait. */
@@ -159,7 +161,7 @@ static size_t data_offset(const payload *given, size_t header_bytes)
     return (header_bytes + alignment - 1) / alignment * alignment;
 }
 
-static size_t room_for(const payload *given, size_t header_bytes)
+static size_t buffer_bytes_for(const payload *given, size_t header_bytes)
 {
     size_t bytes = (size_t)given->size;
     if (given->copy)
@@ -167,29 +169,30 @@ static size_t room_for(const payload *given, size_t header_bytes)
     return data_offset(given, header_bytes) + bytes + (size_t)given->alignment + sizeof(og_word);
 }
 
-/* Room for a task's data, which may be as large as its thread's stack. NULL, having ended the
- * recording, if memory has run out. */
-#define TAKE_ROOM(bytes) ((bytes) <= MAX_BYTES_ON_STACK ? alloca(bytes) : allocate(bytes))
+/* A buffer for a task's data, which may be as large as its thread's stack. If memory has run out,
+ * it ends the recording and gives NULL. */
+#define TAKE_BUFFER(bytes) ((bytes) <= MAX_BYTES_ON_STACK ? alloca(bytes) : allocate(bytes))
 
 static void *allocate(size_t bytes)
 {
-    void *room = malloc(bytes);
-    if (!room)
+    void *buffer = malloc(bytes);
+    if (!buffer)
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
-    return room;
+    return buffer;
 }
 
-static void release_room(void *room, size_t bytes)
+static void release_buffer(void *buffer, size_t bytes)
 {
     if (bytes > MAX_BYTES_ON_STACK)
-        free(room);
+        free(buffer);
 }
 
-/* A copier is passed only if the program has one, since libgomp cancels no task that has. */
-static payload wrap_data(const payload *given, void *room, header *first, size_t header_bytes)
+/* A copy function is passed only if the program has one, since libgomp never cancels a task that
+ * has one. */
+static payload wrap_data(const payload *given, void *buffer, header *first, size_t header_bytes)
 {
     const size_t alignment = OG_MAX((size_t)given->alignment, sizeof(og_word));
-    char *start = (char *)room + (0 - (uintptr_t)room) % alignment;
+    char *start = (char *)buffer + (0 - (uintptr_t)buffer) % alignment;
     first->data_offset = (uint32_t)data_offset(given, header_bytes);
     memcpy(start, first, header_bytes);
     payload wrapped = {start, NULL, first->data_offset + given->size, (long)alignment};
@@ -202,45 +205,45 @@ static payload wrap_data(const payload *given, void *room, header *first, size_t
     return wrapped;
 }
 
-uint64_t og_gomp_create_task(const og_wrapping *in, bool is_undeferred, void **depend)
+uint64_t og_gomp_create_task(const og_wrapped_call *in, bool is_undeferred, void **depend)
 {
-    og_track *track = in->track;
-    /* A wait before the task, as libomp has it. */
+    og_thread_state *thread = in->thread;
+    /* The wait is recorded before the task, as libomp reports it. */
     if (is_undeferred && depend)
         og_gomp_wait_for(in, depend);
     og_deferral deferral = OG_DEFERRABLE;
-    if (is_undeferred || OG_ASK(in->runtime, omp_in_final))
+    if (is_undeferred || OG_QUERY(in->runtime, omp_in_final))
         deferral = OG_PROGRAM_SAYS_UNDEFERRED;
     const uint32_t site = og_site_as(in, OG_SITE_TASK);
-    const uint64_t name = og_create_task(track, og_now(), site, deferral, track->current);
+    const uint64_t id = og_create_task(thread, og_now(), site, deferral, thread->current);
     if (depend && !is_undeferred)
         og_gomp_add_clauses(in, depend);
-    return name;
+    return id;
 }
 
 OG_WRAPPER(void, GOMP_task, og_body body, void *data, copier copy, long size, long alignment,
            bool may_defer, unsigned flags, void **depend, int priority, void *event)
 {
-    OG_WRAP(GOMP_task, OG_OF_GCC, OG_SITE_TASK, .body = body);
+    OG_WRAP(GOMP_task, OG_FROM_GCC, OG_SITE_TASK, .body = body);
     if (!may_defer)
         in.deferral = OG_PROGRAM_SAYS_UNDEFERRED;
     const payload given = {data, copy, size, alignment};
-    const size_t bytes = room_for(&given, sizeof(header));
-    void *room = in.track ? TAKE_ROOM(bytes) : NULL;
-    if (!room) {
+    const size_t bytes = buffer_bytes_for(&given, sizeof(header));
+    void *buffer = in.thread ? TAKE_BUFFER(bytes) : NULL;
+    if (!buffer) {
         OG_REAL(GOMP_task)
         (body, data, copy, size, alignment, may_defer, flags, depend, priority, event);
         return;
     }
     if (!(flags & OG_GOMP_HAS_DEPEND))
         depend = NULL;
-    header task = {.body = body, .name = og_gomp_create_task(&in, !may_defer, depend)};
+    header task = {.body = body, .id = og_gomp_create_task(&in, !may_defer, depend)};
     if (flags & IS_DETACHED) {
         task.written_words = data != NULL;
         task.flags = OG_WAS_DETACHED;
     }
-    const payload own = wrap_data(&given, room, &task, sizeof task);
-    possible_wait wait = {&in, OG_SITE_RUNTIME_WAIT, in.track->time, false};
+    const payload own = wrap_data(&given, buffer, &task, sizeof task);
+    possible_wait wait = {&in, OG_SITE_RUNTIME_WAIT, in.thread->time, false};
     if (depend && may_defer)
         own_wait = &wait;
     OG_REAL(GOMP_task)
@@ -248,10 +251,10 @@ OG_WRAPPER(void, GOMP_task, og_body body, void *data, copier copy, long size, lo
      event);
     own_wait = NULL;
     end_wait(&wait);
-    release_room(room, bytes);
+    release_buffer(buffer, bytes);
 }
 
-/* libgomp tells no task its number, so its arithmetic is repeated here. */
+/* libgomp does not tell a taskloop's task its index, so libgomp's division is repeated here. */
 static void divide(division *loop, uint64_t iterations, unsigned flags, uint64_t amount)
 {
     if (!iterations)
@@ -269,18 +272,18 @@ static void divide(division *loop, uint64_t iterations, unsigned flags, uint64_t
     loop->longer = iterations % loop->count;
 }
 
-/* Returns the name of the first. */
-static uint64_t create_parts(const og_wrapping *in, uint64_t count, unsigned flags)
+/* Returns the id of the first task. */
+static uint64_t create_taskloop_tasks(const og_wrapped_call *in, uint64_t count, unsigned flags)
 {
-    og_track *track = in->track;
+    og_thread_state *thread = in->thread;
     og_deferral deferral = OG_DEFERRABLE;
-    if (!(flags & MAY_DEFER) || OG_ASK(in->runtime, omp_in_final))
+    if (!(flags & MAY_DEFER) || OG_QUERY(in->runtime, omp_in_final))
         deferral = OG_PROGRAM_SAYS_UNDEFERRED;
     const uint32_t site = og_site_as(in, OG_SITE_TASK);
     const uint64_t time = og_now();
     uint64_t last = 0;
     for (uint64_t i = 0; i < count; i++)
-        last = og_create_task(track, time, site, deferral, track->current);
+        last = og_create_task(thread, time, site, deferral, thread->current);
     return last + 1 - count;
 }
 
@@ -288,13 +291,13 @@ static uint64_t create_parts(const og_wrapping *in, uint64_t count, unsigned fla
     og_body body, void *data, copier copy, long size, long alignment, unsigned flags,              \
         unsigned long amount, int priority, uint64_t first, uint64_t end, uint64_t step
 
-static void run_taskloop(const og_wrapping *in, bool is_signed, TASKLOOP_PARAMETERS)
+static void run_taskloop(const og_wrapped_call *in, bool is_signed, TASKLOOP_PARAMETERS)
 {
     void (*real)(TASKLOOP_PARAMETERS) = (void (*)(TASKLOOP_PARAMETERS))in->real;
     const payload given = {data, copy, size, alignment};
-    const size_t bytes = room_for(&given, sizeof(loop_header));
-    void *room = in->track ? TAKE_ROOM(bytes) : NULL;
-    if (!room) {
+    const size_t bytes = buffer_bytes_for(&given, sizeof(loop_header));
+    void *buffer = in->thread ? TAKE_BUFFER(bytes) : NULL;
+    if (!buffer) {
         real(body, data, copy, size, alignment, flags, amount, priority, first, end, step);
         return;
     }
@@ -306,7 +309,7 @@ static void run_taskloop(const og_wrapping *in, bool is_signed, TASKLOOP_PARAMET
         task.header.lead[2] = ((const og_word *)data)[2];
     uint64_t own_amount = amount;
     if (!amount)
-        own_amount = (uint64_t)OG_ASK(in->runtime, omp_get_num_threads);
+        own_amount = (uint64_t)OG_QUERY(in->runtime, omp_get_num_threads);
     divide(&task.division,
            og_count_iterations(is_signed, task.division.is_upward, first, end, step), flags,
            own_amount);
@@ -314,30 +317,30 @@ static void run_taskloop(const og_wrapping *in, bool is_signed, TASKLOOP_PARAMET
     const bool has_group = !(flags & HAS_NO_GROUP);
     if (has_group) {
         const uint32_t site = og_site_as(in, OG_SITE_TASKGROUP);
-        og_enter(in->track, og_now(), site);
+        og_enter(in->thread, og_now(), site);
     }
-    task.header.name = create_parts(in, task.division.count, flags);
-    const payload own = wrap_data(&given, room, &task.header, sizeof task);
+    task.header.id = create_taskloop_tasks(in, task.division.count, flags);
+    const payload own = wrap_data(&given, buffer, &task.header, sizeof task);
     possible_wait wait = {in, OG_SITE_TASKGROUP_WAIT, og_now(), false};
     if (has_group)
         own_wait = &wait;
     if (!copy)
         begin_wait(own_wait);
-    real(run_part_of_loop, own.data, own.copy, own.size, own.alignment, flags, amount, priority,
+    real(run_taskloop_task, own.data, own.copy, own.size, own.alignment, flags, amount, priority,
          first, end, step);
     own_wait = NULL;
-    release_room(room, bytes);
+    release_buffer(buffer, bytes);
     if (has_group) {
         begin_wait(&wait);
         end_wait(&wait);
-        og_leave(in->track, in->track->time, false);
+        og_leave(in->thread, in->thread->time, false);
     }
 }
 
-#define WRAP_TASKLOOP(name, is_signed)                                                             \
-    OG_WRAPPER(void, name, TASKLOOP_PARAMETERS)                                                    \
+#define WRAP_TASKLOOP(id, is_signed)                                                               \
+    OG_WRAPPER(void, id, TASKLOOP_PARAMETERS)                                                      \
     {                                                                                              \
-        OG_WRAP(name, OG_OF_GCC, OG_SITE_TASK, .body = body);                                      \
+        OG_WRAP(id, OG_FROM_GCC, OG_SITE_TASK, .body = body);                                      \
         run_taskloop(&in, is_signed, body, data, copy, size, alignment, flags, amount, priority,   \
                      first, end, step);                                                            \
     }
@@ -345,22 +348,22 @@ static void run_taskloop(const og_wrapping *in, bool is_signed, TASKLOOP_PARAMET
 WRAP_TASKLOOP(GOMP_taskloop, true)
 WRAP_TASKLOOP(GOMP_taskloop_ull, false)
 
-static og_word begin_taskgroup(const og_wrapping *in, const og_word *words)
+static og_word begin_taskgroup(const og_wrapped_call *in, const og_word *words)
 {
-    const uint32_t site = og_number_site(in->track, &in->call);
-    og_enter(in->track, og_now(), site);
+    const uint32_t site = og_number_site(in->thread, &in->call);
+    og_enter(in->thread, og_now(), site);
     return og_forward(in, words);
 }
 
-static og_word end_taskgroup(const og_wrapping *in, const og_word *words)
+static og_word end_taskgroup(const og_wrapped_call *in, const og_word *words)
 {
     og_record_wait(in, words);
-    og_leave(in->track, in->track->time, false);
+    og_leave(in->thread, in->thread->time, false);
     return 0;
 }
 
 /* libgomp drops a cancelled task without calling its body. */
-static og_word cancel(const og_wrapping *in, const og_word *words)
+static og_word cancel(const og_wrapped_call *in, const og_word *words)
 {
     const og_word result = og_forward(in, words);
     if ((uint8_t)result)
@@ -368,7 +371,7 @@ static og_word cancel(const og_wrapping *in, const og_word *words)
     return result;
 }
 
-OG_WRAP_WORDS(GOMP_taskwait, OG_OF_GCC, OG_SITE_TASKWAIT, og_record_wait)
-OG_WRAP_WORDS(GOMP_taskgroup_start, OG_OF_GCC, OG_SITE_TASKGROUP, begin_taskgroup)
-OG_WRAP_WORDS(GOMP_taskgroup_end, OG_OF_GCC, OG_SITE_TASKGROUP_WAIT, end_taskgroup)
-OG_WRAP_WORDS(GOMP_cancel, OG_OF_GCC, OG_SITE_TASKWAIT, cancel)
+OG_WRAP_WORDS(GOMP_taskwait, OG_FROM_GCC, OG_SITE_TASKWAIT, og_record_wait)
+OG_WRAP_WORDS(GOMP_taskgroup_start, OG_FROM_GCC, OG_SITE_TASKGROUP, begin_taskgroup)
+OG_WRAP_WORDS(GOMP_taskgroup_end, OG_FROM_GCC, OG_SITE_TASKGROUP_WAIT, end_taskgroup)
+OG_WRAP_WORDS(GOMP_cancel, OG_FROM_GCC, OG_SITE_TASKWAIT, cancel)

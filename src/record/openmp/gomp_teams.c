@@ -3,11 +3,11 @@
 
 /* What the members of a team are given in place of the program's data. */
 typedef struct {
-    og_word reductions; /* libgomp reads the first word of the data for them */
+    og_word reductions; /* libgomp expects them in the first word of the data */
     og_body body;
     void *data;
     const og_runtime *runtime;
-    const og_track *master;
+    const og_thread_state *master;
     uint64_t team, iterations;
     uint32_t site, closing_site;
     uint32_t lone_closing_site;
@@ -25,70 +25,73 @@ static void run_body(const region *shared)
     og_running_body = outer_body;
 }
 
-/* A worker never comes back from the closing barrier, so its part is left open. */
+/* A worker never returns from the closing barrier to this function, so its implicit task is left
+ * open. */
 static void run_member(void *data)
 {
     const region *shared = data;
-    og_track *track = og_worker_track();
-    if (track)
-        og_begin_part(track, shared->team, shared->site, track != shared->master);
-    if (track && shared->loop_site != OG_NONE)
-        og_begin_loop(track, shared->loop_site, shared->iterations);
+    og_thread_state *thread = og_this_worker();
+    if (thread)
+        og_begin_implicit_task(thread, shared->team, shared->site, thread != shared->master);
+    if (thread && shared->loop_site != OG_NONE)
+        og_begin_loop(thread, shared->loop_site, shared->iterations);
     run_body(shared);
-    if (!track)
+    if (!thread)
         return;
-    /* The format has no closing barrier for a team of one, whose tasks may still run here. */
-    if (track == shared->master && OG_ASK(shared->runtime, omp_get_num_threads) == 1)
-        og_enter(track, og_now(), shared->lone_closing_site);
+    /* The journal has no closing barrier for a team of one, whose tasks may still run here. */
+    if (thread == shared->master && OG_QUERY(shared->runtime, omp_get_num_threads) == 1)
+        og_enter(thread, og_now(), shared->lone_closing_site);
     else
-        og_enter(track, og_now(), shared->closing_site);
+        og_enter(thread, og_now(), shared->closing_site);
 }
 
-static region describe(const og_wrapping *in, const og_word *words)
+static region describe(const og_wrapped_call *in, const og_word *words)
 {
     return (region){.body = (og_body)words[0],
                     .data = (void *)words[1],
                     .runtime = in->runtime,
-                    .master = in->track,
+                    .master = in->thread,
                     .site = og_site_as(in, OG_SITE_PARALLEL),
                     .closing_site = og_site_as(in, OG_SITE_IMPLICIT_BARRIER),
                     .lone_closing_site = og_site_as(in, OG_SITE_RUNTIME_WAIT),
                     .loop_site = OG_NONE};
 }
 
-/* Each of these functions begins with the body, its data and the number of threads. */
-static og_word call_with(const og_wrapping *in, const og_word *words, og_body run, region *shared)
+/* The arguments of each function that starts a team begin with the body, its data and the number of
+ * threads. */
+static og_word call_with(const og_wrapped_call *in, const og_word *words, og_body run,
+                         region *shared)
 {
     og_word own[OG_WORD_COUNT];
     memcpy(own, words, sizeof own);
     own[0] = (og_word)run;
     own[1] = (og_word)shared;
-    shared->team = og_fork_team(in->track, shared->site, (unsigned)words[2]);
+    shared->team = og_fork_team(in->thread, shared->site, (unsigned)words[2]);
     return og_forward(in, own);
 }
 
-static og_word run_region(const og_wrapping *in, const og_word *words, region *shared)
+static og_word run_region(const og_wrapped_call *in, const og_word *words, region *shared)
 {
     const og_word result = call_with(in, words, run_member, shared);
-    og_end_part(in->track);
-    og_join_team(in->track, shared->team);
+    og_end_implicit_task(in->thread);
+    og_join_team(in->thread, shared->team);
     return result;
 }
 
-static og_word plain(const og_wrapping *in, const og_word *words)
+static og_word plain(const og_wrapped_call *in, const og_word *words)
 {
     region shared = describe(in, words);
     return run_region(in, words, &shared);
 }
 
-static og_word with_reductions(const og_wrapping *in, const og_word *words)
+static og_word with_reductions(const og_wrapped_call *in, const og_word *words)
 {
     region shared = describe(in, words);
     shared.reductions = *(const og_word *)shared.data;
     return run_region(in, words, &shared);
 }
 
-static og_word with_loop(const og_wrapping *in, const og_word *words)
+static og_word with_loop(const og_wrapped_call *in, const og_word *words)
 {
     region shared = describe(in, words);
     shared.loop_site = og_site_as(in, OG_SITE_LOOP);
@@ -96,7 +99,7 @@ static og_word with_loop(const og_wrapping *in, const og_word *words)
     return run_region(in, words, &shared);
 }
 
-static og_word with_sections(const og_wrapping *in, const og_word *words)
+static og_word with_sections(const og_wrapped_call *in, const og_word *words)
 {
     region shared = describe(in, words);
     shared.loop_site = og_site_as(in, OG_SITE_SECTIONS);
@@ -108,27 +111,27 @@ static og_word with_sections(const og_wrapping *in, const og_word *words)
 static void run_team(void *data)
 {
     const region *shared = data;
-    og_track *track = og_this_track();
-    if (track)
-        og_begin_part(track, shared->team, shared->site, false);
+    og_thread_state *thread = og_this_thread();
+    if (thread)
+        og_begin_implicit_task(thread, shared->team, shared->site, false);
     run_body(shared);
-    if (track)
-        og_end_part(track);
+    if (thread)
+        og_end_implicit_task(thread);
 }
 
-static og_word league(const og_wrapping *in, const og_word *words)
+static og_word league(const og_wrapped_call *in, const og_word *words)
 {
     region shared = describe(in, words);
     call_with(in, words, run_team, &shared);
-    og_join_team(in->track, shared.team);
+    og_join_team(in->thread, shared.team);
     return 0;
 }
 
 #define WRAP_REGION(name, record)                                                                  \
     OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS)                                                  \
     {                                                                                              \
-        OG_WRAP(name, OG_OF_GCC, OG_SITE_PARALLEL, .body = (const void *)a);                       \
-        if (!in.track)                                                                             \
+        OG_WRAP(name, OG_FROM_GCC, OG_SITE_PARALLEL, .body = (const void *)a);                     \
+        if (!in.thread)                                                                            \
             return og_forward(&in, OG_WORDS);                                                      \
         return record(&in, OG_WORDS);                                                              \
     }
@@ -146,63 +149,63 @@ WRAP_REGION(GOMP_parallel_loop_nonmonotonic_runtime, with_loop)
 WRAP_REGION(GOMP_parallel_loop_maybe_nonmonotonic_runtime, with_loop)
 WRAP_REGION(GOMP_teams_reg, league)
 
-/* In a target region, the program loops over the teams itself, and asks before each. */
-static og_word next_target_team(const og_wrapping *in, const og_word *words)
+/* In a target region, the program loops over the teams itself, and calls libgomp before each. */
+static og_word next_target_team(const og_wrapped_call *in, const og_word *words)
 {
     static OG_THREAD_LOCAL uint32_t site;
-    og_track *track = in->track;
+    og_thread_state *thread = in->thread;
     const bool is_first = (uint8_t)words[3];
     const og_word has_more = og_forward(in, words);
-    uint64_t team = track->part.team;
+    uint64_t team = thread->implicit_task.team;
     if (is_first) {
         site = og_site_as(in, OG_SITE_PARALLEL);
-        team = og_fork_team(track, site, (unsigned)words[0]);
+        team = og_fork_team(thread, site, (unsigned)words[0]);
     } else {
-        og_end_part(track);
+        og_end_implicit_task(thread);
     }
     if ((uint8_t)has_more)
-        og_begin_part(track, team, site, false);
+        og_begin_implicit_task(thread, team, site, false);
     else
-        og_join_team(track, team);
+        og_join_team(thread, team);
     return has_more;
 }
 
-OG_WRAP_WORDS(GOMP_teams4, OG_OF_GCC, OG_SITE_PARALLEL, next_target_team)
+OG_WRAP_WORDS(GOMP_teams4, OG_FROM_GCC, OG_SITE_PARALLEL, next_target_team)
 
-static og_word pass_barrier(const og_wrapping *in, const og_word *words, bool may_be_cancelled)
+static og_word pass_barrier(const og_wrapped_call *in, const og_word *words, bool may_be_cancelled)
 {
     /* In a target region or a league, a barrier binds to no team. */
-    if (in->track->depth && OG_ASK(in->runtime, omp_get_level) == 0)
+    if (in->thread->depth && OG_QUERY(in->runtime, omp_get_level) == 0)
         return og_forward(in, words);
-    const uint32_t site = og_number_site(in->track, &in->call);
-    og_enter(in->track, og_now(), site);
+    const uint32_t site = og_number_site(in->thread, &in->call);
+    og_enter(in->thread, og_now(), site);
     const og_word result = og_forward(in, words);
-    og_leave(in->track, og_now(), may_be_cancelled && (uint8_t)result);
+    og_leave(in->thread, og_now(), may_be_cancelled && (uint8_t)result);
     return result;
 }
 
-static og_word barrier(const og_wrapping *in, const og_word *words)
+static og_word barrier(const og_wrapped_call *in, const og_word *words)
 {
     return pass_barrier(in, words, false);
 }
 
-static og_word cancellable_barrier(const og_wrapping *in, const og_word *words)
+static og_word cancellable_barrier(const og_wrapped_call *in, const og_word *words)
 {
     return pass_barrier(in, words, true);
 }
 
-OG_WRAP_WORDS(GOMP_barrier, OG_OF_GCC, OG_SITE_BARRIER, barrier)
-OG_WRAP_WORDS(GOMP_barrier_cancel, OG_OF_GCC, OG_SITE_BARRIER, cancellable_barrier)
+OG_WRAP_WORDS(GOMP_barrier, OG_FROM_GCC, OG_SITE_BARRIER, barrier)
+OG_WRAP_WORDS(GOMP_barrier_cancel, OG_FROM_GCC, OG_SITE_BARRIER, cancellable_barrier)
 /* gcc's development branch calls these two. */
-OG_WRAP_WORDS(GOMP_barrier_ext, OG_OF_GCC, OG_SITE_BARRIER, barrier)
-OG_WRAP_WORDS(GOMP_barrier_cancel_ext, OG_OF_GCC, OG_SITE_BARRIER, cancellable_barrier)
-OG_WRAP_WORDS(GOMP_loop_end, OG_OF_GCC, OG_SITE_IMPLICIT_BARRIER, barrier)
-OG_WRAP_WORDS(GOMP_loop_end_cancel, OG_OF_GCC, OG_SITE_IMPLICIT_BARRIER, cancellable_barrier)
-OG_WRAP_WORDS(GOMP_sections_end, OG_OF_GCC, OG_SITE_IMPLICIT_BARRIER, barrier)
-OG_WRAP_WORDS(GOMP_sections_end_cancel, OG_OF_GCC, OG_SITE_IMPLICIT_BARRIER, cancellable_barrier)
+OG_WRAP_WORDS(GOMP_barrier_ext, OG_FROM_GCC, OG_SITE_BARRIER, barrier)
+OG_WRAP_WORDS(GOMP_barrier_cancel_ext, OG_FROM_GCC, OG_SITE_BARRIER, cancellable_barrier)
+OG_WRAP_WORDS(GOMP_loop_end, OG_FROM_GCC, OG_SITE_IMPLICIT_BARRIER, barrier)
+OG_WRAP_WORDS(GOMP_loop_end_cancel, OG_FROM_GCC, OG_SITE_IMPLICIT_BARRIER, cancellable_barrier)
+OG_WRAP_WORDS(GOMP_sections_end, OG_FROM_GCC, OG_SITE_IMPLICIT_BARRIER, barrier)
+OG_WRAP_WORDS(GOMP_sections_end_cancel, OG_FROM_GCC, OG_SITE_IMPLICIT_BARRIER, cancellable_barrier)
 
-/* Each of these lies next to a barrier of the program's. */
-OG_WRAP_WORDS(GOMP_single_copy_start, OG_OF_GCC, OG_SITE_RUNTIME_WAIT, og_record_wait)
-OG_WRAP_WORDS(GOMP_single_copy_end, OG_OF_GCC, OG_SITE_RUNTIME_WAIT, og_record_wait)
-OG_WRAP_WORDS(GOMP_workshare_task_reduction_unregister, OG_OF_GCC, OG_SITE_RUNTIME_WAIT,
+/* Each of these waits is next to a barrier of the program's. */
+OG_WRAP_WORDS(GOMP_single_copy_start, OG_FROM_GCC, OG_SITE_RUNTIME_WAIT, og_record_wait)
+OG_WRAP_WORDS(GOMP_single_copy_end, OG_FROM_GCC, OG_SITE_RUNTIME_WAIT, og_record_wait)
+OG_WRAP_WORDS(GOMP_workshare_task_reduction_unregister, OG_FROM_GCC, OG_SITE_RUNTIME_WAIT,
               og_record_wait)

@@ -1,5 +1,5 @@
-/* Wrappers of the calls that clang makes. OMPT gives only a return address, which an optimiser
- * makes a poor name, while each call has its file, function and line. */
+/* Wrappers of the calls that clang makes. OMPT gives only a return address, which is unreliable in
+ * optimised code. The calls themselves pass a file, a function and a line. */
 #include "record/openmp/kmp.h"
 
 #include "record/openmp/wrapper.h"
@@ -20,14 +20,14 @@ static const void *body_of(og_word task)
 #define HINT(name, kind)                                                                           \
     OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS)                                                  \
     {                                                                                              \
-        OG_WRAP(name, OG_OF_CLANG, kind, .source = og_source_of(a));                               \
+        OG_WRAP(name, OG_FROM_CLANG, kind, .source = og_source_of(a));                             \
         return og_forward_with_tasks(&in, OG_WORDS);                                               \
     }
 
 #define HINT_TASK(name, is_undeferred, list)                                                       \
     OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS)                                                  \
     {                                                                                              \
-        OG_WRAP(name, OG_OF_CLANG, OG_SITE_TASK, .source = og_source_of(a), .body = body_of(c));   \
+        OG_WRAP(name, OG_FROM_CLANG, OG_SITE_TASK, .source = og_source_of(a), .body = body_of(c)); \
         if (is_undeferred)                                                                         \
             in.deferral = OG_PROGRAM_SAYS_UNDEFERRED;                                              \
         in.clauses = (const void *)(list);                                                         \
@@ -60,9 +60,9 @@ HINT_LOOP(4u)
 HINT_LOOP(8)
 HINT_LOOP(8u)
 
-/* libomp 14 to 19 writes past an array when it tells a tool of mutexinoutset in a wait. It takes
- * that for inout there anyway. */
-static og_word wait_for_dependences(og_wrapping *in, const og_word *words)
+/* libomp 14 to 19 overruns an array when it reports a mutexinoutset clause of a wait to a tool. So
+ * the clause is changed to inout, which is how libomp treats it there anyway. */
+static og_word wait_for_dependences(og_wrapped_call *in, const og_word *words)
 {
     og_kmp_clause *clauses = (og_kmp_clause *)words[3];
     for (int32_t i = 0; i < (int32_t)words[2]; i++)
@@ -75,7 +75,7 @@ static og_word wait_for_dependences(og_wrapping *in, const og_word *words)
 #define HINT_WAIT(name)                                                                            \
     OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS)                                                  \
     {                                                                                              \
-        OG_WRAP(name, OG_OF_CLANG, OG_SITE_TASKWAIT_DEPEND, .source = og_source_of(a));            \
+        OG_WRAP(name, OG_FROM_CLANG, OG_SITE_TASKWAIT_DEPEND, .source = og_source_of(a));          \
         return wait_for_dependences(&in, OG_WORDS);                                                \
     }
 
@@ -84,8 +84,8 @@ HINT_WAIT(__kmpc_omp_taskwait_deps_51)
 
 /* A region's body, with the variables that it shares. */
 typedef struct {
-    int (*invoke)(const void *body, int32_t thread, int32_t member, int32_t count, og_word *shared,
-                  void **frame);
+    int (*invoke)(const void *body, int32_t thread_number, int32_t member, int32_t count,
+                  og_word *shared, void **frame);
     const void *body;
     int32_t count;
     og_word *shared;
@@ -93,15 +93,15 @@ typedef struct {
 
 OG_ENTRY_POINT(__kmp_invoke_microtask);
 
-static void run_region(const int32_t *thread, const int32_t *member, const region *self)
+static void run_region(const int32_t *thread_number, const int32_t *member, const region *self)
 {
     void *frame = NULL;
-    self->invoke(self->body, *thread, *member, self->count, self->shared, &frame);
+    self->invoke(self->body, *thread_number, *member, self->count, self->shared, &frame);
 }
 
-/* C cannot hand on a list of any length. A short one is padded. A long one goes as one argument,
- * which libomp's own routine for such calls spreads out again. */
-static void fork_team(const og_wrapping *in, og_word ident, int32_t count, va_list rest)
+/* C cannot forward a variable argument list. A short list is padded to a fixed length. A long one
+ * is passed as one argument, which libomp's own routine for such calls unpacks. */
+static void fork_team(const og_wrapped_call *in, og_word ident, int32_t count, va_list rest)
 {
     void (*const real)(og_word, int32_t, const void *, ...) = (__typeof__(real))in->real;
     og_word few[FEW_SHARED] = {0};
@@ -124,7 +124,8 @@ static void fork_team(const og_wrapping *in, og_word ident, int32_t count, va_li
 #define HINT_FORK(name)                                                                            \
     OG_WRAPPER(void, name, og_word ident, int32_t count, const void *body, ...)                    \
     {                                                                                              \
-        OG_WRAP(name, OG_OF_CLANG, OG_SITE_PARALLEL, .source = og_source_of(ident), .body = body); \
+        OG_WRAP(name, OG_FROM_CLANG, OG_SITE_PARALLEL, .source = og_source_of(ident),              \
+                .body = body);                                                                     \
         va_list shared;                                                                            \
         va_start(shared, body);                                                                    \
         fork_team(&in, ident, count, shared);                                                      \
@@ -136,34 +137,34 @@ HINT_FORK(__kmpc_fork_teams)
 
 OG_WRAPPER(og_word, __kmpc_fork_call_if, OG_WORD_PARAMETERS)
 {
-    OG_WRAP(__kmpc_fork_call_if, OG_OF_CLANG, OG_SITE_PARALLEL, .source = og_source_of(a),
+    OG_WRAP(__kmpc_fork_call_if, OG_FROM_CLANG, OG_SITE_PARALLEL, .source = og_source_of(a),
             .body = (const void *)c);
     return og_forward(&in, OG_WORDS);
 }
 
-/* OMPT tells of this wait only once it is over. */
+/* OMPT reports this wait only once it is over. */
 OG_WRAPPER(og_word, __kmpc_doacross_wait, OG_WORD_PARAMETERS)
 {
-    OG_WRAP(__kmpc_doacross_wait, OG_OF_CLANG, OG_SITE_ORDERED, .source = og_source_of(a));
-    og_track *track = og_own_track;
-    if (track)
-        og_wait_for_lock(track, og_number_site(track, &in.call), og_ordered_lock(track));
+    OG_WRAP(__kmpc_doacross_wait, OG_FROM_CLANG, OG_SITE_ORDERED, .source = og_source_of(a));
+    og_thread_state *thread = og_own_state;
+    if (thread)
+        og_wait_for_lock(thread, og_number_site(thread, &in.call), og_ordered_lock(thread));
     og_forward(&in, OG_WORDS);
-    if (track)
-        og_leave(track, og_now(), false);
+    if (thread)
+        og_leave(thread, og_now(), false);
     return 0;
 }
 
-/* After a hard pause libomp calls no tool again. OpenMP promises nothing of one that a soft pause
- * does not keep. */
-#define SOFTEN(name)                                                                               \
+/* A hard pause becomes a soft one, because libomp calls no tool after a hard pause. OpenMP promises
+ * nothing for a hard pause that a soft one does not keep. */
+#define SOFTEN_PAUSE(name)                                                                         \
     OG_WRAPPER(int, name, int kind, int device)                                                    \
     {                                                                                              \
-        OG_WRAP(name, OG_OF_CLANG, OG_SITE_RUNTIME_WAIT);                                          \
+        OG_WRAP(name, OG_FROM_CLANG, OG_SITE_RUNTIME_WAIT);                                        \
         if (kind == HARD_PAUSE && in.runtime->reports_locks)                                       \
             kind = SOFT_PAUSE;                                                                     \
         return OG_REAL(name)(kind, device);                                                        \
     }
 
-SOFTEN(omp_pause_resource)
-SOFTEN(omp_pause_resource_all)
+SOFTEN_PAUSE(omp_pause_resource)
+SOFTEN_PAUSE(omp_pause_resource_all)

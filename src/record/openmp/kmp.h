@@ -1,4 +1,5 @@
-/* What clang hands to libomp. It is laid out in libomp's kmp.h, and compiled programs fix it. */
+/* The structures that clang passes to libomp, as in libomp's kmp.h. They cannot change, since
+ * compiled programs depend on them. */
 #pragma once
 
 #include <stddef.h>
@@ -27,7 +28,7 @@ enum {
     OG_KMP_ALL_MEMORY = 0x80
 };
 
-/* The place that a call states, or NULL if the program was compiled without -g. */
+/* The source location that a call passes, or NULL if the program was compiled without -g. */
 static inline const char *og_source_of(uintptr_t ident)
 {
     static const char unknown[] = ";unknown;";

@@ -1,7 +1,7 @@
-/* libomp's callbacks. A task's data is its name, so nothing is kept for it. */
+/* libomp's OMPT callbacks. A task's ompt_data_t holds its id, so no memory is kept for a task. */
 #include "record/core/imports.h"
-#include "record/core/letters.h"
 #include "record/core/lifetime.h"
+#include "record/core/notices.h"
 #include "record/openmp/kmp.h"
 #include "record/openmp/wrapper.h"
 
@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <omp-tools.h>
 
-/* OMPT's numbers, which older headers lack or newer ones deprecate. */
+/* Constants of OMPT that older headers lack or newer ones deprecate. */
 enum {
     TASKWAIT_FLAG = 0x10,
     TASKWAIT_COMPLETE = 8,
@@ -20,21 +20,22 @@ enum {
     LAST_SCHEDULED_LOOP = 13,
 };
 
-/* Above its name, a task's data has its site if that fits: libomp's own tasks, which split a long
- * taskloop, create the rest with no sign of whose they are. */
+/* The bits above a task's id hold its site, if that fits. libomp splits a long taskloop with tasks
+ * of its own, which create the rest of the tasks without saying for which construct. */
 #define IS_UNTIED (1ULL << 63)
 enum {
     NAME_BITS = 51,
     MAX_SITE_IN_TASK = (1 << 12) - 2
 };
 
-/* A team's data is its number, its site and this. It is 0 for a team of the runtime's own. */
+/* A team's ompt_data_t holds its number, its site and this flag. It is 0 for a team that the
+ * runtime starts for itself. */
 #define IS_OF_GCC (1ULL << 63)
 enum {
     SITE_BITS = 24
 };
 
-/* The flags of a thread's part in a team. */
+/* The flags of an og_implicit_task. */
 enum {
     IS_HIDDEN = 1,
     HAS_GCC_BARRIERS = 2,
@@ -43,7 +44,8 @@ enum {
 
 static og_module libomp;
 static ompt_get_task_info_t get_task_info;
-/* Workers of a hidden team have no part in it, and no track until they run a task. */
+/* The workers of a hidden team have no recorded implicit task, and no thread state until they run a
+ * task. */
 static OG_THREAD_LOCAL unsigned hidden_depth;
 
 /* The master of a league of one is not given its team's data. */
@@ -54,9 +56,9 @@ static uint64_t low_bits(uint64_t value, unsigned count)
     return value & ((1ULL << count) - 1);
 }
 
-static og_track *this_track(void)
+static og_thread_state *this_thread(void)
 {
-    return hidden_depth ? og_worker_track() : og_this_track();
+    return hidden_depth ? og_this_worker() : og_this_thread();
 }
 
 static bool is_hinted(og_site_kind kind)
@@ -64,49 +66,51 @@ static bool is_hinted(og_site_kind kind)
     return og_hint && og_hint->call.kind == kind;
 }
 
-/* `hinted` is the kind that the wrapper of such a call gives. */
-static uint32_t site_of(og_track *track, og_site_kind kind, og_site_kind hinted,
+/* `hinted` is the kind of site that the wrapper of such a call leaves as its hint. */
+static uint32_t site_of(og_thread_state *thread, og_site_kind kind, og_site_kind hinted,
                         const void *address)
 {
-    og_call call = {.return_address = address};
+    og_call_site call = {.return_address = address};
     if (is_hinted(hinted))
         call = og_hint->call;
     call.kind = kind;
-    return og_number_site(track, &call);
+    return og_number_site(thread, &call);
 }
 
-/* A worker's implicit task is known by the address of its data, which must stay empty: libomp
- * copies that data at the last barrier, and aborts in "taskwait depend" unless the copy is empty.
- */
-static uint64_t name_of(const og_track *track, const ompt_data_t *task)
+/* A worker's implicit task is identified by the address of its ompt_data_t, which must stay empty:
+ * libomp copies that data at the last barrier, and aborts in "taskwait depend" unless the copy is
+ * empty. */
+static uint64_t id_of(const og_thread_state *thread, const ompt_data_t *task)
 {
     if (task->value)
         return low_bits(task->value, NAME_BITS);
-    if (track->worker_data == task)
-        return track->worker_task;
-    /* Part of a taskloop may create tasks for another thread. Idle threads keep stale addresses. */
-    const og_track *worker = NULL;
-    for (const og_track *other = og_newest_track(); other; other = other->older)
+    if (thread->worker_data == task)
+        return thread->worker_task;
+    /* A taskloop's task may create tasks on behalf of another thread. Idle threads keep stale
+     * addresses. */
+    const og_thread_state *worker = NULL;
+    for (const og_thread_state *other = og_newest_thread(); other; other = other->older)
         if (other->worker_data == task && (!worker || other->worker_team > worker->worker_team))
             worker = other;
     if (worker)
         return worker->worker_task;
-    return track->part.host;
+    return thread->implicit_task.id;
 }
 
-/* libomp starts teams for itself: one inside each of a league, and from a thread of its own the
- * helpers for "target nowait". */
+/* libomp starts hidden teams for itself: one inside each team of a league, and one with the helper
+ * threads for "target nowait". */
 static bool is_hidden_team(const void *address)
 {
     if (!address)
         return true;
-    if (og_own_track || is_hinted(OG_SITE_PARALLEL))
+    if (og_own_state || is_hinted(OG_SITE_PARALLEL))
         return false;
     const og_module caller = og_module_at(address);
     return og_module_has(&libomp, address) || og_is_recorder(&caller);
 }
 
-/* Under OMP_TOOL_LIBRARIES alone, the program's calls reach the wrappers only by this. */
+/* With OMP_TOOL_LIBRARIES and no LD_PRELOAD, only this makes the program's calls reach the
+ * wrappers. */
 static void find_new_modules(void)
 {
     if (libomp.end && !og_is_preloaded())
@@ -120,14 +124,15 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     just_forked.value = parallel->value = 0;
     if (is_hidden_team(address))
         return;
-    og_track *track = this_track();
-    if (!track)
+    og_thread_state *thread = this_thread();
+    if (!thread)
         return;
-    if (!og_hint && !track->depth)
+    if (!og_hint && !thread->depth)
         find_new_modules();
-    const uint32_t site = site_of(track, OG_SITE_PARALLEL, OG_SITE_PARALLEL, address);
-    og_switch_to(track, og_now(), name_of(track, task));
-    parallel->value = og_fork_team(track, site, requested) << SITE_BITS | low_bits(site, SITE_BITS);
+    const uint32_t site = site_of(thread, OG_SITE_PARALLEL, OG_SITE_PARALLEL, address);
+    og_switch_to(thread, og_now(), id_of(thread, task));
+    parallel->value =
+        og_fork_team(thread, site, requested) << SITE_BITS | low_bits(site, SITE_BITS);
     if (flags & ompt_parallel_invoker_program && requested > 1)
         parallel->value |= IS_OF_GCC;
     just_forked = *parallel;
@@ -138,51 +143,53 @@ static uint64_t team_of(const ompt_data_t *parallel)
     return (parallel->value & ~IS_OF_GCC) >> SITE_BITS;
 }
 
-static void begin_part(const ompt_data_t *parallel, ompt_data_t *task, bool is_worker)
+static void begin_implicit_task(const ompt_data_t *parallel, ompt_data_t *task, bool is_worker)
 {
-    og_track *track = og_own_track;
+    og_thread_state *thread = og_own_state;
     if (is_worker)
-        track = og_worker_track();
-    if (!track)
+        thread = og_this_worker();
+    if (!thread)
         return;
-    og_begin_part(track, team_of(parallel), (uint32_t)low_bits(parallel->value, SITE_BITS),
-                  is_worker);
+    og_begin_implicit_task(thread, team_of(parallel),
+                           (uint32_t)low_bits(parallel->value, SITE_BITS), is_worker);
     if (parallel->value & IS_OF_GCC)
-        track->part.flags = HAS_GCC_BARRIERS;
-    task->value = track->current;
+        thread->implicit_task.flags = HAS_GCC_BARRIERS;
+    task->value = thread->current;
     if (is_worker) {
         task->value = 0;
-        track->worker_task = track->current;
-        track->worker_team = team_of(parallel);
-        track->worker_data = task;
+        thread->worker_task = thread->current;
+        thread->worker_team = team_of(parallel);
+        thread->worker_data = task;
     }
 }
 
-static void begin_hidden_part(ompt_data_t *task)
+static void begin_hidden_task(ompt_data_t *task)
 {
-    og_track *track = og_own_track;
+    og_thread_state *thread = og_own_state;
     hidden_depth++;
-    if (!track)
+    if (!thread)
         return;
-    og_push_part(track, (og_part){track->part.host, track->part.team, .flags = IS_HIDDEN});
+    og_push_implicit_task(thread,
+                          (og_implicit_task){thread->implicit_task.id, thread->implicit_task.team,
+                                             .flags = IS_HIDDEN});
     task->value = 0;
-    if (track->worker_task != track->current)
-        task->value = track->current;
+    if (thread->worker_task != thread->current)
+        task->value = thread->current;
 }
 
-static void end_part(void)
+static void end_implicit_task(void)
 {
-    og_track *track = og_own_track;
-    if (track && track->depth && !(track->part.flags & IS_HIDDEN)) {
-        const uint64_t team = track->part.team;
-        const bool is_master = track->part.host != track->worker_task;
-        og_end_part(this_track());
+    og_thread_state *thread = og_own_state;
+    if (thread && thread->depth && !(thread->implicit_task.flags & IS_HIDDEN)) {
+        const uint64_t team = thread->implicit_task.team;
+        const bool is_master = thread->implicit_task.id != thread->worker_task;
+        og_end_implicit_task(this_thread());
         if (is_master)
-            og_join_team(track, team);
+            og_join_team(thread, team);
         return;
     }
-    if (track)
-        og_pop_part(track);
+    if (thread)
+        og_pop_implicit_task(thread);
     if (hidden_depth)
         hidden_depth--;
 }
@@ -194,11 +201,11 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
     if (index == 0)
         parallel = &just_forked;
     if (endpoint == ompt_scope_end)
-        end_part();
+        end_implicit_task();
     else if (parallel && parallel->value)
-        begin_part(parallel, task, index > 0);
+        begin_implicit_task(parallel, task, index > 0);
     else if (!(flags & ompt_task_initial))
-        begin_hidden_part(task);
+        begin_hidden_task(task);
     just_forked.value = 0;
 }
 
@@ -217,14 +224,14 @@ static og_deferral deferral_of(int flags)
     return OG_RUNTIME_SAYS_UNDEFERRED;
 }
 
-static uint32_t site_of_task(og_track *track, const void *address)
+static uint32_t site_of_task(og_thread_state *thread, const void *address)
 {
     ompt_data_t *running = NULL;
     if (!is_hinted(OG_SITE_TASK) && og_module_has(&libomp, address) &&
         get_task_info(0, NULL, &running, NULL, NULL, NULL) == 2 &&
         (running->value & ~IS_UNTIED) >> NAME_BITS)
         return (uint32_t)((running->value & ~IS_UNTIED) >> NAME_BITS) - 1;
-    return site_of(track, OG_SITE_TASK, OG_SITE_TASK, address);
+    return site_of(thread, OG_SITE_TASK, OG_SITE_TASK, address);
 }
 
 static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task,
@@ -233,22 +240,22 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
     (void)frame, (void)has_dependences;
     if (flags & ompt_task_initial)
         return;
-    og_track *track = this_track();
-    if (!track)
+    og_thread_state *thread = this_thread();
+    if (!thread)
         return;
     /* The runtime presents "taskwait depend" as a task, whose data must stay empty. */
     if (flags & TASKWAIT_FLAG) {
         const uint32_t site =
-            site_of(track, OG_SITE_TASKWAIT_DEPEND, OG_SITE_TASKWAIT_DEPEND, address);
+            site_of(thread, OG_SITE_TASKWAIT_DEPEND, OG_SITE_TASKWAIT_DEPEND, address);
         const uint64_t time = og_now();
-        og_switch_to(track, time, name_of(track, parent));
-        og_push_part(track, track->part);
-        og_enter(track, time, site);
+        og_switch_to(thread, time, id_of(thread, parent));
+        og_push_implicit_task(thread, thread->implicit_task);
+        og_enter(thread, time, site);
         return;
     }
-    const uint64_t site = site_of_task(track, address);
+    const uint64_t site = site_of_task(thread, address);
     task->value =
-        og_create_task(track, og_now(), (uint32_t)site, deferral_of(flags), name_of(track, parent));
+        og_create_task(thread, og_now(), (uint32_t)site, deferral_of(flags), id_of(thread, parent));
     if (site <= MAX_SITE_IN_TASK &&
         (!is_hinted(OG_SITE_TASK) || strstr(og_hint->call.entry_point, "loop")))
         task->value |= (site + 1) << NAME_BITS;
@@ -279,81 +286,82 @@ static og_depend_type depend_type(int type)
 static void on_dependences(ompt_data_t *task, const ompt_dependence_t *list, int count)
 {
     (void)task;
-    og_track *track = og_own_track;
+    og_thread_state *thread = og_own_state;
     const og_kmp_clause *given = NULL;
     if (og_hint)
         given = og_hint->clauses;
-    for (int i = 0; i < count && track; i++) {
+    for (int i = 0; i < count && thread; i++) {
         int type = list[i].dependence_type;
         /* Before version 17, libomp leaves the type of omp_all_memory unset. */
         if (given && !list[i].variable.ptr && given[i].type & OG_KMP_ALL_MEMORY)
             type = OUT_ALL_MEMORY;
         /* These two order the iterations of a loop, and not tasks. */
         if (type != ompt_dependence_type_source && type != ompt_dependence_type_sink)
-            og_add_clause(track, depend_type(type), list[i].variable.ptr);
+            og_add_clause(thread, depend_type(type), list[i].variable.ptr);
     }
 }
 
-static void end_wait_for_dependences(og_track *track)
+static void end_wait_for_dependences(og_thread_state *thread)
 {
     const uint64_t time = og_now();
-    og_switch_to(track, time, track->part.interrupted);
-    og_pop_part(track);
-    og_leave(track, time, false);
+    og_switch_to(thread, time, thread->implicit_task.interrupted);
+    og_pop_implicit_task(thread);
+    og_leave(thread, time, false);
 }
 
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t why, ompt_data_t *next)
 {
     const int status = why;
-    /* Whoever fulfils an event need not be a thread of OpenMP. */
+    /* The thread that fulfils a detach event need not be an OpenMP thread. */
     if (!next && status != TASKWAIT_COMPLETE)
         return;
-    og_track *track = this_track();
-    if (!track)
+    og_thread_state *thread = this_thread();
+    if (!thread)
         return;
     if (!next) {
-        end_wait_for_dependences(track);
+        end_wait_for_dependences(thread);
     } else if (status == ompt_task_cancel && prior->value & IS_UNTIED) {
-        /* libomp says this at every switch of such a task, whether it is to go on or not. */
+        /* libomp reports this at every switch of such a task, whether or not the task goes on. */
         og_note_discarded_tasks();
-        og_switch_to(track, og_now(), name_of(track, next));
+        og_switch_to(thread, og_now(), id_of(thread, next));
     } else if (status == ompt_task_complete || status == ompt_task_cancel ||
                status == ompt_task_detach) {
-        const uint64_t task = name_of(track, prior);
+        const uint64_t task = id_of(thread, prior);
         unsigned flags = (status == ompt_task_detach) * OG_WAS_DETACHED;
-        if (status == ompt_task_cancel || task != track->current)
+        if (status == ompt_task_cancel || task != thread->current)
             flags |= OG_WAS_CANCELLED;
-        og_complete_task(track, task, flags, name_of(track, next));
+        og_complete_task(thread, task, flags, id_of(thread, next));
     } else {
-        og_switch_to(track, og_now(), name_of(track, next));
+        og_switch_to(thread, og_now(), id_of(thread, next));
     }
 }
 
-static void cross(og_site_kind kind, ompt_scope_endpoint_t endpoint, const ompt_data_t *task,
-                  const void *address)
+static void enter_or_leave(og_site_kind kind, ompt_scope_endpoint_t endpoint,
+                           const ompt_data_t *task, const void *address)
 {
-    og_track *track = this_track();
-    if (!track)
+    og_thread_state *thread = this_thread();
+    if (!thread)
         return;
     /* An untied task may end its taskgroup on another thread, which cannot know where it began. */
     const bool is_untied = kind == OG_SITE_TASKGROUP && task->value & IS_UNTIED;
     uint32_t site = 0;
     if (is_untied)
-        site = og_number_site(track, &(og_call){.kind = kind});
+        site = og_number_site(thread, &(og_call_site){.kind = kind});
     else if (endpoint == ompt_scope_begin)
-        site = site_of(track, kind, kind, address);
+        site = site_of(thread, kind, kind, address);
     const uint64_t time = og_now();
-    og_switch_to(track, time, name_of(track, task));
+    og_switch_to(thread, time, id_of(thread, task));
     if (is_untied)
-        og_write_entry(track, OG_ENTRY_UNTIED, time, site, endpoint == ompt_scope_end, 0);
+        og_write_entry(thread, OG_ENTRY_UNTIED, time, site, endpoint == ompt_scope_end, 0);
     else if (endpoint == ompt_scope_begin)
-        og_enter(track, time, site);
+        og_enter(thread, time, site);
     else
-        og_leave(track, time, false);
+        og_leave(thread, time, false);
 }
 
-/* libomp calls three kinds of barrier its own: gcc's, the two of copyprivate, and a reduction's. */
-static og_site_kind kind_of_barrier(const og_track *track, ompt_sync_region_t kind)
+/* libomp reports three kinds of barrier as implementation barriers: gcc's, the two of copyprivate,
+ * and a reduction's. */
+static og_site_kind kind_of_barrier(const og_thread_state *thread, ompt_sync_region_t kind)
 {
     if (kind == ompt_sync_region_barrier_explicit)
         return OG_SITE_BARRIER;
@@ -361,39 +369,39 @@ static og_site_kind kind_of_barrier(const og_track *track, ompt_sync_region_t ki
         return OG_SITE_IMPLICIT_BARRIER;
     if (is_hinted(OG_SITE_RUNTIME_WAIT))
         return OG_SITE_RUNTIME_WAIT;
-    if (track->part.flags & (HAS_GCC_BARRIERS | FOLLOWS_SINGLE) ||
+    if (thread->implicit_task.flags & (HAS_GCC_BARRIERS | FOLLOWS_SINGLE) ||
         (is_hinted(OG_SITE_BARRIER) && strncmp(og_hint->call.entry_point, "GOMP", 4) == 0))
         return OG_SITE_IMPLICIT_BARRIER;
     return OG_SITE_RUNTIME_WAIT;
 }
 
-static void cross_barrier(ompt_sync_region_t reported, ompt_scope_endpoint_t endpoint,
-                          const void *address)
+static void enter_or_leave_barrier(ompt_sync_region_t reported, ompt_scope_endpoint_t endpoint,
+                                   const void *address)
 {
-    if (!og_own_track || og_own_track->part.flags & IS_HIDDEN ||
-        (hidden_depth && !og_own_track->depth))
+    if (!og_own_state || og_own_state->implicit_task.flags & IS_HIDDEN ||
+        (hidden_depth && !og_own_state->depth))
         return;
-    og_track *track = this_track();
+    og_thread_state *thread = this_thread();
     if (endpoint == ompt_scope_end) {
         const uint64_t time = og_now();
-        og_switch_to(track, time, track->part.host);
-        og_leave(track, time, false);
-        track->part.is_in_runtime_wait = false;
+        og_switch_to(thread, time, thread->implicit_task.id);
+        og_leave(thread, time, false);
+        thread->implicit_task.is_in_runtime_wait = false;
         return;
     }
-    const og_site_kind kind = kind_of_barrier(track, reported);
+    const og_site_kind kind = kind_of_barrier(thread, reported);
     og_site_kind hinted = OG_SITE_BARRIER;
-    track->part.flags &= ~FOLLOWS_SINGLE;
+    thread->implicit_task.flags &= ~FOLLOWS_SINGLE;
     if (kind == OG_SITE_RUNTIME_WAIT) {
         hinted = kind;
-        track->part.is_in_runtime_wait = true;
+        thread->implicit_task.is_in_runtime_wait = true;
     } else if (is_hinted(OG_SITE_IMPLICIT_BARRIER) || is_hinted(OG_SITE_PARALLEL)) {
         hinted = og_hint->call.kind;
     }
-    const uint32_t site = site_of(track, kind, hinted, address);
+    const uint32_t site = site_of(thread, kind, hinted, address);
     const uint64_t time = og_now();
-    og_switch_to(track, time, track->part.host);
-    og_enter(track, time, site);
+    og_switch_to(thread, time, thread->implicit_task.id);
+    og_enter(thread, time, site);
 }
 
 static void on_sync_region(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
@@ -401,11 +409,11 @@ static void on_sync_region(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoi
 {
     (void)parallel;
     if (kind == ompt_sync_region_taskwait)
-        cross(OG_SITE_TASKWAIT, endpoint, task, address);
+        enter_or_leave(OG_SITE_TASKWAIT, endpoint, task, address);
     else if (kind == ompt_sync_region_taskgroup)
-        cross(OG_SITE_TASKGROUP, endpoint, task, address);
+        enter_or_leave(OG_SITE_TASKGROUP, endpoint, task, address);
     else if (kind != ompt_sync_region_reduction)
-        cross_barrier(kind, endpoint, address);
+        enter_or_leave_barrier(kind, endpoint, address);
 }
 
 static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
@@ -413,7 +421,7 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
 {
     (void)parallel;
     if (kind == ompt_sync_region_taskgroup)
-        cross(OG_SITE_TASKGROUP_WAIT, endpoint, task, address);
+        enter_or_leave(OG_SITE_TASKGROUP_WAIT, endpoint, task, address);
 }
 
 static void on_work(ompt_work_t reported, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
@@ -428,25 +436,25 @@ static void on_work(ompt_work_t reported, ompt_scope_endpoint_t endpoint, ompt_d
     else if (!is_single && work != ompt_work_loop &&
              (work < FIRST_SCHEDULED_LOOP || work > LAST_SCHEDULED_LOOP))
         return;
-    if (hidden_depth && !og_own_track)
+    if (hidden_depth && !og_own_state)
         return;
-    og_track *track = this_track();
-    if (!track)
+    og_thread_state *thread = this_thread();
+    if (!thread)
         return;
-    track->part.flags &= ~FOLLOWS_SINGLE;
+    thread->implicit_task.flags &= ~FOLLOWS_SINGLE;
     if (is_single)
-        track->part.flags |= FOLLOWS_SINGLE;
+        thread->implicit_task.flags |= FOLLOWS_SINGLE;
     else if (endpoint == ompt_scope_begin)
-        og_begin_loop(track, site_of(track, kind, OG_SITE_LOOP, address), count);
+        og_begin_loop(thread, site_of(thread, kind, OG_SITE_LOOP, address), count);
     else
-        og_end_loop(track);
+        og_end_loop(thread);
 }
 
 /* libomp starts its tool in whichever thread comes first, whose stack may be small. */
 static void start_tool(void *runtime)
 {
     libomp = og_module_at(runtime);
-    /* It stays loaded, so that only a pause can end the tool early. */
+    /* libomp is kept loaded, so that only a pause can end the tool early. */
     if (*libomp.name) {
         dlopen(libomp.name, RTLD_LAZY | RTLD_NOLOAD);
     } else {
@@ -456,7 +464,7 @@ static void start_tool(void *runtime)
     og_is_ompt_tool = true;
     find_new_modules();
     og_watch_for_exit();
-    og_this_track();
+    og_this_thread();
 }
 
 static int initialise(ompt_function_lookup_t look_up, int device, ompt_data_t *tool)
@@ -481,7 +489,7 @@ static int initialise(ompt_function_lookup_t look_up, int device, ompt_data_t *t
     for (size_t i = 0; i < OG_COUNT(callbacks) && has_all; i++)
         has_all = set(callbacks[i].event, callbacks[i].callback) == ompt_set_always;
     if (!has_all) {
-        og_tell_failure(
+        og_report_failure(
             "%s leaves no trace: its OpenMP runtime does not report all that a graph needs",
             program_invocation_short_name);
         return 0;

@@ -1,8 +1,8 @@
-/* The next definition in the program's own scope is not always the one: a library that is opened
- * late has a scope of its own, and perhaps its own copy of the runtime. */
+/* RTLD_NEXT does not always find the right function: a library that is loaded by dlopen has a scope
+ * of its own, and perhaps its own copy of the runtime. */
 #include "record/openmp/runtime.h"
 
-#include "record/core/letters.h"
+#include "record/core/notices.h"
 #include "record/core/symbols.h"
 
 #include <dlfcn.h>
@@ -18,7 +18,7 @@ static void *allocate(size_t bytes)
 {
     void *memory = calloc(1, bytes);
     if (!memory)
-        og_give_up("out of memory");
+        og_exit_with_failure("out of memory");
     return memory;
 }
 
@@ -35,7 +35,8 @@ static void *look_up(void *scope, const char *name)
     void *own = NULL;
     if (scope)
         own = dlsym(scope, name);
-    /* What is linked with libomp asks for its version, and so passes over libgomp. */
+    /* A module that is linked with libomp asks for libomp's symbol version, and so skips
+     * libgomp. */
     void *global = NULL;
     if (own && own == dlvsym(scope, name, "VERSION"))
         global = dlvsym(everywhere, name, "VERSION");
@@ -82,13 +83,13 @@ static const og_runtime *look_up_runtime(const char *module)
     }
     if (scope)
         dlclose(scope);
-    /* The program must not find our failures there. */
+    /* The program must not find the recorder's failures in dlerror. */
     dlerror();
     return runtime;
 }
 
-/* That of an earlier caller which is linked with the same library, or NULL. */
-static const og_runtime *runtime_of_likes(const og_module *module)
+/* The runtime of an earlier caller that is linked with the same library, or NULL. */
+static const og_runtime *runtime_of_same_library(const og_module *module)
 {
     const char *needed = og_runtime_needed_by(module);
     const unsigned epoch = og_module_epoch;
@@ -101,11 +102,11 @@ static const og_runtime *runtime_of_likes(const og_module *module)
 
 static const og_runtime *runtime_of(const og_module *module)
 {
-    /* The first two ways need no lock of the loader's, which the team's master may hold. */
+    /* The first two ways do not take the loader's lock, which the team's master may hold. */
     const char *any = NULL;
     if (og_count_runtimes(&any) == 1 && first_runtime)
         return first_runtime;
-    const og_runtime *runtime = runtime_of_likes(module);
+    const og_runtime *runtime = runtime_of_same_library(module);
     if (!runtime && !og_is_recorder(module))
         runtime = look_up_runtime(module->name);
     /* After a tail call, the return address need not be in the module that made it. */
@@ -114,7 +115,7 @@ static const og_runtime *runtime_of(const og_module *module)
     if (!runtime)
         runtime = look_up_runtime(any);
     if (!runtime)
-        og_give_up("the program calls OpenMP, but has loaded no runtime");
+        og_exit_with_failure("the program calls OpenMP, but has loaded no runtime");
     return runtime;
 }
 

@@ -6,7 +6,7 @@
 
 typedef void (*og_function)(void);
 
-/* The linker gathers these names into one array, so a place in that numbers each. */
+/* The linker gathers these names into one array, so each entry point has an index there. */
 #define OG_ENTRY_POINT(name)                                                                       \
     static const char *const name_of_##name __attribute__((used, section("og_entry_points"))) =    \
         #name
@@ -14,7 +14,7 @@ extern const char *const og_entry_points[] __asm__("__start_og_entry_points");
 extern const char *const og_entry_points_end[] __asm__("__stop_og_entry_points");
 
 typedef struct {
-    /* Whether gcc's calls go to libomp, which tells of them itself through OMPT. */
+    /* Whether gcc's calls go to libomp, which then reports them itself through OMPT. */
     bool reports_gomp, reports_locks;
     og_function functions[]; /* by entry point; NULL where the runtime has none */
 } og_runtime;

@@ -25,7 +25,7 @@ typedef struct {
     unsigned depth; /* of the tasks on it */
 } extent;
 
-/* It lies at the top of a further stack. */
+/* A call on an extra stack. This record lies at the top of that stack. */
 typedef struct {
     ucontext_t inside, outside;
     void (*body)(void *);
@@ -73,8 +73,8 @@ static void prepare(call *self, void *lowest, size_t size)
     makecontext(&self->inside, make_call, 0);
 }
 
-/* False if there is no memory for it. Its lowest page guards it, as a thread's does. */
-__attribute__((noinline)) static bool run_on_further_stack(void (*body)(void *), void *data)
+/* False if there is no memory for the stack. Its lowest page is a guard page. */
+__attribute__((noinline)) static bool run_on_extra_stack(void (*body)(void *), void *data)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const size_t size =
@@ -100,8 +100,7 @@ __attribute__((noinline)) static bool run_on_further_stack(void (*body)(void *),
 
 void og_run_task_body(void (*body)(void *), void *data)
 {
-    if (++present.depth <= HARMLESS_DEPTH || !is_short_of_room() ||
-        !run_on_further_stack(body, data))
+    if (++present.depth <= HARMLESS_DEPTH || !is_short_of_room() || !run_on_extra_stack(body, data))
         body(data);
     present.depth--;
 }

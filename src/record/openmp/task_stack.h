@@ -2,5 +2,6 @@
  * deep recursion that fits its stack alone must not overflow it for that. */
 #pragma once
 
-/* Runs body(data): on this stack, or on a further one if the wrappers have taken much of this. */
+/* Runs body(data) on this stack, or on an extra stack if the wrappers have used much of this
+ * one. */
 void og_run_task_body(void (*body)(void *), void *data);

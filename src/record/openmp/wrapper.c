@@ -1,15 +1,15 @@
 #include "record/openmp/wrapper.h"
 
-#include "record/core/letters.h"
+#include "record/core/notices.h"
 #include "record/openmp/task_stack.h"
 
 atomic_bool og_is_ompt_tool;
-OG_THREAD_LOCAL const og_wrapping *og_hint;
+OG_THREAD_LOCAL const og_wrapped_call *og_hint;
 OG_THREAD_LOCAL const void *og_running_body;
 
-void og_begin_wrapping(og_wrapping *self, const char *const *name, og_interface interface)
+void og_begin_wrapped_call(og_wrapped_call *self, const char *const *name, og_interface interface)
 {
-    og_call *call = &self->call;
+    og_call_site *call = &self->call;
     const void *origin = call->body;
     if (!origin) {
         origin = call->return_address;
@@ -23,16 +23,16 @@ void og_begin_wrapping(og_wrapping *self, const char *const *name, og_interface 
     self->runtime = caller->runtime;
     self->real = og_function_named(self->runtime, name);
     if (!self->real)
-        og_give_up("the program's OpenMP runtime lacks %s", *name);
-    if ((interface == OG_OF_GCC && !self->runtime->reports_gomp) ||
-        (interface == OG_OF_BOTH && !self->runtime->reports_locks))
-        self->track = og_this_track();
+        og_exit_with_failure("the program's OpenMP runtime lacks %s", *name);
+    if ((interface == OG_FROM_GCC && !self->runtime->reports_gomp) ||
+        (interface == OG_FROM_BOTH && !self->runtime->reports_locks))
+        self->thread = og_this_thread();
     /* libomp also calls itself, and then knows less than the call around it. */
     else if (caller->is_program || call->source)
         og_hint = self;
 }
 
-og_word og_forward(const og_wrapping *self, const og_word *words)
+og_word og_forward(const og_wrapped_call *self, const og_word *words)
 {
     return ((og_word(*)(OG_WORD_PARAMETERS))self->real)(words[0], words[1], words[2], words[3],
                                                         words[4], words[5], words[6], words[7],
@@ -40,7 +40,7 @@ og_word og_forward(const og_wrapping *self, const og_word *words)
 }
 
 typedef struct {
-    const og_wrapping *in;
+    const og_wrapped_call *in;
     const og_word *words;
     og_word result;
 } pending_call;
@@ -51,18 +51,18 @@ static void make_call(void *data)
     call->result = og_forward(call->in, call->words);
 }
 
-og_word og_forward_with_tasks(const og_wrapping *self, const og_word *words)
+og_word og_forward_with_tasks(const og_wrapped_call *self, const og_word *words)
 {
     pending_call call = {self, words, 0};
     og_run_task_body(make_call, &call);
     return call.result;
 }
 
-og_word og_record_wait(const og_wrapping *in, const og_word *words)
+og_word og_record_wait(const og_wrapped_call *in, const og_word *words)
 {
-    const uint32_t site = og_number_site(in->track, &in->call);
-    og_enter(in->track, og_now(), site);
+    const uint32_t site = og_number_site(in->thread, &in->call);
+    og_enter(in->thread, og_now(), site);
     const og_word result = og_forward(in, words);
-    og_leave(in->track, og_now(), false);
+    og_leave(in->thread, og_now(), false);
     return result;
 }

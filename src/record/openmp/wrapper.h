@@ -1,7 +1,7 @@
 /* Functions that take the place of the runtime's when the recorder is preloaded.
  *
- * For libgomp they record. For libomp, whose callbacks do that for all but locks, they only leave a
- * hint of where the call came from. */
+ * With libgomp, the wrappers record the events. With libomp, its OMPT callbacks record all events
+ * but locks, and the wrappers only leave a hint of where the call came from. */
 #pragma once
 
 #include "record/core/events.h"
@@ -15,47 +15,47 @@ enum {
     OG_WORD_COUNT = 12
 };
 
-/* A call that is under way. */
-typedef struct og_wrapping {
-    og_call call;
+/* A wrapped call in progress. */
+typedef struct og_wrapped_call {
+    og_call_site call;
     const og_runtime *runtime;
     og_function real;
-    og_track *track;      /* NULL if the wrapper is to record nothing */
-    og_deferral deferral; /* of a task, if the call tells */
-    const void *clauses;  /* libomp's list for a task or a wait */
-    const struct og_wrapping *outer_hint;
+    og_thread_state *thread; /* NULL if the wrapper is to record nothing */
+    og_deferral deferral;    /* of a task, if the call tells */
+    const void *clauses;     /* libomp's list for a task or a wait */
+    const struct og_wrapped_call *outer_hint;
     bool is_on_lock;
-} og_wrapping;
+} og_wrapped_call;
 
 /* The innermost call into libomp. */
-extern OG_THREAD_LOCAL const og_wrapping *og_hint;
+extern OG_THREAD_LOCAL const og_wrapped_call *og_hint;
 /* Whether libomp has taken the recorder as its tool. */
 extern atomic_bool og_is_ompt_tool;
 /* Under libgomp, the body of the innermost task or parallel region. */
 extern OG_THREAD_LOCAL const void *og_running_body;
 
 typedef enum {
-    OG_OF_GCC,
-    OG_OF_CLANG,
-    OG_OF_BOTH
+    OG_FROM_GCC,
+    OG_FROM_CLANG,
+    OG_FROM_BOTH
 } og_interface;
 
-void og_begin_wrapping(og_wrapping *self, const char *const *name, og_interface interface);
-og_word og_forward(const og_wrapping *self, const og_word *words);
+void og_begin_wrapped_call(og_wrapped_call *self, const char *const *name, og_interface interface);
+og_word og_forward(const og_wrapped_call *self, const og_word *words);
 /* The same, for a call in which libomp may run tasks. */
-og_word og_forward_with_tasks(const og_wrapping *self, const og_word *words);
+og_word og_forward_with_tasks(const og_wrapped_call *self, const og_word *words);
 
-static inline void og_end_wrapping(const og_wrapping *self)
+static inline void og_end_wrapped_call(const og_wrapped_call *self)
 {
     og_hint = self->outer_hint;
 }
 
 /* The site of the call, as one of the given kind. */
-static inline uint32_t og_site_as(const og_wrapping *self, og_site_kind kind)
+static inline uint32_t og_site_as(const og_wrapped_call *self, og_site_kind kind)
 {
-    og_call call = self->call;
+    og_call_site call = self->call;
     call.kind = kind;
-    return og_number_site(self->track, &call);
+    return og_number_site(self->thread, &call);
 }
 
 #define OG_WRAPPER(type, name, ...)                                                                \
@@ -63,11 +63,12 @@ static inline uint32_t og_site_as(const og_wrapping *self, og_site_kind kind)
     OG_EXPORTED type wrap_##name(__VA_ARGS__) __asm__(#name);                                      \
     type wrap_##name(__VA_ARGS__)
 
-/* Declares `in`, for the length of a wrapper. What follows the kind are more fields of the call. */
+/* Declares the og_wrapped_call `in`, for the length of a wrapper. The arguments after `interface`
+ * are the kind of the site, and further fields of og_call_site. */
 #define OG_WRAP(name, interface, ...)                                                              \
-    __attribute__((cleanup(og_end_wrapping))) og_wrapping in = {                                   \
+    __attribute__((cleanup(og_end_wrapped_call))) og_wrapped_call in = {                           \
         .call = {.return_address = __builtin_return_address(0), .kind = __VA_ARGS__}};             \
-    og_begin_wrapping(&in, &name_of_##name, interface)
+    og_begin_wrapped_call(&in, &name_of_##name, interface)
 
 #define OG_REAL(name) ((__typeof__(&wrap_##name))in.real)
 
@@ -76,18 +77,19 @@ static inline uint32_t og_site_as(const og_wrapping *self, og_site_kind kind)
         og_word i, og_word j, og_word k, og_word l
 #define OG_WORDS ((const og_word[]){a, b, c, d, e, f, g, h, i, j, k, l})
 
-/* A whole wrapper. While there is a track, `record` makes the call, as og_forward does. */
+/* Defines a whole wrapper. While the thread is recorded, `record` must make the real call, as
+ * og_forward does. */
 #define OG_WRAP_WORDS(name, interface, site_kind, record)                                          \
     OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS)                                                  \
     {                                                                                              \
         OG_WRAP(name, interface, site_kind);                                                       \
-        if (!in.track)                                                                             \
+        if (!in.thread)                                                                            \
             return og_forward(&in, OG_WORDS);                                                      \
         return record(&in, OG_WORDS);                                                              \
     }
 
 /* Records the call as a wait of its kind. */
-og_word og_record_wait(const og_wrapping *in, const og_word *words);
+og_word og_record_wait(const og_wrapped_call *in, const og_word *words);
 
-/* Asks the runtime something like omp_get_level, which needs an OG_ENTRY_POINT. */
-#define OG_ASK(runtime, name) ((int (*)(void))og_function_named(runtime, &name_of_##name))()
+/* Calls a query of the runtime, such as omp_get_level. The query needs an OG_ENTRY_POINT. */
+#define OG_QUERY(runtime, name) ((int (*)(void))og_function_named(runtime, &name_of_##name))()

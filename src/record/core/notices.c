@@ -1,4 +1,4 @@
-#include "record/core/letters.h"
+#include "record/core/notices.h"
 
 #include "journal/environment.h"
 #include "record/core/own_stack.h"
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 enum {
-    MAX_LETTER_BYTES = PATH_MAX + 512,
+    MAX_NOTICE_BYTES = PATH_MAX + 512,
     LOADER_FAILURE = 127
 };
 
@@ -52,14 +52,14 @@ static bool append(int file, const char *bytes, size_t count)
     return write(file, bytes, count) == (ssize_t)count;
 }
 
-bool og_send_letter(char kind, const char *text)
+bool og_send_notice(char kind, const char *text)
 {
     const int mailbox = open_mailbox();
     if (mailbox < 0)
         return false;
-    char letter[MAX_LETTER_BYTES + 1];
-    (void)snprintf(letter, sizeof letter, "%c%s", kind, text);
-    const bool is_sent = append(mailbox, letter, strlen(letter) + 1);
+    char notice[MAX_NOTICE_BYTES + 1];
+    (void)snprintf(notice, sizeof notice, "%c%s", kind, text);
+    const bool is_sent = append(mailbox, notice, strlen(notice) + 1);
     close(mailbox);
     return is_sent;
 }
@@ -78,14 +78,14 @@ typedef struct {
 static void deliver(void *data)
 {
     message *self = data;
-    char text[MAX_LETTER_BYTES];
+    char text[MAX_NOTICE_BYTES];
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
     /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): `tell` has copied it */
     (void)vsnprintf(text, sizeof text, self->format, self->arguments);
 #pragma GCC diagnostic pop
     struct stat status;
-    if (og_send_letter(self->kind, text) || fstat(STDERR_FILENO, &status) != 0 ||
+    if (og_send_notice(self->kind, text) || fstat(STDERR_FILENO, &status) != 0 ||
         status.st_dev != first_standard_error.st_dev ||
         status.st_ino != first_standard_error.st_ino)
         return;
@@ -102,35 +102,35 @@ static void tell(char kind, const char *format, va_list arguments)
     va_end(told.arguments);
 }
 
-void og_tell_failure(const char *format, ...)
+void og_report_failure(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell(OG_LETTER_FAILED, format, arguments);
+    tell(OG_NOTICE_FAILED, format, arguments);
     va_end(arguments);
 }
 
-void og_tell_warning(const char *format, ...)
+void og_report_warning(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell(OG_LETTER_WARNS, format, arguments);
+    tell(OG_NOTICE_WARNS, format, arguments);
     va_end(arguments);
 }
 
-void og_tell_of_limit(const char *format, ...)
+void og_report_limit(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell(OG_LETTER_LIMIT, format, arguments);
+    tell(OG_NOTICE_LIMIT, format, arguments);
     va_end(arguments);
 }
 
-void og_give_up(const char *format, ...)
+void og_exit_with_failure(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell(OG_LETTER_FAILED, format, arguments);
+    tell(OG_NOTICE_FAILED, format, arguments);
     va_end(arguments);
     _exit(LOADER_FAILURE);
 }
