@@ -33,7 +33,7 @@ static og_converted write_timeline(og_writer *out, const og_run *run,
     return result;
 }
 
-static og_picture page_for(og_view *selected, const og_conversion *conversion)
+static og_picture picture_for(og_view *selected, const og_conversion *conversion)
 {
     const og_dot_writer dot_writer = og_dot_writer_for(&conversion->style);
     const bool is_drawn = conversion->format->content == OG_SHOWS_PICTURE;
@@ -52,7 +52,7 @@ static og_picture page_for(og_view *selected, const og_conversion *conversion)
 
 static og_converted write_view(og_writer *out, og_view *selected, const og_conversion *conversion)
 {
-    const og_document document = {conversion->style, .picture = page_for(selected, conversion)};
+    const og_document document = {conversion->style, .picture = picture_for(selected, conversion)};
     og_view *view = document.picture.view;
     og_current_progress->stage = OG_WRITING;
     og_converted result = {NULL, conversion->format->write(out, conversion->format, &document),
@@ -71,14 +71,14 @@ static og_converted write_view(og_writer *out, og_view *selected, const og_conve
     return result;
 }
 
-/* Only the first analyser writes. */
-static og_converted write_digest(og_writer *out, og_view *whole, const og_conversion *conversion)
+/* Every shard takes part in gathering the constructs, and the first writes them. */
+static og_converted write_gathered(og_writer *out, og_view *whole, const og_conversion *conversion)
 {
-    og_gathered_constructs *digest = og_gather_constructs(whole);
+    og_gathered_constructs *gathered = og_gather_constructs(whole);
     og_converted result = {.drawing = OG_DRAWN};
     if (og_is_first_shard(whole->dag))
-        result = write_view(out, digest->view, conversion);
-    og_gathered_constructs_free(digest);
+        result = write_view(out, gathered->view, conversion);
+    og_gathered_constructs_free(gathered);
     return result;
 }
 
@@ -102,7 +102,7 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
     if (selected && conversion->format->content == OG_SHOWS_REPORT)
         result = og_write_report(out, run, name, selected, conversion);
     else if (selected && og_is_shard(&run->dag))
-        result = write_digest(out, selected, conversion);
+        result = write_gathered(out, selected, conversion);
     else if (selected)
         result = write_view(out, selected, conversion);
     og_view_free(selected);

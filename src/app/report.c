@@ -21,7 +21,7 @@ enum {
     ONE_PAGE,
     DETAIL,
     CONSTRUCTS,
-    PICTURE_COUNT
+    LEVEL_COUNT
 };
 
 typedef struct {
@@ -34,9 +34,9 @@ typedef struct {
     og_analysis *analysis;
     og_activity *activity;
     og_candidates candidates;
-    og_report_level pictures[PICTURE_COUNT];
-    og_render_request requests[PICTURE_COUNT];
-    og_isolated_job jobs[PICTURE_COUNT];
+    og_report_level levels[LEVEL_COUNT];
+    og_render_request requests[LEVEL_COUNT];
+    og_isolated_job jobs[LEVEL_COUNT];
 } contents;
 
 /* The least collapsed view that is small enough or, if none is, the smallest, folded. */
@@ -55,12 +55,12 @@ static og_view *make_detail(og_candidates *candidates)
 static void prepare_detail(contents *self)
 {
     self->candidates = og_candidates_of(self->selected, self->request);
-    self->pictures[DETAIL].picture.view = make_detail(&self->candidates);
+    self->levels[DETAIL].picture.view = make_detail(&self->candidates);
 }
 
 static void prepare_constructs(contents *self)
 {
-    self->pictures[CONSTRUCTS].picture.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
+    self->levels[CONSTRUCTS].picture.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
 }
 
 static void prepare_activity(contents *self)
@@ -84,9 +84,9 @@ static void start_drawing(contents *self, size_t picture, const og_dot_writer *d
     uint64_t limit = OG_DEFAULT_LAYOUT_COST;
     if (picture == DETAIL)
         limit = og_max_layout_cost(self->request, dot_writer);
-    og_limit_layout_cost(&self->pictures[picture].picture, self->selected, limit);
+    og_limit_layout_cost(&self->levels[picture].picture, self->selected, limit);
     self->requests[picture] =
-        (og_render_request){&self->pictures[picture].picture, dot_writer, "svg"};
+        (og_render_request){&self->levels[picture].picture, dot_writer, "svg"};
     self->jobs[picture] = og_render_job(&self->requests[picture]);
     og_start_isolated(&self->jobs[picture], dot_writer->seconds);
 }
@@ -97,14 +97,14 @@ static og_view *make_outline(const contents *self)
     uint64_t nodes = OUTLINE_NODES;
     if (self->request->max_nodes)
         nodes = OG_MIN(nodes, self->request->max_nodes);
-    return og_fold(self->pictures[ONE_PAGE].picture.view, (og_budget){.max_nodes = nodes});
+    return og_fold(self->levels[ONE_PAGE].picture.view, (og_budget){.max_nodes = nodes});
 }
 
 /* Folding may leave the detail with less than the page shows. */
 static void keep_levels_in_order(contents *self)
 {
-    og_report_level *detail = &self->pictures[DETAIL];
-    const og_report_level *page = &self->pictures[ONE_PAGE];
+    og_report_level *detail = &self->levels[DETAIL];
+    const og_report_level *page = &self->levels[ONE_PAGE];
     if (self->request->max_nodes || !page->svg ||
         og_view_size(detail->picture.view) >= og_view_size(page->picture.view))
         return;
@@ -113,8 +113,8 @@ static void keep_levels_in_order(contents *self)
     detail->svg = page->svg;
 }
 
-char *og_word_loss(const char *subject, const og_picture *page, og_draw_status outcome,
-                   bool has_budget)
+char *og_describe_loss(const char *subject, const og_picture *picture, og_draw_status outcome,
+                       bool has_budget)
 {
     if (outcome == OG_DRAWING_TOO_SLOW)
         return og_format(
@@ -124,19 +124,19 @@ char *og_word_loss(const char *subject, const og_picture *page, og_draw_status o
         return og_format(
             "%s has no picture, as Graphviz cannot draw it; check its plugins with dot -v",
             subject);
-    if (page->is_reduced)
-        return og_describe_reduction(subject, page, has_budget);
+    if (picture->is_reduced)
+        return og_describe_reduction(subject, picture, has_budget);
     return NULL;
 }
 
 static void note_losses(contents *self)
 {
-    for (size_t i = 0; i < PICTURE_COUNT; i++) {
-        og_report_level *picture = &self->pictures[i];
+    for (size_t i = 0; i < LEVEL_COUNT; i++) {
+        og_report_level *picture = &self->levels[i];
         const og_draw_status outcome = picture->svg ? OG_DRAWN : self->jobs[i].outcome;
         const bool has_budget = !self->report.is_served && (i == DETAIL || !picture->svg);
         char *subject = og_format("the report's level \"%s\"", picture->name);
-        picture->note = og_word_loss(subject, &picture->picture, outcome, has_budget);
+        picture->note = og_describe_loss(subject, &picture->picture, outcome, has_budget);
         free(subject);
     }
 }
@@ -147,20 +147,20 @@ static void draw_and_analyse(contents *self, const og_report_request *request)
     const og_dot_writer *dot_writer = request->dot_writer;
     static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
     start_drawing(self, DETAIL, dot_writer);
-    self->pictures[ONE_PAGE].picture = og_fit_to_page(&self->candidates, dot_writer);
+    self->levels[ONE_PAGE].picture = og_fit_to_page(&self->candidates, dot_writer);
     og_current_progress->stage = OG_WRITING;
     start_drawing(self, ONE_PAGE, dot_writer);
-    self->pictures[OUTLINE].picture.view = make_outline(self);
+    self->levels[OUTLINE].picture.view = make_outline(self);
     start_drawing(self, OUTLINE, dot_writer);
     start_drawing(self, CONSTRUCTS, dot_writer);
     og_analysis_options options = {cores, OG_COUNT(cores), .source_folder = request->source_folder};
     if (self->measured == self->run)
         options.paths = self->selected->paths;
     free(og_analyse(&self->analysis, self->measured, request->name, &options));
-    og_run_isolated(self->jobs, PICTURE_COUNT, dot_writer->seconds);
-    for (size_t i = 0; i < PICTURE_COUNT; i++)
+    og_run_isolated(self->jobs, LEVEL_COUNT, dot_writer->seconds);
+    for (size_t i = 0; i < LEVEL_COUNT; i++)
         if (self->jobs[i].outcome == OG_DRAWN)
-            self->pictures[i].svg = og_writer_text(&self->jobs[i].result);
+            self->levels[i].svg = og_writer_text(&self->jobs[i].result);
     keep_levels_in_order(self);
 }
 
@@ -172,10 +172,10 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
                        .selected = request->selected,
                        .request = request->view,
                        .measured = run,
-                       .pictures = {[OUTLINE].name = "Outline",
-                                    [ONE_PAGE].name = "One page",
-                                    [DETAIL].name = "Detail",
-                                    [CONSTRUCTS].name = "Constructs"}};
+                       .levels = {[OUTLINE].name = "Outline",
+                                  [ONE_PAGE].name = "One page",
+                                  [DETAIL].name = "Detail",
+                                  [CONSTRUCTS].name = "Constructs"}};
     const og_focus focus = {.selection = request->view->selection};
     if (og_is_narrowed(&focus)) {
         og_derive_run(&self->part, run,
@@ -188,20 +188,20 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
     note_losses(self);
 
     og_report *report = &self->report;
-    report->study = *self->analysis;
+    report->analysis = *self->analysis;
     report->activity = self->activity;
-    report->pictures = self->pictures;
-    report->picture_count = PICTURE_COUNT;
+    report->levels = self->levels;
+    report->level_count = LEVEL_COUNT;
     return report;
 }
 
 void og_report_free(og_report *report)
 {
     contents *self = (contents *)report;
-    for (size_t i = 0; i < PICTURE_COUNT; i++) {
+    for (size_t i = 0; i < LEVEL_COUNT; i++) {
         og_writer_finish(&self->jobs[i].result);
-        og_view_free(self->pictures[i].picture.view);
-        free(self->pictures[i].note);
+        og_view_free(self->levels[i].picture.view);
+        free(self->levels[i].note);
     }
     free(self->activity);
     og_analysis_free(self->analysis);
@@ -219,9 +219,9 @@ og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_v
     const og_document document = {conversion->style, .report = report};
     og_converted result = {.drawing =
                                conversion->format->write(out, conversion->format, &document)};
-    for (size_t i = 0; i < report->picture_count; i++)
-        if (report->pictures[i].note)
-            OG_PUSH(result.messages, og_copy(report->pictures[i].note));
+    for (size_t i = 0; i < report->level_count; i++)
+        if (report->levels[i].note)
+            OG_PUSH(result.messages, og_copy(report->levels[i].note));
     og_report_free(report);
     return result;
 }

@@ -19,8 +19,8 @@ og_report *og_make_report(og_run *run, const og_report_request *request);
 void og_report_free(og_report *report);
 
 /* Why a picture is reduced or missing, for the caller to free; NULL if it is neither. */
-char *og_word_loss(const char *subject, const og_picture *page, og_draw_status outcome,
-                   bool has_budget);
+char *og_describe_loss(const char *subject, const og_picture *picture, og_draw_status outcome,
+                       bool has_budget);
 
 /* Makes a report, writes it and frees it. */
 og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,

@@ -61,7 +61,7 @@ static void put_handle(og_json *json, const og_explorer *self, const og_sheet *s
         og_json_text(json, "fold", og_writer_text(&name));
         og_writer_finish(&name);
     }
-    if (site != OG_NONE && self->report->study.source_folder)
+    if (site != OG_NONE && self->report->analysis.source_folder)
         og_json_number(json, "site", site);
     og_json_close(json, '}');
 }
@@ -79,7 +79,7 @@ static void put_sheet(og_json *json, const og_explorer *self, const og_sheet *sh
         put_handle(json, self, sheet, node);
     og_json_close(json, ']');
     const og_report_level picture = {sheet->title, sheet->page, sheet->svg, sheet->note};
-    og_put_report_level(json, &picture, &self->report->study);
+    og_put_report_level(json, &picture, &self->report->analysis);
 }
 
 static const char *answer_sheet(og_json *json, og_explorer *self, const og_http_request *request)
@@ -159,7 +159,7 @@ static const char *answer_search(og_json *json, og_explorer *self, const og_http
     const og_sheet *sheet = sheet_of(self, request, NULL);
     if (!sheet)
         return no_such_sheet;
-    const og_stats *stats = self->report->study.stats;
+    const og_stats *stats = self->report->analysis.stats;
     const og_matches matches = search(stats, request);
     const size_t count = matches.process == OG_NONE ? matches.nodes.count : 1;
     og_json_number(json, "count", count);
@@ -233,11 +233,11 @@ static const char *answer_code(og_json *json, og_explorer *self, const og_http_r
 {
     const og_names *names = &self->whole->dag->names;
     uint64_t site = 0;
-    if (!self->report->study.source_folder)
+    if (!self->report->analysis.source_folder)
         return "No code is served. Start otter-graph explore with --source DIR.";
     if (!take_number(request, "site", &site) || site >= names->sites.count)
         return "This needs the number of a site that the run has.";
-    og_put_code(json, self->report->study.source_folder, names, (uint32_t)site);
+    og_put_code(json, self->report->analysis.source_folder, names, (uint32_t)site);
     return NULL;
 }
 

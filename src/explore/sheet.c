@@ -43,7 +43,7 @@ void og_draw_sheet(og_sheet *sheet, const og_dot_writer *drawer)
     if (job.outcome == OG_DRAWN)
         sheet->svg = og_copy(og_writer_text(&job.result));
     og_writer_finish(&job.result);
-    sheet->note = og_word_loss("this part", &sheet->page, job.outcome, false);
+    sheet->note = og_describe_loss("this part", &sheet->page, job.outcome, false);
     if (!sheet->note && sheet->nodes_left_out)
         sheet->note = og_format("this holds only the nearest nodes, and leaves out about %s others",
                                 og_grouped(sheet->nodes_left_out).text);

@@ -19,8 +19,8 @@ static bool is_too_full(const og_sheet_cache *self)
 {
     og_id_map seen = {0};
     /* The report keeps its own views in any case. */
-    for (size_t i = 0; i < self->report->picture_count; i++)
-        bytes_of_stages(self->report->pictures[i].picture.view, &seen);
+    for (size_t i = 0; i < self->report->level_count; i++)
+        bytes_of_stages(self->report->levels[i].picture.view, &seen);
     size_t bytes = 0;
     OG_EACH (each, self->kept) {
         const og_sheet *sheet = each->sheet;
@@ -97,9 +97,9 @@ static og_sheet *sheet_at(og_sheet_cache *self, const og_report_level *level, co
 
 static const og_report_level *level_named(const og_report *report, const char *name)
 {
-    for (size_t i = 0; i < report->picture_count; i++)
-        if (strcmp(report->pictures[i].name, name) == 0)
-            return &report->pictures[i];
+    for (size_t i = 0; i < report->level_count; i++)
+        if (strcmp(report->levels[i].name, name) == 0)
+            return &report->levels[i];
     return NULL;
 }
 

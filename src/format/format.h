@@ -12,14 +12,14 @@ typedef enum {
     OG_COLOURING_COUNT
 } og_colouring;
 
-/* As users spell them. It ends with NULL. */
+/* The values of --color, in the order of og_colouring, and then NULL. */
 extern const char *const og_colouring_names[OG_COLOURING_COUNT + 1];
 
 enum {
     OG_MAX_LAYOUT_SECONDS = 86400
 };
 
-/* What the user asks of an output's looks. Zeroed, it asks for the usual. */
+/* The options that say how an output looks. Zeroed, they are the defaults. */
 typedef struct {
     og_colouring colouring;
     bool is_plain;    /* GraphML without graphics; DOT without the legend, which is HTML */
@@ -27,26 +27,26 @@ typedef struct {
     unsigned layout_seconds;
 } og_style_options;
 
-/* What a format is given to write. */
+/* What a format needs in its og_document. */
 typedef enum {
     OG_SHOWS_VIEW,
-    OG_SHOWS_PICTURE, /* a view that fits one, unless the user sets a budget */
+    OG_SHOWS_PICTURE, /* a view that fits one page, unless the user sets --max-nodes */
     OG_SHOWS_REPORT,
     OG_SHOWS_TIMELINE,
 } og_content;
 
-/* It has what the format's content needs. */
+/* The input of a format's writer. Only the fields that its og_content calls for are set. */
 typedef struct {
     og_style_options style;
-    og_picture picture; /* of a view too */
+    og_picture picture; /* for OG_SHOWS_VIEW too */
     const struct og_report *report;
     const og_timeline *timeline;
-    const og_choice *choice; /* of what is in the timeline */
+    const og_choice *choice; /* the part of the timeline to write */
 } og_document;
 
 typedef struct og_output_format {
-    const char *name;      /* as -T takes it, and the extension that asks for it */
-    const char *extension; /* that a batch gives it */
+    const char *name;      /* the value of -T, and the extension that selects the format */
+    const char *extension; /* of the files that a batch writes */
     og_content content;
     bool is_binary, is_compressed, needs_graphviz, is_for_yed, has_plain_form, is_for_scripts;
     og_draw_status (*write)(og_writer *out, const struct og_output_format *format,
@@ -57,5 +57,5 @@ typedef struct og_output_format {
 extern const og_output_format *const og_output_formats[];
 extern const size_t og_output_format_count;
 
-/* NULL if there is none. */
+/* NULL if no format has that name. */
 const og_output_format *og_format_named(const char *name);

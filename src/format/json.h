@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-/* Starts zeroed, but for `out`. */
+/* Starts zeroed, except for `out`. */
 typedef struct {
     og_writer *out;
     unsigned depth;
@@ -15,12 +15,12 @@ typedef struct {
 /* `bracket` is '{' or '[', and then '}' or ']'. */
 void og_json_open(og_json *json, const char *key, char bracket);
 void og_json_close(og_json *json, char bracket);
-/* NULL is null. */
+/* A NULL text is written as null. */
 void og_json_text(og_json *json, const char *key, const char *text);
 void og_json_number(og_json *json, const char *key, uint64_t number);
 /* As a string, since ids pass 2^53. */
 void og_json_id(og_json *json, const char *key, uint64_t id);
 void og_json_real(og_json *json, const char *key, double real);
 void og_json_flag(og_json *json, const char *key, bool flag);
-/* Leaves out the empty ones. */
+/* Writes an array, without the empty strings. */
 void og_json_strings(og_json *json, const char *key, const og_strings *strings);

@@ -15,12 +15,12 @@ typedef struct {
     uint64_t events, arrows;
     og_endings endings;
     og_alignment alignment;
-    og_moment *creations; /* by place in the trace's order */
+    og_moment *creations; /* by the task's index in the trace's order */
     og_tracks tracks;
-} tracer;
+} exporter;
 
-typedef void slice_taker(tracer *self, uint32_t task, const og_slice *slice);
-typedef void arrow_taker(tracer *self, og_edge_kind kind, const og_arrow *arrow);
+typedef void slice_taker(exporter *self, uint32_t task, const og_slice *slice);
+typedef void arrow_taker(exporter *self, og_edge_kind kind, const og_arrow *arrow);
 
 static void put_microseconds(og_writer *out, const char *key, uint64_t ns)
 {
@@ -32,7 +32,7 @@ static void put_microseconds(og_writer *out, const char *key, uint64_t ns)
 }
 
 /* Ids start at 1, since Perfetto takes thread 0 to be the kernel's idle task. */
-static void begin_event(tracer *self, const char *phase, uint32_t thread)
+static void begin_event(exporter *self, const char *phase, uint32_t thread)
 {
     if (self->events++)
         og_put(self->out, ",");
@@ -44,7 +44,7 @@ static void begin_event(tracer *self, const char *phase, uint32_t thread)
     og_put_number(self->out, thread + 1ULL);
 }
 
-static void name_track(tracer *self, uint32_t index)
+static void name_track(exporter *self, uint32_t index)
 {
     if (og_bitset_has(self->is_named, index))
         return;
@@ -59,7 +59,7 @@ static void name_track(tracer *self, uint32_t index)
     og_put(self->out, "\"}}");
 }
 
-static const char *name_of(tracer *self, const og_task *task)
+static const char *name_of(exporter *self, const og_task *task)
 {
     const og_names *names = &self->dag->names;
     const uint32_t label = og_site_at(names, task->site).label;
@@ -82,13 +82,14 @@ static const char *name_of_wait(const og_dag *dag, const og_slice *slice)
     return slice->wait->name;
 }
 
-static void put_slice_event(tracer *self, const og_task *task, const og_slice *slice)
+static void put_slice_event(exporter *self, const og_task *task, const og_slice *slice)
 {
     name_track(self, slice->thread);
     begin_event(self, "X", slice->thread);
     put_microseconds(self->out, ",\"ts\":", slice->start_ns);
-    /* A tenth of a nanosecond short. A reader that adds ts and dur in doubles, as speedscope does,
-     * could otherwise pass the start of the next slice, and would nest the two. */
+    /* The duration is written a tenth of a nanosecond short. A reader that adds ts and dur in
+     * doubles, as speedscope does, could otherwise pass the start of the next slice, and would nest
+     * the two. */
     put_microseconds(self->out, ",\"dur\":", og_excess(slice->end_ns - slice->start_ns, 1));
     og_put(self->out, "9");
     if (slice->wait) {
@@ -103,7 +104,7 @@ static void put_slice_event(tracer *self, const og_task *task, const og_slice *s
     og_put(self->out, "\"}}");
 }
 
-static void put_slice(tracer *self, uint32_t index, const og_slice *slice)
+static void put_slice(exporter *self, uint32_t index, const og_slice *slice)
 {
     const og_task task = og_task_at(self->dag, index);
     const og_track_slice *shown =
@@ -117,19 +118,19 @@ static void put_slice(tracer *self, uint32_t index, const og_slice *slice)
     put_slice_event(self, &task, &piece);
 }
 
-static void add_to_track(tracer *self, uint32_t task, const og_slice *slice)
+static void add_to_track(exporter *self, uint32_t task, const og_slice *slice)
 {
     OG_PUSH(self->tracks.by_thread[slice->thread],
             (og_track_slice){slice->start_ns, slice->end_ns, .task = task});
 }
 
-static og_instant aligned(const tracer *self, og_instant instant)
+static og_instant aligned(const exporter *self, og_instant instant)
 {
     return (og_instant){og_aligned_ns(&self->alignment, instant), instant.thread};
 }
 
-/* The tasks that begin in what is chosen. */
-static og_bitset *find_chosen_tasks(const tracer *self)
+/* The tasks whose first node is selected. */
+static og_bitset *find_chosen_tasks(const exporter *self)
 {
     const og_forest *forest = &self->dag->forest;
     og_bitset *chosen = og_bitset_new(og_task_count(self->dag));
@@ -139,8 +140,9 @@ static og_bitset *find_chosen_tasks(const tracer *self)
     return chosen;
 }
 
-/* Of a task that begins outside the phase asked for, only the slices in that are shown. */
-static void each_slice(tracer *self, slice_taker *take)
+/* Calls `take` for each selected slice. If a task begins outside the selected phase, only its
+ * slices inside that phase count. */
+static void each_slice(exporter *self, slice_taker *take)
 {
     const og_choice *choice = self->choice;
     og_bitset *chosen = find_chosen_tasks(self);
@@ -159,7 +161,7 @@ static void each_slice(tracer *self, slice_taker *take)
     free(chosen);
 }
 
-static void put_arrow_end(tracer *self, og_edge_kind kind, const char *time_key, uint64_t ns)
+static void put_arrow_end(exporter *self, og_edge_kind kind, const char *time_key, uint64_t ns)
 {
     put_microseconds(self->out, time_key, ns);
     og_put(self->out, ",\"id\":");
@@ -169,7 +171,7 @@ static void put_arrow_end(tracer *self, og_edge_kind kind, const char *time_key,
     og_put(self->out, "\"}");
 }
 
-static void put_arrow(tracer *self, og_edge_kind kind, const og_arrow *arrow)
+static void put_arrow(exporter *self, og_edge_kind kind, const og_arrow *arrow)
 {
     self->arrows++;
     begin_event(self, "s", arrow->from.thread);
@@ -178,8 +180,9 @@ static void put_arrow(tracer *self, og_edge_kind kind, const og_arrow *arrow)
     put_arrow_end(self, kind, ",\"bp\":\"e\",\"ts\":", arrow->to.ns);
 }
 
-/* An arrow belongs to the slice around it, so one at a slice's end is moved just inside. */
-static void aim_arrow(tracer *self, const og_edge *edge, og_instant from, arrow_taker *take)
+/* Perfetto binds an arrow to the slice around it, so an arrow at a slice's end is moved just
+ * inside. */
+static void aim_arrow(exporter *self, const og_edge *edge, og_instant from, arrow_taker *take)
 {
     const og_forest *forest = &self->dag->forest;
     const og_node_kind target = og_kind_of(forest, edge->to);
@@ -188,7 +191,7 @@ static void aim_arrow(tracer *self, const og_edge *edge, og_instant from, arrow_
     if (is_to_start)
         moment = og_start_of(self->timeline, og_model_task_of(self->dag, self->timeline, edge->to));
     og_instant to = og_instant_of(self->dag, moment);
-    /* The parent of an undeferred task goes on where and when that ends. */
+    /* The parent of an undeferred task resumes where and when that task ends. */
     if (target == OG_NODE_RESUME)
         to = from;
     if (from.thread == OG_NONE || to.thread == OG_NONE)
@@ -220,7 +223,7 @@ static og_moment *find_creations(const og_timeline *timeline)
 }
 
 /* Not every edge stands for something that the trace shows. */
-static bool has_arrow(const tracer *self, const og_edge *edge)
+static bool has_arrow(const exporter *self, const og_edge *edge)
 {
     const og_dag *dag = self->dag;
     const og_task_type source = og_type_of(dag, og_get_index(&dag->forest.task, edge->from));
@@ -235,7 +238,7 @@ static bool has_arrow(const tracer *self, const og_edge *edge)
     return launch.thread != OG_NONE && !dag->threads.items[launch.thread].is_stream;
 }
 
-static void aim_arrows_from(tracer *self, uint32_t node, arrow_taker *take)
+static void aim_arrows_from(exporter *self, uint32_t node, arrow_taker *take)
 {
     og_moment ending = {0, OG_NONE};
     og_edges out = og_edges_from(self->dag, node);
@@ -258,7 +261,7 @@ static void aim_arrows_from(tracer *self, uint32_t node, arrow_taker *take)
 }
 
 /* `take` may be NULL. */
-static void aim_arrows(tracer *self, arrow_taker *take)
+static void aim_arrows(exporter *self, arrow_taker *take)
 {
     for (uint32_t node = 0; node < og_node_count(&self->dag->forest) && !self->out->error; node++)
         if (og_is_chosen(self->choice, node))
@@ -270,18 +273,18 @@ static og_draw_status write_perfetto(og_writer *out, const og_output_format *for
 {
     (void)format;
     const og_dag *dag = document->choice->dag;
-    tracer self = {out,
-                   dag,
-                   document->timeline,
-                   document->choice,
-                   og_bitset_new(dag->threads.count),
-                   .endings = og_endings_of(dag, document->timeline),
-                   .alignment = og_align(dag, document->timeline),
-                   .creations = find_creations(document->timeline),
-                   .tracks = og_tracks_new(dag->threads.count)};
+    exporter self = {out,
+                     dag,
+                     document->timeline,
+                     document->choice,
+                     og_bitset_new(dag->threads.count),
+                     .endings = og_endings_of(dag, document->timeline),
+                     .alignment = og_align(dag, document->timeline),
+                     .creations = find_creations(document->timeline),
+                     .tracks = og_tracks_new(dag->threads.count)};
     each_slice(&self, add_to_track);
     og_tracks_sort(&self.tracks);
-    /* Which slices are split must be known before any is written. */
+    /* Arrows may split slices, which must be known before any slice is written. */
     aim_arrows(&self, NULL);
     og_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     each_slice(&self, put_slice);

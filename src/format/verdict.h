@@ -18,7 +18,7 @@ bool og_passes(const og_diagnosis *diagnosis, const og_policy *policy);
 
 /* The faults alone; none for a healthy trace. */
 void og_write_faults(og_writer *out, const og_diagnosis *diagnosis, const og_policy *policy);
-/* Writes the one line that says it all, if the input is no trace. Returns whether it did. */
+/* If the input is not a trace at all, writes one line that says so, and returns true. */
 bool og_write_if_no_trace(og_writer *out, const char *name, const og_diagnosis *diagnosis,
                           const og_policy *policy);
 void og_write_verdict_text(og_writer *out, const char *name, const og_diagnosis *diagnosis,

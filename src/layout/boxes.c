@@ -46,9 +46,10 @@ typedef struct {
     const og_view *view;
     og_hierarchy tree;
     uint32_t *rows;
-    og_box *boxes;          /* a head's x is from its origin's head until all are known */
-    block *blocks;          /* by strand */
-    OG_ARRAY(block) beside; /* those already placed; the width is where each ends */
+    og_box *boxes; /* until the last pass, a head's x is relative to its origin's strand */
+    block *blocks; /* by strand */
+    OG_ARRAY(block)
+    beside; /* the siblings that are already placed; `width` is each one's right edge */
 } packer;
 
 /* Job 0 finds the rows, and each other job measures a range of nodes. */
@@ -70,7 +71,7 @@ static void measure_nodes(void *data, size_t job)
     og_writer_finish(&label);
 }
 
-/* Puts each child to the right of those that reach down to its row. */
+/* Puts each child to the right of the earlier children that reach down to its row. */
 static void pack_children(packer *self, uint32_t origin, uint64_t left, block *whole)
 {
     const og_range children = og_children_at(&self->tree.children, origin);
@@ -133,7 +134,7 @@ typedef struct {
     const og_dot_writer *dot_writer;
 } layout_input;
 
-/* Takes Graphviz's sizes too, since its positions keep only those apart. */
+/* Takes Graphviz's sizes too, since its positions avoid overlaps only for those sizes. */
 static bool write_boxes(const void *data, og_writer *out)
 {
     const layout_input *input = data;

@@ -9,9 +9,9 @@ typedef struct {
     uint32_t width, height;
 } og_box;
 
-/* These give one for each node; the caller frees them. */
+/* These return a box for each node. The caller frees the array. */
 
-/* A rectangle for each task and all below it, in linear time. */
+/* Gives each task and its descendants a rectangle of their own, in linear time. */
 og_box *og_lay_out_as_tree(const og_view *view);
 /* By Graphviz if the view is small, and else as a tree. */
 og_box *og_lay_out(og_view *view, const og_dot_writer *dot_writer);

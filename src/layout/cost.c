@@ -7,7 +7,7 @@
 #include "view/partition.h"
 #include "view/topology.h"
 
-/* So few are quick whatever their edges. */
+/* A graph of so few nodes is laid out quickly, whatever its edges. */
 enum {
     MIN_NODES = 12
 };
@@ -53,7 +53,7 @@ void og_limit_layout_cost(og_picture *picture, og_view *selected, uint64_t limit
     picture->view = og_view_keep(wanted);
     uint32_t nodes = og_view_size(wanted);
     while (nodes > MIN_NODES && og_layout_cost(picture->view) > limit) {
-        /* An edge for each node is the least that a graph has. */
+        /* The cost is at least one for each node, so more nodes than `limit` cannot fit. */
         nodes = (uint32_t)OG_MIN(nodes - nodes / 5, limit);
         og_view_free(picture->view);
         picture->view = reduce(wanted, selected, nodes);

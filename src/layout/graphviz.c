@@ -45,8 +45,9 @@ static long refuse_names(void *state, int kind, char *name, IDTYPE *id, int crea
     return name ? 0 : AgIdDisc.map(state, kind, name, id, creates);
 }
 
-/* cgraph takes the address of a name for its id, and Graphviz 2.43 lays out clusters in the order
- * of their ids. Refused that, cgraph counts, and the picture does not depend on the heap. */
+/* cgraph uses the address of a name as its id, and Graphviz 2.43 lays out clusters in the order of
+ * their ids. With names refused, cgraph numbers the ids, so the picture does not depend on the
+ * heap. */
 static Agraph_t *read_in_order(const char *dot)
 {
     static Agiddisc_t ids;

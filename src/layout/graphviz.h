@@ -1,23 +1,24 @@
-/* Layout by Graphviz's dot. All of these belong in an isolated job, and return false on failure. */
+/* Layout by Graphviz's dot. Call these functions only from an isolated job. They return false on
+ * failure. */
 #pragma once
 
 #include "layout/isolate.h"
 #include "view/view.h"
 
-/* A view that is complete, and which way it is drawn. */
+/* A view to draw, which must be whole or store its edges, and the direction to draw it in. */
 typedef struct {
     og_view *view;
     bool runs_rightwards;
-    bool is_reduced;      /* it would have more nodes, but for the cost of their layout */
-    uint32_t asked_nodes; /* that it would have, but for the size of a picture, or 0 */
+    bool is_reduced;      /* it was folded further, to limit the cost of its layout */
+    uint32_t asked_nodes; /* its nodes before it was fitted to one page, or 0 */
 } og_picture;
 
-/* How a view is put to Graphviz: as the DOT that users get, so that it looks the same. */
+/* Writes a picture as DOT for Graphviz. It is the DOT that users get, so both look the same. */
 typedef struct {
     /* It must name node 7 "n7". */
     void (*write_dot)(og_writer *out, const og_picture *picture, const void *style);
     const void *style;
-    unsigned seconds; /* for a job; 0 for the usual */
+    unsigned seconds; /* the time limit of a layout; 0 for the default */
 } og_dot_writer;
 
 /* In inches, from the top left. */

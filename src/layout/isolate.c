@@ -10,14 +10,14 @@
 #include <unistd.h>
 
 enum {
-    USUAL_SECONDS = 30,
+    DEFAULT_SECONDS = 30,
     BLOCK_BYTES = 1 << 16
 };
 
 static _Noreturn void be_child(const og_isolated_job *job, unsigned seconds, int pipe_to_parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* The parent's scratch files are not ours to remove, so its handlers must not run here. */
+    /* The parent's signal handlers remove its scratch files, so they must not run here. */
     for (int number = 1; number < SIGSYS; number++)
         (void)signal(number, SIG_DFL);
     og_on_out_of_memory(NULL);
@@ -28,11 +28,11 @@ static _Noreturn void be_child(const og_isolated_job *job, unsigned seconds, int
         close(nowhere);
     }
     if (!seconds)
-        seconds = USUAL_SECONDS;
+        seconds = DEFAULT_SECONDS;
     alarm(seconds);
     og_writer result = {0};
     const bool is_done = job->work(job->data, &result);
-    /* The parent may have much to do before it listens. */
+    /* The time limit is for the work only. The parent may be busy before it reads the result. */
     alarm(0);
     og_writer out = og_writer_to(pipe_to_parent);
     og_put_block(&out, og_writer_text(&result), result.count);

@@ -1,4 +1,5 @@
-/* Graphviz's layout cannot be cancelled, and so runs in a process of its own. */
+/* Runs a job in a child process, with a time limit. Graphviz's layout cannot be cancelled
+ * otherwise. */
 #pragma once
 
 #include "base/writer.h"
@@ -19,11 +20,11 @@ typedef struct {
     bool has_started;
 } og_isolated_job;
 
-/* No other thread may be running when either of these is called. A job gets at most `seconds`, 0
- * standing for the usual. */
+/* These fork, so no other thread may be running. A job gets at most `seconds`, or 30 if that is
+ * 0. */
 
-/* Lets a job run beside the caller, if there may be two threads. It must still be given to the next
- * function. */
+/* Starts a job in the background, unless only one thread is allowed. Either way, the job must be
+ * passed to og_run_isolated later. */
 void og_start_isolated(og_isolated_job *job, unsigned seconds);
-/* Runs them to their ends, as many at once as there may be threads. */
+/* Runs the jobs to their ends, as many at once as threads are allowed. */
 void og_run_isolated(og_isolated_job *jobs, size_t count, unsigned seconds);

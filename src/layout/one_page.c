@@ -15,7 +15,8 @@ enum {
     MIN_EXTENT = 3
 };
 
-/* More than fits, for a picture that runs downwards and for one that runs rightwards. */
+/* The first extents to try, for a picture that runs downwards and for one that runs rightwards.
+ * Both are more than fits. */
 static const og_extent ample_extent[] = {{24, 18}, {16, 20}};
 
 typedef struct {
@@ -83,8 +84,9 @@ static uint32_t shrink(uint32_t count, double pages)
     return OG_MAX((uint32_t)(count / pages), (uint32_t)MIN_EXTENT);
 }
 
-/* The extent may be more than the fold has used, or processes may wait for each other and so take
- * more rows than any one has. It shrinks until that makes a difference. */
+/* Shrinks the extent in proportion to `pages`, until the folded view no longer has `nodes` nodes.
+ * Once may not be enough: the fold may not have used the whole extent, or processes may wait for
+ * each other, and so take more rows than any one of them has. */
 static og_extent shrink_extent(og_view *view, og_extent extent, size pages, size_t nodes)
 {
     for (;;) {
@@ -131,7 +133,8 @@ static fit_result result_of(og_isolated_job *job)
     return found;
 }
 
-/* `data` is a layout_input, which is left with the way that the view fits. */
+/* `data` is a layout_input. Its `runs_rightwards` is set to the direction in which the view
+ * fits. */
 static bool fits_whole(void *data, og_view *view)
 {
     layout_input *input = data;

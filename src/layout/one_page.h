@@ -9,8 +9,9 @@ enum {
     OG_MAX_CONSTRUCTS_ON_PAGE = 40
 };
 
-/* Collapses and folds until the text can be read on one page, on its side if that helps. */
+/* Collapses and folds until the text can be read on one page. Turns the picture sideways if that
+ * shows more. */
 og_picture og_fit_to_page(og_candidates *candidates, const og_dot_writer *dot_writer);
-/* The same for all of a request but its selection and its budget. */
+/* The same from a request, whose selection and budget are ignored. */
 og_picture og_make_one_page(og_view *selected, const og_view_request *request,
                             const og_dot_writer *dot_writer);

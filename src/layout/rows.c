@@ -15,7 +15,7 @@ static int compare_sources(const void *left, const void *right)
     return OG_COMPARE(a->from, b->from);
 }
 
-/* A graph with cycles has no order, so that of the nodes' numbers stands in. */
+/* A graph with cycles has no topological order, so only edges to higher node numbers count. */
 static void follow_rising_edges(const og_view *view, uint32_t *rows)
 {
     OG_ARRAY(og_view_edge) rising = {0};
@@ -36,7 +36,7 @@ uint32_t *og_rows_of(const og_view *view)
         follow_rising_edges(view, rows);
     else
         og_each_edge_in_order(view, put_below_source, rows);
-    /* A view may lack an edge. */
+    /* A node lies below the node that it hangs from, even if the view has no edge between them. */
     for (uint32_t node = 0; node < og_view_size(view); node++) {
         const uint32_t up = og_up_of(view->forest, node);
         if (up != OG_NONE)

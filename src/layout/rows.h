@@ -3,6 +3,6 @@
 
 #include "view/view.h"
 
-/* Each node's row: below all that lead to it, but for edges that close a cycle. The view must be
- * whole or have its graph. The caller frees them. */
+/* Each node's row, which is below the rows of its predecessors; edges that close a cycle are
+ * ignored. The view must be whole or store its edges. The caller frees the array. */
 uint32_t *og_rows_of(const og_view *view);

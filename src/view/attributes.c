@@ -50,7 +50,7 @@ static OG_INLINE void set_number(og_node_values *into, og_node_attribute attribu
     into->values[attribute] = (og_value){NULL, number};
 }
 
-/* An empty one is left out. */
+/* An empty text is left out. */
 static OG_INLINE void set_text(og_node_values *into, og_node_attribute attribute, const char *text)
 {
     into->present |= (uint32_t)(*text != '\0') << attribute;

@@ -6,10 +6,10 @@
 
 typedef enum {
     OG_VALUE_TEXT,   /* may come from the trace, so needs escaping */
-    OG_VALUE_WORD,   /* one of our own */
+    OG_VALUE_WORD,   /* a fixed word of ours, which needs no escaping */
     OG_VALUE_ID,     /* a number written as a string, since it may pass 2^53 */
     OG_VALUE_COUNT,  /* fits 31 bits */
-    OG_VALUE_AMOUNT, /* may not */
+    OG_VALUE_AMOUNT, /* may take 64 bits */
     OG_VALUE_FLAG,
     OG_VALUE_OPTIONAL_FLAG, /* a flag that is left out unless it is true */
 } og_value_type;
@@ -69,7 +69,7 @@ typedef struct {
     uint64_t number;  /* for the rest, and for flags too */
 } og_value;
 
-/* Starts zeroed, and serves for one node after another. */
+/* The attributes of one node. Starts zeroed, and can be reused for node after node. */
 typedef struct {
     og_view_node shown;
     uint32_t present; /* a bit for each value that is set */
@@ -82,10 +82,10 @@ typedef struct {
     og_value values[OG_EDGE_ATTRIBUTE_COUNT];
 } og_edge_values;
 
-/* The values hold until the next call. */
+/* The values are valid until the next call with `into`. */
 void og_describe_node(og_node_values *into, const og_view *view, uint32_t index);
 void og_node_values_free(og_node_values *values);
-/* An address is written into `buffer`. */
+/* If the edge's variable has no name, its address is written into `buffer`. */
 og_edge_values og_describe_edge(const og_dag *dag, const og_view_edge *edge, og_short_text *buffer);
 
 static OG_INLINE bool og_has_value(uint32_t present, unsigned attribute)

@@ -1,10 +1,11 @@
-/* The code that a node runs, where the DAG knows more of it than the node's site: the worksharing
- * loops of a team, and the function that takes most of a task's time. */
+/* What the DAG knows of a node's code besides its site: the worksharing loops that a team runs, and
+ * the function that takes most of a task's time. */
 #pragma once
 
 #include "view/view.h"
 
-/* A node of the DAG that runs the same such code as all that this one stands for, or OG_NONE. */
+/* An example of a view's node is a node of the DAG that has the same loops, or the same function,
+ * as all its members. OG_NONE if the members differ, or nothing is known. */
 static OG_INLINE uint32_t og_code_example(const og_view *view, uint32_t node)
 {
     if (view->base)
@@ -16,9 +17,9 @@ static OG_INLINE uint32_t og_code_example(const og_view *view, uint32_t node)
 
 /* These take an example, which may be OG_NONE. */
 
-/* The first among the DAG's loops, or OG_NONE. */
+/* The team's first loop, as an index into the DAG's loops, or OG_NONE. */
 uint32_t og_first_loop_of(const og_dag *dag, uint32_t example);
-/* OG_NONE or "" if none is known. */
+/* The function that takes most of the task's time; OG_NONE or "" if it is unknown. */
 uint32_t og_site_of_main_function(const og_dag *dag, uint32_t example);
 const char *og_main_function_of(const og_dag *dag, uint32_t example);
 bool og_is_same_code(const og_dag *dag, uint32_t example, uint32_t other);

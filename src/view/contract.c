@@ -38,7 +38,7 @@ static OG_INLINE uint32_t first_member_of(const contraction *self, size_t supern
     return og_get_index(&self->partition->first_members, supernode);
 }
 
-/* For a partition whose maker has not listed them. */
+/* Not every partition comes with its first members. */
 static void find_first_members(og_partition *partition)
 {
     for (uint32_t node = 0; partition->first_members.count < partition->count; node++)
@@ -46,7 +46,8 @@ static void find_first_members(og_partition *partition)
             og_append_index(&partition->first_members, node);
 }
 
-/* The supernode that comes before `supernode` on its strand, or else the strand's origin. */
+/* The supernode before `member`'s on its strand or, for the head of a strand, the origin. `made`
+ * has the strands so far. */
 static OG_INLINE uint32_t supernode_above(const contraction *self, const og_forest *made,
                                           uint32_t member)
 {

@@ -1,4 +1,4 @@
-/* Who creates whom: by task, and by construct. */
+/* The two views of who creates whom: the tree of tasks, and the graph of constructs. */
 #include "view/partition.h"
 
 og_view *og_creation_tree(og_view *base)
@@ -25,8 +25,9 @@ static uint32_t *find_first_implicit_tasks(const og_dag *dag)
     return first;
 }
 
-/* A team's node bears the task that started the team, but its work is that of the implicit tasks,
- * and the tables count it so. This tree gives it to the first of those. */
+/* The creation tree, with a team's work given to the team's first implicit task. In the DAG, a
+ * team's node belongs to the task that started the team; but the work is the implicit tasks', and
+ * the tables count it so. */
 static og_view *tree_of_workers(og_view *base)
 {
     og_partition partition = {.merge_kind = OG_MERGE_BY_TASK};
@@ -98,8 +99,8 @@ static og_column number_constructs(const og_view *tree, constructs *all)
     return numbers;
 }
 
-/* Returns the supernode that the constructs from the last rank on share, or OG_NONE if that has
- * one. */
+/* If there are more than `max_nodes` constructs, the lightest share one supernode, which is
+ * returned. Otherwise returns OG_NONE. */
 static uint32_t partition_by_construct(og_partition *partition, const og_view *tree,
                                        uint64_t max_nodes)
 {
@@ -107,20 +108,20 @@ static uint32_t partition_by_construct(og_partition *partition, const og_view *t
     og_column numbers = number_constructs(tree, &all);
     OG_SORT(all, compare_heaviest_first);
     const bool has_rest = max_nodes && all.count > max_nodes;
-    uint32_t *ranks = og_alloc(all.count, sizeof *ranks);
+    uint32_t *positions = og_alloc(all.count, sizeof *positions);
     for (uint32_t i = 0; i < all.count; i++) {
-        ranks[all.items[i].number] = i;
+        positions[all.items[i].number] = i;
         if (has_rest && i >= max_nodes)
-            ranks[all.items[i].number] = (uint32_t)max_nodes - 1;
+            positions[all.items[i].number] = (uint32_t)max_nodes - 1;
     }
-    uint32_t *supernode_of_rank = og_alloc_none(all.count);
+    uint32_t *supernode_of_position = og_alloc_none(all.count);
     for (uint32_t node = 0; node < og_view_size(tree); node++)
-        og_add_to_supernode(partition, &supernode_of_rank[ranks[og_get(&numbers, node)]]);
+        og_add_to_supernode(partition, &supernode_of_position[positions[og_get(&numbers, node)]]);
     uint32_t rest = OG_NONE;
     if (has_rest)
-        rest = supernode_of_rank[max_nodes - 1];
-    free(supernode_of_rank);
-    free(ranks);
+        rest = supernode_of_position[max_nodes - 1];
+    free(supernode_of_position);
+    free(positions);
     free(all.items);
     og_column_free(&numbers);
     return rest;

@@ -1,4 +1,4 @@
-/* The tasks alone, with the dependences among them. */
+/* The view of dependences: a node for each task, and only the dependences as edges. */
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
 

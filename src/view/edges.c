@@ -26,7 +26,8 @@ og_view_edges og_edges_between(const og_view *view, size_t first_slot, size_t en
     return in;
 }
 
-/* A thread may have several strands, but its task is created once. */
+/* In the creation tree, the edge into a strand becomes a spawn. A thread may have several strands,
+ * but only the first edge counts, since its task is created once. */
 static OG_INLINE bool map_to_spawn(const og_view *view, og_view_edge *edge, uint32_t from,
                                    uint32_t to)
 {
@@ -37,7 +38,7 @@ static OG_INLINE bool map_to_spawn(const og_view *view, og_view_edge *edge, uint
     return true;
 }
 
-/* What an edge of the base becomes. False if it is left out. */
+/* Turns an edge of the base into an edge of `view`. False if the view leaves it out. */
 static OG_INLINE bool map_edge(const og_view *view, og_view_edge *edge)
 {
     uint32_t from = og_get_index(&view->node_of, edge->from);
@@ -46,15 +47,16 @@ static OG_INLINE bool map_edge(const og_view *view, og_view_edge *edge)
         return false;
     if (view->rule.keeps_only_spawns && !map_to_spawn(view, edge, from, to))
         return false;
-    /* A wait for dependences is a part of its task, which does not depend on its own children. */
+    /* A dependence that leads into the middle of a task is a wait for its children. The task itself
+     * does not depend on them. */
     if (view->rule.keeps_only_dependences &&
         (edge->kind != OG_EDGE_DEPEND || !og_begins_strand(view->base->forest, edge->to)))
         return false;
     if (!view->rule.may_have_cycles) {
         if (from == to)
             return false;
-        /* A later iteration of a loop starts from the iteration before; drawn, it starts as the
-         * first. */
+        /* The first node of a later iteration follows the iteration before. In the view, it follows
+         * whatever precedes the loop. */
         if (edge->is_tree_edge)
             from = og_up_of(view->forest, to);
         if (from == OG_NONE)

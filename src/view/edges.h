@@ -22,7 +22,7 @@ enum {
 typedef struct {
     /* The caller may set these two before the first edge is read. */
     const og_edge_filter *filter; /* only for a view that does not store its edges */
-    unsigned skipped_kinds;       /* a bit for each kind; only for a view that is whole or does */
+    unsigned skipped_kinds; /* a bit for each kind; only if the view is whole or stores its edges */
 
     const og_view *source; /* the nearest view in the chain that is whole, or stores its edges */
     const og_view *views[OG_MAX_STREAMED_VIEWS]; /* those made from the source, the last first */

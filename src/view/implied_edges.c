@@ -1,7 +1,7 @@
 #include "view/implied_edges.h"
 
-/* By strand: where its join leads, OG_NONE if it has none, and its own last node if it has several.
- */
+/* By strand: the target of its join; OG_NONE if it has none; or its own last node if it has
+ * several. */
 static uint32_t *find_joins(const og_view *view)
 {
     uint32_t *joins = og_alloc_none(og_strand_count(view->forest));

@@ -6,7 +6,7 @@
 enum {
     MAX_LABEL_CHARACTERS = 36,
     MAX_LOOPS_NAMED = 3,
-    NOTABLE_SHARE = 20 /* a twentieth */
+    NOTABLE_SHARE = 20 /* a share of over a twentieth is worth a line */
 };
 
 static void put_label_text(og_writer *out, const char *label, bool as_pattern)
@@ -103,8 +103,8 @@ static void put_times(og_writer *out, const og_summary *sum)
     put_range_of_times(out, sum->min_times, sum->times);
 }
 
-/* The function around a construct, or "" if that would tell nothing: the program's first, one that
- * the file is named for, or one that the construct's name has already. */
+/* The function around a construct, or "" if naming it would add nothing: it is the program's main
+ * function, or the file is named after it. */
 static const char *telling_function(const og_names *names, const og_site *location)
 {
     const char *function = og_string_at(&names->strings, location->function);
@@ -116,7 +116,8 @@ static const char *telling_function(const og_names *names, const og_site *locati
     return function;
 }
 
-/* The function that takes most of its time or, failing that, the one that creates it. */
+/* Names the function that takes most of a task's time or, if that is unknown, the function that
+ * creates the task. */
 static void put_function(og_writer *out, const og_view *view, const og_view_node *shown)
 {
     const og_names *names = &view->dag->names;
@@ -150,7 +151,8 @@ static void put_loops(og_writer *out, const og_dag *dag, uint32_t example)
         og_put_format(out, "and %s more\n", og_grouped(count - MAX_LOOPS_NAMED).text);
 }
 
-/* Of a wait, a barrier, a region or a call. Tasks have theirs in their names. */
+/* The source location of a wait, a barrier, a region or a call. A task has its location in its
+ * name. */
 static void put_location(og_writer *out, const og_names *names, const og_node *node)
 {
     const og_site location = og_site_at(names, node->site);
@@ -196,7 +198,7 @@ static void put_work(og_writer *out, const og_node *node, const og_summary *sum)
     if (!is_stretch && !node->work_ns)
         return;
     og_put(out, "\n");
-    /* This keeps the work after a wait from being read as the time spent in it. */
+    /* "then" keeps the work after a wait from being read as the time spent waiting. */
     if (!is_stretch)
         og_put(out, "then ");
     og_put(out, og_duration(node->work_ns).text);
@@ -296,24 +298,24 @@ char *og_describe_dropped_edges(uint64_t count)
                      og_grouped(count).text, og_plural(count), og_one_or_many(count, "is", "are"));
 }
 
-void og_put_frame_label(og_writer *out, const og_dag *dag, const og_frame *scope)
+void og_put_frame_label(og_writer *out, const og_dag *dag, const og_frame *frame)
 {
-    if (scope->kind == OG_FRAME_PHASE) {
+    if (frame->kind == OG_FRAME_PHASE) {
         og_put(out, "phase: ");
-        put_label_text(out, og_string_at(&dag->names.strings, scope->phase), false);
-    } else if (scope->kind == OG_FRAME_LOOP) {
+        put_label_text(out, og_string_at(&dag->names.strings, frame->phase), false);
+    } else if (frame->kind == OG_FRAME_LOOP) {
         og_put(out, "repeats");
-        put_range_of_times(out, scope->min_times, scope->times);
-    } else if (scope->kind == OG_FRAME_PROCESS) {
-        og_put_numbered_process(out, dag, scope->process);
-        if (scope->times == 2)
+        put_range_of_times(out, frame->min_times, frame->times);
+    } else if (frame->kind == OG_FRAME_PROCESS) {
+        og_put_numbered_process(out, dag, frame->process);
+        if (frame->times == 2)
             og_put(out, " and another like it");
-        else if (scope->times > 2)
-            og_put_format(out, " and %s others like it", og_grouped(scope->times - 1).text);
-        if (scope->imbalance > 0) {
+        else if (frame->times > 2)
+            og_put_format(out, " and %s others like it", og_grouped(frame->times - 1).text);
+        if (frame->imbalance > 0) {
             og_put(out, "\nunlike work: ");
-            og_put_numbered_process(out, dag, scope->heaviest);
-            og_put_format(out, " has\n%.2f times their mean", (double)scope->imbalance);
+            og_put_numbered_process(out, dag, frame->heaviest);
+            og_put_format(out, " has\n%.2f times their mean", (double)frame->imbalance);
         }
     }
 }

@@ -44,7 +44,7 @@ void og_candidates_free(og_candidates *candidates)
     *candidates = (og_candidates){0};
 }
 
-/* What has been opened must not be merged into one node again. */
+/* Collapses the base. The contents of an opened node must not end up as one node again. */
 static og_view *collapse(const og_candidates *self, og_collapsing collapsing)
 {
     og_view *view = og_collapse(self->base, collapsing);

@@ -1,4 +1,5 @@
-/* From what a user asks for to a view: select, open, collapse, fold by depth, fold by size. */
+/* Makes the view that a user asks for. The order is: select, open, collapse, fold by depth, fold by
+ * size. */
 #pragma once
 
 #include "view/select.h"
@@ -22,17 +23,18 @@ typedef enum {
 
 typedef struct {
     bool merges_iterations;
-    bool counts_siblings; /* or else three children of a shape are as good as thirty */
+    bool counts_siblings; /* if false, three children of one shape match thirty */
 } og_collapsing_traits;
 
 extern const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT];
 
-/* As users spell them. Each list ends with NULL; the second begins at OG_COLLAPSE_SIBLINGS. */
+/* The values of --view and --collapse. Each list ends with NULL; the second begins at
+ * OG_COLLAPSE_SIBLINGS. */
 extern const char *const og_view_kind_names[OG_VIEW_KIND_COUNT + 1];
 extern const char *const og_collapsing_names[OG_COLLAPSING_COUNT];
 
 enum {
-    OG_MIN_BUDGET = 20 /* of max_nodes */
+    OG_MIN_BUDGET = 20 /* the least value of max_nodes */
 };
 
 /* Zeroed, it asks for the whole graph. */
@@ -41,14 +43,15 @@ typedef struct {
     og_view_kind kind;
     og_collapsing collapsing;
     uint64_t depth, max_nodes; /* 0 for no limit */
-    const char *fold;          /* the name of one to open, or NULL */
+    const char *fold;          /* the name of a node to open, or NULL */
 } og_view_request;
 
-/* Once all options are read. What one construct holds is its tasks, so it opens as a tree. */
+/* Call this once all options are read. A construct holds tasks, so an opened construct is shown as
+ * a tree. */
 void og_settle_request(og_view_request *request);
 
-/* What a request gives with each way of collapsing, as far as that has been needed, since
- * collapsing a large graph takes long. The request's budget plays no part. */
+/* The views that a request gives with each way of collapsing, before its budget is applied. Each is
+ * made when it is first needed, since collapsing a large graph takes long. */
 typedef struct {
     og_view_request request;
     og_view *base;
@@ -60,17 +63,18 @@ og_candidates og_candidates_of(og_view *selected, const og_view_request *request
 void og_candidates_free(og_candidates *candidates);
 
 typedef struct {
-    og_collapsing weakest, strongest; /* to try, if the graph does not fit as it is */
+    og_collapsing weakest, strongest; /* the ways to try, if the graph does not fit as it is */
     uint64_t max_nodes;
-    bool (*fits)(void *data, og_view *view); /* besides; or NULL */
+    bool (*fits)(void *data, og_view *view); /* a further test, or NULL */
     void *data;
 } og_fit;
 
-/* Returns the least collapsed candidate that fits, and whether it does; if none does, the
- * strongest. A way of collapsing that the user has named is kept. */
+/* Returns the least collapsed candidate that fits or, if none fits, the most collapsed. If the
+ * request names a way of collapsing, only that one is tried. */
 og_view *og_choose_collapsing(og_candidates *candidates, const og_fit *fit, bool *does_fit);
 
-/* The view within the request's own budget, which must not be that of constructs. */
+/* Collapses and folds until the view is within the request's max_nodes. Not for
+ * OG_VIEW_CONSTRUCTS. */
 og_view *og_fit_budget(og_candidates *candidates);
-/* All of a request but its selection. */
+/* Applies all of a request, except for its selection and its `fold`. */
 og_view *og_make_view(og_view *selected, const og_view_request *request);

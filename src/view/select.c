@@ -20,7 +20,7 @@ static og_range tasks_of_process(const og_dag *dag, uint64_t process)
     return tasks;
 }
 
-/* Narrows the choice to the task and all below it. Returns NULL or a message. */
+/* Narrows the choice to a task and its descendants. Returns NULL or a message. */
 static char *choose_task(og_choice *choice, uint64_t id)
 {
     size_t count = 0;

@@ -17,17 +17,17 @@ typedef struct {
     og_id_map others;
 } edge_set;
 
-static bool is_new_or_equal(const edge_set *set, uint32_t *place, const og_view_edge *edge)
+static bool is_new_or_equal(const edge_set *set, uint32_t *index, const og_view_edge *edge)
 {
-    if (*place >= set->edges.count) {
-        *place = (uint32_t)set->edges.count;
+    if (*index >= set->edges.count) {
+        *index = (uint32_t)set->edges.count;
         return true;
     }
-    return set->edges.items[*place].from == edge->from && set->edges.items[*place].to == edge->to;
+    return set->edges.items[*index].from == edge->from && set->edges.items[*index].to == edge->to;
 }
 
-/* The edge's place, which is the next one if the edge is new. */
-static uint32_t place_edge(edge_set *set, const og_view_edge *edge)
+/* The index of the edge with the same ends. For a new edge, that is the number of edges so far. */
+static uint32_t find_edge(edge_set *set, const og_view_edge *edge)
 {
     if (is_new_or_equal(set, &set->first_out[edge->from], edge))
         return set->first_out[edge->from];
@@ -39,15 +39,15 @@ static uint32_t place_edge(edge_set *set, const og_view_edge *edge)
 
 static void add_edge(edge_set *set, const og_view_edge *edge)
 {
-    const uint32_t place = place_edge(set, edge);
-    if (place >= set->edges.count) {
+    const uint32_t index = find_edge(set, edge);
+    if (index >= set->edges.count) {
         OG_PUSH(set->edges, *edge);
         return;
     }
-    og_view_edge *merged = &set->edges.items[place];
+    og_view_edge *merged = &set->edges.items[index];
     if (og_edge_kinds[edge->kind].strength > og_edge_kinds[merged->kind].strength)
         merged->kind = edge->kind;
-    /* All but spawns have the offset 0. */
+    /* Only spawns have an offset other than 0. */
     merged->offset_ns = OG_MIN(merged->offset_ns, edge->offset_ns);
     if (!og_is_same_variable(set->dag, merged->variable, edge->variable))
         merged->variable = 0;
@@ -55,7 +55,7 @@ static void add_edge(edge_set *set, const og_view_edge *edge)
     merged->is_critical |= edge->is_critical;
 }
 
-/* Each share of the base's edges is merged by itself, and then all into the first. */
+/* Threads merge shares of the base's edges, and then all shares are merged into the first. */
 typedef struct {
     const og_view *view;
     const og_edge_filter *filter;
@@ -80,7 +80,7 @@ static void merge_share(void *data, size_t share)
 static og_edge_array merge_edges(const og_view *view, const og_edge_filter *filter)
 {
     merger self = {view, filter, .share_count = 1};
-    /* A share has tables as long as the view. */
+    /* Each share needs tables as long as the view, so only a small view has several. */
     if (og_view_size(view) < OG_RANGE_LENGTH && og_edge_slots(view) > OG_RANGE_LENGTH)
         self.share_count = MAX_SHARES;
     og_share_work(self.share_count, MAX_SHARES, merge_share, &self);
@@ -99,7 +99,7 @@ static og_edge_array merge_edges(const og_view *view, const og_edge_filter *filt
 
 /* The next three functions must be called between og_enter_igraph and og_leave_igraph. */
 
-/* With `components`, it leaves out the links within any of those. */
+/* If `components` is not NULL, links within one strongly connected component are left out. */
 static void create_graph(igraph_t *graph, const og_view *view,
                          const igraph_vector_int_t *components)
 {
@@ -138,8 +138,8 @@ static uint32_t *sort_nodes(const og_view *view, const igraph_vector_int_t *comp
     return indices;
 }
 
-/* Links between the insides of two merged nodes may lead both ways. Of those that lie on a cycle,
- * the ones that run against the order of all other edges are dropped. */
+/* Merging nodes can close cycles, since links between their members may lead both ways. Drops the
+ * edges on a cycle that run against the topological order of the other edges. */
 static void drop_cycles(og_view *view, const igraph_t *graph)
 {
     igraph_vector_int_t components;

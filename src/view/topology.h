@@ -1,4 +1,5 @@
-/* A view's edges in igraph, and the algorithms that run on them there. */
+/* Works out the edges of a view, and keeps it acyclic. igraph does the sorting, and finds the
+ * cycles. */
 #pragma once
 
 #include "view/edges.h"
@@ -12,7 +13,7 @@ void og_store_filtered_edges(og_view *view, const og_edge_filter *filter);
 /* Stores the given edges, and takes over the array. */
 void og_set_edges(og_view *view, og_edge_array edges);
 
-/* Calls `take` for each edge, after all the edges into its source. For a graph with cycles it does
- * nothing. The view must be whole or have its graph. */
+/* Calls `take` for each edge, in the topological order of the sources. Does nothing for a view that
+ * may have cycles. The view must be whole or store its edges. */
 void og_each_edge_in_order(const og_view *view, void (*take)(void *data, const og_view_edge *edge),
                            void *data);

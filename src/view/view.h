@@ -1,31 +1,32 @@
-/* A graph to show: the whole run, or a smaller one that is selected, collapsed or folded from it.
+/* A view is a graph to show: the whole DAG, or a smaller graph that is made from another view, its
+ * base, by selecting, collapsing or folding.
  *
- * Each view puts the nodes of its base into supernodes, and has one node for each. It keeps the
- * sums of tasks and work of what it shows, and all but the view of constructs are DAGs.
+ * Each node of a view stands for a set of the base's nodes, its members, and has the sums of their
+ * tasks and work. Every view is acyclic, except the view of constructs.
  *
- * A view is an igraph_t, which has its edges and their attributes, and sorts it. igraph takes some
- * 200 bytes a node, so the whole graph streams from the DAG instead; so do the edges of a large
- * view that is only a stage on the way to a smaller one. */
+ * A small view stores its edges. The whole view streams them from the DAG, and so does a large view
+ * that only serves as the base of a smaller one. view/edges.h reads them either way. */
 #pragma once
 
 #include "analysis/critical_path.h"
 #include "view/frames.h"
 
-/* What a node stands for. */
+/* What the members of a node add up to. */
 typedef struct {
-    uint64_t min_ns, max_ns;   /* the work of one of `count`; 0 for a group */
+    uint64_t min_ns, max_ns;   /* the least and the most work among the `count`; 0 for a group */
     uint64_t after_regions_ns; /* of a group of regions: the work that follows their ends */
     uint32_t tasks;
-    uint32_t count; /* the nodes of one shape that it merges */
-    /* The siblings of a head, at most and at least, or the iterations of another node's loop. */
+    uint32_t count; /* how many nodes of one shape it merges */
+    /* The most and the fewest repeats: siblings for the head of a strand, and iterations for any
+     * other node. */
     uint32_t times, min_times;
-    uint32_t branches, steps; /* of a group: whole tasks or threads, or a part of one */
+    uint32_t branches, steps; /* of a group: its whole strands, or else its nodes on one strand */
     uint32_t regions;         /* of a group whose steps are whole parallel regions: how many */
     bool has_loops;           /* some of a group's steps repeat within it */
     bool has_many_tasks, has_many_labels;
 } og_summary;
 
-/* A node's marks. */
+/* The bits of og_marks_of. */
 enum {
     OG_COUNTS_TASK = 1,
     OG_IS_CRITICAL = 2
@@ -34,8 +35,8 @@ enum {
 typedef struct {
     uint64_t offset_ns;
     uint32_t from, to;
-    uint32_t count;    /* the edges that it stands for */
-    uint32_t variable; /* as a link has it */
+    uint32_t count;    /* how many edges of the DAG it stands for */
+    uint32_t variable; /* of a dependence, as og_variable_name takes it; or 0 */
     uint8_t kind;
     bool is_tree_edge, is_critical;
 } og_view_edge;
@@ -52,19 +53,19 @@ typedef struct og_view {
     _Atomic unsigned references;
     const og_dag *dag;
     const og_critical_paths *paths;
-    struct og_view *base; /* NULL for the whole graph, which needs none of the rest */
+    struct og_view *base; /* NULL for the whole view, which reads the DAG */
     og_column node_of;    /* by node of the base; OG_NONE if it is left out */
     og_edge_rule rule;
-    char *recipe; /* how it is made from what the user has selected, as view/fold/fold_names.h
-                     spells it */
+    char *recipe; /* the operations that made it, as view/fold/fold_names.h spells them */
 
-    const og_forest *forest; /* the DAG's, or else its own */
-    const og_frames *frames; /* the base's, or else its own */
+    const og_forest *forest; /* the DAG's, or else `own_forest` */
+    const og_frames *frames; /* the base's, or else `own_frames` */
     og_forest own_forest;
     og_frames own_frames;
     og_column marks;
-    og_column code_examples; /* by node, sparse: as view/code.h has them, plus one */
-    /* Most nodes stand for one, and need no summary. The others have the place of theirs. */
+    og_column code_examples; /* by node, sparse: og_code_example plus one */
+    /* By node: an index into `summaries`, or OG_NONE. Most nodes have one member, and need no
+     * summary. */
     og_column summary_index;
     OG_ARRAY(og_summary) summaries;
     bool is_of_constructs;
@@ -73,25 +74,25 @@ typedef struct og_view {
 
     og_edge_array edges;
     bool stores_edges;      /* or else they stream from the base */
-    uint64_t dropped_edges; /* that would have closed a cycle */
+    uint64_t dropped_edges; /* left out because they would close a cycle */
 } og_view;
 
 /* The DAG and the paths must outlive all views. */
 og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths);
-/* Returns the view, which then takes one more og_view_free to go. */
+/* Adds a reference, which og_view_free drops, and returns the view. */
 og_view *og_view_keep(og_view *view);
-/* About what it takes, without its base. */
+/* Roughly the memory that the view takes, without its base. */
 size_t og_view_bytes(const og_view *view);
 /* NULL is ignored. */
 void og_view_free(og_view *view);
 
-/* A view and those that it is made from, the last first, without the whole graph. */
+/* A view, its base, the base of that, and so on, without the whole view. */
 typedef OG_ARRAY(const og_view *) og_view_chain;
 
 /* The caller frees the array. */
 og_view_chain og_view_chain_of(const og_view *view);
 
-/* The node that stands for one of the DAG, or OG_NONE. */
+/* The view's node that stands for a node of the DAG, or OG_NONE. */
 static OG_INLINE uint32_t og_node_in_view(const og_view_chain *views, uint32_t node)
 {
     for (size_t i = views->count; i-- > 0 && node != OG_NONE;)
@@ -117,7 +118,7 @@ static OG_INLINE unsigned og_marks_of(const og_view *view, uint32_t node)
            og_is_critical(view->paths, node) * OG_IS_CRITICAL;
 }
 
-/* NULL if it needs none. */
+/* NULL if the node has no summary of its own. */
 static OG_INLINE og_summary *og_own_summary(const og_view *view, uint32_t node)
 {
     if (!view->summaries.items || og_get_index(&view->summary_index, node) == OG_NONE)

@@ -17,9 +17,9 @@ static uint32_t scope_of(const og_view *view, uint32_t node)
     return og_get_index(&view->forest->scope, node);
 }
 
-/* A node has a member for each round of each frame around it, unless rounds may skip it, and no
- * more than its siblings explain. */
-static void check_rounds(const og_view *view, uint32_t node, bool may_skip, const char *name)
+/* A node has a member for each iteration of each frame around it, unless iterations may skip it,
+ * and no more than its siblings explain. */
+static void check_iterations(const og_view *view, uint32_t node, bool may_skip, const char *name)
 {
     uint64_t least = 1;
     uint64_t most = 1;
@@ -75,7 +75,7 @@ static void check_views_of(og_view *selected, const char *name)
                 og_make_view(selected, &(og_view_request){.kind = kinds[i], .collapsing = how});
             check_processes(view, name);
             for (uint32_t node = 0; node < og_view_size(view); node++)
-                check_rounds(view, node, how == OG_COLLAPSE_LOOSELY, name);
+                check_iterations(view, node, how == OG_COLLAPSE_LOOSELY, name);
             og_view_free(view);
         }
     }

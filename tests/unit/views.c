@@ -162,7 +162,7 @@ static void views_of_random_loops_keep_dag_and_sums(void **state)
 }
 
 /* Each letter is a step: its statement in the alphabet is its number of tasks. Returns the
- * collapsed nodes, in order, as the siblings of each task and the rounds of each wait. */
+ * collapsed nodes, in order, as the siblings of each task and the iterations of each wait. */
 static void expect_collapsed(const char *steps, og_collapsing collapsing, const char *expected)
 {
     char *folder = make_folder();
@@ -246,13 +246,13 @@ static void loops_are_found_inside_each_other(void **state)
     expect_nest("xabbbcabbbcy", false, "x(a(b)3c)2y");
     expect_nest("abbcabbbc", false, "a(b)2ca(b)3c");
     expect_nest("A" LONG LONG LONG "Z", false, "A(" LONG ")3Z");
-    /* A round that begins with a loop, and one whose first step is like the step before it. */
+    /* An iteration that begins with a loop, and one whose first step is like the step before it. */
     expect_nest(TEN_A TEN_A TEN_A TEN_A TEN_A LONG TEN_A TEN_A TEN_A TEN_A TEN_A LONG, false,
                 "((a)50" LONG ")2");
     expect_nest("b" LONG LONG LONG, false, "b(" LONG ")3");
 }
 
-static void loose_rounds_may_differ_in_their_inner_loops(void **state)
+static void loose_iterations_may_differ_in_their_inner_loops(void **state)
 {
     (void)state;
     expect_nest("abbcabbbc", true, "(a(b)2-3c)2");
@@ -266,12 +266,12 @@ static void loose_rounds_may_differ_in_their_inner_loops(void **state)
 #define OTHER "abYdefghij"
 #define RARE "abcdeXfghij"
 
-static void a_step_that_few_rounds_have_keeps_its_place_in_them(void **state)
+static void a_step_that_few_iterations_have_keeps_its_place_in_them(void **state)
 {
     (void)state;
     expect_nest("A" USUAL USUAL RARE USUAL USUAL USUAL RARE USUAL RARE USUAL "Z", true,
                 "A(" RARE ")3-10Z");
-    /* One in the statement of another, and a last round that ends early. */
+    /* One in the statement of another, and a last iteration that ends early. */
     expect_nest("A" USUAL USUAL OTHER USUAL OTHER USUAL OTHER USUAL "abcZ", true,
                 "A(abcYdefghij)3-9Z");
 }
@@ -363,10 +363,13 @@ static bool has_label_with(const loaded *trace, og_collapsing collapsing, const 
     return is_found;
 }
 
-static void set_function(og_dag *dag, uint32_t node, const char *name)
+/* The DAG borrows its names from the model, so the new one is added there. */
+static void set_function(og_run *run, uint32_t node, const char *name)
 {
-    const uint32_t text = og_string_add(&dag->names.strings, name, strlen(name));
-    og_set_sparse(&dag->function, node, og_site_intern(&dag->names, og_site_named(text)) + 1);
+    og_names *names = &run->model->names;
+    const uint32_t text = og_string_add(&names->strings, name, strlen(name));
+    og_set_sparse(&run->dag.function, node, og_site_intern(names, og_site_named(text)) + 1);
+    run->dag.names = *names;
 }
 
 static void merged_tasks_name_a_function_only_if_all_run_it(void **state)
@@ -380,10 +383,10 @@ static void merged_tasks_name_a_function_only_if_all_run_it(void **state)
     OG_EACH (site, dag->names.sites)
         site->label = OG_NONE;
     const uint32_t last = og_node_count(&dag->forest) - 1;
-    set_function(dag, last - 1, "dgemm");
-    set_function(dag, last, "dgemm");
+    set_function(trace.run, last - 1, "dgemm");
+    set_function(trace.run, last, "dgemm");
     assert_true(has_label_with(&trace, OG_COLLAPSE_ALL, "x2\nruns dgemm\n"));
-    set_function(dag, last, "dtrsm");
+    set_function(trace.run, last, "dtrsm");
     assert_false(has_label_with(&trace, OG_COLLAPSE_ALL, "runs"));
     assert_true(has_label_with(&trace, 0, "\nruns dtrsm\n"));
     loaded_free(&trace);
@@ -463,8 +466,8 @@ int main(void)
         cmocka_unit_test(views_of_random_loops_keep_dag_and_sums),
         cmocka_unit_test(steps_merge_only_if_they_have_one_shape),
         cmocka_unit_test(loops_are_found_inside_each_other),
-        cmocka_unit_test(loose_rounds_may_differ_in_their_inner_loops),
-        cmocka_unit_test(a_step_that_few_rounds_have_keeps_its_place_in_them),
+        cmocka_unit_test(loose_iterations_may_differ_in_their_inner_loops),
+        cmocka_unit_test(a_step_that_few_iterations_have_keeps_its_place_in_them),
         cmocka_unit_test(a_long_irregular_sequence_keeps_its_steps),
         cmocka_unit_test(views_of_random_nests_keep_dag_and_sums),
         IN_FOLDER(merged_tasks_name_a_function_only_if_all_run_it),

@@ -14,10 +14,10 @@ enum {
 typedef struct {
     const og_view *view;
     og_palette palette;
-    bool marks_tooltips;
-    og_implied_edges implied; /* zeroed unless it is to be drawn */
-    og_edge_kind edge_kind;   /* that is being written */
-    _Atomic bool *has_edges;  /* by kind */
+    bool has_placeholders;
+    og_implied_edges implied; /* zeroed unless Graphviz is to draw the graph */
+    og_edge_kind edge_kind;   /* the kind that is being written */
+    _Atomic bool *has_edges;  /* by kind: whether any edge of that kind was written */
     og_attribute_spelling for_nodes[OG_NODE_ATTRIBUTE_COUNT], for_edges[OG_EDGE_ATTRIBUTE_COUNT];
 } document;
 
@@ -63,10 +63,10 @@ static void put_node(og_writer *out, const document *self, uint32_t index,
         put_setting(out, "style", outlines[style.is_rounded][shown->node.is_incomplete]);
     if (style.has_own_margin)
         put_setting(out, "margin", "0.02,0.01");
-    if (self->marks_tooltips)
+    if (self->has_placeholders)
         og_put_format(out, ", tooltip=\"tooltip:%u\"", index);
     else if (shown->node.kind == OG_NODE_TEAM)
-        put_setting(out, "margin", "0.12,0.09"); /* its depth is drawn inside its box */
+        put_setting(out, "margin", "0.12,0.09"); /* box3d draws its depth inside the box */
     if (shown->is_critical)
         og_put(out, ", penwidth=2.4");
     og_put(out, "];\n");
@@ -110,7 +110,8 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
         self->has_edges[self->edge_kind] = true;
 }
 
-/* One kind at a time, so that its style is said once. Returns a bit for each kind that is used. */
+/* Writes the edges kind by kind, so that each kind's style is stated once. Returns a bit for each
+ * kind that occurs. */
 static unsigned put_edges_by_kind(og_writer *out, document *self)
 {
     _Atomic bool has_edges[OG_EDGE_KIND_COUNT] = {false};
@@ -134,7 +135,7 @@ static unsigned put_edges_by_kind(og_writer *out, document *self)
 typedef enum {
     AS_DATA,
     TO_DRAW,
-    TO_DRAW_WITH_MARKS
+    TO_DRAW_WITH_PLACEHOLDERS
 } purpose;
 
 static void put_graph(og_writer *out, const og_picture *picture, const og_style_options *style,
@@ -151,7 +152,7 @@ static void put_graph(og_writer *out, const og_picture *picture, const og_style_
     if (og_shows_only_dependences(picture->view))
         og_put(out, "  ranksep=0.4;\n");
     document self = {picture->view, og_palette_of(picture->view, style->colouring),
-                     .marks_tooltips = use == TO_DRAW_WITH_MARKS};
+                     .has_placeholders = use == TO_DRAW_WITH_PLACEHOLDERS};
     spell_attributes(self.for_nodes, og_node_attributes, OG_NODE_ATTRIBUTE_COUNT);
     spell_attributes(self.for_edges, og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT);
     if (use != AS_DATA)
@@ -173,9 +174,9 @@ static void write_plainly(og_writer *out, const og_picture *picture, const void 
     put_graph(out, picture, style, TO_DRAW);
 }
 
-static void write_with_marks(og_writer *out, const og_picture *picture, const void *style)
+static void write_with_placeholders(og_writer *out, const og_picture *picture, const void *style)
 {
-    put_graph(out, picture, style, TO_DRAW_WITH_MARKS);
+    put_graph(out, picture, style, TO_DRAW_WITH_PLACEHOLDERS);
 }
 
 og_dot_writer og_dot_writer_for(const og_style_options *style)
@@ -185,7 +186,7 @@ og_dot_writer og_dot_writer_for(const og_style_options *style)
 
 og_dot_writer og_dot_writer_with_placeholders(const og_style_options *style)
 {
-    return (og_dot_writer){write_with_marks, style, style->layout_seconds};
+    return (og_dot_writer){write_with_placeholders, style, style->layout_seconds};
 }
 
 static og_draw_status write_dot(og_writer *out, const og_output_format *format,

@@ -3,7 +3,7 @@
 
 #include "format/format.h"
 
-/* The style must outlive the dot_writer. */
+/* `style` must outlive the result. */
 og_dot_writer og_dot_writer_for(const og_style_options *style);
-/* The same, but each node's tooltip is "tooltip:" and its number. */
+/* The same, but each node's tooltip is a placeholder: "tooltip:" and the node's number. */
 og_dot_writer og_dot_writer_with_placeholders(const og_style_options *style);

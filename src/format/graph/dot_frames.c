@@ -8,43 +8,45 @@ enum {
     MAX_FRAME_DEPTH = 12
 };
 
-/* Each scope's nodes and inner frames, as lists. The scope after the last stands for the graph. */
+/* Each frame's nodes and inner frames, as linked lists. The index `top` stands for the whole
+ * graph. */
 typedef struct {
     uint32_t top;
     uint32_t *first_node, *next_node;
     uint32_t *first_inner, *next_inner;
 } frame_tree;
 
-/* The scope, or the nearest around it that has a frame. Regions need none without their threads. */
-static uint32_t framed_scope(const og_view *view, uint32_t scope)
+/* The nearest frame that is drawn, from `frame` outwards. A view of dependences shows no threads,
+ * so it draws no parallel regions. */
+static uint32_t nearest_drawn(const og_view *view, uint32_t frame)
 {
-    while (scope != OG_NONE && view->frames->items[scope].kind == OG_FRAME_PARALLEL &&
+    while (frame != OG_NONE && view->frames->items[frame].kind == OG_FRAME_PARALLEL &&
            og_shows_only_dependences(view))
-        scope = view->frames->items[scope].parent;
-    return scope;
+        frame = view->frames->items[frame].parent;
+    return frame;
 }
 
-static uint32_t frame_around(const og_view *view, uint32_t scope)
+static uint32_t frame_around(const og_view *view, uint32_t frame)
 {
-    return framed_scope(view, view->frames->items[scope].parent);
+    return nearest_drawn(view, view->frames->items[frame].parent);
 }
 
-/* The scope that a node is drawn in, or OG_NONE. */
-static uint32_t drawn_scope_of(const og_view *view, uint32_t node)
+/* The frame that a node is drawn in, or OG_NONE. */
+static uint32_t drawn_frame_of(const og_view *view, uint32_t node)
 {
-    const uint32_t scope = framed_scope(view, og_get_index(&view->forest->scope, node));
+    const uint32_t frame = nearest_drawn(view, og_get_index(&view->forest->scope, node));
     const og_node_kind kind = og_kind_of(view->forest, node);
-    /* It belongs to all ranks. */
+    /* A collective's join point belongs to all ranks. */
     if (kind == OG_NODE_JOIN_POINT)
         return OG_NONE;
-    if (scope == OG_NONE || view->frames->items[scope].kind != OG_FRAME_PARALLEL)
-        return scope;
-    /* A region needs no frame where it is one node. */
+    if (frame == OG_NONE || view->frames->items[frame].kind != OG_FRAME_PARALLEL)
+        return frame;
+    /* A parallel region that is folded into one node needs no frame. */
     if (kind == OG_NODE_GROUP && og_summary_of(view, node).regions == 1 &&
         !og_begins_strand(view->forest, node) &&
-        og_get_index(&view->forest->scope, node - 1) != scope)
-        return view->frames->items[scope].parent;
-    return scope;
+        og_get_index(&view->forest->scope, node - 1) != frame)
+        return view->frames->items[frame].parent;
+    return frame;
 }
 
 static frame_tree list_frames(const og_view *view)
@@ -54,15 +56,15 @@ static frame_tree list_frames(const og_view *view)
                              og_alloc_none(top + 1), og_alloc_none(top)};
     bool *is_listed = og_alloc(top, sizeof *is_listed);
     for (uint32_t n = og_view_size(view); n-- > 0;) {
-        uint32_t scope = OG_MIN(drawn_scope_of(view, n), top);
-        tree.next_node[n] = tree.first_node[scope];
-        tree.first_node[scope] = n;
-        while (scope != top && !is_listed[scope]) {
-            const uint32_t parent = OG_MIN(frame_around(view, scope), top);
-            is_listed[scope] = true;
-            tree.next_inner[scope] = tree.first_inner[parent];
-            tree.first_inner[parent] = scope;
-            scope = parent;
+        uint32_t frame = OG_MIN(drawn_frame_of(view, n), top);
+        tree.next_node[n] = tree.first_node[frame];
+        tree.first_node[frame] = n;
+        while (frame != top && !is_listed[frame]) {
+            const uint32_t parent = OG_MIN(frame_around(view, frame), top);
+            is_listed[frame] = true;
+            tree.next_inner[frame] = tree.first_inner[parent];
+            tree.first_inner[parent] = frame;
+            frame = parent;
         }
     }
     free(is_listed);
@@ -147,7 +149,7 @@ static void put_colour(void *data, const char *fill, const char *meaning)
     legend *self = data;
     begin_cell(self);
     og_put_format(self->out, "<td bgcolor=\"%s\">", fill);
-    /* Graphviz reads escapes such as \N even here. */
+    /* Graphviz reads escapes such as \N even in an HTML label, so backslashes are doubled. */
     og_writer text = {0};
     for (const char *at = meaning; *at; at++) {
         if (*at == '\\')

@@ -1,12 +1,13 @@
-/* What DOT has besides nodes and edges. */
+/* The parts of a DOT file besides nodes and edges: the frames and the legend. */
 #pragma once
 
 #include "format/graph/style.h"
 
-/* Processes, phases, parallel regions and loops, as clusters that name their nodes. `is_drawn` is
- * false for a file of DOT. */
+/* Writes the view's frames as clusters. `is_drawn` is true if the text goes to Graphviz, and false
+ * if it goes to the user. */
 void og_put_frames(og_writer *out, const og_view *view, bool is_drawn);
-/* As the graph's label, so that it adds no node. `edge_kinds` has a bit for each that is used. */
+/* The legend is the graph's label, so that it adds no node. `edge_kinds` has a bit for each kind of
+ * edge that occurs. */
 void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds,
                    uint64_t dropped_edges);
 /* Only the legend's warnings, without HTML. */

@@ -39,7 +39,8 @@ static void put_keys(og_writer *out, const key_set *keys, og_attribute_spelling 
     }
 }
 
-/* Groups below the first are closed. Parsers of XML limit the depth, and each group takes two. */
+/* Groups deeper than OPEN_DEPTH start closed. XML parsers limit the nesting, and each group takes
+ * two levels. */
 enum {
     OPEN_DEPTH = 2,
     MAX_GROUP_DEPTH = 40

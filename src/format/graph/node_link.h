@@ -4,5 +4,5 @@
 #include "format/json.h"
 #include "view/view.h"
 
-/* The members "nodes" and "links". */
+/* Writes the keys "nodes" and "links" of an open object. */
 void og_put_nodes_and_links(og_json *json, const og_view *view);

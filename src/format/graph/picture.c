@@ -6,8 +6,8 @@
 
 static bool draw(const void *data, og_writer *out)
 {
-    const og_render_request *asked = data;
-    return og_render(out, asked->dot_writer, asked->picture, asked->format);
+    const og_render_request *request = data;
+    return og_render(out, request->dot_writer, request->picture, request->format);
 }
 
 og_isolated_job og_render_job(const og_render_request *request)
@@ -50,15 +50,15 @@ static void put_tooltip(og_writer *out, const og_node_values *described)
     }
 }
 
-/* Graphviz unescapes a tooltip twice and may leave an entity that breaks the SVG. So it gets only
- * a mark with the node's number, which is replaced here. */
+/* Graphviz unescapes a tooltip twice, and may leave an entity that breaks the SVG. So Graphviz gets
+ * only a placeholder with the node's number, which is replaced here. */
 static void put_with_tooltips(og_writer *out, const og_view *view, const char *svg)
 {
-    static const char mark[] = "title=\"tooltip:";
+    static const char placeholder[] = "title=\"tooltip:";
     og_node_values described = {0};
-    for (const char *found = strstr(svg, mark); found; found = strstr(svg, mark)) {
+    for (const char *found = strstr(svg, placeholder); found; found = strstr(svg, placeholder)) {
         char *end = NULL;
-        const size_t index = strtoul(found + strlen(mark), &end, 10);
+        const size_t index = strtoul(found + strlen(placeholder), &end, 10);
         og_put_bytes(out, svg, (size_t)(found - svg) + strlen("title=\""));
         if (index < og_view_size(view)) {
             og_describe_node(&described, view, (uint32_t)index);

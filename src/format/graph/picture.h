@@ -6,7 +6,7 @@
 typedef struct {
     const og_picture *picture;
     const og_dot_writer *dot_writer;
-    const char *format; /* one of Graphviz's */
+    const char *format; /* as Graphviz names it, such as "svg" */
 } og_render_request;
 
 /* The request must outlive the job. */

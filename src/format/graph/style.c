@@ -42,7 +42,7 @@ const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT] = {
     [OG_EDGE_ARRIVE] = {"#6A3D9A", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
 };
 
-/* Where dependences are the only edges, they need no head of their own to be told from others. */
+/* Where dependences are the only edges, they need no special arrowhead. */
 static const og_edge_style plain_dependence = {"#1F4E42",  "solid", "line", "normal",
                                                "standard", "──▶",   1};
 
@@ -63,12 +63,12 @@ const og_edge_style *og_edge_style_in(const og_view *view, og_edge_kind kind)
 static const char *const construct_fills[OG_MAX_COLOURS] = {
     "#F0BC4D", "#89CBF0", "#5CC1A5", "#F5EC7B", "#DBA1C1", "#E89B66", "#7FA6D6", "#BBBBBB"};
 
-/* One hue from light to dark, which reads the same without colour. Each shade is for a third of the
- * work. */
+/* One hue from dark to light, which also reads in greyscale. Each shade is for up to a third of the
+ * work of the shade before. */
 static const char *const work_fills[] = {"#E8862A", "#F6B052", "#FBD586", "#FEEDBD", "#FFFDF2"};
 static const char no_colour[] = "#F7F7F7";
 
-/* 0 for a node that does no work of a task that the program asks for. */
+/* A key for the task's construct, or 0 for a task without one, such as an implicit task. */
 static uint64_t construct_of(const og_view *view, const og_task *task)
 {
     if (!og_task_types[task->type].has_construct)
@@ -138,7 +138,7 @@ static const char *fill_by_construct(const og_palette *palette, const og_task *t
     return no_colour;
 }
 
-/* Blue is kept for the tasks that the program asks for. */
+/* Blue is kept for tasks that have a construct. Initial and implicit tasks are grey. */
 static bool is_grey(og_node_kind kind, og_task_type type)
 {
     return og_is_end_of_task(kind) && !og_task_types[type].has_construct;

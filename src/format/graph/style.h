@@ -7,7 +7,7 @@ typedef struct {
     const char *shape, *yed_shape;
     const char *fill, *border;
     bool is_rounded;
-    bool has_own_margin; /* dot fits a polygon around its label with buffer to spare already */
+    bool has_own_margin; /* dot leaves enough space around the label of a polygon */
 } og_node_style;
 
 typedef struct {

@@ -71,13 +71,13 @@ void og_put_yed_edge(og_writer *out, const og_view_edge *edge)
 
 typedef struct {
     const char *fill, *label_position, *is_closed;
-} group_look;
+} group_style;
 
-static const group_look open_look = {"#F7F8FC", "t", "false"};
-static const group_look closed_look = {"#D5DBF2", "c", "true"};
+static const group_style open_style = {"#F7F8FC", "t", "false"};
+static const group_style closed_style = {"#D5DBF2", "c", "true"};
 
-static void put_group_look(og_writer *out, const og_box *box, const char *label,
-                           const group_look *look)
+static void put_group_style(og_writer *out, const og_box *box, const char *label,
+                            const group_style *style)
 {
     og_put(out, "<y:GroupNode>");
     put_geometry(out, box);
@@ -85,13 +85,13 @@ static void put_group_look(og_writer *out, const og_box *box, const char *label,
         out,
         "<y:Fill color=\"%s\"/><y:BorderStyle color=\"#3B4B9B\" type=\"line\" width=\"1.0\"/>"
         "<y:NodeLabel modelName=\"internal\" modelPosition=\"%s\">",
-        look->fill, look->label_position);
+        style->fill, style->label_position);
     put_label_text(out, label);
     og_put_format(out,
                   "<y:Shape type=\"roundrectangle\"/><y:State closed=\"%s\" "
                   "innerGraphDisplayEnabled=\"false\"/>"
                   "<y:Insets bottom=\"6\" left=\"6\" right=\"6\" top=\"6\"/></y:GroupNode>",
-                  look->is_closed);
+                  style->is_closed);
 }
 
 void og_put_yed_group(og_writer *out, const og_box *whole, const og_box *first, const char *label,
@@ -100,7 +100,7 @@ void og_put_yed_group(og_writer *out, const og_box *whole, const og_box *first, 
     og_put_format(out,
                   "<data key=\"node_graphics\"><y:ProxyAutoBoundsNode><y:Realizers active=\"%d\">",
                   is_closed);
-    put_group_look(out, whole, label, &open_look);
-    put_group_look(out, first, label, &closed_look);
+    put_group_style(out, whole, label, &open_style);
+    put_group_style(out, first, label, &closed_style);
     og_put(out, "</y:Realizers></y:ProxyAutoBoundsNode></data>");
 }

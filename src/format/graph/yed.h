@@ -10,6 +10,6 @@ extern const char og_yed_namespaces[], og_yed_keys[];
 void og_put_yed_node(og_writer *out, const og_view_node *shown, og_node_style style,
                      const og_box *box, const char *label);
 void og_put_yed_edge(og_writer *out, const og_view_edge *edge);
-/* A group's two looks, open around `whole` and closed at `first`. */
+/* Writes both states of a group: open, with the box `whole`, and closed, with the box `first`. */
 void og_put_yed_group(og_writer *out, const og_box *whole, const og_box *first, const char *label,
                       bool is_closed);

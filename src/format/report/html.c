@@ -17,7 +17,7 @@ enum {
     MAX_TEXT_LENGTH = 200
 };
 
-/* In hundredths. */
+/* The values are written in hundredths. */
 static void put_series(og_json *json, const char *key, const double *series)
 {
     og_json_open(json, key, '[');
@@ -99,17 +99,17 @@ static void put_level(og_json *json, const og_report_level *level, og_view_conte
     og_put_contents(json, contents);
 }
 
-void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *study)
+void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *analysis)
 {
     og_view_contents contents = {.view = level->picture.view};
-    og_find_contents(&contents, 1, study, MAX_ROWS);
+    og_find_contents(&contents, 1, analysis, MAX_ROWS);
     put_level(json, level, contents);
 }
 
 static void put_levels(og_json *json, const og_report *report)
 {
-    const og_report_level *levels = report->pictures;
-    size_t count = report->picture_count;
+    const og_report_level *levels = report->levels;
+    size_t count = report->level_count;
     /* The first level is an outline of the second, and of no use unless it is smaller. */
     if (count > 1 && levels[1].svg &&
         og_view_size(levels[0].picture.view) >= og_view_size(levels[1].picture.view)) {
@@ -119,7 +119,7 @@ static void put_levels(og_json *json, const og_report *report)
     og_view_contents *contents = og_alloc(count, sizeof *contents);
     for (size_t i = 0; i < count; i++)
         contents[i].view = levels[i].picture.view;
-    og_find_contents(contents, count, &report->study, MAX_ROWS);
+    og_find_contents(contents, count, &report->analysis, MAX_ROWS);
     og_json_open(json, "levels", '[');
     for (size_t i = 0; i < count; i++) {
         og_json_open(json, NULL, '{');
@@ -145,7 +145,7 @@ static void put_processes(og_json *json, const og_dag *dag, const og_ranks *rank
     free(name);
 }
 
-/* As options, which the name of a fold needs beside it. */
+/* Writes the selection as command-line options. A command with --open must repeat them. */
 static void put_selection(og_json *json, const og_selection *selection)
 {
     og_strings words = {0};
@@ -161,33 +161,33 @@ static void put_selection(og_json *json, const og_selection *selection)
 
 static void put_data(og_writer *out, const og_report *report)
 {
-    const og_analysis *study = &report->study;
+    const og_analysis *analysis = &report->analysis;
     og_json json = {.out = out};
     og_json_open(&json, NULL, '{');
-    /* In full, since it goes into commands. */
-    og_json_text(&json, "path", study->name);
-    put_selection(&json, &study->focus.selection);
+    /* The path is not shortened, since the report puts it into commands. */
+    og_json_text(&json, "path", analysis->name);
+    put_selection(&json, &analysis->focus.selection);
     if (report->is_served)
         og_json_flag(&json, "is_served", true);
     json.max_text_length = MAX_TEXT_LENGTH;
-    og_put_stats(&json, "stats", study, MAX_ROWS);
-    og_json_flag(&json, "recovered", og_has_errors(study->diagnosis));
-    put_warnings(&json, study->diagnosis);
-    put_activity(&json, study->stats->dag, report->activity);
-    put_lengths(&json, study->stats);
-    put_processes(&json, study->stats->dag, &study->advice->ranks);
+    og_put_stats(&json, "stats", analysis, MAX_ROWS);
+    og_json_flag(&json, "recovered", og_has_errors(analysis->diagnosis));
+    put_warnings(&json, analysis->diagnosis);
+    put_activity(&json, analysis->stats->dag, report->activity);
+    put_lengths(&json, analysis->stats);
+    put_processes(&json, analysis->stats->dag, &analysis->advice->ranks);
     put_levels(&json, report);
     og_json_close(&json, '}');
 }
 
-/* Writes the page up to a mark, and returns what follows the mark. */
-static const char *put_up_to(og_writer *out, const char *page, const char *mark)
+/* Writes `html` up to `placeholder`, and returns what follows the placeholder. */
+static const char *put_up_to(og_writer *out, const char *html, const char *placeholder)
 {
-    const char *found = strstr(page, mark);
+    const char *found = strstr(html, placeholder);
     if (!found)
         abort();
-    og_put_bytes(out, page, (size_t)(found - page));
-    return found + strlen(mark);
+    og_put_bytes(out, html, (size_t)(found - html));
+    return found + strlen(placeholder);
 }
 
 void og_put_report(og_writer *out, const og_report *report)

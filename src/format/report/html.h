@@ -1,4 +1,4 @@
-/* What an HTML report shows. */
+/* The HTML report. Its levels are pictures of one run, from an outline to the detail. */
 #pragma once
 
 #include "analysis/timeline/activity.h"
@@ -14,16 +14,16 @@ typedef struct {
 } og_report_level;
 
 typedef struct og_report {
-    og_analysis study;
+    og_analysis analysis;
     const og_activity *activity;
-    const og_report_level *pictures;
-    size_t picture_count;
-    bool is_served; /* by the explorer, which the page may then ask for more */
+    const og_report_level *levels;
+    size_t level_count;
+    bool is_served; /* by the explorer, so the report's script may ask for more */
 } og_report;
 
-/* The whole page. */
+/* Writes the whole HTML file. */
 void og_put_report(og_writer *out, const og_report *report);
-/* The members of a JSON object that the page draws a picture from. */
-void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *study);
-/* Those that name a lane of `count` threads, which begins with the thread `first`. */
+/* Writes one level, as the keys of an open JSON object. */
+void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *analysis);
+/* Writes the keys that name a lane of the timeline: `count` threads, from the thread `first` on. */
 void og_put_lane_name(og_json *json, const og_dag *dag, uint32_t first, uint32_t count);

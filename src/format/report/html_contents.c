@@ -1,6 +1,6 @@
 #include "format/report/html_contents.h"
 
-/* Keeps the file small where like and unlike processes alternate. */
+/* Keeps the file small where a node stands for every other process. */
 enum {
     MAX_PROCESS_RANGES = 100
 };
@@ -70,11 +70,11 @@ static size_t add_mappings(mappings *all, const og_view *view)
     return index;
 }
 
-void og_find_contents(og_view_contents *views, size_t count, const og_analysis *study,
+void og_find_contents(og_view_contents *views, size_t count, const og_analysis *analysis,
                       size_t max_rows)
 {
     const og_dag *dag = views->view->dag;
-    const og_numbers named = list_named_tasks(study->advice);
+    const og_numbers named = list_named_tasks(analysis->advice);
     mappings all = {0};
     OG_PUSH(all, (mapping){0});
     size_t *indices = og_alloc(count, sizeof *indices);
@@ -88,7 +88,7 @@ void og_find_contents(og_view_contents *views, size_t count, const og_analysis *
             const uint32_t below = all.items[each->base].node;
             each->node = below == OG_NONE ? OG_NONE : og_get_index(&each->view->node_of, below);
         }
-        const uint32_t row = og_row_of(study->stats, &dag->forest, member);
+        const uint32_t row = og_row_of(analysis->stats, &dag->forest, member);
         const uint64_t id = og_get(&dag->tasks.id, og_get(&dag->forest.task, member));
         const bool is_named = has_number(&named, id);
         for (size_t i = 0; i < count; i++) {

@@ -21,7 +21,7 @@ typedef struct {
 
 /* Fills in `nodes` for all `count` views, in one pass over the DAG. Rows from `max_rows` on are
  * left out. */
-void og_find_contents(og_view_contents *views, size_t count, const og_analysis *study,
+void og_find_contents(og_view_contents *views, size_t count, const og_analysis *analysis,
                       size_t max_rows);
 /* Writes the key "contents", and frees `nodes`. */
 void og_put_contents(og_json *json, og_view_contents contents);

@@ -1,14 +1,14 @@
-/* What must be said beside a figure, in any output. */
+/* The caveats that go with a figure, in every output. */
 #include "analysis/constructs.h"
 #include "format/stats/cells.h"
 #include "format/stats/stats_output.h"
 
 #include <inttypes.h>
 
-/* Threads and ranks may wait so long for their first cores on any machine. */
+/* On any machine, threads and ranks may wait this long for a core at their start. */
 #define NOTICEABLE_NS 20000000U
 
-/* But for those that a what-if has taken out. */
+/* The time that tasks waited for locks, except for locks that a what-if has removed. */
 static uint64_t waited_for_locks(const og_stats *stats)
 {
     uint64_t waited = stats->dag->usage.for_locks_ns;
@@ -18,14 +18,14 @@ static uint64_t waited_for_locks(const og_stats *stats)
     return waited;
 }
 
-og_strings og_list_caveats(const og_analysis *study)
+og_strings og_list_caveats(const og_analysis *analysis)
 {
-    const og_diagnosis *diagnosis = study->diagnosis;
-    const og_usage *usage = &study->stats->dag->usage;
+    const og_diagnosis *diagnosis = analysis->diagnosis;
+    const og_usage *usage = &analysis->stats->dag->usage;
     og_strings caveats = {0};
     if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
         OG_PUSH(caveats, og_copy("a lower bound: the trace lacks the tasks' dependences"));
-    else if (diagnosis->hides_dependences && study->stats->tasks)
+    else if (diagnosis->hides_dependences && analysis->stats->tasks)
         OG_PUSH(
             caveats,
             og_copy("a lower bound if tasks have depend or if clauses, which this producer omits"));
@@ -39,24 +39,26 @@ og_strings og_list_caveats(const og_analysis *study)
                                    og_plural(usage->estimated_waits)));
     if (og_has_fault(diagnosis, OG_SYNC_KIND_INFERRED))
         OG_PUSH(caveats, og_copy("an estimate: some waits could be taskwaits or barriers"));
-    if (usage->threads > 1 && waited_for_locks(study->stats) > study->traced_span_ns / 100)
+    if (usage->threads > 1 && waited_for_locks(analysis->stats) > analysis->traced_span_ns / 100)
         OG_PUSH(caveats,
                 og_format("a lower bound: locks make no edges, and tasks waited %s for them",
-                          og_duration(waited_for_locks(study->stats)).text));
-    if (study->stats->preempted_on_path_ns > OG_MAX(study->stats->span_ns / 20, NOTICEABLE_NS))
+                          og_duration(waited_for_locks(analysis->stats)).text));
+    if (analysis->stats->preempted_on_path_ns >
+        OG_MAX(analysis->stats->span_ns / 20, NOTICEABLE_NS))
         OG_PUSH(caveats, og_format("too long: threads were preempted for %s of it",
-                                   og_duration(study->stats->preempted_on_path_ns).text));
-    if (usage->for_conditions_ns > study->traced_span_ns / 100)
+                                   og_duration(analysis->stats->preempted_on_path_ns).text));
+    if (usage->for_conditions_ns > analysis->traced_span_ns / 100)
         OG_PUSH(caveats,
                 og_format("a lower bound: conditions, semaphores and pthread barriers make no "
                           "edges, and threads waited %s at them",
                           og_duration(usage->for_conditions_ns).text));
-    if (!study->stats->dag->device_tasks && usage->for_devices_ns > study->traced_span_ns / 100)
+    if (!analysis->stats->dag->device_tasks &&
+        usage->for_devices_ns > analysis->traced_span_ns / 100)
         OG_PUSH(
             caveats,
             og_format("a lower bound: threads waited %s for devices, whose kernels the trace lacks",
                       og_duration(usage->for_devices_ns).text));
-    if (usage->after_probes_ns > study->traced_span_ns / 100)
+    if (usage->after_probes_ns > analysis->traced_span_ns / 100)
         OG_PUSH(caveats, og_format("a lower bound: a probe makes no edge, and %s of work lie "
                                    "between probes and their receives",
                                    og_duration(usage->after_probes_ns).text));
@@ -76,10 +78,10 @@ og_strings og_list_caveats(const og_analysis *study)
     return caveats;
 }
 
-char *og_explain_parallelism(const og_analysis *study)
+char *og_explain_parallelism(const og_analysis *analysis)
 {
-    const og_stats *stats = study->stats;
-    const og_predictions *predictions = &study->advice->predictions;
+    const og_stats *stats = analysis->stats;
+    const og_predictions *predictions = &analysis->advice->predictions;
     if (stats->held_ns > stats->span_ns) {
         char *name = og_name_of_site(&stats->dag->names, stats->held_site, "an unknown place");
         char *words =
@@ -119,8 +121,8 @@ char *og_describe_focus(const og_focus *focus)
     return words;
 }
 
-uint64_t og_supposed_elapsed_ns(const og_analysis *study)
+uint64_t og_supposed_elapsed_ns(const og_analysis *analysis)
 {
-    return study->advice->predictions.on_traced_threads_ns +
-           og_excess(study->stats->dag->usage.elapsed_ns, study->traced_simulated_ns);
+    return analysis->advice->predictions.on_traced_threads_ns +
+           og_excess(analysis->stats->dag->usage.elapsed_ns, analysis->traced_simulated_ns);
 }

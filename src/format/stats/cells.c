@@ -6,7 +6,7 @@
 enum {
     MAX_LABEL_WIDTH = 40,
     MAX_COLUMN_WIDTH = 60,
-    MAX_PLACE_WIDTH = 300
+    MAX_LOCATION_WIDTH = 300
 };
 
 static size_t count_characters(const char *text)
@@ -24,12 +24,12 @@ static void put_spaces(og_writer *out, size_t width, size_t used)
 
 void og_put_name(og_writer *out, const og_names *names, const char *name)
 {
-    const char *place = og_short_place(names, name);
-    const char *colon = strchr(place, ':');
+    const char *location = og_short_place(names, name);
+    const char *colon = strchr(location, ':');
     size_t max = MAX_LABEL_WIDTH;
     if (colon && isdigit((unsigned char)colon[1]))
-        max = MAX_PLACE_WIDTH;
-    og_put_shortened(out, place, max);
+        max = MAX_LOCATION_WIDTH;
+    og_put_shortened(out, location, max);
 }
 
 static size_t width_of_name(const og_names *names, const char *name)

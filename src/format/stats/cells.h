@@ -8,12 +8,12 @@ enum {
     OG_NAME_WIDTH = 26
 };
 
-/* Safe for a terminal. A place loses its needless folders and nothing else, so that it stays
- * distinct and --what-if takes it; a long label loses its middle. */
+/* Writes a name so that it is safe for a terminal. A source location loses only the folders that it
+ * does not need to stay distinct, so --what-if still accepts it. A long label loses its middle. */
 void og_put_name(og_writer *out, const og_names *names, const char *name);
-/* Widens a column, which starts at OG_NAME_WIDTH, for that. */
+/* Widens a column, which starts at OG_NAME_WIDTH, so that `name` fits. */
 void og_fit_name(size_t *width, const og_names *names, const char *name);
-/* The same, padded on the right. */
+/* Writes as og_put_name does, and pads on the right. */
 void og_put_name_cell(og_writer *out, const og_names *names, const char *name, size_t width);
 /* Padded on the left, with at least one space. */
 void og_put_number_cell(og_writer *out, const char *text, size_t width);

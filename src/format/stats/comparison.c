@@ -34,7 +34,7 @@ static void put_change(og_writer *out, og_short_text (*format)(uint64_t), uint64
         og_put_number_cell(out, change_from(old, new).text, 7);
 }
 
-/* A row goes by its new name. */
+/* A row is shown under its name in the new run, if it has one. */
 static const og_names *names_of(const og_comparison *self, const og_row_change *row)
 {
     return &self->sides[row->sides[1].name != NULL]->stats->dag->names;
@@ -176,15 +176,15 @@ static void put_rows_json(og_json *json, const char *key, const og_row_changes *
     og_json_close(json, ']');
 }
 
-static void put_run_json(og_json *json, const char *key, const og_analysis *study)
+static void put_run_json(og_json *json, const char *key, const og_analysis *analysis)
 {
     og_json_open(json, key, '{');
-    og_json_text(json, "path", study->name);
-    og_json_number(json, "threads", study->stats->dag->usage.threads);
-    og_json_number(json, "elapsed_ns", study->stats->dag->usage.elapsed_ns);
-    og_json_number(json, "tasks", study->stats->tasks);
-    og_json_number(json, "work_ns", study->stats->work_ns);
-    og_json_number(json, "span_ns", study->stats->span_ns);
+    og_json_text(json, "path", analysis->name);
+    og_json_number(json, "threads", analysis->stats->dag->usage.threads);
+    og_json_number(json, "elapsed_ns", analysis->stats->dag->usage.elapsed_ns);
+    og_json_number(json, "tasks", analysis->stats->tasks);
+    og_json_number(json, "work_ns", analysis->stats->work_ns);
+    og_json_number(json, "span_ns", analysis->stats->span_ns);
     og_json_close(json, '}');
 }
 

@@ -1,11 +1,11 @@
-/* What diff says. */
+/* The output of otter-graph diff. */
 #pragma once
 
 #include "format/stats/stats_output.h"
 
 typedef struct {
     const og_analysis *sides[2]; /* the old and the new */
-    const char *difference;      /* that of og_first_difference */
+    const char *difference;      /* from og_first_difference; NULL if the shapes are the same */
     bool has_passed;
 } og_comparison;
 

@@ -16,18 +16,18 @@ typedef struct {
     time_part each[PART_COUNT];
 } time_parts;
 
-static time_parts parts_of(const og_analysis *study)
+static time_parts parts_of(const og_analysis *analysis)
 {
-    const og_usage *usage = &study->stats->dag->usage;
+    const og_usage *usage = &analysis->stats->dag->usage;
     return (time_parts){{
-        {"work_ns", "working", study->traced_work_ns},
+        {"work_ns", "working", analysis->traced_work_ns},
         {"mpi_ns", "in MPI", usage->in_mpi_ns},
         {"lock_wait_ns", "waiting for locks", usage->for_locks_ns},
         {"device_wait_ns", "waiting for devices", usage->for_devices_ns},
         {"serial_ns", "idle outside any team", usage->rest.serial_ns},
         {"imbalance_ns",
-         study->stats->dag->lacks_waits ? "between tasks: idle, or in the runtime"
-                                        : "idle with no task ready",
+         analysis->stats->dag->lacks_waits ? "between tasks: idle, or in the runtime"
+                                           : "idle with no task ready",
          usage->rest.imbalance_ns},
         {"runtime_ns", "in the runtime: a task is ready, or a team starts or ends",
          usage->rest.runtime_ns},
@@ -40,9 +40,9 @@ static bool has_location(const og_names *names, uint32_t site)
     return og_site_at(names, site).file != OG_NONE;
 }
 
-void og_put_finding(og_writer *out, const og_analysis *study, const og_finding *finding)
+void og_put_finding(og_writer *out, const og_analysis *analysis, const og_finding *finding)
 {
-    const og_names *names = &study->stats->dag->names;
+    const og_names *names = &analysis->stats->dag->names;
     og_writer location = {0};
     if (has_location(names, finding->site))
         og_put_construct(&location, names, finding->site);
@@ -55,7 +55,7 @@ void og_put_finding(og_writer *out, const og_analysis *study, const og_finding *
     og_put(out, ": ");
     og_put_text(out, finding->evidence, OG_TEXT_TERMINAL);
     og_put_format(out, ". %s to gain %s (%s)", finding->cure, og_duration(finding->gain_ns).text,
-                  og_percent(finding->gain_ns, study->advice->findings.whole_ns).text);
+                  og_percent(finding->gain_ns, analysis->advice->findings.whole_ns).text);
     if (finding->overlaps)
         og_put(out, " beyond the other changes");
     if (finding->may_be_unsafe)
@@ -63,27 +63,28 @@ void og_put_finding(og_writer *out, const og_analysis *study, const og_finding *
     og_put(out, ".");
 }
 
-static char *source_line_of(const og_analysis *study, const og_finding *finding)
+static char *source_line_of(const og_analysis *analysis, const og_finding *finding)
 {
-    if (!study->source_folder)
+    if (!analysis->source_folder)
         return NULL;
-    return og_read_source_line(study->source_folder, &study->stats->dag->names, finding->site);
+    return og_read_source_line(analysis->source_folder, &analysis->stats->dag->names,
+                               finding->site);
 }
 
-static void note_missing_source(og_strings *notes, const og_analysis *study)
+static void note_missing_source(og_strings *notes, const og_analysis *analysis)
 {
-    const og_names *names = &study->stats->dag->names;
-    OG_EACH (finding, study->advice->findings.list) {
-        char *line = source_line_of(study, finding);
+    const og_names *names = &analysis->stats->dag->names;
+    OG_EACH (finding, analysis->advice->findings.list) {
+        char *line = source_line_of(analysis, finding);
         const bool is_missing =
-            !line && study->source_folder && og_site_at(names, finding->site).line;
+            !line && analysis->source_folder && og_site_at(names, finding->site).line;
         free(line);
         if (is_missing) {
             OG_PUSH(*notes,
                     og_format("Line %u of %s is not below %s; give --source the folder that the "
                               "program was built from.",
                               og_site_at(names, finding->site).line,
-                              og_file_of(names, finding->site), study->source_folder));
+                              og_file_of(names, finding->site), analysis->source_folder));
             return;
         }
     }
@@ -98,11 +99,11 @@ static char *describe_samples(const og_diagnosis *diagnosis)
         diagnosis->contents ? diagnosis->contents : "nothing");
 }
 
-og_strings og_list_notes(const og_analysis *study)
+og_strings og_list_notes(const og_analysis *analysis)
 {
-    const og_stats *stats = study->stats;
-    const og_findings *findings = &study->advice->findings;
-    const og_diagnosis *diagnosis = study->diagnosis;
+    const og_stats *stats = analysis->stats;
+    const og_findings *findings = &analysis->advice->findings;
+    const og_diagnosis *diagnosis = analysis->diagnosis;
     og_strings notes = {0};
     if (diagnosis->samples_machine) {
         OG_PUSH(notes, describe_samples(diagnosis));
@@ -122,7 +123,8 @@ og_strings og_list_notes(const og_analysis *study)
                         "serialisation and transfer are left out: with threads or tasks in the "
                         "ranks, they need a simulation of the whole run, on one node. The "
                         "waits below still show which rank is late, and where."));
-    else if (stats->dag->usage.threads == 1 && (stats->tasks || stats->regions) && !study->threads)
+    else if (stats->dag->usage.threads == 1 && (stats->tasks || stats->regions) &&
+             !analysis->threads)
         OG_PUSH(notes,
                 og_copy("The run had one thread, which no change keeps busier; --threads 8 gives "
                         "the findings for eight."));
@@ -143,14 +145,14 @@ og_strings og_list_notes(const og_analysis *study)
         OG_PUSH(notes, og_format("Some source lines are unknown, because %s. Put the build that "
                                  "ran back in its place to get them.",
                                  diagnosis->faults[OG_MISSING_PROGRAM].places.items[0]));
-    note_missing_source(&notes, study);
+    note_missing_source(&notes, analysis);
     return notes;
 }
 
-static void put_thread_time(og_writer *out, const og_analysis *study)
+static void put_thread_time(og_writer *out, const og_analysis *analysis)
 {
-    const og_usage *usage = &study->stats->dag->usage;
-    const time_parts parts = parts_of(study);
+    const og_usage *usage = &analysis->stats->dag->usage;
+    const time_parts parts = parts_of(analysis);
     const uint64_t all = usage->elapsed_ns * usage->threads;
     const char *lead = "thread time";
     for (const time_part *part = parts.each; part < parts.each + PART_COUNT; part++) {
@@ -164,33 +166,33 @@ static void put_thread_time(og_writer *out, const og_analysis *study)
                       og_percent(usage->rest.preempted_ns, all).text);
 }
 
-static void put_findings(og_writer *out, const og_analysis *study)
+static void put_findings(og_writer *out, const og_analysis *analysis)
 {
-    const og_findings *findings = &study->advice->findings;
+    const og_findings *findings = &analysis->advice->findings;
     if (findings->list.count)
         og_put(out, "\nWhat to change");
-    if (findings->list.count && study->threads)
-        og_put_counted(out, ", on ", study->threads, "thread");
+    if (findings->list.count && analysis->threads)
+        og_put_counted(out, ", on ", analysis->threads, "thread");
     if (findings->list.count)
         og_put(out, ":\n");
     og_writer sentence = {0};
     OG_EACH (finding, findings->list) {
         sentence.count = 0;
-        og_put_finding(&sentence, study, finding);
+        og_put_finding(&sentence, analysis, finding);
         og_put_wrapped(out, "*", og_writer_text(&sentence));
-        char *line = source_line_of(study, finding);
+        char *line = source_line_of(analysis, finding);
         if (line)
             og_put_format(out, "%8u | %s\n",
-                          og_site_at(&study->stats->dag->names, finding->site).line, line);
+                          og_site_at(&analysis->stats->dag->names, finding->site).line, line);
         free(line);
     }
     og_writer_finish(&sentence);
 }
 
-void og_put_notes(og_writer *out, const og_analysis *study)
+void og_put_notes(og_writer *out, const og_analysis *analysis)
 {
     og_writer sentence = {0};
-    og_strings notes = og_list_notes(study);
+    og_strings notes = og_list_notes(analysis);
     if (notes.count)
         og_put(out, "\n");
     OG_EACH (note, notes) {
@@ -202,29 +204,29 @@ void og_put_notes(og_writer *out, const og_analysis *study)
     og_writer_finish(&sentence);
 }
 
-void og_put_findings_text(og_writer *out, const og_analysis *study)
+void og_put_findings_text(og_writer *out, const og_analysis *analysis)
 {
-    const og_usage *usage = &study->stats->dag->usage;
+    const og_usage *usage = &analysis->stats->dag->usage;
     og_put_format(out, "elapsed      %s", og_duration(usage->elapsed_ns).text);
     og_put_counted(out, " on ", usage->threads, "thread");
     og_put_format(out, ", %.2f of them busy on average\n",
-                  og_ratio(study->traced_work_ns, usage->elapsed_ns));
-    put_thread_time(out, study);
-    OG_EACH (what_if, study->what_ifs) {
+                  og_ratio(analysis->traced_work_ns, usage->elapsed_ns));
+    put_thread_time(out, analysis);
+    OG_EACH (what_if, analysis->what_ifs) {
         og_put(out, "what if      ");
         og_put_text(out, *what_if, OG_TEXT_TERMINAL);
         og_put(out, "\n");
     }
-    if (study->what_ifs.count)
+    if (analysis->what_ifs.count)
         og_put_format(out, "would take   %s; all that follows is of that run\n",
-                      og_duration(og_supposed_elapsed_ns(study)).text);
-    put_findings(out, study);
-    og_put_notes(out, study);
+                      og_duration(og_supposed_elapsed_ns(analysis)).text);
+    put_findings(out, analysis);
+    og_put_notes(out, analysis);
 }
 
-void og_put_finding_json(og_json *json, const og_analysis *study, const og_finding *finding)
+void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_finding *finding)
 {
-    const og_names *names = &study->stats->dag->names;
+    const og_names *names = &analysis->stats->dag->names;
     og_writer text = {0};
     og_json_open(json, NULL, '{');
     og_json_text(json, "kind", og_finding_kind_names[finding->kind]);
@@ -240,9 +242,9 @@ void og_put_finding_json(og_json *json, const og_analysis *study, const og_findi
     if (finding->other_places)
         og_json_number(json, "other_places", finding->other_places);
     text.count = 0;
-    og_put_finding(&text, study, finding);
+    og_put_finding(&text, analysis, finding);
     og_json_text(json, "message", og_writer_text(&text));
-    char *line = source_line_of(study, finding);
+    char *line = source_line_of(analysis, finding);
     if (line)
         og_json_text(json, "source", line);
     og_json_close(json, '}');
@@ -250,25 +252,26 @@ void og_put_finding_json(og_json *json, const og_analysis *study, const og_findi
     og_writer_finish(&text);
 }
 
-void og_put_findings_json(og_json *json, const og_analysis *study)
+void og_put_findings_json(og_json *json, const og_analysis *analysis)
 {
-    const og_dag *dag = study->stats->dag;
-    const time_parts parts = parts_of(study);
+    const og_dag *dag = analysis->stats->dag;
+    const time_parts parts = parts_of(analysis);
     og_json_open(json, "thread_time", '{');
-    /* The last is only of a part of a run. */
+    /* The last part, the time spent elsewhere, exists only if a part of the run is selected. */
     for (size_t i = 0; i + !dag->is_narrowed < PART_COUNT; i++)
         og_json_number(json, parts.each[i].key, parts.each[i].ns);
-    if (!study->diagnosis->blind_spots)
+    if (!analysis->diagnosis->blind_spots)
         og_json_number(json, "preempted_ns", dag->usage.rest.preempted_ns);
     og_json_close(json, '}');
-    /* Their parts are bounded, and a cut would take the cure out. */
+    /* Findings are not shortened. Their parts have a bounded length, and a cut would remove the
+     * advice. */
     const size_t max_text_length = json->max_text_length;
     json->max_text_length = 0;
     og_json_open(json, "findings", '[');
-    OG_EACH (finding, study->advice->findings.list)
-        og_put_finding_json(json, study, finding);
+    OG_EACH (finding, analysis->advice->findings.list)
+        og_put_finding_json(json, analysis, finding);
     og_json_close(json, ']');
-    og_strings notes = og_list_notes(study);
+    og_strings notes = og_list_notes(analysis);
     og_json_strings(json, "notes", &notes);
     og_strings_free(&notes);
     json->max_text_length = max_text_length;

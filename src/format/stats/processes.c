@@ -157,10 +157,10 @@ static void put_call_json(og_json *json, const char *key, const og_dag *dag, uin
     og_json_open(json, key, '{');
     og_json_text(json, "name", og_string_at(&dag->names.strings, call.label));
     if (call.file != OG_NONE) {
-        og_writer place = {0};
-        og_put_construct(&place, &dag->names, site);
-        og_json_text(json, "place", og_writer_text(&place));
-        og_writer_finish(&place);
+        og_writer location = {0};
+        og_put_construct(&location, &dag->names, site);
+        og_json_text(json, "place", og_writer_text(&location));
+        og_writer_finish(&location);
     }
     og_json_close(json, '}');
 }

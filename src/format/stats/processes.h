@@ -6,7 +6,7 @@
 
 /* `lead`, and then "rank 2" or "process 2". */
 void og_put_process_name(og_writer *out, const char *lead, const og_dag *dag, uint32_t process);
-/* As where only some ranks are recorded; a bare number would then be misread. */
+/* True if, for instance, only some ranks were recorded. A bare number would then be ambiguous. */
 bool og_ranks_differ_from_processes(const og_dag *dag);
 /* These three write nothing where they have nothing to say. */
 void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *ranks);

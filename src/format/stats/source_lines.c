@@ -11,7 +11,7 @@ enum {
     MAX_LINE_CHARACTERS = 200
 };
 
-/* Links are followed before the check. -1 on failure. */
+/* Opens a file only if it lies below `root` once symbolic links are followed. -1 on failure. */
 static int open_below(const char *root, const char *relative, uint64_t *size)
 {
     char *joined = og_join_path(root, relative);
@@ -24,8 +24,8 @@ static int open_below(const char *root, const char *relative, uint64_t *size)
     return file;
 }
 
-/* The sources may have moved, so the path loses one folder after another, as long as it stays
- * distinct from those of the trace's other files. */
+/* The sources may have moved, so leading folders are dropped from the path one by one, as long as
+ * the rest differs from the paths of the trace's other files. */
 static int open_source(const char *folder, const og_names *names, const char *path, uint64_t *size)
 {
     char *root = realpath(folder, NULL);

@@ -30,10 +30,10 @@ static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64
     og_json_close(json, ']');
 }
 
-static void put_regions(og_json *json, const og_analysis *study, size_t max)
+static void put_regions(og_json *json, const og_analysis *analysis, size_t max)
 {
-    const og_region_rows *rows = &study->advice->regions;
-    const og_names *names = &study->stats->dag->names;
+    const og_region_rows *rows = &analysis->advice->regions;
+    const og_names *names = &analysis->stats->dag->names;
     og_json_open(json, "regions", '[');
     for (size_t i = 0; i < OG_MIN(rows->count, max); i++) {
         const og_region_row *row = &rows->items[i];
@@ -48,7 +48,7 @@ static void put_regions(og_json *json, const og_analysis *study, size_t max)
             og_json_number(json, "iterations", row->iterations);
         og_json_number(json, "work_ns", row->work_ns);
         og_json_number(json, "span_ns", row->span_ns);
-        og_json_real(json, "span_share", og_ratio(row->span_ns, study->stats->span_ns));
+        og_json_real(json, "span_share", og_ratio(row->span_ns, analysis->stats->span_ns));
         if (row->longest_ns) {
             og_json_number(json, "imbalance_ns", row->imbalance_ns);
             og_json_real(json, "imbalance", og_ratio(row->imbalance_ns, row->longest_ns));
@@ -66,10 +66,10 @@ static void put_if_any(og_json *json, const char *key, char *text)
     free(text);
 }
 
-static void put_totals(og_json *json, const og_analysis *study, size_t max)
+static void put_totals(og_json *json, const og_analysis *analysis, size_t max)
 {
-    const og_stats *stats = study->stats;
-    const og_usage *usage = &study->stats->dag->usage;
+    const og_stats *stats = analysis->stats;
+    const og_usage *usage = &analysis->stats->dag->usage;
     const struct {
         const char *key;
         uint64_t value;
@@ -89,8 +89,8 @@ static void put_totals(og_json *json, const og_analysis *study, size_t max)
         {"mpi_ns", usage->in_mpi_ns},
         {"work_ns", stats->work_ns},
         {"span_ns", stats->span_ns},
-        {"traced_work_ns", study->traced_work_ns},
-        {"traced_span_ns", study->traced_span_ns},
+        {"traced_work_ns", analysis->traced_work_ns},
+        {"traced_span_ns", analysis->traced_span_ns},
         {"longest_process", stats->longest_process},
     };
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
@@ -100,12 +100,12 @@ static void put_totals(og_json *json, const og_analysis *study, size_t max)
         og_json_number(json, "device_ns", stats->device_ns);
     }
     og_json_real(json, "parallelism", og_parallelism(stats));
-    put_if_any(json, "parallelism_note", og_explain_parallelism(study));
+    put_if_any(json, "parallelism_note", og_explain_parallelism(analysis));
     if (stats->held_ns)
         og_json_number(json, "lock_held_ns", stats->held_ns);
-    put_if_any(json, "part", og_describe_focus(&study->focus));
-    og_json_real(json, "busy_threads", og_ratio(study->traced_work_ns, usage->elapsed_ns));
-    og_strings caveats = og_list_caveats(study);
+    put_if_any(json, "part", og_describe_focus(&analysis->focus));
+    og_json_real(json, "busy_threads", og_ratio(analysis->traced_work_ns, usage->elapsed_ns));
+    og_strings caveats = og_list_caveats(analysis);
     og_json_strings(json, "span_caveats", &caveats);
     og_strings_free(&caveats);
     if (stats->dag->lacks_links)
@@ -114,17 +114,17 @@ static void put_totals(og_json *json, const og_analysis *study, size_t max)
         og_json_flag(json, "lacks_waits", true);
     if (og_lacks_simulation(stats->dag))
         og_json_flag(json, "lacks_simulation", true);
-    if (study->diagnosis->samples_machine)
+    if (analysis->diagnosis->samples_machine)
         og_json_flag(json, "samples_only", true);
-    og_json_strings(json, "what_if", &study->what_ifs);
-    if (study->what_ifs.count)
-        og_json_number(json, "what_if_elapsed_ns", og_supposed_elapsed_ns(study));
-    og_put_processes_json(json, stats, &study->advice->ranks, max);
+    og_json_strings(json, "what_if", &analysis->what_ifs);
+    if (analysis->what_ifs.count)
+        og_json_number(json, "what_if_elapsed_ns", og_supposed_elapsed_ns(analysis));
+    og_put_processes_json(json, stats, &analysis->advice->ranks, max);
 }
 
-static void put_advice(og_json *json, const og_analysis *study)
+static void put_advice(og_json *json, const og_analysis *analysis)
 {
-    const og_advice *advice = study->advice;
+    const og_advice *advice = analysis->advice;
     og_json_open(json, "gains", '[');
     OG_EACH (gain, advice->gains) {
         og_json_open(json, NULL, '{');
@@ -135,7 +135,8 @@ static void put_advice(og_json *json, const og_analysis *study)
     }
     og_json_close(json, ']');
     og_json_open(json, "predicted", '[');
-    for (size_t i = 0; i < advice->predictions.each.count && !study->stats->dag->lacks_waits; i++) {
+    for (size_t i = 0; i < advice->predictions.each.count && !analysis->stats->dag->lacks_waits;
+         i++) {
         const og_prediction *prediction = &advice->predictions.each.items[i];
         og_json_open(json, NULL, '{');
         og_json_number(json, "cores", prediction->cores);
@@ -159,20 +160,20 @@ static void put_step(og_json *json, const og_stats *stats, const og_path_step *s
     og_json_close(json, '}');
 }
 
-void og_put_stats(og_json *json, const char *key, const og_analysis *study, size_t max)
+void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, size_t max)
 {
-    const og_stats *stats = study->stats;
+    const og_stats *stats = analysis->stats;
     og_json_open(json, key, '{');
     og_json_number(json, "version", 1);
-    og_json_text(json, "path", study->name);
-    og_json_text(json, "producer", study->diagnosis->producer);
-    put_totals(json, study, max);
+    og_json_text(json, "path", analysis->name);
+    og_json_text(json, "producer", analysis->diagnosis->producer);
+    put_totals(json, analysis, max);
     og_put_stops_json(json, stats->dag, max);
     put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);
     put_rows(json, "phases", &stats->phases, stats->span_ns, max);
-    put_regions(json, study, max);
-    og_put_findings_json(json, study);
-    put_advice(json, study);
+    put_regions(json, analysis, max);
+    og_put_findings_json(json, analysis);
+    put_advice(json, analysis);
     og_json_open(json, "critical_path", '[');
     og_path_reader path = {stats, .min_ns = 1};
     for (const og_path_step *step; (step = og_next_path_step(&path)) && step->position < max;)
@@ -182,7 +183,7 @@ void og_put_stats(og_json *json, const char *key, const og_analysis *study, size
     og_json_close(json, '}');
 }
 
-void og_write_stats_json(og_writer *out, const og_analysis *study)
+void og_write_stats_json(og_writer *out, const og_analysis *analysis)
 {
-    og_put_stats(&(og_json){out, .lines_to_depth = 2}, NULL, study, SIZE_MAX);
+    og_put_stats(&(og_json){out, .lines_to_depth = 2}, NULL, analysis, SIZE_MAX);
 }

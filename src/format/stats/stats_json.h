@@ -5,4 +5,4 @@
 #include "format/stats/stats_output.h"
 
 /* Each array has at most `max` entries. */
-void og_put_stats(og_json *json, const char *key, const og_analysis *study, size_t max);
+void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, size_t max);

@@ -5,31 +5,31 @@
 #include "base/writer.h"
 #include "diagnostics/diagnosis.h"
 
-/* All that it points to is borrowed. */
+/* The results for one run. All pointers are borrowed. */
 typedef struct {
     const char *name; /* of the trace */
     const og_diagnosis *diagnosis;
     const og_stats *stats;
     const og_advice *advice;
-    /* As traced; they differ from those of `stats` after --what-if. */
+    /* The run's own work and span. After --what-if, `stats` has the changed ones. */
     uint64_t traced_work_ns, traced_span_ns;
     uint64_t traced_simulated_ns; /* on the traced threads; only after --what-if */
     og_strings what_ifs;
     og_focus focus;
-    uint64_t threads;          /* that the findings are for, or OG_TRACED_THREADS */
+    uint64_t threads; /* the thread count that the findings are for, or OG_TRACED_THREADS */
     const char *source_folder; /* or NULL */
 } og_analysis;
 
 /* Why the span is a bound or an estimate, as sentences. The caller frees them. */
-og_strings og_list_caveats(const og_analysis *study);
-/* What else must be said beside the parallelism, or NULL. The caller frees it. */
-char *og_explain_parallelism(const og_analysis *study);
+og_strings og_list_caveats(const og_analysis *analysis);
+/* A remark that qualifies the parallelism, or NULL. The caller frees it. */
+char *og_explain_parallelism(const og_analysis *analysis);
 /* "phase solve, from 2 s"; NULL for the whole run. The caller frees it. */
 char *og_describe_focus(const og_focus *focus);
 /* How long the run would take with the what-ifs. */
-uint64_t og_supposed_elapsed_ns(const og_analysis *study);
+uint64_t og_supposed_elapsed_ns(const og_analysis *analysis);
 
-void og_write_stats_text(og_writer *out, const og_analysis *study);
-void og_write_stats_json(og_writer *out, const og_analysis *study);
+void og_write_stats_text(og_writer *out, const og_analysis *analysis);
+void og_write_stats_json(og_writer *out, const og_analysis *analysis);
 void og_write_tasks_csv(og_writer *out, const og_stats *stats);
-void og_write_regions_csv(og_writer *out, const og_analysis *study);
+void og_write_regions_csv(og_writer *out, const og_analysis *analysis);

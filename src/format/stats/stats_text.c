@@ -13,21 +13,21 @@ enum {
     MAX_GAINS = 3
 };
 
-static void put_heading(og_writer *out, const og_analysis *study)
+static void put_heading(og_writer *out, const og_analysis *analysis)
 {
-    const og_stats *stats = study->stats;
+    const og_stats *stats = analysis->stats;
     og_put_counted(out, "\n", stats->tasks, "task");
     og_put_format(out, ", depth %s", og_grouped(stats->depth).text);
     og_put_counted(out, ", ", stats->taskwaits, "taskwait");
     og_put_counted(out, ", ", stats->taskgroups, "taskgroup");
     og_put_counted(out, ", ", stats->barriers, "barrier");
     og_put_counted(out, ", ", stats->regions, "parallel region");
-    if (study->diagnosis->has_mpi_calls || stats->dag->usage.messages) {
+    if (analysis->diagnosis->has_mpi_calls || stats->dag->usage.messages) {
         og_put_counted(out, "\n", stats->processes.count, "process");
         og_put_counted(out, ", ", stats->dag->usage.messages, "message");
         og_put_counted(out, ", ", stats->dag->usage.collectives, "collective");
     }
-    char *part = og_describe_focus(&study->focus);
+    char *part = og_describe_focus(&analysis->focus);
     if (part) {
         og_put(out, "\nOnly ");
         og_put_text(out, part, OG_TEXT_TERMINAL);
@@ -36,33 +36,33 @@ static void put_heading(og_writer *out, const og_analysis *study)
     og_put(out, "\n\n");
 }
 
-static void put_time(og_writer *out, const og_analysis *study, const char *name, uint64_t ns,
+static void put_time(og_writer *out, const og_analysis *analysis, const char *name, uint64_t ns,
                      uint64_t traced)
 {
     og_put_format(out, "%-13s%s", name, og_duration(ns).text);
-    if (study->what_ifs.count)
+    if (analysis->what_ifs.count)
         og_put_format(out, " (traced: %s)", og_duration(traced).text);
 }
 
-static void put_figures(og_writer *out, const og_analysis *study)
+static void put_figures(og_writer *out, const og_analysis *analysis)
 {
-    const og_stats *stats = study->stats;
+    const og_stats *stats = analysis->stats;
     og_put(out, "\n");
-    put_time(out, study, "work", stats->work_ns, study->traced_work_ns);
+    put_time(out, analysis, "work", stats->work_ns, analysis->traced_work_ns);
     og_put(out, "\n");
     if (stats->dag->device_tasks) {
         og_put_format(out, "%-13s%s", "on devices", og_duration(stats->device_ns).text);
         og_put_counted(out, ", in ", stats->dag->usage.streams, "stream");
         og_put(out, "\n");
     }
-    put_time(out, study, "span", stats->span_ns, study->traced_span_ns);
+    put_time(out, analysis, "span", stats->span_ns, analysis->traced_span_ns);
     if (stats->processes.count > 1 && stats->dag->has_messages)
         og_put_process_name(out, ", ending in ", stats->dag, stats->longest_process);
     else if (stats->processes.count > 1 && og_ranks_differ_from_processes(stats->dag))
         og_put_process_name(out, ", in ", stats->dag, stats->longest_process);
     else if (stats->processes.count > 1)
         og_put_format(out, ", in process %u", stats->longest_process);
-    og_strings caveats = og_list_caveats(study);
+    og_strings caveats = og_list_caveats(analysis);
     const char *lead = ", ";
     OG_EACH (caveat, caveats) {
         og_put(out, lead);
@@ -71,7 +71,7 @@ static void put_figures(og_writer *out, const og_analysis *study)
     }
     og_strings_free(&caveats);
     og_put_format(out, "\nparallelism  %.2f", og_parallelism(stats));
-    char *explanation = og_explain_parallelism(study);
+    char *explanation = og_explain_parallelism(analysis);
     if (explanation) {
         og_put(out, ", ");
         og_put_text(out, explanation, OG_TEXT_TERMINAL);
@@ -80,7 +80,7 @@ static void put_figures(og_writer *out, const og_analysis *study)
     og_put(out, "\n");
 }
 
-/* Three digits, but for the largest. */
+/* A speed-up is shown with three digits, or with no decimals from 100 on. */
 static int decimals_of(double speedup)
 {
     if (speedup < 9.99)
@@ -248,30 +248,30 @@ static void put_gains(og_writer *out, const og_stats *stats, const og_gains *gai
     }
 }
 
-void og_write_stats_text(og_writer *out, const og_analysis *study)
+void og_write_stats_text(og_writer *out, const og_analysis *analysis)
 {
-    const og_stats *stats = study->stats;
-    og_put_text(out, study->name, OG_TEXT_TERMINAL);
+    const og_stats *stats = analysis->stats;
+    og_put_text(out, analysis->name, OG_TEXT_TERMINAL);
     og_put(out, ": ");
-    og_put_shortened(out, study->diagnosis->producer, 60);
-    if (study->diagnosis->samples_machine) {
+    og_put_shortened(out, analysis->diagnosis->producer, 60);
+    if (analysis->diagnosis->samples_machine) {
         og_put(out, "\n");
-        og_put_notes(out, study);
+        og_put_notes(out, analysis);
         return;
     }
-    put_heading(out, study);
+    put_heading(out, analysis);
     og_put_stops_text(out, stats->dag);
-    og_put_findings_text(out, study);
-    put_figures(out, study);
-    og_put_efficiencies(out, stats, &study->advice->ranks);
-    put_predictions(out, stats, study->advice);
-    og_put_process_table(out, stats, &study->advice->ranks);
-    og_put_call_waits(out, stats->dag, &study->advice->ranks);
+    og_put_findings_text(out, analysis);
+    put_figures(out, analysis);
+    og_put_efficiencies(out, stats, &analysis->advice->ranks);
+    put_predictions(out, stats, analysis->advice);
+    og_put_process_table(out, stats, &analysis->advice->ranks);
+    og_put_call_waits(out, stats->dag, &analysis->advice->ranks);
     if (!stats->dag->lacks_waits)
         put_path(out, stats);
     put_rows(out, "construct", &stats->constructs, false, stats);
     put_rows(out, "kernel or copy", &stats->constructs, true, stats);
-    put_regions(out, &study->advice->regions, stats);
+    put_regions(out, &analysis->advice->regions, stats);
     put_rows(out, "phase", &stats->phases, false, stats);
-    put_gains(out, stats, &study->advice->gains);
+    put_gains(out, stats, &analysis->advice->gains);
 }

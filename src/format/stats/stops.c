@@ -112,7 +112,7 @@ static void put_message(og_writer *out, const og_dag *dag, const og_stop *first,
     put_state(out, dag, first);
 }
 
-/* Most threads of a team are usually in one location, and need only one line. */
+/* The last of the threads after `first` that are in the same state. They share one line. */
 static const og_stop *last_alike(const og_dag *dag, const og_stop *first)
 {
     og_writer own = {0};

@@ -1,4 +1,4 @@
-/* Where a run that was cut short had got to. These write nothing for any other. */
+/* Where each thread was when a run was cut short. For a run that ended, these write nothing. */
 #pragma once
 
 #include "format/json.h"

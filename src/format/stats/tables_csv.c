@@ -17,7 +17,7 @@ static void put_text_cell(og_writer *out, const char *text)
     og_put(out, "\"");
 }
 
-/* The same keeps it from rounding an id to 15 digits. */
+/* An apostrophe also keeps a spreadsheet from rounding an id to 15 digits. */
 static void put_id_cell(og_writer *out, uint64_t id)
 {
     og_put(out, ",");
@@ -77,13 +77,13 @@ static void put_number_cell(og_writer *out, uint64_t number, bool is_known)
         og_put_number(out, number);
 }
 
-void og_write_regions_csv(og_writer *out, const og_analysis *study)
+void og_write_regions_csv(og_writer *out, const og_analysis *analysis)
 {
-    const og_names *names = &study->stats->dag->names;
+    const og_names *names = &analysis->stats->dag->names;
     og_put(
         out,
         "kind,place,function,runs,iterations,work_ns,span_ns,imbalance_ns,imbalance,span_share\n");
-    OG_EACH (row, study->advice->regions) {
+    OG_EACH (row, analysis->advice->regions) {
         og_put(out, og_region_kind_names[row->kind]);
         put_text_cell(out, row->name);
         put_text_cell(out, og_string_at(&names->strings, og_site_at(names, row->site).function));
@@ -95,6 +95,6 @@ void og_write_regions_csv(og_writer *out, const og_analysis *study)
         og_put(out, ",");
         if (row->longest_ns)
             og_put_format(out, "%.4f", og_ratio(row->imbalance_ns, row->longest_ns));
-        og_put_format(out, ",%.4f\n", og_ratio(row->span_ns, study->stats->span_ns));
+        og_put_format(out, ",%.4f\n", og_ratio(row->span_ns, analysis->stats->span_ns));
     }
 }

@@ -1,8 +1,9 @@
-/* Merges siblings of one shape, and the iterations of a loop.
+/* Collapsing merges siblings of one shape, and the iterations of a loop.
  *
- * Strands are taken from the top down. Those of one shape whose origins are in one supernode share
- * their supernodes. A later iteration of a loop takes the supernodes of the first, and what hangs
- * from it hangs from there. Levels of dependences among siblings repeat as steps do. */
+ * Strands are visited from the top down. Two strands share their supernodes if they have the same
+ * shape, and their origins are in one supernode. A later iteration of a loop goes into the
+ * supernodes of the first iteration, and so do the strands that hang from it. Among siblings with
+ * dependences, a sequence of levels that repeats counts as a loop too. */
 #include "view/collapse/loop_frames.h"
 #include "view/collapse/process_frames.h"
 #include "view/collapse/repeats.h"
@@ -11,25 +12,25 @@
 #include "view/partition.h"
 
 enum {
-    /* Few kinds of strand hang from most supernodes, and a short list finds them faster than a
-     * large hash table. */
+    /* Most supernodes have few kinds of strand hanging from them. A short list finds those faster
+     * than a large hash table. */
     MAX_LIST_LENGTH = 4,
     MAX_PROCESSES_KEPT_APART = 8
 };
 
-/* What a strand is told by its origin. */
+/* What a strand inherits from its origin. */
 typedef struct {
     uint32_t origin; /* a supernode */
-    uint32_t level;  /* once the levels that repeat are merged */
+    uint32_t level;  /* after the levels that repeat are merged */
     uint32_t loop;
     bool is_in_loop_of_levels;
 } context;
 
-/* The strands that share their supernodes. */
+/* A kind is a set of strands that share their supernodes. */
 typedef struct {
-    uint32_t example; /* the first of them */
+    uint32_t example; /* the first strand */
     uint32_t first_supernode;
-    uint32_t next; /* in the list of their origin */
+    uint32_t next; /* the next kind with the same origin */
 } strand_kind;
 
 typedef struct {
@@ -45,7 +46,7 @@ typedef struct {
     og_column levels, strand_loops, in_loop_of_levels;
 
     OG_ARRAY(strand_kind) kinds;
-    og_indices first_kinds; /* by supernode */
+    og_indices first_kinds; /* by supernode: the first kind that hangs from it */
     og_id_map other_kinds;
 
     og_loops loops;
@@ -72,13 +73,13 @@ static OG_INLINE void set_context(collapser *self, uint32_t strand, const contex
     og_add_sparse(&self->in_loop_of_levels, strand, inherited->is_in_loop_of_levels);
 }
 
-static uint32_t scope_of(const collapser *self, uint32_t node)
+static uint32_t frame_of(const collapser *self, uint32_t node)
 {
     return og_get_index(&self->forest->scope, node);
 }
 
-/* A level's key is a Bloom filter of its shapes. It does not tell how many there are of each, since
- * those of a factorisation shrink. */
+/* A level's key is a Bloom filter of its shapes. It ignores how many strands have each shape, since
+ * the levels of a matrix factorisation shrink from one iteration to the next. */
 static void find_repeating_levels(collapser *self, og_range children)
 {
     self->level_keys.count = self->level_repeats.count = 0;
@@ -104,21 +105,22 @@ static uint32_t loop_of_levels(collapser *self, const context *around, const og_
         og_id_map_intern(&self->loops_of_levels, key, (uint32_t)self->loops.count);
     if (loop >= self->loops.count)
         OG_PUSH(self->loops,
-                (og_loop){around->loop, scope_of(self, head), {repeat->times, repeat->times}});
+                (og_loop){around->loop, frame_of(self, head), {repeat->times, repeat->times}});
     og_times *iterations = &self->loops.items[loop].iterations;
     iterations->min = OG_MIN(iterations->min, repeat->times);
     iterations->max = OG_MAX(iterations->max, repeat->times);
     return loop;
 }
 
-/* Only strands that are drawn count: the others may be in any process or iteration. A phase that is
- * a task lies in the loop, and not around it. */
+/* Moves a loop outwards, to a frame that contains `strand`. This is called only for the first
+ * strand of a kind, which is the one that is drawn; the others may be in any process or iteration.
+ * A phase that is itself a task lies inside the loop. */
 static void widen_loop_of_levels(collapser *self, uint32_t loop, uint32_t strand)
 {
     const uint32_t node =
         OG_MIN(og_origin_of(self->forest, strand), og_head_of(self->forest, strand));
-    uint32_t *scope = &self->loops.items[loop].scope;
-    *scope = og_common_frame(self->base->frames, *scope, scope_of(self, node));
+    uint32_t *frame = &self->loops.items[loop].frame;
+    *frame = og_common_frame(self->base->frames, *frame, frame_of(self, node));
 }
 
 static void pass_context_by_level(collapser *self, og_range children, const context *around)
@@ -175,12 +177,12 @@ static void add_supernodes_in_loops(collapser *self, og_range nodes, const og_lo
     const uint32_t first_loop = (uint32_t)self->loops.count;
     OG_EACH (loop, nest->loops) {
         const uint32_t outer = loop->outer == OG_NONE ? around : first_loop + loop->outer;
-        uint32_t scope = scope_of(self, first_nodes[loop->statements.first] - 1);
+        uint32_t frame = frame_of(self, first_nodes[loop->statements.first] - 1);
         for (uint32_t statement = loop->statements.first; statement < loop->statements.end;
              statement++)
-            scope =
-                og_common_frame(self->base->frames, scope, scope_of(self, first_nodes[statement]));
-        OG_PUSH(self->loops, (og_loop){outer, scope, loop->iterations});
+            frame =
+                og_common_frame(self->base->frames, frame, frame_of(self, first_nodes[statement]));
+        OG_PUSH(self->loops, (og_loop){outer, frame, loop->iterations});
     }
     for (size_t i = 0; i < nest->statements.count; i++) {
         const og_statement *statement = &nest->statements.items[i];
@@ -191,7 +193,7 @@ static void add_supernodes_in_loops(collapser *self, og_range nodes, const og_lo
     free(first_nodes);
 }
 
-/* Gives supernodes to the first strand of its kind. */
+/* Makes the supernodes of a new kind, whose first strand is `strand`. */
 static void add_supernodes(collapser *self, uint32_t strand, og_range nodes,
                            const og_loop_nest *nest)
 {
@@ -215,7 +217,7 @@ static bool is_of_kind(const collapser *self, uint32_t strand, uint32_t kind)
            og_get_sparse(&self->levels, strand) == og_get_sparse(&self->levels, example);
 }
 
-/* It is the next one, if it is new. */
+/* The index of the strand's kind. For a new kind, that is the number of kinds so far. */
 static uint32_t find_kind(collapser *self, uint32_t strand)
 {
     const uint32_t next = (uint32_t)self->kinds.count;
@@ -244,7 +246,7 @@ static void take_strand(collapser *self, uint32_t strand)
     for (uint32_t node = nodes.first; node < nodes.end; node++) {
         const uint32_t supernode = first + statement_of_step(nest, node - nodes.first);
         og_append_index(&self->partition.supernode_of, supernode);
-        /* What hangs from a node is part of the next one's step. */
+        /* The strands that hang from a node belong to the next node's step. */
         uint32_t step = first;
         context around = {supernode, 0, OG_NONE, false};
         if (node + 1 < nodes.end) {
@@ -256,7 +258,7 @@ static void take_strand(collapser *self, uint32_t strand)
     }
 }
 
-/* Whether a rank comes from the end of an iteration to the collective that begins the next. */
+/* Whether the edge leads from the end of one iteration to the collective that begins the next. */
 static bool arrives_from_last_iteration(const collapser *self, const og_view_edge *edge)
 {
     const uint32_t next = og_next_on_strand(self->forest, edge->from);
@@ -266,7 +268,8 @@ static bool arrives_from_last_iteration(const collapser *self, const og_view_edg
                og_get(&self->partition.supernode_of, edge->from);
 }
 
-/* The frame says that each iteration depends on the one before. */
+/* A loop's frame already says that each iteration depends on the one before, so edges that say the
+ * same are left out. */
 static bool is_implied(const void *data, const og_view_edge *edge)
 {
     const collapser *self = data;
@@ -276,7 +279,7 @@ static bool is_implied(const void *data, const og_view_edge *edge)
         return false;
     const context before = context_of(self, og_strand_of(self->forest, edge->from));
     const context after = context_of(self, og_strand_of(self->forest, edge->to));
-    /* A stream goes on from the last kernel of one iteration to the first of the next. */
+    /* A device's stream runs on from the last kernel of one iteration to the first of the next. */
     if (og_kind_of(self->forest, edge->to) == OG_NODE_DEVICE && before.loop != OG_NONE &&
         after.loop != OG_NONE &&
         og_get(&self->partition.supernode_of, edge->from) >=
@@ -286,7 +289,8 @@ static bool is_implied(const void *data, const og_view_edge *edge)
            before.level >= after.level && before.loop == after.loop;
 }
 
-/* `counts` is by summary, and all zero before and after. `found` is only a buffer. */
+/* Counts how many siblings of `level` each supernode has, and widens its range of `times` to that.
+ * `counts` is by summary, and all zero before and after. `found` is only a buffer. */
 static OG_INLINE void count_in_level(const collapser *self, const og_view *view, og_range level,
                                      uint32_t *counts, og_indices *found)
 {
@@ -305,8 +309,8 @@ static OG_INLINE void count_in_level(const collapser *self, const og_view *view,
     }
 }
 
-/* A head tells how many siblings one level of one origin has in its supernode, and another node the
- * iterations of its loop. */
+/* Sets `times` and `min_times`. For the head of a strand they count merged siblings, and for any
+ * other node the iterations of its loop. */
 static void count_repeats(const collapser *self, og_view *view)
 {
     if (!view->summaries.count)
@@ -400,14 +404,15 @@ static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_pro
 
 static bool has_merged_processes(const og_view *view)
 {
-    OG_EACH (scope, *view->frames)
-        if (scope->kind == OG_FRAME_PROCESS && scope->times > 1)
+    OG_EACH (frame, *view->frames)
+        if (frame->kind == OG_FRAME_PROCESS && frame->times > 1)
             return true;
     return false;
 }
 
-/* The views of a pipeline look alike. Merged, they lose the messages between them, and seem to run
- * side by side. So a few are kept apart. */
+/* The stages of a pipeline have the same shape. If their processes are merged, the messages between
+ * them are dropped, and the stages seem to run side by side. So in a run of few processes, those
+ * are kept apart if that saves edges. */
 og_view *og_collapse(og_view *base, og_collapsing collapsing)
 {
     og_view *merged = collapse(base, collapsing, false);

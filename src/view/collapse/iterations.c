@@ -3,7 +3,7 @@
 #include "base/containers/id_map.h"
 #include "view/collapse/repeats.h"
 
-/* By step, the earlier one that it repeats, or OG_NONE. NULL if none does. */
+/* By step: the earlier step that it repeats, or OG_NONE. NULL if no step repeats another. */
 static uint32_t *find_originals(og_steps steps)
 {
     og_repeats found = {0};
@@ -29,7 +29,8 @@ static uint32_t *find_originals(og_steps steps)
     return originals;
 }
 
-/* Turns originals into statements, and returns how many there are. */
+/* Overwrites each step's original with the number of its statement, and returns how many statements
+ * there are. */
 static uint32_t number_statements(uint32_t *originals, uint32_t count)
 {
     uint32_t statements = 0;
@@ -50,7 +51,8 @@ og_control_flow og_merge_equal_iterations(og_steps steps)
     return flow;
 }
 
-/* Frees the originals, which are by statement. Returns whether there are fewer statements. */
+/* Merges each statement into its original, and frees `originals`. Returns whether any were
+ * merged. */
 static bool merge_statements(og_control_flow *flow, uint32_t *originals)
 {
     const uint32_t before = flow->statement_count;
@@ -61,7 +63,8 @@ static bool merge_statements(og_control_flow *flow, uint32_t *originals)
     return flow->statement_count < before;
 }
 
-/* The statements lack the later iterations, and so no longer tell how many there were. */
+/* Finds repeats in the sequence of statements. That sequence has each inner loop only once, so
+ * iterations match even if their inner loops ran different numbers of times. */
 static bool merge_repeating_statements(og_control_flow *flow, og_steps steps)
 {
     uint64_t *keys = og_alloc(flow->statement_count, sizeof *keys);
@@ -86,13 +89,13 @@ uint32_t og_first_original(uint32_t *originals, uint32_t statement)
     return statement;
 }
 
-/* Merges equal steps that follow one statement, or that lead to one, as a Stallings folding does. A
- * iteration that is unlike the others thus shares all but its difference with them. Without a loop
- * to start from, nothing merges. */
+/* Merges equal steps that follow the same statement or, going backwards, that lead to the same one.
+ * This is a Stallings folding. An iteration that differs from the others then shares all its other
+ * steps with them. Nothing merges unless some loop is known already. */
 static bool merge_equal_neighbours(og_control_flow *flow, og_steps steps, bool goes_backwards)
 {
     uint32_t *originals = og_alloc_none(flow->statement_count);
-    og_id_map neighbours = {0}; /* by a statement, and the neighbour's key */
+    og_id_map neighbours = {0}; /* from a statement and a key, to the neighbour with that key */
     uint32_t from = OG_NONE;
     for (uint32_t i = 0; i < steps.count; i++) {
         const uint32_t step = goes_backwards ? steps.count - 1 - i : i;
@@ -101,7 +104,8 @@ static bool merge_equal_neighbours(og_control_flow *flow, og_steps steps, bool g
             originals, og_id_map_intern(&neighbours, og_hash(from, steps.keys[step]), own));
         if (own != known)
             originals[OG_MAX(own, known)] = OG_MIN(own, known);
-        /* The next step is its own statement's neighbour anyway, and may be the other's too. */
+        /* The next step is a neighbour of `own` anyway, and may match a neighbour of `known`
+         * too. */
         from = known;
     }
     og_id_map_free(&neighbours);

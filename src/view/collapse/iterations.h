@@ -1,6 +1,6 @@
-/* Finds which steps of a sequence are one step in different iterations of a loop. Those share a
- * statement.
- */
+/* Recovers a program's statements from the steps that it ran. Two steps have the same statement if
+ * they are the same step in different iterations of a loop. For example, the steps A B C B C D run
+ * the statements 0 1 2 1 2 3. */
 #pragma once
 
 #include "base/memory.h"
@@ -12,21 +12,21 @@ typedef struct {
     uint32_t count;
 } og_steps;
 
-/* The way that the steps take through their statements. */
+/* Which statement each step runs. */
 typedef struct {
     uint32_t *statement_of; /* by step */
     uint32_t step_count, statement_count;
 } og_control_flow;
 
-/* These number the statements in the order of their first steps, and take linear time. */
+/* Both functions number the statements in the order of their first steps, and take linear time. */
 
 /* Merges the iterations that are equal, in loops of any depth. `statement_of` is NULL if there are
  * none. */
 og_control_flow og_merge_equal_iterations(og_steps steps);
-/* Merges some more: of iterations that differ in how often an inner loop runs, or in some of their
- * steps. False if there are no more. */
+/* Also merges iterations that differ in how often an inner loop runs, or in some of their steps.
+ * Call it until it returns false, which means that nothing more was merged. */
 bool og_merge_similar_iterations(og_control_flow *flow, og_steps steps);
 
-/* The root of a statement in a union-find forest, in which each has an earlier one or OG_NONE.
- * Shortens the path. */
+/* The find of a union-find forest, with path halving. `originals` has each statement's parent, or
+ * OG_NONE. */
 uint32_t og_first_original(uint32_t *originals, uint32_t statement);

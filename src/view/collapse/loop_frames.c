@@ -4,13 +4,14 @@ enum {
     MAX_CLIMBS = 16
 };
 
-/* Among the view's frames, those of its base come first, then a frame for each loop, then copies.
- */
+/* The view's frames are the base's frames, then a frame for each loop, and then copies of the
+ * base's frames. */
 typedef struct {
     og_view *view;
     const og_frames *before;
     const og_loop *loops;
-    uint32_t *common_loops; /* by scope: the innermost loop that has all its nodes, or OG_NONE */
+    uint32_t *common_loops; /* by frame of the base: the innermost loop around all its nodes, or
+                               OG_NONE */
     og_id_map copies;
 } framer;
 
@@ -41,38 +42,39 @@ static void find_common_loops(framer *self, const og_column *loop_of)
     free(has_nodes);
 }
 
-static uint32_t copy_scope(framer *self, uint32_t scope, uint32_t parent)
+static uint32_t copy_frame(framer *self, uint32_t frame, uint32_t parent)
 {
     og_frames *frames = &self->view->own_frames;
     const uint32_t copy =
-        og_id_map_intern(&self->copies, (uint64_t)scope << 32 | parent, (uint32_t)frames->count);
+        og_id_map_intern(&self->copies, (uint64_t)frame << 32 | parent, (uint32_t)frames->count);
     if (copy == frames->count) {
-        OG_PUSH(*frames, self->before->items[scope]);
+        OG_PUSH(*frames, self->before->items[frame]);
         OG_LAST(*frames).parent = parent;
     }
     return copy;
 }
 
-/* The scope that something in `scope` and in a loop stands in. A phase or parallel region that lies
- * in the loop is moved into its frame. One that lies there only in part is drawn twice. */
-static uint32_t enter_frame(framer *self, uint32_t scope, uint32_t loop)
+/* The frame to draw something in that lies both in `frame` and in `loop`. A phase or parallel
+ * region that lies wholly in the loop is moved into the loop's frame. One that lies there only in
+ * part is copied, and so drawn twice. */
+static uint32_t enter_frame(framer *self, uint32_t frame, uint32_t loop)
 {
     if (loop == OG_NONE)
-        return scope;
+        return frame;
     uint32_t inside[MAX_CLIMBS];
     size_t count = 0;
-    for (uint32_t at = scope; at != self->loops[loop].scope; at = self->before->items[at].parent) {
+    for (uint32_t at = frame; at != self->loops[loop].frame; at = self->before->items[at].parent) {
         if (at == OG_NONE || count == MAX_CLIMBS)
-            return scope;
+            return frame;
         inside[count++] = at;
     }
     uint32_t parent = (uint32_t)self->before->count + loop;
     while (count--) {
         if (is_within(self, self->common_loops[inside[count]], loop)) {
             self->view->own_frames.items[inside[count]].parent = parent;
-            return scope;
+            return frame;
         }
-        parent = copy_scope(self, inside[count], parent);
+        parent = copy_frame(self, inside[count], parent);
     }
     return parent;
 }
@@ -83,20 +85,20 @@ static void frame_loops(og_view *view, const og_loops *loops, const og_column *l
     framer self = {view, before, loops->items, .common_loops = og_alloc_none(before->count)};
     find_common_loops(&self, loop_of);
     OG_EACH (loop, *loops) {
-        og_frame frame = {OG_NONE, OG_NONE, .times = loop->iterations.max,
+        og_frame added = {OG_NONE, OG_NONE, .times = loop->iterations.max,
                           .min_times = loop->iterations.min, .kind = OG_FRAME_LOOP};
-        if (loop->scope != OG_NONE)
-            frame.phase = before->items[loop->scope].phase;
-        OG_PUSH(view->own_frames, frame);
+        if (loop->frame != OG_NONE)
+            added.phase = before->items[loop->frame].phase;
+        OG_PUSH(view->own_frames, added);
     }
     for (size_t i = 0; i < loops->count; i++) {
-        const uint32_t parent = enter_frame(&self, loops->items[i].scope, loops->items[i].outer);
+        const uint32_t parent = enter_frame(&self, loops->items[i].frame, loops->items[i].outer);
         view->own_frames.items[before->count + i].parent = parent;
     }
-    og_column *scope_of = &view->own_forest.scope;
+    og_column *frame_of = &view->own_forest.scope;
     for (uint32_t node = 0; node < og_view_size(view); node++)
-        og_set_index(scope_of, node,
-                     enter_frame(&self, og_get_index(scope_of, node),
+        og_set_index(frame_of, node,
+                     enter_frame(&self, og_get_index(frame_of, node),
                                  (uint32_t)og_get_sparse(loop_of, node) - 1));
     free(self.common_loops);
     og_id_map_free(&self.copies);
@@ -104,8 +106,8 @@ static void frame_loops(og_view *view, const og_loops *loops, const og_column *l
 
 void og_add_loop_frames(og_view *view, const og_loops *loops, const og_column *loop_of)
 {
-    OG_EACH (scope, *view->base->frames)
-        OG_PUSH(view->own_frames, *scope);
+    OG_EACH (frame, *view->base->frames)
+        OG_PUSH(view->own_frames, *frame);
     view->frames = &view->own_frames;
     if (loops->count)
         frame_loops(view, loops, loop_of);

@@ -7,11 +7,12 @@
 /* A loop, to be drawn as a frame around its first iteration. */
 typedef struct {
     uint32_t outer; /* the loop around it, or OG_NONE */
-    uint32_t scope; /* that it stands in */
+    uint32_t frame; /* the frame of the base that contains the loop */
     og_times iterations;
 } og_loop;
 
 typedef OG_ARRAY(og_loop) og_loops;
 
-/* Gives the view frames of its own. `loop_of` has the innermost loop of each node, or OG_NONE. */
+/* Gives the view frames of its own: those of its base, and one for each loop. `loop_of` is sparse,
+ * and has each node's innermost loop plus one. */
 void og_add_loop_frames(og_view *view, const og_loops *loops, const og_column *loop_of);

@@ -1,5 +1,5 @@
-/* The loops are read off the flow: each move backwards begins an iteration. So their counts are
- * true of the steps, whichever of those were merged. */
+/* Finds loops in the control flow: a jump to an earlier statement starts a new iteration. The
+ * counts are taken from the steps themselves, so they are right whichever steps were merged. */
 #include "view/collapse/loop_nest.h"
 
 #include "base/containers/id_map.h"
@@ -9,7 +9,7 @@
 
 enum {
     MAX_LOOSE_PASSES = 16,
-    MAX_LOOSE_DEPTH = 6 /* a deeper nest is rather a sign that the steps follow no loops */
+    MAX_LOOSE_DEPTH = 6 /* a deeper nest suggests that the steps follow no loops at all */
 };
 
 static int compare_outer_first(const void *left, const void *right)
@@ -21,8 +21,8 @@ static int compare_outer_first(const void *left, const void *right)
     return OG_COMPARE(b->end, a->end);
 }
 
-/* Returns its depth, from 1. A loop may go on to its next iteration from the middle of an inner
- * one, and is then widened to hold all of that. */
+/* Adds a loop and returns its depth, from 1. An outer loop may start its next iteration from the
+ * middle of this one, and is then widened to contain all of it. */
 static uint32_t add_loop(og_nested_loops *loops, og_range statements)
 {
     uint32_t outer = (uint32_t)loops->count - 1;
@@ -36,7 +36,7 @@ static uint32_t add_loop(og_nested_loops *loops, og_range statements)
     return depth;
 }
 
-/* Gives up, and returns false, beyond that depth. */
+/* Returns false if loops nest deeper than `max_depth`. */
 static bool list_loops(og_nested_loops *loops, const uint32_t *statement_of, uint32_t step_count,
                        uint32_t max_depth)
 {
@@ -68,7 +68,8 @@ static bool keeps_joins_in_their_iterations(og_steps steps, const uint32_t *stat
     return true;
 }
 
-/* Gives the nest that flow, unless it could not be drawn truly. */
+/* Gives the nest this control flow, unless a picture of it would be misleading. Returns whether it
+ * did. */
 static bool take_flow(og_loop_nest *nest, const og_control_flow *flow, og_steps steps)
 {
     uint32_t *statement_of = og_order_statements(flow);
@@ -87,7 +88,8 @@ static bool take_flow(og_loop_nest *nest, const og_control_flow *flow, og_steps 
     return true;
 }
 
-/* A flow that cannot be drawn may lead to one that can. Returns the number of statements. */
+/* Merges similar iterations, and keeps the last control flow that can be drawn. One that cannot may
+ * still lead to one that can. Returns the number of statements. */
 static uint32_t merge_loosely(og_loop_nest *nest, og_control_flow flow, og_steps steps)
 {
     uint32_t statement_count = flow.statement_count;
@@ -113,7 +115,8 @@ static void list_statements(og_loop_nest *nest, uint32_t count)
     }
 }
 
-/* Of something in the present run of its loop. A run is named by the step that begins it. */
+/* Counts something in the current run of a loop, from entering the loop to leaving it. `run` is the
+ * step that began that run. */
 typedef struct {
     uint32_t run, count;
 } counter;
@@ -138,13 +141,14 @@ static bool has_statement(const og_nested_loop *loop, uint32_t statement)
     return loop->statements.first <= statement && statement < loop->statements.end;
 }
 
-/* An iteration may lack some steps, so the fewest iterations of a loop are those of its rarest
- * part. */
+/* An iteration may skip some steps. So a loop's fewest iterations are those of its least visited
+ * statement or inner loop. */
 static void count_iterations(og_loop_nest *nest, uint32_t step_count)
 {
     og_nested_loop *loops = nest->loops.items;
     counter *iterations = og_alloc(nest->loops.count, sizeof *iterations);
-    counter *runs = og_alloc(nest->loops.count, sizeof *runs); /* in the run of the loop around */
+    counter *runs = og_alloc(nest->loops.count,
+                             sizeof *runs); /* of each loop, in the current run of its outer loop */
     counter *visits = og_alloc(nest->statements.count, sizeof *visits);
     uint32_t before = OG_NONE;
     for (uint32_t step = 0; step < step_count; before = nest->statement_of[step++]) {

@@ -1,7 +1,7 @@
-/* The loops that a sequence of steps goes through, one inside another.
+/* The nested loops that a sequence of steps runs through.
  *
- * The statements of the steps are numbered in the order that they have in an iteration, and a loop
- * is a range of them. */
+ * Statements are numbered in the order that they have within an iteration, so a loop is a range of
+ * statements. */
 #pragma once
 
 #include "view/collapse/iterations.h"
@@ -13,24 +13,24 @@ typedef struct {
 
 typedef struct {
     og_range statements;
-    uint32_t outer; /* an earlier loop, or OG_NONE */
+    uint32_t outer; /* an earlier loop of the nest, or OG_NONE */
     og_times iterations;
 } og_nested_loop;
 
 typedef OG_ARRAY(og_nested_loop) og_nested_loops;
 
 typedef struct {
-    uint32_t loop; /* the innermost around it, or OG_NONE */
+    uint32_t loop; /* the innermost loop around the statement, or OG_NONE */
     og_times visits;
 } og_statement;
 
 typedef struct {
     uint32_t *statement_of; /* by step */
     OG_ARRAY(og_statement) statements;
-    og_nested_loops loops; /* by their first statements */
+    og_nested_loops loops; /* sorted by their first statements */
 } og_loop_nest;
 
-/* False if nothing repeats, and there is nothing to free then. If `is_loose`, iterations may differ
- * in how often their inner loops run, and may lack steps. Takes linear time. */
+/* Returns false if nothing repeats; there is nothing to free then. If `is_loose`, iterations may
+ * differ in how often their inner loops run, and may skip steps. Takes linear time. */
 bool og_find_loop_nest(og_loop_nest *nest, og_steps steps, bool is_loose);
 void og_loop_nest_free(og_loop_nest *nest);

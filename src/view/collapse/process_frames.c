@@ -1,7 +1,7 @@
 #include "view/collapse/process_frames.h"
 
 enum {
-    UNLIKE_SHARE = 5 /* a fifth */
+    UNLIKE_SHARE = 5 /* work counts as unlike if it differs by more than a fifth */
 };
 
 typedef struct {
@@ -44,8 +44,8 @@ static void add_to_frame(og_frame *frame, work_range *range, uint32_t process, u
         frame->imbalance = (float)((double)range->max * frame->times / (double)range->sum);
 }
 
-/* Returns, by process, the one whose frame stands for it, or OG_NONE if it has no initial task
- * here. */
+/* Counts the processes that each frame stands for. Returns, by process, the process whose frame
+ * stands for it, or OG_NONE if the view lacks its initial task. */
 static uint32_t *count_processes(og_view *view)
 {
     const og_dag *dag = view->dag;
@@ -87,20 +87,20 @@ static bool has_stray_roots(const og_view *view, const uint32_t *shown_as)
     return false;
 }
 
-static uint32_t outside_process(const og_frames *frames, uint32_t scope)
+static uint32_t outside_process(const og_frames *frames, uint32_t frame)
 {
-    if (scope != OG_NONE && frames->items[scope].kind == OG_FRAME_PROCESS)
-        return frames->items[scope].parent;
-    return scope;
+    if (frame != OG_NONE && frames->items[frame].kind == OG_FRAME_PROCESS)
+        return frames->items[frame].parent;
+    return frame;
 }
 
 static void drop_process_frames(og_view *view)
 {
-    OG_EACH (scope, view->own_frames)
-        scope->parent = outside_process(view->frames, scope->parent);
-    og_column *scope_of = &view->own_forest.scope;
+    OG_EACH (frame, view->own_frames)
+        frame->parent = outside_process(view->frames, frame->parent);
+    og_column *frame_of = &view->own_forest.scope;
     for (uint32_t node = 0; node < og_view_size(view); node++)
-        og_set_index(scope_of, node, outside_process(view->frames, og_get_index(scope_of, node)));
+        og_set_index(frame_of, node, outside_process(view->frames, og_get_index(frame_of, node)));
 }
 
 void og_settle_process_frames(og_view *view)

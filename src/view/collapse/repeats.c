@@ -5,7 +5,7 @@
 
 enum {
     WINDOW = OG_SHORT_PERIOD,
-    MAX_RECURRENCES = 32, /* of one window, that are tried as periods */
+    MAX_RECURRENCES = 32, /* how many recurrences of one window are tried as periods */
     COMPARISONS_PER_ITEM = 64
 };
 
@@ -15,7 +15,8 @@ typedef struct {
     uint32_t count, max_period;
     /* By period: how far the items are known to repeat, so that none is compared twice. */
     uint32_t *matched_to;
-    /* By item: where its window comes next, or OG_NONE. NULL if no long period is possible. */
+    /* By item: where the window of items that begins there occurs next, or OG_NONE. NULL if no long
+     * period is possible. */
     uint32_t *recurrences;
     uint64_t comparisons; /* with long periods; a limit on them keeps the time linear */
 } finder;
@@ -100,15 +101,15 @@ static og_repeat best_repeat_at(finder *self, uint32_t first)
     if (!self->recurrences)
         return best;
     try_recurrences(self, first, &best);
-    /* A window inside a loop recurs in each iteration. One across its end shows the loop around it.
-     */
+    /* A window inside a loop recurs in each iteration. A window across the loop's end reveals the
+     * loop around it. */
     if (best.times > 1 && self->matched_to[best.period] >= first + WINDOW)
         try_recurrences(self, self->matched_to[best.period] - WINDOW / 2, &best);
     return best;
 }
 
-/* A shorter repeat may have taken the first items of this one, and so cost it an iteration.
- * `earlier` is the first of `found` that is of this sequence. */
+/* Extends `repeat` backwards by an iteration, if a shorter repeat has taken the first items of that
+ * iteration. `earlier` is the first index in `found` that belongs to this sequence. */
 static void take_back_first_iteration(const finder *self, og_repeat *repeat, og_repeats *found,
                                       size_t earlier)
 {

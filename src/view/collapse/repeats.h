@@ -1,10 +1,11 @@
-/* Finds the stretches of a sequence that repeat, as the iterations of a loop do. */
+/* Finds tandem repeats: stretches of a sequence that follow each other unchanged, as the iterations
+ * of a loop do. */
 #pragma once
 
 #include "base/memory.h"
 
-/* Every period up to this is tried. A longer one is found by a stretch of this length that recurs.
- */
+/* Every period up to this is tried. A longer period is found where a window of this many items
+ * recurs. */
 enum {
     OG_SHORT_PERIOD = 16
 };
@@ -16,23 +17,25 @@ typedef struct {
 
 typedef OG_ARRAY(og_repeat) og_repeats;
 
-/* Appends the outermost ones of a sequence, in order, in linear time. An item's overhang is how
- * many items later an iteration may end at the earliest, and under OG_SHORT_PERIOD; `overhangs` may
- * be NULL. */
+/* Appends the outermost repeats of a sequence to `found`, in order. Takes linear time.
+ *
+ * An item's overhang is the number of later items that must be in the same iteration, such as the
+ * steps up to the wait that joins a task. It is less than OG_SHORT_PERIOD. `overhangs` may be
+ * NULL. */
 void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t count,
                      uint32_t max_period, og_repeats *found);
-/* Whether so many items from `first` on have no overhang beyond their end. */
+/* Whether `length` items from `first` on can be an iteration: no overhang reaches beyond them. */
 bool og_is_closed(const uint8_t *overhangs, uint32_t first, uint32_t length);
 
-/* Goes along a sequence, in which all the iterations of each repeat take the places of the first.
- */
+/* Walks along a sequence, and gives each item its index in the rolled-up sequence, which has only
+ * the first iteration of each repeat. */
 typedef struct {
-    const og_repeat *repeat, *end; /* those that are not over */
+    const og_repeat *repeat, *end; /* the repeats that have not ended yet */
     uint32_t item;
-    uint32_t skipped; /* by the repeats that are */
+    uint32_t skipped; /* the items in later iterations of the repeats that have ended */
 } og_repeat_cursor;
 
-/* For a sequence that has that range of `all`. */
+/* A cursor at the start of a sequence, whose repeats are the range `own` of `all`. */
 static inline og_repeat_cursor og_first_item(const og_repeats *all, og_range own)
 {
     if (own.first == own.end)

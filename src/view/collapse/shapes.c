@@ -23,7 +23,7 @@ typedef struct {
     og_bitset *is_deferred; /* by strand: some strand below it lies in another range of nodes */
 } results;
 
-/* Each thread has a copy, in which only the last part is its own. */
+/* Each thread has a copy. Only the fields from `strand` on differ between the copies. */
 typedef struct {
     const og_view *view;
     const og_hierarchy *tree;
@@ -76,7 +76,8 @@ static void note_edges(hasher *self)
     const og_forest *forest = self->view->forest;
     og_view_edges in = og_all_edges(self->view);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
-        /* The kinds of its nodes say how a rank communicates, whoever its partners are. */
+        /* Messages are no part of a shape: the kinds of a rank's nodes say how it communicates,
+         * whoever its partners are. */
         if (edge.is_tree_edge || og_edge_kinds[edge.kind].is_of_mpi)
             continue;
         const uint32_t from = og_strand_of(forest, edge.from);
@@ -91,8 +92,9 @@ static void note_edges(hasher *self)
     self->exits = &self->own_exits;
 }
 
-/* Says where `target` is, as seen from the step after `origin`: by distance if it is near, so that
- * iterations of a loop look alike, and else by position, so that they do if they share it. */
+/* A key for the node `target` that joins a child of `origin`. A near target is keyed by its
+ * distance, so that iterations which each join their own tasks look alike. A far target is keyed by
+ * its position, so that iterations which share one join look alike. */
 static OG_INLINE uint64_t target_key(hasher *self, uint32_t origin, uint32_t target)
 {
     if (target == OG_NONE)
@@ -140,26 +142,26 @@ static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
     for (uint32_t i = children.first; i < children.end; i++) {
         const uint32_t child = og_child_strand(self->tree, i);
         uint64_t *key = &self->hashes[child];
-        /* It lies with one rank, but belongs to all. */
+        /* A collective's join point hangs from one rank, but belongs to all. */
         if (self->view->dag->has_messages &&
             og_kind_of(self->view->forest, og_head_of(self->view->forest, child)) ==
                 OG_NODE_JOIN_POINT)
             continue;
         *key = og_hash(*key, target_key(self, origin, og_get_index(self->exits, child)));
         *key = og_hash(*key, target_key(self, origin, self->outer_joins[child] - 1));
-        const uint64_t placed = og_hash(*key, og_level_of(self->tree, child));
+        const uint64_t with_level = og_hash(*key, og_level_of(self->tree, child));
         if (self->traits->counts_siblings)
-            sum += placed;
-        else if (!self->children.count || OG_LAST(self->children) != placed)
-            OG_PUSH(self->children, placed);
+            sum += with_level;
+        else if (!self->children.count || OG_LAST(self->children) != with_level)
+            OG_PUSH(self->children, with_level);
     }
     if (self->children.count)
         return sum_distinct(&self->children);
     return sum;
 }
 
-/* A region with no more than the barrier of a single construct repeats as a whole or not at all.
- * Else an iteration could end inside it. */
+/* Makes a short parallel region repeat as a whole or not at all, since an iteration could otherwise
+ * end inside it. A short region has at most one barrier, as that of a single construct. */
 static void tie_short_regions(hasher *self)
 {
     const og_forest *forest = self->view->forest;

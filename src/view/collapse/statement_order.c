@@ -1,19 +1,21 @@
-/* The moves between statements are a control-flow graph, and are treated as a compiler would:
- * statements are sorted in reverse postorder, and then gathered into their natural loops. */
+/* The moves between statements form a control-flow graph, which is treated as a compiler would: the
+ * statements are sorted in reverse postorder, and then grouped into their natural loops. */
 #include "view/collapse/statement_order.h"
 
 #include "base/containers/id_map.h"
 
 typedef struct {
     uint32_t from, to;
-    uint32_t earlier_out, earlier_in; /* the moves with the same source, and the same target */
+    uint32_t earlier_out,
+        earlier_in; /* the previous move with the same source, and with the same target */
 } move;
 
 typedef struct {
     uint32_t count; /* of statements */
     OG_ARRAY(move) moves;
     uint32_t *latest_out, *latest_in; /* by statement */
-    uint32_t *ranks, *by_rank;        /* in reverse postorder */
+    uint32_t *positions,
+        *by_position; /* each statement's position in reverse postorder, and the inverse */
 } flow_graph;
 
 static void list_moves(flow_graph *self, const og_control_flow *flow)
@@ -30,39 +32,40 @@ static void list_moves(flow_graph *self, const og_control_flow *flow)
     og_id_map_free(&known);
 }
 
-/* Uses up the lists of moves out. Of two alternatives, the one that came first gets the lower rank.
- */
-static void rank_statements(flow_graph *self)
+/* A depth-first search, which empties the lists of outgoing moves. Of two branches, the one that
+ * ran first gets the lower position. */
+static void sort_statements(flow_graph *self)
 {
     og_indices path = {0};
     OG_PUSH(path, 0);
-    self->ranks[0] = 0;
+    self->positions[0] = 0;
     for (uint32_t left = self->count; path.count;) {
         const uint32_t statement = OG_LAST(path);
         if (self->latest_out[statement] >= self->moves.count) {
-            self->ranks[statement] = --left;
-            self->by_rank[left] = statement;
+            self->positions[statement] = --left;
+            self->by_position[left] = statement;
             path.count--;
             continue;
         }
         const move next = self->moves.items[self->latest_out[statement]];
         self->latest_out[statement] = next.earlier_out;
-        if (self->ranks[next.to] == OG_NONE) {
-            self->ranks[next.to] = 0; /* until it is left */
+        if (self->positions[next.to] == OG_NONE) {
+            self->positions[next.to] = 0; /* marks it as visited, until the search leaves it */
             OG_PUSH(path, next.to);
         }
     }
     free(path.items);
 }
 
-static void push_sources(const flow_graph *self, uint32_t rank, og_indices *pending)
+static void push_sources(const flow_graph *self, uint32_t position, og_indices *pending)
 {
-    for (uint32_t i = self->latest_in[self->by_rank[rank]]; i < self->moves.count;
+    for (uint32_t i = self->latest_in[self->by_position[position]]; i < self->moves.count;
          i = self->moves.items[i].earlier_in)
-        OG_PUSH(*pending, self->ranks[self->moves.items[i].from]);
+        OG_PUSH(*pending, self->positions[self->moves.items[i].from]);
 }
 
-/* By rank: the first of the innermost loop around it that it does not begin itself, or else 0. */
+/* By position: the header of the innermost loop around the statement, or 0 if there is none. A loop
+ * does not count as being around its own header. */
 static uint32_t *find_headers(const flow_graph *self)
 {
     uint32_t *headers = og_alloc(self->count, sizeof *headers);
@@ -71,11 +74,11 @@ static uint32_t *find_headers(const flow_graph *self)
     for (uint32_t header = self->count; header-- > 1;) {
         push_sources(self, header, &pending);
         while (pending.count) {
-            const uint32_t rank = og_first_original(outermost, pending.items[--pending.count]);
-            if (rank <= header)
+            const uint32_t position = og_first_original(outermost, pending.items[--pending.count]);
+            if (position <= header)
                 continue;
-            headers[rank] = outermost[rank] = header;
-            push_sources(self, rank, &pending);
+            headers[position] = outermost[position] = header;
+            push_sources(self, position, &pending);
         }
     }
     free(outermost);
@@ -83,17 +86,19 @@ static uint32_t *find_headers(const flow_graph *self)
     return headers;
 }
 
-/* By rank: its number in the preorder of the tree of loops. */
+/* By position: the statement's number in a preorder walk of the tree of loops. */
 static uint32_t *gather_loops(const uint32_t *headers, uint32_t count)
 {
-    uint32_t *inside = og_alloc(count, sizeof *inside); /* statements, in the loop that it begins */
-    for (uint32_t rank = count; rank-- > 1;)
-        inside[headers[rank]] += 1 + inside[rank];
+    uint32_t *inside =
+        og_alloc(count, sizeof *inside); /* by header: the other statements in its loop */
+    for (uint32_t position = count; position-- > 1;)
+        inside[headers[position]] += 1 + inside[position];
     uint32_t *numbers = og_alloc(count, sizeof *numbers);
-    uint32_t *numbered = og_alloc(count, sizeof *numbered); /* of those inside */
-    for (uint32_t rank = 1; rank < count; rank++) {
-        numbers[rank] = numbers[headers[rank]] + 1 + numbered[headers[rank]];
-        numbered[headers[rank]] += 1 + inside[rank];
+    uint32_t *numbered =
+        og_alloc(count, sizeof *numbered); /* by header: how many of those have a number */
+    for (uint32_t position = 1; position < count; position++) {
+        numbers[position] = numbers[headers[position]] + 1 + numbered[headers[position]];
+        numbered[headers[position]] += 1 + inside[position];
     }
     free(inside);
     free(numbered);
@@ -104,20 +109,21 @@ uint32_t *og_order_statements(const og_control_flow *flow)
 {
     const uint32_t count = flow->statement_count;
     flow_graph self = {count, .latest_out = og_alloc_none(count), .latest_in = og_alloc_none(count),
-                       .ranks = og_alloc_none(count), .by_rank = og_alloc(count, sizeof(uint32_t))};
+                       .positions = og_alloc_none(count),
+                       .by_position = og_alloc(count, sizeof(uint32_t))};
     list_moves(&self, flow);
-    rank_statements(&self);
+    sort_statements(&self);
     uint32_t *headers = find_headers(&self);
     uint32_t *numbers = gather_loops(headers, count);
     uint32_t *statement_of = og_alloc(flow->step_count, sizeof *statement_of);
     for (uint32_t i = 0; i < flow->step_count; i++)
-        statement_of[i] = numbers[self.ranks[flow->statement_of[i]]];
+        statement_of[i] = numbers[self.positions[flow->statement_of[i]]];
     free(headers);
     free(numbers);
     free(self.moves.items);
     free(self.latest_out);
     free(self.latest_in);
-    free(self.ranks);
-    free(self.by_rank);
+    free(self.positions);
+    free(self.by_position);
     return statement_of;
 }

@@ -1,10 +1,15 @@
-/* A view is a tree of parts: a strand is a sequence of steps; a step is a node, and a sequence
- * of levels that hang from the node before; a level is a set of strands. The steps in the frame of
- * a loop or of a parallel region are a sequence of their own, a block, so that no group reaches out
- * of the frame. At first all is one group. Parts are then shown, the heaviest first, while the
- * budget lasts. The hidden members of a set make one group, and those of a sequence one for each
- * unbroken run. Each such group is entered from one node only, which keeps the graph acyclic. A
- * part is divided only when it may be shown. */
+/* Folding treats a view as a tree of parts:
+ *
+ * - A strand is a sequence of steps.
+ * - A step is a node, with the sequence of levels that hang from the node before it.
+ * - A level is a set of sibling strands.
+ * - A block is the sequence of steps in a loop or a parallel region. Having blocks keeps every
+ * group inside one frame.
+ *
+ * At first the whole view is one group. Parts are then shown, the heaviest first, while the budget
+ * lasts. The hidden members of a set make one group, and those of a sequence one group for each
+ * unbroken run. Each group is entered from only one node, which keeps the graph acyclic. A part is
+ * divided into its children only when it is about to be shown. */
 #include "view/fold/fold.h"
 
 #include "base/containers/bitset.h"
@@ -29,14 +34,14 @@ typedef enum {
 
 typedef struct {
     uint64_t weight;
-    uint64_t block_weight; /* that of those children which are blocks */
+    uint64_t block_weight; /* the weight of the children that are blocks */
     uint32_t parent;
     uint32_t first_child, child_count; /* children stand side by side in the array */
     uint32_t hidden_children;
     uint32_t node;    /* of a step, or the first of a block */
     uint32_t end;     /* of a block */
     uint32_t frame;   /* of a block: the innermost loop around all its steps, or OG_NONE */
-    og_range strands; /* its topmost ones, among the hierarchy's children */
+    og_range strands; /* the part's topmost strands, as indices among the hierarchy's children */
     uint8_t kind;
     bool stays_closed; /* a block that is shown as one group */
     bool is_critical, is_shown;
@@ -46,7 +51,7 @@ typedef struct {
     const og_view *base;
     og_hierarchy tree;
     og_budget budget;
-    /* By strand, with all that hangs from it. */
+    /* By strand, including all that hangs from it: the work, and whether any node is critical. */
     uint64_t *weights;
     og_bitset *has_critical;
     OG_ARRAY(part) parts;
@@ -107,7 +112,7 @@ static uint32_t frame_of(const folder *self, uint32_t node)
     return og_loop_around(self->base->frames, og_get_index(&self->base->forest->scope, node));
 }
 
-/* The outermost loop around the node that lies inside `around`, or OG_NONE. */
+/* The outermost loop that contains the node and lies inside the loop `around`, or OG_NONE. */
 static uint32_t frame_inside(const folder *self, uint32_t around, uint32_t node)
 {
     const og_frames *frames = self->base->frames;
@@ -142,8 +147,8 @@ static void add_block(folder *self, uint32_t parent, og_range nodes, uint32_t fr
     OG_PUSH(self->parts, block);
 }
 
-/* One past the parallel region that the first of the nodes begins, if all of it is among them and
- * no loop leads out of it. Else one past that node. */
+/* If the first of `nodes` begins a parallel region that ends among them, and no loop crosses that
+ * end, returns the node after the region. Otherwise returns the second of `nodes`. */
 static uint32_t end_of_region(const folder *self, og_range nodes, uint32_t around)
 {
     const og_forest *forest = self->base->forest;
@@ -158,8 +163,8 @@ static uint32_t end_of_region(const folder *self, og_range nodes, uint32_t aroun
     return last + 1;
 }
 
-/* Whether the region is short, and its threads only work. Its group then says as much as its nodes
- * would. */
+/* Whether a parallel region is short, and its threads create no tasks. One group then says as much
+ * as its nodes would. */
 static bool is_plain_region(const folder *self, og_range nodes)
 {
     if (nodes.end - nodes.first > MAX_STEPS_OF_PLAIN_REGION)
@@ -181,8 +186,9 @@ static bool has_several_regions(const og_forest *forest, og_range nodes)
     return regions >= 2;
 }
 
-/* Adds a part for each step, loop and parallel region among nodes that lie in the loop `around`.
- * A region that is the only one is no block, so that its steps compete with those around it. */
+/* Adds a part for each step, loop and parallel region among `nodes`, which lie in the loop
+ * `around`. A single parallel region is not made a block, so that its steps compete with the steps
+ * around it. */
 static void add_steps(folder *self, uint32_t parent, og_range nodes, uint32_t around)
 {
     const og_forest *forest = self->base->forest;
@@ -240,16 +246,17 @@ static double priority(const folder *self, const part *each)
 {
     const part *parent = &self->parts.items[each->parent];
     double weight = (double)each->weight;
-    /* A light node on a short strand is worth its place: it shows the task's outline. A block is an
-     * outline in itself. */
+    /* A step counts at least as much as the average step of its strand, so that the light nodes of
+     * a short strand are shown too: they give the task its outline. Blocks are left out of the
+     * average. */
     if (each->kind == STEP)
         weight = OG_MAX(weight, (double)og_excess(parent->weight, parent->block_weight) /
                                     parent->child_count);
     return weight;
 }
 
-/* Critical parts come first, and then those of high priority. The bits of positive doubles are in
- * the order of their values, and leave the sign's bit free. */
+/* Queues a part. Critical parts come first, and then those of high priority. The bits of positive
+ * doubles sort as their values do, and leave the sign bit free. */
 static void offer(folder *self, uint32_t index)
 {
     const part *each = &self->parts.items[index];
@@ -329,7 +336,8 @@ static bool has_extent_for(folder *self, uint32_t index)
     return needed.rows <= extent.rows && needed.columns <= extent.columns;
 }
 
-/* A task's outline is of no use around steps that all stay hidden. */
+/* Whether a light step would be shown only for the outline, while all other steps of its strand are
+ * hidden. */
 static bool is_mere_outline(const folder *self, uint32_t index)
 {
     const part *each = &self->parts.items[index];
@@ -377,7 +385,8 @@ static void hide_strands(const folder *self, og_column *groups, og_range strands
         og_set_index(groups, og_child(&self->tree.children, child), group);
 }
 
-/* The group of each node, named by its first part. OG_NONE stands for that of the node above. */
+/* By node: its group, named by the group's first part. OG_NONE means the group of the node that it
+ * hangs from. */
 static og_column group_nodes(const folder *self)
 {
     og_column groups = og_column_of_none(og_view_size(self->base));

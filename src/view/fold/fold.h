@@ -3,7 +3,7 @@
 
 #include "view/view.h"
 
-/* The extent that a picture has, in nodes. */
+/* The size of a picture, in nodes. */
 typedef struct {
     uint32_t rows, columns;
 } og_extent;

@@ -1,8 +1,9 @@
-/* The names of folded and merged nodes.
+/* The names that --open takes, for folded and merged nodes.
  *
- * A name lists the operations that make the node's view, and so holds whatever format, budget or
- * layout led to those. Each is a capital letter, perhaps with a number in base 36. Two digits at
- * the end tell whether the same node has been reached. */
+ * A name lists the operations that made the node's view, so the view can be made again without the
+ * format, budget or layout that led to it. Each operation is a capital letter, with a number in
+ * base 36 unless that is 0. Two check digits at the end show whether the same node has been
+ * reached. */
 #pragma once
 
 #include "base/writer.h"
@@ -10,19 +11,19 @@
 
 typedef enum {
     OG_OP_TREE = 'T',
-    OG_OP_CONSTRUCTS = 'K', /* of the tree; so many */
+    OG_OP_CONSTRUCTS = 'K', /* follows OG_OP_TREE; the number is the count of nodes */
     OG_OP_DEPENDENCES = 'Q',
-    OG_OP_COLLAPSE = 'C', /* in that way */
+    OG_OP_COLLAPSE = 'C', /* the number is an og_collapsing */
     OG_OP_SPLIT = 'S',
-    OG_OP_DEPTH = 'D', /* twice that, plus one if the roots count */
-    OG_OP_ROWS = 'R',  /* these two are the extent of the next fold */
+    OG_OP_DEPTH = 'D', /* the number is twice the depth, plus one if the roots count */
+    OG_OP_ROWS = 'R',  /* this and the next give the extent of the following fold */
     OG_OP_COLUMNS = 'X',
-    OG_OP_FOLD = 'F', /* to so many nodes */
+    OG_OP_FOLD = 'F', /* the number is the budget */
     OG_OP_FOLD_SPARING = 'P',
-    OG_OP_OPEN = 'N', /* that node */
+    OG_OP_OPEN = 'N', /* the number is the node */
 } og_view_operation;
 
-/* Says how a new view has been made from its base. */
+/* Appends to a new view's recipe the operation that made it from its base. */
 void og_note_operation(og_view *view, og_view_operation operation, uint64_t number);
 
 static inline bool og_can_be_opened(const og_view_node *shown)
@@ -31,7 +32,7 @@ static inline bool og_can_be_opened(const og_view_node *shown)
 }
 
 void og_put_fold_name(og_writer *out, const og_view *view, uint32_t node);
-/* Reads the next operation of a name, which must end at `end`. False if there is none. */
+/* Reads the operation at `*at`, and moves past it. False if `*at` has reached `end`. */
 bool og_parse_operation(const char **at, const char *end, og_view_operation *operation,
                         uint64_t *number);
 

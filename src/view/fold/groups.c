@@ -1,4 +1,4 @@
-/* Folds supernodes into groups, and says what each holds. */
+/* Folds supernodes into groups, and sums up what each group holds for its label. */
 #include "base/threads.h"
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
@@ -6,20 +6,20 @@
 #include <assert.h>
 
 enum {
-    EVEN_PARTS = 10 /* fewer than any budget */
+    EVEN_PARTS = 10 /* less than the smallest budget */
 };
 
 typedef struct {
     uint64_t heaviest_ns;
     uint32_t first, members, entries;
-    uint32_t steps;    /* nodes on the strand of its first member, but for a head */
-    uint32_t branches; /* strands that begin in it, and hang from outside */
+    uint32_t steps;    /* its nodes on the strand of its first member, not counting a head */
+    uint32_t branches; /* the strands in it that hang from a node outside it */
     uint32_t heaviest; /* the head of its heaviest task, or OG_NONE */
     bool is_partial;   /* it has only a part of some strand */
-    /* Of its steps. */
+    /* The rest is about its steps. */
     uint64_t after_regions_ns;
     uint32_t regions_begun, regions_ended;
-    bool has_other_steps; /* than those of regions that begin in it */
+    bool has_other_steps; /* some step lies outside the regions that begin in the group */
     bool has_loops;
 } contents;
 
@@ -48,7 +48,7 @@ static void count_step(const og_view *base, uint32_t node, contents *group)
 static void count_members(const og_view *base, const og_column *supernode_of, contents *all)
 {
     const og_forest *forest = base->forest;
-    bool is_on_top = false; /* on the strand of its supernode's first member */
+    bool is_on_top = false; /* the node is on the strand of its supernode's first member */
     for (uint32_t node = 0; node < og_node_count(forest); node++) {
         const uint32_t supernode = og_get_index(supernode_of, node);
         const uint32_t up = og_up_of(forest, node);
@@ -75,12 +75,13 @@ static void count_members(const og_view *base, const og_column *supernode_of, co
     }
 }
 
-/* `weight` is the work from the node down, as far as that is in its supernode. */
+/* Notes the node if it is the group's heaviest task so far. `weight` is the work of the node and of
+ * all below it, within the group. */
 static OG_INLINE void weigh_member(const og_view *base, uint32_t node, uint64_t weight,
                                    contents *group)
 {
     const og_node_kind kind = og_kind_of(base->forest, node);
-    /* Whether --task would show more of it. */
+    /* Whether --task would show more than this one node. */
     const bool is_worth_asking_for =
         kind == OG_NODE_GROUP ||
         (og_node_kinds[kind].begins_task && weight > og_get(&base->forest->work_ns, node));

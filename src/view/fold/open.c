@@ -6,7 +6,7 @@
 #include "view/partition.h"
 
 enum {
-    MAX_NODES_WITH_EXTENT = 2000, /* that takes quadratic time */
+    MAX_NODES_WITH_EXTENT = 2000, /* folding within an extent takes quadratic time */
     MAX_STREAMED_IN_A_ROW = OG_MAX_STREAMED_VIEWS / 2
 };
 
@@ -14,7 +14,7 @@ typedef struct {
     og_view *selected;
     og_view *view;
     og_extent extent;
-    size_t operations; /* since the last opening */
+    size_t operations; /* since the last OG_OP_OPEN */
 } replay;
 
 static og_view *members_of(const replay *self, uint32_t node)
@@ -37,7 +37,7 @@ static og_view *members_of(const replay *self, uint32_t node)
     return opened;
 }
 
-/* NULL for an operation that no view of ours would take here. */
+/* Applies one operation of a name. NULL if no name that we give could have it here. */
 static og_view *take(replay *self, og_view_operation operation, uint64_t number)
 {
     og_view *view = self->view;
