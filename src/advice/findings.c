@@ -79,14 +79,14 @@ static void try_alone(evaluator *self, trial *each)
     if (self->tries >= MIN_TRIES && self->spent > BUDGET)
         self->has_skipped = true;
     else
-        each->simulated_ns = og_excess(self->base_ns, simulate(self, &fix, 1));
+        each->simulated_ns = og_saturating_sub(self->base_ns, simulate(self, &fix, 1));
 }
 
 static uint64_t overhead_of(const evaluator *self, const og_fix *fix, uint64_t simulated_ns)
 {
     uint64_t claim = fix->overhead_ns;
     if (fix->claim == OG_WITH_SIMULATED_GAIN)
-        claim = og_excess(claim, simulated_ns);
+        claim = og_saturating_sub(claim, simulated_ns);
     else if (fix->claim == OG_UP_TO_SIMULATED_GAIN)
         claim = OG_MIN(claim, simulated_ns);
     return OG_MIN(claim, self->overhead_ns);
@@ -122,7 +122,7 @@ static void weigh_with_others(evaluator *self, const trial *each)
     uint64_t time = self->base_ns - each->simulated_ns;
     if (self->accepted.count > 1)
         time = simulate(self, self->accepted.items, self->accepted.count);
-    const uint64_t gain = OG_MIN(each->simulated_ns, og_excess(self->present_ns, time));
+    const uint64_t gain = OG_MIN(each->simulated_ns, og_saturating_sub(self->present_ns, time));
     fix->finding.overlaps = gain < each->simulated_ns - each->simulated_ns / 10;
     if (report(self, fix, gain))
         self->present_ns = OG_MIN(self->present_ns, time);
@@ -167,7 +167,7 @@ static void evaluate_fixes(evaluator *self, bool is_last_resort)
 /* What the accepted changes leave of the time that threads idle in the simulation. */
 static uint64_t idle_left(const evaluator *self)
 {
-    return og_excess(self->search.idle_of_all_ns, self->base_ns - self->present_ns);
+    return og_saturating_sub(self->search.idle_of_all_ns, self->base_ns - self->present_ns);
 }
 
 static uint32_t *number_constructs(const og_names *names)
@@ -201,9 +201,10 @@ static void find_idle_time(evaluator *self)
         if (dag->processes.items[process].threads)
             all_threads += og_threads_of(search, process);
     }
-    search->idle_ns = search->idle_of_all_ns = og_excess(self->base_ns, busiest);
+    search->idle_ns = search->idle_of_all_ns = og_saturating_sub(self->base_ns, busiest);
     if (search->baseline->ranks->waits)
-        search->idle_of_all_ns = og_excess(self->base_ns, all_work / OG_MAX(all_threads, 1U));
+        search->idle_of_all_ns =
+            og_saturating_sub(self->base_ns, all_work / OG_MAX(all_threads, 1U));
     free(work);
 }
 
@@ -211,7 +212,7 @@ static uint64_t time_without_set_up(const og_dag *dag)
 {
     uint64_t longest = 0;
     OG_EACH (process, dag->processes)
-        longest = OG_MAX(longest, og_excess(process->elapsed_ns, process->set_up_ns));
+        longest = OG_MAX(longest, og_saturating_sub(process->elapsed_ns, process->set_up_ns));
     return longest;
 }
 
@@ -227,7 +228,7 @@ static void set_base(evaluator *self)
     }
     /* Starting MPI may take far longer than the rest, whose gains then matter to nobody. */
     search->min_gain_ns = OG_MAX(taken, self->found.whole_ns / 4) / MIN_GAIN_SHARE + 1;
-    self->overhead_ns = og_excess(taken, baseline->simulated_ns);
+    self->overhead_ns = og_saturating_sub(taken, baseline->simulated_ns);
     self->base_ns = OG_MIN(taken, baseline->simulated_ns);
 }
 
@@ -336,7 +337,7 @@ static void add_notes(evaluator *self)
                     "Threads wait %s for devices. Only faster kernels, fewer copies or other "
                     "work meanwhile would shorten that; --what-if KERNEL=2 gives the gain of one.",
                     og_duration(usage->for_devices_ns).text));
-    if (og_excess(idle_left(self), for_devices) >= 3 * self->search.min_gain_ns)
+    if (og_saturating_sub(idle_left(self), for_devices) >= 3 * self->search.min_gain_ns)
         OG_PUSH(
             *notes,
             og_format("The graph makes threads wait for a further %s of the run, but no one change "
@@ -349,7 +350,7 @@ static void add_notes(evaluator *self)
                 "No line explains %s of the run: its graph would allow it to be that much shorter. "
                 "The time went %s.",
                 og_duration(self->overhead_ns).text, where_overhead_went(usage)));
-    const uint64_t set_up = og_excess(usage->elapsed_ns, time_without_set_up(dag));
+    const uint64_t set_up = og_saturating_sub(usage->elapsed_ns, time_without_set_up(dag));
     if (set_up > usage->elapsed_ns / 5)
         OG_PUSH(*notes, og_format("MPI_Init and MPI_Finalize take %s of the run.",
                                   og_duration(set_up).text));

@@ -48,7 +48,7 @@ static OG_INLINE bool og_next_gap(og_gaps *in, og_gap *gap)
     uint64_t end = og_weight_of(in->weights, in->node);
     if (!in->is_done)
         end = OG_MIN(end, og_get(&in->weights->offset_ns, og_strand_of(&dag->forest, child)));
-    *gap = (og_gap){og_excess(end, in->offset_ns), in->last_child, child};
+    *gap = (og_gap){og_saturating_sub(end, in->offset_ns), in->last_child, child};
     in->offset_ns += gap->ns;
     in->last_child = child;
     return true;
@@ -67,7 +67,8 @@ static OG_INLINE void og_set_gap(og_weights *weights, og_gaps *in, uint64_t ns)
         og_set(&weights->offset_ns, og_strand_of(forest, in->last_child), in->new_offset_ns);
         return;
     }
-    og_set(&weights->work_ns, in->node, og_excess(og_get(&weights->work_ns, in->node), saved));
+    og_set(&weights->work_ns, in->node,
+           og_saturating_sub(og_get(&weights->work_ns, in->node), saved));
     if (og_kind_of(forest, in->node) == OG_NODE_TEAM)
         og_set(&weights->longest_ns, in->node, in->new_offset_ns);
 }

@@ -25,7 +25,7 @@ static uint64_t find_excess(const og_search *search, const og_weights *weights,
     if (team == OG_NONE || og_is_serial(weights, interval))
         return 0;
     const uint64_t mean = og_get(&weights->work_ns, team) / og_get(&dag->forest.threads, team);
-    const uint64_t excess = og_excess(og_get(&weights->longest_ns, team), mean);
+    const uint64_t excess = og_saturating_sub(og_get(&weights->longest_ns, team), mean);
     const og_loop_run *loop = most_uneven_loop(dag, interval);
     if (!loop)
         return excess;

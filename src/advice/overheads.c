@@ -47,8 +47,8 @@ og_fix og_count_cores(const og_search *search)
             found.site = og_site_of_region_at(dag, interval);
         }
     }
-    found.time_ns =
-        og_scaled(dag->usage.elapsed_ns, og_ratio(og_excess(found.count, cores), found.count));
+    found.time_ns = og_scaled(dag->usage.elapsed_ns,
+                              og_ratio(og_saturating_sub(found.count, cores), found.count));
     found.name = og_name_of_site(&dag->names, found.site, OG_UNNAMED_REGIONS);
     found.evidence =
         og_format("%s threads ran on only %s core%s, and so took turns",
@@ -76,8 +76,8 @@ og_fix og_examine_preemption(const og_search *search)
                                og_duration(found.time_ns).text,
                                100 * og_ratio(found.time_ns, usage->threads * usage->elapsed_ns));
     found.cure = more_cores;
-    return (og_fix){found,
-                    .overhead_ns = og_excess(found.time_ns, explained) / dag->processes.count};
+    return (og_fix){found, .overhead_ns =
+                               og_saturating_sub(found.time_ns, explained) / dag->processes.count};
 }
 
 static uint64_t cost_of_a_task(const og_search *search)
@@ -214,7 +214,7 @@ static og_tally tally_of(const og_search *search, const og_interval *interval)
     const uint64_t needed =
         OG_MAX(og_get(starts, interval->point + 1) - og_get(starts, interval->point),
                interval->longest_with_locks_ns);
-    og_tally one = {og_excess(interval->elapsed_ns, needed), needed, .count = 1};
+    og_tally one = {og_saturating_sub(interval->elapsed_ns, needed), needed, .count = 1};
     if (is_between_regions(&search->weights, interval->point + 1))
         one.ns += og_get(&search->weights.work_ns, interval->point + 1);
     return one;

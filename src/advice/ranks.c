@@ -344,6 +344,7 @@ void og_propose_even_ranks(og_search *search)
     if (og_has_several_launches(search->dag))
         return;
     const og_tallies tallies = og_tallies_new(1);
-    tallies.by_key[0] = (og_tally){og_excess(ranks->slowest_ns, ranks->mean_ns), .count = 1};
+    tallies.by_key[0] =
+        (og_tally){og_saturating_sub(ranks->slowest_ns, ranks->mean_ns), .count = 1};
     og_propose(search, &whole, tallies);
 }

@@ -43,7 +43,7 @@ static uint64_t mean_of_peers(const og_weights *weights, const peers *all, uint3
         og_get_index(&weights->dag->exit, og_strand_of(&weights->dag->forest, node));
     if (join == OG_NONE || og_get(&all->count, join) < 2)
         return UINT64_MAX;
-    return og_excess(og_get(&all->work_ns, join), og_get(&weights->work_ns, node)) /
+    return og_saturating_sub(og_get(&all->work_ns, join), og_get(&weights->work_ns, node)) /
            (og_get(&all->count, join) - 1);
 }
 
@@ -95,8 +95,8 @@ static uint64_t find_lead(const og_search *search, const bool *is_chosen)
         const og_segment segment = og_segment_at(stats, i);
         if (og_is_leaf(dag, segment.node) && is_chosen[og_construct_at(search, dag, segment.node)])
             lead += OG_MIN(segment.length_ns,
-                           og_excess(segment.start_ns + segment.length_ns,
-                                     og_get(&runners_up, og_get(&stats->path, i + 1))));
+                           og_saturating_sub(segment.start_ns + segment.length_ns,
+                                             og_get(&runners_up, og_get(&stats->path, i + 1))));
     }
     og_column_free(&runners_up);
     return lead;
@@ -126,9 +126,9 @@ static void describe_long_task(og_fix *fix, const og_search *search, uint32_t ke
     /* The runtime may have started it later than the simulation does, and threads idled the longer.
      */
     const og_usage *usage = &search->dag->usage;
-    fix->overhead_ns =
-        og_excess((usage->rest.imbalance_ns + usage->rest.serial_ns) / OG_MAX(usage->threads, 1U),
-                  search->idle_ns);
+    fix->overhead_ns = og_saturating_sub((usage->rest.imbalance_ns + usage->rest.serial_ns) /
+                                             OG_MAX(usage->threads, 1U),
+                                         search->idle_ns);
     fix->claim = OG_UP_TO_SIMULATED_GAIN;
 }
 

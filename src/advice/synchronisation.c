@@ -75,7 +75,8 @@ static uint64_t time_awaited(const og_search *search, step each)
     const uint32_t strand = og_strand_of(forest, each.from);
     if (og_get_index(&search->dag->exit, strand) != each.to)
         return 0;
-    return og_excess(start_of(search, each.to), start_of(search, og_head_of(forest, strand)));
+    return og_saturating_sub(start_of(search, each.to),
+                             start_of(search, og_head_of(forest, strand)));
 }
 
 static void describe_undeferred(og_fix *fix, const og_search *search, uint32_t key,
@@ -297,7 +298,7 @@ static void propose_waits_of(og_search *search, og_node_kind kind)
         if (kind == OG_NODE_BARRIER && og_interval_at(dag, each.to))
             after = start_of(search, each.to + 1);
         const uint64_t ns =
-            OG_MIN(time_awaited(search, each), og_excess(after, start_of(search, each.to)));
+            OG_MIN(time_awaited(search, each), og_saturating_sub(after, start_of(search, each.to)));
         og_tally_up(&tallies, og_construct_at(search, dag, each.to), each.to,
                     (og_tally){ns, .count = 1});
     }

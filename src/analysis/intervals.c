@@ -39,7 +39,7 @@ void og_scale_interval(og_weights *weights, const og_interval *interval, double 
 
 static bool is_one_thread_alone(uint64_t work, uint64_t longest)
 {
-    return og_excess(work, longest) <= longest / SMALL_SHARE;
+    return og_saturating_sub(work, longest) <= longest / SMALL_SHARE;
 }
 
 og_divisible og_divisible_in(const og_dag *dag, const og_interval *interval)

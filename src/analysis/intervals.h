@@ -39,5 +39,5 @@ static inline const og_loop_run *og_loop_at(const og_dag *dag, uint32_t index)
 /* How much longer its longest thread works than the mean. */
 static inline uint64_t og_imbalance_of(const og_loop_run *loop)
 {
-    return og_excess(loop->longest_ns, loop->work_ns / OG_MAX(loop->threads, 1U));
+    return og_saturating_sub(loop->longest_ns, loop->work_ns / OG_MAX(loop->threads, 1U));
 }

@@ -81,7 +81,7 @@ static void add_interval(tabulator *self, const og_interval *interval, uint64_t 
     const uint64_t threads = og_get(&dag->forest.threads, interval->region);
     if (team != OG_NONE && og_get(&dag->forest.threads, team) == threads) {
         row->longest_ns += og_get(&weights->longest_ns, team);
-        row->imbalance_ns += og_excess(og_get(&weights->longest_ns, team), work / threads);
+        row->imbalance_ns += og_saturating_sub(og_get(&weights->longest_ns, team), work / threads);
     }
     OG_EACH_LOOP (loop, dag, interval) {
         if (loop->is_sections || !is_combined(&dag->names, site, loop->site)) {

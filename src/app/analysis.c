@@ -57,7 +57,7 @@ static void find_paths_or_count(void *data, size_t job)
 
 static void measure(owner *self, size_t max_threads)
 {
-    og_share_work(2, max_threads, find_paths_or_count, self);
+    og_parallel_for(2, max_threads, find_paths_or_count, self);
     og_add_spans(&self->stats, self->options.paths ? self->options.paths : &self->paths);
 }
 
@@ -101,9 +101,9 @@ static void measure_and_predict(owner *self)
         if (!og_lacks_simulation(dag))
             self->advice.predictions = og_predict_for_one_thread_each(
                 self->stats.span_ns, options->cores, options->core_count);
-        og_share_work(2, threads, rank_gains_or_measure_ranks, self);
+        og_parallel_for(2, threads, rank_gains_or_measure_ranks, self);
     } else {
-        og_share_work(2, threads, predict_or_measure, self);
+        og_parallel_for(2, threads, predict_or_measure, self);
         measure_ranks(self);
     }
     self->advice.regions = og_tabulate_regions(&self->stats);

@@ -182,7 +182,7 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
                       &(og_build_request){.divides_thread_time = true, .focus = focus});
         self->measured = &self->part;
     }
-    og_share_work(OG_COUNT(preparations), OG_COUNT(preparations), prepare, self);
+    og_parallel_for(OG_COUNT(preparations), OG_COUNT(preparations), prepare, self);
     draw_and_analyse(self, request);
     og_candidates_free(&self->candidates);
     note_losses(self);

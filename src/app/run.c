@@ -36,7 +36,7 @@ static void build_first_dag(og_run *run, const og_build_request *request)
     if (keeps_model)
         og_prepare_spill(model);
     first_build self = {run, request, NULL};
-    og_share_work(1 + keeps_model, 2, add_nodes_or_spill, &self);
+    og_parallel_for(1 + keeps_model, 2, add_nodes_or_spill, &self);
     og_spill_switch(&model->spill);
     /* From here on, only a cycle needs the actions. */
     if (!keeps_model && !model->may_have_cycle)

@@ -1,5 +1,5 @@
-/* What it takes to call igraph: it keeps global state, unless it is built not to, and its own
- * error handler aborts. */
+/* A lock and handlers for calling igraph. Unless it is built thread-safe, igraph keeps global
+ * state, and its default error handler aborts. */
 #pragma once
 
 #include "base/memory.h"

@@ -17,7 +17,7 @@
 #define OG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define OG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* No entry, wherever entries are numbered densely. */
+/* The index that means "no entry". */
 #define OG_NONE UINT32_MAX
 
 /* Sets what happens when memory runs out. The handler must not return; the default aborts. */
@@ -27,9 +27,9 @@ _Noreturn void og_out_of_memory(void);
  * return, so that the failure is not taken for a damaged or missing file. */
 void og_check_for_lack_of_memory(void);
 
-/* Suits malloc to a few large arrays. Call it before any thread starts. */
+/* Tunes malloc for a few large arrays. Call it before any thread starts. */
 void og_tune_allocator(void);
-/* Gives freed memory back to the system, so that a later stage's large arrays do not add to it. */
+/* Gives freed memory back to the system, so that it does not add to a later stage's peak. */
 void og_return_memory(void);
 
 /* Zeroed memory. Everything from this header is released with free(). */
@@ -72,7 +72,7 @@ void og_sort(void *items, size_t count, size_t size, int (*compare)(const void *
          (item) && (item) < (array).items + (array).count; (item)++)
 
 /* a - b, or 0 if b is greater. */
-static inline uint64_t og_excess(uint64_t a, uint64_t b)
+static inline uint64_t og_saturating_sub(uint64_t a, uint64_t b)
 {
     return a - OG_MIN(a, b);
 }

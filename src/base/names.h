@@ -1,4 +1,4 @@
-/* The text that a graph needs from its trace: strings, and the places in the program. */
+/* The strings of a run, and its sites: the places in the program's source. */
 #pragma once
 
 #include "base/containers/column.h"
@@ -11,7 +11,7 @@ typedef struct {
     og_column starts;
 } og_string_table;
 
-/* `text` must lie outside the table. Earlier results of og_string_at are outdated. */
+/* `text` must not point into the table. Earlier results of og_string_at become invalid. */
 uint32_t og_string_add(og_string_table *table, const char *text, size_t length);
 /* "" for OG_NONE. */
 const char *og_string_at(const og_string_table *table, uint32_t index);
@@ -21,8 +21,8 @@ void og_string_table_free(og_string_table *table);
 typedef struct {
     uint32_t label, file, function;
     uint32_t line;
-    /* 0 unless the line has several constructs, as a template or a macro makes it. Those of one
-     * function count from 1. */
+    /* 0 unless the line has several constructs, as from a template or a macro. The instances within
+     * one function count from 1. */
     uint32_t instance;
 } og_site;
 
@@ -34,7 +34,8 @@ static inline og_site og_site_named(uint32_t name)
     return (og_site){name, OG_NONE, name, 0, 0};
 }
 
-/* Whether the numbers in its label are a part of a name, and do not count its tasks. */
+/* Whether digits in the label belong to a name, as in "kernel2". Otherwise they number tasks, as in
+ * "cell 12". */
 static inline bool og_has_fixed_label(const og_site *site)
 {
     return site->label == site->function && site->label != OG_NONE;
@@ -53,10 +54,10 @@ typedef struct {
     og_id_map string_by_hash, site_by_hash;
 } og_names;
 
-/* Equal texts get one number, whichever archive they come from. `text` must lie outside the names.
- */
+/* Equal texts get one number, whichever archive they come from. `text` must not point into the
+ * names. */
 uint32_t og_string_intern(og_names *names, const char *text);
-/* OG_NONE for a site that says nothing. */
+/* OG_NONE for OG_NO_SITE. */
 uint32_t og_site_intern(og_names *names, og_site site);
 /* OG_NO_SITE for OG_NONE. */
 og_site og_site_at(const og_names *names, uint32_t index);
@@ -64,15 +65,15 @@ og_site og_site_at(const og_names *names, uint32_t index);
 const char *og_file_of(const og_names *names, uint32_t site);
 /* file:line, else the label; nothing if the site has neither. */
 void og_put_construct(og_writer *out, const og_names *names, uint32_t site);
-/* What tells the site from others on its line, after a space; usually nothing. */
+/* Writes a space and the site's instance, if its line has several constructs. */
 void og_put_instance(og_writer *out, const og_names *names, uint32_t site);
-/* Equal for sites of one construct: one file, line and instance or, failing that, labels that
- * differ only in numbers which count. */
+/* A key that is equal for the sites of one construct: those with the same file, line and instance
+ * or, without a file, with labels that differ only in task numbers. */
 uint64_t og_construct_key(const og_names *names, uint32_t site);
-/* By site plus one, so that OG_NONE has the first: equal for those of one construct and label.
- * The caller frees them. */
+/* Keys that are equal for sites with the same construct and label. The index is the site plus one,
+ * so that OG_NONE comes first. The caller frees them. */
 uint64_t *og_site_keys(const og_names *names);
-/* `name` without those of its first folders that no other file of the run needs to be told from it.
- * One that is no file's stays whole. */
+/* `name` without the leading folders that are not needed to tell it from the run's other files. A
+ * name that is no file's is returned whole. */
 const char *og_short_place(const og_names *names, const char *name);
 void og_names_free(og_names *names);

@@ -12,7 +12,7 @@ typedef enum {
 
 typedef struct {
     _Atomic uint64_t events;
-    volatile uint64_t ranks; /* of MPI, once the definitions are read */
+    volatile uint64_t ranks; /* the MPI ranks, known once the definitions are read */
     volatile uint8_t stage;
 } og_progress;
 

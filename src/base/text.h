@@ -13,8 +13,8 @@ typedef enum {
     OG_TEXT_DOT_LABEL, /* the same, where Graphviz also reads entities */
 } og_syntax;
 
-/* Writes valid UTF-8 that means `text` and nothing more in that syntax. Control characters and
- * bytes that are not UTF-8 are spelt out as \xE9. */
+/* Writes `text` as valid UTF-8, escaped for that syntax. Control characters and bytes that are not
+ * UTF-8 are spelt out as \xE9. */
 void og_put_text(og_writer *out, const char *text, og_syntax syntax);
 /* `text` on one line, with its middle left out if it has more than `max` characters. */
 void og_put_shortened(og_writer *out, const char *text, size_t max);
@@ -55,7 +55,7 @@ static inline const char *og_text_or(const char *text, const char *otherwise)
 /* `lead`, and then "1 task", "1,024 tasks" or "2 processes". */
 void og_put_counted(og_writer *out, const char *lead, uint64_t count, const char *noun);
 
-/* The text with each run of digits as "#": what labels such as "cell 12" have in common. */
+/* Writes the text with each run of digits as "#", so that "cell 12" and "cell 7" give the same. */
 void og_put_pattern(og_writer *out, const char *text);
 uint64_t og_hash_text(const char *text, bool ignores_numbers);
 

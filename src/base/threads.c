@@ -6,8 +6,8 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-/* Nothing recurses. The usual size is that of "ulimit -s", which clusters often set to gigabytes.
- */
+/* A small stack is enough, as nothing recurses. The default is "ulimit -s", which clusters often
+ * set to gigabytes. */
 enum {
     STACK_BYTES = 1 << 20
 };
@@ -28,8 +28,8 @@ size_t og_usable_cores(void)
 }
 
 static size_t allowed_threads;
-/* Of all calls together, since work that is shared may share its own. A thread that waits for
- * its helpers counts as one less. */
+/* The extra threads of all parallel loops together, since loops may nest. A thread that is only
+ * waiting for its loop to end is subtracted. */
 static atomic_long helpers_at_work;
 
 size_t og_threads(void)
@@ -66,22 +66,22 @@ static bool create_thread(pthread_t *helper, shared_work *shared)
 
 static bool start_helper(pthread_t *helper, shared_work *shared)
 {
-    /* If the system allows fewer threads, those do it all. */
+    /* If the system refuses a thread, the others do its share. */
     if (++helpers_at_work < (long)og_threads() && create_thread(helper, shared))
         return true;
     helpers_at_work--;
     return false;
 }
 
-void og_share_work(size_t count, size_t max_threads, void (*work)(void *data, size_t index),
-                   void *data)
+void og_parallel_for(size_t count, size_t max_threads, void (*work)(void *data, size_t index),
+                     void *data)
 {
     shared_work shared = {work, data, count, 0};
     const size_t threads = OG_MIN(count, max_threads);
     pthread_t *helpers = og_alloc(threads, sizeof *helpers);
     size_t started = 0;
     for (size_t index = shared.next++; index < count; index = shared.next++) {
-        /* Other work may have let go of some threads since the last index. */
+        /* Another loop may have released some threads since the last index. */
         while (started + 1 < threads && shared.next < count &&
                start_helper(&helpers[started], &shared))
             started++;

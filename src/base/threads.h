@@ -1,4 +1,4 @@
-/* Work shared among threads. */
+/* Parallel loops. */
 #pragma once
 
 #include "base/containers/column.h"
@@ -9,12 +9,13 @@ size_t og_usable_cores(void);
 size_t og_threads(void);
 void og_set_threads(size_t count);
 
-/* Calls `work` once for each index, on at most `max_threads` threads, this one included, as far as
- * og_threads() leaves any. Indices are handed out in order. */
-void og_share_work(size_t count, size_t max_threads, void (*work)(void *data, size_t index),
-                   void *data);
+/* Calls `work` once for each index below `count`, and hands the indices out in order. It uses at
+ * most `max_threads` threads, this one included. Calls may nest, and all together use at most
+ * og_threads() threads. */
+void og_parallel_for(size_t count, size_t max_threads, void (*work)(void *data, size_t index),
+                     void *data);
 
-/* Many items are shared out in ranges, of whole blocks of a column. */
+/* A loop over many items takes them in ranges, each of which is whole blocks of a column. */
 enum {
     OG_RANGE_LENGTH = 16 * OG_BLOCK_LENGTH
 };

@@ -24,7 +24,7 @@ static og_strings cut_lines(const char *text, uint64_t first, uint64_t last)
 
 static void put_lines(og_json *json, const char *text, uint64_t line)
 {
-    const uint64_t first = OG_MAX(og_excess(line, LINES_BEFORE), (uint64_t)1);
+    const uint64_t first = OG_MAX(og_saturating_sub(line, LINES_BEFORE), (uint64_t)1);
     og_strings lines = cut_lines(text, first, line + LINES_AFTER);
     if (first + lines.count > line) {
         og_json_number(json, "first_line", first);

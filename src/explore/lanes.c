@@ -88,7 +88,7 @@ typedef struct {
 static void add_change(const chart *self, double *series, uint64_t ns, double change)
 {
     const uint64_t length = self->window.to_ns - self->window.from_ns;
-    const uint64_t offset = OG_MIN(og_excess(ns, self->window.from_ns), length);
+    const uint64_t offset = OG_MIN(og_saturating_sub(ns, self->window.from_ns), length);
     const double at = og_ratio(offset, length) * OG_BUCKETS;
     const unsigned bucket = (unsigned)at;
     series[bucket] += change * (1 - (at - bucket));
@@ -195,7 +195,7 @@ static void keep_if_nearer(void *data, const placed_slice *each)
 {
     aim *self = data;
     const uint64_t ns = nearest_time_in(&each->slice, self->ns);
-    const uint64_t distance = og_excess(ns, self->ns) + og_excess(self->ns, ns);
+    const uint64_t distance = og_saturating_sub(ns, self->ns) + og_saturating_sub(self->ns, ns);
     if (distance < self->distance)
         *self = (aim){self->ns, distance, *each};
 }

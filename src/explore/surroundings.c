@@ -69,7 +69,7 @@ static void keep_nearest(og_indices *nodes, uint32_t member, size_t count)
     size_t place = 0;
     while (place < nodes->count && nodes->items[place] != member)
         place++;
-    const size_t first = OG_MIN(og_excess(place, count / 2), nodes->count - count);
+    const size_t first = OG_MIN(og_saturating_sub(place, count / 2), nodes->count - count);
     memmove(nodes->items, nodes->items + first, count * sizeof *nodes->items);
     nodes->count = count;
 }
@@ -114,7 +114,7 @@ static og_indices list_wanted(const og_dag *dag, uint32_t member, uint32_t top)
 {
     const og_forest *forest = &dag->forest;
     og_range near = og_nodes_of(forest, og_strand_of(forest, member));
-    near.first = OG_MAX(near.first, (uint32_t)og_excess(member, STEPS_TO_EACH_SIDE));
+    near.first = OG_MAX(near.first, (uint32_t)og_saturating_sub(member, STEPS_TO_EACH_SIDE));
     near.end = OG_MIN(near.end, member + STEPS_TO_EACH_SIDE + 1);
     og_indices wanted = {0};
     for (uint32_t node = near.first; node < near.end; node++)

@@ -90,7 +90,7 @@ static void put_slice_event(exporter *self, const og_task *task, const og_slice 
     /* The duration is written a tenth of a nanosecond short. A reader that adds ts and dur in
      * doubles, as speedscope does, could otherwise pass the start of the next slice, and would nest
      * the two. */
-    put_microseconds(self->out, ",\"dur\":", og_excess(slice->end_ns - slice->start_ns, 1));
+    put_microseconds(self->out, ",\"dur\":", og_saturating_sub(slice->end_ns - slice->start_ns, 1));
     og_put(self->out, "9");
     if (slice->wait) {
         og_put(self->out, ",\"cat\":\"wait\",\"name\":\"");

@@ -312,7 +312,7 @@ void og_link_and_sort(og_builder *builder, og_diagnosis *diagnosis)
         og_list_depth_first(dag);
         return;
     }
-    og_share_work(2, 2, list_links_or_children, builder);
+    og_parallel_for(2, 2, list_links_or_children, builder);
     dag->has_messages = og_run_any(dag, dag->has_messages);
     tie_loose_ends(builder);
     /* Only links can close a cycle, so this comes to an end. */

@@ -218,7 +218,7 @@ static int compare_processes(const void *a, const void *b)
     /* qsort could not free its buffer if memory ran out in here. */
     for (size_t i = 0; i < OG_COUNT(sources); i++) {
         const char *name = sources[i]->name;
-        const int length = (int)og_excess((uint64_t)(og_base_name(name) - name), 1);
+        const int length = (int)og_saturating_sub((uint64_t)(og_base_name(name) - name), 1);
         (void)snprintf(folders[i], PATH_MAX, "%.*s", length, name);
     }
     return strverscmp(folders[0], folders[1]);

@@ -162,7 +162,7 @@ static int write_all(const og_journal *journal, const og_survey *survey, const c
                         0};
     OTF2_Archive_OpenEvtFiles(archive);
     OTF2_Archive_OpenDefFiles(archive);
-    og_share_work(journal->thread_count, MAX_WRITERS, write_location, &work);
+    og_parallel_for(journal->thread_count, MAX_WRITERS, write_location, &work);
     OTF2_Archive_CloseDefFiles(archive);
     OTF2_Archive_CloseEvtFiles(archive);
     const char *missing = og_write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), journal,

@@ -204,7 +204,7 @@ bool og_ends_properly(const og_journal *journal, og_entry_reader *in, bool may_g
     const uint64_t end = in->offset + (uint64_t)(in->at - in->buffer);
     /* The file is made of whole pages, of whichever machine wrote it. */
     const uint64_t page = OG_MIN(in->size & (0 - in->size), (uint64_t)MAX_PAGE_BYTES);
-    if (page && og_excess(in->size, end) >
+    if (page && og_saturating_sub(in->size, end) >
                     og_window_bytes(og_has_counts(&journal->head) ? end : UINT64_MAX, page) + page)
         return false;
     ssize_t count = 0;

@@ -108,7 +108,7 @@ og_box *og_lay_out_as_tree(const og_view *view)
     const uint32_t count = og_view_size(view);
     packer self = {view, og_hierarchy_of(view), .boxes = og_alloc(count, sizeof(og_box)),
                    .blocks = og_alloc(og_strand_count(view->forest), sizeof(block))};
-    og_share_work(1 + og_range_count(count), og_range_count(count), measure_nodes, &self);
+    og_parallel_for(1 + og_range_count(count), og_range_count(count), measure_nodes, &self);
     for (uint32_t strand = og_strand_count(view->forest); strand-- > 0;)
         pack_strand(&self, strand);
     self.beside.count = 0;

@@ -228,7 +228,7 @@ static void skip_unknown(definition_reader *in)
     {                                                                                              \
         definition_reader *in = data;                                                              \
         in->current = (owner){#name, OG_DEF_KIND_COUNT, 0};                                        \
-        __VA_ARGS__;                                   \
+        __VA_ARGS__;                                                                               \
         return OTF2_CALLBACK_SUCCESS;                                                              \
     }
 #include "otf2/definitions.inc"
@@ -295,7 +295,7 @@ static uint64_t read_records(pipeline self)
         self.whole = self.check->framing.records;
         if (self.whole > OG_MAX_DEFINITIONS)
             break;
-        og_share_work(2 - is_last, 2, read_or_check, &self);
+        og_parallel_for(2 - is_last, 2, read_or_check, &self);
     }
     return self.read;
 }

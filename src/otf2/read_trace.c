@@ -236,7 +236,7 @@ void og_trace_read(og_trace *trace, const og_event_sink *sink, uint64_t topics[O
     trace->process_losses = self.losses_of_definitions;
     og_decoder_init(&self.reading.decoder, &trace->definitions, &sink->needs);
     const size_t readers = count_readers(trace);
-    og_share_work(readers, readers, read_locations, &self);
+    og_parallel_for(readers, readers, read_locations, &self);
     og_nesting_end_process(&self.nesting);
     memcpy(topics, self.topics, sizeof self.topics);
     og_reduce(trace->analysers, topics, OG_TOPIC_COUNT, OG_SUM);

@@ -323,8 +323,8 @@ og_view *og_contract(og_view *base, og_partition *partition)
     find_first_members(partition);
     contraction self = {view, partition, PTHREAD_MUTEX_INITIALIZER};
     const size_t ranges = og_range_count(partition->supernode_of.count);
-    og_share_work(4, og_range_count(partition->count), copy_first_members, &self);
-    og_share_work(ranges, ranges, add_other_members, &self);
+    og_parallel_for(4, og_range_count(partition->count), copy_first_members, &self);
+    og_parallel_for(ranges, ranges, add_other_members, &self);
     pthread_mutex_destroy(&self.lock);
     og_column_free(&partition->origins);
     if (is_tree)

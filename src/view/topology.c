@@ -83,7 +83,7 @@ static og_edge_array merge_edges(const og_view *view, const og_edge_filter *filt
     /* Each share needs tables as long as the view, so only a small view has several. */
     if (og_view_size(view) < OG_RANGE_LENGTH && og_edge_slots(view) > OG_RANGE_LENGTH)
         self.share_count = MAX_SHARES;
-    og_share_work(self.share_count, MAX_SHARES, merge_share, &self);
+    og_parallel_for(self.share_count, MAX_SHARES, merge_share, &self);
     for (size_t i = 1; i < self.share_count; i++) {
         OG_EACH (edge, self.shares[i].edges)
             add_edge(&self.shares[0], edge);

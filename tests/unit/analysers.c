@@ -145,7 +145,7 @@ static void fail_at_difference(const char *name, uint32_t count, const char *one
         at++;
     if (one[at] == many[at])
         return;
-    at = og_excess(at, 200);
+    at = og_saturating_sub(at, 200);
     fail_msg("%s, with %u analysers:\n%.400s\nin place of\n%.400s", name, count, many + at,
              one + at);
 }

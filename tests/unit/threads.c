@@ -274,7 +274,7 @@ static void views_may_be_made_side_by_side(void **state)
     annotate_finish(&run);
     collapsings all = {.trace = load(*state)};
     og_set_threads(4);
-    og_share_work(OG_COUNT(all.dropped_edges), 4, collapse, &all);
+    og_parallel_for(OG_COUNT(all.dropped_edges), 4, collapse, &all);
     for (size_t i = 0; i < OG_COUNT(all.dropped_edges); i++)
         assert_int_equal(all.dropped_edges[i], 1);
     loaded_free(&all.trace);

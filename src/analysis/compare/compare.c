@@ -160,7 +160,7 @@ char *og_first_difference(const og_dag *old, const og_dag *new)
 {
     side sides[] = {{.fingerprint.dag = old, .node = og_node_count(&old->forest), .head = OG_NONE},
                     {.fingerprint.dag = new, .node = og_node_count(&new->forest), .head = OG_NONE}};
-    og_share_work(OG_COUNT(sides), OG_COUNT(sides), take_fingerprint, sides);
+    og_parallel_for(OG_COUNT(sides), OG_COUNT(sides), take_fingerprint, sides);
     char *difference = descend(&sides[0], &sides[1]);
     for (size_t i = 0; i < OG_COUNT(sides); i++) {
         free(sides[i].children.items);

@@ -163,8 +163,8 @@ static void add_locks_of_team(const packer *self, const og_interval *interval, o
     for (uint32_t i = holds.first; i < holds.end; i++)
         if (dag->holds.items[i].lock != OG_NONE)
             self->held_ns[dag->holds.items[i].lock] = 0;
-    const uint64_t queue = og_excess(interval->longest_with_locks_ns,
-                                     og_get(&dag->forest.longest_ns, interval->team_node));
+    const uint64_t queue = og_saturating_sub(interval->longest_with_locks_ns,
+                                             og_get(&dag->forest.longest_ns, interval->team_node));
     shape->queue_ns = og_scaled(queue, factor * og_ratio(still_waited, waited));
 }
 

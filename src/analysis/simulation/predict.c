@@ -66,7 +66,7 @@ og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size
     for (size_t i = 0; i < core_count; i++)
         OG_PUSH(self.predictions.each, (og_prediction){.cores = cores[i]});
     const og_prediction *traced = find_traced(&self);
-    og_share_work(core_count + !traced, MAX_THREADS, predict_one, &self);
+    og_parallel_for(core_count + !traced, MAX_THREADS, predict_one, &self);
     if (traced)
         self.predictions.on_traced_threads_ns = traced->time_ns;
     uint64_t on_one_core = 0;

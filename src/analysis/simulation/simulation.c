@@ -228,7 +228,7 @@ static void start_gang(simulation *self, job *first)
     const bool has_all_threads = !self->cores || self->cores >= shape.threads;
     if (self->cores && shape.divisible_ns)
         first->length = divide_again(&shape, first->length, self->cores);
-    const uint64_t rest = og_excess(shape.work_ns, first->length);
+    const uint64_t rest = og_saturating_sub(shape.work_ns, first->length);
     first->length = OG_MAX(first->length + has_all_threads * shape.queue_ns,
                            (self->cores != 1) * shape.held_ns);
     if (shape.threads == 1)
@@ -250,7 +250,7 @@ static void start_rest_of_gang(simulation *self, job *each, const unit *rest)
     each->gang = rest->gang;
     each->cores = (uint32_t)OG_MIN(own->unstarted, (uint64_t)cores->free_cores);
     each->length = divided_up(own->rest_ns, own->unstarted);
-    own->rest_ns = og_excess(own->rest_ns, each->length * each->cores);
+    own->rest_ns = og_saturating_sub(own->rest_ns, each->length * each->cores);
     own->unstarted -= each->cores;
     if (own->unstarted)
         OG_PUSH(cores->ready, *rest);

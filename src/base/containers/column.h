@@ -1,8 +1,8 @@
-/* An array of numbers that takes no more bytes than they need.
+/* A compressed array of numbers.
  *
- * This is frame-of-reference packing: a block of 4,096 numbers has a base, and each number is its
- * distance from that, in 0 to 8 bytes. A column that counts up takes two bytes a number, one that
- * does not change takes none, and an outlier costs only its own block. */
+ * This is frame-of-reference packing: a block of 4,096 numbers has a base, and stores each number
+ * as its distance from the base, in 0 to 8 bytes. A column that counts up takes two bytes a number,
+ * a constant column takes none, and an outlier costs only its own block. */
 #pragma once
 
 #include "base/memory.h"
@@ -28,16 +28,17 @@ typedef struct {
 
 /* `count` numbers that all equal `value`. */
 og_column og_column_of(size_t count, uint64_t value);
-/* These two use up an array from og_alloc. */
+/* These two take ownership of an array from og_alloc. */
 og_column og_pack(uint64_t *values, size_t count);
 og_column og_pack_indices(uint32_t *indices, size_t count);
-/* Uses up `later`. It copies nothing if the column's length is a multiple of OG_BLOCK_LENGTH. */
+/* Appends `later`, and takes ownership of it. It copies nothing if the column's length is a
+ * multiple of OG_BLOCK_LENGTH. */
 void og_column_extend(og_column *column, og_column *later);
 og_column og_column_copy(const og_column *column);
 size_t og_column_bytes(const og_column *column);
 void og_column_free(og_column *column);
 
-/* For the functions below. */
+/* Internal, for the inline functions below. */
 void og_column_add_block(og_column *column, uint64_t value);
 void og_column_widen(og_column *column, size_t index, uint64_t value);
 
@@ -91,7 +92,7 @@ static OG_INLINE void og_append(og_column *column, uint64_t value)
         og_store_word(block->bytes + index % OG_BLOCK_LENGTH * block->width, value - block->base);
 }
 
-/* For a column that is mostly zero, and ends after the last number that is not. */
+/* A sparse column is mostly zero, and ends after its last number that is not. */
 
 static OG_INLINE uint64_t og_get_sparse(const og_column *column, size_t index)
 {
@@ -120,7 +121,7 @@ static inline void og_set_sparse(og_column *column, size_t index, uint64_t value
         og_add_sparse(column, index, value);
 }
 
-/* The same for indices. OG_NONE is kept as -1, next to 0, so that it widens no block. */
+/* A column of indices. OG_NONE is stored as -1, next to 0, so that it widens no block. */
 
 static inline uint64_t og_index_value(uint32_t index)
 {

@@ -1,5 +1,6 @@
-/* A stable counting sort, which leaves the items to its caller: count the key of each item, start
- * placing, and ask for the place of each item in the same order. */
+/* A stable counting sort in which the caller moves the items. Call og_count_key for each item, then
+ * og_start_placing, and then og_place_key for each item in the same order, which gives its
+ * position. */
 #pragma once
 
 #include "base/memory.h"

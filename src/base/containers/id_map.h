@@ -1,4 +1,5 @@
-/* Sparse 64-bit ids to dense numbers. Memory follows the number of entries, never their values. */
+/* Maps sparse 64-bit ids to dense numbers. Its memory depends on the number of entries, and never
+ * on the size of the ids. */
 #pragma once
 
 #include "base/hash.h"
@@ -40,7 +41,7 @@ static inline uint32_t og_id_map_number(og_id_map *map, uint64_t id)
     return og_id_map_intern(map, id, (uint32_t)map->count);
 }
 
-/* Numbers the id in that way, and returns whether it is new. */
+/* As og_id_map_number, but returns whether the id is new. */
 static inline bool og_id_map_add(og_id_map *map, uint64_t id)
 {
     const size_t before = map->count;

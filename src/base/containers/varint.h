@@ -11,7 +11,7 @@ enum {
     OG_VARINT_IS_WORD = 7 /* in place of a length: all eight bytes follow */
 };
 
-/* Returns where the next one goes. */
+/* Returns the end of what it has written. */
 static OG_INLINE uint8_t *og_put_varint(uint8_t *at, uint64_t number)
 {
     if (number >> 53) {

@@ -134,7 +134,7 @@ int og_open_file_or_pipe(const char *path)
     if (stat(path, &status) != 0 ||
         !(S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
         return -1;
-    /* It may be a socket or another user's pipe, which cannot be opened again. */
+    /* Standard input may be a socket or another user's pipe, which cannot be opened again. */
     if (strcmp(path, OG_STANDARD_INPUT) == 0)
         return dup(STDIN_FILENO);
     return open(path, O_RDONLY | O_CLOEXEC);

@@ -1,4 +1,4 @@
-/* Small questions about files and folders. */
+/* Helpers for paths, files and folders. */
 #pragma once
 
 #include "base/memory.h"
@@ -14,8 +14,7 @@ char *og_parent_path(const char *path);
 char *og_tidy_path(const char *path);
 /* Whether `path` is `folder` or lies below it, going by their spelling. */
 bool og_is_within(const char *path, const char *folder);
-/* The start of `path` that names a file, if the rest goes on as though that were a folder: a.tar
- * of a.tar/run. Otherwise NULL. */
+/* For a path that leads into a file, such as a.tar/run, the file: a.tar. Otherwise NULL. */
 char *og_file_on_path(const char *path);
 bool og_is_folder(const char *path);
 bool og_is_regular(const char *path);
@@ -23,7 +22,7 @@ bool og_is_regular(const char *path);
 bool og_may_exist(const char *path);
 /* The sorted names in a folder. Returns 0 or an errno. */
 int og_list_folder(const char *path, og_strings *names);
-/* Whether `name` is a location's file such as 12.evt, and whose. */
+/* Whether `name` is a location's file, such as 12.evt. If so, `location` gets the number. */
 bool og_is_location_file(const char *name, const char *extension, uint64_t *location);
 
 /* Opens a regular file without blocking on a pipe. -1 with errno on failure. */
@@ -32,5 +31,5 @@ int og_open_regular(const char *path, uint64_t *size);
 int og_open_file_or_pipe(const char *path);
 /* Reads until `count` bytes or the file's end. -1 with errno on failure. */
 ssize_t og_read_at(int descriptor, void *bytes, size_t count, uint64_t offset);
-/* The same from the start of a path. */
+/* Opens a regular file, and reads its first `count` bytes in the same way. */
 ssize_t og_read_start(const char *path, void *bytes, size_t count);

@@ -52,7 +52,7 @@ void og_put_in_parallel(og_writer *out, size_t count, og_range_writer *put, cons
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .part_is_written = PTHREAD_COND_INITIALIZER};
     const size_t parts = (count + ITEMS_PER_BLOCK - 1) / ITEMS_PER_BLOCK;
-    og_share_work(OG_MIN(parts, (size_t)MAX_THREADS), MAX_THREADS, put_blocks, &self);
+    og_parallel_for(OG_MIN(parts, (size_t)MAX_THREADS), MAX_THREADS, put_blocks, &self);
     pthread_cond_destroy(&self.part_is_written);
     pthread_mutex_destroy(&self.lock);
 }

@@ -1,4 +1,4 @@
-/* Long text, made in threads. */
+/* Formats a long text in several threads. */
 #pragma once
 
 #include "base/writer.h"

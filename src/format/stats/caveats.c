@@ -14,7 +14,7 @@ static uint64_t waited_for_locks(const og_stats *stats)
     uint64_t waited = stats->dag->usage.for_locks_ns;
     OG_EACH (hold, stats->dag->holds)
         if (og_is_relaxed(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
-            waited = og_excess(waited, hold->wait_ns);
+            waited = og_saturating_sub(waited, hold->wait_ns);
     return waited;
 }
 
@@ -124,5 +124,5 @@ char *og_describe_focus(const og_focus *focus)
 uint64_t og_supposed_elapsed_ns(const og_analysis *analysis)
 {
     return analysis->advice->predictions.on_traced_threads_ns +
-           og_excess(analysis->stats->dag->usage.elapsed_ns, analysis->traced_simulated_ns);
+           og_saturating_sub(analysis->stats->dag->usage.elapsed_ns, analysis->traced_simulated_ns);
 }

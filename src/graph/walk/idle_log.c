@@ -53,7 +53,7 @@ uint64_t og_idle_log_finish(og_idle_log *log, int64_t first_level)
     uint64_t since = 0;
     int64_t level = first_level;
     const size_t bins = log->bins ? count_bins(log) : 0;
-    og_share_work(bins, bins / BINS_PER_THREAD + 1, sort_bin, log);
+    og_parallel_for(bins, bins / BINS_PER_THREAD + 1, sort_bin, log);
     for (uint64_t i = 0; log->bins && i < bins; i++) {
         OG_EACH (change, log->bins[i]) {
             const uint64_t time = ((i << log->bin_bits) + (*change >> 1)) << log->unit_bits;

@@ -28,7 +28,8 @@ static OG_INLINE void og_log_change(const og_idle_log *log, uint64_t time, og_re
 {
     if (!log->bins)
         return;
-    const uint64_t units = OG_MIN(og_excess(time, log->origin), log->length) >> log->unit_bits;
+    const uint64_t units =
+        OG_MIN(og_saturating_sub(time, log->origin), log->length) >> log->unit_bits;
     const uint64_t bin = units >> log->bin_bits;
     OG_PUSH(log->bins[bin], (uint32_t)(units - (bin << log->bin_bits)) << 1 | change);
 }

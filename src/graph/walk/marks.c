@@ -192,7 +192,8 @@ static void merge_holds(og_walk *self)
     size_t kept = self->first_hold;
     for (size_t i = self->first_hold; i < dag->holds.count; i++) {
         const og_hold *next = &dag->holds.items[i];
-        og_hold *same = dag->holds.items + self->first_hold + og_excess(kept - self->first_hold, 4);
+        og_hold *same =
+            dag->holds.items + self->first_hold + og_saturating_sub(kept - self->first_hold, 4);
         while (same < dag->holds.items + kept &&
                (same->lock != next->lock || same->site != next->site))
             same++;

@@ -105,7 +105,7 @@ static void settle_teams(og_builder *builder)
             end = OG_MAX(begin, OG_MIN(point->join_time - 1, last_time));
         interval->elapsed_ns = og_ticks_to_ns(end - begin, builder->ticks_per_second);
         const uint64_t threads = og_get(&dag->forest.threads, interval->region);
-        builder->idle->in_teams += og_excess(threads, point->is_nested) * (end - begin);
+        builder->idle->in_teams += og_saturating_sub(threads, point->is_nested) * (end - begin);
         begin = end;
     }
 }
@@ -163,12 +163,12 @@ static void divide_rest(og_dag *dag, uint64_t not_serial_ns)
         work += og_get(og_host_work_of(dag), node);
     const uint64_t busy = og_run_sum(dag, work) + usage->in_mpi_ns + usage->for_locks_ns +
                           usage->for_devices_ns + rest->elsewhere_ns;
-    const uint64_t idle = og_excess(all, busy);
+    const uint64_t idle = og_saturating_sub(all, busy);
     if (dag->lacks_waits) {
         rest->imbalance_ns = idle;
         return;
     }
-    rest->serial_ns = OG_MIN(og_excess(all, not_serial_ns), idle);
+    rest->serial_ns = OG_MIN(og_saturating_sub(all, not_serial_ns), idle);
     rest->imbalance_ns = OG_MIN(rest->imbalance_ns, idle - rest->serial_ns);
     rest->runtime_ns = idle - rest->serial_ns - rest->imbalance_ns;
 }

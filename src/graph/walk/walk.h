@@ -87,7 +87,7 @@ static OG_INLINE void log_readiness(const og_walk *self, uint32_t child, og_read
 static OG_INLINE void hold_up(const og_walk *self, uint32_t node, uint64_t time)
 {
     og_builder *builder = self->builder;
-    const uint64_t value = og_excess(time, builder->idle_log.origin) + 1;
+    const uint64_t value = og_saturating_sub(time, builder->idle_log.origin) + 1;
     if (builder->idle_log.bins && value > og_get_sparse(&builder->ready_times, node))
         og_set_sparse(&builder->ready_times, node, value);
 }

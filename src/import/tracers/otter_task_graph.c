@@ -197,7 +197,7 @@ static void end_wait(og_translator *out, uint64_t task)
 {
     task_graph *self = out->state;
     if (task == OG_NO_TASK || (self->foreign_waits.count && OG_LAST(self->foreign_waits) == task)) {
-        self->foreign_waits.count = og_excess(self->foreign_waits.count, 1);
+        self->foreign_waits.count = og_saturating_sub(self->foreign_waits.count, 1);
         og_emit(out, OG_WAIT_END, task, OG_NO_TASK);
         return;
     }

@@ -119,7 +119,7 @@ static void check_all_actions(og_model *model, og_diagnosis *diagnosis)
         checkers[i].tasks = (og_range){(uint32_t)(i * length),
                                        (uint32_t)OG_MIN((i + 1) * length, model->tasks.count)};
     }
-    og_share_work(count, count, check_range, checkers);
+    og_parallel_for(count, count, check_range, checkers);
     for (size_t i = 0; i < count; i++) {
         og_column_extend(&model->end_times, &checkers[i].end_times);
         og_diagnosis_merge(diagnosis, &checkers[i].diagnosis);

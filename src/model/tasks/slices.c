@@ -78,7 +78,7 @@ static void find_creations(const og_model *model, sighting *first, const sightin
         if (last.kind)
             child->thread = last.thread;
         if (last.kind == OG_ACTION_SUSPEND)
-            child->time = OG_MAX(resumed, og_excess(last.time, 1));
+            child->time = OG_MAX(resumed, og_saturating_sub(last.time, 1));
     }
 }
 

@@ -45,7 +45,7 @@ typedef struct {
 
 static uint64_t left_of(uint64_t soft_limit, uint64_t hard_limit, uint64_t used)
 {
-    return soft_limit || hard_limit ? og_excess(soft_limit ? soft_limit : hard_limit, used)
+    return soft_limit || hard_limit ? og_saturating_sub(soft_limit ? soft_limit : hard_limit, used)
                                     : UINT64_MAX;
 }
 
@@ -104,7 +104,7 @@ static uint64_t draw_on_account(uint64_t least, uint64_t most)
         usleep(LOCK_PAUSE_US);
     if (pread(account, &sum, sizeof sum, 0) != sizeof sum || is_stale(account))
         sum = 0;
-    uint64_t drawn = OG_MIN(most, og_excess(budget, sum));
+    uint64_t drawn = OG_MIN(most, og_saturating_sub(budget, sum));
     sum += drawn;
     if (drawn < least || pwrite(account, &sum, sizeof sum, 0) != sizeof sum)
         drawn = 0;
@@ -118,7 +118,7 @@ static bool has_space(uint64_t total)
 {
     if (max_size)
         return total <= max_size;
-    if (og_excess(free_space().bytes, total - written) < budget)
+    if (og_saturating_sub(free_space().bytes, total - written) < budget)
         return false;
     if (total > granted)
         granted += draw_on_account(total - granted, total - granted + total / ADVANCE_SHARE);
@@ -140,7 +140,7 @@ bool og_reserve_bytes(uint64_t now, uint64_t later)
 /* The caller has reserved one block for each file already. */
 bool og_reserve_files(unsigned count)
 {
-    return max_size || og_reserve_bytes(0, count * og_excess(bytes_per_inode, BLOCK_BYTES));
+    return max_size || og_reserve_bytes(0, count * og_saturating_sub(bytes_per_inode, BLOCK_BYTES));
 }
 
 bool og_open_budget(void)

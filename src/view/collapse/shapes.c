@@ -321,7 +321,7 @@ og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collaps
     if (view->base || view->has_task_links)
         note_edges(&self);
     const size_t ranges = og_range_count(og_view_size(view));
-    og_share_work(ranges, ranges, hash_range, &self);
+    og_parallel_for(ranges, ranges, hash_range, &self);
     hash_strands(self, (og_range){0, count}, true);
     pthread_mutex_destroy(&shared.lock);
     og_id_map_free(&shared.nest_by_hash);

@@ -250,7 +250,7 @@ static double priority(const folder *self, const part *each)
      * a short strand are shown too: they give the task its outline. Blocks are left out of the
      * average. */
     if (each->kind == STEP)
-        weight = OG_MAX(weight, (double)og_excess(parent->weight, parent->block_weight) /
+        weight = OG_MAX(weight, (double)og_saturating_sub(parent->weight, parent->block_weight) /
                                     parent->child_count);
     return weight;
 }
@@ -450,7 +450,7 @@ static void prepare(void *data, size_t job)
 og_view *og_fold(og_view *base, og_budget budget)
 {
     folder self = {base, .budget = budget};
-    og_share_work(2, og_range_count(og_view_size(base)), prepare, &self);
+    og_parallel_for(2, og_range_count(og_view_size(base)), prepare, &self);
     show_heaviest(&self);
     free(self.weights);
     free(self.has_critical);

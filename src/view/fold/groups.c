@@ -174,7 +174,7 @@ static void contract_or_examine(void *data, size_t job)
 og_view *og_contract_into_groups(og_view *base, const og_hierarchy *tree, og_partition *partition)
 {
     grouping self = {base, NULL, tree, partition, og_alloc(partition->count, sizeof(contents))};
-    og_share_work(2, og_range_count(og_view_size(base)), contract_or_examine, &self);
+    og_parallel_for(2, og_range_count(og_view_size(base)), contract_or_examine, &self);
     for (uint32_t node = 0; node < og_view_size(self.view); node++)
         if (self.all[node].members > 1)
             describe_group(self.view, node, &self.all[node]);

@@ -85,7 +85,7 @@ static bool is_called(const og_view *view, uint64_t node, const char *name)
 char *og_open_fold(og_view **opened, og_view *selected, const char *name)
 {
     replay self = {selected, .view = og_view_keep(selected)};
-    const char *end = name + og_excess(strlen(name), OG_CHECK_DIGITS);
+    const char *end = name + og_saturating_sub(strlen(name), OG_CHECK_DIGITS);
     bool is_found = false;
     og_view_operation operation = OG_OP_OPEN;
     uint64_t number = 0;
