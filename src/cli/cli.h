@@ -16,6 +16,8 @@ og_exit og_stats_command(int argc, char **argv);
 og_exit og_diff_command(int argc, char **argv);
 /* Returns the status of the program that it runs. */
 og_exit og_record_command(int argc, char **argv);
+/* record --finish */
+og_exit og_finish_recording(const char *folder);
 
 /* One line that starts with the program's name, made safe for a terminal. */
 OG_PRINTF(2, 3) void og_put_message(og_writer *out, const char *format, ...);

@@ -1,7 +1,7 @@
 #include "analysis/compare/compare.h"
 #include "app/analysis.h"
 #include "base/text.h"
-#include "cli/single.h"
+#include "cli/loading.h"
 #include "format/stats/comparison.h"
 
 #include <unistd.h>
@@ -67,8 +67,8 @@ static bool is_too_slow(const comparison *self, const char *figure, uint64_t old
     return true;
 }
 
-/* What to leave out of a trace, for a comparison with another that cannot tell it. */
-static og_edits common_ground(const og_diagnosis *own, const og_diagnosis *other)
+/* Edits that leave out of a trace the synchronisation that the other trace does not record. */
+static og_edits edits_to_match(const og_diagnosis *own, const og_diagnosis *other)
 {
     return (og_edits){.drops_rare_sync = own->states_every_order && !other->states_every_order,
                       .drops_messages =
@@ -76,7 +76,7 @@ static og_edits common_ground(const og_diagnosis *own, const og_diagnosis *other
                           (!other->has_mpi_calls || own->has_mpi_gaps != other->has_mpi_gaps)};
 }
 
-static void tell_of_omissions(const og_edits *edits, const char *name, og_writer *text)
+static void report_omissions(const og_edits *edits, const char *name, og_writer *text)
 {
     if (edits->drops_rare_sync)
         og_put_message(text,
@@ -96,8 +96,8 @@ static char *find_difference(const og_input *inputs, const og_run *runs, og_writ
 {
     const og_dag *dags[] = {&runs[0].dag, &runs[1].dag};
     char *difference = og_first_difference(dags[0], dags[1]);
-    const og_edits edits[] = {common_ground(&runs[0].diagnosis, &runs[1].diagnosis),
-                              common_ground(&runs[1].diagnosis, &runs[0].diagnosis)};
+    const og_edits edits[] = {edits_to_match(&runs[0].diagnosis, &runs[1].diagnosis),
+                              edits_to_match(&runs[1].diagnosis, &runs[0].diagnosis)};
     if (!difference || !(og_has_edits(&edits[0]) || og_has_edits(&edits[1])))
         return difference;
     og_dag plain[2] = {0};
@@ -111,7 +111,7 @@ static char *find_difference(const og_input *inputs, const og_run *runs, og_writ
     difference = og_first_difference(dags[0], dags[1]);
     for (size_t i = 0; i < 2; i++) {
         if (!difference)
-            tell_of_omissions(&edits[i], inputs[i].name, text);
+            report_omissions(&edits[i], inputs[i].name, text);
         og_dag_free(&plain[i]);
     }
     return difference;
@@ -135,7 +135,7 @@ static og_exit compare_runs(const comparison *self, const og_input *inputs, cons
     static const uint64_t one_core = 1;
     char *difference = find_difference(inputs, runs, text);
     og_analysis *analyses[2];
-    /* Only a what-if can be mistaken. */
+    /* Only a what-if can make an analysis fail, and there is none. */
     for (size_t i = 0; i < 2; i++)
         free(og_analyse(&analyses[i], &runs[i], inputs[i].name,
                         &(og_analysis_options){&one_core, .core_count = 1}));

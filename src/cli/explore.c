@@ -2,7 +2,7 @@
 
 #include "base/io/scratch.h"
 #include "base/threads.h"
-#include "cli/single.h"
+#include "cli/loading.h"
 #include "explore/answers.h"
 #include "explore/explorer.h"
 
@@ -48,8 +48,8 @@ static const og_command command = {
 };
 
 #if OG_HAS_MICROHTTPD && OG_HAS_GRAPHVIZ
-/* From here on these signals end the server in good order, but for those that nohup or a shell has
- * had ignored. */
+/* Blocks the signals that end the server, so that it can shut down cleanly. Signals that nohup or a
+ * shell has set to be ignored stay ignored. */
 static sigset_t block_endings(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
@@ -106,7 +106,7 @@ static og_exit load_and_serve(og_server *server, const og_input *input, const se
     return status;
 }
 
-/* It needs no worker, whose messages would be held back until the end. */
+/* It uses no worker process, because a worker's messages are held back until it ends. */
 static og_exit find_and_serve(og_server *server, const char *operand, const settings *self)
 {
     og_sources found = {0};
@@ -122,7 +122,7 @@ static og_exit find_and_serve(og_server *server, const char *operand, const sett
 static og_exit explore(const char *operand, const settings *self)
 {
     og_set_threads(self->options.jobs);
-    /* First, so that a port in use costs no reading. */
+    /* The port is opened first, so that one in use is reported before any reading. */
     og_server server;
     const int error = og_server_open(&server, (uint16_t)self->port);
     og_exit status = OG_EXIT_TROUBLE;

@@ -5,7 +5,7 @@
 #include "base/names.h"
 #include "cli/options.h"
 
-/* Starts with its operands, and otherwise zeroed. */
+/* Set `operands`, and zero the rest. */
 typedef struct {
     og_operands operands;
     bool is_listed;
@@ -16,5 +16,6 @@ typedef struct {
 bool og_is_input_file(og_input_files *inputs, const char *path);
 void og_input_files_free(og_input_files *inputs);
 
-/* Whether `path` lies below `folder` and is called like a file of the traced program. */
+/* Whether `path` lies below `folder` and has the name of one of the traced program's source
+ * files. */
 bool og_is_source_file(const char *path, const char *folder, const og_names *names);

@@ -3,9 +3,8 @@
 #include "base/io/files.h"
 #include "base/io/scratch.h"
 #include "cli/input_files.h"
-#include "cli/jobs/fellows.h"
+#include "cli/jobs/runner.h"
 #include "input/packed_sources.h"
-#include "input/shared_sources.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -21,8 +20,8 @@ static bool exists(const char *path)
 
 static bool can_read_standard_input(size_t uses)
 {
-    if (uses && og_fellows())
-        og_trouble("standard input reaches only one analyser; give the trace as a file");
+    if (uses && og_current_runner.why_no_standard_input)
+        og_trouble("%s", og_current_runner.why_no_standard_input);
     else if (uses > 1)
         og_trouble("standard input can be read only once; give the other trace as a file");
     else if (uses && isatty(STDIN_FILENO))
@@ -32,7 +31,7 @@ static bool can_read_standard_input(size_t uses)
     return false;
 }
 
-static bool spares_inputs(og_operands operands)
+static bool output_is_no_input(og_operands operands)
 {
     og_input_files inputs = {.operands = operands};
     const bool is_input = og_is_input_file(&inputs, NULL);
@@ -57,10 +56,10 @@ bool og_check_operands(const char *command, og_operands operands)
         if (!exists(operands.items[i]))
             return false;
     }
-    return can_read_standard_input(uses_of_input) && spares_inputs(operands);
+    return can_read_standard_input(uses_of_input) && output_is_no_input(operands);
 }
 
-static void tell_of_no_trace(const char *operand)
+static void report_no_trace(const char *operand)
 {
     char *packed = og_first_packed_file(operand);
     if (packed)
@@ -76,14 +75,8 @@ static void tell_of_no_trace(const char *operand)
 bool og_add_sources(const char *operand, og_sources *sources)
 {
     const size_t before = sources->count;
-    if (!og_meet_fellows())
-        return false;
-    char *error = og_find_shared_sources(og_fellows(), operand, sources);
-    if (error)
-        og_trouble("%s", error);
-    else if (sources->count == before)
-        tell_of_no_trace(operand);
-    free(error);
+    if (og_current_runner.find_sources(operand, sources) && sources->count == before)
+        report_no_trace(operand);
     return sources->count > before;
 }
 
@@ -95,9 +88,7 @@ bool og_for_all_sources(og_operands operands, void (*run)(void *data, const og_s
     bool has_all = true;
     for (size_t i = 0; i < operands.count; i++) {
         has_all = og_add_sources(operands.items[i], &sources) && has_all;
-        if (!og_meet_fellows())
-            break;
-        if (og_any(og_fellows(), og_scratch_mark() > mark) || i + 1 == operands.count) {
+        if (og_current_runner.holds_anywhere(og_scratch_mark() > mark) || i + 1 == operands.count) {
             run(data, &sources);
             og_sources_free(&sources);
             og_scratch_remove(mark);

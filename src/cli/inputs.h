@@ -4,8 +4,8 @@
 #include "cli/options.h"
 #include "input/sources.h"
 
-/* Gives "-" its path. False, after a message, if there is no operand, one does not exist, or
- * standard output would be written into one. */
+/* Replaces "-" by /dev/stdin. False, after a message, if there is no operand, one does not exist,
+ * or standard output would overwrite one. */
 OG_MUST_CHECK bool og_check_operands(const char *command, og_operands operands);
 /* Appends the archives of one operand. False, after a message, if there are none. */
 OG_MUST_CHECK bool og_add_sources(const char *operand, og_sources *sources);

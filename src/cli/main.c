@@ -18,7 +18,7 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "record") == 0)
         return (int)og_record_command(argc - 1, argv + 1);
     og_tune_allocator();
-    og_guard_process();
+    og_install_handlers();
     for (size_t i = 0; i < OG_COUNT(commands) && argc > 1; i++)
         if (strcmp(argv[1], commands[i].name) == 0)
             return (int)commands[i].run(argc - 1, argv + 1);

@@ -1,7 +1,7 @@
 #include "analysis/what_if.h"
 #include "app/analysis.h"
 #include "base/text.h"
-#include "cli/single.h"
+#include "cli/loading.h"
 
 #include <unistd.h>
 
@@ -33,13 +33,13 @@ enum {
 typedef struct {
     bool is_given[OPTION_COUNT];
     uint64_t cores[MAX_CORE_COUNTS];
-    og_analysis_options asked;
+    og_analysis_options analysis_options;
     og_focus focus;
     bool lists_regions;
     double min_parallelism;
     uint64_t max_span_ns, expected_tasks;
     og_options options;
-} question;
+} stats_settings;
 
 static const og_option options[] = {
     [JSON] = {"json", 0, NULL, "print everything as JSON"},
@@ -60,29 +60,29 @@ static const og_option options[] = {
     [JOBS] = {OG_JOBS_OPTION},
 };
 
-static void double_up_to(question *self, uint64_t max)
+static void double_up_to(stats_settings *self, uint64_t max)
 {
-    self->asked.core_count = 0;
+    self->analysis_options.core_count = 0;
     for (uint64_t cores = 1; cores < max; cores *= 2)
-        self->cores[self->asked.core_count++] = cores;
-    self->cores[self->asked.core_count++] = max;
+        self->cores[self->analysis_options.core_count++] = cores;
+    self->cores[self->analysis_options.core_count++] = max;
 }
 
-static bool take_cores(question *self, const char *list)
+static bool take_cores(stats_settings *self, const char *list)
 {
     char *numbers = og_copy(list);
     bool is_right = true;
-    self->asked.core_count = 0;
+    self->analysis_options.core_count = 0;
     for (char *rest = numbers; rest && is_right;) {
-        if (self->asked.core_count == MAX_CORE_COUNTS) {
+        if (self->analysis_options.core_count == MAX_CORE_COUNTS) {
             og_trouble("--cores takes at most %d numbers", MAX_CORE_COUNTS);
             is_right = false;
         } else {
             is_right = og_accept(og_read_number("--cores", strsep(&rest, ","), 1, MAX_CORES,
-                                                &self->cores[self->asked.core_count++]));
+                                                &self->cores[self->analysis_options.core_count++]));
         }
     }
-    if (is_right && self->asked.core_count == 1)
+    if (is_right && self->analysis_options.core_count == 1)
         double_up_to(self, self->cores[0]);
     free(numbers);
     return is_right;
@@ -108,9 +108,9 @@ static bool take_duration(const char *option, const char *value, uint64_t *ns)
     return false;
 }
 
-static bool take_what_if(question *self, const char *value)
+static bool take_what_if(stats_settings *self, const char *value)
 {
-    OG_PUSH(self->asked.what_ifs, og_copy(value));
+    OG_PUSH(self->analysis_options.what_ifs, og_copy(value));
     if (og_factor_in(value) > 0 || og_is_removal(value))
         return true;
     og_trouble("--what-if takes a name and a factor above 0, such as solve.c:40=2, or NAME=remove; "
@@ -119,7 +119,7 @@ static bool take_what_if(question *self, const char *value)
     return false;
 }
 
-static bool take_rows(question *self, const char *value)
+static bool take_rows(stats_settings *self, const char *value)
 {
     static const char *const tables[] = {"tasks", "regions", NULL};
     size_t table = 0;
@@ -130,7 +130,7 @@ static bool take_rows(question *self, const char *value)
 
 static bool take(void *settings, size_t index, const char *value)
 {
-    question *self = settings;
+    stats_settings *self = settings;
     const char *name = options[index].name;
     self->is_given[index] = true;
     switch (index) {
@@ -143,7 +143,8 @@ static bool take(void *settings, size_t index, const char *value)
     case CORES:
         return take_cores(self, value);
     case THREADS:
-        return og_accept(og_read_number("--threads", value, 1, MAX_CORES, &self->asked.threads));
+        return og_accept(
+            og_read_number("--threads", value, 1, MAX_CORES, &self->analysis_options.threads));
     case WHAT_IF:
         return take_what_if(self, value);
     case MIN_PARALLELISM:
@@ -176,7 +177,7 @@ static const og_command command = {
     take,
 };
 
-static bool passes_checks(const question *self, const og_stats *stats, og_writer *text)
+static bool passes_checks(const stats_settings *self, const og_stats *stats, og_writer *text)
 {
     const double parallelism = og_parallelism(stats);
     const bool is_too_serial = parallelism < self->min_parallelism;
@@ -197,33 +198,34 @@ static bool passes_checks(const question *self, const og_stats *stats, og_writer
     return !is_too_serial && !is_too_long && !is_miscounted;
 }
 
-static void write_answer(og_writer *out, const question *self, const og_analysis *study)
+static void write_analysis(og_writer *out, const stats_settings *self, const og_analysis *analysis)
 {
     if (self->lists_regions)
-        og_write_regions_csv(out, study);
+        og_write_regions_csv(out, analysis);
     else if (self->is_given[CSV])
-        og_write_tasks_csv(out, study->stats);
+        og_write_tasks_csv(out, analysis->stats);
     else if (self->is_given[JSON])
-        og_write_stats_json(out, study);
+        og_write_stats_json(out, analysis);
     else
-        og_write_stats_text(out, study);
+        og_write_stats_text(out, analysis);
 }
 
-static og_exit study_run(const question *self, const char *name, const og_run *run, og_writer *text)
+static og_exit analyse_run(const stats_settings *self, const char *name, const og_run *run,
+                           og_writer *text)
 {
-    og_analysis_options asked = self->asked;
-    asked.cores = self->cores;
+    og_analysis_options analysis_options = self->analysis_options;
+    analysis_options.cores = self->cores;
     if (self->is_given[CSV])
-        asked.core_count = 0;
+        analysis_options.core_count = 0;
     og_analysis *analysis = NULL;
     char *mistake = og_check_focus(run);
     if (!mistake)
-        mistake = og_analyse(&analysis, run, name, &asked);
+        mistake = og_analyse(&analysis, run, name, &analysis_options);
     og_writer out = og_writer_to(STDOUT_FILENO);
     if (mistake)
         og_put_message(text, "%s", mistake);
     else
-        write_answer(&out, self, analysis);
+        write_analysis(&out, self, analysis);
     og_exit status = OG_EXIT_DONE;
     if (!og_finish_output(&out, text) || mistake)
         status = OG_EXIT_TROUBLE;
@@ -234,29 +236,29 @@ static og_exit study_run(const question *self, const char *name, const og_run *r
     return status;
 }
 
-static og_exit answer(void *data, const og_input *input, og_writer *text)
+static og_exit load_and_analyse(void *data, const og_input *input, og_writer *text)
 {
-    const question *self = data;
+    const stats_settings *self = data;
     const og_loading loading = {self->options.recovers,
                                 .build = {.divides_thread_time = true, .focus = self->focus}};
     og_run run;
     og_exit status = OG_EXIT_INVALID;
     if (og_load_or_refuse(&run, input, loading, text))
-        status = study_run(self, input->name, &run, text);
+        status = analyse_run(self, input->name, &run, text);
     og_run_free(&run);
     return status;
 }
 
 og_exit og_stats_command(int argc, char **argv)
 {
-    question self = {0};
+    stats_settings self = {0};
     double_up_to(&self, 64);
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
     if (og_parse_options(&command, argc, argv, &self.options, &self, &operands, &status) &&
         og_check_operands(command.name, operands)) {
         self.focus.selection = self.options.conversion.view.selection;
-        self.asked.source_folder = self.options.conversion.source_folder;
+        self.analysis_options.source_folder = self.options.conversion.source_folder;
         if (operands.count > 1)
             status = og_trouble("stats takes one trace; otter-graph diff compares two");
         else if (self.is_given[JSON] && self.is_given[CSV])
@@ -265,8 +267,9 @@ og_exit og_stats_command(int argc, char **argv)
             status =
                 og_trouble("--to must be later than --from; both count from the start of the run");
         else
-            status = og_run_on_traces(operands, "", false, self.options.jobs, answer, &self);
+            status =
+                og_run_on_traces(operands, "", false, self.options.jobs, load_and_analyse, &self);
     }
-    og_strings_free(&self.asked.what_ifs);
+    og_strings_free(&self.analysis_options.what_ifs);
     return status;
 }

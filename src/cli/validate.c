@@ -1,8 +1,7 @@
 #include "app/run.h"
 #include "base/text.h"
 #include "cli/inputs.h"
-#include "cli/jobs/fellows.h"
-#include "cli/jobs/workers.h"
+#include "cli/jobs/runner.h"
 #include "format/verdict.h"
 #include "input/recordings.h"
 
@@ -122,7 +121,7 @@ static og_exit explain(const char *name)
     return status;
 }
 
-static og_exit judge(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text)
+static og_exit write_verdict(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text)
 {
     static void (*const writers[FORMAT_COUNT])(og_writer *, const char *, const og_diagnosis *,
                                                const og_policy *) = {
@@ -136,26 +135,26 @@ static og_exit judge(void *data, size_t job, const og_diagnosis *diagnosis, og_w
 
 static void load(og_run *run, const og_source *sources, size_t count)
 {
-    og_load_run(run, sources, count,
-                &(og_load_request){OG_LOAD_TO_CHECK, .analysers = og_fellows()});
+    og_current_runner.load_run(run, sources, count, &(og_load_request){.mode = OG_LOAD_TO_CHECK});
 }
 
-static void take_fault(og_diagnosis *taker, og_diagnosis *giver, og_code code)
+static void move_fault(og_diagnosis *to, og_diagnosis *from, og_code code)
 {
-    og_forget_fault(taker, code);
-    taker->faults[code] = giver->faults[code];
-    giver->faults[code] = (og_fault){0};
+    og_forget_fault(to, code);
+    to->faults[code] = from->faults[code];
+    from->faults[code] = (og_fault){0};
 }
 
-/* What lies between the archives of a recording is told with the first. */
+/* Faults between the archives of a recording, such as unmatched messages, are reported with the
+ * first archive. */
 static void match_ranks(og_diagnosis *first, const og_sources *ranks)
 {
     og_run run;
     load(&run, ranks->items, ranks->count);
     if (og_has_fault(&run.diagnosis, OG_UNMATCHED_MESSAGE))
-        take_fault(first, &run.diagnosis, OG_UNMATCHED_MESSAGE);
+        move_fault(first, &run.diagnosis, OG_UNMATCHED_MESSAGE);
     if (run.diagnosis.is_beyond_analysers)
-        take_fault(first, &run.diagnosis, OG_LIMIT_EXCEEDED);
+        move_fault(first, &run.diagnosis, OG_LIMIT_EXCEEDED);
     og_run_free(&run);
 }
 
@@ -166,13 +165,13 @@ static og_exit check(void *data, size_t job, og_writer *text)
     load(&run, &self->sources->items[job], 1);
     if (self->ranks[job].count > 1)
         match_ranks(&run.diagnosis, &self->ranks[job]);
-    const og_exit status = judge(data, job, &run.diagnosis, text);
+    const og_exit status = write_verdict(data, job, &run.diagnosis, text);
     og_run_free(&run);
     return status;
 }
 
 /* An archive of a recording has one process. */
-static bool is_for_one(void *data, size_t job)
+static bool is_small(void *data, size_t job)
 {
     const validation *self = data;
     return self->sources->items[job].run && self->ranks[job].count <= 1;
@@ -203,8 +202,9 @@ static void check_all(void *data, const og_sources *sources)
     self->sources = sources;
     og_sources *ranks = og_group_ranks(sources);
     self->ranks = ranks;
-    og_run_jobs(&(og_jobs){self, check, judge, collect, .is_for_one = is_for_one}, sources->count,
-                self->options.jobs);
+    og_current_runner.run_jobs(
+        &(og_jobs){self, check, write_verdict, collect, .is_small = is_small}, sources->count,
+        self->options.jobs);
     for (size_t i = 0; i < sources->count; i++)
         free(ranks[i].items);
     free(ranks);

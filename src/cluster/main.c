@@ -1,8 +1,8 @@
 /* otter-graph-mpi: the commands of otter-graph, run by all ranks of a launch as analysers. */
 #include "base/io/scratch.h"
 #include "base/text.h"
-#include "cli/jobs/fellows.h"
 #include "cli/jobs/workers.h"
+#include "cluster/runner.h"
 #include "cluster/world.h"
 #include "journal/environment.h"
 
@@ -29,26 +29,27 @@ static const char usage[] =
 static struct {
     int descriptor; /* the standard error that this analyser was started with */
     char text[256];
-} last_words;
+} memory_error;
 
-/* Other threads run only while the main one is outside MPI, so one of them may call it. */
+/* Any thread may call MPI_Abort here, because other threads run only while the main one is outside
+ * MPI. */
 static void end_all_for_lack_of_memory(void)
 {
     static atomic_flag is_ending = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&is_ending))
         pause();
     og_scratch_remove_at_exit();
-    (void)!write(last_words.descriptor, last_words.text, strlen(last_words.text));
+    (void)!write(memory_error.descriptor, memory_error.text, strlen(memory_error.text));
     MPI_Abort(MPI_COMM_WORLD, OG_EXIT_INVALID);
     _exit(OG_EXIT_INVALID);
 }
 
-/* All print the same, so all but the first print to nowhere. */
+/* All analysers print the same, so all but the first print to /dev/null. */
 static void prepare_output(const og_analysers *analysers)
 {
-    last_words.descriptor = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    memory_error.descriptor = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     (void)snprintf(
-        last_words.text, sizeof last_words.text,
+        memory_error.text, sizeof memory_error.text,
         "error[out-of-memory]: an allocation failed in analyser %u of %u\n"
         "  help: run on more nodes, or allow more memory (ulimit -v, or --mem under Slurm)\n",
         analysers->own, analysers->count);
@@ -76,11 +77,11 @@ static og_exit run_command(int argc, char **argv)
     for (size_t i = 0; i < OG_COUNT(for_one_node); i++)
         if (strcmp(argv[1], for_one_node[i]) == 0)
             return og_trouble("analysers cannot share %s; run otter-graph %s", argv[1], argv[1]);
-    return og_convert_command(argc, argv);
+    return og_convert_on_analysers(argc, argv);
 }
 
-/* Under another MPI's launcher each process is a world of its own, and would read the whole trace.
- */
+/* Under the launcher of another MPI, each process is an MPI_COMM_WORLD of its own, and would read
+ * the whole trace. */
 static og_exit run_alone(int argc, char **argv)
 {
     const char *rank = og_launcher_rank();
@@ -99,15 +100,16 @@ int main(int argc, char **argv)
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
     const og_analysers analysers = og_analysers_of_world();
-    /* One analyser has the whole run, and so need leave nothing out. */
+    /* A single analyser has the whole run, so it works as otter-graph does. */
     if (analysers.count == 1) {
         MPI_Finalize();
-        og_guard_process();
+        og_install_handlers();
         return (int)run_alone(argc, argv);
     }
-    og_guard_process();
+    og_install_handlers();
     prepare_output(&analysers);
-    const og_exit status = og_run_among(&analysers, og_share_of_cores(), run_command, argc, argv);
+    const og_exit status =
+        og_run_on_analysers(&analysers, og_share_of_cores(), run_command, argc, argv);
     MPI_Finalize();
     return (int)status;
 }

@@ -1,4 +1,4 @@
-cluster_sources = files('main.c', 'world.c')
+cluster_sources = files('main.c', 'runner.c', 'world.c')
 
 # Open MPI's compiler and those of the MPICH family all answer -show.
 mpi_compile_args = []

@@ -15,7 +15,8 @@ static void reduce(const og_analysers *self, uint64_t *values, size_t count, og_
 {
     (void)self;
     const size_t max = MAX_BYTES_AT_ONCE / sizeof *values;
-    /* Some releases of MPICH compare unsigned numbers as signed, so they are made that. */
+    /* Some releases of MPICH compare unsigned numbers as signed, so the sign bit is flipped and a
+     * signed maximum is used. */
     const uint64_t sign = how == OG_GREATEST ? (uint64_t)1 << 63 : 0;
     for (size_t i = 0; i < count; i++)
         values[i] ^= sign;
@@ -33,7 +34,8 @@ static void transpose(const og_analysers *self, uint64_t *values)
     free(own);
 }
 
-/* Only summaries are gathered, so more than MPI can count is more than an analyser should hold. */
+/* Only summaries are gathered, so more bytes than an int can count are treated as a lack of
+ * memory. */
 static void gather(const og_analysers *self, const void *own, const uint64_t *sizes, void *all)
 {
     int *counts = og_alloc(2 * (size_t)self->count, sizeof *counts);

@@ -3,7 +3,7 @@
 
 #include "distributed/analysers.h"
 
-/* These two are between MPI_Init and MPI_Finalize. */
+/* Call these two only between MPI_Init and MPI_Finalize. */
 og_analysers og_analysers_of_world(void);
 /* This analyser's part of the cores of its node. */
 size_t og_share_of_cores(void);

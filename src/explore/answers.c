@@ -9,7 +9,7 @@
  * request. */
 typedef const char *answer(og_json *json, og_explorer *self, const og_http_request *request);
 
-static const char no_such_sheet[] =
+static const char no_such_scene[] =
     "This address leads to no picture of this run. Choose a level of detail to start again.";
 
 static bool take_number(const og_http_request *request, const char *name, uint64_t *number)
@@ -17,19 +17,19 @@ static bool take_number(const og_http_request *request, const char *name, uint64
     return og_parse_number(og_text_or(og_http_argument(request, name), ""), number);
 }
 
-static og_sheet *sheet_of(og_explorer *self, const og_http_request *request, og_trail *trail)
+static og_scene *scene_of(og_explorer *self, const og_http_request *request, og_trail *trail)
 {
-    return og_find_sheet(&self->sheets, og_text_or(og_http_argument(request, "level"), ""),
+    return og_find_scene(&self->scenes, og_text_or(og_http_argument(request, "level"), ""),
                          og_text_or(og_http_argument(request, "steps"), ""), trail);
 }
 
 static void put_trail(og_json *json, const og_trail *trail, const char *steps)
 {
     og_json_open(json, "trail", '[');
-    OG_EACH (crumb, *trail) {
-        char *own = og_format("%.*s", (int)crumb->steps_length, steps);
+    OG_EACH (breadcrumb, *trail) {
+        char *own = og_format("%.*s", (int)breadcrumb->steps_length, steps);
         og_json_open(json, NULL, '{');
-        og_json_text(json, "title", crumb->title);
+        og_json_text(json, "title", breadcrumb->title);
         og_json_text(json, "steps", own);
         og_json_close(json, '}');
         free(own);
@@ -37,7 +37,7 @@ static void put_trail(og_json *json, const og_trail *trail, const char *steps)
     og_json_close(json, ']');
 }
 
-/* That of a wait or a call, or else of its task. OG_NONE unless it has a line. */
+/* The site of the node's wait or call, or else of its task. OG_NONE unless the site has a line. */
 static uint32_t site_of_code(const og_view *view, uint32_t node)
 {
     const og_names *names = &view->dag->names;
@@ -47,17 +47,17 @@ static uint32_t site_of_code(const og_view *view, uint32_t node)
     return og_site_at(names, shown.task.site).line ? shown.task.site : OG_NONE;
 }
 
-static void put_handle(og_json *json, const og_explorer *self, const og_sheet *sheet, uint32_t node)
+static void put_handle(og_json *json, const og_explorer *self, const og_scene *scene, uint32_t node)
 {
-    const og_view *view = sheet->page.view;
+    const og_view *view = scene->picture.view;
     const uint32_t site = site_of_code(view, node);
     og_json_open(json, NULL, '{');
     og_json_flag(json, "opens", og_is_openable(view, node));
     og_json_flag(json, "opens_in_place", og_may_open_in_place(view, node));
-    og_json_flag(json, "is_new", sheet->nodes[node].is_new);
-    if (og_is_openable(view, node) && sheet->nodes[node].named_as != OG_NONE) {
+    og_json_flag(json, "is_new", scene->nodes[node].is_new);
+    if (og_is_openable(view, node) && scene->nodes[node].named_as != OG_NONE) {
         og_writer name = {0};
-        og_put_fold_name(&name, sheet->named, sheet->nodes[node].named_as);
+        og_put_fold_name(&name, scene->named, scene->nodes[node].named_as);
         og_json_text(json, "fold", og_writer_text(&name));
         og_writer_finish(&name);
     }
@@ -66,33 +66,33 @@ static void put_handle(og_json *json, const og_explorer *self, const og_sheet *s
     og_json_close(json, '}');
 }
 
-static void put_sheet(og_json *json, const og_explorer *self, const og_sheet *sheet)
+static void put_scene(og_json *json, const og_explorer *self, const og_scene *scene)
 {
-    og_json_flag(json, "is_part", sheet->is_part);
-    og_json_flag(json, "is_in_place", sheet->is_in_place);
-    if (sheet->focus != OG_NONE)
-        og_json_number(json, "focus", sheet->focus);
-    if (sheet->process != OG_NONE)
-        og_json_number(json, "process", sheet->process);
+    og_json_flag(json, "is_part", scene->is_part);
+    og_json_flag(json, "is_in_place", scene->is_in_place);
+    if (scene->focus != OG_NONE)
+        og_json_number(json, "focus", scene->focus);
+    if (scene->process != OG_NONE)
+        og_json_number(json, "process", scene->process);
     og_json_open(json, "handles", '[');
-    for (uint32_t node = 0; node < og_view_size(sheet->page.view); node++)
-        put_handle(json, self, sheet, node);
+    for (uint32_t node = 0; node < og_view_size(scene->picture.view); node++)
+        put_handle(json, self, scene, node);
     og_json_close(json, ']');
-    const og_report_level picture = {sheet->title, sheet->page, sheet->svg, sheet->note};
+    const og_report_level picture = {scene->title, scene->picture, scene->svg, scene->note};
     og_put_report_level(json, &picture, &self->report->analysis);
 }
 
-static const char *answer_sheet(og_json *json, og_explorer *self, const og_http_request *request)
+static const char *answer_scene(og_json *json, og_explorer *self, const og_http_request *request)
 {
     og_trail trail = {0};
-    og_sheet *sheet = sheet_of(self, request, &trail);
-    if (sheet) {
-        og_draw_sheet(sheet, &self->drawer);
+    og_scene *scene = scene_of(self, request, &trail);
+    if (scene) {
+        og_draw_scene(scene, &self->dot_writer);
         put_trail(json, &trail, og_text_or(og_http_argument(request, "steps"), ""));
-        put_sheet(json, self, sheet);
+        put_scene(json, self, scene);
     }
     og_trail_free(&trail);
-    return sheet ? NULL : no_such_sheet;
+    return scene ? NULL : no_such_scene;
 }
 
 static bool shows_by_itself(const og_view *view, uint32_t node)
@@ -100,13 +100,13 @@ static bool shows_by_itself(const og_view *view, uint32_t node)
     return node != OG_NONE && !view->is_of_constructs && !og_is_openable(view, node);
 }
 
-/* Writes "goal": the node of this sheet that shows one of the DAG, or else the steps to a sheet
- * that does. */
-static void put_goal(og_json *json, const og_sheet *sheet, uint32_t member)
+/* Writes "goal": the node of this scene that shows the DAG's node `member` by itself, or else the
+ * steps to a scene that does. */
+static void put_goal(og_json *json, const og_scene *scene, uint32_t member)
 {
-    const uint32_t node = og_node_holding(sheet->page.view, member);
+    const uint32_t node = og_node_holding(scene->picture.view, member);
     og_json_open(json, "goal", '{');
-    if (sheet->svg && shows_by_itself(sheet->page.view, node)) {
+    if (scene->svg && shows_by_itself(scene->picture.view, node)) {
         og_json_number(json, "node", node);
     } else {
         char *steps = og_format("%c%u", OG_STEP_AROUND, member);
@@ -127,10 +127,10 @@ static void put_process_as_goal(og_json *json, uint32_t process)
 
 static void put_holders(og_json *json, const og_view *view, const og_matches *matches)
 {
-    const og_view_chain stages = og_view_chain_of(view);
+    const og_view_chain chain = og_view_chain_of(view);
     bool *holds = og_alloc(og_view_size(view), sizeof *holds);
     OG_EACH (member, matches->nodes) {
-        const uint32_t node = og_node_in_view(&stages, *member);
+        const uint32_t node = og_node_in_view(&chain, *member);
         if (node != OG_NONE)
             holds[node] = true;
     }
@@ -140,7 +140,7 @@ static void put_holders(og_json *json, const og_view *view, const og_matches *ma
             og_json_number(json, NULL, node);
     og_json_close(json, ']');
     free(holds);
-    free(stages.items);
+    free(chain.items);
 }
 
 static og_matches search(const og_stats *stats, const og_http_request *request)
@@ -153,40 +153,40 @@ static og_matches search(const og_stats *stats, const og_http_request *request)
     return og_search_text(stats->dag, og_text_or(og_http_argument(request, "text"), ""));
 }
 
-/* With "nth", it also says where that match is. */
+/* With the argument "nth", the reply also says how to reach that match. */
 static const char *answer_search(og_json *json, og_explorer *self, const og_http_request *request)
 {
-    const og_sheet *sheet = sheet_of(self, request, NULL);
-    if (!sheet)
-        return no_such_sheet;
+    const og_scene *scene = scene_of(self, request, NULL);
+    if (!scene)
+        return no_such_scene;
     const og_stats *stats = self->report->analysis.stats;
     const og_matches matches = search(stats, request);
     const size_t count = matches.process == OG_NONE ? matches.nodes.count : 1;
     og_json_number(json, "count", count);
-    put_holders(json, sheet->page.view, &matches);
+    put_holders(json, scene->picture.view, &matches);
     uint64_t nth = 0;
     const bool has_goal = take_number(request, "nth", &nth) && nth < count;
     if (has_goal && matches.process != OG_NONE)
         put_process_as_goal(json, matches.process);
     else if (has_goal)
-        put_goal(json, sheet, og_nth_heaviest(&matches, stats, nth));
+        put_goal(json, scene, og_nth_heaviest(&matches, stats, nth));
     free(matches.nodes.items);
     return NULL;
 }
 
-/* The node where the task that created a node's task has done so. */
+/* Finds the node at which the given node's task was created. */
 static const char *answer_origin(og_json *json, og_explorer *self, const og_http_request *request)
 {
-    const og_sheet *sheet = sheet_of(self, request, NULL);
+    const og_scene *scene = scene_of(self, request, NULL);
     uint64_t node = 0;
-    if (!sheet || !take_number(request, "node", &node) || node >= og_view_size(sheet->page.view))
-        return no_such_sheet;
+    if (!scene || !take_number(request, "node", &node) || node >= og_view_size(scene->picture.view))
+        return no_such_scene;
     const og_forest *forest = self->whole->forest;
-    const og_ranges members = og_members_of(sheet->page.view, (uint32_t)node);
+    const og_ranges members = og_members_of(scene->picture.view, (uint32_t)node);
     const uint32_t origin = og_origin_of(forest, og_strand_of(forest, members.items[0].first));
     free(members.items);
     if (origin != OG_NONE)
-        put_goal(json, sheet, origin);
+        put_goal(json, scene, origin);
     return NULL;
 }
 
@@ -214,17 +214,17 @@ static const char *answer_lanes(og_json *json, og_explorer *self, const og_http_
 
 static const char *answer_running(og_json *json, og_explorer *self, const og_http_request *request)
 {
-    const og_sheet *sheet = sheet_of(self, request, NULL);
+    const og_scene *scene = scene_of(self, request, NULL);
     og_time_window window;
     uint64_t row = 0;
-    if (!sheet)
-        return no_such_sheet;
+    if (!scene)
+        return no_such_scene;
     if (!take_window(request, &window) || !take_number(request, "row", &row) ||
         row >= self->lanes.rows.count)
         return "This needs from_ns, a later to_ns, and a row that the run has.";
     const uint32_t member = og_node_in_lane(&self->lanes, (uint32_t)row, window);
     if (member != OG_NONE)
-        put_goal(json, sheet, member);
+        put_goal(json, scene, member);
     return NULL;
 }
 
@@ -259,7 +259,7 @@ og_http_reply og_answer_request(void *data, const og_http_request *request)
     static const struct {
         const char *path;
         answer *put;
-    } answers[] = {{"sheet", answer_sheet}, {"search", answer_search},   {"origin", answer_origin},
+    } answers[] = {{"sheet", answer_scene}, {"search", answer_search},   {"origin", answer_origin},
                    {"lanes", answer_lanes}, {"running", answer_running}, {"code", answer_code}};
     og_explorer *self = data;
     if (!*request->path) {

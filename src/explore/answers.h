@@ -1,4 +1,4 @@
-/* What the page may ask. data/report/server.js is the other end. */
+/* The explorer's HTTP requests. data/report/server.js is their client. */
 #pragma once
 
 #include "explore/server.h"

@@ -1,19 +1,19 @@
-/* A run that stays loaded, with its report and all else that the page's questions need. */
+/* A loaded run, with its report and all else that is needed to answer the page's requests. */
 #pragma once
 
 #include "app/run.h"
 #include "explore/lanes.h"
-#include "explore/sheet_cache.h"
+#include "explore/scene_cache.h"
 
 typedef struct {
-    og_style_options look;
-    og_dot_writer usual_drawer, drawer;
+    og_style_options style;
+    og_dot_writer report_dot_writer, dot_writer;
     og_view_request request;
     og_critical_paths paths;
     og_view *whole;
     og_report *report;
     og_writer page;
-    og_sheet_cache sheets;
+    og_scene_cache scenes;
     og_lanes lanes;
 } og_explorer;
 
@@ -22,5 +22,5 @@ typedef struct {
 
 /* Borrows the run, its name, and the folder of its code, which may be NULL. */
 og_explorer *og_explorer_new(og_run *run, const char *name, const char *source_folder,
-                             og_style_options look);
+                             og_style_options style);
 void og_explorer_free(og_explorer *explorer);

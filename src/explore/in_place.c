@@ -1,9 +1,9 @@
-/* Divides one group of a picture, and leaves the other nodes as they are.
+/* Expands one group of a picture, and leaves the other nodes as they are.
  *
- * The picture is a partition of some view that has no groups. The group's members there are folded
- * by themselves, and that view is contracted again with the finer partition. So the new nodes have
- * their true edges to the old ones. */
-#include "explore/sheet.h"
+ * The picture is a partition of a view that has no groups. The group's members in that view are
+ * folded by themselves, and the view is contracted again with the finer partition. So the new nodes
+ * have their true edges to the old ones. */
+#include "explore/scene.h"
 #include "layout/cost.h"
 #include "view/fold/fold.h"
 #include "view/partition.h"
@@ -15,9 +15,9 @@ enum {
 
 typedef struct {
     og_view *unfolded;
-    og_column shown_as; /* by node of that: its node in the picture */
+    og_column shown_as; /* for each node of `unfolded`, its node in the picture */
     uint32_t group;
-} division;
+} expansion;
 
 static bool has_groups(const og_view *view)
 {
@@ -27,9 +27,9 @@ static bool has_groups(const og_view *view)
     return false;
 }
 
-static division divide(og_view *view, uint32_t group)
+static expansion begin_expansion(og_view *view, uint32_t group)
 {
-    division self = {view, .group = group};
+    expansion self = {view, .group = group};
     og_view_chain folds = {0};
     for (; has_groups(self.unfolded); self.unfolded = self.unfolded->base)
         OG_PUSH(folds, self.unfolded);
@@ -39,8 +39,8 @@ static division divide(og_view *view, uint32_t group)
     return self;
 }
 
-/* The node that they hang from comes along, so that folding sees them in their places. */
-static og_view *select_group(const division *self)
+/* The group's members, and their parent node, so that folding sees them in their places. */
+static og_view *select_group(const expansion *self)
 {
     og_partition partition = {.merge_kind = OG_MERGE_REPEATS,
                               .supernode_of = og_column_of_none(self->shown_as.count)};
@@ -56,26 +56,26 @@ static og_view *select_group(const division *self)
 }
 
 /* `nodes` has room for each node of the result, and gets what is known of it. */
-static og_view *refine(const division *self, const og_sheet *from, const og_view *inside,
-                       og_sheet_node *nodes)
+static og_view *refine(const expansion *self, const og_scene *from, const og_view *inside,
+                       og_scene_node *nodes)
 {
     og_partition partition = {.merge_kind = OG_MERGE_INTO_GROUPS};
-    uint32_t *old_classes = og_alloc_none(og_view_size(from->page.view));
-    uint32_t *new_classes = og_alloc_none(og_view_size(inside));
+    uint32_t *old_supernodes = og_alloc_none(og_view_size(from->picture.view));
+    uint32_t *new_supernodes = og_alloc_none(og_view_size(inside));
     for (uint32_t node = 0; node < self->shown_as.count; node++) {
         const uint32_t old = og_get_index(&self->shown_as, node);
         if (old != self->group) {
-            og_add_to_supernode(&partition, &old_classes[old]);
-            nodes[old_classes[old]] = (og_sheet_node){.named_as = from->nodes[old].named_as};
+            og_add_to_supernode(&partition, &old_supernodes[old]);
+            nodes[old_supernodes[old]] = (og_scene_node){.named_as = from->nodes[old].named_as};
             continue;
         }
-        uint32_t *class =
-            &new_classes[og_get(&inside->node_of, og_get(&inside->base->node_of, node))];
-        og_add_to_supernode(&partition, class);
-        nodes[*class] = (og_sheet_node){OG_NONE, .is_new = true};
+        uint32_t *supernode =
+            &new_supernodes[og_get(&inside->node_of, og_get(&inside->base->node_of, node))];
+        og_add_to_supernode(&partition, supernode);
+        nodes[*supernode] = (og_scene_node){OG_NONE, .is_new = true};
     }
-    free(old_classes);
-    free(new_classes);
+    free(old_supernodes);
+    free(new_supernodes);
     og_hierarchy tree = og_hierarchy_of(self->unfolded);
     og_view *view = og_contract_into_groups(self->unfolded, &tree, &partition);
     og_hierarchy_free(&tree);
@@ -95,13 +95,13 @@ static bool is_worth_showing(og_view *view, og_view *before)
            view->dropped_edges <= before->dropped_edges;
 }
 
-og_sheet *og_open_in_place(const og_sheet *from, uint32_t node)
+og_scene *og_open_in_place(const og_scene *from, uint32_t node)
 {
-    og_view *before = from->page.view;
-    division self = divide(before, node);
+    og_view *before = from->picture.view;
+    expansion self = begin_expansion(before, node);
     og_view *inside = select_group(&self);
     og_fold_in_place(&inside, (og_budget){.max_nodes = NODES_OF_OPENED_GROUP});
-    og_sheet_node *nodes = og_alloc(og_view_size(before) + og_view_size(inside), sizeof *nodes);
+    og_scene_node *nodes = og_alloc(og_view_size(before) + og_view_size(inside), sizeof *nodes);
     og_view *view = refine(&self, from, inside, nodes);
     og_view_free(inside);
     og_column_free(&self.shown_as);
@@ -110,15 +110,15 @@ og_sheet *og_open_in_place(const og_sheet *from, uint32_t node)
         free(nodes);
         return NULL;
     }
-    const og_picture page = {view, .runs_rightwards = from->page.runs_rightwards};
-    og_sheet *sheet = og_sheet_new(og_copy(from->title), page, false);
-    free(sheet->nodes);
-    sheet->nodes = nodes;
+    const og_picture picture = {view, .runs_rightwards = from->picture.runs_rightwards};
+    og_scene *scene = og_scene_new(og_copy(from->title), picture, false);
+    free(scene->nodes);
+    scene->nodes = nodes;
     if (from->named)
-        sheet->named = og_view_keep(from->named);
-    sheet->process = from->process;
-    sheet->nodes_left_out = from->nodes_left_out;
-    sheet->is_part = from->is_part;
-    sheet->is_in_place = true;
-    return sheet;
+        scene->named = og_view_keep(from->named);
+    scene->process = from->process;
+    scene->nodes_left_out = from->nodes_left_out;
+    scene->is_part = from->is_part;
+    scene->is_in_place = true;
+    return scene;
 }

@@ -80,9 +80,10 @@ typedef struct {
     og_time_window window;
     og_range rows;
     uint32_t rows_per_lane;
-    /* In threads. Each holds differences, so that a long slice costs no more than a short one. */
+    /* Counts of threads by bucket. These are difference arrays, so a long slice costs no more than
+     * a short one. */
     double working[OG_MAX_LANES][OG_BUCKETS + 2], waiting[OG_MAX_LANES][OG_BUCKETS + 2];
-    OG_ARRAY(placed_slice) slices; /* one more than the most, if there are too many */
+    OG_ARRAY(placed_slice) slices; /* one more than the limit, if there are too many */
 } chart;
 
 static void add_change(const chart *self, double *series, uint64_t ns, double change)
@@ -130,7 +131,7 @@ static void put_lane(og_json *json, const og_lanes *lanes, const chart *drawn, u
     og_json_close(json, '}');
 }
 
-/* That of its call, if it has one. */
+/* The name of the wait's call, if it has one. */
 static const char *name_of_wait(const og_names *names, const og_slice *slice)
 {
     const uint32_t call = og_site_at(names, slice->site).label;

@@ -1,4 +1,5 @@
-/* What the threads do in any window of time, for the chart that zooms. */
+/* The data of the zoomable timeline: what the threads do in a window of time. A row is one thread,
+ * and a lane is one or more rows drawn together. */
 #pragma once
 
 #include "analysis/timeline/slices.h"
@@ -16,7 +17,7 @@ typedef struct {
     const og_timeline *timeline;
     og_time_window *blocks;
     og_column task_at_place;
-    og_indices rows;         /* the threads that are busy, and then such streams */
+    og_indices rows;         /* the threads that do any work, and then such device streams */
     uint32_t *row_of_thread; /* or OG_NONE */
 } og_lanes;
 
@@ -27,6 +28,6 @@ void og_lanes_free(og_lanes *lanes);
 /* Writes "lanes" as the report has them, for a range of the rows, and "slices" if those are few
  * enough to draw. Neither the window nor the range may be empty. */
 void og_put_lanes(og_json *json, const og_lanes *lanes, og_time_window window, og_range rows);
-/* The node that a row's thread runs in the middle of the window or, failing that, nearest to it
- * within the window. OG_NONE if it is idle throughout. */
+/* The DAG's node that a row's thread runs in the middle of the window or, failing that, nearest to
+ * the middle. OG_NONE if the thread is idle throughout the window. */
 uint32_t og_node_in_lane(const og_lanes *lanes, uint32_t row, og_time_window window);

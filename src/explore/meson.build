@@ -4,16 +4,16 @@ if microhttpd.found() and has_graphviz
   explore_sources += files(
     'answers.c',
     'code.c',
-    'drawer.c',
     'explorer.c',
     'in_place.c',
     'lanes.c',
     'own_page.c',
+    'plain_labels.c',
     'running_node.c',
+    'scene.c',
+    'scene_cache.c',
     'search.c',
     'server.c',
-    'sheet.c',
-    'sheet_cache.c',
     'surroundings.c',
   )
 endif

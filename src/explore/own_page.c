@@ -1,6 +1,6 @@
-/* The sheets that the command line can draw too: those of --open and of --process. */
+/* The scenes that the command line can draw too: those of --open and of --process. */
 #include "analysis/constructs.h"
-#include "explore/sheet.h"
+#include "explore/scene.h"
 #include "layout/cost.h"
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
@@ -18,14 +18,14 @@ static og_view *select_members(const og_view *view, uint32_t node, og_view *whol
     return og_contract(whole, &partition);
 }
 
-/* Uses up the part. */
+/* Takes ownership of the view. */
 static og_picture fit_to_page(og_view *part, const og_view_request *request,
-                              const og_dot_writer *drawer)
+                              const og_dot_writer *dot_writer)
 {
-    og_picture page = og_make_one_page(part, request, drawer);
-    og_limit_layout_cost(&page, part, OG_DEFAULT_LAYOUT_COST);
+    og_picture picture = og_make_one_page(part, request, dot_writer);
+    og_limit_layout_cost(&picture, part, OG_DEFAULT_LAYOUT_COST);
     og_view_free(part);
-    return page;
+    return picture;
 }
 
 static char *title_of_opened(const og_view *view, uint32_t node)
@@ -39,35 +39,35 @@ static char *title_of_opened(const og_view *view, uint32_t node)
     return title;
 }
 
-og_sheet *og_open_on_own_page(const og_sheet *from, uint32_t node, og_view *whole,
-                              const og_dot_writer *drawer)
+og_scene *og_open_on_own_page(const og_scene *from, uint32_t node, og_view *whole,
+                              const og_dot_writer *dot_writer)
 {
-    og_view *members = select_members(from->page.view, node, whole);
+    og_view *members = select_members(from->picture.view, node, whole);
     const uint32_t named_as = from->nodes[node].named_as;
     if (named_as != OG_NONE) {
         free(members->recipe);
         members->recipe = og_copy(og_text_or(from->named->recipe, ""));
         og_note_operation(members, OG_OP_OPEN, named_as);
     }
-    /* Any name says that these have been opened, and so must not be merged into one again. */
+    /* Any fold name marks these nodes as opened, so that they are not merged into one again. */
     const og_view_request request = {.fold = ""};
-    og_sheet *sheet = og_sheet_new(title_of_opened(from->page.view, node),
-                                   fit_to_page(members, &request, drawer), named_as != OG_NONE);
-    sheet->process = from->process;
-    sheet->is_part = true;
-    return sheet;
+    og_scene *scene = og_scene_new(title_of_opened(from->picture.view, node),
+                                   fit_to_page(members, &request, dot_writer), named_as != OG_NONE);
+    scene->process = from->process;
+    scene->is_part = true;
+    return scene;
 }
 
-og_sheet *og_sheet_of_process(uint32_t process, og_view *whole, const og_dot_writer *drawer)
+og_scene *og_scene_of_process(uint32_t process, og_view *whole, const og_dot_writer *dot_writer)
 {
     const og_view_request request = {.selection = {.has_process = true, .process = process}};
     og_view *selected = NULL;
     free(og_select(&selected, whole, &request.selection));
     if (!selected)
         return NULL;
-    og_sheet *sheet = og_sheet_new(og_name_of_process(whole->dag, process),
-                                   fit_to_page(selected, &request, drawer), true);
-    sheet->process = process;
-    sheet->is_part = whole->dag->processes.count > 1;
-    return sheet;
+    og_scene *scene = og_scene_new(og_name_of_process(whole->dag, process),
+                                   fit_to_page(selected, &request, dot_writer), true);
+    scene->process = process;
+    scene->is_part = whole->dag->processes.count > 1;
+    return scene;
 }

@@ -35,7 +35,8 @@ static bool is_team_member(const og_dag *dag, uint32_t task)
     return own.type == OG_TASK_IMPLICIT && own.parent != OG_NONE && !own.is_adopted;
 }
 
-/* The implicit tasks of a starter come team after team, so the sizes of those tell whose it is. */
+/* The implicit tasks that one task starts are numbered team after team, so the teams' sizes tell
+ * which region a task belongs to. */
 static uint32_t region_of(const og_dag *dag, uint32_t task)
 {
     const uint32_t starter = og_get_index(&dag->tasks.parent, task);
@@ -82,7 +83,7 @@ static bool is_passed_after(const run *self, uint32_t node, uint64_t ns)
            og_ns_into_run(self->dag, og_moment_of(self->timeline, node)) > ns;
 }
 
-/* `otherwise` ends a wait that outlasts the strand. */
+/* `otherwise` is the result for a wait that lasts beyond the strand's end. */
 static uint32_t follow_strand(const run *self, uint32_t head, uint64_t ns, bool waits,
                               uint32_t otherwise)
 {
@@ -107,8 +108,8 @@ uint32_t og_running_node(const og_dag *dag, const og_timeline *timeline, uint32_
         const uint32_t head = first_own_node(&dag->forest, task);
         return head == OG_NONE ? OG_NONE : follow_strand(&self, head, ns, waits, OG_NONE);
     }
-    /* A barrier has the time of one thread, and the others pass it a little sooner or later. So
-     * this takes the end of the slice that is further from the last one. */
+    /* A barrier's node has the time of one thread, and the other threads pass it a little sooner or
+     * later. So this uses the end of the slice that is further from the barrier. */
     const uint64_t sure_ns = waits ? slice->start_ns : slice->end_ns - 1;
     const uint32_t starter = og_get_index(&dag->tasks.parent, task);
     while (is_point_of(&dag->forest, point + 1, starter) &&

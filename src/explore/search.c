@@ -14,7 +14,7 @@ static bool is_numbered(const char *text, const char *noun, uint64_t *number)
     return og_parse_number(text + strspn(text, " "), number);
 }
 
-/* Each process may have one of that id. */
+/* Each process may have a task with that id. */
 static void add_tasks_with_id(og_indices *nodes, const og_dag *dag, uint64_t id)
 {
     og_bitset *is_found = og_bitset_new(og_task_count(dag));
@@ -60,7 +60,7 @@ static uint64_t process_of_rank(const og_dag *dag, uint64_t rank)
     return has_ranks ? UINT64_MAX : rank;
 }
 
-/* What a text asks of a site. */
+/* The file and line that a search text names. */
 typedef struct {
     const char *text;
     char *file;    /* the end of its path */
@@ -80,7 +80,7 @@ static pattern pattern_of(const char *text)
     return asked;
 }
 
-/* In whole names of folders and files, so that "b.c" is not the end of "fib.c". */
+/* Compares whole components of the path, so that "b.c" does not match "fib.c". */
 static bool is_end_of_path(const char *end, const char *path)
 {
     if (!*end)
@@ -101,7 +101,7 @@ static bool is_site_wanted(const og_names *names, const og_site *site, const pat
            strcasestr(og_string_at(&names->strings, site->function), asked->text);
 }
 
-/* By site plus one, so that OG_NONE has a place. */
+/* The sites that match. The index is the site plus one, so that OG_NONE has one. */
 static og_bitset *find_sites(const og_names *names, const char *text)
 {
     const pattern asked = pattern_of(text);
@@ -118,7 +118,7 @@ static bool has_site(const og_bitset *sites, uint32_t site)
     return og_bitset_has(sites, (uint32_t)(site + 1));
 }
 
-/* Loops and locks have no nodes of their own, so they are found in those that run them. */
+/* Loops and locks have no nodes of their own, so they match the nodes that run them. */
 static void mark_loops_and_locks(og_bitset *marked, const og_dag *dag, const og_bitset *sites)
 {
     OG_EACH (interval, dag->intervals) {
@@ -220,7 +220,7 @@ og_matches og_search_phase(const og_dag *dag, const char *name)
     return found;
 }
 
-/* Where a task begins, all of its own work counts. */
+/* A node that begins a task counts with all of that task's own work. */
 static uint64_t weight_of(const og_stats *stats, uint32_t node)
 {
     const og_forest *forest = &stats->dag->forest;

@@ -16,7 +16,8 @@ enum {
     MAX_CONNECTIONS = 2 * MAX_STRANGERS,
     MAX_REQUEST_BYTES = 32 << 10, /* browsers send the cookies of every other server on localhost */
     IDLE_SECONDS = 60,
-    /* A library that was full listens again only in its next run, and does not ask for one. */
+    /* Once libmicrohttpd has reached its limit of connections, it listens again only in its next
+     * run, and does not ask to be run. */
     MAX_SLEEP_MS = 500
 };
 
@@ -25,35 +26,36 @@ typedef struct {
     og_http_handler *handler;
     void *data;
     /* The connections that have not shown the token, oldest first. */
-    OG_ARRAY(struct MHD_Connection *) strangers;
+    OG_ARRAY(struct MHD_Connection *) unauthenticated;
 } service;
 
-static void forget_stranger(service *self, const struct MHD_Connection *connection)
+static void forget_connection(service *self, const struct MHD_Connection *connection)
 {
     size_t kept = 0;
-    OG_EACH (each, self->strangers)
+    OG_EACH (each, self->unauthenticated)
         if (*each != connection)
-            self->strangers.items[kept++] = *each;
-    self->strangers.count = kept;
+            self->unauthenticated.items[kept++] = *each;
+    self->unauthenticated.count = kept;
 }
 
-/* A new connection pushes the oldest stranger out, so that idle ones cannot lock the owner out. */
+/* A new connection closes the oldest one that has not shown the token, so that idle connections
+ * cannot lock the user out. */
 static void note_connection(void *data, struct MHD_Connection *connection, void **state,
                             enum MHD_ConnectionNotificationCode event)
 {
     (void)state;
     service *self = data;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-        forget_stranger(self, connection);
+        forget_connection(self, connection);
         return;
     }
-    if (self->strangers.count == MAX_STRANGERS) {
-        struct MHD_Connection *oldest = self->strangers.items[0];
+    if (self->unauthenticated.count == MAX_STRANGERS) {
+        struct MHD_Connection *oldest = self->unauthenticated.items[0];
         shutdown(MHD_get_connection_info(oldest, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
                  SHUT_RDWR);
-        forget_stranger(self, oldest);
+        forget_connection(self, oldest);
     }
-    OG_PUSH(self->strangers, connection);
+    OG_PUSH(self->unauthenticated, connection);
 }
 
 const char *og_http_argument(const og_http_request *request, const char *name)
@@ -88,7 +90,7 @@ static bool is_own_host(const char *host)
     return false;
 }
 
-/* What follows the token, or NULL. Its time does not tell how much of a guess is right. */
+/* What follows the token in the URL, or NULL. The comparison takes constant time. */
 static const char *after_token(const og_server *server, const char *url)
 {
     const size_t length = strlen(server->token);
@@ -119,7 +121,7 @@ static og_http_reply reply_to(service *self, struct MHD_Connection *connection, 
         return og_http_refusal(OG_HTTP_FORBIDDEN,
                                "Open the whole address that otter-graph explore has printed, with "
                                "its last slash. Each start makes a new one.");
-    forget_stranger(self, connection);
+    forget_connection(self, connection);
     if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
         return og_http_refusal(OG_HTTP_WRONG_METHOD, "This server takes only GET and HEAD.");
     if (has_body(connection))
@@ -153,8 +155,8 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, og_http_rep
     return result;
 }
 
-/* The library calls this as soon as it has the headers. A reply at that time makes it read no body,
- * and close the connection. */
+/* libmicrohttpd calls this as soon as it has the headers. A reply at that time makes it read no
+ * body, and close the connection. */
 static enum MHD_Result take_request(void *data, struct MHD_Connection *connection, const char *url,
                                     const char *method, const char *version, const char *body,
                                     size_t *body_size, // NOLINT(readability-non-const-parameter)
@@ -229,9 +231,9 @@ int og_serve(og_server *server, const sigset_t *endings, og_http_handler *handle
     if (daemon) {
         error = run_until_signal(daemon, signals);
         MHD_stop_daemon(daemon);
-        server->socket = -1; /* that has closed it */
+        server->socket = -1; /* libmicrohttpd has closed it */
     }
-    free(self.strangers.items);
+    free(self.unauthenticated.items);
     close(signals);
     return error;
 }

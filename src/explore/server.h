@@ -1,5 +1,6 @@
-/* HTTP on a machine that others share. It listens on loopback only, and passes on only requests
- * that name this host and hold its token. It starts no thread, since layouts fork. */
+/* An HTTP server that is safe on a shared machine. It listens on loopback only, and passes on only
+ * requests that name this host and hold its token. It starts no thread, since Graphviz is run in a
+ * fork. */
 #pragma once
 
 #include "base/writer.h"

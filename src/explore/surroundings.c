@@ -1,7 +1,7 @@
 /* Shows any node of the run in one step. Opening fold after fold would take thousands of them in a
  * long chain. */
 #include "base/containers/bitset.h"
-#include "explore/sheet.h"
+#include "explore/scene.h"
 #include "graph/edges.h"
 #include "view/fold/fold.h"
 #include "view/partition.h"
@@ -26,7 +26,7 @@ static uint32_t strand_above(const og_forest *forest, uint32_t strand)
     return og_strand_of(forest, origin);
 }
 
-/* The strand that the sheet begins with. */
+/* The strand at the root of the scene. */
 static uint32_t choose_top(const og_forest *forest, uint32_t member)
 {
     uint32_t *sizes = og_alloc(og_strand_count(forest), sizeof *sizes);
@@ -63,7 +63,7 @@ static og_indices list_subtree(const og_forest *forest, uint32_t top)
     return nodes;
 }
 
-/* Keeps those that lie nearest to the member, which is one of them. */
+/* Keeps the `count` nodes that are nearest to `member`, which is one of them. */
 static void keep_nearest(og_indices *nodes, uint32_t member, size_t count)
 {
     size_t place = 0;
@@ -109,7 +109,8 @@ static void add_linked(og_indices *wanted, const og_dag *dag, og_range nodes)
     }
 }
 
-/* Nodes of the DAG: the member, those near it or linked with it, and those that it hangs from. */
+/* The DAG's nodes that must stay unfolded: the member, its neighbours, the nodes linked with it,
+ * and its ancestors. */
 static og_indices list_wanted(const og_dag *dag, uint32_t member, uint32_t top)
 {
     const og_forest *forest = &dag->forest;
@@ -126,7 +127,8 @@ static og_indices list_wanted(const og_dag *dag, uint32_t member, uint32_t top)
     return wanted;
 }
 
-/* Folding can spare the critical path. While it works, the wanted nodes pass for that. */
+/* Folding can keep the critical path unfolded. So the wanted nodes are marked as critical while it
+ * runs. */
 static og_view *fold_sparing(og_view *part, const og_indices *wanted, uint32_t max_nodes)
 {
     const og_column true_marks = part->marks;
@@ -144,8 +146,8 @@ static og_view *fold_sparing(og_view *part, const og_indices *wanted, uint32_t m
     og_column_free(&view->marks);
     view->marks = og_column_of(og_view_size(view), 0);
     for (uint32_t node = 0; node < og_view_size(part); node++) {
-        const uint32_t class = og_get_index(&view->node_of, node);
-        og_set(&view->marks, class, og_get(&view->marks, class) | og_marks_of(part, node));
+        const uint32_t supernode = og_get_index(&view->node_of, node);
+        og_set(&view->marks, supernode, og_get(&view->marks, supernode) | og_marks_of(part, node));
     }
     return view;
 }
@@ -181,7 +183,7 @@ static char *title_around(const og_view *whole, uint32_t member)
     return text;
 }
 
-og_sheet *og_sheet_around(uint32_t member, og_view *whole)
+og_scene *og_scene_around(uint32_t member, og_view *whole)
 {
     const uint32_t top = choose_top(whole->forest, member);
     const og_indices wanted = list_wanted(whole->dag, member, top);
@@ -190,13 +192,13 @@ og_sheet *og_sheet_around(uint32_t member, og_view *whole)
     if (whole->has_links && size > MAX_NODES_WITH_LINKS)
         keep_nearest(&subtree, member, MAX_NODES_WITH_LINKS);
     og_view *part = select_part(whole, &subtree, &wanted);
-    const og_picture page = {.view = fold_around(part, member, &wanted)};
-    og_sheet *sheet = og_sheet_new(title_around(whole, member), page, false);
-    sheet->focus = og_node_holding(page.view, member);
-    sheet->is_part = og_view_size(part) < og_view_size(whole);
-    sheet->nodes_left_out = (uint32_t)(size - subtree.count);
+    const og_picture picture = {.view = fold_around(part, member, &wanted)};
+    og_scene *scene = og_scene_new(title_around(whole, member), picture, false);
+    scene->focus = og_node_holding(picture.view, member);
+    scene->is_part = og_view_size(part) < og_view_size(whole);
+    scene->nodes_left_out = (uint32_t)(size - subtree.count);
     free(subtree.items);
     free(wanted.items);
     og_view_free(part);
-    return sheet;
+    return scene;
 }

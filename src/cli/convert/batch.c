@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/convert/convert.h"
 #include "cli/input_files.h"
-#include "cli/jobs/workers.h"
+#include "cli/jobs/runner.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -31,8 +31,8 @@ typedef struct {
     og_exit worst;
 } batch;
 
-/* The trace's whole path, with "__" for each slash. A name then depends on no other trace, so that
- * a batch can be resumed, or split over the tasks of a job array. */
+/* An output is named after the trace's whole path, with "__" for each slash. The name then depends
+ * on no other trace, so a batch can be resumed, or split over the tasks of a job array. */
 static void put_stem(og_writer *stem, const batch *self, const char *name)
 {
     const char *here = self->working_folder;
@@ -124,8 +124,9 @@ static void convert_all(void *data, const og_sources *sources)
             OG_PUSH(self->items, added);
         }
     }
-    og_run_jobs(&(og_jobs){self, convert, refuse, finish, .prints_to_terminal = false},
-                self->items.count, self->settings->options.jobs);
+    og_current_runner.run_jobs(
+        &(og_jobs){self, convert, refuse, finish, .prints_to_terminal = false}, self->items.count,
+        self->settings->options.jobs);
     OG_EACH (each, self->items)
         free(each->output);
     self->items.count = 0;

@@ -1,7 +1,7 @@
 /* What the user asks of a conversion, and the conversion of one trace. */
 #pragma once
 
-#include "cli/single.h"
+#include "cli/loading.h"
 
 typedef struct {
     const char *output, *folder; /* at most one of them */
@@ -12,6 +12,8 @@ typedef struct {
 /* As og_parse_options. */
 OG_MUST_CHECK bool og_parse_conversion(int argc, char **argv, og_convert_settings *settings,
                                        og_operands *operands, og_exit *status);
+/* Does what has been parsed: converts one trace, or a batch. */
+og_exit og_run_conversion(og_convert_settings *settings, og_operands operands);
 
 /* `output` is NULL for standard output. Messages go to `text`. */
 og_exit og_convert_trace(const og_convert_settings *settings, const og_input *input,

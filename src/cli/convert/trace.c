@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/convert/convert.h"
 #include "cli/input_files.h"
-#include "cli/jobs/fellows.h"
+#include "cli/jobs/runner.h"
 #include "view/labels.h"
 
 enum {
@@ -71,8 +71,8 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
 }
 
 /* Only the trace says which files below --source are read. */
-static bool spares_code(const og_convert_settings *settings, const og_run *run, const char *output,
-                        og_writer *text)
+static bool output_is_no_source(const og_convert_settings *settings, const og_run *run,
+                                const char *output, og_writer *text)
 {
     const char *folder = settings->options.conversion.source_folder;
     if (!output || !folder || !og_is_source_file(output, folder, &run->dag.names))
@@ -85,10 +85,10 @@ static bool spares_code(const og_convert_settings *settings, const og_run *run, 
 og_exit og_convert_trace(const og_convert_settings *settings, const og_input *input,
                          const char *output, og_writer *text)
 {
-    /* First, so that a wrong path costs no reading. */
+    /* The output is opened first, so that a wrong path is reported before any reading. */
     og_output_file file;
     int error = og_output_open(&file, output);
-    if (og_any(og_fellows(), error))
+    if (og_current_runner.holds_anywhere(error))
         return cannot_write(output, error, text);
 
     const og_loading loading = {settings->options.recovers, settings->shows_notes,
@@ -99,7 +99,7 @@ og_exit og_convert_trace(const og_convert_settings *settings, const og_input *in
         if (settings->compresses)
             og_writer_compress(&file.writer);
         status = OG_EXIT_TROUBLE;
-        if (spares_code(settings, &run, output, text))
+        if (output_is_no_source(settings, &run, output, text))
             status = write_run(&file.writer, settings, &run, input->name, text);
     }
     if (status == OG_EXIT_DONE)

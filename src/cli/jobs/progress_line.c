@@ -24,7 +24,7 @@ static int64_t elapsed_ms(void)
     return ms - start;
 }
 
-og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_in_the_way)
+og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_terminal_in_use)
 {
     og_progress_line line = {.worker_count = workers, .jobs = jobs};
     (void)elapsed_ms();
@@ -34,11 +34,11 @@ og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_in_th
         if (shared != MAP_FAILED)
             line.workers = shared;
     }
-    line.is_wanted = line.workers && !is_in_the_way && isatty(STDERR_FILENO);
+    line.is_wanted = line.workers && !is_terminal_in_use && isatty(STDERR_FILENO);
     return line;
 }
 
-void og_progress_line_follow(const og_progress_line *line, size_t worker)
+void og_progress_line_attach(const og_progress_line *line, size_t worker)
 {
     if (line->workers) {
         og_current_progress = &line->workers[worker];

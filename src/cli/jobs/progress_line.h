@@ -7,16 +7,16 @@
 #include <stddef.h>
 
 typedef struct {
-    og_progress *workers; /* shared with them; NULL if that has failed */
+    og_progress *workers; /* in memory shared with the workers; NULL if that has failed */
     size_t worker_count;
     size_t jobs, done;
     bool is_wanted, is_shown;
 } og_progress_line;
 
-og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_in_the_way);
-/* In a worker, as it starts. */
-void og_progress_line_follow(const og_progress_line *line, size_t worker);
-/* Of the trace that the worker has last read; 0 if none are known. */
+og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_terminal_in_use);
+/* A worker calls this as it starts, to report its progress to the line. */
+void og_progress_line_attach(const og_progress_line *line, size_t worker);
+/* The MPI ranks of the trace that the worker has read last; 0 if that is unknown. */
 uint64_t og_ranks_seen_by(const og_progress_line *line, size_t worker);
 /* The milliseconds until the line wants to be shown again; -1 for never. */
 int og_progress_line_interval(const og_progress_line *line);

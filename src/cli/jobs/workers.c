@@ -3,7 +3,6 @@
 #include "base/io/scratch.h"
 #include "base/text.h"
 #include "base/threads.h"
-#include "cli/jobs/fellows.h"
 #include "cli/jobs/progress_line.h"
 
 #include <errno.h>
@@ -77,12 +76,12 @@ static void catch_signal(int number)
     sigaction(number, &action, NULL);
 }
 
-void og_guard_process(void)
+void og_install_handlers(void)
 {
     og_on_out_of_memory(end_for_lack_of_memory);
     for (size_t i = 0; i < OG_COUNT(ending_signals); i++) {
         struct sigaction before;
-        /* nohup ignores SIGHUP, and means it. */
+        /* A signal that is ignored, as SIGHUP is under nohup, stays ignored. */
         if (sigaction(ending_signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             catch_signal(ending_signals[i]);
     }
@@ -111,7 +110,7 @@ static bool start_worker(pool *self, size_t slot, size_t job)
     int ends[2];
     if (pipe(ends) != 0)
         return false;
-    /* No signal may come while it is unsettled whose the scratch files are. */
+    /* Signals are blocked until the child has disowned the parent's scratch files. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
@@ -126,7 +125,7 @@ static bool start_worker(pool *self, size_t slot, size_t job)
     if (pid <= 0)
         close(ends[0]);
     if (pid == 0) {
-        og_progress_line_follow(&self->line, slot);
+        og_progress_line_attach(&self->line, slot);
         be_worker(self, job, ends[1], parent);
     }
     close(ends[1]);
@@ -184,7 +183,7 @@ static void finish_worker(pool *self, size_t slot)
     og_diagnosis_free(&diagnosis);
 }
 
-static void wait_for_news(pool *self)
+static void wait_for_output(pool *self)
 {
     og_progress_line_show(&self->line);
     if (poll(self->pipes, self->slots, og_progress_line_interval(&self->line)) <= 0)
@@ -211,9 +210,10 @@ static size_t fill_slots(pool *self, size_t next, size_t count)
         is_any_running = is_any_running || self->pipes[slot].fd >= 0;
     }
     if (is_any_running) {
-        wait_for_news(self);
+        wait_for_output(self);
     } else if (next < count) {
-        /* Login nodes limit processes; the work is then done here, without the safety net. */
+        /* Login nodes limit the number of processes. If no worker can be forked, this process does
+         * the work itself. */
         result *outcome = &self->results[next];
         outcome->status = self->jobs->work(self->jobs->data, next++, &outcome->text);
         outcome->is_finished = true;
@@ -221,12 +221,8 @@ static size_t fill_slots(pool *self, size_t next, size_t count)
     return next;
 }
 
-void og_run_jobs(const og_jobs *jobs, size_t count, size_t cores)
+void og_run_in_workers(const og_jobs *jobs, size_t count, size_t cores)
 {
-    if (og_fellows()) {
-        og_run_jobs_together(jobs, count, cores);
-        return;
-    }
     size_t max_slots = MAX_WORKERS;
     if (!cores) {
         max_slots = MAX_WORKERS_BY_DEFAULT;

@@ -2,12 +2,12 @@
 #include "base/io/files.h"
 #include "base/io/scratch.h"
 #include "base/text.h"
-#include "cli/jobs/fellows.h"
+#include "cli/jobs/runner.h"
 #include "cli/options.h"
 #include "cli/record/launch.h"
 #include "cli/record/no_trace.h"
 #include "cli/record/trace_folder.h"
-#include "input/shared_sources.h"
+#include "input/recordings.h"
 #include "journal/environment.h"
 #include "journal/head.h"
 #include "journal/record_format.h"
@@ -115,24 +115,7 @@ static bool finish_process(const char *folder)
     return !error;
 }
 
-static og_exit finish_together(const char *folder)
-{
-    if (!og_meet_fellows())
-        return OG_EXIT_TROUBLE;
-    const og_finished_journals done =
-        og_finish_shared_journals(og_fellows(), folder, OG_FINISH_IN_PLACE);
-    og_exit status = OG_EXIT_DONE;
-    if (!done.traces)
-        status = og_trouble("%s holds no recording", folder);
-    else if (done.failures)
-        status =
-            og_trouble("%s journal%s kept unfinished, such as %s", og_grouped(done.failures).text,
-                       og_one_or_many(done.failures, " is", "s are"), done.first_failure);
-    free(done.first_failure);
-    return status;
-}
-
-static og_exit finish_folder(const char *folder)
+og_exit og_finish_recording(const char *folder)
 {
     /* The recorder starts this from a program that may ignore its children. */
     (void)signal(SIGCHLD, SIG_DFL);
@@ -270,7 +253,7 @@ og_exit og_record_command(int argc, char **argv)
     if (given[FINISH] && (words[0] || given[OUTPUT] || given[MAX_SIZE]))
         return og_trouble("--finish takes a folder, and no other option and no program");
     if (given[FINISH])
-        return og_fellows() ? finish_together(given[FINISH]) : finish_folder(given[FINISH]);
+        return og_current_runner.finish_recording(given[FINISH]);
     if (!words[0])
         return og_trouble("no program given; see otter-graph record --help");
     const char *limit = og_text_or(given[MAX_SIZE], og_variable(OG_MAX_SIZE_VARIABLE));

@@ -1,11 +1,11 @@
-/* Commands that work on one or two traces, in a worker. */
+/* Loading a run, for the commands that work on one or two traces. */
 #pragma once
 
 #include "app/run.h"
 #include "cli/inputs.h"
 #include "format/verdict.h"
 
-/* What one operand stands for: an archive, or those of one recording. */
+/* The run that one operand names: an archive, or the archives of one recording. */
 typedef struct {
     const char *name;
     const og_source *sources;
@@ -17,8 +17,8 @@ typedef struct {
 OG_MUST_CHECK bool og_find_input(const char *operand, const char *if_many, og_sources *found,
                                  og_input *input);
 
-/* Finds one trace for each operand, and runs `work` on them in a worker. What it writes to `text`
- * goes to standard error. */
+/* Finds one trace for each operand, and runs `work` on them in a worker process. What `work` writes
+ * to `text` goes to standard error. `if_many` is as for og_find_input. */
 og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_as_it_goes,
                          size_t cores,
                          og_exit (*work)(void *data, const og_input *inputs, og_writer *text),

@@ -1,4 +1,4 @@
-#include "explore/drawer.h"
+#include "explore/plain_labels.h"
 
 #include "base/text.h"
 #include "view/labels.h"
@@ -20,20 +20,20 @@ static void put_plain_labels(og_writer *out, const og_view *view)
     og_writer_finish(&label);
 }
 
-static void write_dot(og_writer *out, const og_picture *page, const void *style)
+static void write_dot(og_writer *out, const og_picture *picture, const void *style)
 {
     const og_dot_writer *usual = style;
     og_writer dot = {0};
-    usual->write_dot(&dot, page, usual->style);
+    usual->write_dot(&dot, picture, usual->style);
     const char *text = og_writer_text(&dot);
     const char *last_brace = strrchr(text, '}');
     og_put_bytes(out, text, (size_t)(last_brace - text));
-    put_plain_labels(out, page->view);
+    put_plain_labels(out, picture->view);
     og_put(out, last_brace);
     og_writer_finish(&dot);
 }
 
-og_dot_writer og_drawer_without_names(const og_dot_writer *usual)
+og_dot_writer og_without_fold_names(const og_dot_writer *usual)
 {
     return (og_dot_writer){write_dot, usual, usual->seconds};
 }

@@ -1,9 +1,8 @@
-#include "cli/single.h"
+#include "cli/loading.h"
 
 #include "base/io/scratch.h"
 #include "base/text.h"
-#include "cli/jobs/fellows.h"
-#include "cli/jobs/workers.h"
+#include "cli/jobs/runner.h"
 #include "input/recordings.h"
 
 #include <unistd.h>
@@ -13,7 +12,7 @@ typedef struct {
     og_exit (*work)(void *data, const og_input *inputs, og_writer *text);
     void *data;
     og_exit status;
-} single;
+} one_job;
 
 static og_policy policy_for_stderr(bool shows_notes)
 {
@@ -34,7 +33,7 @@ og_exit og_refuse_trace(const char *name, const og_diagnosis *diagnosis, bool sh
     return OG_EXIT_INVALID;
 }
 
-static void say_what_was_saved(const og_diagnosis *diagnosis, og_writer *text)
+static void report_recovery(const og_diagnosis *diagnosis, og_writer *text)
 {
     og_writer loss = {0};
     if (diagnosis->events_lost)
@@ -54,10 +53,10 @@ static void say_what_was_saved(const og_diagnosis *diagnosis, og_writer *text)
 
 bool og_load_or_refuse(og_run *run, const og_input *input, og_loading loading, og_writer *text)
 {
-    og_load_request request = {OG_LOAD_IF_VALID, .build = loading.build, .analysers = og_fellows()};
+    og_load_request request = {OG_LOAD_IF_VALID, .build = loading.build};
     if (loading.recovers)
         request.mode = OG_LOAD_WHAT_IS_THERE;
-    og_load_run(run, input->sources, input->count, &request);
+    og_current_runner.load_run(run, input->sources, input->count, &request);
     if (!run->has_graph) {
         og_refuse_trace(input->name, &run->diagnosis, loading.shows_notes, text);
         return false;
@@ -65,7 +64,7 @@ bool og_load_or_refuse(og_run *run, const og_input *input, og_loading loading, o
     const og_policy policy = policy_for_stderr(loading.shows_notes);
     og_write_faults(text, &run->diagnosis, &policy);
     if (og_has_errors(&run->diagnosis))
-        say_what_was_saved(&run->diagnosis, text);
+        report_recovery(&run->diagnosis, text);
     return true;
 }
 
@@ -80,20 +79,20 @@ bool og_finish_output(og_writer *out, og_writer *text)
 static og_exit start(void *data, size_t job, og_writer *text)
 {
     (void)job;
-    const single *self = data;
+    const one_job *self = data;
     return self->work(self->data, self->inputs.items, text);
 }
 
 static og_exit refuse(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text)
 {
-    const single *self = data;
+    const one_job *self = data;
     return og_refuse_trace(self->inputs.items[job].name, diagnosis, false, text);
 }
 
 static void finish(void *data, size_t job, og_exit status, const char *text)
 {
     (void)job;
-    single *self = data;
+    one_job *self = data;
     og_print_to_stderr(text);
     self->status = status;
 }
@@ -115,7 +114,7 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
                          og_exit (*work)(void *data, const og_input *inputs, og_writer *text),
                          void *data)
 {
-    single self = {.work = work, .data = data, .status = OG_EXIT_TROUBLE};
+    one_job self = {.work = work, .data = data, .status = OG_EXIT_TROUBLE};
     og_sources *found = og_alloc(operands.count, sizeof *found);
     bool has_all = true;
     for (size_t i = 0; i < operands.count && has_all; i++) {
@@ -124,9 +123,10 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
         OG_PUSH(self.inputs, input);
     }
     if (has_all)
-        og_run_jobs(&(og_jobs){&self, start, refuse, finish,
-                               .prints_to_terminal = prints_as_it_goes && isatty(STDOUT_FILENO)},
-                    1, cores);
+        og_current_runner.run_jobs(
+            &(og_jobs){&self, start, refuse, finish,
+                       .prints_to_terminal = prints_as_it_goes && isatty(STDOUT_FILENO)},
+            1, cores);
     for (size_t i = 0; i < operands.count; i++)
         og_sources_free(&found[i]);
     free(found);

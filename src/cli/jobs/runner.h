@@ -1,0 +1,22 @@
+/* The few steps that depend on where a command runs. otter-graph runs on one machine, and
+ * otter-graph-mpi puts its own steps in their place, so the commands are written once. */
+#pragma once
+
+#include "app/run.h"
+#include "cli/jobs/workers.h"
+
+typedef struct {
+    /* As og_find_sources. False, after a message, if it fails. */
+    bool (*find_sources)(const char *path, og_sources *sources);
+    void (*load_run)(og_run *run, const og_source *sources, size_t count,
+                     const og_load_request *request);
+    /* `cores` is the user's -j, or 0. */
+    void (*run_jobs)(const og_jobs *jobs, size_t count, size_t cores);
+    /* record --finish */
+    og_exit (*finish_recording)(const char *folder);
+    /* Whether a condition holds on any machine that runs the command. */
+    bool (*holds_anywhere)(bool holds_here);
+    const char *why_no_standard_input; /* NULL if a trace may come from there */
+} og_runner;
+
+extern og_runner og_current_runner;
