@@ -16,12 +16,13 @@ subdir('app')
 subdir('cli')
 
 # Each line of these tables names its file, so that a new entry needs no line above.
-foreach folder, table : {'import': 'producers.inc', 'model': 'paradigms.inc', 'format': 'formats.inc'}
+foreach table : ['import/producers.inc', 'import/readers.inc', 'model/paradigms.inc',
+                 'format/formats.inc']
   named = []
-  foreach word : import('fs').read(folder / table).split('"')
+  foreach word : import('fs').read(table).split('"')
     if word.endswith('.c') and word not in named
       named += word
-      library_sources += files(folder / word)
+      library_sources += files(import('fs').parent(table) / word)
     endif
   endforeach
 endforeach

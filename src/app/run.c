@@ -2,7 +2,8 @@
 
 #include "base/progress.h"
 #include "base/threads.h"
-#include "model/collect.h"
+#include "import/import.h"
+#include "model/collector.h"
 
 static bool is_graph_wanted(og_load_mode mode, const og_diagnosis *diagnosis)
 {
@@ -58,18 +59,18 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     og_diagnosis *diagnosis = &run->diagnosis;
     *run = (og_run){.model = model};
     model->analysers = request->analysers;
-    og_collection *collection = og_collection_new(model, request->extra_paradigm);
-    const bool is_usable = og_collect(collection, sources, count, diagnosis);
+    const og_record_sink sink = og_model_sink_new(model, request->extra_paradigm);
+    og_run_outline outline;
+    const bool is_usable =
+        og_import(sources, count, request->analysers, &sink, &outline, diagnosis);
     if (is_usable) {
         og_current_progress->stage = OG_BUILDING;
-        og_check_model(collection, diagnosis);
+        og_finish_model(&sink, &outline, diagnosis);
     }
+    og_model_sink_free(&sink);
     /* All that a DAG can add to the diagnosis is a cycle of links that the trace states. */
     const bool needs_dag = is_usable && (model->may_have_cycle || model->has_call_links ||
                                          is_graph_wanted(request->mode, diagnosis));
-    if (needs_dag)
-        og_link_model(collection);
-    og_collection_free(collection);
     if (needs_dag)
         build_first_dag(run, &request->build);
     diagnosis->is_recoverable &= !diagnosis->is_beyond_analysers;

@@ -190,8 +190,8 @@ static void walk_all(og_builder *self)
     if (self->request.divides_thread_time)
         og_find_releases(self);
     size_t adopted = 0;
-    for (self->process = model->own_processes.first; self->process < model->own_processes.end;
-         self->process++)
+    for (self->process = model->outline.own_processes.first;
+         self->process < model->outline.own_processes.end; self->process++)
         walk_process(self, &idle[self->process], &adopted);
     og_add_ghosts(self);
     OG_RUN_REDUCE(dag, OG_SUM, &dag->usage.estimated_waits, &dag->device_tasks);
@@ -280,7 +280,7 @@ static og_builder *add_nodes(const og_builder *settings, const og_edits *edits)
     og_dag *dag = self->dag;
     *dag = (og_dag){model,
                     .focus = self->request.focus,
-                    .shard = {model->analysers, .processes = model->own_processes},
+                    .shard = {model->analysers, .processes = model->outline.own_processes},
                     .lacks_links = model->lacks_links,
                     .lacks_waits = model->lacks_waits,
                     .is_narrowed = og_is_narrowed(&self->request.focus),

@@ -12,24 +12,6 @@ static const og_producer *const producers[] = {
 #undef PRODUCER
 };
 
-og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis)
-{
-    og_archive archive = {.definitions = definitions, .diagnosis = diagnosis};
-    size_t next = 0;
-    do {
-        archive.producer = producers[next++];
-        diagnosis->producer = archive.producer->recognise(definitions);
-    } while (!diagnosis->producer && next < OG_COUNT(producers));
-    archive.needs = archive.producer->needs;
-    const og_thread_spelling *threads = archive.producer->threads;
-    diagnosis->hides_dependences = threads && !threads->extras;
-    if (archive.producer->blind_spots)
-        diagnosis->blind_spots = og_copy(archive.producer->blind_spots);
-    if (archive.producer->prepare)
-        archive.producer->prepare(&archive);
-    return archive;
-}
-
 /* The recorder ends a region's name in " #N" where its line has several constructs. */
 static uint32_t instance_in(const char *name)
 {
@@ -40,26 +22,53 @@ static uint32_t instance_in(const char *name)
     return (uint32_t)instance;
 }
 
-og_site og_site_of_region(const og_archive *archive, const og_region *region)
+static og_site site_of_region(const og_archive *archive, const og_region *region)
 {
     const og_definitions *definitions = archive->definitions;
-    const og_thread_spelling *spelling = archive->producer->threads;
-    if (!spelling->has_source_locations)
+    const og_dialect *dialect = archive->producer->dialect;
+    if (!dialect->has_source_locations)
         return OG_NO_SITE;
     og_site site = {OG_NONE, OG_NONE, OG_NONE, region->line, 0};
-    if (spelling->extras) {
+    if (archive->traits.is_recorded) {
         site.function = og_defined(definitions, OG_DEF_STRING, region->description);
         site.instance = instance_in(og_defined_string(definitions, region->name));
     }
-    if ((region->line || spelling->extras) && *og_defined_string(definitions, region->file))
+    if ((region->line || archive->traits.is_recorded) &&
+        *og_defined_string(definitions, region->file))
         site.file = og_defined(definitions, OG_DEF_STRING, region->file);
     else
         site.label = og_defined(definitions, OG_DEF_STRING, region->name);
     return site;
 }
 
+og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis)
+{
+    const og_producer *producer = NULL;
+    size_t next = 0;
+    do {
+        producer = producers[next++];
+        diagnosis->producer = producer->recognise(definitions);
+    } while (!diagnosis->producer && next < OG_COUNT(producers));
+    og_archive archive = {producer, definitions, diagnosis, producer->needs,
+                          .traits = producer->traits};
+    archive.traits.ticks_per_second = definitions->ticks_per_second;
+    archive.traits.has_namespaces = producer->dialect;
+    diagnosis->hides_dependences = producer->dialect && !producer->traits.is_recorded;
+    if (producer->blind_spots)
+        diagnosis->blind_spots = og_copy(producer->blind_spots);
+    if (producer->prepare)
+        producer->prepare(&archive);
+    if (producer->dialect) {
+        archive.sites = og_alloc(definitions->regions.count, sizeof *archive.sites);
+        for (size_t i = 0; i < definitions->regions.count; i++)
+            archive.sites[i] = site_of_region(&archive, &definitions->regions.items[i]);
+    }
+    return archive;
+}
+
 void og_archive_free(og_archive *archive)
 {
     if (archive->producer->release)
         archive->producer->release(archive);
+    free(archive->sites);
 }

@@ -1,11 +1,14 @@
-/* How a tracer spells things. Each has a file that defines an og_producer, and a line in
- * producers.inc. */
+/* A producer is the tracer that wrote an archive. Each has a file in tracers/ that defines an
+ * og_producer, and a line in producers.inc. */
 #pragma once
 
+#include "import/records/mpi.h"
+#include "import/records/sink.h"
 #include "otf2/trace.h"
 
 typedef struct og_translator og_translator;
 
+/* What a region means to OpenMP. */
 typedef enum {
     OG_REGION_OTHER,
     OG_REGION_PARALLEL,
@@ -20,104 +23,84 @@ typedef enum {
     OG_REGION_RUNTIME_WAIT,
     OG_REGION_LOOP,
     OG_REGION_SECTIONS,
-    OG_REGION_MPI,
-    OG_REGION_MUTEX_WAIT, /* these three are of the pthread library */
-    OG_REGION_CONDITION_WAIT,
-    OG_REGION_THREAD_JOIN,
-} og_region_use;
+} og_openmp_region;
 
 typedef struct {
     const char *prefix;
-    og_region_use use;
+    og_openmp_region meaning;
 } og_region_prefix;
 
-/* What an event about a team or a task says beyond OTF2's own fields. */
+/* What the attributes of otter-graph record add to OTF2's own fields. */
 typedef struct {
-    uint64_t team; /* of a team's beginning, with the generation of its implicit task */
+    uint64_t team; /* that begins; `generation` numbers this thread's implicit task */
     uint32_t generation;
-    uint64_t parent; /* of a creation, as thread and generation; OG_NO_TASK for the running one */
+    uint64_t parent; /* of a new task, as thread and generation; OG_NO_TASK for the running task */
     uint64_t lock;   /* that a wait is for */
     uint64_t iterations; /* of a loop, or 0 */
     uint8_t deferral;    /* as the detail of OG_CREATE */
     bool is_cancelled;
     bool is_synchronous; /* a send, whatever its call is named */
     bool is_stop;        /* the run is cut short here */
-} og_thread_extras;
+} og_recorder_attributes;
 
-/* One process's place in one MPI communicator. */
+/* How a producer uses OTF2's own events for teams, tasks and MPI. The readers in events/ do the
+ * rest. */
 typedef struct {
-    uint64_t key;  /* the same for all members */
-    uint32_t rank; /* as the others name it; OG_NONE if the process is not known to be a member */
-    uint32_t position; /* in its group */
-    uint32_t size;     /* of both groups together */
-    uint8_t side;      /* 1 in the second group of an inter-communicator */
-    bool is_inter, is_world;
-} og_membership;
-
-/* How a producer writes OTF2's own events for teams and tasks. */
-typedef struct {
-    /* The first that a region's name starts with decides; if none does, its role does. */
+    /* A region means what the first prefix of its name says; without one, what its role says. */
     const og_region_prefix *prefixes;
     size_t prefix_count;
     /* Thread and generation name a task in the whole process, and generation 0 is a task like any
      * other. Otherwise they count within one run of a team, and 0 is the implicit task. */
     bool numbers_tasks_by_process;
     bool has_source_locations;
-    /* Its regions' roles tell locks, and the program's functions. */
+    /* The roles of regions can be trusted to tell locks, and the program's functions. */
     bool has_true_roles;
-    /* It also sees the pthread calls of the OpenMP runtime. */
+    /* The tracer also records the pthread calls of the OpenMP runtime. */
     bool sees_runtime_calls;
-    /* Every location but the first is a pthread, of which nothing says who creates or joins it. */
+    /* Every location but the first is a pthread, and nothing says who creates or joins it. */
     bool has_bare_threads;
-    /* What it leaves out of MPI, as a sentence; NULL if nothing. */
-    const char *mpi_gaps;
-    /* Set by our own recorder alone. Its tasks are numbered by process from 1, a region's
-     * description is its function, and it records dependences and a taskgroup's wait. */
-    og_thread_extras (*extras)(const og_event *event);
-    /* What an Enter or a Leave is about, or UINT64_MAX: the location of a stream, and a team that
-     * has no events of its own. */
+    /* For an Enter or a Leave: the location of the stream that the call is about, and the team
+     * that has no events of its own. UINT64_MAX if the event names none. */
     uint64_t (*stream_of)(const og_event *event);
     uint64_t (*team_of)(const og_event *event);
-    /* For an archive of a single rank, whose comms list no members. False for another name. */
+    /* Only otter-graph record has these two. It numbers tasks by process from 1, has a region's
+     * function as its description, and records dependences and the wait of a taskgroup. */
+    og_recorder_attributes (*read_attributes)(const og_event *event);
+    /* Each rank has its own archive, so a communicator's name stands in for a list of members.
+     * False if the name is not of that form. */
     bool (*read_comm_name)(const char *name, og_membership *own);
-} og_thread_spelling;
+} og_dialect;
 
 /* What holds for all the locations of one archive. */
 typedef struct {
     const struct og_producer *producer;
     og_definitions *definitions; /* `prepare` may add strings */
     og_diagnosis *diagnosis;
-    og_event_needs needs; /* `prepare` may add to them */
-    void *shared;         /* the producer's own, which threads use together */
-    uint64_t launch;      /* as og_source has it */
-    bool discards_tasks;  /* one that does not end has been cancelled */
-    bool times_forks; /* no code of the program's runs between a fork and its team's beginning */
+    og_event_needs needs; /* `prepare` may add to these two */
+    og_process_traits traits;
+    const struct og_communicators *communicators;
+    og_site *sites;   /* by region, if the producer has a dialect */
+    void *shared;     /* the producer's own state, which all threads use */
+    bool times_forks; /* no code of the program runs between a fork and its team's beginning */
     bool is_refused;  /* no graph can be built, and the diagnosis says why */
 } og_archive;
 
 /* All but `recognise` may be left out. */
 typedef struct og_producer {
-    /* The producer's name, for the caller to free; NULL if the archive is another's. */
+    /* Returns the producer's name, for the caller to free; NULL if the archive is another's. */
     char *(*recognise)(const og_definitions *definitions);
     og_event_needs needs;
-    /* Without it, the producer's own names for tasks become their ids. */
-    const og_thread_spelling *threads;
-    /* Why tasks outside a parallel region are worth a warning. */
-    const char *outside_region_cause;
-    /* The initial task has id 0, and is thus known even when its file is lost. */
-    bool numbers_from_initial_task;
-    /* Any thread may run any task, and no event tells when a task moves to another. */
-    bool lacks_teams;
-    /* Nothing says what a task waits for, so no path of the graph is known to be whole. */
-    bool lacks_waits;
-    /* The causes of lost time that it does not record, as a list in words; NULL if there are none.
-     */
+    og_process_traits traits; /* but for the clock and `has_namespaces`, which are filled in */
+    /* NULL if the tracer does not use OTF2's own events. `event` then writes all records, and the
+     * tracer's names for tasks become their ids. */
+    const og_dialect *dialect;
+    /* The causes of lost time that the tracer does not record, as a list in words; or NULL. */
     const char *blind_spots;
 
     void (*prepare)(og_archive *archive);
     void (*release)(og_archive *archive);
 
-    /* These run in threads, for one location each, whose state starts zeroed. */
+    /* These run in threads. Each location has `state_bytes` of state, which starts zeroed. */
     size_t state_bytes;
     void (*event)(og_translator *out, const og_event *event);
     void (*free_state)(void *state);
@@ -125,6 +108,4 @@ typedef struct og_producer {
 
 /* Finds the producer of an open archive, and names it in the diagnosis. */
 og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis);
-/* For a producer of OTF2's own events. The strings are those of the definitions. */
-og_site og_site_of_region(const og_archive *archive, const og_region *region);
 void og_archive_free(og_archive *archive);

@@ -9,18 +9,19 @@ void og_translator_init(og_translator *out, const og_archive *archive, const og_
         .diagnosis = diagnosis,
         .state = og_alloc(archive->producer->state_bytes, 1),
         .current = OG_NO_TASK,
+        .thread = {.initial_task = OG_NO_TASK},
         .packer = {.output = output},
     };
 }
 
 static void pack_switch(og_translator *out, uint64_t time, uint64_t from, uint64_t to)
 {
-    og_pack_record(&out->packer, &(og_record){time, from, to, .kind = OG_SWITCH}, NULL);
+    og_pack_record(&out->packer, (og_record){time, from, to, .kind = OG_SWITCH}, NULL);
 }
 
-/* The event that set a flush off still bears the time before it, so the pause is placed once a
- * later time is seen. */
-static void pause_for_flush(og_translator *out)
+/* The event that triggers a flush still has the time from before the flush. So the pause is written
+ * only once a later time is seen. */
+__attribute__((noinline)) static void pause_for_flush(og_translator *out)
 {
     if (!out->flush_end || out->time < out->flush_end)
         return;
@@ -44,9 +45,15 @@ void og_note_flush(og_translator *out, const og_event *flush)
 void og_emit_at(og_translator *out, const og_site *site, og_record_kind kind, uint64_t task,
                 uint64_t other, uint8_t detail)
 {
-    pause_for_flush(out);
-    const og_record record = {out->time, task, other, .kind = kind, .detail = detail};
-    og_pack_record(&out->packer, &record, site);
+    if (out->flush_end)
+        pause_for_flush(out);
+    og_pack_record(&out->packer,
+                   (og_record){out->time, task, other, .kind = kind, .detail = detail}, site);
+}
+
+void og_emit_payload(og_translator *out, og_record_kind kind, const void *payload, size_t size)
+{
+    og_pack_record(&out->packer, (og_record){0, out->current, size, payload, .kind = kind}, NULL);
 }
 
 void og_emit(og_translator *out, og_record_kind kind, uint64_t task, uint64_t other)
@@ -85,7 +92,7 @@ void og_translator_finish(og_translator *out)
 {
     if (out->current != OG_NO_TASK)
         og_emit_at(out, NULL, OG_SWITCH, out->current, OG_NO_TASK,
-                   out->archive->producer->lacks_teams * OG_MAY_GO_ON_UNSEEN);
+                   out->archive->traits.lacks_teams * OG_MAY_MIGRATE_UNSEEN);
     if (out->archive->producer->free_state)
         out->archive->producer->free_state(out->state);
     free(out->state);

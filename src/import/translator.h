@@ -1,8 +1,18 @@
-/* Writes the records of one location, and knows which task has its thread. */
+/* Writes the records of one location, and knows which task its thread is running. */
 #pragma once
 
+#include "import/packing.h"
 #include "import/producer.h"
-#include "import/records.h"
+
+/* What the readers of OTF2's own events share about a thread. events/threads.h works on it. */
+typedef struct {
+    uint64_t initial_task; /* or the pthread that the location runs; or OG_NO_TASK */
+    uint64_t idle_since;
+    og_namespaces namespaces;
+    uint32_t unnamed_tasks; /* so far: initial and implicit ones, which no event names */
+    uint32_t team_depth, mpi_depth;
+    bool has_stopped; /* the run was cut short */
+} og_thread_state;
 
 struct og_translator {
     const og_archive *archive;
@@ -11,7 +21,9 @@ struct og_translator {
     void *state;             /* the producer's */
 
     uint64_t time;    /* of the present event */
-    uint64_t current; /* the task that has this thread, or OG_NO_TASK */
+    uint64_t current; /* the running task, or OG_NO_TASK */
+    og_thread_state thread;
+    uint32_t readers_of_all_events; /* a bit for each og_event_reader */
     uint64_t flush_begin, flush_end;
     og_packer packer;
 };
@@ -20,16 +32,18 @@ void og_translator_init(og_translator *out, const og_archive *archive, const og_
                         og_bytes *output, og_diagnosis *diagnosis);
 /* Takes the tracer's buffer flush, which is no task's work. */
 void og_note_flush(og_translator *out, const og_event *flush);
-/* Takes the thread from whichever task still has it. */
+/* Suspends the task that is still running, if any. */
 void og_translator_finish(og_translator *out);
 
 /* These append a record at the present time. `site` may be NULL. */
 void og_emit_at(og_translator *out, const og_site *site, og_record_kind kind, uint64_t task,
                 uint64_t other, uint8_t detail);
 void og_emit(og_translator *out, og_record_kind kind, uint64_t task, uint64_t other);
-/* For the task that has the thread, if any. */
+/* The record has the time of the one before. */
+void og_emit_payload(og_translator *out, og_record_kind kind, const void *payload, size_t size);
+/* For the running task, if there is one. */
 void og_emit_mark(og_translator *out, const og_site *site, og_mark mark, uint64_t other);
-/* Gives the thread to `next`, which may be OG_NO_TASK or have it already. */
+/* Gives the thread to `next`, which may be OG_NO_TASK or be running already. */
 void og_switch_to(og_translator *out, uint64_t next);
 /* Ends `task`, wherever it runs, and gives the thread to `next`. */
 void og_end_task(og_translator *out, uint64_t task, uint64_t next, bool is_cancelled);

@@ -11,6 +11,22 @@
 #include <limits.h>
 #include <stdio.h>
 
+og_strings og_properties_of_recording(const char *folder)
+{
+    char *anchor = og_join_path(folder, OG_ANCHOR_FILE);
+    const og_strings properties = og_read_anchor_properties(anchor);
+    free(anchor);
+    return properties;
+}
+
+const char *og_anchor_property(const og_strings *properties, const char *name)
+{
+    for (size_t i = 0; i < properties->count; i += 2)
+        if (strcmp(properties->items[i], name) == 0)
+            return properties->items[i + 1];
+    return NULL;
+}
+
 static char *process_folder(const og_source *source)
 {
     char *folder = og_parent_path(source->name);

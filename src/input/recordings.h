@@ -5,6 +5,12 @@
 #include "journal/finish.h"
 #include "journal/layout.h"
 
+/* The properties of one recorded process, as names and values in turn. There are none if its anchor
+ * is missing or damaged. The caller frees them. */
+og_strings og_properties_of_recording(const char *folder);
+/* The value of one of those properties, or NULL. */
+const char *og_anchor_property(const og_strings *properties, const char *name);
+
 /* Gives each journal from `first` on an archive, or else a fault. Returns NULL or, having dropped
  * those sources, a message for the caller to free. */
 OG_MUST_CHECK char *og_finish_recordings(og_sources *sources, size_t first, og_finish_mode mode);

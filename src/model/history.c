@@ -2,12 +2,7 @@
 
 #include "base/containers/heap.h"
 #include "base/containers/id_map.h"
-#include "import/records.h"
-
-/* With the head of a fragment before it, and the end of one after it. */
-enum {
-    MAX_ACTION_BYTES = 2 * OG_FRAGMENT_UNIT + 5 * OG_MAX_VARINT_BYTES + 4
-};
+#include "import/records/records.h"
 
 static void link_fragment(og_history *history, og_action_list *list, uint32_t fragment)
 {
@@ -18,47 +13,20 @@ static void link_fragment(og_history *history, og_action_list *list, uint32_t fr
         list->first = fragment;
 }
 
-/* Returns where its first action goes. */
-static uint8_t *open_fragment(og_history *history, og_action_list *list, const og_action *action)
+uint8_t *og_open_fragment(og_history *history, og_action_list *list, uint32_t thread, uint64_t time)
 {
     if (!history->bytes.count)
-        history->origin = action->time;
+        history->origin = time;
     /* The byte at the count ends the fragment before. */
     const uint32_t fragment = (uint32_t)(history->bytes.count / OG_FRAGMENT_UNIT + 1);
     link_fragment(history, list, fragment);
     list->last = history->open_fragment = fragment;
-    history->open_thread = action->thread;
-    history->open_time = action->time;
+    history->open_thread = thread;
+    history->open_time = time;
     uint8_t *at = history->bytes.items + (size_t)fragment * OG_FRAGMENT_UNIT;
     memset(at, 0, sizeof fragment);
-    at = og_put_varint(at + sizeof fragment, action->thread);
-    return og_put_difference(at, action->time, history->origin);
-}
-
-void og_history_add(og_history *history, og_action_list *list, const og_action *action)
-{
-    uint8_t *first = og_bytes_end(&history->bytes, MAX_ACTION_BYTES);
-    if (!list->last || list->last != history->open_fragment ||
-        action->thread != history->open_thread || action->time < history->open_time)
-        first = open_fragment(history, list, action);
-    uint8_t head = action->kind;
-    uint8_t *at = og_put_varint(first + 1, action->time - history->open_time);
-    history->open_time = action->time;
-    if (action->other) {
-        head |= OG_HAS_OTHER;
-        at = og_put_varint(at, action->other);
-    }
-    if (action->site != OG_NONE) {
-        head |= OG_HAS_SITE;
-        at = og_put_varint(at, action->site);
-    }
-    if (action->detail) {
-        head |= OG_HAS_DETAIL;
-        *at++ = action->detail;
-    }
-    *first = head;
-    og_store_word(at, 0);
-    history->bytes.count = (size_t)(at - history->bytes.items);
+    at = og_put_varint(at + sizeof fragment, thread);
+    return og_put_difference(at, time, history->origin);
 }
 
 void og_history_concatenate(og_history *history, og_action_list *list, og_action_list later)
@@ -95,7 +63,7 @@ static bool take_from_run(run *from, const og_heap *others, og_history *merged,
 {
     for (;;) {
         const og_action taken = from->next;
-        og_history_add(merged, list, &taken);
+        og_history_add(merged, list, taken);
         if (!og_next_action(&from->rest, &from->next) || from->next.time < taken.time)
             return false;
         const bool stays = taken.kind != OG_ACTION_SUSPEND && from->next.thread == taken.thread;
@@ -126,7 +94,7 @@ static og_action_list copy_back(og_history *history, og_history *from, og_action
     og_action_list copied = {0};
     og_action_reader in = og_read_actions(from, list.first);
     for (og_action action; og_next_action(&in, &action);)
-        og_history_add(history, &copied, &action);
+        og_history_add(history, &copied, action);
     og_history_free(from);
     return copied;
 }
@@ -146,7 +114,7 @@ static og_action switch_at(uint64_t time, uint32_t thread, og_action_kind kind)
     return (og_action){time, 0, OG_NONE, thread, kind, 0};
 }
 
-void og_history_follow_moves(og_history *history, og_action_list *list)
+void og_history_follow_migrations(og_history *history, og_action_list *list)
 {
     og_history edited = {0};
     og_action_list kept = {0};
@@ -159,18 +127,18 @@ void og_history_follow_moves(og_history *history, og_action_list *list)
             if (thread != OG_NONE && action.thread != thread)
                 continue;
             thread = action.thread;
-            is_running = action.kind == OG_ACTION_RESUME || action.detail == OG_MAY_GO_ON_UNSEEN;
-        } else if (action.kind == OG_ACTION_WAIT_END && action.detail == OG_GOES_ON_HERE &&
+            is_running = action.kind == OG_ACTION_RESUME || action.detail == OG_MAY_MIGRATE_UNSEEN;
+        } else if (action.kind == OG_ACTION_WAIT_END && action.detail == OG_MIGRATES_HERE &&
                    action.thread != thread) {
             const og_action leave = switch_at(action.time, thread, OG_ACTION_SUSPEND);
             const og_action arrive = switch_at(action.time, action.thread, OG_ACTION_RESUME);
             if (is_running)
-                og_history_add(&edited, &kept, &leave);
-            og_history_add(&edited, &kept, &arrive);
+                og_history_add(&edited, &kept, leave);
+            og_history_add(&edited, &kept, arrive);
             thread = action.thread;
             is_running = has_moved = true;
         }
-        og_history_add(&edited, &kept, &action);
+        og_history_add(&edited, &kept, action);
     }
     if (has_moved)
         *list = copy_back(history, &edited, kept);

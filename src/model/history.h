@@ -45,15 +45,13 @@ typedef struct {
     uint64_t open_time;
 } og_history;
 
-/* The history must stay within OG_MAX_HISTORY_BYTES. */
-void og_history_add(og_history *history, og_action_list *list, const og_action *action);
 /* Links the actions of `later` after those of `list`. */
 void og_history_concatenate(og_history *history, og_action_list *list, og_action_list later);
 /* Puts the actions of a task that has been on several threads in the order of time. */
 void og_history_sort(og_history *history, og_action_list *list);
-/* For sorted actions. Where a wait ends with OG_GOES_ON_HERE on another thread, takes the task from
- * its old thread, which does not know that it has left and may still switch to it. */
-void og_history_follow_moves(og_history *history, og_action_list *list);
+/* For sorted actions. Where a wait ends with OG_MIGRATES_HERE on another thread, takes the task
+ * from its old thread, which does not know that it has left and may still switch to it. */
+void og_history_follow_migrations(og_history *history, og_action_list *list);
 void og_history_free(og_history *history);
 
 /* It is outdated by any addition to the history, and may be copied to come back to its place. */
@@ -71,6 +69,41 @@ enum {
     OG_HAS_SITE = 64,
     OG_FRAGMENT_UNIT = 4,
 };
+
+/* For og_history_add. Returns where the fragment's first action goes. */
+uint8_t *og_open_fragment(og_history *history, og_action_list *list, uint32_t thread,
+                          uint64_t time);
+
+/* The history must stay within OG_MAX_HISTORY_BYTES. */
+static OG_INLINE void og_history_add(og_history *history, og_action_list *list, og_action action)
+{
+    /* There is room for the head of a fragment before the action, and for the end of one after. */
+    uint8_t *first =
+        og_bytes_end(&history->bytes, 2 * OG_FRAGMENT_UNIT + 5 * OG_MAX_VARINT_BYTES + 4);
+    if (!list->last || list->last != history->open_fragment ||
+        action.thread != history->open_thread || action.time < history->open_time)
+        first = og_open_fragment(history, list, action.thread, action.time);
+    const uint64_t ticks = action.time - history->open_time;
+    const uint8_t *start = history->bytes.items;
+    history->open_time = action.time;
+    uint8_t head = action.kind;
+    uint8_t *at = og_put_varint(first + 1, ticks);
+    if (action.other) {
+        head |= OG_HAS_OTHER;
+        at = og_put_varint(at, action.other);
+    }
+    if (action.site != OG_NONE) {
+        head |= OG_HAS_SITE;
+        at = og_put_varint(at, action.site);
+    }
+    if (action.detail) {
+        head |= OG_HAS_DETAIL;
+        *at++ = action.detail;
+    }
+    *first = head;
+    og_store_word(at, 0);
+    history->bytes.count = (size_t)(at - start);
+}
 
 static OG_INLINE og_action_reader og_read_actions(const og_history *history, uint32_t first)
 {

@@ -2,7 +2,7 @@
  * mean. */
 #pragma once
 
-#include "import/records.h"
+#include "import/records/records.h"
 
 typedef enum {
     OG_TASK_INITIAL,

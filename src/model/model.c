@@ -9,6 +9,15 @@ uint32_t og_add_task(og_model *model, uint64_t id)
     return (uint32_t)model->tasks.count - 1;
 }
 
+uint32_t og_add_empty_initial_task(og_model *model, uint64_t id)
+{
+    const uint32_t task = og_add_task(model, id);
+    og_model_task *initial = &OG_LAST(model->tasks);
+    initial->type = OG_TASK_INITIAL;
+    initial->is_created = initial->is_started = initial->is_ended = true;
+    return task;
+}
+
 uint32_t og_process_of_task(const og_model *model, uint32_t task)
 {
     size_t low = 0;
@@ -48,54 +57,13 @@ void og_connect_processes(og_model *model, uint32_t a, uint32_t b)
     all[b].partner = root;
 }
 
-void og_skip_processes(og_model *model, size_t count)
+void og_add_processes(og_model *model, size_t count)
 {
     while (model->processes.count < count)
         OG_PUSH(model->processes, (og_model_process){.first_task = (uint32_t)model->tasks.count,
                                                      .initial = OG_NONE,
                                                      .rank = OG_NONE,
                                                      .partner = (uint32_t)model->processes.count});
-}
-
-void og_join_models(og_model *model)
-{
-    const og_analysers *analysers = model->analysers;
-    /* Reading may have stopped early. */
-    if (!analysers) {
-        model->own_processes = (og_range){0, (uint32_t)model->processes.count};
-        return;
-    }
-    OG_ARRAY(og_range) shares = {0};
-    OG_PUSH(shares, model->own_processes);
-    OG_GATHER(analysers, shares);
-    for (uint32_t i = 0; i < shares.count; i++) {
-        og_skip_processes(model, shares.items[i].end);
-        for (og_range share = shares.items[i]; share.first < share.end; share.first++)
-            model->processes.items[share.first].analyser = i;
-    }
-    free(shares.items);
-    model->lacks_links = og_any(analysers, model->lacks_links);
-    model->lacks_waits = og_any(analysers, model->lacks_waits);
-    model->has_unnamed_waits = og_any(analysers, model->has_unnamed_waits);
-}
-
-/* Each learns the lowest partner that any knows, until none learns more. */
-void og_pool_partners(og_model *model)
-{
-    const size_t count = model->processes.count;
-    uint64_t *lowest = og_alloc(count, sizeof *lowest);
-    for (bool has_learnt = model->analysers; has_learnt;) {
-        for (uint32_t i = 0; i < count; i++)
-            lowest[i] = OG_NONE - og_component_of(model, i);
-        og_reduce(model->analysers, lowest, count, OG_GREATEST);
-        has_learnt = false;
-        for (uint32_t i = 0; i < count; i++) {
-            has_learnt |= og_component_of(model, i) != OG_NONE - lowest[i];
-            og_connect_processes(model, i, OG_NONE - (uint32_t)lowest[i]);
-        }
-        has_learnt = og_any(model->analysers, has_learnt);
-    }
-    free(lowest);
 }
 
 void og_put_process(og_writer *out, uint32_t process, uint32_t rank)

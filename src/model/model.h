@@ -1,10 +1,10 @@
-/* What the paradigms know of a run, from which the DAG is built: a forest of tasks, the actions
- * of each, and links between them. Tasks are numbered in the order that the trace first names them.
- */
+/* The model of a run, from which its DAG is built: a forest of tasks, the actions of each task, and
+ * links between them. Tasks are numbered in the order that the trace first names them. */
 #pragma once
 
 #include "base/io/spill.h"
 #include "distributed/pooling.h"
+#include "import/records/sink.h"
 #include "model/history.h"
 #include "model/kinds.h"
 
@@ -69,10 +69,10 @@ typedef struct {
     uint32_t initial;                    /* its first initial task, or OG_NONE if it has no task */
     uint32_t busy_threads, busy_streams; /* those that have to do with some task */
     uint32_t rank;                       /* in MPI_COMM_WORLD, or OG_NONE */
-    uint32_t partner;  /* itself, or an earlier process that links connect it with */
-    uint32_t analyser; /* that has its tasks */
-    bool lacks_teams;  /* as the producer has it */
-    bool is_recorded;  /* by our own recorder */
+    uint32_t partner; /* itself, or an earlier process that links connect it with */
+    uint32_t shard;   /* that has its tasks */
+    bool lacks_teams; /* as the producer has it */
+    bool is_recorded; /* by our own recorder */
 } og_model_process;
 
 /* The point in which the members of a collective meet. Its node lies with that of one of them. */
@@ -81,15 +81,16 @@ typedef struct {
     uint32_t call; /* the point at which that member starts */
 } og_join_point;
 
-/* A link between the parts of two analysers leads into an outlet at one, and on from an inlet at
- * the other. The two are the ends of a wire, and each is a point. Links from one point to one
- * analyser may share a wire, as may those from one analyser to one point. */
+/* A link between two shards is a remote edge. It leads into an outgoing ghost node in one shard,
+ * and on from an incoming ghost node in the other. Each ghost node is a point. Links from one point
+ * to one shard may share a remote edge, as may links from one shard to one point. */
 typedef struct {
-    uint32_t peer;          /* the analyser at its other end */
-    bool is_shared_to_call; /* by links that lead to the end of a call, and not to a meeting */
+    uint32_t peer;          /* the shard at the other end of the edge */
+    bool is_shared_to_call; /* by links that lead to the end of a call, and not to a join point */
 } og_ghost;
 
-/* The outlets come first. Both are in the order of their peers, which have them in the same. */
+/* The outgoing nodes come first. Both kinds are sorted by peer, and a peer lists the other ends in
+ * the same order. */
 typedef struct {
     OG_ARRAY(og_ghost) nodes;
     uint32_t outgoing_count, first_point;
@@ -98,11 +99,10 @@ typedef struct {
 /* Starts zeroed. It never changes once it is checked, so any number of DAGs can be built from it.
  */
 typedef struct {
-    /* Where several share the run, all processes are listed, but only one's own have tasks. */
+    /* If analysers share the run, all processes are listed, but only this shard's have tasks. */
     const og_analysers *analysers;
-    og_range own_processes;
+    og_run_outline outline;
     og_ghosts ghosts;
-    bool is_one_archive; /* whose definitions all have read */
 
     OG_ARRAY(og_model_task) tasks;
     /* By task. Its team is the innermost around it. A task that never ends has the time of its
@@ -135,19 +135,16 @@ typedef struct {
 } og_model;
 
 uint32_t og_add_task(og_model *model, uint64_t id);
+/* Adds an initial task that has begun and ended, and has no actions. */
+uint32_t og_add_empty_initial_task(og_model *model, uint64_t id);
 uint32_t og_process_of_task(const og_model *model, uint32_t task);
 const og_model_process *og_process_around(const og_model *model, uint32_t task);
-/* Notes that a link leads from one process to the other. */
+/* Notes that a link connects the two processes. */
 void og_connect_processes(og_model *model, uint32_t a, uint32_t b);
-/* The first of the processes that links connect with this one. */
+/* The lowest process that links connect with this one, directly or not. */
 uint32_t og_component_of(const og_model *model, uint32_t process);
-/* Once all is read: lists the processes of the other analysers, and takes over what they know of
- * the run as a whole. */
-void og_join_models(og_model *model);
-/* Connects the processes that any analyser has connected. */
-void og_pool_partners(og_model *model);
-/* Adds processes without tasks, up to that count. */
-void og_skip_processes(og_model *model, size_t count);
+/* Adds processes without tasks, until there are `count`. */
+void og_add_processes(og_model *model, size_t count);
 /* "rank 2" or, without a rank, "process 2". */
 void og_put_process(og_writer *out, uint32_t process, uint32_t rank);
 /* "thread 1" or "stream 0". */

@@ -1,26 +1,28 @@
 #include "model/paradigm.h"
 
-uint32_t og_task_named(og_collector *collector, uint64_t name)
+uint32_t og_look_up_task(og_collector *collector, uint64_t name)
 {
-    if (name == OG_NO_TASK)
-        return OG_NONE;
     og_model *model = collector->model;
     const uint32_t next = (uint32_t)model->tasks.count;
-    og_id_map *tasks = collector->namespaces.items;
+    og_id_map *tasks = collector->tasks_by_namespace.items;
+    uint64_t number = name;
     uint64_t id = name;
-    if (collector->archive->producer->threads) {
-        tasks += collector->local_namespaces.items[name >> 32];
-        name = (uint32_t)name;
+    if (collector->traits.has_namespaces) {
+        tasks += collector->thread_namespaces.items[name >> 32];
+        number = (uint32_t)name;
         id = next - OG_LAST(model->processes).first_task;
     }
-    const uint32_t known = og_id_map_get(tasks, name);
-    if (known != OG_NONE)
-        return known;
-    og_id_map_intern(tasks, name, next);
-    return og_add_task(model, id);
+    uint32_t task = og_id_map_get(tasks, number);
+    if (task == OG_NONE) {
+        og_id_map_intern(tasks, number, next);
+        task = og_add_task(model, id);
+    }
+    collector->last_name = name;
+    collector->last_task = task;
+    return task;
 }
 
-static void note_first_action(og_collector *collector, uint64_t time)
+void og_note_first_action(og_collector *collector, uint64_t time)
 {
     og_model *model = collector->model;
     og_model_process *process = &OG_LAST(model->processes);
@@ -33,23 +35,7 @@ static void note_first_action(og_collector *collector, uint64_t time)
     process->busy_streams += thread->is_stream;
 }
 
-void og_add_action(og_collector *collector, og_model_task *task, og_action_kind kind,
-                   const og_record *record, uint64_t other)
-{
-    og_model *model = collector->model;
-    const uint32_t last_fragment = task->actions.last;
-    const og_action action = {record->time,      other, record->site,
-                              collector->thread, kind,  record->detail};
-    og_history_add(&model->history, &task->actions, &action);
-    if (!collector->first_fragment)
-        note_first_action(collector, record->time);
-    if (last_fragment && last_fragment < collector->first_fragment)
-        task->may_be_out_of_order = true;
-    og_clock *clock = &OG_LAST(model->processes).clock;
-    clock->last_time = OG_MAX(clock->last_time, record->time);
-}
-
-void og_insert_action(og_model *model, uint32_t task, const og_action *action)
+void og_insert_action(og_model *model, uint32_t task, og_action action)
 {
     og_history_add(&model->history, &model->tasks.items[task].actions, action);
     model->tasks.items[task].may_be_out_of_order = true;
@@ -72,7 +58,8 @@ bool og_create_task(og_collector *collector, uint32_t task, og_task_type type, u
 void og_report_task(const og_collector *collector, og_code code, uint32_t task, const char *what)
 {
     og_diagnose(collector->diagnosis, code, "location %" PRIu64 ", task %" PRIu64 "%s",
-                collector->location->id, og_get(&collector->model->ids, task), what);
+                OG_LAST(collector->model->threads).location, og_get(&collector->model->ids, task),
+                what);
 }
 
 void og_report_action(const og_model *model, og_diagnosis *diagnosis, og_code code, uint32_t task,

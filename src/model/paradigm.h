@@ -1,65 +1,90 @@
-/* What a trace means. Each paradigm has a file that defines an og_paradigm, and a line in
- * paradigms.inc. All are at work at once, on one model. */
+/* A paradigm turns some kinds of record into tasks, actions and links. Each has a file that defines
+ * an og_paradigm, and a line in paradigms.inc. All paradigms work on one model. */
 #pragma once
 
-#include "import/translator.h"
+#include "import/records/sink.h"
 #include "model/model.h"
 
 #include <inttypes.h>
 
-/* Where the collecting stands. Records come in the order of archive, process and location. */
+/* Where the reading stands. Records come in the order of process and thread. */
 typedef struct {
     og_model *model;
-    og_archive *archive;
-    /* For faults of tasks, which do not count if the archive is refused after all. */
-    og_diagnosis *diagnosis;
-    const unsigned *losses; /* of the process; whole once it ends */
-    const og_location *location;
-    uint32_t thread;
+    og_process_traits traits; /* of the present process, which is the model's last */
+    og_diagnosis *diagnosis;  /* for faults of its tasks */
+    bool has_losses;          /* the process lacks events; known in `end_process` */
+    uint32_t thread;          /* the present one, among the model's */
 
-    /* A task's name in a record is its id or, with OTF2's own events, a namespace of the location
-     * and a number in that. */
-    OG_ARRAY(og_id_map) namespaces; /* of the process, each from numbers to tasks */
-    og_indices local_namespaces;
-    uint32_t first_fragment; /* of this thread, or 0 */
+    /* For og_task_named. */
+    og_namespaces namespaces;
+    OG_ARRAY(og_id_map) tasks_by_namespace; /* from numbers to tasks */
+    og_indices thread_namespaces;           /* from the thread's indices to the process's */
+    uint64_t last_name;
+    uint32_t last_task;
+    /* For og_add_action. */
+    uint32_t first_fragment; /* of the present thread, or 0 */
+    og_clock *clock;
 } og_collector;
 
-/* Any may be left out. Each hook gets the paradigm's state, which starts zeroed. */
+#define OG_KIND(kind) ((uint64_t)1 << (kind))
+
+enum {
+    OG_MAX_CHECKS = 5
+};
+
+/* Any hook may be left out. Each gets the paradigm's state, which starts zeroed. */
 typedef struct {
     size_t state_bytes;
-    void (*begin_archive)(void *state, const og_archive *archive);
-
-    /* To read events itself, a paradigm returns what one location needs from `open`, and else NULL.
-     * These three run in threads. Records of `own_kind` come back to `record`. */
-    void *(*open)(const void *state, og_translator *out, og_record_kind own_kind);
-    void (*event)(void *reader, const og_event *event);
-    void (*close)(void *reader, bool is_whole);
-    bool reads_streams; /* of devices, which no other paradigm and no producer gets */
-
-    /* A bit for each of the shared kinds that `record` takes. */
-    uint32_t record_kinds;
+    uint64_t record_kinds; /* OG_KIND of each that `record` takes; a kind has one paradigm */
     void (*record)(void *state, og_collector *collector, const og_record *record);
     void (*end_process)(void *state, og_collector *collector);
 
-    /* Once all is read, each of these runs for all paradigms before the next does. Only the first
-     * may add actions, and the last runs only if a graph is built. Where analysers share the run,
-     * they have the same diagnosis before `check`, which must leave it so. */
+    /* Once all is read, `complete` runs for every paradigm. It is the last that may add actions. */
     void (*complete)(void *state, og_model *model);
-    void (*check)(void *state, og_model *model, og_diagnosis *diagnosis);
-    void (*link)(void *state, og_model *model);
+    /* Then each paradigm in turn runs its checks and `finish`. A check reports to an empty
+     * diagnosis, which is then added to that of the run. */
+    void (*checks[OG_MAX_CHECKS])(void *state, og_model *model, og_diagnosis *faults);
+    /* The state begins with this many uint64_t. If the run is read in shards, they are summed over
+     * all shards before `finish`, whose verdict must rest only on them and on the diagnosis. */
+    size_t total_count;
+    void (*finish)(void *state, og_model *model, og_diagnosis *diagnosis);
     void (*free_state)(void *state);
 } og_paradigm;
 
-/* The task that a record's name stands for, which may be new; OG_NONE for OG_NO_TASK. */
-uint32_t og_task_named(og_collector *collector, uint64_t name);
+/* For the two functions below. */
+uint32_t og_look_up_task(og_collector *collector, uint64_t name);
+void og_note_first_action(og_collector *collector, uint64_t time);
+
+/* The task that a record names, which may be new; OG_NONE for OG_NO_TASK. */
+static OG_INLINE uint32_t og_task_named(og_collector *collector, uint64_t name)
+{
+    if (name == OG_NO_TASK)
+        return OG_NONE;
+    return name == collector->last_name ? collector->last_task : og_look_up_task(collector, name);
+}
+
 /* Adds an action on the present thread, with the record's time, site and detail. */
-void og_add_action(og_collector *collector, og_model_task *task, og_action_kind kind,
-                   const og_record *record, uint64_t other);
-/* Adds an action that is found only once its process is read, at any time. */
-void og_insert_action(og_model *model, uint32_t task, const og_action *action);
-/* Gives a task its type and site. False, with a fault, if it has been created before. */
+static OG_INLINE void og_add_action(og_collector *collector, og_model_task *task,
+                                    og_action_kind kind, const og_record *record, uint64_t other)
+{
+    const og_action action = {record->time,      other, record->site,
+                              collector->thread, kind,  record->detail};
+    const uint32_t last_fragment = task->actions.last;
+    og_history_add(&collector->model->history, &task->actions, action);
+    if (!collector->first_fragment)
+        og_note_first_action(collector, action.time);
+    if (last_fragment && last_fragment < collector->first_fragment)
+        task->may_be_out_of_order = true;
+    collector->clock->last_time = OG_MAX(collector->clock->last_time, action.time);
+}
+
+/* Adds an action that is worked out after its process is read, and so is out of order. */
+void og_insert_action(og_model *model, uint32_t task, og_action action);
+/* Gives a task its type and site. False, with a fault, if the task has been created before. */
 bool og_create_task(og_collector *collector, uint32_t task, og_task_type type, uint32_t site);
+/* Reports a fault of a task on the present thread. `what` follows the task's id. */
 void og_report_task(const og_collector *collector, og_code code, uint32_t task, const char *what);
-/* The same once all is read, at the thread of `action`, or else of the task's first. */
+/* The same in a check, on the thread of `action` or, if that is NULL, of the task's first action.
+ */
 void og_report_action(const og_model *model, og_diagnosis *diagnosis, og_code code, uint32_t task,
                       const og_action *action, const char *what);

@@ -1,10 +1,7 @@
 /* Each hook runs in this order. The build takes the files from here. */
-PARADIGM(og_functions_paradigm, "functions.c")
-PARADIGM(og_locks_paradigm, "locks.c")
 PARADIGM(og_tasks_paradigm, "tasks/tasks.c")
-PARADIGM(og_lineage_paradigm, "tasks/slices.c")
+PARADIGM(og_slices_paradigm, "tasks/slices.c")
 PARADIGM(og_devices_paradigm, "devices/devices.c")
-PARADIGM(og_thread_events, "thread_events.c")
 PARADIGM(og_teams_paradigm, "tasks/teams.c")
 PARADIGM(og_dependences_paradigm, "tasks/dependences.c")
 PARADIGM(og_pthreads_paradigm, "tasks/pthreads.c")

@@ -129,14 +129,6 @@ og_strings og_read_anchor_properties(const char *path)
     return properties;
 }
 
-const char *og_anchor_property(const og_strings *properties, const char *name)
-{
-    for (size_t i = 0; i < properties->count; i += 2)
-        if (strcmp(properties->items[i], name) == 0)
-            return properties->items[i + 1];
-    return NULL;
-}
-
 int og_write_stand_in_anchor(const char *path, const og_anchor *anchor)
 {
     enum {

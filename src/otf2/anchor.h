@@ -17,10 +17,9 @@ enum {
 };
 
 og_anchor og_check_anchor(const char *path);
-/* Names and values in turn; none if the file is not whole. The caller frees them. */
+/* The properties, as names and values in turn; none if the file is not whole. The caller frees
+ * them. */
 og_strings og_read_anchor_properties(const char *path);
-/* The value among those, or NULL. */
-const char *og_anchor_property(const og_strings *properties, const char *name);
 bool og_looks_like_anchor(const char *path);
 /* Writes an anchor that gives only the chunk sizes. Returns 0 or an errno. */
 int og_write_stand_in_anchor(const char *path, const og_anchor *anchor);

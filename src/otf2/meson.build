@@ -11,5 +11,4 @@ library_sources += files(
   'open_trace.c',
   'read_trace.c',
   'references.c',
-  'shares.c',
 )

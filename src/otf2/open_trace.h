@@ -15,13 +15,10 @@ struct og_trace {
     og_definitions definitions;
     og_dangling dangling;
     og_diagnosis *diagnosis;
-    const og_analysers *analysers;
-    og_range own_locations;
+    og_range own_locations; /* those to read */
+    uint64_t topics[OG_TOPIC_COUNT];
     unsigned process_losses;
 };
-
-/* Once the events are read. */
-void og_pool_dangling(og_trace *trace);
 
 /* NULL if libotf2 refuses the anchor. */
 OTF2_Reader *og_open_otf2(const og_trace *trace);

@@ -32,9 +32,7 @@ typedef struct {
     og_reading reading;
     unsigned losses_of_definitions;
 
-    /* These belong to the thread that commits. */
-    og_nesting nesting;
-    uint64_t topics[OG_TOPIC_COUNT];
+    og_nesting nesting; /* belongs to the thread that commits */
 
     /* These belong to the lock. Every function below is called with it held. */
     pthread_mutex_t lock;
@@ -69,7 +67,7 @@ static void add_diagnosis(scheduler *self, const og_location_reader *reader)
     og_nesting_merge(&self->nesting, &reader->nesting);
     uint64_t events = 0;
     for (og_topic topic = 0; topic < OG_TOPIC_COUNT; topic++) {
-        self->topics[topic] += reader->topics[topic];
+        self->trace->topics[topic] += reader->topics[topic];
         events += reader->topics[topic];
     }
     /* Some tracers define a meter as a thread. */
@@ -221,7 +219,7 @@ static size_t count_readers(const og_trace *trace)
     return OG_MAX(max, (size_t)1);
 }
 
-void og_trace_read(og_trace *trace, const og_event_sink *sink, uint64_t topics[OG_TOPIC_COUNT])
+void og_trace_read(og_trace *trace, const og_event_sink *sink)
 {
     scheduler self = {
         .trace = trace,
@@ -238,9 +236,6 @@ void og_trace_read(og_trace *trace, const og_event_sink *sink, uint64_t topics[O
     const size_t readers = count_readers(trace);
     og_parallel_for(readers, readers, read_locations, &self);
     og_nesting_end_process(&self.nesting);
-    memcpy(topics, self.topics, sizeof self.topics);
-    og_reduce(trace->analysers, topics, OG_TOPIC_COUNT, OG_SUM);
-    og_pool_dangling(trace);
     og_decoder_free(&self.reading.decoder);
     pthread_cond_destroy(&self.has_changed);
     pthread_mutex_destroy(&self.lock);

@@ -1,7 +1,7 @@
 /* Reads an OTF2 archive, and checks all that holds whoever wrote it. */
 #pragma once
 
-#include "distributed/analysers.h"
+#include "base/containers/varint.h"
 #include "otf2/definitions.h"
 #include "otf2/event.h"
 #include "otf2/source.h"
@@ -49,15 +49,11 @@ typedef struct og_trace og_trace;
 og_trace *og_trace_open(const og_source *source, og_diagnosis *diagnosis);
 /* They must not change while events are read. */
 og_definitions *og_trace_definitions(og_trace *trace);
-/* Leaves the other processes to the other analysers, and returns this one's. Those of each have
- * event files of about the same size. */
-og_range og_trace_divide(og_trace *trace, const og_analysers *analysers);
-/* The bytes in the event files of an archive. */
-uint64_t og_size_of_events(const og_source *source);
 /* What is lost of the definitions, and of the process whose output has last been committed whole.
  * It lasts as long as the trace. */
 const unsigned *og_losses_of_process(const og_trace *trace);
-/* Gives the sink every event that is intact, and adds them up by topic. Analysers that have
- * divided the trace all get the same topics, and must then pool their diagnoses. */
-void og_trace_read(og_trace *trace, const og_event_sink *sink, uint64_t topics[OG_TOPIC_COUNT]);
+/* Gives the sink every event that is intact. */
+void og_trace_read(og_trace *trace, const og_event_sink *sink);
+/* The count of the events that have been read, by og_topic. */
+const uint64_t *og_trace_topics(const og_trace *trace);
 void og_trace_close(og_trace *trace);

@@ -1,7 +1,7 @@
 /* Writes real OTF2 archives for tests. */
 #pragma once
 
-#include "import/records.h"
+#include "import/records/records.h"
 
 #include <otf2/otf2.h>
 

@@ -84,11 +84,8 @@ static uint64_t compare_events(const og_source *source, bool as_strings)
         og_wanted_attribute wanted[OG_MAX_WANTED_ATTRIBUTES];
         const og_event_needs needs = {wanted, choose_attributes(definitions, as_strings, wanted),
                                       .nests_loosely = true};
-        uint64_t topics[OG_TOPIC_COUNT];
-        og_trace_read(
-            trace,
-            &(og_event_sink){&self, needs, open_location, take_event, close_location, commit},
-            topics);
+        og_trace_read(trace, &(og_event_sink){&self, needs, open_location, take_event,
+                                              close_location, commit});
         if (!diagnosis.losses && source->anchor)
             compared = diagnosis.events;
         OG_EACH (location, definitions->locations) {

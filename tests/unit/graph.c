@@ -109,7 +109,7 @@ static void the_actions_of_a_task_that_migrates_are_merged_by_time(void **state)
         for (uint32_t i = 0; i < ACTIONS; i++)
             if (og_hash(5, i / 3) % THREADS == thread)
                 og_history_add(&history, &lists[i % 2],
-                               &(og_action){1ULL << 62 | i, i, i, thread, OG_ACTION_CREATE, 1});
+                               (og_action){1ULL << 62 | i, i, i, thread, OG_ACTION_CREATE, 1});
     for (uint32_t list = 0; list < 2; list++) {
         og_history_sort(&history, &lists[list]);
         og_action_reader in = og_read_actions(&history, lists[list].first);

@@ -4,91 +4,53 @@
 #include "tracers.h"
 #include "unit.h"
 
-/* A made-up paradigm: the release of a lock sends a message to whoever acquires it. */
+/* A made-up paradigm: whoever acquires a lock waits for the run's first explicit task. */
 
-enum {
-    TAG_FIELD = 1,
-    TAGS = 4
-};
-
-typedef struct {
-    uint32_t points[TAGS][2]; /* of the send, and of the receive */
-} messages;
-
-typedef struct {
-    og_translator *out;
-    og_record_kind kind;
-} message_reader;
-
-static void *open_location(const void *state, og_translator *out, og_record_kind own_kind)
+static void take_mark(void *state, og_collector *collector, const og_record *record)
 {
-    (void)state;
-    message_reader *self = og_alloc(1, sizeof *self);
-    *self = (message_reader){out, own_kind};
-    return self;
-}
-
-static void read_event(void *reader, const og_event *event)
-{
-    const message_reader *self = reader;
-    if (event->type == OG_EVENT_THREAD_RELEASE_LOCK || event->type == OG_EVENT_THREAD_ACQUIRE_LOCK)
-        og_emit_at(self->out, NULL, self->kind, self->out->current, event->fields[TAG_FIELD],
-                   event->type == OG_EVENT_THREAD_ACQUIRE_LOCK);
-}
-
-static void close_location(void *reader, bool is_whole)
-{
-    (void)is_whole;
-    free(reader);
-}
-
-static void take_record(void *state, og_collector *collector, const og_record *record)
-{
-    messages *self = state;
+    if (record->detail != OG_MARK_ACQUIRE)
+        return;
+    uint32_t *point = state;
+    og_model *model = collector->model;
     const uint32_t task = og_task_named(collector, record->task);
-    const uint32_t point = og_add_point(collector->model);
-    self->points[record->other][record->detail] = point;
+    *point = og_add_point(model);
     const og_record wait = {record->time, .site = OG_NONE, .detail = OG_WAIT_DEPENDENCES};
-    og_add_action(collector, &collector->model->tasks.items[task], OG_ACTION_WAIT_BEGIN, &wait,
-                  point);
-    og_add_action(collector, &collector->model->tasks.items[task], OG_ACTION_WAIT_END, &wait, 0);
+    og_add_action(collector, &model->tasks.items[task], OG_ACTION_WAIT_BEGIN, &wait, *point);
+    og_add_action(collector, &model->tasks.items[task], OG_ACTION_WAIT_END, &wait, 0);
 }
 
-static void link_messages(void *state, og_model *model)
+static void link_to_first_task(void *state, og_model *model)
 {
-    const messages *self = state;
-    for (size_t tag = 0; tag < TAGS; tag++)
-        if (self->points[tag][0] && self->points[tag][1])
-            OG_PUSH(model->links, (og_link){self->points[tag][0], self->points[tag][1], true, true,
-                                            .kind = OG_EDGE_DEPEND});
+    const uint32_t *point = state;
+    uint32_t task = 0;
+    while (model->tasks.items[task].type != OG_TASK_EXPLICIT)
+        task++;
+    OG_PUSH(model->links, (og_link){task, *point, false, true, .kind = OG_EDGE_DEPEND});
 }
 
-static const og_paradigm message_paradigm = {
-    .state_bytes = sizeof(messages),
-    .open = open_location,
-    .event = read_event,
-    .close = close_location,
-    .record = take_record,
-    .link = link_messages,
+static const og_paradigm lock_paradigm = {
+    .state_bytes = sizeof(uint32_t),
+    .record_kinds = OG_KIND(OG_MARK),
+    .record = take_mark,
+    .complete = link_to_first_task,
 };
 
-/* Rank 0 is Otter's, with a clock of nanoseconds: it runs a task for 1 ms, and then sends. Rank 1
- * is plain OTF2, with a clock of microseconds: it receives, and then works for 2 ms. */
+/* Rank 0 is Otter's, with a clock of nanoseconds: it runs a task for 1 ms. Rank 1 is plain OTF2,
+ * with a clock of microseconds: it takes a lock, and then works for 2 ms. */
 static void write_two_ranks(const char *folder)
 {
     char *path = og_format("%s/rank-0", folder);
     annotator sender = annotate_root(path);
     annotate_leaf(&sender, 0, 1, 1, 1000000);
     annotate_wait(&sender, 0, false, "discrete");
-    OTF2_EvtWriter_ThreadReleaseLock(archive_events(sender.out, 0), NULL, sender.time,
-                                     OTF2_PARADIGM_USER, 3, 0);
     annotate_finish(&sender);
     free(path);
 
     path = og_format("%s/rank-1", folder);
     archive *receiver = archive_open(path);
     receiver->ticks_per_second = 1000000;
-    const uint32_t region = archive_add_region(receiver, "main", OTF2_REGION_ROLE_FUNCTION, "", 0);
+    const uint32_t region =
+        archive_add_region(receiver, "omp_test_lock", OTF2_REGION_ROLE_FUNCTION, "", 0);
     OTF2_EvtWriter *events = archive_events(receiver, 0);
     OTF2_EvtWriter_Enter(events, NULL, 50, region);
     OTF2_EvtWriter_ThreadAcquireLock(events, NULL, 50, OTF2_PARADIGM_USER, 3, 1);
@@ -123,7 +85,7 @@ static void archives_of_different_producers_and_clocks_make_one_run(void **state
 static void a_paradigm_links_the_processes_of_different_archives(void **state)
 {
     write_two_ranks(*state);
-    expect_span(*state, &message_paradigm, 1, 3000000);
+    expect_span(*state, &lock_paradigm, 1, 3000000);
 }
 
 int main(void)

@@ -180,19 +180,16 @@ static uint64_t listen_to_numbered_events(listener *self)
     char *folder = write_numbered_events();
     og_sources sources = {0};
     og_diagnosis diagnosis = {0};
-    uint64_t topics[OG_TOPIC_COUNT];
     assert_null(og_find_sources(folder, &sources));
     og_set_threads(LOCATIONS);
     og_current_progress->events = 0;
     og_trace *trace = og_trace_open(sources.items, &diagnosis);
-    og_trace_read(trace,
-                  &(og_event_sink){self,
-                                   {.attributes = &wanted, .attribute_count = 1},
-                                   open_location,
-                                   check_event,
-                                   close_location,
-                                   check_output},
-                  topics);
+    og_trace_read(trace, &(og_event_sink){self,
+                                          {.attributes = &wanted, .attribute_count = 1},
+                                          open_location,
+                                          check_event,
+                                          close_location,
+                                          check_output});
     og_trace_close(trace);
     assert_false(og_has_errors(&diagnosis));
     assert_int_equal(self->mistakes, 0);

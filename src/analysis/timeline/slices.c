@@ -17,7 +17,7 @@ static OG_INLINE void take_action(og_slice_reader *in, const og_action *action)
         in->next.thread = action->thread;
         break;
     case OG_ACTION_SUSPEND:
-        if (in->running && action->detail != OG_MAY_GO_ON_UNSEEN)
+        if (in->running && action->detail != OG_MAY_MIGRATE_UNSEEN)
             in->running--;
         break;
     case OG_ACTION_END:

@@ -59,3 +59,10 @@ static OG_INLINE uint8_t *og_bytes_end(og_bytes *bytes, size_t count)
         bytes->items = og_grow(bytes->items, &bytes->capacity, bytes->count + count, 1);
     return bytes->items + bytes->count;
 }
+
+/* Leaves room for a word after the bytes, so that a number at their end can be loaded. */
+static inline void og_bytes_append(og_bytes *bytes, const void *added, size_t count)
+{
+    memcpy(og_bytes_end(bytes, count + sizeof(uint64_t)), added, count);
+    bytes->count += count;
+}

@@ -11,7 +11,6 @@
 #include "journal/environment.h"
 #include "journal/head.h"
 #include "journal/record_format.h"
-#include "otf2/anchor.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -68,14 +67,6 @@ static size_t count_traces(const char *folder)
     return count;
 }
 
-static og_strings properties_of(const char *folder)
-{
-    char *anchor = og_join_path(folder, OG_ANCHOR_FILE);
-    const og_strings properties = og_read_anchor_properties(anchor);
-    free(anchor);
-    return properties;
-}
-
 /* Prints the property's text, but only for the first few archives. Returns whether the property
  * exists. */
 static bool tell_property(const og_strings *properties, const char *name, const char *cure)
@@ -89,7 +80,7 @@ static bool tell_property(const og_strings *properties, const char *name, const 
 
 static void tell_of_missing_module(const char *folder)
 {
-    og_strings properties = properties_of(folder);
+    og_strings properties = og_properties_of_recording(folder);
     tell_property(&properties, OG_RECORD_MISSING_MODULE_PROPERTY,
                   "; the journal is kept, and gives the source lines once that is back");
     og_strings_free(&properties);
@@ -133,7 +124,7 @@ og_exit og_finish_recording(const char *folder)
 /* Returns whether the recording has a proper end. */
 static bool tell_of_losses(const char *folder)
 {
-    og_strings properties = properties_of(folder);
+    og_strings properties = og_properties_of_recording(folder);
     tell_property(&properties, OG_RECORD_GAP_PROPERTY, "");
     const bool is_cut =
         tell_property(&properties, OG_RECORD_LIMIT_PROPERTY,

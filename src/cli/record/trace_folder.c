@@ -4,11 +4,10 @@
 #include "base/io/files.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "input/sources.h"
+#include "input/recordings.h"
 #include "journal/environment.h"
 #include "journal/head.h"
 #include "journal/record_format.h"
-#include "otf2/anchor.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -64,8 +63,7 @@ static void look_at_journal(launch *found, const char *process, const og_journal
 
 static void look_at_process(launch *found, const char *process, const char *own_run)
 {
-    char *anchor = og_join_path(process, OG_ANCHOR_FILE);
-    og_strings properties = og_read_anchor_properties(anchor);
+    og_strings properties = og_properties_of_recording(process);
     const char *run = og_anchor_property(&properties, OG_RECORD_RUN_PROPERTY);
     const char *rank = og_anchor_property(&properties, OG_RECORD_RANK_PROPERTY);
     og_journal_head head;
@@ -80,7 +78,6 @@ static void look_at_process(launch *found, const char *process, const char *own_
     if (rank && strrchr(rank, ' '))
         found->world_size = strtoull(strrchr(rank, ' '), NULL, 10);
     og_strings_free(&properties);
-    free(anchor);
 }
 
 static launch look_at_launch(const char *folder)

@@ -135,7 +135,7 @@ static OG_INLINE bool take_action(og_walk *self, const og_action *action,
         self->thread = action->thread;
         return false;
     case OG_ACTION_SUSPEND:
-        if (self->running && action->detail != OG_MAY_GO_ON_UNSEEN)
+        if (self->running && action->detail != OG_MAY_MIGRATE_UNSEEN)
             self->running--;
         return false;
     case OG_ACTION_END:

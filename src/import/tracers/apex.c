@@ -1,7 +1,7 @@
 /* APEX, the tracer of HPX. It writes each slice of a task as an Enter and a Leave, and nothing of
  * its creation, its waits or its end. */
 #include "base/text.h"
-#include "import/device_calls.h"
+#include "import/events/device_calls.h"
 #include "import/translator.h"
 
 enum {
@@ -75,8 +75,8 @@ static void enter(og_translator *out, const og_event *event)
     const bool is_unnamed = task == 0 || task == OG_NO_TASK;
     if (is_unnamed)
         task = name_unnamed(out, event);
-    og_emit_at(out, &site, OG_RUNS_BELOW, task, og_attribute_or(event, PARENT_GUID, OG_NO_TASK),
-               is_unnamed * OG_IS_SLICE);
+    og_emit_at(out, &site, OG_SLICE, task, og_attribute_or(event, PARENT_GUID, OG_NO_TASK),
+               is_unnamed * OG_IS_UNNAMED_SLICE);
     og_switch_to(out, task);
     const og_wait_kind wait = wait_in(og_string_at(&definitions->strings, name));
     OG_PUSH(self->open, (slice){task, wait != OG_WAIT_KIND_COUNT});
@@ -102,7 +102,7 @@ static void translate(og_translator *out, const og_event *event)
     else if (event->direction == OG_LEAVES)
         leave(out);
     else if (event->type == OG_EVENT_MPI_SEND)
-        og_emit(out, OG_LOOSE_MESSAGE, OG_NO_TASK, OG_NO_TASK);
+        og_emit(out, OG_UNATTRIBUTED_MESSAGE, OG_NO_TASK, OG_NO_TASK);
 }
 
 static void free_state(void *state)
@@ -115,7 +115,7 @@ const og_producer og_apex = {
     .recognise = recognise,
     /* A task that is renamed while it runs leaves by its other name. */
     .needs = {attributes, ATTRIBUTE_COUNT, .leaves_innermost = true},
-    .lacks_waits = true,
+    .traits = {.lacks_waits = true},
     .blind_spots = "waits, locks or preemption",
     .prepare = prepare,
     .state_bytes = sizeof(thread),

@@ -41,9 +41,9 @@ static char *recognise_openmp(const og_definitions *definitions)
 
 const og_producer og_eztrace_openmp = {
     .recognise = recognise_openmp,
-    .threads =
-        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
-                                    .sees_runtime_calls = true, .mpi_gaps = mpi_gaps},
+    .dialect = &(const og_dialect){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
+                                   .sees_runtime_calls = true},
+    .traits = {.mpi_gaps = mpi_gaps},
     .blind_spots = blind_spots,
     .prepare = mark_own_region,
 };
@@ -57,10 +57,9 @@ static char *recognise_other(const og_definitions *definitions)
 
 const og_producer og_eztrace = {
     .recognise = recognise_other,
-    .threads =
-        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
-                                    .sees_runtime_calls = true, .has_bare_threads = true,
-                                    .mpi_gaps = mpi_gaps},
+    .dialect = &(const og_dialect){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
+                                   .sees_runtime_calls = true, .has_bare_threads = true},
+    .traits = {.mpi_gaps = mpi_gaps},
     .blind_spots = blind_spots,
     .prepare = mark_own_region,
 };

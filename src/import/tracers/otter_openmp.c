@@ -309,9 +309,9 @@ static void free_state(void *state)
 const og_producer og_otter_openmp = {
     .recognise = recognise,
     .needs = {.attributes = otter_attributes, .attribute_count = OTTER_ATTRIBUTE_COUNT},
-    .outside_region_cause =
-        "Otter writes region definitions when a parallel region ends, so these tasks have none.",
-    .numbers_from_initial_task = true,
+    .traits = {.outside_region_cause = "Otter writes region definitions when a parallel region "
+                                       "ends, so these tasks have none.",
+               .initial_task_has_id_0 = true},
     .blind_spots = "locks, depend clauses or when threads were preempted",
     .prepare = otter_prepare,
     .release = otter_release,

@@ -208,7 +208,7 @@ static void end_wait(og_translator *out, uint64_t task)
         uncover(self, task);
         give_thread(out, task);
     }
-    og_emit_at(out, NULL, OG_WAIT_END, task, OG_NO_TASK, OG_GOES_ON_HERE);
+    og_emit_at(out, NULL, OG_WAIT_END, task, OG_NO_TASK, OG_MIGRATES_HERE);
 }
 
 static void translate(og_translator *out, const og_event *event)
@@ -262,8 +262,7 @@ const og_producer og_otter_task_graph = {
     .needs = {.attributes = otter_attributes,
               .attribute_count = OTTER_ATTRIBUTE_COUNT,
               .uses_undefined_region = true},
-    .numbers_from_initial_task = true,
-    .lacks_teams = true,
+    .traits = {.initial_task_has_id_0 = true, .lacks_teams = true},
     .blind_spots = "locks, loops or preemption",
     .prepare = prepare,
     .release = otter_release,

@@ -10,6 +10,6 @@ static char *recognise(const og_definitions *definitions)
 
 const og_producer og_plain_otf2 = {
     .recognise = recognise,
-    .threads = &(const og_thread_spelling){.has_source_locations = true, .has_true_roles = true},
+    .dialect = &(const og_dialect){.has_source_locations = true, .has_true_roles = true},
     .blind_spots = "loops, depend clauses, if clauses or preemption",
 };

@@ -73,7 +73,7 @@ static void prepare(og_archive *archive)
     const char *text = og_property(archive->definitions, OG_RECORD_VERSION_PROPERTY);
     uint64_t version = 0;
     report_properties(archive->definitions, archive->diagnosis);
-    archive->discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
+    archive->traits.discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
     archive->diagnosis->states_every_order =
         og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);
     archive->times_forks = archive->diagnosis->states_every_order;
@@ -94,10 +94,10 @@ static bool is_stop(const og_event *event)
            event->fields[0] == OG_RECORD_STOPPED_PARAMETER;
 }
 
-static og_thread_extras read_extras(const og_event *event)
+static og_recorder_attributes read_attributes(const og_event *event)
 {
     const uint64_t deferral = og_attribute_or(event, OG_RECORD_UNDEFERRED, OG_DEFERRABLE);
-    return (og_thread_extras){
+    return (og_recorder_attributes){
         .team = og_attribute_or(event, OG_RECORD_TEAM, 0),
         .generation = (uint32_t)og_attribute_or(event, OG_RECORD_GENERATION, 0),
         .parent = og_attribute_or(event, OG_RECORD_PARENT, OG_NO_TASK),
@@ -195,10 +195,10 @@ static void translate(og_translator *out, const og_event *event)
 const og_producer og_recorder = {
     .recognise = recognise,
     .needs = {.attributes = attributes, .attribute_count = OG_RECORD_ATTRIBUTE_COUNT},
-    .threads =
-        &(const og_thread_spelling){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
-                                    .extras = read_extras, .read_comm_name = read_comm_name},
-    .outside_region_cause = "OpenMP runs them one after another.",
+    .dialect =
+        &(const og_dialect){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
+                            .read_attributes = read_attributes, .read_comm_name = read_comm_name},
+    .traits = {.outside_region_cause = "OpenMP runs them one after another.", .is_recorded = true},
     .prepare = prepare,
     .state_bytes = sizeof(recording),
     .event = translate,

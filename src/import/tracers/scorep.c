@@ -66,10 +66,11 @@ static void prepare(og_archive *archive)
 const og_producer og_scorep = {
     .recognise = recognise,
     .needs = {attributes, .attribute_count = ATTRIBUTE_COUNT},
-    .threads = &(const og_thread_spelling){prefixes, OG_COUNT(prefixes),
-                                           .has_source_locations = true, .has_true_roles = true,
-                                           .stream_of = stream_of, .team_of = team_of},
+    .dialect =
+        &(const og_dialect){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
+                            .has_true_roles = true, .stream_of = stream_of, .team_of = team_of},
     .blind_spots = "depend clauses, if clauses or preemption",
-    .outside_region_cause = "Score-P names a task by its team, and these tasks have none.",
+    .traits = {.outside_region_cause =
+                   "Score-P names a task by its team, and these tasks have none."},
     .prepare = prepare,
 };

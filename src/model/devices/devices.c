@@ -1,62 +1,14 @@
 /* Devices: each kernel or copy is a task, in the chain of its stream. */
 #include "base/text.h"
-#include "import/device_calls.h"
 #include "journal/function_names.h"
-#include "model/device_reader.h"
 #include "model/devices/launches.h"
-#include "model/mpi_calls.h"
-
-#include <otf2/OTF2_Definitions.h>
 
 typedef struct {
-    og_device_region *regions; /* of the archive that is being read */
-    bool has_calls;
-    og_device_log log;
+    og_device_log log; /* first, for its totals */
     uint32_t waiting_call;
     uint32_t copy_sites[2]; /* plus one: to a device, and from one */
-    og_id_map kernel_sites; /* by those of the trace */
+    og_id_map kernel_sites; /* from the trace's sites to those with demangled names */
 } devices_state;
-
-static og_device_region describe_region(const og_archive *archive, const og_region *region)
-{
-    const char *name = og_defined_string(archive->definitions, region->name);
-    og_device_region found = {.is_idle = region->role == OTF2_REGION_ROLE_ARTIFICIAL ||
-                                         strcmp(name, "compute_idle") == 0 ||
-                                         strcmp(name, "gpu_idle") == 0};
-    if (!archive->producer->threads)
-        return found;
-    if (region->paradigm != OTF2_PARADIGM_COMPILER)
-        found.traits = og_traits_of_device_call(name);
-    if (found.traits & OG_OFFLOADS && !archive->diagnosis->streams)
-        found.traits = 0;
-    found.is_mpi_call = og_traits_of_call(archive, region);
-    found.is_construct = !found.traits && region->paradigm != OTF2_PARADIGM_MEASUREMENT_SYSTEM &&
-                         (region->paradigm == OTF2_PARADIGM_OPENMP ||
-                          og_starts_with(name, "pthread_") || og_starts_with(name, "sem_"));
-    return found;
-}
-
-static void begin_archive(void *state, const og_archive *archive)
-{
-    devices_state *self = state;
-    const og_definitions *definitions = archive->definitions;
-    self->has_calls = false;
-    if (!archive->producer->threads && !archive->diagnosis->streams)
-        return;
-    self->regions = og_resize(self->regions, definitions->regions.count, sizeof *self->regions);
-    for (size_t i = 0; i < definitions->regions.count; i++) {
-        self->regions[i] = describe_region(archive, &definitions->regions.items[i]);
-        self->has_calls |= self->regions[i].traits != 0;
-    }
-}
-
-static void *open_location(const void *state, og_translator *out, og_record_kind own_kind)
-{
-    const devices_state *self = state;
-    if (out->archive->diagnosis->samples_machine || (!out->location->is_stream && !self->has_calls))
-        return NULL;
-    return og_open_device_reader(out, self->regions, own_kind);
-}
 
 static uint32_t add_site(og_names *names, const char *name)
 {
@@ -95,7 +47,7 @@ static void begin_operation(devices_state *self, og_collector *collector, const 
                 : site_of_kernel(self, &model->names, record->site);
     /* Where the producer gives the ids, it counts from the other end. */
     uint64_t id = model->tasks.count - OG_LAST(model->processes).first_task;
-    if (!collector->archive->producer->threads)
+    if (!collector->traits.has_namespaces)
         id = OG_NO_TASK - 1 - id;
     const uint32_t task = og_add_task(model, id);
     og_create_task(collector, task, OG_TASK_DEVICE, site);
@@ -142,7 +94,7 @@ static void end_wait(devices_state *self, og_collector *collector, uint64_t time
 static void add_clue(devices_state *self, const og_collector *collector, const og_record *record)
 {
     og_device_log *log = &self->log;
-    if (collector->location->is_stream)
+    if (OG_LAST(collector->model->threads).is_stream)
         OG_LAST(log->operations).callsite = record->other;
     else if (!log->calls.count || OG_LAST(log->calls).thread != collector->thread)
         return;
@@ -179,33 +131,32 @@ static void end_process(void *state, og_collector *collector)
     og_tie_devices(&self->log, collector->model);
 }
 
-static void check(void *state, og_model *model, og_diagnosis *diagnosis)
+static void add_caveats(void *state, og_model *model, og_diagnosis *diagnosis)
 {
-    og_device_log *log = &((devices_state *)state)->log;
-    OG_REDUCE(model->analysers, OG_SUM, &log->untied, &log->guessed_launches, &log->guessed_waits);
-    if (log->untied)
+    (void)model;
+    const og_device_totals *totals = &((const devices_state *)state)->log.totals;
+    if (totals->unknown_launches)
         og_add_caveat(diagnosis,
                       "a lower bound: the trace does not say which call launched %s of "
                       "the kernels and copies",
-                      og_grouped(log->untied).text);
-    if (log->guessed_launches)
+                      og_grouped(totals->unknown_launches).text);
+    if (totals->guessed_launches)
         og_add_caveat(diagnosis, "an estimate: %s launch%s no stream, and %s matched by order",
-                      og_grouped(log->guessed_launches).text,
-                      og_one_or_many(log->guessed_launches, " names", "es name"),
-                      og_one_or_many(log->guessed_launches, "is", "are"));
-    if (log->guessed_waits)
+                      og_grouped(totals->guessed_launches).text,
+                      og_one_or_many(totals->guessed_launches, " names", "es name"),
+                      og_one_or_many(totals->guessed_launches, "is", "are"));
+    if (totals->guessed_waits)
         og_add_caveat(
             diagnosis,
             "an estimate: %s wait%s no stream, and %s taken to be for what ended meanwhile",
-            og_grouped(log->guessed_waits).text,
-            og_one_or_many(log->guessed_waits, " names", "s name"),
-            og_one_or_many(log->guessed_waits, "is", "are"));
+            og_grouped(totals->guessed_waits).text,
+            og_one_or_many(totals->guessed_waits, " names", "s name"),
+            og_one_or_many(totals->guessed_waits, "is", "are"));
 }
 
 static void free_state(void *state)
 {
     devices_state *self = state;
-    free(self->regions);
     og_id_map_free(&self->kernel_sites);
     free(self->log.calls.items);
     free(self->log.operations.items);
@@ -213,13 +164,10 @@ static void free_state(void *state)
 
 const og_paradigm og_devices_paradigm = {
     .state_bytes = sizeof(devices_state),
-    .begin_archive = begin_archive,
-    .open = open_location,
-    .event = og_read_device_event,
-    .close = og_close_device_reader,
-    .reads_streams = true,
+    .record_kinds = OG_KIND(OG_DEVICE),
     .record = take_record,
     .end_process = end_process,
-    .check = check,
+    .total_count = sizeof(og_device_totals) / sizeof(uint64_t),
+    .finish = add_caveats,
     .free_state = free_state,
 };

@@ -1,7 +1,5 @@
 #include "model/devices/launches.h"
 
-#include "import/device_calls.h"
-
 /* What a launch and its operation can have in common, the surest first. */
 typedef enum {
     BY_CALLSITE,
@@ -84,7 +82,7 @@ static void pair_up(const tier *self, const candidate *launches, size_t count, c
         log->operations.items[operations[i].index].launch = launches[i].index;
     }
     if (!has_one_stream)
-        log->guessed_launches += count;
+        log->totals.guessed_launches += count;
 }
 
 /* Where their numbers differ, any of them may be the one without a partner. */
@@ -136,15 +134,15 @@ static void chain(const tier *self, const stream *own)
     og_device_call origin = {process->clock.first_time, .task = OG_NONE};
     uint64_t issued = 0;
     for (uint32_t i = own->operations.first; i < own->operations.end; i++) {
-        self->log->untied += all[i].launch == OG_NONE;
+        self->log->totals.unknown_launches += all[i].launch == OG_NONE;
         if (all[i].launch == OG_NONE)
             origin.thread = all[i].thread;
         else
             origin = self->log->calls.items[all[i].launch];
         all[i].issued = issued = OG_MAX(issued, origin.begin);
         og_insert_action(model, origin.task == OG_NONE ? process->initial : origin.task,
-                         &(og_action){origin.begin, all[i].task, OG_NONE, origin.thread,
-                                      OG_ACTION_CREATE, OG_IS_DETACHED});
+                         (og_action){origin.begin, all[i].task, OG_NONE, origin.thread,
+                                     OG_ACTION_CREATE, OG_IS_DETACHED});
         if (i == own->operations.first)
             continue;
         model->tasks.items[all[i - 1].task].is_joined = true;
@@ -213,7 +211,7 @@ void og_tie_devices(og_device_log *log, og_model *model)
         OG_EACH (each, self.streams)
             is_guess |= join(&self, each, call);
         /* With one stream, there is nothing else that it could have waited for. */
-        log->guessed_waits += is_guess && self.streams.count > 1;
+        log->totals.guessed_waits += is_guess && self.streams.count > 1;
     }
     model->has_call_links |= self.streams.count > 0;
     free(self.streams.items);

@@ -1,6 +1,7 @@
 /* Ties the kernels and copies of one process to the calls that launch them and wait for them. */
 #pragma once
 
+#include "import/records/devices.h"
 #include "model/paradigm.h"
 
 /* A call of the host's. */
@@ -24,12 +25,15 @@ typedef struct {
     bool is_copy;
 } og_device_operation;
 
+typedef struct {
+    uint64_t unknown_launches, guessed_launches, guessed_waits;
+} og_device_totals;
+
 /* Starts zeroed. */
 typedef struct {
+    og_device_totals totals; /* of all processes so far */
     OG_ARRAY(og_device_call) calls;
     OG_ARRAY(og_device_operation) operations; /* by stream, and then in order */
-    /* Of all processes so far. */
-    uint64_t untied, guessed_launches, guessed_waits;
 } og_device_log;
 
 /* Adds the creations and links, and empties the two lists. */

@@ -1,34 +1,25 @@
-/* The nth collective that the members start on a communicator is one instance. Its links are those
- * that its data forces, and linear in its members. */
+/* The nth collective that the members start on a communicator is one instance. Links follow the
+ * flow of its data, and their count is linear in the members. */
 #include "base/containers/counting_sort.h"
 #include "model/mpi/matching.h"
-
-#include <otf2/OTF2_Events.h>
-
-typedef enum {
-    ALL_TO_ALL,
-    FROM_ROOT,
-    TO_ROOT,
-    FROM_LOWER_RANKS
-} data_flow;
 
 typedef struct {
     uint32_t instance, process, position;
     uint32_t start, end; /* points; 0 where it gives nothing, or gets nothing */
-    uint32_t meeting;    /* a point for the node in which others may meet it */
+    uint32_t join_point; /* a spare point, in case it hosts the join point */
     uint8_t side;
 } member;
 
 typedef struct {
-    uint64_t key;        /* the same for all analysers */
+    uint64_t key;        /* the same for all shards */
     uint32_t site, size; /* as its first member has them */
-    uint8_t operation;
+    uint8_t operation, role;
     bool is_inter, is_disputed;
 } instance;
 
 typedef struct {
     og_indices instances;
-    uint32_t process, started; /* the last to use it, and how many that has started */
+    uint32_t process, started; /* the last process to use it, and its count of collectives */
 } series;
 
 struct og_collectives {
@@ -38,35 +29,11 @@ struct og_collectives {
     OG_ARRAY(member) members;
 };
 
-og_collectives *og_collectives_new(void)
+static og_collectives *collectives_of(og_matching *matching)
 {
-    return og_alloc(1, sizeof(og_collectives));
-}
-
-static data_flow flow_of(uint32_t operation)
-{
-    switch (operation) {
-    case OTF2_COLLECTIVE_OP_BCAST:
-    case OTF2_COLLECTIVE_OP_SCATTER:
-    case OTF2_COLLECTIVE_OP_SCATTERV:
-        return FROM_ROOT;
-    case OTF2_COLLECTIVE_OP_REDUCE:
-    case OTF2_COLLECTIVE_OP_GATHER:
-    case OTF2_COLLECTIVE_OP_GATHERV:
-        return TO_ROOT;
-    case OTF2_COLLECTIVE_OP_SCAN:
-    case OTF2_COLLECTIVE_OP_EXSCAN:
-        return FROM_LOWER_RANKS;
-    default:
-        return ALL_TO_ALL;
-    }
-}
-
-static bool makes_handle(uint32_t operation)
-{
-    return operation == OTF2_COLLECTIVE_OP_CREATE_HANDLE ||
-           operation == OTF2_COLLECTIVE_OP_ALLOCATE ||
-           operation == OTF2_COLLECTIVE_OP_CREATE_HANDLE_AND_ALLOCATE;
+    if (!matching->collectives)
+        matching->collectives = og_alloc(1, sizeof(og_collectives));
+    return matching->collectives;
 }
 
 static uint32_t next_instance(og_collectives *self, uint32_t process, const og_operation *operation,
@@ -82,22 +49,23 @@ static uint32_t next_instance(og_collectives *self, uint32_t process, const og_o
         OG_PUSH(on_comm->instances, (uint32_t)self->instances.count);
         OG_PUSH(self->instances,
                 (instance){og_hash(own->key, on_comm->started), operation->site, own->size,
-                           (uint8_t)operation->tag, own->is_inter, false});
+                           (uint8_t)operation->envelope.operation,
+                           (uint8_t)operation->envelope.role, own->is_inter, false});
     }
     const uint32_t index = on_comm->instances.items[on_comm->started++];
     self->instances.items[index].is_disputed |=
-        self->instances.items[index].operation != operation->tag;
+        self->instances.items[index].operation != operation->envelope.operation;
     return index;
 }
 
 /* A blocking call gets one node: at its end if it waits there, and else at its start. */
-void og_add_collective(og_collectives *collectives, og_matching *matching,
-                       const og_operation *operation, const og_membership *own)
+void og_add_collective(og_matching *matching, const og_operation *operation,
+                       const og_membership *own)
 {
-    const data_flow flow = flow_of(operation->tag);
-    const bool is_root = operation->peer == OTF2_COLLECTIVE_ROOT_SELF ||
-                         (!own->is_inter && operation->peer == own->rank);
-    const bool is_bystander = operation->peer == OTF2_COLLECTIVE_ROOT_THIS_GROUP;
+    og_collectives *collectives = collectives_of(matching);
+    const unsigned flow = operation->envelope.role & OG_FLOW_MASK;
+    const bool is_root = operation->envelope.role & OG_IS_ROOT;
+    const bool is_bystander = operation->envelope.role & OG_IS_BYSTANDER;
     member added = {next_instance(collectives, matching->process, operation, own),
                     matching->process,
                     own->position,
@@ -105,9 +73,9 @@ void og_add_collective(og_collectives *collectives, og_matching *matching,
                     operation->end,
                     og_add_point(matching->model),
                     own->side};
-    if (is_bystander || (flow == FROM_ROOT && !is_root) || (flow == TO_ROOT && is_root))
+    if (is_bystander || (flow == OG_FROM_ROOT && !is_root) || (flow == OG_TO_ROOT && is_root))
         added.start = 0;
-    if (is_bystander || (flow == FROM_ROOT && is_root) || (flow == TO_ROOT && !is_root))
+    if (is_bystander || (flow == OG_FROM_ROOT && is_root) || (flow == OG_TO_ROOT && !is_root))
         added.end = 0;
     og_need_node(matching->model, added.end, OG_NODE_COLLECTIVE);
     if (!operation->is_blocking || !added.end)
@@ -127,12 +95,12 @@ static og_global_point end_of(const member *each)
 
 static og_global_point add_join_point(og_matching *matching, const member *host)
 {
-    const og_global_point meeting = {host->process, host->meeting};
-    og_order_join_point(matching, meeting, host->start);
-    return meeting;
+    const og_global_point join_point = {host->process, host->join_point};
+    og_match_join_point(matching, join_point, host->start);
+    return join_point;
 }
 
-/* Those who would wait may be missing from the trace, or never have got that far. */
+/* The members that would wait may be missing from the trace, or never have got that far. */
 static const member *last_to_wait(const member *first, const member *end, uint8_t side)
 {
     const member *last = NULL;
@@ -147,36 +115,37 @@ static void link_through_join_point(og_matching *matching, const member *first, 
 {
     if (!last_to_wait(first, end, getting_side))
         return;
-    og_global_point meeting = {0};
+    og_global_point join_point = {0};
     for (const member *each = first; each < end; each++) {
         if (each->side != giving_side || !each->start)
             continue;
-        if (!meeting.point)
-            meeting = add_join_point(matching, each);
-        og_order_link(matching, start_of(each), meeting, OG_EDGE_ARRIVE, OG_BY_JOIN_POINT);
+        if (!join_point.point)
+            join_point = add_join_point(matching, each);
+        og_match_link(matching, start_of(each), join_point, OG_EDGE_ARRIVE, OG_SAME_JOIN_POINT);
     }
     for (const member *each = first; each < end; each++)
         if (each->side == getting_side)
-            og_order_link(matching, meeting, end_of(each), OG_EDGE_COLLECTIVE, OG_BY_SOURCE);
+            og_match_link(matching, join_point, end_of(each), OG_EDGE_COLLECTIVE, OG_SAME_SOURCE);
 }
 
 /* Returns false if several claim to be the root. */
 static bool link_with_root(og_matching *matching, const member *first, const member *end,
-                           data_flow flow)
+                           unsigned flow)
 {
     const member *root = NULL;
     for (const member *each = first; each < end; each++) {
-        const bool is_root = (flow == FROM_ROOT && each->start) || (flow == TO_ROOT && each->end);
+        const bool is_root =
+            (flow == OG_FROM_ROOT && each->start) || (flow == OG_TO_ROOT && each->end);
         if (is_root && root)
             return false;
         if (is_root)
             root = each;
     }
     for (const member *each = first; root && each < end; each++) {
-        if (flow == FROM_ROOT)
-            og_order_link(matching, start_of(root), end_of(each), OG_EDGE_ARRIVE, OG_BY_SOURCE);
+        if (flow == OG_FROM_ROOT)
+            og_match_link(matching, start_of(root), end_of(each), OG_EDGE_ARRIVE, OG_SAME_SOURCE);
         else
-            og_order_link(matching, start_of(each), end_of(root), OG_EDGE_ARRIVE, OG_BY_CALL);
+            og_match_link(matching, start_of(each), end_of(root), OG_EDGE_ARRIVE, OG_SAME_CALL);
     }
     return true;
 }
@@ -186,30 +155,30 @@ static int compare_positions(const void *left, const void *right)
     return OG_COMPARE(((const member *)left)->position, ((const member *)right)->position);
 }
 
-/* Each meeting stands for a member and all below it. */
+/* Each join point stands for a member and all below it. */
 static void link_in_order(og_matching *matching, member *first, const member *end)
 {
     og_sort(first, (size_t)(end - first), sizeof *first, compare_positions);
     const member *last = last_to_wait(first, end, 0);
     og_global_point below = {0};
     for (const member *each = first; last && each <= last; each++) {
-        og_order_link(matching, below, end_of(each), OG_EDGE_COLLECTIVE, OG_ALONE);
+        og_match_link(matching, below, end_of(each), OG_EDGE_COLLECTIVE, OG_UNSHARED);
         if (each == last || !each->start)
             continue;
-        const og_global_point meeting = add_join_point(matching, each);
-        og_order_link(matching, start_of(each), meeting, OG_EDGE_ARRIVE, OG_ALONE);
-        og_order_link(matching, below, meeting, OG_EDGE_COLLECTIVE, OG_ALONE);
-        below = meeting;
+        const og_global_point join_point = add_join_point(matching, each);
+        og_match_link(matching, start_of(each), join_point, OG_EDGE_ARRIVE, OG_UNSHARED);
+        og_match_link(matching, below, join_point, OG_EDGE_COLLECTIVE, OG_UNSHARED);
+        below = join_point;
     }
 }
 
 static bool link_members(og_matching *matching, const instance *of, member *first,
                          const member *end)
 {
-    const data_flow flow = flow_of(of->operation);
-    if (flow == FROM_ROOT || flow == TO_ROOT)
+    const unsigned flow = of->role & OG_FLOW_MASK;
+    if (flow == OG_FROM_ROOT || flow == OG_TO_ROOT)
         return link_with_root(matching, first, end, flow);
-    if (flow == FROM_LOWER_RANKS) {
+    if (flow == OG_FROM_LOWER_RANKS) {
         link_in_order(matching, first, end);
     } else if (of->is_inter) {
         link_through_join_point(matching, first, end, 0, 1);
@@ -223,75 +192,78 @@ static bool link_members(og_matching *matching, const instance *of, member *firs
 static void finish_instance(og_matching *matching, const instance *of, member *first,
                             const member *end)
 {
-    const og_global_point spot = {first->process, first->meeting};
+    const og_global_point at = {first->process, first->join_point};
     const size_t count = (size_t)(end - first);
     if (of->is_disputed || !link_members(matching, of, first, end)) {
-        og_note_mismatch(&matching->mismatches, spot, of->site,
+        og_note_mismatch(&matching->mismatches, at, of->site,
                          "the ranks disagree on what this collective is");
         return;
     }
     for (const member *each = first; each < end; each++)
-        og_connect_processes(matching->model, spot.process, each->process);
+        og_connect_processes(matching->model, at.process, each->process);
     if (count != of->size)
-        og_note_mismatch(&matching->mismatches, spot, of->site,
+        og_note_mismatch(&matching->mismatches, at, of->site,
                          "this collective has %zu of its %u members", count, of->size);
-    else if (!makes_handle(of->operation))
+    else if (!(of->role & OG_MAKES_HANDLE))
         matching->model->collectives++;
 }
 
 typedef struct {
     instance of;
     member member;
-} letter;
+} forwarded_member;
 
-/* Frees the collectives, and returns the instances that this analyser is to link, whole. */
-static og_collectives *deal_out(og_collectives *collectives, const og_analysers *analysers)
+/* Replaces the collectives by the whole instances that this shard is to link. */
+static void regroup_across_shards(og_matching *matching, og_exchange *forwarded)
 {
-    og_exchange exchange = og_exchange_new(analysers);
-    OG_EACH (each, collectives->members) {
-        const letter posted = {collectives->instances.items[each->instance], *each};
-        og_exchange_put(&exchange, (uint32_t)(posted.of.key % analysers->count), &posted,
-                        sizeof posted);
+    og_collectives *own = collectives_of(matching);
+    OG_EACH (each, own->members) {
+        const forwarded_member sent = {own->instances.items[each->instance], *each};
+        og_forward(forwarded, sent.of.key, &sent, sizeof sent);
     }
-    og_collectives_free(collectives);
-    og_exchange_run(&exchange, false);
-    og_collectives *come = og_collectives_new();
+    og_collectives_free(own);
+    matching->collectives = NULL;
+    og_deliver_forwarded(matching, forwarded);
+    og_collectives *received = collectives_of(matching);
     og_id_map numbers = {0};
-    for (letter each; og_exchange_next(&exchange, &each, sizeof each);) {
+    for (forwarded_member each; og_exchange_next(forwarded, &each, sizeof each);) {
         each.member.instance = og_id_map_number(&numbers, each.of.key);
-        if (each.member.instance >= come->instances.count)
-            OG_PUSH(come->instances, each.of);
-        instance *known = &come->instances.items[each.member.instance];
+        if (each.member.instance >= received->instances.count)
+            OG_PUSH(received->instances, each.of);
+        instance *known = &received->instances.items[each.member.instance];
         known->is_disputed |= each.of.is_disputed || each.of.operation != known->operation;
-        OG_PUSH(come->members, each.member);
+        OG_PUSH(received->members, each.member);
     }
     og_id_map_free(&numbers);
-    og_exchange_free(&exchange);
-    return come;
+    og_exchange_free(forwarded);
 }
 
-void og_finish_collectives(og_collectives *collectives, og_matching *matching)
+void og_finish_collectives(og_matching *matching)
 {
-    if (matching->model->analysers)
-        collectives = deal_out(collectives, matching->model->analysers);
+    og_exchange forwarded;
+    if (og_begin_forwarding(matching, &forwarded))
+        regroup_across_shards(matching, &forwarded);
+    og_collectives *collectives = collectives_of(matching);
     const og_counting_sort by_instance = og_counting_sort_new(collectives->instances.count);
     OG_EACH (each, collectives->members)
         og_count_key(&by_instance, each->instance);
     member *sorted = og_alloc(og_start_placing(&by_instance), sizeof *sorted);
     OG_EACH (each, collectives->members)
         sorted[og_place_key(&by_instance, each->instance)] = *each;
-    og_begin_orders(matching);
     for (size_t i = 0; i < collectives->instances.count; i++)
         finish_instance(matching, &collectives->instances.items[i], sorted + by_instance.first[i],
                         sorted + by_instance.first[i + 1]);
     free(sorted);
     free(by_instance.first);
     og_collectives_free(collectives);
-    og_end_orders(matching);
+    matching->collectives = NULL;
+    og_send_results(matching);
 }
 
 void og_collectives_free(og_collectives *collectives)
 {
+    if (!collectives)
+        return;
     OG_EACH (each, collectives->series)
         free(each->instances.items);
     og_id_map_free(&collectives->numbers);

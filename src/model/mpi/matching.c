@@ -1,9 +1,11 @@
-/* Takes what follows from a match to the analysers that it concerns. */
+/* Adds the results of matches to the model of the shard that they concern. */
 #include "model/mpi/matching.h"
 
+#include "model/shards.h"
+
 enum {
-    MAKE_OUTLET = 1,
-    MAKE_INLET,
+    MAKE_OUTGOING_GHOST = 1,
+    MAKE_INCOMING_GHOST,
     MAKE_LINK,
     MAKE_NODE,
     MAKE_JOIN_POINT,
@@ -18,134 +20,139 @@ static OG_INLINE void add_link(og_model *model, uint32_t from, uint32_t to, og_e
     model->has_call_links = true;
 }
 
-static OG_INLINE void carry_out(og_matching *self, const og_order *order)
+static OG_INLINE void apply(og_matching *self, const og_match_result *result)
 {
-    if (order->what == MAKE_LINK)
-        add_link(self->model, order->from, order->to, order->kind);
-    else if (order->what == MAKE_NODE)
-        og_need_node(self->model, order->to, order->kind);
-    else if (order->what == MAKE_JOIN_POINT)
-        OG_PUSH(self->model->join_points, (og_join_point){order->to, order->from});
+    if (result->what == MAKE_LINK)
+        add_link(self->model, result->from, result->to, result->kind);
+    else if (result->what == MAKE_NODE)
+        og_need_node(self->model, result->to, result->kind);
+    else if (result->what == MAKE_JOIN_POINT)
+        OG_PUSH(self->model->join_points, (og_join_point){result->to, result->from});
     else
-        OG_PUSH(self->halves, *order);
+        OG_PUSH(self->halves, *result);
 }
 
-static uint32_t analyser_of(const og_matching *self, og_global_point spot)
+static uint32_t shard_of(const og_matching *self, og_global_point at)
 {
-    return self->model->processes.items[spot.process].analyser;
+    return self->model->processes.items[at.process].shard;
 }
 
-/* Members of a collective come by analyser, so a half that they share is posted once. */
-static OG_INLINE void give(og_matching *self, og_global_point concerned, og_order order)
+/* Members of a collective come by shard, so a half that they share is sent only once. */
+static OG_INLINE void send_or_apply(og_matching *self, og_global_point concerned,
+                                    og_match_result result)
 {
-    if (!self->orders) {
-        carry_out(self, &order);
+    if (!self->results) {
+        apply(self, &result);
         return;
     }
-    const uint32_t analyser = analyser_of(self, concerned);
-    if (order.what != MAKE_LINK && memcmp(&self->last_orders[analyser], &order, sizeof order) == 0)
+    const uint32_t shard = shard_of(self, concerned);
+    if (result.what != MAKE_LINK && memcmp(&self->last_results[shard], &result, sizeof result) == 0)
         return;
-    self->last_orders[analyser] = order;
-    og_exchange_put(self->orders, analyser, &order, sizeof order);
+    self->last_results[shard] = result;
+    og_exchange_put(self->results, shard, &result, sizeof result);
 }
 
-void og_order_link(og_matching *matching, og_global_point from, og_global_point to,
+void og_match_link(og_matching *matching, og_global_point from, og_global_point to,
                    og_edge_kind kind, og_sharing sharing)
 {
     if (!from.point || !to.point)
         return;
-    if (!matching->orders || analyser_of(matching, from) == analyser_of(matching, to)) {
-        give(matching, from, (og_order){from.point, to.point, .what = MAKE_LINK, .kind = kind});
+    if (!matching->results || shard_of(matching, from) == shard_of(matching, to)) {
+        send_or_apply(matching, from,
+                      (og_match_result){from.point, to.point, .what = MAKE_LINK, .kind = kind});
         return;
     }
-    og_order outlet = {from.point, to.point, analyser_of(matching, to), MAKE_OUTLET, kind,
-                       sharing,    0};
-    og_order inlet = {from.point, to.point, analyser_of(matching, from), MAKE_INLET, kind,
-                      sharing,    0};
+    og_match_result outgoing = {
+        from.point, to.point, shard_of(matching, to), MAKE_OUTGOING_GHOST, kind, sharing, 0};
+    og_match_result incoming = {
+        from.point, to.point, shard_of(matching, from), MAKE_INCOMING_GHOST, kind, sharing, 0};
     if (kind == OG_EDGE_ARRIVE)
-        inlet.kind = OG_EDGE_COLLECTIVE;
-    if (sharing == OG_BY_SOURCE)
-        outlet.to = 0;
-    else if (sharing != OG_ALONE)
-        inlet.from = 0;
-    give(matching, from, outlet);
-    give(matching, to, inlet);
-    matching->crossing_links++;
+        incoming.kind = OG_EDGE_COLLECTIVE;
+    if (sharing == OG_SAME_SOURCE)
+        outgoing.to = 0;
+    else if (sharing != OG_UNSHARED)
+        incoming.from = 0;
+    send_or_apply(matching, from, outgoing);
+    send_or_apply(matching, to, incoming);
+    matching->remote_links++;
 }
 
-void og_order_node(og_matching *matching, og_global_point spot, og_node_kind kind)
+void og_match_node(og_matching *matching, og_global_point at, og_node_kind kind)
 {
-    give(matching, spot, (og_order){.to = spot.point, .what = MAKE_NODE, .kind = kind});
+    send_or_apply(matching, at, (og_match_result){.to = at.point, .what = MAKE_NODE, .kind = kind});
 }
 
-void og_order_join_point(og_matching *matching, og_global_point meeting, uint32_t call)
+void og_match_join_point(og_matching *matching, og_global_point point, uint32_t call)
 {
-    give(matching, meeting, (og_order){call, meeting.point, .what = MAKE_JOIN_POINT});
+    send_or_apply(matching, point, (og_match_result){call, point.point, .what = MAKE_JOIN_POINT});
 }
 
-void og_begin_orders(og_matching *matching)
+bool og_begin_forwarding(const og_matching *matching, og_exchange *forwarded)
 {
-    const og_analysers *analysers = matching->model->analysers;
-    if (!analysers)
+    if (matching->model->analysers)
+        *forwarded = og_exchange_new(matching->model->analysers);
+    return matching->model->analysers;
+}
+
+void og_deliver_forwarded(og_matching *matching, og_exchange *forwarded)
+{
+    og_exchange_run(forwarded, false);
+    matching->results = og_alloc(1, sizeof *matching->results);
+    *matching->results = og_exchange_new(forwarded->analysers);
+    matching->last_results = og_alloc(forwarded->analysers->count, sizeof *matching->last_results);
+}
+
+void og_send_results(og_matching *matching)
+{
+    if (!matching->results)
         return;
-    matching->orders = og_alloc(1, sizeof *matching->orders);
-    *matching->orders = og_exchange_new(analysers);
-    matching->last_orders = og_alloc(analysers->count, sizeof *matching->last_orders);
+    og_exchange_run(matching->results, false);
+    for (og_match_result result; og_exchange_next(matching->results, &result, sizeof result);)
+        apply(matching, &result);
+    og_exchange_free(matching->results);
+    free(matching->results);
+    free(matching->last_results);
+    matching->results = NULL;
 }
 
-void og_end_orders(og_matching *matching)
-{
-    if (!matching->orders)
-        return;
-    og_exchange_run(matching->orders, false);
-    for (og_order order; og_exchange_next(matching->orders, &order, sizeof order);)
-        carry_out(matching, &order);
-    og_exchange_free(matching->orders);
-    free(matching->orders);
-    free(matching->last_orders);
-    matching->orders = NULL;
-}
-
-/* The same at both ends of a wire, and unique between their two analysers. */
-static uint64_t name_of_wire(const og_order *half)
+/* The same at both ends of a remote edge, and unique between their two shards. */
+static uint64_t name_of_edge(const og_match_result *half)
 {
     const uint64_t from =
-        half->sharing == OG_ALONE || half->sharing == OG_BY_SOURCE ? half->from : 0;
-    return from << 32 | (half->sharing == OG_BY_SOURCE ? 0 : half->to);
+        half->sharing == OG_UNSHARED || half->sharing == OG_SAME_SOURCE ? half->from : 0;
+    return from << 32 | (half->sharing == OG_SAME_SOURCE ? 0 : half->to);
 }
 
-static int compare_wires(const void *left, const void *right)
+static int compare_halves(const void *left, const void *right)
 {
-    const og_order *a = left;
-    const og_order *b = right;
+    const og_match_result *a = left;
+    const og_match_result *b = right;
     if (a->what != b->what)
         return OG_COMPARE(a->what, b->what);
     if (a->peer != b->peer)
         return OG_COMPARE(a->peer, b->peer);
-    return OG_COMPARE(name_of_wire(a), name_of_wire(b));
+    return OG_COMPARE(name_of_edge(a), name_of_edge(b));
 }
 
-uint64_t og_lay_wires(og_matching *matching)
+void og_add_ghost_nodes(og_matching *matching)
 {
     og_model *model = matching->model;
     og_ghosts *ghosts = &model->ghosts;
-    const uint64_t links = og_sum(model->analysers, model->links.count + matching->crossing_links);
-    OG_SORT(matching->halves, compare_wires);
+    OG_SORT(matching->halves, compare_halves);
     ghosts->first_point = (uint32_t)model->point_kinds.count;
     uint32_t end = 0;
     OG_EACH (half, matching->halves) {
-        if (!end || compare_wires(half - 1, half) != 0) {
+        if (!end || compare_halves(half - 1, half) != 0) {
             end = og_add_point(model);
-            OG_PUSH(ghosts->nodes, (og_ghost){half->peer, half->sharing == OG_BY_CALL});
-            ghosts->outgoing_count += half->what == MAKE_OUTLET;
+            OG_PUSH(ghosts->nodes, (og_ghost){half->peer, half->sharing == OG_SAME_CALL});
+            ghosts->outgoing_count += half->what == MAKE_OUTGOING_GHOST;
         }
-        if (half->what == MAKE_OUTLET)
+        if (half->what == MAKE_OUTGOING_GHOST)
             add_link(model, half->from, end, half->kind);
         else
             add_link(model, end, half->to, half->kind);
     }
     free(matching->halves.items);
     matching->halves.items = NULL;
-    og_pool_partners(model);
-    return links;
+    og_pool_components(model);
 }

@@ -1,46 +1,66 @@
-/* Pairs sends with receives, and gathers the members of each collective. Order decides, and never
- * time, since clocks disagree. Both take the operations of one process after another.
+/* Pairs sends with receives, and gathers the members of each collective. Matches follow from the
+ * order of operations and never from their times, since clocks disagree.
  *
- * What an analyser cannot match among its own ranks goes to the one that a hash names. That applies
- * the same rules, and what follows from them goes back as orders. */
+ * An operation that has no match in its own shard is forwarded to the shard that a hash of its
+ * channel or collective names. That shard applies the same rules, and sends each result back to the
+ * shard whose points it concerns. */
 #pragma once
 
 #include "distributed/exchange.h"
-#include "model/communicators.h"
 #include "model/mpi/mismatches.h"
 #include "model/mpi/operations.h"
 
-/* Which links share a wire, should they lead from one analyser to another. */
+/* Which links share one remote edge, if they lead from one shard to another. */
 typedef enum {
-    OG_ALONE,
-    OG_BY_SOURCE,
-    OG_BY_JOIN_POINT, /* that they lead to */
-    OG_BY_CALL,       /* likewise */
+    OG_UNSHARED,
+    OG_SAME_SOURCE,
+    OG_SAME_JOIN_POINT, /* as their target */
+    OG_SAME_CALL,       /* likewise */
 } og_sharing;
 
-/* What the analyser of a point is to do. */
+/* One thing to add to the model. */
 typedef struct {
     uint32_t from, to; /* points */
-    uint32_t peer;     /* the analyser at the other end of a link */
+    uint32_t peer;     /* the shard at the other end of a link */
     uint8_t what, kind, sharing, unused;
-} og_order;
+} og_match_result;
 
-/* Where the operations come from, and where the results go. Starts zeroed. */
+typedef struct og_messages og_messages;
+typedef struct og_collectives og_collectives;
+
+/* Starts zeroed. The caller sets the first two fields. */
 typedef struct {
     og_model *model;
-    uint32_t process;
+    uint32_t process; /* whose operations are being added */
+    og_messages *messages;
+    og_collectives *collectives;
     og_mismatches mismatches;
-    bool has_shared_channel; /* threads of one rank use it */
+    bool has_shared_channel; /* several threads of one rank use one channel */
 
-    /* Only while the operations are those of any analyser. */
-    og_exchange *orders;
-    og_order *last_orders; /* by analyser */
+    /* Set only while forwarded operations are matched. */
+    og_exchange *results;
+    og_match_result *last_results; /* by shard */
 
-    OG_ARRAY(og_order) halves; /* of links between analysers, which are still to be wired */
-    uint64_t crossing_links;   /* that this analyser has ordered */
+    OG_ARRAY(og_match_result) halves; /* of remote edges, whose ghost nodes are still to be added */
+    uint64_t remote_links;            /* that this shard has matched */
 } og_matching;
 
-/* Keeps the stronger kind, where one end of a call serves several operations. */
+/* These take the operations of one process after another. */
+void og_add_message(og_matching *matching, const og_operation *operation, const og_membership *own);
+void og_add_collective(og_matching *matching, const og_operation *operation,
+                       const og_membership *own);
+/* These three follow, in this order. The first two note what is left without a match. */
+void og_finish_messages(og_matching *matching);
+void og_finish_collectives(og_matching *matching);
+void og_add_ghost_nodes(og_matching *matching);
+/* Both accept NULL. */
+void og_messages_free(og_messages *messages);
+void og_collectives_free(og_collectives *collectives);
+
+/* The rest is for messages.c and collectives.c. */
+
+/* Where one end of a call serves several operations, a send or a receive decides its kind of node.
+ */
 static inline void og_need_node(og_model *model, uint32_t point, og_node_kind kind)
 {
     uint8_t *known = &model->point_kinds.items[point];
@@ -48,33 +68,20 @@ static inline void og_need_node(og_model *model, uint32_t point, og_node_kind ki
         *known = kind;
 }
 
-/* These three are for points of any analyser. A point that is 0 makes no link. OG_EDGE_ARRIVE
- * stands for a link from the start of a collective, whose kind only its own analyser can tell. */
-void og_order_link(og_matching *matching, og_global_point from, og_global_point to,
+/* These three accept points of any shard. A point that is 0 makes no link. Give OG_EDGE_ARRIVE for
+ * any link from the start of a collective: only the point's own shard can tell the final kind. */
+void og_match_link(og_matching *matching, og_global_point from, og_global_point to,
                    og_edge_kind kind, og_sharing sharing);
-void og_order_node(og_matching *matching, og_global_point spot, og_node_kind kind);
-void og_order_join_point(og_matching *matching, og_global_point meeting, uint32_t call);
+void og_match_node(og_matching *matching, og_global_point point, og_node_kind kind);
+void og_match_join_point(og_matching *matching, og_global_point point, uint32_t call);
 
-/* Orders are posted from the first of these until the second, which carries them out. */
-void og_begin_orders(og_matching *matching);
-void og_end_orders(og_matching *matching);
-/* After the last orders. Returns the count of links in the whole run. */
-uint64_t og_lay_wires(og_matching *matching);
-
-typedef struct og_messages og_messages;
-
-og_messages *og_messages_new(void);
-void og_add_message(og_messages *messages, og_matching *matching, const og_operation *operation,
-                    const og_membership *own);
-/* Matches what lies with other analysers, and reports what is left over. Frees the messages. */
-void og_finish_messages(og_messages *messages, og_matching *matching);
-void og_messages_free(og_messages *messages);
-
-typedef struct og_collectives og_collectives;
-
-og_collectives *og_collectives_new(void);
-void og_add_collective(og_collectives *collectives, og_matching *matching,
-                       const og_operation *operation, const og_membership *own);
-/* Adds the links, and reports the instances that lack a member. Frees the collectives. */
-void og_finish_collectives(og_collectives *collectives, og_matching *matching);
-void og_collectives_free(og_collectives *collectives);
+/* Starts an exchange of operations. False if there are no other shards. */
+bool og_begin_forwarding(const og_matching *matching, og_exchange *forwarded);
+static inline void og_forward(og_exchange *forwarded, uint64_t key, const void *bytes, size_t size)
+{
+    og_exchange_put(forwarded, (uint32_t)(key % forwarded->analysers->count), bytes, size);
+}
+/* Delivers the operations, for og_exchange_next. From now on, results are collected for sending. */
+void og_deliver_forwarded(og_matching *matching, og_exchange *forwarded);
+/* Sends the results to their shards, and applies those that arrive. */
+void og_send_results(og_matching *matching);

@@ -13,22 +13,36 @@ typedef struct {
 
 typedef struct {
     uint64_t key;
-    uint32_t first, last; /* of those that wait, which are all sends or all receives */
+    uint32_t first, last; /* of its queue, which has only sends or only receives */
     uint32_t threads[2];  /* that last received, and sent */
 } channel;
+
+/* Spares a process the hashing, for the few channels that it uses again and again. */
+typedef struct {
+    og_envelope envelope;
+    uint32_t process_and_side; /* plus one, so that an unused entry matches nothing */
+    uint32_t channel;
+} recent_channel;
+
+enum {
+    RECENT_CHANNELS = 64
+};
 
 struct og_messages {
     og_id_map numbers; /* of the channels, by their 64-bit hashes */
     OG_ARRAY(channel) channels;
     OG_ARRAY(message_end) ends;
     uint32_t first_free;
+    recent_channel recent[RECENT_CHANNELS];
 };
 
-og_messages *og_messages_new(void)
+static og_messages *messages_of(og_matching *matching)
 {
-    og_messages *self = og_alloc(1, sizeof *self);
-    self->first_free = OG_NONE;
-    return self;
+    if (!matching->messages) {
+        matching->messages = og_alloc(1, sizeof(og_messages));
+        matching->messages->first_free = OG_NONE;
+    }
+    return matching->messages;
 }
 
 static OG_INLINE channel *channel_with(og_messages *self, uint64_t key)
@@ -41,13 +55,28 @@ static OG_INLINE channel *channel_with(og_messages *self, uint64_t key)
 
 static uint64_t key_of(const og_operation *operation, const og_membership *own)
 {
-    uint64_t ranks = (uint64_t)own->rank << 32 | operation->peer;
+    uint64_t ranks = (uint64_t)own->rank << 32 | operation->envelope.peer;
     uint64_t sending_side = own->side;
     if (operation->kind == OG_STEP_RECEIVE) {
-        ranks = (uint64_t)operation->peer << 32 | own->rank;
+        ranks = (uint64_t)operation->envelope.peer << 32 | own->rank;
         sending_side ^= own->is_inter;
     }
-    return og_hash(og_hash(own->key, ranks), sending_side << 32 | operation->tag);
+    return og_hash(og_hash(own->key, ranks), sending_side << 32 | operation->envelope.tag);
+}
+
+static channel *channel_of(og_messages *self, uint32_t process, const og_operation *operation,
+                           const og_membership *own)
+{
+    const og_envelope *envelope = &operation->envelope;
+    const uint32_t user = 2 * process + (operation->kind == OG_STEP_SEND) + 1;
+    recent_channel *recent =
+        &self->recent[(2 * (envelope->peer + 5 * envelope->tag) + user) % RECENT_CHANNELS];
+    if (recent->process_and_side != user ||
+        memcmp(&recent->envelope, envelope, sizeof *envelope) != 0) {
+        const channel *found = channel_with(self, key_of(operation, own));
+        *recent = (recent_channel){*envelope, user, (uint32_t)(found - self->channels.items)};
+    }
+    return &self->channels.items[recent->channel];
 }
 
 static og_global_point start_of(const message_end *side)
@@ -60,14 +89,17 @@ static og_global_point end_of(const message_end *side)
     return (og_global_point){side->process, side->end};
 }
 
-static void pair(og_matching *matching, const message_end *send, const message_end *receive)
+static OG_INLINE void pair(og_matching *matching, const message_end *send,
+                           const message_end *receive)
 {
+    const og_model_process *processes = matching->model->processes.items;
     matching->model->messages++;
-    og_connect_processes(matching->model, send->process, receive->process);
-    og_order_link(matching, start_of(send), end_of(receive), OG_EDGE_MESSAGE, OG_ALONE);
+    if (processes[send->process].partner != processes[receive->process].partner)
+        og_connect_processes(matching->model, send->process, receive->process);
+    og_match_link(matching, start_of(send), end_of(receive), OG_EDGE_MESSAGE, OG_UNSHARED);
     if (send->is_synchronous && send->end) {
-        og_order_node(matching, start_of(receive), OG_NODE_POST);
-        og_order_link(matching, start_of(receive), end_of(send), OG_EDGE_RENDEZVOUS, OG_ALONE);
+        og_match_node(matching, start_of(receive), OG_NODE_POST);
+        og_match_link(matching, start_of(receive), end_of(send), OG_EDGE_RENDEZVOUS, OG_UNSHARED);
     }
     if (send->length != receive->length)
         og_note_mismatch(&matching->mismatches, start_of(receive), receive->site,
@@ -76,31 +108,31 @@ static void pair(og_matching *matching, const message_end *send, const message_e
                          receive->length, receive->peer, receive->tag, send->length);
 }
 
-static void enqueue(og_messages *self, channel *queue, const message_end *added)
+static OG_INLINE void enqueue(og_messages *self, channel *queue, const message_end *added)
 {
-    uint32_t place = self->first_free;
-    if (place == OG_NONE) {
-        place = (uint32_t)self->ends.count;
+    uint32_t index = self->first_free;
+    if (index == OG_NONE) {
+        index = (uint32_t)self->ends.count;
         OG_PUSH(self->ends, *added);
     } else {
-        self->first_free = self->ends.items[place].next;
-        self->ends.items[place] = *added;
+        self->first_free = self->ends.items[index].next;
+        self->ends.items[index] = *added;
     }
     if (queue->first == OG_NONE)
-        queue->first = place;
+        queue->first = index;
     else
-        self->ends.items[queue->last].next = place;
-    queue->last = place;
+        self->ends.items[queue->last].next = index;
+    queue->last = index;
 }
 
-/* It stays as it is until the next is enqueued. */
+/* The result is valid until the next enqueue. */
 static const message_end *dequeue(og_messages *self, channel *queue)
 {
-    const uint32_t place = queue->first;
-    message_end *taken = &self->ends.items[place];
+    const uint32_t index = queue->first;
+    message_end *taken = &self->ends.items[index];
     queue->first = taken->next;
     taken->next = self->first_free;
-    self->first_free = place;
+    self->first_free = index;
     return taken;
 }
 
@@ -115,13 +147,13 @@ static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, 
         pair(matching, dequeue(self, queue), added);
 }
 
-void og_add_message(og_messages *messages, og_matching *matching, const og_operation *operation,
-                    const og_membership *own)
+void og_add_message(og_matching *matching, const og_operation *operation, const og_membership *own)
 {
+    og_messages *messages = messages_of(matching);
     const message_end added = {
         operation->length,        operation->start,  operation->end,
-        operation->site,          matching->process, operation->peer,
-        operation->tag,           OG_NONE,           operation->kind == OG_STEP_SEND,
+        operation->site,          matching->process, operation->envelope.peer,
+        operation->envelope.tag,  OG_NONE,           operation->kind == OG_STEP_SEND,
         operation->is_synchronous};
     if (added.is_send)
         og_need_node(matching->model, added.start, OG_NODE_SEND);
@@ -130,7 +162,7 @@ void og_add_message(og_messages *messages, og_matching *matching, const og_opera
     if (added.is_send && added.is_synchronous)
         og_need_node(matching->model, added.end, OG_NODE_SEND_END);
 
-    channel *queue = channel_with(messages, key_of(operation, own));
+    channel *queue = channel_of(messages, matching->process, operation, own);
     uint32_t *thread = &queue->threads[added.is_send];
     matching->has_shared_channel |= *thread != OG_NONE && *thread != operation->thread;
     *thread = operation->thread;
@@ -140,35 +172,35 @@ void og_add_message(og_messages *messages, og_matching *matching, const og_opera
 typedef struct {
     uint64_t key;
     message_end end;
-} letter;
+} forwarded_end;
 
-/* A channel has one sender and one receiver, so one that leads to another analyser is left whole.
- * Frees the messages, and returns what is left of those that have come. */
-static og_messages *match_with_others(og_messages *messages, og_matching *matching)
+/* A channel has one sender and one receiver. So if they are in different shards, all its operations
+ * are still queued. */
+static void match_across_shards(og_matching *matching, og_exchange *forwarded)
 {
-    const og_analysers *analysers = matching->model->analysers;
-    og_exchange exchange = og_exchange_new(analysers);
-    OG_EACH (queue, messages->channels)
-        for (uint32_t at = queue->first; at != OG_NONE; at = messages->ends.items[at].next)
-            og_exchange_put(&exchange, (uint32_t)(queue->key % analysers->count),
-                            &(letter){queue->key, messages->ends.items[at]}, sizeof(letter));
-    og_messages_free(messages);
-    og_exchange_run(&exchange, false);
-    og_messages *come = og_messages_new();
-    og_begin_orders(matching);
-    for (letter each; og_exchange_next(&exchange, &each, sizeof each);) {
+    og_messages *own = messages_of(matching);
+    OG_EACH (queue, own->channels)
+        for (uint32_t at = queue->first; at != OG_NONE; at = own->ends.items[at].next)
+            og_forward(forwarded, queue->key, &(forwarded_end){queue->key, own->ends.items[at]},
+                       sizeof(forwarded_end));
+    og_messages_free(own);
+    matching->messages = NULL;
+    og_deliver_forwarded(matching, forwarded);
+    og_messages *received = messages_of(matching);
+    for (forwarded_end each; og_exchange_next(forwarded, &each, sizeof each);) {
         each.end.next = OG_NONE;
-        pair_or_enqueue(come, matching, channel_with(come, each.key), &each.end);
+        pair_or_enqueue(received, matching, channel_with(received, each.key), &each.end);
     }
-    og_exchange_free(&exchange);
-    og_end_orders(matching);
-    return come;
+    og_exchange_free(forwarded);
+    og_send_results(matching);
 }
 
-void og_finish_messages(og_messages *messages, og_matching *matching)
+void og_finish_messages(og_matching *matching)
 {
-    if (matching->model->analysers)
-        messages = match_with_others(messages, matching);
+    og_exchange forwarded;
+    if (og_begin_forwarding(matching, &forwarded))
+        match_across_shards(matching, &forwarded);
+    og_messages *messages = messages_of(matching);
     OG_EACH (queue, messages->channels) {
         for (uint32_t at = queue->first; at != OG_NONE; at = messages->ends.items[at].next) {
             const message_end *left = &messages->ends.items[at];
@@ -179,10 +211,13 @@ void og_finish_messages(og_messages *messages, og_matching *matching)
         }
     }
     og_messages_free(messages);
+    matching->messages = NULL;
 }
 
 void og_messages_free(og_messages *messages)
 {
+    if (!messages)
+        return;
     og_id_map_free(&messages->numbers);
     free(messages->channels.items);
     free(messages->ends.items);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-static int compare_spots(og_global_point a, og_global_point b)
+static int compare_points(og_global_point a, og_global_point b)
 {
     if (a.process != b.process)
         return OG_COMPARE(a.process, b.process);
@@ -13,7 +13,7 @@ static int compare_mismatches(const void *left, const void *right)
 {
     const og_mismatch *a = left;
     const og_mismatch *b = right;
-    const int order = compare_spots(a->spot, b->spot);
+    const int order = compare_points(a->at, b->at);
     return order ? order : strcmp(a->what, b->what);
 }
 
@@ -22,14 +22,14 @@ static size_t count_kept(const og_mismatches *self)
     return OG_MIN(self->count, (uint64_t)OG_PLACES_KEPT);
 }
 
-void og_note_mismatch(og_mismatches *self, og_global_point spot, uint32_t site, const char *format,
+void og_note_mismatch(og_mismatches *self, og_global_point at, uint32_t site, const char *format,
                       ...)
 {
     const bool is_full = self->count++ >= OG_PLACES_KEPT;
     og_mismatch *last = &self->first[count_kept(self) - 1];
-    if (is_full && compare_spots(spot, last->spot) > 0)
+    if (is_full && compare_points(at, last->at) > 0)
         return;
-    og_mismatch added = {spot, site, ""};
+    og_mismatch added = {at, site, ""};
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(added.what, sizeof added.what, format, arguments);
@@ -39,15 +39,15 @@ void og_note_mismatch(og_mismatches *self, og_global_point spot, uint32_t site, 
     og_sort(self->first, count_kept(self), sizeof added, compare_mismatches);
 }
 
-/* NULL if it is of another analyser, who alone knows its site. */
+/* NULL if the call is in another shard, which alone knows its site. */
 static char *describe(const og_mismatch *mismatch, const og_model *model)
 {
-    const og_model_process *process = &model->processes.items[mismatch->spot.process];
-    if (process->analyser != og_own_number(model->analysers))
+    const og_model_process *process = &model->processes.items[mismatch->at.process];
+    if (process->shard != og_own_number(model->analysers))
         return NULL;
     const og_site call = og_site_at(&model->names, mismatch->site);
     og_writer text = {0};
-    og_put_process(&text, mismatch->spot.process, process->rank);
+    og_put_process(&text, mismatch->at.process, process->rank);
     if (call.label != OG_NONE)
         og_put_format(&text, ", %.60s", og_string_at(&model->names.strings, call.label));
     if (call.file != OG_NONE) {

@@ -1,16 +1,16 @@
-/* MPI operations that have no proper match. Those that are named are the earliest of the first
- * process, in whatever order and by whichever analyser they are found. */
+/* MPI operations that have no proper match. The report names the earliest ones of the lowest
+ * process, in whatever order and in whichever shard they are found. */
 #pragma once
 
 #include "model/model.h"
 
-/* A point, or a node, of some process. Its number is that which the process's analyser gives it. */
+/* A point, or a node, of any shard. It has the number that the process's own shard gives it. */
 typedef struct {
     uint32_t process, point;
 } og_global_point;
 
 typedef struct {
-    og_global_point spot;
+    og_global_point at;
     uint32_t site;
     char what[116];
 } og_mismatch;
@@ -22,8 +22,8 @@ typedef struct {
 } og_mismatches;
 
 OG_PRINTF(4, 5)
-void og_note_mismatch(og_mismatches *self, og_global_point spot, uint32_t site, const char *format,
+void og_note_mismatch(og_mismatches *self, og_global_point at, uint32_t site, const char *format,
                       ...);
-/* Adds those of all analysers to the diagnosis, and returns their count. */
+/* Adds the mismatches of all shards to the diagnosis, and returns their count. */
 uint64_t og_report_mismatches(const og_mismatches *self, const og_model *model,
                               og_diagnosis *diagnosis);

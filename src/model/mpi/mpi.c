@@ -1,8 +1,6 @@
 /* MPI: a call is a wait, and its messages and collectives are links between the ends of calls. */
-#include "base/progress.h"
 #include "base/text.h"
 #include "model/mpi/matching.h"
-#include "model/mpi_calls.h"
 #include "model/paradigm.h"
 
 enum {
@@ -11,76 +9,30 @@ enum {
 };
 
 typedef struct {
-    /* Of the archive that is being read. Each reader writes to the log of its own location. */
-    og_mpi_region *regions;
-    og_mpi_log *logs;
-    size_t log_count;
-    size_t next_log; /* the first of the present process */
-    og_communicators communicators;
+    uint64_t calls, calls_without_edges, pauses;
+    uint64_t links, mismatches, shared_channels;
+} mpi_totals;
 
-    uint32_t task, site; /* of the call that is being collected */
+typedef struct {
+    mpi_totals totals;
+
+    /* Of the present process. */
+    OG_ARRAY(og_mpi_log) logs;
+    OG_ARRAY(og_membership) communicators;
+    uint32_t task, site; /* of the present call */
     og_operations operations;
+
     og_matching matching;
-    og_messages *messages;
-    og_collectives *collectives;
-
-    uint64_t links; /* of the whole run, once all is matched */
-
     og_strings calls_without_edges; /* the first few names */
-    uint64_t count_without_edges;
     const char *gaps;
-    bool has_calls, is_paused;
-    bool names_comms; /* and thus has none if the recorder did not know the MPI */
 } mpi_state;
 
-static void free_logs(mpi_state *self, size_t end)
+static OG_INLINE og_mpi_log *log_of_thread(mpi_state *self, uint32_t thread)
 {
-    for (; self->next_log < end; self->next_log++) {
-        free(self->logs[self->next_log].steps.items);
-        free(self->logs[self->next_log].calls.items);
-    }
-}
-
-static og_mpi_region describe_region(const og_archive *archive, const og_region *region)
-{
-    const og_definitions *definitions = archive->definitions;
-    og_site site = og_site_of_region(archive, region);
-    site.label = og_defined(definitions, OG_DEF_STRING, region->name);
-    return (og_mpi_region){site, og_traits_of_call(archive, region)};
-}
-
-static void begin_archive(void *state, const og_archive *archive)
-{
-    mpi_state *self = state;
-    const og_definitions *definitions = archive->definitions;
-    free_logs(self, self->log_count);
-    self->next_log = self->log_count = 0;
-    if (!archive->producer->threads)
-        return;
-    self->regions = og_resize(self->regions, definitions->regions.count, sizeof *self->regions);
-    for (size_t i = 0; i < definitions->regions.count; i++)
-        self->regions[i] = describe_region(archive, &definitions->regions.items[i]);
-    free(self->logs);
-    self->log_count = definitions->locations.count;
-    self->logs = og_alloc(self->log_count, sizeof *self->logs);
-    og_read_communicators(&self->communicators, archive);
-    og_current_progress->ranks = self->communicators.ranks_in_worlds;
-    self->names_comms = archive->producer->threads->read_comm_name;
-}
-
-static og_mpi_log *log_of(const mpi_state *self, const og_archive *archive,
-                          const og_location *location)
-{
-    return &self->logs[location - archive->definitions->locations.items];
-}
-
-static void *open_location(const void *state, og_translator *out, og_record_kind own_kind)
-{
-    const mpi_state *self = state;
-    if (!self->log_count)
-        return NULL;
-    return og_open_mpi_reader(out, self->regions, own_kind,
-                              &log_of(self, out->archive, out->location)->steps);
+    if (!self->logs.count || OG_LAST(self->logs).thread != thread)
+        OG_PUSH(self->logs,
+                (og_mpi_log){thread, .first_communicator = (uint32_t)self->communicators.count});
+    return &OG_LAST(self->logs);
 }
 
 static void add_name(og_strings *names, const char *name)
@@ -92,47 +44,56 @@ static void add_name(og_strings *names, const char *name)
         OG_PUSH(*names, og_copy(name));
 }
 
-static void note_call_without_edges(mpi_state *self, const og_names *names)
+static void begin_call(mpi_state *self, og_collector *collector, const og_record *record)
 {
-    self->count_without_edges++;
-    add_name(&self->calls_without_edges,
-             og_string_at(&names->strings, og_site_at(names, self->site).label));
+    self->task = og_task_named(collector, record->task);
+    if (self->task == OG_NONE)
+        return;
+    self->site = record->site;
+    self->totals.calls++;
+    self->gaps = collector->traits.mpi_gaps;
+    og_add_action(collector, &collector->model->tasks.items[self->task], OG_ACTION_WAIT_BEGIN,
+                  record, 0);
+}
+
+static void end_call(mpi_state *self, og_collector *collector, const og_record *record)
+{
+    og_model *model = collector->model;
+    if (self->task == OG_NONE)
+        return;
+    uint32_t point = 0;
+    if (record->detail == OG_CALL_HAS_STEPS) {
+        og_mpi_log *log = log_of_thread(self, collector->thread);
+        point = og_add_call(model);
+        OG_PUSH(log->calls, (og_mpi_call){point, self->site});
+    } else if (record->detail == OG_CALL_LACKS_EDGES) {
+        self->totals.calls_without_edges++;
+        add_name(&self->calls_without_edges,
+                 og_string_at(&model->names.strings, og_site_at(&model->names, self->site).label));
+    }
+    og_add_action(collector, &model->tasks.items[self->task], OG_ACTION_WAIT_END,
+                  &(og_record){record->time, .site = OG_NONE}, point);
 }
 
 static void take_record(void *state, og_collector *collector, const og_record *record)
 {
     mpi_state *self = state;
-    og_model *model = collector->model;
-    if (record->detail < OG_CALL_ENDS)
-        self->task = og_task_named(collector, record->task);
-    const uint32_t task = self->task;
-    self->is_paused |= record->detail == OG_RECORDING_PAUSED;
-    if (task == OG_NONE || record->detail == OG_RECORDING_PAUSED)
-        return;
-    if (record->detail < OG_CALL_ENDS) {
-        self->site = record->site;
-        self->has_calls = true;
-        self->gaps = collector->archive->producer->threads->mpi_gaps;
-        og_add_action(collector, &model->tasks.items[task], OG_ACTION_WAIT_BEGIN, record, 0);
-        return;
+    if (record->kind == OG_MPI_BEGIN) {
+        begin_call(self, collector, record);
+    } else if (record->kind == OG_MPI_END) {
+        end_call(self, collector, record);
+    } else if (record->kind == OG_MPI_STEPS) {
+        og_bytes_append(&log_of_thread(self, collector->thread)->steps, record->payload,
+                        record->other);
+    } else if (record->kind == OG_MPI_COMMUNICATOR) {
+        log_of_thread(self, collector->thread);
+        OG_PUSH(self->communicators, (og_membership){0});
+        memcpy(&OG_LAST(self->communicators), record->payload, sizeof(og_membership));
+    } else if (record->kind == OG_MPI_RANK) {
+        OG_LAST(collector->model->processes).rank = (uint32_t)record->other;
+    } else {
+        self->totals.pauses++;
     }
-    uint32_t point = 0;
-    if (record->detail == OG_CALL_ENDS_WITH_STEPS) {
-        og_mpi_log *log = log_of(self, collector->archive, collector->location);
-        point = og_add_call(model);
-        OG_PUSH(log->calls, (og_mpi_call){point, self->site});
-    } else if (record->detail == OG_CALL_LACKS_EDGES) {
-        note_call_without_edges(self, &model->names);
-    }
-    og_add_action(collector, &model->tasks.items[task], OG_ACTION_WAIT_END,
-                  &(og_record){record->time, .site = OG_NONE}, point);
-}
-
-/* EZTrace writes MPI_PROC_NULL, which is negative, as a peer. */
-static bool is_with_nobody(const og_operation *operation)
-{
-    return (operation->kind == OG_STEP_SEND || operation->kind == OG_STEP_RECEIVE) &&
-           operation->peer > INT32_MAX;
 }
 
 static void note_mismatch(og_matching *matching, const og_operation *operation, const char *what)
@@ -141,79 +102,53 @@ static void note_mismatch(og_matching *matching, const og_operation *operation, 
                      operation->site, "%s", what);
 }
 
-static void match(mpi_state *self, const og_operation *operation, const og_membership *own)
+static void match(mpi_state *self, const og_operation *operation)
 {
     og_matching *matching = &self->matching;
+    const bool is_collective = operation->kind == OG_STEP_COLLECTIVE;
+    if (operation->kind == OG_STEP_REQUEST)
+        note_mismatch(matching, operation, "its request is never completed");
+    if (!og_has_envelope(operation->kind) ||
+        (!is_collective && operation->envelope.peer > INT32_MAX))
+        return;
+    const og_membership *own = &self->communicators.items[operation->envelope.communicator];
     if (own->rank == OG_NONE)
         note_mismatch(matching, operation,
                       "the trace does not list it among the members of its communicator");
-    else if (operation->kind == OG_STEP_SEND || operation->kind == OG_STEP_RECEIVE)
-        og_add_message(self->messages, matching, operation, own);
+    else if (is_collective)
+        og_add_collective(matching, operation, own);
     else
-        og_add_collective(self->collectives, matching, operation, own);
-}
-
-static void make_matchers(mpi_state *self)
-{
-    if (!self->messages) {
-        self->messages = og_messages_new();
-        self->collectives = og_collectives_new();
-    }
-}
-
-/* `process` counts within the archive. */
-static void match_all(mpi_state *self, uint32_t process)
-{
-    make_matchers(self);
-    og_membership own = {0};
-    uint64_t comm = UINT64_MAX; /* that `own` is of */
-    OG_EACH (operation, self->operations) {
-        if (operation->kind == OG_STEP_REQUEST)
-            note_mismatch(&self->matching, operation, "its request is never completed");
-        if (!og_step_has_peer(operation->kind) || is_with_nobody(operation))
-            continue;
-        if (operation->kind == OG_STEP_ON_WINDOW) {
-            own = og_membership_in_window(&self->communicators, operation->comm, process);
-            comm = UINT64_MAX;
-        } else if (operation->comm != comm) {
-            own = og_membership_in(&self->communicators, operation->comm, process);
-            comm = operation->comm;
-        }
-        match(self, operation, &own);
-    }
+        og_add_message(matching, operation, own);
 }
 
 static void end_process(void *state, og_collector *collector)
 {
     mpi_state *self = state;
-    og_model *model = collector->model;
-    if (!self->log_count || !collector->location)
-        return;
-    const og_location *locations = collector->archive->definitions->locations.items;
-    const uint32_t process = collector->location->process;
-    const size_t end = (size_t)(collector->location - locations) + 1;
-    if (end <= self->next_log)
-        return;
-    OG_LAST(model->processes).rank = og_id_map_get(&self->communicators.ranks, process);
-    self->matching.model = model;
-    self->matching.process = (uint32_t)model->processes.count - 1;
-    og_list_operations(&self->operations, self->logs + self->next_log, end - self->next_log);
-    free_logs(self, end);
-    if (self->operations.count)
-        match_all(self, process);
+    self->matching.model = collector->model;
+    self->matching.process = (uint32_t)collector->model->processes.count - 1;
+    og_list_operations(&self->operations, self->logs.items, self->logs.count);
+    OG_EACH (log, self->logs) {
+        free(log->steps.items);
+        free(log->calls.items);
+    }
+    OG_EACH (operation, self->operations)
+        match(self, operation);
+    self->logs.count = self->communicators.count = 0;
 }
 
 static void complete(void *state, og_model *model)
 {
     mpi_state *self = state;
+    og_matching *matching = &self->matching;
     free(self->operations.items);
     self->operations = (og_operations){0};
-    self->matching.model = model;
-    make_matchers(self);
-    og_finish_messages(self->messages, &self->matching);
-    og_finish_collectives(self->collectives, &self->matching);
-    self->messages = NULL;
-    self->links = og_lay_wires(&self->matching);
+    matching->model = model;
+    og_finish_messages(matching);
+    og_finish_collectives(matching);
+    self->totals.links = model->links.count + matching->remote_links;
+    self->totals.mismatches = matching->mismatches.count;
+    self->totals.shared_channels = matching->has_shared_channel;
+    og_add_ghost_nodes(matching);
 }
 
 static void name_calls_without_edges(mpi_state *self, const og_model *model,
@@ -239,13 +174,13 @@ static void name_calls_without_edges(mpi_state *self, const og_model *model,
     og_strings_free(&names);
 }
 
-/* Returns whether it is worth telling of operations without a match. */
-static bool check_ranks(const og_communicators *run, const og_model *model, og_diagnosis *diagnosis)
+/* Returns whether operations without a match are worth reporting. */
+static bool check_ranks(const og_run_outline *run, og_diagnosis *diagnosis)
 {
     if (run->has_several_launches)
         og_add_caveat(diagnosis, "an estimate: the folder holds several launches, whose ranks are "
                                  "grouped by their names; record each into a folder of its own");
-    if (run->has_divided_launches) {
+    if (run->has_confused_launches) {
         og_diagnose(diagnosis, OG_LIMIT_EXCEEDED,
                     "the folder holds several launches, which analysers cannot tell apart");
         og_add_advice(diagnosis, OG_LIMIT_EXCEEDED,
@@ -258,77 +193,69 @@ static bool check_ranks(const og_communicators *run, const og_model *model, og_d
     og_add_caveat(diagnosis, "a lower bound: the trace has %s of the run's %s ranks",
                   og_grouped(run->ranks_seen).text, og_grouped(run->ranks_in_worlds).text);
     /* One archive of a recording is a whole trace of its process. */
-    return !model->is_one_archive;
+    return !run->is_one_archive;
 }
 
-static void explain_gaps(const mpi_state *self, const og_model *model, og_diagnosis *diagnosis)
+static void explain_gaps(const char *gaps, og_diagnosis *diagnosis)
 {
-    char *gaps = og_first_text(model->analysers, self->gaps ? og_copy(self->gaps) : NULL);
-    if (!gaps)
-        return;
     og_add_caveat(diagnosis, "a lower bound if the program uses what this producer omits, "
                              "such as MPI_Irecv, MPI_Sendrecv or fences");
     og_set_cause(diagnosis, OG_UNMATCHED_MESSAGE, "%s", gaps);
     og_add_advice(diagnosis, OG_UNMATCHED_MESSAGE, "use otter-graph record, or Score-P");
-    free(gaps);
 }
 
-static void check(void *state, og_model *model, og_diagnosis *diagnosis)
+static void report(void *state, og_model *model, og_diagnosis *diagnosis)
 {
     mpi_state *self = state;
-    const og_analysers *analysers = model->analysers;
-    if (!og_any(analysers, self->has_calls))
+    const mpi_totals *totals = &self->totals;
+    if (!totals->calls)
         return;
-    if (!model->is_one_archive)
-        og_pool_communicators(&self->communicators, analysers);
     diagnosis->has_mpi_calls = true;
-    diagnosis->has_mpi_gaps = og_any(analysers, self->gaps);
     model->lacks_links |=
-        og_sum(analysers, self->matching.mismatches.count + self->count_without_edges) >
-        self->links / NEGLIGIBLE_SHARE;
-    if (og_any(analysers, self->names_comms) && !self->communicators.ranks_seen) {
+        totals->mismatches + totals->calls_without_edges > totals->links / NEGLIGIBLE_SHARE;
+    if (model->outline.has_no_mpi_recording) {
         model->lacks_links = true;
         og_add_caveat(diagnosis, "a lower bound: no messages are recorded, as the recorder was "
                                  "not built for this MPI or saw no MPI_Init");
         return;
     }
-    if (check_ranks(&self->communicators, model, diagnosis)) {
+    if (check_ranks(&model->outline, diagnosis)) {
         og_report_mismatches(&self->matching.mismatches, model, diagnosis);
-        if (og_any(analysers, self->matching.has_shared_channel))
+        if (totals->shared_channels)
             og_add_caveat(diagnosis, "an estimate: threads of one rank share a tag, so their "
                                      "messages are paired in the order of their calls");
     }
     name_calls_without_edges(self, model, diagnosis);
-    if (og_any(analysers, self->is_paused))
+    if (totals->pauses)
         og_add_caveat(diagnosis, "an estimate: recording was switched off for a while, which may "
                                  "hide messages");
-    explain_gaps(self, model, diagnosis);
+    char *gaps = og_first_text(model->analysers, self->gaps ? og_copy(self->gaps) : NULL);
+    diagnosis->has_mpi_gaps = gaps;
+    if (gaps)
+        explain_gaps(gaps, diagnosis);
+    free(gaps);
 }
 
 static void free_state(void *state)
 {
     mpi_state *self = state;
-    if (self->messages) {
-        og_messages_free(self->messages);
-        og_collectives_free(self->collectives);
-    }
+    og_messages_free(self->matching.messages);
+    og_collectives_free(self->matching.collectives);
     free(self->operations.items);
-    free_logs(self, self->log_count);
-    free(self->logs);
-    free(self->regions);
+    free(self->logs.items);
+    free(self->communicators.items);
     og_strings_free(&self->calls_without_edges);
-    og_communicators_free(&self->communicators);
 }
 
 const og_paradigm og_mpi_paradigm = {
     .state_bytes = sizeof(mpi_state),
-    .begin_archive = begin_archive,
-    .open = open_location,
-    .event = og_read_mpi_event,
-    .close = og_close_mpi_reader,
+    .record_kinds = OG_KIND(OG_MPI_RANK) | OG_KIND(OG_MPI_BEGIN) | OG_KIND(OG_MPI_END) |
+                    OG_KIND(OG_MPI_COMMUNICATOR) | OG_KIND(OG_MPI_STEPS) |
+                    OG_KIND(OG_RECORDING_PAUSED),
     .record = take_record,
     .end_process = end_process,
     .complete = complete,
-    .check = check,
+    .total_count = sizeof(mpi_totals) / sizeof(uint64_t),
+    .finish = report,
     .free_state = free_state,
 };

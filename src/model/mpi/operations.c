@@ -1,13 +1,20 @@
 #include "model/mpi/operations.h"
 
 #include "base/containers/heap.h"
+#include "base/containers/id_map.h"
 
 typedef struct {
     og_operations *operations;
-    uint32_t thread;
     og_id_map requests; /* numbers their ids, which recur */
     og_indices open;    /* by that number: the operation, or OG_NONE */
 } lister;
+
+/* A position in one log. */
+typedef struct {
+    const uint8_t *at;
+    og_mpi_step step;
+    uint32_t thread, call;
+} cursor;
 
 static OG_INLINE uint32_t *operation_of(lister *self, uint64_t request)
 {
@@ -17,77 +24,63 @@ static OG_INLINE uint32_t *operation_of(lister *self, uint64_t request)
     return &self->open.items[number];
 }
 
-static OG_INLINE og_operation *begin_operation(lister *self, const og_mpi_step *step,
-                                               og_mpi_call call)
+static OG_INLINE void take_step(lister *self, const og_mpi_log *log, const cursor *in)
 {
-    OG_PUSH(*self->operations, (og_operation){.start = call.point,
-                                              .site = call.site,
-                                              .thread = self->thread,
-                                              .kind = OG_STEP_REQUEST,
-                                              .is_blocking = !step->has_request});
-    return &OG_LAST(*self->operations);
-}
-
-static OG_INLINE void describe(og_operation *operation, const og_mpi_step *step)
-{
-    operation->kind = step->kind;
-    operation->comm = step->comm;
-    operation->peer = step->peer;
-    operation->tag = step->tag;
-    operation->length = step->length;
-    operation->is_synchronous = step->is_synchronous;
-}
-
-/* NULL if its beginning is not in the trace. */
-static OG_INLINE og_operation *close_request(lister *self, const og_mpi_step *step)
-{
-    uint32_t *open = operation_of(self, step->request);
-    const uint32_t index = *open;
-    *open = OG_NONE;
-    if (index == OG_NONE)
-        return NULL;
-    return &self->operations->items[index];
-}
-
-static OG_INLINE void take_step(lister *self, const og_mpi_step *step, og_mpi_call call)
-{
-    og_operation *operation = NULL;
-    const bool opens = step->kind == OG_STEP_REQUEST || step->kind == OG_STEP_SEND;
-    if (step->has_request && opens)
-        *operation_of(self, step->request) = (uint32_t)self->operations->count;
-    else if (step->has_request)
-        operation = close_request(self, step);
-    if (!operation && (opens || og_step_has_peer(step->kind)))
-        operation = begin_operation(self, step, call);
-    if (!operation)
+    const og_mpi_step *step = &in->step;
+    const og_step_kind kind = og_kind_of_step(step);
+    const bool has_request = step->flags & OG_STEP_HAS_REQUEST;
+    const bool opens = has_request && (kind == OG_STEP_REQUEST || kind == OG_STEP_SEND);
+    const og_mpi_call call =
+        in->call < log->calls.count ? log->calls.items[in->call] : (og_mpi_call){0, OG_NONE};
+    og_operations *operations = self->operations;
+    uint32_t index = OG_NONE;
+    if (has_request) {
+        uint32_t *open = operation_of(self, step->request);
+        index = opens ? OG_NONE : *open;
+        *open = opens ? (uint32_t)operations->count : OG_NONE;
+    }
+    /* A step without an envelope is of no use if its request's beginning is not in the trace. */
+    if (index == OG_NONE && !opens && !og_has_envelope(kind))
         return;
-    if (og_step_has_peer(step->kind))
-        describe(operation, step);
-    if (step->kind == OG_STEP_CANCEL)
-        operation->kind = OG_STEP_CANCEL;
-    if (call.point && !(step->has_request && opens))
+    if (index == OG_NONE) {
+        index = (uint32_t)operations->count;
+        OG_PUSH(*operations, (og_operation){.start = call.point,
+                                            .site = call.site,
+                                            .thread = in->thread,
+                                            .kind = OG_STEP_REQUEST,
+                                            .is_blocking = !has_request});
+    }
+    og_operation *operation = &operations->items[index];
+    if (og_has_envelope(kind)) {
+        operation->kind = kind;
+        operation->envelope.communicator = log->first_communicator + step->envelope.communicator;
+        operation->envelope.peer = step->envelope.peer;
+        operation->envelope.tag = step->envelope.tag;
+        operation->length = step->length;
+        operation->is_synchronous = step->flags & OG_STEP_IS_SYNCHRONOUS;
+    } else if (kind == OG_STEP_CANCEL) {
+        operation->kind = kind;
+    }
+    if (call.point && !opens)
         operation->end = call.point + 1;
 }
 
-typedef struct {
-    const uint8_t *at;
-    og_mpi_step step;
-} cursor;
-
-/* Takes steps up to the first that is later than `limit`. Returns whether there is one. */
-static bool take_steps(lister *self, const og_mpi_log *log, cursor *in, uint64_t limit)
+/* Takes steps up to the first that is later than `limit`. Returns whether there is such a step. */
+static bool take_steps(lister *self, const og_mpi_log *log, cursor *position, uint64_t limit)
 {
-    for (; in->step.time <= limit; og_take_step(&in->at, &in->step)) {
-        og_mpi_call call = {0, OG_NONE};
-        if (in->step.call < log->calls.count)
-            call = log->calls.items[in->step.call];
-        take_step(self, &in->step, call);
-        if (in->at == log->steps.items + log->steps.count)
+    const uint8_t *end = log->steps.items + log->steps.count;
+    cursor in = *position;
+    for (; in.step.time <= limit; og_take_step(&in.at, &in.step)) {
+        in.call += (in.step.flags & OG_STEP_IS_OF_NEXT_CALL) != 0;
+        take_step(self, log, &in);
+        if (in.at == end)
             return false;
     }
+    *position = in;
     return true;
 }
 
+/* Merges the logs by time. */
 void og_list_operations(og_operations *operations, const og_mpi_log *logs, size_t log_count)
 {
     lister self = {.operations = operations};
@@ -97,17 +90,13 @@ void og_list_operations(og_operations *operations, const og_mpi_log *logs, size_
     for (uint32_t i = 0; i < log_count; i++) {
         if (!logs[i].steps.count)
             continue;
-        cursors[i].at = logs[i].steps.items;
+        cursors[i] = (cursor){logs[i].steps.items, .thread = i};
         og_take_step(&cursors[i].at, &cursors[i].step);
         og_heap_push(&next, (og_heap_entry){cursors[i].step.time, i, i});
     }
     while (next.count) {
         const uint32_t i = og_heap_pop(&next).value;
-        self.thread = i;
-        uint64_t limit = UINT64_MAX;
-        if (next.count)
-            limit = next.items[0].key;
-        if (take_steps(&self, &logs[i], &cursors[i], limit))
+        if (take_steps(&self, &logs[i], &cursors[i], next.count ? next.items[0].key : UINT64_MAX))
             og_heap_push(&next, (og_heap_entry){cursors[i].step.time, i, i});
     }
     free(next.items);

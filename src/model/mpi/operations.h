@@ -1,30 +1,32 @@
-/* The MPI operations of one process, in the order that it has started them. */
+/* Pairs up the steps of one process into MPI operations, in the order that those were started. */
 #pragma once
 
-#include "model/mpi_reader.h"
+#include "import/records/mpi.h"
 
-/* A call that has ended. */
+/* A call that has steps. */
 typedef struct {
     uint32_t point, site;
 } og_mpi_call;
 
-/* What is kept of one location until its process is over. */
+/* What is kept of one thread until its process has been read. */
 typedef struct {
+    uint32_t thread;
+    uint32_t first_communicator; /* among those of the process */
     og_bytes steps;
-    OG_ARRAY(og_mpi_call) calls; /* those with steps */
+    OG_ARRAY(og_mpi_call) calls;
 } og_mpi_log;
 
 typedef struct {
     uint64_t length;
-    uint32_t comm, peer, tag; /* as in a step */
-    uint32_t start, end;      /* points; 0 where the call is not over, or never made */
-    uint32_t site;            /* of the call that starts it */
-    uint32_t thread;          /* and its log */
-    uint8_t kind;             /* of step; OG_STEP_REQUEST if it never ends */
+    og_envelope envelope; /* its communicator counts within the process */
+    uint32_t start, end;  /* points; 0 if that call never returned, or was never made */
+    uint32_t site;        /* of the call that starts the operation */
+    uint32_t thread;      /* likewise, as an index of the logs */
+    uint8_t kind;         /* an og_step_kind; OG_STEP_REQUEST if it is never completed */
     bool is_blocking, is_synchronous;
 } og_operation;
 
 typedef OG_ARRAY(og_operation) og_operations;
 
-/* Replaces `operations`. A request may end on another thread than it began on. */
+/* Replaces `operations`. A request may be completed on another thread than it began on. */
 void og_list_operations(og_operations *operations, const og_mpi_log *logs, size_t log_count);

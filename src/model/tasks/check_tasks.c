@@ -1,6 +1,7 @@
 #include "model/tasks/check_tasks.h"
 
 #include "base/containers/bitset.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "base/threads.h"
 
@@ -10,7 +11,7 @@ static void check_life(og_model *model, uint32_t index, og_diagnosis *diagnosis)
     if (task->may_be_out_of_order) {
         og_history_sort(&model->history, &task->actions);
         if (og_process_around(model, index)->lacks_teams)
-            og_history_follow_moves(&model->history, &task->actions);
+            og_history_follow_migrations(&model->history, &task->actions);
     }
     if (og_has_whole_life(task))
         return;
@@ -27,7 +28,14 @@ static void check_life(og_model *model, uint32_t index, og_diagnosis *diagnosis)
         og_report_action(model, diagnosis, OG_UNFINISHED_TASK, index, NULL, " does not start");
 }
 
-/* The walk makes the best of what is reported here. */
+void og_check_lives(void *state, og_model *model, og_diagnosis *faults)
+{
+    (void)state;
+    for (uint32_t task = 0; task < model->tasks.count; task++)
+        check_life(model, task, faults);
+}
+
+/* Checks the actions of a range of tasks. Nothing is repaired: the DAG's builder copes. */
 typedef struct {
     og_model *model;
     og_range tasks;
@@ -106,8 +114,9 @@ static void check_range(void *data, size_t index)
     free(self->taskgroup_threads.items);
 }
 
-static void check_all_actions(og_model *model, og_diagnosis *diagnosis)
+void og_check_actions(void *state, og_model *model, og_diagnosis *faults)
 {
+    (void)state;
     /* Ranks are few tasks with many actions. */
     size_t length = OG_RANGE_LENGTH;
     if (model->has_call_links)
@@ -122,10 +131,19 @@ static void check_all_actions(og_model *model, og_diagnosis *diagnosis)
     og_parallel_for(count, count, check_range, checkers);
     for (size_t i = 0; i < count; i++) {
         og_column_extend(&model->end_times, &checkers[i].end_times);
-        og_diagnosis_merge(diagnosis, &checkers[i].diagnosis);
+        og_diagnosis_merge(faults, &checkers[i].diagnosis);
         og_diagnosis_free(&checkers[i].diagnosis);
     }
     free(checkers);
+}
+
+void og_check_forks(void *state, og_model *model, og_diagnosis *faults)
+{
+    (void)state;
+    OG_EACH (team, model->teams)
+        if (!team->is_forked && team->member_count)
+            og_report_action(model, faults, OG_UNKNOWN_TASK, model->members[team->first_member],
+                             NULL, " is in a parallel region that no task starts");
 }
 
 /* Pushes a task and those of its ancestors that are not yet seen. Returns the first that is, or
@@ -154,8 +172,9 @@ static void inherit_team(og_model *model, uint32_t index)
         og_set(&model->task_teams, index, og_get(&model->task_teams, task->parent));
 }
 
-static void check_ancestry(og_model *model, og_diagnosis *diagnosis)
+void og_check_ancestry(void *state, og_model *model, og_diagnosis *faults)
 {
+    (void)state;
     og_bitset *seen = og_bitset_new(model->tasks.count);
     og_bitset *settled = og_bitset_new(model->tasks.count);
     og_indices path = {0};
@@ -164,8 +183,8 @@ static void check_ancestry(og_model *model, og_diagnosis *diagnosis)
         if (above == OG_NONE && model->tasks.items[OG_LAST(path)].type != OG_TASK_INITIAL) {
             adopt(model, OG_LAST(path));
         } else if (above != OG_NONE && !og_bitset_has(settled, above)) {
-            og_report_action(model, diagnosis, OG_CYCLE, above, NULL, " is its own ancestor");
-            og_add_advice(diagnosis, OG_CYCLE, "check the parent that each task is given");
+            og_report_action(model, faults, OG_CYCLE, above, NULL, " is its own ancestor");
+            og_add_advice(faults, OG_CYCLE, "check the parent that each task is given");
             adopt(model, above);
         }
         while (path.count) {
@@ -179,7 +198,7 @@ static void check_ancestry(og_model *model, og_diagnosis *diagnosis)
     free(settled);
 }
 
-uint32_t *og_order_tasks(const og_model *model)
+uint32_t *og_tasks_top_down(const og_model *model)
 {
     uint32_t *order = og_alloc(model->tasks.count, sizeof *order);
     og_bitset *seen = og_bitset_new(model->tasks.count);
@@ -195,77 +214,52 @@ uint32_t *og_order_tasks(const og_model *model)
     return order;
 }
 
-/* Returns why those outside any parallel region are worth a warning, if there are any. The caller
- * frees that. */
-static char *count_tasks(const og_model *model, og_diagnosis *diagnosis)
+void og_count_tasks(void *state, og_model *model, og_diagnosis *faults)
 {
+    og_task_totals *totals = state;
     const char *cause = NULL;
-    uint64_t *outside = &diagnosis->faults[OG_NO_PARALLEL_REGION].count;
+    totals->teams = model->teams.count;
     for (uint32_t task = 0; task < model->tasks.count; task++) {
         if (model->tasks.items[task].type != OG_TASK_EXPLICIT)
             continue;
-        diagnosis->tasks++;
-        if (og_get_index(&model->task_teams, task) != OG_NONE)
-            continue;
-        const char *own_cause = og_process_around(model, task)->outside_region_cause;
-        if (own_cause) {
-            ++*outside;
-            cause = own_cause;
+        totals->explicit_tasks++;
+        if (og_get_index(&model->task_teams, task) == OG_NONE &&
+            og_process_around(model, task)->outside_region_cause) {
+            faults->faults[OG_NO_PARALLEL_REGION].count++;
+            cause = og_process_around(model, task)->outside_region_cause;
         }
     }
-    OG_REDUCE(model->analysers, OG_SUM, &diagnosis->tasks, outside);
+    if (cause)
+        og_set_cause(faults, OG_NO_PARALLEL_REGION, "%s", cause);
+    for (size_t i = 0; i < model->processes.count; i++) {
+        const og_clock *clock = &model->processes.items[i].clock;
+        if (clock->last_time - clock->first_time > og_max_pause(clock->ticks_per_second))
+            og_diagnose(faults, OG_TIME_JUMP, "the threads of process %zu are that far apart", i);
+    }
+}
+
+void og_explain_tasks(void *state, og_model *model, og_diagnosis *diagnosis)
+{
+    const og_task_totals *totals = state;
+    model->lacks_links |= og_has_fault(diagnosis, OG_UNKNOWN_MEANING);
+    diagnosis->tasks = totals->explicit_tasks;
     if (!diagnosis->tasks) {
         diagnosis->faults[OG_NO_TASKS].count = 1;
         og_set_headline(diagnosis, OG_NO_TASKS, "the trace has no explicit tasks");
     }
-    return og_first_text(model->analysers, cause ? og_copy(cause) : NULL);
-}
-
-static void explain_tasks_outside_regions(const og_model *model, const char *cause,
-                                          og_diagnosis *diagnosis)
-{
     /* A task with no known parent has no known team either. */
     if (og_has_fault(diagnosis, OG_UNKNOWN_TASK) || og_has_fault(diagnosis, OG_CYCLE))
-        diagnosis->faults[OG_NO_PARALLEL_REGION].count = 0;
-    if (!cause || !og_has_fault(diagnosis, OG_NO_PARALLEL_REGION))
+        og_forget_fault(diagnosis, OG_NO_PARALLEL_REGION);
+    if (!og_has_fault(diagnosis, OG_NO_PARALLEL_REGION))
         return;
     const uint64_t count = diagnosis->faults[OG_NO_PARALLEL_REGION].count;
-    if (!og_any(model->analysers, model->teams.count))
+    if (!totals->teams)
         og_set_headline(diagnosis, OG_NO_PARALLEL_REGION,
                         "no parallel begin found: %s task%s ran outside any parallel region",
                         og_grouped(count).text, og_plural(count));
-    og_set_cause(diagnosis, OG_NO_PARALLEL_REGION, "%s", cause);
     og_add_advice(diagnosis, OG_UNDEFINED_REGION, "%s", "");
     og_add_advice(diagnosis, OG_UNDEFINED_COMM, "%s", "");
     if (og_has_errors(diagnosis))
         og_add_advice(diagnosis, OG_NO_PARALLEL_REGION, "%s; --recover builds the graph as it is",
                       og_diagnostics[OG_NO_PARALLEL_REGION].advice);
-}
-
-static void check_forks(og_model *model, og_diagnosis *diagnosis)
-{
-    OG_EACH (team, model->teams)
-        if (!team->is_forked && team->member_count)
-            og_report_action(model, diagnosis, OG_UNKNOWN_TASK, model->members[team->first_member],
-                             NULL, " is in a parallel region that no task starts");
-}
-
-static void check_lives(og_model *model, og_diagnosis *diagnosis)
-{
-    for (uint32_t task = 0; task < model->tasks.count; task++)
-        check_life(model, task, diagnosis);
-}
-
-void og_check_tasks(og_model *model, og_diagnosis *diagnosis)
-{
-    static void (*const checks[])(og_model *, og_diagnosis *) = {check_lives, check_all_actions,
-                                                                 check_forks, check_ancestry};
-    for (size_t i = 0; i < OG_COUNT(checks); i++) {
-        og_diagnosis own = {0};
-        checks[i](model, &own);
-        og_add_pooled(model->analysers, diagnosis, &own);
-    }
-    char *cause = count_tasks(model, diagnosis);
-    explain_tasks_outside_regions(model, cause, diagnosis);
-    free(cause);
 }

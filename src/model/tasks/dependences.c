@@ -23,6 +23,6 @@ static void take_record(void *state, og_collector *collector, const og_record *r
 }
 
 const og_paradigm og_dependences_paradigm = {
-    .record_kinds = 1 << OG_DEPEND | 1 << OG_CLAUSE,
+    .record_kinds = OG_KIND(OG_DEPEND) | OG_KIND(OG_CLAUSE),
     .record = take_record,
 };

@@ -211,7 +211,7 @@ static void read_lone_thread(const team_reading *team)
 static uint64_t *find_subtree_ends(const og_model *model)
 {
     uint64_t *ends = og_alloc(model->tasks.count, sizeof *ends);
-    uint32_t *order = og_order_tasks(model);
+    uint32_t *order = og_tasks_top_down(model);
     for (size_t i = model->tasks.count; i-- > 0;) {
         const uint32_t index = order[i];
         const og_model_task *task = &model->tasks.items[index];

@@ -67,7 +67,7 @@ static void end_process(void *state, og_collector *collector)
     }
     /* A process may end before its last pthread has got to run. */
     OG_EACH (thread, self->created)
-        if (!tasks[*thread].is_started && !*collector->losses)
+        if (!tasks[*thread].is_started && !collector->has_losses)
             tasks[*thread].is_ended = tasks[*thread].is_cancelled = true;
     self->created.count = self->begun.count = self->joins.count = 0;
 }
@@ -82,7 +82,7 @@ static void free_state(void *state)
 
 const og_paradigm og_pthreads_paradigm = {
     .state_bytes = sizeof(pthreads_state),
-    .record_kinds = 1 << OG_CREATE_THREAD | 1 << OG_BEGIN_THREAD | 1 << OG_JOIN_THREAD,
+    .record_kinds = OG_KIND(OG_CREATE_THREAD) | OG_KIND(OG_BEGIN_THREAD) | OG_KIND(OG_JOIN_THREAD),
     .record = take_record,
     .end_process = end_process,
     .free_state = free_state,

@@ -17,7 +17,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
 {
     lineage_state *self = state;
     og_model *model = collector->model;
-    if (record->kind == OG_LOOSE_MESSAGE) {
+    if (record->kind == OG_UNATTRIBUTED_MESSAGE) {
         model->messages++;
         return;
     }
@@ -27,8 +27,9 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         OG_PUSH(self->sightings, (sighting){0});
     sighting *first = &self->sightings.items[own];
     if (!first->is_seen || record->time < first->time)
-        *first = (sighting){record->time,      record->other, task, OG_NONE,
-                            collector->thread, record->site,  true, record->detail & OG_IS_SLICE};
+        *first = (sighting){
+            record->time,      record->other, task, OG_NONE,
+            collector->thread, record->site,  true, record->detail & OG_IS_UNNAMED_SLICE};
 }
 
 static bool is_earlier(const sighting *a, const sighting *b)
@@ -43,7 +44,7 @@ static uint32_t find_parent(const lineage_state *self, const og_collector *colle
     const og_model_process *process = &OG_LAST(collector->model->processes);
     uint32_t parent = OG_NONE;
     if (child->parent_name != OG_NO_TASK)
-        parent = og_id_map_get(collector->namespaces.items, child->parent_name);
+        parent = og_id_map_get(collector->tasks_by_namespace.items, child->parent_name);
     if (parent == OG_NONE || parent - process->first_task >= self->sightings.count)
         return process->initial;
     const sighting *seen = &self->sightings.items[parent - process->first_task];
@@ -104,8 +105,8 @@ static void create_all(lineage_state *self, og_collector *collector)
     OG_EACH (child, self->sightings)
         if (child->is_seen)
             og_insert_action(model, child->parent,
-                             &(og_action){child->time, child->task, OG_NONE, child->thread,
-                                          OG_ACTION_CREATE, OG_MAY_BE_EARLIER});
+                             (og_action){child->time, child->task, OG_NONE, child->thread,
+                                         OG_ACTION_CREATE, OG_MAY_BE_EARLIER});
 }
 
 /* A yield looks like an end, so a task ends with its last slice. */
@@ -113,7 +114,7 @@ static void end_task(og_model *model, uint32_t task, og_action last)
 {
     model->tasks.items[task].is_ended = true;
     og_insert_action(model, task,
-                     &(og_action){last.time, 0, OG_NONE, last.thread, OG_ACTION_END, 0});
+                     (og_action){last.time, 0, OG_NONE, last.thread, OG_ACTION_END, 0});
 }
 
 static void end_process(void *state, og_collector *collector)
@@ -143,9 +144,9 @@ static void end_process(void *state, og_collector *collector)
     *self = (lineage_state){0};
 }
 
-const og_paradigm og_lineage_paradigm = {
+const og_paradigm og_slices_paradigm = {
     .state_bytes = sizeof(lineage_state),
-    .record_kinds = 1 << OG_RUNS_BELOW | 1 << OG_LOOSE_MESSAGE,
+    .record_kinds = OG_KIND(OG_SLICE) | OG_KIND(OG_UNATTRIBUTED_MESSAGE),
     .record = take_record,
     .end_process = end_process,
 };

@@ -11,4 +11,4 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         model->tasks.items[task].has_stopped = true;
 }
 
-const og_paradigm og_stops_paradigm = {.record_kinds = 1 << OG_STOP, .record = take_record};
+const og_paradigm og_stops_paradigm = {.record_kinds = OG_KIND(OG_STOP), .record = take_record};

@@ -1,9 +1,9 @@
 /* Tasks: who creates them, when they run, and what they wait for. */
 #include "base/containers/bitset.h"
-#include "base/limits.h"
 #include "model/tasks/check_tasks.h"
 
 typedef struct {
+    og_task_totals totals;
     /* Holds the actions that name no task, until the process has an initial task to take them. */
     og_model_task stand_in;
 } tasks_state;
@@ -52,7 +52,7 @@ static void take_creation(tasks_state *self, og_collector *collector, uint32_t p
         return;
     if (record->detail & OG_HAS_UNRECORDED_DEPENDENCES)
         og_report_task(collector, OG_DEPENDENCES_NOT_RECORDED, child, "");
-    /* The child has the rest. */
+    /* The site and the other details are kept with the child. */
     const og_record bare = {record->time, .site = OG_NONE,
                             .detail =
                                 record->detail & (OG_IS_UNDEFERRED | OG_IS_UNDEFERRED_BY_PROGRAM)};
@@ -92,9 +92,18 @@ static void begin_wait(og_collector *collector, og_model_task *task, const og_re
     og_add_action(collector, task, OG_ACTION_WAIT_BEGIN, record, other);
 }
 
+static void add_namespace(og_collector *collector, const og_record *record)
+{
+    const uint32_t number =
+        og_number_namespace(&collector->namespaces, record->task, (uint32_t)record->other);
+    if (number == collector->tasks_by_namespace.count)
+        OG_PUSH(collector->tasks_by_namespace, (og_id_map){0});
+    OG_PUSH(collector->thread_namespaces, number);
+}
+
 static void take_record(void *state, og_collector *collector, const og_record *record)
 {
-    static const uint8_t plain_actions[OG_FIRST_OWN_KIND] = {
+    static const uint8_t plain_actions[OG_RECORD_KIND_COUNT] = {
         [OG_WAIT_END] = OG_ACTION_WAIT_END,
         [OG_TASKGROUP_BEGIN] = OG_ACTION_TASKGROUP_BEGIN,
         [OG_TASKGROUP_END] = OG_ACTION_TASKGROUP_END,
@@ -102,6 +111,10 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         [OG_PHASE_END] = OG_ACTION_PHASE_END,
     };
     tasks_state *self = state;
+    if (record->kind == OG_NAMESPACE) {
+        add_namespace(collector, record);
+        return;
+    }
     const uint32_t task = og_task_named(collector, record->task);
     switch (record->kind) {
     case OG_INITIAL:
@@ -109,7 +122,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         if (task != OG_NONE && record->detail == OG_HAS_NO_EVENTS) {
             og_model_task *initial = task_at(collector, task);
             initial->is_started = initial->is_ended = true;
-            initial->is_incomplete = *collector->losses;
+            initial->is_incomplete = collector->has_losses;
         }
         break;
     case OG_CREATE:
@@ -154,19 +167,11 @@ static uint64_t unused_id(const og_model *model)
     return id;
 }
 
-static uint32_t make_up_initial(og_model *model)
-{
-    const uint32_t task = og_add_task(model, unused_id(model));
-    og_model_task *initial = &OG_LAST(model->tasks);
-    initial->type = OG_TASK_INITIAL;
-    initial->is_created = initial->is_started = initial->is_ended = true;
-    return task;
-}
-
-/* In a run that was cut short, they may as well have been waiting. */
+/* The runtime may drop a cancelled task unseen. After a loss, though, an open task may as well have
+ * been waiting. */
 static void end_discarded_tasks(og_model *model, const og_collector *collector)
 {
-    if (!collector->archive->discards_tasks || *collector->losses)
+    if (!collector->traits.discards_tasks || collector->has_losses)
         return;
     for (size_t i = OG_LAST(model->processes).first_task; i < model->tasks.count; i++) {
         og_model_task *task = &model->tasks.items[i];
@@ -184,45 +189,22 @@ static void end_process(void *state, og_collector *collector)
     if (process->initial != OG_NONE ||
         (process->first_task == model->tasks.count && !self->stand_in.actions.first))
         return;
-    const og_archive *archive = collector->archive;
-    if (archive->producer->numbers_from_initial_task && *collector->losses)
+    if (collector->traits.initial_task_has_id_0 && collector->has_losses)
         take_initial(self, collector, og_task_named(collector, 0), OG_NONE);
     if (process->initial == OG_NONE)
-        become_first_initial(self, collector, make_up_initial(model));
-}
-
-/* A graph has at least its two ends. */
-static void complete(void *state, og_model *model)
-{
-    (void)state;
-    if (!og_any(model->analysers, model->tasks.count) && !og_own_number(model->analysers)) {
-        model->processes.items[0].initial = make_up_initial(model);
-        for (size_t process = 1; process < model->processes.count; process++)
-            model->processes.items[process].first_task = 1;
-    }
-}
-
-static void check(void *state, og_model *model, og_diagnosis *diagnosis)
-{
-    (void)state;
-    og_check_tasks(model, diagnosis);
-    model->lacks_links |= og_has_fault(diagnosis, OG_UNKNOWN_MEANING);
-    og_diagnosis own = {0};
-    for (size_t i = 0; i < model->processes.count; i++) {
-        const og_clock *clock = &model->processes.items[i].clock;
-        if (clock->last_time - clock->first_time > og_max_pause(clock->ticks_per_second))
-            og_diagnose(&own, OG_TIME_JUMP, "the threads of process %zu are that far apart", i);
-    }
-    og_add_pooled(model->analysers, diagnosis, &own);
+        become_first_initial(self, collector, og_add_empty_initial_task(model, unused_id(model)));
 }
 
 const og_paradigm og_tasks_paradigm = {
     .state_bytes = sizeof(tasks_state),
-    .record_kinds = 1 << OG_INITIAL | 1 << OG_CREATE | 1 << OG_SWITCH | 1 << OG_END |
-                    1 << OG_WAIT_BEGIN | 1 << OG_WAIT_END | 1 << OG_TASKGROUP_BEGIN |
-                    1 << OG_TASKGROUP_END | 1 << OG_PHASE_BEGIN | 1 << OG_PHASE_END | 1 << OG_MARK,
+    .record_kinds = OG_KIND(OG_INITIAL) | OG_KIND(OG_CREATE) | OG_KIND(OG_SWITCH) |
+                    OG_KIND(OG_END) | OG_KIND(OG_WAIT_BEGIN) | OG_KIND(OG_WAIT_END) |
+                    OG_KIND(OG_TASKGROUP_BEGIN) | OG_KIND(OG_TASKGROUP_END) |
+                    OG_KIND(OG_PHASE_BEGIN) | OG_KIND(OG_PHASE_END) | OG_KIND(OG_MARK) |
+                    OG_KIND(OG_NAMESPACE),
     .record = take_record,
     .end_process = end_process,
-    .complete = complete,
-    .check = check,
+    .checks = {og_check_lives, og_check_actions, og_check_forks, og_check_ancestry, og_count_tasks},
+    .total_count = sizeof(og_task_totals) / sizeof(uint64_t),
+    .finish = og_explain_tasks,
 };

@@ -102,9 +102,9 @@ static void make_up_fork(teams_state *self, og_model *model, uint32_t index)
         team->owner = model->processes.items[og_process_of_task(model, member)].initial;
     og_model_task *owner = &model->tasks.items[team->owner];
     og_history_add(&model->history, &owner->actions,
-                   &(og_action){start.time, index, OG_NONE, start.thread, OG_ACTION_FORK, 0});
+                   (og_action){start.time, index, OG_NONE, start.thread, OG_ACTION_FORK, 0});
     og_history_add(&model->history, &owner->actions,
-                   &(og_action){start.time, 0, OG_NONE, start.thread, OG_ACTION_JOIN, 0});
+                   (og_action){start.time, 0, OG_NONE, start.thread, OG_ACTION_JOIN, 0});
     owner->may_be_out_of_order = true;
     self->fork_threads.items[index] = start.thread;
 }
@@ -205,13 +205,11 @@ uint32_t og_count_barriers(const og_model *model, const og_team *team, const og_
     return count_team_barriers(&(barrier_counter){model, team, .edits = edits});
 }
 
-static void check(void *state, og_model *model, og_diagnosis *diagnosis)
+static void check_barriers(void *state, og_model *model, og_diagnosis *faults)
 {
     const teams_state *self = state;
-    og_diagnosis own = {0};
-    model->is_cut_short = diagnosis->losses & OG_LOST_ENDING;
     if (model->has_unnamed_waits)
-        og_infer_waits(model, &own);
+        og_infer_waits(model, faults);
     for (size_t index = 0; index < model->teams.count; index++) {
         og_team *team = &model->teams.items[index];
         const og_action fork = {.thread = self->fork_threads.items[index]};
@@ -221,12 +219,11 @@ static void check(void *state, og_model *model, og_diagnosis *diagnosis)
         team->barriers = count_team_barriers(&counter);
         if (counter.do_threads_agree)
             continue;
-        og_report_action(model, &own, OG_UNBALANCED_REGION, team->owner, &fork,
+        og_report_action(model, faults, OG_UNBALANCED_REGION, team->owner, &fork,
                          " starts a team whose threads pass unequally many barriers");
         model->tasks.items[team->owner].is_incomplete = true;
         team->is_incomplete = true;
     }
-    og_add_pooled(model->analysers, diagnosis, &own);
 }
 
 static void free_state(void *state)
@@ -239,11 +236,11 @@ static void free_state(void *state)
 
 const og_paradigm og_teams_paradigm = {
     .state_bytes = sizeof(teams_state),
-    .record_kinds =
-        1 << OG_MEMBER | 1 << OG_FORK | 1 << OG_JOIN | 1 << OG_OWNS_TEAM | 1 << OG_TEAM_SITE,
+    .record_kinds = OG_KIND(OG_MEMBER) | OG_KIND(OG_FORK) | OG_KIND(OG_JOIN) |
+                    OG_KIND(OG_OWNS_TEAM) | OG_KIND(OG_TEAM_SITE),
     .record = take_record,
     .end_process = end_process,
     .complete = complete,
-    .check = check,
+    .checks = {check_barriers},
     .free_state = free_state,
 };

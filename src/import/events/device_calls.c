@@ -1,4 +1,4 @@
-#include "import/device_calls.h"
+#include "import/events/device_calls.h"
 
 #include "base/text.h"
 

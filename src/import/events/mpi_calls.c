@@ -1,4 +1,4 @@
-#include "model/mpi_calls.h"
+#include "import/events/mpi_calls.h"
 
 #include "base/text.h"
 
@@ -17,7 +17,7 @@ static const struct {
     /* Score-P writes a neighbourhood collective as one of the whole communicator. */
     {"*neighbor_all*|comm_spawn*|comm_accept|comm_connect|comm_join", OG_MAKES_NO_EDGE},
     {"win_start|win_complete|win_post|win_wait|win_test|win_lock*", OG_MAKES_NO_EDGE},
-    {"ssend_init|?(i)mrecv", OG_NEEDS_EVENT | OG_IS_TOLD_ELSEWHERE},
+    {"ssend_init|?(i)mrecv", OG_NEEDS_EVENT | OG_IS_RECORDED_ELSEWHERE},
     /* The first is a partitioned message or a persistent collective. */
     {"*_init|isendrecv*", OG_NEEDS_EVENT},
     {"?(i)@(barrier|bcast|?(ex)scan|?(all)gather?(v)|scatter?(v)|alltoall?([vw]))|win_fence",
@@ -47,15 +47,20 @@ static uint8_t look_up(const char *name)
 
 /* MPI reserves the prefix. Paradigms mislead: EZTrace gives none, and old Score-P gives MPI's to a
  * region around the whole program. */
-uint8_t og_traits_of_call(const og_archive *archive, const og_region *region)
+bool og_is_mpi_call(const og_archive *archive, const og_region *region)
 {
     const char *name = og_defined_string(archive->definitions, region->name);
-    const bool may_be_fortran =
-        region->paradigm == OTF2_PARADIGM_MPI || archive->producer->threads->mpi_gaps;
-    if (!og_starts_with(name, "MPI_") && !(may_be_fortran && og_starts_with(name, "mpi_")))
+    const bool may_be_fortran = region->paradigm == OTF2_PARADIGM_MPI || archive->traits.mpi_gaps;
+    return og_starts_with(name, "MPI_") || (may_be_fortran && og_starts_with(name, "mpi_"));
+}
+
+uint8_t og_traits_of_mpi_call(const og_archive *archive, const og_region *region)
+{
+    if (!og_is_mpi_call(archive, region))
         return 0;
-    const uint8_t traits = look_up(name + strlen("MPI_"));
-    if (traits & OG_IS_TOLD_ELSEWHERE && archive->producer->threads->extras)
+    const uint8_t traits =
+        look_up(og_defined_string(archive->definitions, region->name) + strlen("MPI_"));
+    if (traits & OG_IS_RECORDED_ELSEWHERE && archive->traits.is_recorded)
         return OG_IS_MPI_CALL;
     return OG_IS_MPI_CALL | traits;
 }

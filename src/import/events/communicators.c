@@ -1,4 +1,4 @@
-#include "model/communicators.h"
+#include "import/events/communicators.h"
 
 #include "base/containers/bitset.h"
 #include "base/text.h"
@@ -57,7 +57,7 @@ static void read_groups(og_communicators *self)
 
 /* Some launchers tell their ranks nothing that sets one launch apart from the next. Then the nth
  * archive that claims a rank is taken for one of the nth launch. */
-static uint32_t find_launch(og_communicators *self, const og_claim_to_rank *claim)
+static uint32_t find_launch(og_communicators *self, const og_rank_claim *claim)
 {
     uint32_t launch = 0;
     while (!og_id_map_add(&self->claims, og_hash(og_hash(claim->world, claim->rank), launch)))
@@ -70,39 +70,35 @@ static uint32_t find_launch(og_communicators *self, const og_claim_to_rank *clai
 
 static uint64_t join_world(og_communicators *self, const og_membership *world)
 {
-    og_claim_to_rank claim = {world->key, world->rank, world->size, 0};
+    og_rank_claim claim = {world->key, world->rank, world->size, 0};
     claim.launch = find_launch(self, &claim);
     OG_PUSH(self->listed_claims, claim);
     og_id_map_intern(&self->ranks, 0, world->rank);
     return claim.launch;
 }
 
-void og_pool_communicators(og_communicators *communicators, const og_analysers *analysers)
+void og_recount_launches(og_communicators *communicators)
 {
-    if (!analysers)
-        return;
-    OG_REDUCE(analysers, OG_SUM, &communicators->ranks_seen);
-    OG_GATHER(analysers, communicators->listed_claims);
     og_id_map_free(&communicators->worlds);
     og_id_map_free(&communicators->claims);
     communicators->ranks_in_worlds = 0;
     OG_EACH (claim, communicators->listed_claims)
-        communicators->has_divided_launches |= find_launch(communicators, claim) != claim->launch;
+        communicators->has_confused_launches |= find_launch(communicators, claim) != claim->launch;
 }
 
-static void read_names(og_communicators *self, const og_archive *archive)
+static void read_names(og_communicators *self, const og_archive *archive, uint64_t job)
 {
     uint64_t launch = 0;
     OG_EACH (comm, self->definitions->comms) {
         og_membership own = {.rank = OG_NONE};
-        const bool is_read = archive->producer->threads->read_comm_name(
+        const bool is_read = archive->producer->dialect->read_comm_name(
             og_defined_string(self->definitions, comm->name), &own);
-        own.key = og_hash(own.key, archive->launch);
+        own.key = og_hash(own.key, job);
         if (is_read && own.is_world && !self->ranks.count)
             launch = join_world(self, &own);
-        OG_PUSH(self->stated, own);
+        OG_PUSH(self->from_names, own);
     }
-    OG_EACH (own, self->stated)
+    OG_EACH (own, self->from_names)
         own->key = og_hash(own->key, launch);
 }
 
@@ -112,16 +108,17 @@ static void forget_archive(og_communicators *self)
     og_id_map_free(&self->ranks);
     og_id_map_free(&self->positions);
     self->world_size = 0;
-    self->stated.count = 0;
+    self->from_names.count = 0;
 }
 
-void og_read_communicators(og_communicators *communicators, const og_archive *archive)
+void og_read_communicators(og_communicators *communicators, const og_archive *archive,
+                           uint64_t launch)
 {
     forget_archive(communicators);
     communicators->archive_count++;
     communicators->definitions = archive->definitions;
-    if (archive->producer->threads->read_comm_name)
-        read_names(communicators, archive);
+    if (archive->producer->dialect->read_comm_name)
+        read_names(communicators, archive, launch);
     else
         read_groups(communicators);
     communicators->ranks_seen += communicators->ranks.count;
@@ -152,12 +149,12 @@ og_membership og_membership_in(const og_communicators *communicators, uint32_t c
 {
     const og_definitions *definitions = communicators->definitions;
     og_membership own = {og_hash(communicators->archive_count, comm), .rank = OG_NONE};
-    const uint32_t place = og_defined(definitions, OG_DEF_COMM, comm);
-    if (place == OG_NONE)
+    const uint32_t index = og_defined(definitions, OG_DEF_COMM, comm);
+    if (index == OG_NONE)
         return own;
-    if (communicators->stated.count)
-        return communicators->stated.items[place];
-    const og_comm *defined = &definitions->comms.items[place];
+    if (communicators->from_names.count)
+        return communicators->from_names.items[index];
+    const og_comm *defined = &definitions->comms.items[index];
     own.is_inter = defined->groups[1] != OG_NONE;
     for (uint8_t side = 0; side <= own.is_inter; side++) {
         const uint32_t group = og_id_map_get(&communicators->groups, defined->groups[side]);
@@ -171,11 +168,11 @@ og_membership og_membership_in_window(const og_communicators *communicators, uin
                                       uint32_t process)
 {
     const og_definitions *definitions = communicators->definitions;
-    const uint32_t place = og_defined(definitions, OG_DEF_RMA_WIN, window);
-    if (place == OG_NONE)
+    const uint32_t index = og_defined(definitions, OG_DEF_RMA_WIN, window);
+    if (index == OG_NONE)
         return (og_membership){.rank = OG_NONE};
     og_membership own =
-        og_membership_in(communicators, definitions->window_comms.items[place], process);
+        og_membership_in(communicators, definitions->window_comms.items[index], process);
     own.key = og_hash(own.key, window);
     return own;
 }
@@ -186,5 +183,5 @@ void og_communicators_free(og_communicators *communicators)
     og_id_map_free(&communicators->worlds);
     og_id_map_free(&communicators->claims);
     free(communicators->listed_claims.items);
-    free(communicators->stated.items);
+    free(communicators->from_names.items);
 }

@@ -1,0 +1,279 @@
+/* MPI calls, and the steps of the messages and collectives in them. */
+#include "import/events/communicators.h"
+#include "import/events/mpi_calls.h"
+#include "import/events/threads.h"
+
+#include <otf2/OTF2_Events.h>
+
+enum {
+    STEP_BYTES_PER_RECORD = 32 << 10
+};
+
+/* A window's id is put above those of the communicators. */
+#define IS_WINDOW ((uint64_t)1 << 32)
+
+typedef struct {
+    og_reader_base base;
+    og_id_map comm_numbers; /* by id, to the indices in `memberships` */
+    OG_ARRAY(og_membership) memberships;
+    og_bytes steps; /* that are not yet in a record */
+    og_mpi_step last_step;
+    uint8_t next_call_flag; /* OG_STEP_IS_OF_NEXT_CALL, if a call with steps has just ended */
+
+    /* Of the outermost call that the thread is in. */
+    uint64_t task, start;
+    uint8_t traits;
+    bool has_steps, has_events;
+} reader;
+
+/* `region` is OG_NONE for an event outside any call, which then is a call by itself. */
+static void begin_call(reader *self, uint32_t region)
+{
+    og_translator *out = self->base.out;
+    og_site site = OG_NO_SITE;
+    self->traits = OG_IS_MPI_CALL;
+    if (region != OG_NONE) {
+        const og_definitions *definitions = out->archive->definitions;
+        site = *og_site_of_region(&self->base, region);
+        site.label =
+            og_defined(definitions, OG_DEF_STRING, definitions->regions.items[region].name);
+        self->traits = self->base.classes[region];
+    }
+    og_wait_kind kind = OG_WAIT_MPI;
+    if (self->traits & OG_SETS_UP)
+        kind = OG_WAIT_MPI_SET_UP;
+    else if (self->traits & OG_PROBES)
+        kind = OG_WAIT_MPI_PROBE;
+    self->task = out->current;
+    self->start = out->time;
+    self->has_steps = self->has_events = false;
+    og_emit_at(out, &site, OG_MPI_BEGIN, self->task, OG_NO_TASK, kind);
+}
+
+static void emit_steps(reader *self)
+{
+    if (self->steps.count)
+        og_emit_payload(self->base.out, OG_MPI_STEPS, self->steps.items, self->steps.count);
+    self->steps.count = 0;
+}
+
+static void end_call(reader *self)
+{
+    og_call_ending ending = OG_CALL_HAS_NO_STEPS;
+    if (self->has_steps) {
+        ending = OG_CALL_HAS_STEPS;
+        self->next_call_flag = OG_STEP_IS_OF_NEXT_CALL;
+    } else if (self->traits & OG_MAKES_NO_EDGE ||
+               (self->traits & OG_NEEDS_EVENT && !self->has_events)) {
+        ending = OG_CALL_LACKS_EDGES;
+    }
+    og_emit_at(self->base.out, NULL, OG_MPI_END, self->task, OG_NO_TASK, ending);
+    if (self->steps.count > STEP_BYTES_PER_RECORD)
+        emit_steps(self);
+}
+
+static void add_communicator(reader *self, uint64_t id)
+{
+    og_translator *out = self->base.out;
+    const og_communicators *known = out->archive->communicators;
+    const uint32_t process = out->location->process;
+    OG_PUSH(self->memberships, id & IS_WINDOW
+                                   ? og_membership_in_window(known, (uint32_t)id, process)
+                                   : og_membership_in(known, (uint32_t)id, process));
+    og_emit_payload(out, OG_MPI_COMMUNICATOR, &OG_LAST(self->memberships), sizeof(og_membership));
+}
+
+static OG_INLINE uint32_t number_communicator(reader *self, uint64_t id)
+{
+    const uint32_t number = og_id_map_number(&self->comm_numbers, id);
+    if (number == self->memberships.count)
+        add_communicator(self, id);
+    return number;
+}
+
+static OG_INLINE void add_step(reader *self, og_mpi_step step)
+{
+    const bool is_in_call = self->base.out->thread.mpi_depth;
+    if (!is_in_call)
+        begin_call(self, OG_NONE);
+    self->has_events = true;
+    if (!(self->traits & (OG_SETS_UP | OG_MAKES_NO_EDGE))) {
+        step.time = self->start;
+        step.flags |= self->next_call_flag;
+        og_put_step(&self->steps, &self->last_step, step);
+        self->next_call_flag = 0;
+        self->has_steps = true;
+    }
+    if (!is_in_call)
+        end_call(self);
+}
+
+static void add_request_step(reader *self, og_step_kind kind, const og_event *event)
+{
+    add_step(self, (og_mpi_step){.request = event->fields[0], .flags = kind | OG_STEP_HAS_REQUEST});
+}
+
+static void add_message_step(reader *self, uint8_t flags, const og_event *event)
+{
+    enum {
+        PEER,
+        COMM,
+        TAG,
+        LENGTH,
+        REQUEST
+    };
+    const uint64_t *fields = event->fields;
+    const og_dialect *dialect = self->base.dialect;
+    if ((self->base.out->thread.mpi_depth && self->traits & OG_SENDS_SYNCHRONOUSLY) ||
+        (event->present && dialect->read_attributes &&
+         dialect->read_attributes(event).is_synchronous))
+        flags |= OG_STEP_IS_SYNCHRONOUS;
+    const og_envelope envelope = {number_communicator(self, fields[COMM]),
+                                  .peer = (uint32_t)fields[PEER], .tag = (uint32_t)fields[TAG]};
+    add_step(self, (og_mpi_step){0, flags & OG_STEP_HAS_REQUEST ? fields[REQUEST] : 0,
+                                 fields[LENGTH], envelope, flags});
+}
+
+static uint32_t role_in(uint32_t operation)
+{
+    switch (operation) {
+    case OTF2_COLLECTIVE_OP_BCAST:
+    case OTF2_COLLECTIVE_OP_SCATTER:
+    case OTF2_COLLECTIVE_OP_SCATTERV:
+        return OG_FROM_ROOT;
+    case OTF2_COLLECTIVE_OP_REDUCE:
+    case OTF2_COLLECTIVE_OP_GATHER:
+    case OTF2_COLLECTIVE_OP_GATHERV:
+        return OG_TO_ROOT;
+    case OTF2_COLLECTIVE_OP_SCAN:
+    case OTF2_COLLECTIVE_OP_EXSCAN:
+        return OG_FROM_LOWER_RANKS;
+    case OTF2_COLLECTIVE_OP_CREATE_HANDLE:
+    case OTF2_COLLECTIVE_OP_ALLOCATE:
+    case OTF2_COLLECTIVE_OP_CREATE_HANDLE_AND_ALLOCATE:
+        return OG_ALL_TO_ALL | OG_MAKES_HANDLE;
+    default:
+        return OG_ALL_TO_ALL;
+    }
+}
+
+static void add_collective_step(reader *self, const og_event *event, uint64_t comm, uint64_t root)
+{
+    enum {
+        OPERATION = 0,
+        REQUEST = 5
+    };
+    const uint32_t operation = (uint32_t)event->fields[OPERATION];
+    og_mpi_step step = {.flags = OG_STEP_COLLECTIVE};
+    if (event->type == OG_EVENT_NON_BLOCKING_COLLECTIVE_COMPLETE) {
+        step.flags |= OG_STEP_HAS_REQUEST;
+        step.request = event->fields[REQUEST];
+    } else if (operation == OTF2_COLLECTIVE_OP_DESTROY_HANDLE ||
+               operation == OTF2_COLLECTIVE_OP_DEALLOCATE ||
+               operation == OTF2_COLLECTIVE_OP_DESTROY_HANDLE_AND_DEALLOCATE) {
+        return;
+    }
+    const uint32_t number = number_communicator(self, comm);
+    const og_membership *own = &self->memberships.items[number];
+    uint32_t role = role_in(operation);
+    if (root == OTF2_COLLECTIVE_ROOT_SELF || (!own->is_inter && root == own->rank))
+        role |= OG_IS_ROOT;
+    if (root == OTF2_COLLECTIVE_ROOT_THIS_GROUP)
+        role |= OG_IS_BYSTANDER;
+    step.envelope = (og_envelope){number, .role = role, .operation = operation};
+    add_step(self, step);
+}
+
+static void cross_region(reader *self, const og_event *event)
+{
+    og_translator *out = self->base.out;
+    if (event->direction == OG_ENTERS) {
+        og_acting_task(out);
+        if (!out->thread.mpi_depth++)
+            begin_call(self, event->region);
+    } else if (out->thread.mpi_depth && !--out->thread.mpi_depth) {
+        end_call(self);
+    }
+}
+
+static void take_event(void *state, const og_event *event)
+{
+    reader *self = state;
+    og_translator *out = self->base.out;
+    const uint64_t *fields = event->fields;
+    if (event->direction) {
+        cross_region(self, event);
+        return;
+    }
+    switch (event->type) {
+    case OG_EVENT_MPI_SEND:
+    case OG_EVENT_MPI_RECV:
+        og_acting_task(out);
+        add_message_step(self, event->type == OG_EVENT_MPI_SEND ? OG_STEP_SEND : OG_STEP_RECEIVE,
+                         event);
+        break;
+    case OG_EVENT_MPI_ISEND:
+        add_message_step(self, OG_STEP_SEND | OG_STEP_HAS_REQUEST, event);
+        break;
+    case OG_EVENT_MPI_IRECV:
+        add_message_step(self, OG_STEP_RECEIVE | OG_STEP_HAS_REQUEST, event);
+        break;
+    case OG_EVENT_MPI_IRECV_REQUEST:
+    case OG_EVENT_NON_BLOCKING_COLLECTIVE_REQUEST:
+        add_request_step(self, OG_STEP_REQUEST, event);
+        break;
+    case OG_EVENT_MPI_ISEND_COMPLETE:
+        add_request_step(self, OG_STEP_SEND_END, event);
+        break;
+    case OG_EVENT_MPI_REQUEST_CANCELLED:
+        add_request_step(self, OG_STEP_CANCEL, event);
+        break;
+    case OG_EVENT_MPI_COLLECTIVE_END:
+    case OG_EVENT_NON_BLOCKING_COLLECTIVE_COMPLETE:
+        add_collective_step(self, event, fields[1], fields[2]);
+        break;
+    case OG_EVENT_RMA_COLLECTIVE_END:
+        /* Other paradigms have windows too. */
+        if (out->thread.mpi_depth)
+            add_collective_step(self, event, IS_WINDOW | fields[2], fields[3]);
+        break;
+    default:
+        og_emit(out, OG_RECORDING_PAUSED, OG_NO_TASK, OG_NO_TASK);
+    }
+}
+
+static bool open_location(void *state, unsigned classes)
+{
+    (void)classes;
+    og_translator *out = ((reader *)state)->base.out;
+    const uint32_t rank =
+        og_id_map_get(&out->archive->communicators->ranks, out->location->process);
+    if (rank != OG_NONE)
+        og_emit(out, OG_MPI_RANK, OG_NO_TASK, rank);
+    return true;
+}
+
+static void close_location(void *state, bool is_whole)
+{
+    (void)is_whole;
+    reader *self = state;
+    emit_steps(self);
+    og_id_map_free(&self->comm_numbers);
+    free(self->memberships.items);
+    free(self->steps.items);
+}
+
+const og_event_reader og_mpi_reader = {
+    .classify = og_traits_of_mpi_call,
+    .event_types =
+        (const uint8_t[]){OG_EVENT_MPI_SEND, OG_EVENT_MPI_RECV, OG_EVENT_MPI_ISEND,
+                          OG_EVENT_MPI_IRECV, OG_EVENT_MPI_IRECV_REQUEST,
+                          OG_EVENT_NON_BLOCKING_COLLECTIVE_REQUEST, OG_EVENT_MPI_ISEND_COMPLETE,
+                          OG_EVENT_MPI_REQUEST_CANCELLED, OG_EVENT_MPI_COLLECTIVE_END,
+                          OG_EVENT_NON_BLOCKING_COLLECTIVE_COMPLETE, OG_EVENT_RMA_COLLECTIVE_END,
+                          OG_EVENT_MEASUREMENT_ON_OFF, 0},
+    .state_bytes = sizeof(reader),
+    .open = open_location,
+    .event = take_event,
+    .close = close_location,
+};

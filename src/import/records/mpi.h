@@ -1,0 +1,121 @@
+/* The records of MPI.
+ *
+ *   OG_MPI_RANK          the process has rank `other` in MPI_COMM_WORLD
+ *   OG_MPI_BEGIN         `task` enters a call; the detail is an og_wait_kind
+ *   OG_MPI_END           the call returns; the detail is an og_call_ending
+ *   OG_MPI_COMMUNICATOR  the payload is the og_membership of the thread's next communicator
+ *   OG_MPI_STEPS         the payload continues the thread's log of steps
+ *
+ * A step is one event of an operation, such as posting a receive or completing it. Steps can be
+ * paired only once all threads of a process are read, so they come as a packed log. */
+#pragma once
+
+#include "base/containers/varint.h"
+
+typedef enum {
+    OG_CALL_HAS_NO_STEPS,
+    OG_CALL_HAS_STEPS,
+    OG_CALL_LACKS_EDGES, /* it waited for other ranks, and the trace does not say for which */
+} og_call_ending;
+
+/* One process's place in one communicator. */
+typedef struct {
+    uint64_t key;      /* the same for all members */
+    uint32_t rank;     /* as the others name it; OG_NONE if the trace does not list the process */
+    uint32_t position; /* in its group */
+    uint32_t size;     /* of both groups together */
+    uint8_t side;      /* 1 in the second group of an inter-communicator */
+    bool is_inter, is_world;
+} og_membership;
+
+typedef enum {
+    OG_STEP_SEND,
+    OG_STEP_RECEIVE,
+    OG_STEP_COLLECTIVE,
+    OG_STEP_REQUEST, /* a receive or a collective begins; only its last step has an envelope */
+    OG_STEP_SEND_END,
+    OG_STEP_CANCEL,
+} og_step_kind;
+
+/* How the data of a collective flows, and the part that one member plays. */
+enum {
+    OG_ALL_TO_ALL,
+    OG_FROM_ROOT,
+    OG_TO_ROOT,
+    OG_FROM_LOWER_RANKS,
+    OG_FLOW_MASK = 3,
+    OG_IS_ROOT = 4,
+    OG_IS_BYSTANDER = 8,  /* in the root's group of an inter-communicator, but not the root */
+    OG_MAKES_HANDLE = 16, /* such as a communicator or a window */
+};
+
+typedef struct {
+    uint32_t communicator; /* counts the thread's OG_MPI_COMMUNICATOR records */
+    union {
+        struct {
+            uint32_t peer, tag; /* of a message; a peer above INT32_MAX is MPI_PROC_NULL */
+        };
+        struct {
+            uint32_t role;      /* of a collective: the flags above */
+            uint32_t operation; /* equal for collectives of one kind */
+        };
+    };
+} og_envelope;
+
+/* The flags of a step, in one byte with its kind. */
+enum {
+    OG_STEP_KIND_MASK = 7,
+    OG_STEP_HAS_REQUEST = 8,
+    OG_STEP_IS_SYNCHRONOUS = 16,
+    OG_STEP_IS_OF_NEXT_CALL = 32, /* and not of the same call as the step before */
+};
+
+typedef struct {
+    uint64_t time; /* at which its call began, which is when a blocking receive is posted */
+    uint64_t request;
+    uint64_t length; /* in bytes */
+    og_envelope envelope;
+    uint8_t flags;
+} og_mpi_step;
+
+static OG_INLINE og_step_kind og_kind_of_step(const og_mpi_step *step)
+{
+    return step->flags & OG_STEP_KIND_MASK;
+}
+
+static OG_INLINE bool og_has_envelope(og_step_kind kind)
+{
+    return kind < OG_STEP_REQUEST;
+}
+
+/* Appends a step to a log. `last` starts zeroed, and keeps what the next step is coded against. */
+static OG_INLINE void og_put_step(og_bytes *log, og_mpi_step *last, og_mpi_step step)
+{
+    uint8_t *at = og_bytes_end(log, 1 + sizeof(og_envelope) + 3 * (size_t)OG_MAX_VARINT_BYTES);
+    *at = step.flags;
+    at = og_put_varint(at + 1, step.time - last->time);
+    last->time = step.time;
+    if (step.flags & OG_STEP_HAS_REQUEST) {
+        at = og_put_difference(at, step.request, last->request);
+        last->request = step.request;
+    }
+    if (og_has_envelope(og_kind_of_step(&step))) {
+        memcpy(at, &step.envelope, sizeof step.envelope);
+        at = og_put_varint(at + sizeof step.envelope, step.length);
+    }
+    log->count = (size_t)(at - log->items);
+}
+
+/* `step` holds the step before, or zeros at first. */
+static OG_INLINE void og_take_step(const uint8_t **at, og_mpi_step *step)
+{
+    step->flags = *(*at)++;
+    step->time += og_take_varint(at);
+    if (step->flags & OG_STEP_HAS_REQUEST)
+        step->request = og_take_difference(at, step->request);
+    if (og_has_envelope(og_kind_of_step(step))) {
+        memcpy(&step->envelope, *at, sizeof step->envelope);
+        *at += sizeof step->envelope;
+        step->length = og_take_varint(at);
+    }
+}
