@@ -28,6 +28,8 @@ static void find_starts(void *data, og_range positions)
     uint32_t *from = self->from;
     for (size_t i = positions.first; i < positions.end; i++) {
         const uint32_t node = og_get_index(&dag->order, i);
+        og_read_ahead(dag, node, 1, starts, sizeof *starts);
+        __builtin_prefetch(from + node + 24);
         const uint64_t weight = og_weight_of(weights, node);
         const uint64_t start = starts[node];
         og_edges out = og_edges_from(dag, node);

@@ -160,6 +160,7 @@ static void find_starts_without(void *data, og_range positions)
         if (og_get_sparse(&self->slack, i) > self->share_ns)
             continue;
         const uint32_t node = og_get_index(&dag->order, i);
+        og_read_ahead(dag, node, 1, starts, sizeof *starts);
         const bool is_free = subject_of(stats, node) == self->subject;
         const uint64_t weight = og_weight_of(stats->weights, node);
         og_edges out = og_edges_from(dag, node);

@@ -88,5 +88,24 @@ static inline uint32_t og_variable_of_last(const og_edges *out)
     return (uint32_t)og_get_sparse(&out->dag->links.variable, out->links.first - 1);
 }
 
+/* A pass in topological order takes a few nodes from each MPI rank in turn, which the processor
+ * does not recognise as reading in sequence. So the pass calls this for each node. `step` is 1, or
+ * -1 for a pass against the order, and `by_node` is the pass's own array. */
+static OG_INLINE void og_read_ahead(const og_dag *dag, uint32_t node, int step, const void *by_node,
+                                    size_t size)
+{
+    const uint32_t ahead = node + 24 * step;
+    if (node % 8 || !dag->has_messages || ahead >= og_node_count(&dag->forest))
+        return;
+    __builtin_prefetch((const char *)by_node + ahead * size);
+    og_prefetch(&dag->forest.flags, ahead);
+    og_prefetch(&dag->forest.work_ns, ahead);
+    og_prefetch(&dag->children.first, ahead);
+    og_prefetch(&dag->links.first, ahead);
+    const uint32_t link = og_links_from(dag, node).links.first + 16 * step;
+    og_prefetch(&dag->links.target, link);
+    og_prefetch(&dag->links.kind, link);
+}
+
 /* By node. The caller frees them. */
 uint32_t *og_count_in_degrees(const og_dag *dag);

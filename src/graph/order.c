@@ -32,6 +32,7 @@ static OG_INLINE uint32_t take_node(sorter *self)
     const uint32_t node = self->ready.items[--self->ready.count];
     const size_t first_new = self->ready.count;
     og_append_index(&dag->order, node);
+    og_read_ahead(dag, node, 1, self->waiting, sizeof *self->waiting);
     og_edges out = og_edges_from(dag, node);
     for (og_edge edge; og_next_edge(&out, &edge);) {
         if (--self->waiting[edge.to])

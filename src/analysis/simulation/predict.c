@@ -103,6 +103,7 @@ static void find_starts(void *data, og_range positions)
     uint64_t longest = self->longest;
     for (size_t i = positions.first; i < positions.end; i++) {
         const uint32_t node = og_get_index(&dag->order, i);
+        og_read_ahead(dag, node, 1, starts, sizeof *starts);
         const uint64_t weight = og_weight_of(weights, node);
         const uint64_t start = starts[node];
         og_edges out = og_edges_from(dag, node);

@@ -68,6 +68,15 @@ static OG_INLINE uint64_t og_get(const og_column *column, size_t index)
     return block->base + (og_load_word(bytes) & block->max_distance);
 }
 
+/* Does nothing past the column's end. */
+static OG_INLINE void og_prefetch(const og_column *column, size_t index)
+{
+    if (index >= column->count)
+        return;
+    const og_block *block = &column->blocks.items[index / OG_BLOCK_LENGTH];
+    __builtin_prefetch(block->bytes + index % OG_BLOCK_LENGTH * block->width);
+}
+
 static OG_INLINE void og_set(og_column *column, size_t index, uint64_t value)
 {
     const og_block *block = &column->blocks.items[index / OG_BLOCK_LENGTH];
