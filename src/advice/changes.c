@@ -25,7 +25,7 @@ static int compare_changes(const void *left, const void *right)
         return OG_COMPARE(is_recounted[1], is_recounted[0]);
     if (change_in_work(a) != change_in_work(b))
         return OG_COMPARE(change_in_work(b), change_in_work(a));
-    return OG_COMPARE(a->place, b->place);
+    return OG_COMPARE(a->index, b->index);
 }
 
 /* Frees the tables. */
@@ -74,7 +74,8 @@ static table table_of_regions(const og_stats *stats, const og_region_rows *rows)
     return self;
 }
 
-/* One site for each line that has a construct; `numbers` gives its place by its key. */
+/* Lists one site for each line that has a construct. `numbers` gets each one's index, by its
+ * key. */
 static og_matchables list_lines(const og_names *names, og_id_map *numbers)
 {
     og_matchables lines = {.names = names};
@@ -84,7 +85,7 @@ static og_matchables list_lines(const og_names *names, og_id_map *numbers)
     return lines;
 }
 
-/* Findings of a kind that have no line are taken for one. */
+/* Two findings of one kind are the same finding if their lines match, or if either has no line. */
 static void pair_findings(og_changes *changes, const og_stats *const stats[2],
                           const og_advice *const advice[2])
 {

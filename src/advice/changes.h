@@ -3,7 +3,7 @@
 
 #include "advice/advice.h"
 
-/* A row of a table; its name is NULL if that run has none. */
+/* A row of a table. Its name is NULL if that run has no such row. */
 typedef struct {
     const char *name;
     uint64_t count, work_ns, span_ns;
@@ -11,12 +11,12 @@ typedef struct {
 
 typedef struct {
     og_figures sides[2];
-    uint32_t place; /* keeps the order stable */
+    uint32_t index; /* keeps the order stable */
 } og_row_change;
 
 typedef OG_ARRAY(og_row_change) og_row_changes;
 
-/* One may be NULL. */
+/* A side is NULL if that run lacks the finding. */
 typedef struct {
     const og_finding *sides[2];
 } og_finding_change;

@@ -7,7 +7,8 @@ enum {
     LONG = 3 /* times the mean gap */
 };
 
-/* What the gaps of a node must not exceed to be a part of a loop that creates tasks. */
+/* A gap belongs to a loop that creates tasks only if it is within these limits. So a long stretch
+ * of other work before or between the creations is left out. */
 typedef struct {
     uint64_t first_ns, other_ns;
 } gap_limits;
@@ -62,7 +63,7 @@ static void move_into_children(og_weights *weights, const og_search *search, con
     }
 }
 
-/* The item is the creator's node. */
+/* The tally's item is the creator's node. */
 static void describe_creation(og_fix *fix, const og_search *search, uint32_t key,
                               const og_tally *sum)
 {

@@ -1,5 +1,6 @@
-/* Simulates each fix alone, and then on top of those that have become findings. So no loss is
- * reported twice, and no gain depends on a change that the user has not made. */
+/* Turns fixes into findings. Each fix is simulated alone, and then on top of the fixes that have
+ * become findings. So no loss is reported twice, and no gain depends on a change that the user has
+ * not made. */
 #include "advice/search.h"
 #include "analysis/simulation/predict.h"
 #include "analysis/what_if.h"
@@ -14,23 +15,23 @@ enum {
     MIN_GAIN_SHARE = 20, /* a twentieth of the run */
     MAX_FINDINGS = 6,
     BUDGET = 100000000, /* of nodes, for all simulations together */
-    MIN_TRIES = 3,      /* that are made whatever they cost */
+    MIN_TRIES = 3,      /* simulations that are made whatever they cost */
 };
 
 typedef struct {
     og_fix *fix;
-    uint64_t simulated_ns; /* its gain alone */
+    uint64_t simulated_ns; /* the fix's gain alone */
     bool is_tried, is_taken;
-} trial;
+} evaluation;
 
 typedef OG_ARRAY(const og_fix *) changes;
 
 typedef struct {
     og_search search;
-    OG_ARRAY(trial) trials;
+    OG_ARRAY(evaluation) evaluations;
     changes accepted;
-    uint64_t base_ns, present_ns; /* simulated without a change, and with those accepted */
-    uint64_t overhead_ns;         /* by which the run took longer, as far as no finding claims it */
+    uint64_t base_ns, present_ns; /* simulated: without any fix, and with those accepted */
+    uint64_t overhead_ns; /* the run's time beyond the simulation, as far as no finding claims it */
     uint64_t tries, spent;
     bool has_skipped;
     og_findings found;
@@ -70,7 +71,7 @@ static bool needs_simulation(const og_fix *fix)
     return fix->reweigh || og_has_edits(&fix->edits);
 }
 
-static void try_alone(evaluator *self, trial *each)
+static void try_alone(evaluator *self, evaluation *each)
 {
     const og_fix *fix = each->fix;
     each->is_tried = true;
@@ -97,7 +98,7 @@ static uint64_t gain_of(const evaluator *self, const og_fix *fix, uint64_t simul
     return simulated_ns + fix->sure_ns + overhead_of(self, fix, simulated_ns);
 }
 
-/* Returns whether the gain is worth a finding. */
+/* Makes the fix a finding, if its gain is large enough. Returns whether it is. */
 static bool report(evaluator *self, og_fix *fix, uint64_t simulated_ns)
 {
     fix->finding.gain_ns = gain_of(self, fix, simulated_ns);
@@ -109,7 +110,7 @@ static bool report(evaluator *self, og_fix *fix, uint64_t simulated_ns)
     return true;
 }
 
-static void weigh_with_others(evaluator *self, const trial *each)
+static void weigh_with_others(evaluator *self, const evaluation *each)
 {
     og_fix *fix = each->fix;
     if (gain_of(self, fix, each->simulated_ns) < self->search.min_gain_ns)
@@ -130,24 +131,25 @@ static void weigh_with_others(evaluator *self, const trial *each)
         self->accepted.count--;
 }
 
-/* The first that explains half as much as the best one does. NULL after the last. */
-static trial *choose_next(const evaluator *self)
+/* The first fix, in the order of kinds, that gains at least half as much as the best. NULL after
+ * the last. */
+static evaluation *choose_next(const evaluator *self)
 {
     uint64_t best = 0;
-    OG_EACH (each, self->trials)
+    OG_EACH (each, self->evaluations)
         if (each->is_tried && !each->is_taken)
             best = OG_MAX(best, gain_of(self, each->fix, each->simulated_ns));
-    OG_EACH (each, self->trials)
+    OG_EACH (each, self->evaluations)
         if (each->is_tried && !each->is_taken &&
             gain_of(self, each->fix, each->simulated_ns) >= best / 2)
             return each;
     return NULL;
 }
 
-static trial *most_evident_untried(const evaluator *self, bool is_last_resort)
+static evaluation *most_evident_untried(const evaluator *self, bool is_last_resort)
 {
-    trial *found = NULL;
-    OG_EACH (each, self->trials)
+    evaluation *found = NULL;
+    OG_EACH (each, self->evaluations)
         if (!each->is_tried && each->fix->is_last_resort == is_last_resort &&
             (!found || each->fix->evidence_ns > found->fix->evidence_ns))
             found = each;
@@ -156,15 +158,15 @@ static trial *most_evident_untried(const evaluator *self, bool is_last_resort)
 
 static void evaluate_fixes(evaluator *self, bool is_last_resort)
 {
-    for (trial *each; (each = most_evident_untried(self, is_last_resort));)
+    for (evaluation *each; (each = most_evident_untried(self, is_last_resort));)
         try_alone(self, each);
-    for (trial *each; self->found.list.count < MAX_FINDINGS && (each = choose_next(self));) {
+    for (evaluation *each; self->found.list.count < MAX_FINDINGS && (each = choose_next(self));) {
         each->is_taken = true;
         weigh_with_others(self, each);
     }
 }
 
-/* What the accepted changes leave of the time that threads idle in the simulation. */
+/* How long threads still idle in the simulation, once the accepted fixes are made. */
 static uint64_t idle_left(const evaluator *self)
 {
     return og_saturating_sub(self->search.idle_of_all_ns, self->base_ns - self->present_ns);
@@ -216,7 +218,7 @@ static uint64_t time_without_set_up(const og_dag *dag)
     return longest;
 }
 
-/* A greedy schedule may be worse than the real one, which is no gain. */
+/* A greedy schedule may take longer than the real run did. Removing that difference is no gain. */
 static void set_base(evaluator *self)
 {
     og_search *search = &self->search;
@@ -226,13 +228,14 @@ static void set_base(evaluator *self)
         taken = time_without_set_up(search->dag);
         self->found.whole_ns = search->dag->usage.elapsed_ns;
     }
-    /* Starting MPI may take far longer than the rest, whose gains then matter to nobody. */
+    /* MPI_Init may take far longer than the rest of the run. Gains in that rest then matter to
+     * nobody. */
     search->min_gain_ns = OG_MAX(taken, self->found.whole_ns / 4) / MIN_GAIN_SHARE + 1;
     self->overhead_ns = og_saturating_sub(taken, baseline->simulated_ns);
     self->base_ns = OG_MIN(taken, baseline->simulated_ns);
 }
 
-/* A little of it is in every run, so it takes twice the usual gain. Returns that, or 0. */
+/* Every run has some preemption, so this finding needs twice the usual gain. Returns the gain. */
 static uint64_t report_lack_of_cores(evaluator *self, og_fix fix, uint64_t simulated_ns)
 {
     if (gain_of(self, &fix, simulated_ns) >= 2 * self->search.min_gain_ns)
@@ -242,7 +245,9 @@ static uint64_t report_lack_of_cores(evaluator *self, og_fix fix, uint64_t simul
     return fix.finding.gain_ns;
 }
 
-/* Where there is much of it, smaller losses may be only more of the same. */
+/* Later simulations leave out the preempted time. If the run was oversubscribed, other findings
+ * must gain at least a quarter as much as fixing that, since smaller losses may only be its
+ * effects. */
 static void take_out_preemption(evaluator *self)
 {
     og_search *search = &self->search;
@@ -284,7 +289,7 @@ static void propose_all(og_search *search)
             of_structure[i](search);
 }
 
-/* Analysers have findings only for ranks of one thread, where the other causes hardly occur. */
+/* Shards have findings only for ranks of one thread, where the other causes hardly occur. */
 static void collect_fixes(evaluator *self)
 {
     og_search *search = &self->search;
@@ -293,7 +298,7 @@ static void collect_fixes(evaluator *self)
     else if (!search->dag->lacks_links)
         propose_for_ranks(search);
     OG_EACH (fix, search->fixes)
-        OG_PUSH(self->trials, (trial){.fix = fix});
+        OG_PUSH(self->evaluations, (evaluation){.fix = fix});
 }
 
 static const char *where_overhead_went(const og_usage *usage)
@@ -401,7 +406,7 @@ og_findings og_list_findings(const og_baseline *baseline)
     free(self.search.fixes.items);
     free(self.search.constructs);
     og_weights_free(&self.search.weights);
-    free(self.trials.items);
+    free(self.evaluations.items);
     free(self.accepted.items);
     return self.found;
 }

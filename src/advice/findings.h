@@ -5,7 +5,7 @@
 #include "analysis/simulation/simulation.h"
 #include "diagnostics/diagnosis.h"
 
-/* A loss goes to the first of these that explains it. */
+/* Where several kinds could explain a loss, the earliest in this list is reported. */
 typedef enum {
     OG_OVERSUBSCRIBED,
     OG_SHORT_TASKS,
@@ -28,14 +28,15 @@ extern const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT];
 
 typedef struct {
     og_finding_kind kind;
-    uint32_t site; /* the place to change, or OG_NONE */
+    uint32_t site; /* the line to change, or OG_NONE */
     uint32_t
-        other_places;   /* with the same fault, each too small for a finding; the gain is of all */
+        /* With the same fault, each too small for a finding; the gain is that of all. */
+        other_places;
     char *name;         /* as --what-if takes it */
-    char *evidence;     /* a clause */
+    char *evidence;     /* a clause that says what was seen */
     const char *cure;   /* an imperative, which "to gain ..." can follow */
-    bool may_be_unsafe; /* it takes out an order that the program may need */
-    bool overlaps;      /* its gain is what is left once the others are mended */
+    bool may_be_unsafe; /* the cure removes an ordering that the program may need */
+    bool overlaps;      /* the gain is what remains once the other findings are mended */
     uint64_t count, time_ns;
     uint64_t gain_ns;
 } og_finding;
@@ -43,7 +44,7 @@ typedef struct {
 /* Starts zeroed. */
 typedef struct {
     OG_ARRAY(og_finding) list; /* the largest gain first */
-    og_strings notes;          /* sentences on what they leave unexplained */
+    og_strings notes;          /* sentences on what the findings leave unexplained */
     uint64_t whole_ns;         /* the time that the gains are a part of */
 } og_findings;
 

@@ -1,4 +1,4 @@
-/* The pieces into which its children's creations cut a node's work.
+/* Gaps are the pieces of a node's work between the creations of its children.
  *
  *     og_gaps in = og_gaps_of(weights, node);
  *     for (og_gap gap; og_next_gap(&in, &gap);)
@@ -26,13 +26,13 @@ static OG_INLINE og_gaps og_gaps_of(const og_weights *weights, uint32_t node)
                      .is_done = false};
 }
 
-/* At most; a few of them may be no tasks. */
+/* An upper bound, since a few children may be no tasks. */
 static OG_INLINE uint32_t og_children_left(const og_gaps *in)
 {
     return in->children.end - in->children.first;
 }
 
-/* False after the last, which ends the node. */
+/* False after the last gap, which ends the node. */
 static OG_INLINE bool og_next_gap(og_gaps *in, og_gap *gap)
 {
     const og_dag *dag = in->weights->dag;
@@ -54,8 +54,8 @@ static OG_INLINE bool og_next_gap(og_gaps *in, og_gap *gap)
     return true;
 }
 
-/* Gives the gap that has just been read a length that is no greater. Once one is changed, all of
- * the node's must be set. */
+/* Sets the length of the gap that has just been read, which must not grow. Once one gap of a node
+ * is changed, all its later gaps must be set too. */
 static OG_INLINE void og_set_gap(og_weights *weights, og_gaps *in, uint64_t ns)
 {
     const og_forest *forest = &weights->dag->forest;

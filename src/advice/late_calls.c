@@ -12,7 +12,7 @@ static void receive_in_time(og_weights *weights, const og_search *search, const 
     og_relax_chosen(weights, search, is_chosen, OG_RECEIVES_IN_TIME);
 }
 
-/* The item is one of the ranks' calls. */
+/* The tally's item is an index into the ranks' calls. */
 static void describe_late_call(og_finding *found, const og_search *search, const og_tally *sum,
                                const char *waiters, const char *relation)
 {

@@ -4,7 +4,7 @@
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
 
-/* NULL if it has none. */
+/* NULL if the interval has no loop. */
 static const og_loop_run *most_uneven_loop(const og_dag *dag, const og_interval *interval)
 {
     const og_loop_run *found = NULL;
@@ -14,8 +14,8 @@ static const og_loop_run *most_uneven_loop(const og_dag *dag, const og_interval 
     return found;
 }
 
-/* By how much an even loop would shorten the longest thread. Without a loop that is seen, the key
- * is that of the region. */
+/* By how much an even loop would shorten the longest thread. `key` gets the loop's construct or, if
+ * the trace shows no loop, the region's. */
 static uint64_t find_excess(const og_search *search, const og_weights *weights,
                             const og_interval *interval, uint32_t *key)
 {
@@ -45,7 +45,7 @@ static void even_out(og_weights *weights, const og_search *search, const bool *i
     }
 }
 
-/* The item is a team node, and the other time that of the longest threads. */
+/* The tally's item is a team node, and its `other_ns` is the time of the longest threads. */
 static void describe(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
     const og_dag *dag = search->dag;

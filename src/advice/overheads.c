@@ -1,4 +1,4 @@
-/* The causes that lie beneath the graph: threads without a core, and what the runtime costs. */
+/* The causes that the graph does not show: threads without a core, and the runtime's own costs. */
 #include "advice/gaps.h"
 #include "advice/search.h"
 #include "analysis/constructs.h"
@@ -6,7 +6,8 @@
 #include "analysis/regions.h"
 
 enum {
-    /* The kernel counts the way to a free core as preempted too. */
+    /* The kernel also counts as preempted the time that a woken thread needs to get to a free
+     * core. */
     WAKING_NS = 20000,
     SHORT_NS = 10000,
     MIN_SHORT_TASKS = 100,
@@ -35,7 +36,7 @@ static uint32_t most_preempted_region(const og_search *search, uint64_t *ns)
 static const char more_cores[] =
     "Give each thread a core (see to the job's binding, and to what else runs there)";
 
-/* Threads that had too few cores between them all cannot have run for more than that share. */
+/* With fewer cores than threads, a share of the time must have gone on taking turns. */
 og_fix og_count_cores(const og_search *search)
 {
     const og_dag *dag = search->dag;
@@ -105,7 +106,7 @@ static void free_creation(og_weights *weights, const og_search *search, const bo
     }
 }
 
-/* The item is a row, and the other time that of the creators. */
+/* The tally's item is a row of the constructs, and its `other_ns` is the creators' time. */
 static void describe_short_tasks(og_fix *fix, const og_search *search, uint32_t key,
                                  const og_tally *sum)
 {
@@ -179,7 +180,8 @@ static bool is_between_regions(const og_weights *weights, uint32_t node)
            og_get(&weights->work_ns, node) < SHORT_NS;
 }
 
-/* The keys are those of regions, and after them those of the loops and barriers in long ones. */
+/* The first og_construct_count keys are for regions. The next are for the loops and barriers inside
+ * long regions. */
 static void close_up_regions(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     OG_EACH (interval, weights->dag->intervals)
@@ -254,8 +256,8 @@ void og_propose_small_regions(og_search *search)
             first = interval + 1;
         }
     }
-    /* Where the work is long, so that no runtime's cost could matter, the time went on something
-     * else. */
+    /* Where each run has much work, the runtime's cost cannot matter, and the time went on
+     * something else. */
     for (size_t key = 0; key < tallies.key_count; key++) {
         og_tally *sum = &tallies.by_key[key];
         if (sum->count < MIN_REGION_RUNS || sum->other_ns / sum->count > SMALL_REGION_NS)

@@ -16,10 +16,10 @@ og_range og_calling_nodes(const og_dag *dag, uint32_t root)
     return (og_range){head, og_end_of_root(dag, root)};
 }
 
-/* How one rank calls each construct, as a hash that is 0 if it never does. */
+/* For one rank: a hash of how it calls each construct, or 0 if it never does. */
 typedef struct {
     uint64_t *by_key;
-    og_indices keys; /* those that it calls */
+    og_indices keys; /* the constructs that it calls */
 } signatures;
 
 static signatures signatures_new(const og_search *search)
@@ -33,16 +33,16 @@ static void signatures_free(signatures *self)
     free(self->keys.items);
 }
 
-/* Hashes how often it makes each call or, given `among`, at which places in the sequence of those.
- * In a wrapper or without lines all receives look alike, so one that awaits an answer is told from
- * one that awaits a request by whether the rank has sent before its first. */
+/* Hashes how often a rank makes each call. With `among`, it hashes only those calls, and where each
+ * comes in their sequence. In a wrapper or without lines all receives look alike, so the hash also
+ * says whether the rank has sent before its first receive. That tells a client from a server. */
 static void sign(signatures *self, const og_search *search, og_range nodes, const bool *among)
 {
     const og_dag *dag = search->dag;
     OG_EACH (key, self->keys)
         self->by_key[*key] = 0;
     self->keys.count = 0;
-    uint64_t place = 0;
+    uint64_t position = 0;
     bool has_sent = false;
     for (uint32_t node = nodes.first; node < nodes.end; node++) {
         const og_node_kind kind = og_kind_of(&dag->forest, node);
@@ -57,18 +57,19 @@ static void sign(signatures *self, const og_search *search, og_range nodes, cons
             OG_PUSH(self->keys, key);
             *hash = has_sent && kind == OG_NODE_RECEIVE;
         }
-        place += among != NULL;
-        *hash = og_hash(*hash, place) | 2;
+        position += among != NULL;
+        *hash = og_hash(*hash, position) | 2;
     }
 }
 
-/* By construct: whether all members call it, with one signature. The caller frees it. */
+/* By construct: whether all members call it, with the same signature. The caller frees the
+ * array. */
 static bool *find_agreement(const og_search *search, og_peers *peers, const bool *among)
 {
     const og_dag *dag = search->dag;
     const size_t keys = og_construct_count(search);
     uint64_t *callers = og_alloc(keys, sizeof *callers);
-    /* The greatest signature of each, and then the complement of the least. */
+    /* The greatest signature of each construct, and then the complement of the least. */
     uint64_t *bounds = og_alloc(2 * keys, sizeof *bounds);
     signatures own = signatures_new(search);
     const og_range roots = og_roots_of(dag);
@@ -106,8 +107,9 @@ bool og_has_several_launches(const og_dag *dag)
     return has_twin;
 }
 
-/* Takes the ranks that make the call as its own rank does, or for NULL all. No work can go from one
- * launch to another, so of several it takes only ranks that edges connect with that one. */
+/* The members are the ranks that make the call as the call's own rank does; for NULL, all ranks. No
+ * work can move from one launch to another, so of several launches only ranks that edges connect
+ * with the call's rank are taken. */
 static void find_members(og_peers *peers, const og_search *search, const og_call *call)
 {
     const og_dag *dag = search->dag;

@@ -2,19 +2,20 @@
 #include "advice/peers.h"
 #include "analysis/constructs.h"
 
-/* The initial tasks of peers are cut into steps at the calls that all of them make, so the nth step
- * that ends at a construct is the same in all. The last has a key of its own. */
+/* The initial tasks of peers are cut into steps, at the calls that all of them make. So the nth
+ * step that ends at a construct is the same step in all peers. The run's last step has a key of its
+ * own. */
 typedef struct {
     og_range nodes;
     uint32_t key, process;
-    bool has_other_calls; /* receives or collectives, which only some of the peers make so */
+    bool has_other_calls; /* receives or collectives that end no step */
 } step;
 
-/* Of one step in all peers. */
+/* One step, summed over all peers. */
 typedef struct {
-    uint64_t work_ns, longest_ns; /* the latter for each thread */
+    uint64_t work_ns, longest_ns; /* `longest_ns` is the slowest rank's work for each thread */
     uint64_t threads;
-    uint32_t slowest, site; /* the latter of the call that ends it there */
+    uint32_t slowest, site; /* the slowest rank, and the call that ends the step there */
 } step_of_all;
 
 static uint64_t mean_of(const step_of_all *sum)
@@ -22,7 +23,8 @@ static uint64_t mean_of(const step_of_all *sum)
     return sum->work_ns / OG_MAX(sum->threads, (uint64_t)1);
 }
 
-/* In the tallies, each group of peers has so many keys, after those of the group before. */
+/* The number of keys that each group of peers has in the tallies. A group's keys follow those of
+ * the group before. */
 static uint32_t count_step_keys(const og_search *search)
 {
     return og_construct_count(search) + 1;
@@ -30,21 +32,20 @@ static uint32_t count_step_keys(const og_search *search)
 
 typedef struct {
     OG_ARRAY(step_of_all) steps;
-    uint32_t process, passed; /* the last to come here, and how often it has */
+    uint32_t process, passed; /* the last rank to end a step here, and how often it has */
 } series;
 
 typedef struct {
     const og_search *search;
     const og_peers *peers;
     const og_weights *weights;
-    og_weights *changed;   /* the same, or NULL */
+    og_weights *changed;   /* the same weights, or NULL if they are only read */
     const bool *is_chosen; /* NULL for all */
     series *by_key;
     og_indices stack;
 } stepper;
 
-/* Multiplies the work of the nodes and of all below them, if there are weights to change. Returns
- * what it was. */
+/* Returns the work of the nodes and of all their descendants, and multiplies it by `factor`. */
 static uint64_t visit_step(stepper *self, og_range nodes, double factor)
 {
     const og_dag *dag = self->weights->dag;
@@ -87,7 +88,8 @@ static void add_step(stepper *self, const step *each)
     sum->threads += threads;
 }
 
-/* A rank that gets more work does it last, unless that would move it past other calls. */
+/* A rank that gets more work does it at the step's end, unless that would move it past other
+ * calls. */
 static void even_out_step(stepper *self, const step *each)
 {
     const uint64_t mean = mean_of(find_in_all(self, each));
@@ -136,7 +138,7 @@ static void for_each_step(stepper *self, void (*take)(stepper *, const step *))
     }
 }
 
-/* Gives every analyser equally many steps, and lists them. */
+/* Gives every shard equally many steps, and lists them. */
 static step_of_all **line_up_steps(const stepper *self, size_t *count)
 {
     const size_t keys = count_step_keys(self->search);
@@ -156,8 +158,9 @@ static step_of_all **line_up_steps(const stepper *self, size_t *count)
     return all.items;
 }
 
-/* Of ranks that are equally slow the last counts, as in add_step. */
-static void pool_steps(const stepper *self)
+/* Sums the steps over the whole run. Of ranks that are equally slow the last counts, as in
+ * add_step. */
+static void sum_steps_over_run(const stepper *self)
 {
     const og_dag *dag = self->weights->dag;
     size_t count = 0;
@@ -192,7 +195,7 @@ static stepper add_up_steps(const og_search *search, size_t group, const og_weig
                     weights,   NULL,
                     is_chosen, .by_key = og_alloc(count_step_keys(search), sizeof(series))};
     for_each_step(&self, add_step);
-    pool_steps(&self);
+    sum_steps_over_run(&self);
     return self;
 }
 
@@ -204,7 +207,7 @@ static void stepper_free(stepper *self)
     free(self->stack.items);
 }
 
-/* The keys that are chosen are all of one group. */
+/* The chosen keys all belong to one group. */
 static void even_out_steps(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     const size_t keys = count_step_keys(search);
@@ -220,7 +223,8 @@ static void even_out_steps(og_weights *weights, const og_search *search, const b
 
 static const char even_ranks_cure[] = "Divide the work evenly among the ranks";
 
-/* The item is the rank that is slowest by most, and the other time the mean work. */
+/* The tally's item is the rank that is furthest above the mean, and its `other_ns` is the mean
+ * work. */
 static void describe_steps(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
     const og_dag *dag = search->dag;
@@ -298,8 +302,9 @@ static void describe_whole_ranks(og_fix *fix, const og_search *search, uint32_t 
     found->cure = even_ranks_cure;
 }
 
-/* A call belongs to the first group whose steps it ends, and the end of the run to all ranks. If
- * those make calls and share none, their one step is only their totals, the last resort. */
+/* Each call is compared in the first group whose steps it ends, and the end of the run in the group
+ * of all ranks. If the ranks make calls but share none, their only step is their total work, which
+ * is left to the last resort. */
 static bool is_compared(const og_search *search, size_t group, uint32_t key)
 {
     const og_peers *groups = search->peers.items;

@@ -29,7 +29,7 @@ static uint32_t find_heaviest(const og_tallies *tallies)
     return found;
 }
 
-/* Takes the keys off the tallies: the heaviest, or all that are left. */
+/* Adds a fix for the heaviest key or, with `takes_all`, for all keys. It clears their tallies. */
 static void add_fix(og_search *search, const og_cause *cause, const og_tallies *tallies,
                     uint32_t heaviest, bool takes_all)
 {
@@ -74,17 +74,17 @@ void og_propose(og_search *search, const og_cause *cause, og_tallies tallies)
 
 void og_edit_chosen(og_fix *fix, const og_search *search, og_edit edit)
 {
-    for (uint32_t place = 0; place < og_construct_count(search); place++)
-        if (fix->is_chosen[search->constructs[place]])
-            og_add_edit(&fix->edits, place - 1, edit);
+    for (uint32_t key = 0; key < og_construct_count(search); key++)
+        if (fix->is_chosen[search->constructs[key]])
+            og_add_edit(&fix->edits, key - 1, edit);
 }
 
 void og_relax_chosen(og_weights *weights, const og_search *search, const bool *is_chosen,
                      og_relaxation relaxation)
 {
-    for (uint32_t place = 0; place < og_construct_count(search); place++)
-        if (is_chosen[search->constructs[place]])
-            og_relax(weights, place - 1, relaxation);
+    for (uint32_t key = 0; key < og_construct_count(search); key++)
+        if (is_chosen[search->constructs[key]])
+            og_relax(weights, key - 1, relaxation);
 }
 
 char *og_short_name(const og_search *search, uint32_t site)

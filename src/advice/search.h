@@ -1,20 +1,22 @@
-/* What the search for findings shares with the causes.
+/* The search for findings, as the causes of lost time see it.
  *
- * A cause adds up its evidence under keys of its own, usually constructs, and proposes a change for
- * the heaviest. findings.c then simulates each fix. */
+ * A cause is a function that adds up evidence in tallies, one for each key; a key is usually a
+ * construct. og_propose makes a fix for each of the heaviest keys. findings.c then simulates the
+ * fixes, and reports those that gain enough. */
 #pragma once
 
 #include "advice/findings.h"
 
 typedef struct og_search og_search;
 
-/* Changes the weights at the keys that are chosen. They may be those of a DAG with edits. */
+/* Applies a fix to the weights, at the keys that are chosen. The weights may be those of an edited
+ * DAG, so use `weights->dag`, and not `search->dag`, for nodes. */
 typedef void og_reweigh(og_weights *weights, const og_search *search, const bool *is_chosen);
 
-/* How a fix's overhead goes with the gain that is simulated for it. */
+/* How a fix's `overhead_ns` counts towards its gain, beside the gain that is simulated. */
 typedef enum {
     OG_BESIDE_SIMULATED_GAIN,
-    OG_WITH_SIMULATED_GAIN, /* which is a part of it */
+    OG_WITH_SIMULATED_GAIN, /* the simulated gain is a part of the overhead */
     OG_UP_TO_SIMULATED_GAIN,
 } og_claim;
 
@@ -25,19 +27,19 @@ typedef struct {
     bool *is_chosen;     /* by key */
     uint64_t evidence_ns;
     uint64_t sure_ns; /* a gain that needs no simulation */
-    /* Its claim on the time that the run took beyond the simulation. */
+    /* How much of the run's time beyond the simulation the fix would save. */
     uint64_t overhead_ns;
     og_claim claim;
-    bool is_last_resort; /* it is tried only on what the others leave */
+    bool is_last_resort; /* it is tried only if the other fixes leave threads idle */
 } og_fix;
 
-/* Ranks, and the receives and collectives that all of them make equally often and in the same
- * order. Between two such calls, all are in the same part of the program. */
+/* A group of ranks, and the receives and collectives that all of them make equally often and in the
+ * same order. Between two such calls, all are in the same part of the program. */
 typedef struct {
     bool *is_member; /* by process */
     bool *ends_step; /* by construct */
     uint32_t count;
-    bool has_calls; /* some initial task makes a receive or collective, in common or not */
+    bool has_calls; /* some member makes a receive or a collective, shared or not */
 } og_peers;
 
 struct og_search {
@@ -45,15 +47,17 @@ struct og_search {
     const og_dag *dag;
     const og_stats *stats;
     og_weights weights;   /* without the preempted time */
-    uint32_t *constructs; /* by site plus one: the first site of that construct, plus one */
+    uint32_t *constructs; /* by site plus one: the first site of its construct, plus one */
     uint64_t min_gain_ns;
-    /* The most that could be gained by keeping the threads of each process busy, and of all. */
+    /* The most that could be gained by keeping all threads busy: within each process, and if work
+     * could also move between processes. */
     uint64_t idle_ns, idle_of_all_ns;
     OG_ARRAY(og_peers) peers;
     OG_ARRAY(og_fix) fixes;
 };
 
-/* The key of a site's construct. OG_NONE has 0, and all are below og_construct_count. */
+/* The key of a site's construct, which is a site plus one. OG_NONE has 0, and all keys are below
+ * og_construct_count. */
 static OG_INLINE uint32_t og_construct_of(const og_search *search, uint32_t site)
 {
     if (site >= search->dag->names.sites.count)
@@ -71,16 +75,16 @@ static OG_INLINE uint32_t og_construct_at(const og_search *search, const og_dag 
     return og_construct_of(search, og_get_index(&dag->forest.site, node));
 }
 
-/* Those that the process is simulated with. */
+/* The number of threads that a process is simulated with. */
 uint64_t og_threads_of(const og_search *search, uint32_t process);
 
 typedef struct {
-    uint64_t ns;       /* by which the keys are ranked; no gain is much greater */
-    uint64_t other_ns; /* the cause's own */
+    uint64_t ns;       /* the time lost, which ranks the keys; no gain is much greater */
+    uint64_t other_ns; /* a second sum, for the cause's own use */
     uint64_t count;
     uint64_t heaviest_ns;
-    uint32_t item; /* of the heaviest: usually a node */
-    uint32_t site; /* of that, where a cause needs it */
+    uint32_t item; /* what the largest addition was about; usually a node */
+    uint32_t site; /* the item's site, where a cause needs it */
 } og_tally;
 
 typedef struct {
@@ -105,26 +109,27 @@ static OG_INLINE void og_tally_up(const og_tallies *tallies, size_t key, uint32_
 
 typedef struct {
     og_finding_kind kind;
-    /* Fills in the finding, and any edits. `key` is the heaviest of those chosen. */
+    /* Fills in the fix's finding (site, name, evidence and cure), and any edits. `key` is the
+     * heaviest of the chosen keys, and `sum` adds up their tallies. */
     void (*describe)(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum);
     og_reweigh *reweigh;
-    bool pools_small_ones; /* into one further fix */
+    bool pools_small_ones; /* the keys that are too light for a fix of their own get one together */
     bool is_last_resort;
 } og_cause;
 
-/* Proposes a change for each of the heaviest keys that could gain enough. Frees the tallies. */
+/* Proposes a fix for each of the heaviest keys that could gain enough. Frees the tallies. */
 void og_propose(og_search *search, const og_cause *cause, og_tallies tallies);
 
-/* For all the sites of the constructs that are chosen. */
+/* These two apply to all sites of the chosen constructs. */
 void og_edit_chosen(og_fix *fix, const og_search *search, og_edit edit);
 void og_relax_chosen(og_weights *weights, const og_search *search, const bool *is_chosen,
                      og_relaxation relaxation);
 /* file:line without needless folders, or else the label. The caller frees it. */
 char *og_short_name(const og_search *search, uint32_t site);
-/* The caller frees it. */
+/* The name of the node's task, as --what-if takes it. The caller frees it. */
 char *og_name_of_task_at(const og_search *search, uint32_t node);
-/* Shares so much of the node's work among the threads, and returns the part of its own. The caller
- * takes the rest off the node. */
+/* Spreads `ns` of the node's work over the threads of its process. Returns the share that stays
+ * with the node; the caller must take the rest off it. */
 uint64_t og_spread(og_weights *weights, const og_search *search, uint32_t node, uint64_t ns);
 
 /* An explicit task that creates nothing and waits for nothing. */
@@ -148,7 +153,8 @@ void og_propose_creation(og_search *search);
 void og_propose_splitting(og_search *search);
 void og_propose_waits(og_search *search);
 void og_propose_spreading(og_search *search);
-/* Its change is a part of every simulation, so it is no fix like the others. */
+/* Preemption is left out of every other simulation, so its fix is returned and not proposed. */
 og_fix og_examine_preemption(const og_search *search);
-/* The same where a trace tells only how many cores there were, and not what that cost. */
+/* The same for a trace that tells only how many cores there were, and not when threads lacked
+ * one. */
 og_fix og_count_cores(const og_search *search);

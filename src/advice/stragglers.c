@@ -3,19 +3,20 @@
 #include "analysis/constructs.h"
 
 enum {
-    LONG = 3 /* times the mean of its peers */
+    LONG = 3 /* times the mean of the tasks that share its wait */
 };
 
-/* By the node of a wait: the tasks that it joins, and their own work. */
+/* By the node of a wait: how many tasks it joins, and their own work. */
 typedef struct {
     og_column count, work_ns;
-} peers;
+} joined_tasks;
 
-static peers find_peers(const og_weights *weights)
+static joined_tasks sum_by_wait(const og_weights *weights)
 {
     const og_dag *dag = weights->dag;
     const og_forest *forest = &dag->forest;
-    peers found = {og_column_of(og_node_count(forest), 0), og_column_of(og_node_count(forest), 0)};
+    joined_tasks found = {og_column_of(og_node_count(forest), 0),
+                          og_column_of(og_node_count(forest), 0)};
     for (uint32_t strand = 0; strand < og_strand_count(forest); strand++) {
         og_range nodes = og_nodes_of(forest, strand);
         const uint32_t join = og_get_index(&dag->exit, strand);
@@ -30,14 +31,14 @@ static peers find_peers(const og_weights *weights)
     return found;
 }
 
-static void peers_free(peers *self)
+static void joined_tasks_free(joined_tasks *self)
 {
     og_column_free(&self->count);
     og_column_free(&self->work_ns);
 }
 
-/* Of a leaf: the mean work of the others that its wait joins, or UINT64_MAX if there are none. */
-static uint64_t mean_of_peers(const og_weights *weights, const peers *all, uint32_t node)
+/* The mean work of the other tasks that a leaf's wait joins, or UINT64_MAX if there are none. */
+static uint64_t mean_of_others(const og_weights *weights, const joined_tasks *all, uint32_t node)
 {
     const uint32_t join =
         og_get_index(&weights->dag->exit, og_strand_of(&weights->dag->forest, node));
@@ -47,14 +48,14 @@ static uint64_t mean_of_peers(const og_weights *weights, const peers *all, uint3
            (og_get(&all->count, join) - 1);
 }
 
-static bool is_long(const og_weights *weights, const peers *all, uint32_t node)
+static bool is_long(const og_weights *weights, const joined_tasks *all, uint32_t node)
 {
-    return og_get(&weights->work_ns, node) / LONG > mean_of_peers(weights, all, node);
+    return og_get(&weights->work_ns, node) / LONG > mean_of_others(weights, all, node);
 }
 
-/* With `all`, only the long ones. */
+/* Splits the chosen leaves; if `all` is given, only the long ones. */
 static void split(og_weights *weights, const og_search *search, const bool *is_chosen,
-                  const peers *all)
+                  const joined_tasks *all)
 {
     for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++)
         if (og_is_leaf(weights->dag, node) &&
@@ -66,9 +67,9 @@ static void split(og_weights *weights, const og_search *search, const bool *is_c
 
 static void split_long_tasks(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
-    peers all = find_peers(weights);
+    joined_tasks all = sum_by_wait(weights);
     split(weights, search, is_chosen, &all);
-    peers_free(&all);
+    joined_tasks_free(&all);
 }
 
 static void split_all_tasks(og_weights *weights, const og_search *search, const bool *is_chosen)
@@ -76,7 +77,7 @@ static void split_all_tasks(og_weights *weights, const og_search *search, const 
     split(weights, search, is_chosen, NULL);
 }
 
-/* By how much the chosen tasks of the critical path come to their waits after all others. */
+/* How much later than all other tasks the chosen tasks of the critical path reach their waits. */
 static uint64_t find_lead(const og_search *search, const bool *is_chosen)
 {
     const og_stats *stats = search->stats;
@@ -113,7 +114,7 @@ static void name_straggler(og_fix *fix, const og_search *search, uint32_t key, c
         found->name = og_name_of_construct(&search->dag->names, OG_TASK_EXPLICIT, found->site);
 }
 
-/* The other time is the mean of their peers. */
+/* The tally's `other_ns` is the mean work of the tasks that share the waits. */
 static void describe_long_task(og_fix *fix, const og_search *search, uint32_t key,
                                const og_tally *sum)
 {
@@ -123,8 +124,8 @@ static void describe_long_task(og_fix *fix, const og_search *search, uint32_t ke
         og_duration(sum->ns / sum->count).text, og_duration(sum->other_ns / sum->count).text,
         og_grouped(sum->count).text, og_plural(sum->count));
     fix->finding.cure = "Split the long task";
-    /* The runtime may have started it later than the simulation does, and threads idled the longer.
-     */
+    /* The runtime may have started the task later than the simulation does, so threads idled
+     * longer. */
     const og_usage *usage = &search->dag->usage;
     fix->overhead_ns = og_saturating_sub((usage->rest.imbalance_ns + usage->rest.serial_ns) /
                                              OG_MAX(usage->threads, 1U),
@@ -153,7 +154,7 @@ void og_propose_splitting(og_search *search)
         return;
     const og_tallies of_long = og_tallies_new(og_construct_count(search));
     const og_tallies of_all = og_tallies_new(og_construct_count(search));
-    peers all = find_peers(weights);
+    joined_tasks all = sum_by_wait(weights);
     for (size_t i = 0; i < og_segment_count(search->stats); i++) {
         const uint32_t node = og_get_index(&search->stats->path, i);
         const uint64_t work = og_get(&weights->work_ns, node);
@@ -163,9 +164,9 @@ void og_propose_splitting(og_search *search)
         og_tally_up(&of_all, key, node, (og_tally){work, .count = 1});
         if (is_long(weights, &all, node))
             og_tally_up(&of_long, key, node,
-                        (og_tally){work, mean_of_peers(weights, &all, node), .count = 1});
+                        (og_tally){work, mean_of_others(weights, &all, node), .count = 1});
     }
-    peers_free(&all);
+    joined_tasks_free(&all);
     og_propose(search, &long_ones, of_long);
     og_propose(search, &few, of_all);
 }

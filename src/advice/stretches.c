@@ -3,14 +3,14 @@
 #include "advice/search.h"
 #include "analysis/intervals.h"
 
-/* Loading a program and starting its runtime may take so long, and ending them too. */
+/* Loading a program and starting its runtime may take this long, and so may ending them. */
 #define START_UP_NS 10000000U
 
-/* How a serial stretch ends. Each construct has a key for each. */
+/* How a serial stretch ends. Each construct has one key for each kind of ending. */
 typedef enum {
     BEFORE_CONSTRUCT,
     WITH_CONSTRUCT,
-    WITH_PROGRAM, /* the construct is the last one before it */
+    WITH_PROGRAM, /* the construct is the last one before the stretch */
     IN_UNNAMED_TASK,
     ENDING_COUNT
 } ending;
@@ -21,7 +21,8 @@ typedef struct {
     uint32_t site, key;
 } stretch;
 
-/* Its length is 0 if the node's work is not for one thread, or is the whole of a task. */
+/* The result's length is 0 if several threads share the node's work, or the node is a whole
+ * task. */
 static stretch stretch_of(const og_search *search, const og_weights *weights, uint32_t node)
 {
     const og_dag *dag = weights->dag;

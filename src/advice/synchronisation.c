@@ -9,7 +9,7 @@ static void take_away_locks(og_weights *weights, const og_search *search, const 
     og_relax_chosen(weights, search, is_chosen, OG_NEEDS_NO_LOCK);
 }
 
-/* The item is a hold, and the other time that of the waits. */
+/* The tally's item is an index into the holds, and its `other_ns` is the time spent waiting. */
 static void describe_lock(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
     const og_dag *dag = search->dag;
@@ -68,7 +68,7 @@ static uint64_t start_of(const og_search *search, uint32_t node)
     return og_get(&search->stats->paths->start_ns, node);
 }
 
-/* How long the path has been in the strand that the step leaves for good; 0 for any other step. */
+/* If the step is the exit of a strand: how long the path has been in that strand. Otherwise 0. */
 static uint64_t time_awaited(const og_search *search, step each)
 {
     const og_forest *forest = &search->dag->forest;
@@ -106,7 +106,7 @@ void og_propose_deferring(og_search *search)
     og_propose(search, &cause, tallies);
 }
 
-/* Whether the step is a dependence of a task, and that's variable. */
+/* Whether the step is a dependence of a task. If so, `variable` gets its variable. */
 static bool find_dependence(const og_dag *dag, step each, uint32_t *variable)
 {
     if (!og_node_kinds[og_kind_of(&dag->forest, each.to)].begins_task)
@@ -121,15 +121,15 @@ static bool find_dependence(const og_dag *dag, step each, uint32_t *variable)
     return false;
 }
 
-/* Of the dependence at a place on the path; 0 if it has none. */
-static uint32_t variable_at(const og_search *search, uint32_t place)
+/* The variable of the dependence at a position on the path; 0 if there is none. */
+static uint32_t variable_at(const og_search *search, uint32_t position)
 {
     uint32_t variable = 0;
-    find_dependence(search->dag, step_at(search->stats, place), &variable);
+    find_dependence(search->dag, step_at(search->stats, position), &variable);
     return variable;
 }
 
-/* The item is a place on the path. */
+/* The tally's item is a position on the path. */
 static void describe_chain(og_fix *fix, const og_search *search, const og_tally *sum,
                            const char *through)
 {
@@ -152,13 +152,15 @@ static void describe_chain(og_fix *fix, const og_search *search, const og_tally 
     found->may_be_unsafe = true;
 }
 
-/* No copy ends a flow of data, and the gain that is simulated is that of no order at all. */
+/* Private copies cannot end a true flow of data, and the simulated gain is that of no order at
+ * all. */
 static const char data_flow_cure[] = "If each needs the result of the one before, smaller tasks "
                                      "shorten the chain, for a part of the "
                                      "gain. If not, remove the dependences";
 
-/* Whether tasks depend on other addresses in the same variable too. Each process has sites of its
- * own, so one scalar at different addresses in several processes is none of those. */
+/* Whether the variable is an array: tasks also depend on other addresses at its site. Each process
+ * has sites of its own, so one scalar at different addresses in several processes does not
+ * count. */
 static bool has_other_elements(const og_variable_table *table, uint32_t variable)
 {
     const uint32_t site = og_get_index(&table->site, variable - 1);
@@ -233,7 +235,7 @@ static bool drop_nameless_elements(const og_search *search, const og_tallies *by
 
 void og_propose_dependences(og_search *search)
 {
-    /* With more on one path, none of the later ones can be the cause. */
+    /* A variable that first occurs after this many others on the path cannot be the cause. */
     const size_t max_variables = 4096;
     const og_stats *stats = search->stats;
     const og_dag *dag = search->dag;

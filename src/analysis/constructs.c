@@ -8,10 +8,10 @@ char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t si
 {
     if (!og_task_types[type].has_construct || site == OG_NONE)
         return og_copy(og_task_types[type].row_name);
-    const og_site place = og_site_at(names, site);
+    const og_site location = og_site_at(names, site);
     og_writer text = {0};
-    if (place.file == OG_NONE && !og_has_fixed_label(&place))
-        og_put_pattern(&text, og_string_at(&names->strings, place.label));
+    if (location.file == OG_NONE && !og_has_fixed_label(&location))
+        og_put_pattern(&text, og_string_at(&names->strings, location.label));
     else
         og_put_construct(&text, names, site);
     og_put_instance(&text, names, site);

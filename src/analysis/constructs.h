@@ -5,19 +5,20 @@
 
 #define OG_UNNAMED_LOCKS "(locks)"
 
-/* The name of a site that is no task's, or `unnamed` for OG_NONE. The caller frees it. */
+/* The name of a wait's, lock's or region's site, or `unnamed` for OG_NONE. The caller frees it. */
 char *og_name_of_site(const og_names *names, uint32_t site, const char *unnamed);
 /* The name of the row that such a task counts for. The caller frees it. */
 char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site);
 /* The same, or "task 7" where the producer names no construct. */
 char *og_name_of_task(const og_dag *dag, uint32_t task);
 char *og_name_of_process(const og_dag *dag, uint32_t process);
-/* The task's name, or that of its process if that stands for its work. */
+/* The task's name or, where og_stands_for_its_work, that of its process. */
 char *og_name_for_advice(const og_stats *stats, uint32_t task);
-/* The same for a task of any analyser. */
+/* The same for a task that may be another shard's. */
 char *og_advised_name_of(const og_stats *stats, const og_task *task);
 
-/* A rank without tasks says more than the rows that all ranks share. */
+/* Whether advice names a process, and not its constructs. For a rank without tasks, "rank 3" says
+ * more than a row that all ranks share. */
 static OG_INLINE bool og_stands_for_its_work(const og_stats *stats, uint32_t process)
 {
     return stats->dag->has_messages && !stats->processes.items[process].tasks;

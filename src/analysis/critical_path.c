@@ -94,7 +94,8 @@ static void mark_paths(finder *self)
     OG_ARRAY(uint64_t) chosen = {0};
     bool *has_partner = og_alloc(count, sizeof *has_partner);
     uint32_t *last_sinks = og_alloc_none(count);
-    uint64_t *ends = og_alloc(count, sizeof *ends); /* their starts, plus one */
+    /* By first partner: that sink's start, plus one. */
+    uint64_t *ends = og_alloc(count, sizeof *ends);
     for (uint32_t process = 0; process < count; process++)
         has_partner[processes[process].partner] |= processes[process].partner != process;
     for (uint32_t root = roots.first; root < roots.end; root++) {

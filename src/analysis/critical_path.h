@@ -1,15 +1,15 @@
-/* When each node can start, given cores without limit, and the longest path to each sink or,
- * where edges connect processes, to the last of theirs. */
+/* The earliest start of each node, given unlimited cores, and the critical paths.
+ *
+ * Each sink has a critical path. Processes that edges connect share one, to their last sink. */
 #pragma once
 
 #include "analysis/weights.h"
 
 typedef struct {
     og_column start_ns; /* by node */
-    /* By node: the one before it on such a path; itself at a path's source; else OG_NONE. */
+    /* By node: its predecessor on a critical path; itself at a path's source; else OG_NONE. */
     og_column reached_from;
-    uint64_t
-        *remote_sources; /* by in_ghost, from the first: the name of the node that reaches it */
+    uint64_t *remote_sources; /* by in-ghost, from the first; see og_real_node */
 } og_critical_paths;
 
 og_critical_paths og_find_critical_paths(const og_weights *weights);
@@ -34,10 +34,11 @@ static OG_INLINE bool og_is_critical_edge(const og_critical_paths *paths, const 
     return og_get_index(&paths->reached_from, edge->to) == edge->from;
 }
 
-/* The last node of the root that `place` has among the DAG's children. Every sink is one. */
-static inline uint32_t og_end_of_root(const og_dag *dag, uint32_t place)
+/* The last node of a root strand. `root` is from the range og_roots_of. Every sink is such a
+ * node. */
+static inline uint32_t og_end_of_root(const og_dag *dag, uint32_t root)
 {
-    const uint32_t head = og_child(&dag->children, place);
+    const uint32_t head = og_child(&dag->children, root);
     return og_end_of(&dag->forest, og_strand_of(&dag->forest, head)) - 1;
 }
 

@@ -11,8 +11,9 @@ enum {
     NEGLIGIBLE_SHARE = 1000 /* of the span, for one rank among many */
 };
 
-/* A node's subject is its construct or, where it has none, its task. The latter come after all the
- * rows. A process that stands for its work has its initial task's number. */
+/* A node's subject is what advice would name for it: the row of its construct or, where it has
+ * none, its task. Tasks are numbered after all the rows. A process that stands for its work has the
+ * number of its initial task. */
 static OG_INLINE uint32_t subject_of(const og_stats *stats, uint32_t node)
 {
     const og_dag *dag = stats->dag;
@@ -30,7 +31,7 @@ static OG_INLINE uint32_t subject_of(const og_stats *stats, uint32_t node)
 
 typedef struct {
     uint64_t share_ns;
-    uint64_t subject; /* a row, or the run-wide id of a later subject */
+    uint64_t subject; /* a row, or else a run-wide id */
 } candidate;
 
 typedef OG_ARRAY(candidate) candidates;
@@ -54,7 +55,7 @@ static char *name_of(const og_stats *stats, const candidate *each)
     return og_run_first_text(stats->dag, name);
 }
 
-/* By subject. */
+/* By subject: its share of the critical path. */
 static og_column find_shares(const og_stats *stats)
 {
     const size_t rows = stats->constructs.count;
@@ -84,7 +85,7 @@ static int compare_candidates(const void *left, const void *right)
     return OG_COMPARE(a->subject, b->subject);
 }
 
-/* Those with the greatest shares of the critical path, in that order. */
+/* The subjects with the greatest shares of the critical path, greatest first. */
 static candidates list_candidates(const og_stats *stats)
 {
     og_column shares = find_shares(stats);
@@ -112,12 +113,12 @@ static candidates list_candidates(const og_stats *stats)
 typedef struct {
     uint64_t *times; /* by node */
     const og_stats *stats;
-    og_column slack; /* by place in the order; may be empty */
+    og_column slack; /* by position in the order; may be empty */
     uint32_t subject;
     uint64_t share_ns, span_ns;
 } trial;
 
-/* The longest path from each node's start. */
+/* Finds the length of the longest path from each node's start to a sink. */
 static void find_tails(void *data, og_range positions)
 {
     const trial *self = data;
@@ -135,7 +136,7 @@ static void find_tails(void *data, og_range positions)
     }
 }
 
-/* How much shorter than the span the longest path through each node is. */
+/* A node's slack is how much shorter than the span the longest path through it is. */
 static void find_slack(trial *self)
 {
     const og_stats *stats = self->stats;
@@ -148,8 +149,8 @@ static void find_slack(trial *self)
     }
 }
 
-/* The critical path loses only the subject's share, so no path with more slack than that matters.
- */
+/* Finds the span if the subject took no time. The critical path loses only the subject's share, so
+ * a node with more slack than that cannot matter. */
 static void find_starts_without(void *data, og_range positions)
 {
     trial *self = data;
@@ -204,12 +205,12 @@ og_gains og_rank_gains(const og_stats *stats)
         return (og_gains){0};
     const candidates best = list_candidates(stats);
     trial self = {og_alloc(stats->dag->order.count, sizeof(uint64_t)), .stats = stats};
-    /* It takes longer than a try, and only makes those faster. */
+    /* Finding the slack takes longer than one try, but makes further tries faster. */
     if (best.count > 1)
         find_slack(&self);
     og_gains gains = {0};
     OG_EACH (tried, best) {
-        /* None gains more than its share, so most need no try. */
+        /* No subject gains more than its share, so most need no try. */
         if (gains.count == GAINS_KEPT && tried->share_ns <= OG_LAST(gains).gain_ns)
             break;
         const uint64_t gain = stats->span_ns - span_without(&self, tried);

@@ -13,9 +13,9 @@ const og_interval *og_interval_around(const og_dag *dag, uint32_t node)
     return og_interval_at(dag, origin);
 }
 
-static og_range nodes_of_stretch(const og_dag *dag, uint32_t place)
+static og_range nodes_of_stretch(const og_dag *dag, uint32_t index)
 {
-    const uint32_t head = og_child(&dag->children, place);
+    const uint32_t head = og_child(&dag->children, index);
     return og_nodes_of(&dag->forest, og_strand_of(&dag->forest, head));
 }
 
@@ -23,8 +23,8 @@ uint64_t og_work_in(const og_weights *weights, const og_interval *interval)
 {
     const og_range stretches = og_children_at(&weights->dag->children, interval->point);
     uint64_t work = 0;
-    for (uint32_t place = stretches.first; place < stretches.end; place++)
-        for (og_range nodes = nodes_of_stretch(weights->dag, place); nodes.first < nodes.end;)
+    for (uint32_t index = stretches.first; index < stretches.end; index++)
+        for (og_range nodes = nodes_of_stretch(weights->dag, index); nodes.first < nodes.end;)
             work += og_get(&weights->work_ns, nodes.first++);
     return work;
 }
@@ -32,8 +32,8 @@ uint64_t og_work_in(const og_weights *weights, const og_interval *interval)
 void og_scale_interval(og_weights *weights, const og_interval *interval, double factor)
 {
     const og_range stretches = og_children_at(&weights->dag->children, interval->point);
-    for (uint32_t place = stretches.first; place < stretches.end; place++)
-        for (og_range nodes = nodes_of_stretch(weights->dag, place); nodes.first < nodes.end;)
+    for (uint32_t index = stretches.first; index < stretches.end; index++)
+        for (og_range nodes = nodes_of_stretch(weights->dag, index); nodes.first < nodes.end;)
             og_scale_node(weights, nodes.first++, factor);
 }
 

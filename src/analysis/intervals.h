@@ -1,11 +1,11 @@
-/* The threads of a team between two of its points. */
+/* The work of a team in one barrier interval. */
 #pragma once
 
 #include "analysis/weights.h"
 
-/* The interval of a node that is a part of some thread's stretch there; else NULL. */
+/* The interval in which a thread's node or a team node lies; NULL for any other node. */
 const og_interval *og_interval_around(const og_dag *dag, uint32_t node);
-/* Of the threads' own code, and not of the tasks that they run. */
+/* The work of the threads' own code, without that of the tasks which they run. */
 uint64_t og_work_in(const og_weights *weights, const og_interval *interval);
 void og_scale_interval(og_weights *weights, const og_interval *interval, double factor);
 
@@ -16,13 +16,15 @@ static inline uint32_t og_site_of_region_at(const og_dag *dag, const og_interval
 
 /* How far more threads could divide the work of a team node. */
 typedef struct {
-    uint64_t longest_ns; /* the part of its longest thread that they would shorten, as traced */
+    /* The part of its longest thread, as traced, that more threads would shorten. */
+    uint64_t longest_ns;
     uint64_t iterations; /* 0 if unknown */
-    bool is_assumed;     /* no loop is seen, but several threads work */
+    bool is_assumed;     /* the trace shows no loop, but several threads work */
 } og_divisible;
 
 og_divisible og_divisible_in(const og_dag *dag, const og_interval *interval);
-/* Whether one thread has nearly all the work of its team node, and not for a loop's sake. */
+/* Whether the team node is mostly serial code: one thread has nearly all its work, and an uneven
+ * loop is not the reason. */
 bool og_is_serial(const og_weights *weights, const og_interval *interval);
 
 #define OG_EACH_LOOP(loop, dag, interval)                                                          \

@@ -1,12 +1,13 @@
-/* The critical path of the whole run, which may lead through the parts of many analysers. */
+/* The critical path of the whole run, which may lead through many shards. */
 #pragma once
 
 #include "analysis/stats.h"
 
-/* Fills in the path of the stats. `sink` is OG_NONE for all analysers but the one that has it. */
+/* Fills in the path of the stats. `sink` is OG_NONE in all shards but the one that has it. */
 void og_list_path(og_stats *stats, uint32_t sink);
 
-/* A segment, with all that outputs say of it. Its task and node numbers mean nothing here. */
+/* A segment of the path, with all that outputs say of it. It may come from another shard, so the
+ * numbers of tasks and nodes in it mean nothing here. */
 typedef struct {
     uint64_t position; /* on the path */
     uint64_t start_ns, length_ns;
@@ -16,7 +17,7 @@ typedef struct {
     uint32_t region_site; /* of a team node */
 } og_path_step;
 
-/* Starts zeroed, but for the first two fields. */
+/* An iterator over the path. Set the first two fields, and zero the rest. */
 typedef struct {
     const og_stats *stats;
     uint64_t min_ns; /* shorter steps are passed over */
@@ -25,7 +26,7 @@ typedef struct {
     uint64_t next_position;
 } og_path_reader;
 
-/* NULL after the last. All analysers get every step, and must take equally many. */
+/* NULL after the last. All shards get every step, and must take equally many. */
 const og_path_step *og_next_path_step(og_path_reader *reader);
 void og_path_reader_free(og_path_reader *reader);
 /* The length of the nth longest segment, counted from 1; 0 if there are fewer. */

@@ -3,19 +3,20 @@
 #include "analysis/simulation/predict.h"
 #include "graph/shard/sweep.h"
 
-/* What a wire carries: the source that reaches it last, and the call that this stands for. */
+/* What an in-ghost stands for: the remote node that reaches it last, and the call that caused
+ * that. */
 typedef struct {
-    uint64_t source; /* its name */
+    uint64_t source; /* a run-wide id */
     og_call cause;   /* its process is OG_NONE if there is none */
 } remote_cause;
 
-_Static_assert(sizeof(remote_cause) <= OG_MAX_GHOST_BYTES, "a wire carries it");
+_Static_assert(sizeof(remote_cause) <= OG_MAX_GHOST_BYTES, "a sweep carries it");
 
 typedef struct {
     const og_stats *stats;
     const og_dag *dag;
-    /* By node: the node, plus one, whose edge of MPI would reach it last on a perfect network, and
-     * whether that edge leaves at its start. That compares no clocks. */
+    /* By node: the node, plus one, whose MPI edge would reach it last on a perfect network; and
+     * whether that edge leaves at its source's start. So no clocks are compared. */
     uint32_t *sources;
     og_column leaves_at_start;
     remote_cause *by_in_ghost;
@@ -72,8 +73,8 @@ static OG_INLINE og_call call_at(const og_dag *dag, uint32_t node)
                      og_get_index(&dag->forest.site, node), og_kind_of(&dag->forest, node)};
 }
 
-/* The call that this node waits for. A scan is a chain of meetings, so the answer is left with each
- * on the way. */
+/* The call that a node waits for. An MPI_Scan is a chain of join points, so the answer is cached in
+ * each join point on the way. */
 static OG_INLINE og_call find_cause(const blamer *self, uint32_t node)
 {
     uint32_t *sources = self->sources;
@@ -143,7 +144,7 @@ static OG_INLINE void add_to_call(call_table *table, const og_call_waits *added)
     sum->wait_ns = wait_ns;
 }
 
-static void pool_calls(call_table *table, const og_dag *dag)
+static void sum_calls_over_run(call_table *table, const og_dag *dag)
 {
     og_ranks parts = {.calls = table->ranks->calls};
     OG_RUN_GATHER(dag, parts.calls);
@@ -163,13 +164,13 @@ static int compare_calls(const void *left, const void *right)
     return OG_COMPARE(a->call.id, b->call.id);
 }
 
-/* The nodes of a process lie side by side, so one row of sums serves for all. */
+/* The nodes of a process are consecutive, so one array of sums serves all processes in turn. */
 static void add_up_waits(og_ranks *self, const og_stats *stats)
 {
     const og_dag *dag = stats->dag;
     const blamer blame = find_last_sources(stats);
     uint64_t *sums = og_alloc(dag->processes.count, sizeof *sums);
-    uint32_t *owners = og_alloc_none(dag->processes.count); /* of the sums */
+    uint32_t *owners = og_alloc_none(dag->processes.count); /* the process that each sum is of */
     call_table table = {self, .site_keys = og_site_keys(&dag->names)};
     for (uint32_t node = 0; node < dag->blocked_ns.count; node++) {
         const uint64_t ns = og_get(&dag->blocked_ns, node);
@@ -193,7 +194,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
             waits->waits_for_ns = sums[cause.process];
         }
     }
-    pool_calls(&table, dag);
+    sum_calls_over_run(&table, dag);
     OG_GATHER_BY_PROCESS(dag, self->waits);
     OG_SORT(self->calls, compare_calls);
     og_id_map_free(&table.numbers);
@@ -204,8 +205,9 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
     free(owners);
 }
 
-/* Each is the ratio of two of these: a thread's mean work, that in the slowest rank, the time on a
- * perfect network, and the time taken between MPI_Init and MPI_Finalize. */
+/* Each efficiency is the ratio of two of these: a thread's mean work, a thread's work in the
+ * slowest rank, the time on a perfect network, and the time taken between MPI_Init and
+ * MPI_Finalize. */
 static void find_efficiencies(og_ranks *self, const og_stats *stats, uint64_t ideal)
 {
     const og_dag *dag = stats->dag;

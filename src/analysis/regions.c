@@ -95,8 +95,8 @@ static void add_interval(tabulator *self, const og_interval *interval, uint64_t 
     }
 }
 
-/* Adds up the rows of all analysers. */
-static void pool_rows(tabulator *self)
+/* Adds up the rows of all shards. */
+static void sum_rows_over_run(tabulator *self)
 {
     og_region_rows parts = self->rows;
     OG_EACH (row, parts)
@@ -144,7 +144,7 @@ og_region_rows og_tabulate_regions(const og_stats *stats)
     find_spans(&self);
     for (size_t i = 0; i < dag->intervals.count; i++)
         add_interval(&self, &dag->intervals.items[i], og_get_sparse(&self.spans, i));
-    pool_rows(&self);
+    sum_rows_over_run(&self);
     OG_SORT(self.rows, compare_rows);
     og_id_map_free(&self.by_key);
     free(self.by_site[0]);

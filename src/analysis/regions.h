@@ -3,7 +3,7 @@
 
 #include "analysis/stats.h"
 
-/* Where the producer tells no places. */
+/* The rows' names where the producer records no source locations. */
 #define OG_UNNAMED_REGIONS "(parallel regions)"
 #define OG_UNNAMED_LOOPS "(loops)"
 
@@ -14,14 +14,14 @@ typedef enum {
     OG_COMBINED_LOOP_ROW, /* a region and a loop on one line */
 } og_region_kind;
 
-/* Its work is that of the implicit tasks, and a region's includes that of its loops. */
+/* A row's work is that of the implicit tasks. A region's work includes that of its loops. */
 typedef struct {
     char *name;
     uint32_t site;
     og_region_kind kind;
     uint64_t runs, work_ns, span_ns;
-    /* Summed over the times that no thread creates a task: the longest thread, and by how much
-     * that exceeds the mean. */
+    /* Summed over the intervals in which no thread creates a task: the longest thread's work, and
+     * by how much it exceeds the mean. */
     uint64_t longest_ns, imbalance_ns;
     uint64_t iterations; /* of all runs; 0 if unknown */
 } og_region_row;

@@ -19,7 +19,7 @@ static void count_nodes(og_stats *stats)
         counts[kind] += !og_get_sparse(&dag->is_node_left_out, node);
         if (og_node_kinds[kind].is_borrowed)
             continue;
-        /* The other nodes come in the order of their tasks. */
+        /* All other nodes come in the order of their tasks. */
         for (; stats->task_work_ns.count < og_get(&dag->forest.task, node); task_work = 0)
             og_append(&stats->task_work_ns, task_work);
         task_work += work;

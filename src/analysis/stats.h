@@ -1,14 +1,15 @@
-/* Counts, work, span, and the tables. Like all analysis, it changes neither DAG nor weights. */
+/* Counts, work, span, and the tables. Like all analysis, it changes neither the DAG nor the
+ * weights. */
 #pragma once
 
 #include "analysis/critical_path.h"
 
-/* Tasks of one construct or one phase; initial and implicit tasks make a row each. */
+/* The tasks of one construct or one phase. Initial tasks and implicit tasks make one row each. */
 typedef struct {
     char *name;
     uint32_t site; /* of one of its tasks, if it is a construct's */
     bool is_explicit, is_left_out;
-    bool has_lengths;  /* the last four figures */
+    bool has_lengths;  /* the last four figures are set */
     bool is_on_device; /* its work is then no part of the run's */
     uint64_t count, work_ns;
     uint64_t span_ns; /* their share of the critical path */
@@ -17,7 +18,7 @@ typedef struct {
 
 typedef OG_ARRAY(og_row) og_rows;
 
-/* Without the last, which lie wholly outside the focus. */
+/* The number of rows, without those that lie wholly outside the focus. They come last. */
 static inline size_t og_count_rows(const og_rows *rows)
 {
     size_t count = rows->count;
@@ -40,24 +41,24 @@ typedef struct {
     uint64_t work_ns, span_ns; /* the span is that of the longest process */
     uint64_t device_ns;
     uint32_t longest_process;
-    uint64_t held_ns; /* the longest that one lock is held in all */
+    uint64_t held_ns; /* the greatest total time for which one lock is held */
     uint32_t held_site;
     uint64_t preempted_on_path_ns;
     OG_ARRAY(og_process_stats) processes;
-    og_column path; /* the nodes of that process's critical path, as far as they are this DAG's */
+    og_column path; /* the nodes of that process's critical path that are in this shard */
     size_t segment_count;
     uint64_t nodes_on_path; /* in the whole run */
-    /* Beside `path`, if analysers share the run: each node's place on the whole path, and when that
-     * leaves it. */
+    /* Only in a shard, parallel to `path`: each node's position on the whole path, and when the
+     * path leaves the node. */
     og_column path_positions, path_ends;
     og_rows constructs, phases; /* the most work first */
     /* By task: its own work, its depth, and its row among the constructs. */
     og_column task_work_ns, task_depth, task_row;
     uint32_t implicit_row;
-    uint32_t *phase_rows; /* of each scope, after that of no scope */
+    uint32_t *phase_rows; /* by scope plus one */
 } og_stats;
 
-/* In two steps, as the first can run beside the search for the paths. */
+/* Stats are made in two steps, so that the first can run beside og_find_critical_paths. */
 og_stats og_count(const og_weights *weights);
 void og_add_spans(og_stats *stats, const og_critical_paths *paths);
 void og_stats_free(og_stats *stats);
@@ -70,7 +71,7 @@ static OG_INLINE uint32_t og_row_of(const og_stats *stats, const og_forest *fore
     return og_get_index(&stats->task_row, og_get(&forest->task, node));
 }
 
-/* A node on the critical path, as far as the path stays in it. The sink has none. */
+/* A node on the critical path, and how long the path stays in it. The sink has no segment. */
 typedef struct {
     uint32_t node;
     uint64_t start_ns, length_ns;

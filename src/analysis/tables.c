@@ -57,67 +57,70 @@ static void complete_rows(og_rows *rows, const og_stats *stats, const og_column 
 
 typedef struct {
     og_row row;
-    uint32_t place;
-} placed_row;
+    uint32_t index;
+} indexed_row;
 
 static int compare_rows(const void *left, const void *right)
 {
-    const placed_row *a = left;
-    const placed_row *b = right;
+    const indexed_row *a = left;
+    const indexed_row *b = right;
     if (a->row.work_ns != b->row.work_ns)
         return OG_COMPARE(b->row.work_ns, a->row.work_ns);
     if (a->row.is_left_out != b->row.is_left_out)
         return OG_COMPARE(a->row.is_left_out, b->row.is_left_out);
-    return OG_COMPARE(a->place, b->place);
+    return OG_COMPARE(a->index, b->index);
 }
 
-/* Returns where each has moved to. The caller frees that. */
+/* Returns the new index of each row. The caller frees the array. */
 static uint32_t *sort_rows(og_rows *rows)
 {
-    placed_row *sorted = og_alloc(rows->count, sizeof *sorted);
+    indexed_row *sorted = og_alloc(rows->count, sizeof *sorted);
     uint32_t *moved_to = og_alloc(rows->count, sizeof *moved_to);
     for (uint32_t i = 0; i < rows->count; i++)
-        sorted[i] = (placed_row){rows->items[i], i};
+        sorted[i] = (indexed_row){rows->items[i], i};
     og_sort(sorted, rows->count, sizeof *sorted, compare_rows);
     for (uint32_t i = 0; i < rows->count; i++) {
         rows->items[i] = sorted[i].row;
-        moved_to[sorted[i].place] = i;
+        moved_to[sorted[i].index] = i;
     }
     free(sorted);
     return moved_to;
 }
 
-/* What gives a task its row. */
+/* The site and the type of a task, which decide its row. */
 typedef struct {
     uint32_t site, type;
-} task_sort;
+} row_key;
 
-/* By type, for tasks that count by that, and then by site: on the host, and on devices. */
-static OG_INLINE size_t slot_of(const og_names *names, task_sort sort)
+/* A dense number for a site and type. The types come first, for tasks without a construct; then the
+ * sites on the host, and then those on devices. */
+static OG_INLINE size_t slot_of(const og_names *names, row_key task_key)
 {
-    if (!og_task_types[sort.type].has_construct || sort.site == OG_NONE)
-        return sort.type;
-    return OG_TASK_TYPE_COUNT + (sort.type == OG_TASK_DEVICE) * names->sites.count + sort.site;
+    if (!og_task_types[task_key.type].has_construct || task_key.site == OG_NONE)
+        return task_key.type;
+    return OG_TASK_TYPE_COUNT + (task_key.type == OG_TASK_DEVICE) * names->sites.count +
+           task_key.site;
 }
 
-static OG_INLINE task_sort sort_of(const og_dag *dag, uint32_t task)
+static OG_INLINE row_key row_key_of(const og_dag *dag, uint32_t task)
 {
-    return (task_sort){og_get_index(&dag->tasks.site, task), og_type_of(dag, task)};
+    return (row_key){og_get_index(&dag->tasks.site, task), og_type_of(dag, task)};
 }
 
-static uint32_t row_for(og_stats *stats, og_id_map *known, task_sort sort)
+static uint32_t row_for(og_stats *stats, og_id_map *known, row_key task_key)
 {
     const og_names *names = &stats->dag->names;
-    const bool is_on_device = sort.type == OG_TASK_DEVICE;
-    uint64_t key = sort.type;
-    if (slot_of(names, sort) >= OG_TASK_TYPE_COUNT)
-        key = og_construct_key(names, sort.site) + is_on_device;
+    const bool is_on_device = task_key.type == OG_TASK_DEVICE;
+    uint64_t key = task_key.type;
+    if (slot_of(names, task_key) >= OG_TASK_TYPE_COUNT)
+        key = og_construct_key(names, task_key.site) + is_on_device;
     const uint32_t row = og_id_map_number(known, key);
     if (row >= stats->constructs.count)
-        OG_PUSH(stats->constructs, (og_row){og_name_of_construct(names, sort.type, sort.site),
-                                            sort.site, .is_explicit = sort.type == OG_TASK_EXPLICIT,
-                                            .has_lengths = og_task_types[sort.type].has_construct,
-                                            .is_on_device = is_on_device});
+        OG_PUSH(stats->constructs,
+                (og_row){og_name_of_construct(names, task_key.type, task_key.site), task_key.site,
+                         .is_explicit = task_key.type == OG_TASK_EXPLICIT,
+                         .has_lengths = og_task_types[task_key.type].has_construct,
+                         .is_on_device = is_on_device});
     return row;
 }
 
@@ -126,19 +129,19 @@ static uint32_t *list_constructs(og_stats *stats)
 {
     const og_dag *dag = stats->dag;
     uint32_t *rows = og_alloc_none(OG_TASK_TYPE_COUNT + 2 * dag->names.sites.count);
-    OG_ARRAY(task_sort) sorts = {0};
+    OG_ARRAY(row_key) keys_seen = {0};
     for (uint32_t task = 0; task < og_task_count(dag); task++) {
-        uint32_t *row = &rows[slot_of(&dag->names, sort_of(dag, task))];
+        uint32_t *row = &rows[slot_of(&dag->names, row_key_of(dag, task))];
         if (*row == OG_NONE)
-            OG_PUSH(sorts, sort_of(dag, task));
+            OG_PUSH(keys_seen, row_key_of(dag, task));
         *row = 0;
     }
-    OG_RUN_GATHER(dag, sorts);
+    OG_RUN_GATHER(dag, keys_seen);
     og_id_map known = {0};
-    OG_EACH (sort, sorts)
-        rows[slot_of(&dag->names, *sort)] = row_for(stats, &known, *sort);
+    OG_EACH (task_key, keys_seen)
+        rows[slot_of(&dag->names, *task_key)] = row_for(stats, &known, *task_key);
     og_id_map_free(&known);
-    free(sorts.items);
+    free(keys_seen.items);
     return rows;
 }
 
@@ -147,7 +150,7 @@ static void give_tasks_rows(og_stats *stats)
     const og_dag *dag = stats->dag;
     uint32_t *rows = list_constructs(stats);
     for (uint32_t task = 0; task < og_task_count(dag); task++)
-        og_append_index(&stats->task_row, rows[slot_of(&dag->names, sort_of(dag, task))]);
+        og_append_index(&stats->task_row, rows[slot_of(&dag->names, row_key_of(dag, task))]);
     stats->implicit_row = rows[OG_TASK_IMPLICIT];
     free(rows);
 }
@@ -173,7 +176,7 @@ static void tabulate_constructs(og_stats *stats)
     free(moved_to);
 }
 
-/* Returns the row of each scope, after that of no scope. The caller frees it. */
+/* Returns the rows by scope plus one. The caller frees them. */
 static uint32_t *list_phases(og_stats *stats)
 {
     const og_dag *dag = stats->dag;

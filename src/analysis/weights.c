@@ -45,8 +45,8 @@ void og_scale_node(og_weights *weights, uint32_t node, double factor)
     scale(&weights->work_ns, node, factor);
     scale(&weights->longest_ns, node, factor);
     const og_range children = og_children_at(&dag->children, node);
-    for (uint32_t place = children.first; place < children.end; place++)
-        scale(&weights->offset_ns, og_strand_of(&dag->forest, og_child(&dag->children, place)),
+    for (uint32_t index = children.first; index < children.end; index++)
+        scale(&weights->offset_ns, og_strand_of(&dag->forest, og_child(&dag->children, index)),
               factor);
 }
 

@@ -3,7 +3,7 @@
 
 #include "graph/edges.h"
 
-/* What a site no longer makes anyone wait for. */
+/* A wait that a site is supposed not to cause any more. */
 typedef enum {
     OG_NEEDS_NO_LOCK = 1,
     OG_SENDS_IN_TIME = 2,
@@ -12,22 +12,22 @@ typedef enum {
 
 typedef struct {
     const og_dag *dag;
-    og_column work_ns, longest_ns; /* by node; one on a device has only the latter */
+    og_column work_ns, longest_ns; /* by node; a node on a device has only `longest_ns` */
     og_column offset_ns;           /* by strand */
-    bool owns_columns;             /* and does not borrow the DAG's */
+    bool owns_columns;             /* otherwise they are the DAG's, and must not be changed */
 
     /* Only a simulation heeds these. */
-    og_column spread_ns; /* by node, sparse: further work, in so many pieces for any threads */
+    og_column spread_ns; /* by node, sparse: further work, which any threads can do */
     uint32_t spread_pieces;
     uint8_t *relaxations; /* by site plus one, or NULL */
 } og_weights;
 
 og_weights og_traced_weights(const og_dag *dag);
-/* These may be changed. */
+/* A copy that may be changed. */
 og_weights og_copy_weights(const og_weights *weights);
 void og_weights_free(og_weights *weights);
 
-/* Multiplies its work, and the offsets of its children. */
+/* Multiplies a node's work, and the offsets of its children. */
 void og_scale_node(og_weights *weights, uint32_t node, double factor);
 void og_relax(og_weights *weights, uint32_t site, og_relaxation relaxation);
 /* Takes out the time in which threads were at work and had no core. */
@@ -38,7 +38,7 @@ static inline uint64_t og_scaled(uint64_t ns, double factor)
     return (uint64_t)OG_MIN((double)ns * factor, 0x1p62);
 }
 
-/* What a time that was traced in the node is to be multiplied by. */
+/* The factor by which the weights have scaled a node's traced times. */
 static inline double og_factor_of(const og_weights *weights, uint32_t node)
 {
     const uint64_t traced = og_get(&weights->dag->forest.work_ns, node);
@@ -62,7 +62,7 @@ static OG_INLINE bool og_is_in_time(const og_weights *weights, const og_edge *ed
                          edge->kind == OG_EDGE_MESSAGE ? OG_SENDS_IN_TIME : OG_RECEIVES_IN_TIME);
 }
 
-/* How long it takes with cores for all its threads. */
+/* How long a node takes, given cores for all its threads. */
 static OG_INLINE uint64_t og_weight_of(const og_weights *weights, uint32_t node)
 {
     const og_node_kind kind = og_kind_of(&weights->dag->forest, node);
@@ -71,7 +71,7 @@ static OG_INLINE uint64_t og_weight_of(const og_weights *weights, uint32_t node)
     return og_get(&weights->work_ns, node);
 }
 
-/* What it adds to its row of a table. */
+/* What a node adds to its row of a table. */
 static OG_INLINE uint64_t og_time_of(const og_weights *weights, uint32_t node)
 {
     if (weights->dag->device_tasks && og_kind_of(&weights->dag->forest, node) == OG_NODE_DEVICE)

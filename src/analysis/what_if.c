@@ -31,7 +31,7 @@ static bool is_construct_called(const og_names *names, og_task_type type, uint32
     char *full = og_name_of_construct(names, type, site);
     const char *label = og_string_at(&names->strings, og_site_at(names, site).label);
     bool is_it = is_called(full, name) || (*label && strcmp(label, name) == 0);
-    /* A line alone names all its constructs. */
+    /* A line without an instance number names all constructs on it. */
     if (type == OG_TASK_EXPLICIT && og_site_at(names, site).instance) {
         og_writer line = {0};
         og_put_construct(&line, names, site);
@@ -88,7 +88,7 @@ static bool has_node(const subject *named, const og_dag *dag, uint32_t node)
            (og_task_types[task.type].has_construct && named->by_site[task.site + 1]);
 }
 
-/* Returns whether any of it has the name. */
+/* Returns whether the interval's region, or one of its loops, has the name. */
 static bool speed_up_interval(og_weights *weights, const og_interval *interval,
                               const subject *named, const char *name, double factor)
 {
@@ -121,7 +121,8 @@ static void own_columns(og_weights *weights)
         *weights = og_copy_weights(weights);
 }
 
-/* A line that has a task construct names only that, though a macro may put a region there too. */
+/* A line with a task construct names only that construct, though a macro may put a region there
+ * too. */
 bool og_speed_up(og_weights *weights, const char *name, double factor)
 {
     const og_dag *dag = weights->dag;
@@ -161,7 +162,7 @@ static bool remove_waits(og_edits *edits, const og_dag *dag, const bool *is_name
     return is_found;
 }
 
-/* Of the constructs that have the name, at either end of an edge. */
+/* Removes the dependences of the named constructs, at either end of an edge. */
 static bool remove_dependences(og_edits *edits, const og_dag *dag, const bool *is_named)
 {
     bool is_found = false;
@@ -267,7 +268,7 @@ const char *og_reweigh_for(og_weights *weights, const og_strings *what_ifs)
     return unknown;
 }
 
-/* Whether the name is that of a lock, or else of what the edits now take out. */
+/* Whether a lock has the name, or else a wait or a dependence, for which it adds the edits. */
 static bool find_removal(og_edits *edits, const og_dag *dag, const char *name)
 {
     og_weights tried = og_traced_weights(dag);

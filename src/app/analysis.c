@@ -61,19 +61,29 @@ static void measure(owner *self, size_t max_threads)
     og_add_spans(&self->stats, self->options.paths ? self->options.paths : &self->paths);
 }
 
-static void measure_ranks(owner *self)
+/* Both need the predicted time on the traced threads. */
+static void add_ranks_and_findings(owner *self)
 {
-    self->advice.ranks =
-        og_measure_ranks(&self->stats, self->advice.predictions.on_traced_threads_ns);
+    const og_analysis_options *options = &self->options;
+    og_advice *advice = &self->advice;
+    advice->ranks = og_measure_ranks(&self->stats, advice->predictions.on_traced_threads_ns);
+    if (og_lacks_simulation(self->weights.dag))
+        return;
+    og_baseline baseline = {&self->stats,       &advice->ranks,
+                            options->threads,   advice->predictions.on_traced_threads_ns,
+                            &options->what_ifs, self->analysis.diagnosis};
+    if (options->threads != OG_TRACED_THREADS)
+        baseline.simulated_ns = og_predict_time(&self->weights, options->threads);
+    advice->findings = og_list_findings(&baseline);
 }
 
-static void rank_gains_or_measure_ranks(void *data, size_t job)
+static void add_findings_or_gains(void *data, size_t job)
 {
     owner *self = data;
     if (job == 0)
-        self->advice.gains = og_rank_gains(&self->stats);
+        add_ranks_and_findings(self);
     else
-        measure_ranks(self);
+        self->advice.gains = og_rank_gains(&self->stats);
 }
 
 static void predict_or_measure(void *data, size_t job)
@@ -89,7 +99,7 @@ static void predict_or_measure(void *data, size_t job)
     self->advice.gains = og_rank_gains(&self->stats);
 }
 
-static void measure_and_predict(owner *self)
+static void measure_and_advise(owner *self)
 {
     const og_dag *dag = self->weights.dag;
     const og_analysis_options *options = &self->options;
@@ -101,10 +111,10 @@ static void measure_and_predict(owner *self)
         if (!og_lacks_simulation(dag))
             self->advice.predictions = og_predict_for_one_thread_each(
                 self->stats.span_ns, options->cores, options->core_count);
-        og_parallel_for(2, threads, rank_gains_or_measure_ranks, self);
+        og_parallel_for(2, threads, add_findings_or_gains, self);
     } else {
         og_parallel_for(2, threads, predict_or_measure, self);
-        measure_ranks(self);
+        add_ranks_and_findings(self);
     }
     self->advice.regions = og_tabulate_regions(&self->stats);
 }
@@ -140,17 +150,6 @@ static char *apply_what_ifs(owner *self)
     return mistake;
 }
 
-static void add_findings(owner *self)
-{
-    const og_analysis_options *options = &self->options;
-    og_baseline baseline = {&self->stats,       &self->advice.ranks,
-                            options->threads,   self->advice.predictions.on_traced_threads_ns,
-                            &options->what_ifs, self->analysis.diagnosis};
-    if (options->threads != OG_TRACED_THREADS)
-        baseline.simulated_ns = og_predict_time(&self->weights, options->threads);
-    self->advice.findings = og_list_findings(&baseline);
-}
-
 char *og_analyse(og_analysis **analysis, const og_run *run, const char *name,
                  const og_analysis_options *options)
 {
@@ -168,9 +167,7 @@ char *og_analyse(og_analysis **analysis, const og_run *run, const char *name,
         og_analysis_free(&self->analysis);
         return mistake;
     }
-    measure_and_predict(self);
-    if (options->core_count && !og_lacks_simulation(&run->dag))
-        add_findings(self);
+    measure_and_advise(self);
     if (options->what_ifs.count) {
         /* The ranks' waits are those of the trace, which the what-ifs would change. */
         og_ranks_free(&self->advice.ranks);

@@ -1,6 +1,6 @@
 #include "distributed/exchange.h"
 
-/* A batch that is larger is freed once it has gone. */
+/* A larger buffer is freed once it has been sent. */
 enum {
     MAX_BYTES_KEPT = 1 << 16
 };
@@ -42,7 +42,7 @@ void og_exchange_run_expected(og_exchange *exchange)
     exchange->read = 0;
 }
 
-/* Whether the sender goes on is told in the lowest bit of each size. */
+/* The lowest bit of each size tells whether the sender has more to do. */
 bool og_exchange_run(og_exchange *exchange, bool has_more_to_do)
 {
     const uint32_t count = og_analyser_count(exchange->analysers);

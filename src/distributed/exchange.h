@@ -1,8 +1,8 @@
-/* Letters among analysers, which travel in batches.
+/* Small messages among analysers, which are buffered and sent in batches.
  *
- *     og_exchange_put(&exchange, analyser, &letter, sizeof letter);
+ *     og_exchange_put(&exchange, analyser, &message, sizeof message);
  *     og_exchange_run(&exchange, false);
- *     while (og_exchange_next(&exchange, &letter, sizeof letter))
+ *     while (og_exchange_next(&exchange, &message, sizeof message))
  */
 #pragma once
 
@@ -11,39 +11,41 @@
 typedef struct {
     const og_analysers *analysers;
     og_bytes *out, *in; /* by analyser */
-    uint32_t sender;    /* of the letter that was read last */
-    size_t read;        /* of its batch */
+    uint32_t sender;    /* of the message that was read last */
+    size_t read;        /* bytes of that sender's batch */
 } og_exchange;
 
 og_exchange og_exchange_new(const og_analysers *analysers);
 void og_exchange_free(og_exchange *exchange);
 
-/* All analysers call it. Returns whether any has posted a letter, or has more to do. */
+/* Sends and receives the batches. All analysers call it. Returns whether any of them has sent a
+ * message, or has more to do. */
 bool og_exchange_run(og_exchange *exchange, bool has_more_to_do);
-/* The same where each has said with og_exchange_expect what it gets. It waits for no others. */
+/* The same where each analyser has announced with og_exchange_expect what it will receive. It waits
+ * only for those senders. */
 void og_exchange_run_expected(og_exchange *exchange);
 
-static inline void og_exchange_put(og_exchange *exchange, uint32_t analyser, const void *letter,
+static inline void og_exchange_put(og_exchange *exchange, uint32_t analyser, const void *message,
                                    size_t size)
 {
-    memcpy(og_bytes_end(&exchange->out[analyser], size), letter, size);
+    memcpy(og_bytes_end(&exchange->out[analyser], size), message, size);
     exchange->out[analyser].count += size;
 }
 
-/* Only once the last delivery is read to its end. */
+/* Announces `size` more bytes from an analyser. All earlier messages must have been read. */
 static inline void og_exchange_expect(og_exchange *exchange, uint32_t analyser, size_t size)
 {
     og_bytes_end(&exchange->in[analyser], size);
     exchange->in[analyser].count += size;
 }
 
-/* They come by sender, and as that has posted them. False after the last. */
-static inline bool og_exchange_next(og_exchange *exchange, void *letter, size_t size)
+/* Reads the messages by sender, in the order in which they were put. False after the last. */
+static inline bool og_exchange_next(og_exchange *exchange, void *message, size_t size)
 {
     for (; exchange->sender < og_analyser_count(exchange->analysers); exchange->sender++) {
         og_bytes *batch = &exchange->in[exchange->sender];
         if (exchange->read < batch->count) {
-            memcpy(letter, batch->items + exchange->read, size);
+            memcpy(message, batch->items + exchange->read, size);
             exchange->read += size;
             return true;
         }

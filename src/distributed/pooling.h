@@ -1,17 +1,18 @@
-/* Makes one diagnosis, or one set of names, from those of all analysers. Each gets what one would
- * have who had read all ranks in their order. */
+/* Merges the diagnoses, or the names, of all analysers. Each analyser ends up with what one reader
+ * of the whole run would have. */
 #pragma once
 
 #include "base/names.h"
 #include "diagnostics/diagnosis.h"
 #include "distributed/analysers.h"
 
-/* Each is taken for that of an archive. */
+/* Replaces `own` by the sum of all analysers' diagnoses, as if each were that of an archive. */
 void og_pool_diagnosis(const og_analysers *analysers, og_diagnosis *own);
-/* Adds the faults that all have found to the diagnosis that they share, and empties `own`. */
+/* Adds the faults that all analysers have found to `shared`, which is the same on all. Empties
+ * `own`. */
 void og_add_pooled(const og_analysers *analysers, og_diagnosis *shared, og_diagnosis *own);
 
-/* The new numbers, by the old. The caller frees them. */
+/* The new number of each old string and site. The caller frees both arrays. */
 typedef struct {
     uint32_t *strings, *sites;
 } og_renumbering;

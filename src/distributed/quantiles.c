@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 
-/* Moves what is less than `limit` to the front, and returns how much that is. It has no branch,
- * since none could be predicted. */
+/* Moves the numbers below `limit` to the front, and returns their count. It has no branch, since
+ * none could be predicted. */
 static size_t move_less_to_front(uint64_t *numbers, size_t count, uint64_t limit, bool or_equal)
 {
     size_t less = 0;

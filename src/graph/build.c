@@ -11,7 +11,7 @@ static void reverse_pending(og_builder *self, size_t first)
     }
 }
 
-/* Of the next few tasks, from `first` on. */
+/* Prefetches the actions of the next few pending tasks, down to `first`. */
 static void prefetch_actions(const og_builder *self, size_t first)
 {
     for (size_t i = self->pending.count; i > first && i + 4 > self->pending.count; i--)
@@ -30,7 +30,7 @@ static int compare_sets(const void *left, const void *right)
     return OG_COMPARE(a->point, b->point);
 }
 
-/* The first of the sets, which are sorted, that does not follow an earlier task. */
+/* The index of the first dependence set that follows this task or a later one. */
 static size_t find_sets_after(const og_builder *self, uint32_t task)
 {
     size_t low = 0;
@@ -102,7 +102,8 @@ static void deduct_unmarked_waits(og_builder *self)
     self->unmarked_waits.count = 0;
 }
 
-/* No child is created after the work that is left of its origin. */
+/* An estimated wait shortens a node, so a child's offset may have come to lie past the node's
+ * end. */
 static void limit_offsets(og_dag *dag)
 {
     for (uint32_t strand = 0; strand < og_strand_count(&dag->forest); strand++) {
@@ -113,14 +114,15 @@ static void limit_offsets(og_dag *dag)
     }
 }
 
-/* `adopted` is the next of the model's adopted tasks. */
+/* Walks an initial task and all tasks below it. `adopted` is the next index into the model's
+ * adopted tasks. */
 static void walk_initial(og_builder *self, uint32_t initial, size_t *adopted)
 {
     og_dag *dag = self->dag;
     const og_model *model = self->model;
     const uint32_t index = og_task_count(dag);
     const uint32_t strand = og_strand_count(&dag->forest);
-    /* With several processes, the first scopes are theirs. */
+    /* With several processes, scope n is that of process n. */
     uint32_t scope = OG_NONE;
     if (model->processes.count > 1)
         scope = self->process;
@@ -250,6 +252,8 @@ static void prepare_walk(og_builder *self)
 {
     const og_model *model = self->model;
     self->point_count = (uint32_t)OG_MAX(model->point_kinds.count, 1U);
+    OG_EACH (task, model->tasks)
+        self->has_unstarted_tasks |= !task->is_started;
     og_derive_dependences(self);
     OG_SORT(self->dependence_sets, compare_sets);
     if (og_run_any(self->dag, model->links.count || self->links.count)) {

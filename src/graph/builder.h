@@ -1,4 +1,4 @@
-/* What the walks over the tasks share with the passes that follow them. */
+/* The state of a DAG's construction, which the walk shares with the passes after it. */
 #pragma once
 
 #include "base/containers/bitset.h"
@@ -7,11 +7,11 @@
 
 /* A task that is still to be walked, with what its parent's walk has found out.
  *
- * Its `join` is the first node that waits for it, and its `cover` the first that waits for all
- * below it too. Where a task has no such node of its own, its children get its cover. */
+ * Its `join` is the first node that waits for it. Its `deep_join` is the first node that also waits
+ * for all its descendants; a child that the task itself never waits for is joined there. */
 typedef struct {
     uint64_t offset_ns;
-    uint32_t task;   /* in the model; for a dependence set or a join_point, OG_NONE */
+    uint32_t task;   /* in the model; OG_NONE for a dependence set or a join point */
     uint32_t parent; /* in the DAG */
     union {
         uint32_t origin;      /* of a task */
@@ -19,19 +19,19 @@ typedef struct {
     };
     union {
         uint32_t join;
-        uint32_t point; /* of one of those */
+        uint32_t point; /* of a dependence set or a join point */
     };
     uint32_t deep_join, scope;
     bool is_join_point;
     bool is_below_chosen_task;
 } og_pending;
 
-/* A point that a team shares, and the threads that do nothing but work after it. */
+/* A point that all threads of a team pass: the start of their region, or a barrier. */
 typedef struct {
-    uint64_t work, longest; /* in ticks */
-    uint64_t join_time;     /* only in a region's last; 0 if it is never joined */
+    uint64_t work, longest; /* in ticks, of the threads that only work until the next point */
+    uint64_t join_time;     /* in a region's last point: when it is joined, plus one; or 0 */
     uint32_t node, interval;
-    uint32_t arrivals; /* at the next */
+    uint32_t arrivals; /* threads that have reached the next point */
     bool is_nested;
 } og_team_point;
 
@@ -39,14 +39,14 @@ typedef struct {
 typedef struct {
     og_action_reader from;
     const uint8_t *to; /* where a reader stands after the end */
-    uint32_t running;  /* on how many threads the task is, at first */
+    uint32_t running;  /* on how many threads the task is when the stretch begins */
 } og_closing_stretch;
 
 typedef struct {
     og_closing_stretch stretch;
-    uint64_t work, last_end; /* in ticks; the latter of the tasks that the group joins */
-    uint32_t node;           /* the group's end is the next */
-    bool is_logged;          /* among the idle times */
+    uint64_t work, last_end; /* in ticks; `last_end` is that of the tasks which the group joins */
+    uint32_t node;           /* the last node before the group's end */
+    bool is_logged;          /* in the idle log */
 } og_unmarked_wait;
 
 typedef struct {
@@ -54,16 +54,16 @@ typedef struct {
     uint32_t site;
 } og_open_taskgroup;
 
-/* In ticks. */
+/* Where the threads of one process have spent time without work, in ticks. */
 typedef struct {
     uint64_t in_waits, in_barriers, for_locks, for_conditions, for_devices;
     uint64_t in_mpi, setting_up, after_probes;
-    uint64_t in_teams;           /* all the time of their threads */
+    uint64_t in_teams;           /* threads times the length of their parallel regions */
     uint64_t busy_outside_teams; /* working, in MPI or waiting for a lock */
     uint64_t with_no_task_ready, elsewhere, preempted;
 } og_idle_time;
 
-/* In ticks of the node's work. */
+/* A lock that the task still holds. `offset` is in ticks of the node's work. */
 typedef struct {
     uint64_t offset;
     og_hold hold;
@@ -88,6 +88,7 @@ struct og_builder {
     og_build_request request;
     const og_windows *windows; /* of the focus, from an earlier DAG; or NULL */
     bool has_edits;
+    bool has_unstarted_tasks; /* if not, the walk need not look at a task before its turn */
 
     /* The links that follow from depend clauses; once the links are sorted, all of them. */
     OG_ARRAY(og_link) links;
@@ -100,35 +101,35 @@ struct og_builder {
     uint32_t process;
     uint64_t ticks_per_second;
     og_idle_time *idle;
-    uint32_t last_node; /* once its own walk is over */
+    uint32_t last_node; /* the initial task's own last node */
     OG_ARRAY(og_pending) pending;
     OG_ARRAY(og_team_point) team_points;
     OG_ARRAY(og_unmarked_wait) unmarked_waits;
     uint64_t *team_ends;       /* by team: when its first thread is done */
-    uint32_t *first_intervals; /* by team */
+    uint32_t *first_intervals; /* by team: an index into the DAG's intervals */
 
-    /* Of the process that is being walked. Times in the walk are those of this clock, if it is
-     * narrow. */
+    /* Of the process that is being walked. With a focus, the walk's times are on the narrow
+     * clock. */
     bool has_narrow_clock;
     og_narrow_clock narrow_clock;
     og_window bounds; /* of --from and --to */
     og_idle_log idle_log;
-    /* By node, sparse: one more than the time at which its wait could end. */
+    /* By node, sparse: the time at which its wait could end, plus one. */
     og_column ready_times;
-    /* Sparse, by task of the model and by point: when all that it depends on has ended. */
+    /* Release times, when all that a task or a point depends on has ended. Both are sparse. */
     og_column task_releases, point_releases;
 
     og_id_map lock_numbers;
     OG_ARRAY(og_exclusion) exclusions;
     og_id_map first_exclusions; /* by task of the model */
 
-    /* Where links end; only if there are any. */
+    /* The nodes that links lead to and from. NULL if there are no links. */
     uint32_t *first_nodes, *last_nodes; /* by task of the model */
     uint32_t *point_nodes;
     og_bitset *has_join_point; /* by point */
 
-    /* Of the task that is being walked; here so that their memory is used again. */
-    og_indices without_join, without_deep_join; /* among the pending tasks */
+    /* Of the task that is being walked. They are here so that their memory is used again. */
+    og_indices without_join, without_deep_join; /* its children, as indices into `pending` */
     OG_ARRAY(og_open_taskgroup) open_taskgroups;
     OG_ARRAY(og_open_hold) open_holds;
 };
@@ -162,6 +163,20 @@ static OG_INLINE const og_link *og_next_link(const og_builder *builder, size_t *
     return own < builder->links.count ? &builder->links.items[own] : NULL;
 }
 
+static inline uint32_t og_source_of(const og_builder *builder, const og_link *link)
+{
+    if (link->is_from_point)
+        return builder->point_nodes[link->from];
+    return builder->last_nodes[link->from];
+}
+
+static inline uint32_t og_target_of(const og_builder *builder, const og_link *link)
+{
+    if (link->is_to_point)
+        return builder->point_nodes[link->to];
+    return builder->first_nodes[link->to];
+}
+
 #define OG_EACH_LINK(link, builder)                                                                \
     for (size_t next_link = 0, once = 1; once; once = 0)                                           \
         for (const og_link *(link); ((link) = og_next_link(builder, &next_link));)
@@ -184,13 +199,13 @@ void og_derive_dependences(og_builder *builder);
 void og_list_stops(const og_builder *builder);
 
 /* Adds a task and its nodes, and pushes its children, in the order of their creation. */
-void og_walk_task(og_builder *builder, const og_pending *placed);
+void og_walk_task(og_builder *builder, const og_pending *pending);
 
-/* The ticks of the stretch in which the task is taken to wait. It logs that wait. */
+/* How many ticks of the stretch the task probably waited. It adds that wait to the idle log. */
 uint64_t og_estimate_taskgroup_wait(const og_builder *builder, const og_unmarked_wait *wait);
 
-/* The accounts of time: before any walk, around those of each process, and after those below each
- * initial task, whose first node is given. */
+/* These divide the threads' time. The first runs before the walk, the next two around the walk of
+ * each process, and the fourth after each initial task, whose first node is given. */
 void og_find_releases(og_builder *builder);
 void og_begin_process_time(og_builder *builder, size_t tasks);
 void og_end_process_time(og_builder *builder);
@@ -198,14 +213,19 @@ void og_settle_waits_and_teams(og_builder *builder, uint32_t first_node);
 /* Once all processes are walked. */
 void og_sum_up_thread_time(og_builder *builder, const og_idle_time *by_process);
 
-/* Once all nodes are there: lists their children, adds the links, and sorts the nodes. */
+/* Once all nodes are there: lists their children, adds the links, and sorts the nodes
+ * topologically. */
 void og_link_and_sort(og_builder *builder, og_diagnosis *diagnosis);
-/* False if there is a cycle. The order then lacks all that it leads to. */
+/* Sorts topologically. False if there is a cycle; the order then lacks all nodes that the cycle
+ * leads to. */
 bool og_sort_nodes(og_dag *dag);
-/* The same for a DAG without links. */
+/* After that has failed: takes links on cycles out of the builder's list. With `spares_plausible`,
+ * it takes only the likely mistakes. False if the cycles are too large for shards. */
+bool og_cut_cycles(og_builder *builder, bool spares_plausible, og_diagnosis *diagnosis);
+/* Sorts a DAG without links. */
 void og_list_depth_first(og_dag *dag);
 
-/* Adds the ends of the wires, after all other nodes. */
+/* Adds a shard's ghost nodes, after all other nodes. */
 void og_add_ghosts(const og_builder *builder);
-/* Last of all: gives every analyser the processes, stops and names of the whole run. */
+/* The last step: gives every shard the processes, stops and names of the whole run. */
 void og_complete_shard(og_dag *dag);

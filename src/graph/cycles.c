@@ -6,17 +6,17 @@
 #include "graph/edges.h"
 #include "graph/shard/ghosts.h"
 
-/* A node is cleared once it is known to lie on no cycle. */
+/* Trims away the nodes that cannot lie on a cycle, so that igraph gets only the rest. */
 typedef struct {
     const og_dag *dag;
     og_bitset *is_cleared;
-    uint32_t *open_edges; /* by node: those that leave it for nodes which are not cleared */
+    uint32_t *open_edges; /* by node: its edges to nodes that are not cleared */
     og_counting_sort by_target;
     uint32_t *sources;
     og_indices ready;
 } trimmer;
 
-/* No edge leads from such a node to one that is sorted. */
+/* No edge leads from an unsorted node to a sorted one. */
 static void list_edges_of_unsorted(trimmer *self)
 {
     const og_dag *dag = self->dag;
@@ -50,7 +50,7 @@ static void clear_what_is_ready(trimmer *self, og_signals *signals)
     }
 }
 
-/* The nodes that no cycle leads to, and those that lead to none. */
+/* Clears the nodes that no cycle leads to, and those that lead to no cycle. */
 static og_bitset *clear_nodes(const og_dag *dag)
 {
     const uint32_t count = og_node_count(&dag->forest);
@@ -76,7 +76,8 @@ static og_bitset *clear_nodes(const og_dag *dag)
     return self.is_cleared;
 }
 
-/* By node: its number among the nodes of all analysers that are not cleared, or OG_NONE. */
+/* Numbers the suspects of all shards, which are the nodes that are not cleared. OG_NONE for other
+ * nodes. */
 static uint32_t *number_suspects(const og_dag *dag, uint64_t *total)
 {
     const uint32_t count = og_node_count(&dag->forest);
@@ -93,7 +94,7 @@ static uint32_t *number_suspects(const og_dag *dag, uint64_t *total)
     return numbers;
 }
 
-/* Pairs of the suspects' numbers. A wire is an edge too. */
+/* The edges among the suspects, as pairs of their numbers. Two twin ghosts count as an edge too. */
 static og_indices list_edges(const og_dag *dag, const uint32_t *numbers)
 {
     const uint32_t count = og_node_count(&dag->forest);

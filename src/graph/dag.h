@@ -1,7 +1,8 @@
-/* The graph of a run, in columns that never change once it is built. docs/graph.md says what it
- * means.
+/* The DAG of a run, in columns that never change once it is built. docs/graph.md says what its
+ * nodes and edges mean, and forest.h how they are laid out.
  *
- * Tasks and nodes are numbered depth first, so a task and all below it are a range of either. */
+ * Tasks and nodes are numbered depth first, so a task and its descendants are a range of either. A
+ * site is a location in the source code, as a number in `names`. */
 #pragma once
 
 #include "base/names.h"
@@ -11,7 +12,7 @@
 #include "graph/stops.h"
 #include "model/edits.h"
 
-/* One row of the columns. */
+/* One task, unpacked from the columns. */
 typedef struct {
     uint64_t id;     /* as users see it */
     uint32_t parent; /* for an implicit task, the one that started its team */
@@ -52,94 +53,99 @@ typedef struct {
     og_column site; /* whose label is the variable's name, or OG_NONE */
 } og_variable_table;
 
-/* The edges that do not follow from the forest. Those that leave node n lie from first[n] up to
- * first[n + 1]. With none at all, `first` is empty too. */
+/* Links are the edges that do not follow from the forest, such as dependences and messages. Those
+ * that leave node n lie from first[n] up to first[n + 1]. Without links, `first` is empty too. */
 typedef struct {
     og_column first, target, kind, variable;
 } og_links;
 
 typedef struct {
-    uint32_t initial; /* its first initial task, as its analyser numbers that; or OG_NONE */
+    uint32_t initial; /* its first initial task, as its shard numbers it; or OG_NONE */
     og_clock clock;
     uint32_t rank;    /* in MPI_COMM_WORLD, or OG_NONE */
-    uint32_t partner; /* the first of those that edges connect it with, which may be itself */
-    uint32_t threads; /* that have to do with some task */
+    uint32_t partner; /* the lowest process that edges connect it with; may be itself */
+    uint32_t threads; /* that have run or created some task */
     uint64_t elapsed_ns;
-    uint64_t mpi_ns, set_up_ns; /* the latter, in MPI_Init and MPI_Finalize, is a part */
-    /* By our own recorder, which times it from its very start, and cannot see gcc's static loops.
-     */
+    uint64_t mpi_ns, set_up_ns; /* in MPI; and the part of that in MPI_Init and MPI_Finalize */
+    /* Traced by our own recorder, which times it from its very start, and cannot see gcc's static
+     * loops. */
     bool is_recorded;
 } og_process;
 
-/* A team's time from one of its points to the next. */
+/* A barrier interval: a team's time from the start of its region, or a barrier, to the next barrier
+ * or the region's end. The threads that only work there share one node, the team node. */
 typedef struct {
     uint64_t elapsed_ns;
-    uint64_t preempted_ns; /* of all its threads; a region's first interval has that of its tasks */
-    /* The longest thread of its team node, without the time preempted; and with the waits for
-     * locks. */
+    /* Of all its threads; a region's first interval also has that of the region's explicit
+     * tasks. */
+    uint64_t preempted_ns;
+    /* The team node's longest thread: without its preempted time, and with its waits for locks. */
     uint64_t longest_on_core_ns, longest_with_locks_ns;
-    uint32_t point, region; /* the nodes that begin it, and its parallel region */
+    uint32_t point, region; /* nodes: the interval's start, and that of its region */
     uint32_t team_node;     /* or OG_NONE */
     uint32_t first_loop;    /* or OG_NONE */
 } og_interval;
 
 /* One run of a worksharing loop, or of sections. */
 typedef struct {
-    uint64_t work_ns, longest_ns; /* of all its threads, and of one */
+    uint64_t work_ns, longest_ns; /* of all its threads, and of the slowest */
     uint64_t iterations;          /* 0 if unknown */
     uint32_t site, threads;
-    uint32_t next; /* in its interval, or OG_NONE */
+    uint32_t next; /* the next loop in its interval, or OG_NONE */
     bool is_sections;
 } og_loop_run;
 
-/* A part of a node's work that is under a lock, and the wait before it. A team node may have
- * several in one. */
+/* A part of a node's work that holds a lock, and the wait before it. In a team node, one entry may
+ * stand for `count` of them. */
 typedef struct {
     uint64_t offset_ns, length_ns, wait_ns;
     uint32_t node, site;
     uint32_t lock; /* numbered in the run; OG_NONE for a wait that acquires nothing */
     uint32_t count : 31;
-    uint32_t needs_no_thread : 1; /* to wait, as with mutexinoutset */
+    uint32_t needs_no_thread : 1; /* the waiter needs no thread, as with mutexinoutset */
 } og_hold;
 
-/* Threads times elapsed time, but for the work. docs/stats.md defines the parts. */
+/* Parts of the threads' time (threads times elapsed time) that are no work. docs/stats.md defines
+ * them. */
 typedef struct {
     uint64_t serial_ns, imbalance_ns, runtime_ns;
     uint64_t elsewhere_ns; /* on what the focus leaves out */
-    uint64_t preempted_ns; /* within the others */
+    uint64_t preempted_ns; /* overlaps the other parts, and the work */
 } og_thread_time;
 
 /* How the traced run used its threads. */
 typedef struct {
     uint64_t threads, streams, elapsed_ns;
     uint64_t in_waits_ns, in_barriers_ns; /* with no other task to run */
-    uint64_t for_locks_ns;                /* a part of the former */
+    uint64_t for_locks_ns;                /* a part of `in_waits_ns` */
     uint64_t in_mpi_ns;
-    uint64_t for_conditions_ns, for_devices_ns; /* parts of the waits too */
+    uint64_t for_conditions_ns, for_devices_ns; /* parts of `in_waits_ns` too */
     uint64_t after_probes_ns;                   /* work between a probe and the next receive */
     uint64_t estimated_waits;
     uint64_t messages, collectives;
-    og_thread_time rest; /* only if it was asked for */
+    og_thread_time rest; /* only with `divides_thread_time` */
 } og_usage;
 
-/* Analysers go through their nodes in rounds, and after each they pass on what has reached the
- * out_ghosts. These are the ends of one: positions in the order, and in the two lists of wire ends.
- */
+/* Shards go through their nodes in supersteps, and after each they send on what has reached their
+ * out-ghosts. This is where one superstep ends: in the order, and in the lists `sent` and
+ * `received`. */
 typedef struct {
     uint32_t order, sent, received;
 } og_superstep;
 
-/* Where analysers share a run, each has the tasks and nodes of its own processes, numbered from 0.
- * After those come the ends of its wires, as nodes that do no work. All have the same processes,
- * usage, stops and names. */
+/* Under otter-graph-mpi, each analyser has one shard of the DAG: the tasks and nodes of its own
+ * processes, numbered from 0. An edge between two shards leads into an out-ghost in one, and on
+ * from its twin, an in-ghost, in the other. Ghosts are the last nodes, and do no work. All shards
+ * have the same processes, usage, stops and names. Analyses use whole_run.h, and not these
+ * fields. */
 typedef struct {
     const og_analysers *analysers; /* NULL if the DAG has the whole run */
     og_range processes;
     uint64_t tasks_in_run, nodes_in_run;
-    uint32_t first_ghost, first_in_ghost; /* nodes */
-    og_column peers;                      /* by wire end, from the first out_ghost */
+    uint32_t first_ghost, first_in_ghost; /* the out-ghosts come first */
+    og_column peers;                      /* by ghost: the shard that has its twin */
     OG_ARRAY(og_superstep) supersteps;
-    og_column sent, received; /* out_ghosts and in_ghosts */
+    og_column sent, received; /* out-ghosts and in-ghosts, in the order of the supersteps */
 } og_shard;
 
 /* Starts zeroed. */
@@ -152,23 +158,24 @@ typedef struct {
     og_shard shard;
     og_tasks tasks;
     og_forest forest;
-    /* By strand: the node that its last leads to, or OG_NONE; and how far into its origin's work it
-     * was created. */
+    /* By strand: the node that its last node leads to, or OG_NONE; and how far into its origin's
+     * work the strand was created. */
     og_column exit, offset_ns;
     og_children children;
     og_links links;
-    bool has_messages;             /* some links are of MPI */
+    bool has_messages;             /* some links are MPI's */
     bool lacks_links, lacks_waits; /* as in og_model */
     uint64_t device_tasks;
-    og_column host_work_ns; /* by node, if there are any of those; theirs is 0 */
-    /* By node, sparse: how long the MPI call took that ends in it, with any probe before. */
+    og_column host_work_ns; /* by node, with 0 on devices; only if there are device tasks */
+    /* By node, sparse: the length of the MPI call that ends in the node, with any probe before
+     * it. */
     og_column blocked_ns;
-    og_column order; /* the nodes, each after all that lead to it */
+    og_column order; /* the nodes in topological order */
 
     og_variable_table variables;
 
     /* By node, sparse: the part of its work in which it had no core; and the site, plus one, of the
-     * function that takes most of it. */
+     * function that takes most of its time. */
     og_column preempted_ns, function;
     OG_ARRAY(og_interval) intervals; /* in the order of their points */
     OG_ARRAY(og_loop_run) loops;
@@ -188,7 +195,7 @@ typedef struct {
     og_names names; /* borrowed from the model, unless the DAG is one of several shards */
 } og_dag;
 
-/* All that grows with the tasks. */
+/* The bytes that grow with the number of tasks. */
 size_t og_dag_bytes(const og_dag *dag);
 void og_dag_free(og_dag *dag);
 
@@ -226,7 +233,7 @@ static OG_INLINE bool og_is_in_ghost(const og_dag *dag, uint32_t node)
     return node >= dag->shard.first_in_ghost;
 }
 
-/* By node. */
+/* The work of each node, with 0 for a node on a device. */
 static OG_INLINE const og_column *og_host_work_of(const og_dag *dag)
 {
     return dag->device_tasks ? &dag->host_work_ns : &dag->forest.work_ns;
@@ -240,15 +247,17 @@ static OG_INLINE bool og_counts_task(const og_dag *dag, uint32_t node)
 
 /* The interval that begins at a point of a team, or NULL. */
 const og_interval *og_interval_at(const og_dag *dag, uint32_t point);
-/* Places among the holds. */
+/* A node's range in `dag->holds`. */
 og_range og_holds_of(const og_dag *dag, uint32_t node);
-/* Its name, or else its address. `variable` is a link's, and not 0. */
+/* A variable's name, or else its address, which is written into `room`. `variable` is a link's, and
+ * not 0. */
 const char *og_variable_name(const og_dag *dag, uint32_t variable, og_short_text *room);
-/* Whether that would be equal. Either may be 0. */
+/* Whether two variables have the same name or, without names, the same address. Either may be 0. */
 bool og_is_same_variable(const og_dag *dag, uint32_t a, uint32_t b);
-/* The task and all below it. Linear in those. */
+/* The task and its descendants. Linear in their number. */
 og_range og_subtree_of(const og_dag *dag, uint32_t task);
-/* Strings, each once, in the order in which the run first has them. The caller frees the list. */
+/* The phases' names as string numbers, in the order in which the run first has them. The caller
+ * frees the list. */
 og_indices og_list_phase_names(const og_dag *dag);
 /* NULL outside any phase. */
 const char *og_phase_name(const og_names *names, const og_scopes *scopes, uint32_t scope);

@@ -8,7 +8,7 @@
 
 enum {
     MAX_DIRECT_LINKS = 1000,
-    SEARCH_COST = 16 /* of a binary search, in entries that could be scanned instead */
+    SEARCH_COST = 16 /* how many entries can be scanned in the time of a binary search */
 };
 
 /* Where some sibling names omp_all_memory, it writes this address and all others read it. */
@@ -18,10 +18,10 @@ enum {
 typedef struct {
     uint32_t number; /* of the task or point */
     bool is_point;
-    uint32_t end_need;                             /* its needs follow the sibling's before it */
+    uint32_t end_need; /* its needs end here, and begin where the previous sibling's end */
     uint32_t first_predecessor, predecessor_count; /* sorted */
     uint32_t needed_by;  /* the last sibling that has it as a predecessor, plus one */
-    uint32_t needed_for; /* the address that makes it one */
+    uint32_t needed_for; /* the address through which that sibling needs it */
 } sibling;
 
 /* The members of a set are a list, newest first. */
@@ -32,12 +32,12 @@ typedef struct {
 typedef struct {
     uint32_t newest, size;
     uint32_t followers;
-    uint32_t join_point;  /* the sibling that its links meet in, or OG_NONE */
-    uint32_t wait_links;  /* that lead from it to waits */
-    uint32_t last_waited; /* the newest member at the last of those */
+    uint32_t join_point;  /* the sibling in which its links meet, or OG_NONE */
+    uint32_t wait_links;  /* how many links lead from it to waits */
+    uint32_t last_waited; /* its newest member at the last such wait */
 } task_set;
 
-/* A sibling follows the members that a set had at the time. */
+/* A sibling must follow the members that a set had when the sibling was created. */
 typedef struct {
     uint32_t set, newest;
     uint32_t address;
@@ -52,12 +52,12 @@ typedef struct {
     uint8_t type, named_as;
 } address;
 
-/* Of one parent's children, between two waits for all of them. */
+/* Works on one parent's children, from one wait for all of them to the next. */
 typedef struct {
     og_builder *builder;
     og_id_map address_numbers;
     OG_ARRAY(address) addresses;
-    og_indices named; /* addresses, by the last sibling */
+    og_indices named; /* the addresses that the last sibling names */
     OG_ARRAY(sibling) siblings;
     OG_ARRAY(task_set) sets;
     OG_ARRAY(member) members;
@@ -107,7 +107,7 @@ static void apply_clause(deriver *self, address *named)
                                     (uint32_t)(named - self->addresses.items)});
         self->sets.items[followed].followers += !is_wait;
     }
-    /* Nothing needs to follow a wait but by the program's order. */
+    /* A wait joins no set: what comes after it follows it in program order anyway. */
     if (is_wait)
         return;
     if (!joins_set) {
@@ -169,7 +169,8 @@ static int compare_indices(const void *a, const void *b)
     return OG_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-/* Takes the mark off those of `own` that also precede `nearer`, at the cost of the shorter list. */
+/* Unmarks those of `own` that also precede `nearer`, and so need no link. It takes time linear in
+ * the shorter list. */
 static void unmark_predecessors(deriver *self, const sibling *nearer, const uint32_t *own,
                                 size_t own_count)
 {
@@ -226,7 +227,8 @@ static void add_join_point(deriver *self, task_set *set)
     link_predecessors(self, set->join_point, first);
 }
 
-/* What an earlier wait has waited for precedes this one anyway, so many links need no repeating. */
+/* What an earlier wait has waited for precedes this wait anyway. So once a set has many links to
+ * waits, they are not repeated. */
 static void add_members_to_wait(deriver *self, uint32_t wait, task_set *set, uint32_t newest)
 {
     if (set->wait_links > MAX_DIRECT_LINKS)
@@ -276,7 +278,8 @@ static void link_siblings(deriver *self)
 
 static void derive_among_children(deriver *self, uint32_t parent)
 {
-    sibling owner = {OG_NONE, .is_point = false}; /* of any clauses that come next */
+    /* The task or wait that the next clauses belong to. */
+    sibling owner = {OG_NONE, .is_point = false};
     const og_builder *builder = self->builder;
     og_action_reader in = og_actions_of(builder->model, parent);
     for (og_action action; og_next_edited_action(builder, &in, &action);) {

@@ -13,14 +13,14 @@ typedef struct {
     bool is_tree_edge; /* `to` hangs from `from` */
 } og_edge;
 
-/* It may be copied, to come back to its place. */
+/* An iterator over a node's edges. A copy resumes at the same edge. */
 typedef struct {
     const og_dag *dag;
     og_edge onward; /* to the next node on the strand, or to the strand's exit */
     og_range children, links;
 } og_edges;
 
-/* Only its links. */
+/* An iterator over the node's links alone. */
 static OG_INLINE og_edges og_links_from(const og_dag *dag, uint32_t node)
 {
     og_edges out = {dag, {node, .to = OG_NONE}, {0, 0}, {0, 0}};
@@ -50,7 +50,7 @@ static OG_INLINE og_edges og_edges_from(const og_dag *dag, uint32_t node)
     return out;
 }
 
-/* Passes the onward edge, and returns its target, or OG_NONE. */
+/* Skips the onward edge, and returns its target, or OG_NONE. */
 static OG_INLINE uint32_t og_take_onward(og_edges *out)
 {
     const uint32_t target = out->onward.to;
@@ -82,7 +82,7 @@ static OG_INLINE bool og_next_edge(og_edges *out, og_edge *edge)
     return true;
 }
 
-/* That of the link which og_next_edge has just given, or 0. */
+/* The variable of the link that og_next_edge has just given, or 0. */
 static inline uint32_t og_variable_of_last(const og_edges *out)
 {
     return (uint32_t)og_get_sparse(&out->dag->links.variable, out->links.first - 1);

@@ -38,7 +38,7 @@ void og_merge_windows(og_windows *windows)
     *windows = merged;
 }
 
-/* The first that begins after that time of that process. */
+/* The first window that begins after the given time of the given process. */
 static const og_window *find_later(og_narrow_clock all, uint32_t process, uint64_t time)
 {
     const og_window wanted = {.from = time, .process = process};
@@ -63,7 +63,7 @@ og_narrow_clock og_narrow_clock_of(const og_windows *windows, uint32_t process)
     return own;
 }
 
-/* The last that has begun by then, or NULL. */
+/* The last window that has begun by `time`, or NULL. */
 static const og_window *window_at(og_narrow_clock clock, uint64_t time)
 {
     if (clock.first == clock.end || time < clock.first->from)

@@ -1,7 +1,8 @@
-/* The part of a run that figures are wanted for.
+/* The focus: the part of a run that figures are wanted for, such as a phase or a span of time.
  *
- * A DAG that is built with a focus has all its nodes. But its clocks stand still outside the
- * windows in which that part runs, and only that part has work. */
+ * A DAG that is built with a focus is narrowed. It has all its nodes, but only the chosen part has
+ * work. Its times are on a narrow clock, which stands still outside the time windows in which that
+ * part runs. */
 #pragma once
 
 #include "base/memory.h"
@@ -12,7 +13,7 @@ typedef struct {
     const char *phase; /* or NULL */
 } og_selection;
 
-/* In the ticks of its process. */
+/* A span of time, in the ticks of its process. */
 typedef struct {
     uint64_t from, to;
     uint64_t before; /* the length of the process's earlier windows */
@@ -24,7 +25,7 @@ typedef OG_ARRAY(og_window) og_windows;
 /* Zeroed, it is the whole run. */
 typedef struct {
     og_selection selection;
-    uint64_t from_ns, to_ns; /* from the start of each process; the latter is 0 for its end */
+    uint64_t from_ns, to_ns; /* from the start of each process; `to_ns` is 0 for its end */
 } og_focus;
 
 static inline bool og_selects_part(const og_selection *selection)
@@ -43,7 +44,7 @@ static inline bool og_needs_windows(const og_focus *focus)
     return focus->selection.has_task || focus->selection.phase;
 }
 
-/* Adds to the last one where they touch. */
+/* Extends the last window, if the added one touches it. */
 void og_add_window(og_windows *windows, og_window added);
 /* Sorts them by process and time, joins those that overlap, and sets `before`. */
 void og_merge_windows(og_windows *windows);
@@ -54,6 +55,6 @@ typedef struct {
 } og_narrow_clock;
 
 og_narrow_clock og_narrow_clock_of(const og_windows *windows, uint32_t process);
-/* The ticks in its windows up to that time. */
+/* How many ticks of the clock's windows have passed at `time`. */
 uint64_t og_narrow_time(og_narrow_clock clock, uint64_t time);
 bool og_is_in_window(og_narrow_clock clock, uint64_t time);

@@ -1,21 +1,22 @@
 /* Nodes in columns, as the DAG and every view lay them out.
  *
- * A strand is a chain of nodes that lie side by side: a task, with the points of the teams that it
- * starts, or one thread's stretch between two such points. Its first node is its head. It hangs
- * from a node of an earlier strand, its origin, unless it is a root. */
+ * A strand is a chain of nodes with consecutive numbers. It is either a task, with the barriers of
+ * the teams that it starts, or one thread's stretch between two such barriers. A strand's first
+ * node is its head. Its origin is the node that creates it, in an earlier strand; a root strand has
+ * none. So the strands form a forest. */
 #pragma once
 
 #include "base/containers/column.h"
 #include "model/kinds.h"
 
-/* One row of the columns. */
+/* One node, unpacked from the columns. */
 typedef struct {
     uint64_t work_ns;
-    uint64_t longest_ns; /* of a team: its longest thread; on a device: its work */
+    uint64_t longest_ns; /* of a team node: its longest thread; on a device: its work */
     uint32_t task;       /* for a point that a team shares, the task that started the team */
     uint32_t site;
     uint32_t scope;
-    uint32_t threads; /* of a team or parallel_begin: how many; of a thread: which */
+    uint32_t threads; /* of a team or parallel_begin node: how many; of a thread node: which */
     uint32_t up;      /* the node before it on its strand, or else the strand's origin */
     uint8_t kind;
     bool begins_strand, waits_for_descendants, is_incomplete, has_stopped;
@@ -25,10 +26,10 @@ typedef struct {
 enum {
     OG_KIND_LIMIT = 32,
     OG_BEGINS_STRAND = 32,
-    OG_BEGINS_EXPLICIT_TASK = 64, /* only the DAG has this, and the last */
+    OG_BEGINS_EXPLICIT_TASK = 64, /* set only in the DAG, as OG_IS_BYPASSED is */
     OG_WAITS_FOR_DESCENDANTS = 128,
     OG_IS_INCOMPLETE = 256,
-    OG_IS_BYPASSED = 512, /* threads lead from this point of a team to the next, and no edge does */
+    OG_IS_BYPASSED = 512,  /* a team's threads lead on from this node, and no direct edge does */
     OG_HAS_STOPPED = 1024, /* a thread was in it when the run was cut short */
 };
 
@@ -44,15 +45,16 @@ typedef struct {
     og_column head, origin;                                                   /* by strand */
 } og_forest;
 
-/* The heads that hang from node n are heads[first[n]] up to heads[first[n + 1]]. The roots hang
- * from one past the last node. */
+/* The heads of the strands whose origin is node n are heads[first[n]] up to heads[first[n + 1]].
+ * The roots are listed under one past the last node. */
 typedef struct {
     og_column first, heads;
 } og_children;
 
-/* Returns its number. Unless it begins a strand, it follows the last node. */
+/* Returns the new node's number. Unless it begins a strand, it extends the last strand. */
 uint32_t og_forest_add(og_forest *forest, const og_node *node);
-/* Lists them in the order of `strands`, which has them all, or else in their own. */
+/* `strands` gives the order among siblings. It lists all strands, or is NULL for their own
+ * order. */
 og_children og_children_of(const og_forest *forest, const uint32_t *strands);
 size_t og_forest_bytes(const og_forest *forest);
 void og_forest_free(og_forest *forest);
@@ -151,14 +153,14 @@ static inline void og_add_flags(og_forest *forest, uint32_t node, uint64_t flags
     og_set(&forest->flags, node, og_get(&forest->flags, node) | flags);
 }
 
-/* Places in `heads`. */
+/* A node's range in `heads`. */
 static OG_INLINE og_range og_children_at(const og_children *children, uint32_t node)
 {
     return (og_range){og_get_index(&children->first, node),
                       og_get_index(&children->first, node + 1)};
 }
 
-static OG_INLINE uint32_t og_child(const og_children *children, uint32_t place)
+static OG_INLINE uint32_t og_child(const og_children *children, uint32_t index)
 {
-    return og_get_index(&children->heads, place);
+    return og_get_index(&children->heads, index);
 }

@@ -1,5 +1,6 @@
 library_sources += files(
   'build.c',
+  'cut_cycles.c',
   'cycles.c',
   'dag.c',
   'dependences.c',

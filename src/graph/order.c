@@ -1,17 +1,17 @@
-/* Puts the nodes into an order in which each comes after all that lead to it. */
+/* Sorts the nodes topologically. */
 #include "graph/builder.h"
 #include "graph/edges.h"
 #include "graph/shard/ghosts.h"
 
 enum {
     NODES_BETWEEN_PAUSES = 512,
-    /* So that the later analysers of a pipeline need not wait until the first is done. */
+    /* So that the later shards of a pipeline need not wait until the first is done. */
     MAX_NODES_IN_SUPERSTEP = 1 << 17
 };
 
 typedef struct {
     og_dag *dag;
-    uint32_t *waiting; /* by node: the edges that have not reached it */
+    uint32_t *waiting; /* by node: how many edges have yet to reach it */
     og_indices ready, later;
 } sorter;
 
@@ -24,8 +24,8 @@ static void reverse(uint32_t *items, size_t count)
     }
 }
 
-/* Ranks hold each other back, so a pass would hop through all of them at every step. It stays in
- * the cache if each has to pause now and then. */
+/* Ranks hold each other back, so a plain order would hop through all ranks at every time step. If
+ * each rank has to pause now and then, a pass stays among few ranks, whose nodes fit the cache. */
 static OG_INLINE uint32_t take_node(sorter *self)
 {
     og_dag *dag = self->dag;
@@ -71,7 +71,7 @@ static int compare_nodes(const void *left, const void *right)
     return OG_COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-/* Both lists of a round come by peer, so that a sweep can carry values either way. */
+/* The ghosts of a superstep are listed by peer, so that a sweep can carry values either way. */
 static void sort_in_supersteps(sorter *self)
 {
     og_shard *shard = &self->dag->shard;
@@ -119,15 +119,16 @@ bool og_sort_nodes(og_dag *dag)
     return !og_run_any(dag, dag->order.count != count);
 }
 
-/* With no links, every edge that is not the tree's leads to a later node of a strand above. */
+/* Without links, every edge outside the forest leads to a later node of an ancestor's strand. So
+ * depth-first order is topological. */
 void og_list_depth_first(og_dag *dag)
 {
     og_indices stack = {0};
     uint32_t node = og_node_count(&dag->forest);
     for (;;) {
         const og_range children = og_children_at(&dag->children, node);
-        for (uint32_t place = children.end; place-- > children.first;)
-            OG_PUSH(stack, og_child(&dag->children, place));
+        for (uint32_t index = children.end; index-- > children.first;)
+            OG_PUSH(stack, og_child(&dag->children, index));
         if (!stack.count)
             break;
         node = stack.items[--stack.count];

@@ -65,7 +65,7 @@ static og_named_task name_task(const stops_state *self, const og_model *model, u
     return named;
 }
 
-/* Its kind is 0 if the task is in none. */
+/* The wait that the task is in at the end. Its kind is 0 if there is none. */
 static og_action open_wait_of(const og_model *model, uint32_t task)
 {
     og_action wait = {0};
@@ -155,7 +155,7 @@ static void add_waiting_tasks(stops_state *self, const og_model *model)
     }
 }
 
-/* One that has started is the better example. */
+/* A task that has started makes the better example. */
 static void add_awaited(const stops_state *self, const og_model *model, og_stop *stop,
                         uint32_t task)
 {
@@ -176,7 +176,7 @@ static void add_children(const stops_state *self, const og_model *model)
     }
 }
 
-/* Of the tasks that have not started, only those right behind one that has are listed. */
+/* Of the tasks that have not started, only the direct successors of a running task are listed. */
 static void add_successors(stops_state *self, const og_model *model)
 {
     OG_EACH_LINK (link, self->builder) {

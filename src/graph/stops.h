@@ -16,18 +16,19 @@ typedef struct {
 typedef struct {
     uint32_t process, thread;
     og_named_task task;
-    uint32_t site; /* of the innermost thing that it was in */
+    uint32_t site; /* of the innermost wait, loop or task that it was in */
     bool is_waiting, has_started;
     uint8_t wait; /* an og_wait_kind */
     uint8_t section;
 
-    /* The holder of the lock, or one of `awaited_count` children or predecessors that are open. */
+    /* The holder of the lock, or one of the `awaited_count` children or predecessors that have not
+     * ended. */
     og_named_task awaited;
     uint32_t awaited_count;
     uint32_t lock_site; /* where the holder took it */
 } og_stop;
 
-/* They come in sections: threads, tasks that have started, and those that have not. */
+/* The stops come in three sections: threads, tasks that have started, and tasks that have not. */
 enum {
     OG_STOP_SECTIONS = 3
 };

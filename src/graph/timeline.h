@@ -6,7 +6,7 @@
 typedef enum {
     OG_KEEP_NO_TIMES,
     OG_KEEP_ACTIONS,
-    OG_KEEP_MOMENTS, /* too */
+    OG_KEEP_MOMENTS, /* as well as the actions */
 } og_times_kept;
 
 typedef struct {
@@ -14,11 +14,11 @@ typedef struct {
     uint32_t thread; /* OG_NONE if it is not known */
 } og_moment;
 
-/* Starts zeroed. Actions know a task by its place in the trace's order. */
+/* Starts zeroed. Actions name a task by its number in the model, and not in the DAG. */
 typedef struct {
     const og_model *model; /* which has the actions */
-    og_column model_task;  /* by task */
-    /* By node: when its wait or end was passed, by the first thread to pass it. */
+    og_column model_task;  /* by task of the DAG */
+    /* By node: when and where its wait or end was first passed. */
     og_column moment_time, moment_thread;
 } og_timeline;
 

@@ -4,16 +4,16 @@
 
 void og_add_edit(og_edits *edits, uint32_t site, og_edit edit)
 {
-    const uint32_t place = site + 1;
-    while (!edits->by_site.items || edits->by_site.count <= place)
+    const uint32_t key = site + 1;
+    while (!edits->by_site.items || edits->by_site.count <= key)
         OG_PUSH(edits->by_site, OG_NO_EDIT);
-    edits->by_site.items[place] |= edit;
+    edits->by_site.items[key] |= edit;
 }
 
 void og_add_edits(og_edits *edits, const og_edits *more)
 {
-    for (uint32_t place = 0; place < more->by_site.count; place++)
-        og_add_edit(edits, place - 1, more->by_site.items[place]);
+    for (uint32_t key = 0; key < more->by_site.count; key++)
+        og_add_edit(edits, key - 1, more->by_site.items[key]);
     OG_EACH (address, more->addresses)
         OG_PUSH(edits->addresses, *address);
     edits->drops_rare_sync |= more->drops_rare_sync;

@@ -24,8 +24,8 @@ uint32_t og_count_barriers(const og_model *model, const og_team *team, const og_
 
 static inline bool og_is_edited(const og_edits *edits, uint32_t site, og_edit edit)
 {
-    const uint32_t place = site + 1;
-    return place < edits->by_site.count && edits->by_site.items[place] & edit;
+    const uint32_t key = site + 1;
+    return key < edits->by_site.count && edits->by_site.items[key] & edit;
 }
 
 static inline bool og_has_edits(const og_edits *edits)

@@ -113,7 +113,9 @@ static OG_INLINE og_action_reader og_read_actions(const og_history *history, uin
 
 static OG_INLINE void og_prefetch_actions(const og_history *history, uint32_t fragment)
 {
-    __builtin_prefetch(history->bytes.items + (size_t)fragment * OG_FRAGMENT_UNIT);
+    const uint8_t *first = history->bytes.items + (size_t)fragment * OG_FRAGMENT_UNIT;
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + 32); /* a short fragment often ends in the next cache line */
 }
 
 /* False after the last. */

@@ -10,7 +10,7 @@
 typedef struct {
     og_fingerprint fingerprint;
     uint32_t node, next;
-    uint32_t head; /* of the strand that it has last gone down into */
+    uint32_t head; /* of the strand that the comparison has last descended into */
     og_hashed_children children;
 } side;
 
@@ -23,7 +23,7 @@ static int compare_children(const void *left, const void *right)
     return OG_COMPARE(a->head, b->head);
 }
 
-/* Leaves in each list what the other has no match for. */
+/* Removes the children that both lists have. */
 static void cancel_equal(og_hashed_children *old, og_hashed_children *new)
 {
     OG_SORT(*old, compare_children);
@@ -131,8 +131,8 @@ static char *descend(side *old, side *new)
         if (old->children.count != new->children.count)
             return describe(old, new, true, "");
         cancel_equal(&old->children, &new->children);
-        /* A child's hash has the distance to its join, which a changed node after it changes too.
-         */
+        /* A child's hash includes the distance to its join, so a changed node after the child
+         * changes that hash too. */
         if (old->children.count && are_alike(old, old->next, new, new->next)) {
             old->next = old->head = first_created(&old->children);
             new->next = new->head = first_created(&new->children);

@@ -35,8 +35,8 @@ static void hash_links(og_fingerprint *self)
     free(after);
 }
 
-/* No trace tells which receives had a wildcard, so a message counts only for where it is sent to.
- * Receives in a row are one, since MPI_Waitsome shares them out by chance. */
+/* No trace tells which receives had a wildcard, so only a message's destination is hashed. Receives
+ * in a row count as one, since MPI_Waitsome shares messages among them by chance. */
 static void hash_messages(og_fingerprint *self)
 {
     const og_dag *dag = self->dag;

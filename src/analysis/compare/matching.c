@@ -9,7 +9,7 @@ enum {
 typedef struct {
     uint64_t group;
     uint32_t line, instance;
-    uint32_t place; /* in its list */
+    uint32_t index; /* in its list */
 } entry;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef enum {
 
 typedef struct {
     uint32_t *matches;
-    bool *is_taken; /* of the new */
+    bool *is_taken; /* by index among the new constructs */
 } matcher;
 
 static int compare_entries(const void *left, const void *right)
@@ -37,10 +37,11 @@ static int compare_entries(const void *left, const void *right)
         return OG_COMPARE(a->line, b->line);
     if (a->instance != b->instance)
         return OG_COMPARE(a->instance, b->instance);
-    return OG_COMPARE(a->place, b->place);
+    return OG_COMPARE(a->index, b->index);
 }
 
-/* Two builds seldom lie in one folder, so a file is known by as little of its path as will do. */
+/* Two builds seldom lie in one folder, so a file is known by the shortest unique end of its
+ * path. */
 static uint64_t hash_of_file(const og_names *names, uint32_t site, og_id_map *known,
                              og_column *hashes)
 {
@@ -78,10 +79,10 @@ static entry *list_entries(const og_matchables *side, grouping how)
 
 static void pair(const matcher *self, const entry *old, const entry *new)
 {
-    if (self->matches[old->place] != OG_NONE || self->is_taken[new->place])
+    if (self->matches[old->index] != OG_NONE || self->is_taken[new->index])
         return;
-    self->matches[old->place] = new->place;
-    self->is_taken[new->place] = true;
+    self->matches[old->index] = new->index;
+    self->is_taken[new->index] = true;
 }
 
 static void pair_if_as_many(const matcher *self, entries old, entries new)
@@ -91,8 +92,8 @@ static void pair_if_as_many(const matcher *self, entries old, entries new)
             pair(self, old.first++, new.first++);
 }
 
-/* Counts the old whose line plus `shift` is that of a new one. With a matcher it pairs those, and
- * the ones between them. */
+/* Counts the old constructs whose line plus `shift` is that of a new one. Given a matcher, it pairs
+ * those, and the constructs between them. */
 static size_t line_up(const matcher *self, entries old, entries new, int64_t shift)
 {
     size_t count = 0;
@@ -116,8 +117,8 @@ static size_t line_up(const matcher *self, entries old, entries new, int64_t shi
     return count;
 }
 
-/* Where one side has more, the lines have moved by what makes most of them meet, and else by least.
- */
+/* If one side has more constructs, this takes the shift of lines that makes most of them match, and
+ * of such shifts the smallest. */
 static void match_group(const matcher *self, entries old, entries new)
 {
     if (old.end - old.first == new.end - new.first) {
@@ -173,7 +174,8 @@ static bool names_functions(const og_matchables *side)
     return false;
 }
 
-/* A function may have been renamed, so what is left still matches on its very line. */
+/* A function may have been renamed, so constructs that are left over still match by file and
+ * line. */
 uint32_t *og_match_constructs(const og_matchables *old, const og_matchables *new)
 {
     const matcher self = {og_alloc_none(old->list.count), og_alloc(new->list.count, sizeof(bool))};

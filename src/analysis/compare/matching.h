@@ -4,9 +4,9 @@
 #include "base/names.h"
 
 typedef struct {
-    const char *name; /* which is all that counts where the site has no line */
+    const char *name; /* matched by, if the site has no line */
     uint32_t site;
-    uint32_t kind; /* only those of one kind match */
+    uint32_t kind; /* only constructs of the same kind match */
 } og_matchable;
 
 typedef struct {
@@ -14,6 +14,6 @@ typedef struct {
     OG_ARRAY(og_matchable) list;
 } og_matchables;
 
-/* For each of the old, its place among the new, or OG_NONE. The caller frees that. Those of one
- * function match in the order of their lines. */
+/* For each old construct: the index of its match among the new, or OG_NONE. The caller frees the
+ * array. Within a function, constructs match in the order of their lines. */
 uint32_t *og_match_constructs(const og_matchables *old, const og_matchables *new);

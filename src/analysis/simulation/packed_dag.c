@@ -4,7 +4,7 @@
 #include "analysis/stats.h"
 
 enum {
-    SMALL_SHARE = 100 /* of the work, below which loops are not worth a word */
+    SMALL_SHARE = 100 /* loops with less than this share of the work get no note */
 };
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
     const og_weights *weights;
     og_packed_dag packed;
     og_column in_degrees, starts;     /* by node */
-    OG_ARRAY(lock_event) lock_events; /* of the present node, the first last */
+    OG_ARRAY(lock_event) lock_events; /* of the present node, latest first */
     uint64_t *held_ns;                /* by lock; zero between nodes */
     uint64_t divisible_ns, assumed_ns;
 } packer;
@@ -128,7 +128,8 @@ static OG_INLINE uint32_t only_successor(const og_dag *dag, uint32_t node)
     return out.onward.to;
 }
 
-/* A task's end that merely passes from one node to another changes no schedule, and is left out. */
+/* A task's end that merely leads from one node to another changes no schedule, so it is left
+ * out. */
 static OG_INLINE bool leave_out(packer *self, uint32_t node)
 {
     const og_dag *dag = self->weights->dag;
@@ -233,7 +234,7 @@ static og_column count_in_degrees(const og_weights *weights)
     return og_pack_indices(degrees, dag->order.count);
 }
 
-/* The nodes of a process lie side by side. */
+/* The nodes of a process are consecutive. */
 static uint64_t find_max_process_work(const og_weights *weights)
 {
     const og_dag *dag = weights->dag;
@@ -242,8 +243,8 @@ static uint64_t find_max_process_work(const og_weights *weights)
     uint32_t process = OG_NONE;
     uint64_t work = 0;
     uint64_t max = 0;
-    for (uint32_t place = roots.end; place-- > roots.first;) {
-        const uint32_t root = og_child(&dag->children, place);
+    for (uint32_t index = roots.end; index-- > roots.first;) {
+        const uint32_t root = og_child(&dag->children, index);
         if (og_process_of(dag, root) != process)
             work = 0;
         process = og_process_of(dag, root);

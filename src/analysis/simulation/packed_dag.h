@@ -1,47 +1,48 @@
-/* The graph as a simulation reads it: a few bytes for each node, with all that it needs side by
- * side. A simulation jumps about, and takes nearly twice as long on the DAG's columns.
+/* The DAG and its weights as a simulation reads them: a few bytes for each node, with all that it
+ * needs side by side. A simulation jumps about, and takes nearly twice as long on the DAG's
+ * columns.
  *
  * A node is a row of varints:
  *
- *     with several processes: its pool of cores, which is its process plus one, or 0 for a meeting
+ *     with several processes: its pool of cores, which is its process plus one, or 0 for none
  *     twice its in-degree, plus one for a gang; if the in-degree is not 1, the number of a counter
- *     its weight; of a gang, also an og_gang_shape
- *     for each event before it ends: the offset plus one, and then either the message's or child's
- *         target, or 0, an og_lock_step and its number; then 0
+ *     its weight; for a gang, also an og_gang_shape
+ *     for each event before it ends: the offset plus one, and then either the target of a message
+ *         or a spawn, or 0, an og_lock_step and its number; then 0
  *     each other successor, the onward one first; then 0
  *
- * A node is named by how many bytes back it lies. */
+ * A reference to a node says how many bytes back it lies. */
 #pragma once
 
 #include "analysis/weights.h"
 #include "base/containers/varint.h"
 
 enum {
-    OG_POOL_WITHOUT_CORES = 0 /* of meetings, and of what runs on devices */
+    OG_POOL_WITHOUT_CORES = 0 /* for join points, and for what runs on devices */
 };
 
 typedef enum {
     OG_ACQUIRE,
     OG_ACQUIRE_WITHOUT_CORE,
     OG_RELEASE,
-    OG_STALL, /* for so long, as it did in the trace, for a lock that is not known */
+    OG_STALL, /* waits as long as it did in the trace, for a lock that is not known */
 } og_lock_step;
 
-/* A gang is a node that several threads work on: a team node, or one whose work is spread. Its
- * weight is that of the first, and the others share the rest evenly. */
+/* A gang is a node that several threads work on: a team node, or a node whose work is spread. Its
+ * weight is that of the first thread, and the others share the rest evenly. */
 typedef struct {
     uint64_t threads, work_ns;
     uint64_t divisible_ns, iterations; /* as in og_divisible */
-    uint64_t queue_ns;                 /* that waits for locks add to the first */
+    uint64_t queue_ns;                 /* what waits for locks add to the first thread */
     uint64_t held_ns;                  /* the longest that one lock is held */
 } og_gang_shape;
 
 typedef struct {
     og_bytes bytes;
-    OG_ARRAY(size_t) sources; /* the last first */
+    OG_ARRAY(size_t) sources; /* the nodes without predecessors, last first */
     bool names_pools;
     size_t counters;
-    bool divides_loops, assumes_loops; /* of any weight */
+    bool divides_loops, assumes_loops; /* whether such loops have a notable share of the work */
     uint64_t max_process_work_ns;
 } og_packed_dag;
 

@@ -4,7 +4,7 @@
 #include "base/threads.h"
 #include "graph/shard/sweep.h"
 
-/* Each holds a counter for every wait. */
+/* Each simulation holds a counter for every wait, so more threads would take more memory. */
 enum {
     MAX_THREADS = 4
 };

@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     OG_ARRAY(og_prediction) each;
     uint64_t on_traced_threads_ns;
-    bool divides_loops, assumes_loops; /* as the packed has them */
+    bool divides_loops, assumes_loops; /* as in og_packed_dag */
 } og_predictions;
 
 /* The times with that many cores for each process, and the speed-ups over one core for each. The
@@ -21,8 +21,8 @@ og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size
 /* One such time; `cores` may be OG_TRACED_THREADS. */
 uint64_t og_predict_time(const og_weights *weights, uint64_t cores);
 
-/* Whether the run is of ranks, or of hosts to devices, that have no use for a second core. Its
- * predictions then need no simulation, but only the span. */
+/* Whether the run's processes are ranks, or hosts of devices, with one thread each. A second core
+ * is then of no use, so predictions need only the span and no simulation. */
 static inline bool og_has_one_thread_each(const og_dag *dag)
 {
     uint32_t initial_tasks = 0;
@@ -32,8 +32,8 @@ static inline bool og_has_one_thread_each(const og_dag *dag)
            initial_tasks + dag->device_tasks == dag->shard.tasks_in_run;
 }
 
-/* A simulation needs the whole graph in one place. Without it there is no time on any count of
- * cores, and so no finding. */
+/* A simulation needs the whole DAG in one process. So a shard of a run with threads or tasks has no
+ * predictions, and no findings. */
 static inline bool og_lacks_simulation(const og_dag *dag)
 {
     return og_is_shard(dag) && !og_has_one_thread_each(dag);

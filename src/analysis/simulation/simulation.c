@@ -10,22 +10,22 @@ typedef enum {
     REST_OF_GANG
 } unit_kind;
 
-/* What is ready to start. */
+/* A node, or the rest of a gang, that is ready to start. */
 typedef struct {
-    const uint8_t *at; /* its weight */
-    uint32_t gang;     /* of the rest */
+    const uint8_t *at; /* the node's weight, in the packed DAG */
+    uint32_t gang;     /* for the rest of a gang */
     uint8_t kind;
 } unit;
 
 typedef struct {
     const uint8_t *successors;      /* once its first thread has ended */
     uint64_t unstarted, unfinished; /* threads */
-    uint64_t rest_ns;               /* the work of the former */
+    uint64_t rest_ns;               /* the work of the unstarted threads */
 } gang;
 
-/* A unit on a core or, of the rest of a gang, on several. */
+/* A unit that runs on a core or, for the rest of a gang, on several. */
 typedef struct {
-    uint64_t start, length; /* the start moves on by each wait for a lock */
+    uint64_t start, length; /* each wait for a lock moves the start on */
     const uint8_t *at;
     uint32_t pool, cores;
     uint32_t gang;        /* or OG_NONE */
@@ -36,7 +36,7 @@ typedef struct {
 /* The cores of one process. */
 typedef struct {
     OG_ARRAY(unit) ready;
-    int64_t free_cores; /* a job that has waited without one takes one at once */
+    int64_t free_cores; /* below 0 if a job that waited without a core has taken one */
     bool is_listed;
 } pool;
 
@@ -57,7 +57,7 @@ typedef struct {
     lock *locks;
     og_indices contended; /* the locks that have, or have had, a waiter */
     og_heap running;      /* jobs, by when they next wake */
-    bool has_woken_first; /* it stays in the heap until another can take its place */
+    bool has_woken_first; /* that job stays in the heap until another can replace it */
     uint64_t now;
 } simulation;
 
@@ -91,7 +91,7 @@ static OG_INLINE void reach(simulation *self, const uint8_t *at)
         list_pool(self, own);
 }
 
-/* Returns the successors if that was the last of its threads, and else an empty list. */
+/* Returns the gang's successors if the job was its last, and else an empty list. */
 static const uint8_t *leave_gang(simulation *self, const job *ended)
 {
     static const uint8_t no_successors = 0;
@@ -203,7 +203,7 @@ static uint64_t divided_up(uint64_t a, uint64_t b)
     return a / b + (a % b != 0);
 }
 
-/* More threads divide the longest share as they would the iterations. Returns the new longest. */
+/* Divides a loop's iterations among more threads. Returns the new time of the longest thread. */
 static uint64_t divide_again(og_gang_shape *shape, uint64_t longest, uint64_t cores)
 {
     double factor = (double)shape->threads / (double)cores;
@@ -242,7 +242,7 @@ static void start_gang(simulation *self, job *first)
     OG_PUSH(self->pools[first->pool].ready, (unit){NULL, first->gang, REST_OF_GANG});
 }
 
-/* As many as there are free cores start as one job. */
+/* As many of the gang's threads as there are free cores start as one job. */
 static void start_rest_of_gang(simulation *self, job *each, const unit *rest)
 {
     gang *own = &self->gangs.items[rest->gang];

@@ -54,7 +54,7 @@ static void add_slices(const sampler *self, uint32_t model_task)
     }
 }
 
-/* By model_task: when the last of what a task depends on has ended. */
+/* By task of the model: when the last of what the task depends on has ended. */
 static og_column find_releases(const sampler *self)
 {
     const og_dag *dag = self->dag;

@@ -37,7 +37,7 @@ static void arrive(og_alignment *self, uint32_t join_point, og_instant instant)
         *last = instant;
 }
 
-/* Returns whether it has to put off the start of the target's process. */
+/* Returns whether it had to put off the start of the target's process. */
 static bool follow(og_alignment *self, const og_edge *edge)
 {
     const og_instant from = og_departure_of(self, edge);

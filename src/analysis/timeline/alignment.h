@@ -14,14 +14,15 @@ typedef struct {
 typedef struct {
     const og_dag *dag;
     const og_timeline *timeline;
-    uint64_t *starts_ns; /* by process */
-    og_id_map join_points;  /* their nodes, numbered */
+    uint64_t *starts_ns;   /* by process */
+    og_id_map join_points; /* numbers their nodes */
     OG_ARRAY(og_instant) last_arrivals;
 } og_alignment;
 
 /* The timeline must have its moments. */
 og_alignment og_align(const og_dag *dag, const og_timeline *timeline);
-/* When an edge of MPI leaves. One from a meeting does where and when its last member has come. */
+/* When and where an MPI edge leaves. An edge from a join point leaves with the last rank to
+ * arrive. */
 og_instant og_departure_of(const og_alignment *alignment, const og_edge *edge);
 void og_alignment_free(og_alignment *alignment);
 

@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t start_ns, end_ns;
     uint32_t thread;
-    uint32_t phase;             /* the name of one that the task itself has begun, or OG_NONE */
+    uint32_t phase;             /* the name of a phase that the task itself has begun, or OG_NONE */
     uint32_t site;              /* of the wait */
     const og_wait_traits *wait; /* NULL while it works */
 } og_slice;
@@ -19,19 +19,19 @@ typedef struct {
     uint32_t running; /* on how many threads */
 } og_slice_reader;
 
-/* These two know a task by its model_task in the trace's order. */
+/* These two take a task's number in the model. */
 og_slice_reader og_slices_of(const og_dag *dag, const og_timeline *timeline, uint32_t model_task);
 og_moment og_start_of(const og_timeline *timeline, uint32_t model_task);
 
 /* False after the last. */
 bool og_next_slice(og_slice_reader *in, og_slice *slice);
 
-/* When the edges that leave a node have left it, if it ends a task or a dependence set. The latter
- * ends with the last task before it. */
+/* Tells when and where a task or a dependence set ended. A set ends with the last task before
+ * it. */
 typedef struct {
     const og_dag *dag;
     const og_timeline *timeline;
-    og_id_map sets; /* their nodes, numbered */
+    og_id_map sets; /* numbers their nodes */
     OG_ARRAY(og_moment) set_ends;
 } og_endings;
 

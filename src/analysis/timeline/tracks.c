@@ -45,7 +45,7 @@ og_track_slice *og_slice_around(const og_tracks *tracks, og_instant instant)
     return &track->items[begun - 1];
 }
 
-/* A wait may begin long before what it waits for, but what its task does next cannot. */
+/* A wait may begin long before the event that it waits for, but the task's next slice cannot. */
 static bool aim_past_wait(const og_tracks *tracks, og_arrow *arrow, const og_track_slice *wait)
 {
     const og_instant after = {arrow->to.ns + 1, arrow->to.thread};

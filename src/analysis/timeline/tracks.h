@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     og_instant from, to;
-    bool ends_wait; /* then `to` is the last nanosecond of that */
+    bool ends_wait; /* then `to` is the wait's last nanosecond */
 } og_arrow;
 
 /* The caller pushes the slices, and then sorts them. */
@@ -31,6 +31,6 @@ void og_tracks_free(og_tracks *tracks);
 /* The slice around an instant, or NULL. */
 og_track_slice *og_slice_around(const og_tracks *tracks, og_instant instant);
 /* Moves an arrow so that it ends in a slice that begins no earlier than the one it leaves. False if
- * it leads back in time, or has an end in no slice. It may split a slice, which others then avoid,
- * so aim all arrows once before any is used. */
+ * it leads back in time, or has an end in no slice. It may split a slice, which other arrows then
+ * avoid, so aim all arrows once before any is used. */
 bool og_aim_arrow(og_tracks *tracks, og_arrow *arrow);

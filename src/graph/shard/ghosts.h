@@ -1,4 +1,4 @@
-/* Signals from one end of a wire to the other, while the DAG is being built. */
+/* Signals from a ghost node to its twin in another shard, while the DAG is being built. */
 #pragma once
 
 #include "distributed/exchange.h"
@@ -7,15 +7,15 @@
 typedef struct {
     const og_dag *dag;
     og_exchange exchange;
-    uint32_t
-        *first_ends; /* by peer: its first out_ghost here, and after all those its first in_ghost */
+    uint32_t *first_ghosts; /* by peer: its first out-ghost; and then, by peer again, its first
+                               in-ghost */
 } og_signals;
 
 og_signals og_signals_of(const og_dag *dag);
 void og_signals_free(og_signals *signals);
 
-/* After og_exchange_run, the other end gets the signal from og_next_signal. */
-void og_signal_twin(og_signals *signals, uint32_t end);
-bool og_next_signal(og_signals *signals, uint32_t *end);
-/* `values` is by wire end, from the first out_ghost. Each is replaced by that of the other end. */
+/* After og_exchange_run, the twin's shard gets the twin from og_next_signal. */
+void og_signal_twin(og_signals *signals, uint32_t ghost);
+bool og_next_signal(og_signals *signals, uint32_t *ghost);
+/* `values` is by ghost, from the first. Each is replaced by the value of the ghost's twin. */
 void og_swap_with_twins(const og_dag *dag, uint64_t *values);

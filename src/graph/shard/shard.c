@@ -1,7 +1,7 @@
-/* What makes one analyser's DAG a part of the whole run. */
+/* The steps of building a DAG that only a shard needs. */
 #include "graph/builder.h"
 
-/* They hang from the first node as meetings do, with no edge. */
+/* Like join points, ghosts are strands of one node, with no edge from their origin. */
 void og_add_ghosts(const og_builder *builder)
 {
     og_dag *dag = builder->dag;
@@ -26,7 +26,7 @@ static void renumber(uint32_t *index, const uint32_t *numbers)
         *index = numbers[*index];
 }
 
-/* It holds each index plus `offset`. */
+/* The column holds each index plus `offset`. */
 static void renumber_column(og_column *column, const uint32_t *numbers, uint32_t offset)
 {
     og_column renumbered = {0};

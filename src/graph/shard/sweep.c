@@ -1,5 +1,5 @@
-/* The rounds are those in which the nodes were sorted. So each analyser knows what will come, and
- * waits only for its neighbours. */
+/* A sweep replays the supersteps in which the nodes were sorted. So each shard knows what it will
+ * receive, and waits only for its neighbours. */
 #include "graph/shard/sweep.h"
 
 #include "distributed/exchange.h"
@@ -10,13 +10,13 @@ typedef struct {
     og_exchange exchange;
 } sweeper;
 
-/* Some positions in a list of wire ends. */
+/* A range in a list of ghosts. */
 typedef struct {
     const og_column *list;
     uint32_t first, end;
-} ends;
+} ghost_range;
 
-static void carry(sweeper *self, ends from, ends to)
+static void carry(sweeper *self, ghost_range from, ghost_range to)
 {
     const og_sweep *sweep = self->sweep;
     uint64_t value[OG_MAX_GHOST_BYTES / sizeof(uint64_t)] = {0};
@@ -47,8 +47,8 @@ void og_sweep_forwards(const og_dag *dag, const og_sweep *sweep)
         const og_superstep end = shard->supersteps.items[i];
         if (sweep->pass)
             sweep->pass(sweep->data, (og_range){first.order, end.order});
-        carry(&self, (ends){&shard->sent, first.sent, end.sent},
-              (ends){&shard->received, first.received, end.received});
+        carry(&self, (ghost_range){&shard->sent, first.sent, end.sent},
+              (ghost_range){&shard->received, first.received, end.received});
     }
     og_exchange_free(&self.exchange);
 }
@@ -60,8 +60,8 @@ void og_sweep_backwards(const og_dag *dag, const og_sweep *sweep)
     for (size_t i = shard->supersteps.count; i-- > 0;) {
         const og_superstep first = superstep_before(shard, i);
         const og_superstep end = shard->supersteps.items[i];
-        carry(&self, (ends){&shard->received, first.received, end.received},
-              (ends){&shard->sent, first.sent, end.sent});
+        carry(&self, (ghost_range){&shard->received, first.received, end.received},
+              (ghost_range){&shard->sent, first.sent, end.sent});
         sweep->pass(sweep->data, (og_range){first.order, end.order});
     }
     og_exchange_free(&self.exchange);

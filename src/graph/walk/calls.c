@@ -2,7 +2,7 @@
  * are added where it ends. */
 #include "graph/walk/walk.h"
 
-/* The first of the meetings, which are sorted, that does not belong to an earlier call. */
+/* The index of the first join point that belongs to this call or a later one. */
 static size_t find_join_points(const og_builder *builder, uint32_t call)
 {
     size_t low = 0;
@@ -54,11 +54,11 @@ static void pass_end(og_walk *self, const og_action *begin, uint32_t point)
     const og_node_kind kind = self->builder->model->point_kinds.items[point];
     continue_to(self, kind, begin->site);
     note_node(self, point);
-    uint64_t blocked = self->in_call;
-    if (kind == OG_NODE_RECEIVE && self->in_probes) {
-        blocked += self->in_probes;
-        self->builder->idle->after_probes += self->total_work - self->work_at_probe;
-        self->in_probes = 0;
+    uint64_t blocked = self->spent.in_call;
+    if (kind == OG_NODE_RECEIVE && self->spent.in_probes) {
+        blocked += self->spent.in_probes;
+        self->builder->idle->after_probes += self->spent.total_work - self->spent.work_at_probe;
+        self->spent.in_probes = 0;
     }
     og_add_sparse(&self->builder->dag->blocked_ns, self->node, to_ns(self, blocked));
 }
@@ -72,12 +72,12 @@ void og_end_call(og_walk *self, const og_action *begin, uint32_t call)
     if (call && kinds[call + 1] != OG_NO_NODE)
         pass_end(self, begin, call + 1);
     if (begin->detail == OG_WAIT_MPI_PROBE) {
-        self->in_probes += self->in_call;
-        self->work_at_probe = self->total_work + self->work;
+        self->spent.in_probes += self->spent.in_call;
+        self->spent.work_at_probe = self->spent.total_work + self->spent.work;
     } else if (begin->detail == OG_WAIT_MPI_SET_UP) {
-        idle->setting_up += self->in_call;
+        idle->setting_up += self->spent.in_call;
     }
-    idle->in_mpi += self->in_call;
-    self->in_mpi += self->in_call;
-    self->in_call = 0;
+    idle->in_mpi += self->spent.in_call;
+    self->spent.in_mpi += self->spent.in_call;
+    self->spent.in_call = 0;
 }

@@ -1,9 +1,9 @@
-/* How long the threads of one process's teams have nothing to do.
+/* Measures how long the threads of one process's teams have no task to run.
  *
- * Its level is the number of those threads, less the tasks that run or could. It changes only where
- * a task becomes ready, waits or ends, whichever thread runs it and when. Changes come in any
- * order, so they are kept in bins by time, at four bytes each, and each bin is sorted at the end.
- */
+ * The level is the number of those threads, minus the tasks that run or are ready. It changes only
+ * when a task becomes ready, waits or ends, whichever thread runs the task. The changes are logged
+ * in any order, so they are kept in bins by time, at four bytes each, and each bin is sorted at the
+ * end. */
 #pragma once
 
 #include "base/memory.h"
@@ -16,12 +16,12 @@ typedef enum {
 /* Zeroed, it keeps nothing. */
 typedef struct {
     uint64_t origin, length;      /* in ticks */
-    unsigned unit_bits, bin_bits; /* a unit is one tick, but in a very long run */
+    unsigned unit_bits, bin_bits; /* a unit is one tick, except in a very long run */
     og_indices *bins;
 } og_idle_log;
 
 og_idle_log og_idle_log_new(uint64_t origin, uint64_t length, size_t tasks);
-/* Frees it, and returns the level's integral where that is above zero. */
+/* Frees the log, and returns the idle time: the integral of the level, where it is above zero. */
 uint64_t og_idle_log_finish(og_idle_log *log, int64_t first_level);
 
 static OG_INLINE void og_log_change(const og_idle_log *log, uint64_t time, og_readiness change)

@@ -7,7 +7,7 @@ static uint32_t number_lock(const og_walk *self, uint64_t owner, uint64_t id)
     return og_id_map_number(&self->builder->lock_numbers, og_hash(og_hash(owner, 0), id));
 }
 
-/* The one that was taken last comes first. NULL if the task does not hold it. */
+/* Searches from the lock that was taken last. NULL if the task does not hold the lock. */
 static og_open_hold *find_open_hold(const og_walk *self, uint32_t lock)
 {
     for (size_t i = self->builder->open_holds.count; i-- > 0;)
@@ -18,31 +18,31 @@ static og_open_hold *find_open_hold(const og_walk *self, uint32_t lock)
 
 static uint64_t claim_wait(og_walk *self)
 {
-    const uint64_t wait = self->for_locks - self->claimed_wait;
-    self->claimed_wait = self->for_locks;
-    self->has_marks = true;
+    const uint64_t wait = self->spent.for_locks - self->marks.claimed_wait;
+    self->marks.claimed_wait = self->spent.for_locks;
+    self->marks.has_any = true;
     return to_ns(self, wait);
 }
 
 static void acquire(og_walk *self, og_hold hold)
 {
-    /* Further ones would make each search long, and add little to what is known. */
+    /* More open locks would make each search long, and add little to what is known. */
     const size_t max_open = 64;
     og_open_hold *held = find_open_hold(self, hold.lock);
     hold.wait_ns = claim_wait(self);
     hold.count = 1;
-    self->has_acquired = self->wait.kind;
+    self->marks.has_acquired = self->wait.kind;
     if (held)
         held->depth++;
     else if (self->builder->open_holds.count < max_open)
-        OG_PUSH(self->builder->open_holds, (og_open_hold){self->work, hold, 1});
+        OG_PUSH(self->builder->open_holds, (og_open_hold){self->spent.work, hold, 1});
 }
 
 static void add_hold(const og_walk *self, const og_open_hold *open)
 {
     og_hold hold = open->hold;
     hold.offset_ns = to_ns(self, open->offset);
-    hold.length_ns = to_ns(self, self->work) - hold.offset_ns;
+    hold.length_ns = to_ns(self, self->spent.work) - hold.offset_ns;
     if (hold.length_ns || hold.wait_ns)
         OG_PUSH(self->builder->dag->holds, hold);
 }
@@ -60,9 +60,9 @@ void og_end_lock_wait(og_walk *self, const og_action *begin)
 {
     const og_hold stall = {
         .wait_ns = claim_wait(self), .site = begin->site, .lock = OG_NONE, .count = 1};
-    if (!self->has_acquired)
-        add_hold(self, &(og_open_hold){self->work, stall, 0});
-    self->has_acquired = false;
+    if (!self->marks.has_acquired)
+        add_hold(self, &(og_open_hold){self->spent.work, stall, 0});
+    self->marks.has_acquired = false;
 }
 
 void og_take_clause(og_walk *self, const og_action *clause)
@@ -71,8 +71,8 @@ void og_take_clause(og_walk *self, const og_action *clause)
     if (clause->detail != OG_DEPEND_MUTEXINOUTSET || self->wait.kind || self->last_child == OG_NONE)
         return;
     const uint32_t next = (uint32_t)builder->exclusions.count;
-    /* Nothing tells when it could have had its turn, so it is not taken to be ready until it
-     * starts. */
+    /* The trace does not tell when a mutexinoutset task could have had its turn, so the task counts
+     * as ready only once it starts. */
     if (og_id_map_intern(&builder->first_exclusions, self->last_child, next) == next)
         log_readiness(self, self->last_child, OG_ONE_LESS_READY);
     /* Only siblings exclude each other. */
@@ -98,11 +98,12 @@ void og_take_exclusions(og_walk *self)
 
 void og_end_loop_share(og_walk *self)
 {
-    if (!self->is_in_loop)
+    if (!self->marks.is_in_loop)
         return;
-    self->is_in_loop = false;
-    og_loop_run *loop = &self->builder->dag->loops.items[self->loop];
-    const uint64_t share = to_ns(self, self->total_work + self->work - self->work_before_loop);
+    self->marks.is_in_loop = false;
+    og_loop_run *loop = &self->builder->dag->loops.items[self->marks.loop];
+    const uint64_t share =
+        to_ns(self, self->spent.total_work + self->spent.work - self->marks.work_before_loop);
     loop->work_ns += share;
     loop->longest_ns = OG_MAX(loop->longest_ns, share);
     loop->threads++;
@@ -116,27 +117,28 @@ static void begin_loop_share(og_walk *self, const og_action *mark)
         return;
     og_end_loop_share(self);
     uint32_t *next = &present_interval(self)->first_loop;
-    if (self->loop != OG_NONE)
-        next = &dag->loops.items[self->loop].next;
-    self->loop = *next;
-    if (self->loop == OG_NONE) {
-        self->loop = *next = (uint32_t)dag->loops.count;
+    if (self->marks.loop != OG_NONE)
+        next = &dag->loops.items[self->marks.loop].next;
+    self->marks.loop = *next;
+    if (self->marks.loop == OG_NONE) {
+        self->marks.loop = *next = (uint32_t)dag->loops.count;
         OG_PUSH(dag->loops, (og_loop_run){.iterations = mark->other,
                                           .site = mark->site,
                                           .next = OG_NONE,
                                           .is_sections = mark->detail == OG_MARK_SECTIONS});
     }
-    self->work_before_loop = self->total_work + self->work;
-    self->is_in_loop = true;
+    self->marks.work_before_loop = self->spent.total_work + self->spent.work;
+    self->marks.is_in_loop = true;
 }
 
 static void note_preemption(og_walk *self, uint64_t ticks)
 {
     og_builder *builder = self->builder;
-    self->preempted_next += ticks;
-    self->has_marks = true;
-    if (self->is_left_out ||
-        (builder->has_narrow_clock && !og_is_in_window(builder->narrow_clock, self->traced_time)))
+    self->marks.preempted_next += ticks;
+    self->marks.has_any = true;
+    if (self->focus.is_left_out ||
+        (builder->has_narrow_clock &&
+         !og_is_in_window(builder->narrow_clock, self->focus.traced_time)))
         return;
     builder->idle->preempted += ticks;
     if (og_is_member(self->task))
@@ -150,12 +152,12 @@ static void note_function(og_walk *self, const og_action *mark)
 {
     if (self->wait.kind || self->is_in_team)
         return;
-    self->has_marks = true;
-    if (self->in_function && mark->site == self->function) {
-        self->in_function += mark->other;
-    } else if (mark->other > self->in_function) {
-        self->in_function = mark->other;
-        self->function = mark->site;
+    self->marks.has_any = true;
+    if (self->marks.in_function && mark->site == self->marks.function) {
+        self->marks.in_function += mark->other;
+    } else if (mark->other > self->marks.in_function) {
+        self->marks.in_function = mark->other;
+        self->marks.function = mark->site;
     }
 }
 
@@ -185,15 +187,15 @@ void og_take_mark(og_walk *self, const og_action *mark)
     }
 }
 
-/* A team's threads are not told apart, so their holds need no order. */
+/* A team node does not tell its threads apart, so its holds of one lock are added up. */
 static void merge_holds(og_walk *self)
 {
     og_dag *dag = self->builder->dag;
-    size_t kept = self->first_hold;
-    for (size_t i = self->first_hold; i < dag->holds.count; i++) {
+    size_t kept = self->marks.first_hold;
+    for (size_t i = self->marks.first_hold; i < dag->holds.count; i++) {
         const og_hold *next = &dag->holds.items[i];
-        og_hold *same =
-            dag->holds.items + self->first_hold + og_saturating_sub(kept - self->first_hold, 4);
+        og_hold *same = dag->holds.items + self->marks.first_hold +
+                        og_saturating_sub(kept - self->marks.first_hold, 4);
         while (same < dag->holds.items + kept &&
                (same->lock != next->lock || same->site != next->site))
             same++;
@@ -218,9 +220,9 @@ static void settle_holds(og_walk *self, uint32_t node, bool is_team)
     }
     if (is_team)
         merge_holds(self);
-    for (; self->first_hold < dag->holds.count; self->first_hold++)
-        dag->holds.items[self->first_hold].node = node;
-    self->claimed_wait = 0;
+    for (; self->marks.first_hold < dag->holds.count; self->marks.first_hold++)
+        dag->holds.items[self->marks.first_hold].node = node;
+    self->marks.claimed_wait = 0;
 }
 
 void og_settle_marks(og_walk *self, uint32_t node)
@@ -228,9 +230,9 @@ void og_settle_marks(og_walk *self, uint32_t node)
     og_dag *dag = self->builder->dag;
     const bool is_team = og_kind_of(self->forest, node) == OG_NODE_TEAM;
     settle_holds(self, node, is_team);
-    og_add_sparse(&dag->preempted_ns, node, to_ns(self, self->preempted));
-    if (self->in_function && (!is_team || self->work == last_point(self)->longest))
-        og_set_sparse(&dag->function, node, self->function + 1);
-    self->preempted = self->in_function = 0;
-    self->has_marks = self->builder->open_holds.count || self->preempted_next;
+    og_add_sparse(&dag->preempted_ns, node, to_ns(self, self->marks.preempted));
+    if (self->marks.in_function && (!is_team || self->spent.work == last_point(self)->longest))
+        og_set_sparse(&dag->function, node, self->marks.function + 1);
+    self->marks.preempted = self->marks.in_function = 0;
+    self->marks.has_any = self->builder->open_holds.count || self->marks.preempted_next;
 }

@@ -14,7 +14,7 @@ static void push_members(const og_walk *self, uint32_t index, uint32_t first_poi
             OG_PUSH(builder->pending,
                     (og_pending){0, member, self->index, .first_point = first_point,
                                  .scope = self->scope,
-                                 .is_below_chosen_task = self->is_below_chosen_task});
+                                 .is_below_chosen_task = self->focus.is_below_chosen_task});
     }
     builder->team_ends[index] = end;
 }
@@ -71,11 +71,11 @@ static void add_to_team_node(og_walk *self)
     }
     const uint32_t node = interval->team_node;
     interval->longest_on_core_ns =
-        OG_MAX(interval->longest_on_core_ns, to_ns(self, self->work - self->preempted));
-    interval->longest_with_locks_ns =
-        OG_MAX(interval->longest_with_locks_ns, to_ns(self, self->work + self->for_locks));
-    point->work += self->work;
-    point->longest = OG_MAX(point->longest, self->work);
+        OG_MAX(interval->longest_on_core_ns, to_ns(self, self->spent.work - self->marks.preempted));
+    interval->longest_with_locks_ns = OG_MAX(interval->longest_with_locks_ns,
+                                             to_ns(self, self->spent.work + self->spent.for_locks));
+    point->work += self->spent.work;
+    point->longest = OG_MAX(point->longest, self->spent.work);
     og_set(&self->forest->threads, node, og_get(&self->forest->threads, node) + 1);
     og_set(&self->forest->work_ns, node, to_ns(self, point->work));
     og_set(&self->forest->longest_ns, node, to_ns(self, point->longest));
@@ -86,7 +86,7 @@ uint32_t og_reach_next_point(og_walk *self)
 {
     const uint32_t next = last_point(self)->node + 1;
     og_end_loop_share(self);
-    self->loop = OG_NONE;
+    self->marks.loop = OG_NONE;
     const uint64_t arrival = OG_MIN(self->waiting_since - 1, self->time);
     self->waiting_since = 0;
     log_wait(self, next, arrival);

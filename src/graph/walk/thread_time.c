@@ -1,4 +1,4 @@
-/* Where the time of the threads goes. */
+/* Divides the threads' time into work, waits, serial time, imbalance and the runtime. */
 #include "graph/builder.h"
 
 static void raise_to(og_column *column, uint32_t index, uint64_t value)
@@ -78,7 +78,7 @@ void og_end_process_time(og_builder *builder)
     builder->idle->with_no_task_ready += og_idle_log_finish(&builder->idle_log, unemployed);
 }
 
-/* Takes the time off the column, so that it is logged once. */
+/* Returns the node's ready time and clears it, so that it is logged only once. */
 static uint64_t take_ready_time(og_builder *builder, uint32_t node)
 {
     const uint64_t time = og_get_sparse(&builder->ready_times, node);
@@ -86,7 +86,7 @@ static uint64_t take_ready_time(og_builder *builder, uint32_t node)
     return builder->idle_log.origin + time - 1;
 }
 
-/* A thread counts as ready while its team starts or ends, so that is the runtime's time. */
+/* A thread counts as ready while its team starts or ends, so that time goes to the runtime. */
 static void settle_teams(og_builder *builder)
 {
     og_dag *dag = builder->dag;
@@ -142,7 +142,7 @@ static void add_usage(og_usage *usage, og_process *process, const og_idle_time *
     usage->rest.preempted_ns += og_ticks_to_ns(idle->preempted, rate);
 }
 
-static void pool_usage(og_dag *dag)
+static void sum_usage_over_run(og_dag *dag)
 {
     og_usage *usage = &dag->usage;
     OG_RUN_REDUCE(dag, OG_GREATEST, &usage->elapsed_ns);
@@ -152,7 +152,8 @@ static void pool_usage(og_dag *dag)
                   &usage->rest.imbalance_ns, &usage->rest.elsewhere_ns, &usage->rest.preempted_ns);
 }
 
-/* The runtime has what no other part explains. In a damaged trace they may explain too much. */
+/* The runtime gets the time that no other part explains. In a damaged trace, the other parts may
+ * explain too much. */
 static void divide_rest(og_dag *dag, uint64_t not_serial_ns)
 {
     og_usage *usage = &dag->usage;
@@ -185,7 +186,7 @@ void og_sum_up_thread_time(og_builder *builder, const og_idle_time *by_process)
         not_serial_ns += og_ticks_to_ns(by_process[i].in_teams + by_process[i].busy_outside_teams,
                                         process->clock.ticks_per_second);
     }
-    pool_usage(dag);
+    sum_usage_over_run(dag);
     if (builder->request.divides_thread_time)
         divide_rest(dag, og_run_sum(dag, not_serial_ns));
     og_column_free(&builder->ready_times);

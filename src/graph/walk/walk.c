@@ -14,32 +14,33 @@ static void create_child(og_walk *self, const og_action *creation)
 {
     og_builder *builder = self->builder;
     const uint32_t child = (uint32_t)creation->other;
-    /* Tasks lie in the order of the trace, which is not that of the walk. */
+    /* Tasks lie in memory in the order of the trace, so the child will not be in the cache. */
     __builtin_prefetch(&builder->model->tasks.items[child]);
+    og_prefetch(&builder->model->ids, child);
     if (builder->model->adopted.count && builder->model->tasks.items[child].is_adopted)
         return;
-    const uint32_t place = (uint32_t)builder->pending.count;
+    const uint32_t index = (uint32_t)builder->pending.count;
     const uint32_t origin = present_node(self);
-    OG_PUSH(builder->pending, (og_pending){to_ns(self, self->work), child, self->index,
+    OG_PUSH(builder->pending, (og_pending){to_ns(self, self->spent.work), child, self->index,
                                            .origin = origin, .scope = self->scope});
     if (creation->detail & OG_MAY_BE_EARLIER)
         OG_LAST(builder->pending).offset_ns = 0;
-    OG_LAST(builder->pending).is_below_chosen_task = self->is_below_chosen_task;
+    OG_LAST(builder->pending).is_below_chosen_task = self->focus.is_below_chosen_task;
     self->last_child = child;
     if (creation->detail & OG_IS_DETACHED)
         return;
-    OG_PUSH(builder->without_deep_join, place);
+    OG_PUSH(builder->without_deep_join, index);
     log_readiness(self, child, OG_ONE_MORE_READY);
     if (creation->detail & OG_IS_UNDEFERRED && is_undeferred_by_choice(builder->model, creation)) {
         const uint32_t site = og_get_index(&builder->model->sites, child);
         OG_LAST(builder->pending).join = continue_to(self, OG_NODE_RESUME, site);
         log_wait(self, self->node, self->time);
     } else {
-        OG_PUSH(builder->without_join, place);
+        OG_PUSH(builder->without_join, index);
     }
 }
 
-/* Of a wait that makes no node. */
+/* Ends a wait that makes no node. */
 static void end_plain_wait(og_walk *self, const og_action *begin)
 {
     const og_wait_traits *traits = &og_wait_kinds[begin->detail];
@@ -118,7 +119,7 @@ static void note_unmarked_wait(og_walk *self, const og_action_reader *after_end)
 {
     if (self->wait.kind || self->is_in_team || self->has_ended)
         return;
-    og_unmarked_wait wait = {self->since_last_work, self->work, 0, present_node(self),
+    og_unmarked_wait wait = {self->since_last_work, self->spent.work, 0, present_node(self),
                              self->is_logged};
     wait.stretch.to = after_end->at;
     OG_PUSH(self->builder->unmarked_waits, wait);
@@ -202,27 +203,27 @@ static OG_INLINE void pass_time(og_walk *self, uint64_t now)
     og_idle_time *idle = self->builder->idle;
     const uint64_t since = self->time;
     self->time = now;
-    const uint64_t preempted = OG_MIN(self->preempted_next, now - since);
+    const uint64_t preempted = OG_MIN(self->marks.preempted_next, now - since);
     if (preempted)
-        self->preempted_next = 0;
-    if (!self->running || self->is_in_team || self->has_ended || self->is_left_out)
+        self->marks.preempted_next = 0;
+    if (!self->running || self->is_in_team || self->has_ended || self->focus.is_left_out)
         return;
     if (!self->wait.kind) {
-        self->work += now - since;
-        self->preempted += preempted;
+        self->spent.work += now - since;
+        self->marks.preempted += preempted;
     } else if (og_wait_kinds[self->wait.detail].is_in_mpi) {
-        self->in_call += now - since;
+        self->spent.in_call += now - since;
     } else if (!og_wait_kinds[self->wait.detail].is_barrier) {
         idle->in_waits += now - since;
         if (self->wait.detail == OG_WAIT_CONDITION)
             idle->for_conditions += now - since;
         if (self->wait.detail == OG_WAIT_DEVICE) {
             idle->for_devices += now - since;
-            self->busy += now - since;
+            self->spent.busy += now - since;
         }
         if (og_wait_kinds[self->wait.detail].is_for_lock) {
             idle->for_locks += now - since;
-            self->for_locks += now - since;
+            self->spent.for_locks += now - since;
         }
     } else {
         /* A worker is seen to leave its last barrier only when the next region starts. */
@@ -264,10 +265,10 @@ static void walk_actions(og_walk *self)
         end_taskgroup(self);
 }
 
-static void walk_member(og_walk *self, const og_pending *placed)
+static void walk_member(og_walk *self, const og_pending *pending)
 {
-    self->point = placed->first_point;
-    self->closing_point = placed->first_point + self->builder->barriers[self->team];
+    self->point = pending->first_point;
+    self->closing_point = pending->first_point + self->builder->barriers[self->team];
     self->has_structure = true;
     walk_actions(self);
     og_reach_next_point(self);
@@ -289,7 +290,7 @@ static void note_end_in_taskgroup(const og_walk *self, uint32_t join)
         wait->last_end = OG_MAX(wait->last_end, og_end_time_of(builder, self->model_index));
 }
 
-/* A creation has logged the beginning, if there is one. */
+/* Logs the task's end and, unless its creation has done that, its beginning. */
 static void log_life(const og_walk *self, uint32_t exit)
 {
     const og_builder *builder = self->builder;
@@ -307,7 +308,7 @@ static void log_life(const og_walk *self, uint32_t exit)
         hold_up(self, exit, end);
 }
 
-/* Its work is no thread's. */
+/* A device's work is no thread's work. */
 static void settle_device_node(og_walk *self)
 {
     const uint64_t ns = og_get(&self->forest->work_ns, self->node);
@@ -315,23 +316,23 @@ static void settle_device_node(og_walk *self)
     og_set(&self->forest->longest_ns, self->node, ns);
     og_add_sparse(&self->forest->device_ns, self->node, ns);
     self->builder->dag->device_tasks++;
-    self->busy = 0;
+    self->spent.busy = 0;
 }
 
-static void walk_other(og_walk *self, const og_pending *placed)
+static void walk_other(og_walk *self, const og_pending *pending)
 {
     og_builder *builder = self->builder;
     const bool is_initial = self->task->type == OG_TASK_INITIAL;
     if (self->task->type == OG_TASK_PHASE)
         self->scope = add_scope(self, OG_SCOPE_PHASE, self->site);
     const uint32_t own_scope = self->scope;
-    uint32_t exit = placed->join;
+    uint32_t exit = pending->join;
     if (self->task->is_joined)
         exit = OG_NONE;
     else if (og_task_types[self->task->type].is_detached)
         exit = builder->last_node;
     const uint32_t first = begin_strand(self, new_node(self, OG_NODE_TASK, self->site),
-                                        placed->origin, exit, placed->offset_ns);
+                                        pending->origin, exit, pending->offset_ns);
     if (builder->dag->is_narrowed)
         og_focus_on_node(self, first);
     if (self->task->type == OG_TASK_EXPLICIT &&
@@ -356,52 +357,51 @@ static void walk_other(og_walk *self, const og_pending *placed)
     if (og_task_types[self->task->type].joins_all)
         join_children(self, self->node, 0, true);
     else
-        join_children(self, placed->deep_join, 0, true);
+        join_children(self, pending->deep_join, 0, true);
     if (exit != OG_NONE && builder->unmarked_waits.count &&
         og_kind_of(self->forest, exit) == OG_NODE_TASKGROUP_END)
-        note_end_in_taskgroup(self, placed->join);
+        note_end_in_taskgroup(self, pending->join);
     if (builder->first_nodes) {
         builder->first_nodes[self->model_index] = first;
         builder->last_nodes[self->model_index] = self->node;
     }
 }
 
-void og_walk_task(og_builder *builder, const og_pending *placed)
+void og_walk_task(og_builder *builder, const og_pending *pending)
 {
     const og_model *model = builder->model;
     og_tasks *tasks = &builder->dag->tasks;
     og_walk self = {
         .builder = builder,
         .forest = &builder->dag->forest,
-        .task = &model->tasks.items[placed->task],
-        .model_index = placed->task,
+        .task = &model->tasks.items[pending->task],
+        .model_index = pending->task,
         .index = og_task_count(builder->dag),
-        .site = og_get_index(&model->sites, placed->task),
-        .team = og_get_index(&model->task_teams, placed->task),
+        .site = og_get_index(&model->sites, pending->task),
+        .team = og_get_index(&model->task_teams, pending->task),
         .node = OG_NONE,
-        .scope = placed->scope,
-        .is_below_chosen_task = placed->is_below_chosen_task,
+        .scope = pending->scope,
+        .focus.is_below_chosen_task = pending->is_below_chosen_task,
         .last_child = OG_NONE,
-        .first_hold = builder->dag->holds.count,
-        .loop = OG_NONE,
+        .marks = {.first_hold = builder->dag->holds.count, .loop = OG_NONE},
     };
     const bool has_team =
         self.team != OG_NONE || model->processes.items[builder->process].lacks_teams;
     self.is_logged = has_team && builder->idle_log.bins;
     builder->open_holds.count = 0;
-    og_append(&tasks->id, og_get(&model->ids, placed->task));
-    og_append_index(&tasks->parent, placed->parent);
+    og_append(&tasks->id, og_get(&model->ids, pending->task));
+    og_append_index(&tasks->parent, pending->parent);
     og_append_index(&tasks->process, builder->process);
     og_append_index(&tasks->site, self.site);
     og_append(&tasks->flags, self.task->type + self.task->is_adopted * OG_IS_ADOPTED);
     if (builder->request.times)
-        og_append_index(&builder->timeline->model_task, placed->task);
+        og_append_index(&builder->timeline->model_task, pending->task);
     if (builder->dag->is_narrowed)
         og_focus_on_task(&self);
     if (og_is_member(self.task))
-        walk_member(&self, placed);
+        walk_member(&self, pending);
     else
-        walk_other(&self, placed);
+        walk_other(&self, pending);
     if (!has_team)
-        builder->idle->busy_outside_teams += self.busy;
+        builder->idle->busy_outside_teams += self.spent.busy;
 }

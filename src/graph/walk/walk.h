@@ -1,70 +1,93 @@
-/* Where the walk of one task stands, and how it adds nodes. Only the walk's own files use this. */
+/* The walk turns one task's actions into nodes. This is its state, and how it adds a node. Only the
+ * files of this folder use it. */
 #pragma once
 
 #include "graph/builder.h"
 
 #include <assert.h>
 
+/* Where a task's time has gone, in ticks. */
+typedef struct {
+    uint64_t work, in_mpi, for_locks; /* since the present node began */
+    uint64_t total_work;              /* in earlier nodes */
+    uint64_t busy;                    /* at work, in MPI or waiting for a lock, in earlier nodes */
+    uint64_t in_call;                 /* in the present MPI call */
+    uint64_t in_probes;               /* in probes that no receive has followed yet */
+    uint64_t work_at_probe;           /* all its work up to the last of those probes */
+} og_spent_time;
+
+/* What the walk needs only if the DAG has a focus. */
+typedef struct {
+    uint64_t traced_time; /* the present time on the trace's clock, and not on the narrow one */
+    bool is_below_chosen_task;
+    bool is_left_out; /* the present node lies outside the focus */
+    /* For a team's thread that has no node yet: since when, and its work outside the focus. */
+    uint64_t stretch_begin, left_out_work;
+} og_walk_focus;
+
+/* What marks have said of the present node: its locks, loops, preemption and functions. */
+typedef struct {
+    bool has_any;
+    size_t first_hold;                  /* of the node, among the DAG's holds */
+    uint64_t claimed_wait;              /* the part of the wait for locks that holds account for */
+    bool has_acquired;                  /* a lock, in the present wait */
+    uint64_t preempted, preempted_next; /* the latter lies in the time up to the next action */
+    uint64_t in_function;
+    uint32_t function;
+    uint32_t loop; /* the thread's last in this interval, or OG_NONE */
+    uint64_t work_before_loop;
+    bool is_in_loop;
+} og_walk_marks;
+
 typedef struct {
     og_builder *builder;
     og_forest *forest;
     const og_model_task *task;
-    uint32_t model_index, index, site;
-    uint32_t team; /* the innermost around it, or OG_NONE */
+    uint32_t model_index, index; /* the task's numbers in the model and in the DAG */
+    uint32_t site;
+    uint32_t team; /* the innermost around the task, or OG_NONE */
 
-    uint32_t node;          /* the present one; OG_NONE while a team's thread has needed none */
-    uint32_t point;         /* of a team's thread: the last that it passed */
-    uint32_t closing_point; /* and the one after which its region ends */
+    /* Where the walk is in the DAG. */
+    uint32_t node;          /* OG_NONE while a team's thread has needed none */
+    uint32_t point;         /* for a team's thread: the last point that it passed */
+    uint32_t closing_point; /* and the point after which its region ends */
     uint32_t scope, open_phases;
-    uint64_t work, time;               /* in ticks */
-    uint64_t in_mpi, for_locks;        /* since the present node began */
-    uint64_t in_call;                  /* the MPI call that it is in */
-    uint64_t in_probes, work_at_probe; /* of those that no receive has followed yet */
-    uint64_t total_work;               /* of the nodes that it has left */
-    uint32_t running, thread;
-    og_action wait; /* its kind is 0 outside any */
-    og_closing_stretch since_last_work;
-    bool is_in_team, has_ended, has_structure;
-
-    uint64_t end_time;    /* once it has ended */
-    uint64_t traced_time; /* which a narrow clock leaves as it is */
-    bool is_below_chosen_task;
-    bool is_left_out;                      /* the present node's work */
-    uint64_t stretch_begin, left_out_work; /* of a team's thread that has needed no node yet */
-
-    bool is_logged; /* its thread belongs to a team, whose idle time is wanted */
-    uint64_t busy;  /* at work, in MPI or waiting for a lock, in the nodes that it has left */
-    uint64_t waiting_since; /* at a barrier or a taskgroup's end, plus one; or 0 */
-    size_t forked_point;    /* the last of the team that it has started */
-
-    /* Of the marks; all but the first are for the present node. */
     uint32_t last_child;
-    size_t first_hold;
-    uint64_t claimed_wait; /* of `for_locks`, by the holds */
-    uint64_t preempted, preempted_next;
-    uint64_t in_function;
-    uint32_t function;
-    uint32_t loop; /* its last in this interval, or OG_NONE */
-    uint64_t work_before_loop;
-    bool is_in_loop, has_acquired, has_marks;
+    size_t forked_point; /* the last point of the team that the task has started */
+    bool has_structure;  /* the task needs more than one node */
+
+    /* What the task is doing. Times are in ticks. */
+    uint64_t time, end_time;
+    uint32_t running; /* on how many threads */
+    uint32_t thread;
+    og_action wait;         /* the beginning of the present wait; outside a wait, its kind is 0 */
+    uint64_t waiting_since; /* at a barrier or a taskgroup's end, plus one; or 0 */
+    og_closing_stretch since_last_work;
+    bool is_in_team, has_ended;
+    bool is_logged; /* in the idle log, since its thread belongs to a team */
+
+    og_spent_time spent;
+    og_walk_focus focus;
+    og_walk_marks marks;
 } og_walk;
 
-/* These are in walk_marks.c. */
+/* These are in marks.c. */
 void og_take_mark(og_walk *self, const og_action *mark);
 void og_take_clause(og_walk *self, const og_action *clause);
 void og_take_exclusions(og_walk *self);
 void og_end_lock_wait(og_walk *self, const og_action *begin);
 void og_end_loop_share(og_walk *self);
-/* Gives the node that is left what the marks have said of it. */
+/* Stores what the marks have said of the node that the walk is leaving. */
 void og_settle_marks(og_walk *self, uint32_t node);
 
-/* These are in walk_focus.c, and only for a DAG that is narrowed. */
+/* These are in focus.c, and only for a narrowed DAG. */
 void og_focus_on_task(og_walk *self);
-/* Where a node begins or, with OG_NONE, a stretch of a team's thread. */
+/* Call it where a node begins. `node` is OG_NONE where a team's thread begins a stretch without
+ * one. */
 void og_focus_on_node(og_walk *self, uint32_t node);
-/* A thread's node is in the phase that it is first needed in, with all its work so far. */
+/* A thread's node belongs to the phase in which it is first needed, with all its work so far. */
 void og_focus_on_thread_node(og_walk *self);
-/* Takes the time up to an action, and returns that action's on the narrow clock. */
+/* Accounts for the time up to an action, and returns the action's time on the narrow clock. */
 uint64_t og_pass_narrow_time(og_walk *self, uint64_t time);
 
 static OG_INLINE void log_change(const og_walk *self, uint64_t time, og_readiness change)
@@ -73,17 +96,18 @@ static OG_INLINE void log_change(const og_walk *self, uint64_t time, og_readines
         og_log_change(&self->builder->idle_log, time, change);
 }
 
-/* At the time from which a child that has just been created could run. */
+/* Logs a change at the time from which a newly created child could run. */
 static OG_INLINE void log_readiness(const og_walk *self, uint32_t child, og_readiness change)
 {
     const og_builder *builder = self->builder;
-    if (!self->is_logged || !builder->model->tasks.items[child].is_started)
+    if (!self->is_logged ||
+        (builder->has_unstarted_tasks && !builder->model->tasks.items[child].is_started))
         return;
     const uint64_t release = og_walk_time(builder, og_get_sparse(&builder->task_releases, child));
     log_change(self, OG_MAX(self->time, release), change);
 }
 
-/* The wait that ends in the node lasts until then, at least. */
+/* Notes that the wait which ends in the node lasts at least until `time`. */
 static OG_INLINE void hold_up(const og_walk *self, uint32_t node, uint64_t time)
 {
     og_builder *builder = self->builder;
@@ -178,23 +202,23 @@ static inline void note_moment(const og_walk *self, uint32_t node, uint64_t time
     }
 }
 
-/* Gives a node the waits that were no part of its work. */
+/* Stores the node's time in MPI and in waits for locks, and starts counting anew. */
 static OG_INLINE void settle_waits(og_walk *self, uint32_t node)
 {
-    if (self->has_marks)
+    if (self->marks.has_any)
         og_settle_marks(self, node);
-    if (self->in_mpi)
-        og_add_sparse(&self->forest->mpi_ns, node, to_ns(self, self->in_mpi));
-    if (self->for_locks)
-        og_add_sparse(&self->forest->lock_wait_ns, node, to_ns(self, self->for_locks));
-    self->total_work += self->work;
-    self->busy += self->work + self->in_mpi + self->for_locks;
-    self->work = self->in_mpi = self->for_locks = 0;
+    if (self->spent.in_mpi)
+        og_add_sparse(&self->forest->mpi_ns, node, to_ns(self, self->spent.in_mpi));
+    if (self->spent.for_locks)
+        og_add_sparse(&self->forest->lock_wait_ns, node, to_ns(self, self->spent.for_locks));
+    self->spent.total_work += self->spent.work;
+    self->spent.busy += self->spent.work + self->spent.in_mpi + self->spent.for_locks;
+    self->spent.work = self->spent.in_mpi = self->spent.for_locks = 0;
 }
 
 static OG_INLINE void leave_node(og_walk *self)
 {
-    og_set(&self->forest->work_ns, self->node, to_ns(self, self->work));
+    og_set(&self->forest->work_ns, self->node, to_ns(self, self->spent.work));
     settle_waits(self, self->node);
 }
 
