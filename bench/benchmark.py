@@ -59,6 +59,17 @@ def command_for(name: str, trace: Path, writes_file: bool = False) -> Command:
     return [COMMAND, trace, "-T", FORMATS[name]]
 
 
+def compare_with_bare_read(title: str, trace: Path, names: list[str], repeats: int) -> None:
+    """Removes the trace."""
+    bare: Command = [BUILD / "bare-read", next(trace.rglob("*.otf2"))]
+    results = measure([bare, *(command_for(name, trace, True) for name in names)], repeats)
+    print_head(title, "Command", "Time", "Over bare read", "CPU time", "Peak MB")
+    for name, result in zip(["bare read", *names], results):
+        print_row(name, result, f"{result.seconds / results[0].seconds:.2f}",
+                  f"{result.cpu_seconds:.2f} s", f"{result.megabytes:.0f}")
+    shutil.rmtree(trace)
+
+
 def measure_reading(given: Path | None, repeats: int) -> None:
     trace = Path("unpacked")
     if not given:
@@ -68,13 +79,7 @@ def measure_reading(given: Path | None, repeats: int) -> None:
     else:
         shutil.unpack_archive(given, trace)
     names = ["validate", "validate -j 1", "stats", *FORMATS, "diff"]
-    bare: Command = [BUILD / "bare-read", next(trace.rglob("*.otf2"))]
-    results = measure([bare, *(command_for(name, trace, True) for name in names)], repeats)
-    print_head((given or trace).name, "Command", "Time", "Over bare read", "Peak MB")
-    for name, result in zip(["bare read", *names], results):
-        print_row(name, result, f"{result.seconds / results[0].seconds:.2f}",
-                  f"{result.megabytes:.0f}")
-    shutil.rmtree(trace)
+    compare_with_bare_read((given or trace).name, trace, names, repeats)
 
 
 def measure_shapes(tasks: int, repeats: int) -> None:
@@ -109,15 +114,8 @@ def measure_messages(repeats: int) -> None:
     ranks, steps = 1024, 4888
     messages = 2 * (ranks - 1) * steps
     trace = generate(f"halo-{ranks}", steps)
-    names = ["validate", "stats", "SVG"]
-    bare: Command = [BUILD / "bare-read", next(trace.rglob("*.otf2"))]
-    results = measure([bare, *(command_for(name, trace) for name in names)], repeats)
-    print_head(f"{messages:,} messages among {ranks:,} ranks", "Command", "Time", "Over bare read",
-               "Peak bytes a message")
-    for name, result in zip(["bare read", *names], results):
-        print_row(name, result, f"{result.seconds / results[0].seconds:.2f}",
-                  f"{result.megabytes * 1e6 / messages:.0f}")
-    shutil.rmtree(trace)
+    compare_with_bare_read(f"{messages:,} messages among {ranks:,} ranks", trace,
+                           ["validate", "stats", "SVG"], repeats)
 
 
 def among(analysers: int, trace: Path, *settings: str) -> Command:
@@ -147,10 +145,10 @@ def measure_analysers(repeats: int) -> None:
                    "Collective calls", "Messages", "kB sent")
         print_row("one node", alone, "", f"{alone.megabytes:.0f}", "", "", "", "")
         for count, result in zip(counts, results):
-            calls, letters, size = count_traffic(count, trace)
+            calls, sends, size = count_traffic(count, trace)
             print_row(count, result, f"{result.seconds / alone.seconds:.2f}",
                       f"{result.megabytes:.0f}", f"{result.megabytes / alone.megabytes:.2f}",
-                      f"{calls:,}", f"{letters:,}", f"{size / 1000:,.0f}")
+                      f"{calls:,}", f"{sends:,}", f"{size / 1000:,.0f}")
         shutil.rmtree(trace)
 
 
@@ -203,7 +201,7 @@ def main() -> None:
                                            "extremes", "recorder"])
     options = parser.parse_args()
     trace = options.trace and options.trace.resolve()
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(dir=os.environ.get("TMPDIR", "/dev/shm")) as scratch:
         os.chdir(scratch)
         if options.only in (None, "reading"):
             measure_reading(trace, options.repeats)

@@ -16,6 +16,7 @@ OUTPUT = Path("output")  # a command may write it, and it is removed outside the
 class Figures:
     seconds: float  # the median
     spread: float  # slowest less fastest, over the median
+    cpu_seconds: float  # the median, of all threads and child processes
     megabytes: float  # the peak of the largest process
 
     def __str__(self) -> str:
@@ -23,8 +24,8 @@ class Figures:
         return f"{length} ±{self.spread / 2:.0%}"
 
 
-def run_once(command: Command) -> tuple[float, float]:
-    """Returns seconds and megabytes. Raises CalledProcessError if the command fails."""
+def run_once(command: Command) -> Figures:
+    """Raises CalledProcessError if the command fails."""
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
@@ -32,20 +33,21 @@ def run_once(command: Command) -> tuple[float, float]:
     OUTPUT.unlink(missing_ok=True)
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return seconds, usage.ru_maxrss * 1024 / 1e6
+    return Figures(seconds, 0, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
 def measure(commands: Sequence[Command], repeats: int) -> list[Figures]:
     """The commands take turns, so that a busy spell of the machine hits them alike. Their order
     varies, since one runs faster on memory that another has just freed."""
-    all_runs: list[list[tuple[float, float]]] = [[] for _ in commands]
+    all_runs: list[list[Figures]] = [[] for _ in commands]
     for seed in range(repeats):
         for index in random.Random(seed).sample(range(len(commands)), len(commands)):
             all_runs[index].append(run_once(commands[index]))
     results = []
     for runs in all_runs:
-        times = [seconds for seconds, _ in runs]
+        times = [run.seconds for run in runs]
         median = statistics.median(times)
         results.append(Figures(median, (max(times) - min(times)) / median,
-                               max(megabytes for _, megabytes in runs)))
+                               statistics.median(run.cpu_seconds for run in runs),
+                               max(run.megabytes for run in runs)))
     return results

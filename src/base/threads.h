@@ -11,7 +11,7 @@ void og_set_threads(size_t count);
 
 /* Calls `work` once for each index below `count`, and hands the indices out in order. It uses at
  * most `max_threads` threads, this one included. Calls may nest, and all together use at most
- * og_threads() threads. */
+ * og_threads() threads. Index 0 is always the calling thread's. */
 void og_parallel_for(size_t count, size_t max_threads, void (*work)(void *data, size_t index),
                      void *data);
 
