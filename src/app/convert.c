@@ -6,7 +6,7 @@
 #include "format/graph/style.h"
 #include "layout/cost.h"
 #include "view/attributes.h"
-#include "view/fold/open.h"
+#include "view/fold/fold_names.h"
 #include "view/gathered_constructs.h"
 #include "view/topology.h"
 
@@ -27,8 +27,9 @@ static og_converted write_timeline(og_writer *out, const og_run *run,
     if (result.mistake)
         return result;
     og_current_progress->stage = OG_WRITING;
-    const og_document document = {conversion->style, .timeline = &run->timeline, .choice = &choice};
-    result.drawing = conversion->format->write(out, conversion->format, &document);
+    const og_document document = {conversion->format, conversion->style, .timeline = &run->timeline,
+                                  .choice = &choice};
+    result.drawing = conversion->format->write(out, &document);
     free(choice.has_scope);
     return result;
 }
@@ -52,12 +53,12 @@ static og_picture picture_for(og_view *selected, const og_conversion *conversion
 
 static og_converted write_view(og_writer *out, og_view *selected, const og_conversion *conversion)
 {
-    const og_document document = {conversion->style, .picture = picture_for(selected, conversion)};
+    const og_document document = {conversion->format, conversion->style,
+                                  .picture = picture_for(selected, conversion)};
     og_view *view = document.picture.view;
     og_current_progress->stage = OG_WRITING;
-    og_converted result = {NULL, conversion->format->write(out, conversion->format, &document),
-                           og_view_size(view), document.picture.asked_nodes,
-                           .dropped_edges = view->dropped_edges};
+    og_converted result = {NULL, conversion->format->write(out, &document), og_view_size(view),
+                           document.picture.asked_nodes, .dropped_edges = view->dropped_edges};
     if (document.picture.is_reduced)
         OG_PUSH(result.messages, og_describe_reduction("the picture", &document.picture, true));
     if (conversion->view.kind == OG_VIEW_DEPENDENCES && !og_shows_only_dependences(view))

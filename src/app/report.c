@@ -4,8 +4,8 @@
 #include "base/progress.h"
 #include "base/threads.h"
 #include "format/graph/dot.h"
-#include "format/graph/picture.h"
 #include "layout/cost.h"
+#include "layout/graphviz.h"
 #include "view/fold/fold.h"
 #include "view/partition.h"
 
@@ -216,9 +216,8 @@ og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_v
     const og_report_request request = {name, selected, &conversion->view, &dot_writer,
                                        .source_folder = conversion->source_folder};
     og_report *report = og_make_report(run, &request);
-    const og_document document = {conversion->style, .report = report};
-    og_converted result = {.drawing =
-                               conversion->format->write(out, conversion->format, &document)};
+    const og_document document = {conversion->format, conversion->style, .report = report};
+    og_converted result = {.drawing = conversion->format->write(out, &document)};
     for (size_t i = 0; i < report->level_count; i++)
         if (report->levels[i].note)
             OG_PUSH(result.messages, og_copy(report->levels[i].note));

@@ -133,6 +133,14 @@ static int compare_strings(const void *a, const void *b)
     return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
+void og_strings_add(og_strings *strings, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    OG_PUSH(*strings, og_vformat(format, arguments));
+    va_end(arguments);
+}
+
 void og_strings_sort(og_strings *strings)
 {
     OG_SORT(*strings, compare_strings);

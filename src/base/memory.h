@@ -86,5 +86,6 @@ typedef OG_ARRAY(uint32_t) og_indices;
 /* Owns its strings. */
 typedef OG_ARRAY(char *) og_strings;
 
+OG_PRINTF(2, 3) void og_strings_add(og_strings *strings, const char *format, ...);
 void og_strings_sort(og_strings *strings);
 void og_strings_free(og_strings *strings);

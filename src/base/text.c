@@ -106,6 +106,12 @@ void og_put_text(og_writer *out, const char *text, og_syntax syntax)
     }
 }
 
+void og_put_text_after(og_writer *out, const char *lead, const char *text, og_syntax syntax)
+{
+    og_put(out, lead);
+    og_put_text(out, text, syntax);
+}
+
 static const char *next_character(const char *text)
 {
     const size_t length = printable_length(text);

@@ -16,6 +16,8 @@ typedef enum {
 /* Writes `text` as valid UTF-8, escaped for that syntax. Control characters and bytes that are not
  * UTF-8 are spelt out as \xE9. */
 void og_put_text(og_writer *out, const char *text, og_syntax syntax);
+/* The same after `lead`, which is not escaped. */
+void og_put_text_after(og_writer *out, const char *lead, const char *text, og_syntax syntax);
 /* `text` on one line, with its middle left out if it has more than `max` characters. */
 void og_put_shortened(og_writer *out, const char *text, size_t max);
 

@@ -103,6 +103,13 @@ const char *og_writer_text(og_writer *out)
     return out->bytes;
 }
 
+char *og_take_text(og_writer *out)
+{
+    char *text = og_copy(og_writer_text(out));
+    og_writer_finish(out);
+    return text;
+}
+
 /* The eight decimal digits of a number under 10^8, a byte each, the first in the lowest byte. Each
  * step halves all groups of digits at once, and divides by multiplying. */
 static uint64_t eight_digits(uint64_t number)

@@ -24,6 +24,8 @@ void og_writer_make_room(og_writer *out, size_t count);
 int og_writer_finish(og_writer *out);
 /* The text of a writer to memory, valid until its next write. */
 const char *og_writer_text(og_writer *out);
+/* Ends a writer to memory, and returns its text for the caller to free. */
+char *og_take_text(og_writer *out);
 
 /* Returns where the next `count` bytes go. The caller adds those that it writes to `out->count`. */
 static inline char *og_reserve(og_writer *out, size_t count)
@@ -62,4 +64,10 @@ static inline void og_put_snippet(og_writer *out, const og_snippet *snippet)
 {
     memcpy(og_reserve(out, sizeof snippet->text), snippet->text, sizeof snippet->text);
     out->count += snippet->length;
+}
+
+static inline void og_put_number_after(og_writer *out, const char *lead, uint64_t number)
+{
+    og_put(out, lead);
+    og_put_number(out, number);
 }

@@ -1,7 +1,7 @@
 #include "explore/scene.h"
 
 #include "app/report.h"
-#include "format/graph/picture.h"
+#include "layout/graphviz.h"
 #include "view/fold/fold_names.h"
 #include "view/labels.h"
 #include "view/topology.h"

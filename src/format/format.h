@@ -37,6 +37,7 @@ typedef enum {
 
 /* The input of a format's writer. Only the fields that its og_content calls for are set. */
 typedef struct {
+    const struct og_output_format *format;
     og_style_options style;
     og_picture picture; /* for OG_SHOWS_VIEW too */
     const struct og_report *report;
@@ -49,8 +50,7 @@ typedef struct og_output_format {
     const char *extension; /* of the files that a batch writes */
     og_content content;
     bool is_binary, is_compressed, needs_graphviz, is_for_yed, has_plain_form, is_for_scripts;
-    og_draw_status (*write)(og_writer *out, const struct og_output_format *format,
-                            const og_document *document);
+    og_draw_status (*write)(og_writer *out, const og_document *document);
 } og_output_format;
 
 /* The first is the default. */

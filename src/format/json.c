@@ -54,8 +54,7 @@ void og_json_text(og_json *json, const char *key, const char *text)
         og_put_shortened(&shortened, text, json->max_text_length);
         text = og_writer_text(&shortened);
     }
-    og_put(json->out, "\"");
-    og_put_text(json->out, text, OG_TEXT_JSON);
+    og_put_text_after(json->out, "\"", text, OG_TEXT_JSON);
     og_put(json->out, "\"");
     og_writer_finish(&shortened);
 }
@@ -69,8 +68,7 @@ void og_json_number(og_json *json, const char *key, uint64_t number)
 void og_json_id(og_json *json, const char *key, uint64_t id)
 {
     begin_member(json, key);
-    og_put(json->out, "\"");
-    og_put_number(json->out, id);
+    og_put_number_after(json->out, "\"", id);
     og_put(json->out, "\"");
 }
 
@@ -93,4 +91,12 @@ void og_json_strings(og_json *json, const char *key, const og_strings *strings)
         if (**string)
             og_json_text(json, NULL, *string);
     og_json_close(json, ']');
+}
+
+void og_json_location(og_json *json, const char *key, const og_names *names, uint32_t site)
+{
+    og_writer location = {0};
+    og_put_construct(&location, names, site);
+    og_json_text(json, key, og_writer_text(&location));
+    og_writer_finish(&location);
 }

@@ -1,6 +1,7 @@
 /* Writes JSON, and keeps track of its commas. A key is NULL inside an array. */
 #pragma once
 
+#include "base/names.h"
 #include "base/text.h"
 
 /* Starts zeroed, except for `out`. */
@@ -24,3 +25,5 @@ void og_json_real(og_json *json, const char *key, double real);
 void og_json_flag(og_json *json, const char *key, bool flag);
 /* Writes an array, without the empty strings. */
 void og_json_strings(og_json *json, const char *key, const og_strings *strings);
+/* The site as file:line, or "" if it has no file. */
+void og_json_location(og_json *json, const char *key, const og_names *names, uint32_t site);

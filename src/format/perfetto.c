@@ -26,8 +26,7 @@ static void put_microseconds(og_writer *out, const char *key, uint64_t ns)
 {
     const char decimals[] = {'.', (char)('0' + ns / 100 % 10), (char)('0' + ns / 10 % 10),
                              (char)('0' + ns % 10)};
-    og_put(out, key);
-    og_put_number(out, ns / 1000);
+    og_put_number_after(out, key, ns / 1000);
     og_put_bytes(out, decimals, sizeof decimals);
 }
 
@@ -38,10 +37,8 @@ static void begin_event(exporter *self, const char *phase, uint32_t thread)
         og_put(self->out, ",");
     og_put(self->out, "\n{\"ph\":\"");
     og_put(self->out, phase);
-    og_put(self->out, "\",\"pid\":");
-    og_put_number(self->out, self->dag->threads.items[thread].process + 1ULL);
-    og_put(self->out, ",\"tid\":");
-    og_put_number(self->out, thread + 1ULL);
+    og_put_number_after(self->out, "\",\"pid\":", self->dag->threads.items[thread].process + 1ULL);
+    og_put_number_after(self->out, ",\"tid\":", thread + 1ULL);
 }
 
 static void name_track(exporter *self, uint32_t index)
@@ -93,14 +90,13 @@ static void put_slice_event(exporter *self, const og_task *task, const og_slice 
     put_microseconds(self->out, ",\"dur\":", og_saturating_sub(slice->end_ns - slice->start_ns, 1));
     og_put(self->out, "9");
     if (slice->wait) {
-        og_put(self->out, ",\"cat\":\"wait\",\"name\":\"");
-        og_put_text(self->out, name_of_wait(self->dag, slice), OG_TEXT_JSON);
+        og_put_text_after(self->out, ",\"cat\":\"wait\",\"name\":\"",
+                          name_of_wait(self->dag, slice), OG_TEXT_JSON);
     } else {
-        og_put(self->out, ",\"cat\":\"work\",\"name\":\"");
-        og_put_text(self->out, name_of(self, task), OG_TEXT_JSON);
+        og_put_text_after(self->out, ",\"cat\":\"work\",\"name\":\"", name_of(self, task),
+                          OG_TEXT_JSON);
     }
-    og_put(self->out, "\",\"args\":{\"task\":\"");
-    og_put_number(self->out, task->id);
+    og_put_number_after(self->out, "\",\"args\":{\"task\":\"", task->id);
     og_put(self->out, "\"}}");
 }
 
@@ -164,8 +160,7 @@ static void each_slice(exporter *self, slice_taker *take)
 static void put_arrow_end(exporter *self, og_edge_kind kind, const char *time_key, uint64_t ns)
 {
     put_microseconds(self->out, time_key, ns);
-    og_put(self->out, ",\"id\":");
-    og_put_number(self->out, self->arrows);
+    og_put_number_after(self->out, ",\"id\":", self->arrows);
     og_put(self->out, ",\"cat\":\"edge\",\"name\":\"");
     og_put(self->out, og_edge_kinds[kind].name);
     og_put(self->out, "\"}");
@@ -268,10 +263,8 @@ static void aim_arrows(exporter *self, arrow_taker *take)
             aim_arrows_from(self, node, take);
 }
 
-static og_draw_status write_perfetto(og_writer *out, const og_output_format *format,
-                                     const og_document *document)
+static og_draw_status write_perfetto(og_writer *out, const og_document *document)
 {
-    (void)format;
     const og_dag *dag = document->choice->dag;
     exporter self = {out,
                      dag,

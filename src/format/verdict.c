@@ -2,19 +2,21 @@
 
 #include "format/json.h"
 
-bool og_fails(const og_diagnosis *diagnosis, const og_policy *policy, og_code code)
+/* The first code that makes the trace fail, or OG_CODE_COUNT. */
+static og_code first_failure(const og_diagnosis *diagnosis, const og_policy *policy)
 {
-    const og_severity severity = og_diagnostics[code].severity;
-    return og_has_fault(diagnosis, code) && !policy->is_allowed[code] &&
-           (severity == OG_ERROR || (severity == OG_WARNING && policy->is_strict));
+    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
+        const og_severity severity = og_diagnostics[code].severity;
+        if (og_has_fault(diagnosis, code) && !policy->is_allowed[code] &&
+            (severity == OG_ERROR || (severity == OG_WARNING && policy->is_strict)))
+            return code;
+    }
+    return OG_CODE_COUNT;
 }
 
 bool og_passes(const og_diagnosis *diagnosis, const og_policy *policy)
 {
-    for (og_code code = 0; code < OG_CODE_COUNT; code++)
-        if (og_fails(diagnosis, policy, code))
-            return false;
-    return true;
+    return first_failure(diagnosis, policy) == OG_CODE_COUNT;
 }
 
 static bool is_shown(const og_diagnosis *diagnosis, const og_policy *policy, og_code code)
@@ -28,8 +30,7 @@ static void put_line(og_writer *out, const char *lead, const char *text)
 {
     if (!text || !*text)
         return;
-    og_put(out, lead);
-    og_put_text(out, text, OG_TEXT_TERMINAL);
+    og_put_text_after(out, lead, text, OG_TEXT_TERMINAL);
     og_put(out, "\n");
 }
 
@@ -82,12 +83,11 @@ static void put_summary(og_writer *out, const og_diagnosis *diagnosis, const og_
 {
     uint64_t counts[OG_NOTE + 1] = {0};
     uint64_t allowed = 0;
-    for (og_code code = 0; code < OG_CODE_COUNT; code++) {
+    for (og_code code = 0; code < OG_CODE_COUNT; code++)
         if (og_has_fault(diagnosis, code) && policy->is_allowed[code])
             allowed++;
         else if (og_has_fault(diagnosis, code))
             counts[og_diagnostics[code].severity]++;
-    }
     if (counts[OG_ERROR])
         og_put_counted(out, "invalid, ", counts[OG_ERROR], "error");
     else if (og_passes(diagnosis, policy))
@@ -164,18 +164,16 @@ void og_write_verdict_json(og_writer *out, const char *name, const og_diagnosis 
 void og_write_verdict_junit(og_writer *out, const char *name, const og_diagnosis *diagnosis,
                             const og_policy *policy)
 {
-    og_put(out, "    <testcase classname=\"otter-graph.validate\" name=\"");
-    og_put_text(out, name, OG_TEXT_XML);
-    og_code first_failure = 0;
-    while (first_failure < OG_CODE_COUNT && !og_fails(diagnosis, policy, first_failure))
-        first_failure++;
-    const bool passes = first_failure == OG_CODE_COUNT;
+    og_put_text_after(out, "    <testcase classname=\"otter-graph.validate\" name=\"", name,
+                      OG_TEXT_XML);
+    const og_code failure = first_failure(diagnosis, policy);
+    const bool passes = failure == OG_CODE_COUNT;
     if (passes) {
         og_put(out, "\">\n      <system-out>");
     } else {
         og_put_format(out, "\">\n      <failure type=\"%s\" message=\"",
-                      og_diagnostics[first_failure].name);
-        og_put_text(out, diagnosis->faults[first_failure].headline, OG_TEXT_XML);
+                      og_diagnostics[failure].name);
+        og_put_text(out, diagnosis->faults[failure].headline, OG_TEXT_XML);
         og_put(out, "\">");
     }
     og_writer text = {0};

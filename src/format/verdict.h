@@ -11,7 +11,6 @@ typedef struct {
     bool is_allowed[OG_CODE_COUNT];
 } og_policy;
 
-bool og_fails(const og_diagnosis *diagnosis, const og_policy *policy, og_code code);
 bool og_passes(const og_diagnosis *diagnosis, const og_policy *policy);
 
 /* These take a finished diagnosis. `name` is the trace's. */

@@ -170,12 +170,9 @@ og_box *og_lay_out(og_view *view, const og_dot_writer *dot_writer)
         return og_lay_out_as_tree(view);
     og_isolated_job job = {write_boxes, .data = &(layout_input){view, dot_writer}};
     og_run_isolated(&job, 1, dot_writer->seconds);
-    og_box *boxes = NULL;
-    if (job.outcome == OG_DRAWN && job.result.count == og_view_size(view) * sizeof *boxes)
-        boxes =
-            memcpy(og_alloc(og_view_size(view), sizeof *boxes), job.result.bytes, job.result.count);
-    else
-        boxes = og_lay_out_as_tree(view);
-    og_writer_finish(&job.result);
-    return boxes;
+    og_box *boxes = og_alloc(og_view_size(view), sizeof *boxes);
+    if (og_take_result(&job, boxes, og_view_size(view) * sizeof *boxes))
+        return boxes;
+    free(boxes);
+    return og_lay_out_as_tree(view);
 }

@@ -82,17 +82,17 @@ static void close_graph(Agraph_t *graph)
     agclose(graph);
 }
 
-bool og_render(og_writer *out, const og_dot_writer *dot_writer, const og_picture *picture,
-               const char *format)
+static bool render(const void *data, og_writer *out)
 {
-    Agraph_t *graph = lay_out(dot_writer, picture);
+    const og_render_request *request = data;
+    Agraph_t *graph = lay_out(request->dot_writer, request->picture);
     if (!graph)
         return false;
     /* A stream, since the type of gvRenderData's length differs between versions. */
     char *bytes = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&bytes, &size);
-    bool is_drawn = stream && gvRender(context(), graph, format, stream) == 0;
+    bool is_drawn = stream && gvRender(context(), graph, request->format, stream) == 0;
     if (stream && fclose(stream) != 0)
         is_drawn = false;
     if (is_drawn)
@@ -123,10 +123,9 @@ bool og_position_nodes(const og_dot_writer *dot_writer, const og_picture *pictur
     return true;
 }
 #else
-bool og_render(og_writer *out, const og_dot_writer *dot_writer, const og_picture *picture,
-               const char *format)
+static bool render(const void *data, og_writer *out)
 {
-    (void)out, (void)dot_writer, (void)picture, (void)format;
+    (void)data, (void)out;
     return false;
 }
 
@@ -137,3 +136,8 @@ bool og_position_nodes(const og_dot_writer *dot_writer, const og_picture *pictur
     return false;
 }
 #endif
+
+og_isolated_job og_render_job(const og_render_request *request)
+{
+    return (og_isolated_job){render, .data = request};
+}

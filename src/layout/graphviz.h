@@ -1,5 +1,4 @@
-/* Layout by Graphviz's dot. Call these functions only from an isolated job. They return false on
- * failure. */
+/* Layout by Graphviz's dot, which must run in an isolated job. */
 #pragma once
 
 #include "layout/isolate.h"
@@ -26,9 +25,15 @@ typedef struct {
     double x, y, width, height;
 } og_rectangle;
 
-/* Appends the picture in one of Graphviz's formats. */
-bool og_render(og_writer *out, const og_dot_writer *dot_writer, const og_picture *picture,
-               const char *format);
-/* `nodes` has room for each of the view's, or is NULL. */
+/* For use inside a job. `nodes` has room for each of the view's, or is NULL. False on failure. */
 bool og_position_nodes(const og_dot_writer *dot_writer, const og_picture *picture,
                        og_rectangle *whole, og_rectangle *nodes);
+
+typedef struct {
+    const og_picture *picture;
+    const og_dot_writer *dot_writer;
+    const char *format; /* as Graphviz names it, such as "svg" */
+} og_render_request;
+
+/* A job whose result is the rendered picture. The request must outlive it. */
+og_isolated_job og_render_job(const og_render_request *request);

@@ -105,3 +105,12 @@ void og_run_isolated(og_isolated_job *jobs, size_t count, unsigned seconds)
         finish_child(&jobs[done]);
     }
 }
+
+bool og_take_result(og_isolated_job *job, void *into, size_t size)
+{
+    const bool is_whole = job->outcome == OG_DRAWN && job->result.count == size;
+    if (is_whole)
+        memcpy(into, job->result.bytes, size);
+    og_writer_finish(&job->result);
+    return is_whole;
+}

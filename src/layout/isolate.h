@@ -28,3 +28,6 @@ typedef struct {
 void og_start_isolated(og_isolated_job *job, unsigned seconds);
 /* Runs the jobs to their ends, as many at once as threads are allowed. */
 void og_run_isolated(og_isolated_job *jobs, size_t count, unsigned seconds);
+/* For a job whose result is `size` bytes of data: copies them, and frees the result. False, with
+ * `into` unchanged, if the job has failed. */
+bool og_take_result(og_isolated_job *job, void *into, size_t size);

@@ -49,11 +49,6 @@ static size measure(const layout_input *input, og_view *view)
     return (size){whole.height / page_height, whole.width / page_width};
 }
 
-static bool takes_long(og_view *view)
-{
-    return og_layout_cost(view) > OG_DEFAULT_LAYOUT_COST;
-}
-
 static bool fits(size pages)
 {
     return pages.along <= 1 && pages.across <= 1;
@@ -112,7 +107,7 @@ static bool try_folding(const void *data, og_writer *out)
         og_view *folded =
             og_fold(input->view, (og_budget){OG_MAX_NODES_ON_PAGE, .max_extent = extent});
         const fit_result found = {og_view_size(folded), extent, input->runs_rightwards, is_reduced};
-        is_reduced = takes_long(folded);
+        is_reduced = og_layout_cost(folded) > OG_DEFAULT_LAYOUT_COST;
         size pages = {1.25, 1.25};
         if (!is_reduced)
             pages = measure(input, folded);
@@ -127,9 +122,7 @@ static bool try_folding(const void *data, og_writer *out)
 static fit_result result_of(og_isolated_job *job)
 {
     fit_result found = {.extent = ample_extent[0]};
-    if (job->outcome == OG_DRAWN && job->result.count == sizeof found)
-        memcpy(&found, job->result.bytes, sizeof found);
-    og_writer_finish(&job->result);
+    og_take_result(job, &found, sizeof found);
     return found;
 }
 
@@ -139,7 +132,7 @@ static bool fits_whole(void *data, og_view *view)
 {
     layout_input *input = data;
     input->view = view;
-    if (takes_long(view))
+    if (og_layout_cost(view) > OG_DEFAULT_LAYOUT_COST)
         return false;
     og_isolated_job job = {try_whole, .data = input};
     og_run_isolated(&job, 1, input->dot_writer->seconds);
@@ -188,8 +181,7 @@ static og_picture page_of_constructs(og_view *selected, const og_dot_writer *dot
         og_view_free(picture.view);
         picture.view = og_construct_graph(selected, OG_MAX_CONSTRUCTS_ON_PAGE);
     }
-    og_store_edges(picture.view);
-    layout_input input = {picture.view, .dot_writer = dot_writer};
+    layout_input input = {.dot_writer = dot_writer};
     fits_whole(&input, picture.view);
     picture.runs_rightwards = input.runs_rightwards;
     return picture;

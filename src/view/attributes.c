@@ -4,45 +4,14 @@
 #include "view/fold/fold_names.h"
 #include "view/labels.h"
 
+#define ATTRIBUTE(number, name, type) {name, type},
 const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
-    [OG_ATTR_KIND] = {"kind", OG_VALUE_WORD},
-    [OG_ATTR_LABEL] = {"label", OG_VALUE_TEXT},
-    [OG_ATTR_TASK] = {"task", OG_VALUE_ID},
-    [OG_ATTR_PARENT] = {"parent", OG_VALUE_ID},
-    [OG_ATTR_TASK_TYPE] = {"task_type", OG_VALUE_WORD},
-    [OG_ATTR_CONSTRUCT] = {"construct", OG_VALUE_TEXT},
-    [OG_ATTR_TASK_LABEL] = {"task_label", OG_VALUE_TEXT},
-    [OG_ATTR_FUNCTION] = {"function", OG_VALUE_TEXT},
-    [OG_ATTR_PLACE] = {"place", OG_VALUE_TEXT},
-    [OG_ATTR_TASKS] = {"tasks", OG_VALUE_COUNT},
-    [OG_ATTR_WORK_NS] = {"work_ns", OG_VALUE_AMOUNT},
-    [OG_ATTR_COUNT] = {"count", OG_VALUE_COUNT},
-    [OG_ATTR_TIMES] = {"times", OG_VALUE_COUNT},
-    [OG_ATTR_MIN_NS] = {"min_ns", OG_VALUE_AMOUNT},
-    [OG_ATTR_MEAN_NS] = {"mean_ns", OG_VALUE_AMOUNT},
-    [OG_ATTR_MAX_NS] = {"max_ns", OG_VALUE_AMOUNT},
-    [OG_ATTR_LONGEST_NS] = {"longest_ns", OG_VALUE_AMOUNT},
-    [OG_ATTR_THREADS] = {"threads", OG_VALUE_COUNT},
-    [OG_ATTR_WAITS_FOR] = {"waits_for", OG_VALUE_WORD},
-    [OG_ATTR_CRITICAL] = {"critical", OG_VALUE_FLAG},
-    [OG_ATTR_PROCESS] = {"process", OG_VALUE_COUNT},
-    [OG_ATTR_PHASE] = {"phase", OG_VALUE_TEXT},
-    [OG_ATTR_INCOMPLETE] = {"incomplete", OG_VALUE_OPTIONAL_FLAG},
-    [OG_ATTR_STOPPED] = {"stopped", OG_VALUE_OPTIONAL_FLAG},
-    [OG_ATTR_CALL] = {"call", OG_VALUE_TEXT},
-    [OG_ATTR_MPI_NS] = {"mpi_ns", OG_VALUE_AMOUNT},
-    [OG_ATTR_LOCK_WAIT_NS] = {"lock_wait_ns", OG_VALUE_AMOUNT},
-    [OG_ATTR_DEVICE_NS] = {"device_ns", OG_VALUE_AMOUNT},
-    [OG_ATTR_FOLD] = {"fold", OG_VALUE_WORD},
+#include "view/node_attributes.inc"
 };
-
 const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT] = {
-    [OG_EDGE_ATTR_KIND] = {"kind", OG_VALUE_WORD},
-    [OG_EDGE_ATTR_OFFSET_NS] = {"offset_ns", OG_VALUE_AMOUNT},
-    [OG_EDGE_ATTR_COUNT] = {"count", OG_VALUE_COUNT},
-    [OG_EDGE_ATTR_CRITICAL] = {"critical", OG_VALUE_FLAG},
-    [OG_EDGE_ATTR_VARIABLE] = {"variable", OG_VALUE_TEXT},
+#include "view/edge_attributes.inc"
 };
+#undef ATTRIBUTE
 
 static OG_INLINE void set_number(og_node_values *into, og_node_attribute attribute, uint64_t number)
 {
@@ -114,19 +83,17 @@ static void describe_merger(og_node_values *into)
     }
 }
 
-static void describe_waits(og_node_values *into, const og_view *view, uint32_t index)
+static void describe_waits(og_node_values *into, const og_view *view)
 {
     const og_names *names = &view->dag->names;
     const og_node *node = &into->shown.node;
-    const uint64_t mpi_ns = og_get_sparse(&view->forest->mpi_ns, index);
-    const uint64_t lock_wait_ns = og_get_sparse(&view->forest->lock_wait_ns, index);
     if (og_node_kinds[node->kind].is_of_mpi || node->kind == OG_NODE_DEVICE_WAIT)
         set_text(into, OG_ATTR_CALL,
                  og_string_at(&names->strings, og_site_at(names, node->site).label));
-    if (mpi_ns)
-        set_number(into, OG_ATTR_MPI_NS, mpi_ns);
-    if (lock_wait_ns)
-        set_number(into, OG_ATTR_LOCK_WAIT_NS, lock_wait_ns);
+    if (into->shown.mpi_ns)
+        set_number(into, OG_ATTR_MPI_NS, into->shown.mpi_ns);
+    if (into->shown.lock_wait_ns)
+        set_number(into, OG_ATTR_LOCK_WAIT_NS, into->shown.lock_wait_ns);
     if (into->shown.device_ns)
         set_number(into, OG_ATTR_DEVICE_NS, into->shown.device_ns);
 }
@@ -149,7 +116,7 @@ void og_describe_node(og_node_values *into, const og_view *view, uint32_t index)
     set_text(into, OG_ATTR_LABEL, og_writer_text(&into->label));
     describe_task(into, view);
     describe_merger(into);
-    describe_waits(into, view, index);
+    describe_waits(into, view);
     if (node->site != into->shown.task.site && node->kind != OG_NODE_GROUP) {
         og_put_construct(&into->place, names, node->site);
         set_text(into, OG_ATTR_PLACE, og_writer_text(&into->place));

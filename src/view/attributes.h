@@ -19,47 +19,17 @@ typedef struct {
     og_value_type type;
 } og_attribute;
 
+#define ATTRIBUTE(number, name, type) number,
 typedef enum {
-    OG_ATTR_KIND,
-    OG_ATTR_LABEL,
-    OG_ATTR_TASK,
-    OG_ATTR_PARENT,
-    OG_ATTR_TASK_TYPE,
-    OG_ATTR_CONSTRUCT,
-    OG_ATTR_TASK_LABEL,
-    OG_ATTR_FUNCTION,
-    OG_ATTR_PLACE,
-    OG_ATTR_TASKS,
-    OG_ATTR_WORK_NS,
-    OG_ATTR_COUNT,
-    OG_ATTR_TIMES,
-    OG_ATTR_MIN_NS,
-    OG_ATTR_MEAN_NS,
-    OG_ATTR_MAX_NS,
-    OG_ATTR_LONGEST_NS,
-    OG_ATTR_THREADS,
-    OG_ATTR_WAITS_FOR,
-    OG_ATTR_CRITICAL,
-    OG_ATTR_PROCESS,
-    OG_ATTR_PHASE,
-    OG_ATTR_INCOMPLETE,
-    OG_ATTR_STOPPED,
-    OG_ATTR_CALL,
-    OG_ATTR_MPI_NS,
-    OG_ATTR_LOCK_WAIT_NS,
-    OG_ATTR_DEVICE_NS,
-    OG_ATTR_FOLD,
-    OG_NODE_ATTRIBUTE_COUNT,
+#include "view/node_attributes.inc"
+    OG_NODE_ATTRIBUTE_COUNT
 } og_node_attribute;
 
 typedef enum {
-    OG_EDGE_ATTR_KIND,
-    OG_EDGE_ATTR_OFFSET_NS,
-    OG_EDGE_ATTR_COUNT,
-    OG_EDGE_ATTR_CRITICAL,
-    OG_EDGE_ATTR_VARIABLE,
-    OG_EDGE_ATTRIBUTE_COUNT,
+#include "view/edge_attributes.inc"
+    OG_EDGE_ATTRIBUTE_COUNT
 } og_edge_attribute;
+#undef ATTRIBUTE
 
 extern const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT];
 extern const og_attribute og_edge_attributes[OG_EDGE_ATTRIBUTE_COUNT];

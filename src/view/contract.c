@@ -103,20 +103,10 @@ static void build_strands(const contraction *self)
     forest->origin = made.origin;
 }
 
-static bool is_constant(const og_column *column)
-{
-    OG_EACH (block, column->blocks)
-        if (block->width || block->base != column->blocks.items[0].base)
-            return false;
-    return column->count;
-}
-
 /* The first members' values in a column of the base, which may be sparse. */
 static og_column gather(const contraction *self, const og_column *column)
 {
     og_column values = {0};
-    if (is_constant(column) && column->count == og_view_size(self->view->base))
-        return og_column_of(self->partition->count, og_get(column, 0));
     for (uint32_t supernode = 0; column->count && supernode < self->partition->count; supernode++)
         og_append(&values, og_get_sparse(column, first_member_of(self, supernode)));
     return values;
@@ -170,11 +160,11 @@ typedef struct {
         first_example; /* of its first member, which the others are compared with */
     uint32_t frame;    /* the innermost around all of them */
     uint64_t work_ns, mpi_ns, device_ns, lock_wait_ns;
-    uint64_t min_ns, max_ns, longest_ns;
-    uint32_t tasks, count;
+    uint64_t longest_ns;
+    og_summary summary;
     uint16_t flags;
     uint8_t marks;
-    bool has_other_tasks, has_other_labels, runs_other_code;
+    bool runs_other_code;
 } total;
 
 typedef OG_ARRAY(total) totals;
@@ -185,22 +175,17 @@ static total empty_total(const contraction *self, uint32_t supernode)
     const uint32_t first = first_member_of(self, supernode);
     return (total){supernode, og_get_index(&base->forest->task, first),
                    og_code_example(base, first), og_get_index(&base->forest->scope, first),
-                   .min_ns = UINT64_MAX};
+                   .summary.min_ns = UINT64_MAX};
 }
 
-static OG_INLINE void add_repeat(total *sum, const og_view *base, uint32_t member,
-                                 const og_summary *added)
+static OG_INLINE void add_repeats(og_summary *sum, const og_summary *added)
 {
-    const og_column *sites = &base->dag->tasks.site;
-    const uint32_t task = og_get_index(&base->forest->task, member);
+    sum->tasks += added->tasks;
     sum->count += added->count;
     sum->min_ns = OG_MIN(sum->min_ns, added->min_ns);
     sum->max_ns = OG_MAX(sum->max_ns, added->max_ns);
-    sum->longest_ns = OG_MAX(sum->longest_ns, og_get(&base->forest->longest_ns, member));
-    sum->has_other_tasks |= added->has_many_tasks || task != sum->first_task;
-    if (!sum->has_other_labels)
-        sum->has_other_labels =
-            added->has_many_labels || og_get(sites, task) != og_get(sites, sum->first_task);
+    sum->has_many_labels |= added->has_many_labels;
+    sum->has_many_tasks |= added->has_many_tasks;
 }
 
 static OG_INLINE void add_member(total *sum, const og_view *base, og_merge_kind merge_kind,
@@ -208,7 +193,6 @@ static OG_INLINE void add_member(total *sum, const og_view *base, og_merge_kind 
 {
     const og_forest *forest = base->forest;
     const og_summary added = og_summary_of(base, member);
-    sum->tasks += added.tasks;
     sum->marks |= og_marks_of(base, member);
     sum->flags |= og_get(&forest->flags, member) & OG_SHARED_FLAGS;
     sum->work_ns += og_get(&forest->work_ns, member);
@@ -218,48 +202,38 @@ static OG_INLINE void add_member(total *sum, const og_view *base, og_merge_kind 
     if (sum->first_example != OG_NONE && !sum->runs_other_code)
         sum->runs_other_code =
             !og_is_same_code(base->dag, sum->first_example, og_code_example(base, member));
-    if (merge_kind == OG_MERGE_REPEATS)
-        add_repeat(sum, base, member, &added);
-    else if (merge_kind == OG_MERGE_INTO_GROUPS &&
-             og_get_index(&forest->scope, member) != sum->frame)
-        sum->frame =
-            og_common_frame(base->frames, sum->frame, og_get_index(&forest->scope, member));
-}
-
-static void add_total_of_repeats(og_view *view, const total *added)
-{
-    og_summary *sum = og_edit_summary(view, added->supernode);
-    sum->tasks += added->tasks;
-    sum->count += added->count;
-    sum->min_ns = OG_MIN(sum->min_ns, added->min_ns);
-    sum->max_ns = OG_MAX(sum->max_ns, added->max_ns);
-    sum->has_many_labels |= added->has_other_labels;
-    sum->has_many_tasks |= added->has_other_tasks;
-    if (added->longest_ns > og_get(&view->forest->longest_ns, added->supernode))
-        og_set(&view->own_forest.longest_ns, added->supernode, added->longest_ns);
-}
-
-static void add_total_of_group(og_view *view, const total *added)
-{
-    og_forest *forest = &view->own_forest;
-    const uint32_t node = added->supernode;
-    og_summary *sum = og_edit_summary(view, node);
-    sum->tasks += added->tasks;
-    sum->min_ns = sum->max_ns = 0;
-    og_set(&forest->flags, node,
-           OG_NODE_GROUP | (og_get(&forest->flags, node) & (OG_BEGINS_STRAND | OG_SHARED_FLAGS)));
-    og_set_index(&forest->scope, node,
-                 og_common_frame(view->frames, og_get_index(&forest->scope, node), added->frame));
+    if (merge_kind == OG_MERGE_REPEATS) {
+        const og_column *sites = &base->dag->tasks.site;
+        const uint32_t task = og_get_index(&forest->task, member);
+        add_repeats(&sum->summary, &added);
+        sum->summary.has_many_tasks |= task != sum->first_task;
+        sum->summary.has_many_labels |= og_get(sites, task) != og_get(sites, sum->first_task);
+        sum->longest_ns = OG_MAX(sum->longest_ns, og_get(&forest->longest_ns, member));
+    } else if (merge_kind == OG_MERGE_INTO_GROUPS) {
+        const uint32_t frame = og_get_index(&forest->scope, member);
+        sum->summary.tasks += added.tasks;
+        if (frame != sum->frame)
+            sum->frame = og_common_frame(base->frames, sum->frame, frame);
+    }
 }
 
 static void add_total(og_view *view, og_merge_kind merge_kind, const total *added)
 {
     og_forest *forest = &view->own_forest;
     const uint32_t node = added->supernode;
-    if (merge_kind == OG_MERGE_REPEATS)
-        add_total_of_repeats(view, added);
-    else if (merge_kind == OG_MERGE_INTO_GROUPS)
-        add_total_of_group(view, added);
+    if (merge_kind == OG_MERGE_REPEATS) {
+        add_repeats(og_edit_summary(view, node), &added->summary);
+        if (added->longest_ns > og_get(&forest->longest_ns, node))
+            og_set(&forest->longest_ns, node, added->longest_ns);
+    } else if (merge_kind == OG_MERGE_INTO_GROUPS) {
+        og_summary *sum = og_edit_summary(view, node);
+        sum->tasks += added->summary.tasks;
+        sum->min_ns = sum->max_ns = 0;
+        const uint64_t kept = og_get(&forest->flags, node) & (OG_BEGINS_STRAND | OG_SHARED_FLAGS);
+        og_set(&forest->flags, node, kept | OG_NODE_GROUP);
+        const uint32_t frame = og_get_index(&forest->scope, node);
+        og_set_index(&forest->scope, node, og_common_frame(view->frames, frame, added->frame));
+    }
     og_set(&forest->work_ns, node, og_get(&forest->work_ns, node) + added->work_ns);
     og_add_sparse(&forest->mpi_ns, node, added->mpi_ns);
     og_add_sparse(&forest->device_ns, node, added->device_ns);
@@ -327,13 +301,13 @@ og_view *og_contract(og_view *base, og_partition *partition)
     og_parallel_for(ranges, ranges, add_other_members, &self);
     pthread_mutex_destroy(&self.lock);
     og_column_free(&partition->origins);
-    if (is_tree)
+    if (is_tree) {
         view->rule.first_members = partition->first_members;
-    else
-        og_column_free(&partition->first_members);
-    if (is_tree)
         og_note_operation(view, OG_OP_TREE, 0);
-    else if (partition->may_have_cycles)
+    } else {
+        og_column_free(&partition->first_members);
+    }
+    if (partition->may_have_cycles)
         og_note_operation(view, OG_OP_CONSTRUCTS, partition->count);
     if (view->has_links || og_view_size(view) <= MAX_NODES_TO_STORE_EDGES)
         og_store_filtered_edges(view, partition->filter);

@@ -10,9 +10,7 @@ static const og_view *source_of(const og_view *view)
 size_t og_edge_slots(const og_view *view)
 {
     const og_view *source = source_of(view);
-    if (source->stores_edges)
-        return source->edges.count;
-    return og_view_size(source);
+    return source->stores_edges ? source->edges.count : og_view_size(source);
 }
 
 og_view_edges og_edges_between(const og_view *view, size_t first_slot, size_t end_slot)
@@ -86,6 +84,21 @@ static OG_INLINE void add_to_batch(og_view_edges *in, og_view_edge edge)
     in->batch[in->count++] = edge;
 }
 
+/* An edge of the DAG as the whole view has it. `edge` must be the last that `out` has given. */
+static OG_INLINE og_view_edge edge_of_whole(const og_view *whole, const og_edge *edge,
+                                            const og_edges *out)
+{
+    const og_dag *dag = whole->dag;
+    og_view_edge result = {
+        0, edge->from, edge->to,           1,
+        0, edge->kind, edge->is_tree_edge, og_is_critical_edge(whole->paths, edge)};
+    if (edge->kind == OG_EDGE_SPAWN)
+        result.offset_ns = og_get(&dag->offset_ns, og_strand_of(&dag->forest, edge->to));
+    else if (edge->kind == OG_EDGE_DEPEND)
+        result.variable = og_variable_of_last(out);
+    return result;
+}
+
 /* Most edges of a large graph are left out. This finds them before their attributes are read. */
 static void read_from_dag(og_view_edges *in)
 {
@@ -100,7 +113,7 @@ static void read_from_dag(og_view_edges *in)
         if (og_next_edge(&out, &edge)) {
             if (!(in->skipped_kinds >> edge.kind & 1) && (edge.is_tree_edge || !keeps_only_tree) &&
                 !(drops_loops && node_in_view(in, edge.to) == from))
-                add_to_batch(in, og_edge_of_whole(whole, &edge, &out));
+                add_to_batch(in, edge_of_whole(whole, &edge, &out));
         } else if (in->next_slot < in->end_slot) {
             from = node_in_view(in, (uint32_t)in->next_slot);
             out = og_edges_from(whole->dag, (uint32_t)in->next_slot++);

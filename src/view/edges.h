@@ -54,18 +54,3 @@ static OG_INLINE bool og_next_view_edge(og_view_edges *in, og_view_edge *edge)
     *edge = in->batch[in->taken++];
     return true;
 }
-
-/* An edge of the DAG as the whole view has it. `edge` must be the last that `out` has given. */
-static OG_INLINE og_view_edge og_edge_of_whole(const og_view *whole, const og_edge *edge,
-                                               const og_edges *out)
-{
-    const og_dag *dag = whole->dag;
-    og_view_edge result = {
-        0, edge->from, edge->to,           1,
-        0, edge->kind, edge->is_tree_edge, og_is_critical_edge(whole->paths, edge)};
-    if (edge->kind == OG_EDGE_SPAWN)
-        result.offset_ns = og_get(&dag->offset_ns, og_strand_of(&dag->forest, edge->to));
-    else if (edge->kind == OG_EDGE_DEPEND)
-        result.variable = og_variable_of_last(out);
-    return result;
-}

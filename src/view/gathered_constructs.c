@@ -2,34 +2,23 @@
 
 #include "view/code.h"
 #include "view/partition.h"
-#include "view/topology.h"
 
 typedef struct {
-    og_node node;
-    og_task task;
-    og_summary summary;
-    uint64_t parent_id, mpi_ns, lock_wait_ns, device_ns;
+    og_view_node shown;
+    uint64_t parent_id;
     uint32_t function; /* a site, or OG_NONE */
     unsigned marks;
 } construct;
 
-typedef OG_ARRAY(construct) constructs;
-
+/* `first` is the number of constructs that the earlier shards have. */
 static construct describe(const og_view *own, uint32_t node, uint32_t first)
 {
-    const og_view_node shown = og_view_node_at(own, node);
-    construct each = {shown.node,
-                      shown.task,
-                      shown.summary,
-                      .mpi_ns = og_get_sparse(&own->forest->mpi_ns, node),
-                      .lock_wait_ns = og_get_sparse(&own->forest->lock_wait_ns, node),
-                      .device_ns = shown.device_ns,
-                      .function = og_site_of_main_function(own->dag, og_code_example(own, node)),
-                      .marks = og_marks_of(own, node)};
-    if (each.task.parent != OG_NONE)
-        each.parent_id = og_get(&own->dag->tasks.id, each.task.parent);
-    if (each.node.up != OG_NONE)
-        each.node.up += first;
+    construct each = {og_view_node_at(own, node), .marks = og_marks_of(own, node)};
+    each.function = og_site_of_main_function(own->dag, og_code_example(own, node));
+    if (each.shown.task.parent != OG_NONE)
+        each.parent_id = og_get(&own->dag->tasks.id, each.shown.task.parent);
+    if (each.shown.node.up != OG_NONE)
+        each.shown.node.up += first;
     return each;
 }
 
@@ -46,38 +35,36 @@ static uint32_t add_task(og_tasks *tasks, const og_task *task)
 static void add_construct(og_gathered_constructs *self, construct each)
 {
     og_forest *forest = &self->view->own_forest;
-    if (each.task.parent != OG_NONE)
-        each.task.parent =
-            add_task(&self->dag.tasks,
-                     &(og_task){each.parent_id, OG_NONE, each.task.process, .site = OG_NONE});
-    each.node.task = add_task(&self->dag.tasks, &each.task);
-    const uint32_t node = og_forest_add(forest, &each.node);
-    og_add_sparse(&forest->mpi_ns, node, each.mpi_ns);
-    og_add_sparse(&forest->lock_wait_ns, node, each.lock_wait_ns);
-    og_add_sparse(&forest->device_ns, node, each.device_ns);
+    const og_task parent = {each.parent_id, OG_NONE, each.shown.task.process, .site = OG_NONE};
+    if (each.shown.task.parent != OG_NONE)
+        each.shown.task.parent = add_task(&self->dag.tasks, &parent);
+    each.shown.node.task = add_task(&self->dag.tasks, &each.shown.task);
+    const uint32_t node = og_forest_add(forest, &each.shown.node);
+    og_add_sparse(&forest->mpi_ns, node, each.shown.mpi_ns);
+    og_add_sparse(&forest->lock_wait_ns, node, each.shown.lock_wait_ns);
+    og_add_sparse(&forest->device_ns, node, each.shown.device_ns);
     if (each.function != OG_NONE) {
         og_set_sparse(&self->dag.function, node, each.function + 1);
         og_set_sparse(&self->view->code_examples, node, node + 1);
     }
     og_append(&self->view->marks, each.marks);
     og_append_index(&self->view->summary_index, node);
-    OG_PUSH(self->view->summaries, each.summary);
+    OG_PUSH(self->view->summaries, each.shown.summary);
 }
 
 og_gathered_constructs *og_gather_constructs(og_view *whole)
 {
     og_view *own = og_construct_graph(whole, 0);
     const uint32_t first = (uint32_t)og_run_sum_before(whole->dag, og_view_size(own), NULL);
-    constructs all = {0};
+    OG_ARRAY(construct) all = {0};
     for (uint32_t node = 0; node < og_view_size(own); node++)
         OG_PUSH(all, describe(own, node, first));
-    og_edge_array edges = {0};
     og_store_edges(own);
-    og_view_edges in = og_all_edges(own);
-    for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
-        edge.from += first;
-        edge.to += first;
-        OG_PUSH(edges, edge);
+    og_edge_array edges = own->edges;
+    own->edges = (og_edge_array){0};
+    OG_EACH (edge, edges) {
+        edge->from += first;
+        edge->to += first;
     }
     OG_RUN_GATHER(whole->dag, all);
     OG_RUN_GATHER(whole->dag, edges);
@@ -105,13 +92,13 @@ og_gathered_constructs *og_gather_constructs(og_view *whole)
     return self;
 }
 
-void og_gathered_constructs_free(og_gathered_constructs *digest)
+void og_gathered_constructs_free(og_gathered_constructs *gathered)
 {
-    og_view_free(digest->view);
-    og_tasks *tasks = &digest->dag.tasks;
+    og_view_free(gathered->view);
+    og_tasks *tasks = &gathered->dag.tasks;
     og_column *const columns[] = {&tasks->id,   &tasks->parent, &tasks->process,
-                                  &tasks->site, &tasks->flags,  &digest->dag.function};
+                                  &tasks->site, &tasks->flags,  &gathered->dag.function};
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
-    free(digest);
+    free(gathered);
 }

@@ -11,4 +11,4 @@ typedef struct {
 
 /* Every shard must call this, with its whole view. */
 og_gathered_constructs *og_gather_constructs(og_view *whole);
-void og_gathered_constructs_free(og_gathered_constructs *digest);
+void og_gathered_constructs_free(og_gathered_constructs *gathered);

@@ -8,7 +8,7 @@ typedef struct {
     uint32_t *levels;
 } leveller;
 
-static void follow_link(void *data, const og_view_edge *edge)
+static void follow_link(void *data, const og_edge *edge)
 {
     const leveller *self = data;
     if (edge->kind != OG_EDGE_DEPEND || !og_begins_strand(self->forest, edge->to))

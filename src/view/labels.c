@@ -9,25 +9,27 @@ enum {
     NOTABLE_SHARE = 20 /* a share of over a twentieth is worth a line */
 };
 
+static void put_text(og_writer *out, const char *lead, const char *text)
+{
+    og_put(out, lead);
+    og_put_shortened(out, text, MAX_LABEL_CHARACTERS);
+}
+
 static void put_label_text(og_writer *out, const char *label, bool as_pattern)
 {
-    if (!as_pattern) {
-        og_put_shortened(out, label, MAX_LABEL_CHARACTERS);
-        return;
-    }
     og_writer pattern = {0};
-    og_put_pattern(&pattern, label);
-    og_put_shortened(out, og_writer_text(&pattern), MAX_LABEL_CHARACTERS);
+    if (as_pattern)
+        og_put_pattern(&pattern, label);
+    put_text(out, "", as_pattern ? og_writer_text(&pattern) : label);
     og_writer_finish(&pattern);
 }
 
-static void put_line(og_writer *out, const og_names *names, const og_site *location)
+static void put_line(og_writer *out, const char *lead, const og_names *names,
+                     const og_site *location)
 {
-    put_label_text(out, og_base_name(og_string_at(&names->strings, location->file)), false);
-    if (location->line) {
-        og_put(out, ":");
-        og_put_number(out, location->line);
-    }
+    put_text(out, lead, og_base_name(og_string_at(&names->strings, location->file)));
+    if (location->line)
+        og_put_number_after(out, ":", location->line);
 }
 
 static void put_call_name(og_writer *out, const og_names *names, const og_node *node)
@@ -36,7 +38,7 @@ static void put_call_name(og_writer *out, const og_names *names, const og_node *
     if (call.label == OG_NONE)
         og_put(out, og_node_kinds[node->kind].title);
     else
-        put_label_text(out, og_string_at(&names->strings, call.label), false);
+        put_text(out, "", og_string_at(&names->strings, call.label));
     if (call.label != OG_NONE && node->kind == OG_NODE_SEND_END)
         og_put(out, " ends");
     else if (call.label != OG_NONE && node->kind == OG_NODE_POST)
@@ -47,10 +49,8 @@ void og_put_call(og_writer *out, const og_names *names, const og_node *node, con
 {
     const og_site call = og_site_at(names, node->site);
     put_call_name(out, names, node);
-    if (call.file != OG_NONE) {
-        og_put(out, between);
-        put_line(out, names, &call);
-    }
+    if (call.file != OG_NONE)
+        put_line(out, between, names, &call);
 }
 
 void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
@@ -62,11 +62,11 @@ void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
         put_label_text(out, og_string_at(&names->strings, location.label),
                        !og_has_fixed_label(&location));
     } else {
-        put_line(out, names, &location);
+        put_line(out, "", names, &location);
         og_writer instance = {0};
         og_put_instance(&instance, names, site);
         if (instance.count)
-            put_label_text(out, og_writer_text(&instance), false);
+            put_text(out, "", og_writer_text(&instance));
         og_writer_finish(&instance);
     }
 }
@@ -76,31 +76,24 @@ static void put_task_name(og_writer *out, const og_view *view, const og_view_nod
     const og_names *names = &view->dag->names;
     const og_summary *sum = &shown->summary;
     const uint32_t label = og_site_at(names, shown->task.site).label;
-    if (shown->task.type == OG_TASK_INITIAL) {
+    if (shown->task.type == OG_TASK_INITIAL)
         og_put(out, "initial task");
-    } else if (shown->task.type == OG_TASK_THREAD) {
+    else if (shown->task.type == OG_TASK_THREAD)
         og_put(out, "pthread");
-    } else if (label != OG_NONE && !(view->is_of_constructs && sum->has_many_labels)) {
+    else if (label != OG_NONE && !(view->is_of_constructs && sum->has_many_labels))
         put_label_text(out, og_string_at(&names->strings, label), sum->has_many_labels);
-    } else if (shown->task.site != OG_NONE || sum->has_many_tasks) {
+    else if (shown->task.site != OG_NONE || sum->has_many_tasks)
         og_put_construct_name(out, names, shown->task.site);
-    } else {
-        og_put(out, "task ");
-        og_put_number(out, shown->task.id);
-    }
+    else
+        og_put_number_after(out, "task ", shown->task.id);
 }
 
-static void put_range_of_times(og_writer *out, uint32_t min, uint32_t max)
+static void put_times(og_writer *out, uint32_t min, uint32_t max)
 {
     if (min < max)
         og_put_format(out, " x%u to x%u", min, max);
     else if (max > 1)
         og_put_format(out, " x%u", max);
-}
-
-static void put_times(og_writer *out, const og_summary *sum)
-{
-    put_range_of_times(out, sum->min_times, sum->times);
 }
 
 /* The function around a construct, or "" if naming it would add nothing: it is the program's main
@@ -125,13 +118,10 @@ static void put_function(og_writer *out, const og_view *view, const og_view_node
     const char *called = og_main_function_of(view->dag, og_code_example(view, shown->index));
     if (shown->task.type != OG_TASK_EXPLICIT || construct.label != OG_NONE)
         return;
-    if (*called && shown->node.kind == OG_NODE_TASK) {
-        og_put(out, "\nruns ");
-        put_label_text(out, called, false);
-    } else if (!construct.instance && *telling_function(names, &construct)) {
-        og_put(out, "\nin ");
-        put_label_text(out, telling_function(names, &construct), false);
-    }
+    if (*called && shown->node.kind == OG_NODE_TASK)
+        put_text(out, "\nruns ", called);
+    else if (!construct.instance && *telling_function(names, &construct))
+        put_text(out, "\nin ", telling_function(names, &construct));
 }
 
 /* The worksharing loops that a team runs, a line each. */
@@ -143,8 +133,7 @@ static void put_loops(og_writer *out, const og_dag *dag, uint32_t example)
         const og_site location = og_site_at(&dag->names, loop->site);
         if (location.file == OG_NONE || ++count > MAX_LOOPS_NAMED)
             continue;
-        og_put(out, loop->is_sections ? "sections " : "loop ");
-        put_line(out, &dag->names, &location);
+        put_line(out, loop->is_sections ? "sections " : "loop ", &dag->names, &location);
         og_put(out, "\n");
     }
     if (count > MAX_LOOPS_NAMED)
@@ -156,11 +145,9 @@ static void put_loops(og_writer *out, const og_dag *dag, uint32_t example)
 static void put_location(og_writer *out, const og_names *names, const og_node *node)
 {
     const og_site location = og_site_at(names, node->site);
-    if (location.file == OG_NONE || og_is_end_of_task(node->kind) ||
-        og_node_kinds[node->kind].is_stretch)
-        return;
-    og_put(out, "\n");
-    put_line(out, names, &location);
+    if (location.file != OG_NONE && !og_is_end_of_task(node->kind) &&
+        !og_node_kinds[node->kind].is_stretch)
+        put_line(out, "\n", names, &location);
 }
 
 static void put_title(og_writer *out, const og_view *view, const og_view_node *shown)
@@ -184,7 +171,7 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
     if (view->is_of_constructs && node->kind == OG_NODE_THREAD)
         og_put(out, shown->summary.has_many_tasks ? "s" : "");
     else
-        put_times(out, &shown->summary);
+        put_times(out, shown->summary.min_times, shown->summary.times);
     put_location(out, &view->dag->names, node);
     if (og_node_kinds[node->kind].begins_task)
         put_function(out, view, shown);
@@ -224,12 +211,9 @@ static void put_regions(og_writer *out, const og_names *names, const og_view_nod
         og_put_counted(out, "", shown->summary.regions, "region");
     if (first.file == OG_NONE)
         return;
-    og_put(out, is_one ? " " : " from ");
-    put_line(out, names, &first);
-    if (is_one && *telling_function(names, &first)) {
-        og_put(out, " in ");
-        put_label_text(out, telling_function(names, &first), false);
-    }
+    put_line(out, is_one ? " " : " from ", names, &first);
+    if (is_one && *telling_function(names, &first))
+        put_text(out, " in ", telling_function(names, &first));
 }
 
 static void put_group(og_writer *out, const og_view *view, const og_view_node *shown)
@@ -237,7 +221,7 @@ static void put_group(og_writer *out, const og_view *view, const og_view_node *s
     const og_summary *sum = &shown->summary;
     if (sum->branches == 1 && (shown->task.site != OG_NONE || sum->times != 1)) {
         put_task_name(out, view, shown);
-        put_times(out, sum);
+        put_times(out, sum->min_times, sum->times);
         put_function(out, view, shown);
         og_put(out, "\n");
     } else if (sum->branches > 1 && sum->branches < sum->tasks) {
@@ -301,11 +285,10 @@ char *og_describe_dropped_edges(uint64_t count)
 void og_put_frame_label(og_writer *out, const og_dag *dag, const og_frame *frame)
 {
     if (frame->kind == OG_FRAME_PHASE) {
-        og_put(out, "phase: ");
-        put_label_text(out, og_string_at(&dag->names.strings, frame->phase), false);
+        put_text(out, "phase: ", og_string_at(&dag->names.strings, frame->phase));
     } else if (frame->kind == OG_FRAME_LOOP) {
         og_put(out, "repeats");
-        put_range_of_times(out, frame->min_times, frame->times);
+        put_times(out, frame->min_times, frame->times);
     } else if (frame->kind == OG_FRAME_PROCESS) {
         og_put_numbered_process(out, dag, frame->process);
         if (frame->times == 2)

@@ -117,12 +117,9 @@ char *og_select(og_view **view, og_view *whole, const og_selection *selection)
     if (message)
         return message;
     og_partition partition = {.merge_kind = OG_MERGE_REPEATS};
-    for (uint32_t node = 0; node < og_view_size(whole); node++) {
-        uint32_t supernode = OG_NONE;
-        if (og_is_chosen(&choice, node))
-            supernode = partition.count++;
-        og_append_index(&partition.supernode_of, supernode);
-    }
+    for (uint32_t node = 0; node < og_view_size(whole); node++)
+        og_append_index(&partition.supernode_of,
+                        og_is_chosen(&choice, node) ? partition.count++ : OG_NONE);
     free(choice.has_scope);
     if (!partition.count) {
         og_column_free(&partition.supernode_of);

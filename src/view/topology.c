@@ -138,6 +138,13 @@ static uint32_t *sort_nodes(const og_view *view, const igraph_vector_int_t *comp
     return indices;
 }
 
+/* `indices` is from sort_nodes. Without a topological order, the node numbers stand in: every edge
+ * of the tree leads to a higher one. */
+static uint32_t index_in_order(const uint32_t *indices, uint32_t node)
+{
+    return indices ? indices[node] : node;
+}
+
 /* Merging nodes can close cycles, since links between their members may lead both ways. Drops the
  * edges on a cycle that run against the topological order of the other edges. */
 static void drop_cycles(og_view *view, const igraph_t *graph)
@@ -149,11 +156,7 @@ static void drop_cycles(og_view *view, const igraph_t *graph)
     size_t kept = 0;
     OG_EACH (edge, view->edges) {
         const bool is_on_cycle = VECTOR(components)[edge->from] == VECTOR(components)[edge->to];
-        /* If even the other edges have a cycle, the node numbers give an order that keeps the tree.
-         */
-        const bool runs_backwards =
-            indices ? indices[edge->from] > indices[edge->to] : edge->from > edge->to;
-        if (is_on_cycle && runs_backwards)
+        if (is_on_cycle && index_in_order(indices, edge->from) > index_in_order(indices, edge->to))
             view->dropped_edges += edge->count;
         else
             view->edges.items[kept++] = *edge;
@@ -196,39 +199,30 @@ void og_store_edges(og_view *view)
     og_store_filtered_edges(view, NULL);
 }
 
-static void each_edge_of_whole(const og_view *whole, void (*take)(void *, const og_view_edge *),
-                               void *data)
-{
-    const og_dag *dag = whole->dag;
-    for (size_t i = 0; i < dag->order.count; i++) {
-        og_edges out = og_edges_from(dag, og_get_index(&dag->order, i));
-        for (og_edge stored; og_next_edge(&out, &stored);) {
-            const og_view_edge edge = og_edge_of_whole(whole, &stored, &out);
-            take(data, &edge);
-        }
-    }
-}
-
-void og_each_edge_in_order(const og_view *view, void (*take)(void *data, const og_view_edge *edge),
+void og_each_edge_in_order(const og_view *view, void (*take)(void *data, const og_edge *edge),
                            void *data)
 {
     if (!view->base) {
-        each_edge_of_whole(view, take, data);
+        for (size_t i = 0; i < view->dag->order.count; i++) {
+            og_edges out = og_edges_from(view->dag, og_get_index(&view->dag->order, i));
+            for (og_edge edge; og_next_edge(&out, &edge);)
+                take(data, &edge);
+        }
         return;
     }
-    if (view->rule.may_have_cycles)
-        return;
     og_enter_igraph();
-    uint32_t *indices = sort_nodes(view, NULL);
+    uint32_t *indices = view->rule.may_have_cycles ? NULL : sort_nodes(view, NULL);
     og_leave_igraph();
     const og_counting_sort by_source = og_counting_sort_new(og_view_size(view));
     OG_EACH (edge, view->edges)
-        og_count_key(&by_source, indices[edge->from]);
-    uint32_t *sorted = og_alloc(og_start_placing(&by_source), sizeof *sorted);
-    for (uint32_t i = 0; i < view->edges.count; i++)
-        sorted[og_place_key(&by_source, indices[view->edges.items[i].from])] = i;
-    for (size_t i = 0; i < view->edges.count; i++)
-        take(data, &view->edges.items[sorted[i]]);
+        og_count_key(&by_source, index_in_order(indices, edge->from));
+    og_edge *sorted = og_alloc(og_start_placing(&by_source), sizeof *sorted);
+    OG_EACH (edge, view->edges)
+        sorted[og_place_key(&by_source, index_in_order(indices, edge->from))] =
+            (og_edge){edge->from, edge->to, edge->kind, edge->is_tree_edge};
+    for (const og_edge *edge = sorted; edge < sorted + view->edges.count; edge++)
+        if (indices || edge->from < edge->to)
+            take(data, edge);
     free(sorted);
     free(by_source.first);
     free(indices);

@@ -141,6 +141,7 @@ typedef struct {
     og_node node;
     og_task task;
     og_summary summary;
+    uint64_t mpi_ns, lock_wait_ns;
     uint64_t device_ns; /* a part of its work */
     uint32_t index;     /* in the view */
     bool is_critical;
@@ -152,6 +153,8 @@ static OG_INLINE og_view_node og_view_node_at(const og_view *view, uint32_t node
     return (og_view_node){own,
                           og_task_at(view->dag, own.task),
                           og_summary_of(view, node),
+                          og_get_sparse(&view->forest->mpi_ns, node),
+                          og_get_sparse(&view->forest->lock_wait_ns, node),
                           og_get_sparse(&view->forest->device_ns, node),
                           node,
                           og_marks_of(view, node) & OG_IS_CRITICAL};

@@ -4,7 +4,6 @@
 #include "tracers.h"
 #include "unit.h"
 #include "view/fold/fold_names.h"
-#include "view/fold/open.h"
 
 enum {
     PROGRAMS = 30,

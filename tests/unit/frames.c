@@ -3,7 +3,6 @@
 #include "tracers.h"
 #include "unit.h"
 #include "view/fold/fold_names.h"
-#include "view/fold/open.h"
 
 #include <glob.h>
 

@@ -89,10 +89,9 @@ static void send_edges(const graph_format *self, og_writer *text, const og_view 
     }
 }
 
-static og_draw_status send_graph(og_writer *out, const og_output_format *format,
-                                 const og_document *document)
+static og_draw_status send_graph(og_writer *out, const og_document *document)
 {
-    const graph_format *self = (const graph_format *)format;
+    const graph_format *self = (const graph_format *)document->format;
     const og_view *view = document->picture.view;
     og_writer text = {0};
     og_send_number(self->worker, OG_RESULT_FOLLOWS);

@@ -15,9 +15,9 @@ typedef struct {
     const og_view *view;
     og_palette palette;
     bool has_placeholders;
-    og_implied_edges implied; /* zeroed unless Graphviz is to draw the graph */
-    og_edge_kind edge_kind;   /* the kind that is being written */
-    _Atomic bool *has_edges;  /* by kind: whether any edge of that kind was written */
+    og_implied_edges implied;     /* zeroed unless Graphviz is to draw the graph */
+    og_edge_kind edge_kind;       /* the kind that is being written */
+    _Atomic unsigned *used_kinds; /* a bit for each kind of edge that has been written */
     og_attribute_spelling for_nodes[OG_NODE_ATTRIBUTE_COUNT], for_edges[OG_EDGE_ATTRIBUTE_COUNT];
 } document;
 
@@ -53,15 +53,14 @@ static void put_node(og_writer *out, const document *self, uint32_t index,
     og_describe_node(described, self->view, index);
     const og_view_node *shown = &described->shown;
     const og_node_style style = og_style_of(&self->palette, shown);
-    og_put(out, "  n");
-    og_put_number(out, index);
+    og_put_number_after(out, "  n", index);
     og_put_attributes(out, self->for_nodes, described->values, described->present);
     put_setting(out, "shape", style.shape);
     put_setting(out, "fillcolor", style.fill);
     put_setting(out, "color", style.border);
-    if (outlines[style.is_rounded][shown->node.is_incomplete])
-        put_setting(out, "style", outlines[style.is_rounded][shown->node.is_incomplete]);
-    if (style.has_own_margin)
+    if (outlines[style.outline == OG_ROUNDED][shown->node.is_incomplete])
+        put_setting(out, "style", outlines[style.outline == OG_ROUNDED][shown->node.is_incomplete]);
+    if (style.outline == OG_POLYGON) /* dot leaves enough space around its label anyway */
         put_setting(out, "margin", "0.02,0.01");
     if (self->has_placeholders)
         og_put_format(out, ", tooltip=\"tooltip:%u\"", index);
@@ -85,10 +84,8 @@ static void put_edge(og_writer *out, const document *self, const og_view_edge *e
     const og_view *view = self->view;
     og_short_text buffer;
     const og_edge_values described = og_describe_edge(view->dag, edge, &buffer);
-    og_put(out, "  n");
-    og_put_number(out, edge->from);
-    og_put(out, " -> n");
-    og_put_number(out, edge->to);
+    og_put_number_after(out, "  n", edge->from);
+    og_put_number_after(out, " -> n", edge->to);
     og_put_attributes(out, self->for_edges, described.values, described.present);
     if (edge->count > 1 && view->is_of_constructs)
         og_put_format(out, ", label=\" x%u \"", edge->count);
@@ -107,16 +104,12 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
         if (!og_is_implied(&self->implied, &edge))
             put_edge(out, self, &edge);
     if (out->count != before)
-        self->has_edges[self->edge_kind] = true;
+        *self->used_kinds |= 1U << self->edge_kind;
 }
 
-/* Writes the edges kind by kind, so that each kind's style is stated once. Returns a bit for each
- * kind that occurs. */
-static unsigned put_edges_by_kind(og_writer *out, document *self)
+/* Writes the edges kind by kind, so that each kind's style is stated once. */
+static void put_edges_by_kind(og_writer *out, document *self)
 {
-    _Atomic bool has_edges[OG_EDGE_KIND_COUNT] = {false};
-    unsigned used = 0;
-    self->has_edges = has_edges;
     for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
         const og_edge_style *style = og_edge_style_in(self->view, kind);
         if (og_edge_kinds[kind].is_of_mpi && !self->view->dag->has_messages)
@@ -126,10 +119,7 @@ static unsigned put_edges_by_kind(og_writer *out, document *self)
         self->edge_kind = kind;
         if (self->view->has_links || !og_edge_kinds[kind].is_link)
             og_put_in_parallel(out, og_edge_slots(self->view), put_edges, self);
-        used |= (unsigned)has_edges[kind] << kind;
     }
-    self->has_edges = NULL;
-    return used;
 }
 
 typedef enum {
@@ -151,8 +141,10 @@ static void put_graph(og_writer *out, const og_picture *picture, const og_style_
         og_put(out, "  rankdir=LR;\n");
     if (og_shows_only_dependences(picture->view))
         og_put(out, "  ranksep=0.4;\n");
+    _Atomic unsigned used_kinds = 0;
     document self = {picture->view, og_palette_of(picture->view, style->colouring),
-                     .has_placeholders = use == TO_DRAW_WITH_PLACEHOLDERS};
+                     .has_placeholders = use == TO_DRAW_WITH_PLACEHOLDERS,
+                     .used_kinds = &used_kinds};
     spell_attributes(self.for_nodes, og_node_attributes, OG_NODE_ATTRIBUTE_COUNT);
     spell_attributes(self.for_edges, og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT);
     if (use != AS_DATA)
@@ -160,16 +152,16 @@ static void put_graph(og_writer *out, const og_picture *picture, const og_style_
     og_put_in_parallel(out, og_view_size(picture->view), put_nodes, &self);
     if (og_view_size(picture->view) <= MAX_NODES_FRAMED)
         og_put_frames(out, picture->view, use != AS_DATA);
-    const unsigned edge_kinds = put_edges_by_kind(out, &self);
+    put_edges_by_kind(out, &self);
     if (style->is_plain)
         og_put_plain_legend(out, picture->view);
     else
-        og_put_legend(out, &self.palette, edge_kinds, picture->view->dropped_edges);
+        og_put_legend(out, &self.palette, used_kinds);
     og_put(out, "}\n");
     og_implied_edges_free(&self.implied);
 }
 
-static void write_plainly(og_writer *out, const og_picture *picture, const void *style)
+static void write_to_draw(og_writer *out, const og_picture *picture, const void *style)
 {
     put_graph(out, picture, style, TO_DRAW);
 }
@@ -181,7 +173,7 @@ static void write_with_placeholders(og_writer *out, const og_picture *picture, c
 
 og_dot_writer og_dot_writer_for(const og_style_options *style)
 {
-    return (og_dot_writer){write_plainly, style, style->layout_seconds};
+    return (og_dot_writer){write_to_draw, style, style->layout_seconds};
 }
 
 og_dot_writer og_dot_writer_with_placeholders(const og_style_options *style)
@@ -189,10 +181,8 @@ og_dot_writer og_dot_writer_with_placeholders(const og_style_options *style)
     return (og_dot_writer){write_with_placeholders, style, style->layout_seconds};
 }
 
-static og_draw_status write_dot(og_writer *out, const og_output_format *format,
-                                const og_document *written)
+static og_draw_status write_dot(og_writer *out, const og_document *written)
 {
-    (void)format;
     put_graph(out, &written->picture, &written->style, AS_DATA);
     return OG_DRAWN;
 }

@@ -109,10 +109,8 @@ void og_put_frames(og_writer *out, const og_view *view, bool is_drawn)
         at = inner;
         if (++depth <= MAX_FRAME_DEPTH)
             open_frame(out, view, at, is_drawn);
-        for (uint32_t n = tree.first_node[at]; n != OG_NONE; n = tree.next_node[n]) {
-            og_put(out, " n");
-            og_put_number(out, n);
-        }
+        for (uint32_t n = tree.first_node[at]; n != OG_NONE; n = tree.next_node[n])
+            og_put_number_after(out, " n", n);
         og_put(out, "\n");
     }
     free(tree.first_node);
@@ -167,21 +165,19 @@ static bool lacks_dependences(const og_view *view)
 }
 
 /* Says which edges the picture lacks, each sentence on a new line. */
-static void put_omissions(og_writer *out, const og_view *view, uint64_t dropped_edges,
-                          const char *new_line)
+static void put_omissions(og_writer *out, const og_view *view, const char *new_line)
 {
     if (lacks_dependences(view))
         og_put_format(out, "%sThe trace has no dependences; its tracer may not record them.",
                       new_line);
-    if (dropped_edges) {
-        char *dropped = og_describe_dropped_edges(dropped_edges);
+    if (view->dropped_edges) {
+        char *dropped = og_describe_dropped_edges(view->dropped_edges);
         og_put_format(out, "%s%s.", new_line, dropped);
         free(dropped);
     }
 }
 
-void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds,
-                   uint64_t dropped_edges)
+void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds)
 {
     og_put(
         out,
@@ -205,7 +201,7 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
             "The trace has no waits, so the order is unknown,<br/>and the bold path only a bound.");
     else
         og_put(out, "The critical path is bold.");
-    put_omissions(out, palette->view, dropped_edges, "<br/>");
+    put_omissions(out, palette->view, "<br/>");
     og_put(out, "</td></tr></table>>;\n");
 }
 
@@ -216,6 +212,6 @@ void og_put_plain_legend(og_writer *out, const og_view *view)
     og_put(out, "  label=\"");
     if (view->dag->lacks_waits)
         og_put(out, "The trace has no waits, so the order is unknown.");
-    put_omissions(out, view, view->dropped_edges, "\\n");
+    put_omissions(out, view, "\\n");
     og_put(out, "\";\n");
 }

@@ -8,7 +8,6 @@
 void og_put_frames(og_writer *out, const og_view *view, bool is_drawn);
 /* The legend is the graph's label, so that it adds no node. `edge_kinds` has a bit for each kind of
  * edge that occurs. */
-void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds,
-                   uint64_t dropped_edges);
+void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds);
 /* Only the legend's warnings, without HTML. */
 void og_put_plain_legend(og_writer *out, const og_view *view);

@@ -56,8 +56,7 @@ typedef struct {
 static void put_node(og_writer *out, const document *self, uint32_t node, og_node_values *described)
 {
     og_describe_node(described, self->view, node);
-    og_put(out, "<node id=\"n");
-    og_put_number(out, node);
+    og_put_number_after(out, "<node id=\"n", node);
     og_put(out, "\">");
     og_put_attributes(out, self->for_nodes, described->values, described->present);
     if (self->boxes)
@@ -168,10 +167,8 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
     for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
         og_short_text buffer;
         const og_edge_values described = og_describe_edge(self->view->dag, &edge, &buffer);
-        og_put(out, "<edge source=\"n");
-        og_put_number(out, edge.from);
-        og_put(out, "\" target=\"n");
-        og_put_number(out, edge.to);
+        og_put_number_after(out, "<edge source=\"n", edge.from);
+        og_put_number_after(out, "\" target=\"n", edge.to);
         og_put(out, "\">");
         og_put_attributes(out, self->for_edges, described.values, described.present);
         if (self->boxes)
@@ -190,10 +187,8 @@ static og_box *lay_out(og_view *view, const og_style_options *style)
     return og_lay_out(view, &dot_writer);
 }
 
-static og_draw_status write_graphml(og_writer *out, const og_output_format *format,
-                                    const og_document *written)
+static og_draw_status write_graphml(og_writer *out, const og_document *written)
 {
-    (void)format;
     og_view *view = written->picture.view;
     document self = {view, og_palette_of(view, written->style.colouring),
                      .boxes = lay_out(view, &written->style)};

@@ -51,10 +51,8 @@ void og_put_nodes_and_links(og_json *json, const og_view *view)
     og_json_close(json, ']');
 }
 
-static og_draw_status write_json(og_writer *out, const og_output_format *format,
-                                 const og_document *document)
+static og_draw_status write_json(og_writer *out, const og_document *document)
 {
-    (void)format;
     og_json json = {out, .lines_to_depth = 2};
     og_json_open(&json, NULL, '{');
     og_json_flag(&json, "directed", true);

@@ -1,29 +1,7 @@
-#include "format/graph/picture.h"
-
+/* SVG, PNG and PDF, which Graphviz draws. */
 #include "base/text.h"
 #include "format/graph/dot.h"
 #include "view/attributes.h"
-
-static bool draw(const void *data, og_writer *out)
-{
-    const og_render_request *request = data;
-    return og_render(out, request->dot_writer, request->picture, request->format);
-}
-
-og_isolated_job og_render_job(const og_render_request *request)
-{
-    return (og_isolated_job){draw, .data = request};
-}
-
-static og_draw_status draw_into(og_writer *picture, const og_render_request *request)
-{
-    og_isolated_job job = og_render_job(request);
-    og_run_isolated(&job, 1, request->dot_writer->seconds);
-    if (job.outcome == OG_DRAWN)
-        og_put_block(picture, job.result.bytes, job.result.count);
-    og_writer_finish(&job.result);
-    return job.outcome;
-}
 
 static void put_tooltip_line(og_writer *out, const char *name, const og_value *value)
 {
@@ -70,36 +48,33 @@ static void put_with_tooltips(og_writer *out, const og_view *view, const char *s
     og_node_values_free(&described);
 }
 
-static og_draw_status write_svg(og_writer *out, const og_output_format *format,
-                                const og_document *document)
+static og_draw_status write_picture(og_writer *out, const og_document *document)
 {
-    const og_dot_writer dot_writer = og_dot_writer_with_placeholders(&document->style);
-    og_writer svg = {0};
-    const og_draw_status outcome =
-        draw_into(&svg, &(og_render_request){&document->picture, &dot_writer, format->name});
-    put_with_tooltips(out, document->picture.view, og_writer_text(&svg));
-    og_writer_finish(&svg);
-    return outcome;
-}
-
-static og_draw_status write_binary(og_writer *out, const og_output_format *format,
-                                   const og_document *document)
-{
-    const og_dot_writer dot_writer = og_dot_writer_for(&document->style);
-    return draw_into(out, &(og_render_request){&document->picture, &dot_writer, format->name});
+    const bool is_svg = !document->format->is_binary;
+    const og_dot_writer dot_writer = is_svg ? og_dot_writer_with_placeholders(&document->style)
+                                            : og_dot_writer_for(&document->style);
+    const og_render_request request = {&document->picture, &dot_writer, document->format->name};
+    og_isolated_job job = og_render_job(&request);
+    og_run_isolated(&job, 1, dot_writer.seconds);
+    if (job.outcome == OG_DRAWN && is_svg)
+        put_with_tooltips(out, document->picture.view, og_writer_text(&job.result));
+    else if (job.outcome == OG_DRAWN)
+        og_put_block(out, job.result.bytes, job.result.count);
+    og_writer_finish(&job.result);
+    return job.outcome;
 }
 
 const og_output_format og_svg_format = {"svg", "svg", OG_SHOWS_PICTURE, .needs_graphviz = true,
-                                        .write = write_svg};
+                                        .write = write_picture};
 const og_output_format og_png_format = {"png",
                                         "png",
                                         OG_SHOWS_PICTURE,
                                         .is_binary = true,
                                         .needs_graphviz = true,
-                                        .write = write_binary};
+                                        .write = write_picture};
 const og_output_format og_pdf_format = {"pdf",
                                         "pdf",
                                         OG_SHOWS_PICTURE,
                                         .is_binary = true,
                                         .needs_graphviz = true,
-                                        .write = write_binary};
+                                        .write = write_picture};

@@ -6,29 +6,35 @@
 /* Tints of the Okabe-Ito palette. Shapes tell the kinds apart too, for print and for colour-blind
  * readers. The hues are those that users of pyotter know. */
 static const og_node_style node_styles[OG_NODE_KIND_COUNT] = {
-    [OG_NODE_TASK] = {"box", "rectangle", "#CDE7F7", "#0072B2", false, false},
-    [OG_NODE_TASK_BEGIN] = {"box", "roundrectangle", "#92CCEF", "#0072B2", true, false},
-    [OG_NODE_TASK_END] = {"box", "roundrectangle", "#EEF6FC", "#0072B2", true, false},
-    [OG_NODE_TASKWAIT] = {"octagon", "octagon", "#F7C3A8", "#B84A00", false, true},
-    [OG_NODE_TASKGROUP_BEGIN] = {"trapezium", "trapezoid", "#F1DCEA", "#A04A7E", false, true},
-    [OG_NODE_TASKGROUP_END] = {"invtrapezium", "trapezoid2", "#E3B5D1", "#A04A7E", false, true},
-    [OG_NODE_RESUME] = {"parallelogram", "parallelogram", "#FBE3B0", "#B57A00", false, true},
-    [OG_NODE_PARALLEL_BEGIN] = {"house", "trapezoid", "#F8F2A8", "#8F8500", false, true},
-    [OG_NODE_BARRIER] = {"hexagon", "hexagon", "#A6E0CD", "#007A59", false, true},
-    [OG_NODE_PARALLEL_END] = {"invhouse", "trapezoid2", "#F3EA7A", "#8F8500", false, true},
-    [OG_NODE_THREAD] = {"ellipse", "ellipse", "#FFFFFF", "#555555", false, true},
-    [OG_NODE_TEAM] = {"box3d", "rectangle3d", "#E6E6E6", "#777777", false, false},
-    [OG_NODE_DEPENDENCE_SET] = {"diamond", "diamond", "#D8F2E9", "#007A59", false, true},
-    [OG_NODE_GROUP] = {"folder", "rectangle3d", "#D5DBF2", "#3B4B9B", false, false},
-    [OG_NODE_SEND] = {"box", "rectangle", "#EADCF5", "#6A3D9A", false, false},
-    [OG_NODE_SEND_END] = {"box", "roundrectangle", "#F6F0FB", "#6A3D9A", true, false},
-    [OG_NODE_POST] = {"box", "roundrectangle", "#F6F0FB", "#6A3D9A", true, false},
-    [OG_NODE_RECEIVE] = {"box", "roundrectangle", "#CDB2E6", "#6A3D9A", true, false},
-    [OG_NODE_COLLECTIVE] = {"hexagon", "hexagon", "#DCC7EE", "#6A3D9A", false, true},
-    [OG_NODE_JOIN_POINT] = {"diamond", "diamond", "#F6F0FB", "#6A3D9A", false, true},
-    [OG_NODE_DEVICE] = {"component", "rectangle3d", "#D3EDB5", "#4A7A12", false, false},
-    [OG_NODE_DEVICE_WAIT] = {"octagon", "octagon", "#EAF6DC", "#4A7A12", false, true},
-    [OG_NODE_THREAD_JOIN] = {"octagon", "octagon", "#F7C3A8", "#B84A00", false, true},
+    [OG_NODE_TASK] = {"box", "rectangle", "#CDE7F7", "#0072B2", OG_BOX, "task"},
+    [OG_NODE_TASK_BEGIN] = {"box", "roundrectangle", "#92CCEF", "#0072B2", OG_ROUNDED,
+                            "task with children"},
+    [OG_NODE_TASK_END] = {"box", "roundrectangle", "#EEF6FC", "#0072B2", OG_ROUNDED, NULL},
+    [OG_NODE_TASKWAIT] = {"octagon", "octagon", "#F7C3A8", "#B84A00", OG_POLYGON, "wait"},
+    [OG_NODE_TASKGROUP_BEGIN] = {"trapezium", "trapezoid", "#F1DCEA", "#A04A7E", OG_POLYGON, NULL},
+    [OG_NODE_TASKGROUP_END] = {"invtrapezium", "trapezoid2", "#E3B5D1", "#A04A7E", OG_POLYGON,
+                               "taskgroup"},
+    [OG_NODE_RESUME] = {"parallelogram", "parallelogram", "#FBE3B0", "#B57A00", OG_POLYGON, NULL},
+    [OG_NODE_PARALLEL_BEGIN] = {"house", "trapezoid", "#F8F2A8", "#8F8500", OG_POLYGON, NULL},
+    [OG_NODE_BARRIER] = {"hexagon", "hexagon", "#A6E0CD", "#007A59", OG_POLYGON, "barrier"},
+    [OG_NODE_PARALLEL_END] = {"invhouse", "trapezoid2", "#F3EA7A", "#8F8500", OG_POLYGON,
+                              "parallel region"},
+    [OG_NODE_THREAD] = {"ellipse", "ellipse", "#FFFFFF", "#555555", OG_POLYGON, NULL},
+    [OG_NODE_TEAM] = {"box3d", "rectangle3d", "#E6E6E6", "#777777", OG_BOX, "threads of a team"},
+    [OG_NODE_DEPENDENCE_SET] = {"diamond", "diamond", "#D8F2E9", "#007A59", OG_POLYGON,
+                                "dependence set"},
+    [OG_NODE_GROUP] = {"folder", "rectangle3d", "#D5DBF2", "#3B4B9B", OG_BOX, "folded"},
+    [OG_NODE_SEND] = {"box", "rectangle", "#EADCF5", "#6A3D9A", OG_BOX, "send"},
+    [OG_NODE_SEND_END] = {"box", "roundrectangle", "#F6F0FB", "#6A3D9A", OG_ROUNDED, NULL},
+    [OG_NODE_POST] = {"box", "roundrectangle", "#F6F0FB", "#6A3D9A", OG_ROUNDED, NULL},
+    [OG_NODE_RECEIVE] = {"box", "roundrectangle", "#CDB2E6", "#6A3D9A", OG_ROUNDED, "receive"},
+    [OG_NODE_COLLECTIVE] = {"hexagon", "hexagon", "#DCC7EE", "#6A3D9A", OG_POLYGON, "collective"},
+    [OG_NODE_JOIN_POINT] = {"diamond", "diamond", "#F6F0FB", "#6A3D9A", OG_POLYGON,
+                            "all ranks have arrived"},
+    [OG_NODE_DEVICE] = {"component", "rectangle3d", "#D3EDB5", "#4A7A12", OG_BOX, "kernel or copy"},
+    [OG_NODE_DEVICE_WAIT] = {"octagon", "octagon", "#EAF6DC", "#4A7A12", OG_POLYGON,
+                             "wait for a device"},
+    [OG_NODE_THREAD_JOIN] = {"octagon", "octagon", "#F7C3A8", "#B84A00", OG_POLYGON, NULL},
 };
 
 const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT] = {
@@ -174,23 +180,6 @@ og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
 static void list_kinds(const og_view *view, void (*entry)(void *, const char *, const char *),
                        void *data)
 {
-    static const char *const meanings[OG_NODE_KIND_COUNT] = {
-        [OG_NODE_TASK] = "task",
-        [OG_NODE_TASK_BEGIN] = "task with children",
-        [OG_NODE_TASKWAIT] = "wait",
-        [OG_NODE_TASKGROUP_END] = "taskgroup",
-        [OG_NODE_BARRIER] = "barrier",
-        [OG_NODE_PARALLEL_END] = "parallel region",
-        [OG_NODE_TEAM] = "threads of a team",
-        [OG_NODE_DEPENDENCE_SET] = "dependence set",
-        [OG_NODE_GROUP] = "folded",
-        [OG_NODE_SEND] = "send",
-        [OG_NODE_RECEIVE] = "receive",
-        [OG_NODE_COLLECTIVE] = "collective",
-        [OG_NODE_JOIN_POINT] = "all ranks have arrived",
-        [OG_NODE_DEVICE] = "kernel or copy",
-        [OG_NODE_DEVICE_WAIT] = "wait for a device",
-    };
     bool is_used[OG_NODE_KIND_COUNT] = {false};
     for (uint32_t node = 0; node < og_view_size(view); node++) {
         og_node_kind kind = og_kind_of(view->forest, node);
@@ -201,8 +190,8 @@ static void list_kinds(const og_view *view, void (*entry)(void *, const char *, 
                 !is_grey(kind, og_type_of(view->dag, og_get_index(&view->forest->task, node)));
     }
     for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
-        if (is_used[kind] && meanings[kind])
-            entry(data, node_styles[kind].fill, meanings[kind]);
+        if (is_used[kind] && node_styles[kind].meaning)
+            entry(data, node_styles[kind].fill, node_styles[kind].meaning);
 }
 
 void og_list_colours(const og_palette *palette,

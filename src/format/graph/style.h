@@ -6,8 +6,12 @@
 typedef struct {
     const char *shape, *yed_shape;
     const char *fill, *border;
-    bool is_rounded;
-    bool has_own_margin; /* dot leaves enough space around the label of a polygon */
+    enum {
+        OG_BOX,
+        OG_ROUNDED,
+        OG_POLYGON
+    } outline;
+    const char *meaning; /* for the legend, or NULL */
 } og_node_style;
 
 typedef struct {

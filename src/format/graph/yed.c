@@ -22,14 +22,10 @@ static inline void put_between(og_writer *out, const char *lead, const char *val
 
 static void put_geometry(og_writer *out, const og_box *box)
 {
-    og_put(out, "<y:Geometry x=\"");
-    og_put_number(out, box->x);
-    og_put(out, "\" y=\"");
-    og_put_number(out, box->y);
-    og_put(out, "\" width=\"");
-    og_put_number(out, box->width);
-    og_put(out, "\" height=\"");
-    og_put_number(out, box->height);
+    og_put_number_after(out, "<y:Geometry x=\"", box->x);
+    og_put_number_after(out, "\" y=\"", box->y);
+    og_put_number_after(out, "\" width=\"", box->width);
+    og_put_number_after(out, "\" height=\"", box->height);
     og_put(out, "\"/>");
 }
 

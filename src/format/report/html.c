@@ -4,7 +4,6 @@
 #include "analysis/constructs.h"
 #include "format/graph/node_link.h"
 #include "format/report/html_contents.h"
-#include "format/stats/stats_json.h"
 
 #include <inttypes.h>
 
@@ -150,11 +149,11 @@ static void put_selection(og_json *json, const og_selection *selection)
 {
     og_strings words = {0};
     if (selection->has_process)
-        OG_PUSH(words, og_format("--process=%" PRIu64, selection->process));
+        og_strings_add(&words, "--process=%" PRIu64, selection->process);
     if (selection->has_task)
-        OG_PUSH(words, og_format("--task=%" PRIu64, selection->task));
+        og_strings_add(&words, "--task=%" PRIu64, selection->task);
     if (selection->phase)
-        OG_PUSH(words, og_format("--phase=%s", selection->phase));
+        og_strings_add(&words, "--phase=%s", selection->phase);
     og_json_strings(json, "selection", &words);
     og_strings_free(&words);
 }
@@ -204,10 +203,8 @@ void og_put_report(og_writer *out, const og_report *report)
     og_put(out, rest);
 }
 
-static og_draw_status write_html(og_writer *out, const og_output_format *format,
-                                 const og_document *document)
+static og_draw_status write_html(og_writer *out, const og_document *document)
 {
-    (void)format;
     og_put_report(out, document->report);
     return OG_DRAWN;
 }

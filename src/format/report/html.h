@@ -3,7 +3,6 @@
 
 #include "analysis/timeline/activity.h"
 #include "format/format.h"
-#include "format/json.h"
 #include "format/stats/stats_output.h"
 
 typedef struct {

@@ -45,56 +45,25 @@ static void add_process(og_ranges *ranges, uint32_t process)
         OG_PUSH(*ranges, (og_range){process, process + 1});
 }
 
-/* A view on the way from the DAG to some picture. Pictures often share most of that way. */
-typedef struct {
-    const og_view *view;
-    size_t base;   /* index among the mappings */
-    uint32_t node; /* that the present node of the DAG belongs to, or OG_NONE */
-} mapping;
-
-typedef OG_ARRAY(mapping) mappings;
-
-/* Adds the view after its bases, unless it is there, and returns its index. Index 0 is the DAG. */
-static size_t add_mappings(mappings *all, const og_view *view)
-{
-    const og_view_chain chain = og_view_chain_of(view);
-    size_t index = 0;
-    for (size_t i = chain.count; i-- > 0;) {
-        const size_t base = index;
-        while (index < all->count && all->items[index].view != chain.items[i])
-            index++;
-        if (index == all->count)
-            OG_PUSH(*all, (mapping){chain.items[i], base, OG_NONE});
-    }
-    free(chain.items);
-    return index;
-}
-
 void og_find_contents(og_view_contents *views, size_t count, const og_analysis *analysis,
                       size_t max_rows)
 {
     const og_dag *dag = views->view->dag;
     const og_numbers named = list_named_tasks(analysis->advice);
-    mappings all = {0};
-    OG_PUSH(all, (mapping){0});
-    size_t *indices = og_alloc(count, sizeof *indices);
+    og_view_chain *chains = og_alloc(count, sizeof *chains);
     for (size_t i = 0; i < count; i++) {
-        indices[i] = add_mappings(&all, views[i].view);
+        chains[i] = og_view_chain_of(views[i].view);
         views[i].nodes = og_alloc(og_view_size(views[i].view), sizeof *views[i].nodes);
     }
     for (uint32_t member = 0; member < og_node_count(&dag->forest); member++) {
-        all.items[0].node = member;
-        for (mapping *each = all.items + 1; each < all.items + all.count; each++) {
-            const uint32_t below = all.items[each->base].node;
-            each->node = below == OG_NONE ? OG_NONE : og_get_index(&each->view->node_of, below);
-        }
         const uint32_t row = og_row_of(analysis->stats, &dag->forest, member);
         const uint64_t id = og_get(&dag->tasks.id, og_get(&dag->forest.task, member));
         const bool is_named = has_number(&named, id);
         for (size_t i = 0; i < count; i++) {
-            if (all.items[indices[i]].node == OG_NONE)
+            const uint32_t index = og_node_in_view(&chains[i], member);
+            if (index == OG_NONE)
                 continue;
-            og_node_contents *node = &views[i].nodes[all.items[indices[i]].node];
+            og_node_contents *node = &views[i].nodes[index];
             if (row < max_rows)
                 add_number(&node->rows, row);
             if (dag->processes.count > 1)
@@ -103,8 +72,9 @@ void og_find_contents(og_view_contents *views, size_t count, const og_analysis *
                 add_number(&node->task_ids, id);
         }
     }
-    free(indices);
-    free(all.items);
+    for (size_t i = 0; i < count; i++)
+        free(chains[i].items);
+    free(chains);
     free(named.items);
 }
 

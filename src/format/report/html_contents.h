@@ -2,7 +2,6 @@
  * rows in the table of constructs, its processes, and those of its tasks that the advice names. */
 #pragma once
 
-#include "format/json.h"
 #include "format/stats/stats_output.h"
 #include "view/view.h"
 

@@ -24,57 +24,54 @@ og_strings og_list_caveats(const og_analysis *analysis)
     const og_usage *usage = &analysis->stats->dag->usage;
     og_strings caveats = {0};
     if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
-        OG_PUSH(caveats, og_copy("a lower bound: the trace lacks the tasks' dependences"));
+        og_strings_add(&caveats, "a lower bound: the trace lacks the tasks' dependences");
     else if (diagnosis->hides_dependences && analysis->stats->tasks)
-        OG_PUSH(
-            caveats,
-            og_copy("a lower bound if tasks have depend or if clauses, which this producer omits"));
+        og_strings_add(
+            &caveats,
+            "a lower bound if tasks have depend or if clauses, which this producer omits");
     if (og_has_fault(diagnosis, OG_UNKNOWN_MEANING))
-        OG_PUSH(caveats, og_copy("a lower bound: events of unknown meaning make no edges"));
+        og_strings_add(&caveats, "a lower bound: events of unknown meaning make no edges");
     if (diagnosis->has_unordered_waits)
-        OG_PUSH(caveats, og_copy("a lower bound: mutexinoutset and detach make no edges"));
+        og_strings_add(&caveats, "a lower bound: mutexinoutset and detach make no edges");
     if (usage->estimated_waits)
-        OG_PUSH(caveats, og_format("an estimate: the wait of %s taskgroup%s is not marked",
-                                   og_grouped(usage->estimated_waits).text,
-                                   og_plural(usage->estimated_waits)));
+        og_strings_add(&caveats, "an estimate: the wait of %s taskgroup%s is not marked",
+                       og_grouped(usage->estimated_waits).text, og_plural(usage->estimated_waits));
     if (og_has_fault(diagnosis, OG_SYNC_KIND_INFERRED))
-        OG_PUSH(caveats, og_copy("an estimate: some waits could be taskwaits or barriers"));
+        og_strings_add(&caveats, "an estimate: some waits could be taskwaits or barriers");
     if (usage->threads > 1 && waited_for_locks(analysis->stats) > analysis->traced_span_ns / 100)
-        OG_PUSH(caveats,
-                og_format("a lower bound: locks make no edges, and tasks waited %s for them",
-                          og_duration(waited_for_locks(analysis->stats)).text));
+        og_strings_add(&caveats, "a lower bound: locks make no edges, and tasks waited %s for them",
+                       og_duration(waited_for_locks(analysis->stats)).text);
     if (analysis->stats->preempted_on_path_ns >
         OG_MAX(analysis->stats->span_ns / 20, NOTICEABLE_NS))
-        OG_PUSH(caveats, og_format("too long: threads were preempted for %s of it",
-                                   og_duration(analysis->stats->preempted_on_path_ns).text));
+        og_strings_add(&caveats, "too long: threads were preempted for %s of it",
+                       og_duration(analysis->stats->preempted_on_path_ns).text);
     if (usage->for_conditions_ns > analysis->traced_span_ns / 100)
-        OG_PUSH(caveats,
-                og_format("a lower bound: conditions, semaphores and pthread barriers make no "
-                          "edges, and threads waited %s at them",
-                          og_duration(usage->for_conditions_ns).text));
+        og_strings_add(&caveats,
+                       "a lower bound: conditions, semaphores and pthread barriers make no edges, "
+                       "and threads waited %s at them",
+                       og_duration(usage->for_conditions_ns).text);
     if (!analysis->stats->dag->device_tasks &&
         usage->for_devices_ns > analysis->traced_span_ns / 100)
-        OG_PUSH(
-            caveats,
-            og_format("a lower bound: threads waited %s for devices, whose kernels the trace lacks",
-                      og_duration(usage->for_devices_ns).text));
+        og_strings_add(
+            &caveats, "a lower bound: threads waited %s for devices, whose kernels the trace lacks",
+            og_duration(usage->for_devices_ns).text);
     if (usage->after_probes_ns > analysis->traced_span_ns / 100)
-        OG_PUSH(caveats, og_format("a lower bound: a probe makes no edge, and %s of work lie "
-                                   "between probes and their receives",
-                                   og_duration(usage->after_probes_ns).text));
+        og_strings_add(&caveats,
+                       "a lower bound: a probe makes no edge, and %s of work lie between probes "
+                       "and their receives",
+                       og_duration(usage->after_probes_ns).text);
     const uint64_t unmatched = diagnosis->faults[OG_UNMATCHED_MESSAGE].count;
     if (og_has_fault(diagnosis, OG_UNMATCHED_MESSAGE))
-        OG_PUSH(caveats,
-                og_format("an estimate: %s MPI operation%s no proper match",
-                          og_grouped(unmatched).text, og_one_or_many(unmatched, " has", "s have")));
+        og_strings_add(&caveats, "an estimate: %s MPI operation%s no proper match",
+                       og_grouped(unmatched).text, og_one_or_many(unmatched, " has", "s have"));
     if (og_has_fault(diagnosis, OG_TIME_JUMP))
-        OG_PUSH(caveats, og_copy("an estimate: some timestamps are wrong"));
+        og_strings_add(&caveats, "an estimate: some timestamps are wrong");
     OG_EACH (caveat, diagnosis->caveats)
-        OG_PUSH(caveats, og_copy(*caveat));
+        og_strings_add(&caveats, "%s", *caveat);
     if (diagnosis->losses == OG_LOST_ENDING)
-        OG_PUSH(caveats, og_copy("a lower bound: the run was cut short"));
+        og_strings_add(&caveats, "a lower bound: the run was cut short");
     else if (diagnosis->incomplete_tasks || diagnosis->losses)
-        OG_PUSH(caveats, og_copy("an estimate: some tasks are incomplete"));
+        og_strings_add(&caveats, "an estimate: some tasks are incomplete");
     return caveats;
 }
 

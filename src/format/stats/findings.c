@@ -52,8 +52,7 @@ void og_put_finding(og_writer *out, const og_analysis *analysis, const og_findin
     og_writer_finish(&location);
     if (finding->other_places && has_location(names, finding->site))
         og_put_counted(out, " and ", finding->other_places, "other place");
-    og_put(out, ": ");
-    og_put_text(out, finding->evidence, OG_TEXT_TERMINAL);
+    og_put_text_after(out, ": ", finding->evidence, OG_TEXT_TERMINAL);
     og_put_format(out, ". %s to gain %s (%s)", finding->cure, og_duration(finding->gain_ns).text,
                   og_percent(finding->gain_ns, analysis->advice->findings.whole_ns).text);
     if (finding->overlaps)
@@ -80,11 +79,11 @@ static void note_missing_source(og_strings *notes, const og_analysis *analysis)
             !line && analysis->source_folder && og_site_at(names, finding->site).line;
         free(line);
         if (is_missing) {
-            OG_PUSH(*notes,
-                    og_format("Line %u of %s is not below %s; give --source the folder that the "
-                              "program was built from.",
-                              og_site_at(names, finding->site).line,
-                              og_file_of(names, finding->site), analysis->source_folder));
+            og_strings_add(notes,
+                           "Line %u of %s is not below %s; give --source the folder that the "
+                           "program was built from.",
+                           og_site_at(names, finding->site).line, og_file_of(names, finding->site),
+                           analysis->source_folder);
             return;
         }
     }
@@ -110,41 +109,39 @@ og_strings og_list_notes(const og_analysis *analysis)
         return notes;
     }
     if (stats->dag->lacks_waits)
-        OG_PUSH(
-            notes,
-            og_format(
-                "The trace has no waits, so it gives no critical path, prediction or advice. %s",
-                stats->tasks ? "See the table, --view tree, --view constructs and the timelines."
-                             : "Its tasks have no ids, so there is no tree, and the table counts "
-                               "the slices in which they ran."));
+        og_strings_add(
+            &notes,
+            "The trace has no waits, so it gives no critical path, prediction or advice. %s",
+            stats->tasks ? "See the table, --view tree, --view constructs and the timelines."
+                         : "Its tasks have no ids, so there is no tree, and the table counts the "
+                           "slices in which they ran.");
     else if (og_lacks_simulation(stats->dag))
-        OG_PUSH(notes,
-                og_copy("Findings, speed-ups on more cores, and the split of communication into "
-                        "serialisation and transfer are left out: with threads or tasks in the "
-                        "ranks, they need a simulation of the whole run, on one node. The "
-                        "waits below still show which rank is late, and where."));
+        og_strings_add(&notes,
+                       "Findings, speed-ups on more cores, and the split of communication into "
+                       "serialisation and transfer are left out: with threads or tasks in the "
+                       "ranks, they need a simulation of the whole run, on one node. The waits "
+                       "below still show which rank is late, and where.");
     else if (stats->dag->usage.threads == 1 && (stats->tasks || stats->regions) &&
              !analysis->threads)
-        OG_PUSH(notes,
-                og_copy("The run had one thread, which no change keeps busier; --threads 8 gives "
-                        "the findings for eight."));
+        og_strings_add(&notes, "The run had one thread, which no change keeps busier; --threads 8 "
+                               "gives the findings for eight.");
     else if (!findings->list.count && !stats->dag->lacks_links)
-        OG_PUSH(notes, og_copy("No change that was tried would shorten the run by 5%."));
+        og_strings_add(&notes, "No change that was tried would shorten the run by 5%%.");
     OG_EACH (note, findings->notes)
-        OG_PUSH(notes, og_copy(*note));
+        og_strings_add(&notes, "%s", *note);
     if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
-        OG_PUSH(notes,
-                og_copy("Tasks have dependences that the trace lacks. Waiting for those counts as "
-                        "the runtime's time, and the gains may be too great."));
+        og_strings_add(&notes, "Tasks have dependences that the trace lacks. Waiting for those "
+                               "counts as the runtime's time, and the gains may be too great.");
     else if (diagnosis->losses || diagnosis->incomplete_tasks)
-        OG_PUSH(notes, og_copy("The trace is not whole, so all this holds only for what it has."));
+        og_strings_add(&notes, "The trace is not whole, so all this holds only for what it has.");
     if (diagnosis->blind_spots && !stats->dag->lacks_waits)
-        OG_PUSH(notes, og_format("This trace cannot show %s; otter-graph record can.",
-                                 diagnosis->blind_spots));
+        og_strings_add(&notes, "This trace cannot show %s; otter-graph record can.",
+                       diagnosis->blind_spots);
     if (og_has_fault(diagnosis, OG_MISSING_PROGRAM))
-        OG_PUSH(notes, og_format("Some source lines are unknown, because %s. Put the build that "
-                                 "ran back in its place to get them.",
-                                 diagnosis->faults[OG_MISSING_PROGRAM].places.items[0]));
+        og_strings_add(&notes,
+                       "Some source lines are unknown, because %s. Put the build that ran back in "
+                       "its place to get them.",
+                       diagnosis->faults[OG_MISSING_PROGRAM].places.items[0]);
     note_missing_source(&notes, analysis);
     return notes;
 }
@@ -213,8 +210,7 @@ void og_put_findings_text(og_writer *out, const og_analysis *analysis)
                   og_ratio(analysis->traced_work_ns, usage->elapsed_ns));
     put_thread_time(out, analysis);
     OG_EACH (what_if, analysis->what_ifs) {
-        og_put(out, "what if      ");
-        og_put_text(out, *what_if, OG_TEXT_TERMINAL);
+        og_put_text_after(out, "what if      ", *what_if, OG_TEXT_TERMINAL);
         og_put(out, "\n");
     }
     if (analysis->what_ifs.count)
@@ -230,9 +226,8 @@ void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_fi
     og_writer text = {0};
     og_json_open(json, NULL, '{');
     og_json_text(json, "kind", og_finding_kind_names[finding->kind]);
-    og_put_construct(&text, names, finding->site);
     if (has_location(names, finding->site))
-        og_json_text(json, "place", og_writer_text(&text));
+        og_json_location(json, "place", names, finding->site);
     else
         og_json_text(json, "place", finding->name);
     og_json_number(json, "gain_ns", finding->gain_ns);
@@ -241,7 +236,6 @@ void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_fi
     og_json_number(json, "time_ns", finding->time_ns);
     if (finding->other_places)
         og_json_number(json, "other_places", finding->other_places);
-    text.count = 0;
     og_put_finding(&text, analysis, finding);
     og_json_text(json, "message", og_writer_text(&text));
     char *line = source_line_of(analysis, finding);

@@ -1,7 +1,6 @@
 /* The first part of stats: where the threads' time went, and what to change. */
 #pragma once
 
-#include "format/json.h"
 #include "format/stats/stats_output.h"
 
 /* Writes the source location, the evidence, the advice and the gain, in two sentences. */

@@ -156,12 +156,8 @@ static void put_call_json(og_json *json, const char *key, const og_dag *dag, uin
     const og_site call = og_site_at(&dag->names, site);
     og_json_open(json, key, '{');
     og_json_text(json, "name", og_string_at(&dag->names.strings, call.label));
-    if (call.file != OG_NONE) {
-        og_writer location = {0};
-        og_put_construct(&location, &dag->names, site);
-        og_json_text(json, "place", og_writer_text(&location));
-        og_writer_finish(&location);
-    }
+    if (call.file != OG_NONE)
+        og_json_location(json, "place", &dag->names, site);
     og_json_close(json, '}');
 }
 

@@ -78,10 +78,8 @@ static char *copy_line(const char *text, uint32_t number)
     char *whole = og_format("%.*s", (int)length, text);
     og_writer shown = {0};
     og_put_shortened(&shown, whole, MAX_LINE_CHARACTERS);
-    char *line = og_copy(og_writer_text(&shown));
-    og_writer_finish(&shown);
     free(whole);
-    return line;
+    return og_take_text(&shown);
 }
 
 char *og_read_source_line(const char *folder, const og_names *names, uint32_t site)

@@ -1,5 +1,4 @@
-#include "format/stats/stats_json.h"
-
+/* The analysis as one JSON object, for stats --json and for the HTML report. */
 #include "analysis/path.h"
 #include "format/stats/findings.h"
 #include "format/stats/processes.h"

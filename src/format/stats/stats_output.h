@@ -2,8 +2,8 @@
 #pragma once
 
 #include "advice/advice.h"
-#include "base/writer.h"
 #include "diagnostics/diagnosis.h"
+#include "format/json.h"
 
 /* The results for one run. All pointers are borrowed. */
 typedef struct {
@@ -31,5 +31,7 @@ uint64_t og_supposed_elapsed_ns(const og_analysis *analysis);
 
 void og_write_stats_text(og_writer *out, const og_analysis *analysis);
 void og_write_stats_json(og_writer *out, const og_analysis *analysis);
+/* The same inside other JSON, with at most `max` entries in each array. */
+void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, size_t max);
 void og_write_tasks_csv(og_writer *out, const og_stats *stats);
 void og_write_regions_csv(og_writer *out, const og_analysis *analysis);

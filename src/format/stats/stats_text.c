@@ -28,10 +28,8 @@ static void put_heading(og_writer *out, const og_analysis *analysis)
         og_put_counted(out, ", ", stats->dag->usage.collectives, "collective");
     }
     char *part = og_describe_focus(&analysis->focus);
-    if (part) {
-        og_put(out, "\nOnly ");
-        og_put_text(out, part, OG_TEXT_TERMINAL);
-    }
+    if (part)
+        og_put_text_after(out, "\nOnly ", part, OG_TEXT_TERMINAL);
     free(part);
     og_put(out, "\n\n");
 }
@@ -65,17 +63,14 @@ static void put_figures(og_writer *out, const og_analysis *analysis)
     og_strings caveats = og_list_caveats(analysis);
     const char *lead = ", ";
     OG_EACH (caveat, caveats) {
-        og_put(out, lead);
-        og_put_text(out, *caveat, OG_TEXT_TERMINAL);
+        og_put_text_after(out, lead, *caveat, OG_TEXT_TERMINAL);
         lead = ";\n             ";
     }
     og_strings_free(&caveats);
     og_put_format(out, "\nparallelism  %.2f", og_parallelism(stats));
     char *explanation = og_explain_parallelism(analysis);
-    if (explanation) {
-        og_put(out, ", ");
-        og_put_text(out, explanation, OG_TEXT_TERMINAL);
-    }
+    if (explanation)
+        og_put_text_after(out, ", ", explanation, OG_TEXT_TERMINAL);
     free(explanation);
     og_put(out, "\n");
 }
@@ -139,10 +134,8 @@ static void put_step(og_writer *out, const og_stats *stats, const og_path_step *
         put_team(out, stats->dag, step->region_site);
     else
         og_put_name(out, &stats->dag->names, name);
-    if (task->type == OG_TASK_EXPLICIT && task->site != OG_NONE) {
-        og_put(out, ", task ");
-        og_put_number(out, task->id);
-    }
+    if (task->type == OG_TASK_EXPLICIT && task->site != OG_NONE)
+        og_put_number_after(out, ", task ", task->id);
     if (og_node_kinds[node->kind].is_of_mpi) {
         og_put(out, ", after ");
         og_put_call(out, &stats->dag->names, node, " at ");

@@ -174,11 +174,9 @@ static void put_stop(og_json *json, const og_dag *dag, const og_stop *stop)
     if (stop->task.is_known)
         og_json_id(json, "task", stop->task.id);
     og_json_text(json, "state", state_of(stop));
-    og_put_construct(&text, &dag->names, stop->site);
-    og_json_text(json, "place", og_writer_text(&text));
+    og_json_location(json, "place", &dag->names, stop->site);
     if (stop->awaited.is_known)
         og_json_id(json, "waits_for", stop->awaited.id);
-    text.count = 0;
     put_message(&text, dag, stop, stop);
     og_json_text(json, "message", og_writer_text(&text));
     og_json_close(json, '}');

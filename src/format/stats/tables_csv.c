@@ -39,10 +39,8 @@ static void put_row(og_writer *out, const og_stats *stats, uint32_t first_node,
         og_put(out, ",");
     else
         put_id_cell(out, og_get(&dag->tasks.id, task.parent));
-    og_put(out, ",");
-    og_put_number(out, og_get(&stats->task_depth, node.task));
-    og_put(out, ",");
-    og_put_number(out, og_get(&stats->task_work_ns, node.task));
+    og_put_number_after(out, ",", og_get(&stats->task_depth, node.task));
+    og_put_number_after(out, ",", og_get(&stats->task_work_ns, node.task));
     og_put(out, ",");
     og_put(out, og_flag_value(og_is_critical(stats->paths, first_node)).text);
     construct->count = 0;

@@ -127,15 +127,20 @@ static void pass_context_by_level(collapser *self, og_range children, const cont
 {
     find_repeating_levels(self, children);
     const og_repeats *repeats = &self->level_repeats;
-    og_repeat_cursor at = og_first_item(repeats, (og_range){0, (uint32_t)repeats->count});
+    size_t next = 0;      /* the first repeat that has not ended */
+    uint32_t skipped = 0; /* the levels that the earlier repeats have merged away */
     for (uint32_t i = children.first; i < children.end; i++) {
         const uint32_t child = og_child_strand(&self->tree, i);
-        while (at.item < og_level_of(&self->tree, child))
-            og_advance(&at);
-        const og_repeat *repeat = og_repeat_at(&at);
-        context inherited = {around->origin, og_rolled_index(&at), around->loop, repeat != NULL};
-        if (repeat)
+        const uint32_t level = og_level_of(&self->tree, child);
+        while (next < repeats->count && og_end_of_repeat(repeats->items[next]) <= level)
+            skipped += og_items_saved(repeats->items[next++]);
+        context inherited = {around->origin, level - skipped, around->loop, false};
+        if (next < repeats->count && repeats->items[next].first <= level) {
+            const og_repeat *repeat = &repeats->items[next];
+            inherited.level -= (level - repeat->first) / repeat->period * repeat->period;
             inherited.loop = loop_of_levels(self, around, repeat, og_head_of(self->forest, child));
+            inherited.is_in_loop_of_levels = true;
+        }
         set_context(self, child, &inherited);
     }
 }
@@ -149,12 +154,6 @@ static OG_INLINE void pass_context_down(collapser *self, uint32_t origin, contex
     }
     for (uint32_t i = children.first; i < children.end; i++)
         set_context(self, og_child_strand(&self->tree, i), &around);
-}
-
-/* `nest` is NULL for a strand without loops. */
-static OG_INLINE uint32_t statement_of_step(const og_loop_nest *nest, uint32_t step)
-{
-    return nest ? nest->statement_of[step] : step;
 }
 
 static OG_INLINE void add_supernode(collapser *self, uint32_t first_member, uint32_t loop,
@@ -244,13 +243,14 @@ static void take_strand(collapser *self, uint32_t strand)
         add_supernodes(self, strand, nodes, nest);
     const uint32_t first = self->kinds.items[kind].first_supernode;
     for (uint32_t node = nodes.first; node < nodes.end; node++) {
-        const uint32_t supernode = first + statement_of_step(nest, node - nodes.first);
+        const uint32_t supernode =
+            first + (nest ? nest->statement_of[node - nodes.first] : node - nodes.first);
         og_append_index(&self->partition.supernode_of, supernode);
         /* The strands that hang from a node belong to the next node's step. */
         uint32_t step = first;
         context around = {supernode, 0, OG_NONE, false};
         if (node + 1 < nodes.end) {
-            step += statement_of_step(nest, node + 1 - nodes.first);
+            step = nest ? first + nest->statement_of[node + 1 - nodes.first] : supernode + 1;
             around.origin = step - 1;
         }
         around.loop = (uint32_t)og_get_sparse(&self->supernode_loops, step) - 1;

@@ -30,3 +30,8 @@ bool og_merge_similar_iterations(og_control_flow *flow, og_steps steps);
 /* The find of a union-find forest, with path halving. `originals` has each statement's parent, or
  * OG_NONE. */
 uint32_t og_first_original(uint32_t *originals, uint32_t statement);
+
+/* Renumbers the statements, and returns the new statement of each step, for the caller to free. The
+ * statements of a loop get consecutive numbers. A statement that only some iterations run stands
+ * between its neighbours, however late it first runs. */
+uint32_t *og_order_statements(const og_control_flow *flow);

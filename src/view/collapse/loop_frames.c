@@ -10,8 +10,7 @@ typedef struct {
     og_view *view;
     const og_frames *before;
     const og_loop *loops;
-    uint32_t *common_loops; /* by frame of the base: the innermost loop around all its nodes, or
-                               OG_NONE */
+    uint32_t *common_loops; /* by frame of the base: the innermost loop around all its nodes */
     og_id_map copies;
 } framer;
 

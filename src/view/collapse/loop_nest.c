@@ -3,7 +3,6 @@
 #include "view/collapse/loop_nest.h"
 
 #include "base/containers/id_map.h"
-#include "view/collapse/statement_order.h"
 
 #include <string.h>
 

@@ -50,16 +50,6 @@ static uint32_t *find_recurrences(const uint64_t *items, uint32_t count)
     return recurrences;
 }
 
-static uint32_t items_saved(og_repeat repeat)
-{
-    return (repeat.times - 1) * repeat.period;
-}
-
-static uint32_t end_of(og_repeat repeat)
-{
-    return repeat.first + repeat.times * repeat.period;
-}
-
 /* Returns how many items it has compared. */
 static OG_INLINE uint32_t try_period(const finder *self, uint32_t period, og_repeat *best)
 {
@@ -70,7 +60,7 @@ static OG_INLINE uint32_t try_period(const finder *self, uint32_t period, og_rep
     self->matched_to[period] = end;
     if (end - best->first >= 2 * period) {
         const og_repeat found = {best->first, period, (end - best->first) / period};
-        if (items_saved(found) > items_saved(*best) &&
+        if (og_items_saved(found) > og_items_saved(*best) &&
             og_is_closed(self->overhangs, found.first, period))
             *best = found;
     }
@@ -86,7 +76,7 @@ static void try_recurrences(finder *self, uint32_t window, og_repeat *best)
         if (period > longest || self->comparisons > (uint64_t)COMPARISONS_PER_ITEM * self->count)
             return;
         const bool is_several_iterations =
-            period % best->period == 0 && period <= items_saved(*best);
+            period % best->period == 0 && period <= og_items_saved(*best);
         if (period > OG_SHORT_PERIOD && !is_several_iterations)
             self->comparisons += try_period(self, period, best);
     }
@@ -114,7 +104,7 @@ static void take_back_first_iteration(const finder *self, og_repeat *repeat, og_
                                       size_t earlier)
 {
     const uint32_t period = repeat->period;
-    const uint32_t missing = period - (self->matched_to[period] - end_of(*repeat));
+    const uint32_t missing = period - (self->matched_to[period] - og_end_of_repeat(*repeat));
     if (missing > repeat->first)
         return;
     const uint32_t first = repeat->first - missing;
@@ -126,7 +116,7 @@ static void take_back_first_iteration(const finder *self, og_repeat *repeat, og_
         kept--;
     if (!og_is_closed(self->overhangs, first, period))
         return;
-    if (kept > earlier && end_of(found->items[kept - 1]) > first) {
+    if (kept > earlier && og_end_of_repeat(found->items[kept - 1]) > first) {
         og_repeat *cut = &found->items[kept - 1];
         if (cut->period >= period)
             return;
@@ -156,7 +146,7 @@ void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t c
             take_back_first_iteration(&self, &best, found, earlier);
             OG_PUSH(*found, best);
         }
-        first = end_of(best);
+        first = og_end_of_repeat(best);
     }
     free(matched_with_long_periods);
     free(self.recurrences);

@@ -27,44 +27,13 @@ void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t c
 /* Whether `length` items from `first` on can be an iteration: no overhang reaches beyond them. */
 bool og_is_closed(const uint8_t *overhangs, uint32_t first, uint32_t length);
 
-/* Walks along a sequence, and gives each item its index in the rolled-up sequence, which has only
- * the first iteration of each repeat. */
-typedef struct {
-    const og_repeat *repeat, *end; /* the repeats that have not ended yet */
-    uint32_t item;
-    uint32_t skipped; /* the items in later iterations of the repeats that have ended */
-} og_repeat_cursor;
-
-/* A cursor at the start of a sequence, whose repeats are the range `own` of `all`. */
-static inline og_repeat_cursor og_first_item(const og_repeats *all, og_range own)
+/* The items in all iterations but the first. */
+static inline uint32_t og_items_saved(og_repeat repeat)
 {
-    if (own.first == own.end)
-        return (og_repeat_cursor){0};
-    return (og_repeat_cursor){all->items + own.first, all->items + own.end, 0, 0};
+    return (repeat.times - 1) * repeat.period;
 }
 
-/* The repeat that the item is in, or NULL. */
-static inline const og_repeat *og_repeat_at(const og_repeat_cursor *at)
+static inline uint32_t og_end_of_repeat(og_repeat repeat)
 {
-    if (at->repeat == at->end || at->item < at->repeat->first)
-        return NULL;
-    return at->repeat;
-}
-
-static inline uint32_t og_rolled_index(const og_repeat_cursor *at)
-{
-    const og_repeat *repeat = og_repeat_at(at);
-    if (!repeat)
-        return at->item - at->skipped;
-    return repeat->first + (at->item - repeat->first) % repeat->period - at->skipped;
-}
-
-static inline void og_advance(og_repeat_cursor *at)
-{
-    const og_repeat *repeat = og_repeat_at(at);
-    at->item++;
-    if (repeat && at->item == repeat->first + repeat->period * repeat->times) {
-        at->skipped += repeat->period * (repeat->times - 1);
-        at->repeat++;
-    }
+    return repeat.first + repeat.times * repeat.period;
 }

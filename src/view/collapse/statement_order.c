@@ -1,8 +1,7 @@
 /* The moves between statements form a control-flow graph, which is treated as a compiler would: the
  * statements are sorted in reverse postorder, and then grouped into their natural loops. */
-#include "view/collapse/statement_order.h"
-
 #include "base/containers/id_map.h"
+#include "view/collapse/iterations.h"
 
 typedef struct {
     uint32_t from, to;

@@ -26,8 +26,7 @@ void og_note_operation(og_view *view, og_view_operation operation, uint64_t numb
     og_put(&text, og_text_or(view->recipe, ""));
     put_operation(&text, operation, number);
     free(view->recipe);
-    view->recipe = og_copy(og_writer_text(&text));
-    og_writer_finish(&text);
+    view->recipe = og_take_text(&text);
 }
 
 void og_put_fold_name(og_writer *out, const og_view *view, uint32_t node)

@@ -39,3 +39,7 @@ bool og_parse_operation(const char **at, const char *end, og_view_operation *ope
 enum {
     OG_CHECK_DIGITS = 2
 };
+
+/* Makes a view of the nodes of `selected` that the node called `name` stands for. Returns NULL or,
+ * if no node has that name, a message for the caller to free. */
+OG_MUST_CHECK char *og_open_fold(og_view **opened, og_view *selected, const char *name);

@@ -1,5 +1,4 @@
-#include "view/fold/open.h"
-
+/* Opens a folded or merged node, by replaying the operations in its name. */
 #include "base/text.h"
 #include "view/fold/fold.h"
 #include "view/fold/fold_names.h"
