@@ -134,6 +134,16 @@ otter_graph_status og_call_on_trace(otter_graph_trace *trace, og_call *call)
     return status;
 }
 
+static void free_trace(otter_graph_trace *trace)
+{
+    unload(trace);
+    og_free_tables(trace->tables);
+    free(trace->path);
+    free(trace->folder);
+    free((void *)trace->options);
+    free(trace);
+}
+
 /* NULL if memory runs out. */
 static otter_graph_trace *new_trace(const char *path, const char *const *options)
 {
@@ -148,7 +158,7 @@ static otter_graph_trace *new_trace(const char *path, const char *const *options
         trace->folder = getcwd(NULL, 0);
     if (trace->path && trace->options && (trace->folder || errno != ENOMEM))
         return trace;
-    otter_graph_close(trace);
+    free_trace(trace);
     return NULL;
 }
 
@@ -167,20 +177,14 @@ otter_graph_status otter_graph_open(const char *path, const char *const *options
     if (gives_handle(status))
         *trace = opened;
     else
-        otter_graph_close(opened);
+        free_trace(opened);
     return og_end_turn(status);
 }
 
 void otter_graph_close(otter_graph_trace *trace)
 {
-    if (!trace || --trace->references > 0)
-        return;
-    unload(trace);
-    og_free_tables(trace->tables);
-    free(trace->path);
-    free(trace->folder);
-    free((void *)trace->options);
-    free(trace);
+    if (trace && --trace->references == 0)
+        free_trace(trace);
 }
 
 static void receive_table(og_receiver *in, void *data)

@@ -33,11 +33,11 @@ static _Noreturn void exit_for_lack_of_memory(void)
     _exit(EXIT_OUT_OF_MEMORY);
 }
 
-/* When one of their own allocations fails, libotf2 may crash, and libarchive may exit. */
+/* When one of their own allocations fails, libotf2 may crash, and libarchive may exit. So
+ * a crash, like an exit, first looks at errno; for ENOMEM that leads only to _exit. */
 static void on_crash(int number)
 {
     og_check_for_lack_of_memory();
-    (void)signal(number, SIG_DFL);
     (void)raise(number);
 }
 
@@ -50,8 +50,9 @@ static void set_signals(void)
     for (size_t i = 0; i < OG_COUNT(ignored); i++)
         (void)signal(ignored[i], SIG_IGN);
     (void)signal(SIGCHLD, SIG_DFL);
-    (void)signal(SIGSEGV, on_crash);
-    (void)signal(SIGABRT, on_crash);
+    const struct sigaction crash = {.sa_handler = on_crash, .sa_flags = SA_RESETHAND};
+    sigaction(SIGSEGV, &crash, NULL);
+    sigaction(SIGABRT, &crash, NULL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

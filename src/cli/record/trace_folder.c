@@ -124,7 +124,7 @@ static bool is_own_launch(const char *folder, bool is_named)
     return (rank && !found.has_other_run) || (is_named && found.has_living && !found.has_dead);
 }
 
-static bool holds_traces(const char *folder)
+bool og_holds_traces(const char *folder)
 {
     og_sources sources = og_list_sources(folder);
     const size_t count = sources.count;
@@ -136,7 +136,7 @@ static bool holds_traces(const char *folder)
 static bool is_free(const char *folder, bool is_named)
 {
     return access(folder, F_OK) != 0 ||
-           (og_is_folder(folder) && (is_own_launch(folder, is_named) || !holds_traces(folder) ||
+           (og_is_folder(folder) && (is_own_launch(folder, is_named) || !og_holds_traces(folder) ||
                                      is_own_launch(folder, is_named)));
 }
 
