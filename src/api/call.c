@@ -38,8 +38,7 @@ otter_graph_status og_report_errno(int error)
     if (error == ENOMEM || error == ENOBUFS)
         return og_set_message(OTTER_GRAPH_OUT_OF_MEMORY, OG_OUT_OF_MEMORY_MESSAGE);
     if (error == EAGAIN)
-        return og_set_message(OTTER_GRAPH_OUT_OF_MEMORY,
-                              OG_OUT_OF_PROCESSES_MESSAGE);
+        return og_set_message(OTTER_GRAPH_OUT_OF_MEMORY, OG_OUT_OF_PROCESSES_MESSAGE);
     if (error == EMFILE || error == ENFILE || error == ETOOMANYREFS)
         return og_set_message(OTTER_GRAPH_FILE_ERROR,
                               "too many open files; close some, or allow more (ulimit -n)");

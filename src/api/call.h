@@ -11,7 +11,8 @@ void og_begin_turn(void);
 /* Returns `status`. */
 otter_graph_status og_end_turn(otter_graph_status status);
 
-/* Each of these sets the thread's message, and returns the status. The text must be safe already. */
+/* Each of these sets the thread's message, and returns the status. The text must be safe already.
+ */
 otter_graph_status og_set_message(otter_graph_status status, const char *text);
 /* For a failure to start or to reach the helper. */
 otter_graph_status og_report_errno(int error);

@@ -110,7 +110,7 @@ void og_send_list(int socket, const char *const *list);
 /* Buffered input from a data socket. The first failure sticks, and all reads then give zeros. */
 typedef struct {
     int socket;
-    int end_socket; /* or -1; once it is readable, no more data will come */
+    int end_socket;  /* or -1; once it is readable, no more data will come */
     bool has_failed; /* the data has ended, or memory has run out */
     size_t next, count;
     char bytes[1 << 16];

@@ -1,6 +1,5 @@
 #include "otf2/local_definitions.h"
 
-
 #include <math.h>
 
 /* libotf2 searches a list of all the locations that a reader has seen, and keeps their tables. */

@@ -1,5 +1,5 @@
-/* A module for LD_PRELOAD that makes an allocation fail in the library's workers. The test steers it
- * through a file that both map, whose path is in this variable. */
+/* A module for LD_PRELOAD that makes an allocation fail in the library's workers. The test steers
+ * it through a file that both map, whose path is in this variable. */
 #pragma once
 
 #include <stdbool.h>

@@ -163,7 +163,7 @@ typedef struct {
     outcome expected;
     shortage planned;
     size_t spare_bytes; /* under a real limit */
-    size_t *refusals; /* shared with children */
+    size_t *refusals;   /* shared with children */
 } trial;
 
 /* A result must be right, or else be refused. */
@@ -345,16 +345,16 @@ static void reading_and_folding_give_all_back(void **state)
     (void)state;
     fail_in_workers(HELPER, (use){"traces/otter-0.2-depend", .view = OPTIONS("collapse")});
     fail_in_workers(HELPER,
-                     (use){"traces/scorep-8.4-ompt-mpi-tasks", .view = OPTIONS("max-nodes=20")});
+                    (use){"traces/scorep-8.4-ompt-mpi-tasks", .view = OPTIONS("max-nodes=20")});
 }
 
 static void findings_give_all_back(void **state)
 {
     (void)state;
     fail_in_workers(HELPER,
-                     (use){"traces/record-format-2-mpi", .format = "json", .seeks_findings = true});
+                    (use){"traces/record-format-2-mpi", .format = "json", .seeks_findings = true});
     fail_in_workers(HELPER,
-                     (use){"traces/otter-0.2-timed", .format = "perfetto", .seeks_findings = true});
+                    (use){"traces/otter-0.2-timed", .format = "perfetto", .seeks_findings = true});
 }
 
 /* Its chunks are read, and its text is made, by threads that wait for each other. */
@@ -421,8 +421,7 @@ static const char *name_of_libotf2(void)
 static void libotf2_may_run_out(void **state)
 {
     (void)state;
-    fail_in_workers(name_of_libotf2(),
-                     (use){"traces/scorep-8.4-ompt-mpi-tasks", .format = "json"});
+    fail_in_workers(name_of_libotf2(), (use){"traces/scorep-8.4-ompt-mpi-tasks", .format = "json"});
 }
 
 static void decompressors_and_libc_may_run_out(void **state)
@@ -472,8 +471,8 @@ int main(int argc, char **argv)
         IN_OWN_FOLDER(a_handle_outlives_its_failures),
         IN_OWN_FOLDER(a_real_limit_ends_nothing),
         IN_OWN_FOLDER(a_bug_is_returned_and_ends_nothing),
-IN_OWN_FOLDER(the_callers_process_may_run_out),
-IN_OWN_FOLDER(igraph_may_run_out_in_a_worker),
+        IN_OWN_FOLDER(the_callers_process_may_run_out),
+        IN_OWN_FOLDER(igraph_may_run_out_in_a_worker),
         IN_OWN_FOLDER(libotf2_may_run_out),
         IN_OWN_FOLDER(decompressors_and_libc_may_run_out),
     };

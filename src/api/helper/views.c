@@ -7,8 +7,8 @@
 
 otter_graph_status og_read_view(og_worker *worker, og_options *options)
 {
-    static const char *const known[] = {"view", "collapse", "depth", "max-nodes", "task",
-                                        "phase", "process", "open", NULL};
+    static const char *const known[] = {"view",  "collapse", "depth", "max-nodes", "task",
+                                        "phase", "process",  "open",  NULL};
     otter_graph_status status = og_read_options(worker, &worker->view_options, known, options);
     if (status == OTTER_GRAPH_OK)
         status = og_need_graph(worker);
@@ -57,9 +57,10 @@ otter_graph_status og_convert_view(og_worker *worker, og_writer *out,
             "the layout of %s nodes takes too long; lower max-nodes, or raise layout-timeout",
             og_grouped(result.nodes).text);
     if (result.drawing == OG_DRAWING_FAILED)
-        return og_refuse(worker, OTTER_GRAPH_CANNOT_DRAW,
-                         "Graphviz cannot draw this as %s; check its plugins with dot -v, or write DOT",
-                         conversion->format->name);
+        return og_refuse(
+            worker, OTTER_GRAPH_CANNOT_DRAW,
+            "Graphviz cannot draw this as %s; check its plugins with dot -v, or write DOT",
+            conversion->format->name);
     return og_refuse_if(worker, OTTER_GRAPH_BAD_ARGUMENT, result.mistake);
 }
 

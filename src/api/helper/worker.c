@@ -62,7 +62,8 @@ otter_graph_status og_read_options(og_worker *worker, const og_strings *given,
         size_t index = 0;
         status = og_find_name(worker, "option", name, known, &index);
         if (status == OTTER_GRAPH_OK)
-            status = og_refuse_if(worker, OTTER_GRAPH_BAD_ARGUMENT, og_set_option(options, name, value));
+            status =
+                og_refuse_if(worker, OTTER_GRAPH_BAD_ARGUMENT, og_set_option(options, name, value));
         free(name);
     }
     return status;
@@ -83,13 +84,11 @@ static void receive_strings(og_worker *worker)
 
 og_kept_trace *og_serve_call(const og_request *request, og_kept_trace *trace)
 {
-    static og_call_handler *const handlers[] = {[OG_CALL_OPEN] = og_serve_open,
-                                                [OG_CALL_FIGURE] = og_serve_figure,
-                                                [OG_CALL_LIST] = og_serve_list,
-                                                [OG_CALL_CHECK_VIEW] = og_serve_check_view,
-                                                [OG_CALL_TO_IGRAPH] = og_serve_to_igraph,
-                                                [OG_CALL_CHECK_WRITE] = og_serve_check_write,
-                                                [OG_CALL_WRITE] = og_serve_write};
+    static og_call_handler *const handlers[] = {
+        [OG_CALL_OPEN] = og_serve_open,           [OG_CALL_FIGURE] = og_serve_figure,
+        [OG_CALL_LIST] = og_serve_list,           [OG_CALL_CHECK_VIEW] = og_serve_check_view,
+        [OG_CALL_TO_IGRAPH] = og_serve_to_igraph, [OG_CALL_CHECK_WRITE] = og_serve_check_write,
+        [OG_CALL_WRITE] = og_serve_write};
     og_worker worker = {request, .trace = trace,
                         .reply = og_writer_to(request->descriptors[OG_DATA_SOCKET])};
     receive_strings(&worker);

@@ -109,7 +109,8 @@ int og_atomic_commit(og_atomic_file *file)
     char self[32];
     (void)snprintf(self, sizeof self, "/proc/self/fd/%d", file->descriptor);
     int error = 0;
-    if (file->is_unnamed && linkat(AT_FDCWD, self, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) != 0)
+    if (file->is_unnamed &&
+        linkat(AT_FDCWD, self, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) != 0)
         error = errno;
     /* Network file systems report a full disk only now. */
     if (close(file->descriptor) != 0 && !error)

@@ -59,14 +59,6 @@ static const og_command command = {
     take,
 };
 
-static size_t count_traces(const char *folder)
-{
-    og_sources sources = og_list_sources(folder);
-    const size_t count = sources.count;
-    og_sources_free(&sources);
-    return count;
-}
-
 /* Prints the property's text, but only for the first few archives. Returns whether the property
  * exists. */
 static bool tell_property(const og_strings *properties, const char *name, const char *cure)
@@ -191,7 +183,7 @@ static void say_what_next(const og_launch *launch, const char *folder, const cha
     else if (og_launcher_rank() && launch->journals.count)
         og_trouble("rank %s is recorded. Next: otter-graph %s%s%s -o graph.svg", og_launcher_rank(),
                    quote, folder, quote);
-    else if (launch->journals.count || (!og_launcher_rank() && count_traces(folder)))
+    else if (launch->journals.count || (!og_launcher_rank() && og_holds_traces(folder)))
         og_trouble("recorded. Next: otter-graph %s%s%s -o graph.svg", quote, folder, quote);
     else
         say_why_no_trace(launch, program);
