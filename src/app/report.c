@@ -25,7 +25,7 @@ enum {
 };
 
 typedef struct {
-    og_report report; /* first, so that it leads back to the rest */
+    og_report report; /* first, so that og_report_free can find the rest */
     og_run *run;
     og_view *selected;
     const og_view_request *request;
@@ -52,46 +52,44 @@ static og_view *make_detail(og_candidates *candidates)
     return view;
 }
 
-static void prepare_detail(contents *self)
+/* A large view takes almost as much memory as the DAG. Only the explorer reads one again. */
+static void trim_level(contents *self, size_t level)
 {
+    og_view *view = self->levels[level].picture.view;
+    og_store_edges(view);
+    if (!self->report.is_served)
+        og_trim_bases(view, self->selected);
+}
+
+/* Two jobs that take long on a large graph. Neither forks, so they may run beside each other. The
+ * views are made one after the other, so that only one large view exists at a time. */
+static void prepare(void *data, size_t job)
+{
+    contents *self = data;
+    if (job == 0) {
+        self->activity = og_activity_of(&self->measured->dag, &self->run->timeline);
+        if (!self->report.is_served)
+            og_timeline_free(&self->run->timeline);
+        return;
+    }
+    self->levels[CONSTRUCTS].picture.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
+    trim_level(self, CONSTRUCTS);
     self->candidates = og_candidates_of(self->selected, self->request);
     self->levels[DETAIL].picture.view = make_detail(&self->candidates);
 }
 
-static void prepare_constructs(contents *self)
-{
-    self->levels[CONSTRUCTS].picture.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
-}
-
-static void prepare_activity(contents *self)
-{
-    self->activity = og_activity_of(&self->measured->dag, &self->run->timeline);
-    if (!self->report.is_served)
-        og_timeline_free(&self->run->timeline);
-}
-
-/* What takes long on a large graph. None starts a process, so they may run beside each other. */
-static void (*const preparations[])(contents *) = {prepare_activity, prepare_detail,
-                                                   prepare_constructs};
-
-static void prepare(void *data, size_t index)
-{
-    preparations[index](data);
-}
-
-static void start_drawing(contents *self, size_t picture, const og_dot_writer *dot_writer)
+static void start_drawing(contents *self, size_t level, const og_dot_writer *dot_writer)
 {
     uint64_t limit = OG_DEFAULT_LAYOUT_COST;
-    if (picture == DETAIL)
+    if (level == DETAIL)
         limit = og_max_layout_cost(self->request, dot_writer);
-    og_limit_layout_cost(&self->levels[picture].picture, self->selected, limit);
-    self->requests[picture] =
-        (og_render_request){&self->levels[picture].picture, dot_writer, "svg"};
-    self->jobs[picture] = og_render_job(&self->requests[picture]);
-    og_start_isolated(&self->jobs[picture], dot_writer->seconds);
+    og_limit_layout_cost(&self->levels[level].picture, self->selected, limit);
+    self->requests[level] = (og_render_request){&self->levels[level].picture, dot_writer, "svg"};
+    self->jobs[level] = og_render_job(&self->requests[level]);
+    og_start_isolated(&self->jobs[level], dot_writer->seconds);
 }
 
-/* It is folded from the page, which may be collapsed much further than the detail is. */
+/* The outline is folded from the one-page level, which may be collapsed further than the detail. */
 static og_view *make_outline(const contents *self)
 {
     uint64_t nodes = OUTLINE_NODES;
@@ -100,7 +98,7 @@ static og_view *make_outline(const contents *self)
     return og_fold(self->levels[ONE_PAGE].picture.view, (og_budget){.max_nodes = nodes});
 }
 
-/* Folding may leave the detail with less than the page shows. */
+/* Folding may leave the detail with fewer nodes than the one-page level. */
 static void keep_levels_in_order(contents *self)
 {
     og_report_level *detail = &self->levels[DETAIL];
@@ -141,7 +139,7 @@ static void note_losses(contents *self)
     }
 }
 
-/* Graphviz has one thread for a picture, so it works beside what else is left to do. */
+/* Graphviz draws a picture on one thread, so the analysis runs while it does. */
 static void draw_and_analyse(contents *self, const og_report_request *request)
 {
     const og_dot_writer *dot_writer = request->dot_writer;
@@ -153,6 +151,9 @@ static void draw_and_analyse(contents *self, const og_report_request *request)
     self->levels[OUTLINE].picture.view = make_outline(self);
     start_drawing(self, OUTLINE, dot_writer);
     start_drawing(self, CONSTRUCTS, dot_writer);
+    og_candidates_free(&self->candidates);
+    trim_level(self, DETAIL);
+    trim_level(self, ONE_PAGE);
     og_analysis_options options = {cores, OG_COUNT(cores), .source_folder = request->source_folder};
     if (self->measured == self->run)
         options.paths = self->selected->paths;
@@ -182,9 +183,8 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
                       &(og_build_request){.divides_thread_time = true, .focus = focus});
         self->measured = &self->part;
     }
-    og_parallel_for(OG_COUNT(preparations), OG_COUNT(preparations), prepare, self);
+    og_parallel_for(2, 2, prepare, self);
     draw_and_analyse(self, request);
-    og_candidates_free(&self->candidates);
     note_losses(self);
 
     og_report *report = &self->report;

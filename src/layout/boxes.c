@@ -79,9 +79,7 @@ static void pack_children(packer *self, uint32_t origin, uint64_t left, block *w
         const uint32_t head = og_child(&self->tree.children, i);
         while (self->beside.count && OG_LAST(self->beside).last_row < self->rows[head])
             self->beside.count--;
-        self->boxes[head].x = left;
-        if (self->beside.count)
-            self->boxes[head].x = OG_LAST(self->beside).width;
+        self->boxes[head].x = self->beside.count ? OG_LAST(self->beside).width : left;
         block placed = self->blocks[og_child_strand(&self->tree, i)];
         placed.width += self->boxes[head].x;
         whole->width = OG_MAX(whole->width, placed.width);

@@ -25,9 +25,7 @@ uint64_t og_layout_cost(og_view *view)
     }
     free(rows);
     /* The labels of edges get rows of their own. */
-    if (view->is_of_constructs)
-        return 2 * length;
-    return length;
+    return view->is_of_constructs ? 2 * length : length;
 }
 
 uint64_t og_max_layout_cost(const og_view_request *request, const og_dot_writer *dot_writer)
@@ -65,9 +63,7 @@ void og_limit_layout_cost(og_picture *picture, og_view *selected, uint64_t limit
 
 char *og_describe_reduction(const char *subject, const og_picture *picture, bool obeys_options)
 {
-    const char *remedy = "";
-    if (obeys_options)
-        remedy = "; --max-nodes with --layout-timeout lifts the limit";
+    const char *remedy = obeys_options ? "; --max-nodes with --layout-timeout lifts the limit" : "";
     return og_format("%s is folded to %s nodes, as the edges of more would take long to lay out%s",
                      subject, og_grouped(og_view_size(picture->view)).text, remedy);
 }

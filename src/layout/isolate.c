@@ -27,9 +27,7 @@ static _Noreturn void be_child(const og_isolated_job *job, unsigned seconds, int
         dup2(nowhere, STDERR_FILENO);
         close(nowhere);
     }
-    if (!seconds)
-        seconds = DEFAULT_SECONDS;
-    alarm(seconds);
+    alarm(seconds ? seconds : DEFAULT_SECONDS);
     og_writer result = {0};
     const bool is_done = job->work(job->data, &result);
     /* The time limit is for the work only. The parent may be busy before it reads the result. */

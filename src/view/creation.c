@@ -1,16 +1,6 @@
 /* The two views of who creates whom: the tree of tasks, and the graph of constructs. */
 #include "view/partition.h"
 
-og_view *og_creation_tree(og_view *base)
-{
-    og_partition partition = {.merge_kind = OG_MERGE_BY_TASK};
-    uint32_t *supernode_of_task = og_alloc_none(og_task_count(base->dag));
-    for (uint32_t node = 0; node < og_view_size(base); node++)
-        og_add_to_supernode(&partition, &supernode_of_task[og_get(&base->forest->task, node)]);
-    free(supernode_of_task);
-    return og_contract(base, &partition);
-}
-
 /* By task, the first implicit task that it starts, or OG_NONE. The caller frees it. */
 static uint32_t *find_first_implicit_tasks(const og_dag *dag)
 {
@@ -25,36 +15,46 @@ static uint32_t *find_first_implicit_tasks(const og_dag *dag)
     return first;
 }
 
-/* The creation tree, with a team's work given to the team's first implicit task. In the DAG, a
- * team's node belongs to the task that started the team; but the work is the implicit tasks', and
- * the tables count it so. */
-static og_view *tree_of_workers(og_view *base)
+typedef struct {
+    uint32_t task, node;
+} team;
+
+/* In the DAG, a team's node belongs to the task that started the team. With `credits_workers` it
+ * goes to the team's first implicit task, since the tables count its work for the implicit tasks.
+ */
+static og_view *tree_of_tasks(og_view *base, bool credits_workers)
 {
     og_partition partition = {.merge_kind = OG_MERGE_BY_TASK};
     uint32_t *supernode_of_task = og_alloc_none(og_task_count(base->dag));
-    uint32_t *first_implicit = find_first_implicit_tasks(base->dag);
-    OG_ARRAY(uint32_t) begun_by_team = {0}; /* tasks */
+    uint32_t *first_implicit = credits_workers ? find_first_implicit_tasks(base->dag) : NULL;
+    OG_ARRAY(team) teams = {0}; /* that begin a supernode */
     for (uint32_t node = 0; node < og_view_size(base); node++) {
         uint32_t task = og_get_index(&base->forest->task, node);
-        if (og_kind_of(base->forest, node) == OG_NODE_TEAM && first_implicit[task] != OG_NONE) {
+        if (first_implicit && og_kind_of(base->forest, node) == OG_NODE_TEAM &&
+            first_implicit[task] != OG_NONE) {
             task = first_implicit[task];
             if (supernode_of_task[task] == OG_NONE)
-                OG_PUSH(begun_by_team, task);
+                OG_PUSH(teams, (team){task, partition.count});
         }
         og_add_to_supernode(&partition, &supernode_of_task[task]);
     }
-    og_view *tree = og_contract(base, &partition);
-    OG_EACH (task, begun_by_team) {
-        const uint32_t node = supernode_of_task[*task];
-        og_set_index(&tree->own_forest.task, node, *task);
-        og_set_index(&tree->own_forest.site, node, og_get_index(&base->dag->tasks.site, *task));
-        og_set_kind(&tree->own_forest, node, OG_NODE_THREAD);
-        og_edit_summary(tree, node)->has_many_tasks = true;
-    }
-    free(begun_by_team.items);
     free(first_implicit);
     free(supernode_of_task);
+    og_view *tree = og_contract(base, &partition);
+    og_forest *forest = &tree->own_forest;
+    OG_EACH (each, teams) {
+        og_set_index(&forest->task, each->node, each->task);
+        og_set_index(&forest->site, each->node, og_get_index(&base->dag->tasks.site, each->task));
+        og_set_kind(forest, each->node, OG_NODE_THREAD);
+        og_edit_summary(tree, each->node)->has_many_tasks = true;
+    }
+    free(teams.items);
     return tree;
+}
+
+og_view *og_creation_tree(og_view *base)
+{
+    return tree_of_tasks(base, false);
 }
 
 typedef struct {
@@ -109,17 +109,12 @@ static uint32_t partition_by_construct(og_partition *partition, const og_view *t
     OG_SORT(all, compare_heaviest_first);
     const bool has_rest = max_nodes && all.count > max_nodes;
     uint32_t *positions = og_alloc(all.count, sizeof *positions);
-    for (uint32_t i = 0; i < all.count; i++) {
-        positions[all.items[i].number] = i;
-        if (has_rest && i >= max_nodes)
-            positions[all.items[i].number] = (uint32_t)max_nodes - 1;
-    }
+    for (uint32_t i = 0; i < all.count; i++)
+        positions[all.items[i].number] = has_rest ? (uint32_t)OG_MIN(i, max_nodes - 1) : i;
     uint32_t *supernode_of_position = og_alloc_none(all.count);
     for (uint32_t node = 0; node < og_view_size(tree); node++)
         og_add_to_supernode(partition, &supernode_of_position[positions[og_get(&numbers, node)]]);
-    uint32_t rest = OG_NONE;
-    if (has_rest)
-        rest = supernode_of_position[max_nodes - 1];
+    const uint32_t rest = has_rest ? supernode_of_position[max_nodes - 1] : OG_NONE;
     free(supernode_of_position);
     free(positions);
     free(all.items);
@@ -129,7 +124,7 @@ static uint32_t partition_by_construct(og_partition *partition, const og_view *t
 
 og_view *og_construct_graph(og_view *base, uint64_t max_nodes)
 {
-    og_view *tree = base->is_of_constructs ? og_view_keep(base) : tree_of_workers(base);
+    og_view *tree = base->is_of_constructs ? og_view_keep(base) : tree_of_tasks(base, true);
     og_partition partition = {.merge_kind = OG_MERGE_REPEATS, .may_have_cycles = true};
     const uint32_t rest = partition_by_construct(&partition, tree, max_nodes);
     og_view *view = og_contract(tree, &partition);

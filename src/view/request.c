@@ -62,10 +62,7 @@ static og_view *candidate(og_candidates *self, og_collapsing collapsing)
     og_view **view = &self->made[collapsing];
     if (*view)
         return *view;
-    if (collapsing)
-        *view = collapse(self, collapsing);
-    else
-        *view = og_view_keep(self->base);
+    *view = collapsing ? collapse(self, collapsing) : og_view_keep(self->base);
     if (self->request.depth) {
         og_view *folded = og_fold_at_depth(
             *view, self->request.depth, !self->request.selection.has_task && !self->request.fold);
@@ -115,10 +112,9 @@ og_view *og_choose_collapsing(og_candidates *candidates, const og_fit *fit, bool
 /* Merging repeats loses less than folding does, so it is tried first. */
 og_view *og_fit_budget(og_candidates *candidates)
 {
-    og_fit fit = {OG_COLLAPSE_SIBLINGS, OG_COLLAPSE_ALL,
-                  .max_nodes = candidates->request.max_nodes};
-    if (!fit.max_nodes)
-        fit.max_nodes = UINT64_MAX;
+    const uint64_t budget = candidates->request.max_nodes;
+    const og_fit fit = {OG_COLLAPSE_SIBLINGS, OG_COLLAPSE_ALL,
+                        .max_nodes = budget ? budget : UINT64_MAX};
     bool does_fit = false;
     og_view *view = og_choose_collapsing(candidates, &fit, &does_fit);
     if (!does_fit)

@@ -38,18 +38,31 @@ size_t og_view_bytes(const og_view *view)
     return bytes + view->edges.count * sizeof *view->edges.items;
 }
 
+static void free_nodes(og_view *view)
+{
+    og_column_free(&view->rule.first_members);
+    og_forest_free(&view->own_forest);
+    og_column_free(&view->marks);
+    og_column_free(&view->code_examples);
+    og_column_free(&view->summary_index);
+    free(view->summaries.items);
+    view->summaries.items = NULL;
+}
+
+void og_trim_bases(og_view *view, const og_view *kept)
+{
+    for (; view != kept; view = view->base)
+        if (!view->stores_edges)
+            free_nodes(view);
+}
+
 void og_view_free(og_view *view)
 {
     while (view && --view->references == 0) {
+        free_nodes(view);
         free(view->recipe);
         og_column_free(&view->node_of);
-        og_column_free(&view->rule.first_members);
-        og_forest_free(&view->own_forest);
         free(view->own_frames.items);
-        og_column_free(&view->marks);
-        og_column_free(&view->code_examples);
-        og_column_free(&view->summary_index);
-        free(view->summaries.items);
         free(view->edges.items);
         og_view *base = view->base;
         free(view);

@@ -83,6 +83,9 @@ og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths);
 og_view *og_view_keep(og_view *view);
 /* Roughly the memory that the view takes, without its base. */
 size_t og_view_bytes(const og_view *view);
+/* Frees the nodes of the large views between `view`, which must store its edges, and `kept`. They
+ * can then only map nodes from the DAG to the views that are made from them. */
+void og_trim_bases(og_view *view, const og_view *kept);
 /* NULL is ignored. */
 void og_view_free(og_view *view);
 

@@ -62,9 +62,7 @@ void og_put_number_cell(og_writer *out, const char *text, size_t width)
 og_short_text og_percent(uint64_t part, uint64_t whole)
 {
     og_short_text result;
-    double percent = 0;
-    if (whole)
-        percent = 100.0 * (double)part / (double)whole;
+    const double percent = whole ? 100.0 * (double)part / (double)whole : 0;
     (void)snprintf(result.text, sizeof result.text, "%.0f%%", percent);
     return result;
 }

@@ -190,10 +190,7 @@ bool og_find_loop_nest(og_loop_nest *nest, og_steps steps, bool is_loose)
         return false;
     *nest = (og_loop_nest){.statement_of = flow.statement_of};
     list_loops(&nest->loops, nest->statement_of, steps.count, UINT32_MAX);
-    uint32_t statement_count = flow.statement_count;
-    if (is_loose)
-        statement_count = merge_loosely(nest, flow, steps);
-    list_statements(nest, statement_count);
+    list_statements(nest, is_loose ? merge_loosely(nest, flow, steps) : flow.statement_count);
     count_iterations(nest, steps.count);
     return true;
 }

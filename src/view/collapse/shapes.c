@@ -155,9 +155,7 @@ static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
         else if (!self->children.count || OG_LAST(self->children) != with_level)
             OG_PUSH(self->children, with_level);
     }
-    if (self->children.count)
-        return sum_distinct(&self->children);
-    return sum;
+    return self->children.count ? sum_distinct(&self->children) : sum;
 }
 
 /* Makes a short parallel region repeat as a whole or not at all, since an iteration could otherwise
