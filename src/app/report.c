@@ -2,7 +2,6 @@
 
 #include "app/analysis.h"
 #include "base/progress.h"
-#include "base/threads.h"
 #include "format/graph/dot.h"
 #include "layout/cost.h"
 #include "layout/graphviz.h"
@@ -33,7 +32,6 @@ typedef struct {
     og_run part;
     og_analysis *analysis;
     og_activity *activity;
-    og_candidates candidates;
     og_report_level levels[LEVEL_COUNT];
     og_render_request requests[LEVEL_COUNT];
     og_isolated_job jobs[LEVEL_COUNT];
@@ -50,32 +48,6 @@ static og_view *make_detail(og_candidates *candidates)
     if (!does_fit)
         og_fold_in_place(&view, (og_budget){DETAIL_NODES, .spares_critical_path = true});
     return view;
-}
-
-/* A large view takes almost as much memory as the DAG. Only the explorer reads one again. */
-static void trim_level(contents *self, size_t level)
-{
-    og_view *view = self->levels[level].picture.view;
-    og_store_edges(view);
-    if (!self->report.is_served)
-        og_trim_bases(view, self->selected);
-}
-
-/* Two jobs that take long on a large graph. Neither forks, so they may run beside each other. The
- * views are made one after the other, so that only one large view exists at a time. */
-static void prepare(void *data, size_t job)
-{
-    contents *self = data;
-    if (job == 0) {
-        self->activity = og_activity_of(&self->measured->dag, &self->run->timeline);
-        if (!self->report.is_served)
-            og_timeline_free(&self->run->timeline);
-        return;
-    }
-    self->levels[CONSTRUCTS].picture.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
-    trim_level(self, CONSTRUCTS);
-    self->candidates = og_candidates_of(self->selected, self->request);
-    self->levels[DETAIL].picture.view = make_detail(&self->candidates);
 }
 
 static void start_drawing(contents *self, size_t level, const og_dot_writer *dot_writer)
@@ -139,26 +111,42 @@ static void note_losses(contents *self)
     }
 }
 
-/* Graphviz draws a picture on one thread, so the analysis runs while it does. */
-static void draw_and_analyse(contents *self, const og_report_request *request)
+/* Graphviz draws a picture on one thread, and the detail takes longest. So that is started first,
+ * and all else is done beside it. A large view takes almost as much memory as the DAG, so each is
+ * trimmed before the next step, unless the explorer will read it again. */
+static void start_pictures(contents *self, const og_dot_writer *dot_writer)
 {
-    const og_dot_writer *dot_writer = request->dot_writer;
-    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
+    og_report_level *levels = self->levels;
+    og_candidates candidates = og_candidates_of(self->selected, self->request);
+    levels[DETAIL].picture.view = make_detail(&candidates);
     start_drawing(self, DETAIL, dot_writer);
-    self->levels[ONE_PAGE].picture = og_fit_to_page(&self->candidates, dot_writer);
+    levels[ONE_PAGE].picture = og_fit_to_page(&candidates, dot_writer);
+    og_candidates_free(&candidates);
     og_current_progress->stage = OG_WRITING;
     start_drawing(self, ONE_PAGE, dot_writer);
-    self->levels[OUTLINE].picture.view = make_outline(self);
+    levels[OUTLINE].picture.view = make_outline(self);
     start_drawing(self, OUTLINE, dot_writer);
+    for (size_t i = ONE_PAGE; i <= DETAIL && !self->report.is_served; i++)
+        og_trim_bases(levels[i].picture.view, self->selected);
+    levels[CONSTRUCTS].picture.view = og_construct_graph(self->selected, MAX_CONSTRUCTS);
     start_drawing(self, CONSTRUCTS, dot_writer);
-    og_candidates_free(&self->candidates);
-    trim_level(self, DETAIL);
-    trim_level(self, ONE_PAGE);
+    if (!self->report.is_served)
+        og_trim_bases(levels[CONSTRUCTS].picture.view, self->selected);
+}
+
+static void draw_and_analyse(contents *self, const og_report_request *request)
+{
+    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
+    start_pictures(self, request->dot_writer);
+    og_return_memory();
+    self->activity = og_activity_of(&self->measured->dag, &self->run->timeline);
+    if (!self->report.is_served)
+        og_timeline_free(&self->run->timeline);
     og_analysis_options options = {cores, OG_COUNT(cores), .source_folder = request->source_folder};
     if (self->measured == self->run)
         options.paths = self->selected->paths;
     free(og_analyse(&self->analysis, self->measured, request->name, &options));
-    og_run_isolated(self->jobs, LEVEL_COUNT, dot_writer->seconds);
+    og_run_isolated(self->jobs, LEVEL_COUNT, request->dot_writer->seconds);
     for (size_t i = 0; i < LEVEL_COUNT; i++)
         if (self->jobs[i].outcome == OG_DRAWN)
             self->levels[i].svg = og_writer_text(&self->jobs[i].result);
@@ -183,7 +171,6 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
                       &(og_build_request){.divides_thread_time = true, .focus = focus});
         self->measured = &self->part;
     }
-    og_parallel_for(2, 2, prepare, self);
     draw_and_analyse(self, request);
     note_losses(self);
 

@@ -18,7 +18,7 @@ og_view_edges og_edges_between(const og_view *view, size_t first_slot, size_t en
     og_view_edges in = {.source = source_of(view),
                         .next_slot = first_slot,
                         .end_slot = end_slot,
-                        .out = {view->dag, {OG_NONE, .to = OG_NONE}}};
+                        .out = {view->dag, .onward = {OG_NONE, .to = OG_NONE}}};
     for (; view != in.source; view = view->base)
         in.views[in.view_count++] = view;
     return in;

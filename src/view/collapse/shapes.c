@@ -300,7 +300,8 @@ og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collaps
 {
     const uint32_t count = og_strand_count(view->forest);
     results shared = {
-        .shapes = {og_alloc(count, sizeof(uint64_t)), og_alloc(count, sizeof(uint32_t))},
+        .shapes.hashes = og_alloc(count, sizeof(uint64_t)),
+        .shapes.nest_numbers = og_alloc(count, sizeof(uint32_t)),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .is_deferred = find_deferred(view->forest),
     };
