@@ -364,16 +364,8 @@ static void add_notes(evaluator *self)
                                 "tries any one of them."));
 }
 
-static int compare_findings(const void *left, const void *right)
-{
-    const og_finding *a = left;
-    const og_finding *b = right;
-    if (a->gain_ns != b->gain_ns)
-        return OG_COMPARE(b->gain_ns, a->gain_ns);
-    if (a->kind != b->kind)
-        return OG_COMPARE(a->kind, b->kind);
-    return OG_COMPARE(a->site, b->site);
-}
+OG_COMPARATOR(compare_findings, og_finding, OG_DESCENDING(gain_ns), OG_ASCENDING(kind),
+              OG_ASCENDING(site))
 
 og_findings og_list_findings(const og_baseline *baseline)
 {

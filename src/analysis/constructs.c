@@ -55,9 +55,3 @@ char *og_name_for_advice(const og_stats *stats, uint32_t task)
     const og_task own = og_task_at(stats->dag, task);
     return og_advised_name_of(stats, &own);
 }
-
-char *og_name_of_task(const og_dag *dag, uint32_t task)
-{
-    const og_task own = og_task_at(dag, task);
-    return name_of(&dag->names, &own);
-}

@@ -9,10 +9,9 @@
 char *og_name_of_site(const og_names *names, uint32_t site, const char *unnamed);
 /* The name of the row that such a task counts for. The caller frees it. */
 char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site);
-/* The same, or "task 7" where the producer names no construct. */
-char *og_name_of_task(const og_dag *dag, uint32_t task);
 char *og_name_of_process(const og_dag *dag, uint32_t process);
-/* The task's name or, where og_stands_for_its_work, that of its process. */
+/* The name of a task's construct, or "task 7" where the producer names none; or, where
+ * og_stands_for_its_work, the name of its process. */
 char *og_name_for_advice(const og_stats *stats, uint32_t task);
 /* The same for a task that may be another shard's. */
 char *og_advised_name_of(const og_stats *stats, const og_task *task);

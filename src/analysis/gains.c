@@ -76,14 +76,7 @@ static og_column find_shares(const og_stats *stats)
     return shares;
 }
 
-static int compare_candidates(const void *left, const void *right)
-{
-    const candidate *a = left;
-    const candidate *b = right;
-    if (a->share_ns != b->share_ns)
-        return OG_COMPARE(b->share_ns, a->share_ns);
-    return OG_COMPARE(a->subject, b->subject);
-}
+OG_COMPARATOR(compare_candidates, candidate, OG_DESCENDING(share_ns), OG_ASCENDING(subject))
 
 /* The subjects with the greatest shares of the critical path, greatest first. */
 static candidates list_candidates(const og_stats *stats)

@@ -75,11 +75,7 @@ static og_path_step describe(const og_stats *stats, size_t index, const og_segme
     return step;
 }
 
-static int compare_positions(const void *left, const void *right)
-{
-    return OG_COMPARE(((const og_path_step *)left)->position,
-                      ((const og_path_step *)right)->position);
-}
+OG_COMPARATOR(compare_positions, og_path_step, OG_ASCENDING(position))
 
 static void read_batch(og_path_reader *self)
 {

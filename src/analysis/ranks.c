@@ -155,14 +155,7 @@ static void sum_calls_over_run(call_table *table, const og_dag *dag)
     og_ranks_free(&parts);
 }
 
-static int compare_calls(const void *left, const void *right)
-{
-    const og_call_waits *a = left;
-    const og_call_waits *b = right;
-    if (a->wait_ns != b->wait_ns)
-        return OG_COMPARE(b->wait_ns, a->wait_ns);
-    return OG_COMPARE(a->call.id, b->call.id);
-}
+OG_COMPARATOR(compare_calls, og_call_waits, OG_DESCENDING(wait_ns), OG_ASCENDING(call.id))
 
 /* The nodes of a process are consecutive, so one array of sums serves all processes in turn. */
 static void add_up_waits(og_ranks *self, const og_stats *stats)

@@ -123,16 +123,8 @@ static void sum_rows_over_run(tabulator *self)
     free(parts.items);
 }
 
-static int compare_rows(const void *left, const void *right)
-{
-    const og_region_row *a = left;
-    const og_region_row *b = right;
-    if (a->work_ns != b->work_ns)
-        return OG_COMPARE(b->work_ns, a->work_ns);
-    if (a->kind != b->kind)
-        return OG_COMPARE(a->kind, b->kind);
-    return OG_COMPARE(a->site, b->site);
-}
+OG_COMPARATOR(compare_rows, og_region_row, OG_DESCENDING(work_ns), OG_ASCENDING(kind),
+              OG_ASCENDING(site))
 
 og_region_rows og_tabulate_regions(const og_stats *stats)
 {

@@ -60,16 +60,8 @@ typedef struct {
     uint32_t index;
 } indexed_row;
 
-static int compare_rows(const void *left, const void *right)
-{
-    const indexed_row *a = left;
-    const indexed_row *b = right;
-    if (a->row.work_ns != b->row.work_ns)
-        return OG_COMPARE(b->row.work_ns, a->row.work_ns);
-    if (a->row.is_left_out != b->row.is_left_out)
-        return OG_COMPARE(a->row.is_left_out, b->row.is_left_out);
-    return OG_COMPARE(a->index, b->index);
-}
+OG_COMPARATOR(compare_rows, indexed_row, OG_DESCENDING(row.work_ns), OG_ASCENDING(row.is_left_out),
+              OG_ASCENDING(index))
 
 /* Returns the new index of each row. The caller frees the array. */
 static uint32_t *sort_rows(og_rows *rows)

@@ -66,6 +66,40 @@ void og_sort(void *items, size_t count, size_t size, int (*compare)(const void *
 #define OG_SORT(array, compare)                                                                    \
     og_sort((array).items, (array).count, sizeof(__typeof__(*(array).items)), compare)
 
+/* Defines a comparator of `type` by several keys, of which the first that differs decides:
+ *
+ *     OG_COMPARATOR(compare_rows, row, OG_DESCENDING(work_ns), OG_ASCENDING(index))
+ *
+ * A key may also be any expression that compares the items `a` and `b`. */
+#define OG_COMPARATOR(name, type, ...)                                                             \
+    static int name(const void *left, const void *right)                                           \
+    {                                                                                              \
+        const type *a = left;                                                                      \
+        const type *b = right;                                                                     \
+        const int outcomes[] = {__VA_ARGS__};                                                      \
+        for (size_t i = 0; i < OG_COUNT(outcomes); i++)                                            \
+            if (outcomes[i])                                                                       \
+                return outcomes[i];                                                                \
+        return 0;                                                                                  \
+    }
+#define OG_ASCENDING(field) OG_COMPARE(a->field, b->field)
+#define OG_DESCENDING(field) OG_COMPARE(b->field, a->field)
+
+/* The first `index` from `first` up to `end` for which `is_before` is false, or else `end`. The
+ * condition must be true for a leading part of the range, and false for the rest. */
+#define OG_BINARY_SEARCH(index, first, end, is_before)                                             \
+    ({                                                                                             \
+        size_t search_low = (first);                                                               \
+        for (size_t search_high = (end); search_low < search_high;) {                              \
+            const size_t(index) = search_low + (search_high - search_low) / 2;                     \
+            if (is_before)                                                                         \
+                search_low = (index) + 1;                                                          \
+            else                                                                                   \
+                search_high = (index);                                                             \
+        }                                                                                          \
+        search_low;                                                                                \
+    })
+
 /* Points `item` at each item in turn. The array must not grow meanwhile. */
 #define OG_EACH(item, array)                                                                       \
     for (__typeof__ (&*(array).items)(item) = (array).items;                                       \

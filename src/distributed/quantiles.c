@@ -55,23 +55,12 @@ static void select_alone(og_sample *sample)
         select_rank(sample->own + middle, sample->count - middle, p95_rank(sample) - middle);
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    return OG_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
+OG_COMPARATOR(compare_numbers, uint64_t, OG_COMPARE(*a, *b))
 
 /* The sample must be sorted. */
 static uint64_t count_up_to(const og_sample *sample, uint64_t limit)
 {
-    size_t low = 0;
-    for (size_t high = sample->own_count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (sample->own[middle] <= limit)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return OG_BINARY_SEARCH(i, 0, sample->own_count, sample->own[i] <= limit);
 }
 
 /* The range of values in which the number at a rank lies. */

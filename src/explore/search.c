@@ -234,14 +234,7 @@ typedef struct {
     uint32_t node;
 } weighed;
 
-static int compare_heaviest_first(const void *left, const void *right)
-{
-    const weighed *a = left;
-    const weighed *b = right;
-    if (a->weight != b->weight)
-        return OG_COMPARE(b->weight, a->weight);
-    return OG_COMPARE(a->node, b->node);
-}
+OG_COMPARATOR(compare_heaviest_first, weighed, OG_DESCENDING(weight), OG_ASCENDING(node))
 
 uint32_t og_nth_heaviest(const og_matches *matches, const og_stats *stats, size_t place)
 {

@@ -21,38 +21,17 @@ static void prefetch_actions(const og_builder *self, size_t first)
                 self->model->tasks.items[self->pending.items[i - 1].task].actions.first);
 }
 
-static int compare_sets(const void *left, const void *right)
-{
-    const og_dependence_set *a = left;
-    const og_dependence_set *b = right;
-    if (a->after != b->after)
-        return OG_COMPARE(a->after, b->after);
-    return OG_COMPARE(a->point, b->point);
-}
-
-/* The index of the first dependence set that follows this task or a later one. */
-static size_t find_sets_after(const og_builder *self, uint32_t task)
-{
-    size_t low = 0;
-    size_t high = self->dependence_sets.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (self->dependence_sets.items[middle].after < task)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
+OG_COMPARATOR(compare_sets, og_dependence_set, OG_ASCENDING(after), OG_ASCENDING(point))
 
 /* A set's node is a sibling of the task that it follows. */
 static void push_sets_after(og_builder *self, const og_pending *task)
 {
-    for (size_t i = find_sets_after(self, task->task);
-         i < self->dependence_sets.count && self->dependence_sets.items[i].after == task->task; i++)
-        OG_PUSH(self->pending,
-                (og_pending){0, OG_NONE, task->parent, .origin = task->origin,
-                             .point = self->dependence_sets.items[i].point, .scope = task->scope});
+    const og_dependence_set *sets = self->dependence_sets.items;
+    const size_t count = self->dependence_sets.count;
+    for (size_t i = OG_BINARY_SEARCH(at, 0, count, sets[at].after < task->task);
+         i < count && sets[i].after == task->task; i++)
+        OG_PUSH(self->pending, (og_pending){0, OG_NONE, task->parent, .origin = task->origin,
+                                            .point = sets[i].point, .scope = task->scope});
 }
 
 static void add_point(const og_builder *self, const og_pending *set)
@@ -163,16 +142,8 @@ static void walk_process(og_builder *self, og_idle_time *idle, size_t *adopted)
     og_end_process_time(self);
 }
 
-static int compare_holds(const void *left, const void *right)
-{
-    const og_hold *a = left;
-    const og_hold *b = right;
-    if (a->node != b->node)
-        return OG_COMPARE(a->node, b->node);
-    if (a->offset_ns != b->offset_ns)
-        return OG_COMPARE(a->offset_ns, b->offset_ns);
-    return OG_COMPARE(a->lock, b->lock);
-}
+OG_COMPARATOR(compare_holds, og_hold, OG_ASCENDING(node), OG_ASCENDING(offset_ns),
+              OG_ASCENDING(lock))
 
 static void set_host_work_apart(og_dag *dag)
 {
@@ -238,14 +209,7 @@ static void add_processes(og_dag *dag, const og_model *model)
         OG_PUSH(dag->threads, *thread);
 }
 
-static int compare_join_points(const void *left, const void *right)
-{
-    const og_join_point *a = left;
-    const og_join_point *b = right;
-    if (a->call != b->call)
-        return OG_COMPARE(a->call, b->call);
-    return OG_COMPARE(a->point, b->point);
-}
+OG_COMPARATOR(compare_join_points, og_join_point, OG_ASCENDING(call), OG_ASCENDING(point))
 
 /* Works out what the walk needs to know in advance. */
 static void prepare_walk(og_builder *self)

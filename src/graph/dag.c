@@ -62,14 +62,9 @@ const og_interval *og_interval_at(const og_dag *dag, uint32_t point)
 
 og_range og_holds_of(const og_dag *dag, uint32_t node)
 {
-    og_range found = {0, (uint32_t)dag->holds.count};
-    while (found.first < found.end) {
-        const uint32_t middle = found.first + (found.end - found.first) / 2;
-        if (dag->holds.items[middle].node < node)
-            found.first = middle + 1;
-        else
-            found.end = middle;
-    }
+    const uint32_t first =
+        OG_BINARY_SEARCH(i, 0, dag->holds.count, dag->holds.items[i].node < node);
+    og_range found = {first, first};
     while (found.end < dag->holds.count && dag->holds.items[found.end].node == node)
         found.end++;
     return found;

@@ -164,10 +164,7 @@ static uint32_t add_members(deriver *self, uint32_t successor, uint32_t newest, 
     return count;
 }
 
-static int compare_indices(const void *a, const void *b)
-{
-    return OG_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
+OG_COMPARATOR(compare_indices, uint32_t, OG_COMPARE(*a, *b))
 
 /* Unmarks those of `own` that also precede `nearer`, and so need no link. It takes time linear in
  * the shorter list. */

@@ -14,14 +14,7 @@ void og_add_window(og_windows *windows, og_window added)
     OG_PUSH(*windows, added);
 }
 
-static int compare_windows(const void *left, const void *right)
-{
-    const og_window *a = left;
-    const og_window *b = right;
-    if (a->process != b->process)
-        return OG_COMPARE(a->process, b->process);
-    return OG_COMPARE(a->from, b->from);
-}
+OG_COMPARATOR(compare_windows, og_window, OG_ASCENDING(process), OG_ASCENDING(from))
 
 void og_merge_windows(og_windows *windows)
 {
@@ -42,14 +35,8 @@ void og_merge_windows(og_windows *windows)
 static const og_window *find_later(og_narrow_clock all, uint32_t process, uint64_t time)
 {
     const og_window wanted = {.from = time, .process = process};
-    while (all.first < all.end) {
-        const og_window *middle = all.first + (all.end - all.first) / 2;
-        if (compare_windows(middle, &wanted) <= 0)
-            all.first = middle + 1;
-        else
-            all.end = middle;
-    }
-    return all.first;
+    return all.first + OG_BINARY_SEARCH(i, 0, all.end - all.first,
+                                        compare_windows(&all.first[i], &wanted) <= 0);
 }
 
 og_narrow_clock og_narrow_clock_of(const og_windows *windows, uint32_t process)

@@ -11,22 +11,9 @@ static bool has_both_ends(const og_builder *builder, const og_link *link)
     return og_source_of(builder, link) != OG_NONE && og_target_of(builder, link) != OG_NONE;
 }
 
-static int compare_targets(const void *left, const void *right)
-{
-    const og_link *a = left;
-    const og_link *b = right;
-    if (a->is_to_point != b->is_to_point)
-        return OG_COMPARE(b->is_to_point, a->is_to_point);
-    return OG_COMPARE(a->to, b->to);
-}
+OG_COMPARATOR(compare_targets, og_link, OG_DESCENDING(is_to_point), OG_ASCENDING(to))
 
-static int compare_links(const void *left, const void *right)
-{
-    const int order = compare_targets(left, right);
-    if (order)
-        return order;
-    return OG_COMPARE(((const og_link *)left)->kind, ((const og_link *)right)->kind);
-}
+OG_COMPARATOR(compare_links, og_link, compare_targets(a, b), OG_ASCENDING(kind))
 
 /* Leaves all links with the builder, ordered by source and target, and each only once. */
 static void sort_links(og_builder *builder)

@@ -66,10 +66,7 @@ static void end_superstep(og_dag *dag)
                            (uint32_t)shard->received.count});
 }
 
-static int compare_nodes(const void *left, const void *right)
-{
-    return OG_COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
+OG_COMPARATOR(compare_nodes, uint32_t, OG_COMPARE(*a, *b))
 
 /* The ghosts of a superstep are listed by peer, so that a sweep can carry values either way. */
 static void sort_in_supersteps(sorter *self)

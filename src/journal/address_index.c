@@ -6,16 +6,8 @@ void og_add_address_range(og_address_index *index, uint64_t first, uint64_t end,
         OG_PUSH(*index, (og_address_range){first, end, value, OG_NONE});
 }
 
-static int compare_ranges(const void *left, const void *right)
-{
-    const og_address_range *a = left;
-    const og_address_range *b = right;
-    if (a->first != b->first)
-        return OG_COMPARE(a->first, b->first);
-    if (a->end != b->end)
-        return OG_COMPARE(b->end, a->end);
-    return OG_COMPARE(a->value, b->value);
-}
+OG_COMPARATOR(compare_ranges, og_address_range, OG_ASCENDING(first), OG_DESCENDING(end),
+              OG_ASCENDING(value))
 
 /* From the range at `place` outwards, the first that reaches beyond the address. */
 static uint32_t find_outwards(const og_address_index *index, uint32_t place, uint64_t address)
@@ -34,14 +26,7 @@ void og_sort_address_index(og_address_index *index)
 
 const og_address_range *og_range_at(const og_address_index *index, uint64_t address)
 {
-    uint32_t low = 0;
-    for (uint32_t high = (uint32_t)index->count; low < high;) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (index->items[middle].first <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const uint32_t low = OG_BINARY_SEARCH(i, 0, index->count, index->items[i].first <= address);
     const uint32_t place = find_outwards(index, low ? low - 1 : OG_NONE, address);
     return place == OG_NONE ? NULL : &index->items[place];
 }

@@ -302,14 +302,8 @@ og_source_line og_first_line_of(og_debug_info *info, uint64_t function)
     if (!around || dwarf_getsrclines(&around->die, &rows, &count) != 0)
         return (og_source_line){0};
     /* libdw has sorted them by address. */
-    size_t first = 0;
-    for (size_t end = count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (address_of_row(rows, middle) < function - info->bias)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    const size_t first =
+        OG_BINARY_SEARCH(i, 0, count, address_of_row(rows, i) < function - info->bias);
     for (size_t i = first; i < count && address_of_row(rows, i) == function - info->bias; i++) {
         Dwarf_Line *row = dwarf_onesrcline(rows, i);
         bool is_end = false;

@@ -131,10 +131,7 @@ static bool ends_loop_after(const source *self, size_t *line)
     return true;
 }
 
-static int compare_lines(const void *a, const void *b)
-{
-    return OG_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
+OG_COMPARATOR(compare_lines, uint32_t, OG_COMPARE(*a, *b))
 
 /* A loop has the line of its last statement, and any other block that of its first line. */
 static void find_candidates(const source *self, size_t line, candidates *found)

@@ -83,11 +83,7 @@ static void name_in_module(og_variables *self, og_id_map *known, const og_journa
     og_close_debug_info(info);
 }
 
-static int compare_addresses(const void *left, const void *right)
-{
-    return OG_COMPARE(((const og_static_address *)left)->address,
-                      ((const og_static_address *)right)->address);
-}
+OG_COMPARATOR(compare_addresses, og_static_address, OG_ASCENDING(address))
 
 void og_name_variables(og_variables *variables, const og_journal *journal)
 {

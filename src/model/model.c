@@ -20,16 +20,8 @@ uint32_t og_add_empty_initial_task(og_model *model, uint64_t id)
 
 uint32_t og_process_of_task(const og_model *model, uint32_t task)
 {
-    size_t low = 0;
-    size_t high = model->processes.count;
-    while (high - low > 1) {
-        const size_t middle = low + (high - low) / 2;
-        if (model->processes.items[middle].first_task <= task)
-            low = middle;
-        else
-            high = middle;
-    }
-    return (uint32_t)low;
+    const og_model_process *all = model->processes.items;
+    return OG_BINARY_SEARCH(i, 1, model->processes.count, all[i].first_task <= task) - 1;
 }
 
 const og_model_process *og_process_around(const og_model *model, uint32_t task)

@@ -95,18 +95,8 @@ void og_nesting_merge(og_nesting *process, const og_nesting *location)
         OG_PUSH(process->unpaired, *crossing);
 }
 
-static int compare_crossings(const void *left, const void *right)
-{
-    const og_crossing *a = left;
-    const og_crossing *b = right;
-    if (a->region != b->region)
-        return OG_COMPARE(a->region, b->region);
-    if (a->is_leave != b->is_leave)
-        return OG_COMPARE(a->is_leave, b->is_leave);
-    if (a->location != b->location)
-        return OG_COMPARE(a->location, b->location);
-    return OG_COMPARE(a->position, b->position);
-}
+OG_COMPARATOR(compare_crossings, og_crossing, OG_ASCENDING(region), OG_ASCENDING(is_leave),
+              OG_ASCENDING(location), OG_ASCENDING(position))
 
 void og_nesting_end_process(og_nesting *nesting)
 {

@@ -293,18 +293,8 @@ static bool add_undefined_locations(og_trace *trace)
     return !error;
 }
 
-static int compare_locations(const void *left, const void *right)
-{
-    const og_location *a = left;
-    const og_location *b = right;
-    if (a->is_for_metrics != b->is_for_metrics)
-        return OG_COMPARE(a->is_for_metrics, b->is_for_metrics);
-    if (a->group != b->group)
-        return OG_COMPARE(a->group, b->group);
-    if (a->is_stream != b->is_stream)
-        return OG_COMPARE(a->is_stream, b->is_stream);
-    return OG_COMPARE(a->id, b->id);
-}
+OG_COMPARATOR(compare_locations, og_location, OG_ASCENDING(is_for_metrics), OG_ASCENDING(group),
+              OG_ASCENDING(is_stream), OG_ASCENDING(id))
 
 static void number_processes(og_trace *trace)
 {

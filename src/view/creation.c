@@ -64,14 +64,7 @@ typedef struct {
 
 typedef OG_ARRAY(construct) constructs;
 
-static int compare_heaviest_first(const void *left, const void *right)
-{
-    const construct *a = left;
-    const construct *b = right;
-    if (a->work_ns != b->work_ns)
-        return OG_COMPARE(b->work_ns, a->work_ns);
-    return OG_COMPARE(a->number, b->number);
-}
+OG_COMPARATOR(compare_heaviest_first, construct, OG_DESCENDING(work_ns), OG_ASCENDING(number))
 
 /* Returns each node's construct. */
 static og_column number_constructs(const og_view *tree, constructs *all)

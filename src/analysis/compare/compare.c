@@ -14,14 +14,7 @@ typedef struct {
     og_hashed_children children;
 } side;
 
-static int compare_children(const void *left, const void *right)
-{
-    const og_hashed_child *a = left;
-    const og_hashed_child *b = right;
-    if (a->hash != b->hash)
-        return OG_COMPARE(a->hash, b->hash);
-    return OG_COMPARE(a->head, b->head);
-}
+OG_COMPARATOR(compare_children, og_hashed_child, OG_ASCENDING(hash), OG_ASCENDING(head))
 
 /* Removes the children that both lists have. */
 static void cancel_equal(og_hashed_children *old, og_hashed_children *new)

@@ -27,18 +27,8 @@ typedef struct {
     bool *is_taken; /* by index among the new constructs */
 } matcher;
 
-static int compare_entries(const void *left, const void *right)
-{
-    const entry *a = left;
-    const entry *b = right;
-    if (a->group != b->group)
-        return OG_COMPARE(a->group, b->group);
-    if (a->line != b->line)
-        return OG_COMPARE(a->line, b->line);
-    if (a->instance != b->instance)
-        return OG_COMPARE(a->instance, b->instance);
-    return OG_COMPARE(a->index, b->index);
-}
+OG_COMPARATOR(compare_entries, entry, OG_ASCENDING(group), OG_ASCENDING(line),
+              OG_ASCENDING(instance), OG_ASCENDING(index))
 
 /* Two builds seldom lie in one folder, so a file is known by the shortest unique end of its
  * path. */

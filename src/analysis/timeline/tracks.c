@@ -5,16 +5,8 @@ og_tracks og_tracks_new(size_t threads)
     return (og_tracks){og_alloc(threads, sizeof(og_track)), threads};
 }
 
-static int compare_slices(const void *left, const void *right)
-{
-    const og_track_slice *a = left;
-    const og_track_slice *b = right;
-    if (a->start_ns != b->start_ns)
-        return OG_COMPARE(a->start_ns, b->start_ns);
-    if (a->end_ns != b->end_ns)
-        return OG_COMPARE(b->end_ns, a->end_ns);
-    return OG_COMPARE(a->task, b->task);
-}
+OG_COMPARATOR(compare_slices, og_track_slice, OG_ASCENDING(start_ns), OG_DESCENDING(end_ns),
+              OG_ASCENDING(task))
 
 void og_tracks_sort(og_tracks *tracks)
 {
@@ -32,14 +24,8 @@ void og_tracks_free(og_tracks *tracks)
 og_track_slice *og_slice_around(const og_tracks *tracks, og_instant instant)
 {
     const og_track *track = &tracks->by_thread[instant.thread];
-    size_t begun = 0;
-    for (size_t end = track->count; begun < end;) {
-        const size_t middle = begun + (end - begun) / 2;
-        if (track->items[middle].start_ns <= instant.ns)
-            begun = middle + 1;
-        else
-            end = middle;
-    }
+    const size_t begun =
+        OG_BINARY_SEARCH(i, 0, track->count, track->items[i].start_ns <= instant.ns);
     if (!begun || track->items[begun - 1].end_ns <= instant.ns)
         return NULL;
     return &track->items[begun - 1];

@@ -2,29 +2,16 @@
  * are added where it ends. */
 #include "graph/walk/walk.h"
 
-/* The index of the first join point that belongs to this call or a later one. */
-static size_t find_join_points(const og_builder *builder, uint32_t call)
-{
-    size_t low = 0;
-    size_t high = builder->join_points.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (builder->join_points.items[middle].call < call)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void push_join_points(og_walk *self, uint32_t call)
 {
     og_builder *builder = self->builder;
-    for (size_t i = find_join_points(builder, call);
-         i < builder->join_points.count && builder->join_points.items[i].call == call; i++)
-        OG_PUSH(builder->pending, (og_pending){0, OG_NONE, self->index, .origin = self->node,
-                                               .point = builder->join_points.items[i].point,
-                                               .scope = self->scope, .is_join_point = true});
+    const og_join_point *all = builder->join_points.items;
+    const size_t count = builder->join_points.count;
+    for (size_t i = OG_BINARY_SEARCH(at, 0, count, all[at].call < call);
+         i < count && all[i].call == call; i++)
+        OG_PUSH(builder->pending,
+                (og_pending){0, OG_NONE, self->index, .origin = self->node, .point = all[i].point,
+                             .scope = self->scope, .is_join_point = true});
 }
 
 static void note_node(const og_walk *self, uint32_t point)

@@ -52,18 +52,8 @@ static uint64_t key_of_operation(const tier *self, const og_device_operation *op
     return keys[by];
 }
 
-static int compare_candidates(const void *left, const void *right)
-{
-    const candidate *a = left;
-    const candidate *b = right;
-    if (a->key != b->key)
-        return OG_COMPARE(a->key, b->key);
-    if (a->is_operation != b->is_operation)
-        return OG_COMPARE(a->is_operation, b->is_operation);
-    if (a->time != b->time)
-        return OG_COMPARE(a->time, b->time);
-    return OG_COMPARE(a->index, b->index);
-}
+OG_COMPARATOR(compare_candidates, candidate, OG_ASCENDING(key), OG_ASCENDING(is_operation),
+              OG_ASCENDING(time), OG_ASCENDING(index))
 
 /* The nth launch is of the nth operation. One stream keeps that order, and several may not. */
 static void pair_up(const tier *self, const candidate *launches, size_t count, clue by)
@@ -156,16 +146,11 @@ static uint32_t find_awaited(const tier *self, const stream *own, const og_devic
                              bool is_sure)
 {
     const og_device_operation *all = self->log->operations.items;
-    og_range left = own->operations;
-    while (left.first < left.end) {
-        const uint32_t middle = left.first + (left.end - left.first) / 2;
-        if (all[middle].issued <= call->begin && all[middle].issued < call->end &&
-            (all[middle].end <= call->end || (is_sure && all[middle].launch != OG_NONE)))
-            left.first = middle + 1;
-        else
-            left.end = middle;
-    }
-    return left.first == own->operations.first ? OG_NONE : left.first - 1;
+    const uint32_t end =
+        OG_BINARY_SEARCH(i, own->operations.first, own->operations.end,
+                         all[i].issued <= call->begin && all[i].issued < call->end &&
+                             (all[i].end <= call->end || (is_sure && all[i].launch != OG_NONE)));
+    return end == own->operations.first ? OG_NONE : end - 1;
 }
 
 /* Returns whether the tie is a guess: the call does not say what it waits for, and that ended

@@ -150,10 +150,7 @@ static bool link_with_root(og_matching *matching, const member *first, const mem
     return true;
 }
 
-static int compare_positions(const void *left, const void *right)
-{
-    return OG_COMPARE(((const member *)left)->position, ((const member *)right)->position);
-}
+OG_COMPARATOR(compare_positions, member, OG_ASCENDING(position))
 
 /* Each join point stands for a member and all below it. */
 static void link_in_order(og_matching *matching, member *first, const member *end)

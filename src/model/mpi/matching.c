@@ -123,16 +123,8 @@ static uint64_t name_of_edge(const og_match_result *half)
     return from << 32 | (half->sharing == OG_SAME_SOURCE ? 0 : half->to);
 }
 
-static int compare_halves(const void *left, const void *right)
-{
-    const og_match_result *a = left;
-    const og_match_result *b = right;
-    if (a->what != b->what)
-        return OG_COMPARE(a->what, b->what);
-    if (a->peer != b->peer)
-        return OG_COMPARE(a->peer, b->peer);
-    return OG_COMPARE(name_of_edge(a), name_of_edge(b));
-}
+OG_COMPARATOR(compare_halves, og_match_result, OG_ASCENDING(what), OG_ASCENDING(peer),
+              OG_COMPARE(name_of_edge(a), name_of_edge(b)))
 
 void og_add_ghost_nodes(og_matching *matching)
 {

@@ -53,14 +53,8 @@ static uint32_t find_parent(const lineage_state *self, const og_collector *colle
     return process->initial;
 }
 
-static int compare_by_parent(const void *left, const void *right)
-{
-    const sighting *a = left;
-    const sighting *b = right;
-    if (a->parent != b->parent)
-        return OG_COMPARE(a->parent, b->parent);
-    return is_earlier(b, a) - is_earlier(a, b);
-}
+OG_COMPARATOR(compare_by_parent, sighting, OG_ASCENDING(parent),
+              is_earlier(b, a) - is_earlier(a, b))
 
 /* Moves each child back to the last moment before its start at which the parent ran. */
 static void find_creations(const og_model *model, sighting *first, const sighting *end)

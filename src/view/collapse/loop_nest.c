@@ -11,14 +11,7 @@ enum {
     MAX_LOOSE_DEPTH = 6 /* a deeper nest suggests that the steps follow no loops at all */
 };
 
-static int compare_outer_first(const void *left, const void *right)
-{
-    const og_range *a = left;
-    const og_range *b = right;
-    if (a->first != b->first)
-        return OG_COMPARE(a->first, b->first);
-    return OG_COMPARE(b->end, a->end);
-}
+OG_COMPARATOR(compare_outer_first, og_range, OG_ASCENDING(first), OG_DESCENDING(end))
 
 /* Adds a loop and returns its depth, from 1. An outer loop may start its next iteration from the
  * middle of this one, and is then widened to contain all of it. */

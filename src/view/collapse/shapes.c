@@ -114,10 +114,7 @@ static OG_INLINE uint64_t target_key(hasher *self, uint32_t origin, uint32_t tar
     return 1 + distance;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return OG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
+OG_COMPARATOR(compare_keys, uint64_t, OG_COMPARE(*a, *b))
 
 static uint64_t sum_distinct(keys *all)
 {
