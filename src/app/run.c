@@ -4,6 +4,7 @@
 #include "base/threads.h"
 #include "import/import.h"
 #include "model/collector.h"
+#include "model/cycles.h"
 
 static bool is_graph_wanted(og_load_mode mode, const og_diagnosis *diagnosis)
 {
@@ -40,7 +41,7 @@ static void build_first_dag(og_run *run, const og_build_request *request)
     og_parallel_for(1 + keeps_model, 2, add_nodes_or_spill, &self);
     og_spill_switch(&model->spill);
     /* From here on, only a cycle needs the actions. */
-    if (!keeps_model && !model->may_have_cycle)
+    if (!keeps_model && !model->has_stated_links)
         og_history_free(&model->history);
     og_add_links(self.builder, &run->diagnosis);
     if (keeps_model)
@@ -69,8 +70,8 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     }
     og_model_sink_free(&sink);
     /* All that a DAG can add to the diagnosis is a cycle of links that the trace states. */
-    const bool needs_dag = is_usable && (model->may_have_cycle || model->has_call_links ||
-                                         is_graph_wanted(request->mode, diagnosis));
+    const bool needs_dag =
+        is_usable && (is_graph_wanted(request->mode, diagnosis) || og_may_have_cycle(model));
     if (needs_dag)
         build_first_dag(run, &request->build);
     diagnosis->is_recoverable &= !diagnosis->is_beyond_analysers;

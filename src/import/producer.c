@@ -1,6 +1,7 @@
 #include "import/producer.h"
 
 #include "base/text.h"
+#include "import/events/mpi_calls.h"
 
 #define PRODUCER(name, file) extern const og_producer name;
 #include "import/producers.inc"
@@ -22,22 +23,25 @@ static uint32_t instance_in(const char *name)
     return (uint32_t)instance;
 }
 
-static og_site site_of_region(const og_archive *archive, const og_region *region)
+static og_site site_of_region(const og_archive *archive, uint32_t index)
 {
     const og_definitions *definitions = archive->definitions;
-    const og_dialect *dialect = archive->producer->dialect;
-    if (!dialect->has_source_locations)
-        return OG_NO_SITE;
-    og_site site = {OG_NONE, OG_NONE, OG_NONE, region->line, 0};
-    if (archive->traits.is_recorded) {
-        site.function = og_defined(definitions, OG_DEF_STRING, region->description);
-        site.instance = instance_in(og_defined_string(definitions, region->name));
+    const og_region region = og_region_at(definitions, index);
+    const bool is_recorded = archive->traits.is_recorded;
+    og_site site = OG_NO_SITE;
+    if (archive->producer->dialect->has_source_locations) {
+        site.line = region.line;
+        if ((region.line || is_recorded) && *og_defined_string(definitions, region.file))
+            site.file = og_defined(definitions, OG_DEF_STRING, region.file);
+        else
+            site.label = og_name_of_region(definitions, index);
     }
-    if ((region->line || archive->traits.is_recorded) &&
-        *og_defined_string(definitions, region->file))
-        site.file = og_defined(definitions, OG_DEF_STRING, region->file);
-    else
-        site.label = og_defined(definitions, OG_DEF_STRING, region->name);
+    if (is_recorded) {
+        site.function = og_defined(definitions, OG_DEF_STRING, region.description);
+        site.instance = instance_in(og_region_name(definitions, index));
+    }
+    if (og_is_mpi_call(archive, &region))
+        site.label = og_name_of_region(definitions, index);
     return site;
 }
 
@@ -60,8 +64,8 @@ og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis)
         producer->prepare(&archive);
     if (producer->dialect) {
         archive.sites = og_alloc(definitions->regions.count, sizeof *archive.sites);
-        for (size_t i = 0; i < definitions->regions.count; i++)
-            archive.sites[i] = site_of_region(&archive, &definitions->regions.items[i]);
+        for (uint32_t i = 0; i < definitions->regions.count; i++)
+            archive.sites[i] = site_of_region(&archive, i);
     }
     return archive;
 }

@@ -60,7 +60,8 @@ static void subscribe(archive_reader *self, unsigned index)
         self->readers_by_region = og_alloc(regions, sizeof(reader_set));
     uint8_t *classes = self->classes[index] = og_alloc(regions, sizeof *classes);
     for (size_t i = 0; i < regions && reader->classify; i++) {
-        classes[i] = reader->classify(self->archive, &definitions->regions.items[i]);
+        const og_region region = og_region_at(definitions, i);
+        classes[i] = reader->classify(self->archive, &region);
         self->all_classes[index] |= classes[i];
         self->readers_by_region[i] |= (classes[i] != 0) << index;
     }
@@ -97,9 +98,8 @@ static void *open_location(void *data, const og_location *location, og_bytes *ou
     return self;
 }
 
-static void take_event(void *state, const og_event *event)
+static OG_INLINE void take_event(location_reader *self, const og_event *event)
 {
-    location_reader *self = state;
     og_translator *out = &self->translator;
     out->time = event->time;
     if (event->type == OG_EVENT_BUFFER_FLUSH) {
@@ -116,6 +116,12 @@ static void take_event(void *state, const og_event *event)
     }
     if (self->producer_event)
         self->producer_event(out, event);
+}
+
+static void take_events(void *state, const og_event *first, const og_event *end)
+{
+    for (; first < end; first = og_event_after(first))
+        take_event(state, first);
 }
 
 static void close_location(void *state, bool is_whole)
@@ -159,6 +165,7 @@ static void pass_on(archive_reader *self, const og_record *records, size_t count
     const og_record_sink *sink = self->sink;
     size_t first = 0;
     for (size_t i = 0; i < count; i++) {
+        self->record_count += 1 + (records[i].kind == OG_MPI_CALL);
         if (records[i].kind != OG_TEAM_SIZE && records[i].kind != OG_OBSOLETE_TASK_EVENT)
             continue;
         sink->take(sink->data, records + first, i - first);
@@ -166,7 +173,6 @@ static void pass_on(archive_reader *self, const og_record *records, size_t count
         first = i + 1;
     }
     sink->take(sink->data, records + first, count - first);
-    self->record_count += count;
 }
 
 static bool is_within(og_archive *archive, uint64_t count, uint64_t max, const char *things)
@@ -214,7 +220,7 @@ uint32_t og_read_events(og_trace *trace, og_archive *archive, const og_record_si
             (readers[i]->reads_streams && archive->diagnosis->streams))
             subscribe(&self, i);
     begin_process(&self);
-    og_trace_read(trace, &(og_event_sink){&self, archive->needs, open_location, take_event,
+    og_trace_read(trace, &(og_event_sink){&self, archive->needs, open_location, take_events,
                                           close_location, commit});
     end_process(&self);
     for (unsigned i = 0; i < READER_COUNT; i++)

@@ -14,15 +14,26 @@ void og_translator_init(og_translator *out, const og_archive *archive, const og_
     };
 }
 
+static OG_INLINE void pack_held(og_translator *out, og_record_kind kind, uint64_t other)
+{
+    og_held_record *held = &out->held;
+    og_pack_record(&out->packer,
+                   (og_record){held->time, held->task, other, .kind = kind, .detail = held->detail},
+                   held->site);
+    held->is_held = false;
+}
+
 static void pack_switch(og_translator *out, uint64_t time, uint64_t from, uint64_t to)
 {
     og_pack_record(&out->packer, (og_record){time, from, to, .kind = OG_SWITCH}, NULL);
 }
 
-/* The event that triggers a flush still has the time from before the flush. So the pause is written
- * only once a later time is seen. */
-__attribute__((noinline)) static void pause_for_flush(og_translator *out)
+/* Writes what must precede a record at the present time. The event that triggers a buffer flush
+ * still has the time from before the flush, so the pause is written once a later time is seen. */
+__attribute__((noinline)) static void catch_up(og_translator *out)
 {
+    if (out->held.is_held)
+        pack_held(out, out->held.kind, OG_NO_TASK);
     if (!out->flush_end || out->time < out->flush_end)
         return;
     if (out->current != OG_NO_TASK) {
@@ -32,10 +43,26 @@ __attribute__((noinline)) static void pause_for_flush(og_translator *out)
     out->flush_end = 0;
 }
 
+void og_hold_record(og_translator *out, const og_site *site, og_record_kind kind, uint64_t task,
+                    uint8_t detail)
+{
+    if (out->flush_end || out->held.is_held)
+        catch_up(out);
+    out->held = (og_held_record){out->time, task, site, kind, detail, true};
+}
+
+bool og_extend_held_record(og_translator *out, og_record_kind kind)
+{
+    if (out->flush_end || !out->held.is_held)
+        return false;
+    pack_held(out, kind, out->time - out->held.time);
+    return true;
+}
+
 void og_note_flush(og_translator *out, const og_event *flush)
 {
     const uint64_t end = flush->fields[0];
-    pause_for_flush(out);
+    catch_up(out);
     out->flush_begin = flush->time;
     out->flush_end = 0;
     if (end > flush->time)
@@ -45,8 +72,8 @@ void og_note_flush(og_translator *out, const og_event *flush)
 void og_emit_at(og_translator *out, const og_site *site, og_record_kind kind, uint64_t task,
                 uint64_t other, uint8_t detail)
 {
-    if (out->flush_end)
-        pause_for_flush(out);
+    if (out->flush_end || out->held.is_held)
+        catch_up(out);
     og_pack_record(&out->packer,
                    (og_record){out->time, task, other, .kind = kind, .detail = detail}, site);
 }
@@ -90,6 +117,8 @@ void og_end_task(og_translator *out, uint64_t task, uint64_t next, bool is_cance
 
 void og_translator_finish(og_translator *out)
 {
+    if (out->held.is_held)
+        pack_held(out, out->held.kind, OG_NO_TASK);
     if (out->current != OG_NO_TASK)
         og_emit_at(out, NULL, OG_SWITCH, out->current, OG_NO_TASK,
                    out->archive->traits.lacks_teams * OG_MAY_MIGRATE_UNSEEN);

@@ -14,6 +14,14 @@ typedef struct {
     bool has_stopped; /* the run was cut short */
 } og_thread_state;
 
+/* A record that is held back until another is written. */
+typedef struct {
+    uint64_t time, task;
+    const og_site *site;
+    uint8_t kind, detail;
+    bool is_held;
+} og_held_record;
+
 struct og_translator {
     const og_archive *archive;
     const og_location *location;
@@ -25,6 +33,7 @@ struct og_translator {
     og_thread_state thread;
     uint32_t readers_of_all_events; /* a bit for each og_event_reader */
     uint64_t flush_begin, flush_end;
+    og_held_record held;
     og_packer packer;
 };
 
@@ -41,6 +50,12 @@ void og_emit_at(og_translator *out, const og_site *site, og_record_kind kind, ui
 void og_emit(og_translator *out, og_record_kind kind, uint64_t task, uint64_t other);
 /* The record has the time of the one before. */
 void og_emit_payload(og_translator *out, og_record_kind kind, const void *payload, size_t size);
+/* Like og_emit_at without `other`, but the record can still be replaced. `site` must last. */
+void og_hold_record(og_translator *out, const og_site *site, og_record_kind kind, uint64_t task,
+                    uint8_t detail);
+/* If no record has been written since, writes the held one as `kind`, with the ticks that have
+ * passed as `other`. Returns whether it could. */
+bool og_extend_held_record(og_translator *out, og_record_kind kind);
 /* For the running task, if there is one. */
 void og_emit_mark(og_translator *out, const og_site *site, og_mark mark, uint64_t other);
 /* Gives the thread to `next`, which may be OG_NO_TASK or be running already. */

@@ -15,18 +15,19 @@ static void link_fragment(og_history *history, og_action_list *list, uint32_t fr
 
 uint8_t *og_open_fragment(og_history *history, og_action_list *list, uint32_t thread, uint64_t time)
 {
-    if (!history->bytes.count)
-        history->origin = time;
     /* The byte at the count ends the fragment before. */
     const uint32_t fragment = (uint32_t)(history->bytes.count / OG_FRAGMENT_UNIT + 1);
+    while (history->origins.count <= fragment / OG_UNITS_PER_PAGE)
+        OG_PUSH(history->origins, time);
     link_fragment(history, list, fragment);
     list->last = history->open_fragment = fragment;
     history->open_thread = thread;
     history->open_time = time;
+    history->open_other = 0;
     uint8_t *at = history->bytes.items + (size_t)fragment * OG_FRAGMENT_UNIT;
     memset(at, 0, sizeof fragment);
     at = og_put_varint(at + sizeof fragment, thread);
-    return og_put_difference(at, time, history->origin);
+    return og_put_difference(at, time, OG_LAST(history->origins));
 }
 
 void og_history_concatenate(og_history *history, og_action_list *list, og_action_list later)
@@ -148,5 +149,6 @@ void og_history_follow_migrations(og_history *history, og_action_list *list)
 void og_history_free(og_history *history)
 {
     free(history->bytes.items);
+    free(history->origins.items);
     *history = (og_history){0};
 }

@@ -39,10 +39,11 @@ typedef struct {
 /* Starts zeroed. */
 typedef struct {
     og_bytes bytes;
-    uint64_t origin; /* some time of the run, which keeps the others short */
+    /* By page of `bytes`: the time that the page's fragments are coded against. */
+    OG_ARRAY(uint64_t) origins;
     /* Of the last fragment, which can still grow. */
     uint32_t open_fragment, open_thread;
-    uint64_t open_time;
+    uint64_t open_time, open_other;
 } og_history;
 
 /* Links the actions of `later` after those of `list`. */
@@ -59,7 +60,7 @@ typedef struct {
     const og_history *history;
     const uint8_t *at;
     uint32_t next_fragment, thread;
-    uint64_t time;
+    uint64_t time, other; /* the last ones, which the next are coded against */
 } og_action_reader;
 
 /* The first byte of an action is its kind and these; 0 ends a fragment. */
@@ -67,7 +68,9 @@ enum {
     OG_HAS_DETAIL = 16,
     OG_HAS_OTHER = 32,
     OG_HAS_SITE = 64,
+    OG_HAS_TICKS = 128, /* since the action before */
     OG_FRAGMENT_UNIT = 4,
+    OG_UNITS_PER_PAGE = 256,
 };
 
 /* For og_history_add. Returns where the fragment's first action goes. */
@@ -87,10 +90,15 @@ static OG_INLINE void og_history_add(og_history *history, og_action_list *list, 
     const uint8_t *start = history->bytes.items;
     history->open_time = action.time;
     uint8_t head = action.kind;
-    uint8_t *at = og_put_varint(first + 1, ticks);
+    uint8_t *at = first + 1;
+    if (ticks) {
+        head |= OG_HAS_TICKS;
+        at = og_put_varint(at, ticks);
+    }
     if (action.other) {
         head |= OG_HAS_OTHER;
-        at = og_put_varint(at, action.other);
+        at = og_put_difference(at, action.other, history->open_other);
+        history->open_other = action.other;
     }
     if (action.site != OG_NONE) {
         head |= OG_HAS_SITE;
@@ -126,18 +134,21 @@ static OG_INLINE bool og_next_action(og_action_reader *in, og_action *action)
         if (!in->next_fragment)
             return false;
         at = in->history->bytes.items + (size_t)in->next_fragment * OG_FRAGMENT_UNIT;
+        const uint64_t origin = in->history->origins.items[in->next_fragment / OG_UNITS_PER_PAGE];
         memcpy(&in->next_fragment, at, sizeof in->next_fragment);
         og_prefetch_actions(in->history, in->next_fragment);
         at += sizeof in->next_fragment;
+        in->other = 0;
         in->thread = (uint32_t)og_take_varint(&at);
-        in->time = og_take_difference(&at, in->history->origin);
+        in->time = og_take_difference(&at, origin);
     }
     const uint8_t head = *at++;
-    in->time += og_take_varint(&at);
+    if (head & OG_HAS_TICKS)
+        in->time += og_take_varint(&at);
     *action = (og_action){in->time, 0, OG_NONE, in->thread, head % OG_HAS_DETAIL, 0};
-    if (head >= OG_HAS_DETAIL) {
+    if (head & (OG_HAS_OTHER | OG_HAS_SITE | OG_HAS_DETAIL)) {
         if (head & OG_HAS_OTHER)
-            action->other = og_take_varint(&at);
+            action->other = in->other = og_take_difference(&at, in->other);
         if (head & OG_HAS_SITE)
             action->site = (uint32_t)og_take_varint(&at);
         if (head & OG_HAS_DETAIL)

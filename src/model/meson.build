@@ -1,5 +1,6 @@
 library_sources += files(
   'collector.c',
+  'cycles.c',
   'devices/launches.c',
   'edits.c',
   'history.c',

@@ -52,10 +52,12 @@ void og_connect_processes(og_model *model, uint32_t a, uint32_t b)
 void og_add_processes(og_model *model, size_t count)
 {
     while (model->processes.count < count)
-        OG_PUSH(model->processes, (og_model_process){.first_task = (uint32_t)model->tasks.count,
-                                                     .initial = OG_NONE,
-                                                     .rank = OG_NONE,
-                                                     .partner = (uint32_t)model->processes.count});
+        OG_PUSH(model->processes,
+                (og_model_process){.first_task = (uint32_t)model->tasks.count,
+                                   .first_point = (uint32_t)model->point_kinds.count,
+                                   .initial = OG_NONE,
+                                   .rank = OG_NONE,
+                                   .partner = (uint32_t)model->processes.count});
 }
 
 void og_put_process(og_writer *out, uint32_t process, uint32_t rank)

@@ -66,6 +66,7 @@ typedef struct {
     og_clock clock;
     const char *outside_region_cause;    /* as the producer has it */
     uint32_t first_task;                 /* the tasks of a process are numbered in a row */
+    uint32_t first_point;                /* and so are the points that are added while it is read */
     uint32_t initial;                    /* its first initial task, or OG_NONE if it has no task */
     uint32_t busy_threads, busy_streams; /* those that have to do with some task */
     uint32_t rank;                       /* in MPI_COMM_WORLD, or OG_NONE */
@@ -116,14 +117,14 @@ typedef struct {
 
     /* Points are numbered from 1. Each is a wait, a join point, or one end of a
      * call. The kind, by point, is that of the node which such an end needs, or OG_NO_NODE. */
-    OG_ARRAY(uint8_t) point_kinds;
+    og_bytes point_kinds;
     OG_ARRAY(og_join_point) join_points;
     uint64_t messages, collectives; /* that are matched, or that no task sends */
     OG_ARRAY(og_link) links;
-    bool may_have_cycle; /* the trace itself states links between tasks */
-    bool has_call_links; /* these may close one too */
-    bool lacks_links;    /* so many between ranks or pthreads that its paths mean little */
-    bool lacks_waits;    /* as a producer has it */
+    bool has_stated_links; /* the trace itself states links between tasks */
+    bool has_call_links;   /* these may close one too */
+    bool lacks_links;      /* so many between ranks or pthreads that its paths mean little */
+    bool lacks_waits;      /* as a producer has it */
     bool has_unnamed_waits;
     bool is_cut_short;
     OG_ARRAY(og_stopped_thread) stopped_threads;
@@ -154,19 +155,25 @@ void og_put_thread(og_writer *out, const og_thread *thread);
 void og_prepare_spill(og_model *model);
 void og_model_free(og_model *model);
 
+/* Returns the first of `count` new points. */
+static OG_INLINE uint32_t og_add_points(og_model *model, size_t count)
+{
+    og_bytes *kinds = &model->point_kinds;
+    const size_t first = OG_MAX(kinds->count, (size_t)1);
+    memset(og_bytes_end(kinds, count + 1), OG_NO_NODE, count + 1);
+    kinds->count = first + count;
+    return (uint32_t)first;
+}
+
 static inline uint32_t og_add_point(og_model *model)
 {
-    do
-        OG_PUSH(model->point_kinds, OG_NO_NODE);
-    while (model->point_kinds.count == 1);
-    return (uint32_t)model->point_kinds.count - 1;
+    return og_add_points(model, 1);
 }
 
 /* Returns the point of a call's start, for the action that ends its wait. Its end is the next. */
 static inline uint32_t og_add_call(og_model *model)
 {
-    og_add_point(model);
-    return og_add_point(model) - 1;
+    return og_add_points(model, 2);
 }
 
 static inline og_action_reader og_actions_of(const og_model *model, uint32_t task)

@@ -18,7 +18,7 @@ void og_list_processes_of_shards(og_model *model)
 void og_pool_flags(og_model *model)
 {
     bool *const flags[] = {&model->lacks_links, &model->lacks_waits, &model->has_unnamed_waits,
-                           &model->may_have_cycle, &model->has_call_links};
+                           &model->has_stated_links, &model->has_call_links};
     uint64_t counts[OG_COUNT(flags)];
     for (size_t i = 0; i < OG_COUNT(flags); i++)
         counts[i] = *flags[i];

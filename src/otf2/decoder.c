@@ -5,50 +5,25 @@
 enum {
     TIMESTAMP = 5,
     ATTRIBUTE_LIST = 6,
-    /* libotf2 refuses a list that is longer than its attributes can be. */
-    MAX_ATTRIBUTE_BYTES = 15,
-    MAX_COUNT_BYTES = 5,
-    /* In place of an attribute's slot. */
-    UNWANTED = OG_MAX_WANTED_ATTRIBUTES,
-    UNDEFINED,
 };
 
 typedef struct {
     const og_decoder *decoder;
+    const og_definitions *definitions;
     const og_local_definitions *local;
     og_batch *batch;
     bool maps_ids;
 } decoding;
 
-static uint8_t find_slot(const og_decoder *decoder, uint32_t id)
-{
-    const uint32_t attribute = og_defined(decoder->definitions, OG_DEF_ATTRIBUTE, id);
-    if (attribute == OG_NONE)
-        return UNDEFINED;
-    return decoder->slots[attribute];
-}
-
 void og_decoder_init(og_decoder *decoder, const og_definitions *definitions,
                      const og_event_needs *needs)
 {
-    const og_indices *names = &definitions->attribute_names;
-    *decoder = (og_decoder){definitions, *needs, .slots = og_alloc(names->count, sizeof(uint8_t))};
-    for (size_t i = 0; i < names->count; i++) {
-        const char *name = og_defined_string(definitions, names->items[i]);
-        decoder->slots[i] = UNWANTED;
-        for (size_t slot = 0; slot < needs->attribute_count; slot++)
-            if (strcmp(name, needs->attributes[slot].name) == 0)
-                decoder->slots[i] = (uint8_t)slot;
-    }
-    for (uint32_t id = 0; id < OG_COUNT(decoder->slots_by_id); id++)
-        decoder->slots_by_id[id] = find_slot(decoder, id);
-    for (size_t slot = 0; slot < needs->attribute_count; slot++)
-        decoder->string_slots |= (uint32_t)needs->attributes[slot].is_string << slot;
+    *decoder = (og_decoder){definitions, *needs, og_find_attribute_slots(definitions, needs)};
 }
 
 void og_decoder_free(og_decoder *decoder)
 {
-    free(decoder->slots);
+    free(decoder->attributes.slots);
 }
 
 static void note_undefined(og_batch *batch, og_def_kind kind, uint64_t id)
@@ -59,130 +34,84 @@ static void note_undefined(og_batch *batch, og_def_kind kind, uint64_t id)
 /* The definition's place among those of its kind, or OG_NONE. */
 static OG_INLINE uint32_t refer(const decoding *self, og_def_kind kind, uint64_t id)
 {
-    const uint32_t index = og_defined(self->decoder->definitions, kind, id);
+    const uint32_t index = og_defined(self->definitions, kind, id);
     if (index == OG_NONE && !og_is_no_reference(kind, id))
         note_undefined(self->batch, kind, id);
     return index;
 }
 
-/* A global id. */
+static OG_INLINE uint64_t global_id(const decoding *self, og_def_kind kind, uint64_t id)
+{
+    if (!self->maps_ids)
+        return id;
+    id = og_global_id(self->local, kind, id);
+    return kind == OG_DEF_LOCATION ? id : (uint32_t)id;
+}
+
+/* No event has a location as a field, so the id has at most 32 bits. */
 static OG_INLINE uint64_t take_id(const decoding *self, og_cursor *in, og_def_kind kind)
 {
     if (kind == OG_DEF_IO_PARADIGM)
         return og_take_byte(in);
-    unsigned size = sizeof(uint32_t);
-    if (kind == OG_DEF_LOCATION)
-        size = sizeof(uint64_t);
-    const uint64_t id = og_take_compressed(in, size);
-    if (!self->maps_ids)
-        return id;
-    return og_global_id(self->local, kind, id) & UINT64_MAX >> (64 - 8 * size);
+    return global_id(self, kind, og_take_compressed(in, sizeof(uint32_t)));
 }
 
-typedef enum {
-    IS_INTEGER,
-    IS_STRING, /* one that is defined */
-    IS_OTHER,
-} value_class;
-
-/* Of the types that few producers write. */
-static value_class take_rare_value(decoding self, og_cursor *in, uint8_t type, uint64_t *value)
+/* NULL if the list is malformed. */
+static OG_INLINE const og_attribute_layout *find_layout(const decoding *self, og_cursor list,
+                                                        uint8_t event_type)
 {
-    if (type == OTF2_TYPE_UINT16 || type == OTF2_TYPE_INT16) {
-        *value = og_take_integer(in, sizeof(uint16_t));
-        return IS_INTEGER;
-    }
-    if (type == OTF2_TYPE_LOCATION) {
-        *value = take_id(&self, in, OG_DEF_LOCATION);
-        refer(&self, OG_DEF_LOCATION, *value);
-        return IS_INTEGER;
-    }
-    const og_def_kind kind = og_kind_of_type(type);
-    if (kind != OG_DEF_KIND_COUNT)
-        refer(&self, kind, take_id(&self, in, kind));
-    else if (type == OTF2_TYPE_FLOAT)
-        in->at += sizeof(float);
-    else if (type == OTF2_TYPE_DOUBLE)
-        in->at += sizeof(double);
-    else
-        og_take_compressed(in, sizeof(uint64_t)); /* as any later type will be written */
-    return IS_OTHER;
+    og_layout_cache *cache = &self->batch->cache;
+    og_attribute_layout *set =
+        cache->layouts[((size_t)(list.end - list.at) + 23 * (size_t)event_type) % OG_LAYOUT_SETS];
+    for (size_t way = 0; way < OG_LAYOUT_WAYS; way++)
+        if (og_has_layout(&set[way], &list))
+            return &set[way];
+    /* The newest goes first, since values grow longer as a run goes on. */
+    const og_attribute_layout oldest = set[OG_LAYOUT_WAYS - 1];
+    memmove(set + 1, set, (OG_LAYOUT_WAYS - 1) * sizeof *set);
+    *set = oldest;
+    return og_parse_attribute_list(set, list, &self->decoder->attributes, self->local) ? set : NULL;
 }
 
-static OG_INLINE value_class take_value(const decoding *self, og_cursor *in, uint64_t *value)
+static OG_INLINE bool read_attributes(const decoding *self, og_cursor list, og_event *event)
 {
-    static const uint8_t integer_sizes[UINT8_MAX + 1] = {
-        [OTF2_TYPE_UINT8] = 1, [OTF2_TYPE_UINT32] = 4, [OTF2_TYPE_UINT64] = 8,
-        [OTF2_TYPE_INT8] = 1,  [OTF2_TYPE_INT32] = 4,  [OTF2_TYPE_INT64] = 8};
-    const uint8_t type = og_take_byte(in);
-    if (type == OTF2_TYPE_STRING) {
-        *value = refer(self, OG_DEF_STRING, take_id(self, in, OG_DEF_STRING));
-        if (*value == OG_NONE)
-            return IS_OTHER;
-        return IS_STRING;
-    }
-    if (integer_sizes[type] == 1) {
-        *value = og_take_byte(in);
-        return IS_INTEGER;
-    }
-    if (integer_sizes[type]) {
-        *value = og_take_compressed(in, integer_sizes[type]);
-        return IS_INTEGER;
-    }
-    og_cursor rest = *in;
-    uint64_t rare = 0;
-    const value_class found = take_rare_value(*self, &rest, type, &rare);
-    in->at = rest.at;
-    in->is_corrupt = rest.is_corrupt;
-    *value = rare;
-    return found;
-}
-
-/* False if the list makes no sense, as when it has one attribute twice. */
-static OG_INLINE bool decode_attributes(const decoding *self, og_cursor in, og_event *event)
-{
-    const og_decoder *decoder = self->decoder;
-    const uint64_t bytes = (uint64_t)(in.end - in.at);
-    uint64_t left = og_take_compressed(&in, sizeof(uint32_t));
-    if (bytes > left * MAX_ATTRIBUTE_BYTES + MAX_COUNT_BYTES)
+    const og_attribute_layout *layout = find_layout(self, list, event->type);
+    if (!layout)
         return false;
-    uint64_t low_ids = 0;
-    og_id_map high_ids = {0};
-    uint32_t present = 0;
-    for (; left && in.at < in.end; left--) {
-        const uint32_t id = (uint32_t)take_id(self, &in, OG_DEF_ATTRIBUTE);
-        uint64_t value = 0;
-        const value_class found = take_value(self, &in, &value);
-        uint8_t slot = 0;
-        if (id < OG_COUNT(decoder->slots_by_id)) {
-            if (low_ids >> id & 1)
-                break;
-            low_ids |= (uint64_t)1 << id;
-            slot = decoder->slots_by_id[id];
+    event->present = layout->present;
+    event->has_unreadable_attribute = layout->has_unreadable_attribute;
+    const og_value_place *numbers = layout->numbers.items;
+    for (size_t i = 0, count = layout->numbers.count; i < count; i++)
+        event->attributes[numbers[i].slot] = og_value_at(list, &numbers[i]);
+    const og_value_place *references = layout->references.items;
+    for (size_t i = 0, count = layout->references.count; i < count; i++) {
+        const og_value_place *place = &references[i];
+        uint64_t value = og_value_at(list, place);
+        if (place->kind == OG_DEF_STRING) {
+            value = refer(self, OG_DEF_STRING, global_id(self, OG_DEF_STRING, value));
+            if (value == OG_NONE && place->slot != OG_UNWANTED) {
+                event->present &= ~(1U << place->slot);
+                event->has_unreadable_attribute = true;
+            }
+        } else if (place->is_undefined_attribute) {
+            note_undefined(self->batch, OG_DEF_ATTRIBUTE, value);
         } else {
-            if (!og_id_map_add(&high_ids, id))
-                break;
-            slot = find_slot(decoder, id);
+            value = global_id(self, place->kind, value);
+            refer(self, place->kind, value);
         }
-        if (slot == UNWANTED)
-            continue;
-        if (slot == UNDEFINED) {
-            note_undefined(self->batch, OG_DEF_ATTRIBUTE, id);
-            event->has_unreadable_attribute = true;
-        } else if (found == (decoder->string_slots >> slot & 1)) {
-            event->attributes[slot] = value;
-            present |= 1U << slot;
-        } else {
-            event->has_unreadable_attribute = true;
-        }
+        if (place->slot != OG_UNWANTED)
+            event->attributes[place->slot] = value;
     }
-    if (high_ids.count)
-        og_id_map_free(&high_ids);
-    event->present = present;
-    return !left && !og_has_failed(&in);
+    return true;
 }
 
-_Static_assert(IS_INTEGER == 0 && IS_STRING == 1, "a bit of string_slots is the class it wants");
+/* Not inlined, so that the loop over records has enough registers. */
+__attribute__((noinline)) static bool decode_attributes(decoding self, const uint8_t *first,
+                                                        const uint8_t *end, bool is_big_endian,
+                                                        og_event *event)
+{
+    return read_attributes(&self, (og_cursor){first, end, .is_big_endian = is_big_endian}, event);
+}
 
 static uint64_t take_strings(decoding self, og_cursor *in)
 {
@@ -210,16 +139,14 @@ static OG_INLINE uint64_t take_field(const decoding *self, og_cursor *in, og_fie
 {
     if (format == OG_FIELD_32_BITS)
         return og_take_compressed(in, sizeof(uint32_t));
+    if (format == OG_FIELD_64_BITS)
+        return og_take_compressed(in, sizeof(uint64_t));
     if (format >= OG_FIELD_ID) {
         const og_def_kind kind = (og_def_kind)(format - OG_FIELD_ID);
         const uint64_t id = take_id(self, in, kind);
         refer(self, kind, id);
         return id;
     }
-    if (format == OG_FIELD_REGION)
-        return take_id(self, in, OG_DEF_REGION);
-    if (format == OG_FIELD_64_BITS)
-        return og_take_compressed(in, sizeof(uint64_t));
     if (format == OG_FIELD_BYTE)
         return og_take_byte(in);
     if (format == OG_FIELD_TIME)
@@ -243,7 +170,7 @@ static OG_INLINE void cross_region(const decoding *self, og_event *event, og_dir
     event->region_id = id;
     if (id == OTF2_UNDEFINED_REGION && self->decoder->needs.uses_undefined_region)
         return;
-    event->region = og_defined(self->decoder->definitions, OG_DEF_REGION, id);
+    event->region = og_defined(self->definitions, OG_DEF_REGION, id);
     if (event->region == OG_NONE)
         note_undefined(self->batch, OG_DEF_REGION, id);
 }
@@ -251,7 +178,7 @@ static OG_INLINE void cross_region(const decoding *self, og_event *event, og_dir
 /* With unwinding on, Score-P writes these in place of Enter and Leave. */
 static OG_INLINE void cross_context(const decoding *self, og_event *event, og_direction direction)
 {
-    const og_definitions *definitions = self->decoder->definitions;
+    const og_definitions *definitions = self->definitions;
     const uint32_t context = og_defined(definitions, OG_DEF_CALLING_CONTEXT, event->fields[0]);
     if (context == OG_NONE)
         return;
@@ -260,113 +187,104 @@ static OG_INLINE void cross_context(const decoding *self, og_event *event, og_di
         cross_region(self, event, direction, id);
 }
 
-/* What follows the fields that are known belongs to a later version of OTF2. */
-static OG_INLINE bool decode_fields(const decoding *self, og_cursor in, og_event *event)
+/* Bytes after the known fields belong to a later version of OTF2. */
+static OG_INLINE bool decode_fields(const decoding *self, og_cursor in, uint8_t type,
+                                    og_event *event)
 {
-    const uint8_t *formats = og_event_formats[event->type].fields;
+    event->type = type;
+    const uint8_t *formats = og_event_formats[type].fields;
     uint8_t count = 0;
-    for (; count < OG_MAX_EVENT_FIELDS && formats[count] && !og_is_overrun(&in); count++)
-        event->fields[count] = take_field(self, &in, formats[count]);
-    if (og_has_failed(&in))
-        return false;
-    event->stored_words = count;
-    if (event->present)
-        event->stored_words = (uint8_t)(OG_MAX_EVENT_FIELDS + 32 - __builtin_clz(event->present));
-    if (event->type == OG_EVENT_ENTER)
-        cross_region(self, event, OG_ENTERS, (uint32_t)event->fields[0]);
-    else if (event->type == OG_EVENT_LEAVE)
-        cross_region(self, event, OG_LEAVES, (uint32_t)event->fields[0]);
-    else if (event->type == OG_EVENT_CALLING_CONTEXT_ENTER)
-        cross_context(self, event, OG_ENTERS);
-    else if (event->type == OG_EVENT_CALLING_CONTEXT_LEAVE)
-        cross_context(self, event, OG_LEAVES);
-    return true;
-}
-
-/* A record, with what leads up to it. */
-typedef struct {
-    uint64_t time;
-    bool has_time; /* it, or one before it in the chunk */
-    bool has_attributes;
-    uint8_t type;
-    og_cursor attributes, fields;
-} record;
-
-/* False at a marker, and at a fault. */
-static OG_INLINE bool take_record(og_cursor *in, record *next)
-{
-    next->type = og_take_byte(in);
-    if (next->type == TIMESTAMP) {
-        next->time = og_take_integer(in, sizeof(uint64_t));
-        next->has_time = true;
-        next->type = og_take_byte(in);
-    }
-    next->has_attributes = next->type == ATTRIBUTE_LIST;
-    if (next->has_attributes) {
-        next->attributes = og_take_body(in);
-        if (og_is_overrun(in))
-            return false;
-        next->type = og_take_byte(in);
-    }
-    if (next->type <= ATTRIBUTE_LIST)
-        return false;
-    if (og_event_formats[next->type].form == OG_RECORD_IS_ONE_NUMBER) {
-        next->fields = *in;
-        og_take_compressed(in, sizeof(uint64_t));
+    if (type == OG_EVENT_ENTER || type == OG_EVENT_LEAVE) {
+        const uint64_t id = event->fields[count++] = take_id(self, &in, OG_DEF_REGION);
+        cross_region(self, event, type == OG_EVENT_ENTER ? OG_ENTERS : OG_LEAVES, (uint32_t)id);
     } else {
-        next->fields = og_take_body(in);
+        for (; count < OG_MAX_EVENT_FIELDS && formats[count] && !og_is_overrun(&in); count++)
+            event->fields[count] = take_field(self, &in, formats[count]);
+        if (type == OG_EVENT_CALLING_CONTEXT_ENTER || type == OG_EVENT_CALLING_CONTEXT_LEAVE)
+            cross_context(self, event,
+                          type == OG_EVENT_CALLING_CONTEXT_ENTER ? OG_ENTERS : OG_LEAVES);
     }
-    return !og_has_failed(in);
+    if (event->present)
+        count = (uint8_t)(OG_MAX_EVENT_FIELDS + 32 - __builtin_clz(event->present));
+    event->stored_words = count;
+    self->batch->events.count += offsetof(og_event, fields) + count * sizeof(uint64_t);
+    return !og_has_failed(&in);
 }
 
-static OG_INLINE bool decode_event(const decoding *self, const record *next)
+/* Passes a record's length, and returns a cursor for its fields. */
+static OG_INLINE og_cursor take_fields(og_cursor *in, uint8_t type)
 {
-    og_batch *batch = self->batch;
-    og_event *event = (og_event *)og_bytes_end(&batch->events, sizeof(og_event));
-    event->time = next->time;
-    event->present = 0;
-    event->region = OG_NONE;
-    event->direction = OG_CROSSES_NOTHING;
-    event->type = next->type;
-    event->has_unreadable_attribute = false;
-    if (next->has_attributes && !decode_attributes(self, next->attributes, event))
-        return false;
-    if (!decode_fields(self, next->fields, event))
-        return false;
-    batch->events.count += og_stored_size(event);
-    batch->count++;
-    if (!next->has_time)
-        batch->untimed_count++;
-    return true;
+    if (og_event_formats[type].form != OG_RECORD_IS_ONE_NUMBER)
+        return og_take_body(in);
+    const og_cursor fields = *in;
+    og_take_compressed(in, sizeof(uint64_t));
+    return fields;
 }
 
 static OG_INLINE void decode_records(decoding self, og_chunk *chunk, bool is_big_endian)
 {
+    og_batch *batch = self.batch;
     og_cursor in = {chunk->cursor.at, chunk->cursor.end, .is_big_endian = is_big_endian};
-    record next = {0};
-    uint64_t records = 0;
-    for (bool makes_sense = true; take_record(&in, &next); records++)
-        if (makes_sense)
-            makes_sense = decode_event(&self, &next);
+    uint64_t time = 0;
+    batch->untimed_count = UINT64_MAX;
+    /* After a malformed record, the rest are only counted, to tell how many events are lost. */
+    uint64_t malformed = 0;
+    uint8_t type = 0;
+    for (;;) {
+        type = og_take_byte(&in);
+        if (type == TIMESTAMP) {
+            time = og_take_integer(&in, sizeof time);
+            batch->untimed_count = OG_MIN(batch->untimed_count, batch->count);
+            type = og_take_byte(&in);
+        }
+        og_event *event = (og_event *)og_bytes_end(&batch->events, sizeof(og_event));
+        event->time = time;
+        event->present = 0;
+        event->region = OG_NONE;
+        event->direction = OG_CROSSES_NOTHING;
+        event->has_unreadable_attribute = false;
+        bool is_well_formed = !malformed;
+        if (type == ATTRIBUTE_LIST) {
+            const og_cursor list = og_take_body(&in);
+            if (og_is_overrun(&in))
+                break;
+            event->type = type = og_take_byte(&in);
+            is_well_formed =
+                is_well_formed && decode_attributes(self, list.at, list.end, is_big_endian, event);
+        }
+        if (type <= ATTRIBUTE_LIST)
+            break;
+        const og_cursor fields = take_fields(&in, type);
+        if (og_has_failed(&in))
+            break;
+        if (is_well_formed && decode_fields(&self, fields, type, event))
+            batch->count++;
+        else
+            malformed++;
+    }
     chunk->cursor = in;
-    chunk->records = records;
-    chunk->marker = next.type;
+    chunk->records = batch->count + malformed;
+    chunk->marker = type;
 }
 
 void og_decode_chunk(const og_decoder *decoder, const og_local_definitions *local, og_chunk *chunk,
                      og_batch *batch)
 {
     batch->events.count = batch->undefined.count = 0;
-    batch->count = batch->untimed_count = 0;
+    batch->count = 0;
+    og_layout_cache_clear(&batch->cache);
     /* The usual case gets a loop of its own, from which the compiler drops both tests. */
     if (!chunk->cursor.is_big_endian && !og_maps_ids(local))
-        decode_records((decoding){decoder, local, batch, false}, chunk, false);
+        decode_records((decoding){decoder, decoder->definitions, local, batch, false}, chunk,
+                       false);
     else
-        decode_records((decoding){decoder, local, batch, true}, chunk, chunk->cursor.is_big_endian);
+        decode_records((decoding){decoder, decoder->definitions, local, batch, true}, chunk,
+                       chunk->cursor.is_big_endian);
 }
 
 void og_batch_free(og_batch *batch)
 {
     free(batch->events.items);
     free(batch->undefined.items);
+    og_layout_cache_free(&batch->cache);
 }

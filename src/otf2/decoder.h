@@ -4,18 +4,14 @@
  * tests/unit/decoder.c holds the result to libotf2's. */
 #pragma once
 
+#include "otf2/attributes.h"
 #include "otf2/framing.h"
-#include "otf2/local_definitions.h"
 
 /* What holds for all the chunks of a trace. */
 typedef struct {
     const og_definitions *definitions;
     og_event_needs needs;
-    /* An attribute's place in the list of needs: by its place among the definitions and, since an
-     * event may have dozens, by the ids that are usual. */
-    uint8_t *slots;
-    uint8_t slots_by_id[64];
-    uint32_t string_slots; /* a bit for each */
+    og_attribute_slots attributes;
 } og_decoder;
 
 typedef struct {
@@ -29,6 +25,7 @@ typedef struct {
     uint64_t count;         /* fewer than the chunk's records, if the next one makes no sense */
     uint64_t untimed_count; /* those at the start, which have the time of the chunk before */
     OG_ARRAY(og_undefined_use) undefined;
+    og_layout_cache cache;
 } og_batch;
 
 void og_decoder_init(og_decoder *decoder, const og_definitions *definitions,
@@ -39,8 +36,3 @@ void og_decoder_free(og_decoder *decoder);
 void og_decode_chunk(const og_decoder *decoder, const og_local_definitions *local, og_chunk *chunk,
                      og_batch *batch);
 void og_batch_free(og_batch *batch);
-
-static inline size_t og_stored_size(const og_event *event)
-{
-    return offsetof(og_event, fields) + event->stored_words * sizeof(uint64_t);
-}

@@ -170,7 +170,7 @@ static void keep_region(definition_reader *in, og_region region)
     check_value(in, "role", region.role, OTF2_REGION_ROLE_FILE_IO_METADATA);
     check_value(in, "paradigm", region.paradigm, OTF2_PARADIGM_KOKKOS);
     if (in->is_new)
-        OG_PUSH(in->definitions->regions, region);
+        og_add_region(in->definitions, region);
 }
 
 static void keep_calling_context(definition_reader *in, OTF2_RegionRef region)

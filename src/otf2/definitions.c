@@ -15,6 +15,39 @@ bool og_define_string(og_definitions *definitions, uint32_t id, const char *text
     return true;
 }
 
+void og_add_region(og_definitions *definitions, og_region region)
+{
+    og_region_table *table = &definitions->regions;
+    og_append_index(&table->name, region.name);
+    og_append_index(&table->file, region.file);
+    og_append_index(&table->description, region.description);
+    og_append(&table->line, region.line);
+    og_append(&table->role, region.role);
+    og_append(&table->paradigm, region.paradigm);
+    table->count++;
+}
+
+og_region og_region_at(const og_definitions *definitions, size_t index)
+{
+    const og_region_table *table = &definitions->regions;
+    return (og_region){
+        og_get_index(&table->name, index),        og_get_index(&table->file, index),
+        og_get_index(&table->description, index), og_get_index(&table->line, index),
+        (uint8_t)og_get(&table->role, index),     (uint8_t)og_get(&table->paradigm, index)};
+}
+
+uint32_t og_name_of_region(const og_definitions *definitions, uint32_t index)
+{
+    if (index == OG_NONE)
+        return OG_NONE;
+    return og_defined(definitions, OG_DEF_STRING, og_get_index(&definitions->regions.name, index));
+}
+
+const char *og_region_name(const og_definitions *definitions, size_t index)
+{
+    return og_string_at(&definitions->strings, og_name_of_region(definitions, (uint32_t)index));
+}
+
 const char *og_defined_string(const og_definitions *definitions, uint32_t id)
 {
     return og_string_at(&definitions->strings, og_defined(definitions, OG_DEF_STRING, id));
@@ -43,7 +76,11 @@ void og_definitions_free(og_definitions *definitions)
     og_string_table_free(&definitions->strings);
     free(definitions->attribute_names.items);
     free(definitions->parameter_names.items);
-    free(definitions->regions.items);
+    og_region_table *regions = &definitions->regions;
+    og_column *const columns[] = {&regions->name, &regions->file, &regions->description,
+                                  &regions->line, &regions->role, &regions->paradigm};
+    for (size_t i = 0; i < OG_COUNT(columns); i++)
+        og_column_free(columns[i]);
     free(definitions->location_groups.items);
     free(definitions->locations.items);
     free(definitions->calling_context_regions.items);

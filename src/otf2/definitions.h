@@ -37,6 +37,12 @@ typedef struct {
     uint8_t role, paradigm;
 } og_region;
 
+/* Otter defines a region for each task, so regions are kept in packed columns. */
+typedef struct {
+    og_column name, file, description, line, role, paradigm;
+    size_t count;
+} og_region_table;
+
 typedef struct {
     uint32_t id, name, creator;
 } og_location_group;
@@ -67,7 +73,7 @@ typedef struct {
     og_string_table strings;
     og_id_map ids[OG_DEF_KIND_COUNT]; /* to the place among those of its kind */
     og_indices attribute_names, parameter_names;
-    OG_ARRAY(og_region) regions;
+    og_region_table regions;
     OG_ARRAY(og_location_group) location_groups;
     OG_ARRAY(og_location) locations; /* once open: by process, threads before streams */
     og_indices calling_context_regions;
@@ -88,6 +94,12 @@ static inline uint32_t og_defined(const og_definitions *definitions, og_def_kind
 {
     return og_id_map_get(&definitions->ids[kind], id);
 }
+
+void og_add_region(og_definitions *definitions, og_region region);
+og_region og_region_at(const og_definitions *definitions, size_t index);
+/* The name's index in `strings`; OG_NONE if the name is not defined, or `index` is OG_NONE. */
+uint32_t og_name_of_region(const og_definitions *definitions, uint32_t index);
+const char *og_region_name(const og_definitions *definitions, size_t index);
 
 /* "" if the string is not defined. */
 const char *og_defined_string(const og_definitions *definitions, uint32_t id);

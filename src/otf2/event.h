@@ -139,3 +139,10 @@ static inline uint64_t og_attribute_or(const og_event *event, unsigned attribute
         return event->attributes[attribute];
     return absent;
 }
+
+/* In a batch, events follow each other, and each takes only the words that it uses. */
+static inline og_event *og_event_after(const og_event *event)
+{
+    return (og_event *)((const uint8_t *)event + offsetof(og_event, fields) +
+                        event->stored_words * sizeof(uint64_t));
+}

@@ -9,6 +9,12 @@
 
 #define PLACE "location %" PRIu64 ", event %" PRIu64
 
+enum {
+    SLICE_LENGTH =
+        64, /* events are checked and passed on while they are in the first-level cache */
+    USUAL_OUTPUT_BYTES = 12 /* for an event */
+};
+
 static og_framing check_local_definitions(const og_trace *trace, const og_location *location)
 {
     char *path = og_location_path(trace->stem, location, ".def");
@@ -91,10 +97,8 @@ static void start_clock(og_location_reader *reader, const og_batch *batch, uint6
 {
     uint64_t times[9];
     const size_t known = OG_MIN(count, OG_COUNT(times));
-    const uint8_t *next = batch->events.items;
-    for (size_t i = 0, interval = 0; i < known; i++) {
-        const og_event *event = (const og_event *)next;
-        next += og_stored_size(event);
+    const og_event *event = (const og_event *)batch->events.items;
+    for (size_t i = 0, interval = 0; i < known; i++, event = og_event_after(event)) {
         times[i] = event->time;
         if (og_corrects_clock(&reader->local))
             times[i] = og_global_time(&reader->local, &interval, event->time);
@@ -122,7 +126,7 @@ static uint64_t mend_jump(og_location_reader *reader, uint64_t time)
     return reader->latest_time;
 }
 
-static OG_INLINE void correct_time(og_location_reader *reader, og_event *event)
+static void correct_time(og_location_reader *reader, og_event *event)
 {
     uint64_t time = reader->local_time = event->time;
     if (og_corrects_clock(&reader->local)) {
@@ -144,9 +148,9 @@ static OG_INLINE void correct_time(og_location_reader *reader, og_event *event)
     event->time = reader->latest_time;
 }
 
-static OG_INLINE void check_crossing(og_location_reader *reader, const og_event *event)
+static OG_INLINE void check_crossing(og_location_reader *reader, const og_event_needs *needs,
+                                     const og_event *event)
 {
-    const og_event_needs *needs = &reader->reading->decoder.needs;
     if (needs->nests_loosely ||
         (event->region_id == OTF2_UNDEFINED_REGION && needs->uses_undefined_region))
         return;
@@ -180,6 +184,28 @@ static OG_INLINE void check_other(og_location_reader *reader, const og_event *ev
     }
 }
 
+/* Returns the event after the last. */
+static og_event *check_events(og_location_reader *reader, og_event *event, size_t count)
+{
+    const og_event_needs needs = reader->reading->decoder.needs;
+    const bool corrects_clock = og_corrects_clock(&reader->local);
+    for (; count; count--, event = og_event_after(event)) {
+        reader->position++;
+        const uint64_t time = event->time;
+        if (corrects_clock || time < reader->latest_time ||
+            time - reader->latest_time > reader->max_pause || event->type == OG_EVENT_BUFFER_FLUSH)
+            correct_time(reader, event);
+        else
+            reader->local_time = reader->global_time = reader->latest_time = time;
+        reader->topics[og_event_formats[event->type].topic]++;
+        if (event->direction)
+            check_crossing(reader, &needs, event);
+        else
+            check_other(reader, event);
+    }
+    return event;
+}
+
 static void take_events(og_location_reader *reader, og_batch *batch, uint64_t count)
 {
     /* The ids of a location that is not defined may be another run's. */
@@ -188,23 +214,21 @@ static void take_events(og_location_reader *reader, og_batch *batch, uint64_t co
             og_dangling_event(&reader->dangling, reader->location->id,
                               reader->position + use->event + 1, use->missing.kind,
                               use->missing.id);
+    /* Growing the output step by step would copy it several times. */
+    og_bytes_end(&reader->output, count * USUAL_OUTPUT_BYTES);
     if (!reader->position)
         start_clock(reader, batch, count);
-    const og_event_sink *sink = reader->reading->sink;
-    uint8_t *next = batch->events.items;
-    for (uint64_t i = 0; i < count; i++) {
-        og_event *event = (og_event *)next;
-        next += og_stored_size(event);
-        reader->position++;
-        if (i < batch->untimed_count)
-            event->time = reader->local_time;
-        correct_time(reader, event);
-        reader->topics[og_event_formats[event->type].topic]++;
-        if (event->direction)
-            check_crossing(reader, event);
-        else
-            check_other(reader, event);
-        sink->take(reader->sink_state, event);
+    og_event *first = (og_event *)batch->events.items;
+    og_event *untimed = first;
+    for (uint64_t i = 0; i < OG_MIN(count, batch->untimed_count); i++) {
+        untimed->time = reader->local_time;
+        untimed = og_event_after(untimed);
+    }
+    for (uint64_t done = 0; done < count; done += SLICE_LENGTH) {
+        const size_t length = OG_MIN(count - done, (uint64_t)SLICE_LENGTH);
+        og_event *end = check_events(reader, first, length);
+        reader->reading->sink->take(reader->sink_state, first, end);
+        first = end;
     }
     og_current_progress->events += count;
 }

@@ -1,5 +1,6 @@
 library_sources += files(
   'anchor.c',
+  'attributes.c',
   'decoder.c',
   'definition_reader.c',
   'definitions.c',

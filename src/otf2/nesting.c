@@ -9,20 +9,19 @@ enum {
     SEARCH_DEPTH = 64
 };
 
-static const og_region *find_region(const og_nesting *nesting, uint32_t id)
+static og_region find_region(const og_nesting *nesting, uint32_t id)
 {
-    static const og_region unknown = {.name = OG_NONE};
     const uint32_t index = og_defined(nesting->definitions, OG_DEF_REGION, id);
     if (index == OG_NONE)
-        return &unknown;
-    return &nesting->definitions->regions.items[index];
+        return (og_region){.name = OG_NONE};
+    return og_region_at(nesting->definitions, index);
 }
 
 static void report(const og_nesting *nesting, og_code code, const og_crossing *at,
                    const char *fault)
 {
     const char *name =
-        og_defined_string(nesting->definitions, find_region(nesting, at->region)->name);
+        og_defined_string(nesting->definitions, find_region(nesting, at->region).name);
     og_diagnose(nesting->diagnosis, code,
                 "location %" PRIu64 ", event %" PRIu64 ", region %u \"%.60s\" %s", at->location,
                 at->position, at->region, name, fault);
@@ -40,7 +39,7 @@ static void report_unpaired(const og_nesting *nesting, og_code code, const og_cr
 static void excuse_endless_single(og_nesting *nesting, const og_crossing *entered, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (find_region(nesting, entered[i].region)->role == OTF2_REGION_ROLE_SINGLE_SBLOCK)
+        if (find_region(nesting, entered[i].region).role == OTF2_REGION_ROLE_SINGLE_SBLOCK)
             nesting->has_gap = true;
 }
 
@@ -53,8 +52,8 @@ void og_nesting_leave_outer(og_nesting *nesting, og_crossing crossing)
             continue;
         excuse_endless_single(nesting, entered + 1, above);
         if (above && entered->position > nesting->last_switch) {
-            const bool is_one_paradigm = find_region(nesting, entered[0].region)->paradigm ==
-                                         find_region(nesting, entered[1].region)->paradigm;
+            const bool is_one_paradigm = find_region(nesting, entered[0].region).paradigm ==
+                                         find_region(nesting, entered[1].region).paradigm;
             og_code code = OG_OVERLAPPING_REGIONS;
             if (is_one_paradigm && !nesting->has_gap)
                 code = OG_UNBALANCED_REGION;

@@ -34,7 +34,8 @@ typedef struct {
      * them. `open` returns the state that the other two get. */
     void *(*open)(void *data, const og_location *location, og_bytes *output,
                   og_diagnosis *diagnosis);
-    void (*take)(void *state, const og_event *event);
+    /* Walk from `first` up to `end` with og_event_after. */
+    void (*take)(void *state, const og_event *first, const og_event *end);
     /* `is_whole` is false if the location's last events are lost. */
     void (*close)(void *state, bool is_whole);
     /* Gets the output of one location after another, in one piece or more, and never on two threads

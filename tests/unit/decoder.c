@@ -25,10 +25,16 @@ static void *open_location(void *data, const og_location *location, og_bytes *ou
 static void take_event(void *state, const og_event *event)
 {
     og_event known = {0};
-    memcpy(&known, event, og_stored_size(event));
+    memcpy(&known, event, (size_t)((const char *)og_event_after(event) - (const char *)event));
     if (og_event_formats[event->type].form == OG_RECORD_IS_UNKNOWN)
         known.type = 0;
     OG_PUSH(*(digests *)state, digest_of(&known, field_count_of(known.type)));
+}
+
+static void take_events(void *state, const og_event *first, const og_event *end)
+{
+    for (; first < end; first = og_event_after(first))
+        take_event(state, first);
 }
 
 static void close_location(void *state, bool is_whole)
@@ -84,7 +90,7 @@ static uint64_t compare_events(const og_source *source, bool as_strings)
         og_wanted_attribute wanted[OG_MAX_WANTED_ATTRIBUTES];
         const og_event_needs needs = {wanted, choose_attributes(definitions, as_strings, wanted),
                                       .nests_loosely = true};
-        og_trace_read(trace, &(og_event_sink){&self, needs, open_location, take_event,
+        og_trace_read(trace, &(og_event_sink){&self, needs, open_location, take_events,
                                               close_location, commit});
         if (!diagnosis.losses && source->anchor)
             compared = diagnosis.events;

@@ -3,6 +3,7 @@
 
 #include "app/analysis.h"
 #include "graph_checks.h"
+#include "model/cycles.h"
 #include "program.h"
 #include "unit.h"
 
@@ -130,6 +131,35 @@ static void calls_in_any_order_give_a_sound_graph(void **state)
     }
 }
 
+static void the_replay_finds_just_the_cycles_that_the_dag_has(void **state)
+{
+    (void)state;
+    size_t cyclic = 0;
+    enum {
+        SEEDS = 200
+    };
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        char *folder = make_folder();
+        write_senseless_calls(folder, &(dice){seed});
+        loaded trace = load_with(folder, (og_load_request){OG_LOAD_WHAT_IS_THERE,
+                                                           .build = {.divides_thread_time = true}});
+        const og_model *model = trace.run->model;
+        og_diagnosis of_dag = {0};
+        og_dag dag = {0};
+        og_timeline timeline = {0};
+        og_add_links(og_add_nodes(&dag, &timeline, model, &(og_build_request){0}), &of_dag);
+        const bool has_cycle = of_dag.faults[OG_UNMATCHED_MESSAGE].count;
+        assert_int_equal(og_may_have_cycle(model), has_cycle);
+        cyclic += has_cycle;
+        og_dag_free(&dag);
+        og_timeline_free(&timeline);
+        og_diagnosis_free(&of_dag);
+        loaded_free(&trace);
+        remove_folder(folder);
+    }
+    assert_in_range(cyclic, 10, SEEDS - 10);
+}
+
 static void all_to_all_has_two_edges_for_each_rank(void **state)
 {
     enum {
@@ -231,6 +261,7 @@ int main(void)
         IN_FOLDER(two_roots_are_a_dispute),
         IN_FOLDER(nobody_meets_for_a_group_that_is_missing),
         cmocka_unit_test(calls_in_any_order_give_a_sound_graph),
+        cmocka_unit_test(the_replay_finds_just_the_cycles_that_the_dag_has),
         IN_FOLDER(all_to_all_has_two_edges_for_each_rank),
         IN_FOLDER(a_late_sender_has_these_figures),
         IN_FOLDER(a_pthread_is_a_task_that_its_join_waits_for),

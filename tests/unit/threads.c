@@ -154,6 +154,12 @@ static void check_event(void *state, const og_event *event)
     OG_PUSH(*self->output, (uint8_t)value);
 }
 
+static void check_events(void *state, const og_event *first, const og_event *end)
+{
+    for (; first < end; first = og_event_after(first))
+        check_event(state, first);
+}
+
 static void close_location(void *state, bool is_whole)
 {
     location_listener *self = state;
@@ -187,7 +193,7 @@ static uint64_t listen_to_numbered_events(listener *self)
     og_trace_read(trace, &(og_event_sink){self,
                                           {.attributes = &wanted, .attribute_count = 1},
                                           open_location,
-                                          check_event,
+                                          check_events,
                                           close_location,
                                           check_output});
     og_trace_close(trace);

@@ -19,8 +19,6 @@ static og_id_slot *find_slot(const og_id_map *map, uint64_t id)
 
 uint32_t og_id_map_get_hashed(const og_id_map *map, uint64_t id)
 {
-    if (!map->slots)
-        return OG_NONE;
     return find_slot(map, id)->value;
 }
 
@@ -50,6 +48,10 @@ uint32_t og_id_map_intern(og_id_map *map, uint64_t id, uint32_t value)
     if (known != OG_NONE)
         return known;
     map->count++;
+    if (id == map->identity_end && value == id) {
+        map->identity_end++;
+        return value;
+    }
     if (id >= map->direct_size && id < map->count * DIRECT_SPARSENESS + DIRECT_SLACK)
         grow_direct(map, id + 1);
     if (id < map->direct_size) {

@@ -12,7 +12,8 @@ typedef struct {
 
 /* Starts zeroed. */
 typedef struct {
-    uint32_t *direct; /* by id, for the usual ids that count up from zero */
+    size_t identity_end; /* each id below this is its own value, and takes no memory */
+    uint32_t *direct;    /* by id, for the usual ids that count up from zero */
     size_t direct_size;
     og_id_slot *slots; /* a hash table, for the rest */
     size_t slot_count, slots_used;
@@ -24,9 +25,11 @@ uint32_t og_id_map_get_hashed(const og_id_map *map, uint64_t id);
 /* OG_NONE if the id is absent. */
 static inline uint32_t og_id_map_get(const og_id_map *map, uint64_t id)
 {
+    if (id < map->identity_end)
+        return (uint32_t)id;
     if (id < map->direct_size && map->direct[id] != OG_NONE)
         return map->direct[id];
-    return og_id_map_get_hashed(map, id);
+    return map->slots ? og_id_map_get_hashed(map, id) : OG_NONE;
 }
 
 /* The id's value, which becomes `value` if the id was absent. `value` is not OG_NONE. */
@@ -36,9 +39,8 @@ void og_id_map_free(og_id_map *map);
 /* Numbers ids from 0, in the order that they first come. */
 static inline uint32_t og_id_map_number(og_id_map *map, uint64_t id)
 {
-    if (id < map->direct_size && map->direct[id] != OG_NONE)
-        return map->direct[id];
-    return og_id_map_intern(map, id, (uint32_t)map->count);
+    const uint32_t known = og_id_map_get(map, id);
+    return known != OG_NONE ? known : og_id_map_intern(map, id, (uint32_t)map->count);
 }
 
 /* As og_id_map_number, but returns whether the id is new. */

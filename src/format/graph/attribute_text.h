@@ -16,15 +16,15 @@ static OG_INLINE void og_put_attributes(og_writer *out, const og_attribute_spell
                                         const og_value *values, uint32_t present)
 {
     for (; present; present &= present - 1) {
-        const og_attribute_spelling *dialect = &spellings[__builtin_ctz(present)];
+        const og_attribute_spelling *spelling = &spellings[__builtin_ctz(present)];
         const og_value *value = &values[__builtin_ctz(present)];
-        og_put_snippet(out, &dialect->before);
-        if (dialect->needs_escaping)
-            og_put_text(out, value->text, dialect->syntax);
+        og_put_snippet(out, &spelling->before);
+        if (spelling->needs_escaping)
+            og_put_text(out, value->text, spelling->syntax);
         else if (value->text)
             og_put(out, value->text);
         else
             og_put_number(out, value->number);
-        og_put_snippet(out, &dialect->after);
+        og_put_snippet(out, &spelling->after);
     }
 }

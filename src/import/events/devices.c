@@ -56,11 +56,8 @@ static bool is_needed(void *state, unsigned classes)
 static void emit(const reader *self, og_device_step step, uint64_t task, uint64_t other,
                  uint32_t region)
 {
-    const og_definitions *definitions = self->base.out->archive->definitions;
-    og_site site = OG_NO_SITE;
-    if (region != OG_NONE)
-        site = og_site_named(
-            og_defined(definitions, OG_DEF_STRING, definitions->regions.items[region].name));
+    const og_site site =
+        og_site_named(og_name_of_region(self->base.out->archive->definitions, region));
     og_emit_at(self->base.out, &site, OG_DEVICE, task, other, step);
 }
 

@@ -50,8 +50,7 @@ static void end_stretch(reader *self)
     if (heaviest.ticks <= definitions->ticks_per_second / SHORTEST_PER_SECOND)
         return;
     og_site site = OG_NO_SITE;
-    site.label =
-        og_defined(definitions, OG_DEF_STRING, definitions->regions.items[heaviest.region].name);
+    site.label = og_name_of_region(definitions, heaviest.region);
     og_emit_mark(self->base.out, &site, OG_MARK_FUNCTION, heaviest.ticks);
 }
 

@@ -27,18 +27,10 @@ typedef struct {
 } reader;
 
 /* `region` is OG_NONE for an event outside any call, which then is a call by itself. */
-static void begin_call(reader *self, uint32_t region)
+static OG_INLINE void begin_call(reader *self, uint32_t region)
 {
     og_translator *out = self->base.out;
-    og_site site = OG_NO_SITE;
-    self->traits = OG_IS_MPI_CALL;
-    if (region != OG_NONE) {
-        const og_definitions *definitions = out->archive->definitions;
-        site = *og_site_of_region(&self->base, region);
-        site.label =
-            og_defined(definitions, OG_DEF_STRING, definitions->regions.items[region].name);
-        self->traits = self->base.classes[region];
-    }
+    self->traits = region == OG_NONE ? OG_IS_MPI_CALL : self->base.classes[region];
     og_wait_kind kind = OG_WAIT_MPI;
     if (self->traits & OG_SETS_UP)
         kind = OG_WAIT_MPI_SET_UP;
@@ -47,7 +39,7 @@ static void begin_call(reader *self, uint32_t region)
     self->task = out->current;
     self->start = out->time;
     self->has_steps = self->has_events = false;
-    og_emit_at(out, &site, OG_MPI_BEGIN, self->task, OG_NO_TASK, kind);
+    og_hold_record(out, og_site_of_region(&self->base, region), OG_MPI_BEGIN, self->task, kind);
 }
 
 static void emit_steps(reader *self)
@@ -57,7 +49,7 @@ static void emit_steps(reader *self)
     self->steps.count = 0;
 }
 
-static void end_call(reader *self)
+static OG_INLINE void end_call(reader *self)
 {
     og_call_ending ending = OG_CALL_HAS_NO_STEPS;
     if (self->has_steps) {
@@ -67,7 +59,8 @@ static void end_call(reader *self)
                (self->traits & OG_NEEDS_EVENT && !self->has_events)) {
         ending = OG_CALL_LACKS_EDGES;
     }
-    og_emit_at(self->base.out, NULL, OG_MPI_END, self->task, OG_NO_TASK, ending);
+    if (!self->has_steps || !og_extend_held_record(self->base.out, OG_MPI_CALL))
+        og_emit_at(self->base.out, NULL, OG_MPI_END, self->task, OG_NO_TASK, ending);
     if (self->steps.count > STEP_BYTES_PER_RECORD)
         emit_steps(self);
 }
@@ -91,16 +84,18 @@ static OG_INLINE uint32_t number_communicator(reader *self, uint64_t id)
     return number;
 }
 
-static OG_INLINE void add_step(reader *self, og_mpi_step step)
+static OG_INLINE void add_step(reader *self, uint8_t flags, uint64_t request,
+                               const og_envelope *envelope, uint64_t length)
 {
     const bool is_in_call = self->base.out->thread.mpi_depth;
     if (!is_in_call)
         begin_call(self, OG_NONE);
     self->has_events = true;
     if (!(self->traits & (OG_SETS_UP | OG_MAKES_NO_EDGE))) {
-        step.time = self->start;
-        step.flags |= self->next_call_flag;
-        og_put_step(&self->steps, &self->last_step, step);
+        og_put_step(&self->steps, &self->last_step, flags | self->next_call_flag, self->start,
+                    request);
+        if (envelope)
+            og_put_envelope(&self->steps, envelope, length);
         self->next_call_flag = 0;
         self->has_steps = true;
     }
@@ -110,7 +105,7 @@ static OG_INLINE void add_step(reader *self, og_mpi_step step)
 
 static void add_request_step(reader *self, og_step_kind kind, const og_event *event)
 {
-    add_step(self, (og_mpi_step){.request = event->fields[0], .flags = kind | OG_STEP_HAS_REQUEST});
+    add_step(self, kind | OG_STEP_HAS_REQUEST, event->fields[0], NULL, 0);
 }
 
 static void add_message_step(reader *self, uint8_t flags, const og_event *event)
@@ -130,8 +125,8 @@ static void add_message_step(reader *self, uint8_t flags, const og_event *event)
         flags |= OG_STEP_IS_SYNCHRONOUS;
     const og_envelope envelope = {number_communicator(self, fields[COMM]),
                                   .peer = (uint32_t)fields[PEER], .tag = (uint32_t)fields[TAG]};
-    add_step(self, (og_mpi_step){0, flags & OG_STEP_HAS_REQUEST ? fields[REQUEST] : 0,
-                                 fields[LENGTH], envelope, flags});
+    add_step(self, flags, flags & OG_STEP_HAS_REQUEST ? fields[REQUEST] : 0, &envelope,
+             fields[LENGTH]);
 }
 
 static uint32_t role_in(uint32_t operation)
@@ -164,10 +159,11 @@ static void add_collective_step(reader *self, const og_event *event, uint64_t co
         REQUEST = 5
     };
     const uint32_t operation = (uint32_t)event->fields[OPERATION];
-    og_mpi_step step = {.flags = OG_STEP_COLLECTIVE};
+    uint8_t flags = OG_STEP_COLLECTIVE;
+    uint64_t request = 0;
     if (event->type == OG_EVENT_NON_BLOCKING_COLLECTIVE_COMPLETE) {
-        step.flags |= OG_STEP_HAS_REQUEST;
-        step.request = event->fields[REQUEST];
+        flags |= OG_STEP_HAS_REQUEST;
+        request = event->fields[REQUEST];
     } else if (operation == OTF2_COLLECTIVE_OP_DESTROY_HANDLE ||
                operation == OTF2_COLLECTIVE_OP_DEALLOCATE ||
                operation == OTF2_COLLECTIVE_OP_DESTROY_HANDLE_AND_DEALLOCATE) {
@@ -180,8 +176,7 @@ static void add_collective_step(reader *self, const og_event *event, uint64_t co
         role |= OG_IS_ROOT;
     if (root == OTF2_COLLECTIVE_ROOT_THIS_GROUP)
         role |= OG_IS_BYSTANDER;
-    step.envelope = (og_envelope){number, .role = role, .operation = operation};
-    add_step(self, step);
+    add_step(self, flags, request, &(og_envelope){number, .role = role, .operation = operation}, 0);
 }
 
 static void cross_region(reader *self, const og_event *event)

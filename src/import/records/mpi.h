@@ -3,6 +3,7 @@
  *   OG_MPI_RANK          the process has rank `other` in MPI_COMM_WORLD
  *   OG_MPI_BEGIN         `task` enters a call; the detail is an og_wait_kind
  *   OG_MPI_END           the call returns; the detail is an og_call_ending
+ *   OG_MPI_CALL          both in one: the usual call with steps, which takes `other` ticks
  *   OG_MPI_COMMUNICATOR  the payload is the og_membership of the thread's next communicator
  *   OG_MPI_STEPS         the payload continues the thread's log of steps
  *
@@ -89,21 +90,28 @@ static OG_INLINE bool og_has_envelope(og_step_kind kind)
 }
 
 /* Appends a step to a log. `last` starts zeroed, and keeps what the next step is coded against. */
-static OG_INLINE void og_put_step(og_bytes *log, og_mpi_step *last, og_mpi_step step)
+static OG_INLINE void og_put_step(og_bytes *log, og_mpi_step *last, uint8_t flags, uint64_t time,
+                                  uint64_t request)
 {
-    uint8_t *at = og_bytes_end(log, 1 + sizeof(og_envelope) + 3 * (size_t)OG_MAX_VARINT_BYTES);
-    *at = step.flags;
-    at = og_put_varint(at + 1, step.time - last->time);
-    last->time = step.time;
-    if (step.flags & OG_STEP_HAS_REQUEST) {
-        at = og_put_difference(at, step.request, last->request);
-        last->request = step.request;
+    uint8_t *first = og_bytes_end(log, 1 + sizeof(og_envelope) + 3 * (size_t)OG_MAX_VARINT_BYTES);
+    uint8_t *at = og_put_varint(first + 1, time - last->time);
+    *first = flags;
+    last->time = time;
+    if (flags & OG_STEP_HAS_REQUEST) {
+        at = og_put_difference(at, request, last->request);
+        last->request = request;
     }
-    if (og_has_envelope(og_kind_of_step(&step))) {
-        memcpy(at, &step.envelope, sizeof step.envelope);
-        at = og_put_varint(at + sizeof step.envelope, step.length);
-    }
-    log->count = (size_t)(at - log->items);
+    log->count += (size_t)(at - first);
+}
+
+/* Must follow og_put_step for a kind that has an envelope. */
+static OG_INLINE void og_put_envelope(og_bytes *log, const og_envelope *envelope, uint64_t length)
+{
+    uint8_t *first = log->items + log->count;
+    memcpy(first + offsetof(og_envelope, communicator), &envelope->communicator, sizeof(uint32_t));
+    memcpy(first + offsetof(og_envelope, peer), &envelope->peer, sizeof(uint32_t));
+    memcpy(first + offsetof(og_envelope, tag), &envelope->tag, sizeof(uint32_t));
+    log->count += (size_t)(og_put_varint(first + sizeof *envelope, length) - first);
 }
 
 /* `step` holds the step before, or zeros at first. */

@@ -47,6 +47,7 @@ typedef enum {
     OG_MPI_RANK,
     OG_MPI_BEGIN,
     OG_MPI_END,
+    OG_MPI_CALL,
     OG_MPI_COMMUNICATOR,
     OG_MPI_STEPS,
     OG_RECORDING_PAUSED,

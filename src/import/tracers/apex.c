@@ -66,10 +66,7 @@ static void enter(og_translator *out, const og_event *event)
 {
     thread *self = out->state;
     const og_definitions *definitions = out->archive->definitions;
-    uint32_t name = OG_NONE;
-    if (event->region != OG_NONE)
-        name =
-            og_defined(definitions, OG_DEF_STRING, definitions->regions.items[event->region].name);
+    const uint32_t name = og_name_of_region(definitions, event->region);
     const og_site site = og_site_named(name);
     uint64_t task = og_attribute_or(event, GUID, 0);
     const bool is_unnamed = task == 0 || task == OG_NO_TASK;

@@ -14,8 +14,8 @@ static const char blind_spots[] = "OpenMP locks, depend clauses, if clauses or p
 
 static bool has_region(const og_definitions *definitions, const char *name)
 {
-    OG_EACH (region, definitions->regions)
-        if (strcmp(og_defined_string(definitions, region->name), name) == 0)
+    for (size_t i = 0; i < definitions->regions.count; i++)
+        if (strcmp(og_region_name(definitions, i), name) == 0)
             return true;
     return false;
 }
@@ -27,9 +27,10 @@ static const char mpi_gaps[] =
 /* This region is the tracer's own, and may overlap one of the program's. */
 static void mark_own_region(og_archive *archive)
 {
-    OG_EACH (region, archive->definitions->regions)
-        if (strcmp(og_defined_string(archive->definitions, region->name), "EZTrace finalize") == 0)
-            region->paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM;
+    og_definitions *definitions = archive->definitions;
+    for (size_t i = 0; i < definitions->regions.count; i++)
+        if (strcmp(og_region_name(definitions, i), "EZTrace finalize") == 0)
+            og_set(&definitions->regions.paradigm, i, OTF2_PARADIGM_MEASUREMENT_SYSTEM);
 }
 
 static char *recognise_openmp(const og_definitions *definitions)

@@ -51,8 +51,8 @@ static char *recognise(const og_definitions *definitions)
     if (og_starts_with(definitions->creator, "Score-P"))
         return og_copy(definitions->creator);
     /* A tool that rewrites a trace leaves the regions' names. */
-    OG_EACH (region, definitions->regions)
-        if (og_starts_with(og_defined_string(definitions, region->name), "!$omp "))
+    for (size_t i = 0; i < definitions->regions.count; i++)
+        if (og_starts_with(og_region_name(definitions, i), "!$omp "))
             return og_copy("Score-P");
     return NULL;
 }

@@ -44,7 +44,7 @@ static void add_name(og_strings *names, const char *name)
         OG_PUSH(*names, og_copy(name));
 }
 
-static void begin_call(mpi_state *self, og_collector *collector, const og_record *record)
+static OG_INLINE void begin_call(mpi_state *self, og_collector *collector, const og_record *record)
 {
     self->task = og_task_named(collector, record->task);
     if (self->task == OG_NONE)
@@ -56,32 +56,36 @@ static void begin_call(mpi_state *self, og_collector *collector, const og_record
                   record, 0);
 }
 
-static void end_call(mpi_state *self, og_collector *collector, const og_record *record)
+static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_t time,
+                               og_call_ending ending)
 {
     og_model *model = collector->model;
     if (self->task == OG_NONE)
         return;
     uint32_t point = 0;
-    if (record->detail == OG_CALL_HAS_STEPS) {
+    if (ending == OG_CALL_HAS_STEPS) {
         og_mpi_log *log = log_of_thread(self, collector->thread);
         point = og_add_call(model);
         OG_PUSH(log->calls, (og_mpi_call){point, self->site});
-    } else if (record->detail == OG_CALL_LACKS_EDGES) {
+    } else if (ending == OG_CALL_LACKS_EDGES) {
         self->totals.calls_without_edges++;
         add_name(&self->calls_without_edges,
                  og_string_at(&model->names.strings, og_site_at(&model->names, self->site).label));
     }
     og_add_action(collector, &model->tasks.items[self->task], OG_ACTION_WAIT_END,
-                  &(og_record){record->time, .site = OG_NONE}, point);
+                  &(og_record){time, .site = OG_NONE}, point);
 }
 
 static void take_record(void *state, og_collector *collector, const og_record *record)
 {
     mpi_state *self = state;
-    if (record->kind == OG_MPI_BEGIN) {
+    if (record->kind == OG_MPI_CALL) {
+        begin_call(self, collector, record);
+        end_call(self, collector, record->time + record->other, OG_CALL_HAS_STEPS);
+    } else if (record->kind == OG_MPI_BEGIN) {
         begin_call(self, collector, record);
     } else if (record->kind == OG_MPI_END) {
-        end_call(self, collector, record);
+        end_call(self, collector, record->time, record->detail);
     } else if (record->kind == OG_MPI_STEPS) {
         og_bytes_append(&log_of_thread(self, collector->thread)->steps, record->payload,
                         record->other);
@@ -250,7 +254,7 @@ static void free_state(void *state)
 const og_paradigm og_mpi_paradigm = {
     .state_bytes = sizeof(mpi_state),
     .record_kinds = OG_KIND(OG_MPI_RANK) | OG_KIND(OG_MPI_BEGIN) | OG_KIND(OG_MPI_END) |
-                    OG_KIND(OG_MPI_COMMUNICATOR) | OG_KIND(OG_MPI_STEPS) |
+                    OG_KIND(OG_MPI_CALL) | OG_KIND(OG_MPI_COMMUNICATOR) | OG_KIND(OG_MPI_STEPS) |
                     OG_KIND(OG_RECORDING_PAUSED),
     .record = take_record,
     .end_process = end_process,

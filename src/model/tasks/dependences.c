@@ -18,7 +18,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         if (task == OG_NONE || successor == OG_NONE)
             return;
         OG_PUSH(model->links, (og_link){task, successor, .kind = OG_EDGE_DEPEND});
-        model->may_have_cycle = true;
+        model->has_stated_links = true;
     }
 }
 
