@@ -1,4 +1,5 @@
 /* Every view of a random graph is a DAG with the same sums, and within its budget. */
+#include "base/threads.h"
 #include "graph_checks.h"
 #include "tracers.h"
 #include "unit.h"
@@ -411,6 +412,37 @@ static void a_diamond_of_dependences_stays_one(void **state)
     loaded_free(&trace);
 }
 
+/* Threads hash and add up a range of nodes each, and here every subtree crosses a range's end. */
+static void large_subtrees_merge_only_if_all_their_leaves_match(void **state)
+{
+    enum {
+        PARENTS = 3,
+        LEAVES = OG_RANGE_LENGTH
+    };
+    annotator run = annotate_root(*state);
+    for (uint64_t parent = 1; parent <= PARENTS; parent++) {
+        annotate_create(&run, 0, parent, "", 1);
+        annotate_start(&run, parent);
+        for (uint64_t leaf = 1; leaf <= LEAVES; leaf++) {
+            const bool differs = parent == PARENTS && leaf == LEAVES;
+            annotate_leaf(&run, parent, parent * LEAVES + leaf, differs ? 3 : 2, 10);
+        }
+        annotate_end(&run, parent);
+    }
+    annotate_finish(&run);
+    loaded trace = load(*state);
+    plain_graph view = checked_view(&trace, (og_view_request){.collapsing = OG_COLLAPSE_ALL},
+                                    sums_of(&trace.graph));
+    const uint32_t expected[] = {2 * LEAVES, LEAVES - 1, 1};
+    size_t found = 0;
+    assert_int_equal(count_nodes(&view, OG_NODE_TASK), OG_COUNT(expected));
+    OG_EACH (shown, view.nodes)
+        if (shown->node.kind == OG_NODE_TASK && found < OG_COUNT(expected))
+            assert_int_equal(shown->summary.count, expected[found++]);
+    plain_graph_free(&view);
+    loaded_free(&trace);
+}
+
 static void folding_spends_its_budget_on_the_heaviest(void **state)
 {
     enum {
@@ -472,6 +504,7 @@ int main(void)
         cmocka_unit_test(views_of_random_nests_keep_dag_and_sums),
         IN_FOLDER(merged_tasks_name_a_function_only_if_all_run_it),
         IN_FOLDER(a_diamond_of_dependences_stays_one),
+        IN_FOLDER(large_subtrees_merge_only_if_all_their_leaves_match),
         IN_FOLDER(folding_spends_its_budget_on_the_heaviest),
         IN_FOLDER(the_critical_path_is_folded_last),
     };

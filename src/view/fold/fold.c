@@ -18,6 +18,8 @@
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
 
+#include <assert.h>
+
 enum {
     MAX_CLIMBS = 16,
     MAX_STEPS_OF_PLAIN_REGION = 4
@@ -424,8 +426,11 @@ static og_partition partition_by_group(const folder *self)
             supernode = supernode_of_group[group];
             continue;
         }
-        if (og_begins_strand(forest, node))
-            supernode = og_get_index(&partition.supernode_of, og_up_of(forest, node));
+        if (og_begins_strand(forest, node)) {
+            const uint32_t up = og_up_of(forest, node);
+            assert(up < partition.supernode_of.count);
+            supernode = og_get_index(&partition.supernode_of, up);
+        }
         og_add_to_supernode(&partition, &supernode);
     }
     free(supernode_of_group);

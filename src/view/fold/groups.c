@@ -3,6 +3,8 @@
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
 
+#include <assert.h>
+
 enum {
     EVEN_PARTS = 10 /* less than the smallest budget */
 };
@@ -193,6 +195,7 @@ og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots)
         if (node.up == OG_NONE) {
             depths[og_strand_of(forest, index)] = is_deeper && counts_roots;
         } else {
+            assert(node.up < partition.supernode_of.count);
             const uint32_t above = depths[og_strand_of(forest, node.up)];
             depths[og_strand_of(forest, index)] = above + is_deeper;
             if (above >= depth)
