@@ -1,6 +1,6 @@
 // Which part of a picture its frame shows.
 
-/** On the screen. @param {Element[]} shapes */
+/** The box around shapes, in screen coordinates. @param {Element[]} shapes */
 function boxAround(shapes) {
   const boxes = shapes.map((shape) => shape.getBoundingClientRect());
   const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
@@ -24,7 +24,7 @@ export class Camera {
     this.look((this.width - width) / 2, (this.height - height) / 2, width, height);
   }
 
-  /** Shows all of it, whatever the frame's size. Returns a function that undoes that. */
+  /** Shows the whole picture, whatever the frame's size. Returns a function that restores the zoom. */
   showWhole() {
     const { x, y, width, height } = this.svg.viewBox.baseVal;
     this.look(0, 0, this.width, this.height);
@@ -52,7 +52,7 @@ export class Camera {
     return (this.svg.getScreenCTM()?.a ?? 1) >= 0.65;
   }
 
-  /** Brings shapes to the middle, large enough to read if they fit so. @param {Element[]} shapes */
+  /** Centres on shapes, and zooms in until their text can be read, if they still fit. @param {Element[]} shapes */
   centreOn(shapes) {
     const frame = this.frame.getBoundingClientRect();
     const small = boxAround(shapes);

@@ -3,7 +3,7 @@
 import { add } from "./dom.js";
 import { count, counted, duration } from "./words.js";
 
-/** Those that their own name does not explain. @type {Record<string, string>} */
+/** Words for the kinds of node whose names do not explain them. @type {Record<string, string>} */
 const kindWords = {
   task_begin: "start of a task", task_end: "end of a task",
   taskgroup_begin: "start of a taskgroup", taskgroup_end: "end of a taskgroup",
@@ -34,7 +34,7 @@ function attributeText(name, value) {
   return name.endsWith("_ns") ? duration(value) : count(value);
 }
 
-/** For a shell. @param {string} word */
+/** Quotes a word for a shell. @param {string} word */
 const quoted = (word) => /^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** @param {Data} data @param {GraphNode} node @param {string[]} selection that the name of its fold needs */

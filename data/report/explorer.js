@@ -1,12 +1,12 @@
-// The graph's section under `otter-graph explore`: it feeds the pane with sheets from the server.
-/** @import {Data, Goal, Place, Query, Sheet, Terms} from "./types.js" */
+// The graph's section under `otter-graph explore`: it feeds the pane with scenes from the server.
+/** @import {Address, Data, Goal, Query, Scene, Terms} from "./types.js" */
 import { showCode } from "./code.js";
 import { firstLevel, listenToControls, showLevelButtons, showNote } from "./controls.js";
 import { byId } from "./dom.js";
 import { Finder } from "./finder.js";
 import { showExplorerDetails, showExplorerHelp } from "./opening.js";
 import { nodeAt, Pane } from "./pane.js";
-import { addressOf, placeAfter, presentPlace, replacePlace, showTrail } from "./places.js";
+import { hashOf, addressAfter, currentAddress, replaceAddress, showTrail } from "./address.js";
 import { searchQuery } from "./queries.js";
 import { Channel } from "./server.js";
 
@@ -15,16 +15,16 @@ export class Explorer {
   constructor(data, markRows) {
     this.data = data;
     this.markRows = markRows;
-    /** @type {Sheet | null} what the pane shows */
-    this.sheet = null;
-    /** @type {Place} of that sheet */
-    this.place = { level: firstLevel(data.levels).name, steps: "", node: -1 };
+    /** @type {Scene | null} what the pane shows */
+    this.scene = null;
+    /** @type {Address} of that scene */
+    this.address = { level: firstLevel(data.levels).name, steps: "", node: -1 };
     this.isLoading = false;
-    this.sheets = new Channel((message) => this.showFailure(message));
+    this.scenes = new Channel((message) => this.showFailure(message));
     this.goals = new Channel(showNote);
     this.code = new Channel(showNote);
     this.pane = new Pane(byId("graph"), (...choice) => this.showChoice(...choice));
-    this.finder = new Finder(this.pane, () => this.sheetTerms());
+    this.finder = new Finder(this.pane, () => this.sceneTerms());
     this.press = showLevelButtons(data.levels, (level) => this.go({ level: level.name, steps: "", node: -1 }));
     byId("way").hidden = false;
     byId("search").placeholder = "task 7, file.c:40, rank 2";
@@ -44,8 +44,8 @@ export class Explorer {
     addEventListener("popstate", () => this.followAddress());
   }
 
-  sheetTerms() {
-    return { level: this.place.level, steps: this.place.steps };
+  sceneTerms() {
+    return { level: this.address.level, steps: this.address.steps };
   }
 
   /** @param {boolean} isLoading */
@@ -53,49 +53,49 @@ export class Explorer {
     this.isLoading = isLoading;
     this.pane.frame.setAttribute("aria-busy", `${isLoading}`);
     if (isLoading) byId("status").value = "Drawing…";
-    else byId("status").value = this.sheet?.is_part ? "Edges to the rest of the run are left out." : "";
+    else byId("status").value = this.scene?.is_part ? "Edges to the rest of the run are left out." : "";
   }
 
-  /** The address goes back to what is shown. @param {string} message */
+  /** Reports a failure, and resets the address to the scene that is shown. @param {string} message */
   showFailure(message) {
-    if (this.sheet) replacePlace(this.place);
+    if (this.scene) replaceAddress(this.address);
     this.setLoading(false);
     showNote(message);
   }
 
   followAddress() {
-    this.load(presentPlace(firstLevel(this.data.levels).name), false);
+    this.load(currentAddress(firstLevel(this.data.levels).name), false);
   }
 
-  /** @param {Place} place */
-  go(place) {
-    const isElsewhere = !this.sheet || place.level !== this.place.level || place.steps !== this.place.steps;
-    return this.load(place, isElsewhere);
+  /** @param {Address} address */
+  go(address) {
+    const isElsewhere = !this.scene || address.level !== this.address.level || address.steps !== this.address.steps;
+    return this.load(address, isElsewhere);
   }
 
-  /** @param {Place} place @param {boolean} entersHistory */
-  async load(place, entersHistory) {
+  /** @param {Address} address @param {boolean} entersHistory */
+  async load(address, entersHistory) {
     this.setLoading(true);
-    const sheet = await this.sheets.ask("sheet", { level: place.level, steps: place.steps });
-    if (!sheet) return;
-    if (entersHistory) history.pushState(null, "", addressOf(place));
-    this.sheet = sheet;
-    this.place = place;
-    // Its answer would speak of the nodes of the last sheet.
+    const scene = await this.scenes.ask("sheet", { level: address.level, steps: address.steps });
+    if (!scene) return;
+    if (entersHistory) history.pushState(null, "", hashOf(address));
+    this.scene = scene;
+    this.address = address;
+    // A pending answer would refer to the nodes of the previous scene.
     this.goals.drop();
-    this.press(place.level);
-    showTrail(sheet, place, (other) => this.go(other));
-    showNote(sheet.note);
-    this.showSheet(sheet, sheet.nodes[place.node] ? place.node : sheet.focus ?? -1);
+    this.press(address.level);
+    showTrail(scene, address, (other) => this.go(other));
+    showNote(scene.note);
+    this.showScene(scene, scene.nodes[address.node] ? address.node : scene.focus ?? -1);
     this.finder.mark();
   }
 
-  /** @param {Sheet} sheet @param {number} chosen */
-  showSheet(sheet, chosen) {
+  /** @param {Scene} scene @param {number} chosen */
+  showScene(scene, chosen) {
     const pane = this.pane;
-    if (sheet.handles.some((handle) => "site" in handle)) pane.frame.parentElement?.classList.add("has-code");
-    pane.show(sheet);
-    const newShapes = sheet.handles.flatMap((handle, id) => (handle.is_new && pane.nodeShape(id)) || []);
+    if (scene.handles.some((handle) => "site" in handle)) pane.frame.parentElement?.classList.add("has-code");
+    pane.show(scene);
+    const newShapes = scene.handles.flatMap((handle, id) => (handle.is_new && pane.nodeShape(id)) || []);
     for (const shape of newShapes) shape.classList.add("new");
     this.setLoading(false);
     if (pane.camera?.isLegible()) pane.choose(chosen);
@@ -105,32 +105,32 @@ export class Explorer {
 
   /** @param {number} id @param {number} before @param {number} after */
   async showChoice(id, before, after) {
-    const sheet = this.sheet;
+    const scene = this.scene;
     this.code.drop();
-    this.markRows(sheet?.contents[id]?.rows ?? []);
-    // While a sheet is on its way, the address may be that one's already.
-    if (sheet && !this.isLoading) {
-      this.place = { ...this.place, node: id };
-      replacePlace(this.place);
+    this.markRows(scene?.contents[id]?.rows ?? []);
+    // While the next scene loads, the browser may show its address already.
+    if (scene && !this.isLoading) {
+      this.address = { ...this.address, node: id };
+      replaceAddress(this.address);
     }
-    if (!sheet?.nodes[id]) {
+    if (!scene?.nodes[id]) {
       showExplorerHelp();
       return;
     }
-    const holder = showExplorerDetails(this.data, sheet, id, before, after, {
+    const holder = showExplorerDetails(this.data, scene, id, before, after, {
       open: (onOwnPage) => this.open(id, onOwnPage),
-      goToOrigin: async () => this.reach((await this.goals.ask("origin", { ...this.sheetTerms(), node: id }))?.goal),
+      goToOrigin: async () => this.reach((await this.goals.ask("origin", { ...this.sceneTerms(), node: id }))?.goal),
     });
-    const site = sheet.handles[id].site;
+    const site = scene.handles[id].site;
     const code = site === undefined ? null : await this.code.ask("code", { site });
     if (code) showCode(holder, code);
   }
 
   /** @param {number} id @param {boolean} onOwnPage */
   open(id, onOwnPage) {
-    if (!this.sheet?.handles[id]?.opens) return;
+    if (!this.scene?.handles[id]?.opens) return;
     this.pane.frame.focus({ preventScroll: true });
-    this.go(placeAfter(this.place, `${onOwnPage ? "n" : "i"}${id}`));
+    this.go(addressAfter(this.address, `${onOwnPage ? "n" : "i"}${id}`));
   }
 
   /** @param {Goal | undefined} goal */
@@ -138,11 +138,11 @@ export class Explorer {
     if (!goal) return;
     this.pane.frame.scrollIntoView({ block: "nearest" });
     if ("steps" in goal) {
-      await this.go({ level: this.place.level, steps: goal.steps, node: -1 });
+      await this.go({ level: this.address.level, steps: goal.steps, node: -1 });
       return;
     }
-    // An earlier match may still have its sheet on the way.
-    this.sheets.drop();
+    // The scene of an earlier match may still be loading.
+    this.scenes.drop();
     this.setLoading(false);
     this.pane.goTo(goal.node);
   }
@@ -155,7 +155,7 @@ export class Explorer {
     this.pane.frame.focus({ preventScroll: true });
   }
 
-  /** Marks what holds it, and goes to the heaviest match. @param {Query} query */
+  /** Marks the nodes that contain a match, and goes to the heaviest match. @param {Query} query */
   async goTo(query) {
     this.comeIntoSight(query);
     await this.reach(await this.finder.next(1));
@@ -164,7 +164,7 @@ export class Explorer {
   /** Goes to what a thread runs at a time. Returns false if it is idle.
    * @param {Terms} terms its row, and a short window */
   async goToRunning(terms) {
-    const answer = await this.goals.ask("running", { ...this.sheetTerms(), ...terms });
+    const answer = await this.goals.ask("running", { ...this.sceneTerms(), ...terms });
     if (answer && !answer.goal) return false;
     this.comeIntoSight(null);
     await this.reach(answer?.goal);

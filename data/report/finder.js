@@ -7,17 +7,17 @@ import { Channel } from "./server.js";
 import { count } from "./words.js";
 
 export class Finder {
-  /** @param {Pane} pane @param {() => Terms} sheet names the one that the pane shows */
-  constructor(pane, sheet) {
+  /** @param {Pane} pane @param {() => Terms} scene names the one that the pane shows */
+  constructor(pane, scene) {
     this.pane = pane;
-    this.sheet = sheet;
-    // Marking a new sheet must not outdate a press of Enter.
+    this.scene = scene;
+    // Two channels, so that marking a new scene does not cancel a press of Enter.
     this.marking = new Channel(showNote);
     this.going = new Channel(showNote);
     /** @type {Query | null} */
     this.query = null;
     this.count = 0;
-    /** The match that was gone to last, the heaviest being 0; or -1. */
+    /** The index of the match that was visited last, from the heaviest down; or -1. */
     this.nth = -1;
   }
 
@@ -38,7 +38,7 @@ export class Finder {
       byId("matches").value = "";
       return;
     }
-    const found = await this.marking.ask("search", { ...this.sheet(), ...this.query.terms });
+    const found = await this.marking.ask("search", { ...this.scene(), ...this.query.terms });
     if (!found) return;
     this.count = found.count;
     this.pane.mark(found.nodes);
@@ -60,11 +60,11 @@ export class Finder {
 
   /** @param {Terms} terms @returns {Promise<Goal | undefined>} */
   async locate(terms) {
-    const sheet = this.sheet();
-    const found = await this.going.ask("search", { ...sheet, ...terms });
+    const scene = this.scene();
+    const found = await this.going.ask("search", { ...scene, ...terms });
     if (!found) return undefined;
-    // Another sheet has come meanwhile, and the answer speaks of the last one's nodes.
-    if (sheet.level !== this.sheet().level || sheet.steps !== this.sheet().steps) return this.locate(terms);
+    // If the scene has changed meanwhile, the answer refers to the old scene's nodes.
+    if (scene.level !== this.scene().level || scene.steps !== this.scene().steps) return this.locate(terms);
     this.count = found.count;
     if (!found.count) this.nth = -1;
     this.showCount();

@@ -58,7 +58,7 @@ export class GraphSection {
     byId("matches").value = text;
   }
 
-  /** Marks what holds it, and goes to the heaviest of the nodes that show it best. @param {Query} query */
+  /** Marks the nodes that contain a match, and goes to the heaviest that shows one best. @param {Query} query */
   goTo(query) {
     byId("search").value = "";
     this.query = query;

@@ -1,5 +1,5 @@
-// What the explorer adds to the panel beside the graph: the ways to go on from a node.
-/** @import {Data, Sheet} from "./types.js" */
+// What the explorer adds to the panel beside the graph: the buttons that open a node.
+/** @import {Data, Scene} from "./types.js" */
 import { commandFor, showDetails, showHelp } from "./details.js";
 import { add, addButton, byId } from "./dom.js";
 
@@ -12,16 +12,16 @@ export function showExplorerHelp() {
     "Double-click a folded or merged node to open it; with Shift, on a page of its own. Enter does the same."));
 }
 
-/** Returns the element for its code.
- * @param {Data} data @param {Sheet} sheet @param {number} id @param {number} before @param {number} after
+/** Returns the element that will show the node's source code.
+ * @param {Data} data @param {Scene} scene @param {number} id @param {number} before @param {number} after
  * @param {Actions} actions */
-export function showExplorerDetails(data, sheet, id, before, after, actions) {
-  const [panel, handle] = [byId("details"), sheet.handles[id]];
-  // The command line cannot replay every sheet, and knows only the handle's name.
-  const node = { ...sheet.nodes[id] };
+export function showExplorerDetails(data, scene, id, before, after, actions) {
+  const [panel, handle] = [byId("details"), scene.handles[id]];
+  // --open cannot reach every scene, so only the fold name in the handle is valid for it.
+  const node = { ...scene.nodes[id] };
   delete node.fold;
   if (handle.fold) node.fold = handle.fold;
-  const selection = sheet.process === undefined ? [] : [`--process=${sheet.process}`];
+  const selection = scene.process === undefined ? [] : [`--process=${scene.process}`];
   const command = handle.opens && !handle.fold ? null : commandFor(data, node, selection);
   showDetails(panel, node, before, after, command);
 

@@ -4,7 +4,7 @@ import { Camera } from "./camera.js";
 import { listenToGestures } from "./gestures.js";
 import { reachedFrom } from "./paths.js";
 
-/** -1 if it is no part of a node. @param {Element} element */
+/** The node that an element belongs to, or -1. @param {Element} element */
 export const nodeAt = (element) => Number(element.closest("[data-node]")?.getAttribute("data-node") ?? -1);
 
 export class Pane {
@@ -99,7 +99,7 @@ export class Pane {
     if (shape) this.camera?.centreOn([shape]);
   }
 
-  /** Goes on from the chosen node, and around at the ends. @param {number[]} ids @param {1 | -1} by */
+  /** Chooses the next or the previous of `ids`, and wraps around at the ends. @param {number[]} ids @param {1 | -1} by */
   step(ids, by) {
     if (!ids.length) return;
     let at = ids.indexOf(this.chosen);

@@ -3,7 +3,7 @@
 import { add, byId } from "./dom.js";
 import { count, duration } from "./words.js";
 
-/** They count from the window's start, since three digits may not tell its times apart.
+/** The ticks count from the window's start, since three digits may not tell absolute times apart.
  * @param {TimeWindow} window @returns {[number, string][]} */
 export function timeTicks({ from_ns, to_ns }) {
   return [0, 0.25, 0.5, 0.75, 1].map((at) => [at, (from_ns ? "+" : "") + duration(at * (to_ns - from_ns))]);
@@ -53,7 +53,7 @@ export class Plot {
     add(this.svg, "text", text, { x: this.x(0) - 8, y, "text-anchor": "end" });
   }
 
-  /** Leaves out as many as there is no room for. @param {[number, string][]} ticks evenly spaced */
+  /** Draws the ticks, and skips some if there is no room for all. @param {[number, string][]} ticks evenly spaced */
   addTicks(ticks) {
     const room = 7 * Math.max(...ticks.map(([, text]) => text.length)) + 12;
     const stride = Math.ceil((ticks.length - 1) * room / this.width) || 1;

@@ -68,7 +68,7 @@ export function nodesHolding(level, query) {
   return level.nodes.filter((node) => query.holds(node, level.contents[node.id]));
 }
 
-/** The first level that shows it, or else the first that holds it.
+/** The first level that shows a match as a node, or else the first that has one folded.
  * @param {Level[]} levels @param {Query} query */
 export function bestLevel(levels, query) {
   const drawn = levels.filter((level) => level.svg);

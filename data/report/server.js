@@ -1,4 +1,4 @@
-// Questions to `otter-graph explore`. Their paths are relative, and so begin with the token.
+// Requests to `otter-graph explore`. Their paths are relative, and so begin with the token.
 /** @import {Answers, Terms} from "./types.js" */
 
 /** Fails with a message for the user.
@@ -13,8 +13,8 @@ async function ask(path, terms) {
   return reply.json();
 }
 
-/** For questions of which only the last matters. The server takes one at a time, so this sends the next only
- * when it has answered, and skips those that are outdated by then. */
+/** A channel for requests of which only the last matters. The server takes one at a time, so the next is
+ * sent only after an answer, and requests that are outdated by then are skipped. */
 export class Channel {
   /** @param {(message: string) => void} onFailure */
   constructor(onFailure) {
@@ -24,12 +24,12 @@ export class Channel {
     this.idle = Promise.resolve();
   }
 
-  /** Makes the open question outdated. */
+  /** Marks the pending request as outdated. */
   drop() {
     this.latest++;
   }
 
-  /** Gives null if the question has failed or is outdated.
+  /** Gives null if the request has failed or is outdated.
    * @template {keyof Answers} Path
    * @param {Path} path @param {Terms} terms @returns {Promise<Answers[Path] | null>} */
   ask(path, terms) {

@@ -14,7 +14,7 @@ export class ThreadZoom {
   constructor(lanes, whole, goToRunning) {
     this.whole = whole;
     this.goToRunning = goToRunning;
-    /** What has been asked for last. No rows stands for all. */
+    /** The window that was requested last. Zero rows means all threads. */
     this.wanted = { ...whole, first_row: 0, rows: 0 };
     /** @type {TimeWindow & {lanes: (Lane & Partial<Lanes["lanes"][0]>)[], slices?: Lanes["slices"]}} */
     this.shown = { ...whole, lanes };

@@ -60,7 +60,7 @@ export class ThreadChart {
     const width = Math.max(xOf(slice.end_ns) - x, 0.5);
     const y = lane * this.laneHeight + 3;
     const work = this.lanes[lane].is_stream ? "device" : "work";
-    // An outline would hide a thin one.
+    // An outline would hide a thin slice.
     add(this.plot.svg, "rect", "", { x, y, width, height: this.laneHeight - 3, "data-task": slice.task,
       class: `${slice.wait ? "wait" : work}${width > 2 ? " slice" : ""}` });
     const label = [sliceName(slice), slice.wait ?? `task ${slice.task}`].find((each) => 6.5 * each.length + 6 < width);

@@ -1,4 +1,4 @@
-// The data that src/format/html.c puts into the page, and that src/explore/answers.c sends to it.
+// The data that src/format/report/html.c puts into the page, and that src/explore/answers.c sends to it.
 // Only tsc reads this file.
 
 /**
@@ -54,8 +54,8 @@
 
 /**
  * @typedef {Record<string, string | number>} Terms
- * @typedef {{level: string, steps: string, node: number}} Place in the explorer; `node` is the chosen one, or -1
- * @typedef {{node: number} | {steps: string}} Goal a node of this sheet, or another sheet
+ * @typedef {{level: string, steps: string, node: number}} Address in the explorer; `node` is the chosen one, or -1
+ * @typedef {{node: number} | {steps: string}} Goal a node of this scene, or another scene
  */
 
 /**
@@ -70,7 +70,7 @@
 
 /**
  * @typedef {Level & {trail: {title: string, steps: string}[], handles: Handle[], is_part: boolean,
- *   is_in_place: boolean, focus?: number, process?: number}} Sheet
+ *   is_in_place: boolean, focus?: number, process?: number}} Scene
  * @typedef {{from_ns: number, to_ns: number}} TimeWindow
  * @typedef {{row: number, start_ns: number, end_ns: number, task: string, name: string, wait?: string}} Slice
  * @typedef {{lanes: (Lane & {first_row: number, rows: number})[], slices?: Slice[]}} Lanes
@@ -79,7 +79,7 @@
 
 /**
  * The server's answers, by path.
- * @typedef {{sheet: Sheet, search: {count: number, nodes: number[], goal?: Goal}, origin: {goal?: Goal},
+ * @typedef {{sheet: Scene, search: {count: number, nodes: number[], goal?: Goal}, origin: {goal?: Goal},
  *   running: {goal?: Goal}, lanes: Lanes, code: Code}} Answers
  */
 

@@ -73,8 +73,8 @@ void og_view_free(og_view *view)
 og_view_chain og_view_chain_of(const og_view *view)
 {
     og_view_chain views = {0};
-    for (const og_view *stage = view; stage->base; stage = stage->base)
-        OG_PUSH(views, stage);
+    for (const og_view *each = view; each->base; each = each->base)
+        OG_PUSH(views, each);
     return views;
 }
 

@@ -76,7 +76,7 @@ var Plot = class {
   addLabel(text, y) {
     add(this.svg, "text", text, { x: this.x(0) - 8, y, "text-anchor": "end" });
   }
-  /** Leaves out as many as there is no room for. @param {[number, string][]} ticks evenly spaced */
+  /** Draws the ticks, and skips some if there is no room for all. @param {[number, string][]} ticks evenly spaced */
   addTicks(ticks) {
     const room = 7 * Math.max(...ticks.map(([, text]) => text.length)) + 12;
     const stride = Math.ceil((ticks.length - 1) * room / this.width) || 1;
@@ -323,11 +323,11 @@ var Channel = class {
     this.latest = 0;
     this.idle = Promise.resolve();
   }
-  /** Makes the open question outdated. */
+  /** Marks the pending request as outdated. */
   drop() {
     this.latest++;
   }
-  /** Gives null if the question has failed or is outdated.
+  /** Gives null if the request has failed or is outdated.
    * @template {keyof Answers} Path
    * @param {Path} path @param {Terms} terms @returns {Promise<Answers[Path] | null>} */
   ask(path, terms) {
@@ -352,10 +352,10 @@ var Channel = class {
 
 // finder.js
 var Finder = class {
-  /** @param {Pane} pane @param {() => Terms} sheet names the one that the pane shows */
-  constructor(pane, sheet) {
+  /** @param {Pane} pane @param {() => Terms} scene names the one that the pane shows */
+  constructor(pane, scene) {
     this.pane = pane;
-    this.sheet = sheet;
+    this.scene = scene;
     this.marking = new Channel(showNote);
     this.going = new Channel(showNote);
     this.query = null;
@@ -378,7 +378,7 @@ var Finder = class {
       byId("matches").value = "";
       return;
     }
-    const found = await this.marking.ask("search", { ...this.sheet(), ...this.query.terms });
+    const found = await this.marking.ask("search", { ...this.scene(), ...this.query.terms });
     if (!found)
       return;
     this.count = found.count;
@@ -401,11 +401,11 @@ var Finder = class {
   }
   /** @param {Terms} terms @returns {Promise<Goal | undefined>} */
   async locate(terms) {
-    const sheet = this.sheet();
-    const found = await this.going.ask("search", { ...sheet, ...terms });
+    const scene = this.scene();
+    const found = await this.going.ask("search", { ...scene, ...terms });
     if (!found)
       return void 0;
-    if (sheet.level !== this.sheet().level || sheet.steps !== this.sheet().steps)
+    if (scene.level !== this.scene().level || scene.steps !== this.scene().steps)
       return this.locate(terms);
     this.count = found.count;
     if (!found.count)
@@ -502,13 +502,13 @@ function showExplorerHelp() {
     "Double-click a folded or merged node to open it; with Shift, on a page of its own. Enter does the same."
   ));
 }
-function showExplorerDetails(data, sheet, id, before, after, actions) {
-  const [panel, handle] = [byId("details"), sheet.handles[id]];
-  const node = { ...sheet.nodes[id] };
+function showExplorerDetails(data, scene, id, before, after, actions) {
+  const [panel, handle] = [byId("details"), scene.handles[id]];
+  const node = { ...scene.nodes[id] };
   delete node.fold;
   if (handle.fold)
     node.fold = handle.fold;
-  const selection = sheet.process === void 0 ? [] : [`--process=${sheet.process}`];
+  const selection = scene.process === void 0 ? [] : [`--process=${scene.process}`];
   const command = handle.opens && !handle.fold ? null : commandFor(data, node, selection);
   showDetails(panel, node, before, after, command);
   const buttons = add(panel, "div", "", { class: "actions" });
@@ -548,7 +548,7 @@ var Camera = class {
     const height = Math.max(this.height, this.frame.clientHeight * 0.75);
     this.look((this.width - width) / 2, (this.height - height) / 2, width, height);
   }
-  /** Shows all of it, whatever the frame's size. Returns a function that undoes that. */
+  /** Shows the whole picture, whatever the frame's size. Returns a function that restores the zoom. */
   showWhole() {
     const { x, y, width, height } = this.svg.viewBox.baseVal;
     this.look(0, 0, this.width, this.height);
@@ -577,7 +577,7 @@ var Camera = class {
   isLegible() {
     return (this.svg.getScreenCTM()?.a ?? 1) >= 0.65;
   }
-  /** Brings shapes to the middle, large enough to read if they fit so. @param {Element[]} shapes */
+  /** Centres on shapes, and zooms in until their text can be read, if they still fit. @param {Element[]} shapes */
   centreOn(shapes) {
     const frame = this.frame.getBoundingClientRect();
     const small = boxAround(shapes);
@@ -734,7 +734,7 @@ var Pane = class {
     if (shape)
       this.camera?.centreOn([shape]);
   }
-  /** Goes on from the chosen node, and around at the ends. @param {number[]} ids @param {1 | -1} by */
+  /** Chooses the next or the previous of `ids`, and wraps around at the ends. @param {number[]} ids @param {1 | -1} by */
   step(ids, by) {
     if (!ids.length)
       return;
@@ -745,12 +745,12 @@ var Pane = class {
   }
 };
 
-// places.js
-function presentPlace(level) {
+// address.js
+function currentAddress(level) {
   const terms = new URLSearchParams(location.hash.slice(1));
   return { level: terms.get("level") ?? level, steps: terms.get("steps") ?? "", node: Number(terms.get("node") ?? -1) };
 }
-function addressOf({ level, steps, node }) {
+function hashOf({ level, steps, node }) {
   const terms = new URLSearchParams({ level });
   if (steps)
     terms.set("steps", steps);
@@ -758,30 +758,30 @@ function addressOf({ level, steps, node }) {
     terms.set("node", `${node}`);
   return `#${terms}`;
 }
-function replacePlace(place) {
+function replaceAddress(address) {
   try {
-    history.replaceState(null, "", addressOf(place));
+    history.replaceState(null, "", hashOf(address));
   } catch {
   }
 }
-function placeAfter({ level, steps }, step) {
+function addressAfter({ level, steps }, step) {
   return { level, steps: steps ? `${steps}.${step}` : step, node: -1 };
 }
-function placeBefore({ level, steps }) {
+function addressBefore({ level, steps }) {
   const all = steps.split(".");
   return { level, steps: all.slice(0, -1).join("."), node: openedBy(all[all.length - 1]) };
 }
 var openedBy = (step) => /^[in]/.test(step) ? Number(step.slice(1)) : -1;
-function showTrail(sheet, place, go) {
+function showTrail(scene, address, go) {
   const trail = byId("trail");
   trail.replaceChildren();
-  for (const { title, steps } of sheet.trail.slice(0, -1)) {
-    const [next] = place.steps.slice(steps.length).split(".").filter(Boolean);
-    add(add(trail, "span"), "a", title, { href: addressOf({ level: place.level, steps, node: openedBy(next) }) });
+  for (const { title, steps } of scene.trail.slice(0, -1)) {
+    const [next] = address.steps.slice(steps.length).split(".").filter(Boolean);
+    add(add(trail, "span"), "a", title, { href: hashOf({ level: address.level, steps, node: openedBy(next) }) });
   }
-  add(add(trail, "span"), "strong", sheet.name, { "aria-current": "page" });
-  if (sheet.is_in_place)
-    addButton(trail, "Close the last group", () => go(placeBefore(place)));
+  add(add(trail, "span"), "strong", scene.name, { "aria-current": "page" });
+  if (scene.is_in_place)
+    addButton(trail, "Close the last group", () => go(addressBefore(address)));
 }
 
 // queries.js
@@ -846,14 +846,14 @@ var Explorer = class {
   constructor(data, markRows) {
     this.data = data;
     this.markRows = markRows;
-    this.sheet = null;
-    this.place = { level: firstLevel(data.levels).name, steps: "", node: -1 };
+    this.scene = null;
+    this.address = { level: firstLevel(data.levels).name, steps: "", node: -1 };
     this.isLoading = false;
-    this.sheets = new Channel((message) => this.showFailure(message));
+    this.scenes = new Channel((message) => this.showFailure(message));
     this.goals = new Channel(showNote);
     this.code = new Channel(showNote);
     this.pane = new Pane(byId("graph"), (...choice) => this.showChoice(...choice));
-    this.finder = new Finder(this.pane, () => this.sheetTerms());
+    this.finder = new Finder(this.pane, () => this.sceneTerms());
     this.press = showLevelButtons(data.levels, (level) => this.go({ level: level.name, steps: "", node: -1 }));
     byId("way").hidden = false;
     byId("search").placeholder = "task 7, file.c:40, rank 2";
@@ -878,8 +878,8 @@ var Explorer = class {
     });
     addEventListener("popstate", () => this.followAddress());
   }
-  sheetTerms() {
-    return { level: this.place.level, steps: this.place.steps };
+  sceneTerms() {
+    return { level: this.address.level, steps: this.address.steps };
   }
   /** @param {boolean} isLoading */
   setLoading(isLoading) {
@@ -888,47 +888,47 @@ var Explorer = class {
     if (isLoading)
       byId("status").value = "Drawing…";
     else
-      byId("status").value = this.sheet?.is_part ? "Edges to the rest of the run are left out." : "";
+      byId("status").value = this.scene?.is_part ? "Edges to the rest of the run are left out." : "";
   }
-  /** The address goes back to what is shown. @param {string} message */
+  /** Reports a failure, and resets the address to the scene that is shown. @param {string} message */
   showFailure(message) {
-    if (this.sheet)
-      replacePlace(this.place);
+    if (this.scene)
+      replaceAddress(this.address);
     this.setLoading(false);
     showNote(message);
   }
   followAddress() {
-    this.load(presentPlace(firstLevel(this.data.levels).name), false);
+    this.load(currentAddress(firstLevel(this.data.levels).name), false);
   }
-  /** @param {Place} place */
-  go(place) {
-    const isElsewhere = !this.sheet || place.level !== this.place.level || place.steps !== this.place.steps;
-    return this.load(place, isElsewhere);
+  /** @param {Address} address */
+  go(address) {
+    const isElsewhere = !this.scene || address.level !== this.address.level || address.steps !== this.address.steps;
+    return this.load(address, isElsewhere);
   }
-  /** @param {Place} place @param {boolean} entersHistory */
-  async load(place, entersHistory) {
+  /** @param {Address} address @param {boolean} entersHistory */
+  async load(address, entersHistory) {
     this.setLoading(true);
-    const sheet = await this.sheets.ask("sheet", { level: place.level, steps: place.steps });
-    if (!sheet)
+    const scene = await this.scenes.ask("sheet", { level: address.level, steps: address.steps });
+    if (!scene)
       return;
     if (entersHistory)
-      history.pushState(null, "", addressOf(place));
-    this.sheet = sheet;
-    this.place = place;
+      history.pushState(null, "", hashOf(address));
+    this.scene = scene;
+    this.address = address;
     this.goals.drop();
-    this.press(place.level);
-    showTrail(sheet, place, (other) => this.go(other));
-    showNote(sheet.note);
-    this.showSheet(sheet, sheet.nodes[place.node] ? place.node : sheet.focus ?? -1);
+    this.press(address.level);
+    showTrail(scene, address, (other) => this.go(other));
+    showNote(scene.note);
+    this.showScene(scene, scene.nodes[address.node] ? address.node : scene.focus ?? -1);
     this.finder.mark();
   }
-  /** @param {Sheet} sheet @param {number} chosen */
-  showSheet(sheet, chosen) {
+  /** @param {Scene} scene @param {number} chosen */
+  showScene(scene, chosen) {
     const pane = this.pane;
-    if (sheet.handles.some((handle) => "site" in handle))
+    if (scene.handles.some((handle) => "site" in handle))
       pane.frame.parentElement?.classList.add("has-code");
-    pane.show(sheet);
-    const newShapes = sheet.handles.flatMap((handle, id) => handle.is_new && pane.nodeShape(id) || []);
+    pane.show(scene);
+    const newShapes = scene.handles.flatMap((handle, id) => handle.is_new && pane.nodeShape(id) || []);
     for (const shape of newShapes)
       shape.classList.add("new");
     this.setLoading(false);
@@ -941,32 +941,32 @@ var Explorer = class {
   }
   /** @param {number} id @param {number} before @param {number} after */
   async showChoice(id, before, after) {
-    const sheet = this.sheet;
+    const scene = this.scene;
     this.code.drop();
-    this.markRows(sheet?.contents[id]?.rows ?? []);
-    if (sheet && !this.isLoading) {
-      this.place = { ...this.place, node: id };
-      replacePlace(this.place);
+    this.markRows(scene?.contents[id]?.rows ?? []);
+    if (scene && !this.isLoading) {
+      this.address = { ...this.address, node: id };
+      replaceAddress(this.address);
     }
-    if (!sheet?.nodes[id]) {
+    if (!scene?.nodes[id]) {
       showExplorerHelp();
       return;
     }
-    const holder = showExplorerDetails(this.data, sheet, id, before, after, {
+    const holder = showExplorerDetails(this.data, scene, id, before, after, {
       open: (onOwnPage) => this.open(id, onOwnPage),
-      goToOrigin: async () => this.reach((await this.goals.ask("origin", { ...this.sheetTerms(), node: id }))?.goal)
+      goToOrigin: async () => this.reach((await this.goals.ask("origin", { ...this.sceneTerms(), node: id }))?.goal)
     });
-    const site = sheet.handles[id].site;
+    const site = scene.handles[id].site;
     const code = site === void 0 ? null : await this.code.ask("code", { site });
     if (code)
       showCode(holder, code);
   }
   /** @param {number} id @param {boolean} onOwnPage */
   open(id, onOwnPage) {
-    if (!this.sheet?.handles[id]?.opens)
+    if (!this.scene?.handles[id]?.opens)
       return;
     this.pane.frame.focus({ preventScroll: true });
-    this.go(placeAfter(this.place, `${onOwnPage ? "n" : "i"}${id}`));
+    this.go(addressAfter(this.address, `${onOwnPage ? "n" : "i"}${id}`));
   }
   /** @param {Goal | undefined} goal */
   async reach(goal) {
@@ -974,10 +974,10 @@ var Explorer = class {
       return;
     this.pane.frame.scrollIntoView({ block: "nearest" });
     if ("steps" in goal) {
-      await this.go({ level: this.place.level, steps: goal.steps, node: -1 });
+      await this.go({ level: this.address.level, steps: goal.steps, node: -1 });
       return;
     }
-    this.sheets.drop();
+    this.scenes.drop();
     this.setLoading(false);
     this.pane.goTo(goal.node);
   }
@@ -988,7 +988,7 @@ var Explorer = class {
     byId("graph-section").scrollIntoView();
     this.pane.frame.focus({ preventScroll: true });
   }
-  /** Marks what holds it, and goes to the heaviest match. @param {Query} query */
+  /** Marks the nodes that contain a match, and goes to the heaviest match. @param {Query} query */
   async goTo(query) {
     this.comeIntoSight(query);
     await this.reach(await this.finder.next(1));
@@ -996,7 +996,7 @@ var Explorer = class {
   /** Goes to what a thread runs at a time. Returns false if it is idle.
    * @param {Terms} terms its row, and a short window */
   async goToRunning(terms) {
-    const answer = await this.goals.ask("running", { ...this.sheetTerms(), ...terms });
+    const answer = await this.goals.ask("running", { ...this.sceneTerms(), ...terms });
     if (answer && !answer.goal)
       return false;
     this.comeIntoSight(null);
@@ -1155,7 +1155,7 @@ var GraphSection = class {
       text = `None here; Enter looks in ${other.name}`;
     byId("matches").value = text;
   }
-  /** Marks what holds it, and goes to the heaviest of the nodes that show it best. @param {Query} query */
+  /** Marks the nodes that contain a match, and goes to the heaviest that shows one best. @param {Query} query */
   goTo(query) {
     byId("search").value = "";
     this.query = query;
