@@ -28,7 +28,7 @@ foreach table : ['import/producers.inc', 'import/readers.inc', 'model/paradigms.
 endforeach
 
 library_sources += files('journal/address_index.c', 'journal/finish.c', 'journal/head.c',
-  'journal/journal.c', 'journal/receipt.c')
+  'journal/journal.c', 'journal/stamp.c')
 if libdw.found()
   library_sources += files(
     'journal/archive.c',

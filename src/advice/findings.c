@@ -380,7 +380,7 @@ og_findings og_list_findings(const og_baseline *baseline)
     evaluate_fixes(&self, false);
     if (idle_left(&self) >= self.search.min_gain_ns)
         evaluate_fixes(&self, true);
-    if (baseline->diagnosis->cores)
+    if (baseline->diagnosis->facts.cores)
         report_lack_of_cores(&self, og_count_cores(&self.search), 0);
     add_notes(&self);
     OG_SORT(self.found.list, compare_findings);

@@ -40,7 +40,7 @@ static const char more_cores[] =
 og_fix og_count_cores(const og_search *search)
 {
     const og_dag *dag = search->dag;
-    const uint64_t cores = search->baseline->diagnosis->cores;
+    const uint64_t cores = search->baseline->diagnosis->facts.cores;
     og_finding found = {OG_OVERSUBSCRIBED, OG_NONE, .cure = more_cores};
     OG_EACH (interval, dag->intervals) {
         if (og_get(&dag->forest.threads, interval->region) > found.count) {

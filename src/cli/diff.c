@@ -70,10 +70,11 @@ static bool is_too_slow(const comparison *self, const char *figure, uint64_t old
 /* Edits that leave out of a trace the synchronisation that the other trace does not record. */
 static og_edits edits_to_match(const og_diagnosis *own, const og_diagnosis *other)
 {
-    return (og_edits){.drops_rare_sync = own->states_every_order && !other->states_every_order,
-                      .drops_messages =
-                          own->has_mpi_calls &&
-                          (!other->has_mpi_calls || own->has_mpi_gaps != other->has_mpi_gaps)};
+    return (og_edits){
+        .drops_rare_sync = own->facts.states_every_order && !other->facts.states_every_order,
+        .drops_messages =
+            own->facts.has_mpi_calls &&
+            (!other->facts.has_mpi_calls || own->facts.has_mpi_gaps != other->facts.has_mpi_gaps)};
 }
 
 static void report_omissions(const og_edits *edits, const char *name, og_writer *text)

@@ -45,9 +45,9 @@ static void report_recovery(const og_diagnosis *diagnosis, og_writer *text)
     if (diagnosis->incomplete_tasks)
         incomplete = og_grouped(diagnosis->incomplete_tasks);
     og_put_message(text, "recovered %s task%s, %s of them incomplete, from %s event%s%s",
-                   og_grouped(diagnosis->tasks).text, og_plural(diagnosis->tasks), incomplete.text,
-                   og_grouped(diagnosis->events).text, og_plural(diagnosis->events),
-                   og_writer_text(&loss));
+                   og_grouped(diagnosis->facts.tasks).text, og_plural(diagnosis->facts.tasks),
+                   incomplete.text, og_grouped(diagnosis->facts.events).text,
+                   og_plural(diagnosis->facts.events), og_writer_text(&loss));
     og_writer_finish(&loss);
 }
 

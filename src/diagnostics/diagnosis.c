@@ -83,29 +83,9 @@ void og_diagnosis_merge(og_diagnosis *diagnosis, const og_diagnosis *later)
     OG_EACH (caveat, later->caveats)
         og_add_caveat(diagnosis, "%s", *caveat);
     diagnosis->losses |= later->losses;
-    diagnosis->events += later->events;
     diagnosis->events_lost += later->events_lost;
-    diagnosis->has_unordered_waits |= later->has_unordered_waits;
     diagnosis->has_unreadable_events |= later->has_unreadable_events;
-}
-
-void og_diagnosis_add_archive(og_diagnosis *diagnosis, const og_diagnosis *archive)
-{
-    og_diagnosis_merge(diagnosis, archive);
-    if (archive->producer && !diagnosis->producer)
-        diagnosis->producer = og_copy(archive->producer);
-    diagnosis->processes += archive->processes;
-    diagnosis->threads += archive->threads;
-    diagnosis->streams += archive->streams;
-    diagnosis->samples_machine |= archive->samples_machine;
-    if (!diagnosis->contents && archive->contents)
-        diagnosis->contents = og_copy(archive->contents);
-    diagnosis->cores += archive->cores;
-    if (!diagnosis->blind_spots && archive->blind_spots)
-        diagnosis->blind_spots = og_copy(archive->blind_spots);
-    diagnosis->hides_dependences |= archive->hides_dependences;
-    diagnosis->states_every_order |= archive->states_every_order;
-    diagnosis->is_recoverable = archive->is_recoverable;
+    og_add_facts(&diagnosis->facts, &later->facts);
 }
 
 bool og_has_fault(const og_diagnosis *diagnosis, og_code code)
@@ -150,8 +130,6 @@ void og_diagnosis_free(og_diagnosis *diagnosis)
     for (og_code code = 0; code < OG_CODE_COUNT; code++)
         og_forget_fault(diagnosis, code);
     og_strings_free(&diagnosis->caveats);
-    free(diagnosis->producer);
-    free(diagnosis->contents);
-    free(diagnosis->blind_spots);
+    og_facts_free(&diagnosis->facts);
     *diagnosis = (og_diagnosis){0};
 }

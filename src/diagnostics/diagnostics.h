@@ -57,7 +57,8 @@ typedef enum {
     OG_CODE_COUNT,
 } og_code;
 
-/* What a trace has lost. A fault that such a loss explains is not reported. */
+/* What a trace has lost. A fault is not reported if its `follows_from` names one of the trace's
+ * losses. */
 enum {
     OG_LOST_EVENTS = 1,
     OG_LOST_DEFINITIONS = 2,

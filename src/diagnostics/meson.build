@@ -1,4 +1,5 @@
 library_sources += files(
   'diagnosis.c',
   'diagnostics.c',
+  'facts.c',
 )

@@ -52,26 +52,26 @@ static void pass_fault(packer *self, og_fault *fault)
     pass_strings(self, &fault->places);
 }
 
-/* All that og_diagnosis_add_archive reads. */
+/* All that og_diagnosis_merge reads. */
 static void pass_diagnosis(packer *self, og_diagnosis *diagnosis)
 {
     for (og_code code = 0; code < OG_CODE_COUNT; code++)
         pass_fault(self, &diagnosis->faults[code]);
     pass_strings(self, &diagnosis->caveats);
-    pass_text(self, &diagnosis->producer);
-    pass_text(self, &diagnosis->contents);
-    pass_text(self, &diagnosis->blind_spots);
+    pass_text(self, &diagnosis->facts.producer);
+    pass_text(self, &diagnosis->facts.contents);
+    pass_text(self, &diagnosis->facts.blind_spots);
     PASS(self, diagnosis->losses);
-    PASS(self, diagnosis->processes);
-    PASS(self, diagnosis->threads);
-    PASS(self, diagnosis->streams);
-    PASS(self, diagnosis->events);
+    PASS(self, diagnosis->facts.processes);
+    PASS(self, diagnosis->facts.threads);
+    PASS(self, diagnosis->facts.streams);
+    PASS(self, diagnosis->facts.events);
     PASS(self, diagnosis->events_lost);
-    PASS(self, diagnosis->cores);
-    PASS(self, diagnosis->samples_machine);
-    PASS(self, diagnosis->hides_dependences);
-    PASS(self, diagnosis->has_unordered_waits);
-    PASS(self, diagnosis->states_every_order);
+    PASS(self, diagnosis->facts.cores);
+    PASS(self, diagnosis->facts.samples_machine);
+    PASS(self, diagnosis->facts.hides_dependences);
+    PASS(self, diagnosis->facts.has_unordered_waits);
+    PASS(self, diagnosis->facts.states_every_order);
     PASS(self, diagnosis->has_unreadable_events);
     PASS(self, diagnosis->is_recoverable);
 }
@@ -89,8 +89,8 @@ void og_pool_diagnosis(const og_analysers *analysers, og_diagnosis *own)
     for (uint32_t i = 0; i < analysers->count; i++) {
         og_diagnosis part = {0};
         pass_diagnosis(&reader, &part);
-        og_diagnosis_add_archive(own, &part);
-        if (part.producer)
+        og_diagnosis_merge(own, &part);
+        if (part.facts.producer)
             is_recoverable = part.is_recoverable;
         og_diagnosis_free(&part);
     }

@@ -98,16 +98,16 @@ static void put_summary(og_writer *out, const og_diagnosis *diagnosis, const og_
         og_put_counted(out, ", ", counts[OG_WARNING], "warning");
     if (allowed)
         og_put_counted(out, ", ", allowed, "allowed fault");
-    if (!diagnosis->producer)
+    if (!diagnosis->facts.producer)
         return;
     og_put(out, ": ");
-    og_put_shortened(out, diagnosis->producer, 60);
-    og_put_counted(out, ", ", diagnosis->processes, "process");
-    og_put_counted(out, ", ", diagnosis->threads, "thread");
-    if (diagnosis->streams)
-        og_put_counted(out, ", ", diagnosis->streams, "stream");
-    og_put_counted(out, ", ", diagnosis->events, "event");
-    og_put_counted(out, ", ", diagnosis->tasks, "task");
+    og_put_shortened(out, diagnosis->facts.producer, 60);
+    og_put_counted(out, ", ", diagnosis->facts.processes, "process");
+    og_put_counted(out, ", ", diagnosis->facts.threads, "thread");
+    if (diagnosis->facts.streams)
+        og_put_counted(out, ", ", diagnosis->facts.streams, "stream");
+    og_put_counted(out, ", ", diagnosis->facts.events, "event");
+    og_put_counted(out, ", ", diagnosis->facts.tasks, "task");
 }
 
 void og_write_verdict_text(og_writer *out, const char *name, const og_diagnosis *diagnosis,
@@ -145,13 +145,13 @@ void og_write_verdict_json(og_writer *out, const char *name, const og_diagnosis 
     og_json_open(&json, NULL, '{');
     og_json_text(&json, "path", name);
     og_json_flag(&json, "passed", og_passes(diagnosis, policy));
-    og_json_text(&json, "producer", diagnosis->producer);
-    og_json_number(&json, "processes", diagnosis->processes);
-    og_json_number(&json, "threads", diagnosis->threads);
-    if (diagnosis->streams)
-        og_json_number(&json, "streams", diagnosis->streams);
-    og_json_number(&json, "events", diagnosis->events);
-    og_json_number(&json, "tasks", diagnosis->tasks);
+    og_json_text(&json, "producer", diagnosis->facts.producer);
+    og_json_number(&json, "processes", diagnosis->facts.processes);
+    og_json_number(&json, "threads", diagnosis->facts.threads);
+    if (diagnosis->facts.streams)
+        og_json_number(&json, "streams", diagnosis->facts.streams);
+    og_json_number(&json, "events", diagnosis->facts.events);
+    og_json_number(&json, "tasks", diagnosis->facts.tasks);
     og_json_open(&json, "diagnostics", '[');
     for (og_code code = 0; code < OG_CODE_COUNT; code++)
         if (og_has_fault(diagnosis, code) &&

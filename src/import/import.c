@@ -32,8 +32,8 @@ static void describe_contents(const uint64_t topics[OG_TOPIC_COUNT], og_diagnosi
         og_put_format(&list, "%s (%s)", names[topic], og_grouped(topics[topic]).text);
     }
     if (list.count) {
-        diagnosis->contents = og_copy(og_writer_text(&list));
-        og_set_cause(diagnosis, OG_NO_TASKS, "Its events are about %s.", diagnosis->contents);
+        diagnosis->facts.contents = og_copy(og_writer_text(&list));
+        og_set_cause(diagnosis, OG_NO_TASKS, "Its events are about %s.", diagnosis->facts.contents);
     }
     og_writer_finish(&list);
 }
@@ -55,7 +55,7 @@ static bool read_archive(importer *self, const og_source *source, const og_analy
         og_current_progress->ranks = self->communicators.ranks_in_worlds;
         outline->has_no_mpi_recording = archive.traits.is_recorded;
     }
-    const uint64_t defined_threads = diagnosis->threads;
+    const uint64_t defined_threads = diagnosis->facts.threads;
     og_diagnosis of_tasks = {0};
     outline->process_count =
         og_read_events(trace, &archive, self->sink, (uint32_t)outline->process_count, &of_tasks,
@@ -68,7 +68,7 @@ static bool read_archive(importer *self, const og_source *source, const og_analy
         diagnosis->losses |= OG_LOST_MEANING;
     og_trace_close(trace);
 
-    diagnosis->is_recoverable = !archive.is_refused && diagnosis->events;
+    diagnosis->is_recoverable = !archive.is_refused && diagnosis->facts.events;
     const bool is_usable = diagnosis->is_recoverable || !og_has_errors(diagnosis);
     if (is_usable)
         og_add_pooled(analysers, diagnosis, &of_tasks);
@@ -98,14 +98,15 @@ static bool read_source(importer *self, const og_source *source, const og_analys
                         og_diagnosis *diagnosis)
 {
     if (source->fault) {
-        og_diagnosis_add_archive(diagnosis, source->fault);
+        og_diagnosis_merge(diagnosis, source->fault);
         return false;
     }
     og_diagnosis own = {0};
     const bool is_usable = read_archive(self, source, analysers, &own);
     if (!self->outline->is_one_archive)
         name_process(&own, source);
-    og_diagnosis_add_archive(diagnosis, &own);
+    og_diagnosis_merge(diagnosis, &own);
+    diagnosis->is_recoverable = own.is_recoverable;
     og_diagnosis_free(&own);
     og_return_memory();
     return is_usable;
@@ -133,7 +134,7 @@ static bool read_several(importer *self, const og_source *sources, size_t count,
     }
     og_pool_diagnosis(analysers, diagnosis);
     og_pool_communicators(&self->communicators, analysers);
-    diagnosis->is_recoverable = diagnosis->events &&
+    diagnosis->is_recoverable = diagnosis->facts.events &&
                                 !og_has_fault(diagnosis, OG_UNSUPPORTED_TRACE) &&
                                 !og_has_fault(diagnosis, OG_LIMIT_EXCEEDED);
     is_usable &= diagnosis->is_recoverable || !og_has_errors(diagnosis);

@@ -51,15 +51,15 @@ og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis)
     size_t next = 0;
     do {
         producer = producers[next++];
-        diagnosis->producer = producer->recognise(definitions);
-    } while (!diagnosis->producer && next < OG_COUNT(producers));
+        diagnosis->facts.producer = producer->recognise(definitions);
+    } while (!diagnosis->facts.producer && next < OG_COUNT(producers));
     og_archive archive = {producer, definitions, diagnosis, producer->needs,
                           .traits = producer->traits};
     archive.traits.ticks_per_second = definitions->ticks_per_second;
     archive.traits.has_namespaces = producer->dialect;
-    diagnosis->hides_dependences = producer->dialect && !producer->traits.is_recorded;
+    diagnosis->facts.hides_dependences = producer->dialect && !producer->traits.is_recorded;
     if (producer->blind_spots)
-        diagnosis->blind_spots = og_copy(producer->blind_spots);
+        diagnosis->facts.blind_spots = og_copy(producer->blind_spots);
     if (producer->prepare)
         producer->prepare(&archive);
     if (producer->dialect) {

@@ -215,9 +215,10 @@ uint32_t og_read_events(og_trace *trace, og_archive *archive, const og_record_si
         .record_count = *record_count,
         .unpacker = {&archive->definitions->strings, .names = sink->names},
     };
+    const og_trace_facts *facts = &archive->diagnosis->facts;
+    const bool has_streams = facts->streams && !facts->samples_machine;
     for (unsigned i = 0; i < READER_COUNT; i++)
-        if (archive->producer->dialect ||
-            (readers[i]->reads_streams && archive->diagnosis->streams))
+        if (archive->producer->dialect || (readers[i]->reads_streams && has_streams))
             subscribe(&self, i);
     begin_process(&self);
     og_trace_read(trace, &(og_event_sink){&self, archive->needs, open_location, take_events,

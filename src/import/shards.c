@@ -114,8 +114,8 @@ void og_pool_archive(og_archive *archive, const og_analysers *analysers, uint64_
     if (first_to_refuse < og_own_number(analysers))
         og_forget_fault(diagnosis, OG_UNSUPPORTED_TRACE);
     if (og_own_number(analysers)) {
-        diagnosis->processes = diagnosis->streams = 0;
-        diagnosis->threads -= threads;
+        diagnosis->facts.processes = diagnosis->facts.streams = 0;
+        diagnosis->facts.threads -= threads;
     }
     og_pool_diagnosis(analysers, diagnosis);
 }

@@ -1,4 +1,4 @@
-/* A build without libarchive cannot tell a packed file from any other that is no anchor. */
+/* Without libarchive, any file that is no anchor is assumed to be packed. */
 #include "base/text.h"
 #include "input/packed_sources.h"
 

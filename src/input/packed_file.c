@@ -1,6 +1,7 @@
-/* Bytes pass through three readers. zlib is first, because libarchive ignores gzip's checksum; it
- * hands on other data as they are. The second undoes any other compression. It stands apart from
- * the third, of entries, which stops at a tar's last block and so short of the checksum. */
+/* Bytes pass through three readers. The first is zlib, because libarchive ignores gzip's checksum;
+ * zlib passes other data on unchanged. The second undoes any other compression. The third reads the
+ * entries. It is separate from the second because it stops at a tar's last block, before the
+ * checksum. */
 #include "input/packed_file.h"
 
 #include "base/io/files.h"
@@ -34,7 +35,7 @@ static struct archive *new_reader(void)
     return reader;
 }
 
-/* A reader that lacks a format would take a healthy file for a damaged one. */
+/* Without support for a format, libarchive would call a healthy file damaged. */
 static void check_support(int status)
 {
     if (status == ARCHIVE_FATAL)
@@ -88,7 +89,8 @@ static bool open_entries_in_stream(og_packed_file *file)
     return archive_read_open(file->entries, file, NULL, read_stream, NULL) == ARCHIVE_OK;
 }
 
-/* A tar can then be skipped through, and a zip is held to the directory at its end. */
+/* For an uncompressed file that can seek: a tar's entries can then be skipped, and a zip is checked
+ * against the directory at its end. */
 static bool open_entries_in_file(og_packed_file *file)
 {
     archive_read_free(file->stream);
@@ -101,7 +103,7 @@ static bool open_entries_in_file(og_packed_file *file)
            archive_read_open_fd(file->entries, file->descriptor, BLOCK_BYTES) == ARCHIVE_OK;
 }
 
-/* Returns whether the file is to be taken as packed, be it damaged. */
+/* Returns whether the file is packed, even if it is damaged. */
 static bool open_readers(og_packed_file *file)
 {
     const bool can_seek = lseek(file->descriptor, 0, SEEK_CUR) == 0;
@@ -129,7 +131,8 @@ static bool open_readers(og_packed_file *file)
     return true;
 }
 
-/* libarchive gives names in the locale's encoding, and none that this cannot spell. */
+/* libarchive gives names in the locale's encoding, and no name at all if that encoding cannot spell
+ * it. */
 static void use_utf8(og_packed_file *file)
 {
     static const char *const names[] = {"C.UTF-8", "en_US.UTF-8", ""};

@@ -6,8 +6,8 @@
 struct archive;
 typedef struct og_packed_file og_packed_file;
 
-/* Goes by content. NULL if `path` cannot be opened, or is a file of another kind. What is
- * compressed or comes through a pipe is never NULL: it has no entries if it is no tar or zip. */
+/* Recognises the file by its content. NULL if `path` cannot be opened, or is not packed. A
+ * compressed file or a pipe always opens, and has no entries if it is no tar or zip. */
 og_packed_file *og_packed_open(const char *path);
 /* libarchive's reader of the entries, or NULL if the file is damaged before the first. */
 struct archive *og_packed_entries(const og_packed_file *file);

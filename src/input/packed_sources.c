@@ -17,7 +17,7 @@ static bool is_part_of(const og_source *source, const char *path)
     const char *name = og_base_name(path);
     if (source->journal) {
         char *journal = og_join_path(source->journal, OG_JOURNAL_FOLDER);
-        /* A module only lends source lines. */
+        /* A copy of a module only adds source lines. */
         const bool is_part =
             og_is_within(path, journal) && !og_starts_with(name, OG_JOURNAL_MODULE_FILE);
         free(journal);
@@ -36,7 +36,8 @@ static void refuse(og_diagnosis *diagnosis, const og_special_entry *special)
     og_diagnose(diagnosis, OG_UNSAFE_ARCHIVE, "%.200s %s", special->name, special->fault);
 }
 
-/* A link counts against the trace that needs it. With no trace, it may be where one should be. */
+/* A link or a device in the packed file is a fault of the trace that needs that file. If no trace
+ * was found, the link may stand where one should be. */
 static void blame_specials(const og_unpacked *unpacked, const char *folder, og_sources *found)
 {
     if (!found->count && unpacked->specials.count) {
@@ -58,7 +59,7 @@ static void blame_specials(const og_unpacked *unpacked, const char *folder, og_s
     }
 }
 
-/* Moves those that `member` names to `sources`, and names them by the packed file. */
+/* Moves the sources at or below `member` to `sources`, and names them by the packed file. */
 static char *choose(og_sources *found, const char *file, const char *member, const char *folder,
                     og_sources *sources)
 {

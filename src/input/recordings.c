@@ -84,13 +84,14 @@ char *og_finish_recordings(og_sources *sources, size_t first, og_finish_mode mod
     return message;
 }
 
-/* What a process's anchor says of where it belongs. The hashes include the run's folder. */
+/* What a process's anchor says about its run and its MPI job. The hashes include the run's
+ * folder. */
 typedef struct {
     og_source *source;
     uint64_t folder;
-    uint64_t world; /* of its size; 0 unless it is a rank */
+    uint64_t world; /* a hash of the job's size; 0 unless the process is a rank */
     uint64_t rank, launch;
-    bool has_sure_name; /* for its launch */
+    bool has_unique_name; /* for its launch */
 } claim;
 
 typedef OG_ARRAY(claim) claims;
@@ -107,7 +108,7 @@ static void take_properties(claim *own, const og_strings *properties)
     own->world = og_hash(own->folder, og_hash_text(strchr(rank, ' '), false)) | 1;
     own->rank = strtoull(rank, NULL, 10);
     own->launch = og_hash_text(launch, false);
-    own->has_sure_name = og_is_sure_name(launch);
+    own->has_unique_name = og_is_unique_job_name(launch);
 }
 
 static claim read_claim(og_source *source)
@@ -127,8 +128,9 @@ static claim read_claim(og_source *source)
     return own;
 }
 
-/* Ranks of one size are one job, unless a rank occurs twice or two have different sure names. Only
- * then do the launcher's names for the jobs count. Afterwards `world` names the job. */
+/* Ranks with the same world size form one job, unless a rank occurs twice or two ranks have
+ * different unique job names. Only then are they grouped by the launcher's names. Afterwards
+ * `world` identifies the job. */
 static void find_jobs(const claims *all)
 {
     og_id_map ranks = {0};
@@ -137,7 +139,7 @@ static void find_jobs(const claims *all)
     for (uint32_t i = 0; i < all->count; i++) {
         const claim *each = &all->items[i];
         const claim *first =
-            &all->items[each->has_sure_name ? og_id_map_intern(&first_named, each->world, i) : i];
+            &all->items[each->has_unique_name ? og_id_map_intern(&first_named, each->world, i) : i];
         if (each->world && (!og_id_map_add(&ranks, og_hash(each->world, each->rank)) ||
                             first->launch != each->launch))
             og_id_map_add(&crowded, each->world);
@@ -148,7 +150,8 @@ static void find_jobs(const claims *all)
         if (!each->world || og_id_map_get(&crowded, each->world) == OG_NONE)
             continue;
         each->source->launch = each->launch;
-        /* Where even those are alike, the nth claim to a rank is taken for the nth job's. */
+        /* If the launcher's names are equal too, the nth process with a given rank goes to the nth
+         * job. */
         uint64_t job = og_hash(each->world, each->launch);
         while (!og_id_map_add(&ranks, og_hash(job, each->rank)))
             job++;
@@ -165,7 +168,8 @@ static uint32_t find_root(uint32_t *parents, uint32_t at)
     return at;
 }
 
-/* Processes are of one run if they have its name, or are ranks of one job. */
+/* Two processes are in one run if they have the same run name, or are ranks of one job. This is a
+ * union-find. */
 static void join_runs(const claims *all)
 {
     uint32_t *parents = og_alloc(all->count, sizeof *parents);
@@ -187,7 +191,7 @@ static void join_runs(const claims *all)
     free(parents);
 }
 
-/* Whether it lies where the recorder puts a process, and has no anchor that could say more. */
+/* Whether the source has the recorder's file names, and its anchor is missing or damaged. */
 static bool has_lost_its_anchor(const og_source *source)
 {
     const char *name = og_base_name(source->name);
@@ -196,7 +200,7 @@ static bool has_lost_its_anchor(const og_source *source)
            (!source->anchor || og_check_anchor(source->anchor).framing.state);
 }
 
-/* Such a process is of the run of those beside it. */
+/* A process that has lost its anchor joins the run of the processes in the same folder. */
 static void adopt_damaged_processes(const claims *all)
 {
     og_id_map firsts = {0};

@@ -6,7 +6,7 @@
 
 #include <errno.h>
 
-/* Those from `first` on. The others have none of them yet. */
+/* Copies the first analyser's sources, from `first` on, to the other analysers. */
 static void take_from_first(const og_analysers *analysers, og_sources *sources, size_t first)
 {
     og_sources rows = {0};
@@ -22,7 +22,7 @@ static void take_from_first(const og_analysers *analysers, og_sources *sources, 
     }
     OG_GATHER(analysers, rows);
     og_gather_strings(analysers, &texts);
-    /* A pointer that has come tells only whether there is something. */
+    /* A pointer from another process only tells whether the field is set. */
     size_t next = 0;
     for (size_t i = 0; i < rows.count && analysers->own; i++) {
         og_source each = rows.items[i];

@@ -25,7 +25,7 @@ static bool has_with_ending(const char *stem, const char *ending)
     return exists;
 }
 
-static bool has_body(const char *stem)
+static bool has_definitions_or_events(const char *stem)
 {
     return og_is_folder(stem) || has_with_ending(stem, ".def");
 }
@@ -82,7 +82,8 @@ static void sort_entry(listing *found, char *path)
             OG_PUSH(found->orphans, og_copy(stem));
         free(stem);
     } else if (has_with_ending(path, ".otf2")) {
-        /* The anchor speaks for its folder, even for one that cannot be read. */
+        /* A folder with an anchor of its name is that anchor's events, even if it cannot be
+         * read. */
         if (!has_with_ending(path, ".def") && !is_event_folder(path))
             list = &found->folders;
     } else if (is_event_folder(path)) {
@@ -124,7 +125,8 @@ static bool lacks_only_events(const char *stem)
     return !og_may_exist(stem) && has_with_ending(stem, ".def");
 }
 
-/* Takes the only folder of events that belongs to nothing off the list. NULL if there is none. */
+/* If exactly one folder of events has neither anchor nor definitions, removes it from the list and
+ * returns it. Otherwise NULL. */
 static char *take_stray_events(og_strings *orphans)
 {
     char **stray = NULL;
@@ -142,16 +144,16 @@ static char *take_stray_events(og_strings *orphans)
     return folder;
 }
 
-/* An anchor with no body of its name is paired with the only orphan beside it, which is then
- * taken off the list. */
+/* An anchor may have been renamed. If it has no definitions or events of its own name, it is paired
+ * with the only orphan beside it, which is then taken off the list. */
 static void add_anchor(og_sources *sources, const char *anchor, og_strings *orphans)
 {
     char *stem = NULL;
-    if (has_body(anchor))
+    if (has_definitions_or_events(anchor))
         stem = og_copy(anchor);
     else
         stem = without_extension(anchor);
-    if (!has_body(stem) && orphans->count == 1 && og_looks_like_anchor(anchor)) {
+    if (!has_definitions_or_events(stem) && orphans->count == 1 && og_looks_like_anchor(anchor)) {
         free(stem);
         stem = orphans->items[--orphans->count];
     }
@@ -174,7 +176,8 @@ static void add_named_anchor(og_sources *sources, const char *anchor)
     free(stem);
 }
 
-/* An anchor with another extension, or none, still belongs to the body of its name. */
+/* An anchor with another extension, or none, still belongs to the definitions and events of its
+ * name. */
 static void add_orphan(og_sources *sources, const char *stem, const listing *found)
 {
     const char *anchor = NULL;
@@ -245,7 +248,8 @@ void og_search_for_sources(const char *top, og_sources *sources)
     og_id_map_free(&seen);
 }
 
-/* Adds the archive beside `events` that has lost that folder to a renaming, if there is one. */
+/* If `events` is the renamed event folder of an archive beside it, adds that archive. Returns
+ * whether it did. */
 static bool add_owner_of_events(og_sources *sources, const char *events)
 {
     char *folder = og_parent_path(events);
@@ -300,7 +304,7 @@ static char *find_in_file(const char *path, og_sources *sources)
 {
     const size_t first = sources->count;
     const bool is_named_anchor = og_ends_with(path, ".otf2");
-    /* A pipe is not looked into, since that would take its bytes. */
+    /* A pipe is not probed, since that would consume its bytes. */
     bool is_packed = !is_named_anchor;
     if (og_is_regular(path))
         is_packed = !og_looks_like_anchor(path);

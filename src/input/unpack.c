@@ -79,7 +79,8 @@ static bool is_named_as_part(const char *name)
             og_starts_with(file, OG_JOURNAL_MODULE_FILE) || og_parse_number(file, &thread));
 }
 
-/* Tells a name that cannot be, which is the packed file's fault, from a full disk. */
+/* An impossible name is the packed file's fault. Any other errno, such as a full disk, is a write
+ * error. */
 static bool fail_to_create(const unpacker *self, const char *path)
 {
     if (errno == EEXIST || errno == ENOTDIR || errno == EISDIR || errno == ENAMETOOLONG)
@@ -125,7 +126,8 @@ static bool skip_data(unpacker *self)
     return self->got >= 0 || report_damage(self);
 }
 
-/* A later entry replaces an earlier of its name, and leaves other names of that file alone. */
+/* Prepares for creating a file. A later entry replaces an earlier one of the same name, without
+ * changing its hard links. */
 static bool make_way(unpacker *self, char *path)
 {
     self->entries++;
@@ -163,7 +165,8 @@ static bool copy_data(unpacker *self, char *path)
     return self->got == 0 && !error;
 }
 
-/* An empty folder may be all that a killed job has left, so one that was not must not seem so. */
+/* An empty folder of events is reported as a killed job. So a folder whose files were all skipped
+ * gets a marker file. */
 static void mark_folder_of(unpacker *self, const char *path)
 {
     char *mark = og_format("%.*s.left-out", (int)(og_base_name(path) - path), path);
@@ -179,7 +182,8 @@ static void mark_folder_of(unpacker *self, const char *path)
     free(mark);
 }
 
-/* Each file is judged alone, since its anchor may come later. An anchor may have any name. */
+/* Each file is kept or skipped on its own, since its anchor may come later. An anchor may have any
+ * name. */
 static bool unpack_file(unpacker *self, struct archive_entry *entry, const char *name, char *path)
 {
     const uint64_t size = (uint64_t)archive_entry_size(entry);
@@ -198,8 +202,8 @@ static bool note_special(const unpacker *self, const char *name, const char *fau
     return true;
 }
 
-/* A tar holds a file with two names once, as it does the program in the journals of two ranks.
- * The private folder has no symbolic link, so the first name cannot lead elsewhere. */
+/* A tar stores hard links once, such as the program in the journals of two ranks. The scratch
+ * folder has no symbolic links, so the first name cannot lead out of it. */
 static bool unpack_second_name(unpacker *self, const char *first, const char *name, char *path)
 {
     char *tidy = og_tidy_path(first);
@@ -233,7 +237,7 @@ static bool unpack_entry(unpacker *self, struct archive_entry *entry, const char
     return goes_on && is_within_limits(self, 0);
 }
 
-/* An entry with no usable name is skipped, unless some trace would be the poorer for it. */
+/* Skips an entry whose name is unusable, or reports it if it is a file of a trace. */
 static bool pass_over(unpacker *self, const char *name)
 {
     read_block(self);

@@ -1,10 +1,11 @@
-/* Takes the traces out of a tar or zip file, and leaves the rest. */
+/* Extracts the traces from a tar or zip file, and skips its other files. */
 #pragma once
 
 #include "diagnostics/diagnosis.h"
 #include "input/packed_file.h"
 
-/* A link, a pipe or a device. None is made; whether a trace lacks it shows only at the end. */
+/* A link, a pipe or a device. It is never created, and is a fault only if a trace turns out to need
+ * it. */
 typedef struct {
     char *name;        /* within the packed file */
     const char *fault; /* such as "is a link" */

@@ -9,12 +9,12 @@ void og_add_address_range(og_address_index *index, uint64_t first, uint64_t end,
 OG_COMPARATOR(compare_ranges, og_address_range, OG_ASCENDING(first), OG_DESCENDING(end),
               OG_ASCENDING(value))
 
-/* From the range at `place` outwards, the first that reaches beyond the address. */
-static uint32_t find_outwards(const og_address_index *index, uint32_t place, uint64_t address)
+/* From the range at `range` outwards, the first that reaches beyond the address. */
+static uint32_t find_outwards(const og_address_index *index, uint32_t range, uint64_t address)
 {
-    while (place != OG_NONE && index->items[place].end <= address)
-        place = index->items[place].outer;
-    return place;
+    while (range != OG_NONE && index->items[range].end <= address)
+        range = index->items[range].outer;
+    return range;
 }
 
 void og_sort_address_index(og_address_index *index)
@@ -27,6 +27,6 @@ void og_sort_address_index(og_address_index *index)
 const og_address_range *og_range_at(const og_address_index *index, uint64_t address)
 {
     const uint32_t low = OG_BINARY_SEARCH(i, 0, index->count, index->items[i].first <= address);
-    const uint32_t place = find_outwards(index, low ? low - 1 : OG_NONE, address);
-    return place == OG_NONE ? NULL : &index->items[place];
+    const uint32_t range = find_outwards(index, low ? low - 1 : OG_NONE, address);
+    return range == OG_NONE ? NULL : &index->items[range];
 }

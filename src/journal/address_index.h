@@ -6,7 +6,7 @@
 typedef struct {
     uint64_t first, end;
     uint32_t value; /* of equal ranges, the one with the greatest counts as the innermost */
-    uint32_t outer; /* the place of a range that may hold this one, or OG_NONE */
+    uint32_t outer; /* the index of a range that may hold this one, or OG_NONE */
 } og_address_range;
 
 /* Starts zeroed. */

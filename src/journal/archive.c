@@ -50,14 +50,14 @@ static OTF2_FlushType before_flush(void *data, OTF2_FileType type, OTF2_Location
     return OTF2_FLUSH;
 }
 
-/* Uses up the text. */
+/* Frees the text. */
 static void set_property(OTF2_Archive *archive, const char *name, char *text)
 {
     OTF2_Archive_SetProperty(archive, name, text, true);
     free(text);
 }
 
-/* NULL if it has had room enough. */
+/* NULL if the recording never ran out of room. */
 static char *describe_limit(const og_journal_head *head)
 {
     const int error = (int)head->cause;

@@ -21,12 +21,12 @@ static inline uint32_t og_string_of_variable(const og_survey *survey, uint32_t v
 
 typedef struct {
     og_liveness state;
-    bool needs_whole_journal; /* else a damaged one gives what it has, and the archive says so */
+    bool needs_whole_journal; /* otherwise a damaged journal gives a partial archive */
     const char *folder;
 } og_archive_request;
 
-/* For a process of its own, which it ends with an errno if libotf2 fails: that may not survive
- * being closed then. Otherwise it returns 0 or an errno. */
+/* Call this in a child process. If libotf2 fails, the process exits with an errno, since libotf2
+ * may crash when it is closed after a failure. Otherwise returns 0 or an errno. */
 int og_write_archive(og_journal *journal, const og_archive_request *request);
 
 /* Returns 0 or an errno. */
@@ -35,6 +35,7 @@ int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_
 /* For an entry within an MPI call. */
 void og_write_mpi_event(OTF2_EvtWriter *events, OTF2_AttributeList *attributes, uint64_t time,
                         const og_survey *survey, const og_entry *entry);
-/* Region n is site n. Returns the first module that is not there to give its lines, or NULL. */
+/* Region n is site n. Returns the first module whose file is gone, so that it gives no source
+ * lines; or NULL. */
 const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
                                  const og_survey *survey, const uint64_t *event_counts);

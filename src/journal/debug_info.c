@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     Dwarf_Die die;
-    uint32_t owner; /* the function that has its code: itself, unless it is inlined */
+    uint32_t owner; /* the function that holds its code: itself, unless it is inlined */
     uint32_t first_tail_call;
 } subprogram;
 
@@ -93,7 +93,8 @@ static bool is_same_build(Dwfl_Module *module, const struct stat *status, const 
         og_put_format(&own, "%02x", bytes[i]);
     if (count <= 0)
         og_put_format(&own, "@%jd", (intmax_t)status->st_mtime);
-    /* Version 2 has no size there. The inode after that only tells copies apart. */
+    /* Journals of version 2 have no size in the id. The inode after the size only tells copies
+     * apart. */
     if (count <= 0 && strchr(build_id, '.'))
         og_put_format(&own, ".%jd%s", (intmax_t)status->st_size, strrchr(build_id, '.'));
     const bool is_same = strcmp(og_writer_text(&own), build_id) == 0;
@@ -147,7 +148,7 @@ og_debug_info *og_open_debug_info(const char *path, const char *build_id)
     }
     /* clang writes no index of the units' addresses. */
     for (Dwarf_Die *die = NULL; (die = dwfl_module_nextcu(self->module, die, &self->bias));) {
-        /* Of several that claim an inline function's code, the first counts. */
+        /* Several units may claim an inline function's code, and the first one counts. */
         add_ranges(&self->unit_ranges, die, ~(uint32_t)self->units.count);
         OG_PUSH(self->units, (unit){.die = *die});
     }
@@ -185,7 +186,7 @@ static const char *linker_name_of(Dwarf_Die *die)
     return dwarf_diename(die);
 }
 
-/* `owner` is OG_NONE unless it is inlined. Returns its owner. */
+/* `owner` is OG_NONE unless the function is inlined. Returns the owner that it then has. */
 static uint32_t add_function(unit *self, Dwarf_Die *die, uint32_t owner)
 {
     const uint32_t number = (uint32_t)self->functions.count;

@@ -1,5 +1,5 @@
-/* What a program or library on the disk says of an address in it. Addresses are those of the file.
- */
+/* Looks up addresses in the symbols and the DWARF data of a program or library. Addresses are
+ * offsets into the file. */
 #pragma once
 
 #include "base/memory.h"
@@ -33,10 +33,11 @@ uint64_t og_unit_at(og_debug_info *info, uint64_t address);
 og_symbol og_symbol_at(const og_debug_info *info, uint64_t address);
 /* The name, as the linker would have it, of the innermost function, which may be inlined. */
 const char *og_function_at(og_debug_info *info, uint64_t address);
-/* What the source of the unit at `address` calls a symbol, as Fortran's differ; or NULL. */
+/* The name that a symbol has in the source of the unit at `address`, which differs in Fortran; or
+ * NULL. */
 const char *og_source_name_of(og_debug_info *info, uint64_t address, const char *symbol);
 
-/* Where the call of `callee` is, given where it returned to or, if that is 0, the function that was
- * running. Tail calls are followed. 0 if it cannot be told. */
+/* An address within the call of `callee`, found from its return address or, if that is 0, from the
+ * function `within` which it was made. Tail calls are followed. 0 if it is unknown. */
 uint64_t og_find_call(og_debug_info *info, const char *callee, uint64_t return_address,
                       uint64_t within);

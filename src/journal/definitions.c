@@ -76,7 +76,8 @@ static void define_region(definer *self, OTF2_RegionRef id, og_site_kind kind,
     og_writer_finish(&text);
 }
 
-/* C's name, from any that a call has: mpi_send_f08_, PMPI_Send and MPI_Send_c are MPI_Send. */
+/* The region gets the name of MPI's C binding: mpi_send_f08_, PMPI_Send and MPI_Send_c all become
+ * MPI_Send. */
 static void define_call(definer *self, OTF2_RegionRef id, const char *entry_point,
                         const og_place *place)
 {
@@ -94,7 +95,8 @@ static void define_call(definer *self, OTF2_RegionRef id, const char *entry_poin
     free(text);
 }
 
-/* A comm of the first `count` locations needs two groups. Returns the one that it names. */
+/* A communicator of the first `count` locations needs two groups. Returns the one that the
+ * communicator refers to. */
 static OTF2_GroupRef define_groups(definer *self, OTF2_GroupRef first, const char *text,
                                    OTF2_Paradigm paradigm, uint32_t count)
 {

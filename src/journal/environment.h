@@ -15,8 +15,9 @@
 #define OG_RUN_VARIABLE "OTTER_GRAPH_RUN"
 #define OG_MAX_SIZE_VARIABLE "OTTER_GRAPH_MAX_SIZE"
 
-/* "PATH TARGET": a file in the memory of `record`, and what that link in /proc must lead to. Each
- * process appends notices to it, which are one of these characters, a text and a zero. */
+/* "PATH TARGET": the path in /proc of an in-memory file of `record`, and what that link must lead
+ * to. Each process appends notices to the file. A notice is one of the characters below, a text and
+ * a zero byte. */
 #define OG_MAILBOX_VARIABLE "OTTER_GRAPH_MAILBOX"
 enum {
     OG_NOTICE_OPENED = '+', /* the folder of its journal */
@@ -58,10 +59,10 @@ static inline const char *og_launcher_rank(void)
     return rank;
 }
 
-/* Begins a name that all ranks of a job have, and no other job. */
-#define OG_SURE_NAME "job "
+/* The prefix of a name that all ranks of one job have, and no other job. */
+#define OG_UNIQUE_JOB_PREFIX "job "
 
-/* What the launcher calls the job. Slurm's step is no sure name: under mpirun, the ranks on the
+/* The launcher's name for the job. Slurm's step is no unique name: under mpirun, the ranks on the
  * first node are in no step, and the others are. */
 static inline void og_name_launch(char *name, size_t size)
 {
@@ -70,15 +71,15 @@ static inline void og_name_launch(char *name, size_t size)
     for (size_t i = 0; i < sizeof variables / sizeof *variables && !*job; i++)
         job = og_variable(variables[i]);
     if (*job)
-        (void)snprintf(name, size, OG_SURE_NAME "%s", job);
+        (void)snprintf(name, size, OG_UNIQUE_JOB_PREFIX "%s", job);
     else
         (void)snprintf(name, size, "step %s.%s", og_variable("SLURM_JOB_ID"),
                        og_variable("SLURM_STEP_ID"));
 }
 
-static inline bool og_is_sure_name(const char *name)
+static inline bool og_is_unique_job_name(const char *name)
 {
-    return strncmp(name, OG_SURE_NAME, strlen(OG_SURE_NAME)) == 0;
+    return strncmp(name, OG_UNIQUE_JOB_PREFIX, strlen(OG_UNIQUE_JOB_PREFIX)) == 0;
 }
 
 static inline void og_name_uniquely(char *name, size_t size)
@@ -86,7 +87,7 @@ static inline void og_name_uniquely(char *name, size_t size)
     (void)snprintf(name, size, "%d-%llu", (int)getpid(), (unsigned long long)og_now());
 }
 
-/* A name that the ranks of a known launcher agree on, and that is otherwise new. */
+/* The run's name. The ranks of a known launcher agree on it; any other process gets a new one. */
 static inline void og_name_run(char *name, size_t size)
 {
     if (og_launcher_rank())
@@ -95,8 +96,8 @@ static inline void og_name_run(char *name, size_t size)
         og_name_uniquely(name, size);
 }
 
-/* The bytes in a size such as 500M, 1.5GB or 2GiB, whose units are powers of 1024. 0 if the text is
- * none. It reads a point whatever the program's locale is. */
+/* Parses a size such as 500M, 1.5GB or 2GiB, whose units are powers of 1024. Returns 0 for any
+ * other text. The decimal point does not depend on the program's locale. */
 static inline uint64_t og_parse_size(const char *text)
 {
     static const char units[] = "KMGT";

@@ -1,5 +1,5 @@
-/* One thread's entries as OTF2 events. What the runtime has left unsaid is filled in here, so that
- * the recorder need keep no account of it. */
+/* Writes one thread's journal entries as OTF2 events. Events that the runtime does not report, such
+ * as the end of a loop, are filled in here, which keeps the recorder simple. */
 #include "journal/archive.h"
 #include "journal/record_format.h"
 
@@ -22,14 +22,15 @@ typedef struct {
     uint32_t thread, generation;
     uint64_t time; /* of the last event */
     OG_ARRAY(frame) frames;
-    /* When the team that this thread works for was joined. A worker is seen to leave it late. */
+    /* The time at which this worker's team was joined. The runtime reports late that a worker
+     * leaves a team, so later times are clamped to this. */
     uint64_t max_time;
-    uint64_t current, returns_to; /* as thread << 32 | generation; a host is 0 */
+    uint64_t current, returns_to; /* as thread << 32 | generation; 0 is the implicit task */
     bool has_just_completed, has_begun;
     og_entry fork; /* whose master has not yet begun, unless its kind is 0 */
     uint64_t preempted;
     og_id_map held_locks;
-    og_indices acquisitions; /* the last of each of those */
+    og_indices acquisitions; /* for each of those locks, the number of its last acquisition */
 } writer;
 
 static void add_attribute(const writer *self, og_record_attribute attribute, uint64_t value)
@@ -149,7 +150,8 @@ static uint64_t task_of(const og_entry *entry)
     return entry->fields[0] << 32 | entry->fields[1];
 }
 
-/* A reader knows that after an end the thread goes back to the task which it has just left. */
+/* After a task's end, a reader assumes that the thread returns to the task that it suspended last.
+ * That switch needs no event. */
 static void switch_task(writer *self, const og_entry *entry, bool follows_end)
 {
     if (!follows_end || task_of(entry) != self->returns_to)

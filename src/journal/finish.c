@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "journal/archive.h"
 #include "journal/environment.h"
-#include "journal/receipt.h"
 #include "journal/record_format.h"
+#include "journal/stamp.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,13 +34,13 @@ bool og_has_open_journal(const char *folder)
 {
     if (has_file(folder, OG_ANCHOR_FILE))
         return has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_HEAD_FILE) &&
-               !og_has_valid_receipt(folder);
+               !og_has_valid_stamp(folder);
     return has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_HEAD_FILE) ||
            has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_EXTENTS_FILE) ||
            has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_SITES_FILE);
 }
 
-/* A file that the processes of a run share goes with the last link to it. */
+/* A file that the processes of a run share is removed with its last hard link. */
 static void remove_journal(const og_journal *journal, const char *folder)
 {
     og_strings names = {0};
@@ -80,7 +80,7 @@ static int write_in_child(og_journal *journal, og_archive_request request)
     return WEXITSTATUS(status);
 }
 
-/* What decides between two archives of one process. */
+/* The facts that decide which of two archives of one process is kept. */
 typedef struct {
     uint64_t event_bytes;
     bool is_there, is_stopped, is_damaged, lacks_lines;
@@ -113,8 +113,9 @@ static quality quality_of(const char *folder)
     return found;
 }
 
-/* A folder that was copied twice, during its job and after it, has an archive and an older journal.
- * One whose first copy was incomplete may have an archive and a fuller journal. */
+/* A folder may have both an archive and a journal. If it was copied during its job and again
+ * afterwards, the journal is the older. If its first copy was incomplete, the journal may be the
+ * fuller. */
 static bool is_better(quality made, quality old)
 {
     if (!old.is_there)
@@ -131,26 +132,26 @@ static void add_to_scratch(char *path)
     free(path);
 }
 
-static int finish_in_scratch(og_journal *journal, og_liveness state, char **place)
+static int finish_in_scratch(og_journal *journal, og_liveness state, char **result)
 {
-    *place = og_scratch_folder();
-    if (!*place) {
+    *result = og_scratch_folder();
+    if (!*result) {
         const int error = errno;
-        *place = og_copy(og_text_or(getenv("TMPDIR"), "/tmp"));
+        *result = og_copy(og_text_or(getenv("TMPDIR"), "/tmp"));
         return error;
     }
     static const char *const endings[] = {"", ".otf2", ".def"};
     for (size_t i = 0; i < OG_COUNT(endings); i++)
-        add_to_scratch(og_format("%s/" OG_ARCHIVE_NAME "%s", *place, endings[i]));
+        add_to_scratch(og_format("%s/" OG_ARCHIVE_NAME "%s", *result, endings[i]));
     for (uint32_t thread = 0; thread < journal->thread_count; thread++) {
-        add_to_scratch(og_format("%s/" OG_ARCHIVE_NAME "/%u.evt", *place, thread));
-        add_to_scratch(og_format("%s/" OG_ARCHIVE_NAME "/%u.def", *place, thread));
+        add_to_scratch(og_format("%s/" OG_ARCHIVE_NAME "/%u.evt", *result, thread));
+        add_to_scratch(og_format("%s/" OG_ARCHIVE_NAME "/%u.def", *result, thread));
     }
-    return write_in_child(journal, (og_archive_request){state, .folder = *place});
+    return write_in_child(journal, (og_archive_request){state, .folder = *result});
 }
 
 /* The old anchor goes first and the new one comes last, so this can be killed at any point. */
-static int move_archive(const char *model, const char *folder)
+static int move_archive(const char *staging, const char *folder)
 {
     static const char *const names[] = {OG_ARCHIVE_NAME, OG_ARCHIVE_NAME ".def", OG_ANCHOR_FILE};
     int error = 0;
@@ -160,7 +161,7 @@ static int move_archive(const char *model, const char *folder)
         free(old);
     }
     for (size_t i = 0; i < OG_COUNT(names) && !error; i++) {
-        char *from = og_join_path(model, names[i]);
+        char *from = og_join_path(staging, names[i]);
         char *to = og_join_path(folder, names[i]);
         if (rename(from, to) != 0)
             error = errno;
@@ -173,24 +174,24 @@ static int move_archive(const char *model, const char *folder)
 /* `is_trusted` says that no file of the journal can be missing unnoticed. */
 static int finish_in_place(og_journal *journal, const char *folder, bool is_trusted)
 {
-    char *model = og_join_path(journal->folder, "archive");
-    og_remove_tree(model);
-    int error = mkdir(model, 0777) == 0 ? 0 : errno;
+    char *staging = og_join_path(journal->folder, "archive");
+    og_remove_tree(staging);
+    int error = mkdir(staging, 0777) == 0 ? 0 : errno;
     if (!error)
-        error = write_in_child(journal, (og_archive_request){OG_HAS_ENDED, true, model});
-    const quality made = quality_of(model);
+        error = write_in_child(journal, (og_archive_request){OG_HAS_ENDED, true, staging});
+    const quality made = quality_of(staging);
     const quality old = quality_of(folder);
     const bool is_used = !error && is_better(made, old);
     if (is_used)
-        error = move_archive(model, folder);
+        error = move_archive(staging, folder);
     else if (old.is_there && og_is_fault_of_journal(error))
         error = 0;
-    og_remove_tree(model);
-    free(model);
+    og_remove_tree(staging);
+    free(staging);
     if (!error && is_used && is_trusted && !made.lacks_lines)
         remove_journal(journal, folder);
     else if (!error)
-        og_write_receipt(folder);
+        og_write_stamp(folder);
     return error;
 }
 
@@ -199,35 +200,36 @@ bool og_is_fault_of_journal(int error)
     return error == EBADMSG || error == ENOENT || error == ECANCELED || error == ENOTSUP;
 }
 
-static int finish(og_journal *journal, const char *folder, og_finish_mode mode, char **place)
+static int finish(og_journal *journal, const char *folder, og_finish_mode mode, char **result)
 {
     const og_liveness state = og_find_liveness(folder, &journal->head);
-    const bool needs_own_place = mode == OG_FINISH_IN_PLACE || mode == OG_FINISH_ONLY_IF_ENDED;
-    if ((needs_own_place && state == OG_RUNS) ||
+    const bool must_be_in_place = mode == OG_FINISH_IN_PLACE || mode == OG_FINISH_ONLY_IF_ENDED;
+    if ((must_be_in_place && state == OG_RUNS) ||
         (mode == OG_FINISH_ONLY_IF_ENDED && state == OG_MAY_RUN &&
          !has_file(folder, OG_ANCHOR_FILE)))
         return EBUSY;
-    if (needs_own_place || (mode == OG_FINISH_IF_ENDED && state == OG_HAS_ENDED)) {
+    if (must_be_in_place || (mode == OG_FINISH_IF_ENDED && state == OG_HAS_ENDED)) {
         const int error = finish_in_place(
             journal, folder, og_has_counts(&journal->head) || mode == OG_FINISH_IN_PLACE);
-        if (!error || (needs_own_place && !og_is_fault_of_journal(error)))
-            *place = og_copy(folder);
-        if (!error || needs_own_place)
+        if (!error || (must_be_in_place && !og_is_fault_of_journal(error)))
+            *result = og_copy(folder);
+        if (!error || must_be_in_place)
             return error;
     }
-    const int error = finish_in_scratch(journal, state, place);
-    const bool is_outdone = !error && !is_better(quality_of(*place), quality_of(folder));
-    if (is_outdone || (og_is_fault_of_journal(error) && og_is_folder(*place))) {
-        free(*place);
-        *place = is_outdone ? og_copy(folder) : NULL;
+    const int error = finish_in_scratch(journal, state, result);
+    const bool is_outdone = !error && !is_better(quality_of(*result), quality_of(folder));
+    if (is_outdone || (og_is_fault_of_journal(error) && og_is_folder(*result))) {
+        free(*result);
+        *result = is_outdone ? og_copy(folder) : NULL;
     }
     return error;
 }
 
-int og_finish_journal(const char *folder, og_finish_mode mode, char **place)
+int og_finish_journal(const char *folder, og_finish_mode mode, char **result)
 {
-    *place = NULL;
-    /* Whoever comes second waits, and then finds the archive. */
+    *result = NULL;
+    /* If two processes finish one journal, the second waits for the lock, and then finds the
+     * archive. */
     int turn = og_open_journal_file(folder, OG_JOURNAL_SITES_FILE, O_RDWR);
     if (turn < 0)
         turn = og_open_journal_file(folder, OG_JOURNAL_SITES_FILE, O_RDONLY);
@@ -238,12 +240,12 @@ int og_finish_journal(const char *folder, og_finish_mode mode, char **place)
         og_journal journal;
         error = og_open_journal(&journal, folder);
         if (!error)
-            error = finish(&journal, folder, mode, place);
+            error = finish(&journal, folder, mode, result);
         og_journal_free(&journal);
     }
-    if (!*place &&
+    if (!*result &&
         (!error || (og_is_fault_of_journal(error) && has_file(folder, OG_ANCHOR_FILE)))) {
-        *place = og_copy(folder);
+        *result = og_copy(folder);
         error = 0;
     }
     if (turn >= 0)

@@ -38,7 +38,7 @@ static const char *const patterns[PATTERN_COUNT] = {
 typedef struct {
     regex_t compiled[PATTERN_COUNT];
     const char *path;
-    og_strings statements; /* by line from 0, without comments; a long one is all in its last */
+    og_strings statements; /* by line from 0, without comments; continued lines join their last */
 } source;
 
 static bool is(const source *self, pattern kind, size_t line)
@@ -97,7 +97,7 @@ typedef struct {
     bool has_branches; /* which the compiler may have put in any order */
 } candidates;
 
-/* Adds the calls that lie right in the block, and returns the line of its end. */
+/* Adds the calls that are directly in the block, and returns the line of its end. */
 static size_t search_block(const source *self, size_t first, candidates *found)
 {
     size_t line = first + 1;
@@ -169,8 +169,8 @@ static int compare_calls(const void *left, const void *right)
     return OG_COMPARE(a->site->return_address, b->site->return_address);
 }
 
-/* `alike` have one line and one entry point. */
-static void mend_block(source *self, const call *alike, size_t count)
+/* All the calls in `alike` have the same line and the same entry point. */
+static void correct_block(source *self, const call *alike, size_t count)
 {
     read_source(self, alike->place->file);
     if (alike->place->line > self->statements.count)
@@ -183,7 +183,7 @@ static void mend_block(source *self, const call *alike, size_t count)
     free(found.lines.items);
 }
 
-void og_mend_fortran_lines(const og_journal *journal, og_place *places)
+void og_correct_fortran_lines(const og_journal *journal, og_place *places)
 {
     OG_ARRAY(call) calls = {0};
     for (size_t i = 0; i < journal->sites.count; i++) {
@@ -202,7 +202,7 @@ void og_mend_fortran_lines(const og_journal *journal, og_place *places)
     for (size_t first = 0, end = 0; first < calls.count; first = end) {
         while (end < calls.count && compare_blocks(&calls.items[first], &calls.items[end]) == 0)
             end++;
-        mend_block(&self, &calls.items[first], end - first);
+        correct_block(&self, &calls.items[first], end - first);
     }
     for (size_t i = 0; i < PATTERN_COUNT; i++)
         regfree(&self.compiled[i]);

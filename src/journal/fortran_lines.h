@@ -1,8 +1,8 @@
-/* gfortran gives a call through a generic interface, as MPI's modules have them, the line of the
- * block around it. The source can often tell the call's own. */
+/* gfortran gives a call through a generic interface, as in MPI's modules, the line of the enclosing
+ * block. The call's own line can often be found in the source file. */
 #pragma once
 
 #include "journal/places.h"
 
-/* Moves each such place to its call, where that is certain. There is a place for each site. */
-void og_mend_fortran_lines(const og_journal *journal, og_place *places);
+/* Corrects each place whose call is found without doubt. `places` has one for each site. */
+void og_correct_fortran_lines(const og_journal *journal, og_place *places);

@@ -33,7 +33,7 @@ static void cut_parameters(char *name)
     }
 }
 
-/* A template's name has its result before it. */
+/* The demangled name of a template starts with its return type. */
 static const char *skip_result(const char *name)
 {
     const char *start = name;

@@ -1,12 +1,13 @@
-/* From the linker's names of functions to the user's. */
+/* Turns the symbols of functions into the names that the user knows. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Whether a compiler has made the function of a construct's body. */
+/* Whether the compiler has outlined this function from the body of an OpenMP construct. */
 bool og_is_outlined(const char *symbol);
-/* The symbol of the function that an outlined one or a clone was made from; empty if it does not
- * tell. The caller frees it. */
+/* The symbol of the function that an outlined function or a clone came from; "" if the symbol does
+ * not say. The caller frees it. */
 char *og_original_symbol(const char *symbol);
-/* ns::solve<int>, without its result or parameters. NULL for any but a name of C++. */
+/* A C++ name such as ns::solve<int>, without return type or parameters. NULL if the symbol is not
+ * of C++. The caller frees it. */
 char *og_demangle(const char *symbol);

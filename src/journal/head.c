@@ -102,7 +102,7 @@ bool og_note_end(const char *folder, int pid, int status)
     og_journal_head head;
     if (og_read_head(folder, &head) != 0 || head.pid != (uint64_t)pid || head.ending > OG_EXITED)
         return false;
-    /* A process that leaves by a system call of its own has noted no ending. */
+    /* A process that exits by a direct system call has recorded no ending. */
     if (!WIFSIGNALED(status) && head.ending == OG_EXITED)
         return true;
     const uint64_t ending[] = {og_now(), WIFSIGNALED(status) ? OG_SIGNALLED : OG_EXITED,

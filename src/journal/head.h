@@ -1,5 +1,5 @@
-/* The head of a journal, as other processes than its writer read and amend it. Each function takes
- * the folder of the process. */
+/* Reads and updates a journal's head file from outside the recorded process. Each function takes
+ * the folder of that process. */
 #pragma once
 
 #include "base/memory.h"
@@ -15,8 +15,8 @@ typedef enum {
  * ENOTSUP for a later version. */
 int og_read_head(const char *folder, og_journal_head *head);
 og_liveness og_find_liveness(const char *folder, const og_journal_head *head);
-/* For the parent that has seen the process end, with that status from waitpid. False if the journal
- * is not that process's. */
+/* Records how the process ended. Its parent calls this with the status from waitpid. False if the
+ * journal is another process's. */
 bool og_note_end(const char *folder, int pid, int status);
 /* Notes that other processes of the run have no journal. */
 void og_note_lost_processes(const char *folder, uint64_t count, uint64_t beyond_limit);

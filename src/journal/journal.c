@@ -65,7 +65,7 @@ static int count_threads(og_journal *journal)
     return error;
 }
 
-/* They only serve to name variables, so a journal is whole without them. */
+/* Extents only serve to name variables, so a journal can be read without them. */
 static void read_extents(og_journal *journal)
 {
     char *path = og_join_path(journal->folder, OG_JOURNAL_EXTENTS_FILE);
@@ -186,7 +186,7 @@ bool og_refill_entries(og_entry_reader *in)
         in->at = in->buffer;
         in->end = in->buffer + OG_MAX(count, 0);
     }
-    /* The recorder starts no entry that near to the end of its file. */
+    /* The recorder never starts an entry this near to the end of its file. */
     if (in->end - in->at < OG_MAX_ENTRY_BYTES)
         return false;
     if (*in->at >= OG_ENTRY_KIND_COUNT)
@@ -194,7 +194,7 @@ bool og_refill_entries(og_entry_reader *in)
     return *in->at && !in->error;
 }
 
-/* The recorder leaves zeros after its last entry, but for what it has written of the next. */
+/* After its last entry, a file has only zeros, apart from a partly written next entry. */
 bool og_ends_properly(const og_journal *journal, og_entry_reader *in, bool may_grow)
 {
     if (in->file < 0 || in->error || in->at == in->end)

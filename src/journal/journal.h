@@ -18,7 +18,7 @@ typedef struct {
     uint64_t thread_bytes; /* in all their files */
     bool lacks_thread;
     char *damage;         /* the first sign that it is an incomplete copy, in words; or NULL */
-    bool is_file_missing; /* that damage */
+    bool is_file_missing; /* the damage is a missing file */
     OG_ARRAY(og_journal_site) sites;
     char *site_text;
     OG_ARRAY(og_module_extent) extents; /* by site; they may be fewer */
@@ -48,8 +48,8 @@ typedef struct {
 
 /* Reads one thread's entries up to `max_time`. */
 og_entry_reader og_read_entries(const og_journal *journal, uint32_t thread, uint64_t max_time);
-/* After the last entry: whether the file goes on as the recorder leaves it, and so is neither cut
- * short nor has a hole. */
+/* Call this after the last entry. False if the rest of the file shows that it was cut short, or has
+ * a hole. */
 bool og_ends_properly(const og_journal *journal, og_entry_reader *in, bool may_grow);
 /* Returns 0 or an errno. */
 int og_close_entries(og_entry_reader *in);

@@ -15,11 +15,12 @@
 #define OG_JOURNAL_MODULE_FILE "module-"
 /* The run's account of room on the disk. */
 #define OG_JOURNAL_ROOM_FILE "room"
-/* The processes of a run share those two. They are hard links to files in the run's folder, whose
- * names have this before them, and which go with the last journal. */
+/* The processes of a run share the copies of modules and the room file. These are hard links to
+ * files in the run's folder, whose names have this prefix, and which are removed with the last
+ * journal. */
 #define OG_SHARED_FILE_MARK ".otter-graph-"
-/* In a journal that is kept beside its archive: what it was like when that was made. */
-#define OG_JOURNAL_RECEIPT_FILE "finished"
+/* In a journal that is kept beside its archive: a hash of the journal when the archive was made. */
+#define OG_JOURNAL_STAMP_FILE "finished"
 /* In the name of a process's folder, between the program and the rank. */
 #define OG_RANK_MARK "-rank"
 #define OG_JOURNAL_MAGIC "otter-graph journal"
@@ -93,7 +94,7 @@ enum {
     OG_FIELD_BUILD_ID, /* in hexadecimal; without one, "@MTIME.SIZE.INODE" */
     OG_FIELD_BODY,     /* the function that the compiler has made of the construct */
     OG_FIELD_RETURN_ADDRESS,
-    OG_FIELD_WITHIN, /* the body that was running, which a tail call leaves no other sign of */
+    OG_FIELD_WITHIN, /* the body that was running; after a tail call, no other address is left */
     OG_SITE_FIELD_COUNT
 };
 
@@ -190,8 +191,8 @@ static inline int64_t og_archive_bytes_of_entry(og_entry_kind kind)
     }
 }
 
-/* How far a thread's file reaches beyond the page in which its entries end, when it has just grown.
- * In version 2 that is up to the greatest. */
+/* How far a thread's file extends beyond the page in which its entries end, just after it has
+ * grown. In version 2, that is anything up to OG_MAX_WINDOW_BYTES. */
 static inline uint64_t og_window_bytes(uint64_t written, uint64_t page)
 {
     const uint64_t least = 2 * page > OG_MIN_WINDOW_BYTES ? 2 * page : OG_MIN_WINDOW_BYTES;

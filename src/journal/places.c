@@ -1,6 +1,6 @@
-/* A return address is a poor name: after a tail call it is in the caller, and gcc often gives a
- * call the line of the construct around it. So a place is what clang has stated, or else the first
- * line of the construct's body, and only then that of the call. */
+/* A return address often gives the wrong line: after a tail call it is in the caller, and gcc often
+ * gives a call the line of the enclosing construct. So a place is the one that clang passes to the
+ * runtime, or else the first line of the construct's body, and only then the line of the call. */
 #include "journal/places.h"
 
 #include "base/containers/id_map.h"
@@ -14,17 +14,17 @@
 /* What flang states in place of every file. */
 #define FLANG_FILE "FIRModule"
 
-/* A site, while it is being placed. */
+/* A site whose place is being looked up. */
 typedef struct {
     const og_journal_site *site;
     og_place *place;
     og_debug_info *info; /* may be NULL */
     uint64_t call;       /* an address in the call, or 0 */
     uint64_t unit;
-} subject;
+} lookup;
 
 /* NULL unless a symbol of the program's names the function. */
-static char *name_from_symbol(const subject *self, const char *symbol, uint64_t address)
+static char *name_from_symbol(const lookup *self, const char *symbol, uint64_t address)
 {
     if (!symbol)
         return NULL;
@@ -36,7 +36,7 @@ static char *name_from_symbol(const subject *self, const char *symbol, uint64_t 
     return name;
 }
 
-static char *function_around(const subject *self)
+static char *function_around(const lookup *self)
 {
     char *name = NULL;
     const uint64_t body = self->site->body;
@@ -62,7 +62,7 @@ static bool is_instance_of(const char *instance, const char *stated)
 }
 
 /* The file of the call or, if that has no line, of the function around it. */
-static const char *find_file(const subject *self, const char *known_file)
+static const char *find_file(const lookup *self, const char *known_file)
 {
     if (!known_file && self->info && self->call)
         known_file = og_first_line_of(self->info, og_symbol_at(self->info, self->call).start).file;
@@ -70,7 +70,7 @@ static const char *find_file(const subject *self, const char *known_file)
 }
 
 /* Takes ";file;function;line;column;;". The debug information has the file's whole path. */
-static bool take_stated_place(const subject *self, const char *known_file)
+static bool take_stated_place(const lookup *self, const char *known_file)
 {
     og_place *place = self->place;
     char *text = og_copy(self->site->source);
@@ -100,7 +100,7 @@ static bool take_stated_place(const subject *self, const char *known_file)
     return is_stated;
 }
 
-static og_source_line find_line(const subject *self)
+static og_source_line find_line(const lookup *self)
 {
     const og_journal_site *site = self->site;
     og_source_line found = {0};
@@ -127,7 +127,7 @@ static char *name_by_address(const og_journal_site *site)
     return og_format("%s+0x%" PRIx64, og_base_name(site->module), address);
 }
 
-static void find_place(subject *self)
+static void find_place(lookup *self)
 {
     const og_journal_site *site = self->site;
     og_place *place = self->place;
@@ -152,12 +152,12 @@ static void find_place(subject *self)
 
 /* The first site that has each body, and the first that names each file. */
 typedef struct {
-    const subject *all;
+    const lookup *all;
     og_id_map by_body, by_file;
 } earlier_sites;
 
 /* clang 14 names an outlined function after nothing, but it is the body of an earlier site. */
-static const char *function_of_outer_site(const earlier_sites *earlier, const subject *self)
+static const char *function_of_outer_site(const earlier_sites *earlier, const lookup *self)
 {
     og_symbol symbol = {0};
     if (self->info && self->site->return_address)
@@ -171,7 +171,7 @@ static const char *function_of_outer_site(const earlier_sites *earlier, const su
 
 static void inherit_function(earlier_sites *earlier, uint32_t index)
 {
-    const subject *self = &earlier->all[index];
+    const lookup *self = &earlier->all[index];
     og_place *place = self->place;
     const char *outer = function_of_outer_site(earlier, self);
     og_id_map_intern(&earlier->by_body, og_hash((uintptr_t)self->info, self->site->body), index);
@@ -184,7 +184,7 @@ static void inherit_function(earlier_sites *earlier, uint32_t index)
 /* After a tail call there is no address to look up, but another site has the file's whole path. */
 static void inherit_path(earlier_sites *earlier, uint32_t index)
 {
-    const subject *self = &earlier->all[index];
+    const lookup *self = &earlier->all[index];
     const char *source = self->site->source;
     if (!*source)
         return;
@@ -201,7 +201,7 @@ static void inherit_path(earlier_sites *earlier, uint32_t index)
     self->place->file = og_copy(earlier->all[first].place->file);
 }
 
-static int compare_lines(const subject *a, const subject *b)
+static int compare_lines(const lookup *a, const lookup *b)
 {
     if (a->site->kind != b->site->kind)
         return OG_COMPARE(a->site->kind, b->site->kind);
@@ -210,10 +210,10 @@ static int compare_lines(const subject *a, const subject *b)
     return strcmp(a->place->file, b->place->file);
 }
 
-static int compare_subjects(const void *left, const void *right)
+static int compare_lookups(const void *left, const void *right)
 {
-    const subject *a = left;
-    const subject *b = right;
+    const lookup *a = left;
+    const lookup *b = right;
     if (compare_lines(a, b))
         return compare_lines(a, b);
     if (strcmp(a->place->function, b->place->function) != 0)
@@ -223,8 +223,9 @@ static int compare_subjects(const void *left, const void *right)
     return OG_COMPARE(a->site->body, b->site->body);
 }
 
-/* Bodies in one unit are different constructs. A header's has a copy in each unit that uses it. */
-static void number_instances(const subject *line, size_t count)
+/* Two bodies in one translation unit are different constructs. A construct in a header has one body
+ * in each unit that includes it. */
+static void number_instances(const lookup *line, size_t count)
 {
     bool are_several = false;
     uint32_t instance = 1;
@@ -243,9 +244,9 @@ static void number_instances(const subject *line, size_t count)
         line[i].place->instance = 0;
 }
 
-static void tell_constructs_apart(subject *all, size_t count)
+static void tell_constructs_apart(lookup *all, size_t count)
 {
-    og_sort(all, count, sizeof *all, compare_subjects);
+    og_sort(all, count, sizeof *all, compare_lookups);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && compare_lines(&all[first], &all[end]) == 0)
             end++;
@@ -260,8 +261,8 @@ static char *path_of_copy(const og_journal *journal, const og_journal_site *site
                      og_base_name(site->build_id));
 }
 
-/* Its own folder comes first, since a separate debug file is looked for there. It may have been
- * stripped since. */
+/* The module's original path is tried first, since a separate debug file is looked for beside it.
+ * The journal's copy serves if the original is gone, or has been stripped. */
 og_debug_info *og_open_module(const og_journal *journal, const og_journal_site *site)
 {
     og_debug_info *info = og_open_debug_info(site->module, site->build_id);
@@ -288,7 +289,7 @@ og_place *og_find_places(const og_journal *journal, const char **missing)
 {
     const size_t count = journal->sites.count;
     og_place *places = og_alloc(count, sizeof *places);
-    subject *all = og_alloc(count, sizeof *all);
+    lookup *all = og_alloc(count, sizeof *all);
     earlier_sites earlier = {.all = all};
     og_id_map modules = {0};
     OG_ARRAY(og_debug_info *) infos = {0};
@@ -302,12 +303,12 @@ og_place *og_find_places(const og_journal *journal, const char **missing)
             if (!*missing && is_missing(journal, site, OG_LAST(infos)))
                 *missing = site->module;
         }
-        all[i] = (subject){site, &places[i], .info = infos.items[module]};
+        all[i] = (lookup){site, &places[i], .info = infos.items[module]};
         find_place(&all[i]);
         inherit_function(&earlier, (uint32_t)i);
         inherit_path(&earlier, (uint32_t)i);
     }
-    og_mend_fortran_lines(journal, places);
+    og_correct_fortran_lines(journal, places);
     tell_constructs_apart(all, count);
     OG_EACH (info, infos)
         og_close_debug_info(*info);

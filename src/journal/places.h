@@ -1,4 +1,4 @@
-/* From the sites of a journal to places in the source. */
+/* Finds the source file, line and function of each site of a journal. */
 #pragma once
 
 #include "journal/debug_info.h"
@@ -8,7 +8,8 @@ typedef struct {
     char *file; /* without debug information, MODULE+0xOFFSET; empty with no address */
     char *function;
     uint32_t line;
-    /* 0 unless its line has several constructs of its kind. Those of one function count from 1. */
+    /* 0 unless the line has several constructs of this kind. Those of one function then count from
+     * 1. */
     uint32_t instance;
 } og_place;
 

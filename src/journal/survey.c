@@ -12,7 +12,7 @@ typedef struct {
 
 /* Where the threads are after their last entries. */
 typedef struct {
-    bool is_inside;          /* in a team that one has started, or in a task */
+    bool is_inside;          /* some thread is in a team that it started, or in a task */
     og_indices entered_last; /* the sites of the waits that they have just begun */
     uint64_t whole_until;    /* the time from which a damaged file lacks entries, or UINT64_MAX */
     generations *by_thread;
@@ -143,7 +143,7 @@ static char *describe_stop(const og_journal *journal, bool is_running, const cha
     return og_format("exited inside %s", open);
 }
 
-/* The head has what the recorder had written at least. */
+/* The head's counts are lower bounds on what the recorder has written. */
 static void check_counts(og_journal *journal)
 {
     const og_journal_head *head = &journal->head;

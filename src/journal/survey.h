@@ -1,4 +1,5 @@
-/* What must be known of all threads before the first is written: how far the process got. */
+/* A first pass over all threads of a journal, for what must be known before any event is written,
+ * such as how far the process got. */
 #pragma once
 
 #include "journal/record_format.h"

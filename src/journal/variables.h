@@ -7,7 +7,7 @@
 
 typedef struct {
     uint64_t address;
-    uint32_t site; /* one in its module */
+    uint32_t site; /* any site in the address's module */
     uint32_t name; /* among the names, or OG_NONE */
 } og_static_address;
 
@@ -22,6 +22,6 @@ og_variables og_variables_of(const og_journal *journal);
 void og_note_clause(og_variables *variables, const og_journal *journal, uint64_t address);
 /* Once the clauses are noted, and the sites read. */
 void og_name_variables(og_variables *variables, const og_journal *journal);
-/* Its place among the names, or OG_NONE. */
+/* The index of the variable's name in `names`, or OG_NONE. */
 uint32_t og_variable_at(const og_variables *variables, uint64_t address);
 void og_variables_free(og_variables *variables);

@@ -38,7 +38,7 @@ void og_history_concatenate(og_history *history, og_action_list *list, og_action
     list->last = later.last;
 }
 
-/* Actions that are in order as they lie, up to the first that is not. */
+/* A sorted run of actions, as in a natural merge sort. */
 typedef struct {
     og_action_reader rest;
     og_action next;
@@ -57,8 +57,9 @@ static runs find_runs(const og_history *history, og_action_list list)
     return found;
 }
 
-/* Takes the run's next action and, on a tie, those after it on the same thread: a task cannot go
- * on elsewhere before it has left that. Returns whether the run has more. */
+/* Takes the run's next action. On a tie in time it also takes the following actions on the same
+ * thread, since a task cannot resume elsewhere before it is suspended there. Returns whether the
+ * run has more. */
 static bool take_from_run(run *from, const og_heap *others, og_history *merged,
                           og_action_list *list)
 {
@@ -73,7 +74,7 @@ static bool take_from_run(run *from, const og_heap *others, og_history *merged,
     }
 }
 
-/* A k-way merge, into a history of its own, since additions would outdate the readers. */
+/* A k-way merge. It writes to another history, since additions would invalidate the readers. */
 static og_action_list merge_runs(const runs *all, og_history *merged)
 {
     og_heap heap = {0};

@@ -7,7 +7,7 @@
 #include "base/containers/varint.h"
 
 typedef enum {
-    OG_ACTION_RESUME = 1, /* it gets a thread, for the first time or again */
+    OG_ACTION_RESUME = 1, /* the task gets a thread, for the first time or again */
     OG_ACTION_SUSPEND,
     OG_ACTION_END,
     OG_ACTION_CREATE,     /* task `other`; the detail may be OG_IS_UNDEFERRED */
@@ -33,7 +33,7 @@ typedef struct {
 
 /* One task's. Starts zeroed. */
 typedef struct {
-    uint32_t first, last; /* its fragments, by their place in units of four bytes; 0 for none */
+    uint32_t first, last; /* its fragments, as offsets in units of four bytes; 0 for none */
 } og_action_list;
 
 /* Starts zeroed. */
@@ -50,12 +50,13 @@ typedef struct {
 void og_history_concatenate(og_history *history, og_action_list *list, og_action_list later);
 /* Puts the actions of a task that has been on several threads in the order of time. */
 void og_history_sort(og_history *history, og_action_list *list);
-/* For sorted actions. Where a wait ends with OG_MIGRATES_HERE on another thread, takes the task
- * from its old thread, which does not know that it has left and may still switch to it. */
+/* For sorted actions. Where a wait ends with OG_MIGRATES_HERE on another thread, moves the task to
+ * that thread. The old thread does not know that the task has left, so its later switches to the
+ * task are dropped. */
 void og_history_follow_migrations(og_history *history, og_action_list *list);
 void og_history_free(og_history *history);
 
-/* It is outdated by any addition to the history, and may be copied to come back to its place. */
+/* Any addition to the history invalidates a reader. A copy of a reader serves as a bookmark. */
 typedef struct {
     const og_history *history;
     const uint8_t *at;

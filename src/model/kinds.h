@@ -69,42 +69,41 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *row_name; /* of its tasks together, in a table */
-    bool joins_all;       /* its end waits for all that it has left running */
-    bool is_requested;    /* by a construct of the program, and not made by the runtime */
-    bool has_construct;   /* and so a row, by its site */
-    bool is_detached; /* unless a link leads from it, only the end of its initial task waits for it
-                       */
+    const char *row_name; /* of the table row for all such tasks */
+    bool joins_all;       /* its end waits for all its descendants */
+    bool is_requested;    /* created by a construct, and not by the runtime */
+    bool has_construct;   /* tables have a row for each of its sites */
+    bool is_detached;     /* only a link, or the end of the initial task, joins it */
 } og_task_traits;
 
 typedef struct {
     const char *name;
-    uint8_t strength; /* of several edges between two merged nodes, the strongest kind is shown */
-    bool is_link;     /* it may lead anywhere, and so is stored */
+    uint8_t strength; /* of several edges between two merged nodes, the strongest is shown */
+    bool is_link;     /* it does not follow from the tree, so it is stored */
     bool is_of_mpi;
-    bool leaves_at_start; /* of its source, and not after that's work */
+    bool leaves_at_start; /* the edge leaves before its source's work, and not after */
 } og_edge_traits;
 
 typedef struct {
     const char *name;
-    const char *title; /* that its label begins with */
-    uint8_t entry;     /* where it begins a strand, the edge from the strand's origin */
+    const char *title; /* the start of its label */
+    uint8_t entry;     /* if it begins a strand, the kind of the edge from the origin */
     bool begins_task, ends_task;
-    bool is_stretch;  /* it stands for its work, and not for a point that work follows */
+    bool is_stretch;  /* it stands for work, and not for a point that work follows */
     bool is_borrowed; /* it begins a strand that is no part of its task's own code */
     bool is_of_mpi;
-    bool starts_stretches; /* of a team's threads */
+    bool starts_stretches; /* it begins a stretch on each thread of a team */
     uint8_t removal;       /* the og_edit that takes its wait out, if any */
-    const char *unnamed;   /* what all those waits are called together */
+    const char *unnamed;   /* the name of all such waits together */
 } og_node_traits;
 
 typedef struct {
     const char *name; /* in a timeline */
-    uint8_t node;     /* that it ends in */
+    uint8_t node;     /* the kind of node that follows the wait */
     uint8_t removal;  /* the og_edit that takes it out, if any */
     bool joins_children, joins_descendants;
     bool is_barrier, is_for_lock, is_in_mpi;
-    bool is_unnamed; /* it is a taskwait, unless it is found to be a barrier */
+    bool is_unnamed; /* taken for a taskwait, unless it is found to be a barrier */
 } og_wait_traits;
 
 extern const og_task_traits og_task_types[OG_TASK_TYPE_COUNT];

@@ -13,23 +13,24 @@ typedef struct {
     uint32_t parent; /* for an implicit task, the one that started its team */
     uint8_t type;
     bool is_created : 1, is_started : 1, is_ended : 1, is_cancelled : 1;
-    bool is_adopted : 1; /* its parent is unknown, so it hangs from the initial task */
+    bool is_adopted : 1; /* its parent is unknown, so the initial task takes it */
     bool is_incomplete : 1;
-    bool may_be_out_of_order : 1; /* its actions, until they are checked */
+    bool may_be_out_of_order : 1; /* its actions are, until they are checked */
     bool has_clauses : 1;
-    bool names_all_memory : 1; /* a clause of some child does */
-    bool is_joined : 1;        /* a pthread or a kernel, by a link */
-    bool has_stopped : 1;      /* it had a thread when the run was cut short */
+    bool names_all_memory : 1; /* a depend clause of some child has omp_all_memory */
+    bool is_joined : 1;        /* a link leads from this pthread or kernel */
+    bool has_stopped : 1;      /* it was running when the run was cut short */
 } og_model_task;
 
 typedef struct {
     uint32_t owner, site;
     uint32_t first_member, member_count;
-    uint32_t barriers; /* before the one that closes it */
+    uint32_t barriers; /* not counting the one that closes the region */
     bool is_forked, is_incomplete;
 } og_team;
 
-/* A link leads from the last node of a task, or to its first; or it ends in a point's node. */
+/* A link is an edge that does not follow from the tree of tasks, such as a dependence or a message.
+ * Each end is a task or a point. It leaves from a task's last node, and leads to a task's first. */
 typedef struct {
     uint32_t from, to;
     uint32_t is_from_point : 1, is_to_point : 1;
@@ -53,7 +54,7 @@ typedef struct {
     uint32_t process;
     uint32_t number; /* among the threads, or the streams, of its process */
     bool is_stream;
-    bool is_busy; /* it has to do with some task */
+    bool is_busy; /* some task has an action on it */
 } og_thread;
 
 /* The times of two processes cannot be compared. */
@@ -64,22 +65,22 @@ typedef struct {
 
 typedef struct {
     og_clock clock;
-    const char *outside_region_cause;    /* as the producer has it */
+    const char *outside_region_cause;    /* as in og_process_traits */
     uint32_t first_task;                 /* the tasks of a process are numbered in a row */
     uint32_t first_point;                /* and so are the points that are added while it is read */
     uint32_t initial;                    /* its first initial task, or OG_NONE if it has no task */
-    uint32_t busy_threads, busy_streams; /* those that have to do with some task */
+    uint32_t busy_threads, busy_streams; /* those that are busy */
     uint32_t rank;                       /* in MPI_COMM_WORLD, or OG_NONE */
-    uint32_t partner; /* itself, or an earlier process that links connect it with */
-    uint32_t shard;   /* that has its tasks */
-    bool lacks_teams; /* as the producer has it */
-    bool is_recorded; /* by our own recorder */
+    uint32_t partner;                    /* its parent in a union-find of connected processes */
+    uint32_t shard;                      /* that has its tasks */
+    bool lacks_teams;                    /* as in og_process_traits */
+    bool is_recorded;                    /* by otter-graph record */
 } og_model_process;
 
-/* The point in which the members of a collective meet. Its node lies with that of one of them. */
+/* The point where all members of a collective have arrived. Its node is placed in one member. */
 typedef struct {
     uint32_t point;
-    uint32_t call; /* the point at which that member starts */
+    uint32_t call; /* the start of that member's call */
 } og_join_point;
 
 /* A link between two shards is a remote edge. It leads into an outgoing ghost node in one shard,
@@ -97,8 +98,8 @@ typedef struct {
     uint32_t outgoing_count, first_point;
 } og_ghosts;
 
-/* Starts zeroed. It never changes once it is checked, so any number of DAGs can be built from it.
- */
+/* Starts zeroed. It never changes once it is finished, so any number of DAGs can be built from
+ * it. */
 typedef struct {
     /* If analysers share the run, all processes are listed, but only this shard's have tasks. */
     const og_analysers *analysers;
@@ -106,8 +107,8 @@ typedef struct {
     og_ghosts ghosts;
 
     OG_ARRAY(og_model_task) tasks;
-    /* By task. Its team is the innermost around it. A task that never ends has the time of its
-     * last action for its end. */
+    /* By task. A task's team is the innermost one around it. The end time of a task that never ends
+     * is that of its last action. */
     og_column ids, sites, task_teams, end_times;
     og_history history;
     og_indices adopted; /* tasks, by process */
@@ -115,16 +116,17 @@ typedef struct {
     OG_ARRAY(og_team) teams;
     uint32_t *members;
 
-    /* Points are numbered from 1. Each is a wait, a join point, or one end of a
-     * call. The kind, by point, is that of the node which such an end needs, or OG_NO_NODE. */
+    /* A point is a moment inside a task that a link can attach to: a wait, a join point, or the
+     * start or end of a call. Points are numbered from 1. For the two ends of a call, this has the
+     * kind of node that they need, or OG_NO_NODE. */
     og_bytes point_kinds;
     OG_ARRAY(og_join_point) join_points;
-    uint64_t messages, collectives; /* that are matched, or that no task sends */
+    uint64_t messages, collectives; /* matched ones, and unattributed messages */
     OG_ARRAY(og_link) links;
-    bool has_stated_links; /* the trace itself states links between tasks */
-    bool has_call_links;   /* these may close one too */
-    bool lacks_links;      /* so many between ranks or pthreads that its paths mean little */
-    bool lacks_waits;      /* as a producer has it */
+    bool has_stated_links; /* the trace lists dependences outright */
+    bool has_call_links;   /* of MPI, pthreads or devices */
+    bool lacks_links;      /* so many are missing that paths mean little */
+    bool lacks_waits;      /* in some process; see og_process_traits */
     bool has_unnamed_waits;
     bool is_cut_short;
     OG_ARRAY(og_stopped_thread) stopped_threads;

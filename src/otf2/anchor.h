@@ -1,4 +1,5 @@
-/* The anchor file: checked before libotf2 opens it, and replaced when it is lost. */
+/* The anchor file (NAME.otf2). It is checked before libotf2 opens it, and a stand-in replaces one
+ * that is lost. */
 #pragma once
 
 #include "base/memory.h"

@@ -55,37 +55,37 @@ static value_format format_of(uint8_t type)
 }
 
 /* Passes the value. `first` is the start of the list. */
-static og_value_place take_place(og_cursor *in, const uint8_t *first, uint8_t type)
+static og_value_span take_span(og_cursor *in, const uint8_t *first, uint8_t type)
 {
     const value_format format = format_of(type);
     const uint8_t *start = in->at + format.is_compressed;
     const uint64_t value = format.is_compressed ? og_take_compressed(in, format.size)
                                                 : og_take_integer(in, format.size);
-    return (og_value_place){in->at == start ? value : 0, (uint32_t)(start - first),
-                            (uint8_t)(in->at - start), OG_UNWANTED, .kind = og_kind_of_type(type)};
+    return (og_value_span){in->at == start ? value : 0, (uint32_t)(start - first),
+                           (uint8_t)(in->at - start), OG_UNWANTED, .kind = og_kind_of_type(type)};
 }
 
 static void add_value(og_attribute_layout *layout, const og_attribute_slots *slots, uint32_t id,
-                      uint8_t type, og_value_place place)
+                      uint8_t type, og_value_span span)
 {
     const uint32_t attribute = og_defined(slots->definitions, OG_DEF_ATTRIBUTE, id);
     const uint8_t slot = attribute == OG_NONE ? OG_UNWANTED : slots->slots[attribute];
     if (slot != OG_UNWANTED &&
         (slots->string_slots >> slot & 1 ? type == OTF2_TYPE_STRING : format_of(type).is_integer)) {
-        place.slot = slot;
+        span.slot = slot;
         layout->present |= 1U << slot;
     } else if (slot != OG_UNWANTED || attribute == OG_NONE) {
         layout->has_unreadable_attribute = true;
     }
-    if (place.kind != OG_DEF_KIND_COUNT)
-        OG_PUSH(layout->references, place);
-    else if (place.slot != OG_UNWANTED)
-        OG_PUSH(layout->numbers, place);
+    if (span.kind != OG_DEF_KIND_COUNT)
+        OG_PUSH(layout->references, span);
+    else if (span.slot != OG_UNWANTED)
+        OG_PUSH(layout->numbers, span);
     if (attribute == OG_NONE)
         OG_PUSH(layout->references,
-                (og_value_place){id, .slot = OG_UNWANTED, .kind = OG_DEF_ATTRIBUTE,
-                                 .is_undefined_attribute = true});
-    memset(layout->mask.items + place.offset, 0, place.size);
+                (og_value_span){id, .slot = OG_UNWANTED, .kind = OG_DEF_ATTRIBUTE,
+                                .is_undefined_attribute = true});
+    memset(layout->mask.items + span.offset, 0, span.size);
 }
 
 bool og_parse_attribute_list(og_attribute_layout *layout, og_cursor list,
@@ -109,10 +109,10 @@ bool og_parse_attribute_list(og_attribute_layout *layout, og_cursor list,
         const uint32_t id = (uint32_t)og_global_id(local, OG_DEF_ATTRIBUTE,
                                                    og_take_compressed(&list, sizeof(uint32_t)));
         const uint8_t type = og_take_byte(&list);
-        const og_value_place place = take_place(&list, first, type);
+        const og_value_span span = take_span(&list, first, type);
         if (og_has_failed(&list) || !og_id_map_add(&seen, id))
             break;
-        add_value(layout, slots, id, type, place);
+        add_value(layout, slots, id, type, span);
     }
     og_id_map_free(&seen);
     if (left || og_has_failed(&list))

@@ -16,7 +16,7 @@ typedef struct {
     uint8_t slot; /* in og_event, or OG_UNWANTED */
     uint8_t kind; /* the og_def_kind that a reference refers to */
     bool is_undefined_attribute;
-} og_value_place;
+} og_value_span;
 
 enum {
     OG_UNWANTED = OG_MAX_WANTED_ATTRIBUTES,
@@ -28,7 +28,7 @@ typedef struct {
     uint64_t length; /* of the list; 0 if the layout is unused */
     /* Those of the list, and a mask that is 0 in its values. Both are padded to whole words. */
     og_bytes bytes, mask;
-    OG_ARRAY(og_value_place) numbers, references;
+    OG_ARRAY(og_value_span) numbers, references;
     uint32_t present;
     bool has_unreadable_attribute;
 } og_attribute_layout;
@@ -66,8 +66,8 @@ static OG_INLINE bool og_has_layout(const og_attribute_layout *layout, const og_
     return !difference;
 }
 
-static OG_INLINE uint64_t og_value_at(og_cursor list, const og_value_place *place)
+static OG_INLINE uint64_t og_value_at(og_cursor list, const og_value_span *span)
 {
-    list.at += place->offset;
-    return og_take_integer(&list, place->size) | place->constant;
+    list.at += span->offset;
+    return og_take_integer(&list, span->size) | span->constant;
 }

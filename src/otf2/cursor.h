@@ -1,4 +1,4 @@
-/* Takes OTF2's numbers and records from the bytes of a chunk. */
+/* Reads OTF2's numbers and records from the bytes of a chunk. */
 #pragma once
 
 #include "base/containers/column.h"
@@ -9,7 +9,8 @@ enum {
     OG_CURSOR_SLACK = 64,
     OG_LITTLE_ENDIAN_MARK = 0x42,
     OG_BIG_ENDIAN_MARK = 0x23,
-    /* In place of a length: a longer one follows. In place of a number's size: it is undefined. */
+    /* As a record's length: a 64-bit length follows. As a number's size: the number is
+     * undefined. */
     OG_ESCAPE = 0xFF,
 };
 
@@ -19,7 +20,7 @@ typedef struct {
     bool is_corrupt; /* a number has had an impossible size */
 } og_cursor;
 
-/* Whether more has been taken than there was. Nothing more may then be taken. */
+/* Whether the cursor has passed its end. Nothing more may then be read. */
 static OG_INLINE bool og_is_overrun(const og_cursor *in)
 {
     return in->at > in->end;
@@ -54,7 +55,8 @@ static OG_INLINE uint64_t og_take_integer(og_cursor *in, unsigned size)
     return value;
 }
 
-/* A byte with its size, which is at most `max_size`, and then that many bytes. */
+/* A compressed number is one byte for its size, which is at most `max_size`, and then that many
+ * bytes. */
 static OG_INLINE uint64_t og_take_compressed(og_cursor *in, unsigned max_size)
 {
     const unsigned size = og_take_byte(in);
@@ -65,7 +67,7 @@ static OG_INLINE uint64_t og_take_compressed(og_cursor *in, unsigned max_size)
     return UINT64_MAX >> (64 - 8 * max_size);
 }
 
-/* Passes a length and that many bytes, and returns a cursor for those. */
+/* Skips a length and that many bytes, and returns a cursor over the skipped bytes. */
 static OG_INLINE og_cursor og_take_body(og_cursor *in)
 {
     uint64_t length = og_take_byte(in);

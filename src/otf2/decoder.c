@@ -31,7 +31,8 @@ static void note_undefined(og_batch *batch, og_def_kind kind, uint64_t id)
     OG_PUSH(batch->undefined, (og_undefined_use){batch->count, {id, kind}});
 }
 
-/* The definition's place among those of its kind, or OG_NONE. */
+/* Returns the definition's index among those of its kind. If there is none, notes that and returns
+ * OG_NONE. */
 static OG_INLINE uint32_t refer(const decoding *self, og_def_kind kind, uint64_t id)
 {
     const uint32_t index = og_defined(self->definitions, kind, id);
@@ -80,27 +81,27 @@ static OG_INLINE bool read_attributes(const decoding *self, og_cursor list, og_e
         return false;
     event->present = layout->present;
     event->has_unreadable_attribute = layout->has_unreadable_attribute;
-    const og_value_place *numbers = layout->numbers.items;
+    const og_value_span *numbers = layout->numbers.items;
     for (size_t i = 0, count = layout->numbers.count; i < count; i++)
         event->attributes[numbers[i].slot] = og_value_at(list, &numbers[i]);
-    const og_value_place *references = layout->references.items;
+    const og_value_span *references = layout->references.items;
     for (size_t i = 0, count = layout->references.count; i < count; i++) {
-        const og_value_place *place = &references[i];
-        uint64_t value = og_value_at(list, place);
-        if (place->kind == OG_DEF_STRING) {
+        const og_value_span *span = &references[i];
+        uint64_t value = og_value_at(list, span);
+        if (span->kind == OG_DEF_STRING) {
             value = refer(self, OG_DEF_STRING, global_id(self, OG_DEF_STRING, value));
-            if (value == OG_NONE && place->slot != OG_UNWANTED) {
-                event->present &= ~(1U << place->slot);
+            if (value == OG_NONE && span->slot != OG_UNWANTED) {
+                event->present &= ~(1U << span->slot);
                 event->has_unreadable_attribute = true;
             }
-        } else if (place->is_undefined_attribute) {
+        } else if (span->is_undefined_attribute) {
             note_undefined(self->batch, OG_DEF_ATTRIBUTE, value);
         } else {
-            value = global_id(self, place->kind, value);
-            refer(self, place->kind, value);
+            value = global_id(self, span->kind, value);
+            refer(self, span->kind, value);
         }
-        if (place->slot != OG_UNWANTED)
-            event->attributes[place->slot] = value;
+        if (span->slot != OG_UNWANTED)
+            event->attributes[span->slot] = value;
     }
     return true;
 }
@@ -121,7 +122,7 @@ static uint64_t take_strings(decoding self, og_cursor *in)
     return count;
 }
 
-/* Returns the bits of the first, or 0. */
+/* Returns the bits of the first value, or 0. */
 static uint64_t take_metric_values(og_cursor *in)
 {
     const uint8_t count = og_take_byte(in);
@@ -175,7 +176,7 @@ static OG_INLINE void cross_region(const decoding *self, og_event *event, og_dir
         note_undefined(self->batch, OG_DEF_REGION, id);
 }
 
-/* With unwinding on, Score-P writes these in place of Enter and Leave. */
+/* When it unwinds the stack, Score-P writes calling contexts in span of Enter and Leave. */
 static OG_INLINE void cross_context(const decoding *self, og_event *event, og_direction direction)
 {
     const og_definitions *definitions = self->definitions;
@@ -241,7 +242,7 @@ static OG_INLINE void decode_records(decoding self, og_chunk *chunk, bool is_big
         event->time = time;
         event->present = 0;
         event->region = OG_NONE;
-        event->direction = OG_CROSSES_NOTHING;
+        event->direction = OG_NO_DIRECTION;
         event->has_unreadable_attribute = false;
         bool is_well_formed = !malformed;
         if (type == ATTRIBUTE_LIST) {

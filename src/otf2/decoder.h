@@ -1,7 +1,7 @@
-/* Decodes the events of one chunk, in the pass that finds its records, and checks their references.
+/* Decodes the events of one chunk, and checks their references.
  *
- * A chunk needs nothing from those before it, so threads decode the chunks of a file together.
- * tests/unit/decoder.c holds the result to libotf2's. */
+ * Chunks are independent, so several threads can decode one file. tests/unit/decoder.c compares the
+ * result with libotf2's. */
 #pragma once
 
 #include "otf2/attributes.h"
@@ -22,8 +22,8 @@ typedef struct {
 /* The events of a chunk. Starts zeroed, and serves for one chunk after another. */
 typedef struct {
     og_bytes events;        /* their times are still local */
-    uint64_t count;         /* fewer than the chunk's records, if the next one makes no sense */
-    uint64_t untimed_count; /* those at the start, which have the time of the chunk before */
+    uint64_t count;         /* less than the chunk's records if one is malformed */
+    uint64_t untimed_count; /* first events, which lack a timestamp of their own */
     OG_ARRAY(og_undefined_use) undefined;
     og_layout_cache cache;
 } og_batch;
@@ -32,7 +32,7 @@ void og_decoder_init(og_decoder *decoder, const og_definitions *definitions,
                      const og_event_needs *needs);
 void og_decoder_free(og_decoder *decoder);
 
-/* Passes all the records from the chunk's cursor on. */
+/* Decodes from the chunk's cursor on, and sets the chunk's count of records and its marker. */
 void og_decode_chunk(const og_decoder *decoder, const og_local_definitions *local, og_chunk *chunk,
                      og_batch *batch);
 void og_batch_free(og_batch *batch);

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t id;
 } owner;
 
-/* A reference to something that may yet be defined. */
+/* A forward reference: its target is not defined so far. */
 typedef struct {
     owner from;
     og_def_kind kind;

@@ -6,7 +6,7 @@
 
 #include <otf2/otf2.h>
 
-/* Reads the records that `check` finds whole, and takes that on meanwhile. Returns how many it
- * read. */
+/* Reads the records that `check` finds whole, and advances the check meanwhile. Returns the count
+ * of records read. */
 uint64_t og_read_definitions(OTF2_Reader *reader, og_definition_check *check,
                              og_definitions *definitions, og_dangling *dangling);

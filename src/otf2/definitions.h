@@ -31,7 +31,8 @@ typedef enum {
     OG_DEF_KIND_COUNT,
 } og_def_kind;
 
-/* Strings in these are ids from the trace, since a string may be defined later, or never. */
+/* The strings in the structures below are ids from the trace, since a string may be defined later,
+ * or never. */
 typedef struct {
     uint32_t name, file, description, line;
     uint8_t role, paradigm;
@@ -51,11 +52,12 @@ typedef struct {
     uint64_t id, declared_events;
     uint32_t group, process;
     bool is_defined, is_thread, is_stream, is_for_metrics;
-    bool is_unused;      /* it has no events and no file, and is passed over */
-    bool starts_process; /* it is the first of its process that is not */
+    bool is_unused;      /* it has no events and no file, and is skipped */
+    bool starts_process; /* it is the first used location of its process */
 } og_location;
 
-/* A group of MPI's. The members of the world are locations, and those of others its ranks. */
+/* An MPI group. The world's members are locations; those of any other group are ranks in the
+ * world. */
 typedef struct {
     size_t first_member;
     uint32_t id, member_count;
@@ -71,7 +73,7 @@ typedef struct {
 /* Starts zeroed. */
 typedef struct {
     og_string_table strings;
-    og_id_map ids[OG_DEF_KIND_COUNT]; /* to the place among those of its kind */
+    og_id_map ids[OG_DEF_KIND_COUNT]; /* from ids to indices */
     og_indices attribute_names, parameter_names;
     og_region_table regions;
     OG_ARRAY(og_location_group) location_groups;
@@ -86,7 +88,7 @@ typedef struct {
     og_strings properties; /* NAME=VALUE */
 } og_definitions;
 
-/* Gives the id the next place of its kind. False if it already has one. */
+/* Gives the id the next index of its kind. False if the id is defined already. */
 bool og_define(og_definitions *definitions, og_def_kind kind, uint64_t id);
 bool og_define_string(og_definitions *definitions, uint32_t id, const char *text);
 
@@ -104,6 +106,6 @@ const char *og_region_name(const og_definitions *definitions, size_t index);
 /* "" if the string is not defined. */
 const char *og_defined_string(const og_definitions *definitions, uint32_t id);
 bool og_has_attribute(const og_definitions *definitions, const char *name);
-/* NULL if the anchor lacks it. */
+/* The value of one of the anchor's properties, or NULL. */
 const char *og_property(const og_definitions *definitions, const char *name);
 void og_definitions_free(og_definitions *definitions);

@@ -100,7 +100,7 @@ typedef enum {
 } og_topic;
 
 typedef enum {
-    OG_CROSSES_NOTHING,
+    OG_NO_DIRECTION,
     OG_ENTERS,
     OG_LEAVES,
 } og_direction;
@@ -114,17 +114,17 @@ enum {
 typedef struct {
     uint64_t time;    /* on the global clock; never decreases on a location */
     uint32_t present; /* a bit for each wanted attribute that it has */
-    /* Of an Enter or a Leave, be it of a region or of a calling context. */
-    uint32_t region; /* its place among the definitions, or OG_NONE */
+    /* The next three are for an Enter or a Leave, of a region or of a calling context. */
+    uint32_t region; /* an index among the definitions, or OG_NONE */
     uint32_t region_id;
     uint8_t direction;
     uint8_t type;
     bool has_unreadable_attribute;
-    uint8_t stored_words; /* of the two arrays below, which are cut off after them */
-    /* In the order of libotf2's callback, with global ids. Of an array of strings, only its length;
-     * of a metric's values, the first. */
+    uint8_t stored_words; /* of the two arrays below; the rest is cut off */
+    /* In the order of the parameters of libotf2's callback, with global ids. An array of strings
+     * gives only its length, and a metric only its first value. */
     uint64_t fields[OG_MAX_EVENT_FIELDS];
-    /* A number, a location's id or, for a string, its place in the definitions' table. */
+    /* By the slots of og_event_needs: a number, a location's id, or a string's index. */
     uint64_t attributes[OG_MAX_WANTED_ATTRIBUTES];
 } og_event;
 

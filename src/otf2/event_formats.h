@@ -1,4 +1,4 @@
-/* How each type of event lies in a file. */
+/* The layout of each type of event in a file. */
 #pragma once
 
 #include "otf2/definitions.h"

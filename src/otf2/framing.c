@@ -128,7 +128,7 @@ static og_file_state take_ending(og_cursor *in)
     return OG_FILE_WHOLE;
 }
 
-/* `in` is left at a fault. */
+/* Checks what follows a chunk's last record. If that is corrupt, `in` is left at the fault. */
 static og_file_state judge_end(const og_chunk *chunk, og_cursor *in, bool is_as_announced)
 {
     if (og_is_overrun(in) && chunk->is_last)
@@ -168,7 +168,8 @@ void og_add_chunk(og_framing *framing, og_file_kind kind, const og_chunk *chunk)
     }
     og_cursor in = chunk->cursor;
     framing->state = judge_end(chunk, &in, is_as_announced);
-    /* A fault shows some way after its cause, so no record of a corrupt chunk is trusted. */
+    /* Corruption is noticed only some bytes after its cause, so no record of a corrupt chunk is
+     * trusted. */
     if (framing->state == OG_FILE_CORRUPT) {
         framing->offset += OG_MIN((size_t)(in.at - chunk->bytes.items), chunk->bytes.count);
         return;

@@ -33,7 +33,7 @@ typedef enum {
     OG_LOCAL_DEFINITION_FILE,
 } og_file_kind;
 
-/* Threads may read its chunks together. */
+/* An open file. Several threads may read its chunks at once. */
 typedef struct {
     int descriptor; /* -1 if it is not open */
     uint64_t size, chunk_bytes;
@@ -45,21 +45,21 @@ typedef struct {
     OG_ARRAY(uint8_t) bytes;
     int error;
     bool is_last;
-    /* Whoever passes its records leaves these. */
+    /* The code that walks over the records sets these. */
     og_cursor cursor; /* after the marker */
     uint64_t records;
     uint8_t marker; /* the first type that is no record's */
 } og_chunk;
 
-/* Returns the framing of a file with no chunk read. Close it either way. */
+/* Returns the framing before any chunk is read. Close the file whatever the result. */
 og_framing og_open_chunked(og_chunked_file *file, const char *path, uint64_t chunk_bytes);
 void og_close_chunked(og_chunked_file *file);
-/* Returns whether the chunk has a header, and its cursor thus stands at its first record. */
+/* Returns whether the chunk has a header. If so, its cursor is at its first record. */
 bool og_read_chunk(const og_chunked_file *file, uint64_t index, og_chunk *chunk);
-/* Judges the next chunk of a file that has been whole so far. */
+/* Updates the framing with the next chunk of a file that has been whole so far. */
 void og_add_chunk(og_framing *framing, og_file_kind kind, const og_chunk *chunk);
 
-/* Does all that for a file of definitions, one chunk at a time. */
+/* Checks the framing of a file of definitions, one chunk at a time. */
 typedef struct {
     og_framing framing;
     og_file_kind kind;
@@ -80,7 +80,8 @@ static inline bool og_is_check_over(const og_definition_check *check)
     return check->framing.state || check->chunks_done == check->file.chunk_count;
 }
 
-/* The chunk size of a file whose anchor is lost; the largest there is, if it has one chunk. */
+/* Guesses the chunk size of a file whose anchor is lost. For a file of one chunk, returns the
+ * largest size. */
 uint64_t og_guess_chunk_bytes(const char *path);
 bool og_has_otf2_header(const char *path);
 /* An integer of `size` bytes, in the order that a file's second byte gives. */

@@ -13,7 +13,7 @@ _Static_assert((int)OTF2_MAPPING_LOCATION_GROUP == (int)OG_DEF_LOCATION_GROUP,
 static void add_pair(uint64_t local_id, uint64_t global_id, void *data)
 {
     og_mapping *mapping = data;
-    if (og_id_map_add(&mapping->places, local_id))
+    if (og_id_map_add(&mapping->indices, local_id))
         OG_PUSH(mapping->global_ids, global_id);
 }
 
@@ -91,7 +91,7 @@ uint64_t og_read_local_definitions(og_local_reader *reader, const og_trace *trac
 void og_local_definitions_free(og_local_definitions *local)
 {
     for (size_t kind = 0; kind < OG_MAPPED_KIND_COUNT; kind++) {
-        og_id_map_free(&local->mappings[kind].places);
+        og_id_map_free(&local->mappings[kind].indices);
         free(local->mappings[kind].global_ids.items);
     }
     free(local->clock_offsets.items);

@@ -1,4 +1,4 @@
-/* What makes a location's ids and times global: its mapping tables and clock offsets. */
+/* A location's mapping tables and clock offsets, which make its ids and times global. */
 #pragma once
 
 #include "otf2/open_trace.h"
@@ -8,7 +8,7 @@ enum {
 };
 
 typedef struct {
-    og_id_map places; /* in `global_ids`, by local id */
+    og_id_map indices; /* in `global_ids`, by local id */
     OG_ARRAY(uint64_t) global_ids;
 } og_mapping;
 
@@ -18,7 +18,7 @@ typedef struct {
     double slope; /* up to the next */
 } og_clock_offset;
 
-/* Starts zeroed, and then changes nothing. */
+/* Starts zeroed, and then maps every id and time to itself. */
 typedef struct {
     og_mapping mappings[OG_MAPPED_KIND_COUNT];
     OG_ARRAY(og_clock_offset) clock_offsets;
@@ -30,8 +30,8 @@ typedef struct {
     size_t batch;
 } og_local_reader;
 
-/* Has libotf2 read no more than `count` records of the location at `index` among the definitions.
- * Returns how many it read. */
+/* Reads at most `count` local definitions of the location at `index`, with libotf2. Returns the
+ * count of records read. */
 uint64_t og_read_local_definitions(og_local_reader *reader, const og_trace *trace, size_t index,
                                    uint64_t count, og_local_definitions *into);
 void og_local_reader_free(og_local_reader *reader);
@@ -42,10 +42,10 @@ static OG_INLINE uint64_t og_global_id(const og_local_definitions *local, og_def
 {
     if ((unsigned)kind >= OG_MAPPED_KIND_COUNT || !local->mappings[kind].global_ids.items)
         return id;
-    const uint32_t place = og_id_map_get(&local->mappings[kind].places, id);
-    if (place == OG_NONE)
+    const uint32_t index = og_id_map_get(&local->mappings[kind].indices, id);
+    if (index == OG_NONE)
         return id;
-    return local->mappings[kind].global_ids.items[place];
+    return local->mappings[kind].global_ids.items[index];
 }
 
 static inline bool og_maps_ids(const og_local_definitions *local)
@@ -56,7 +56,7 @@ static inline bool og_maps_ids(const og_local_definitions *local)
     return false;
 }
 
-/* It takes two offsets to correct a clock. */
+/* A clock is corrected only if it has two offsets or more. */
 static inline bool og_corrects_clock(const og_local_definitions *local)
 {
     return local->clock_offsets.count > 1;

@@ -65,7 +65,7 @@ void og_open_location(og_location_reader *reader, og_reading *reading, size_t in
     *reader = (og_location_reader){
         .reading = reading,
         .location = location,
-        .makes_sense = true,
+        .is_well_formed = true,
         .max_pause = og_max_pause(trace->definitions.ticks_per_second),
         .dangling = {.diagnosis = &reader->diagnosis},
         .nesting = {.definitions = &trace->definitions, .diagnosis = &reader->diagnosis},
@@ -91,8 +91,8 @@ static OG_INLINE bool is_jump(const og_location_reader *reader, uint64_t from, u
     return OG_MAX(from, to) - OG_MIN(from, to) > reader->max_pause;
 }
 
-/* The first event has none before it to be held to. So the clock starts at the first that most of
- * the next few are near. */
+/* The first timestamp may itself be wild, and has no earlier one to be compared with. So the clock
+ * starts at the first timestamp that most of the next few are near. */
 static void start_clock(og_location_reader *reader, const og_batch *batch, uint64_t count)
 {
     uint64_t times[9];
@@ -114,8 +114,9 @@ static void start_clock(og_location_reader *reader, const og_batch *batch, uint6
     }
 }
 
-/* If the next time is near the far one, the clock has been set, and goes on from where it was. */
-static uint64_t mend_jump(og_location_reader *reader, uint64_t time)
+/* A single wild timestamp is replaced by the latest good one. If further ones lie near it, the
+ * clock has been reset: they are shifted, so that time goes on from where it was. */
+static uint64_t correct_jump(og_location_reader *reader, uint64_t time)
 {
     if (time > reader->jumped_to && !is_jump(reader, reader->jumped_to, time) &&
         !is_jump(reader, reader->latest_time, time - reader->jump))
@@ -136,7 +137,7 @@ static void correct_time(og_location_reader *reader, og_event *event)
                 og_global_time(&reader->local, &reader->clock_interval, event->fields[0]);
     }
     if (is_jump(reader, reader->latest_time, time))
-        time = mend_jump(reader, time);
+        time = correct_jump(reader, time);
     if (event->type == OG_EVENT_BUFFER_FLUSH && is_jump(reader, time, event->fields[0]))
         event->fields[0] = time;
     if (time < reader->global_time)
@@ -148,20 +149,20 @@ static void correct_time(og_location_reader *reader, og_event *event)
     event->time = reader->latest_time;
 }
 
-static OG_INLINE void check_crossing(og_location_reader *reader, const og_event_needs *needs,
-                                     const og_event *event)
+static OG_INLINE void check_nesting(og_location_reader *reader, const og_event_needs *needs,
+                                    const og_event *event)
 {
     if (needs->nests_loosely ||
         (event->region_id == OTF2_UNDEFINED_REGION && needs->uses_undefined_region))
         return;
-    og_crossing crossing = {reader->location->id, reader->position, event->region_id,
-                            event->direction == OG_LEAVES};
-    if (needs->leaves_innermost && crossing.is_leave && reader->nesting.open.count)
-        crossing.region = OG_LAST(reader->nesting.open).region;
-    if (crossing.is_leave)
-        og_nesting_leave(&reader->nesting, crossing);
+    og_region_event nested = {reader->location->id, reader->position, event->region_id,
+                              event->direction == OG_LEAVES};
+    if (needs->leaves_innermost && nested.is_leave && reader->nesting.open.count)
+        nested.region = OG_LAST(reader->nesting.open).region;
+    if (nested.is_leave)
+        og_nesting_leave(&reader->nesting, nested);
     else
-        og_nesting_enter(&reader->nesting, crossing);
+        og_nesting_enter(&reader->nesting, nested);
 }
 
 static OG_INLINE void check_other(og_location_reader *reader, const og_event *event)
@@ -199,7 +200,7 @@ static og_event *check_events(og_location_reader *reader, og_event *event, size_
             reader->local_time = reader->global_time = reader->latest_time = time;
         reader->topics[og_event_formats[event->type].topic]++;
         if (event->direction)
-            check_crossing(reader, &needs, event);
+            check_nesting(reader, &needs, event);
         else
             check_other(reader, event);
     }
@@ -241,9 +242,9 @@ bool og_take_chunk(og_location_reader *reader, og_workspace *workspace)
     og_add_chunk(&reader->framing, OG_EVENT_FILE, &workspace->chunk);
     const uint64_t whole = reader->framing.records - before;
     /* Chunks whose events are of no use still tell how many are lost. */
-    if (whole && reader->is_mapped && reader->makes_sense) {
+    if (whole && reader->is_mapped && reader->is_well_formed) {
         take_events(reader, &workspace->batch, OG_MIN(whole, workspace->batch.count));
-        reader->makes_sense = workspace->batch.count >= whole;
+        reader->is_well_formed = workspace->batch.count >= whole;
     }
     return !reader->framing.state;
 }
@@ -277,14 +278,14 @@ static void report_files(og_location_reader *reader)
         report_file(reader, ".def", local);
     if (reader->local_records_read < local->records)
         report_bad_record(reader, ".def", reader->local_records_read + 1);
-    if (!reader->makes_sense)
+    if (!reader->is_well_formed)
         report_bad_record(reader, ".evt", reader->position + 1);
 }
 
 static void count_lost_events(og_location_reader *reader)
 {
     uint64_t expected = OG_MAX(reader->framing.announced, reader->position);
-    /* A larger count is no count, but a way to say "unknown". */
+    /* Some tracers declare a huge count to say "unknown". */
     if (reader->location->declared_events <= UINT64_MAX >> 24)
         expected = OG_MAX(expected, reader->location->declared_events);
     reader->diagnosis.losses |= OG_LOST_EVENTS;
@@ -302,7 +303,7 @@ void og_close_location(og_location_reader *reader)
     og_local_definitions_free(&reader->local);
     og_nesting_end_location(&reader->nesting);
     report_files(reader);
-    reader->diagnosis.events = reader->position;
+    reader->diagnosis.facts.events = reader->position;
     const bool is_whole = !reader->framing.state && reader->position == reader->framing.records;
     if (!is_whole)
         count_lost_events(reader);

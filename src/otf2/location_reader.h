@@ -11,7 +11,8 @@ typedef struct {
     const og_trace *trace;
     const og_event_sink *sink;
     og_decoder decoder;
-    /* Whether some location has ids or a clock to correct. It is found out once, if one asks. */
+    /* Whether any location has local definitions. That is looked up once, when it is first
+     * needed. */
     pthread_mutex_t lock;
     bool knows_local_definitions, has_local_definitions;
 } og_reading;
@@ -23,7 +24,7 @@ typedef struct {
     og_batch batch;
 } og_workspace;
 
-/* Its parts point at each other, so it must not move. */
+/* Its fields point at each other, so it must not be moved. */
 typedef struct {
     og_reading *reading;
     const og_location *location;
@@ -33,15 +34,15 @@ typedef struct {
 
     og_framing framing, local_framing;
     uint64_t local_records_read;
-    bool is_mapped;    /* its ids mean what the global definitions say */
-    bool makes_sense;  /* every record so far */
-    uint64_t position; /* the events so far */
+    bool is_mapped;      /* its ids can be mapped to those of the global definitions */
+    bool is_well_formed; /* all records so far are */
+    uint64_t position;   /* the events so far */
     uint64_t local_time, global_time, latest_time;
     uint64_t max_pause;       /* in ticks */
-    uint64_t jumped_to, jump; /* the last time that was far off; and by how much the clock is now */
+    uint64_t jumped_to, jump; /* the last wild timestamp, and its distance */
     size_t clock_interval;
 
-    /* What it has to say. */
+    /* The results. */
     og_bytes output;
     og_diagnosis sink_diagnosis, diagnosis;
     og_dangling dangling;
@@ -49,12 +50,13 @@ typedef struct {
     uint64_t topics[OG_TOPIC_COUNT];
 } og_location_reader;
 
-/* `index` is its place among the definitions. Free the reader once it is closed. */
+/* `index` is the location's, among the definitions. Close the reader before freeing it. */
 void og_open_location(og_location_reader *reader, og_reading *reading, size_t index,
                       og_workspace *workspace);
-/* Threads may do this together, each in its own workspace. */
+/* Several threads may decode chunks of one location at once, each in its own workspace. */
 void og_decode_in(og_workspace *workspace, const og_location_reader *reader, uint64_t chunk);
-/* Checks the next chunk, and gives the sink its events. False if no later chunk can count. */
+/* Checks the next chunk, and gives the sink its events. False if the rest of the file is of no
+ * use. */
 bool og_take_chunk(og_location_reader *reader, og_workspace *workspace);
 void og_close_location(og_location_reader *reader);
 void og_location_reader_free(og_location_reader *reader);

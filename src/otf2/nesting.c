@@ -17,7 +17,7 @@ static og_region find_region(const og_nesting *nesting, uint32_t id)
     return og_region_at(nesting->definitions, index);
 }
 
-static void report(const og_nesting *nesting, og_code code, const og_crossing *at,
+static void report(const og_nesting *nesting, og_code code, const og_region_event *at,
                    const char *fault)
 {
     const char *name =
@@ -27,7 +27,7 @@ static void report(const og_nesting *nesting, og_code code, const og_crossing *a
                 at->position, at->region, name, fault);
 }
 
-static void report_unpaired(const og_nesting *nesting, og_code code, const og_crossing *at)
+static void report_unpaired(const og_nesting *nesting, og_code code, const og_region_event *at)
 {
     if (at->is_leave)
         report(nesting, code, at, "is left but not entered");
@@ -36,19 +36,19 @@ static void report_unpaired(const og_nesting *nesting, og_code code, const og_cr
 }
 
 /* Code from gcc never tells the runtime that a "single" has ended, so the tracer cannot know. */
-static void excuse_endless_single(og_nesting *nesting, const og_crossing *entered, size_t count)
+static void excuse_endless_single(og_nesting *nesting, const og_region_event *entered, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (find_region(nesting, entered[i].region).role == OTF2_REGION_ROLE_SINGLE_SBLOCK)
             nesting->has_gap = true;
 }
 
-void og_nesting_leave_outer(og_nesting *nesting, og_crossing crossing)
+void og_nesting_leave_outer(og_nesting *nesting, og_region_event event)
 {
     const size_t count = nesting->open.count;
     for (size_t above = 0; above < OG_MIN(count, (size_t)SEARCH_DEPTH); above++) {
-        og_crossing *entered = &nesting->open.items[count - 1 - above];
-        if (entered->region != crossing.region)
+        og_region_event *entered = &nesting->open.items[count - 1 - above];
+        if (entered->region != event.region)
             continue;
         excuse_endless_single(nesting, entered + 1, above);
         if (above && entered->position > nesting->last_switch) {
@@ -57,32 +57,32 @@ void og_nesting_leave_outer(og_nesting *nesting, og_crossing crossing)
             og_code code = OG_OVERLAPPING_REGIONS;
             if (is_one_paradigm && !nesting->has_gap)
                 code = OG_UNBALANCED_REGION;
-            report(nesting, code, &crossing, "is left before a region inside it");
+            report(nesting, code, &event, "is left before a region inside it");
         }
         memmove(entered, entered + 1, above * sizeof *entered);
         nesting->open.count--;
         return;
     }
-    OG_PUSH(nesting->unopened, crossing);
+    OG_PUSH(nesting->unopened, event);
 }
 
-static void hand_over(og_nesting *nesting, const og_crossing *crossing)
+static void hand_over(og_nesting *nesting, const og_region_event *event)
 {
     if (nesting->has_gap)
-        report_unpaired(nesting, OG_OVERLAPPING_REGIONS, crossing);
+        report_unpaired(nesting, OG_OVERLAPPING_REGIONS, event);
     else if (nesting->last_switch)
-        OG_PUSH(nesting->unpaired, *crossing);
+        OG_PUSH(nesting->unpaired, *event);
     else
-        report_unpaired(nesting, OG_UNBALANCED_REGION, crossing);
+        report_unpaired(nesting, OG_UNBALANCED_REGION, event);
 }
 
 void og_nesting_end_location(og_nesting *nesting)
 {
     excuse_endless_single(nesting, nesting->open.items, nesting->open.count);
-    OG_EACH (crossing, nesting->unopened)
-        hand_over(nesting, crossing);
-    OG_EACH (crossing, nesting->open)
-        hand_over(nesting, crossing);
+    OG_EACH (event, nesting->unopened)
+        hand_over(nesting, event);
+    OG_EACH (event, nesting->open)
+        hand_over(nesting, event);
     nesting->open.count = nesting->unopened.count = 0;
     nesting->last_switch = 0;
     nesting->has_gap = false;
@@ -90,17 +90,17 @@ void og_nesting_end_location(og_nesting *nesting)
 
 void og_nesting_merge(og_nesting *process, const og_nesting *location)
 {
-    OG_EACH (crossing, location->unpaired)
-        OG_PUSH(process->unpaired, *crossing);
+    OG_EACH (event, location->unpaired)
+        OG_PUSH(process->unpaired, *event);
 }
 
-OG_COMPARATOR(compare_crossings, og_crossing, OG_ASCENDING(region), OG_ASCENDING(is_leave),
+OG_COMPARATOR(compare_events, og_region_event, OG_ASCENDING(region), OG_ASCENDING(is_leave),
               OG_ASCENDING(location), OG_ASCENDING(position))
 
 void og_nesting_end_process(og_nesting *nesting)
 {
-    OG_SORT(nesting->unpaired, compare_crossings);
-    const og_crossing *all = nesting->unpaired.items;
+    OG_SORT(nesting->unpaired, compare_events);
+    const og_region_event *all = nesting->unpaired.items;
     for (size_t first = 0, end = 0; first < nesting->unpaired.count; first = end) {
         size_t leaves = 0;
         for (; end < nesting->unpaired.count && all[end].region == all[first].region; end++)

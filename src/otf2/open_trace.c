@@ -60,8 +60,8 @@ static int link_into(const char *folder, const char *name, const char *target)
     return error;
 }
 
-/* libotf2 insists on NAME.otf2, NAME.def and NAME side by side, so links give it that. Without
- * `anchor`, a stand-in is written. */
+/* libotf2 needs NAME.otf2, NAME.def and NAME side by side, so symbolic links in a scratch folder
+ * provide that. If `anchor` is NULL, a stand-in is written. */
 static bool stage(og_trace *trace, const char *anchor)
 {
     char *folder = og_scratch_folder();
@@ -175,7 +175,7 @@ static void check_anchor_name(const og_trace *trace, const char *anchor)
     og_add_advice(trace->diagnosis, OG_MISSING_FILE, "rename %s to %s.otf2", name, stem);
 }
 
-/* Leaves an anchor that libotf2 can open, if there can be one. */
+/* Provides an anchor that libotf2 can open. False if that is impossible. */
 static bool prepare_anchor(og_trace *trace, const char *anchor)
 {
     if (!anchor) {
@@ -267,7 +267,8 @@ static uint32_t guess_group(const og_definitions *definitions, uint64_t location
     return 0;
 }
 
-/* Other readers pass over an event file whose location is not defined. */
+/* Other OTF2 readers silently skip an event file whose location is not defined. Here it is reported
+ * and read. */
 static bool add_undefined_locations(og_trace *trace)
 {
     og_definitions *definitions = &trace->definitions;
@@ -313,9 +314,9 @@ static void number_processes(og_trace *trace)
         if (previous)
             location->process = previous->process +
                                 (location->group != previous->group && !location->is_for_metrics);
-        trace->diagnosis->processes = location->process + 1U;
-        trace->diagnosis->threads += !location->is_for_metrics && !location->is_stream;
-        trace->diagnosis->streams += location->is_stream;
+        trace->diagnosis->facts.processes = location->process + 1U;
+        trace->diagnosis->facts.threads += !location->is_for_metrics && !location->is_stream;
+        trace->diagnosis->facts.streams += location->is_stream;
         previous = location;
     }
 }

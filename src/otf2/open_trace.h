@@ -1,4 +1,4 @@
-/* What opening an archive hands to reading it. */
+/* The fields of an open archive. */
 #pragma once
 
 #include "otf2/anchor.h"

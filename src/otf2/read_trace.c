@@ -1,8 +1,9 @@
-/* Shares the locations of an open archive, and their chunks, among threads.
+/* Schedules the locations of an open archive, and their chunks, on threads.
  *
- * Threads on one location all decode, and take turns at what must be done in order. Two keep each
- * other busy, and more join them only when no location is left to open. Whichever thread finds
- * output that is due commits it, so the result does not depend on the threads. */
+ * The threads on one location decode chunks in parallel, and take turns at checking and translating
+ * them. Two threads keep a location busy; more join them only if no location is left to open.
+ * Output is committed in order, by whichever thread finds it due, so the result does not depend on
+ * the threads. */
 #include "base/threads.h"
 #include "otf2/location_reader.h"
 
@@ -10,7 +11,7 @@
 
 enum {
     MAX_READERS = 32, /* more would only wait for the commits */
-    MAX_AHEAD = 1024, /* locations that may wait for theirs */
+    MAX_AHEAD = 1024, /* locations that may be open while an earlier one is not committed */
     THREADS_PER_LOCATION = 2,
     SPARE_DESCRIPTORS = 16,
     DESCRIPTORS_PER_READER = 2,
@@ -18,14 +19,14 @@ enum {
     MAX_BYTES_IN_CHUNKS = 64 << 20,
 };
 
-/* All but `reader` belongs to the lock. */
+/* One location's progress. The scheduler's lock guards all fields but `reader`. */
 typedef struct {
     og_location_reader reader;
     bool is_closed;
     uint64_t chunk_count, chunks_begun, chunks_done;
     OG_ARRAY(og_bytes) outputs;
     size_t outputs_committed;
-} visit;
+} location_job;
 
 typedef struct {
     og_trace *trace;
@@ -34,18 +35,18 @@ typedef struct {
 
     og_nesting nesting; /* belongs to the thread that commits */
 
-    /* These belong to the lock. Every function below is called with it held. */
+    /* The lock guards the rest. Every function below is called with it held. */
     pthread_mutex_t lock;
     pthread_cond_t has_changed;
-    size_t due, next;         /* the first location to commit, and the first to open */
-    visit *visits[MAX_AHEAD]; /* by location, around and around */
+    size_t due, next;              /* the first location to commit, and the first to open */
+    location_job *jobs[MAX_AHEAD]; /* a ring buffer, by location */
     size_t being_opened;
     bool is_committing, is_stopped;
 } scheduler;
 
-static visit *visit_at(const scheduler *self, size_t index)
+static location_job *job_at(const scheduler *self, size_t index)
 {
-    return self->visits[index % MAX_AHEAD];
+    return self->jobs[index % MAX_AHEAD];
 }
 
 static unsigned losses_in(const og_diagnosis *diagnosis)
@@ -70,12 +71,12 @@ static void add_diagnosis(scheduler *self, const og_location_reader *reader)
         self->trace->topics[topic] += reader->topics[topic];
         events += reader->topics[topic];
     }
-    /* Some tracers define a meter as a thread. */
+    /* Some tracers define a location that has only metrics as a thread. */
     if (reader->location->is_thread && events && events == reader->topics[OG_TOPIC_METRICS])
-        self->trace->diagnosis->threads--;
+        self->trace->diagnosis->facts.threads--;
 }
 
-static void commit_output(scheduler *self, visit *due)
+static void commit_output(scheduler *self, location_job *due)
 {
     const og_event_sink *sink = self->reading.sink;
     const og_bytes output = due->outputs.items[due->outputs_committed++];
@@ -88,9 +89,10 @@ static void commit_output(scheduler *self, visit *due)
     self->is_stopped = !goes_on;
 }
 
-static void end_visit(scheduler *self, visit *due)
+static void end_job(scheduler *self, location_job *due)
 {
-    /* How far a thread had read beyond a stop is a matter of chance, so none of that counts. */
+    /* After a stop, how far each thread has read is a matter of chance, so nothing more is
+     * reported. */
     const bool counts = !self->is_stopped;
     self->due++;
     pthread_cond_broadcast(&self->has_changed);
@@ -109,19 +111,20 @@ static void commit_what_is_due(scheduler *self)
         return;
     self->is_committing = true;
     while (self->due < self->next) {
-        visit *due = visit_at(self, self->due);
+        location_job *due = job_at(self, self->due);
         if (due->outputs_committed < due->outputs.count)
             commit_output(self, due);
         else if (due->is_closed)
-            end_visit(self, due);
+            end_job(self, due);
         else
             break;
     }
     self->is_committing = false;
 }
 
-/* After a chunk, or in place of any. The visit may be gone on return. */
-static void hand_in(scheduler *self, visit *own)
+/* Queues the output after a chunk, or of a location without chunks. The job may be freed on
+ * return. */
+static void queue_output(scheduler *self, location_job *own)
 {
     const bool is_last = own->chunks_done == own->chunk_count;
     if (is_last) {
@@ -140,8 +143,8 @@ static void hand_in(scheduler *self, visit *own)
 static void open_next(scheduler *self, og_workspace *workspace)
 {
     const size_t index = self->next++;
-    visit *own = og_alloc(1, sizeof *own);
-    self->visits[index % MAX_AHEAD] = own;
+    location_job *own = og_alloc(1, sizeof *own);
+    self->jobs[index % MAX_AHEAD] = own;
     self->being_opened++;
     pthread_mutex_unlock(&self->lock);
     og_open_location(&own->reader, &self->reading, index, workspace);
@@ -150,10 +153,10 @@ static void open_next(scheduler *self, og_workspace *workspace)
     own->chunk_count = own->reader.file.chunk_count;
     pthread_cond_broadcast(&self->has_changed);
     if (!own->chunk_count)
-        hand_in(self, own);
+        queue_output(self, own);
 }
 
-static void read_chunk(scheduler *self, visit *own, og_workspace *workspace)
+static void read_chunk(scheduler *self, location_job *own, og_workspace *workspace)
 {
     const uint64_t chunk = own->chunks_begun++;
     pthread_mutex_unlock(&self->lock);
@@ -167,14 +170,14 @@ static void read_chunk(scheduler *self, visit *own, og_workspace *workspace)
     if (!goes_on || self->is_stopped)
         own->chunk_count = own->chunks_begun;
     own->chunks_done++;
-    hand_in(self, own);
+    queue_output(self, own);
 }
 
-/* The first that has chunks left, and fewer than `max_threads` on it; or NULL. */
-static visit *find_visit(const scheduler *self, uint64_t max_threads)
+/* The first job that has chunks left, and fewer than `max_threads` threads on it; or NULL. */
+static location_job *find_job(const scheduler *self, uint64_t max_threads)
 {
     for (size_t index = self->due; index < self->next; index++) {
-        visit *each = visit_at(self, index);
+        location_job *each = job_at(self, index);
         if (each->chunks_begun < each->chunk_count &&
             each->chunks_begun - each->chunks_done < max_threads)
             return each;
@@ -191,9 +194,9 @@ static void read_locations(void *data, size_t thread)
     for (;;) {
         const bool has_unopened = self->next < self->trace->own_locations.end && !self->is_stopped;
         const bool may_open = has_unopened && self->next - self->due < MAX_AHEAD;
-        visit *found = find_visit(self, THREADS_PER_LOCATION);
+        location_job *found = find_job(self, THREADS_PER_LOCATION);
         if (!found && !may_open)
-            found = find_visit(self, MAX_READERS);
+            found = find_job(self, MAX_READERS);
         if (found)
             read_chunk(self, found, &workspace);
         else if (may_open)

@@ -19,7 +19,7 @@ typedef struct {
 } og_dangling;
 
 const char *og_def_kind_name(og_def_kind kind);
-/* OTF2's way to say "none", which most references allow. */
+/* Whether the id is OTF2's value for "none", which most references allow. */
 bool og_is_no_reference(og_def_kind kind, uint64_t id);
 /* The kind that an attribute of this OTF2 type refers to; OG_DEF_KIND_COUNT if it is a number. */
 static inline og_def_kind og_kind_of_type(uint8_t type)
@@ -35,7 +35,7 @@ void og_dangling_event(og_dangling *dangling, uint64_t location, uint64_t positi
 /* `owner` names the definition, such as "region 4". */
 void og_dangling_definition(og_dangling *dangling, const char *owner, og_def_kind kind,
                             uint64_t id);
-/* Adds the ids that `later` misses. Its diagnosis is not touched. */
+/* Adds the missing ids of `later`, but not its diagnosis. */
 void og_dangling_merge(og_dangling *dangling, const og_dangling *later);
 /* Writes the headlines, and releases the memory. */
 void og_dangling_finish(og_dangling *dangling);

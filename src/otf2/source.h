@@ -3,7 +3,7 @@
 
 #include "diagnostics/diagnosis.h"
 
-/* One archive, or the remains of one. */
+/* One archive, or what is left of one. */
 typedef struct {
     char *name;          /* for messages */
     char *anchor;        /* NULL if there is none */
@@ -11,8 +11,8 @@ typedef struct {
     char *stray_events;  /* a folder that seems to be STEM under another name, or NULL */
     char *journal;       /* the folder of a recording that was not yet an archive, or NULL */
     og_diagnosis *fault; /* set if there is nothing to open, and why */
-    /* Once og_identify_runs has looked: equal for the archives of one recording, and else 0. */
+    /* Set by og_identify_runs: equal for the archives of one recording, and otherwise 0. */
     uint64_t run;
-    uint64_t launch; /* sets an MPI job apart from others of its size in the same folder */
+    uint64_t launch; /* tells an MPI job from others of its size in the same folder */
     bool is_identified, is_rank;
 } og_source;

@@ -1,4 +1,4 @@
-/* Reads an OTF2 archive, and checks all that holds whoever wrote it. */
+/* Reads an OTF2 archive, with all the checks that do not depend on its producer. */
 #pragma once
 
 #include "base/containers/varint.h"
@@ -24,8 +24,8 @@ typedef struct {
     bool needs_local_definitions;
 } og_event_needs;
 
-/* Turns the events of each location into bytes, in threads, and then takes all the bytes in order.
- */
+/* Receives the events. It turns those of each location into bytes, in threads, and then gets all
+ * the bytes back in order. */
 typedef struct {
     void *data;
     og_event_needs needs;
@@ -48,10 +48,10 @@ typedef struct og_trace og_trace;
 /* Reads the definitions. NULL if no event can be read; the diagnosis then has an error. It must
  * outlive the trace. */
 og_trace *og_trace_open(const og_source *source, og_diagnosis *diagnosis);
-/* They must not change while events are read. */
+/* The definitions must not be changed while events are read. */
 og_definitions *og_trace_definitions(og_trace *trace);
-/* What is lost of the definitions, and of the process whose output has last been committed whole.
- * It lasts as long as the trace. */
+/* The OG_LOST_ flags of the definitions, and of the last process whose output has been committed in
+ * full. The pointer lasts as long as the trace. */
 const unsigned *og_losses_of_process(const og_trace *trace);
 /* Gives the sink every event that is intact. */
 void og_trace_read(og_trace *trace, const og_event_sink *sink);

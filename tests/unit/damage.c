@@ -33,7 +33,7 @@ static bool survives(const char *folder, uint64_t max_events)
     assert_true(trace.run->has_graph || is_invalid);
     if (trace.run->has_graph)
         assert_null(shape_fault(&trace.graph));
-    assert_true(trace.diagnosis->events <= max_events);
+    assert_true(trace.diagnosis->facts.events <= max_events);
     loaded_free(&trace);
     free(anchor);
     return is_invalid;
@@ -42,7 +42,7 @@ static bool survives(const char *folder, uint64_t max_events)
 static uint64_t events_of_healthy(const char *folder)
 {
     loaded trace = load(folder);
-    const uint64_t events = trace.diagnosis->events;
+    const uint64_t events = trace.diagnosis->facts.events;
     assert_false(og_has_errors(trace.diagnosis));
     loaded_free(&trace);
     return events;
@@ -137,7 +137,7 @@ static uint64_t tasks_when_cut(const char *folder, const file_copy *file, size_t
     loaded trace = load(folder);
     assert_string_equal(codes_of(&trace), "damaged-file");
     assert_true(trace.run->has_graph);
-    const uint64_t tasks = trace.diagnosis->tasks;
+    const uint64_t tasks = trace.diagnosis->facts.tasks;
     loaded_free(&trace);
     return tasks;
 }
@@ -164,7 +164,7 @@ static void recovery_needs_no_anchor(void **state)
     unlink(anchor);
     loaded trace = load(*state);
     assert_string_equal(codes_of(&trace), "missing-file");
-    assert_int_equal(trace.diagnosis->tasks, MANY_TASKS);
+    assert_int_equal(trace.diagnosis->facts.tasks, MANY_TASKS);
     assert_int_equal(trace.diagnosis->incomplete_tasks, 0);
     loaded_free(&trace);
     free(anchor);

@@ -93,7 +93,7 @@ static uint64_t compare_events(const og_source *source, bool as_strings)
         og_trace_read(trace, &(og_event_sink){&self, needs, open_location, take_events,
                                               close_location, commit});
         if (!diagnosis.losses && source->anchor)
-            compared = diagnosis.events;
+            compared = diagnosis.facts.events;
         OG_EACH (location, definitions->locations) {
             if (compared && !location->is_unused)
                 compare_location(source, location, &self, &needs);
@@ -232,7 +232,7 @@ static void a_record_too_short_for_its_fields_is_corrupt(void **state)
     loaded trace = load(*state);
     assert_string_equal(trace.diagnosis->faults[OG_DAMAGED_FILE].places.items[0],
                         "trace/0.evt is corrupt at record 2");
-    assert_int_equal(trace.diagnosis->events, 1);
+    assert_int_equal(trace.diagnosis->facts.events, 1);
     loaded_free(&trace);
 }
 

@@ -134,7 +134,7 @@ static void assert_views_are_dags(const loaded *trace)
         uint64_t tasks = 0;
         OG_EACH (shown, view.nodes)
             tasks += shown->summary.tasks;
-        assert_int_equal(tasks, trace->diagnosis->tasks);
+        assert_int_equal(tasks, trace->diagnosis->facts.tasks);
         plain_graph_free(&view);
     }
 }

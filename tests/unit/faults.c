@@ -16,7 +16,7 @@ static loaded expect(const char *folder, const char *codes)
 static void expect_tasks(const char *folder, const char *codes, uint64_t tasks, uint64_t incomplete)
 {
     loaded trace = expect(folder, codes);
-    assert_int_equal(trace.diagnosis->tasks, tasks);
+    assert_int_equal(trace.diagnosis->facts.tasks, tasks);
     assert_int_equal(trace.diagnosis->incomplete_tasks, incomplete);
     loaded_free(&trace);
 }

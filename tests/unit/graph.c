@@ -139,7 +139,7 @@ static void the_dag_takes_few_bytes_for_each_task(void **state)
         char *folder = make_folder();
         assert_true(write_shape(limits[i].shape, TASKS, folder));
         loaded trace = load(folder);
-        assert_int_equal(trace.diagnosis->tasks, TASKS);
+        assert_int_equal(trace.diagnosis->facts.tasks, TASKS);
         assert_in_range(og_dag_bytes(&trace.run->dag) / TASKS, 8, limits[i].max_bytes);
         loaded_free(&trace);
         remove_folder(folder);

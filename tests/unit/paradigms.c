@@ -65,7 +65,7 @@ static void expect_span(const char *folder, const og_paradigm *extra, size_t lin
     loaded trace = load_with(folder, (og_load_request){OG_LOAD_IF_VALID, .extra_paradigm = extra});
     assert_string_equal(codes_of(&trace), "");
     assert_null(shape_fault(&trace.graph));
-    assert_int_equal(trace.diagnosis->processes, 2);
+    assert_int_equal(trace.diagnosis->facts.processes, 2);
     assert_int_equal(count_edges(&trace.graph, OG_EDGE_DEPEND), links);
     og_analysis *measured = analyse(trace.run, NULL, 0);
     assert_int_equal(measured->stats->processes.items[0].tasks, 1);

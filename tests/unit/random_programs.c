@@ -78,7 +78,7 @@ static void check_counts(const loaded *trace, const program *code, const executi
             assert_int_equal(found[t].work, result->work[t]);
     }
     /* In a team with no tasks, a barrier read as a taskwait orders nothing, and goes unreported. */
-    if (!strstr(trace->diagnosis->producer, "2024 OpenMP"))
+    if (!strstr(trace->diagnosis->facts.producer, "2024 OpenMP"))
         assert_int_equal(count_nodes(&trace->graph, OG_NODE_TASKWAIT), taskwaits);
     assert_int_equal(count_nodes(&trace->graph, OG_NODE_TASKGROUP_END), groups);
     uint64_t work = 0;
@@ -101,7 +101,7 @@ static size_t check_run(trace_form form, og_code excuse, const program *code, co
     size_t tasks = 0;
     OG_EACH (task, code->tasks)
         tasks += task->role == TASK_EXPLICIT;
-    assert_int_equal(trace.diagnosis->tasks, tasks);
+    assert_int_equal(trace.diagnosis->facts.tasks, tasks);
 
     size_t ordered = 0;
     if (tasks && (excuse == OG_CODE_COUNT || !og_has_fault(trace.diagnosis, excuse))) {

@@ -179,7 +179,7 @@ static void expect_dangling(const char *folder, const record_writer *self, uint6
     loaded trace = load(folder);
     assert_int_equal(trace.diagnosis->faults[OG_DAMAGED_FILE].count, 0);
     assert_int_equal(trace.diagnosis->faults[OG_UNKNOWN_RECORD].count, 0);
-    assert_int_equal(trace.diagnosis->events, self->events);
+    assert_int_equal(trace.diagnosis->facts.events, self->events);
     assert_int_equal(count_undefined(trace.diagnosis), count);
     loaded_free(&trace);
 }

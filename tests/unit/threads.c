@@ -199,7 +199,7 @@ static uint64_t listen_to_numbered_events(listener *self)
     og_trace_close(trace);
     assert_false(og_has_errors(&diagnosis));
     assert_int_equal(self->mistakes, 0);
-    const uint64_t counted = diagnosis.events;
+    const uint64_t counted = diagnosis.facts.events;
     og_diagnosis_free(&diagnosis);
     og_sources_free(&sources);
     remove_folder(folder);

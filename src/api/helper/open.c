@@ -51,7 +51,7 @@ static otter_graph_status find_run(og_worker *worker, const char *path, og_sourc
  * reading has found the same trace. */
 static uint64_t note_files(og_kept_trace *trace, const char *path)
 {
-    uint64_t fingerprint = trace->run.diagnosis.events;
+    uint64_t fingerprint = trace->run.diagnosis.facts.events;
     og_strings files = og_list_input_files(path);
     OG_EACH (file, files) {
         struct stat status;

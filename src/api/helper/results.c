@@ -125,7 +125,7 @@ static void send_sentences(og_worker *worker, table which, const og_strings *sen
 static const char *why_unknown(const og_run *run, figure wanted)
 {
     const bool is_time = wanted == WORK || wanted == SPAN || wanted == ELAPSED;
-    if (run->diagnosis.samples_machine)
+    if (run->diagnosis.facts.samples_machine)
         return "the trace has samples of whatever ran, and no program's graph";
     if (is_time && run->diagnosis.faults[OG_MISSING_CLOCK].count)
         return "the trace does not say how fast its clock runs";
@@ -207,7 +207,7 @@ otter_graph_status og_serve_figure(og_worker *worker)
         return send_analysis(worker, false);
     const og_run *run = &worker->trace->run;
     send_figure(worker, ELAPSED, run->dag.usage.elapsed_ns, NULL);
-    send_figure(worker, TASKS, run->diagnosis.tasks, NULL);
+    send_figure(worker, TASKS, run->diagnosis.facts.tasks, NULL);
     send_figure(worker, THREADS, run->dag.usage.threads, NULL);
     send_figure(worker, PROCESSES, run->dag.processes.count, NULL);
     return OTTER_GRAPH_OK;

@@ -40,7 +40,8 @@ static void compare_runs(launch *found, const char *run, const char *own_run)
 {
     const bool is_other = strcmp(run, own_run) != 0;
     found->has_other_run |= is_other;
-    found->is_surely_another |= is_other && og_is_sure_name(run) && og_is_sure_name(own_run);
+    found->is_surely_another |=
+        is_other && og_is_unique_job_name(run) && og_is_unique_job_name(own_run);
 }
 
 /* If a journal has a proper ending but is no archive yet, its `record` is still running a

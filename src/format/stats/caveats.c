@@ -25,13 +25,13 @@ og_strings og_list_caveats(const og_analysis *analysis)
     og_strings caveats = {0};
     if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
         og_strings_add(&caveats, "a lower bound: the trace lacks the tasks' dependences");
-    else if (diagnosis->hides_dependences && analysis->stats->tasks)
+    else if (diagnosis->facts.hides_dependences && analysis->stats->tasks)
         og_strings_add(
             &caveats,
             "a lower bound if tasks have depend or if clauses, which this producer omits");
     if (og_has_fault(diagnosis, OG_UNKNOWN_MEANING))
         og_strings_add(&caveats, "a lower bound: events of unknown meaning make no edges");
-    if (diagnosis->has_unordered_waits)
+    if (diagnosis->facts.has_unordered_waits)
         og_strings_add(&caveats, "a lower bound: mutexinoutset and detach make no edges");
     if (usage->estimated_waits)
         og_strings_add(&caveats, "an estimate: the wait of %s taskgroup%s is not marked",

@@ -94,8 +94,9 @@ static char *describe_samples(const og_diagnosis *diagnosis)
     return og_format(
         "These are samples of whatever ran, and no program's graph, so there is no work, span, "
         "speed-up or advice. Its %s event%s about %s. Trace the program with otter-graph record.",
-        og_grouped(diagnosis->events).text, og_one_or_many(diagnosis->events, " is", "s are"),
-        diagnosis->contents ? diagnosis->contents : "nothing");
+        og_grouped(diagnosis->facts.events).text,
+        og_one_or_many(diagnosis->facts.events, " is", "s are"),
+        diagnosis->facts.contents ? diagnosis->facts.contents : "nothing");
 }
 
 og_strings og_list_notes(const og_analysis *analysis)
@@ -104,7 +105,7 @@ og_strings og_list_notes(const og_analysis *analysis)
     const og_findings *findings = &analysis->advice->findings;
     const og_diagnosis *diagnosis = analysis->diagnosis;
     og_strings notes = {0};
-    if (diagnosis->samples_machine) {
+    if (diagnosis->facts.samples_machine) {
         OG_PUSH(notes, describe_samples(diagnosis));
         return notes;
     }
@@ -134,9 +135,9 @@ og_strings og_list_notes(const og_analysis *analysis)
                                "counts as the runtime's time, and the gains may be too great.");
     else if (diagnosis->losses || diagnosis->incomplete_tasks)
         og_strings_add(&notes, "The trace is not whole, so all this holds only for what it has.");
-    if (diagnosis->blind_spots && !stats->dag->lacks_waits)
+    if (diagnosis->facts.blind_spots && !stats->dag->lacks_waits)
         og_strings_add(&notes, "This trace cannot show %s; otter-graph record can.",
-                       diagnosis->blind_spots);
+                       diagnosis->facts.blind_spots);
     if (og_has_fault(diagnosis, OG_MISSING_PROGRAM))
         og_strings_add(&notes,
                        "Some source lines are unknown, because %s. Put the build that ran back in "
@@ -254,7 +255,7 @@ void og_put_findings_json(og_json *json, const og_analysis *analysis)
     /* The last part, the time spent elsewhere, exists only if a part of the run is selected. */
     for (size_t i = 0; i + !dag->is_narrowed < PART_COUNT; i++)
         og_json_number(json, parts.each[i].key, parts.each[i].ns);
-    if (!analysis->diagnosis->blind_spots)
+    if (!analysis->diagnosis->facts.blind_spots)
         og_json_number(json, "preempted_ns", dag->usage.rest.preempted_ns);
     og_json_close(json, '}');
     /* Findings are not shortened. Their parts have a bounded length, and a cut would remove the

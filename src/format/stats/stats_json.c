@@ -113,7 +113,7 @@ static void put_totals(og_json *json, const og_analysis *analysis, size_t max)
         og_json_flag(json, "lacks_waits", true);
     if (og_lacks_simulation(stats->dag))
         og_json_flag(json, "lacks_simulation", true);
-    if (analysis->diagnosis->samples_machine)
+    if (analysis->diagnosis->facts.samples_machine)
         og_json_flag(json, "samples_only", true);
     og_json_strings(json, "what_if", &analysis->what_ifs);
     if (analysis->what_ifs.count)
@@ -165,7 +165,7 @@ void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, s
     og_json_open(json, key, '{');
     og_json_number(json, "version", 1);
     og_json_text(json, "path", analysis->name);
-    og_json_text(json, "producer", analysis->diagnosis->producer);
+    og_json_text(json, "producer", analysis->diagnosis->facts.producer);
     put_totals(json, analysis, max);
     og_put_stops_json(json, stats->dag, max);
     put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);

@@ -22,7 +22,7 @@ static void put_heading(og_writer *out, const og_analysis *analysis)
     og_put_counted(out, ", ", stats->taskgroups, "taskgroup");
     og_put_counted(out, ", ", stats->barriers, "barrier");
     og_put_counted(out, ", ", stats->regions, "parallel region");
-    if (analysis->diagnosis->has_mpi_calls || stats->dag->usage.messages) {
+    if (analysis->diagnosis->facts.has_mpi_calls || stats->dag->usage.messages) {
         og_put_counted(out, "\n", stats->processes.count, "process");
         og_put_counted(out, ", ", stats->dag->usage.messages, "message");
         og_put_counted(out, ", ", stats->dag->usage.collectives, "collective");
@@ -246,8 +246,8 @@ void og_write_stats_text(og_writer *out, const og_analysis *analysis)
     const og_stats *stats = analysis->stats;
     og_put_text(out, analysis->name, OG_TEXT_TERMINAL);
     og_put(out, ": ");
-    og_put_shortened(out, analysis->diagnosis->producer, 60);
-    if (analysis->diagnosis->samples_machine) {
+    og_put_shortened(out, analysis->diagnosis->facts.producer, 60);
+    if (analysis->diagnosis->facts.samples_machine) {
         og_put(out, "\n");
         og_put_notes(out, analysis);
         return;

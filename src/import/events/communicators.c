@@ -55,8 +55,8 @@ static void read_groups(og_communicators *self)
     self->ranks_in_worlds += self->world_size;
 }
 
-/* Some launchers tell their ranks nothing that sets one launch apart from the next. Then the nth
- * archive that claims a rank is taken for one of the nth launch. */
+/* Some launchers give their ranks nothing that tells one launch from the next. The nth archive that
+ * claims a rank is then put in the nth launch. */
 static uint32_t find_launch(og_communicators *self, const og_rank_claim *claim)
 {
     uint32_t launch = 0;

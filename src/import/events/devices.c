@@ -37,7 +37,7 @@ static uint8_t classify(const og_archive *archive, const og_region *region)
     uint8_t call = 0;
     if (region->paradigm != OTF2_PARADIGM_COMPILER)
         call = og_traits_of_device_call(name);
-    if (call & OG_OFFLOADS && !archive->diagnosis->streams)
+    if (call & OG_OFFLOADS && !archive->diagnosis->facts.streams)
         call = 0;
     const bool is_construct = !call && region->paradigm != OTF2_PARADIGM_MEASUREMENT_SYSTEM &&
                               (region->paradigm == OTF2_PARADIGM_OPENMP ||
@@ -49,8 +49,7 @@ static uint8_t classify(const og_archive *archive, const og_region *region)
 static bool is_needed(void *state, unsigned classes)
 {
     const og_translator *out = ((const reader *)state)->base.out;
-    return !out->archive->diagnosis->samples_machine &&
-           (out->location->is_stream || classes & CALL_FLAGS);
+    return out->location->is_stream || classes & CALL_FLAGS;
 }
 
 static void emit(const reader *self, og_device_step step, uint64_t task, uint64_t other,

@@ -19,11 +19,11 @@ typedef struct {
 } slice;
 
 typedef struct {
-    OG_ARRAY(slice) open; /* the last one has the thread */
+    OG_ARRAY(slice) open; /* the last one is running */
     uint64_t unnamed_count;
 } thread;
 
-/* The creator goes on for lines, with how it was built. */
+/* The creator's later lines say how APEX was built. */
 static char *recognise(const og_definitions *definitions)
 {
     const char *creator = definitions->creator;
@@ -52,7 +52,8 @@ static uint64_t name_unnamed(const og_translator *out, const og_event *event)
     return og_event_has(event, GUID) ? INT64_MAX - number : number;
 }
 
-/* APEX times the calls of libraries as it does tasks. OG_WAIT_KIND_COUNT for one that works. */
+/* APEX records calls of libraries as tasks. Returns the kind of wait in such a call, or
+ * OG_WAIT_KIND_COUNT if it is work. */
 static og_wait_kind wait_in(const char *name)
 {
     if (og_starts_with(name, "MPI_") || og_starts_with(name, "int MPI_"))

@@ -1,4 +1,5 @@
-/* EZTrace 2.0. It names no creator and gives every region the same role, so names decide. */
+/* EZTrace 2.0. It names no creator and gives every region the same role, so regions are known by
+ * their names. */
 #include "import/producer.h"
 
 #include <otf2/OTF2_Definitions.h>

@@ -21,7 +21,7 @@ static char *recognise(const og_definitions *definitions)
 
 static void prepare(og_archive *archive)
 {
-    archive->diagnosis->samples_machine = true;
+    archive->diagnosis->facts.samples_machine = true;
     og_add_caveat(archive->diagnosis, "unknown: the trace holds samples, and no program's graph");
     og_add_advice(archive->diagnosis, OG_NO_TASKS,
                   "these are samples, and no program's graph; trace the program with otter-graph "

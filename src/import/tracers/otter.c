@@ -88,7 +88,7 @@ void otter_release(og_archive *archive)
 {
     otter_shared *shared = archive->shared;
     for (size_t cpu = 0; cpu < OTTER_MAX_CPUS; cpu++)
-        archive->diagnosis->cores += shared->is_cpu_used[cpu];
+        archive->diagnosis->facts.cores += shared->is_cpu_used[cpu];
     free((void *)shared->words);
     og_id_map_free(&shared->phase_names);
     free(shared);

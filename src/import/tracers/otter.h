@@ -1,4 +1,4 @@
-/* What all of Otter's forms share: the meaning of an event is in its attributes. */
+/* What all versions and interfaces of Otter share. The meaning of an event is in its attributes. */
 #pragma once
 
 #include "import/translator.h"
@@ -144,7 +144,7 @@ static inline otter_word otter_word_of(const og_translator *out, const og_event 
 void otter_report_unknown(const og_translator *out, const og_event *event,
                           otter_attribute attribute);
 
-/* The word of an attribute that decides what the event means. Warns if it is unknown. */
+/* The value of an attribute that decides what the event means. Warns if the value is unknown. */
 static inline otter_word otter_known_word(const og_translator *out, const og_event *event,
                                           otter_attribute attribute)
 {

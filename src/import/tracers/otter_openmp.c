@@ -9,7 +9,7 @@ enum {
     UNDEFERRED_FLAG = 0x08000000
 };
 
-/* An initial or implicit task on this thread. */
+/* An initial or implicit task, which hosts the explicit tasks that this thread runs. */
 typedef struct {
     uint64_t task;
     uint64_t interrupted; /* the task that had the thread before */

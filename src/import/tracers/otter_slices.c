@@ -30,13 +30,13 @@ static void close_innermost(otter_slices *slices, og_translator *out)
 
 void otter_slices_settle(otter_slices *slices, og_translator *out, bool enters_explicit_task)
 {
-    if (slices->has_doubtful_leave && !enters_explicit_task) {
+    if (slices->has_ambiguous_leave && !enters_explicit_task) {
         const uint64_t now = out->time;
         out->time = slices->leave_time;
         close_innermost(slices, out);
         out->time = now;
     }
-    slices->has_doubtful_leave = false;
+    slices->has_ambiguous_leave = false;
 }
 
 void otter_slices_open(otter_slices *slices, const og_translator *out, otter_sync sync)
@@ -46,7 +46,7 @@ void otter_slices_open(otter_slices *slices, const og_translator *out, otter_syn
 
 void otter_slices_leave_region(otter_slices *slices, const og_translator *out)
 {
-    slices->has_doubtful_leave = true;
+    slices->has_ambiguous_leave = true;
     slices->leave_time = out->time;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
 /* One thread's. Starts zeroed. */
 typedef struct {
     OG_ARRAY(otter_open_region) open;
-    bool has_doubtful_leave; /* the next event tells whether it was a suspension */
+    bool has_ambiguous_leave; /* the next event tells whether it was a suspension */
     uint64_t leave_time;
 } otter_slices;
 

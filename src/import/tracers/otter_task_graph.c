@@ -4,16 +4,17 @@
 #include "import/tracers/otter.h"
 
 typedef struct {
-    uint64_t task; /* OG_NO_TASK once it has been put higher up */
+    uint64_t task; /* OG_NO_TASK once the task has been pushed again */
     bool is_waiting;
 } stack_entry;
 
 typedef struct {
-    OG_ARRAY(stack_entry) stack; /* the tasks on this thread; the last one has it */
+    OG_ARRAY(stack_entry) stack; /* the tasks on this thread; the last one is running */
     og_id_map ended_out_of_turn;
-    /* Numbers the tasks that another has been put on top of; by that number, their last places. */
+    /* `covered` numbers the tasks that another task was pushed on top of. By that number,
+     * `positions` has each one's last position on the stack. */
     og_id_map covered;
-    og_indices places;
+    og_indices positions;
     OG_ARRAY(uint64_t) foreign_waits; /* open waits of tasks that do not run on this thread */
     uint64_t last_phase;              /* that this thread has created */
 } task_graph;
@@ -98,9 +99,9 @@ static void cover_top(og_translator *out, uint64_t by)
     if (!top->is_waiting && !otter_has_sync_modes(out->archive))
         return;
     const uint32_t number = og_id_map_number(&self->covered, top->task);
-    if (number == self->places.count)
-        OG_PUSH(self->places, 0);
-    self->places.items[number] = (uint32_t)self->stack.count - 1;
+    if (number == self->positions.count)
+        OG_PUSH(self->positions, 0);
+    self->positions.items[number] = (uint32_t)self->stack.count - 1;
 }
 
 static void give_thread(og_translator *out, uint64_t task)
@@ -116,25 +117,25 @@ static void give_thread(og_translator *out, uint64_t task)
 static stack_entry *covered_entry(const task_graph *self, uint64_t task)
 {
     const uint32_t number = og_id_map_get(&self->covered, task);
-    const uint32_t place = number == OG_NONE ? OG_NONE : self->places.items[number];
-    if (place >= self->stack.count || self->stack.items[place].task != task)
+    const uint32_t position = number == OG_NONE ? OG_NONE : self->positions.items[number];
+    if (position >= self->stack.count || self->stack.items[position].task != task)
         return NULL;
-    return &self->stack.items[place];
+    return &self->stack.items[position];
 }
 
-/* Takes a waiting task off the stack, with the waiting ones above it. Those have left for other
+/* Takes a waiting task off the stack, with the waiting tasks above it. Those have migrated to other
  * threads, or else come back when their own waits end. */
 static void uncover(task_graph *self, uint64_t task)
 {
     stack_entry *entry = covered_entry(self, task);
     if (!entry)
         return;
-    const size_t place = (size_t)(entry - self->stack.items);
+    const size_t position = (size_t)(entry - self->stack.items);
     entry->task = OG_NO_TASK;
     size_t count = self->stack.count;
-    while (count > place && self->stack.items[count - 1].is_waiting)
+    while (count > position && self->stack.items[count - 1].is_waiting)
         count--;
-    if (count == place)
+    if (count == position)
         self->stack.count = count;
 }
 
@@ -181,7 +182,8 @@ static void begin_wait(og_translator *out, const og_event *event, uint64_t task)
     const og_site site = otter_site(event, OG_NONE);
     og_emit_at(out, &site, OG_WAIT_BEGIN, task, OG_NO_TASK, otter_taskwait_kind(out, event));
     stack_entry *top = entry_on_top(self, task);
-    /* If this thread's last task is in a wait, it may have left, and the one below has gone on. */
+    /* If the top task is in a wait, it may have migrated, so that the task below it is running
+     * again. */
     if (!top && self->stack.count && OG_LAST(self->stack).is_waiting)
         top = covered_entry(self, task);
     if (otter_known_word(out, event, OTTER_ENDPOINT) != WORD_ENTER)
@@ -192,7 +194,8 @@ static void begin_wait(og_translator *out, const og_event *event, uint64_t task)
         OG_PUSH(self->foreign_waits, task);
 }
 
-/* A task goes on where its wait ends, unless this thread only waited on its behalf. */
+/* A task continues on the thread where its wait ends, unless this thread only waited on its
+ * behalf. */
 static void end_wait(og_translator *out, uint64_t task)
 {
     task_graph *self = out->state;
@@ -252,7 +255,7 @@ static void free_state(void *state)
     task_graph *self = state;
     free(self->stack.items);
     free(self->foreign_waits.items);
-    free(self->places.items);
+    free(self->positions.items);
     og_id_map_free(&self->covered);
     og_id_map_free(&self->ended_out_of_turn);
 }

@@ -16,7 +16,7 @@ typedef struct {
     uint64_t preempted; /* as far as it has been marked */
 } recording;
 
-/* The roles say the rest. */
+/* Other regions are known by their roles. */
 static const og_region_prefix prefixes[] = {
     {"!$omp taskwait depend", OG_REGION_TASKWAIT_DEPEND},
     {"!$omp taskgroup wait", OG_REGION_TASKGROUP_WAIT},
@@ -31,7 +31,7 @@ static const og_region_prefix prefixes[] = {
 
 static char *recognise(const og_definitions *definitions)
 {
-    /* The attributes tell it even when the anchor is lost. */
+    /* The attributes identify the recorder even when the anchor is lost. */
     const bool is_mine = og_property(definitions, OG_RECORD_VERSION_PROPERTY) ||
                          (og_has_attribute(definitions, attributes[OG_RECORD_UNDEFERRED].name) &&
                           og_has_attribute(definitions, attributes[OG_RECORD_GENERATION].name));
@@ -40,7 +40,7 @@ static char *recognise(const og_definitions *definitions)
     return NULL;
 }
 
-/* What the recorder knows the trace to lack. */
+/* Reports what the recorder itself knows to be missing from the trace. */
 static void report_properties(const og_definitions *definitions, og_diagnosis *diagnosis)
 {
     static const struct {
@@ -74,11 +74,11 @@ static void prepare(og_archive *archive)
     uint64_t version = 0;
     report_properties(archive->definitions, archive->diagnosis);
     archive->traits.discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
-    archive->diagnosis->states_every_order =
+    archive->diagnosis->facts.states_every_order =
         og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);
-    archive->times_forks = archive->diagnosis->states_every_order;
-    if (!archive->diagnosis->states_every_order)
-        archive->diagnosis->blind_spots = og_copy("locks, loops or preemption");
+    archive->times_forks = archive->diagnosis->facts.states_every_order;
+    if (!archive->diagnosis->facts.states_every_order)
+        archive->diagnosis->facts.blind_spots = og_copy("locks, loops or preemption");
     if (!text || (og_parse_number(text, &version) && version <= OG_RECORD_VERSION))
         return;
     archive->is_refused = true;
@@ -154,7 +154,7 @@ static void take_clause(og_translator *out, const og_event *event)
     og_site variable = OG_NO_SITE;
     variable.label = (uint32_t)og_attribute_or(event, OG_RECORD_VARIABLE, OG_NONE);
     if (type == OG_DEPEND_MUTEXINOUTSET)
-        out->diagnosis->has_unordered_waits = true;
+        out->diagnosis->facts.has_unordered_waits = true;
     if (type < OG_DEPEND_TYPE_COUNT && type != OG_DEPEND_OTHER)
         og_emit_at(out, &variable, OG_CLAUSE, out->current, event->fields[1], (uint8_t)type);
     else
@@ -162,7 +162,7 @@ static void take_clause(og_translator *out, const og_event *event)
                     "location %" PRIu64 ", a clause such as omp_all_memory", out->location->id);
 }
 
-/* Every thread has the event, and the first speaks for the process. */
+/* Every thread has this event, but it is reported once for the process. */
 static void take_stop(og_translator *out, uint64_t cause)
 {
     const og_definitions *definitions = out->archive->definitions;
@@ -183,7 +183,7 @@ static void take_preemption(og_translator *out, uint64_t total)
 static void translate(og_translator *out, const og_event *event)
 {
     if (og_attribute_or(event, OG_RECORD_DETACHED, 0))
-        out->diagnosis->has_unordered_waits = true;
+        out->diagnosis->facts.has_unordered_waits = true;
     if (event->type == OG_EVENT_PARAMETER_UNSIGNED_INT)
         take_clause(out, event);
     else if (event->type == OG_EVENT_METRIC)

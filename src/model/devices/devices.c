@@ -45,7 +45,7 @@ static void begin_operation(devices_state *self, og_collector *collector, const 
     const uint32_t site =
         is_copy ? site_of_copy(self, &model->names, record->detail == OG_COPY_FROM_DEVICE_BEGINS)
                 : site_of_kernel(self, &model->names, record->site);
-    /* Where the producer gives the ids, it counts from the other end. */
+    /* If the tracer chooses the ids of tasks, kernels count down from the top to avoid them. */
     uint64_t id = model->tasks.count - OG_LAST(model->processes).first_task;
     if (!collector->traits.has_namespaces)
         id = OG_NO_TASK - 1 - id;
@@ -91,7 +91,7 @@ static void end_wait(devices_state *self, og_collector *collector, uint64_t time
                   &(og_record){time, .site = OG_NONE}, call->point);
 }
 
-static void add_clue(devices_state *self, const og_collector *collector, const og_record *record)
+static void take_hint(devices_state *self, const og_collector *collector, const og_record *record)
 {
     og_device_log *log = &self->log;
     if (OG_LAST(collector->model->threads).is_stream)
@@ -118,7 +118,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         break;
     case OG_NAMES_STREAM:
     case OG_NAMES_CALLSITE:
-        add_clue(state, collector, record);
+        take_hint(state, collector, record);
         break;
     default:
         begin_operation(state, collector, record);
@@ -128,7 +128,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
 static void end_process(void *state, og_collector *collector)
 {
     devices_state *self = state;
-    og_tie_devices(&self->log, collector->model);
+    og_match_launches(&self->log, collector->model);
 }
 
 static void add_caveats(void *state, og_model *model, og_diagnosis *diagnosis)

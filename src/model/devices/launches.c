@@ -1,13 +1,13 @@
 #include "model/devices/launches.h"
 
-/* What a launch and its operation can have in common, the surest first. */
+/* What a launch and its operation can be matched by, the most reliable first. */
 typedef enum {
     BY_CALLSITE,
     BY_REGION,
     BY_STREAM,
     BY_KIND, /* both are of a kernel, or of a copy */
-    CLUE_COUNT
-} clue;
+    MATCH_KEY_COUNT
+} match_key;
 
 typedef struct {
     uint64_t key, time;
@@ -27,36 +27,39 @@ typedef struct {
     og_device_log *log;
     og_model *model;
     OG_ARRAY(stream) streams;
-} tier;
+} matcher;
 
-/* 0 if it has no such clue. */
-static uint64_t key_of_call(const og_device_call *call, clue by)
+/* 0 if the call cannot be matched in this way. */
+static uint64_t key_of_call(const og_device_call *call, match_key by)
 {
     const bool is_copy = call->traits & OG_LAUNCHES_COPY;
     if (call->traits & OG_OFFLOADS)
         return by == BY_REGION ? call->site + 1ULL : 0;
     if (!is_copy && !(call->traits & OG_LAUNCHES_KERNEL))
         return 0;
-    const uint64_t keys[CLUE_COUNT] = {[BY_CALLSITE] = call->callsite,
-                                       [BY_STREAM] = call->stream ? call->stream << 1 | is_copy : 0,
-                                       [BY_KIND] = call->stream ? 0 : 1U + is_copy};
+    const uint64_t keys[MATCH_KEY_COUNT] = {[BY_CALLSITE] = call->callsite,
+                                            [BY_STREAM] =
+                                                call->stream ? call->stream << 1 | is_copy : 0,
+                                            [BY_KIND] = call->stream ? 0 : 1U + is_copy};
     return keys[by];
 }
 
-static uint64_t key_of_operation(const tier *self, const og_device_operation *operation, clue by)
+static uint64_t key_of_operation(const matcher *self, const og_device_operation *operation,
+                                 match_key by)
 {
     const uint64_t location = self->model->threads.items[operation->thread].location;
-    const uint64_t keys[CLUE_COUNT] = {operation->callsite, operation->site + 1ULL,
-                                       (location + 1) << 1 | operation->is_copy,
-                                       1U + operation->is_copy};
+    const uint64_t keys[MATCH_KEY_COUNT] = {operation->callsite, operation->site + 1ULL,
+                                            (location + 1) << 1 | operation->is_copy,
+                                            1U + operation->is_copy};
     return keys[by];
 }
 
 OG_COMPARATOR(compare_candidates, candidate, OG_ASCENDING(key), OG_ASCENDING(is_operation),
               OG_ASCENDING(time), OG_ASCENDING(index))
 
-/* The nth launch is of the nth operation. One stream keeps that order, and several may not. */
-static void pair_up(const tier *self, const candidate *launches, size_t count, clue by)
+/* Pairs the nth launch with the nth operation. One stream keeps that order; with several streams it
+ * is a guess. */
+static void pair_up(const matcher *self, const candidate *launches, size_t count, match_key by)
 {
     og_device_log *log = self->log;
     const candidate *operations = launches + count;
@@ -75,8 +78,9 @@ static void pair_up(const tier *self, const candidate *launches, size_t count, c
         log->totals.guessed_launches += count;
 }
 
-/* Where their numbers differ, any of them may be the one without a partner. */
-static void match(const tier *self, clue by)
+/* Launches and operations with one key are paired only if their counts are equal. Otherwise any of
+ * them could be the odd one out. */
+static void match(const matcher *self, match_key by)
 {
     const og_device_log *log = self->log;
     candidates all = {0};
@@ -101,7 +105,7 @@ static void match(const tier *self, clue by)
     free(all.items);
 }
 
-static void list_streams(tier *self)
+static void list_streams(matcher *self)
 {
     const og_device_operation *all = self->log->operations.items;
     for (uint32_t i = 0; i < self->log->operations.count; i++) {
@@ -114,9 +118,10 @@ static void list_streams(tier *self)
     }
 }
 
-/* One whose launch is unknown comes from where the one before it does, but on no thread of
- * the host's. */
-static void chain(const tier *self, const stream *own)
+/* Links the operations of a stream in order, and creates each at its launch. An operation with an
+ * unknown launch gets that of the operation before, but on the stream itself and not on a thread of
+ * the host. */
+static void chain(const matcher *self, const stream *own)
 {
     og_model *model = self->model;
     og_device_operation *all = self->log->operations.items;
@@ -140,9 +145,10 @@ static void chain(const tier *self, const stream *own)
     }
 }
 
-/* The last that was launched before the call and, unless the call is sure to wait for all those,
- * that ended before it did. OG_NONE if there is none. */
-static uint32_t find_awaited(const tier *self, const stream *own, const og_device_call *call,
+/* The stream's last operation that was launched before the call, and that ended before the call
+ * did. If `is_sure`, the call waits for all earlier launches, so the end is not tested. OG_NONE if
+ * there is none. */
+static uint32_t find_awaited(const matcher *self, const stream *own, const og_device_call *call,
                              bool is_sure)
 {
     const og_device_operation *all = self->log->operations.items;
@@ -153,9 +159,9 @@ static uint32_t find_awaited(const tier *self, const stream *own, const og_devic
     return end == own->operations.first ? OG_NONE : end - 1;
 }
 
-/* Returns whether the tie is a guess: the call does not say what it waits for, and that ended
- * meanwhile. */
-static bool join(const tier *self, stream *own, const og_device_call *call)
+/* Links the call to the operation of this stream that it waits for. Returns whether that is a
+ * guess: the call names no stream, and the operation ended during the call. */
+static bool join(const matcher *self, stream *own, const og_device_call *call)
 {
     og_model *model = self->model;
     const og_device_operation *all = self->log->operations.items;
@@ -181,11 +187,11 @@ static bool join(const tier *self, stream *own, const og_device_call *call)
     return is_guess;
 }
 
-void og_tie_devices(og_device_log *log, og_model *model)
+void og_match_launches(og_device_log *log, og_model *model)
 {
-    tier self = {log, model, {0}};
+    matcher self = {log, model, {0}};
     list_streams(&self);
-    for (clue by = 0; by < CLUE_COUNT && self.streams.count; by++)
+    for (match_key by = 0; by < MATCH_KEY_COUNT && self.streams.count; by++)
         match(&self, by);
     OG_EACH (each, self.streams)
         chain(&self, each);

@@ -1,10 +1,11 @@
-/* Ties the kernels and copies of one process to the calls that launch them and wait for them. */
+/* Matches the kernels and copies of one process with the calls that launch them and wait for
+ * them. */
 #pragma once
 
 #include "import/records/devices.h"
 #include "model/paradigm.h"
 
-/* A call of the host's. */
+/* A call on the host. */
 typedef struct {
     uint64_t begin, end;
     uint64_t stream; /* the location that it names, plus one; or 0 */
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
     uint64_t begin, end;
     uint64_t callsite;
-    uint64_t issued; /* when it and all before it on its stream are launched, as far as is known */
+    uint64_t issued; /* the latest known launch time on its stream, up to this operation */
     uint32_t task, thread, site;
     uint32_t launch; /* among the calls, or OG_NONE */
     bool is_copy;
@@ -37,4 +38,4 @@ typedef struct {
 } og_device_log;
 
 /* Adds the creations and links, and empties the two lists. */
-void og_tie_devices(og_device_log *log, og_model *model);
+void og_match_launches(og_device_log *log, og_model *model);

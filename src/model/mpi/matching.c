@@ -37,7 +37,8 @@ static uint32_t shard_of(const og_matching *self, og_global_point at)
     return self->model->processes.items[at.process].shard;
 }
 
-/* Members of a collective come by shard, so a half that they share is sent only once. */
+/* The members of a collective come sorted by shard, so a result that they share is sent only
+ * once. */
 static OG_INLINE void send_or_apply(og_matching *self, og_global_point concerned,
                                     og_match_result result)
 {

@@ -214,7 +214,7 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
     const mpi_totals *totals = &self->totals;
     if (!totals->calls)
         return;
-    diagnosis->has_mpi_calls = true;
+    diagnosis->facts.has_mpi_calls = true;
     model->lacks_links |=
         totals->mismatches + totals->calls_without_edges > totals->links / NEGLIGIBLE_SHARE;
     if (model->outline.has_no_mpi_recording) {
@@ -234,7 +234,7 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
         og_add_caveat(diagnosis, "an estimate: recording was switched off for a while, which may "
                                  "hide messages");
     char *gaps = og_first_text(model->analysers, self->gaps ? og_copy(self->gaps) : NULL);
-    diagnosis->has_mpi_gaps = gaps;
+    diagnosis->facts.has_mpi_gaps = gaps;
     if (gaps)
         explain_gaps(gaps, diagnosis);
     free(gaps);

@@ -42,7 +42,7 @@ typedef struct {
     og_diagnosis diagnosis;
     og_column end_times;
     uint32_t task;
-    og_indices taskgroup_threads; /* on which those that are open began */
+    og_indices taskgroup_threads; /* the threads on which the open taskgroups began */
 } checker;
 
 static void report_unbalanced(checker *self, uint32_t thread, const char *what)
@@ -105,7 +105,8 @@ static uint64_t check_actions(checker *self)
     return end_time;
 }
 
-/* Each task's flags are written by its own checker alone, and its parent by that parent's. */
+/* This is free of races: only a task's own checker writes its flags, and only its parent's checker
+ * writes its parent. */
 static void check_range(void *data, size_t index)
 {
     checker *self = (checker *)data + index;
@@ -117,7 +118,7 @@ static void check_range(void *data, size_t index)
 void og_check_actions(void *state, og_model *model, og_diagnosis *faults)
 {
     (void)state;
-    /* Ranks are few tasks with many actions. */
+    /* MPI ranks are few tasks with many actions each, so they need shorter ranges. */
     size_t length = OG_RANGE_LENGTH;
     if (model->has_call_links)
         length = OG_MIN(length, model->tasks.count / og_threads() + 1);
@@ -146,8 +147,8 @@ void og_check_forks(void *state, og_model *model, og_diagnosis *faults)
                              NULL, " is in a parallel region that no task starts");
 }
 
-/* Pushes a task and those of its ancestors that are not yet seen. Returns the first that is, or
- * OG_NONE at the top. */
+/* Pushes a task and its ancestors, up to the first one that has been seen. Returns that one, or
+ * OG_NONE at the root. */
 static uint32_t climb(const og_model *model, uint32_t task, og_bitset *seen, og_indices *path)
 {
     for (; task != OG_NONE && !og_bitset_has(seen, task); task = model->tasks.items[task].parent) {
@@ -242,8 +243,8 @@ void og_explain_tasks(void *state, og_model *model, og_diagnosis *diagnosis)
 {
     const og_task_totals *totals = state;
     model->lacks_links |= og_has_fault(diagnosis, OG_UNKNOWN_MEANING);
-    diagnosis->tasks = totals->explicit_tasks;
-    if (!diagnosis->tasks) {
+    diagnosis->facts.tasks = totals->explicit_tasks;
+    if (!diagnosis->facts.tasks) {
         diagnosis->faults[OG_NO_TASKS].count = 1;
         og_set_headline(diagnosis, OG_NO_TASKS, "the trace has no explicit tasks");
     }

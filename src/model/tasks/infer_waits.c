@@ -1,11 +1,13 @@
 /* A barrier is one wait from each thread of a team, such that no thread leaves before all have
- * come and all tasks created so far have ended. Taskwaits meet that only by chance, so as many
- * barriers are read as fit. The earliest and the latest way to fit them bound every other way. */
+ * arrived and all tasks created so far have ended. Taskwaits fit that pattern only by chance, so as
+ * many waits as fit are taken for barriers. A fit picks one wait from each thread. The earliest fit
+ * and the latest fit of a barrier bound all its other fits. */
 #include "model/tasks/infer_waits.h"
 
 #include "model/tasks/check_tasks.h"
 
-/* A taskwait ends soon after its last child. A thread that stays this long is held by others. */
+/* A taskwait ends soon after its last child. A thread that waits this much longer is held by other
+ * threads. */
 enum {
     HELD_NS = 100000
 };
@@ -14,14 +16,14 @@ typedef struct {
     uint8_t *kind; /* in the history */
     uint32_t thread;
     uint64_t begin;
-    uint64_t ready; /* when the thread had come, and all tasks below it had ended */
+    uint64_t ready; /* when the thread had arrived, and all its descendants had ended */
     uint64_t end;
 } candidate;
 
 typedef struct {
     uint32_t task;
     OG_ARRAY(candidate) waits;
-    size_t to; /* the waits before this one are open to choice */
+    size_t to; /* the waits before this index may still be barriers */
 } thread;
 
 typedef struct {
@@ -104,7 +106,8 @@ static bool fit_backward(const team_reading *team, size_t *choice)
 
 typedef OG_ARRAY(size_t) choices;
 
-/* The latest fit of every barrier, one choice after another, from the last barrier to the first. */
+/* The latest fit of every barrier, from the last barrier to the first. Each fit has one index for
+ * each thread. */
 static choices fit_latest(const team_reading *team, size_t *choice)
 {
     choices all = {0};
@@ -138,7 +141,8 @@ static bool fits(const team_reading *team, const size_t *choice)
     return all_ready <= first_leave;
 }
 
-/* Turns `earliest` into the likeliest choice up to `latest`. Returns whether it was in doubt. */
+/* Changes `earliest` to the likeliest fit between it and `latest`. Returns whether that fit is in
+ * doubt. */
 static bool choose(const team_reading *team, size_t *earliest, const size_t *latest)
 {
     size_t *best = og_alloc(team->size, sizeof *best);

@@ -37,8 +37,9 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     }
 }
 
-/* It hangs from the start of the process. */
-static void make_up_creation(og_collector *collector, uint32_t thread)
+/* A pthread with an unknown creator becomes a child of the initial task, created at the start of
+ * the process. */
+static void synthesise_creation(og_collector *collector, uint32_t thread)
 {
     const og_model_process *process = &OG_LAST(collector->model->processes);
     create_thread(collector, process->initial, thread, process->clock.first_time);
@@ -55,10 +56,10 @@ static void end_process(void *state, og_collector *collector)
     og_model_task *tasks = model->tasks.items;
     OG_EACH (thread, self->begun)
         if (!tasks[*thread].is_created)
-            make_up_creation(collector, *thread);
+            synthesise_creation(collector, *thread);
     OG_EACH (each, self->joins) {
         if (!tasks[each->thread].is_created) {
-            make_up_creation(collector, each->thread);
+            synthesise_creation(collector, each->thread);
             OG_PUSH(self->created, each->thread);
         }
         tasks[each->thread].is_joined = model->has_call_links = true;

@@ -1,21 +1,22 @@
-/* Tasks that are known only by the slices in which they run, each of which names a parent. */
+/* Tasks that are known only from the slices of time in which they run, as from APEX. Each slice
+ * names the task's parent. */
 #include "model/paradigm.h"
 
-/* Of a task's first slice. */
+/* A task's first slice. */
 typedef struct {
-    uint64_t time; /* and later that of its creation */
+    uint64_t time; /* of its start; later, of its creation */
     uint64_t parent_name;
     uint32_t task, parent, thread, site;
     bool is_seen, is_slice;
-} sighting;
+} first_slice;
 
 typedef struct {
-    OG_ARRAY(sighting) sightings; /* by task of the present process */
-} lineage_state;
+    OG_ARRAY(first_slice) first_slices; /* by task of the present process */
+} slices_state;
 
 static void take_record(void *state, og_collector *collector, const og_record *record)
 {
-    lineage_state *self = state;
+    slices_state *self = state;
     og_model *model = collector->model;
     if (record->kind == OG_UNATTRIBUTED_MESSAGE) {
         model->messages++;
@@ -23,48 +24,48 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     }
     const uint32_t task = og_task_named(collector, record->task);
     const uint32_t own = task - OG_LAST(model->processes).first_task;
-    while (self->sightings.count <= own)
-        OG_PUSH(self->sightings, (sighting){0});
-    sighting *first = &self->sightings.items[own];
+    while (self->first_slices.count <= own)
+        OG_PUSH(self->first_slices, (first_slice){0});
+    first_slice *first = &self->first_slices.items[own];
     if (!first->is_seen || record->time < first->time)
-        *first = (sighting){
+        *first = (first_slice){
             record->time,      record->other, task, OG_NONE,
             collector->thread, record->site,  true, record->detail & OG_IS_UNNAMED_SLICE};
 }
 
-static bool is_earlier(const sighting *a, const sighting *b)
+static bool is_earlier(const first_slice *a, const first_slice *b)
 {
     return a->time < b->time || (a->time == b->time && a->task < b->task);
 }
 
 /* The initial task stands for a parent that never runs in this process. */
-static uint32_t find_parent(const lineage_state *self, const og_collector *collector,
-                            const sighting *child)
+static uint32_t find_parent(const slices_state *self, const og_collector *collector,
+                            const first_slice *child)
 {
     const og_model_process *process = &OG_LAST(collector->model->processes);
     uint32_t parent = OG_NONE;
     if (child->parent_name != OG_NO_TASK)
         parent = og_id_map_get(collector->tasks_by_namespace.items, child->parent_name);
-    if (parent == OG_NONE || parent - process->first_task >= self->sightings.count)
+    if (parent == OG_NONE || parent - process->first_task >= self->first_slices.count)
         return process->initial;
-    const sighting *seen = &self->sightings.items[parent - process->first_task];
+    const first_slice *seen = &self->first_slices.items[parent - process->first_task];
     if (seen->is_seen && seen != child && seen->time <= child->time)
         return parent;
     return process->initial;
 }
 
-OG_COMPARATOR(compare_by_parent, sighting, OG_ASCENDING(parent),
+OG_COMPARATOR(compare_by_parent, first_slice, OG_ASCENDING(parent),
               is_earlier(b, a) - is_earlier(a, b))
 
 /* Moves each child back to the last moment before its start at which the parent ran. */
-static void find_creations(const og_model *model, sighting *first, const sighting *end)
+static void find_creations(const og_model *model, first_slice *first, const first_slice *end)
 {
     og_action_reader in = og_actions_of(model, first->parent);
     og_action next;
     og_action last = {0};
     uint64_t resumed = 0;
     bool has_next = og_next_action(&in, &next);
-    for (sighting *child = first; child < end; child++) {
+    for (first_slice *child = first; child < end; child++) {
         for (; has_next && next.time <= child->time; has_next = og_next_action(&in, &next)) {
             last = next;
             if (next.kind == OG_ACTION_RESUME)
@@ -86,17 +87,17 @@ static og_action last_action_of(const og_model *model, uint32_t task)
     return last;
 }
 
-static void create_all(lineage_state *self, og_collector *collector)
+static void create_all(slices_state *self, og_collector *collector)
 {
     og_model *model = collector->model;
-    sighting *end = self->sightings.items + self->sightings.count;
-    for (sighting *first = self->sightings.items, *next = first; first < end; first = next) {
+    first_slice *end = self->first_slices.items + self->first_slices.count;
+    for (first_slice *first = self->first_slices.items, *next = first; first < end; first = next) {
         while (next < end && next->parent == first->parent)
             next++;
         if (first->is_seen)
             find_creations(model, first, next);
     }
-    OG_EACH (child, self->sightings)
+    OG_EACH (child, self->first_slices)
         if (child->is_seen)
             og_insert_action(model, child->parent,
                              (og_action){child->time, child->task, OG_NONE, child->thread,
@@ -113,11 +114,11 @@ static void end_task(og_model *model, uint32_t task, og_action last)
 
 static void end_process(void *state, og_collector *collector)
 {
-    lineage_state *self = state;
+    slices_state *self = state;
     og_model *model = collector->model;
-    if (!self->sightings.count)
+    if (!self->first_slices.count)
         return;
-    OG_EACH (each, self->sightings) {
+    OG_EACH (each, self->first_slices) {
         each->parent = OG_NONE;
         if (!each->is_seen)
             continue;
@@ -126,20 +127,20 @@ static void end_process(void *state, og_collector *collector)
                        each->site);
         og_history_sort(&model->history, &model->tasks.items[each->task].actions);
     }
-    OG_SORT(self->sightings, compare_by_parent);
-    og_action *lasts = og_alloc(self->sightings.count, sizeof *lasts);
-    for (size_t i = 0; i < self->sightings.count && self->sightings.items[i].is_seen; i++)
-        lasts[i] = last_action_of(model, self->sightings.items[i].task);
+    OG_SORT(self->first_slices, compare_by_parent);
+    og_action *lasts = og_alloc(self->first_slices.count, sizeof *lasts);
+    for (size_t i = 0; i < self->first_slices.count && self->first_slices.items[i].is_seen; i++)
+        lasts[i] = last_action_of(model, self->first_slices.items[i].task);
     create_all(self, collector);
-    for (size_t i = 0; i < self->sightings.count && self->sightings.items[i].is_seen; i++)
-        end_task(model, self->sightings.items[i].task, lasts[i]);
+    for (size_t i = 0; i < self->first_slices.count && self->first_slices.items[i].is_seen; i++)
+        end_task(model, self->first_slices.items[i].task, lasts[i]);
     free(lasts);
-    free(self->sightings.items);
-    *self = (lineage_state){0};
+    free(self->first_slices.items);
+    *self = (slices_state){0};
 }
 
 const og_paradigm og_slices_paradigm = {
-    .state_bytes = sizeof(lineage_state),
+    .state_bytes = sizeof(slices_state),
     .record_kinds = OG_KIND(OG_SLICE) | OG_KIND(OG_UNATTRIBUTED_MESSAGE),
     .record = take_record,
     .end_process = end_process,

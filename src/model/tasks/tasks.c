@@ -151,7 +151,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     }
 }
 
-/* The lowest id that the last process has not used. */
+/* The lowest id that no task of the present process has. */
 static uint64_t unused_id(const og_model *model)
 {
     const size_t first = OG_LAST(model->processes).first_task;

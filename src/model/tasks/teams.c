@@ -89,8 +89,8 @@ static void list_members(const teams_state *self, og_model *model)
     free(by_team.first);
 }
 
-/* A team whose fork is lost is started when its first member is. */
-static void make_up_fork(teams_state *self, og_model *model, uint32_t index)
+/* If a team's fork is lost, it is put at the start of the team's first member. */
+static void synthesise_fork(teams_state *self, og_model *model, uint32_t index)
 {
     og_team *team = &model->teams.items[index];
     const uint32_t member = model->members[team->first_member];
@@ -116,7 +116,7 @@ static void complete(void *state, og_model *model)
     for (uint32_t index = 0; index < model->teams.count; index++) {
         og_team *team = &model->teams.items[index];
         if (!team->is_forked && team->member_count)
-            make_up_fork(self, model, index);
+            synthesise_fork(self, model, index);
         team->is_incomplete = !team->is_forked || !team->member_count;
         for (uint32_t m = 0; m < team->member_count; m++) {
             og_model_task *member = &model->tasks.items[model->members[team->first_member + m]];
@@ -128,7 +128,7 @@ static void complete(void *state, og_model *model)
     }
 }
 
-/* The recorder gives it the place of its region, or none. */
+/* The recorder gives the barrier that closes a region the region's own site, or none. */
 static bool is_closing_site(const og_model *model, const og_team *team, uint32_t site)
 {
     return site == team->site || og_site_at(&model->names, site).file == OG_NONE;
@@ -138,7 +138,7 @@ typedef struct {
     const og_model *model;
     const og_team *team;
     const og_edits *edits; /* or NULL */
-    bool is_cancelled;     /* some thread is called back from a barrier */
+    bool is_cancelled;     /* cancellation has released some thread from a barrier */
     bool do_threads_agree;
 } barrier_counter;
 

@@ -1,4 +1,4 @@
-#include "journal/receipt.h"
+#include "journal/stamp.h"
 
 #include "base/containers/id_map.h"
 #include "base/io/files.h"
@@ -30,7 +30,7 @@ static uint64_t hash_journal(const char *folder)
     og_list_folder(journal.folder, &names);
     OG_EACH (name, names) {
         char *path = og_join_path(journal.folder, *name);
-        if (strcmp(*name, OG_JOURNAL_RECEIPT_FILE) != 0 && strcmp(*name, OG_JOURNAL_ROOM_FILE) != 0)
+        if (strcmp(*name, OG_JOURNAL_STAMP_FILE) != 0 && strcmp(*name, OG_JOURNAL_ROOM_FILE) != 0)
             hash = hash_file(hash, path);
         free(path);
     }
@@ -47,10 +47,10 @@ static uint64_t hash_journal(const char *folder)
     return htole64(hash);
 }
 
-void og_write_receipt(const char *folder)
+void og_write_stamp(const char *folder)
 {
     const uint64_t hash = hash_journal(folder);
-    char *path = og_path_in_journal(folder, OG_JOURNAL_RECEIPT_FILE);
+    char *path = og_path_in_journal(folder, OG_JOURNAL_STAMP_FILE);
     unlink(path);
     const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file >= 0 && write(file, &hash, sizeof hash) != sizeof hash)
@@ -60,10 +60,10 @@ void og_write_receipt(const char *folder)
     free(path);
 }
 
-bool og_has_valid_receipt(const char *folder)
+bool og_has_valid_stamp(const char *folder)
 {
     uint64_t hash = 0;
-    char *path = og_path_in_journal(folder, OG_JOURNAL_RECEIPT_FILE);
+    char *path = og_path_in_journal(folder, OG_JOURNAL_STAMP_FILE);
     const bool is_there = og_read_start(path, &hash, sizeof hash) == sizeof hash;
     free(path);
     return is_there && hash == hash_journal(folder);

@@ -1,0 +1,30 @@
+#include "diagnostics/facts.h"
+
+static void keep_first(char **text, const char *later)
+{
+    if (!*text && later)
+        *text = og_copy(later);
+}
+
+void og_add_facts(og_trace_facts *facts, const og_trace_facts *later)
+{
+    keep_first(&facts->producer, later->producer);
+    keep_first(&facts->contents, later->contents);
+    keep_first(&facts->blind_spots, later->blind_spots);
+    facts->processes += later->processes;
+    facts->threads += later->threads;
+    facts->streams += later->streams;
+    facts->events += later->events;
+    facts->cores += later->cores;
+    facts->samples_machine |= later->samples_machine;
+    facts->hides_dependences |= later->hides_dependences;
+    facts->has_unordered_waits |= later->has_unordered_waits;
+    facts->states_every_order |= later->states_every_order;
+}
+
+void og_facts_free(og_trace_facts *facts)
+{
+    free(facts->producer);
+    free(facts->contents);
+    free(facts->blind_spots);
+}
