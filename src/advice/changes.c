@@ -131,7 +131,5 @@ og_changes og_changes_between(const og_stats *const stats[2], const og_advice *c
 
 void og_changes_free(og_changes *changes)
 {
-    free(changes->constructs.items);
-    free(changes->regions.items);
-    free(changes->findings.items);
+    OG_FREE(changes->constructs.items, changes->regions.items, changes->findings.items);
 }

@@ -385,18 +385,14 @@ og_findings og_list_findings(const og_baseline *baseline)
     add_notes(&self);
     OG_SORT(self.found.list, compare_findings);
     OG_EACH (fix, self.search.fixes) {
-        free(fix->finding.name);
-        free(fix->finding.evidence);
-        free(fix->is_chosen);
+        OG_FREE(fix->finding.name, fix->finding.evidence, fix->is_chosen);
         og_edits_free(&fix->edits);
     }
     OG_EACH (peers, self.search.peers) {
         free(peers->is_member);
         free(peers->ends_step);
     }
-    free(self.search.peers.items);
-    free(self.search.fixes.items);
-    free(self.search.constructs);
+    OG_FREE(self.search.peers.items, self.search.fixes.items, self.search.constructs);
     og_weights_free(&self.search.weights);
     free(self.evaluations.items);
     free(self.accepted.items);

@@ -23,9 +23,7 @@ static void describe_late_call(og_finding *found, const og_search *search, const
     found->evidence = og_format("%s wait %s for %s message%s %s here; longest %s, at %s, for %s",
                                 waiters, og_duration(sum->ns).text, og_grouped(sum->count).text,
                                 og_plural(sum->count), relation, waiter, place, late);
-    free(late);
-    free(waiter);
-    free(place);
+    OG_FREE(late, waiter, place);
 }
 
 static void describe_late_sender(og_fix *fix, const og_search *search, uint32_t key,

@@ -182,10 +182,7 @@ static void sum_steps_over_run(const stepper *self)
     for (size_t i = 0; i < count; i++)
         *steps[i] = (step_of_all){sums[2 * i], longest[i], sums[2 * i + 1],
                                   (uint32_t)(slowest[i] >> 32), (uint32_t)slowest[i]};
-    free((void *)steps);
-    free(sums);
-    free(longest);
-    free(slowest);
+    OG_FREE((void *)steps, sums, longest, slowest);
 }
 
 static stepper add_up_steps(const og_search *search, size_t group, const og_weights *weights,

@@ -117,11 +117,7 @@ static void mark_paths(finder *self)
             OG_PUSH(chosen, og_run_wide_id(dag, last_sinks[process]));
     og_follow_paths(dag, &(og_path_visitor){self, sizeof(uint64_t), mark_node}, chosen.items,
                     chosen.count);
-    free(chosen.items);
-    free(is_own);
-    free(ends);
-    free(has_partner);
-    free(last_sinks);
+    OG_FREE(chosen.items, is_own, ends, has_partner, last_sinks);
 }
 
 og_critical_paths og_find_critical_paths(const og_weights *weights)

@@ -191,11 +191,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
     OG_GATHER_BY_PROCESS(dag, self->waits);
     OG_SORT(self->calls, compare_calls);
     og_id_map_free(&table.numbers);
-    free(table.site_keys);
-    free(blame.sources);
-    free(blame.by_in_ghost);
-    free(sums);
-    free(owners);
+    OG_FREE(table.site_keys, blame.sources, blame.by_in_ghost, sums, owners);
 }
 
 /* Each efficiency is the ratio of two of these: a thread's mean work, a thread's work in the

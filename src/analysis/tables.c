@@ -50,9 +50,7 @@ static void complete_rows(og_rows *rows, const og_stats *stats, const og_column 
         row->p95_ns = samples[i].p95;
         row->max_ns = samples[i].max;
     }
-    free(samples);
-    free(by_row.first);
-    free(lengths);
+    OG_FREE(samples, by_row.first, lengths);
 }
 
 typedef struct {

@@ -114,6 +114,12 @@ char *og_format(const char *format, ...)
     return text;
 }
 
+void og_free_each(void *const *pointers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(pointers[i]);
+}
+
 void *og_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 {
     if (items && wanted <= *capacity)

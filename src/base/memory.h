@@ -41,6 +41,10 @@ OG_NEVER_NULL char *og_copy(const char *text);
 OG_NEVER_NULL OG_PRINTF(1, 2) char *og_format(const char *format, ...);
 OG_NEVER_NULL OG_PRINTF(1, 0) char *og_vformat(const char *format, va_list arguments);
 
+/* Frees each of several pointers. */
+#define OG_FREE(...) og_free_each((void *[]){__VA_ARGS__}, OG_COUNT(((void *[]){__VA_ARGS__})))
+void og_free_each(void *const *pointers, size_t count);
+
 /* Makes room for `wanted` items, in amortised constant time. */
 OG_NEVER_NULL void *og_grow(void *items, size_t *capacity, size_t wanted, size_t size);
 /* qsort that accepts an array which was never allocated. */

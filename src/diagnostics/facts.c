@@ -24,7 +24,5 @@ void og_add_facts(og_trace_facts *facts, const og_trace_facts *later)
 
 void og_facts_free(og_trace_facts *facts)
 {
-    free(facts->producer);
-    free(facts->contents);
-    free(facts->blind_spots);
+    OG_FREE(facts->producer, facts->contents, facts->blind_spots);
 }

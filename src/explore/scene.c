@@ -54,11 +54,7 @@ void og_scene_free(og_scene *scene)
 {
     og_view_free(scene->picture.view);
     og_view_free(scene->named);
-    free(scene->title);
-    free(scene->nodes);
-    free(scene->svg);
-    free(scene->note);
-    free(scene);
+    OG_FREE(scene->title, scene->nodes, scene->svg, scene->note, scene);
 }
 
 bool og_is_openable(const og_view *view, uint32_t node)

@@ -176,20 +176,11 @@ static void walk_all(og_builder *self)
     OG_SORT(dag->holds, compare_holds);
     dag->lock_count = (uint32_t)self->lock_numbers.count;
     og_merge_windows(&dag->windows);
-    free(idle);
-    free(self->team_ends);
-    free(self->barriers);
-    free(self->dependence_sets.items);
-    free(self->has_join_point);
-    free(self->first_intervals);
-    free(self->pending.items);
-    free(self->team_points.items);
-    free(self->unmarked_waits.items);
-    free(self->without_join.items);
-    free(self->without_deep_join.items);
-    free(self->open_taskgroups.items);
-    free(self->open_holds.items);
-    free(self->exclusions.items);
+    OG_FREE(idle, self->team_ends, self->barriers, self->dependence_sets.items,
+            self->has_join_point, self->first_intervals, self->pending.items,
+            self->team_points.items, self->unmarked_waits.items, self->without_join.items,
+            self->without_deep_join.items, self->open_taskgroups.items, self->open_holds.items,
+            self->exclusions.items);
     og_id_map_free(&self->first_exclusions);
     og_id_map_free(&self->lock_numbers);
 }
@@ -271,12 +262,8 @@ static void add_links(og_builder *self, og_diagnosis *diagnosis)
     og_link_and_sort(self, diagnosis);
     og_complete_shard(self->dag);
     og_spill_evict(&self->model->spill);
-    free(self->links.items);
-    free(self->join_points.items);
-    free(self->first_nodes);
-    free(self->last_nodes);
-    free(self->point_nodes);
-    free(self);
+    OG_FREE(self->links.items, self->join_points.items, self->first_nodes, self->last_nodes,
+            self->point_nodes, self);
     og_return_memory();
 }
 

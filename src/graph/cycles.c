@@ -69,10 +69,7 @@ static og_bitset *clear_nodes(const og_dag *dag)
         for (uint32_t out_ghost; og_next_signal(&signals, &out_ghost);)
             OG_PUSH(self.ready, out_ghost);
     og_signals_free(&signals);
-    free(self.open_edges);
-    free(self.by_target.first);
-    free(self.sources);
-    free(self.ready.items);
+    OG_FREE(self.open_edges, self.by_target.first, self.sources, self.ready.items);
     return self.is_cleared;
 }
 

@@ -32,15 +32,9 @@ void og_dag_free(og_dag *dag)
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
     og_forest_free(&dag->forest);
-    free(dag->shard.supersteps.items);
-    free(dag->intervals.items);
-    free(dag->loops.items);
-    free(dag->holds.items);
-    free(dag->windows.items);
-    free(dag->scopes.items);
-    free(dag->processes.items);
-    free(dag->threads.items);
-    free(dag->stops.items);
+    OG_FREE(dag->shard.supersteps.items, dag->intervals.items, dag->loops.items, dag->holds.items,
+            dag->windows.items, dag->scopes.items, dag->processes.items, dag->threads.items,
+            dag->stops.items);
     og_edits_free(&dag->edits);
     if (og_is_shard(dag))
         og_names_free(&dag->names);

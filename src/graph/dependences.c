@@ -312,11 +312,6 @@ void og_derive_dependences(og_builder *builder)
     for (uint32_t parent = 0; parent < model->tasks.count; parent++)
         if (model->tasks.items[parent].has_clauses)
             derive_among_children(&self, parent);
-    free(self.addresses.items);
-    free(self.named.items);
-    free(self.siblings.items);
-    free(self.sets.items);
-    free(self.members.items);
-    free(self.needs.items);
-    free(self.predecessors.items);
+    OG_FREE(self.addresses.items, self.named.items, self.siblings.items, self.sets.items,
+            self.members.items, self.needs.items, self.predecessors.items);
 }

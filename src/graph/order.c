@@ -110,9 +110,7 @@ bool og_sort_nodes(og_dag *dag)
             OG_PUSH(self.later, node);
     }
     sort_in_supersteps(&self);
-    free(self.ready.items);
-    free(self.later.items);
-    free(self.waiting);
+    OG_FREE(self.ready.items, self.later.items, self.waiting);
     return !og_run_any(dag, dag->order.count != count);
 }
 

@@ -389,11 +389,7 @@ og_sources og_list_sources(const char *folder)
 
 void og_source_free(og_source *source)
 {
-    free(source->name);
-    free(source->anchor);
-    free(source->stem);
-    free(source->stray_events);
-    free(source->journal);
+    OG_FREE(source->name, source->anchor, source->stem, source->stray_events, source->journal);
     if (source->fault)
         og_diagnosis_free(source->fault);
     free(source->fault);

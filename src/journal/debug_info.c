@@ -168,10 +168,8 @@ void og_close_debug_info(og_debug_info *info)
         free(each->calls.items);
         og_id_map_free(&each->calls_by_address);
     }
-    free(info->units.items);
-    free(info->unit_ranges.items);
-    free(info->symbols.items);
-    free(info->symbol_ranges.items);
+    OG_FREE(info->units.items, info->unit_ranges.items, info->symbols.items,
+            info->symbol_ranges.items);
     og_id_map_free(&info->symbols_by_name);
     dwfl_end(info->session);
     free(info);

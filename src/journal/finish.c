@@ -107,9 +107,7 @@ static quality quality_of(const char *folder)
     found.is_stopped = HAS(OG_RECORD_STOP_PROPERTY);
     found.is_damaged = HAS(OG_RECORD_DAMAGED_FILE_PROPERTY) || HAS(OG_RECORD_MISSING_FILE_PROPERTY);
     found.lacks_lines = HAS(OG_RECORD_MISSING_MODULE_PROPERTY);
-    free(bytes);
-    free(anchor);
-    free(events);
+    OG_FREE(bytes, anchor, events);
     return found;
 }
 

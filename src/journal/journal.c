@@ -156,11 +156,8 @@ int og_read_sites(og_journal *journal)
 
 void og_journal_free(og_journal *journal)
 {
-    free(journal->folder);
-    free(journal->damage);
-    free(journal->sites.items);
-    free(journal->site_text);
-    free(journal->extents.items);
+    OG_FREE(journal->folder, journal->damage, journal->sites.items, journal->site_text,
+            journal->extents.items);
     *journal = (og_journal){0};
 }
 

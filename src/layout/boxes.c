@@ -120,9 +120,7 @@ og_box *og_lay_out_as_tree(const og_view *view)
             self.boxes[node].x += self.boxes[up].x;
         self.boxes[node].y = ROW_GAP + (uint64_t)self.rows[node] * (tallest + ROW_GAP);
     }
-    free(self.beside.items);
-    free(self.blocks);
-    free(self.rows);
+    OG_FREE(self.beside.items, self.blocks, self.rows);
     og_hierarchy_free(&self.tree);
     return self.boxes;
 }

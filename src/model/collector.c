@@ -163,8 +163,6 @@ void og_model_sink_free(const og_record_sink *sink)
             each->hooks->free_state(each->state);
         free(each->state);
     }
-    free(self->paradigms.items);
-    free(self->collector.tasks_by_namespace.items);
-    free(self->collector.thread_namespaces.items);
-    free(self);
+    OG_FREE(self->paradigms.items, self->collector.tasks_by_namespace.items,
+            self->collector.thread_namespaces.items, self);
 }

@@ -131,9 +131,7 @@ static bool is_deadlocked(const replay *self)
                 stack[depth++] = source;
         }
     }
-    free(stack);
-    free(is_waiting);
-    free(next);
+    OG_FREE(stack, is_waiting, next);
     return has_cycle;
 }
 
@@ -147,8 +145,6 @@ bool og_may_have_cycle(const og_model *model)
     find_chains(&self, model);
     sort_links(&self, model);
     const bool has_cycle = is_deadlocked(&self);
-    free(self.blocks);
-    free(self.links);
-    free(self.order.first);
+    OG_FREE(self.blocks, self.links, self.order.first);
     return has_cycle;
 }

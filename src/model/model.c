@@ -100,15 +100,9 @@ void og_model_free(og_model *model)
     og_column_free(&model->task_teams);
     og_column_free(&model->end_times);
     og_history_free(&model->history);
-    free(model->adopted.items);
-    free(model->teams.items);
-    free(model->members);
-    free(model->stopped_threads.items);
-    free(model->links.items);
-    free(model->threads.items);
-    free(model->processes.items);
-    free(model->point_kinds.items);
-    free(model->join_points.items);
+    OG_FREE(model->adopted.items, model->teams.items, model->members, model->stopped_threads.items,
+            model->links.items, model->threads.items, model->processes.items,
+            model->point_kinds.items, model->join_points.items);
     og_names_free(&model->names);
     *model = (og_model){0};
 }

@@ -133,10 +133,8 @@ void og_layout_cache_free(og_layout_cache *cache)
     for (size_t set = 0; set < OG_LAYOUT_SETS; set++) {
         for (size_t way = 0; way < OG_LAYOUT_WAYS; way++) {
             og_attribute_layout *layout = &cache->layouts[set][way];
-            free(layout->bytes.items);
-            free(layout->mask.items);
-            free(layout->numbers.items);
-            free(layout->references.items);
+            OG_FREE(layout->bytes.items, layout->mask.items, layout->numbers.items,
+                    layout->references.items);
         }
     }
 }

@@ -81,14 +81,10 @@ void og_definitions_free(og_definitions *definitions)
                                   &regions->line, &regions->role, &regions->paradigm};
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
-    free(definitions->location_groups.items);
-    free(definitions->locations.items);
-    free(definitions->calling_context_regions.items);
-    free(definitions->mpi_groups.items);
+    OG_FREE(definitions->location_groups.items, definitions->locations.items,
+            definitions->calling_context_regions.items, definitions->mpi_groups.items);
     og_column_free(&definitions->mpi_members);
-    free(definitions->comms.items);
-    free(definitions->window_comms.items);
-    free(definitions->creator);
+    OG_FREE(definitions->comms.items, definitions->window_comms.items, definitions->creator);
     og_strings_free(&definitions->properties);
     *definitions = (og_definitions){0};
 }

@@ -115,8 +115,6 @@ void og_nesting_end_process(og_nesting *nesting)
 
 void og_nesting_free(og_nesting *nesting)
 {
-    free(nesting->open.items);
-    free(nesting->unopened.items);
-    free(nesting->unpaired.items);
+    OG_FREE(nesting->open.items, nesting->unopened.items, nesting->unpaired.items);
     *nesting = (og_nesting){.definitions = nesting->definitions, .diagnosis = nesting->diagnosis};
 }

@@ -415,7 +415,5 @@ void og_trace_close(og_trace *trace)
     og_dangling_finish(&trace->dangling);
     og_definitions_free(&trace->definitions);
     og_scratch_remove(trace->scratch_mark);
-    free(trace->anchor_path);
-    free(trace->stem);
-    free(trace);
+    OG_FREE(trace->anchor_path, trace->stem, trace);
 }

@@ -108,9 +108,7 @@ static uint32_t partition_by_construct(og_partition *partition, const og_view *t
     for (uint32_t node = 0; node < og_view_size(tree); node++)
         og_add_to_supernode(partition, &supernode_of_position[positions[og_get(&numbers, node)]]);
     const uint32_t rest = has_rest ? supernode_of_position[max_nodes - 1] : OG_NONE;
-    free(supernode_of_position);
-    free(positions);
-    free(all.items);
+    OG_FREE(supernode_of_position, positions, all.items);
     og_column_free(&numbers);
     return rest;
 }

@@ -223,7 +223,5 @@ void og_each_edge_in_order(const og_view *view, void (*take)(void *data, const o
     for (const og_edge *edge = sorted; edge < sorted + view->edges.count; edge++)
         if (indices || edge->from < edge->to)
             take(data, edge);
-    free(sorted);
-    free(by_source.first);
-    free(indices);
+    OG_FREE(sorted, by_source.first, indices);
 }

@@ -183,8 +183,6 @@ og_fingerprint og_fingerprint_of(const og_dag *dag)
 
 void og_fingerprint_free(og_fingerprint *fingerprint)
 {
-    free(fingerprint->hashes);
-    free(fingerprint->messages);
-    free(fingerprint->has_tasks);
+    OG_FREE(fingerprint->hashes, fingerprint->messages, fingerprint->has_tasks);
     og_column_free(&fingerprint->position);
 }

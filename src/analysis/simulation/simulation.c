@@ -325,11 +325,8 @@ uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t co
     }
     for (size_t i = 0; i < pool_count; i++)
         free(self.pools[i].ready.items);
-    void *arrays[] = {
-        self.pools,           self.counters,        self.listed.items,     self.jobs.items,
-        self.gangs.items,     self.free_jobs.items, self.free_gangs.items, self.locks,
-        self.contended.items, self.running.items};
-    for (size_t i = 0; i < OG_COUNT(arrays); i++)
-        free(arrays[i]);
+    OG_FREE(self.pools, self.counters, self.listed.items, self.jobs.items, self.gangs.items,
+            self.free_jobs.items, self.free_gangs.items, self.locks, self.contended.items,
+            self.running.items);
     return self.now;
 }

@@ -249,7 +249,5 @@ void og_run_in_workers(const og_jobs *jobs, size_t count, size_t cores)
         }
     }
     og_progress_line_free(&self.line);
-    free(self.results);
-    free(self.pipes);
-    free(self.job_in_slot);
+    OG_FREE(self.results, self.pipes, self.job_in_slot);
 }

@@ -113,10 +113,7 @@ void og_put_frames(og_writer *out, const og_view *view, bool is_drawn)
             og_put_number_after(out, " n", n);
         og_put(out, "\n");
     }
-    free(tree.first_node);
-    free(tree.next_node);
-    free(tree.first_inner);
-    free(tree.next_inner);
+    OG_FREE(tree.first_node, tree.next_node, tree.first_inner, tree.next_inner);
 }
 
 typedef struct {

@@ -110,9 +110,7 @@ void og_put_contents(og_json *json, og_view_contents contents)
     og_json_open(json, "contents", '[');
     for (uint32_t node = 0; node < og_view_size(contents.view); node++) {
         put_node(json, &all[node]);
-        free(all[node].rows.items);
-        free(all[node].task_ids.items);
-        free(all[node].processes.items);
+        OG_FREE(all[node].rows.items, all[node].task_ids.items, all[node].processes.items);
     }
     og_json_close(json, ']');
     free(all);

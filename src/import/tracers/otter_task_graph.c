@@ -253,9 +253,7 @@ static void translate(og_translator *out, const og_event *event)
 static void free_state(void *state)
 {
     task_graph *self = state;
-    free(self->stack.items);
-    free(self->foreign_waits.items);
-    free(self->positions.items);
+    OG_FREE(self->stack.items, self->foreign_waits.items, self->positions.items);
     og_id_map_free(&self->covered);
     og_id_map_free(&self->ended_out_of_turn);
 }

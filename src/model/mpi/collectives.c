@@ -264,8 +264,6 @@ void og_collectives_free(og_collectives *collectives)
     OG_EACH (each, collectives->series)
         free(each->instances.items);
     og_id_map_free(&collectives->numbers);
-    free(collectives->series.items);
-    free(collectives->instances.items);
-    free(collectives->members.items);
-    free(collectives);
+    OG_FREE(collectives->series.items, collectives->instances.items, collectives->members.items,
+            collectives);
 }

@@ -219,7 +219,5 @@ void og_messages_free(og_messages *messages)
     if (!messages)
         return;
     og_id_map_free(&messages->numbers);
-    free(messages->channels.items);
-    free(messages->ends.items);
-    free(messages);
+    OG_FREE(messages->channels.items, messages->ends.items, messages);
 }

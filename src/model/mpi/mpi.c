@@ -245,9 +245,7 @@ static void free_state(void *state)
     mpi_state *self = state;
     og_messages_free(self->matching.messages);
     og_collectives_free(self->matching.collectives);
-    free(self->operations.items);
-    free(self->logs.items);
-    free(self->communicators.items);
+    OG_FREE(self->operations.items, self->logs.items, self->communicators.items);
     og_strings_free(&self->calls_without_edges);
 }
 

@@ -99,8 +99,6 @@ void og_list_operations(og_operations *operations, const og_mpi_log *logs, size_
         if (take_steps(&self, &logs[i], &cursors[i], next.count ? next.items[0].key : UINT64_MAX))
             og_heap_push(&next, (og_heap_entry){cursors[i].step.time, i, i});
     }
-    free(next.items);
-    free(cursors);
-    free(self.open.items);
+    OG_FREE(next.items, cursors, self.open.items);
     og_id_map_free(&self.requests);
 }

@@ -194,9 +194,7 @@ void og_check_ancestry(void *state, og_model *model, og_diagnosis *faults)
             og_bitset_add(settled, task);
         }
     }
-    free(path.items);
-    free(seen);
-    free(settled);
+    OG_FREE(path.items, seen, settled);
 }
 
 uint32_t *og_tasks_top_down(const og_model *model)

@@ -76,9 +76,7 @@ static void end_process(void *state, og_collector *collector)
 static void free_state(void *state)
 {
     pthreads_state *self = state;
-    free(self->created.items);
-    free(self->begun.items);
-    free(self->joins.items);
+    OG_FREE(self->created.items, self->begun.items, self->joins.items);
 }
 
 const og_paradigm og_pthreads_paradigm = {

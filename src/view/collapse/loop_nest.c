@@ -171,9 +171,7 @@ static void count_iterations(og_loop_nest *nest, uint32_t step_count)
             loops[statement->loop].iterations.min =
                 OG_MIN(loops[statement->loop].iterations.min, statement->visits.min);
     }
-    free(iterations);
-    free(runs);
-    free(visits);
+    OG_FREE(iterations, runs, visits);
 }
 
 bool og_find_loop_nest(og_loop_nest *nest, og_steps steps, bool is_loose)
@@ -190,7 +188,5 @@ bool og_find_loop_nest(og_loop_nest *nest, og_steps steps, bool is_loose)
 
 void og_loop_nest_free(og_loop_nest *nest)
 {
-    free(nest->statement_of);
-    free(nest->statements.items);
-    free(nest->loops.items);
+    OG_FREE(nest->statement_of, nest->statements.items, nest->loops.items);
 }

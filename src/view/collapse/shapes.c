@@ -277,10 +277,7 @@ static void hash_strands(hasher self, og_range strands, bool takes_deferred)
         self.nodes = og_nodes_of(self.view->forest, self.strand);
         hash_strand(&self);
     }
-    free(self.steps.items);
-    free(self.children.items);
-    free(self.overhangs.items);
-    free(self.far_joins.items);
+    OG_FREE(self.steps.items, self.children.items, self.overhangs.items, self.far_joins.items);
 }
 
 /* The strands whose heads lie in the range. */
@@ -321,9 +318,7 @@ og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collaps
     hash_strands(self, (og_range){0, count}, true);
     pthread_mutex_destroy(&shared.lock);
     og_id_map_free(&shared.nest_by_hash);
-    free(shared.is_deferred);
-    free(self.site_keys);
-    free(self.phase_keys);
+    OG_FREE(shared.is_deferred, self.site_keys, self.phase_keys);
     og_column_free(&self.own_exits);
     og_column_free(&self.links);
     free(self.outer_joins);

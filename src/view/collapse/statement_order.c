@@ -117,12 +117,7 @@ uint32_t *og_order_statements(const og_control_flow *flow)
     uint32_t *statement_of = og_alloc(flow->step_count, sizeof *statement_of);
     for (uint32_t i = 0; i < flow->step_count; i++)
         statement_of[i] = numbers[self.positions[flow->statement_of[i]]];
-    free(headers);
-    free(numbers);
-    free(self.moves.items);
-    free(self.latest_out);
-    free(self.latest_in);
-    free(self.positions);
-    free(self.by_position);
+    OG_FREE(headers, numbers, self.moves.items, self.latest_out, self.latest_in, self.positions,
+            self.by_position);
     return statement_of;
 }

@@ -452,9 +452,7 @@ og_view *og_fold(og_view *base, og_budget budget)
     folder self = {base, .budget = budget};
     og_parallel_for(2, og_range_count(og_view_size(base)), prepare, &self);
     show_heaviest(&self);
-    free(self.weights);
-    free(self.has_critical);
-    free(self.offered.items);
+    OG_FREE(self.weights, self.has_critical, self.offered.items);
     og_partition partition = partition_by_group(&self);
     free(self.parts.items);
     og_view *view = og_contract_into_groups(base, &self.tree, &partition);
