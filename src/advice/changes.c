@@ -54,9 +54,7 @@ static table table_of_constructs(const og_stats *stats)
 {
     table self = {.constructs.names = &stats->dag->names};
     OG_EACH (row, stats->constructs) {
-        uint32_t site = OG_NONE;
-        if (row->is_explicit)
-            site = row->site;
+        const uint32_t site = row->is_explicit ? row->site : OG_NONE;
         OG_PUSH(self.constructs.list, (og_matchable){row->name, site, 0});
         OG_PUSH(self.rows, (og_figures){row->name, row->count, row->work_ns, row->span_ns});
     }

@@ -81,7 +81,7 @@ void og_propose_creation(og_search *search)
     static const og_cause cause = {OG_CREATION_LOOP, describe_creation, move_into_children,
                                    .pools_small_ones = true};
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
-    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+    for (size_t i = 0; i < search->stats->segment_count; i++) {
         const uint32_t node = og_get_index(&search->stats->path, i);
         og_gaps in = og_gaps_of(&search->weights, node);
         const gap_limits limits = limits_of(search->dag, in);

@@ -264,39 +264,43 @@ static void take_out_preemption(evaluator *self)
     search->min_gain_ns = OG_MAX(search->min_gain_ns, gain / 4);
 }
 
-static void propose_for_ranks(og_search *search)
-{
-    if (search->idle_ns >= search->min_gain_ns) {
-        og_propose_early_sends(search);
-        og_propose_early_receives(search);
-    }
-    if (OG_MAX(search->idle_ns, search->idle_of_all_ns) >= search->min_gain_ns)
-        og_propose_even_ranks(search);
-}
+/* What a cause needs before it is worth examining. */
+enum {
+    NEEDS_EDGES = 1,     /* the trace has the edges between threads and ranks */
+    NEEDS_IDLING = 2,    /* the threads of a process idle long enough in the simulation */
+    NEEDS_WHOLE_DAG = 4, /* it cannot be examined in a shard */
+    OF_STRUCTURE = NEEDS_EDGES | NEEDS_IDLING | NEEDS_WHOLE_DAG,
+};
 
-static void propose_all(og_search *search)
-{
-    static void (*const of_structure[])(og_search *) = {
-        og_propose_deferring, og_propose_dependences, propose_for_ranks, og_propose_even_loops,
-        og_propose_creation,  og_propose_splitting,   og_propose_waits,  og_propose_spreading};
-    og_propose_short_tasks(search);
-    og_propose_small_regions(search);
-    if (search->dag->lacks_links)
-        return;
-    og_propose_locks(search);
-    for (size_t i = 0; i < OG_COUNT(of_structure); i++)
-        if (search->idle_ns >= search->min_gain_ns || of_structure[i] == propose_for_ranks)
-            of_structure[i](search);
-}
+/* In the order of their kinds. Shards have findings only for ranks of one thread, where the causes
+ * that need the whole DAG hardly occur. */
+static const struct {
+    void (*propose)(og_search *search);
+    unsigned needs;
+} causes[] = {
+    {og_propose_short_tasks, NEEDS_WHOLE_DAG},
+    {og_propose_small_regions, NEEDS_WHOLE_DAG},
+    {og_propose_locks, NEEDS_EDGES | NEEDS_WHOLE_DAG},
+    {og_propose_deferring, OF_STRUCTURE},
+    {og_propose_dependences, OF_STRUCTURE},
+    {og_propose_late_calls, NEEDS_EDGES | NEEDS_IDLING},
+    {og_propose_even_ranks, NEEDS_EDGES},
+    {og_propose_even_loops, OF_STRUCTURE},
+    {og_propose_creation, OF_STRUCTURE},
+    {og_propose_splitting, OF_STRUCTURE},
+    {og_propose_waits, OF_STRUCTURE},
+    {og_propose_spreading, OF_STRUCTURE},
+};
 
-/* Shards have findings only for ranks of one thread, where the other causes hardly occur. */
 static void collect_fixes(evaluator *self)
 {
     og_search *search = &self->search;
-    if (!og_is_shard(search->dag))
-        propose_all(search);
-    else if (!search->dag->lacks_links)
-        propose_for_ranks(search);
+    const unsigned unmet = search->dag->lacks_links * NEEDS_EDGES +
+                           (search->idle_ns < search->min_gain_ns) * NEEDS_IDLING +
+                           og_is_shard(search->dag) * NEEDS_WHOLE_DAG;
+    for (size_t i = 0; i < OG_COUNT(causes); i++)
+        if (!(causes[i].needs & unmet))
+            causes[i].propose(search);
     OG_EACH (fix, search->fixes)
         OG_PUSH(self->evaluations, (evaluation){.fix = fix});
 }

@@ -13,39 +13,27 @@ static void receive_in_time(og_weights *weights, const og_search *search, const 
 }
 
 /* The tally's item is an index into the ranks' calls. */
-static void describe_late_call(og_finding *found, const og_search *search, const og_tally *sum,
-                               const char *waiters, const char *relation)
+static void describe_late_call(og_fix *fix, const og_search *search, uint32_t key,
+                               const og_tally *sum)
 {
+    (void)key;
+    og_finding *found = &fix->finding;
+    const bool is_send = found->kind == OG_LATE_SENDER;
     const og_call_waits *waits = &search->baseline->ranks->calls.items[sum->item];
     char *late = og_name_of_process(search->dag, waits->cause.process);
     char *waiter = og_name_of_process(search->dag, waits->call.process);
     char *place = og_short_name(search, waits->call.site);
-    found->evidence = og_format("%s wait %s for %s message%s %s here; longest %s, at %s, for %s",
-                                waiters, og_duration(sum->ns).text, og_grouped(sum->count).text,
-                                og_plural(sum->count), relation, waiter, place, late);
+    found->evidence =
+        og_format("%s wait %s for %s message%s %s here; longest %s, at %s, for %s",
+                  is_send ? "receivers" : "synchronous sends", og_duration(sum->ns).text,
+                  og_grouped(sum->count).text, og_plural(sum->count),
+                  is_send ? "from" : "to be received", waiter, place, late);
+    /* An early MPI_Irecv is no sure cure: many an MPI answers the sender only in a later call. */
+    found->cure =
+        is_send ? "Send sooner, or let the receiver do other work first,"
+                : "Receive sooner, or let the sender go on, as with MPI_Isend and a later wait,";
+    found->may_be_unsafe = !is_send;
     OG_FREE(late, waiter, place);
-}
-
-static void describe_late_sender(og_fix *fix, const og_search *search, uint32_t key,
-                                 const og_tally *sum)
-{
-    og_finding *found = &fix->finding;
-    found->site = key - 1;
-    found->name = og_name_of_site(&search->dag->names, found->site, "(sends)");
-    describe_late_call(found, search, sum, "receivers", "from");
-    found->cure = "Send sooner, or let the receiver do other work first,";
-}
-
-/* An early MPI_Irecv is no sure cure: many an MPI answers the sender only in a later call. */
-static void describe_late_receiver(og_fix *fix, const og_search *search, uint32_t key,
-                                   const og_tally *sum)
-{
-    og_finding *found = &fix->finding;
-    found->site = key - 1;
-    found->name = og_name_of_site(&search->dag->names, found->site, "(receives)");
-    describe_late_call(found, search, sum, "synchronous sends", "to be received");
-    found->cure = "Receive sooner, or let the sender go on, as with MPI_Isend and a later wait,";
-    found->may_be_unsafe = true;
 }
 
 /* The start of MPI_Sendrecv is a send that posts a receive too. */
@@ -73,16 +61,10 @@ static void propose_early_calls(og_search *search, const og_cause *cause)
     og_propose(search, cause, tallies);
 }
 
-void og_propose_early_sends(og_search *search)
+void og_propose_late_calls(og_search *search)
 {
-    static const og_cause cause = {OG_LATE_SENDER, describe_late_sender, send_in_time,
-                                   .pools_small_ones = true};
-    propose_early_calls(search, &cause);
-}
-
-void og_propose_early_receives(og_search *search)
-{
-    static const og_cause cause = {OG_LATE_RECEIVER, describe_late_receiver, receive_in_time,
-                                   .pools_small_ones = true};
-    propose_early_calls(search, &cause);
+    propose_early_calls(search, &(og_cause){OG_LATE_SENDER, describe_late_call, send_in_time,
+                                            "(sends)", .pools_small_ones = true});
+    propose_early_calls(search, &(og_cause){OG_LATE_RECEIVER, describe_late_call, receive_in_time,
+                                            "(receives)", .pools_small_ones = true});
 }

@@ -337,7 +337,7 @@ void og_propose_even_ranks(og_search *search)
     static const og_cause whole = {OG_RANK_IMBALANCE, describe_whole_ranks, even_out_whole_ranks,
                                    .is_last_resort = true};
     const og_ranks *ranks = search->baseline->ranks;
-    if (!ranks->waits)
+    if (!ranks->waits || OG_MAX(search->idle_ns, search->idle_of_all_ns) < search->min_gain_ns)
         return;
     og_find_peers(search);
     for (size_t group = 0; group < search->peers.count; group++)

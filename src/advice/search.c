@@ -53,6 +53,10 @@ static void add_fix(og_search *search, const og_cause *cause, const og_tallies *
     }
     added.evidence_ns = added.finding.time_ns = sum.ns;
     added.finding.count = sum.count;
+    if (cause->unnamed) {
+        added.finding.site = heaviest - 1;
+        added.finding.name = og_name_of_site(&search->dag->names, heaviest - 1, cause->unnamed);
+    }
     cause->describe(&added, search, heaviest, &sum);
     OG_PUSH(search->fixes, added);
 }

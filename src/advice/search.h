@@ -60,9 +60,7 @@ struct og_search {
  * og_construct_count. */
 static OG_INLINE uint32_t og_construct_of(const og_search *search, uint32_t site)
 {
-    if (site >= search->dag->names.sites.count)
-        return 0;
-    return search->constructs[site + 1];
+    return site >= search->dag->names.sites.count ? 0 : search->constructs[site + 1];
 }
 
 static inline uint32_t og_construct_count(const og_search *search)
@@ -113,6 +111,9 @@ typedef struct {
      * heaviest of the chosen keys, and `sum` adds up their tallies. */
     void (*describe)(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum);
     og_reweigh *reweigh;
+    /* If set, each key is a construct, and the finding gets the site and name of the heaviest. This
+     * is its name if the trace has none. */
+    const char *unnamed;
     bool pools_small_ones; /* the keys that are too light for a fix of their own get one together */
     bool is_last_resort;
 } og_cause;
@@ -145,8 +146,7 @@ void og_propose_small_regions(og_search *search);
 void og_propose_locks(og_search *search);
 void og_propose_deferring(og_search *search);
 void og_propose_dependences(og_search *search);
-void og_propose_early_sends(og_search *search);
-void og_propose_early_receives(og_search *search);
+void og_propose_late_calls(og_search *search);
 void og_propose_even_ranks(og_search *search);
 void og_propose_even_loops(og_search *search);
 void og_propose_creation(og_search *search);

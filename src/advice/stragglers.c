@@ -92,7 +92,7 @@ static uint64_t find_lead(const og_search *search, const bool *is_chosen)
                                                          og_weight_of(stats->weights, node)));
     }
     uint64_t lead = 0;
-    for (size_t i = 0; i < og_segment_count(stats); i++) {
+    for (size_t i = 0; i < stats->segment_count; i++) {
         const og_segment segment = og_segment_at(stats, i);
         if (og_is_leaf(dag, segment.node) && is_chosen[og_construct_at(search, dag, segment.node)])
             lead += OG_MIN(segment.length_ns,
@@ -155,7 +155,7 @@ void og_propose_splitting(og_search *search)
     const og_tallies of_long = og_tallies_new(og_construct_count(search));
     const og_tallies of_all = og_tallies_new(og_construct_count(search));
     joined_tasks all = sum_by_wait(weights);
-    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+    for (size_t i = 0; i < search->stats->segment_count; i++) {
         const uint32_t node = og_get_index(&search->stats->path, i);
         const uint64_t work = og_get(&weights->work_ns, node);
         if (!work || !og_is_leaf(search->dag, node))

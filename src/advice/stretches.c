@@ -166,7 +166,7 @@ void og_propose_spreading(og_search *search)
     static const og_cause cause = {OG_SERIAL_STRETCH, describe_stretch, spread_stretches,
                                    .pools_small_ones = true};
     const og_tallies tallies = og_tallies_new((size_t)og_construct_count(search) * ENDING_COUNT);
-    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+    for (size_t i = 0; i < search->stats->segment_count; i++) {
         const uint32_t node = og_get_index(&search->stats->path, i);
         if (og_threads_of(search, og_process_of(search->dag, node)) == 1)
             continue;

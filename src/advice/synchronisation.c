@@ -12,12 +12,11 @@ static void take_away_locks(og_weights *weights, const og_search *search, const 
 /* The tally's item is an index into the holds, and its `other_ns` is the time spent waiting. */
 static void describe_lock(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
+    (void)key;
     const og_dag *dag = search->dag;
     const og_hold *heaviest = &dag->holds.items[sum->item];
     og_finding *found = &fix->finding;
     const og_short_text held = og_duration(sum->ns - sum->other_ns);
-    found->site = key - 1;
-    found->name = og_name_of_site(&dag->names, found->site, OG_UNNAMED_LOCKS);
     found->time_ns = sum->other_ns;
     found->cure = "Move work out from under the lock, or give each thread data of its own,";
     if (heaviest->needs_no_thread) {
@@ -40,7 +39,7 @@ static void describe_lock(og_fix *fix, const og_search *search, uint32_t key, co
 void og_propose_locks(og_search *search)
 {
     static const og_cause cause = {OG_LOCK_CONTENTION, describe_lock, take_away_locks,
-                                   .pools_small_ones = true};
+                                   OG_UNNAMED_LOCKS, .pools_small_ones = true};
     const og_dag *dag = search->dag;
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
     for (uint32_t i = 0; i < dag->holds.count; i++) {
@@ -97,7 +96,7 @@ void og_propose_deferring(og_search *search)
     static const og_cause cause = {OG_UNDEFERRED_TASKS, describe_undeferred,
                                    .pools_small_ones = true};
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
-    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+    for (size_t i = 0; i < search->stats->segment_count; i++) {
         const step each = step_at(search->stats, i);
         if (og_kind_of(&search->dag->forest, each.to) == OG_NODE_RESUME)
             og_tally_up(&tallies, og_construct_at(search, search->dag, each.to), each.to,
@@ -242,7 +241,7 @@ void og_propose_dependences(og_search *search)
     const og_tallies by_variable = og_tallies_new(max_variables);
     const og_tallies by_construct = og_tallies_new(og_construct_count(search));
     og_id_map keys = {0};
-    for (uint32_t i = 0; i < og_segment_count(stats) && dag->links.first.count; i++) {
+    for (uint32_t i = 0; i < stats->segment_count && dag->links.first.count; i++) {
         const step each = step_at(stats, i);
         uint32_t variable = 0;
         if (!find_dependence(dag, each, &variable))
@@ -291,7 +290,7 @@ static void propose_waits_of(og_search *search, og_node_kind kind)
     static const og_cause cause = {OG_COSTLY_WAIT, .describe = describe_wait};
     const og_dag *dag = search->dag;
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
-    for (size_t i = 0; i < og_segment_count(search->stats); i++) {
+    for (size_t i = 0; i < search->stats->segment_count; i++) {
         const step each = step_at(search->stats, i);
         if (og_kind_of(&dag->forest, each.to) != kind ||
             og_get_sparse(&dag->is_node_left_out, each.to))

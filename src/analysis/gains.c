@@ -61,7 +61,7 @@ static og_column find_shares(const og_stats *stats)
     const size_t rows = stats->constructs.count;
     og_column shares = og_column_of(rows + og_task_count(stats->dag), 0);
     uint64_t *of_rows = og_alloc(rows, sizeof *of_rows);
-    for (size_t i = 0; i < og_segment_count(stats); i++) {
+    for (size_t i = 0; i < stats->segment_count; i++) {
         const og_segment segment = og_segment_at(stats, i);
         const uint32_t subject = subject_of(stats, segment.node);
         if (subject < rows)

@@ -33,9 +33,7 @@ bool og_is_serial(const og_weights *weights, const og_interval *interval);
 
 static inline const og_loop_run *og_loop_at(const og_dag *dag, uint32_t index)
 {
-    if (index == OG_NONE)
-        return NULL;
-    return &dag->loops.items[index];
+    return index == OG_NONE ? NULL : &dag->loops.items[index];
 }
 
 /* How much longer its longest thread works than the mean. */

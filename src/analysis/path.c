@@ -82,7 +82,7 @@ static void read_batch(og_path_reader *self)
     const og_stats *stats = self->stats;
     self->taken = self->batch.count = 0;
     self->next_position += NODES_IN_BATCH;
-    for (; self->next_segment < og_segment_count(stats) &&
+    for (; self->next_segment < stats->segment_count &&
            position_of(stats, self->next_segment) < self->next_position;
          self->next_segment++) {
         const og_segment segment = og_segment_at(stats, self->next_segment);
@@ -120,7 +120,7 @@ static void keep_longest(og_heap *longest, uint64_t length, size_t n)
 uint64_t og_length_of_nth_longest(const og_stats *stats, size_t n)
 {
     og_heap own = {0};
-    for (size_t i = 0; i < og_segment_count(stats); i++)
+    for (size_t i = 0; i < stats->segment_count; i++)
         keep_longest(&own, og_segment_at(stats, i).length_ns, n);
     OG_RUN_GATHER(stats->dag, own);
     og_heap longest = {0};

@@ -25,9 +25,7 @@ typedef struct {
 static OG_INLINE uint64_t arrival_from(const og_stats *stats, uint32_t source, bool leaves_at_start)
 {
     const uint64_t start = og_get(&stats->paths->start_ns, source);
-    if (leaves_at_start)
-        return start;
-    return start + og_weight_of(stats->weights, source);
+    return leaves_at_start ? start : start + og_weight_of(stats->weights, source);
 }
 
 static OG_INLINE uint64_t id_of_source(const blamer *self, uint32_t node)

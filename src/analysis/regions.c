@@ -30,7 +30,7 @@ static og_region_row *row_for(tabulator *self, uint32_t site, og_region_kind kin
 static void find_spans(tabulator *self)
 {
     const og_dag *dag = self->stats->dag;
-    for (size_t i = 0; i < og_segment_count(self->stats); i++) {
+    for (size_t i = 0; i < self->stats->segment_count; i++) {
         const og_segment segment = og_segment_at(self->stats, i);
         const og_interval *interval = og_interval_around(dag, segment.node);
         if (interval)
@@ -51,9 +51,7 @@ static void add_loop(tabulator *self, const og_loop_run *loop, double factor, ui
 {
     if (!is_counted && !loop->work_ns)
         return;
-    og_region_kind kind = OG_LOOP_ROW;
-    if (loop->is_sections)
-        kind = OG_SECTIONS_ROW;
+    const og_region_kind kind = loop->is_sections ? OG_SECTIONS_ROW : OG_LOOP_ROW;
     og_region_row *row = row_for(self, loop->site, kind);
     row->runs += is_counted;
     row->iterations += is_counted * loop->iterations;

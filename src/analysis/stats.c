@@ -1,6 +1,5 @@
 #include "analysis/intervals.h"
 #include "analysis/path.h"
-#include "analysis/tables.h"
 
 static void count_nodes(og_stats *stats)
 {
@@ -111,7 +110,7 @@ static void add_turns(og_stats *stats)
 static void add_preemption_on_path(og_stats *stats)
 {
     const og_dag *dag = stats->dag;
-    for (size_t i = 0; i < og_segment_count(stats) && dag->preempted_ns.count; i++) {
+    for (size_t i = 0; i < stats->segment_count && dag->preempted_ns.count; i++) {
         const og_segment segment = og_segment_at(stats, i);
         double share = og_ratio(og_get_sparse(&dag->preempted_ns, segment.node),
                                 og_get(&dag->forest.work_ns, segment.node));

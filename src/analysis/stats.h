@@ -63,6 +63,12 @@ og_stats og_count(const og_weights *weights);
 void og_add_spans(og_stats *stats, const og_critical_paths *paths);
 void og_stats_free(og_stats *stats);
 
+/* For those two steps. The first fills the tables, and each task's row, from the rest of `stats`.
+ */
+void og_tabulate(og_stats *stats);
+/* Gives each row its share of the critical path. */
+void og_tabulate_span(og_stats *stats);
+
 /* The row among the constructs that a node's work counts for. */
 static OG_INLINE uint32_t og_row_of(const og_stats *stats, const og_forest *forest, uint32_t node)
 {
@@ -77,11 +83,6 @@ typedef struct {
     uint64_t start_ns, length_ns;
 } og_segment;
 
-static inline size_t og_segment_count(const og_stats *stats)
-{
-    return stats->segment_count;
-}
-
 static OG_INLINE og_segment og_segment_at(const og_stats *stats, size_t index)
 {
     const uint32_t node = og_get_index(&stats->path, index);
@@ -94,9 +95,7 @@ static OG_INLINE og_segment og_segment_at(const og_stats *stats, size_t index)
 
 static inline double og_ratio(uint64_t a, uint64_t b)
 {
-    if (!b)
-        return 0;
-    return (double)a / (double)b;
+    return b ? (double)a / (double)b : 0;
 }
 
 static inline double og_parallelism(const og_stats *stats)

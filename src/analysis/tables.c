@@ -1,5 +1,4 @@
-#include "analysis/tables.h"
-
+/* The tables by construct and by phase. */
 #include "analysis/constructs.h"
 #include "base/containers/counting_sort.h"
 #include "base/text.h"
@@ -220,7 +219,7 @@ void og_tabulate(og_stats *stats)
 void og_tabulate_span(og_stats *stats)
 {
     const og_forest *forest = &stats->dag->forest;
-    for (size_t i = 0; i < og_segment_count(stats); i++) {
+    for (size_t i = 0; i < stats->segment_count; i++) {
         const og_segment segment = og_segment_at(stats, i);
         stats->constructs.items[og_row_of(stats, forest, segment.node)].span_ns +=
             segment.length_ns;

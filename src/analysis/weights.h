@@ -42,9 +42,7 @@ static inline uint64_t og_scaled(uint64_t ns, double factor)
 static inline double og_factor_of(const og_weights *weights, uint32_t node)
 {
     const uint64_t traced = og_get(&weights->dag->forest.work_ns, node);
-    if (!traced)
-        return 1;
-    return (double)og_get(&weights->work_ns, node) / (double)traced;
+    return traced ? (double)og_get(&weights->work_ns, node) / (double)traced : 1;
 }
 
 static OG_INLINE bool og_is_relaxed(const og_weights *weights, uint32_t site,

@@ -86,7 +86,10 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
 void og_derive_run(og_run *derived, const og_run *run, const og_build_request *build)
 {
     *derived = (og_run){run->diagnosis, .has_graph = true};
-    og_build_dag(&derived->dag, &derived->timeline, run->dag.model, build);
+    og_diagnosis reported_before = {0};
+    og_add_links(og_add_nodes(&derived->dag, &derived->timeline, run->dag.model, build),
+                 &reported_before);
+    og_diagnosis_free(&reported_before);
 }
 
 void og_run_free(og_run *run)

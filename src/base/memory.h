@@ -50,6 +50,13 @@ OG_NEVER_NULL void *og_grow(void *items, size_t *capacity, size_t wanted, size_t
 /* qsort that accepts an array which was never allocated. */
 void og_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+#define OG_REVERSE(items, count)                                                                   \
+    for (size_t front = 0, back = (count); front + 1 < back; front++, back--) {                    \
+        const __typeof__(*(items)) swapped = (items)[front];                                       \
+        (items)[front] = (items)[back - 1];                                                        \
+        (items)[back - 1] = swapped;                                                               \
+    }
+
 /* An array that starts zeroed. A push may move the items, and so outdates pointers to them. */
 #define OG_ARRAY(type)                                                                             \
     struct {                                                                                       \

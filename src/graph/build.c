@@ -1,16 +1,6 @@
 /* Walks every task, depth first, and then adds what needs all nodes to be there. */
 #include "graph/builder.h"
 
-static void reverse_pending(og_builder *self, size_t first)
-{
-    og_pending *items = self->pending.items;
-    for (size_t low = first, high = self->pending.count; low + 1 < high; low++, high--) {
-        const og_pending swapped = items[low];
-        items[low] = items[high - 1];
-        items[high - 1] = swapped;
-    }
-}
-
 /* Prefetches the actions of the next few pending tasks, down to `first`. */
 static void prefetch_actions(const og_builder *self, size_t first)
 {
@@ -37,9 +27,7 @@ static void push_sets_after(og_builder *self, const og_pending *task)
 static void add_point(const og_builder *self, const og_pending *set)
 {
     og_dag *dag = self->dag;
-    og_node_kind kind = OG_NODE_DEPENDENCE_SET;
-    if (set->is_join_point)
-        kind = OG_NODE_JOIN_POINT;
+    const og_node_kind kind = set->is_join_point ? OG_NODE_JOIN_POINT : OG_NODE_DEPENDENCE_SET;
     og_append_index(&dag->exit, OG_NONE);
     og_append(&dag->offset_ns, 0);
     self->point_nodes[set->point] = og_forest_add(&dag->forest, &(og_node){.task = set->parent,
@@ -62,7 +50,7 @@ static void walk_pending(og_builder *self)
             push_sets_after(self, &next);
         const size_t first_child = self->pending.count;
         og_walk_task(self, &next);
-        reverse_pending(self, first_child);
+        OG_REVERSE(self->pending.items + first_child, self->pending.count - first_child);
         prefetch_actions(self, first_child);
     }
 }
@@ -102,9 +90,7 @@ static void walk_initial(og_builder *self, uint32_t initial, size_t *adopted)
     const uint32_t index = og_task_count(dag);
     const uint32_t strand = og_strand_count(&dag->forest);
     /* With several processes, scope n is that of process n. */
-    uint32_t scope = OG_NONE;
-    if (model->processes.count > 1)
-        scope = self->process;
+    const uint32_t scope = model->processes.count > 1 ? self->process : OG_NONE;
     if (model->processes.items[self->process].initial == initial)
         dag->processes.items[self->process].initial = index;
     OG_PUSH(self->pending, (og_pending){0, initial, OG_NONE, .origin = OG_NONE, .join = OG_NONE,
@@ -295,14 +281,6 @@ void og_add_links(og_builder *builder, og_diagnosis *diagnosis)
     again.windows = &windows;
     build_quietly(&again, &(og_edits){0});
     free(windows.items);
-}
-
-void og_build_dag(og_dag *dag, og_timeline *timeline, const og_model *model,
-                  const og_build_request *request)
-{
-    og_diagnosis known = {0};
-    og_add_links(og_add_nodes(dag, timeline, model, request), &known);
-    og_diagnosis_free(&known);
 }
 
 og_dag og_edit_dag(const og_dag *dag, const og_edits *edits)

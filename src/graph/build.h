@@ -14,16 +14,12 @@ typedef struct {
 
 typedef struct og_builder og_builder;
 
-/* The model must be checked, and must outlive the DAG. `timeline` may be NULL if no times are kept.
- * Links that lie on a cycle are left out. */
-void og_build_dag(og_dag *dag, og_timeline *timeline, const og_model *model,
-                  const og_build_request *request);
-
-/* The same in two steps, for the first DAG of a run. The second step needs little of the model, so
- * the caller can take the model out of memory before it. It reports cycles, and frees the builder.
- */
+/* A DAG is built in two steps. The second needs little of the model, so the caller can take the
+ * model out of memory before it. The model must be checked, and must outlive the DAG. `timeline`
+ * may be NULL if no times are kept. */
 og_builder *og_add_nodes(og_dag *dag, og_timeline *timeline, const og_model *model,
                          const og_build_request *request);
+/* Frees the builder. Links that lie on a cycle are left out, and reported. */
 void og_add_links(og_builder *builder, og_diagnosis *diagnosis);
 
 /* The DAG that the program would have with further edits. Its focus and its threads' times stay

@@ -183,9 +183,7 @@ static inline uint32_t og_target_of(const og_builder *builder, const og_link *li
 
 static OG_INLINE uint64_t og_walk_time(const og_builder *builder, uint64_t time)
 {
-    if (builder->has_narrow_clock)
-        return og_narrow_time(builder->narrow_clock, time);
-    return time;
+    return builder->has_narrow_clock ? og_narrow_time(builder->narrow_clock, time) : time;
 }
 
 static inline uint64_t og_end_time_of(const og_builder *builder, uint32_t task)

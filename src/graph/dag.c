@@ -1,4 +1,5 @@
-#include "graph/whole_run.h"
+#include "graph/edges.h"
+#include "graph/timeline.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -132,4 +133,25 @@ bool og_has_dependences(const og_dag *dag)
         if (og_get(&dag->links.kind, link) == OG_EDGE_DEPEND)
             return true;
     return false;
+}
+
+void og_timeline_free(og_timeline *timeline)
+{
+    if (timeline->model)
+        og_spill_evict(&timeline->model->spill);
+    og_column_free(&timeline->model_task);
+    og_column_free(&timeline->moment_time);
+    og_column_free(&timeline->moment_thread);
+    timeline->model = NULL;
+}
+
+uint32_t *og_count_in_degrees(const og_dag *dag)
+{
+    uint32_t *in_degrees = og_alloc(og_node_count(&dag->forest), sizeof *in_degrees);
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        og_edges out = og_edges_from(dag, node);
+        for (og_edge edge; og_next_edge(&out, &edge);)
+            in_degrees[edge.to]++;
+    }
+    return in_degrees;
 }

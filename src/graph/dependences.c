@@ -99,9 +99,7 @@ static void apply_clause(deriver *self, address *named)
 {
     const bool is_wait = OG_LAST(self->siblings).is_point;
     const bool joins_set = named->named_as == named->type && named->type != OG_DEPEND_OUT;
-    uint32_t followed = named->set;
-    if (joins_set)
-        followed = named->previous_set;
+    const uint32_t followed = joins_set ? named->previous_set : named->set;
     if (followed != OG_NONE) {
         OG_PUSH(self->needs, (need){followed, self->sets.items[followed].newest,
                                     (uint32_t)(named - self->addresses.items)});

@@ -61,9 +61,7 @@ static const og_window *window_at(og_narrow_clock clock, uint64_t time)
 uint64_t og_narrow_time(og_narrow_clock clock, uint64_t time)
 {
     const og_window *window = window_at(clock, time);
-    if (!window)
-        return 0;
-    return window->before + OG_MIN(time, window->to) - window->from;
+    return window ? window->before + OG_MIN(time, window->to) - window->from : 0;
 }
 
 bool og_is_in_window(og_narrow_clock clock, uint64_t time)

@@ -34,9 +34,7 @@ og_children og_children_of(const og_forest *forest, const uint32_t *strands)
         og_count_key(&by_origin, OG_MIN(og_origin_of(forest, strand), top));
     uint32_t *heads = og_resize(NULL, og_start_placing(&by_origin), sizeof *heads);
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t strand = i;
-        if (strands)
-            strand = strands[i];
+        const uint32_t strand = strands ? strands[i] : i;
         const uint32_t origin = OG_MIN(og_origin_of(forest, strand), top);
         heads[og_place_key(&by_origin, origin)] = og_head_of(forest, strand);
     }

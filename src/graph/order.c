@@ -15,15 +15,6 @@ typedef struct {
     og_indices ready, later;
 } sorter;
 
-static void reverse(uint32_t *items, size_t count)
-{
-    for (size_t i = 0; i < count / 2; i++) {
-        const uint32_t swapped = items[i];
-        items[i] = items[count - 1 - i];
-        items[count - 1 - i] = swapped;
-    }
-}
-
 /* Ranks hold each other back, so a plain order would hop through all ranks at every time step. If
  * each rank has to pause now and then, a pass stays among few ranks, whose nodes fit the cache. */
 static OG_INLINE uint32_t take_node(sorter *self)
@@ -42,7 +33,7 @@ static OG_INLINE uint32_t take_node(sorter *self)
         else
             OG_PUSH(self->ready, edge.to);
     }
-    reverse(self->ready.items + first_new, self->ready.count - first_new);
+    OG_REVERSE(self->ready.items + first_new, self->ready.count - first_new);
     return node;
 }
 

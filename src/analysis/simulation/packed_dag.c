@@ -66,9 +66,7 @@ static void list_lock_events(packer *self, uint32_t node, uint64_t weight)
         const double factor = og_factor_of(self->weights, node);
         const uint64_t begin = OG_MIN(og_scaled(hold->offset_ns, factor), weight);
         const uint64_t end = OG_MIN(og_scaled(hold->offset_ns + hold->length_ns, factor), weight);
-        og_lock_step step = OG_ACQUIRE;
-        if (hold->needs_no_thread)
-            step = OG_ACQUIRE_WITHOUT_CORE;
+        const og_lock_step step = hold->needs_no_thread ? OG_ACQUIRE_WITHOUT_CORE : OG_ACQUIRE;
         if (og_is_relaxed(self->weights, hold->site, OG_NEEDS_NO_LOCK))
             continue;
         if (hold->lock == OG_NONE) {

@@ -80,9 +80,7 @@ static OG_INLINE void list_pool(simulation *self, uint32_t index)
 
 static OG_INLINE void reach(simulation *self, const uint8_t *at)
 {
-    uint32_t own = 1;
-    if (self->names_pools)
-        own = (uint32_t)og_take_varint(&at);
+    const uint32_t own = self->names_pools ? (uint32_t)og_take_varint(&at) : 1;
     const uint64_t head = og_take_varint(&at);
     if (head / 2 > 1 && ++self->counters[og_take_varint(&at)] < head / 2)
         return;

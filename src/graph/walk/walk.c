@@ -227,9 +227,7 @@ static OG_INLINE void pass_time(og_walk *self, uint64_t now)
         }
     } else {
         /* A worker is seen to leave its last barrier only when the next region starts. */
-        uint64_t end = now;
-        if (og_is_member(self->task))
-            end = self->builder->team_ends[self->team];
+        const uint64_t end = og_is_member(self->task) ? self->builder->team_ends[self->team] : now;
         idle->in_barriers += OG_MIN(now, end) - OG_MIN(since, end);
     }
 }
@@ -300,9 +298,7 @@ static void log_life(const og_walk *self, uint32_t exit)
         return;
     if (self->task->type == OG_TASK_INITIAL || self->task->is_adopted)
         log_change(self, og_walk_time(builder, first.time), OG_ONE_MORE_READY);
-    uint64_t end = self->time;
-    if (self->has_ended)
-        end = self->end_time;
+    const uint64_t end = self->has_ended ? self->end_time : self->time;
     log_change(self, end, OG_ONE_LESS_READY);
     if (exit != OG_NONE && og_get_sparse(&builder->ready_times, exit))
         hold_up(self, exit, end);
