@@ -28,9 +28,9 @@ static void pack_switch(og_translator *out, uint64_t time, uint64_t from, uint64
     og_pack_record(&out->packer, (og_record){time, from, to, .kind = OG_SWITCH}, NULL);
 }
 
-/* Writes what must precede a record at the present time. The event that triggers a buffer flush
- * still has the time from before the flush, so the pause is written once a later time is seen. */
-__attribute__((noinline)) static void catch_up(og_translator *out)
+/* The event that triggers a buffer flush still has the time from before the flush. So the pause is
+ * written only once a later time is seen. */
+__attribute__((noinline)) void og_catch_up(og_translator *out)
 {
     if (out->held.is_held)
         pack_held(out, out->held.kind, OG_NO_TASK);
@@ -41,14 +41,6 @@ __attribute__((noinline)) static void catch_up(og_translator *out)
         pack_switch(out, out->flush_end, OG_NO_TASK, out->current);
     }
     out->flush_end = 0;
-}
-
-void og_hold_record(og_translator *out, const og_site *site, og_record_kind kind, uint64_t task,
-                    uint8_t detail)
-{
-    if (out->flush_end || out->held.is_held)
-        catch_up(out);
-    out->held = (og_held_record){out->time, task, site, kind, detail, true};
 }
 
 bool og_extend_held_record(og_translator *out, og_record_kind kind)
@@ -62,7 +54,7 @@ bool og_extend_held_record(og_translator *out, og_record_kind kind)
 void og_note_flush(og_translator *out, const og_event *flush)
 {
     const uint64_t end = flush->fields[0];
-    catch_up(out);
+    og_catch_up(out);
     out->flush_begin = flush->time;
     out->flush_end = 0;
     if (end > flush->time)
@@ -73,7 +65,7 @@ void og_emit_at(og_translator *out, const og_site *site, og_record_kind kind, ui
                 uint64_t other, uint8_t detail)
 {
     if (out->flush_end || out->held.is_held)
-        catch_up(out);
+        og_catch_up(out);
     og_pack_record(&out->packer,
                    (og_record){out->time, task, other, .kind = kind, .detail = detail}, site);
 }

@@ -16,8 +16,9 @@ typedef struct {
 
 /* A record that is held back until another is written. */
 typedef struct {
-    uint64_t time, task;
+    uint64_t task;
     const og_site *site;
+    uint64_t time;
     uint8_t kind, detail;
     bool is_held;
 } og_held_record;
@@ -30,9 +31,9 @@ struct og_translator {
 
     uint64_t time;    /* of the present event */
     uint64_t current; /* the running task, or OG_NO_TASK */
+    uint64_t flush_begin, flush_end;
     og_thread_state thread;
     uint32_t readers_of_all_events; /* a bit for each og_event_reader */
-    uint64_t flush_begin, flush_end;
     og_held_record held;
     og_packer packer;
 };
@@ -50,15 +51,25 @@ void og_emit_at(og_translator *out, const og_site *site, og_record_kind kind, ui
 void og_emit(og_translator *out, og_record_kind kind, uint64_t task, uint64_t other);
 /* The record has the time of the one before. */
 void og_emit_payload(og_translator *out, og_record_kind kind, const void *payload, size_t size);
-/* Like og_emit_at without `other`, but the record can still be replaced. `site` must last. */
-void og_hold_record(og_translator *out, const og_site *site, og_record_kind kind, uint64_t task,
-                    uint8_t detail);
-/* If no record has been written since, writes the held one as `kind`, with the ticks that have
- * passed as `other`. Returns whether it could. */
-bool og_extend_held_record(og_translator *out, og_record_kind kind);
 /* For the running task, if there is one. */
 void og_emit_mark(og_translator *out, const og_site *site, og_mark mark, uint64_t other);
 /* Gives the thread to `next`, which may be OG_NO_TASK or be running already. */
 void og_switch_to(og_translator *out, uint64_t next);
 /* Ends `task`, wherever it runs, and gives the thread to `next`. */
 void og_end_task(og_translator *out, uint64_t task, uint64_t next, bool is_cancelled);
+
+/* Writes what must precede a record at the present time: the held record, and a flush's pause. */
+void og_catch_up(og_translator *out);
+
+/* Like og_emit_at without `other`, but the record can still be replaced. `site` must last. */
+static OG_INLINE void og_hold_record(og_translator *out, const og_site *site, og_record_kind kind,
+                                     uint64_t task, uint8_t detail)
+{
+    if (out->flush_end || out->held.is_held)
+        og_catch_up(out);
+    out->held = (og_held_record){task, site, out->time, kind, detail, true};
+}
+
+/* If no record has been written since, writes the held one as `kind`, with the ticks that have
+ * passed as `other`. Returns whether it could. */
+bool og_extend_held_record(og_translator *out, og_record_kind kind);

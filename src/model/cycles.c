@@ -62,11 +62,11 @@ static void find_chains(replay *self, const og_model *model)
     }
 }
 
-static void sort_chain(void *data, size_t chain)
+static void sort_chain(void *data, size_t index)
 {
     const replay *self = data;
-    point_link *links = self->links + self->order.first[chain];
-    const size_t count = self->order.first[chain + 1] - self->order.first[chain];
+    point_link *links = self->links + self->order.first[index];
+    const size_t count = self->order.first[index + 1] - self->order.first[index];
     og_range targets = {OG_NONE, 0};
     for (size_t i = 0; i < count; i++)
         targets =
@@ -97,42 +97,60 @@ static void sort_links(replay *self, const og_model *model)
     og_parallel_for(self->chain_count, og_threads(), sort_chain, self);
 }
 
-/* A chain that is to be replayed up to and including a point. */
 typedef struct {
-    uint32_t chain, point;
-} goal;
+    uint32_t next, end; /* among the links */
+    uint32_t blocked;   /* the target of the next link: all earlier points have been reached */
+    uint32_t goal;      /* while it is on the stack: the point that it is to be replayed beyond */
+    bool is_on_stack;
+} chain;
+
+static OG_INLINE void move_to_link(chain *moved, const point_link *links, uint32_t next)
+{
+    moved->next = next;
+    moved->blocked = next < moved->end ? links[next].to : OG_NONE;
+    __builtin_prefetch(links + OG_MIN(next + 16, moved->end));
+}
+
+/* Replays `first` to its end, and other chains as far as that needs. False on a cycle. */
+static bool run_to_end(const replay *self, chain *chains, chain *first, chain **stack)
+{
+    size_t depth = 0;
+    first->goal = OG_NONE - 1;
+    for (chain *top = first; top;) {
+        top->is_on_stack = top->blocked <= top->goal;
+        if (!top->is_on_stack) {
+            top = depth ? stack[--depth] : NULL;
+            continue;
+        }
+        const uint32_t from = self->links[top->next].from;
+        chain *source = &chains[chain_of(self, from)];
+        if (source->blocked > from) {
+            move_to_link(top, self->links, top->next + 1);
+        } else if (source->is_on_stack) {
+            return false;
+        } else {
+            stack[depth++] = top;
+            source->goal = from;
+            top = source;
+        }
+    }
+    return true;
+}
 
 static bool is_deadlocked(const replay *self)
 {
-    const uint32_t *ends = self->order.first + 1;
-    uint32_t *next = og_resize(NULL, self->chain_count, sizeof *next);
-    memcpy(next, self->order.first, self->chain_count * sizeof *next);
-    bool *is_waiting = og_alloc(self->chain_count, sizeof *is_waiting);
-    goal *stack = og_alloc(self->chain_count, sizeof *stack);
-    bool has_cycle = false;
-    for (uint32_t first = 0; first < self->chain_count && !has_cycle; first++) {
-        size_t depth = 0;
-        stack[depth++] = (goal){first, OG_NONE};
-        while (depth && !has_cycle) {
-            const goal top = stack[depth - 1];
-            const uint32_t at = next[top.chain];
-            is_waiting[top.chain] = at < ends[top.chain] && self->links[at].to <= top.point;
-            if (!is_waiting[top.chain]) {
-                depth--;
-                continue;
-            }
-            const goal source = {chain_of(self, self->links[at].from), self->links[at].from};
-            const uint32_t blocking = next[source.chain];
-            if (blocking == ends[source.chain] || self->links[blocking].to > source.point)
-                next[top.chain]++;
-            else if (is_waiting[source.chain])
-                has_cycle = true;
-            else
-                stack[depth++] = source;
-        }
+    chain *chains = og_alloc(self->chain_count, sizeof *chains);
+    chain **stack = og_alloc(self->chain_count, sizeof(chain *));
+    for (size_t i = 0; i < self->chain_count; i++) {
+        chains[i].end = self->order.first[i + 1];
+        move_to_link(&chains[i], self->links, self->order.first[i]);
     }
-    OG_FREE(stack, is_waiting, next);
-    return has_cycle;
+    size_t done = 0;
+    while (done < self->chain_count && run_to_end(self, chains, &chains[done], stack))
+        done++;
+    free(stack);
+    free(chains);
+    return done < self->chain_count;
 }
 
 bool og_may_have_cycle(const og_model *model)
@@ -145,6 +163,8 @@ bool og_may_have_cycle(const og_model *model)
     find_chains(&self, model);
     sort_links(&self, model);
     const bool has_cycle = is_deadlocked(&self);
-    OG_FREE(self.blocks, self.links, self.order.first);
+    free(self.blocks);
+    free(self.links);
+    free(self.order.first);
     return has_cycle;
 }

@@ -61,8 +61,13 @@ static og_value_span take_span(og_cursor *in, const uint8_t *first, uint8_t type
     const uint8_t *start = in->at + format.is_compressed;
     const uint64_t value = format.is_compressed ? og_take_compressed(in, format.size)
                                                 : og_take_integer(in, format.size);
-    return (og_value_span){in->at == start ? value : 0, (uint32_t)(start - first),
-                           (uint8_t)(in->at - start), OG_UNWANTED, .kind = og_kind_of_type(type)};
+    const uint8_t size = (uint8_t)(in->at - start);
+    return (og_value_span){size ? UINT64_MAX >> (64 - 8 * size) : 0,
+                           size ? 0 : value,
+                           (uint32_t)(start - first),
+                           size,
+                           OG_UNWANTED,
+                           .kind = og_kind_of_type(type)};
 }
 
 static void add_value(og_attribute_layout *layout, const og_attribute_slots *slots, uint32_t id,
@@ -82,9 +87,10 @@ static void add_value(og_attribute_layout *layout, const og_attribute_slots *slo
     else if (span.slot != OG_UNWANTED)
         OG_PUSH(layout->numbers, span);
     if (attribute == OG_NONE)
-        OG_PUSH(layout->references,
-                (og_value_span){id, .slot = OG_UNWANTED, .kind = OG_DEF_ATTRIBUTE,
-                                .is_undefined_attribute = true});
+        OG_PUSH(layout->references, (og_value_span){.constant = id,
+                                                    .slot = OG_UNWANTED,
+                                                    .kind = OG_DEF_ATTRIBUTE,
+                                                    .is_undefined_attribute = true});
     memset(layout->mask.items + span.offset, 0, span.size);
 }
 

@@ -10,12 +10,16 @@
 
 /* Where one value lies in a list, and what becomes of it. */
 typedef struct {
+    uint64_t mask;     /* of its bytes, in a little-endian word */
     uint64_t constant; /* the value, if it takes no bytes */
     uint32_t offset;
     uint8_t size;
     uint8_t slot; /* in og_event, or OG_UNWANTED */
     uint8_t kind; /* the og_def_kind that a reference refers to */
     bool is_undefined_attribute;
+    /* A reference is usually the same as in the last list, and then needs no look-up. */
+    bool is_resolved;
+    uint64_t last_id, last_value;
 } og_value_span;
 
 enum {
@@ -69,5 +73,7 @@ static OG_INLINE bool og_has_layout(const og_attribute_layout *layout, const og_
 static OG_INLINE uint64_t og_value_at(og_cursor list, const og_value_span *span)
 {
     list.at += span->offset;
-    return og_take_integer(&list, span->size) | span->constant;
+    if (list.is_big_endian)
+        return og_take_integer(&list, span->size) | span->constant;
+    return (og_load_word(list.at) & span->mask) | span->constant;
 }

@@ -74,6 +74,24 @@ static OG_INLINE const og_attribute_layout *find_layout(const decoding *self, og
     return og_parse_attribute_list(set, list, &self->decoder->attributes, self->local) ? set : NULL;
 }
 
+/* Checks a reference. A string's value is its index, and a location's its global id. */
+static void resolve(const decoding *self, og_value_span *span, uint64_t id, og_event *event)
+{
+    if (span->is_undefined_attribute) {
+        note_undefined(self->batch, OG_DEF_ATTRIBUTE, id);
+        return;
+    }
+    const uint64_t global = global_id(self, span->kind, id);
+    const uint32_t index = refer(self, span->kind, global);
+    span->is_resolved = index != OG_NONE;
+    span->last_id = id;
+    span->last_value = span->kind == OG_DEF_STRING ? index : global;
+    if (index == OG_NONE && span->kind == OG_DEF_STRING && span->slot != OG_UNWANTED) {
+        event->present &= ~(1U << span->slot);
+        event->has_unreadable_attribute = true;
+    }
+}
+
 static OG_INLINE bool read_attributes(const decoding *self, og_cursor list, og_event *event)
 {
     const og_attribute_layout *layout = find_layout(self, list, event->type);
@@ -84,34 +102,23 @@ static OG_INLINE bool read_attributes(const decoding *self, og_cursor list, og_e
     const og_value_span *numbers = layout->numbers.items;
     for (size_t i = 0, count = layout->numbers.count; i < count; i++)
         event->attributes[numbers[i].slot] = og_value_at(list, &numbers[i]);
-    const og_value_span *references = layout->references.items;
+    og_value_span *references = layout->references.items;
     for (size_t i = 0, count = layout->references.count; i < count; i++) {
-        const og_value_span *span = &references[i];
-        uint64_t value = og_value_at(list, span);
-        if (span->kind == OG_DEF_STRING) {
-            value = refer(self, OG_DEF_STRING, global_id(self, OG_DEF_STRING, value));
-            if (value == OG_NONE && span->slot != OG_UNWANTED) {
-                event->present &= ~(1U << span->slot);
-                event->has_unreadable_attribute = true;
-            }
-        } else if (span->is_undefined_attribute) {
-            note_undefined(self->batch, OG_DEF_ATTRIBUTE, value);
-        } else {
-            value = global_id(self, span->kind, value);
-            refer(self, span->kind, value);
-        }
-        if (span->slot != OG_UNWANTED)
-            event->attributes[span->slot] = value;
+        og_value_span *span = &references[i];
+        const uint64_t id = og_value_at(list, span);
+        if (!span->is_resolved || id != span->last_id)
+            resolve(self, span, id, event);
+        event->attributes[span->slot] = span->last_value;
     }
     return true;
 }
 
 /* Not inlined, so that the loop over records has enough registers. */
-__attribute__((noinline)) static bool decode_attributes(decoding self, const uint8_t *first,
+__attribute__((noinline)) static bool decode_attributes(const decoding *self, const uint8_t *first,
                                                         const uint8_t *end, bool is_big_endian,
                                                         og_event *event)
 {
-    return read_attributes(&self, (og_cursor){first, end, .is_big_endian = is_big_endian}, event);
+    return read_attributes(self, (og_cursor){first, end, .is_big_endian = is_big_endian}, event);
 }
 
 static uint64_t take_strings(decoding self, og_cursor *in)
@@ -225,6 +232,7 @@ static OG_INLINE og_cursor take_fields(og_cursor *in, uint8_t type)
 static OG_INLINE void decode_records(decoding self, og_chunk *chunk, bool is_big_endian)
 {
     og_batch *batch = self.batch;
+    const decoding in_memory = self; /* `self` stays in registers if its address is not passed on */
     og_cursor in = {chunk->cursor.at, chunk->cursor.end, .is_big_endian = is_big_endian};
     uint64_t time = 0;
     batch->untimed_count = UINT64_MAX;
@@ -250,8 +258,8 @@ static OG_INLINE void decode_records(decoding self, og_chunk *chunk, bool is_big
             if (og_is_overrun(&in))
                 break;
             event->type = type = og_take_byte(&in);
-            is_well_formed =
-                is_well_formed && decode_attributes(self, list.at, list.end, is_big_endian, event);
+            is_well_formed = is_well_formed &&
+                             decode_attributes(&in_memory, list.at, list.end, is_big_endian, event);
         }
         if (type <= ATTRIBUTE_LIST)
             break;

@@ -125,7 +125,7 @@ typedef struct {
      * gives only its length, and a metric only its first value. */
     uint64_t fields[OG_MAX_EVENT_FIELDS];
     /* By the slots of og_event_needs: a number, a location's id, or a string's index. */
-    uint64_t attributes[OG_MAX_WANTED_ATTRIBUTES];
+    uint64_t attributes[OG_MAX_WANTED_ATTRIBUTES + 1]; /* the last takes unwanted values */
 } og_event;
 
 static inline bool og_event_has(const og_event *event, unsigned attribute)

@@ -10,6 +10,7 @@
 #define PLACE "location %" PRIu64 ", event %" PRIu64
 
 enum {
+    PREFETCH_BYTES = 2048, /* a batch is larger than the second-level cache */
     SLICE_LENGTH =
         64, /* events are checked and passed on while they are in the first-level cache */
     USUAL_OUTPUT_BYTES = 12 /* for an event */
@@ -191,6 +192,7 @@ static og_event *check_events(og_location_reader *reader, og_event *event, size_
     const og_event_needs needs = reader->reading->decoder.needs;
     const bool corrects_clock = og_corrects_clock(&reader->local);
     for (; count; count--, event = og_event_after(event)) {
+        __builtin_prefetch((const uint8_t *)event + PREFETCH_BYTES);
         reader->position++;
         const uint64_t time = event->time;
         if (corrects_clock || time < reader->latest_time ||

@@ -21,9 +21,10 @@ typedef struct {
     uint8_t next_call_flag; /* OG_STEP_IS_OF_NEXT_CALL, if a call with steps has just ended */
 
     /* Of the outermost call that the thread is in. */
-    uint64_t task, start;
+    uint64_t start;
     uint8_t traits;
     bool has_steps, has_events;
+    uint64_t task;
 } reader;
 
 /* `region` is OG_NONE for an event outside any call, which then is a call by itself. */

@@ -74,8 +74,6 @@ enum {
 typedef struct {
     uint64_t time; /* at which its call began, which is when a blocking receive is posted */
     uint64_t request;
-    uint64_t length; /* in bytes */
-    og_envelope envelope;
     uint8_t flags;
 } og_mpi_step;
 
@@ -121,9 +119,12 @@ static OG_INLINE void og_take_step(const uint8_t **at, og_mpi_step *step)
     step->time += og_take_varint(at);
     if (step->flags & OG_STEP_HAS_REQUEST)
         step->request = og_take_difference(at, step->request);
-    if (og_has_envelope(og_kind_of_step(step))) {
-        memcpy(&step->envelope, *at, sizeof step->envelope);
-        *at += sizeof step->envelope;
-        step->length = og_take_varint(at);
-    }
+}
+
+/* Must follow og_take_step for a kind that has an envelope. Returns the length in bytes. */
+static OG_INLINE uint64_t og_take_envelope(const uint8_t **at, og_envelope *envelope)
+{
+    memcpy(envelope, *at, sizeof *envelope);
+    *at += sizeof *envelope;
+    return og_take_varint(at);
 }

@@ -164,8 +164,8 @@ void og_add_message(og_matching *matching, const og_operation *operation, const 
 
     channel *queue = channel_of(messages, matching->process, operation, own);
     uint32_t *thread = &queue->threads[added.is_send];
-    matching->has_shared_channel |= *thread != OG_NONE && *thread != operation->thread;
-    *thread = operation->thread;
+    matching->has_shared_channel |= *thread != OG_NONE && *thread != operation->log;
+    *thread = operation->log;
     pair_or_enqueue(messages, matching, queue, &added);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const uint8_t *at;
     og_mpi_step step;
-    uint32_t thread, call;
+    uint32_t log, call;
 } cursor;
 
 static OG_INLINE uint32_t *operation_of(lister *self, uint64_t request)
@@ -24,7 +24,7 @@ static OG_INLINE uint32_t *operation_of(lister *self, uint64_t request)
     return &self->open.items[number];
 }
 
-static OG_INLINE void take_step(lister *self, const og_mpi_log *log, const cursor *in)
+static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
 {
     const og_mpi_step *step = &in->step;
     const og_step_kind kind = og_kind_of_step(step);
@@ -46,17 +46,15 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, const curso
         index = (uint32_t)operations->count;
         OG_PUSH(*operations, (og_operation){.start = call.point,
                                             .site = call.site,
-                                            .thread = in->thread,
+                                            .log = in->log,
                                             .kind = OG_STEP_REQUEST,
                                             .is_blocking = !has_request});
     }
     og_operation *operation = &operations->items[index];
     if (og_has_envelope(kind)) {
         operation->kind = kind;
-        operation->envelope.communicator = log->first_communicator + step->envelope.communicator;
-        operation->envelope.peer = step->envelope.peer;
-        operation->envelope.tag = step->envelope.tag;
-        operation->length = step->length;
+        operation->length = og_take_envelope(&in->at, &operation->envelope);
+        operation->envelope.communicator += log->first_communicator;
         operation->is_synchronous = step->flags & OG_STEP_IS_SYNCHRONOUS;
     } else if (kind == OG_STEP_CANCEL) {
         operation->kind = kind;
@@ -90,7 +88,7 @@ void og_list_operations(og_operations *operations, const og_mpi_log *logs, size_
     for (uint32_t i = 0; i < log_count; i++) {
         if (!logs[i].steps.count)
             continue;
-        cursors[i] = (cursor){logs[i].steps.items, .thread = i};
+        cursors[i] = (cursor){logs[i].steps.items, .log = i};
         og_take_step(&cursors[i].at, &cursors[i].step);
         og_heap_push(&next, (og_heap_entry){cursors[i].step.time, i, i});
     }

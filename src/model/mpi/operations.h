@@ -21,7 +21,7 @@ typedef struct {
     og_envelope envelope; /* its communicator counts within the process */
     uint32_t start, end;  /* points; 0 if that call never returned, or was never made */
     uint32_t site;        /* of the call that starts the operation */
-    uint32_t thread;      /* likewise, as an index of the logs */
+    uint32_t log;         /* of the thread that starts it */
     uint8_t kind;         /* an og_step_kind; OG_STEP_REQUEST if it is never completed */
     bool is_blocking, is_synchronous;
 } og_operation;
