@@ -4,7 +4,6 @@
 #include "base/threads.h"
 #include "import/import.h"
 #include "model/collector.h"
-#include "model/cycles.h"
 
 static bool is_graph_wanted(og_load_mode mode, const og_diagnosis *diagnosis)
 {

@@ -62,7 +62,7 @@ static bool read_archive(importer *self, const og_source *source, const og_analy
                        &self->record_count);
     og_archive_free(&archive);
     og_pool_trace(trace, analysers);
-    describe_contents(og_trace_topics(trace), diagnosis);
+    describe_contents(trace->topics, diagnosis);
     og_pool_archive(&archive, analysers, defined_threads);
     if (archive.is_refused || (diagnosis->has_unreadable_events && og_has_errors(diagnosis)))
         diagnosis->losses |= OG_LOST_MEANING;

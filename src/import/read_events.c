@@ -209,7 +209,7 @@ uint32_t og_read_events(og_trace *trace, og_archive *archive, const og_record_si
         .archive = archive,
         .sink = sink,
         .faults = faults,
-        .losses = og_losses_of_process(trace),
+        .losses = &trace->process_losses,
         .first_process = first_process,
         .process = first_process,
         .record_count = *record_count,

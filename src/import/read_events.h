@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/producer.h"
+#include "otf2/open_trace.h"
 
 /* The archive's processes are numbered from `first_process`. Faults of tasks go to `faults`.
  * `record_count` is that of the run so far. Returns the

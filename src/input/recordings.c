@@ -8,8 +8,6 @@
 #include "otf2/anchor.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 
 og_strings og_properties_of_recording(const char *folder)
 {
@@ -233,15 +231,11 @@ void og_identify_runs(const og_sources *sources)
 /* By their folders, so that "solver" comes before "solver.2". */
 static int compare_processes(const void *a, const void *b)
 {
-    char folders[2][PATH_MAX];
-    const og_source *const sources[] = {a, b};
-    /* qsort could not free its buffer if memory ran out in here. */
-    for (size_t i = 0; i < OG_COUNT(sources); i++) {
-        const char *name = sources[i]->name;
-        const int length = (int)og_saturating_sub((uint64_t)(og_base_name(name) - name), 1);
-        (void)snprintf(folders[i], PATH_MAX, "%.*s", length, name);
-    }
-    return strverscmp(folders[0], folders[1]);
+    char *left = process_folder(a);
+    char *right = process_folder(b);
+    const int order = strverscmp(left, right);
+    OG_FREE(left, right);
+    return order;
 }
 
 bool og_are_one_run(og_sources *sources)

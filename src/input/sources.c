@@ -204,10 +204,7 @@ static bool is_new_folder(og_id_map *seen, const char *path)
     return stat(path, &status) != 0 || og_id_map_add(seen, og_hash(status.st_dev, status.st_ino));
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strverscmp(((const og_source *)a)->name, ((const og_source *)b)->name);
-}
+OG_COMPARATOR(compare_names, og_source, strverscmp(a->name, b->name))
 
 static void search_folder(const char *folder, og_sources *sources, og_strings *queue)
 {

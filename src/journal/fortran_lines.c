@@ -160,14 +160,7 @@ static int compare_blocks(const call *a, const call *b)
     return strcmp(a->site->entry_point, b->site->entry_point);
 }
 
-static int compare_calls(const void *left, const void *right)
-{
-    const call *a = left;
-    const call *b = right;
-    if (compare_blocks(a, b))
-        return compare_blocks(a, b);
-    return OG_COMPARE(a->site->return_address, b->site->return_address);
-}
+OG_COMPARATOR(compare_calls, call, compare_blocks(a, b), OG_ASCENDING(site->return_address))
 
 /* All the calls in `alike` have the same line and the same entry point. */
 static void correct_block(source *self, const call *alike, size_t count)

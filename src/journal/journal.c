@@ -65,13 +65,22 @@ static int count_threads(og_journal *journal)
     return error;
 }
 
+/* Returns -1 and sets `error`, unless the file is merely absent. */
+static int open_part(const og_journal *journal, const char *name, uint64_t *size, int *error)
+{
+    char *path = og_join_path(journal->folder, name);
+    const int file = og_open_regular(path, size);
+    if (file < 0 && errno != ENOENT)
+        *error = errno;
+    free(path);
+    return file;
+}
+
 /* Extents only serve to name variables, so a journal can be read without them. */
 static void read_extents(og_journal *journal)
 {
-    char *path = og_join_path(journal->folder, OG_JOURNAL_EXTENTS_FILE);
     uint64_t size = 0;
-    const int file = og_open_regular(path, &size);
-    free(path);
+    const int file = open_part(journal, OG_JOURNAL_EXTENTS_FILE, &size, &(int){0});
     if (file < 0)
         return;
     og_module_extent next;
@@ -123,17 +132,6 @@ static int parse_sites(og_journal *journal, size_t size)
         count %= OG_SITE_FIELD_COUNT;
     }
     return 0;
-}
-
-/* Returns -1 and sets `error`, unless the file is merely absent. */
-static int open_part(const og_journal *journal, const char *name, uint64_t *size, int *error)
-{
-    char *path = og_join_path(journal->folder, name);
-    const int file = og_open_regular(path, size);
-    if (file < 0 && errno != ENOENT)
-        *error = errno;
-    free(path);
-    return file;
 }
 
 int og_read_sites(og_journal *journal)

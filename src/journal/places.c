@@ -210,18 +210,9 @@ static int compare_lines(const lookup *a, const lookup *b)
     return strcmp(a->place->file, b->place->file);
 }
 
-static int compare_lookups(const void *left, const void *right)
-{
-    const lookup *a = left;
-    const lookup *b = right;
-    if (compare_lines(a, b))
-        return compare_lines(a, b);
-    if (strcmp(a->place->function, b->place->function) != 0)
-        return strcmp(a->place->function, b->place->function);
-    if (a->unit != b->unit)
-        return OG_COMPARE(a->unit, b->unit);
-    return OG_COMPARE(a->site->body, b->site->body);
-}
+OG_COMPARATOR(compare_lookups, lookup, compare_lines(a, b),
+              strcmp(a->place->function, b->place->function), OG_ASCENDING(unit),
+              OG_ASCENDING(site->body))
 
 /* Two bodies in one translation unit are different constructs. A construct in a header has one body
  * in each unit that includes it. */

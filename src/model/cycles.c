@@ -1,11 +1,12 @@
-/* In a run of plain MPI, each process is one task, and its points are numbered in program order. So
+/* Rules out a cycle without building the DAG, where that is possible.
+ *
+ * In a run of plain MPI, each process is one task, and its points are numbered in program order. So
  * they form a chain, and so does each join point alone. The links are replayed along the chains: a
  * chain stops at a link whose source has not been reached. If all come to their end, there is no
  * cycle. */
-#include "model/cycles.h"
-
 #include "base/containers/counting_sort.h"
 #include "base/threads.h"
+#include "model/model.h"
 
 typedef struct {
     uint32_t from, to;

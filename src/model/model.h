@@ -148,6 +148,8 @@ void og_connect_processes(og_model *model, uint32_t a, uint32_t b);
 uint32_t og_component_of(const og_model *model, uint32_t process);
 /* Adds processes without tasks, until there are `count`. */
 void og_add_processes(og_model *model, size_t count);
+/* False if the DAG is sure to have no cycle. Linear in the links and the points. */
+bool og_may_have_cycle(const og_model *model);
 /* "rank 2" or, without a rank, "process 2". */
 void og_put_process(og_writer *out, uint32_t process, uint32_t rank);
 /* "thread 1" or "stream 0". */

@@ -92,8 +92,12 @@ static void resolve(const decoding *self, og_value_span *span, uint64_t id, og_e
     }
 }
 
-static OG_INLINE bool read_attributes(const decoding *self, og_cursor list, og_event *event)
+/* Not inlined, so that the loop over records has enough registers. */
+__attribute__((noinline)) static bool decode_attributes(const decoding *self, const uint8_t *first,
+                                                        const uint8_t *end, bool is_big_endian,
+                                                        og_event *event)
 {
+    const og_cursor list = {first, end, .is_big_endian = is_big_endian};
     const og_attribute_layout *layout = find_layout(self, list, event->type);
     if (!layout)
         return false;
@@ -111,14 +115,6 @@ static OG_INLINE bool read_attributes(const decoding *self, og_cursor list, og_e
         event->attributes[span->slot] = span->last_value;
     }
     return true;
-}
-
-/* Not inlined, so that the loop over records has enough registers. */
-__attribute__((noinline)) static bool decode_attributes(const decoding *self, const uint8_t *first,
-                                                        const uint8_t *end, bool is_big_endian,
-                                                        og_event *event)
-{
-    return read_attributes(self, (og_cursor){first, end, .is_big_endian = is_big_endian}, event);
 }
 
 static uint64_t take_strings(decoding self, og_cursor *in)

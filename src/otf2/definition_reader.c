@@ -131,25 +131,6 @@ static void keep_string(definition_reader *in, OTF2_StringRef id, const char *te
             OG_DUPLICATE_DEFINITION);
 }
 
-static void keep_attribute(definition_reader *in, OTF2_StringRef name, OTF2_Type type)
-{
-    check_value(in, "type", type, OTF2_TYPE_LOCATION_GROUP);
-    if (in->is_new)
-        OG_PUSH(in->definitions->attribute_names, name);
-}
-
-static void keep_parameter(definition_reader *in, OTF2_StringRef name)
-{
-    if (in->is_new)
-        OG_PUSH(in->definitions->parameter_names, name);
-}
-
-static void keep_location_group(definition_reader *in, og_location_group group)
-{
-    if (in->is_new)
-        OG_PUSH(in->definitions->location_groups, group);
-}
-
 static void keep_location(definition_reader *in, OTF2_LocationRef id, OTF2_LocationType type,
                           uint64_t events, OTF2_LocationGroupRef group)
 {
@@ -173,12 +154,6 @@ static void keep_region(definition_reader *in, og_region region)
         og_add_region(in->definitions, region);
 }
 
-static void keep_calling_context(definition_reader *in, OTF2_RegionRef region)
-{
-    if (in->is_new)
-        OG_PUSH(in->definitions->calling_context_regions, region);
-}
-
 static void keep_mpi_group(definition_reader *in, og_mpi_group group, const uint64_t *members)
 {
     og_definitions *definitions = in->definitions;
@@ -186,18 +161,6 @@ static void keep_mpi_group(definition_reader *in, og_mpi_group group, const uint
     OG_PUSH(definitions->mpi_groups, group);
     for (uint32_t i = 0; i < group.member_count; i++)
         og_append(&definitions->mpi_members, members[i]);
-}
-
-static void keep_comm(definition_reader *in, og_comm comm)
-{
-    if (in->is_new)
-        OG_PUSH(in->definitions->comms, comm);
-}
-
-static void keep_window(definition_reader *in, OTF2_CommRef comm)
-{
-    if (in->is_new)
-        OG_PUSH(in->definitions->window_comms, comm);
 }
 
 static void keep_clock(definition_reader *in, uint64_t ticks_per_second)
@@ -209,14 +172,12 @@ static void keep_clock(definition_reader *in, uint64_t ticks_per_second)
     in->has_clock = true;
 }
 
-static void skip_unknown(definition_reader *in)
-{
-    og_diagnose(in->diagnosis, OG_UNKNOWN_RECORD, "the global definitions");
-}
-
 #define UNWRAP(...) __VA_ARGS__
 #define DEFINE(kind, id) define(in, OG_DEF_##kind, id)
 #define REFER(kind, id) refer(in, OG_DEF_##kind, id)
+#define KEEP(array, ...)                                                                           \
+    if (in->is_new)                                                                                \
+    OG_PUSH(in->definitions->array, __VA_ARGS__)
 #define REFER_ALL(kind, ids, count)                                                                \
     for (uint32_t i = 0; i < (count); i++)                                                         \
     REFER(kind, (ids)[i])

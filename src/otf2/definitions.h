@@ -4,30 +4,9 @@
 #include "base/names.h"
 #include "diagnostics/diagnosis.h"
 
-/* Up to the location group, in the order of OTF2's attribute types and mapping tables. */
 typedef enum {
-    OG_DEF_STRING,
-    OG_DEF_ATTRIBUTE,
-    OG_DEF_LOCATION,
-    OG_DEF_REGION,
-    OG_DEF_GROUP,
-    OG_DEF_METRIC,
-    OG_DEF_COMM,
-    OG_DEF_PARAMETER,
-    OG_DEF_RMA_WIN,
-    OG_DEF_SOURCE_CODE_LOCATION,
-    OG_DEF_CALLING_CONTEXT,
-    OG_DEF_INTERRUPT_GENERATOR,
-    OG_DEF_IO_FILE,
-    OG_DEF_IO_HANDLE,
-    OG_DEF_LOCATION_GROUP,
-    OG_DEF_SYSTEM_TREE_NODE,
-    OG_DEF_CALLSITE,
-    OG_DEF_CALLPATH,
-    OG_DEF_METRIC_MEMBER,
-    OG_DEF_CART_DIMENSION,
-    OG_DEF_CART_TOPOLOGY,
-    OG_DEF_IO_PARADIGM,
+#define KIND(kind, ...) kind,
+#include "otf2/definition_kinds.inc"
     OG_DEF_KIND_COUNT,
 } og_def_kind;
 

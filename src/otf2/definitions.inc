@@ -1,5 +1,5 @@
 /* Every global definition that OTF2 3.0 has, as DEFINITION(name, (, its fields), what to do). */
-DEFINITION(Unknown, (), skip_unknown(in))
+DEFINITION(Unknown, (), og_diagnose(in->diagnosis, OG_UNKNOWN_RECORD, "the global definitions"))
 DEFINITION(ClockProperties, (, uint64_t timer_resolution, uint64_t global_offset,
         uint64_t trace_length, uint64_t realtime_timestamp),
     keep_clock(in, timer_resolution))
@@ -24,7 +24,8 @@ DEFINITION(Attribute, (, OTF2_AttributeRef self, OTF2_StringRef name, OTF2_Strin
     DEFINE(ATTRIBUTE, self);
     REFER(STRING, name);
     REFER(STRING, description);
-    keep_attribute(in, name, type))
+    check_value(in, "type", type, OTF2_TYPE_LOCATION_GROUP);
+    KEEP(attribute_names, name))
 DEFINITION(SystemTreeNode, (, OTF2_SystemTreeNodeRef self, OTF2_StringRef name,
         OTF2_StringRef class_name, OTF2_SystemTreeNodeRef parent),
     DEFINE(SYSTEM_TREE_NODE, self);
@@ -38,7 +39,7 @@ DEFINITION(LocationGroup, (, OTF2_LocationGroupRef self, OTF2_StringRef name,
     REFER(STRING, name);
     REFER(SYSTEM_TREE_NODE, system_tree_parent);
     REFER(LOCATION_GROUP, creating_location_group);
-    keep_location_group(in, (og_location_group){self, name, creating_location_group}))
+    KEEP(location_groups, (og_location_group){self, name, creating_location_group}))
 DEFINITION(Location, (, OTF2_LocationRef self, OTF2_StringRef name, OTF2_LocationType location_type,
         uint64_t number_of_events, OTF2_LocationGroupRef location_group),
     DEFINE(LOCATION, self);
@@ -99,18 +100,18 @@ DEFINITION(Comm, (, OTF2_CommRef self, OTF2_StringRef name, OTF2_GroupRef group,
     REFER(STRING, name);
     REFER(GROUP, group);
     REFER(COMM, parent);
-    keep_comm(in, (og_comm){name, {group, OG_NONE}}))
+    KEEP(comms, (og_comm){name, {group, OG_NONE}}))
 DEFINITION(Parameter, (, OTF2_ParameterRef self, OTF2_StringRef name,
         OTF2_ParameterType parameter_type),
     DEFINE(PARAMETER, self);
     REFER(STRING, name);
-    keep_parameter(in, name))
+    KEEP(parameter_names, name))
 DEFINITION(RmaWin, (, OTF2_RmaWinRef self, OTF2_StringRef name, OTF2_CommRef comm,
         OTF2_RmaWinFlag flags),
     DEFINE(RMA_WIN, self);
     REFER(STRING, name);
     REFER(COMM, comm);
-    keep_window(in, comm))
+    KEEP(window_comms, comm))
 DEFINITION(MetricClassRecorder, (, OTF2_MetricRef metric, OTF2_LocationRef recorder),
     REFER(METRIC, metric);
     REFER(LOCATION, recorder))
@@ -156,7 +157,7 @@ DEFINITION(CallingContext, (, OTF2_CallingContextRef self, OTF2_RegionRef region
     REFER(REGION, region);
     REFER(SOURCE_CODE_LOCATION, source_code_location);
     REFER(CALLING_CONTEXT, parent);
-    keep_calling_context(in, region))
+    KEEP(calling_context_regions, region))
 DEFINITION(CallingContextProperty, (, OTF2_CallingContextRef calling_context, OTF2_StringRef name,
         OTF2_Type type, OTF2_AttributeValue value),
     REFER(CALLING_CONTEXT, calling_context);
@@ -205,4 +206,4 @@ DEFINITION(InterComm, (, OTF2_CommRef self, OTF2_StringRef name, OTF2_GroupRef g
     REFER(GROUP, group_a);
     REFER(GROUP, group_b);
     REFER(COMM, common_communicator);
-    keep_comm(in, (og_comm){name, {group_a, group_b}}))
+    KEEP(comms, (og_comm){name, {group_a, group_b}}))

@@ -16,7 +16,6 @@ typedef enum {
     OG_FIELD_32_BITS, /* these two are compressed, and may be signed */
     OG_FIELD_64_BITS,
     OG_FIELD_TIME,
-    OG_FIELD_REGION, /* that is entered or left */
     OG_FIELD_STRINGS,
     OG_FIELD_METRIC_VALUES,
     OG_FIELD_ID, /* plus the og_def_kind that it refers to */

@@ -400,16 +400,6 @@ og_definitions *og_trace_definitions(og_trace *trace)
     return &trace->definitions;
 }
 
-const unsigned *og_losses_of_process(const og_trace *trace)
-{
-    return &trace->process_losses;
-}
-
-const uint64_t *og_trace_topics(const og_trace *trace)
-{
-    return trace->topics;
-}
-
 void og_trace_close(og_trace *trace)
 {
     og_dangling_finish(&trace->dangling);

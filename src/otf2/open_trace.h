@@ -15,8 +15,9 @@ struct og_trace {
     og_definitions definitions;
     og_dangling dangling;
     og_diagnosis *diagnosis;
-    og_range own_locations; /* those to read */
-    uint64_t topics[OG_TOPIC_COUNT];
+    og_range own_locations;          /* those to read */
+    uint64_t topics[OG_TOPIC_COUNT]; /* the count of the events read */
+    /* The OG_LOST_ flags of the definitions, and of the last process that was committed in full. */
     unsigned process_losses;
 };
 

@@ -8,28 +8,8 @@ static const struct {
     const char *name;
     og_code code;
 } kinds[OG_DEF_KIND_COUNT] = {
-    [OG_DEF_STRING] = {"string", OG_UNDEFINED_STRING},
-    [OG_DEF_ATTRIBUTE] = {"attribute", OG_UNDEFINED_ATTRIBUTE},
-    [OG_DEF_LOCATION] = {"location", OG_UNDEFINED_LOCATION},
-    [OG_DEF_REGION] = {"region", OG_UNDEFINED_REGION},
-    [OG_DEF_GROUP] = {"group", OG_UNDEFINED_GROUP},
-    [OG_DEF_METRIC] = {"metric", OG_UNDEFINED_METRIC},
-    [OG_DEF_COMM] = {"communicator", OG_UNDEFINED_COMM},
-    [OG_DEF_PARAMETER] = {"parameter", OG_UNDEFINED_PARAMETER},
-    [OG_DEF_RMA_WIN] = {"RMA window", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_SOURCE_CODE_LOCATION] = {"source code location", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_CALLING_CONTEXT] = {"calling context", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_INTERRUPT_GENERATOR] = {"interrupt generator", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_IO_FILE] = {"I/O file", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_IO_HANDLE] = {"I/O handle", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_LOCATION_GROUP] = {"location group", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_SYSTEM_TREE_NODE] = {"system tree node", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_CALLSITE] = {"call site", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_CALLPATH] = {"call path", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_METRIC_MEMBER] = {"metric member", OG_UNDEFINED_METRIC},
-    [OG_DEF_CART_DIMENSION] = {"Cartesian dimension", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_CART_TOPOLOGY] = {"Cartesian topology", OG_UNDEFINED_REFERENCE},
-    [OG_DEF_IO_PARADIGM] = {"I/O paradigm", OG_UNDEFINED_REFERENCE},
+#define KIND(kind, name, code) [kind] = {name, code},
+#include "otf2/definition_kinds.inc"
 };
 
 _Static_assert(OTF2_TYPE_LOCATION_GROUP - OTF2_TYPE_STRING == OG_DEF_LOCATION_GROUP,

@@ -50,11 +50,6 @@ typedef struct og_trace og_trace;
 og_trace *og_trace_open(const og_source *source, og_diagnosis *diagnosis);
 /* The definitions must not be changed while events are read. */
 og_definitions *og_trace_definitions(og_trace *trace);
-/* The OG_LOST_ flags of the definitions, and of the last process whose output has been committed in
- * full. The pointer lasts as long as the trace. */
-const unsigned *og_losses_of_process(const og_trace *trace);
 /* Gives the sink every event that is intact. */
 void og_trace_read(og_trace *trace, const og_event_sink *sink);
-/* The count of the events that have been read, by og_topic. */
-const uint64_t *og_trace_topics(const og_trace *trace);
 void og_trace_close(og_trace *trace);

@@ -3,7 +3,6 @@
 
 #include "app/analysis.h"
 #include "graph_checks.h"
-#include "model/cycles.h"
 #include "program.h"
 #include "unit.h"
 

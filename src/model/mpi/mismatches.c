@@ -9,13 +9,8 @@ static int compare_points(og_global_point a, og_global_point b)
     return OG_COMPARE(a.point, b.point);
 }
 
-static int compare_mismatches(const void *left, const void *right)
-{
-    const og_mismatch *a = left;
-    const og_mismatch *b = right;
-    const int order = compare_points(a->at, b->at);
-    return order ? order : strcmp(a->what, b->what);
-}
+OG_COMPARATOR(compare_mismatches, og_mismatch, compare_points(a->at, b->at),
+              strcmp(a->what, b->what))
 
 static size_t count_kept(const og_mismatches *self)
 {
