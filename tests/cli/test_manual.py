@@ -75,3 +75,13 @@ def test_links_lead_somewhere():
              in re.findall(r'(?:\]\(|src=")([^)#:"]*)#?([^):"]*)[)"]', page.read_text())]
     assert links and [(path, anchor) for path, anchor in links
                       if not path.exists() or anchor and anchor not in anchors_of(path)] == []
+
+
+def test_the_examples_for_contributors_compile():
+    examples = re.findall(r"```c\n(.*?)```", (PROJECT / "docs" / "code.md").read_text(), re.S)
+    assert len(examples) == 4
+    flags = subprocess.check_output(["pkg-config", "--cflags", "otf2", "igraph"], text=True).split()
+    for code in examples:
+        subprocess.run(["gcc", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
+                        "-DOG_SLOW_TASKS=OG_STRAGGLER", "-I", PROJECT / "src", *flags, "-xc", "-"],
+                       input=code, text=True, check=True)

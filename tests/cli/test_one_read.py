@@ -40,7 +40,8 @@ def test_diff_reads_once_what_it_compares_without_messages():
 @pytest.mark.parametrize("kind", ["taskwaits", "barriers"])
 def test_what_if_removes_waits_whose_kind_is_inferred(kind):
     def count(*options):
-        return json.loads(run("stats", "--json", TRACES / "otter-2024-timed", *options).stdout)[kind]
+        return json.loads(run("stats", "--json", trace, *options).stdout)[kind]
+    trace = TRACES / "otter-2024-timed"
     assert count() > 0
     assert count("--what-if", f"({kind})=remove") == 0
 
