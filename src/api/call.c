@@ -13,7 +13,7 @@ static _Thread_local char message[4 * OG_MAX_MESSAGE_CHARACTERS + 16];
 
 /* One call uses every core, and igraph's handlers are the whole process's. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-/* These belong to the turn. */
+/* Only the thread whose turn it is uses these. */
 static int cancel_state;
 static og_receiver receiver;
 

@@ -1,5 +1,4 @@
-#include "api/connection.h"
-
+/* Starts and ends the helper process. */
 #include "api/call.h"
 
 #include <dlfcn.h>

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-void og_receive_table(og_receiver *in, otter_graph_table **list)
+void og_receive_table(og_receiver *in, void *data)
 {
+    otter_graph_table **list = data;
     otter_graph_table *table = og_check_allocation(in, calloc(1, sizeof *table));
     if (!table)
         return;
@@ -57,9 +58,7 @@ void og_free_tables(otter_graph_table *list)
 
 size_t otter_graph_rows(const otter_graph_table *table)
 {
-    if (!table)
-        return 0;
-    return table->rows;
+    return table ? table->rows : 0;
 }
 
 static const og_cell *find_cell(const otter_graph_table *table, size_t row, const char *column)
@@ -76,9 +75,7 @@ static const og_cell *find_cell(const otter_graph_table *table, size_t row, cons
 const char *otter_graph_text(const otter_graph_table *table, size_t row, const char *column)
 {
     const og_cell *found = find_cell(table, row, column);
-    if (!found)
-        return NULL;
-    return found->text;
+    return found ? found->text : NULL;
 }
 
 otter_graph_status otter_graph_number(const otter_graph_table *table, size_t row,

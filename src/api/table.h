@@ -24,8 +24,8 @@ struct otter_graph_table {
     otter_graph_table *next;
 };
 
-/* Adds the table to the list, unless that has it already or the receiver fails. */
-void og_receive_table(og_receiver *in, otter_graph_table **list);
+/* Adds a new table to the list that `data` points to, unless the receiver fails. */
+void og_receive_table(og_receiver *in, void *data);
 /* NULL if the list has none of that kind and name. */
 const otter_graph_table *og_find_table(const otter_graph_table *list, og_call_kind kind,
                                        const char *name);

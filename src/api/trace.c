@@ -59,6 +59,13 @@ static bool gives_handle(otter_graph_status status)
     return status == OTTER_GRAPH_OK || status == OTTER_GRAPH_INVALID_TRACE;
 }
 
+/* For a call that is not tried again if the helper has lost the trace. */
+static otter_graph_status report_if_lost(otter_graph_status status)
+{
+    return status == OG_TRACE_IS_LOST ? og_set_message(OTTER_GRAPH_OUT_OF_MEMORY, OG_KILLED_MESSAGE)
+                                      : status;
+}
+
 static void unload(otter_graph_trace *trace)
 {
     og_disconnect(trace->connection, trace->id);
@@ -93,9 +100,7 @@ static otter_graph_status load(otter_graph_trace *trace, bool is_first_time)
         close(folder);
     if (!gives_handle(status))
         unload(trace);
-    if (status == OG_TRACE_IS_LOST)
-        return og_set_message(OTTER_GRAPH_OUT_OF_MEMORY, OG_KILLED_MESSAGE);
-    return status;
+    return report_if_lost(status);
 }
 
 static otter_graph_status load_again(otter_graph_trace *trace)
@@ -129,9 +134,7 @@ otter_graph_status og_call_on_trace(otter_graph_trace *trace, og_call *call)
     status = load_again(trace);
     if (status == OTTER_GRAPH_OK)
         status = call_helper(trace, call);
-    if (status == OG_TRACE_IS_LOST)
-        return og_set_message(OTTER_GRAPH_OUT_OF_MEMORY, OG_KILLED_MESSAGE);
-    return status;
+    return report_if_lost(status);
 }
 
 static void free_trace(otter_graph_trace *trace)
@@ -187,12 +190,6 @@ void otter_graph_close(otter_graph_trace *trace)
         free_trace(trace);
 }
 
-static void receive_table(og_receiver *in, void *data)
-{
-    otter_graph_trace *trace = data;
-    og_receive_table(in, &trace->tables);
-}
-
 /* Asks the helper, unless the trace has the table already. *table is NULL on failure. */
 static otter_graph_status get_table(otter_graph_trace *trace, og_call_kind kind, const char *name,
                                     const otter_graph_table **table)
@@ -200,7 +197,8 @@ static otter_graph_status get_table(otter_graph_trace *trace, og_call_kind kind,
     og_begin_turn();
     otter_graph_status status = OTTER_GRAPH_OK;
     if (!og_find_table(trace->tables, kind, name)) {
-        og_call call = {.arguments = (const char *[]){name, NULL}, .receive = receive_table, trace};
+        og_call call = {
+            .arguments = (const char *[]){name, NULL}, .receive = og_receive_table, &trace->tables};
         og_init_request(&call.request, kind);
         status = og_call_on_trace(trace, &call);
     }

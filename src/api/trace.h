@@ -12,7 +12,7 @@ struct otter_graph_trace {
 
     /* What it takes to read the trace again, if the helper is killed. */
     char *path;
-    char *folder; /* that a relative path starts from; else NULL */
+    char *folder; /* where a relative path starts; NULL for an absolute path */
     char **options;
     uint64_t fingerprint;
 };

@@ -53,7 +53,7 @@ static otter_graph_status report_write_error(otter_graph_trace *trace, og_call *
  * caller: with its working folder, its /dev/stdout, its umask and its permissions. */
 static otter_graph_status write_file(otter_graph_trace *trace, og_call *call, const char *path)
 {
-    /* It belongs to the turn, and would be a lot for a small stack. */
+    /* Static, since it is too large for a small stack, and only one call runs at a time. */
     static og_atomic_file file;
     int error = og_atomic_open(&file, path, NULL);
     if (error)

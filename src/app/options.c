@@ -3,62 +3,18 @@
 #include "base/io/files.h"
 #include "base/text.h"
 
-typedef enum {
-    RECOVER,
-    JOBS,
-    VIEW,
-    COLLAPSE,
-    DEPTH,
-    MAX_NODES,
-    TASK,
-    PHASE,
-    PROCESS,
-    OPEN,
-    COLOR,
-    GROUPS,
-    PLAIN,
-    LAYOUT_TIMEOUT,
-    SOURCE,
-    OPTION_COUNT
-} option_id;
-
-/* An option takes one of `choices`, a number up to `max`, any text, or else no value. */
-static const struct {
+/* What an option takes, and where its value goes. With none of the last three, it takes no value.
+ */
+typedef struct {
     const char *name;
-    const char *const *choices;
-    uint64_t min, max;
-    bool takes_text;
     const char *default_value;
-} rules[OPTION_COUNT] = {
-    [RECOVER] = {.name = "recover"},
-    [JOBS] = {"jobs", .min = 1, .max = OG_MAX_JOBS},
-    [VIEW] = {"view", .choices = og_view_kind_names},
-    [COLLAPSE] = {"collapse", .choices = og_collapsing_names, .default_value = "all"},
-    [DEPTH] = {"depth", .min = 1, .max = UINT64_MAX},
-    [MAX_NODES] = {"max-nodes", .min = OG_MIN_BUDGET, .max = UINT64_MAX},
-    [TASK] = {"task", .max = UINT64_MAX},
-    [PHASE] = {"phase", .takes_text = true},
-    [PROCESS] = {"process", .max = UINT64_MAX},
-    [OPEN] = {"open", .takes_text = true},
-    [COLOR] = {"color", .choices = og_colouring_names},
-    [GROUPS] = {.name = "groups"},
-    [PLAIN] = {.name = "plain"},
-    [LAYOUT_TIMEOUT] = {"layout-timeout", .min = 1, .max = OG_MAX_LAYOUT_SECONDS},
-    [SOURCE] = {"source", .takes_text = true},
-};
-
-static option_id option_named(const char *name)
-{
-    option_id id = 0;
-    while (id < OPTION_COUNT && strcmp(rules[id].name, name) != 0)
-        id++;
-    return id;
-}
-
-bool og_is_shared_option(const char *name)
-{
-    return option_named(name) < OPTION_COUNT;
-}
+    const char *const *choices; /* the value is `min` plus the index of the choice */
+    uint64_t min, max;
+    bool *is_given;
+    uint64_t *number;
+    unsigned *small_number; /* or an enum */
+    const char **text;
+} rule;
 
 char *og_read_choice(const char *option, const char *value, const char *const *choices,
                      size_t *index)
@@ -98,91 +54,60 @@ char *og_read_format(const char *option, const char *value, const og_output_form
     return mistake;
 }
 
-/* `number` gets the number, or the index of the choice. */
-static char *read_value(option_id id, const char *option, const char *value, uint64_t *number)
+static char *apply_rule(const rule *self, const char *option, const char *value)
 {
-    const bool takes_value = rules[id].choices || rules[id].max || rules[id].takes_text;
-    if (!takes_value)
+    if (self->is_given)
+        *self->is_given = true;
+    if (!self->number && !self->small_number && !self->text)
         return value ? og_format("%s takes no value; give it alone", option) : NULL;
     if (!value)
         return og_format("%s needs a value; give %s=VALUE", option, option);
-    if (id == SOURCE && !og_is_folder(value))
+    if (self->number)
+        return og_read_number(option, value, self->min, self->max, self->number);
+    if (self->small_number) {
+        size_t index = 0;
+        uint64_t number = 0;
+        char *mistake = self->choices
+                            ? og_read_choice(option, value, self->choices, &index)
+                            : og_read_number(option, value, self->min, self->max, &number);
+        *self->small_number = (unsigned)(self->choices ? self->min + index : number);
+        return mistake;
+    }
+    if (strcmp(self->name, "source") == 0 && !og_is_folder(value))
         return og_format("%s takes the folder of the program's code, and \"%s\" is no folder",
                          option, value);
-    if (rules[id].max)
-        return og_read_number(option, value, rules[id].min, rules[id].max, number);
-    size_t index = 0;
-    char *mistake =
-        rules[id].choices ? og_read_choice(option, value, rules[id].choices, &index) : NULL;
-    *number = index;
-    return mistake;
-}
-
-static void store(og_options *options, option_id id, const char *text, uint64_t number)
-{
-    og_view_request *view = &options->conversion.view;
-    og_style_options *style = &options->conversion.style;
-    switch (id) {
-    case RECOVER:
-        options->recovers = true;
-        break;
-    case JOBS:
-        options->jobs = number;
-        break;
-    case VIEW:
-        view->kind = number;
-        break;
-    case COLLAPSE:
-        view->collapsing = OG_COLLAPSE_SIBLINGS + number;
-        break;
-    case DEPTH:
-        view->depth = number;
-        break;
-    case MAX_NODES:
-        view->max_nodes = number;
-        break;
-    case TASK:
-        view->selection.has_task = true;
-        view->selection.task = number;
-        break;
-    case PHASE:
-        view->selection.phase = text;
-        break;
-    case PROCESS:
-        view->selection.has_process = true;
-        view->selection.process = number;
-        break;
-    case OPEN:
-        view->fold = text;
-        break;
-    case COLOR:
-        style->colouring = number;
-        break;
-    case GROUPS:
-        style->nests_tasks = true;
-        break;
-    case PLAIN:
-        style->is_plain = true;
-        break;
-    case LAYOUT_TIMEOUT:
-        style->layout_seconds = (unsigned)number;
-        break;
-    default:
-        options->conversion.source_folder = text;
-    }
+    *self->text = value;
+    return NULL;
 }
 
 char *og_set_option(og_options *options, const char *option, const char *value)
 {
-    const option_id id = option_named(option + strspn(option, "-"));
-    if (id == OPTION_COUNT)
-        return og_format("unknown option %s", option);
-    value = og_text_or(value, rules[id].default_value);
-    uint64_t number = 0;
-    char *mistake = read_value(id, option, value, &number);
-    if (!mistake)
-        store(options, id, value, number);
-    return mistake;
+    og_view_request *view = &options->conversion.view;
+    og_selection *part = &view->selection;
+    og_style_options *style = &options->conversion.style;
+    const rule rules[] = {
+        {"recover", .is_given = &options->recovers},
+        {"jobs", .min = 1, .max = OG_MAX_JOBS, .number = &options->jobs},
+        {"view", .choices = og_view_kind_names, .small_number = &view->kind},
+        {"collapse", "all", og_collapsing_names, OG_COLLAPSE_SIBLINGS,
+         .small_number = &view->collapsing},
+        {"depth", .min = 1, .max = UINT64_MAX, .number = &view->depth},
+        {"max-nodes", .min = OG_MIN_BUDGET, .max = UINT64_MAX, .number = &view->max_nodes},
+        {"task", .max = UINT64_MAX, .is_given = &part->has_task, .number = &part->task},
+        {"phase", .text = &part->phase},
+        {"process", .max = UINT64_MAX, .is_given = &part->has_process, .number = &part->process},
+        {"open", .text = &view->fold},
+        {"color", .choices = og_colouring_names, .small_number = &style->colouring},
+        {"groups", .is_given = &style->nests_tasks},
+        {"plain", .is_given = &style->is_plain},
+        {"layout-timeout", .min = 1, .max = OG_MAX_LAYOUT_SECONDS,
+         .small_number = &style->layout_seconds},
+        {"source", .text = &options->conversion.source_folder},
+    };
+    for (size_t i = 0; i < OG_COUNT(rules); i++)
+        if (strcmp(rules[i].name, option + strspn(option, "-")) == 0)
+            return apply_rule(&rules[i], option, og_text_or(value, rules[i].default_value));
+    return og_format("unknown option %s", option);
 }
 
 static og_conflict conflict(const char *for_command, const char *for_library)

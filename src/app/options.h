@@ -18,9 +18,7 @@ typedef struct {
     uint64_t jobs; /* 0 for all usable cores */
 } og_options;
 
-/* `name` has no dashes. */
-bool og_is_shared_option(const char *name);
-/* Sets a shared option. `value` is NULL if none is given. */
+/* Sets a shared option. `value` is NULL if none is given. After a mistake, do not use `options`. */
 OG_MUST_CHECK char *og_set_option(og_options *options, const char *option, const char *value);
 
 /* `choices` ends with NULL. */

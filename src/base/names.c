@@ -15,9 +15,7 @@ uint32_t og_string_add(og_string_table *table, const char *text, size_t length)
 
 const char *og_string_at(const og_string_table *table, uint32_t index)
 {
-    if (index == OG_NONE)
-        return "";
-    return table->bytes.items + og_get(&table->starts, index);
+    return index == OG_NONE ? "" : table->bytes.items + og_get(&table->starts, index);
 }
 
 void og_string_table_free(og_string_table *table)
@@ -59,17 +57,13 @@ uint32_t og_site_intern(og_names *names, og_site site)
 
 og_site og_site_at(const og_names *names, uint32_t index)
 {
-    if (index == OG_NONE)
-        return OG_NO_SITE;
-    return names->sites.items[index];
+    return index == OG_NONE ? OG_NO_SITE : names->sites.items[index];
 }
 
 const char *og_file_of(const og_names *names, uint32_t site)
 {
     const char *file = og_string_at(&names->strings, og_site_at(names, site).file);
-    if (og_starts_with(file, "./"))
-        return file + 2;
-    return file;
+    return og_starts_with(file, "./") ? file + 2 : file;
 }
 
 void og_put_construct(og_writer *out, const og_names *names, uint32_t site)
@@ -80,10 +74,8 @@ void og_put_construct(og_writer *out, const og_names *names, uint32_t site)
         return;
     }
     og_put(out, og_file_of(names, site));
-    if (place.line) {
-        og_put(out, ":");
-        og_put_number(out, place.line);
-    }
+    if (place.line)
+        og_put_number_after(out, ":", place.line);
 }
 
 void og_put_instance(og_writer *out, const og_names *names, uint32_t site)

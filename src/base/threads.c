@@ -34,9 +34,7 @@ static atomic_long helpers_at_work;
 
 size_t og_threads(void)
 {
-    if (allowed_threads)
-        return allowed_threads;
-    return og_usable_cores();
+    return allowed_threads ? allowed_threads : og_usable_cores();
 }
 
 void og_set_threads(size_t count)

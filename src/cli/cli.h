@@ -14,6 +14,7 @@ og_exit og_convert_command(int argc, char **argv);
 og_exit og_validate_command(int argc, char **argv);
 og_exit og_stats_command(int argc, char **argv);
 og_exit og_diff_command(int argc, char **argv);
+og_exit og_explore_command(int argc, char **argv);
 /* Returns the status of the program that it runs. */
 og_exit og_record_command(int argc, char **argv);
 /* record --finish */
@@ -26,4 +27,6 @@ OG_PRINTF(1, 2) og_exit og_trouble(const char *format, ...);
 void og_print_to_stderr(const char *text);
 /* Writes to standard output, and says so if that fails. */
 og_exit og_print(const char *text);
+/* The same for the text of a writer to memory, which it ends. */
+og_exit og_print_collected(og_writer *text);
 bool og_wants_colour(int descriptor);

@@ -12,32 +12,9 @@ typedef struct {
     og_options options;
 } comparison;
 
-enum {
-    TOLERANCE,
-    IGNORE_SHAPE,
-    JSON,
-    RECOVER,
-    JOBS
-};
-
-static const og_option options[] = {
-    [TOLERANCE] = {"tolerance", 0, "PCT", "also fail if the span grows by more percent"},
-    [IGNORE_SHAPE] = {"ignore-shape", 0, NULL,
-                      "fail only if span or elapsed time pass --tolerance"},
-    [JSON] = {"json", 0, NULL, "print everything as JSON"},
-    [RECOVER] = {"recover", 0, NULL, "use what the events of an invalid trace allow"},
-    [JOBS] = {OG_JOBS_OPTION},
-};
-
-static bool take(void *settings, size_t index, const char *value)
+static char *read_percent(void *to, const char *option, const char *value)
 {
-    comparison *self = settings;
-    if (index == IGNORE_SHAPE)
-        return self->ignores_shape = true;
-    if (index == JSON)
-        return self->writes_json = true;
-    self->has_tolerance = true;
-    return og_take_real("tolerance", value, "%", &self->tolerance);
+    return og_read_real(option, value, "%", to);
 }
 
 static const og_command command = {
@@ -52,9 +29,6 @@ static const og_command command = {
     "  otter-graph diff baseline.tar.gz trace/ --tolerance 10 --ignore-shape\n"
     "\n"
     "Exit status: 0 same, 1 different or invalid, 2 wrong usage or no such input.\n",
-    options,
-    OG_COUNT(options),
-    take,
 };
 
 static bool is_too_slow(const comparison *self, const char *figure, uint64_t old_ns,
@@ -147,15 +121,12 @@ static og_exit compare_runs(const comparison *self, const og_input *inputs, cons
         og_write_comparison_json(&out, &found);
     else
         og_write_comparison(&out, &found);
-    og_exit status = OG_EXIT_DONE;
-    if (!found.has_passed)
-        status = OG_EXIT_INVALID;
-    if (!og_finish_output(&out, text))
-        status = OG_EXIT_TROUBLE;
     free(difference);
     og_analysis_free(analyses[0]);
     og_analysis_free(analyses[1]);
-    return status;
+    if (!og_finish_output(&out, text))
+        return OG_EXIT_TROUBLE;
+    return found.has_passed ? OG_EXIT_DONE : OG_EXIT_INVALID;
 }
 
 static og_exit compare(void *data, const og_input *inputs, og_writer *text)
@@ -175,14 +146,24 @@ static og_exit compare(void *data, const og_input *inputs, og_writer *text)
 og_exit og_diff_command(int argc, char **argv)
 {
     comparison self = {0};
+    const og_option options[] = {
+        {"tolerance", 0, "PCT", "also fail if the span grows by more percent", &self.has_tolerance,
+         read_percent, &self.tolerance},
+        {"ignore-shape", 0, NULL, "fail only if span or elapsed time pass --tolerance",
+         .is_given = &self.ignores_shape},
+        {"json", 0, NULL, "print everything as JSON", .is_given = &self.writes_json},
+        {"recover", 0, NULL, .help = "use what the events of an invalid trace allow"},
+        {OG_JOBS_OPTION},
+        {0},
+    };
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (!og_parse_options(&command, argc, argv, &self.options, &self, &operands, &status))
+    if (!og_parse_options(&command, options, &self.options, argc, argv, &operands, &status))
         return status;
     if (operands.count != 2)
         return og_trouble(
             "diff takes two traces, the old and the new; see otter-graph diff --help");
-    if (!og_check_operands(command.name, operands))
+    if (!og_accept(og_check_operands(command.name, operands)))
         return OG_EXIT_TROUBLE;
     return og_run_on_traces(operands, "", false, self.options.jobs, compare, &self);
 }

@@ -1,9 +1,6 @@
-#include "cli/explore.h"
-
 #include "base/io/scratch.h"
 #include "base/threads.h"
 #include "cli/loading.h"
-#include "explore/answers.h"
 #include "explore/explorer.h"
 
 #include <unistd.h>
@@ -13,20 +10,9 @@ typedef struct {
     og_options options;
 } settings;
 
-static const og_option options[] = {
-    {"port", 0, "N", "listen on port N; by default, on one that is free"},
-    {"source", 0, "DIR", "show each node's code, from the files below DIR"},
-    {"color", 0, "BY", "kind (the default), work or construct"},
-    {"recover", 0, NULL, "build what the events of an invalid trace allow"},
-    {"layout-timeout", 0, "S", "give Graphviz S seconds, not 30"},
-    {OG_JOBS_OPTION},
-};
-
-static bool take(void *data, size_t index, const char *value)
+static char *read_port(void *to, const char *option, const char *value)
 {
-    (void)index;
-    settings *self = data;
-    return og_accept(og_read_number("--port", value, 1, UINT16_MAX, &self->port));
+    return og_read_number(option, value, 1, UINT16_MAX, to);
 }
 
 static const og_command command = {
@@ -42,9 +28,6 @@ static const og_command command = {
     "  ssh -N -L 8765:127.0.0.1:8765 login1\n"
     "\n"
     "Exit status: 0 ended, 1 invalid trace, 2 wrong usage, no such input or no port.\n",
-    options,
-    OG_COUNT(options),
-    take,
 };
 
 #if OG_HAS_MICROHTTPD && OG_HAS_GRAPHVIZ
@@ -94,6 +77,7 @@ static og_exit serve_run(og_server *server, og_run *run, const char *name, const
     return status;
 }
 
+/* It uses no worker process, because a worker's messages are held back until it ends. */
 static og_exit load_and_serve(og_server *server, const og_input *input, const settings *self)
 {
     og_run run;
@@ -106,25 +90,14 @@ static og_exit load_and_serve(og_server *server, const og_input *input, const se
     return status;
 }
 
-/* It uses no worker process, because a worker's messages are held back until it ends. */
-static og_exit find_and_serve(og_server *server, const char *operand, const settings *self)
-{
-    og_sources found = {0};
-    og_exit status = OG_EXIT_TROUBLE;
-    og_input input;
-    if (og_find_input(operand, "", &found, &input))
-        status = load_and_serve(server, &input, self);
-    og_sources_free(&found);
-    og_scratch_remove(0);
-    return status;
-}
-
 static og_exit explore(const char *operand, const settings *self)
 {
     og_set_threads(self->options.jobs);
     /* The port is opened first, so that one in use is reported before any reading. */
     og_server server;
     const int error = og_server_open(&server, (uint16_t)self->port);
+    og_sources found = {0};
+    og_input input;
     og_exit status = OG_EXIT_TROUBLE;
     if (error && self->port)
         og_trouble("cannot listen on port %u: %s; give --port another number, or leave it out",
@@ -132,8 +105,10 @@ static og_exit explore(const char *operand, const settings *self)
     else if (error)
         og_trouble("cannot listen on 127.0.0.1: %s; -o report.html needs no server",
                    strerror(error));
-    else
-        status = find_and_serve(&server, operand, self);
+    else if (og_find_input(operand, "", &found, &input))
+        status = load_and_serve(&server, &input, self);
+    og_sources_free(&found);
+    og_scratch_remove(0);
     og_server_close(&server);
     return status;
 }
@@ -153,11 +128,21 @@ static og_exit explore(const char *operand, const settings *self)
 og_exit og_explore_command(int argc, char **argv)
 {
     settings self = {0};
+    const og_option options[] = {
+        {"port", 0, "N", "listen on port N; by default, on one that is free", .read = read_port,
+         &self.port},
+        {"source", 0, "DIR", .help = "show each node's code, from the files below DIR"},
+        {"color", 0, "BY", .help = "kind (the default), work or construct"},
+        {"recover", 0, NULL, .help = "build what the events of an invalid trace allow"},
+        {"layout-timeout", 0, "S", .help = "give Graphviz S seconds, not 30"},
+        {OG_JOBS_OPTION},
+        {0},
+    };
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (!og_parse_options(&command, argc, argv, &self.options, &self, &operands, &status))
+    if (!og_parse_options(&command, options, &self.options, argc, argv, &operands, &status))
         return status;
-    if (!og_check_operands(command.name, operands))
+    if (!og_accept(og_check_operands(command.name, operands)))
         return OG_EXIT_TROUBLE;
     if (operands.count > 1)
         return og_trouble("%zu traces are named; give one", operands.count);

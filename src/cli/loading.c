@@ -26,10 +26,9 @@ og_exit og_refuse_trace(const char *name, const og_diagnosis *diagnosis, bool sh
     if (og_write_if_no_trace(text, name, diagnosis, &policy))
         return OG_EXIT_INVALID;
     og_write_faults(text, diagnosis, &policy);
-    if (diagnosis->is_recoverable)
-        og_put_message(text, "%s: nothing written; --recover builds what the events allow", name);
-    else
-        og_put_message(text, "%s: nothing written; not even --recover can build a graph", name);
+    og_put_message(text, "%s: nothing written; %s", name,
+                   diagnosis->is_recoverable ? "--recover builds what the events allow"
+                                             : "not even --recover can build a graph");
     return OG_EXIT_INVALID;
 }
 
@@ -41,21 +40,19 @@ static void report_recovery(const og_diagnosis *diagnosis, og_writer *text)
                       og_grouped(diagnosis->events_lost).text);
     else if (diagnosis->losses & OG_LOST_EVENTS)
         og_put(&loss, " (more are lost)");
-    og_short_text incomplete = {"none"};
-    if (diagnosis->incomplete_tasks)
-        incomplete = og_grouped(diagnosis->incomplete_tasks);
+    const uint64_t incomplete = diagnosis->incomplete_tasks;
     og_put_message(text, "recovered %s task%s, %s of them incomplete, from %s event%s%s",
                    og_grouped(diagnosis->facts.tasks).text, og_plural(diagnosis->facts.tasks),
-                   incomplete.text, og_grouped(diagnosis->facts.events).text,
-                   og_plural(diagnosis->facts.events), og_writer_text(&loss));
+                   incomplete ? og_grouped(incomplete).text : "none",
+                   og_grouped(diagnosis->facts.events).text, og_plural(diagnosis->facts.events),
+                   og_writer_text(&loss));
     og_writer_finish(&loss);
 }
 
 bool og_load_or_refuse(og_run *run, const og_input *input, og_loading loading, og_writer *text)
 {
-    og_load_request request = {OG_LOAD_IF_VALID, .build = loading.build};
-    if (loading.recovers)
-        request.mode = OG_LOAD_WHAT_IS_THERE;
+    const og_load_request request = {loading.recovers ? OG_LOAD_WHAT_IS_THERE : OG_LOAD_IF_VALID,
+                                     .build = loading.build};
     og_current_runner.load_run(run, input->sources, input->count, &request);
     if (!run->has_graph) {
         og_refuse_trace(input->name, &run->diagnosis, loading.shows_notes, text);
@@ -129,8 +126,7 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
             1, cores);
     for (size_t i = 0; i < operands.count; i++)
         og_sources_free(&found[i]);
-    free(found);
-    free(self.inputs.items);
+    OG_FREE(found, self.inputs.items);
     og_scratch_remove(0);
     return self.status;
 }

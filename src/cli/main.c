@@ -1,6 +1,5 @@
 #include "cli/cli.h"
-#include "cli/explore.h"
-#include "cli/jobs/workers.h"
+#include "cli/jobs/runner.h"
 
 static const struct {
     const char *name;

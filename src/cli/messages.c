@@ -51,6 +51,13 @@ og_exit og_print(const char *text)
     return OG_EXIT_DONE;
 }
 
+og_exit og_print_collected(og_writer *text)
+{
+    const og_exit status = og_print(og_writer_text(text));
+    og_writer_finish(text);
+    return status;
+}
+
 bool og_wants_colour(int descriptor)
 {
     const char *refusal = getenv("NO_COLOR");

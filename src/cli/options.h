@@ -4,21 +4,24 @@
 #include "app/options.h"
 #include "cli/cli.h"
 
+/* Reads an option's value into `to`. Returns NULL, or what is wrong as a message for the caller to
+ * free. `option` has its dashes, and `value` is NULL if none is given. */
+typedef char *og_value_reader(void *to, const char *option, const char *value);
+
+/* A row with neither `is_given` nor `read` is one of the shared options of app/options.h. */
 typedef struct {
-    const char *name;
+    const char *name;     /* NULL ends the table */
     char letter;          /* or 0 */
     const char *argument; /* NULL if it takes none; in brackets if it may be left out */
     const char *help;
+    bool *is_given;
+    og_value_reader *read;
+    void *to;
 } og_option;
 
 typedef struct {
     const char *name; /* as typed: "otter-graph validate" */
     const char *introduction, *epilogue;
-    const og_option *options;
-    size_t option_count;
-    /* Takes the option at `index` of the table, unless it is one of app/options.h, which the parser
-     * takes itself. False, after a message, if its value is wrong. */
-    bool (*take)(void *settings, size_t index, const char *value);
 } og_command;
 
 typedef struct {
@@ -28,16 +31,19 @@ typedef struct {
 
 /* Returns whether the command should run. If not, it has printed help or an error, and `status`
  * is what to exit with. */
-OG_MUST_CHECK bool og_parse_options(const og_command *command, int argc, char **argv,
-                                    og_options *shared, void *settings, og_operands *operands,
-                                    og_exit *status);
+OG_MUST_CHECK bool og_parse_options(const og_command *command, const og_option *options,
+                                    og_options *shared, int argc, char **argv,
+                                    og_operands *operands, og_exit *status);
 
 /* Whether `mistake` is NULL. If not, it is printed and freed. */
 OG_MUST_CHECK bool og_accept(char *mistake);
-/* False, after a message, unless `value` is a number from 0 up, which `unit` may follow. */
-OG_MUST_CHECK bool og_take_real(const char *option, const char *value, const char *unit,
-                                double *real);
+/* For any text. `to` is a const char **. */
+og_value_reader og_read_text;
+/* For a number from 0 up, which `unit` may follow. */
+OG_MUST_CHECK char *og_read_real(const char *option, const char *value, const char *unit,
+                                 double *real);
 
 /* Rows that several commands have. */
-#define OG_JOBS_OPTION "jobs", 'j', "N", "use N cores; by default, all that are allowed"
-#define OG_SOURCE_OPTION "source", 0, "DIR", "show each finding's line, from the code below DIR"
+#define OG_JOBS_OPTION "jobs", 'j', "N", .help = "use N cores; by default, all that are allowed"
+#define OG_SOURCE_OPTION                                                                           \
+    "source", 0, "DIR", .help = "show each finding's line, from the code below DIR"

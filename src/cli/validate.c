@@ -1,5 +1,4 @@
 #include "app/run.h"
-#include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/jobs/runner.h"
 #include "format/verdict.h"
@@ -20,71 +19,46 @@ typedef struct {
     og_options options;
     const char *explained;
     const og_sources *sources;
-    const og_sources *ranks; /* from og_group_ranks */
-    og_writer document;      /* JSON and JUnit begin with totals, so they are collected first */
+    og_sources *ranks;  /* from og_group_ranks */
+    og_writer document; /* JSON and JUnit begin with totals, so they are collected first */
     size_t passed, failed;
     bool has_trouble;
 } validation;
 
-enum {
-    STRICT,
-    ALLOW,
-    FORMAT,
-    EXPLAIN,
-    JOBS,
-    VERBOSE
-};
-
-static const og_option options[] = {
-    [STRICT] = {"strict", 0, NULL, "fail on warnings too"},
-    [ALLOW] = {"allow", 0, "CODE", "let this fault pass; repeat it, or list with commas"},
-    [FORMAT] = {"format", 0, "FORMAT", "text (the default), json or junit"},
-    [EXPLAIN] = {"explain", 0, "CODE", "say what a code means; \"all\" lists every code"},
-    [JOBS] = {OG_JOBS_OPTION},
-    [VERBOSE] = {"verbose", 'v', NULL, "show notes and allowed faults too"},
-};
-
-static og_code take_code(const char *name)
+static char *check_code(const char *name)
 {
-    const og_code code = og_code_named(name);
-    if (code == OG_CODE_COUNT)
-        og_trouble("there is no code \"%s\"; otter-graph validate --explain all lists them", name);
-    return code;
+    if (og_code_named(name) != OG_CODE_COUNT)
+        return NULL;
+    return og_format("there is no code \"%s\"; otter-graph validate --explain all lists them",
+                     name);
 }
 
-static bool allow(og_policy *policy, const char *list)
+static char *read_allowed(void *to, const char *option, const char *list)
 {
+    (void)option;
+    og_policy *policy = to;
     char *names = og_copy(list);
-    bool is_known = true;
-    for (char *rest = names; rest && is_known;) {
-        const og_code code = take_code(strsep(&rest, ","));
-        is_known = code != OG_CODE_COUNT;
-        if (is_known)
-            policy->is_allowed[code] = true;
+    char *mistake = NULL;
+    for (char *rest = names; rest && !mistake;) {
+        const char *name = strsep(&rest, ",");
+        mistake = check_code(name);
+        if (!mistake)
+            policy->is_allowed[og_code_named(name)] = true;
     }
     free(names);
-    return is_known;
+    return mistake;
 }
 
-static bool take(void *settings, size_t index, const char *value)
+static char *read_format(void *to, const char *option, const char *value)
 {
     static const char *const formats[FORMAT_COUNT + 1] = {"text", "json", "junit"};
-    validation *self = settings;
-    switch (index) {
-    case STRICT:
-        self->policy.is_strict = true;
-        return true;
-    case ALLOW:
-        return allow(&self->policy, value);
-    case FORMAT:
-        return og_accept(og_read_choice("--format", value, formats, &self->format));
-    case EXPLAIN:
-        self->explained = value;
-        return strcmp(value, "all") == 0 || take_code(value) != OG_CODE_COUNT;
-    default:
-        self->policy.shows_notes = true;
-        return true;
-    }
+    return og_read_choice(option, value, formats, to);
+}
+
+static char *read_explained(void *to, const char *option, const char *value)
+{
+    og_read_text(to, option, value);
+    return strcmp(value, "all") == 0 ? NULL : check_code(value);
 }
 
 static const og_command command = {
@@ -101,9 +75,6 @@ static const og_command command = {
     "  otter-graph validate runs/ --format junit > traces.xml\n"
     "\n"
     "Exit status: 0 all pass, 1 one does not, 2 wrong usage or no such input.\n",
-    options,
-    OG_COUNT(options),
-    take,
 };
 
 static og_exit explain(const char *name)
@@ -116,9 +87,7 @@ static og_exit explain(const char *name)
             og_put(&text, "\n");
         og_write_explanation(&text, code);
     }
-    const og_exit status = og_print(og_writer_text(&text));
-    og_writer_finish(&text);
-    return status;
+    return og_print_collected(&text);
 }
 
 static og_exit write_verdict(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text)
@@ -128,9 +97,7 @@ static og_exit write_verdict(void *data, size_t job, const og_diagnosis *diagnos
         og_write_verdict_text, og_write_verdict_json, og_write_verdict_junit};
     const validation *self = data;
     writers[self->format](text, self->sources->items[job].name, diagnosis, &self->policy);
-    if (og_passes(diagnosis, &self->policy))
-        return OG_EXIT_DONE;
-    return OG_EXIT_INVALID;
+    return og_passes(diagnosis, &self->policy) ? OG_EXIT_DONE : OG_EXIT_INVALID;
 }
 
 static void load(og_run *run, const og_source *sources, size_t count)
@@ -200,14 +167,13 @@ static void check_all(void *data, const og_sources *sources)
 {
     validation *self = data;
     self->sources = sources;
-    og_sources *ranks = og_group_ranks(sources);
-    self->ranks = ranks;
+    self->ranks = og_group_ranks(sources);
     og_current_runner.run_jobs(
         &(og_jobs){self, check, write_verdict, collect, .is_small = is_small}, sources->count,
         self->options.jobs);
     for (size_t i = 0; i < sources->count; i++)
-        free(ranks[i].items);
-    free(ranks);
+        free(self->ranks[i].items);
+    free(self->ranks);
 }
 
 static void print_totals(validation *self)
@@ -237,22 +203,33 @@ static void print_totals(validation *self)
 og_exit og_validate_command(int argc, char **argv)
 {
     validation self = {0};
+    const og_option options[] = {
+        {"strict", 0, NULL, "fail on warnings too", .is_given = &self.policy.is_strict},
+        {"allow", 0, "CODE", "let this fault pass; repeat it, or list with commas",
+         .read = read_allowed, &self.policy},
+        {"format", 0, "FORMAT", "text (the default), json or junit", .read = read_format,
+         &self.format},
+        {"explain", 0, "CODE", "say what a code means; \"all\" lists every code",
+         .read = read_explained, &self.explained},
+        {OG_JOBS_OPTION},
+        {"verbose", 'v', NULL, "show notes and allowed faults too",
+         .is_given = &self.policy.shows_notes},
+        {0},
+    };
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (!og_parse_options(&command, argc, argv, &self.options, &self, &operands, &status))
+    if (!og_parse_options(&command, options, &self.options, argc, argv, &operands, &status))
         return status;
     if (self.explained && operands.count)
         return og_trouble("--explain takes a code, and no trace");
     if (self.explained)
         return explain(self.explained);
-    if (!og_check_operands(command.name, operands))
+    if (!og_accept(og_check_operands(command.name, operands)))
         return OG_EXIT_TROUBLE;
     self.policy.uses_colour = self.format == FORMAT_TEXT && og_wants_colour(STDOUT_FILENO);
     const bool has_all = og_for_all_sources(operands, check_all, &self);
     print_totals(&self);
     if (!has_all || self.has_trouble)
         return OG_EXIT_TROUBLE;
-    if (self.failed)
-        return OG_EXIT_INVALID;
-    return OG_EXIT_DONE;
+    return self.failed ? OG_EXIT_INVALID : OG_EXIT_DONE;
 }

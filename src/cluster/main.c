@@ -1,7 +1,7 @@
 /* otter-graph-mpi: the commands of otter-graph, run by all ranks of a launch as analysers. */
 #include "base/io/scratch.h"
 #include "base/text.h"
-#include "cli/jobs/workers.h"
+#include "cli/jobs/runner.h"
 #include "cluster/runner.h"
 #include "cluster/world.h"
 #include "journal/environment.h"
@@ -80,18 +80,6 @@ static og_exit run_command(int argc, char **argv)
     return og_convert_on_analysers(argc, argv);
 }
 
-/* Under the launcher of another MPI, each process is an MPI_COMM_WORLD of its own, and would read
- * the whole trace. */
-static og_exit run_alone(int argc, char **argv)
-{
-    const char *rank = og_launcher_rank();
-    if (rank && strcmp(rank, "0") != 0)
-        return og_trouble("the launcher has started several analysers, but MPI does not connect "
-                          "them; use the mpirun of the MPI that otter-graph-mpi is built with, "
-                          "or give srun the --mpi that it needs");
-    return run_command(argc, argv);
-}
-
 int main(int argc, char **argv)
 {
     og_tune_allocator();
@@ -104,7 +92,14 @@ int main(int argc, char **argv)
     if (analysers.count == 1) {
         MPI_Finalize();
         og_install_handlers();
-        return (int)run_alone(argc, argv);
+        /* Under the launcher of another MPI, each process is an MPI_COMM_WORLD of its own, and
+         * would read the whole trace. */
+        if (strcmp(og_text_or(og_launcher_rank(), "0"), "0") != 0)
+            return (int)og_trouble(
+                "the launcher has started several analysers, but MPI does not connect "
+                "them; use the mpirun of the MPI that otter-graph-mpi is built with, "
+                "or give srun the --mpi that it needs");
+        return (int)run_command(argc, argv);
     }
     og_install_handlers();
     prepare_output(&analysers);

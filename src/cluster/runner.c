@@ -46,7 +46,8 @@ static bool is_small(const og_jobs *jobs, size_t job)
     return jobs->is_small && jobs->is_small(jobs->data, job);
 }
 
-/* Each analyser does some of them alone. Returns the text of each, after a digit for its status. */
+/* Shares out the small jobs, which each analyser does alone. Returns the text of each job, after a
+ * digit for its status. */
 static og_strings run_small_jobs(const og_jobs *jobs, size_t count)
 {
     og_strings results = {0};

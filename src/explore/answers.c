@@ -1,26 +1,36 @@
-#include "explore/answers.h"
-
-#include "explore/code.h"
 #include "explore/explorer.h"
 #include "explore/search.h"
+#include "format/stats/source_lines.h"
 #include "view/fold/fold_names.h"
 
-/* Each of these writes the members of a JSON object. It returns NULL, or what is wrong with the
+/* How much of the user's code is shown around a line. */
+enum {
+    LINES_BEFORE = 6,
+    LINES_AFTER = 14,
+    MAX_LINE_BYTES = 400
+};
+
+/* An answer writes the members of a JSON object. It returns NULL, or what is wrong with the
  * request. */
 typedef const char *answer(og_json *json, og_explorer *self, const og_http_request *request);
 
 static const char no_such_scene[] =
     "This address leads to no picture of this run. Choose a level of detail to start again.";
 
+static const char *text_of(const og_http_request *request, const char *name)
+{
+    return og_text_or(og_http_argument(request, name), "");
+}
+
 static bool take_number(const og_http_request *request, const char *name, uint64_t *number)
 {
-    return og_parse_number(og_text_or(og_http_argument(request, name), ""), number);
+    return og_parse_number(text_of(request, name), number);
 }
 
 static og_scene *scene_of(og_explorer *self, const og_http_request *request, og_trail *trail)
 {
-    return og_find_scene(&self->scenes, og_text_or(og_http_argument(request, "level"), ""),
-                         og_text_or(og_http_argument(request, "steps"), ""), trail);
+    return og_find_scene(&self->scenes, text_of(request, "level"), text_of(request, "steps"),
+                         trail);
 }
 
 static void put_trail(og_json *json, const og_trail *trail, const char *steps)
@@ -88,41 +98,35 @@ static const char *answer_scene(og_json *json, og_explorer *self, const og_http_
     og_scene *scene = scene_of(self, request, &trail);
     if (scene) {
         og_draw_scene(scene, &self->dot_writer);
-        put_trail(json, &trail, og_text_or(og_http_argument(request, "steps"), ""));
+        put_trail(json, &trail, text_of(request, "steps"));
         put_scene(json, self, scene);
     }
     og_trail_free(&trail);
     return scene ? NULL : no_such_scene;
 }
 
-static bool shows_by_itself(const og_view *view, uint32_t node)
+static void put_step_as_goal(og_json *json, og_scene_step step, uint32_t number)
 {
-    return node != OG_NONE && !view->is_of_constructs && !og_is_openable(view, node);
+    char *steps = og_format("%c%u", step, number);
+    og_json_open(json, "goal", '{');
+    og_json_text(json, "steps", steps);
+    og_json_close(json, '}');
+    free(steps);
 }
 
 /* Writes "goal": the node of this scene that shows the DAG's node `member` by itself, or else the
  * steps to a scene that does. */
 static void put_goal(og_json *json, const og_scene *scene, uint32_t member)
 {
-    const uint32_t node = og_node_holding(scene->picture.view, member);
-    og_json_open(json, "goal", '{');
-    if (scene->svg && shows_by_itself(scene->picture.view, node)) {
-        og_json_number(json, "node", node);
-    } else {
-        char *steps = og_format("%c%u", OG_STEP_AROUND, member);
-        og_json_text(json, "steps", steps);
-        free(steps);
+    const og_view *view = scene->picture.view;
+    const uint32_t node = og_node_holding(view, member);
+    if (!scene->svg || node == OG_NONE || view->is_of_constructs || og_is_openable(view, node)) {
+        put_step_as_goal(json, OG_STEP_AROUND, member);
+        return;
     }
-    og_json_close(json, '}');
-}
-
-static void put_process_as_goal(og_json *json, uint32_t process)
-{
-    char *steps = og_format("%c%u", OG_STEP_TO_PROCESS, process);
     og_json_open(json, "goal", '{');
-    og_json_text(json, "steps", steps);
+    og_json_number(json, "node", node);
     og_json_close(json, '}');
-    free(steps);
 }
 
 static void put_holders(og_json *json, const og_view *view, const og_matches *matches)
@@ -139,8 +143,7 @@ static void put_holders(og_json *json, const og_view *view, const og_matches *ma
         if (holds[node])
             og_json_number(json, NULL, node);
     og_json_close(json, ']');
-    free(holds);
-    free(chain.items);
+    OG_FREE(holds, chain.items);
 }
 
 static og_matches search(const og_stats *stats, const og_http_request *request)
@@ -150,7 +153,7 @@ static og_matches search(const og_stats *stats, const og_http_request *request)
         return og_search_row(stats, row);
     if (og_http_argument(request, "phase"))
         return og_search_phase(stats->dag, og_http_argument(request, "phase"));
-    return og_search_text(stats->dag, og_text_or(og_http_argument(request, "text"), ""));
+    return og_search_text(stats->dag, text_of(request, "text"));
 }
 
 /* With the argument "nth", the reply also says how to reach that match. */
@@ -167,7 +170,7 @@ static const char *answer_search(og_json *json, og_explorer *self, const og_http
     uint64_t nth = 0;
     const bool has_goal = take_number(request, "nth", &nth) && nth < count;
     if (has_goal && matches.process != OG_NONE)
-        put_process_as_goal(json, matches.process);
+        put_step_as_goal(json, OG_STEP_TO_PROCESS, matches.process);
     else if (has_goal)
         put_goal(json, scene, og_nth_heaviest(&matches, stats, nth));
     free(matches.nodes.items);
@@ -228,7 +231,36 @@ static const char *answer_running(og_json *json, og_explorer *self, const og_htt
     return NULL;
 }
 
-/* A request names a site of the trace by its number, and never a file. */
+/* The lines from `first` to `last`, as far as the text has them. */
+static og_strings cut_lines(const char *text, uint64_t first, uint64_t last)
+{
+    og_strings lines = {0};
+    for (uint64_t line = 1; line <= last && *text; line++) {
+        const size_t length = strcspn(text, "\r\n");
+        if (line >= first)
+            OG_PUSH(lines, og_format("%.*s%s", (int)OG_MIN(length, (size_t)MAX_LINE_BYTES), text,
+                                     length > MAX_LINE_BYTES ? "…" : ""));
+        text = og_next_line(text);
+    }
+    return lines;
+}
+
+static void put_lines(og_json *json, const char *text, uint64_t line)
+{
+    const uint64_t first = OG_MAX(og_saturating_sub(line, LINES_BEFORE), (uint64_t)1);
+    og_strings lines = cut_lines(text, first, line + LINES_AFTER);
+    if (first + lines.count > line) {
+        og_json_number(json, "first_line", first);
+        og_json_open(json, "lines", '[');
+        OG_EACH (each, lines)
+            og_json_text(json, NULL, *each);
+        og_json_close(json, ']');
+    }
+    og_strings_free(&lines);
+}
+
+/* A request names a site of the trace by its number, and never a file. A trace may name any path,
+ * so no file outside the folder of --source is opened. */
 static const char *answer_code(og_json *json, og_explorer *self, const og_http_request *request)
 {
     const og_names *names = &self->whole->dag->names;
@@ -237,7 +269,13 @@ static const char *answer_code(og_json *json, og_explorer *self, const og_http_r
         return "No code is served. Start otter-graph explore with --source DIR.";
     if (!take_number(request, "site", &site) || site >= names->sites.count)
         return "This needs the number of a site that the run has.";
-    og_put_code(json, self->report->analysis.source_folder, names, (uint32_t)site);
+    const uint32_t line = og_site_at(names, (uint32_t)site).line;
+    og_json_text(json, "file", og_short_place(names, og_file_of(names, (uint32_t)site)));
+    og_json_number(json, "line", line);
+    char *text = og_read_source(self->report->analysis.source_folder, names, (uint32_t)site);
+    if (text)
+        put_lines(json, text, line);
+    free(text);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "app/run.h"
 #include "explore/lanes.h"
 #include "explore/scene_cache.h"
+#include "explore/server.h"
 
 typedef struct {
     og_style_options style;
@@ -24,3 +25,6 @@ typedef struct {
 og_explorer *og_explorer_new(og_run *run, const char *name, const char *source_folder,
                              og_style_options style);
 void og_explorer_free(og_explorer *explorer);
+
+/* Answers the page's requests, which data/report/server.js makes. `data` is an og_explorer. */
+og_http_handler og_answer_request;

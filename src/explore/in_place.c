@@ -74,8 +74,7 @@ static og_view *refine(const expansion *self, const og_scene *from, const og_vie
         og_add_to_supernode(&partition, supernode);
         nodes[*supernode] = (og_scene_node){OG_NONE, .is_new = true};
     }
-    free(old_supernodes);
-    free(new_supernodes);
+    OG_FREE(old_supernodes, new_supernodes);
     og_hierarchy tree = og_hierarchy_of(self->unfolded);
     og_view *view = og_contract_into_groups(self->unfolded, &tree, &partition);
     og_hierarchy_free(&tree);

@@ -11,14 +11,10 @@ enum {
     MAX_SLICES = 1500
 };
 
-static size_t block_count(const og_dag *dag)
-{
-    return ((size_t)og_task_count(dag) + BLOCK_TASKS - 1) / BLOCK_TASKS;
-}
-
 og_lanes og_lanes_of(const og_dag *dag, const og_timeline *timeline)
 {
-    og_lanes self = {dag, timeline, og_alloc(block_count(dag), sizeof *self.blocks),
+    og_lanes self = {dag, timeline,
+                     og_alloc(og_task_count(dag) / BLOCK_TASKS + 1, sizeof *self.blocks),
                      .row_of_thread = og_alloc_none(dag->threads.count)};
     uint32_t *tasks = og_alloc(og_task_count(dag), sizeof *tasks);
     for (uint32_t task = 0; task < og_task_count(dag); task++)
@@ -47,10 +43,8 @@ og_lanes og_lanes_of(const og_dag *dag, const og_timeline *timeline)
 
 void og_lanes_free(og_lanes *lanes)
 {
-    free(lanes->blocks);
     og_column_free(&lanes->task_at_place);
-    free(lanes->rows.items);
-    free(lanes->row_of_thread);
+    OG_FREE(lanes->blocks, lanes->rows.items, lanes->row_of_thread);
 }
 
 typedef struct {
@@ -177,8 +171,7 @@ void og_put_lanes(og_json *json, const og_lanes *lanes, og_time_window window, o
             put_slice(json, lanes->dag, each);
         og_json_close(json, ']');
     }
-    free(drawn->slices.items);
-    free(drawn);
+    OG_FREE(drawn->slices.items, drawn);
 }
 
 typedef struct {

@@ -3,12 +3,10 @@ explore_sources = files('../cli/explore.c')
 if microhttpd.found() and has_graphviz
   explore_sources += files(
     'answers.c',
-    'code.c',
     'explorer.c',
     'in_place.c',
     'lanes.c',
     'own_page.c',
-    'plain_labels.c',
     'running_node.c',
     'scene.c',
     'scene_cache.c',

@@ -62,9 +62,7 @@ uint32_t og_first_node_of_task(const og_dag *dag, uint32_t task)
     if (own != OG_NONE)
         return own;
     const uint32_t region = region_of(dag, task);
-    if (region == OG_NONE)
-        return OG_NONE;
-    return stretch_after(dag, region, task);
+    return region == OG_NONE ? OG_NONE : stretch_after(dag, region, task);
 }
 
 typedef struct {

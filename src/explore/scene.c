@@ -78,8 +78,7 @@ char *og_title_of(const og_view *view, uint32_t node)
     const og_view_node shown = og_view_node_at(view, node);
     og_writer label = {0};
     og_put_label(&label, view, &shown);
-    char *title = og_copy(og_writer_text(&label));
-    og_writer_finish(&label);
+    char *title = og_take_text(&label);
     title[strcspn(title, "\n")] = '\0';
     return title;
 }

@@ -71,9 +71,7 @@ static og_scene *take_step(const og_scene_cache *self, const og_scene *from, con
     og_scene *scene = NULL;
     if (*step == OG_STEP_IN_PLACE && og_may_open_in_place(from->picture.view, node))
         scene = og_open_in_place(from, node);
-    if (!scene)
-        scene = og_open_on_own_page(from, node, self->whole, self->dot_writer);
-    return scene;
+    return scene ? scene : og_open_on_own_page(from, node, self->whole, self->dot_writer);
 }
 
 /* `from` is the scene of all steps but the last, or NULL for the level itself. */
@@ -87,11 +85,8 @@ static og_scene *scene_at(og_scene_cache *self, const og_report_level *level, co
         }
     }
     const char *last_dot = strrchr(steps, '.');
-    og_scene *scene = NULL;
-    if (from)
-        scene = take_step(self, from, last_dot ? last_dot + 1 : steps);
-    else
-        scene = og_scene_of_level(level);
+    og_scene *scene =
+        from ? take_step(self, from, last_dot ? last_dot + 1 : steps) : og_scene_of_level(level);
     if (scene)
         OG_PUSH(self->kept, (og_cached_scene){level, og_copy(steps), scene, self->uses});
     return scene;

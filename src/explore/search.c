@@ -146,7 +146,7 @@ static bool is_at_site(const og_dag *dag, uint32_t node, const og_bitset *sites)
     return !kind->ends_task && has_site(sites, og_get_index(&forest->site, node));
 }
 
-static void mark_words(og_bitset *marked, const og_dag *dag, const char *text)
+static og_matches search_words(const og_dag *dag, const char *text)
 {
     og_bitset *sites = find_sites(&dag->names, text);
     bool has_kind[OG_NODE_KIND_COUNT];
@@ -158,26 +158,18 @@ static void mark_words(og_bitset *marked, const og_dag *dag, const char *text)
         if (strcasestr(og_text_or(og_phase_name(&dag->names, &dag->scopes, scope), ""), text))
             og_bitset_add(scopes, scope);
 
+    og_bitset *has_loop_or_lock = og_bitset_new(og_node_count(&dag->forest));
+    mark_loops_and_locks(has_loop_or_lock, dag, sites);
+
+    og_matches found = {.process = OG_NONE};
     for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
         const uint32_t scope = og_get_index(&dag->forest.scope, node);
         if (has_kind[og_kind_of(&dag->forest, node)] || is_at_site(dag, node, sites) ||
-            (scope != OG_NONE && og_bitset_has(scopes, scope)))
-            og_bitset_add(marked, node);
-    }
-    mark_loops_and_locks(marked, dag, sites);
-    free(scopes);
-    free(sites);
-}
-
-static og_matches search_words(const og_dag *dag, const char *text)
-{
-    og_matches found = {.process = OG_NONE};
-    og_bitset *marked = og_bitset_new(og_node_count(&dag->forest));
-    mark_words(marked, dag, text);
-    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++)
-        if (og_bitset_has(marked, node))
+            (scope != OG_NONE && og_bitset_has(scopes, scope)) ||
+            og_bitset_has(has_loop_or_lock, node))
             OG_PUSH(found.nodes, node);
-    free(marked);
+    }
+    OG_FREE(has_loop_or_lock, scopes, sites);
     return found;
 }
 
@@ -236,14 +228,14 @@ typedef struct {
 
 OG_COMPARATOR(compare_heaviest_first, weighed, OG_DESCENDING(weight), OG_ASCENDING(node))
 
-uint32_t og_nth_heaviest(const og_matches *matches, const og_stats *stats, size_t place)
+uint32_t og_nth_heaviest(const og_matches *matches, const og_stats *stats, size_t nth)
 {
     const size_t count = matches->nodes.count;
     weighed *all = og_alloc(count, sizeof *all);
     for (size_t i = 0; i < count; i++)
         all[i] = (weighed){weight_of(stats, matches->nodes.items[i]), matches->nodes.items[i]};
     og_sort(all, count, sizeof *all, compare_heaviest_first);
-    const uint32_t node = all[place].node;
+    const uint32_t node = all[nth].node;
     free(all);
     return node;
 }

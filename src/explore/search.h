@@ -16,4 +16,4 @@ og_matches og_search_row(const og_stats *stats, uint64_t row);
 og_matches og_search_phase(const og_dag *dag, const char *name);
 
 /* The match with the nth most work, from 0. There must be that many. */
-uint32_t og_nth_heaviest(const og_matches *matches, const og_stats *stats, size_t place);
+uint32_t og_nth_heaviest(const og_matches *matches, const og_stats *stats, size_t nth);

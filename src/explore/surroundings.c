@@ -21,9 +21,7 @@ enum {
 static uint32_t strand_above(const og_forest *forest, uint32_t strand)
 {
     const uint32_t origin = og_origin_of(forest, strand);
-    if (origin == OG_NONE)
-        return OG_NONE;
-    return og_strand_of(forest, origin);
+    return origin == OG_NONE ? OG_NONE : og_strand_of(forest, origin);
 }
 
 /* The strand at the root of the scene. */
@@ -66,9 +64,7 @@ static og_indices list_subtree(const og_forest *forest, uint32_t top)
 /* Keeps the `count` nodes that are nearest to `member`, which is one of them. */
 static void keep_nearest(og_indices *nodes, uint32_t member, size_t count)
 {
-    size_t place = 0;
-    while (place < nodes->count && nodes->items[place] != member)
-        place++;
+    const size_t place = OG_BINARY_SEARCH(i, 0, nodes->count, nodes->items[i] < member);
     const size_t first = OG_MIN(og_saturating_sub(place, count / 2), nodes->count - count);
     memmove(nodes->items, nodes->items + first, count * sizeof *nodes->items);
     nodes->count = count;
@@ -178,9 +174,7 @@ static char *title_around(const og_view *whole, uint32_t member)
         og_put(&title, " of ");
         og_put_process(&title, task.process, dag->processes.items[task.process].rank);
     }
-    char *text = og_copy(og_writer_text(&title));
-    og_writer_finish(&title);
-    return text;
+    return og_take_text(&title);
 }
 
 og_scene *og_scene_around(uint32_t member, og_view *whole)
@@ -197,8 +191,7 @@ og_scene *og_scene_around(uint32_t member, og_view *whole)
     scene->focus = og_node_holding(picture.view, member);
     scene->is_part = og_view_size(part) < og_view_size(whole);
     scene->nodes_left_out = (uint32_t)(size - subtree.count);
-    free(subtree.items);
-    free(wanted.items);
+    OG_FREE(subtree.items, wanted.items);
     og_view_free(part);
     return scene;
 }

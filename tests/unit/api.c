@@ -137,6 +137,12 @@ static void a_path_may_name_any_descriptor_of_the_caller(void **state)
         close(files[i]);
     otter_graph_trace *trace = NULL;
     assert_refused(otter_graph_open("/dev/fd/99", NULL, &trace), OTTER_GRAPH_FILE_ERROR, "no such");
+    /* One of these numbers is that of the socket on which the worker must send its refusal. */
+    for (int number = 3; number < 16; number++) {
+        char *path = og_format("/dev/fd/%d/absent", number);
+        assert_refused(otter_graph_open(path, NULL, &trace), OTTER_GRAPH_FILE_ERROR, "/dev/fd/");
+        free(path);
+    }
 
     FILE *from_tar = popen("cat a.tar", "r"); /* NOLINT(cert-env33-c) */
     const int standard_input = dup(STDIN_FILENO);

@@ -121,7 +121,7 @@ static bool want(attribute_set *set, const char *name)
     return found;
 }
 
-otter_graph_status og_serve_to_igraph(og_worker *worker)
+void og_serve_to_igraph(og_worker *worker)
 {
     graph_format self = {{"igraph", .content = OG_SHOWS_VIEW, .write = send_graph},
                          worker,
@@ -134,12 +134,10 @@ otter_graph_status og_serve_to_igraph(og_worker *worker)
     OG_EACH (name, worker->arguments) {
         const bool is_of_nodes = want(&self.of_nodes, *name);
         if (!want(&self.of_edges, *name) && !is_of_nodes)
-            return og_refuse(worker, OTTER_GRAPH_BAD_ARGUMENT,
-                             "there is no attribute \"%s\"; graph.md lists them", *name);
+            og_refuse(worker, OTTER_GRAPH_BAD_ARGUMENT,
+                      "there is no attribute \"%s\"; graph.md lists them", *name);
     }
     og_options options = {.conversion.format = &self.format};
-    const otter_graph_status status = og_read_view(worker, &options);
-    if (status != OTTER_GRAPH_OK)
-        return status;
-    return og_convert_view(worker, &worker->reply, &options.conversion);
+    og_read_view(worker, &options);
+    og_convert_view(worker, &worker->reply, &options.conversion);
 }

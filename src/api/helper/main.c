@@ -77,7 +77,7 @@ static void set_soft_limit(int resource, rlim_t wanted)
         setrlimit(resource, &(struct rlimit){OG_MIN(wanted, limit.rlim_max), limit.rlim_max});
 }
 
-/* What points to the trace; to NULL if there is none. */
+/* The link of the list that points to the trace. It holds NULL if there is no such trace. */
 static og_kept_trace **link_to(uint64_t id)
 {
     og_kept_trace **link = &traces;
@@ -93,7 +93,9 @@ static void close_trace(uint64_t id)
     if (!trace)
         return;
     *link = trace->next;
-    og_kept_trace_free(trace);
+    og_run_free(&trace->run);
+    og_strings_free(&trace->files);
+    OG_FREE(trace->name, trace);
     og_return_memory();
 }
 
@@ -145,8 +147,6 @@ static void be_worker(call *self, pid_t helper)
     char *callers_folder = og_parent_path(request->temporary);
     set_temporary_folder(self->has_scratch_folder ? request->temporary : callers_folder);
     og_kept_trace *opened = og_serve_call(request, NULL);
-    if (!opened)
-        _exit(EXIT_SUCCESS);
     set_temporary_folder(callers_folder);
     free(callers_folder);
     opened->next = traces;
@@ -261,7 +261,8 @@ int main(void)
         _exit(EXIT_FAILURE);
     }
     for (bool is_helper = true; is_helper;) {
-        /* Orphans come to this process and not to init, which in a container may reap none. */
+        /* Orphaned processes become children of this one and not of init, which in a container may
+         * reap none. */
         prctl(PR_SET_CHILD_SUBREAPER, 1);
         call next = {.handover = {-1, -1}, .errors = {-1, -1}, .worker = -1};
         if (!og_receive_request(OG_CONTROL_DESCRIPTOR, &next.request))

@@ -156,7 +156,7 @@ static void send_figure(og_worker *worker, figure which, uint64_t value, const o
 }
 
 /* Analyses the run as stats does, and sends all that comes of it. */
-static otter_graph_status send_analysis(og_worker *worker, bool seeks_findings)
+static void send_analysis(og_worker *worker, bool seeks_findings)
 {
     const og_run *run = &worker->trace->run;
     /* Findings come only with a prediction. */
@@ -165,62 +165,49 @@ static otter_graph_status send_analysis(og_worker *worker, bool seeks_findings)
     char *mistake = og_analyse(&analysis, run, worker->trace->name,
                                &(og_analysis_options){&one_core, .core_count = seeks_findings,
                                                       .threads = OG_TRACED_THREADS});
-    if (mistake)
-        return og_refuse_if(worker, OTTER_GRAPH_UNKNOWN, mistake);
+    og_refuse_if(worker, OTTER_GRAPH_UNKNOWN, mistake);
     og_strings caveats = og_list_caveats(analysis);
     send_sentences(worker, CAVEATS, &caveats);
     send_figure(worker, WORK, analysis->stats->work_ns, NULL);
     send_figure(worker, SPAN, analysis->stats->span_ns, &caveats);
-    og_strings_free(&caveats);
-    if (seeks_findings) {
-        og_strings notes = og_list_notes(analysis);
-        send_sentences(worker, NOTES, &notes);
-        og_strings_free(&notes);
-    }
-    if (seeks_findings && !why_unknown(run, SPAN))
+    if (!seeks_findings)
+        return;
+    const og_strings notes = og_list_notes(analysis);
+    send_sentences(worker, NOTES, &notes);
+    if (!why_unknown(run, SPAN))
         send_findings(worker, analysis);
-    og_analysis_free(analysis);
-    return OTTER_GRAPH_OK;
 }
 
-static otter_graph_status need_figure(og_worker *worker, figure wanted)
+static void need_figure(og_worker *worker, figure wanted)
 {
-    const otter_graph_status status = og_need_graph(worker);
     const char *reason = why_unknown(&worker->trace->run, wanted);
-    if (status != OTTER_GRAPH_OK || !reason)
-        return status;
-    return og_refuse(worker, OTTER_GRAPH_UNKNOWN,
-                     "no %s can be given: %s; trace the program with otter-graph record",
-                     worker->arguments.items[0], reason);
+    if (reason)
+        og_refuse(worker, OTTER_GRAPH_UNKNOWN,
+                  "no %s can be given: %s; trace the program with otter-graph record",
+                  worker->arguments.items[0], reason);
 }
 
-otter_graph_status og_serve_figure(og_worker *worker)
+void og_serve_figure(og_worker *worker)
 {
-    size_t wanted = 0;
-    otter_graph_status status =
-        og_find_name(worker, "figure", worker->arguments.items[0], figure_names, &wanted);
-    if (status == OTTER_GRAPH_OK)
-        status = need_figure(worker, wanted);
-    if (status != OTTER_GRAPH_OK)
-        return status;
-    if (wanted == WORK || wanted == SPAN)
-        return send_analysis(worker, false);
+    const figure wanted = og_find_name(worker, "figure", worker->arguments.items[0], figure_names);
+    og_need_graph(worker);
+    need_figure(worker, wanted);
     const og_run *run = &worker->trace->run;
     send_figure(worker, ELAPSED, run->dag.usage.elapsed_ns, NULL);
     send_figure(worker, TASKS, run->diagnosis.facts.tasks, NULL);
     send_figure(worker, THREADS, run->dag.usage.threads, NULL);
     send_figure(worker, PROCESSES, run->dag.processes.count, NULL);
-    return OTTER_GRAPH_OK;
+    if (wanted == WORK || wanted == SPAN)
+        send_analysis(worker, false);
 }
 
 /* Nobody asks for the diagnostics here, since they come with the trace. */
-otter_graph_status og_serve_list(og_worker *worker)
+void og_serve_list(og_worker *worker)
 {
-    size_t wanted = 0;
-    otter_graph_status status =
-        og_find_name(worker, "table", worker->arguments.items[0], table_names, &wanted);
+    const table wanted = og_find_name(worker, "table", worker->arguments.items[0], table_names);
+    og_need_graph(worker);
     /* An empty list of findings would say that there is nothing to gain. */
-    if (status == OTTER_GRAPH_OK)
-        status = wanted == FINDINGS ? need_figure(worker, SPAN) : og_need_graph(worker);
-    return status == OTTER_GRAPH_OK ? send_analysis(worker, wanted != CAVEATS) : status;
+    if (wanted == FINDINGS)
+        need_figure(worker, SPAN);
+    send_analysis(worker, wanted != CAVEATS);
 }

@@ -1,7 +1,10 @@
 #include "api/helper/worker.h"
 
+#include "base/io/scratch.h"
 #include "base/text.h"
 #include "base/threads.h"
+
+#include <unistd.h>
 
 void og_send_number(og_worker *worker, uint64_t number)
 {
@@ -14,23 +17,31 @@ void og_send_text(og_worker *worker, const char *text)
     og_put(&worker->reply, text);
 }
 
-otter_graph_status og_refuse_if(og_worker *worker, otter_graph_status status, char *mistake)
+static void finish_reply(og_worker *worker, otter_graph_status status, const char *message)
 {
-    if (!mistake)
-        return OTTER_GRAPH_OK;
-    worker->message.count = 0;
-    og_put(&worker->message, mistake);
-    free(mistake);
-    return status;
+    og_writer safe = {0};
+    og_put_shortened(&safe, message, OG_MAX_MESSAGE_CHARACTERS);
+    og_send_number(worker, OG_STATUS_FOLLOWS);
+    og_send_number(worker, (uint64_t)status);
+    og_send_text(worker, og_writer_text(&safe));
+    og_writer_finish(&worker->reply);
+    og_writer_finish(&safe);
 }
 
-otter_graph_status og_refuse(og_worker *worker, otter_graph_status status, const char *format, ...)
+void og_refuse(og_worker *worker, otter_graph_status status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    og_refuse_if(worker, status, og_vformat(format, arguments));
+    finish_reply(worker, status, og_vformat(format, arguments));
     va_end(arguments);
-    return status;
+    og_scratch_remove(0);
+    _exit(EXIT_SUCCESS);
+}
+
+void og_refuse_if(og_worker *worker, otter_graph_status status, const char *mistake)
+{
+    if (mistake)
+        og_refuse(worker, status, "%s", mistake);
 }
 
 void og_remark(og_worker *worker, const char *text)
@@ -38,35 +49,27 @@ void og_remark(og_worker *worker, const char *text)
     og_put_format(&worker->message, "%s%s", worker->message.count ? "; " : "", text);
 }
 
-otter_graph_status og_find_name(og_worker *worker, const char *what, const char *name,
-                                const char *const *names, size_t *index)
+size_t og_find_name(og_worker *worker, const char *what, const char *name, const char *const *names)
 {
-    for (*index = 0; names[*index]; ++*index)
-        if (strcmp(names[*index], name) == 0)
-            return OTTER_GRAPH_OK;
-    og_refuse(worker, OTTER_GRAPH_BAD_ARGUMENT, "there is no %s \"%s\"; give one of ", what, name);
     for (size_t i = 0; names[i]; i++)
-        og_put_format(&worker->message, "%s%s", i ? ", " : "", names[i]);
-    return OTTER_GRAPH_BAD_ARGUMENT;
+        if (strcmp(names[i], name) == 0)
+            return i;
+    og_writer list = {0};
+    for (size_t i = 0; names[i]; i++)
+        og_put_format(&list, "%s%s", i ? ", " : "", names[i]);
+    og_refuse(worker, OTTER_GRAPH_BAD_ARGUMENT, "there is no %s \"%s\"; give one of %s", what, name,
+              og_writer_text(&list));
 }
 
-otter_graph_status og_read_options(og_worker *worker, const og_strings *given,
-                                   const char *const *known, og_options *options)
+void og_read_options(og_worker *worker, const og_strings *given, const char *const *known,
+                     og_options *options)
 {
-    otter_graph_status status = OTTER_GRAPH_OK;
-    for (size_t i = 0; i < given->count && status == OTTER_GRAPH_OK; i++) {
-        const char *option = given->items[i];
-        const size_t length = strcspn(option, "=");
-        char *name = og_format("%.*s", (int)length, option);
-        const char *value = option[length] ? option + length + 1 : NULL;
-        size_t index = 0;
-        status = og_find_name(worker, "option", name, known, &index);
-        if (status == OTTER_GRAPH_OK)
-            status =
-                og_refuse_if(worker, OTTER_GRAPH_BAD_ARGUMENT, og_set_option(options, name, value));
-        free(name);
+    OG_EACH (option, *given) {
+        char *value = *option;
+        const char *name = strsep(&value, "=");
+        og_find_name(worker, "option", name, known);
+        og_refuse_if(worker, OTTER_GRAPH_BAD_ARGUMENT, og_set_option(options, name, value));
     }
-    return status;
 }
 
 static void receive_strings(og_worker *worker)
@@ -77,7 +80,7 @@ static void receive_strings(og_worker *worker)
     for (size_t i = 0; i < OG_COUNT(lists); i++)
         for (uint64_t count = og_receive_number(&in); count && !in.has_failed; count--)
             OG_PUSH(*lists[i], og_receive_text(&in));
-    /* Unless the caller has died, and then nobody hears of it. */
+    /* Either memory has run out, or the caller has died and will read no reply. */
     if (in.has_failed)
         og_out_of_memory();
 }
@@ -94,17 +97,10 @@ og_kept_trace *og_serve_call(const og_request *request, og_kept_trace *trace)
     receive_strings(&worker);
     if (trace)
         og_set_threads(trace->jobs);
-    const otter_graph_status status = handlers[request->kind](&worker);
-
-    og_writer safe = {0};
-    og_put_shortened(&safe, og_writer_text(&worker.message), OG_MAX_MESSAGE_CHARACTERS);
-    og_send_number(&worker, OG_STATUS_FOLLOWS);
-    og_send_number(&worker, (uint64_t)status);
-    og_send_text(&worker, og_writer_text(&safe));
-    og_writer_finish(&worker.reply);
+    handlers[request->kind](&worker);
+    finish_reply(&worker, worker.status, og_writer_text(&worker.message));
 
     /* A worker that has opened a trace lives on. */
-    og_writer_finish(&safe);
     og_writer_finish(&worker.message);
     og_strings_free(&worker.arguments);
     og_strings_free(&worker.options);

@@ -18,9 +18,7 @@ og_column og_column_of(size_t count, uint64_t value)
 
 static uint64_t max_distance_of(size_t width)
 {
-    if (width == sizeof(uint64_t))
-        return UINT64_MAX;
-    return ((uint64_t)1 << 8 * width) - 1;
+    return width == sizeof(uint64_t) ? UINT64_MAX : ((uint64_t)1 << 8 * width) - 1;
 }
 
 /* A block of at least `width` that holds the range, with room to spare on either side. */

@@ -67,7 +67,6 @@ uint32_t og_id_map_intern(og_id_map *map, uint64_t id, uint32_t value)
 
 void og_id_map_free(og_id_map *map)
 {
-    free(map->direct);
-    free(map->slots);
+    OG_FREE(map->direct, map->slots);
     *map = (og_id_map){0};
 }

@@ -10,17 +10,13 @@
 
 char *og_join_path(const char *folder, const char *name)
 {
-    if (og_ends_with(folder, "/"))
-        return og_format("%s%s", folder, name);
-    return og_format("%s/%s", folder, name);
+    return og_format("%s%s%s", folder, og_ends_with(folder, "/") ? "" : "/", name);
 }
 
 char *og_parent_path(const char *path)
 {
     const int length = (int)(og_base_name(path) - path);
-    if (!length)
-        return og_copy(".");
-    return og_format("%.*s", length, path);
+    return length ? og_format("%.*s", length, path) : og_copy(".");
 }
 
 char *og_tidy_path(const char *path)
@@ -119,9 +115,7 @@ int og_open_regular(const char *path, uint64_t *size)
     struct stat status = {0};
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
         close(descriptor);
-        errno = ESPIPE;
-        if (S_ISDIR(status.st_mode))
-            errno = EISDIR;
+        errno = S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
         return -1;
     }
     *size = (uint64_t)status.st_size;
@@ -144,14 +138,13 @@ ssize_t og_read_at(int descriptor, void *bytes, size_t count, uint64_t offset)
 {
     size_t done = 0;
     while (done < count) {
-        const ssize_t got =
-            pread(descriptor, (char *)bytes + done, count - done, (off_t)(offset + done));
+        const ssize_t got = TEMP_FAILURE_RETRY(
+            pread(descriptor, (char *)bytes + done, count - done, (off_t)(offset + done)));
+        if (got < 0)
+            return -1;
         if (got == 0)
             break;
-        if (got < 0 && errno != EINTR)
-            return -1;
-        if (got > 0)
-            done += (size_t)got;
+        done += (size_t)got;
     }
     return (ssize_t)done;
 }

@@ -8,7 +8,7 @@
 /* A list, newest first, because a signal handler must find it whole at any moment. */
 typedef struct noted_path {
     struct noted_path *older;
-    char *path;
+    char path[];
 } noted_path;
 
 static noted_path *_Atomic newest;
@@ -17,8 +17,8 @@ static size_t noted_count;
 
 static noted_path *new_note(const char *path)
 {
-    noted_path *noted = og_alloc(1, sizeof *noted);
-    noted->path = og_copy(path);
+    noted_path *noted = og_alloc(1, sizeof *noted + strlen(path) + 1);
+    memcpy(noted->path, path, strlen(path) + 1);
     return noted;
 }
 
@@ -27,12 +27,6 @@ static void add_note(noted_path *noted)
     noted->older = newest;
     newest = noted;
     noted_count++;
-}
-
-static void free_note(noted_path *noted)
-{
-    free(noted->path);
-    free(noted);
 }
 
 void og_scratch_add(const char *path)
@@ -64,8 +58,7 @@ char *og_scratch_folder(void)
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (!error)
         return memcpy(path, noted->path, strlen(path));
-    free_note(noted);
-    free(path);
+    OG_FREE(noted, path);
     errno = error;
     return NULL;
 }
@@ -87,7 +80,7 @@ void og_scratch_remove(size_t mark)
         noted_path *noted = newest;
         remove_path(noted->path);
         newest = noted->older;
-        free_note(noted);
+        free(noted);
     }
 }
 

@@ -2,7 +2,6 @@
 #include "base/io/files.h"
 #include "base/text.h"
 #include "cli/convert/convert.h"
-#include "cli/input_files.h"
 #include "cli/jobs/runner.h"
 
 #include <errno.h>
@@ -61,9 +60,7 @@ static char *name_output(batch *self, const char *name)
     og_writer stem = {0};
     put_stem(&stem, self, name);
     const bool is_too_long = stem.count > MAX_STEM_BYTES;
-    size_t first = 0;
-    if (is_too_long)
-        first = stem.count - MAX_STEM_BYTES;
+    const size_t first = og_saturating_sub(stem.count, MAX_STEM_BYTES);
     if (is_too_long || !is_new(&self->outputs, og_writer_text(&stem)))
         og_put_format(&stem, "-%016" PRIx64, og_hash_text(name, false));
     og_put_format(&stem, ".%s", self->settings->options.conversion.format->extension);
@@ -165,10 +162,7 @@ og_exit og_convert_batch(const og_convert_settings *settings, og_operands operan
     og_writer_finish(&totals);
     og_id_map_free(&self.outputs);
     og_id_map_free(&self.traces);
-    og_input_files_free(&self.inputs);
-    free(self.items.items);
-    free(self.working_folder);
-    if (!has_all)
-        return OG_EXIT_TROUBLE;
-    return self.worst;
+    og_id_map_free(&self.inputs.files);
+    OG_FREE(self.items.items, self.working_folder);
+    return has_all ? self.worst : OG_EXIT_TROUBLE;
 }

@@ -1,6 +1,135 @@
 #include "cli/convert/convert.h"
 
-#include "cli/input_files.h"
+#include "base/text.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+static char *read_format(void *to, const char *option, const char *value)
+{
+    return og_read_format(option, value, to);
+}
+
+static const og_command command = {
+    "otter-graph",
+    "Usage: otter-graph TRACE [-o FILE] [OPTION...]\n"
+    "       otter-graph TRACE... -d DIR [OPTION...]\n"
+    "       otter-graph validate TRACE...   check traces\n"
+    "       otter-graph stats TRACE         work, span, and what to change\n"
+    "       otter-graph diff OLD NEW        compare two runs\n"
+    "       otter-graph explore TRACE       open any fold in a browser\n"
+    "       otter-graph record -- PROGRAM   trace an OpenMP or MPI program\n"
+    "\n"
+    "Writes the graph of tasks and waits of an OTF2 trace; with no -o, as DOT to\n"
+    "standard output. TRACE is an anchor file, a tar or zip file, or a folder;\n"
+    "- is a tar or zip file on standard input.\n",
+    "Examples:\n"
+    "  otter-graph trace.otf2 -o out.dot              the whole graph\n"
+    "  otter-graph trace.otf2 -o out.svg              one page, at any size\n"
+    "  otter-graph trace.otf2 --open FOLD -o out.svg  what a folded node holds\n"
+    "  otter-graph trace.otf2 -o report.html          a report to send\n"
+    "  otter-graph runs/ -T graphml -d out/           every trace, for yEd\n"
+    "  otter-graph stats --help                       each command has its own\n"
+    "\n"
+    "Exit status: 0 done, 1 invalid trace, 2 wrong usage, no such input or no output.\n",
+};
+
+static bool has_extension(const char *name, size_t length, const char *extension)
+{
+    const size_t size = strlen(extension);
+    return length > size && name[length - size - 1] == '.' &&
+           strncasecmp(name + length - size, extension, size) == 0;
+}
+
+/* NULL if the extension is no format's. */
+static const og_output_format *format_of_file(const char *name, size_t length)
+{
+    if (!memchr(name, '.', length) || has_extension(name, length, "gv"))
+        return og_output_formats[0];
+    for (size_t i = 0; i < og_output_format_count; i++)
+        if (has_extension(name, length, og_output_formats[i]->name))
+            return og_output_formats[i];
+    return NULL;
+}
+
+/* Returns NULL, or what is wrong with the output's name. */
+static char *choose_format(og_convert_settings *self)
+{
+    const og_output_format **format = &self->options.conversion.format;
+    const char *name = og_base_name(og_text_or(self->output, ""));
+    const size_t length = strlen(name);
+    if (has_extension(name, length, "otf2") || has_extension(name, length, "def") ||
+        has_extension(name, length, "evt"))
+        return og_format("%s is named like part of a trace; -o names the graph to write",
+                         self->output);
+    const bool is_gzip = has_extension(name, length, "gz");
+    const og_output_format *named = format_of_file(name, is_gzip ? length - strlen(".gz") : length);
+    if (!*format)
+        *format = named;
+    if (!*format)
+        return og_format("no format has the extension %s; see -T in otter-graph --help",
+                         strrchr(name, '.'));
+    self->compresses = is_gzip || (*format)->is_compressed || (named && named->is_compressed);
+    return NULL;
+}
+
+static const char *find_conflict(og_convert_settings *self)
+{
+    const bool is_binary = self->compresses || self->options.conversion.format->is_binary;
+    if (self->output && self->folder)
+        return "-o names one file and -d a folder; give one of them";
+    if (self->skips_existing && !self->folder)
+        return "--skip-existing needs -d DIR";
+    const char *conflict = og_check_conversion(&self->options.conversion).for_command;
+    if (conflict)
+        return conflict;
+    if (is_binary && !self->output && !self->folder && isatty(STDOUT_FILENO))
+        return "this format is not for a terminal; give -o FILE";
+    return NULL;
+}
+
+bool og_parse_conversion(int argc, char **argv, og_convert_settings *self, og_operands *operands,
+                         og_exit *status)
+{
+    *self = (og_convert_settings){0};
+    const og_option options[] = {
+        {"output", 'o', "FILE", "write to FILE, in the format of its extension",
+         .read = og_read_text, &self->output},
+        {"directory", 'd', "DIR", "write one file for each trace into DIR", .read = og_read_text,
+         &self->folder},
+        {"format", 'T', "FORMAT", "dot, graphml(z), svg, png, pdf, html, json, perfetto",
+         .read = read_format, &self->options.conversion.format},
+        {"recover", 0, NULL, .help = "build what the events of an invalid trace allow"},
+        {"collapse", 0, "[=HOW]", .help = "merge what repeats: siblings, all (default) or loose"},
+        {"depth", 0, "N", .help = "fold each task at depth N with all below it"},
+        {"max-nodes", 0, "N", .help = "fold the lightest parts until N nodes are left"},
+        {"task", 0, "ID", .help = "show one task and what is below it"},
+        {"phase", 0, "NAME", .help = "show one phase"},
+        {"process", 0, "N", .help = "show one process"},
+        {"open", 0, "FOLD", .help = "show what a folded or merged node holds"},
+        {"view", 0, "VIEW", .help = "graph (default), tree, constructs or dependences"},
+        {"color", 0, "BY", .help = "kind (the default), work or construct"},
+        {"groups", 0, NULL, .help = "GraphML: nest tasks as groups that yEd folds"},
+        {"plain", 0, NULL, .help = "leave out yEd's graphics, or the legend of DOT"},
+        {OG_SOURCE_OPTION},
+        {"layout-timeout", 0, "S", .help = "give Graphviz S seconds, not 30"},
+        {OG_JOBS_OPTION},
+        {"skip-existing", 0, NULL, "with -d, leave files that are there already",
+         .is_given = &self->skips_existing},
+        {"verbose", 'v', NULL, "show notes about the trace too", .is_given = &self->shows_notes},
+        {0},
+    };
+    if (!og_parse_options(&command, options, &self->options, argc, argv, operands, status))
+        return false;
+    if (self->output && strcmp(self->output, "-") == 0)
+        self->output = NULL;
+    if (!og_accept(og_check_operands(command.name, *operands)) || !og_accept(choose_format(self)))
+        return false;
+    const char *conflict = find_conflict(self);
+    if (conflict)
+        og_trouble("%s", conflict);
+    return !conflict;
+}
 
 static og_exit convert(void *data, const og_input *input, og_writer *text)
 {
@@ -15,10 +144,7 @@ og_exit og_run_conversion(og_convert_settings *settings, og_operands operands)
     if (operands.count > 1)
         return og_trouble("%zu traces are named; give one, or convert them all with -d DIR",
                           operands.count);
-    og_input_files inputs = {.operands = operands};
-    const bool is_input = settings->output && og_is_input_file(&inputs, settings->output);
-    og_input_files_free(&inputs);
-    if (is_input)
+    if (settings->output && og_would_replace_input(operands, settings->output))
         return og_trouble("%s is a file of the input, and would be lost; give -o another name",
                           settings->output);
     return og_run_on_traces(operands, ", or convert them all with -d DIR", !settings->output,

@@ -10,7 +10,7 @@ typedef struct {
 } og_convert_settings;
 
 /* As og_parse_options. */
-OG_MUST_CHECK bool og_parse_conversion(int argc, char **argv, og_convert_settings *settings,
+OG_MUST_CHECK bool og_parse_conversion(int argc, char **argv, og_convert_settings *self,
                                        og_operands *operands, og_exit *status);
 /* Does what has been parsed: converts one trace, or a batch. */
 og_exit og_run_conversion(og_convert_settings *settings, og_operands operands);

@@ -1,7 +1,7 @@
+#include "base/io/files.h"
 #include "base/io/output_file.h"
 #include "base/text.h"
 #include "cli/convert/convert.h"
-#include "cli/input_files.h"
 #include "cli/jobs/runner.h"
 #include "view/labels.h"
 
@@ -11,9 +11,8 @@ enum {
 
 static og_exit cannot_write(const char *output, int error, og_writer *text)
 {
-    if (!output)
-        output = "to standard output";
-    og_put_message(text, "cannot write %s: %s", output, strerror(error));
+    og_put_message(text, "cannot write %s: %s", og_text_or(output, "to standard output"),
+                   strerror(error));
     return OG_EXIT_TROUBLE;
 }
 
@@ -23,9 +22,7 @@ static void give_hints(const og_convert_settings *settings, uint32_t nodes, uint
     const og_conversion *conversion = &settings->options.conversion;
     if (conversion->view.max_nodes || settings->folder || conversion->format->is_for_scripts)
         return;
-    const char *collapse = "--collapse, ";
-    if (conversion->view.collapsing)
-        collapse = "";
+    const char *collapse = conversion->view.collapsing ? "" : "--collapse, ";
     const int budget = conversion->view.kind == OG_VIEW_CONSTRUCTS ? OG_MAX_CONSTRUCTS_ON_PAGE
                                                                    : OG_MAX_NODES_ON_PAGE;
     if (nodes < asked_nodes)
@@ -70,16 +67,17 @@ static og_exit write_run(og_writer *out, const og_convert_settings *settings, og
     return OG_EXIT_TROUBLE;
 }
 
-/* Only the trace says which files below --source are read. */
-static bool output_is_no_source(const og_convert_settings *settings, const og_run *run,
-                                const char *output, og_writer *text)
+/* Whether `path` lies below `folder` and has the name of one of the program's source files. */
+static bool is_source_file(const char *path, const char *folder, const og_names *names)
 {
-    const char *folder = settings->options.conversion.source_folder;
-    if (!output || !folder || !og_is_source_file(output, folder, &run->dag.names))
-        return true;
-    og_put_message(text, "%s is code of the program, and would be lost; give -o another name",
-                   output);
-    return false;
+    char *file = realpath(path, NULL);
+    char *root = realpath(folder, NULL);
+    bool is_source = false;
+    if (file && root && og_is_within(file, root))
+        for (uint32_t site = 0; site < names->sites.count && !is_source; site++)
+            is_source = strcmp(og_base_name(og_file_of(names, site)), og_base_name(file)) == 0;
+    OG_FREE(root, file);
+    return is_source;
 }
 
 og_exit og_convert_trace(const og_convert_settings *settings, const og_input *input,
@@ -94,13 +92,18 @@ og_exit og_convert_trace(const og_convert_settings *settings, const og_input *in
     const og_loading loading = {settings->options.recovers, settings->shows_notes,
                                 .build = og_build_request_for(settings->options.conversion.format)};
     og_run run;
-    og_exit status = OG_EXIT_INVALID;
-    if (og_load_or_refuse(&run, input, loading, text)) {
+    const char *sources = settings->options.conversion.source_folder;
+    og_exit status = OG_EXIT_TROUBLE;
+    if (!og_load_or_refuse(&run, input, loading, text)) {
+        status = OG_EXIT_INVALID;
+    } else if (output && sources && is_source_file(output, sources, &run.dag.names)) {
+        /* This is checked so late because only the trace says which files are source files. */
+        og_put_message(text, "%s is code of the program, and would be lost; give -o another name",
+                       output);
+    } else {
         if (settings->compresses)
             og_writer_compress(&file.writer);
-        status = OG_EXIT_TROUBLE;
-        if (output_is_no_source(settings, &run, output, text))
-            status = write_run(&file.writer, settings, &run, input->name, text);
+        status = write_run(&file.writer, settings, &run, input->name, text);
     }
     if (status == OG_EXIT_DONE)
         error = og_output_commit(&file);

@@ -52,13 +52,6 @@ uint64_t og_ranks_seen_by(const og_progress_line *line, size_t worker)
     return line->workers ? line->workers[worker].ranks : 0;
 }
 
-int og_progress_line_interval(const og_progress_line *line)
-{
-    if (!line->is_wanted)
-        return -1;
-    return INTERVAL_MS;
-}
-
 /* Spaces wipe the line, since not every terminal knows a command for that. */
 static void print_over(const char *text)
 {
@@ -67,25 +60,22 @@ static void print_over(const char *text)
     free(line);
 }
 
-void og_progress_line_show(og_progress_line *line)
+int og_progress_line_show(og_progress_line *line)
 {
     static const char *const stages[] = {"reading", "building the graph", "folding", "writing"};
     if (!line->is_wanted || elapsed_ms() < QUIET_MS)
-        return;
+        return line->is_wanted ? INTERVAL_MS : -1;
     uint64_t events = 0;
     for (size_t i = 0; i < line->worker_count; i++)
         events += line->workers[i].events;
-    char *stage = NULL;
-    if (line->jobs > 1)
-        stage = og_format("%zu of %zu traces done", line->done, line->jobs);
-    else
-        stage = og_copy(stages[line->workers[0].stage]);
+    char *stage = line->jobs > 1 ? og_format("%zu of %zu traces done", line->done, line->jobs)
+                                 : og_copy(stages[line->workers[0].stage]);
     char *text = og_format("%s (%s events, %d s)", stage, og_grouped(events).text,
                            (int)(elapsed_ms() / 1000));
     print_over(text);
     line->is_shown = true;
-    free(stage);
-    free(text);
+    OG_FREE(stage, text);
+    return INTERVAL_MS;
 }
 
 void og_progress_line_clear(og_progress_line *line)

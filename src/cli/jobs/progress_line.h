@@ -18,9 +18,8 @@ og_progress_line og_progress_line_new(size_t jobs, size_t workers, bool is_termi
 void og_progress_line_attach(const og_progress_line *line, size_t worker);
 /* The MPI ranks of the trace that the worker has read last; 0 if that is unknown. */
 uint64_t og_ranks_seen_by(const og_progress_line *line, size_t worker);
-/* The milliseconds until the line wants to be shown again; -1 for never. */
-int og_progress_line_interval(const og_progress_line *line);
-/* Does nothing in the command's first second. */
-void og_progress_line_show(og_progress_line *line);
+/* Shows nothing in the command's first second. Returns the milliseconds until the line wants to be
+ * shown again; -1 for never. */
+int og_progress_line_show(og_progress_line *line);
 void og_progress_line_clear(og_progress_line *line);
 void og_progress_line_free(og_progress_line *line);

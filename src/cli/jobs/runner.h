@@ -3,7 +3,20 @@
 #pragma once
 
 #include "app/run.h"
-#include "cli/jobs/workers.h"
+#include "cli/cli.h"
+
+typedef struct {
+    void *data;
+    /* In the worker. What it writes to `text` reaches `done`. */
+    og_exit (*work)(void *data, size_t job, og_writer *text);
+    /* In the parent, in place of `work`'s result, if the worker died. The diagnosis says how. */
+    og_exit (*died)(void *data, size_t job, const og_diagnosis *diagnosis, og_writer *text);
+    /* In the parent, in the order of the jobs. */
+    void (*done)(void *data, size_t job, og_exit status, const char *text);
+    bool prints_to_terminal; /* `work` prints, so a progress line would be in its way */
+    /* Whether the job's trace has one process, and so cannot be shared out. May be NULL. */
+    bool (*is_small)(void *data, size_t job);
+} og_jobs;
 
 typedef struct {
     /* As og_find_sources. False, after a message, if it fails. */
@@ -20,3 +33,7 @@ typedef struct {
 } og_runner;
 
 extern og_runner og_current_runner;
+
+/* Installs handlers that end the workers and remove the scratch files, on a fatal signal and when
+ * memory runs out. */
+void og_install_handlers(void);

@@ -60,21 +60,16 @@ static char *make_loadable(char *path)
         free(link);
         link = NULL;
     }
-    free(folder);
-    free(path);
+    OG_FREE(folder, path);
     return link;
 }
 
 static void add_to_list(const char *variable, const char *value, bool comes_first)
 {
     const char *rest = og_variable(variable);
-    char *list = NULL;
-    if (!*rest)
-        list = og_copy(value);
-    else if (comes_first)
-        list = og_format("%s:%s", value, rest);
-    else
-        list = og_format("%s:%s", rest, value);
+    const char *colon = *rest ? ":" : "";
+    char *list = comes_first ? og_format("%s%s%s", value, colon, rest)
+                             : og_format("%s%s%s", rest, colon, value);
     setenv(variable, list, 1);
     free(list);
 }
@@ -82,12 +77,9 @@ static void add_to_list(const char *variable, const char *value, bool comes_firs
 static void set_environment(const char *recorder, const char *folder)
 {
     char *here = getcwd(NULL, 0);
-    char *absolute = NULL;
-    if (folder[0] != '/' && here)
-        absolute = og_join_path(here, folder);
+    char *absolute = folder[0] != '/' && here ? og_join_path(here, folder) : NULL;
     setenv(OG_FOLDER_VARIABLE, og_text_or(absolute, folder), 1);
-    free(absolute);
-    free(here);
+    OG_FREE(absolute, here);
     char run[256];
     og_name_run(run, sizeof run);
     setenv(OG_RUN_VARIABLE, run, 1);
@@ -106,8 +98,7 @@ static int open_mailbox(void)
     const int mailbox = memfd_create(name, MFD_CLOEXEC);
     char *address = og_format("/proc/%d/fd/%d /memfd:%s (deleted)", (int)getpid(), mailbox, name);
     setenv(OG_MAILBOX_VARIABLE, address, 1);
-    free(address);
-    free(name);
+    OG_FREE(address, name);
     return mailbox;
 }
 
@@ -161,10 +152,9 @@ _Noreturn static void become_program(char **words, int failure)
 {
     execvp(words[0], words);
     const int error = errno;
-    const char *cure = "";
-    if (error == ENOENT && access(words[0], X_OK) == 0)
-        cure = "; put ./ before its name";
-    og_trouble("cannot run %s: %s%s", words[0], strerror(error), cure);
+    const bool is_here = error == ENOENT && access(words[0], X_OK) == 0;
+    og_trouble("cannot run %s: %s%s", words[0], strerror(error),
+               is_here ? "; put ./ before its name" : "");
     if (write(failure, "", 1) == 1 && error == ENOENT)
         _exit(NOT_FOUND);
     _exit(CANNOT_RUN);
@@ -187,7 +177,7 @@ static bool run_program(og_launch *launch, char **words)
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    /* A child cannot be waited for while this is ignored. */
+    /* A child cannot be waited for while SIGCHLD is ignored. */
     const sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
     program = launch->pid = fork();
     if (launch->pid > 0)

@@ -18,3 +18,6 @@ typedef struct {
 /* False, after a message, if nothing was started. Free the launch either way. */
 OG_MUST_CHECK bool og_launch_program(og_launch *launch, const char *folder, char **words);
 void og_launch_free(og_launch *launch);
+
+/* Why a program has left no trace, with the cure, if a look at its file tells; else NULL. */
+const char *og_explain_no_trace(const char *program);

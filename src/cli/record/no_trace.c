@@ -1,6 +1,5 @@
-#include "cli/record/no_trace.h"
-
 #include "base/io/files.h"
+#include "cli/record/launch.h"
 #include "journal/environment.h"
 
 #include <link.h>

@@ -1,11 +1,9 @@
 /* Runs a program under the recorder, and finishes what that has written. */
-#include "base/io/files.h"
 #include "base/io/scratch.h"
 #include "base/text.h"
 #include "cli/jobs/runner.h"
 #include "cli/options.h"
 #include "cli/record/launch.h"
-#include "cli/record/no_trace.h"
 #include "cli/record/trace_folder.h"
 #include "input/recordings.h"
 #include "journal/environment.h"
@@ -18,28 +16,9 @@
 #include <sys/wait.h>
 
 enum {
-    OUTPUT,
-    MAX_SIZE,
-    FINISH,
-    OPTION_COUNT
-};
-
-enum {
     MAX_FAILURES_SHOWN = 3,
     MIN_MAX_SIZE = 256 * 1024
 };
-
-static const og_option options[] = {
-    [OUTPUT] = {"output", 'o', "DIR", "write into DIR, which must be new or empty"},
-    [MAX_SIZE] = {"max-size", 0, "SIZE", "stop recording a process at SIZE, such as 2G"},
-    [FINISH] = {"finish", 0, "DIR", "only turn what a killed job left in DIR into OTF2"},
-};
-
-static bool take(void *settings, size_t index, const char *value)
-{
-    ((const char **)settings)[index] = value;
-    return true;
-}
 
 static const og_command command = {
     "otter-graph record",
@@ -54,9 +33,6 @@ static const og_command command = {
     "  mpirun otter-graph record -o run -- ./solver\n"
     "\n"
     "Exit status: the program's; 2 for wrong usage.\n",
-    options,
-    OG_COUNT(options),
-    take,
 };
 
 /* Prints the property's text, but only for the first few archives. Returns whether the property
@@ -168,9 +144,7 @@ static void say_what_next(const og_launch *launch, const char *folder, const cha
     const bool is_whole = finish_launch(launch);
     tell_first_few(&launch->warnings);
     tell_first_few(&launch->failures);
-    const char *quote = "";
-    if (strpbrk(folder, " \t\"$&()*;<>?[\\]`|"))
-        quote = "'";
+    const char *quote = strpbrk(folder, " \t\"$&()*;<>?[\\]`|") ? "'" : "";
     const size_t lost = launch->failures.count;
     if (lost && launch->journals.count)
         og_trouble("the trace in %s lacks %s process%s", folder, og_grouped(lost).text,
@@ -210,9 +184,7 @@ static og_exit record(const char *named, char **words)
         say_what_next(&launch, folder, words[0]);
     og_launch_free(&launch);
     free(folder);
-    if (!has_ended)
-        return OG_EXIT_TROUBLE;
-    return end_like(launch.status);
+    return has_ended ? end_like(launch.status) : OG_EXIT_TROUBLE;
 }
 
 static bool takes_next_word(const char *option)
@@ -228,22 +200,33 @@ og_exit og_record_command(int argc, char **argv)
     while (own < argc && argv[own][0] == '-' && strcmp(argv[own], "--") != 0)
         own += 1 + (own + 1 < argc && takes_next_word(argv[own]));
     char **words = argv + own + (own < argc && strcmp(argv[own], "--") == 0);
-    const char *given[OPTION_COUNT] = {0};
+    const char *output = NULL;
+    const char *max_size = NULL;
+    const char *finish = NULL;
+    const og_option options[] = {
+        {"output", 'o', "DIR", "write into DIR, which must be new or empty", .read = og_read_text,
+         &output},
+        {"max-size", 0, "SIZE", "stop recording a process at SIZE, such as 2G",
+         .read = og_read_text, &max_size},
+        {"finish", 0, "DIR", "only turn what a killed job left in DIR into OTF2",
+         .read = og_read_text, &finish},
+        {0},
+    };
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
-    if (!og_parse_options(&command, own, argv, NULL, (void *)given, &operands, &status))
+    if (!og_parse_options(&command, options, NULL, own, argv, &operands, &status))
         return status;
-    if (given[FINISH] && (words[0] || given[OUTPUT] || given[MAX_SIZE]))
+    if (finish && (words[0] || output || max_size))
         return og_trouble("--finish takes a folder, and no other option and no program");
-    if (given[FINISH])
-        return og_current_runner.finish_recording(given[FINISH]);
+    if (finish)
+        return og_current_runner.finish_recording(finish);
     if (!words[0])
         return og_trouble("no program given; see otter-graph record --help");
-    const char *limit = og_text_or(given[MAX_SIZE], og_variable(OG_MAX_SIZE_VARIABLE));
-    if ((given[MAX_SIZE] || *limit) && og_parse_size(limit) < MIN_MAX_SIZE)
+    const char *limit = og_text_or(max_size, og_variable(OG_MAX_SIZE_VARIABLE));
+    if ((max_size || *limit) && og_parse_size(limit) < MIN_MAX_SIZE)
         return og_trouble("%s takes a size from 256K up, such as 500M or 2G, and not \"%s\"",
-                          given[MAX_SIZE] ? "--max-size" : OG_MAX_SIZE_VARIABLE, limit);
-    if (given[MAX_SIZE])
+                          max_size ? "--max-size" : OG_MAX_SIZE_VARIABLE, limit);
+    if (max_size)
         setenv(OG_MAX_SIZE_VARIABLE, limit, 1);
-    return record(given[OUTPUT], words);
+    return record(output, words);
 }

@@ -174,8 +174,7 @@ static int try_writing(const char *folder)
     else if (statvfs(nearest, &disk) == 0 && disk.f_blocks &&
              (uint64_t)disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES)
         error = ENOSPC;
-    free(probe);
-    free(nearest);
+    OG_FREE(probe, nearest);
     return error;
 }
 

@@ -149,7 +149,8 @@ bool og_open_budget(void)
     const char *limit = og_variable(OG_MAX_SIZE_VARIABLE);
     max_size = og_parse_size(limit);
     if (*limit && !max_size)
-        og_report_warning(OG_MAX_SIZE_VARIABLE " is ignored: it takes a size such as 500M or 2G");
+        og_tell_user(OG_NOTICE_WARNS,
+                     OG_MAX_SIZE_VARIABLE " is ignored: it takes a size such as 500M or 2G");
     const space left = free_space();
     budget = left.bytes / 2;
     bytes_per_inode = left.bytes / OG_MAX(left.files, 1);

@@ -64,10 +64,8 @@ void og_begin_implicit_task(og_thread_state *thread, uint64_t team, uint32_t sit
         og_pop_implicit_task(thread);
     og_push_implicit_task(thread, (og_implicit_task){next_task_id(thread), .team = team});
     thread->current = thread->implicit_task.id;
-    if (is_worker)
-        og_write_entry(thread, OG_ENTRY_WORKER_BEGIN, og_now(), team, site, 0);
-    else
-        og_write_entry(thread, OG_ENTRY_MASTER_BEGIN, og_now(), team, site, 0);
+    const og_entry_kind kind = is_worker ? OG_ENTRY_WORKER_BEGIN : OG_ENTRY_MASTER_BEGIN;
+    og_write_entry(thread, kind, og_now(), team, site, 0);
 }
 
 void og_end_implicit_task(og_thread_state *thread)

@@ -46,9 +46,7 @@ static inline void og_switch_to(og_thread_state *thread, uint64_t time, uint64_t
 {
     if (task == thread->current)
         return;
-    uint32_t generation = (uint32_t)task;
-    if (task == thread->implicit_task.id)
-        generation = 0;
+    const uint32_t generation = task == thread->implicit_task.id ? 0 : (uint32_t)task;
     og_write_entry(thread, OG_ENTRY_SWITCH, time, task >> 32, generation, 0);
     thread->current = task;
 }

@@ -49,6 +49,6 @@ void og_run_finisher(const char *folder)
     char anchor[PATH_MAX];
     (void)snprintf(anchor, sizeof anchor, "%s/" OG_ANCHOR_FILE, folder);
     if (access(anchor, F_OK) != 0)
-        og_report_failure("the recording is not yet OTF2; run otter-graph record --finish %s",
-                          folder);
+        og_tell_user(OG_NOTICE_FAILED,
+                     "the recording is not yet OTF2; run otter-graph record --finish %s", folder);
 }

@@ -4,7 +4,6 @@
 #include "record/core/modules.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
 
 enum {
     START_AFTER_NAME = 20, /* the field of /proc/self/stat */
@@ -25,9 +24,7 @@ static uint64_t read_field(const char *path, int spaces)
         at = text;
     for (int i = 0; i < spaces && at; i++)
         at = strchr(at + 1, ' ');
-    if (length <= 0 || !at)
-        return 0;
-    return strtoull(at, NULL, 10);
+    return length > 0 && at ? strtoull(at, NULL, 10) : 0;
 }
 
 /* The kernel's start time is coarse, and is that of the fork even after an exec. So it is used only
@@ -43,9 +40,7 @@ uint64_t og_find_start_time(void)
     clock_gettime(CLOCK_BOOTTIME, &boot);
     const uint64_t age =
         (uint64_t)boot.tv_sec * 1000000000 + (uint64_t)boot.tv_nsec - (ticks + 1) * tick;
-    if (!ticks || age >= now)
-        return now;
-    return now - age;
+    return ticks && age < now ? now - age : now;
 }
 
 uint64_t og_preempted_time(void)

@@ -180,9 +180,7 @@ static int exec_list(int (*exec)(const char *, words, words), const char *path, 
     argv[0] = (char *)first;
     for (size_t i = 1; i <= count; i++)
         argv[i] = va_arg(rest, char *);
-    if (has_environment)
-        return exec(path, argv, va_arg(rest, char **));
-    return exec(path, argv, environ);
+    return exec(path, argv, has_environment ? va_arg(rest, char **) : environ);
 }
 
 #define EXEC_LIST(name, target, exec, has_environment)                                             \

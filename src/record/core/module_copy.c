@@ -47,7 +47,8 @@ static void share_copy(int from, const struct stat *status, const char *name)
         return;
     const bool has_room = og_reserve_shared_bytes((uint64_t)status->st_size + BLOCK_BYTES, is_new);
     if (is_new && has_room && !copy(from, to, status) && ftruncate(to, 0) != 0)
-        og_report_warning("cannot remove a half-made copy of the program from %s", og_own_folder());
+        og_tell_user(OG_NOTICE_WARNS, "cannot remove a half-made copy of the program from %s",
+                     og_own_folder());
     close(to);
 }
 

@@ -1,6 +1,5 @@
 #include "record/core/notices.h"
 
-#include "journal/environment.h"
 #include "record/core/own_stack.h"
 
 #include <fcntl.h>
@@ -10,8 +9,7 @@
 #include <sys/stat.h>
 
 enum {
-    MAX_NOTICE_BYTES = PATH_MAX + 512,
-    LOADER_FAILURE = 127
+    MAX_NOTICE_BYTES = PATH_MAX + 512
 };
 
 static struct stat first_standard_error;
@@ -81,7 +79,7 @@ static void deliver(void *data)
     char text[MAX_NOTICE_BYTES];
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): `tell` has copied it */
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): og_tell_user has started it */
     (void)vsnprintf(text, sizeof text, self->format, self->arguments);
 #pragma GCC diagnostic pop
     struct stat status;
@@ -94,43 +92,10 @@ static void deliver(void *data)
     append(STDERR_FILENO, line, strlen(line));
 }
 
-static void tell(char kind, const char *format, va_list arguments)
+void og_tell_user(char kind, const char *format, ...)
 {
     message told = {kind, .format = format};
-    va_copy(told.arguments, arguments);
+    va_start(told.arguments, format);
     og_on_own_stack(deliver, &told);
     va_end(told.arguments);
-}
-
-void og_report_failure(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tell(OG_NOTICE_FAILED, format, arguments);
-    va_end(arguments);
-}
-
-void og_report_warning(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tell(OG_NOTICE_WARNS, format, arguments);
-    va_end(arguments);
-}
-
-void og_report_limit(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tell(OG_NOTICE_LIMIT, format, arguments);
-    va_end(arguments);
-}
-
-void og_exit_with_failure(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tell(OG_NOTICE_FAILED, format, arguments);
-    va_end(arguments);
-    _exit(LOADER_FAILURE);
 }

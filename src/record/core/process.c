@@ -120,10 +120,10 @@ static int write_head(void)
 static bool make_journal(const char *run_folder)
 {
     if (has_inherited_tasks) {
-        og_report_failure(
-            "a child of %s leaves no trace: it was forked inside a parallel region or a "
-            "task, and goes on with those",
-            program_invocation_short_name);
+        og_tell_user(OG_NOTICE_FAILED,
+                     "a child of %s leaves no trace: it was forked inside a parallel region or a "
+                     "task, and goes on with those",
+                     program_invocation_short_name);
         return false;
     }
     int error = og_claim_folder(run_folder);
@@ -138,11 +138,12 @@ static bool make_journal(const char *run_folder)
     if (has_folder)
         og_remove_folder();
     if (error)
-        og_report_failure("%s leaves no trace: cannot write into %s: %s",
-                          program_invocation_short_name, run_folder, strerror(error));
+        og_tell_user(OG_NOTICE_FAILED, "%s leaves no trace: cannot write into %s: %s",
+                     program_invocation_short_name, run_folder, strerror(error));
     else
-        og_report_limit("%s leaves no trace: the recording in %s has reached its limit",
-                        program_invocation_short_name, run_folder);
+        og_tell_user(OG_NOTICE_LIMIT,
+                     "%s leaves no trace: the recording in %s has reached its limit",
+                     program_invocation_short_name, run_folder);
     return false;
 }
 
@@ -183,13 +184,14 @@ static void report_stop(void *unused)
     if (og_has_mailbox())
         return;
     if (le64toh(head->ending) == OG_LIMIT_REACHED)
-        og_report_warning("the recording of %s ends here, at its limit; " OG_MAX_SIZE_VARIABLE
-                          " sets that",
-                          program_invocation_short_name);
+        og_tell_user(OG_NOTICE_WARNS,
+                     "the recording of %s ends here, at its limit; " OG_MAX_SIZE_VARIABLE
+                     " sets that",
+                     program_invocation_short_name);
     else if (le64toh(head->ending) == OG_WRITING_FAILED)
-        og_report_warning("the recording of %s ends here: cannot write into %s: %s",
-                          program_invocation_short_name, og_own_folder(),
-                          strerror((int)le64toh(head->cause)));
+        og_tell_user(OG_NOTICE_WARNS, "the recording of %s ends here: cannot write into %s: %s",
+                     program_invocation_short_name, og_own_folder(),
+                     strerror((int)le64toh(head->cause)));
 }
 
 static bool stop(og_ending ending, uint64_t cause)

@@ -59,9 +59,7 @@ static bool make_room(og_site_cache *table)
     }
     if (table->count * 2 < table->size)
         return true;
-    size_t size = 64;
-    if (table->size)
-        size = table->size * 2;
+    const size_t size = table->size ? table->size * 2 : 64;
     const og_site_cache old = *table;
     table->slots = calloc(size, sizeof *table->slots);
     if (!table->slots) {
@@ -86,9 +84,7 @@ static void put_text(FILE *out, const char *text)
 
 static void put_address(FILE *out, const og_module *module, const void *address)
 {
-    uintptr_t offset = 0;
-    if (og_module_has(module, address))
-        offset = (uintptr_t)address - module->base;
+    const uintptr_t offset = og_module_has(module, address) ? (uintptr_t)address - module->base : 0;
     (void)fprintf(out, "%ju%c", (uintmax_t)offset, '\0');
 }
 
@@ -145,9 +141,7 @@ static og_module module_of(const og_call_site *call)
     if (call->source)
         return og_module_at(call->source);
     const og_module caller = og_module_at(call->return_address);
-    if (og_is_recorder(&caller))
-        return og_module_at(call->within);
-    return caller;
+    return og_is_recorder(&caller) ? og_module_at(call->within) : caller;
 }
 
 /* Returns 0 or an errno. */

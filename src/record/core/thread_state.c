@@ -134,10 +134,8 @@ static og_thread_state *take_vacant_state(void)
 
 static og_thread_state *add_state(void)
 {
-    og_thread_state *thread = NULL;
     const uint32_t number = thread_count++;
-    if (number < MAX_THREADS)
-        thread = calloc(1, sizeof *thread);
+    og_thread_state *thread = number < MAX_THREADS ? calloc(1, sizeof *thread) : NULL;
     if (!thread) {
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
         return NULL;
@@ -165,9 +163,7 @@ static void begin_initial_task(og_thread_state *thread)
 static void open_thread(void *data)
 {
     const bool is_worker = *(const bool *)data;
-    og_thread_state *thread = NULL;
-    if (is_worker)
-        thread = take_vacant_state();
+    og_thread_state *thread = is_worker ? take_vacant_state() : NULL;
     if (!thread)
         thread = add_state();
     if (thread) {

@@ -68,16 +68,12 @@ bool og_prepare_entry(og_thread_state *thread, uint64_t time);
 /* For a thread that runs its own initial task, and is not a worker in another thread's team. */
 static inline og_thread_state *og_this_thread(void)
 {
-    if (og_own_state)
-        return og_own_state;
-    return og_open_thread(false);
+    return og_own_state ? og_own_state : og_open_thread(false);
 }
 
 static inline og_thread_state *og_this_worker(void)
 {
-    if (og_own_state)
-        return og_own_state;
-    return og_open_thread(true);
+    return og_own_state ? og_own_state : og_open_thread(true);
 }
 
 /* The kind says how many of the fields are written. The mapping must have room. */

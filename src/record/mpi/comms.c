@@ -52,9 +52,7 @@ static identity *new_identity(uint64_t key, og_comm_kind kind, int rank, int siz
 
 static identity *child_of(const identity *parent, uint64_t number)
 {
-    og_comm_kind kind = parent->kind;
-    if (kind == OG_COMM_WORLD)
-        kind = OG_COMM_INTRA;
+    const og_comm_kind kind = parent->kind == OG_COMM_WORLD ? OG_COMM_INTRA : parent->kind;
     return new_identity(og_hash(parent->key, number), kind, parent->rank, parent->size);
 }
 
@@ -148,9 +146,7 @@ static identity *identify(MPI_Comm comm, uint64_t parent_key)
     if (is_inter) {
         OG_PMPI(Comm_remote_group)(comm, &group);
         const uint64_t others = hash_members(group, &sizes[1]);
-        kind = OG_COMM_FIRST_SIDE;
-        if (members > others)
-            kind = OG_COMM_SECOND_SIDE;
+        kind = members > others ? OG_COMM_SECOND_SIDE : OG_COMM_FIRST_SIDE;
         members = og_hash(OG_MIN(members, others), OG_MAX(members, others));
     }
     const uint64_t hash = og_hash(parent_key, members);
@@ -170,9 +166,7 @@ static identity *identity_of(MPI_Comm comm)
     if (!has_world)
         return NULL;
     OG_PMPI(Comm_get_attr)(comm, comm_attribute, (void *)&known, &has);
-    if (has)
-        return known;
-    return identify(comm, world_key);
+    return has ? known : identify(comm, world_key);
 }
 
 static uint32_t number_of(const og_mpi_call *call, identity *named)
@@ -224,9 +218,7 @@ void og_name_comm(MPI_Comm made, const MPI_Comm *parent)
 
 void og_expect_copy(MPI_Comm parent)
 {
-    identity *origin = NULL;
-    if (parent != no_comm)
-        origin = identity_of(parent);
+    identity *origin = parent != no_comm ? identity_of(parent) : NULL;
     if (origin)
         origin->copies_due++;
 }
@@ -249,7 +241,5 @@ uint32_t og_number_window(const og_mpi_call *call, MPI_Win window)
     int has = false;
     if (has_world)
         OG_PMPI(Win_get_attr)(window, window_attribute, (void *)&known, &has);
-    if (!has)
-        return OG_NONE;
-    return number_of(call, known);
+    return has ? number_of(call, known) : OG_NONE;
 }

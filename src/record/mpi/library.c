@@ -118,10 +118,10 @@ static void note_world(void *unused)
     const char *launched_as = og_launcher_rank();
     const bool is_first = rank >= 0 ? !rank : !launched_as || strcmp(launched_as, "0") == 0;
     if (is_first && og_kind_of_mpi() == OG_MPI_IS_FOREIGN)
-        og_report_warning(
-            "%s runs on %s, and the recorder is built for %s, so it has the time in "
-            "MPI and no messages; build otter-graph with -Dmpicc= and this MPI's mpicc",
-            program_invocation_short_name, used.name, OG_MPI_FAMILY);
+        og_tell_user(OG_NOTICE_WARNS,
+                     "%s runs on %s, and the recorder is built for %s, so it has the time in "
+                     "MPI and no messages; build otter-graph with -Dmpicc= and this MPI's mpicc",
+                     program_invocation_short_name, used.name, OG_MPI_FAMILY);
 }
 
 void og_note_world(void)

@@ -89,9 +89,8 @@ static void begin_send(const og_mpi_call *call, size_t comm)
 {
     if (int_at(call, 3) == MPI_PROC_NULL)
         return;
-    uint64_t count = (uint64_t)int_at(call, 1);
-    if (call->signature->has_large_counts)
-        count = call->words[1];
+    const uint64_t count =
+        call->signature->has_large_counts ? call->words[1] : (uint64_t)int_at(call, 1);
     MPI_Count size = 0;
     if (count)
         OG_PMPI(Type_size_x)((MPI_Datatype)call->words[2], &size);
@@ -126,10 +125,7 @@ static void make_comm(const og_mpi_call *call)
     const og_mpi_role role = call->signature->role;
     MPI_Comm parent = comm_at(call, 0);
     MPI_Comm made = *(MPI_Comm *)call->words[call->signature->made];
-    if (role == OG_MAKES_INTERCOMM)
-        og_name_comm(made, NULL);
-    else
-        og_name_comm(made, &parent);
+    og_name_comm(made, role == OG_MAKES_INTERCOMM ? NULL : &parent);
     if (role != OG_MAKES_GROUP_COMM)
         make_handle_on(call, parent);
     if (role != OG_SPLITS_COMM && made != MPI_COMM_NULL)

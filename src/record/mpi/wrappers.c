@@ -83,9 +83,7 @@ static int wrap_c(symbol *called, const og_mpi_signature *signature, const void 
         call.thread = og_this_thread();
     if (!call.thread)
         return forward(call.real, words);
-    og_call_site origin = call_from(called, return_address);
-    if (fortran_call)
-        origin = *fortran_call;
+    const og_call_site origin = fortran_call ? *fortran_call : call_from(called, return_address);
     call.site = og_number_site(call.thread, &origin);
     memcpy(call.words, words, sizeof call.words);
     is_in_mpi = true;

@@ -13,9 +13,7 @@ enum {
 static inline uint64_t og_count_iterations(bool is_signed, bool is_upward, uint64_t first,
                                            uint64_t end, uint64_t step)
 {
-    bool is_less = first < end;
-    if (is_signed)
-        is_less = (int64_t)first < (int64_t)end;
+    const bool is_less = is_signed ? (int64_t)first < (int64_t)end : first < end;
     if (first == end || is_less != is_upward || !step)
         return 0;
     if (is_upward)

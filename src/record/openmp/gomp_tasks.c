@@ -163,9 +163,7 @@ static size_t data_offset(const payload *given, size_t header_bytes)
 
 static size_t buffer_bytes_for(const payload *given, size_t header_bytes)
 {
-    size_t bytes = (size_t)given->size;
-    if (given->copy)
-        bytes = sizeof(original);
+    const size_t bytes = given->copy ? sizeof(original) : (size_t)given->size;
     return data_offset(given, header_bytes) + bytes + (size_t)given->alignment + sizeof(og_word);
 }
 
@@ -307,9 +305,8 @@ static void run_taskloop(const og_wrapped_call *in, bool is_signed, TASKLOOP_PAR
         task.division.is_upward = (int64_t)step > 0;
     if (flags & HAS_REDUCTION)
         task.header.lead[2] = ((const og_word *)data)[2];
-    uint64_t own_amount = amount;
-    if (!amount)
-        own_amount = (uint64_t)OG_QUERY(in->runtime, omp_get_num_threads);
+    const uint64_t own_amount =
+        amount ? amount : (uint64_t)OG_QUERY(in->runtime, omp_get_num_threads);
     divide(&task.division,
            og_count_iterations(is_signed, task.division.is_upward, first, end, step), flags,
            own_amount);

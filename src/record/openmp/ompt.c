@@ -92,9 +92,7 @@ static uint64_t id_of(const og_thread_state *thread, const ompt_data_t *task)
     for (const og_thread_state *other = og_newest_thread(); other; other = other->older)
         if (other->worker_data == task && (!worker || other->worker_team > worker->worker_team))
             worker = other;
-    if (worker)
-        return worker->worker_task;
-    return thread->implicit_task.id;
+    return worker ? worker->worker_task : thread->implicit_task.id;
 }
 
 /* libomp starts hidden teams for itself: one inside each team of a league, and one with the helper
@@ -145,9 +143,7 @@ static uint64_t team_of(const ompt_data_t *parallel)
 
 static void begin_implicit_task(const ompt_data_t *parallel, ompt_data_t *task, bool is_worker)
 {
-    og_thread_state *thread = og_own_state;
-    if (is_worker)
-        thread = og_this_worker();
+    og_thread_state *thread = is_worker ? og_this_worker() : og_own_state;
     if (!thread)
         return;
     og_begin_implicit_task(thread, team_of(parallel),
@@ -172,9 +168,7 @@ static void begin_hidden_task(ompt_data_t *task)
     og_push_implicit_task(thread,
                           (og_implicit_task){thread->implicit_task.id, thread->implicit_task.team,
                                              .flags = IS_HIDDEN});
-    task->value = 0;
-    if (thread->worker_task != thread->current)
-        task->value = thread->current;
+    task->value = thread->worker_task == thread->current ? 0 : thread->current;
 }
 
 static void end_implicit_task(void)
@@ -287,9 +281,7 @@ static void on_dependences(ompt_data_t *task, const ompt_dependence_t *list, int
 {
     (void)task;
     og_thread_state *thread = og_own_state;
-    const og_kmp_clause *given = NULL;
-    if (og_hint)
-        given = og_hint->clauses;
+    const og_kmp_clause *given = og_hint ? og_hint->clauses : NULL;
     for (int i = 0; i < count && thread; i++) {
         int type = list[i].dependence_type;
         /* Before version 17, libomp leaves the type of omp_all_memory unset. */
@@ -489,7 +481,8 @@ static int initialise(ompt_function_lookup_t look_up, int device, ompt_data_t *t
     for (size_t i = 0; i < OG_COUNT(callbacks) && has_all; i++)
         has_all = set(callbacks[i].event, callbacks[i].callback) == ompt_set_always;
     if (!has_all) {
-        og_report_failure(
+        og_tell_user(
+            OG_NOTICE_FAILED,
             "%s leaves no trace: its OpenMP runtime does not report all that a graph needs",
             program_invocation_short_name);
         return 0;

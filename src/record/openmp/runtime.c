@@ -18,7 +18,7 @@ static void *allocate(size_t bytes)
 {
     void *memory = calloc(1, bytes);
     if (!memory)
-        og_exit_with_failure("out of memory");
+        OG_EXIT_WITH_FAILURE("out of memory");
     return memory;
 }
 
@@ -32,16 +32,11 @@ static bool are_in_one_module(const void *a, const void *b)
 static void *look_up(void *scope, const char *name)
 {
     void *const everywhere = og_is_preloaded() ? RTLD_NEXT : RTLD_DEFAULT;
-    void *own = NULL;
-    if (scope)
-        own = dlsym(scope, name);
+    void *own = scope ? dlsym(scope, name) : NULL;
     /* A module that is linked with libomp asks for libomp's symbol version, and so skips
      * libgomp. */
-    void *global = NULL;
-    if (own && own == dlvsym(scope, name, "VERSION"))
-        global = dlvsym(everywhere, name, "VERSION");
-    else
-        global = dlsym(everywhere, name);
+    const bool is_of_libomp = own && own == dlvsym(scope, name, "VERSION");
+    void *global = is_of_libomp ? dlvsym(everywhere, name, "VERSION") : dlsym(everywhere, name);
     const og_module owner = og_module_at(global);
     if (!global || og_is_recorder(&owner))
         return own;
@@ -65,9 +60,7 @@ static void keep_loaded(const void *function)
 /* NULL if no runtime is in the module's reach. */
 static const og_runtime *look_up_runtime(const char *module)
 {
-    void *scope = NULL;
-    if (module && *module)
-        scope = dlopen(module, RTLD_LAZY | RTLD_NOLOAD);
+    void *scope = module && *module ? dlopen(module, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     og_runtime *runtime = NULL;
     const void *sample = look_up(scope, "omp_get_thread_num");
     if (sample) {
@@ -115,7 +108,7 @@ static const og_runtime *runtime_of(const og_module *module)
     if (!runtime)
         runtime = look_up_runtime(any);
     if (!runtime)
-        og_exit_with_failure("the program calls OpenMP, but has loaded no runtime");
+        OG_EXIT_WITH_FAILURE("the program calls OpenMP, but has loaded no runtime");
     return runtime;
 }
 

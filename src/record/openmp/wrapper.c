@@ -23,7 +23,7 @@ void og_begin_wrapped_call(og_wrapped_call *self, const char *const *name, og_in
     self->runtime = caller->runtime;
     self->real = og_function_named(self->runtime, name);
     if (!self->real)
-        og_exit_with_failure("the program's OpenMP runtime lacks %s", *name);
+        OG_EXIT_WITH_FAILURE("the program's OpenMP runtime lacks %s", *name);
     if ((interface == OG_FROM_GCC && !self->runtime->reports_gomp) ||
         (interface == OG_FROM_BOTH && !self->runtime->reports_locks))
         self->thread = og_this_thread();
