@@ -306,12 +306,9 @@ static void propose_waits_of(og_search *search, og_node_kind kind)
     og_propose(search, &cause, tallies);
 }
 
-/* Where taskwaits and barriers are told apart only by their times, advice on either could be about
- * the wrong kind of wait. */
 void og_propose_waits(og_search *search)
 {
-    const bool are_kinds_inferred = search->dag->model->has_unnamed_waits;
     for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
-        if (og_node_kinds[kind].removal && (kind == OG_NODE_TASKGROUP_END || !are_kinds_inferred))
+        if (og_node_kinds[kind].removal)
             propose_waits_of(search, kind);
 }

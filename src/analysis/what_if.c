@@ -155,7 +155,7 @@ static bool remove_waits(og_edits *edits, const og_dag *dag, const bool *is_name
         const og_node_kind kind = og_kind_of(forest, node);
         const uint32_t site = og_get_index(&forest->site, node);
         if (og_node_kinds[kind].removal && (is_named[site + 1] || has_name[kind])) {
-            og_add_edit(edits, site, og_node_kinds[kind].removal);
+            og_add_edit(edits, site, og_node_kinds[kind].removal | OG_ALSO_INFERRED);
             is_found = true;
         }
     }

@@ -36,6 +36,14 @@ static bool drops_clause(const og_edits *edits, const og_action *clause)
            og_is_edited(edits, clause->site, OG_REMOVE_VARIABLE);
 }
 
+static bool drops_wait(const og_edits *edits, const og_model *model, const og_action *begin)
+{
+    const og_wait_traits *wait = &og_wait_kinds[begin->detail];
+    const bool is_inferred = wait->is_unnamed || (wait->is_barrier && model->has_unnamed_waits);
+    return og_is_edited(edits, begin->site, wait->removal) &&
+           (!is_inferred || og_is_edited(edits, begin->site, OG_ALSO_INFERRED));
+}
+
 static bool is_mpi_point(const og_model *model, uint64_t point)
 {
     const og_node_kind kind = model->point_kinds.items[point];
@@ -52,7 +60,7 @@ bool og_edit_action(const og_edits *edits, const og_model *model, og_action *act
             action->detail &= ~OG_IS_UNDEFERRED_BY_PROGRAM;
     } else if (action->kind == OG_ACTION_WAIT_BEGIN) {
         /* The time in a wait that is taken out was no work all the same. */
-        if (og_is_edited(edits, action->site, og_wait_kinds[action->detail].removal)) {
+        if (drops_wait(edits, model, action)) {
             action->detail = OG_WAIT_RUNTIME;
             action->other = 0;
         }

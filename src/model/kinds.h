@@ -65,6 +65,9 @@ typedef enum {
     OG_DEFER_TASKS = 8,
     OG_REMOVE_DEPENDENCES = 16, /* of a task construct */
     OG_REMOVE_VARIABLE = 32,    /* the site is that of its name */
+    /* A removal also applies to waits whose kind is only inferred from their times. A user may ask
+     * for that, but no finding rests on it. */
+    OG_ALSO_INFERRED = 64,
 } og_edit;
 
 typedef struct {
