@@ -17,6 +17,17 @@ static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static int cancel_state;
 static og_receiver receiver;
 
+/* A forked child lacks the thread whose turn it may have been. */
+static void reset_turn(void)
+{
+    turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, reset_turn);
+}
+
 const char *otter_graph_version(void)
 {
     return OG_VERSION;

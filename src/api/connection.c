@@ -33,9 +33,20 @@ static og_connection *newest;
 
 static char library_folder[PATH_MAX];
 
-/* The loader's path to the library may be relative, so it is resolved before any chdir. */
-__attribute__((constructor)) static void find_library(void)
+static void take_lock(void)
 {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* The loader's path to the library may be relative, so it is resolved before any chdir. */
+__attribute__((constructor)) static void set_up(void)
+{
+    pthread_atfork(take_lock, release_lock, release_lock);
     Dl_info library;
     if (dladdr(library_folder, &library) && realpath(library.dli_fname, library_folder))
         *strrchr(library_folder, '/') = '\0';

@@ -17,9 +17,14 @@ enum {
 static _Noreturn void be_child(const og_isolated_job *job, unsigned seconds, int pipe_to_parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* The parent's signal handlers remove its scratch files, so they must not run here. */
-    for (int number = 1; number < SIGSYS; number++)
-        (void)signal(number, SIG_DFL);
+    /* The parent's signal handlers remove its scratch files, so they must not run here. What the
+     * parent ignores, as under nohup, must not end the drawing. */
+    for (int number = 1; number < SIGSYS; number++) {
+        struct sigaction inherited = {0};
+        sigaction(number, NULL, &inherited);
+        if (inherited.sa_handler != SIG_IGN || number == SIGALRM)
+            (void)signal(number, SIG_DFL);
+    }
     og_on_out_of_memory(NULL);
     og_set_threads(1);
     const int nowhere = open("/dev/null", O_WRONLY);

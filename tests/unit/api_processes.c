@@ -164,6 +164,39 @@ static void a_forked_child_may_use_and_close_its_handles(void **state)
     assert_no_child();
 }
 
+static void *write_into_pipe(void *view)
+{
+    return otter_graph_write(view, "dot", "pipe", NULL) == OTTER_GRAPH_OK ? view : NULL;
+}
+
+static void a_child_may_be_forked_while_another_thread_is_in_a_call(void **state)
+{
+    (void)state;
+    otter_graph_view *view = open_large_trace();
+    shell("rm -f pipe && mkfifo pipe");
+    pthread_t writer;
+    assert_int_equal(pthread_create(&writer, NULL, write_into_pipe, view), 0);
+    const int pipe = open("pipe", O_RDONLY | O_CLOEXEC);
+    char bytes[4096];
+    assert_int_equal(read(pipe, bytes, 1), 1);
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        otter_graph_trace *own = NULL;
+        const otter_graph_status status = otter_graph_open(NESTED, NULL, &own);
+        otter_graph_close(own);
+        _exit(status);
+    }
+    assert_succeeds(child);
+    while (read(pipe, bytes, sizeof bytes) > 0) {
+    }
+    close(pipe);
+    void *result = NULL;
+    assert_int_equal(pthread_join(writer, &result), 0);
+    assert_ptr_equal(result, view);
+    otter_graph_close_view(view);
+}
+
 static void a_forked_child_keeps_a_trace_that_its_parent_closes(void **state)
 {
     (void)state;
@@ -286,6 +319,7 @@ int main(void)
         IN_OWN_FOLDER(a_batch_systems_warning_ends_no_call),
         IN_OWN_FOLDER(traces_are_read_again_if_the_helper_is_killed),
         IN_OWN_FOLDER(a_forked_child_may_use_and_close_its_handles),
+        IN_OWN_FOLDER(a_child_may_be_forked_while_another_thread_is_in_a_call),
         IN_OWN_FOLDER(a_forked_child_keeps_a_trace_that_its_parent_closes),
         IN_OWN_FOLDER(a_caller_that_exits_without_closing_leaves_no_process),
         IN_OWN_FOLDER(a_caller_that_is_killed_while_it_unpacks_leaves_nothing),

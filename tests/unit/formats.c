@@ -1,10 +1,12 @@
 /* Graphviz and igraph read back what is written. */
 #include "graph_checks.h"
+#include "layout/isolate.h"
 #include "tracers.h"
 #include "unit.h"
 
 #include <cgraph.h>
 #include <igraph.h>
+#include <signal.h>
 
 static const char *const hard_labels[] = {
     "solve<std::vector<double>>(a && b)",
@@ -142,11 +144,30 @@ static void both_formats_hold_the_same_graph(void **state)
     }
 }
 
+static bool raise_hangup(const void *data, og_writer *result)
+{
+    (void)data, (void)result;
+    return raise(SIGHUP) == 0;
+}
+
+static void a_signal_that_is_ignored_ends_no_drawing(void **state)
+{
+    (void)state;
+    for (int is_ignored = 1; is_ignored >= 0; is_ignored--) {
+        (void)signal(SIGHUP, is_ignored ? SIG_IGN : SIG_DFL);
+        og_isolated_job job = {.work = raise_hangup};
+        og_run_isolated(&job, 1, 0);
+        assert_int_equal(job.outcome, is_ignored ? OG_DRAWN : OG_DRAWING_FAILED);
+        og_writer_finish(&job.result);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(dot_keeps_text_and_ids),
         IN_FOLDER(graphml_keeps_text_and_ids),
+        cmocka_unit_test(a_signal_that_is_ignored_ends_no_drawing),
         cmocka_unit_test(both_formats_hold_the_same_graph),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
