@@ -29,9 +29,9 @@ extern const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT];
 typedef struct {
     og_finding_kind kind;
     uint32_t site; /* the line to change, or OG_NONE */
-    uint32_t
-        /* With the same fault, each too small for a finding; the gain is that of all. */
-        other_places;
+    /* How many further lines have the same fault. Each is too small for a finding of its own, and
+     * the gain is that of all. */
+    uint32_t other_places;
     char *name;         /* as --what-if takes it */
     char *evidence;     /* a clause that says what was seen */
     const char *cure;   /* an imperative, which "to gain ..." can follow */

@@ -186,8 +186,8 @@ static void close_up_regions(og_weights *weights, const og_search *search, const
 {
     OG_EACH (interval, weights->dag->intervals)
         if (is_chosen[og_construct_at(search, weights->dag, interval->region)] &&
-            is_between_regions(weights, interval->point + 1))
-            og_scale_node(weights, interval->point + 1, 0);
+            is_between_regions(weights, interval->start + 1))
+            og_scale_node(weights, interval->start + 1, 0);
 }
 
 static void describe_small_regions(og_fix *fix, const og_search *search, uint32_t key,
@@ -214,11 +214,11 @@ static og_tally tally_of(const og_search *search, const og_interval *interval)
 {
     const og_column *starts = &search->stats->paths->start_ns;
     const uint64_t needed =
-        OG_MAX(og_get(starts, interval->point + 1) - og_get(starts, interval->point),
+        OG_MAX(og_get(starts, interval->start + 1) - og_get(starts, interval->start),
                interval->longest_with_locks_ns);
     og_tally one = {og_saturating_sub(interval->elapsed_ns, needed), needed, .count = 1};
-    if (is_between_regions(&search->weights, interval->point + 1))
-        one.ns += og_get(&search->weights.work_ns, interval->point + 1);
+    if (is_between_regions(&search->weights, interval->start + 1))
+        one.ns += og_get(&search->weights.work_ns, interval->start + 1);
     return one;
 }
 
@@ -235,7 +235,7 @@ static void add_region(const og_search *search, const og_tallies *tallies, const
             key = og_construct_count(search) +
                   og_construct_of(search, dag->loops.items[each->first_loop].site);
         else
-            key = og_construct_count(search) + og_construct_at(search, dag, each->point + 1);
+            key = og_construct_count(search) + og_construct_at(search, dag, each->start + 1);
         if (each->elapsed_ns)
             og_tally_up(tallies, key, each->region, one);
     }
@@ -251,7 +251,7 @@ void og_propose_small_regions(og_search *search)
     const og_tallies tallies = og_tallies_new(2 * (size_t)og_construct_count(search));
     const og_interval *first = dag->intervals.items;
     OG_EACH (interval, dag->intervals) {
-        if (og_kind_of(&dag->forest, interval->point + 1) == OG_NODE_PARALLEL_END) {
+        if (og_kind_of(&dag->forest, interval->start + 1) == OG_NODE_PARALLEL_END) {
             add_region(search, &tallies, first, interval + 1);
             first = interval + 1;
         }

@@ -15,9 +15,9 @@ typedef void og_reweigh(og_weights *weights, const og_search *search, const bool
 
 /* How a fix's `overhead_ns` counts towards its gain, beside the gain that is simulated. */
 typedef enum {
-    OG_BESIDE_SIMULATED_GAIN,
-    OG_WITH_SIMULATED_GAIN, /* the simulated gain is a part of the overhead */
-    OG_UP_TO_SIMULATED_GAIN,
+    OG_BESIDE_SIMULATED_GAIN, /* gain = simulated + overhead */
+    OG_WITH_SIMULATED_GAIN,   /* gain = max(simulated, overhead) */
+    OG_UP_TO_SIMULATED_GAIN,  /* gain = simulated + min(simulated, overhead) */
 } og_claim;
 
 typedef struct {
@@ -47,7 +47,7 @@ struct og_search {
     const og_dag *dag;
     const og_stats *stats;
     og_weights weights;   /* without the preempted time */
-    uint32_t *constructs; /* by site plus one: the first site of its construct, plus one */
+    uint32_t *constructs; /* read it with og_construct_of */
     uint64_t min_gain_ns;
     /* The most that could be gained by keeping all threads busy: within each process, and if work
      * could also move between processes. */
@@ -56,8 +56,9 @@ struct og_search {
     OG_ARRAY(og_fix) fixes;
 };
 
-/* The key of a site's construct, which is a site plus one. OG_NONE has 0, and all keys are below
- * og_construct_count. */
+/* A construct is all the sites of one directive or call; each process has a site of its own for it.
+ * Its key is its first site plus one. OG_NONE has the key 0, and all are below og_construct_count.
+ */
 static OG_INLINE uint32_t og_construct_of(const og_search *search, uint32_t site)
 {
     return site >= search->dag->names.sites.count ? 0 : search->constructs[site + 1];
@@ -111,8 +112,8 @@ typedef struct {
      * heaviest of the chosen keys, and `sum` adds up their tallies. */
     void (*describe)(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum);
     og_reweigh *reweigh;
-    /* If set, each key is a construct, and the finding gets the site and name of the heaviest. This
-     * is its name if the trace has none. */
+    /* For a cause whose keys are constructs: what to call one that has no name, such as "(locks)".
+     * The finding's site and name are then filled in. With NULL, `describe` must do that. */
     const char *unnamed;
     bool pools_small_ones; /* the keys that are too light for a fix of their own get one together */
     bool is_last_resort;

@@ -21,7 +21,7 @@ static og_range nodes_of_stretch(const og_dag *dag, uint32_t index)
 
 uint64_t og_work_in(const og_weights *weights, const og_interval *interval)
 {
-    const og_range stretches = og_children_at(&weights->dag->children, interval->point);
+    const og_range stretches = og_children_at(&weights->dag->children, interval->start);
     uint64_t work = 0;
     for (uint32_t index = stretches.first; index < stretches.end; index++)
         for (og_range nodes = nodes_of_stretch(weights->dag, index); nodes.first < nodes.end;)
@@ -31,7 +31,7 @@ uint64_t og_work_in(const og_weights *weights, const og_interval *interval)
 
 void og_scale_interval(og_weights *weights, const og_interval *interval, double factor)
 {
-    const og_range stretches = og_children_at(&weights->dag->children, interval->point);
+    const og_range stretches = og_children_at(&weights->dag->children, interval->start);
     for (uint32_t index = stretches.first; index < stretches.end; index++)
         for (og_range nodes = nodes_of_stretch(weights->dag, index); nodes.first < nodes.end;)
             og_scale_node(weights, nodes.first++, factor);
@@ -57,7 +57,7 @@ og_divisible og_divisible_in(const og_dag *dag, const og_interval *interval)
         }
     }
     if (interval->first_loop == OG_NONE &&
-        dag->processes.items[og_process_of(dag, interval->point)].is_recorded &&
+        dag->processes.items[og_process_of(dag, interval->start)].is_recorded &&
         !is_one_thread_alone(og_get(&dag->forest.work_ns, interval->team_node), longest))
         return (og_divisible){longest, .is_assumed = true};
     return found;

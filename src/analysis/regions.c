@@ -72,7 +72,7 @@ static void add_interval(tabulator *self, const og_interval *interval, uint64_t 
     if (!is_counted && !work)
         return;
     og_region_row *row = row_for(self, site, OG_REGION_ROW);
-    row->runs += is_counted && interval->point == interval->region;
+    row->runs += is_counted && interval->start == interval->region;
     row->work_ns += work;
     row->span_ns += span_ns;
     const uint32_t team = interval->team_node;

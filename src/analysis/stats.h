@@ -63,10 +63,9 @@ og_stats og_count(const og_weights *weights);
 void og_add_spans(og_stats *stats, const og_critical_paths *paths);
 void og_stats_free(og_stats *stats);
 
-/* For those two steps. The first fills the tables, and each task's row, from the rest of `stats`.
- */
+/* A part of og_count: fills the tables, and each task's row, from the rest of `stats`. */
 void og_tabulate(og_stats *stats);
-/* Gives each row its share of the critical path. */
+/* A part of og_add_spans: gives each row its share of the critical path. */
 void og_tabulate_span(og_stats *stats);
 
 /* The row among the constructs that a node's work counts for. */

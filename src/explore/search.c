@@ -123,7 +123,7 @@ static void mark_loops_and_locks(og_bitset *marked, const og_dag *dag, const og_
 {
     OG_EACH (interval, dag->intervals) {
         const uint32_t node =
-            interval->team_node == OG_NONE ? interval->point : interval->team_node;
+            interval->team_node == OG_NONE ? interval->start : interval->team_node;
         for (uint32_t loop = interval->first_loop; loop != OG_NONE;
              loop = dag->loops.items[loop].next)
             if (has_site(sites, dag->loops.items[loop].site))

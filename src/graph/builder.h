@@ -35,7 +35,8 @@ typedef struct {
     bool is_nested;
 } og_team_point;
 
-/* The stretch of a task from its last sign of work in a taskgroup to the group's end. */
+/* The end of a taskgroup, from the task's last action that shows it working, such as a creation.
+ * The task may have waited for any part of that time. */
 typedef struct {
     og_action_reader from;
     const uint8_t *to; /* where a reader stands after the end */
@@ -218,7 +219,8 @@ void og_link_and_sort(og_builder *builder, og_diagnosis *diagnosis);
  * leads to. */
 bool og_sort_nodes(og_dag *dag);
 /* After that has failed: takes links on cycles out of the builder's list. With `spares_plausible`,
- * it takes only the likely mistakes. False if the cycles are too large for shards. */
+ * it spares each dependence whose successor did start after its predecessor had ended. False if the
+ * cycles are too large for shards. */
 bool og_cut_cycles(og_builder *builder, bool spares_plausible, og_diagnosis *diagnosis);
 /* Sorts a DAG without links. */
 void og_list_depth_first(og_dag *dag);

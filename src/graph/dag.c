@@ -44,7 +44,7 @@ void og_dag_free(og_dag *dag)
 
 static int compare_with_interval(const void *point, const void *interval)
 {
-    return OG_COMPARE(*(const uint32_t *)point, ((const og_interval *)interval)->point);
+    return OG_COMPARE(*(const uint32_t *)point, ((const og_interval *)interval)->start);
 }
 
 const og_interval *og_interval_at(const og_dag *dag, uint32_t point)

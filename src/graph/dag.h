@@ -81,7 +81,7 @@ typedef struct {
     uint64_t preempted_ns;
     /* The team node's longest thread: without its preempted time, and with its waits for locks. */
     uint64_t longest_on_core_ns, longest_with_locks_ns;
-    uint32_t point, region; /* nodes: the interval's start, and that of its region */
+    uint32_t start, region; /* nodes: the interval's start, and that of its region */
     uint32_t team_node;     /* or OG_NONE */
     uint32_t first_loop;    /* or OG_NONE */
 } og_interval;

@@ -29,7 +29,9 @@ enum {
     OG_BEGINS_EXPLICIT_TASK = 64, /* set only in the DAG, as OG_IS_BYPASSED is */
     OG_WAITS_FOR_DESCENDANTS = 128,
     OG_IS_INCOMPLETE = 256,
-    OG_IS_BYPASSED = 512,  /* a team's threads lead on from this node, and no direct edge does */
+    /* The start of a region, or a barrier, that reaches the next barrier only through its team's
+     * threads. No edge leads straight to the next node of its strand. */
+    OG_IS_BYPASSED = 512,
     OG_HAS_STOPPED = 1024, /* a thread was in it when the run was cut short */
 };
 

@@ -59,8 +59,9 @@ typedef struct {
     bool sees_runtime_calls;
     /* Every location but the first is a pthread, and nothing says who creates or joins it. */
     bool has_bare_threads;
-    /* For an Enter or a Leave: the location of the stream that the call is about, and the team
-     * that has no events of its own. UINT64_MAX if the event names none. */
+    /* For an Enter or a Leave: the location of the device's stream that the call is about; and the
+     * thread's team, if the tracer names that in an attribute and writes no ThreadTeamBegin. Each
+     * returns UINT64_MAX if the event names none. */
     uint64_t (*stream_of)(const og_event *event);
     uint64_t (*team_of)(const og_event *event);
     /* Only otter-graph record has these two. It numbers tasks by process from 1, has a region's

@@ -92,8 +92,10 @@ typedef struct {
     const char *title; /* the start of its label */
     uint8_t entry;     /* if it begins a strand, the kind of the edge from the origin */
     bool begins_task, ends_task;
-    bool is_stretch;  /* it stands for work, and not for a point that work follows */
-    bool is_borrowed; /* it begins a strand that is no part of its task's own code */
+    bool is_stretch; /* it stands for work, and not for a point that work follows */
+    /* It is filed under a task whose code it does not run. A team node, for example, belongs to the
+     * task that starts the team. */
+    bool is_borrowed;
     bool is_of_mpi;
     bool starts_stretches; /* it begins a stretch on each thread of a team */
     uint8_t removal;       /* the og_edit that takes its wait out, if any */

@@ -87,8 +87,9 @@ typedef struct {
  * and on from an incoming ghost node in the other. Each ghost node is a point. Links from one point
  * to one shard may share a remote edge, as may links from one shard to one point. */
 typedef struct {
-    uint32_t peer;          /* the shard at the other end of the edge */
-    bool is_shared_to_call; /* by links that lead to the end of a call, and not to a join point */
+    uint32_t peer; /* the shard at the other end of the edge */
+    /* All links from this shard to the end of one remote call go through this ghost. */
+    bool is_shared_to_call;
 } og_ghost;
 
 /* The outgoing nodes come first. Both kinds are sorted by peer, and a peer lists the other ends in

@@ -41,7 +41,7 @@ void og_start_team(og_walk *self, uint32_t index)
                 (og_team_point){.node = self->node,
                                 .interval = (uint32_t)builder->dag->intervals.count,
                                 .is_nested = self->team != OG_NONE});
-        OG_PUSH(builder->dag->intervals, (og_interval){.point = self->node,
+        OG_PUSH(builder->dag->intervals, (og_interval){.start = self->node,
                                                        .region = region,
                                                        .team_node = OG_NONE,
                                                        .first_loop = OG_NONE});

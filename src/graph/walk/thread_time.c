@@ -94,7 +94,7 @@ static void settle_teams(og_builder *builder)
     uint64_t begin = 0;
     OG_EACH (point, builder->team_points) {
         og_interval *interval = &dag->intervals.items[point->interval];
-        if (interval->point == interval->region)
+        if (interval->start == interval->region)
             begin = take_ready_time(builder, point->node);
         const uint64_t last_arrival = take_ready_time(builder, point->node + 1);
         const uint64_t ready = OG_MAX(begin, last_arrival);
