@@ -78,9 +78,10 @@ void og_match_link(og_matching *matching, og_global_point from, og_global_point 
     matching->remote_links++;
 }
 
-void og_match_node(og_matching *matching, og_global_point at, og_node_kind kind)
+void og_match_node(og_matching *matching, og_global_point point, og_node_kind kind)
 {
-    send_or_apply(matching, at, (og_match_result){.to = at.point, .what = MAKE_NODE, .kind = kind});
+    send_or_apply(matching, point,
+                  (og_match_result){.to = point.point, .what = MAKE_NODE, .kind = kind});
 }
 
 void og_match_join_point(og_matching *matching, og_global_point point, uint32_t call)
