@@ -118,8 +118,7 @@ void og_diagnosis_finish(og_diagnosis *diagnosis)
 void og_forget_fault(og_diagnosis *diagnosis, og_code code)
 {
     og_fault *fault = &diagnosis->faults[code];
-    free(fault->headline);
-    free(fault->cause);
+    OG_FREE(fault->headline, fault->cause);
     og_strings_free(&fault->advice);
     og_strings_free(&fault->places);
     *fault = (og_fault){0};

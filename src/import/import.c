@@ -90,8 +90,7 @@ static void name_process(og_diagnosis *diagnosis, const og_source *source)
             *place = named;
         }
     }
-    free(tidy);
-    free(folder);
+    OG_FREE(tidy, folder);
 }
 
 static bool read_source(importer *self, const og_source *source, const og_analysers *analysers,

@@ -109,8 +109,7 @@ void og_end_task(og_translator *out, uint64_t task, uint64_t next, bool is_cance
 
 void og_translator_finish(og_translator *out)
 {
-    if (out->held.is_held)
-        pack_held(out, out->held.kind, OG_NO_TASK);
+    og_catch_up(out);
     if (out->current != OG_NO_TASK)
         og_emit_at(out, NULL, OG_SWITCH, out->current, OG_NO_TASK,
                    out->archive->traits.lacks_teams * OG_MAY_MIGRATE_UNSEEN);

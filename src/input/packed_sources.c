@@ -79,8 +79,7 @@ static char *choose(og_sources *found, const char *file, const char *member, con
     if (found->count && sources->count == first)
         error = og_format("%s has no trace at %s; name one that it has, such as %s%s", file, tidy,
                           file, found->items[0].name + strlen(folder));
-    free(wanted);
-    free(tidy);
+    OG_FREE(wanted, tidy);
     return error;
 }
 

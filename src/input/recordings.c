@@ -114,8 +114,7 @@ static claim read_claim(og_source *source)
     char *process = process_folder(source);
     char *folder = og_parent_path(process);
     claim own = {source, .folder = og_hash_text(folder, false)};
-    free(folder);
-    free(process);
+    OG_FREE(folder, process);
     source->is_identified = true;
     if (!source->anchor)
         return own;

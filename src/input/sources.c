@@ -172,8 +172,7 @@ static void add_named_anchor(og_sources *sources, const char *anchor)
         list_folder(folder, &beside);
     add_anchor(sources, anchor, &beside.orphans);
     listing_free(&beside);
-    free(folder);
-    free(stem);
+    OG_FREE(folder, stem);
 }
 
 /* An anchor with another extension, or none, still belongs to the definitions and events of its
@@ -281,8 +280,7 @@ static void add_event_folder(og_sources *sources, const char *path)
         add_source(sources, anchor, stem);
     else if (!add_owner_of_events(sources, stem))
         add_source(sources, NULL, stem);
-    free(anchor);
-    free(real);
+    OG_FREE(anchor, real);
 }
 
 static void find_in_folder(const char *path, og_sources *sources)

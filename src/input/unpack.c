@@ -178,8 +178,7 @@ static void mark_folder_of(unpacker *self, const char *path)
         if (descriptor >= 0)
             close(descriptor);
     }
-    free(folder);
-    free(mark);
+    OG_FREE(folder, mark);
 }
 
 /* Each file is kept or skipped on its own, since its anchor may come later. An anchor may have any
@@ -213,8 +212,7 @@ static bool unpack_second_name(unpacker *self, const char *first, const char *na
         note_special(self, name, "is a link");
     else if (strcmp(original, path) != 0)
         goes_on = make_way(self, path) && (link(original, path) == 0 || fail_to_create(self, path));
-    free(original);
-    free(tidy);
+    OG_FREE(original, tidy);
     return goes_on;
 }
 

@@ -162,8 +162,7 @@ void og_close_debug_info(og_debug_info *info)
     if (!info)
         return;
     OG_EACH (each, info->units) {
-        free(each->functions.items);
-        free(each->function_ranges.items);
+        OG_FREE(each->functions.items, each->function_ranges.items);
         og_id_map_free(&each->functions_by_name);
         free(each->calls.items);
         og_id_map_free(&each->calls_by_address);

@@ -204,8 +204,7 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
             define_call(&self, i, site->entry_point, &places[i]);
         else
             define_region(&self, i, site->kind, &places[i]);
-        free(places[i].file);
-        free(places[i].function);
+        OG_FREE(places[i].file, places[i].function);
     }
     free(places);
     og_id_map_free(&self.strings);

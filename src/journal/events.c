@@ -354,8 +354,7 @@ int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_
     }
     end_process(&self, has_thread_ended);
     OTF2_AttributeList_Delete(self.attributes);
-    free(self.frames.items);
-    free(self.acquisitions.items);
+    OG_FREE(self.frames.items, self.acquisitions.items);
     og_id_map_free(&self.held_locks);
     return og_close_entries(&in);
 }

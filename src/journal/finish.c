@@ -163,8 +163,7 @@ static int move_archive(const char *staging, const char *folder)
         char *to = og_join_path(folder, names[i]);
         if (rename(from, to) != 0)
             error = errno;
-        free(from);
-        free(to);
+        OG_FREE(from, to);
     }
     return error;
 }

@@ -82,8 +82,7 @@ static void sort_chain(void *data, size_t index)
     og_start_placing(&by_target);
     for (size_t i = 0; i < count; i++)
         links[og_place_key(&by_target, unsorted[i].to - targets.first)] = unsorted[i];
-    free(unsorted);
-    free(by_target.first);
+    OG_FREE(unsorted, by_target.first);
 }
 
 static void sort_links(replay *self, const og_model *model)
@@ -149,8 +148,7 @@ static bool is_deadlocked(const replay *self)
     size_t done = 0;
     while (done < self->chain_count && run_to_end(self, chains, &chains[done], stack))
         done++;
-    free(stack);
-    free(chains);
+    OG_FREE(stack, chains);
     return done < self->chain_count;
 }
 
@@ -164,8 +162,6 @@ bool og_may_have_cycle(const og_model *model)
     find_chains(&self, model);
     sort_links(&self, model);
     const bool has_cycle = is_deadlocked(&self);
-    free(self.blocks);
-    free(self.links);
-    free(self.order.first);
+    OG_FREE(self.blocks, self.links, self.order.first);
     return has_cycle;
 }

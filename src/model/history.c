@@ -149,7 +149,6 @@ void og_history_follow_migrations(og_history *history, og_action_list *list)
 
 void og_history_free(og_history *history)
 {
-    free(history->bytes.items);
-    free(history->origins.items);
+    OG_FREE(history->bytes.items, history->origins.items);
     *history = (og_history){0};
 }

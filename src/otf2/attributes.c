@@ -129,18 +129,14 @@ bool og_parse_attribute_list(og_attribute_layout *layout, og_cursor list,
 
 void og_layout_cache_clear(og_layout_cache *cache)
 {
-    for (size_t set = 0; set < OG_LAYOUT_SETS; set++)
-        for (size_t way = 0; way < OG_LAYOUT_WAYS; way++)
-            cache->layouts[set][way].length = 0;
+    for (size_t i = 0; i < OG_COUNT(cache->layouts); i++)
+        cache->layouts[i].length = 0;
 }
 
 void og_layout_cache_free(og_layout_cache *cache)
 {
-    for (size_t set = 0; set < OG_LAYOUT_SETS; set++) {
-        for (size_t way = 0; way < OG_LAYOUT_WAYS; way++) {
-            og_attribute_layout *layout = &cache->layouts[set][way];
-            OG_FREE(layout->bytes.items, layout->mask.items, layout->numbers.items,
-                    layout->references.items);
-        }
+    for (size_t i = 0; i < OG_COUNT(cache->layouts); i++) {
+        og_attribute_layout *each = &cache->layouts[i];
+        OG_FREE(each->bytes.items, each->mask.items, each->numbers.items, each->references.items);
     }
 }

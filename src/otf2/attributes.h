@@ -39,7 +39,7 @@ typedef struct {
 
 /* A set-associative cache, for one thread. Starts zeroed. */
 typedef struct {
-    og_attribute_layout layouts[OG_LAYOUT_SETS][OG_LAYOUT_WAYS];
+    og_attribute_layout layouts[OG_LAYOUT_SETS * OG_LAYOUT_WAYS]; /* set after set */
 } og_layout_cache;
 
 /* Which attributes the producer wants, for a whole trace. */

@@ -61,9 +61,8 @@ static OG_INLINE uint64_t take_id(const decoding *self, og_cursor *in, og_def_ki
 static OG_INLINE const og_attribute_layout *find_layout(const decoding *self, og_cursor list,
                                                         uint8_t event_type)
 {
-    og_layout_cache *cache = &self->batch->cache;
-    og_attribute_layout *set =
-        cache->layouts[((size_t)(list.end - list.at) + 23 * (size_t)event_type) % OG_LAYOUT_SETS];
+    const size_t hash = (size_t)(list.end - list.at) + 23 * (size_t)event_type;
+    og_attribute_layout *set = &self->batch->cache.layouts[hash % OG_LAYOUT_SETS * OG_LAYOUT_WAYS];
     for (size_t way = 0; way < OG_LAYOUT_WAYS; way++)
         if (og_has_layout(&set[way], &list))
             return &set[way];
@@ -289,7 +288,6 @@ void og_decode_chunk(const og_decoder *decoder, const og_local_definitions *loca
 
 void og_batch_free(og_batch *batch)
 {
-    free(batch->events.items);
-    free(batch->undefined.items);
+    OG_FREE(batch->events.items, batch->undefined.items);
     og_layout_cache_free(&batch->cache);
 }

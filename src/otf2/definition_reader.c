@@ -277,7 +277,6 @@ uint64_t og_read_definitions(OTF2_Reader *reader, og_definition_check *check,
 
     OG_EACH (reference, in.early)
         settle(&in, reference);
-    free(in.early.items);
-    free(in.group_types.items);
+    OG_FREE(in.early.items, in.group_types.items);
     return read;
 }

@@ -74,8 +74,7 @@ void og_definitions_free(og_definitions *definitions)
     for (og_def_kind kind = 0; kind < OG_DEF_KIND_COUNT; kind++)
         og_id_map_free(&definitions->ids[kind]);
     og_string_table_free(&definitions->strings);
-    free(definitions->attribute_names.items);
-    free(definitions->parameter_names.items);
+    OG_FREE(definitions->attribute_names.items, definitions->parameter_names.items);
     og_region_table *regions = &definitions->regions;
     og_column *const columns[] = {&regions->name, &regions->file, &regions->description,
                                   &regions->line, &regions->role, &regions->paradigm};

@@ -55,8 +55,7 @@ static int link_into(const char *folder, const char *name, const char *target)
     int error = 0;
     if (real && symlink(real, path) != 0)
         error = errno;
-    free(real);
-    free(path);
+    OG_FREE(real, path);
     return error;
 }
 
@@ -79,8 +78,7 @@ static bool stage(og_trace *trace, const char *anchor)
             error = link_into(folder, "trace.def", definitions);
         if (!error)
             error = link_into(folder, "trace", trace->stem);
-        free(definitions);
-        free(folder);
+        OG_FREE(definitions, folder);
     }
     if (error) {
         og_diagnose(trace->diagnosis, OG_UNSUPPORTED_TRACE,

@@ -100,8 +100,7 @@ static void end_job(scheduler *self, location_job *due)
     if (counts)
         add_diagnosis(self, &due->reader);
     og_location_reader_free(&due->reader);
-    free(due->outputs.items);
-    free(due);
+    OG_FREE(due->outputs.items, due);
     pthread_mutex_lock(&self->lock);
 }
 

@@ -182,6 +182,5 @@ void og_communicators_free(og_communicators *communicators)
     forget_archive(communicators);
     og_id_map_free(&communicators->worlds);
     og_id_map_free(&communicators->claims);
-    free(communicators->listed_claims.items);
-    free(communicators->from_names.items);
+    OG_FREE(communicators->listed_claims.items, communicators->from_names.items);
 }

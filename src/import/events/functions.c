@@ -89,8 +89,7 @@ static void close_location(void *state, bool is_whole)
     end_stretch(self);
     free(self->stack.items);
     og_id_map_free(&self->numbers);
-    free(self->functions.items);
-    free(self->used.items);
+    OG_FREE(self->functions.items, self->used.items);
 }
 
 const og_event_reader og_function_reader = {

@@ -255,8 +255,7 @@ static void close_location(void *state, bool is_whole)
     reader *self = state;
     emit_steps(self);
     og_id_map_free(&self->comm_numbers);
-    free(self->memberships.items);
-    free(self->steps.items);
+    OG_FREE(self->memberships.items, self->steps.items);
 }
 
 const og_event_reader og_mpi_reader = {

@@ -79,19 +79,24 @@ static og_recorder_attributes attributes_of(const reader *self, const og_event *
     return (og_recorder_attributes){.parent = OG_NO_TASK};
 }
 
+/* Outside any team, it is the initial task. */
+static uint64_t implicit_task_of(const reader *self)
+{
+    return self->teams.count ? OG_LAST(self->teams).implicit_task
+                             : self->base.out->thread.initial_task;
+}
+
 static uint64_t name_task_of(reader *self, const og_event *event)
 {
     const og_dialect *dialect = self->base.dialect;
     const uint32_t generation = (uint32_t)event->fields[GENERATION];
     /* The thread of generation 0 is no rank in the team, and may be anything. */
     if (!dialect->numbers_tasks_by_process && generation == 0 &&
-        event->type != OG_EVENT_THREAD_TASK_CREATE) {
-        if (self->teams.count)
-            return OG_LAST(self->teams).implicit_task;
-        return self->base.out->thread.initial_task;
-    }
+        event->type != OG_EVENT_THREAD_TASK_CREATE)
+        return implicit_task_of(self);
     uint64_t team = OG_ANY_TEAM;
-    if (self->teams.count && !dialect->numbers_tasks_by_process && !dialect->read_attributes)
+    if (self->teams.count && !dialect->numbers_tasks_by_process &&
+        !self->base.out->archive->traits.is_recorded)
         team = OG_LAST(self->teams).team;
     return og_name_task(self->base.out, team, (uint32_t)event->fields[THREAD], generation);
 }
@@ -142,9 +147,7 @@ static void join_team(reader *self, const og_event *event)
         return;
     }
     const uint64_t team = name_team(self, event->fields[COMM]);
-    uint64_t requested = OG_NO_TASK;
-    if (self->is_forking)
-        requested = self->requested;
+    const uint64_t requested = self->is_forking ? self->requested : OG_NO_TASK;
     if (self->base.dialect->numbers_tasks_by_process)
         og_emit(self->base.out, OG_TEAM_SIZE, requested, team);
     begin_team(self, team, og_name_unnamed_task(self->base.out), false);
@@ -228,10 +231,7 @@ static void switch_task(reader *self, uint64_t next)
 {
     if (next == self->base.out->current)
         return;
-    uint64_t implicit = self->base.out->thread.initial_task;
-    if (self->teams.count)
-        implicit = OG_LAST(self->teams).implicit_task;
-    if (next == implicit)
+    if (next == implicit_task_of(self))
         self->suspended.count = first_suspended(self);
     else if (self->suspended.count > first_suspended(self) && OG_LAST(self->suspended) == next)
         self->suspended.count--;
@@ -396,8 +396,7 @@ static void close_location(void *state, bool is_whole)
 {
     (void)is_whole;
     reader *self = state;
-    free(self->teams.items);
-    free(self->suspended.items);
+    OG_FREE(self->teams.items, self->suspended.items);
     og_id_map_free(&self->comms);
     free(self->times_begun.items);
 }

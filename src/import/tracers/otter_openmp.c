@@ -302,8 +302,7 @@ static void translate(og_translator *out, const og_event *event)
 static void free_state(void *state)
 {
     openmp *self = state;
-    free(self->hosts.items);
-    free(self->slices.open.items);
+    OG_FREE(self->hosts.items, self->slices.open.items);
 }
 
 const og_producer og_otter_openmp = {

@@ -158,8 +158,7 @@ static void free_state(void *state)
 {
     devices_state *self = state;
     og_id_map_free(&self->kernel_sites);
-    free(self->log.calls.items);
-    free(self->log.operations.items);
+    OG_FREE(self->log.calls.items, self->log.operations.items);
 }
 
 const og_paradigm og_devices_paradigm = {

@@ -250,8 +250,7 @@ void og_finish_collectives(og_matching *matching)
     for (size_t i = 0; i < collectives->instances.count; i++)
         finish_instance(matching, &collectives->instances.items[i], sorted + by_instance.first[i],
                         sorted + by_instance.first[i + 1]);
-    free(sorted);
-    free(by_instance.first);
+    OG_FREE(sorted, by_instance.first);
     og_collectives_free(collectives);
     matching->collectives = NULL;
     og_send_results(matching);

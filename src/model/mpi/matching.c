@@ -112,8 +112,7 @@ void og_send_results(og_matching *matching)
     for (og_match_result result; og_exchange_next(matching->results, &result, sizeof result);)
         apply(matching, &result);
     og_exchange_free(matching->results);
-    free(matching->results);
-    free(matching->last_results);
+    OG_FREE(matching->results, matching->last_results);
     matching->results = NULL;
 }
 

@@ -4,9 +4,7 @@
 
 static int compare_points(og_global_point a, og_global_point b)
 {
-    if (a.process != b.process)
-        return OG_COMPARE(a.process, b.process);
-    return OG_COMPARE(a.point, b.point);
+    return a.process != b.process ? OG_COMPARE(a.process, b.process) : OG_COMPARE(a.point, b.point);
 }
 
 OG_COMPARATOR(compare_mismatches, og_mismatch, compare_points(a->at, b->at),

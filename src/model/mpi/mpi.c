@@ -132,8 +132,7 @@ static void end_process(void *state, og_collector *collector)
     self->matching.process = (uint32_t)collector->model->processes.count - 1;
     og_list_operations(&self->operations, self->logs.items, self->logs.count);
     OG_EACH (log, self->logs) {
-        free(log->steps.items);
-        free(log->calls.items);
+        OG_FREE(log->steps.items, log->calls.items);
     }
     OG_EACH (operation, self->operations)
         match(self, operation);
@@ -200,14 +199,6 @@ static bool check_ranks(const og_run_outline *run, og_diagnosis *diagnosis)
     return !run->is_one_archive;
 }
 
-static void explain_gaps(const char *gaps, og_diagnosis *diagnosis)
-{
-    og_add_caveat(diagnosis, "a lower bound if the program uses what this producer omits, "
-                             "such as MPI_Irecv, MPI_Sendrecv or fences");
-    og_set_cause(diagnosis, OG_UNMATCHED_MESSAGE, "%s", gaps);
-    og_add_advice(diagnosis, OG_UNMATCHED_MESSAGE, "use otter-graph record, or Score-P");
-}
-
 static void report(void *state, og_model *model, og_diagnosis *diagnosis)
 {
     mpi_state *self = state;
@@ -235,8 +226,12 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
                                  "hide messages");
     char *gaps = og_first_text(model->analysers, self->gaps ? og_copy(self->gaps) : NULL);
     diagnosis->facts.has_mpi_gaps = gaps;
-    if (gaps)
-        explain_gaps(gaps, diagnosis);
+    if (gaps) {
+        og_add_caveat(diagnosis, "a lower bound if the program uses what this producer omits, "
+                                 "such as MPI_Irecv, MPI_Sendrecv or fences");
+        og_set_cause(diagnosis, OG_UNMATCHED_MESSAGE, "%s", gaps);
+        og_add_advice(diagnosis, OG_UNMATCHED_MESSAGE, "use otter-graph record, or Score-P");
+    }
     free(gaps);
 }
 

@@ -208,8 +208,7 @@ uint32_t *og_tasks_top_down(const og_model *model)
         while (path.count)
             order[count++] = path.items[--path.count];
     }
-    free(path.items);
-    free(seen);
+    OG_FREE(path.items, seen);
     return order;
 }
 

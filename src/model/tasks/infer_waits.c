@@ -195,8 +195,7 @@ static void read_team(team_reading *team)
         for (size_t m = 0; m < team->size; m++)
             *team->threads[m].waits.items[choice[m]++].kind = OG_WAIT_BARRIER;
     }
-    free(latest.items);
-    free(choice);
+    OG_FREE(latest.items, choice);
 }
 
 /* With one thread, times tell nothing, and the runtime adds no closing barrier. */

@@ -134,8 +134,7 @@ static void end_process(void *state, og_collector *collector)
     create_all(self, collector);
     for (size_t i = 0; i < self->first_slices.count && self->first_slices.items[i].is_seen; i++)
         end_task(model, self->first_slices.items[i].task, lasts[i]);
-    free(lasts);
-    free(self->first_slices.items);
+    OG_FREE(lasts, self->first_slices.items);
     *self = (slices_state){0};
 }
 

@@ -230,8 +230,7 @@ static void free_state(void *state)
 {
     teams_state *self = state;
     og_id_map_free(&self->teams);
-    free(self->members.items);
-    free(self->fork_threads.items);
+    OG_FREE(self->members.items, self->fork_threads.items);
 }
 
 const og_paradigm og_teams_paradigm = {
