@@ -1,5 +1,6 @@
 #include "otf2/definition_reader.h"
 
+#include "base/containers/varint.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/threads.h"
@@ -228,12 +229,59 @@ static void settle(definition_reader *in, const early_reference *reference)
     free(name);
 }
 
-/* One chunk is checked while libotf2 reads the one before. */
+/* A string, whose text follows it in the queue, or a region. */
+typedef struct {
+    uint32_t id, canonical_name;
+    og_region region;
+    uint32_t text_bytes; /* 0 for a region */
+} queued_definition;
+
+static OTF2_CallbackCode queue_string(void *queue, OTF2_StringRef id, const char *text)
+{
+    const queued_definition head = {id, .text_bytes = (uint32_t)strlen(text) + 1};
+    og_bytes_append(queue, &head, sizeof head);
+    og_bytes_append(queue, text, head.text_bytes);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode queue_region(void *queue, OTF2_RegionRef id, OTF2_StringRef name,
+                                      OTF2_StringRef canonical_name, OTF2_StringRef description,
+                                      OTF2_RegionRole role, OTF2_Paradigm paradigm,
+                                      OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t line,
+                                      uint32_t end)
+{
+    (void)flags, (void)end;
+    const queued_definition head = {
+        id, canonical_name, {name, file, description, line, role, paradigm}, 0};
+    og_bytes_append(queue, &head, sizeof head);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static void empty_queue(definition_reader *in, og_bytes *queue)
+{
+    queued_definition next;
+    for (size_t at = 0; at < queue->count; at += sizeof next + next.text_bytes) {
+        memcpy(&next, queue->items + at, sizeof next);
+        const og_region *r = &next.region;
+        if (next.text_bytes)
+            on_String(in, next.id, (const char *)queue->items + at + sizeof next);
+        else
+            on_Region(in, next.id, r->name, next.canonical_name, r->description, r->role,
+                      r->paradigm, 0, r->file, r->line, 0);
+    }
+    queue->count = 0;
+}
+
+/* While libotf2 parses one chunk, a second thread checks the framing of the next. Otter defines a
+ * string and a region for each task. A chunk that has nothing else is only queued, and the second
+ * thread takes it in during the next round. */
 typedef struct {
     OTF2_Reader *reader;
     OTF2_GlobalDefReader *global;
     og_definition_check *check;
+    definition_reader *in;
     uint64_t whole, read; /* records */
+    og_bytes filling, full;
 } pipeline;
 
 static void read_or_check(void *data, size_t job)
@@ -242,6 +290,7 @@ static void read_or_check(void *data, size_t job)
     uint64_t read = 0;
     if (job == 1) {
         og_check_next_chunk(self->check);
+        empty_queue(self->in, &self->full);
     } else if (self->read < self->whole) {
         OTF2_Reader_ReadGlobalDefinitions(self->reader, self->global, self->whole - self->read,
                                           &read);
@@ -251,13 +300,31 @@ static void read_or_check(void *data, size_t job)
 
 static uint64_t read_records(pipeline self)
 {
+    OTF2_GlobalDefReaderCallbacks *direct = new_callbacks();
+    OTF2_GlobalDefReaderCallbacks *queueing = new_callbacks();
+    OTF2_GlobalDefReaderCallbacks_Clear(queueing);
+    OTF2_GlobalDefReaderCallbacks_SetStringCallback(queueing, queue_string);
+    OTF2_GlobalDefReaderCallbacks_SetRegionCallback(queueing, queue_region);
     for (bool is_last = false; !is_last && self.read == self.whole;) {
         is_last = og_is_check_over(self.check);
         self.whole = self.check->framing.records;
         if (self.whole > OG_MAX_DEFINITIONS)
             break;
+        const bool queues = !is_last && self.check->chunk.has_only_strings_and_regions;
+        if (!queues)
+            empty_queue(self.in, &self.full);
+        /* The two threads must not write to one cache line. */
+        _Alignas(64) og_bytes filling = self.filling;
+        OTF2_Reader_RegisterGlobalDefCallbacks(self.reader, self.global, queues ? queueing : direct,
+                                               queues ? (void *)&filling : self.in);
         og_parallel_for(2 - is_last, 2, read_or_check, &self);
+        self.filling = self.full;
+        self.full = filling;
     }
+    empty_queue(self.in, &self.full);
+    OG_FREE(self.filling.items, self.full.items);
+    OTF2_GlobalDefReaderCallbacks_Delete(direct);
+    OTF2_GlobalDefReaderCallbacks_Delete(queueing);
     return self.read;
 }
 
@@ -269,10 +336,7 @@ uint64_t og_read_definitions(OTF2_Reader *reader, og_definition_check *check,
         return 0;
     definition_reader in = {
         .definitions = definitions, .dangling = dangling, .diagnosis = dangling->diagnosis};
-    OTF2_GlobalDefReaderCallbacks *callbacks = new_callbacks();
-    OTF2_Reader_RegisterGlobalDefCallbacks(reader, global, callbacks, &in);
-    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
-    const uint64_t read = read_records((pipeline){reader, global, check, 0, 0});
+    const uint64_t read = read_records((pipeline){reader, global, check, .in = &in});
     OTF2_Reader_CloseGlobalDefReader(reader, global);
 
     OG_EACH (reference, in.early)

@@ -15,6 +15,8 @@ enum {
     CHUNK_HEADER = 3,
     FIRST_DEFINITION_TYPE = 5,
     MAPPING_TABLE = 5,
+    STRING = 10,
+    REGION = 15,
     GROUP = 18,
     BYTE_ORDER_AT = 1,
     FIRST_EVENT_AT = 2,
@@ -200,6 +202,7 @@ static void pass_definitions(og_chunk *chunk, og_file_kind kind)
     og_cursor in = chunk->cursor;
     uint64_t records = 0;
     uint8_t type = og_take_byte(&in);
+    bool has_others = false;
     while (type >= FIRST_DEFINITION_TYPE) {
         const og_cursor body = og_take_body(&in);
         if (og_is_overrun(&in))
@@ -208,11 +211,13 @@ static void pass_definitions(og_chunk *chunk, og_file_kind kind)
         if (in.is_corrupt)
             break;
         records++;
+        has_others |= type != STRING && type != REGION;
         type = og_take_byte(&in);
     }
     chunk->cursor = in;
     chunk->records = records;
     chunk->marker = type;
+    chunk->has_only_strings_and_regions = !has_others;
 }
 
 og_definition_check og_begin_check(const char *path, og_file_kind kind, uint64_t chunk_bytes)

@@ -49,6 +49,7 @@ typedef struct {
     og_cursor cursor; /* after the marker */
     uint64_t records;
     uint8_t marker; /* the first type that is no record's */
+    bool has_only_strings_and_regions;
 } og_chunk;
 
 /* Returns the framing before any chunk is read. Close the file whatever the result. */

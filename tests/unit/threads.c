@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "base/io/parallel_text.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "format/verdict.h"
 #include "graph_checks.h"
 #include "otf2/trace.h"
@@ -283,12 +284,42 @@ static void views_may_be_made_side_by_side(void **state)
     loaded_free(&all.trace);
 }
 
+static void definitions_of_many_chunks_keep_their_order(void **state)
+{
+    enum {
+        REGIONS = 150000
+    };
+    archive *out = archive_open(*state);
+    for (uint32_t i = 0; i < REGIONS; i++)
+        archive_add_region(out, og_grouped(i).text, OTF2_REGION_ROLE_TASK, "", i);
+    OTF2_EvtWriter_ThreadJoin(archive_events(out, 0), NULL, 1, OTF2_PARADIGM_OPENMP);
+    archive_close(out);
+    og_sources sources = {0};
+    assert_null(og_find_sources(*state, &sources));
+    for (size_t threads = 1; threads <= 2; threads++) {
+        og_set_threads(threads);
+        og_diagnosis diagnosis = {0};
+        og_trace *trace = og_trace_open(sources.items, &diagnosis);
+        const og_definitions *definitions = og_trace_definitions(trace);
+        assert_int_equal(definitions->regions.count, REGIONS);
+        for (uint32_t i = 0; i < REGIONS; i++) {
+            assert_string_equal(og_region_name(definitions, i), og_grouped(i).text);
+            assert_int_equal(og_region_at(definitions, i).line, i);
+        }
+        og_trace_close(trace);
+        assert_false(og_has_fault(&diagnosis, OG_DEFINITION_ORDER));
+        og_diagnosis_free(&diagnosis);
+    }
+    og_sources_free(&sources);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(graphs_and_reports_are_the_same_however_they_are_read),
         cmocka_unit_test(events_that_wait_for_their_turn_arrive_whole_and_in_order),
         cmocka_unit_test(nothing_that_was_read_ahead_counts_once_the_sink_stops),
+        IN_FOLDER(definitions_of_many_chunks_keep_their_order),
         IN_FOLDER(views_may_be_made_side_by_side),
         cmocka_unit_test(text_in_parts_comes_in_order),
     };
