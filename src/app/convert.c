@@ -5,7 +5,6 @@
 #include "format/graph/dot.h"
 #include "format/graph/style.h"
 #include "layout/cost.h"
-#include "view/attributes.h"
 #include "view/fold/fold_names.h"
 #include "view/gathered_constructs.h"
 #include "view/topology.h"

@@ -40,21 +40,15 @@ typedef struct {
 /* The least collapsed view that is small enough or, if none is, the smallest, folded. */
 static og_view *make_detail(og_candidates *candidates)
 {
-    if (candidates->request.max_nodes)
-        return og_fit_budget(candidates);
-    const og_fit fit = {OG_COLLAPSE_SIBLINGS, OG_COLLAPSE_LOOSELY, .max_nodes = DETAIL_NODES};
-    bool does_fit = false;
-    og_view *view = og_choose_collapsing(candidates, &fit, &does_fit);
-    if (!does_fit)
-        og_fold_in_place(&view, (og_budget){DETAIL_NODES, .spares_critical_path = true});
-    return view;
+    const uint64_t max_nodes = candidates->request.max_nodes;
+    return max_nodes ? og_fit_budget(candidates, OG_COLLAPSE_ALL, max_nodes)
+                     : og_fit_budget(candidates, OG_COLLAPSE_LOOSELY, DETAIL_NODES);
 }
 
 static void start_drawing(contents *self, size_t level, const og_dot_writer *dot_writer)
 {
-    uint64_t limit = OG_DEFAULT_LAYOUT_COST;
-    if (level == DETAIL)
-        limit = og_max_layout_cost(self->request, dot_writer);
+    const uint64_t limit =
+        level == DETAIL ? og_max_layout_cost(self->request, dot_writer) : OG_DEFAULT_LAYOUT_COST;
     og_limit_layout_cost(&self->levels[level].picture, self->selected, limit);
     self->requests[level] = (og_render_request){&self->levels[level].picture, dot_writer, "svg"};
     self->jobs[level] = og_render_job(&self->requests[level]);
@@ -102,11 +96,11 @@ char *og_describe_loss(const char *subject, const og_picture *picture, og_draw_s
 static void note_losses(contents *self)
 {
     for (size_t i = 0; i < LEVEL_COUNT; i++) {
-        og_report_level *picture = &self->levels[i];
-        const og_draw_status outcome = picture->svg ? OG_DRAWN : self->jobs[i].outcome;
-        const bool has_budget = !self->report.is_served && (i == DETAIL || !picture->svg);
-        char *subject = og_format("the report's level \"%s\"", picture->name);
-        picture->note = og_describe_loss(subject, &picture->picture, outcome, has_budget);
+        og_report_level *level = &self->levels[i];
+        const og_draw_status outcome = level->svg ? OG_DRAWN : self->jobs[i].outcome;
+        const bool has_budget = !self->report.is_served && (i == DETAIL || !level->svg);
+        char *subject = og_format("the report's level \"%s\"", level->name);
+        level->note = og_describe_loss(subject, &level->picture, outcome, has_budget);
         free(subject);
     }
 }
@@ -174,12 +168,9 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
     draw_and_analyse(self, request);
     note_losses(self);
 
-    og_report *report = &self->report;
-    report->analysis = *self->analysis;
-    report->activity = self->activity;
-    report->levels = self->levels;
-    report->level_count = LEVEL_COUNT;
-    return report;
+    self->report =
+        (og_report){*self->analysis, self->activity, self->levels, LEVEL_COUNT, request->is_served};
+    return &self->report;
 }
 
 void og_report_free(og_report *report)

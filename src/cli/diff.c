@@ -2,7 +2,7 @@
 #include "app/analysis.h"
 #include "base/text.h"
 #include "cli/loading.h"
-#include "format/stats/comparison.h"
+#include "format/stats/stats_output.h"
 
 #include <unistd.h>
 

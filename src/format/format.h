@@ -22,8 +22,9 @@ enum {
 /* The options that say how an output looks. Zeroed, they are the defaults. */
 typedef struct {
     og_colouring colouring;
-    bool is_plain;    /* GraphML without graphics; DOT without the legend, which is HTML */
-    bool nests_tasks; /* GraphML with yEd's groups */
+    bool is_plain;         /* GraphML without graphics; DOT without the legend, which is HTML */
+    bool nests_tasks;      /* GraphML with yEd's groups */
+    bool has_placeholders; /* in DOT, a node's tooltip is "tooltip:" and its number */
     unsigned layout_seconds;
 } og_style_options;
 

@@ -89,13 +89,9 @@ static void put_slice_event(exporter *self, const og_task *task, const og_slice 
      * the two. */
     put_microseconds(self->out, ",\"dur\":", og_saturating_sub(slice->end_ns - slice->start_ns, 1));
     og_put(self->out, "9");
-    if (slice->wait) {
-        og_put_text_after(self->out, ",\"cat\":\"wait\",\"name\":\"",
-                          name_of_wait(self->dag, slice), OG_TEXT_JSON);
-    } else {
-        og_put_text_after(self->out, ",\"cat\":\"work\",\"name\":\"", name_of(self, task),
-                          OG_TEXT_JSON);
-    }
+    og_put(self->out, slice->wait ? ",\"cat\":\"wait\"" : ",\"cat\":\"work\"");
+    const char *name = slice->wait ? name_of_wait(self->dag, slice) : name_of(self, task);
+    og_put_text_after(self->out, ",\"name\":\"", name, OG_TEXT_JSON);
     og_put_number_after(self->out, "\",\"args\":{\"task\":\"", task->id);
     og_put(self->out, "\"}}");
 }
@@ -144,8 +140,8 @@ static void each_slice(exporter *self, slice_taker *take)
     og_bitset *chosen = find_chosen_tasks(self);
     for (uint32_t index = choice->tasks.first; index < choice->tasks.end && !self->out->error;
          index++) {
-        const uint32_t place = og_get_index(&self->timeline->model_task, index);
-        og_slice_reader in = og_slices_of(self->dag, self->timeline, place);
+        const uint32_t model_task = og_get_index(&self->timeline->model_task, index);
+        og_slice_reader in = og_slices_of(self->dag, self->timeline, model_task);
         for (og_slice slice; og_next_slice(&in, &slice);) {
             slice.start_ns = aligned(self, (og_instant){slice.start_ns, slice.thread}).ns;
             slice.end_ns = aligned(self, (og_instant){slice.end_ns, slice.thread}).ns;
@@ -206,10 +202,10 @@ static void aim_arrow(exporter *self, const og_edge *edge, og_instant from, arro
 static og_moment *find_creations(const og_timeline *timeline)
 {
     og_moment *creations = og_alloc(timeline->model->tasks.count, sizeof *creations);
-    for (size_t place = 0; place < timeline->model->tasks.count; place++)
-        creations[place].thread = OG_NONE;
-    for (uint32_t place = 0; place < timeline->model->tasks.count; place++) {
-        og_action_reader in = og_actions_at(timeline, place);
+    for (size_t task = 0; task < timeline->model->tasks.count; task++)
+        creations[task].thread = OG_NONE;
+    for (uint32_t task = 0; task < timeline->model->tasks.count; task++) {
+        og_action_reader in = og_actions_at(timeline, task);
         for (og_action action; og_next_action(&in, &action);)
             if (action.kind == OG_ACTION_CREATE)
                 creations[action.other] = (og_moment){action.time, action.thread};
@@ -242,16 +238,14 @@ static void aim_arrows_from(exporter *self, uint32_t node, arrow_taker *take)
             continue;
         if (og_edge_kinds[edge.kind].is_of_mpi) {
             aim_arrow(self, &edge, og_departure_of(&self->alignment, &edge), take);
-            continue;
-        }
-        if (edge.kind == OG_EDGE_SPAWN) {
+        } else if (edge.kind == OG_EDGE_SPAWN) {
             const uint32_t child = og_model_task_of(self->dag, self->timeline, edge.to);
             aim_arrow(self, &edge, og_instant_of(self->dag, self->creations[child]), take);
-            continue;
+        } else {
+            if (ending.thread == OG_NONE)
+                ending = og_ending_at(&self->endings, node);
+            aim_arrow(self, &edge, og_instant_of(self->dag, ending), take);
         }
-        if (ending.thread == OG_NONE)
-            ending = og_ending_at(&self->endings, node);
-        aim_arrow(self, &edge, og_instant_of(self->dag, ending), take);
     }
 }
 
@@ -287,8 +281,7 @@ static og_draw_status write_perfetto(og_writer *out, const og_document *document
     og_alignment_free(&self.alignment);
     og_endings_free(&self.endings);
     og_tracks_free(&self.tracks);
-    free(self.is_named);
-    free(self.creations);
+    OG_FREE(self.is_named, self.creations);
     return OG_DRAWN;
 }
 

@@ -19,13 +19,6 @@ bool og_passes(const og_diagnosis *diagnosis, const og_policy *policy)
     return first_failure(diagnosis, policy) == OG_CODE_COUNT;
 }
 
-static bool is_shown(const og_diagnosis *diagnosis, const og_policy *policy, og_code code)
-{
-    return og_has_fault(diagnosis, code) &&
-           (policy->shows_notes ||
-            (og_diagnostics[code].severity != OG_NOTE && !policy->is_allowed[code]));
-}
-
 static void put_line(og_writer *out, const char *lead, const char *text)
 {
     if (!text || !*text)
@@ -48,9 +41,7 @@ static void put_fault(og_writer *out, const og_diagnosis *diagnosis, const og_po
     if (policy->is_allowed[code])
         og_put(out, " (allowed)");
     put_line(out, ": ", fault->headline);
-    const char *lead = "  where: ";
-    if (fault->count > fault->places.count)
-        lead = "  first: ";
+    const char *lead = fault->count > fault->places.count ? "  first: " : "  where: ";
     OG_EACH (place, fault->places) {
         put_line(out, lead, *place);
         lead = "         ";
@@ -63,7 +54,9 @@ static void put_fault(og_writer *out, const og_diagnosis *diagnosis, const og_po
 void og_write_faults(og_writer *out, const og_diagnosis *diagnosis, const og_policy *policy)
 {
     for (og_code code = 0; code < OG_CODE_COUNT; code++)
-        if (is_shown(diagnosis, policy, code))
+        if (og_has_fault(diagnosis, code) &&
+            (policy->shows_notes ||
+             (og_diagnostics[code].severity != OG_NOTE && !policy->is_allowed[code])))
             put_fault(out, diagnosis, policy, code);
 }
 
@@ -90,10 +83,8 @@ static void put_summary(og_writer *out, const og_diagnosis *diagnosis, const og_
             counts[og_diagnostics[code].severity]++;
     if (counts[OG_ERROR])
         og_put_counted(out, "invalid, ", counts[OG_ERROR], "error");
-    else if (og_passes(diagnosis, policy))
-        og_put(out, "valid");
     else
-        og_put(out, "fails --strict");
+        og_put(out, og_passes(diagnosis, policy) ? "valid" : "fails --strict");
     if (counts[OG_WARNING])
         og_put_counted(out, ", ", counts[OG_WARNING], "warning");
     if (allowed)

@@ -2,7 +2,6 @@
 
 #include "base/threads.h"
 #include "layout/cost.h"
-#include "layout/rows.h"
 #include "view/edges.h"
 #include "view/hierarchy.h"
 #include "view/labels.h"
@@ -48,8 +47,8 @@ typedef struct {
     uint32_t *rows;
     og_box *boxes; /* until the last pass, a head's x is relative to its origin's strand */
     block *blocks; /* by strand */
-    OG_ARRAY(block)
-    beside; /* the siblings that are already placed; `width` is each one's right edge */
+    /* The siblings that are already placed. `width` is each one's right edge. */
+    OG_ARRAY(block) beside;
 } packer;
 
 /* Job 0 finds the rows, and each other job measures a range of nodes. */

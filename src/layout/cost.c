@@ -1,8 +1,6 @@
 #include "layout/cost.h"
 
 #include "base/text.h"
-#include "layout/rows.h"
-#include "view/attributes.h"
 #include "view/fold/fold.h"
 #include "view/partition.h"
 #include "view/topology.h"
@@ -11,6 +9,25 @@
 enum {
     MIN_NODES = 12
 };
+
+static void put_below_source(void *data, const og_edge *edge)
+{
+    uint32_t *rows = data;
+    rows[edge->to] = OG_MAX(rows[edge->to], rows[edge->from] + 1);
+}
+
+uint32_t *og_rows_of(const og_view *view)
+{
+    uint32_t *rows = og_alloc(og_view_size(view), sizeof *rows);
+    og_each_edge_in_order(view, put_below_source, rows);
+    /* A node lies below the node that it hangs from, even if the view has no edge between them. */
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        const uint32_t up = og_up_of(view->forest, node);
+        if (up != OG_NONE)
+            rows[node] = OG_MAX(rows[node], rows[up] + 1);
+    }
+    return rows;
+}
 
 uint64_t og_layout_cost(og_view *view)
 {
@@ -32,9 +49,7 @@ uint64_t og_max_layout_cost(const og_view_request *request, const og_dot_writer 
 {
     if (!request->max_nodes)
         return OG_DEFAULT_LAYOUT_COST;
-    if (dot_writer->seconds)
-        return UINT64_MAX;
-    return OG_HIGH_LAYOUT_COST;
+    return dot_writer->seconds ? UINT64_MAX : OG_HIGH_LAYOUT_COST;
 }
 
 static og_view *reduce(og_view *view, og_view *selected, uint32_t nodes)

@@ -11,6 +11,10 @@ enum {
     OG_HIGH_LAYOUT_COST = 24000
 };
 
+/* Each node's row in a layered picture, which is below the rows of its predecessors; edges that
+ * close a cycle are ignored. The view must be whole or store its edges. The caller frees the array.
+ */
+uint32_t *og_rows_of(const og_view *view);
 /* The total number of rows that the edges span, since dot makes a virtual node for each. Makes the
  * view store its edges. */
 uint64_t og_layout_cost(og_view *view);

@@ -39,9 +39,7 @@ static _Noreturn void be_child(const og_isolated_job *job, unsigned seconds, int
     alarm(0);
     og_writer out = og_writer_to(pipe_to_parent);
     og_put_block(&out, og_writer_text(&result), result.count);
-    if (og_writer_finish(&out) == 0 && is_done)
-        _exit(EXIT_SUCCESS);
-    _exit(EXIT_FAILURE);
+    _exit(og_writer_finish(&out) == 0 && is_done ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 static void start_child(og_isolated_job *job, unsigned seconds)
@@ -61,16 +59,6 @@ static void start_child(og_isolated_job *job, unsigned seconds)
         close(ends[0]);
 }
 
-/* Returns whether the child has more to say. */
-static bool listen_to(og_isolated_job *job)
-{
-    char block[BLOCK_BYTES];
-    const ssize_t got = read(job->pipe_from_child, block, sizeof block);
-    if (got > 0)
-        og_put_bytes(&job->result, block, (size_t)got);
-    return got > 0 || (got < 0 && errno == EINTR);
-}
-
 static og_draw_status outcome_of(pid_t child)
 {
     int ending = -1;
@@ -78,16 +66,20 @@ static og_draw_status outcome_of(pid_t child)
     }
     if (ending == 0)
         return OG_DRAWN;
-    if (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGALRM)
-        return OG_DRAWING_TOO_SLOW;
-    return OG_DRAWING_FAILED;
+    const bool is_late = WIFSIGNALED(ending) && WTERMSIG(ending) == SIGALRM;
+    return is_late ? OG_DRAWING_TOO_SLOW : OG_DRAWING_FAILED;
 }
 
 static void finish_child(og_isolated_job *job)
 {
     if (job->child < 0)
         return;
-    while (listen_to(job)) {
+    char block[BLOCK_BYTES];
+    for (ssize_t got; (got = read(job->pipe_from_child, block, sizeof block)) != 0;) {
+        if (got > 0)
+            og_put_bytes(&job->result, block, (size_t)got);
+        else if (errno != EINTR)
+            break;
     }
     close(job->pipe_from_child);
     job->outcome = outcome_of(job->child);

@@ -4,5 +4,4 @@ library_sources += files(
   'graphviz.c',
   'isolate.c',
   'one_page.c',
-  'rows.c',
 )

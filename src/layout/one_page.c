@@ -1,7 +1,6 @@
 #include "layout/one_page.h"
 
 #include "layout/cost.h"
-#include "view/attributes.h"
 #include "view/fold/fold.h"
 #include "view/partition.h"
 
@@ -74,9 +73,7 @@ static bool try_whole(const void *data, og_writer *out)
 
 static uint32_t shrink(uint32_t count, double pages)
 {
-    if (pages <= 1)
-        return count;
-    return OG_MAX((uint32_t)(count / pages), (uint32_t)MIN_EXTENT);
+    return pages <= 1 ? count : OG_MAX((uint32_t)(count / pages), (uint32_t)MIN_EXTENT);
 }
 
 /* Shrinks the extent in proportion to `pages`, until the folded view no longer has `nodes` nodes.
@@ -108,9 +105,7 @@ static bool try_folding(const void *data, og_writer *out)
             og_fold(input->view, (og_budget){OG_MAX_NODES_ON_PAGE, .max_extent = extent});
         const fit_result found = {og_view_size(folded), extent, input->runs_rightwards, is_reduced};
         is_reduced = og_layout_cost(folded) > OG_DEFAULT_LAYOUT_COST;
-        size pages = {1.25, 1.25};
-        if (!is_reduced)
-            pages = measure(input, folded);
+        const size pages = is_reduced ? (size){1.25, 1.25} : measure(input, folded);
         og_view_free(folded);
         if (fits(pages))
             return put_result(out, found);
@@ -149,10 +144,9 @@ static void fold_to_page(og_picture *picture, const og_dot_writer *dot_writer)
         {try_folding, .data = &(layout_input){picture->view, dot_writer, false}},
         {try_folding, .data = &(layout_input){picture->view, dot_writer, true}}};
     og_run_isolated(jobs, OG_COUNT(jobs), dot_writer->seconds);
-    fit_result best = result_of(&jobs[0]);
+    const fit_result upright = result_of(&jobs[0]);
     const fit_result turned = result_of(&jobs[1]);
-    if (turned.nodes > best.nodes)
-        best = turned;
+    const fit_result best = turned.nodes > upright.nodes ? turned : upright;
     og_fold_in_place(&picture->view, (og_budget){OG_MAX_NODES_ON_PAGE, .max_extent = best.extent});
     picture->runs_rightwards = best.runs_rightwards;
     picture->is_reduced = best.is_reduced;

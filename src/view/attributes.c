@@ -26,10 +26,15 @@ static OG_INLINE void set_text(og_node_values *into, og_node_attribute attribute
     into->values[attribute] = (og_value){text, 0};
 }
 
+static OG_INLINE og_value flag_value(bool is_true)
+{
+    return (og_value){is_true ? "true" : "false", is_true};
+}
+
 static OG_INLINE void set_flag(og_node_values *into, og_node_attribute attribute, bool is_true)
 {
     into->present |= 1U << attribute;
-    into->values[attribute] = og_flag_value(is_true);
+    into->values[attribute] = flag_value(is_true);
 }
 
 static void describe_site(og_node_values *into, const og_view *view)
@@ -111,7 +116,7 @@ void og_describe_node(og_node_values *into, const og_view *view, uint32_t index)
     }
     og_put_label(&into->label, view, &into->shown);
     if (node->kind == OG_NODE_GROUP)
-        og_put_open_hint(&into->label, og_writer_text(&into->fold));
+        og_put_format(&into->label, "\n--open %s", og_writer_text(&into->fold));
     set_text(into, OG_ATTR_KIND, og_node_kinds[node->kind].name);
     set_text(into, OG_ATTR_LABEL, og_writer_text(&into->label));
     describe_task(into, view);
@@ -153,7 +158,7 @@ og_edge_values og_describe_edge(const og_dag *dag, const og_view_edge *edge, og_
                                 {[OG_EDGE_ATTR_KIND] = {og_edge_kinds[edge->kind].name, 0},
                                  [OG_EDGE_ATTR_OFFSET_NS] = {NULL, edge->offset_ns},
                                  [OG_EDGE_ATTR_COUNT] = {NULL, edge->count},
-                                 [OG_EDGE_ATTR_CRITICAL] = og_flag_value(edge->is_critical)}};
+                                 [OG_EDGE_ATTR_CRITICAL] = flag_value(edge->is_critical)}};
     if (edge->kind == OG_EDGE_SPAWN || og_edge_kinds[edge->kind].leaves_at_start)
         described.present |= 1U << OG_EDGE_ATTR_OFFSET_NS;
     if (edge->count > 1)

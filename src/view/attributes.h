@@ -62,9 +62,3 @@ static OG_INLINE bool og_has_value(uint32_t present, unsigned attribute)
 {
     return present >> attribute & 1;
 }
-
-static inline og_value og_flag_value(bool is_true)
-{
-    static const char *const words[] = {"false", "true"};
-    return (og_value){words[is_true], is_true};
-}

@@ -2,7 +2,6 @@
  *
  * A supernode starts as a copy of its first member. The other members are then added up, a range
  * of the base's nodes at a time. Both passes run in threads. */
-#include "base/text.h"
 #include "base/threads.h"
 #include "view/code.h"
 #include "view/fold/fold_names.h"
@@ -156,9 +155,9 @@ static void copy_first_members(void *data, size_t job)
 /* The sums over some members of one supernode, other than its first. */
 typedef struct {
     uint32_t supernode;
-    uint32_t first_task,
-        first_example; /* of its first member, which the others are compared with */
-    uint32_t frame;    /* the innermost around all of them */
+    /* Of its first member, which the others are compared with. */
+    uint32_t first_task, first_example;
+    uint32_t frame; /* the innermost around all of them */
     uint64_t work_ns, mpi_ns, device_ns, lock_wait_ns;
     uint64_t longest_ns;
     og_summary summary;
@@ -166,8 +165,6 @@ typedef struct {
     uint8_t marks;
     bool runs_other_code;
 } total;
-
-typedef OG_ARRAY(total) totals;
 
 static total empty_total(const contraction *self, uint32_t supernode)
 {
@@ -254,7 +251,7 @@ static void add_other_members(void *data, size_t range)
     const og_view *base = self->view->base;
     const og_partition *partition = self->partition;
     const og_range members = og_range_at(partition->supernode_of.count, range);
-    totals all = {0};
+    OG_ARRAY(total) all = {0};
     uint32_t cached[TOTALS_CACHED] = {0}; /* indices into `all` */
     for (uint32_t member = members.first; member < members.end; member++) {
         const uint32_t supernode = og_get_index(&partition->supernode_of, member);

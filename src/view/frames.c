@@ -6,15 +6,6 @@ enum {
     MAX_CLIMBS_TO_LOOP = 16
 };
 
-og_frames og_frames_of(const og_dag *dag)
-{
-    og_frames frames = {0};
-    OG_EACH (scope, dag->scopes)
-        OG_PUSH(frames, (og_frame){scope->parent, scope->phase, scope->process, .times = 1,
-                                   .kind = scope->kind});
-    return frames;
-}
-
 static bool is_within(const og_frames *frames, uint32_t frame, uint32_t outer)
 {
     for (int i = 0; frame != outer && frame != OG_NONE && i < MAX_CLIMBS_TO_COMMON_FRAME; i++)

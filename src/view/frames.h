@@ -28,8 +28,6 @@ typedef struct {
 
 typedef OG_ARRAY(og_frame) og_frames;
 
-/* The caller frees the array. */
-og_frames og_frames_of(const og_dag *dag);
 /* The innermost frame around both `a` and `b`, or OG_NONE. */
 uint32_t og_common_frame(const og_frames *frames, uint32_t a, uint32_t b);
 /* The innermost loop that is or contains `frame`, or OG_NONE. */

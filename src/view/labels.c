@@ -32,25 +32,26 @@ static void put_line(og_writer *out, const char *lead, const og_names *names,
         og_put_number_after(out, ":", location->line);
 }
 
-static void put_call_name(og_writer *out, const og_names *names, const og_node *node)
+static void put_call_name(og_writer *out, const og_names *names, uint32_t site, og_node_kind kind)
 {
-    const og_site call = og_site_at(names, node->site);
-    if (call.label == OG_NONE)
-        og_put(out, og_node_kinds[node->kind].title);
-    else
-        put_text(out, "", og_string_at(&names->strings, call.label));
-    if (call.label != OG_NONE && node->kind == OG_NODE_SEND_END)
+    const uint32_t label = og_site_at(names, site).label;
+    if (label == OG_NONE) {
+        og_put(out, og_node_kinds[kind].title);
+        return;
+    }
+    put_text(out, "", og_string_at(&names->strings, label));
+    if (kind == OG_NODE_SEND_END)
         og_put(out, " ends");
-    else if (call.label != OG_NONE && node->kind == OG_NODE_POST)
+    else if (kind == OG_NODE_POST)
         og_put(out, " is posted");
 }
 
-void og_put_call(og_writer *out, const og_names *names, const og_node *node, const char *between)
+void og_put_call(og_writer *out, const og_names *names, uint32_t site, og_node_kind kind)
 {
-    const og_site call = og_site_at(names, node->site);
-    put_call_name(out, names, node);
+    const og_site call = og_site_at(names, site);
+    put_call_name(out, names, site, kind);
     if (call.file != OG_NONE)
-        put_line(out, between, names, &call);
+        put_line(out, " at ", names, &call);
 }
 
 void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
@@ -156,7 +157,7 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
     if (node->waits_for_descendants)
         og_put(out, "wait for descendants");
     else if (og_node_kinds[node->kind].is_of_mpi || node->kind == OG_NODE_DEVICE_WAIT)
-        put_call_name(out, &view->dag->names, node);
+        put_call_name(out, &view->dag->names, node->site, node->kind);
     else if (node->kind == OG_NODE_TEAM)
         put_loops(out, view->dag, og_code_example(view, shown->index));
     else
@@ -184,10 +185,8 @@ static void put_work(og_writer *out, const og_node *node, const og_summary *sum)
     const bool is_stretch = og_node_kinds[node->kind].is_stretch;
     if (!is_stretch && !node->work_ns)
         return;
-    og_put(out, "\n");
     /* "then" keeps the work after a wait from being read as the time spent waiting. */
-    if (!is_stretch)
-        og_put(out, "then ");
+    og_put(out, is_stretch ? "\n" : "\nthen ");
     og_put(out, og_duration(node->work_ns).text);
     if (sum->count <= 1)
         return;
@@ -246,12 +245,6 @@ static void put_group(og_writer *out, const og_view *view, const og_view_node *s
         og_put(out, " on devices");
     else if (shown->device_ns)
         og_put_format(out, "\n%s of it on devices", og_duration(shown->device_ns).text);
-}
-
-void og_put_open_hint(og_writer *out, const char *fold)
-{
-    og_put(out, "\n--open ");
-    og_put(out, fold);
 }
 
 void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown)

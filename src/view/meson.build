@@ -1,5 +1,6 @@
 library_sources += files(
   'attributes.c',
+  'by_task.c',
   'code.c',
   'collapse/collapse.c',
   'collapse/iterations.c',
@@ -10,8 +11,6 @@ library_sources += files(
   'collapse/shapes.c',
   'collapse/statement_order.c',
   'contract.c',
-  'creation.c',
-  'dependences.c',
   'edges.c',
   'fold/fold.c',
   'fold/fold_names.c',

@@ -52,6 +52,7 @@ og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots);
 /* Folds a view of many single nodes into a few groups of one size. */
 og_view *og_split_evenly(og_view *base);
 og_view *og_creation_tree(og_view *base);
-/* If the base has no tasks with a construct, this gives the creation tree. */
+/* A node for each task, and only the dependences as edges. If the base has no tasks with a
+ * construct, this gives the creation tree. */
 og_view *og_dependence_graph(og_view *base);
 og_view *og_construct_graph(og_view *base, uint64_t max_nodes);

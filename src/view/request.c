@@ -7,12 +7,6 @@ enum {
     LONG_STRAND = 100 /* nodes */
 };
 
-const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT] = {
-    [OG_COLLAPSE_SIBLINGS] = {.counts_siblings = true},
-    [OG_COLLAPSE_ALL] = {.merges_iterations = true, .counts_siblings = true},
-    [OG_COLLAPSE_LOOSELY] = {.merges_iterations = true},
-};
-
 const char *const og_view_kind_names[OG_VIEW_KIND_COUNT + 1] = {
     [OG_VIEW_GRAPH] = "graph",
     [OG_VIEW_TREE] = "tree",
@@ -98,7 +92,7 @@ og_view *og_choose_collapsing(og_candidates *candidates, const og_fit *fit, bool
     /* A weaker way never gives a smaller graph, so the search for the weakest one that is small
      * enough may start at either end. Each try takes long, so it starts at the likelier one. */
     chosen = fit->strongest;
-    if (og_collapsings[fit->weakest].merges_iterations && has_long_strands(candidates->base) &&
+    if (fit->weakest >= OG_COLLAPSE_ALL && has_long_strands(candidates->base) &&
         is_small_enough(candidates, fit, fit->weakest))
         chosen = fit->weakest;
     while (chosen > fit->weakest && is_small_enough(candidates, fit, chosen))
@@ -110,15 +104,13 @@ og_view *og_choose_collapsing(og_candidates *candidates, const og_fit *fit, bool
 }
 
 /* Merging repeats loses less than folding does, so it is tried first. */
-og_view *og_fit_budget(og_candidates *candidates)
+og_view *og_fit_budget(og_candidates *candidates, og_collapsing strongest, uint64_t max_nodes)
 {
-    const uint64_t budget = candidates->request.max_nodes;
-    const og_fit fit = {OG_COLLAPSE_SIBLINGS, OG_COLLAPSE_ALL,
-                        .max_nodes = budget ? budget : UINT64_MAX};
+    const og_fit fit = {OG_COLLAPSE_SIBLINGS, strongest, .max_nodes = max_nodes};
     bool does_fit = false;
     og_view *view = og_choose_collapsing(candidates, &fit, &does_fit);
     if (!does_fit)
-        og_fold_in_place(&view, (og_budget){fit.max_nodes, .spares_critical_path = true});
+        og_fold_in_place(&view, (og_budget){max_nodes, .spares_critical_path = true});
     return view;
 }
 
@@ -127,7 +119,8 @@ og_view *og_make_view(og_view *selected, const og_view_request *request)
     if (request->kind == OG_VIEW_CONSTRUCTS)
         return og_construct_graph(selected, request->max_nodes);
     og_candidates candidates = og_candidates_of(selected, request);
-    og_view *view = og_fit_budget(&candidates);
+    og_view *view = og_fit_budget(&candidates, OG_COLLAPSE_ALL,
+                                  request->max_nodes ? request->max_nodes : UINT64_MAX);
     og_candidates_free(&candidates);
     return view;
 }

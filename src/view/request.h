@@ -16,17 +16,10 @@ typedef enum {
 typedef enum {
     OG_COLLAPSE_NOTHING,
     OG_COLLAPSE_SIBLINGS,
-    OG_COLLAPSE_ALL,
-    OG_COLLAPSE_LOOSELY,
+    OG_COLLAPSE_ALL,     /* also merges iterations */
+    OG_COLLAPSE_LOOSELY, /* also ignores counts: three children of one shape match thirty */
     OG_COLLAPSING_COUNT,
 } og_collapsing;
-
-typedef struct {
-    bool merges_iterations;
-    bool counts_siblings; /* if false, three children of one shape match thirty */
-} og_collapsing_traits;
-
-extern const og_collapsing_traits og_collapsings[OG_COLLAPSING_COUNT];
 
 /* The values of --view and --collapse. Each list ends with NULL; the second begins at
  * OG_COLLAPSE_SIBLINGS. */
@@ -73,8 +66,8 @@ typedef struct {
  * request names a way of collapsing, only that one is tried. */
 og_view *og_choose_collapsing(og_candidates *candidates, const og_fit *fit, bool *does_fit);
 
-/* Collapses and folds until the view is within the request's max_nodes. Not for
- * OG_VIEW_CONSTRUCTS. */
-og_view *og_fit_budget(og_candidates *candidates);
+/* Collapses, at most as far as `strongest`, and then folds until the view has at most `max_nodes`
+ * nodes. Not for OG_VIEW_CONSTRUCTS. */
+og_view *og_fit_budget(og_candidates *candidates, og_collapsing strongest, uint64_t max_nodes);
 /* Applies all of a request, except for its selection and its `fold`. */
 og_view *og_make_view(og_view *selected, const og_view_request *request);

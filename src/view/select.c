@@ -46,14 +46,11 @@ static char *list_phases(const og_dag *dag, const char *wanted)
     og_writer list = {0};
     for (size_t i = 0; i < names.count && i <= MAX_PHASES_LISTED; i++) {
         const char *name = og_string_at(&dag->names.strings, names.items[i]);
-        if (i)
-            og_put(&list, ", ");
+        og_put(&list, i ? ", " : "");
         og_put_shortened(&list, i == MAX_PHASES_LISTED ? "…" : name, MAX_NAME_CHARACTERS);
     }
-    if (!list.count)
-        og_put(&list, "none");
-    char *message =
-        og_format("there is no phase \"%s\"; the trace has %s", wanted, og_writer_text(&list));
+    char *message = og_format("there is no phase \"%s\"; the trace has %s", wanted,
+                              list.count ? og_writer_text(&list) : "none");
     og_writer_finish(&list);
     free(names.items);
     return message;
@@ -88,9 +85,7 @@ char *og_choose(og_choice *choice, const og_dag *dag, const og_selection *select
                          dag->processes.count - 1);
     if (selection->has_process)
         choice->tasks = tasks_of_process(dag, selection->process);
-    char *message = NULL;
-    if (selection->has_task)
-        message = choose_task(choice, selection->task);
+    char *message = selection->has_task ? choose_task(choice, selection->task) : NULL;
     if (!message && selection->phase)
         message = choose_phase(choice, selection->phase);
     return message;

@@ -68,9 +68,9 @@ static void merge_share(void *data, size_t share)
     merger *self = data;
     edge_set set = {self->view->dag, .first_out = og_alloc_none(og_view_size(self->view)),
                     .first_in = og_alloc_none(og_view_size(self->view))};
-    const size_t places = og_edge_slots(self->view);
-    og_view_edges in = og_edges_between(self->view, places * share / self->share_count,
-                                        places * (share + 1) / self->share_count);
+    const size_t slots = og_edge_slots(self->view);
+    og_view_edges in = og_edges_between(self->view, slots * share / self->share_count,
+                                        slots * (share + 1) / self->share_count);
     in.filter = self->filter;
     for (og_view_edge edge; og_next_view_edge(&in, &edge);)
         add_edge(&set, &edge);
@@ -79,10 +79,10 @@ static void merge_share(void *data, size_t share)
 
 static og_edge_array merge_edges(const og_view *view, const og_edge_filter *filter)
 {
-    merger self = {view, filter, .share_count = 1};
     /* Each share needs tables as long as the view, so only a small view has several. */
-    if (og_view_size(view) < OG_RANGE_LENGTH && og_edge_slots(view) > OG_RANGE_LENGTH)
-        self.share_count = MAX_SHARES;
+    const bool is_shared =
+        og_view_size(view) < OG_RANGE_LENGTH && og_edge_slots(view) > OG_RANGE_LENGTH;
+    merger self = {view, filter, .share_count = is_shared ? MAX_SHARES : 1};
     og_parallel_for(self.share_count, MAX_SHARES, merge_share, &self);
     for (size_t i = 1; i < self.share_count; i++) {
         OG_EACH (edge, self.shares[i].edges)
@@ -90,8 +90,7 @@ static og_edge_array merge_edges(const og_view *view, const og_edge_filter *filt
         free(self.shares[i].edges.items);
     }
     for (size_t i = 0; i < self.share_count; i++) {
-        free(self.shares[i].first_out);
-        free(self.shares[i].first_in);
+        OG_FREE(self.shares[i].first_out, self.shares[i].first_in);
         og_id_map_free(&self.shares[i].others);
     }
     return self.shares[0].edges;

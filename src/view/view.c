@@ -16,9 +16,11 @@ og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths)
                       paths,
                       .forest = &dag->forest,
                       .frames = &view->own_frames,
-                      .own_frames = og_frames_of(dag),
                       .has_links = dag->links.first.count,
                       .has_task_links = has_task_links(dag)};
+    OG_EACH (scope, dag->scopes)
+        OG_PUSH(view->own_frames, (og_frame){scope->parent, scope->phase, scope->process,
+                                             .times = 1, .kind = scope->kind});
     return view;
 }
 
@@ -40,8 +42,8 @@ size_t og_view_bytes(const og_view *view)
 
 static void free_nodes(og_view *view)
 {
-    og_column_free(&view->rule.first_members);
     og_forest_free(&view->own_forest);
+    og_column_free(&view->rule.first_members);
     og_column_free(&view->marks);
     og_column_free(&view->code_examples);
     og_column_free(&view->summary_index);
@@ -60,12 +62,9 @@ void og_view_free(og_view *view)
 {
     while (view && --view->references == 0) {
         free_nodes(view);
-        free(view->recipe);
         og_column_free(&view->node_of);
-        free(view->own_frames.items);
-        free(view->edges.items);
         og_view *base = view->base;
-        free(view);
+        OG_FREE(view->recipe, view->own_frames.items, view->edges.items, view);
         view = base;
     }
 }

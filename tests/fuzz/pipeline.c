@@ -4,7 +4,7 @@
 #include "app/analysis.h"
 #include "archive.h"
 #include "base/threads.h"
-#include "format/stats/comparison.h"
+#include "format/stats/stats_output.h"
 #include "format/verdict.h"
 #include "graph_checks.h"
 #include "program.h"

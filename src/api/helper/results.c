@@ -1,7 +1,7 @@
 /* The figures and tables of a whole run. api/table.h says how they are sent. */
 #include "api/helper/worker.h"
 #include "app/analysis.h"
-#include "format/stats/findings.h"
+#include "format/stats/sections.h"
 
 typedef enum {
     WORK,
@@ -89,28 +89,21 @@ void og_send_diagnostics(og_worker *worker)
 
 static void send_findings(og_worker *worker, const og_analysis *analysis)
 {
-    const og_names *names = &analysis->stats->dag->names;
     og_send_number(worker, OG_RESULT_FOLLOWS);
     begin_table(worker, OG_CALL_LIST, table_names[FINDINGS], "",
                 analysis->advice->findings.list.count, 7);
-    og_writer text = {0};
     OG_EACH (finding, analysis->advice->findings.list) {
+        char *location = og_location_of_finding(analysis, finding);
+        char *message = og_describe_finding(analysis, finding);
         send_text_cell(worker, "kind", og_finding_kind_names[finding->kind]);
-        text.count = 0;
-        if (og_site_at(names, finding->site).file == OG_NONE)
-            og_put(&text, finding->name);
-        else
-            og_put_construct(&text, names, finding->site);
-        send_text_cell(worker, "place", og_writer_text(&text));
+        send_text_cell(worker, "place", location);
         send_text_cell(worker, "name", finding->name);
-        text.count = 0;
-        og_put_finding(&text, analysis, finding);
-        send_text_cell(worker, "message", og_writer_text(&text));
+        send_text_cell(worker, "message", message);
         send_number_cell(worker, "gain_ns", finding->gain_ns);
         send_number_cell(worker, "count", finding->count);
         send_number_cell(worker, "time_ns", finding->time_ns);
+        OG_FREE(location, message);
     }
-    og_writer_finish(&text);
 }
 
 static void send_sentences(og_worker *worker, table which, const og_strings *sentences)

@@ -3,7 +3,6 @@
 #include "base/io/parallel_text.h"
 #include "base/text.h"
 #include "format/graph/attribute_text.h"
-#include "format/graph/dot_frames.h"
 #include "view/implied_edges.h"
 
 /* A larger graph is for programs to read, and not to be drawn. */
@@ -15,7 +14,7 @@ typedef struct {
     const og_view *view;
     og_palette palette;
     bool has_placeholders;
-    og_implied_edges implied;     /* zeroed unless Graphviz is to draw the graph */
+    uint8_t *implied;             /* NULL unless Graphviz is to draw the graph */
     og_edge_kind edge_kind;       /* the kind that is being written */
     _Atomic unsigned *used_kinds; /* a bit for each kind of edge that has been written */
     og_attribute_spelling for_nodes[OG_NODE_ATTRIBUTE_COUNT], for_edges[OG_EDGE_ATTRIBUTE_COUNT];
@@ -53,13 +52,14 @@ static void put_node(og_writer *out, const document *self, uint32_t index,
     og_describe_node(described, self->view, index);
     const og_view_node *shown = &described->shown;
     const og_node_style style = og_style_of(&self->palette, shown);
+    const char *outline = outlines[style.outline == OG_ROUNDED][shown->node.is_incomplete];
     og_put_number_after(out, "  n", index);
     og_put_attributes(out, self->for_nodes, described->values, described->present);
     put_setting(out, "shape", style.shape);
     put_setting(out, "fillcolor", style.fill);
     put_setting(out, "color", style.border);
-    if (outlines[style.outline == OG_ROUNDED][shown->node.is_incomplete])
-        put_setting(out, "style", outlines[style.outline == OG_ROUNDED][shown->node.is_incomplete]);
+    if (outline)
+        put_setting(out, "style", outline);
     if (style.outline == OG_POLYGON) /* dot leaves enough space around its label anyway */
         put_setting(out, "margin", "0.02,0.01");
     if (self->has_placeholders)
@@ -101,7 +101,7 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
     og_view_edges in = og_edges_between(self->view, first, end);
     in.skipped_kinds = ~(1U << self->edge_kind);
     for (og_view_edge edge; og_next_view_edge(&in, &edge);)
-        if (!og_is_implied(&self->implied, &edge))
+        if (!og_is_implied(self->view, self->implied, &edge))
             put_edge(out, self, &edge);
     if (out->count != before)
         *self->used_kinds |= 1U << self->edge_kind;
@@ -122,14 +122,9 @@ static void put_edges_by_kind(og_writer *out, document *self)
     }
 }
 
-typedef enum {
-    AS_DATA,
-    TO_DRAW,
-    TO_DRAW_WITH_PLACEHOLDERS
-} purpose;
-
+/* `is_drawn` is true if the text goes to Graphviz, and false if it goes to the user. */
 static void put_graph(og_writer *out, const og_picture *picture, const og_style_options *style,
-                      purpose use)
+                      bool is_drawn)
 {
     og_put(out, "digraph tasks {\n"
                 "  graph [fontname=\"Helvetica\", fontsize=12, fontcolor=\"#333333\", nodesep=0.2, "
@@ -143,32 +138,26 @@ static void put_graph(og_writer *out, const og_picture *picture, const og_style_
         og_put(out, "  ranksep=0.4;\n");
     _Atomic unsigned used_kinds = 0;
     document self = {picture->view, og_palette_of(picture->view, style->colouring),
-                     .has_placeholders = use == TO_DRAW_WITH_PLACEHOLDERS,
+                     .has_placeholders = style->has_placeholders,
+                     .implied = is_drawn ? og_find_implied_edges(picture->view) : NULL,
                      .used_kinds = &used_kinds};
     spell_attributes(self.for_nodes, og_node_attributes, OG_NODE_ATTRIBUTE_COUNT);
     spell_attributes(self.for_edges, og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT);
-    if (use != AS_DATA)
-        self.implied = og_find_implied_edges(picture->view);
     og_put_in_parallel(out, og_view_size(picture->view), put_nodes, &self);
     if (og_view_size(picture->view) <= MAX_NODES_FRAMED)
-        og_put_frames(out, picture->view, use != AS_DATA);
+        og_put_frames(out, picture->view, is_drawn);
     put_edges_by_kind(out, &self);
     if (style->is_plain)
         og_put_plain_legend(out, picture->view);
     else
         og_put_legend(out, &self.palette, used_kinds);
     og_put(out, "}\n");
-    og_implied_edges_free(&self.implied);
+    free(self.implied);
 }
 
 static void write_to_draw(og_writer *out, const og_picture *picture, const void *style)
 {
-    put_graph(out, picture, style, TO_DRAW);
-}
-
-static void write_with_placeholders(og_writer *out, const og_picture *picture, const void *style)
-{
-    put_graph(out, picture, style, TO_DRAW_WITH_PLACEHOLDERS);
+    put_graph(out, picture, style, true);
 }
 
 og_dot_writer og_dot_writer_for(const og_style_options *style)
@@ -176,14 +165,9 @@ og_dot_writer og_dot_writer_for(const og_style_options *style)
     return (og_dot_writer){write_to_draw, style, style->layout_seconds};
 }
 
-og_dot_writer og_dot_writer_with_placeholders(const og_style_options *style)
-{
-    return (og_dot_writer){write_with_placeholders, style, style->layout_seconds};
-}
-
 static og_draw_status write_dot(og_writer *out, const og_document *written)
 {
-    put_graph(out, &written->picture, &written->style, AS_DATA);
+    put_graph(out, &written->picture, &written->style, false);
     return OG_DRAWN;
 }
 

@@ -1,4 +1,4 @@
-#include "format/graph/dot_frames.h"
+#include "format/graph/dot.h"
 
 #include "base/text.h"
 #include "view/labels.h"
@@ -193,9 +193,8 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
     end_row(&self);
     og_put_format(out, "<td colspan=\"%d\">Times are work. ", CELLS_IN_ROW);
     if (palette->view->dag->lacks_waits)
-        og_put(
-            out,
-            "The trace has no waits, so the order is unknown,<br/>and the bold path only a bound.");
+        og_put(out, "The trace has no waits, so the order is unknown,<br/>"
+                    "and the bold path only a bound.");
     else
         og_put(out, "The critical path is bold.");
     put_omissions(out, palette->view, "<br/>");

@@ -16,26 +16,18 @@ static const char *const type_names[] = {
     [OG_VALUE_OPTIONAL_FLAG] = "boolean",
 };
 
-typedef struct {
-    const char *element;
-    const char *key_prefix; /* keys of nodes and of edges share one set of ids */
-    const og_attribute *attributes;
-    size_t count;
-} key_set;
-
-static const key_set node_keys = {"node", "", og_node_attributes, OG_NODE_ATTRIBUTE_COUNT};
-static const key_set edge_keys = {"edge", "edge_", og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT};
-
-/* Declares the keys, and fills in how their values are written. */
-static void put_keys(og_writer *out, const key_set *keys, og_attribute_spelling *spellings)
+/* Declares the keys of "node" or "edge", and fills in how their values are written. */
+static void put_keys(og_writer *out, const char *element, const og_attribute *keys, size_t count,
+                     og_attribute_spelling *spellings)
 {
-    for (size_t i = 0; i < keys->count; i++) {
-        const og_attribute *key = &keys->attributes[i];
+    /* Keys of nodes and of edges share one set of ids. */
+    const char *prefix = strcmp(element, "edge") == 0 ? "edge_" : "";
+    for (size_t i = 0; i < count; i++) {
         og_put_format(out, "<key id=\"%s%s\" for=\"%s\" attr.name=\"%s\" attr.type=\"%s\"/>\n",
-                      keys->key_prefix, key->name, keys->element, key->name, type_names[key->type]);
+                      prefix, keys[i].name, element, keys[i].name, type_names[keys[i].type]);
         spellings[i] = (og_attribute_spelling){
-            og_snippet_of("<data key=\"%s%s\">", keys->key_prefix, key->name),
-            og_snippet_of("</data>"), key->type == OG_VALUE_TEXT, OG_TEXT_XML};
+            og_snippet_of("<data key=\"%s%s\">", prefix, keys[i].name), og_snippet_of("</data>"),
+            keys[i].type == OG_VALUE_TEXT, OG_TEXT_XML};
     }
 }
 
@@ -105,13 +97,13 @@ static subtree *measure_subtrees(const document *self)
 static void open_group(og_writer *out, const og_box *first, const og_node_values *described,
                        uint32_t head, const subtree *below, bool is_closed)
 {
-    static const char *const types[] = {[false] = "group", [true] = "folder"};
     const og_box whole = {first->x, first->y, (uint32_t)OG_MIN(below->right - first->x, UINT32_MAX),
                           (uint32_t)OG_MIN(below->bottom - first->y, UINT32_MAX)};
     const char *title = described->values[OG_ATTR_LABEL].text;
     char *label = og_format("%.*s\n%s task%s", (int)strcspn(title, "\n"), title,
                             og_grouped(below->tasks).text, og_plural(below->tasks));
-    og_put_format(out, "<node id=\"g%u\" yfiles.foldertype=\"%s\">", head, types[is_closed]);
+    og_put_format(out, "<node id=\"g%u\" yfiles.foldertype=\"%s\">", head,
+                  is_closed ? "folder" : "group");
     og_put_yed_group(out, &whole, first, label, is_closed);
     og_put_format(out, "\n<graph id=\"g%u:\" edgedefault=\"directed\">\n", head);
     free(label);
@@ -182,9 +174,7 @@ static og_box *lay_out(og_view *view, const og_style_options *style)
     const og_dot_writer dot_writer = og_dot_writer_for(style);
     if (style->is_plain)
         return NULL;
-    if (style->nests_tasks)
-        return og_lay_out_as_tree(view);
-    return og_lay_out(view, &dot_writer);
+    return style->nests_tasks ? og_lay_out_as_tree(view) : og_lay_out(view, &dot_writer);
 }
 
 static og_draw_status write_graphml(og_writer *out, const og_document *written)
@@ -197,8 +187,8 @@ static og_draw_status write_graphml(og_writer *out, const og_document *written)
     if (self.boxes)
         og_put(out, og_yed_namespaces);
     og_put(out, ">\n");
-    put_keys(out, &node_keys, self.for_nodes);
-    put_keys(out, &edge_keys, self.for_edges);
+    put_keys(out, "node", og_node_attributes, OG_NODE_ATTRIBUTE_COUNT, self.for_nodes);
+    put_keys(out, "edge", og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT, self.for_edges);
     if (self.boxes)
         og_put(out, og_yed_keys);
     og_put(out, "<graph id=\"task_graph\" edgedefault=\"directed\">\n");

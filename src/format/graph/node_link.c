@@ -20,17 +20,6 @@ static void put_values(og_json *json, const og_attribute *attributes, const og_v
     }
 }
 
-static void put_link(og_json *json, const og_dag *dag, const og_view_edge *edge)
-{
-    og_short_text buffer;
-    const og_edge_values described = og_describe_edge(dag, edge, &buffer);
-    og_json_open(json, NULL, '{');
-    og_json_number(json, "source", edge->from);
-    og_json_number(json, "target", edge->to);
-    put_values(json, og_edge_attributes, described.values, described.present);
-    og_json_close(json, '}');
-}
-
 void og_put_nodes_and_links(og_json *json, const og_view *view)
 {
     og_node_values described = {0};
@@ -46,8 +35,15 @@ void og_put_nodes_and_links(og_json *json, const og_view *view)
     og_node_values_free(&described);
     og_json_open(json, "links", '[');
     og_view_edges in = og_all_edges(view);
-    for (og_view_edge edge; !json->out->error && og_next_view_edge(&in, &edge);)
-        put_link(json, view->dag, &edge);
+    for (og_view_edge edge; !json->out->error && og_next_view_edge(&in, &edge);) {
+        og_short_text buffer;
+        const og_edge_values link = og_describe_edge(view->dag, &edge, &buffer);
+        og_json_open(json, NULL, '{');
+        og_json_number(json, "source", edge.from);
+        og_json_number(json, "target", edge.to);
+        put_values(json, og_edge_attributes, link.values, link.present);
+        og_json_close(json, '}');
+    }
     og_json_close(json, ']');
 }
 

@@ -3,28 +3,22 @@
 #include "format/graph/dot.h"
 #include "view/attributes.h"
 
-static void put_tooltip_line(og_writer *out, const char *name, const og_value *value)
-{
-    if (og_ends_with(name, "_ns")) {
-        og_put_bytes(out, name, strlen(name) - strlen("_ns"));
-        og_put_format(out, ": %s", og_duration(value->number).text);
-        return;
-    }
-    og_put_format(out, "%s: ", name);
-    if (value->text)
-        og_put_text(out, value->text, OG_TEXT_XML);
-    else
-        og_put_number(out, value->number);
-}
-
 static void put_tooltip(og_writer *out, const og_node_values *described)
 {
     for (og_node_attribute i = 0; i < OG_NODE_ATTRIBUTE_COUNT; i++) {
+        const char *name = og_node_attributes[i].name;
+        const og_value *value = &described->values[i];
         if (!og_has_value(described->present, i) || i == OG_ATTR_LABEL)
             continue;
-        if (i)
-            og_put(out, "&#10;");
-        put_tooltip_line(out, og_node_attributes[i].name, &described->values[i]);
+        const bool is_time = og_ends_with(name, "_ns");
+        og_put(out, i ? "&#10;" : "");
+        og_put_bytes(out, name, strlen(name) - (is_time ? strlen("_ns") : 0));
+        if (is_time)
+            og_put_format(out, ": %s", og_duration(value->number).text);
+        else if (value->text)
+            og_put_text_after(out, ": ", value->text, OG_TEXT_XML);
+        else
+            og_put_number_after(out, ": ", value->number);
     }
 }
 
@@ -51,8 +45,9 @@ static void put_with_tooltips(og_writer *out, const og_view *view, const char *s
 static og_draw_status write_picture(og_writer *out, const og_document *document)
 {
     const bool is_svg = !document->format->is_binary;
-    const og_dot_writer dot_writer = is_svg ? og_dot_writer_with_placeholders(&document->style)
-                                            : og_dot_writer_for(&document->style);
+    og_style_options style = document->style;
+    style.has_placeholders = is_svg;
+    const og_dot_writer dot_writer = og_dot_writer_for(&style);
     const og_render_request request = {&document->picture, &dot_writer, document->format->name};
     og_isolated_job job = og_render_job(&request);
     og_run_isolated(&job, 1, dot_writer.seconds);

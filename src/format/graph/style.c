@@ -61,9 +61,8 @@ bool og_shows_only_dependences(const og_view *view)
 
 const og_edge_style *og_edge_style_in(const og_view *view, og_edge_kind kind)
 {
-    if (kind == OG_EDGE_DEPEND && og_shows_only_dependences(view))
-        return &plain_dependence;
-    return &og_edge_styles[kind];
+    const bool is_plain = kind == OG_EDGE_DEPEND && og_shows_only_dependences(view);
+    return is_plain ? &plain_dependence : &og_edge_styles[kind];
 }
 
 static const char *const construct_fills[OG_MAX_COLOURS] = {
@@ -73,6 +72,7 @@ static const char *const construct_fills[OG_MAX_COLOURS] = {
  * work of the shade before. */
 static const char *const work_fills[] = {"#E8862A", "#F6B052", "#FBD586", "#FEEDBD", "#FFFDF2"};
 static const char no_colour[] = "#F7F7F7";
+static const char grey[] = "#555555";
 
 /* A key for the task's construct, or 0 for a task without one, such as an implicit task. */
 static uint64_t construct_of(const og_view *view, const og_task *task)
@@ -150,30 +150,28 @@ static bool is_grey(og_node_kind kind, og_task_type type)
     return og_is_end_of_task(kind) && !og_task_types[type].has_construct;
 }
 
+static og_node_style recoloured(og_node_style style, const char *fill, const char *border)
+{
+    style.fill = fill;
+    style.border = border;
+    return style;
+}
+
 og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
 {
-    og_node_style style = node_styles[shown->node.kind];
-    if (shown->node.has_stopped) {
-        style.fill = "#FFB8B8";
-        style.border = "#C00000";
-        return style;
-    }
-    if (palette->colouring == OG_COLOUR_BY_KIND && shown->summary.regions == 1) {
-        style.fill = node_styles[OG_NODE_PARALLEL_END].fill;
-        style.border = node_styles[OG_NODE_PARALLEL_END].border;
-        return style;
-    }
+    const og_node_style style = node_styles[shown->node.kind];
+    const og_node_style *region = &node_styles[OG_NODE_PARALLEL_END];
+    if (shown->node.has_stopped)
+        return recoloured(style, "#FFB8B8", "#C00000");
     if (palette->colouring == OG_COLOUR_BY_WORK)
-        style.fill = fill_by_work(palette, shown->node.work_ns);
-    else if (palette->colouring == OG_COLOUR_BY_CONSTRUCT)
-        style.fill = fill_by_construct(palette, &shown->task);
-    else if (!is_grey(shown->node.kind, shown->task.type))
-        return style;
-    else if (shown->node.kind == OG_NODE_TASK_END)
-        style.fill = "#F2F2F2";
-    else
-        style.fill = "#DADADA";
-    style.border = "#555555";
+        return recoloured(style, fill_by_work(palette, shown->node.work_ns), grey);
+    if (palette->colouring == OG_COLOUR_BY_CONSTRUCT)
+        return recoloured(style, fill_by_construct(palette, &shown->task), grey);
+    if (shown->summary.regions == 1)
+        return recoloured(style, region->fill, region->border);
+    if (is_grey(shown->node.kind, shown->task.type))
+        return recoloured(style, shown->node.kind == OG_NODE_TASK_END ? "#F2F2F2" : "#DADADA",
+                          grey);
     return style;
 }
 

@@ -11,9 +11,6 @@ const char og_yed_keys[] =
     "<key id=\"node_graphics\" for=\"node\" yfiles.type=\"nodegraphics\"/>\n"
     "<key id=\"edge_graphics\" for=\"edge\" yfiles.type=\"edgegraphics\"/>\n";
 
-static const char *const line_types[] = {[false] = "line", [true] = "dashed"}; /* if incomplete */
-static const char *const line_widths[] = {[false] = "1.0", [true] = "3.0"};    /* if critical */
-
 static inline void put_between(og_writer *out, const char *lead, const char *value)
 {
     og_put(out, lead);
@@ -45,8 +42,8 @@ void og_put_yed_node(og_writer *out, const og_view_node *shown, og_node_style st
     put_geometry(out, box);
     put_between(out, "<y:Fill color=\"", style.fill);
     put_between(out, "\"/><y:BorderStyle color=\"", style.border);
-    put_between(out, "\" type=\"", line_types[shown->node.is_incomplete]);
-    put_between(out, "\" width=\"", line_widths[shown->is_critical]);
+    put_between(out, "\" type=\"", shown->node.is_incomplete ? "dashed" : "line");
+    put_between(out, "\" width=\"", shown->is_critical ? "3.0" : "1.0");
     og_put(out, "\"/><y:NodeLabel>");
     put_label_text(out, label);
     put_between(out, "<y:Shape type=\"", style.yed_shape);
@@ -60,20 +57,12 @@ void og_put_yed_edge(og_writer *out, const og_view_edge *edge)
                 "<y:Path sx=\"0\" sy=\"0\" tx=\"0\" ty=\"0\"/>");
     put_between(out, "<y:LineStyle color=\"", style->colour);
     put_between(out, "\" type=\"", style->yed_line);
-    put_between(out, "\" width=\"", line_widths[edge->is_critical]);
+    put_between(out, "\" width=\"", edge->is_critical ? "3.0" : "1.0");
     put_between(out, "\"/><y:Arrows source=\"none\" target=\"", style->yed_arrow);
     og_put(out, "\"/><y:BendStyle smoothed=\"false\"/></y:PolyLineEdge></data>");
 }
 
-typedef struct {
-    const char *fill, *label_position, *is_closed;
-} group_style;
-
-static const group_style open_style = {"#F7F8FC", "t", "false"};
-static const group_style closed_style = {"#D5DBF2", "c", "true"};
-
-static void put_group_style(og_writer *out, const og_box *box, const char *label,
-                            const group_style *style)
+static void put_group_style(og_writer *out, const og_box *box, const char *label, bool is_closed)
 {
     og_put(out, "<y:GroupNode>");
     put_geometry(out, box);
@@ -81,13 +70,13 @@ static void put_group_style(og_writer *out, const og_box *box, const char *label
         out,
         "<y:Fill color=\"%s\"/><y:BorderStyle color=\"#3B4B9B\" type=\"line\" width=\"1.0\"/>"
         "<y:NodeLabel modelName=\"internal\" modelPosition=\"%s\">",
-        style->fill, style->label_position);
+        is_closed ? "#D5DBF2" : "#F7F8FC", is_closed ? "c" : "t");
     put_label_text(out, label);
     og_put_format(out,
                   "<y:Shape type=\"roundrectangle\"/><y:State closed=\"%s\" "
                   "innerGraphDisplayEnabled=\"false\"/>"
                   "<y:Insets bottom=\"6\" left=\"6\" right=\"6\" top=\"6\"/></y:GroupNode>",
-                  style->is_closed);
+                  is_closed ? "true" : "false");
 }
 
 void og_put_yed_group(og_writer *out, const og_box *whole, const og_box *first, const char *label,
@@ -96,7 +85,7 @@ void og_put_yed_group(og_writer *out, const og_box *whole, const og_box *first, 
     og_put_format(out,
                   "<data key=\"node_graphics\"><y:ProxyAutoBoundsNode><y:Realizers active=\"%d\">",
                   is_closed);
-    put_group_style(out, whole, label, &open_style);
-    put_group_style(out, first, label, &closed_style);
+    put_group_style(out, whole, label, false);
+    put_group_style(out, first, label, true);
     og_put(out, "</y:Realizers></y:ProxyAutoBoundsNode></data>");
 }

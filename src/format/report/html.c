@@ -29,8 +29,7 @@ void og_put_lane_name(og_json *json, const og_dag *dag, uint32_t first, uint32_t
 {
     const og_thread *thread = &dag->threads.items[first];
     og_writer name = {0};
-    if (count > 1)
-        og_put(&name, "from ");
+    og_put(&name, count > 1 ? "from " : "");
     if (dag->processes.count > 1) {
         og_put_process(&name, thread->process, dag->processes.items[thread->process].rank);
         og_put(&name, ", ");

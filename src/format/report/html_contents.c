@@ -74,8 +74,7 @@ void og_find_contents(og_view_contents *views, size_t count, const og_analysis *
     }
     for (size_t i = 0; i < count; i++)
         free(chains[i].items);
-    free(chains);
-    free(named.items);
+    OG_FREE(chains, named.items);
 }
 
 static void put_node(og_json *json, const og_node_contents *node)

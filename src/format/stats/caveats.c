@@ -1,6 +1,5 @@
 /* The caveats that go with a figure, in every output. */
 #include "analysis/constructs.h"
-#include "format/stats/cells.h"
 #include "format/stats/stats_output.h"
 
 #include <inttypes.h>
@@ -21,11 +20,14 @@ static uint64_t waited_for_locks(const og_stats *stats)
 og_strings og_list_caveats(const og_analysis *analysis)
 {
     const og_diagnosis *diagnosis = analysis->diagnosis;
-    const og_usage *usage = &analysis->stats->dag->usage;
+    const og_stats *stats = analysis->stats;
+    const og_usage *usage = &stats->dag->usage;
+    const uint64_t notable_ns = analysis->traced_span_ns / 100;
+    const uint64_t for_locks_ns = waited_for_locks(stats);
     og_strings caveats = {0};
     if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
         og_strings_add(&caveats, "a lower bound: the trace lacks the tasks' dependences");
-    else if (diagnosis->facts.hides_dependences && analysis->stats->tasks)
+    else if (diagnosis->facts.hides_dependences && stats->tasks)
         og_strings_add(
             &caveats,
             "a lower bound if tasks have depend or if clauses, which this producer omits");
@@ -38,24 +40,22 @@ og_strings og_list_caveats(const og_analysis *analysis)
                        og_grouped(usage->estimated_waits).text, og_plural(usage->estimated_waits));
     if (og_has_fault(diagnosis, OG_SYNC_KIND_INFERRED))
         og_strings_add(&caveats, "an estimate: some waits could be taskwaits or barriers");
-    if (usage->threads > 1 && waited_for_locks(analysis->stats) > analysis->traced_span_ns / 100)
+    if (usage->threads > 1 && for_locks_ns > notable_ns)
         og_strings_add(&caveats, "a lower bound: locks make no edges, and tasks waited %s for them",
-                       og_duration(waited_for_locks(analysis->stats)).text);
-    if (analysis->stats->preempted_on_path_ns >
-        OG_MAX(analysis->stats->span_ns / 20, NOTICEABLE_NS))
+                       og_duration(for_locks_ns).text);
+    if (stats->preempted_on_path_ns > OG_MAX(stats->span_ns / 20, NOTICEABLE_NS))
         og_strings_add(&caveats, "too long: threads were preempted for %s of it",
-                       og_duration(analysis->stats->preempted_on_path_ns).text);
-    if (usage->for_conditions_ns > analysis->traced_span_ns / 100)
+                       og_duration(stats->preempted_on_path_ns).text);
+    if (usage->for_conditions_ns > notable_ns)
         og_strings_add(&caveats,
                        "a lower bound: conditions, semaphores and pthread barriers make no edges, "
                        "and threads waited %s at them",
                        og_duration(usage->for_conditions_ns).text);
-    if (!analysis->stats->dag->device_tasks &&
-        usage->for_devices_ns > analysis->traced_span_ns / 100)
+    if (!stats->dag->device_tasks && usage->for_devices_ns > notable_ns)
         og_strings_add(
             &caveats, "a lower bound: threads waited %s for devices, whose kernels the trace lacks",
             og_duration(usage->for_devices_ns).text);
-    if (usage->after_probes_ns > analysis->traced_span_ns / 100)
+    if (usage->after_probes_ns > notable_ns)
         og_strings_add(&caveats,
                        "a lower bound: a probe makes no edge, and %s of work lie between probes "
                        "and their receives",

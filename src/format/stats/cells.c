@@ -26,10 +26,8 @@ void og_put_name(og_writer *out, const og_names *names, const char *name)
 {
     const char *location = og_short_place(names, name);
     const char *colon = strchr(location, ':');
-    size_t max = MAX_LABEL_WIDTH;
-    if (colon && isdigit((unsigned char)colon[1]))
-        max = MAX_LOCATION_WIDTH;
-    og_put_shortened(out, location, max);
+    const bool has_line = colon && isdigit((unsigned char)colon[1]);
+    og_put_shortened(out, location, has_line ? MAX_LOCATION_WIDTH : MAX_LABEL_WIDTH);
 }
 
 static size_t width_of_name(const og_names *names, const char *name)

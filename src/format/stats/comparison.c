@@ -1,8 +1,8 @@
-#include "format/stats/comparison.h"
+#include "format/stats/stats_output.h"
 
 #include "advice/changes.h"
 #include "format/stats/cells.h"
-#include "format/stats/findings.h"
+#include "format/stats/sections.h"
 
 #include <stdio.h>
 
@@ -97,9 +97,7 @@ static void put_elapsed(og_writer *out, const og_usage *old, const og_usage *new
     og_put_format(out, ", now %s", og_duration(new->elapsed_ns).text);
     og_put_counted(out, " on ", new->threads, "thread");
     const og_short_text change = change_from(old->elapsed_ns, new->elapsed_ns);
-    if (*change.text)
-        og_put_format(out, ": %s", change.text);
-    og_put(out, "\n");
+    og_put_format(out, "%s%s\n", *change.text ? ": " : "", change.text);
 }
 
 static const struct {
@@ -118,35 +116,28 @@ static void put_findings(og_writer *out, const og_comparison *self, const og_cha
                          size_t fate)
 {
     const bool side = fates[fate].is_in[1];
-    og_writer sentence = {0};
+    size_t shown = 0;
     OG_EACH (change, changes->findings) {
         if (!has_fate(change, fate))
             continue;
-        if (!sentence.count)
+        if (!shown++)
             og_put_format(out, "\n%s\n", fates[fate].title);
-        sentence.count = 0;
-        og_put_finding(&sentence, self->sides[side], change->sides[side]);
-        og_put_wrapped(out, "*", og_writer_text(&sentence));
+        og_put_finding(out, self->sides[side], change->sides[side]);
     }
-    og_writer_finish(&sentence);
-}
-
-static og_figures totals_of(const og_stats *stats)
-{
-    return (og_figures){"all", stats->tasks, stats->work_ns, stats->span_ns};
 }
 
 void og_write_comparison(og_writer *out, const og_comparison *comparison)
 {
     const og_stats *old = comparison->sides[0]->stats;
     const og_stats *new = comparison->sides[1]->stats;
+    const og_row_change total = {.sides = {{"all", old->tasks, old->work_ns, old->span_ns},
+                                           {"all", new->tasks, new->work_ns, new->span_ns}}};
     og_changes changes = changes_in(comparison);
     put_shapes(out, comparison->difference);
     put_elapsed(out, &old->dag->usage, &new->dag->usage);
     for (size_t fate = 0; fate < OG_COUNT(fates); fate++)
         put_findings(out, comparison, &changes, fate);
-    put_table(out, comparison, "construct", &changes.constructs,
-              &(og_row_change){{totals_of(old), totals_of(new)}, 0});
+    put_table(out, comparison, "construct", &changes.constructs, &total);
     put_table(out, comparison, "region or loop", &changes.regions, NULL);
     og_changes_free(&changes);
 }

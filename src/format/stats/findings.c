@@ -1,4 +1,4 @@
-#include "format/stats/findings.h"
+#include "format/stats/sections.h"
 
 #include "format/stats/cells.h"
 #include "format/stats/source_lines.h"
@@ -8,12 +8,8 @@ typedef struct {
     uint64_t ns;
 } time_part;
 
-enum {
-    PART_COUNT = 8
-};
-
 typedef struct {
-    time_part each[PART_COUNT];
+    time_part each[8];
 } time_parts;
 
 static time_parts parts_of(const og_analysis *analysis)
@@ -40,26 +36,39 @@ static bool has_location(const og_names *names, uint32_t site)
     return og_site_at(names, site).file != OG_NONE;
 }
 
-void og_put_finding(og_writer *out, const og_analysis *analysis, const og_finding *finding)
+char *og_location_of_finding(const og_analysis *analysis, const og_finding *finding)
 {
     const og_names *names = &analysis->stats->dag->names;
+    if (!has_location(names, finding->site))
+        return og_copy(finding->name);
     og_writer location = {0};
-    if (has_location(names, finding->site))
-        og_put_construct(&location, names, finding->site);
-    else
-        og_put(&location, finding->name);
-    og_put_name(out, names, og_writer_text(&location));
-    og_writer_finish(&location);
+    og_put_construct(&location, names, finding->site);
+    return og_take_text(&location);
+}
+
+char *og_describe_finding(const og_analysis *analysis, const og_finding *finding)
+{
+    const og_names *names = &analysis->stats->dag->names;
+    og_writer text = {0};
+    char *location = og_location_of_finding(analysis, finding);
+    og_put_name(&text, names, location);
+    free(location);
     if (finding->other_places && has_location(names, finding->site))
-        og_put_counted(out, " and ", finding->other_places, "other place");
-    og_put_text_after(out, ": ", finding->evidence, OG_TEXT_TERMINAL);
-    og_put_format(out, ". %s to gain %s (%s)", finding->cure, og_duration(finding->gain_ns).text,
-                  og_percent(finding->gain_ns, analysis->advice->findings.whole_ns).text);
-    if (finding->overlaps)
-        og_put(out, " beyond the other changes");
-    if (finding->may_be_unsafe)
-        og_put(out, "; only you know whether that is safe");
-    og_put(out, ".");
+        og_put_counted(&text, " and ", finding->other_places, "other place");
+    og_put_text_after(&text, ": ", finding->evidence, OG_TEXT_TERMINAL);
+    og_put_format(&text, ". %s to gain %s (%s)%s%s.", finding->cure,
+                  og_duration(finding->gain_ns).text,
+                  og_percent(finding->gain_ns, analysis->advice->findings.whole_ns).text,
+                  finding->overlaps ? " beyond the other changes" : "",
+                  finding->may_be_unsafe ? "; only you know whether that is safe" : "");
+    return og_take_text(&text);
+}
+
+void og_put_finding(og_writer *out, const og_analysis *analysis, const og_finding *finding)
+{
+    char *text = og_describe_finding(analysis, finding);
+    og_put_wrapped(out, "*", text);
+    free(text);
 }
 
 static char *source_line_of(const og_analysis *analysis, const og_finding *finding)
@@ -74,29 +83,17 @@ static void note_missing_source(og_strings *notes, const og_analysis *analysis)
 {
     const og_names *names = &analysis->stats->dag->names;
     OG_EACH (finding, analysis->advice->findings.list) {
+        const uint32_t number = og_site_at(names, finding->site).line;
         char *line = source_line_of(analysis, finding);
-        const bool is_missing =
-            !line && analysis->source_folder && og_site_at(names, finding->site).line;
-        free(line);
-        if (is_missing) {
+        if (!line && analysis->source_folder && number) {
             og_strings_add(notes,
                            "Line %u of %s is not below %s; give --source the folder that the "
                            "program was built from.",
-                           og_site_at(names, finding->site).line, og_file_of(names, finding->site),
-                           analysis->source_folder);
+                           number, og_file_of(names, finding->site), analysis->source_folder);
             return;
         }
+        free(line);
     }
-}
-
-static char *describe_samples(const og_diagnosis *diagnosis)
-{
-    return og_format(
-        "These are samples of whatever ran, and no program's graph, so there is no work, span, "
-        "speed-up or advice. Its %s event%s about %s. Trace the program with otter-graph record.",
-        og_grouped(diagnosis->facts.events).text,
-        og_one_or_many(diagnosis->facts.events, " is", "s are"),
-        diagnosis->facts.contents ? diagnosis->facts.contents : "nothing");
 }
 
 og_strings og_list_notes(const og_analysis *analysis)
@@ -106,7 +103,14 @@ og_strings og_list_notes(const og_analysis *analysis)
     const og_diagnosis *diagnosis = analysis->diagnosis;
     og_strings notes = {0};
     if (diagnosis->facts.samples_machine) {
-        OG_PUSH(notes, describe_samples(diagnosis));
+        og_strings_add(
+            &notes,
+            "These are samples of whatever ran, and no program's graph, so there is no work, span, "
+            "speed-up or advice. Its %s event%s about %s. Trace the program with otter-graph "
+            "record.",
+            og_grouped(diagnosis->facts.events).text,
+            og_one_or_many(diagnosis->facts.events, " is", "s are"),
+            og_text_or(diagnosis->facts.contents, "nothing"));
         return notes;
     }
     if (stats->dag->lacks_waits)
@@ -153,7 +157,7 @@ static void put_thread_time(og_writer *out, const og_analysis *analysis)
     const time_parts parts = parts_of(analysis);
     const uint64_t all = usage->elapsed_ns * usage->threads;
     const char *lead = "thread time";
-    for (const time_part *part = parts.each; part < parts.each + PART_COUNT; part++) {
+    for (const time_part *part = parts.each; part < parts.each + OG_COUNT(parts.each); part++) {
         if (part != parts.each && part->ns <= all / 200)
             continue;
         og_put_format(out, "%-12s%4s %s\n", lead, og_percent(part->ns, all).text, part->words);
@@ -167,24 +171,20 @@ static void put_thread_time(og_writer *out, const og_analysis *analysis)
 static void put_findings(og_writer *out, const og_analysis *analysis)
 {
     const og_findings *findings = &analysis->advice->findings;
-    if (findings->list.count)
-        og_put(out, "\nWhat to change");
-    if (findings->list.count && analysis->threads)
+    if (!findings->list.count)
+        return;
+    og_put(out, "\nWhat to change");
+    if (analysis->threads)
         og_put_counted(out, ", on ", analysis->threads, "thread");
-    if (findings->list.count)
-        og_put(out, ":\n");
-    og_writer sentence = {0};
+    og_put(out, ":\n");
     OG_EACH (finding, findings->list) {
-        sentence.count = 0;
-        og_put_finding(&sentence, analysis, finding);
-        og_put_wrapped(out, "*", og_writer_text(&sentence));
+        og_put_finding(out, analysis, finding);
         char *line = source_line_of(analysis, finding);
         if (line)
             og_put_format(out, "%8u | %s\n",
                           og_site_at(&analysis->stats->dag->names, finding->site).line, line);
         free(line);
     }
-    og_writer_finish(&sentence);
 }
 
 void og_put_notes(og_writer *out, const og_analysis *analysis)
@@ -223,28 +223,23 @@ void og_put_findings_text(og_writer *out, const og_analysis *analysis)
 
 void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_finding *finding)
 {
-    const og_names *names = &analysis->stats->dag->names;
-    og_writer text = {0};
+    char *location = og_location_of_finding(analysis, finding);
+    char *message = og_describe_finding(analysis, finding);
+    char *line = source_line_of(analysis, finding);
     og_json_open(json, NULL, '{');
     og_json_text(json, "kind", og_finding_kind_names[finding->kind]);
-    if (has_location(names, finding->site))
-        og_json_location(json, "place", names, finding->site);
-    else
-        og_json_text(json, "place", finding->name);
+    og_json_text(json, "place", location);
     og_json_number(json, "gain_ns", finding->gain_ns);
     og_json_text(json, "name", finding->name);
     og_json_number(json, "count", finding->count);
     og_json_number(json, "time_ns", finding->time_ns);
     if (finding->other_places)
         og_json_number(json, "other_places", finding->other_places);
-    og_put_finding(&text, analysis, finding);
-    og_json_text(json, "message", og_writer_text(&text));
-    char *line = source_line_of(analysis, finding);
+    og_json_text(json, "message", message);
     if (line)
         og_json_text(json, "source", line);
     og_json_close(json, '}');
-    free(line);
-    og_writer_finish(&text);
+    OG_FREE(location, message, line);
 }
 
 void og_put_findings_json(og_json *json, const og_analysis *analysis)
@@ -253,7 +248,7 @@ void og_put_findings_json(og_json *json, const og_analysis *analysis)
     const time_parts parts = parts_of(analysis);
     og_json_open(json, "thread_time", '{');
     /* The last part, the time spent elsewhere, exists only if a part of the run is selected. */
-    for (size_t i = 0; i + !dag->is_narrowed < PART_COUNT; i++)
+    for (size_t i = 0; i + !dag->is_narrowed < OG_COUNT(parts.each); i++)
         og_json_number(json, parts.each[i].key, parts.each[i].ns);
     if (!analysis->diagnosis->facts.blind_spots)
         og_json_number(json, "preempted_ns", dag->usage.rest.preempted_ns);

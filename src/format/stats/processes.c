@@ -1,4 +1,4 @@
-#include "format/stats/processes.h"
+#include "format/stats/sections.h"
 
 #include "format/stats/cells.h"
 #include "view/labels.h"
@@ -40,20 +40,16 @@ void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *
     if (stats->dag->device_tasks)
         og_put(out, ";\n             only the hosts' work counts for it");
     og_put_process_name(out, "\nslowest      ", stats->dag, ranks->slowest);
-    og_put_format(out, ", with %s of work", og_duration(ranks->slowest_ns).text);
-    if (has_threads)
-        og_put(out, " a thread");
-    og_put_format(out, "; the mean is %s\n", og_duration(ranks->mean_ns).text);
+    og_put_format(out, ", with %s of work%s; the mean is %s\n", og_duration(ranks->slowest_ns).text,
+                  has_threads ? " a thread" : "", og_duration(ranks->mean_ns).text);
 }
 
 static void put_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks, size_t process)
 {
     const og_rank_waits *waits = &ranks->waits[process];
     og_put_number_cell(out, og_duration(dag->processes.items[process].mpi_ns).text, 10);
-    if (dag->lacks_links && !waits->wait_ns)
-        og_put_number_cell(out, "unknown", 10);
-    else
-        og_put_number_cell(out, og_duration(waits->wait_ns).text, 10);
+    const og_short_text waited = og_duration(waits->wait_ns);
+    og_put_number_cell(out, dag->lacks_links && !waits->wait_ns ? "unknown" : waited.text, 10);
     if (waits->waits_for == OG_NONE)
         return;
     og_put_number_cell(out, og_percent(waits->waits_for_ns, waits->wait_ns).text, 6);
@@ -69,27 +65,14 @@ static size_t longest_waiter(const og_stats *stats, const og_ranks *ranks)
     return found;
 }
 
-static void put_rank(og_writer *out, uint32_t rank)
-{
-    if (rank == OG_NONE)
-        og_put_format(out, "%7s", "-");
-    else
-        og_put_format(out, "%7u", rank);
-}
-
 void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks *ranks)
 {
     if (stats->processes.count < 2)
         return;
     const size_t waiter = longest_waiter(stats, ranks);
     const bool shows_ranks = og_ranks_differ_from_processes(stats->dag);
-    og_put(out, "\nprocess");
-    if (shows_ranks)
-        og_put(out, "   rank");
-    og_put(out, "     tasks      work      span");
-    if (ranks->waits)
-        og_put(out, "    in MPI   waiting");
-    og_put(out, "\n");
+    og_put_format(out, "\nprocess%s     tasks      work      span%s\n",
+                  shows_ranks ? "   rank" : "", ranks->waits ? "    in MPI   waiting" : "");
     for (size_t i = 0; i < stats->processes.count; i++) {
         const og_process_stats *process = &stats->processes.items[i];
         if ((i >= MAX_PROCESSES && i != stats->longest_process && i != ranks->slowest &&
@@ -97,8 +80,11 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
             (stats->dag->is_narrowed && !stats->dag->processes.items[i].threads))
             continue;
         og_put_format(out, "%7zu", i);
-        if (shows_ranks)
-            put_rank(out, stats->dag->processes.items[i].rank);
+        const uint32_t rank = stats->dag->processes.items[i].rank;
+        if (shows_ranks && rank == OG_NONE)
+            og_put_number_cell(out, "-", 7);
+        else if (shows_ranks)
+            og_put_format(out, "%7u", rank);
         og_put_number_cell(out, og_grouped(process->tasks).text, 10);
         og_put_number_cell(out, og_duration(process->work_ns).text, 10);
         og_put_number_cell(out, og_duration(process->span_ns).text, 10);
@@ -112,28 +98,6 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
         og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
 }
 
-static void put_call(og_writer *out, const og_dag *dag, const og_call *call)
-{
-    og_put_call(out, &dag->names, &(og_node){.site = call->site, .kind = call->kind}, " at ");
-}
-
-static void put_wait(og_writer *out, const og_dag *dag, const og_call_waits *waits)
-{
-    put_call(out, dag, &waits->call);
-    if (!waits->is_cause_a_call)
-        return;
-    og_put(out, " waits for ");
-    put_call(out, dag, &waits->cause);
-}
-
-static void put_who_waits(og_writer *out, const og_dag *dag, const og_call_waits *waits)
-{
-    if (waits->count > 1)
-        og_put_format(out, "%s times; longest ", og_grouped(waits->count).text);
-    og_put_process_name(out, "in ", dag, waits->call.process);
-    og_put_process_name(out, ", for ", dag, waits->cause.process);
-}
-
 void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
 {
     for (size_t i = 0; i < OG_MIN(ranks->calls.count, (size_t)MAX_CALLS); i++) {
@@ -144,9 +108,16 @@ void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
             og_put(out, "\nWaiting for other ranks, summed over all:\n");
         og_put_number_cell(out, og_duration(waits->wait_ns).text, 9);
         og_put(out, "  ");
-        put_wait(out, dag, waits);
+        og_put_call(out, &dag->names, waits->call.site, waits->call.kind);
+        if (waits->is_cause_a_call) {
+            og_put(out, " waits for ");
+            og_put_call(out, &dag->names, waits->cause.site, waits->cause.kind);
+        }
         og_put(out, "\n           ");
-        put_who_waits(out, dag, waits);
+        if (waits->count > 1)
+            og_put_format(out, "%s times; longest ", og_grouped(waits->count).text);
+        og_put_process_name(out, "in ", dag, waits->call.process);
+        og_put_process_name(out, ", for ", dag, waits->cause.process);
         og_put(out, "\n");
     }
 }

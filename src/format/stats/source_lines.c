@@ -19,8 +19,7 @@ static int open_below(const char *root, const char *relative, uint64_t *size)
     int file = -1;
     if (real && og_starts_with(real, root) && (real[strlen(root)] == '/' || strcmp(root, "/") == 0))
         file = og_open_regular(real, size);
-    free(real);
-    free(joined);
+    OG_FREE(real, joined);
     return file;
 }
 
@@ -42,9 +41,9 @@ char *og_read_source(const char *folder, const og_names *names, uint32_t site)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     uint64_t size = 0;
-    int file = -1;
-    if (og_site_at(names, site).line && *og_file_of(names, site))
-        file = open_source(folder, names, og_file_of(names, site), &size);
+    const char *path = og_file_of(names, site);
+    const int file =
+        og_site_at(names, site).line && *path ? open_source(folder, names, path, &size) : -1;
     if (file < 0)
         return NULL;
     size = OG_MIN(size, MAX_FILE_BYTES);

@@ -1,8 +1,6 @@
 /* The analysis as one JSON object, for stats --json and for the HTML report. */
 #include "analysis/path.h"
-#include "format/stats/findings.h"
-#include "format/stats/processes.h"
-#include "format/stats/stops.h"
+#include "format/stats/sections.h"
 
 static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64_t span_ns,
                      size_t max)
@@ -69,31 +67,24 @@ static void put_totals(og_json *json, const og_analysis *analysis, size_t max)
 {
     const og_stats *stats = analysis->stats;
     const og_usage *usage = &analysis->stats->dag->usage;
-    const struct {
-        const char *key;
-        uint64_t value;
-    } numbers[] = {
-        {"tasks", stats->tasks},
-        {"taskwaits", stats->taskwaits},
-        {"taskgroups", stats->taskgroups},
-        {"barriers", stats->barriers},
-        {"parallel_regions", stats->regions},
-        {"messages", usage->messages},
-        {"collectives", usage->collectives},
-        {"depth", stats->depth},
-        {"threads", usage->threads},
-        {"elapsed_ns", usage->elapsed_ns},
-        {"idle_in_waits_ns", usage->in_waits_ns},
-        {"idle_in_barriers_ns", usage->in_barriers_ns},
-        {"mpi_ns", usage->in_mpi_ns},
-        {"work_ns", stats->work_ns},
-        {"span_ns", stats->span_ns},
-        {"traced_work_ns", analysis->traced_work_ns},
-        {"traced_span_ns", analysis->traced_span_ns},
-        {"longest_process", stats->longest_process},
-    };
-    for (size_t i = 0; i < OG_COUNT(numbers); i++)
-        og_json_number(json, numbers[i].key, numbers[i].value);
+    og_json_number(json, "tasks", stats->tasks);
+    og_json_number(json, "taskwaits", stats->taskwaits);
+    og_json_number(json, "taskgroups", stats->taskgroups);
+    og_json_number(json, "barriers", stats->barriers);
+    og_json_number(json, "parallel_regions", stats->regions);
+    og_json_number(json, "messages", usage->messages);
+    og_json_number(json, "collectives", usage->collectives);
+    og_json_number(json, "depth", stats->depth);
+    og_json_number(json, "threads", usage->threads);
+    og_json_number(json, "elapsed_ns", usage->elapsed_ns);
+    og_json_number(json, "idle_in_waits_ns", usage->in_waits_ns);
+    og_json_number(json, "idle_in_barriers_ns", usage->in_barriers_ns);
+    og_json_number(json, "mpi_ns", usage->in_mpi_ns);
+    og_json_number(json, "work_ns", stats->work_ns);
+    og_json_number(json, "span_ns", stats->span_ns);
+    og_json_number(json, "traced_work_ns", analysis->traced_work_ns);
+    og_json_number(json, "traced_span_ns", analysis->traced_span_ns);
+    og_json_number(json, "longest_process", stats->longest_process);
     if (stats->dag->device_tasks) {
         og_json_number(json, "streams", usage->streams);
         og_json_number(json, "device_ns", stats->device_ns);
@@ -134,9 +125,9 @@ static void put_advice(og_json *json, const og_analysis *analysis)
     }
     og_json_close(json, ']');
     og_json_open(json, "predicted", '[');
-    for (size_t i = 0; i < advice->predictions.each.count && !analysis->stats->dag->lacks_waits;
-         i++) {
-        const og_prediction *prediction = &advice->predictions.each.items[i];
+    OG_EACH (prediction, advice->predictions.each) {
+        if (analysis->stats->dag->lacks_waits)
+            break;
         og_json_open(json, NULL, '{');
         og_json_number(json, "cores", prediction->cores);
         og_json_number(json, "time_ns", prediction->time_ns);

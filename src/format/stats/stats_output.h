@@ -35,3 +35,13 @@ void og_write_stats_json(og_writer *out, const og_analysis *analysis);
 void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, size_t max);
 void og_write_tasks_csv(og_writer *out, const og_stats *stats);
 void og_write_regions_csv(og_writer *out, const og_analysis *analysis);
+
+/* The two runs of otter-graph diff. */
+typedef struct {
+    const og_analysis *sides[2]; /* the old and the new */
+    const char *difference;      /* from og_first_difference; NULL if the shapes are the same */
+    bool has_passed;
+} og_comparison;
+
+void og_write_comparison(og_writer *out, const og_comparison *comparison);
+void og_write_comparison_json(og_writer *out, const og_comparison *comparison);

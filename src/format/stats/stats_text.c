@@ -1,9 +1,7 @@
 #include "analysis/constructs.h"
 #include "analysis/path.h"
 #include "format/stats/cells.h"
-#include "format/stats/findings.h"
-#include "format/stats/processes.h"
-#include "format/stats/stops.h"
+#include "format/stats/sections.h"
 #include "view/labels.h"
 
 enum {
@@ -37,7 +35,7 @@ static void put_heading(og_writer *out, const og_analysis *analysis)
 static void put_time(og_writer *out, const og_analysis *analysis, const char *name, uint64_t ns,
                      uint64_t traced)
 {
-    og_put_format(out, "%-13s%s", name, og_duration(ns).text);
+    og_put_format(out, "\n%-13s%s", name, og_duration(ns).text);
     if (analysis->what_ifs.count)
         og_put_format(out, " (traced: %s)", og_duration(traced).text);
 }
@@ -45,13 +43,10 @@ static void put_time(og_writer *out, const og_analysis *analysis, const char *na
 static void put_figures(og_writer *out, const og_analysis *analysis)
 {
     const og_stats *stats = analysis->stats;
-    og_put(out, "\n");
     put_time(out, analysis, "work", stats->work_ns, analysis->traced_work_ns);
-    og_put(out, "\n");
     if (stats->dag->device_tasks) {
-        og_put_format(out, "%-13s%s", "on devices", og_duration(stats->device_ns).text);
+        og_put_format(out, "\n%-13s%s", "on devices", og_duration(stats->device_ns).text);
         og_put_counted(out, ", in ", stats->dag->usage.streams, "stream");
-        og_put(out, "\n");
     }
     put_time(out, analysis, "span", stats->span_ns, analysis->traced_span_ns);
     if (stats->processes.count > 1 && stats->dag->has_messages)
@@ -80,9 +75,7 @@ static int decimals_of(double speedup)
 {
     if (speedup < 9.99)
         return 2;
-    if (speedup < 99.9)
-        return 1;
-    return 0;
+    return speedup < 99.9 ? 1 : 0;
 }
 
 static void put_predictions(og_writer *out, const og_stats *stats, const og_advice *advice)
@@ -90,10 +83,7 @@ static void put_predictions(og_writer *out, const og_stats *stats, const og_advi
     if (og_has_one_thread_each(stats->dag) || stats->dag->lacks_waits ||
         og_lacks_simulation(stats->dag))
         return;
-    if (stats->processes.count > 1)
-        og_put(out, "cores each ");
-    else
-        og_put(out, "on cores   ");
+    og_put(out, stats->processes.count > 1 ? "cores each " : "on cores   ");
     OG_EACH (prediction, advice->predictions.each)
         og_put_number_cell(out, og_grouped(prediction->cores).text, 6);
     og_put(out, "\nspeed-up   ");
@@ -111,34 +101,27 @@ static void put_share(og_writer *out, uint64_t ns, uint64_t span_ns)
     og_put(out, "  ");
 }
 
-static void put_team(og_writer *out, const og_dag *dag, uint32_t region_site)
-{
-    char *region = og_name_of_site(&dag->names, region_site, "a team");
-    og_put(out, "the longest thread of ");
-    og_put_name(out, &dag->names, region);
-    free(region);
-}
-
 static void put_step(og_writer *out, const og_stats *stats, const og_path_step *step)
 {
     const og_node *node = &step->node;
     const og_task *task = &step->task;
-    char *name = og_advised_name_of(stats, task);
+    const bool is_team = node->kind == OG_NODE_TEAM;
+    char *name = is_team ? og_name_of_site(&stats->dag->names, step->region_site, "a team")
+                         : og_advised_name_of(stats, task);
     put_share(out, step->length_ns, stats->span_ns);
-    if (stats->dag->has_messages && (node->kind == OG_NODE_TEAM || node->kind == OG_NODE_DEVICE ||
+    if (stats->dag->has_messages && (is_team || node->kind == OG_NODE_DEVICE ||
                                      !og_stands_for_its_work(stats, task->process))) {
         og_put_process_name(out, "", stats->dag, task->process);
         og_put(out, ", ");
     }
-    if (node->kind == OG_NODE_TEAM)
-        put_team(out, stats->dag, step->region_site);
-    else
-        og_put_name(out, &stats->dag->names, name);
+    if (is_team)
+        og_put(out, "the longest thread of ");
+    og_put_name(out, &stats->dag->names, name);
     if (task->type == OG_TASK_EXPLICIT && task->site != OG_NONE)
         og_put_number_after(out, ", task ", task->id);
     if (og_node_kinds[node->kind].is_of_mpi) {
         og_put(out, ", after ");
-        og_put_call(out, &stats->dag->names, node, " at ");
+        og_put_call(out, &stats->dag->names, node->site, node->kind);
     } else if (!node->begins_strand) {
         og_put_format(out, ", after %s", og_node_kinds[node->kind].name);
     }
@@ -214,14 +197,12 @@ static void put_regions(og_writer *out, const og_region_rows *rows, const og_sta
                       "region or loop");
     for (size_t i = 0; i < shown; i++) {
         const og_region_row *row = &rows->items[i];
-        og_short_text imbalance = {"-"};
-        if (row->longest_ns)
-            imbalance = og_percent(row->imbalance_ns, row->longest_ns);
+        const og_short_text imbalance = og_percent(row->imbalance_ns, row->longest_ns);
         og_put_name_cell(out, names, row->name, width);
         og_put_number_cell(out, og_grouped(row->runs).text, 9);
         og_put_number_cell(out, og_duration(row->work_ns).text, 9);
         og_put_number_cell(out, og_percent(row->span_ns, stats->span_ns).text, 6);
-        og_put_number_cell(out, imbalance.text, 10);
+        og_put_number_cell(out, row->longest_ns ? imbalance.text : "-", 10);
         og_put_format(out, "  %s\n", og_region_kind_names[row->kind]);
     }
     put_rest(out, rows->count, shown, "--csv=regions");

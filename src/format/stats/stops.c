@@ -1,9 +1,7 @@
-#include "format/stats/stops.h"
+#include "format/stats/sections.h"
 
 #include "base/text.h"
 #include "view/labels.h"
-
-#include <inttypes.h>
 
 enum {
     MAX_LINES = 16
@@ -21,13 +19,13 @@ static void put_task(og_writer *out, const og_dag *dag, const og_named_task *tas
 {
     if (task->type == OG_TASK_INITIAL) {
         og_put(out, "the initial task");
-    } else if (task->type == OG_TASK_IMPLICIT) {
-        og_put(out, "an implicit task");
-        put_location(out, " of ", dag, task->site);
-    } else {
-        og_put_format(out, "task %" PRIu64, task->id);
-        put_location(out, " of ", dag, task->site);
+        return;
     }
+    if (task->type == OG_TASK_IMPLICIT)
+        og_put(out, "an implicit task");
+    else
+        og_put_number_after(out, "task ", task->id);
+    put_location(out, " of ", dag, task->site);
 }
 
 static void put_awaited(og_writer *out, const og_dag *dag, const og_named_task *task)
@@ -51,16 +49,16 @@ static void put_lock(og_writer *out, const og_dag *dag, const og_stop *stop)
 
 static void put_wait(og_writer *out, const og_dag *dag, const og_stop *stop)
 {
-    static const char *const things[OG_WAIT_KIND_COUNT] = {[OG_WAIT_CHILDREN] = "its children",
-                                                           [OG_WAIT_DEPENDENCES] =
-                                                               "its dependences",
-                                                           [OG_WAIT_TASKGROUP] = "its taskgroup",
-                                                           [OG_WAIT_BARRIER] = "its team"};
+    static const char *const things[OG_WAIT_KIND_COUNT] = {
+        [OG_WAIT_CHILDREN] = "its children",
+        [OG_WAIT_DEPENDENCES] = "its dependences",
+        [OG_WAIT_TASKGROUP] = "its taskgroup",
+        [OG_WAIT_BARRIER] = "its team",
+    };
     og_put(out, " waits");
     if (og_wait_kinds[stop->wait].is_in_mpi) {
         og_put(out, " in ");
-        og_put_call(out, &dag->names, &(og_node){.site = stop->site, .kind = OG_NODE_COLLECTIVE},
-                    " at ");
+        og_put_call(out, &dag->names, stop->site, OG_NODE_COLLECTIVE);
         return;
     }
     if (!stop->has_started)

@@ -1,7 +1,6 @@
 /* A row for each explicit task, or for each region and loop. */
 #include "base/text.h"
 #include "format/stats/stats_output.h"
-#include "view/attributes.h"
 
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */
 static void put_text_cell(og_writer *out, const char *text)
@@ -10,20 +9,15 @@ static void put_text_cell(og_writer *out, const char *text)
     if (!text || !*text)
         return;
     const char first = text[strspn(text, " ")];
-    og_put(out, "\"");
-    if (first && strchr("=+-@\t\n", first))
-        og_put(out, "'");
-    og_put_text(out, text, OG_TEXT_CSV);
+    const bool is_formula = first && strchr("=+-@\t\n", first);
+    og_put_text_after(out, is_formula ? "\"'" : "\"", text, OG_TEXT_CSV);
     og_put(out, "\"");
 }
 
 /* An apostrophe also keeps a spreadsheet from rounding an id to 15 digits. */
 static void put_id_cell(og_writer *out, uint64_t id)
 {
-    og_put(out, ",");
-    if (id >= 1000000000000000)
-        og_put(out, "'");
-    og_put_number(out, id);
+    og_put_number_after(out, id >= 1000000000000000 ? ",'" : ",", id);
 }
 
 static void put_row(og_writer *out, const og_stats *stats, uint32_t first_node,
@@ -41,8 +35,7 @@ static void put_row(og_writer *out, const og_stats *stats, uint32_t first_node,
         put_id_cell(out, og_get(&dag->tasks.id, task.parent));
     og_put_number_after(out, ",", og_get(&stats->task_depth, node.task));
     og_put_number_after(out, ",", og_get(&stats->task_work_ns, node.task));
-    og_put(out, ",");
-    og_put(out, og_flag_value(og_is_critical(stats->paths, first_node)).text);
+    og_put(out, og_is_critical(stats->paths, first_node) ? ",true" : ",false");
     construct->count = 0;
     og_put_construct(construct, &dag->names, task.site);
     put_text_cell(out, og_writer_text(construct));
@@ -85,10 +78,10 @@ void og_write_regions_csv(og_writer *out, const og_analysis *analysis)
         og_put(out, og_region_kind_names[row->kind]);
         put_text_cell(out, row->name);
         put_text_cell(out, og_string_at(&names->strings, og_site_at(names, row->site).function));
-        put_number_cell(out, row->runs, true);
+        og_put_number_after(out, ",", row->runs);
         put_number_cell(out, row->iterations, row->iterations);
-        put_number_cell(out, row->work_ns, true);
-        put_number_cell(out, row->span_ns, true);
+        og_put_number_after(out, ",", row->work_ns);
+        og_put_number_after(out, ",", row->span_ns);
         put_number_cell(out, row->imbalance_ns, row->longest_ns);
         og_put(out, ",");
         if (row->longest_ns)

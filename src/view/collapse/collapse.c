@@ -4,8 +4,7 @@
  * shape, and their origins are in one supernode. A later iteration of a loop goes into the
  * supernodes of the first iteration, and so do the strands that hang from it. Among siblings with
  * dependences, a sequence of levels that repeats counts as a loop too. */
-#include "view/collapse/loop_frames.h"
-#include "view/collapse/process_frames.h"
+#include "view/collapse/frames.h"
 #include "view/collapse/repeats.h"
 #include "view/collapse/shapes.h"
 #include "view/fold/fold_names.h"
@@ -36,7 +35,7 @@ typedef struct {
 typedef struct {
     const og_view *base;
     const og_forest *forest;
-    bool merges_iterations, keeps_processes_apart;
+    bool merges_iterations;
     og_hierarchy tree;
     og_shapes shapes;
     og_partition partition;
@@ -336,8 +335,7 @@ static void count_repeats(const collapser *self, og_view *view)
             siblings = og_first_level(&self->tree, siblings);
         count_in_level(self, view, siblings, counts, &found);
     }
-    free(found.items);
-    free(counts);
+    OG_FREE(found.items, counts);
 }
 
 static void tell_processes_apart(collapser *self)
@@ -351,21 +349,19 @@ static void tell_processes_apart(collapser *self)
     }
 }
 
-static void find_supernodes(collapser *self, og_collapsing collapsing)
+static void find_supernodes(collapser *self, og_collapsing collapsing, bool keeps_processes_apart)
 {
     self->shapes = og_shapes_of(self->base, &self->tree, collapsing);
-    if (self->keeps_processes_apart)
+    if (keeps_processes_apart)
         tell_processes_apart(self);
     pass_context_down(self, og_node_count(self->forest), (context){OG_NONE, 0, OG_NONE, false});
     for (uint32_t strand = 0; strand < og_strand_count(self->forest); strand++)
         take_strand(self, strand);
     og_shapes_free(&self->shapes);
-    free(self->kinds.items);
-    free(self->first_kinds.items);
     og_id_map_free(&self->other_kinds);
     og_id_map_free(&self->loops_of_levels);
-    free(self->level_keys.items);
-    free(self->level_repeats.items);
+    OG_FREE(self->kinds.items, self->first_kinds.items, self->level_keys.items,
+            self->level_repeats.items);
 }
 
 static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_processes_apart)
@@ -374,13 +370,12 @@ static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_pro
     collapser self = {
         .base = base,
         .forest = base->forest,
-        .merges_iterations = og_collapsings[collapsing].merges_iterations,
-        .keeps_processes_apart = keeps_processes_apart,
+        .merges_iterations = collapsing >= OG_COLLAPSE_ALL,
         .tree = og_hierarchy_of(base),
         .partition = {.merge_kind = OG_MERGE_REPEATS},
         .origins = og_alloc(strands, sizeof(uint32_t)),
     };
-    find_supernodes(&self, collapsing);
+    find_supernodes(&self, collapsing, keeps_processes_apart);
     const og_edge_filter filter = {is_implied, &self};
     if (base->has_links)
         self.partition.filter = &filter;
@@ -391,11 +386,10 @@ static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_pro
     og_settle_process_frames(view);
 
     og_hierarchy_free(&self.tree);
-    free(self.origins);
+    OG_FREE(self.origins, self.loops.items);
     og_column_free(&self.levels);
     og_column_free(&self.strand_loops);
     og_column_free(&self.in_loop_of_levels);
-    free(self.loops.items);
     og_column_free(&self.supernode_loops);
     og_column_free(&self.min_iterations);
     og_column_free(&self.max_iterations);
@@ -420,10 +414,7 @@ og_view *og_collapse(og_view *base, og_collapsing collapsing)
         base->dag->processes.count > MAX_PROCESSES_KEPT_APART || !has_merged_processes(merged))
         return merged;
     og_view *apart = collapse(base, collapsing, true);
-    if (apart->dropped_edges >= merged->dropped_edges) {
-        og_view_free(apart);
-        return merged;
-    }
-    og_view_free(merged);
-    return apart;
+    const bool saves_edges = apart->dropped_edges < merged->dropped_edges;
+    og_view_free(saves_edges ? merged : apart);
+    return saves_edges ? apart : merged;
 }

@@ -34,12 +34,8 @@ static uint32_t *find_originals(og_steps steps)
 static uint32_t number_statements(uint32_t *originals, uint32_t count)
 {
     uint32_t statements = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (originals[i] == OG_NONE)
-            originals[i] = statements++;
-        else
-            originals[i] = originals[originals[i]];
-    }
+    for (uint32_t i = 0; i < count; i++)
+        originals[i] = originals[i] == OG_NONE ? statements++ : originals[originals[i]];
     return statements;
 }
 
@@ -74,8 +70,7 @@ static bool merge_repeating_statements(og_control_flow *flow, og_steps steps)
         overhangs[flow->statement_of[i]] = steps.overhangs[i];
     }
     uint32_t *originals = find_originals((og_steps){keys, overhangs, flow->statement_count});
-    free(keys);
-    free(overhangs);
+    OG_FREE(keys, overhangs);
     return originals && merge_statements(flow, originals);
 }
 

@@ -1,4 +1,4 @@
-#include "view/collapse/loop_frames.h"
+#include "view/collapse/frames.h"
 
 enum {
     MAX_CLIMBS = 16
@@ -78,9 +78,14 @@ static uint32_t enter_frame(framer *self, uint32_t frame, uint32_t loop)
     return parent;
 }
 
-static void frame_loops(og_view *view, const og_loops *loops, const og_column *loop_of)
+void og_add_loop_frames(og_view *view, const og_loops *loops, const og_column *loop_of)
 {
     const og_frames *before = view->base->frames;
+    OG_EACH (frame, *before)
+        OG_PUSH(view->own_frames, *frame);
+    view->frames = &view->own_frames;
+    if (!loops->count)
+        return;
     framer self = {view, before, loops->items, .common_loops = og_alloc_none(before->count)};
     find_common_loops(&self, loop_of);
     OG_EACH (loop, *loops) {
@@ -101,13 +106,4 @@ static void frame_loops(og_view *view, const og_loops *loops, const og_column *l
                                  (uint32_t)og_get_sparse(loop_of, node) - 1));
     free(self.common_loops);
     og_id_map_free(&self.copies);
-}
-
-void og_add_loop_frames(og_view *view, const og_loops *loops, const og_column *loop_of)
-{
-    OG_EACH (frame, *view->base->frames)
-        OG_PUSH(view->own_frames, *frame);
-    view->frames = &view->own_frames;
-    if (loops->count)
-        frame_loops(view, loops, loop_of);
 }

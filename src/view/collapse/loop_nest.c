@@ -69,12 +69,10 @@ static bool take_flow(og_loop_nest *nest, const og_control_flow *flow, og_steps 
     if (statement_of[steps.count - 1] != flow->statement_count - 1 ||
         !list_loops(&loops, statement_of, steps.count, MAX_LOOSE_DEPTH) ||
         !keeps_joins_in_their_iterations(steps, statement_of)) {
-        free(statement_of);
-        free(loops.items);
+        OG_FREE(statement_of, loops.items);
         return false;
     }
-    free(nest->statement_of);
-    free(nest->loops.items);
+    OG_FREE(nest->statement_of, nest->loops.items);
     nest->statement_of = statement_of;
     nest->loops = loops;
     return true;
@@ -139,8 +137,8 @@ static void count_iterations(og_loop_nest *nest, uint32_t step_count)
 {
     og_nested_loop *loops = nest->loops.items;
     counter *iterations = og_alloc(nest->loops.count, sizeof *iterations);
-    counter *runs = og_alloc(nest->loops.count,
-                             sizeof *runs); /* of each loop, in the current run of its outer loop */
+    /* The runs of each loop, within the current run of its outer loop. */
+    counter *runs = og_alloc(nest->loops.count, sizeof *runs);
     counter *visits = og_alloc(nest->statements.count, sizeof *visits);
     uint32_t before = OG_NONE;
     for (uint32_t step = 0; step < step_count; before = nest->statement_of[step++]) {

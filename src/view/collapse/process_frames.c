@@ -1,4 +1,4 @@
-#include "view/collapse/process_frames.h"
+#include "view/collapse/frames.h"
 
 enum {
     UNLIKE_SHARE = 5 /* work counts as unlike if it differs by more than a fifth */
@@ -66,8 +66,7 @@ static uint32_t *count_processes(og_view *view)
         shown_as[process] = frame;
         add_to_frame(&view->own_frames.items[frame], &ranges[frame], process, work[process]);
     }
-    free(work);
-    free(ranges);
+    OG_FREE(work, ranges);
     return shown_as;
 }
 

@@ -21,7 +21,8 @@ typedef struct {
     uint64_t comparisons; /* with long periods; a limit on them keeps the time linear */
 } finder;
 
-bool og_is_closed(const uint8_t *overhangs, uint32_t first, uint32_t length)
+/* Whether `length` items from `first` on can be an iteration: no overhang reaches beyond them. */
+static bool is_closed(const uint8_t *overhangs, uint32_t first, uint32_t length)
 {
     for (uint32_t i = length - OG_MIN(length, (uint32_t)OG_SHORT_PERIOD); overhangs && i < length;
          i++)
@@ -61,7 +62,7 @@ static OG_INLINE uint32_t try_period(const finder *self, uint32_t period, og_rep
     if (end - best->first >= 2 * period) {
         const og_repeat found = {best->first, period, (end - best->first) / period};
         if (og_items_saved(found) > og_items_saved(*best) &&
-            og_is_closed(self->overhangs, found.first, period))
+            is_closed(self->overhangs, found.first, period))
             *best = found;
     }
     return end - start;
@@ -114,7 +115,7 @@ static void take_back_first_iteration(const finder *self, og_repeat *repeat, og_
     size_t kept = found->count;
     while (kept > earlier && found->items[kept - 1].first >= first)
         kept--;
-    if (!og_is_closed(self->overhangs, first, period))
+    if (!is_closed(self->overhangs, first, period))
         return;
     if (kept > earlier && og_end_of_repeat(found->items[kept - 1]) > first) {
         og_repeat *cut = &found->items[kept - 1];
@@ -148,6 +149,5 @@ void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t c
         }
         first = og_end_of_repeat(best);
     }
-    free(matched_with_long_periods);
-    free(self.recurrences);
+    OG_FREE(matched_with_long_periods, self.recurrences);
 }

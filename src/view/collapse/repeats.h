@@ -24,8 +24,6 @@ typedef OG_ARRAY(og_repeat) og_repeats;
  * NULL. */
 void og_find_repeats(const uint64_t *items, const uint8_t *overhangs, uint32_t count,
                      uint32_t max_period, og_repeats *found);
-/* Whether `length` items from `first` on can be an iteration: no overhang reaches beyond them. */
-bool og_is_closed(const uint8_t *overhangs, uint32_t first, uint32_t length);
 
 /* The items in all iterations but the first. */
 static inline uint32_t og_items_saved(og_repeat repeat)

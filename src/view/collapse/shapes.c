@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     const og_view *view;
     const og_hierarchy *tree;
-    const og_collapsing_traits *traits;
+    og_collapsing collapsing;
     results *shared;
     uint64_t *hashes;
     uint64_t *site_keys, *phase_keys; /* by site or frame, plus one, so that OG_NONE comes first */
@@ -66,11 +66,6 @@ static OG_INLINE uint64_t node_key(const hasher *self, uint32_t node)
     return og_hash(key, self->phase_keys[og_get(&forest->scope, node) + 1]);
 }
 
-static void add_link_flag(hasher *self, uint32_t strand, uint64_t flag)
-{
-    og_set(&self->links, strand, og_get(&self->links, strand) | flag);
-}
-
 static void note_edges(hasher *self)
 {
     const og_forest *forest = self->view->forest;
@@ -83,8 +78,8 @@ static void note_edges(hasher *self)
         const uint32_t from = og_strand_of(forest, edge.from);
         const uint32_t to = og_strand_of(forest, edge.to);
         if (og_edge_kinds[edge.kind].is_link) {
-            add_link_flag(self, from, HAS_SUCCESSOR);
-            add_link_flag(self, to, HAS_PREDECESSOR);
+            og_set(&self->links, from, og_get(&self->links, from) | HAS_SUCCESSOR);
+            og_set(&self->links, to, og_get(&self->links, to) | HAS_PREDECESSOR);
         } else if (to != from) {
             og_set_index(&self->own_exits, from, edge.to);
         }
@@ -147,7 +142,7 @@ static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
         *key = og_hash(*key, target_key(self, origin, og_get_index(self->exits, child)));
         *key = og_hash(*key, target_key(self, origin, self->outer_joins[child] - 1));
         const uint64_t with_level = og_hash(*key, og_level_of(self->tree, child));
-        if (self->traits->counts_siblings)
+        if (self->collapsing != OG_COLLAPSE_LOOSELY)
             sum += with_level;
         else if (!self->children.count || OG_LAST(self->children) != with_level)
             OG_PUSH(self->children, with_level);
@@ -182,7 +177,7 @@ static bool find_loop_nest(hasher *self, og_loop_nest *nest)
     self->steps.items[0]++;
     /* Merged loosely, a step that joins from far back would seem to join in each iteration, or in
      * the wrong one. */
-    const bool is_loose = !self->traits->counts_siblings;
+    const bool is_loose = self->collapsing == OG_COLLAPSE_LOOSELY;
     for (size_t i = 0; is_loose && i < self->far_joins.count; i++) {
         uint64_t *key = &self->steps.items[self->far_joins.items[i]];
         *key = og_hash(*key, self->far_joins.items[i]);
@@ -213,9 +208,7 @@ static void find_loops(hasher *self)
 /* Most strands are short, and have no two steps alike. */
 static OG_INLINE bool may_have_loops(const keys *steps)
 {
-    if (steps->count == 3)
-        return steps->items[1] == steps->items[2];
-    return steps->count > 3;
+    return steps->count > 3 || (steps->count == 3 && steps->items[1] == steps->items[2]);
 }
 
 static void hash_strand(hasher *self)
@@ -232,7 +225,7 @@ static void hash_strand(hasher *self)
         children = children_key(self, node);
     }
     self->hashes[self->strand] = og_hash(key, children);
-    if (self->traits->merges_iterations && may_have_loops(&self->steps))
+    if (self->collapsing >= OG_COLLAPSE_ALL && may_have_loops(&self->steps))
         find_loops(self);
 }
 
@@ -302,7 +295,7 @@ og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collaps
     hasher self = {
         .view = view,
         .tree = tree,
-        .traits = &og_collapsings[collapsing],
+        .collapsing = collapsing,
         .shared = &shared,
         .hashes = shared.shapes.hashes,
         .exits = &view->dag->exit,
@@ -318,18 +311,15 @@ og_shapes og_shapes_of(const og_view *view, const og_hierarchy *tree, og_collaps
     hash_strands(self, (og_range){0, count}, true);
     pthread_mutex_destroy(&shared.lock);
     og_id_map_free(&shared.nest_by_hash);
-    OG_FREE(shared.is_deferred, self.site_keys, self.phase_keys);
+    OG_FREE(shared.is_deferred, self.site_keys, self.phase_keys, self.outer_joins);
     og_column_free(&self.own_exits);
     og_column_free(&self.links);
-    free(self.outer_joins);
     return shared.shapes;
 }
 
 void og_shapes_free(og_shapes *shapes)
 {
-    free(shapes->hashes);
     OG_EACH (nest, shapes->nests)
         og_loop_nest_free(nest);
-    free(shapes->nests.items);
-    free(shapes->nest_numbers);
+    OG_FREE(shapes->hashes, shapes->nests.items, shapes->nest_numbers);
 }

@@ -5,16 +5,16 @@
 
 typedef struct {
     uint32_t from, to;
-    uint32_t earlier_out,
-        earlier_in; /* the previous move with the same source, and with the same target */
+    /* The previous move with the same source, and with the same target. */
+    uint32_t earlier_out, earlier_in;
 } move;
 
 typedef struct {
     uint32_t count; /* of statements */
     OG_ARRAY(move) moves;
     uint32_t *latest_out, *latest_in; /* by statement */
-    uint32_t *positions,
-        *by_position; /* each statement's position in reverse postorder, and the inverse */
+    /* Each statement's position in reverse postorder, and the inverse. */
+    uint32_t *positions, *by_position;
 } flow_graph;
 
 static void list_moves(flow_graph *self, const og_control_flow *flow)
@@ -80,27 +80,24 @@ static uint32_t *find_headers(const flow_graph *self)
             push_sources(self, position, &pending);
         }
     }
-    free(outermost);
-    free(pending.items);
+    OG_FREE(outermost, pending.items);
     return headers;
 }
 
 /* By position: the statement's number in a preorder walk of the tree of loops. */
 static uint32_t *gather_loops(const uint32_t *headers, uint32_t count)
 {
-    uint32_t *inside =
-        og_alloc(count, sizeof *inside); /* by header: the other statements in its loop */
+    /* By header: the other statements in its loop, and how many of them have a number so far. */
+    uint32_t *inside = og_alloc(count, sizeof *inside);
+    uint32_t *numbered = og_alloc(count, sizeof *numbered);
     for (uint32_t position = count; position-- > 1;)
         inside[headers[position]] += 1 + inside[position];
     uint32_t *numbers = og_alloc(count, sizeof *numbers);
-    uint32_t *numbered =
-        og_alloc(count, sizeof *numbered); /* by header: how many of those have a number */
     for (uint32_t position = 1; position < count; position++) {
         numbers[position] = numbers[headers[position]] + 1 + numbered[headers[position]];
         numbered[headers[position]] += 1 + inside[position];
     }
-    free(inside);
-    free(numbered);
+    OG_FREE(inside, numbered);
     return numbers;
 }
 

@@ -56,9 +56,9 @@ typedef struct {
     og_bitset *has_critical;
     OG_ARRAY(part) parts;
     og_heap offered;
-} folder;
+} folding;
 
-static void weigh_strands(folder *self)
+static void weigh_strands(folding *self)
 {
     const og_forest *forest = self->base->forest;
     self->weights = og_alloc(og_strand_count(forest), sizeof *self->weights);
@@ -80,7 +80,8 @@ static void weigh_strands(folder *self)
     }
 }
 
-static void add_part(folder *self, part_kind kind, uint32_t parent, uint32_t node, og_range strands)
+static void add_part(folding *self, part_kind kind, uint32_t parent, uint32_t node,
+                     og_range strands)
 {
     part added = {.parent = parent, .node = node, .strands = strands, .kind = kind};
     if (kind == STEP) {
@@ -96,7 +97,7 @@ static void add_part(folder *self, part_kind kind, uint32_t parent, uint32_t nod
     OG_PUSH(self->parts, added);
 }
 
-static void add_levels(folder *self, uint32_t parent, og_range strands)
+static void add_levels(folding *self, uint32_t parent, og_range strands)
 {
     while (strands.first < strands.end) {
         const og_range level = og_first_level(&self->tree, strands);
@@ -105,7 +106,7 @@ static void add_levels(folder *self, uint32_t parent, og_range strands)
     }
 }
 
-static uint32_t frame_of(const folder *self, uint32_t node)
+static uint32_t frame_of(const folding *self, uint32_t node)
 {
     if (self->base->frames->count == self->base->dag->scopes.count)
         return OG_NONE;
@@ -113,7 +114,7 @@ static uint32_t frame_of(const folder *self, uint32_t node)
 }
 
 /* The outermost loop that contains the node and lies inside the loop `around`, or OG_NONE. */
-static uint32_t frame_inside(const folder *self, uint32_t around, uint32_t node)
+static uint32_t frame_inside(const folding *self, uint32_t around, uint32_t node)
 {
     const og_frames *frames = self->base->frames;
     uint32_t inside = OG_NONE;
@@ -125,7 +126,7 @@ static uint32_t frame_inside(const folder *self, uint32_t around, uint32_t node)
     return inside;
 }
 
-static void add_step(folder *self, uint32_t parent, uint32_t node)
+static void add_step(folding *self, uint32_t parent, uint32_t node)
 {
     og_range before = {0, 0};
     if (!og_begins_strand(self->base->forest, node))
@@ -133,7 +134,7 @@ static void add_step(folder *self, uint32_t parent, uint32_t node)
     add_part(self, STEP, parent, node, before);
 }
 
-static void add_block(folder *self, uint32_t parent, og_range nodes, uint32_t frame)
+static void add_block(folding *self, uint32_t parent, og_range nodes, uint32_t frame)
 {
     part block = {
         .parent = parent, .node = nodes.first, .end = nodes.end, .frame = frame, .kind = BLOCK};
@@ -149,7 +150,7 @@ static void add_block(folder *self, uint32_t parent, og_range nodes, uint32_t fr
 
 /* If the first of `nodes` begins a parallel region that ends among them, and no loop crosses that
  * end, returns the node after the region. Otherwise returns the second of `nodes`. */
-static uint32_t end_of_region(const folder *self, og_range nodes, uint32_t around)
+static uint32_t end_of_region(const folding *self, og_range nodes, uint32_t around)
 {
     const og_forest *forest = self->base->forest;
     if (og_kind_of(forest, nodes.first) != OG_NODE_PARALLEL_BEGIN)
@@ -165,7 +166,7 @@ static uint32_t end_of_region(const folder *self, og_range nodes, uint32_t aroun
 
 /* Whether a parallel region is short, and its threads create no tasks. One group then says as much
  * as its nodes would. */
-static bool is_plain_region(const folder *self, og_range nodes)
+static bool is_plain_region(const folding *self, og_range nodes)
 {
     if (nodes.end - nodes.first > MAX_STEPS_OF_PLAIN_REGION)
         return false;
@@ -189,7 +190,7 @@ static bool has_several_regions(const og_forest *forest, og_range nodes)
 /* Adds a part for each step, loop and parallel region among `nodes`, which lie in the loop
  * `around`. A single parallel region is not made a block, so that its steps compete with the steps
  * around it. */
-static void add_steps(folder *self, uint32_t parent, og_range nodes, uint32_t around)
+static void add_steps(folding *self, uint32_t parent, og_range nodes, uint32_t around)
 {
     const og_forest *forest = self->base->forest;
     const bool divides_by_region = has_several_regions(forest, nodes);
@@ -216,7 +217,7 @@ static void add_steps(folder *self, uint32_t parent, og_range nodes, uint32_t ar
     }
 }
 
-static void divide_strand(folder *self, uint32_t parent, uint32_t strand)
+static void divide_strand(folding *self, uint32_t parent, uint32_t strand)
 {
     const og_range nodes = og_nodes_of(self->base->forest, strand);
     add_steps(self, parent, nodes, frame_of(self, nodes.first));
@@ -224,7 +225,7 @@ static void divide_strand(folder *self, uint32_t parent, uint32_t strand)
     add_levels(self, parent, og_children_at(&self->tree.children, nodes.end - 1));
 }
 
-static void divide(folder *self, uint32_t index)
+static void divide(folding *self, uint32_t index)
 {
     const part whole = self->parts.items[index];
     const size_t first = self->parts.count;
@@ -242,22 +243,20 @@ static void divide(folder *self, uint32_t index)
     done->hidden_children = done->child_count = (uint32_t)(self->parts.count - first);
 }
 
-static double priority(const folder *self, const part *each)
+static double priority(const folding *self, const part *each)
 {
     const part *parent = &self->parts.items[each->parent];
-    double weight = (double)each->weight;
     /* A step counts at least as much as the average step of its strand, so that the light nodes of
      * a short strand are shown too: they give the task its outline. Blocks are left out of the
      * average. */
-    if (each->kind == STEP)
-        weight = OG_MAX(weight, (double)og_saturating_sub(parent->weight, parent->block_weight) /
-                                    parent->child_count);
-    return weight;
+    const double average =
+        (double)og_saturating_sub(parent->weight, parent->block_weight) / parent->child_count;
+    return each->kind == STEP ? OG_MAX((double)each->weight, average) : (double)each->weight;
 }
 
 /* Queues a part. Critical parts come first, and then those of high priority. The bits of positive
  * doubles sort as their values do, and leave the sign bit free. */
-static void offer(folder *self, uint32_t index)
+static void offer(folding *self, uint32_t index)
 {
     const part *each = &self->parts.items[index];
     const double value = priority(self, each);
@@ -267,14 +266,14 @@ static void offer(folder *self, uint32_t index)
     og_heap_push(&self->offered, (og_heap_entry){~bits, index, index});
 }
 
-static bool is_hidden_sibling(const folder *self, uint32_t index, uint32_t other)
+static bool is_hidden_sibling(const folding *self, uint32_t index, uint32_t other)
 {
     return other < self->parts.count && !self->parts.items[other].is_shown &&
            self->parts.items[other].parent == self->parts.items[index].parent;
 }
 
 /* How many nodes the graph gains if a part is shown. */
-static uint64_t cost_of(const folder *self, uint32_t index)
+static uint64_t cost_of(const folding *self, uint32_t index)
 {
     const part *each = &self->parts.items[index];
     const uint64_t own = (uint64_t)(each->kind == STEP || each->kind == BLOCK) +
@@ -298,7 +297,7 @@ static void put_below(og_extent *whole, og_extent added)
 }
 
 /* The members of a set stand side by side, and those of a sequence one below another. */
-static og_extent measure_shown(const folder *self)
+static og_extent measure_shown(const folding *self)
 {
     static const og_extent one_node = {1, 1};
     og_extent *extents = og_alloc(self->parts.count, sizeof *extents);
@@ -322,7 +321,7 @@ static og_extent measure_shown(const folder *self)
     return result;
 }
 
-static bool has_extent_for(folder *self, uint32_t index)
+static bool has_extent_for(folding *self, uint32_t index)
 {
     const og_extent extent = self->budget.max_extent;
     if (!extent.rows)
@@ -338,7 +337,7 @@ static bool has_extent_for(folder *self, uint32_t index)
 
 /* Whether a light step would be shown only for the outline, while all other steps of its strand are
  * hidden. */
-static bool is_mere_outline(const folder *self, uint32_t index)
+static bool is_mere_outline(const folding *self, uint32_t index)
 {
     const part *each = &self->parts.items[index];
     const part *parent = &self->parts.items[each->parent];
@@ -346,7 +345,7 @@ static bool is_mere_outline(const folder *self, uint32_t index)
            (double)each->weight < priority(self, each) && !each->is_critical;
 }
 
-static void show(folder *self, uint32_t index)
+static void show(folding *self, uint32_t index)
 {
     part *each = &self->parts.items[index];
     each->is_shown = true;
@@ -356,7 +355,7 @@ static void show(folder *self, uint32_t index)
         offer(self, each->first_child + i);
 }
 
-static void show_heaviest(folder *self)
+static void show_heaviest(folding *self)
 {
     /* Part 0 is a made-up step, from which the roots hang. */
     const og_range roots = og_children_at(&self->tree.children, og_view_size(self->base));
@@ -379,7 +378,7 @@ static void show_heaviest(folder *self)
     }
 }
 
-static void hide_strands(const folder *self, og_column *groups, og_range strands, uint32_t group)
+static void hide_strands(const folding *self, og_column *groups, og_range strands, uint32_t group)
 {
     for (uint32_t child = strands.first; child < strands.end; child++)
         og_set_index(groups, og_child(&self->tree.children, child), group);
@@ -387,7 +386,7 @@ static void hide_strands(const folder *self, og_column *groups, og_range strands
 
 /* By node: its group, named by the group's first part. OG_NONE means the group of the node that it
  * hangs from. */
-static og_column group_nodes(const folder *self)
+static og_column group_nodes(const folding *self)
 {
     og_column groups = og_column_of_none(og_view_size(self->base));
     uint32_t hidden = OG_NONE; /* the group that the next hidden sibling joins */
@@ -412,7 +411,7 @@ static og_column group_nodes(const folder *self)
     return groups;
 }
 
-static og_partition partition_by_group(const folder *self)
+static og_partition partition_by_group(const folding *self)
 {
     const og_forest *forest = self->base->forest;
     og_column groups = group_nodes(self);
@@ -440,7 +439,7 @@ static og_partition partition_by_group(const folder *self)
 
 static void prepare(void *data, size_t job)
 {
-    folder *self = data;
+    folding *self = data;
     if (job == 0)
         self->tree = og_hierarchy_of(self->base);
     else
@@ -449,7 +448,7 @@ static void prepare(void *data, size_t job)
 
 og_view *og_fold(og_view *base, og_budget budget)
 {
-    folder self = {base, .budget = budget};
+    folding self = {base, .budget = budget};
     og_parallel_for(2, og_range_count(og_view_size(base)), prepare, &self);
     show_heaviest(&self);
     OG_FREE(self.weights, self.has_critical, self.offered.items);

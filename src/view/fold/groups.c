@@ -66,10 +66,8 @@ static void count_members(const og_view *base, const og_column *supernode_of, co
         if (!enters && !is_on_top)
             continue;
         const og_summary sum = og_summary_of(base, node);
-        if (enters && is_head && sum.branches > 1)
-            group->branches += sum.branches;
-        else if (enters && is_head)
-            group->branches += OG_MAX(sum.times, 1U);
+        if (enters && is_head)
+            group->branches += sum.branches > 1 ? sum.branches : OG_MAX(sum.times, 1U);
         else if (is_on_top)
             count_step(base, node, group);
     }
@@ -127,14 +125,12 @@ static void describe_group(og_view *view, uint32_t node, const contents *group)
     const og_forest *members = view->base->forest;
     og_summary *sum = og_edit_summary(view, node);
     const bool is_one_strand = group->entries == 1 && sum->branches <= 1 && !group->is_partial;
-    sum->branches = group->branches;
-    if (is_one_strand)
-        sum->branches = 1;
-    else if (group->is_partial)
+    if (group->is_partial)
         sum->branches = 0;
-    sum->steps = sum->regions = 0;
-    if (!sum->branches)
-        sum->steps = group->steps;
+    else
+        sum->branches = is_one_strand ? 1 : group->branches;
+    sum->steps = sum->branches ? 0 : group->steps;
+    sum->regions = 0;
     if (sum->steps && !group->branches && !group->has_other_steps &&
         group->regions_begun == group->regions_ended)
         sum->regions = group->regions_begun;

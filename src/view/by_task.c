@@ -1,4 +1,6 @@
-/* The two views of who creates whom: the tree of tasks, and the graph of constructs. */
+/* The views that merge the nodes of each task: the tree of tasks, the graph of dependences, and the
+ * graph of constructs. */
+#include "view/fold/fold_names.h"
 #include "view/partition.h"
 
 /* By task, the first implicit task that it starts, or OG_NONE. The caller frees it. */
@@ -38,8 +40,7 @@ static og_view *tree_of_tasks(og_view *base, bool credits_workers)
         }
         og_add_to_supernode(&partition, &supernode_of_task[task]);
     }
-    free(first_implicit);
-    free(supernode_of_task);
+    OG_FREE(first_implicit, supernode_of_task);
     og_view *tree = og_contract(base, &partition);
     og_forest *forest = &tree->own_forest;
     OG_EACH (each, teams) {
@@ -55,6 +56,32 @@ static og_view *tree_of_tasks(og_view *base, bool credits_workers)
 og_view *og_creation_tree(og_view *base)
 {
     return tree_of_tasks(base, false);
+}
+
+og_view *og_dependence_graph(og_view *base)
+{
+    const og_forest *forest = base->forest;
+    og_partition partition = {.merge_kind = OG_MERGE_BY_TASK, .keeps_dependences = true};
+    uint32_t *supernode_of_task = og_alloc_none(og_task_count(base->dag));
+    for (uint32_t node = 0; node < og_view_size(base); node++) {
+        const uint32_t task = og_get_index(&forest->task, node);
+        const og_node_kind kind = og_kind_of(forest, node);
+        uint32_t own = OG_NONE;
+        if (kind == OG_NODE_DEPENDENCE_SET)
+            og_add_to_supernode(&partition, &own);
+        else if (og_task_types[og_type_of(base->dag, task)].has_construct)
+            og_add_to_supernode(&partition, &supernode_of_task[task]);
+        else
+            og_append_index(&partition.supernode_of, OG_NONE);
+    }
+    free(supernode_of_task);
+    if (!partition.count) {
+        og_column_free(&partition.supernode_of);
+        return og_creation_tree(base);
+    }
+    og_view *view = og_contract(base, &partition);
+    og_note_operation(view, OG_OP_DEPENDENCES, 0);
+    return view;
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* The frames around the loops of a collapsed view. */
+/* The frames of a collapsed view: around its loops, and around processes that have merged. */
 #pragma once
 
 #include "view/collapse/loop_nest.h"
@@ -16,3 +16,7 @@ typedef OG_ARRAY(og_loop) og_loops;
 /* Gives the view frames of its own: those of its base, and one for each loop. `loop_of` is sparse,
  * and has each node's innermost loop plus one. */
 void og_add_loop_frames(og_view *view, const og_loops *loops, const og_column *loop_of);
+/* Sets how many processes each process frame stands for, and how unevenly they work. If only parts
+ * of processes have merged, such frames would mislead, so all process frames are removed. Call it
+ * after og_add_loop_frames. */
+void og_settle_process_frames(og_view *view);

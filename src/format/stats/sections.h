@@ -1,0 +1,42 @@
+/* The sections of stats that have files of their own, each as text and as JSON. */
+#pragma once
+
+#include "format/stats/stats_output.h"
+
+/* findings.c: where the threads' time went, and what to change. */
+
+/* The finding's file:line or, if that is unknown, its name. The caller frees it. */
+char *og_location_of_finding(const og_analysis *analysis, const og_finding *finding);
+/* The source location, the evidence, the advice and the gain, in two sentences. The caller frees
+ * them. */
+char *og_describe_finding(const og_analysis *analysis, const og_finding *finding);
+/* Writes a finding as an item of a list. */
+void og_put_finding(og_writer *out, const og_analysis *analysis, const og_finding *finding);
+void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_finding *finding);
+
+void og_put_findings_text(og_writer *out, const og_analysis *analysis);
+/* Sentences on what the findings cannot show. The caller frees them. */
+og_strings og_list_notes(const og_analysis *analysis);
+/* Writes only the notes, which are the last part of og_put_findings_text. */
+void og_put_notes(og_writer *out, const og_analysis *analysis);
+/* Writes the keys thread_time, findings and notes. */
+void og_put_findings_json(og_json *json, const og_analysis *analysis);
+
+/* processes.c: the processes of a run. */
+
+/* `lead`, and then "rank 2" or "process 2". */
+void og_put_process_name(og_writer *out, const char *lead, const og_dag *dag, uint32_t process);
+/* True if, for instance, only some ranks were recorded. A bare number would then be ambiguous. */
+bool og_ranks_differ_from_processes(const og_dag *dag);
+/* These three write nothing where they have nothing to say. */
+void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *ranks);
+void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks *ranks);
+void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks);
+/* Lists at most `max` processes. */
+void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks *ranks, size_t max);
+
+/* stops.c: where each thread was when a run was cut short. Nothing for a run that ended. */
+
+void og_put_stops_text(og_writer *out, const og_dag *dag);
+/* At most `max` threads, and as many waiting tasks. */
+void og_put_stops_json(og_json *json, const og_dag *dag, size_t max);
