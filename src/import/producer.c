@@ -18,9 +18,7 @@ static uint32_t instance_in(const char *name)
 {
     const char *mark = strrchr(name, '#');
     uint64_t instance = 0;
-    if (!mark || !og_parse_number(mark + 1, &instance))
-        return 0;
-    return (uint32_t)instance;
+    return !mark || !og_parse_number(mark + 1, &instance) ? 0 : (uint32_t)instance;
 }
 
 static og_site site_of_region(const og_archive *archive, uint32_t index)

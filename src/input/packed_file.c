@@ -161,9 +161,7 @@ og_packed_file *og_packed_open(const char *path)
 
 struct archive *og_packed_entries(const og_packed_file *file)
 {
-    if (!file->has_entries)
-        return NULL;
-    return file->entries;
+    return file->has_entries ? file->entries : NULL;
 }
 
 bool og_packed_read_to_end(og_packed_file *file)

@@ -122,9 +122,7 @@ char *og_find_packed_sources(const char *file, const char *member, og_sources *s
 
 static bool has_entries(const char *path)
 {
-    og_packed_file *packed = NULL;
-    if (og_is_regular(path))
-        packed = og_packed_open(path);
+    og_packed_file *packed = og_is_regular(path) ? og_packed_open(path) : NULL;
     if (!packed)
         return false;
     const bool has_any = og_packed_entries(packed);

@@ -12,9 +12,7 @@
 static char *without_extension(const char *path)
 {
     const char *dot = strrchr(og_base_name(path), '.');
-    if (!dot)
-        return og_copy(path);
-    return og_format("%.*s", (int)(dot - path), path);
+    return dot ? og_format("%.*s", (int)(dot - path), path) : og_copy(path);
 }
 
 static bool has_with_ending(const char *stem, const char *ending)
@@ -271,9 +269,7 @@ static bool add_owner_of_events(og_sources *sources, const char *events)
 /* The user may name the folder of events itself, or stand in it. */
 static void add_event_folder(og_sources *sources, const char *path)
 {
-    char *real = NULL;
-    if (og_base_name(path)[0] == '.')
-        real = realpath(path, NULL);
+    char *real = og_base_name(path)[0] == '.' ? realpath(path, NULL) : NULL;
     const char *stem = og_text_or(real, path);
     char *anchor = og_format("%s.otf2", stem);
     if (og_may_exist(anchor))

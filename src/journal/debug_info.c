@@ -178,9 +178,7 @@ static const char *linker_name_of(Dwarf_Die *die)
 {
     Dwarf_Attribute value;
     const char *name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &value));
-    if (name)
-        return name;
-    return dwarf_diename(die);
+    return name ? name : dwarf_diename(die);
 }
 
 /* `owner` is OG_NONE unless the function is inlined. Returns the owner that it then has. */
@@ -201,9 +199,7 @@ static uint32_t add_function(unit *self, Dwarf_Die *die, uint32_t owner)
 static Dwarf_Attribute *either(Dwarf_Die *die, unsigned name, unsigned older,
                                Dwarf_Attribute *value)
 {
-    if (dwarf_attr(die, name, value))
-        return value;
-    return dwarf_attr(die, older, value);
+    return dwarf_attr(die, name, value) ? value : dwarf_attr(die, older, value);
 }
 
 static void add_call(unit *self, Dwarf_Die *die, uint32_t owner)

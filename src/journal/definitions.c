@@ -160,9 +160,7 @@ static void define_values(definer *self)
         "depend(other)", "depend(omp_all_memory)"};
     OTF2_GlobalDefWriter *writer = self->writer;
     for (uint32_t i = 0; i < OG_RECORD_ATTRIBUTE_COUNT; i++) {
-        OTF2_Type type = OTF2_TYPE_UINT64;
-        if (i == OG_RECORD_VARIABLE)
-            type = OTF2_TYPE_STRING;
+        const OTF2_Type type = i == OG_RECORD_VARIABLE ? OTF2_TYPE_STRING : OTF2_TYPE_UINT64;
         OTF2_GlobalDefWriter_WriteAttribute(writer, i, define_string(self, attributes[i]), 0, type);
     }
     for (uint32_t i = 0; i < OG_DEPEND_TYPE_COUNT; i++)

@@ -37,9 +37,7 @@ static inline uint64_t og_now(void)
 static inline const char *og_variable(const char *name)
 {
     const char *value = getenv(name);
-    if (!value)
-        return "";
-    return value;
+    return value ? value : "";
 }
 
 /* NULL unless a known launcher has started this process as one of several. This only names folders

@@ -145,9 +145,7 @@ static void add_clause(const writer *self, const og_entry *entry)
 
 static uint64_t task_of(const og_entry *entry)
 {
-    if (!entry->fields[1])
-        return 0;
-    return entry->fields[0] << 32 | entry->fields[1];
+    return !entry->fields[1] ? 0 : entry->fields[0] << 32 | entry->fields[1];
 }
 
 /* After a task's end, a reader assumes that the thread returns to the task that it suspended last.

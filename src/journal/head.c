@@ -68,9 +68,7 @@ int og_read_head(const char *folder, og_journal_head *head)
 og_liveness og_find_liveness(const char *folder, const og_journal_head *head)
 {
     const int file = og_open_journal_file(folder, OG_JOURNAL_HEAD_FILE, O_RDONLY);
-    int error = 0;
-    if (file < 0 || flock(file, LOCK_SH | LOCK_NB) != 0)
-        error = errno;
+    const int error = file < 0 || flock(file, LOCK_SH | LOCK_NB) != 0 ? errno : 0;
     if (file >= 0)
         close(file);
     char host[sizeof head->host] = "";

@@ -206,9 +206,7 @@ int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state)
 uint64_t og_join_time_of(const og_survey *survey, uint64_t team)
 {
     const uint32_t number = og_id_map_get(&survey->joined_teams, team);
-    if (number == OG_NONE)
-        return UINT64_MAX;
-    return og_get(&survey->join_times, number);
+    return number == OG_NONE ? UINT64_MAX : og_get(&survey->join_times, number);
 }
 
 void og_survey_free(og_survey *survey)

@@ -49,9 +49,7 @@ static char *source_name_of(const char *symbol)
 static uint32_t number_name(og_variables *self, og_id_map *known, const char *symbol)
 {
     char *name = source_name_of(symbol);
-    uint32_t number = OG_NONE;
-    if (*name)
-        number = og_id_map_number(known, og_hash_text(name, false));
+    const uint32_t number = *name ? og_id_map_number(known, og_hash_text(name, false)) : OG_NONE;
     if (number == self->names.count)
         OG_PUSH(self->names, name);
     else
@@ -101,9 +99,7 @@ void og_name_variables(og_variables *variables, const og_journal *journal)
 uint32_t og_variable_at(const og_variables *variables, uint64_t address)
 {
     const uint32_t number = og_id_map_get(&variables->numbers, address);
-    if (number == OG_NONE)
-        return OG_NONE;
-    return variables->addresses.items[number].name;
+    return number == OG_NONE ? OG_NONE : variables->addresses.items[number].name;
 }
 
 void og_variables_free(og_variables *variables)

@@ -60,9 +60,7 @@ static og_file_state check_tail(const uint8_t *bytes, size_t size)
         at += 8;
     if (at + sizeof marks > size)
         return OG_FILE_CUT;
-    size_t searched = sizeof marks;
-    if (version > 3)
-        searched = size - at;
+    const size_t searched = version > 3 ? size - at : sizeof marks;
     if (memmem(bytes + at, searched, marks, sizeof marks))
         return OG_FILE_WHOLE;
     return OG_FILE_CORRUPT;

@@ -59,9 +59,7 @@ static inline bool og_event_has(const og_event *event, unsigned attribute)
 
 static inline uint64_t og_attribute_or(const og_event *event, unsigned attribute, uint64_t absent)
 {
-    if (og_event_has(event, attribute))
-        return event->attributes[attribute];
-    return absent;
+    return og_event_has(event, attribute) ? event->attributes[attribute] : absent;
 }
 
 /* In a batch, events follow each other, and each takes only the words that it uses. */

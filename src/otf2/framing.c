@@ -269,9 +269,7 @@ bool og_has_otf2_header(const char *path)
 
 void og_diagnose_file(og_diagnosis *diagnosis, const char *shown, const og_framing *framing)
 {
-    og_code code = OG_DAMAGED_FILE;
-    if (framing->state == OG_FILE_MISSING)
-        code = OG_MISSING_FILE;
+    const og_code code = framing->state == OG_FILE_MISSING ? OG_MISSING_FILE : OG_DAMAGED_FILE;
     const og_short_text offset = og_grouped(framing->offset);
     const char *advice = og_diagnostics[code].advice;
     switch (framing->state) {

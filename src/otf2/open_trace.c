@@ -52,9 +52,7 @@ static int link_into(const char *folder, const char *name, const char *target)
     char *real = realpath(target, NULL);
     og_scratch_add(path);
     /* What is missing stays missing, and is reported when it is needed. */
-    int error = 0;
-    if (real && symlink(real, path) != 0)
-        error = errno;
+    const int error = real && symlink(real, path) != 0 ? errno : 0;
     OG_FREE(real, path);
     return error;
 }
@@ -220,9 +218,7 @@ static bool read_global_definitions(og_trace *trace)
         og_begin_check(path, OG_GLOBAL_DEFINITION_FILE, trace->anchor.definition_chunk_bytes);
     free(path);
     const bool has_records = !check.framing.state || check.framing.records;
-    OTF2_Reader *reader = NULL;
-    if (has_records)
-        reader = og_open_otf2(trace);
+    OTF2_Reader *reader = has_records ? og_open_otf2(trace) : NULL;
     const bool is_open = reader;
     uint64_t read = 0;
     if (is_open) {

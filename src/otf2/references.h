@@ -25,9 +25,7 @@ bool og_is_no_reference(og_def_kind kind, uint64_t id);
 static inline og_def_kind og_kind_of_type(uint8_t type)
 {
     const bool is_reference = type >= OTF2_TYPE_STRING && type <= OTF2_TYPE_LOCATION_GROUP;
-    if (!is_reference)
-        return OG_DEF_KIND_COUNT;
-    return (og_def_kind)(type - OTF2_TYPE_STRING);
+    return is_reference ? (og_def_kind)(type - OTF2_TYPE_STRING) : OG_DEF_KIND_COUNT;
 }
 
 void og_dangling_event(og_dangling *dangling, uint64_t location, uint64_t position,

@@ -222,9 +222,7 @@ static void create_task(reader *self, const og_event *event)
 /* Where the tasks of the innermost team begin on the thread's stack. */
 static size_t first_suspended(const reader *self)
 {
-    if (!self->teams.count)
-        return 0;
-    return OG_LAST(self->teams).first_suspended;
+    return self->teams.count ? OG_LAST(self->teams).first_suspended : 0;
 }
 
 static void switch_task(reader *self, uint64_t next)

@@ -36,9 +36,7 @@ static void mark_own_region(og_archive *archive)
 
 static char *recognise_openmp(const og_definitions *definitions)
 {
-    if (has_region(definitions, "OpenMP Task run"))
-        return og_copy("EZTrace openmp");
-    return NULL;
+    return has_region(definitions, "OpenMP Task run") ? og_copy("EZTrace openmp") : NULL;
 }
 
 const og_producer og_eztrace_openmp = {
@@ -52,9 +50,7 @@ const og_producer og_eztrace_openmp = {
 
 static char *recognise_other(const og_definitions *definitions)
 {
-    if (has_region(definitions, "EZTrace finalize"))
-        return og_copy("EZTrace");
-    return NULL;
+    return has_region(definitions, "EZTrace finalize") ? og_copy("EZTrace") : NULL;
 }
 
 const og_producer og_eztrace = {

@@ -48,9 +48,7 @@ static char *recognise(const og_definitions *definitions)
 
 static uint64_t host_of(const openmp *self)
 {
-    if (!self->hosts.count)
-        return OG_NO_TASK;
-    return OG_LAST(self->hosts).task;
+    return self->hosts.count ? OG_LAST(self->hosts).task : OG_NO_TASK;
 }
 
 static bool is_in_slice(const og_translator *out)
@@ -62,9 +60,7 @@ static bool is_in_slice(const og_translator *out)
 static uint64_t encountering_task(const og_translator *out, const og_event *event)
 {
     const uint64_t task = otter_id(event, OTTER_ENCOUNTERING_TASK);
-    if (task == OG_NO_TASK)
-        return out->current;
-    return task;
+    return task == OG_NO_TASK ? out->current : task;
 }
 
 /* Every thread of a team writes these; only the one that runs the encountering task forks. */

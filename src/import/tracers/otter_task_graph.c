@@ -153,9 +153,7 @@ static void end_task(og_translator *out, uint64_t task)
         og_id_map_add(&self->ended_out_of_turn, task);
     while (self->stack.count && is_gone(self, OG_LAST(self->stack).task))
         self->stack.count--;
-    uint64_t next = OG_NO_TASK;
-    if (self->stack.count)
-        next = OG_LAST(self->stack).task;
+    const uint64_t next = self->stack.count ? OG_LAST(self->stack).task : OG_NO_TASK;
     og_end_task(out, task, next, false);
 }
 

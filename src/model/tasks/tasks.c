@@ -45,9 +45,7 @@ static void take_creation(tasks_state *self, og_collector *collector, uint32_t p
                           const og_record *record)
 {
     const uint32_t child = og_task_named(collector, record->other);
-    og_task_type type = OG_TASK_EXPLICIT;
-    if (record->detail & OG_IS_PHASE)
-        type = OG_TASK_PHASE;
+    const og_task_type type = record->detail & OG_IS_PHASE ? OG_TASK_PHASE : OG_TASK_EXPLICIT;
     if (child == OG_NONE || !og_create_task(collector, child, type, record->site))
         return;
     if (record->detail & OG_HAS_UNRECORDED_DEPENDENCES)
