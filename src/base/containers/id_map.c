@@ -35,11 +35,13 @@ static void grow_slots(og_id_map *map)
     free(old);
 }
 
+/* Memory that is not written is not resident, so only a little more than is wanted is filled in. */
 static void grow_direct(og_id_map *map, size_t wanted)
 {
-    const size_t old_size = map->direct_size;
-    map->direct = og_grow(map->direct, &map->direct_size, wanted, sizeof *map->direct);
-    memset(map->direct + old_size, 0xFF, (map->direct_size - old_size) * sizeof *map->direct);
+    const size_t size = wanted + wanted / 64;
+    map->direct = og_grow(map->direct, &map->direct_capacity, size, sizeof *map->direct);
+    memset(map->direct + map->direct_size, 0xFF, (size - map->direct_size) * sizeof *map->direct);
+    map->direct_size = size;
 }
 
 uint32_t og_id_map_intern(og_id_map *map, uint64_t id, uint32_t value)

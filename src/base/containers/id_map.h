@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     size_t identity_end; /* each id below this is its own value, and takes no memory */
     uint32_t *direct;    /* by id, for the usual ids that count up from zero */
-    size_t direct_size;
+    size_t direct_size, direct_capacity;
     og_id_slot *slots; /* a hash table, for the rest */
     size_t slot_count, slots_used;
     size_t count;

@@ -31,5 +31,11 @@ static OG_INLINE void og_log_change(const og_idle_log *log, uint64_t time, og_re
     const uint64_t units =
         OG_MIN(og_saturating_sub(time, log->origin), log->length) >> log->unit_bits;
     const uint64_t bin = units >> log->bin_bits;
-    OG_PUSH(log->bins[bin], (uint32_t)(units - (bin << log->bin_bits)) << 1 | change);
+    og_indices *changes = &log->bins[bin];
+    /* The log is full when memory is at its peak, so the bins grow in small steps. */
+    if (changes->count == changes->capacity) {
+        changes->capacity += changes->capacity / 8 + 32;
+        changes->items = og_resize(changes->items, changes->capacity, sizeof *changes->items);
+    }
+    changes->items[changes->count++] = (uint32_t)(units - (bin << log->bin_bits)) << 1 | change;
 }
