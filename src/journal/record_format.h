@@ -3,7 +3,7 @@
 #pragma once
 
 #define OG_RECORD_VERSION_PROPERTY "OTTER_GRAPH::FORMAT"
-#define OG_RECORD_VERSION 3
+#define OG_RECORD_VERSION 4
 /* The same in all processes of one `record`, and in the ranks of a known launcher. */
 #define OG_RECORD_RUN_PROPERTY "OTTER_GRAPH::RUN"
 /* Present if the process is a rank of MPI, whose messages are recorded. */
@@ -12,6 +12,16 @@
 #define OG_RECORD_RANK_PROPERTY "OTTER_GRAPH::RANK"
 /* What the rank's launcher calls the job. The ranks of one job need not agree on it. */
 #define OG_RECORD_LAUNCH_PROPERTY "OTTER_GRAPH::LAUNCH"
+/* The same in all processes that share a clock: those of one boot and one time namespace. */
+#define OG_RECORD_CLOCK_PROPERTY "OTTER_GRAPH::CLOCK"
+/* "PID child of PID in NAMESPACE". The last is a word that names the boot and the pid namespace. */
+#define OG_RECORD_PROCESS_PROPERTY "OTTER_GRAPH::PROCESS"
+/* Present if the process ends by exec, so that a later archive may have the same pid. */
+#define OG_RECORD_EXEC_PROPERTY "OTTER_GRAPH::EXEC"
+/* How many cores the process was allowed at its start. */
+#define OG_RECORD_CORES_PROPERTY "OTTER_GRAPH::CORES"
+/* Present if the process has used neither OpenMP nor MPI. */
+#define OG_RECORD_PLAIN_PROPERTY "OTTER_GRAPH::PLAIN"
 /* Each of these is a sentence about what the trace lacks: for want of room, because the recorder
  * cannot see it, because a module was not there to give its lines, or by damage to the journal. */
 #define OG_RECORD_LIMIT_PROPERTY "OTTER_GRAPH::LIMIT"

@@ -77,6 +77,8 @@ const og_wait_traits og_wait_kinds[OG_WAIT_KIND_COUNT] = {
     [OG_WAIT_THREAD] = {"join", .node = OG_NO_NODE},
     [OG_WAIT_DEVICE] = {"device", .node = OG_NO_NODE},
     [OG_WAIT_CONDITION] = {"condition", .node = OG_NO_NODE},
+    [OG_WAIT_THREAD_BARRIER] = {"barrier", .node = OG_NO_NODE},
+    [OG_WAIT_PROCESS] = {"child", .node = OG_NO_NODE},
     [OG_WAIT_YIELD] = {"yield", .node = OG_NO_NODE},
     [OG_WAIT_UNKNOWN] = {"unknown wait", .node = OG_NO_NODE},
 };

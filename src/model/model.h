@@ -5,6 +5,7 @@
 #include "base/io/spill.h"
 #include "distributed/pooling.h"
 #include "import/records/sink.h"
+#include "model/clock.h"
 #include "model/history.h"
 #include "model/kinds.h"
 
@@ -56,12 +57,6 @@ typedef struct {
     bool is_stream;
     bool is_busy; /* some task has an action on it */
 } og_thread;
-
-/* The times of two processes cannot be compared. */
-typedef struct {
-    uint64_t ticks_per_second;
-    uint64_t first_time, last_time; /* of its actions */
-} og_clock;
 
 typedef struct {
     og_clock clock;
@@ -195,14 +190,4 @@ static inline bool og_is_member(const og_model_task *task)
 static inline bool og_has_whole_life(const og_model_task *task)
 {
     return task->is_created && task->is_ended && (task->is_started || task->is_cancelled);
-}
-
-uint64_t og_scale_ticks(uint64_t ticks, uint64_t ticks_per_second);
-
-/* Saturates. */
-static inline uint64_t og_ticks_to_ns(uint64_t ticks, uint64_t ticks_per_second)
-{
-    if (ticks_per_second == 1000000000 || ticks_per_second == 0)
-        return ticks;
-    return og_scale_ticks(ticks, ticks_per_second);
 }

@@ -182,8 +182,11 @@ void og_take_mark(og_walk *self, const og_action *mark)
     case OG_MARK_PREEMPTED:
         note_preemption(self, mark->other);
         break;
-    default:
+    case OG_MARK_FUNCTION:
         note_function(self, mark);
+        break;
+    default:
+        break;
     }
 }
 

@@ -116,7 +116,9 @@ typedef enum {
     OG_WAIT_MPI_PROBE,
     OG_WAIT_MPI_SET_UP, /* in MPI_Init or MPI_Finalize */
     OG_WAIT_THREAD,
-    OG_WAIT_CONDITION, /* or a pthread barrier or semaphore */
+    OG_WAIT_CONDITION,      /* or a futex or a semaphore */
+    OG_WAIT_THREAD_BARRIER, /* pthread_barrier_wait */
+    OG_WAIT_PROCESS,        /* for a child */
     OG_WAIT_DEVICE,
     OG_WAIT_YIELD,   /* other tasks may run meanwhile, but none has to */
     OG_WAIT_UNKNOWN, /* the trace names a kind that we do not know */
@@ -132,6 +134,10 @@ typedef enum {
     OG_MARK_LOOP_END,  /* of a loop or sections; a barrier ends them too */
     OG_MARK_PREEMPTED, /* for `other` ticks since the last such mark, mostly just after that */
     OG_MARK_FUNCTION,  /* the site's function took `other` ticks since the last event but calls */
+    /* These describe the wait that has just begun. */
+    OG_MARK_TIMEOUT, /* it has one */
+    OG_MARK_HOLDER,  /* its lock is held by the thread of location `other` */
+    OG_MARK_JOINS,   /* it is for pthread `other`, which the model turns into a task's number */
 } og_mark;
 
 typedef struct {

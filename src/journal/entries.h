@@ -1,0 +1,179 @@
+/* The entries that each thread appends to its file in the journal.
+ * A killed job leaves a journal on its user's disk: add to these numbers, but change none. */
+#pragma once
+
+#include <stdint.h>
+
+typedef enum {
+    OG_SITE_PARALLEL,
+    OG_SITE_TASK,
+    OG_SITE_TASKWAIT,
+    OG_SITE_TASKWAIT_DEPEND,
+    OG_SITE_TASKGROUP,
+    OG_SITE_TASKGROUP_WAIT,
+    OG_SITE_BARRIER,
+    OG_SITE_IMPLICIT_BARRIER,
+    OG_SITE_RUNTIME_WAIT, /* the runtime's own, which orders nothing that the program asks for */
+    OG_SITE_LOOP,
+    OG_SITE_SECTIONS,
+    OG_SITE_CRITICAL,
+    OG_SITE_LOCK,
+    OG_SITE_ORDERED,
+    OG_SITE_MPI, /* its entry point says which call */
+    /* From version 4 on. These are calls of libc, and the entry point says which. */
+    OG_SITE_THREAD_CREATE,
+    OG_SITE_THREAD_JOIN,
+    OG_SITE_MUTEX, /* or a spin lock, or a read-write lock that is taken for writing */
+    OG_SITE_READ_LOCK,
+    OG_SITE_THREAD_BARRIER,
+    OG_SITE_CONDITION_WAIT, /* at a condition variable or a futex */
+    OG_SITE_CONDITION_SIGNAL,
+    OG_SITE_SEMAPHORE_WAIT,
+    OG_SITE_SEMAPHORE_POST,
+    OG_SITE_SPAWN,
+    OG_SITE_CHILD_WAIT, /* waitpid and its kin */
+    OG_SITE_BLOCKING,   /* read, poll, sigsuspend and the like, which may wait for a child */
+    OG_SITE_KIND_COUNT
+} og_site_kind;
+
+/* An entry is a byte for its kind, and varints: the time since the last entry, and then these. The
+ * byte is written last, so a zero ends the file however the process has died.
+ *
+ * A thread counts its generation up at each task and each part in a team. A task is named by the
+ * thread that made it and that generation; 0 is the thread's innermost implicit or initial task. */
+typedef enum {
+    OG_ENTRY_NONE,
+    OG_ENTRY_THREAD_BEGIN,
+    OG_ENTRY_THREAD_END,
+    OG_ENTRY_FORK,         /* team, site, threads requested */
+    OG_ENTRY_JOIN,         /* team */
+    OG_ENTRY_MASTER_BEGIN, /* team, site */
+    OG_ENTRY_WORKER_BEGIN, /* team, site; it ends whatever the thread was still in */
+    OG_ENTRY_MEMBER_END,
+    OG_ENTRY_ENTER,      /* site */
+    OG_ENTRY_LEAVE,      /* whether the wait was cancelled */
+    OG_ENTRY_UNTIED,     /* site, whether it leaves: a taskgroup that may end on another thread */
+    OG_ENTRY_CREATE,     /* site, og_deferral */
+    OG_ENTRY_CREATE_FOR, /* site, og_deferral, the parent as thread << 32 | generation */
+    OG_ENTRY_CLAUSE,     /* og_depend_type, address */
+    OG_ENTRY_SWITCH,     /* thread, generation */
+    OG_ENTRY_COMPLETE,   /* thread, generation, OG_WAS_ flags */
+    OG_ENTRY_LOOP_BEGIN, /* site, iterations */
+    OG_ENTRY_LOOP_END,   /* it may be missing, or have no beginning */
+    OG_ENTRY_LOCK_WAIT,  /* site, lock */
+    OG_ENTRY_ACQUIRE,    /* lock, a number that grows with each acquisition; it ends the wait */
+    OG_ENTRY_RELEASE,    /* lock */
+    OG_ENTRY_PREEMPTED,  /* nanoseconds since the last such entry */
+    /* These lie within an MPI call. A request is 0 for a blocking one, and never used twice. */
+    OG_ENTRY_COMM,             /* its number, before any use; key, og_comm_kind, own rank, size */
+    OG_ENTRY_SEND,             /* comm, request, peer, tag, bytes */
+    OG_ENTRY_SYNCHRONOUS_SEND, /* the same */
+    OG_ENTRY_RECEIVE,          /* the same, when it is complete */
+    OG_ENTRY_COLLECTIVE,       /* comm, request, and root and operation as OTF2 has them */
+    OG_ENTRY_POST_RECEIVE,     /* request */
+    OG_ENTRY_POST_COLLECTIVE,  /* request */
+    OG_ENTRY_SEND_END,         /* request */
+    OG_ENTRY_CANCEL,           /* request */
+    /* From version 4 on. */
+    /* comm, request, peer, tag, og_awaited: what the present MPI call needs before it can return.
+     * It reaches the archive only if the run stops in that call. */
+    OG_ENTRY_AWAIT,
+    OG_ENTRY_PTHREAD_CREATE, /* site, pthread; these are numbered from 1 in their process */
+    /* pthread. OG_ENTRY_THREAD_END ends it, and the file may then serve a later pthread. */
+    OG_ENTRY_PTHREAD_BEGIN,
+    /* site, object, whether it has a timeout, detail. OG_ENTRY_LEAVE ends it, as cancelled if it
+     * has not got what it waited for. Only OG_ENTRY_ACQUIRE ends a lock's wait with success, and
+     * only OG_ENTRY_REAP a child's.
+     *
+     * The object of a join is the pthread, and that of a child's wait is the child, or 0 for any.
+     * The detail of a barrier is its number of threads, and that of a lock is the number of its
+     * holder's file plus one. Either is 0 if it is unknown. */
+    OG_ENTRY_WAIT,
+    OG_ENTRY_SIGNAL, /* site, object, the most waiters that it wakes or 0 for all; 1 for a post */
+    /* object, value, holder: a semaphore has this value, and all its waits and posts are recorded
+     * from here on. `holder` is as for a lock: a thread that has taken it unrecorded. */
+    OG_ENTRY_SEMAPHORE,
+    /* site, child: its pid or, where libc keeps that to itself, a number from OG_UNKNOWN_PID up.
+     * Its time is before the child exists. */
+    OG_ENTRY_SPAWN,
+    OG_ENTRY_REAP, /* child */
+    /* The nanoseconds since the last such entry in which the thread neither ran nor was ready to,
+     * recorded waits included; and the part of those that may have gone to pipes or sockets outside
+     * recorded waits. */
+    OG_ENTRY_ASLEEP,
+    /* site, count, nanoseconds held: acquisitions that have no entries, and that no earlier entry
+     * of this kind in any file has counted. */
+    OG_ENTRY_UNCONTENDED,
+    OG_ENTRY_KIND_COUNT
+} og_entry_kind;
+
+/* An object is a lock, a barrier, a condition variable, a futex or a semaphore, named by its
+ * address. One that processes share has this bit instead, and a number that is the same in all. */
+#define OG_SHARED_OBJECT ((uint64_t)1 << 63)
+#define OG_UNKNOWN_PID ((uint64_t)1 << 32)
+
+enum {
+    OG_WAS_CANCELLED = 1,
+    OG_WAS_DETACHED = 2,
+    OG_MAX_ENTRY_FIELDS = 5,
+    OG_MAX_ENTRY_BYTES = 64,
+    OG_MIN_WINDOW_BYTES = 16 * 1024,
+    OG_MAX_WINDOW_BYTES = 1 << 20
+};
+
+static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
+    [OG_ENTRY_FORK] = 3,          [OG_ENTRY_JOIN] = 1,
+    [OG_ENTRY_MASTER_BEGIN] = 2,  [OG_ENTRY_WORKER_BEGIN] = 2,
+    [OG_ENTRY_ENTER] = 1,         [OG_ENTRY_LEAVE] = 1,
+    [OG_ENTRY_UNTIED] = 2,        [OG_ENTRY_CREATE] = 2,
+    [OG_ENTRY_CREATE_FOR] = 3,    [OG_ENTRY_CLAUSE] = 2,
+    [OG_ENTRY_SWITCH] = 2,        [OG_ENTRY_COMPLETE] = 3,
+    [OG_ENTRY_LOOP_BEGIN] = 2,    [OG_ENTRY_LOCK_WAIT] = 2,
+    [OG_ENTRY_ACQUIRE] = 2,       [OG_ENTRY_RELEASE] = 1,
+    [OG_ENTRY_PREEMPTED] = 1,     [OG_ENTRY_COMM] = 5,
+    [OG_ENTRY_SEND] = 5,          [OG_ENTRY_SYNCHRONOUS_SEND] = 5,
+    [OG_ENTRY_RECEIVE] = 5,       [OG_ENTRY_COLLECTIVE] = 4,
+    [OG_ENTRY_POST_RECEIVE] = 1,  [OG_ENTRY_POST_COLLECTIVE] = 1,
+    [OG_ENTRY_SEND_END] = 1,      [OG_ENTRY_CANCEL] = 1,
+    [OG_ENTRY_AWAIT] = 5,         [OG_ENTRY_PTHREAD_CREATE] = 2,
+    [OG_ENTRY_PTHREAD_BEGIN] = 1, [OG_ENTRY_WAIT] = 4,
+    [OG_ENTRY_SIGNAL] = 3,        [OG_ENTRY_SEMAPHORE] = 3,
+    [OG_ENTRY_SPAWN] = 2,         [OG_ENTRY_REAP] = 1,
+    [OG_ENTRY_ASLEEP] = 2,        [OG_ENTRY_UNCONTENDED] = 3,
+};
+
+/* At most what an entry's events take in the archive beyond its own length: a timestamp, their
+ * types, and numbers that the journal leaves out. A beginning pays for its end's region. */
+static inline int64_t og_archive_bytes_of_entry(og_entry_kind kind)
+{
+    switch (kind) {
+    case OG_ENTRY_COMM:
+        return 128;
+    case OG_ENTRY_MASTER_BEGIN:
+    case OG_ENTRY_WORKER_BEGIN:
+    case OG_ENTRY_PTHREAD_CREATE:
+    case OG_ENTRY_WAIT:
+    case OG_ENTRY_SIGNAL:
+    case OG_ENTRY_SPAWN:
+    case OG_ENTRY_UNCONTENDED:
+        return 48;
+    case OG_ENTRY_CREATE:
+    case OG_ENTRY_CREATE_FOR:
+        return 36;
+    case OG_ENTRY_SWITCH:
+    case OG_ENTRY_LEAVE:
+    case OG_ENTRY_CLAUSE:
+        return 14;
+    default:
+        return 24;
+    }
+}
+
+/* How far a thread's file extends beyond the page in which its entries end, just after it has
+ * grown. In version 2, that is anything up to OG_MAX_WINDOW_BYTES. */
+static inline uint64_t og_window_bytes(uint64_t written, uint64_t page)
+{
+    const uint64_t least = 2 * page > OG_MIN_WINDOW_BYTES ? 2 * page : OG_MIN_WINDOW_BYTES;
+    const uint64_t bytes = written / 4 < OG_MAX_WINDOW_BYTES ? written / 4 : OG_MAX_WINDOW_BYTES;
+    return bytes > least ? bytes / page * page : least;
+}
