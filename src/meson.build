@@ -56,6 +56,7 @@ recorder_sources = files(
   'record/core/module_copy.c',
   'record/core/modules.c',
   'record/core/notices.c',
+  'record/core/own_memory.c',
   'record/core/own_stack.c',
   'record/core/process.c',
   'record/core/sites.c',

@@ -4,12 +4,16 @@
 
 #include "journal/layout.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Where a call into the runtime comes from. journal/layout.h describes the fields. All but the kind
  * may be NULL. */
 typedef struct {
     og_site_kind kind;
+    /* Tells the site by the whole call stack, from `return_address` outwards. That address must be
+     * on the present stack, so ask before og_on_own_stack. */
+    bool by_stack;
     const char *entry_point, *source;
     const void *body, *return_address, *within;
 } og_call_site;
