@@ -72,6 +72,7 @@ recorder_sources = files(
   'record/openmp/runtime.c',
   'record/openmp/task_stack.c',
   'record/openmp/wrapper.c',
+  'record/processes/identity.c',
   'record/mpi/library.c',
   'record/mpi/wrappers.c',
 )

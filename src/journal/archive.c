@@ -100,6 +100,22 @@ static void state_what_is_lacking(OTF2_Archive *archive, const og_journal *journ
                      og_copy(journal->damage));
 }
 
+static void describe_process(OTF2_Archive *archive, const og_journal_head *head)
+{
+    if (*head->clock)
+        OTF2_Archive_SetProperty(archive, OG_RECORD_CLOCK_PROPERTY, head->clock, true);
+    if (*head->pid_namespace)
+        set_property(archive, OG_RECORD_PROCESS_PROPERTY,
+                     og_format("%" PRIu64 " child of %" PRIu64 " in %s", head->pid,
+                               head->parent_pid, head->pid_namespace));
+    if (head->ending == OG_REPLACED)
+        OTF2_Archive_SetBoolProperty(archive, OG_RECORD_EXEC_PROPERTY, true, true);
+    if (head->cores)
+        set_property(archive, OG_RECORD_CORES_PROPERTY, og_format("%" PRIu64, head->cores));
+    if (head->is_plain)
+        OTF2_Archive_SetBoolProperty(archive, OG_RECORD_PLAIN_PROPERTY, true, true);
+}
+
 static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *survey,
                                   const char *folder)
 {
@@ -123,6 +139,7 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
             og_format("%" PRIu64 " of %" PRIu64, journal->head.rank, journal->head.world_size));
     if (*journal->head.launch)
         OTF2_Archive_SetProperty(archive, OG_RECORD_LAUNCH_PROPERTY, journal->head.launch, true);
+    describe_process(archive, &journal->head);
     state_what_is_lacking(archive, journal);
     if (*journal->head.run)
         OTF2_Archive_SetProperty(archive, OG_RECORD_RUN_PROPERTY, journal->head.run, true);

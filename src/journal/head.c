@@ -25,6 +25,13 @@ int og_open_journal_file(const char *folder, const char *name, int flags)
     return file;
 }
 
+static size_t size_of_version(uint64_t version)
+{
+    if (version < 3)
+        return offsetof(og_journal_head, thread_files);
+    return version == 3 ? offsetof(og_journal_head, parent_pid) : sizeof(og_journal_head);
+}
+
 int og_read_head(const char *folder, og_journal_head *head)
 {
     *head = (og_journal_head){0};
@@ -48,7 +55,11 @@ int og_read_head(const char *folder, og_journal_head *head)
                            &head->rank,
                            &head->world_size,
                            &head->lost_processes,
-                           &head->processes_beyond_limit};
+                           &head->processes_beyond_limit,
+                           &head->parent_pid,
+                           &head->cores,
+                           &head->is_plain,
+                           &head->cutoff_time};
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
         *numbers[i] = le64toh(*numbers[i]);
     head->program[sizeof head->program - 1] = '\0';
@@ -56,13 +67,15 @@ int og_read_head(const char *folder, og_journal_head *head)
     head->run[sizeof head->run - 1] = '\0';
     head->launch[sizeof head->launch - 1] = '\0';
     head->gaps[sizeof head->gaps - 1] = '\0';
+    head->clock[sizeof head->clock - 1] = '\0';
+    head->pid_namespace[sizeof head->pid_namespace - 1] = '\0';
     if (memcmp(head->magic, OG_JOURNAL_MAGIC, sizeof OG_JOURNAL_MAGIC) != 0)
         return EBADMSG;
     if (head->version > OG_RECORD_VERSION)
         return ENOTSUP;
-    const size_t size =
-        og_has_counts(head) ? sizeof *head : offsetof(og_journal_head, thread_files);
-    return (size_t)count == size && head->ending < OG_ENDING_COUNT ? 0 : EBADMSG;
+    return (size_t)count == size_of_version(head->version) && head->ending < OG_ENDING_COUNT
+               ? 0
+               : EBADMSG;
 }
 
 og_liveness og_find_liveness(const char *folder, const og_journal_head *head)

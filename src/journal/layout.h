@@ -64,4 +64,12 @@ typedef struct {
     uint64_t lost_processes, processes_beyond_limit;
     char launch[256]; /* what the launcher calls the job, if anything */
     char gaps[512];   /* what the program may use and the recorder cannot see, between commas */
+
+    /* From version 4 on. */
+    uint64_t parent_pid;
+    uint64_t cores;    /* that it was allowed at its start; 0 if that is unknown */
+    uint64_t is_plain; /* it has used neither OpenMP nor MPI */
+    /* Set by `record` if the process outlives the command: when the run of a plain process ends. */
+    uint64_t cutoff_time;
+    char clock[96], pid_namespace[96]; /* each names the boot too; empty if it is unknown */
 } og_journal_head;

@@ -8,6 +8,7 @@
 #include "record/core/kernel_times.h"
 #include "record/core/notices.h"
 #include "record/core/symbols.h"
+#include "record/processes/identity.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -90,11 +91,15 @@ static void publish_gaps(void)
 static int write_head(void)
 {
     og_journal_head first = {
-        OG_JOURNAL_MAGIC, htole64(OG_RECORD_VERSION), htole64(getpid()),
+        OG_JOURNAL_MAGIC,
+        htole64(OG_RECORD_VERSION),
+        htole64(getpid()),
         .start_time = htole64(start_time),
+        .parent_pid = htole64(getppid()),
+        .is_plain = htole64(1),
         .mpi_use = htole64(og_module_defining("PMPI_Init").end ? OG_MPI_LOADED : OG_NO_MPI)};
     (void)snprintf(first.program, sizeof first.program, "%s", program_invocation_short_name);
-    gethostname(first.host, sizeof first.host - 1);
+    og_describe_surroundings(&first);
     memcpy(first.run, run, sizeof run);
     const int file = og_open_in_journal(OG_NEW_HEAD_FILE, O_RDWR | O_CREAT, sizeof first);
     if (file < 0)
@@ -251,6 +256,12 @@ void og_note_gap(const char *what)
         (void)snprintf(gaps + length, sizeof gaps - length, "%s%s", length ? ", " : "", what);
     publish_gaps();
     pthread_mutex_unlock(&noting_gap);
+}
+
+void og_note_runtime(void)
+{
+    if (og_is_recording())
+        head->is_plain = 0;
 }
 
 void og_note_mpi(void)

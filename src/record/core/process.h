@@ -27,6 +27,8 @@ void og_note_ending(og_ending ending);
 void og_note_discarded_tasks(void);
 /* Names something that the program may use and the recorder cannot see. At any time. */
 void og_note_gap(const char *what);
+/* The process uses OpenMP or MPI. The caller must not hold og_lock_files. */
+void og_note_runtime(void);
 /* The first is called before MPI_Init, and the second after it. */
 void og_note_mpi(void);
 void og_note_rank(uint32_t rank, uint32_t size);

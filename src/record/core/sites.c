@@ -188,6 +188,8 @@ static int write_site(const og_call_site *call, const og_module *module)
 
 static uint32_t number_site(const og_call_site *call)
 {
+    if (call->kind <= OG_SITE_MPI)
+        og_note_runtime();
     const og_module module = module_of(call);
     uint32_t site = 1;
     pthread_mutex_lock(&lock);

@@ -456,6 +456,7 @@ static void start_tool(void *runtime)
     og_is_ompt_tool = true;
     find_new_modules();
     og_watch_for_exit();
+    og_note_runtime();
     og_this_thread();
 }
 
