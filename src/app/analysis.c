@@ -23,13 +23,8 @@ char *og_check_focus(const og_run *run)
     free(choice.has_scope);
     if (mistake || !dag->is_narrowed || dag->usage.elapsed_ns)
         return mistake;
-    uint64_t longest = 0;
-    OG_EACH (process, dag->processes)
-        longest =
-            OG_MAX(longest, og_ticks_to_ns(process->clock.last_time - process->clock.first_time,
-                                           process->clock.ticks_per_second));
     return og_format("nothing runs in the part that is asked for; the whole run takes %s",
-                     og_duration(longest).text);
+                     og_duration(dag->axis.length_ns).text);
 }
 
 static char *check_options(const og_dag *dag, const og_analysis_options *options)

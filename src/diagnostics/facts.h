@@ -9,8 +9,9 @@ typedef struct {
     char *contents;    /* what the events of the first archive are about, in words; or NULL */
     char *blind_spots; /* the causes of lost time that the producer does not record; or NULL */
     uint64_t processes, threads, streams, events, tasks;
-    uint64_t cores;       /* that the threads ran on; 0 if the producer does not say */
-    bool samples_machine; /* the trace has samples of whole CPUs, and shows no program */
+    uint64_t cores;         /* that the threads ran on; 0 if the producer does not say */
+    bool samples_machine;   /* the trace has samples of whole CPUs, and shows no program */
+    bool has_clock_offsets; /* which have been applied to the times */
     bool has_mpi_calls;
     bool has_mpi_gaps;        /* the producer leaves out some MPI operations */
     bool hides_dependences;   /* the producer does not even say whether a task has dependences */

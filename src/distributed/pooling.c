@@ -69,6 +69,7 @@ static void pass_diagnosis(packer *self, og_diagnosis *diagnosis)
     PASS(self, diagnosis->events_lost);
     PASS(self, diagnosis->facts.cores);
     PASS(self, diagnosis->facts.samples_machine);
+    PASS(self, diagnosis->facts.has_clock_offsets);
     PASS(self, diagnosis->facts.hides_dependences);
     PASS(self, diagnosis->facts.has_unordered_waits);
     PASS(self, diagnosis->facts.states_every_order);

@@ -5,7 +5,7 @@
 #include "analysis/timeline/slices.h"
 #include "format/json.h"
 
-/* Times are from the start of each process. */
+/* Times are on the run's axis. */
 typedef struct {
     uint64_t from_ns, to_ns;
 } og_time_window;

@@ -229,6 +229,7 @@ static og_builder *add_nodes(const og_builder *settings, const og_edits *edits)
                     .lacks_links = model->lacks_links,
                     .lacks_waits = model->lacks_waits,
                     .is_narrowed = og_is_narrowed(&self->request.focus),
+                    .axis = model->axis,
                     .usage = {.messages = model->messages, .collectives = model->collectives},
                     .names = model->names};
     og_add_edits(&dag->edits, edits);
@@ -275,7 +276,8 @@ void og_add_links(og_builder *builder, og_diagnosis *diagnosis)
     if (!og_needs_windows(&dag->focus) || diagnosis->is_beyond_analysers)
         return;
     /* That DAG has only found out when the chosen task or phase runs. */
-    const og_windows windows = dag->windows;
+    og_windows windows = dag->windows;
+    og_share_windows(&windows, dag->model);
     dag->windows = (og_windows){0};
     og_dag_free(dag);
     again.windows = &windows;

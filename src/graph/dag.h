@@ -62,9 +62,10 @@ typedef struct {
 typedef struct {
     uint32_t initial; /* its first initial task, as its shard numbers it; or OG_NONE */
     og_clock clock;
-    uint32_t rank;    /* in MPI_COMM_WORLD, or OG_NONE */
-    uint32_t partner; /* the lowest process that edges connect it with; may be itself */
-    uint32_t threads; /* that have run or created some task */
+    uint32_t rank;     /* in MPI_COMM_WORLD, or OG_NONE */
+    uint32_t partner;  /* the lowest process that edges connect it with; may be itself */
+    uint32_t threads;  /* that have run or created some task */
+    uint64_t start_ns; /* on the time axis of the run, or of the part that is in focus */
     uint64_t elapsed_ns;
     uint64_t mpi_ns, set_up_ns; /* in MPI; and the part of that in MPI_Init and MPI_Finalize */
     /* Traced by our own recorder, which times it from its very start, and cannot see gcc's static
@@ -190,6 +191,7 @@ typedef struct {
     og_scopes scopes;
     OG_ARRAY(og_process) processes;
     OG_ARRAY(og_thread) threads;
+    og_axis axis;
     og_usage usage;
     og_stops stops; /* of a run that was cut short */
     og_names names; /* borrowed from the model, unless the DAG is one of several shards */

@@ -2,10 +2,10 @@
  *
  * A DAG that is built with a focus is narrowed. It has all its nodes, but only the chosen part has
  * work. Its times are on a narrow clock, which stands still outside the time windows in which that
- * part runs. */
+ * part runs, in any process. */
 #pragma once
 
-#include "base/memory.h"
+#include "model/model.h"
 
 typedef struct {
     bool has_task, has_process;
@@ -18,6 +18,7 @@ typedef struct {
     uint64_t from, to;
     uint64_t before; /* the length of the process's earlier windows */
     uint32_t process;
+    uint64_t start_ns; /* where it begins on the time axis of the chosen part */
 } og_window;
 
 typedef OG_ARRAY(og_window) og_windows;
@@ -25,7 +26,7 @@ typedef OG_ARRAY(og_window) og_windows;
 /* Zeroed, it is the whole run. */
 typedef struct {
     og_selection selection;
-    uint64_t from_ns, to_ns; /* from the start of each process; `to_ns` is 0 for its end */
+    uint64_t from_ns, to_ns; /* on the run's time axis; `to_ns` is 0 for its end */
 } og_focus;
 
 static inline bool og_selects_part(const og_selection *selection)
@@ -48,6 +49,12 @@ static inline bool og_needs_windows(const og_focus *focus)
 void og_add_window(og_windows *windows, og_window added);
 /* Sorts them by process and time, joins those that overlap, and sets `before`. */
 void og_merge_windows(og_windows *windows);
+
+/* The window of a process that lies within the focus's times. `from` is after `to` if none does. */
+og_window og_bounds_of(const og_focus *focus, const og_model *model, uint32_t process);
+/* Takes merged windows. Gives each process that has any those of all processes, as far as it runs
+ * in them, so that all narrow clocks stop and go together. */
+void og_share_windows(og_windows *windows, const og_model *model);
 
 /* The merged windows of one process. */
 typedef struct {

@@ -215,6 +215,8 @@ uint32_t og_read_events(og_trace *trace, og_archive *archive, const og_record_si
         .record_count = *record_count,
         .unpacker = {&archive->definitions->strings, .names = sink->names},
     };
+    if (!archive->traits.clock.key)
+        archive->traits.clock.key = first_process + 1ULL;
     const og_trace_facts *facts = &archive->diagnosis->facts;
     const bool has_streams = facts->streams && !facts->samples_machine;
     for (unsigned i = 0; i < READER_COUNT; i++)

@@ -1,5 +1,6 @@
 #include "model/collector.h"
 
+#include "model/axis/axis.h"
 #include "model/shards.h"
 
 #define PARADIGM(name, file) extern const og_paradigm name;
@@ -42,6 +43,7 @@ static void begin_process(void *data, uint32_t number, const og_process_traits *
     og_add_processes(model, number + (size_t)1);
     og_model_process *process = &OG_LAST(model->processes);
     process->clock.ticks_per_second = traits->ticks_per_second;
+    process->clock.identity = traits->clock;
     process->outside_region_cause = traits->outside_region_cause;
     process->lacks_teams = traits->lacks_teams;
     process->is_recorded = traits->is_recorded;
@@ -119,6 +121,14 @@ static void fill_empty_run(og_model *model)
         model->processes.items[process].first_task = 1;
 }
 
+/* An archive's offsets put all its processes on one clock. */
+static void trust_offsets(og_model *model)
+{
+    OG_EACH (process, model->processes)
+        if (process->clock.identity.key && process->clock.identity.trust == OG_CLOCK_IS_UNKNOWN)
+            process->clock.identity.trust = OG_CLOCK_IS_PRESUMED;
+}
+
 static void check_and_finish(const active_paradigm *paradigm, og_model *model,
                              og_diagnosis *diagnosis)
 {
@@ -142,11 +152,15 @@ void og_finish_model(const og_record_sink *sink, const og_run_outline *outline,
     model->is_cut_short = diagnosis->losses & OG_LOST_ENDING;
     og_add_processes(model, outline->process_count);
     og_list_processes_of_shards(model);
+    if (diagnosis->facts.has_clock_offsets)
+        trust_offsets(model);
+    og_pool_clocks(model);
     if (og_must_fill_empty_run(model))
         fill_empty_run(model);
     OG_EACH (each, self->paradigms)
         if (each->hooks->complete)
             each->hooks->complete(each->state, model);
+    og_settle_axis(model);
     og_pool_flags(model);
     OG_EACH (each, self->paradigms)
         check_and_finish(each, model, diagnosis);

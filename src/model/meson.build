@@ -1,4 +1,6 @@
 library_sources += files(
+  'axis/axis.c',
+  'clock.c',
   'collector.c',
   'cycles.c',
   'devices/launches.c',

@@ -129,6 +129,7 @@ typedef struct {
 
     OG_ARRAY(og_thread) threads;
     OG_ARRAY(og_model_process) processes;
+    og_axis axis;
     og_names names;
     og_spill spill;
 } og_model;

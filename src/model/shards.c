@@ -15,6 +15,19 @@ void og_list_processes_of_shards(og_model *model)
     free(shards.items);
 }
 
+void og_pool_clocks(og_model *model)
+{
+    if (!model->analysers)
+        return;
+    og_clock *clocks = og_alloc(model->processes.count, sizeof *clocks);
+    for (size_t i = 0; i < model->processes.count; i++)
+        clocks[i] = model->processes.items[i].clock;
+    og_complete_rows(model->analysers, clocks, model->outline.own_processes, sizeof *clocks);
+    for (size_t i = 0; i < model->processes.count; i++)
+        model->processes.items[i].clock = clocks[i];
+    free(clocks);
+}
+
 void og_pool_flags(og_model *model)
 {
     bool *const flags[] = {&model->lacks_links, &model->lacks_waits, &model->has_unnamed_waits,

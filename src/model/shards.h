@@ -6,6 +6,8 @@
 
 /* Adds the processes of the other shards, without their tasks. */
 void og_list_processes_of_shards(og_model *model);
+/* Gives every shard the clocks of all processes. */
+void og_pool_clocks(og_model *model);
 /* Sets each of the model's flags that is set in any shard. */
 void og_pool_flags(og_model *model);
 /* Connects the processes that are connected in any shard. */

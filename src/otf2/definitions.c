@@ -74,7 +74,8 @@ void og_definitions_free(og_definitions *definitions)
     for (og_def_kind kind = 0; kind < OG_DEF_KIND_COUNT; kind++)
         og_id_map_free(&definitions->ids[kind]);
     og_string_table_free(&definitions->strings);
-    OG_FREE(definitions->attribute_names.items, definitions->parameter_names.items);
+    OG_FREE(definitions->attribute_names.items, definitions->parameter_names.items,
+            definitions->system_tree_names.items);
     og_region_table *regions = &definitions->regions;
     og_column *const columns[] = {&regions->name, &regions->file, &regions->description,
                                   &regions->line, &regions->role, &regions->paradigm};

@@ -53,7 +53,7 @@ typedef struct {
 typedef struct {
     og_string_table strings;
     og_id_map ids[OG_DEF_KIND_COUNT]; /* from ids to indices */
-    og_indices attribute_names, parameter_names;
+    og_indices attribute_names, parameter_names, system_tree_names;
     og_region_table regions;
     OG_ARRAY(og_location_group) location_groups;
     OG_ARRAY(og_location) locations; /* once open: by process, threads before streams */

@@ -31,7 +31,8 @@ DEFINITION(SystemTreeNode, (, OTF2_SystemTreeNodeRef self, OTF2_StringRef name,
     DEFINE(SYSTEM_TREE_NODE, self);
     REFER(STRING, name);
     REFER(STRING, class_name);
-    REFER(SYSTEM_TREE_NODE, parent))
+    REFER(SYSTEM_TREE_NODE, parent);
+    KEEP(system_tree_names, name))
 DEFINITION(LocationGroup, (, OTF2_LocationGroupRef self, OTF2_StringRef name,
         OTF2_LocationGroupType location_group_type, OTF2_SystemTreeNodeRef system_tree_parent,
         OTF2_LocationGroupRef creating_location_group),

@@ -74,6 +74,7 @@ void og_open_location(og_location_reader *reader, og_reading *reading, size_t in
     if (location->is_unused)
         return;
     read_local_definitions(reader, index, workspace);
+    reader->diagnosis.facts.has_clock_offsets = og_corrects_clock(&reader->local);
     char *path = og_location_path(trace->stem, location, ".evt");
     reader->framing = og_open_chunked(&reader->file, path, trace->anchor.event_chunk_bytes);
     free(path);

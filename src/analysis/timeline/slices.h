@@ -3,7 +3,7 @@
 
 #include "graph/timeline.h"
 
-/* A stretch in which a task had a thread. Its times are from the start of its process. */
+/* A stretch in which a task had a thread. Its times are on the run's axis. */
 typedef struct {
     uint64_t start_ns, end_ns;
     uint32_t thread;
@@ -54,11 +54,9 @@ static inline og_action_reader og_actions_at(const og_timeline *timeline, uint32
 static inline uint64_t og_ns_into_run(const og_dag *dag, og_moment moment)
 {
     const uint32_t process = dag->threads.items[moment.thread].process;
-    const og_clock *clock = &dag->processes.items[process].clock;
-    if (dag->is_narrowed)
-        return og_ticks_to_ns(
-            og_narrow_time(og_narrow_clock_of(&dag->windows, process), moment.time),
-            clock->ticks_per_second);
-    return og_ticks_to_ns(moment.time - OG_MIN(moment.time, clock->first_time),
-                          clock->ticks_per_second);
+    const og_process *own = &dag->processes.items[process];
+    if (!dag->is_narrowed)
+        return og_axis_ns(&own->clock, moment.time);
+    const og_narrow_clock narrow = og_narrow_clock_of(&dag->windows, process);
+    return own->start_ns + og_axis_length(&own->clock, og_narrow_time(narrow, moment.time));
 }

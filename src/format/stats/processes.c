@@ -154,13 +154,14 @@ static void put_process(og_json *json, const og_stats *stats, const og_ranks *ra
     og_json_number(json, "tasks", own->tasks);
     og_json_number(json, "work_ns", own->work_ns);
     og_json_number(json, "span_ns", own->span_ns);
+    const og_process *process = &stats->dag->processes.items[index];
+    og_json_number(json, "start_ns", process->start_ns);
+    og_json_number(json, "elapsed_ns", process->elapsed_ns);
     if (ranks->waits) {
-        const og_process *process = &stats->dag->processes.items[index];
         const og_rank_waits *waits = &ranks->waits[index];
         if (process->rank != OG_NONE)
             og_json_number(json, "rank", process->rank);
         og_json_number(json, "threads", process->threads);
-        og_json_number(json, "elapsed_ns", process->elapsed_ns);
         og_json_number(json, "mpi_ns", process->mpi_ns);
         og_json_number(json, "mpi_set_up_ns", process->set_up_ns);
         og_json_number(json, "wait_ns", waits->wait_ns);

@@ -38,7 +38,7 @@ static void add_window(const og_walk *self, uint64_t from, uint64_t to)
     if (!self->focus.is_left_out && !builder->has_narrow_clock)
         og_add_window(&builder->dag->windows,
                       (og_window){OG_MAX(from, builder->bounds.from),
-                                  OG_MIN(to, builder->bounds.to), 0, builder->process});
+                                  OG_MIN(to, builder->bounds.to), .process = builder->process});
 }
 
 void og_focus_on_thread_node(og_walk *self)

@@ -26,21 +26,11 @@ void og_find_releases(og_builder *builder)
     }
 }
 
-static uint64_t time_after(const og_clock *clock, uint64_t ns)
-{
-    __uint128_t ticks = ns;
-    if (clock->ticks_per_second)
-        ticks = ticks * clock->ticks_per_second / 1000000000;
-    return (uint64_t)OG_MIN(clock->first_time + ticks, UINT64_MAX);
-}
-
-static void set_narrow_clock(og_builder *builder, const og_clock *clock)
+static void set_narrow_clock(og_builder *builder)
 {
     const og_focus *focus = &builder->request.focus;
     og_window *bounds = &builder->bounds;
-    *bounds = (og_window){time_after(clock, focus->from_ns), clock->last_time, 0, builder->process};
-    if (focus->to_ns)
-        bounds->to = OG_MIN(bounds->to, time_after(clock, focus->to_ns));
+    *bounds = og_bounds_of(focus, builder->model, builder->process);
     builder->has_narrow_clock = builder->windows || !og_needs_windows(focus);
     builder->narrow_clock = (og_narrow_clock){bounds, bounds + 1};
     if (builder->windows)
@@ -58,12 +48,20 @@ void og_begin_process_time(og_builder *builder, size_t tasks)
     const og_model_process *traced = &builder->model->processes.items[builder->process];
     og_process *process = &builder->dag->processes.items[builder->process];
     if (builder->dag->is_narrowed)
-        set_narrow_clock(builder, &traced->clock);
+        set_narrow_clock(builder);
     const uint64_t first = og_walk_time(builder, traced->clock.first_time);
     const uint64_t length = og_walk_time(builder, traced->clock.last_time) - first;
     process->elapsed_ns = og_ticks_to_ns(length, builder->ticks_per_second);
-    if (builder->has_narrow_clock && builder->narrow_clock.first == builder->narrow_clock.end)
+    if (!builder->has_narrow_clock)
+        process->start_ns = traced->clock.start_ns;
+    else if (builder->narrow_clock.first != builder->narrow_clock.end)
+        process->start_ns = builder->narrow_clock.first->start_ns;
+    else
         process->threads = 0;
+    /* A clock that runs fast must not give its process more time than the run has. */
+    og_usage *usage = &builder->dag->usage;
+    const uint64_t end_ns = process->start_ns + og_axis_length(&traced->clock, length);
+    usage->elapsed_ns = OG_MAX(usage->elapsed_ns, OG_MAX(end_ns, process->elapsed_ns));
     if (traced->lacks_teams)
         builder->idle->in_teams = process->threads * length;
     if (builder->request.divides_thread_time)
@@ -129,7 +127,6 @@ static void add_usage(og_usage *usage, og_process *process, const og_idle_time *
     process->mpi_ns = og_ticks_to_ns(idle->in_mpi, rate);
     process->set_up_ns = og_ticks_to_ns(idle->setting_up, rate);
     usage->threads += process->threads;
-    usage->elapsed_ns = OG_MAX(usage->elapsed_ns, process->elapsed_ns);
     usage->in_mpi_ns += process->mpi_ns;
     usage->in_waits_ns += og_ticks_to_ns(idle->in_waits, rate);
     usage->for_locks_ns += og_ticks_to_ns(idle->for_locks, rate);

@@ -4,9 +4,22 @@
 #include "diagnostics/diagnosis.h"
 #include "import/records/records.h"
 
+/* How sure it is that processes whose clocks have one key read the same times. */
+typedef enum {
+    OG_CLOCK_IS_UNKNOWN,  /* each process may have a zero and a rate of its own */
+    OG_CLOCK_IS_PRESUMED, /* from a host's name or an archive's offsets; messages may disprove it */
+    OG_CLOCK_IS_CERTAIN,
+} og_clock_trust;
+
+typedef struct {
+    uint64_t key;
+    uint32_t trust;
+} og_clock_identity;
+
 /* What holds for all the records of one process. Its texts are static. */
 typedef struct {
     uint64_t ticks_per_second;
+    og_clock_identity clock; /* its key is that of the archive, unless the producer sets one */
     const char *outside_region_cause; /* why a task outside any parallel region is a fault */
     const char *mpi_gaps;             /* what the tracer leaves out of MPI, or NULL */
     bool has_namespaces;              /* see og_namespaces; otherwise a task's name is its id */

@@ -30,7 +30,7 @@ static void prepare(og_archive *archive)
 
 const og_producer og_machine_sampler = {
     .recognise = recognise,
-    .traits = {.lacks_waits = true},
+    .traits = {.clock.trust = OG_CLOCK_IS_CERTAIN, .lacks_waits = true},
     .blind_spots = "tasks, waits or messages",
     .prepare = prepare,
 };

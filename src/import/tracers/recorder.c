@@ -68,11 +68,26 @@ static void report_properties(const og_definitions *definitions, og_diagnosis *d
     }
 }
 
+/* Before format 4, only the host's name tells which processes share a clock. */
+static og_clock_identity identify_clock(const og_definitions *definitions)
+{
+    const char *clock = og_property(definitions, OG_RECORD_CLOCK_PROPERTY);
+    if (clock)
+        return (og_clock_identity){og_hash_text(clock, false), OG_CLOCK_IS_CERTAIN};
+    const char *host = "";
+    if (definitions->system_tree_names.count)
+        host = og_defined_string(definitions, definitions->system_tree_names.items[0]);
+    if (*host)
+        return (og_clock_identity){og_hash(1, og_hash_text(host, false)), OG_CLOCK_IS_PRESUMED};
+    return (og_clock_identity){0};
+}
+
 static void prepare(og_archive *archive)
 {
     const char *text = og_property(archive->definitions, OG_RECORD_VERSION_PROPERTY);
     uint64_t version = 0;
     report_properties(archive->definitions, archive->diagnosis);
+    archive->traits.clock = identify_clock(archive->definitions);
     archive->traits.discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
     archive->diagnosis->facts.states_every_order =
         og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);

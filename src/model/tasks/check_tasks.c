@@ -229,7 +229,7 @@ void og_count_tasks(void *state, og_model *model, og_diagnosis *faults)
     }
     if (cause)
         og_set_cause(faults, OG_NO_PARALLEL_REGION, "%s", cause);
-    for (size_t i = 0; i < model->processes.count; i++) {
+    for (size_t i = model->outline.own_processes.first; i < model->outline.own_processes.end; i++) {
         const og_clock *clock = &model->processes.items[i].clock;
         if (clock->last_time - clock->first_time > og_max_pause(clock->ticks_per_second))
             og_diagnose(faults, OG_TIME_JUMP, "the threads of process %zu are that far apart", i);
