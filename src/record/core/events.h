@@ -23,7 +23,10 @@ void og_acquire_lock(og_thread_state *thread, uint64_t time, uint64_t lock);
 
 static inline uint32_t og_number_site(og_thread_state *thread, const og_call_site *call)
 {
-    return og_site_of(&thread->sites, call);
+    og_begin_busy();
+    const uint32_t site = og_site_of(&thread->sites, call);
+    og_end_busy();
+    return site;
 }
 
 static inline void og_enter(og_thread_state *thread, uint64_t time, uint32_t site)

@@ -4,27 +4,41 @@
 #include "record/core/modules.h"
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 
 enum {
-    START_AFTER_NAME = 20, /* the field of /proc/self/stat */
-    RUN_DELAY = 1          /* the field of schedstat */
+    STATE_AFTER_NAME = 1, /* the fields of /proc/self/stat */
+    START_AFTER_NAME = 20,
+    RUN_DELAY = 1 /* the field of schedstat */
 };
 
-/* A number in a file of /proc, counted in spaces from the last bracket, if any. */
-static uint64_t read_field(const char *path, int spaces)
+typedef char proc_text[1024];
+
+/* Reads a file of /proc, and returns its text after so many spaces, counted from the last bracket
+ * if it has one. NULL if there is none. */
+static const char *find_field(proc_text text, const char *path, int spaces)
 {
-    char text[1024] = "";
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return 0;
-    const ssize_t length = read(file, text, sizeof text - 1);
+        return NULL;
+    const ssize_t length = read(file, text, sizeof(proc_text) - 1);
     close(file);
+    if (length <= 0)
+        return NULL;
+    text[length] = '\0';
     const char *at = strrchr(text, ')');
     if (!at)
         at = text;
     for (int i = 0; i < spaces && at; i++)
         at = strchr(at + 1, ' ');
-    return length > 0 && at ? strtoull(at, NULL, 10) : 0;
+    return at ? at + 1 : NULL;
+}
+
+static uint64_t read_field(const char *path, int spaces)
+{
+    proc_text text;
+    const char *field = find_field(text, path, spaces);
+    return field ? strtoull(field, NULL, 10) : 0;
 }
 
 /* The kernel's start time is coarse, and is that of the fork even after an exec. So it is used only
@@ -43,7 +57,49 @@ uint64_t og_find_start_time(void)
     return ticks && age < now ? now - age : now;
 }
 
-uint64_t og_preempted_time(void)
+pid_t og_thread_id(void)
 {
-    return read_field("/proc/thread-self/schedstat", RUN_DELAY);
+    return (pid_t)syscall(SYS_gettid);
+}
+
+static const char *find_field_of(proc_text text, pid_t thread, const char *file, int spaces)
+{
+    char path[64];
+    if (thread)
+        (void)snprintf(path, sizeof path, "/proc/self/task/%d/%s", (int)thread, file);
+    else
+        (void)snprintf(path, sizeof path, "/proc/thread-self/%s", file);
+    return find_field(text, path, spaces);
+}
+
+/* The clock is named as pthread_getcpuclockid names it. */
+static uint64_t cpu_time_of(pid_t thread)
+{
+    const unsigned of_thread = 6;
+    struct timespec time = {0};
+    clock_gettime((clockid_t)(~(unsigned)thread << 3 | of_thread), &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+uint64_t og_cpu_time(void)
+{
+    return cpu_time_of(0);
+}
+
+bool og_read_thread_times(pid_t thread, og_thread_times *times)
+{
+    proc_text text;
+    /* A preemption between these readings shortens the sleep that they give, and never adds one. */
+    times->wall = og_now();
+    times->cpu = cpu_time_of(thread);
+    const char *delay = find_field_of(text, thread, "schedstat", RUN_DELAY);
+    times->preempted = delay ? strtoull(delay, NULL, 10) : 0;
+    return delay;
+}
+
+bool og_is_asleep(pid_t thread)
+{
+    proc_text text;
+    const char *state = find_field_of(text, thread, "stat", STATE_AFTER_NAME);
+    return state && (*state == 'S' || *state == 'D');
 }

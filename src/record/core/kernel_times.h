@@ -1,9 +1,23 @@
 /* Times of this process that only the kernel knows. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* When this program began, on the clock of og_now. */
 uint64_t og_find_start_time(void);
-/* The nanoseconds for which this thread has been ready and had no core. 0 if that is not known. */
-uint64_t og_preempted_time(void);
+
+typedef struct {
+    uint64_t wall, cpu;
+    uint64_t preempted; /* ready to run, and without a core */
+} og_thread_times;
+
+/* The times so far of a thread of this process, or with 0 of the calling one. False if the kernel
+ * does not tell them. */
+bool og_read_thread_times(pid_t thread, og_thread_times *times);
+/* Whether a thread of this process is blocked in the kernel. */
+bool og_is_asleep(pid_t thread);
+/* The CPU time of the calling thread. */
+uint64_t og_cpu_time(void);
+pid_t og_thread_id(void);

@@ -81,8 +81,7 @@ bool og_is_exiting(void)
 __attribute__((destructor)) static void end(void)
 {
     begin_exit();
-    if (og_own_state)
-        og_sample_preemption(og_own_state);
+    og_sample_all_threads();
     og_close_journal();
 }
 

@@ -23,6 +23,8 @@ typedef struct stack {
     struct stack *older;
 } stack;
 
+OG_THREAD_LOCAL volatile unsigned og_busy_depth;
+
 static stack *_Atomic newest;
 static OG_THREAD_LOCAL stack *in_use;
 
@@ -76,6 +78,7 @@ void og_on_own_stack(void (*job)(void *data), void *data)
 {
     const int error = errno;
     int cancel_state = 0;
+    og_begin_busy();
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     stack *taken = in_use ? NULL : take_stack();
     if (taken) {
@@ -88,6 +91,7 @@ void og_on_own_stack(void (*job)(void *data), void *data)
     } else {
         job(data);
     }
-    pthread_setcancelstate(cancel_state, NULL);
     errno = error;
+    og_end_busy();
+    pthread_setcancelstate(cancel_state, NULL);
 }

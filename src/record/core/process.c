@@ -176,6 +176,11 @@ bool og_is_recording(void)
     return state == RECORDING;
 }
 
+bool og_has_open_journal(void)
+{
+    return state == RECORDING;
+}
+
 static void write_ending(og_ending ending, uint64_t cause, uint64_t time)
 {
     head->end_time = htole64(time);

@@ -11,6 +11,8 @@
 
 /* Opens the journal if need be. False if there is none, or the recording has ended. */
 bool og_is_recording(void);
+/* The same, but it opens nothing, and is safe anywhere. */
+bool og_has_open_journal(void);
 uint64_t og_start_time(void);
 /* Moves the run's start later, to leave out time that the recorder has taken. Call it only before
  * the first construct. */

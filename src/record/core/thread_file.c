@@ -2,19 +2,21 @@
 
 #include "record/core/disk_budget.h"
 #include "record/core/folder.h"
+#include "record/core/own_memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
     /* In the archive, a thread has two files and some definitions. */
     ARCHIVE_BYTES_OF_THREAD = 9 * 1024,
-    FILES_OF_THREAD = 3
+    FILES_OF_THREAD = 3,
+    FIRST_GROWTHS = 128
 };
 
 /* One growth of a thread's file. */
@@ -27,7 +29,7 @@ typedef struct {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static growth *growths;
-static size_t growth_count;
+static size_t growth_count, max_growths;
 
 static uint64_t page_bytes(void)
 {
@@ -65,8 +67,15 @@ static int note_growth(og_thread_state *thread, uint64_t size, uint64_t time)
 {
     pthread_mutex_lock(&lock);
     growth *list = growths;
-    if (!(growth_count & (growth_count - 1)))
-        list = reallocarray(growths, 2 * growth_count + 1, sizeof *list);
+    if (growth_count == max_growths) {
+        const size_t max = 2 * max_growths + FIRST_GROWTHS;
+        list = og_own_alloc(max * sizeof *list);
+        if (list && growths) {
+            memcpy(list, growths, growth_count * sizeof *list);
+            og_own_free(growths, max_growths * sizeof *list);
+        }
+        max_growths = list ? max : max_growths;
+    }
     if (list) {
         growths = list;
         growths[growth_count++] = (growth){thread, thread->file_bytes, time, og_reserved_bytes()};
@@ -189,5 +198,5 @@ void og_forget_thread_files(void)
 {
     pthread_mutex_init(&lock, NULL);
     growths = NULL;
-    growth_count = 0;
+    growth_count = max_growths = 0;
 }

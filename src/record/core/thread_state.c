@@ -1,24 +1,32 @@
 #include "record/core/thread_state.h"
 
 #include "journal/environment.h"
-#include "record/core/kernel_times.h"
+#include "record/core/own_memory.h"
 #include "record/core/thread_file.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
 
 enum {
     MIN_SAMPLE_NS = 10000000,
     SAMPLES_PER_AGE = 32,
+    MIN_SLEEP_NS = 100000, /* less is kept for a later sample */
+    LONG_PAST_NS = 100000,
     MAX_THREADS = 1 << 19 /* a task's id has no bits for more */
 };
 
 OG_THREAD_LOCAL og_thread_state *og_own_state;
+static bool is_own_at_first = true;
+bool *og_is_own_memory = &is_own_at_first;
 
+/* Set once the thread is known not to be the main one, or has ended. */
+static OG_THREAD_LOCAL bool stays_closed;
 static og_thread_state *_Atomic newest;
 static atomic_uint thread_count;
 static pthread_key_t at_thread_exit;
-static pthread_once_t has_key = PTHREAD_ONCE_INIT;
+static pthread_once_t is_prepared = PTHREAD_ONCE_INIT;
 
 /* A sample of preemption is expensive, and preemption after the last sample is lost. So the
  * interval is a fixed fraction of the run's length so far. */
@@ -33,40 +41,61 @@ typedef struct {
     uint64_t time;
 } coming_entry;
 
-static bool make_room(const coming_entry *entry)
+static bool make_room(og_thread_state *thread, uint64_t time)
 {
-    og_thread_state *thread = entry->thread;
     if (!thread->is_closed && !og_has_room(thread))
-        og_extend_file(thread, OG_MAX(entry->time, thread->time));
+        og_extend_file(thread, OG_MAX(time, thread->time));
     thread->is_closed |= !og_is_recording();
     if (thread->is_closed)
         thread->limit = thread->at;
     return !thread->is_closed;
 }
 
-static void sample_preemption(void *data)
+static void put_sample(og_thread_state *thread, og_entry_kind kind, uint64_t time, uint64_t first,
+                       uint64_t second)
 {
-    og_thread_state *thread = data;
-    const uint64_t total = og_preempted_time();
-    thread->next_sample = next_sample_time();
-    if (total <= thread->preempted || !make_room(&(coming_entry){thread, thread->time}))
-        return;
-    og_put_entry(thread, OG_ENTRY_PREEMPTED, thread->time,
-                 (const uint64_t[OG_MAX_ENTRY_FIELDS]){total - thread->preempted});
-    thread->preempted = total;
+    if (make_room(thread, time))
+        og_put_entry(thread, kind, time, (const uint64_t[OG_MAX_ENTRY_FIELDS]){first, second});
 }
 
-void og_sample_preemption(og_thread_state *thread)
+/* Preemption is dated at the beginning of the stretch that it covers, and sleep at `end`. */
+static void sample(og_thread_state *thread, uint64_t end)
 {
-    og_on_own_stack(sample_preemption, thread);
+    og_thread_times now;
+    og_thread_times *sampled = &thread->sampled;
+    if (!og_read_thread_times(thread == og_own_state ? 0 : thread->id, &now))
+        return;
+    if (now.preempted > sampled->preempted) {
+        const uint64_t preempted = now.preempted - sampled->preempted;
+        put_sample(thread, OG_ENTRY_PREEMPTED, thread->time, preempted, 0);
+        sampled->preempted += preempted;
+        sampled->wall += preempted;
+    }
+    const uint64_t asleep = og_saturating_sub(now.wall, sampled->wall + now.cpu - sampled->cpu);
+    if (asleep >= MIN_SLEEP_NS) {
+        put_sample(thread, OG_ENTRY_ASLEEP, end, asleep, OG_MIN(thread->pipe_ns, asleep));
+        *sampled = now;
+    }
+    thread->pipe_ns = 0;
+}
+
+static void begin_sampling(og_thread_state *thread)
+{
+    while (atomic_exchange(&thread->is_sampled, true))
+        sched_yield();
 }
 
 static void prepare_entry(void *data)
 {
     const coming_entry *entry = data;
-    if (og_is_sample_due(entry->thread, entry->time))
-        sample_preemption(entry->thread);
-    make_room(entry);
+    og_thread_state *thread = entry->thread;
+    begin_sampling(thread);
+    if (og_is_sample_due(thread, entry->time)) {
+        thread->next_sample = next_sample_time();
+        sample(thread, entry->time);
+    }
+    make_room(thread, entry->time);
+    thread->is_sampled = false;
 }
 
 bool og_prepare_entry(og_thread_state *thread, uint64_t time)
@@ -76,71 +105,158 @@ bool og_prepare_entry(og_thread_state *thread, uint64_t time)
     return !thread->is_closed;
 }
 
+void og_sample_preemption(og_thread_state *thread)
+{
+    thread->next_sample = 0;
+    og_prepare_entry(thread, og_now());
+}
+
+/* A thread that sleeps outside the recorder is not writing, and when it wakes it will see that its
+ * next entry must take the slow path. */
+static void sample_sleepers(void *unused)
+{
+    (void)unused;
+    for (og_thread_state *thread = newest; thread; thread = thread->older) {
+        if (thread == og_own_state || thread->role == OG_RUNTIME_THREAD || !thread->id ||
+            atomic_exchange(&thread->is_sampled, true))
+            continue;
+        thread->next_sample = 0;
+        if (thread->id && og_is_asleep(thread->id) && !*thread->busy_depth)
+            sample(thread, og_now());
+        thread->is_sampled = false;
+    }
+}
+
+void og_sample_all_threads(void)
+{
+    if (og_busy_depth || !*og_is_own_memory || !og_has_open_journal())
+        return;
+    if (og_own_state)
+        og_sample_preemption(og_own_state);
+    og_on_own_stack(sample_sleepers, NULL);
+}
+
+static void make_room_late(void *data)
+{
+    const coming_entry *entry = data;
+    begin_sampling(entry->thread);
+    make_room(entry->thread, entry->time);
+    entry->thread->is_sampled = false;
+}
+
+void og_write_late(og_thread_state *thread, og_entry_kind kind, uint64_t time, uint64_t first,
+                   uint64_t second)
+{
+    if (!og_is_sample_due(thread, time) || og_now() - time < LONG_PAST_NS) {
+        og_write_entry(thread, kind, time, first, second, 0);
+        return;
+    }
+    og_begin_busy();
+    og_on_own_stack(make_room_late, &(coming_entry){thread, time});
+    if (!thread->is_closed)
+        og_put_entry(thread, kind, time, (const uint64_t[OG_MAX_ENTRY_FIELDS]){first, second});
+    thread->next_sample = 0;
+    og_end_busy();
+}
+
+void og_write_tentatively(og_thread_state *thread, og_entry_kind kind, uint64_t time,
+                          const uint64_t fields[OG_MAX_ENTRY_FIELDS])
+{
+    og_begin_busy();
+    if (og_may_write(thread, time)) {
+        thread->tentative = thread->at;
+        thread->time_before_tentative = thread->time;
+        og_put_entry(thread, kind, time, fields);
+        thread->tentative_end = thread->at;
+    }
+    og_end_busy();
+}
+
 void og_leave_tentatively(og_thread_state *thread, uint64_t time)
 {
-    if (!og_may_write(thread, time))
-        return;
-    thread->tentative = thread->at;
-    thread->time_before_tentative = thread->time;
-    og_put_entry(thread, OG_ENTRY_LEAVE, time, (const uint64_t[OG_MAX_ENTRY_FIELDS]){0});
-    thread->tentative_end = thread->at;
+    og_write_tentatively(thread, OG_ENTRY_LEAVE, time, (const uint64_t[OG_MAX_ENTRY_FIELDS]){0});
 }
 
-bool og_withdraw_leave(og_thread_state *thread)
+bool og_withdraw(og_thread_state *thread, og_entry_kind kind)
 {
-    if (!thread->tentative || thread->tentative_end != thread->at || thread->is_closed)
-        return false;
-    __atomic_store_n(thread->tentative, OG_ENTRY_NONE, __ATOMIC_RELEASE);
-    memset(thread->tentative, 0, (size_t)(thread->at - thread->tentative));
-    thread->at = thread->tentative;
-    thread->time = thread->time_before_tentative;
-    thread->archive_credit += og_archive_bytes_of_entry(OG_ENTRY_LEAVE);
-    thread->tentative = NULL;
-    return true;
+    og_begin_busy();
+    const bool is_last = thread->next_sample && thread->tentative &&
+                         thread->tentative_end == thread->at && !thread->is_closed &&
+                         *thread->tentative == kind;
+    if (is_last) {
+        __atomic_store_n(thread->tentative, OG_ENTRY_NONE, __ATOMIC_RELEASE);
+        for (uint8_t *at = thread->tentative; at < thread->at; at++)
+            *(volatile uint8_t *)at = 0; /* a program's ThreadSanitizer would see memset */
+        thread->at = thread->tentative;
+        thread->time = thread->time_before_tentative;
+        thread->archive_credit += og_archive_bytes_of_entry(kind);
+        thread->tentative = NULL;
+    }
+    og_end_busy();
+    return is_last;
 }
 
-/* At a thread's exit. A worker's state and file are kept for reuse, because libgomp starts new
- * threads for each nested team, which would soon make thousands of files. */
+/* The state and the file are kept for reuse. A program may start threads by the hundred thousand,
+ * and libgomp starts new ones for each nested team. */
 static void end_thread(void *data)
 {
     og_thread_state *thread = data;
-    og_own_state = NULL;
-    if (thread->is_closed)
-        return;
     og_sample_preemption(thread);
-    if (!thread->has_initial_task) {
-        thread->is_vacant = true;
-        return;
+    if (thread->role != OG_RUNTIME_THREAD)
+        og_write_entry(thread, OG_ENTRY_THREAD_END, og_now(), 0, 0, 0);
+    begin_sampling(thread);
+    thread->id = 0;
+    thread->is_sampled = false;
+    og_own_state = NULL;
+    stays_closed = true;
+    /* A thread that ends inside a team leaves that open. */
+    if (thread->role == OG_INITIAL_THREAD || (thread->role == OG_PROGRAM_THREAD && thread->depth)) {
+        thread->is_closed = true;
+        og_unmap_file(thread);
     }
-    og_write_entry(thread, OG_ENTRY_THREAD_END, og_now(), 0, 0, 0);
-    thread->is_closed = true;
-    og_unmap_file(thread);
-    free(thread->sites.slots);
-    thread->sites = (og_site_cache){0};
+    thread->is_vacant = !thread->is_closed;
 }
 
-static void make_key(void)
+void og_end_thread(void)
 {
-    pthread_key_create(&at_thread_exit, end_thread);
+    if (og_own_state && *og_is_own_memory)
+        og_on_own_stack(end_thread, og_own_state);
 }
 
-static og_thread_state *take_vacant_state(void)
+static void end_at_thread_exit(void *unused)
+{
+    (void)unused;
+    og_end_thread();
+}
+
+static void prepare_process(void)
+{
+    pthread_key_create(&at_thread_exit, end_at_thread_exit);
+    bool *page = og_own_alloc(sizeof *page);
+    if (page && madvise(page, sizeof *page, MADV_WIPEONFORK) == 0) {
+        *page = true;
+        og_is_own_memory = page;
+    }
+}
+
+static og_thread_state *take_vacant_state(og_thread_role role)
 {
     for (og_thread_state *thread = newest; thread; thread = thread->older)
-        if (thread->is_vacant && atomic_exchange(&thread->is_vacant, false))
+        if (thread->role == role && thread->is_vacant && atomic_exchange(&thread->is_vacant, false))
             return thread;
     return NULL;
 }
 
-static og_thread_state *add_state(void)
+static og_thread_state *add_state(og_thread_role role)
 {
     const uint32_t number = thread_count++;
-    og_thread_state *thread = number < MAX_THREADS ? calloc(1, sizeof *thread) : NULL;
+    og_thread_state *thread = number < MAX_THREADS ? og_own_alloc(sizeof *thread) : NULL;
     if (!thread) {
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
         return NULL;
     }
     thread->number = number;
+    thread->role = role;
     thread->current = thread->implicit_task.id = (uint64_t)number << 32;
     thread->older = newest;
     while (!atomic_compare_exchange_weak(&newest, &thread->older, thread)) {
@@ -151,41 +267,55 @@ static og_thread_state *add_state(void)
 /* The first thread has run since the process began. Any other thread is known only from now on. */
 static void begin_initial_task(og_thread_state *thread)
 {
-    uint64_t time = og_start_time();
-    if (thread->number) {
-        time = og_now();
-        thread->preempted = og_preempted_time();
-    }
-    thread->has_initial_task = true;
-    og_write_entry(thread, OG_ENTRY_THREAD_BEGIN, time, 0, 0, 0);
+    if (!thread->number)
+        thread->sampled = (og_thread_times){.wall = og_start_time()};
+    og_write_entry(thread, OG_ENTRY_THREAD_BEGIN, thread->sampled.wall, 0, 0, 0);
 }
 
 static void open_thread(void *data)
 {
-    const bool is_worker = *(const bool *)data;
-    og_thread_state *thread = is_worker ? take_vacant_state() : NULL;
+    const og_thread_role role = *(const og_thread_role *)data;
+    og_thread_state *thread = take_vacant_state(role);
     if (!thread)
-        thread = add_state();
-    if (thread) {
-        thread->preempted = 0;
-        thread->next_sample = next_sample_time();
-        if (!is_worker)
-            begin_initial_task(thread);
-        pthread_once(&has_key, make_key);
-        pthread_setspecific(at_thread_exit, thread);
-    }
+        thread = add_state(role);
+    if (!thread)
+        return;
     og_own_state = thread;
+    og_read_thread_times(0, &thread->sampled);
+    /* A worker's preemption counts from its start. */
+    if (role == OG_RUNTIME_THREAD) {
+        thread->sampled.wall -= thread->sampled.preempted;
+        thread->sampled.preempted = 0;
+    }
+    thread->next_sample = next_sample_time();
+    thread->pipe_ns = 0;
+    thread->is_in_wait = false;
+    thread->busy_depth = &og_busy_depth;
+    thread->id = og_thread_id();
+    if (role == OG_INITIAL_THREAD)
+        begin_initial_task(thread);
+    pthread_once(&is_prepared, prepare_process);
+    if (role != OG_PROGRAM_THREAD)
+        pthread_setspecific(at_thread_exit, thread);
 }
 
-og_thread_state *og_open_thread(bool is_worker)
+og_thread_state *og_open_thread(og_thread_role role)
 {
     if (!og_is_recording())
         return NULL;
-    og_on_own_stack(open_thread, &is_worker);
+    og_on_own_stack(open_thread, &role);
     return og_own_state;
 }
 
-const og_thread_state *og_newest_thread(void)
+og_thread_state *og_open_main_thread(void)
+{
+    if (stays_closed || !og_has_open_journal())
+        return NULL;
+    stays_closed = og_thread_id() != getpid();
+    return stays_closed ? NULL : og_open_thread(OG_INITIAL_THREAD);
+}
+
+og_thread_state *og_newest_thread(void)
 {
     return newest;
 }
@@ -197,6 +327,8 @@ void og_forget_threads(void)
         og_unmap_file(og_own_state);
     }
     og_own_state = NULL;
+    stays_closed = false;
+    *og_is_own_memory = true;
     og_forget_thread_files();
     newest = NULL;
     thread_count = 0;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/containers/varint.h"
+#include "record/core/kernel_times.h"
 #include "record/core/process.h"
 #include "record/core/sites.h"
 
@@ -18,12 +19,20 @@ typedef struct {
     bool is_in_runtime_wait; /* such as a reduction's barrier; locks there are no waits */
 } og_implicit_task;
 
+/* Whose thread it is. Only a thread of the same role may reuse a state. */
+typedef enum {
+    OG_UNKNOWN_THREAD,
+    OG_INITIAL_THREAD, /* the main thread, or one of unknown origin that uses OpenMP or MPI */
+    OG_PROGRAM_THREAD, /* from the program's pthread_create */
+    OG_RUNTIME_THREAD  /* it is recorded only as an OpenMP worker */
+} og_thread_role;
+
 typedef struct og_thread_state {
-    uint8_t *at, *limit;    /* an entry that starts before the limit has room */
-    int64_t archive_credit; /* bytes reserved for the archive, and not yet used */
-    uint64_t time;          /* of the last entry */
-    uint64_t next_sample;
-    uint64_t current; /* the running task */
+    uint8_t *at, *limit;              /* an entry that starts before the limit has room */
+    int64_t archive_credit;           /* bytes reserved for the archive, and not yet used */
+    uint64_t time;                    /* of the last entry */
+    atomic_uint_fast64_t next_sample; /* 0 sends the next entry down the slow path */
+    uint64_t current;                 /* the running task */
     uint32_t number, generation;
     og_implicit_task implicit_task;
     og_site_cache sites;
@@ -37,9 +46,22 @@ typedef struct og_thread_state {
     size_t depth, max_depth;
     uint8_t *mapping;
     uint64_t mapping_offset, mapping_bytes, file_bytes;
-    uint64_t preempted;
-    bool has_initial_task, is_closed;
-    atomic_bool is_vacant; /* its worker thread has ended, so another may reuse it */
+    og_thread_role role;
+    bool is_closed;
+    atomic_bool is_vacant; /* its thread has ended, so another may reuse it */
+
+    og_thread_times sampled; /* as far as the journal accounts for them */
+    /* Since the last sample: the time in calls that may have blocked on a pipe or a socket. */
+    uint64_t pipe_ns;
+    /* At exit, another thread writes this one's last sample. Both hold `is_sampled` meanwhile. */
+    atomic_bool is_sampled;
+    _Atomic pid_t id; /* the kernel's; 0 once the thread has ended */
+    const volatile unsigned *busy_depth;
+
+    /* For the layer of pthreads. The locks and counts stay with the state when it is reused. */
+    bool is_in_wait;
+    const void *start_routine;
+    struct og_thread_locks *_Atomic locks;
 
     /* For the libomp layer, in which other threads read these: the implicit task that this thread
      * runs as a worker. */
@@ -50,30 +72,64 @@ typedef struct og_thread_state {
 
 extern OG_THREAD_LOCAL og_thread_state *og_own_state;
 
+/* False in a child that has not run the handlers of fork, and still has its parent's files. */
+extern bool *og_is_own_memory;
+
 /* NULL if nothing is recorded. */
-og_thread_state *og_open_thread(bool is_worker);
+og_thread_state *og_open_thread(og_thread_role role);
+/* For og_claim_thread. */
+og_thread_state *og_open_main_thread(void);
 /* The head of the list of all thread states, which only grows. */
-const og_thread_state *og_newest_thread(void);
-/* Notes how long the thread has been without a core since the last time. */
+og_thread_state *og_newest_thread(void);
+/* Notes how long the thread has been without a core, and asleep, since the last time. */
 void og_sample_preemption(og_thread_state *thread);
+/* As the process ends: the same for this thread, and for the program's threads that sleep. */
+void og_sample_all_threads(void);
+/* At the end of the calling thread: writes that, and gives its state up. */
+void og_end_thread(void);
 /* In a forked child, which must not write into its parent's files. */
 void og_forget_threads(void);
 /* Writes the end of a wait, tentatively: the next poll may show that the wait goes on. */
 void og_leave_tentatively(og_thread_state *thread, uint64_t time);
-/* Withdraws the tentative end, unless another entry has followed it. */
-bool og_withdraw_leave(og_thread_state *thread);
+/* The same for any entry. */
+void og_write_tentatively(og_thread_state *thread, og_entry_kind kind, uint64_t time,
+                          const uint64_t fields[OG_MAX_ENTRY_FIELDS]);
+/* Withdraws the tentative entry, if it is of that kind and no other entry has followed it. */
+bool og_withdraw(og_thread_state *thread, og_entry_kind kind);
+/* Writes an entry whose time is long past. A sample that is due waits for the next entry. */
+void og_write_late(og_thread_state *thread, og_entry_kind kind, uint64_t time, uint64_t first,
+                   uint64_t second);
 /* For og_write_entry. False once the recording has ended. */
 bool og_prepare_entry(og_thread_state *thread, uint64_t time);
 
 /* For a thread that runs its own initial task, and is not a worker in another thread's team. */
 static inline og_thread_state *og_this_thread(void)
 {
-    return og_own_state ? og_own_state : og_open_thread(false);
+    return og_own_state ? og_own_state : og_open_thread(OG_INITIAL_THREAD);
 }
 
 static inline og_thread_state *og_this_worker(void)
 {
-    return og_own_state ? og_own_state : og_open_thread(true);
+    return og_own_state ? og_own_state : og_open_thread(OG_RUNTIME_THREAD);
+}
+
+/* For a wrapper of libc, which may be called from anywhere: from an allocator, a signal handler or
+ * the recorder itself. NULL if the call is not to be recorded. Otherwise the thread is busy until
+ * og_release_thread. */
+static OG_INLINE og_thread_state *og_claim_thread(void)
+{
+    if (og_busy_depth || !*og_is_own_memory)
+        return NULL;
+    og_thread_state *thread = og_own_state ? og_own_state : og_open_main_thread();
+    if (!thread || thread->is_closed || (thread->role == OG_RUNTIME_THREAD && !thread->depth))
+        return NULL;
+    og_begin_busy();
+    return thread;
+}
+
+static OG_INLINE void og_release_thread(void)
+{
+    og_end_busy();
 }
 
 /* The kind says how many of the fields are written. The mapping must have room. */
@@ -99,7 +155,8 @@ static OG_INLINE bool og_has_room(const og_thread_state *thread)
 static OG_INLINE bool og_is_sample_due(const og_thread_state *thread, uint64_t time)
 {
     const uint64_t long_gap_ns = 2000000;
-    return time >= thread->next_sample || (time >= thread->time + long_gap_ns && thread->time);
+    return time >= atomic_load_explicit(&thread->next_sample, memory_order_relaxed) ||
+           (time >= thread->time + long_gap_ns && thread->time);
 }
 
 static OG_INLINE bool og_may_write(og_thread_state *thread, uint64_t time)
@@ -111,8 +168,10 @@ static OG_INLINE bool og_may_write(og_thread_state *thread, uint64_t time)
 static OG_INLINE void og_write_fields(og_thread_state *thread, og_entry_kind kind, uint64_t time,
                                       const uint64_t fields[OG_MAX_ENTRY_FIELDS])
 {
+    og_begin_busy();
     if (og_may_write(thread, time))
         og_put_entry(thread, kind, time, fields);
+    og_end_busy();
 }
 
 static OG_INLINE void og_write_entry(og_thread_state *thread, og_entry_kind kind, uint64_t time,

@@ -40,7 +40,7 @@ static void begin_poll(const og_mpi_call *call, bool has_failed)
     og_thread_state *thread = call->thread;
     const bool goes_on = call->start - thread->time <= MAX_GAP_IN_SPIN_NS &&
                          (has_failed || call->site == thread->polling_site);
-    if (goes_on && og_withdraw_leave(thread))
+    if (goes_on && og_withdraw(thread, OG_ENTRY_LEAVE))
         return;
     og_enter(thread, call->start, call->site);
     thread->polling_site = call->site;
