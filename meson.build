@@ -143,15 +143,17 @@ if has_analysers
   shared_module('count-traffic', 'bench/count_traffic.c', dependencies: mpi, build_by_default: false)
 endif
 
+# src/record/sampling/unwind.c says why.
+unwinder_link_args = ['-static-libgcc', '-Wl,--wrap=_Unwind_Find_FDE,--wrap=dl_iterate_phdr']
 recorder = []
 if libdw.found()
   # It is loaded into programs that have no sanitizer, and stays until they have ended. Binding a
   # call lazily would take kilobytes of a thread's stack.
   recorder = [shared_module('otter-graph-record', recorder_sources,
-    c_args: ompt_arguments + mpi_arguments + ['-fno-sanitize=all',
+    c_args: ompt_arguments + mpi_arguments + ['-fno-sanitize=all', '-fasynchronous-unwind-tables',
       '-DOG_HAS_MPI=@0@'.format(has_mpi.to_int()), '-DOG_MPI_FAMILY="@0@"'.format(mpi_family),
       '-DOG_COMMANDS_FROM_LIBRARIES="@0@"'.format(path_between['libdir'])],
-    link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete,-z,now'],
+    link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete,-z,now'] + unwinder_link_args,
     include_directories: headers,
     dependencies: [dependency('threads'), cc.find_library('dl', required: false), cc.find_library('m'),
       otf2.partial_dependency(compile_args: true, includes: true)],

@@ -28,7 +28,7 @@ foreach table : ['import/producers.inc', 'import/readers.inc', 'model/paradigms.
 endforeach
 
 library_sources += files('journal/address_index.c', 'journal/finish.c', 'journal/head.c',
-  'journal/journal.c', 'journal/stamp.c')
+  'journal/journal.c', 'journal/site_file.c', 'journal/stamp.c')
 if libdw.found()
   library_sources += files(
     'journal/archive.c',
@@ -37,14 +37,23 @@ if libdw.found()
     'journal/events.c',
     'journal/fortran_lines.c',
     'journal/function_names.c',
+    'journal/modules.c',
     'journal/mpi_events.c',
     'journal/places.c',
+    'journal/stack_places.c',
     'journal/survey.c',
     'journal/variables.c',
   )
 endif
 
-recorder_sources = files(
+unwinder_sources = files(
+  'record/core/module_map.c',
+  'record/core/modules.c',
+  'record/core/own_memory.c',
+  'record/core/own_stack.c',
+  'record/sampling/unwind.c',
+)
+recorder_sources = unwinder_sources + files(
   'record/core/disk_budget.c',
   'record/core/events.c',
   'record/core/finisher.c',
@@ -54,11 +63,9 @@ recorder_sources = files(
   'record/core/known_calls.c',
   'record/core/lifetime.c',
   'record/core/module_copy.c',
-  'record/core/modules.c',
   'record/core/notices.c',
-  'record/core/own_memory.c',
-  'record/core/own_stack.c',
   'record/core/process.c',
+  'record/core/site_file.c',
   'record/core/sites.c',
   'record/core/symbols.c',
   'record/core/thread_file.c',

@@ -45,6 +45,15 @@ foreach name : unit_tests
   )
 endforeach
 
+test('unwind',
+  executable('test_unwind', 'unit/unwind.c', unwinder_sources,
+    c_args: ['-fno-sanitize=all', '-fasynchronous-unwind-tables'],
+    link_args: ['-fno-sanitize=all'] + unwinder_link_args,
+    include_directories: headers,
+    dependencies: [cmocka, dependency('threads'), cc.find_library('dl', required: false)],
+  ),
+)
+
 failing_worker = shared_module('failing-worker', 'support/failing_worker.c',
   c_args: '-fno-sanitize=all',
   link_args: '-fno-sanitize=all',

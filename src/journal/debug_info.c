@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     Dwarf_Die die;
     uint32_t owner; /* the function that holds its code: itself, unless it is inlined */
+    uint32_t outer; /* the function that it is inlined into or declared in, or OG_NONE */
     uint32_t first_tail_call;
 } subprogram;
 
@@ -181,18 +182,19 @@ static const char *linker_name_of(Dwarf_Die *die)
     return name ? name : dwarf_diename(die);
 }
 
-/* `owner` is OG_NONE unless the function is inlined. Returns the owner that it then has. */
-static uint32_t add_function(unit *self, Dwarf_Die *die, uint32_t owner)
+static uint32_t add_function(unit *self, Dwarf_Die *die, uint32_t outer)
 {
     const uint32_t number = (uint32_t)self->functions.count;
-    OG_PUSH(self->functions, (subprogram){*die, OG_MIN(owner, number), OG_NONE});
+    const bool is_inlined = outer != OG_NONE && dwarf_tag(die) == DW_TAG_inlined_subroutine;
+    const uint32_t owner = is_inlined ? self->functions.items[outer].owner : number;
+    OG_PUSH(self->functions, (subprogram){*die, owner, outer, OG_NONE});
     add_ranges(&self->function_ranges, die, number);
-    const char *name = owner == OG_NONE ? linker_name_of(die) : NULL;
+    const char *name = is_inlined ? NULL : linker_name_of(die);
     if (name)
         og_id_map_intern(&self->functions_by_name, og_hash_text(name, false), number);
     if (dwarf_hasattr(die, DW_AT_main_subprogram))
         og_id_map_intern(&self->functions_by_name, og_hash_text("MAIN__", false), number);
-    return OG_MIN(owner, number);
+    return number;
 }
 
 /* DWARF 5 has names of its own for what was GNU's extension. */
@@ -202,7 +204,7 @@ static Dwarf_Attribute *either(Dwarf_Die *die, unsigned name, unsigned older,
     return dwarf_attr(die, name, value) ? value : dwarf_attr(die, older, value);
 }
 
-static void add_call(unit *self, Dwarf_Die *die, uint32_t owner)
+static void add_call(unit *self, Dwarf_Die *die, uint32_t caller)
 {
     Dwarf_Attribute value;
     call_site call = {.next_tail_call = OG_NONE};
@@ -214,9 +216,10 @@ static void add_call(unit *self, Dwarf_Die *die, uint32_t owner)
                            &call.callee))
         return;
     const uint32_t number = (uint32_t)self->calls.count;
-    if (owner != OG_NONE && either(die, DW_AT_call_tail_call, DW_AT_GNU_tail_call, &value)) {
-        call.next_tail_call = self->functions.items[owner].first_tail_call;
-        self->functions.items[owner].first_tail_call = number;
+    if (caller != OG_NONE && either(die, DW_AT_call_tail_call, DW_AT_GNU_tail_call, &value)) {
+        subprogram *owner = &self->functions.items[self->functions.items[caller].owner];
+        call.next_tail_call = owner->first_tail_call;
+        owner->first_tail_call = number;
     }
     og_id_map_intern(&self->calls_by_address, call.address, number);
     OG_PUSH(self->calls, call);
@@ -226,22 +229,20 @@ static void index_unit(unit *self)
 {
     struct {
         Dwarf_Die die;
-        uint32_t owner;
-    } path[MAX_DIE_DEPTH] = {{.owner = OG_NONE}};
+        uint32_t function; /* the innermost around it */
+    } path[MAX_DIE_DEPTH] = {{.function = OG_NONE}};
     self->is_indexed = true;
     size_t depth = dwarf_child(&self->die, &path[0].die) == 0;
     while (depth) {
         Dwarf_Die *die = &path[depth - 1].die;
-        uint32_t owner = path[depth - 1].owner;
+        uint32_t function = path[depth - 1].function;
         const int tag = dwarf_tag(die);
-        if (tag == DW_TAG_subprogram)
-            owner = add_function(self, die, OG_NONE);
-        else if (tag == DW_TAG_inlined_subroutine)
-            add_function(self, die, owner);
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
+            function = add_function(self, die, function);
         else if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
-            add_call(self, die, owner);
+            add_call(self, die, function);
         if (depth < MAX_DIE_DEPTH && dwarf_child(die, &path[depth].die) == 0)
-            path[depth++].owner = owner;
+            path[depth++].function = function;
         else
             while (depth && dwarf_siblingof(&path[depth - 1].die, &path[depth - 1].die) != 0)
                 depth--;
@@ -327,6 +328,74 @@ const char *og_function_at(og_debug_info *info, uint64_t address)
 {
     subprogram *found = function_at(info, unit_at(info, address), address);
     return found ? linker_name_of(&found->die) : NULL;
+}
+
+og_inlined_frames og_frames_at(og_debug_info *info, uint64_t address)
+{
+    const unit *around = unit_at(info, address);
+    const subprogram *inner = function_at(info, around, address);
+    return (og_inlined_frames){info, address, og_line_at(info, address),
+                               inner ? (uint32_t)(inner - around->functions.items) : OG_NONE,
+                               .is_done = !around};
+}
+
+static og_source_line line_of_inlining(unit *around, Dwarf_Die *inlined)
+{
+    Dwarf_Attribute value;
+    Dwarf_Word file = 0;
+    Dwarf_Word line = 0;
+    Dwarf_Files *files = NULL;
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &value), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &value), &line) != 0 || !line ||
+        dwarf_getsrcfiles(&around->die, &files, NULL) != 0)
+        return (og_source_line){0};
+    return (og_source_line){dwarf_filesrc(files, file, NULL, NULL), (uint32_t)line};
+}
+
+/* The function in whose body this one is written; or NULL. */
+static Dwarf_Die *enclosing_function(const unit *around, Dwarf_Die *function)
+{
+    Dwarf_Attribute value;
+    Dwarf_Die declared = *function;
+    static const unsigned links[] = {DW_AT_abstract_origin, DW_AT_specification};
+    for (size_t i = 0; i < OG_COUNT(links); i++)
+        if (dwarf_attr(&declared, links[i], &value) && !dwarf_formref_die(&value, &declared))
+            return NULL;
+    subprogram *all = around->functions.items;
+    const size_t at = OG_BINARY_SEARCH(i, 0, around->functions.count,
+                                       dwarf_dieoffset(&all[i].die) < dwarf_dieoffset(&declared));
+    if (at == around->functions.count || all[at].die.addr != declared.addr ||
+        all[at].outer == OG_NONE)
+        return NULL;
+    return &all[all[at].outer].die;
+}
+
+/* gcc calls a lambda only "operator()", so it goes by the function in which it is written. */
+static const char *name_of_function(const unit *around, Dwarf_Die *function)
+{
+    const char *name = linker_name_of(function);
+    for (unsigned depth = 0; depth < MAX_DIE_DEPTH && name && og_starts_with(name, "operator()") &&
+                             (function = enclosing_function(around, function));
+         depth++)
+        name = linker_name_of(function);
+    return name;
+}
+
+bool og_next_frame(og_inlined_frames *in, og_source_frame *frame)
+{
+    if (in->is_done)
+        return false;
+    *frame = (og_source_frame){in->line, NULL};
+    in->is_done = in->function == OG_NONE;
+    if (in->is_done)
+        return true;
+    unit *around = unit_at(in->info, in->address);
+    subprogram *function = &around->functions.items[in->function];
+    frame->function = name_of_function(around, &function->die);
+    in->is_done = function->owner == in->function;
+    in->line = line_of_inlining(around, &function->die);
+    in->function = function->outer;
+    return true;
 }
 
 const char *og_source_name_of(og_debug_info *info, uint64_t address, const char *symbol)

@@ -17,6 +17,20 @@ typedef struct {
     uint64_t start, end;
 } og_symbol;
 
+/* A function, which may be inlined, and the line that it has come to. */
+typedef struct {
+    og_source_line line;
+    const char *function; /* as the linker would have it; or NULL */
+} og_source_frame;
+
+typedef struct {
+    og_debug_info *info;
+    uint64_t address;
+    og_source_line line; /* of the next frame */
+    uint32_t function;   /* of the next frame, in its unit */
+    bool is_done;
+} og_inlined_frames;
+
 /* NULL if the file is gone, or is no longer the build that ran. */
 og_debug_info *og_open_debug_info(const char *path, const char *build_id);
 void og_close_debug_info(og_debug_info *info);
@@ -33,6 +47,10 @@ uint64_t og_unit_at(og_debug_info *info, uint64_t address);
 og_symbol og_symbol_at(const og_debug_info *info, uint64_t address);
 /* The name, as the linker would have it, of the innermost function, which may be inlined. */
 const char *og_function_at(og_debug_info *info, uint64_t address);
+/* Reads the frames at an address, from the innermost inlined one to the function that holds the
+ * code. og_next_frame gives false after the last. */
+og_inlined_frames og_frames_at(og_debug_info *info, uint64_t address);
+bool og_next_frame(og_inlined_frames *in, og_source_frame *frame);
 /* The name that a symbol has in the source of the unit at `address`, which differs in Fortran; or
  * NULL. */
 const char *og_source_name_of(og_debug_info *info, uint64_t address, const char *symbol);

@@ -10,7 +10,6 @@
 
 enum {
     BUFFER_BYTES = 256 * 1024,
-    MAX_SITE_BYTES = 1 << 30,
     MAX_THREADS_WITHOUT_FILE = 4096,
     MAX_PAGE_BYTES = 64 * 1024
 };
@@ -65,8 +64,7 @@ static int count_threads(og_journal *journal)
     return error;
 }
 
-/* Returns -1 and sets `error`, unless the file is merely absent. */
-static int open_part(const og_journal *journal, const char *name, uint64_t *size, int *error)
+int og_open_journal_part(const og_journal *journal, const char *name, uint64_t *size, int *error)
 {
     char *path = og_join_path(journal->folder, name);
     const int file = og_open_regular(path, size);
@@ -76,86 +74,20 @@ static int open_part(const og_journal *journal, const char *name, uint64_t *size
     return file;
 }
 
-/* Extents only serve to name variables, so a journal can be read without them. */
-static void read_extents(og_journal *journal)
-{
-    uint64_t size = 0;
-    const int file = open_part(journal, OG_JOURNAL_EXTENTS_FILE, &size, &(int){0});
-    if (file < 0)
-        return;
-    og_module_extent next;
-    for (uint64_t at = 0;
-         at < MAX_SITE_BYTES && og_read_at(file, &next, sizeof next, at) == sizeof next;
-         at += sizeof next)
-        OG_PUSH(journal->extents,
-                (og_module_extent){le64toh(next.base), le64toh(next.first), le64toh(next.end)});
-    close(file);
-}
-
 int og_open_journal(og_journal *journal, const char *folder)
 {
     *journal = (og_journal){.folder = og_join_path(folder, OG_JOURNAL_FOLDER)};
     const int error = og_read_head(folder, &journal->head);
     if (error)
         return error;
-    read_extents(journal);
+    og_read_sites(journal);
     return count_threads(journal);
-}
-
-static bool add_site(og_journal *journal, const char *const *fields)
-{
-    og_journal_site site = {.entry_point = fields[OG_FIELD_ENTRY_POINT],
-                            .source = fields[OG_FIELD_SOURCE],
-                            .module = fields[OG_FIELD_MODULE],
-                            .build_id = fields[OG_FIELD_BUILD_ID]};
-    uint64_t kind = 0;
-    if (!og_parse_number(fields[OG_FIELD_KIND], &kind) || kind >= OG_SITE_KIND_COUNT ||
-        !og_parse_number(fields[OG_FIELD_BODY], &site.body) ||
-        !og_parse_number(fields[OG_FIELD_RETURN_ADDRESS], &site.return_address) ||
-        !og_parse_number(fields[OG_FIELD_WITHIN], &site.within))
-        return false;
-    site.kind = (og_site_kind)kind;
-    OG_PUSH(journal->sites, site);
-    return true;
-}
-
-/* A last site that is cut short was never used. */
-static int parse_sites(og_journal *journal, size_t size)
-{
-    const char *fields[OG_SITE_FIELD_COUNT];
-    size_t count = 0;
-    for (size_t at = 0; at + strlen(journal->site_text + at) < size;) {
-        fields[count++] = journal->site_text + at;
-        at += strlen(journal->site_text + at) + 1;
-        if (count == OG_SITE_FIELD_COUNT && !add_site(journal, fields))
-            return EBADMSG;
-        count %= OG_SITE_FIELD_COUNT;
-    }
-    return 0;
-}
-
-int og_read_sites(og_journal *journal)
-{
-    uint64_t size = 0;
-    int error = 0;
-    const int file = open_part(journal, OG_JOURNAL_SITES_FILE, &size, &error);
-    if (file < 0)
-        return error;
-    size = OG_MIN(size, MAX_SITE_BYTES);
-    journal->site_text = og_alloc(size + 1, 1);
-    const ssize_t count = og_read_at(file, journal->site_text, size, 0);
-    if (count < 0)
-        error = errno;
-    else
-        error = parse_sites(journal, (size_t)count);
-    close(file);
-    return error;
 }
 
 void og_journal_free(og_journal *journal)
 {
     OG_FREE(journal->folder, journal->damage, journal->sites.items, journal->site_text,
-            journal->extents.items);
+            journal->modules.items, journal->frames.items);
     *journal = (og_journal){0};
 }
 
@@ -164,7 +96,7 @@ og_entry_reader og_read_entries(const og_journal *journal, uint32_t thread, uint
     og_entry_reader in = {.buffer = og_resize(NULL, BUFFER_BYTES, 1), .max_time = max_time};
     in.at = in.end = in.buffer;
     char *name = og_format("%u", thread);
-    in.file = open_part(journal, name, &in.size, &in.error);
+    in.file = og_open_journal_part(journal, name, &in.size, &in.error);
     free(name);
     return in;
 }

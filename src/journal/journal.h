@@ -4,10 +4,21 @@
 #include "base/containers/varint.h"
 #include "journal/head.h"
 
-/* Its strings belong to the journal. */
+/* The strings of modules and sites belong to the journal. */
+typedef struct {
+    const char *path, *build_id;
+    og_module_extent extent;
+} og_journal_module;
+
+typedef struct {
+    uint32_t caller, module;
+    uint64_t return_address;
+} og_journal_frame;
+
 typedef struct {
     og_site_kind kind;
-    const char *entry_point, *source, *module, *build_id;
+    const char *entry_point, *source;
+    uint32_t module, stack;
     uint64_t body, return_address, within;
 } og_journal_site;
 
@@ -20,14 +31,20 @@ typedef struct {
     char *damage;         /* the first sign that it is an incomplete copy, in words; or NULL */
     bool is_file_missing; /* the damage is a missing file */
     OG_ARRAY(og_journal_site) sites;
+    /* The first of each is blank, and stands for none. */
+    OG_ARRAY(og_journal_module) modules;
+    OG_ARRAY(og_journal_frame) frames;
     char *site_text;
-    OG_ARRAY(og_module_extent) extents; /* by site; they may be fewer */
+    bool lacks_extents;
 } og_journal;
 
 /* These return 0 or an errno: EBADMSG for damage, and ENOTSUP for a later version. Free the journal
- * either way. The sites are read last, since a running process adds each before its first use. */
+ * either way. Opening reads the sites as far as it can. Read them again after the entries, since a
+ * running process adds each before its first use. */
 int og_open_journal(og_journal *journal, const char *folder);
 int og_read_sites(og_journal *journal);
+/* Opens a file of the journal. Returns -1 and sets `error`, unless the file is merely absent. */
+int og_open_journal_part(const og_journal *journal, const char *name, uint64_t *size, int *error);
 OG_PRINTF(3, 4) void og_note_damage(og_journal *journal, bool is_missing, const char *format, ...);
 void og_journal_free(og_journal *journal);
 

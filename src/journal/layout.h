@@ -9,7 +9,7 @@
 #define OG_JOURNAL_FOLDER "journal"
 #define OG_JOURNAL_HEAD_FILE "head"
 #define OG_JOURNAL_SITES_FILE "sites"
-/* An og_module_extent for each site, in their order. It may be missing. */
+/* Before version 4: an og_module_extent for each site, in their order. It may be missing. */
 #define OG_JOURNAL_EXTENTS_FILE "extents"
 /* With a build id after it: a copy of that module, in case it is removed or built anew. In version
  * 2 it is a hard link to the module itself. */

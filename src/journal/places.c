@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "journal/fortran_lines.h"
 #include "journal/function_names.h"
+#include "journal/stack_places.h"
 
 #include <inttypes.h>
 
@@ -18,8 +19,10 @@
 typedef struct {
     const og_journal_site *site;
     og_place *place;
+    const char *module;  /* its file's name */
     og_debug_info *info; /* may be NULL */
-    uint64_t call;       /* an address in the call, or 0 */
+    uint64_t return_address;
+    uint64_t call; /* an address in the call, or 0 */
     uint64_t unit;
 } lookup;
 
@@ -66,7 +69,7 @@ static const char *find_file(const lookup *self, const char *known_file)
 {
     if (!known_file && self->info && self->call)
         known_file = og_first_line_of(self->info, og_symbol_at(self->info, self->call).start).file;
-    return og_text_or(known_file, og_base_name(self->site->module));
+    return og_text_or(known_file, self->module);
 }
 
 /* Takes ";file;function;line;column;;". The debug information has the file's whole path. */
@@ -115,23 +118,32 @@ static og_source_line find_line(const lookup *self)
     return found;
 }
 
-static char *name_by_address(const og_journal_site *site)
+static char *name_by_address(const lookup *self)
 {
+    const og_journal_site *site = self->site;
     uint64_t address = site->body;
-    if (!address && site->return_address)
-        address = site->return_address - 1;
+    if (!address && self->return_address)
+        address = self->return_address - 1;
     if (!address)
         address = site->within;
     if (!address)
         return og_copy("");
-    return og_format("%s+0x%" PRIx64, og_base_name(site->module), address);
+    return og_format("%s+0x%" PRIx64, self->module, address);
 }
 
-static void find_place(lookup *self)
+static void choose_module(lookup *self, og_modules *modules, uint32_t module)
+{
+    self->module = og_base_name(modules->journal->modules.items[module].path);
+    self->info = og_info_of_module(modules, module);
+}
+
+static void find_place(lookup *self, og_modules *modules)
 {
     const og_journal_site *site = self->site;
     og_place *place = self->place;
     og_source_line found = {0};
+    choose_module(self, modules, site->module);
+    self->return_address = site->return_address;
     if (self->info) {
         self->call =
             og_find_call(self->info, site->entry_point, site->return_address, site->within);
@@ -145,7 +157,23 @@ static void find_place(lookup *self)
     if (found.file)
         place->file = og_copy(found.file);
     else
-        place->file = name_by_address(site);
+        place->file = name_by_address(self);
+    if (!place->function)
+        place->function = og_copy("");
+}
+
+static void find_place_on_stack(lookup *self, og_modules *modules)
+{
+    const og_own_frame own = og_find_own_frame(modules, self->site);
+    og_place *place = self->place;
+    choose_module(self, modules, own.module);
+    self->return_address = own.address ? own.address + 1 : 0;
+    place->function = name_from_symbol(self, own.frame.function, own.address);
+    place->line = own.frame.line.line;
+    if (own.frame.line.file)
+        place->file = og_copy(own.frame.line.file);
+    else
+        place->file = place->function ? og_copy(place->function) : name_by_address(self);
     if (!place->function)
         place->function = og_copy("");
 }
@@ -160,8 +188,8 @@ typedef struct {
 static const char *function_of_outer_site(const earlier_sites *earlier, const lookup *self)
 {
     og_symbol symbol = {0};
-    if (self->info && self->site->return_address)
-        symbol = og_symbol_at(self->info, self->site->return_address - 1);
+    if (self->info && self->return_address)
+        symbol = og_symbol_at(self->info, self->return_address - 1);
     if (!symbol.name || !og_is_outlined(symbol.name))
         return NULL;
     const uint32_t outer =
@@ -246,65 +274,27 @@ static void tell_constructs_apart(lookup *all, size_t count)
     }
 }
 
-static char *path_of_copy(const og_journal *journal, const og_journal_site *site)
-{
-    return og_format("%s/" OG_JOURNAL_MODULE_FILE "%s", journal->folder,
-                     og_base_name(site->build_id));
-}
-
-/* The module's original path is tried first, since a separate debug file is looked for beside it.
- * The journal's copy serves if the original is gone, or has been stripped. */
-og_debug_info *og_open_module(const og_journal *journal, const og_journal_site *site)
-{
-    og_debug_info *info = og_open_debug_info(site->module, site->build_id);
-    if (info && og_has_lines(info))
-        return info;
-    char *path = path_of_copy(journal, site);
-    og_debug_info *copy = og_open_debug_info(path, site->build_id);
-    free(path);
-    og_close_debug_info(copy ? info : NULL);
-    return copy ? copy : info;
-}
-
-/* The system's libraries all name debug files that nobody has. Only the user's own have copies. */
-static bool is_missing(const og_journal *journal, const og_journal_site *site,
-                       const og_debug_info *info)
-{
-    char *copy = path_of_copy(journal, site);
-    const bool is_users_own = og_is_regular(copy);
-    free(copy);
-    return *site->module && (!info || (is_users_own && og_lacks_debug_file(info)));
-}
-
 og_place *og_find_places(const og_journal *journal, const char **missing)
 {
     const size_t count = journal->sites.count;
     og_place *places = og_alloc(count, sizeof *places);
     lookup *all = og_alloc(count, sizeof *all);
     earlier_sites earlier = {.all = all};
-    og_id_map modules = {0};
-    OG_ARRAY(og_debug_info *) infos = {0};
+    og_modules modules = {.journal = journal};
     for (size_t i = 0; i < count; i++) {
         const og_journal_site *site = &journal->sites.items[i];
-        const uint32_t module =
-            og_id_map_number(&modules, og_hash(og_hash_text(site->module, false),
-                                               og_hash_text(site->build_id, false)));
-        if (module >= infos.count) {
-            OG_PUSH(infos, og_open_module(journal, site));
-            if (!*missing && is_missing(journal, site, OG_LAST(infos)))
-                *missing = site->module;
-        }
-        all[i] = (lookup){site, &places[i], .info = infos.items[module]};
-        find_place(&all[i]);
+        all[i] = (lookup){site, .place = &places[i]};
+        if (site->kind >= OG_SITE_THREAD_CREATE)
+            find_place_on_stack(&all[i], &modules);
+        else
+            find_place(&all[i], &modules);
         inherit_function(&earlier, (uint32_t)i);
         inherit_path(&earlier, (uint32_t)i);
     }
     og_correct_fortran_lines(journal, places);
     tell_constructs_apart(all, count);
-    OG_EACH (info, infos)
-        og_close_debug_info(*info);
-    free(infos.items);
-    og_id_map_free(&modules);
+    *missing = modules.missing;
+    og_close_modules(&modules);
     og_id_map_free(&earlier.by_body);
     og_id_map_free(&earlier.by_file);
     free(all);

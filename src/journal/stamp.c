@@ -25,8 +25,7 @@ static uint64_t hash_journal(const char *folder)
     og_strings names = {0};
     og_id_map modules = {0};
     uint64_t hash = 0;
-    if (og_open_journal(&journal, folder) == 0)
-        og_read_sites(&journal);
+    og_open_journal(&journal, folder);
     og_list_folder(journal.folder, &names);
     OG_EACH (name, names) {
         char *path = og_join_path(journal.folder, *name);
@@ -34,11 +33,12 @@ static uint64_t hash_journal(const char *folder)
             hash = hash_file(hash, path);
         free(path);
     }
-    OG_EACH (site, journal.sites) {
-        if (!og_id_map_add(&modules, og_hash_text(site->module, false)))
+    for (size_t i = 1; i < journal.modules.count; i++) {
+        const char *module = journal.modules.items[i].path;
+        if (!og_id_map_add(&modules, og_hash_text(module, false)))
             continue;
-        char *debug_file = og_format("%s.debug", site->module);
-        hash = hash_file(hash_file(hash, site->module), debug_file);
+        char *debug_file = og_format("%s.debug", module);
+        hash = hash_file(hash_file(hash, module), debug_file);
         free(debug_file);
     }
     og_id_map_free(&modules);

@@ -96,8 +96,7 @@ static int survey_threads(og_survey *self, og_journal *journal, uint64_t max_tim
 {
     int error = 0;
     *self = (og_survey){
-        .end_time = OG_MAX(journal->head.start_time, OG_MIN(journal->head.end_time, max_time)),
-        .variables = og_variables_of(journal)};
+        .end_time = OG_MAX(journal->head.start_time, OG_MIN(journal->head.end_time, max_time))};
     final->is_inside = false;
     memset(final->by_thread, 0, journal->thread_count * sizeof *final->by_thread);
     final->entered_last.count = 0;
@@ -153,7 +152,7 @@ static void check_counts(og_journal *journal)
                        og_grouped(journal->thread_bytes).text, og_grouped(head->thread_bytes).text);
     if (journal->sites.count < head->site_count)
         og_note_damage(journal, false, OG_JOURNAL_FOLDER "/" OG_JOURNAL_SITES_FILE " is cut short");
-    if (journal->extents.count < head->site_count)
+    if (journal->lacks_extents)
         og_note_damage(journal, false,
                        OG_JOURNAL_FOLDER "/" OG_JOURNAL_EXTENTS_FILE " is missing or cut short");
     if (journal->lacks_thread && !og_has_counts(head) && head->ending == OG_EXITED)

@@ -2,26 +2,15 @@
 
 #include "base/text.h"
 #include "journal/function_names.h"
-#include "journal/places.h"
-
-og_variables og_variables_of(const og_journal *journal)
-{
-    og_variables self = {0};
-    og_id_map known = {0};
-    for (uint32_t site = 0; site < journal->extents.count; site++)
-        if (og_id_map_add(&known, journal->extents.items[site].first))
-            OG_PUSH(self.module_sites, site);
-    og_id_map_free(&known);
-    return self;
-}
+#include "journal/modules.h"
 
 void og_note_clause(og_variables *variables, const og_journal *journal, uint64_t address)
 {
-    OG_EACH (site, variables->module_sites) {
-        const og_module_extent *module = &journal->extents.items[*site];
-        if (address >= module->first && address < module->end &&
+    for (uint32_t module = 1; module < journal->modules.count; module++) {
+        const og_module_extent *extent = &journal->modules.items[module].extent;
+        if (address >= extent->first && address < extent->end &&
             og_id_map_add(&variables->numbers, address))
-            OG_PUSH(variables->addresses, (og_static_address){address, *site, OG_NONE});
+            OG_PUSH(variables->addresses, (og_static_address){address, module, OG_NONE});
     }
 }
 
@@ -59,17 +48,17 @@ static uint32_t number_name(og_variables *self, og_id_map *known, const char *sy
 
 /* A search of the symbols is slow, and an array's elements come in a row. */
 static void name_in_module(og_variables *self, og_id_map *known, const og_journal *journal,
-                           uint32_t site)
+                           uint32_t module)
 {
     og_debug_info *info = NULL;
     og_symbol last = {0};
     uint32_t name = OG_NONE;
     OG_EACH (each, self->addresses) {
-        if (each->site != site)
+        if (each->module != module)
             continue;
-        if (!info && !(info = og_open_module(journal, &journal->sites.items[site])))
+        if (!info && !(info = og_open_module(journal, module)))
             return;
-        const uint64_t address = each->address - journal->extents.items[site].base;
+        const uint64_t address = each->address - journal->modules.items[module].extent.base;
         if (address < last.start || address >= last.end) {
             last = og_symbol_at(info, address);
             name = OG_NONE;
@@ -90,9 +79,8 @@ void og_name_variables(og_variables *variables, const og_journal *journal)
     OG_EACH (each, variables->addresses)
         og_id_map_add(&variables->numbers, each->address);
     og_id_map known = {0};
-    OG_EACH (site, variables->module_sites)
-        if (*site < journal->sites.count)
-            name_in_module(variables, &known, journal, *site);
+    for (uint32_t module = 1; module < journal->modules.count; module++)
+        name_in_module(variables, &known, journal, module);
     og_id_map_free(&known);
 }
 
@@ -104,7 +92,6 @@ uint32_t og_variable_at(const og_variables *variables, uint64_t address)
 
 void og_variables_free(og_variables *variables)
 {
-    free(variables->module_sites.items);
     og_id_map_free(&variables->numbers);
     free(variables->addresses.items);
     og_strings_free(&variables->names);

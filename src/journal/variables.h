@@ -7,18 +7,17 @@
 
 typedef struct {
     uint64_t address;
-    uint32_t site; /* any site in the address's module */
+    uint32_t module;
     uint32_t name; /* among the names, or OG_NONE */
 } og_static_address;
 
+/* Starts zeroed. */
 typedef struct {
-    og_indices module_sites; /* one for each module */
-    og_id_map numbers;       /* of the addresses */
+    og_id_map numbers; /* of the addresses */
     OG_ARRAY(og_static_address) addresses;
     og_strings names; /* all different */
 } og_variables;
 
-og_variables og_variables_of(const og_journal *journal);
 void og_note_clause(og_variables *variables, const og_journal *journal, uint64_t address);
 /* Once the clauses are noted, and the sites read. */
 void og_name_variables(og_variables *variables, const og_journal *journal);

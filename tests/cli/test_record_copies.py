@@ -55,7 +55,6 @@ def zero_the_end(path):
     ("1", zero_the_end, "damaged-file", True),
     ("1", os.remove, "missing-file", True),
     ("0", os.remove, "missing-file", True),
-    ("extents", os.remove, "damaged-file", True),
     ("sites", lambda path: os.truncate(path, 100), "damaged-file", False),
     ("head", os.remove, "missing-file", False),
     ("head", lambda path: os.truncate(path, 848), "damaged-file", False)])

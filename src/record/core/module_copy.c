@@ -1,6 +1,7 @@
 #include "record/core/module_copy.h"
 
 #include "journal/layout.h"
+#include "journal/system_files.h"
 #include "record/core/disk_budget.h"
 #include "record/core/folder.h"
 #include "record/core/notices.h"
@@ -18,12 +19,6 @@ enum {
     MAX_QUICK_BYTES = 32 << 20,
     BLOCK_BYTES = 4096
 };
-
-static bool is_users_own(const char *path, const struct stat *status)
-{
-    return status->st_uid == geteuid() && strncmp(path, "/usr/lib", strlen("/usr/lib")) != 0 &&
-           strncmp(path, "/lib", strlen("/lib")) != 0;
-}
 
 /* The ELF magic number is written last, so that no reader takes a partial copy for the module. */
 static bool copy(int from, int to, const struct stat *status)
@@ -52,22 +47,27 @@ static void share_copy(int from, const struct stat *status, const char *name)
     close(to);
 }
 
-void og_copy_module(const char *path, const char *build_id, bool may_take_long)
+bool og_copy_module(const og_mapped_module *module, bool may_take_long)
 {
+    if (!*module->path || og_is_system_file(module->path))
+        return false;
     char name[NAME_MAX];
-    (void)snprintf(name, sizeof name, OG_JOURNAL_MODULE_FILE "%s", build_id);
+    (void)snprintf(name, sizeof name, OG_JOURNAL_MODULE_FILE "%s", module->build_id);
     const int known = og_open_in_journal(name, O_PATH, 0);
     if (known >= 0) {
         close(known);
-        return;
+        return false;
     }
     struct stat status;
-    const int from = open(path, O_RDONLY | O_CLOEXEC);
+    const int from = open(og_file_of_module(module), O_RDONLY | O_CLOEXEC);
     if (from < 0)
-        return;
-    if (fstat(from, &status) == 0 && is_users_own(path, &status) &&
-        (may_take_long || status.st_size <= MAX_QUICK_BYTES) &&
-        og_may_grow_to((uint64_t)status.st_size) && og_can_spare_bytes((uint64_t)status.st_size))
+        return false;
+    const bool is_wanted = fstat(from, &status) == 0 && status.st_uid == geteuid() &&
+                           (may_take_long || status.st_size <= MAX_QUICK_BYTES) &&
+                           og_may_grow_to((uint64_t)status.st_size) &&
+                           og_can_spare_bytes((uint64_t)status.st_size);
+    if (is_wanted)
         share_copy(from, &status, name);
     close(from);
+    return is_wanted;
 }

@@ -2,8 +2,9 @@
  * So the journal gets a copy, which the processes of a run share. */
 #pragma once
 
-#include <stdbool.h>
+#include "record/core/module_map.h"
 
 /* Does nothing if the module is not the user's own, or is too large. A large module is copied only
- * if `may_take_long`, because the time to copy it would otherwise show in the trace. */
-void og_copy_module(const char *path, const char *build_id, bool may_take_long);
+ * if `may_take_long`, because the time to copy it would otherwise show in the trace. Returns
+ * whether the module was to be copied. */
+bool og_copy_module(const og_mapped_module *module, bool may_take_long);

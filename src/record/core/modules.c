@@ -115,6 +115,25 @@ static og_module describe(const struct dl_phdr_info *loaded)
     return module;
 }
 
+og_module og_module_with_header(const ElfW(Ehdr) * header)
+{
+    struct dl_phdr_info loaded = {.dlpi_name = "",
+                                  .dlpi_phdr = (const void *)((uintptr_t)header + header->e_phoff),
+                                  .dlpi_phnum = header->e_phnum};
+    const og_module unmoved = describe(&loaded);
+    const og_segment *first = og_segment_of(&unmoved, PT_LOAD);
+    if (first)
+        loaded.dlpi_addr = (uintptr_t)header - (first->p_vaddr - first->p_offset);
+    return describe(&loaded);
+}
+
+og_module og_recorder_module(void)
+{
+    extern const ElfW(Ehdr) own_header __asm__("__ehdr_start")
+        __attribute__((visibility("hidden")));
+    return og_module_with_header(&own_header);
+}
+
 typedef struct {
     bool (*is_wanted)(const og_module *module, const void *data);
     const void *data;

@@ -32,6 +32,11 @@ void og_note_unloading(void);
 og_module og_find_module(bool (*is_wanted)(const og_module *module, const void *data),
                          const void *data);
 og_module og_module_at(const void *address);
+/* The module whose ELF header is mapped at `header`, without its name. It asks the loader nothing.
+ */
+og_module og_module_with_header(const ElfW(Ehdr) * header);
+/* The recorder itself, in the same way. */
+og_module og_recorder_module(void);
 /* How many modules have ever been loaded. */
 uint64_t og_count_loads(void);
 /* Visits the modules that were loaded between those two counts, and perhaps some earlier ones. */

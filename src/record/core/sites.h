@@ -1,5 +1,5 @@
-/* Numbers the places from which the program calls its runtime. The journal gets their addresses,
- * and their source lines are looked up afterwards. */
+/* Numbers the places from which the program calls its runtime or libc. The journal gets their
+ * addresses, and their source lines are looked up afterwards. */
 #pragma once
 
 #include "journal/layout.h"
@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Where a call into the runtime comes from. journal/layout.h describes the fields. All but the kind
- * may be NULL. */
+/* Where a call into the runtime comes from. journal/site_fields.h describes the fields. All but the
+ * kind may be NULL. */
 typedef struct {
     og_site_kind kind;
     /* Tells the site by the whole call stack, from `return_address` outwards. That address must be
@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     og_call_site call;
+    uint64_t stack_hash;
     uint32_t site; /* plus one; 0 for a free slot */
 } og_site_slot;
 
@@ -30,7 +31,9 @@ typedef struct {
     unsigned epoch;
 } og_site_cache;
 
-/* Takes a lock only the first time that a thread meets the site. */
+/* Takes a lock only the first time that a thread meets the site, and never calls malloc or the
+ * loader. A signal handler must not enter it again with the same cache. */
 uint32_t og_site_of(og_site_cache *cache, const og_call_site *call);
+void og_empty_site_cache(og_site_cache *cache);
 /* In a forked child. */
 void og_forget_sites(void);

@@ -213,6 +213,7 @@ static void end_thread(void *data)
     if (thread->role == OG_INITIAL_THREAD || (thread->role == OG_PROGRAM_THREAD && thread->depth)) {
         thread->is_closed = true;
         og_unmap_file(thread);
+        og_empty_site_cache(&thread->sites);
     }
     thread->is_vacant = !thread->is_closed;
 }

@@ -1,0 +1,43 @@
+/* Tells the files of the system and of compilers from the user's own. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+static inline bool og_has_any_prefix(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && strncmp(text, *prefixes, strlen(*prefixes)) != 0)
+        prefixes++;
+    return *prefixes;
+}
+
+/* Whether a module is libc, or the runtime of a language or of OpenMP, wherever it is installed. */
+static inline bool og_is_runtime_library(const char *path)
+{
+    static const char *const names[] = {
+        "/libc.so",   "/libc-2.", "/libpthread.so", "/libpthread-2.", "/ld-linux", "/ld-2.",
+        "/libstdc++", "/libc++",  "/libgcc_s",      "/libgfortran",   "/libgomp.", "/libgomp-",
+        "/libomp.",   "/libomp-", "/libiomp5",      "/libasan.",      "/libtsan.", "/libclang_rt.",
+        NULL};
+    return strrchr(path, '/') && og_has_any_prefix(strrchr(path, '/'), names);
+}
+
+/* For sources and modules. A compiler from conda, Spack or a module system may lie under any
+ * prefix, so it is known by the folders that it has below that. */
+static inline bool og_is_system_file(const char *path)
+{
+    static const char *const folders[] = {"/usr/include/", "/usr/local/include/",
+                                          "/usr/lib/",     "/usr/lib64/",
+                                          "/usr/libexec/", "/usr/bin/",
+                                          "/usr/sbin/",    "/lib/",
+                                          "/lib64/",       "/bin/",
+                                          "/sbin/",        "/opt/rh/",
+                                          "/rustc/",       NULL};
+    static const char *const parts[] = {
+        "/include/c++/", "/lib/gcc/",     "/lib64/gcc/",      "/libexec/gcc/",  "/lib/clang/",
+        "/lib64/clang/", "/sysroot/usr/", "-conda-linux-gnu", "/libstdc++-v3/", NULL};
+    for (const char *const *part = parts; *part; part++)
+        if (strstr(path, *part))
+            return true;
+    return og_has_any_prefix(path, folders) || og_is_runtime_library(path);
+}

@@ -1,0 +1,255 @@
+/* The unwinder is libgcc's. The recorder links a private copy of it, so the program's exceptions,
+ * cancellation and backtrace() go on using their own. The linker's --wrap diverts two calls of that
+ * copy to this file.
+ *
+ * libgcc interprets a frame's unwind table anew at each step. On x86-64 its result is kept for each
+ * address, which makes a repeated step a look-up and two loads. */
+#include "record/sampling/unwind.h"
+
+#include "record/core/module_map.h"
+#include "record/core/own_stack.h"
+
+#include <unwind.h>
+
+typedef int module_visitor(struct dl_phdr_info *, size_t, void *);
+
+const void *find_fde(const void *address, void *bases) __asm__("__wrap__Unwind_Find_FDE");
+const void *real_find_fde(const void *address, void *bases) __asm__("__real__Unwind_Find_FDE");
+int iterate_modules(module_visitor *visit, void *data) __asm__("__wrap_dl_iterate_phdr");
+int real_iterate_modules(module_visitor *visit, void *data) __asm__("__real_dl_iterate_phdr");
+
+enum {
+    MAX_SKIPPED_FRAMES = 32
+};
+
+typedef struct {
+    const void *first;
+    const void **frames;
+    size_t count, max, skipped;
+} stack_walk;
+
+/* The module in which libgcc is looking for an address. */
+static OG_THREAD_LOCAL const og_module *searched;
+/* Whether libgcc has come to an address that is no module's code. */
+static OG_THREAD_LOCAL bool is_lost;
+
+/* Before gcc 12 and glibc 2.35, libgcc asks the loader for its modules. The loader's lock may be
+ * held by a thread that waits for this one or, after a fork, by no thread at all. The short size
+ * keeps libgcc from using a cache which relies on that lock. */
+int iterate_modules(module_visitor *visit, void *data)
+{
+    if (!searched)
+        return real_iterate_modules(visit, data);
+    struct dl_phdr_info only = {.dlpi_addr = searched->base,
+                                .dlpi_name = searched->name,
+                                .dlpi_phdr = searched->segments,
+                                .dlpi_phnum = searched->segments_end - searched->segments};
+    return visit(&only, offsetof(struct dl_phdr_info, dlpi_adds), data);
+}
+
+static void nowhere(void)
+{
+}
+
+/* Where it finds no table, libgcc reads the code at the address, to see whether it returns from a
+ * signal. That would crash after a frame whose table is wrong, as in hand-written assembly. So such
+ * an address gets a harmless table, and ends the walk. */
+const void *find_fde(const void *address, void *bases)
+{
+    const og_module recorder = og_recorder_module();
+    const og_module *module = &recorder;
+    if (!og_module_has(&recorder, address)) {
+        const og_mapped_module *mapped = og_mapped_module_at(address);
+        is_lost = !mapped || (uintptr_t)address < mapped->code_first ||
+                  (uintptr_t)address >= mapped->code_end;
+        if (is_lost)
+            address = nowhere;
+        else
+            module = &mapped->loaded;
+    }
+    const og_module *interrupted = searched;
+    searched = module;
+    const void *fde = real_find_fde(address, bases);
+    searched = interrupted;
+    return fde;
+}
+
+/* False if the walk is over. */
+static bool add_frame(stack_walk *walk, const void *address)
+{
+    if (!walk->count && address != walk->first)
+        return ++walk->skipped < MAX_SKIPPED_FRAMES;
+    walk->frames[walk->count++] = address;
+    return walk->count < walk->max;
+}
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *walk)
+{
+    int is_interrupted = 0;
+    const uintptr_t address = _Unwind_GetIPInfo(context, &is_interrupted);
+    return address && add_frame(walk, (const void *)(address + (is_interrupted != 0))) && !is_lost
+               ? _URC_NO_REASON
+               : _URC_END_OF_STACK;
+}
+
+#ifdef __x86_64__
+
+/* DWARF's numbers of the registers. */
+enum {
+    RBP = 6,
+    RSP = 7,
+    RIP = 16,
+    REGISTER_COUNT = 18
+};
+
+/* How libgcc says that a register is saved. The values from UNDEFINED up differ by version. */
+enum {
+    UNCHANGED,
+    AT_OFFSET,
+    UNDEFINED = 6
+};
+
+/* The layout is frozen in libgcc's ABI. */
+typedef struct {
+    void *cfa, *eh_ptr;
+    long cfa_offset, args_size;
+    long offsets[REGISTER_COUNT];
+    unsigned short cfa_register, return_column;
+    char saved[REGISTER_COUNT];
+} frame_state;
+
+frame_state *frame_state_for(const void *address, frame_state *state) __asm__("__frame_state_for");
+
+typedef enum {
+    UNUSUAL, /* as the frame of a signal, or one that realigns the stack */
+    OUTERMOST,
+    FROM_RSP,
+    FROM_RBP
+} step_kind;
+
+enum {
+    INDEX_BITS = 13,
+    TAG_BITS = 35,
+    CFA_BITS = 21,
+    RBP_BITS = 6
+};
+
+/* How to get from a frame to its caller's. It is one word, so threads and signal handlers share the
+ * cache without a lock. The CFA is the caller's stack pointer. */
+typedef union {
+    uint64_t word;
+    struct {
+        uint64_t tag : TAG_BITS; /* the bits of the address that its index does not tell */
+        uint64_t kind : 2;
+        uint64_t cfa_words : CFA_BITS; /* above the register that the kind names */
+        uint64_t rbp_words : RBP_BITS; /* below the CFA; 0 if the frame leaves rbp alone */
+    };
+} step;
+
+static _Atomic uint64_t steps[1 << INDEX_BITS];
+static atomic_uint epoch_of_steps;
+
+static bool fits(long bytes, unsigned bits)
+{
+    return bytes > 0 && bytes % 8 == 0 && bytes / 8 < 1L << bits;
+}
+
+static __attribute__((noinline)) step find_step(uintptr_t return_address)
+{
+    const void *call = (const void *)(return_address - 1);
+    frame_state state;
+    is_lost = false;
+    const bool is_known = frame_state_for(call, &state);
+    if (is_lost || (is_known && state.saved[RIP] >= UNDEFINED))
+        return (step){.kind = OUTERMOST};
+    const bool saves_rbp = is_known && state.saved[RBP] != UNCHANGED;
+    if (!is_known || state.saved[RIP] != AT_OFFSET || state.offsets[RIP] != -8 ||
+        (state.cfa_register != RSP && state.cfa_register != RBP) ||
+        !fits(state.cfa_offset, CFA_BITS) ||
+        (saves_rbp && (state.saved[RBP] != AT_OFFSET || !fits(-state.offsets[RBP], RBP_BITS))))
+        return (step){.kind = UNUSUAL};
+    return (step){.kind = state.cfa_register == RSP ? FROM_RSP : FROM_RBP,
+                  .cfa_words = (uint64_t)state.cfa_offset / 8,
+                  .rbp_words = saves_rbp ? (uint64_t)-state.offsets[RBP] / 8 : 0};
+}
+
+static step step_at(uintptr_t return_address)
+{
+    const uint64_t tag = return_address >> INDEX_BITS;
+    _Atomic uint64_t *slot = &steps[(return_address ^ tag) % (1 << INDEX_BITS)];
+    step found = {atomic_load_explicit(slot, memory_order_relaxed)};
+    if (found.tag == tag && tag)
+        return found;
+    found = find_step(return_address);
+    found.tag = tag;
+    if (found.tag == tag && !is_lost)
+        atomic_store_explicit(slot, found.word, memory_order_relaxed);
+    return found;
+}
+
+static void forget_steps_of_unloaded_code(void)
+{
+    const unsigned epoch = og_module_epoch;
+    if (epoch_of_steps == epoch)
+        return;
+    for (size_t i = 0; i < 1 << INDEX_BITS; i++)
+        atomic_store_explicit(&steps[i], 0, memory_order_relaxed);
+    epoch_of_steps = epoch;
+}
+
+/* False if the stack has an unusual frame. */
+static __attribute__((noinline)) bool walk_by_cache(stack_walk *walk)
+{
+    forget_steps_of_unloaded_code();
+    const uintptr_t *own = __builtin_frame_address(0);
+    uintptr_t rbp = own[0];
+    for (const uintptr_t *rsp = own + 2; rsp[-1] && add_frame(walk, (const void *)rsp[-1]);) {
+        const step next = step_at(rsp[-1]);
+        if (next.kind == UNUSUAL || next.kind == OUTERMOST)
+            return next.kind == OUTERMOST;
+        const uintptr_t *cfa =
+            (next.kind == FROM_RSP ? rsp : (const uintptr_t *)rbp) + next.cfa_words;
+        if (cfa <= rsp)
+            break;
+        if (next.rbp_words)
+            rbp = *(cfa - next.rbp_words);
+        rsp = cfa;
+    }
+    return true;
+}
+
+#else
+
+static bool walk_by_cache(stack_walk *walk)
+{
+    (void)walk;
+    return false;
+}
+
+#endif
+
+size_t og_unwind(const void *first, const void **frames, size_t max)
+{
+    const bool was_lost = is_lost; /* of a walk that a signal has interrupted */
+    stack_walk walk = {first, frames, .max = max};
+    if (!walk_by_cache(&walk)) {
+        walk.count = walk.skipped = 0;
+        is_lost = false;
+        _Unwind_Backtrace(visit_frame, &walk);
+    }
+    is_lost = was_lost;
+    frames[0] = first;
+    return walk.count ? walk.count : 1;
+}
+
+static _Unwind_Reason_Code stop_at_once(struct _Unwind_Context *context, void *data)
+{
+    (void)context, (void)data;
+    return _URC_END_OF_STACK;
+}
+
+/* libgcc's first walk calls pthread_once, in which a signal handler's walk would hang. */
+__attribute__((constructor)) static void prepare(void)
+{
+    _Unwind_Backtrace(stop_at_once, NULL);
+}
