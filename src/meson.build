@@ -38,6 +38,7 @@ if libdw.found()
     'journal/fortran_lines.c',
     'journal/function_names.c',
     'journal/modules.c',
+    'journal/libc_events.c',
     'journal/mpi_events.c',
     'journal/places.c',
     'journal/stack_places.c',

@@ -36,17 +36,6 @@ static bool is_in_creation_loop(const og_gap *gap, gap_limits limits)
     return gap->after != OG_NONE && gap->ns <= limits.other_ns;
 }
 
-static void put_at_start(og_weights *weights, uint32_t node, uint64_t ns)
-{
-    const og_dag *dag = weights->dag;
-    og_set(&weights->work_ns, node, og_get(&weights->work_ns, node) + ns);
-    for (og_range children = og_children_at(&dag->children, node); children.first < children.end;) {
-        const uint32_t strand =
-            og_strand_of(&dag->forest, og_child(&dag->children, children.first++));
-        og_set(&weights->offset_ns, strand, og_get(&weights->offset_ns, strand) + ns);
-    }
-}
-
 static void move_into_children(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++) {
@@ -55,7 +44,7 @@ static void move_into_children(og_weights *weights, const og_search *search, con
         for (og_gap gap; limits.other_ns && og_next_gap(&in, &gap);) {
             if (is_in_creation_loop(&gap, limits) &&
                 is_chosen[og_construct_at(search, weights->dag, gap.after)]) {
-                put_at_start(weights, gap.after, gap.ns);
+                og_put_at_start(weights, gap.after, gap.ns);
                 gap.ns = 0;
             }
             og_set_gap(weights, &in, gap.ns);

@@ -7,9 +7,10 @@
 #include "graph/build.h"
 
 const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
-    "oversubscribed",   "short-tasks", "small-regions", "lock-contention", "undeferred-tasks",
-    "dependence-chain", "late-sender", "late-receiver", "rank-imbalance",  "loop-imbalance",
-    "creation-loop",    "straggler",   "costly-wait",   "serial-stretch"};
+    "oversubscribed",   "short-tasks",      "small-regions",    "lock-contention",
+    "undeferred-tasks", "dependence-chain", "late-sender",      "late-receiver",
+    "rank-imbalance",   "loop-imbalance",   "thread-imbalance", "creation-loop",
+    "slow-producer",    "straggler",        "costly-wait",      "serial-stretch"};
 
 enum {
     MIN_GAIN_SHARE = 20, /* a twentieth of the run */
@@ -37,7 +38,7 @@ typedef struct {
     og_findings found;
 } evaluator;
 
-static uint64_t simulate(evaluator *self, const og_fix *const *list, size_t count)
+static uint64_t simulate(evaluator *self, const og_fix *const *list, size_t count, uint64_t *peak)
 {
     const og_baseline *baseline = self->search.baseline;
     og_edits edits = {0};
@@ -60,7 +61,7 @@ static uint64_t simulate(evaluator *self, const og_fix *const *list, size_t coun
     for (size_t i = 0; i < count; i++)
         if (list[i]->reweigh)
             list[i]->reweigh(&weights, &self->search, list[i]->is_chosen);
-    const uint64_t time = og_predict_time(&weights, baseline->cores);
+    const uint64_t time = og_predict_time(&weights, baseline->cores, peak);
     og_weights_free(&weights);
     og_dag_free(&edited);
     return time;
@@ -74,13 +75,16 @@ static bool needs_simulation(const og_fix *fix)
 static void try_alone(evaluator *self, evaluation *each)
 {
     const og_fix *fix = each->fix;
+    uint64_t *peak = fix->changes_threads ? &each->fix->finding.cores : NULL;
     each->is_tried = true;
     if (!needs_simulation(fix))
         return;
     if (self->tries >= MIN_TRIES && self->spent > BUDGET)
         self->has_skipped = true;
     else
-        each->simulated_ns = og_saturating_sub(self->base_ns, simulate(self, &fix, 1));
+        each->simulated_ns = og_saturating_sub(self->base_ns, simulate(self, &fix, 1, peak));
+    if (peak && *peak <= og_cores_of_run(self->search.dag))
+        *peak = 0;
 }
 
 static uint64_t overhead_of(const evaluator *self, const og_fix *fix, uint64_t simulated_ns)
@@ -122,7 +126,7 @@ static void weigh_with_others(evaluator *self, const evaluation *each)
     OG_PUSH(self->accepted, fix);
     uint64_t time = self->base_ns - each->simulated_ns;
     if (self->accepted.count > 1)
-        time = simulate(self, self->accepted.items, self->accepted.count);
+        time = simulate(self, self->accepted.items, self->accepted.count, NULL);
     const uint64_t gain = OG_MIN(each->simulated_ns, og_saturating_sub(self->present_ns, time));
     fix->finding.overlaps = gain < each->simulated_ns - each->simulated_ns / 10;
     if (report(self, fix, gain))
@@ -203,6 +207,10 @@ static void find_idle_time(evaluator *self)
         if (dag->processes.items[process].threads)
             all_threads += og_threads_of(search, process);
     }
+    if (dag->shares_cores && dag->processes.count > 1)
+        busiest =
+            all_work /
+            OG_MAX(search->baseline->cores ? search->baseline->cores : dag->usage.threads, 1U);
     search->idle_ns = search->idle_of_all_ns = og_saturating_sub(self->base_ns, busiest);
     if (search->baseline->ranks->waits)
         search->idle_of_all_ns =
@@ -220,6 +228,8 @@ static uint64_t longest_process(const og_dag *dag)
 
 static uint64_t time_without_set_up(const og_dag *dag)
 {
+    if (dag->shares_cores && dag->has_child_processes)
+        return dag->usage.elapsed_ns;
     uint64_t longest = 0;
     OG_EACH (process, dag->processes)
         longest = OG_MAX(longest, og_saturating_sub(process->elapsed_ns, process->set_up_ns));
@@ -263,7 +273,7 @@ static void take_out_preemption(evaluator *self)
     if (search->dag->usage.rest.preempted_ns > search->min_gain_ns / 10) {
         search->weights = og_copy_weights(search->stats->weights);
         og_take_out_preemption(&search->weights);
-        const uint64_t on_cores = og_predict_time(&search->weights, search->baseline->cores);
+        const uint64_t on_cores = og_predict_time(&search->weights, search->baseline->cores, NULL);
         self->base_ns = OG_MIN(self->base_ns, on_cores);
     }
     self->present_ns = self->base_ns;
@@ -294,9 +304,12 @@ static const struct {
     {og_propose_late_calls, NEEDS_EDGES | NEEDS_IDLING},
     {og_propose_even_ranks, NEEDS_EDGES},
     {og_propose_even_loops, OF_STRUCTURE},
+    {og_propose_even_threads, OF_STRUCTURE},
     {og_propose_creation, OF_STRUCTURE},
+    {og_propose_faster_producers, OF_STRUCTURE},
     {og_propose_splitting, OF_STRUCTURE},
     {og_propose_waits, OF_STRUCTURE},
+    {og_propose_later_joins, NEEDS_EDGES | NEEDS_WHOLE_DAG},
     {og_propose_spreading, OF_STRUCTURE},
 };
 
@@ -332,6 +345,21 @@ static const char *where_overhead_went(const og_usage *usage)
     return places[most].words;
 }
 
+/* A main thread or a shell that only waits for others is not held up by them. So only as many
+ * threads count as ever work together. */
+static uint64_t idle_of_working_threads(const evaluator *self)
+{
+    const og_search *search = &self->search;
+    const og_dag *dag = search->dag;
+    if (!(dag->has_pthreads || dag->has_child_processes) || !dag->shares_cores ||
+        og_is_shard(dag) || idle_left(self) < search->min_gain_ns)
+        return idle_left(self);
+    uint64_t peak = 1;
+    og_predict_time(&search->weights, search->baseline->cores, &peak);
+    return OG_MIN(idle_left(self),
+                  og_saturating_sub(self->present_ns, search->stats->work_ns / OG_MAX(peak, 1U)));
+}
+
 static void add_notes(evaluator *self)
 {
     const og_dag *dag = self->search.dag;
@@ -354,12 +382,13 @@ static void add_notes(evaluator *self)
                     "Threads wait %s for devices. Only faster kernels, fewer copies or other "
                     "work meanwhile would shorten that; --what-if KERNEL=2 gives the gain of one.",
                     og_duration(usage->for_devices_ns).text));
-    if (og_saturating_sub(idle_left(self), for_devices) >= 3 * self->search.min_gain_ns)
+    const uint64_t idle = og_saturating_sub(idle_of_working_threads(self), for_devices);
+    if (idle >= 3 * self->search.min_gain_ns)
         OG_PUSH(
             *notes,
             og_format("The graph makes threads wait for a further %s of the run, but no one change "
                       "that was tried shortens that much.",
-                      og_duration(idle_left(self) - for_devices).text));
+                      og_duration(idle).text));
     if (self->overhead_ns >= 2 * self->search.min_gain_ns)
         OG_PUSH(
             *notes,

@@ -17,7 +17,9 @@ typedef enum {
     OG_LATE_RECEIVER,
     OG_RANK_IMBALANCE,
     OG_LOOP_IMBALANCE,
+    OG_THREAD_IMBALANCE,
     OG_CREATION_LOOP,
+    OG_SLOW_PRODUCER,
     OG_STRAGGLER,
     OG_COSTLY_WAIT,
     OG_SERIAL_STRETCH,
@@ -39,6 +41,9 @@ typedef struct {
     bool overlaps;      /* the gain is what remains once the other findings are mended */
     uint64_t count, time_ns;
     uint64_t gain_ns;
+    /* For a change to pthreads or processes: the cores that the gain needs, if the run had fewer.
+     */
+    uint64_t cores;
 } og_finding;
 
 /* Starts zeroed. */

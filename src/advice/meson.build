@@ -11,4 +11,5 @@ library_sources += files(
   'stragglers.c',
   'stretches.c',
   'synchronisation.c',
+  'threads.c',
 )

@@ -115,3 +115,14 @@ char *og_name_of_task_at(const og_search *search, uint32_t node)
         return og_copy(og_task_types[OG_TASK_IMPLICIT].row_name);
     return og_name_for_advice(search->stats, og_get_index(&dag->forest.task, node));
 }
+
+void og_put_at_start(og_weights *weights, uint32_t node, uint64_t ns)
+{
+    const og_dag *dag = weights->dag;
+    og_set(&weights->work_ns, node, og_get(&weights->work_ns, node) + ns);
+    for (og_range children = og_children_at(&dag->children, node); children.first < children.end;) {
+        const uint32_t strand =
+            og_strand_of(&dag->forest, og_child(&dag->children, children.first++));
+        og_set(&weights->offset_ns, strand, og_get(&weights->offset_ns, strand) + ns);
+    }
+}

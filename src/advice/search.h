@@ -30,7 +30,8 @@ typedef struct {
     /* How much of the run's time beyond the simulation the fix would save. */
     uint64_t overhead_ns;
     og_claim claim;
-    bool is_last_resort; /* it is tried only if the other fixes leave threads idle */
+    bool is_last_resort;  /* it is tried only if the other fixes leave threads idle */
+    bool changes_threads; /* or processes, each of which is supposed to have a core */
 } og_fix;
 
 /* A group of ranks, and the receives and collectives that all of them make equally often and in the
@@ -134,6 +135,9 @@ char *og_name_of_task_at(const og_search *search, uint32_t node);
  * with the node; the caller must take the rest off it. */
 uint64_t og_spread(og_weights *weights, const og_search *search, uint32_t node, uint64_t ns);
 
+/* Adds work at the start of a node, before it creates any child. */
+void og_put_at_start(og_weights *weights, uint32_t node, uint64_t ns);
+
 /* An explicit task that creates nothing and waits for nothing. */
 static inline bool og_is_leaf(const og_dag *dag, uint32_t node)
 {
@@ -150,9 +154,12 @@ void og_propose_dependences(og_search *search);
 void og_propose_late_calls(og_search *search);
 void og_propose_even_ranks(og_search *search);
 void og_propose_even_loops(og_search *search);
+void og_propose_even_threads(og_search *search);
 void og_propose_creation(og_search *search);
+void og_propose_faster_producers(og_search *search);
 void og_propose_splitting(og_search *search);
 void og_propose_waits(og_search *search);
+void og_propose_later_joins(og_search *search);
 void og_propose_spreading(og_search *search);
 /* Preemption is left out of every other simulation, so its fix is returned and not proposed. */
 og_fix og_examine_preemption(const og_search *search);

@@ -93,14 +93,20 @@ static void put_construct(og_writer *out, const og_search *search, uint32_t node
         [OG_NODE_BARRIER] = "the barrier",
         [OG_NODE_PARALLEL_END] = "the end of the parallel region",
         [OG_NODE_DEVICE_WAIT] = "the wait for a device",
-        [OG_NODE_THREAD_JOIN] = "the join of a pthread"};
+        [OG_NODE_THREAD_JOIN] = "the join of a pthread",
+        [OG_NODE_SIGNAL] = "the signal",
+        [OG_NODE_WAKE] = "the wait for a signal",
+        [OG_NODE_THREAD_BARRIER] = "the barrier",
+        [OG_NODE_PROCESS_SPAWN] = "the start of a process",
+        [OG_NODE_PROCESS_JOIN] = "the wait for a process"};
     const og_dag *dag = search->dag;
     const og_node own = og_node_at(&dag->forest, node);
     const og_site site = og_site_at(&dag->names, own.site);
     if (own.kind == OG_NODE_DEVICE) {
         og_put(out, "a launch on a device");
     } else if (is_child) {
-        og_put(out, "the creation of a task");
+        og_put_format(out, "the creation of a %s",
+                      og_type_of(dag, own.task) == OG_TASK_THREAD ? "thread" : "task");
     } else if (og_is_end_of_task(own.kind) && og_type_of(dag, own.task) == OG_TASK_INITIAL) {
         og_put_format(out, "the %s of the program",
                       og_one_or_many(own.begins_strand, "start", "end"));

@@ -309,6 +309,6 @@ static void propose_waits_of(og_search *search, og_node_kind kind)
 void og_propose_waits(og_search *search)
 {
     for (og_node_kind kind = 0; kind < OG_NODE_KIND_COUNT; kind++)
-        if (og_node_kinds[kind].removal)
+        if (og_node_kinds[kind].removal && og_node_kinds[kind].removal != OG_MOVE_JOIN)
             propose_waits_of(search, kind);
 }

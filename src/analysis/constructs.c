@@ -6,7 +6,7 @@
 
 char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site)
 {
-    if (!og_task_types[type].has_construct || site == OG_NONE)
+    if (!og_has_own_row(names, type, site))
         return og_copy(og_task_types[type].row_name);
     const og_site location = og_site_at(names, site);
     og_writer text = {0};

@@ -7,6 +7,15 @@
 
 /* The name of a wait's, lock's or region's site, or `unnamed` for OG_NONE. The caller frees it. */
 char *og_name_of_site(const og_names *names, uint32_t site, const char *unnamed);
+/* Whether such a task has a row for its site, and not the row of its type. The initial task of a
+ * process without OpenMP has its command as its site. */
+static OG_INLINE bool og_has_own_row(const og_names *names, og_task_type type, uint32_t site)
+{
+    return site != OG_NONE &&
+           (og_task_types[type].has_construct ||
+            (type == OG_TASK_INITIAL && og_has_fixed_label(&names->sites.items[site])));
+}
+
 /* The name of the row that such a task counts for. The caller frees it. */
 char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site);
 char *og_name_of_process(const og_dag *dag, uint32_t process);

@@ -58,7 +58,8 @@ static void find_longest_hold(og_stats *stats)
     const og_dag *dag = stats->dag;
     uint64_t *held = og_alloc(dag->lock_count, sizeof *held);
     OG_EACH (hold, dag->holds) {
-        if (hold->lock == OG_NONE || og_is_relaxed(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
+        if (hold->lock == OG_NONE || hold->is_shared ||
+            og_is_relaxed(stats->weights, hold->site, OG_NEEDS_NO_LOCK))
             continue;
         held[hold->lock] += og_scaled(hold->length_ns, og_factor_of(stats->weights, hold->node));
         if (held[hold->lock] > stats->held_ns) {

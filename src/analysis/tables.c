@@ -85,7 +85,7 @@ typedef struct {
  * sites on the host, and then those on devices. */
 static OG_INLINE size_t slot_of(const og_names *names, row_key task_key)
 {
-    if (!og_task_types[task_key.type].has_construct || task_key.site == OG_NONE)
+    if (!og_has_own_row(names, task_key.type, task_key.site))
         return task_key.type;
     return OG_TASK_TYPE_COUNT + (task_key.type == OG_TASK_DEVICE) * names->sites.count +
            task_key.site;
@@ -108,7 +108,8 @@ static uint32_t row_for(og_stats *stats, og_id_map *known, row_key task_key)
         OG_PUSH(stats->constructs,
                 (og_row){og_name_of_construct(names, task_key.type, task_key.site), task_key.site,
                          .is_explicit = task_key.type == OG_TASK_EXPLICIT,
-                         .has_lengths = og_task_types[task_key.type].has_construct,
+                         .has_lengths = og_task_types[task_key.type].has_construct ||
+                                        slot_of(names, task_key) >= OG_TASK_TYPE_COUNT,
                          .is_on_device = is_on_device});
     return row;
 }

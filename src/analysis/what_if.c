@@ -85,7 +85,7 @@ static bool has_node(const subject *named, const og_dag *dag, uint32_t node)
         return named->by_type[OG_TASK_IMPLICIT];
     const og_task task = og_task_at(dag, og_get_index(&dag->forest.task, node));
     return named->by_type[task.type] || (named->has_id && task.id == named->id) ||
-           (og_task_types[task.type].has_construct && named->by_site[task.site + 1]);
+           (named->by_site[task.site + 1] && og_has_own_row(&dag->names, task.type, task.site));
 }
 
 /* Returns whether the interval's region, or one of its loops, has the name. */

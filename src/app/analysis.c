@@ -68,7 +68,7 @@ static void add_ranks_and_findings(owner *self)
                             options->threads,   advice->predictions.on_traced_threads_ns,
                             &options->what_ifs, self->analysis.diagnosis};
     if (options->threads != OG_TRACED_THREADS)
-        baseline.simulated_ns = og_predict_time(&self->weights, options->threads);
+        baseline.simulated_ns = og_predict_time(&self->weights, options->threads, NULL);
     advice->findings = og_list_findings(&baseline);
 }
 
@@ -130,7 +130,7 @@ static char *apply_what_ifs(owner *self)
     measure(self, og_threads_for(traced, 2));
     self->analysis.traced_work_ns = self->stats.work_ns;
     self->analysis.traced_span_ns = self->stats.span_ns;
-    self->analysis.traced_simulated_ns = og_predict_time(&self->weights, OG_TRACED_THREADS);
+    self->analysis.traced_simulated_ns = og_predict_time(&self->weights, OG_TRACED_THREADS, NULL);
     og_edits edits = {0};
     char *mistake = og_edits_for(&edits, traced, what_ifs);
     if (!mistake && og_has_edits(&edits)) {

@@ -20,6 +20,7 @@ void og_add_facts(og_trace_facts *facts, const og_trace_facts *later)
     facts->has_clock_offsets |= later->has_clock_offsets;
     facts->hides_dependences |= later->hides_dependences;
     facts->has_unordered_waits |= later->has_unordered_waits;
+    facts->records_threads |= later->records_threads;
     facts->states_every_order |= later->states_every_order;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     bool samples_machine;   /* the trace has samples of whole CPUs, and shows no program */
     bool has_clock_offsets; /* which have been applied to the times */
     bool has_mpi_calls;
+    bool records_threads;     /* it is a recording with its pthreads, processes and blocked time */
     bool has_mpi_gaps;        /* the producer leaves out some MPI operations */
     bool hides_dependences;   /* the producer does not even say whether a task has dependences */
     bool has_unordered_waits; /* for a mutexinoutset or a detached task, which make no edge */

@@ -73,6 +73,7 @@ static void pass_diagnosis(packer *self, og_diagnosis *diagnosis)
     PASS(self, diagnosis->facts.hides_dependences);
     PASS(self, diagnosis->facts.has_unordered_waits);
     PASS(self, diagnosis->facts.states_every_order);
+    PASS(self, diagnosis->facts.records_threads);
     PASS(self, diagnosis->has_unreadable_events);
     PASS(self, diagnosis->is_recoverable);
 }

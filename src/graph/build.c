@@ -166,7 +166,7 @@ static void walk_all(og_builder *self)
             self->has_join_point, self->first_intervals, self->pending.items,
             self->team_points.items, self->unmarked_waits.items, self->without_join.items,
             self->without_deep_join.items, self->open_taskgroups.items, self->open_holds.items,
-            self->exclusions.items);
+            self->moved_joins.items, self->exclusions.items);
     og_id_map_free(&self->first_exclusions);
     og_id_map_free(&self->lock_numbers);
 }
@@ -178,7 +178,9 @@ static void add_processes(og_dag *dag, const og_model *model)
         const uint32_t partner = dag->edits.drops_messages ? i : og_component_of(model, i);
         OG_PUSH(dag->processes,
                 (og_process){OG_NONE, process->clock, process->rank, partner, process->busy_threads,
-                             .is_recorded = process->is_recorded});
+                             .is_recorded = process->is_recorded, .command = process->command,
+                             .cores = process->identity.cores,
+                             .is_plain = process->identity.is_plain});
         if (model->processes.count > 1)
             OG_PUSH(dag->scopes, (og_scope){OG_NONE, OG_NONE, i, OG_SCOPE_PROCESS});
     }
@@ -217,6 +219,14 @@ static void prepare_walk(og_builder *self)
     }
 }
 
+static bool has_ranks(const og_model *model)
+{
+    bool is_found = model->outline.ranks_seen || model->messages;
+    OG_EACH (process, model->processes)
+        is_found |= process->rank != OG_NONE;
+    return og_any(model->analysers, is_found);
+}
+
 /* `settings` has the fields up to `windows`. */
 static og_builder *add_nodes(const og_builder *settings, const og_edits *edits)
 {
@@ -228,6 +238,9 @@ static og_builder *add_nodes(const og_builder *settings, const og_edits *edits)
                     .shard = {model->analysers, .processes = model->outline.own_processes},
                     .lacks_links = model->lacks_links,
                     .lacks_waits = model->lacks_waits,
+                    .has_pthreads = model->has_pthreads,
+                    .has_child_processes = model->has_child_processes,
+                    .shares_cores = !has_ranks(model),
                     .is_narrowed = og_is_narrowed(&self->request.focus),
                     .axis = model->axis,
                     .usage = {.messages = model->messages, .collectives = model->collectives},

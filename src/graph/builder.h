@@ -61,7 +61,7 @@ typedef struct {
     uint64_t in_mpi, setting_up, after_probes;
     uint64_t in_teams;           /* threads times the length of their parallel regions */
     uint64_t busy_outside_teams; /* working, in MPI or waiting for a lock */
-    uint64_t with_no_task_ready, elsewhere, preempted;
+    uint64_t with_no_task_ready, elsewhere, preempted, blocked, on_pipes;
 } og_idle_time;
 
 /* A lock that the task still holds. `offset` is in ticks of the node's work. */
@@ -133,6 +133,7 @@ struct og_builder {
     og_indices without_join, without_deep_join; /* its children, as indices into `pending` */
     OG_ARRAY(og_open_taskgroup) open_taskgroups;
     OG_ARRAY(og_open_hold) open_holds;
+    og_indices moved_joins; /* the points of joins that an edit moves to its end */
 };
 
 static OG_INLINE bool og_next_edited_action(const og_builder *builder, og_action_reader *in,
@@ -209,6 +210,8 @@ void og_find_releases(og_builder *builder);
 void og_begin_process_time(og_builder *builder, size_t tasks);
 void og_end_process_time(og_builder *builder);
 void og_settle_waits_and_teams(og_builder *builder, uint32_t first_node);
+/* Sets the number of threads of each process, and returns that of this shard. */
+uint64_t og_count_threads(const og_builder *builder);
 /* Once all processes are walked. */
 void og_sum_up_thread_time(og_builder *builder, const og_idle_time *by_process);
 

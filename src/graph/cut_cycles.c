@@ -16,7 +16,7 @@ static bool is_of_device(const og_model *model, const og_link *link)
 static bool is_contradicted(const og_model *model, const og_link *link)
 {
     og_action first;
-    if (og_edge_kinds[link->kind].is_of_mpi || is_of_device(model, link))
+    if (link->kind != OG_EDGE_DEPEND || is_of_device(model, link))
         return true;
     return !link->is_from_point && !link->is_to_point &&
            og_first_action(&model->history, model->tasks.items[link->to].actions, &first) &&
@@ -87,10 +87,10 @@ static void note_cut(cutter *self, const og_link *link)
     } else if (is_of_device(self->model, link)) {
         og_add_caveat(&self->diagnosis,
                       "a lower bound: some ties between host and device would close a cycle");
-    } else if (link->kind == OG_EDGE_JOIN) {
-        /* Only a broken trace has a pthread wait for itself, and it has a graph all the same. */
+    } else if (link->kind != OG_EDGE_DEPEND) {
+        /* Only a broken trace has a thread wait for itself, and it has a graph all the same. */
         og_add_caveat(&self->diagnosis,
-                      "a lower bound: some pthreads wait for each other in a cycle");
+                      "a lower bound: some threads wait for each other in a cycle");
     } else {
         const uint64_t before = break_task_of(self, og_source_of(self->builder, link));
         const uint64_t after = break_task_of(self, to);

@@ -34,8 +34,8 @@ void og_dag_free(og_dag *dag)
         og_column_free(columns[i]);
     og_forest_free(&dag->forest);
     OG_FREE(dag->shard.supersteps.items, dag->intervals.items, dag->loops.items, dag->holds.items,
-            dag->windows.items, dag->scopes.items, dag->processes.items, dag->threads.items,
-            dag->stops.items);
+            dag->uncontended.items, dag->windows.items, dag->scopes.items, dag->processes.items,
+            dag->threads.items, dag->stops.items);
     og_edits_free(&dag->edits);
     if (og_is_shard(dag))
         og_names_free(&dag->names);
@@ -154,4 +154,20 @@ uint32_t *og_count_in_degrees(const og_dag *dag)
             in_degrees[edge.to]++;
     }
     return in_degrees;
+}
+
+const char *og_command_of(const og_dag *dag, uint32_t process)
+{
+    const og_process *own = &dag->processes.items[process];
+    if (own->command == OG_NONE || !(own->is_plain || dag->has_child_processes))
+        return NULL;
+    return og_string_at(&dag->names.strings, og_site_at(&dag->names, own->command).label);
+}
+
+uint64_t og_cores_of_run(const og_dag *dag)
+{
+    uint64_t cores = 0;
+    OG_EACH (process, dag->processes)
+        cores = dag->shares_cores ? OG_MAX(cores, process->cores) : cores + process->cores;
+    return cores ? cores : dag->usage.threads;
 }

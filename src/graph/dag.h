@@ -71,6 +71,9 @@ typedef struct {
     /* Traced by our own recorder, which times it from its very start, and cannot see gcc's static
      * loops. */
     bool is_recorded;
+    bool is_plain;    /* it uses neither OpenMP nor MPI */
+    uint32_t command; /* a site that has the name of its program, or OG_NONE */
+    uint32_t cores;   /* that it was allowed; 0 if that is unknown */
 } og_process;
 
 /* A barrier interval: a team's time from the start of its region, or a barrier, to the next barrier
@@ -102,9 +105,16 @@ typedef struct {
     uint64_t offset_ns, length_ns, wait_ns;
     uint32_t node, site;
     uint32_t lock; /* numbered in the run; OG_NONE for a wait that acquires nothing */
-    uint32_t count : 31;
+    uint32_t count : 30;
+    uint32_t is_shared : 1;       /* other readers may hold the lock too */
     uint32_t needs_no_thread : 1; /* the waiter needs no thread, as with mutexinoutset */
 } og_hold;
+
+/* How often a site has taken locks for which no thread waited, and how long it held them. */
+typedef struct {
+    uint64_t count, held_ns;
+    uint32_t site;
+} og_uncontended;
 
 /* Parts of the threads' time (threads times elapsed time) that are no work. docs/stats.md defines
  * them. */
@@ -112,6 +122,9 @@ typedef struct {
     uint64_t serial_ns, imbalance_ns, runtime_ns;
     uint64_t elsewhere_ns; /* on what the focus leaves out */
     uint64_t preempted_ns; /* overlaps the other parts, and the work */
+    /* A part of the work, asleep or in I/O; and the part of that which may be on pipes or sockets.
+     */
+    uint64_t blocked_ns, on_pipes_ns;
 } og_thread_time;
 
 /* How the traced run used its threads. */
@@ -164,8 +177,12 @@ typedef struct {
     og_column exit, offset_ns;
     og_children children;
     og_links links;
-    bool has_messages;             /* some links are MPI's */
-    bool lacks_links, lacks_waits; /* as in og_model */
+    bool has_messages; /* some links are MPI's */
+    bool has_wakes;    /* some links are from signals, or pthread barriers */
+    bool lacks_links, lacks_waits, has_pthreads, has_child_processes; /* as in og_model */
+    /* The processes are no ranks of MPI, so their cores are counted for the whole run. */
+    bool shares_cores;
+    bool has_abandoned_threads; /* their last nodes lead nowhere */
     uint64_t device_tasks;
     og_column host_work_ns; /* by node, with 0 on devices; only if there are device tasks */
     /* By node, sparse: the length of the MPI call that ends in the node, with any probe before
@@ -182,6 +199,7 @@ typedef struct {
     OG_ARRAY(og_loop_run) loops;
     OG_ARRAY(og_hold) holds; /* in the order of their nodes */
     uint32_t lock_count;
+    OG_ARRAY(og_uncontended) uncontended; /* a site may have several */
 
     bool is_narrowed;
     /* Sparse: the nodes and the tasks that begin outside the focus. */
@@ -223,6 +241,11 @@ static OG_INLINE og_task og_task_at(const og_dag *dag, uint32_t task)
     };
 }
 
+/* The name of the process's program. NULL if it is unknown, or tells nothing, as that of a rank or
+ * of the one OpenMP program of a run. */
+const char *og_command_of(const og_dag *dag, uint32_t process);
+/* The cores that the run was allowed or, if the trace does not say, its threads. */
+uint64_t og_cores_of_run(const og_dag *dag);
 bool og_has_dependences(const og_dag *dag);
 
 static OG_INLINE uint32_t og_process_of(const og_dag *dag, uint32_t node)

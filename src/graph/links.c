@@ -82,6 +82,7 @@ static void keep_links(const og_builder *builder)
         og_add_sparse(&links->variable, links->kind.count, link->variable);
         og_append(&links->kind, link->kind);
         builder->dag->has_messages |= og_edge_kinds[link->kind].is_of_mpi;
+        builder->dag->has_wakes |= link->kind == OG_EDGE_WAKE;
     }
     while (links->target.count && links->first.count <= og_node_count(&builder->dag->forest))
         og_append(&links->first, links->target.count);
@@ -135,6 +136,7 @@ void og_link_and_sort(og_builder *builder, og_diagnosis *diagnosis)
     }
     og_parallel_for(2, 2, list_links_or_children, builder);
     dag->has_messages = og_run_any(dag, dag->has_messages);
+    dag->has_wakes = og_run_any(dag, dag->has_wakes);
     tie_loose_ends(builder);
     /* Only links can close a cycle, so this comes to an end. */
     for (bool is_first = true; !og_sort_nodes(dag); is_first = false) {

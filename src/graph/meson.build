@@ -12,6 +12,7 @@ library_sources += files(
   'shard/shard.c',
   'shard/sweep.c',
   'stops.c',
+  'thread_count.c',
   'walk/calls.c',
   'walk/focus.c',
   'walk/idle_log.c',

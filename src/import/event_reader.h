@@ -44,3 +44,12 @@ static inline const og_site *og_site_of_region(const og_reader_base *reader, uin
 {
     return region == OG_NONE ? NULL : &reader->out->archive->sites[region];
 }
+
+/* All zero, but for `parent`, unless the producer is otter-graph record. */
+static inline og_recorder_attributes og_attributes_of(const og_reader_base *reader,
+                                                      const og_event *event)
+{
+    if (event->present && reader->dialect->read_attributes)
+        return reader->dialect->read_attributes(event);
+    return (og_recorder_attributes){.parent = OG_NO_TASK};
+}

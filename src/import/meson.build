@@ -1,6 +1,7 @@
 library_sources += files(
   'events/communicators.c',
   'events/device_calls.c',
+  'events/libc_calls.c',
   'events/mpi_calls.c',
   'events/team_checks.c',
   'import.c',

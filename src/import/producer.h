@@ -37,7 +37,10 @@ typedef struct {
     uint64_t parent; /* of a new task, as thread and generation; OG_NO_TASK for the running task */
     uint64_t lock;   /* that a wait is for */
     uint64_t iterations; /* of a loop, or 0 */
-    uint8_t deferral;    /* as the detail of OG_CREATE */
+    /* Of a call of libc; 0 if it has none. `holder` is a location plus one. */
+    uint64_t object, count, holder;
+    uint8_t deferral; /* as the detail of OG_CREATE */
+    bool has_timeout;
     bool is_cancelled;
     bool is_synchronous; /* a send, whatever its call is named */
     bool is_stop;        /* the run is cut short here */

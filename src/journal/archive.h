@@ -9,7 +9,6 @@
 enum {
     OG_ALL_THREADS_COMM = 0,
     OG_FIRST_MPI_COMM = 1,
-    OG_PREEMPTED_METRIC = 0,
     OG_STOP_CAUSE_STRING = 1
 };
 

@@ -7,8 +7,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#define AS_IT_IS(name) name
-
 enum {
     MAX_STRING_BYTES = 8192,
     FIRST_MPI_GROUP = 2
@@ -95,6 +93,22 @@ static void define_call(definer *self, OTF2_RegionRef id, const char *entry_poin
     free(text);
 }
 
+static void define_call_of_libc(definer *self, OTF2_RegionRef id, const og_journal_site *site,
+                                const og_place *place)
+{
+    static const char *const kinds[] = {OG_RECORD_CALL_KINDS};
+    _Static_assert(OG_COUNT(kinds) == OG_SITE_KIND_COUNT - OG_SITE_THREAD_CREATE, "one for each");
+    OTF2_RegionRole role = OTF2_REGION_ROLE_WRAPPER;
+    if (site->kind == OG_SITE_THREAD_CREATE)
+        role = OTF2_REGION_ROLE_THREAD_CREATE;
+    else if (site->kind == OG_SITE_THREAD_JOIN)
+        role = OTF2_REGION_ROLE_THREAD_WAIT;
+    char *text = og_format("%s: %s", kinds[site->kind - OG_SITE_THREAD_CREATE], site->entry_point);
+    write_region(self, id, text, role,
+                 site->kind < OG_SITE_SPAWN ? OTF2_PARADIGM_PTHREAD : OTF2_PARADIGM_NONE, place);
+    free(text);
+}
+
 /* A communicator of the first `count` locations needs two groups. Returns the one that the
  * communicator refers to. */
 static OTF2_GroupRef define_groups(definer *self, OTF2_GroupRef first, const char *text,
@@ -153,29 +167,47 @@ static void define_mpi_comms(definer *self, const og_survey *survey)
 
 static void define_values(definer *self)
 {
-    static const char *const attributes[OG_RECORD_ATTRIBUTE_COUNT] = {
-        OG_RECORD_ATTRIBUTE_NAMES(AS_IT_IS), OG_RECORD_VARIABLE_NAME};
+    static const struct {
+        const char *name;
+        bool is_string;
+    } attributes[OG_RECORD_ATTRIBUTE_COUNT] = {OG_RECORD_ATTRIBUTES};
     static const char *const clauses[OG_DEPEND_TYPE_COUNT] = {
         "depend(in)",    "depend(out)",           "depend(inoutset)", "depend(mutexinoutset)",
         "depend(other)", "depend(omp_all_memory)"};
     OTF2_GlobalDefWriter *writer = self->writer;
     for (uint32_t i = 0; i < OG_RECORD_ATTRIBUTE_COUNT; i++) {
-        const OTF2_Type type = i == OG_RECORD_VARIABLE ? OTF2_TYPE_STRING : OTF2_TYPE_UINT64;
-        OTF2_GlobalDefWriter_WriteAttribute(writer, i, define_string(self, attributes[i]), 0, type);
+        const OTF2_Type type = attributes[i].is_string ? OTF2_TYPE_STRING : OTF2_TYPE_UINT64;
+        OTF2_GlobalDefWriter_WriteAttribute(writer, i, define_string(self, attributes[i].name), 0,
+                                            type);
     }
     for (uint32_t i = 0; i < OG_DEPEND_TYPE_COUNT; i++)
         OTF2_GlobalDefWriter_WriteParameter(writer, i, define_string(self, clauses[i]),
                                             OTF2_PARAMETER_TYPE_UINT64);
     OTF2_GlobalDefWriter_WriteParameter(writer, OG_RECORD_STOPPED_PARAMETER,
                                         define_string(self, "stopped"), OTF2_PARAMETER_TYPE_STRING);
-    const OTF2_StringRef name = define_string(self, "preempted");
-    const OTF2_StringRef meaning = define_string(self, "time ready without a core");
-    OTF2_GlobalDefWriter_WriteMetricMember(writer, 0, name, meaning, OTF2_METRIC_TYPE_OTHER,
-                                           OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64,
-                                           OTF2_BASE_DECIMAL, -9, define_string(self, "s"));
-    OTF2_GlobalDefWriter_WriteMetricClass(writer, OG_PREEMPTED_METRIC, 1,
-                                          &(OTF2_MetricMemberRef){0}, OTF2_METRIC_ASYNCHRONOUS,
-                                          OTF2_RECORDER_KIND_CPU);
+    OTF2_GlobalDefWriter_WriteParameter(writer, OG_RECORD_SEMAPHORE_PARAMETER,
+                                        define_string(self, "semaphore"),
+                                        OTF2_PARAMETER_TYPE_UINT64);
+    OTF2_GlobalDefWriter_WriteParameter(writer, OG_RECORD_UNCONTENDED_PARAMETER,
+                                        define_string(self, "uncontended"),
+                                        OTF2_PARAMETER_TYPE_UINT64);
+}
+
+static void define_metrics(definer *self)
+{
+    static const char *const texts[OG_METRIC_COUNT][2] = {
+        [OG_METRIC_PREEMPTED] = {"preempted", "time ready without a core"},
+        [OG_METRIC_BLOCKED] = {"blocked", "time asleep or in I/O, outside any recorded wait"},
+        [OG_METRIC_ON_PIPES] = {"on pipes", "blocked time that may have gone to pipes or sockets"}};
+    for (OTF2_MetricMemberRef id = 0; id < OG_METRIC_COUNT; id++) {
+        const OTF2_StringRef name = define_string(self, texts[id][0]);
+        const OTF2_StringRef meaning = define_string(self, texts[id][1]);
+        OTF2_GlobalDefWriter_WriteMetricMember(
+            self->writer, id, name, meaning, OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ACCUMULATED_START,
+            OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, -9, define_string(self, "s"));
+        OTF2_GlobalDefWriter_WriteMetricClass(self->writer, id, 1, &id, OTF2_METRIC_ASYNCHRONOUS,
+                                              OTF2_RECORDER_KIND_CPU);
+    }
 }
 
 const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
@@ -191,6 +223,7 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
     OG_EACH (name, survey->variables.names)
         define_string(&self, *name);
     define_values(&self);
+    define_metrics(&self);
     define_threads(&self, journal, event_counts);
     if (survey->comms.count)
         define_mpi_comms(&self, survey);
@@ -200,6 +233,8 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
         const og_journal_site *site = &journal->sites.items[i];
         if (site->kind == OG_SITE_MPI)
             define_call(&self, i, site->entry_point, &places[i]);
+        else if (og_is_call_of_libc(site->kind))
+            define_call_of_libc(&self, i, site, &places[i]);
         else
             define_region(&self, i, site->kind, &places[i]);
         OG_FREE(places[i].file, places[i].function);

@@ -2,6 +2,7 @@
  * A killed job leaves a journal on its user's disk: add to these numbers, but change none. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -176,4 +177,9 @@ static inline uint64_t og_window_bytes(uint64_t written, uint64_t page)
     const uint64_t least = 2 * page > OG_MIN_WINDOW_BYTES ? 2 * page : OG_MIN_WINDOW_BYTES;
     const uint64_t bytes = written / 4 < OG_MAX_WINDOW_BYTES ? written / 4 : OG_MAX_WINDOW_BYTES;
     return bytes > least ? bytes / page * page : least;
+}
+
+static inline bool og_is_call_of_libc(og_site_kind kind)
+{
+    return kind >= OG_SITE_THREAD_CREATE;
 }

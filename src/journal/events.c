@@ -1,52 +1,22 @@
 /* Writes one thread's journal entries as OTF2 events. Events that the runtime does not report, such
  * as the end of a loop, are filled in here, which keeps the recorder simple. */
-#include "journal/archive.h"
-#include "journal/record_format.h"
+#include "journal/thread_writer.h"
 
 #include <errno.h>
 
 #define NO_TASK UINT64_MAX
 
-/* A region that the thread is in. */
-typedef struct {
-    uint32_t site;
-    bool is_team;
-    uint64_t interrupted; /* the task that ran before the team */
-} frame;
-
-typedef struct {
-    OTF2_EvtWriter *events;
-    OTF2_AttributeList *attributes;
-    const og_journal *journal;
-    const og_survey *survey;
-    uint32_t thread, generation;
-    uint64_t time; /* of the last event */
-    OG_ARRAY(frame) frames;
-    /* The time at which this worker's team was joined. The runtime reports late that a worker
-     * leaves a team, so later times are clamped to this. */
-    uint64_t max_time;
-    uint64_t current, returns_to; /* as thread << 32 | generation; 0 is the implicit task */
-    bool has_just_completed, has_begun;
-    og_entry fork; /* whose master has not yet begun, unless its kind is 0 */
-    uint64_t preempted;
-    og_id_map held_locks;
-    og_indices acquisitions; /* for each of those locks, the number of its last acquisition */
-} writer;
-
-static void add_attribute(const writer *self, og_record_attribute attribute, uint64_t value)
+void og_enter_region(og_thread_writer *self, uint32_t site, bool is_team)
 {
-    OTF2_AttributeList_AddUint64(self->attributes, attribute, value);
-}
-
-static void enter(writer *self, uint32_t site, bool is_team)
-{
-    OG_PUSH(self->frames, (frame){site, is_team, self->current});
+    OG_PUSH(self->frames, (og_open_region){site, is_team, .interrupted = self->current});
     OTF2_EvtWriter_Enter(self->events, self->attributes, self->time, site);
 }
 
-static void leave(writer *self)
+static void leave(og_thread_writer *self)
 {
-    const frame left = self->frames.items[--self->frames.count];
+    const og_open_region left = self->frames.items[--self->frames.count];
+    if (left.is_hidden)
+        return;
     OTF2_EvtWriter_Leave(self->events, self->attributes, self->time, left.site);
     if (!left.is_team)
         return;
@@ -57,32 +27,49 @@ static void leave(writer *self)
         self->max_time = UINT64_MAX;
 }
 
-static og_site_kind kind_of(const writer *self, uint64_t site)
-{
-    return self->journal->sites.items[site].kind;
-}
-
-static void end_loop(writer *self)
+static void end_loop(og_thread_writer *self)
 {
     if (!self->frames.count)
         return;
-    const og_site_kind kind = kind_of(self, OG_LAST(self->frames).site);
+    const og_site_kind kind = og_kind_of_site(self, OG_LAST(self->frames).site);
     if (kind == OG_SITE_LOOP || kind == OG_SITE_SECTIONS)
         leave(self);
 }
 
 /* A forked child may leave what its parent entered. */
-static void leave_wait(writer *self, bool is_cancelled)
+void og_leave_wait(og_thread_writer *self, bool is_cancelled)
 {
     end_loop(self);
     if (!self->frames.count || OG_LAST(self->frames).is_team)
         return;
-    if (is_cancelled)
-        add_attribute(self, OG_RECORD_CANCELLED, 1);
+    if (!OG_LAST(self->frames).is_hidden && is_cancelled)
+        og_add_attribute(self, OG_RECORD_CANCELLED, 1);
+    else if (!OG_LAST(self->frames).is_hidden)
+        og_complete_libc_call(self);
     leave(self);
 }
 
-static void end_member(writer *self)
+bool og_is_waiting(const og_thread_writer *self)
+{
+    if (!self->frames.count || OG_LAST(self->frames).is_team ||
+        OG_LAST(self->frames).interrupted != self->current)
+        return false;
+    const og_site_kind kind = og_kind_of_site(self, OG_LAST(self->frames).site);
+    return kind != OG_SITE_TASKGROUP && kind != OG_SITE_LOOP && kind != OG_SITE_SECTIONS;
+}
+
+/* A thread that ends in a wait has not got what it waited for. */
+static void leave_all(og_thread_writer *self)
+{
+    while (self->frames.count) {
+        const og_open_region *last = &OG_LAST(self->frames);
+        if (!last->is_hidden && og_is_call_of_libc(og_kind_of_site(self, last->site)))
+            og_add_attribute(self, OG_RECORD_CANCELLED, 1);
+        leave(self);
+    }
+}
+
+static void end_member(og_thread_writer *self)
 {
     while (self->frames.count && !OG_LAST(self->frames).is_team)
         leave(self);
@@ -90,7 +77,7 @@ static void end_member(writer *self)
         leave(self);
 }
 
-static void end_joined_team(writer *self)
+static void end_joined_team(og_thread_writer *self)
 {
     if (self->max_time == UINT64_MAX)
         return;
@@ -99,19 +86,19 @@ static void end_joined_team(writer *self)
         leave(self);
 }
 
-static void begin_member(writer *self, uint64_t team, uint32_t site)
+static void begin_member(og_thread_writer *self, uint64_t team, uint32_t site)
 {
-    add_attribute(self, OG_RECORD_TEAM, team);
-    add_attribute(self, OG_RECORD_GENERATION, ++self->generation);
+    og_add_attribute(self, OG_RECORD_TEAM, team);
+    og_add_attribute(self, OG_RECORD_GENERATION, ++self->generation);
     OTF2_EvtWriter_ThreadTeamBegin(self->events, self->attributes, self->time, OG_ALL_THREADS_COMM);
-    enter(self, site, true);
+    og_enter_region(self, site, true);
     self->fork.kind = OG_ENTRY_NONE;
     self->current = 0;
     self->returns_to = NO_TASK;
 }
 
 /* The thread's last team may not be joined yet: its master can be slow to leave the barrier. */
-static void begin_worker(writer *self, const og_entry *entry)
+static void begin_worker(og_thread_writer *self, const og_entry *entry)
 {
     while (self->frames.count)
         leave(self);
@@ -120,20 +107,20 @@ static void begin_worker(writer *self, const og_entry *entry)
     begin_member(self, entry->fields[0], (uint32_t)entry->fields[1]);
 }
 
-static void create(writer *self, const og_entry *entry)
+static void create(og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t site = (uint32_t)entry->fields[0];
     OTF2_EvtWriter_Enter(self->events, NULL, self->time, site);
     if (entry->kind == OG_ENTRY_CREATE_FOR)
-        add_attribute(self, OG_RECORD_PARENT, entry->fields[2]);
+        og_add_attribute(self, OG_RECORD_PARENT, entry->fields[2]);
     if (entry->fields[1])
-        add_attribute(self, OG_RECORD_UNDEFERRED, entry->fields[1]);
+        og_add_attribute(self, OG_RECORD_UNDEFERRED, entry->fields[1]);
     OTF2_EvtWriter_ThreadTaskCreate(self->events, self->attributes, self->time, OG_ALL_THREADS_COMM,
                                     self->thread, ++self->generation);
     OTF2_EvtWriter_Leave(self->events, NULL, self->time, site);
 }
 
-static void add_clause(const writer *self, const og_entry *entry)
+static void add_clause(const og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t variable = og_variable_at(&self->survey->variables, entry->fields[1]);
     if (variable != OG_NONE)
@@ -150,7 +137,7 @@ static uint64_t task_of(const og_entry *entry)
 
 /* After a task's end, a reader assumes that the thread returns to the task that it suspended last.
  * That switch needs no event. */
-static void switch_task(writer *self, const og_entry *entry, bool follows_end)
+static void switch_task(og_thread_writer *self, const og_entry *entry, bool follows_end)
 {
     if (!follows_end || task_of(entry) != self->returns_to)
         OTF2_EvtWriter_ThreadTaskSwitch(self->events, NULL, self->time, OG_ALL_THREADS_COMM,
@@ -161,75 +148,76 @@ static void switch_task(writer *self, const og_entry *entry, bool follows_end)
     self->current = task_of(entry);
 }
 
-static void complete(writer *self, const og_entry *entry)
+static void complete(og_thread_writer *self, const og_entry *entry)
 {
     if (entry->fields[2] & OG_WAS_CANCELLED)
-        add_attribute(self, OG_RECORD_CANCELLED, 1);
+        og_add_attribute(self, OG_RECORD_CANCELLED, 1);
     if (entry->fields[2] & OG_WAS_DETACHED)
-        add_attribute(self, OG_RECORD_DETACHED, 1);
+        og_add_attribute(self, OG_RECORD_DETACHED, 1);
     OTF2_EvtWriter_ThreadTaskComplete(self->events, self->attributes, self->time,
                                       OG_ALL_THREADS_COMM, (uint32_t)entry->fields[0],
                                       (uint32_t)entry->fields[1]);
     self->has_just_completed = task_of(entry) == self->current;
 }
 
-static uint32_t *acquisition_of(writer *self, uint64_t lock)
-{
-    const uint32_t number = og_id_map_number(&self->held_locks, lock);
-    if (number >= self->acquisitions.count)
-        OG_PUSH(self->acquisitions, 0);
-    return &self->acquisitions.items[number];
-}
-
-static void take_lock_entry(writer *self, const og_entry *entry)
-{
-    if (entry->kind == OG_ENTRY_LOCK_WAIT) {
-        add_attribute(self, OG_RECORD_LOCK, og_id_map_get(&self->survey->locks, entry->fields[1]));
-        enter(self, (uint32_t)entry->fields[0], false);
-        return;
-    }
-    const uint32_t lock = og_id_map_get(&self->survey->locks, entry->fields[0]);
-    uint32_t *order = acquisition_of(self, lock);
-    if (entry->kind == OG_ENTRY_RELEASE) {
-        OTF2_EvtWriter_ThreadReleaseLock(self->events, NULL, self->time, OTF2_PARADIGM_OPENMP, lock,
-                                         *order);
-        return;
-    }
-    *order = (uint32_t)entry->fields[1];
-    OTF2_EvtWriter_ThreadAcquireLock(self->events, NULL, self->time, OTF2_PARADIGM_OPENMP, lock,
-                                     *order);
-    leave_wait(self, false);
-}
-
-static void add_preemption(writer *self, uint64_t ns)
+void og_add_to_metric(og_thread_writer *self, og_record_metric metric, uint64_t ns)
 {
     const OTF2_Type type = OTF2_TYPE_UINT64;
-    self->preempted += ns;
-    OTF2_EvtWriter_Metric(self->events, NULL, self->time, OG_PREEMPTED_METRIC, 1, &type,
-                          &(OTF2_MetricValue){.unsigned_int = self->preempted});
+    self->metrics[metric] += ns;
+    if (ns)
+        OTF2_EvtWriter_Metric(self->events, NULL, self->time, metric, 1, &type,
+                              &(OTF2_MetricValue){.unsigned_int = self->metrics[metric]});
 }
 
-static void end_thread(writer *self)
+/* `pthread` is 0 for a thread with an initial task. */
+static void begin_thread(og_thread_writer *self, uint64_t pthread)
 {
-    if (self->has_begun)
-        OTF2_EvtWriter_ThreadEnd(self->events, NULL, self->time, OTF2_UNDEFINED_COMM, self->thread);
-    self->has_begun = false;
+    self->has_begun = true;
+    self->has_ended = false;
+    self->pthread = pthread;
+    self->idle_ns = 0;
+    OTF2_EvtWriter_ThreadBegin(self->events, NULL, self->time,
+                               pthread ? OG_ALL_THREADS_COMM : OTF2_UNDEFINED_COMM,
+                               pthread ? pthread : self->thread);
 }
 
-static void take_entry(writer *self, const og_entry *entry)
+static void end_thread(og_thread_writer *self, bool is_abandoned)
+{
+    if (self->pthread)
+        leave_all(self);
+    if (self->pthread && is_abandoned)
+        og_add_attribute(self, OG_RECORD_CANCELLED, 1);
+    if (self->has_begun)
+        OTF2_EvtWriter_ThreadEnd(self->events, self->attributes, self->time,
+                                 self->pthread ? OG_ALL_THREADS_COMM : OTF2_UNDEFINED_COMM,
+                                 self->pthread ? self->pthread : self->thread);
+    self->has_begun = false;
+    self->has_ended = true;
+    self->pthread = 0;
+}
+
+static void pass_time(og_thread_writer *self, const og_entry *entry, uint64_t last_time)
+{
+    if ((!self->has_begun && !self->frames.count) || og_is_waiting(self))
+        self->idle_ns += entry->time - last_time;
+    self->time = OG_MAX(self->time, OG_MIN(entry->time, self->max_time));
+}
+
+static void take_entry(og_thread_writer *self, const og_entry *entry)
 {
     OTF2_EvtWriter *events = self->events;
     const uint32_t site = (uint32_t)entry->fields[0];
     const bool follows_end = self->has_just_completed;
     self->has_just_completed = false;
-    self->time = OG_MAX(self->time, OG_MIN(entry->time, self->max_time));
     switch (entry->kind) {
     case OG_ENTRY_THREAD_BEGIN:
-        self->has_begun = true;
-        OTF2_EvtWriter_ThreadBegin(events, NULL, self->time, OTF2_UNDEFINED_COMM, self->thread);
+        begin_thread(self, 0);
+        break;
+    case OG_ENTRY_PTHREAD_BEGIN:
+        begin_thread(self, entry->fields[0]);
         break;
     case OG_ENTRY_THREAD_END:
-        end_thread(self);
+        end_thread(self, false);
         break;
     case OG_ENTRY_FORK:
         OTF2_EvtWriter_ThreadFork(events, NULL, self->time, OTF2_PARADIGM_OPENMP,
@@ -249,13 +237,14 @@ static void take_entry(writer *self, const og_entry *entry)
         end_member(self);
         break;
     case OG_ENTRY_ENTER:
-        if (kind_of(self, site) == OG_SITE_BARRIER ||
-            kind_of(self, site) == OG_SITE_IMPLICIT_BARRIER)
+        if (og_kind_of_site(self, site) == OG_SITE_BARRIER ||
+            og_kind_of_site(self, site) == OG_SITE_IMPLICIT_BARRIER)
             end_loop(self);
-        enter(self, site, false);
+        og_enter_region(self, site, false);
         break;
     case OG_ENTRY_LEAVE:
-        leave_wait(self, entry->fields[0]);
+        self->awaited.count = 0;
+        og_leave_wait(self, entry->fields[0]);
         break;
     case OG_ENTRY_UNTIED:
         if (entry->fields[1])
@@ -278,23 +267,25 @@ static void take_entry(writer *self, const og_entry *entry)
         break;
     case OG_ENTRY_LOOP_BEGIN:
         end_loop(self);
-        add_attribute(self, OG_RECORD_ITERATIONS, entry->fields[1]);
-        enter(self, site, false);
+        og_add_attribute(self, OG_RECORD_ITERATIONS, entry->fields[1]);
+        og_enter_region(self, site, false);
         break;
     case OG_ENTRY_LOOP_END:
         end_loop(self);
         break;
     case OG_ENTRY_PREEMPTED:
         self->has_just_completed = follows_end;
-        add_preemption(self, entry->fields[0]);
+        og_add_to_metric(self, OG_METRIC_PREEMPTED, entry->fields[0]);
         break;
-    case OG_ENTRY_LOCK_WAIT:
-    case OG_ENTRY_ACQUIRE:
-    case OG_ENTRY_RELEASE:
-        take_lock_entry(self, entry);
+    case OG_ENTRY_AWAIT:
+        OG_PUSH(self->awaited, *entry);
         break;
     default:
-        og_write_mpi_event(events, self->attributes, self->time, self->survey, entry);
+        self->has_just_completed = follows_end && entry->kind >= OG_ENTRY_ASLEEP;
+        if (entry->kind >= OG_ENTRY_COMM && entry->kind < OG_ENTRY_AWAIT)
+            og_write_mpi_event(events, self->attributes, self->time, self->survey, entry);
+        else
+            og_write_libc_entry(self, entry);
     }
 }
 
@@ -302,36 +293,44 @@ static bool has_known_site(const og_journal *journal, const og_entry *entry)
 {
     /* The field that is the site, plus one. */
     static const uint8_t fields[OG_ENTRY_KIND_COUNT] = {
-        [OG_ENTRY_MASTER_BEGIN] = 2, [OG_ENTRY_WORKER_BEGIN] = 2, [OG_ENTRY_ENTER] = 1,
-        [OG_ENTRY_UNTIED] = 1,       [OG_ENTRY_CREATE] = 1,       [OG_ENTRY_CREATE_FOR] = 1,
-        [OG_ENTRY_LOOP_BEGIN] = 1,   [OG_ENTRY_FORK] = 2,         [OG_ENTRY_LOCK_WAIT] = 1};
+        [OG_ENTRY_MASTER_BEGIN] = 2,   [OG_ENTRY_WORKER_BEGIN] = 2, [OG_ENTRY_ENTER] = 1,
+        [OG_ENTRY_UNTIED] = 1,         [OG_ENTRY_CREATE] = 1,       [OG_ENTRY_CREATE_FOR] = 1,
+        [OG_ENTRY_LOOP_BEGIN] = 1,     [OG_ENTRY_FORK] = 2,         [OG_ENTRY_LOCK_WAIT] = 1,
+        [OG_ENTRY_PTHREAD_CREATE] = 1, [OG_ENTRY_WAIT] = 1,         [OG_ENTRY_SIGNAL] = 1,
+        [OG_ENTRY_SPAWN] = 1,          [OG_ENTRY_UNCONTENDED] = 1};
     return !fields[entry->kind] || entry->fields[fields[entry->kind] - 1] < journal->sites.count;
 }
 
-static void end_process(writer *self, bool has_thread_ended)
+static void end_process(og_thread_writer *self)
 {
     /* The workers start first, and one may crash at once. */
     if (self->fork.kind)
         begin_member(self, self->fork.fields[0], (uint32_t)self->fork.fields[1]);
     end_joined_team(self);
-    if (has_thread_ended && !self->frames.count)
+    if (self->has_ended && self->thread && !self->frames.count)
         return;
-    /* At a proper end, a thread may still be in a taskgroup, a loop, or a test of a lock. */
-    while (!self->survey->stop_cause && self->frames.count)
-        leave(self);
+    /* At a proper end, a thread may still be in a taskgroup or a loop. A pthread may also wait. */
+    const bool waits_to_the_end =
+        og_is_waiting(self) &&
+        (self->pthread || og_is_call_of_libc(og_kind_of_site(self, OG_LAST(self->frames).site)));
+    if (!self->survey->stop_cause && !waits_to_the_end)
+        leave_all(self);
     self->time = OG_MAX(self->time, self->survey->end_time);
     if (self->survey->stop_cause) {
+        OG_EACH (entry, self->awaited)
+            og_write_mpi_event(self->events, self->attributes, self->time, self->survey, entry);
         OTF2_EvtWriter_ParameterString(self->events, NULL, self->time, OG_RECORD_STOPPED_PARAMETER,
                                        OG_STOP_CAUSE_STRING);
         return;
     }
-    end_thread(self);
+    leave_all(self);
+    end_thread(self, true);
 }
 
 int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
                     uint32_t thread)
 {
-    writer self = {
+    og_thread_writer self = {
         events,
         OTF2_AttributeList_New(),
         journal,
@@ -342,17 +341,17 @@ int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_
         .returns_to = NO_TASK,
     };
     og_entry_reader in = og_read_entries(journal, thread, survey->end_time);
-    bool has_thread_ended = false;
-    for (og_entry entry = {0}; !in.error && og_next_entry(&in, &entry);) {
-        has_thread_ended = entry.kind == OG_ENTRY_THREAD_END && thread;
+    uint64_t last_time = self.time;
+    for (og_entry entry = {0}; !in.error && og_next_entry(&in, &entry); last_time = entry.time) {
+        pass_time(&self, &entry, OG_MIN(last_time, entry.time));
         if (has_known_site(journal, &entry))
             take_entry(&self, &entry);
         else
             in.error = EBADMSG;
     }
-    end_process(&self, has_thread_ended);
+    end_process(&self);
     OTF2_AttributeList_Delete(self.attributes);
-    OG_FREE(self.frames.items, self.acquisitions.items);
+    OG_FREE(self.frames.items, self.acquisitions.items, self.awaited.items);
     og_id_map_free(&self.held_locks);
     return og_close_entries(&in);
 }

@@ -44,15 +44,39 @@ typedef enum {
     OG_RECORD_ITERATIONS,
     OG_RECORD_LOCK,
     OG_RECORD_SYNCHRONOUS,
-    OG_RECORD_VARIABLE, /* the only string */
+    OG_RECORD_VARIABLE,
+    OG_RECORD_OBJECT,
+    OG_RECORD_TIMEOUT,
+    OG_RECORD_HOLDER,
+    OG_RECORD_COUNT,
+    OG_RECORD_REGION,
+    OG_RECORD_HELD,
     OG_RECORD_ATTRIBUTE_COUNT,
 } og_record_attribute;
 
-#define OG_RECORD_VARIABLE_NAME "variable"
-/* Lists the names of the others, each as `as` makes it. */
-#define OG_RECORD_ATTRIBUTE_NAMES(as)                                                              \
-    as("team"), as("generation"), as("parent"), as("undeferred"), as("cancelled"), as("detached"), \
-        as("iterations"), as("lock"), as("synchronous")
+/* Lists each as a name, and whether it is a string. */
+#define OG_RECORD_ATTRIBUTES                                                                       \
+    {"team", false}, {"generation", false}, {"parent", false}, {"undeferred", false},              \
+        {"cancelled", false}, {"detached", false}, {"iterations", false}, {"lock", false},         \
+        {"synchronous", false}, {"variable", true}, {"object", false}, {"timeout", false},         \
+        {"holder", false}, {"count", false}, {"region", false},                                    \
+    {                                                                                              \
+        "held", false                                                                              \
+    }
+
+/* The ids of the metrics. Each is a total of nanoseconds so far. */
+typedef enum {
+    OG_METRIC_PREEMPTED,
+    OG_METRIC_BLOCKED,
+    OG_METRIC_ON_PIPES, /* a part of the blocked time */
+    OG_METRIC_COUNT,
+} og_record_metric;
+
+/* The region of a call of libc is named "KIND: FUNCTION". These are the kinds, from
+ * OG_SITE_THREAD_CREATE on. */
+#define OG_RECORD_CALL_KINDS                                                                       \
+    "create", "join", "lock", "read lock", "barrier", "wait", "signal", "take", "post", "spawn",   \
+        "reap", "block"
 
 /* The values of the attribute "undeferred". */
 typedef enum {
@@ -86,3 +110,7 @@ typedef enum {
 
 /* The parameter that ends each thread of an unfinished run. Its string is the cause. */
 #define OG_RECORD_STOPPED_PARAMETER 6
+/* A semaphore's value, from which its waits and posts count. */
+#define OG_RECORD_SEMAPHORE_PARAMETER 7
+/* How often a region has taken a lock without events. */
+#define OG_RECORD_UNCONTENDED_PARAMETER 8

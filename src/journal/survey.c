@@ -63,7 +63,7 @@ static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, 
             entered = OG_NONE;
         if (entry.kind == OG_ENTRY_SWITCH && !open_teams) {
             is_in_task = entry.fields[1] != 0;
-        } else if (entry.kind == OG_ENTRY_LOCK_WAIT) {
+        } else if (entry.kind == OG_ENTRY_LOCK_WAIT || entry.kind == OG_ENTRY_WAIT) {
             og_id_map_number(&self->locks, entry.fields[1]);
         } else if (entry.kind == OG_ENTRY_RELEASE) {
             og_id_map_number(&self->locks, entry.fields[0]);

@@ -47,6 +47,10 @@ static void begin_process(void *data, uint32_t number, const og_process_traits *
     process->outside_region_cause = traits->outside_region_cause;
     process->lacks_teams = traits->lacks_teams;
     process->is_recorded = traits->is_recorded;
+    process->identity = traits->identity;
+    if (traits->command)
+        process->command = og_site_intern(
+            &model->names, og_site_named(og_string_intern(&model->names, traits->command)));
     model->lacks_waits |= traits->lacks_waits;
     model->lacks_links |= traits->lacks_waits;
     collector->traits = *traits;

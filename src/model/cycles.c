@@ -156,7 +156,7 @@ bool og_may_have_cycle(const og_model *model)
 {
     if (model->has_stated_links || !model->has_call_links)
         return model->has_stated_links;
-    if (model->analysers || !is_plain_mpi(model))
+    if (model->analysers || model->has_child_processes || !is_plain_mpi(model))
         return true;
     replay self = {0};
     find_chains(&self, model);

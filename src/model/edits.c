@@ -8,6 +8,7 @@ void og_add_edit(og_edits *edits, uint32_t site, og_edit edit)
     while (!edits->by_site.items || edits->by_site.count <= key)
         OG_PUSH(edits->by_site, OG_NO_EDIT);
     edits->by_site.items[key] |= edit;
+    edits->moves_joins |= edit & OG_MOVE_JOIN;
 }
 
 void og_add_edits(og_edits *edits, const og_edits *more)
@@ -18,6 +19,7 @@ void og_add_edits(og_edits *edits, const og_edits *more)
         OG_PUSH(edits->addresses, *address);
     edits->drops_rare_sync |= more->drops_rare_sync;
     edits->drops_messages |= more->drops_messages;
+    edits->drops_wakes |= more->drops_wakes;
 }
 
 void og_edits_free(og_edits *edits)
@@ -44,10 +46,12 @@ static bool drops_wait(const og_edits *edits, const og_model *model, const og_ac
            (!is_inferred || og_is_edited(edits, begin->site, OG_ALSO_INFERRED));
 }
 
-static bool is_mpi_point(const og_model *model, uint64_t point)
+static bool drops_point(const og_edits *edits, const og_model *model, uint64_t point)
 {
     const og_node_kind kind = model->point_kinds.items[point];
-    return kind != OG_NO_NODE && og_node_kinds[kind].is_of_mpi;
+    if (kind == OG_NODE_SIGNAL || kind == OG_NODE_WAKE)
+        return edits->drops_wakes;
+    return edits->drops_messages && kind != OG_NO_NODE && og_node_kinds[kind].is_of_mpi;
 }
 
 bool og_edit_action(const og_edits *edits, const og_model *model, og_action *action)
@@ -64,9 +68,11 @@ bool og_edit_action(const og_edits *edits, const og_model *model, og_action *act
             action->detail = OG_WAIT_RUNTIME;
             action->other = 0;
         }
-    } else if (action->kind == OG_ACTION_WAIT_END && other && edits->drops_messages) {
-        if (is_mpi_point(model, other) || is_mpi_point(model, other + 1))
+    } else if (action->kind == OG_ACTION_WAIT_END && other) {
+        if (drops_point(edits, model, other) || drops_point(edits, model, other + 1))
             action->other = 0;
+    } else if (action->kind == OG_ACTION_MARK && action->detail == OG_MARK_POINT) {
+        return !drops_point(edits, model, other);
     }
     return action->kind != OG_ACTION_CLAUSE || !drops_clause(edits, action);
 }

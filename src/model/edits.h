@@ -11,6 +11,8 @@ typedef struct {
     /* These two drop what the other trace of a comparison cannot record. The first is for
      * omp_all_memory, and for undeferred tasks in a team of one thread. */
     bool drops_rare_sync, drops_messages;
+    bool drops_wakes; /* which waits block differs from run to run, so a comparison drops them */
+    bool moves_joins; /* some site has OG_MOVE_JOIN */
 } og_edits;
 
 void og_add_edit(og_edits *edits, uint32_t site, og_edit edit);
@@ -31,5 +33,5 @@ static inline bool og_is_edited(const og_edits *edits, uint32_t site, og_edit ed
 static inline bool og_has_edits(const og_edits *edits)
 {
     return edits->by_site.count || edits->addresses.count || edits->drops_rare_sync ||
-           edits->drops_messages;
+           edits->drops_messages || edits->drops_wakes;
 }

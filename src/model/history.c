@@ -111,6 +111,18 @@ void og_history_sort(og_history *history, og_action_list *list)
     free(all.items);
 }
 
+void og_history_rewrite(og_history *history, og_action_list *list,
+                        bool (*edit)(const void *data, og_action *action), const void *data)
+{
+    og_history edited = {0};
+    og_action_list kept = {0};
+    og_action_reader in = og_read_actions(history, list->first);
+    for (og_action action; og_next_action(&in, &action);)
+        if (edit(data, &action))
+            og_history_add(&edited, &kept, action);
+    *list = copy_back(history, &edited, kept);
+}
+
 static og_action switch_at(uint64_t time, uint32_t thread, og_action_kind kind)
 {
     return (og_action){time, 0, OG_NONE, thread, kind, 0};

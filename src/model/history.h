@@ -54,6 +54,9 @@ void og_history_sort(og_history *history, og_action_list *list);
  * that thread. The old thread does not know that the task has left, so its later switches to the
  * task are dropped. */
 void og_history_follow_migrations(og_history *history, og_action_list *list);
+/* Passes each action through `edit`, which returns false to drop it. */
+void og_history_rewrite(og_history *history, og_action_list *list,
+                        bool (*edit)(const void *data, og_action *action), const void *data);
 void og_history_free(og_history *history);
 
 /* Any addition to the history invalidates a reader. A copy of a reader serves as a bookmark. */

@@ -6,12 +6,13 @@ const og_task_traits og_task_types[OG_TASK_TYPE_COUNT] = {
     [OG_TASK_EXPLICIT] = {"explicit", "(explicit tasks)", .is_requested = true,
                           .has_construct = true},
     [OG_TASK_PHASE] = {"phase", "(phase tasks)", .is_requested = true},
-    [OG_TASK_THREAD] = {"thread", "(pthreads)", .joins_all = true, .is_detached = true},
+    [OG_TASK_THREAD] = {"thread", "(pthreads)", .joins_all = true, .has_construct = true,
+                        .is_detached = true},
     [OG_TASK_DEVICE] = {"device", "(kernels)", .has_construct = true, .is_detached = true},
     [OG_TASK_SLICE] = {"slice", "(slices)", .has_construct = true},
 };
 
-#define OF_MPI .is_link = true, .is_of_mpi = true
+#define OF_MPI .is_link = true, .is_of_mpi = true, .is_between_peers = true
 
 const og_edge_traits og_edge_kinds[OG_EDGE_KIND_COUNT] = {
     [OG_EDGE_SPAWN] = {"spawn", .strength = 2},
@@ -22,6 +23,8 @@ const og_edge_traits og_edge_kinds[OG_EDGE_KIND_COUNT] = {
     [OG_EDGE_RENDEZVOUS] = {"rendezvous", OF_MPI, .leaves_at_start = true},
     [OG_EDGE_COLLECTIVE] = {"collective", OF_MPI, .leaves_at_start = true},
     [OG_EDGE_ARRIVE] = {"arrive", OF_MPI},
+    [OG_EDGE_WAKE] = {"wake", .is_link = true, .is_between_peers = true, .leaves_at_start = true},
+    [OG_EDGE_MEET] = {"meet", .is_link = true, .is_between_peers = true},
 };
 
 #define OF_TASK .entry = OG_EDGE_SPAWN, .begins_task = true
@@ -52,9 +55,16 @@ const og_node_traits og_node_kinds[OG_NODE_KIND_COUNT] = {
     [OG_NODE_RECEIVE] = {"receive", "receive", .is_of_mpi = true},
     [OG_NODE_COLLECTIVE] = {"collective", "collective", .is_of_mpi = true},
     [OG_NODE_JOIN_POINT] = {"meeting", "meet", OG_NO_EDGE, .is_borrowed = true, .is_of_mpi = true},
-    [OG_NODE_THREAD_JOIN] = {"thread_join", .title = "join pthread"},
+    [OG_NODE_THREAD_JOIN] = {"thread_join", "join pthread", .removal = OG_MOVE_JOIN,
+                             .unnamed = "(joins of pthreads)"},
     [OG_NODE_DEVICE] = {"device", "", OF_TASK, .ends_task = true, .is_stretch = true},
     [OG_NODE_DEVICE_WAIT] = {"device_wait", .title = "wait for device"},
+    [OG_NODE_SIGNAL] = {"signal", .title = "signal"},
+    [OG_NODE_WAKE] = {"condition_wait", .title = "wait for signal"},
+    [OG_NODE_THREAD_BARRIER] = {"thread_barrier", .title = "barrier"},
+    [OG_NODE_PROCESS_SPAWN] = {"process_spawn", .title = "start process"},
+    [OG_NODE_PROCESS_JOIN] = {"process_join", "wait for process", .removal = OG_MOVE_JOIN,
+                              .unnamed = "(waits for processes)"},
 };
 
 #define TASKWAIT "taskwait", OG_NODE_TASKWAIT, .joins_children = true
@@ -74,11 +84,11 @@ const og_wait_traits og_wait_kinds[OG_WAIT_KIND_COUNT] = {
     [OG_WAIT_MPI] = {"mpi", OG_NO_NODE, .is_in_mpi = true},
     [OG_WAIT_MPI_PROBE] = {"mpi", OG_NO_NODE, .is_in_mpi = true},
     [OG_WAIT_MPI_SET_UP] = {"mpi", OG_NO_NODE, .is_in_mpi = true},
-    [OG_WAIT_THREAD] = {"join", .node = OG_NO_NODE},
-    [OG_WAIT_DEVICE] = {"device", .node = OG_NO_NODE},
-    [OG_WAIT_CONDITION] = {"condition", .node = OG_NO_NODE},
-    [OG_WAIT_THREAD_BARRIER] = {"barrier", .node = OG_NO_NODE},
-    [OG_WAIT_PROCESS] = {"child", .node = OG_NO_NODE},
+    [OG_WAIT_THREAD] = {"join", OG_NO_NODE, .removal = OG_MOVE_JOIN},
+    [OG_WAIT_DEVICE] = {"device", OG_NO_NODE, .keeps_thread = true},
+    [OG_WAIT_CONDITION] = {"condition", OG_NO_NODE, .keeps_thread = true},
+    [OG_WAIT_THREAD_BARRIER] = {"barrier", OG_NO_NODE, .keeps_thread = true},
+    [OG_WAIT_PROCESS] = {"child", OG_NO_NODE, .removal = OG_MOVE_JOIN},
     [OG_WAIT_YIELD] = {"yield", .node = OG_NO_NODE},
     [OG_WAIT_UNKNOWN] = {"unknown wait", .node = OG_NO_NODE},
 };

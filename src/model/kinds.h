@@ -24,6 +24,8 @@ typedef enum {
     OG_EDGE_RENDEZVOUS,
     OG_EDGE_COLLECTIVE,
     OG_EDGE_ARRIVE,
+    OG_EDGE_WAKE,
+    OG_EDGE_MEET,
     OG_EDGE_KIND_COUNT,
     OG_NO_EDGE = OG_EDGE_KIND_COUNT,
 } og_edge_kind;
@@ -52,6 +54,11 @@ typedef enum {
     OG_NODE_THREAD_JOIN,
     OG_NODE_DEVICE,
     OG_NODE_DEVICE_WAIT,
+    OG_NODE_SIGNAL,
+    OG_NODE_WAKE,
+    OG_NODE_THREAD_BARRIER,
+    OG_NODE_PROCESS_SPAWN,
+    OG_NODE_PROCESS_JOIN,
     OG_NODE_KIND_COUNT,
     OG_NO_NODE = OG_NODE_KIND_COUNT,
 } og_node_kind;
@@ -68,6 +75,7 @@ typedef enum {
     /* A removal also applies to waits whose kind is only inferred from their times. A user may ask
      * for that, but no finding rests on it. */
     OG_ALSO_INFERRED = 64,
+    OG_MOVE_JOIN = 128, /* of a pthread or a process, to the end of the task that joins */
 } og_edit;
 
 typedef struct {
@@ -84,7 +92,8 @@ typedef struct {
     uint8_t strength; /* of several edges between two merged nodes, the strongest is shown */
     bool is_link;     /* it does not follow from the tree, so it is stored */
     bool is_of_mpi;
-    bool leaves_at_start; /* the edge leaves before its source's work, and not after */
+    bool is_between_peers; /* so it is no part of the shape of a rank or a pthread */
+    bool leaves_at_start;  /* the edge leaves before its source's work, and not after */
 } og_edge_traits;
 
 typedef struct {
@@ -107,8 +116,10 @@ typedef struct {
     uint8_t node;     /* the kind of node that follows the wait */
     uint8_t removal;  /* the og_edit that takes it out, if any */
     bool joins_children, joins_descendants;
-    bool is_barrier, is_for_lock, is_in_mpi;
-    bool is_unnamed; /* taken for a taskwait, unless it is found to be a barrier */
+    bool is_barrier; /* of a team */
+    bool is_for_lock, is_in_mpi;
+    bool keeps_thread; /* the thread's time has a category of its own, and is not idle time */
+    bool is_unnamed;   /* taken for a taskwait, unless it is found to be a barrier */
 } og_wait_traits;
 
 extern const og_task_traits og_task_types[OG_TASK_TYPE_COUNT];

@@ -17,4 +17,6 @@ library_sources += files(
   'shards.c',
   'tasks/check_tasks.c',
   'tasks/infer_waits.c',
+  'threads/child_waits.c',
+  'threads/semaphores.c',
 )

@@ -57,6 +57,7 @@ void og_add_processes(og_model *model, size_t count)
                                    .first_point = (uint32_t)model->point_kinds.count,
                                    .initial = OG_NONE,
                                    .rank = OG_NONE,
+                                   .command = OG_NONE,
                                    .partner = (uint32_t)model->processes.count});
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     bool has_clauses : 1;
     bool names_all_memory : 1; /* a depend clause of some child has omp_all_memory */
     bool is_joined : 1;        /* a link leads from this pthread or kernel */
+    bool is_abandoned : 1;     /* its process has exited without waiting for this pthread */
     bool has_stopped : 1;      /* it was running when the run was cut short */
 } og_model_task;
 
@@ -70,6 +71,8 @@ typedef struct {
     uint32_t shard;                      /* that has its tasks */
     bool lacks_teams;                    /* as in og_process_traits */
     bool is_recorded;                    /* by otter-graph record */
+    og_process_identity identity;
+    uint32_t command; /* a site that has the name of its program, or OG_NONE */
 } og_model_process;
 
 /* The point where all members of a collective have arrived. Its node is placed in one member. */
@@ -120,9 +123,10 @@ typedef struct {
     uint64_t messages, collectives; /* matched ones, and unattributed messages */
     OG_ARRAY(og_link) links;
     bool has_stated_links; /* the trace lists dependences outright */
-    bool has_call_links;   /* of MPI, pthreads or devices */
-    bool lacks_links;      /* so many are missing that paths mean little */
-    bool lacks_waits;      /* in some process; see og_process_traits */
+    bool has_call_links;   /* of MPI, pthreads, processes or devices */
+    bool has_pthreads, has_child_processes;
+    bool lacks_links; /* so many are missing that paths mean little */
+    bool lacks_waits; /* in some process; see og_process_traits */
     bool has_unnamed_waits;
     bool is_cut_short;
     OG_ARRAY(og_stopped_thread) stopped_threads;

@@ -35,6 +35,14 @@ void og_note_first_action(og_collector *collector, uint64_t time)
     process->busy_streams += thread->is_stream;
 }
 
+uint32_t og_mark_point(og_collector *collector, uint32_t task, const og_record *record)
+{
+    const uint32_t point = og_add_point(collector->model);
+    og_add_action(collector, &collector->model->tasks.items[task], OG_ACTION_MARK,
+                  &(og_record){record->time, .site = record->site, .detail = OG_MARK_POINT}, point);
+    return point;
+}
+
 void og_insert_action(og_model *model, uint32_t task, og_action action)
 {
     og_history_add(&model->history, &model->tasks.items[task].actions, action);

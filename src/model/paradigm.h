@@ -78,6 +78,8 @@ static OG_INLINE void og_add_action(og_collector *collector, og_model_task *task
     collector->clock->last_time = OG_MAX(collector->clock->last_time, action.time);
 }
 
+/* Adds a mark for a new point, which may get a node and links later. Returns the point. */
+uint32_t og_mark_point(og_collector *collector, uint32_t task, const og_record *record);
 /* Adds an action that is worked out after its process is read, and so is out of order. */
 void og_insert_action(og_model *model, uint32_t task, og_action action);
 /* Gives a task its type and site. False, with a fault, if the task has been created before. */

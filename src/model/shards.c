@@ -30,8 +30,10 @@ void og_pool_clocks(og_model *model)
 
 void og_pool_flags(og_model *model)
 {
-    bool *const flags[] = {&model->lacks_links, &model->lacks_waits, &model->has_unnamed_waits,
-                           &model->has_stated_links, &model->has_call_links};
+    bool *const flags[] = {&model->lacks_links,        &model->lacks_waits,
+                           &model->has_unnamed_waits,  &model->has_stated_links,
+                           &model->has_call_links,     &model->has_pthreads,
+                           &model->has_child_processes};
     uint64_t counts[OG_COUNT(flags)];
     for (size_t i = 0; i < OG_COUNT(flags); i++)
         counts[i] = *flags[i];

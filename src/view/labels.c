@@ -72,15 +72,24 @@ void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site)
     }
 }
 
+static void put_pthread(og_writer *out, const og_names *names, uint32_t site)
+{
+    const og_site creation = og_site_at(names, site);
+    og_put(out, "pthread");
+    if (creation.file != OG_NONE)
+        put_line(out, " ", names, &creation);
+}
+
 static void put_task_name(og_writer *out, const og_view *view, const og_view_node *shown)
 {
     const og_names *names = &view->dag->names;
     const og_summary *sum = &shown->summary;
     const uint32_t label = og_site_at(names, shown->task.site).label;
     if (shown->task.type == OG_TASK_INITIAL)
-        og_put(out, "initial task");
+        put_text(out, "",
+                 og_text_or(og_command_of(view->dag, shown->task.process), "initial task"));
     else if (shown->task.type == OG_TASK_THREAD)
-        og_put(out, "pthread");
+        put_pthread(out, names, shown->task.site);
     else if (label != OG_NONE && !(view->is_of_constructs && sum->has_many_labels))
         put_label_text(out, og_string_at(&names->strings, label), sum->has_many_labels);
     else if (shown->task.site != OG_NONE || sum->has_many_tasks)
@@ -267,6 +276,8 @@ void og_put_numbered_process(og_writer *out, const og_dag *dag, uint32_t process
     og_put_format(out, "process %u", process);
     if (rank != OG_NONE && rank != process)
         og_put_format(out, " (rank %u)", rank);
+    if (og_command_of(dag, process))
+        put_text(out, ": ", og_command_of(dag, process));
 }
 
 char *og_describe_dropped_edges(uint64_t count)

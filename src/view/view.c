@@ -3,7 +3,7 @@
 static bool has_task_links(const og_dag *dag)
 {
     for (size_t link = 0; link < dag->links.kind.count; link++)
-        if (!og_edge_kinds[og_get(&dag->links.kind, link)].is_of_mpi)
+        if (!og_edge_kinds[og_get(&dag->links.kind, link)].is_between_peers)
             return true;
     return false;
 }

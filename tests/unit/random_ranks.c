@@ -61,7 +61,7 @@ static void check_figures(const world *self, const og_run *run)
         span = OG_MAX(span, self->pasts[rank].time);
     }
     assert_int_equal(measured->stats->span_ns, span);
-    assert_int_equal(og_predict_time(measured->stats->weights, OG_TRACED_THREADS), span);
+    assert_int_equal(og_predict_time(measured->stats->weights, OG_TRACED_THREADS, NULL), span);
     assert_int_equal(run->dag.usage.messages, self->messages);
     assert_int_equal(run->dag.usage.collectives, self->collectives);
     og_analysis_free(measured);

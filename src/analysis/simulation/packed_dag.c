@@ -2,6 +2,7 @@
 
 #include "analysis/intervals.h"
 #include "analysis/stats.h"
+#include "base/containers/bitset.h"
 
 enum {
     SMALL_SHARE = 100 /* loops with less than this share of the work get no note */
@@ -19,6 +20,8 @@ typedef struct {
     OG_ARRAY(lock_event) lock_events; /* of the present node, latest first */
     uint64_t *held_ns;                /* by lock; zero between nodes */
     uint64_t divisible_ns, assumed_ns;
+    bool has_core_for_each, has_early_links;
+    og_bitset *is_needed; /* by node: some process's end follows it; NULL if all are */
 } packer;
 
 static OG_INLINE void put(packer *self, uint64_t number)
@@ -33,11 +36,18 @@ static OG_INLINE void put_successor(packer *self, uint32_t node)
     put(self, self->packed.bytes.count - og_get(&self->starts, node));
 }
 
-static void put_messages(packer *self, uint32_t node)
+/* Whether the edge is a link that leaves as its source starts. */
+static OG_INLINE bool is_early(const og_edge *edge)
+{
+    return og_edge_kinds[edge->kind].leaves_at_start ||
+           (edge->kind == OG_EDGE_SPAWN && !edge->is_tree_edge);
+}
+
+static void put_early_links(packer *self, uint32_t node)
 {
     og_edges out = og_links_from(self->weights->dag, node);
     for (og_edge edge; og_next_edge(&out, &edge);) {
-        if (og_edge_kinds[edge.kind].leaves_at_start && !og_is_in_time(self->weights, &edge)) {
+        if (is_early(&edge) && !og_is_in_time(self->weights, &edge)) {
             put(self, 1);
             put_successor(self, edge.to);
         }
@@ -47,8 +57,11 @@ static void put_messages(packer *self, uint32_t node)
 /* At one offset, a wait comes first and a release before the next acquisition. */
 static int compare_lock_events(const void *left, const void *right)
 {
-    static const uint8_t ranks[] = {
-        [OG_STALL] = 0, [OG_RELEASE] = 1, [OG_ACQUIRE] = 2, [OG_ACQUIRE_WITHOUT_CORE] = 2};
+    static const uint8_t ranks[] = {[OG_STALL] = 0,
+                                    [OG_RELEASE] = 1,
+                                    [OG_ACQUIRE] = 2,
+                                    [OG_ACQUIRE_WITHOUT_CORE] = 2,
+                                    [OG_ACQUIRE_SHARED] = 2};
     const lock_event *a = left;
     const lock_event *b = right;
     if (a->offset_ns != b->offset_ns)
@@ -66,7 +79,9 @@ static void list_lock_events(packer *self, uint32_t node, uint64_t weight)
         const double factor = og_factor_of(self->weights, node);
         const uint64_t begin = OG_MIN(og_scaled(hold->offset_ns, factor), weight);
         const uint64_t end = OG_MIN(og_scaled(hold->offset_ns + hold->length_ns, factor), weight);
-        const og_lock_step step = hold->needs_no_thread ? OG_ACQUIRE_WITHOUT_CORE : OG_ACQUIRE;
+        og_lock_step step = hold->needs_no_thread ? OG_ACQUIRE_WITHOUT_CORE : OG_ACQUIRE;
+        if (hold->is_shared)
+            step = OG_ACQUIRE_SHARED;
         if (og_is_relaxed(self->weights, hold->site, OG_NEEDS_NO_LOCK))
             continue;
         if (hold->lock == OG_NONE) {
@@ -94,14 +109,14 @@ static OG_INLINE void put_edges(packer *self, uint32_t node, uint64_t weight)
 {
     og_edges out = og_edges_from(self->weights->dag, node);
     const uint32_t onward = og_take_onward(&out);
-    if (self->weights->dag->has_messages)
-        put_messages(self, node);
+    if (self->has_early_links)
+        put_early_links(self, node);
     og_edge edge;
     bool has_edge = og_next_edge(&out, &edge);
     /* Children come in the order of their offsets. */
     for (; has_edge; has_edge = og_next_edge(&out, &edge)) {
         const uint64_t delay = og_delay_of(self->weights, &edge, weight);
-        if (delay >= weight || edge.kind != OG_EDGE_SPAWN)
+        if (delay >= weight || edge.kind != OG_EDGE_SPAWN || !edge.is_tree_edge)
             break;
         put_lock_events(self, delay);
         put(self, delay + 1);
@@ -112,7 +127,7 @@ static OG_INLINE void put_edges(packer *self, uint32_t node, uint64_t weight)
     if (onward != OG_NONE)
         put_successor(self, onward);
     for (; has_edge; has_edge = og_next_edge(&out, &edge))
-        if (!og_edge_kinds[edge.kind].leaves_at_start)
+        if (!is_early(&edge))
             put_successor(self, edge.to);
     put(self, 0);
 }
@@ -154,7 +169,7 @@ static void add_locks_of_team(const packer *self, const og_interval *interval, o
         if (og_is_relaxed(self->weights, hold->site, OG_NEEDS_NO_LOCK))
             continue;
         still_waited += hold->wait_ns;
-        if (hold->lock == OG_NONE)
+        if (hold->lock == OG_NONE || hold->is_shared)
             continue;
         self->held_ns[hold->lock] += og_scaled(hold->length_ns, factor);
         shape->held_ns = OG_MAX(shape->held_ns, self->held_ns[hold->lock]);
@@ -194,28 +209,37 @@ static void put_gang(packer *self, uint32_t node, uint64_t weight)
         put(self, numbers[i]);
 }
 
+static OG_INLINE uint64_t pool_of(const packer *self, uint32_t node, og_node_kind kind)
+{
+    const og_dag *dag = self->weights->dag;
+    if (kind == OG_NODE_JOIN_POINT || kind == OG_NODE_DEVICE ||
+        (self->has_core_for_each &&
+         og_type_of(dag, og_get_index(&dag->forest.task, node)) == OG_TASK_THREAD))
+        return OG_POOL_WITHOUT_CORES;
+    return self->packed.has_one_pool ? 1 : og_process_of(dag, node) + 1ULL;
+}
+
 static OG_INLINE void put_node(packer *self, uint32_t node)
 {
     const og_dag *dag = self->weights->dag;
     const og_node_kind kind = og_kind_of(&dag->forest, node);
     const bool is_team = kind == OG_NODE_TEAM;
-    const bool is_gang = is_team || og_get_sparse(&self->weights->spread_ns, node);
-    const uint64_t weight = og_weight_of(self->weights, node);
+    const bool is_needed = !self->is_needed || og_bitset_has(self->is_needed, node);
+    const bool is_gang = is_needed && (is_team || og_get_sparse(&self->weights->spread_ns, node));
+    const uint64_t weight = is_needed * og_weight_of(self->weights, node);
     const uint64_t in_degree = OG_MAX(og_get(&self->in_degrees, node), 1U);
     og_set(&self->starts, node, self->packed.bytes.count);
     if (!og_get(&self->in_degrees, node))
         OG_PUSH(self->packed.sources, self->packed.bytes.count);
-    if (self->packed.names_pools && (kind == OG_NODE_JOIN_POINT || kind == OG_NODE_DEVICE))
-        put(self, OG_POOL_WITHOUT_CORES);
-    else if (self->packed.names_pools)
-        put(self, og_process_of(dag, node) + 1ULL);
+    if (self->packed.names_pools)
+        put(self, pool_of(self, node, kind));
     put(self, 2 * in_degree + is_gang);
     if (in_degree != 1)
         put(self, self->packed.counters++);
     put(self, weight);
     if (is_gang)
         put_gang(self, node, weight);
-    if (dag->holds.count && !is_team)
+    if (dag->holds.count && !is_team && is_needed)
         list_lock_events(self, node, weight);
     put_edges(self, node, weight);
 }
@@ -232,8 +256,30 @@ static og_column count_in_degrees(const og_weights *weights)
     return og_pack_indices(degrees, dag->order.count);
 }
 
+/* What a pthread does after it has last woken another, and before its process exits without it,
+ * takes no part of the run's time. */
+static og_bitset *find_needed(const og_dag *dag)
+{
+    og_bitset *is_needed = og_bitset_new(og_node_count(&dag->forest));
+    for (og_range roots = og_roots_of(dag); roots.first < roots.end; roots.first++)
+        og_bitset_add(is_needed, og_end_of_root(dag, roots.first));
+    og_bitset *is_reached = og_bitset_new(og_node_count(&dag->forest));
+    for (size_t i = dag->order.count; i-- > 0;) {
+        const uint32_t node = og_get_index(&dag->order, i);
+        og_edges out = og_edges_from(dag, node);
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            if (og_bitset_has(is_reached, edge.to))
+                og_bitset_add(is_early(&edge) ? is_reached : is_needed, node);
+        }
+        if (og_bitset_has(is_needed, node))
+            og_bitset_add(is_reached, node);
+    }
+    free(is_reached);
+    return is_needed;
+}
+
 /* The nodes of a process are consecutive. */
-static uint64_t find_max_process_work(const og_weights *weights)
+static uint64_t find_max_pool_work(const og_weights *weights, bool has_one_pool)
 {
     const og_dag *dag = weights->dag;
     const og_range roots = og_roots_of(dag);
@@ -243,7 +289,7 @@ static uint64_t find_max_process_work(const og_weights *weights)
     uint64_t max = 0;
     for (uint32_t index = roots.end; index-- > roots.first;) {
         const uint32_t root = og_child(&dag->children, index);
-        if (og_process_of(dag, root) != process)
+        if (og_process_of(dag, root) != process && !has_one_pool)
             work = 0;
         process = og_process_of(dag, root);
         while (node > root)
@@ -253,12 +299,18 @@ static uint64_t find_max_process_work(const og_weights *weights)
     return max;
 }
 
-og_packed_dag og_pack_dag(const og_weights *weights)
+og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each)
 {
-    const og_column *order = &weights->dag->order;
-    packer self = {weights, .starts = og_column_of(order->count, 0)};
-    self.packed.names_pools = weights->dag->processes.count > 1 || weights->dag->has_messages ||
-                              weights->dag->device_tasks;
+    const og_dag *dag = weights->dag;
+    const og_column *order = &dag->order;
+    packer self = {
+        weights, .starts = og_column_of(order->count, 0), .has_core_for_each = has_core_for_each,
+        .has_early_links = dag->has_messages || dag->has_wakes || dag->has_child_processes,
+        .is_needed = dag->has_abandoned_threads ? find_needed(dag) : NULL};
+    self.packed.has_one_pool =
+        dag->processes.count == 1 || (dag->shares_cores && !has_core_for_each);
+    self.packed.names_pools =
+        !self.packed.has_one_pool || has_core_for_each || dag->has_messages || dag->device_tasks;
     self.in_degrees = count_in_degrees(weights);
     self.held_ns = og_alloc(weights->dag->lock_count, sizeof *self.held_ns);
     for (size_t i = order->count; i-- > 0;) {
@@ -266,11 +318,10 @@ og_packed_dag og_pack_dag(const og_weights *weights)
         if (!leave_out(&self, node))
             put_node(&self, node);
     }
-    self.packed.max_process_work_ns = find_max_process_work(weights);
-    self.packed.divides_loops = self.divisible_ns > self.packed.max_process_work_ns / SMALL_SHARE;
-    self.packed.assumes_loops = self.assumed_ns > self.packed.max_process_work_ns / SMALL_SHARE;
-    free(self.lock_events.items);
-    free(self.held_ns);
+    self.packed.max_pool_work_ns = find_max_pool_work(weights, self.packed.has_one_pool);
+    self.packed.divides_loops = self.divisible_ns > self.packed.max_pool_work_ns / SMALL_SHARE;
+    self.packed.assumes_loops = self.assumed_ns > self.packed.max_pool_work_ns / SMALL_SHARE;
+    OG_FREE(self.lock_events.items, self.held_ns, self.is_needed);
     og_column_free(&self.in_degrees);
     og_column_free(&self.starts);
     return self.packed;

@@ -4,7 +4,7 @@
  *
  * A node is a row of varints:
  *
- *     with several processes: its pool of cores, which is its process plus one, or 0 for none
+ *     with several pools of cores: its pool, which is its process plus one, or 0 for none
  *     twice its in-degree, plus one for a gang; if the in-degree is not 1, the number of a counter
  *     its weight; for a gang, also an og_gang_shape
  *     for each event before it ends: the offset plus one, and then either the target of a message
@@ -24,6 +24,7 @@ enum {
 typedef enum {
     OG_ACQUIRE,
     OG_ACQUIRE_WITHOUT_CORE,
+    OG_ACQUIRE_SHARED,
     OG_RELEASE,
     OG_STALL, /* waits as long as it did in the trace, for a lock that is not known */
 } og_lock_step;
@@ -41,12 +42,14 @@ typedef struct {
     og_bytes bytes;
     OG_ARRAY(size_t) sources; /* the nodes without predecessors, last first */
     bool names_pools;
+    bool has_one_pool; /* for all processes */
     size_t counters;
     bool divides_loops, assumes_loops; /* whether such loops have a notable share of the work */
-    uint64_t max_process_work_ns;
+    uint64_t max_pool_work_ns;
 } og_packed_dag;
 
-og_packed_dag og_pack_dag(const og_weights *weights);
+/* With `has_core_for_each`, no pthread and no process ever waits for a core. */
+og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each);
 void og_packed_dag_free(og_packed_dag *packed);
 
 static OG_INLINE bool og_is_end_of_list(const uint8_t *at)

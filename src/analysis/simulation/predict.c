@@ -17,15 +17,16 @@ typedef struct {
 
 static uint64_t time_on(const predictor *self, uint64_t cores)
 {
-    if (cores == 1 && !self->dag->has_messages && !self->dag->device_tasks)
-        return self->packed.max_process_work_ns;
-    return og_simulate(self->dag, &self->packed, cores);
+    if (cores == 1 && !self->dag->has_messages && !self->dag->device_tasks &&
+        !self->dag->has_abandoned_threads)
+        return self->packed.max_pool_work_ns;
+    return og_simulate(self->dag, &self->packed, cores, NULL);
 }
 
 /* The prediction that serves for the traced threads too, or NULL. */
 static const og_prediction *find_traced(const predictor *self)
 {
-    if (self->dag->processes.count > 1 || self->packed.divides_loops)
+    if (!self->packed.has_one_pool || self->packed.divides_loops)
         return NULL;
     OG_EACH (each, self->predictions.each)
         if (each->cores == self->dag->usage.threads)
@@ -60,7 +61,7 @@ static void set_speedups(og_predictions *predictions, uint64_t on_one_core)
 
 og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count)
 {
-    predictor self = {weights->dag, .packed = og_pack_dag(weights)};
+    predictor self = {weights->dag, .packed = og_pack_dag(weights, false)};
     self.predictions.divides_loops = self.packed.divides_loops;
     self.predictions.assumes_loops = self.packed.assumes_loops;
     for (size_t i = 0; i < core_count; i++)
@@ -69,6 +70,8 @@ og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size
     og_parallel_for(core_count + !traced, MAX_THREADS, predict_one, &self);
     if (traced)
         self.predictions.on_traced_threads_ns = traced->time_ns;
+    if (weights->dag->edits.moves_joins)
+        self.predictions.on_traced_threads_ns = og_predict_time(weights, OG_TRACED_THREADS, NULL);
     uint64_t on_one_core = 0;
     if (self.predictions.each.items && cores[0] == 1)
         on_one_core = self.predictions.each.items[0].time_ns;
@@ -126,12 +129,13 @@ static uint64_t find_longest_path(const og_weights *weights)
     return og_run_max(dag, self.longest);
 }
 
-uint64_t og_predict_time(const og_weights *weights, uint64_t cores)
+uint64_t og_predict_time(const og_weights *weights, uint64_t cores, uint64_t *peak)
 {
     if (og_has_one_thread_each(weights->dag) && !weights->spread_ns.count)
         return find_longest_path(weights);
-    og_packed_dag packed = og_pack_dag(weights);
-    const uint64_t time = og_simulate(weights->dag, &packed, cores);
+    og_packed_dag packed =
+        og_pack_dag(weights, cores == OG_TRACED_THREADS && weights->dag->edits.moves_joins);
+    const uint64_t time = og_simulate(weights->dag, &packed, cores, peak);
     og_packed_dag_free(&packed);
     return time;
 }

@@ -14,12 +14,14 @@ typedef struct {
     bool divides_loops, assumes_loops; /* as in og_packed_dag */
 } og_predictions;
 
-/* The times with that many cores for each process, and the speed-ups over one core for each. The
+/* The times with that many cores (for each rank, in MPI), and the speed-ups over one core. The
  * speed-ups are upper bounds, since they suppose that the work stays the same; they are at least 1
  * and never drop as cores are added. It works in threads. */
 og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count);
-/* One such time; `cores` may be OG_TRACED_THREADS. */
-uint64_t og_predict_time(const og_weights *weights, uint64_t cores);
+/* One such time; `cores` may be OG_TRACED_THREADS. If an edit has moved a join, more threads may
+ * then run together than were traced, and each has a core. `peak` is as for og_simulate, and is
+ * left alone where no simulation is needed. */
+uint64_t og_predict_time(const og_weights *weights, uint64_t cores, uint64_t *peak);
 
 /* Whether the run's processes are ranks, or hosts of devices, with one thread each. A second core
  * is then of no use, so predictions need only the span and no simulation. */

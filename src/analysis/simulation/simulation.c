@@ -30,7 +30,7 @@ typedef struct {
     uint32_t pool, cores;
     uint32_t gang;        /* or OG_NONE */
     uint32_t next_waiter; /* for the same lock */
-    bool has_core;
+    bool has_core, wants_to_read;
 } job;
 
 /* The cores of one process. */
@@ -42,7 +42,8 @@ typedef struct {
 
 typedef struct {
     uint32_t first_waiter, last_waiter; /* jobs plus one, or 0 */
-    uint32_t holders;                   /* more than one only to break a deadlock */
+    uint32_t holders;                   /* several if they read, or to break a deadlock */
+    bool is_read;
 } lock;
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct {
     og_heap running;      /* jobs, by when they next wake */
     bool has_woken_first; /* that job stays in the heap until another can replace it */
     uint64_t now;
+    uint64_t busy_cores;
 } simulation;
 
 static OG_INLINE void wake_at(simulation *self, uint64_t time, uint32_t slot)
@@ -113,6 +115,7 @@ static OG_INLINE void end_job(simulation *self, uint32_t slot)
     while (!og_is_end_of_list(at))
         reach(self, og_take_successor(&at));
     self->pools[ended->pool].free_cores += ended->cores;
+    self->busy_cores -= ended->cores;
     list_pool(self, ended->pool);
     OG_PUSH(self->free_jobs, slot);
 }
@@ -135,15 +138,20 @@ static void wait_for_lock(simulation *self, uint32_t slot, uint32_t number, bool
     list_pool(self, waiter->pool);
 }
 
+/* To the first waiter and, if that reads, to the readers just behind it. */
 static void pass_lock_on(simulation *self, lock *wanted)
 {
-    const uint32_t slot = wanted->first_waiter - 1;
-    job *waiter = &self->jobs.items[slot];
-    wanted->first_waiter = waiter->next_waiter;
-    wanted->holders++;
-    waiter->start += self->now;
-    self->pools[waiter->pool].free_cores -= !waiter->has_core;
-    wake_at(self, self->now, slot);
+    do {
+        const uint32_t slot = wanted->first_waiter - 1;
+        job *waiter = &self->jobs.items[slot];
+        wanted->first_waiter = waiter->next_waiter;
+        wanted->holders++;
+        wanted->is_read = waiter->wants_to_read;
+        waiter->start += self->now;
+        self->pools[waiter->pool].free_cores -= !waiter->has_core;
+        wake_at(self, self->now, slot);
+    } while (wanted->is_read && wanted->first_waiter &&
+             self->jobs.items[wanted->first_waiter - 1].wants_to_read);
 }
 
 /* Returns whether the job goes on. */
@@ -161,10 +169,12 @@ static bool take_lock_step(simulation *self, uint32_t slot)
     if (step == OG_RELEASE) {
         if (!--named->holders && named->first_waiter)
             pass_lock_on(self, named);
-    } else if (named->holders) {
-        wait_for_lock(self, slot, (uint32_t)number, step == OG_ACQUIRE);
+    } else if (named->holders && !(named->is_read && step == OG_ACQUIRE_SHARED)) {
+        each->wants_to_read = step == OG_ACQUIRE_SHARED;
+        wait_for_lock(self, slot, (uint32_t)number, step != OG_ACQUIRE_WITHOUT_CORE);
         return false;
     } else {
+        named->is_read = step == OG_ACQUIRE_SHARED;
         named->holders++;
     }
     return true;
@@ -268,6 +278,7 @@ static OG_INLINE void start_next(simulation *self, uint32_t index)
     if (next.kind == REST_OF_GANG) {
         start_rest_of_gang(self, each, &next);
         own->free_cores -= each->cores;
+        self->busy_cores += each->cores;
         wake_at(self, self->now + each->length, slot);
         return;
     }
@@ -275,6 +286,7 @@ static OG_INLINE void start_next(simulation *self, uint32_t index)
     if (next.kind == FIRST_OF_GANG)
         start_gang(self, each);
     own->free_cores--;
+    self->busy_cores++;
     run_job(self, slot);
 }
 
@@ -302,7 +314,16 @@ static bool break_deadlock(simulation *self)
     return self->contended.count;
 }
 
-uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t cores)
+/* The greatest number of busy cores that lasts for a hundredth of the run. */
+static uint64_t find_peak(const og_column *ns_by_busy_cores, uint64_t whole_ns)
+{
+    uint64_t peak = ns_by_busy_cores->count;
+    for (uint64_t ns = 0; peak && ns <= whole_ns / 100;)
+        ns += og_get(ns_by_busy_cores, --peak);
+    return peak;
+}
+
+uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t cores, uint64_t *peak)
 {
     const size_t pool_count = dag->processes.count + 1;
     simulation self = {cores, og_alloc(packed->counters, sizeof(uint32_t)), packed->names_pools,
@@ -312,15 +333,24 @@ uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t co
     for (size_t i = 1; i < pool_count; i++) {
         self.pools[i].free_cores = (int64_t)cores;
         if (cores == OG_TRACED_THREADS)
-            self.pools[i].free_cores = OG_MAX(dag->processes.items[i - 1].threads, 1U);
+            self.pools[i].free_cores =
+                OG_MAX(packed->has_one_pool ? (int64_t)dag->usage.threads
+                                            : dag->processes.items[i - 1].threads,
+                       1);
     }
+    og_column ns_by_busy_cores = {0};
     OG_EACH (source, packed->sources)
         reach(&self, packed->bytes.items + *source);
     for (start_all(&self); self.running.count || break_deadlock(&self); start_all(&self)) {
         self.has_woken_first = true;
+        if (peak)
+            og_add_sparse(&ns_by_busy_cores, self.busy_cores, self.running.items[0].key - self.now);
         self.now = self.running.items[0].key;
         run_job(&self, self.running.items[0].value);
     }
+    if (peak)
+        *peak = find_peak(&ns_by_busy_cores, self.now);
+    og_column_free(&ns_by_busy_cores);
     for (size_t i = 0; i < pool_count; i++)
         free(self.pools[i].ready.items);
     OG_FREE(self.pools, self.counters, self.listed.items, self.jobs.items, self.gangs.items,

@@ -11,5 +11,7 @@ enum {
     OG_TRACED_THREADS = 0
 };
 
-/* How long the run takes with that many cores for each process. */
-uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t cores);
+/* How long the run takes with that many cores: for each rank of MPI, and else for the whole run.
+ * `peak`, which may be NULL, gets the most cores that are busy for more than a moment. */
+uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t cores,
+                     uint64_t *peak);

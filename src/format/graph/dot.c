@@ -112,7 +112,9 @@ static void put_edges_by_kind(og_writer *out, document *self)
 {
     for (og_edge_kind kind = 0; kind < OG_EDGE_KIND_COUNT; kind++) {
         const og_edge_style *style = og_edge_style_in(self->view, kind);
-        if (og_edge_kinds[kind].is_of_mpi && !self->view->dag->has_messages)
+        if (og_edge_kinds[kind].is_between_peers &&
+            !(og_edge_kinds[kind].is_of_mpi ? self->view->dag->has_messages
+                                            : self->view->dag->has_wakes))
             continue;
         og_put_format(out, "  edge [color=\"%s\", style=%s, arrowhead=%s, weight=%d];\n",
                       style->colour, style->line, style->arrow, style->weight);

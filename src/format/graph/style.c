@@ -35,6 +35,12 @@ static const og_node_style node_styles[OG_NODE_KIND_COUNT] = {
     [OG_NODE_DEVICE_WAIT] = {"octagon", "octagon", "#EAF6DC", "#4A7A12", OG_POLYGON,
                              "wait for a device"},
     [OG_NODE_THREAD_JOIN] = {"octagon", "octagon", "#F7C3A8", "#B84A00", OG_POLYGON, NULL},
+    [OG_NODE_SIGNAL] = {"box", "rectangle", "#FBE3B0", "#B57A00", OG_BOX, "signal or post"},
+    [OG_NODE_WAKE] = {"octagon", "octagon", "#FDF1D8", "#B57A00", OG_POLYGON, "wait for a signal"},
+    [OG_NODE_THREAD_BARRIER] = {"hexagon", "hexagon", "#A6E0CD", "#007A59", OG_POLYGON,
+                                "pthread barrier"},
+    [OG_NODE_PROCESS_SPAWN] = {"house", "trapezoid", "#F2F2F2", "#555555", OG_POLYGON, NULL},
+    [OG_NODE_PROCESS_JOIN] = {"octagon", "octagon", "#F7C3A8", "#B84A00", OG_POLYGON, NULL},
 };
 
 const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT] = {
@@ -46,6 +52,8 @@ const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT] = {
     [OG_EDGE_RENDEZVOUS] = {"#6A3D9A", "dotted", "dotted", "vee", "plain", "┈┈→", 1},
     [OG_EDGE_COLLECTIVE] = {"#6A3D9A", "dashed", "dashed", "vee", "plain", "╌╌→", 1},
     [OG_EDGE_ARRIVE] = {"#6A3D9A", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
+    [OG_EDGE_WAKE] = {"#B57A00", "solid", "line", "vee", "plain", "──→", 1},
+    [OG_EDGE_MEET] = {"#007A59", "dashed", "dashed", "normal", "standard", "╌╌▶", 1},
 };
 
 /* Where dependences are the only edges, they need no special arrowhead. */

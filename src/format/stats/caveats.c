@@ -47,10 +47,18 @@ og_strings og_list_caveats(const og_analysis *analysis)
         og_strings_add(&caveats, "too long: threads were preempted for %s of it",
                        og_duration(stats->preempted_on_path_ns).text);
     if (usage->for_conditions_ns > notable_ns)
+        og_strings_add(
+            &caveats, "%s (%s of waiting)",
+            stats->dag->has_wakes
+                ? "an estimate: conditions and semaphores have the edges that this run gave them"
+                : "a lower bound: no signal is known to have ended the waits at conditions or "
+                  "semaphores",
+            og_duration(usage->for_conditions_ns).text);
+    if (usage->rest.on_pipes_ns > analysis->traced_span_ns / 20)
         og_strings_add(&caveats,
-                       "a lower bound: conditions, semaphores and pthread barriers make no edges, "
-                       "and threads waited %s at them",
-                       og_duration(usage->for_conditions_ns).text);
+                       "an estimate: pipes and sockets make no edges, and up to %s blocked on them "
+                       "counts as work",
+                       og_duration(usage->rest.on_pipes_ns).text);
     if (!stats->dag->device_tasks && usage->for_devices_ns > notable_ns)
         og_strings_add(
             &caveats, "a lower bound: threads waited %s for devices, whose kernels the trace lacks",

@@ -9,22 +9,31 @@ typedef struct {
 } time_part;
 
 typedef struct {
-    time_part each[8];
+    time_part each[9];
 } time_parts;
 
 static time_parts parts_of(const og_analysis *analysis)
 {
-    const og_usage *usage = &analysis->stats->dag->usage;
+    const og_dag *dag = analysis->stats->dag;
+    const og_usage *usage = &dag->usage;
+    const char *imbalance = "idle with no task ready";
+    if (dag->lacks_waits)
+        imbalance = "between tasks: idle, or in the runtime";
+    else if (dag->has_pthreads && !dag->intervals.count)
+        imbalance = "waiting at barriers";
     return (time_parts){{
         {"work_ns", "working", analysis->traced_work_ns},
         {"mpi_ns", "in MPI", usage->in_mpi_ns},
         {"lock_wait_ns", "waiting for locks", usage->for_locks_ns},
+        {"condition_wait_ns", "waiting at conditions, futures or semaphores",
+         usage->for_conditions_ns},
         {"device_wait_ns", "waiting for devices", usage->for_devices_ns},
-        {"serial_ns", "idle outside any team", usage->rest.serial_ns},
-        {"imbalance_ns",
-         analysis->stats->dag->lacks_waits ? "between tasks: idle, or in the runtime"
-                                           : "idle with no task ready",
-         usage->rest.imbalance_ns},
+        {"serial_ns",
+         dag->has_pthreads || dag->has_child_processes
+             ? "idle: not started, ended, or waiting for another to end"
+             : "idle outside any team",
+         usage->rest.serial_ns},
+        {"imbalance_ns", imbalance, usage->rest.imbalance_ns},
         {"runtime_ns", "in the runtime: a task is ready, or a team starts or ends",
          usage->rest.runtime_ns},
         {"elsewhere_ns", "on other parts of the run", usage->rest.elsewhere_ns},
@@ -56,11 +65,16 @@ char *og_describe_finding(const og_analysis *analysis, const og_finding *finding
     if (finding->other_places && has_location(names, finding->site))
         og_put_counted(&text, " and ", finding->other_places, "other place");
     og_put_text_after(&text, ": ", finding->evidence, OG_TEXT_TERMINAL);
-    og_put_format(&text, ". %s to gain %s (%s)%s%s.", finding->cure,
+    og_put_format(&text, ". %s to gain %s (%s)%s%s", finding->cure,
                   og_duration(finding->gain_ns).text,
                   og_percent(finding->gain_ns, analysis->advice->findings.whole_ns).text,
                   finding->overlaps ? " beyond the other changes" : "",
                   finding->may_be_unsafe ? "; only you know whether that is safe" : "");
+    if (finding->cores)
+        og_put_format(&text, ". That needs %s cores, and the run had %s",
+                      og_grouped(finding->cores).text,
+                      og_grouped(og_cores_of_run(analysis->stats->dag)).text);
+    og_put(&text, ".");
     return og_take_text(&text);
 }
 
@@ -163,6 +177,9 @@ static void put_thread_time(og_writer *out, const og_analysis *analysis)
         og_put_format(out, "%-12s%4s %s\n", lead, og_percent(part->ns, all).text, part->words);
         lead = "";
     }
+    if (usage->rest.blocked_ns > all / 200)
+        og_put_format(out, "%-12s%4s, within the work, asleep or in I/O\n", lead,
+                      og_percent(usage->rest.blocked_ns, all).text);
     if (usage->rest.preempted_ns > all / 200)
         og_put_format(out, "%-12s%4s, within those, ready and without a core\n", lead,
                       og_percent(usage->rest.preempted_ns, all).text);
@@ -235,6 +252,8 @@ void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_fi
     og_json_number(json, "time_ns", finding->time_ns);
     if (finding->other_places)
         og_json_number(json, "other_places", finding->other_places);
+    if (finding->cores)
+        og_json_number(json, "cores", finding->cores);
     og_json_text(json, "message", message);
     if (line)
         og_json_text(json, "source", line);
@@ -252,6 +271,8 @@ void og_put_findings_json(og_json *json, const og_analysis *analysis)
         og_json_number(json, parts.each[i].key, parts.each[i].ns);
     if (!analysis->diagnosis->facts.blind_spots)
         og_json_number(json, "preempted_ns", dag->usage.rest.preempted_ns);
+    if (analysis->diagnosis->facts.records_threads)
+        og_json_number(json, "blocked_ns", dag->usage.rest.blocked_ns);
     og_json_close(json, '}');
     /* Findings are not shortened. Their parts have a bounded length, and a cut would remove the
      * advice. */

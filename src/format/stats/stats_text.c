@@ -83,7 +83,8 @@ static void put_predictions(og_writer *out, const og_stats *stats, const og_advi
     if (og_has_one_thread_each(stats->dag) || stats->dag->lacks_waits ||
         og_lacks_simulation(stats->dag))
         return;
-    og_put(out, stats->processes.count > 1 ? "cores each " : "on cores   ");
+    og_put(out,
+           stats->processes.count > 1 && !stats->dag->shares_cores ? "cores each " : "on cores   ");
     OG_EACH (prediction, advice->predictions.each)
         og_put_number_cell(out, og_grouped(prediction->cores).text, 6);
     og_put(out, "\nspeed-up   ");

@@ -50,6 +50,10 @@ static void pool_names(og_dag *dag)
         renumber(&loop->site, numbers.sites);
     OG_EACH (hold, dag->holds)
         renumber(&hold->site, numbers.sites);
+    OG_EACH (each, dag->uncontended)
+        renumber(&each->site, numbers.sites);
+    for (uint32_t i = dag->shard.processes.first; i < dag->shard.processes.end; i++)
+        renumber(&dag->processes.items[i].command, numbers.sites);
     OG_EACH (scope, dag->scopes)
         renumber(&scope->phase, numbers.strings);
     OG_EACH (stop, dag->stops) {
@@ -84,7 +88,8 @@ void og_complete_shard(og_dag *dag)
         return;
     OG_REDUCE(shard->analysers, OG_SUM, &shard->tasks_in_run, &shard->nodes_in_run,
               &dag->usage.messages, &dag->usage.collectives);
-    og_complete_rows(shard->analysers, dag->processes.items, shard->processes, sizeof(og_process));
     pool_names(dag);
+    og_complete_rows(shard->analysers, dag->processes.items, shard->processes, sizeof(og_process));
+    OG_GATHER(shard->analysers, dag->uncontended);
     pool_stops(dag);
 }

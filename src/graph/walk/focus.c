@@ -75,8 +75,8 @@ void og_focus_on_task(og_walk *self)
 static bool is_busy(const og_walk *self)
 {
     const og_wait_traits *wait = &og_wait_kinds[self->wait.detail];
-    return !self->is_in_team && (!self->wait.kind || wait->is_in_mpi || wait->is_for_lock ||
-                                 self->wait.detail == OG_WAIT_DEVICE);
+    return !self->is_in_team &&
+           (!self->wait.kind || wait->is_in_mpi || wait->is_for_lock || wait->keeps_thread);
 }
 
 uint64_t og_pass_narrow_time(og_walk *self, uint64_t time)

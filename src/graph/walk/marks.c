@@ -131,14 +131,19 @@ static void begin_loop_share(og_walk *self, const og_action *mark)
     self->marks.is_in_loop = true;
 }
 
+static bool is_in_focus(const og_walk *self)
+{
+    return !self->focus.is_left_out &&
+           (!self->builder->has_narrow_clock ||
+            og_is_in_window(self->builder->narrow_clock, self->focus.traced_time));
+}
+
 static void note_preemption(og_walk *self, uint64_t ticks)
 {
     og_builder *builder = self->builder;
     self->marks.preempted_next += ticks;
     self->marks.has_any = true;
-    if (self->focus.is_left_out ||
-        (builder->has_narrow_clock &&
-         !og_is_in_window(builder->narrow_clock, self->focus.traced_time)))
+    if (!is_in_focus(self))
         return;
     builder->idle->preempted += ticks;
     if (og_is_member(self->task))
@@ -161,16 +166,58 @@ static void note_function(og_walk *self, const og_action *mark)
     }
 }
 
+static uint32_t lock_of(const og_walk *self, const og_action *mark)
+{
+    return number_lock(self, mark->other & OG_SHARED_OBJECT ? OG_NONE : self->builder->process,
+                       mark->other);
+}
+
+/* The ticks lie just before the mark, and may begin before the focus does. */
+static uint64_t ticks_in_focus(const og_walk *self, const og_action *mark)
+{
+    const og_builder *builder = self->builder;
+    if (self->focus.is_left_out || !builder->has_narrow_clock)
+        return self->focus.is_left_out ? 0 : mark->other;
+    const uint64_t end = self->focus.traced_time;
+    return og_walk_time(builder, end) - og_walk_time(builder, og_saturating_sub(end, mark->other));
+}
+
+static void pass_point(og_walk *self, const og_action *mark)
+{
+    const og_node_kind kind = self->builder->model->point_kinds.items[mark->other];
+    if (kind != OG_NO_NODE)
+        self->builder->point_nodes[mark->other] = continue_to(self, kind, mark->site);
+}
+
 void og_take_mark(og_walk *self, const og_action *mark)
 {
-    const uint32_t process = self->builder->process;
+    og_dag *dag = self->builder->dag;
     switch (mark->detail) {
     case OG_MARK_ACQUIRE:
-        acquire(self,
-                (og_hold){.site = mark->site, .lock = number_lock(self, process, mark->other)});
+    case OG_MARK_ACQUIRE_SHARED:
+        acquire(self, (og_hold){.site = mark->site,
+                                .lock = lock_of(self, mark),
+                                .is_shared = mark->detail == OG_MARK_ACQUIRE_SHARED});
         break;
     case OG_MARK_RELEASE:
-        release(self, number_lock(self, process, mark->other));
+        release(self, lock_of(self, mark));
+        break;
+    case OG_MARK_POINT:
+        pass_point(self, mark);
+        break;
+    case OG_MARK_BLOCKED:
+        self->builder->idle->blocked += ticks_in_focus(self, mark);
+        break;
+    case OG_MARK_ON_PIPES:
+        self->builder->idle->on_pipes += ticks_in_focus(self, mark);
+        break;
+    case OG_MARK_UNCONTENDED:
+        if (!dag->is_narrowed)
+            OG_PUSH(dag->uncontended, (og_uncontended){mark->other, 0, mark->site});
+        break;
+    case OG_MARK_HELD:
+        if (dag->uncontended.count)
+            OG_LAST(dag->uncontended).held_ns += to_ns(self, mark->other);
         break;
     case OG_MARK_LOOP:
     case OG_MARK_SECTIONS:

@@ -126,7 +126,6 @@ static void add_usage(og_usage *usage, og_process *process, const og_idle_time *
     const uint64_t rate = process->clock.ticks_per_second;
     process->mpi_ns = og_ticks_to_ns(idle->in_mpi, rate);
     process->set_up_ns = og_ticks_to_ns(idle->setting_up, rate);
-    usage->threads += process->threads;
     usage->in_mpi_ns += process->mpi_ns;
     usage->in_waits_ns += og_ticks_to_ns(idle->in_waits, rate);
     usage->for_locks_ns += og_ticks_to_ns(idle->for_locks, rate);
@@ -137,6 +136,8 @@ static void add_usage(og_usage *usage, og_process *process, const og_idle_time *
     usage->rest.imbalance_ns += og_ticks_to_ns(idle->with_no_task_ready, rate);
     usage->rest.elsewhere_ns += og_ticks_to_ns(idle->elsewhere, rate);
     usage->rest.preempted_ns += og_ticks_to_ns(idle->preempted, rate);
+    usage->rest.blocked_ns += og_ticks_to_ns(idle->blocked, rate);
+    usage->rest.on_pipes_ns += og_ticks_to_ns(idle->on_pipes, rate);
 }
 
 static void sum_usage_over_run(og_dag *dag)
@@ -146,7 +147,8 @@ static void sum_usage_over_run(og_dag *dag)
     OG_RUN_REDUCE(dag, OG_SUM, &usage->threads, &usage->streams, &usage->in_mpi_ns,
                   &usage->in_waits_ns, &usage->for_locks_ns, &usage->for_conditions_ns,
                   &usage->for_devices_ns, &usage->in_barriers_ns, &usage->after_probes_ns,
-                  &usage->rest.imbalance_ns, &usage->rest.elsewhere_ns, &usage->rest.preempted_ns);
+                  &usage->rest.imbalance_ns, &usage->rest.elsewhere_ns, &usage->rest.preempted_ns,
+                  &usage->rest.blocked_ns, &usage->rest.on_pipes_ns);
 }
 
 /* The runtime gets the time that no other part explains. In a damaged trace, the other parts may
@@ -159,7 +161,9 @@ static void divide_rest(og_dag *dag, uint64_t not_serial_ns)
     uint64_t work = 0;
     for (uint32_t node = 0; node < og_node_count(&dag->forest); node++)
         work += og_get(og_host_work_of(dag), node);
-    const uint64_t busy = og_run_sum(dag, work) + usage->in_mpi_ns + usage->for_locks_ns +
+    work = og_run_sum(dag, work);
+    rest->blocked_ns = OG_MIN(rest->blocked_ns, work);
+    const uint64_t busy = work + usage->in_mpi_ns + usage->for_locks_ns + usage->for_conditions_ns +
                           usage->for_devices_ns + rest->elsewhere_ns;
     const uint64_t idle = og_saturating_sub(all, busy);
     if (dag->lacks_waits) {
@@ -175,6 +179,7 @@ void og_sum_up_thread_time(og_builder *builder, const og_idle_time *by_process)
 {
     og_dag *dag = builder->dag;
     uint64_t not_serial_ns = 0;
+    dag->usage.threads = og_count_threads(builder);
     for (size_t i = 0; i < dag->processes.count; i++) {
         og_process *process = &dag->processes.items[i];
         add_usage(&dag->usage, process, &by_process[i]);

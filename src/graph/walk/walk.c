@@ -48,7 +48,7 @@ static void end_plain_wait(og_walk *self, const og_action *begin)
         og_end_lock_wait(self, begin);
     } else if (begin->detail == OG_WAIT_TASKGROUP) {
         self->waiting_since = begin->time + 1;
-    } else if (!traits->is_in_mpi && begin->detail != OG_WAIT_DEVICE) {
+    } else if (!traits->is_in_mpi && !traits->keeps_thread) {
         log_change(self, begin->time, OG_ONE_LESS_READY);
         log_change(self, self->time, OG_ONE_MORE_READY);
     }
@@ -68,7 +68,10 @@ static void end_wait(og_walk *self, uint32_t call)
             og_set_index(&self->forest->site, og_reach_next_point(self), begin->site);
         return;
     }
-    if (call || traits->is_in_mpi)
+    /* An edit has turned a join into this wait. */
+    if (call && begin->detail == OG_WAIT_RUNTIME)
+        OG_PUSH(self->builder->moved_joins, call + 1);
+    else if (call || traits->is_in_mpi)
         og_end_call(self, begin, call);
     if (traits->node == OG_NO_NODE) {
         end_plain_wait(self, begin);
@@ -198,6 +201,27 @@ static OG_INLINE bool take_action(og_walk *self, const og_action *action,
     }
 }
 
+/* For any wait but those in MPI and at the barriers of teams. */
+static OG_INLINE void pass_wait(og_walk *self, uint64_t ticks)
+{
+    og_idle_time *idle = self->builder->idle;
+    const og_wait_kind kind = self->wait.detail;
+    *(kind == OG_WAIT_THREAD_BARRIER ? &idle->in_barriers : &idle->in_waits) += ticks;
+    if (og_wait_kinds[kind].is_for_lock) {
+        idle->for_locks += ticks;
+        self->spent.for_locks += ticks;
+    }
+    if (!og_wait_kinds[kind].keeps_thread)
+        return;
+    self->spent.busy += ticks;
+    if (kind == OG_WAIT_CONDITION)
+        idle->for_conditions += ticks;
+    else if (kind == OG_WAIT_DEVICE)
+        idle->for_devices += ticks;
+    else
+        idle->with_no_task_ready += ticks;
+}
+
 static OG_INLINE void pass_time(og_walk *self, uint64_t now)
 {
     og_idle_time *idle = self->builder->idle;
@@ -214,17 +238,7 @@ static OG_INLINE void pass_time(og_walk *self, uint64_t now)
     } else if (og_wait_kinds[self->wait.detail].is_in_mpi) {
         self->spent.in_call += now - since;
     } else if (!og_wait_kinds[self->wait.detail].is_barrier) {
-        idle->in_waits += now - since;
-        if (self->wait.detail == OG_WAIT_CONDITION)
-            idle->for_conditions += now - since;
-        if (self->wait.detail == OG_WAIT_DEVICE) {
-            idle->for_devices += now - since;
-            self->spent.busy += now - since;
-        }
-        if (og_wait_kinds[self->wait.detail].is_for_lock) {
-            idle->for_locks += now - since;
-            self->spent.for_locks += now - since;
-        }
+        pass_wait(self, now - since);
     } else {
         /* A worker is seen to leave its last barrier only when the next region starts. */
         const uint64_t end = og_is_member(self->task) ? self->builder->team_ends[self->team] : now;
@@ -263,13 +277,22 @@ static void walk_actions(og_walk *self)
         end_taskgroup(self);
 }
 
+static void move_joins(og_builder *builder, uint32_t node)
+{
+    while (builder->moved_joins.count) {
+        const uint32_t point = builder->moved_joins.items[--builder->moved_joins.count];
+        if (builder->point_nodes)
+            builder->point_nodes[point] = node;
+    }
+}
+
 static void walk_member(og_walk *self, const og_pending *pending)
 {
     self->point = pending->first_point;
     self->closing_point = pending->first_point + self->builder->barriers[self->team];
     self->has_structure = true;
     walk_actions(self);
-    og_reach_next_point(self);
+    move_joins(self->builder, og_reach_next_point(self));
 }
 
 static int compare_with_wait(const void *node, const void *wait)
@@ -323,7 +346,8 @@ static void walk_other(og_walk *self, const og_pending *pending)
         self->scope = add_scope(self, OG_SCOPE_PHASE, self->site);
     const uint32_t own_scope = self->scope;
     uint32_t exit = pending->join;
-    if (self->task->is_joined)
+    builder->dag->has_abandoned_threads |= self->task->is_abandoned;
+    if (self->task->is_joined || self->task->is_abandoned)
         exit = OG_NONE;
     else if (og_task_types[self->task->type].is_detached)
         exit = builder->last_node;
@@ -341,12 +365,13 @@ static void walk_other(og_walk *self, const og_pending *pending)
     if (self->is_logged)
         log_life(self, exit);
     self->scope = own_scope;
-    if (self->has_structure || is_initial)
+    if (self->has_structure || is_initial || builder->moved_joins.count)
         continue_to(self, OG_NODE_TASK_END, self->site);
     else
         leave_node(self);
     if (self->task->type == OG_TASK_DEVICE)
         settle_device_node(self);
+    move_joins(builder, self->node);
 
     if (is_initial)
         builder->last_node = self->node;

@@ -1,6 +1,6 @@
 /* Which task holds which lock, and the waits for OpenMP's locks. Locks make no edges. */
 #include "base/text.h"
-#include "import/event_reader.h"
+#include "import/events/libc_calls.h"
 #include "import/events/mpi_calls.h"
 
 #include <otf2/OTF2_Definitions.h>
@@ -16,6 +16,7 @@ typedef enum {
     TAKES_LOCK = 1,     /* openmp.c or pthreads.c writes the wait, if there is one */
     WAITS_FOR_LOCK = 2, /* until the thread's next event */
     HOLDS_LOCK = 4,     /* the body of a critical or ordered, which may have no lock events */
+    TAKES_TO_READ = 8,  /* as TAKES_LOCK */
 } region_class;
 
 typedef struct {
@@ -30,6 +31,9 @@ static uint8_t classify(const og_archive *archive, const og_region *region)
     const char *name = og_defined_string(archive->definitions, region->name);
     const bool is_construct =
         region->role == OTF2_REGION_ROLE_CRITICAL || region->role == OTF2_REGION_ROLE_ORDERED;
+    const og_site_kind call = og_kind_of_call(archive, region);
+    if (call == OG_SITE_READ_LOCK)
+        return TAKES_TO_READ;
     if (archive->traits.is_recorded && (is_construct || region->role == OTF2_REGION_ROLE_WRAPPER))
         return TAKES_LOCK;
     if (!archive->producer->dialect->has_true_roles || og_is_mpi_call(archive, region))
@@ -50,13 +54,14 @@ static bool open_location(void *state, unsigned classes)
 {
     reader *self = state;
     self->region = OG_NONE;
-    return classes & (TAKES_LOCK | WAITS_FOR_LOCK);
+    return classes & (TAKES_LOCK | TAKES_TO_READ | WAITS_FOR_LOCK);
 }
 
 static void acquire(const reader *self, uint64_t lock)
 {
     const og_site *site = og_site_of_region(&self->base, self->region);
-    og_emit_mark(self->base.out, site, OG_MARK_ACQUIRE, lock);
+    const bool reads = site && self->base.classes[self->region] == TAKES_TO_READ;
+    og_emit_mark(self->base.out, site, reads ? OG_MARK_ACQUIRE_SHARED : OG_MARK_ACQUIRE, lock);
 }
 
 static void end_wait(reader *self)
@@ -74,7 +79,7 @@ static void enter(reader *self, uint32_t region)
         acquire(self, self->held);
     }
     end_wait(self);
-    if (class == TAKES_LOCK || class == WAITS_FOR_LOCK)
+    if (class & (TAKES_LOCK | TAKES_TO_READ | WAITS_FOR_LOCK))
         self->region = region;
     /* A wait inside an MPI call is a part of the call's own. */
     if (class == WAITS_FOR_LOCK && !self->base.out->thread.mpi_depth &&
@@ -93,9 +98,13 @@ static void leave(reader *self, uint32_t region)
     }
 }
 
-static uint64_t lock_of(const og_event *event)
+/* The recorder's ids are the same for all models of threading. */
+static uint64_t lock_of(const reader *self, const og_event *event)
 {
-    return event->fields[MODEL] << 32 | event->fields[LOCK];
+    if (!self->base.out->archive->traits.is_recorded)
+        return event->fields[MODEL] << 32 | event->fields[LOCK];
+    const uint64_t shared = og_attributes_of(&self->base, event).object;
+    return shared ? shared : event->fields[LOCK];
 }
 
 static void take_event(void *state, const og_event *event)
@@ -110,9 +119,9 @@ static void take_event(void *state, const og_event *event)
     if (event->region != OG_NONE)
         leave(self, event->region);
     else if (event->type == OG_EVENT_THREAD_ACQUIRE_LOCK)
-        acquire(self, lock_of(event));
+        acquire(self, lock_of(self, event));
     else if (event->type == OG_EVENT_THREAD_RELEASE_LOCK)
-        og_emit_mark(self->base.out, NULL, OG_MARK_RELEASE, lock_of(event));
+        og_emit_mark(self->base.out, NULL, OG_MARK_RELEASE, lock_of(self, event));
     end_wait(self);
 }
 

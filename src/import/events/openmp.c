@@ -72,13 +72,6 @@ static uint8_t classify(const og_archive *archive, const og_region *region)
     return meaning_of_role(region);
 }
 
-static og_recorder_attributes attributes_of(const reader *self, const og_event *event)
-{
-    if (event->present && self->base.dialect->read_attributes)
-        return self->base.dialect->read_attributes(event);
-    return (og_recorder_attributes){.parent = OG_NO_TASK};
-}
-
 /* Outside any team, it is the initial task. */
 static uint64_t implicit_task_of(const reader *self)
 {
@@ -140,7 +133,7 @@ static uint64_t name_team(reader *self, uint64_t comm)
 static void join_team(reader *self, const og_event *event)
 {
     if (self->base.out->archive->traits.is_recorded) {
-        const og_recorder_attributes attributes = attributes_of(self, event);
+        const og_recorder_attributes attributes = og_attributes_of(&self->base, event);
         const uint32_t thread = (uint32_t)self->base.out->location->id;
         begin_team(self, attributes.team,
                    og_name_task(self->base.out, OG_ANY_TEAM, thread, attributes.generation), false);
@@ -207,7 +200,7 @@ static void cross_implicit_task(reader *self, const og_event *event)
 
 static void create_task(reader *self, const og_event *event)
 {
-    const og_recorder_attributes attributes = attributes_of(self, event);
+    const og_recorder_attributes attributes = og_attributes_of(&self->base, event);
     uint64_t parent = og_acting_task(self->base.out);
     if (attributes.parent != OG_NO_TASK && (uint32_t)attributes.parent)
         parent = og_name_task(self->base.out, OG_ANY_TEAM, attributes.parent >> 32,
@@ -247,7 +240,7 @@ static void complete_task(reader *self, const og_event *event)
         next = self->suspended.items[--self->suspended.count];
     else if (task == next)
         next = OG_NO_TASK;
-    og_end_task(self->base.out, task, next, attributes_of(self, event).is_cancelled);
+    og_end_task(self->base.out, task, next, og_attributes_of(&self->base, event).is_cancelled);
 }
 
 static void cross_loop(reader *self, const og_event *event, og_mark beginning)
@@ -257,7 +250,8 @@ static void cross_loop(reader *self, const og_event *event, og_mark beginning)
         return;
     if (event->direction == OG_ENTERS) {
         OG_LAST(self->teams).loop = event->region;
-        og_emit_mark(self->base.out, site, beginning, attributes_of(self, event).iterations);
+        og_emit_mark(self->base.out, site, beginning,
+                     og_attributes_of(&self->base, event).iterations);
     } else {
         OG_LAST(self->teams).loop = OG_NONE;
         og_emit_mark(self->base.out, NULL, OG_MARK_LOOP_END, 0);
@@ -287,8 +281,8 @@ static void enter(reader *self, const og_event *event, og_openmp_region meaning)
         self->creating_region = region;
     } else if (meaning == OG_REGION_LOCK_WAIT) {
         const og_site *site = og_site_of_region(&self->base, region);
-        og_emit_at(out, site, OG_WAIT_BEGIN, og_acting_task(out), attributes_of(self, event).lock,
-                   wait_kinds[meaning]);
+        og_emit_at(out, site, OG_WAIT_BEGIN, og_acting_task(out),
+                   og_attributes_of(&self->base, event).lock, wait_kinds[meaning]);
     } else if (out->current != OG_NO_TASK || self->base.out->archive->traits.is_recorded) {
         /* Other tracers also write a wait for a thread that idles in its pool, which is skipped. */
         const uint64_t task = og_acting_task(self->base.out);
@@ -314,7 +308,7 @@ static void leave(reader *self, const og_event *event, og_openmp_region meaning)
                    is_marked * OG_WAIT_IS_MARKED);
     } else if (out->current != OG_NO_TASK) {
         og_emit_at(out, NULL, OG_WAIT_END, out->current, OG_NO_TASK,
-                   attributes_of(self, event).is_cancelled * OG_IS_CANCELLED);
+                   og_attributes_of(&self->base, event).is_cancelled * OG_IS_CANCELLED);
     }
 }
 

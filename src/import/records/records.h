@@ -36,6 +36,15 @@ typedef enum {
     OG_CREATE_THREAD, /* `task` creates pthread `other` */
     OG_BEGIN_THREAD,  /* `task` is a pthread, whose creation may be unknown */
     OG_JOIN_THREAD,   /* `task` ends its wait for pthread `other` */
+    OG_AWAIT_THREAD,  /* the wait that `task` has just begun is for pthread `other` */
+
+    /* These are described in threads.h. */
+    OG_SYNC_BEGIN,
+    OG_SYNC_END,
+    OG_SYNC_COUNT,
+    OG_SPAWN,
+    OG_CHILD_WAIT_BEGIN,
+    OG_CHILD_WAIT_END,
 
     OG_STOP, /* the run is cut short while `task` runs; the site is the loop that it is in */
     /* A slice of `task`, a child of `other`, is about to run. No other record tells of the task's
@@ -125,19 +134,29 @@ typedef enum {
     OG_WAIT_KIND_COUNT,
 } og_wait_kind;
 
-/* Marks annotate a task's time. They make no node and no edge. */
+/* Marks annotate a task's time. Those in records make no node and no edge. */
 typedef enum {
-    OG_MARK_ACQUIRE, /* lock `other` */
+    OG_MARK_ACQUIRE,        /* lock `other` */
+    OG_MARK_ACQUIRE_SHARED, /* the same, for reading */
     OG_MARK_RELEASE,
     OG_MARK_LOOP, /* the task joins a loop of `other` iterations in all; 0 if unknown */
     OG_MARK_SECTIONS,
     OG_MARK_LOOP_END,  /* of a loop or sections; a barrier ends them too */
     OG_MARK_PREEMPTED, /* for `other` ticks since the last such mark, mostly just after that */
     OG_MARK_FUNCTION,  /* the site's function took `other` ticks since the last event but calls */
+    OG_MARK_BLOCKED,   /* `other` ticks of the work so far were asleep or in I/O */
+    OG_MARK_ON_PIPES,  /* and `other` ticks of those may have gone to pipes or sockets */
+    /* The site has taken locks `other` times without marks; the next mark says how long it held
+     * them. */
+    OG_MARK_UNCONTENDED,
+    OG_MARK_HELD,
     /* These describe the wait that has just begun. */
     OG_MARK_TIMEOUT, /* it has one */
     OG_MARK_HOLDER,  /* its lock is held by the thread of location `other` */
     OG_MARK_JOINS,   /* it is for pthread `other`, which the model turns into a task's number */
+    /* Only the model makes this: the task passes point `other`, and needs a node if that has a
+     * kind. */
+    OG_MARK_POINT,
 } og_mark;
 
 typedef struct {

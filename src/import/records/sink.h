@@ -3,6 +3,7 @@
 
 #include "diagnostics/diagnosis.h"
 #include "import/records/records.h"
+#include "import/records/threads.h"
 
 /* How sure it is that processes whose clocks have one key read the same times. */
 typedef enum {
@@ -28,6 +29,8 @@ typedef struct {
     bool lacks_teams;                 /* any thread may run any task, and migrations are unseen */
     bool lacks_waits;                 /* nothing says what a task waits for */
     bool is_recorded;                 /* by otter-graph record */
+    og_process_identity identity;
+    const char *command; /* the name of its program, or NULL; it lasts only for the call */
 } og_process_traits;
 
 /* What is known once all archives are read. */

@@ -5,15 +5,10 @@
 
 #include <inttypes.h>
 
-#define AS_NUMBER(name)                                                                            \
-    {                                                                                              \
-        name, false                                                                                \
-    }
-static const og_wanted_attribute attributes[OG_RECORD_ATTRIBUTE_COUNT] = {
-    OG_RECORD_ATTRIBUTE_NAMES(AS_NUMBER), {OG_RECORD_VARIABLE_NAME, true}};
+static const og_wanted_attribute attributes[OG_RECORD_ATTRIBUTE_COUNT] = {OG_RECORD_ATTRIBUTES};
 
 typedef struct {
-    uint64_t preempted; /* as far as it has been marked */
+    uint64_t metrics[OG_METRIC_COUNT]; /* as far as they have been marked */
 } recording;
 
 /* Other regions are known by their roles. */
@@ -82,12 +77,33 @@ static og_clock_identity identify_clock(const og_definitions *definitions)
     return (og_clock_identity){0};
 }
 
+static void identify_process(og_archive *archive)
+{
+    const og_definitions *definitions = archive->definitions;
+    const char *process = og_property(definitions, OG_RECORD_PROCESS_PROPERTY);
+    if (!process || !strrchr(process, ' '))
+        return;
+    archive->traits.identity = (og_process_identity){
+        strtoull(process, NULL, 10),
+        strtoull(og_text_or(strchr(process, 'f'), "f") + 1, NULL, 10),
+        og_hash_text(strrchr(process, ' '), false),
+        (uint32_t)strtoul(og_text_or(og_property(definitions, OG_RECORD_CORES_PROPERTY), ""), NULL,
+                          10),
+        og_property(definitions, OG_RECORD_EXEC_PROPERTY),
+        og_property(definitions, OG_RECORD_PLAIN_PROPERTY)};
+    archive->diagnosis->facts.records_threads = true;
+    if (definitions->location_groups.count)
+        archive->traits.command =
+            og_defined_string(definitions, definitions->location_groups.items[0].name);
+}
+
 static void prepare(og_archive *archive)
 {
     const char *text = og_property(archive->definitions, OG_RECORD_VERSION_PROPERTY);
     uint64_t version = 0;
     report_properties(archive->definitions, archive->diagnosis);
     archive->traits.clock = identify_clock(archive->definitions);
+    identify_process(archive);
     archive->traits.discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
     archive->diagnosis->facts.states_every_order =
         og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);
@@ -118,6 +134,10 @@ static og_recorder_attributes read_attributes(const og_event *event)
         .parent = og_attribute_or(event, OG_RECORD_PARENT, OG_NO_TASK),
         .lock = og_attribute_or(event, OG_RECORD_LOCK, 0),
         .iterations = og_attribute_or(event, OG_RECORD_ITERATIONS, 0),
+        .object = og_attribute_or(event, OG_RECORD_OBJECT, 0),
+        .count = og_attribute_or(event, OG_RECORD_COUNT, 0),
+        .holder = og_attribute_or(event, OG_RECORD_HOLDER, 0),
+        .has_timeout = og_attribute_or(event, OG_RECORD_TIMEOUT, 0),
         .deferral = (deferral != OG_DEFERRABLE) * OG_IS_UNDEFERRED +
                     (deferral == OG_PROGRAM_SAYS_UNDEFERRED) * OG_IS_UNDEFERRED_BY_PROGRAM,
         .is_synchronous = og_attribute_or(event, OG_RECORD_SYNCHRONOUS, 0),
@@ -187,12 +207,50 @@ static void take_stop(og_translator *out, uint64_t cause)
                     og_defined_string(definitions, (uint32_t)cause));
 }
 
-static void take_preemption(og_translator *out, uint64_t total)
+static void take_metric(og_translator *out, uint64_t metric, uint64_t total)
 {
+    static const og_mark marks[OG_METRIC_COUNT] = {OG_MARK_PREEMPTED, OG_MARK_BLOCKED,
+                                                   OG_MARK_ON_PIPES};
     recording *self = out->state;
-    if (total > self->preempted)
-        og_emit_mark(out, NULL, OG_MARK_PREEMPTED, total - self->preempted);
-    self->preempted = total;
+    if (metric >= OG_METRIC_COUNT)
+        return;
+    if (total > self->metrics[metric])
+        og_emit_mark(out, NULL, marks[metric], total - self->metrics[metric]);
+    self->metrics[metric] = total;
+}
+
+static void take_semaphore(og_translator *out, const og_event *event)
+{
+    const og_recorder_attributes found = read_attributes(event);
+    og_emit_at(out, NULL, OG_SYNC_BEGIN, out->current, found.object, OG_SEMAPHORE_VALUE);
+    og_emit(out, OG_SYNC_COUNT, out->current, event->fields[1]);
+    if (!found.holder)
+        return;
+    og_emit_at(out, NULL, OG_SYNC_BEGIN, out->current, found.object, OG_SEMAPHORE_HOLDER);
+    og_emit(out, OG_SYNC_COUNT, out->current, found.holder - 1);
+}
+
+static void take_uncontended(og_translator *out, const og_event *event)
+{
+    const uint32_t region = og_defined(out->archive->definitions, OG_DEF_REGION,
+                                       og_attribute_or(event, OG_RECORD_REGION, OG_NONE));
+    if (region == OG_NONE)
+        return;
+    /* A thread may report these after its task has ended. */
+    og_emit_at(out, &out->archive->sites[region], OG_MARK, out->current, event->fields[1],
+               OG_MARK_UNCONTENDED);
+    og_emit_at(out, NULL, OG_MARK, out->current, og_attribute_or(event, OG_RECORD_HELD, 0),
+               OG_MARK_HELD);
+}
+
+static void take_parameter(og_translator *out, const og_event *event)
+{
+    if (event->fields[0] == OG_RECORD_SEMAPHORE_PARAMETER)
+        take_semaphore(out, event);
+    else if (event->fields[0] == OG_RECORD_UNCONTENDED_PARAMETER)
+        take_uncontended(out, event);
+    else
+        take_clause(out, event);
 }
 
 static void translate(og_translator *out, const og_event *event)
@@ -200,9 +258,9 @@ static void translate(og_translator *out, const og_event *event)
     if (og_attribute_or(event, OG_RECORD_DETACHED, 0))
         out->diagnosis->facts.has_unordered_waits = true;
     if (event->type == OG_EVENT_PARAMETER_UNSIGNED_INT)
-        take_clause(out, event);
+        take_parameter(out, event);
     else if (event->type == OG_EVENT_METRIC)
-        take_preemption(out, event->fields[1]);
+        take_metric(out, event->fields[0], event->fields[1]);
     else if (is_stop(event))
         take_stop(out, event->fields[1]);
 }

@@ -231,6 +231,7 @@ void og_count_tasks(void *state, og_model *model, og_diagnosis *faults)
         og_set_cause(faults, OG_NO_PARALLEL_REGION, "%s", cause);
     for (size_t i = model->outline.own_processes.first; i < model->outline.own_processes.end; i++) {
         const og_clock *clock = &model->processes.items[i].clock;
+        totals->plain_processes += model->processes.items[i].identity.is_plain;
         if (clock->last_time - clock->first_time > og_max_pause(clock->ticks_per_second))
             og_diagnose(faults, OG_TIME_JUMP, "the threads of process %zu are that far apart", i);
     }
@@ -241,7 +242,8 @@ void og_explain_tasks(void *state, og_model *model, og_diagnosis *diagnosis)
     const og_task_totals *totals = state;
     model->lacks_links |= og_has_fault(diagnosis, OG_UNKNOWN_MEANING);
     diagnosis->facts.tasks = totals->explicit_tasks;
-    if (!diagnosis->facts.tasks) {
+    /* A program without OpenMP and MPI is not expected to have tasks. */
+    if (!diagnosis->facts.tasks && totals->plain_processes < model->processes.count) {
         diagnosis->faults[OG_NO_TASKS].count = 1;
         og_set_headline(diagnosis, OG_NO_TASKS, "the trace has no explicit tasks");
     }

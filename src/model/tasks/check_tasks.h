@@ -4,7 +4,7 @@
 #include "model/paradigm.h"
 
 typedef struct {
-    uint64_t explicit_tasks, teams;
+    uint64_t explicit_tasks, teams, plain_processes;
 } og_task_totals;
 
 /* Sorts each task's actions, and reports a task that is not created, started and ended. */

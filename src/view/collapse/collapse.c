@@ -261,7 +261,9 @@ static void take_strand(collapser *self, uint32_t strand)
 static bool arrives_from_last_iteration(const collapser *self, const og_view_edge *edge)
 {
     const uint32_t next = og_next_on_strand(self->forest, edge->from);
-    return next != OG_NONE && og_kind_of(self->forest, next) == OG_NODE_COLLECTIVE &&
+    return next != OG_NONE &&
+           (og_kind_of(self->forest, next) == OG_NODE_COLLECTIVE ||
+            og_kind_of(self->forest, next) == OG_NODE_THREAD_BARRIER) &&
            og_kind_of(self->forest, edge->to) == OG_NODE_JOIN_POINT &&
            og_get(&self->partition.supernode_of, next) <=
                og_get(&self->partition.supernode_of, edge->from);
@@ -272,7 +274,7 @@ static bool arrives_from_last_iteration(const collapser *self, const og_view_edg
 static bool is_implied(const void *data, const og_view_edge *edge)
 {
     const collapser *self = data;
-    if (edge->kind == OG_EDGE_ARRIVE)
+    if (edge->kind == OG_EDGE_ARRIVE || edge->kind == OG_EDGE_MEET)
         return arrives_from_last_iteration(self, edge);
     if (edge->kind != OG_EDGE_DEPEND)
         return false;

@@ -73,7 +73,7 @@ static void note_edges(hasher *self)
     for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
         /* Messages are no part of a shape: the kinds of a rank's nodes say how it communicates,
          * whoever its partners are. */
-        if (edge.is_tree_edge || og_edge_kinds[edge.kind].is_of_mpi)
+        if (edge.is_tree_edge || og_edge_kinds[edge.kind].is_between_peers)
             continue;
         const uint32_t from = og_strand_of(forest, edge.from);
         const uint32_t to = og_strand_of(forest, edge.to);
@@ -135,7 +135,7 @@ static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
         const uint32_t child = og_child_strand(self->tree, i);
         uint64_t *key = &self->hashes[child];
         /* A collective's join point hangs from one rank, but belongs to all. */
-        if (self->view->dag->has_messages &&
+        if ((self->view->dag->has_messages || self->view->dag->has_wakes) &&
             og_kind_of(self->view->forest, og_head_of(self->view->forest, child)) ==
                 OG_NODE_JOIN_POINT)
             continue;

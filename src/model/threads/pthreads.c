@@ -11,9 +11,11 @@ typedef struct {
     OG_ARRAY(join) joins;
 } pthreads_state;
 
-static void create_thread(og_collector *collector, uint32_t parent, uint32_t thread, uint64_t time)
+static void create_thread(og_collector *collector, uint32_t parent, uint32_t thread, uint64_t time,
+                          uint32_t site)
 {
-    if (og_create_task(collector, thread, OG_TASK_THREAD, OG_NONE))
+    collector->model->has_pthreads = true;
+    if (og_create_task(collector, thread, OG_TASK_THREAD, site))
         og_add_action(collector, &collector->model->tasks.items[parent], OG_ACTION_CREATE,
                       &(og_record){time, .site = OG_NONE, .detail = OG_IS_DETACHED}, thread);
 }
@@ -27,8 +29,11 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     if (record->kind == OG_BEGIN_THREAD) {
         OG_PUSH(self->begun, task);
     } else if (record->kind == OG_CREATE_THREAD) {
-        create_thread(collector, task, thread, record->time);
+        create_thread(collector, task, thread, record->time, record->site);
         OG_PUSH(self->created, thread);
+    } else if (record->kind == OG_AWAIT_THREAD) {
+        og_add_action(collector, &model->tasks.items[task], OG_ACTION_MARK,
+                      &(og_record){record->time, .site = OG_NONE, .detail = OG_MARK_JOINS}, thread);
     } else {
         const uint32_t call = og_add_call(model);
         model->point_kinds.items[call + 1] = OG_NODE_THREAD_JOIN;
@@ -42,11 +47,26 @@ static void take_record(void *state, og_collector *collector, const og_record *r
 static void synthesise_creation(og_collector *collector, uint32_t thread)
 {
     const og_model_process *process = &OG_LAST(collector->model->processes);
-    create_thread(collector, process->initial, thread, process->clock.first_time);
+    create_thread(collector, process->initial, thread, process->clock.first_time, OG_NONE);
     collector->model->tasks.items[process->initial].may_be_out_of_order = true;
     collector->model->lacks_links = true;
     og_add_caveat(collector->diagnosis,
                   "a lower bound: the trace does not say who creates some pthreads");
+}
+
+/* Whether the main thread was at work when its process exited. If it was not, some pthread that ran
+ * to the end has called exit, and the trace does not say which. */
+static bool has_main_exited(const og_model *model, const og_model_process *process)
+{
+    og_action last = {0};
+    og_action before = {0};
+    og_action_reader in = og_actions_of(model, process->initial);
+    for (og_action action; last.kind != OG_ACTION_END && og_next_action(&in, &action);) {
+        before = last;
+        last = action;
+    }
+    return last.time == process->clock.last_time &&
+           (before.kind != OG_ACTION_WAIT_END || before.time < last.time);
 }
 
 static void end_process(void *state, og_collector *collector)
@@ -66,6 +86,14 @@ static void end_process(void *state, og_collector *collector)
         OG_PUSH(model->links,
                 (og_link){each->thread, each->point, false, true, .kind = OG_EDGE_JOIN});
     }
+    const bool abandons = self->begun.count && has_main_exited(model, &OG_LAST(model->processes));
+    OG_EACH (thread, self->begun) {
+        tasks[*thread].is_abandoned = abandons && tasks[*thread].is_cancelled;
+        tasks[*thread].is_cancelled = false;
+    }
+    if (self->begun.count && collector->traits.is_recorded)
+        og_add_caveat(collector->diagnosis, "a lower bound if a thread spins, or finds its "
+                                            "condition or future ready: neither makes an edge");
     /* A process may end before its last pthread has got to run. */
     OG_EACH (thread, self->created)
         if (!tasks[*thread].is_started && !collector->has_losses)
@@ -81,7 +109,8 @@ static void free_state(void *state)
 
 const og_paradigm og_pthreads_paradigm = {
     .state_bytes = sizeof(pthreads_state),
-    .record_kinds = OG_KIND(OG_CREATE_THREAD) | OG_KIND(OG_BEGIN_THREAD) | OG_KIND(OG_JOIN_THREAD),
+    .record_kinds = OG_KIND(OG_CREATE_THREAD) | OG_KIND(OG_BEGIN_THREAD) | OG_KIND(OG_JOIN_THREAD) |
+                    OG_KIND(OG_AWAIT_THREAD),
     .record = take_record,
     .end_process = end_process,
     .free_state = free_state,

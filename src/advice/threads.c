@@ -1,0 +1,278 @@
+/* The causes that lie in the program's own threads and processes: uneven threads, a producer that
+ * cannot keep up, and joins that come too early. */
+#include "advice/search.h"
+#include "analysis/constructs.h"
+
+/* What one thread does from its start, or a barrier, up to the next barrier or its end. */
+typedef struct {
+    uint64_t team; /* equal for the shares that should be equally long */
+    uint64_t work_ns;
+    og_range nodes;
+    uint32_t key;
+    uint32_t creation; /* for the creator's first share: the last thread that it creates before */
+} share;
+
+typedef OG_ARRAY(share) shares;
+
+OG_COMPARATOR(compare_shares, share, OG_ASCENDING(team), OG_ASCENDING(nodes.first))
+
+static uint64_t work_before_share(const og_weights *weights, const share *own)
+{
+    return own->creation == OG_NONE ? 0 : og_get(&weights->offset_ns, own->creation);
+}
+
+/* Cuts the nodes of `whole` at each barrier. */
+static void add_shares(shares *all, const og_weights *weights, share whole)
+{
+    share next = whole;
+    for (uint32_t node = whole.nodes.first; node < whole.nodes.end; node++) {
+        next.work_ns += og_get(&weights->work_ns, node);
+        if (node + 1 < whole.nodes.end &&
+            og_kind_of(&weights->dag->forest, node + 1) != OG_NODE_THREAD_BARRIER)
+            continue;
+        next.nodes.end = node + 1;
+        next.work_ns = og_saturating_sub(next.work_ns, work_before_share(weights, &next));
+        OG_PUSH(*all, next);
+        next = (share){next.team + 1, 0, {node + 1, 0}, whole.key, OG_NONE};
+    }
+}
+
+/* The creator is one of the team if it passes a barrier before it joins. */
+static void add_creator(shares *all, const og_weights *weights, const share *last, uint32_t end)
+{
+    const og_forest *forest = &weights->dag->forest;
+    const uint32_t strand = og_strand_of(forest, last->nodes.first);
+    const og_range nodes = {og_origin_of(forest, strand), end};
+    bool has_barrier = false;
+    for (uint32_t node = nodes.first + 1; node < end; node++)
+        has_barrier |= og_kind_of(forest, node) == OG_NODE_THREAD_BARRIER;
+    if (has_barrier)
+        add_shares(all, weights, (share){last->team, 0, nodes, last->key, strand});
+}
+
+/* Threads are a team if one task creates them at one construct, with no join in between. */
+static shares list_shares(const og_search *search, const og_weights *weights)
+{
+    const og_dag *dag = weights->dag;
+    const og_forest *forest = &dag->forest;
+    shares all = {0};
+    share last = {0};
+    uint32_t first = 0;
+    for (uint32_t node = 0; node <= og_node_count(forest); node++) {
+        if (node == og_node_count(forest) || og_begins_strand(forest, node) ||
+            og_kind_of(forest, node) == OG_NODE_THREAD_JOIN) {
+            if (last.nodes.end)
+                add_creator(&all, weights, &last, node);
+            last = (share){0};
+            first = node;
+        }
+        for (og_range children = node < og_node_count(forest) ? og_children_at(&dag->children, node)
+                                                              : (og_range){0};
+             children.first < children.end;) {
+            const uint32_t head = og_child(&dag->children, children.first++);
+            const og_range nodes = og_nodes_of(forest, og_strand_of(forest, head));
+            og_edges out = og_edges_from(dag, nodes.end - 1);
+            if (!og_node_kinds[og_kind_of(forest, head)].begins_task ||
+                og_type_of(dag, og_get_index(&forest->task, head)) != OG_TASK_THREAD ||
+                !og_next_edge(&out, &(og_edge){0}))
+                continue;
+            const uint32_t key = og_construct_at(search, dag, head);
+            last = (share){og_hash(first + 1, key), 0, nodes, key, OG_NONE};
+            add_shares(&all, weights, last);
+        }
+    }
+    OG_SORT(all, compare_shares);
+    return all;
+}
+
+typedef struct {
+    const share *first, *end;
+    uint64_t mean_ns, longest_ns;
+} team;
+
+/* `found` starts zeroed. False after the last. */
+static bool next_team(const shares *all, team *found)
+{
+    const share *first = found->end ? found->end : all->items;
+    *found = (team){first, first, 0, 0};
+    if (!first || first == all->items + all->count)
+        return false;
+    for (; found->end < all->items + all->count && found->end->team == first->team; found->end++) {
+        found->mean_ns += found->end->work_ns;
+        found->longest_ns = OG_MAX(found->longest_ns, found->end->work_ns);
+    }
+    found->mean_ns /= (uint64_t)OG_MAX(found->end - first, 1);
+    return true;
+}
+
+/* Added work holds no lock, so only a share that gets shorter is scaled. */
+static void set_share(og_weights *weights, const share *own, uint64_t ns)
+{
+    const uint32_t first = own->nodes.first;
+    if (ns >= own->work_ns) {
+        og_set(&weights->work_ns, first, og_get(&weights->work_ns, first) + ns - own->work_ns);
+        return;
+    }
+    const double factor = og_ratio(ns, own->work_ns);
+    const uint64_t before = work_before_share(weights, own);
+    if (before)
+        og_set(&weights->work_ns, first,
+               before +
+                   og_scaled(og_saturating_sub(og_get(&weights->work_ns, first), before), factor));
+    for (uint32_t node = first + (before != 0); node < own->nodes.end; node++)
+        og_scale_node(weights, node, factor);
+}
+
+static void even_out(og_weights *weights, const og_search *search, const bool *is_chosen)
+{
+    const shares all = list_shares(search, weights);
+    for (team each = {0}; next_team(&all, &each);)
+        for (const share *own = each.first; own < each.end && is_chosen[own->key]; own++)
+            set_share(weights, own, each.mean_ns);
+    free(all.items);
+}
+
+/* The tally's item is the size of a team, and its `other_ns` is the time of the longest threads. */
+static void describe_imbalance(og_fix *fix, const og_search *search, uint32_t key,
+                               const og_tally *sum)
+{
+    (void)search, (void)key;
+    og_writer text = {0};
+    og_put_format(&text, "the slowest of %s threads works %s where the mean is %s",
+                  og_grouped(sum->item).text, og_duration(sum->other_ns).text,
+                  og_duration(sum->other_ns - sum->ns).text);
+    if (sum->count > 1)
+        og_put_format(&text, ", over %s rounds", og_grouped(sum->count).text);
+    fix->finding.evidence = og_take_text(&text);
+    fix->finding.cure = "Share the work evenly, or let the threads take small pieces from a queue,";
+    fix->changes_threads = true;
+}
+
+void og_propose_even_threads(og_search *search)
+{
+    static const og_cause cause = {OG_THREAD_IMBALANCE, describe_imbalance, even_out, "(pthreads)",
+                                   .pools_small_ones = true};
+    if (!search->dag->has_pthreads)
+        return;
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    const shares all = list_shares(search, &search->weights);
+    for (team each = {0}; next_team(&all, &each);)
+        if (each.end - each.first > 1)
+            og_tally_up(&tallies, each.first->key, (uint32_t)(each.end - each.first),
+                        (og_tally){each.longest_ns - each.mean_ns, each.longest_ns, .count = 1});
+    free(all.items);
+    og_propose(search, &cause, tallies);
+}
+
+/* The work just before a signal, back to the last creation or wait or to the signal before. */
+static uint64_t work_before_signal(const og_weights *weights, uint32_t signal)
+{
+    const og_dag *dag = weights->dag;
+    const og_range children = og_children_at(&dag->children, signal - 1);
+    uint64_t created = 0;
+    if (children.first < children.end)
+        created = og_get(&weights->offset_ns,
+                         og_strand_of(&dag->forest, og_child(&dag->children, children.end - 1)));
+    return og_saturating_sub(og_get(&weights->work_ns, signal - 1), created);
+}
+
+static void move_to_consumers(og_weights *weights, const og_search *search, const bool *is_chosen)
+{
+    const og_dag *dag = weights->dag;
+    og_column moved = {0};
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        if (og_kind_of(&dag->forest, node) != OG_NODE_SIGNAL ||
+            !is_chosen[og_construct_at(search, dag, node)])
+            continue;
+        const uint64_t ns = work_before_signal(weights, node);
+        og_set(&weights->work_ns, node - 1, og_get(&weights->work_ns, node - 1) - ns);
+        og_edges out = og_links_from(dag, node);
+        for (og_edge edge; og_next_edge(&out, &edge);)
+            if (edge.kind == OG_EDGE_WAKE)
+                og_add_sparse(&moved, edge.to, ns);
+    }
+    for (uint32_t node = 0; node < moved.count; node++)
+        og_put_at_start(weights, node, og_get(&moved, node));
+    og_column_free(&moved);
+}
+
+static void describe_producer(og_fix *fix, const og_search *search, uint32_t key,
+                              const og_tally *sum)
+{
+    (void)search, (void)key;
+    fix->finding.evidence =
+        og_format("threads wait while another works %s before it signals here, %s time%s on the "
+                  "critical path",
+                  og_duration(sum->ns).text, og_grouped(sum->count).text, og_plural(sum->count));
+    fix->finding.cure = "Hand each job over first, and let the thread that takes it do that work,";
+    fix->changes_threads = true;
+}
+
+void og_propose_faster_producers(og_search *search)
+{
+    static const og_cause cause = {OG_SLOW_PRODUCER, describe_producer, move_to_consumers,
+                                   "(signals)", .pools_small_ones = true};
+    if (!search->dag->has_wakes)
+        return;
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    for (size_t i = 0; i < search->stats->segment_count; i++) {
+        const uint32_t node = og_get_index(&search->stats->path, i);
+        if (og_kind_of(&search->dag->forest, node) == OG_NODE_SIGNAL)
+            og_tally_up(&tallies, og_construct_at(search, search->dag, node), node,
+                        (og_tally){work_before_signal(&search->weights, node), .count = 1});
+    }
+    og_propose(search, &cause, tallies);
+}
+
+/* The tally's item is the position on the critical path of the last node of what is joined. */
+static void describe_join(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
+{
+    const og_dag *dag = search->dag;
+    const uint32_t awaited = og_get_index(&search->stats->path, sum->item);
+    const uint32_t join = og_get_index(&search->stats->path, sum->item + 1);
+    const og_node_kind kind = og_kind_of(&dag->forest, join);
+    og_finding *found = &fix->finding;
+    og_writer text = {0};
+    if (kind == OG_NODE_THREAD_JOIN)
+        og_put(&text, "the join of a thread holds back later work");
+    else
+        og_put_format(&text, "%.60s starts later work only once a child such as %.60s has ended",
+                      og_text_or(og_command_of(dag, og_process_of(dag, join)), "the parent"),
+                      og_text_or(og_command_of(dag, og_process_of(dag, awaited)), "this"));
+    og_put_counted(&text, ", ", sum->count, "time");
+    og_put(&text, " on the critical path");
+    found->site = key - 1;
+    found->name = og_name_of_site(&dag->names, found->site, og_node_kinds[kind].unnamed);
+    found->evidence = og_take_text(&text);
+    found->cure = kind == OG_NODE_THREAD_JOIN
+                      ? "Keep the thread or its future, and join it at the end,"
+                      : "Let the children run side by side, and wait for them at the end,";
+    found->may_be_unsafe = fix->changes_threads = true;
+    og_edit_chosen(fix, search, OG_MOVE_JOIN);
+}
+
+/* A join costs no more than the time of what it waits for, nor than the work after it. */
+void og_propose_later_joins(og_search *search)
+{
+    static const og_cause cause = {OG_COSTLY_WAIT, describe_join, .pools_small_ones = true};
+    const og_stats *stats = search->stats;
+    const og_forest *forest = &search->dag->forest;
+    if (!search->dag->has_pthreads && !search->dag->has_child_processes)
+        return;
+    const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    for (uint32_t i = 0; i < stats->segment_count; i++) {
+        const uint32_t from = og_get_index(&stats->path, i);
+        const uint32_t join = og_get_index(&stats->path, i + 1);
+        const uint32_t strand = og_strand_of(forest, from);
+        if (og_node_kinds[og_kind_of(forest, join)].removal != OG_MOVE_JOIN ||
+            strand == og_strand_of(forest, join) ||
+            og_get_sparse(&search->dag->is_node_left_out, join))
+            continue;
+        const uint64_t end = og_get(&stats->paths->start_ns, join);
+        const uint64_t awaited = end - og_get(&stats->paths->start_ns, og_head_of(forest, strand));
+        og_tally_up(
+            &tallies, og_construct_at(search, search->dag, join), i,
+            (og_tally){OG_MIN(awaited, og_saturating_sub(stats->span_ns, end)), .count = 1});
+    }
+    og_propose(search, &cause, tallies);
+}

@@ -1,0 +1,68 @@
+/* The state in which one thread's entries become OTF2 events. events.c and libc_events.c share it.
+ */
+#pragma once
+
+#include "journal/archive.h"
+#include "journal/record_format.h"
+
+/* A region that the thread is in. */
+typedef struct {
+    uint32_t site;
+    bool is_team;
+    bool is_hidden;       /* it has no events, since it is a wait inside another wait */
+    uint64_t interrupted; /* the task that ran when it was entered */
+    uint64_t object;      /* of a call of libc */
+} og_open_region;
+
+typedef struct {
+    uint32_t number; /* of the thread's last acquisition */
+    bool is_of_pthreads;
+} og_last_acquisition;
+
+typedef struct {
+    OTF2_EvtWriter *events;
+    OTF2_AttributeList *attributes;
+    const og_journal *journal;
+    const og_survey *survey;
+    uint32_t thread, generation;
+    uint64_t time; /* of the last event */
+    OG_ARRAY(og_open_region) frames;
+    /* The time at which this worker's team was joined. The runtime reports late that a worker
+     * leaves a team, so later times are clamped to this. */
+    uint64_t max_time;
+    uint64_t current, returns_to; /* as thread << 32 | generation; 0 is the implicit task */
+    bool has_just_completed, has_begun, has_ended;
+    uint64_t pthread; /* that the thread runs, or 0 */
+    og_entry fork;    /* whose master has not yet begun, unless its kind is 0 */
+    uint64_t metrics[OG_METRIC_COUNT];
+    uint64_t idle_ns; /* without work, since the last OG_ENTRY_ASLEEP */
+    og_id_map held_locks;
+    OG_ARRAY(og_last_acquisition) acquisitions; /* by the numbers of those locks */
+    OG_ARRAY(og_entry) awaited;                 /* by the present MPI call */
+} og_thread_writer;
+
+/* For the next event. */
+static inline void og_add_attribute(const og_thread_writer *self, og_record_attribute attribute,
+                                    uint64_t value)
+{
+    OTF2_AttributeList_AddUint64(self->attributes, attribute, value);
+}
+
+static inline og_site_kind og_kind_of_site(const og_thread_writer *self, uint64_t site)
+{
+    return self->journal->sites.items[site].kind;
+}
+
+/* These are in events.c. */
+void og_enter_region(og_thread_writer *self, uint32_t site, bool is_team);
+/* Leaves the innermost wait, if there is one. */
+void og_leave_wait(og_thread_writer *self, bool is_cancelled);
+/* Whether the running task is in a wait. */
+bool og_is_waiting(const og_thread_writer *self);
+void og_add_to_metric(og_thread_writer *self, og_record_metric metric, uint64_t ns);
+
+/* These are in libc_events.c. The first takes the entries of locks, and those from
+ * OG_ENTRY_PTHREAD_CREATE on. */
+void og_write_libc_entry(og_thread_writer *self, const og_entry *entry);
+/* Before the innermost region is left with success. */
+void og_complete_libc_call(const og_thread_writer *self);

@@ -1,0 +1,39 @@
+/* The operations on condition variables, semaphores and pthread barriers, until they are paired. */
+#pragma once
+
+#include "model/paradigm.h"
+
+typedef struct {
+    uint64_t key;        /* of its object, in the run */
+    uint64_t begin, end; /* the same, unless it is a wait; a wait that has failed ends at 0 */
+    uint64_t count;      /* as in og_sync_kind */
+    uint32_t task, thread;
+    uint32_t point;  /* for a wait, that of its call */
+    uint8_t kind;    /* an og_sync_kind */
+    bool is_unnamed; /* the tracer does not say which object it is on */
+} og_sync;
+
+/* Those on one object. A wait at a barrier is sorted by its beginning, and any other by its end. */
+typedef struct {
+    og_sync *first, *end;
+} og_syncs;
+
+/* What becomes of a wait or a post, if its semaphore turns out to be a lock. */
+typedef struct {
+    uint64_t lock;
+    og_mark mark; /* OG_MARK_ACQUIRE, OG_MARK_RELEASE, or OG_MARK_POINT for neither */
+} og_lock_use;
+
+/* Starts zeroed. */
+typedef struct {
+    og_id_map by_point, tasks;
+    OG_ARRAY(og_lock_use) uses;
+    og_indices task_list;
+} og_semaphore_locks;
+
+/* Links a signal or a post to the end of the wait that it has ended. */
+void og_wake(og_model *model, const og_sync *signal, const og_sync *wait);
+/* Links the posts of a semaphore to its waits, or adds them to `locks`. */
+void og_pair_semaphore(og_model *model, og_syncs all, og_semaphore_locks *locks);
+/* Turns the actions on those semaphores into those of locks, and frees the list. */
+void og_rewrite_as_locks(og_model *model, og_semaphore_locks *locks);
