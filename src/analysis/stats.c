@@ -1,6 +1,16 @@
 #include "analysis/intervals.h"
 #include "analysis/path.h"
 
+/* The meeting of a pthread barrier counts as a barrier. */
+static OG_INLINE og_node_kind counted_kind(const og_dag *dag, uint32_t node, og_node_kind kind)
+{
+    if (kind != OG_NODE_JOIN_POINT || !dag->has_wakes)
+        return kind;
+    og_edges out = og_links_from(dag, node);
+    og_edge edge;
+    return og_next_edge(&out, &edge) && edge.kind == OG_EDGE_WAKE ? OG_NODE_BARRIER : kind;
+}
+
 static void count_nodes(og_stats *stats)
 {
     const og_dag *dag = stats->dag;
@@ -15,7 +25,7 @@ static void count_nodes(og_stats *stats)
             process->device_ns += work;
         else
             process->work_ns += work;
-        counts[kind] += !og_get_sparse(&dag->is_node_left_out, node);
+        counts[counted_kind(dag, node, kind)] += !og_get_sparse(&dag->is_node_left_out, node);
         if (og_node_kinds[kind].is_borrowed)
             continue;
         /* All other nodes come in the order of their tasks. */
@@ -47,9 +57,12 @@ static void find_depths(og_stats *stats)
         if (parent != OG_NONE)
             depth += og_get(&stats->task_depth, parent);
         og_append(&stats->task_depth, depth);
-        if (!og_get_sparse(&dag->is_task_left_out, task))
-            stats->depth = OG_MAX(stats->depth, depth);
+        if (og_get_sparse(&dag->is_task_left_out, task))
+            continue;
+        stats->depth = OG_MAX(stats->depth, depth);
+        stats->pthreads += og_type_of(dag, task) == OG_TASK_THREAD;
     }
+    OG_RUN_REDUCE(dag, OG_SUM, &stats->pthreads);
     OG_RUN_REDUCE(dag, OG_GREATEST, &stats->depth);
 }
 
@@ -69,6 +82,24 @@ static void find_longest_hold(og_stats *stats)
     }
     free(held);
     og_run_max_with(dag, &stats->held_ns, &stats->held_site, sizeof stats->held_site);
+}
+
+OG_COMPARATOR(compare_uncontended, og_uncontended, OG_DESCENDING(held_ns), OG_DESCENDING(count),
+              OG_ASCENDING(site))
+
+static void sum_uncontended(og_stats *stats)
+{
+    og_id_map rows = {0};
+    OG_EACH (each, stats->dag->uncontended) {
+        const uint32_t row =
+            og_id_map_number(&rows, og_construct_key(&stats->dag->names, each->site));
+        if (row >= stats->uncontended.count)
+            OG_PUSH(stats->uncontended, (og_uncontended){.site = each->site});
+        stats->uncontended.items[row].count += each->count;
+        stats->uncontended.items[row].held_ns += each->held_ns;
+    }
+    OG_SORT(stats->uncontended, compare_uncontended);
+    og_id_map_free(&rows);
 }
 
 /* Nothing tells how long a doacross loop's iterations hold each other up. Where its threads wait
@@ -160,6 +191,7 @@ og_stats og_count(const og_weights *weights)
     find_depths(&stats);
     find_longest_hold(&stats);
     add_turns(&stats);
+    sum_uncontended(&stats);
     og_tabulate(&stats);
     return stats;
 }
@@ -183,8 +215,7 @@ void og_stats_free(og_stats *stats)
 {
     free_rows(&stats->constructs);
     free_rows(&stats->phases);
-    free(stats->processes.items);
-    free(stats->phase_rows);
+    OG_FREE(stats->processes.items, stats->phase_rows, stats->uncontended.items);
     og_column_free(&stats->path);
     og_column_free(&stats->path_positions);
     og_column_free(&stats->path_ends);

@@ -37,12 +37,13 @@ typedef struct {
     const og_weights *weights;
     const og_critical_paths *paths;
 
-    uint64_t tasks, taskwaits, taskgroups, barriers, regions, depth;
+    uint64_t tasks, taskwaits, taskgroups, barriers, regions, depth, pthreads;
     uint64_t work_ns, span_ns; /* the span is that of the longest process */
     uint64_t device_ns;
     uint32_t longest_process;
     uint64_t held_ns; /* the greatest total time for which one lock is held */
     uint32_t held_site;
+    OG_ARRAY(og_uncontended) uncontended; /* by construct, the longest held first */
     uint64_t preempted_on_path_ns;
     OG_ARRAY(og_process_stats) processes;
     og_column path; /* the nodes of that process's critical path that are in this shard */

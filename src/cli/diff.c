@@ -41,14 +41,21 @@ static bool is_too_slow(const comparison *self, const char *figure, uint64_t old
     return true;
 }
 
-/* Edits that leave out of a trace the synchronisation that the other trace does not record. */
-static og_edits edits_to_match(const og_diagnosis *own, const og_diagnosis *other)
+/* Edits that leave out of a trace the synchronisation that the other trace does not record, and the
+ * waits that block only by chance. */
+static og_edits edits_to_match(const og_run *run, const og_run *other_run)
 {
+    const og_trace_facts *own = &run->diagnosis.facts;
+    const og_trace_facts *other = &other_run->diagnosis.facts;
+    const bool sees_more =
+        own->records_threads && !other->records_threads && !og_is_plain(&run->dag);
     return (og_edits){
-        .drops_rare_sync = own->facts.states_every_order && !other->facts.states_every_order,
-        .drops_messages =
-            own->facts.has_mpi_calls &&
-            (!other->facts.has_mpi_calls || own->facts.has_mpi_gaps != other->facts.has_mpi_gaps)};
+        .drops_rare_sync = own->states_every_order && !other->states_every_order,
+        .drops_messages = own->has_mpi_calls &&
+                          (!other->has_mpi_calls || own->has_mpi_gaps != other->has_mpi_gaps),
+        .drops_pthreads = sees_more && run->dag.has_pthreads && !other_run->dag.has_pthreads,
+        .drops_processes = sees_more && run->dag.processes.count > 1,
+        .drops_wakes = run->dag.has_wakes};
 }
 
 static void report_omissions(const og_edits *edits, const char *name, og_writer *text)
@@ -58,6 +65,10 @@ static void report_omissions(const og_edits *edits, const char *name, og_writer 
                        "the shapes are compared without omp_all_memory, and without undeferred "
                        "tasks on one thread, which only %s records",
                        name);
+    if (edits->drops_pthreads || edits->drops_processes)
+        og_put_message(
+            text, "the shapes are compared without the pthreads and processes that only %s records",
+            name);
     if (edits->drops_messages)
         og_put_message(text,
                        "the shapes are compared without the messages of %s, since the two traces "
@@ -71,8 +82,8 @@ static char *find_difference(const og_input *inputs, const og_run *runs, og_writ
 {
     const og_dag *dags[] = {&runs[0].dag, &runs[1].dag};
     char *difference = og_first_difference(dags[0], dags[1]);
-    const og_edits edits[] = {edits_to_match(&runs[0].diagnosis, &runs[1].diagnosis),
-                              edits_to_match(&runs[1].diagnosis, &runs[0].diagnosis)};
+    const og_edits edits[] = {edits_to_match(&runs[0], &runs[1]),
+                              edits_to_match(&runs[1], &runs[0])};
     if (!difference || !(og_has_edits(&edits[0]) || og_has_edits(&edits[1])))
         return difference;
     og_dag plain[2] = {0};

@@ -123,7 +123,8 @@ static void walk_process(og_builder *self, og_idle_time *idle, size_t *adopted)
     self->idle = idle;
     og_begin_process_time(self, end - process->first_task);
     for (uint32_t task = process->first_task; task < end; task++)
-        if (model->tasks.items[task].type == OG_TASK_INITIAL)
+        if (og_task_types[model->tasks.items[task].type].joins_all &&
+            og_is_root(&self->dag->edits, model, task))
             walk_initial(self, task, adopted);
     og_end_process_time(self);
 }

@@ -210,7 +210,7 @@ void og_find_releases(og_builder *builder);
 void og_begin_process_time(og_builder *builder, size_t tasks);
 void og_end_process_time(og_builder *builder);
 void og_settle_waits_and_teams(og_builder *builder, uint32_t first_node);
-/* Sets the number of threads of each process, and returns that of this shard. */
+/* Sets the number of threads of each process, and returns that of the run. */
 uint64_t og_count_threads(const og_builder *builder);
 /* Once all processes are walked. */
 void og_sum_up_thread_time(og_builder *builder, const og_idle_time *by_process);

@@ -171,3 +171,11 @@ uint64_t og_cores_of_run(const og_dag *dag)
         cores = dag->shares_cores ? OG_MAX(cores, process->cores) : cores + process->cores;
     return cores ? cores : dag->usage.threads;
 }
+
+bool og_is_plain(const og_dag *dag)
+{
+    OG_EACH (process, dag->processes)
+        if (!process->is_plain)
+            return false;
+    return true;
+}

@@ -244,6 +244,8 @@ static OG_INLINE og_task og_task_at(const og_dag *dag, uint32_t task)
 /* The name of the process's program. NULL if it is unknown, or tells nothing, as that of a rank or
  * of the one OpenMP program of a run. */
 const char *og_command_of(const og_dag *dag, uint32_t process);
+/* Whether the run is recorded, and uses neither OpenMP nor MPI. */
+bool og_is_plain(const og_dag *dag);
 /* The cores that the run was allowed or, if the trace does not say, its threads. */
 uint64_t og_cores_of_run(const og_dag *dag);
 bool og_has_dependences(const og_dag *dag);

@@ -92,7 +92,7 @@ static void keep_links(const og_builder *builder)
 static void tie_if_loose(og_dag *dag, uint32_t node)
 {
     const og_forest *forest = &dag->forest;
-    if (node == OG_NONE)
+    if (node == OG_NONE || og_origin_of(forest, og_strand_of(forest, node)) == OG_NONE)
         return;
     og_edges out = og_edges_from(dag, node);
     if (og_next_edge(&out, &(og_edge){0}))

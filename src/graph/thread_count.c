@@ -1,5 +1,6 @@
 /* Counts threads. Those that never exist together count once. */
 #include "graph/builder.h"
+#include "graph/whole_run.h"
 
 typedef struct {
     uint64_t ns;
@@ -66,7 +67,8 @@ uint64_t og_count_threads(const og_builder *builder)
         sum += process->threads;
     }
     if (dag->shares_cores)
-        sum = find_peak(all.items, all.count);
+        OG_RUN_GATHER(dag, all);
+    sum = dag->shares_cores ? find_peak(all.items, all.count) : og_run_sum(dag, sum);
     free(all.items);
     return sum;
 }

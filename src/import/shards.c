@@ -36,6 +36,13 @@ static uint64_t size_of_events(const og_source *source)
 
 og_range og_choose_archives(const og_source *sources, size_t count, const og_analysers *analysers)
 {
+    /* Only the links of MPI can lead from one shard to another, and not those to a child process.
+     */
+    bool has_ranks = false;
+    for (size_t i = 0; i < count; i++)
+        has_ranks |= sources[i].is_rank;
+    if (!has_ranks)
+        return (og_range){og_own_number(analysers) ? (uint32_t)count : 0, (uint32_t)count};
     uint64_t *sizes = og_alloc(count, sizeof *sizes);
     for (og_range own = og_share_evenly(analysers, count); analysers && own.first < own.end;
          own.first++)

@@ -19,6 +19,8 @@ void og_add_edits(og_edits *edits, const og_edits *more)
         OG_PUSH(edits->addresses, *address);
     edits->drops_rare_sync |= more->drops_rare_sync;
     edits->drops_messages |= more->drops_messages;
+    edits->drops_pthreads |= more->drops_pthreads;
+    edits->drops_processes |= more->drops_processes;
     edits->drops_wakes |= more->drops_wakes;
 }
 
@@ -51,6 +53,10 @@ static bool drops_point(const og_edits *edits, const og_model *model, uint64_t p
     const og_node_kind kind = model->point_kinds.items[point];
     if (kind == OG_NODE_SIGNAL || kind == OG_NODE_WAKE)
         return edits->drops_wakes;
+    if (kind == OG_NODE_THREAD_JOIN || kind == OG_NODE_THREAD_BARRIER)
+        return edits->drops_pthreads;
+    if (kind == OG_NODE_PROCESS_SPAWN || kind == OG_NODE_PROCESS_JOIN)
+        return edits->drops_processes;
     return edits->drops_messages && kind != OG_NO_NODE && og_node_kinds[kind].is_of_mpi;
 }
 
@@ -58,6 +64,8 @@ bool og_edit_action(const og_edits *edits, const og_model *model, og_action *act
 {
     const uint64_t other = action->other;
     if (action->kind == OG_ACTION_CREATE) {
+        if (edits->drops_pthreads && model->tasks.items[other].type == OG_TASK_THREAD)
+            return false;
         if (og_is_edited(edits, og_get_index(&model->sites, other), OG_DEFER_TASKS))
             action->detail &= ~OG_IS_UNDEFERRED;
         if (edits->drops_rare_sync)
@@ -75,4 +83,24 @@ bool og_edit_action(const og_edits *edits, const og_model *model, og_action *act
         return !drops_point(edits, model, other);
     }
     return action->kind != OG_ACTION_CLAUSE || !drops_clause(edits, action);
+}
+
+static bool uses_openmp_or_mpi(const og_model *model, uint32_t task)
+{
+    og_action_reader in = og_actions_of(model, task);
+    for (og_action action; og_next_action(&in, &action);)
+        if (action.kind == OG_ACTION_FORK ||
+            (action.kind == OG_ACTION_CREATE &&
+             model->tasks.items[action.other].type == OG_TASK_EXPLICIT) ||
+            (action.kind == OG_ACTION_WAIT_BEGIN && (og_wait_kinds[action.detail].is_in_mpi ||
+                                                     og_wait_kinds[action.detail].joins_children)))
+            return true;
+    return false;
+}
+
+bool og_is_root(const og_edits *edits, const og_model *model, uint32_t task)
+{
+    if (model->tasks.items[task].type == OG_TASK_THREAD)
+        return edits->drops_pthreads && uses_openmp_or_mpi(model, task);
+    return !edits->drops_processes || !og_process_around(model, task)->identity.is_plain;
 }

@@ -17,13 +17,13 @@ static void hash_links(og_fingerprint *self)
     for (size_t i = 0; i < dag->order.count; i++) {
         og_edges out = og_links_from(dag, og_get_index(&dag->order, i));
         for (og_edge edge; og_next_edge(&out, &edge);)
-            if (!og_edge_kinds[edge.kind].is_of_mpi)
+            if (!og_edge_kinds[edge.kind].is_between_peers)
                 before[edge.to] += og_hash(1, before[head_above(forest, edge.from)]);
     }
     for (size_t i = dag->order.count; i-- > 0;) {
         og_edges out = og_links_from(dag, og_get_index(&dag->order, i));
         for (og_edge edge; og_next_edge(&out, &edge);)
-            if (!og_edge_kinds[edge.kind].is_of_mpi)
+            if (!og_edge_kinds[edge.kind].is_between_peers)
                 after[head_above(forest, edge.from)] += og_hash(before[edge.to], after[edge.to]);
     }
     for (uint32_t strand = 0; strand < og_strand_count(forest); strand++) {
@@ -56,7 +56,8 @@ static void hash_messages(og_fingerprint *self)
 static bool is_needless_call(const og_forest *forest, uint32_t node, og_node_kind last_counted)
 {
     const og_node_kind kind = og_kind_of(forest, node);
-    return kind == OG_NODE_POST || (kind == OG_NODE_RECEIVE && last_counted == kind);
+    return kind == OG_NODE_POST ||
+           ((kind == OG_NODE_RECEIVE || kind == OG_NODE_PROCESS_JOIN) && last_counted == kind);
 }
 
 static bool starts_tasks(const og_fingerprint *self, uint32_t node)

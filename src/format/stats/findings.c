@@ -1,5 +1,6 @@
 #include "format/stats/sections.h"
 
+#include "analysis/constructs.h"
 #include "format/stats/cells.h"
 #include "format/stats/source_lines.h"
 
@@ -110,6 +111,22 @@ static void note_missing_source(og_strings *notes, const og_analysis *analysis)
     }
 }
 
+/* The recorder keeps these by place, and so cannot tell one lock from many. */
+static void note_uncontended_lock(og_strings *notes, const og_stats *stats)
+{
+    const og_uncontended *longest = stats->uncontended.items;
+    if (!longest || longest->held_ns <= OG_MAX(stats->span_ns, stats->held_ns))
+        return;
+    char *place = og_name_of_site(&stats->dag->names, longest->site, OG_UNNAMED_LOCKS);
+    og_strings_add(notes,
+                   "Locks are taken at %.200s %s time%s with nobody waiting, and held for about "
+                   "%s. The speed-ups "
+                   "leave that out: if it is always one lock, the run cannot be shorter than that.",
+                   og_short_place(&stats->dag->names, place), og_grouped(longest->count).text,
+                   og_plural(longest->count), og_duration(longest->held_ns).text);
+    free(place);
+}
+
 og_strings og_list_notes(const og_analysis *analysis)
 {
     const og_stats *stats = analysis->stats;
@@ -161,6 +178,7 @@ og_strings og_list_notes(const og_analysis *analysis)
                        "Some source lines are unknown, because %s. Put the build that ran back in "
                        "its place to get them.",
                        diagnosis->faults[OG_MISSING_PROGRAM].places.items[0]);
+    note_uncontended_lock(&notes, stats);
     note_missing_source(&notes, analysis);
     return notes;
 }

@@ -1,4 +1,5 @@
 /* The analysis as one JSON object, for stats --json and for the HTML report. */
+#include "analysis/constructs.h"
 #include "analysis/path.h"
 #include "format/stats/sections.h"
 
@@ -55,6 +56,24 @@ static void put_regions(og_json *json, const og_analysis *analysis, size_t max)
     og_json_close(json, ']');
 }
 
+static void put_uncontended(og_json *json, const og_stats *stats, size_t max)
+{
+    if (!stats->uncontended.count)
+        return;
+    og_json_open(json, "uncontended_locks", '[');
+    for (size_t i = 0; i < OG_MIN(stats->uncontended.count, max); i++) {
+        const og_uncontended *row = &stats->uncontended.items[i];
+        char *place = og_name_of_site(&stats->dag->names, row->site, OG_UNNAMED_LOCKS);
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "place", place);
+        og_json_number(json, "count", row->count);
+        og_json_number(json, "held_ns", row->held_ns);
+        og_json_close(json, '}');
+        free(place);
+    }
+    og_json_close(json, ']');
+}
+
 /* Frees the text, which may be NULL. */
 static void put_if_any(og_json *json, const char *key, char *text)
 {
@@ -72,6 +91,8 @@ static void put_totals(og_json *json, const og_analysis *analysis, size_t max)
     og_json_number(json, "taskgroups", stats->taskgroups);
     og_json_number(json, "barriers", stats->barriers);
     og_json_number(json, "parallel_regions", stats->regions);
+    if (stats->pthreads)
+        og_json_number(json, "pthreads", stats->pthreads);
     og_json_number(json, "messages", usage->messages);
     og_json_number(json, "collectives", usage->collectives);
     og_json_number(json, "depth", stats->depth);
@@ -141,7 +162,7 @@ static void put_step(og_json *json, const og_stats *stats, const og_path_step *s
 {
     og_json_open(json, NULL, '{');
     og_json_text(json, "kind", og_node_kinds[step->node.kind].name);
-    if (stats->dag->has_messages)
+    if (stats->dag->has_messages || stats->dag->has_child_processes)
         og_json_number(json, "process", step->task.process);
     og_json_id(json, "task", step->task.id);
     og_json_text(json, "construct", stats->constructs.items[step->row].name);
@@ -162,6 +183,7 @@ void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, s
     put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);
     put_rows(json, "phases", &stats->phases, stats->span_ns, max);
     put_regions(json, analysis, max);
+    put_uncontended(json, stats, max);
     og_put_findings_json(json, analysis);
     put_advice(json, analysis);
     og_json_open(json, "critical_path", '[');

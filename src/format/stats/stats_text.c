@@ -14,12 +14,21 @@ enum {
 static void put_heading(og_writer *out, const og_analysis *analysis)
 {
     const og_stats *stats = analysis->stats;
-    og_put_counted(out, "\n", stats->tasks, "task");
-    og_put_format(out, ", depth %s", og_grouped(stats->depth).text);
-    og_put_counted(out, ", ", stats->taskwaits, "taskwait");
-    og_put_counted(out, ", ", stats->taskgroups, "taskgroup");
-    og_put_counted(out, ", ", stats->barriers, "barrier");
-    og_put_counted(out, ", ", stats->regions, "parallel region");
+    if (!og_is_plain(stats->dag)) {
+        og_put_counted(out, "\n", stats->tasks, "task");
+        og_put_format(out, ", depth %s", og_grouped(stats->depth).text);
+        og_put_counted(out, ", ", stats->taskwaits, "taskwait");
+        og_put_counted(out, ", ", stats->taskgroups, "taskgroup");
+        og_put_counted(out, ", ", stats->barriers, "barrier");
+        og_put_counted(out, ", ", stats->regions, "parallel region");
+    }
+    if (og_is_plain(stats->dag) ||
+        (stats->dag->shares_cores && (stats->pthreads || stats->dag->has_child_processes))) {
+        og_put_counted(out, "\n", stats->processes.count, "process");
+        og_put_counted(out, ", ", stats->pthreads, "pthread");
+        if (og_is_plain(stats->dag))
+            og_put_counted(out, ", ", stats->barriers, "barrier");
+    }
     if (analysis->diagnosis->facts.has_mpi_calls || stats->dag->usage.messages) {
         og_put_counted(out, "\n", stats->processes.count, "process");
         og_put_counted(out, ", ", stats->dag->usage.messages, "message");
@@ -53,7 +62,7 @@ static void put_figures(og_writer *out, const og_analysis *analysis)
         og_put_process_name(out, ", ending in ", stats->dag, stats->longest_process);
     else if (stats->processes.count > 1 && og_ranks_differ_from_processes(stats->dag))
         og_put_process_name(out, ", in ", stats->dag, stats->longest_process);
-    else if (stats->processes.count > 1)
+    else if (stats->processes.count > 1 && !stats->dag->has_child_processes)
         og_put_format(out, ", in process %u", stats->longest_process);
     og_strings caveats = og_list_caveats(analysis);
     const char *lead = ", ";
@@ -120,6 +129,8 @@ static void put_step(og_writer *out, const og_stats *stats, const og_path_step *
     og_put_name(out, &stats->dag->names, name);
     if (task->type == OG_TASK_EXPLICIT && task->site != OG_NONE)
         og_put_number_after(out, ", task ", task->id);
+    if (stats->dag->has_child_processes)
+        og_put_number_after(out, ", process ", task->process);
     if (og_node_kinds[node->kind].is_of_mpi) {
         og_put(out, ", after ");
         og_put_call(out, &stats->dag->names, node->site, node->kind);

@@ -144,11 +144,11 @@ static void sum_usage_over_run(og_dag *dag)
 {
     og_usage *usage = &dag->usage;
     OG_RUN_REDUCE(dag, OG_GREATEST, &usage->elapsed_ns);
-    OG_RUN_REDUCE(dag, OG_SUM, &usage->threads, &usage->streams, &usage->in_mpi_ns,
-                  &usage->in_waits_ns, &usage->for_locks_ns, &usage->for_conditions_ns,
-                  &usage->for_devices_ns, &usage->in_barriers_ns, &usage->after_probes_ns,
-                  &usage->rest.imbalance_ns, &usage->rest.elsewhere_ns, &usage->rest.preempted_ns,
-                  &usage->rest.blocked_ns, &usage->rest.on_pipes_ns);
+    OG_RUN_REDUCE(dag, OG_SUM, &usage->streams, &usage->in_mpi_ns, &usage->in_waits_ns,
+                  &usage->for_locks_ns, &usage->for_conditions_ns, &usage->for_devices_ns,
+                  &usage->in_barriers_ns, &usage->after_probes_ns, &usage->rest.imbalance_ns,
+                  &usage->rest.elsewhere_ns, &usage->rest.preempted_ns, &usage->rest.blocked_ns,
+                  &usage->rest.on_pipes_ns);
 }
 
 /* The runtime gets the time that no other part explains. In a damaged trace, the other parts may

@@ -406,6 +406,12 @@ void og_walk_task(og_builder *builder, const og_pending *pending)
         .last_child = OG_NONE,
         .marks = {.first_hold = builder->dag->holds.count, .loop = OG_NONE},
     };
+    og_model_task root;
+    if (pending->parent == OG_NONE && self.task->type != OG_TASK_INITIAL) { /* by an edit */
+        root = *self.task;
+        root.type = OG_TASK_INITIAL;
+        self.task = &root;
+    }
     const bool has_team =
         self.team != OG_NONE || model->processes.items[builder->process].lacks_teams;
     self.is_logged = has_team && builder->idle_log.bins;
