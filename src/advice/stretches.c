@@ -21,14 +21,20 @@ typedef struct {
     uint32_t site, key;
 } stretch;
 
-/* The result's length is 0 if several threads share the node's work, or the node is a whole
- * task. */
+static bool is_of_pthread(const og_dag *dag, uint32_t node)
+{
+    return dag->has_pthreads && og_kind_of(&dag->forest, node) != OG_NODE_TEAM &&
+           og_type_of(dag, og_get_index(&dag->forest.task, node)) == OG_TASK_THREAD;
+}
+
+/* The result's length is 0 if several threads share the node's work, or the node is a whole task or
+ * a part of a pthread, for which other causes know more. */
 static stretch stretch_of(const og_search *search, const og_weights *weights, uint32_t node)
 {
     const og_dag *dag = weights->dag;
     const og_forest *forest = &dag->forest;
     stretch found = {0};
-    if (!og_get(&weights->work_ns, node) || og_is_leaf(dag, node) ||
+    if (!og_get(&weights->work_ns, node) || og_is_leaf(dag, node) || is_of_pthread(dag, node) ||
         (og_kind_of(forest, node) == OG_NODE_TEAM &&
          !og_is_serial(weights, og_interval_around(dag, node))))
         return found;
@@ -167,18 +173,73 @@ static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
     og_writer_finish(&text);
 }
 
+/* A time at which a pthread starts or stops working, if every node starts as early as it can. */
+typedef struct {
+    uint64_t ns, work_before_ns;
+    int64_t working; /* from then on */
+} load_change;
+
+typedef OG_ARRAY(load_change) load;
+
+OG_COMPARATOR(compare_changes, load_change, OG_ASCENDING(ns))
+
+static load find_load_of_pthreads(const og_stats *stats)
+{
+    const og_dag *dag = stats->dag;
+    load all = {0};
+    for (uint32_t node = 0; dag->has_pthreads && node < og_node_count(&dag->forest); node++) {
+        og_edges out = og_edges_from(dag, node);
+        if (!is_of_pthread(dag, node) || !og_next_edge(&out, &(og_edge){0}))
+            continue;
+        const uint64_t start = og_get(&stats->paths->start_ns, node);
+        OG_PUSH(all, (load_change){start, 0, 1});
+        OG_PUSH(all, (load_change){start + og_weight_of(stats->weights, node), 0, -1});
+    }
+    OG_SORT(all, compare_changes);
+    for (load_change *each = all.items + (all.count > 0); each < all.items + all.count; each++) {
+        each->work_before_ns =
+            each[-1].work_before_ns + (each->ns - each[-1].ns) * (uint64_t)each[-1].working;
+        each->working += each[-1].working;
+    }
+    return all;
+}
+
+static uint64_t work_before(const load *all, uint64_t ns)
+{
+    const size_t after = OG_BINARY_SEARCH(i, 0, all->count, all->items[i].ns <= ns);
+    if (!after)
+        return 0;
+    const load_change *last = &all->items[after - 1];
+    return last->work_before_ns + (ns - last->ns) * (uint64_t)last->working;
+}
+
+/* Whether pthreads work beside the node's gap for most of its time. */
+static bool has_company(const og_stats *stats, const load *all, uint32_t node, const og_gap *gap)
+{
+    const og_forest *forest = &stats->dag->forest;
+    const og_column *offsets = &stats->weights->offset_ns;
+    const uint64_t start = og_get(&stats->paths->start_ns, node);
+    const uint64_t from =
+        gap->before == OG_NONE ? 0 : og_get(offsets, og_strand_of(forest, gap->before));
+    const uint64_t to = gap->after == OG_NONE ? og_weight_of(stats->weights, node)
+                                              : og_get(offsets, og_strand_of(forest, gap->after));
+    return work_before(all, start + to) - work_before(all, start + from) > (to - from) / 2;
+}
+
 void og_propose_spreading(og_search *search)
 {
     static const og_cause cause = {OG_SERIAL_STRETCH, describe_stretch, spread_stretches,
                                    .pools_small_ones = true};
     const og_tallies tallies = og_tallies_new((size_t)og_construct_count(search) * ENDING_COUNT);
+    const load of_pthreads = find_load_of_pthreads(search->stats);
     for (size_t i = 0; i < search->stats->segment_count; i++) {
         const uint32_t node = og_get_index(&search->stats->path, i);
         if (og_threads_of(search, og_process_of(search->dag, node)) == 1)
             continue;
         const stretch longest = stretch_of(search, &search->weights, node);
-        if (longest.gap.ns)
+        if (longest.gap.ns && !has_company(search->stats, &of_pthreads, node, &longest.gap))
             og_tally_up(&tallies, longest.key, node, (og_tally){longest.gap.ns, .count = 1});
     }
+    free(of_pthreads.items);
     og_propose(search, &cause, tallies);
 }

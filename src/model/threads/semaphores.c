@@ -33,7 +33,7 @@ static uint64_t capacity_as_lock(const og_model *model, og_syncs all)
         else if (capacity == 1 && held.items[holder]) /* it waits for another to post */
             is_lock = false;
         else
-            held.items[holder] += each->end != 0;
+            held.items[holder] += !each->has_failed;
     }
     og_id_map_free(&holders);
     free(held.items);
@@ -94,7 +94,7 @@ static void link_posts(og_model *model, og_syncs all)
     for (const og_sync *each = all.first; each < all.end; each++) {
         if (each->kind == OG_SEMAPHORE_VALUE)
             value = each->count;
-        if (each->kind != OG_SEMAPHORE_WAIT || !each->end)
+        if (each->kind != OG_SEMAPHORE_WAIT || each->has_failed)
             continue;
         if (value) {
             value--;

@@ -33,13 +33,13 @@ static void begin_sync(sync_state *self, og_collector *collector, uint32_t task,
                      collector->thread,
                      0,
                      kind,
+                     kind <= OG_SEMAPHORE_WAIT,
                      !record->other};
     if (record->other & OG_SHARED_OBJECT)
         added.key |= OG_SHARED_OBJECT;
     else
         added.key &= ~OG_SHARED_OBJECT;
     if (kind <= OG_SEMAPHORE_WAIT) {
-        added.end = 0;
         added.point = og_add_call(model);
         self->open_wait = self->all.count + 1;
         const og_wait_kind wait =
@@ -58,10 +58,11 @@ static void end_wait(sync_state *self, og_collector *collector, uint32_t task,
 {
     og_model_task *waiter = &collector->model->tasks.items[task];
     og_sync *wait = &self->all.items[self->open_wait - 1];
-    if (record->detail != OG_IS_CANCELLED)
+    wait->has_failed = record->detail == OG_IS_CANCELLED;
+    if (!wait->has_failed)
         wait->end = record->time;
     /* This mark becomes an acquisition if the semaphore is a lock. */
-    if (wait->end && wait->kind == OG_SEMAPHORE_WAIT)
+    if (!wait->has_failed && wait->kind == OG_SEMAPHORE_WAIT)
         og_add_action(collector, waiter, OG_ACTION_MARK,
                       &(og_record){record->time, .site = OG_NONE, .detail = OG_MARK_POINT},
                       wait->point);
@@ -168,7 +169,7 @@ static void pair_barrier(og_model *model, og_syncs all)
 
 static uint64_t time_of(const og_sync *sync)
 {
-    return sync->kind == OG_BARRIER_WAIT || !sync->end ? sync->begin : sync->end;
+    return sync->kind == OG_BARRIER_WAIT ? sync->begin : sync->end;
 }
 
 /* At one time, a value comes first and a wait last. */
@@ -184,7 +185,7 @@ OG_COMPARATOR(compare_syncs, og_sync, OG_ASCENDING(key), OG_COMPARE(time_of(a), 
  * barriers and semaphores of EZTrace cannot be told apart, and make no edges. */
 static bool can_be_paired(const og_sync *sync)
 {
-    return (sync->end || sync->kind == OG_SEMAPHORE_WAIT) &&
+    return (!sync->has_failed || sync->kind == OG_SEMAPHORE_WAIT) &&
            (!sync->is_unnamed || families[sync->kind] == OG_CONDITION_WAIT);
 }
 

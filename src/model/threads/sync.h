@@ -5,11 +5,12 @@
 
 typedef struct {
     uint64_t key;        /* of its object, in the run */
-    uint64_t begin, end; /* the same, unless it is a wait; a wait that has failed ends at 0 */
+    uint64_t begin, end; /* the same, unless it is a wait that has succeeded */
     uint64_t count;      /* as in og_sync_kind */
     uint32_t task, thread;
     uint32_t point;  /* for a wait, that of its call */
     uint8_t kind;    /* an og_sync_kind */
+    bool has_failed; /* a wait that has timed out, or has not ended */
     bool is_unnamed; /* the tracer does not say which object it is on */
 } og_sync;
 
