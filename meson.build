@@ -145,6 +145,7 @@ endif
 
 # src/record/sampling/unwind.c says why.
 unwinder_link_args = ['-static-libgcc', '-Wl,--wrap=_Unwind_Find_FDE,--wrap=dl_iterate_phdr']
+symbol_versions = 'src/record/threads/versions.map'
 recorder = []
 if libdw.found()
   # It is loaded into programs that have no sanitizer, and stays until they have ended. Binding a
@@ -153,7 +154,9 @@ if libdw.found()
     c_args: ompt_arguments + mpi_arguments + ['-fno-sanitize=all', '-fasynchronous-unwind-tables',
       '-DOG_HAS_MPI=@0@'.format(has_mpi.to_int()), '-DOG_MPI_FAMILY="@0@"'.format(mpi_family),
       '-DOG_COMMANDS_FROM_LIBRARIES="@0@"'.format(path_between['libdir'])],
-    link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete,-z,now'] + unwinder_link_args,
+    link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete,-z,now',
+      '-Wl,--version-script=' + meson.current_source_dir() / symbol_versions] + unwinder_link_args,
+    link_depends: symbol_versions,
     include_directories: headers,
     dependencies: [dependency('threads'), cc.find_library('dl', required: false), cc.find_library('m'),
       otf2.partial_dependency(compile_args: true, includes: true)],

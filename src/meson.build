@@ -48,6 +48,7 @@ if libdw.found()
 endif
 
 unwinder_sources = files(
+  'record/core/mappings.c',
   'record/core/module_map.c',
   'record/core/modules.c',
   'record/core/own_memory.c',
@@ -83,6 +84,17 @@ recorder_sources = unwinder_sources + files(
   'record/processes/identity.c',
   'record/mpi/library.c',
   'record/mpi/wrappers.c',
+  'record/threads/callers.c',
+  'record/threads/conditions.c',
+  'record/threads/futexes.c',
+  'record/threads/held_locks.c',
+  'record/threads/locks.c',
+  'record/threads/pthreads.c',
+  'record/threads/real.c',
+  'record/threads/semaphores.c',
+  'record/threads/shared_objects.c',
+  'record/threads/waiters.c',
+  'record/threads/waits.c',
 )
 if has_mpi
   recorder_sources += files('record/mpi/comms.c', 'record/mpi/operations.c', 'record/mpi/requests.c')

@@ -84,10 +84,14 @@ uint64_t og_create_task(og_thread_state *thread, uint64_t time, uint32_t site, o
     return next_task_id(thread);
 }
 
-void og_acquire_lock(og_thread_state *thread, uint64_t time, uint64_t lock)
+unsigned og_next_acquisition(uint64_t lock)
 {
     atomic_uint *count =
         &acquisitions[lock * 0x9E3779B97F4A7C15U >> (64 - LOCK_COUNTER_BITS)].count;
-    og_write_entry(thread, OG_ENTRY_ACQUIRE, time, lock,
-                   atomic_fetch_add_explicit(count, 1, memory_order_relaxed), 0);
+    return atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
+}
+
+void og_acquire_lock(og_thread_state *thread, uint64_t time, uint64_t lock)
+{
+    og_write_entry(thread, OG_ENTRY_ACQUIRE, time, lock, og_next_acquisition(lock), 0);
 }

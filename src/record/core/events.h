@@ -19,6 +19,8 @@ void og_pop_implicit_task(og_thread_state *thread);
 /* Returns the task's id. */
 uint64_t og_create_task(og_thread_state *thread, uint64_t time, uint32_t site, og_deferral deferral,
                         uint64_t parent);
+/* The number for an OG_ENTRY_ACQUIRE. The thread must hold the lock. */
+unsigned og_next_acquisition(uint64_t lock);
 void og_acquire_lock(og_thread_state *thread, uint64_t time, uint64_t lock);
 
 static inline uint32_t og_number_site(og_thread_state *thread, const og_call_site *call)

@@ -5,6 +5,8 @@
 #include "record/core/folder.h"
 #include "record/core/modules.h"
 #include "record/core/thread_state.h"
+#include "record/threads/callers.h"
+#include "record/threads/pthreads.h"
 
 #include <alloca.h>
 #include <dlfcn.h>
@@ -47,6 +49,7 @@ static void start_child(void)
     og_forget_module_readers();
     og_forget_folder();
     og_forget_threads();
+    og_forget_pthreads();
     og_forget_sites();
     og_forget_journal(is_in_construct);
 }
@@ -81,6 +84,7 @@ bool og_is_exiting(void)
 __attribute__((destructor)) static void end(void)
 {
     begin_exit();
+    og_write_all_lock_counts();
     og_sample_all_threads();
     og_close_journal();
 }
@@ -101,6 +105,7 @@ OG_EXPORTED void _Exit(int status)
 OG_EXPORTED int dlclose(void *handle)
 {
     find_next();
+    og_write_all_lock_counts();
     const int result = next.dlclose(handle);
     og_note_unloading();
     return result;

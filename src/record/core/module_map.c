@@ -2,12 +2,11 @@
 
 #include "base/hash.h"
 #include "journal/environment.h"
+#include "record/core/mappings.h"
 #include "record/core/own_memory.h"
 #include "record/core/own_stack.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -15,8 +14,7 @@
 
 enum {
     HOLE_COUNT = 16,
-    HOLE_LIFETIME_NS = 100000000,
-    READ_BYTES = 2 * PATH_MAX
+    HOLE_LIFETIME_NS = 100000000
 };
 
 static og_mapped_module *_Atomic newest;
@@ -30,6 +28,7 @@ static atomic_uint hole_count;
 
 /* Consecutive mappings that belong to one load of one file, or a single anonymous one. */
 typedef struct {
+    uintptr_t sought; /* the image is the last one that starts at or before this address */
     uintptr_t first, end, code_first, code_end;
     uint64_t inode;
     size_t header_bytes; /* how much of the file's start can be read at `first` */
@@ -42,58 +41,30 @@ typedef struct {
     const og_mapped_module *found;
 } search;
 
-/* Takes "FIRST-END rwxp OFFSET DEVICE INODE PATH". False if the image is complete, and no later one
- * can hold the address. */
-static bool add_mapping(image *self, char *line, uintptr_t address)
+/* False if the image is complete, and no later one can hold the address that is sought. */
+static bool add_mapping(const og_mapping *mapping, void *data)
 {
-    const uintptr_t first = strtoull(line, &line, 16);
-    const uintptr_t end = strtoull(line + 1, &line, 16);
-    const char *rights = line + 1;
-    const uint64_t offset = strtoull(line + strlen(" rwxp"), &line, 16);
-    const uint64_t inode = strtoull(line + 1 + strcspn(line + 1, " "), &line, 10);
-    line += strspn(line, " ");
+    image *self = data;
+    const uint64_t inode = mapping->inode;
     /* lld maps the first page of a small module several times. */
-    if (!inode || inode != self->inode || (!offset && self->is_past_header)) {
-        if (first > address)
+    if (!inode || inode != self->inode || (!mapping->offset && self->is_past_header)) {
+        if (mapping->first > self->sought)
             return false;
-        self->first = first;
+        self->first = mapping->first;
         self->code_first = self->code_end = 0;
         self->inode = inode;
-        const bool is_file = inode || strcmp(line, "[vdso]") == 0;
-        self->header_bytes = is_file && !offset && rights[0] == 'r' ? end - first : 0;
-        (void)snprintf(self->path, sizeof self->path, "%s", inode ? line : "");
+        const bool has_header = (inode || strcmp(mapping->path, "[vdso]") == 0) &&
+                                !mapping->offset && mapping->rights[0] == 'r';
+        self->header_bytes = has_header ? mapping->end - mapping->first : 0;
+        (void)snprintf(self->path, sizeof self->path, "%s", inode ? mapping->path : "");
     }
-    self->end = end;
-    self->is_past_header = offset || rights[1] == 'w';
-    if (rights[2] == 'x') {
-        self->code_first = self->code_end ? self->code_first : first;
-        self->code_end = end;
+    self->end = mapping->end;
+    self->is_past_header = mapping->offset || mapping->rights[1] == 'w';
+    if (mapping->rights[2] == 'x') {
+        self->code_first = self->code_end ? self->code_first : mapping->first;
+        self->code_end = mapping->end;
     }
     return true;
-}
-
-/* Finds the last image that starts at or before the address. stdio would call malloc. */
-static void find_image(image *self, uintptr_t address)
-{
-    const int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
-    char text[READ_BYTES + 1];
-    size_t kept = 0;
-    bool wants_more = true;
-    ssize_t count = 0;
-    for (off_t at = 0; wants_more && (count = pread(file, text + kept, READ_BYTES - kept, at)) > 0;
-         at += count) {
-        text[kept + (size_t)count] = '\0';
-        char *line = text;
-        for (char *end = NULL; wants_more && (end = strchr(line, '\n')); line = end + 1) {
-            *end = '\0';
-            wants_more = add_mapping(self, line, address);
-        }
-        kept = strlen(line);
-        memmove(text, line, kept);
-    }
-    close(file);
 }
 
 /* A file of data is not read, since that can raise SIGBUS. */
@@ -164,8 +135,8 @@ static void read_maps(void *data)
 {
     search *self = data;
     const unsigned epoch = og_module_epoch;
-    image found = {0};
-    find_image(&found, self->address);
+    image found = {.sought = self->address};
+    og_visit_mappings(add_mapping, &found);
     if (self->address >= found.end)
         add_hole(self->address, self->address + 1);
     else if (!is_module(&found))

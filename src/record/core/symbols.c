@@ -28,16 +28,12 @@ static og_relocations relocations_at(const og_module *module, uintptr_t start, s
     return (og_relocations){first, first ? first + bytes / sizeof *first : NULL};
 }
 
-og_symbol_table og_symbols_of(const og_module *module)
+og_symbol_table og_symbols_in(const og_module *module, const ElfW(Dyn) * dynamic)
 {
     og_symbol_table table = {.module = *module};
-    const og_segment *dynamic = og_segment_of(module, PT_DYNAMIC);
-    if (!dynamic)
-        return table;
     uintptr_t values[DT_JMPREL + 1] = {0};
     size_t relative_count = 0;
-    for (const ElfW(Dyn) *each = (const void *)(module->base + dynamic->p_vaddr); each->d_tag;
-         each++) {
+    for (const ElfW(Dyn) *each = dynamic; each && each->d_tag; each++) {
         if (each->d_tag == DT_GNU_HASH)
             table.gnu_hash = address_in(module, each->d_un.d_ptr);
         else if (each->d_tag == DT_VERSYM)
@@ -56,6 +52,12 @@ og_symbol_table og_symbols_of(const og_module *module)
     if (values[DT_PLTREL] == DT_RELA)
         table.calls = relocations_at(module, values[DT_JMPREL], values[DT_PLTRELSZ]);
     return table;
+}
+
+og_symbol_table og_symbols_of(const og_module *module)
+{
+    const og_segment *dynamic = og_segment_of(module, PT_DYNAMIC);
+    return og_symbols_in(module, dynamic ? (const void *)(module->base + dynamic->p_vaddr) : NULL);
 }
 
 static const uint32_t *buckets_of(const uint32_t *hash)
@@ -86,6 +88,14 @@ size_t og_count_symbols(const og_symbol_table *table)
     return end_of_chain(hash, last);
 }
 
+/* A sanitizer wraps strcmp, and may ask for a function before it has started. */
+static bool is_same_name(const char *a, const char *b)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    return *a == *b;
+}
+
 const og_elf_symbol *og_definition_in(const og_symbol_table *table, const char *name)
 {
     size_t first = 0;
@@ -103,7 +113,7 @@ const og_elf_symbol *og_definition_in(const og_symbol_table *table, const char *
         const og_elf_symbol *symbol = &table->symbols[i];
         if (symbol->st_shndx != SHN_UNDEF && symbol->st_value &&
             !(table->versions && table->versions[i] & HIDDEN_VERSION) &&
-            strcmp(table->names + symbol->st_name, name) == 0)
+            is_same_name(table->names + symbol->st_name, name))
             return symbol;
     }
     return NULL;

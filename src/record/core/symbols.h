@@ -25,6 +25,8 @@ typedef struct {
 } og_symbol_table;
 
 og_symbol_table og_symbols_of(const og_module *module);
+/* The same from its dynamic section, for which the module needs only its base. */
+og_symbol_table og_symbols_in(const og_module *module, const ElfW(Dyn) * dynamic);
 size_t og_count_symbols(const og_symbol_table *table);
 /* The module's default version of the symbol, or NULL. */
 const og_elf_symbol *og_definition_in(const og_symbol_table *table, const char *name);

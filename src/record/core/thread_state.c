@@ -3,8 +3,10 @@
 #include "journal/environment.h"
 #include "record/core/own_memory.h"
 #include "record/core/thread_file.h"
+#include "record/threads/held_locks.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -92,6 +94,7 @@ static void prepare_entry(void *data)
     begin_sampling(thread);
     if (og_is_sample_due(thread, entry->time)) {
         thread->next_sample = next_sample_time();
+        thread->sample_time = entry->time;
         sample(thread, entry->time);
     }
     make_room(thread, entry->time);
@@ -201,6 +204,7 @@ bool og_withdraw(og_thread_state *thread, og_entry_kind kind)
 static void end_thread(void *data)
 {
     og_thread_state *thread = data;
+    og_end_locks_of_thread(thread);
     og_sample_preemption(thread);
     if (thread->role != OG_RUNTIME_THREAD)
         og_write_entry(thread, OG_ENTRY_THREAD_END, og_now(), 0, 0, 0);
@@ -218,16 +222,18 @@ static void end_thread(void *data)
     thread->is_vacant = !thread->is_closed;
 }
 
-void og_end_thread(void)
+/* Destructors of keys run after those of thread_local objects, in rounds. A pthread ends in the
+ * last round but one, since the sanitizers end it in the last. */
+static void end_at_thread_exit(void *data)
 {
-    if (og_own_state && *og_is_own_memory)
+    static OG_THREAD_LOCAL unsigned round;
+    const og_thread_state *thread = og_own_state;
+    if (!thread || !*og_is_own_memory)
+        return;
+    if (thread->role == OG_PROGRAM_THREAD && ++round < PTHREAD_DESTRUCTOR_ITERATIONS - 1)
+        pthread_setspecific(at_thread_exit, data);
+    else
         og_on_own_stack(end_thread, og_own_state);
-}
-
-static void end_at_thread_exit(void *unused)
-{
-    (void)unused;
-    og_end_thread();
 }
 
 static void prepare_process(void)
@@ -296,8 +302,7 @@ static void open_thread(void *data)
     if (role == OG_INITIAL_THREAD)
         begin_initial_task(thread);
     pthread_once(&is_prepared, prepare_process);
-    if (role != OG_PROGRAM_THREAD)
-        pthread_setspecific(at_thread_exit, thread);
+    pthread_setspecific(at_thread_exit, thread);
 }
 
 og_thread_state *og_open_thread(og_thread_role role)

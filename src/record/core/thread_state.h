@@ -32,6 +32,7 @@ typedef struct og_thread_state {
     int64_t archive_credit;           /* bytes reserved for the archive, and not yet used */
     uint64_t time;                    /* of the last entry */
     atomic_uint_fast64_t next_sample; /* 0 sends the next entry down the slow path */
+    uint64_t sample_time;             /* of the last one, which may have had nothing to write */
     uint64_t current;                 /* the running task */
     uint32_t number, generation;
     og_implicit_task implicit_task;
@@ -58,10 +59,11 @@ typedef struct og_thread_state {
     _Atomic pid_t id; /* the kernel's; 0 once the thread has ended */
     const volatile unsigned *busy_depth;
 
-    /* For the layer of pthreads. The locks and counts stay with the state when it is reused. */
+    /* For the layer of pthreads. The tables stay with the state when it is reused. */
     bool is_in_wait;
     const void *start_routine;
-    struct og_thread_locks *_Atomic locks;
+    struct og_held_locks *held_locks;
+    struct og_caller_table *_Atomic callers;
 
     /* For the libomp layer, in which other threads read these: the implicit task that this thread
      * runs as a worker. */
@@ -85,8 +87,6 @@ og_thread_state *og_newest_thread(void);
 void og_sample_preemption(og_thread_state *thread);
 /* As the process ends: the same for this thread, and for the program's threads that sleep. */
 void og_sample_all_threads(void);
-/* At the end of the calling thread: writes that, and gives its state up. */
-void og_end_thread(void);
 /* In a forked child, which must not write into its parent's files. */
 void og_forget_threads(void);
 /* Writes the end of a wait, tentatively: the next poll may show that the wait goes on. */
@@ -156,7 +156,7 @@ static OG_INLINE bool og_is_sample_due(const og_thread_state *thread, uint64_t t
 {
     const uint64_t long_gap_ns = 2000000;
     return time >= atomic_load_explicit(&thread->next_sample, memory_order_relaxed) ||
-           (time >= thread->time + long_gap_ns && thread->time);
+           (time >= OG_MAX(thread->time, thread->sample_time) + long_gap_ns && thread->time);
 }
 
 static OG_INLINE bool og_may_write(og_thread_state *thread, uint64_t time)

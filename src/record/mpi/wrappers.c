@@ -4,6 +4,7 @@
  * the Fortran wrappers just note where the call came from. */
 #include "record/mpi/call.h"
 #include "record/mpi/library.h"
+#include "record/threads/callers.h"
 
 #include <otf2/OTF2_Events.h>
 
@@ -21,8 +22,6 @@ typedef struct {
 } symbol;
 
 static OG_THREAD_LOCAL const og_call_site *fortran_call;
-/* MPI also calls itself. */
-static OG_THREAD_LOCAL bool is_in_mpi;
 
 static int forward(og_function real, const og_word *w)
 {
@@ -79,20 +78,21 @@ static int wrap_c(symbol *called, const og_mpi_signature *signature, const void 
 {
     og_mpi_call call = {.signature = signature,
                         .real = og_remember_function(&called->real, called->text)};
-    if (call.real && !is_in_mpi && og_kind_of_mpi() != OG_MPI_IS_A_STUB)
+    /* MPI also calls itself. */
+    if (call.real && !og_mpi_caller && og_kind_of_mpi() != OG_MPI_IS_A_STUB)
         call.thread = og_this_thread();
     if (!call.thread)
         return forward(call.real, words);
     const og_call_site origin = fortran_call ? *fortran_call : call_from(called, return_address);
     call.site = og_number_site(call.thread, &origin);
     memcpy(call.words, words, sizeof call.words);
-    is_in_mpi = true;
+    og_mpi_caller = origin.return_address;
     if (signature->role == OG_INITS)
         og_note_mpi();
     const int error = record(&call);
     if (signature->role == OG_INITS && !error)
         og_note_world();
-    is_in_mpi = false;
+    og_mpi_caller = NULL;
     if (!error && og_is_failed_poll(&call))
         og_leave_tentatively(call.thread, og_now());
     else

@@ -4,6 +4,7 @@
 #include "record/core/notices.h"
 #include "record/openmp/kmp.h"
 #include "record/openmp/wrapper.h"
+#include "record/threads/callers.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -451,6 +452,7 @@ static void start_tool(void *runtime)
         dlopen(libomp.name, RTLD_LAZY | RTLD_NOLOAD);
     } else {
         libomp = (og_module){0};
+        og_note_static_runtime();
         og_note_gap("the locks of a statically linked libomp");
     }
     og_is_ompt_tool = true;

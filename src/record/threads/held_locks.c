@@ -1,0 +1,120 @@
+#include "record/threads/held_locks.h"
+
+#include "record/core/own_memory.h"
+
+#include <errno.h>
+
+enum {
+    /* A caller's holds are all timed, unless they are many and short. */
+    ALWAYS_TIMED_COUNT = 256,
+    SHORT_HOLD_NS = 1000,
+    MAX_UNTIMED = 64,
+    MIN_FLUSH_NS = 250000000,
+    FLUSHES_PER_AGE = 2
+};
+
+static void add_to(_Atomic uint64_t *total, uint64_t more)
+{
+    atomic_store_explicit(total, atomic_load_explicit(total, memory_order_relaxed) + more,
+                          memory_order_relaxed);
+}
+
+void og_hold_lock(og_thread_state *thread, const og_held_lock *lock)
+{
+    if (!thread->held_locks)
+        thread->held_locks = og_own_alloc(sizeof(og_held_locks));
+    og_held_locks *held = thread->held_locks;
+    if (!held) {
+        og_stop_recording(OG_WRITING_FAILED, ENOMEM);
+        return;
+    }
+    if (held->count == OG_MAX_HELD_LOCKS)
+        og_drop_lock(thread, held->items);
+    og_held_lock *added = &held->items[held->count++];
+    *added = *lock;
+    added->time = 0;
+    if (lock->site != OG_NONE)
+        return;
+    if (lock->caller->untimed)
+        lock->caller->untimed--;
+    else
+        added->time = og_now();
+}
+
+void og_write_acquisition(og_thread_state *thread, const og_held_lock *lock, uint64_t time)
+{
+    og_write_entry(thread, OG_ENTRY_LOCK_WAIT, time, lock->site, lock->name, 0);
+    og_acquire_lock(thread, time, lock->name);
+}
+
+/* The lock was taken at its time if it has one, and else no later than `latest`. */
+static void record_late(og_thread_state *thread, og_held_lock *lock, uint64_t latest)
+{
+    const uint64_t time = lock->time ? lock->time : latest;
+    lock->site = og_number_site(thread, &lock->caller->call);
+    og_write_late(thread, OG_ENTRY_LOCK_WAIT, time, lock->site, lock->name);
+    og_write_late(thread, OG_ENTRY_ACQUIRE, time, lock->name, og_next_acquisition(lock->name));
+}
+
+static uint64_t latest_acquisition(const og_held_lock *lock)
+{
+    const uint64_t arrival = og_contended_since(lock->name);
+    return arrival ? arrival : og_now();
+}
+
+void og_record_held_locks(og_thread_state *thread)
+{
+    og_held_locks *held = thread->held_locks;
+    for (unsigned i = 0; held && i < held->count; i++)
+        if (held->items[i].site == OG_NONE)
+            record_late(thread, &held->items[i], latest_acquisition(&held->items[i]));
+}
+
+/* Now and then, so that the journal of a killed job has most of the counts. */
+static void flush_if_due(og_thread_state *thread, uint64_t now)
+{
+    og_caller_table *table = thread->callers;
+    if (now < table->next_flush)
+        return;
+    if (table->next_flush)
+        og_write_lock_counts(thread, thread);
+    table->next_flush = now + OG_MAX((now - og_start_time()) / FLUSHES_PER_AGE, MIN_FLUSH_NS);
+}
+
+/* The number of holds that go untimed varies, so that it cannot fall in step with a loop. */
+static void count_timed_hold(og_thread_state *thread, const og_held_lock *lock)
+{
+    og_libc_caller *caller = lock->caller;
+    const uint64_t now = og_now();
+    add_to(&caller->held_ns, (now - lock->time) * caller->weight);
+    const bool is_short = now - lock->time < SHORT_HOLD_NS && caller->count > ALWAYS_TIMED_COUNT;
+    caller->untimed = is_short ? (og_hash_of_object(now) >> 32) % MAX_UNTIMED : 0;
+    caller->weight = caller->untimed + 1;
+    if (thread->held_locks->count == 1)
+        flush_if_due(thread, now);
+}
+
+void og_drop_lock(og_thread_state *thread, og_held_lock *lock)
+{
+    og_held_locks *held = thread->held_locks;
+    if (lock->site == OG_NONE && og_is_contended(lock->name))
+        record_late(thread, lock, latest_acquisition(lock));
+    if (lock->site != OG_NONE) {
+        og_release_lock(thread, lock->name);
+    } else {
+        add_to(&lock->caller->count, 1);
+        if (lock->time)
+            count_timed_hold(thread, lock);
+    }
+    held->count--;
+    for (; lock < held->items + held->count; lock++)
+        lock[0] = lock[1];
+}
+
+void og_end_locks_of_thread(og_thread_state *thread)
+{
+    og_held_locks *held = thread->held_locks;
+    while (held && held->count)
+        og_drop_lock(thread, &held->items[held->count - 1]);
+    og_write_lock_counts(thread, thread);
+}

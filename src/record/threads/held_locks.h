@@ -1,0 +1,46 @@
+/* The locks that a thread holds. An acquisition gets entries only if the lock is contended, becomes
+ * so while it is held, or is held while the thread waits. Any other is only counted. */
+#pragma once
+
+#include "record/threads/callers.h"
+#include "record/threads/waiters.h"
+
+typedef struct {
+    const void *address;
+    uint64_t name; /* in the journal */
+    og_libc_caller *caller;
+    uint64_t time;  /* of the acquisition, or 0 if it is not timed */
+    uint32_t site;  /* OG_NONE until the acquisition is recorded */
+    uint32_t depth; /* of a recursive mutex, or a lock for reading */
+} og_held_lock;
+
+enum {
+    OG_MAX_HELD_LOCKS = 64 /* beyond that, the oldest counts as released */
+};
+
+typedef struct og_held_locks {
+    unsigned count;
+    og_held_lock items[OG_MAX_HELD_LOCKS];
+} og_held_locks;
+
+/* Adds the lock. If it has a site, the caller has written its entries. */
+void og_hold_lock(og_thread_state *thread, const og_held_lock *lock);
+/* Takes the lock off the list, before the real call releases it. */
+void og_drop_lock(og_thread_state *thread, og_held_lock *lock);
+/* Writes an acquisition that has had no wait. */
+void og_write_acquisition(og_thread_state *thread, const og_held_lock *lock, uint64_t time);
+/* Before the thread waits: writes the acquisitions that have no entries yet, so that the journal of
+ * a job that hangs has the whole cycle. */
+void og_record_held_locks(og_thread_state *thread);
+/* At the thread's end: releases them all, and writes its counts. */
+void og_end_locks_of_thread(og_thread_state *thread);
+
+/* NULL if the thread does not hold it. */
+static OG_INLINE og_held_lock *og_find_held_lock(const og_thread_state *thread, const void *address)
+{
+    og_held_locks *held = thread->held_locks;
+    for (unsigned i = held ? held->count : 0; i-- > 0;)
+        if (held->items[i].address == address)
+            return &held->items[i];
+    return NULL;
+}

@@ -1,0 +1,227 @@
+/* Python makes a semaphore for each lock, and so has them by the million. What the recorder knows
+ * of one is therefore kept in the half of sem_t that glibc does not use. */
+#include "record/threads/semaphores.h"
+
+#include "record/threads/shared_objects.h"
+#include "record/threads/waits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <semaphore.h>
+#include <stdarg.h>
+
+typedef struct {
+    _Atomic uint32_t value, waiters; /* glibc's; their order depends on the machine */
+    int is_shared, padding;
+    _Atomic uint64_t stamp; /* says that the next field is valid */
+    _Atomic uint64_t state; /* of a shared semaphore, its name */
+} semaphore;
+
+_Static_assert(sizeof(semaphore) == sizeof(sem_t), "glibc's layout for 64 bits");
+
+/* The states of a private semaphore. */
+enum {
+    UNSTATED, /* the journal lacks its value */
+    RECORDED, /* the journal has its value, and each wait and post since */
+    /* It has only been used as a lock, and has no entries. */
+    FREE,
+    TAKEN /* plus the number of the holder's file */
+};
+
+static const uint64_t shared_stamp = 0x6F747465722D6772;
+static uint64_t private_stamp = 0x6F747465722D6773;
+
+void og_forget_semaphores(void)
+{
+    private_stamp++;
+}
+
+static uint64_t value_of(semaphore *self)
+{
+    int value = 0;
+    sem_getvalue((sem_t *)self, &value);
+    return (uint64_t)OG_MAX(value, 0);
+}
+
+static uint64_t state_of(semaphore *self)
+{
+    if (self->stamp != private_stamp) {
+        /* After a fork, a lock that was free stays a lock. */
+        const bool is_free = self->stamp == private_stamp - 1 && self->state == FREE;
+        self->state = is_free ? FREE : UNSTATED;
+        self->stamp = private_stamp;
+    }
+    return atomic_load_explicit(&self->state, memory_order_relaxed);
+}
+
+static bool change_state(semaphore *self, uint64_t from, uint64_t to)
+{
+    return !self->is_shared && state_of(self) == from &&
+           atomic_compare_exchange_strong(&self->state, &from, to);
+}
+
+static uint64_t name_shared(semaphore *self)
+{
+    if (self->stamp == shared_stamp)
+        return self->state;
+    og_forget_shared_mappings();
+    const uint64_t name = og_name_shared_object(self);
+    if (name & OG_SHARED_OBJECT) {
+        self->state = name;
+        self->stamp = shared_stamp;
+    }
+    return name;
+}
+
+/* Sees that the journal has the semaphore's value, and returns its name. `taken` is 1 if the thread
+ * has completed a wait that is not yet in the journal. */
+static uint64_t start_recording(og_thread_state *thread, semaphore *self, uint64_t taken)
+{
+    if (self->is_shared)
+        return name_shared(self);
+    for (uint64_t state = 0; (state = state_of(self)) != RECORDED;) {
+        const uint64_t time = og_now();
+        const uint64_t value = state == UNSTATED ? value_of(self) + taken : state == FREE;
+        if (change_state(self, state, RECORDED))
+            og_write_entry(thread, OG_ENTRY_SEMAPHORE, time, (uintptr_t)self, value,
+                           state >= TAKEN ? state - TAKEN + 1 : 0);
+    }
+    return (uintptr_t)self;
+}
+
+/* A wait or a post that gets no entry makes the value in the journal wrong. */
+static int pass_unrecorded(const og_real_function *real, const og_arguments *arguments)
+{
+    semaphore *self = (semaphore *)arguments->first;
+    if (!self->is_shared)
+        self->state = UNSTATED;
+    return og_call_real(real, arguments);
+}
+
+/* Only its maker gives the value of a shared semaphore. */
+static void note_new_shared(const og_call_site *call, semaphore *self, unsigned value)
+{
+    self->stamp = 0;
+    if (!og_claim_for(call, self))
+        return;
+    const uint64_t name = name_shared(self);
+    og_write_entry(og_own_state, OG_ENTRY_SEMAPHORE, og_now(), name, value, 0);
+    og_release_thread();
+}
+
+OG_LIBC_WRAPPER(sem_init)
+{
+    semaphore *self = (semaphore *)a;
+    const int result = og_call_real(&real_sem_init, &OG_ARGUMENTS);
+    if (!result && self->is_shared) {
+        note_new_shared(&OG_LIBC_CALL(sem_init, OG_SITE_SEMAPHORE_POST), self, (unsigned)c);
+    } else if (!result) {
+        atomic_store_explicit(&self->state, (unsigned)c == 1 ? FREE : UNSTATED,
+                              memory_order_relaxed);
+        atomic_store_explicit(&self->stamp, private_stamp, memory_order_relaxed);
+    }
+    return result;
+}
+
+OG_REAL_FUNCTION(sem_open);
+
+/* Only O_EXCL tells whether the call has made the semaphore. */
+OG_EXPORTED sem_t *sem_open(const char *name, int oflag, ...)
+{
+    sem_t *(*const real)(const char *, int, ...) = og_address_of(&real_sem_open);
+    if (!(oflag & O_CREAT))
+        return real(name, oflag);
+    va_list rest;
+    va_start(rest, oflag);
+    const mode_t mode = va_arg(rest, mode_t);
+    const unsigned value = va_arg(rest, unsigned);
+    va_end(rest);
+    const int error = errno;
+    sem_t *made = real(name, oflag | O_EXCL, mode, value);
+    if (made != SEM_FAILED) {
+        note_new_shared(&OG_LIBC_CALL(sem_open, OG_SITE_SEMAPHORE_POST), (semaphore *)made, value);
+    } else if (!(oflag & O_EXCL)) {
+        errno = error;
+        made = real(name, oflag, mode, value);
+    }
+    return made;
+}
+
+/* The semaphore may be gone once the real call has returned. */
+OG_LIBC_WRAPPER(sem_post)
+{
+    semaphore *self = (semaphore *)a;
+    const og_call_site call = OG_LIBC_CALL(sem_post, OG_SITE_SEMAPHORE_POST);
+    if (!og_claim_for(&call, self))
+        return pass_unrecorded(&real_sem_post, &OG_ARGUMENTS);
+    og_thread_state *thread = og_own_state;
+    if (!change_state(self, TAKEN + thread->number, FREE))
+        og_write_signal(thread, &call, start_recording(thread, self, 0), 1);
+    og_release_thread();
+    return og_call_real(&real_sem_post, &OG_ARGUMENTS);
+}
+
+static void record_success(og_thread_state *thread, const og_call_site *call, semaphore *self)
+{
+    if (!change_state(self, FREE, TAKEN + thread->number))
+        og_write_instant_wait(thread, call, start_recording(thread, self, 1));
+}
+
+OG_LIBC_WRAPPER(sem_trywait)
+{
+    semaphore *self = (semaphore *)a;
+    const og_call_site call = OG_LIBC_CALL(sem_trywait, OG_SITE_SEMAPHORE_WAIT);
+    if (!og_claim_for(&call, self))
+        return pass_unrecorded(&real_sem_trywait, &OG_ARGUMENTS);
+    og_thread_state *thread = og_own_state;
+    const int result = og_call_real(&real_sem_trywait, &OG_ARGUMENTS);
+    if (!result)
+        record_success(thread, &call, self);
+    /* Python asks in this way whether it holds a lock. */
+    else if (self->is_shared || state_of(self) != TAKEN + thread->number)
+        og_note_failed_try(thread, &call, start_recording(thread, self, 0));
+    og_release_thread();
+    return result;
+}
+
+static int wait_at(const og_call_site *call, const og_real_function *real,
+                   const og_arguments *arguments, bool has_timeout)
+{
+    semaphore *self = (semaphore *)arguments->first;
+    if (!og_claim_for(call, self))
+        return pass_unrecorded(real, arguments);
+    og_thread_state *thread = og_own_state;
+    const int error = errno;
+    if (og_call_real(&real_sem_trywait, arguments) == 0) {
+        record_success(thread, call, self);
+        og_release_thread();
+        return 0;
+    }
+    errno = error;
+    og_wait wait = {call, start_recording(thread, self, 0), .has_timeout = has_timeout};
+    og_begin_wait(thread, &wait);
+    const int result = og_call_real(real, arguments);
+    if (!og_return_from_wait(&wait))
+        return result;
+    if (!result)
+        start_recording(thread, self, 1);
+    og_write_end_of_wait(&wait, og_outcome_of(result ? errno : 0));
+    og_release_thread();
+    return result;
+}
+
+#define WRAP_WAIT(function, is_cancellation_point, clock, deadline)                                \
+    OG_LIBC_WRAPPER(function)                                                                      \
+    {                                                                                              \
+        if (!og_is_valid_deadline((clockid_t)(clock), (const void *)(deadline)))                   \
+            return og_call_real(&real_##function, &OG_ARGUMENTS);                                  \
+        if (is_cancellation_point)                                                                 \
+            pthread_testcancel();                                                                  \
+        return wait_at(&OG_LIBC_CALL(function, OG_SITE_SEMAPHORE_WAIT), &real_##function,          \
+                       &OG_ARGUMENTS, (deadline) != 0);                                            \
+    }
+
+/* In glibc, the first two act on a cancellation even if they need not wait. */
+WRAP_WAIT(sem_wait, true, CLOCK_REALTIME, 0)
+WRAP_WAIT(sem_timedwait, true, CLOCK_REALTIME, b)
+WRAP_WAIT(sem_clockwait, false, b, c)
