@@ -103,6 +103,8 @@ char *og_explain_parallelism(const og_analysis *analysis)
         return og_copy("as traced; the predictions take the work that threads share for loops");
     if (predictions->divides_loops)
         return og_copy("as traced; more threads divide the loops further");
+    if (stats->dag->has_pthreads)
+        return og_copy("as traced; the predictions start no more pthreads than this run did");
     return NULL;
 }
 
