@@ -3,6 +3,10 @@
 #include "advice/search.h"
 #include "analysis/constructs.h"
 
+enum {
+    LONG = 4 /* times the mean work before the signals of a construct */
+};
+
 /* What one thread does from its start, or a barrier, up to the next barrier or its end. */
 typedef struct {
     uint64_t team; /* equal for the shares that should be equally long */
@@ -110,7 +114,11 @@ static void set_share(og_weights *weights, const share *own, uint64_t ns)
 {
     const uint32_t first = own->nodes.first;
     if (ns >= own->work_ns) {
-        og_set(&weights->work_ns, first, og_get(&weights->work_ns, first) + ns - own->work_ns);
+        uint32_t longest = first;
+        for (uint32_t node = first; node < own->nodes.end; node++)
+            if (og_get(&weights->work_ns, node) > og_get(&weights->work_ns, longest))
+                longest = node;
+        og_set(&weights->work_ns, longest, og_get(&weights->work_ns, longest) + ns - own->work_ns);
         return;
     }
     const double factor = og_ratio(ns, own->work_ns);
@@ -176,24 +184,58 @@ static uint64_t work_before_signal(const og_weights *weights, uint32_t signal)
     return og_saturating_sub(og_get(&weights->work_ns, signal - 1), created);
 }
 
+/* By construct: the most work before one of its signals that is taken for the making of a job. A
+ * longer stretch, as between two batches of jobs, is other work. The caller frees the array. */
+static uint64_t *find_job_limits(const og_search *search, const og_weights *weights)
+{
+    const og_dag *dag = weights->dag;
+    uint64_t *limits = og_alloc(og_construct_count(search), sizeof *limits);
+    uint64_t *counts = og_alloc(og_construct_count(search), sizeof *counts);
+    for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
+        if (og_kind_of(&dag->forest, node) != OG_NODE_SIGNAL)
+            continue;
+        limits[og_construct_at(search, dag, node)] += work_before_signal(weights, node);
+        counts[og_construct_at(search, dag, node)]++;
+    }
+    for (uint32_t key = 0; key < og_construct_count(search); key++)
+        limits[key] = LONG * limits[key] / OG_MAX(counts[key], 1U);
+    free(counts);
+    return limits;
+}
+
+/* 0 unless the node is a signal with a job before it. */
+static uint64_t job_before(const og_search *search, const og_weights *weights,
+                           const uint64_t *limits, uint32_t node)
+{
+    const og_dag *dag = weights->dag;
+    if (og_kind_of(&dag->forest, node) != OG_NODE_SIGNAL)
+        return 0;
+    og_edges out = og_links_from(dag, node);
+    for (og_edge edge; og_next_edge(&out, &edge);)
+        if (og_is_abandoned(dag, edge.to))
+            return 0;
+    const uint64_t ns = work_before_signal(weights, node);
+    return ns <= limits[og_construct_at(search, dag, node)] ? ns : 0;
+}
+
 static void move_to_consumers(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     const og_dag *dag = weights->dag;
+    uint64_t *limits = find_job_limits(search, weights);
     og_column moved = {0};
     for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
-        if (og_kind_of(&dag->forest, node) != OG_NODE_SIGNAL ||
-            !is_chosen[og_construct_at(search, dag, node)])
+        const uint64_t ns = job_before(search, weights, limits, node);
+        if (!ns || !is_chosen[og_construct_at(search, dag, node)])
             continue;
-        const uint64_t ns = work_before_signal(weights, node);
         og_set(&weights->work_ns, node - 1, og_get(&weights->work_ns, node - 1) - ns);
         og_edges out = og_links_from(dag, node);
         for (og_edge edge; og_next_edge(&out, &edge);)
-            if (edge.kind == OG_EDGE_WAKE)
-                og_add_sparse(&moved, edge.to, ns);
+            og_add_sparse(&moved, edge.to, ns);
     }
     for (uint32_t node = 0; node < moved.count; node++)
         og_put_at_start(weights, node, og_get(&moved, node));
     og_column_free(&moved);
+    free(limits);
 }
 
 static void describe_producer(og_fix *fix, const og_search *search, uint32_t key,
@@ -215,12 +257,15 @@ void og_propose_faster_producers(og_search *search)
     if (!search->dag->has_wakes)
         return;
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    uint64_t *limits = find_job_limits(search, &search->weights);
     for (size_t i = 0; i < search->stats->segment_count; i++) {
         const uint32_t node = og_get_index(&search->stats->path, i);
-        if (og_kind_of(&search->dag->forest, node) == OG_NODE_SIGNAL)
+        const uint64_t ns = job_before(search, &search->weights, limits, node);
+        if (ns)
             og_tally_up(&tallies, og_construct_at(search, search->dag, node), node,
-                        (og_tally){work_before_signal(&search->weights, node), .count = 1});
+                        (og_tally){ns, .count = 1});
     }
+    free(limits);
     og_propose(search, &cause, tallies);
 }
 

@@ -182,7 +182,9 @@ typedef struct {
     bool lacks_links, lacks_waits, has_pthreads, has_child_processes; /* as in og_model */
     /* The processes are no ranks of MPI, so their cores are counted for the whole run. */
     bool shares_cores;
-    bool has_abandoned_threads; /* their last nodes lead nowhere */
+    /* By node, sparse: a pthread was in the node when its process exited. Nothing waits for the
+     * node, so its work is no part of the span or of a prediction. */
+    og_column is_abandoned;
     uint64_t device_tasks;
     og_column host_work_ns; /* by node, with 0 on devices; only if there are device tasks */
     /* By node, sparse: the length of the MPI call that ends in the node, with any probe before
@@ -253,6 +255,11 @@ bool og_has_dependences(const og_dag *dag);
 static OG_INLINE uint32_t og_process_of(const og_dag *dag, uint32_t node)
 {
     return og_get_index(&dag->tasks.process, og_get(&dag->forest.task, node));
+}
+
+static OG_INLINE bool og_is_abandoned(const og_dag *dag, uint32_t node)
+{
+    return og_get_sparse(&dag->is_abandoned, node);
 }
 
 static OG_INLINE bool og_is_in_ghost(const og_dag *dag, uint32_t node)

@@ -235,6 +235,10 @@ static void put_group(og_writer *out, const og_view *view, const og_view_node *s
     } else if (sum->branches > 1 && sum->branches < sum->tasks) {
         og_put_counted(out, "", sum->branches, "subtree");
         og_put(out, "\n");
+    } else if (sum->branches > 1 && !sum->tasks && og_task_types[shown->task.type].joins_all) {
+        og_put_counted(out, "", sum->branches,
+                       shown->task.type == OG_TASK_THREAD ? "pthread" : "process");
+        og_put(out, "\n");
     } else if (sum->steps > 1) {
         if (sum->regions)
             put_regions(out, &view->dag->names, shown);

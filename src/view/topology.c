@@ -1,11 +1,13 @@
 #include "view/topology.h"
 
+#include "base/containers/bitset.h"
 #include "base/containers/counting_sort.h"
 #include "base/igraph_calls.h"
 #include "base/threads.h"
 
 enum {
-    MAX_SHARES = 8
+    MAX_SHARES = 8,
+    MAX_NODES_FOR_CLOSURE = 1024
 };
 
 /* Edges by their ends. Nearly every edge is the first out of its source or the first into its
@@ -165,6 +167,61 @@ static void drop_cycles(og_view *view, const igraph_t *graph)
     igraph_vector_int_destroy(&components);
 }
 
+typedef struct {
+    uint64_t priority;
+    uint32_t index;
+} ranked_edge;
+
+OG_COMPARATOR(compare_ranked, ranked_edge, OG_DESCENDING(priority), OG_ASCENDING(index))
+
+/* `reach` has a row of bits for each node: those that it leads to, and itself. False, with no
+ * change, if the edge would close a cycle. */
+static bool add_to_closure(og_bitset *const *reach, uint32_t nodes, const og_view_edge *edge)
+{
+    if (og_bitset_has(reach[edge->to], edge->from))
+        return false;
+    for (uint32_t node = 0; node < nodes; node++)
+        if (og_bitset_has(reach[node], edge->from) && !og_bitset_has(reach[node], edge->to))
+            for (uint32_t word = 0; word <= nodes / 64; word++)
+                reach[node][word].word |= reach[edge->to][word].word;
+    return true;
+}
+
+/* Threads that signal each other, and processes that start their like, put most of their edges on
+ * cycles. A small view keeps all that it can: the tree, then spawns and joins, and then those that
+ * stand for most. */
+static void drop_fewest_edges(og_view *view)
+{
+    const uint32_t nodes = og_view_size(view);
+    og_bitset *reach[MAX_NODES_FOR_CLOSURE];
+    for (uint32_t node = 0; node < nodes; node++) {
+        reach[node] = og_bitset_new(nodes);
+        og_bitset_add(reach[node], node);
+    }
+    OG_ARRAY(ranked_edge) ranked = {0};
+    OG_EACH (edge, view->edges) {
+        const uint64_t class = og_up_of(view->forest, edge->to) == edge->from
+                                   ? UINT8_MAX
+                                   : og_edge_kinds[edge->kind].strength;
+        OG_PUSH(ranked, (ranked_edge){class << 32 | edge->count, (uint32_t)ranked.count});
+    }
+    OG_SORT(ranked, compare_ranked);
+    bool *is_kept = og_alloc(ranked.count, sizeof *is_kept);
+    OG_EACH (each, ranked)
+        is_kept[each->index] = add_to_closure(reach, nodes, &view->edges.items[each->index]);
+    size_t kept = 0;
+    for (size_t i = 0; i < ranked.count; i++) {
+        if (is_kept[i])
+            view->edges.items[kept++] = view->edges.items[i];
+        else
+            view->dropped_edges += view->edges.items[i].count;
+    }
+    view->edges.count = kept;
+    for (uint32_t node = 0; node < nodes; node++)
+        free(reach[node]);
+    OG_FREE(ranked.items, is_kept);
+}
+
 void og_set_edges(og_view *view, og_edge_array edges)
 {
     view->edges = edges;
@@ -175,7 +232,10 @@ void og_set_edges(og_view *view, og_edge_array edges)
         create_graph(&graph, view, NULL);
         igraph_bool_t is_dag = true;
         og_check_igraph(igraph_is_dag(&graph, &is_dag));
-        if (!is_dag)
+        if (!is_dag && (view->dag->has_wakes || view->dag->has_child_processes) &&
+            og_view_size(view) <= MAX_NODES_FOR_CLOSURE)
+            drop_fewest_edges(view);
+        else if (!is_dag)
             drop_cycles(view, &graph);
         igraph_destroy(&graph);
         og_leave_igraph();

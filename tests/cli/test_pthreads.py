@@ -6,7 +6,7 @@ from archives import MS, written_by
 from otf2 import Paradigm
 from recording import stats_of, warnings_of
 from threaded_archives import process
-from tool import graph_of, run
+from tool import graph_of, nodes, run
 
 OVERLAPPING = {"preempted_ns", "blocked_ns"}
 
@@ -239,3 +239,37 @@ def test_the_main_thread_has_a_serial_stretch_only_if_it_works_alone(start, expe
         idler.wait(start, start + 100, fails=True)
         idler.end(start + 100, at_exit=True)
     assert [kind for kind, *_ in findings()] == expected
+
+
+def test_work_between_two_batches_of_jobs_is_a_serial_stretch():
+    with process(0, 400) as main:
+        threads = [main.create(0) for _ in range(8)]
+        for start in (100, 300):
+            for number, thread in enumerate(threads):
+                thread.wait(start - 100, start, on=number + 1)
+                main.signal(start, on=number + 1)
+                thread.signal(start + 100, on=20, line=20)
+            main.wait(start, start + 100, on=20)
+        for thread in threads:
+            thread.end(400)
+    assert [kind for kind, *_ in findings()] == ["serial-stretch"]
+
+
+def test_the_workers_of_a_pool_are_drawn_once():
+    with process(0, 100) as main:
+        threads = [main.create(0) for _ in range(5)]
+        for job in range(1, 25):
+            main.signal(job, on=job)
+            threads[job * job % 7 % 5].wait(job - 0.5, job, on=job)
+        for job in (30, 31):
+            main.signal(job, on=job, count=0)
+            for thread in threads:
+                thread.wait(job - 0.5, job, on=job)
+        for thread in threads:
+            thread.end(50)
+            main.join(60, 60, thread)
+    graph = graph_of("trace", "--collapse")
+    assert [(node["kind"], node["times"]) for node in nodes(graph, task_type="thread")
+            if node["kind"] != "task_end"] == [("task_begin", 5), ("condition_wait", 1)]
+    assert [node["count"] for node in nodes(graph, kind="thread_join")] == [5]
+    assert "wake" in {kind for *_, kind in graph.edges(data="kind")}

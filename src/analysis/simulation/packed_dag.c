@@ -2,7 +2,6 @@
 
 #include "analysis/intervals.h"
 #include "analysis/stats.h"
-#include "base/containers/bitset.h"
 
 enum {
     SMALL_SHARE = 100 /* loops with less than this share of the work get no note */
@@ -21,7 +20,6 @@ typedef struct {
     uint64_t *held_ns;                /* by lock; zero between nodes */
     uint64_t divisible_ns, assumed_ns;
     bool has_core_for_each, has_early_links;
-    og_bitset *is_needed; /* by node: some process's end follows it; NULL if all are */
 } packer;
 
 static OG_INLINE void put(packer *self, uint64_t number)
@@ -224,7 +222,7 @@ static OG_INLINE void put_node(packer *self, uint32_t node)
     const og_dag *dag = self->weights->dag;
     const og_node_kind kind = og_kind_of(&dag->forest, node);
     const bool is_team = kind == OG_NODE_TEAM;
-    const bool is_needed = !self->is_needed || og_bitset_has(self->is_needed, node);
+    const bool is_needed = !og_is_abandoned(dag, node);
     const bool is_gang = is_needed && (is_team || og_get_sparse(&self->weights->spread_ns, node));
     const uint64_t weight = is_needed * og_weight_of(self->weights, node);
     const uint64_t in_degree = OG_MAX(og_get(&self->in_degrees, node), 1U);
@@ -256,28 +254,6 @@ static og_column count_in_degrees(const og_weights *weights)
     return og_pack_indices(degrees, dag->order.count);
 }
 
-/* What a pthread does after it has last woken another, and before its process exits without it,
- * takes no part of the run's time. */
-static og_bitset *find_needed(const og_dag *dag)
-{
-    og_bitset *is_needed = og_bitset_new(og_node_count(&dag->forest));
-    for (og_range roots = og_roots_of(dag); roots.first < roots.end; roots.first++)
-        og_bitset_add(is_needed, og_end_of_root(dag, roots.first));
-    og_bitset *is_reached = og_bitset_new(og_node_count(&dag->forest));
-    for (size_t i = dag->order.count; i-- > 0;) {
-        const uint32_t node = og_get_index(&dag->order, i);
-        og_edges out = og_edges_from(dag, node);
-        for (og_edge edge; og_next_edge(&out, &edge);) {
-            if (og_bitset_has(is_reached, edge.to))
-                og_bitset_add(is_early(&edge) ? is_reached : is_needed, node);
-        }
-        if (og_bitset_has(is_needed, node))
-            og_bitset_add(is_reached, node);
-    }
-    free(is_reached);
-    return is_needed;
-}
-
 /* The nodes of a process are consecutive. */
 static uint64_t find_max_pool_work(const og_weights *weights, bool has_one_pool)
 {
@@ -292,8 +268,10 @@ static uint64_t find_max_pool_work(const og_weights *weights, bool has_one_pool)
         if (og_process_of(dag, root) != process && !has_one_pool)
             work = 0;
         process = og_process_of(dag, root);
-        while (node > root)
-            work += og_get(&weights->work_ns, --node);
+        while (node > root) {
+            node--;
+            work += og_is_abandoned(dag, node) ? 0 : og_get(&weights->work_ns, node);
+        }
         max = OG_MAX(max, work);
     }
     return max;
@@ -305,8 +283,7 @@ og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each)
     const og_column *order = &dag->order;
     packer self = {
         weights, .starts = og_column_of(order->count, 0), .has_core_for_each = has_core_for_each,
-        .has_early_links = dag->has_messages || dag->has_wakes || dag->has_child_processes,
-        .is_needed = dag->has_abandoned_threads ? find_needed(dag) : NULL};
+        .has_early_links = dag->has_messages || dag->has_wakes || dag->has_child_processes};
     self.packed.has_one_pool =
         dag->processes.count == 1 || (dag->shares_cores && !has_core_for_each);
     self.packed.names_pools =
@@ -321,7 +298,7 @@ og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each)
     self.packed.max_pool_work_ns = find_max_pool_work(weights, self.packed.has_one_pool);
     self.packed.divides_loops = self.divisible_ns > self.packed.max_pool_work_ns / SMALL_SHARE;
     self.packed.assumes_loops = self.assumed_ns > self.packed.max_pool_work_ns / SMALL_SHARE;
-    OG_FREE(self.lock_events.items, self.held_ns, self.is_needed);
+    OG_FREE(self.lock_events.items, self.held_ns);
     og_column_free(&self.in_degrees);
     og_column_free(&self.starts);
     return self.packed;

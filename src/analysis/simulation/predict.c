@@ -17,8 +17,7 @@ typedef struct {
 
 static uint64_t time_on(const predictor *self, uint64_t cores)
 {
-    if (cores == 1 && !self->dag->has_messages && !self->dag->device_tasks &&
-        !self->dag->has_abandoned_threads)
+    if (cores == 1 && !self->dag->has_messages && !self->dag->device_tasks)
         return self->packed.max_pool_work_ns;
     return og_simulate(self->dag, &self->packed, cores, NULL);
 }

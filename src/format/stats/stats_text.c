@@ -136,6 +136,12 @@ static void put_step(og_writer *out, const og_stats *stats, const og_path_step *
         og_put_call(out, &stats->dag->names, node->site, node->kind);
     } else if (!node->begins_strand) {
         og_put_format(out, ", after %s", og_node_kinds[node->kind].name);
+        if (node->kind >= OG_NODE_SIGNAL && node->site != OG_NONE) {
+            char *place = og_name_of_site(&stats->dag->names, node->site, "");
+            og_put(out, " at ");
+            og_put_name(out, &stats->dag->names, place);
+            free(place);
+        }
     }
     og_put(out, "\n");
     free(name);

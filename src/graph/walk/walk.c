@@ -346,7 +346,6 @@ static void walk_other(og_walk *self, const og_pending *pending)
         self->scope = add_scope(self, OG_SCOPE_PHASE, self->site);
     const uint32_t own_scope = self->scope;
     uint32_t exit = pending->join;
-    builder->dag->has_abandoned_threads |= self->task->is_abandoned;
     if (self->task->is_joined || self->task->is_abandoned)
         exit = OG_NONE;
     else if (og_task_types[self->task->type].is_detached)
@@ -365,6 +364,8 @@ static void walk_other(og_walk *self, const og_pending *pending)
     if (self->is_logged)
         log_life(self, exit);
     self->scope = own_scope;
+    if (self->task->is_abandoned)
+        og_set_sparse(&builder->dag->is_abandoned, self->node, true);
     if (self->has_structure || is_initial || builder->moved_joins.count)
         continue_to(self, OG_NODE_TASK_END, self->site);
     else

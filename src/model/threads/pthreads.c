@@ -54,18 +54,17 @@ static void synthesise_creation(og_collector *collector, uint32_t thread)
                   "a lower bound: the trace does not say who creates some pthreads");
 }
 
-/* Whether the main thread was at work when its process exited. If it was not, some pthread that ran
- * to the end has called exit, and the trace does not say which. */
-static bool has_main_exited(const og_model *model, const og_model_process *process)
+/* Whether the task works up to the end of its process. */
+static bool works_at_exit(const og_model *model, uint32_t task)
 {
     og_action last = {0};
     og_action before = {0};
-    og_action_reader in = og_actions_of(model, process->initial);
+    og_action_reader in = og_actions_of(model, task);
     for (og_action action; last.kind != OG_ACTION_END && og_next_action(&in, &action);) {
-        before = last;
-        last = action;
+        before = action.kind == OG_ACTION_MARK ? before : last;
+        last = action.kind == OG_ACTION_MARK ? last : action;
     }
-    return last.time == process->clock.last_time &&
+    return last.time == OG_LAST(model->processes).clock.last_time &&
            (before.kind != OG_ACTION_WAIT_END || before.time < last.time);
 }
 
@@ -86,9 +85,13 @@ static void end_process(void *state, og_collector *collector)
         OG_PUSH(model->links,
                 (og_link){each->thread, each->point, false, true, .kind = OG_EDGE_JOIN});
     }
-    const bool abandons = self->begun.count && has_main_exited(model, &OG_LAST(model->processes));
+    /* Unless the main thread works at the exit, some pthread has called exit, and the trace does
+     * not say which. */
+    const bool abandons =
+        self->begun.count && works_at_exit(model, OG_LAST(model->processes).initial);
     OG_EACH (thread, self->begun) {
-        tasks[*thread].is_abandoned = abandons && tasks[*thread].is_cancelled;
+        tasks[*thread].is_abandoned =
+            abandons && tasks[*thread].is_cancelled && works_at_exit(model, *thread);
         tasks[*thread].is_cancelled = false;
     }
     if (self->begun.count && collector->traits.is_recorded)

@@ -184,6 +184,36 @@ bool og_find_loop_nest(og_loop_nest *nest, og_steps steps, bool is_loose)
     return true;
 }
 
+OG_COMPARATOR(compare_keys, uint64_t, OG_COMPARE(*a, *b))
+
+bool og_make_unordered_loop(og_loop_nest *nest, const uint64_t *keys, uint32_t count,
+                            uint64_t *hash)
+{
+    og_id_map seen = {0};
+    OG_ARRAY(uint64_t) distinct = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (og_id_map_add(&seen, keys[i]))
+            OG_PUSH(distinct, keys[i]);
+    og_id_map_free(&seen);
+    const uint32_t end = (uint32_t)distinct.count + 1;
+    if (distinct.count < count) {
+        OG_SORT(distinct, compare_keys);
+        *nest = (og_loop_nest){.statement_of = og_alloc(count + 2, sizeof(uint32_t))};
+        for (uint32_t i = 0; i < count; i++)
+            nest->statement_of[i + 1] =
+                1 + OG_BINARY_SEARCH(at, 0, distinct.count, distinct.items[at] < keys[i]);
+        nest->statement_of[count + 1] = end;
+        for (uint32_t i = 0; i <= end; i++)
+            OG_PUSH(nest->statements, (og_statement){i && i < end ? 0 : OG_NONE, {1, 1}});
+        OG_PUSH(nest->loops, (og_nested_loop){{1, end}, OG_NONE, {1, 1}});
+        *hash = 0;
+        OG_EACH (key, distinct)
+            *hash = og_hash(*hash, *key);
+    }
+    free(distinct.items);
+    return end <= count;
+}
+
 void og_loop_nest_free(og_loop_nest *nest)
 {
     OG_FREE(nest->statement_of, nest->statements.items, nest->loops.items);

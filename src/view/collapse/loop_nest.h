@@ -33,4 +33,9 @@ typedef struct {
 /* Returns false if nothing repeats; there is nothing to free then. If `is_loose`, iterations may
  * differ in how often their inner loops run, and may skip steps. Takes linear time. */
 bool og_find_loop_nest(og_loop_nest *nest, og_steps steps, bool is_loose);
+/* For a first step, `count` steps with those keys in no particular order, and a last step: a loop
+ * with a statement for each key, in the order of the keys. `hash` gets a hash of the set of keys.
+ * Returns false if no key repeats. */
+bool og_make_unordered_loop(og_loop_nest *nest, const uint64_t *keys, uint32_t count,
+                            uint64_t *hash);
 void og_loop_nest_free(og_loop_nest *nest);

@@ -77,7 +77,9 @@ static void note_edges(hasher *self)
             continue;
         const uint32_t from = og_strand_of(forest, edge.from);
         const uint32_t to = og_strand_of(forest, edge.to);
-        if (og_edge_kinds[edge.kind].is_link) {
+        /* Threads that a loop joins one by one are alike, though each has a join of its own. */
+        if (og_edge_kinds[edge.kind].is_link ||
+            og_node_kinds[og_kind_of(forest, edge.to)].removal == OG_MOVE_JOIN) {
             og_set(&self->links, from, og_get(&self->links, from) | HAS_SUCCESSOR);
             og_set(&self->links, to, og_get(&self->links, to) | HAS_PREDECESSOR);
         } else if (to != from) {
@@ -211,6 +213,39 @@ static OG_INLINE bool may_have_loops(const keys *steps)
     return steps->count > 3 || (steps->count == 3 && steps->items[1] == steps->items[2]);
 }
 
+/* A worker of a pool only waits for signals and gives them, and chance decides how often and in
+ * which order. So its shape has just the set of those steps, and they are all one loop. */
+static void hash_as_worker(hasher *self)
+{
+    const og_forest *forest = self->view->forest;
+    const uint32_t count = (uint32_t)self->steps.count;
+    const og_range below = {og_children_at(&self->tree->children, self->nodes.first).first,
+                            og_children_at(&self->tree->children, self->nodes.end - 1).end};
+    if (below.first != below.end)
+        return;
+    uint64_t *calls = og_alloc(count, sizeof *calls);
+    uint32_t step = 1;
+    for (; step + 1 < count; step++) {
+        const og_node node = og_node_at(forest, self->nodes.first + step);
+        if ((node.kind != OG_NODE_SIGNAL && node.kind != OG_NODE_WAKE) || node.has_stopped)
+            break;
+        calls[step - 1] = (uint64_t)(node.kind == OG_NODE_SIGNAL) << 32 | node.site;
+    }
+    og_loop_nest nest;
+    if (step + 1 == count &&
+        og_make_unordered_loop(&nest, calls, count - 2, &self->hashes[self->strand])) {
+        self->hashes[self->strand] = og_hash(
+            self->hashes[self->strand] + og_get(&self->links, self->strand),
+            og_hash(node_key(self, self->nodes.first), node_key(self, self->nodes.end - 1)));
+        pthread_mutex_lock(&self->shared->lock);
+        OG_PUSH(self->shared->shapes.nests, nest);
+        self->shared->shapes.nest_numbers[self->strand] =
+            (uint32_t)self->shared->shapes.nests.count;
+        pthread_mutex_unlock(&self->shared->lock);
+    }
+    free(calls);
+}
+
 static void hash_strand(hasher *self)
 {
     uint64_t key = og_get(&self->links, self->strand);
@@ -225,7 +260,11 @@ static void hash_strand(hasher *self)
         children = children_key(self, node);
     }
     self->hashes[self->strand] = og_hash(key, children);
-    if (self->collapsing >= OG_COLLAPSE_ALL && may_have_loops(&self->steps))
+    if (self->collapsing < OG_COLLAPSE_ALL || !may_have_loops(&self->steps))
+        return;
+    if (self->view->dag->has_wakes)
+        hash_as_worker(self);
+    if (!self->shared->shapes.nest_numbers[self->strand])
         find_loops(self);
 }
 
