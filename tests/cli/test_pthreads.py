@@ -269,7 +269,7 @@ def test_the_workers_of_a_pool_are_drawn_once():
             thread.end(50)
             main.join(60, 60, thread)
     graph = graph_of("trace", "--collapse")
-    assert [(node["kind"], node["times"]) for node in nodes(graph, task_type="thread")
-            if node["kind"] != "task_end"] == [("task_begin", 5), ("condition_wait", 1)]
+    assert [(node["kind"], node["count"]) for node in nodes(graph, task_type="thread")] == [
+        ("task_begin", 5), ("condition_wait", 34), ("task_end", 5)]
     assert [node["count"] for node in nodes(graph, kind="thread_join")] == [5]
     assert "wake" in {kind for *_, kind in graph.edges(data="kind")}
