@@ -1,4 +1,5 @@
 library_sources += files(
+  'helpers.c',
   'no_packed_sources.c',
   'recordings.c',
   'shared_sources.c',

@@ -3,10 +3,12 @@
 #include "base/containers/id_map.h"
 #include "base/io/files.h"
 #include "base/text.h"
+#include "input/helpers.h"
 #include "journal/environment.h"
 #include "journal/record_format.h"
 #include "otf2/anchor.h"
 
+#include <ctype.h>
 #include <errno.h>
 
 og_strings og_properties_of_recording(const char *folder)
@@ -25,12 +27,28 @@ const char *og_anchor_property(const og_strings *properties, const char *name)
     return NULL;
 }
 
-static char *process_folder(const og_source *source)
+char *og_process_folder(const og_source *source)
 {
     char *folder = og_parent_path(source->name);
     if (og_ends_with(folder, "/"))
         folder[strlen(folder) - 1] = '\0';
     return folder;
+}
+
+uint64_t og_hash_run_folder(const og_source *source)
+{
+    char *process = og_process_folder(source);
+    char *folder = og_parent_path(process);
+    const uint64_t hash = og_hash_text(folder, false);
+    OG_FREE(folder, process);
+    return hash;
+}
+
+const char *og_mark_in_name(const char *name, const char *mark)
+{
+    const char *dash = strrchr(name, '-');
+    return dash && og_starts_with(dash, mark) && isdigit((unsigned char)dash[strlen(mark)]) ? dash
+                                                                                            : NULL;
 }
 
 static void blame_journal(og_source *source, int error)
@@ -41,7 +59,7 @@ static void blame_journal(og_source *source, int error)
     else if (error == ENOENT)
         code = OG_MISSING_FILE;
     source->fault = og_alloc(1, sizeof *source->fault);
-    char *folder = process_folder(source);
+    char *folder = og_process_folder(source);
     og_diagnose(source->fault, code, "%s/" OG_JOURNAL_FOLDER ": %s", folder,
                 og_describe_failure(error));
     free(folder);
@@ -71,12 +89,42 @@ static char *finish_recording(og_source *source, og_finish_mode mode)
     return message;
 }
 
+void og_finish_small_recordings(const og_sources *sources, size_t first)
+{
+    og_strings folders = {0};
+    for (size_t i = first; i < sources->count; i++)
+        if (sources->items[i].journal && !sources->items[i].fault)
+            OG_PUSH(folders, sources->items[i].journal);
+    og_finish_small_journals(&folders);
+    free((void *)folders.items);
+}
+
+/* In a job that runs, a process renames its folder at an exec and at its first construct. */
+static bool has_just_moved(const og_source *source)
+{
+    return !og_has_open_journal(source->journal) && !og_may_exist(source->name);
+}
+
 char *og_finish_recordings(og_sources *sources, size_t first, og_finish_mode mode)
 {
+    og_leave_out_helpers(sources, first);
+    if (mode != OG_FINISH_IN_SCRATCH)
+        og_finish_small_recordings(sources, first);
     char *message = NULL;
-    for (size_t i = first; i < sources->count && !message; i++)
-        if (sources->items[i].journal && !sources->items[i].fault)
-            message = finish_recording(&sources->items[i], mode);
+    for (size_t i = first; i < sources->count && !message; i++) {
+        og_source *source = &sources->items[i];
+        if (!source->journal || source->fault)
+            continue;
+        message = finish_recording(source, mode);
+        if (mode != OG_FINISH_IN_SCRATCH &&
+            (message || source->fault || !og_may_exist(source->anchor)) && has_just_moved(source)) {
+            og_source_free(source);
+            *source = (og_source){0};
+            free(message);
+            message = NULL;
+        }
+    }
+    og_close_gaps(sources, first);
     while (message && sources->count > first)
         og_source_free(&sources->items[--sources->count]);
     return message;
@@ -94,6 +142,18 @@ typedef struct {
 
 typedef OG_ARRAY(claim) claims;
 
+static void note_plain_process(og_source *source, const og_strings *properties)
+{
+    const char *start = og_anchor_property(properties, OG_RECORD_START_PROPERTY);
+    char *folder = og_process_folder(source);
+    const char *mark = og_mark_in_name(og_base_name(folder), OG_RANK_MARK);
+    source->is_plain = true;
+    source->start_time = strtoull(og_text_or(start, ""), NULL, 10);
+    if (mark)
+        source->launcher_rank = strtoull(mark + strlen(OG_RANK_MARK), NULL, 10);
+    free(folder);
+}
+
 static void take_properties(claim *own, const og_strings *properties)
 {
     const char *run = og_anchor_property(properties, OG_RECORD_RUN_PROPERTY);
@@ -101,6 +161,8 @@ static void take_properties(claim *own, const og_strings *properties)
     const char *launch = og_text_or(og_anchor_property(properties, OG_RECORD_LAUNCH_PROPERTY), "");
     own->source->run = og_hash(own->folder, run ? og_hash_text(run, false) | 1 : 0) | 1;
     own->source->is_rank = og_anchor_property(properties, OG_RECORD_MPI_PROPERTY);
+    if (og_anchor_property(properties, OG_RECORD_PLAIN_PROPERTY))
+        note_plain_process(own->source, properties);
     if (!rank || !strchr(rank, ' '))
         return;
     own->world = og_hash(own->folder, og_hash_text(strchr(rank, ' '), false)) | 1;
@@ -111,10 +173,7 @@ static void take_properties(claim *own, const og_strings *properties)
 
 static claim read_claim(og_source *source)
 {
-    char *process = process_folder(source);
-    char *folder = og_parent_path(process);
-    claim own = {source, .folder = og_hash_text(folder, false)};
-    OG_FREE(folder, process);
+    claim own = {source, .folder = og_hash_run_folder(source)};
     source->is_identified = true;
     if (!source->anchor)
         return own;
@@ -227,11 +286,20 @@ void og_identify_runs(const og_sources *sources)
     free(all.items);
 }
 
-/* By their folders, so that "solver" comes before "solver.2". */
+/* By their folders, so that "solver" comes before "solver.2". The plain ones follow, as they have
+ * started. */
 static int compare_processes(const void *a, const void *b)
 {
-    char *left = process_folder(a);
-    char *right = process_folder(b);
+    const og_source *one = a;
+    const og_source *other = b;
+    if (one->is_plain != other->is_plain)
+        return one->is_plain - other->is_plain;
+    if (one->launcher_rank != other->launcher_rank)
+        return one->launcher_rank < other->launcher_rank ? -1 : 1;
+    if (one->start_time != other->start_time)
+        return one->start_time < other->start_time ? -1 : 1;
+    char *left = og_process_folder(a);
+    char *right = og_process_folder(b);
     const int order = strverscmp(left, right);
     OG_FREE(left, right);
     return order;

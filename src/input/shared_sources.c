@@ -3,6 +3,7 @@
 #include "base/io/files.h"
 #include "base/io/scratch.h"
 #include "distributed/pooling.h"
+#include "input/helpers.h"
 
 #include <errno.h>
 
@@ -42,11 +43,14 @@ static void take_from_first(const og_analysers *analysers, og_sources *sources, 
     free(rows.items);
 }
 
-static og_strings list_journals(const og_analysers *analysers, const char *folder, size_t *traces)
+static og_strings list_journals(const og_analysers *analysers, const char *folder,
+                                bool omits_helpers, size_t *traces)
 {
     og_sources listed = {0};
     if (!analysers->own && og_is_folder(folder))
         listed = og_list_sources(folder);
+    if (omits_helpers)
+        og_leave_out_helpers(&listed, 0);
     *traces = og_greatest(analysers, listed.count);
     og_strings journals = {0};
     OG_EACH (source, listed)
@@ -61,7 +65,8 @@ og_finished_journals og_finish_shared_journals(const og_analysers *analysers, co
                                                og_finish_mode mode)
 {
     og_finished_journals result = {0};
-    og_strings journals = list_journals(analysers, folder, &result.traces);
+    og_strings journals =
+        list_journals(analysers, folder, mode != OG_FINISH_IN_PLACE, &result.traces);
     for (og_range own = og_share_evenly(analysers, journals.count); own.first < own.end;
          own.first++) {
         char *place = NULL;

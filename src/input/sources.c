@@ -378,6 +378,15 @@ og_sources og_list_sources(const char *folder)
     return sources;
 }
 
+void og_close_gaps(og_sources *sources, size_t first)
+{
+    size_t kept = first;
+    for (size_t i = first; i < sources->count; i++)
+        if (sources->items[i].name)
+            sources->items[kept++] = sources->items[i];
+    sources->count = kept;
+}
+
 void og_source_free(og_source *source)
 {
     OG_FREE(source->name, source->anchor, source->stem, source->stray_events, source->journal);

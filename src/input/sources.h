@@ -20,5 +20,7 @@ void og_search_for_sources(const char *top, og_sources *sources);
 og_strings og_list_input_files(const char *path);
 /* Appends a source with nothing to open, and returns its empty diagnosis. */
 og_diagnosis *og_add_faulty_source(og_sources *sources, const char *name);
+/* Removes the sources from `first` on that have been freed and zeroed. */
+void og_close_gaps(og_sources *sources, size_t first);
 void og_source_free(og_source *source);
 void og_sources_free(og_sources *sources);

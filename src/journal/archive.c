@@ -110,6 +110,10 @@ static void describe_process(OTF2_Archive *archive, const og_journal_head *head)
                                head->parent_pid, head->pid_namespace));
     if (head->ending == OG_REPLACED)
         OTF2_Archive_SetBoolProperty(archive, OG_RECORD_EXEC_PROPERTY, true, true);
+    if (head->ending == OG_OUTLIVED)
+        OTF2_Archive_SetBoolProperty(archive, OG_RECORD_OUTLIVED_PROPERTY, true, true);
+    if (head->birth_time)
+        set_property(archive, OG_RECORD_START_PROPERTY, og_format("%" PRIu64, head->birth_time));
     if (head->cores)
         set_property(archive, OG_RECORD_CORES_PROPERTY, og_format("%" PRIu64, head->cores));
     if (head->is_plain)

@@ -12,26 +12,20 @@
 /* The folder that the recorder writes into. */
 #define OG_FOLDER_VARIABLE "OTTER_GRAPH_TRACE"
 #define OG_USUAL_FOLDER "trace"
+#define OG_RECORDER_FILE "libotter-graph-record.so"
 #define OG_RUN_VARIABLE "OTTER_GRAPH_RUN"
 #define OG_MAX_SIZE_VARIABLE "OTTER_GRAPH_MAX_SIZE"
 
-/* "PATH TARGET": the path in /proc of an in-memory file of `record`, and what that link must lead
- * to. Each process appends notices to the file. A notice is one of the characters below, a text and
- * a zero byte. */
-#define OG_MAILBOX_VARIABLE "OTTER_GRAPH_MAILBOX"
-enum {
-    OG_NOTICE_OPENED = '+', /* the folder of its journal */
-    OG_NOTICE_MOVED = '>',  /* a folder that is no longer its own */
-    OG_NOTICE_FAILED = '-', /* why it is not recorded */
-    OG_NOTICE_LIMIT = '=',  /* the same, for want of room */
-    OG_NOTICE_WARNS = '!'   /* what its recording lacks */
-};
+static inline uint64_t og_read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
 
 static inline uint64_t og_now(void)
 {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return og_read_clock(CLOCK_MONOTONIC);
 }
 
 static inline const char *og_variable(const char *name)

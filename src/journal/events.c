@@ -349,6 +349,9 @@ int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_
         else
             in.error = EBADMSG;
     }
+    /* A process may be killed before it has anything to write. */
+    if (!thread && !in.time && journal->head.is_plain && !journal->damage)
+        begin_thread(&self, 0);
     end_process(&self);
     OTF2_AttributeList_Delete(self.attributes);
     OG_FREE(self.frames.items, self.acquisitions.items, self.awaited.items);

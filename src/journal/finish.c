@@ -4,6 +4,7 @@
 #include "base/io/remove_tree.h"
 #include "base/io/scratch.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "journal/archive.h"
 #include "journal/environment.h"
 #include "journal/record_format.h"
@@ -14,12 +15,19 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 enum {
-    MAX_ANCHOR_BYTES = 64 * 1024
+    MAX_ANCHOR_BYTES = 64 * 1024,
+    MAX_SMALL_BYTES = 1 << 20, /* in the threads' files */
+    MIN_JOURNALS_OF_WRITER = 8,
+    MAX_WRITERS = 16
 };
+
+/* In a child process, which a failure of libotf2 may end. */
+static bool is_writer;
 
 static bool has_file(const char *folder, const char *name)
 {
@@ -29,9 +37,17 @@ static bool has_file(const char *folder, const char *name)
     return exists;
 }
 
+static bool is_handed_over(const char *folder)
+{
+    og_journal_head head;
+    return og_read_head(folder, &head) == 0 && head.ending == OG_HANDED_OVER;
+}
+
 /* The head is the first file to be removed, so without an archive its absence is damage. */
 bool og_has_open_journal(const char *folder)
 {
+    if (is_handed_over(folder))
+        return false;
     if (has_file(folder, OG_ANCHOR_FILE))
         return has_file(folder, OG_JOURNAL_FOLDER "/" OG_JOURNAL_HEAD_FILE) &&
                !og_has_valid_stamp(folder);
@@ -41,14 +57,15 @@ bool og_has_open_journal(const char *folder)
 }
 
 /* A file that the processes of a run share is removed with its last hard link. */
-static void remove_journal(const og_journal *journal, const char *folder)
+static void remove_journal(const char *folder)
 {
     og_strings names = {0};
-    og_list_folder(journal->folder, &names);
-    char *head = og_join_path(journal->folder, OG_JOURNAL_HEAD_FILE);
+    char *journal = og_join_path(folder, OG_JOURNAL_FOLDER);
+    og_list_folder(journal, &names);
+    char *head = og_join_path(journal, OG_JOURNAL_HEAD_FILE);
     if (unlink(head) == 0)
-        og_remove_tree(journal->folder);
-    free(head);
+        og_remove_tree(journal);
+    OG_FREE(head, journal);
     OG_EACH (name, names) {
         char *shared = og_format("%s/../" OG_SHARED_FILE_MARK "%s", folder, *name);
         struct stat status;
@@ -59,18 +76,37 @@ static void remove_journal(const og_journal *journal, const char *folder)
     og_strings_free(&names);
 }
 
+void og_discard_recording(const char *folder)
+{
+    remove_journal(folder);
+    og_remove_tree(folder);
+}
+
+static int write_here(og_journal *journal, const og_archive_request *request)
+{
+#if OG_HAS_LIBDW
+    return og_write_archive(journal, request);
+#else
+    (void)journal, (void)request;
+    return ENOTSUP;
+#endif
+}
+
+static void become_writer(void)
+{
+    is_writer = true;
+    og_scratch_disown();
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
 static int write_in_child(og_journal *journal, og_archive_request request)
 {
+    if (is_writer)
+        return write_here(journal, &request);
     const pid_t child = fork();
     if (child == 0) {
-        og_scratch_disown();
-        (void)signal(SIGXFSZ, SIG_IGN);
-#if OG_HAS_LIBDW
-        _exit(og_write_archive(journal, &request));
-#else
-        (void)journal, (void)request;
-        _exit(ENOTSUP);
-#endif
+        become_writer();
+        _exit(write_here(journal, &request));
     }
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) < 0)
@@ -186,7 +222,7 @@ static int finish_in_place(og_journal *journal, const char *folder, bool is_trus
     og_remove_tree(staging);
     free(staging);
     if (!error && is_used && is_trusted && !made.lacks_lines)
-        remove_journal(journal, folder);
+        remove_journal(folder);
     else if (!error)
         og_write_stamp(folder);
     return error;
@@ -248,6 +284,38 @@ int og_finish_journal(const char *folder, og_finish_mode mode, char **result)
     if (turn >= 0)
         close(turn);
     return error;
+}
+
+static void finish_share(const og_strings *folders, size_t first, size_t step)
+{
+    become_writer();
+    og_set_threads(1);
+    for (size_t i = first; i < folders->count; i += step) {
+        og_journal_head head;
+        char *place = NULL;
+        if (og_read_head(folders->items[i], &head) == 0 && og_has_counts(&head) &&
+            head.thread_bytes <= MAX_SMALL_BYTES)
+            og_finish_journal(folders->items[i], OG_FINISH_ONLY_IF_ENDED, &place);
+        free(place);
+    }
+}
+
+void og_finish_small_journals(const og_strings *folders)
+{
+    const size_t count =
+        OG_MIN(OG_MIN(folders->count / MIN_JOURNALS_OF_WRITER, og_threads()), (size_t)MAX_WRITERS);
+    pid_t writers[MAX_WRITERS];
+    for (size_t i = 0; i < count; i++) {
+        writers[i] = fork();
+        if (writers[i] == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            finish_share(folders, i, count);
+            _exit(0);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (writers[i] > 0)
+            TEMP_FAILURE_RETRY(waitpid(writers[i], NULL, 0));
 }
 
 const char *og_describe_failure(int error)

@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <stddef.h>
 #include <sys/file.h>
-#include <sys/wait.h>
 
 char *og_path_in_journal(const char *folder, const char *name)
 {
@@ -30,6 +29,15 @@ static size_t size_of_version(uint64_t version)
     if (version < 3)
         return offsetof(og_journal_head, thread_files);
     return version == 3 ? offsetof(og_journal_head, parent_pid) : sizeof(og_journal_head);
+}
+
+static void apply_cutoff(og_journal_head *head)
+{
+    if (!head->is_plain || !head->cutoff_time || head->ending == OG_HANDED_OVER ||
+        (head->ending != OG_NO_ENDING && head->end_time <= head->cutoff_time))
+        return;
+    head->ending = OG_OUTLIVED;
+    head->end_time = OG_MAX(head->cutoff_time, head->start_time);
 }
 
 int og_read_head(const char *folder, og_journal_head *head)
@@ -57,6 +65,7 @@ int og_read_head(const char *folder, og_journal_head *head)
                            &head->lost_processes,
                            &head->processes_beyond_limit,
                            &head->parent_pid,
+                           &head->birth_time,
                            &head->cores,
                            &head->is_plain,
                            &head->cutoff_time};
@@ -73,9 +82,10 @@ int og_read_head(const char *folder, og_journal_head *head)
         return EBADMSG;
     if (head->version > OG_RECORD_VERSION)
         return ENOTSUP;
-    return (size_t)count == size_of_version(head->version) && head->ending < OG_ENDING_COUNT
-               ? 0
-               : EBADMSG;
+    if ((size_t)count != size_of_version(head->version) || head->ending >= OG_ENDING_COUNT)
+        return EBADMSG;
+    apply_cutoff(head);
+    return 0;
 }
 
 og_liveness og_find_liveness(const char *folder, const og_journal_head *head)
@@ -108,17 +118,26 @@ static bool amend(const char *folder, size_t offset, const uint64_t *numbers, si
     return is_written;
 }
 
-bool og_note_end(const char *folder, int pid, int status)
+void og_note_end(const char *folder, og_ending ending, int signal, uint64_t time)
 {
     og_journal_head head;
-    if (og_read_head(folder, &head) != 0 || head.pid != (uint64_t)pid || head.ending > OG_EXITED)
-        return false;
-    /* A process that exits by a direct system call has recorded no ending. */
-    if (!WIFSIGNALED(status) && head.ending == OG_EXITED)
-        return true;
-    const uint64_t ending[] = {og_now(), WIFSIGNALED(status) ? OG_SIGNALLED : OG_EXITED,
-                               WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : 0};
-    return amend(folder, offsetof(og_journal_head, end_time), ending, OG_COUNT(ending));
+    if (og_read_head(folder, &head) != 0)
+        return;
+    /* A process that exits by a direct system call has recorded no ending, and one that has
+     * recorded its exit may still die in an exit handler. */
+    if (head.ending == OG_NO_ENDING || head.ending == OG_DISMISSED ||
+        (head.ending == OG_EXITED && ending != OG_EXITED))
+        amend(folder, offsetof(og_journal_head, end_time),
+              (const uint64_t[]){time, ending, (uint64_t)signal}, 3);
+    /* It has died before a next image was recorded. */
+    else if (head.ending == OG_REPLACED && ending == OG_SIGNALLED)
+        amend(folder, offsetof(og_journal_head, ending),
+              (const uint64_t[]){ending, (uint64_t)signal}, 2);
+}
+
+void og_note_cutoff(const char *folder, uint64_t time)
+{
+    amend(folder, offsetof(og_journal_head, cutoff_time), &time, 1);
 }
 
 void og_note_lost_processes(const char *folder, uint64_t count, uint64_t beyond_limit)

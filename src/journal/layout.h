@@ -24,6 +24,9 @@
 #define OG_JOURNAL_STAMP_FILE "finished"
 /* In the name of a process's folder, between the program and the rank. */
 #define OG_RANK_MARK "-rank"
+/* The same, before the pid. A plain process has such a name until `record` has finished it, so that
+ * it takes none from a process that uses OpenMP or MPI. */
+#define OG_PID_MARK "-pid"
 #define OG_JOURNAL_MAGIC "otter-graph journal"
 #define OG_ARCHIVE_NAME "trace"
 #define OG_ANCHOR_FILE OG_ARCHIVE_NAME ".otf2"
@@ -36,6 +39,11 @@ typedef enum {
     OG_WRITING_FAILED, /* the cause is an errno */
     OG_RUNTIME_PAUSED,
     OG_LIMIT_REACHED, /* the cause is the user's limit in bytes, or 0 for the default */
+    /* From version 4 on. */
+    OG_HANDED_OVER, /* it has only called exec, and the next image takes its folder */
+    OG_DISMISSED,   /* by a signal, which is the cause, but on purpose: the run needed no more of it
+                     */
+    OG_OUTLIVED,    /* never stored: what readers make of `cutoff_time` */
     OG_ENDING_COUNT
 } og_ending;
 
@@ -67,8 +75,9 @@ typedef struct {
 
     /* From version 4 on. */
     uint64_t parent_pid;
-    uint64_t cores;    /* that it was allowed at its start; 0 if that is unknown */
-    uint64_t is_plain; /* it has used neither OpenMP nor MPI */
+    uint64_t birth_time; /* `start_time`, before the recorder has taken its own time out of that */
+    uint64_t cores;      /* that it was allowed at its start; 0 if that is unknown */
+    uint64_t is_plain;   /* it has used neither OpenMP nor MPI */
     /* Set by `record` if the process outlives the command: when the run of a plain process ends. */
     uint64_t cutoff_time;
     char clock[96], pid_namespace[96]; /* each names the boot too; empty if it is unknown */

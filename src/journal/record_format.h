@@ -22,6 +22,10 @@
 #define OG_RECORD_CORES_PROPERTY "OTTER_GRAPH::CORES"
 /* Present if the process has used neither OpenMP nor MPI. */
 #define OG_RECORD_PLAIN_PROPERTY "OTTER_GRAPH::PLAIN"
+/* When the process began, in nanoseconds of its clock. */
+#define OG_RECORD_START_PROPERTY "OTTER_GRAPH::START"
+/* Present if a plain process ran on after the recorded command. Its archive ends with that. */
+#define OG_RECORD_OUTLIVED_PROPERTY "OTTER_GRAPH::OUTLIVED"
 /* Each of these is a sentence about what the trace lacks: for want of room, because the recorder
  * cannot see it, because a module was not there to give its lines, or by damage to the journal. */
 #define OG_RECORD_LIMIT_PROPERTY "OTTER_GRAPH::LIMIT"

@@ -129,7 +129,7 @@ static char *describe_stop(const og_journal *journal, bool is_running, const cha
     if (head->ending == OG_RUNTIME_PAUSED)
         return og_copy(
             "ran on after a hard pause, which ends OMPT unless record starts the program");
-    if (head->ending == OG_SIGNALLED)
+    if (head->ending == OG_SIGNALLED || (head->ending == OG_DISMISSED && open))
         return og_format("died of signal %d (%s)", cause, strsignal(cause));
     if (head->ending == OG_NO_ENDING && is_running)
         return og_copy("is still running");
@@ -165,7 +165,7 @@ int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state)
     const og_journal_head *head = &journal->head;
     uint64_t max_time = UINT64_MAX;
     if (head->ending == OG_WRITING_FAILED || head->ending == OG_RUNTIME_PAUSED ||
-        head->ending == OG_LIMIT_REACHED)
+        head->ending == OG_LIMIT_REACHED || head->ending == OG_OUTLIVED)
         max_time = head->end_time;
     final_state final = {.whole_until = UINT64_MAX,
                          .by_thread = og_alloc(journal->thread_count, sizeof *final.by_thread),

@@ -14,5 +14,8 @@ typedef struct {
     /* Set by og_identify_runs: equal for the archives of one recording, and otherwise 0. */
     uint64_t run;
     uint64_t launch; /* tells an MPI job from others of its size in the same folder */
-    bool is_identified, is_rank;
+    /* Of a plain process, which has used neither OpenMP nor MPI: its launcher's rank, and its
+     * start. */
+    uint64_t launcher_rank, start_time;
+    bool is_identified, is_rank, is_plain;
 } og_source;

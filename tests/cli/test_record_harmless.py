@@ -1,5 +1,6 @@
 """Unusual programs end as they do alone, and their traces say what they lack."""
 import os
+import pathlib
 import subprocess
 import sys
 
@@ -285,7 +286,8 @@ if (fork() == 0) {
 #pragma omp barrier
 _exit(0); } else if (i % 4 == 0) wait(0);
 while (wait(0) > 0) {} }""", "gcc"))
-    assert set(os.listdir("trace")) == {"program", *(f"program.{i}" for i in range(2, 41))}
+    assert set(os.listdir("trace")) == {"program", *(f"program.{i}" for i in range(2, 42))}
+    assert "OTTER_GRAPH::PLAIN" in pathlib.Path("trace/program.41/trace.otf2").read_text("latin-1")
 
 
 def test_messages_are_kept_when_a_handle_changes_or_a_receive_has_too_little_room():

@@ -26,8 +26,7 @@ return 0; }}"""
 def test_streams_and_status_pass_through():
     done = run("record", "sh", "-c", "cat; echo oops >&2; exit 7", input="hello", status=7)
     assert done.stdout == "hello" and done.stderr.startswith("oops\n")
-    assert "no OpenMP runtime called the recorder" in done.stderr
-    assert list(HERE.iterdir()) == []
+    assert sorted(os.listdir("trace")) == ["cat", "sh"]
     assert run("record", "./absent", status=127).stderr.count("\n") == 1
 
 
@@ -42,7 +41,7 @@ def test_signal_reaches_the_program():
                                stderr=subprocess.PIPE, text=True)
     wait_until((HERE / "started").exists)
     process.terminate()
-    assert "sh died of signal 15" in process.communicate(timeout=30)[1]
+    assert " died of signal 15" in process.communicate(timeout=30)[1]
     assert process.returncode == -signal.SIGTERM
 
 

@@ -13,7 +13,8 @@ from tool import AS_USER, COMMAND, HERE, run
 HIDE = """for name in ${!OMPI_COMM@} ${!PMIX_RANK@} ${!PMIX_NAMESPACE@} ${!PMI_RANK@}; do
 export "HIDDEN_$name=${!name}"; unset "$name"; done
 rank=$HIDDEN_OMPI_COMM_WORLD_RANK$HIDDEN_PMI_RANK
-while [ "$rank" = 0 ] && [ "$(ls -d "$1"/*/journal 2>/dev/null | wc -l)" != 2 ]; do sleep 0.01; done
+while [ "$rank" = 0 ] && [ "$(ls -d "$1"/*/journal 2>&- | grep -vc -- -pid)" != 2 ]
+do sleep 0.01; done
 eval "$2"; shift 2; exec "$@" """
 RING = """#include <mpi.h>
 #include <stdlib.h>
@@ -120,7 +121,7 @@ def test_a_running_program_that_is_alone_keeps_its_folder_to_itself(compiler, st
     program = build(f"int main(int argc, char **argv) {{ {start}\n#pragma omp barrier\n"
                     "return argc > 1 && system(argv[1]); }", compiler, ["-w"])
     run("record", program, f"env -u LD_PRELOAD {COMMAND} record {program}")
-    assert os.listdir("trace") == os.listdir("trace-2") == ["program"]
+    assert set(os.listdir("trace")) - {"sh"} == set(os.listdir("trace-2")) == {"program"}
 
 
 @pytest.mark.parametrize("folder, cause", [

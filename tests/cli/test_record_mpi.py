@@ -11,7 +11,7 @@ import networkx
 import pytest
 
 import ranks
-from recording import PROGRAMS, caveats_of, marked, stats_of, warnings_of
+from recording import PROGRAMS, caveats_of, marked, printed, stats_of, warnings_of
 from tool import COMMAND, PROJECT, graph_of, nodes, run
 
 SOURCE = PROGRAMS / "ranks.c"
@@ -193,4 +193,5 @@ def test_a_stand_in_for_mpi_is_left_alone():
                                       "int main(void) { return MPI_Barrier(6); }\n")
     subprocess.run("gcc -shared stub.c -o libstub.so && gcc main.c ./libstub.so", shell=True,
                    check=True)
-    assert "no trace" in run("record", "--", "./a.out", status=7).stderr
+    run("record", "--", "./a.out", status=7)
+    assert "MPI_Barrier" not in printed("-G")

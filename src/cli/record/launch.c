@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "journal/environment.h"
+#include "journal/head.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +20,19 @@ enum {
     NOT_FOUND = 127
 };
 
+enum {
+    /* If `record` is killed, the journals lack what the notices of this last interval tell. */
+    READING_INTERVAL_NS = 200000000,
+    /* Helpers, such as Python's resource tracker, end just after their program. */
+    GRACE_NS = 1000000000,
+    GRACE_INTERVAL_US = 2000
+};
+
+typedef struct {
+    int file;
+    uint64_t bytes_read;
+} mailbox;
+
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 static volatile pid_t program;
 
@@ -29,8 +43,8 @@ static char *find_recorder(void)
     char *self = realpath("/proc/self/exe", NULL);
     char *found = NULL;
     for (size_t i = 0; i < OG_COUNT(places) && self && !found; i++) {
-        char *path = og_format("%.*s%s/libotter-graph-record.so", (int)(og_base_name(self) - self),
-                               self, places[i]);
+        char *path = og_format("%.*s%s/" OG_RECORDER_FILE, (int)(og_base_name(self) - self), self,
+                               places[i]);
         found = realpath(path, NULL);
         free(path);
     }
@@ -95,43 +109,91 @@ static void set_environment(const char *recorder, const char *folder)
 static int open_mailbox(void)
 {
     char *name = og_format("otter-graph-%llu", (unsigned long long)og_now());
-    const int mailbox = memfd_create(name, MFD_CLOEXEC);
-    char *address = og_format("/proc/%d/fd/%d /memfd:%s (deleted)", (int)getpid(), mailbox, name);
+    const int file = memfd_create(name, MFD_CLOEXEC);
+    char *address = og_format("/proc/%d/fd/%d /memfd:%s (deleted)", (int)getpid(), file, name);
     setenv(OG_MAILBOX_VARIABLE, address, 1);
     OG_FREE(address, name);
-    return mailbox;
+    return file;
 }
 
-static void forget_journal(og_strings *journals, const char *folder)
-{
-    for (size_t i = journals->count; i-- > 0;) {
-        if (strcmp(journals->items[i], folder) != 0)
-            continue;
-        free(journals->items[i]);
-        memmove((void *)&journals->items[i], (void *)&journals->items[i + 1],
-                (--journals->count - i) * sizeof *journals->items);
-        return;
-    }
-}
-
-static void read_notices(og_launch *launch, int mailbox)
+/* Takes the notices that have come since the last call. */
+static void read_notices(og_launch *launch, mailbox *box)
 {
     struct stat status = {0};
-    fstat(mailbox, &status);
-    char *notices = og_alloc((size_t)status.st_size + 1, 1);
-    const ssize_t size = og_read_at(mailbox, notices, (size_t)status.st_size, 0);
-    for (const char *notice = notices; notice < notices + size; notice += strlen(notice) + 1) {
-        if (*notice == OG_NOTICE_OPENED)
-            OG_PUSH(launch->journals, og_copy(notice + 1));
-        else if (*notice == OG_NOTICE_MOVED)
-            forget_journal(&launch->journals, notice + 1);
-        else if (*notice == OG_NOTICE_FAILED || *notice == OG_NOTICE_LIMIT)
-            OG_PUSH(launch->failures, og_copy(notice + 1));
-        else if (*notice == OG_NOTICE_WARNS)
-            OG_PUSH(launch->warnings, og_copy(notice + 1));
-        launch->beyond_limit += *notice == OG_NOTICE_LIMIT;
+    fstat(box->file, &status);
+    const size_t size = og_saturating_sub((uint64_t)status.st_size, box->bytes_read);
+    char *bytes = og_alloc(size + 1, 1);
+    const char *end = bytes + OG_MAX(og_read_at(box->file, bytes, size, box->bytes_read), 0);
+    for (const char *at = bytes; at < end && at + strlen(at) < end; at += strlen(at) + 1) {
+        const og_notice notice = og_parse_notice(at);
+        og_take_notice(&launch->table, &notice);
+        box->bytes_read += strlen(at) + 1;
     }
-    free(notices);
+    free(bytes);
+}
+
+/* SIGCHLD must be blocked. */
+static bool wait_for_program(og_launch *launch, mailbox *box, const sigset_t *child_signal)
+{
+    pid_t ended = 0;
+    while (!ended) {
+        ended = waitpid(launch->pid, &launch->status, WNOHANG);
+        if (!ended)
+            sigtimedwait(child_signal, NULL, &(struct timespec){.tv_nsec = READING_INTERVAL_NS});
+        read_notices(launch, box);
+    }
+    return ended > 0;
+}
+
+/* Whether the process runs, and has used neither OpenMP nor MPI. One that is amid an exec, or has
+ * only just been started, holds no journal. */
+static bool is_straggler(const og_process_table *table, const og_followed_process *process)
+{
+    if (process->is_reaped)
+        return false;
+    if (og_has_left_recorder(process))
+        return process->pid && !process->lacks_recorder && kill((pid_t)process->pid, 0) == 0;
+    og_journal_head head;
+    const char *folder =
+        process->journal == OG_NONE ? NULL : table->journals.items[process->journal];
+    return folder && og_read_head(folder, &head) == 0 && head.is_plain &&
+           og_find_liveness(folder, &head) == OG_RUNS;
+}
+
+static bool has_stragglers(const og_process_table *table)
+{
+    for (size_t i = table->processes.count; i-- > 0;)
+        if (is_straggler(table, &table->processes.items[i]))
+            return true;
+    return table->pending_forks > 0;
+}
+
+/* A notice that has come during the look may tell of another. */
+static void wait_for_stragglers(og_launch *launch, mailbox *box, uint64_t end_time)
+{
+    for (bool goes_on = true; goes_on && og_now() < end_time + GRACE_NS;) {
+        const uint64_t bytes_read = box->bytes_read;
+        goes_on = has_stragglers(&launch->table);
+        if (goes_on)
+            usleep(GRACE_INTERVAL_US);
+        read_notices(launch, box);
+        goes_on |= box->bytes_read > bytes_read;
+    }
+}
+
+/* A daemon may run for days, which are no part of the command's time. */
+static void end_run(og_launch *launch, mailbox *box)
+{
+    og_process_table *table = &launch->table;
+    const uint64_t end_time = og_now();
+    og_take_notice(table,
+                   &(og_notice){OG_NOTICE_REAPED, .time = end_time,
+                                .numbers = {(uint64_t)launch->pid, (uint64_t)launch->status}});
+    wait_for_stragglers(launch, box, end_time);
+    og_settle_endings(table);
+    OG_EACH (process, table->processes)
+        if (!og_has_left_recorder(process) && is_straggler(table, process))
+            og_note_cutoff(table->journals.items[process->journal], end_time);
 }
 
 /* A terminal sends its signals to the program too, so only signals from processes are forwarded.
@@ -168,17 +230,21 @@ static void pass_signals_on(void)
         sigaction(passed_signals[i], &passing, NULL);
 }
 
-static bool run_program(og_launch *launch, char **words)
+static bool run_program(og_launch *launch, mailbox *box, char **words)
 {
     int failure[2];
     if (pipe2(failure, O_CLOEXEC) != 0)
         return false;
     sigset_t all;
     sigset_t before;
+    sigset_t child_signal;
     sigfillset(&all);
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
     sigprocmask(SIG_BLOCK, &all, &before);
     /* A child cannot be waited for while SIGCHLD is ignored. */
     const sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
+    const uint64_t start_time = og_now();
     program = launch->pid = fork();
     if (launch->pid > 0)
         pass_signals_on();
@@ -188,7 +254,11 @@ static bool run_program(og_launch *launch, char **words)
     if (launch->pid == 0)
         become_program(words, failure[1]);
     close(failure[1]);
-    const bool has_ended = launch->pid > 0 && waitpid(launch->pid, &launch->status, 0) > 0;
+    const uint64_t pid = (uint64_t)launch->pid;
+    og_take_notice(&launch->table, &(og_notice){OG_NOTICE_RUNS, pid, start_time, {pid}, words[0]});
+    sigprocmask(SIG_BLOCK, &child_signal, NULL);
+    const bool has_ended = launch->pid > 0 && wait_for_program(launch, box, &child_signal);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     program = 0;
     launch->has_run = has_ended && read(failure[0], &(char){0}, 1) == 0;
     close(failure[0]);
@@ -203,20 +273,18 @@ bool og_launch_program(og_launch *launch, const char *folder, char **words)
         return false;
     set_environment(recorder, folder);
     free(recorder);
-    const int mailbox = open_mailbox();
-    const bool has_ended = mailbox >= 0 && run_program(launch, words);
+    mailbox box = {open_mailbox(), 0};
+    const bool has_ended = box.file >= 0 && run_program(launch, &box, words);
     if (has_ended)
-        read_notices(launch, mailbox);
+        end_run(launch, &box);
     else
         og_trouble("cannot run %s: %s", words[0], strerror(errno));
-    if (mailbox >= 0)
-        close(mailbox);
+    if (box.file >= 0)
+        close(box.file);
     return has_ended;
 }
 
 void og_launch_free(og_launch *launch)
 {
-    og_strings_free(&launch->journals);
-    og_strings_free(&launch->failures);
-    og_strings_free(&launch->warnings);
+    og_process_table_free(&launch->table);
 }

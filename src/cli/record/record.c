@@ -3,20 +3,16 @@
 #include "base/text.h"
 #include "cli/jobs/runner.h"
 #include "cli/options.h"
+#include "cli/record/finishing.h"
 #include "cli/record/launch.h"
 #include "cli/record/trace_folder.h"
-#include "input/recordings.h"
 #include "journal/environment.h"
-#include "journal/head.h"
-#include "journal/record_format.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 enum {
-    MAX_FAILURES_SHOWN = 3,
     MIN_MAX_SIZE = 256 * 1024
 };
 
@@ -24,143 +20,108 @@ static const og_command command = {
     "otter-graph record",
     "Usage: otter-graph record [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "\n"
-    "Runs an OpenMP or MPI program unchanged, and writes a trace of its tasks, their\n"
-    "dependences and its messages into DIR; by default ./trace, or ./trace-2 if that\n"
-    "is taken. A run that crashes or is killed leaves its trace too. Unless\n"
+    "Runs a program or script unchanged, and writes a trace of its threads, tasks,\n"
+    "processes and messages into DIR; by default ./trace, or ./trace-2 if that is\n"
+    "taken. A run that crashes or is killed leaves its trace too. Unless\n"
     "--max-size is given, the recording leaves half of the free space on the disk.\n",
     "Examples:\n"
     "  otter-graph record -- ./solver input.dat\n"
+    "  otter-graph record -o build-trace -- make -j8\n"
     "  mpirun otter-graph record -o run -- ./solver\n"
     "\n"
     "Exit status: the program's; 2 for wrong usage.\n",
 };
 
-/* Prints the property's text, but only for the first few archives. Returns whether the property
- * exists. */
-static bool tell_property(const og_strings *properties, const char *name, const char *cure)
+/* A process that failed to record its OpenMP or MPI is missed in any run. */
+static bool is_lost(const og_followed_process *process, bool uses_mpi)
 {
-    static size_t told;
-    const char *text = og_anchor_property(properties, name);
-    if (text && told++ < MAX_FAILURES_SHOWN)
-        og_trouble("%s%s", text, cure);
-    return text;
+    const og_notice_kind kind = process->failure_kind;
+    return process->failure && (!uses_mpi || kind == OG_NOTICE_FAILED || kind == OG_NOTICE_LIMIT);
 }
 
-static void tell_of_missing_module(const char *folder)
+static og_losses count_losses(const og_process_table *table, bool uses_mpi)
 {
-    og_strings properties = og_properties_of_recording(folder);
-    tell_property(&properties, OG_RECORD_MISSING_MODULE_PROPERTY,
-                  "; the journal is kept, and gives the source lines once that is back");
-    og_strings_free(&properties);
+    og_losses losses = {0};
+    OG_EACH (process, table->processes) {
+        if (!is_lost(process, uses_mpi))
+            continue;
+        losses.count++;
+        losses.beyond_limit += process->failure_kind == OG_NOTICE_LIMIT ||
+                               process->failure_kind == OG_NOTICE_SKIPPED_AT_LIMIT;
+    }
+    return losses;
 }
 
-/* If it fails, it tells the user why. */
-static bool finish_process(const char *folder)
+static void tell_of_failures(const og_process_table *table, bool uses_mpi)
 {
-    char *place = NULL;
-    const int error = og_finish_journal(folder, OG_FINISH_IN_PLACE, &place);
-    if (error == EBUSY)
-        og_trouble("the process of %s is still running; its trace can be read at any time", folder);
-    else if (error && place)
-        og_trouble("cannot write the archive into %s: %s; its journal is kept, and every command "
-                   "reads that",
-                   folder, strerror(error));
-    else if (error)
-        og_trouble("cannot finish %s: %s; it is kept, and otter-graph validate says more", folder,
-                   og_describe_failure(error));
-    else
-        tell_of_missing_module(folder);
-    free(place);
-    return !error;
+    for (size_t i = 0; i < OG_MIN(table->warnings.count, (size_t)OG_MAX_FAILURES_SHOWN); i++)
+        og_trouble("%s", table->warnings.items[i]);
+    size_t told = 0;
+    OG_EACH (process, table->processes)
+        if (is_lost(process, uses_mpi) && told++ < OG_MAX_FAILURES_SHOWN)
+            og_trouble("%s", process->failure);
 }
 
-og_exit og_finish_recording(const char *folder)
+static const char *explain(const og_followed_process *process)
 {
-    /* The recorder starts this from a program that may ignore its children. */
-    (void)signal(SIGCHLD, SIG_DFL);
-    og_sources sources = og_list_sources(folder);
-    og_exit status = OG_EXIT_DONE;
-    if (!sources.count)
-        status = og_trouble("%s holds no recording", folder);
-    OG_EACH (source, sources)
-        if (source->journal && !finish_process(source->journal))
-            status = OG_EXIT_TROUBLE;
-    og_sources_free(&sources);
-    return status;
+    if (process->lacks_recorder)
+        return "it was started without the recorder's variables; pass on LD_PRELOAD and those "
+               "that begin with OTTER_GRAPH_";
+    return og_text_or(og_explain_no_trace(process->program),
+                      "it ended before the recorder was loaded, or the loader kept that out");
 }
 
-/* Returns whether the recording has a proper end. */
-static bool tell_of_losses(const char *folder)
+/* Returns whether there are such programs. */
+static bool tell_of_unseen_programs(const og_process_table *table)
 {
-    og_strings properties = og_properties_of_recording(folder);
-    tell_property(&properties, OG_RECORD_GAP_PROPERTY, "");
-    const bool is_cut =
-        tell_property(&properties, OG_RECORD_LIMIT_PROPERTY,
-                      ", so the recording ended early; --max-size sets the limit") ||
-        tell_property(&properties, OG_RECORD_STOP_PROPERTY, "");
-    og_strings_free(&properties);
-    return !is_cut;
+    const og_followed_process *first = NULL;
+    size_t count = 0;
+    OG_EACH (process, table->processes)
+        if (og_has_left_recorder(process) && !count++)
+            first = process;
+    if (count == 1)
+        og_trouble("no trace of %s: %s", first->program, explain(first));
+    else if (count)
+        og_trouble("no trace of %s processes, such as %s: %s", og_grouped(count).text,
+                   first->program, explain(first));
+    return count;
 }
 
-/* Returns whether every process that has a journal got to its end, and has an archive now. */
-static bool finish_launch(const og_launch *launch)
+static void tell_of_unseen_openmp(const char *program)
 {
-    for (size_t i = launch->journals.count; i-- > 0;)
-        if (og_note_end(launch->journals.items[i], launch->pid, launch->status))
-            break;
-    if (launch->failures.count && launch->journals.count)
-        og_note_lost_processes(launch->journals.items[0], launch->failures.count,
-                               launch->beyond_limit);
-    bool is_whole = true;
-    OG_EACH (folder, launch->journals)
-        if (!finish_process(*folder) || !tell_of_losses(*folder))
-            is_whole = false;
-    return is_whole;
-}
-
-static void say_why_no_trace(const og_launch *launch, const char *program)
-{
-    const char *cause = og_explain_no_trace(program);
+    const char *cause = og_explain_unseen_openmp(program);
     if (cause)
-        og_trouble("no trace of %s: %s", program, cause);
-    else if (WIFSIGNALED(launch->status))
-        og_trouble(
-            "no trace: %s died of signal %d (%s) before it ran any OpenMP construct or MPI call",
-            program, WTERMSIG(launch->status), strsignal(WTERMSIG(launch->status)));
-    else
-        og_trouble("no trace: no OpenMP runtime called the recorder. The program ran no OpenMP "
-                   "construct and made no MPI call, or only in a process that it started without "
-                   "LD_PRELOAD");
-}
-
-static void tell_first_few(const og_strings *messages)
-{
-    for (size_t i = 0; i < OG_MIN(messages->count, (size_t)MAX_FAILURES_SHOWN); i++)
-        og_trouble("%s", messages->items[i]);
+        og_trouble("the trace lacks the OpenMP constructs of %s: %s", program, cause);
 }
 
 static void say_what_next(const og_launch *launch, const char *folder, const char *program)
 {
-    const bool is_whole = finish_launch(launch);
-    tell_first_few(&launch->warnings);
-    tell_first_few(&launch->failures);
+    const og_process_table *table = &launch->table;
+    const bool uses_mpi = og_uses_mpi(&table->journals);
+    const og_losses lost = count_losses(table, uses_mpi);
+    const og_finished_run run = og_finish_run(&table->journals, uses_mpi, lost);
+    tell_of_failures(table, uses_mpi);
+    /* A launcher may have left all the recording to other nodes. */
+    const bool has_trace = run.processes || (!og_launcher_rank() && og_holds_traces(folder));
+    const bool has_unseen = !uses_mpi && tell_of_unseen_programs(table);
+    if (run.is_plain && run.processes)
+        tell_of_unseen_openmp(program);
     const char *quote = strpbrk(folder, " \t\"$&()*;<>?[\\]`|") ? "'" : "";
-    const size_t lost = launch->failures.count;
-    if (lost && launch->journals.count)
-        og_trouble("the trace in %s lacks %s process%s", folder, og_grouped(lost).text,
-                   og_one_or_many(lost, "", "es"));
-    else if (lost)
+    if (lost.count && run.processes)
+        og_trouble("the trace in %s lacks %s process%s", folder, og_grouped(lost.count).text,
+                   og_one_or_many(lost.count, "", "es"));
+    else if (lost.count)
         og_trouble("no trace was written; give -o a folder that you can write to, with room");
-    else if (!is_whole)
+    else if (!run.is_whole)
         og_trouble("the trace has the run so far. Next: otter-graph stats %s%s%s", quote, folder,
                    quote);
-    else if (og_launcher_rank() && launch->journals.count)
+    else if (og_launcher_rank() && has_trace)
         og_trouble("rank %s is recorded. Next: otter-graph %s%s%s -o graph.svg", og_launcher_rank(),
                    quote, folder, quote);
-    else if (launch->journals.count || (!og_launcher_rank() && og_holds_traces(folder)))
+    else if (has_trace)
         og_trouble("recorded. Next: otter-graph %s%s%s -o graph.svg", quote, folder, quote);
-    else
-        say_why_no_trace(launch, program);
+    else if (!has_unseen)
+        og_trouble("no trace was written: the folders of its processes are gone from %s", folder);
 }
 
 /* Ends as the program did, but writes no core file of its own. */

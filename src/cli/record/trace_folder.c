@@ -16,6 +16,9 @@
 enum {
     /* A journal from another node may be that of a job which was killed long ago. */
     MAX_LATENESS_SECONDS = 600,
+    /* How long a script or an interpreter may take to start its rank's MPI. */
+    MAX_START_SECONDS = 5,
+    PAUSE_US = 50000,
     MIN_FREE_BYTES = 256 * 1024
 };
 
@@ -25,15 +28,16 @@ typedef struct {
     bool has_living, has_dead; /* dead: it was killed, or its `record` has ended */
     bool has_other_run;        /* other than the run that this process's launcher names */
     bool is_surely_another;
+    bool has_settled;    /* a process is past its start: it is old, or has used OpenMP or MPI */
     bool has_moved;      /* a process has renamed its folder while we looked */
     uint64_t world_size; /* 0 while it is unknown */
     og_id_map ranks;
 } launch;
 
-static bool is_recent(const char *process)
+static bool is_recent(const char *process, time_t seconds)
 {
     struct stat status;
-    return stat(process, &status) == 0 && time(NULL) - status.st_mtime < MAX_LATENESS_SECONDS;
+    return stat(process, &status) == 0 && time(NULL) - status.st_mtime < seconds;
 }
 
 static void compare_runs(launch *found, const char *run, const char *own_run)
@@ -49,9 +53,12 @@ static void compare_runs(launch *found, const char *run, const char *own_run)
 static void look_at_journal(launch *found, const char *process, const og_journal_head *head)
 {
     const og_liveness state = og_find_liveness(process, head);
-    const bool is_new = is_recent(process);
-    const bool runs = state == OG_RUNS || (state == OG_MAY_RUN && is_new);
-    const bool has_ended_properly = head->ending == OG_EXITED || head->ending == OG_REPLACED;
+    const bool is_new = is_recent(process, MAX_LATENESS_SECONDS);
+    const bool runs =
+        head->ending != OG_OUTLIVED && (state == OG_RUNS || (state == OG_MAY_RUN && is_new));
+    const bool has_ended_properly = head->ending == OG_EXITED || head->ending == OG_REPLACED ||
+                                    head->ending == OG_HANDED_OVER || head->ending == OG_DISMISSED;
+    found->has_settled |= !head->is_plain || !is_recent(process, MAX_START_SECONDS);
     found->has_running_mpi |=
         runs && (head->mpi_use == OG_MPI_STARTED || (head->mpi_use == OG_MPI_LOADED && is_new));
     if (runs || (has_ended_properly && is_new))
@@ -89,8 +96,8 @@ static launch look_at_launch(const char *folder)
     og_strings names = {0};
     og_list_folder(folder, &names);
     OG_EACH (name, names) {
-        const char *mark = strrchr(*name, '-');
-        if (mark && og_starts_with(mark, OG_RANK_MARK))
+        const char *mark = og_mark_in_name(*name, OG_RANK_MARK);
+        if (mark)
             og_id_map_add(&found.ranks, strtoull(mark + strlen(OG_RANK_MARK), NULL, 10));
         /* One running rank is enough to decide, and a job may have very many. */
         if (found.has_running_mpi)
@@ -103,9 +110,15 @@ static launch look_at_launch(const char *folder)
     return found;
 }
 
+typedef enum {
+    ANOTHER_LAUNCH,
+    OWN_LAUNCH,
+    TOO_EARLY_TO_TELL /* its processes have just started, and may yet turn out to be ranks */
+} verdict;
+
 /* Whether this process may be a late rank of the launch whose traces are in the folder. If the user
  * has named the folder, a wrong "no" would end the job, so a doubtful case counts as "yes". */
-static bool is_own_launch(const char *folder, bool is_named)
+static verdict judge_launch(const char *folder, bool is_named)
 {
     launch found = look_at_launch(folder);
     if (found.has_moved) {
@@ -118,11 +131,24 @@ static bool is_own_launch(const char *folder, bool is_named)
         rank && og_id_map_get(&found.ranks, strtoull(rank, NULL, 10)) != OG_NONE;
     og_id_map_free(&found.ranks);
     if (is_complete || has_own_rank || found.is_surely_another)
-        return false;
+        return ANOTHER_LAUNCH;
     /* No rank leaves MPI_Finalize before all have called MPI_Init. */
     if (found.has_running_mpi || found.world_size)
-        return found.has_running_mpi;
-    return (rank && !found.has_other_run) || (is_named && found.has_living && !found.has_dead);
+        return found.has_running_mpi ? OWN_LAUNCH : ANOTHER_LAUNCH;
+    const bool lives = found.has_living && !found.has_dead;
+    if ((rank && !found.has_other_run) || (is_named && lives))
+        return OWN_LAUNCH;
+    return lives && !found.has_settled ? TOO_EARLY_TO_TELL : ANOTHER_LAUNCH;
+}
+
+static bool is_own_launch(const char *folder, bool is_named)
+{
+    const time_t deadline = time(NULL) + MAX_START_SECONDS;
+    verdict found = judge_launch(folder, is_named);
+    for (; found == TOO_EARLY_TO_TELL && time(NULL) < deadline;
+         found = judge_launch(folder, is_named))
+        usleep(PAUSE_US);
+    return found == OWN_LAUNCH;
 }
 
 bool og_holds_traces(const char *folder)

@@ -28,6 +28,14 @@ static pid_t start_finisher(const char *folder)
     posix_spawn_file_actions_init(&actions);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **environment = (char **)calloc(count + 1, sizeof *environment);
+    /* The command has threads, and would be recorded itself. */
+    for (size_t from = 0, to = 0; environment && from < count; from++)
+        if (strncmp(environ[from], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
+            environment[to++] = environ[from];
     pid_t finisher = 0;
     for (size_t i = 0; i < sizeof places / sizeof *places && !finisher; i++) {
         char command[2 * PATH_MAX];
@@ -35,9 +43,10 @@ static pid_t start_finisher(const char *folder)
         char *const words[] = {command, (char[]){"record"}, (char[]){"--finish"}, (char *)folder,
                                NULL};
         if (access(command, X_OK) == 0)
-            posix_spawn(&finisher, command, &actions, NULL, words, environ);
+            posix_spawn(&finisher, command, &actions, NULL, words, environment);
     }
     posix_spawn_file_actions_destroy(&actions);
+    free((void *)environment);
     return finisher;
 }
 

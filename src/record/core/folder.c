@@ -12,12 +12,13 @@
 
 enum {
     MAX_NAMES_TRIED = 1000000,
+    NAME_BYTES = 224,
     ROOM_FOR_NAMES = 512 /* in a path, after the run's folder */
 };
 
 /* Absolute, because the program may change its working folder. */
 static char run[PATH_MAX - ROOM_FOR_NAMES], folder[PATH_MAX - ROOM_FOR_NAMES / 2];
-static char named_rank[16];
+static char given_name[NAME_BYTES]; /* by og_rename_folder */
 static pthread_rwlock_t files_lock = PTHREAD_RWLOCK_INITIALIZER;
 
 /* As mkdir -p. Returns 0 or the errno of the first folder that cannot be made. */
@@ -38,30 +39,29 @@ static int make_folders(const char *path)
     return error;
 }
 
-/* Writes the nth name for this process: solver-rank3, solver-rank3.2 and so on. */
-static const char *name_folder(char path[sizeof folder], const char *rank, unsigned number)
+/* Writes the nth path for a name: solver-rank3, solver-rank3.2 and so on. */
+static const char *name_folder(char path[sizeof folder], const char *name, unsigned number)
 {
     char ending[16] = "";
     if (number > 1)
         (void)snprintf(ending, sizeof ending, ".%u", number);
-    (void)snprintf(path, sizeof folder, "%s/%.200s%s%.15s%s", run, program_invocation_short_name,
-                   *rank ? OG_RANK_MARK : "", rank, ending);
+    (void)snprintf(path, sizeof folder, "%s/%.*s%s", run, NAME_BYTES, name, ending);
     return path;
 }
 
 /* mkdir either makes a folder or fails, also on a shared file system, so no trace is overwritten.
  * A search by doubling and halving skips the names of earlier processes. Returns 0 or an errno. */
-static int make_new_folder(char path[sizeof folder], const char *rank)
+static int make_new_folder(char path[sizeof folder], const char *name)
 {
     unsigned taken = 0;
     unsigned step = 1;
-    for (; step < MAX_NAMES_TRIED && access(name_folder(path, rank, taken + step), F_OK) == 0;
+    for (; step < MAX_NAMES_TRIED && access(name_folder(path, name, taken + step), F_OK) == 0;
          step *= 2)
         taken += step;
     while (step /= 2)
-        if (access(name_folder(path, rank, taken + step), F_OK) == 0)
+        if (access(name_folder(path, name, taken + step), F_OK) == 0)
             taken += step;
-    for (unsigned tried = 1; mkdir(name_folder(path, rank, taken + tried), 0777) != 0; tried++)
+    for (unsigned tried = 1; mkdir(name_folder(path, name, taken + tried), 0777) != 0; tried++)
         if (errno != EEXIST || tried == MAX_NAMES_TRIED)
             return errno;
     return 0;
@@ -73,21 +73,40 @@ static const char *in_journal(char path[PATH_MAX], const char *name)
     return path;
 }
 
-int og_claim_folder(const char *run_folder)
+/* Returns 0 or an errno. */
+static int find_run_folder(const char *given)
 {
     char path[PATH_MAX];
-    int error = make_folders(run_folder);
+    const int error = access(given, F_OK) == 0 ? 0 : make_folders(given);
     if (error)
         return error;
-    if (!realpath(run_folder, path))
+    if (*given != '/' && !realpath(given, path))
         return errno;
-    if (strlen(path) >= sizeof run)
-        return ENAMETOOLONG;
-    memcpy(run, path, sizeof run);
-    (void)snprintf(named_rank, sizeof named_rank, "%s",
-                   og_launcher_rank() ? og_launcher_rank() : "");
-    error = make_new_folder(folder, named_rank);
-    if (!error && mkdir(in_journal(path, ""), 0777) != 0) {
+    const int length = snprintf(run, sizeof run, "%s", *given == '/' ? given : path);
+    return length < (int)sizeof run ? 0 : ENAMETOOLONG;
+}
+
+/* A folder that holds a journal is never empty, so rename cannot replace one. */
+static bool take_over(const char *old, const char *name)
+{
+    return *old && rename(old, name_folder(folder, name, 1)) == 0;
+}
+
+int og_claim_folder(const char *run_folder, const char *command, const char *handed_over)
+{
+    int error = find_run_folder(run_folder);
+    if (error)
+        return error;
+    char name[NAME_BYTES];
+    (void)snprintf(name, sizeof name, "%.200s" OG_PID_MARK "%d", command, (int)getpid());
+    *given_name = '\0';
+    if (take_over(handed_over, name))
+        return 0;
+    error = make_new_folder(folder, name);
+    if (error || (*handed_over && rename(handed_over, folder) == 0))
+        return error;
+    char path[PATH_MAX];
+    if (mkdir(in_journal(path, ""), 0777) != 0) {
         error = errno;
         rmdir(folder);
     }
@@ -98,6 +117,7 @@ void og_remove_folder(void)
 {
     char path[PATH_MAX];
     unlink(in_journal(path, OG_NEW_HEAD_FILE));
+    unlink(in_journal(path, OG_JOURNAL_HEAD_FILE));
     unlink(in_journal(path, OG_JOURNAL_ROOM_FILE));
     rmdir(in_journal(path, ""));
     rmdir(folder);
@@ -116,18 +136,19 @@ void og_remove_from_journal(const char *name)
     unlink(in_journal(path, name));
 }
 
-void og_rename_folder(uint32_t rank)
+void og_rename_folder(const char *rank)
 {
-    char text[sizeof named_rank];
+    char name[sizeof given_name];
     char path[sizeof folder];
-    (void)snprintf(text, sizeof text, "%u", rank);
-    if (strcmp(text, named_rank) == 0 || make_new_folder(path, text) != 0)
+    (void)snprintf(name, sizeof name, "%.200s%s%.15s", program_invocation_short_name,
+                   rank ? OG_RANK_MARK : "", rank ? rank : "");
+    if (strcmp(name, given_name) == 0 || make_new_folder(path, name) != 0)
         return;
     og_lock_files(true);
     if (rename(folder, path) == 0) {
-        og_send_notice(OG_NOTICE_MOVED, folder);
-        og_send_notice(OG_NOTICE_OPENED, path);
+        og_send_notice(OG_NOTICE_MOVED, path);
         memcpy(folder, path, sizeof folder);
+        memcpy(given_name, name, sizeof name);
     } else {
         rmdir(path);
     }

@@ -4,12 +4,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Makes a new folder below the run's, with a journal's folder in it. Returns 0 or an errno. */
-int og_claim_folder(const char *run_folder);
+/* Makes a folder for a plain process below the run's, with a journal's folder in it. It takes over
+ * the folder `handed_over` instead, unless that is "". Returns 0 or an errno. */
+int og_claim_folder(const char *run_folder, const char *command, const char *handed_over);
 /* Removes the new folder again, after a failure. */
 void og_remove_folder(void);
-/* Renames the folder after the process's MPI rank, unless it has that name already. */
-void og_rename_folder(uint32_t rank);
+/* For a process that uses OpenMP or MPI. Names the folder for the program and the rank, which may
+ * be NULL, unless it has that name already. */
+void og_rename_folder(const char *rank);
 /* The folder's absolute path. */
 const char *og_own_folder(void);
 

@@ -5,19 +5,24 @@
 #include "record/core/disk_budget.h"
 #include "record/core/finisher.h"
 #include "record/core/folder.h"
-#include "record/core/kernel_times.h"
 #include "record/core/notices.h"
 #include "record/core/symbols.h"
 #include "record/processes/identity.h"
+#include "record/processes/origin.h"
 
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+
+enum {
+    MAX_BYTES_OF_DAEMON = 16 << 20
+};
 
 typedef enum {
     UNOPENED,
@@ -32,30 +37,61 @@ static pthread_mutex_t noting_gap = PTHREAD_MUTEX_INITIALIZER;
 static og_journal_head *_Atomic head;
 static void *lock_holder;
 static char run[sizeof head->run], gaps[sizeof head->gaps];
-static uint64_t start_time;
-static bool has_inherited_tasks;
+static char run_folder[PATH_MAX];
+static const char *handed_over = "";
+static bool is_prepared, is_followed, has_inherited_tasks, has_loaded_mpi;
 
-static void find_start(void *unused)
+/* A process in a pid namespace of its own may still see the /proc of `record`. */
+static bool shares_pids_with_record(void)
 {
-    (void)unused;
-    if (start_time)
+    char own[24] = "";
+    return readlink("/proc/self", own, sizeof own - 1) > 0 && strtol(own, NULL, 10) == getpid();
+}
+
+static bool can_be_followed(void)
+{
+    return og_has_mailbox() && shares_pids_with_record();
+}
+
+/* Before main, or else before the first call that is recorded. */
+static void prepare(void)
+{
+    if (is_prepared)
         return;
-    start_time = og_find_start_time();
-    og_note_standard_error();
+    is_prepared = true;
+    og_prepare_notices();
+    is_followed = og_is_preloaded() && can_be_followed();
+    if (is_followed)
+        (void)snprintf(run_folder, sizeof run_folder, "%s", og_variable(OG_FOLDER_VARIABLE));
+    handed_over = og_find_origin(is_followed);
     (void)snprintf(run, sizeof run, "%s", og_variable(OG_RUN_VARIABLE));
     if (!*run)
         og_name_run(run, sizeof run);
 }
 
-/* Before main, or else before the first use of OpenMP. */
-__attribute__((constructor)) static void note_start(void)
-{
-    og_on_own_stack(find_start, NULL);
-}
-
 uint64_t og_start_time(void)
 {
-    return start_time;
+    return og_own_origin()->start_time;
+}
+
+uint64_t og_end_time(void)
+{
+    return le64toh(head->end_time);
+}
+
+bool og_is_followed(void)
+{
+    return is_followed;
+}
+
+bool og_has_started_mpi(void)
+{
+    return head && le64toh(head->mpi_use) == OG_MPI_STARTED;
+}
+
+bool og_follows_children(void)
+{
+    return is_followed && !og_has_started_mpi();
 }
 
 static void add_to(uint64_t *number, uint64_t more)
@@ -90,15 +126,15 @@ static void publish_gaps(void)
 /* Returns 0 or an errno. */
 static int write_head(void)
 {
-    og_journal_head first = {
-        OG_JOURNAL_MAGIC,
-        htole64(OG_RECORD_VERSION),
-        htole64(getpid()),
-        .start_time = htole64(start_time),
-        .parent_pid = htole64(getppid()),
-        .is_plain = htole64(1),
-        .mpi_use = htole64(og_module_defining("PMPI_Init").end ? OG_MPI_LOADED : OG_NO_MPI)};
-    (void)snprintf(first.program, sizeof first.program, "%s", program_invocation_short_name);
+    og_journal_head first = {OG_JOURNAL_MAGIC,
+                             htole64(OG_RECORD_VERSION),
+                             htole64(getpid()),
+                             .start_time = htole64(og_start_time()),
+                             .parent_pid = htole64(og_own_origin()->parent),
+                             .birth_time = htole64(og_start_time()),
+                             .is_plain = htole64(1),
+                             .mpi_use = htole64(has_loaded_mpi ? OG_MPI_LOADED : OG_NO_MPI)};
+    (void)snprintf(first.program, sizeof first.program, "%s", og_command_name());
     og_describe_surroundings(&first);
     memcpy(first.run, run, sizeof run);
     const int file = og_open_in_journal(OG_NEW_HEAD_FILE, O_RDWR | O_CREAT, sizeof first);
@@ -121,47 +157,72 @@ static int write_head(void)
     return 0;
 }
 
-/* If it fails, it tells the user why. */
-static bool make_journal(const char *run_folder)
+/* If it fails, it tells the user why. A process that may turn out to be plain does so with
+ * OG_NOTICE_SKIPPED, and tries again when it has something to record. */
+static bool make_journal(bool is_at_start)
 {
     if (has_inherited_tasks) {
-        og_tell_user(OG_NOTICE_FAILED,
-                     "a child of %s leaves no trace: it was forked inside a parallel region or a "
-                     "task, and goes on with those",
-                     program_invocation_short_name);
+        if (!is_at_start)
+            og_tell_user(OG_NOTICE_FAILED,
+                         "a child of %s leaves no trace: it was forked inside a parallel region or "
+                         "a task, and goes on with those",
+                         og_command_name());
         return false;
     }
-    int error = og_claim_folder(run_folder);
+    const char *given = is_followed ? run_folder : og_variable(OG_FOLDER_VARIABLE);
+    const char *folder = *given ? given : OG_USUAL_FOLDER;
+    const bool takes_over = *handed_over;
+    int error = og_claim_folder(folder, og_command_name(), handed_over);
+    handed_over = "";
     const bool has_folder = !error;
     const bool has_room = has_folder && og_open_budget();
     if (has_room) {
         hold_lock();
         error = write_head();
     }
-    if (has_room && !error)
+    if (has_room && !error) {
+        og_send(&(og_notice){OG_NOTICE_OPENED, .numbers = {og_own_origin()->parent, takes_over},
+                             .text = og_own_folder()});
         return true;
+    }
     if (has_folder)
         og_remove_folder();
     if (error)
-        og_tell_user(OG_NOTICE_FAILED, "%s leaves no trace: cannot write into %s: %s",
-                     program_invocation_short_name, run_folder, strerror(error));
+        og_tell_user(is_at_start ? OG_NOTICE_SKIPPED : OG_NOTICE_FAILED,
+                     "%s leaves no trace: cannot write into %s: %s", og_command_name(), folder,
+                     strerror(error));
     else
-        og_tell_user(OG_NOTICE_LIMIT,
+        og_tell_user(is_at_start ? OG_NOTICE_SKIPPED_AT_LIMIT : OG_NOTICE_LIMIT,
                      "%s leaves no trace: the recording in %s has reached its limit",
-                     program_invocation_short_name, run_folder);
+                     og_command_name(), folder);
     return false;
+}
+
+static void look_for_mpi(void)
+{
+    has_loaded_mpi = og_module_defining("PMPI_Init").end;
+}
+
+void og_start_journal(void)
+{
+    pthread_mutex_lock(&opening);
+    prepare();
+    if (is_followed && state == UNOPENED) {
+        look_for_mpi();
+        if (make_journal(true))
+            state = RECORDING;
+    }
+    pthread_mutex_unlock(&opening);
 }
 
 static void open_journal(void *unused)
 {
+    (void)unused;
     pthread_mutex_lock(&opening);
     if (state == UNOPENED) {
-        find_start(unused);
-        const char *run_folder = og_variable(OG_FOLDER_VARIABLE);
-        const bool is_made = make_journal(*run_folder ? run_folder : OG_USUAL_FOLDER);
-        if (is_made)
-            og_send_notice(OG_NOTICE_OPENED, og_own_folder());
-        state = is_made ? RECORDING : STOPPED;
+        prepare();
+        look_for_mpi();
+        state = make_journal(false) ? RECORDING : STOPPED;
     }
     pthread_mutex_unlock(&opening);
 }
@@ -188,10 +249,16 @@ static void write_ending(og_ending ending, uint64_t cause, uint64_t time)
     head->ending = htole64(ending);
 }
 
+/* A plain process that outlives `record` is a helper, whose streams are not to be disturbed. */
+static bool is_left_to_others(void)
+{
+    return (is_followed && head->is_plain) || og_has_mailbox();
+}
+
 static void report_stop(void *unused)
 {
     (void)unused;
-    if (og_has_mailbox())
+    if (is_left_to_others())
         return;
     if (le64toh(head->ending) == OG_LIMIT_REACHED)
         og_tell_user(OG_NOTICE_WARNS,
@@ -231,15 +298,14 @@ void og_end_earlier(uint64_t time)
         head->end_time = htole64(time);
 }
 
-/* The child of a vfork shares this memory, but is another process. */
-static bool is_own_journal(void)
+bool og_owns_journal(void)
 {
     return head && le64toh(head->pid) == (uint64_t)getpid();
 }
 
 void og_note_ending(og_ending ending)
 {
-    if (state == RECORDING && is_own_journal())
+    if (state == RECORDING && og_owns_journal())
         write_ending(ending, 0, og_now());
 }
 
@@ -263,10 +329,21 @@ void og_note_gap(const char *what)
     pthread_mutex_unlock(&noting_gap);
 }
 
+static void name_for_runtime(void *unused)
+{
+    (void)unused;
+    pthread_mutex_lock(&opening);
+    if (head->is_plain) {
+        head->is_plain = 0;
+        og_rename_folder(og_launcher_rank());
+    }
+    pthread_mutex_unlock(&opening);
+}
+
 void og_note_runtime(void)
 {
-    if (og_is_recording())
-        head->is_plain = 0;
+    if (og_is_recording() && head->is_plain)
+        og_on_own_stack(name_for_runtime, NULL);
 }
 
 void og_note_mpi(void)
@@ -284,8 +361,10 @@ void og_note_rank(uint32_t rank, uint32_t size)
         og_name_launch(head->launch, sizeof head->launch);
     else
         og_name_uniquely(head->launch, sizeof head->launch);
+    char number[16];
+    (void)snprintf(number, sizeof number, "%u", rank);
     if (size > 1 || og_launcher_rank())
-        og_rename_folder(rank);
+        og_rename_folder(number);
     head->rank = htole64(rank);
     head->world_size = htole64(size);
 }
@@ -294,6 +373,9 @@ void og_count_thread_files(unsigned files, int64_t bytes)
 {
     add_to(&head->thread_files, files);
     add_to(&head->thread_bytes, (uint64_t)bytes);
+    /* Nobody will read what a daemon goes on to write, unless it soon uses OpenMP or MPI. */
+    if (head->is_plain && head->cutoff_time && le64toh(head->thread_bytes) > MAX_BYTES_OF_DAEMON)
+        stop(OG_LIMIT_REACHED, MAX_BYTES_OF_DAEMON);
 }
 
 void og_count_site(void)
@@ -304,7 +386,7 @@ void og_count_site(void)
 /* Finishing may take minutes, in which the process must still take its signals. */
 static void finish(void *signals)
 {
-    if (og_has_mailbox())
+    if (is_left_to_others())
         return;
     state = STOPPED;
     og_leave_account_open();
@@ -317,20 +399,23 @@ static void finish(void *signals)
 
 void og_close_journal(void)
 {
-    og_note_ending(OG_EXITED);
-    if (!is_own_journal())
+    if (!og_owns_journal())
         return;
     sigset_t signals;
     pthread_sigmask(SIG_SETMASK, NULL, &signals);
     og_on_own_stack(finish, &signals);
 }
 
-void og_forget_journal(bool is_in_construct)
+/* It must not ask the loader, whose lock another thread may have held at the fork. */
+void og_restart_journal(bool is_in_construct)
 {
     has_inherited_tasks |= is_in_construct;
     pthread_mutex_init(&opening, NULL);
     pthread_mutex_init(&noting_gap, NULL);
+    is_followed = og_follows_children() && can_be_followed();
     head = NULL;
-    start_time = og_now();
+    og_note_origin_of_fork();
     state = UNOPENED;
+    if (is_followed && make_journal(true))
+        state = RECORDING;
 }

@@ -9,11 +9,23 @@
 
 #define OG_EXPORTED __attribute__((visibility("default")))
 
+/* At the start of an image, on the recorder's own stack. A process that `record` follows opens its
+ * journal at once. Any other does so when it first uses OpenMP or MPI, or creates a thread. */
+void og_start_journal(void);
+/* Whether `record` has started this process, on this node, and was still there at its start. */
+bool og_is_followed(void);
+/* The same, unless it is a rank: an MPI run leaves plain processes out. */
+bool og_follows_children(void);
+bool og_has_started_mpi(void);
+/* False without a journal, and in the child of a vfork, which shares its parent's memory. */
+bool og_owns_journal(void);
 /* Opens the journal if need be. False if there is none, or the recording has ended. */
 bool og_is_recording(void);
 /* The same, but it opens nothing, and is safe anywhere. */
 bool og_has_open_journal(void);
 uint64_t og_start_time(void);
+/* After og_note_ending. */
+uint64_t og_end_time(void);
 /* Moves the run's start later, to leave out time that the recorder has taken. Call it only before
  * the first construct. */
 void og_start_later(uint64_t ns);
@@ -42,4 +54,4 @@ void og_count_site(void);
 /* At exit: sees that the journal becomes an archive. */
 void og_close_journal(void);
 /* In a forked child, which gets a journal of its own unless it was forked inside a construct. */
-void og_forget_journal(bool is_in_construct);
+void og_restart_journal(bool is_in_construct);

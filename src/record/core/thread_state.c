@@ -3,6 +3,8 @@
 #include "journal/environment.h"
 #include "record/core/own_memory.h"
 #include "record/core/thread_file.h"
+#include "record/processes/origin.h"
+#include "record/processes/pipes.h"
 #include "record/threads/held_locks.h"
 
 #include <errno.h>
@@ -75,10 +77,10 @@ static void sample(og_thread_state *thread, uint64_t end)
     }
     const uint64_t asleep = og_saturating_sub(now.wall, sampled->wall + now.cpu - sampled->cpu);
     if (asleep >= MIN_SLEEP_NS) {
-        put_sample(thread, OG_ENTRY_ASLEEP, end, asleep, OG_MIN(thread->pipe_ns, asleep));
+        put_sample(thread, OG_ENTRY_ASLEEP, end, asleep, og_take_pipe_share(thread, asleep));
         *sampled = now;
     }
-    thread->pipe_ns = 0;
+    thread->sleep_causes = (og_sleep_causes){0};
 }
 
 static void begin_sampling(og_thread_state *thread)
@@ -275,7 +277,8 @@ static og_thread_state *add_state(og_thread_role role)
 static void begin_initial_task(og_thread_state *thread)
 {
     if (!thread->number)
-        thread->sampled = (og_thread_times){.wall = og_start_time()};
+        thread->sampled = (og_thread_times){og_start_time(), og_own_origin()->cpu_ns,
+                                            og_own_origin()->preempted_ns};
     og_write_entry(thread, OG_ENTRY_THREAD_BEGIN, thread->sampled.wall, 0, 0, 0);
 }
 
@@ -295,7 +298,7 @@ static void open_thread(void *data)
         thread->sampled.preempted = 0;
     }
     thread->next_sample = next_sample_time();
-    thread->pipe_ns = 0;
+    thread->sleep_causes = (og_sleep_causes){0};
     thread->is_in_wait = false;
     thread->busy_depth = &og_busy_depth;
     thread->id = og_thread_id();

@@ -27,6 +27,12 @@ typedef enum {
     OG_RUNTIME_THREAD  /* it is recorded only as an OpenMP worker */
 } og_thread_role;
 
+/* Since the last sample: the time in calls that may have blocked on a pipe or a socket, and in
+ * other calls that sleep. */
+typedef struct {
+    uint64_t pipe_ns, explained_ns;
+} og_sleep_causes;
+
 typedef struct og_thread_state {
     uint8_t *at, *limit;              /* an entry that starts before the limit has room */
     int64_t archive_credit;           /* bytes reserved for the archive, and not yet used */
@@ -52,8 +58,7 @@ typedef struct og_thread_state {
     atomic_bool is_vacant; /* its thread has ended, so another may reuse it */
 
     og_thread_times sampled; /* as far as the journal accounts for them */
-    /* Since the last sample: the time in calls that may have blocked on a pipe or a socket. */
-    uint64_t pipe_ns;
+    og_sleep_causes sleep_causes;
     /* At exit, another thread writes this one's last sample. Both hold `is_sampled` meanwhile. */
     atomic_bool is_sampled;
     _Atomic pid_t id; /* the kernel's; 0 once the thread has ended */

@@ -12,8 +12,7 @@ extern og_real_function functions_end[] __asm__("__stop_og_real_functions")
 bool og_has_other_wrappers;
 og_module og_recorder;
 
-/* What a function does that this libc lacks. */
-static int refuse(void)
+int og_refuse_call(void)
 {
     return errno = ENOSYS;
 }
@@ -50,7 +49,7 @@ __attribute__((constructor)) void og_find_real_functions(void)
     for (og_real_function *each = functions; each < functions_end; each++) {
         const struct link_map *owner = each->address ? NULL : find_owner(each->name);
         if (!each->address)
-            each->address = owner ? find_in(owner, each->name) : (void *)refuse;
+            each->address = owner ? find_in(owner, each->name) : (void *)og_refuse_call;
     }
     const struct link_map *owner = find_owner("pthread_mutex_lock");
     og_has_other_wrappers =

@@ -21,6 +21,8 @@ typedef struct {
 extern bool og_has_other_wrappers;
 extern og_module og_recorder;
 
+/* What a function does that this libc lacks. */
+int og_refuse_call(void);
 /* Finds all of them. It neither allocates nor asks dlsym, since an allocator may be the caller. */
 void og_find_real_functions(void);
 
