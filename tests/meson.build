@@ -34,7 +34,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
 }
 
-unit_tests = ['analysers', 'analysis', 'base', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
+unit_tests = ['analysers', 'analysis', 'base', 'clocks', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
   'frames', 'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
   'graph', 'threads', 'verdict', 'views', 'work']
 foreach name : unit_tests

@@ -32,7 +32,8 @@ export function showRanks({ stats, slowest, process_count }, goTo) {
   }
   for (const each of (stats.mpi_waits ?? []).slice(0, 5)) {
     const awaited = each.for_call ? ` for ${callName(each.for_call)}` : "";
+    const cause = each.for_process === undefined ? "" : `, for ${processName(stats, each.for_process)}`;
     add(byId("mpi-waits"), "li", `${callName(each.call)} waits ${duration(each.wait_ns)}${awaited}; ` +
-      `longest in ${processName(stats, each.process)}, for ${processName(stats, each.for_process)}.`);
+      `longest in ${processName(stats, each.process)}${cause}.`);
   }
 }

@@ -244,6 +244,8 @@ static void set_base(evaluator *self)
     uint64_t taken = self->found.whole_ns = baseline->simulated_ns;
     if (og_is_as_traced(baseline)) {
         taken = time_without_set_up(search->dag);
+        taken -=
+            OG_MIN(og_late_start_ns(search->dag), og_saturating_sub(taken, baseline->simulated_ns));
         self->found.whole_ns = search->dag->usage.elapsed_ns;
     }
     /* MPI_Init may take far longer than the rest of the run. Gains in that rest then matter to
@@ -400,6 +402,12 @@ static void add_notes(evaluator *self)
     if (set_up > usage->elapsed_ns / 5)
         OG_PUSH(*notes, og_format("MPI_Init and MPI_Finalize take %s of the run.",
                                   og_duration(set_up).text));
+    const uint64_t late_ns = og_late_start_ns(dag);
+    if (late_ns >= 2 * self->search.min_gain_ns)
+        OG_PUSH(*notes,
+                og_format("The ranks start up to %s apart. Waiting for the last is part of the "
+                          "waits, and of no finding's gain.",
+                          og_duration(late_ns).text));
     if (self->has_skipped)
         OG_PUSH(*notes, og_copy("Some changes were not tried, as the trace is too large. --what-if "
                                 "tries any one of them."));

@@ -2,6 +2,7 @@
 
 #include "analysis/simulation/predict.h"
 #include "graph/shard/sweep.h"
+#include "model/axis/axis.h"
 
 /* What an in-ghost stands for: the remote node that reaches it last, and the call that caused
  * that. */
@@ -171,14 +172,22 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
         const og_call cause = find_cause(&blame, node);
         if (cause.process == OG_NONE || cause.process == call.process)
             continue;
+        og_rank_waits *waits = &self->waits[call.process];
+        waits->wait_ns += ns;
+        const bool is_for_nobody =
+            !og_clocks_resolve(dag->model, &dag->processes.items[call.process].clock,
+                               &dag->processes.items[cause.process].clock, ns);
         add_to_call(&table,
                     &(og_call_waits){1, ns, ns, call, cause,
-                                     cause.id == id_of_source(&blame, blame.sources[node] - 1)});
+                                     cause.id == id_of_source(&blame, blame.sources[node] - 1),
+                                     is_for_nobody});
+        if (is_for_nobody) {
+            waits->for_nobody_ns += ns;
+            continue;
+        }
         if (owners[cause.process] != call.process)
             sums[cause.process] = 0;
         owners[cause.process] = call.process;
-        og_rank_waits *waits = &self->waits[call.process];
-        waits->wait_ns += ns;
         sums[cause.process] += ns;
         if (sums[cause.process] > waits->waits_for_ns) {
             waits->waits_for = cause.process;
@@ -187,9 +196,30 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
     }
     sum_calls_over_run(&table, dag);
     OG_GATHER_BY_PROCESS(dag, self->waits);
+    OG_EACH (sum, self->calls)
+        sum->is_cause_a_call &= !sum->is_for_nobody;
     OG_SORT(self->calls, compare_calls);
     og_id_map_free(&table.numbers);
     OG_FREE(table.site_keys, blame.sources, blame.by_in_ghost, sums, owners);
+}
+
+uint64_t og_late_start_ns(const og_dag *dag)
+{
+    const size_t count = dag->is_narrowed ? 0 : dag->processes.count;
+    uint64_t *latest = og_alloc(count, sizeof *latest); /* by partner */
+    uint64_t most = 0;
+    for (int has_latest = 0; has_latest < 2; has_latest++) {
+        for (size_t i = 0; i < count; i++) {
+            const og_process *process = &dag->processes.items[i];
+            if (process->rank == OG_NONE || !process->elapsed_ns)
+                continue;
+            const uint64_t ready = og_axis_ns(&process->clock, process->clock.init_time);
+            latest[process->partner] = OG_MAX(latest[process->partner], ready);
+            most = OG_MAX(most, latest[process->partner] - ready);
+        }
+    }
+    free(latest);
+    return most;
 }
 
 /* Each efficiency is the ratio of two of these: a thread's mean work, a thread's work in the
@@ -209,6 +239,7 @@ static void find_efficiencies(og_ranks *self, const og_stats *stats, uint64_t id
             self->slowest_ns = work;
         }
     }
+    taken -= OG_MIN(og_late_start_ns(dag), og_saturating_sub(taken, ideal));
     /* A greedy schedule may be worse than the real one. */
     taken = OG_MAX(taken, OG_MAX(stats->span_ns, self->slowest_ns));
     ideal = OG_MIN(ideal, taken);

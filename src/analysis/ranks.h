@@ -4,8 +4,9 @@
 #include "analysis/stats.h"
 
 typedef struct {
-    uint64_t wait_ns;   /* in calls that need another process */
-    uint32_t waits_for; /* the process that it waits for most, or OG_NONE */
+    uint64_t wait_ns;       /* in calls that need another process */
+    uint64_t for_nobody_ns; /* the part of that in waits which the clocks cannot resolve */
+    uint32_t waits_for;     /* the process that it waits for most, or OG_NONE */
     uint64_t waits_for_ns;
 } og_rank_waits;
 
@@ -21,6 +22,7 @@ typedef struct {
     uint64_t count, wait_ns, longest_ns;
     og_call call, cause;  /* of the longest wait */
     bool is_cause_a_call; /* and not merely the rank that comes last to a collective */
+    bool is_for_nobody;   /* even the longest is shorter than the clocks resolve */
 } og_call_waits;
 
 /* Zeroed, it stands for a run that does not have several ranks. */
@@ -37,6 +39,10 @@ typedef struct {
 /* `simulated_ns` is the time on the traced threads, or 0. The waits are always those of the trace.
  */
 og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns);
+/* The most by which one rank starts after another that it exchanges with, counted from the end of
+ * MPI_Init where the trace has that. Others may wait so long for it, which no line of theirs
+ * causes. */
+uint64_t og_late_start_ns(const og_dag *dag);
 void og_ranks_free(og_ranks *ranks);
 
 static inline double og_parallel_efficiency(const og_ranks *ranks)

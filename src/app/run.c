@@ -59,6 +59,7 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     og_diagnosis *diagnosis = &run->diagnosis;
     *run = (og_run){.model = model};
     model->analysers = request->analysers;
+    model->fits_clocks = request->mode != OG_LOAD_TO_CHECK;
     const og_record_sink sink = og_model_sink_new(model, request->extra_paradigm);
     og_run_outline outline;
     const bool is_usable =

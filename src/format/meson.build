@@ -7,6 +7,7 @@ library_sources += files(
   'report/html_contents.c',
   'stats/caveats.c',
   'stats/cells.c',
+  'stats/clocks.c',
   'stats/comparison.c',
   'stats/findings.c',
   'stats/processes.c',

@@ -7,16 +7,32 @@
 typedef struct {
     uint64_t ticks_per_second;
     uint64_t first_time, last_time; /* of its actions, in ticks */
+    uint64_t init_time; /* when MPI_Init returned, or 0 */
     og_clock_identity identity;
 
     /* The rest is set once all paradigms are complete; see axis.h. */
-    uint64_t start_ns; /* where `first_time` lies on the axis */
-    double drift;      /* the axis gains this many nanoseconds in each of the clock's */
+    uint64_t start_ns;      /* where `first_time` lies on the axis */
+    double drift;           /* the axis gains this many nanoseconds in each of the clock's */
+    uint32_t number;        /* the same for all processes that have this clock */
+    uint64_t resolution_ns; /* half the range that the messages leave open for a fitted clock */
 } og_clock;
+
+/* What the places of the processes on the axis rest on. */
+typedef enum {
+    OG_ONE_CLOCK,          /* they share it, or the archive's offsets put them on it */
+    OG_FITTED_CLOCKS,      /* messages bound every clock from both sides */
+    OG_HALF_FITTED_CLOCKS, /* between some clocks, messages lead in only one direction */
+    OG_UNRELATED_CLOCKS,   /* nothing connects some clocks; each starts with the run */
+} og_axis_basis;
 
 /* What holds for the whole axis. */
 typedef struct {
     uint64_t length_ns; /* up to the last end of any process */
+    /* The most by which two processes are out of step, of those that are bound from both sides. */
+    uint64_t uncertainty_ns;
+    /* The most by which a message arrived before it was sent, on a clock that seemed shared. */
+    uint64_t contradiction_ns;
+    og_axis_basis basis;
 } og_axis;
 
 uint64_t og_scale_ticks(uint64_t ticks, uint64_t ticks_per_second);

@@ -1,5 +1,9 @@
 library_sources += files(
   'axis/axis.c',
+  'axis/bounds.c',
+  'axis/clock_graph.c',
+  'axis/delays.c',
+  'axis/fit.c',
   'clock.c',
   'collector.c',
   'cycles.c',

@@ -100,6 +100,8 @@ void og_model_free(og_model *model)
     og_column_free(&model->task_teams);
     og_column_free(&model->end_times);
     og_history_free(&model->history);
+    og_delays_free(&model->delays);
+    og_id_map_free(&model->round_trips);
     OG_FREE(model->adopted.items, model->teams.items, model->members, model->stopped_threads.items,
             model->links.items, model->threads.items, model->processes.items,
             model->point_kinds.items, model->join_points.items);

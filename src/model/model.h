@@ -5,6 +5,7 @@
 #include "base/io/spill.h"
 #include "distributed/pooling.h"
 #include "import/records/sink.h"
+#include "model/axis/delays.h"
 #include "model/clock.h"
 #include "model/history.h"
 #include "model/kinds.h"
@@ -134,6 +135,10 @@ typedef struct {
     OG_ARRAY(og_thread) threads;
     OG_ARRAY(og_model_process) processes;
     og_axis axis;
+    bool fits_clocks; /* set before reading; otherwise each clock starts with the run */
+    /* For pairs of fitted clocks that send to each other: half their fastest round trip. */
+    og_id_map round_trips;
+    og_delays delays; /* until the axis is settled */
     og_names names;
     og_spill spill;
 } og_model;

@@ -16,9 +16,31 @@ static void work(world *self, uint32_t rank)
     self->run.clocks[rank] += length;
 }
 
+double true_time(const rank_clock *clock, uint64_t reading)
+{
+    return (double)(reading - clock->zero) / clock->rate;
+}
+
+/* Lets the rank's present call last until what it waits for has happened. */
+static void wait_for(world *self, uint32_t rank, const request *done)
+{
+    const rank_clock *own = &self->clocks[rank];
+    add_past(&self->pasts[rank], &done->awaited);
+    for (uint32_t other = 0; other < MAX_RANKS; other++) {
+        if (!done->after[other])
+            continue;
+        const double ready = true_time(&self->clocks[other], done->after[other]);
+        self->run.clocks[rank] =
+            OG_MAX(self->run.clocks[rank], own->zero + (uint64_t)(ready * own->rate) + 1);
+        OG_PUSH(self->delays, (true_delay){other, rank, .sent = done->after[other]});
+    }
+}
+
 static void leave(world *self, uint32_t rank, const char *call)
 {
     mpi_leave(&self->run, rank, call, roll(&self->random, 5000));
+    for (size_t i = self->delays.count; i && !self->delays.items[i - 1].received; i--)
+        self->delays.items[i - 1].received = self->run.clocks[rank];
     work(self, rank);
 }
 
@@ -46,7 +68,7 @@ static void complete(world *self, uint32_t rank, uint64_t id, OTF2_EvtWriter *ev
                                                      done->comm, done->peer, 0, 0, id);
     else
         OTF2_EvtWriter_MpiRequestCancelled(events, NULL, now, id);
-    add_past(&self->pasts[rank], &done->awaited);
+    wait_for(self, rank, done);
     done->kind = FREE;
 }
 
@@ -81,7 +103,7 @@ static void send(world *self, uint32_t rank, request sent, bool is_synchronous, 
     const uint64_t now = self->run.clocks[rank];
     if (blocks) {
         OTF2_EvtWriter_MpiSend(events, NULL, now, sent.peer, sent.comm, sent.tag, sent.length);
-        add_past(&self->pasts[rank], &sent.awaited);
+        wait_for(self, rank, &sent);
     } else {
         OTF2_EvtWriter_MpiIsend(events, NULL, now, sent.peer, sent.comm, sent.tag, sent.length,
                                 add_request(self, rank, sent));
@@ -96,7 +118,7 @@ static void receive(world *self, uint32_t rank, request got, bool blocks)
     const uint64_t now = self->run.clocks[rank];
     if (blocks) {
         OTF2_EvtWriter_MpiRecv(events, NULL, now, got.peer, got.comm, got.tag, got.length);
-        add_past(&self->pasts[rank], &got.awaited);
+        wait_for(self, rank, &got);
     } else {
         OTF2_EvtWriter_MpiIrecvRequest(events, NULL, now, add_request(self, rank, got));
     }
@@ -116,10 +138,13 @@ static void add_message(world *self, const comm *on)
     const bool is_synchronous = sender != receiver && roll(&self->random, 3) == 0;
     request sent = {SENDING, on->id, rank_in_group(on, to), roll(&self->random, 2),
                     .length = ++self->messages};
-    const request got = {RECEIVING, on->id,      rank_in_group(on, from),
-                         sent.tag,  sent.length, self->pasts[sender]};
-    if (is_synchronous)
+    request got = {RECEIVING, on->id,      rank_in_group(on, from),
+                         sent.tag,  sent.length, .awaited = self->pasts[sender]};
+    got.after[sender] = self->run.clocks[sender];
+    if (is_synchronous) {
         sent.awaited = self->pasts[receiver];
+        sent.after[receiver] = self->run.clocks[receiver];
+    }
     send(self, sender, sent, is_synchronous, roll(&self->random, 2));
     receive(self, receiver, got, roll(&self->random, 2));
 }
@@ -154,7 +179,7 @@ static void join_collective(world *self, uint32_t rank, request own, bool blocks
         OTF2_EvtWriter_MpiCollectiveBegin(events, NULL, now);
         OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, now, (uint8_t)own.tag, own.comm, own.peer, 0,
                                         0);
-        add_past(&self->pasts[rank], &own.awaited);
+        wait_for(self, rank, &own);
     } else {
         OTF2_EvtWriter_NonBlockingCollectiveRequest(events, NULL, now,
                                                     add_request(self, rank, own));
@@ -177,9 +202,12 @@ static void add_collective(world *self, const comm *on)
             (request){COLLECTIVE, on->id, OTF2_COLLECTIVE_ROOT_NONE, .tag = rooted_first[choice]};
         if (choice < 4)
             all[getter].peer = root_as_written(on, root, getter);
-        for (uint32_t giver = 0; giver < on->count; giver++)
-            if (needs_data(on, rooted_first[choice], root, getter, giver))
-                add_past(&all[getter].awaited, &self->pasts[on->members[giver]]);
+        for (uint32_t giver = 0; giver < on->count; giver++) {
+            if (!needs_data(on, rooted_first[choice], root, getter, giver))
+                continue;
+            add_past(&all[getter].awaited, &self->pasts[on->members[giver]]);
+            all[getter].after[on->members[giver]] = self->run.clocks[on->members[giver]];
+        }
     }
     for (uint32_t member = 0; member < on->count; member++)
         join_collective(self, (uint32_t)on->members[member], all[member], blocks);
@@ -208,10 +236,15 @@ static void make_comms(world *self, uint32_t ranks)
     }
 }
 
-static void write_program(world *self, const char *folder)
+static void write_program(world *self, const char *folder, void (*prepare)(world *self))
 {
     const uint32_t ranks = 2 + roll(&self->random, MAX_RANKS - 1);
-    self->run = mpi_open(folder, ranks);
+    uint64_t starts[MAX_RANKS];
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        const rank_clock *clock = &self->clocks[rank];
+        starts[rank] = clock->zero + (uint64_t)((double)clock->start * clock->rate);
+    }
+    self->run = mpi_open_at(folder, ranks, starts);
     make_comms(self, ranks);
     for (uint32_t rank = 0; rank < ranks; rank++)
         work(self, rank);
@@ -233,20 +266,33 @@ static void write_program(world *self, const char *folder)
     }
     for (uint32_t rank = 0; rank < ranks; rank++)
         wait_for_some(self, rank, 1);
+    if (prepare)
+        prepare(self);
     mpi_close(&self->run);
 }
 
-world *write_random_ranks(const char *folder, uint64_t seed, uint32_t max_work)
+world *write_random_ranks_on(const char *folder, uint64_t seed, uint32_t max_work,
+                             const rank_clock clocks[MAX_RANKS], void (*prepare)(world *self))
 {
     world *self = og_alloc(1, sizeof *self);
     self->random = (dice){seed << 32};
     self->max_work = max_work;
-    write_program(self, folder);
+    memcpy(self->clocks, clocks, sizeof self->clocks);
+    write_program(self, folder, prepare);
     return self;
+}
+
+world *write_random_ranks(const char *folder, uint64_t seed, uint32_t max_work)
+{
+    rank_clock clocks[MAX_RANKS];
+    for (uint32_t rank = 0; rank < MAX_RANKS; rank++)
+        clocks[rank] = (rank_clock){1000 + og_hash(0, rank) % 1000000000, .rate = 1 + rank * 1e-5};
+    return write_random_ranks_on(folder, seed, max_work, clocks, NULL);
 }
 
 void world_free(world *self)
 {
+    free(self->delays.items);
     for (size_t rank = 0; rank < MAX_RANKS; rank++)
         free(self->stretches[rank].items);
     free(self);

@@ -36,10 +36,26 @@ typedef struct {
     uint32_t comm, peer, tag;
     uint64_t length;
     past awaited;
+    uint64_t after[MAX_RANKS]; /* by rank, on its clock: a time that it waits for, or 0 */
 } request;
+
+/* The receiver's call could not end before the sender's began. Each time is on its rank's clock. */
+typedef struct {
+    uint32_t sender, receiver;
+    uint64_t sent, received;
+} true_delay;
+
+/* At the true time t, a rank's clock reads zero + t * rate. */
+typedef struct {
+    uint64_t zero;
+    double rate;
+    uint64_t start; /* the true time at which the rank starts */
+} rank_clock;
 
 typedef struct {
     dice random;
+    rank_clock clocks[MAX_RANKS];
+    OG_ARRAY(true_delay) delays;
     uint32_t max_work;
     mpi_run run;
     comm comms[COMMS];
@@ -52,6 +68,10 @@ typedef struct {
 void add_past(past *to, const past *from);
 /* With little work at most, many paths are equally long. */
 world *write_random_ranks(const char *folder, uint64_t seed, uint32_t max_work);
+/* The same program on the given clocks. `prepare`, which may be NULL, can add to the archive. */
+world *write_random_ranks_on(const char *folder, uint64_t seed, uint32_t max_work,
+                             const rank_clock clocks[MAX_RANKS], void (*prepare)(world *self));
+double true_time(const rank_clock *clock, uint64_t reading);
 void world_free(world *self);
 
 /* Ranks that call MPI in any order, so that calls lack their match, or close cycles. */

@@ -36,16 +36,28 @@ uint32_t mpi_add_comm(mpi_run *run, const uint64_t *members, uint32_t count, uin
 
 mpi_run mpi_open(const char *folder, uint32_t ranks)
 {
-    mpi_run run = {archive_open(folder), ranks, .clocks = og_alloc(ranks, sizeof(uint64_t))};
-    run.out->threads_per_process = 1;
-    uint64_t *members = og_alloc(ranks, sizeof *members);
+    return mpi_open_at(folder, ranks, NULL);
+}
+
+mpi_run mpi_open_at(const char *folder, uint32_t ranks, const uint64_t *starts)
+{
+    mpi_run run = mpi_open_bare(folder, ranks);
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        members[rank] = rank;
-        /* No two clocks agree. */
-        run.clocks[rank] = 1000 + og_hash(0, rank) % 1000000000;
+        run.clocks[rank] = starts ? starts[rank] : 1000 + og_hash(0, rank) % 1000000000;
         mpi_enter(&run, rank, "MPI_Init");
         mpi_leave(&run, rank, "MPI_Init", 1000);
     }
+    run.is_initialised = true;
+    return run;
+}
+
+mpi_run mpi_open_bare(const char *folder, uint32_t ranks)
+{
+    mpi_run run = {archive_open(folder), ranks, .clocks = og_alloc(ranks, sizeof(uint64_t))};
+    run.out->threads_per_process = 1;
+    uint64_t *members = og_alloc(ranks, sizeof *members);
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        members[rank] = rank;
     add_group(&run, OTF2_GROUP_TYPE_COMM_LOCATIONS, members, ranks);
     mpi_add_comm(&run, members, ranks, ranks);
     add_intra_comm(&run, add_group(&run, OTF2_GROUP_TYPE_COMM_SELF, members, 0));
@@ -55,7 +67,7 @@ mpi_run mpi_open(const char *folder, uint32_t ranks)
 
 void mpi_close(mpi_run *run)
 {
-    for (uint32_t rank = 0; rank < run->ranks; rank++) {
+    for (uint32_t rank = 0; rank < run->ranks && run->is_initialised; rank++) {
         mpi_enter(run, rank, "MPI_Finalize");
         mpi_leave(run, rank, "MPI_Finalize", 1000);
     }

@@ -13,9 +13,15 @@ typedef struct {
     uint32_t ranks, groups, comms;
     uint64_t *clocks; /* by rank */
     og_id_map regions;
+    bool is_initialised;
 } mpi_run;
 
+/* No two ranks' clocks agree. */
 mpi_run mpi_open(const char *folder, uint32_t ranks);
+/* `starts` has what each rank's clock reads at its start. */
+mpi_run mpi_open_at(const char *folder, uint32_t ranks, const uint64_t *starts);
+/* Without MPI_Init and MPI_Finalize. The caller sets the clocks. */
+mpi_run mpi_open_bare(const char *folder, uint32_t ranks);
 void mpi_close(mpi_run *run);
 /* The members are ranks of the world. With `split` less than `count`, those from there on are the
  * second group of an inter-communicator. */

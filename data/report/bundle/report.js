@@ -1195,7 +1195,8 @@ function showRanks({ stats, slowest, process_count }, goTo) {
   }
   for (const each of (stats.mpi_waits ?? []).slice(0, 5)) {
     const awaited = each.for_call ? ` for ${callName(each.for_call)}` : "";
-    add(byId("mpi-waits"), "li", `${callName(each.call)} waits ${duration(each.wait_ns)}${awaited}; longest in ${processName(stats, each.process)}, for ${processName(stats, each.for_process)}.`);
+    const cause = each.for_process === void 0 ? "" : `, for ${processName(stats, each.for_process)}`;
+    add(byId("mpi-waits"), "li", `${callName(each.call)} waits ${duration(each.wait_ns)}${awaited}; longest in ${processName(stats, each.process)}${cause}.`);
   }
 }
 

@@ -165,6 +165,9 @@ og_strings og_list_notes(const og_analysis *analysis)
         og_strings_add(&notes, "No change that was tried would shorten the run by 5%%.");
     OG_EACH (note, findings->notes)
         og_strings_add(&notes, "%s", *note);
+    char *clocks = og_describe_clocks(&stats->dag->axis);
+    if (clocks)
+        OG_PUSH(notes, clocks);
     if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
         og_strings_add(&notes, "Tasks have dependences that the trace lacks. Waiting for those "
                                "counts as the runtime's time, and the gains may be too great.");

@@ -71,7 +71,7 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
         return;
     const size_t waiter = longest_waiter(stats, ranks);
     const bool shows_ranks = og_ranks_differ_from_processes(stats->dag);
-    og_put_format(out, "\nprocess%s     tasks      work      span%s\n",
+    og_put_format(out, "\nprocess%s     tasks      work      span     start%s\n",
                   shows_ranks ? "   rank" : "", ranks->waits ? "    in MPI   waiting" : "");
     for (size_t i = 0; i < stats->processes.count; i++) {
         const og_process_stats *process = &stats->processes.items[i];
@@ -88,6 +88,7 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
         og_put_number_cell(out, og_grouped(process->tasks).text, 10);
         og_put_number_cell(out, og_duration(process->work_ns).text, 10);
         og_put_number_cell(out, og_duration(process->span_ns).text, 10);
+        og_put_number_cell(out, og_duration(stats->dag->processes.items[i].start_ns).text, 10);
         if (ranks->waits)
             put_waits(out, stats->dag, ranks, i);
         else if (i == stats->longest_process)
@@ -117,7 +118,10 @@ void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
         if (waits->count > 1)
             og_put_format(out, "%s times; longest ", og_grouped(waits->count).text);
         og_put_process_name(out, "in ", dag, waits->call.process);
-        og_put_process_name(out, ", for ", dag, waits->cause.process);
+        if (waits->is_for_nobody)
+            og_put(out, ", too briefly for the clocks to tell for whom");
+        else
+            og_put_process_name(out, ", for ", dag, waits->cause.process);
         og_put(out, "\n");
     }
 }
@@ -142,7 +146,8 @@ static void put_call_waits_json(og_json *json, const og_dag *dag, const og_call_
     og_json_number(json, "wait_ns", waits->wait_ns);
     og_json_number(json, "longest_ns", waits->longest_ns);
     og_json_number(json, "process", waits->call.process);
-    og_json_number(json, "for_process", waits->cause.process);
+    if (!waits->is_for_nobody)
+        og_json_number(json, "for_process", waits->cause.process);
     og_json_close(json, '}');
 }
 
@@ -165,6 +170,8 @@ static void put_process(og_json *json, const og_stats *stats, const og_ranks *ra
         og_json_number(json, "mpi_ns", process->mpi_ns);
         og_json_number(json, "mpi_set_up_ns", process->set_up_ns);
         og_json_number(json, "wait_ns", waits->wait_ns);
+        if (waits->for_nobody_ns)
+            og_json_number(json, "waits_for_nobody_ns", waits->for_nobody_ns);
         if (waits->waits_for != OG_NONE) {
             og_json_number(json, "waits_for", waits->waits_for);
             og_json_number(json, "waits_for_ns", waits->waits_for_ns);
@@ -191,6 +198,8 @@ void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks 
             put_call_waits_json(json, stats->dag, &ranks->calls.items[i]);
         og_json_close(json, ']');
     }
+    if (stats->processes.count > 1)
+        og_put_clocks_json(json, &stats->dag->axis);
     og_json_open(json, "processes", '[');
     for (size_t i = 0; i < OG_MIN(stats->processes.count, max); i++)
         put_process(json, stats, ranks, i);

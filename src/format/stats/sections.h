@@ -35,6 +35,12 @@ void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
 /* Lists at most `max` processes. */
 void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks *ranks, size_t max);
 
+/* clocks.c: the time axis. */
+
+/* Sentences on how sure it is, for the caller to free; NULL if all processes share a clock. */
+char *og_describe_clocks(const og_axis *axis);
+void og_put_clocks_json(og_json *json, const og_axis *axis);
+
 /* stops.c: where each thread was when a run was cut short. Nothing for a run that ended. */
 
 void og_put_stops_text(og_writer *out, const og_dag *dag);

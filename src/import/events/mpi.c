@@ -153,6 +153,13 @@ static uint32_t role_in(uint32_t operation)
     }
 }
 
+/* These are hardly ever called with no data, unlike a broadcast or an MPI_Alltoallv. */
+static bool always_waits(uint32_t operation)
+{
+    return operation == OTF2_COLLECTIVE_OP_BARRIER || operation == OTF2_COLLECTIVE_OP_ALLREDUCE ||
+           operation == OTF2_COLLECTIVE_OP_ALLGATHER || operation == OTF2_COLLECTIVE_OP_ALLTOALL;
+}
+
 static void add_collective_step(reader *self, const og_event *event, uint64_t comm, uint64_t root)
 {
     enum {
@@ -173,6 +180,8 @@ static void add_collective_step(reader *self, const og_event *event, uint64_t co
     const uint32_t number = number_communicator(self, comm);
     const og_membership *own = &self->memberships.items[number];
     uint32_t role = role_in(operation);
+    if (comm & IS_WINDOW || !(role & OG_MAKES_HANDLE || always_waits(operation)))
+        role |= OG_MAY_NOT_WAIT;
     if (root == OTF2_COLLECTIVE_ROOT_SELF || (!own->is_inter && root == own->rank))
         role |= OG_IS_ROOT;
     if (root == OTF2_COLLECTIVE_ROOT_THIS_GROUP)

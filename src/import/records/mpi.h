@@ -48,6 +48,7 @@ enum {
     OG_IS_ROOT = 4,
     OG_IS_BYSTANDER = 8,  /* in the root's group of an inter-communicator, but not the root */
     OG_MAKES_HANDLE = 16, /* such as a communicator or a window */
+    OG_MAY_NOT_WAIT = 32, /* a member that gets no data may return before the others have come */
 };
 
 typedef struct {

@@ -7,7 +7,8 @@ typedef struct {
     uint32_t instance, process, position;
     uint32_t start, end; /* points; 0 where it gives nothing, or gets nothing */
     uint32_t join_point; /* a spare point, in case it hosts the join point */
-    uint8_t side;
+    uint32_t times : 31; /* an index, if its instance is timed */
+    uint32_t side : 1;
 } member;
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     uint32_t site, size; /* as its first member has them */
     uint8_t operation, role;
     bool is_inter, is_disputed;
+    bool is_timed; /* it serves to fit the clocks */
 } instance;
 
 typedef struct {
@@ -27,6 +29,7 @@ struct og_collectives {
     OG_ARRAY(series) series;
     OG_ARRAY(instance) instances;
     OG_ARRAY(member) members;
+    OG_ARRAY(og_operation_times) times;
 };
 
 static og_collectives *collectives_of(og_matching *matching)
@@ -34,6 +37,17 @@ static og_collectives *collectives_of(og_matching *matching)
     if (!matching->collectives)
         matching->collectives = og_alloc(1, sizeof(og_collectives));
     return matching->collectives;
+}
+
+/* The first instances on a communicator are all timed, and later ones ever more rarely. They are
+ * drawn by a hash, which all shards agree on and no loop of the program keeps step with. */
+static bool is_timed(uint64_t key, uint64_t number, uint32_t size)
+{
+    enum {
+        MEMBERS_IN_FIRST = 1 << 16,
+        MIN_FIRST = 32
+    };
+    return (key >> 32) % (number + 1) < OG_MAX(MEMBERS_IN_FIRST / (size + 1ULL), MIN_FIRST);
 }
 
 static uint32_t next_instance(og_collectives *self, uint32_t process, const og_operation *operation,
@@ -47,10 +61,11 @@ static uint32_t next_instance(og_collectives *self, uint32_t process, const og_o
         *on_comm = (series){on_comm->instances, process, 0};
     if (on_comm->started >= on_comm->instances.count) {
         OG_PUSH(on_comm->instances, (uint32_t)self->instances.count);
+        const uint64_t key = og_hash(own->key, on_comm->started);
         OG_PUSH(self->instances,
-                (instance){og_hash(own->key, on_comm->started), operation->site, own->size,
-                           (uint8_t)operation->envelope.operation,
-                           (uint8_t)operation->envelope.role, own->is_inter, false});
+                (instance){key, operation->site, own->size, (uint8_t)operation->envelope.operation,
+                           (uint8_t)operation->envelope.role, own->is_inter,
+                           .is_timed = is_timed(key, on_comm->started, own->size)});
     }
     const uint32_t index = on_comm->instances.items[on_comm->started++];
     self->instances.items[index].is_disputed |=
@@ -72,7 +87,10 @@ void og_add_collective(og_matching *matching, const og_operation *operation,
                     operation->start,
                     operation->end,
                     og_add_point(matching->model),
+                    (uint32_t)collectives->times.count,
                     own->side};
+    if (matching->model->fits_clocks && collectives->instances.items[added.instance].is_timed)
+        OG_PUSH(collectives->times, og_times_of(matching, operation));
     if (is_bystander || (flow == OG_FROM_ROOT && !is_root) || (flow == OG_TO_ROOT && is_root))
         added.start = 0;
     if (is_bystander || (flow == OG_FROM_ROOT && is_root) || (flow == OG_TO_ROOT && !is_root))
@@ -186,6 +204,52 @@ static bool link_members(og_matching *matching, const instance *of, member *firs
     return true;
 }
 
+static void time_pair(const og_matching *matching, const instance *of, const member *from,
+                      const member *to)
+{
+    const og_operation_times *times = matching->collectives->times.items;
+    const bool is_scan = (of->role & OG_FLOW_MASK) == OG_FROM_LOWER_RANKS;
+    if (from->start && to->end && (from->side != to->side) == of->is_inter &&
+        (!is_scan || from->position < to->position))
+        og_match_times(matching, (og_route){from->process, to->process, of->role & OG_MAY_NOT_WAIT},
+                       &times[from->times], &times[to->times]);
+}
+
+/* The member of a side that all others are compared with: the root, or else the one that spends the
+ * least time in the collective, which has probably come last. NULL if there is none. */
+static const member *find_hub(const og_matching *matching, const instance *of, const member *first,
+                              const member *end, uint8_t side)
+{
+    const unsigned flow = of->role & OG_FLOW_MASK;
+    const member *hub = NULL;
+    uint64_t shortest = UINT64_MAX;
+    for (const member *each = first; each < end; each++) {
+        const og_operation_times *times = &matching->collectives->times.items[each->times];
+        if (each->side == side && (each->start || flow == OG_TO_ROOT) &&
+            (each->end || flow == OG_FROM_ROOT) && times->end - times->start < shortest) {
+            hub = each;
+            shortest = times->end - times->start;
+        }
+    }
+    return hub;
+}
+
+/* A scan's members are in the order of their positions by now. */
+static void time_members(const og_matching *matching, const instance *of, const member *first,
+                         const member *end)
+{
+    const bool is_scan = (of->role & OG_FLOW_MASK) == OG_FROM_LOWER_RANKS;
+    for (const member *each = first + 1; is_scan && each < end; each++)
+        time_pair(matching, of, each - 1, each);
+    for (uint8_t side = 0; side <= of->is_inter; side++) {
+        const member *hub = find_hub(matching, of, first, end, side);
+        for (const member *each = first; hub && each < end; each++) {
+            time_pair(matching, of, hub, each);
+            time_pair(matching, of, each, hub);
+        }
+    }
+}
+
 static void finish_instance(og_matching *matching, const instance *of, member *first,
                             const member *end)
 {
@@ -196,6 +260,8 @@ static void finish_instance(og_matching *matching, const instance *of, member *f
                          "the ranks disagree on what this collective is");
         return;
     }
+    if (matching->model->fits_clocks && of->is_timed)
+        time_members(matching, of, first, end);
     for (const member *each = first; each < end; each++)
         og_connect_processes(matching->model, at.process, each->process);
     if (count != of->size)
@@ -217,6 +283,9 @@ static void regroup_across_shards(og_matching *matching, og_exchange *forwarded)
     OG_EACH (each, own->members) {
         const forwarded_member sent = {own->instances.items[each->instance], *each};
         og_forward(forwarded, sent.of.key, &sent, sizeof sent);
+        if (matching->model->fits_clocks && sent.of.is_timed)
+            og_forward(forwarded, sent.of.key, &own->times.items[each->times],
+                       sizeof(og_operation_times));
     }
     og_collectives_free(own);
     matching->collectives = NULL;
@@ -229,6 +298,12 @@ static void regroup_across_shards(og_matching *matching, og_exchange *forwarded)
             OG_PUSH(received->instances, each.of);
         instance *known = &received->instances.items[each.member.instance];
         known->is_disputed |= each.of.is_disputed || each.of.operation != known->operation;
+        known->is_timed &= each.of.is_timed;
+        each.member.times = (uint32_t)received->times.count;
+        og_operation_times times;
+        if (matching->model->fits_clocks && each.of.is_timed &&
+            og_exchange_next(forwarded, &times, sizeof times))
+            OG_PUSH(received->times, times);
         OG_PUSH(received->members, each.member);
     }
     og_id_map_free(&numbers);
@@ -264,5 +339,5 @@ void og_collectives_free(og_collectives *collectives)
         free(each->instances.items);
     og_id_map_free(&collectives->numbers);
     OG_FREE(collectives->series.items, collectives->instances.items, collectives->members.items,
-            collectives);
+            collectives->times.items, collectives);
 }

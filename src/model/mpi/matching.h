@@ -7,6 +7,7 @@
 #pragma once
 
 #include "distributed/exchange.h"
+#include "model/axis/axis.h"
 #include "model/mpi/mismatches.h"
 #include "model/mpi/operations.h"
 
@@ -25,13 +26,21 @@ typedef struct {
     uint8_t what, kind, sharing, unused;
 } og_match_result;
 
+/* When an operation began and ended, in ticks. They serve only to fit the clocks, so they are kept
+ * apart, and only if the model asks for that. */
+typedef struct {
+    uint64_t start, end;
+    uint64_t waited; /* the length of the call in which it ended */
+} og_operation_times;
+
 typedef struct og_messages og_messages;
 typedef struct og_collectives og_collectives;
 
 /* Starts zeroed. The caller sets the first two fields. */
 typedef struct {
     og_model *model;
-    uint32_t process; /* whose operations are being added */
+    uint32_t process;               /* whose operations are being added */
+    OG_ARRAY(uint64_t) point_times; /* of that process's calls, from its first point on */
     og_messages *messages;
     og_collectives *collectives;
     og_mismatches mismatches;
@@ -58,6 +67,30 @@ void og_messages_free(og_messages *messages);
 void og_collectives_free(og_collectives *collectives);
 
 /* The rest is for messages.c and collectives.c. */
+
+static OG_INLINE og_operation_times og_times_of(const og_matching *matching,
+                                                const og_operation *operation)
+{
+    og_operation_times times = {0};
+    if (!matching->point_times.count)
+        return times;
+    const uint64_t *all = matching->point_times.items;
+    const uint32_t first = matching->model->processes.items[matching->process].first_point;
+    if (operation->start)
+        times.start = all[operation->start - first];
+    if (operation->end) {
+        times.end = all[operation->end - first];
+        times.waited = og_saturating_sub(times.end, all[operation->end - first - 1]);
+    }
+    return times;
+}
+
+/* Notes that one operation could not end before another had started. */
+static OG_INLINE void og_match_times(const og_matching *matching, og_route route,
+                                     const og_operation_times *from, const og_operation_times *to)
+{
+    og_note_delay(matching->model, route, (og_delay){from->start, to->end, to->waited});
+}
 
 /* Where one end of a call serves several operations, a send or a receive decides its kind of node.
  */

@@ -32,6 +32,7 @@ struct og_messages {
     og_id_map numbers; /* of the channels, by their 64-bit hashes */
     OG_ARRAY(channel) channels;
     OG_ARRAY(message_end) ends;
+    OG_ARRAY(og_operation_times) times; /* of those ends, if the model fits clocks */
     uint32_t first_free;
     recent_channel recent[RECENT_CHANNELS];
 };
@@ -108,15 +109,35 @@ static OG_INLINE void pair(og_matching *matching, const message_end *send,
                          receive->length, receive->peer, receive->tag, send->length);
 }
 
-static OG_INLINE void enqueue(og_messages *self, channel *queue, const message_end *added)
+/* Unequal lengths show a wrong match, which says nothing about the clocks. */
+static OG_INLINE void pair_times(const og_matching *matching, const message_end *send,
+                                 const og_operation_times *of_send, const message_end *receive,
+                                 const og_operation_times *of_receive)
+{
+    if (send->length != receive->length || !send->start || !receive->start)
+        return;
+    if (receive->end)
+        og_match_times(matching, (og_route){send->process, receive->process, false}, of_send,
+                       of_receive);
+    if (send->is_synchronous && send->end)
+        og_match_times(matching, (og_route){receive->process, send->process, false}, of_receive,
+                       of_send);
+}
+
+static OG_INLINE void enqueue(og_messages *self, channel *queue, const message_end *added,
+                              const og_operation_times *times)
 {
     uint32_t index = self->first_free;
     if (index == OG_NONE) {
         index = (uint32_t)self->ends.count;
         OG_PUSH(self->ends, *added);
+        if (times)
+            OG_PUSH(self->times, *times);
     } else {
         self->first_free = self->ends.items[index].next;
         self->ends.items[index] = *added;
+        if (times)
+            self->times.items[index] = *times;
     }
     if (queue->first == OG_NONE)
         queue->first = index;
@@ -136,15 +157,22 @@ static const message_end *dequeue(og_messages *self, channel *queue)
     return taken;
 }
 
+/* `times` is NULL unless the model fits clocks. */
 static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, channel *queue,
-                                      const message_end *added)
+                                      const message_end *added, const og_operation_times *times)
 {
-    if (queue->first == OG_NONE || self->ends.items[queue->first].is_send == added->is_send)
-        enqueue(self, queue, added);
-    else if (added->is_send)
-        pair(matching, added, dequeue(self, queue));
-    else
-        pair(matching, dequeue(self, queue), added);
+    if (queue->first == OG_NONE || self->ends.items[queue->first].is_send == added->is_send) {
+        enqueue(self, queue, added, times);
+        return;
+    }
+    const og_operation_times *other_times = times ? &self->times.items[queue->first] : NULL;
+    const message_end *other = dequeue(self, queue);
+    const message_end *send = added->is_send ? added : other;
+    const message_end *receive = added->is_send ? other : added;
+    pair(matching, send, receive);
+    if (times)
+        pair_times(matching, send, added->is_send ? times : other_times, receive,
+                   added->is_send ? other_times : times);
 }
 
 void og_add_message(og_matching *matching, const og_operation *operation, const og_membership *own)
@@ -166,7 +194,9 @@ void og_add_message(og_matching *matching, const og_operation *operation, const 
     uint32_t *thread = &queue->threads[added.is_send];
     matching->has_shared_channel |= *thread != OG_NONE && *thread != operation->log;
     *thread = operation->log;
-    pair_or_enqueue(messages, matching, queue, &added);
+    const og_operation_times times = og_times_of(matching, operation);
+    pair_or_enqueue(messages, matching, queue, &added,
+                    matching->model->fits_clocks ? &times : NULL);
 }
 
 typedef struct {
@@ -179,17 +209,26 @@ typedef struct {
 static void match_across_shards(og_matching *matching, og_exchange *forwarded)
 {
     og_messages *own = messages_of(matching);
-    OG_EACH (queue, own->channels)
-        for (uint32_t at = queue->first; at != OG_NONE; at = own->ends.items[at].next)
+    const bool has_times = matching->model->fits_clocks;
+    OG_EACH (queue, own->channels) {
+        for (uint32_t at = queue->first; at != OG_NONE; at = own->ends.items[at].next) {
             og_forward(forwarded, queue->key, &(forwarded_end){queue->key, own->ends.items[at]},
                        sizeof(forwarded_end));
+            if (has_times)
+                og_forward(forwarded, queue->key, &own->times.items[at],
+                           sizeof(og_operation_times));
+        }
+    }
     og_messages_free(own);
     matching->messages = NULL;
     og_deliver_forwarded(matching, forwarded);
     og_messages *received = messages_of(matching);
     for (forwarded_end each; og_exchange_next(forwarded, &each, sizeof each);) {
         each.end.next = OG_NONE;
-        pair_or_enqueue(received, matching, channel_with(received, each.key), &each.end);
+        og_operation_times times;
+        const bool is_timed = has_times && og_exchange_next(forwarded, &times, sizeof times);
+        pair_or_enqueue(received, matching, channel_with(received, each.key), &each.end,
+                        is_timed ? &times : NULL);
     }
     og_exchange_free(forwarded);
     og_send_results(matching);
@@ -219,5 +258,5 @@ void og_messages_free(og_messages *messages)
     if (!messages)
         return;
     og_id_map_free(&messages->numbers);
-    OG_FREE(messages->channels.items, messages->ends.items, messages);
+    OG_FREE(messages->channels.items, messages->ends.items, messages->times.items, messages);
 }

@@ -20,6 +20,8 @@ typedef struct {
     OG_ARRAY(og_mpi_log) logs;
     OG_ARRAY(og_membership) communicators;
     uint32_t task, site; /* of the present call */
+    uint64_t start;
+    bool sets_up;
     og_operations operations;
 
     og_matching matching;
@@ -50,10 +52,22 @@ static OG_INLINE void begin_call(mpi_state *self, og_collector *collector, const
     if (self->task == OG_NONE)
         return;
     self->site = record->site;
+    self->start = record->time;
+    self->sets_up = record->detail == OG_WAIT_MPI_SET_UP;
     self->totals.calls++;
     self->gaps = collector->traits.mpi_gaps;
     og_add_action(collector, &collector->model->tasks.items[self->task], OG_ACTION_WAIT_BEGIN,
                   record, 0);
+}
+
+static OG_INLINE void keep_times(og_matching *matching, size_t index, uint64_t start, uint64_t end)
+{
+    matching->point_times.count = index + 2;
+    if (matching->point_times.count > matching->point_times.capacity)
+        matching->point_times.items = og_grow(
+            matching->point_times.items, &matching->point_times.capacity, index + 2, sizeof end);
+    matching->point_times.items[index] = start;
+    matching->point_times.items[index + 1] = end;
 }
 
 static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_t time,
@@ -62,11 +76,16 @@ static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_
     og_model *model = collector->model;
     if (self->task == OG_NONE)
         return;
+    if (self->sets_up && !collector->clock->init_time)
+        collector->clock->init_time = time;
     uint32_t point = 0;
     if (ending == OG_CALL_HAS_STEPS) {
         og_mpi_log *log = log_of_thread(self, collector->thread);
         point = og_add_call(model);
         OG_PUSH(log->calls, (og_mpi_call){point, self->site});
+        if (model->fits_clocks)
+            keep_times(&self->matching, point - OG_LAST(model->processes).first_point, self->start,
+                       time);
     } else if (ending == OG_CALL_LACKS_EDGES) {
         self->totals.calls_without_edges++;
         add_name(&self->calls_without_edges,
@@ -136,15 +155,16 @@ static void end_process(void *state, og_collector *collector)
     }
     OG_EACH (operation, self->operations)
         match(self, operation);
-    self->logs.count = self->communicators.count = 0;
+    self->logs.count = self->communicators.count = self->matching.point_times.count = 0;
 }
 
 static void complete(void *state, og_model *model)
 {
     mpi_state *self = state;
     og_matching *matching = &self->matching;
-    free(self->operations.items);
+    OG_FREE(self->operations.items, matching->point_times.items);
     self->operations = (og_operations){0};
+    matching->point_times.items = NULL;
     matching->model = model;
     og_finish_messages(matching);
     og_finish_collectives(matching);
@@ -240,7 +260,8 @@ static void free_state(void *state)
     mpi_state *self = state;
     og_messages_free(self->matching.messages);
     og_collectives_free(self->matching.collectives);
-    OG_FREE(self->operations.items, self->logs.items, self->communicators.items);
+    OG_FREE(self->operations.items, self->logs.items, self->communicators.items,
+            self->matching.point_times.items);
     og_strings_free(&self->calls_without_edges);
 }
 
