@@ -163,7 +163,7 @@ static void find_spans(og_stats *stats)
         const uint32_t sink = og_end_of_root(dag, root);
         const uint64_t span = og_get(&stats->paths->start_ns, sink);
         og_process_stats *process = &stats->processes.items[og_process_of(dag, sink)];
-        process->span_ns = OG_MAX(process->span_ns, span);
+        process->span_ns = OG_MAX(process->span_ns, span + og_weight_of(stats->weights, sink));
         if (og_is_critical(stats->paths, sink) && (last_sink == OG_NONE || span > stats->span_ns)) {
             last_sink = sink;
             stats->span_ns = span;

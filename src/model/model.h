@@ -20,7 +20,7 @@ typedef struct {
     bool may_be_out_of_order : 1; /* its actions are, until they are checked */
     bool has_clauses : 1;
     bool names_all_memory : 1; /* a depend clause of some child has omp_all_memory */
-    bool is_joined : 1;        /* a link leads from this pthread or kernel */
+    bool is_joined : 1;        /* a link leads from this pthread, process or kernel */
     bool is_abandoned : 1;     /* this pthread was at work when its process exited */
     bool has_stopped : 1;      /* it was running when the run was cut short */
 } og_model_task;

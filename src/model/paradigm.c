@@ -49,6 +49,21 @@ void og_insert_action(og_model *model, uint32_t task, og_action action)
     model->tasks.items[task].may_be_out_of_order = true;
 }
 
+void og_add_to_task_set(og_task_set *set, uint32_t task)
+{
+    if (og_id_map_add(&set->known, task))
+        OG_PUSH(set->list, task);
+}
+
+void og_rewrite_tasks(og_model *model, og_task_set *set,
+                      bool (*edit)(const void *data, og_action *action), const void *data)
+{
+    OG_EACH (task, set->list)
+        og_history_rewrite(&model->history, &model->tasks.items[*task].actions, edit, data);
+    og_id_map_free(&set->known);
+    free(set->list.items);
+}
+
 bool og_create_task(og_collector *collector, uint32_t task, og_task_type type, uint32_t site)
 {
     og_model_task *created = &collector->model->tasks.items[task];

@@ -82,6 +82,16 @@ static OG_INLINE void og_add_action(og_collector *collector, og_model_task *task
 uint32_t og_mark_point(og_collector *collector, uint32_t task, const og_record *record);
 /* Adds an action that is worked out after its process is read, and so is out of order. */
 void og_insert_action(og_model *model, uint32_t task, og_action action);
+/* Starts zeroed. */
+typedef struct {
+    og_id_map known;
+    og_indices list;
+} og_task_set;
+
+void og_add_to_task_set(og_task_set *set, uint32_t task);
+/* Calls og_history_rewrite for each task, and frees the set. */
+void og_rewrite_tasks(og_model *model, og_task_set *set,
+                      bool (*edit)(const void *data, og_action *action), const void *data);
 /* Gives a task its type and site. False, with a fault, if the task has been created before. */
 bool og_create_task(og_collector *collector, uint32_t task, og_task_type type, uint32_t site);
 /* Reports a fault of a task on the present thread. `what` follows the task's id. */

@@ -150,13 +150,21 @@ static void put_loops(og_writer *out, const og_dag *dag, uint32_t example)
         og_put_format(out, "and %s more\n", og_grouped(count - MAX_LOOPS_NAMED).text);
 }
 
+/* Whether the node's site has the command of a child process as its label. */
+static bool is_about_child(const og_names *names, const og_node *node)
+{
+    const og_site site = og_site_at(names, node->site);
+    return (node->kind == OG_NODE_PROCESS_SPAWN || node->kind == OG_NODE_PROCESS_JOIN) &&
+           site.label != OG_NONE && site.file != OG_NONE;
+}
+
 /* The source location of a wait, a barrier, a region or a call. A task has its location in its
  * name. */
 static void put_location(og_writer *out, const og_names *names, const og_node *node)
 {
     const og_site location = og_site_at(names, node->site);
     if (location.file != OG_NONE && !og_is_end_of_task(node->kind) &&
-        !og_node_kinds[node->kind].is_stretch)
+        !og_node_kinds[node->kind].is_stretch && (location.line || !is_about_child(names, node)))
         put_line(out, "\n", names, &location);
 }
 
@@ -167,6 +175,10 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
         og_put(out, "wait for descendants");
     else if (og_node_kinds[node->kind].is_of_mpi || node->kind == OG_NODE_DEVICE_WAIT)
         put_call_name(out, &view->dag->names, node->site, node->kind);
+    else if (is_about_child(&view->dag->names, node))
+        put_text(out, node->kind == OG_NODE_PROCESS_SPAWN ? "start " : "wait for ",
+                 og_string_at(&view->dag->names.strings,
+                              og_site_at(&view->dag->names, node->site).label));
     else if (node->kind == OG_NODE_TEAM)
         put_loops(out, view->dag, og_code_example(view, shown->index));
     else

@@ -44,14 +44,15 @@ def test_the_cores_of_a_prediction_are_those_of_the_whole_run():
     assert findings() == []
 
 
-def test_a_wait_for_any_of_several_children_has_a_caveat():
+@pytest.mark.parametrize("works_between", [False, True])
+def test_a_wait_for_any_of_several_children_has_a_caveat_if_the_order_matters(works_between):
     with process(0, 100, "make") as main:
         for pid, end in [(101, 50), (102, 100)]:
             main.spawn(0, pid)
             child(0, end, "cc", pid)
         main.reap(0, 50, 101)
-        main.reap(50, 100, 102)
-    assert "any child" in caveats()
+        main.reap(50 + 10 * works_between, 100, 102)
+    assert ("any child" in caveats()) == works_between
 
 
 def test_exec_leads_on_to_the_next_program_and_pids_are_reused():
@@ -131,4 +132,5 @@ def test_the_picture_names_each_process_for_its_command():
         main.reap(0, 100, 101)
     child(0, 100, "<b>&step", 101)
     picture = run("trace", "-T", "svg").stdout
-    assert ": &lt;b&gt;&amp;step" in picture and "initial task" not in picture
+    assert ">&lt;b&gt;&amp;step<" in picture and "initial task" not in picture
+    assert ">start &lt;b&gt;&amp;step<" in picture and ">wait for &lt;b&gt;&amp;step<" in picture

@@ -366,7 +366,9 @@ static void walk_other(og_walk *self, const og_pending *pending)
     self->scope = own_scope;
     if (self->task->is_abandoned)
         og_set_sparse(&builder->dag->is_abandoned, self->node, true);
-    if (self->has_structure || is_initial || builder->moved_joins.count)
+    /* A path ends as its last node starts, and an adopted task needs two nodes to lie between. */
+    const bool needs_end = is_initial && (!self->task->is_joined || builder->model->adopted.count);
+    if (self->has_structure || needs_end || builder->moved_joins.count)
         continue_to(self, OG_NODE_TASK_END, self->site);
     else
         leave_node(self);

@@ -4,8 +4,6 @@
 /* A child closes its pipes a little before or after its last event. */
 #define EARLY_NS 5000000U
 #define LATE_NS 50000000U
-/* Calls with less time between them follow each other at once. */
-#define MOMENT_NS 1000000U
 
 static bool ends_with_child(const og_child_wait *call, const og_clock *child)
 {
@@ -36,7 +34,7 @@ static og_child_wait *find_waits(const og_model *model, og_child_wait *reaping,
             last = by_end[i];
     }
     const bool works_on =
-        last && last->end >= child->last_time && last->end + MOMENT_NS < reaping->begin;
+        last && last->end >= child->last_time && last->end + OG_MOMENT_NS < reaping->begin;
     return works_on ? last : reaping;
 }
 
@@ -80,6 +78,7 @@ static void join_children_of_one(og_model *model, og_child_wait *first, og_child
             join = find_waits(model, each, by_end.items, by_end.count);
             add_teardown(model, each->child, join);
         }
+        model->tasks.items[child->initial].is_joined = true;
         model->point_kinds.items[join->call + 1] = OG_NODE_PROCESS_JOIN;
         OG_PUSH(model->links,
                 (og_link){child->initial, join->call + 1, false, true, .kind = OG_EDGE_JOIN});
@@ -88,7 +87,7 @@ static void join_children_of_one(og_model *model, og_child_wait *first, og_child
     for (og_child_wait *each = end - 1; each > first; each--)
         if (each->is_wait && each[-1].kind == OG_SLEEP_CALL && each[-1].task == each->task &&
             (each->kind == OG_SLEEP_CALL || !each->reaped) &&
-            each[-1].end + MOMENT_NS >= each->begin)
+            each[-1].end + OG_MOMENT_NS >= each->begin)
             each[-1].is_wait = true;
     free(by_end.items);
 }
@@ -122,19 +121,13 @@ void og_join_children(og_model *model, const og_child_waits *waits)
         join_children_of_one(model, waits->items + first, waits->items + end);
     }
     rewriter self = {waits, .by_call = {0}};
-    og_id_map seen = {0};
-    og_indices tasks = {0};
+    og_task_set tasks = {0};
     for (uint32_t i = 0; i < waits->count; i++) {
         if (waits->items[i].is_wait)
             continue;
         og_id_map_intern(&self.by_call, waits->items[i].call, i);
-        if (og_id_map_add(&seen, waits->items[i].task))
-            OG_PUSH(tasks, waits->items[i].task);
+        og_add_to_task_set(&tasks, waits->items[i].task);
     }
-    OG_EACH (task, tasks)
-        og_history_rewrite(&model->history, &model->tasks.items[*task].actions,
-                           turn_into_blocked_time, &self);
+    og_rewrite_tasks(model, &tasks, turn_into_blocked_time, &self);
     og_id_map_free(&self.by_call);
-    og_id_map_free(&seen);
-    free(tasks.items);
 }

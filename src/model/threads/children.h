@@ -3,6 +3,9 @@
 
 #include "model/paradigm.h"
 
+/* Calls with less time between them follow each other at once. */
+#define OG_MOMENT_NS 1000000U
+
 typedef struct {
     uint64_t begin, end; /* it ends at 0 if the run stops in it */
     uint64_t reaped;     /* as the `other` of OG_CHILD_WAIT_END */

@@ -5,7 +5,7 @@
 
 typedef struct {
     uint64_t time, child;
-    uint32_t process, point;
+    uint32_t process, task, point;
     uint32_t started; /* the process, or OG_NONE */
 } spawn;
 
@@ -35,7 +35,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     if (task == OG_NONE)
         return;
     if (record->kind == OG_SPAWN) {
-        OG_PUSH(self->spawns, (spawn){record->time, record->other, process,
+        OG_PUSH(self->spawns, (spawn){record->time, record->other, process, task,
                                       og_mark_point(collector, task, record), OG_NONE});
     } else if (record->kind == OG_CHILD_WAIT_BEGIN) {
         const uint32_t call = og_add_call(model);
@@ -225,6 +225,11 @@ static uint32_t find_reaped(const processes_state *self, const og_model *model,
     return child == wait->process ? OG_NONE : child;
 }
 
+static size_t count_spawns_before(const processes_state *self, const og_child_wait *wait)
+{
+    return OG_BINARY_SEARCH(i, 0, self->spawns.count, self->spawns.items[i].point < wait->call);
+}
+
 static void find_children_of_waits(processes_state *self, og_model *model)
 {
     og_id_map by_number = {0};
@@ -247,12 +252,59 @@ static void find_children_of_waits(processes_state *self, og_model *model)
         wait->child = child;
         wait->is_wait = is_reaped[child] = true;
         og_connect_processes(model, wait->process, child);
+        /* The order matters only if the parent does something between the two. */
         self->has_choice |= last && last->process == wait->process && last->takes_any &&
-                            model->processes.items[child].clock.first_time < last->end;
+                            model->processes.items[child].clock.first_time < last->end &&
+                            (last->end + OG_MOMENT_NS < wait->begin ||
+                             count_spawns_before(self, last) < count_spawns_before(self, wait));
         last = wait;
     }
     og_id_map_free(&by_number);
     OG_FREE(has_children, is_reaped);
+}
+
+typedef struct {
+    og_model *model;
+    og_id_map children; /* by point */
+} child_names;
+
+static bool use_named_site(const void *sites, og_action *action)
+{
+    if ((action->kind == OG_ACTION_MARK && action->detail == OG_MARK_POINT) ||
+        (action->kind == OG_ACTION_WAIT_BEGIN && action->detail == OG_WAIT_PROCESS)) {
+        const child_names *names = sites;
+        const uint32_t child = og_id_map_get(&names->children, action->other);
+        og_site site = og_site_at(&names->model->names, action->site);
+        if (child != OG_NONE && site.file != OG_NONE) {
+            site.label =
+                og_site_at(&names->model->names, names->model->processes.items[child].command)
+                    .label;
+            action->site = og_site_intern(&names->model->names, site);
+        }
+    }
+    return true;
+}
+
+/* A shell starts and awaits all its children at one place. So each spawn and wait gets its child's
+ * command as a label, which keeps the steps of a script apart in a picture. */
+static void label_with_children(const processes_state *self, og_model *model)
+{
+    child_names names = {model, .children = {0}};
+    og_task_set tasks = {0};
+    OG_EACH (each, self->spawns) {
+        if (each->started == OG_NONE)
+            continue;
+        og_id_map_intern(&names.children, each->point, each->started);
+        og_add_to_task_set(&tasks, each->task);
+    }
+    OG_EACH (each, self->waits) {
+        if (each->child == OG_NONE)
+            continue;
+        og_id_map_intern(&names.children, each->call, each->child);
+        og_add_to_task_set(&tasks, each->task);
+    }
+    og_rewrite_tasks(model, &tasks, use_named_site, &names);
+    og_id_map_free(&names.children);
 }
 
 static void complete(void *state, og_model *model)
@@ -265,6 +317,7 @@ static void complete(void *state, og_model *model)
     link_starts(self, model);
     find_children_of_waits(self, model);
     og_join_children(model, &self->waits);
+    label_with_children(self, model);
     OG_EACH (process, model->processes)
         if (process->identity.is_plain && process->initial != OG_NONE)
             og_set_index(&model->sites, process->initial, process->command);

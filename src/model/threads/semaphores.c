@@ -81,8 +81,7 @@ static void add_lock_uses(og_semaphore_locks *locks, og_syncs all, bool is_exclu
             use.mark = each->kind == OG_SEMAPHORE_POST ? OG_MARK_RELEASE : OG_MARK_ACQUIRE;
         og_id_map_intern(&locks->by_point, each->point, (uint32_t)locks->uses.count);
         OG_PUSH(locks->uses, use);
-        if (og_id_map_add(&locks->tasks, each->task))
-            OG_PUSH(locks->task_list, each->task);
+        og_add_to_task_set(&locks->tasks, each->task);
     }
 }
 
@@ -148,10 +147,7 @@ static bool rewrite(const void *data, og_action *action)
 
 void og_rewrite_as_locks(og_model *model, og_semaphore_locks *locks)
 {
-    OG_EACH (task, locks->task_list)
-        og_history_rewrite(&model->history, &model->tasks.items[*task].actions, rewrite,
-                           &(rewriter){locks, &(uint32_t){OG_NONE}});
+    og_rewrite_tasks(model, &locks->tasks, rewrite, &(rewriter){locks, &(uint32_t){OG_NONE}});
     og_id_map_free(&locks->by_point);
-    og_id_map_free(&locks->tasks);
-    OG_FREE(locks->uses.items, locks->task_list.items);
+    free(locks->uses.items);
 }

@@ -27,9 +27,9 @@ typedef struct {
 
 /* Starts zeroed. */
 typedef struct {
-    og_id_map by_point, tasks;
+    og_id_map by_point;
     OG_ARRAY(og_lock_use) uses;
-    og_indices task_list;
+    og_task_set tasks;
 } og_semaphore_locks;
 
 /* Links a signal or a post to the end of the wait that it has ended. */

@@ -62,7 +62,7 @@ static void write_wait(og_thread_state *thread, uint32_t site, uint64_t child)
 
 static void write_poll(og_thread_state *thread, uint32_t site, uint64_t reaped)
 {
-    write_wait(thread, site, reaped);
+    write_wait(thread, site, 0); /* whichever child a poll asks for, it takes the first that ends */
     og_write_entry(thread, OG_ENTRY_REAP, thread->time, reaped, 0, 0);
 }
 

@@ -14,7 +14,8 @@ enum {
     /* Most supernodes have few kinds of strand hanging from them. A short list finds those faster
      * than a large hash table. */
     MAX_LIST_LENGTH = 4,
-    MAX_PROCESSES_KEPT_APART = 8
+    MAX_RANKS_KEPT_APART = 8,
+    MAX_CHILDREN_KEPT_APART = 32
 };
 
 /* What a strand inherits from its origin. */
@@ -412,8 +413,10 @@ static bool has_merged_processes(const og_view *view)
 og_view *og_collapse(og_view *base, og_collapsing collapsing)
 {
     og_view *merged = collapse(base, collapsing, false);
-    if (merged->dropped_edges == base->dropped_edges ||
-        base->dag->processes.count > MAX_PROCESSES_KEPT_APART || !has_merged_processes(merged))
+    const size_t max =
+        base->dag->has_child_processes ? MAX_CHILDREN_KEPT_APART : MAX_RANKS_KEPT_APART;
+    if (merged->dropped_edges == base->dropped_edges || base->dag->processes.count > max ||
+        !has_merged_processes(merged))
         return merged;
     og_view *apart = collapse(base, collapsing, true);
     const bool saves_edges = apart->dropped_edges < merged->dropped_edges;

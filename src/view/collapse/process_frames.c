@@ -86,28 +86,29 @@ static bool has_stray_roots(const og_view *view, const uint32_t *shown_as)
     return false;
 }
 
-static uint32_t outside_process(const og_frames *frames, uint32_t frame)
+/* The frame, or its parent if it is a process's that is dropped. */
+static uint32_t kept_frame(const og_view *view, uint32_t frame, bool drops_all)
 {
-    if (frame != OG_NONE && frames->items[frame].kind == OG_FRAME_PROCESS)
-        return frames->items[frame].parent;
+    const og_frame *own = frame == OG_NONE ? NULL : &view->frames->items[frame];
+    if (own && own->kind == OG_FRAME_PROCESS &&
+        (drops_all || view->dag->processes.items[own->process].is_plain))
+        return own->parent;
     return frame;
 }
 
-static void drop_process_frames(og_view *view)
-{
-    OG_EACH (frame, view->own_frames)
-        frame->parent = outside_process(view->frames, frame->parent);
-    og_column *frame_of = &view->own_forest.scope;
-    for (uint32_t node = 0; node < og_view_size(view); node++)
-        og_set_index(frame_of, node, outside_process(view->frames, og_get_index(frame_of, node)));
-}
-
+/* A process without OpenMP needs no frame, since its nodes are named for it. */
 void og_settle_process_frames(og_view *view)
 {
     if (view->dag->processes.count < 2)
         return;
     uint32_t *shown_as = count_processes(view);
-    if (has_stray_roots(view, shown_as))
-        drop_process_frames(view);
+    const bool drops_all = has_stray_roots(view, shown_as);
     free(shown_as);
+    if (!drops_all && !view->dag->has_child_processes)
+        return;
+    OG_EACH (frame, view->own_frames)
+        frame->parent = kept_frame(view, frame->parent, drops_all);
+    og_column *frame_of = &view->own_forest.scope;
+    for (uint32_t node = 0; node < og_view_size(view); node++)
+        og_set_index(frame_of, node, kept_frame(view, og_get_index(frame_of, node), drops_all));
 }
