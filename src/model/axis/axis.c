@@ -97,7 +97,8 @@ static og_clock_fit *new_fits(const settler *self)
     og_clock_fit *fits = og_alloc(self->clocks.count, sizeof *fits);
     for (size_t i = 0; i < self->clocks.count; i++) {
         const shared_clock *clock = &self->clocks.items[i];
-        fits[i] = (og_clock_fit){ns_since_start(clock, clock->last_time), ns_since_start(clock, clock->init_time), .rate = 1};
+        fits[i] = (og_clock_fit){ns_since_start(clock, clock->last_time),
+                                 ns_since_start(clock, clock->init_time), .rate = 1};
     }
     return fits;
 }
@@ -258,25 +259,21 @@ static uint64_t key_of_pair(uint32_t from, uint32_t to)
 static void note_round_trips(const settler *self)
 {
     og_clock_graph graph = graph_of_clocks(self, true);
-    og_id_map numbers = {0};
-    double *fastest = og_alloc(graph.edges.count, sizeof *fastest);
     OG_EACH (edge, graph.edges) {
-        double *own = &fastest[og_id_map_number(&numbers, key_of_pair(edge->from, edge->to))];
-        *own = INFINITY;
-        OG_EACH_TIMING (timing, &graph, edge)
-            *own = fmin(*own, og_delay_of(self->fits, edge, timing));
-        const uint32_t back = og_id_map_get(&numbers, key_of_pair(edge->to, edge->from));
-        const double half = back == OG_NONE ? INFINITY : fabs(*own + fastest[back]) / 2;
-        if (half < OG_NONE)
-            og_id_map_intern(&self->model->round_trips, key_of_pair(edge->to, edge->from),
-                             (uint32_t)half);
+        const og_clock_edge *back = og_edge_back(&graph, edge);
+        if (!back || edge->from > edge->to)
+            continue;
+        const double round_trip =
+            og_fastest_delay(self->fits, &graph, edge) + og_fastest_delay(self->fits, &graph, back);
+        if (fabs(round_trip) / 2 < OG_NONE)
+            og_id_map_intern(&self->model->round_trips, key_of_pair(edge->from, edge->to),
+                             (uint32_t)(fabs(round_trip) / 2));
     }
-    free(fastest);
-    og_id_map_free(&numbers);
     og_clock_graph_free(&graph);
 }
 
-bool og_clocks_resolve(const og_model *model, const og_clock *a, const og_clock *b, uint64_t wait_ns)
+bool og_clocks_resolve(const og_model *model, const og_clock *a, const og_clock *b,
+                       uint64_t wait_ns)
 {
     if (a->number == b->number || wait_ns >= a->resolution_ns + b->resolution_ns)
         return true;

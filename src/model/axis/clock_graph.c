@@ -7,6 +7,14 @@
 /* A smaller change may be an error of rounding, and could go round a cycle for ever. */
 #define LEAST_CHANGE_NS 0.25
 
+OG_COMPARATOR(compare_edges, og_clock_edge, OG_ASCENDING(from), OG_ASCENDING(to))
+
+const og_clock_edge *og_edge_back(const og_clock_graph *graph, const og_clock_edge *edge)
+{
+    const og_clock_edge wanted = {edge->to, .to = edge->from};
+    return bsearch(&wanted, graph->edges.items, graph->edges.count, sizeof wanted, compare_edges);
+}
+
 /* A vertex for each label, and an edge for each edge between clocks of different labels. */
 static igraph_t contract(const og_clock_graph *graph, const uint32_t *labels, uint32_t count)
 {
@@ -73,8 +81,6 @@ og_clock_graph og_within_groups(const og_clock_graph *graph, const uint32_t *gro
     }
     return copy;
 }
-
-OG_COMPARATOR(compare_edges, og_clock_edge, OG_ASCENDING(from), OG_ASCENDING(timings.first))
 
 og_clock_graph og_mirror_clocks(const og_clock_graph *graph)
 {

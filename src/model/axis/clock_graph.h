@@ -20,7 +20,7 @@ typedef struct {
 /* Starts zeroed, except for the count of clocks. */
 typedef struct {
     uint32_t clock_count;
-    OG_ARRAY(og_clock_edge) edges; /* sorted by `from` */
+    OG_ARRAY(og_clock_edge) edges; /* sorted by `from`, and then by `to` */
     OG_ARRAY(og_timing) timings;
 } og_clock_graph;
 
@@ -34,6 +34,8 @@ typedef struct {
     double delay_ns;  /* every message takes at least this long; below 0, it allows for errors */
 } og_clock_limits;
 
+/* The edge in the opposite direction, or NULL. */
+const og_clock_edge *og_edge_back(const og_clock_graph *graph, const og_clock_edge *edge);
 /* Numbers the groups of clocks that messages connect in both directions, so that every other edge
  * leads to a later group. Returns the number of each clock's group, for the caller to free. */
 uint32_t *og_group_clocks(const og_clock_graph *graph, uint32_t *group_count);

@@ -123,6 +123,22 @@ static og_clock_graph choose_rates(const fitter *self)
     return steady;
 }
 
+static double delay_of(const og_clock_fit *fits, const og_clock_edge *edge, const og_timing *timing)
+{
+    const og_clock_fit *from = &fits[edge->from];
+    const og_clock_fit *to = &fits[edge->to];
+    return to->start + timing->received / to->rate - from->start - timing->sent / from->rate;
+}
+
+double og_fastest_delay(const og_clock_fit *fits, const og_clock_graph *graph,
+                        const og_clock_edge *edge)
+{
+    double fastest = INFINITY;
+    OG_EACH_TIMING (timing, graph, edge)
+        fastest = fmin(fastest, delay_of(fits, edge, timing));
+    return fastest;
+}
+
 /* Puts off the starts until every message takes `delay_ns`. The graph has no drift. */
 static bool put_off_starts(const og_clock_graph *graph, double delay_ns, og_clock_fit *fits)
 {
@@ -136,8 +152,18 @@ static bool put_off_starts(const og_clock_graph *graph, double delay_ns, og_cloc
     return agrees;
 }
 
-/* A clock starts in the middle of its range. But if a message would then be sent while its receiver
- * waits, the clock starts as early as it can. */
+/* Whether some message of the edge is sent while its receiver waits, or later. */
+static bool is_waited_for(const fitter *self, const og_clock_graph *graph,
+                          const og_clock_edge *edge)
+{
+    OG_EACH_TIMING (timing, graph, edge)
+        if (delay_of(self->fits, edge, timing) <= timing->waited)
+            return true;
+    return false;
+}
+
+/* A clock starts in the middle of its range. But if it would then wait for a clock that does not
+ * wait for it in turn, it starts as early as it can. */
 static void choose_starts(const fitter *self)
 {
     start_ranges ranges = {choose_rates(self), .earliest = og_alloc(self->count, sizeof(double)),
@@ -148,9 +174,12 @@ static void choose_starts(const fitter *self)
     for (uint32_t clock = 0; clock < self->count; clock++)
         self->fits[clock].start = (ranges.earliest[clock] - ranges.latest_negated[clock]) / 2;
     bool *waits = og_alloc(self->count, sizeof *waits);
-    OG_EACH (edge, self->bounds.graph->edges)
-        OG_EACH_TIMING (timing, self->bounds.graph, edge)
-            waits[edge->to] |= og_delay_of(self->fits, edge, timing) <= timing->waited;
+    const og_clock_graph *graph = self->bounds.graph;
+    OG_EACH (edge, graph->edges) {
+        const og_clock_edge *back = og_edge_back(graph, edge);
+        waits[edge->to] |=
+            is_waited_for(self, graph, edge) && !(back && is_waited_for(self, graph, back));
+    }
     for (uint32_t clock = 0; clock < self->count; clock++)
         if (waits[clock])
             self->fits[clock].start = ranges.earliest[clock];
@@ -190,11 +219,8 @@ static double shift_for(const fitter *self, const uint32_t *first, const uint32_
         const og_clock_edge *edge = &self->graph->edges.items[*first];
         if (self->group_of[edge->from] == self->group_of[edge->to])
             continue;
-        OG_EACH_TIMING (timing, self->graph, edge) {
-            const double delay = og_delay_of(self->fits, edge, timing);
-            fastest = fmin(fastest, delay);
-            waits |= delay <= timing->waited;
-        }
+        fastest = fmin(fastest, og_fastest_delay(self->fits, self->graph, edge));
+        waits |= is_waited_for(self, self->graph, edge);
     }
     return waits && (fastest < 0 || fastest > TYPICAL_DELAY_NS) ? TYPICAL_DELAY_NS - fastest : 0;
 }

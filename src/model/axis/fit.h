@@ -22,10 +22,6 @@ double og_fit_clocks(const og_clock_graph *graph, double tick_ns, og_clock_fit *
  * before it is sent. False, with no change, if that cannot be done. */
 bool og_nudge_clocks(const og_clock_graph *graph, og_clock_fit *fits);
 
-/* How long a message takes on the fitted clocks. */
-static inline double og_delay_of(const og_clock_fit *fits, const og_clock_edge *edge, const og_timing *timing)
-{
-    const og_clock_fit *from = &fits[edge->from];
-    const og_clock_fit *to = &fits[edge->to];
-    return to->start + timing->received / to->rate - from->start - timing->sent / from->rate;
-}
+/* How long the edge's fastest message takes on the fitted clocks. */
+double og_fastest_delay(const og_clock_fit *fits, const og_clock_graph *graph,
+                        const og_clock_edge *edge);
