@@ -69,7 +69,8 @@ og_view *og_dependence_graph(og_view *base)
         uint32_t own = OG_NONE;
         if (kind == OG_NODE_DEPENDENCE_SET)
             og_add_to_supernode(&partition, &own);
-        else if (og_task_types[og_type_of(base->dag, task)].has_construct)
+        else if (og_task_types[og_type_of(base->dag, task)].has_construct &&
+                 og_type_of(base->dag, task) != OG_TASK_THREAD)
             og_add_to_supernode(&partition, &supernode_of_task[task]);
         else
             og_append_index(&partition.supernode_of, OG_NONE);

@@ -24,12 +24,13 @@ og_view_edges og_edges_between(const og_view *view, size_t first_slot, size_t en
     return in;
 }
 
-/* In the creation tree, the edge into a strand becomes a spawn. A thread may have several strands,
- * but only the first edge counts, since its task is created once. */
+/* In the creation tree, the edge into a strand or a process becomes a spawn. A thread may have
+ * several strands, but only the first edge counts, since its task is created once. */
 static OG_INLINE bool map_to_spawn(const og_view *view, og_view_edge *edge, uint32_t from,
                                    uint32_t to)
 {
-    if (!edge->is_tree_edge || from == to || !og_begins_strand(view->base->forest, edge->to))
+    if ((!edge->is_tree_edge && edge->kind != OG_EDGE_SPAWN) || from == to ||
+        !og_begins_strand(view->base->forest, edge->to))
         return false;
     edge->kind = OG_EDGE_SPAWN;
     edge->count = og_get_index(&view->rule.first_members, to) == edge->to;
@@ -111,7 +112,8 @@ static void read_from_dag(og_view_edges *in)
     while (in->count < OG_EDGES_IN_BATCH) {
         og_edge edge;
         if (og_next_edge(&out, &edge)) {
-            if (!(in->skipped_kinds >> edge.kind & 1) && (edge.is_tree_edge || !keeps_only_tree) &&
+            if (!(in->skipped_kinds >> edge.kind & 1) &&
+                (edge.is_tree_edge || edge.kind == OG_EDGE_SPAWN || !keeps_only_tree) &&
                 !(drops_loops && node_in_view(in, edge.to) == from))
                 add_to_batch(in, edge_of_whole(whole, &edge, &out));
         } else if (in->next_slot < in->end_slot) {

@@ -134,3 +134,15 @@ def test_the_picture_names_each_process_for_its_command():
     picture = run("trace", "-T", "svg").stdout
     assert ">&lt;b&gt;&amp;step<" in picture and "initial task" not in picture
     assert ">start &lt;b&gt;&amp;step<" in picture and ">wait for &lt;b&gt;&amp;step<" in picture
+
+
+@pytest.mark.parametrize("view", ["tree", "constructs"])
+def test_the_tree_has_an_edge_to_each_child(view):
+    with process(0, 100, "make") as main:
+        main.spawn(0, 101)
+    with process(0, 90, "cc", 101, 100) as main:
+        main.spawn(1, 102)
+    child(1, 80, "as", 102, 101)
+    graph = graph_of("trace", "--view", view)
+    assert {(graph.nodes[a]["construct"], graph.nodes[b]["construct"])
+            for a, b in graph.edges()} == {("make", "cc"), ("cc", "as")}
