@@ -2,6 +2,7 @@
 import argparse
 import itertools
 import os
+import random
 import shutil
 import subprocess
 import tempfile
@@ -191,6 +192,31 @@ def measure_recorder(repeats: int) -> None:
                            ["./exchange", "1000000"], repeats)
 
 
+def measure_pthreads(repeats: int) -> None:
+    subprocess.run(["gcc", "-O2", "-g", "-pthread", PROJECT / "bench" / "pthreads.c", "-o",
+                    "pthreads"], check=True)
+    cases = [("uncontended mutexes", 100_000_000, "mutex"),
+             ("uncontended read locks", 100_000_000, "rwlock"),
+             ("semaphores used as a lock", 100_000_000, "semaphore"),
+             ("mutexes that two threads fight for", 4_000_000, "contended"),
+             ("turns at a condition variable", 200_000, "turns"),
+             ("threads, created and joined", 100_000, "threads")]
+    print_head("Recording threads", "What", "Compiler", "Alone", "Recorded", "Added to each",
+               "Bytes each")
+    for title, count, pattern in cases:
+        compare_with_recording(title, "gcc", count, [], ["./pthreads", pattern, str(count)],
+                               repeats)
+    # Words in a random order compress about as well as text does.
+    choice = random.Random(1)
+    words = [choice.randbytes(choice.randint(1, 5)).hex() for _ in range(20_000)]
+    text = " ".join(choice.choices(words, k=3_000_000)).encode()
+    for megabytes, compressor in [(200, ["pigz", "-p", "2"]), (40, ["xz", "-T2", "-3"])]:
+        Path("text").write_bytes((text * 10)[:megabytes * 1_000_000])
+        compare_with_recording(f"MB by {' '.join(compressor)}", "", megabytes, [],
+                               [*compressor, "-c", "text"], repeats)
+    Path("text").unlink()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--trace", type=Path, default=USUAL_TRACE,
@@ -198,7 +224,7 @@ def main() -> None:
     parser.add_argument("--tasks", type=int, default=1_000_000, help="in each shape")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", choices=["reading", "shapes", "growth", "messages", "analysers",
-                                           "extremes", "recorder"])
+                                           "extremes", "recorder", "threads"])
     options = parser.parse_args()
     trace = options.trace and options.trace.resolve()
     with tempfile.TemporaryDirectory(dir=os.environ.get("TMPDIR", "/dev/shm")) as scratch:
@@ -217,6 +243,8 @@ def main() -> None:
             measure_extremes(options.repeats)
         if options.only in (None, "recorder"):
             measure_recorder(options.repeats)
+        if options.only in (None, "threads"):
+            measure_pthreads(options.repeats)
 
 
 if __name__ == "__main__":

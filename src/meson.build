@@ -67,6 +67,7 @@ recorder_sources = unwinder_sources + files(
   'record/core/module_copy.c',
   'record/core/notices.c',
   'record/core/process.c',
+  'record/core/sanitizers.c',
   'record/core/site_file.c',
   'record/core/sites.c',
   'record/core/symbols.c',

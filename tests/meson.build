@@ -112,7 +112,8 @@ if python.found()
     cli_tests = [cli / 'test_threads.py']
   elif get_option('b_sanitize') != 'none'
     # These test scripts, or the recorder inside a program, which no build sanitizes.
-    foreach name : ['bundle', 'layers', 'record_harmless', 'record_random', 'record_room']
+    foreach name : ['bundle', 'layers', 'record_harmless', 'record_pthreads', 'record_random',
+        'record_room']
       cli_tests += '--ignore=@0@/test_@1@.py'.format(cli, name)
     endforeach
   endif

@@ -1,8 +1,11 @@
 #include "record/core/events.h"
 
+#include "record/core/own_memory.h"
+
 #include <errno.h>
 
 enum {
+    FIRST_DEPTH = 64,
     LOCK_COUNTER_BITS = 6,
     CACHE_LINE_BYTES = 64
 };
@@ -36,12 +39,15 @@ void og_join_team(og_thread_state *thread, uint64_t team)
 void og_push_implicit_task(og_thread_state *thread, og_implicit_task implicit_task)
 {
     if (thread->depth == thread->max_depth) {
-        const size_t max = thread->max_depth * 2 + 4;
-        og_implicit_task *larger = reallocarray(thread->outer_tasks, max, sizeof *larger);
+        const size_t max = thread->max_depth * 2 + FIRST_DEPTH;
+        og_implicit_task *larger = og_own_alloc(max * sizeof *larger);
         if (!larger) {
             og_stop_recording(OG_WRITING_FAILED, ENOMEM);
             return;
         }
+        for (size_t i = 0; i < thread->depth; i++)
+            larger[i] = thread->outer_tasks[i];
+        og_own_free(thread->outer_tasks, thread->max_depth * sizeof *larger);
         thread->outer_tasks = larger;
         thread->max_depth = max;
     }

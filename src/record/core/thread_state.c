@@ -171,6 +171,7 @@ void og_write_tentatively(og_thread_state *thread, og_entry_kind kind, uint64_t 
     if (og_may_write(thread, time)) {
         thread->tentative = thread->at;
         thread->time_before_tentative = thread->time;
+        thread->tentative_field = fields[0];
         og_put_entry(thread, kind, time, fields);
         thread->tentative_end = thread->at;
     }
@@ -182,12 +183,13 @@ void og_leave_tentatively(og_thread_state *thread, uint64_t time)
     og_write_tentatively(thread, OG_ENTRY_LEAVE, time, (const uint64_t[OG_MAX_ENTRY_FIELDS]){0});
 }
 
-bool og_withdraw(og_thread_state *thread, og_entry_kind kind)
+static bool withdraw(og_thread_state *thread, og_entry_kind kind, bool is_cancelled)
 {
     og_begin_busy();
     const bool is_last = thread->next_sample && thread->tentative &&
                          thread->tentative_end == thread->at && !thread->is_closed &&
-                         *thread->tentative == kind;
+                         *thread->tentative == kind &&
+                         (kind != OG_ENTRY_LEAVE || thread->tentative_field == is_cancelled);
     if (is_last) {
         __atomic_store_n(thread->tentative, OG_ENTRY_NONE, __ATOMIC_RELEASE);
         for (uint8_t *at = thread->tentative; at < thread->at; at++)
@@ -199,6 +201,16 @@ bool og_withdraw(og_thread_state *thread, og_entry_kind kind)
     }
     og_end_busy();
     return is_last;
+}
+
+bool og_withdraw(og_thread_state *thread, og_entry_kind kind)
+{
+    return withdraw(thread, kind, false);
+}
+
+bool og_withdraw_cancelled_leave(og_thread_state *thread)
+{
+    return withdraw(thread, OG_ENTRY_LEAVE, true);
 }
 
 /* The state and the file are kept for reuse. A program may start threads by the hundred thousand,
@@ -321,7 +333,7 @@ og_thread_state *og_open_main_thread(void)
     if (stays_closed || !og_has_open_journal())
         return NULL;
     stays_closed = og_thread_id() != getpid();
-    return stays_closed ? NULL : og_open_thread(OG_INITIAL_THREAD);
+    return stays_closed || !og_owns_journal() ? NULL : og_open_thread(OG_INITIAL_THREAD);
 }
 
 og_thread_state *og_newest_thread(void)

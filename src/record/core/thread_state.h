@@ -44,9 +44,10 @@ typedef struct og_thread_state {
     og_implicit_task implicit_task;
     og_site_cache sites;
 
-    /* The last entry that may be withdrawn, and the time of the entry before it. */
+    /* The last entry that may be withdrawn, the time of the entry before it, and its first field.
+     */
     uint8_t *tentative, *tentative_end;
-    uint64_t time_before_tentative;
+    uint64_t time_before_tentative, tentative_field;
     uint32_t polling_site;
 
     og_implicit_task *outer_tasks;
@@ -101,6 +102,8 @@ void og_write_tentatively(og_thread_state *thread, og_entry_kind kind, uint64_t 
                           const uint64_t fields[OG_MAX_ENTRY_FIELDS]);
 /* Withdraws the tentative entry, if it is of that kind and no other entry has followed it. */
 bool og_withdraw(og_thread_state *thread, og_entry_kind kind);
+/* The same for the end of a cancelled wait, which og_withdraw leaves alone. */
+bool og_withdraw_cancelled_leave(og_thread_state *thread);
 /* Writes an entry whose time is long past. A sample that is due waits for the next entry. */
 void og_write_late(og_thread_state *thread, og_entry_kind kind, uint64_t time, uint64_t first,
                    uint64_t second);

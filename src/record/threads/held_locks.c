@@ -62,12 +62,26 @@ static uint64_t latest_acquisition(const og_held_lock *lock)
     return arrival ? arrival : og_now();
 }
 
-void og_record_held_locks(og_thread_state *thread)
+static void record_held(og_thread_state *thread, bool only_contended)
 {
     og_held_locks *held = thread->held_locks;
+    for (unsigned i = held ? held->count : 0; i-- > 0;)
+        if (held->items[i].given_up)
+            og_drop_lock(thread, &held->items[i]);
     for (unsigned i = 0; held && i < held->count; i++)
-        if (held->items[i].site == OG_NONE)
+        if (held->items[i].site == OG_NONE &&
+            (!only_contended || og_is_contended(held->items[i].name)))
             record_late(thread, &held->items[i], latest_acquisition(&held->items[i]));
+}
+
+void og_record_held_locks(og_thread_state *thread)
+{
+    record_held(thread, false);
+}
+
+void og_record_contended_locks(og_thread_state *thread)
+{
+    record_held(thread, true);
 }
 
 /* Now and then, so that the journal of a killed job has most of the counts. */
@@ -97,18 +111,28 @@ static void count_timed_hold(og_thread_state *thread, const og_held_lock *lock)
 void og_drop_lock(og_thread_state *thread, og_held_lock *lock)
 {
     og_held_locks *held = thread->held_locks;
+    const uint64_t given_up = __atomic_load_n(&lock->given_up, __ATOMIC_RELAXED);
     if (lock->site == OG_NONE && og_is_contended(lock->name))
-        record_late(thread, lock, latest_acquisition(lock));
-    if (lock->site != OG_NONE) {
+        record_late(thread, lock, given_up ? given_up : latest_acquisition(lock));
+    if (lock->site != OG_NONE && given_up) {
+        og_write_late(thread, OG_ENTRY_RELEASE, given_up, lock->name, 0);
+    } else if (lock->site != OG_NONE) {
         og_release_lock(thread, lock->name);
     } else {
         add_to(&lock->caller->count, 1);
-        if (lock->time)
+        if (lock->time && !given_up)
             count_timed_hold(thread, lock);
     }
     held->count--;
     for (; lock < held->items + held->count; lock++)
         lock[0] = lock[1];
+}
+
+void og_give_up_lock(const og_thread_state *holder, const void *address)
+{
+    og_held_lock *lock = og_find_held_lock(holder, address);
+    if (lock)
+        __atomic_store_n(&lock->given_up, og_now(), __ATOMIC_RELAXED);
 }
 
 void og_end_locks_of_thread(og_thread_state *thread)

@@ -9,9 +9,10 @@ typedef struct {
     const void *address;
     uint64_t name; /* in the journal */
     og_libc_caller *caller;
-    uint64_t time;  /* of the acquisition, or 0 if it is not timed */
-    uint32_t site;  /* OG_NONE until the acquisition is recorded */
-    uint32_t depth; /* of a recursive mutex, or a lock for reading */
+    uint64_t time;     /* of the acquisition, or 0 if it is not timed */
+    uint32_t site;     /* OG_NONE until the acquisition is recorded */
+    uint32_t depth;    /* of a recursive mutex, or a lock for reading */
+    uint64_t given_up; /* when another thread released it, or 0 */
 } og_held_lock;
 
 enum {
@@ -27,11 +28,16 @@ typedef struct og_held_locks {
 void og_hold_lock(og_thread_state *thread, const og_held_lock *lock);
 /* Takes the lock off the list, before the real call releases it. */
 void og_drop_lock(og_thread_state *thread, og_held_lock *lock);
+/* Another thread releases the lock that `holder` took. POSIX forbids that, and glibc allows it. */
+void og_give_up_lock(const og_thread_state *holder, const void *address);
 /* Writes an acquisition that has had no wait. */
 void og_write_acquisition(og_thread_state *thread, const og_held_lock *lock, uint64_t time);
 /* Before the thread waits: writes the acquisitions that have no entries yet, so that the journal of
  * a job that hangs has the whole cycle. */
 void og_record_held_locks(og_thread_state *thread);
+/* Before any other entry, which a late acquisition could not precede: the same for the locks that
+ * are contended by now. */
+void og_record_contended_locks(og_thread_state *thread);
 /* At the thread's end: releases them all, and writes its counts. */
 void og_end_locks_of_thread(og_thread_state *thread);
 

@@ -57,6 +57,15 @@ static pid_t holder_of(lock_type type, const void *lock)
                          : __atomic_load_n(&rwlock->__data.__cur_writer, __ATOMIC_RELAXED);
 }
 
+/* NULL if no recorded thread has that id of the kernel's. */
+static const og_thread_state *thread_with_id(pid_t id)
+{
+    for (const og_thread_state *each = og_newest_thread(); each && id > 0; each = each->older)
+        if (each->id == id)
+            return each;
+    return NULL;
+}
+
 /* The result of the real call, or EBUSY if that would wait. */
 static OG_INLINE int try_first(const lock_call *self)
 {
@@ -100,8 +109,9 @@ static OG_INLINE bool takes_again(og_thread_state *thread, lock_type type, const
 static int wait_for(og_thread_state *thread, const lock_call *self, og_held_lock *lock)
 {
     og_note_contention(lock->name, og_now());
-    og_wait wait = {&self->call, lock->name, .has_timeout = self->has_timeout,
-                    .detail = og_holder_with_id(holder_of(self->type, lock->address))};
+    const og_thread_state *holder = thread_with_id(holder_of(self->type, lock->address));
+    og_wait wait = {&self->call, lock->name, holder ? holder->number + 1 : 0,
+                    .has_timeout = self->has_timeout};
     og_begin_wait(thread, &wait);
     const int result = og_call_real(self->real, &self->arguments);
     if (!og_return_from_wait(&wait))
@@ -119,9 +129,13 @@ static int wait_for(og_thread_state *thread, const lock_call *self, og_held_lock
     return result;
 }
 
-static void record_without_wait(og_thread_state *thread, const og_held_lock *lock)
+static void record_without_wait(og_thread_state *thread, const og_call_site *call,
+                                og_held_lock *lock)
 {
     const bool has_polled = og_resume_polling(thread, lock->name);
+    if (lock->site == OG_NONE)
+        lock->site = og_number_call(thread, call);
+    og_record_contended_locks(thread);
     const uint64_t time = og_now();
     if (has_polled) {
         og_acquire_lock(thread, time, lock->name);
@@ -141,7 +155,7 @@ static OG_INLINE int acquire(const lock_call *self)
     og_thread_state *thread = og_own_state;
     og_held_lock lock = {address, name_of(self->type, address), caller, .site = OG_NONE};
     /* The stack is unwound before the lock is taken, so that nobody waits for that. */
-    if (og_is_contended(lock.name))
+    if (self->real != self->try && og_is_contended(lock.name))
         lock.site = og_number_call(thread, &self->call);
     const int result = try_first(self);
     if (result == EBUSY && self->real != self->try)
@@ -150,8 +164,8 @@ static OG_INLINE int acquire(const lock_call *self)
         if (self->real == self->try && !og_find_held_lock(thread, address))
             og_note_failed_try(thread, &self->call, lock.name);
     } else if (!takes_again(thread, self->type, address)) {
-        if (lock.site != OG_NONE)
-            record_without_wait(thread, &lock);
+        if (lock.site != OG_NONE || (self->real == self->try && og_is_contended(lock.name)))
+            record_without_wait(thread, &self->call, &lock);
         og_hold_lock(thread, &lock);
     }
     og_release_thread();
@@ -168,6 +182,15 @@ void og_look_for_other_processes(const og_held_lock *mutex)
         og_note_contention(mutex->name, og_now());
 }
 
+/* The other types of mutex refuse this. */
+static void release_for_holder(const pthread_mutex_t *mutex)
+{
+    const og_thread_state *holder = thread_with_id(holder_of(MUTEX, mutex));
+    const int type = kind_of(mutex) & (TYPE_BITS | ROBUST_OR_PRIORITY_BITS);
+    if (holder && (type == PTHREAD_MUTEX_NORMAL || type == PTHREAD_MUTEX_ADAPTIVE_NP))
+        og_give_up_lock(holder, mutex);
+}
+
 static OG_INLINE int release(const og_real_function *real, lock_type type,
                              const og_arguments *arguments)
 {
@@ -182,6 +205,8 @@ static OG_INLINE int release(const og_real_function *real, lock_type type,
         if (type == MUTEX)
             og_look_for_other_processes(held);
         og_drop_lock(thread, held);
+    } else if (type == MUTEX && holder_of(MUTEX, address) != thread->id) {
+        release_for_holder(address);
     }
     og_release_thread();
     return og_call_real(real, arguments);

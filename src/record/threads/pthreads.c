@@ -1,6 +1,7 @@
 #include "record/threads/pthreads.h"
 
 #include "record/core/own_memory.h"
+#include "record/core/sanitizers.h"
 #include "record/threads/semaphores.h"
 #include "record/threads/shared_objects.h"
 #include "record/threads/waits.h"
@@ -120,6 +121,7 @@ static int create(const og_call_site *call, const og_real_function *real, og_arg
                   uintptr_t *routine, uintptr_t *argument)
 {
     /* A library's constructor may start threads before the recorder's has run. */
+    og_bypass_sanitizer();
     if (!og_own_state && !og_busy_depth && *og_is_own_memory && !og_has_open_journal() &&
         og_is_program_call(call->return_address))
         og_is_recording();
@@ -134,6 +136,7 @@ static int create(const og_call_site *call, const og_real_function *real, og_arg
     }
     const uint64_t number = made->number;
     const uint32_t site = og_number_call(thread, call);
+    og_record_contended_locks(thread);
     og_write_tentatively(thread, OG_ENTRY_PTHREAD_CREATE, og_now(),
                          (const uint64_t[OG_MAX_ENTRY_FIELDS]){site, number});
     *routine = (uintptr_t)run;

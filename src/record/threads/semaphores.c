@@ -23,7 +23,8 @@ _Static_assert(sizeof(semaphore) == sizeof(sem_t), "glibc's layout for 64 bits")
 enum {
     UNSTATED, /* the journal lacks its value */
     RECORDED, /* the journal has its value, and each wait and post since */
-    /* It has only been used as a lock, and has no entries. */
+    /* From here on, it has only been used as a lock, and has no entries. */
+    FREE_OR_TAKEN,
     FREE,
     TAKEN /* plus the number of the holder's file */
 };
@@ -43,12 +44,16 @@ static uint64_t value_of(semaphore *self)
     return (uint64_t)OG_MAX(value, 0);
 }
 
+/* After a wait or a post that gets no entry, and after a fork. */
+static void forget_value(semaphore *self)
+{
+    self->state = self->state >= FREE_OR_TAKEN ? FREE_OR_TAKEN : UNSTATED;
+}
+
 static uint64_t state_of(semaphore *self)
 {
     if (self->stamp != private_stamp) {
-        /* After a fork, a lock that was free stays a lock. */
-        const bool is_free = self->stamp == private_stamp - 1 && self->state == FREE;
-        self->state = is_free ? FREE : UNSTATED;
+        forget_value(self);
         self->stamp = private_stamp;
     }
     return atomic_load_explicit(&self->state, memory_order_relaxed);
@@ -81,7 +86,7 @@ static uint64_t start_recording(og_thread_state *thread, semaphore *self, uint64
         return name_shared(self);
     for (uint64_t state = 0; (state = state_of(self)) != RECORDED;) {
         const uint64_t time = og_now();
-        const uint64_t value = state == UNSTATED ? value_of(self) + taken : state == FREE;
+        const uint64_t value = state < FREE ? value_of(self) + taken : state == FREE;
         if (change_state(self, state, RECORDED))
             og_write_entry(thread, OG_ENTRY_SEMAPHORE, time, (uintptr_t)self, value,
                            state >= TAKEN ? state - TAKEN + 1 : 0);
@@ -89,12 +94,11 @@ static uint64_t start_recording(og_thread_state *thread, semaphore *self, uint64
     return (uintptr_t)self;
 }
 
-/* A wait or a post that gets no entry makes the value in the journal wrong. */
 static int pass_unrecorded(const og_real_function *real, const og_arguments *arguments)
 {
     semaphore *self = (semaphore *)arguments->first;
     if (!self->is_shared)
-        self->state = UNSTATED;
+        forget_value(self);
     return og_call_real(real, arguments);
 }
 
@@ -163,7 +167,9 @@ OG_LIBC_WRAPPER(sem_post)
 
 static void record_success(og_thread_state *thread, const og_call_site *call, semaphore *self)
 {
-    if (!change_state(self, FREE, TAKEN + thread->number))
+    const uint64_t taken = TAKEN + thread->number;
+    if (!change_state(self, FREE, taken) &&
+        (value_of(self) || !change_state(self, FREE_OR_TAKEN, taken)))
         og_write_instant_wait(thread, call, start_recording(thread, self, 1));
 }
 

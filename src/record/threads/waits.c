@@ -20,7 +20,8 @@ void pop_cleanup(struct _pthread_cleanup_buffer *buffer, int runs) __asm__("_pth
 /* The thread's last run of failed tries. */
 static OG_THREAD_LOCAL struct {
     uint64_t object;
-    uint64_t time, cpu; /* of the last try */
+    uint64_t time, cpu;  /* of the last try */
+    uint64_t entry_time; /* of the last entry then */
     unsigned count;
 } polling;
 
@@ -100,10 +101,10 @@ void og_end_wait(og_wait *wait, og_outcome outcome)
 }
 
 /* Whether the thread has only waited since its last try at this object. */
-static bool is_still_polling(uint64_t object, uint64_t now)
+static bool is_still_polling(const og_thread_state *thread, uint64_t object)
 {
-    const uint64_t gap = now - polling.time;
-    if (polling.object != object || gap > MAX_SLEEP_GAP_NS)
+    const uint64_t gap = og_now() - polling.time;
+    if (polling.object != object || polling.entry_time != thread->time || gap > MAX_SLEEP_GAP_NS)
         return false;
     /* The first try has not read the CPU clock, which is slow. */
     return gap <= MAX_SPIN_GAP_NS || polling.count == 1 ||
@@ -112,9 +113,9 @@ static bool is_still_polling(uint64_t object, uint64_t now)
 
 void og_note_failed_try(og_thread_state *thread, const og_call_site *call, uint64_t object)
 {
-    if (!is_still_polling(object, og_now()))
+    if (!is_still_polling(thread, object))
         polling.count = 0;
-    if (polling.count >= TRIES_BEFORE_WAIT && !og_withdraw(thread, OG_ENTRY_LEAVE))
+    if (polling.count >= TRIES_BEFORE_WAIT && !og_withdraw_cancelled_leave(thread))
         polling.count = 0;
     polling.object = object;
     if (polling.count < TRIES_BEFORE_WAIT && ++polling.count == TRIES_BEFORE_WAIT) {
@@ -131,6 +132,7 @@ void og_note_failed_try(og_thread_state *thread, const og_call_site *call, uint6
     }
     if (polling.count > 1)
         polling.cpu = og_cpu_time();
+    polling.entry_time = thread->time;
     polling.time = og_now();
 }
 
@@ -139,8 +141,7 @@ bool og_resume_polling(og_thread_state *thread, uint64_t object)
     if (polling.object != object)
         return false;
     const bool is_waiting = polling.count == TRIES_BEFORE_WAIT &&
-                            is_still_polling(object, og_now()) &&
-                            og_withdraw(thread, OG_ENTRY_LEAVE);
+                            is_still_polling(thread, object) && og_withdraw_cancelled_leave(thread);
     polling.object = 0;
     return is_waiting;
 }
@@ -152,6 +153,7 @@ void og_write_instant_wait(og_thread_state *thread, const og_call_site *call, ui
         return;
     }
     const uint32_t site = og_number_call(thread, call);
+    og_record_contended_locks(thread);
     const uint64_t time = og_now();
     og_write_entry(thread, OG_ENTRY_WAIT, time, site, object, false);
     og_leave(thread, time, false);
@@ -161,16 +163,9 @@ void og_write_signal(og_thread_state *thread, const og_call_site *call, uint64_t
                      uint64_t count)
 {
     const uint32_t site = og_number_call(thread, call);
+    og_record_contended_locks(thread);
     og_write_tentatively(thread, OG_ENTRY_SIGNAL, og_now(),
                          (const uint64_t[OG_MAX_ENTRY_FIELDS]){site, object, count});
-}
-
-uint64_t og_holder_with_id(pid_t id)
-{
-    for (const og_thread_state *each = og_newest_thread(); each && id > 0; each = each->older)
-        if (each->id == id)
-            return each->number + 1ULL;
-    return 0;
 }
 
 /* thrd_timedout has the value of EINTR. */

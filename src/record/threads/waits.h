@@ -47,8 +47,6 @@ bool og_resume_polling(og_thread_state *thread, uint64_t object);
 /* Before the real call. `count` is the most waiters that it wakes, or 0 for all. */
 void og_write_signal(og_thread_state *thread, const og_call_site *call, uint64_t object,
                      uint64_t count);
-/* The number of the file of the thread with that id of the kernel's, plus one; or 0. */
-uint64_t og_holder_with_id(pid_t id);
 /* Of a pthread function's result, or a C11 function's. */
 og_outcome og_outcome_of(int result);
 /* False if libc refuses the deadline, even where it need not wait. It may be NULL. */
