@@ -398,7 +398,7 @@ static void add_notes(evaluator *self)
                 "No line explains %s of the run: its graph would allow it to be that much shorter. "
                 "The time went %s.",
                 og_duration(self->overhead_ns).text, where_overhead_went(usage)));
-    const uint64_t set_up = longest_process(dag) - time_without_set_up(dag);
+    const uint64_t set_up = og_saturating_sub(longest_process(dag), time_without_set_up(dag));
     if (set_up > usage->elapsed_ns / 5)
         OG_PUSH(*notes, og_format("MPI_Init and MPI_Finalize take %s of the run.",
                                   og_duration(set_up).text));
