@@ -188,7 +188,7 @@ static load find_load_of_pthreads(const og_stats *stats)
     const og_dag *dag = stats->dag;
     load all = {0};
     for (uint32_t node = 0; dag->has_pthreads && node < og_node_count(&dag->forest); node++) {
-        if (!is_of_pthread(dag, node) || og_is_abandoned(dag, node))
+        if (!is_of_pthread(dag, node))
             continue;
         const uint64_t start = og_get(&stats->paths->start_ns, node);
         OG_PUSH(all, (load_change){start, 0, 1});

@@ -75,10 +75,9 @@ static shares list_shares(const og_search *search, const og_weights *weights)
              children.first < children.end;) {
             const uint32_t head = og_child(&dag->children, children.first++);
             const og_range nodes = og_nodes_of(forest, og_strand_of(forest, head));
-            og_edges out = og_edges_from(dag, nodes.end - 1);
             if (!og_node_kinds[og_kind_of(forest, head)].begins_task ||
                 og_type_of(dag, og_get_index(&forest->task, head)) != OG_TASK_THREAD ||
-                !og_next_edge(&out, &(og_edge){0}))
+                og_is_abandoned(dag, OG_MAX(nodes.end - 2, head)))
                 continue;
             const uint32_t key = og_construct_at(search, dag, head);
             last = (share){og_hash(first + 1, key), 0, nodes, key, OG_NONE};

@@ -66,7 +66,7 @@ static OG_INLINE uint64_t og_weight_of(const og_weights *weights, uint32_t node)
     const og_node_kind kind = og_kind_of(&weights->dag->forest, node);
     if (kind == OG_NODE_TEAM || kind == OG_NODE_DEVICE)
         return og_get(&weights->longest_ns, node);
-    return og_get(&weights->work_ns, node);
+    return og_is_abandoned(weights->dag, node) ? 0 : og_get(&weights->work_ns, node);
 }
 
 /* What a node adds to its row of a table. */

@@ -222,9 +222,8 @@ static OG_INLINE void put_node(packer *self, uint32_t node)
     const og_dag *dag = self->weights->dag;
     const og_node_kind kind = og_kind_of(&dag->forest, node);
     const bool is_team = kind == OG_NODE_TEAM;
-    const bool is_needed = !og_is_abandoned(dag, node);
-    const bool is_gang = is_needed && (is_team || og_get_sparse(&self->weights->spread_ns, node));
-    const uint64_t weight = is_needed * og_weight_of(self->weights, node);
+    const bool is_gang = is_team || og_get_sparse(&self->weights->spread_ns, node);
+    const uint64_t weight = og_weight_of(self->weights, node);
     const uint64_t in_degree = OG_MAX(og_get(&self->in_degrees, node), 1U);
     og_set(&self->starts, node, self->packed.bytes.count);
     if (!og_get(&self->in_degrees, node))
@@ -237,7 +236,7 @@ static OG_INLINE void put_node(packer *self, uint32_t node)
     put(self, weight);
     if (is_gang)
         put_gang(self, node, weight);
-    if (dag->holds.count && !is_team && is_needed)
+    if (dag->holds.count && !is_team)
         list_lock_events(self, node, weight);
     put_edges(self, node, weight);
 }

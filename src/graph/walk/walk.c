@@ -346,7 +346,7 @@ static void walk_other(og_walk *self, const og_pending *pending)
         self->scope = add_scope(self, OG_SCOPE_PHASE, self->site);
     const uint32_t own_scope = self->scope;
     uint32_t exit = pending->join;
-    if (self->task->is_joined || self->task->is_abandoned)
+    if (self->task->is_joined)
         exit = OG_NONE;
     else if (og_task_types[self->task->type].is_detached)
         exit = builder->last_node;
