@@ -373,7 +373,8 @@ static void wait_at_futex(void)
 
 static void wakes(void)
 {
-    OK(sem_init(&semaphore, 0, 0));
+    /* Its memory is private all the same. */
+    OK(sem_init(&semaphore, 1, 0));
     const pthread_t all[] = {start_blocked(wait_for_flag), start_blocked(wait_the_old_way),
                              start_blocked(wait_for_post), start_blocked(wait_at_futex)};
 #ifdef __x86_64__

@@ -17,9 +17,7 @@ typedef struct stack {
     ucontext_t inside, outside;
     void (*job)(void *data);
     void *data;
-    /* Used only with trylock. Unlike an atomic, a mutex shows ThreadSanitizer that the stack passes
-     * from one thread to another. */
-    pthread_mutex_t is_taken;
+    atomic_bool is_taken;
     struct stack *older;
 } stack;
 
@@ -60,14 +58,14 @@ static void prepare(stack *made)
 static stack *take_stack(void)
 {
     for (stack *each = newest; each; each = each->older)
-        if (pthread_mutex_trylock(&each->is_taken) == 0)
+        if (!each->is_taken && !atomic_exchange(&each->is_taken, true))
             return each;
     stack *made =
         mmap(NULL, sizeof *made, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (made == MAP_FAILED)
         return NULL;
     prepare(made);
-    (void)pthread_mutex_trylock(&made->is_taken);
+    made->is_taken = true;
     made->older = newest;
     while (!atomic_compare_exchange_weak(&newest, &made->older, made)) {
     }
@@ -87,7 +85,7 @@ void og_on_own_stack(void (*job)(void *data), void *data)
         in_use = taken;
         og_jump(&taken->outside, &taken->inside);
         in_use = NULL;
-        pthread_mutex_unlock(&taken->is_taken);
+        taken->is_taken = false;
     } else {
         job(data);
     }

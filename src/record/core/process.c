@@ -229,11 +229,8 @@ static void open_journal(void *unused)
 
 bool og_is_recording(void)
 {
-    /* Each thread takes the lock once: a program's ThreadSanitizer cannot see our atomics. */
-    static OG_THREAD_LOCAL bool has_taken_lock;
-    if (state == UNOPENED || !has_taken_lock)
+    if (state == UNOPENED)
         og_on_own_stack(open_journal, NULL);
-    has_taken_lock = true;
     return state == RECORDING;
 }
 

@@ -25,8 +25,9 @@ static bool is_used_and_wrapped(const char *name)
     return starts_with(name, "pthread_") || strcmp(name, "read") == 0;
 }
 
-static void bind_to_libc(void)
+static void bind_to_libc(void *unused)
 {
+    (void)unused;
     const og_module sanitizer = og_module_defining("__sanitizer_print_stack_trace");
     if (!sanitizer.end)
         return;
@@ -55,13 +56,8 @@ static void bind_to_libc(void)
 void og_bypass_sanitizer(void)
 {
     static atomic_bool is_done;
-    if (atomic_exchange(&is_done, true))
-        return;
-    /* Not on the recorder's own stack, whose lock the sanitizer would see taken and not released.
-     */
-    og_begin_busy();
-    bind_to_libc();
-    og_end_busy();
+    if (!atomic_exchange(&is_done, true))
+        og_on_own_stack(bind_to_libc, NULL);
 }
 
 /* Before the recorder's other constructors: ThreadSanitizer's pthread_once leaves a word that

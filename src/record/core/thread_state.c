@@ -16,7 +16,9 @@
 enum {
     MIN_SAMPLE_NS = 10000000,
     SAMPLES_PER_AGE = 32,
-    MIN_SLEEP_NS = 100000, /* less is kept for a later sample */
+    /* Less than these is kept for a later sample. */
+    MIN_OFF_CORE_NS = 20000,
+    MIN_SLEEP_NS = 100000,
     LONG_PAST_NS = 100000,
     MAX_THREADS = 1 << 19 /* a task's id has no bits for more */
 };
@@ -67,7 +69,13 @@ static void sample(og_thread_state *thread, uint64_t end)
 {
     og_thread_times now;
     og_thread_times *sampled = &thread->sampled;
-    if (!og_read_thread_times(thread == og_own_state ? 0 : thread->id, &now))
+    const bool is_own = thread == og_own_state;
+    /* The CPU clock is much cheaper to read, and often says that there is nothing to note. */
+    if (is_own && og_now() + sampled->cpu < sampled->wall + og_cpu_time() + MIN_OFF_CORE_NS) {
+        thread->sleep_causes = (og_sleep_causes){0};
+        return;
+    }
+    if (!og_read_thread_times(is_own ? 0 : thread->id, &now))
         return;
     if (now.preempted > sampled->preempted) {
         const uint64_t preempted = now.preempted - sampled->preempted;
@@ -192,8 +200,7 @@ static bool withdraw(og_thread_state *thread, og_entry_kind kind, bool is_cancel
                          (kind != OG_ENTRY_LEAVE || thread->tentative_field == is_cancelled);
     if (is_last) {
         __atomic_store_n(thread->tentative, OG_ENTRY_NONE, __ATOMIC_RELEASE);
-        for (uint8_t *at = thread->tentative; at < thread->at; at++)
-            *(volatile uint8_t *)at = 0; /* a program's ThreadSanitizer would see memset */
+        memset(thread->tentative, 0, (size_t)(thread->at - thread->tentative));
         thread->at = thread->tentative;
         thread->time = thread->time_before_tentative;
         thread->archive_credit += og_archive_bytes_of_entry(kind);

@@ -93,23 +93,26 @@ static void list(launch *self, pthread_t id)
         give_back(earlier);
 }
 
-static void *run(void *data)
+static void begin_thread(void *data)
 {
-    const int error = errno;
+    launch *self = data;
     const uint64_t time = og_now();
-    og_begin_busy();
     pthread_mutex_lock(&lock);
-    list(data, pthread_self());
-    const launch self = *(const launch *)data;
+    list(self, pthread_self());
     pthread_mutex_unlock(&lock);
     og_thread_state *thread = og_open_thread(OG_PROGRAM_THREAD);
-    if (thread) {
-        thread->start_routine = self.routine;
-        og_write_late(thread, OG_ENTRY_PTHREAD_BEGIN, time, self.number, 0);
-    }
-    og_end_busy();
-    errno = error;
-    void *result = self.routine(self.argument);
+    if (!thread)
+        return;
+    thread->start_routine = self->routine;
+    og_write_late(thread, OG_ENTRY_PTHREAD_BEGIN, time, self->number, 0);
+}
+
+/* The launch is not given back while its thread lives. */
+static void *run(void *data)
+{
+    const launch *self = data;
+    og_on_own_stack(begin_thread, data);
+    void *result = self->routine(self->argument);
     /* No tail call: one that the routine makes is known by its returning here. */
     __asm__ volatile("");
     return result;

@@ -29,8 +29,13 @@ enum {
     TAKEN /* plus the number of the holder's file */
 };
 
-static const uint64_t shared_stamp = 0x6F747465722D6772;
-static uint64_t private_stamp = 0x6F747465722D6773;
+enum {
+    MAX_GENERATIONS = 1 << 20 /* of forks */
+};
+
+/* The stamps of private semaphores follow that of shared ones, and go up at each fork. */
+#define SHARED_STAMP 0x6F747465722D6772U
+static uint64_t private_stamp = SHARED_STAMP + 1;
 
 void og_forget_semaphores(void)
 {
@@ -59,31 +64,37 @@ static uint64_t state_of(semaphore *self)
     return atomic_load_explicit(&self->state, memory_order_relaxed);
 }
 
-static bool change_state(semaphore *self, uint64_t from, uint64_t to)
+static bool is_known_as_private(const semaphore *self)
 {
-    return !self->is_shared && state_of(self) == from &&
-           atomic_compare_exchange_strong(&self->state, &from, to);
+    return !self->is_shared || self->stamp - (SHARED_STAMP + 1) < MAX_GENERATIONS;
 }
 
-static uint64_t name_shared(semaphore *self)
+/* Programs also ask for a shared semaphore in memory that is private. */
+static bool is_shared(semaphore *self)
 {
-    if (self->stamp == shared_stamp)
-        return self->state;
+    if (is_known_as_private(self))
+        return false;
+    if (self->stamp == SHARED_STAMP)
+        return true;
     og_forget_shared_mappings();
     const uint64_t name = og_name_shared_object(self);
-    if (name & OG_SHARED_OBJECT) {
-        self->state = name;
-        self->stamp = shared_stamp;
-    }
-    return name;
+    self->state = name & OG_SHARED_OBJECT ? name : UNSTATED;
+    self->stamp = name & OG_SHARED_OBJECT ? SHARED_STAMP : private_stamp;
+    return name & OG_SHARED_OBJECT;
+}
+
+static bool change_state(semaphore *self, uint64_t from, uint64_t to)
+{
+    return !is_shared(self) && state_of(self) == from &&
+           atomic_compare_exchange_strong(&self->state, &from, to);
 }
 
 /* Sees that the journal has the semaphore's value, and returns its name. `taken` is 1 if the thread
  * has completed a wait that is not yet in the journal. */
 static uint64_t start_recording(og_thread_state *thread, semaphore *self, uint64_t taken)
 {
-    if (self->is_shared)
-        return name_shared(self);
+    if (is_shared(self))
+        return self->state;
     for (uint64_t state = 0; (state = state_of(self)) != RECORDED;) {
         const uint64_t time = og_now();
         const uint64_t value = state < FREE ? value_of(self) + taken : state == FREE;
@@ -97,7 +108,7 @@ static uint64_t start_recording(og_thread_state *thread, semaphore *self, uint64
 static int pass_unrecorded(const og_real_function *real, const og_arguments *arguments)
 {
     semaphore *self = (semaphore *)arguments->first;
-    if (!self->is_shared)
+    if (is_known_as_private(self))
         forget_value(self);
     return og_call_real(real, arguments);
 }
@@ -108,8 +119,8 @@ static void note_new_shared(const og_call_site *call, semaphore *self, unsigned 
     self->stamp = 0;
     if (!og_claim_for(call, self))
         return;
-    const uint64_t name = name_shared(self);
-    og_write_entry(og_own_state, OG_ENTRY_SEMAPHORE, og_now(), name, value, 0);
+    if (is_shared(self))
+        og_write_entry(og_own_state, OG_ENTRY_SEMAPHORE, og_now(), self->state, value, 0);
     og_release_thread();
 }
 
@@ -184,7 +195,7 @@ OG_LIBC_WRAPPER(sem_trywait)
     if (!result)
         record_success(thread, &call, self);
     /* Python asks in this way whether it holds a lock. */
-    else if (self->is_shared || state_of(self) != TAKEN + thread->number)
+    else if (is_shared(self) || state_of(self) != TAKEN + thread->number)
         og_note_failed_try(thread, &call, start_recording(thread, self, 0));
     og_release_thread();
     return result;

@@ -7,27 +7,32 @@
 #include "record/core/own_stack.h"
 
 enum {
-    KNOWN_MAPPINGS = 4,
-    /* The recorder does not see munmap, so what it knows of a mapping expires. Reading the list of
-     * mappings then takes at most a two-hundredth of a thread's time. */
+    KNOWN_MAPPINGS = 16,
+    /* The recorder does not see munmap, so what it knows of a mapping expires. That is later if
+     * the list of mappings is slow to read. */
     MIN_LIFETIME_NS = 100000000,
-    LIFETIME_PER_READING = 200 * KNOWN_MAPPINGS
+    LIFETIME_PER_READING = 200
 };
 
 typedef struct {
     uintptr_t first, end;
     uint64_t name_of_first; /* 0 if the mapping is private */
     uint64_t expiry;
+    uint64_t checksum; /* threads read and write these without a lock */
 } known_mapping;
 
-static OG_THREAD_LOCAL known_mapping known[KNOWN_MAPPINGS];
-static OG_THREAD_LOCAL unsigned known_count, known_epoch;
-static atomic_uint epoch;
+static volatile known_mapping known[KNOWN_MAPPINGS];
+static atomic_uint known_count;
 
 typedef struct {
     uintptr_t address;
     known_mapping *found;
 } search;
+
+static uint64_t checksum_of(const known_mapping *mapping)
+{
+    return og_hash(og_hash(mapping->first, mapping->end), mapping->name_of_first ^ mapping->expiry);
+}
 
 static bool take_mapping(const og_mapping *mapping, void *data)
 {
@@ -54,28 +59,33 @@ static void find_mapping(void *data)
     self->found->expiry = start + (reading_ns > MIN_LIFETIME_NS ? reading_ns : MIN_LIFETIME_NS);
 }
 
+static known_mapping mapping_at(uintptr_t address)
+{
+    known_mapping found;
+    for (unsigned i = 0; i < KNOWN_MAPPINGS; i++) {
+        if (address < known[i].first || address >= known[i].end)
+            continue;
+        found = known[i];
+        if (address >= found.first && address < found.end &&
+            found.checksum == checksum_of(&found) && og_now() < found.expiry)
+            return found;
+        known[i].end = 0;
+    }
+    og_on_own_stack(find_mapping, &(search){address, &found});
+    found.checksum = checksum_of(&found);
+    known[known_count++ % KNOWN_MAPPINGS] = found;
+    return found;
+}
+
 uint64_t og_name_shared_object(const void *address)
 {
     const uintptr_t at = (uintptr_t)address;
-    if (known_epoch != epoch) {
-        known_epoch = epoch;
-        for (unsigned i = 0; i < KNOWN_MAPPINGS; i++)
-            known[i].expiry = 0;
-    }
-    const uint64_t now = og_now();
-    known_mapping *found = NULL;
-    for (unsigned i = 0; i < KNOWN_MAPPINGS && !found; i++)
-        if (at >= known[i].first && at < known[i].end && now < known[i].expiry)
-            found = &known[i];
-    if (!found) {
-        found = &known[known_count++ % KNOWN_MAPPINGS];
-        og_on_own_stack(find_mapping, &(search){at, found});
-    }
-    return found->name_of_first ? (found->name_of_first + (at - found->first)) | OG_SHARED_OBJECT
-                                : at;
+    const known_mapping found = mapping_at(at);
+    return found.name_of_first ? (found.name_of_first + (at - found.first)) | OG_SHARED_OBJECT : at;
 }
 
 void og_forget_shared_mappings(void)
 {
-    epoch++;
+    for (unsigned i = 0; i < KNOWN_MAPPINGS; i++)
+        known[i].end = 0;
 }
