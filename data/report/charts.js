@@ -11,8 +11,9 @@ function plotOverTime(data, name) {
   plot.addScale(Math.max(...series));
   plot.addTicks(timeTicks({ from_ns: 0, to_ns: data.stats.elapsed_ns }));
   plot.addSteps(series, (value) => plot.y(value), "work");
+  const [noun, state] = data.is_plain ? ["thread", "working"] : ["task", name];
   plot.addReadout((at) =>
-    `At ${duration(Math.round(at * data.stats.elapsed_ns))}: ${counted(valueAt(series, at), "task")} ${name}`);
+    `At ${duration(Math.round(at * data.stats.elapsed_ns))}: ${counted(valueAt(series, at), noun)} ${state}`);
 }
 
 /** @param {Data} data */
@@ -32,7 +33,7 @@ function plotSpeedup(data) {
     { points: points.map((each) => point(each.cores, each.speedup)).join(" "), class: "line" });
   plot.addReadout((at) => {
     const { cores, speedup } = points[Math.round(at * (points.length - 1))];
-    const each = data.process_count > 1 ? " for each process" : "";
+    const each = data.process_count > 1 && !data.shares_cores ? " for each process" : "";
     return `${counted(cores, "core")}${each}: a speed-up of at most ${speedup.toFixed(2)}`;
   });
 }
@@ -62,10 +63,14 @@ function plotLengths({ lengths }) {
 export function showCharts(data, drawThreads) {
   if (!data.stats.streams) hide("#stream-key");
   if (data.stats.lacks_waits) hide("#ready, #speedup");
+  if (data.is_plain) {
+    hide("#ready");
+    byId("running-caption").textContent = "Threads working";
+  }
   if (data.has_one_thread_each) hide("#speedup");
   if (!data.lengths.some(Boolean)) hide("#lengths");
   byId("no-speedup").hidden = !data.has_one_thread_each;
-  byId("speedup-each").hidden = data.process_count < 2;
+  byId("speedup-each").hidden = data.process_count < 2 || Boolean(data.shares_cores);
   const charts = {
     running: () => plotOverTime(data, "running"), ready: () => plotOverTime(data, "ready"),
     speedup: () => plotSpeedup(data), lengths: () => plotLengths(data), threads: drawThreads,

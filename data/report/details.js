@@ -9,8 +9,10 @@ const kindWords = {
   taskgroup_begin: "start of a taskgroup", taskgroup_end: "end of a taskgroup",
   parallel_begin: "start of a parallel region", parallel_end: "end of a parallel region",
   thread: "work of a thread", team: "work of a team", group: "folded part of the graph",
-  send_end: "end of a send", post: "posting of a receive", meeting: "meeting of ranks",
+  send_end: "end of a send", post: "posting of a receive", meeting: "meeting of ranks or threads",
   thread_join: "join of a pthread", device: "work on a device", device_wait: "wait for a device",
+  condition_wait: "wait for a signal", thread_barrier: "barrier of pthreads",
+  process_spawn: "start of a child process", process_join: "wait for a child process",
 };
 
 /** @type {Record<string, string>} */

@@ -4,23 +4,20 @@ import { add, addButton, byId } from "./dom.js";
 import { bestLevel, nameQuery, searchQuery } from "./queries.js";
 import { count, counted, duration, percent } from "./words.js";
 
-/** @param {Stats} stats */
-function showThreadTime(stats) {
-  const parts = {
-    work_ns: "working", mpi_ns: "in MPI", lock_wait_ns: "waiting for locks",
-    device_wait_ns: "waiting for devices", serial_ns: "idle outside any team",
-    imbalance_ns: stats.lacks_waits ? "between tasks: idle, or in the runtime" : "idle with no task ready",
-    runtime_ns: "in the runtime", elsewhere_ns: "on other parts of the run",
-  };
+/** @param {Data} data */
+function showThreadTime({ stats, thread_time_words }) {
   /** @param {string} key */
   const share = (key) => (stats.thread_time[key] ?? 0) / (stats.threads * stats.elapsed_ns || 1);
-  for (const [key, words] of Object.entries(parts)) {
+  for (const [key, words] of Object.entries(thread_time_words)) {
     if (share(key) <= 0.005) continue;
     const part = add(byId("time-bar"), "span", "", { class: key, title: words });
     /** @type {HTMLElement} */ (part).style.flexGrow = `${share(key)}`;
     const item = add(byId("thread-time"), "li");
     add(item, "span", "", { class: `key ${key}` });
     item.append(` ${percent(share(key))} ${words} (${duration(stats.thread_time[key])})`);
+  }
+  if (share("blocked_ns") > 0.005) {
+    add(byId("thread-time"), "li", `Within the work, ${percent(share("blocked_ns"))} asleep or in I/O`);
   }
   if (share("preempted_ns") > 0.005) {
     add(byId("thread-time"), "li", `Within those, ${percent(share("preempted_ns"))} ready and without a core`);
@@ -29,11 +26,15 @@ function showThreadTime(stats) {
 
 /** @param {Stats} stats */
 function showFigures(stats) {
+  // Several caveats would make the row of cards too tall.
+  const caveats = stats.span_caveats;
+  const areMany = caveats.length > 2;
+  for (const each of areMany ? caveats : []) add(byId("span-caveats"), "li", `The span is ${each}.`);
   const cards = [
     ["Elapsed", duration(stats.elapsed_ns), `on ${counted(stats.threads, "thread")}`],
     ["Busy threads", stats.busy_threads.toFixed(2), "on average: work over elapsed time"],
     ["Work", duration(stats.work_ns), "the time that all tasks ran"],
-    ["Span", duration(stats.span_ns), stats.span_caveats.join("; ") || "the longest path"],
+    ["Span", duration(stats.span_ns), areMany ? "see the caveats below" : caveats.join("; ") || "the longest path"],
     ["Parallelism", stats.parallelism.toFixed(2), stats.parallelism_note ?? "the most speed-up there can be"],
   ];
   if (stats.streams) {
@@ -89,12 +90,14 @@ function showAdvice(data, goTo) {
 export function showFindings(data, goTo) {
   const stats = data.stats;
   document.title = byId("title").textContent = data.path;
-  byId("subtitle").textContent = `${stats.producer} · ${counted(stats.tasks, "task")} · ` +
-    `depth ${count(stats.depth)}${stats.part ? ` · only ${stats.part}` : ""}`;
+  const processes = `${count(data.process_count)} process${data.process_count === 1 ? "" : "es"}`;
+  const size = data.is_plain ? `${processes} · ${counted(stats.pthreads ?? 0, "pthread")}`
+    : `${counted(stats.tasks, "task")} · depth ${count(stats.depth)}`;
+  byId("subtitle").textContent = `${stats.producer} · ${size}${stats.part ? ` · only ${stats.part}` : ""}`;
   for (const note of stats.notes) add(byId("notes"), "li", note);
   if (stats.samples_only) return;
   showFigures(stats);
-  showThreadTime(stats);
+  showThreadTime(data);
   showTrouble(data);
   showAdvice(data, goTo);
 }

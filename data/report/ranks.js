@@ -27,7 +27,7 @@ export function showRanks({ stats, slowest, process_count }, goTo) {
     const name = add(row, "td");
     addButton(name, processName(stats, each.process), () => goTo(processQuery(each.process)));
     if (each.process === stats.slowest_process) add(name, "small", " slowest");
-    for (const key of ["work_ns", "span_ns", "mpi_ns", "wait_ns"]) add(row, "td", duration(each[key]));
+    for (const key of ["work_ns", "span_ns", "start_ns", "mpi_ns", "wait_ns"]) add(row, "td", duration(each[key]));
     add(row, "td", "waits_for" in each ? processName(stats, each.waits_for) : "");
   }
   for (const each of (stats.mpi_waits ?? []).slice(0, 5)) {

@@ -5,13 +5,14 @@ import { Plot, timeTicks, valueAt } from "./plot.js";
 import { duration } from "./words.js";
 
 /** @param {Slice} slice */
-function sliceName({ task, name, wait }) {
-  const own = name ? `task ${task} (${name})` : `task ${task}`;
+function sliceName({ task, name, wait, command, process }) {
+  const ofTask = name ? `task ${task} (${name})` : `task ${task}`;
+  const own = command ? `${command}, process ${process}` : ofTask;
   return wait ? `${wait} in ${own}` : own;
 }
 
 export class ThreadChart {
-  /** Replaces the chart. With slices, each lane is one thread.
+  /** Replaces the chart. With slices, each lane is one row.
    * @param {(Lane & {first_row?: number})[]} lanes @param {TimeWindow} window @param {Slice[]} [slices] */
   constructor(lanes, window, slices) {
     this.lanes = lanes;
@@ -63,7 +64,8 @@ export class ThreadChart {
     // An outline would hide a thin slice.
     add(this.plot.svg, "rect", "", { x, y, width, height: this.laneHeight - 3, "data-task": slice.task,
       class: `${slice.wait ? "wait" : work}${width > 2 ? " slice" : ""}` });
-    const label = [sliceName(slice), slice.wait ?? `task ${slice.task}`].find((each) => 6.5 * each.length + 6 < width);
+    const label = [sliceName(slice), slice.wait ?? slice.command ?? `task ${slice.task}`]
+      .find((each) => 6.5 * each.length + 6 < width);
     if (!label) return;
     add(this.plot.svg, "text", label,
       { x: x + 3, y: y + this.laneHeight / 2 + 2.5, class: slice.wait ? "on-wait" : "on-work" });

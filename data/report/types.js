@@ -23,14 +23,14 @@
  *   imbalance?: number}} Region
  * @typedef {{name: string, place?: string}} Call
  * @typedef {{call: Call, for_call?: Call, wait_ns: number, process: number,
- *   for_process: number}} MpiWait
+ *   for_process?: number}} MpiWait
  * @typedef {{name: string, place: string, message: string, source?: string}} Finding
  * @typedef {{producer: string, tasks: number, depth: number, threads: number,
  *   work_ns: number, span_ns: number, elapsed_ns: number, parallelism: number, busy_threads: number,
  *   span_caveats: string[], constructs: Row[], phases: Row[], regions: Region[], notes: string[],
  *   findings: Finding[], thread_time: Record<string, number>,
  *   device_ns?: number, streams?: number, lacks_waits?: boolean, samples_only?: boolean,
- *   part?: string, parallelism_note?: string,
+ *   pthreads?: number, part?: string, parallelism_note?: string,
  *   unfinished?: {message: string}[], waiting?: {message: string}[],
  *   messages: number, collectives: number, slowest_process?: number,
  *   efficiency?: Record<string, number>, processes: Record<string, number>[],
@@ -39,6 +39,7 @@
  * @typedef {{name: string, is_stream: boolean, working: number[], waiting: number[]}} Lane
  * @typedef {{path: string, selection: string[], stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
  *   is_served?: boolean, process_count: number, has_one_thread_each: boolean,
+ *   shares_cores?: boolean, is_plain?: boolean, thread_time_words: Record<string, string>,
  *   slowest?: {name: string, work_ns: number, mean_ns: number},
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],
  *   ready: number[], lanes: Lane[]}} Data
@@ -72,7 +73,8 @@
  * @typedef {Level & {trail: {title: string, steps: string}[], handles: Handle[], is_part: boolean,
  *   is_in_place: boolean, focus?: number, process?: number}} Scene
  * @typedef {{from_ns: number, to_ns: number}} TimeWindow
- * @typedef {{row: number, start_ns: number, end_ns: number, task: string, name: string, wait?: string}} Slice
+ * @typedef {{row: number, start_ns: number, end_ns: number, task: string, name: string, wait?: string,
+ *   command?: string, process?: number}} Slice
  * @typedef {{lanes: (Lane & {first_row: number, rows: number})[], slices?: Slice[]}} Lanes
  * @typedef {{file: string, line: number, first_line?: number, lines?: string[]}} Code
  */

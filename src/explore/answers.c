@@ -205,11 +205,11 @@ static const char *answer_lanes(og_json *json, og_explorer *self, const og_http_
     uint64_t first = 0;
     uint64_t count = 0;
     if (!take_window(request, &window) || !take_number(request, "first_row", &first) ||
-        !take_number(request, "rows", &count) || first >= self->lanes.rows.count)
+        !take_number(request, "rows", &count) || first >= self->lanes.rows.list.count)
         return "This needs from_ns, a later to_ns, a first_row that the run has, and rows.";
     /* 0 stands for all. */
-    if (!count || count > self->lanes.rows.count - first)
-        count = self->lanes.rows.count - first;
+    if (!count || count > self->lanes.rows.list.count - first)
+        count = self->lanes.rows.list.count - first;
     og_put_lanes(json, &self->lanes, window,
                  (og_range){(uint32_t)first, (uint32_t)(first + count)});
     return NULL;
@@ -223,7 +223,7 @@ static const char *answer_running(og_json *json, og_explorer *self, const og_htt
     if (!scene)
         return no_such_scene;
     if (!take_window(request, &window) || !take_number(request, "row", &row) ||
-        row >= self->lanes.rows.count)
+        row >= self->lanes.rows.list.count)
         return "This needs from_ns, a later to_ns, and a row that the run has.";
     const uint32_t member = og_node_in_lane(&self->lanes, (uint32_t)row, window);
     if (member != OG_NONE)

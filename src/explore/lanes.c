@@ -15,7 +15,7 @@ og_lanes og_lanes_of(const og_dag *dag, const og_timeline *timeline)
 {
     og_lanes self = {dag, timeline,
                      og_alloc(og_task_count(dag) / BLOCK_TASKS + 1, sizeof *self.blocks),
-                     .row_of_thread = og_alloc_none(dag->threads.count)};
+                     .rows = og_thread_rows_of(dag)};
     uint32_t *tasks = og_alloc(og_task_count(dag), sizeof *tasks);
     for (uint32_t task = 0; task < og_task_count(dag); task++)
         tasks[og_get(&timeline->model_task, task)] = task;
@@ -30,21 +30,14 @@ og_lanes og_lanes_of(const og_dag *dag, const og_timeline *timeline)
             block->to_ns = OG_MAX(block->to_ns, slice.end_ns);
         }
     }
-    for (int is_stream = 0; is_stream < 2; is_stream++) {
-        for (uint32_t i = 0; i < dag->threads.count; i++) {
-            if (!dag->threads.items[i].is_busy || dag->threads.items[i].is_stream != is_stream)
-                continue;
-            self.row_of_thread[i] = (uint32_t)self.rows.count;
-            OG_PUSH(self.rows, i);
-        }
-    }
     return self;
 }
 
 void og_lanes_free(og_lanes *lanes)
 {
     og_column_free(&lanes->task_at_place);
-    OG_FREE(lanes->blocks, lanes->rows.items, lanes->row_of_thread);
+    og_thread_rows_free(&lanes->rows);
+    free(lanes->blocks);
 }
 
 typedef struct {
@@ -62,7 +55,7 @@ static void each_slice(const og_lanes *self, og_time_window window, og_range row
         placed_slice each = {.task = og_get_index(&self->task_at_place, place)};
         og_slice_reader in = og_slices_of(self->dag, self->timeline, place);
         while (og_next_slice(&in, &each.slice)) {
-            each.row = self->row_of_thread[each.slice.thread];
+            each.row = self->rows.of_thread[each.slice.thread];
             if (each.row >= rows.first && each.row < rows.end &&
                 each.slice.start_ns < window.to_ns && each.slice.end_ns > window.from_ns)
                 take(data, &each);
@@ -117,21 +110,12 @@ static void put_lane(og_json *json, const og_lanes *lanes, const chart *drawn, u
     const uint32_t lane = (first - drawn->rows.first) / drawn->rows_per_lane;
     const uint32_t count = OG_MIN(drawn->rows_per_lane, drawn->rows.end - first);
     og_json_open(json, NULL, '{');
-    og_put_lane_name(json, lanes->dag, lanes->rows.items[first], count);
+    og_put_lane_name(json, lanes->dag, lanes->rows.list.items[first], count);
     og_json_number(json, "first_row", first);
     og_json_number(json, "rows", count);
     put_percentages(json, "working", drawn->working[lane], count);
     put_percentages(json, "waiting", drawn->waiting[lane], count);
     og_json_close(json, '}');
-}
-
-/* The name of the wait's call, if it has one. */
-static const char *name_of_wait(const og_names *names, const og_slice *slice)
-{
-    const uint32_t call = og_site_at(names, slice->site).label;
-    if (slice->wait->is_in_mpi && call != OG_NONE)
-        return og_string_at(&names->strings, call);
-    return slice->wait->name;
 }
 
 static void put_slice(og_json *json, const og_dag *dag, const placed_slice *each)
@@ -148,8 +132,15 @@ static void put_slice(og_json *json, const og_dag *dag, const placed_slice *each
     og_json_number(json, "end_ns", each->slice.end_ns);
     og_json_id(json, "task", task.id);
     og_json_text(json, "name", og_writer_text(&name));
-    if (each->slice.wait)
-        og_json_text(json, "wait", name_of_wait(&dag->names, &each->slice));
+    if (task.type == OG_TASK_INITIAL && og_command_of(dag, task.process)) {
+        og_json_text(json, "command", og_command_of(dag, task.process));
+        og_json_number(json, "process", task.process);
+    }
+    if (each->slice.wait) {
+        name.count = 0;
+        og_put_wait_name(&name, &dag->names, &each->slice);
+        og_json_text(json, "wait", og_writer_text(&name));
+    }
     og_json_close(json, '}');
     og_writer_finish(&name);
 }

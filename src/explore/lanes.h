@@ -1,7 +1,8 @@
-/* The data of the zoomable timeline: what the threads do in a window of time. A row is one thread,
- * and a lane is one or more rows drawn together. */
+/* The data of the zoomable timeline: what the threads do in a window of time. A lane is
+ * one or more rows drawn together. */
 #pragma once
 
+#include "analysis/timeline/rows.h"
 #include "analysis/timeline/slices.h"
 #include "format/json.h"
 
@@ -17,8 +18,7 @@ typedef struct {
     const og_timeline *timeline;
     og_time_window *blocks;
     og_column task_at_place;
-    og_indices rows;         /* the threads that do any work, and then such device streams */
-    uint32_t *row_of_thread; /* or OG_NONE */
+    og_thread_rows rows;
 } og_lanes;
 
 /* Borrows both. */

@@ -13,9 +13,7 @@ typedef struct {
     og_bitset *is_named; /* by thread */
     og_writer name;
     uint64_t events, arrows;
-    og_endings endings;
-    og_alignment alignment;
-    og_moment *creations; /* by the task's index in the trace's order */
+    og_departures departures;
     og_tracks tracks;
 } exporter;
 
@@ -48,8 +46,13 @@ static void name_track(exporter *self, uint32_t index)
     og_bitset_add(self->is_named, index);
     const og_thread *thread = &self->dag->threads.items[index];
     begin_event(self, "M", index);
-    og_put_format(self->out, ",\"name\":\"process_name\",\"args\":{\"name\":\"process %u\"}}",
-                  thread->process);
+    og_put(self->out, ",\"name\":\"process_name\",\"args\":{\"name\":\"");
+    const char *command = og_command_of(self->dag, thread->process);
+    if (command) {
+        og_put_text(self->out, command, OG_TEXT_JSON);
+        og_put(self->out, ", ");
+    }
+    og_put_format(self->out, "process %u\"}}", thread->process);
     begin_event(self, "M", index);
     og_put(self->out, ",\"name\":\"thread_name\",\"args\":{\"name\":\"");
     og_put_thread(self->out, thread);
@@ -61,6 +64,8 @@ static const char *name_of(exporter *self, const og_task *task)
     const og_names *names = &self->dag->names;
     const uint32_t label = og_site_at(names, task->site).label;
     self->name.count = 0;
+    if (task->type == OG_TASK_INITIAL && og_command_of(self->dag, task->process))
+        return og_command_of(self->dag, task->process);
     if (!og_task_types[task->type].is_requested && !og_task_types[task->type].has_construct)
         og_put_format(&self->name, "%s task", og_task_types[task->type].name);
     else if (label != OG_NONE)
@@ -70,13 +75,11 @@ static const char *name_of(exporter *self, const og_task *task)
     return og_writer_text(&self->name);
 }
 
-static const char *name_of_wait(const og_dag *dag, const og_slice *slice)
+static const char *name_of_wait(exporter *self, const og_slice *slice)
 {
-    const uint32_t call = og_site_at(&dag->names, slice->site).label;
-    if ((slice->wait->is_in_mpi || slice->wait == &og_wait_kinds[OG_WAIT_DEVICE]) &&
-        call != OG_NONE)
-        return og_string_at(&dag->names.strings, call);
-    return slice->wait->name;
+    self->name.count = 0;
+    og_put_wait_name(&self->name, &self->dag->names, slice);
+    return og_writer_text(&self->name);
 }
 
 static void put_slice_event(exporter *self, const og_task *task, const og_slice *slice)
@@ -90,7 +93,7 @@ static void put_slice_event(exporter *self, const og_task *task, const og_slice 
     put_microseconds(self->out, ",\"dur\":", og_saturating_sub(slice->end_ns - slice->start_ns, 1));
     og_put(self->out, "9");
     og_put(self->out, slice->wait ? ",\"cat\":\"wait\"" : ",\"cat\":\"work\"");
-    const char *name = slice->wait ? name_of_wait(self->dag, slice) : name_of(self, task);
+    const char *name = slice->wait ? name_of_wait(self, slice) : name_of(self, task);
     og_put_text_after(self->out, ",\"name\":\"", name, OG_TEXT_JSON);
     og_put_number_after(self->out, "\",\"args\":{\"task\":\"", task->id);
     og_put(self->out, "\"}}");
@@ -116,11 +119,6 @@ static void add_to_track(exporter *self, uint32_t task, const og_slice *slice)
             (og_track_slice){slice->start_ns, slice->end_ns, .task = task});
 }
 
-static og_instant aligned(const exporter *self, og_instant instant)
-{
-    return (og_instant){og_aligned_ns(&self->alignment, instant), instant.thread};
-}
-
 /* The tasks whose first node is selected. */
 static og_bitset *find_chosen_tasks(const exporter *self)
 {
@@ -143,8 +141,6 @@ static void each_slice(exporter *self, slice_taker *take)
         const uint32_t model_task = og_get_index(&self->timeline->model_task, index);
         og_slice_reader in = og_slices_of(self->dag, self->timeline, model_task);
         for (og_slice slice; og_next_slice(&in, &slice);) {
-            slice.start_ns = aligned(self, (og_instant){slice.start_ns, slice.thread}).ns;
-            slice.end_ns = aligned(self, (og_instant){slice.end_ns, slice.thread}).ns;
             if (!choice->phase || og_bitset_has(chosen, index) ||
                 strcmp(og_string_at(&self->dag->names.strings, slice.phase), choice->phase) == 0)
                 take(self, index, &slice);
@@ -187,9 +183,8 @@ static void aim_arrow(exporter *self, const og_edge *edge, og_instant from, arro
         to = from;
     if (from.thread == OG_NONE || to.thread == OG_NONE)
         return;
-    og_arrow arrow = {aligned(self, from), aligned(self, to),
-                      .ends_wait = !is_to_start && target != OG_NODE_RESUME};
-    if (edge->kind != OG_EDGE_SPAWN && !og_edge_kinds[edge->kind].is_of_mpi && arrow.from.ns)
+    og_arrow arrow = {from, to, .ends_wait = !is_to_start && target != OG_NODE_RESUME};
+    if (og_leaves_at_end(self->dag, edge) && arrow.from.ns)
         arrow.from.ns--;
     if (arrow.ends_wait && !arrow.to.ns)
         return;
@@ -197,20 +192,6 @@ static void aim_arrow(exporter *self, const og_edge *edge, og_instant from, arro
         arrow.to.ns--;
     if (og_aim_arrow(&self->tracks, &arrow) && take)
         take(self, edge->kind, &arrow);
-}
-
-static og_moment *find_creations(const og_timeline *timeline)
-{
-    og_moment *creations = og_alloc(timeline->model->tasks.count, sizeof *creations);
-    for (size_t task = 0; task < timeline->model->tasks.count; task++)
-        creations[task].thread = OG_NONE;
-    for (uint32_t task = 0; task < timeline->model->tasks.count; task++) {
-        og_action_reader in = og_actions_at(timeline, task);
-        for (og_action action; og_next_action(&in, &action);)
-            if (action.kind == OG_ACTION_CREATE)
-                creations[action.other] = (og_moment){action.time, action.thread};
-    }
-    return creations;
 }
 
 /* Not every edge stands for something that the trace shows. */
@@ -225,7 +206,8 @@ static bool has_arrow(const exporter *self, const og_edge *edge)
         return edge->kind == OG_EDGE_SPAWN && source != OG_TASK_INITIAL;
     if (!is_to_device)
         return true;
-    const og_moment launch = self->creations[og_model_task_of(dag, self->timeline, edge->to)];
+    const og_moment launch =
+        self->departures.creations[og_model_task_of(dag, self->timeline, edge->to)];
     return launch.thread != OG_NONE && !dag->threads.items[launch.thread].is_stream;
 }
 
@@ -236,14 +218,11 @@ static void aim_arrows_from(exporter *self, uint32_t node, arrow_taker *take)
     for (og_edge edge; og_next_edge(&out, &edge);) {
         if (!has_arrow(self, &edge) || !og_is_chosen(self->choice, edge.to))
             continue;
-        if (og_edge_kinds[edge.kind].is_of_mpi) {
-            aim_arrow(self, &edge, og_departure_of(&self->alignment, &edge), take);
-        } else if (edge.kind == OG_EDGE_SPAWN) {
-            const uint32_t child = og_model_task_of(self->dag, self->timeline, edge.to);
-            aim_arrow(self, &edge, og_instant_of(self->dag, self->creations[child]), take);
+        if (!og_leaves_at_end(self->dag, &edge)) {
+            aim_arrow(self, &edge, og_departure_of(&self->departures, &edge), take);
         } else {
             if (ending.thread == OG_NONE)
-                ending = og_ending_at(&self->endings, node);
+                ending = og_ending_at(&self->departures.endings, node);
             aim_arrow(self, &edge, og_instant_of(self->dag, ending), take);
         }
     }
@@ -265,9 +244,7 @@ static og_draw_status write_perfetto(og_writer *out, const og_document *document
                      document->timeline,
                      document->choice,
                      og_bitset_new(dag->threads.count),
-                     .endings = og_endings_of(dag, document->timeline),
-                     .alignment = og_align(dag, document->timeline),
-                     .creations = find_creations(document->timeline),
+                     .departures = og_departures_of(dag, document->timeline),
                      .tracks = og_tracks_new(dag->threads.count)};
     each_slice(&self, add_to_track);
     og_tracks_sort(&self.tracks);
@@ -278,10 +255,9 @@ static og_draw_status write_perfetto(og_writer *out, const og_document *document
     aim_arrows(&self, put_arrow);
     og_put(out, "\n]}\n");
     og_writer_finish(&self.name);
-    og_alignment_free(&self.alignment);
-    og_endings_free(&self.endings);
+    og_departures_free(&self.departures);
     og_tracks_free(&self.tracks);
-    OG_FREE(self.is_named, self.creations);
+    free(self.is_named);
     return OG_DRAWN;
 }
 

@@ -187,8 +187,8 @@ typedef struct {
     og_column is_abandoned;
     uint64_t device_tasks;
     og_column host_work_ns; /* by node, with 0 on devices; only if there are device tasks */
-    /* By node, sparse: the length of the MPI call that ends in the node, with any probe before
-     * it. */
+    /* By node, sparse: the length of the MPI call or pthread barrier that ends in the node, with
+     * any probe before it. */
     og_column blocked_ns;
     og_column order; /* the nodes in topological order */
 

@@ -130,7 +130,8 @@ function plotOverTime(data, name) {
   plot.addScale(Math.max(...series));
   plot.addTicks(timeTicks({ from_ns: 0, to_ns: data.stats.elapsed_ns }));
   plot.addSteps(series, (value) => plot.y(value), "work");
-  plot.addReadout((at) => `At ${duration(Math.round(at * data.stats.elapsed_ns))}: ${counted(valueAt(series, at), "task")} ${name}`);
+  const [noun, state] = data.is_plain ? ["thread", "working"] : ["task", name];
+  plot.addReadout((at) => `At ${duration(Math.round(at * data.stats.elapsed_ns))}: ${counted(valueAt(series, at), noun)} ${state}`);
 }
 function plotSpeedup(data) {
   const points = data.stats.predicted;
@@ -150,7 +151,7 @@ function plotSpeedup(data) {
   );
   plot.addReadout((at) => {
     const { cores, speedup } = points[Math.round(at * (points.length - 1))];
-    const each = data.process_count > 1 ? " for each process" : "";
+    const each = data.process_count > 1 && !data.shares_cores ? " for each process" : "";
     return `${counted(cores, "core")}${each}: a speed-up of at most ${speedup.toFixed(2)}`;
   });
 }
@@ -182,12 +183,16 @@ function showCharts(data, drawThreads) {
     hide("#stream-key");
   if (data.stats.lacks_waits)
     hide("#ready, #speedup");
+  if (data.is_plain) {
+    hide("#ready");
+    byId("running-caption").textContent = "Threads working";
+  }
   if (data.has_one_thread_each)
     hide("#speedup");
   if (!data.lengths.some(Boolean))
     hide("#lengths");
   byId("no-speedup").hidden = !data.has_one_thread_each;
-  byId("speedup-each").hidden = data.process_count < 2;
+  byId("speedup-each").hidden = data.process_count < 2 || Boolean(data.shares_cores);
   const charts = {
     running: () => plotOverTime(data, "running"),
     ready: () => plotOverTime(data, "ready"),
@@ -428,10 +433,14 @@ var kindWords = {
   group: "folded part of the graph",
   send_end: "end of a send",
   post: "posting of a receive",
-  meeting: "meeting of ranks",
+  meeting: "meeting of ranks or threads",
   thread_join: "join of a pthread",
   device: "work on a device",
-  device_wait: "wait for a device"
+  device_wait: "wait for a device",
+  condition_wait: "wait for a signal",
+  thread_barrier: "barrier of pthreads",
+  process_spawn: "start of a child process",
+  process_join: "wait for a child process"
 };
 var attributeWords = {
   parent: "Parent task",
@@ -1006,19 +1015,9 @@ var Explorer = class {
 };
 
 // findings.js
-function showThreadTime(stats) {
-  const parts = {
-    work_ns: "working",
-    mpi_ns: "in MPI",
-    lock_wait_ns: "waiting for locks",
-    device_wait_ns: "waiting for devices",
-    serial_ns: "idle outside any team",
-    imbalance_ns: stats.lacks_waits ? "between tasks: idle, or in the runtime" : "idle with no task ready",
-    runtime_ns: "in the runtime",
-    elsewhere_ns: "on other parts of the run"
-  };
+function showThreadTime({ stats, thread_time_words }) {
   const share = (key) => (stats.thread_time[key] ?? 0) / (stats.threads * stats.elapsed_ns || 1);
-  for (const [key, words] of Object.entries(parts)) {
+  for (const [key, words] of Object.entries(thread_time_words)) {
     if (share(key) <= 5e-3)
       continue;
     const part = add(byId("time-bar"), "span", "", { class: key, title: words });
@@ -1027,16 +1026,23 @@ function showThreadTime(stats) {
     add(item, "span", "", { class: `key ${key}` });
     item.append(` ${percent(share(key))} ${words} (${duration(stats.thread_time[key])})`);
   }
+  if (share("blocked_ns") > 5e-3) {
+    add(byId("thread-time"), "li", `Within the work, ${percent(share("blocked_ns"))} asleep or in I/O`);
+  }
   if (share("preempted_ns") > 5e-3) {
     add(byId("thread-time"), "li", `Within those, ${percent(share("preempted_ns"))} ready and without a core`);
   }
 }
 function showFigures(stats) {
+  const caveats = stats.span_caveats;
+  const areMany = caveats.length > 2;
+  for (const each of areMany ? caveats : [])
+    add(byId("span-caveats"), "li", `The span is ${each}.`);
   const cards = [
     ["Elapsed", duration(stats.elapsed_ns), `on ${counted(stats.threads, "thread")}`],
     ["Busy threads", stats.busy_threads.toFixed(2), "on average: work over elapsed time"],
     ["Work", duration(stats.work_ns), "the time that all tasks ran"],
-    ["Span", duration(stats.span_ns), stats.span_caveats.join("; ") || "the longest path"],
+    ["Span", duration(stats.span_ns), areMany ? "see the caveats below" : caveats.join("; ") || "the longest path"],
     ["Parallelism", stats.parallelism.toFixed(2), stats.parallelism_note ?? "the most speed-up there can be"]
   ];
   if (stats.streams) {
@@ -1090,13 +1096,15 @@ function showAdvice(data, goTo) {
 function showFindings(data, goTo) {
   const stats = data.stats;
   document.title = byId("title").textContent = data.path;
-  byId("subtitle").textContent = `${stats.producer} · ${counted(stats.tasks, "task")} · depth ${count(stats.depth)}${stats.part ? ` · only ${stats.part}` : ""}`;
+  const processes = `${count(data.process_count)} process${data.process_count === 1 ? "" : "es"}`;
+  const size = data.is_plain ? `${processes} · ${counted(stats.pthreads ?? 0, "pthread")}` : `${counted(stats.tasks, "task")} · depth ${count(stats.depth)}`;
+  byId("subtitle").textContent = `${stats.producer} · ${size}${stats.part ? ` · only ${stats.part}` : ""}`;
   for (const note of stats.notes)
     add(byId("notes"), "li", note);
   if (stats.samples_only)
     return;
   showFigures(stats);
-  showThreadTime(stats);
+  showThreadTime(data);
   showTrouble(data);
   showAdvice(data, goTo);
 }
@@ -1189,7 +1197,7 @@ function showRanks({ stats, slowest, process_count }, goTo) {
     addButton(name, processName(stats, each.process), () => goTo(processQuery(each.process)));
     if (each.process === stats.slowest_process)
       add(name, "small", " slowest");
-    for (const key of ["work_ns", "span_ns", "mpi_ns", "wait_ns"])
+    for (const key of ["work_ns", "span_ns", "start_ns", "mpi_ns", "wait_ns"])
       add(row, "td", duration(each[key]));
     add(row, "td", "waits_for" in each ? processName(stats, each.waits_for) : "");
   }
@@ -1257,12 +1265,13 @@ function showRegions(regions) {
 }
 
 // threads.js
-function sliceName({ task, name, wait }) {
-  const own = name ? `task ${task} (${name})` : `task ${task}`;
+function sliceName({ task, name, wait, command, process }) {
+  const ofTask = name ? `task ${task} (${name})` : `task ${task}`;
+  const own = command ? `${command}, process ${process}` : ofTask;
   return wait ? `${wait} in ${own}` : own;
 }
 var ThreadChart = class {
-  /** Replaces the chart. With slices, each lane is one thread.
+  /** Replaces the chart. With slices, each lane is one row.
    * @param {(Lane & {first_row?: number})[]} lanes @param {TimeWindow} window @param {Slice[]} [slices] */
   constructor(lanes, window, slices) {
     this.lanes = lanes;
@@ -1315,7 +1324,7 @@ var ThreadChart = class {
       "data-task": slice.task,
       class: `${slice.wait ? "wait" : work}${width > 2 ? " slice" : ""}`
     });
-    const label = [sliceName(slice), slice.wait ?? `task ${slice.task}`].find((each) => 6.5 * each.length + 6 < width);
+    const label = [sliceName(slice), slice.wait ?? slice.command ?? `task ${slice.task}`].find((each) => 6.5 * each.length + 6 < width);
     if (!label)
       return;
     add(

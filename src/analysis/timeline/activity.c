@@ -9,7 +9,8 @@ typedef struct {
     const og_timeline *timeline;
     og_activity *activity;
     double buckets_per_ns;
-    uint8_t *lanes; /* by thread */
+    og_thread_rows rows;
+    uint8_t *lanes; /* by row */
 } sampler;
 
 /* The series holds differences, so that a long stretch costs no more than a short one. */
@@ -42,8 +43,10 @@ static void add_slices(const sampler *self, uint32_t model_task)
     og_activity *activity = self->activity;
     og_slice_reader in = og_slices_of(self->dag, self->timeline, model_task);
     for (og_slice slice; og_next_slice(&in, &slice);) {
-        const uint32_t lane = self->lanes[slice.thread];
-        const double share = 1.0 / activity->thread_counts[lane];
+        if (self->rows.of_thread[slice.thread] == OG_NONE)
+            continue;
+        const uint32_t lane = self->lanes[self->rows.of_thread[slice.thread]];
+        const double share = 1.0 / activity->row_counts[lane];
         if (slice.wait) {
             add_stretch(self, activity->waiting[lane], slice.start_ns, slice.end_ns, share);
         } else {
@@ -94,26 +97,21 @@ static void add_ready_children(const sampler *self, uint32_t model_task, const o
     }
 }
 
-/* Threads come first, and share no lane with streams. Returns the lane of each. */
-static uint8_t *share_out_lanes(og_activity *activity, const og_dag *dag)
+/* Threads share no lane with streams. Returns the lane of each row. */
+static uint8_t *share_out_lanes(og_activity *activity, const og_dag *dag,
+                                const og_thread_rows *rows)
 {
-    uint8_t *lanes = og_alloc(dag->threads.count, sizeof *lanes);
-    size_t counts[2] = {0};
-    OG_EACH (thread, dag->threads)
-        counts[thread->is_stream] += thread->is_busy;
-    const size_t usable = OG_MAX_LANES - (counts[false] && counts[true]);
-    activity->threads_per_lane =
-        OG_MAX((counts[false] + counts[true] + usable - 1) / usable, (size_t)1);
-    for (int is_stream = 0; is_stream < 2; is_stream++) {
-        size_t placed = 0;
-        for (uint32_t i = 0; i < dag->threads.count; i++) {
-            if (!dag->threads.items[i].is_busy || dag->threads.items[i].is_stream != is_stream)
-                continue;
-            if (placed++ % activity->threads_per_lane == 0)
-                activity->first_threads[activity->lanes++] = i;
-            lanes[i] = (uint8_t)(activity->lanes - 1);
-            activity->thread_counts[lanes[i]]++;
-        }
+    uint8_t *lanes = og_alloc(rows->list.count, sizeof *lanes);
+    size_t thread_rows = 0;
+    OG_EACH (row, rows->list)
+        thread_rows += !dag->threads.items[row->thread].is_stream;
+    const size_t usable = OG_MAX_LANES - (thread_rows && thread_rows < rows->list.count);
+    activity->rows_per_lane = OG_MAX((rows->list.count + usable - 1) / usable, (size_t)1);
+    for (size_t row = 0; row < rows->list.count; row++) {
+        if ((row < thread_rows ? row : row - thread_rows) % activity->rows_per_lane == 0)
+            activity->first_rows[activity->lanes++] = rows->list.items[row];
+        lanes[row] = (uint8_t)(activity->lanes - 1);
+        activity->row_counts[lanes[row]]++;
     }
     return lanes;
 }
@@ -121,9 +119,10 @@ static uint8_t *share_out_lanes(og_activity *activity, const og_dag *dag)
 og_activity *og_activity_of(const og_dag *dag, const og_timeline *timeline)
 {
     og_activity *activity = og_alloc(1, sizeof *activity);
-    const sampler self = {dag, timeline, activity,
-                          OG_BUCKETS / (double)OG_MAX(dag->usage.elapsed_ns, (uint64_t)1),
-                          share_out_lanes(activity, dag)};
+    sampler self = {dag, timeline, activity,
+                    OG_BUCKETS / (double)OG_MAX(dag->usage.elapsed_ns, (uint64_t)1),
+                    .rows = og_thread_rows_of(dag)};
+    self.lanes = share_out_lanes(activity, dag, &self.rows);
     og_column releases = find_releases(&self);
     og_bitset *is_left_out = og_bitset_new(og_task_count(dag));
     for (uint32_t task = 0; task < dag->is_task_left_out.count; task++)
@@ -138,6 +137,7 @@ og_activity *og_activity_of(const og_dag *dag, const og_timeline *timeline)
     og_column_free(&releases);
     free(is_left_out);
     free(self.lanes);
+    og_thread_rows_free(&self.rows);
     sum_up(activity->running);
     sum_up(activity->ready);
     for (size_t lane = 0; lane < activity->lanes; lane++) {

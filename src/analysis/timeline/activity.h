@@ -2,18 +2,19 @@
  */
 #pragma once
 
+#include "analysis/timeline/rows.h"
 #include "graph/timeline.h"
 
 enum {
-    OG_BUCKETS = 240,
-    OG_MAX_LANES = 48
+    OG_BUCKETS = 240
 };
 
 /* The run in equal buckets of time. Each figure is a mean over its bucket. */
 typedef struct {
     double running[OG_BUCKETS], ready[OG_BUCKETS];
-    size_t lanes, threads_per_lane;
-    uint32_t first_threads[OG_MAX_LANES], thread_counts[OG_MAX_LANES]; /* of each lane */
+    size_t lanes, rows_per_lane;
+    og_thread_row first_rows[OG_MAX_LANES];
+    uint32_t row_counts[OG_MAX_LANES];
     double working[OG_MAX_LANES][OG_BUCKETS], waiting[OG_MAX_LANES][OG_BUCKETS];
 } og_activity;
 

@@ -56,6 +56,17 @@ bool og_next_slice(og_slice_reader *in, og_slice *slice)
     return false;
 }
 
+void og_put_wait_name(og_writer *out, const og_names *names, const og_slice *slice)
+{
+    const og_site site = og_site_at(names, slice->site);
+    const char *label = og_string_at(&names->strings, site.label);
+    const bool is_call = slice->wait->is_in_mpi || slice->wait == &og_wait_kinds[OG_WAIT_DEVICE];
+    if (slice->wait == &og_wait_kinds[OG_WAIT_PROCESS])
+        og_put_format(out, "wait for %s", *label && site.file != OG_NONE ? label : "a child");
+    else
+        og_put(out, is_call && site.label != OG_NONE ? label : slice->wait->name);
+}
+
 og_moment og_start_of(const og_timeline *timeline, uint32_t model_task)
 {
     og_action_reader in = og_actions_at(timeline, model_task);

@@ -26,6 +26,9 @@ og_moment og_start_of(const og_timeline *timeline, uint32_t model_task);
 /* False after the last. */
 bool og_next_slice(og_slice_reader *in, og_slice *slice);
 
+/* The call that a slice waits in, the command that it waits for, or else the kind of its wait. */
+void og_put_wait_name(og_writer *out, const og_names *names, const og_slice *slice);
+
 /* Tells when and where a task or a dependence set ended. A set ends with the last task before
  * it. */
 typedef struct {

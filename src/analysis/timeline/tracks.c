@@ -45,14 +45,14 @@ static bool aim_past_wait(const og_tracks *tracks, og_arrow *arrow, const og_tra
 bool og_aim_arrow(og_tracks *tracks, og_arrow *arrow)
 {
     const og_track_slice *source = og_slice_around(tracks, arrow->from);
-    if (!source || arrow->to.ns < arrow->from.ns)
+    if (!source || arrow->to.ns + arrow->ends_wait < arrow->from.ns)
         return false;
     if (source->is_split && arrow->from.ns == source->end_ns - 1)
         arrow->from.ns--;
     og_track_slice *target = og_slice_around(tracks, arrow->to);
     if (arrow->ends_wait && aim_past_wait(tracks, arrow, target))
         return true;
-    if (!target)
+    if (!target || arrow->to.ns < arrow->from.ns)
         return false;
     if (target->start_ns < source->start_ns) {
         target->is_split = true;

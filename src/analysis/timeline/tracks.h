@@ -2,9 +2,8 @@
  * an arrow to the slices around its ends, and points it away from the one that began first. */
 #pragma once
 
-#include "analysis/timeline/alignment.h"
+#include "analysis/timeline/departures.h"
 
-/* All times here are aligned. */
 typedef struct {
     uint64_t start_ns, end_ns;
     uint32_t task;

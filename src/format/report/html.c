@@ -4,6 +4,7 @@
 #include "analysis/constructs.h"
 #include "format/graph/node_link.h"
 #include "format/report/html_contents.h"
+#include "format/stats/sections.h"
 
 #include <inttypes.h>
 
@@ -25,18 +26,13 @@ static void put_series(og_json *json, const char *key, const double *series)
     og_json_close(json, ']');
 }
 
-void og_put_lane_name(og_json *json, const og_dag *dag, uint32_t first, uint32_t count)
+void og_put_lane_name(og_json *json, const og_dag *dag, og_thread_row first, uint32_t count)
 {
-    const og_thread *thread = &dag->threads.items[first];
     og_writer name = {0};
     og_put(&name, count > 1 ? "from " : "");
-    if (dag->processes.count > 1) {
-        og_put_process(&name, thread->process, dag->processes.items[thread->process].rank);
-        og_put(&name, ", ");
-    }
-    og_put_thread(&name, thread);
+    og_put_row_name(&name, dag, first);
     og_json_text(json, "name", og_writer_text(&name));
-    og_json_flag(json, "is_stream", thread->is_stream);
+    og_json_flag(json, "is_stream", dag->threads.items[first.thread].is_stream);
     og_writer_finish(&name);
 }
 
@@ -44,11 +40,11 @@ static void put_activity(og_json *json, const og_dag *dag, const og_activity *ac
 {
     put_series(json, "running", activity->running);
     put_series(json, "ready", activity->ready);
-    og_json_number(json, "threads_per_lane", activity->threads_per_lane);
+    og_json_number(json, "threads_per_lane", activity->rows_per_lane);
     og_json_open(json, "lanes", '[');
     for (size_t lane = 0; lane < activity->lanes; lane++) {
         og_json_open(json, NULL, '{');
-        og_put_lane_name(json, dag, activity->first_threads[lane], activity->thread_counts[lane]);
+        og_put_lane_name(json, dag, activity->first_rows[lane], activity->row_counts[lane]);
         put_series(json, "working", activity->working[lane]);
         put_series(json, "waiting", activity->waiting[lane]);
         og_json_close(json, '}');
@@ -132,6 +128,10 @@ static void put_processes(og_json *json, const og_dag *dag, const og_ranks *rank
 {
     og_json_number(json, "process_count", dag->processes.count);
     og_json_flag(json, "has_one_thread_each", og_has_one_thread_each(dag));
+    if (dag->shares_cores)
+        og_json_flag(json, "shares_cores", true);
+    if (og_is_plain(dag))
+        og_json_flag(json, "is_plain", true);
     if (!ranks->waits)
         return;
     char *name = og_name_of_process(dag, ranks->slowest);
@@ -169,6 +169,7 @@ static void put_data(og_writer *out, const og_report *report)
         og_json_flag(&json, "is_served", true);
     json.max_text_length = MAX_TEXT_LENGTH;
     og_put_stats(&json, "stats", analysis, MAX_ROWS);
+    og_put_thread_time_words(&json, analysis);
     og_json_flag(&json, "recovered", og_has_errors(analysis->diagnosis));
     put_warnings(&json, analysis->diagnosis);
     put_activity(&json, analysis->stats->dag, report->activity);

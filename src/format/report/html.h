@@ -24,5 +24,5 @@ typedef struct og_report {
 void og_put_report(og_writer *out, const og_report *report);
 /* Writes one level, as the keys of an open JSON object. */
 void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *analysis);
-/* Writes the keys that name a lane of the timeline: `count` threads, from the thread `first` on. */
-void og_put_lane_name(og_json *json, const og_dag *dag, uint32_t first, uint32_t count);
+/* Writes the keys that name a lane of the timeline: `count` rows, from `first` on. */
+void og_put_lane_name(og_json *json, const og_dag *dag, og_thread_row first, uint32_t count);

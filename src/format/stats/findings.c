@@ -282,6 +282,15 @@ void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_fi
     OG_FREE(location, message, line);
 }
 
+void og_put_thread_time_words(og_json *json, const og_analysis *analysis)
+{
+    const time_parts parts = parts_of(analysis);
+    og_json_open(json, "thread_time_words", '{');
+    for (size_t i = 0; i < OG_COUNT(parts.each); i++)
+        og_json_text(json, parts.each[i].key, parts.each[i].words);
+    og_json_close(json, '}');
+}
+
 void og_put_findings_json(og_json *json, const og_analysis *analysis)
 {
     const og_dag *dag = analysis->stats->dag;

@@ -5,6 +5,7 @@
 
 enum {
     MAX_PROCESSES = 6,
+    MAX_COMMANDS = 8,
     MAX_CALLS = 3
 };
 
@@ -65,10 +66,45 @@ static size_t longest_waiter(const og_stats *stats, const og_ranks *ranks)
     return found;
 }
 
+/* Whether few enough processes have more work, or as much and a lower number. */
+static bool is_among_busiest(const og_stats *stats, size_t process)
+{
+    const og_process_stats *all = stats->processes.items;
+    size_t busier = 0;
+    for (size_t i = 0; i < stats->processes.count && busier < MAX_COMMANDS; i++)
+        busier += all[i].work_ns + (i < process) > all[process].work_ns;
+    return busier < MAX_COMMANDS;
+}
+
+/* For the processes of a script or a build. */
+static void put_commands(og_writer *out, const og_stats *stats)
+{
+    const og_dag *dag = stats->dag;
+    og_put(out, "\nprocess     start   elapsed      work  command\n");
+    for (uint32_t i = 0; i < stats->processes.count; i++) {
+        const og_process *process = &dag->processes.items[i];
+        if ((dag->is_narrowed && !process->threads) || !is_among_busiest(stats, i))
+            continue;
+        og_put_format(out, "%7u", i);
+        og_put_number_cell(out, og_duration(process->start_ns).text, 10);
+        og_put_number_cell(out, og_duration(process->elapsed_ns).text, 10);
+        og_put_number_cell(out, og_duration(stats->processes.items[i].work_ns).text, 10);
+        og_put_text_after(out, "  ", og_text_or(og_command_of(dag, i), "-"), OG_TEXT_TERMINAL);
+        og_put(out, "\n");
+    }
+    if (stats->processes.count > MAX_COMMANDS)
+        og_put_format(out, "These have the most work; --json has all %s\n",
+                      og_grouped(stats->processes.count).text);
+}
+
 void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks *ranks)
 {
     if (stats->processes.count < 2)
         return;
+    if (stats->dag->has_child_processes && !ranks->waits) {
+        put_commands(out, stats);
+        return;
+    }
     const size_t waiter = longest_waiter(stats, ranks);
     const bool shows_ranks = og_ranks_differ_from_processes(stats->dag);
     og_put_format(out, "\nprocess%s     tasks      work      span     start%s\n",
@@ -156,6 +192,8 @@ static void put_process(og_json *json, const og_stats *stats, const og_ranks *ra
     const og_process_stats *own = &stats->processes.items[index];
     og_json_open(json, NULL, '{');
     og_json_number(json, "process", index);
+    if (og_command_of(stats->dag, (uint32_t)index))
+        og_json_text(json, "command", og_command_of(stats->dag, (uint32_t)index));
     og_json_number(json, "tasks", own->tasks);
     og_json_number(json, "work_ns", own->work_ns);
     og_json_number(json, "span_ns", own->span_ns);

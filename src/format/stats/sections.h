@@ -19,6 +19,8 @@ void og_put_findings_text(og_writer *out, const og_analysis *analysis);
 og_strings og_list_notes(const og_analysis *analysis);
 /* Writes only the notes, which are the last part of og_put_findings_text. */
 void og_put_notes(og_writer *out, const og_analysis *analysis);
+/* Writes the key thread_time_words: what the text calls each key of thread_time. */
+void og_put_thread_time_words(og_json *json, const og_analysis *analysis);
 /* Writes the keys thread_time, findings and notes. */
 void og_put_findings_json(og_json *json, const og_analysis *analysis);
 

@@ -41,7 +41,8 @@ static void pass_end(og_walk *self, const og_action *begin, uint32_t point)
     const og_node_kind kind = self->builder->model->point_kinds.items[point];
     continue_to(self, kind, begin->site);
     note_node(self, point);
-    uint64_t blocked = self->spent.in_call;
+    uint64_t blocked =
+        kind == OG_NODE_THREAD_BARRIER ? self->time - begin->time : self->spent.in_call;
     if (kind == OG_NODE_RECEIVE && self->spent.in_probes) {
         blocked += self->spent.in_probes;
         self->builder->idle->after_probes += self->spent.total_work - self->spent.work_at_probe;
