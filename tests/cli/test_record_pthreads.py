@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import pytest
 
 import ranks
-from recording import PROGRAMS, build, marked, with_both_compilers
+from recording import PROGRAMS, build, marked, printed, with_both_compilers
 from tool import run
 
 SOURCE = PROGRAMS / "pthreads.c"
@@ -137,6 +137,18 @@ def test_a_holder_writes_its_acquisition_when_somebody_has_waited(record):
     assert (first.thread, second.thread) == (0, 1) and wait.attributes["holder"] == 1
     assert first.start <= wait.start - 30 * MS and first.end <= wait.end == second.start
     assert archive.uncontended("LATE") == (0, 0)
+
+
+def test_a_late_acquisition_has_the_line_of_the_user_without_inlining():
+    pathlib.Path("program.cc").write_text("""#include <mutex>
+#include <thread>
+std::mutex mutex;
+int main() {
+std::lock_guard<std::mutex> held(mutex);
+std::thread([] {}).join(); }""")
+    run("record", build("program.cc", "g++", ["-g", "-O0"]))
+    assert re.search(r'^REGION .*pthread_mutex_lock.*program\.cc" <\d+>, Begin: 5,',
+                     printed("-G"), re.M)
 
 
 def test_a_lock_is_only_counted_again_once_it_is_quiet(record):

@@ -10,7 +10,6 @@
 #include <errno.h>
 
 enum {
-    MAX_FRAMES = 64,
     FIRST_SLOT_COUNT = 64,
     MAX_SLOT_COUNT = 1 << 16
 };
@@ -119,16 +118,27 @@ static size_t fold_recursion(const void **frames, size_t count)
     return kept;
 }
 
+void og_capture_stack(og_captured_stack *stack, const void *return_address)
+{
+    stack->count =
+        fold_recursion(stack->frames, og_unwind(return_address, stack->frames, OG_MAX_FRAMES));
+}
+
+uint32_t og_site_with_stack(og_site_cache *cache, const og_call_site *call,
+                            const og_captured_stack *stack)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < stack->count; i++)
+        hash = og_hash(hash, (uintptr_t)stack->frames[i]);
+    return look_up(cache, call, (og_call_stack){stack->frames, stack->count}, hash);
+}
+
 static __attribute__((noinline)) uint32_t look_up_by_stack(og_site_cache *cache,
                                                            const og_call_site *call)
 {
-    const void *frames[MAX_FRAMES];
-    const size_t count =
-        fold_recursion(frames, og_unwind(call->return_address, frames, MAX_FRAMES));
-    uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++)
-        hash = og_hash(hash, (uintptr_t)frames[i]);
-    return look_up(cache, call, (og_call_stack){frames, count}, hash);
+    og_captured_stack stack;
+    og_capture_stack(&stack, call->return_address);
+    return og_site_with_stack(cache, call, &stack);
 }
 
 uint32_t og_site_of(og_site_cache *cache, const og_call_site *call)

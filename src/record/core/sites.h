@@ -24,6 +24,15 @@ typedef struct {
     uint32_t site; /* plus one; 0 for a free slot */
 } og_site_slot;
 
+enum {
+    OG_MAX_FRAMES = 64
+};
+
+typedef struct {
+    const void *frames[OG_MAX_FRAMES];
+    size_t count;
+} og_captured_stack;
+
 /* A hash table. Starts zeroed. */
 typedef struct {
     og_site_slot *slots;
@@ -34,6 +43,11 @@ typedef struct {
 /* Takes a lock only the first time that a thread meets the site, and never calls malloc or the
  * loader. A signal handler must not enter it again with the same cache. */
 uint32_t og_site_of(og_site_cache *cache, const og_call_site *call);
+/* The two steps of a site `by_stack`, for a call that may get its site only after it has returned.
+ */
+void og_capture_stack(og_captured_stack *stack, const void *return_address);
+uint32_t og_site_with_stack(og_site_cache *cache, const og_call_site *call,
+                            const og_captured_stack *stack);
 void og_empty_site_cache(og_site_cache *cache);
 /* In a forked child. */
 void og_forget_sites(void);

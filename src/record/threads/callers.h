@@ -24,6 +24,8 @@ typedef struct og_libc_caller {
     _Atomic uint64_t written_count, written_ns;
     /* How many acquisitions go untimed from now on, and how many the next timed one stands for. */
     uint32_t untimed, weight;
+    uint64_t stack_count; /* of the acquisitions whose stacks have been kept */
+    bool skips_stack;
 } og_libc_caller;
 
 enum {

@@ -9,6 +9,9 @@ enum {
     ALWAYS_TIMED_COUNT = 256,
     SHORT_HOLD_NS = 1000,
     MAX_UNTIMED = 64,
+    /* Stacks are kept for its first holds, and after a long one. */
+    ALWAYS_UNWOUND_COUNT = 32,
+    LONG_HOLD_NS = 100000,
     MIN_FLUSH_NS = 250000000,
     FLUSHES_PER_AGE = 2
 };
@@ -19,15 +22,41 @@ static void add_to(_Atomic uint64_t *total, uint64_t more)
                           memory_order_relaxed);
 }
 
-void og_hold_lock(og_thread_state *thread, const og_held_lock *lock)
+/* NULL if memory has run out. */
+static og_held_locks *list_of(og_thread_state *thread)
 {
     if (!thread->held_locks)
         thread->held_locks = og_own_alloc(sizeof(og_held_locks));
-    og_held_locks *held = thread->held_locks;
-    if (!held) {
+    if (!thread->held_locks)
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
+    return thread->held_locks;
+}
+
+void og_keep_stack(og_thread_state *thread, og_held_lock *lock)
+{
+    og_held_locks *held = list_of(thread);
+    if (!held)
         return;
-    }
+    lock->caller->skips_stack = ++lock->caller->stack_count >= ALWAYS_UNWOUND_COUNT;
+    lock->stack = ++held->stack_count;
+    og_capture_stack(&held->stacks[lock->stack % OG_KEPT_STACKS],
+                     lock->caller->call.return_address);
+}
+
+uint32_t og_number_past_acquisition(og_thread_state *thread, const og_held_lock *lock)
+{
+    const og_held_locks *held = thread->held_locks;
+    if (!lock->stack || held->stack_count - lock->stack >= OG_KEPT_STACKS)
+        return og_number_site(thread, &lock->caller->call);
+    return og_site_with_stack(&thread->sites, &lock->caller->call,
+                              &held->stacks[lock->stack % OG_KEPT_STACKS]);
+}
+
+void og_hold_lock(og_thread_state *thread, const og_held_lock *lock)
+{
+    og_held_locks *held = list_of(thread);
+    if (!held)
+        return;
     if (held->count == OG_MAX_HELD_LOCKS)
         og_drop_lock(thread, held->items);
     og_held_lock *added = &held->items[held->count++];
@@ -51,7 +80,7 @@ void og_write_acquisition(og_thread_state *thread, const og_held_lock *lock, uin
 static void record_late(og_thread_state *thread, og_held_lock *lock, uint64_t latest)
 {
     const uint64_t time = lock->time ? lock->time : latest;
-    lock->site = og_number_site(thread, &lock->caller->call);
+    lock->site = og_number_past_acquisition(thread, lock);
     og_write_late(thread, OG_ENTRY_LOCK_WAIT, time, lock->site, lock->name);
     og_write_late(thread, OG_ENTRY_ACQUIRE, time, lock->name, og_next_acquisition(lock->name));
 }
@@ -104,6 +133,8 @@ static void count_timed_hold(og_thread_state *thread, const og_held_lock *lock)
     const bool is_short = now - lock->time < SHORT_HOLD_NS && caller->count > ALWAYS_TIMED_COUNT;
     caller->untimed = is_short ? (og_hash_of_object(now) >> 32) % MAX_UNTIMED : 0;
     caller->weight = caller->untimed + 1;
+    if (now - lock->time >= LONG_HOLD_NS)
+        caller->skips_stack = false;
     if (thread->held_locks->count == 1)
         flush_if_due(thread, now);
 }

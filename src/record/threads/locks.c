@@ -155,8 +155,11 @@ static OG_INLINE int acquire(const lock_call *self)
     og_thread_state *thread = og_own_state;
     og_held_lock lock = {address, name_of(self->type, address), caller, .site = OG_NONE};
     /* The stack is unwound before the lock is taken, so that nobody waits for that. */
-    if (self->real != self->try && og_is_contended(lock.name))
+    if (self->real != self->try && og_is_contended(lock.name) &&
+        !og_find_held_lock(thread, address))
         lock.site = og_number_call(thread, &self->call);
+    else if (self->real != self->try && !caller->skips_stack)
+        og_keep_stack(thread, &lock);
     const int result = try_first(self);
     if (result == EBUSY && self->real != self->try)
         return wait_for(thread, self, &lock);

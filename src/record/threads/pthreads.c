@@ -2,6 +2,7 @@
 
 #include "record/core/own_memory.h"
 #include "record/core/sanitizers.h"
+#include "record/core/symbols.h"
 #include "record/threads/semaphores.h"
 #include "record/threads/shared_objects.h"
 #include "record/threads/waits.h"
@@ -32,6 +33,13 @@ static pthread_t main_thread;
 __attribute__((constructor)) static void note_main_thread(void)
 {
     main_thread = pthread_self();
+}
+
+/* Go's threads wait in system calls of their own. */
+__attribute__((constructor)) static void look_for_go(void)
+{
+    if (og_module_defining("crosscall2").end)
+        og_note_gap("the waits of Go's runtime");
 }
 
 void og_forget_pthreads(void)

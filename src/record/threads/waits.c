@@ -77,7 +77,7 @@ static void take_mutex_again(og_thread_state *thread, og_held_lock *mutex, uint6
         mutex->site = OG_NONE;
     } else {
         if (mutex->site == OG_NONE)
-            mutex->site = og_number_site(thread, &mutex->caller->call);
+            mutex->site = og_number_past_acquisition(thread, mutex);
         og_write_acquisition(thread, mutex, time);
     }
     og_hold_lock(thread, mutex);
