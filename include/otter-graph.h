@@ -62,9 +62,10 @@ otter_graph_status otter_graph_open(const char *path, const char *const *options
 /* Ends the handle and its tables. Its views stay usable. NULL is ignored. */
 void otter_graph_close(otter_graph_trace *trace);
 
-/* A figure of the whole run: "work_ns", "span_ns", "elapsed_ns", "tasks", "threads" or
- * "processes". Where the trace cannot tell, it returns OTTER_GRAPH_UNKNOWN; where the span is only
- * a bound or an estimate, the message says so. *value is set only with OTTER_GRAPH_OK. */
+/* A figure of the whole run: "work_ns", "span_ns", "elapsed_ns", "tasks", "threads",
+ * "processes", or "deadlock", which is 1 if the run ends in one. Where the trace cannot tell, it
+ * returns OTTER_GRAPH_UNKNOWN; where the span is only a bound or an estimate, the message says so.
+ * *value is set only with OTTER_GRAPH_OK. */
 otter_graph_status otter_graph_figure(otter_graph_trace *trace, const char *name, uint64_t *value);
 
 /* A table, which the trace owns. *table is NULL on failure.

@@ -105,7 +105,8 @@ recorder_sources = unwinder_sources + files(
   'record/threads/waits.c',
 )
 if has_mpi
-  recorder_sources += files('record/mpi/comms.c', 'record/mpi/operations.c', 'record/mpi/requests.c')
+  recorder_sources += files('record/mpi/awaits.c', 'record/mpi/comms.c', 'record/mpi/operations.c',
+    'record/mpi/requests.c')
 endif
 if has_ompt
   recorder_sources += files('record/openmp/kmp.c', 'record/openmp/ompt.c')

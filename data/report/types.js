@@ -31,7 +31,7 @@
  *   findings: Finding[], thread_time: Record<string, number>,
  *   device_ns?: number, streams?: number, lacks_waits?: boolean, samples_only?: boolean,
  *   pthreads?: number, part?: string, parallelism_note?: string,
- *   unfinished?: {message: string}[], waiting?: {message: string}[],
+ *   unfinished?: {message: string}[], waiting?: {message: string}[], stop_verdict?: string,
  *   messages: number, collectives: number, slowest_process?: number,
  *   efficiency?: Record<string, number>, processes: Record<string, number>[],
  *   mpi_waits?: MpiWait[],

@@ -419,6 +419,8 @@ OG_COMPARATOR(compare_findings, og_finding, OG_DESCENDING(gain_ns), OG_ASCENDING
 og_findings og_list_findings(const og_baseline *baseline)
 {
     const og_dag *dag = baseline->stats->dag;
+    if (dag->verdict.kind == OG_DEADLOCK)
+        return (og_findings){0};
     evaluator self = {.search = {baseline, dag, baseline->stats, *baseline->stats->weights,
                                  .constructs = number_constructs(&dag->names)}};
     self.search.weights.owns_columns = false;

@@ -10,6 +10,7 @@ command_sources = files(
   'messages.c',
   'options.c',
   'record/finishing.c',
+  'record/heartbeat.c',
   'record/launch.c',
   'record/no_trace.c',
   'record/process_table.c',

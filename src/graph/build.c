@@ -252,7 +252,8 @@ static og_builder *add_nodes(const og_builder *settings, const og_edits *edits)
         *self->timeline = (og_timeline){.model = model};
     add_processes(dag, model);
     prepare_walk(self);
-    og_list_stops(self);
+    if (!self->skips_stops)
+        og_list_stops(self);
     walk_all(self);
     return self;
 }
@@ -262,6 +263,7 @@ static void add_links(og_builder *self, og_diagnosis *diagnosis)
     og_spill_evict(&self->model->spill);
     og_link_and_sort(self, diagnosis);
     og_complete_shard(self->dag);
+    og_judge_stops(self);
     og_spill_evict(&self->model->spill);
     OG_FREE(self->links.items, self->join_points.items, self->first_nodes, self->last_nodes,
             self->point_nodes, self);
@@ -306,9 +308,16 @@ og_dag og_edit_dag(const og_dag *dag, const og_edits *edits)
     og_add_edits(&all, edits);
     og_dag edited;
     build_quietly(&(og_builder){&edited, dag->model, .request.focus = dag->focus,
-                                .windows = og_needs_windows(&dag->focus) ? &dag->windows : NULL},
+                                .windows = og_needs_windows(&dag->focus) ? &dag->windows : NULL,
+                                .skips_stops = true},
                   &all);
     og_edits_free(&all);
     edited.usage = dag->usage;
+    /* The run has stopped where it has, whatever is supposed. */
+    edited.verdict = (og_stop_verdict){dag->verdict.kind, .process = dag->verdict.process};
+    OG_EACH (stop, dag->stops)
+        OG_PUSH(edited.stops, *stop);
+    OG_EACH (stop, dag->verdict.cycle)
+        OG_PUSH(edited.verdict.cycle, *stop);
     return edited;
 }

@@ -97,6 +97,8 @@ struct og_builder {
     OG_ARRAY(og_join_point) join_points; /* the model's, sorted by call */
     uint32_t point_count;                /* those of the model, and of the dependence sets */
     uint32_t *barriers;                  /* by team */
+    og_wait_graph wait_graph;
+    bool skips_stops;
 
     /* Of the initial task that is being walked. */
     uint32_t process;
@@ -196,7 +198,9 @@ static inline uint64_t og_end_time_of(const og_builder *builder, uint32_t task)
 /* Adds the links between siblings with depend clauses, and the variables that they name. */
 void og_derive_dependences(og_builder *builder);
 /* For a run that was cut short. The dependences must be derived. */
-void og_list_stops(const og_builder *builder);
+void og_list_stops(og_builder *builder);
+/* Once the shard has all stops. It frees the wait-for graph. */
+void og_judge_stops(og_builder *builder);
 
 /* Adds a task and its nodes, and pushes its children, in the order of their creation. */
 void og_walk_task(og_builder *builder, const og_pending *pending);

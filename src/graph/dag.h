@@ -214,6 +214,7 @@ typedef struct {
     og_axis axis;
     og_usage usage;
     og_stops stops; /* of a run that was cut short */
+    og_stop_verdict verdict;
     og_names names; /* borrowed from the model, unless the DAG is one of several shards */
 } og_dag;
 

@@ -420,8 +420,10 @@ static uint64_t address_of(const og_debug_info *self, Dwarf_Die *function)
     return number == OG_NONE ? 0 : self->symbols.items[number].start;
 }
 
-static bool calls(call_site *call, const char *callee)
+static bool calls(const og_debug_info *self, call_site *call, const char *callee)
 {
+    if (!callee)
+        return !address_of(self, &call->callee);
     const char *name = linker_name_of(&call->callee);
     return name && strcmp(name, callee) == 0;
 }
@@ -446,7 +448,7 @@ static uint64_t find_tail_call(og_debug_info *self, const char *callee, uint64_t
              i != OG_NONE; i = around->calls.items[i].next_tail_call) {
             call_site *call = &around->calls.items[i];
             const uint64_t address = call->address + self->bias;
-            if (calls(call, callee)) {
+            if (calls(self, call, callee)) {
                 is_ambiguous |=
                     found && og_line_at(self, found).line != og_line_at(self, address).line;
                 found = address;
@@ -471,7 +473,7 @@ uint64_t og_find_call(og_debug_info *info, const char *callee, uint64_t return_a
     const uint32_t call =
         around ? og_id_map_get(&around->calls_by_address, return_address - 1 - info->bias)
                : OG_NONE;
-    if (call != OG_NONE && *callee && !calls(&around->calls.items[call], callee))
+    if (call != OG_NONE && (!callee || *callee) && !calls(info, &around->calls.items[call], callee))
         return find_tail_call(info, callee, address_of(info, &around->calls.items[call].callee));
     return return_address - 1;
 }

@@ -56,6 +56,7 @@ bool og_next_frame(og_inlined_frames *in, og_source_frame *frame);
 const char *og_source_name_of(og_debug_info *info, uint64_t address, const char *symbol);
 
 /* An address within the call of `callee`, found from its return address or, if that is 0, from the
- * function `within` which it was made. Tail calls are followed. 0 if it is unknown. */
+ * function `within` which it was made. Tail calls are followed. 0 if it is unknown. A `callee` of
+ * NULL stands for any function of another module. */
 uint64_t og_find_call(og_debug_info *info, const char *callee, uint64_t return_address,
                       uint64_t within);

@@ -210,6 +210,16 @@ static void define_metrics(definer *self)
     }
 }
 
+static void define_awaited(definer *self)
+{
+    static const char *const names[] = {"awaited comm", "awaited request", "awaited peer",
+                                        "awaited tag", "awaited"};
+    for (uint32_t i = 0; i < OG_COUNT(names); i++)
+        OTF2_GlobalDefWriter_WriteParameter(self->writer, OG_AWAITED_COMM_PARAMETER + i,
+                                            define_string(self, names[i]),
+                                            OTF2_PARAMETER_TYPE_INT64);
+}
+
 const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
                                  const og_survey *survey, const uint64_t *event_counts)
 {
@@ -227,6 +237,8 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
     define_threads(&self, journal, event_counts);
     if (survey->comms.count)
         define_mpi_comms(&self, survey);
+    if (survey->comms.count && survey->stop_cause)
+        define_awaited(&self);
     const char *missing = NULL;
     og_place *places = og_find_places(journal, &missing);
     for (uint32_t i = 0; i < journal->sites.count; i++) {

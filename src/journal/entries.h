@@ -77,7 +77,8 @@ typedef enum {
     OG_ENTRY_CANCEL,           /* request */
     /* From version 4 on. */
     /* comm, request, peer, tag, og_awaited: what the present MPI call needs before it can return.
-     * It reaches the archive only if the run stops in that call. */
+     * It reaches the archive only if the run stops in that call or, with OG_IS_ONLY_POSTED, before
+     * the request is completed. */
     OG_ENTRY_AWAIT,
     OG_ENTRY_PTHREAD_CREATE, /* site, pthread; these are numbered from 1 in their process */
     /* pthread. OG_ENTRY_THREAD_END ends it, and the file may then serve a later pthread. */

@@ -278,7 +278,10 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         og_add_to_metric(self, OG_METRIC_PREEMPTED, entry->fields[0]);
         break;
     case OG_ENTRY_AWAIT:
-        OG_PUSH(self->awaited, *entry);
+        if (entry->fields[4] & OG_IS_ONLY_POSTED)
+            og_write_mpi_event(events, self->attributes, self->time, self->survey, entry);
+        else
+            OG_PUSH(self->awaited, *entry);
         break;
     default:
         self->has_just_completed = follows_end && entry->kind >= OG_ENTRY_ASLEEP;

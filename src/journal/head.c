@@ -68,7 +68,9 @@ int og_read_head(const char *folder, og_journal_head *head)
                            &head->birth_time,
                            &head->cores,
                            &head->is_plain,
-                           &head->cutoff_time};
+                           &head->cutoff_time,
+                           &head->alive_time,
+                           &head->entry_time};
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
         *numbers[i] = le64toh(*numbers[i]);
     head->program[sizeof head->program - 1] = '\0';

@@ -42,6 +42,16 @@ static void write_collective(const operation *of, const og_entry *entry)
     OTF2_EvtWriter_MpiCollectiveEnd(of->events, NULL, of->time, kind, of->comm, root, 0, 0);
 }
 
+static void write_awaited(const operation *of, const og_survey *survey, const og_entry *entry)
+{
+    if (!survey->stop_cause || (entry->fields[4] & OG_IS_ONLY_POSTED &&
+                                og_id_map_get(&survey->completed_requests, of->request) != OG_NONE))
+        return;
+    for (uint32_t i = 0; i < og_entry_field_counts[OG_ENTRY_AWAIT]; i++)
+        OTF2_EvtWriter_ParameterInt(of->events, NULL, of->time, OG_AWAITED_COMM_PARAMETER + i,
+                                    (int64_t)(i ? entry->fields[i] : of->comm));
+}
+
 /* A recording that is cut short may lack the entry in which another thread names the comm. */
 static void write_on_comm(operation of, const og_survey *survey, const og_entry *entry)
 {
@@ -52,6 +62,8 @@ static void write_on_comm(operation of, const og_survey *survey, const og_entry 
     of.request = entry->fields[1];
     if (entry->kind == OG_ENTRY_COLLECTIVE)
         write_collective(&of, entry);
+    else if (entry->kind == OG_ENTRY_AWAIT)
+        write_awaited(&of, survey, entry);
     else
         write_message(&of, entry);
 }

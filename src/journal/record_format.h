@@ -118,3 +118,39 @@ typedef enum {
 #define OG_RECORD_SEMAPHORE_PARAMETER 7
 /* How often a region has taken a lock without events. */
 #define OG_RECORD_UNCONTENDED_PARAMETER 8
+
+/* What an MPI call needs before it can return. A collective has its root in place of the peer, and
+ * its operation in place of the tag, both as OTF2 has them. */
+typedef enum {
+    OG_AWAITS_UNKNOWN, /* a request that the recorder does not follow */
+    OG_AWAITS_RECEIVE, /* or a probe */
+    OG_AWAITS_SEND,
+    OG_AWAITS_SYNCHRONOUS_SEND,
+    OG_AWAITS_COLLECTIVE,
+    OG_AWAITS_FINALIZE,
+    OG_AWAITED_KIND_MASK = 7,
+    /* Flags, which are added to the kind. */
+    OG_ANY_ONE_SUFFICES = 8,
+    OG_IS_ONLY_POSTED = 16,  /* no call waits for it, but its request is never completed */
+    OG_OTHERS_MAY_CALL = 32, /* other threads may call MPI meanwhile */
+} og_awaited;
+
+/* In place of a receive's peer or tag. */
+#define OG_WILDCARD 0xFFFFFFFFU
+
+/* An unfinished run states each thing that is awaited as these signed parameters in a row. The last
+ * is an og_awaited. */
+typedef enum {
+    OG_AWAITED_COMM_PARAMETER = 9,
+    OG_AWAITED_REQUEST_PARAMETER,
+    OG_AWAITED_PEER_PARAMETER,
+    OG_AWAITED_TAG_PARAMETER,
+    OG_AWAITED_KIND_PARAMETER,
+} og_awaited_parameter;
+
+/* Words in the cause of a stop, by which readers know that it is the program's own. With any other
+ * cause, only the recording has stopped. */
+#define OG_CAUSE_SIGNAL "died of signal "
+#define OG_CAUSE_EXIT "exited inside "
+#define OG_CAUSE_UNSEEN "was killed or has crashed"
+#define OG_CAUSE_RUNNING "is still running"

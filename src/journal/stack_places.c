@@ -103,6 +103,18 @@ static size_t list_frames(og_modules *modules, const og_journal_site *site,
     return count;
 }
 
+/* As find_innermost_call, for a frame that has called one of the same stack. */
+static og_own_frame follow_tail_calls(og_modules *modules, const og_own_frame *frame)
+{
+    og_debug_info *info = og_info_of_module(modules, frame->module);
+    const char *callee = NULL;
+    if (frame[-1].module == frame->module)
+        callee = og_text_or(og_symbol_at(info, frame[-1].address).name, "");
+    og_own_frame inner = {frame->module,
+                          .address = og_find_call(info, callee, frame->address + 1, 0)};
+    return inner.address && take_own_line(info, &inner) ? inner : *frame;
+}
+
 og_own_frame og_find_own_frame(og_modules *modules, const og_journal_site *site)
 {
     og_own_frame frames[MAX_FRAMES];
@@ -114,6 +126,7 @@ og_own_frame og_find_own_frame(og_modules *modules, const og_journal_site *site)
         for (size_t i = 0; i < count; i++)
             if (owners[i] == choices[choice].owner &&
                 take_name(modules, choices[choice].name, &frames[i]))
-                return frames[i];
+                return i && frames[i].frame.line.file ? follow_tail_calls(modules, &frames[i])
+                                                      : frames[i];
     return (og_own_frame){0};
 }

@@ -71,6 +71,10 @@ static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, 
             og_note_clause(&self->variables, journal, entry.fields[1]);
         } else if (entry.kind == OG_ENTRY_COMM) {
             add_comm(self, entry.fields);
+        } else if (entry.kind == OG_ENTRY_RECEIVE || entry.kind == OG_ENTRY_COLLECTIVE) {
+            og_id_map_intern(&self->completed_requests, entry.fields[1], 0);
+        } else if (entry.kind == OG_ENTRY_CANCEL) {
+            og_id_map_intern(&self->completed_requests, entry.fields[0], 0);
         } else if (entry.kind == OG_ENTRY_FORK) {
             open_teams++;
         } else if (entry.kind == OG_ENTRY_JOIN && open_teams) {
@@ -130,16 +134,16 @@ static char *describe_stop(const og_journal *journal, bool is_running, const cha
         return og_copy(
             "ran on after a hard pause, which ends OMPT unless record starts the program");
     if (head->ending == OG_SIGNALLED || (head->ending == OG_DISMISSED && open))
-        return og_format("died of signal %d (%s)", cause, strsignal(cause));
+        return og_format(OG_CAUSE_SIGNAL "%d (%s)", cause, strsignal(cause));
     if (head->ending == OG_NO_ENDING && is_running)
-        return og_copy("is still running");
+        return og_copy(OG_CAUSE_RUNNING);
     if (head->ending == OG_NO_ENDING)
-        return og_copy("was killed or has crashed, some time after its last event");
+        return og_copy(OG_CAUSE_UNSEEN ", some time after its last event");
     if (!open)
         return NULL;
     if (head->ending == OG_REPLACED)
         return og_format("called exec inside %s", open);
-    return og_format("exited inside %s", open);
+    return og_format(OG_CAUSE_EXIT "%s", open);
 }
 
 /* The head's counts are lower bounds on what the recorder has written. */
@@ -193,6 +197,8 @@ int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state)
     if (!error)
         error = og_read_sites(journal);
     check_counts(journal);
+    if (head->ending == OG_NO_ENDING && !journal->damage && head->entry_time <= survey->end_time)
+        survey->end_time = OG_MAX(survey->end_time, head->alive_time);
     og_name_variables(&survey->variables, journal);
     char *stop = describe_stop(journal, state == OG_RUNS, name_what_is_open(journal, &final));
     free(final.entered_last.items);
@@ -215,6 +221,7 @@ void og_survey_free(og_survey *survey)
     og_id_map_free(&survey->joined_teams);
     og_column_free(&survey->join_times);
     og_id_map_free(&survey->comm_numbers);
+    og_id_map_free(&survey->completed_requests);
     free(survey->comms.items);
     og_variables_free(&survey->variables);
     *survey = (og_survey){0};

@@ -19,6 +19,7 @@ typedef struct {
     og_column join_times; /* by their numbers there */
     og_id_map comm_numbers;
     OG_ARRAY(og_journal_comm) comms; /* by their numbers there */
+    og_id_map completed_requests;    /* of receives and collectives */
     og_variables variables;
 } og_survey;
 

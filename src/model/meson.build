@@ -17,10 +17,12 @@ library_sources += files(
   'mpi/messages.c',
   'mpi/mismatches.c',
   'mpi/operations.c',
+  'mpi/pending.c',
   'paradigm.c',
   'shards.c',
   'tasks/check_tasks.c',
   'tasks/infer_waits.c',
   'threads/child_waits.c',
+  'threads/open_waits.c',
   'threads/semaphores.c',
 )

@@ -103,8 +103,9 @@ void og_model_free(og_model *model)
     og_delays_free(&model->delays);
     og_id_map_free(&model->round_trips);
     OG_FREE(model->adopted.items, model->teams.items, model->members, model->stopped_threads.items,
-            model->links.items, model->threads.items, model->processes.items,
-            model->point_kinds.items, model->join_points.items);
+            model->open_waits.items, model->wait_graph.items, model->links.items,
+            model->threads.items, model->processes.items, model->point_kinds.items,
+            model->join_points.items);
     og_names_free(&model->names);
     *model = (og_model){0};
 }

@@ -9,6 +9,7 @@
 #include "model/clock.h"
 #include "model/history.h"
 #include "model/kinds.h"
+#include "model/wait_graph.h"
 
 typedef struct {
     og_action_list actions;
@@ -50,7 +51,14 @@ typedef struct {
     uint32_t thread;
     uint32_t task;      /* or OG_NONE */
     uint32_t loop_site; /* of the worksharing loop that it was in, or OG_NONE */
+    uint64_t time;
+    bool is_in_ordered; /* if it waits for a lock */
 } og_stopped_thread;
+
+typedef struct {
+    uint32_t task;
+    og_partner partner;
+} og_open_wait;
 
 typedef struct {
     uint64_t location;
@@ -73,7 +81,8 @@ typedef struct {
     bool lacks_teams;                    /* as in og_process_traits */
     bool is_recorded;                    /* by otter-graph record */
     og_process_identity identity;
-    uint32_t command; /* a site that has the name of its program, or OG_NONE */
+    uint32_t command;   /* a site that has the name of its program, or OG_NONE */
+    uint8_t stop_cause; /* an og_stop_cause, if its threads have stopped */
 } og_model_process;
 
 /* The point where all members of a collective have arrived. Its node is placed in one member. */
@@ -131,6 +140,8 @@ typedef struct {
     bool has_unnamed_waits;
     bool is_cut_short;
     OG_ARRAY(og_stopped_thread) stopped_threads;
+    OG_ARRAY(og_open_wait) open_waits; /* of those threads, where a paradigm knows the partner */
+    og_wait_graph wait_graph;
 
     OG_ARRAY(og_thread) threads;
     OG_ARRAY(og_model_process) processes;
@@ -189,6 +200,13 @@ static inline uint32_t og_add_call(og_model *model)
 static inline og_action_reader og_actions_of(const og_model *model, uint32_t task)
 {
     return og_read_actions(&model->history, model->tasks.items[task].actions.first);
+}
+
+static inline og_wait_node og_node_of_task(const og_model *model, og_wait_node_kind kind,
+                                           uint32_t task)
+{
+    const uint32_t process = og_process_of_task(model, task);
+    return og_wait_node_of(kind, process, task - model->processes.items[process].first_task);
 }
 
 /* An implicit task that still has its team. */

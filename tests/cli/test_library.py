@@ -12,6 +12,7 @@ from ctypes import byref, c_char_p, c_int64, c_size_t, c_uint64, c_void_p
 
 import pytest
 
+import journals
 from archives import MS, written_by
 from tool import COMMAND, EXAMPLE, HERE, IS_SANITIZED, PROJECT, TRACES, run
 
@@ -247,3 +248,13 @@ def test_files_are_the_commands(library, form, options):
         assert library.otter_graph_write(view, form.encode(), b"found", strings(*options)) == OK
     read = gzip.decompress if form == "graphmlz" else bytes
     assert read((HERE / "found").read_bytes()) == read((HERE / "expected").read_bytes())
+
+
+def test_a_deadlock_is_a_figure_and_has_no_findings(library):
+    journals.write(journals.crossed_locks(), end=1000)
+    with opened(library, "trace") as (trace, _):
+        assert figure(library, trace, "deadlock") == 1
+        assert table(library, trace, "findings", "kind") == []
+        assert "deadlock" in sentences(library, trace, "notes")[0]
+    with opened(library, EXAMPLE) as (trace, _):
+        assert figure(library, trace, "deadlock") == 0

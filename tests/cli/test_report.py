@@ -12,6 +12,7 @@ from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
+import journals
 from archives import written_by
 from browsing import data_of, details, is_in_sight, show_level, start_chromium
 from tool import EXAMPLE, HERE, PROJECT, TRACES, generate, graph_of, nodes, run, total
@@ -413,3 +414,10 @@ def test_command_of_a_fold_opens_it(browser):
     words = find("#details code")[0].text.split()
     assert words[2:] == ["--task=2", "--open", fold["fold"], "-o", "fold.svg"]
     assert total(graph_of(*words[1:-2]), "tasks") == fold["tasks"]
+
+
+def test_a_deadlock_heads_the_findings(browser):
+    journals.write(journals.crossed_locks(), end=1000)
+    find = open_report(browser, "trace")
+    assert find("#stop-verdict")[0].text.startswith("Deadlock: thread 0 waits for thread 1")
+    assert len(find("#stops li")) == 3

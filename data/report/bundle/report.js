@@ -1063,6 +1063,8 @@ function showTrouble(data) {
   }
   const stops = [...stats.unfinished ?? [], ...stats.waiting ?? []];
   byId("stopped").hidden = !stops.length;
+  byId("stop-verdict").hidden = !stats.stop_verdict;
+  add(byId("stop-verdict"), "strong", stats.stop_verdict ?? "");
   for (const stop of stops)
     add(byId("stops"), "li", stop.message);
 }

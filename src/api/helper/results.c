@@ -10,12 +10,13 @@ typedef enum {
     TASKS,
     THREADS,
     PROCESSES,
+    DEADLOCK,
     FIGURE_COUNT
 } figure;
 
 static const char *const figure_names[FIGURE_COUNT + 1] = {
-    [WORK] = "work_ns", [SPAN] = "span_ns",    [ELAPSED] = "elapsed_ns",
-    [TASKS] = "tasks",  [THREADS] = "threads", [PROCESSES] = "processes"};
+    [WORK] = "work_ns",    [SPAN] = "span_ns",        [ELAPSED] = "elapsed_ns", [TASKS] = "tasks",
+    [THREADS] = "threads", [PROCESSES] = "processes", [DEADLOCK] = "deadlock"};
 
 typedef enum {
     DIAGNOSTICS,
@@ -190,6 +191,7 @@ void og_serve_figure(og_worker *worker)
     send_figure(worker, TASKS, run->diagnosis.facts.tasks, NULL);
     send_figure(worker, THREADS, run->dag.usage.threads, NULL);
     send_figure(worker, PROCESSES, run->dag.processes.count, NULL);
+    send_figure(worker, DEADLOCK, run->dag.verdict.kind == OG_DEADLOCK, NULL);
     if (wanted == WORK || wanted == SPAN)
         send_analysis(worker, false);
 }

@@ -4,6 +4,7 @@
 #include "base/io/scratch.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/record/heartbeat.h"
 #include "journal/environment.h"
 #include "journal/head.h"
 
@@ -136,12 +137,17 @@ static void read_notices(og_launch *launch, mailbox *box)
 static bool wait_for_program(og_launch *launch, mailbox *box, const sigset_t *child_signal)
 {
     pid_t ended = 0;
+    og_heartbeat heartbeat = {0};
     while (!ended) {
+        const uint64_t time = og_now();
         ended = waitpid(launch->pid, &launch->status, WNOHANG);
-        if (!ended)
+        if (!ended) {
+            og_beat(&heartbeat, &launch->table, time);
             sigtimedwait(child_signal, NULL, &(struct timespec){.tv_nsec = READING_INTERVAL_NS});
+        }
         read_notices(launch, box);
     }
+    og_heartbeat_free(&heartbeat);
     return ended > 0;
 }
 

@@ -144,7 +144,9 @@ og_strings og_list_notes(const og_analysis *analysis)
             og_text_or(diagnosis->facts.contents, "nothing"));
         return notes;
     }
-    if (stats->dag->lacks_waits)
+    if (stats->dag->verdict.kind == OG_DEADLOCK)
+        og_strings_add(&notes, "The run ends in a deadlock, so there is no advice on its speed.");
+    else if (stats->dag->lacks_waits)
         og_strings_add(
             &notes,
             "The trace has no waits, so it gives no critical path, prediction or advice. %s",

@@ -243,6 +243,7 @@ static void put_gains(og_writer *out, const og_stats *stats, const og_gains *gai
 void og_write_stats_text(og_writer *out, const og_analysis *analysis)
 {
     const og_stats *stats = analysis->stats;
+    og_put_deadlock_text(out, stats->dag);
     og_put_text(out, analysis->name, OG_TEXT_TERMINAL);
     og_put(out, ": ");
     og_put_shortened(out, analysis->diagnosis->facts.producer, 60);

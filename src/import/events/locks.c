@@ -17,6 +17,7 @@ typedef enum {
     WAITS_FOR_LOCK = 2, /* until the thread's next event */
     HOLDS_LOCK = 4,     /* the body of a critical or ordered, which may have no lock events */
     TAKES_TO_READ = 8,  /* as TAKES_LOCK */
+    TAKES_TURN = 16,    /* beside TAKES_LOCK: it is an `ordered` */
 } region_class;
 
 typedef struct {
@@ -35,7 +36,7 @@ static uint8_t classify(const og_archive *archive, const og_region *region)
     if (call == OG_SITE_READ_LOCK)
         return TAKES_TO_READ;
     if (archive->traits.is_recorded && (is_construct || region->role == OTF2_REGION_ROLE_WRAPPER))
-        return TAKES_LOCK;
+        return TAKES_LOCK | (region->role == OTF2_REGION_ROLE_ORDERED ? TAKES_TURN : 0);
     if (!archive->producer->dialect->has_true_roles || og_is_mpi_call(archive, region))
         return NO_LOCK;
     if (is_construct || og_starts_with(name, "omp_set_lock") ||
@@ -122,6 +123,9 @@ static void take_event(void *state, const og_event *event)
         acquire(self, lock_of(self, event));
     else if (event->type == OG_EVENT_THREAD_RELEASE_LOCK)
         og_emit_mark(self->base.out, NULL, OG_MARK_RELEASE, lock_of(self, event));
+    else if (event->type == OG_EVENT_PARAMETER_STRING && self->region != OG_NONE &&
+             self->base.classes[self->region] & TAKES_TURN)
+        og_emit(self->base.out, OG_STOP_IN_ORDERED, OG_NO_TASK, OG_NO_TASK);
     end_wait(self);
 }
 

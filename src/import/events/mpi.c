@@ -2,6 +2,7 @@
 #include "import/events/communicators.h"
 #include "import/events/mpi_calls.h"
 #include "import/events/threads.h"
+#include "journal/record_format.h"
 
 #include <otf2/OTF2_Events.h>
 
@@ -25,6 +26,8 @@ typedef struct {
     uint8_t traits;
     bool has_steps, has_events;
     uint64_t task;
+
+    uint64_t awaited[OG_AWAITED_KIND_PARAMETER]; /* by parameter */
 } reader;
 
 /* `region` is OG_NONE for an event outside any call, which then is a call by itself. */
@@ -189,6 +192,58 @@ static void add_collective_step(reader *self, const og_event *event, uint64_t co
     add_step(self, flags, request, &(og_envelope){number, .role = role, .operation = operation}, 0);
 }
 
+/* In the variants with a count for each member, some members may exchange nothing. */
+static og_mpi_need need_of_collective(const og_pending_operation *of)
+{
+    const bool is_root =
+        of->peer == OTF2_COLLECTIVE_ROOT_SELF || (!of->own.is_inter && of->peer == of->own.rank);
+    switch (of->tag) {
+    case OTF2_COLLECTIVE_OP_BARRIER:
+    case OTF2_COLLECTIVE_OP_ALLGATHER:
+    case OTF2_COLLECTIVE_OP_ALLTOALL:
+    case OTF2_COLLECTIVE_OP_ALLREDUCE:
+    case OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK:
+    case OTF2_COLLECTIVE_OP_CREATE_HANDLE:
+        return of->own.is_inter ? OG_MAY_NEED_MEMBERS : OG_NEEDS_ALL_MEMBERS;
+    case OTF2_COLLECTIVE_OP_REDUCE:
+    case OTF2_COLLECTIVE_OP_GATHER:
+        return is_root && !of->own.is_inter ? OG_NEEDS_ALL_MEMBERS : OG_MAY_NEED_MEMBERS;
+    case OTF2_COLLECTIVE_OP_BCAST:
+    case OTF2_COLLECTIVE_OP_SCATTER:
+        return is_root || of->peer > INT32_MAX ? OG_MAY_NEED_MEMBERS : OG_NEEDS_ROOT;
+    default:
+        return OG_MAY_NEED_MEMBERS;
+    }
+}
+
+static void take_awaited(reader *self, uint64_t parameter, uint64_t value)
+{
+    static const uint8_t needs[OG_AWAITED_KIND_MASK + 1] = {
+        [OG_AWAITS_RECEIVE] = OG_NEEDS_SENDER,
+        [OG_AWAITS_SEND] = OG_MAY_NEED_RECEIVER,
+        [OG_AWAITS_SYNCHRONOUS_SEND] = OG_NEEDS_RECEIVER,
+        [OG_AWAITS_FINALIZE] = OG_NEEDS_ALL_TO_FINALIZE};
+    if (parameter < OG_AWAITED_KIND_PARAMETER)
+        self->awaited[parameter] = value;
+    if (parameter != OG_AWAITED_KIND_PARAMETER || !self->base.out->archive->traits.is_recorded)
+        return;
+    const uint32_t comm =
+        number_communicator(self, (uint32_t)self->awaited[OG_AWAITED_COMM_PARAMETER]);
+    og_pending_operation pending = {self->memberships.items[comm],
+                                    self->awaited[OG_AWAITED_REQUEST_PARAMETER],
+                                    (uint32_t)self->awaited[OG_AWAITED_PEER_PARAMETER],
+                                    (uint32_t)self->awaited[OG_AWAITED_TAG_PARAMETER],
+                                    needs[value & OG_AWAITED_KIND_MASK],
+                                    !(value & OG_IS_ONLY_POSTED),
+                                    value & OG_ANY_ONE_SUFFICES,
+                                    value & OG_OTHERS_MAY_CALL};
+    if ((value & OG_AWAITED_KIND_MASK) == OG_AWAITS_COLLECTIVE)
+        pending.need = need_of_collective(&pending);
+    if (pending.own.rank == OG_NONE)
+        pending.need = OG_NEEDS_UNKNOWN;
+    og_emit_payload(self->base.out, OG_MPI_AWAIT, &pending, sizeof pending);
+}
+
 static void cross_region(reader *self, const og_event *event)
 {
     og_translator *out = self->base.out;
@@ -242,6 +297,9 @@ static void take_event(void *state, const og_event *event)
         if (out->thread.mpi_depth)
             add_collective_step(self, event, IS_WINDOW | fields[2], fields[3]);
         break;
+    case OG_EVENT_PARAMETER_INT:
+        take_awaited(self, fields[0], fields[1]);
+        break;
     default:
         og_emit(out, OG_RECORDING_PAUSED, OG_NO_TASK, OG_NO_TASK);
     }
@@ -275,7 +333,7 @@ const og_event_reader og_mpi_reader = {
                           OG_EVENT_NON_BLOCKING_COLLECTIVE_REQUEST, OG_EVENT_MPI_ISEND_COMPLETE,
                           OG_EVENT_MPI_REQUEST_CANCELLED, OG_EVENT_MPI_COLLECTIVE_END,
                           OG_EVENT_NON_BLOCKING_COLLECTIVE_COMPLETE, OG_EVENT_RMA_COLLECTIVE_END,
-                          OG_EVENT_MEASUREMENT_ON_OFF, 0},
+                          OG_EVENT_PARAMETER_INT, OG_EVENT_MEASUREMENT_ON_OFF, 0},
     .state_bytes = sizeof(reader),
     .open = open_location,
     .event = take_event,

@@ -6,6 +6,7 @@
  *   OG_MPI_CALL          both in one: the usual call with steps, which takes `other` ticks
  *   OG_MPI_COMMUNICATOR  the payload is the og_membership of the thread's next communicator
  *   OG_MPI_STEPS         the payload continues the thread's log of steps
+ *   OG_MPI_AWAIT         the payload is an og_pending_operation of `task`
  *
  * A step is one event of an operation, such as posting a receive or completing it. Steps can be
  * paired only once all threads of a process are read, so they come as a packed log. */
@@ -28,6 +29,30 @@ typedef struct {
     uint8_t side;      /* 1 in the second group of an inter-communicator */
     bool is_inter, is_world;
 } og_membership;
+
+/* Whom an operation needs. */
+typedef enum {
+    OG_NEEDS_UNKNOWN,
+    OG_NEEDS_SENDER,
+    OG_NEEDS_RECEIVER,
+    OG_MAY_NEED_RECEIVER, /* MPI may have buffered the message */
+    OG_NEEDS_ALL_MEMBERS,
+    OG_NEEDS_ROOT, /* and perhaps members that pass its data on */
+    OG_MAY_NEED_MEMBERS,
+    OG_NEEDS_ALL_TO_FINALIZE,
+} og_mpi_need;
+
+/* An operation that has been started, and is not complete when the run is cut short. */
+typedef struct {
+    og_membership own;
+    uint64_t request; /* 0 for that of a blocking call */
+    /* OG_NONE for a wildcard. A collective has its root and its operation here. */
+    uint32_t peer, tag;
+    uint8_t need;
+    bool is_awaited;       /* by the call that its thread stops in */
+    bool any_one_suffices; /* for that call */
+    bool others_may_call;  /* other threads, while that call lasts */
+} og_pending_operation;
 
 typedef enum {
     OG_STEP_SEND,

@@ -46,7 +46,9 @@ typedef enum {
     OG_CHILD_WAIT_BEGIN,
     OG_CHILD_WAIT_END,
 
-    OG_STOP, /* the run is cut short while `task` runs; the site is the loop that it is in */
+    OG_STOP,       /* the run is cut short while `task` runs; the site is the loop that it is in */
+    OG_STOP_CAUSE, /* the detail is the process's og_stop_cause */
+    OG_STOP_IN_ORDERED, /* the last lock that the thread has waited for is that of an `ordered` */
     /* A slice of `task`, a child of `other`, is about to run. No other record tells of the task's
      * creation or its end. */
     OG_SLICE,
@@ -59,6 +61,7 @@ typedef enum {
     OG_MPI_CALL,
     OG_MPI_COMMUNICATOR,
     OG_MPI_STEPS,
+    OG_MPI_AWAIT,
     OG_RECORDING_PAUSED,
 
     OG_DEVICE, /* described in devices.h */
@@ -74,6 +77,14 @@ typedef enum {
 enum {
     OG_HAS_NO_EVENTS = 1
 };
+
+typedef enum {
+    OG_RECORDING_ENDED, /* the process may have gone on */
+    OG_WAS_KILLED,      /* by a signal, at the time of the stop */
+    OG_HAS_FAILED,      /* at that time it crashed, or exited amid its work */
+    OG_DIED_UNSEEN,     /* at that time or later */
+    OG_STILL_RUNS,
+} og_stop_cause;
 
 /* The detail of OG_CREATE. */
 enum {

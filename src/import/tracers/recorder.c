@@ -4,6 +4,7 @@
 #include "journal/record_format.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 static const og_wanted_attribute attributes[OG_RECORD_ATTRIBUTE_COUNT] = {OG_RECORD_ATTRIBUTES};
 
@@ -197,14 +198,30 @@ static void take_clause(og_translator *out, const og_event *event)
                     "location %" PRIu64 ", a clause such as omp_all_memory", out->location->id);
 }
 
+static og_stop_cause classify_cause(const char *text)
+{
+    static const int crashes[] = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV};
+    const char *death = strstr(text, OG_CAUSE_SIGNAL);
+    for (size_t i = 0; death && i < OG_COUNT(crashes); i++)
+        if (strtol(death + strlen(OG_CAUSE_SIGNAL), NULL, 10) == crashes[i])
+            return OG_HAS_FAILED;
+    if (death)
+        return OG_WAS_KILLED;
+    if (strstr(text, OG_CAUSE_EXIT))
+        return OG_HAS_FAILED;
+    if (strstr(text, OG_CAUSE_UNSEEN))
+        return OG_DIED_UNSEEN;
+    return strstr(text, OG_CAUSE_RUNNING) ? OG_STILL_RUNS : OG_RECORDING_ENDED;
+}
+
 /* Every thread has this event, but it is reported once for the process. */
 static void take_stop(og_translator *out, uint64_t cause)
 {
-    const og_definitions *definitions = out->archive->definitions;
+    const char *text = og_defined_string(out->archive->definitions, (uint32_t)cause);
     out->diagnosis->losses |= OG_LOST_ENDING;
+    og_emit_at(out, NULL, OG_STOP_CAUSE, OG_NO_TASK, OG_NO_TASK, classify_cause(text));
     if (out->location->starts_process)
-        og_diagnose(out->diagnosis, OG_UNFINISHED_RUN, "%.400s",
-                    og_defined_string(definitions, (uint32_t)cause));
+        og_diagnose(out->diagnosis, OG_UNFINISHED_RUN, "%.400s", text);
 }
 
 static void take_metric(og_translator *out, uint64_t metric, uint64_t total)

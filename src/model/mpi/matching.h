@@ -10,6 +10,7 @@
 #include "model/axis/axis.h"
 #include "model/mpi/mismatches.h"
 #include "model/mpi/operations.h"
+#include "model/mpi/pending.h"
 
 /* Which links share one remote edge, if they lead from one shard to another. */
 typedef enum {
@@ -44,7 +45,8 @@ typedef struct {
     og_messages *messages;
     og_collectives *collectives;
     og_mismatches mismatches;
-    bool has_shared_channel; /* several threads of one rank use one channel */
+    og_pending_operations *pending; /* gets the channels that are left open, unless it is NULL */
+    bool has_shared_channel;        /* several threads of one rank use one channel */
 
     /* Set only while forwarded operations are matched. */
     og_exchange *results;
@@ -62,6 +64,8 @@ void og_add_collective(og_matching *matching, const og_operation *operation,
 void og_finish_messages(og_matching *matching);
 void og_finish_collectives(og_matching *matching);
 void og_add_ghost_nodes(og_matching *matching);
+/* The same for a send and the receives that can match it. */
+uint64_t og_channel_key(const og_operation *operation, const og_membership *own);
 /* Both accept NULL. */
 void og_messages_free(og_messages *messages);
 void og_collectives_free(og_collectives *collectives);

@@ -54,7 +54,7 @@ static OG_INLINE channel *channel_with(og_messages *self, uint64_t key)
     return &self->channels.items[number];
 }
 
-static uint64_t key_of(const og_operation *operation, const og_membership *own)
+uint64_t og_channel_key(const og_operation *operation, const og_membership *own)
 {
     uint64_t ranks = (uint64_t)own->rank << 32 | operation->envelope.peer;
     uint64_t sending_side = own->side;
@@ -74,7 +74,7 @@ static channel *channel_of(og_messages *self, uint32_t process, const og_operati
         &self->recent[(2 * (envelope->peer + 5 * envelope->tag) + user) % RECENT_CHANNELS];
     if (recent->process_and_side != user ||
         memcmp(&recent->envelope, envelope, sizeof *envelope) != 0) {
-        const channel *found = channel_with(self, key_of(operation, own));
+        const channel *found = channel_with(self, og_channel_key(operation, own));
         *recent = (recent_channel){*envelope, user, (uint32_t)(found - self->channels.items)};
     }
     return &self->channels.items[recent->channel];
@@ -241,13 +241,18 @@ void og_finish_messages(og_matching *matching)
         match_across_shards(matching, &forwarded);
     og_messages *messages = messages_of(matching);
     OG_EACH (queue, messages->channels) {
+        og_open_channel open = {0};
         for (uint32_t at = queue->first; at != OG_NONE; at = messages->ends.items[at].next) {
             const message_end *left = &messages->ends.items[at];
+            open = (og_open_channel){queue->key, open.sends + (left->is_send ? 1 : -1),
+                                     left->process, left->peer, left->tag};
             og_note_mismatch(&matching->mismatches, start_of(left), left->site,
                              "%s rank %u with tag %u, and no %s matches",
                              left->is_send ? "sends to" : "receives from", left->peer, left->tag,
                              left->is_send ? "receive" : "send");
         }
+        if (open.sends && matching->pending)
+            og_add_open_channel(matching->pending, &open);
     }
     og_messages_free(messages);
     matching->messages = NULL;

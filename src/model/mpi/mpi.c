@@ -25,6 +25,7 @@ typedef struct {
     og_operations operations;
 
     og_matching matching;
+    og_pending_operations *pending;
     og_strings calls_without_edges; /* the first few names */
     const char *gaps;
 } mpi_state;
@@ -95,6 +96,13 @@ static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_
                   &(og_record){time, .site = OG_NONE}, point);
 }
 
+static og_pending_operations *pending_of(mpi_state *self)
+{
+    if (!self->pending)
+        self->pending = og_pending_operations_new();
+    return self->pending;
+}
+
 static void take_record(void *state, og_collector *collector, const og_record *record)
 {
     mpi_state *self = state;
@@ -112,6 +120,11 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         log_of_thread(self, collector->thread);
         OG_PUSH(self->communicators, (og_membership){0});
         memcpy(&OG_LAST(self->communicators), record->payload, sizeof(og_membership));
+    } else if (record->kind == OG_MPI_AWAIT) {
+        og_pending_operation operation;
+        memcpy(&operation, record->payload, sizeof operation);
+        og_add_pending(pending_of(self), collector->model, og_task_named(collector, record->task),
+                       &operation);
     } else if (record->kind == OG_MPI_RANK) {
         OG_LAST(collector->model->processes).rank = (uint32_t)record->other;
     } else {
@@ -155,6 +168,8 @@ static void end_process(void *state, og_collector *collector)
     }
     OG_EACH (operation, self->operations)
         match(self, operation);
+    og_count_arrivals(pending_of(self), collector->model, self->communicators.items,
+                      self->communicators.count, &self->operations);
     self->logs.count = self->communicators.count = self->matching.point_times.count = 0;
 }
 
@@ -166,7 +181,11 @@ static void complete(void *state, og_model *model)
     self->operations = (og_operations){0};
     matching->point_times.items = NULL;
     matching->model = model;
+    if (model->is_cut_short)
+        matching->pending = pending_of(self);
     og_finish_messages(matching);
+    if (matching->pending)
+        og_match_pending(matching->pending, model, self->totals.calls_without_edges);
     og_finish_collectives(matching);
     self->totals.links = model->links.count + matching->remote_links;
     self->totals.mismatches = matching->mismatches.count;
@@ -258,6 +277,7 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
 static void free_state(void *state)
 {
     mpi_state *self = state;
+    og_pending_operations_free(self->pending);
     og_messages_free(self->matching.messages);
     og_collectives_free(self->matching.collectives);
     OG_FREE(self->operations.items, self->logs.items, self->communicators.items,
@@ -269,7 +289,7 @@ const og_paradigm og_mpi_paradigm = {
     .state_bytes = sizeof(mpi_state),
     .record_kinds = OG_KIND(OG_MPI_RANK) | OG_KIND(OG_MPI_BEGIN) | OG_KIND(OG_MPI_END) |
                     OG_KIND(OG_MPI_CALL) | OG_KIND(OG_MPI_COMMUNICATOR) | OG_KIND(OG_MPI_STEPS) |
-                    OG_KIND(OG_RECORDING_PAUSED),
+                    OG_KIND(OG_MPI_AWAIT) | OG_KIND(OG_RECORDING_PAUSED),
     .record = take_record,
     .end_process = end_process,
     .complete = complete,

@@ -14,6 +14,7 @@ typedef struct {
     uint8_t kind;   /* an og_child_wait_kind */
     bool takes_any; /* it does not ask for one child */
     bool is_wait;   /* otherwise it is blocked time, which is work */
+    uint64_t asked; /* the child that it asks for, or 0 */
 } og_child_wait;
 
 /* In the order of their processes, threads and times. */

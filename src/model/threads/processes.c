@@ -40,7 +40,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     } else if (record->kind == OG_CHILD_WAIT_BEGIN) {
         const uint32_t call = og_add_call(model);
         OG_PUSH(self->waits, (og_child_wait){record->time, 0, 0, process, task, call, OG_NONE,
-                                             record->detail, !record->other, false});
+                                             record->detail, !record->other, false, record->other});
         og_add_action(collector, &model->tasks.items[task], OG_ACTION_WAIT_BEGIN,
                       &(og_record){record->time, .site = record->site, .detail = OG_WAIT_PROCESS},
                       call);
@@ -307,6 +307,31 @@ static void label_with_children(const processes_state *self, og_model *model)
     og_id_map_free(&names.children);
 }
 
+/* For a call that the run stops in. A child that has ended, or has no trace, lets it go on. */
+static void await_children(const processes_state *self, og_model *model, const og_child_wait *wait)
+{
+    og_id_map reaped = {0};
+    OG_EACH (each, self->waits)
+        if (each->process == wait->process)
+            og_id_map_add(&reaped, each->reaped);
+    og_partner partner = {.process = OG_NONE, .kind = OG_CHILD_PROCESS};
+    OG_EACH (each, self->spawns) {
+        if (each->process != wait->process || (wait->asked && each->child != wait->asked) ||
+            og_id_map_get(&reaped, each->child) != OG_NONE)
+            continue;
+        uint32_t child = each->started;
+        while (child != OG_NONE && self->successors[child] != OG_NONE)
+            child = self->successors[child];
+        partner.count++;
+        partner.process = OG_MIN(partner.process, child);
+        og_add_need(&model->wait_graph, og_node_of_task(model, OG_WAIT_NODE, wait->task),
+                    OG_NEEDS_ANY,
+                    og_wait_node_of(child == OG_NONE ? OG_FREE_NODE : OG_PROCESS_NODE, child, 0));
+    }
+    OG_PUSH(model->open_waits, (og_open_wait){wait->task, partner});
+    og_id_map_free(&reaped);
+}
+
 static void complete(void *state, og_model *model)
 {
     processes_state *self = state;
@@ -318,6 +343,9 @@ static void complete(void *state, og_model *model)
     find_children_of_waits(self, model);
     og_join_children(model, &self->waits);
     label_with_children(self, model);
+    OG_EACH (wait, self->waits)
+        if (wait->is_wait && !wait->end && wait->kind == OG_REAP_CALL)
+            await_children(self, model, wait);
     OG_EACH (process, model->processes)
         if (process->identity.is_plain && process->initial != OG_NONE)
             og_set_index(&model->sites, process->initial, process->command);

@@ -34,7 +34,8 @@ static void begin_sync(sync_state *self, og_collector *collector, uint32_t task,
                      0,
                      kind,
                      kind <= OG_SEMAPHORE_WAIT,
-                     !record->other};
+                     !record->other,
+                     .is_open = kind <= OG_SEMAPHORE_WAIT};
     if (record->other & OG_SHARED_OBJECT)
         added.key |= OG_SHARED_OBJECT;
     else
@@ -58,6 +59,7 @@ static void end_wait(sync_state *self, og_collector *collector, uint32_t task,
 {
     og_model_task *waiter = &collector->model->tasks.items[task];
     og_sync *wait = &self->all.items[self->open_wait - 1];
+    wait->is_open = false;
     wait->has_failed = record->detail == OG_IS_CANCELLED;
     if (!wait->has_failed)
         wait->end = record->time;
@@ -132,8 +134,8 @@ static void pair_condition(og_model *model, og_syncs all)
                 found = i;
         og_sync *signal = signals.items[found];
         og_wake(model, signal, each);
-        if (signal->count && !--signal->count)
-            next.items[found]++;
+        signal->is_spent = signal->count && !--signal->count;
+        next.items[found] += signal->is_spent;
     }
     OG_FREE(signals.items, next.items);
 }
@@ -193,9 +195,13 @@ static void complete(void *state, og_model *model)
 {
     sync_state *self = state;
     size_t kept = 0;
-    OG_EACH (each, self->all)
+    OG_ARRAY(og_sync) open = {0};
+    OG_EACH (each, self->all) {
+        if (each->is_open && !each->is_unnamed)
+            OG_PUSH(open, *each);
         if (can_be_paired(each))
             self->all.items[kept++] = *each;
+    }
     self->all.count = kept;
     OG_SORT(self->all, compare_syncs);
     og_semaphore_locks locks = {0};
@@ -211,6 +217,11 @@ static void complete(void *state, og_model *model)
             og_pair_semaphore(model, object, &locks);
     }
     og_rewrite_as_locks(model, &locks);
+    OG_SORT(open, compare_syncs);
+    if (open.count)
+        og_note_open_syncs(model, (og_syncs){open.items, open.items + open.count},
+                           (og_syncs){self->all.items, self->all.items + kept});
+    free(open.items);
 }
 
 static void free_state(void *state)

@@ -12,6 +12,8 @@ typedef struct {
     uint8_t kind;    /* an og_sync_kind */
     bool has_failed; /* a wait that has timed out, or has not ended */
     bool is_unnamed; /* the tracer does not say which object it is on */
+    bool is_open;    /* a wait that the run stops in */
+    bool is_spent;   /* a signal that has ended as many waits as it can */
 } og_sync;
 
 /* Those on one object. A wait at a barrier is sorted by its beginning, and any other by its end. */
@@ -38,3 +40,5 @@ void og_wake(og_model *model, const og_sync *signal, const og_sync *wait);
 void og_pair_semaphore(og_model *model, og_syncs all, og_semaphore_locks *locks);
 /* Turns the actions on those semaphores into those of locks, and frees the list. */
 void og_rewrite_as_locks(og_model *model, og_semaphore_locks *locks);
+/* Notes whether the partners of the `open` waits have arrived. `all` are paired, and sorted. */
+void og_note_open_syncs(og_model *model, og_syncs open, og_syncs all);

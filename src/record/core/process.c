@@ -375,6 +375,12 @@ void og_count_thread_files(unsigned files, int64_t bytes)
         stop(OG_LIMIT_REACHED, MAX_BYTES_OF_DAEMON);
 }
 
+void og_note_entry_time(uint64_t time)
+{
+    if (og_has_open_journal())
+        __atomic_store_n(&head->entry_time, htole64(time), __ATOMIC_RELAXED);
+}
+
 void og_count_site(void)
 {
     add_to(&head->site_count, 1);

@@ -50,6 +50,8 @@ void og_note_rank(uint32_t rank, uint32_t size);
  * thread may call them at a time. */
 void og_count_thread_files(unsigned files, int64_t bytes);
 void og_count_site(void);
+/* The same for an entry that is about to be written, from any thread. */
+void og_note_entry_time(uint64_t time);
 
 /* At exit: sees that the journal becomes an archive. */
 void og_close_journal(void);

@@ -108,6 +108,7 @@ static void prepare_entry(void *data)
         sample(thread, entry->time);
     }
     make_room(thread, entry->time);
+    og_note_entry_time(entry->time);
     thread->is_sampled = false;
 }
 

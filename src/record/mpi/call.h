@@ -9,6 +9,8 @@
 typedef enum {
     OG_ONLY_TAKES_TIME,
     OG_INITS,
+    OG_FINALIZES,
+    OG_PROBES,
     OG_SENDS,
     OG_RECEIVES,
     OG_SENDS_AND_RECEIVES,
@@ -31,10 +33,11 @@ typedef enum {
 } og_mpi_role;
 
 /* A call's role, and the positions of its arguments. 0 means that it has no such argument, except
- * for a communicator, and for a request that is passed in. */
+ * for a communicator, a source, and a request that is passed in. */
 typedef struct {
     og_mpi_role role;
     uint8_t comm, request, status, made;
+    uint8_t source;    /* of a receive or a probe; its tag is next */
     uint8_t flag;      /* of a poll: it stays 0 if nothing has happened */
     uint8_t operation; /* OTF2's */
     bool has_root, is_synchronous, is_persistent, has_large_counts;
@@ -51,6 +54,9 @@ typedef struct {
     og_word words[OG_MPI_WORD_COUNT];
     uint32_t site;
     uint64_t start;
+    /* The last communicator that was looked up for it, and its number. */
+    og_word comm;
+    uint32_t comm_number;
 } og_mpi_call;
 
 /* Makes the real call with the present arguments, and returns its error code. The journal then has

@@ -8,7 +8,8 @@
 #include <pthread.h>
 
 enum {
-    TALLY_LISTS = 256
+    TALLY_LISTS = 256,
+    HANDLE_SLOTS = 4096
 };
 
 typedef struct {
@@ -33,6 +34,29 @@ static atomic_bool has_world;
 static uint64_t world_key;
 static int comm_attribute, window_attribute;
 static MPI_Comm world, no_comm;
+
+/* A handle may lose its slot to another, until its next successful use. */
+static _Atomic og_word valid_handles[HANDLE_SLOTS];
+
+static _Atomic og_word *slot_of(og_word handle)
+{
+    return &valid_handles[og_hash(0, handle) % HANDLE_SLOTS];
+}
+
+bool og_is_valid_handle(og_word handle)
+{
+    return handle && atomic_load_explicit(slot_of(handle), memory_order_relaxed) == handle;
+}
+
+void og_note_valid_handle(og_word handle)
+{
+    atomic_store_explicit(slot_of(handle), handle, memory_order_relaxed);
+}
+
+static void forget_handle(og_word handle)
+{
+    atomic_compare_exchange_strong(slot_of(handle), &handle, 0);
+}
 
 static void *allocate(size_t count, size_t size)
 {
@@ -73,7 +97,8 @@ static int copy_identity(MPI_Comm comm, int attribute, void *state, void *old, v
 
 static int free_identity(MPI_Comm comm, int attribute, void *value, void *state)
 {
-    (void)comm, (void)attribute, (void)state;
+    (void)attribute, (void)state;
+    forget_handle((og_word)comm);
     free(value);
     return MPI_SUCCESS;
 }
@@ -87,8 +112,10 @@ static int copy_nothing(MPI_Win window, int attribute, void *state, void *old, v
 
 static int free_window_identity(MPI_Win window, int attribute, void *value, void *state)
 {
-    (void)window;
-    return free_identity(world, attribute, value, state);
+    (void)attribute, (void)state;
+    forget_handle((og_word)window);
+    free(value);
+    return MPI_SUCCESS;
 }
 
 /* A hash of the members' ranks in MPI_COMM_WORLD, in their order. Frees the group. */
@@ -202,6 +229,7 @@ void og_name_world(const og_mpi_call *call)
     OG_PMPI(Win_create_keyval)(copy_nothing, free_window_identity, &window_attribute, NULL);
     OG_PMPI(Comm_set_attr)(world, comm_attribute, made);
     number_of(call, made);
+    og_note_valid_handle((og_word)world);
     has_world = true;
 }
 
@@ -212,8 +240,8 @@ void og_name_comm(MPI_Comm made, const MPI_Comm *parent)
     const identity *origin = identity_of(world);
     if (parent)
         origin = identity_of(*parent);
-    if (origin)
-        identify(made, origin->key);
+    if (origin && identify(made, origin->key))
+        og_note_valid_handle((og_word)made);
 }
 
 void og_expect_copy(MPI_Comm parent)
@@ -226,13 +254,20 @@ void og_expect_copy(MPI_Comm parent)
 void og_name_window(MPI_Win made, MPI_Comm parent)
 {
     identity *origin = identity_of(parent);
-    if (origin)
-        OG_PMPI(Win_set_attr)(made, window_attribute, child_of(origin, 2 * ++origin->windows + 1));
+    if (!origin)
+        return;
+    OG_PMPI(Win_set_attr)(made, window_attribute, child_of(origin, 2 * ++origin->windows + 1));
+    og_note_valid_handle((og_word)made);
 }
 
 uint32_t og_number_comm(const og_mpi_call *call, MPI_Comm comm)
 {
-    return number_of(call, identity_of(comm));
+    if ((og_word)comm == call->comm && call->comm)
+        return call->comm_number;
+    const uint32_t number = number_of(call, identity_of(comm));
+    if (number != OG_NONE)
+        og_note_valid_handle((og_word)comm);
+    return number;
 }
 
 uint32_t og_number_window(const og_mpi_call *call, MPI_Win window)

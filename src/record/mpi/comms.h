@@ -16,3 +16,8 @@ void og_name_window(MPI_Win made, MPI_Comm parent);
 /* Their numbers in the journal, or OG_NONE if they have none. */
 uint32_t og_number_comm(const og_mpi_call *call, MPI_Comm comm);
 uint32_t og_number_window(const og_mpi_call *call, MPI_Win window);
+/* Whether a handle is known to be valid. Only then may it be numbered before a call, since MPI's
+ * own checks are to see a wrong argument first. */
+bool og_is_valid_handle(og_word handle);
+/* For the result of a call that duplicates a communicator, which may not be touched yet. */
+void og_note_valid_handle(og_word handle);

@@ -1,10 +1,9 @@
 /* Records a call's operations, which are read from its arguments once it has succeeded. So MPI's
  * own checks see a wrong argument first. */
+#include "record/mpi/awaits.h"
 #include "record/mpi/comms.h"
-#include "record/mpi/requests.h"
 
 #include <errno.h>
-#include <otf2/OTF2_Events.h>
 
 enum {
     FEW_REQUESTS = 32 /* fit on the stack */
@@ -12,29 +11,21 @@ enum {
 
 static MPI_Datatype byte_type;
 
-static int int_at(const og_mpi_call *call, size_t position)
-{
-    return (int)call->words[position];
-}
-
-static MPI_Comm comm_at(const og_mpi_call *call, size_t position)
-{
-    return (MPI_Comm)call->words[position];
-}
-
 static uint32_t number_comm_at(const og_mpi_call *call, size_t position)
 {
-    return og_number_comm(call, comm_at(call, position));
+    return og_number_comm(call, og_comm_at(call, position));
 }
 
 static void write_start(const og_mpi_call *call, const og_request *of)
 {
-    if (of->kind == OG_ENTRY_SEND || of->kind == OG_ENTRY_SYNCHRONOUS_SEND)
+    if (of->kind == OG_ENTRY_SEND || of->kind == OG_ENTRY_SYNCHRONOUS_SEND) {
         OG_WRITE_OPERATION(call, of->kind, of->comm, of->id, of->peer, of->tag, of->bytes);
-    else if (of->kind == OG_ENTRY_RECEIVE && of->id)
-        OG_WRITE_OPERATION(call, OG_ENTRY_POST_RECEIVE, of->id);
-    else if (of->kind == OG_ENTRY_COLLECTIVE && of->id)
-        OG_WRITE_OPERATION(call, OG_ENTRY_POST_COLLECTIVE, of->id);
+    } else if (of->id) {
+        og_note_posted(call, of);
+        OG_WRITE_OPERATION(
+            call, of->kind == OG_ENTRY_RECEIVE ? OG_ENTRY_POST_RECEIVE : OG_ENTRY_POST_COLLECTIVE,
+            of->id);
+    }
 }
 
 static void write_receive(const og_mpi_call *call, const og_request *of, const MPI_Status *status)
@@ -84,18 +75,18 @@ static void begin(const og_mpi_call *call, og_request operation)
         write_start(call, &operation);
 }
 
-/* Every send begins with the buffer, count, type, peer and tag. */
 static void begin_send(const og_mpi_call *call, size_t comm)
 {
-    if (int_at(call, 3) == MPI_PROC_NULL)
+    if (og_int_at(call, OG_PEER_POSITION) == MPI_PROC_NULL)
         return;
     const uint64_t count =
-        call->signature->has_large_counts ? call->words[1] : (uint64_t)int_at(call, 1);
+        call->signature->has_large_counts ? call->words[1] : (uint64_t)og_int_at(call, 1);
     MPI_Count size = 0;
     if (count)
         OG_PMPI(Type_size_x)((MPI_Datatype)call->words[2], &size);
-    og_request send = {OG_ENTRY_SEND, number_comm_at(call, comm), (uint32_t)int_at(call, 3),
-                       (uint32_t)int_at(call, 4), .bytes = count * (uint64_t)size};
+    og_request send = {OG_ENTRY_SEND, number_comm_at(call, comm),
+                       (uint32_t)og_int_at(call, OG_PEER_POSITION),
+                       (uint32_t)og_int_at(call, OG_TAG_POSITION), .bytes = count * (uint64_t)size};
     if (call->signature->is_synchronous)
         send.kind = OG_ENTRY_SYNCHRONOUS_SEND;
     begin(call, send);
@@ -103,16 +94,7 @@ static void begin_send(const og_mpi_call *call, size_t comm)
 
 static void begin_collective(const og_mpi_call *call, uint32_t comm, uint32_t operation)
 {
-    uint32_t root = OTF2_COLLECTIVE_ROOT_NONE;
-    if (call->signature->has_root) {
-        const int given = int_at(call, call->signature->comm - 1U);
-        root = (uint32_t)given;
-        if (given == MPI_ROOT)
-            root = OTF2_COLLECTIVE_ROOT_SELF;
-        else if (given == MPI_PROC_NULL)
-            root = OTF2_COLLECTIVE_ROOT_THIS_GROUP;
-    }
-    begin(call, (og_request){.kind = OG_ENTRY_COLLECTIVE, comm, root, operation});
+    begin(call, (og_request){.kind = OG_ENTRY_COLLECTIVE, comm, og_root_of(call), operation});
 }
 
 static void make_handle_on(const og_mpi_call *call, MPI_Comm comm)
@@ -123,7 +105,7 @@ static void make_handle_on(const og_mpi_call *call, MPI_Comm comm)
 static void make_comm(const og_mpi_call *call)
 {
     const og_mpi_role role = call->signature->role;
-    MPI_Comm parent = comm_at(call, 0);
+    MPI_Comm parent = og_comm_at(call, 0);
     MPI_Comm made = *(MPI_Comm *)call->words[call->signature->made];
     og_name_comm(made, role == OG_MAKES_INTERCOMM ? NULL : &parent);
     if (role != OG_MAKES_GROUP_COMM)
@@ -138,20 +120,25 @@ static void take_result(const og_mpi_call *call)
     switch (signature->role) {
     case OG_INITS:
         byte_type = MPI_BYTE;
+        og_prepare_awaits();
         og_name_world(call);
         break;
     case OG_SENDS:
-        begin_send(call, 5);
+        begin_send(call, OG_COMM_POSITION);
         break;
     case OG_POSTS_RECEIVE:
-        if (int_at(call, 3) != MPI_PROC_NULL)
-            begin(call, (og_request){.kind = OG_ENTRY_RECEIVE, number_comm_at(call, 5)});
+        if (og_int_at(call, OG_PEER_POSITION) != MPI_PROC_NULL)
+            begin(call, (og_request){.kind = OG_ENTRY_RECEIVE,
+                                     number_comm_at(call, OG_COMM_POSITION),
+                                     og_source_at(call, OG_PEER_POSITION),
+                                     og_tag_at(call, OG_TAG_POSITION)});
         break;
     case OG_IS_COLLECTIVE:
         begin_collective(call, number_comm_at(call, signature->comm), signature->operation);
         break;
     case OG_DUPLICATES_COMM:
-        make_handle_on(call, comm_at(call, 0));
+        og_note_valid_handle((og_word) * (MPI_Comm *)call->words[signature->made]);
+        make_handle_on(call, og_comm_at(call, 0));
         break;
     case OG_SPLITS_COMM:
     case OG_MAKES_GROUP_COMM:
@@ -159,8 +146,8 @@ static void take_result(const og_mpi_call *call)
         make_comm(call);
         break;
     case OG_MAKES_WINDOW:
-        og_name_window(*(MPI_Win *)call->words[signature->made], comm_at(call, signature->comm));
-        make_handle_on(call, comm_at(call, signature->comm));
+        og_name_window(*(MPI_Win *)call->words[signature->made], og_comm_at(call, signature->comm));
+        make_handle_on(call, og_comm_at(call, signature->comm));
         break;
     case OG_FENCES:
         begin_collective(call, og_number_window(call, (MPI_Win)call->words[1]),
@@ -198,6 +185,7 @@ static int record_receive(og_mpi_call *call)
 {
     MPI_Status own = {0};
     const MPI_Status *status = need_statuses(call, &own);
+    og_await_arguments(call);
     const int error = og_make_mpi_call(call);
     if (!has_taken_effect(error) || (!error && og_is_failed_poll(call)))
         return error;
@@ -254,6 +242,7 @@ static int call_with_requests(og_mpi_call *call, request_list *list, MPI_Status 
     for (int i = 0; i < list->count; i++)
         list->handles[i] = list->given[i];
     list->statuses = need_statuses(call, own);
+    og_await_requests(call, list->handles, list->count);
     const int error = og_make_mpi_call(call);
     const bool has_statuses = call->signature->request && call->signature->role != OG_COMPLETES_ANY;
     list->has_errors =
@@ -279,7 +268,7 @@ static int record_requests(og_mpi_call *call)
     if (signature->role == OG_GETS_STATUS)
         list.given = &by_value;
     if (signature->request)
-        list.count = int_at(call, 0);
+        list.count = og_int_at(call, 0);
     if (!list.given || list.count < 0)
         list.count = 0;
     if (list.count <= FEW_REQUESTS)
@@ -314,11 +303,12 @@ int og_record_mpi_operations(og_mpi_call *call)
     case OG_COMPLETES_SOME:
         return record_requests(call);
     case OG_DUPLICATES_COMM:
-        og_expect_copy(comm_at(call, 0));
+        og_expect_copy(og_comm_at(call, 0));
         break;
     default:
         break;
     }
+    og_await_arguments(call);
     const int error = og_make_mpi_call(call);
     if (!error)
         take_result(call);

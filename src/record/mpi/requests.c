@@ -85,6 +85,15 @@ og_request og_start_request(og_word handle, og_word new_handle)
     return started;
 }
 
+og_request og_find_request(og_word handle)
+{
+    pthread_mutex_lock(&lock);
+    const tracked_request *known = find_oldest(handle);
+    const og_request found = known ? known->request : (og_request){0};
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
 og_request og_end_request(og_word handle)
 {
     og_request ended = {0};

@@ -16,6 +16,7 @@ typedef struct {
 og_request og_add_request(og_word handle, og_request request);
 /* MPI may give a request a new handle as it starts it. */
 og_request og_start_request(og_word handle, og_word new_handle);
+og_request og_find_request(og_word handle);
 og_request og_end_request(og_word handle);
 void og_cancel_request(og_word handle);
 void og_free_request(og_word handle);

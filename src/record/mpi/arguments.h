@@ -1,0 +1,49 @@
+/* Reads the arguments of a call of the MPI that the recorder is built for. */
+#pragma once
+
+#include "record/mpi/call.h"
+#include "record/mpi/interface.h"
+
+#include <otf2/OTF2_Events.h>
+
+/* Every send begins with the buffer, count, type, peer and tag, and so does MPI_Irecv. Their
+ * communicator is next, but for that of MPI_Sendrecv. */
+enum {
+    OG_PEER_POSITION = 3,
+    OG_TAG_POSITION,
+    OG_COMM_POSITION
+};
+
+static inline int og_int_at(const og_mpi_call *call, size_t position)
+{
+    return (int)call->words[position];
+}
+
+static inline MPI_Comm og_comm_at(const og_mpi_call *call, size_t position)
+{
+    return (MPI_Comm)call->words[position];
+}
+
+/* These two are for a receive, as the journal has them. */
+static inline uint32_t og_source_at(const og_mpi_call *call, size_t position)
+{
+    const int source = og_int_at(call, position);
+    return source == MPI_ANY_SOURCE ? OG_WILDCARD : (uint32_t)source;
+}
+
+static inline uint32_t og_tag_at(const og_mpi_call *call, size_t position)
+{
+    const int tag = og_int_at(call, position);
+    return tag == MPI_ANY_TAG ? OG_WILDCARD : (uint32_t)tag;
+}
+
+/* As OTF2 has it. */
+static inline uint32_t og_root_of(const og_mpi_call *call)
+{
+    if (!call->signature->has_root)
+        return OTF2_COLLECTIVE_ROOT_NONE;
+    const int given = og_int_at(call, call->signature->comm - 1U);
+    if (given == MPI_ROOT)
+        return OTF2_COLLECTIVE_ROOT_SELF;
+    return given == MPI_PROC_NULL ? OTF2_COLLECTIVE_ROOT_THIS_GROUP : (uint32_t)given;
+}

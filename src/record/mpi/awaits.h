@@ -1,0 +1,15 @@
+/* Notes what a call waits for before it is made, in case it never returns. A poll waits for
+ * nothing. */
+#pragma once
+
+#include "record/mpi/arguments.h"
+#include "record/mpi/requests.h"
+
+/* After MPI_Init. */
+void og_prepare_awaits(void);
+/* For a call that takes no requests. */
+void og_await_arguments(og_mpi_call *call);
+void og_await_requests(const og_mpi_call *call, const MPI_Request *handles, int count);
+/* For a receive or a collective that has been started. It lets other ranks go on, whether a call
+ * waits for it or not. */
+void og_note_posted(const og_mpi_call *call, const og_request *request);
