@@ -91,10 +91,10 @@ class Thread:
 
 
 class Process:
-    def __init__(self, writer, command):
+    def __init__(self, writer, command, host):
         self.writer, self.define = writer, writer.definitions
         self.group = self.define.location_group(
-            command, system_tree_parent=self.define.system_tree_node("host"))
+            command, system_tree_parent=self.define.system_tree_node(host))
         self.attributes = {name: self.define.attribute(name, type=Type.UINT64)
                            for name in ATTRIBUTES}
         self.parameters = [self.define.parameter(f"parameter {number}", ParameterType.UINT64)
@@ -111,16 +111,18 @@ class Process:
 
 
 @contextlib.contextmanager
-def process(begin, end, command="program", pid=100, parent=1, execs=False, run="trace"):
+def process(begin, end, command="program", pid=100, parent=1, execs=False, run="trace",
+            host="host", **other_properties):
     """Yields its main thread."""
     properties = {"FORMAT": "4", "RUN": "run", "CLOCK": "clock", "CORES": "2", "PLAIN": "true",
-                  "PROCESS": f"{pid} child of {parent} in space", "EXEC": "true" * execs}
+                  "PROCESS": f"{pid} child of {parent} in space", "EXEC": "true" * execs,
+                  **other_properties}
     with otf2.writer.open(f"{run}/{command}-{pid}-{begin}", "trace",
                           timer_resolution=1000 * MS) as writer:
         for name, value in properties.items():
             if value:
                 _otf2.Archive_SetProperty(writer.handle, f"OTTER_GRAPH::{name}", value, True)
-        main = Process(writer, command).main
+        main = Process(writer, command, host).main
         main.events.program_begin(int(begin * MS), command, [])
         yield main
         main.events.program_end(int(end * MS), 0)

@@ -484,6 +484,32 @@ static void two_times_of_the_axis_add_up_to_the_whole(void **state)
     }
 }
 
+/* The processes run from 0, 25 and 0 on the axis, on clocks of their own. */
+static void the_narrow_clocks_of_a_phase_stop_and_go_together(void **state)
+{
+    (void)state;
+    og_model model = {0};
+    og_add_processes(&model, 3);
+    for (uint64_t i = 0; i < 3; i++)
+        model.processes.items[i].clock =
+            (og_clock){1000000000, 1000 * i, 1000 * i + 100, .start_ns = i == 1 ? 25 : 0};
+    og_windows windows = {0};
+    og_add_window(&windows, (og_window){10, 40, .process = 0});
+    og_add_window(&windows, (og_window){1005, 1025, .process = 1});
+    og_add_window(&windows, (og_window){1085, 1095, .process = 1});
+    og_merge_windows(&windows);
+    og_share_windows(&windows, &model);
+    const og_window expected[] = {
+        {10, 50, 0, 0, 0}, {1000, 1025, 0, 1, 15}, {1085, 1095, 25, 1, 40}};
+    assert_int_equal(windows.count, OG_COUNT(expected));
+    for (size_t i = 0; i < windows.count; i++) {
+        assert_memory_equal(&windows.items[i], &expected[i], 3 * sizeof(uint64_t));
+        assert_int_equal(windows.items[i].start_ns, expected[i].start_ns);
+    }
+    free(windows.items);
+    og_model_free(&model);
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1)
@@ -493,6 +519,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_graph_is_the_same_whatever_the_clocks),
         cmocka_unit_test(true_offsets_give_the_true_times),
         cmocka_unit_test(two_times_of_the_axis_add_up_to_the_whole),
+        cmocka_unit_test(the_narrow_clocks_of_a_phase_stop_and_go_together),
         IN_FOLDER(a_ring_bounds_drifting_clocks_from_both_sides),
         IN_FOLDER(a_misstated_rate_is_fitted_too),
         IN_FOLDER(a_clock_that_wanders_adds_to_the_uncertainty),

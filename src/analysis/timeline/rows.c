@@ -2,7 +2,7 @@
 
 typedef struct {
     uint64_t start_ns, end_ns;
-    uint32_t command; /* commands are numbered in the order of their first processes */
+    uint32_t command; /* a site, until the commands are numbered */
     uint32_t number;  /* within its process */
     uint32_t thread;
 } life;
@@ -15,12 +15,25 @@ static void add_row(og_thread_rows *self, uint32_t thread)
     OG_PUSH(self->list, (og_thread_row){thread, 1});
 }
 
+OG_COMPARATOR(compare_starts, life, OG_ASCENDING(start_ns), OG_ASCENDING(thread))
+
+/* In the order in which they first start. */
+static void number_commands(lives all)
+{
+    og_id_map numbers = {0};
+    OG_SORT(all, compare_starts);
+    OG_EACH (each, all)
+        each->command = og_id_map_number(&numbers, each->command);
+    og_id_map_free(&numbers);
+}
+
 OG_COMPARATOR(compare_lives, life, OG_ASCENDING(command), OG_ASCENDING(number),
               OG_ASCENDING(start_ns), OG_ASCENDING(thread))
 
 /* Each thread gets the first row of its kind that is free. */
 static void pack_rows(og_thread_rows *self, lives all)
 {
+    number_commands(all);
     OG_SORT(all, compare_lives);
     uint64_t *ends_ns = og_alloc(all.count, sizeof *ends_ns); /* by row */
     size_t first = 0;
@@ -50,13 +63,12 @@ og_thread_rows og_thread_rows_of(const og_dag *dag)
 {
     og_thread_rows self = {.of_thread = og_alloc_none(dag->threads.count)};
     lives all = {0};
-    og_id_map commands = {0};
     for (uint32_t i = 0; i < dag->threads.count; i++) {
         const og_thread *thread = &dag->threads.items[i];
         const og_process *process = &dag->processes.items[thread->process];
         if (is_shown(dag, thread) && !thread->is_stream)
             OG_PUSH(all, (life){process->start_ns, process->start_ns + process->elapsed_ns,
-                                og_id_map_number(&commands, process->command), thread->number, i});
+                                process->command, thread->number, i});
     }
     if (dag->has_child_processes && all.count > OG_MAX_LANES)
         pack_rows(&self, all);
@@ -66,7 +78,6 @@ og_thread_rows og_thread_rows_of(const og_dag *dag)
     for (uint32_t i = 0; i < dag->threads.count; i++)
         if (is_shown(dag, &dag->threads.items[i]) && dag->threads.items[i].is_stream)
             add_row(&self, i);
-    og_id_map_free(&commands);
     free(all.items);
     return self;
 }

@@ -1,4 +1,5 @@
 /* A parent may wait for its child in any blocking call, and only reap it afterwards. */
+#include "model/axis/axis.h"
 #include "model/threads/children.h"
 
 /* A child closes its pipes a little before or after its last event. */
@@ -78,6 +79,8 @@ static void join_children_of_one(og_model *model, og_child_wait *first, og_child
             join = find_waits(model, each, by_end.items, by_end.count);
             add_teardown(model, each->child, join);
         }
+        og_note_delay(model, (og_route){each->child, each->process, false},
+                      (og_delay){child->clock.last_time, each->end, each->end - each->begin});
         model->tasks.items[child->initial].is_joined = true;
         model->point_kinds.items[join->call + 1] = OG_NODE_PROCESS_JOIN;
         OG_PUSH(model->links,

@@ -1,6 +1,7 @@
 /* The processes of a recording: who starts each, and which calls reap it. Each archive is one
  * process of the model, so a program that calls exec is two, with a link between them. */
 #include "base/text.h"
+#include "model/axis/axis.h"
 #include "model/threads/children.h"
 
 typedef struct {
@@ -148,6 +149,8 @@ static void link_start(og_model *model, og_link link, uint32_t parent, uint32_t 
     og_connect_processes(model, parent, child);
     if (share_clock(model, parent, child))
         start_earlier(model, &model->processes.items[child], time);
+    og_note_delay(model, (og_route){parent, child, false},
+                  (og_delay){time, model->processes.items[child].clock.first_time, 0});
 }
 
 /* For a child that no wrapped call has started, as by clone. It hangs from the main thread. */
