@@ -174,6 +174,8 @@ summary({
   'record messages (mpicc)': mpi_family,
 }, bool_yn: true)
 
+executable('pthread-patterns', 'bench/pthreads.c', dependencies: dependency('threads'),
+  build_by_default: false)
 executable('bare-read', 'bench/bare_read.c', dependencies: otf2, build_by_default: false)
 
 has_all_features = has_graphviz and libarchive.found() and microhttpd.found() and has_analysers

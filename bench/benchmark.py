@@ -193,8 +193,6 @@ def measure_recorder(repeats: int) -> None:
 
 
 def measure_pthreads(repeats: int) -> None:
-    subprocess.run(["gcc", "-O2", "-g", "-pthread", PROJECT / "bench" / "pthreads.c", "-o",
-                    "pthreads"], check=True)
     cases = [("uncontended mutexes", 100_000_000, "mutex"),
              ("uncontended read locks", 100_000_000, "rwlock"),
              ("semaphores used as a lock", 100_000_000, "semaphore"),
@@ -204,8 +202,8 @@ def measure_pthreads(repeats: int) -> None:
     print_head("Recording threads", "What", "Compiler", "Alone", "Recorded", "Added to each",
                "Bytes each")
     for title, count, pattern in cases:
-        compare_with_recording(title, "gcc", count, [], ["./pthreads", pattern, str(count)],
-                               repeats)
+        compare_with_recording(title, "gcc", count, [],
+                               [BUILD / "pthread-patterns", pattern, str(count)], repeats)
     # Words in a random order compress about as well as text does.
     choice = random.Random(1)
     words = [choice.randbytes(choice.randint(1, 5)).hex() for _ in range(20_000)]

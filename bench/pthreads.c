@@ -1,4 +1,4 @@
-/* pthreads PATTERN COUNT: does one thing COUNT times, to show what recording it costs. */
+/* pthread-patterns PATTERN COUNT: does one thing COUNT times, to show what recording it costs. */
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>

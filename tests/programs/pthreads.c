@@ -1,5 +1,5 @@
 /* pthreads CASE: uses libc's threads in one way, and fails if a call does not behave. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT: it is for programs to define */
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -51,7 +51,7 @@ static pthread_t start(void (*function)(void))
 static void let_block(pid_t id)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%d/stat", id);
+    (void)snprintf(path, sizeof path, "/proc/%d/stat", id);
     for (int asleep = 0; asleep < 5; usleep(2000)) {
         char text[256] = "";
         const int file = open(path, O_RDONLY);
@@ -192,7 +192,8 @@ static void errors(void)
     assert(pthread_mutex_lock(&mutex) == EDEADLK);
     assert(pthread_mutex_timedlock(&other, &bad) == 0 && pthread_mutex_unlock(&other) == 0);
     assert(pthread_cond_timedwait(&condition, &mutex, &bad) == EINVAL);
-    assert(pthread_mutex_unlock(&mutex) == 0 && pthread_mutex_unlock(&mutex) == EPERM);
+    OK(pthread_mutex_unlock(&mutex));
+    assert(pthread_mutex_unlock(&mutex) == EPERM);
     assert(pthread_cond_wait(&condition, &mutex) == EPERM);
     assert(pthread_mutex_clocklock(&mutex, CLOCK_BOOTTIME, in_ms(CLOCK_BOOTTIME, 1)) == EINVAL);
     assert(pthread_rwlock_timedwrlock(&rwlock, &bad) == EINVAL);
@@ -343,7 +344,7 @@ static void wait_until_signalled(void)
 
 static void jumped_out(void)
 {
-    signal(SIGUSR1, jump);
+    (void)signal(SIGUSR1, jump);
     OK(sem_init(&semaphore, 0, 0));
     const pthread_t thread = start_blocked(wait_until_signalled);
     OK(pthread_kill(thread, SIGUSR1) || pthread_join(thread, NULL));
@@ -396,9 +397,12 @@ static int wait_in_c11(void *unused)
 {
     OK(mtx_lock(&c11_mutex));
     started = gettid();
-    while (!flag)
-        OK(cnd_wait(&c11_condition, &c11_mutex));
-    assert(cnd_timedwait(&c11_condition, &c11_mutex, in_ms(CLOCK_REALTIME, 2)) == thrd_timedout);
+    int result = thrd_success;
+    while (!flag && result == thrd_success)
+        result = cnd_wait(&c11_condition, &c11_mutex);
+    while (result == thrd_success)
+        result = cnd_timedwait(&c11_condition, &c11_mutex, in_ms(CLOCK_REALTIME, 2));
+    assert(result == thrd_timedout);
     OK(mtx_unlock(&c11_mutex));
     return unused ? 0 : -5;
 }
@@ -514,12 +518,12 @@ static void stir(void)
 static void handlers(void)
 {
     OK(sem_init(&semaphore, 0, 0));
-    signal(SIGALRM, post);
+    (void)signal(SIGALRM, post);
     OK(setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL));
     const pthread_t thread = start(stir);
     stir();
     OK(pthread_join(thread, NULL));
-    signal(SIGALRM, SIG_IGN);
+    (void)signal(SIGALRM, SIG_IGN);
     int left = 0;
     OK(sem_getvalue(&semaphore, &left));
     assert(flag + left == posts);
@@ -530,7 +534,7 @@ static void allocate(void)
     void *blocks[64] = {0};
     for (unsigned i = 0; i < 30000 || !flag; i++) {
         free(blocks[i % 64]);
-        blocks[i % 64] = malloc(i * 7919 % 300000);
+        blocks[i % 64] = malloc(i * 7919 % 300000 + 1);
         lock_once();
     }
     for (unsigned i = 0; i < 64; i++)
@@ -569,11 +573,11 @@ static void raw_children(void)
 {
     OK(sem_init(&semaphore, 0, 0));
     collide();
-    pid_t child = vfork();
+    pid_t child = vfork(); /* NOLINT: it is what is tested */
     if (!child)
         _exit(0);
     reap(child);
-    child = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
     for (int i = 0; !child && i < 100; i++)
         OK(sem_post(&semaphore));
     if (!child)
@@ -593,7 +597,7 @@ static void shared(void)
         atomic_int is_posted;
     } *memory = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     char name[32];
-    snprintf(name, sizeof name, "/otter-graph-%d", getpid());
+    (void)snprintf(name, sizeof name, "/otter-graph-%d", getpid());
     OK(pthread_join(start(nothing), NULL));
     sem_t *named = sem_open(name, O_CREAT, 0600, 0);
     OK(sem_init(&memory->unnamed, 1, 0));

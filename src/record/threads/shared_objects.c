@@ -1,8 +1,8 @@
 #include "record/threads/shared_objects.h"
 
 #include "base/hash.h"
-#include "journal/entries.h"
 #include "journal/environment.h"
+#include "journal/layout.h"
 #include "record/core/mappings.h"
 #include "record/core/own_stack.h"
 
