@@ -83,7 +83,7 @@ int main(int argc, char **argv)
         /* glibc's locks are cheaper until there is a second thread, so each pattern has one. */
         pthread_t other;
         count = strtol(argv[2], NULL, 10) / patterns[i].threads;
-        pthread_create(&other, NULL, patterns[i].body, &other);
+        pthread_create(&other, NULL, patterns[i].body, &count);
         if (patterns[i].threads > 1)
             patterns[i].body(NULL);
         return pthread_join(other, NULL);
