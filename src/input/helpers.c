@@ -101,7 +101,7 @@ static census take_census(const process *all, uint32_t count)
     return self;
 }
 
-static bool is_helper(const census *found, const process *self, uint32_t index)
+static bool is_left_out(const census *found, const process *self, uint32_t index)
 {
     if (!self->is_plain)
         return false;
@@ -122,13 +122,22 @@ void og_leave_out_helpers(og_sources *sources, size_t first)
     for (uint32_t i = 0; i < count; i++)
         all[i] = look_at(&sources->items[first + i]);
     census found = take_census(all, count);
+    og_sources last = {0};
     for (uint32_t i = 0; i < count; i++) {
-        if (!is_helper(&found, &all[i], i))
+        og_source *source = &sources->items[first + i];
+        source->is_helper = all[i].is_plain && has(&found.with_runtime, all[i].run);
+        if (is_left_out(&found, &all[i], i))
+            og_source_free(source);
+        else if (source->is_helper)
+            OG_PUSH(last, *source);
+        else
             continue;
-        og_source_free(&sources->items[first + i]);
-        sources->items[first + i] = (og_source){0};
+        *source = (og_source){0};
     }
     og_close_gaps(sources, first);
+    OG_EACH (source, last)
+        OG_PUSH(*sources, *source);
+    free(last.items);
     og_id_map_free(&found.with_mpi);
     og_id_map_free(&found.with_runtime);
     og_id_map_free(&found.latest);

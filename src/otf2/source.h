@@ -11,6 +11,7 @@ typedef struct {
     char *stray_events;  /* a folder that seems to be STEM under another name, or NULL */
     char *journal;       /* the folder of a recording that was not yet an archive, or NULL */
     og_diagnosis *fault; /* set if there is nothing to open, and why */
+    bool is_helper;      /* a plain process beside others that use OpenMP, such as their script */
     /* Set by og_identify_runs: equal for the archives of one recording, and otherwise 0. */
     uint64_t run;
     uint64_t launch; /* tells an MPI job from others of its size in the same folder */

@@ -110,7 +110,7 @@ static void convert_all(void *data, const og_sources *sources)
 {
     batch *self = data;
     OG_EACH (source, *sources) {
-        if (!is_new(&self->traces, source->name))
+        if (source->is_helper || !is_new(&self->traces, source->name))
             continue;
         item added = {source, .output = name_output(self, source->name)};
         if (self->settings->skips_existing && access(added.output, F_OK) == 0) {

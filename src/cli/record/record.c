@@ -71,13 +71,21 @@ static const char *explain(const og_followed_process *process)
                       "it ended before the recorder was loaded, or the loader kept that out");
 }
 
+/* A child that is killed while it is being loaded is nothing to tell of. */
+static bool was_killed_at_once(const og_process_table *table, const og_followed_process *process)
+{
+    return process != table->processes.items && process->is_reaped &&
+           WIFSIGNALED(process->status) && !process->lacks_recorder &&
+           !og_explain_no_trace(process->program);
+}
+
 /* Returns whether there are such programs. */
 static bool tell_of_unseen_programs(const og_process_table *table)
 {
     const og_followed_process *first = NULL;
     size_t count = 0;
     OG_EACH (process, table->processes)
-        if (og_has_left_recorder(process) && !count++)
+        if (og_has_left_recorder(process) && !was_killed_at_once(table, process) && !count++)
             first = process;
     if (count == 1)
         og_trouble("no trace of %s: %s", first->program, explain(first));

@@ -60,11 +60,15 @@ static void write_last_entries(void)
 {
     if (!og_owns_journal())
         return;
+    const bool is_empty = og_has_open_journal() && !og_newest_thread();
     if (og_claim_thread())
         og_release_thread();
     og_write_deferred_reaps();
     og_write_all_lock_counts();
     og_sample_all_threads();
+    /* It may have run out of descriptors, or given up its rights. It is whole all the same. */
+    if (is_empty)
+        og_resume_recording();
 }
 
 void og_note_exit(void)

@@ -289,6 +289,11 @@ void og_stop_at_limit(void)
     stop(OG_LIMIT_REACHED, og_max_size());
 }
 
+void og_resume_recording(void)
+{
+    state = RECORDING;
+}
+
 void og_end_earlier(uint64_t time)
 {
     if (time < le64toh(head->end_time))

@@ -33,6 +33,8 @@ void og_start_later(uint64_t ns);
 /* Ends the recording; what has been written stays. False if it had ended already. */
 bool og_stop_recording(og_ending ending, int cause);
 void og_stop_at_limit(void);
+/* Undoes a stop that has cost the trace no event. */
+void og_resume_recording(void);
 /* Once the recording has stopped: the trace is to end at this time at the latest. */
 void og_end_earlier(uint64_t time);
 /* Notes how the process is about to end, or with OG_NO_ENDING that it has not. Signal-safe. */

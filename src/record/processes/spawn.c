@@ -143,23 +143,53 @@ __asm__(".pushsection .text\n"
 
 typedef char *const words[];
 
-#define POSIX_SPAWN(name)                                                                          \
-    OG_TYPED_WRAPPER(int, name, pid_t *pid, const char *path,                                      \
-                     const posix_spawn_file_actions_t *actions,                                    \
-                     const posix_spawnattr_t *attributes, words argv, words envp)                  \
-    {                                                                                              \
-        pid_t own = 0;                                                                             \
-        pid_t *child = pid ? pid : &own;                                                           \
-        const og_spawning spawning = og_begin_spawning(&OG_LIBC_CALL(name, OG_SITE_SPAWN));        \
-        const int error = OG_NEXT(name)(child, path, actions, attributes, argv, envp);             \
-        if (!error)                                                                                \
-            og_announce_program(path, envp, (uint64_t)*child, spawning.time);                      \
-        og_end_spawning(&spawning, error ? 0 : (uint64_t)*child);                                  \
-        return error;                                                                              \
-    }
+#define SPAWN_PARAMETERS                                                                           \
+    pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,                       \
+        const posix_spawnattr_t *attributes, words argv, words envp
+#define SPAWN(name, real)                                                                          \
+    return spawn(real, &OG_LIBC_CALL(name, OG_SITE_SPAWN), pid, path, actions, attributes, argv,   \
+                 envp)
 
-POSIX_SPAWN(posix_spawn)
-POSIX_SPAWN(posix_spawnp)
+static int spawn(int (*real)(SPAWN_PARAMETERS), const og_call_site *call, SPAWN_PARAMETERS)
+{
+    pid_t own = 0;
+    pid_t *child = pid ? pid : &own;
+    const og_spawning spawning = og_begin_spawning(call);
+    const int error = real(child, path, actions, attributes, argv, envp);
+    if (!error)
+        og_announce_program(path, envp, (uint64_t)*child, spawning.time);
+    og_end_spawning(&spawning, error ? 0 : (uint64_t)*child);
+    return error;
+}
+
+#ifdef __x86_64__
+/* A program that was built for a glibc before 2.15 gets a version that also runs scripts without
+ * "#!". */
+#define WRAP_SPAWN(name)                                                                           \
+    OG_REAL_FUNCTION(name);                                                                        \
+    OG_EXPORTED int og_new_##name(SPAWN_PARAMETERS);                                               \
+    OG_EXPORTED int og_old_##name(SPAWN_PARAMETERS);                                               \
+    __asm__(".symver og_new_" #name ", " #name "@@GLIBC_2.15");                                    \
+    __asm__(".symver og_old_" #name ", " #name "@GLIBC_2.2.5");                                    \
+    int og_new_##name(SPAWN_PARAMETERS)                                                            \
+    {                                                                                              \
+        SPAWN(name, og_address_of(&real_##name));                                                  \
+    }                                                                                              \
+    int og_old_##name(SPAWN_PARAMETERS)                                                            \
+    {                                                                                              \
+        static og_real_function old = {#name, NULL};                                               \
+        SPAWN(name, og_address_of(og_old_version(&old)));                                          \
+    }
+#else
+#define WRAP_SPAWN(name)                                                                           \
+    OG_TYPED_WRAPPER(int, name, SPAWN_PARAMETERS)                                                  \
+    {                                                                                              \
+        SPAWN(name, OG_NEXT(name));                                                                \
+    }
+#endif
+
+WRAP_SPAWN(posix_spawn)
+WRAP_SPAWN(posix_spawnp)
 
 static uint64_t start_shell(const og_call_site *call)
 {

@@ -3,8 +3,6 @@
 #include "record/threads/shared_objects.h"
 #include "record/threads/waits.h"
 
-#include <dlfcn.h>
-
 /* In a condition variable's __wrefs. */
 enum {
     IS_SHARED = 1,
@@ -78,19 +76,6 @@ static int signal_at(const condition_call *self, uint64_t count)
 #ifdef __x86_64__
 /* These calls have an old version, with another layout. A wrapper without a version would take the
  * calls of both. */
-static void find_old_version(void *data)
-{
-    og_real_function *function = data;
-    function->address = dlvsym(RTLD_NEXT, function->name, "GLIBC_2.2.5");
-}
-
-static const og_real_function *old_version(og_real_function *function)
-{
-    if (!function->address)
-        og_on_own_stack(find_old_version, function);
-    return function;
-}
-
 #define WRAP_VERSIONS(function, ACTION, detail)                                                    \
     OG_REAL_FUNCTION(function);                                                                    \
     OG_EXPORTED int og_new_##function(OG_LIBC_PARAMETERS);                                         \
@@ -104,7 +89,7 @@ static const og_real_function *old_version(og_real_function *function)
     int og_old_##function(OG_LIBC_PARAMETERS)                                                      \
     {                                                                                              \
         static og_real_function old = {#function, NULL};                                           \
-        return ACTION(function, old_version(&old), true, detail);                                  \
+        return ACTION(function, og_old_version(&old), true, detail);                               \
     }
 #else
 #define WRAP_VERSIONS WRAP

@@ -2,6 +2,7 @@
 
 #include "record/core/symbols.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 
 extern og_real_function functions[] __asm__("__start_og_real_functions")
@@ -54,4 +55,17 @@ __attribute__((constructor)) void og_find_real_functions(void)
     const struct link_map *owner = find_owner("pthread_mutex_lock");
     og_has_other_wrappers =
         !find_in(owner, "gnu_get_libc_version") && !find_in(owner, "__pthread_register_cancel");
+}
+
+static void find_old_version(void *data)
+{
+    og_real_function *function = data;
+    function->address = dlvsym(RTLD_NEXT, function->name, "GLIBC_2.2.5");
+}
+
+const og_real_function *og_old_version(og_real_function *function)
+{
+    if (!function->address)
+        og_on_own_stack(find_old_version, function);
+    return function;
 }

@@ -26,6 +26,9 @@ int og_refuse_call(void);
 /* Finds all of them. It neither allocates nor asks dlsym, since an allocator may be the caller. */
 void og_find_real_functions(void);
 
+/* Makes `function` the first version that glibc has of it on x86-64, and returns it. */
+const og_real_function *og_old_version(og_real_function *function);
+
 static inline bool og_is_in_recorder(const void *address)
 {
     return og_module_has(&og_recorder, address);
