@@ -236,6 +236,11 @@ bool og_is_fault_of_journal(int error)
 static int finish(og_journal *journal, const char *folder, og_finish_mode mode, char **result)
 {
     const og_liveness state = og_find_liveness(folder, &journal->head);
+    if (mode != OG_FINISH_IN_PLACE && og_may_learn_ending(&journal->head)) {
+        if (mode == OG_FINISH_ONLY_IF_ENDED)
+            return EBUSY;
+        mode = OG_FINISH_IN_SCRATCH;
+    }
     const bool must_be_in_place = mode == OG_FINISH_IN_PLACE || mode == OG_FINISH_ONLY_IF_ENDED;
     if ((must_be_in_place && state == OG_RUNS) ||
         (mode == OG_FINISH_ONLY_IF_ENDED && state == OG_MAY_RUN &&

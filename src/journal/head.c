@@ -8,6 +8,8 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stddef.h>
 #include <sys/file.h>
 
@@ -65,6 +67,7 @@ int og_read_head(const char *folder, og_journal_head *head)
                            &head->lost_processes,
                            &head->processes_beyond_limit,
                            &head->parent_pid,
+                           &head->record_pid,
                            &head->birth_time,
                            &head->cores,
                            &head->is_plain,
@@ -105,6 +108,18 @@ og_liveness og_find_liveness(const char *folder, const og_journal_head *head)
     return OG_MAY_RUN;
 }
 
+bool og_may_learn_ending(const og_journal_head *head)
+{
+    if (head->ending != OG_NO_ENDING && head->ending != OG_DISMISSED)
+        return false;
+    /* A zombie has no such link. */
+    char *path = og_format("/proc/%" PRIu64 "/exe", head->record_pid);
+    char program[PATH_MAX] = "";
+    const bool runs = readlink(path, program, sizeof program - 1) > 0;
+    free(path);
+    return runs && og_starts_with(og_base_name(program), "otter-graph");
+}
+
 /* Writes numbers that follow each other in the head. */
 static bool amend(const char *folder, size_t offset, const uint64_t *numbers, size_t count)
 {
@@ -140,6 +155,15 @@ void og_note_end(const char *folder, og_ending ending, int signal, uint64_t time
 void og_note_cutoff(const char *folder, uint64_t time)
 {
     amend(folder, offsetof(og_journal_head, cutoff_time), &time, 1);
+}
+
+void og_note_unseen_calls(const char *folder, const char *what)
+{
+    const int file = og_open_journal_file(folder, OG_JOURNAL_HEAD_FILE, O_RDWR);
+    if (file < 0)
+        return;
+    (void)!pwrite(file, what, strlen(what) + 1, offsetof(og_journal_head, gaps));
+    close(file);
 }
 
 void og_note_lost_processes(const char *folder, uint64_t count, uint64_t beyond_limit)

@@ -15,10 +15,14 @@ typedef enum {
  * ENOTSUP for a later version. */
 int og_read_head(const char *folder, og_journal_head *head);
 og_liveness og_find_liveness(const char *folder, const og_journal_head *head);
+/* Whether `record` still runs, and may yet write down how a process that is gone has ended. */
+bool og_may_learn_ending(const og_journal_head *head);
 /* Records how the process has ended, as another has seen it. `signal` is 0 for an exit. */
 void og_note_end(const char *folder, og_ending ending, int signal, uint64_t time);
 /* Notes that the recorded command has ended at that time, and this process has not. */
 void og_note_cutoff(const char *folder, uint64_t time);
+/* Names what the process may use and the recorder cannot see, in place of any other such thing. */
+void og_note_unseen_calls(const char *folder, const char *what);
 /* Notes that other processes of the run have no journal. */
 void og_note_lost_processes(const char *folder, uint64_t count, uint64_t beyond_limit);
 

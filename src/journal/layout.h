@@ -75,6 +75,7 @@ typedef struct {
 
     /* From version 4 on. */
     uint64_t parent_pid;
+    uint64_t record_pid; /* of the command that follows it, or 0 */
     uint64_t birth_time; /* `start_time`, before the recorder has taken its own time out of that */
     uint64_t cores;      /* that it was allowed at its start; 0 if that is unknown */
     uint64_t is_plain;   /* it has used neither OpenMP nor MPI */

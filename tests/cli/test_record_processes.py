@@ -53,8 +53,8 @@ def children(tmp_path_factory):
     return program
 
 
-@pytest.mark.parametrize("way", """fork vfork posix_spawn posix_spawnp forkpty _Fork system popen wait
-    wait3 wait4 waitid polling read poll pselect epoll_wait sigsuspend sigwaitinfo longjmp
+@pytest.mark.parametrize("way", """fork vfork posix_spawn posix_spawnp forkpty _Fork system popen
+    wait wait3 wait4 waitid polling read poll pselect epoll_wait sigsuspend sigwaitinfo longjmp
     interrupted""".split())
 def test_children_in_a_row_are_a_chain(children, way):
     alone = subprocess.run([children, way], capture_output=True, text=True, check=True, timeout=60)
@@ -147,6 +147,7 @@ if __name__ == "__main__":
     ("yes | head -1", None),
     ("sleep 60 & sleep 0.1; kill $!; wait; true", None),
     ("sleep 60 & sleep 0.1; kill $!", None),
+    ("bash -c 'set -m; sleep 60 | cat & kill %1; wait'", None),
     ("timeout 0.1 sleep 60; true", "sleep died of signal 15"),
     ("sh -c 'sleep 0.1; kill -SEGV $$'; true", "sh died of signal 11")])
 def test_a_child_that_is_ended_on_purpose_is_ordinary(text, stop):
@@ -243,6 +244,23 @@ def test_a_program_that_cannot_be_recorded_is_named():
     done = run("record", "sh", "-c", "env -i /bin/true; ./program; true")
     assert "no trace of 2 processes, such as /bin/true: it was started without" in done.stderr
     assert folders() == ["sh"] and warnings_of() == set() and caveats_of(stats_of())
+
+
+def test_a_runtime_that_is_linked_statically_is_a_gap():
+    subprocess.run(f"gcc -fopenmp -c {MANY} && gcc many.o -l:libgomp.a", shell=True, check=True)
+    assert "link it without -static" in run("record", "sh", "-c", "./a.out 5 0; true").stderr
+    assert warnings_of() == {"recording-gap"}
+
+
+def test_a_folder_that_the_run_removes_is_missed():
+    done = run("record", "sh", "-c", "rm -r trace; sleep 0; true")
+    assert "lacks 2 processes, whose folders were removed" in done.stderr
+
+
+def test_reading_a_running_job_does_not_settle_how_a_child_has_ended():
+    reader = f"env -u LD_PRELOAD {COMMAND} stats trace >/dev/null 2>&1"
+    run("record", "sh", "-c", f"yes | head -1; {reader}; true")
+    assert "yes" in folders() and "STOPPED" not in properties_of("trace/yes")
 
 
 def test_a_recorder_that_a_script_preloads_leaves_its_tools_out():

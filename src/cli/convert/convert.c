@@ -18,7 +18,7 @@ static const og_command command = {
     "       otter-graph stats TRACE         work, span, and what to change\n"
     "       otter-graph diff OLD NEW        compare two runs\n"
     "       otter-graph explore TRACE       open any fold in a browser\n"
-    "       otter-graph record -- PROGRAM   trace an OpenMP or MPI program\n"
+    "       otter-graph record -- PROGRAM   trace a program or a script\n"
     "\n"
     "Writes the graph of tasks and waits of an OTF2 trace; with no -o, as DOT to\n"
     "standard output. TRACE is an anchor file, a tar or zip file, or a folder;\n"

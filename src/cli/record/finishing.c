@@ -101,7 +101,7 @@ bool og_uses_mpi(const og_strings *journals)
 typedef struct {
     og_strings to_finish;
     const char *first_with_runtime; /* that has used OpenMP or MPI */
-    size_t outliving;
+    size_t outliving, removed;
     char first_outliving[sizeof((og_journal_head *)NULL)->program];
 } plan;
 
@@ -112,6 +112,8 @@ static void add_to_plan(plan *self, char *folder, bool uses_mpi)
         /* Another command may have finished it already. */
         if (og_may_exist(folder))
             OG_PUSH(self->to_finish, folder);
+        else
+            self->removed++;
         return;
     }
     const bool runs = og_find_liveness(folder, &head) == OG_RUNS;
@@ -180,7 +182,7 @@ og_finished_run og_finish_run(const og_strings *journals, bool uses_mpi, og_loss
     plan self = {0};
     OG_EACH (folder, *journals)
         add_to_plan(&self, *folder, uses_mpi);
-    og_finished_run run = {self.to_finish.count + self.outliving, true, !self.first_with_runtime};
+    og_finished_run run = {self.to_finish.count + self.outliving, true, self.removed};
     if (losses.count && self.to_finish.count)
         og_note_lost_processes(og_text_or(self.first_with_runtime, self.to_finish.items[0]),
                                losses.count, losses.beyond_limit);

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     size_t processes; /* that have a trace */
     bool is_whole;    /* each of those got to its end, and has an archive now */
-    bool is_plain;    /* none of them has used OpenMP or MPI */
+    size_t removed;   /* processes whose folders are gone */
 } og_finished_run;
 
 /* Both take the folders of the run's processes, in the order of their start. */

@@ -1,5 +1,6 @@
 #include "cli/record/process_table.h"
 
+#include "base/text.h"
 #include "journal/head.h"
 
 #include <signal.h>
@@ -16,7 +17,8 @@ static uint32_t *latest_with_pid(og_process_table *table, uint64_t pid)
 static og_followed_process *add_process(og_process_table *table, uint64_t pid)
 {
     *latest_with_pid(table, pid) = (uint32_t)table->processes.count;
-    OG_PUSH(table->processes, (og_followed_process){pid, .journal = OG_NONE, .sender = OG_NONE});
+    OG_PUSH(table->processes,
+            (og_followed_process){pid, .journal = OG_NONE, .parent_index = OG_NONE});
     return &OG_LAST(table->processes);
 }
 
@@ -50,14 +52,30 @@ static bool has_died_unseen(const og_process_table *table, const og_followed_pro
            og_find_liveness(table->journals.items[process->journal], &head) == OG_HAS_ENDED;
 }
 
+/* The last signal that the run may have sent to it. The members of a group are not known, so the
+ * sender's descendants stand for them. */
+static og_sent_signal last_signal_to(const og_process_table *table,
+                                     const og_followed_process *process)
+{
+    og_sent_signal last = process->received;
+    for (uint32_t i = process->parent_index; i != OG_NONE;
+         i = table->processes.items[i].parent_index) {
+        const og_sent_signal sent = table->processes.items[i].sent_to_group;
+        const bool is_in_time =
+            process->is_reaped ? sent.time <= process->end_time : sent.time >= process->load_time;
+        if (sent.time > last.time && is_in_time)
+            last = sent;
+    }
+    return last;
+}
+
 /* A pool ends its workers, and so does `timeout` its command. Only the second then fails. */
 static bool was_sent_on_purpose(const og_process_table *table, const og_followed_process *process,
                                 int signal)
 {
-    if (process->sender == OG_NONE || process->signal != signal)
-        return false;
-    const og_followed_process *sender = &table->processes.items[process->sender];
-    return !sender->is_reaped || sender->status == 0;
+    const og_sent_signal sent = last_signal_to(table, process);
+    const og_followed_process *sender = &table->processes.items[sent.sender];
+    return sent.number == signal && (!sender->is_reaped || sender->status == 0);
 }
 
 /* The command itself has no parent in the run that could have meant its death. */
@@ -110,37 +128,24 @@ static void take_reaping(og_process_table *table, const og_notice *notice)
         og_note_end(table->journals.items[child->journal], OG_EXITED, 0, child->end_time);
 }
 
-static bool descends_from(og_process_table *table, const og_followed_process *process,
-                          uint64_t ancestor)
+static void take_signal(og_process_table *table, og_followed_process *sender,
+                        const og_notice *notice)
 {
-    for (size_t steps = 0; steps < table->processes.count; steps++) {
-        if (process->parent == ancestor)
-            return true;
-        const uint32_t parent = *latest_with_pid(table, process->parent);
-        if (parent == OG_NONE)
-            break;
-        process = &table->processes.items[parent];
-    }
-    return false;
+    const og_sent_signal sent = {(int)notice->numbers[1],
+                                 (uint32_t)(sender - table->processes.items), notice->time};
+    if (notice->numbers[0])
+        process_at(table, notice->numbers[0], 0)->received = sent;
+    else
+        sender->sent_to_group = sent;
 }
 
-static void note_signal(og_followed_process *target, uint32_t sender, const og_notice *notice)
+/* A parent is listed before its child, so the links make no cycle. */
+static void take_parent(og_process_table *table, og_followed_process *child, uint64_t pid)
 {
-    target->sender = sender;
-    target->signal = (int)notice->numbers[1];
-    target->signal_time = notice->time;
-}
-
-/* The members of a group are not known. The sender's descendants stand for them. */
-static void take_signal(og_process_table *table, uint32_t sender, const og_notice *notice)
-{
-    if (notice->numbers[0]) {
-        note_signal(process_at(table, notice->numbers[0], 0), sender, notice);
-        return;
-    }
-    OG_EACH (each, table->processes)
-        if (!each->is_reaped && descends_from(table, each, notice->pid))
-            note_signal(each, sender, notice);
+    const uint32_t index = *latest_with_pid(table, pid);
+    child->parent = pid;
+    if (index < (uint32_t)(child - table->processes.items))
+        child->parent_index = index;
 }
 
 static void take_program(og_followed_process *process, const og_notice *notice)
@@ -159,7 +164,7 @@ void og_take_notice(og_process_table *table, const og_notice *notice)
     og_followed_process *sender = process_at(table, notice->pid, notice->time);
     switch (notice->kind) {
     case OG_NOTICE_OPENED:
-        sender->parent = notice->numbers[0];
+        take_parent(table, sender, notice->numbers[0]);
         sender->load_time = notice->time;
         if (!notice->numbers[1] || sender->journal == OG_NONE) {
             sender->journal = (uint32_t)table->journals.count;
@@ -196,11 +201,22 @@ void og_take_notice(og_process_table *table, const og_notice *notice)
         table->pending_forks += notice->kind == OG_NOTICE_FORKS ? 1 : -1;
         break;
     case OG_NOTICE_KILLS:
-        take_signal(table, (uint32_t)(sender - table->processes.items), notice);
+        take_signal(table, sender, notice);
         break;
     default:
         break;
     }
+}
+
+/* A process that has entered a user namespace can no longer say what it runs. */
+static void note_silent_exec(og_followed_process *process, const og_journal_head *head)
+{
+    if ((head->ending != OG_REPLACED && head->ending != OG_HANDED_OVER) ||
+        og_has_left_recorder(process))
+        return;
+    free(process->program);
+    process->program = og_format("the program that %s went on to", head->program);
+    process->exec_time = head->end_time;
 }
 
 /* By now the senders' own statuses are known. A process that nobody has reaped died when it got its
@@ -208,12 +224,15 @@ void og_take_notice(og_process_table *table, const og_notice *notice)
 void og_settle_endings(const og_process_table *table)
 {
     OG_EACH (each, table->processes) {
-        if (each->sender == OG_NONE)
+        og_journal_head head;
+        if (!read_head_of(table, each, &head))
             continue;
+        note_silent_exec(each, &head);
+        const og_sent_signal sent = last_signal_to(table, each);
         if (each->is_reaped && WIFSIGNALED(each->status))
             note_death(table, each, WTERMSIG(each->status), each->end_time);
-        else if (!each->is_reaped && has_died_unseen(table, each))
-            note_death(table, each, each->signal, each->signal_time);
+        else if (!each->is_reaped && sent.number && has_died_unseen(table, each))
+            note_death(table, each, sent.number, sent.time);
     }
 }
 

@@ -6,16 +6,21 @@
 #include "journal/mailbox.h"
 
 typedef struct {
+    int number; /* 0 if there is none */
+    uint32_t sender;
+    uint64_t time;
+} og_sent_signal;
+
+typedef struct {
     uint64_t pid, parent;
-    uint64_t load_time; /* of its last image that had the recorder; 0 if none had */
-    uint32_t journal;   /* that image's, or OG_NONE */
+    uint32_t parent_index; /* or OG_NONE */
+    uint64_t load_time;    /* of its last image that had the recorder; 0 if none had */
+    uint32_t journal;      /* that image's, or OG_NONE */
     bool is_reaped;
     int status; /* as waitpid gives it */
     uint64_t end_time;
-    /* The last signal that another process of the run has sent to it, and that process. */
-    int signal;
-    uint32_t sender;
-    uint64_t signal_time;
+    og_sent_signal received;      /* the last one that a process of the run has sent to it */
+    og_sent_signal sent_to_group; /* the last one that it has sent to a process group */
     /* The last program that it was to run, or NULL. */
     char *program;
     uint64_t exec_time;

@@ -7,6 +7,7 @@
 #include "cli/record/launch.h"
 #include "cli/record/trace_folder.h"
 #include "journal/environment.h"
+#include "journal/head.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -67,8 +68,9 @@ static const char *explain(const og_followed_process *process)
     if (process->lacks_recorder)
         return "it was started without the recorder's variables; pass on LD_PRELOAD and those "
                "that begin with OTTER_GRAPH_";
-    return og_text_or(og_explain_no_trace(process->program),
-                      "it ended before the recorder was loaded, or the loader kept that out");
+    return og_text_or(
+        og_explain_no_trace(process->program),
+        "it ended before the recorder was loaded, or ran in a container or a sandbox");
 }
 
 /* A child that is killed while it is being loaded is nothing to tell of. */
@@ -95,31 +97,51 @@ static bool tell_of_unseen_programs(const og_process_table *table)
     return count;
 }
 
-static void tell_of_unseen_openmp(const char *program)
+/* Such a program looks like one with pthreads, and the spinning of its runtime like work. */
+static void note_unseen_openmp(const og_process_table *table)
 {
-    const char *cause = og_explain_unseen_openmp(program);
-    if (cause)
-        og_trouble("the trace lacks the OpenMP constructs of %s: %s", program, cause);
+    const char *last_program = "";
+    const char *cause = NULL;
+    bool is_told = false;
+    OG_EACH (process, table->processes) {
+        const char *folder =
+            process->journal == OG_NONE ? NULL : table->journals.items[process->journal];
+        og_journal_head head;
+        if (!folder || !process->program || og_has_left_recorder(process) ||
+            og_read_head(folder, &head) != 0 || !head.is_plain || head.thread_files < 2)
+            continue;
+        if (strcmp(process->program, last_program) != 0)
+            cause = og_explain_unseen_openmp(last_program = process->program);
+        if (cause && !*head.gaps)
+            og_note_unseen_calls(folder, "an OpenMP runtime that the recorder cannot see");
+        if (cause && !is_told)
+            og_trouble("the trace lacks the OpenMP constructs of %s: %s", process->program, cause);
+        is_told |= cause != NULL;
+    }
 }
 
-static void say_what_next(const og_launch *launch, const char *folder, const char *program)
+static void say_what_next(const og_launch *launch, const char *folder)
 {
     const og_process_table *table = &launch->table;
     const bool uses_mpi = og_uses_mpi(&table->journals);
     const og_losses lost = count_losses(table, uses_mpi);
+    note_unseen_openmp(table);
     const og_finished_run run = og_finish_run(&table->journals, uses_mpi, lost);
     tell_of_failures(table, uses_mpi);
-    /* A launcher may have left all the recording to other nodes. */
-    const bool has_trace = run.processes || (!og_launcher_rank() && og_holds_traces(folder));
-    const bool has_unseen = !uses_mpi && tell_of_unseen_programs(table);
-    if (run.is_plain && run.processes)
-        tell_of_unseen_openmp(program);
+    /* Processes on other nodes, or in containers, record OpenMP and MPI without a word to this one.
+     */
+    const bool has_strangers = !og_launcher_rank() && og_count_traces(folder) > run.processes;
+    const bool has_trace = run.processes || has_strangers;
+    const bool has_unseen = !uses_mpi && !has_strangers && tell_of_unseen_programs(table);
     const char *quote = strpbrk(folder, " \t\"$&()*;<>?[\\]`|") ? "'" : "";
     if (lost.count && run.processes)
         og_trouble("the trace in %s lacks %s process%s", folder, og_grouped(lost.count).text,
                    og_one_or_many(lost.count, "", "es"));
     else if (lost.count)
         og_trouble("no trace was written; give -o a folder that you can write to, with room");
+    else if (run.removed)
+        og_trouble("the trace in %s lacks %s process%s, whose folders were removed during the run",
+                   folder, og_grouped(run.removed).text, og_one_or_many(run.removed, "", "es"));
     else if (!run.is_whole)
         og_trouble("the trace has the run so far. Next: otter-graph stats %s%s%s", quote, folder,
                    quote);
@@ -129,7 +151,7 @@ static void say_what_next(const og_launch *launch, const char *folder, const cha
     else if (has_trace)
         og_trouble("recorded. Next: otter-graph %s%s%s -o graph.svg", quote, folder, quote);
     else if (!has_unseen)
-        og_trouble("no trace was written: the folders of its processes are gone from %s", folder);
+        og_trouble("no trace was written");
 }
 
 /* Ends as the program did, but writes no core file of its own. */
@@ -150,7 +172,7 @@ static og_exit record(const char *named, char **words)
     const bool has_ended = folder && og_launch_program(&launch, folder, words);
     og_scratch_remove(0);
     if (has_ended && launch.has_run)
-        say_what_next(&launch, folder, words[0]);
+        say_what_next(&launch, folder);
     og_launch_free(&launch);
     free(folder);
     return has_ended ? end_like(launch.status) : OG_EXIT_TROUBLE;

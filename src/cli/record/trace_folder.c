@@ -151,7 +151,7 @@ static bool is_own_launch(const char *folder, bool is_named)
     return found == OWN_LAUNCH;
 }
 
-bool og_holds_traces(const char *folder)
+size_t og_count_traces(const char *folder)
 {
     og_sources sources = og_list_sources(folder);
     const size_t count = sources.count;
@@ -163,7 +163,7 @@ bool og_holds_traces(const char *folder)
 static bool is_free(const char *folder, bool is_named)
 {
     return access(folder, F_OK) != 0 ||
-           (og_is_folder(folder) && (is_own_launch(folder, is_named) || !og_holds_traces(folder) ||
+           (og_is_folder(folder) && (is_own_launch(folder, is_named) || !og_count_traces(folder) ||
                                      is_own_launch(folder, is_named)));
 }
 

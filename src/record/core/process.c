@@ -132,6 +132,7 @@ static int write_head(void)
                              .start_time = htole64(og_start_time()),
                              .parent_pid = htole64(og_own_origin()->parent),
                              .birth_time = htole64(og_start_time()),
+                             .record_pid = htole64(is_followed ? og_pid_of_record() : 0),
                              .is_plain = htole64(1),
                              .mpi_use = htole64(has_loaded_mpi ? OG_MPI_LOADED : OG_NO_MPI)};
     (void)snprintf(first.program, sizeof first.program, "%s", og_command_name());
