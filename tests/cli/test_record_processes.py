@@ -188,7 +188,7 @@ def test_a_daemon_is_no_part_of_the_time_after_its_command():
     try:
         assert "cat runs on" in done.stderr or "sh runs on" in done.stderr
         before = stats_of()["elapsed_ns"]
-        assert warnings_of() == set()
+        assert warnings_of() == set() and "ran on after" in " ".join(caveats_of(stats_of()))
     finally:
         pathlib.Path("gate").write_text("")
     wait_until(lambda: stats_of() and not list(pathlib.Path("trace").glob("*/journal")))
@@ -244,6 +244,8 @@ def test_a_program_that_cannot_be_recorded_is_named():
     done = run("record", "sh", "-c", "env -i /bin/true; ./program; true")
     assert "no trace of 2 processes, such as /bin/true: it was started without" in done.stderr
     assert folders() == ["sh"] and warnings_of() == set() and caveats_of(stats_of())
+    run("record", "-o", "replaced", "sh", "-c", "/bin/true; exec ./program")
+    assert "went on by exec" in " ".join(caveats_of(stats_of("replaced")))
 
 
 def test_a_runtime_that_is_linked_statically_is_a_gap():

@@ -37,4 +37,5 @@ typedef struct {
     uint32_t cores;     /* that it was allowed */
     bool is_replaced;   /* by exec */
     bool is_plain;      /* it uses neither OpenMP nor MPI */
+    bool has_outlived;  /* it ran on after the recorded command, with which its archive ends */
 } og_process_identity;

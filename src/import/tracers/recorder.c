@@ -91,7 +91,8 @@ static void identify_process(og_archive *archive)
         (uint32_t)strtoul(og_text_or(og_property(definitions, OG_RECORD_CORES_PROPERTY), ""), NULL,
                           10),
         og_property(definitions, OG_RECORD_EXEC_PROPERTY),
-        og_property(definitions, OG_RECORD_PLAIN_PROPERTY)};
+        og_property(definitions, OG_RECORD_PLAIN_PROPERTY),
+        og_property(definitions, OG_RECORD_OUTLIVED_PROPERTY)};
     archive->diagnosis->facts.records_threads = true;
     if (definitions->location_groups.count)
         archive->traits.command =

@@ -354,12 +354,33 @@ static void complete(void *state, og_model *model)
             og_set_index(&model->sites, process->initial, process->command);
 }
 
+/* Of processes that go on where their archives end. */
+static void add_caveats_of_ends(const processes_state *self, const og_model *model,
+                                og_diagnosis *faults)
+{
+    uint64_t replaced = 0;
+    uint64_t outliving = 0;
+    for (size_t i = 0; i < model->processes.count; i++) {
+        const og_process_identity *each = &model->processes.items[i].identity;
+        replaced += each->is_replaced && self->successors[i] == OG_NONE;
+        outliving += each->has_outlived;
+    }
+    if (replaced && !model->outline.ranks_seen)
+        og_add_caveat(faults,
+                      "too short: %s process%s went on by exec to a program that left no trace",
+                      og_grouped(replaced).text, og_one_or_many(replaced, "", "es"));
+    if (outliving)
+        og_add_caveat(faults, "up to the end of the command: %s process%s ran on after that",
+                      og_grouped(outliving).text, og_one_or_many(outliving, "", "es"));
+}
+
 static void add_caveats(void *state, og_model *model, og_diagnosis *faults)
 {
     const processes_state *self = state;
     if (self->has_choice)
         og_add_caveat(faults, "an estimate: a wait for any child has its edge from the one that "
                               "ended first in this run");
+    add_caveats_of_ends(self, model, faults);
     uint64_t untraced = 0;
     OG_EACH (each, self->spawns)
         untraced += each->started == OG_NONE;
