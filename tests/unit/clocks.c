@@ -502,7 +502,7 @@ static void the_narrow_clocks_of_a_phase_stop_and_go_together(void **state)
     const og_window expected[] = {
         {10, 50, 0, 0, 0}, {1000, 1025, 0, 1, 15}, {1085, 1095, 25, 1, 40}};
     assert_int_equal(windows.count, OG_COUNT(expected));
-    for (size_t i = 0; i < windows.count; i++) {
+    for (size_t i = 0; i < OG_COUNT(expected); i++) {
         assert_memory_equal(&windows.items[i], &expected[i], 3 * sizeof(uint64_t));
         assert_int_equal(windows.items[i].start_ns, expected[i].start_ns);
     }
