@@ -208,7 +208,7 @@ def measure_pthreads(repeats: int) -> None:
     choice = random.Random(1)
     words = [choice.randbytes(choice.randint(1, 5)).hex() for _ in range(20_000)]
     text = " ".join(choice.choices(words, k=3_000_000)).encode()
-    for megabytes, compressor in [(200, ["pigz", "-p", "2"]), (40, ["xz", "-T2", "-3"])]:
+    for megabytes, compressor in [(200, ["pigz", "-p", "2"]), (40, ["xz", "-T2", "-1"])]:
         Path("text").write_bytes((text * 10)[:megabytes * 1_000_000])
         compare_with_recording(f"MB by {' '.join(compressor)}", "", megabytes, [],
                                [*compressor, "-c", "text"], repeats)
