@@ -209,7 +209,7 @@ static void search_folder(const char *folder, og_sources *sources, og_strings *q
     listing found = {0};
     const int error = list_folder(folder, &found);
     /* A process that is being recorded may just have renamed its folder. */
-    if (error && (error != ENOENT || !og_mark_in_name(og_base_name(folder), OG_PID_MARK))) {
+    if (error && error != ENOENT) {
         const og_framing framing = og_failed_to_open(error);
         og_diagnose_file(og_add_faulty_source(sources, folder), folder, &framing);
     }

@@ -12,7 +12,8 @@
 
 enum {
     MAX_DIE_DEPTH = 200,
-    MAX_TAIL_CALLS = 3
+    MAX_TAIL_CALLS = 3,
+    MAX_KEPT = 32 /* each holds a descriptor or two */
 };
 
 typedef struct {
@@ -49,7 +50,14 @@ struct og_debug_info {
     OG_ARRAY(og_symbol) symbols;
     og_address_index symbol_ranges;
     og_id_map symbols_by_name;
+    bool is_kept;
 };
+
+static struct {
+    bool is_enabled;
+    og_id_map numbers; /* by a hash of the file and the build id */
+    og_debug_info *infos[MAX_KEPT];
+} kept;
 
 static void add_ranges(og_address_index *index, Dwarf_Die *die, uint32_t value)
 {
@@ -130,20 +138,17 @@ bool og_lacks_debug_file(const og_debug_info *info)
            dwelf_elf_gnu_debuglink(dwfl_module_getelf(info->module, &bias), &checksum);
 }
 
-og_debug_info *og_open_debug_info(const char *path, const char *build_id)
+static og_debug_info *open_file(const char *path, const struct stat *status, const char *build_id)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_standard_find_debuginfo};
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
     /* libdw would ask these servers, which a job at its end must not wait for. */
     unsetenv("DEBUGINFOD_URLS");
     og_debug_info *self = og_alloc(1, sizeof *self);
     self->session = dwfl_begin(&callbacks);
     self->module = dwfl_report_elf(self->session, path, path, -1, 0, true);
     if (!self->module || dwfl_report_end(self->session, NULL, NULL) != 0 ||
-        !is_same_build(self->module, &status, build_id) || !is_whole(self->module)) {
+        !is_same_build(self->module, status, build_id) || !is_whole(self->module)) {
         og_close_debug_info(self);
         return NULL;
     }
@@ -158,9 +163,32 @@ og_debug_info *og_open_debug_info(const char *path, const char *build_id)
     return self;
 }
 
+void og_keep_debug_info_open(void)
+{
+    kept.is_enabled = true;
+}
+
+og_debug_info *og_open_debug_info(const char *path, const char *build_id)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    const uint64_t key =
+        og_hash(og_hash(status.st_dev, status.st_ino), og_hash_text(build_id, false));
+    const uint32_t number = og_id_map_get(&kept.numbers, key);
+    if (number != OG_NONE)
+        return kept.infos[number];
+    og_debug_info *info = open_file(path, &status, build_id);
+    if (info && kept.is_enabled && kept.numbers.count < MAX_KEPT) {
+        info->is_kept = true;
+        kept.infos[og_id_map_number(&kept.numbers, key)] = info;
+    }
+    return info;
+}
+
 void og_close_debug_info(og_debug_info *info)
 {
-    if (!info)
+    if (!info || info->is_kept)
         return;
     OG_EACH (each, info->units) {
         OG_FREE(each->functions.items, each->function_ranges.items);

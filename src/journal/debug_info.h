@@ -34,6 +34,9 @@ typedef struct {
 /* NULL if the file is gone, or is no longer the build that ran. */
 og_debug_info *og_open_debug_info(const char *path, const char *build_id);
 void og_close_debug_info(og_debug_info *info);
+/* For a process with one thread that finishes many journals, and then exits: from now on, what is
+ * opened stays open for the next journal. */
+void og_keep_debug_info_open(void);
 bool og_has_lines(const og_debug_info *info);
 /* Whether its lines are in a separate file, which is not there. */
 bool og_lacks_debug_file(const og_debug_info *info);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "journal/archive.h"
+#include "journal/debug_info.h"
 #include "journal/environment.h"
 #include "journal/record_format.h"
 #include "journal/stamp.h"
@@ -22,7 +23,7 @@
 enum {
     MAX_ANCHOR_BYTES = 64 * 1024,
     MAX_SMALL_BYTES = 1 << 20, /* in the threads' files */
-    MIN_JOURNALS_OF_WRITER = 8,
+    MIN_JOURNALS_OF_WRITER = 4,
     MAX_WRITERS = 16
 };
 
@@ -295,6 +296,9 @@ static void finish_share(const og_strings *folders, size_t first, size_t step)
 {
     become_writer();
     og_set_threads(1);
+#if OG_HAS_LIBDW
+    og_keep_debug_info_open();
+#endif
     for (size_t i = first; i < folders->count; i += step) {
         og_journal_head head;
         char *place = NULL;

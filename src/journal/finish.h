@@ -22,8 +22,8 @@ bool og_has_open_journal(const char *folder);
  * later version. */
 int og_finish_journal(const char *folder, og_finish_mode mode, char **result);
 /* A build leaves thousands of small journals. This finishes in place those whose processes have
- * ended, on all cores and without a fork for each. It only saves time: og_finish_journal does the
- * rest, and tells of failures. */
+ * ended, on all cores and without a fork or a new look at the debug information for each. It only
+ * saves time: og_finish_journal does the rest, and tells of failures. */
 void og_finish_small_journals(const og_strings *folders);
 /* Removes the folder of a process that is no part of its run. */
 void og_discard_recording(const char *folder);

@@ -276,3 +276,15 @@ int main(void) { pthread_t thread; pthread_create(&thread, 0, rest, 0); pthread_
     assert len(folders()) == 1 and stats_of()["threads"] == 2
     subprocess.run(["sh", "-c", f"date; {program} 5 0"], env=environment, check=True)
     assert stats_of()["tasks"] == 5 and run("validate", "trace").stdout.count("\n") == 1
+
+
+def test_each_of_many_children_has_its_source_lines():
+    run("record", build("""#include <sys/wait.h>
+#include <unistd.h>
+int main(void) { for (int i = 0; i < 12; i++) if (fork() == 0) {
+#pragma omp parallel
+sleep(0); _exit(0); }
+while (wait(0) > 0) {} }""", "gcc"))
+    lines = [re.findall(r'"!\$omp parallel @\S*program.c:(\d+)"', otf2_print(f"trace/{name}", "-G"))
+             for name in folders()]
+    assert [set(each) for each in lines if each] == [{"4"}] * 12
