@@ -149,11 +149,13 @@ static void walk_all(og_builder *self)
     self->first_intervals = og_alloc_none(model->teams.count);
     if (self->request.divides_thread_time)
         og_find_releases(self);
+    og_begin_samples(self);
     size_t adopted = 0;
     for (self->process = model->outline.own_processes.first;
          self->process < model->outline.own_processes.end; self->process++)
         walk_process(self, &idle[self->process], &adopted);
     og_add_ghosts(self);
+    og_finish_samples(self);
     OG_RUN_REDUCE(dag, OG_SUM, &dag->usage.estimated_waits, &dag->device_tasks);
     if (dag->usage.estimated_waits)
         limit_offsets(dag);
@@ -220,14 +222,6 @@ static void prepare_walk(og_builder *self)
     }
 }
 
-static bool has_ranks(const og_model *model)
-{
-    bool is_found = model->outline.ranks_seen || model->messages;
-    OG_EACH (process, model->processes)
-        is_found |= process->rank != OG_NONE;
-    return og_any(model->analysers, is_found);
-}
-
 /* `settings` has the fields up to `windows`. */
 static og_builder *add_nodes(const og_builder *settings, const og_edits *edits)
 {
@@ -241,7 +235,7 @@ static og_builder *add_nodes(const og_builder *settings, const og_edits *edits)
                     .lacks_waits = model->lacks_waits,
                     .has_pthreads = model->has_pthreads,
                     .has_child_processes = model->has_child_processes,
-                    .shares_cores = !has_ranks(model),
+                    .shares_cores = !og_has_ranks(model),
                     .is_narrowed = og_is_narrowed(&self->request.focus),
                     .axis = model->axis,
                     .usage = {.messages = model->messages, .collectives = model->collectives},

@@ -31,7 +31,8 @@ typedef struct {
     uint64_t work, longest; /* in ticks, of the threads that only work until the next point */
     uint64_t join_time;     /* in a region's last point: when it is joined, plus one; or 0 */
     uint32_t node, interval;
-    uint32_t arrivals; /* threads that have reached the next point */
+    uint32_t arrivals;        /* threads that have reached the next point */
+    og_range longest_samples; /* those of the longest thread so far */
     bool is_nested;
 } og_team_point;
 
@@ -70,6 +71,12 @@ typedef struct {
     og_hold hold;
     uint32_t depth; /* a lock may be nested */
 } og_open_hold;
+
+/* The frames of the DAG below which the stacks of a team's threads hang, or OG_NONE. */
+typedef struct {
+    uint32_t master; /* a thread */
+    uint32_t of_master, of_workers;
+} og_team_stacks;
 
 /* A task's mutexinoutset clause. */
 typedef struct {
@@ -121,6 +128,9 @@ struct og_builder {
     og_column ready_times;
     /* Release times, when all that a task or a point depends on has ended. Both are sparse. */
     og_column task_releases, point_releases;
+
+    og_team_stacks *team_stacks; /* by team; NULL without samples */
+    og_id_map grafted_frames;    /* by the frame that they hang below, and the model's frame */
 
     og_id_map lock_numbers;
     OG_ARRAY(og_exclusion) exclusions;
@@ -204,6 +214,10 @@ void og_judge_stops(og_builder *builder);
 
 /* Adds a task and its nodes, and pushes its children, in the order of their creation. */
 void og_walk_task(og_builder *builder, const og_pending *pending);
+
+/* These two run before and after the walk of all tasks. */
+void og_begin_samples(og_builder *builder);
+void og_finish_samples(og_builder *builder);
 
 /* How many ticks of the stretch the task probably waited. It adds that wait to the idle log. */
 uint64_t og_estimate_taskgroup_wait(const og_builder *builder, const og_unmarked_wait *wait);

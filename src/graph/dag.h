@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "graph/focus.h"
 #include "graph/forest.h"
+#include "graph/samples.h"
 #include "graph/stops.h"
 #include "model/edits.h"
 
@@ -197,6 +198,8 @@ typedef struct {
     /* By node, sparse: the part of its work in which it had no core; and the site, plus one, of the
      * function that takes most of its time. */
     og_column preempted_ns, function;
+    og_samples samples;
+    bool has_samples;                /* in some shard */
     OG_ARRAY(og_interval) intervals; /* in the order of their points */
     OG_ARRAY(og_loop_run) loops;
     OG_ARRAY(og_hold) holds; /* in the order of their nodes */

@@ -20,6 +20,7 @@ library_sources += files(
   'walk/focus.c',
   'walk/idle_log.c',
   'walk/marks.c',
+  'walk/samples.c',
   'walk/taskgroup_wait.c',
   'walk/teams.c',
   'walk/thread_time.c',

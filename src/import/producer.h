@@ -39,6 +39,7 @@ typedef struct {
     uint64_t iterations; /* of a loop, or 0 */
     /* Of a call of libc; 0 if it has none. `holder` is a location plus one. */
     uint64_t object, count, holder;
+    uint64_t cpu_ns;  /* that a sample stands for */
     uint8_t deferral; /* as the detail of OG_CREATE */
     bool has_timeout;
     bool is_cancelled;

@@ -11,7 +11,8 @@ typedef struct {
     og_namespaces namespaces;
     uint32_t unnamed_tasks; /* so far: initial and implicit ones, which no event names */
     uint32_t team_depth, mpi_depth;
-    bool has_stopped; /* the run was cut short */
+    uint32_t frames, stack; /* how many are defined; and that of the last OG_STACK, plus one */
+    bool has_stopped;       /* the run was cut short */
 } og_thread_state;
 
 /* A record that is held back until another is written. */

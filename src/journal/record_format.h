@@ -55,6 +55,7 @@ typedef enum {
     OG_RECORD_COUNT,
     OG_RECORD_REGION,
     OG_RECORD_HELD,
+    OG_RECORD_CPU,
     OG_RECORD_ATTRIBUTE_COUNT,
 } og_record_attribute;
 
@@ -63,9 +64,9 @@ typedef enum {
     {"team", false}, {"generation", false}, {"parent", false}, {"undeferred", false},              \
         {"cancelled", false}, {"detached", false}, {"iterations", false}, {"lock", false},         \
         {"synchronous", false}, {"variable", true}, {"object", false}, {"timeout", false},         \
-        {"holder", false}, {"count", false}, {"region", false},                                    \
+        {"holder", false}, {"count", false}, {"region", false}, {"held", false},                   \
     {                                                                                              \
-        "held", false                                                                              \
+        "cpu", false                                                                               \
     }
 
 /* The ids of the metrics. Each is a total of nanoseconds so far. */

@@ -106,6 +106,15 @@ void og_model_free(og_model *model)
             model->open_waits.items, model->wait_graph.items, model->links.items,
             model->threads.items, model->processes.items, model->point_kinds.items,
             model->join_points.items);
+    og_call_tree_free(&model->call_tree);
     og_names_free(&model->names);
     *model = (og_model){0};
+}
+
+bool og_has_ranks(const og_model *model)
+{
+    bool is_found = model->outline.ranks_seen || model->messages;
+    OG_EACH (process, model->processes)
+        is_found |= process->rank != OG_NONE;
+    return og_any(model->analysers, is_found);
 }

@@ -6,6 +6,7 @@
 #include "distributed/pooling.h"
 #include "import/records/sink.h"
 #include "model/axis/delays.h"
+#include "model/call_tree.h"
 #include "model/clock.h"
 #include "model/history.h"
 #include "model/kinds.h"
@@ -150,6 +151,7 @@ typedef struct {
     /* For pairs of fitted clocks that send to each other: half their fastest round trip. */
     og_id_map round_trips;
     og_delays delays; /* until the axis is settled */
+    og_call_tree call_tree;
     og_names names;
     og_spill spill;
 } og_model;
@@ -163,6 +165,8 @@ const og_model_process *og_process_around(const og_model *model, uint32_t task);
 void og_connect_processes(og_model *model, uint32_t a, uint32_t b);
 /* The lowest process that links connect with this one, directly or not. */
 uint32_t og_component_of(const og_model *model, uint32_t process);
+/* Whether the processes are ranks of MPI. All shards must ask together. */
+bool og_has_ranks(const og_model *model);
 /* Adds processes without tasks, until there are `count`. */
 void og_add_processes(og_model *model, size_t count);
 /* False if the DAG is sure to have no cycle. Linear in the links and the points. */

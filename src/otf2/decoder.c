@@ -185,7 +185,7 @@ static OG_INLINE void cross_context(const decoding *self, og_event *event, og_di
     const uint32_t context = og_defined(definitions, OG_DEF_CALLING_CONTEXT, event->fields[0]);
     if (context == OG_NONE)
         return;
-    const uint32_t id = definitions->calling_context_regions.items[context];
+    const uint32_t id = definitions->calling_contexts.items[context].region;
     if (og_defined(definitions, OG_DEF_REGION, id) != OG_NONE)
         cross_region(self, event, direction, id);
 }

@@ -6,6 +6,7 @@
 #include "base/threads.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 typedef struct {
     const char *record; /* OTF2's name for it */

@@ -82,7 +82,8 @@ void og_definitions_free(og_definitions *definitions)
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
     OG_FREE(definitions->location_groups.items, definitions->locations.items,
-            definitions->calling_context_regions.items, definitions->mpi_groups.items);
+            definitions->calling_contexts.items, definitions->source_locations.items,
+            definitions->sample_periods.items, definitions->mpi_groups.items);
     og_column_free(&definitions->mpi_members);
     OG_FREE(definitions->comms.items, definitions->window_comms.items, definitions->creator);
     og_strings_free(&definitions->properties);

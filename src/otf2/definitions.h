@@ -35,6 +35,15 @@ typedef struct {
     bool starts_process; /* it is the first used location of its process */
 } og_location;
 
+/* A frame of a call stack. Its fields are ids. */
+typedef struct {
+    uint32_t region, source_location, parent;
+} og_calling_context;
+
+typedef struct {
+    uint32_t file, line;
+} og_source_location;
+
 /* An MPI group. The world's members are locations; those of any other group are ranks in the
  * world. */
 typedef struct {
@@ -57,7 +66,9 @@ typedef struct {
     og_region_table regions;
     OG_ARRAY(og_location_group) location_groups;
     OG_ARRAY(og_location) locations; /* once open: by process, threads before streams */
-    og_indices calling_context_regions;
+    OG_ARRAY(og_calling_context) calling_contexts;
+    OG_ARRAY(og_source_location) source_locations;
+    OG_ARRAY(double) sample_periods; /* by interrupt generator, in seconds; 0 if it counts events */
     OG_ARRAY(og_mpi_group) mpi_groups; /* EZTrace gives some the ids of others */
     og_column mpi_members;
     OG_ARRAY(og_comm) comms;

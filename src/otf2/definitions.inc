@@ -151,14 +151,15 @@ DEFINITION(CartCoordinate, (, OTF2_CartTopologyRef cart_topology, uint32_t rank,
 DEFINITION(SourceCodeLocation, (, OTF2_SourceCodeLocationRef self, OTF2_StringRef file,
         uint32_t line_number),
     DEFINE(SOURCE_CODE_LOCATION, self);
-    REFER(STRING, file))
+    REFER(STRING, file);
+    KEEP(source_locations, (og_source_location){file, line_number}))
 DEFINITION(CallingContext, (, OTF2_CallingContextRef self, OTF2_RegionRef region,
         OTF2_SourceCodeLocationRef source_code_location, OTF2_CallingContextRef parent),
     DEFINE(CALLING_CONTEXT, self);
     REFER(REGION, region);
     REFER(SOURCE_CODE_LOCATION, source_code_location);
     REFER(CALLING_CONTEXT, parent);
-    KEEP(calling_context_regions, region))
+    KEEP(calling_contexts, (og_calling_context){region, source_code_location, parent}))
 DEFINITION(CallingContextProperty, (, OTF2_CallingContextRef calling_context, OTF2_StringRef name,
         OTF2_Type type, OTF2_AttributeValue value),
     REFER(CALLING_CONTEXT, calling_context);
@@ -168,7 +169,9 @@ DEFINITION(InterruptGenerator, (, OTF2_InterruptGeneratorRef self, OTF2_StringRe
         OTF2_InterruptGeneratorMode interrupt_generator_mode, OTF2_Base base, int64_t exponent,
         uint64_t period),
     DEFINE(INTERRUPT_GENERATOR, self);
-    REFER(STRING, name))
+    REFER(STRING, name);
+    KEEP(sample_periods, interrupt_generator_mode != OTF2_INTERRUPT_GENERATOR_MODE_TIME ? 0 :
+        (double)period * pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent)))
 DEFINITION(IoFileProperty, (, OTF2_IoFileRef io_file, OTF2_StringRef name, OTF2_Type type,
         OTF2_AttributeValue value),
     REFER(IO_FILE, io_file);

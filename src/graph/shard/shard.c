@@ -50,6 +50,10 @@ static void pool_names(og_dag *dag)
         renumber(&loop->site, numbers.sites);
     OG_EACH (hold, dag->holds)
         renumber(&hold->site, numbers.sites);
+    OG_EACH (frame, dag->samples.tree.frames) {
+        renumber(&frame->function, numbers.sites);
+        renumber(&frame->line, numbers.sites);
+    }
     OG_EACH (each, dag->uncontended)
         renumber(&each->site, numbers.sites);
     for (uint32_t i = dag->shard.processes.first; i < dag->shard.processes.end; i++)

@@ -1,4 +1,4 @@
-/* The part of the walk that makes no nodes: locks, loops, preemption and functions. */
+/* The part of the walk that makes no nodes: locks, loops and preemption. */
 #include "graph/walk/walk.h"
 #include "journal/record_format.h"
 
@@ -153,19 +153,6 @@ static void note_preemption(og_walk *self, uint64_t ticks)
             to_ns(self, ticks);
 }
 
-static void note_function(og_walk *self, const og_action *mark)
-{
-    if (self->wait.kind || self->is_in_team)
-        return;
-    self->marks.has_any = true;
-    if (self->marks.in_function && mark->site == self->marks.function) {
-        self->marks.in_function += mark->other;
-    } else if (mark->other > self->marks.in_function) {
-        self->marks.in_function = mark->other;
-        self->marks.function = mark->site;
-    }
-}
-
 static uint32_t lock_of(const og_walk *self, const og_action *mark)
 {
     return number_lock(self, mark->other & OG_SHARED_OBJECT ? OG_NONE : self->builder->process,
@@ -229,11 +216,9 @@ void og_take_mark(og_walk *self, const og_action *mark)
     case OG_MARK_PREEMPTED:
         note_preemption(self, mark->other);
         break;
-    case OG_MARK_FUNCTION:
-        note_function(self, mark);
-        break;
     default:
-        break;
+        if (og_is_sample_mark(mark->detail))
+            og_take_sample(self, mark);
     }
 }
 
@@ -281,8 +266,8 @@ void og_settle_marks(og_walk *self, uint32_t node)
     const bool is_team = og_kind_of(self->forest, node) == OG_NODE_TEAM;
     settle_holds(self, node, is_team);
     og_add_sparse(&dag->preempted_ns, node, to_ns(self, self->marks.preempted));
-    if (self->marks.in_function && (!is_team || self->spent.work == last_point(self)->longest))
-        og_set_sparse(&dag->function, node, self->marks.function + 1);
-    self->marks.preempted = self->marks.in_function = 0;
+    for (; self->marks.first_sample < dag->samples.list.count; self->marks.first_sample++)
+        dag->samples.list.items[self->marks.first_sample].node = node;
+    self->marks.preempted = 0;
     self->marks.has_any = self->builder->open_holds.count || self->marks.preempted_next;
 }

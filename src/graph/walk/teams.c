@@ -24,6 +24,8 @@ void og_start_team(og_walk *self, uint32_t index)
     og_builder *builder = self->builder;
     const og_team *team = &builder->model->teams.items[index];
     present_node(self);
+    if (builder->team_stacks)
+        og_note_team_stacks(self, index);
     const uint32_t outer_scope = self->scope;
     self->scope = add_scope(self, OG_SCOPE_PARALLEL, OG_NONE);
     push_members(self, index, (uint32_t)builder->team_points.count);
@@ -74,6 +76,8 @@ static void add_to_team_node(og_walk *self)
         OG_MAX(interval->longest_on_core_ns, to_ns(self, self->spent.work - self->marks.preempted));
     interval->longest_with_locks_ns = OG_MAX(interval->longest_with_locks_ns,
                                              to_ns(self, self->spent.work + self->spent.for_locks));
+    if (self->builder->team_stacks)
+        og_note_shorter_samples(self, point);
     point->work += self->spent.work;
     point->longest = OG_MAX(point->longest, self->spent.work);
     og_set(&self->forest->threads, node, og_get(&self->forest->threads, node) + 1);

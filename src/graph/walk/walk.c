@@ -222,14 +222,14 @@ static OG_INLINE void pass_wait(og_walk *self, uint64_t ticks)
         idle->with_no_task_ready += ticks;
 }
 
-static OG_INLINE void pass_time(og_walk *self, uint64_t now)
+static OG_INLINE void pass_time(og_walk *self, uint64_t now, bool is_sample)
 {
     og_idle_time *idle = self->builder->idle;
     const uint64_t since = self->time;
     self->time = now;
     const uint64_t preempted = OG_MIN(self->marks.preempted_next, now - since);
     if (preempted)
-        self->marks.preempted_next = 0;
+        self->marks.preempted_next = is_sample ? self->marks.preempted_next - preempted : 0;
     if (!self->running || self->is_in_team || self->has_ended || self->focus.is_left_out)
         return;
     if (!self->wait.kind) {
@@ -264,7 +264,8 @@ static void walk_actions(og_walk *self)
     for (og_action action; og_next_edited_action(self->builder, &in, &action);) {
         if (self->builder->dag->is_narrowed)
             action.time = og_pass_narrow_time(self, action.time);
-        pass_time(self, action.time);
+        pass_time(self, action.time,
+                  action.kind == OG_ACTION_MARK && og_is_sample_mark(action.detail));
         if (take_action(self, &action, &in) && self->builder->open_taskgroups.count)
             self->since_last_work = (og_closing_stretch){in, NULL, self->running};
     }
@@ -407,7 +408,9 @@ void og_walk_task(og_builder *builder, const og_pending *pending)
         .scope = pending->scope,
         .focus.is_below_chosen_task = pending->is_below_chosen_task,
         .last_child = OG_NONE,
-        .marks = {.first_hold = builder->dag->holds.count, .loop = OG_NONE},
+        .marks = {.first_hold = builder->dag->holds.count,
+                  .first_sample = (uint32_t)builder->dag->samples.list.count,
+                  .loop = OG_NONE},
     };
     og_model_task root;
     if (pending->parent == OG_NONE && self.task->type != OG_TASK_INITIAL) { /* by an edit */

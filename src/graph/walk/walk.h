@@ -32,9 +32,9 @@ typedef struct {
     uint64_t claimed_wait;              /* the part of the wait for locks that holds account for */
     bool has_acquired;                  /* a lock, in the present wait */
     uint64_t preempted, preempted_next; /* the latter lies in the time up to the next action */
-    uint64_t in_function;
-    uint32_t function;
-    uint32_t loop; /* the thread's last in this interval, or OG_NONE */
+    uint32_t first_sample;              /* of the node, among the DAG's */
+    uint32_t forking_stack;             /* a frame of the DAG, plus one; or 0 */
+    uint32_t loop;                      /* the thread's last in this interval, or OG_NONE */
     uint64_t work_before_loop;
     bool is_in_loop;
 } og_walk_marks;
@@ -79,6 +79,12 @@ void og_end_lock_wait(og_walk *self, const og_action *begin);
 void og_end_loop_share(og_walk *self);
 /* Stores what the marks have said of the node that the walk is leaving. */
 void og_settle_marks(og_walk *self, uint32_t node);
+
+/* These are in samples.c. The second is called where the task starts a team, and the third for each
+ * thread of a team node. */
+void og_take_sample(og_walk *self, const og_action *mark);
+void og_note_team_stacks(og_walk *self, uint32_t team);
+void og_note_shorter_samples(const og_walk *self, og_team_point *point);
 
 /* These are in focus.c, and only for a narrowed DAG. */
 void og_focus_on_task(og_walk *self);

@@ -1,34 +1,31 @@
-/* Where a trace has the program's own calls: marks the function that takes most of each long
- * stretch between two other events. A function's time excludes that of its callees. */
-#include "import/event_reader.h"
-#include "import/events/mpi_calls.h"
-
-#include <otf2/OTF2_Definitions.h>
+/* Where a trace has the program's own calls and no samples: the time in each call stack, between
+ * one event that is no call and the next. */
+#include "import/events/stacks.h"
 
 enum {
-    SHORTEST_PER_SECOND = 50000 /* 20 microseconds */
+    PIECES_PER_SECOND = 250, /* a long stretch is cut, since only a part of it may be serial */
+    MAX_PIECES = 64,
+    MAX_DEPTH = 256
 };
 
 typedef struct {
-    uint64_t ticks; /* in the present stretch */
+    uint64_t ticks; /* since the last records */
     uint32_t region;
-} function_time;
+} frame;
 
 typedef struct {
     og_reader_base base;
-    uint64_t time;
-    og_id_map numbers; /* from regions to indices in `functions` */
-    OG_ARRAY(function_time) functions;
-    og_indices stack; /* of calls */
-    og_indices used;  /* the functions that have run in the present stretch */
+    uint64_t time, last_record;
+    og_id_map numbers; /* of frames, by caller and region */
+    OG_ARRAY(frame) frames;
+    og_indices stack; /* a frame for each open call */
+    og_indices used;  /* the frames that have ticks */
 } reader;
 
-static uint8_t is_function(const og_archive *archive, const og_region *region)
+static uint8_t classify(const og_archive *archive, const og_region *region)
 {
     return archive->producer->dialect->has_true_roles &&
-           region->role == OTF2_REGION_ROLE_FUNCTION && !og_is_mpi_call(archive, region) &&
-           (region->paradigm == OTF2_PARADIGM_COMPILER || region->paradigm == OTF2_PARADIGM_USER ||
-            region->paradigm == OTF2_PARADIGM_SAMPLING);
+           !archive->definitions->sample_periods.count && og_is_function(archive, region);
 }
 
 static bool has_functions(void *state, unsigned classes)
@@ -37,32 +34,56 @@ static bool has_functions(void *state, unsigned classes)
     return classes;
 }
 
-static void end_stretch(reader *self)
+static void flush(reader *self)
 {
-    function_time heaviest = {0};
+    og_translator *out = self->base.out;
+    const uint64_t now = out->time;
+    out->time = self->last_record = self->time;
     OG_EACH (number, self->used) {
-        if (self->functions.items[*number].ticks > heaviest.ticks)
-            heaviest = self->functions.items[*number];
-        self->functions.items[*number].ticks = 0;
+        og_emit_sample(out, *number, OG_MARK_CALLS, self->frames.items[*number].ticks);
+        self->frames.items[*number].ticks = 0;
     }
     self->used.count = 0;
-    const og_definitions *definitions = self->base.out->archive->definitions;
-    if (heaviest.ticks <= definitions->ticks_per_second / SHORTEST_PER_SECOND)
-        return;
-    og_site site = OG_NO_SITE;
-    site.label = og_name_of_region(definitions, heaviest.region);
-    og_emit_mark(self->base.out, &site, OG_MARK_FUNCTION, heaviest.ticks);
+    out->time = now;
 }
 
 static void pass_time(reader *self, uint64_t now)
 {
-    if (self->stack.count && now > self->time) {
-        function_time *running = &self->functions.items[OG_LAST(self->stack)];
+    const uint64_t piece =
+        OG_MAX(self->base.out->archive->definitions->ticks_per_second / PIECES_PER_SECOND,
+               (now - self->time) / MAX_PIECES + 1);
+    /* The time of a buffer flush is no task's. */
+    self->time = OG_MIN(OG_MAX(self->time, self->base.out->flush_end), now);
+    while (self->stack.count && self->time < now) {
+        frame *running = &self->frames.items[OG_LAST(self->stack)];
+        const uint64_t ticks = OG_MIN(now - self->time, piece);
         if (!running->ticks)
             OG_PUSH(self->used, OG_LAST(self->stack));
-        running->ticks += now - self->time;
+        running->ticks += ticks;
+        self->time += ticks;
+        if (self->time - self->last_record >= piece)
+            flush(self);
     }
     self->time = now;
+}
+
+/* A function that calls itself stays in its frame. */
+static void enter(reader *self, uint32_t region)
+{
+    uint32_t caller = self->stack.count ? OG_LAST(self->stack) : OG_NONE;
+    if (caller != OG_NONE && self->frames.items[caller].region == region) {
+        OG_PUSH(self->stack, caller);
+        return;
+    }
+    if (self->stack.count > MAX_DEPTH)
+        caller = self->stack.items[MAX_DEPTH - 1];
+    const uint32_t number = og_id_map_number(&self->numbers, (uint64_t)caller << 32 | region);
+    if (number == self->frames.count) {
+        flush(self); /* records must be in the order of time */
+        og_add_frame(self->base.out, caller, region, NULL);
+        OG_PUSH(self->frames, (frame){0, region});
+    }
+    OG_PUSH(self->stack, number);
 }
 
 static void take_event(void *state, const og_event *event)
@@ -71,29 +92,27 @@ static void take_event(void *state, const og_event *event)
     if (event->type == OG_EVENT_METRIC)
         return;
     pass_time(self, event->time);
-    if (!og_class_of(&self->base, event)) {
-        end_stretch(self);
-    } else if (event->direction == OG_ENTERS) {
-        OG_PUSH(self->stack, og_id_map_number(&self->numbers, event->region));
-        if (OG_LAST(self->stack) >= self->functions.count)
-            OG_PUSH(self->functions, (function_time){0, event->region});
-    } else if (self->stack.count) {
+    if (!og_class_of(&self->base, event))
+        flush(self);
+    else if (event->direction == OG_ENTERS)
+        enter(self, event->region);
+    else if (self->stack.count)
         self->stack.count--;
-    }
+    if (event->type == OG_EVENT_THREAD_FORK && self->stack.count)
+        og_emit_sample(self->base.out, OG_LAST(self->stack), OG_MARK_CALLS, 0);
 }
 
 static void close_location(void *state, bool is_whole)
 {
     (void)is_whole;
     reader *self = state;
-    end_stretch(self);
-    free(self->stack.items);
+    flush(self);
     og_id_map_free(&self->numbers);
-    OG_FREE(self->functions.items, self->used.items);
+    OG_FREE(self->stack.items, self->frames.items, self->used.items);
 }
 
 const og_event_reader og_function_reader = {
-    .classify = is_function,
+    .classify = classify,
     .takes_all_events = true,
     .state_bytes = sizeof(reader),
     .open = has_functions,

@@ -54,6 +54,16 @@ typedef enum {
     OG_SLICE,
     OG_UNATTRIBUTED_MESSAGE, /* a message is sent, by an unknown task */
 
+    /* Each pair of these two defines the thread's next frame of a call stack, counted from 0. The
+     * site of the first is a function, with its name as the label and its module as the function.
+     * That of the second is the line within it, and `other` is the caller's frame or OG_NO_TASK. */
+    OG_FUNCTION,
+    OG_FRAME,
+    OG_STACK, /* the following samples have the innermost frame `other` */
+    /* `task` has spent `other` ticks in that stack; the detail is an og_mark. With 0 ticks, it is
+     * the stack from which the task starts its next team. */
+    OG_SAMPLE,
+
     /* These are described in mpi.h. */
     OG_MPI_RANK,
     OG_MPI_BEGIN,
@@ -154,9 +164,14 @@ typedef enum {
     OG_MARK_SECTIONS,
     OG_MARK_LOOP_END,  /* of a loop or sections; a barrier ends them too */
     OG_MARK_PREEMPTED, /* for `other` ticks since the last such mark, mostly just after that */
-    OG_MARK_FUNCTION,  /* the site's function took `other` ticks since the last event but calls */
-    OG_MARK_BLOCKED,   /* `other` ticks of the work so far were asleep or in I/O */
-    OG_MARK_ON_PIPES,  /* and `other` ticks of those may have gone to pipes or sockets */
+    /* In the model, the site of these four is a frame. The second of each pair is one that the task
+     * has taken while it worked alone. */
+    OG_MARK_SAMPLE,
+    OG_MARK_SERIAL_SAMPLE,
+    OG_MARK_CALLS, /* the time is measured, between the events of an instrumented function */
+    OG_MARK_SERIAL_CALLS,
+    OG_MARK_BLOCKED,  /* `other` ticks of the work so far were asleep or in I/O */
+    OG_MARK_ON_PIPES, /* and `other` ticks of those may have gone to pipes or sockets */
     /* The site has taken locks `other` times without marks; the next mark says how long it held
      * them. */
     OG_MARK_UNCONTENDED,
@@ -169,6 +184,11 @@ typedef enum {
      * kind. */
     OG_MARK_POINT,
 } og_mark;
+
+static inline bool og_is_sample_mark(og_mark mark)
+{
+    return mark >= OG_MARK_SAMPLE && mark <= OG_MARK_SERIAL_CALLS;
+}
 
 typedef struct {
     uint64_t time;        /* in ticks; never decreases on a thread */

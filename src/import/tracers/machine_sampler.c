@@ -13,7 +13,7 @@ static char *recognise(const og_definitions *definitions)
     if (og_starts_with(definitions->creator, "lo2s"))
         return og_copy(definitions->creator);
     OG_EACH (group, definitions->location_groups)
-        if (definitions->calling_context_regions.count &&
+        if (definitions->calling_contexts.count &&
             is_cpu(og_defined_string(definitions, group->name)))
             return og_copy(*definitions->creator ? definitions->creator : "unknown producer");
     return NULL;

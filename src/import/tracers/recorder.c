@@ -139,6 +139,7 @@ static og_recorder_attributes read_attributes(const og_event *event)
         .object = og_attribute_or(event, OG_RECORD_OBJECT, 0),
         .count = og_attribute_or(event, OG_RECORD_COUNT, 0),
         .holder = og_attribute_or(event, OG_RECORD_HOLDER, 0),
+        .cpu_ns = og_attribute_or(event, OG_RECORD_CPU, 0),
         .has_timeout = og_attribute_or(event, OG_RECORD_TIMEOUT, 0),
         .deferral = (deferral != OG_DEFERRABLE) * OG_IS_UNDEFERRED +
                     (deferral == OG_PROGRAM_SAYS_UNDEFERRED) * OG_IS_UNDEFERRED_BY_PROGRAM,

@@ -1,0 +1,37 @@
+/* What the nodes of a DAG have spent their time in. */
+#pragma once
+
+#include "model/call_tree.h"
+
+/* A sample of a call stack, or a measured piece of an instrumented function's time. */
+typedef struct {
+    uint32_t node;
+    uint32_t frame : 29;
+    uint32_t is_serial : 1;   /* its thread worked alone */
+    uint32_t is_measured : 1; /* it is no sample, but the time between two events */
+    uint32_t is_shorter : 1;  /* it is of a team node, and not of that team's longest thread */
+    uint32_t ns;              /* of CPU time */
+    float offset_ns;          /* how far into its thread's work in the node it was taken */
+} og_stack_sample;
+
+_Static_assert(sizeof(og_stack_sample) == 16, "docs/speed.md says so");
+
+/* Starts zeroed. */
+typedef struct {
+    /* A worker's stacks hang below the stack that started its team. */
+    og_call_tree tree;
+    OG_ARRAY(og_stack_sample) list; /* by node, and then by offset */
+} og_samples;
+
+/* A node's range in the list. */
+static inline og_range og_samples_of(const og_samples *samples, uint32_t node)
+{
+    const og_stack_sample *all = samples->list.items;
+    const uint32_t first = OG_BINARY_SEARCH(i, 0, samples->list.count, all[i].node < node);
+    return (og_range){first, OG_BINARY_SEARCH(i, first, samples->list.count, all[i].node <= node)};
+}
+
+static inline const og_stack_frame *og_frame_at(const og_samples *samples, uint32_t frame)
+{
+    return &samples->tree.frames.items[frame];
+}
