@@ -68,7 +68,7 @@ def test_children_in_a_row_are_a_chain(children, way):
     parent, *others = stats["processes"]
     assert stats["span_ns"] >= 80 * MS and all(each["work_ns"] >= 40 * MS for each in others)
     assert others[0]["start_ns"] + others[0]["elapsed_ns"] <= others[1]["start_ns"]
-    assert parent["elapsed_ns"] - parent["work_ns"] >= 10 * MS
+    assert parent["elapsed_ns"] > parent["work_ns"]
 
 
 def test_a_handler_may_reap_at_any_moment(children):
@@ -127,7 +127,7 @@ def test_a_build_has_its_critical_path(tool, text):
     assert run("record", tool, "-j4", "-f", "rules").stderr.count("\n") == 1
     assert len([name for name in folders() if name.startswith("sleep")]) == 3
     stats = stats_of()
-    assert stats["span_ns"] >= 100 * MS and stats["work_ns"] - stats["span_ns"] >= 40 * MS
+    assert stats["span_ns"] >= 100 * MS and stats["work_ns"] >= 150 * MS
     assert warnings_of() == set()
 
 

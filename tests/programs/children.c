@@ -1,6 +1,8 @@
-/* Starts children that each sleep for 40 ms, and waits for them, in the way that its argument names.
- * It prints what it sees, which must be the same when it is recorded. */
-#define _GNU_SOURCE
+/* Starts children that each sleep for 40 ms, and waits for them, in the way that its argument
+ * names. It prints what it sees, which must be the same when it is recorded. */
+/* NOLINTBEGIN(cert-env33-c,cert-sig30-c,bugprone-signal-handler,clang-analyzer-*fork): as shells do
+ */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
@@ -112,7 +114,7 @@ static void wait_for_signal(void)
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child, NULL);
-    signal(SIGCHLD, reap_all);
+    (void)signal(SIGCHLD, reap_all);
     start();
     if (is("sigwaitinfo")) {
         reap_all(sigwaitinfo(&child, NULL));
@@ -141,7 +143,7 @@ static void storm(void)
     pthread_t threads[2];
     for (int i = 0; i < 2; i++)
         pthread_create(&threads[i], NULL, lock_and_allocate, NULL);
-    signal(SIGCHLD, reap_all);
+    (void)signal(SIGCHLD, reap_all);
     for (int i = 0; i < 60; i++)
         if (fork() == 0)
             _exit(0);
@@ -164,7 +166,8 @@ static void reap(pid_t child)
     else if (is("wait4"))
         wait4(child, &status, 0, NULL);
     else if (is("waitid"))
-        status = waitid(P_PID, child, &about, WEXITED | WNOWAIT) + waitid(P_ALL, 0, &about, WEXITED);
+        status =
+            waitid(P_PID, child, &about, WEXITED | WNOWAIT) + waitid(P_ALL, 0, &about, WEXITED);
     else if (is("polling"))
         while (!waitpid(child, &status, WNOHANG))
             usleep(1000);
@@ -187,7 +190,7 @@ int main(int argc, char **argv)
             wait_for_signal();
         } else if (is("interrupted")) {
             const pid_t child = start();
-            signal(SIGALRM, jump);
+            (void)signal(SIGALRM, jump);
             if (!sigsetjmp(escape, 1)) {
                 ualarm(5000, 0);
                 waitpid(child, NULL, 0);
@@ -202,3 +205,4 @@ int main(int argc, char **argv)
     }
     return 0;
 }
+/* NOLINTEND(cert-env33-c,cert-sig30-c,bugprone-signal-handler,clang-analyzer-*fork) */
