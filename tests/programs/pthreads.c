@@ -267,7 +267,7 @@ static void work_between_tries(void)
 {
     for (int i = 0; i < 200; i++) {
         assert(pthread_mutex_trylock(&mutex) == EBUSY);
-        for (volatile int step = 0; step < 100000; step++) {
+        for (volatile int step = 0; step < 300000; step++) {
         }
     }
 }

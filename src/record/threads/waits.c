@@ -1,13 +1,15 @@
 #include "record/threads/waits.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 
 enum {
     /* The gap between two failed tries is waiting if it is very short, or if the thread sleeps for
      * most of it. */
     MAX_SPIN_GAP_NS = 2000,
     MAX_SLEEP_GAP_NS = 20000000,
-    MAX_CPU_IN_GAP_NS = 50000,
+    MAX_CPU_IN_SLEEP_NS = 50000,
+    MAX_CPU_IN_YIELD_NS = 10000, /* or in a gap in which it is preempted */
     TRIES_BEFORE_WAIT = 3
 };
 
@@ -22,6 +24,7 @@ static OG_THREAD_LOCAL struct {
     uint64_t object;
     uint64_t time, cpu;  /* of the last try */
     uint64_t entry_time; /* of the last entry then */
+    long sleeps;
     unsigned count;
 } polling;
 
@@ -100,15 +103,25 @@ void og_end_wait(og_wait *wait, og_outcome outcome)
     og_release_thread();
 }
 
+static long count_sleeps(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
 /* Whether the thread has only waited since its last try at this object. */
 static bool is_still_polling(const og_thread_state *thread, uint64_t object)
 {
     const uint64_t gap = og_now() - polling.time;
     if (polling.object != object || polling.entry_time != thread->time || gap > MAX_SLEEP_GAP_NS)
         return false;
-    /* The first try has not read the CPU clock, which is slow. */
-    return gap <= MAX_SPIN_GAP_NS || polling.count == 1 ||
-           og_cpu_time() - polling.cpu <= OG_MIN(MAX_CPU_IN_GAP_NS, gap / 2);
+    /* The first try has not asked the kernel, which is slow. */
+    if (gap <= MAX_SPIN_GAP_NS || polling.count == 1)
+        return true;
+    const uint64_t cpu = og_cpu_time() - polling.cpu;
+    return cpu <= gap / 2 &&
+           cpu <= (count_sleeps() == polling.sleeps ? MAX_CPU_IN_YIELD_NS : MAX_CPU_IN_SLEEP_NS);
 }
 
 void og_note_failed_try(og_thread_state *thread, const og_call_site *call, uint64_t object)
@@ -130,8 +143,10 @@ void og_note_failed_try(og_thread_state *thread, const og_call_site *call, uint6
         og_write_tentatively(thread, OG_ENTRY_LEAVE, og_now(),
                              (const uint64_t[OG_MAX_ENTRY_FIELDS]){true});
     }
-    if (polling.count > 1)
+    if (polling.count > 1) {
+        polling.sleeps = count_sleeps();
         polling.cpu = og_cpu_time();
+    }
     polling.entry_time = thread->time;
     polling.time = og_now();
 }
