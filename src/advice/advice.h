@@ -3,6 +3,7 @@
 
 #include "advice/findings.h"
 #include "analysis/gains.h"
+#include "analysis/profile.h"
 #include "analysis/regions.h"
 #include "analysis/simulation/predict.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     og_predictions predictions;
     og_region_rows regions;
     og_ranks ranks;
+    og_profile profile;
 } og_advice;
 
 static inline void og_advice_free(og_advice *advice)
@@ -20,6 +22,7 @@ static inline void og_advice_free(og_advice *advice)
     og_gains_free(&advice->gains);
     og_findings_free(&advice->findings);
     og_region_rows_free(&advice->regions);
+    og_profile_free(&advice->profile);
     og_ranks_free(&advice->ranks);
     free(advice->predictions.each.items);
     *advice = (og_advice){0};

@@ -7,6 +7,7 @@ library_sources += files(
   'gains.c',
   'intervals.c',
   'path.c',
+  'profile.c',
   'ranks.c',
   'regions.c',
   'simulation/packed_dag.c',

@@ -13,6 +13,7 @@ og_weights og_copy_weights(const og_weights *weights)
                        og_column_copy(&weights->longest_ns),
                        og_column_copy(&weights->offset_ns),
                        true,
+                       NULL,
                        og_column_copy(&weights->spread_ns),
                        weights->spread_pieces,
                        NULL};
@@ -30,7 +31,7 @@ void og_weights_free(og_weights *weights)
     og_column_free(&weights->longest_ns);
     og_column_free(&weights->offset_ns);
     og_column_free(&weights->spread_ns);
-    free(weights->relaxations);
+    OG_FREE(weights->relaxations, weights->sample_factors);
     *weights = (og_weights){0};
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     og_column work_ns, longest_ns; /* by node; a node on a device has only `longest_ns` */
     og_column offset_ns;           /* by strand */
     bool owns_columns;             /* otherwise they are the DAG's, and must not be changed */
+    float *sample_factors;         /* by sample, once a what-if has changed any; not copied */
 
     /* Only a simulation heeds these. */
     og_column spread_ns; /* by node, sparse: further work, which any threads can do */

@@ -112,6 +112,7 @@ static void measure_and_advise(owner *self)
         add_ranks_and_findings(self);
     }
     self->advice.regions = og_tabulate_regions(&self->stats);
+    self->advice.profile = og_profile_of(&self->stats);
 }
 
 static void forget_figures(owner *self)

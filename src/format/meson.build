@@ -10,6 +10,7 @@ library_sources += files(
   'stats/clocks.c',
   'stats/comparison.c',
   'stats/findings.c',
+  'stats/functions.c',
   'stats/processes.c',
   'stats/source_lines.c',
   'stats/stats_json.c',

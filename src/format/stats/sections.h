@@ -24,6 +24,12 @@ void og_put_thread_time_words(og_json *json, const og_analysis *analysis);
 /* Writes the keys thread_time, findings and notes. */
 void og_put_findings_json(og_json *json, const og_analysis *analysis);
 
+/* functions.c: what the call stacks say. Without any, these write nothing. */
+
+void og_put_functions_text(og_writer *out, const og_analysis *analysis);
+/* Writes the keys samples and functions, with at most `max` rows. */
+void og_put_functions_json(og_json *json, const og_analysis *analysis, size_t max);
+
 /* processes.c: the processes of a run. */
 
 /* `lead`, and then "rank 2" or "process 2". */

@@ -183,6 +183,7 @@ void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, s
     put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);
     put_rows(json, "phases", &stats->phases, stats->span_ns, max);
     put_regions(json, analysis, max);
+    og_put_functions_json(json, analysis, max);
     put_uncontended(json, stats, max);
     og_put_findings_json(json, analysis);
     put_advice(json, analysis);

@@ -1,0 +1,131 @@
+#include "analysis/profile.h"
+
+#include "graph/whole_run.h"
+
+enum {
+    MIN_MEASURED_SHARE = 1000 /* an instrumented function has a row from one part in so many */
+};
+
+static void add_cost(og_cost *sum, const og_cost *added)
+{
+    sum->samples += added->samples;
+    sum->ns += added->ns;
+    sum->critical_ns += added->critical_ns;
+    sum->serial_ns += added->serial_ns;
+}
+
+/* The path may leave a node early, for a child. */
+static void add_critical_costs(og_cost *own, const og_stats *stats)
+{
+    const og_samples *samples = &stats->dag->samples;
+    for (size_t i = 0; i < stats->segment_count; i++) {
+        const og_segment segment = og_segment_at(stats, i);
+        const bool is_whole = segment.length_ns >= og_weight_of(stats->weights, segment.node);
+        const double factor = og_factor_of(stats->weights, segment.node);
+        for (og_range in = og_samples_of(samples, segment.node); in.first < in.end; in.first++) {
+            const og_stack_sample *each = &samples->list.items[in.first];
+            if (!each->is_shorter &&
+                (is_whole || each->offset_ns * factor <= (float)segment.length_ns))
+                own[each->frame].critical_ns += og_ns_of_sample(stats->weights, in.first);
+        }
+    }
+}
+
+/* A frame as it travels between shards. */
+typedef struct {
+    og_stack_frame frame;
+    uint32_t number; /* in its shard */
+    og_cost own;
+} costed_frame;
+
+static void add_frames(og_profile *self, const og_stats *stats)
+{
+    const og_samples *samples = &stats->dag->samples;
+    og_cost *own = og_alloc(samples->tree.frames.count, sizeof *own);
+    for (uint32_t i = 0; i < samples->list.count; i++) {
+        const og_stack_sample *each = &samples->list.items[i];
+        const uint64_t ns = og_ns_of_sample(stats->weights, i);
+        add_cost(&own[each->frame], &(og_cost){!each->is_measured, ns, 0, each->is_serial * ns});
+        self->is_measured |= each->is_measured;
+    }
+    self->is_measured = og_run_any(stats->dag, self->is_measured);
+    add_critical_costs(own, stats);
+    OG_ARRAY(costed_frame) all = {0};
+    for (uint32_t i = 0; i < samples->tree.frames.count; i++)
+        OG_PUSH(all, (costed_frame){*og_frame_at(samples, i), i, own[i]});
+    OG_RUN_GATHER(stats->dag, all);
+    self->own = og_alloc(all.count, sizeof *self->own);
+    uint32_t *numbers = og_alloc(all.count, sizeof *numbers);
+    OG_EACH (each, all) {
+        if (each->frame.caller != OG_NONE)
+            each->frame.caller = numbers[each->frame.caller];
+        numbers[each->number] = og_intern_frame(&self->tree, each->frame);
+        add_cost(&self->own[numbers[each->number]], &each->own);
+        add_cost(&self->whole, &each->own);
+    }
+    OG_FREE(own, all.items, numbers);
+}
+
+typedef struct {
+    og_function_row row;
+    uint32_t last_stack; /* that has been added to its total, plus one */
+    uint64_t place_ns;
+} function_sum;
+
+/* By site. */
+static function_sum *sum_by_function(const og_profile *self, size_t site_count)
+{
+    const og_stack_frame *frames = self->tree.frames.items;
+    function_sum *sums = og_alloc(site_count, sizeof *sums);
+    uint64_t *line_ns = og_alloc(site_count, sizeof *line_ns);
+    for (uint32_t stack = 0; stack < self->tree.frames.count; stack++) {
+        const og_cost *cost = &self->own[stack];
+        function_sum *inner = &sums[frames[stack].function];
+        const uint32_t line = frames[stack].line;
+        add_cost(&inner->row.own, cost);
+        if (line != OG_NONE && (line_ns[line] += cost->ns) > inner->place_ns) {
+            inner->place_ns = line_ns[line];
+            inner->row.place = line;
+        }
+        for (uint32_t at = stack; at != OG_NONE && cost->ns; at = frames[at].caller) {
+            function_sum *outer = &sums[frames[at].function];
+            if (outer->last_stack != stack + 1)
+                add_cost(&outer->row.total, cost);
+            outer->last_stack = stack + 1;
+        }
+    }
+    free(line_ns);
+    return sums;
+}
+
+OG_COMPARATOR(compare_rows, og_function_row, OG_DESCENDING(total.critical_ns),
+              OG_DESCENDING(total.ns), OG_ASCENDING(own.ns), OG_ASCENDING(function))
+
+og_profile og_profile_of(const og_stats *stats)
+{
+    og_profile self = {0};
+    if (!stats->dag->has_samples)
+        return self;
+    add_frames(&self, stats);
+    const size_t site_count = stats->dag->names.sites.count;
+    function_sum *sums = sum_by_function(&self, site_count);
+    for (uint32_t site = 0; site < site_count; site++) {
+        og_function_row row = sums[site].row;
+        row.function = site;
+        if (!sums[site].place_ns)
+            row.place = site;
+        if (row.total.samples >= OG_MIN_SAMPLES ||
+            (self.is_measured && row.total.ns > self.whole.ns / MIN_MEASURED_SHARE))
+            OG_PUSH(self.functions, row);
+    }
+    OG_SORT(self.functions, compare_rows);
+    free(sums);
+    return self;
+}
+
+void og_profile_free(og_profile *profile)
+{
+    og_call_tree_free(&profile->tree);
+    OG_FREE(profile->own, profile->functions.items);
+    *profile = (og_profile){0};
+}

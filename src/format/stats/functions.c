@@ -1,0 +1,87 @@
+/* The table of functions. */
+#include "analysis/constructs.h"
+#include "format/stats/cells.h"
+#include "format/stats/sections.h"
+
+enum {
+    MAX_ROWS = 8
+};
+
+/* A caller that adds nothing to one callee, as main often does, would push the others down. */
+static bool is_worth_a_line(const og_profile *profile, const og_function_row *row)
+{
+    if (row->own.ns > row->total.ns / 20)
+        return row->total.ns > profile->whole.ns / 200 ||
+               row->total.critical_ns > profile->whole.critical_ns / 200;
+    const og_function_row *next = row + 1;
+    return row->total.ns < profile->whole.ns / 20 * 19 &&
+           (next == profile->functions.items + profile->functions.count ||
+            next->total.ns < row->total.ns / 20 * 19 || next->total.ns > row->total.ns);
+}
+
+void og_put_functions_text(og_writer *out, const og_analysis *analysis)
+{
+    const og_profile *profile = &analysis->advice->profile;
+    const og_stats *stats = analysis->stats;
+    const og_names *names = &stats->dag->names;
+    const og_function_row *rows[MAX_ROWS];
+    size_t shown = 0;
+    size_t width = OG_NAME_WIDTH;
+    OG_EACH (row, profile->functions) {
+        if (shown == MAX_ROWS || !is_worth_a_line(profile, row))
+            continue;
+        rows[shown++] = row;
+        og_fit_name(&width, names, og_name_of_function(names, row->function));
+    }
+    if (!shown)
+        return;
+    og_put_format(out, "\n%-*s  span    total     self   serial  hottest line\n", (int)width,
+                  "function, with its callees");
+    for (size_t i = 0; i < shown; i++) {
+        const og_function_row *row = rows[i];
+        const uint64_t times[] = {row->total.ns, row->own.ns, row->total.serial_ns};
+        og_put_name_cell(out, names, og_name_of_function(names, row->function), width);
+        og_put_number_cell(
+            out, og_percent(OG_MIN(row->total.critical_ns, stats->span_ns), stats->span_ns).text,
+            6);
+        for (size_t j = 0; j < OG_COUNT(times); j++)
+            og_put_number_cell(out, times[j] ? og_duration(times[j]).text : "-", 9);
+        char *place = og_site_at(names, row->place).file == OG_NONE
+                          ? og_copy(og_module_of_function(names, row->function))
+                          : og_name_of_site(names, row->place, "");
+        og_put(out, *place ? "  " : "");
+        og_put_name(out, names, place);
+        og_put(out, "\n");
+        free(place);
+    }
+    if (profile->functions.count > shown)
+        og_put_format(out, "and %s more; --json has all\n",
+                      og_grouped(profile->functions.count - shown).text);
+}
+
+void og_put_functions_json(og_json *json, const og_analysis *analysis, size_t max)
+{
+    const og_profile *profile = &analysis->advice->profile;
+    const og_names *names = &analysis->stats->dag->names;
+    if (!analysis->stats->dag->has_samples)
+        return;
+    og_json_number(json, "samples", profile->whole.samples);
+    og_json_open(json, "functions", '[');
+    for (size_t i = 0; i < OG_MIN(profile->functions.count, max); i++) {
+        const og_function_row *row = &profile->functions.items[i];
+        og_writer place = {0};
+        og_put_construct(&place, names, row->place);
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "name", og_name_of_function(names, row->function));
+        og_json_text(json, "place", og_writer_text(&place));
+        og_json_text(json, "module", og_module_of_function(names, row->function));
+        og_json_number(json, "samples", row->own.samples);
+        og_json_number(json, "self_ns", row->own.ns);
+        og_json_number(json, "total_ns", row->total.ns);
+        og_json_number(json, "critical_ns", row->total.critical_ns);
+        og_json_number(json, "serial_ns", row->total.serial_ns);
+        og_json_close(json, '}');
+        og_writer_finish(&place);
+    }
+    og_json_close(json, ']');
+}
