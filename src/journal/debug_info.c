@@ -1,8 +1,10 @@
 #include "journal/debug_info.h"
 
 #include "base/containers/id_map.h"
+#include "base/io/files.h"
 #include "base/text.h"
 #include "journal/address_index.h"
+#include "journal/system_files.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -138,10 +140,29 @@ bool og_lacks_debug_file(const og_debug_info *info)
            dwelf_elf_gnu_debuglink(dwfl_module_getelf(info->module, &bias), &checksum);
 }
 
+/* libdw's search by name ends by loading the debuginfod client, which takes longer than finishing a
+ * small journal. So it is made only where a module of the user's points to a debug file. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
+{
+    const int file =
+        dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
+    if (file >= 0 || !path || og_is_system_file(path))
+        return file;
+    const int folder = (int)(og_base_name(path) - path);
+    char *beside = og_format("%s.debug", path);
+    char *below = og_format("%.*s.debug/%s.debug", folder, path, path + folder);
+    const bool may_exist = link || og_is_regular(beside) || og_is_regular(below);
+    OG_FREE(beside, below);
+    return may_exist
+               ? dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found)
+               : -1;
+}
+
 static og_debug_info *open_file(const char *path, const struct stat *status, const char *build_id)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo};
+                                             .find_debuginfo = find_debug_file};
     /* libdw would ask these servers, which a job at its end must not wait for. */
     unsetenv("DEBUGINFOD_URLS");
     og_debug_info *self = og_alloc(1, sizeof *self);
