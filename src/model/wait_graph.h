@@ -60,6 +60,8 @@ typedef struct {
     uint32_t process; /* the first of those, or OG_NONE */
     /* For MPI: its rank in the communicator, and the tag. OG_NONE for any. */
     uint32_t rank, tag;
+    /* For a semaphore: the location, plus one, of a thread that has taken it without an event. */
+    uint32_t holder;
     uint8_t kind;
     bool is_in_world;
     bool is_shared;  /* the object is one that processes share */

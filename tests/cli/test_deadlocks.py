@@ -223,6 +223,10 @@ def running(commands, stop):
         for job in jobs.values():
             stop(job)
         for job in jobs.values():
+            # mpirun 4.1.4 now and then hangs after it has ended its ranks.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                job.wait(10)
+            job.kill()
             job.wait()
 
 
@@ -273,6 +277,7 @@ THREAD_CASES = {
     "read_lock": ("lock lock", "lock lock"),
     "lost_signal": ("join condition condition", ""),
     "small_barrier": ("barrier barrier", ""),
+    "semaphores_as_locks": ("lock lock", "lock lock"),
     "no_post": ("condition", ""),
     "child_wants_lock": ("child lock", "child lock"),
     "sleeping_holder": ("running lock", None),

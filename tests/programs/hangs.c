@@ -1,6 +1,5 @@
 /* Runs the case that its argument names, until it is killed. Those in `deadlocks` can never go on.
  * Those in `healthy` wait as long, but some thread could end the wait. */
-#define _GNU_SOURCE
 #include <omp.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -16,7 +15,7 @@ static pthread_mutex_t left = PTHREAD_MUTEX_INITIALIZER, right = PTHREAD_MUTEX_I
 static pthread_rwlock_t table = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
 static pthread_barrier_t barrier;
-static sem_t semaphore;
+static sem_t semaphore, other_semaphore;
 static omp_lock_t lock;
 static omp_nest_lock_t nested[2];
 static atomic_int arrivals;
@@ -134,6 +133,25 @@ static void small_barrier(void)
     wait_at_barrier(NULL);
 }
 
+static void *take_backwards(void *unused)
+{
+    sem_wait(&other_semaphore);
+    meet(2);
+    sem_wait(&semaphore);
+    return unused;
+}
+
+/* As Python's locks. */
+static void semaphores_as_locks(void)
+{
+    sem_init(&semaphore, 0, 1);
+    sem_init(&other_semaphore, 0, 1);
+    start(take_backwards);
+    sem_wait(&semaphore);
+    meet(2);
+    sem_wait(&other_semaphore);
+}
+
 static void no_post(void)
 {
     sem_init(&semaphore, 0, 0);
@@ -146,7 +164,7 @@ static pthread_mutex_t *lock_shared_mutex(void)
 {
     pthread_mutexattr_t kind;
     pthread_mutex_t *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pthread_mutexattr_init(&kind);
     pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
     pthread_mutex_init(shared, &kind);
@@ -376,6 +394,7 @@ int main(int argc, char **argv)
                               CASE(lost_signal),
                               CASE(small_barrier),
                               CASE(no_post),
+                              CASE(semaphores_as_locks),
                               CASE(child_wants_lock),
                               CASE(nest_locks),
                               CASE(critical_and_mutex),

@@ -26,7 +26,7 @@ __attribute__((noinline)) static void join_last()
 }
 
 /* Its calls have many stacks, and one place. */
-__attribute__((noinline)) static void descend(int depth)
+__attribute__((noinline)) static void descend(int depth) /* NOLINT(misc-no-recursion) */
 {
     if (depth > 1) {
         descend(depth - 1);
@@ -59,14 +59,14 @@ static void wait_in_every_way()
     nap();
     condition.wait(held, [] { return is_ready; }); /* WAIT */
     held.unlock();
-    sink = future.get();                 /* GET */
-    join_last();                         /* CALLER */
-    std::async(std::launch::async, nap); /* ASYNC */
+    sink = future.get();                       /* GET */
+    join_last();                               /* CALLER */
+    (void)std::async(std::launch::async, nap); /* ASYNC */
 }
 
 int main(int argc, char **argv)
 {
-    for (int round = std::atoi(argv[argc - 1]); round > 0; round--)
+    for (long round = std::strtol(argv[argc - 1], nullptr, 10); round > 0; round--)
         wait_in_every_way();
     descend(9);
     /* The program's own unwinder still works. */

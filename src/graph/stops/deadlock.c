@@ -110,7 +110,7 @@ static const og_stop *find_first_dead(const solver *self)
 static bool may_end(const solver *self, const og_stop *stop, supposition supposed)
 {
     const og_stop *dead = self->first_dead;
-    if (stop->has_timeout || stop->cause == OG_RECORDING_ENDED)
+    if (!stop->is_waiting || stop->has_timeout || stop->cause == OG_RECORDING_ENDED)
         return true;
     if (dead && waits_in_mpi(stop) && stop->since > dead->until &&
         og_share_clock(clock_of(self, stop), clock_of(self, dead)))

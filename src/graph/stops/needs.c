@@ -286,15 +286,13 @@ static void await_turn(const og_open_tasks *self, const og_open_task *waiter)
                     node_of_team(self->model, OG_TURN_NODE, team));
 }
 
-/* The task of the thread that the mutex itself named when the wait began; or NULL. */
+/* The task of the thread that the recorder knew to hold the lock when the wait began; or NULL. */
 static const og_open_task *named_holder(const og_open_tasks *self, const og_id_map *by_location,
                                         const og_open_task *waiter)
 {
-    if (!waiter->detail.kind)
-        return NULL;
-    const uint32_t thread =
-        og_id_map_get(by_location, og_hash(waiter->process, waiter->detail.other));
-    return og_task_on(self, thread);
+    const uint64_t location =
+        waiter->detail.kind ? waiter->detail.other : stop_of(self, waiter)->partner.holder - 1ULL;
+    return og_task_on(self, og_id_map_get(by_location, og_hash(waiter->process, location)));
 }
 
 /* Returns whether some holder has not ended. Another task may release the lock of one that has. */

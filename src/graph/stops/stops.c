@@ -18,6 +18,9 @@ static void take_action(og_open_task *self, const og_action *action)
     } else if (action->kind == OG_ACTION_WAIT_END) {
         self->was_cancelled |= is_in_barrier && action->detail == OG_IS_CANCELLED;
         self->wait.kind = 0;
+    } else if (action->kind == OG_ACTION_RESUME) {
+        /* A thread that has just run another task from its wait may be about to run more. */
+        self->wait.time = action->time;
     } else if (action->kind == OG_ACTION_MARK) {
         self->has_timeout |= action->detail == OG_MARK_TIMEOUT;
         if (action->detail == OG_MARK_HOLDER || action->detail == OG_MARK_JOINS)

@@ -300,7 +300,7 @@ static lack lack_of_rank(const og_pending_operations *self, const og_pending_ope
                          og_partner_kind kind)
 {
     const member *peer = find_member(self, peer_of(&of->own, of->peer));
-    return (lack){{1, peer ? peer->process : OG_NONE, of->peer, of->tag, kind,
+    return (lack){{1, peer ? peer->process : OG_NONE, of->peer, of->tag, .kind = kind,
                    .is_in_world = of->own.is_world},
                   node_of_member(peer, &of->own),
                   of->need != OG_MAY_NEED_RECEIVER};
@@ -333,9 +333,10 @@ static lack lack_of_group(og_pending_operations *self, const pending *at)
     og_need need = is_receive ? OG_NEEDS_ANYONE : OG_NEEDS_ANY;
     if (needs_all)
         need = OG_NEEDS_ALL;
-    lack group = {{0, OG_NONE, OG_NONE, OG_NONE, OG_MEMBER_RANKS, .is_in_world = of->own.is_world},
-                  og_wait_node_of(OG_RANKS_NODE, 0, number + 1),
-                  needs_all || is_receive};
+    lack group = {
+        {0, OG_NONE, OG_NONE, OG_NONE, .kind = OG_MEMBER_RANKS, .is_in_world = of->own.is_world},
+        og_wait_node_of(OG_RANKS_NODE, 0, number + 1),
+        needs_all || is_receive};
     const og_range all = members_of(self, of->own.key);
     for (uint32_t i = all.first; i < all.end; i++)
         if (is_receive || !has_arrived(&self->members.items[i], at))

@@ -25,6 +25,15 @@ static bool has_unit_left(og_syncs done)
     return units;
 }
 
+static uint32_t unseen_holder(og_syncs done)
+{
+    uint32_t holder = 0;
+    for (const og_sync *each = done.first; each < done.end; each++)
+        if (each->kind != OG_SEMAPHORE_WAIT)
+            holder = each->kind == OG_SEMAPHORE_HOLDER ? (uint32_t)each->count + 1 : 0;
+    return holder;
+}
+
 /* A handler posts within a wait of its own thread, or has just interrupted that. */
 static bool has_handler_posted(og_syncs done)
 {
@@ -58,6 +67,7 @@ static void note_object(og_model *model, og_syncs open, og_syncs done)
         reach = reach_of_signals(done);
     } else if (open.first->kind == OG_SEMAPHORE_WAIT) {
         partner.kind = has_unit_left(done) ? OG_PARTNER_HAS_ARRIVED : OG_POSTER;
+        partner.holder = partner.is_shared ? 0 : unseen_holder(done);
         partner.is_handler = has_handler_posted(done);
     } else {
         partner.count = (uint32_t)count_missing_threads(open, done);
