@@ -4,6 +4,9 @@
 #include "analysis/constructs.h"
 #include "analysis/intervals.h"
 
+/* Passing a lock to a thread that sleeps may take this long. */
+#define HANDOVER_NS 20000U
+
 static void take_away_locks(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     og_relax_chosen(weights, search, is_chosen, OG_NEEDS_NO_LOCK);
@@ -29,11 +32,43 @@ static void describe_lock(og_fix *fix, const og_search *search, uint32_t key, co
                                     og_duration(sum->other_ns).text, og_grouped(sum->count).text);
     } else {
         found->evidence =
-            og_format("the lock is taken %s times and held for %s, and threads wait %s for it",
-                      og_grouped(sum->count).text, held.text, og_duration(sum->other_ns).text);
+            og_format("the lock is taken %s time%s and held for %s, and threads wait %s for it",
+                      og_grouped(sum->count).text, og_plural(sum->count), held.text,
+                      og_duration(sum->other_ns).text);
     }
     fix->overhead_ns = sum->other_ns / OG_MAX(dag->usage.threads, 1U);
     fix->claim = OG_WITH_SIMULATED_GAIN;
+}
+
+static uint64_t mean_length_of(const og_hold *hold)
+{
+    return hold->length_ns / OG_MAX(hold->count, 1U);
+}
+
+/* By lock: its longest hold, plus one. The caller frees it. */
+static uint32_t *find_longest_holds(const og_dag *dag)
+{
+    uint32_t *longest = og_alloc(dag->lock_count, sizeof *longest);
+    for (uint32_t i = 0; i < dag->holds.count; i++) {
+        const og_hold *hold = &dag->holds.items[i];
+        if (hold->lock != OG_NONE &&
+            (!longest[hold->lock] ||
+             mean_length_of(hold) > mean_length_of(&dag->holds.items[longest[hold->lock] - 1])))
+            longest[hold->lock] = i + 1;
+    }
+    return longest;
+}
+
+/* The hold that has caused the wait before this one: itself, which stands for its line, unless the
+ * wait is far too long for that and another line holds the lock far longer. */
+static const og_hold *find_culprit(const og_dag *dag, const uint32_t *longest, const og_hold *hold)
+{
+    if (hold->lock == OG_NONE)
+        return hold;
+    const og_hold *other = &dag->holds.items[longest[hold->lock] - 1];
+    const bool is_unexplained = hold->wait_ns / OG_MAX(hold->count, 1U) >
+                                2 * dag->usage.threads * (mean_length_of(hold) + HANDOVER_NS);
+    return is_unexplained && mean_length_of(other) > 10 * mean_length_of(hold) ? other : hold;
 }
 
 void og_propose_locks(og_search *search)
@@ -42,13 +77,20 @@ void og_propose_locks(og_search *search)
                                    OG_UNNAMED_LOCKS, .pools_small_ones = true};
     const og_dag *dag = search->dag;
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    uint32_t *longest = find_longest_holds(dag);
     for (uint32_t i = 0; i < dag->holds.count; i++) {
         const og_hold *hold = &dag->holds.items[i];
-        if (!og_is_relaxed(&search->weights, hold->site, OG_NEEDS_NO_LOCK))
-            og_tally_up(
-                &tallies, og_construct_of(search, hold->site), i,
-                (og_tally){hold->length_ns + hold->wait_ns, hold->wait_ns, .count = hold->count});
+        const og_hold *culprit = find_culprit(dag, longest, hold);
+        if (og_is_relaxed(&search->weights, hold->site, OG_NEEDS_NO_LOCK) ||
+            og_is_relaxed(&search->weights, culprit->site, OG_NEEDS_NO_LOCK))
+            continue;
+        og_tally_up(&tallies, og_construct_of(search, hold->site), i,
+                    (og_tally){hold->length_ns, .count = hold->count});
+        og_tally_up(&tallies, og_construct_of(search, culprit->site),
+                    (uint32_t)(culprit - dag->holds.items),
+                    (og_tally){hold->wait_ns, hold->wait_ns, .count = 0});
     }
+    free(longest);
     og_propose(search, &cause, tallies);
 }
 

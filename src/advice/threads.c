@@ -4,7 +4,8 @@
 #include "analysis/constructs.h"
 
 enum {
-    LONG = 4 /* times the mean work before the signals of a construct */
+    LONG = 4,  /* times the mean work before the signals of a construct */
+    CLOSE = 32 /* nodes */
 };
 
 /* What one thread does from its start, or a barrier, up to the next barrier or its end. */
@@ -217,6 +218,35 @@ static uint64_t job_before(const og_search *search, const og_weights *weights,
     return ns <= limits[og_construct_at(search, dag, node)] ? ns : 0;
 }
 
+/* Whether the thread of the node `near` has a node like `other` close to it. */
+static bool does_likewise(const og_search *search, const og_dag *dag, uint32_t near, uint32_t other)
+{
+    const og_forest *forest = &dag->forest;
+    const uint32_t strand = og_strand_of(forest, near);
+    for (uint32_t node = OG_MAX(og_head_of(forest, strand), near - OG_MIN(near, (uint32_t)CLOSE));
+         node < OG_MIN(og_end_of(forest, strand), near + CLOSE); node++)
+        if (og_kind_of(forest, node) == og_kind_of(forest, other) &&
+            og_construct_at(search, dag, node) == og_construct_at(search, dag, other))
+            return true;
+    return false;
+}
+
+/* Threads of one kind that both wait and signal at the same lines take turns, as at a lock that is
+ * made of a futex. */
+static bool passes_turn(const og_search *search, const og_dag *dag, uint32_t signal)
+{
+    og_edges out = og_links_from(dag, signal);
+    og_edge edge;
+    if (!og_next_edge(&out, &edge))
+        return false;
+    const og_task from = og_task_at(dag, og_get_index(&dag->forest.task, signal));
+    const og_task to = og_task_at(dag, og_get_index(&dag->forest.task, edge.to));
+    return from.type == OG_TASK_THREAD && from.site != OG_NONE && from.site == to.site &&
+           (does_likewise(search, dag, signal, edge.to) ||
+            does_likewise(search, dag, edge.to, signal));
+}
+
+/* A job moves to the thread that takes it, and the work of a turn to after the turn. */
 static void move_to_consumers(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
     const og_dag *dag = weights->dag;
@@ -227,6 +257,10 @@ static void move_to_consumers(og_weights *weights, const og_search *search, cons
         if (!ns || !is_chosen[og_construct_at(search, dag, node)])
             continue;
         og_set(&weights->work_ns, node - 1, og_get(&weights->work_ns, node - 1) - ns);
+        if (passes_turn(search, dag, node)) {
+            og_add_sparse(&moved, node, ns);
+            continue;
+        }
         og_edges out = og_links_from(dag, node);
         for (og_edge edge; og_next_edge(&out, &edge);)
             og_add_sparse(&moved, edge.to, ns);
@@ -237,6 +271,7 @@ static void move_to_consumers(og_weights *weights, const og_search *search, cons
     free(limits);
 }
 
+/* The tally's `other_ns` is the work in turns. */
 static void describe_producer(og_fix *fix, const og_search *search, uint32_t key,
                               const og_tally *sum)
 {
@@ -246,6 +281,10 @@ static void describe_producer(og_fix *fix, const og_search *search, uint32_t key
                   "critical path",
                   og_duration(sum->ns).text, og_grouped(sum->count).text, og_plural(sum->count));
     fix->finding.cure = "Hand each job over first, and let the thread that takes it do that work,";
+    if (sum->other_ns > sum->ns / 2) {
+        fix->finding.kind = OG_LOCK_CONTENTION;
+        fix->finding.cure = "They take turns, as at a lock: move that work to after the signal";
+    }
     fix->changes_threads = true;
 }
 
@@ -262,10 +301,24 @@ void og_propose_faster_producers(og_search *search)
         const uint64_t ns = job_before(search, &search->weights, limits, node);
         if (ns)
             og_tally_up(&tallies, og_construct_at(search, search->dag, node), node,
-                        (og_tally){ns, .count = 1});
+                        (og_tally){ns, ns * passes_turn(search, search->dag, node), .count = 1});
     }
     free(limits);
     og_propose(search, &cause, tallies);
+}
+
+/* Whether the parent starts its next child while earlier ones still run, as make -j does. */
+static bool refills(const og_forest *forest, uint32_t join)
+{
+    const uint32_t strand = og_strand_of(forest, join);
+    int64_t running = 0;
+    for (uint32_t node = og_head_of(forest, strand); node < og_end_of(forest, strand); node++) {
+        const og_node_kind kind = og_kind_of(forest, node);
+        if (node > join && kind == OG_NODE_PROCESS_SPAWN)
+            return running > 0;
+        running += (kind == OG_NODE_PROCESS_SPAWN) - (kind == OG_NODE_PROCESS_JOIN);
+    }
+    return false;
 }
 
 /* The tally's item is the position on the critical path of the last node of what is joined. */
@@ -291,6 +344,8 @@ static void describe_join(og_fix *fix, const og_search *search, uint32_t key, co
     found->cure = kind == OG_NODE_THREAD_JOIN
                       ? "Keep the thread or its future, and join it at the end,"
                       : "Let the children run side by side, and wait for them at the end,";
+    if (kind == OG_NODE_PROCESS_JOIN && refills(&dag->forest, join))
+        found->cure = "Let more children run at a time, as a higher -j does for make,";
     found->may_be_unsafe = fix->changes_threads = true;
     og_edit_chosen(fix, search, OG_MOVE_JOIN);
 }

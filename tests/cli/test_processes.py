@@ -146,3 +146,15 @@ def test_the_tree_has_an_edge_to_each_child(view):
     graph = graph_of("trace", "--view", view)
     assert {(graph.nodes[a]["construct"], graph.nodes[b]["construct"])
             for a, b in graph.edges()} == {("make", "cc"), ("cc", "as")}
+
+
+def test_a_build_that_runs_two_jobs_at_a_time_is_told_to_run_more():
+    with process(0, 310, "make") as main:
+        for number in range(8):
+            start = 100 * (number // 2) + number
+            if number >= 2:
+                main.reap(start - (98 if number % 2 == 0 else 0.5), start, 99 + number, asks_for=-1)
+            if number < 6:
+                main.spawn(start, 101 + number)
+                child(start + 1, start + 99, "cc", 101 + number)
+    assert "higher -j" in figures()["findings"][0]["message"]

@@ -274,3 +274,28 @@ def test_the_workers_of_a_pool_are_drawn_once():
         ("task_begin", 5), ("condition_wait", 34), ("task_end", 5)]
     assert [node["count"] for node in nodes(graph, kind="thread_join")] == [5]
     assert "wake" in {kind for *_, kind in graph.edges(data="kind")}
+
+
+def test_a_lock_is_blamed_on_the_line_that_holds_it_and_not_on_those_that_wait():
+    with process(0, 400) as main:
+        threads = [main.create(0) for _ in range(3)]
+        main.lock(0, 0, 200, line=21)
+        for number, thread in enumerate(threads):
+            thread.lock(10, 200 + number / 100, 200 + (number + 1) / 100, line=20)
+            thread.end(400)
+            main.join(400 if number else 200, 400, thread)
+    assert [place for kind, place, _ in findings() if kind == "lock-contention"] == ["p.c:21"]
+
+
+def test_threads_that_wake_each_other_in_turn_have_a_lock_and_no_producer():
+    with process(0, 400) as main:
+        threads = [main.create(0) for _ in range(2)]
+        for turn in range(8):
+            thread = threads[turn % 2]
+            if turn:
+                thread.wait(max(50 * turn - 49.9, 0), 50 * turn + 0.1)
+            thread.signal(50 * turn + 50)
+        for number, thread in enumerate(threads):
+            thread.end(400)
+            main.join(400 * number, 400, thread)
+    assert [each[:2] for each in findings()] == [("lock-contention", "p.c:5")]

@@ -120,10 +120,8 @@ def test_a_path_leads_where_every_interleaving_agrees(seed):
     shown = set(step_of.values())
     forced = {(a, b) for a, b in program.forced_order() if {a, b} <= shown}
     assert found >= forced if has_races else found == forced
-    # Only a unit from before the first thread, and a post that nobody takes, need no node.
-    alone = program.steps[0][:program.steps[0].index(Step("create", 1))]
+    # Only a wait for a unit of the first value, and a post that nobody takes, need no node.
     for on, value in enumerate(program.values):
-        value += alone.count(Step("post", on))
         waits = sum(steps.count(Step("wait", on)) for steps in program.steps)
         with_node = [program.steps[thread][index] for thread, index in shown]
         assert with_node.count(Step("wait", on)) == max(waits - value, 0)

@@ -199,7 +199,7 @@ static void link_to_origin(const processes_state *self, og_model *model, const p
                start->time);
 }
 
-OG_COMPARATOR(compare_starts, const pid_entry *const, OG_COMPARE((*a)->time, (*b)->time),
+OG_COMPARATOR(compare_starts, pid_entry *const, OG_COMPARE((*a)->time, (*b)->time),
               OG_COMPARE(*a, *b))
 
 static void link_starts(const processes_state *self, og_model *model)
