@@ -15,6 +15,7 @@ typedef struct {
     og_region_rows regions;
     og_ranks ranks;
     og_profile profile;
+    og_heaviest_table heaviest;
 } og_advice;
 
 static inline void og_advice_free(og_advice *advice)
@@ -23,6 +24,7 @@ static inline void og_advice_free(og_advice *advice)
     og_findings_free(&advice->findings);
     og_region_rows_free(&advice->regions);
     og_profile_free(&advice->profile);
+    og_heaviest_table_free(&advice->heaviest);
     og_ranks_free(&advice->ranks);
     free(advice->predictions.each.items);
     *advice = (og_advice){0};

@@ -416,6 +416,18 @@ static void add_notes(evaluator *self)
 OG_COMPARATOR(compare_findings, og_finding, OG_DESCENDING(gain_ns), OG_ASCENDING(kind),
               OG_ASCENDING(site))
 
+/* A serial stretch finds its own. */
+static void add_heaviest(og_finding *finding, const og_baseline *baseline)
+{
+    const og_finding_kind kind = finding->kind;
+    const bool is_before = kind == OG_LATE_SENDER || kind == OG_LATE_RECEIVER ||
+                           kind == OG_RANK_IMBALANCE || kind == OG_SLOW_PRODUCER;
+    if (kind != OG_SERIAL_STRETCH && kind != OG_CREATION_LOOP)
+        finding->heaviest =
+            og_heaviest_of(baseline->heaviest, &baseline->stats->dag->names,
+                           is_before ? OG_BEFORE_CALL : OG_IN_CONSTRUCT, finding->site);
+}
+
 og_findings og_list_findings(const og_baseline *baseline)
 {
     const og_dag *dag = baseline->stats->dag;
@@ -435,6 +447,9 @@ og_findings og_list_findings(const og_baseline *baseline)
         report_lack_of_cores(&self, og_count_cores(&self.search), 0);
     add_notes(&self);
     OG_SORT(self.found.list, compare_findings);
+    OG_EACH (finding, self.found.list)
+        add_heaviest(finding, baseline);
+    self.found.stretches = self.search.stretches;
     OG_EACH (fix, self.search.fixes) {
         OG_FREE(fix->finding.name, fix->finding.evidence, fix->is_chosen);
         og_edits_free(&fix->edits);
@@ -456,7 +471,9 @@ void og_findings_free(og_findings *findings)
         free(finding->name);
         free(finding->evidence);
     }
-    free(findings->list.items);
+    OG_EACH (row, findings->stretches)
+        free(row->bounds);
+    OG_FREE(findings->list.items, findings->stretches.items);
     og_strings_free(&findings->notes);
     *findings = (og_findings){0};
 }

@@ -1,6 +1,7 @@
 /* Which line to change, how, and what that will gain. docs/findings.md lists the kinds. */
 #pragma once
 
+#include "analysis/heaviest.h"
 #include "analysis/ranks.h"
 #include "analysis/simulation/simulation.h"
 #include "diagnostics/diagnosis.h"
@@ -44,11 +45,23 @@ typedef struct {
     /* For a change to pthreads or processes: the cores that the gain needs, if the run had fewer.
      */
     uint64_t cores;
+    og_heaviest heaviest; /* the functions of the work that it is about, where stacks tell */
 } og_finding;
+
+/* The stretches of the critical path, in which one thread works alone, that end in one way. */
+typedef struct {
+    uint32_t site; /* the line to change, as in a finding */
+    char *bounds;  /* "from ... to ...", of the longest */
+    uint64_t count, ns;
+    og_heaviest heaviest;
+} og_stretch_row;
+
+typedef OG_ARRAY(og_stretch_row) og_stretch_rows;
 
 /* Starts zeroed. */
 typedef struct {
     OG_ARRAY(og_finding) list; /* the largest gain first */
+    og_stretch_rows stretches; /* the longest first */
     og_strings notes;          /* sentences on what the findings leave unexplained */
     uint64_t whole_ns;         /* the time that the gains are a part of */
 } og_findings;
@@ -57,6 +70,7 @@ typedef struct {
 typedef struct {
     const og_stats *stats;
     const og_ranks *ranks;
+    const og_heaviest_table *heaviest;
     uint64_t cores;             /* of each process, or OG_TRACED_THREADS */
     uint64_t simulated_ns;      /* on those cores, with the weights of the stats */
     const og_strings *what_ifs; /* that those weights have */

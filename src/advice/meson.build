@@ -9,6 +9,7 @@ library_sources += files(
   'ranks.c',
   'search.c',
   'stragglers.c',
+  'stretch_functions.c',
   'stretches.c',
   'synchronisation.c',
   'threads.c',

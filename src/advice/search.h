@@ -55,6 +55,7 @@ struct og_search {
     uint64_t idle_ns, idle_of_all_ns;
     OG_ARRAY(og_peers) peers;
     OG_ARRAY(og_fix) fixes;
+    og_stretch_rows stretches;
 };
 
 /* A construct is all the sites of one directive or call; each process has a site of its own for it.

@@ -1,10 +1,14 @@
 /* Serial code: work that one thread does while the others have none. */
-#include "advice/gaps.h"
 #include "advice/search.h"
+#include "advice/stretch_functions.h"
 #include "analysis/intervals.h"
 
 /* Loading a program and starting its runtime may take this long, and so may ending them. */
 #define START_UP_NS 10000000U
+
+enum {
+    MAX_ROWS = 20
+};
 
 /* How a serial stretch ends. Each construct has one key for each kind of ending. */
 typedef enum {
@@ -147,32 +151,6 @@ static void put_bounds(og_writer *out, const og_search *search, uint32_t node, c
     put_construct(out, search, after, gap->after != OG_NONE);
 }
 
-static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
-                             const og_tally *sum)
-{
-    (void)key;
-    const og_dag *dag = search->dag;
-    const stretch longest = stretch_of(search, &search->weights, sum->item);
-    const uint32_t function = (uint32_t)og_get_sparse(&dag->function, sum->item) - 1;
-    og_finding *found = &fix->finding;
-    found->site = longest.site;
-    found->name = og_name_of_task_at(search, sum->item);
-    og_writer text = {0};
-    og_put_format(&text, "one thread works alone for %s", og_duration(sum->ns).text);
-    if (sum->count > 1)
-        og_put_format(&text, " in %s stretches, the longest", og_grouped(sum->count).text);
-    og_put(&text, " ");
-    put_bounds(&text, search, sum->item, &longest.gap);
-    if (function != OG_NONE) {
-        og_put(&text, ", mostly in ");
-        og_put_shortened(
-            &text, og_string_at(&dag->names.strings, og_site_at(&dag->names, function).label), 80);
-    }
-    found->evidence = og_copy(og_writer_text(&text));
-    found->cure = "Share that work among the threads";
-    og_writer_finish(&text);
-}
-
 /* A time at which a pthread starts or stops working, if every node starts as early as it can. */
 typedef struct {
     uint64_t ns, work_before_ns;
@@ -225,11 +203,17 @@ static bool has_company(const og_stats *stats, const load *all, uint32_t node, c
     return work_before(all, start + to) - work_before(all, start + from) > (to - from) / 2;
 }
 
-void og_propose_spreading(og_search *search)
+typedef struct {
+    og_node_gap where;
+    uint32_t key;
+} keyed_gap;
+
+typedef OG_ARRAY(keyed_gap) keyed_gaps;
+
+/* Those on the critical path. */
+static keyed_gaps list_stretches(const og_search *search)
 {
-    static const og_cause cause = {OG_SERIAL_STRETCH, describe_stretch, spread_stretches,
-                                   .pools_small_ones = true};
-    const og_tallies tallies = og_tallies_new((size_t)og_construct_count(search) * ENDING_COUNT);
+    keyed_gaps all = {0};
     const load of_pthreads = find_load_of_pthreads(search->stats);
     for (size_t i = 0; i < search->stats->segment_count; i++) {
         const uint32_t node = og_get_index(&search->stats->path, i);
@@ -237,8 +221,93 @@ void og_propose_spreading(og_search *search)
             continue;
         const stretch longest = stretch_of(search, &search->weights, node);
         if (longest.gap.ns && !has_company(search->stats, &of_pthreads, node, &longest.gap))
-            og_tally_up(&tallies, longest.key, node, (og_tally){longest.gap.ns, .count = 1});
+            OG_PUSH(all, (keyed_gap){{node, longest.gap}, longest.key});
     }
     free(of_pthreads.items);
+    return all;
+}
+
+static og_stretch_functions functions_in(const og_search *search, const keyed_gaps *all,
+                                         const bool *is_chosen)
+{
+    OG_ARRAY(og_node_gap) chosen = {0};
+    OG_EACH (each, *all)
+        if (is_chosen[each->key])
+            OG_PUSH(chosen, each->where);
+    const og_stretch_functions found =
+        og_find_stretch_functions(search->stats->weights, chosen.items, chosen.count);
+    free(chosen.items);
+    return found;
+}
+
+static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
+                             const og_tally *sum)
+{
+    (void)key;
+    const og_names *names = &search->dag->names;
+    const stretch longest = stretch_of(search, &search->weights, sum->item);
+    const keyed_gaps all = search->dag->has_samples ? list_stretches(search) : (keyed_gaps){0};
+    const og_stretch_functions inside = functions_in(search, &all, fix->is_chosen);
+    free(all.items);
+    og_finding *found = &fix->finding;
+    found->heaviest = inside.heaviest;
+    og_writer text = {0};
+    og_put_format(&text, "one thread works alone for %s", og_duration(sum->ns).text);
+    if (sum->count > 1)
+        og_put_format(&text, " in %s stretches, the longest", og_grouped(sum->count).text);
+    og_put(&text, " ");
+    put_bounds(&text, search, sum->item, &longest.gap);
+    if (inside.function == OG_NONE) {
+        found->site = longest.site;
+        found->name = og_name_of_task_at(search, sum->item);
+    } else {
+        found->site = inside.place;
+        found->name = og_copy(og_name_of_function(names, inside.function));
+        found->other_places = 0;
+    }
+    found->evidence = og_take_text(&text);
+    found->cure = "Share that work among the threads";
+}
+
+static void tabulate(og_search *search, const keyed_gaps *all, const og_tallies *tallies)
+{
+    bool *is_listed = og_alloc(tallies->key_count, sizeof *is_listed);
+    bool *is_chosen = og_alloc(tallies->key_count, sizeof *is_chosen);
+    while (search->stretches.count < MAX_ROWS) {
+        size_t key = 0;
+        uint64_t most = search->stats->span_ns / 100;
+        const og_tally *sum = NULL;
+        for (size_t each = 0; each < tallies->key_count; each++) {
+            if (!is_listed[each] && tallies->by_key[each].ns > most) {
+                sum = &tallies->by_key[key = each];
+                most = sum->ns;
+            }
+        }
+        if (!sum)
+            break;
+        is_listed[key] = is_chosen[key] = true;
+        const og_stretch_functions inside = functions_in(search, all, is_chosen);
+        const stretch longest = stretch_of(search, &search->weights, sum->item);
+        og_writer bounds = {0};
+        put_bounds(&bounds, search, sum->item, &longest.gap);
+        OG_PUSH(search->stretches,
+                (og_stretch_row){inside.place == OG_NONE ? longest.site : inside.place,
+                                 og_take_text(&bounds), sum->count, sum->ns, inside.heaviest});
+        is_chosen[key] = false;
+    }
+    OG_FREE(is_listed, is_chosen);
+}
+
+void og_propose_spreading(og_search *search)
+{
+    static const og_cause cause = {OG_SERIAL_STRETCH, describe_stretch, spread_stretches,
+                                   .pools_small_ones = true};
+    const og_tallies tallies = og_tallies_new((size_t)og_construct_count(search) * ENDING_COUNT);
+    const keyed_gaps all = list_stretches(search);
+    OG_EACH (each, all)
+        og_tally_up(&tallies, each->key, each->where.node,
+                    (og_tally){each->where.gap.ns, .count = 1});
+    tabulate(search, &all, &tallies);
+    free(all.items);
     og_propose(search, &cause, tallies);
 }

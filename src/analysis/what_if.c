@@ -1,6 +1,7 @@
 #include "analysis/what_if.h"
 
 #include "analysis/constructs.h"
+#include "analysis/faster_function.h"
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
 
@@ -254,6 +255,18 @@ static char *name_in(const char *what_if)
     return og_format("%.*s", (int)(strrchr(what_if, '=') - what_if), what_if);
 }
 
+/* A construct's name comes before a function's. */
+static bool speed_up_anything(og_weights *weights, const char *name, double factor)
+{
+    if (!weights->dag->has_samples)
+        return og_speed_up(weights, name, factor);
+    og_column before = og_column_copy(&weights->work_ns);
+    const bool is_construct = og_speed_up(weights, name, factor);
+    og_rescale_samples(weights, &before);
+    og_column_free(&before);
+    return is_construct || og_speed_up_function(weights, name, factor);
+}
+
 const char *og_reweigh_for(og_weights *weights, const og_strings *what_ifs)
 {
     const char *unknown = NULL;
@@ -261,7 +274,7 @@ const char *og_reweigh_for(og_weights *weights, const og_strings *what_ifs)
         char *name = name_in(*what_if);
         if (og_is_removal(*what_if))
             remove_locks(weights, name);
-        else if (!og_speed_up(weights, name, og_factor_in(*what_if)) && !unknown)
+        else if (!speed_up_anything(weights, name, og_factor_in(*what_if)) && !unknown)
             unknown = *what_if;
         free(name);
     }
@@ -301,9 +314,10 @@ char *og_explain_unknown_name(const og_stats *traced, const char *what_if)
         mistake =
             og_format("\"%s\" has no work of its own to speed up; give %s" REMOVAL, name, name);
     else
-        mistake = og_format(
-            "nothing is called \"%s\"; name a row of the table, such as \"%.80s\", or \"task ID\"",
-            name, traced->constructs.items[0].name);
+        mistake = og_format("nothing is called \"%s\"; name a row of the table, such as "
+                            "\"%.80s\",%s or \"task ID\"",
+                            name, traced->constructs.items[0].name,
+                            traced->dag->has_samples ? " a function," : "");
     og_edits_free(&unused);
     free(name);
     return mistake;

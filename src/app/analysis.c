@@ -62,11 +62,16 @@ static void add_ranks_and_findings(owner *self)
     const og_analysis_options *options = &self->options;
     og_advice *advice = &self->advice;
     advice->ranks = og_measure_ranks(&self->stats, advice->predictions.on_traced_threads_ns);
+    advice->heaviest = og_find_heaviest(&self->stats);
     if (og_lacks_simulation(self->weights.dag))
         return;
-    og_baseline baseline = {&self->stats,       &advice->ranks,
-                            options->threads,   advice->predictions.on_traced_threads_ns,
-                            &options->what_ifs, self->analysis.diagnosis};
+    og_baseline baseline = {&self->stats,
+                            &advice->ranks,
+                            &advice->heaviest,
+                            options->threads,
+                            advice->predictions.on_traced_threads_ns,
+                            &options->what_ifs,
+                            self->analysis.diagnosis};
     if (options->threads != OG_TRACED_THREADS)
         baseline.simulated_ns = og_predict_time(&self->weights, options->threads, NULL);
     advice->findings = og_list_findings(&baseline);

@@ -21,6 +21,7 @@ typedef struct {
     /* A worker's stacks hang below the stack that started its team. */
     og_call_tree tree;
     OG_ARRAY(og_stack_sample) list; /* by node, and then by offset */
+    uint32_t *named_frames;         /* by frame; see og_named_function */
 } og_samples;
 
 /* A node's range in the list. */
@@ -34,4 +35,11 @@ static inline og_range og_samples_of(const og_samples *samples, uint32_t node)
 static inline const og_stack_frame *og_frame_at(const og_samples *samples, uint32_t frame)
 {
     return &samples->tree.frames.items[frame];
+}
+
+/* The function that a stack is put down to where one name must do: the innermost, but for those
+ * whose source is the system's, such as the operators of std::vector. */
+static inline uint32_t og_named_function(const og_samples *samples, uint32_t frame)
+{
+    return og_frame_at(samples, samples->named_frames[frame])->function;
 }

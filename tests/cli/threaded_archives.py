@@ -9,7 +9,7 @@ from otf2 import GroupType, Paradigm, ParameterType, RegionRole, Type
 MS = 1_000_000
 SHARED = 1 << 63
 UNKNOWN_PID = 1 << 32
-ATTRIBUTES = "generation undeferred lock cancelled object timeout holder count".split()
+ATTRIBUTES = "generation undeferred lock cancelled object timeout holder count cpu".split()
 
 
 class Thread:
@@ -88,6 +88,22 @@ class Thread:
 
     def block(self, begin, end, function="read", line=11):
         self.call(f"block: {function}", begin, end, line)
+
+    def compute(self, begin, end, *stack, period=2):
+        """Samples of a stack, outermost first. A frame is "function" or "function@file:line"."""
+        context = None
+        for frame in stack:
+            name, _, place = frame.rpartition("@") if "@" in frame else (frame, "", "")
+            file, _, line = place.partition(":")
+            context = self.define.calling_context(
+                self.define.region(name, description="program", region_role=RegionRole.FUNCTION,
+                                   paradigm=Paradigm.SAMPLING, source_file=file,
+                                   begin_line_number=bool(place)),
+                self.define.source_code_location(file, int(line)) if place else None, context)
+        timer = self.define.interrupt_generator("cpu", period=period * MS, exponent=-9)
+        for time in range(int((begin + period / 2) * MS), int(end * MS), period * MS):
+            self.events.calling_context_sample(time, context, 1, timer,
+                                               attributes=self.values(cpu=period * MS))
 
 
 class Process:

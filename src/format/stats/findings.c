@@ -66,6 +66,8 @@ char *og_describe_finding(const og_analysis *analysis, const og_finding *finding
     if (finding->other_places && has_location(names, finding->site))
         og_put_counted(&text, " and ", finding->other_places, "other place");
     og_put_text_after(&text, ": ", finding->evidence, OG_TEXT_TERMINAL);
+    og_put_heaviest(&text, finding->kind == OG_SERIAL_STRETCH ? ", " : "; the work is ", names,
+                    &finding->heaviest);
     og_put_format(&text, ". %s to gain %s (%s)%s%s", finding->cure,
                   og_duration(finding->gain_ns).text,
                   og_percent(finding->gain_ns, analysis->advice->findings.whole_ns).text,
@@ -277,6 +279,7 @@ void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_fi
         og_json_number(json, "other_places", finding->other_places);
     if (finding->cores)
         og_json_number(json, "cores", finding->cores);
+    og_put_heaviest_json(json, &analysis->stats->dag->names, &finding->heaviest);
     og_json_text(json, "message", message);
     if (line)
         og_json_text(json, "source", line);

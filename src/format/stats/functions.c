@@ -1,10 +1,12 @@
-/* The table of functions. */
+/* The tables of functions and of serial stretches, and the heaviest functions of anything. */
 #include "analysis/constructs.h"
 #include "format/stats/cells.h"
 #include "format/stats/sections.h"
 
 enum {
-    MAX_ROWS = 8
+    MAX_ROWS = 8,
+    MAX_STRETCHES = 5,
+    MAX_NAME = 60
 };
 
 /* A caller that adds nothing to one callee, as main often does, would push the others down. */
@@ -59,10 +61,80 @@ void og_put_functions_text(og_writer *out, const og_analysis *analysis)
                       og_grouped(profile->functions.count - shown).text);
 }
 
+void og_put_heaviest(og_writer *out, const char *lead, const og_names *names,
+                     const og_heaviest *heaviest)
+{
+    const bool has_main = heaviest->function_ns[0] > heaviest->ns / 2;
+    for (uint32_t i = 0; i < OG_MIN(heaviest->count, has_main ? 1U : 2U); i++) {
+        og_put_format(out, "%s%s in ", i ? " and " : lead,
+                      has_main ? "mostly"
+                               : og_percent(heaviest->function_ns[i], heaviest->ns).text);
+        og_put_shortened(out, og_name_of_function(names, heaviest->functions[i]), MAX_NAME);
+    }
+}
+
+void og_put_heaviest_json(og_json *json, const og_names *names, const og_heaviest *heaviest)
+{
+    if (!heaviest->count)
+        return;
+    og_json_open(json, "functions", '[');
+    for (uint32_t i = 0; i < heaviest->count; i++) {
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "name", og_name_of_function(names, heaviest->functions[i]));
+        og_json_number(json, "self_ns", heaviest->function_ns[i]);
+        og_json_real(json, "share", og_ratio(heaviest->function_ns[i], heaviest->ns));
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
+/* Without stacks, the critical path says as much. */
+void og_put_stretches_text(og_writer *out, const og_analysis *analysis)
+{
+    const og_stretch_rows *rows = &analysis->advice->findings.stretches;
+    const og_stats *stats = analysis->stats;
+    if (!rows->count || !stats->dag->has_samples)
+        return;
+    og_put(out, "\nOne thread works alone:\n");
+    for (size_t i = 0; i < OG_MIN(rows->count, (size_t)MAX_STRETCHES); i++) {
+        const og_stretch_row *row = &rows->items[i];
+        char *place = og_name_of_site(&stats->dag->names, row->site, "(no place)");
+        og_put_number_cell(out, og_duration(row->ns).text, 9);
+        og_put_number_cell(out, og_percent(row->ns, stats->span_ns).text, 5);
+        og_put(out, "  ");
+        og_put_name(out, &stats->dag->names, place);
+        if (row->count > 1)
+            og_put_counted(out, ", ", row->count, "time");
+        og_put_heaviest(out, ", ", &stats->dag->names, &row->heaviest);
+        og_put(out, "\n");
+        free(place);
+    }
+}
+
+static void put_stretches_json(og_json *json, const og_analysis *analysis)
+{
+    const og_names *names = &analysis->stats->dag->names;
+    og_json_open(json, "serial_stretches", '[');
+    OG_EACH (row, analysis->advice->findings.stretches) {
+        og_writer place = {0};
+        og_put_construct(&place, names, row->site);
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "place", og_writer_text(&place));
+        og_json_text(json, "bounds", row->bounds);
+        og_json_number(json, "count", row->count);
+        og_json_number(json, "time_ns", row->ns);
+        og_put_heaviest_json(json, names, &row->heaviest);
+        og_json_close(json, '}');
+        og_writer_finish(&place);
+    }
+    og_json_close(json, ']');
+}
+
 void og_put_functions_json(og_json *json, const og_analysis *analysis, size_t max)
 {
     const og_profile *profile = &analysis->advice->profile;
     const og_names *names = &analysis->stats->dag->names;
+    put_stretches_json(json, analysis);
     if (!analysis->stats->dag->has_samples)
         return;
     og_json_number(json, "samples", profile->whole.samples);

@@ -24,10 +24,17 @@ void og_put_thread_time_words(og_json *json, const og_analysis *analysis);
 /* Writes the keys thread_time, findings and notes. */
 void og_put_findings_json(og_json *json, const og_analysis *analysis);
 
-/* functions.c: what the call stacks say. Without any, these write nothing. */
+/* functions.c: what the call stacks say, and the serial stretches. */
 
 void og_put_functions_text(og_writer *out, const og_analysis *analysis);
-/* Writes the keys samples and functions, with at most `max` rows. */
+void og_put_stretches_text(og_writer *out, const og_analysis *analysis);
+/* `lead`, and then "mostly in solve" or "40% in solve and 25% in sort"; nothing if none is known.
+ */
+void og_put_heaviest(og_writer *out, const char *lead, const og_names *names,
+                     const og_heaviest *heaviest);
+/* The same as the key functions. */
+void og_put_heaviest_json(og_json *json, const og_names *names, const og_heaviest *heaviest);
+/* Writes the keys serial_stretches, samples and functions, with at most `max` rows. */
 void og_put_functions_json(og_json *json, const og_analysis *analysis, size_t max);
 
 /* processes.c: the processes of a run. */

@@ -3,9 +3,18 @@
 #include "analysis/path.h"
 #include "format/stats/sections.h"
 
-static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64_t span_ns,
-                     size_t max)
+static void put_heaviest(og_json *json, const og_analysis *analysis, og_work_part part,
+                         uint32_t subject)
 {
+    const og_names *names = &analysis->stats->dag->names;
+    const og_heaviest heaviest = og_heaviest_of(&analysis->advice->heaviest, names, part, subject);
+    og_put_heaviest_json(json, names, &heaviest);
+}
+
+static void put_rows(og_json *json, const char *key, const og_rows *rows,
+                     const og_analysis *analysis, size_t max)
+{
+    const uint64_t span_ns = analysis->stats->span_ns;
     og_json_open(json, key, '[');
     for (size_t i = 0; i < OG_MIN(og_count_rows(rows), max); i++) {
         const og_row *row = &rows->items[i];
@@ -23,6 +32,8 @@ static void put_rows(og_json *json, const char *key, const og_rows *rows, uint64
             og_json_number(json, "p95_ns", row->p95_ns);
             og_json_number(json, "max_ns", row->max_ns);
         }
+        if (rows == &analysis->stats->constructs)
+            put_heaviest(json, analysis, OG_IN_ROW, (uint32_t)i);
         og_json_close(json, '}');
     }
     og_json_close(json, ']');
@@ -51,6 +62,7 @@ static void put_regions(og_json *json, const og_analysis *analysis, size_t max)
             og_json_number(json, "imbalance_ns", row->imbalance_ns);
             og_json_real(json, "imbalance", og_ratio(row->imbalance_ns, row->longest_ns));
         }
+        put_heaviest(json, analysis, OG_IN_CONSTRUCT, row->site);
         og_json_close(json, '}');
     }
     og_json_close(json, ']');
@@ -180,8 +192,8 @@ void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, s
     og_json_text(json, "producer", analysis->diagnosis->facts.producer);
     put_totals(json, analysis, max);
     og_put_stops_json(json, stats->dag, max);
-    put_rows(json, "constructs", &stats->constructs, stats->span_ns, max);
-    put_rows(json, "phases", &stats->phases, stats->span_ns, max);
+    put_rows(json, "constructs", &stats->constructs, analysis, max);
+    put_rows(json, "phases", &stats->phases, analysis, max);
     put_regions(json, analysis, max);
     og_put_functions_json(json, analysis, max);
     put_uncontended(json, stats, max);

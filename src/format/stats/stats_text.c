@@ -262,6 +262,7 @@ void og_write_stats_text(og_writer *out, const og_analysis *analysis)
     og_put_call_waits(out, stats->dag, &analysis->advice->ranks);
     if (!stats->dag->lacks_waits)
         put_path(out, stats);
+    og_put_stretches_text(out, analysis);
     og_put_functions_text(out, analysis);
     put_rows(out, "construct", &stats->constructs, false, stats);
     put_rows(out, "kernel or copy", &stats->constructs, true, stats);

@@ -1,6 +1,7 @@
 /* The part of the walk that gives each node its samples. */
 #include "graph/walk/walk.h"
 #include "graph/whole_run.h"
+#include "journal/system_files.h"
 
 enum {
     MIN_FUNCTION_NS = 20000,
@@ -113,7 +114,7 @@ static uint32_t find_main_function(const og_samples *samples, og_range own, uint
     uint64_t most = 0;
     for (uint32_t i = own.first; i < own.end; i++) {
         const og_stack_sample *each = &samples->list.items[i];
-        const uint32_t function = og_frame_at(samples, each->frame)->function;
+        const uint32_t function = og_named_function(samples, each->frame);
         ns[function] += each->is_shorter ? 0 : each->ns;
         if (ns[function] > most) {
             most = ns[function];
@@ -121,15 +122,28 @@ static uint32_t find_main_function(const og_samples *samples, og_range own, uint
         }
     }
     for (uint32_t i = own.first; i < own.end; i++)
-        ns[og_frame_at(samples, samples->list.items[i].frame)->function] = 0;
+        ns[og_named_function(samples, samples->list.items[i].frame)] = 0;
     const bool is_known =
         samples->list.items[own.first].is_measured || own.end - own.first >= MIN_FUNCTION_SAMPLES;
     return is_known && most > MIN_FUNCTION_NS ? found : OG_NONE;
 }
 
+static void name_frames(og_dag *dag)
+{
+    og_samples *samples = &dag->samples;
+    samples->named_frames = og_alloc(samples->tree.frames.count, sizeof *samples->named_frames);
+    for (uint32_t i = 0; i < samples->tree.frames.count; i++) {
+        const og_stack_frame *frame = og_frame_at(samples, i);
+        const bool passes_on =
+            frame->caller != OG_NONE && og_is_system_file(og_file_of(&dag->names, frame->function));
+        samples->named_frames[i] = passes_on ? samples->named_frames[frame->caller] : i;
+    }
+}
+
 void og_finish_samples(og_builder *builder)
 {
     og_dag *dag = builder->dag;
+    name_frames(dag);
     OG_SORT(dag->samples.list, compare_samples);
     uint64_t *ns = og_alloc(dag->samples.list.count ? dag->names.sites.count : 0, sizeof *ns);
     for (og_range own = {0, 0}; own.end < dag->samples.list.count; own.first = own.end) {
