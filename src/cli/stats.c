@@ -107,6 +107,7 @@ static const og_command command = {
     "  otter-graph stats trace.otf2 --source src/\n"
     "  otter-graph stats trace.otf2 --from 2s --what-if solve.c:52=remove\n"
     "  otter-graph stats trace.otf2 --what-if solve.c:40=2 --cores 128\n"
+    "  otter-graph stats trace.otf2 --what-if sort_cells=4\n"
     "  otter-graph stats trace.otf2 --min-parallelism 8 --max-span 250ms\n"
     "\n"
     "Exit status: 0 done, 1 invalid trace or failed check, 2 wrong usage or no such input.\n",

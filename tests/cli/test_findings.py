@@ -16,7 +16,8 @@ from recording import PROGRAMS, build, marked, with_both_compilers
 from tool import EXAMPLE, PROJECT, TRACES, graph_of, run
 
 PLANTED = PROGRAMS / "planted"
-PARTS = ["work", "mpi", "lock_wait", "device_wait", "serial", "imbalance", "runtime"]
+PARTS = ["work", "mpi", "lock_wait", "condition_wait", "device_wait", "serial", "imbalance",
+         "runtime"]
 
 
 def stated(source, key, default=None):
@@ -24,7 +25,7 @@ def stated(source, key, default=None):
     return found[1] if found else default
 
 
-CASES = [(source.stem, compiler) for source in sorted(PLANTED.glob("*.c"))
+CASES = [(source.stem, compiler) for source in sorted(PLANTED.glob("*.c*"))
          for compiler in stated(source, "compilers", "clang gcc").split()]
 
 
@@ -56,7 +57,7 @@ def shares(found):
 
 @pytest.mark.parametrize("name, compiler", CASES)
 def test_the_only_finding_is_the_planted_fault(traces, name, compiler):
-    source = PLANTED / f"{name}.c"
+    [source] = PLANTED.glob(f"{name}.c*")
     faulty, fixed = (stats(traces / f"{name}-{compiler}{form}") for form in ("", "-fixed"))
     first, *others = faulty["findings"]
     assert first["kind"] == re.search(r"CAUSE ([\w-]+)", source.read_text())[1]

@@ -157,8 +157,9 @@ def write_scorep_run(is_sampled):
     with written_by("Score-P 8.4") as archive:
         define, thread = archive.writer.definitions, archive.location("Master thread")
         paradigm = Paradigm.SAMPLING if is_sampled else Paradigm.COMPILER
-        start, main, solve = (define.region(name, region_role=RegionRole.FUNCTION, paradigm=paradigm)
-                              for name in ("__libc_start_main", "main", "solve"))
+        start, main, solve = (
+            define.region(name, region_role=RegionRole.FUNCTION, paradigm=paradigm)
+            for name in ("__libc_start_main", "main", "solve"))
         thread.events.program_begin(0, "program", [])
         if is_sampled:
             timer = define.interrupt_generator("timer", period=2000, exponent=-6)

@@ -160,7 +160,8 @@ def test_the_exit_does_not_wait_for_a_thread_that_still_runs():
         main.join(0, 100, threads[0])
         main.join(100, 299, threads[1])
     assert findings()[0] == ("thread-imbalance", "p.c:1", 100)
-    assert [(gain["name"], gain["gain_ns"] / MS) for gain in figures()["gains"]][0] == ("p.c:1", 299)
+    gain = figures()["gains"][0]
+    assert (gain["name"], gain["gain_ns"] / MS) == ("p.c:1", 299)
     assert figures("--what-if", "p.c:1=2")["span"] == pytest.approx(150.5)
 
 

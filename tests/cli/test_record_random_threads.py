@@ -39,7 +39,8 @@ class Program:
             elif what == "barrier":
                 actors = self.teams[on]
             else:
-                actors = [dice.choice(users[on][1:])] if what == "post" else users[on][:values[on] > 0]
+                waiters = users[on][:values[on] > 0]
+                actors = [dice.choice(users[on][1:])] if what == "post" else waiters
             if not actors or max(actors) > len(parents) or (
                     what != "create" and sum(map(len, self.steps)) >= STEPS):
                 continue
@@ -64,7 +65,8 @@ class Program:
                 places[len(lines)] = (thread, index)
             lines += ["usleep(1);", "return unused; }"]
         lines.append("int main(void) {")
-        lines += [f"sem_init(&semaphores[{on}], 0, {value});" for on, value in enumerate(self.values)]
+        lines += [f"sem_init(&semaphores[{on}], 0, {value});"
+                  for on, value in enumerate(self.values)]
         lines += [f"pthread_barrier_init(&barriers[{on}], 0, {len(team)});"
                   for on, team in enumerate(self.teams)]
         return "\n".join(lines + ["run0(0); }\n"]), places

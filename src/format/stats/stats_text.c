@@ -6,7 +6,6 @@
 
 enum {
     MAX_ROWS = 8,
-    MAX_REGION_ROWS = 40,
     MAX_SEGMENTS = 5,
     MAX_GAINS = 3
 };
@@ -206,7 +205,7 @@ static void put_rows(og_writer *out, const char *title, const og_rows *all, bool
 static void put_regions(og_writer *out, const og_region_rows *rows, const og_stats *stats)
 {
     const og_names *names = &stats->dag->names;
-    const size_t shown = OG_MIN(rows->count, (size_t)MAX_REGION_ROWS);
+    const size_t shown = OG_MIN(rows->count, (size_t)MAX_ROWS);
     size_t width = OG_NAME_WIDTH;
     for (size_t i = 0; i < shown; i++)
         og_fit_name(&width, names, rows->items[i].name);
