@@ -116,7 +116,8 @@ def test_ranks_with_threads_lack_only_what_is_simulated_and_say_so():
     assert report.pop("lacks_simulation") and "are left out" in report["notes"][0]
     assert (report["findings"], report["predicted"]) == ([], [])
     del alone["efficiency"]["serialisation"], alone["efficiency"]["transfer"]
-    assert {key for key in alone if alone[key] != report[key]} == {"findings", "predicted", "notes"}
+    assert {key for key in alone if alone[key] != report[key]} == {
+        "findings", "serial_stretches", "predicted", "notes"}
 
 
 def test_constructs_are_drawn_from_the_summaries():
