@@ -32,6 +32,7 @@ library_sources += files('journal/address_index.c', 'journal/finish.c', 'journal
 if libdw.found()
   library_sources += files(
     'journal/archive.c',
+    'journal/call_tree.c',
     'journal/debug_info.c',
     'journal/definitions.c',
     'journal/events.c',
@@ -41,8 +42,11 @@ if libdw.found()
     'journal/libc_events.c',
     'journal/mpi_events.c',
     'journal/places.c',
+    'journal/sampled_functions.c',
+    'journal/samples.c',
     'journal/stack_places.c',
     'journal/survey.c',
+    'journal/unwind_table.c',
     'journal/variables.c',
   )
 endif
@@ -92,6 +96,9 @@ recorder_sources = unwinder_sources + files(
   'record/processes/spawn.c',
   'record/mpi/library.c',
   'record/mpi/wrappers.c',
+  'record/sampling/sample_file.c',
+  'record/sampling/sampler.c',
+  'record/sampling/timer_signal.c',
   'record/threads/callers.c',
   'record/threads/conditions.c',
   'record/threads/futexes.c',

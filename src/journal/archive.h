@@ -9,6 +9,7 @@
 enum {
     OG_ALL_THREADS_COMM = 0,
     OG_FIRST_MPI_COMM = 1,
+    OG_SAMPLE_TIMER = 0,
     OG_STOP_CAUSE_STRING = 1
 };
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "journal/address_index.h"
 #include "journal/system_files.h"
+#include "journal/unwind_table.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -72,7 +73,30 @@ static void add_ranges(og_address_index *index, Dwarf_Die *die, uint32_t value)
             og_add_address_range(index, first, end, value);
 }
 
-/* Global symbols come last, and so win among aliases. */
+/* Among aliases, users know malloc better than __libc_malloc, and raise better than gsignal. */
+static size_t obscurity_of(const char *name)
+{
+    return strspn(name, "_") * UINT16_MAX + strcspn(name, "@");
+}
+
+static void add_symbol_ranges(og_debug_info *self)
+{
+    og_id_map numbers = {0};
+    og_indices plainest = {0};
+    const og_symbol *all = self->symbols.items;
+    for (uint32_t i = 0; i < self->symbols.count; i++) {
+        const uint32_t range = og_id_map_number(&numbers, og_hash(all[i].start, all[i].end));
+        if (range == plainest.count)
+            OG_PUSH(plainest, i);
+        else if (obscurity_of(all[i].name) <= obscurity_of(all[plainest.items[range]].name))
+            plainest.items[range] = i;
+    }
+    OG_EACH (number, plainest)
+        og_add_address_range(&self->symbol_ranges, all[*number].start, all[*number].end, *number);
+    free(plainest.items);
+    og_id_map_free(&numbers);
+}
+
 static void index_symbols(og_debug_info *self)
 {
     const int count = dwfl_module_getsymtab(self->module);
@@ -84,10 +108,9 @@ static void index_symbols(og_debug_info *self)
             dwfl_module_getsym_info(self->module, i, &symbol, &start, &section, NULL, NULL);
         if (!name || !*name || section == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) == STT_TLS)
             continue;
-        const uint32_t number = (uint32_t)self->symbols.count;
         OG_PUSH(self->symbols, (og_symbol){name, start, start + symbol.st_size});
-        og_add_address_range(&self->symbol_ranges, start, start + symbol.st_size, number);
     }
+    add_symbol_ranges(self);
     for (uint32_t i = (uint32_t)self->symbols.count; i-- > 0;)
         og_id_map_intern(&self->symbols_by_name, og_hash_text(self->symbols.items[i].name, false),
                          i);
@@ -159,7 +182,8 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
                : -1;
 }
 
-static og_debug_info *open_file(const char *path, const struct stat *status, const char *build_id)
+static og_debug_info *open_file(const char *path, const struct stat *status, const char *build_id,
+                                bool wants_lines)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = find_debug_file};
@@ -174,7 +198,8 @@ static og_debug_info *open_file(const char *path, const struct stat *status, con
         return NULL;
     }
     /* clang writes no index of the units' addresses. */
-    for (Dwarf_Die *die = NULL; (die = dwfl_module_nextcu(self->module, die, &self->bias));) {
+    for (Dwarf_Die *die = NULL;
+         wants_lines && (die = dwfl_module_nextcu(self->module, die, &self->bias));) {
         /* Several units may claim an inline function's code, and the first one counts. */
         add_ranges(&self->unit_ranges, die, ~(uint32_t)self->units.count);
         OG_PUSH(self->units, (unit){.die = *die});
@@ -189,22 +214,32 @@ void og_keep_debug_info_open(void)
     kept.is_enabled = true;
 }
 
-og_debug_info *og_open_debug_info(const char *path, const char *build_id)
+static og_debug_info *open_or_reuse(const char *path, const char *build_id, bool wants_lines)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return NULL;
     const uint64_t key =
-        og_hash(og_hash(status.st_dev, status.st_ino), og_hash_text(build_id, false));
+        og_hash(og_hash(status.st_dev, status.st_ino), og_hash_text(build_id, false) + wants_lines);
     const uint32_t number = og_id_map_get(&kept.numbers, key);
     if (number != OG_NONE)
         return kept.infos[number];
-    og_debug_info *info = open_file(path, &status, build_id);
+    og_debug_info *info = open_file(path, &status, build_id, wants_lines);
     if (info && kept.is_enabled && kept.numbers.count < MAX_KEPT) {
         info->is_kept = true;
         kept.infos[og_id_map_number(&kept.numbers, key)] = info;
     }
     return info;
+}
+
+og_debug_info *og_open_debug_info(const char *path, const char *build_id)
+{
+    return open_or_reuse(path, build_id, true);
+}
+
+og_debug_info *og_open_symbols(const char *path, const char *build_id)
+{
+    return open_or_reuse(path, build_id, false);
 }
 
 void og_close_debug_info(og_debug_info *info)
@@ -445,6 +480,32 @@ bool og_next_frame(og_inlined_frames *in, og_source_frame *frame)
     in->line = line_of_inlining(around, &function->die);
     in->function = function->outer;
     return true;
+}
+
+og_source_line og_declaration_of_next_frame(const og_inlined_frames *in)
+{
+    if (in->is_done || in->function == OG_NONE)
+        return (og_source_line){0};
+    Dwarf_Die *function = &unit_at(in->info, in->address)->functions.items[in->function].die;
+    Dwarf_Attribute value;
+    Dwarf_Word file = 0;
+    Dwarf_Die owner;
+    Dwarf_Files *files = NULL;
+    int line = 0;
+    /* An older libdw's dwarf_decl_file refuses file 0, which clang uses. */
+    if (dwarf_decl_line(function, &line) != 0 || line <= 0 ||
+        dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &value), &file) != 0 ||
+        !dwarf_cu_die(value.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&owner, &files, NULL) != 0)
+        return (og_source_line){0};
+    return (og_source_line){dwarf_filesrc(files, file, NULL, NULL), (uint32_t)line};
+}
+
+uint64_t og_start_of_code_at(const og_debug_info *info, uint64_t address)
+{
+    GElf_Addr bias = 0;
+    Elf *file = dwfl_module_getelf(info->module, &bias);
+    return og_find_function_start(file, address - bias) + bias;
 }
 
 const char *og_source_name_of(og_debug_info *info, uint64_t address, const char *symbol)

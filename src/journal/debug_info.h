@@ -33,6 +33,8 @@ typedef struct {
 
 /* NULL if the file is gone, or is no longer the build that ran. */
 og_debug_info *og_open_debug_info(const char *path, const char *build_id);
+/* The same without lines, which take long to read. */
+og_debug_info *og_open_symbols(const char *path, const char *build_id);
 void og_close_debug_info(og_debug_info *info);
 /* For a process with one thread that finishes many journals, and then exits: from now on, what is
  * opened stays open for the next journal. */
@@ -54,6 +56,10 @@ const char *og_function_at(og_debug_info *info, uint64_t address);
  * code. og_next_frame gives false after the last. */
 og_inlined_frames og_frames_at(og_debug_info *info, uint64_t address);
 bool og_next_frame(og_inlined_frames *in, og_source_frame *frame);
+/* Where the function is declared that og_next_frame will give next. */
+og_source_line og_declaration_of_next_frame(const og_inlined_frames *in);
+/* The start of the function around an address, found without symbols. */
+uint64_t og_start_of_code_at(const og_debug_info *info, uint64_t address);
 /* The name that a symbol has in the source of the unit at `address`, which differs in Fortran; or
  * NULL. */
 const char *og_source_name_of(og_debug_info *info, uint64_t address, const char *symbol);

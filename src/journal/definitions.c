@@ -220,6 +220,41 @@ static void define_awaited(definer *self)
                                             OTF2_PARAMETER_TYPE_INT64);
 }
 
+static void define_functions(definer *self, const og_function_table *table, OTF2_RegionRef first)
+{
+    for (uint32_t i = 0; i < table->functions.count; i++) {
+        const og_sampled_function *function = &table->functions.items[i];
+        const OTF2_StringRef name = define_string(self, function->name);
+        const OTF2_StringRef module = define_string(self, function->module);
+        const OTF2_StringRef file = define_string(self, og_text_or(function->declaration.file, ""));
+        const uint32_t line = function->declaration.line;
+        OTF2_GlobalDefWriter_WriteRegion(self->writer, first + i, name, name, module,
+                                         OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_SAMPLING,
+                                         OTF2_REGION_FLAG_NONE, file, line, line);
+    }
+}
+
+/* The timer's period is the mean one, since the kernel's tick may lengthen it. */
+static void define_samples(definer *self, const og_journal_samples *samples, OTF2_RegionRef first)
+{
+    _Static_assert(OG_NONE == OTF2_UNDEFINED_UINT32, "for a context's parent and line");
+    const og_call_tree *tree = &samples->tree;
+    define_functions(self, &tree->names, first);
+    for (uint32_t i = 0; i < tree->lines.count; i++)
+        OTF2_GlobalDefWriter_WriteSourceCodeLocation(self->writer, i,
+                                                     define_string(self, tree->lines.items[i].file),
+                                                     tree->lines.items[i].line);
+    for (uint32_t i = 0; i < tree->contexts.count; i++) {
+        const og_context *context = &tree->contexts.items[i];
+        OTF2_GlobalDefWriter_WriteCallingContext(self->writer, i, first + context->function,
+                                                 context->line, context->parent);
+    }
+    OTF2_GlobalDefWriter_WriteInterruptGenerator(
+        self->writer, OG_SAMPLE_TIMER, define_string(self, "CPU time"),
+        OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9,
+        samples->cpu_ns / samples->count);
+}
+
 const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
                                  const og_survey *survey, const uint64_t *event_counts)
 {
@@ -252,6 +287,8 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
         OG_FREE(places[i].file, places[i].function);
     }
     free(places);
+    if (survey->samples.count)
+        define_samples(&self, &survey->samples, (uint32_t)journal->sites.count);
     og_id_map_free(&self.strings);
     return missing;
 }

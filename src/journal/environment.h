@@ -15,6 +15,7 @@
 #define OG_RECORDER_FILE "libotter-graph-record.so"
 #define OG_RUN_VARIABLE "OTTER_GRAPH_RUN"
 #define OG_MAX_SIZE_VARIABLE "OTTER_GRAPH_MAX_SIZE"
+#define OG_SAMPLE_RATE_VARIABLE "OTTER_GRAPH_SAMPLE_RATE"
 
 static inline uint64_t og_read_clock(clockid_t clock)
 {

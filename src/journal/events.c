@@ -203,6 +203,40 @@ static void pass_time(og_thread_writer *self, const og_entry *entry, uint64_t la
     self->time = OG_MAX(self->time, OG_MIN(entry->time, self->max_time));
 }
 
+static void write_sample(const og_thread_writer *self, uint32_t context, uint64_t cpu_ns)
+{
+    const uint32_t unwind_distance = 1;
+    og_add_attribute(self, OG_RECORD_CPU, cpu_ns);
+    OTF2_EvtWriter_CallingContextSample(self->events, self->attributes, self->time, context,
+                                        unwind_distance, OG_SAMPLE_TIMER);
+}
+
+/* A sample before the thread's beginning, or after its team's end, belongs to no task. */
+static void write_samples(og_thread_writer *self, uint64_t next_time)
+{
+    og_sample_cursor *in = &self->samples;
+    for (; in->has_sample && in->time <= next_time; og_next_sample(in)) {
+        if ((!self->has_begun && !self->frames.count) || in->time > self->max_time)
+            continue;
+        self->time = OG_MAX(self->time, in->time);
+        write_sample(self, in->context, in->cpu_ns);
+    }
+}
+
+static void fork_team(og_thread_writer *self, const og_entry *entry)
+{
+    const og_journal_samples *samples = &self->survey->samples;
+    const uint32_t context =
+        samples->count ? og_context_of_fork(samples, (uint32_t)entry->fields[1], entry->time,
+                                            og_join_time_of(self->survey, entry->fields[0]))
+                       : OG_NONE;
+    if (context != OG_NONE)
+        write_sample(self, context, 0);
+    OTF2_EvtWriter_ThreadFork(self->events, NULL, self->time, OTF2_PARADIGM_OPENMP,
+                              (uint32_t)entry->fields[2]);
+    self->fork = *entry;
+}
+
 static void take_entry(og_thread_writer *self, const og_entry *entry)
 {
     OTF2_EvtWriter *events = self->events;
@@ -220,9 +254,7 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         end_thread(self, false);
         break;
     case OG_ENTRY_FORK:
-        OTF2_EvtWriter_ThreadFork(events, NULL, self->time, OTF2_PARADIGM_OPENMP,
-                                  (uint32_t)entry->fields[2]);
-        self->fork = *entry;
+        fork_team(self, entry);
         break;
     case OG_ENTRY_JOIN:
         OTF2_EvtWriter_ThreadJoin(events, NULL, self->time, OTF2_PARADIGM_OPENMP);
@@ -344,8 +376,10 @@ int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_
         .returns_to = NO_TASK,
     };
     og_entry_reader in = og_read_entries(journal, thread, survey->end_time);
+    og_open_samples(&self.samples, &survey->samples, thread);
     uint64_t last_time = self.time;
     for (og_entry entry = {0}; !in.error && og_next_entry(&in, &entry); last_time = entry.time) {
+        write_samples(&self, entry.time);
         pass_time(&self, &entry, OG_MIN(last_time, entry.time));
         if (has_known_site(journal, &entry))
             take_entry(&self, &entry);
@@ -355,7 +389,9 @@ int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_
     /* A process may be killed before it has anything to write. */
     if (!thread && !in.time && journal->head.is_plain && !journal->damage)
         begin_thread(&self, 0);
+    write_samples(&self, survey->end_time);
     end_process(&self);
+    og_close_samples(&self.samples);
     OTF2_AttributeList_Delete(self.attributes);
     OG_FREE(self.frames.items, self.acquisitions.items, self.awaited.items);
     og_id_map_free(&self.held_locks);

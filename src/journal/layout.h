@@ -81,7 +81,7 @@ typedef struct {
     uint64_t is_plain;   /* it has used neither OpenMP nor MPI */
     /* Set by `record` if the process outlives the command: when the run of a plain process ends. */
     uint64_t cutoff_time;
-    /* `record` sets the first while the process runs, since it may be killed together with that.
+    /* `record` and each sample set the first, since the process may be killed unseen.
      * The second is the time of some recent entry: files that lack it are older than the head. */
     uint64_t alive_time, entry_time;
     char clock[96], pid_namespace[96]; /* each names the boot too; empty if it is unknown */

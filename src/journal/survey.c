@@ -200,6 +200,8 @@ int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state)
     if (head->ending == OG_NO_ENDING && !journal->damage && head->entry_time <= survey->end_time)
         survey->end_time = OG_MAX(survey->end_time, head->alive_time);
     og_name_variables(&survey->variables, journal);
+    if (!error)
+        og_survey_samples(&survey->samples, journal, survey->end_time);
     char *stop = describe_stop(journal, state == OG_RUNS, name_what_is_open(journal, &final));
     free(final.entered_last.items);
     if (stop)
@@ -224,5 +226,6 @@ void og_survey_free(og_survey *survey)
     og_id_map_free(&survey->completed_requests);
     free(survey->comms.items);
     og_variables_free(&survey->variables);
+    og_journal_samples_free(&survey->samples);
     *survey = (og_survey){0};
 }

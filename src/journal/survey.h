@@ -3,6 +3,7 @@
 #pragma once
 
 #include "journal/record_format.h"
+#include "journal/samples.h"
 #include "journal/variables.h"
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     OG_ARRAY(og_journal_comm) comms; /* by their numbers there */
     og_id_map completed_requests;    /* of receives and collectives */
     og_variables variables;
+    og_journal_samples samples;
 } og_survey;
 
 /* It reads the sites too, and notes any damage in the journal. Returns 0 or an errno. Free the

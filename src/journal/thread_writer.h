@@ -39,6 +39,7 @@ typedef struct {
     og_id_map held_locks;
     OG_ARRAY(og_last_acquisition) acquisitions; /* by the numbers of those locks */
     OG_ARRAY(og_entry) awaited;                 /* by the present MPI call */
+    og_sample_cursor samples;
 } og_thread_writer;
 
 /* For the next event. */

@@ -8,6 +8,7 @@
 #include "cli/record/trace_folder.h"
 #include "journal/environment.h"
 #include "journal/head.h"
+#include "journal/sample_rate.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -181,7 +182,8 @@ static og_exit record(const char *named, char **words)
 static bool takes_next_word(const char *option)
 {
     return strcmp(option, "-o") == 0 || strcmp(option, "--output") == 0 ||
-           strcmp(option, "--finish") == 0 || strcmp(option, "--max-size") == 0;
+           strcmp(option, "--finish") == 0 || strcmp(option, "--max-size") == 0 ||
+           strcmp(option, "--sample-rate") == 0;
 }
 
 og_exit og_record_command(int argc, char **argv)
@@ -193,12 +195,15 @@ og_exit og_record_command(int argc, char **argv)
     char **words = argv + own + (own < argc && strcmp(argv[own], "--") == 0);
     const char *output = NULL;
     const char *max_size = NULL;
+    const char *sample_rate = NULL;
     const char *finish = NULL;
     const og_option options[] = {
         {"output", 'o', "DIR", "write into DIR, which must be new or empty", .read = og_read_text,
          &output},
         {"max-size", 0, "SIZE", "stop recording a process at SIZE, such as 2G",
          .read = og_read_text, &max_size},
+        {"sample-rate", 0, "HZ", "call stacks a second and thread: 250; 0 for none",
+         .read = og_read_text, &sample_rate},
         {"finish", 0, "DIR", "only turn what a killed job left in DIR into OTF2",
          .read = og_read_text, &finish},
         {0},
@@ -207,7 +212,7 @@ og_exit og_record_command(int argc, char **argv)
     og_exit status = OG_EXIT_DONE;
     if (!og_parse_options(&command, options, NULL, own, argv, &operands, &status))
         return status;
-    if (finish && (words[0] || output || max_size))
+    if (finish && (words[0] || output || max_size || sample_rate))
         return og_trouble("--finish takes a folder, and no other option and no program");
     if (finish)
         return og_current_runner.finish_recording(finish);
@@ -219,5 +224,12 @@ og_exit og_record_command(int argc, char **argv)
                           max_size ? "--max-size" : OG_MAX_SIZE_VARIABLE, limit);
     if (max_size)
         setenv(OG_MAX_SIZE_VARIABLE, limit, 1);
+    const char *rate = og_text_or(sample_rate, og_variable(OG_SAMPLE_RATE_VARIABLE));
+    if ((sample_rate || *rate) && og_parse_sample_rate(rate) < 0)
+        return og_trouble("%s takes a whole number from 0 to %d, and not \"%s\"",
+                          sample_rate ? "--sample-rate" : OG_SAMPLE_RATE_VARIABLE,
+                          OG_MAX_SAMPLE_RATE, rate);
+    if (sample_rate)
+        setenv(OG_SAMPLE_RATE_VARIABLE, rate, 1);
     return record(output, words);
 }

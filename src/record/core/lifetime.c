@@ -7,6 +7,7 @@
 #include "record/processes/libc.h"
 #include "record/processes/origin.h"
 #include "record/processes/pipes.h"
+#include "record/sampling/sampler.h"
 #include "record/threads/pthreads.h"
 
 #include <errno.h>
@@ -37,6 +38,7 @@ static void start_child(void *data)
     og_restart_journal(is_in_construct);
     og_count_children_at_start();
     og_look_at_standard_streams();
+    og_restart_sampling();
     if (is_announced)
         og_send(&(og_notice){.kind = OG_NOTICE_FORKED});
 }
@@ -122,6 +124,7 @@ static void start_image(void *unused)
 __attribute__((constructor)) static void begin(void)
 {
     og_on_own_stack(start_image, NULL);
+    og_start_sampling();
     pthread_atfork(prepare_fork, og_release_modules, og_start_child);
     (void)at_quick_exit(og_note_exit);
 }
@@ -164,7 +167,9 @@ OG_TYPED_WRAPPER(void, _Exit, int status)
 OG_TYPED_WRAPPER(int, dlclose, void *handle)
 {
     og_write_all_lock_counts();
+    og_unloading_threads++;
     const int result = OG_NEXT(dlclose)(handle);
     og_note_unloading();
+    og_unloading_threads--;
     return result;
 }

@@ -16,7 +16,6 @@
 #include <unistd.h>
 
 enum {
-    MAX_QUICK_BYTES = 32 << 20,
     BLOCK_BYTES = 4096
 };
 
@@ -47,7 +46,7 @@ static void share_copy(int from, const struct stat *status, const char *name)
     close(to);
 }
 
-bool og_copy_module(const og_mapped_module *module, bool may_take_long)
+bool og_copy_module(const og_mapped_module *module, uint64_t max_bytes)
 {
     if (!*module->path || og_is_system_file(module->path))
         return false;
@@ -63,7 +62,7 @@ bool og_copy_module(const og_mapped_module *module, bool may_take_long)
     if (from < 0)
         return false;
     const bool is_wanted = fstat(from, &status) == 0 && status.st_uid == geteuid() &&
-                           (may_take_long || status.st_size <= MAX_QUICK_BYTES) &&
+                           (uint64_t)status.st_size <= max_bytes &&
                            og_may_grow_to((uint64_t)status.st_size) &&
                            og_can_spare_bytes((uint64_t)status.st_size);
     if (is_wanted)

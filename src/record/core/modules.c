@@ -13,7 +13,7 @@ enum {
     MAX_WAIT_SECONDS = 5
 };
 
-atomic_uint og_module_epoch;
+atomic_uint og_module_epoch, og_unloading_threads;
 
 /* glibc does not unlock its list of modules in a forked child, so a fork waits for our readers of
  * that list. The waits time out, since either side may hold a lock of the program's that the other
@@ -50,6 +50,7 @@ void og_release_modules(void)
 void og_forget_module_readers(void)
 {
     pthread_rwlock_init(&reading, NULL);
+    og_unloading_threads = 0;
     is_forking = false;
 }
 

@@ -21,6 +21,8 @@ typedef struct {
 
 /* Changes when a module is unloaded, after which an address may mean something else. */
 extern atomic_uint og_module_epoch;
+/* How many threads are in dlclose, and may have unloaded a module before that has changed. */
+extern atomic_uint og_unloading_threads;
 
 /* Before a fork, and after it in the parent and in the child. */
 void og_hold_modules(void);

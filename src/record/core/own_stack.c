@@ -1,11 +1,15 @@
 #include "record/core/own_stack.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum {
     STACK_BYTES = 256 * 1024
@@ -50,7 +54,7 @@ static void prepare(stack *made)
 {
     getcontext(&made->inside);
     made->inside.uc_stack = (stack_t){.ss_sp = made->bytes, .ss_size = sizeof made->bytes};
-    sigfillset(&made->inside.uc_sigmask);
+    memset(&made->inside.uc_sigmask, UCHAR_MAX, sizeof made->inside.uc_sigmask);
     makecontext(&made->inside, serve, 0);
 }
 
@@ -72,6 +76,20 @@ static stack *take_stack(void)
     return made;
 }
 
+/* A jump sets the mask before it changes the stack. A signal in between would find the thread off
+ * its alternate stack, and overwrite any handler that runs there. libc's own functions would leave
+ * out the signal of samples. */
+static void run_on(stack *taken)
+{
+    sigset_t mask;
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &taken->inside.uc_sigmask, &mask, _NSIG / 8);
+    in_use = taken;
+    og_jump(&taken->outside, &taken->inside);
+    in_use = NULL;
+    taken->is_taken = false;
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, _NSIG / 8);
+}
+
 void og_on_own_stack(void (*job)(void *data), void *data)
 {
     const int error = errno;
@@ -82,10 +100,7 @@ void og_on_own_stack(void (*job)(void *data), void *data)
     if (taken) {
         taken->job = job;
         taken->data = data;
-        in_use = taken;
-        og_jump(&taken->outside, &taken->inside);
-        in_use = NULL;
-        taken->is_taken = false;
+        run_on(taken);
     } else {
         job(data);
     }

@@ -372,12 +372,17 @@ void og_note_rank(uint32_t rank, uint32_t size)
     head->world_size = htole64(size);
 }
 
+bool og_is_daemon(void)
+{
+    return head->is_plain && head->cutoff_time;
+}
+
 void og_count_thread_files(unsigned files, int64_t bytes)
 {
     add_to(&head->thread_files, files);
     add_to(&head->thread_bytes, (uint64_t)bytes);
     /* Nobody will read what a daemon goes on to write, unless it soon uses OpenMP or MPI. */
-    if (head->is_plain && head->cutoff_time && le64toh(head->thread_bytes) > MAX_BYTES_OF_DAEMON)
+    if (og_is_daemon() && le64toh(head->thread_bytes) > MAX_BYTES_OF_DAEMON)
         stop(OG_LIMIT_REACHED, MAX_BYTES_OF_DAEMON);
 }
 
@@ -385,6 +390,11 @@ void og_note_entry_time(uint64_t time)
 {
     if (og_has_open_journal())
         __atomic_store_n(&head->entry_time, htole64(time), __ATOMIC_RELAXED);
+}
+
+void og_note_alive_time(uint64_t time)
+{
+    __atomic_store_n(&head->alive_time, htole64(time), __ATOMIC_RELAXED);
 }
 
 void og_count_site(void)

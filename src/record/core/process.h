@@ -1,5 +1,5 @@
 /* The journal of this process. The recorder runs inside the user's program, so no failure may stop
- * that: each one only ends the recording. It keeps no descriptor open, and handles no signal. */
+ * that: each one only ends the recording. It keeps no descriptor open. */
 #pragma once
 
 #include "journal/layout.h"
@@ -54,6 +54,10 @@ void og_count_thread_files(unsigned files, int64_t bytes);
 void og_count_site(void);
 /* The same for an entry that is about to be written, from any thread. */
 void og_note_entry_time(uint64_t time);
+/* The process still ran at that time. From any thread, while the journal is open. */
+void og_note_alive_time(uint64_t time);
+/* Whether it is a plain process that has outlived the recorded command. */
+bool og_is_daemon(void);
 
 /* At exit: sees that the journal becomes an archive. */
 void og_close_journal(void);

@@ -19,6 +19,7 @@
 enum {
     ARCHIVE_BYTES_OF_SITE = 1024, /* for its region */
     BUFFER_BYTES = 4096,
+    MAX_QUICK_COPY_BYTES = 32 << 20,
     FIRST_SLOT_COUNT = 256,
     MAX_STACKS_OF_CALL = 2048
 };
@@ -134,7 +135,7 @@ static void copy_module(const og_mapped_module *module)
 {
     const bool is_first = !file.has_construct && !og_newest_thread()->older;
     const uint64_t start = og_now();
-    if (og_copy_module(module, is_first) && is_first)
+    if (og_copy_module(module, is_first ? UINT64_MAX : MAX_QUICK_COPY_BYTES) && is_first)
         og_start_later(og_now() - start);
 }
 

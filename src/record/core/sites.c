@@ -100,28 +100,10 @@ static inline uint32_t look_up(og_site_cache *cache, const og_call_site *call, o
     return miss.site;
 }
 
-/* Keeps only the innermost of equal frames, so that recursion makes no new stacks. Returns how many
- * are left. */
-static size_t fold_recursion(const void **frames, size_t count)
-{
-    uint64_t seen[4] = {0}; /* a Bloom filter, which spares most searches */
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const unsigned bit = (uintptr_t)frames[i] * 0x9E3779B97F4A7C15U >> 56;
-        size_t same = seen[bit / 64] >> bit % 64 & 1 ? 0 : kept;
-        while (same < kept && frames[same] != frames[i])
-            same++;
-        seen[bit / 64] |= (uint64_t)1 << bit % 64;
-        if (same == kept)
-            frames[kept++] = frames[i];
-    }
-    return kept;
-}
-
 void og_capture_stack(og_captured_stack *stack, const void *return_address)
 {
     stack->count =
-        fold_recursion(stack->frames, og_unwind(return_address, stack->frames, OG_MAX_FRAMES));
+        og_fold_recursion(stack->frames, og_unwind(return_address, stack->frames, OG_MAX_FRAMES));
 }
 
 uint32_t og_site_with_stack(og_site_cache *cache, const og_call_site *call,

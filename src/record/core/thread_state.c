@@ -5,6 +5,7 @@
 #include "record/core/thread_file.h"
 #include "record/processes/origin.h"
 #include "record/processes/pipes.h"
+#include "record/sampling/sampler.h"
 #include "record/threads/held_locks.h"
 
 #include <errno.h>
@@ -226,6 +227,7 @@ bool og_withdraw_cancelled_leave(og_thread_state *thread)
 static void end_thread(void *data)
 {
     og_thread_state *thread = data;
+    og_stop_sampling_thread();
     og_end_locks_of_thread(thread);
     og_sample_preemption(thread);
     if (thread->role != OG_RUNTIME_THREAD)
@@ -326,6 +328,7 @@ static void open_thread(void *data)
         begin_initial_task(thread);
     pthread_once(&is_prepared, prepare_process);
     pthread_setspecific(at_thread_exit, thread);
+    og_sample_thread(thread);
 }
 
 og_thread_state *og_open_thread(og_thread_role role)

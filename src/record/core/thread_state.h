@@ -65,6 +65,8 @@ typedef struct og_thread_state {
     _Atomic pid_t id; /* the kernel's; 0 once the thread has ended */
     const volatile unsigned *busy_depth;
 
+    struct og_sampler *sampler; /* of call stacks; it stays with the state when that is reused */
+
     /* For the layer of pthreads. The tables stay with the state when it is reused. */
     bool is_in_wait;
     const void *start_routine;

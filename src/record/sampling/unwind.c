@@ -9,6 +9,10 @@
 #include "record/core/module_map.h"
 #include "record/core/own_stack.h"
 
+#include <errno.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <unwind.h>
 
 typedef int module_visitor(struct dl_phdr_info *, size_t, void *);
@@ -70,6 +74,14 @@ const void *find_fde(const void *address, void *bases)
     const og_module *interrupted = searched;
     searched = module;
     const void *fde = real_find_fde(address, bases);
+#ifdef __x86_64__
+    /* Here every frame of a signal has a table. */
+    if (!fde) {
+        is_lost = true;
+        searched = &recorder;
+        fde = real_find_fde(nowhere, bases);
+    }
+#endif
     searched = interrupted;
     return fde;
 }
@@ -218,6 +230,111 @@ static __attribute__((noinline)) bool walk_by_cache(stack_walk *walk)
     return true;
 }
 
+enum {
+    PAGE_BYTES = 4096,
+    MAX_SAVED_REGISTERS = 7,
+    MAX_ALIGNMENT = 512
+};
+
+/* A frame of a walk that trusts no table. */
+typedef struct {
+    uintptr_t return_address, rsp, rbp;
+    uintptr_t readable_page;
+} cursor;
+
+/* The kernel reads the set of signals before it refuses the operation. */
+static bool is_readable(cursor *at, uintptr_t address)
+{
+    const uintptr_t page = address / PAGE_BYTES * PAGE_BYTES;
+    if (!page || (page != at->readable_page &&
+                  (syscall(SYS_rt_sigprocmask, -1, page, NULL, _NSIG / 8) == 0 || errno != EINVAL)))
+        return false;
+    at->readable_page = page;
+    return true;
+}
+
+/* 0 if the address cannot be read. */
+static uintptr_t word_at(cursor *at, uintptr_t address)
+{
+    uintptr_t word = 0;
+    if (is_readable(at, address) && is_readable(at, address + sizeof word - 1))
+        __builtin_memcpy(&word, (const void *)address, sizeof word);
+    return word;
+}
+
+static bool return_to(cursor *at, uintptr_t cfa)
+{
+    if (cfa <= at->rsp)
+        return false;
+    at->rsp = cfa;
+    at->return_address = word_at(at, cfa - 8);
+    return at->return_address;
+}
+
+/* A handler counts as called by the code that it has interrupted. */
+static bool skip_signal_frame(cursor *at)
+{
+    const uintptr_t calls_sigreturn = 0x0f0000000fc0c748; /* mov $15, %rax; syscall */
+    if (step_at(at->return_address).kind != UNUSUAL ||
+        word_at(at, at->return_address) != calls_sigreturn)
+        return true;
+    const uintptr_t saved = at->rsp + offsetof(ucontext_t, uc_mcontext.gregs);
+    at->return_address = word_at(at, saved + sizeof(greg_t) * REG_RIP) + 1;
+    at->rbp = word_at(at, saved + sizeof(greg_t) * REG_RBP);
+    at->rsp = word_at(at, saved + sizeof(greg_t) * REG_RSP);
+    return at->rsp;
+}
+
+/* gcc copies the return address to just above rbp, and saves the CFA among the registers below. */
+static bool leave_realigned_frame(cursor *at)
+{
+    const uintptr_t rbp = at->rbp;
+    const uintptr_t copy = word_at(at, rbp + 8);
+    for (uintptr_t i = 1; copy && i <= MAX_SAVED_REGISTERS; i++) {
+        const uintptr_t cfa = word_at(at, rbp - 8 * i);
+        if (cfa > rbp + 16 && cfa <= rbp + MAX_ALIGNMENT && word_at(at, cfa - 8) == copy) {
+            at->rbp = word_at(at, rbp);
+            return return_to(at, cfa);
+        }
+    }
+    return false;
+}
+
+/* False at the last frame that can be found. */
+static bool leave_frame(cursor *at)
+{
+    const step next = step_at(at->return_address);
+    if (next.kind == OUTERMOST)
+        return false;
+    if (next.kind == UNUSUAL)
+        return leave_realigned_frame(at);
+    const uintptr_t cfa =
+        (next.kind == FROM_RSP ? at->rsp : at->rbp) + 8 * (uintptr_t)next.cfa_words;
+    if (next.rbp_words)
+        at->rbp = word_at(at, cfa - 8 * (uintptr_t)next.rbp_words);
+    return return_to(at, cfa);
+}
+
+size_t og_unwind_interrupted(const ucontext_t *context, const void **frames, size_t max)
+{
+    const uint16_t jumps_through_got = 0x25ff;
+    const greg_t *registers = context->uc_mcontext.gregs;
+    const bool was_lost = is_lost;
+    cursor at = {(uintptr_t)registers[REG_RIP] + 1, (uintptr_t)registers[REG_RSP],
+                 (uintptr_t)registers[REG_RBP], 0};
+    forget_steps_of_unloaded_code();
+    /* A stub in the PLT counts as its caller. */
+    if (step_at(at.return_address).kind == UNUSUAL &&
+        (uint16_t)word_at(&at, at.return_address - 1) == jumps_through_got)
+        return_to(&at, at.rsp + 8);
+    size_t count = 0;
+    do
+        frames[count++] = (const void *)at.return_address;
+    while (count < max && leave_frame(&at) && skip_signal_frame(&at));
+    is_lost = was_lost;
+    return count;
+}
+
 #else
 
 static bool walk_by_cache(stack_walk *walk)
@@ -240,6 +357,22 @@ size_t og_unwind(const void *first, const void **frames, size_t max)
     is_lost = was_lost;
     frames[0] = first;
     return walk.count ? walk.count : 1;
+}
+
+size_t og_fold_recursion(const void **frames, size_t count)
+{
+    uint64_t seen[4] = {0}; /* a Bloom filter, which spares most searches */
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const unsigned bit = (uintptr_t)frames[i] * 0x9E3779B97F4A7C15U >> 56;
+        size_t same = seen[bit / 64] >> bit % 64 & 1 ? 0 : kept;
+        while (same < kept && frames[same] != frames[i])
+            same++;
+        seen[bit / 64] |= (uint64_t)1 << bit % 64;
+        if (same == kept)
+            frames[kept++] = frames[i];
+    }
+    return kept;
 }
 
 static _Unwind_Reason_Code stop_at_once(struct _Unwind_Context *context, void *data)

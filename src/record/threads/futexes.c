@@ -1,4 +1,5 @@
 /* Futexes that are used through libc's `syscall`, as libstdc++, oneTBB and Rust do. */
+#include "record/sampling/timer_signal.h"
 #include "record/threads/shared_objects.h"
 #include "record/threads/waits.h"
 
@@ -104,6 +105,9 @@ static long record_futex(const futex_call *self)
 
 __attribute__((used)) static long wrap_syscall(SYSCALL_PARAMETERS)
 {
+    if (number == SYS_rt_sigaction && (int)a == OG_TIMER_SIGNAL &&
+        og_change_action_behind_timers((const void *)b, (void *)c))
+        return 0;
     if (number != SYS_futex)
         return ((system_call *)og_address_of(&real_syscall))(number, a, b, c, d, e, f);
     return record_futex(&(futex_call){__builtin_return_address(0), a, b, c, d, e, f});
@@ -112,7 +116,9 @@ __attribute__((used)) static long wrap_syscall(SYSCALL_PARAMETERS)
 #ifdef __x86_64__
 /* Some system calls return twice or on another stack, as vfork and clone do. So libc's function
  * must get the stack and the registers as the program has left them. */
-_Static_assert(SYS_futex == 202 && offsetof(og_real_function, address) == 8, "as written below");
+_Static_assert(SYS_futex == 202 && SYS_rt_sigaction == 13 &&
+                   offsetof(og_real_function, address) == 8,
+               "as written below");
 __asm__(".pushsection .text\n"
         ".globl syscall\n"
         ".type syscall, @function\n"
@@ -120,6 +126,8 @@ __asm__(".pushsection .text\n"
         ".cfi_startproc\n"
         "    endbr64\n"
         "    cmp $202, %edi\n"
+        "    je wrap_syscall\n"
+        "    cmp $13, %edi\n"
         "    je wrap_syscall\n"
         "    mov real_syscall+8(%rip), %r11\n"
         "    test %r11, %r11\n"

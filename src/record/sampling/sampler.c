@@ -1,0 +1,228 @@
+#include "record/sampling/sampler.h"
+
+#include "journal/environment.h"
+#include "journal/sample_rate.h"
+#include "record/core/notices.h"
+#include "record/core/own_memory.h"
+#include "record/core/symbols.h"
+#include "record/processes/libc.h"
+#include "record/processes/origin.h"
+#include "record/sampling/sample_file.h"
+#include "record/sampling/timer_signal.h"
+#include "record/sampling/unwind.h"
+
+#include <signal.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+
+enum {
+    GUARD_BYTES = 4096,
+    /* The program's handlers run here too, if they ask for an alternate stack and it has none. */
+    SIGNAL_STACK_BYTES = 256 * 1024,
+    MIN_SIGNAL_FRAME_BYTES = 3584,
+    HANDLER_BYTES = 4096,
+    MAX_UNWOUND_FRAMES = 4096
+};
+
+typedef struct og_sampler {
+    char guard[GUARD_BYTES];
+    char signal_stack[SIGNAL_STACK_BYTES];
+    og_timer_owner owner;
+    int timer;
+    pid_t thread_id;
+    uint64_t cpu_ns; /* of the thread, at its last signal */
+    og_sample_file file;
+    const void *frames[MAX_UNWOUND_FRAMES];
+} og_sampler;
+
+static long period_ns; /* 0 if nothing is sampled */
+static OG_THREAD_LOCAL og_sampler *own;
+
+/* Samples wait in memory until the journal is open, and cannot be handed to the next image. The
+ * first thread to get a state is nearly always the main one. */
+static void save_samples(og_sampler *self)
+{
+    if (self->file.is_on_disk || !og_has_open_journal())
+        return;
+    if (og_own_state)
+        og_move_samples_to_disk(&self->file, og_own_state->number);
+    else if (!og_newest_thread() && !og_has_just_started())
+        og_move_samples_to_disk(&self->file, 0);
+}
+
+static void add_sample(og_sampler *self, const ucontext_t *interrupted, uint64_t cpu_ns)
+{
+    const bool is_open = og_has_open_journal();
+    if (is_open ? og_is_daemon() : self->file.is_on_disk)
+        return;
+    const uint64_t time = og_now();
+    size_t count = og_unwind_interrupted(interrupted, self->frames, MAX_UNWOUND_FRAMES);
+    count = og_fold_recursion(self->frames, count);
+    save_samples(self);
+    og_write_sample(&self->file, time, cpu_ns, self->frames, count);
+    if (is_open)
+        og_note_alive_time(time);
+}
+
+/* Time inside the recorder is no function's, and the recorder may hold its locks there. */
+static void take_sample(const ucontext_t *interrupted)
+{
+    og_sampler *self = own;
+    if (!self)
+        return;
+    const int error = errno;
+    const uint64_t last_ns = self->cpu_ns;
+    self->cpu_ns = og_cpu_time();
+    if (!og_busy_depth && !og_unloading_threads && self->cpu_ns > last_ns) {
+        og_begin_busy();
+        add_sample(self, interrupted, self->cpu_ns - last_ns);
+        og_end_busy();
+    }
+    errno = error;
+}
+
+/* A sanitizer unmaps the alternate stack of a thread that ends. A wait of io_uring runs the
+ * kernel's pending work, in which the timer would fire and interrupt it. */
+static bool would_notice(void)
+{
+    return og_module_defining("__sanitizer_print_stack_trace").end ||
+           og_module_defining("io_uring_queue_init").end;
+}
+
+static int choose_rate(void)
+{
+    const char *text = og_variable(OG_SAMPLE_RATE_VARIABLE);
+    const int rate = og_parse_sample_rate(text);
+    if (*text && rate < 0)
+        og_tell_user(OG_NOTICE_WARNS,
+                     OG_SAMPLE_RATE_VARIABLE " is ignored: it takes a whole number from 0 to %d",
+                     OG_MAX_SAMPLE_RATE);
+    return rate < 0 ? og_default_sample_rate() : rate;
+}
+
+/* Unless the recorder is preloaded, the program's calls do not reach the wrappers. */
+static void prepare(void)
+{
+    const int rate = choose_rate();
+    if (rate && og_is_preloaded() && !would_notice() && og_handle_timer_signal(take_sample))
+        period_ns = 1000000000 / rate;
+}
+
+static bool change_signal_stack(const stack_t *wanted, stack_t *old)
+{
+    return syscall(SYS_sigaltstack, wanted, old) == 0;
+}
+
+/* The thread's own stack may be too small for a signal's frame. An alternate stack of the program's
+ * must have room for a sample in the middle of one of its handlers. */
+static bool provide_signal_stack(og_sampler *self)
+{
+    stack_t present;
+    if (!change_signal_stack(NULL, &present))
+        return false;
+    const size_t frame_bytes = OG_MAX(getauxval(AT_MINSIGSTKSZ), (size_t)MIN_SIGNAL_FRAME_BYTES);
+    if (!(present.ss_flags & SS_DISABLE))
+        return present.ss_size >= 2 * frame_bytes + HANDLER_BYTES;
+    return change_signal_stack(
+        &(stack_t){.ss_sp = self->signal_stack, .ss_size = sizeof self->signal_stack}, NULL);
+}
+
+static void resume(og_sampler *self)
+{
+    self->cpu_ns = og_cpu_time();
+    if (provide_signal_stack(self))
+        og_set_timer(self->timer, period_ns);
+}
+
+/* NULL if memory has run out. */
+static og_sampler *new_sampler(void)
+{
+    og_sampler *made = og_own_alloc(sizeof *made);
+    if (made)
+        mprotect(made->guard, sizeof made->guard, PROT_NONE);
+    return made;
+}
+
+static void start(og_sampler *self)
+{
+    own = NULL;
+    if (!self)
+        return;
+    self->timer = og_create_timer(&self->owner);
+    if (self->timer < 0)
+        return;
+    self->thread_id = og_thread_id();
+    own = self;
+    resume(self);
+}
+
+static void start_first_thread(void *unused)
+{
+    (void)unused;
+    prepare();
+    if (og_own_state)
+        og_sample_thread(og_own_state);
+    else if (period_ns)
+        start(new_sampler());
+}
+
+void og_start_sampling(void)
+{
+    og_on_own_stack(start_first_thread, NULL);
+}
+
+/* The child has its parent's alternate stack, and no timer. */
+void og_restart_sampling(void)
+{
+    if (own)
+        og_forget_samples(&own->file);
+    if (period_ns)
+        start(own ? own : new_sampler());
+}
+
+void og_sample_thread(og_thread_state *thread)
+{
+    if (!period_ns)
+        return;
+    if (!own)
+        start(thread->sampler ? thread->sampler : new_sampler());
+    if (!own)
+        return;
+    thread->sampler = own;
+    if (own->file.is_on_disk && own->file.thread != thread->number)
+        og_remove_samples(&own->file);
+    if (own->file.written)
+        save_samples(own);
+}
+
+/* The next thread of this state takes the alternate stack over. */
+void og_stop_sampling_thread(void)
+{
+    og_sampler *self = own;
+    if (!self)
+        return;
+    own = NULL;
+    og_delete_timer(self->timer);
+    stack_t present;
+    if (change_signal_stack(NULL, &present) && present.ss_sp == self->signal_stack)
+        change_signal_stack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
+/* A child that has not run the handlers of fork has no timer. */
+OG_TYPED_WRAPPER(int, sigaltstack, const stack_t *wanted, stack_t *old)
+{
+    og_sampler *self = own;
+    if (!wanted || !self || self->thread_id != og_thread_id())
+        return OG_NEXT(sigaltstack)(wanted, old);
+    og_set_timer(self->timer, 0);
+    const int result = OG_NEXT(sigaltstack)(wanted, old);
+    const int error = errno;
+    resume(self);
+    errno = error;
+    return result;
+}
