@@ -45,6 +45,7 @@ if libdw.found()
     'journal/sampled_functions.c',
     'journal/samples.c',
     'journal/stack_places.c',
+    'journal/callers.c',
     'journal/survey.c',
     'journal/unwind_table.c',
     'journal/variables.c',

@@ -17,7 +17,7 @@ export function showRows(table, title, rows, goTo) {
   const lines = rows.map((row, index) => {
     const line = add(body, "tr");
     const name = add(line, "td");
-    addButton(name, row.name, () => goTo(index));
+    addButton(name, row.full_name ?? row.name, () => goTo(index));
     if (row.device) add(name, "small", " on a device");
     for (const [key, , format] of figureColumns) add(line, "td", key in row ? format(row[key]) : "");
     return line;
@@ -48,7 +48,7 @@ export function showRegions(regions) {
   byId("regions").hidden = !regions.length;
   for (const region of regions) {
     const row = add(byId("region-rows"), "tr");
-    for (const cell of [region.name, region.kind, count(region.runs), duration(region.work_ns),
+    for (const cell of [region.full_name ?? region.name, region.kind, count(region.runs), duration(region.work_ns),
       percent(region.span_share), region.imbalance === undefined ? "" : percent(region.imbalance)]) {
       add(row, "td", cell);
     }

@@ -18,9 +18,9 @@
 
 /**
  * @typedef {Picture & {name: string, note?: string, contents: Contents[]}} Level
- * @typedef {{name: string} & Record<string, number>} Row
+ * @typedef {{name: string, full_name?: string} & Record<string, number>} Row
  * @typedef {{name: string, kind: string, runs: number, work_ns: number, span_share: number,
- *   imbalance?: number}} Region
+ *   imbalance?: number, full_name?: string}} Region
  * @typedef {{name: string, place?: string}} Call
  * @typedef {{call: Call, for_call?: Call, wait_ns: number, process: number,
  *   for_process?: number}} MpiWait

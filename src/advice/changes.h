@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     og_row_changes constructs, regions;
     OG_ARRAY(og_finding_change) findings;
+    og_strings names; /* of the rows that stand for several callers */
 } og_changes;
 
 og_changes og_changes_between(const og_stats *const stats[2], const og_advice *const advice[2]);

@@ -111,6 +111,7 @@ static bool report(evaluator *self, og_fix *fix, uint64_t simulated_ns)
     self->overhead_ns -= overhead_of(self, fix, simulated_ns);
     OG_PUSH(self->found.list, fix->finding);
     fix->finding.name = fix->finding.evidence = NULL;
+    fix->finding.other_sites = (og_indices){0};
     return true;
 }
 
@@ -176,12 +177,12 @@ static uint64_t idle_left(const evaluator *self)
     return og_saturating_sub(self->search.idle_of_all_ns, self->base_ns - self->present_ns);
 }
 
-static uint32_t *number_constructs(const og_names *names)
+static uint32_t *number_sites(const og_names *names, uint64_t (*key_of)(const og_names *, uint32_t))
 {
     uint32_t *constructs = og_alloc(names->sites.count + 1, sizeof *constructs);
     og_id_map known = {0};
     for (uint32_t site = 0; site < names->sites.count; site++)
-        constructs[site + 1] = og_id_map_intern(&known, og_construct_key(names, site), site + 1);
+        constructs[site + 1] = og_id_map_intern(&known, key_of(names, site), site + 1);
     og_id_map_free(&known);
     return constructs;
 }
@@ -434,7 +435,8 @@ og_findings og_list_findings(const og_baseline *baseline)
     if (dag->verdict.kind == OG_DEADLOCK)
         return (og_findings){0};
     evaluator self = {.search = {baseline, dag, baseline->stats, *baseline->stats->weights,
-                                 .constructs = number_constructs(&dag->names)}};
+                                 .constructs = number_sites(&dag->names, og_construct_key),
+                                 .places = number_sites(&dag->names, og_place_key_of)}};
     self.search.weights.owns_columns = false;
     set_base(&self);
     take_out_preemption(&self);
@@ -451,14 +453,17 @@ og_findings og_list_findings(const og_baseline *baseline)
         add_heaviest(finding, baseline);
     self.found.stretches = self.search.stretches;
     OG_EACH (fix, self.search.fixes) {
-        OG_FREE(fix->finding.name, fix->finding.evidence, fix->is_chosen);
+        OG_FREE(fix->finding.name, fix->finding.evidence, fix->finding.other_sites.items,
+                fix->is_chosen);
         og_edits_free(&fix->edits);
     }
     OG_EACH (peers, self.search.peers) {
         free(peers->is_member);
         free(peers->ends_step);
+        free(peers->keys);
     }
-    OG_FREE(self.search.peers.items, self.search.fixes.items, self.search.constructs);
+    OG_FREE(self.search.peers.items, self.search.fixes.items, self.search.constructs,
+            self.search.places);
     og_weights_free(&self.search.weights);
     free(self.evaluations.items);
     free(self.accepted.items);
@@ -470,6 +475,7 @@ void og_findings_free(og_findings *findings)
     OG_EACH (finding, findings->list) {
         free(finding->name);
         free(finding->evidence);
+        free(finding->other_sites.items);
     }
     OG_EACH (row, findings->stretches)
         free(row->bounds);

@@ -32,9 +32,9 @@ extern const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT];
 typedef struct {
     og_finding_kind kind;
     uint32_t site; /* the line to change, or OG_NONE */
-    /* How many further lines have the same fault. Each is too small for a finding of its own, and
-     * the gain is that of all. */
-    uint32_t other_places;
+    /* Further constructs with the same fault, the heaviest first. Each is too small for a finding
+     * of its own, and the gain is that of all. They may be other callers of the same line. */
+    og_indices other_sites;
     char *name;         /* as --what-if takes it */
     char *evidence;     /* a clause that says what was seen */
     const char *cure;   /* an imperative, which "to gain ..." can follow */

@@ -190,12 +190,17 @@ static void close_up_regions(og_weights *weights, const og_search *search, const
             og_scale_node(weights, interval->start + 1, 0);
 }
 
+static uint32_t site_of_small_region(const og_search *search, uint32_t key)
+{
+    return key % og_construct_count(search) - 1;
+}
+
 static void describe_small_regions(og_fix *fix, const og_search *search, uint32_t key,
                                    const og_tally *sum)
 {
     og_finding *found = &fix->finding;
     const char *cost = "starting and ending its team";
-    found->site = key % og_construct_count(search) - 1;
+    found->site = site_of_small_region(search, key);
     found->cure =
         "Put one region around the loop that repeats it, or leave small cases to one thread,";
     if (key >= og_construct_count(search)) {
@@ -244,7 +249,7 @@ static void add_region(const og_search *search, const og_tallies *tallies, const
 void og_propose_small_regions(og_search *search)
 {
     static const og_cause cause = {OG_SMALL_REGIONS, describe_small_regions, close_up_regions,
-                                   .pools_small_ones = true};
+                                   .pools_small_ones = true, .site_of_key = site_of_small_region};
     const og_dag *dag = search->dag;
     if (dag->intervals.count < MIN_REGION_RUNS)
         return;

@@ -36,7 +36,8 @@ static void signatures_free(signatures *self)
 /* Hashes how often a rank makes each call. With `among`, it hashes only those calls, and where each
  * comes in their sequence. In a wrapper or without lines all receives look alike, so the hash also
  * says whether the rank has sent before its first receive. That tells a client from a server. */
-static void sign(signatures *self, const og_search *search, og_range nodes, const bool *among)
+static void sign(signatures *self, const og_search *search, og_range nodes, const uint32_t *keys,
+                 const bool *among)
 {
     const og_dag *dag = search->dag;
     OG_EACH (key, self->keys)
@@ -49,7 +50,7 @@ static void sign(signatures *self, const og_search *search, og_range nodes, cons
         has_sent |= kind == OG_NODE_SEND;
         if (!og_may_end_step(kind))
             continue;
-        const uint32_t key = og_construct_at(search, dag, node);
+        const uint32_t key = keys[og_construct_at(search, dag, node)];
         if (among && !among[key])
             continue;
         uint64_t *hash = &self->by_key[key];
@@ -62,9 +63,10 @@ static void sign(signatures *self, const og_search *search, og_range nodes, cons
     }
 }
 
-/* By construct: whether all members call it, with the same signature. The caller frees the
- * array. */
-static bool *find_agreement(const og_search *search, og_peers *peers, const bool *among)
+/* By key: whether all members call it, with the same signature. `is_called` may be NULL. The caller
+ * frees the array. */
+static bool *find_agreement(const og_search *search, og_peers *peers, const bool *among,
+                            bool *is_called)
 {
     const og_dag *dag = search->dag;
     const size_t keys = og_construct_count(search);
@@ -77,7 +79,7 @@ static bool *find_agreement(const og_search *search, og_peers *peers, const bool
         const og_range nodes = og_calling_nodes(dag, root);
         if (!peers->is_member[og_process_of(dag, nodes.first)])
             continue;
-        sign(&own, search, nodes, among);
+        sign(&own, search, nodes, peers->keys, among);
         OG_EACH (key, own.keys) {
             callers[*key]++;
             bounds[*key] = OG_MAX(bounds[*key], own.by_key[*key]);
@@ -90,6 +92,8 @@ static bool *find_agreement(const og_search *search, og_peers *peers, const bool
     for (size_t key = 0; key < keys; key++) {
         agrees[key] = callers[key] == peers->count && bounds[key] == ~bounds[keys + key];
         peers->has_calls |= callers[key] > 0;
+        if (is_called)
+            is_called[key] = callers[key];
     }
     signatures_free(&own);
     free(callers);
@@ -123,8 +127,8 @@ static void find_members(og_peers *peers, const og_search *search, const og_call
         uint64_t *mark = &marks[og_process_of(dag, nodes.first)];
         *mark = 1;
         if (call) {
-            sign(&own, search, nodes, NULL);
-            *mark = own.by_key[og_construct_of(search, call->site)];
+            sign(&own, search, nodes, search->places, NULL);
+            *mark = own.by_key[search->places[call->site + 1]];
         }
     }
     OG_GATHER_BY_PROCESS(dag, marks);
@@ -142,13 +146,38 @@ static void find_members(og_peers *peers, const og_search *search, const og_call
     free(marks);
 }
 
+/* Tells the callers of a place apart, if all members use them alike. */
+static void split_by_callers(og_peers *peers, const og_search *search)
+{
+    const uint32_t count = og_construct_count(search);
+    bool has_callers = false;
+    for (uint32_t key = 0; key < count; key++) {
+        peers->ends_step[key] = peers->ends_step[search->places[key]];
+        peers->keys[key] = search->constructs[key];
+        has_callers |= search->constructs[key] != search->places[key];
+    }
+    if (!has_callers)
+        return;
+    bool *is_called = og_alloc(count, sizeof *is_called);
+    bool *differs = og_alloc(count, sizeof *differs);
+    bool *agrees = find_agreement(search, peers, peers->ends_step, is_called);
+    for (uint32_t key = 0; key < count; key++)
+        differs[search->places[key]] |= is_called[key] && !agrees[key];
+    for (uint32_t key = 0; key < count; key++)
+        if (differs[search->places[key]])
+            peers->keys[key] = search->places[key];
+    OG_FREE(is_called, differs, agrees);
+}
+
 static void add_group(og_search *search, const og_call *call)
 {
-    og_peers peers = {0};
+    og_peers peers = {.keys = og_alloc(og_construct_count(search), sizeof(uint32_t))};
+    memcpy(peers.keys, search->places, og_construct_count(search) * sizeof(uint32_t));
     find_members(&peers, search, call);
-    bool *equally_often = find_agreement(search, &peers, NULL);
-    peers.ends_step = find_agreement(search, &peers, equally_often);
+    bool *equally_often = find_agreement(search, &peers, NULL, NULL);
+    peers.ends_step = find_agreement(search, &peers, equally_often, NULL);
     free(equally_often);
+    split_by_callers(&peers, search);
     OG_PUSH(search->peers, peers);
 }
 

@@ -110,7 +110,7 @@ static void for_each_step_in(stepper *self, og_range nodes, void (*take)(stepper
         if (next.nodes.end == nodes.end) {
             next.key = og_construct_count(self->search);
         } else if (og_may_end_step(og_kind_of(&dag->forest, next.nodes.end))) {
-            next.key = og_construct_at(self->search, dag, next.nodes.end);
+            next.key = self->peers->keys[og_construct_at(self->search, dag, next.nodes.end)];
             if (!self->peers->ends_step[next.key]) {
                 next.has_other_calls = true;
                 continue;
@@ -218,6 +218,12 @@ static void even_out_steps(og_weights *weights, const og_search *search, const b
     stepper_free(&self);
 }
 
+static uint32_t site_of_step(const og_search *search, uint32_t key)
+{
+    const uint32_t construct = key % count_step_keys(search);
+    return construct < og_construct_count(search) ? construct - 1 : OG_NONE;
+}
+
 static const char even_ranks_cure[] = "Divide the work evenly among the ranks";
 
 /* The tally's item is the rank that is furthest above the mean, and its `other_ns` is the mean
@@ -230,7 +236,8 @@ static void describe_steps(og_fix *fix, const og_search *search, uint32_t key, c
     const uint32_t construct = key % count_step_keys(search);
     const char *call = "the end of the run";
     if (construct < og_construct_count(search)) {
-        found->site = construct - 1;
+        /* The ranks may get there from different callers. The slowest one's matter. */
+        found->site = og_construct_of(search, sum->site) - 1;
         call = og_string_at(&dag->names.strings, og_site_at(&dag->names, sum->site).label);
     }
     found->name = og_name_of_process(dag, sum->item);
@@ -318,7 +325,7 @@ static bool is_compared(const og_search *search, size_t group, uint32_t key)
 static void propose_even_steps(og_search *search, size_t group)
 {
     static const og_cause cause = {OG_RANK_IMBALANCE, describe_steps, even_out_steps,
-                                   .pools_small_ones = true};
+                                   .pools_small_ones = true, .site_of_key = site_of_step};
     const size_t keys = count_step_keys(search);
     stepper steps = add_up_steps(search, group, &search->weights, NULL);
     const og_tallies tallies = og_tallies_new((group + 1) * keys);

@@ -20,60 +20,128 @@ og_tallies og_tallies_new(size_t key_count)
     return (og_tallies){og_alloc(key_count + 1, sizeof(og_tally)), key_count};
 }
 
-static uint32_t find_heaviest(const og_tallies *tallies)
+typedef struct {
+    uint64_t ns;
+    uint32_t key, site;
+    uint64_t place; /* equal for keys that differ only in their callers */
+} candidate;
+
+typedef OG_ARRAY(candidate) candidates;
+
+OG_COMPARATOR(compare_candidates, candidate, OG_DESCENDING(ns), OG_ASCENDING(key))
+
+/* The heaviest first. */
+static candidates list_candidates(const og_search *search, const og_cause *cause,
+                                  const og_tallies *tallies)
 {
-    uint32_t found = 0;
-    for (uint32_t key = 1; key < tallies->key_count; key++)
-        if (tallies->by_key[key].ns > tallies->by_key[found].ns)
-            found = key;
-    return found;
+    candidates all = {0};
+    for (uint32_t key = 0; key < tallies->key_count; key++) {
+        candidate each = {tallies->by_key[key].ns, key, OG_NONE, key};
+        if (!each.ns)
+            continue;
+        if (cause->pools_small_ones)
+            each.site = cause->site_of_key ? cause->site_of_key(search, key) : key - 1;
+        if (each.site != OG_NONE)
+            each.place = (uint64_t)(key - each.site) << 32 | search->places[each.site + 1];
+        OG_PUSH(all, each);
+    }
+    OG_SORT(all, compare_candidates);
+    return all;
 }
 
-/* Adds a fix for the heaviest key or, with `takes_all`, for all keys. It clears their tallies. */
+/* Adds a fix for `heaviest` and, up to `end`, for those at its place or with `takes_all` for all.
+ * They then weigh nothing. */
 static void add_fix(og_search *search, const og_cause *cause, const og_tallies *tallies,
-                    uint32_t heaviest, bool takes_all)
+                    candidate *heaviest, const candidate *end, bool takes_all)
 {
     og_fix added = {.finding = {cause->kind, OG_NONE, .name = NULL},
                     .reweigh = cause->reweigh,
                     .is_chosen = og_alloc(tallies->key_count, sizeof(bool)),
                     .is_last_resort = cause->is_last_resort};
-    og_tally sum = {.heaviest_ns = tallies->by_key[heaviest].heaviest_ns,
-                    .item = tallies->by_key[heaviest].item,
-                    .site = tallies->by_key[heaviest].site};
-    for (uint32_t key = 0; key < tallies->key_count; key++) {
-        og_tally *each = &tallies->by_key[key];
-        if (key != heaviest && !(takes_all && each->ns))
+    og_tally sum = tallies->by_key[heaviest->key];
+    sum.ns = sum.other_ns = sum.count = 0;
+    for (candidate *each = heaviest; each < end; each++) {
+        if (!each->ns || !(takes_all || each->place == heaviest->place))
             continue;
-        added.is_chosen[key] = true;
-        added.finding.other_places += key != heaviest;
+        added.is_chosen[each->key] = true;
+        if (each != heaviest)
+            OG_PUSH(added.finding.other_sites, each->site);
         sum.ns += each->ns;
-        sum.other_ns += each->other_ns;
-        sum.count += each->count;
-        *each = (og_tally){0};
+        sum.other_ns += tallies->by_key[each->key].other_ns;
+        sum.count += tallies->by_key[each->key].count;
+        each->ns = 0;
     }
     added.evidence_ns = added.finding.time_ns = sum.ns;
     added.finding.count = sum.count;
     if (cause->unnamed) {
-        added.finding.site = heaviest - 1;
-        added.finding.name = og_name_of_site(&search->dag->names, heaviest - 1, cause->unnamed);
+        added.finding.site = heaviest->key - 1;
+        added.finding.name =
+            og_name_of_site(&search->dag->names, heaviest->key - 1, cause->unnamed);
     }
-    cause->describe(&added, search, heaviest, &sum);
+    cause->describe(&added, search, heaviest->key, &sum);
     OG_PUSH(search->fixes, added);
 }
 
+/* The heaviest key of the heaviest place; NULL if no place could gain enough. */
+static candidate *find_heaviest_place(const og_search *search, const candidates *all)
+{
+    og_id_map firsts = {0};
+    uint64_t *sums = og_alloc(all->count, sizeof *sums);
+    uint32_t best = 0;
+    for (uint32_t i = 0; i < all->count; i++) {
+        if (!all->items[i].ns)
+            continue;
+        const uint32_t first = og_id_map_intern(&firsts, all->items[i].place, i);
+        sums[first] += all->items[i].ns;
+        if (sums[first] > sums[best])
+            best = first;
+    }
+    candidate *found = all->count && sums[best] >= search->min_gain_ns ? &all->items[best] : NULL;
+    og_id_map_free(&firsts);
+    free(sums);
+    return found;
+}
+
+/* Mending one caller may gain little while the others have the same fault, as at a lock. */
+static void add_fix_for_all_callers(og_search *search, const og_cause *cause,
+                                    const og_tallies *tallies)
+{
+    const candidates all = list_candidates(search, cause, tallies);
+    candidate *first = find_heaviest_place(search, &all);
+    size_t count = 0;
+    OG_EACH (each, all)
+        count += first && each->place == first->place;
+    if (count > 1 && first->ns >= search->min_gain_ns) {
+        add_fix(search, cause, tallies, first, all.items + all.count, false);
+        OG_LAST(search->fixes).is_last_resort = true;
+        OG_LAST(search->fixes).overhead_ns = 0;
+    }
+    free(all.items);
+}
+
+/* Single callers come first, then the remaining callers of one place, and last all that is left. */
 void og_propose(og_search *search, const og_cause *cause, og_tallies tallies)
 {
-    uint32_t key = find_heaviest(&tallies);
-    for (int i = 0; i < MAX_OF_A_CAUSE && tallies.by_key[key].ns >= search->min_gain_ns; i++) {
-        add_fix(search, cause, &tallies, key, false);
-        key = find_heaviest(&tallies);
-    }
+    const candidates all = list_candidates(search, cause, &tallies);
+    size_t count = 0;
+    for (; count < OG_MIN(all.count, (size_t)MAX_OF_A_CAUSE) &&
+           all.items[count].ns >= search->min_gain_ns;
+         count++)
+        add_fix(search, cause, &tallies, &all.items[count], &all.items[count + 1], false);
+    for (candidate *each; count < MAX_OF_A_CAUSE && (each = find_heaviest_place(search, &all));
+         count++)
+        add_fix(search, cause, &tallies, each, all.items + all.count, false);
     uint64_t left = 0;
-    for (uint32_t other = 0; other < tallies.key_count; other++)
-        left += tallies.by_key[other].ns;
-    if (cause->pools_small_ones && left >= search->min_gain_ns)
-        add_fix(search, cause, &tallies, key, true);
-    free(tallies.by_key);
+    candidate *heaviest = NULL;
+    OG_EACH (each, all) {
+        left += each->ns;
+        if (!heaviest && each->ns)
+            heaviest = each;
+    }
+    if (cause->pools_small_ones && heaviest && left >= search->min_gain_ns)
+        add_fix(search, cause, &tallies, heaviest, all.items + all.count, true);
+    add_fix_for_all_callers(search, cause, &tallies);
+    OG_FREE(tallies.by_key, all.items);
 }
 
 void og_edit_chosen(og_fix *fix, const og_search *search, og_edit edit)

@@ -39,6 +39,9 @@ typedef struct {
 typedef struct {
     bool *is_member; /* by process */
     bool *ends_step; /* by construct */
+    /* By construct: itself or, if the members come to its place from different callers, the place.
+     */
+    uint32_t *keys;
     uint32_t count;
     bool has_calls; /* some member makes a receive or a collective, shared or not */
 } og_peers;
@@ -49,6 +52,7 @@ struct og_search {
     const og_stats *stats;
     og_weights weights;   /* without the preempted time */
     uint32_t *constructs; /* read it with og_construct_of */
+    uint32_t *places;     /* by construct: the first that differs from it only in its callers */
     uint64_t min_gain_ns;
     /* The most that could be gained by keeping all threads busy: within each process, and if work
      * could also move between processes. */
@@ -119,6 +123,8 @@ typedef struct {
     const char *unnamed;
     bool pools_small_ones; /* the keys that are too light for a fix of their own get one together */
     bool is_last_resort;
+    /* For a cause that pools, and whose keys are not just constructs: a key's site, or OG_NONE. */
+    uint32_t (*site_of_key)(const og_search *search, uint32_t key);
 } og_cause;
 
 /* Proposes a fix for each of the heaviest keys that could gain enough. Frees the tallies. */

@@ -263,7 +263,7 @@ static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
     } else {
         found->site = inside.place;
         found->name = og_copy(og_name_of_function(names, inside.function));
-        found->other_places = 0;
+        found->other_sites.count = 0;
     }
     found->evidence = og_take_text(&text);
     found->cure = "Share that work among the threads";
@@ -298,10 +298,16 @@ static void tabulate(og_search *search, const keyed_gaps *all, const og_tallies 
     OG_FREE(is_listed, is_chosen);
 }
 
+static uint32_t site_of_stretch(const og_search *search, uint32_t key)
+{
+    (void)search;
+    return key / ENDING_COUNT - 1;
+}
+
 void og_propose_spreading(og_search *search)
 {
     static const og_cause cause = {OG_SERIAL_STRETCH, describe_stretch, spread_stretches,
-                                   .pools_small_ones = true};
+                                   .pools_small_ones = true, .site_of_key = site_of_stretch};
     const og_tallies tallies = og_tallies_new((size_t)og_construct_count(search) * ENDING_COUNT);
     const keyed_gaps all = list_stretches(search);
     OG_EACH (each, all)

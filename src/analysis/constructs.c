@@ -1,10 +1,11 @@
 #include "analysis/constructs.h"
 
+#include "analysis/callers.h"
 #include "base/text.h"
 
 #include <inttypes.h>
 
-char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site)
+char *og_name_of_place(const og_names *names, og_task_type type, uint32_t site)
 {
     if (!og_has_own_row(names, type, site))
         return og_copy(og_task_types[type].row_name);
@@ -18,6 +19,18 @@ char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t si
     char *name = og_copy(og_writer_text(&text));
     og_writer_finish(&text);
     return name;
+}
+
+char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site)
+{
+    char *place = og_name_of_place(names, type, site);
+    if (!og_has_own_row(names, type, site) || !og_site_at(names, site).callers)
+        return place;
+    og_writer text = {0};
+    og_put(&text, place);
+    og_put_telling_callers(&text, names, site);
+    free(place);
+    return og_take_text(&text);
 }
 
 char *og_name_of_site(const og_names *names, uint32_t site, const char *unnamed)

@@ -18,6 +18,8 @@ static OG_INLINE bool og_has_own_row(const og_names *names, og_task_type type, u
 
 /* The name of the row that such a task counts for. The caller frees it. */
 char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t site);
+/* The same for all callers of the construct together. */
+char *og_name_of_place(const og_names *names, og_task_type type, uint32_t site);
 char *og_name_of_process(const og_dag *dag, uint32_t process);
 /* The name of a task's construct, or "task 7" where the producer names none; or, where
  * og_stands_for_its_work, the name of its process. */

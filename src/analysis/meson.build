@@ -2,6 +2,7 @@ library_sources += files(
   'compare/compare.c',
   'compare/fingerprint.c',
   'compare/matching.c',
+  'callers.c',
   'constructs.c',
   'critical_path.c',
   'faster_function.c',

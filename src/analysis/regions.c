@@ -1,9 +1,15 @@
 #include "analysis/regions.h"
 
+#include "analysis/callers.h"
 #include "analysis/constructs.h"
 #include "analysis/intervals.h"
+#include "base/text.h"
 
 const char *const og_region_kind_names[] = {"parallel", "loop", "sections", "parallel loop"};
+
+enum {
+    MIN_SHARE_OF_CALLER = 100 /* a hundredth of the work or of the span */
+};
 
 typedef struct {
     const og_stats *stats;
@@ -93,6 +99,16 @@ static void add_interval(tabulator *self, const og_interval *interval, uint64_t 
     }
 }
 
+static void add_row(og_region_row *row, const og_region_row *part)
+{
+    row->runs += part->runs;
+    row->work_ns += part->work_ns;
+    row->span_ns += part->span_ns;
+    row->longest_ns += part->longest_ns;
+    row->imbalance_ns += part->imbalance_ns;
+    row->iterations += part->iterations;
+}
+
 /* Adds up the rows of all shards. */
 static void sum_rows_over_run(tabulator *self)
 {
@@ -111,14 +127,53 @@ static void sum_rows_over_run(tabulator *self)
         og_region_row *row = row_for(self, part->site, has_loop ? OG_REGION_ROW : part->kind);
         if (has_loop)
             row->kind = part->kind;
-        row->runs += part->runs;
-        row->work_ns += part->work_ns;
-        row->span_ns += part->span_ns;
-        row->longest_ns += part->longest_ns;
-        row->imbalance_ns += part->imbalance_ns;
-        row->iterations += part->iterations;
+        add_row(row, part);
     }
     free(parts.items);
+}
+
+static uint64_t place_of_row(const og_names *names, const og_region_row *row)
+{
+    return og_hash(og_place_key_of(names, row->site), row->kind);
+}
+
+/* At each place, the callers that cost little share one row. */
+static void pool_callers(og_region_rows *rows, const og_stats *stats)
+{
+    const og_names *names = &stats->dag->names;
+    og_id_map pools = {0};
+    og_id_map costly = {0};
+    uint32_t count = 0;
+    OG_EACH (row, *rows) {
+        uint32_t pool = count;
+        if (og_site_at(names, row->site).callers &&
+            row->work_ns < stats->work_ns / MIN_SHARE_OF_CALLER &&
+            row->span_ns < stats->span_ns / MIN_SHARE_OF_CALLER)
+            pool = og_id_map_intern(&pools, place_of_row(names, row), count);
+        else
+            og_id_map_add(&costly, place_of_row(names, row));
+        if (pool == count) {
+            rows->items[count++] = *row;
+            continue;
+        }
+        add_row(&rows->items[pool], row);
+        rows->items[pool].pooled_callers = OG_MAX(rows->items[pool].pooled_callers, 1U) + 1;
+        free(row->name);
+    }
+    rows->count = count;
+    OG_EACH (row, *rows) {
+        if (!row->pooled_callers)
+            continue;
+        char *place = og_name_of_place(names, OG_TASK_EXPLICIT, row->site);
+        free(row->name);
+        row->name = og_id_map_get(&costly, place_of_row(names, row)) == OG_NONE
+                        ? og_copy(place)
+                        : og_format("%s" OG_FROM "%s other callers", place,
+                                    og_grouped(row->pooled_callers).text);
+        free(place);
+    }
+    og_id_map_free(&pools);
+    og_id_map_free(&costly);
 }
 
 OG_COMPARATOR(compare_rows, og_region_row, OG_DESCENDING(work_ns), OG_ASCENDING(kind),
@@ -135,6 +190,7 @@ og_region_rows og_tabulate_regions(const og_stats *stats)
     for (size_t i = 0; i < dag->intervals.count; i++)
         add_interval(&self, &dag->intervals.items[i], og_get_sparse(&self.spans, i));
     sum_rows_over_run(&self);
+    pool_callers(&self.rows, stats);
     OG_SORT(self.rows, compare_rows);
     og_id_map_free(&self.by_key);
     free(self.by_site[0]);

@@ -23,7 +23,8 @@ typedef struct {
     /* Summed over the intervals in which no thread creates a task: the longest thread's work, and
      * by how much it exceeds the mean. */
     uint64_t longest_ns, imbalance_ns;
-    uint64_t iterations; /* of all runs; 0 if unknown */
+    uint32_t pooled_callers; /* how many it stands for, if each costs too little for a row */
+    uint64_t iterations;     /* of all runs; 0 if unknown */
 } og_region_row;
 
 typedef OG_ARRAY(og_region_row) og_region_rows;

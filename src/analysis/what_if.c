@@ -1,5 +1,6 @@
 #include "analysis/what_if.h"
 
+#include "analysis/callers.h"
 #include "analysis/constructs.h"
 #include "analysis/faster_function.h"
 #include "analysis/intervals.h"
@@ -29,7 +30,7 @@ static bool is_called(const char *full, const char *name)
 static bool is_construct_called(const og_names *names, og_task_type type, uint32_t site,
                                 const char *name)
 {
-    char *full = og_name_of_construct(names, type, site);
+    char *full = og_name_of_place(names, type, site);
     const char *label = og_string_at(&names->strings, og_site_at(names, site).label);
     bool is_it = is_called(full, name) || (*label && strcmp(label, name) == 0);
     /* A line without an instance number names all constructs on it. */
@@ -43,12 +44,37 @@ static bool is_construct_called(const og_names *names, og_task_type type, uint32
     return is_it;
 }
 
+/* Takes "PLACE from CALLER". A row's name means that row alone, though other rows may have the same
+ * caller further out. */
+static void add_sites_by_caller(bool *is_named, const og_names *names, const char *name)
+{
+    const char *callers = strstr(name, OG_FROM);
+    char *place = og_format("%.*s", (int)(callers - name), name);
+    og_indices found = {0};
+    bool has_row = false;
+    for (uint32_t site = 0; site < names->sites.count; site++) {
+        if (!is_construct_called(names, OG_TASK_EXPLICIT, site, place) ||
+            !og_has_callers(names, site, callers))
+            continue;
+        char *row = og_name_of_site(names, site, "");
+        is_named[site + 1] = is_called(row, name);
+        has_row |= is_named[site + 1];
+        OG_PUSH(found, site);
+        free(row);
+    }
+    OG_EACH (site, found)
+        is_named[*site + 1] |= !has_row;
+    OG_FREE(place, found.items);
+}
+
 /* By site plus one. The caller frees it. */
 static bool *sites_called(const og_names *names, const char *name)
 {
     bool *is_named = og_alloc(names->sites.count + 1, sizeof *is_named);
     for (uint32_t site = 0; site < names->sites.count; site++)
         is_named[site + 1] = is_construct_called(names, OG_TASK_EXPLICIT, site, name);
+    if (strstr(name, OG_FROM))
+        add_sites_by_caller(is_named, names, name);
     return is_named;
 }
 

@@ -83,13 +83,13 @@ void og_put_instance(og_writer *out, const og_names *names, uint32_t site)
     const og_site place = og_site_at(names, site);
     if (!place.instance)
         return;
-    og_put(out, " in ");
-    og_put(out, og_string_at(&names->strings, place.function));
+    if (place.line)
+        og_put_format(out, " in %s", og_string_at(&names->strings, place.function));
     if (place.instance > 1)
         og_put_format(out, " #%u", place.instance);
 }
 
-uint64_t og_construct_key(const og_names *names, uint32_t site)
+uint64_t og_place_key_of(const og_names *names, uint32_t site)
 {
     const og_site place = og_site_at(names, site);
     if (place.file == OG_NONE)
@@ -101,6 +101,14 @@ uint64_t og_construct_key(const og_names *names, uint32_t site)
         return key;
     return og_hash(key + place.instance,
                    og_hash_text(og_string_at(&names->strings, place.function), false));
+}
+
+uint64_t og_construct_key(const og_names *names, uint32_t site)
+{
+    const uint32_t callers = og_site_at(names, site).callers;
+    const uint64_t key = og_place_key_of(names, site);
+    return callers ? og_hash(key, og_hash_text(og_string_at(&names->strings, callers - 1), false))
+                   : key;
 }
 
 uint64_t *og_site_keys(const og_names *names)

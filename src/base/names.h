@@ -24,14 +24,15 @@ typedef struct {
     /* 0 unless the line has several constructs, as from a template or a macro. The instances within
      * one function count from 1. */
     uint32_t instance;
+    uint32_t callers; /* a string plus one, or 0: places, innermost first, with newlines between */
 } og_site;
 
-#define OG_NO_SITE ((og_site){OG_NONE, OG_NONE, OG_NONE, 0, 0})
+#define OG_NO_SITE ((og_site){OG_NONE, OG_NONE, OG_NONE, 0, 0, 0})
 
 /* The site of a kernel or a region, whose name is all that is known. */
 static inline og_site og_site_named(uint32_t name)
 {
-    return (og_site){name, OG_NONE, name, 0, 0};
+    return (og_site){name, OG_NONE, name, 0, 0, 0};
 }
 
 /* Whether digits in the label belong to a name, as in "kernel2". Otherwise they number tasks, as in
@@ -44,7 +45,7 @@ static inline bool og_has_fixed_label(const og_site *site)
 static inline uint64_t og_hash_site(const og_site *site)
 {
     return og_hash(((uint64_t)site->label << 32 | site->file) + ((uint64_t)site->instance << 48),
-                   (uint64_t)site->function << 32 | site->line);
+                   ((uint64_t)site->function << 32 | site->line) + ((uint64_t)site->callers << 20));
 }
 
 /* Starts zeroed. */
@@ -67,9 +68,11 @@ const char *og_file_of(const og_names *names, uint32_t site);
 void og_put_construct(og_writer *out, const og_names *names, uint32_t site);
 /* Writes a space and the site's instance, if its line has several constructs. */
 void og_put_instance(og_writer *out, const og_names *names, uint32_t site);
-/* A key that is equal for the sites of one construct: those with the same file, line and instance
- * or, without a file, with labels that differ only in task numbers. */
+/* A key that is equal for the sites of one construct: those with the same file, line, instance and
+ * callers or, without a file, with labels that differ only in task numbers. */
 uint64_t og_construct_key(const og_names *names, uint32_t site);
+/* The same, whatever the callers. */
+uint64_t og_place_key_of(const og_names *names, uint32_t site);
 /* Keys that are equal for sites with the same construct and label. The index is the site plus one,
  * so that OG_NONE comes first. The caller frees them. */
 uint64_t *og_site_keys(const og_names *names);

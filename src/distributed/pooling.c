@@ -140,6 +140,8 @@ static og_renumbering add_names(og_names *names, packer *reader)
         for (size_t j = 0; j < OG_COUNT(texts); j++)
             if (*texts[j] != OG_NONE)
                 *texts[j] = numbers.strings[*texts[j]];
+        if (site.callers)
+            site.callers = numbers.strings[site.callers - 1] + 1;
         numbers.sites[i] = og_site_intern(names, site);
     }
     return numbers;

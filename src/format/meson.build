@@ -5,6 +5,7 @@ library_sources += files(
   'graph/yed.c',
   'json.c',
   'report/html_contents.c',
+  'stats/callers.c',
   'stats/caveats.c',
   'stats/cells.c',
   'stats/clocks.c',

@@ -19,6 +19,7 @@ static uint32_t unpack_site(og_unpacker *unpacker, const uint8_t *at)
     site.label = copy_string(unpacker, site.label);
     site.file = copy_string(unpacker, site.file);
     site.function = copy_string(unpacker, site.function);
+    site.callers = copy_string(unpacker, site.callers - 1) + 1;
     return og_site_intern(unpacker->names, site);
 }
 

@@ -65,7 +65,8 @@ static OG_INLINE void og_pack_record(og_packer *packer, og_record record, const 
         last->name = record.other;
     }
     if (site && (site->label != OG_NONE || site->file != OG_NONE)) {
-        const uint8_t slot = (uint8_t)(site->label + 37 * site->file + 101 * site->line);
+        const uint8_t slot =
+            (uint8_t)(site->label + 37 * site->file + 101 * site->line + 13 * site->callers);
         head.flags |= OG_USES_SITE_SLOT;
         head.site_slot = slot;
         if (!packer->has_site[slot] || memcmp(&packer->sites[slot], site, sizeof *site) != 0) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "import/events/mpi_calls.h"
+#include "journal/record_format.h"
 
 #define PRODUCER(name, file) extern const og_producer name;
 #include "import/producers.inc"
@@ -21,9 +22,25 @@ static uint32_t instance_in(const char *name)
     return !mark || !og_parse_number(mark + 1, &instance) ? 0 : (uint32_t)instance;
 }
 
-static og_site site_of_region(const og_archive *archive, uint32_t index)
+/* The recorder lists a region's callers in its canonical name. Returns them as og_site has them. */
+static uint32_t add_callers(og_definitions *definitions, const og_region *region)
 {
-    const og_definitions *definitions = archive->definitions;
+    const char *at = og_defined_string(definitions, region->canonical_name);
+    og_writer callers = {0};
+    while ((at = strstr(at, OG_RECORD_CALLER_LEAD))) {
+        at += strlen(OG_RECORD_CALLER_LEAD);
+        og_put_format(&callers, "%s%.*s", callers.count ? "\n" : "", (int)strcspn(at, "\t\n"), at);
+    }
+    uint32_t string = OG_NONE;
+    if (callers.count)
+        string = og_string_add(&definitions->strings, og_writer_text(&callers), callers.count);
+    og_writer_finish(&callers);
+    return string + 1;
+}
+
+static og_site site_of_region(const og_archive *archive, og_definitions *definitions,
+                              uint32_t index)
+{
     const og_region region = og_region_at(definitions, index);
     const bool is_recorded = archive->traits.is_recorded;
     og_site site = OG_NO_SITE;
@@ -36,6 +53,7 @@ static og_site site_of_region(const og_archive *archive, uint32_t index)
     }
     if (is_recorded) {
         site.function = og_defined(definitions, OG_DEF_STRING, region.description);
+        site.callers = add_callers(definitions, &region);
         site.instance = instance_in(og_region_name(definitions, index));
     }
     if (og_is_mpi_call(archive, &region))
@@ -63,7 +81,7 @@ og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis)
     if (producer->dialect) {
         archive.sites = og_alloc(definitions->regions.count, sizeof *archive.sites);
         for (uint32_t i = 0; i < definitions->regions.count; i++)
-            archive.sites[i] = site_of_region(&archive, i);
+            archive.sites[i] = site_of_region(&archive, definitions, i);
     }
     return archive;
 }

@@ -469,13 +469,16 @@ bool og_next_frame(og_inlined_frames *in, og_source_frame *frame)
 {
     if (in->is_done)
         return false;
-    *frame = (og_source_frame){in->line, NULL};
+    *frame = (og_source_frame){.line = in->line};
     in->is_done = in->function == OG_NONE;
     if (in->is_done)
         return true;
     unit *around = unit_at(in->info, in->address);
     subprogram *function = &around->functions.items[in->function];
     frame->function = name_of_function(around, &function->die);
+    int declared_line = 0;
+    dwarf_decl_line(&function->die, &declared_line);
+    frame->declared_line = (uint32_t)declared_line;
     in->is_done = function->owner == in->function;
     in->line = line_of_inlining(around, &function->die);
     in->function = function->outer;

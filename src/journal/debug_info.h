@@ -20,7 +20,8 @@ typedef struct {
 /* A function, which may be inlined, and the line that it has come to. */
 typedef struct {
     og_source_line line;
-    const char *function; /* as the linker would have it; or NULL */
+    const char *function;   /* as the linker would have it; or NULL */
+    uint32_t declared_line; /* tells apart lambdas, which have the name of the function around */
 } og_source_frame;
 
 typedef struct {

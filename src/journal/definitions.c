@@ -29,14 +29,29 @@ static OTF2_StringRef define_string(definer *self, const char *text)
     return string;
 }
 
+/* A caller that does not fit is left out whole. */
+static OTF2_StringRef define_canonical_name(definer *self, const char *name, const og_place *place)
+{
+    og_writer text = {0};
+    og_put(&text, name);
+    OG_EACH (caller, place->callers)
+        if (text.count + strlen(OG_RECORD_CALLER_LEAD) + strlen(*caller) < MAX_STRING_BYTES)
+            og_put_format(&text, OG_RECORD_CALLER_LEAD "%s", *caller);
+    const OTF2_StringRef string = define_string(self, og_writer_text(&text));
+    og_writer_finish(&text);
+    return string;
+}
+
 static void write_region(definer *self, OTF2_RegionRef id, const char *text, OTF2_RegionRole role,
                          OTF2_Paradigm paradigm, const og_place *place)
 {
     const OTF2_StringRef name = define_string(self, text);
+    const OTF2_StringRef canonical_name = define_canonical_name(self, text, place);
     const OTF2_StringRef function = define_string(self, place->function);
     const OTF2_StringRef file = define_string(self, place->file);
-    OTF2_GlobalDefWriter_WriteRegion(self->writer, id, name, name, function, role, paradigm,
-                                     OTF2_REGION_FLAG_NONE, file, place->line, place->line);
+    OTF2_GlobalDefWriter_WriteRegion(self->writer, id, name, canonical_name, function, role,
+                                     paradigm, OTF2_REGION_FLAG_NONE, file, place->line,
+                                     place->line);
 }
 
 /* The names are Score-P's where it has one, since other tools know those. */
@@ -284,9 +299,8 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
             define_call_of_libc(&self, i, site, &places[i]);
         else
             define_region(&self, i, site->kind, &places[i]);
-        OG_FREE(places[i].file, places[i].function);
     }
-    free(places);
+    og_free_places(places, journal->sites.count);
     if (survey->samples.count)
         define_samples(&self, &survey->samples, (uint32_t)journal->sites.count);
     og_id_map_free(&self.strings);

@@ -180,6 +180,15 @@ static inline uint64_t og_window_bytes(uint64_t written, uint64_t page)
     return bytes > least ? bytes / page * page : least;
 }
 
+/* Whether a site of this kind is one construct for each of its callers. */
+static inline bool og_is_split_by_callers(og_site_kind kind)
+{
+    return 1U << kind &
+           (1U << OG_SITE_PARALLEL | 1U << OG_SITE_LOOP | 1U << OG_SITE_SECTIONS |
+            1U << OG_SITE_CRITICAL | 1U << OG_SITE_LOCK | 1U << OG_SITE_MPI |
+            1U << OG_SITE_THREAD_CREATE | 1U << OG_SITE_MUTEX | 1U << OG_SITE_READ_LOCK);
+}
+
 static inline bool og_is_call_of_libc(og_site_kind kind)
 {
     return kind >= OG_SITE_THREAD_CREATE;

@@ -170,9 +170,16 @@ static void correct_block(source *self, const call *alike, size_t count)
         return;
     candidates found = {.entry_point = alike->site->entry_point};
     find_candidates(self, alike->place->line - 1, &found);
-    if (found.lines.count == 1 || (found.lines.count == count && !found.has_branches))
-        for (size_t i = 0; i < count; i++)
-            alike[i].place->line = found.lines.items[i % found.lines.count];
+    /* A call has a site for each of its callers. */
+    size_t addresses = 1;
+    for (size_t i = 1; i < count; i++)
+        addresses += alike[i].site->return_address != alike[i - 1].site->return_address;
+    if (found.lines.count == 1 || (found.lines.count == addresses && !found.has_branches)) {
+        for (size_t i = 0, nth = 0; i < count; i++) {
+            nth += i && alike[i].site->return_address != alike[i - 1].site->return_address;
+            alike[i].place->line = found.lines.items[nth % found.lines.count];
+        }
+    }
     free(found.lines.items);
 }
 

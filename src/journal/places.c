@@ -6,9 +6,10 @@
 #include "base/containers/id_map.h"
 #include "base/io/files.h"
 #include "base/text.h"
+#include "journal/callers.h"
 #include "journal/fortran_lines.h"
 #include "journal/function_names.h"
-#include "journal/stack_places.h"
+#include "journal/system_files.h"
 
 #include <inttypes.h>
 
@@ -26,29 +27,17 @@ typedef struct {
     uint64_t unit;
 } lookup;
 
-/* NULL unless a symbol of the program's names the function. */
-static char *name_from_symbol(const lookup *self, const char *symbol, uint64_t address)
-{
-    if (!symbol)
-        return NULL;
-    char *original = og_original_symbol(symbol);
-    char *name = og_demangle(original);
-    if (!name && *original)
-        name = og_copy(og_text_or(og_source_name_of(self->info, address, original), original));
-    free(original);
-    return name;
-}
-
 static char *function_around(const lookup *self)
 {
     char *name = NULL;
     const uint64_t body = self->site->body;
     if (body)
-        name = name_from_symbol(self, og_symbol_at(self->info, body).name, body);
+        name = og_name_from_symbol(self->info, og_symbol_at(self->info, body).name, body);
     if (!name && self->call)
-        name = name_from_symbol(self, og_function_at(self->info, self->call), self->call);
+        name = og_name_from_symbol(self->info, og_function_at(self->info, self->call), self->call);
     if (!name && self->call)
-        name = name_from_symbol(self, og_symbol_at(self->info, self->call).name, self->call);
+        name =
+            og_name_from_symbol(self->info, og_symbol_at(self->info, self->call).name, self->call);
     return name;
 }
 
@@ -162,20 +151,47 @@ static void find_place(lookup *self, og_modules *modules)
         place->function = og_copy("");
 }
 
-static void find_place_on_stack(lookup *self, og_modules *modules)
+static void set_place(og_place *place, char *file, uint32_t line, char *function)
 {
-    const og_own_frame own = og_find_own_frame(modules, self->site);
+    OG_FREE(place->file, place->function);
+    place->file = file;
+    place->line = line;
+    place->function = function ? function : og_copy("");
+}
+
+static void take_frame(lookup *self, og_modules *modules, const og_own_frame *own)
+{
+    const og_source_line line = own->frame.line;
+    lookup there = {&(og_journal_site){.within = self->site->within},
+                    .return_address = own->address ? own->address + 1 : 0};
+    choose_module(&there, modules, own->module);
+    char *function = og_name_from_symbol(there.info, own->frame.function, own->address);
+    const char *name = og_text_or(line.file, function);
+    set_place(self->place, name ? og_copy(name) : name_by_address(&there), line.line, function);
+    self->place->is_of_caller = true;
+}
+
+/* Moves a construct that has no line of the user's own to the best frame of its stack. */
+static void move_to_own_code(lookup *self, og_modules *modules, const og_own_frame *own,
+                             const og_place *places)
+{
     og_place *place = self->place;
-    choose_module(self, modules, own.module);
-    self->return_address = own.address ? own.address + 1 : 0;
-    place->function = name_from_symbol(self, own.frame.function, own.address);
-    place->line = own.frame.line.line;
-    if (own.frame.line.file)
-        place->file = og_copy(own.frame.line.file);
-    else
-        place->file = place->function ? og_copy(place->function) : name_by_address(self);
-    if (!place->function)
-        place->function = og_copy("");
+    if (!*place->file || (place->line && !og_is_system_file(place->file)))
+        return;
+    const og_place *region = own->site == OG_NONE ? place : &places[own->site];
+    if (own->frame.line.file && region != place && !region->is_of_caller) {
+        set_place(place, og_copy(region->file), region->line, og_copy(region->function));
+        place->is_of_caller = true;
+    } else if (own->frame.line.file) {
+        take_frame(self, modules, own);
+    } else if (place->line) {
+        return;
+    } else if (own->frame.function && (own->module != self->site->module || !*place->function ||
+                                       og_starts_with(place->function, "std::"))) {
+        take_frame(self, modules, own);
+    } else if (*place->function) {
+        set_place(place, og_copy(place->function), 0, og_copy(place->function));
+    }
 }
 
 /* The first site that has each body, and the first that names each file. */
@@ -194,7 +210,7 @@ static const char *function_of_outer_site(const earlier_sites *earlier, const lo
         return NULL;
     const uint32_t outer =
         og_id_map_get(&earlier->by_body, og_hash((uintptr_t)self->info, symbol.start));
-    return outer == OG_NONE ? NULL : earlier->all[outer].place->function;
+    return outer == OG_NONE ? NULL : earlier->all[outer].place->holder;
 }
 
 static void inherit_function(earlier_sites *earlier, uint32_t index)
@@ -223,7 +239,8 @@ static void inherit_path(earlier_sites *earlier, uint32_t index)
     const uint32_t first = og_id_map_intern(
         &earlier->by_file, og_hash((uintptr_t)self->info, og_hash_text(file, false)), index);
     free(file);
-    if (first == index || self->site->body || self->site->return_address)
+    if (first == index || self->site->body || self->site->return_address ||
+        earlier->all[first].place->is_of_caller)
         return;
     free(self->place->file);
     self->place->file = og_copy(earlier->all[first].place->file);
@@ -269,7 +286,7 @@ static void tell_constructs_apart(lookup *all, size_t count)
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && compare_lines(&all[first], &all[end]) == 0)
             end++;
-        if (all[first].place->line && all[end - 1].site->body)
+        if (all[end - 1].site->body)
             number_instances(all + first, end - first);
     }
 }
@@ -284,13 +301,21 @@ og_place *og_find_places(const og_journal *journal, const char **missing)
     for (size_t i = 0; i < count; i++) {
         const og_journal_site *site = &journal->sites.items[i];
         all[i] = (lookup){site, .place = &places[i]};
-        if (site->kind >= OG_SITE_THREAD_CREATE)
-            find_place_on_stack(&all[i], &modules);
-        else
+        const og_site_stack stack = og_read_stack(&modules, (uint32_t)i);
+        if (og_is_call_of_libc(site->kind)) {
+            take_frame(&all[i], &modules, &stack.place);
+        } else {
             find_place(&all[i], &modules);
-        inherit_function(&earlier, (uint32_t)i);
-        inherit_path(&earlier, (uint32_t)i);
+            inherit_function(&earlier, (uint32_t)i);
+            inherit_path(&earlier, (uint32_t)i);
+        }
+        places[i].holder = og_copy(places[i].function);
+        if (!og_is_call_of_libc(site->kind))
+            move_to_own_code(&all[i], &modules, &stack.place, places);
+        og_find_callers(&modules, places, (uint32_t)i, &stack);
+        free(stack.frames.items);
     }
+    og_complete_callers(journal, places);
     og_correct_fortran_lines(journal, places);
     tell_constructs_apart(all, count);
     *missing = modules.missing;
@@ -299,4 +324,13 @@ og_place *og_find_places(const og_journal *journal, const char **missing)
     og_id_map_free(&earlier.by_file);
     free(all);
     return places;
+}
+
+void og_free_places(og_place *places, size_t count)
+{
+    for (og_place *each = places; each < places + count; each++) {
+        OG_FREE(each->file, each->function, each->holder);
+        og_strings_free(&each->callers);
+    }
+    free(places);
 }

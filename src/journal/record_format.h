@@ -83,6 +83,10 @@ typedef enum {
     "create", "join", "lock", "read lock", "barrier", "wait", "signal", "take", "post", "spawn",   \
         "reap", "block"
 
+/* A region's canonical name is its name, and then each of its callers after this, innermost first.
+ */
+#define OG_RECORD_CALLER_LEAD "\tfrom "
+
 /* The values of the attribute "undeferred". */
 typedef enum {
     OG_DEFERRABLE,

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* The file of sites holds records of three types. A record is its type's letter and then its
+/* The file of sites holds records of four types. A record is its type's letter and then its
  * fields, each ended by a zero. Numbers are decimal. An address is an offset into the module, and 0
  * if it is unknown.
  *
@@ -12,6 +12,7 @@
  * frames are numbered from 1, and 0 stands for none. */
 #define OG_MODULE_RECORD "m"
 #define OG_FRAME_RECORD "f"
+#define OG_CONTEXT_RECORD "c"
 #define OG_SITE_RECORD "s"
 
 enum {
@@ -29,6 +30,12 @@ enum {
     OG_FRAME_MODULE,
     OG_FRAME_RETURN_ADDRESS, /* one more than an address within the instruction */
     OG_FRAME_FIELD_COUNT
+};
+
+/* A context belongs to the next site, which may also have none. */
+enum {
+    OG_CONTEXT_REGION, /* the site of the parallel region around it, plus one */
+    OG_CONTEXT_FIELD_COUNT
 };
 
 /* Before version 4, the file has only sites, with no letter. Each has the path and the build id of

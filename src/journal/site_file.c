@@ -16,6 +16,7 @@ typedef struct {
     og_journal *journal;
     const char *at, *end;
     const char *fields[OG_SITE_FIELD_COUNT];
+    uint32_t region; /* of the next site */
     /* For journals in which each site states its module. */
     int extents_file;
     og_id_map module_numbers;
@@ -65,13 +66,21 @@ static bool add_frame(parser *self)
     return true;
 }
 
+static bool add_context(parser *self)
+{
+    return parse_index(self->fields[OG_CONTEXT_REGION], self->journal->sites.count + 1,
+                       &self->region);
+}
+
 static bool add_site_in(parser *self, uint32_t module, uint32_t stack)
 {
     const char *const *fields = self->fields;
     og_journal_site site = {.entry_point = fields[OG_FIELD_ENTRY_POINT],
                             .source = fields[OG_FIELD_SOURCE],
                             .module = module,
-                            .stack = stack};
+                            .stack = stack,
+                            .region = self->region};
+    self->region = 0;
     uint32_t kind = 0;
     if (!parse_index(fields[OG_FIELD_KIND], OG_SITE_KIND_COUNT, &kind) ||
         !og_parse_number(fields[OG_FIELD_BODY], &site.body) ||
@@ -135,6 +144,7 @@ static int parse_records(parser *self)
         bool (*add)(parser *self);
     } types[] = {{OG_MODULE_RECORD, OG_MODULE_FIELD_COUNT, add_module},
                  {OG_FRAME_RECORD, OG_FRAME_FIELD_COUNT, add_frame},
+                 {OG_CONTEXT_RECORD, OG_CONTEXT_FIELD_COUNT, add_context},
                  {OG_SITE_RECORD, OG_SITE_FIELD_COUNT, add_site}};
     while (take_fields(self, 1)) {
         size_t type = 0;

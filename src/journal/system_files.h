@@ -11,15 +11,22 @@ static inline bool og_has_any_prefix(const char *text, const char *const *prefix
     return *prefixes;
 }
 
+static inline bool og_is_openmp_library(const char *path)
+{
+    static const char *const names[] = {"/libgomp.", "/libgomp-", "/libomp.",
+                                        "/libomp-",  "/libiomp5", NULL};
+    return strrchr(path, '/') && og_has_any_prefix(strrchr(path, '/'), names);
+}
+
 /* Whether a module is libc, or the runtime of a language or of OpenMP, wherever it is installed. */
 static inline bool og_is_runtime_library(const char *path)
 {
     static const char *const names[] = {
-        "/libc.so",   "/libc-2.", "/libpthread.so", "/libpthread-2.", "/ld-linux", "/ld-2.",
-        "/libstdc++", "/libc++",  "/libgcc_s",      "/libgfortran",   "/libgomp.", "/libgomp-",
-        "/libomp.",   "/libomp-", "/libiomp5",      "/libasan.",      "/libtsan.", "/libclang_rt.",
-        NULL};
-    return strrchr(path, '/') && og_has_any_prefix(strrchr(path, '/'), names);
+        "/libc.so",      "/libc-2.", "/libpthread.so", "/libpthread-2.", "/ld-linux", "/ld-2.",
+        "/libstdc++",    "/libc++",  "/libgcc_s",      "/libgfortran",   "/libasan.", "/libtsan.",
+        "/libclang_rt.", NULL};
+    return og_is_openmp_library(path) ||
+           (strrchr(path, '/') && og_has_any_prefix(strrchr(path, '/'), names));
 }
 
 /* For sources and modules. A compiler from conda, Spack or a module system may lie under any

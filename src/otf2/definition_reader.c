@@ -232,7 +232,7 @@ static void settle(definition_reader *in, const early_reference *reference)
 
 /* A string, whose text follows it in the queue, or a region. */
 typedef struct {
-    uint32_t id, canonical_name;
+    uint32_t id;
     og_region region;
     uint32_t text_bytes; /* 0 for a region */
 } queued_definition;
@@ -253,7 +253,7 @@ static OTF2_CallbackCode queue_region(void *queue, OTF2_RegionRef id, OTF2_Strin
 {
     (void)flags, (void)end;
     const queued_definition head = {
-        id, canonical_name, {name, file, description, line, role, paradigm}, 0};
+        id, {name, file, description, line, role, paradigm, canonical_name}, 0};
     og_bytes_append(queue, &head, sizeof head);
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -267,8 +267,8 @@ static void empty_queue(definition_reader *in, og_bytes *queue)
         if (next.text_bytes)
             on_String(in, next.id, (const char *)queue->items + at + sizeof next);
         else
-            on_Region(in, next.id, r->name, next.canonical_name, r->description, r->role,
-                      r->paradigm, 0, r->file, r->line, 0);
+            on_Region(in, next.id, r->name, r->canonical_name, r->description, r->role, r->paradigm,
+                      0, r->file, r->line, 0);
     }
     queue->count = 0;
 }

@@ -22,6 +22,8 @@ void og_add_region(og_definitions *definitions, og_region region)
     og_append_index(&table->file, region.file);
     og_append_index(&table->description, region.description);
     og_append(&table->line, region.line);
+    if (region.canonical_name != region.name && region.canonical_name != OG_NONE)
+        og_set_sparse(&table->canonical_name, table->count, region.canonical_name + 1);
     og_append(&table->role, region.role);
     og_append(&table->paradigm, region.paradigm);
     table->count++;
@@ -30,10 +32,14 @@ void og_add_region(og_definitions *definitions, og_region region)
 og_region og_region_at(const og_definitions *definitions, size_t index)
 {
     const og_region_table *table = &definitions->regions;
-    return (og_region){
-        og_get_index(&table->name, index),        og_get_index(&table->file, index),
-        og_get_index(&table->description, index), og_get_index(&table->line, index),
-        (uint8_t)og_get(&table->role, index),     (uint8_t)og_get(&table->paradigm, index)};
+    const uint32_t canonical_name = (uint32_t)og_get_sparse(&table->canonical_name, index);
+    return (og_region){og_get_index(&table->name, index),
+                       og_get_index(&table->file, index),
+                       og_get_index(&table->description, index),
+                       og_get_index(&table->line, index),
+                       (uint8_t)og_get(&table->role, index),
+                       (uint8_t)og_get(&table->paradigm, index),
+                       canonical_name ? canonical_name - 1 : og_get_index(&table->name, index)};
 }
 
 uint32_t og_name_of_region(const og_definitions *definitions, uint32_t index)
@@ -77,8 +83,9 @@ void og_definitions_free(og_definitions *definitions)
     OG_FREE(definitions->attribute_names.items, definitions->parameter_names.items,
             definitions->system_tree_names.items);
     og_region_table *regions = &definitions->regions;
-    og_column *const columns[] = {&regions->name, &regions->file, &regions->description,
-                                  &regions->line, &regions->role, &regions->paradigm};
+    og_column *const columns[] = {&regions->name,          &regions->file, &regions->description,
+                                  &regions->line,          &regions->role, &regions->paradigm,
+                                  &regions->canonical_name};
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
     OG_FREE(definitions->location_groups.items, definitions->locations.items,

@@ -15,11 +15,13 @@ typedef enum {
 typedef struct {
     uint32_t name, file, description, line;
     uint8_t role, paradigm;
+    uint32_t canonical_name;
 } og_region;
 
 /* Otter defines a region for each task, so regions are kept in packed columns. */
 typedef struct {
     og_column name, file, description, line, role, paradigm;
+    og_column canonical_name; /* sparse: plus one, where it differs from the name */
     size_t count;
 } og_region_table;
 

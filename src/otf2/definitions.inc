@@ -57,7 +57,7 @@ DEFINITION(Region, (, OTF2_RegionRef self, OTF2_StringRef name, OTF2_StringRef c
     REFER(STRING, description);
     REFER(STRING, source_file);
     keep_region(in, (og_region){name, source_file, description, begin_line_number, region_role,
-                                paradigm}))
+                                paradigm, canonical_name}))
 DEFINITION(Callsite, (, OTF2_CallsiteRef self, OTF2_StringRef source_file, uint32_t line_number,
         OTF2_RegionRef entered_region, OTF2_RegionRef left_region),
     DEFINE(CALLSITE, self);

@@ -81,9 +81,14 @@ end
 
 
 @with_both_compilers
-def test_without_debug_information_a_construct_is_an_offset(compiler):
-    run("record", build(PROGRAMS / "rounds.c", compiler, flags=[]))
-    constructs = {construct for construct, _ in task_places()}
+def test_without_lines_a_construct_is_a_function_and_without_symbols_an_offset(compiler):
+    program = build(PROGRAMS / "rounds.c", compiler, flags=[])
+    run("record", program)
+    assert {"main", "main #2"} <= {row["name"] for row in stats_of()["constructs"]}
+    run("stats", "trace", "--what-if", "main #2=2")
+    subprocess.run(["strip", program], check=True)
+    run("record", "-o", "stripped", program)
+    constructs = {construct for construct, _ in task_places("stripped")}
     assert len(constructs) == 2 and all(name.startswith("program+0x") for name in constructs)
 
 

@@ -1225,7 +1225,7 @@ function showRows(table, title, rows, goTo) {
   const lines = rows.map((row, index) => {
     const line = add(body, "tr");
     const name = add(line, "td");
-    addButton(name, row.name, () => goTo(index));
+    addButton(name, row.full_name ?? row.name, () => goTo(index));
     if (row.device)
       add(name, "small", " on a device");
     for (const [key, , format] of figureColumns)
@@ -1254,7 +1254,7 @@ function showRegions(regions) {
   for (const region of regions) {
     const row = add(byId("region-rows"), "tr");
     for (const cell of [
-      region.name,
+      region.full_name ?? region.name,
       region.kind,
       count(region.runs),
       duration(region.work_ns),

@@ -1,5 +1,7 @@
 #include "format/stats/cells.h"
 
+#include "analysis/callers.h"
+
 #include <ctype.h>
 #include <stdio.h>
 
@@ -26,8 +28,9 @@ void og_put_name(og_writer *out, const og_names *names, const char *name)
 {
     const char *location = og_short_place(names, name);
     const char *colon = strchr(location, ':');
-    const bool has_line = colon && isdigit((unsigned char)colon[1]);
-    og_put_shortened(out, location, has_line ? MAX_LOCATION_WIDTH : MAX_LABEL_WIDTH);
+    const bool is_place = (colon && (isdigit((unsigned char)colon[1]) || colon[1] == ':')) ||
+                          strstr(location, OG_FROM);
+    og_put_shortened(out, location, is_place ? MAX_LOCATION_WIDTH : MAX_LABEL_WIDTH);
 }
 
 static size_t width_of_name(const og_names *names, const char *name)

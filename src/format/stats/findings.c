@@ -1,8 +1,13 @@
 #include "format/stats/sections.h"
 
+#include "analysis/callers.h"
 #include "analysis/constructs.h"
 #include "format/stats/cells.h"
 #include "format/stats/source_lines.h"
+
+enum {
+    MAX_OTHERS_SHOWN = 3
+};
 
 typedef struct {
     const char *key, *words;
@@ -56,15 +61,43 @@ char *og_location_of_finding(const og_analysis *analysis, const og_finding *find
     return og_take_text(&location);
 }
 
+/* How many of the finding's other constructs are more than other callers of an earlier one. */
+static size_t count_other_places(const og_names *names, const og_finding *finding)
+{
+    og_id_map places = {0};
+    size_t count = 0;
+    og_id_map_add(&places, og_place_key_of(names, finding->site));
+    OG_EACH (site, finding->other_sites)
+        count += og_id_map_add(&places, og_place_key_of(names, *site)) ||
+                 !og_site_at(names, *site).callers;
+    og_id_map_free(&places);
+    return count;
+}
+
+/* "solve.c:40 from main.c:12 and 2 other callers". */
+static void put_heading(og_writer *out, const og_analysis *analysis, const og_finding *finding)
+{
+    const og_names *names = &analysis->stats->dag->names;
+    const size_t other_places = count_other_places(names, finding);
+    char *location = og_location_of_finding(analysis, finding);
+    og_writer name = {0};
+    og_put(&name, location);
+    if (has_location(names, finding->site) && !other_places)
+        og_put_telling_callers(&name, names, finding->site);
+    og_put_name(out, names, og_writer_text(&name));
+    og_writer_finish(&name);
+    free(location);
+    if (other_places && has_location(names, finding->site))
+        og_put_counted(out, " and ", other_places, "other place");
+    else if (finding->other_sites.count && has_location(names, finding->site))
+        og_put_counted(out, " and ", finding->other_sites.count, "other caller");
+}
+
 char *og_describe_finding(const og_analysis *analysis, const og_finding *finding)
 {
     const og_names *names = &analysis->stats->dag->names;
     og_writer text = {0};
-    char *location = og_location_of_finding(analysis, finding);
-    og_put_name(&text, names, location);
-    free(location);
-    if (finding->other_places && has_location(names, finding->site))
-        og_put_counted(&text, " and ", finding->other_places, "other place");
+    put_heading(&text, analysis, finding);
     og_put_text_after(&text, ": ", finding->evidence, OG_TEXT_TERMINAL);
     og_put_heaviest(&text, finding->kind == OG_SERIAL_STRETCH ? ", " : "; the work is ", names,
                     &finding->heaviest);
@@ -210,6 +243,28 @@ static void put_thread_time(og_writer *out, const og_analysis *analysis)
                       og_percent(usage->rest.preempted_ns, all).text);
 }
 
+/* A few lines under a finding that stands for several constructs. */
+static void put_others(og_writer *out, const og_names *names, const og_finding *finding)
+{
+    og_writer text = {0};
+    size_t count = 0;
+    OG_EACH (site, finding->other_sites) {
+        if (!has_location(names, *site) || count++ >= MAX_OTHERS_SHOWN)
+            continue;
+        char *name = og_name_of_site(names, *site, "");
+        og_put(&text, count == 1 ? "Also at " : ", ");
+        og_put_name(&text, names, name);
+        free(name);
+    }
+    if (count > MAX_OTHERS_SHOWN)
+        og_put_format(&text, "; --json lists all %s", og_grouped(count).text);
+    if (count) {
+        og_put(&text, ".");
+        og_put_wrapped(out, " ", og_writer_text(&text));
+    }
+    og_writer_finish(&text);
+}
+
 static void put_findings(og_writer *out, const og_analysis *analysis)
 {
     const og_findings *findings = &analysis->advice->findings;
@@ -226,6 +281,7 @@ static void put_findings(og_writer *out, const og_analysis *analysis)
             og_put_format(out, "%8u | %s\n",
                           og_site_at(&analysis->stats->dag->names, finding->site).line, line);
         free(line);
+        put_others(out, &analysis->stats->dag->names, finding);
     }
 }
 
@@ -263,20 +319,38 @@ void og_put_findings_text(og_writer *out, const og_analysis *analysis)
     og_put_notes(out, analysis);
 }
 
+static void put_others_json(og_json *json, const og_names *names, const og_finding *finding)
+{
+    if (count_other_places(names, finding))
+        og_json_number(json, "other_places", count_other_places(names, finding));
+    og_json_open(json, "others", '[');
+    OG_EACH (site, finding->other_sites) {
+        if (*site == OG_NONE)
+            continue;
+        og_json_open(json, NULL, '{');
+        og_json_location(json, "place", names, *site);
+        og_put_callers_json(json, names, *site);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
 void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_finding *finding)
 {
     char *location = og_location_of_finding(analysis, finding);
+    const og_names *names = &analysis->stats->dag->names;
     char *message = og_describe_finding(analysis, finding);
     char *line = source_line_of(analysis, finding);
     og_json_open(json, NULL, '{');
     og_json_text(json, "kind", og_finding_kind_names[finding->kind]);
     og_json_text(json, "place", location);
+    og_put_callers_json(json, names, finding->site);
     og_json_number(json, "gain_ns", finding->gain_ns);
     og_json_text(json, "name", finding->name);
     og_json_number(json, "count", finding->count);
     og_json_number(json, "time_ns", finding->time_ns);
-    if (finding->other_places)
-        og_json_number(json, "other_places", finding->other_places);
+    if (finding->other_sites.count)
+        put_others_json(json, names, finding);
     if (finding->cores)
         og_json_number(json, "cores", finding->cores);
     og_put_heaviest_json(json, &analysis->stats->dag->names, &finding->heaviest);

@@ -1,5 +1,6 @@
 #include "format/stats/sections.h"
 
+#include "analysis/callers.h"
 #include "format/stats/cells.h"
 #include "view/labels.h"
 
@@ -135,6 +136,15 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
         og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
 }
 
+static void put_call(og_writer *out, const og_names *names, const og_call *call)
+{
+    og_writer callers = {0};
+    og_put_call(out, names, call->site, call->kind);
+    og_put_telling_callers(&callers, names, call->site);
+    og_put_text(out, og_writer_text(&callers), OG_TEXT_TERMINAL);
+    og_writer_finish(&callers);
+}
+
 void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
 {
     for (size_t i = 0; i < OG_MIN(ranks->calls.count, (size_t)MAX_CALLS); i++) {
@@ -145,10 +155,10 @@ void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
             og_put(out, "\nWaiting for other ranks, summed over all:\n");
         og_put_number_cell(out, og_duration(waits->wait_ns).text, 9);
         og_put(out, "  ");
-        og_put_call(out, &dag->names, waits->call.site, waits->call.kind);
+        put_call(out, &dag->names, &waits->call);
         if (waits->is_cause_a_call) {
             og_put(out, " waits for ");
-            og_put_call(out, &dag->names, waits->cause.site, waits->cause.kind);
+            put_call(out, &dag->names, &waits->cause);
         }
         og_put(out, "\n           ");
         if (waits->count > 1)
@@ -169,6 +179,7 @@ static void put_call_json(og_json *json, const char *key, const og_dag *dag, uin
     og_json_text(json, "name", og_string_at(&dag->names.strings, call.label));
     if (call.file != OG_NONE)
         og_json_location(json, "place", &dag->names, site);
+    og_put_callers_json(json, &dag->names, site);
     og_json_close(json, '}');
 }
 
@@ -176,6 +187,7 @@ static void put_call_waits_json(og_json *json, const og_dag *dag, const og_call_
 {
     og_json_open(json, NULL, '{');
     put_call_json(json, "call", dag, waits->call.site);
+    og_put_callers_json(json, &dag->names, waits->call.site);
     if (waits->is_cause_a_call)
         put_call_json(json, "for_call", dag, waits->cause.site);
     og_json_number(json, "count", waits->count);

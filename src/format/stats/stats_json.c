@@ -14,16 +14,19 @@ static void put_heaviest(og_json *json, const og_analysis *analysis, og_work_par
 static void put_rows(og_json *json, const char *key, const og_rows *rows,
                      const og_analysis *analysis, size_t max)
 {
-    const uint64_t span_ns = analysis->stats->span_ns;
+    const og_stats *stats = analysis->stats;
     og_json_open(json, key, '[');
     for (size_t i = 0; i < OG_MIN(og_count_rows(rows), max); i++) {
         const og_row *row = &rows->items[i];
         og_json_open(json, NULL, '{');
-        og_json_text(json, "name", row->name);
+        og_put_row_name_json(json, &stats->dag->names, row->has_lengths ? row->site : OG_NONE,
+                             row->name);
+        if (rows == &stats->constructs)
+            og_put_callers_json(json, &stats->dag->names, row->has_lengths ? row->site : OG_NONE);
         og_json_number(json, "count", row->count);
         og_json_number(json, "work_ns", row->work_ns);
         og_json_number(json, "span_ns", row->span_ns);
-        og_json_real(json, "span_share", og_ratio(row->span_ns, span_ns));
+        og_json_real(json, "span_share", og_ratio(row->span_ns, stats->span_ns));
         if (row->is_on_device)
             og_json_flag(json, "device", true);
         if (row->has_lengths && row->count) {
@@ -48,7 +51,10 @@ static void put_regions(og_json *json, const og_analysis *analysis, size_t max)
         const og_region_row *row = &rows->items[i];
         const char *function = og_string_at(&names->strings, og_site_at(names, row->site).function);
         og_json_open(json, NULL, '{');
-        og_json_text(json, "name", row->name);
+        og_put_row_name_json(json, names, row->site, row->name);
+        og_put_callers_json(json, names, row->pooled_callers ? OG_NONE : row->site);
+        if (row->pooled_callers)
+            og_json_number(json, "pooled_callers", row->pooled_callers);
         og_json_text(json, "kind", og_region_kind_names[row->kind]);
         if (*function)
             og_json_text(json, "function", function);

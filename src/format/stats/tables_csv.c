@@ -1,4 +1,6 @@
 /* A row for each explicit task, or for each region and loop. */
+#include "analysis/callers.h"
+#include "analysis/constructs.h"
 #include "base/text.h"
 #include "format/stats/stats_output.h"
 
@@ -68,15 +70,28 @@ static void put_number_cell(og_writer *out, uint64_t number, bool is_known)
         og_put_number(out, number);
 }
 
+static void put_callers_cell(og_writer *out, const og_names *names, uint32_t site)
+{
+    og_strings callers = og_list_callers(names, site);
+    og_writer text = {0};
+    OG_EACH (caller, callers)
+        og_put_format(&text, "%s%s", text.count ? ";" : "", *caller);
+    put_text_cell(out, og_writer_text(&text));
+    og_writer_finish(&text);
+    og_strings_free(&callers);
+}
+
 void og_write_regions_csv(og_writer *out, const og_analysis *analysis)
 {
     const og_names *names = &analysis->stats->dag->names;
-    og_put(
-        out,
-        "kind,place,function,runs,iterations,work_ns,span_ns,imbalance_ns,imbalance,span_share\n");
+    og_put(out, "kind,place,function,runs,iterations,work_ns,span_ns,imbalance_ns,imbalance,span_"
+                "share,callers\n");
     OG_EACH (row, analysis->advice->regions) {
         og_put(out, og_region_kind_names[row->kind]);
-        put_text_cell(out, row->name);
+        char *place =
+            row->site == OG_NONE ? NULL : og_name_of_place(names, OG_TASK_EXPLICIT, row->site);
+        put_text_cell(out, og_text_or(place, row->name));
+        free(place);
         put_text_cell(out, og_string_at(&names->strings, og_site_at(names, row->site).function));
         og_put_number_after(out, ",", row->runs);
         put_number_cell(out, row->iterations, row->iterations);
@@ -86,6 +101,8 @@ void og_write_regions_csv(og_writer *out, const og_analysis *analysis)
         og_put(out, ",");
         if (row->longest_ns)
             og_put_format(out, "%.4f", og_ratio(row->imbalance_ns, row->longest_ns));
-        og_put_format(out, ",%.4f\n", og_ratio(row->span_ns, analysis->stats->span_ns));
+        og_put_format(out, ",%.4f", og_ratio(row->span_ns, analysis->stats->span_ns));
+        put_callers_cell(out, names, row->pooled_callers ? OG_NONE : row->site);
+        og_put(out, "\n");
     }
 }

@@ -16,7 +16,7 @@ uint32_t og_add_frame(og_translator *out, uint32_t caller, uint32_t region,
 {
     const og_definitions *definitions = out->archive->definitions;
     const og_region own = og_region_at(definitions, region);
-    og_site function = {og_name_of_region(definitions, region), OG_NONE, OG_NONE, own.line, 0};
+    og_site function = {og_name_of_region(definitions, region), OG_NONE, OG_NONE, .line = own.line};
     if (own.line)
         function.file = og_defined(definitions, OG_DEF_STRING, own.file);
     if (out->archive->traits.is_recorded)
@@ -24,7 +24,7 @@ uint32_t og_add_frame(og_translator *out, uint32_t caller, uint32_t region,
     og_site place = OG_NO_SITE;
     if (line && line->line)
         place = (og_site){OG_NONE, og_defined(definitions, OG_DEF_STRING, line->file),
-                          function.label, line->line, 0};
+                          function.label, .line = line->line};
     og_emit_at(out, &function, OG_FUNCTION, out->current, OG_NO_TASK, 0);
     og_emit_at(out, &place, OG_FRAME, out->current, caller == OG_NONE ? OG_NO_TASK : caller, 0);
     return out->thread.frames++;

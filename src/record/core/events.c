@@ -68,7 +68,8 @@ void og_begin_implicit_task(og_thread_state *thread, uint64_t team, uint32_t sit
 {
     while (is_worker && thread->depth)
         og_pop_implicit_task(thread);
-    og_push_implicit_task(thread, (og_implicit_task){next_task_id(thread), .team = team});
+    og_push_implicit_task(
+        thread, (og_implicit_task){next_task_id(thread), .team = team, .region = site + 1});
     thread->current = thread->implicit_task.id;
     const og_entry_kind kind = is_worker ? OG_ENTRY_WORKER_BEGIN : OG_ENTRY_MASTER_BEGIN;
     og_write_entry(thread, kind, og_now(), team, site, 0);

@@ -31,6 +31,16 @@ static inline uint32_t og_number_site(og_thread_state *thread, const og_call_sit
     return site;
 }
 
+/* The site of a call of OpenMP or MPI, with as much of its context as its kind needs. The region
+ * gives the callers of a worker's stack, and a place for a barrier in a system's header. */
+static inline uint32_t og_number_construct(og_thread_state *thread, og_call_site call)
+{
+    call.by_stack = og_is_split_by_callers(call.kind) && call.return_address;
+    if (call.kind != OG_SITE_TASK)
+        call.region = thread->implicit_task.region;
+    return og_number_site(thread, &call);
+}
+
 static inline void og_enter(og_thread_state *thread, uint64_t time, uint32_t site)
 {
     og_write_entry(thread, OG_ENTRY_ENTER, time, site, 0, 0);

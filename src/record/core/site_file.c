@@ -207,6 +207,10 @@ static void put_site(const og_call_site *call, og_call_stack stack)
     const og_mapped_module *module = module_of(call);
     const uint32_t module_number = number_module(module);
     const uint32_t innermost = number_stack(stack);
+    if (call->region) {
+        put_text(OG_CONTEXT_RECORD);
+        put_number(call->region);
+    }
     put_text(OG_SITE_RECORD);
     put_number(call->kind);
     put_text(call->entry_point);
@@ -239,6 +243,7 @@ static void add_site(const og_call_site *call, og_call_stack stack)
 static uint64_t key_of(const og_call_site *call, og_call_stack stack)
 {
     uint64_t key = og_hash(og_hash(SITE_KEY, call->kind), (uintptr_t)call->entry_point);
+    key = og_hash(key, call->region);
     const void *addresses[] = {call->source, call->body, call->return_address, call->within};
     for (size_t i = 0; i < sizeof addresses / sizeof *addresses; i++)
         key = hash_address(key, addresses[i]);

@@ -1,6 +1,5 @@
 #include "record/core/sites.h"
 
-#include "base/hash.h"
 #include "record/core/modules.h"
 #include "record/core/own_memory.h"
 #include "record/core/process.h"
@@ -25,7 +24,8 @@ typedef struct {
 static bool is_same_call(const og_call_site *a, const og_call_site *b)
 {
     return a->return_address == b->return_address && a->kind == b->kind && a->body == b->body &&
-           a->source == b->source && a->within == b->within && a->entry_point == b->entry_point;
+           a->source == b->source && a->within == b->within && a->entry_point == b->entry_point &&
+           a->region == b->region;
 }
 
 static inline og_site_slot *find_slot(const og_site_cache *table, const og_call_site *call,
@@ -33,7 +33,7 @@ static inline og_site_slot *find_slot(const og_site_cache *table, const og_call_
 {
     const uint64_t key = (uintptr_t)call->return_address * 3 + (uintptr_t)call->body * 5 +
                          (uintptr_t)call->within * 7 + (uintptr_t)call->source + call->kind +
-                         stack_hash;
+                         (uint64_t)call->region * 11 + stack_hash;
     for (size_t at = key * 0x9E3779B97F4A7C15U >> 32;; at++) {
         og_site_slot *slot = &table->slots[at & (table->size - 1)];
         if (!slot->site || (slot->stack_hash == stack_hash && is_same_call(&slot->call, call)))
@@ -111,7 +111,7 @@ uint32_t og_site_with_stack(og_site_cache *cache, const og_call_site *call,
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < stack->count; i++)
-        hash = og_hash(hash, (uintptr_t)stack->frames[i]);
+        hash = ((hash >> 29 | hash << 35) ^ (uintptr_t)stack->frames[i]) * 0x9E3779B97F4A7C15U;
     return look_up(cache, call, (og_call_stack){stack->frames, stack->count}, hash);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     /* Tells the site by the whole call stack, from `return_address` outwards. That address must be
      * on the present stack, so ask before og_on_own_stack. */
     bool by_stack;
+    uint32_t region; /* the site of the parallel region around it, plus one; or 0 */
     const char *entry_point, *source;
     const void *body, *return_address, *within;
 } og_call_site;

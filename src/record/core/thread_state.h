@@ -15,6 +15,7 @@ typedef struct {
     uint64_t id;
     uint64_t team;
     uint64_t interrupted;    /* the task that the thread ran before this one began */
+    uint32_t region;         /* the site of its parallel region, plus one; or 0 */
     unsigned flags;          /* the runtime's layer may use them */
     bool is_in_runtime_wait; /* such as a reduction's barrier; locks there are no waits */
 } og_implicit_task;

@@ -52,7 +52,7 @@ typedef struct {
     og_function real;
     og_thread_state *thread;
     og_word words[OG_MPI_WORD_COUNT];
-    uint32_t site;
+    og_call_site origin;
     uint64_t start;
     /* The last communicator that was looked up for it, and its number. */
     og_word comm;

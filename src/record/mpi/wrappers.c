@@ -37,21 +37,26 @@ static int forward(og_function real, const og_word *w)
 static void begin_poll(const og_mpi_call *call, bool has_failed)
 {
     og_thread_state *thread = call->thread;
-    const bool goes_on = call->start - thread->time <= MAX_GAP_IN_SPIN_NS &&
-                         (has_failed || call->site == thread->polling_site);
-    if (goes_on && og_withdraw(thread, OG_ENTRY_LEAVE))
+    const bool is_spinning = call->start - thread->time <= MAX_GAP_IN_SPIN_NS;
+    /* Reading the stack would cost more than the poll. */
+    if (is_spinning && has_failed && og_withdraw(thread, OG_ENTRY_LEAVE))
         return;
-    og_enter(thread, call->start, call->site);
-    thread->polling_site = call->site;
+    const uint32_t site = og_number_construct(thread, call->origin);
+    if (is_spinning && site == thread->polling_site && og_withdraw(thread, OG_ENTRY_LEAVE))
+        return;
+    og_enter(thread, call->start, site);
+    thread->polling_site = site;
 }
 
 int og_make_mpi_call(og_mpi_call *call)
 {
+    const bool is_poll = call->signature->flag;
+    const uint32_t site = is_poll ? OG_NONE : og_number_construct(call->thread, call->origin);
     call->start = og_now();
-    if (!call->signature->flag)
-        og_enter(call->thread, call->start, call->site);
+    if (!is_poll)
+        og_enter(call->thread, call->start, site);
     const int error = forward(call->real, call->words);
-    if (call->signature->flag)
+    if (is_poll)
         begin_poll(call, !error && og_is_failed_poll(call));
     return error;
 }
@@ -83,10 +88,9 @@ static int wrap_c(symbol *called, const og_mpi_signature *signature, const void 
         call.thread = og_this_thread();
     if (!call.thread)
         return forward(call.real, words);
-    const og_call_site origin = fortran_call ? *fortran_call : call_from(called, return_address);
-    call.site = og_number_site(call.thread, &origin);
+    call.origin = fortran_call ? *fortran_call : call_from(called, return_address);
     memcpy(call.words, words, sizeof call.words);
-    og_mpi_caller = origin.return_address;
+    og_mpi_caller = call.origin.return_address;
     if (signature->role == OG_INITS)
         og_note_mpi();
     const int error = record(&call);

@@ -11,7 +11,7 @@ static atomic_uint max_dimensions;
 
 static og_word begin(const og_wrapped_call *in, const og_word *words, uint64_t iterations)
 {
-    og_begin_loop(in->thread, og_number_site(in->thread, &in->call), iterations);
+    og_begin_loop(in->thread, og_number_construct(in->thread, in->call), iterations);
     return og_forward(in, words);
 }
 
@@ -52,7 +52,7 @@ static og_word doacross_loop(const og_wrapped_call *in, const og_word *words)
 /* In an ordered loop, a thread may wait for its turn before it gets its next iterations. */
 static og_word wait_for_turn(const og_wrapped_call *in, const og_word *words)
 {
-    og_wait_for_lock(in->thread, og_number_site(in->thread, &in->call),
+    og_wait_for_lock(in->thread, og_number_construct(in->thread, in->call),
                      og_ordered_lock(in->thread));
     const og_word result = og_forward(in, words);
     og_leave(in->thread, og_now(), false);
@@ -121,7 +121,7 @@ static void wait_for_iteration(const og_wrapped_call *in, og_word first, va_list
     for (size_t i = 1; i < OG_MIN((size_t)max_dimensions, OG_COUNT(list)); i++)
         list[i - 1] = va_arg(rest, og_word);
     if (in->thread)
-        og_wait_for_lock(in->thread, og_number_site(in->thread, &in->call),
+        og_wait_for_lock(in->thread, og_number_construct(in->thread, in->call),
                          og_ordered_lock(in->thread));
     void (*const real)(og_word, ...) = (void (*)(og_word, ...))in->real;
     real(first, THIRTY_TWO(list, 0), THIRTY_TWO(list, 32), THIRTY_TWO(list, 64),

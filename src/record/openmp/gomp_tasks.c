@@ -347,7 +347,7 @@ WRAP_TASKLOOP(GOMP_taskloop_ull, false)
 
 static og_word begin_taskgroup(const og_wrapped_call *in, const og_word *words)
 {
-    const uint32_t site = og_number_site(in->thread, &in->call);
+    const uint32_t site = og_number_construct(in->thread, in->call);
     og_enter(in->thread, og_now(), site);
     return og_forward(in, words);
 }

@@ -45,15 +45,25 @@ static void run_member(void *data)
         og_enter(thread, og_now(), shared->closing_site);
 }
 
+/* A site that lies within the region, and has its address. */
+static uint32_t inner_site(const og_wrapped_call *in, uint32_t region_site, og_site_kind kind)
+{
+    og_call_site call = in->call;
+    call.kind = kind;
+    call.region = region_site + 1;
+    return og_number_site(in->thread, &call);
+}
+
 static region describe(const og_wrapped_call *in, const og_word *words)
 {
+    const uint32_t site = og_site_as(in, OG_SITE_PARALLEL);
     return (region){.body = (og_body)words[0],
                     .data = (void *)words[1],
                     .runtime = in->runtime,
                     .master = in->thread,
-                    .site = og_site_as(in, OG_SITE_PARALLEL),
-                    .closing_site = og_site_as(in, OG_SITE_IMPLICIT_BARRIER),
-                    .lone_closing_site = og_site_as(in, OG_SITE_RUNTIME_WAIT),
+                    .site = site,
+                    .closing_site = inner_site(in, site, OG_SITE_IMPLICIT_BARRIER),
+                    .lone_closing_site = inner_site(in, site, OG_SITE_RUNTIME_WAIT),
                     .loop_site = OG_NONE};
 }
 
@@ -94,7 +104,7 @@ static og_word with_reductions(const og_wrapped_call *in, const og_word *words)
 static og_word with_loop(const og_wrapped_call *in, const og_word *words)
 {
     region shared = describe(in, words);
-    shared.loop_site = og_site_as(in, OG_SITE_LOOP);
+    shared.loop_site = inner_site(in, shared.site, OG_SITE_LOOP);
     shared.iterations = og_count_iterations(true, (long)words[5] > 0, words[3], words[4], words[5]);
     return run_region(in, words, &shared);
 }
@@ -102,7 +112,7 @@ static og_word with_loop(const og_wrapped_call *in, const og_word *words)
 static og_word with_sections(const og_wrapped_call *in, const og_word *words)
 {
     region shared = describe(in, words);
-    shared.loop_site = og_site_as(in, OG_SITE_SECTIONS);
+    shared.loop_site = inner_site(in, shared.site, OG_SITE_SECTIONS);
     shared.iterations = (unsigned)words[3];
     return run_region(in, words, &shared);
 }
@@ -177,7 +187,7 @@ static og_word pass_barrier(const og_wrapped_call *in, const og_word *words, boo
     /* In a target region or a league, a barrier binds to no team. */
     if (in->thread->depth && OG_QUERY(in->runtime, omp_get_level) == 0)
         return og_forward(in, words);
-    const uint32_t site = og_number_site(in->thread, &in->call);
+    const uint32_t site = og_number_construct(in->thread, in->call);
     og_enter(in->thread, og_now(), site);
     const og_word result = og_forward(in, words);
     og_leave(in->thread, og_now(), may_be_cancelled && (uint8_t)result);

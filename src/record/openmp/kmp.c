@@ -148,7 +148,7 @@ OG_WRAPPER(og_word, __kmpc_doacross_wait, OG_WORD_PARAMETERS)
     OG_WRAP(__kmpc_doacross_wait, OG_FROM_CLANG, OG_SITE_ORDERED, .source = og_source_of(a));
     og_thread_state *thread = og_own_state;
     if (thread)
-        og_wait_for_lock(thread, og_number_site(thread, &in.call), og_ordered_lock(thread));
+        og_wait_for_lock(thread, og_number_construct(thread, in.call), og_ordered_lock(thread));
     og_forward(&in, OG_WORDS);
     if (thread)
         og_leave(thread, og_now(), false);

@@ -10,7 +10,7 @@ static const int unnamed;
 
 static og_word acquire(const og_wrapped_call *in, const og_word *words, uint64_t lock)
 {
-    og_wait_for_lock(in->thread, og_number_site(in->thread, &in->call), lock);
+    og_wait_for_lock(in->thread, og_number_construct(in->thread, in->call), lock);
     og_forward(in, words);
     og_acquire_lock(in->thread, og_now(), lock);
     return 0;
@@ -37,7 +37,7 @@ static og_word try_lock(const og_wrapped_call *in, const og_word *words, uint64_
 {
     const og_word result = og_forward(in, words);
     if ((int)result) {
-        og_wait_for_lock(in->thread, og_number_site(in->thread, &in->call), lock);
+        og_wait_for_lock(in->thread, og_number_construct(in->thread, in->call), lock);
         og_acquire_lock(in->thread, in->thread->time, lock);
     }
     return result;

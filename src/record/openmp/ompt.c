@@ -75,7 +75,7 @@ static uint32_t site_of(og_thread_state *thread, og_site_kind kind, og_site_kind
     if (is_hinted(hinted))
         call = og_hint->call;
     call.kind = kind;
-    return og_number_site(thread, &call);
+    return og_number_construct(thread, call);
 }
 
 /* A worker's implicit task is identified by the address of its ompt_data_t, which must stay empty:
@@ -166,9 +166,9 @@ static void begin_hidden_task(ompt_data_t *task)
     hidden_depth++;
     if (!thread)
         return;
-    og_push_implicit_task(thread,
-                          (og_implicit_task){thread->implicit_task.id, thread->implicit_task.team,
-                                             .flags = IS_HIDDEN});
+    og_push_implicit_task(
+        thread, (og_implicit_task){thread->implicit_task.id, thread->implicit_task.team,
+                                   .region = thread->implicit_task.region, .flags = IS_HIDDEN});
     task->value = thread->worker_task == thread->current ? 0 : thread->current;
 }
 

@@ -60,7 +60,7 @@ og_word og_forward_with_tasks(const og_wrapped_call *self, const og_word *words)
 
 og_word og_record_wait(const og_wrapped_call *in, const og_word *words)
 {
-    const uint32_t site = og_number_site(in->thread, &in->call);
+    const uint32_t site = og_number_construct(in->thread, in->call);
     og_enter(in->thread, og_now(), site);
     const og_word result = og_forward(in, words);
     og_leave(in->thread, og_now(), false);

@@ -55,7 +55,7 @@ static inline uint32_t og_site_as(const og_wrapped_call *self, og_site_kind kind
 {
     og_call_site call = self->call;
     call.kind = kind;
-    return og_number_site(self->thread, &call);
+    return og_number_construct(self->thread, call);
 }
 
 #define OG_WRAPPER(type, name, ...)                                                                \

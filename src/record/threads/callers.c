@@ -117,6 +117,7 @@ uint32_t og_number_call(og_thread_state *thread, const og_call_site *call)
 {
     og_call_site stacked = *call;
     stacked.by_stack = true;
+    stacked.region = thread->implicit_task.region;
     /* After a tail call, only this names the function that made it. */
     if (og_is_in_recorder(call->return_address))
         stacked.within = og_running_body ? og_running_body : thread->start_routine;

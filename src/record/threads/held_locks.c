@@ -48,8 +48,9 @@ uint32_t og_number_past_acquisition(og_thread_state *thread, const og_held_lock 
     const og_held_locks *held = thread->held_locks;
     if (!lock->stack || held->stack_count - lock->stack >= OG_KEPT_STACKS)
         return og_number_site(thread, &lock->caller->call);
-    return og_site_with_stack(&thread->sites, &lock->caller->call,
-                              &held->stacks[lock->stack % OG_KEPT_STACKS]);
+    og_call_site call = lock->caller->call;
+    call.region = thread->implicit_task.region;
+    return og_site_with_stack(&thread->sites, &call, &held->stacks[lock->stack % OG_KEPT_STACKS]);
 }
 
 void og_hold_lock(og_thread_state *thread, const og_held_lock *lock)
