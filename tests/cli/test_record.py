@@ -1,4 +1,5 @@
 """A recording has the graph of the program's source, whichever runtime it runs on."""
+import itertools
 import json
 import re
 
@@ -51,6 +52,13 @@ def test_edges_between_two_large_sets_meet_in_one_node():
 
 def test_format_1_still_opens():
     check_features(TRACES / "record-format-1")
+
+
+def test_an_old_baseline_has_the_shape_of_a_recording_that_has_the_script_too():
+    run("record", "--", "sh", "-c", f"sleep 0.01; {build(PROGRAMS / 'features.c')}; true")
+    assert len(stats_of()["processes"]) == 3
+    for traces in itertools.permutations([TRACES / "record-format-1", "trace"]):
+        assert "only trace records" in run("diff", *traces).stderr
 
 
 def test_format_2_still_opens():
