@@ -75,7 +75,7 @@ og_stretch_functions og_find_stretch_functions(const og_weights *weights, const 
     for (uint32_t stack = 0; stack < dag->samples.tree.frames.count; stack++)
         if (ns[stack] && samples >= MIN_SAMPLES)
             add_stack(sums, dag, stack, ns[stack]);
-    uint64_t most = found.heaviest.ns / 2;
+    uint64_t most = og_saturating_sub(found.heaviest.ns, 1) / 2; /* exactly half is enough */
     for (uint32_t site = 0; site < dag->names.sites.count; site++) {
         og_rank_function(&found.heaviest, site, OG_MIN(sums[site].named_ns, found.heaviest.ns));
         if (sums[site].placed_ns <= most || !*og_name_of_function(&dag->names, site))

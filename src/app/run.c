@@ -2,7 +2,6 @@
 
 #include "base/progress.h"
 #include "base/threads.h"
-#include "graph/whole_run.h"
 #include "import/import.h"
 #include "model/collector.h"
 
@@ -78,9 +77,8 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     diagnosis->is_recoverable &= !diagnosis->is_beyond_analysers;
     run->has_graph =
         needs_dag && !diagnosis->is_beyond_analysers && is_graph_wanted(request->mode, diagnosis);
-    /* Ranks, pthreads, teams, devices and functions are worth showing, with tasks or without. */
-    if (run->has_graph && (run->dag.usage.threads > 1 || run->dag.device_tasks ||
-                           og_run_any(&run->dag, run->dag.intervals.count) || run->dag.has_samples))
+    /* Ranks, pthreads, teams and devices are parallelism to show, with tasks or without. */
+    if (run->has_graph && (run->dag.usage.threads > 1 || run->dag.device_tasks))
         diagnosis->faults[OG_NO_TASKS].count = 0;
     og_diagnosis_finish(diagnosis);
 }

@@ -143,7 +143,8 @@ static og_exit compare_runs(const comparison *self, const og_input *inputs, cons
 static og_exit compare(void *data, const og_input *inputs, og_writer *text)
 {
     const comparison *self = data;
-    const og_loading loading = {self->options.recovers, .build.divides_thread_time = true};
+    const og_loading loading = {self->options.recovers, .build.divides_thread_time = true,
+                                .needs_no_tasks = true};
     og_run runs[2] = {0};
     og_exit status = OG_EXIT_INVALID;
     if (og_load_or_refuse(&runs[0], &inputs[0], loading, text) &&

@@ -3,6 +3,7 @@
 #include "base/io/scratch.h"
 #include "base/text.h"
 #include "cli/jobs/runner.h"
+#include "graph/whole_run.h"
 #include "input/recordings.h"
 
 #include <unistd.h>
@@ -58,6 +59,9 @@ bool og_load_or_refuse(og_run *run, const og_input *input, og_loading loading, o
         og_refuse_trace(input->name, &run->diagnosis, loading.shows_notes, text);
         return false;
     }
+    if (loading.needs_no_tasks &&
+        (run->dag.has_samples || og_run_any(&run->dag, run->dag.intervals.count)))
+        og_forget_fault(&run->diagnosis, OG_NO_TASKS);
     const og_policy policy = policy_for_stderr(loading.shows_notes);
     og_write_faults(text, &run->diagnosis, &policy);
     if (og_has_errors(&run->diagnosis))

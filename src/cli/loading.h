@@ -27,6 +27,7 @@ og_exit og_run_on_traces(og_operands operands, const char *if_many, bool prints_
 typedef struct {
     bool recovers, shows_notes;
     og_build_request build;
+    bool needs_no_tasks; /* it has something to say of regions and functions too */
 } og_loading;
 
 /* Writes the trace's faults to `text`. Returns whether there is a graph; free the run either way.

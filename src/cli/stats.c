@@ -176,7 +176,8 @@ static og_exit load_and_analyse(void *data, const og_input *input, og_writer *te
 {
     const stats_settings *self = data;
     const og_loading loading = {self->options.recovers,
-                                .build = {.divides_thread_time = true, .focus = self->focus}};
+                                .build = {.divides_thread_time = true, .focus = self->focus},
+                                .needs_no_tasks = true};
     og_run run;
     og_exit status = OG_EXIT_INVALID;
     if (og_load_or_refuse(&run, input, loading, text))

@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t ticks_per_second;
     uint64_t first_time, last_time; /* of its actions, in ticks */
-    uint64_t init_time; /* when MPI_Init returned, or 0 */
+    uint64_t init_time;             /* when MPI_Init returned, or 0 */
     og_clock_identity identity;
 
     /* The rest is set once all paradigms are complete; see axis.h. */

@@ -181,3 +181,4 @@ def test_scoreps_samples_and_instrumented_calls_give_the_same(is_sampled):
     write_scorep_run(is_sampled)
     assert functions() == {"main": (100, 400, 400, 400), "solve": (300, 300, 300, 300)}
     assert span() - span("solve=3") == 200
+    assert run("stats", "trace").stderr == "" and "no-tasks" in run("validate", "trace").stdout

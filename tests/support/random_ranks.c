@@ -139,7 +139,7 @@ static void add_message(world *self, const comm *on)
     request sent = {SENDING, on->id, rank_in_group(on, to), roll(&self->random, 2),
                     .length = ++self->messages};
     request got = {RECEIVING, on->id,      rank_in_group(on, from),
-                         sent.tag,  sent.length, .awaited = self->pasts[sender]};
+                   sent.tag,  sent.length, .awaited = self->pasts[sender]};
     got.after[sender] = self->run.clocks[sender];
     if (is_synchronous) {
         sent.awaited = self->pasts[receiver];

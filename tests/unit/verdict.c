@@ -272,8 +272,7 @@ static void serial_stretch_is_named_for_its_heaviest_function(void **state)
     og_analysis *analysis = NULL;
     loaded trace = end_team(&run, (uint64_t[]){1100000, 1100000}, *state, &analysis);
     assert_int_equal(trace.run->dag.usage.rest.serial_ns, 1000000);
-    assert_non_null(
-        strstr(only_finding(analysis, OG_SERIAL_STRETCH, 5, 500000)->evidence, "mostly in parse"));
+    assert_string_equal(only_finding(analysis, OG_SERIAL_STRETCH, 20, 500000)->name, "parse");
     og_analysis_free(analysis);
     loaded_free(&trace);
 }

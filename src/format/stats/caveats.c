@@ -75,7 +75,8 @@ og_strings og_list_caveats(const og_analysis *analysis)
     if (og_has_fault(diagnosis, OG_TIME_JUMP))
         og_strings_add(&caveats, "an estimate: some timestamps are wrong");
     if (stats->dag->axis.basis == OG_UNRELATED_CLOCKS)
-        og_strings_add(&caveats, "an estimate: nothing connects some processes or their clocks, so they are taken to run at the same time");
+        og_strings_add(&caveats, "an estimate: nothing connects some processes or their clocks, so "
+                                 "they are taken to run at the same time");
     OG_EACH (caveat, diagnosis->caveats)
         og_strings_add(&caveats, "%s", *caveat);
     if (diagnosis->losses == OG_LOST_ENDING)

@@ -11,16 +11,16 @@ char *og_describe_clocks(const og_axis *axis)
                       og_duration(axis->contradiction_ns).text);
     const og_short_text uncertainty = og_duration(axis->uncertainty_ns);
     if (axis->basis == OG_FITTED_CLOCKS) {
-        og_put_format(
-            &text, "The processes' clocks are fitted to their messages, with an uncertainty of at most %s.",
-            uncertainty.text);
+        og_put_format(&text,
+                      "The processes' clocks are fitted to their messages, with an uncertainty of "
+                      "at most %s.",
+                      uncertainty.text);
         return og_take_text(&text);
     }
-    og_put(
-        &text,
-        axis->basis == OG_HALF_FITTED_CLOCKS
-            ? "Between some processes' clocks, messages lead in only one direction"
-            : "Nothing connects the clocks of some processes, which are taken to run at the same time");
+    og_put(&text, axis->basis == OG_HALF_FITTED_CLOCKS
+                      ? "Between some processes' clocks, messages lead in only one direction"
+                      : "Nothing connects the clocks of some processes, which are taken to run at "
+                        "the same time");
     og_put(&text, ", so the elapsed time and the timelines are estimates.");
     if (axis->uncertainty_ns)
         og_put_format(&text, " The other clocks are fitted with an uncertainty of at most %s.",

@@ -13,4 +13,5 @@ void og_settle_axis(og_model *model);
 
 /* Whether a wait is longer than the uncertainty between the clocks of two processes, which is half
  * the range that the messages leave open. */
-bool og_clocks_resolve(const og_model *model, const og_clock *a, const og_clock *b, uint64_t wait_ns);
+bool og_clocks_resolve(const og_model *model, const og_clock *a, const og_clock *b,
+                       uint64_t wait_ns);
