@@ -1,6 +1,7 @@
 #include "journal/call_tree.h"
 
 #include "base/text.h"
+#include "journal/sample_fields.h"
 #include "journal/system_files.h"
 
 typedef enum {
@@ -90,12 +91,14 @@ static og_stack_node extend(og_call_tree *self, og_stack_node node, const og_sta
     if ((frame->module && !*path) ||
         (og_is_runtime_library(path) && (node.caller == OF_START || node.caller == OF_OPENMP)))
         return node;
+    if (!frame->module && frame->return_address == OG_IN_KERNEL && node.context == OG_NONE)
+        return node;
     self->scratch.count = 0;
     if (frame->module)
         og_name_frames(&self->names, frame->module, frame->return_address - 1, &self->scratch);
     else
-        OG_PUSH(self->scratch,
-                (og_named_frame){.function = og_nameless_function(&self->names, 0, 0)});
+        OG_PUSH(self->scratch, (og_named_frame){.function = og_nameless_function(
+                                                    &self->names, 0, frame->return_address)});
     if (is_function_of_openmp(name_of_outermost(self)))
         return (og_stack_node){node.context, OF_OPENMP};
     if (node.caller == OF_RECORDER && strstr(name_of_outermost(self), "clock_gettime"))

@@ -3,7 +3,7 @@
 
 #include "journal/sampled_functions.h"
 
-/* In place of one of the journal's modules. Module 0 stands for generated code. */
+/* In place of one of the journal's modules. Module 0 is OG_NO_MODULE. */
 #define OG_IN_RECORDER OG_NONE
 
 typedef struct {

@@ -20,7 +20,13 @@ typedef enum {
 
 enum {
     OG_MODULE_OF_RECORDER,
-    OG_NO_MODULE, /* code that the program has generated */
+    OG_NO_MODULE,
     OG_FIRST_SAMPLED_MODULE,
     OG_MAX_SAMPLED_FRAMES = 256
+};
+
+/* The offsets of frames in no module. */
+enum {
+    OG_IN_GENERATED_CODE,
+    OG_IN_KERNEL
 };

@@ -3,6 +3,7 @@
 #include "base/io/files.h"
 #include "base/text.h"
 #include "journal/function_names.h"
+#include "journal/sample_fields.h"
 #include "journal/system_files.h"
 
 #include <ctype.h>
@@ -60,6 +61,15 @@ static size_t length_without_suffix(const char *symbol)
     return og_starts_with(symbol, "__omp_") ? 0 : (size_t)(at - symbol);
 }
 
+static void cut_hash_of_rust(char *name)
+{
+    const size_t digits = 16;
+    char *last = strrchr(name, ':');
+    if (last && last > name && last[1] == 'h' && strlen(last + 2) == digits &&
+        strspn(last + 2, "0123456789abcdef") == digits)
+        last[-1] = '\0';
+}
+
 /* OG_NONE if the symbol does not tell. */
 static uint32_t function_of_symbol(og_function_table *self, uint32_t module, uint64_t address,
                                    const char *symbol)
@@ -73,6 +83,7 @@ static uint32_t function_of_symbol(og_function_table *self, uint32_t module, uin
         name = og_copy(
             og_text_or(og_source_name_of(info_of(self, module), address, original), original));
     free(original);
+    cut_hash_of_rust(name);
     return og_id_map_intern(&self->by_symbol, og_hash(module, (uintptr_t)symbol),
                             add_function(self, module, name));
 }
@@ -80,7 +91,8 @@ static uint32_t function_of_symbol(og_function_table *self, uint32_t module, uin
 uint32_t og_nameless_function(og_function_table *table, uint32_t module, uint64_t address)
 {
     if (!module)
-        return add_function(table, 0, og_copy("(generated code)"));
+        return add_function(table, 0,
+                            og_copy(address == OG_IN_KERNEL ? "(kernel)" : "(generated code)"));
     const og_debug_info *info = info_of(table, module);
     return add_function(table, module,
                         og_format("%s+0x%" PRIx64, og_base_name(module_of(table, module)->path),

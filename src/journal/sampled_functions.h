@@ -35,6 +35,6 @@ void og_name_bodies(og_function_table *table);
 /* Replaces `frames` by those at an address of one of the journal's modules, outermost first. */
 void og_name_frames(og_function_table *table, uint32_t module, uint64_t address,
                     og_named_frames *frames);
-/* The function called MODULE+0xOFFSET. For module 0, the one that stands for generated code. */
+/* The function called MODULE+0xOFFSET. For module 0, the kernel or generated code. */
 uint32_t og_nameless_function(og_function_table *table, uint32_t module, uint64_t address);
 void og_function_table_free(og_function_table *table);

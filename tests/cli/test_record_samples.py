@@ -22,7 +22,7 @@ SHARED = ["-g", "-O2", "-shared", "-fPIC"]
 BURN = """#include <time.h>
 #define BURN(ms) { struct timespec t; double end = 0; for (;;) { \\
 clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t); double now = t.tv_sec * 1e3 + t.tv_nsec / 1e6; \\
-if (!end) end = now + ms; if (now >= end) break; for (volatile int i = 0; i < 99999; i = i + 1); } }
+if (!end) end = now + ms; if (now >= end) break; for (volatile int i = 0; i < 999999; i = i + 1); }}
 #define APART __attribute__((noinline))
 """
 Sample = collections.namedtuple("Sample", "thread stack line cpu")
@@ -66,8 +66,7 @@ def sampled(tmp_path_factory):
                                   "loader", "assembly"])
 def test_the_program_is_sampled_and_does_not_notice(sampled, case):
     run("record", "--", sampled, case)
-    [row] = [row for row in stats_of()["functions"] if row["name"] == "compute"]
-    assert row["total_ns"] > 50 * MS
+    assert ms_in(samples_of("trace/sampled"), "compute") > 50
     run("validate", "trace")
 
 
@@ -126,7 +125,7 @@ def test_stacks_have_the_programs_functions_and_not_the_runtimes(compiler, level
                 if re.search("omp|start|clone|otter", name)]
     assert {each.line for each in samples if each.stack[-1] == "inlined"} == set(
         marked("program.c", "HOT"))
-    assert [each.stack[-1] for each in samples if not each.cpu] == ["holder"]
+    assert [each.stack for each in samples if not each.cpu] == [("main", "holder")]
 
 
 def test_a_preloaded_recorder_keeps_the_samples_from_before_the_first_region():
@@ -159,6 +158,30 @@ APART void realigned(int n) { _Alignas(64) char a[64]; char b[n]; leaf(a, b); }
 APART void deep(int n) { if (n) deep(n - 1); else realigned(n + 9); __asm__ volatile(""); }
 int main(int n, char **words) { deep(1000 * n); }""", "gcc", ["-g", "-O1"]))
     assert ms_in(samples, "main", "deep", "deep", "realigned", "leaf") > 50
+
+
+def test_a_stack_leads_out_of_assembly_that_has_no_table_and_moves_its_stack():
+    samples = record(build(r"""void kernel(long rounds);
+__asm__(".type kernel, @function; kernel: sub $96, %rsp; mov %rbx, (%rsp); mov %rbp, 8(%rsp);"
+"mov %rsp, %rbx; sub $30000, %rsp; and $-4096, %rsp; xor %ebp, %ebp; 1: dec %rdi; jnz 1b;"
+"mov %rbx, %rsp; mov (%rsp), %rbx; mov 8(%rsp), %rbp; add $96, %rsp; ret; .size kernel, .-kernel");
+void (*volatile chosen)(long) = kernel;
+__attribute__((noinline)) void helper(void) { __asm__ volatile(""); }
+__attribute__((noinline)) void sibling(void) { helper(); __asm__ volatile(""); }
+__attribute__((noinline)) void driver(void) { sibling(); chosen(4e8); __asm__ volatile(""); }
+int main(void) { driver(); }""", "gcc"))
+    assert ms_in(samples, "main", "driver", "kernel") > 0.9 * ms_in(samples, "kernel") > 0
+
+
+def test_page_faults_are_time_in_the_kernel_below_their_function():
+    samples = record(build(BURN + """#include <sys/mman.h>
+APART void touch(void) { for (int round = 0; round < 30; round++) {
+volatile char *pages = mmap(0, 1 << 24, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+for (int i = 0; i < 1 << 24; i += 4096) pages[i] = 1;
+munmap((void *)pages, 1 << 24); } }
+APART void compute(void) { BURN(100) }
+int main(void) { touch(); compute(); }""", "gcc"))
+    assert ms_in(samples, "touch", "(kernel)") > 0 and ms_in(samples, "compute", "(kernel)") < 25
 
 
 def test_cxx_functions_have_their_names():

@@ -35,10 +35,11 @@ static long cpu_us(void)
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+/* It seldom reads the clock, since a busy machine may preempt it there, just before a tick. */
 __attribute__((noinline)) void compute(long us)
 {
     for (const long end = cpu_us() + us; cpu_us() < end;)
-        for (int i = 0; i < 20000; i++)
+        for (int i = 0; i < 100 * us; i++)
             sink = i;
 }
 

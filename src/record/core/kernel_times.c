@@ -86,6 +86,16 @@ uint64_t og_cpu_time(void)
     return cpu_time_of(0);
 }
 
+/* These are the two other clocks of the calling thread. libc has no names for them. */
+uint64_t og_kernel_time(void)
+{
+    const clockid_t all_ticks = -4;
+    const clockid_t user_ticks = -3;
+    const uint64_t all = og_read_clock(all_ticks);
+    const uint64_t user = og_read_clock(user_ticks);
+    return all > user ? all - user : 0;
+}
+
 bool og_read_thread_times(pid_t thread, og_thread_times *times)
 {
     proc_text text;

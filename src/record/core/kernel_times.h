@@ -20,4 +20,6 @@ bool og_read_thread_times(pid_t thread, og_thread_times *times);
 bool og_is_asleep(pid_t thread);
 /* The CPU time of the calling thread. */
 uint64_t og_cpu_time(void);
+/* The part of that in the kernel, as its ticks have counted it. */
+uint64_t og_kernel_time(void);
 pid_t og_thread_id(void);

@@ -168,29 +168,32 @@ static size_t locate_frames(og_sample_file *file, const void *const *frames, siz
             file->next_stack[depth++] =
                 (og_sampled_frame){number, (uintptr_t)frames[i] - module->loaded.base};
         else if (!i)
-            file->next_stack[depth++] = (og_sampled_frame){OG_NO_MODULE, 0};
+            file->next_stack[depth++] = (og_sampled_frame){OG_NO_MODULE, OG_IN_GENERATED_CODE};
     }
     return depth;
 }
 
-void og_write_sample(og_sample_file *file, uint64_t time, uint64_t cpu_ns,
-                     const void *const *frames, size_t count)
+void og_write_sample(og_sample_file *file, const og_stack_sample *sample)
 {
-    const size_t depth = locate_frames(file, frames, OG_MIN(count, (size_t)OG_MAX_SAMPLED_FRAMES));
+    size_t depth = locate_frames(file, sample->frames,
+                                 OG_MIN(sample->count, (size_t)OG_MAX_SAMPLED_FRAMES - 1));
+    if (depth && sample->is_in_kernel)
+        file->next_stack[depth++] = (og_sampled_frame){OG_NO_MODULE, OG_IN_KERNEL};
     size_t shared = 0;
     while (shared < OG_MIN(depth, file->depth) &&
            memcmp(&file->stack[shared], &file->next_stack[shared], sizeof *file->stack) == 0)
         shared++;
     if (!depth || !make_room(file, 1 + (4 + 2 * (depth - shared)) * OG_MAX_VARINT_BYTES))
         return;
-    uint8_t *at = og_put_varint(end_of_records(file) + 1, og_saturating_sub(time, file->time));
-    at = og_put_varint(og_put_varint(og_put_varint(at, cpu_ns), shared), depth - shared);
+    uint8_t *at =
+        og_put_varint(end_of_records(file) + 1, og_saturating_sub(sample->time, file->time));
+    at = og_put_varint(og_put_varint(og_put_varint(at, sample->cpu_ns), shared), depth - shared);
     for (size_t i = shared; i < depth; i++) {
         file->stack[i] = file->next_stack[i];
         at = og_put_varint(og_put_varint(at, file->stack[i].module), file->stack[i].offset);
     }
     end_record(file, OG_SAMPLES_STACK, at);
-    file->time = OG_MAX(file->time, time);
+    file->time = OG_MAX(file->time, sample->time);
     file->depth = depth;
 }
 

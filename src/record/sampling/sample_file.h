@@ -30,9 +30,14 @@ typedef struct {
     og_sampled_frame stack[OG_MAX_SAMPLED_FRAMES], next_stack[OG_MAX_SAMPLED_FRAMES];
 } og_sample_file;
 
-/* `frames` are return addresses, innermost first. */
-void og_write_sample(og_sample_file *file, uint64_t time, uint64_t cpu_ns,
-                     const void *const *frames, size_t count);
+typedef struct {
+    uint64_t time, cpu_ns;
+    const void *const *frames; /* return addresses, innermost first */
+    size_t count;
+    bool is_in_kernel;
+} og_stack_sample;
+
+void og_write_sample(og_sample_file *file, const og_stack_sample *sample);
 /* The journal must be open. */
 void og_move_samples_to_disk(og_sample_file *file, uint32_t thread);
 /* Both start anew. The first leaves the file as it is, for a forked child. */

@@ -35,7 +35,7 @@ typedef struct og_sampler {
     og_timer_owner owner;
     int timer;
     pid_t thread_id;
-    uint64_t cpu_ns; /* of the thread, at its last signal */
+    uint64_t cpu_ns, kernel_ns; /* of the thread, at its last signal */
     og_sample_file file;
     const void *frames[MAX_UNWOUND_FRAMES];
 } og_sampler;
@@ -55,18 +55,27 @@ static void save_samples(og_sampler *self)
         og_move_samples_to_disk(&self->file, 0);
 }
 
+/* Whether the tick has found the thread in the kernel. */
+static bool was_in_kernel(og_sampler *self, const ucontext_t *interrupted)
+{
+    const uint64_t last_ns = self->kernel_ns;
+    self->kernel_ns = og_kernel_time();
+    return self->kernel_ns > last_ns && og_may_return_from_kernel(interrupted);
+}
+
 static void add_sample(og_sampler *self, const ucontext_t *interrupted, uint64_t cpu_ns)
 {
     const bool is_open = og_has_open_journal();
     if (is_open ? og_is_daemon() : self->file.is_on_disk)
         return;
-    const uint64_t time = og_now();
-    size_t count = og_unwind_interrupted(interrupted, self->frames, MAX_UNWOUND_FRAMES);
-    count = og_fold_recursion(self->frames, count);
+    og_stack_sample sample = {og_now(), cpu_ns, self->frames,
+                              .is_in_kernel = was_in_kernel(self, interrupted)};
+    const size_t count = og_unwind_interrupted(interrupted, self->frames, MAX_UNWOUND_FRAMES);
+    sample.count = og_fold_recursion(self->frames, count);
     save_samples(self);
-    og_write_sample(&self->file, time, cpu_ns, self->frames, count);
+    og_write_sample(&self->file, &sample);
     if (is_open)
-        og_note_alive_time(time);
+        og_note_alive_time(sample.time);
 }
 
 /* Time inside the recorder is no function's, and the recorder may hold its locks there. */
@@ -157,6 +166,7 @@ static void start(og_sampler *self)
     if (self->timer < 0)
         return;
     self->thread_id = og_thread_id();
+    self->kernel_ns = 0;
     own = self;
     resume(self);
 }

@@ -233,7 +233,9 @@ static __attribute__((noinline)) bool walk_by_cache(stack_walk *walk)
 enum {
     PAGE_BYTES = 4096,
     MAX_SAVED_REGISTERS = 7,
-    MAX_ALIGNMENT = 512
+    MAX_ALIGNMENT = 512,
+    SEARCHED_WORDS = 48,
+    MAX_FRAME_BYTES = 1 << 20
 };
 
 /* A frame of a walk that trusts no table. */
@@ -271,12 +273,15 @@ static bool return_to(cursor *at, uintptr_t cfa)
     return at->return_address;
 }
 
+static bool is_signal_frame(cursor *at)
+{
+    return word_at(at, at->return_address) == 0x0f0000000fc0c748; /* mov $15, %rax; syscall */
+}
+
 /* A handler counts as called by the code that it has interrupted. */
 static bool skip_signal_frame(cursor *at)
 {
-    const uintptr_t calls_sigreturn = 0x0f0000000fc0c748; /* mov $15, %rax; syscall */
-    if (step_at(at->return_address).kind != UNUSUAL ||
-        word_at(at, at->return_address) != calls_sigreturn)
+    if (step_at(at->return_address).kind != UNUSUAL || !is_signal_frame(at))
         return true;
     const uintptr_t saved = at->rsp + offsetof(ucontext_t, uc_mcontext.gregs);
     at->return_address = word_at(at, saved + sizeof(greg_t) * REG_RIP) + 1;
@@ -315,24 +320,114 @@ static bool leave_frame(cursor *at)
     return return_to(at, cfa);
 }
 
+static size_t walk_from(cursor *at, const void **frames, size_t max)
+{
+    size_t count = 0;
+    do
+        frames[count++] = (const void *)at->return_address;
+    while (count < max && leave_frame(at) && skip_signal_frame(at));
+    return count;
+}
+
+static bool lacks_table(uintptr_t return_address)
+{
+    is_lost = false;
+    step_at(return_address);
+    return is_lost;
+}
+
+/* Where the instruction jumps to, if it is a stub of the PLT; or else 0. */
+static uintptr_t target_of_stub(cursor *at, uintptr_t address)
+{
+    const uintptr_t code = word_at(at, address);
+    return (uint16_t)code == 0x25ff ? word_at(at, address + 6 + (uintptr_t)(int32_t)(code >> 16))
+                                    : 0;
+}
+
+/* Whether the instruction before the address is a call that may lead to code without a table. */
+static bool may_call_assembly(cursor *at, const og_mapped_module *module, uintptr_t return_address)
+{
+    const uintptr_t code = word_at(at, return_address - 8);
+    const uintptr_t direct = return_address + (uintptr_t)(int32_t)(code >> 32);
+    if ((uint8_t)(code >> 24) == 0xe8 && og_module_has(&module->loaded, (const void *)direct)) {
+        const uintptr_t stubbed = target_of_stub(at, direct);
+        return lacks_table((stubbed ? stubbed : direct) + 1);
+    }
+    /* An indirect call is ff /2, and takes 2 to 7 bytes. */
+    for (unsigned length = 2; length <= 7; length++)
+        if ((code >> 8 * (8 - length) & 0x38ff) == 0x10ff)
+            return true;
+    return false;
+}
+
+/* Looks just above `start` for the return address of a function without a table. It must lie in the
+ * same module, follow a fitting call, and lead to the thread's first frame. Returns how many
+ * callers there are. */
+static size_t search_callers(cursor at, uintptr_t start, const void **frames, size_t max)
+{
+    const og_mapped_module *module = og_mapped_module_at((const void *)(at.return_address - 1));
+    for (uintptr_t i = 1; module && i <= SEARCHED_WORDS; i++) {
+        const uintptr_t found = word_at(&at, start + 8 * (i - 1));
+        if (found <= module->code_first || found >= module->code_end ||
+            !may_call_assembly(&at, module, found))
+            continue;
+        /* The caller may need rbp, which the function has left alone or pushed. */
+        for (uintptr_t below = 0; below < i && below <= MAX_SAVED_REGISTERS; below++) {
+            const uintptr_t cfa = start + 8 * i;
+            cursor caller = {found, cfa, below ? word_at(&at, cfa - 8 - 8 * below) : at.rbp,
+                             at.readable_page};
+            const size_t count = walk_from(&caller, frames, max);
+            if (!lacks_table(caller.return_address) &&
+                step_at(caller.return_address).kind == OUTERMOST)
+                return count;
+        }
+    }
+    return 0;
+}
+
+/* OpenBLAS's kernels, for one, have no tables. Such a function's return address is near the stack
+ * pointer or, if it has aligned its stack, near a copy of the old one. */
+static size_t find_callers_of_assembly(cursor at, const greg_t *registers, const void **frames,
+                                       size_t max)
+{
+    static const int holders[] = {REG_RSP, REG_RBX, REG_R12, REG_R13, REG_R14, REG_R15, REG_RBP};
+    size_t count = 0;
+    for (size_t i = 0; !count && i < sizeof holders / sizeof *holders; i++) {
+        const uintptr_t start = (uintptr_t)registers[holders[i]];
+        if (start - at.rsp < MAX_FRAME_BYTES && start % 8 == 0)
+            count = search_callers(at, start, frames, max);
+    }
+    return count;
+}
+
 size_t og_unwind_interrupted(const ucontext_t *context, const void **frames, size_t max)
 {
-    const uint16_t jumps_through_got = 0x25ff;
     const greg_t *registers = context->uc_mcontext.gregs;
     const bool was_lost = is_lost;
     cursor at = {(uintptr_t)registers[REG_RIP] + 1, (uintptr_t)registers[REG_RSP],
                  (uintptr_t)registers[REG_RBP], 0};
     forget_steps_of_unloaded_code();
-    /* A stub in the PLT counts as its caller. */
-    if (step_at(at.return_address).kind == UNUSUAL &&
-        (uint16_t)word_at(&at, at.return_address - 1) == jumps_through_got)
+    /* A stub of the PLT counts as its caller. */
+    if (step_at(at.return_address).kind == UNUSUAL && target_of_stub(&at, at.return_address - 1))
         return_to(&at, at.rsp + 8);
-    size_t count = 0;
-    do
-        frames[count++] = (const void *)at.return_address;
-    while (count < max && leave_frame(&at) && skip_signal_frame(&at));
+    /* So does a handler that has not yet begun, as when the program's own timer has fired too. */
+    cursor handler = at;
+    if (!registers[REG_RAX] && (uintptr_t)registers[REG_RDX] == at.rsp + 8 &&
+        return_to(&handler, at.rsp + 8) && is_signal_frame(&handler) && skip_signal_frame(&handler))
+        at = handler;
+    size_t count = walk_from(&at, frames, max);
+    if (count == 1 && lacks_table((uintptr_t)*frames))
+        count += find_callers_of_assembly(at, registers, frames + 1, max - 1);
     is_lost = was_lost;
     return count;
+}
+
+/* The syscall instruction leaves its return address in rcx, and a fault sets the resume flag. */
+bool og_may_return_from_kernel(const ucontext_t *context)
+{
+    const greg_t resume_flag = 1 << 16;
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return registers[REG_RCX] == registers[REG_RIP] || registers[REG_EFL] & resume_flag;
 }
 
 #else
@@ -340,6 +435,18 @@ size_t og_unwind_interrupted(const ucontext_t *context, const void **frames, siz
 static bool walk_by_cache(stack_walk *walk)
 {
     (void)walk;
+    return false;
+}
+
+size_t og_unwind_interrupted(const ucontext_t *context, const void **frames, size_t max)
+{
+    (void)context, (void)frames, (void)max;
+    return 0;
+}
+
+bool og_may_return_from_kernel(const ucontext_t *context)
+{
+    (void)context;
     return false;
 }
 
