@@ -35,7 +35,7 @@ test_environment = {
 }
 
 unit_tests = ['analysers', 'analysis', 'base', 'clocks', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
-  'frames', 'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
+  'frames', 'function_changes', 'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
   'graph', 'threads', 'verdict', 'views', 'work']
 foreach name : unit_tests
   test(name,

@@ -1,7 +1,7 @@
 // The panel beside the graph: a node's attributes, in words.
 /** @import {Data, GraphNode} from "./types.js" */
 import { add } from "./dom.js";
-import { count, counted, duration } from "./words.js";
+import { count, counted, duration, shortFunction } from "./words.js";
 
 /** Words for the kinds of node whose names do not explain them. @type {Record<string, string>} */
 const kindWords = {
@@ -64,6 +64,11 @@ export function showDetails(panel, node, before, after, command) {
   const list = add(panel, "dl");
   for (const [name, value] of Object.entries(node)) {
     if (name === "id" || name === "label" || (name === "tasks" && !value)) continue;
+    if (name === "functions") {
+      add(list, "dt", "Heaviest functions", { class: "wide" });
+      add(list, "dd", `${value}`.split("\n").map(shortFunction).join("\n"), { class: "wide", title: `${value}` });
+      continue;
+    }
     const isOfFirst = node.fold && (name === "task" || name === "process");
     add(list, "dt", isOfFirst ? `First ${name}` : attributeTitle(name));
     add(list, "dd", attributeText(name, value));

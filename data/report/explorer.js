@@ -1,5 +1,5 @@
 // The graph's section under `otter-graph explore`: it feeds the pane with scenes from the server.
-/** @import {Address, Data, Goal, Query, Scene, Terms} from "./types.js" */
+/** @import {Address, Data, Goal, Level, Query, Scene, Terms} from "./types.js" */
 import { showCode } from "./code.js";
 import { firstLevel, listenToControls, showLevelButtons, showNote } from "./controls.js";
 import { byId } from "./dom.js";
@@ -11,10 +11,10 @@ import { searchQuery } from "./queries.js";
 import { Channel } from "./server.js";
 
 export class Explorer {
-  /** @param {Data} data @param {(rows: number[]) => void} markRows of the chosen node's constructs */
-  constructor(data, markRows) {
+  /** @param {Data} data @param {(level: Level, id: number) => void} onChoice is told the chosen node, or -1 */
+  constructor(data, onChoice) {
     this.data = data;
-    this.markRows = markRows;
+    this.onChoice = onChoice;
     /** @type {Scene | null} what the pane shows */
     this.scene = null;
     /** @type {Address} of that scene */
@@ -107,7 +107,6 @@ export class Explorer {
   async showChoice(id, before, after) {
     const scene = this.scene;
     this.code.drop();
-    this.markRows(scene?.contents[id]?.rows ?? []);
     // While the next scene loads, the browser may show its address already.
     if (scene && !this.isLoading) {
       this.address = { ...this.address, node: id };
@@ -115,12 +114,14 @@ export class Explorer {
     }
     if (!scene?.nodes[id]) {
       showExplorerHelp();
+      if (scene) this.onChoice(scene, -1);
       return;
     }
     const holder = showExplorerDetails(this.data, scene, id, before, after, {
       open: (onOwnPage) => this.open(id, onOwnPage),
       goToOrigin: async () => this.reach((await this.goals.ask("origin", { ...this.sceneTerms(), node: id }))?.goal),
     });
+    this.onChoice(scene, id);
     const site = scene.handles[id].site;
     const code = site === undefined ? null : await this.code.ask("code", { site });
     if (code) showCode(holder, code);

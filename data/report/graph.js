@@ -8,17 +8,17 @@ import { bestLevel, nodesHolding, searchQuery } from "./queries.js";
 import { count } from "./words.js";
 
 export class GraphSection {
-  /** @param {Data} data @param {(rows: number[]) => void} markRows of the chosen node's constructs */
-  constructor(data, markRows) {
+  /** @param {Data} data @param {(level: Level, id: number) => void} onChoice is told the chosen node, or -1 */
+  constructor(data, onChoice) {
     this.data = data;
     this.level = firstLevel(data.levels);
     /** @type {Query | null} what is marked */
     this.query = null;
     this.pane = new Pane(byId("graph"), (id, before, after) => {
       const node = this.level.nodes[id];
-      markRows(this.level.contents[id]?.rows ?? []);
       if (node) showDetails(byId("details"), node, before, after, commandFor(data, node));
       else showHelp(byId("details"));
+      onChoice(this.level, id);
     });
     this.press = showLevelButtons(data.levels, (level) => this.showLevel(level));
     listenToControls(this.pane, (text) => this.mark(text ? searchQuery(data.stats, text) : null),

@@ -1,11 +1,12 @@
 // Shows the data that otter-graph has put into the page.
 //
 // After a change to any module, run scripts/bundle-report.
-/** @import {Data, Query} from "./types.js" */
+/** @import {Data, Level, Query} from "./types.js" */
 import { showCharts } from "./charts.js";
 import { byId, hide } from "./dom.js";
 import { Explorer } from "./explorer.js";
 import { showFindings } from "./findings.js";
+import { FunctionSection } from "./functions.js";
 import { GraphSection } from "./graph.js";
 import { constructQuery, phaseQuery } from "./queries.js";
 import { showRanks } from "./ranks.js";
@@ -25,9 +26,13 @@ function showReport(data) {
     return;
   }
   const lines = showRows(byId("constructs"), "Construct", stats.constructs, (row) => goTo(constructQuery(row)));
-  /** @param {number[]} rows */
-  const markRows = (rows) => lines.forEach((line, row) => line.classList.toggle("chosen", rows.includes(row)));
-  const graph = data.is_served ? new Explorer(data, markRows) : new GraphSection(data, markRows);
+  const functions = data.flames && new FunctionSection(data, data.flames);
+  /** @param {Level} level @param {number} id */
+  const onChoice = (level, id) => {
+    lines.forEach((line, row) => line.classList.toggle("chosen", Boolean(level.contents[id]?.rows.includes(row))));
+    functions?.choose(level, id);
+  };
+  const graph = data.is_served ? new Explorer(data, onChoice) : new GraphSection(data, onChoice);
   byId("phases-section").hidden = !stats.phases.length;
   showRows(byId("phases"), "Phase", stats.phases, (row) => goTo(phaseQuery(stats.phases[row].name)));
   showRanks(data, goTo);

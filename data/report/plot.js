@@ -1,6 +1,7 @@
 // A chart's axes and its readout. One unit is one pixel, so text keeps its size on any screen.
 /** @import {TimeWindow} from "./types.js" */
-import { add, byId } from "./dom.js";
+import { add } from "./dom.js";
+import { listenToPointer } from "./readout.js";
 import { count, duration } from "./words.js";
 
 /** The ticks count from the window's start, since three digits may not tell absolute times apart.
@@ -78,18 +79,9 @@ export class Plot {
 
   /** Shows the values under the pointer. @param {(at: number, y: number) => string} describe */
   addReadout(describe) {
-    const [svg, readout] = [/** @type {SVGSVGElement} */ (this.svg), byId("readout")];
-    svg.onpointermove = svg.onpointerdown = (event) => {
+    listenToPointer(/** @type {SVGSVGElement} */ (this.svg), (event) => {
       const { at, y } = this.locate(event);
-      readout.textContent = describe(at, y);
-      readout.hidden = false;
-      readout.style.left = "0";
-      const rightmost = document.documentElement.clientWidth - readout.offsetWidth - 4;
-      readout.style.left = `${scrollX + Math.max(0, Math.min(event.clientX + 12, rightmost))}px`;
-      readout.style.top = `${event.pageY - readout.offsetHeight - 12}px`;
-    };
-    // A finger leaves as soon as it has tapped.
-    svg.onpointerleave = (event) => { readout.hidden = event.pointerType !== "touch"; };
-    svg.onpointercancel = () => { readout.hidden = true; };
+      return describe(at, y);
+    });
   }
 }

@@ -1,9 +1,17 @@
-// The tables of constructs, phases, and regions and loops.
-/** @import {Region, Row} from "./types.js" */
+// The tables of constructs, phases, functions, and regions and loops.
+/** @import {FunctionRow, Region, Row} from "./types.js" */
 import { add, addButton, byId } from "./dom.js";
-import { count, duration, percent } from "./words.js";
+import { count, duration, percent, shortFunction } from "./words.js";
 
-/** @type {[string, string, (value: number) => string][]} */
+/** @typedef {[string, string, (value: number) => string][]} Columns the key, the title and the format of each */
+
+/** @type {Columns} */
+const functionColumns = [
+  ["critical_ns", "On span", duration], ["total_ns", "Total", duration], ["self_ns", "Self", duration],
+  ["serial_ns", "Serial", duration],
+];
+
+/** @type {Columns} */
 const figureColumns = [
   ["count", "Count", count], ["work_ns", "Work", duration],
   ["span_share", "Share of span", percent], ["min_ns", "Least", duration],
@@ -12,14 +20,14 @@ const figureColumns = [
 
 /** Fills a table that can be sorted. Returns its lines, in the order of the rows.
  * @param {Element} table @param {string} title @param {Row[]} rows @param {(row: number) => void} goTo */
-export function showRows(table, title, rows, goTo) {
+export function showRows(table, title, rows, goTo, columns = figureColumns, firstKey = "work_ns") {
   const [head, body] = [add(add(table, "thead"), "tr"), add(table, "tbody")];
   const lines = rows.map((row, index) => {
     const line = add(body, "tr");
     const name = add(line, "td");
     addButton(name, row.full_name ?? row.name, () => goTo(index));
     if (row.device) add(name, "small", " on a device");
-    for (const [key, , format] of figureColumns) add(line, "td", key in row ? format(row[key]) : "");
+    for (const [key, , format] of columns) add(line, "td", key in row ? format(row[key]) : "");
     return line;
   });
 
@@ -35,12 +43,22 @@ export function showRows(table, title, rows, goTo) {
     body.append(...order.map((index) => lines[index]));
   }
 
-  for (const [key, words] of [["name", title], ...figureColumns]) {
+  for (const [key, words] of [["name", title], ...columns]) {
     const heading = add(head, "th", "", { scope: "col" });
     addButton(heading, words, () => sortBy(key, heading));
-    if (key === "work_ns") sortBy(key, heading);
+    if (key === firstKey) sortBy(key, heading);
   }
   return lines;
+}
+
+/** @param {FunctionRow[]} rows @param {(row: number) => void} mark */
+export function showFunctions(rows, mark) {
+  showRows(byId("functions"), "Function", rows, mark, functionColumns, "critical_ns").forEach((line, i) => {
+    const { name, place, module } = rows[i];
+    Object.assign(line.children[0].children[0], { textContent: shortFunction(name), title: name });
+    const where = place && place !== name ? place : module;
+    add(line.children[0], "small", where.slice(where.lastIndexOf("/") + 1), { title: where });
+  });
 }
 
 /** @param {Region[]} regions */

@@ -17,8 +17,24 @@
  */
 
 /**
- * @typedef {Picture & {name: string, note?: string, contents: Contents[]}} Level
+ * Flame graphs that share their frames. Frame 0 is the root, and frame 1 is the first of `frames`.
+ * @typedef {object} Flames
+ * @property {string[]} names
+ * @property {[number, number][]} frames the caller, which is an earlier frame, and the name
+ * @property {{samples?: number, times: [number, number, number?][]}[]} graphs
+ *   each time is a frame, its own nanoseconds, and those of its callees that are left out
+ */
+
+/**
+ * A frame in one flame graph. `start` and the times are in nanoseconds.
+ * @typedef {{name: string, caller: Box | null, callees: Box[], depth: number, start: number, own: number,
+ *   total: number, isLeftOut: boolean}} Box
+ */
+
+/**
+ * @typedef {Picture & {name: string, note?: string, contents: Contents[], flames?: Flames}} Level
  * @typedef {{name: string, full_name?: string} & Record<string, number>} Row
+ * @typedef {Row & {place: string, module: string}} FunctionRow
  * @typedef {{name: string, kind: string, runs: number, work_ns: number, span_share: number,
  *   imbalance?: number, full_name?: string}} Region
  * @typedef {{name: string, place?: string}} Call
@@ -34,7 +50,7 @@
  *   unfinished?: {message: string}[], waiting?: {message: string}[], stop_verdict?: string,
  *   messages: number, collectives: number, slowest_process?: number,
  *   efficiency?: Record<string, number>, processes: Record<string, number>[],
- *   mpi_waits?: MpiWait[],
+ *   mpi_waits?: MpiWait[], functions?: FunctionRow[],
  *   gains: {name: string, gain_ns: number}[], predicted: {cores: number, speedup: number}[]}} Stats
  * @typedef {{name: string, is_stream: boolean, working: number[], waiting: number[]}} Lane
  * @typedef {{path: string, selection: string[], stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
@@ -42,7 +58,7 @@
  *   shares_cores?: boolean, is_plain?: boolean, thread_time_words: Record<string, string>,
  *   slowest?: {name: string, work_ns: number, mean_ns: number},
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],
- *   ready: number[], lanes: Lane[]}} Data
+ *   ready: number[], lanes: Lane[], flames?: Flames}} Data
  */
 
 /**

@@ -22,3 +22,13 @@ export function processName(stats, process) {
   const rank = stats.processes[process]?.rank;
   return rank === undefined ? `process ${process}` : `rank ${rank}`;
 }
+
+/** A long C++ name without the arguments of its templates. @param {string} name */
+export function shortFunction(name) {
+  if (name.length <= 50) return name;
+  const innermost = /(?<!operator<?)<[^<>]*>/;
+  // The middle of a very long name is missing, so its brackets may not pair.
+  let short = name.replace(/<.*….*(?<!operator[->]?)>/, "\0");
+  while (innermost.test(short)) short = short.replace(innermost, "\0");
+  return short.replaceAll("\0", "<…>");
+}

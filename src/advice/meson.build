@@ -2,6 +2,7 @@ library_sources += files(
   'changes.c',
   'creation.c',
   'findings.c',
+  'function_changes.c',
   'late_calls.c',
   'loops.c',
   'overheads.c',

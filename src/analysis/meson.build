@@ -9,6 +9,7 @@ library_sources += files(
   'gains.c',
   'heaviest.c',
   'intervals.c',
+  'named_stacks.c',
   'path.c',
   'profile.c',
   'ranks.c',

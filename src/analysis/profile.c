@@ -6,14 +6,6 @@ enum {
     MIN_MEASURED_SHARE = 1000 /* an instrumented function has a row from one part in so many */
 };
 
-static void add_cost(og_cost *sum, const og_cost *added)
-{
-    sum->samples += added->samples;
-    sum->ns += added->ns;
-    sum->critical_ns += added->critical_ns;
-    sum->serial_ns += added->serial_ns;
-}
-
 /* The path may leave a node early, for a child. */
 static void add_critical_costs(og_cost *own, const og_stats *stats)
 {
@@ -45,7 +37,7 @@ static void add_frames(og_profile *self, const og_stats *stats)
     for (uint32_t i = 0; i < samples->list.count; i++) {
         const og_stack_sample *each = &samples->list.items[i];
         const uint64_t ns = og_ns_of_sample(stats->weights, i);
-        add_cost(&own[each->frame], &(og_cost){!each->is_measured, ns, 0, each->is_serial * ns});
+        og_add_cost(&own[each->frame], &(og_cost){!each->is_measured, ns, 0, each->is_serial * ns});
         self->is_measured |= each->is_measured;
     }
     self->is_measured = og_run_any(stats->dag, self->is_measured);
@@ -60,8 +52,8 @@ static void add_frames(og_profile *self, const og_stats *stats)
         if (each->frame.caller != OG_NONE)
             each->frame.caller = numbers[each->frame.caller];
         numbers[each->number] = og_intern_frame(&self->tree, each->frame);
-        add_cost(&self->own[numbers[each->number]], &each->own);
-        add_cost(&self->whole, &each->own);
+        og_add_cost(&self->own[numbers[each->number]], &each->own);
+        og_add_cost(&self->whole, &each->own);
     }
     OG_FREE(own, all.items, numbers);
 }
@@ -82,7 +74,7 @@ static function_sum *sum_by_function(const og_profile *self, size_t site_count)
         const og_cost *cost = &self->own[stack];
         function_sum *inner = &sums[frames[stack].function];
         const uint32_t line = frames[stack].line;
-        add_cost(&inner->row.own, cost);
+        og_add_cost(&inner->row.own, cost);
         if (line != OG_NONE && (line_ns[line] += cost->ns) > inner->place_ns) {
             inner->place_ns = line_ns[line];
             inner->row.place = line;
@@ -90,7 +82,7 @@ static function_sum *sum_by_function(const og_profile *self, size_t site_count)
         for (uint32_t at = stack; at != OG_NONE && cost->ns; at = frames[at].caller) {
             function_sum *outer = &sums[frames[at].function];
             if (outer->last_stack != stack + 1)
-                add_cost(&outer->row.total, cost);
+                og_add_cost(&outer->row.total, cost);
             outer->last_stack = stack + 1;
         }
     }
@@ -100,6 +92,12 @@ static function_sum *sum_by_function(const og_profile *self, size_t site_count)
 
 OG_COMPARATOR(compare_rows, og_function_row, OG_DESCENDING(total.critical_ns),
               OG_DESCENDING(total.ns), OG_ASCENDING(own.ns), OG_ASCENDING(function))
+
+bool og_tells_enough(const og_profile *profile, const og_cost *cost)
+{
+    return cost->samples >= OG_MIN_SAMPLES ||
+           (profile->is_measured && cost->ns > profile->whole.ns / MIN_MEASURED_SHARE);
+}
 
 og_profile og_profile_of(const og_stats *stats)
 {
@@ -114,8 +112,7 @@ og_profile og_profile_of(const og_stats *stats)
         row.function = site;
         if (!sums[site].place_ns)
             row.place = site;
-        if (row.total.samples >= OG_MIN_SAMPLES ||
-            (self.is_measured && row.total.ns > self.whole.ns / MIN_MEASURED_SHARE))
+        if (og_tells_enough(&self, &row.total))
             OG_PUSH(self.functions, row);
     }
     OG_SORT(self.functions, compare_rows);

@@ -15,6 +15,14 @@ typedef struct {
     uint64_t serial_ns;   /* the part in which one thread works alone */
 } og_cost;
 
+static inline void og_add_cost(og_cost *sum, const og_cost *added)
+{
+    sum->samples += added->samples;
+    sum->ns += added->ns;
+    sum->critical_ns += added->critical_ns;
+    sum->serial_ns += added->serial_ns;
+}
+
 typedef struct {
     uint32_t function; /* a site, as in og_stack_frame */
     uint32_t place;    /* the line with most of its own time, or else `function` */
@@ -36,6 +44,8 @@ typedef struct {
 /* The stats must have their spans. */
 og_profile og_profile_of(const og_stats *stats);
 void og_profile_free(og_profile *profile);
+/* Whether a function with this total gets a row. */
+bool og_tells_enough(const og_profile *profile, const og_cost *cost);
 
 /* A sample's time, after any what-ifs. `index` is in the DAG's list. */
 static inline uint64_t og_ns_of_sample(const og_weights *weights, uint32_t index)

@@ -1,5 +1,6 @@
 #include "app/convert.h"
 
+#include "app/analysis.h"
 #include "app/report.h"
 #include "base/progress.h"
 #include "format/graph/dot.h"
@@ -15,7 +16,8 @@ og_build_request og_build_request_for(const og_output_format *format)
         return (og_build_request){.times = OG_KEEP_MOMENTS};
     if (format->content == OG_SHOWS_REPORT)
         return (og_build_request){OG_KEEP_ACTIONS, .divides_thread_time = true};
-    return (og_build_request){.times = OG_KEEP_NO_TIMES};
+    return (og_build_request){OG_KEEP_NO_TIMES,
+                              .divides_thread_time = format->content == OG_SHOWS_STACKS};
 }
 
 static og_converted write_timeline(og_writer *out, const og_run *run,
@@ -30,6 +32,49 @@ static og_converted write_timeline(og_writer *out, const og_run *run,
                                   .choice = &choice};
     result.drawing = conversion->format->write(out, &document);
     free(choice.has_scope);
+    return result;
+}
+
+static og_converted write_profile(og_writer *out, const og_run *run,
+                                  const og_conversion *conversion)
+{
+    static const char *const if_empty[OG_TIME_SHOWN_COUNT] = {"no sample lies in this work",
+                                                              "no sample lies on the critical path",
+                                                              "no sample lies in serial time"};
+    og_analysis *analysis = NULL;
+    og_converted result = {.mistake = og_analyse(&analysis, run, "", &(og_analysis_options){0})};
+    if (result.mistake)
+        return result;
+    og_current_progress->stage = OG_WRITING;
+    const og_document document = {conversion->format, conversion->style,
+                                  .profile = &analysis->advice->profile, .names = &run->dag.names};
+    result.drawing = conversion->format->write(out, &document);
+    if (!og_shown_ns(&document.profile->whole, document.style.time_shown))
+        OG_PUSH(result.messages,
+                og_format("%s, so the output is empty", if_empty[document.style.time_shown]));
+    og_analysis_free(analysis);
+    return result;
+}
+
+/* A part of the run has a critical path of its own, as in stats. */
+static og_converted write_stacks(og_writer *out, const og_run *run, const og_conversion *conversion)
+{
+    if (!run->dag.has_samples)
+        return (og_converted){
+            .mistake = og_copy("the trace has no call stacks; trace the program with otter-graph "
+                               "record, which samples them unless --sample-rate is 0")};
+    if (run->dag.lacks_waits && conversion->style.time_shown == OG_CRITICAL_TIME)
+        return (og_converted){
+            .mistake = og_copy("the trace has no waits, so its critical path is unknown")};
+    const og_focus focus = {.selection = conversion->view.selection};
+    if (!og_is_narrowed(&focus))
+        return write_profile(out, run, conversion);
+    og_run part;
+    og_derive_run(&part, run, &(og_build_request){.divides_thread_time = true, .focus = focus});
+    og_converted result = {.mistake = og_check_focus(&part)};
+    if (!result.mistake)
+        result = write_profile(out, &part, conversion);
+    og_run_free(&part);
     return result;
 }
 
@@ -87,6 +132,8 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
 {
     if (conversion->format->content == OG_SHOWS_TIMELINE)
         return write_timeline(out, run, conversion);
+    if (conversion->format->content == OG_SHOWS_STACKS)
+        return write_stacks(out, run, conversion);
     const og_weights weights = og_traced_weights(&run->dag);
     og_critical_paths paths = og_find_critical_paths(&weights);
     og_current_progress->stage = OG_FOLDING;

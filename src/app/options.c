@@ -82,6 +82,7 @@ static char *apply_rule(const rule *self, const char *option, const char *value)
 
 char *og_set_option(og_options *options, const char *option, const char *value)
 {
+    static const char *const times_shown[] = {"critical", "serial", NULL};
     og_view_request *view = &options->conversion.view;
     og_selection *part = &view->selection;
     og_style_options *style = &options->conversion.style;
@@ -100,6 +101,7 @@ char *og_set_option(og_options *options, const char *option, const char *value)
         {"color", .choices = og_colouring_names, .small_number = &style->colouring},
         {"groups", .is_given = &style->nests_tasks},
         {"plain", .is_given = &style->is_plain},
+        {"only", .choices = times_shown, OG_CRITICAL_TIME, .small_number = &style->time_shown},
         {"layout-timeout", .min = 1, .max = OG_MAX_LAYOUT_SECONDS,
          .small_number = &style->layout_seconds},
         {"source", .text = &options->conversion.source_folder},
@@ -129,6 +131,9 @@ static og_conflict check_style(const og_conversion *conversion)
         return conflict(
             "--source is for the findings of a report; write an .html file, or use stats",
             "source is for the findings of a report; leave it out, or write html");
+    if (style->time_shown && format->content != OG_SHOWS_STACKS)
+        return conflict("--only is for folded stacks; write a .folded file, or give -T folded",
+                        "only is for folded stacks; leave it out, or write folded");
     if (style->nests_tasks && style->is_plain)
         return conflict("groups are part of yEd's graphics, so --groups cannot go with --plain",
                         "groups are part of yEd's graphics, so give either groups or plain");
@@ -142,8 +147,12 @@ static og_conflict check_view(const og_view_request *view, og_content content)
                         "constructs have no depth; leave out depth, or give view=tree");
     const char *timeline_for_library =
         "a timeline cannot be folded; choose its view only by task, phase or process";
-    if (content == OG_SHOWS_TIMELINE &&
-        (view->kind || view->collapsing || view->depth || view->max_nodes))
+    const bool shapes_graph = view->kind || view->collapsing || view->depth || view->max_nodes;
+    if (content == OG_SHOWS_STACKS && (shapes_graph || view->fold))
+        return conflict(
+            "folded stacks are no graph; narrow them with --only, --task, --phase or --process",
+            "folded stacks are no graph; choose their view only by task, phase or process");
+    if (content == OG_SHOWS_TIMELINE && shapes_graph)
         return conflict("a timeline cannot be folded; narrow it with --task, --phase or --process",
                         timeline_for_library);
     if (view->fold && (content == OG_SHOWS_TIMELINE || content == OG_SHOWS_REPORT))

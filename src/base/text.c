@@ -58,6 +58,7 @@ static const char *const escapes[][128] = {
     [OG_TEXT_DOT] = {['\n'] = "\\n", ['\t'] = "\t", ['"'] = "\\\"", ['\\'] = "\\\\"},
     [OG_TEXT_DOT_LABEL] =
         {['\n'] = "\\n", ['\t'] = " ", ['"'] = "\\\"", ['\\'] = "\\\\", ['&'] = "&amp;"},
+    [OG_TEXT_FOLDED] = {['\n'] = "\\n", ['\t'] = "\\t", [';'] = "\\x3B"},
 };
 
 /* Writes one character and returns the bytes that it took. */

@@ -11,6 +11,7 @@ typedef enum {
     OG_TEXT_CSV,       /* inside a quoted cell */
     OG_TEXT_DOT,       /* inside a quoted string */
     OG_TEXT_DOT_LABEL, /* the same, where Graphviz also reads entities */
+    OG_TEXT_FOLDED,    /* a name in a folded stack */
 } og_syntax;
 
 /* Writes `text` as valid UTF-8, escaped for that syntax. Control characters and bytes that are not

@@ -22,7 +22,8 @@ static const og_command command = {
     "Usage: otter-graph diff OLD NEW [OPTION...]\n"
     "\n"
     "Says whether two traces have the same graph, whatever their ids, schedule or\n"
-    "producer, and how the time, the findings and each construct changed.\n",
+    "producer, and how the time, the findings, each construct and each function\n"
+    "changed.\n",
     "Examples:\n"
     "  otter-graph diff before/ after/\n"
     "  otter-graph diff baseline.tar.gz trace/ --tolerance 10\n"

@@ -2,6 +2,7 @@
  * line in formats.inc. */
 #pragma once
 
+#include "analysis/named_stacks.h"
 #include "graph/timeline.h"
 #include "layout/one_page.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     bool nests_tasks;      /* GraphML with yEd's groups */
     bool has_placeholders; /* in DOT, a node's tooltip is "tooltip:" and its number */
     unsigned layout_seconds;
+    og_time_shown time_shown; /* of folded stacks */
 } og_style_options;
 
 /* What a format needs in its og_document. */
@@ -34,6 +36,7 @@ typedef enum {
     OG_SHOWS_PICTURE, /* a view that fits one page, unless the user sets --max-nodes */
     OG_SHOWS_REPORT,
     OG_SHOWS_TIMELINE,
+    OG_SHOWS_STACKS,
 } og_content;
 
 /* The input of a format's writer. Only the fields that its og_content calls for are set. */
@@ -44,6 +47,8 @@ typedef struct {
     const struct og_report *report;
     const og_timeline *timeline;
     const og_choice *choice; /* the part of the timeline to write */
+    const og_profile *profile;
+    const og_names *names; /* of the profile's functions */
 } og_document;
 
 typedef struct og_output_format {

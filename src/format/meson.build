@@ -4,6 +4,7 @@ library_sources += files(
   'graph/style.c',
   'graph/yed.c',
   'json.c',
+  'report/flames.c',
   'report/html_contents.c',
   'stats/callers.c',
   'stats/caveats.c',

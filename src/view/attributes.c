@@ -2,7 +2,12 @@
 
 #include "base/text.h"
 #include "view/fold/fold_names.h"
+#include "view/functions.h"
 #include "view/labels.h"
+
+enum {
+    MAX_FUNCTION_NAME = 200
+};
 
 #define ATTRIBUTE(number, name, type) {name, type},
 const og_attribute og_node_attributes[OG_NODE_ATTRIBUTE_COUNT] = {
@@ -103,6 +108,21 @@ static void describe_waits(og_node_values *into, const og_view *view)
         set_number(into, OG_ATTR_DEVICE_NS, into->shown.device_ns);
 }
 
+/* A line for each, such as "62% solve". */
+static void describe_functions(og_node_values *into, const og_view *view)
+{
+    const og_heaviest heaviest = og_heaviest_in_node(view, into->shown.index);
+    into->functions.count = 0;
+    for (uint32_t i = 0; i < heaviest.count; i++) {
+        og_put_format(&into->functions, "%s%.0f%% ", i ? "\n" : "",
+                      100 * og_ratio(heaviest.function_ns[i], heaviest.ns));
+        og_put_shortened(&into->functions,
+                         og_name_of_function(&view->dag->names, heaviest.functions[i]),
+                         MAX_FUNCTION_NAME);
+    }
+    set_text(into, OG_ATTR_FUNCTIONS, og_writer_text(&into->functions));
+}
+
 void og_describe_node(og_node_values *into, const og_view *view, uint32_t index)
 {
     into->shown = og_view_node_at(view, index);
@@ -122,6 +142,8 @@ void og_describe_node(og_node_values *into, const og_view *view, uint32_t index)
     describe_task(into, view);
     describe_merger(into);
     describe_waits(into, view);
+    if (view->dag->has_samples)
+        describe_functions(into, view);
     if (node->site != into->shown.task.site && node->kind != OG_NODE_GROUP) {
         og_put_construct(&into->place, names, node->site);
         set_text(into, OG_ATTR_PLACE, og_writer_text(&into->place));
@@ -149,6 +171,7 @@ void og_node_values_free(og_node_values *values)
     og_writer_finish(&values->task_label);
     og_writer_finish(&values->place);
     og_writer_finish(&values->fold);
+    og_writer_finish(&values->functions);
     og_writer_finish(&values->construct);
 }
 

@@ -44,7 +44,7 @@ typedef struct {
     og_view_node shown;
     uint32_t present; /* a bit for each value that is set */
     og_value values[OG_NODE_ATTRIBUTE_COUNT];
-    og_writer label, construct, task_label, place, fold;
+    og_writer label, construct, task_label, place, fold, functions;
 } og_node_values;
 
 typedef struct {

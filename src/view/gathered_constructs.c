@@ -1,6 +1,7 @@
 #include "view/gathered_constructs.h"
 
 #include "view/code.h"
+#include "view/functions.h"
 #include "view/partition.h"
 
 typedef struct {
@@ -52,6 +53,17 @@ static void add_construct(og_gathered_constructs *self, construct each)
     OG_PUSH(self->view->summaries, each.shown.summary);
 }
 
+static og_function_times *gather_function_times(const og_view *own, uint32_t first)
+{
+    og_function_times *all = og_alloc(1, sizeof *all);
+    OG_EACH (each, *og_function_times_of(own)) {
+        OG_PUSH(*all, *each);
+        OG_LAST(*all).node += first;
+    }
+    OG_RUN_GATHER(own->dag, *all);
+    return all;
+}
+
 og_gathered_constructs *og_gather_constructs(og_view *whole)
 {
     og_view *own = og_construct_graph(whole, 0);
@@ -82,6 +94,7 @@ og_gathered_constructs *og_gather_constructs(og_view *whole)
                             .recipe = og_copy(own->base->recipe),
                             .forest = &self->view->own_forest,
                             .frames = whole->frames,
+                            .function_times = gather_function_times(own, first),
                             .is_of_constructs = true};
     OG_EACH (each, all)
         add_construct(self, *each);

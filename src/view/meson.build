@@ -17,6 +17,7 @@ library_sources += files(
   'fold/groups.c',
   'fold/open.c',
   'frames.c',
+  'functions.c',
   'gathered_constructs.c',
   'hierarchy.c',
   'implied_edges.c',

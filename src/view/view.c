@@ -37,6 +37,8 @@ size_t og_view_bytes(const og_view *view)
                    og_column_bytes(&view->code_examples) + og_column_bytes(&view->summary_index) +
                    view->summaries.count * sizeof *view->summaries.items +
                    view->own_frames.count * sizeof *view->own_frames.items;
+    if (view->function_times)
+        bytes += view->function_times->count * sizeof(og_function_time);
     return bytes + view->edges.count * sizeof *view->edges.items;
 }
 
@@ -64,6 +66,8 @@ void og_view_free(og_view *view)
         free_nodes(view);
         og_column_free(&view->node_of);
         og_view *base = view->base;
+        if (view->function_times)
+            OG_FREE(view->function_times->items, view->function_times);
         OG_FREE(view->recipe, view->own_frames.items, view->edges.items, view);
         view = base;
     }

@@ -49,6 +49,15 @@ typedef struct {
     og_column first_members; /* by node, if it keeps only spawns */
 } og_edge_rule;
 
+/* What the members of a node spend in one function. */
+typedef struct {
+    uint32_t node, function;
+    uint64_t samples, ns;
+    uint64_t measured_ns; /* the part that is not sampled, but instrumented */
+} og_function_time;
+
+typedef OG_ARRAY(og_function_time) og_function_times;
+
 typedef struct og_view {
     _Atomic unsigned references;
     const og_dag *dag;
@@ -68,6 +77,7 @@ typedef struct og_view {
      * summary. */
     og_column summary_index;
     OG_ARRAY(og_summary) summaries;
+    og_function_times *_Atomic function_times; /* NULL until view/functions.h is asked */
     bool is_of_constructs;
     bool has_links;      /* edges that the forest does not imply: dependences, messages, ... */
     bool has_task_links; /* some of the links are not of MPI */

@@ -23,6 +23,25 @@ function hide(selector) {
     each.setAttribute("hidden", "");
 }
 
+// readout.js
+function listenToPointer(chart, describe) {
+  const readout = byId("readout");
+  chart.onpointermove = chart.onpointerdown = (event) => {
+    readout.textContent = describe(event);
+    readout.hidden = !readout.textContent;
+    readout.style.left = "0";
+    const rightmost = document.documentElement.clientWidth - readout.offsetWidth - 4;
+    readout.style.left = `${scrollX + Math.max(0, Math.min(event.clientX + 12, rightmost))}px`;
+    readout.style.top = `${event.pageY - readout.offsetHeight - 12}px`;
+  };
+  chart.onpointerleave = (event) => {
+    readout.hidden = event.pointerType !== "touch" || !readout.textContent;
+  };
+  chart.onpointercancel = () => {
+    readout.hidden = true;
+  };
+}
+
 // words.js
 function duration(ns) {
   const unit = Math.max(0, Math.min(3, Math.floor(Math.log10(ns * 1.0005) / 3)));
@@ -34,6 +53,15 @@ var percent = (share) => `${Math.round(share * 100)}%`;
 function processName(stats, process) {
   const rank = stats.processes[process]?.rank;
   return rank === void 0 ? `process ${process}` : `rank ${rank}`;
+}
+function shortFunction(name) {
+  if (name.length <= 50)
+    return name;
+  const innermost = /(?<!operator<?)<[^<>]*>/;
+  let short = name.replace(/<.*….*(?<!operator[->]?)>/, "\0");
+  while (innermost.test(short))
+    short = short.replace(innermost, "\0");
+  return short.replaceAll("\0", "<…>");
 }
 
 // plot.js
@@ -100,26 +128,14 @@ var Plot = class {
   }
   /** Shows the values under the pointer. @param {(at: number, y: number) => string} describe */
   addReadout(describe) {
-    const [svg, readout] = [
+    listenToPointer(
       /** @type {SVGSVGElement} */
       this.svg,
-      byId("readout")
-    ];
-    svg.onpointermove = svg.onpointerdown = (event) => {
-      const { at, y } = this.locate(event);
-      readout.textContent = describe(at, y);
-      readout.hidden = false;
-      readout.style.left = "0";
-      const rightmost = document.documentElement.clientWidth - readout.offsetWidth - 4;
-      readout.style.left = `${scrollX + Math.max(0, Math.min(event.clientX + 12, rightmost))}px`;
-      readout.style.top = `${event.pageY - readout.offsetHeight - 12}px`;
-    };
-    svg.onpointerleave = (event) => {
-      readout.hidden = event.pointerType !== "touch";
-    };
-    svg.onpointercancel = () => {
-      readout.hidden = true;
-    };
+      (event) => {
+        const { at, y } = this.locate(event);
+        return describe(at, y);
+      }
+    );
   }
 };
 
@@ -490,6 +506,11 @@ function showDetails(panel, node, before, after, command) {
   for (const [name, value] of Object.entries(node)) {
     if (name === "id" || name === "label" || name === "tasks" && !value)
       continue;
+    if (name === "functions") {
+      add(list, "dt", "Heaviest functions", { class: "wide" });
+      add(list, "dd", `${value}`.split("\n").map(shortFunction).join("\n"), { class: "wide", title: `${value}` });
+      continue;
+    }
     const isOfFirst = node.fold && (name === "task" || name === "process");
     add(list, "dt", isOfFirst ? `First ${name}` : attributeTitle(name));
     add(list, "dd", attributeText(name, value));
@@ -851,10 +872,10 @@ function bestLevel(levels, query) {
 
 // explorer.js
 var Explorer = class {
-  /** @param {Data} data @param {(rows: number[]) => void} markRows of the chosen node's constructs */
-  constructor(data, markRows) {
+  /** @param {Data} data @param {(level: Level, id: number) => void} onChoice is told the chosen node, or -1 */
+  constructor(data, onChoice) {
     this.data = data;
-    this.markRows = markRows;
+    this.onChoice = onChoice;
     this.scene = null;
     this.address = { level: firstLevel(data.levels).name, steps: "", node: -1 };
     this.isLoading = false;
@@ -952,19 +973,21 @@ var Explorer = class {
   async showChoice(id, before, after) {
     const scene = this.scene;
     this.code.drop();
-    this.markRows(scene?.contents[id]?.rows ?? []);
     if (scene && !this.isLoading) {
       this.address = { ...this.address, node: id };
       replaceAddress(this.address);
     }
     if (!scene?.nodes[id]) {
       showExplorerHelp();
+      if (scene)
+        this.onChoice(scene, -1);
       return;
     }
     const holder = showExplorerDetails(this.data, scene, id, before, after, {
       open: (onOwnPage) => this.open(id, onOwnPage),
       goToOrigin: async () => this.reach((await this.goals.ask("origin", { ...this.sceneTerms(), node: id }))?.goal)
     });
+    this.onChoice(scene, id);
     const site = scene.handles[id].site;
     const code = site === void 0 ? null : await this.code.ask("code", { site });
     if (code)
@@ -1111,20 +1134,383 @@ function showFindings(data, goTo) {
   showAdvice(data, goTo);
 }
 
+// flame_graph.js
+var ROW_PIXELS = 20;
+var MIN_WIDTH = 1e-3;
+function colourOf(name) {
+  const hash = [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 0);
+  return `hsl(${14 + hash % 37} 88% ${68 + hash % 11}%)`;
+}
+var finePercent = (share) => `${Number((share * 100).toPrecision(share < 0.1 ? 2 : 3))}%`;
+var FlameGraph = class {
+  /** @param {HTMLElement} frame @param {HTMLOutputElement | HTMLInputElement} status tells of the current box */
+  constructor(frame, status) {
+    this.frame = frame;
+    this.status = status;
+    this.boxes = [];
+    this.zoomed = void 0;
+    this.current = void 0;
+    this.matches = () => false;
+    this.drawn = /* @__PURE__ */ new Map();
+    const boxAt = (event) => this.drawn.get(
+      /** @type {Element} */
+      event.target
+    );
+    frame.onclick = (event) => this.zoomTo(boxAt(event));
+    frame.onkeydown = (event) => this.takeKey(event);
+    listenToPointer(frame, (event) => this.describe(boxAt(event)));
+  }
+  /** @param {Box[]} boxes may be empty */
+  show(boxes) {
+    this.boxes = boxes;
+    this.zoomed = this.current = boxes[0];
+    this.draw();
+  }
+  /** @param {(box: Box) => boolean} matches */
+  mark(matches) {
+    this.matches = matches;
+    this.draw();
+  }
+  /** @param {Box | undefined} box */
+  describe(box) {
+    if (!box)
+      return "";
+    const time = `${duration(box.total)}, ${finePercent(box.total / this.boxes[0].total)}`;
+    if (box.isLeftOut)
+      return `Calls that the page has no room for
+${time}`;
+    return `${box.name}
+${time}${box.caller ? `; its own time is ${duration(box.own)}` : ""}`;
+  }
+  /** @param {Box} box @param {Box} zoomed */
+  drawBox(box, zoomed) {
+    const isAbove = box.depth < zoomed.depth;
+    const shape = (
+      /** @type {HTMLElement} */
+      add(this.frame, "div", shortFunction(box.name))
+    );
+    Object.assign(shape.style, {
+      top: `${box.depth * ROW_PIXELS}px`,
+      left: isAbove ? "0" : `${100 * (box.start - zoomed.start) / zoomed.total}%`,
+      width: isAbove ? "100%" : `${100 * box.total / zoomed.total}%`
+    });
+    if (box.caller && !box.isLeftOut)
+      shape.style.setProperty("--colour", colourOf(box.name));
+    shape.classList.toggle("above", isAbove);
+    shape.classList.toggle("left-out", box.isLeftOut);
+    shape.classList.toggle("match", this.matches(box));
+    this.drawn.set(shape, box);
+  }
+  draw() {
+    const zoomed = this.zoomed;
+    const scrolled = this.frame.scrollTop;
+    this.frame.replaceChildren();
+    this.drawn.clear();
+    if (zoomed) {
+      for (let box = zoomed.caller; box; box = box.caller)
+        this.drawBox(box, zoomed);
+      const wide = [zoomed];
+      for (const box of wide) {
+        this.drawBox(box, zoomed);
+        wide.push(...box.callees.filter((callee) => callee.total >= zoomed.total * MIN_WIDTH));
+      }
+    }
+    const depth = this.boxes.reduce((most, box) => Math.max(most, box.depth + 1), 0);
+    this.frame.style.height = `${depth * ROW_PIXELS}px`;
+    this.frame.scrollTop = scrolled;
+    this.markCurrent();
+  }
+  /** Returns the current box's element. */
+  markCurrent() {
+    this.status.value = this.describe(this.current).replace("\n", ": ");
+    for (const [shape, box] of this.drawn)
+      shape.classList.toggle("current", box === this.current);
+    return this.frame.querySelector(".current");
+  }
+  /** @param {Box | undefined} box */
+  zoomTo(box) {
+    if (!box)
+      return;
+    this.zoomed = this.current = box;
+    this.draw();
+  }
+  /** Zooms only if the box is not drawn. @param {Box | null | undefined} box */
+  goTo(box) {
+    if (!box)
+      return;
+    this.current = box;
+    if (![...this.drawn.values()].includes(box))
+      this.zoomTo(box);
+    this.markCurrent()?.scrollIntoView({ block: "nearest" });
+  }
+  /** Zooms to the next or the previous match, from the widest down. @param {1 | -1} by */
+  goToMatch(by) {
+    const found = this.boxes.filter(this.matches).sort((a, b) => b.total - a.total);
+    let at = found.findIndex((box) => box === this.zoomed);
+    if (at < 0 && by < 0)
+      at = 0;
+    this.zoomTo(found[(at + by + found.length) % found.length]);
+    this.goTo(this.current);
+  }
+  /** @param {KeyboardEvent} event */
+  takeKey(event) {
+    const current = this.current;
+    if (!current || event.ctrlKey || event.metaKey || event.altKey)
+      return;
+    const row = this.boxes.filter((box) => box.depth === current.depth).sort((a, b) => a.start - b.start);
+    const actions = {
+      ArrowUp: () => this.goTo(current.caller),
+      ArrowDown: () => this.goTo(current.callees[0]),
+      ArrowLeft: () => this.goTo(row[row.indexOf(current) - 1]),
+      ArrowRight: () => this.goTo(row[row.indexOf(current) + 1]),
+      Enter: () => this.zoomTo(current),
+      0: () => this.zoomTo(this.boxes[0])
+    };
+    if (!actions[event.key])
+      return;
+    event.preventDefault();
+    actions[event.key]();
+  }
+};
+
+// flame_tree.js
+function addBox(name, caller, isLeftOut = false) {
+  const depth = caller ? caller.depth + 1 : 0;
+  const box = { name, caller, callees: [], depth, start: 0, own: 0, total: 0, isLeftOut };
+  caller?.callees.push(box);
+  return box;
+}
+function boxesOf(flames, graph, title) {
+  const { times } = flames.graphs[graph];
+  const isUsed = /* @__PURE__ */ new Set([0]);
+  for (let [frame] of times) {
+    for (; !isUsed.has(frame); frame = flames.frames[frame - 1][0])
+      isUsed.add(frame);
+  }
+  const boxes = [addBox(title, null)];
+  const byFrame = [boxes[0]];
+  flames.frames.forEach(([caller, name], i) => {
+    if (isUsed.has(i + 1))
+      boxes.push(byFrame[i + 1] = addBox(flames.names[name], byFrame[caller]));
+  });
+  for (const [frame, own, leftOut] of times) {
+    byFrame[frame].own = own;
+    if (leftOut)
+      boxes.push(Object.assign(addBox("left out", byFrame[frame], true), { own: leftOut }));
+  }
+  for (const box of [...boxes].reverse()) {
+    box.total += box.own;
+    if (box.caller)
+      box.caller.total += box.total;
+  }
+  for (const box of boxes) {
+    box.callees.sort((a, b) => Number(a.isLeftOut) - Number(b.isLeftOut) || b.total - a.total);
+    box.callees.reduce((start, callee) => (callee.start = start) + callee.total, box.start);
+  }
+  return boxes;
+}
+function timeIn(boxes, matches) {
+  const counted2 = /* @__PURE__ */ new Set();
+  let ns = 0;
+  for (const box of boxes) {
+    if (!counted2.has(box.caller) && !matches(box))
+      continue;
+    counted2.add(box);
+    ns += box.own;
+  }
+  return ns;
+}
+
+// tables.js
+var functionColumns = [
+  ["critical_ns", "On span", duration],
+  ["total_ns", "Total", duration],
+  ["self_ns", "Self", duration],
+  ["serial_ns", "Serial", duration]
+];
+var figureColumns = [
+  ["count", "Count", count],
+  ["work_ns", "Work", duration],
+  ["span_share", "Share of span", percent],
+  ["min_ns", "Least", duration],
+  ["median_ns", "Median", duration],
+  ["p95_ns", "95%", duration],
+  ["max_ns", "Greatest", duration]
+];
+function showRows(table, title, rows, goTo, columns = figureColumns, firstKey = "work_ns") {
+  const [head, body] = [add(add(table, "thead"), "tr"), add(table, "tbody")];
+  const lines = rows.map((row, index) => {
+    const line = add(body, "tr");
+    const name = add(line, "td");
+    addButton(name, row.full_name ?? row.name, () => goTo(index));
+    if (row.device)
+      add(name, "small", " on a device");
+    for (const [key, , format] of columns)
+      add(line, "td", key in row ? format(row[key]) : "");
+    return line;
+  });
+  function sortBy(key, heading) {
+    const was = heading.getAttribute("aria-sort");
+    const sign = (was ? was === "descending" : key === "name") ? 1 : -1;
+    for (const each of head.children)
+      each.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    const order = [...rows.keys()].sort((a, b) => sign * (key === "name" ? rows[a].name.localeCompare(rows[b].name, "en", { numeric: true }) : (rows[a][key] ?? -1) - (rows[b][key] ?? -1)));
+    body.append(...order.map((index) => lines[index]));
+  }
+  for (const [key, words] of [["name", title], ...columns]) {
+    const heading = add(head, "th", "", { scope: "col" });
+    addButton(heading, words, () => sortBy(key, heading));
+    if (key === firstKey)
+      sortBy(key, heading);
+  }
+  return lines;
+}
+function showFunctions(rows, mark) {
+  showRows(byId("functions"), "Function", rows, mark, functionColumns, "critical_ns").forEach((line, i) => {
+    const { name, place, module } = rows[i];
+    Object.assign(line.children[0].children[0], { textContent: shortFunction(name), title: name });
+    const where = place && place !== name ? place : module;
+    add(line.children[0], "small", where.slice(where.lastIndexOf("/") + 1), { title: where });
+  });
+}
+function showRegions(regions) {
+  byId("regions").hidden = !regions.length;
+  for (const region of regions) {
+    const row = add(byId("region-rows"), "tr");
+    for (const cell of [
+      region.full_name ?? region.name,
+      region.kind,
+      count(region.runs),
+      duration(region.work_ns),
+      percent(region.span_share),
+      region.imbalance === void 0 ? "" : percent(region.imbalance)
+    ]) {
+      add(row, "td", cell);
+    }
+  }
+}
+
+// functions.js
+var scopes = [
+  { name: "All work", ifEmpty: "No sample lies in this work." },
+  { name: "Critical path", ifEmpty: "No sample lies on the critical path." },
+  { name: "Serial time", ifEmpty: "No sample lies in a time in which one thread works alone." },
+  { name: "Chosen node", ifEmpty: "No sample lies in the chosen node." }
+];
+var [ALL, CRITICAL, NODE] = [0, 1, 3];
+var MIN_SAMPLES = 20;
+var FunctionSection = class {
+  /** @param {Data} data @param {Flames} flames of the run */
+  constructor(data, flames) {
+    this.flames = flames;
+    this.scope = ALL;
+    this.chosen = null;
+    this.query = null;
+    this.graph = new FlameGraph(byId("flame"), byId("flame-status"));
+    this.buttons = scopes.map(({ name }, scope) => addButton(byId("flame-scopes"), name, () => this.show(scope)));
+    this.buttons[CRITICAL].toggleAttribute("hidden", Boolean(data.stats.lacks_waits));
+    const rows = data.stats.functions ?? [];
+    showFunctions(rows, (row) => this.markFunction(rows[row].name));
+    if (!rows.length)
+      hide("#function-table");
+    byId("functions-section").hidden = false;
+    this.listen();
+    this.show(ALL);
+  }
+  listen() {
+    const box = byId("flame-search");
+    box.oninput = () => {
+      const text = box.value.trim().toLowerCase();
+      this.mark(text ? (name) => name.toLowerCase().includes(text) : null);
+    };
+    box.onkeydown = (event) => {
+      if (event.key === "Enter")
+        this.graph.goToMatch(event.shiftKey ? -1 : 1);
+    };
+    const zoomOut = byId("flame-whole").onclick = () => this.graph.zoomTo(this.graph.boxes[0]);
+    byId("functions-section").onkeydown = (event) => {
+      if (event.key !== "Escape")
+        return;
+      event.stopPropagation();
+      box.value = "";
+      this.mark(null);
+      zoomOut();
+    };
+  }
+  /** Call it after the node's details are shown. @param {Level} level @param {number} id -1 for none */
+  choose({ flames, nodes }, id) {
+    this.chosen = flames && nodes[id] ? { flames, id, title: nodes[id].label.split("\n")[0] } : null;
+    if (this.scope === NODE)
+      this.show(NODE);
+    if (!flames?.graphs[id]?.times.length)
+      return;
+    const panel = byId("details");
+    panel.querySelector("dl")?.after(addButton(panel, "Show its flame graph", () => {
+      this.show(NODE);
+      byId("functions-section").scrollIntoView();
+      this.graph.frame.focus({ preventScroll: true });
+    }));
+  }
+  /** @param {number} scope */
+  show(scope) {
+    this.scope = scope;
+    this.buttons.forEach((button, i) => button.setAttribute("aria-pressed", `${i === scope}`));
+    const shown = scope === NODE ? this.chosen : { flames: this.flames, id: scope, title: scopes[scope].name };
+    const boxes = shown ? boxesOf(shown.flames, shown.id, shown.title) : [];
+    this.graph.show(boxes[0]?.total ? boxes : []);
+    this.mark(this.query);
+    byId("flame-note").textContent = shown ? this.describe(boxes, shown.flames.graphs[shown.id].samples) : "Choose a node in the graph above.";
+  }
+  /** @param {Box[]} boxes @param {number | undefined} samples */
+  describe(boxes, samples) {
+    const total = boxes[0].total;
+    if (!total)
+      return scopes[this.scope].ifEmpty;
+    let text = `${duration(total)} ${this.flames.graphs[ALL].samples ? "of CPU time" : "in instrumented functions"}`;
+    if (samples)
+      text += `, from ${counted(samples, "sample")}`;
+    if (samples && samples < MIN_SAMPLES)
+      text += ", which are too few to trust";
+    text += ". Callees lie below their caller. Click a box to zoom in.";
+    const leftOut = timeIn(boxes, (box) => box.isLeftOut);
+    if (!leftOut)
+      return text;
+    return `${text} The narrowest calls, with ${finePercent(leftOut / total)} of the time, are left out and hatched; -T folded writes every stack.`;
+  }
+  /** @param {((name: string) => boolean) | null} query */
+  mark(query) {
+    this.query = query;
+    const matches = (box) => Boolean(query && box.caller && !box.isLeftOut && query(box.name));
+    const boxes = this.graph.boxes;
+    const ns = timeIn(boxes, matches);
+    const found = ns ? `${duration(ns)}, ${finePercent(ns / boxes[0].total)}` : "None found";
+    const mayBeMore = timeIn(boxes, (box) => box.isLeftOut || matches(box)) > ns;
+    this.graph.mark(matches);
+    byId("flame-matches").value = query ? found + (mayBeMore ? "; what is left out is not searched" : "") : "";
+  }
+  /** @param {string} wanted */
+  markFunction(wanted) {
+    byId("flame-search").value = wanted;
+    this.mark((name) => name === wanted);
+    this.graph.zoomTo(this.graph.boxes[0]);
+  }
+};
+
 // graph.js
 var GraphSection = class {
-  /** @param {Data} data @param {(rows: number[]) => void} markRows of the chosen node's constructs */
-  constructor(data, markRows) {
+  /** @param {Data} data @param {(level: Level, id: number) => void} onChoice is told the chosen node, or -1 */
+  constructor(data, onChoice) {
     this.data = data;
     this.level = firstLevel(data.levels);
     this.query = null;
     this.pane = new Pane(byId("graph"), (id, before, after) => {
       const node = this.level.nodes[id];
-      markRows(this.level.contents[id]?.rows ?? []);
       if (node)
         showDetails(byId("details"), node, before, after, commandFor(data, node));
       else
         showHelp(byId("details"));
+      onChoice(this.level, id);
     });
     this.press = showLevelButtons(data.levels, (level) => this.showLevel(level));
     listenToControls(
@@ -1207,62 +1593,6 @@ function showRanks({ stats, slowest, process_count }, goTo) {
     const awaited = each.for_call ? ` for ${callName(each.for_call)}` : "";
     const cause = each.for_process === void 0 ? "" : `, for ${processName(stats, each.for_process)}`;
     add(byId("mpi-waits"), "li", `${callName(each.call)} waits ${duration(each.wait_ns)}${awaited}; longest in ${processName(stats, each.process)}${cause}.`);
-  }
-}
-
-// tables.js
-var figureColumns = [
-  ["count", "Count", count],
-  ["work_ns", "Work", duration],
-  ["span_share", "Share of span", percent],
-  ["min_ns", "Least", duration],
-  ["median_ns", "Median", duration],
-  ["p95_ns", "95%", duration],
-  ["max_ns", "Greatest", duration]
-];
-function showRows(table, title, rows, goTo) {
-  const [head, body] = [add(add(table, "thead"), "tr"), add(table, "tbody")];
-  const lines = rows.map((row, index) => {
-    const line = add(body, "tr");
-    const name = add(line, "td");
-    addButton(name, row.full_name ?? row.name, () => goTo(index));
-    if (row.device)
-      add(name, "small", " on a device");
-    for (const [key, , format] of figureColumns)
-      add(line, "td", key in row ? format(row[key]) : "");
-    return line;
-  });
-  function sortBy(key, heading) {
-    const was = heading.getAttribute("aria-sort");
-    const sign = (was ? was === "descending" : key === "name") ? 1 : -1;
-    for (const each of head.children)
-      each.removeAttribute("aria-sort");
-    heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const order = [...rows.keys()].sort((a, b) => sign * (key === "name" ? rows[a].name.localeCompare(rows[b].name, "en", { numeric: true }) : (rows[a][key] ?? -1) - (rows[b][key] ?? -1)));
-    body.append(...order.map((index) => lines[index]));
-  }
-  for (const [key, words] of [["name", title], ...figureColumns]) {
-    const heading = add(head, "th", "", { scope: "col" });
-    addButton(heading, words, () => sortBy(key, heading));
-    if (key === "work_ns")
-      sortBy(key, heading);
-  }
-  return lines;
-}
-function showRegions(regions) {
-  byId("regions").hidden = !regions.length;
-  for (const region of regions) {
-    const row = add(byId("region-rows"), "tr");
-    for (const cell of [
-      region.full_name ?? region.name,
-      region.kind,
-      count(region.runs),
-      duration(region.work_ns),
-      percent(region.span_share),
-      region.imbalance === void 0 ? "" : percent(region.imbalance)
-    ]) {
-      add(row, "td", cell);
-    }
   }
 }
 
@@ -1482,8 +1812,12 @@ function showReport(data) {
     return;
   }
   const lines = showRows(byId("constructs"), "Construct", stats.constructs, (row) => goTo(constructQuery(row)));
-  const markRows = (rows) => lines.forEach((line, row) => line.classList.toggle("chosen", rows.includes(row)));
-  const graph = data.is_served ? new Explorer(data, markRows) : new GraphSection(data, markRows);
+  const functions = data.flames && new FunctionSection(data, data.flames);
+  const onChoice = (level, id) => {
+    lines.forEach((line, row) => line.classList.toggle("chosen", Boolean(level.contents[id]?.rows.includes(row))));
+    functions?.choose(level, id);
+  };
+  const graph = data.is_served ? new Explorer(data, onChoice) : new GraphSection(data, onChoice);
   byId("phases-section").hidden = !stats.phases.length;
   showRows(byId("phases"), "Phase", stats.phases, (row) => goTo(phaseQuery(stats.phases[row].name)));
   showRanks(data, goTo);

@@ -55,7 +55,7 @@ void og_convert_view(og_worker *worker, og_writer *out, const og_conversion *con
 
 static og_conversion read_write_options(og_worker *worker)
 {
-    static const char *const known[] = {"color", "groups", "plain", "layout-timeout", NULL};
+    static const char *const known[] = {"color", "groups", "plain", "only", "layout-timeout", NULL};
     og_options options = {0};
     og_refuse_if(worker, OTTER_GRAPH_BAD_ARGUMENT,
                  og_read_format("format", worker->arguments.items[0], &options.conversion.format));

@@ -28,6 +28,7 @@ static const og_command command = {
     "  otter-graph trace.otf2 -o out.svg              one page, at any size\n"
     "  otter-graph trace.otf2 --open FOLD -o out.svg  what a folded node holds\n"
     "  otter-graph trace.otf2 -o report.html          a report to send\n"
+    "  otter-graph trace.otf2 -o out.folded           stacks, for a flame graph\n"
     "  otter-graph runs/ -T graphml -d out/           every trace, for yEd\n"
     "  otter-graph stats --help                       each command has its own\n"
     "\n"
@@ -97,7 +98,7 @@ bool og_parse_conversion(int argc, char **argv, og_convert_settings *self, og_op
          .read = og_read_text, &self->output},
         {"directory", 'd', "DIR", "write one file for each trace into DIR", .read = og_read_text,
          &self->folder},
-        {"format", 'T', "FORMAT", "dot, graphml(z), svg, png, pdf, html, json, perfetto",
+        {"format", 'T', "FORMAT", "dot graphml(z) svg png pdf html json perfetto folded",
          .read = read_format, &self->options.conversion.format},
         {"recover", 0, NULL, .help = "build what the events of an invalid trace allow"},
         {"collapse", 0, "[=HOW]", .help = "merge what repeats: siblings, all (default) or loose"},
@@ -108,6 +109,7 @@ bool og_parse_conversion(int argc, char **argv, og_convert_settings *self, og_op
         {"process", 0, "N", .help = "show one process"},
         {"open", 0, "FOLD", .help = "show what a folded or merged node holds"},
         {"view", 0, "VIEW", .help = "graph (default), tree, constructs or dependences"},
+        {"only", 0, "TIME", .help = "folded stacks: only critical or only serial time"},
         {"color", 0, "BY", .help = "kind (the default), work or construct"},
         {"groups", 0, NULL, .help = "GraphML: nest tasks as groups that yEd folds"},
         {"plain", 0, NULL, .help = "leave out yEd's graphics, or the legend of DOT"},

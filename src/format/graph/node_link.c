@@ -20,6 +20,17 @@ static void put_values(og_json *json, const og_attribute *attributes, const og_v
     }
 }
 
+/* The lines of `functions` are shortened already, and must stay lines. */
+static void put_node_values(og_json *json, const og_node_values *node)
+{
+    const uint32_t functions = node->present & 1U << OG_ATTR_FUNCTIONS;
+    const size_t max_text_length = json->max_text_length;
+    put_values(json, og_node_attributes, node->values, node->present & ~functions);
+    json->max_text_length = 0;
+    put_values(json, og_node_attributes, node->values, functions);
+    json->max_text_length = max_text_length;
+}
+
 void og_put_nodes_and_links(og_json *json, const og_view *view)
 {
     og_node_values described = {0};
@@ -28,7 +39,7 @@ void og_put_nodes_and_links(og_json *json, const og_view *view)
         og_describe_node(&described, view, node);
         og_json_open(json, NULL, '{');
         og_json_number(json, "id", node);
-        put_values(json, og_node_attributes, described.values, described.present);
+        put_node_values(json, &described);
         og_json_close(json, '}');
     }
     og_json_close(json, ']');

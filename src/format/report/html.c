@@ -3,6 +3,7 @@
 
 #include "analysis/constructs.h"
 #include "format/graph/node_link.h"
+#include "format/report/flames.h"
 #include "format/report/html_contents.h"
 #include "format/stats/sections.h"
 
@@ -91,6 +92,7 @@ static void put_level(og_json *json, const og_report_level *level, og_view_conte
     json->max_text_length = MAX_TEXT_LENGTH;
     og_put_nodes_and_links(json, level->picture.view);
     og_put_contents(json, contents);
+    og_put_flames_of_nodes(json, level->picture.view);
 }
 
 void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *analysis)
@@ -175,6 +177,7 @@ static void put_data(og_writer *out, const og_report *report)
     put_activity(&json, analysis->stats->dag, report->activity);
     put_lengths(&json, analysis->stats);
     put_processes(&json, analysis->stats->dag, &analysis->advice->ranks);
+    og_put_flames_of_run(&json, analysis);
     put_levels(&json, report);
     og_json_close(&json, '}');
 }

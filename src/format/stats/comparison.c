@@ -1,13 +1,15 @@
 #include "format/stats/stats_output.h"
 
 #include "advice/changes.h"
+#include "advice/function_changes.h"
 #include "format/stats/cells.h"
 #include "format/stats/sections.h"
 
 #include <stdio.h>
 
 enum {
-    MAX_ROWS = 20
+    MAX_ROWS = 20,
+    MAX_FUNCTIONS = 10
 };
 
 static og_changes changes_in(const og_comparison *self)
@@ -126,6 +128,87 @@ static void put_findings(og_writer *out, const og_comparison *self, const og_cha
     }
 }
 
+/* Returns NULL, or why the functions cannot be compared. */
+static const char *compare_functions(const og_comparison *self, og_function_changes *changes)
+{
+    const og_profile *profiles[] = {&self->sides[0]->advice->profile,
+                                    &self->sides[1]->advice->profile};
+    const og_names *names[] = {&self->sides[0]->stats->dag->names,
+                               &self->sides[1]->stats->dag->names};
+    const char *obstacle = og_why_incomparable(profiles);
+    *changes = obstacle ? (og_function_changes){0} : og_compare_functions(profiles, names);
+    return obstacle;
+}
+
+typedef struct {
+    const char *title;
+    og_trend trend;
+    bool has_callees;
+} function_table;
+
+/* That a caller of everything has grown, as main has, says nothing. */
+static bool belongs_in(const function_table *table, const og_function_change *change,
+                       const og_profile *new)
+{
+    if (!table->has_callees)
+        return change->trend == table->trend;
+    return change->trend == OG_STAYED && change->total_trend == table->trend &&
+           change->total[1].ns < new->whole.ns / 20 * 19;
+}
+
+/* Returns whether it has a row. */
+static bool put_function_table(og_writer *out, const og_analysis *new,
+                               const og_function_changes *changes, function_table table)
+{
+    const og_names *names = &new->stats->dag->names;
+    const og_function_change *rows[MAX_FUNCTIONS];
+    size_t count = 0;
+    size_t width = OG_NAME_WIDTH;
+    OG_EACH (change, *changes) {
+        if (!belongs_in(&table, change, &new->advice->profile) || count++ >= MAX_FUNCTIONS)
+            continue;
+        rows[count - 1] = change;
+        og_fit_name(&width, names, change->name);
+    }
+    if (count)
+        og_put_format(out, "\n%*s%18s%25s\n%-*s%9s%9s%16s%9s\n", (int)width, "",
+                      table.has_callees ? "with callees" : "own time", "on the span", (int)width,
+                      table.title, "old", "new", "old", "new");
+    for (size_t i = 0; i < OG_MIN(count, (size_t)MAX_FUNCTIONS); i++) {
+        const og_cost *costs = table.has_callees ? rows[i]->total : rows[i]->own;
+        og_put_name_cell(out, names, rows[i]->name, width);
+        put_change(out, og_duration, costs[0].ns, costs[1].ns);
+        put_change(out, og_duration, costs[0].critical_ns, costs[1].critical_ns);
+        if (rows[i]->needs_module)
+            og_put_text_after(out, "  in ", og_base_name(rows[i]->modules[table.trend == OG_GREW]),
+                              OG_TEXT_TERMINAL);
+        og_put(out, "\n");
+    }
+    if (count > MAX_FUNCTIONS)
+        og_put_format(out, "and %s more that changed less\n",
+                      og_grouped(count - MAX_FUNCTIONS).text);
+    return count;
+}
+
+static void put_functions(og_writer *out, const og_comparison *self)
+{
+    static const function_table tables[] = {{"functions that grew", OG_GREW, false},
+                                            {"callers that grew", OG_GREW, true},
+                                            {"functions that shrank", OG_SHRANK, false}};
+    if (!self->sides[0]->stats->dag->has_samples && !self->sides[1]->stats->dag->has_samples)
+        return;
+    og_function_changes changes;
+    const char *obstacle = compare_functions(self, &changes);
+    bool has_rows = false;
+    for (size_t i = 0; i < OG_COUNT(tables); i++)
+        has_rows |= put_function_table(out, self->sides[1], &changes, tables[i]);
+    if (obstacle)
+        og_put_format(out, "\nFunctions are not compared, since %s.\n", obstacle);
+    else if (!has_rows)
+        og_put(out, "\nNo function's own time changed by more than noise.\n");
+    free(changes.items);
+}
+
 void og_write_comparison(og_writer *out, const og_comparison *comparison)
 {
     const og_stats *old = comparison->sides[0]->stats;
@@ -137,6 +220,7 @@ void og_write_comparison(og_writer *out, const og_comparison *comparison)
     put_elapsed(out, &old->dag->usage, &new->dag->usage);
     for (size_t fate = 0; fate < OG_COUNT(fates); fate++)
         put_findings(out, comparison, &changes, fate);
+    put_functions(out, comparison);
     put_table(out, comparison, "construct", &changes.constructs, &total);
     put_table(out, comparison, "region or loop", &changes.regions, NULL);
     og_changes_free(&changes);
@@ -165,6 +249,43 @@ static void put_rows_json(og_json *json, const char *key, const og_row_changes *
         og_json_close(json, '}');
     }
     og_json_close(json, ']');
+}
+
+static void put_function_json(og_json *json, const og_function_change *change)
+{
+    static const char *const trends[] = {
+        [OG_GREW] = "grew", [OG_SHRANK] = "shrank", [OG_STAYED] = "stayed"};
+    og_json_open(json, NULL, '{');
+    og_json_text(json, "name", change->name);
+    og_json_text(json, "change", trends[change->trend]);
+    og_json_text(json, "total_change", trends[change->total_trend]);
+    for (size_t i = 0; i < 2; i++) {
+        if (!change->modules[i]) {
+            og_json_text(json, side_keys[i], NULL);
+            continue;
+        }
+        og_json_open(json, side_keys[i], '{');
+        og_json_text(json, "module", change->modules[i]);
+        og_json_number(json, "samples", change->own[i].samples);
+        og_json_number(json, "self_ns", change->own[i].ns);
+        og_json_number(json, "total_ns", change->total[i].ns);
+        og_json_number(json, "critical_ns", change->total[i].critical_ns);
+        og_json_number(json, "serial_ns", change->total[i].serial_ns);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, '}');
+}
+
+static void put_functions_json(og_json *json, const og_comparison *self)
+{
+    og_function_changes changes;
+    if (compare_functions(self, &changes))
+        return;
+    og_json_open(json, "functions", '[');
+    OG_EACH (change, changes)
+        put_function_json(json, change);
+    og_json_close(json, ']');
+    free(changes.items);
 }
 
 static void put_run_json(og_json *json, const char *key, const og_analysis *analysis)
@@ -202,6 +323,7 @@ void og_write_comparison_json(og_writer *out, const og_comparison *comparison)
     og_json_close(&json, '}');
     put_rows_json(&json, "constructs", &changes.constructs);
     put_rows_json(&json, "regions", &changes.regions);
+    put_functions_json(&json, comparison);
     og_json_close(&json, '}');
     og_changes_free(&changes);
 }
