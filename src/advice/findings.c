@@ -417,13 +417,14 @@ static void add_notes(evaluator *self)
 OG_COMPARATOR(compare_findings, og_finding, OG_DESCENDING(gain_ns), OG_ASCENDING(kind),
               OG_ASCENDING(site))
 
-/* A serial stretch finds its own. */
+/* A serial stretch finds its own, and the other kinds here are not about what their work does. */
 static void add_heaviest(og_finding *finding, const og_baseline *baseline)
 {
     const og_finding_kind kind = finding->kind;
     const bool is_before = kind == OG_LATE_SENDER || kind == OG_LATE_RECEIVER ||
                            kind == OG_RANK_IMBALANCE || kind == OG_SLOW_PRODUCER;
-    if (kind != OG_SERIAL_STRETCH && kind != OG_CREATION_LOOP)
+    if (kind != OG_SERIAL_STRETCH && kind != OG_CREATION_LOOP && kind != OG_OVERSUBSCRIBED &&
+        kind != OG_COSTLY_WAIT)
         finding->heaviest =
             og_heaviest_of(baseline->heaviest, &baseline->stats->dag->names,
                            is_before ? OG_BEFORE_CALL : OG_IN_CONSTRUCT, finding->site);

@@ -21,6 +21,14 @@ static bool is_worth_a_line(const og_profile *profile, const og_function_row *ro
             next->total.ns < row->total.ns / 20 * 19 || next->total.ns > row->total.ns);
 }
 
+/* The caller frees it. */
+static char *name_hottest_line(const og_names *names, const og_function_row *row)
+{
+    if (og_site_at(names, row->place).file == OG_NONE)
+        return og_copy(og_module_of_function(names, row->function));
+    return row->place == row->function ? og_copy("") : og_name_of_site(names, row->place, "");
+}
+
 void og_put_functions_text(og_writer *out, const og_analysis *analysis)
 {
     const og_profile *profile = &analysis->advice->profile;
@@ -48,9 +56,7 @@ void og_put_functions_text(og_writer *out, const og_analysis *analysis)
             6);
         for (size_t j = 0; j < OG_COUNT(times); j++)
             og_put_number_cell(out, times[j] ? og_duration(times[j]).text : "-", 9);
-        char *place = og_site_at(names, row->place).file == OG_NONE
-                          ? og_copy(og_module_of_function(names, row->function))
-                          : og_name_of_site(names, row->place, "");
+        char *place = name_hottest_line(names, row);
         og_put(out, *place ? "  " : "");
         og_put_name(out, names, place);
         og_put(out, "\n");
