@@ -12,6 +12,10 @@ typedef struct {
     bool is_known, has_ended;
 } og_named_task;
 
+enum {
+    OG_MAX_STOP_FRAMES = 8
+};
+
 /* A thread with its task, if it has one; or a task that waits without a thread. */
 typedef struct {
     uint32_t process, thread;
@@ -32,6 +36,12 @@ typedef struct {
     uint32_t awaited_count;
     uint32_t lock_site; /* where the holder took it */
     og_partner partner;
+
+    /* Of a thread that was computing: the innermost frames of its last sample, as two sites. */
+    struct {
+        uint32_t function, line;
+    } frames[OG_MAX_STOP_FRAMES];
+    uint32_t frame_count;
 } og_stop;
 
 /* The stops come in three sections: threads, tasks that have started, and tasks that have not. */

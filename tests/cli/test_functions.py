@@ -3,7 +3,7 @@ import pytest
 
 from archives import MS, written_by
 from otf2 import Paradigm, RegionRole
-from recording import stats_of
+from recording import build, stats_of, with_both_compilers
 from threaded_archives import process
 from tool import run
 
@@ -182,3 +182,50 @@ def test_scoreps_samples_and_instrumented_calls_give_the_same(is_sampled):
     assert functions() == {"main": (100, 400, 400, 400), "solve": (300, 300, 300, 300)}
     assert span() - span("solve=3") == 200
     assert run("stats", "trace").stderr == "" and "no-tasks" in run("validate", "trace").stdout
+
+
+COMPUTE = """#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+static volatile long sum;
+static long cpu_ms(void) { struct timespec now; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000; }
+__attribute__((noinline)) static void compute(long ms) {
+    for (long end = cpu_ms() + ms; cpu_ms() < end;)
+        for (int i = 0; i < 300000; i++) sum++;
+}
+"""
+
+
+@with_both_compilers
+def test_a_workers_stack_hangs_below_the_one_that_started_its_region(compiler):
+    run("record", build(COMPUTE + """__attribute__((noinline)) static void solve(void) {
+#pragma omp parallel num_threads(3)
+    { compute(100); sum++; }
+}
+__attribute__((noinline)) static void step(void) { solve(); sum++; }
+int main(void) { step(); return 0; }
+""", compiler, ["-g", "-O1"]))
+    found = functions()
+    assert found["compute"][1] > 250
+    assert all(found[name][1] >= found["compute"][1] for name in ("solve", "step", "main"))
+    [region] = stats_of()["regions"]
+    assert region["functions"][0]["name"] == "compute"
+
+
+@pytest.mark.parametrize("sleeps", [False, True])
+def test_a_killed_run_shows_the_last_stack_only_of_a_thread_that_was_computing(sleeps):
+    run("record", build(COMPUTE + f"""#include <sys/time.h>
+int main(void) {{
+#pragma omp parallel num_threads(1)
+    {{
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){{.it_value = {{0, 150000}}}}, 0);
+        compute({50 if sleeps else 100000});
+        usleep(700000);
+        raise(SIGKILL);
+    }}
+}}
+""", "gcc", ["-g", "-O1"]), status=-9 if sleeps else -26, start_new_session=True)
+    [thread] = stats_of()["unfinished"]
+    assert ("compute" in [frame["function"] for frame in thread.get("stack", [])]) != sleeps
+    assert ("last seen in" in thread["message"]) != sleeps

@@ -6,7 +6,8 @@
 enum {
     MAX_LINES = 16,
     MAX_CYCLE_NAMED = 6,
-    MAX_COMMAND_LENGTH = 40
+    MAX_COMMAND_LENGTH = 40,
+    MAX_FUNCTION_LENGTH = 60
 };
 
 static void put_location(og_writer *out, const char *lead, const og_dag *dag, uint32_t site)
@@ -166,6 +167,12 @@ static void put_state(og_writer *out, const og_dag *dag, const og_stop *stop)
     og_put(out, " is running");
     if (stop->site != stop->task.site)
         put_location(out, " the loop at ", dag, stop->site);
+    for (uint32_t i = 0; i < stop->frame_count; i++) {
+        og_put(out, i ? ", from " : ", last seen in ");
+        og_put_shortened(out, og_name_of_function(&dag->names, stop->frames[i].function),
+                         MAX_FUNCTION_LENGTH);
+        put_location(out, " at ", dag, stop->frames[i].line);
+    }
 }
 
 /* For the threads from `first` to `last`, or for a task without one. */
@@ -362,6 +369,20 @@ static const char *state_of(const og_stop *stop)
     return og_wait_kinds[stop->wait].name;
 }
 
+static void put_stack(og_json *json, const og_names *names, const og_stop *stop)
+{
+    if (!stop->frame_count)
+        return;
+    og_json_open(json, "stack", '[');
+    for (uint32_t i = 0; i < stop->frame_count; i++) {
+        og_json_open(json, NULL, '{');
+        og_json_text(json, "function", og_name_of_function(names, stop->frames[i].function));
+        og_json_location(json, "place", names, stop->frames[i].line);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
+}
+
 static void put_stop(og_json *json, const og_dag *dag, const og_stop *stop)
 {
     og_writer text = {0};
@@ -380,6 +401,7 @@ static void put_stop(og_json *json, const og_dag *dag, const og_stop *stop)
                        og_ticks_to_ns(og_saturating_sub(stop->until, stop->since),
                                       dag->processes.items[stop->process].clock.ticks_per_second));
     og_json_flag(json, "deadlocked", stop->is_deadlocked);
+    put_stack(json, &dag->names, stop);
     put_message(&text, dag, stop, stop);
     og_json_text(json, "message", og_writer_text(&text));
     og_json_close(json, '}');

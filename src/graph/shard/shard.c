@@ -66,6 +66,10 @@ static void pool_names(og_dag *dag)
         renumber(&stop->task.site, numbers.sites);
         if (stop->awaited.is_known)
             renumber(&stop->awaited.site, numbers.sites);
+        for (uint32_t i = 0; i < stop->frame_count; i++) {
+            renumber(&stop->frames[i].function, numbers.sites);
+            renumber(&stop->frames[i].line, numbers.sites);
+        }
     }
     free(numbers.strings);
     free(numbers.sites);

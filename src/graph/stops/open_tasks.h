@@ -10,6 +10,7 @@ typedef struct {
     uint32_t stop;     /* that tells of it, or OG_NONE */
     og_action wait;    /* that it is in; its kind is 0 if there is none */
     og_action detail;  /* the wait's OG_MARK_HOLDER or OG_MARK_JOINS, or zeros */
+    og_action sample;  /* its last since it has waited, or zeros */
     uint32_t barriers; /* that it has begun */
     bool has_timeout;
     bool was_cancelled; /* in some barrier */

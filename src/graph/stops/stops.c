@@ -1,6 +1,9 @@
 /* For a run that was cut short: what each thread was in, and which tasks wait without one. */
 #include "graph/stops/open_tasks.h"
 
+/* After so long without a sample, a thread is asleep, and no longer where that sample was. */
+#define STALE_SAMPLE_NS 100000000U
+
 typedef struct {
     og_action_reader start;
     uint32_t site;
@@ -18,6 +21,7 @@ static void take_action(og_open_task *self, const og_action *action)
     } else if (action->kind == OG_ACTION_WAIT_END) {
         self->was_cancelled |= is_in_barrier && action->detail == OG_IS_CANCELLED;
         self->wait.kind = 0;
+        self->sample = (og_action){0};
     } else if (action->kind == OG_ACTION_RESUME) {
         /* A thread that has just run another task from its wait may be about to run more. */
         self->wait.time = action->time;
@@ -25,6 +29,8 @@ static void take_action(og_open_task *self, const og_action *action)
         self->has_timeout |= action->detail == OG_MARK_TIMEOUT;
         if (action->detail == OG_MARK_HOLDER || action->detail == OG_MARK_JOINS)
             self->detail = *action;
+        if (action->detail == OG_MARK_SAMPLE || action->detail == OG_MARK_SERIAL_SAMPLE)
+            self->sample = *action;
     }
 }
 
@@ -101,6 +107,19 @@ void og_add_stop(og_open_tasks *self, og_open_task *task)
         stop->site = task->wait.site;
 }
 
+static void add_last_stack(og_stop *stop, const og_model *model, const og_action *sample)
+{
+    const og_clock *clock = &model->processes.items[stop->process].clock;
+    if (!sample->kind || og_ticks_to_ns(og_saturating_sub(stop->until, sample->time),
+                                        clock->ticks_per_second) > STALE_SAMPLE_NS)
+        return;
+    for (uint32_t at = sample->site; at != OG_NONE && stop->frame_count < OG_MAX_STOP_FRAMES;
+         at = model->call_tree.frames.items[at].caller) {
+        stop->frames[stop->frame_count].function = model->call_tree.frames.items[at].function;
+        stop->frames[stop->frame_count++].line = model->call_tree.frames.items[at].line;
+    }
+}
+
 static void add_thread(og_open_tasks *self, const og_stopped_thread *stopped)
 {
     const og_thread *thread = &self->model->threads.items[stopped->thread];
@@ -116,6 +135,8 @@ static void add_thread(og_open_tasks *self, const og_stopped_thread *stopped)
     stop->is_in_ordered = stopped->is_in_ordered && stop->is_waiting && stop->wait == OG_WAIT_LOCK;
     if (!stop->is_waiting && stopped->loop_site != OG_NONE)
         stop->site = stopped->loop_site;
+    if (task && !stop->is_waiting)
+        add_last_stack(stop, self->model, &task->sample);
 }
 
 /* A thread that runs a task from a barrier is not waiting there. */
