@@ -153,9 +153,8 @@ def limit_memory(megabytes):
 
 def test_lack_of_memory_names_analysers_as_the_cure_and_ends_them_all():
     trace = generate("halo-16", 40000)
-    # Some builds of igraph load OpenBLAS, which takes 128 MB before main.
-    needs_more = subprocess.run([*limit_memory(48), COMMAND, "--version"]).returncode
-    megabytes = 48 + 128 * bool(needs_more)
+    # Some builds of igraph load OpenBLAS, which takes 128 MB before main, or tries for ever.
+    megabytes = 48 + 128 * (b"openblas" in subprocess.check_output(["ldd", COMMAND]))
     said = run("stats", trace, prefix=limit_memory(megabytes), status=1).stderr
     assert "share its 16 ranks among several nodes: mpirun -n N otter-graph-mpi" in said
     starved = [":", "-n", "1", *limit_memory(megabytes), ANALYSER, "stats", trace]
