@@ -2,10 +2,10 @@
 /** @import {Box} from "./types.js" */
 import { add } from "./dom.js";
 import { listenToPointer } from "./readout.js";
-import { duration, shortFunction } from "./words.js";
+import { counted, duration, shortFunction } from "./words.js";
 
 const ROW_PIXELS = 20;
-/** A narrower box is drawn only after a zoom. */
+/** Of the width. Narrower callees are drawn as one box. */
 const MIN_WIDTH = 0.001;
 
 /** A function has the same colour wherever it appears. @param {string} name */
@@ -34,7 +34,10 @@ export class FlameGraph {
     this.drawn = new Map();
     /** @param {Event} event */
     const boxAt = (event) => this.drawn.get(/** @type {Element} */ (event.target));
-    frame.onclick = (event) => this.zoomTo(boxAt(event));
+    frame.onclick = (event) => {
+      const box = boxAt(event);
+      this.zoomTo(box?.isBundle ? box.caller : box);
+    };
     frame.onkeydown = (event) => this.takeKey(event);
     listenToPointer(frame, (event) => this.describe(boxAt(event)));
   }
@@ -57,7 +60,7 @@ export class FlameGraph {
     if (!box) return "";
     const time = `${duration(box.total)}, ${finePercent(box.total / this.boxes[0].total)}`;
     if (box.isLeftOut) return `Calls that the page has no room for\n${time}`;
-    return `${box.name}\n${time}${box.caller ? `; its own time is ${duration(box.own)}` : ""}`;
+    return `${box.name}\n${time}${box.caller && !box.isBundle ? `; its own time is ${duration(box.own)}` : ""}`;
   }
 
   /** @param {Box} box @param {Box} zoomed */
@@ -69,10 +72,10 @@ export class FlameGraph {
       left: isAbove ? "0" : `${100 * (box.start - zoomed.start) / zoomed.total}%`,
       width: isAbove ? "100%" : `${100 * box.total / zoomed.total}%`,
     });
-    if (box.caller && !box.isLeftOut) shape.style.setProperty("--colour", colourOf(box.name));
+    if (box.caller && !box.isLeftOut && !box.isBundle) shape.style.setProperty("--colour", colourOf(box.name));
     shape.classList.toggle("above", isAbove);
     shape.classList.toggle("left-out", box.isLeftOut);
-    shape.classList.toggle("match", this.matches(box));
+    shape.classList.toggle("match", !box.isBundle && this.matches(box));
     this.drawn.set(shape, box);
   }
 
@@ -87,7 +90,13 @@ export class FlameGraph {
       const wide = [zoomed];
       for (const box of wide) {
         this.drawBox(box, zoomed);
-        wide.push(...box.callees.filter((callee) => callee.total >= zoomed.total * MIN_WIDTH));
+        const least = zoomed.total * MIN_WIDTH;
+        wide.push(...box.callees.filter((callee) => callee.total >= least));
+        const narrow = box.callees.filter((callee) => callee.total < least);
+        const total = narrow.reduce((sum, callee) => sum + callee.total, 0);
+        // A gap would read as the caller's own time.
+        const name = counted(narrow.length, "narrow call");
+        if (total >= least) this.drawBox({ ...narrow[0], name, total, isLeftOut: false, isBundle: true }, zoomed);
       }
     }
     // The height is that of the whole graph, so that a zoom does not move the page.
@@ -104,7 +113,7 @@ export class FlameGraph {
     return this.frame.querySelector(".current");
   }
 
-  /** @param {Box | undefined} box */
+  /** @param {Box | null | undefined} box */
   zoomTo(box) {
     if (!box) return;
     this.zoomed = this.current = box;

@@ -16,11 +16,14 @@ const scopes = [
 const [ALL, CRITICAL, NODE] = [0, 1, 3];
 /** As OG_MIN_SAMPLES. */
 const MIN_SAMPLES = 20;
+/** As in src/format/report/html.c. */
+const MAX_ROWS = 200;
 
 export class FunctionSection {
   /** @param {Data} data @param {Flames} flames of the run */
   constructor(data, flames) {
     this.flames = flames;
+    this.wholeNs = boxesOf(flames, ALL, "")[0].total;
     this.scope = ALL;
     /** @type {{flames: Flames, id: number, title: string} | null} */
     this.chosen = null;
@@ -32,6 +35,7 @@ export class FunctionSection {
     const rows = data.stats.functions ?? [];
     showFunctions(rows, (row) => this.markFunction(rows[row].name));
     if (!rows.length) hide("#function-table");
+    byId("more-functions").hidden = rows.length < MAX_ROWS;
     byId("functions-section").hidden = false;
     this.listen();
     this.show(ALL);
@@ -87,9 +91,11 @@ export class FunctionSection {
   describe(boxes, samples) {
     const total = boxes[0].total;
     if (!total) return scopes[this.scope].ifEmpty;
-    let text = `${duration(total)} ${this.flames.graphs[ALL].samples ? "of CPU time" : "in instrumented functions"}`;
-    if (samples) text += `, from ${counted(samples, "sample")}`;
-    if (samples && samples < MIN_SAMPLES) text += ", which are too few to trust";
+    const whole = this.flames.graphs[ALL];
+    let text = `${duration(total)} ${whole.samples ? "of CPU time" : "in instrumented functions"}`;
+    const count = samples ?? Math.ceil(total * (whole.samples ?? 0) / this.wholeNs);
+    if (count) text += `, from ${samples ? "" : "about "}${counted(count, "sample")}`;
+    if (count && count < MIN_SAMPLES) text += ": too few to trust";
     text += ". Callees lie below their caller. Click a box to zoom in.";
     const leftOut = timeIn(boxes, (box) => box.isLeftOut);
     if (!leftOut) return text;

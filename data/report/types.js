@@ -26,9 +26,10 @@
  */
 
 /**
- * A frame in one flame graph. `start` and the times are in nanoseconds.
+ * A frame in one flame graph. `start` and the times are in nanoseconds. A bundle stands for callees that
+ * are too narrow to draw.
  * @typedef {{name: string, caller: Box | null, callees: Box[], depth: number, start: number, own: number,
- *   total: number, isLeftOut: boolean}} Box
+ *   total: number, isLeftOut: boolean, isBundle?: boolean}} Box
  */
 
 /**

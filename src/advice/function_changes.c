@@ -32,6 +32,14 @@ static uint64_t hash_module(const og_names *names, uint32_t function)
     return og_hash_text(og_base_name(og_module_of_function(names, function)), false);
 }
 
+static namesakes *namesakes_of(comparison *self, uint64_t name)
+{
+    const uint32_t number = og_id_map_number(&self->name_numbers, name);
+    if (number >= self->by_name.count)
+        OG_PUSH(self->by_name, (namesakes){0});
+    return &self->by_name.items[number];
+}
+
 static void find_namesakes(comparison *self, size_t side)
 {
     og_id_map seen = {0};
@@ -40,11 +48,9 @@ static void find_namesakes(comparison *self, size_t side)
         const uint64_t both = og_hash(name, hash_module(self->names[side], frame->function));
         if (!og_id_map_add(&seen, both))
             continue;
-        const uint32_t number = og_id_map_number(&self->name_numbers, name);
-        if (number == self->by_name.count)
-            OG_PUSH(self->by_name, (namesakes){0});
-        self->by_name.items[number].modules[side] += both;
-        self->by_name.items[number].count++;
+        namesakes *all = namesakes_of(self, name);
+        all->modules[side] += both;
+        all->count++;
     }
     og_id_map_free(&seen);
 }
@@ -55,7 +61,7 @@ static uint32_t change_of(comparison *self, size_t side, uint32_t function)
 {
     const og_names *names = self->names[side];
     const uint64_t name = hash_name(names, function);
-    const namesakes *all = &self->by_name.items[og_id_map_get(&self->name_numbers, name)];
+    const namesakes *all = namesakes_of(self, name);
     const bool needs_module = all->count > 2 && all->modules[0] == all->modules[1];
     const uint32_t number = og_id_map_number(
         &self->change_numbers, needs_module ? og_hash(name, hash_module(names, function)) : name);

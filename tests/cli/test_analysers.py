@@ -10,6 +10,7 @@ import pytest
 
 import ranks
 from archives import write_ranks
+from stack_archives import write_solver
 from tool import COMMAND, IS_SANITIZED, PROJECT, TRACES, generate, run
 
 ANALYSER = f"{COMMAND}-mpi"
@@ -57,6 +58,11 @@ def test_a_late_receiver_is_found_across_analysers():
 def test_the_path_of_a_pipeline_crosses_all():
     report = json.loads(assert_same(3, "stats", generate("pipeline-9", 4), "--json").stdout)
     assert {step["process"] for step in report["critical_path"]} == set(range(9))
+
+
+def test_the_functions_of_a_construct_are_summed_across_analysers():
+    drawn = assert_same(2, write_solver(), "--view", "constructs").stdout
+    assert r'functions="41% smooth\n31% solve\n17% read"' in drawn
 
 
 def test_validate_takes_many_traces_of_every_kind():

@@ -54,6 +54,7 @@ def test_flame_graph_is_narrowed_to_the_critical_path_and_to_serial_time(browser
     page.press("#flame-scopes button", "Critical path")
     assert page.widths() == {"Critical path": 100, "main": 100, "step": 71, "read": 29,
                              "solve": 71, "dot": 18}
+    assert page.text("#flame-note").startswith("170 ms of CPU time, from about 170 samples.")
     page.press("#flame-scopes button", "Serial time")
     assert page.widths()["read"] >= 89
     page.press("#flame-scopes button", "Chosen node")
@@ -136,7 +137,7 @@ def test_huge_call_tree_is_cut_and_says_so(browser):
         assert len(flames["frames"]) == 5000
         assert 5000 * MS == max(
             sum(sum(times[1:]) for times in graph["times"]) for graph in flames["graphs"])
-    assert page.widths()["heavy"] == 20
+    assert page.widths()["heavy"] == 20 and page.widths()["100 narrow calls"] == 2
     assert "are left out and hatched" in page.text("#flame-note")
 
 

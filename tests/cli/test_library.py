@@ -14,6 +14,7 @@ import pytest
 
 import journals
 from archives import MS, written_by
+from stack_archives import write_solver
 from tool import COMMAND, EXAMPLE, HERE, IS_SANITIZED, PROJECT, TRACES, run
 
 LIBRARY = pathlib.Path(COMMAND).parent / "src" / "api" / "libotter-graph.so"
@@ -248,6 +249,12 @@ def test_files_are_the_commands(library, form, options):
         assert library.otter_graph_write(view, form.encode(), b"found", strings(*options)) == OK
     read = gzip.decompress if form == "graphmlz" else bytes
     assert read((HERE / "found").read_bytes()) == read((HERE / "expected").read_bytes())
+
+
+def test_folded_stacks_are_narrowed_as_by_the_command(library):
+    with opened(library, write_solver()) as (_, view):
+        assert library.otter_graph_write(view, b"folded", b"found", strings("only=critical")) == OK
+    assert (HERE / "found").read_text() == run("trace", "-T", "folded", "--only=critical").stdout
 
 
 def test_a_deadlock_is_a_figure_and_has_no_findings(library):

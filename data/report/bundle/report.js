@@ -1156,7 +1156,10 @@ var FlameGraph = class {
       /** @type {Element} */
       event.target
     );
-    frame.onclick = (event) => this.zoomTo(boxAt(event));
+    frame.onclick = (event) => {
+      const box = boxAt(event);
+      this.zoomTo(box?.isBundle ? box.caller : box);
+    };
     frame.onkeydown = (event) => this.takeKey(event);
     listenToPointer(frame, (event) => this.describe(boxAt(event)));
   }
@@ -1180,7 +1183,7 @@ var FlameGraph = class {
       return `Calls that the page has no room for
 ${time}`;
     return `${box.name}
-${time}${box.caller ? `; its own time is ${duration(box.own)}` : ""}`;
+${time}${box.caller && !box.isBundle ? `; its own time is ${duration(box.own)}` : ""}`;
   }
   /** @param {Box} box @param {Box} zoomed */
   drawBox(box, zoomed) {
@@ -1194,11 +1197,11 @@ ${time}${box.caller ? `; its own time is ${duration(box.own)}` : ""}`;
       left: isAbove ? "0" : `${100 * (box.start - zoomed.start) / zoomed.total}%`,
       width: isAbove ? "100%" : `${100 * box.total / zoomed.total}%`
     });
-    if (box.caller && !box.isLeftOut)
+    if (box.caller && !box.isLeftOut && !box.isBundle)
       shape.style.setProperty("--colour", colourOf(box.name));
     shape.classList.toggle("above", isAbove);
     shape.classList.toggle("left-out", box.isLeftOut);
-    shape.classList.toggle("match", this.matches(box));
+    shape.classList.toggle("match", !box.isBundle && this.matches(box));
     this.drawn.set(shape, box);
   }
   draw() {
@@ -1212,7 +1215,13 @@ ${time}${box.caller ? `; its own time is ${duration(box.own)}` : ""}`;
       const wide = [zoomed];
       for (const box of wide) {
         this.drawBox(box, zoomed);
-        wide.push(...box.callees.filter((callee) => callee.total >= zoomed.total * MIN_WIDTH));
+        const least = zoomed.total * MIN_WIDTH;
+        wide.push(...box.callees.filter((callee) => callee.total >= least));
+        const narrow = box.callees.filter((callee) => callee.total < least);
+        const total = narrow.reduce((sum, callee) => sum + callee.total, 0);
+        const name = counted(narrow.length, "narrow call");
+        if (total >= least)
+          this.drawBox({ ...narrow[0], name, total, isLeftOut: false, isBundle: true }, zoomed);
       }
     }
     const depth = this.boxes.reduce((most, box) => Math.max(most, box.depth + 1), 0);
@@ -1227,7 +1236,7 @@ ${time}${box.caller ? `; its own time is ${duration(box.own)}` : ""}`;
       shape.classList.toggle("current", box === this.current);
     return this.frame.querySelector(".current");
   }
-  /** @param {Box | undefined} box */
+  /** @param {Box | null | undefined} box */
   zoomTo(box) {
     if (!box)
       return;
@@ -1400,10 +1409,12 @@ var scopes = [
 ];
 var [ALL, CRITICAL, NODE] = [0, 1, 3];
 var MIN_SAMPLES = 20;
+var MAX_ROWS = 200;
 var FunctionSection = class {
   /** @param {Data} data @param {Flames} flames of the run */
   constructor(data, flames) {
     this.flames = flames;
+    this.wholeNs = boxesOf(flames, ALL, "")[0].total;
     this.scope = ALL;
     this.chosen = null;
     this.query = null;
@@ -1414,6 +1425,7 @@ var FunctionSection = class {
     showFunctions(rows, (row) => this.markFunction(rows[row].name));
     if (!rows.length)
       hide("#function-table");
+    byId("more-functions").hidden = rows.length < MAX_ROWS;
     byId("functions-section").hidden = false;
     this.listen();
     this.show(ALL);
@@ -1467,11 +1479,13 @@ var FunctionSection = class {
     const total = boxes[0].total;
     if (!total)
       return scopes[this.scope].ifEmpty;
-    let text = `${duration(total)} ${this.flames.graphs[ALL].samples ? "of CPU time" : "in instrumented functions"}`;
-    if (samples)
-      text += `, from ${counted(samples, "sample")}`;
-    if (samples && samples < MIN_SAMPLES)
-      text += ", which are too few to trust";
+    const whole = this.flames.graphs[ALL];
+    let text = `${duration(total)} ${whole.samples ? "of CPU time" : "in instrumented functions"}`;
+    const count2 = samples ?? Math.ceil(total * (whole.samples ?? 0) / this.wholeNs);
+    if (count2)
+      text += `, from ${samples ? "" : "about "}${counted(count2, "sample")}`;
+    if (count2 && count2 < MIN_SAMPLES)
+      text += ": too few to trust";
     text += ". Callees lie below their caller. Click a box to zoom in.";
     const leftOut = timeIn(boxes, (box) => box.isLeftOut);
     if (!leftOut)
