@@ -97,6 +97,7 @@ recorder_sources = unwinder_sources + files(
   'record/processes/spawn.c',
   'record/mpi/library.c',
   'record/mpi/wrappers.c',
+  'record/sampling/other_signals.c',
   'record/sampling/sample_file.c',
   'record/sampling/sampler.c',
   'record/sampling/timer_signal.c',

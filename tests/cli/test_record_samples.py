@@ -63,7 +63,8 @@ def sampled(tmp_path_factory):
 
 @pytest.mark.parametrize("case", ["blocking_calls", "blocked_signals", "own_signals", "raw_reset",
                                   "small_stack", "alternate_stacks", "cancellation", "children",
-                                  "loader", "assembly"])
+                                  "loader", "assembly", "interrupted_calls", "own_profiler",
+                                  "looking_profiler"])
 def test_the_program_is_sampled_and_does_not_notice(sampled, case):
     run("record", "--", sampled, case)
     assert ms_in(samples_of("trace/sampled"), "compute") > 50
@@ -118,7 +119,8 @@ int main(void) { BURN(60) holder(); return 0; }
 def test_stacks_have_the_programs_functions_and_not_the_runtimes(compiler, level):
     samples = record(build(REGION, compiler, ["-g", level]))
     master, worker = ([each for each in samples if each.thread == i] for i in range(2))
-    assert ms_in(master, "main", "holder", "inlined") > 30 and ms_in(worker, "holder", "inlined") > 30
+    assert ms_in(master, "main", "holder", "inlined") > 30
+    assert ms_in(worker, "holder", "inlined") > 30
     assert ms_in(samples, "holder", "task_body") > 30 and not ms_in(samples, "holder", "holder")
     assert {each.stack[0] for each in worker} == {"holder"}
     assert not [name for each in samples for name in each.stack
@@ -228,6 +230,18 @@ void use(const char *file, const char *name) { void *library = dlopen(file, RTLD
 int main(void) { use("./first.so", "first"); use("./other.so", "other"); }""", "gcc"))
     assert 60 < ms_in(samples, "use", "first") < 140 and 60 < ms_in(samples, "use", "other") < 140
     assert re.search(r'Name: "other".*Descr\.: "other.so"', printed("-G"))
+
+
+def test_a_thread_that_a_library_starts_before_main_is_sampled():
+    build(BURN + """#include <pthread.h>
+pthread_t pool;
+static void *serve(void *unused) { BURN(100) return unused; }
+__attribute__((constructor)) static void start(void) { pthread_create(&pool, 0, serve, 0); }
+""", "gcc", SHARED, "pool.so")
+    samples = record(build("""#include <pthread.h>
+extern pthread_t pool;
+int main(void) { return pthread_join(pool, 0); }""", "gcc", ["./pool.so"]))
+    assert ms_in(samples, "serve") > 50
 
 
 def test_a_killed_run_keeps_its_samples(sampled):

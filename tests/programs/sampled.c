@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -130,6 +132,87 @@ static void own_signals(void)
         signal(number, SIG_DFL);
     compute(100000);
     CHECK(caught == 1);
+}
+
+static void count_unless_restarted(int signal, siginfo_t *about, void *context)
+{
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    CHECK(about && registers[REG_RCX] != registers[REG_RIP] + 2);
+    count(signal);
+}
+
+/* A tick that falls into a call gives a sample when the program's signal ends that call. */
+static void interrupted_calls(void)
+{
+    static struct iovec parts[1024];
+    static struct pollfd files[900];
+    int ends[2];
+    sigset_t none, alarms;
+    CHECK(!pipe(ends));
+    for (size_t i = 0; i < 1024; i++) {
+        parts[i] = (struct iovec){parts, 1};
+        files[i % 900] = (struct pollfd){*ends, POLLIN, 0};
+    }
+    sigaction(SIGALRM,
+              &(struct sigaction){.sa_sigaction = count_unless_restarted, .sa_flags = SA_SIGINFO},
+              NULL);
+    ualarm(50, 50);
+    for (int i = 0; i < 4000; i++)
+        CHECK(getppid() && readv(*ends, parts, 1024) < 0 && errno == EINTR);
+    sigemptyset(&none);
+    sigemptyset(&alarms);
+    sigaddset(&alarms, SIGALRM);
+    sigprocmask(SIG_BLOCK, &alarms, NULL);
+    for (int i = 0; i < 3000; i++) {
+        caught = 0;
+        CHECK((i % 2 ? sigsuspend(&none) : ppoll(files, 900, NULL, &none)) < 0 && caught == 1);
+    }
+    compute(150000);
+}
+
+static __thread volatile int own_ticks;
+
+static void count_own_tick(int signal)
+{
+    own_ticks = own_ticks + 1;
+    count(signal);
+}
+
+static void *sleep_on(void *unused)
+{
+    for (;;)
+        pause();
+    return unused;
+}
+
+/* The kernel sends SIGPROF to the thread that runs, in the same tick as a sample. */
+static void own_profiler(void)
+{
+    CHECK(!pthread_create(&(pthread_t){0}, NULL, sleep_on, NULL));
+    signal(SIGPROF, count_own_tick);
+    setitimer(ITIMER_PROF, &(struct itimerval){{0, 4000}, {0, 4000}}, NULL);
+    while (caught < 40)
+        compute(5000);
+    CHECK(own_ticks > caught * 3 / 4);
+}
+
+static void look_at_own_tick(int signal, siginfo_t *about, void *context)
+{
+    const uintptr_t address = (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    own_ticks = own_ticks + (about && address - (uintptr_t)compute < 4096);
+    count(signal);
+}
+
+static void looking_profiler(void)
+{
+    CHECK(!pthread_create(&(pthread_t){0}, NULL, sleep_on, NULL));
+    compute(150000);
+    sigaction(SIGPROF,
+              &(struct sigaction){.sa_sigaction = look_at_own_tick, .sa_flags = SA_SIGINFO}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){{0, 4000}, {0, 4000}}, NULL);
+    while (caught < 40)
+        compute(20000);
+    CHECK(own_ticks > caught * 3 / 4);
 }
 
 static void raw_reset(void)
@@ -290,6 +373,9 @@ int main(int argc, char **argv)
     CASE(blocking_calls);
     CASE(blocked_signals);
     CASE(own_signals);
+    CASE(interrupted_calls);
+    CASE(own_profiler);
+    CASE(looking_profiler);
     CASE(raw_reset);
     CASE(small_stack);
     CASE(alternate_stacks);

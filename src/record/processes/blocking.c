@@ -8,6 +8,7 @@
 #include "record/processes/libc.h"
 #include "record/processes/pipes.h"
 #include "record/processes/reap.h"
+#include "record/sampling/sampler.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -44,6 +45,12 @@ static OG_INLINE void end_timing(int file, uint64_t start)
         note_sleep(file, end - start);
 }
 
+static OG_INLINE void end_pause(void)
+{
+    if (og_is_sampling_paused)
+        og_resume_sampling();
+}
+
 #define BLOCKING(type, name, descriptor, may_await_child, sleeps, arguments, ...)                  \
     OG_TYPED_WRAPPER(type, name, __VA_ARGS__)                                                      \
     {                                                                                              \
@@ -54,12 +61,14 @@ static OG_INLINE void end_timing(int file, uint64_t start)
                                   .file = blocked_on};                                             \
             if (og_begin_child_wait(&wait)) {                                                      \
                 const type result = OG_NEXT(name) arguments;                                       \
+                end_pause();                                                                       \
                 og_end_child_wait(&wait, 0);                                                       \
                 return result;                                                                     \
             }                                                                                      \
         }                                                                                          \
         const uint64_t start = read_clock_for(blocked_on);                                         \
         const type result = OG_NEXT(name) arguments;                                               \
+        end_pause();                                                                               \
         end_timing(blocked_on, start);                                                             \
         return result;                                                                             \
     }
@@ -74,7 +83,7 @@ static OG_INLINE void end_timing(int file, uint64_t start)
 typedef const struct timespec *timeout;
 typedef const sigset_t *signals;
 
-AWAITING(int, sigsuspend, NO_FILE, (mask), signals mask)
+AWAITING(int, sigsuspend, NO_FILE, (og_pause_sampling_for(mask)), signals mask)
 AWAITING(int, pause, NO_FILE, (), void)
 AWAITING(int, sigwait, NO_FILE, (set, number), signals set, int *number)
 AWAITING(int, sigwaitinfo, NO_FILE, (set, about), signals set, siginfo_t *about)
@@ -84,20 +93,20 @@ AWAITING(int, sigtimedwait, NO_FILE, (set, about, limit), signals set, siginfo_t
 POLLING(poll, count, (files, count, limit), struct pollfd *files, nfds_t count, int limit)
 POLLING(__poll_chk, count, (files, count, limit, room), struct pollfd *files, nfds_t count,
         int limit, size_t room)
-POLLING(ppoll, count, (files, count, limit, mask), struct pollfd *files, nfds_t count,
-        timeout limit, signals mask)
-POLLING(__ppoll_chk, count, (files, count, limit, mask, room), struct pollfd *files, nfds_t count,
-        timeout limit, signals mask, size_t room)
+POLLING(ppoll, count, (files, count, limit, og_pause_sampling_for(mask)), struct pollfd *files,
+        nfds_t count, timeout limit, signals mask)
+POLLING(__ppoll_chk, count, (files, count, limit, og_pause_sampling_for(mask), room),
+        struct pollfd *files, nfds_t count, timeout limit, signals mask, size_t room)
 POLLING(select, count, (count, in, out, other, limit), int count, fd_set *in, fd_set *out,
         fd_set *other, struct timeval *limit)
-POLLING(pselect, count, (count, in, out, other, limit, mask), int count, fd_set *in, fd_set *out,
-        fd_set *other, timeout limit, signals mask)
+POLLING(pselect, count, (count, in, out, other, limit, og_pause_sampling_for(mask)), int count,
+        fd_set *in, fd_set *out, fd_set *other, timeout limit, signals mask)
 POLLING(epoll_wait, count, (set, events, count, limit), int set, struct epoll_event *events,
         int count, int limit)
-POLLING(epoll_pwait, count, (set, events, count, limit, mask), int set, struct epoll_event *events,
-        int count, int limit, signals mask)
-POLLING(epoll_pwait2, count, (set, events, count, limit, mask), int set, struct epoll_event *events,
-        int count, timeout limit, signals mask)
+POLLING(epoll_pwait, count, (set, events, count, limit, og_pause_sampling_for(mask)), int set,
+        struct epoll_event *events, int count, int limit, signals mask)
+POLLING(epoll_pwait2, count, (set, events, count, limit, og_pause_sampling_for(mask)), int set,
+        struct epoll_event *events, int count, timeout limit, signals mask)
 
 AWAITING(ssize_t, read, file, (file, bytes, count), int file, void *bytes, size_t count)
 AWAITING(ssize_t, __read_chk, file, (file, bytes, count, room), int file, void *bytes, size_t count,

@@ -7,6 +7,7 @@
 #include "record/core/symbols.h"
 #include "record/processes/libc.h"
 #include "record/processes/origin.h"
+#include "record/sampling/other_signals.h"
 #include "record/sampling/sample_file.h"
 #include "record/sampling/timer_signal.h"
 #include "record/sampling/unwind.h"
@@ -26,7 +27,9 @@ enum {
     SIGNAL_STACK_BYTES = 256 * 1024,
     MIN_SIGNAL_FRAME_BYTES = 3584,
     HANDLER_BYTES = 4096,
-    MAX_UNWOUND_FRAMES = 4096
+    MAX_UNWOUND_FRAMES = 4096,
+    FIRST_SAMPLE_NS = 1000000, /* so that short threads are sampled too */
+    MAX_SAMPLERS = 2048        /* each takes three of the 65,530 mappings that a process may have */
 };
 
 typedef struct og_sampler {
@@ -35,13 +38,17 @@ typedef struct og_sampler {
     og_timer_owner owner;
     int timer;
     pid_t thread_id;
+    bool may_run;
     uint64_t cpu_ns, kernel_ns; /* of the thread, at its last signal */
     og_sample_file file;
     const void *frames[MAX_UNWOUND_FRAMES];
 } og_sampler;
 
 static long period_ns; /* 0 if nothing is sampled */
+static atomic_uint sampler_count;
 static OG_THREAD_LOCAL og_sampler *own;
+
+OG_THREAD_LOCAL bool og_is_sampling_paused;
 
 /* Samples wait in memory until the journal is open, and cannot be handed to the next image. The
  * first thread to get a state is nearly always the main one. */
@@ -78,21 +85,45 @@ static void add_sample(og_sampler *self, const ucontext_t *interrupted, uint64_t
         og_note_alive_time(sample.time);
 }
 
+static void tell_of_profiler(void *unused)
+{
+    (void)unused;
+    static atomic_bool is_told;
+    if (!atomic_exchange(&is_told, true) && og_has_open_journal())
+        og_tell_user(OG_NOTICE_WARNS,
+                     "%s has started a profiling timer of its own, so its samples end there",
+                     og_command_name());
+}
+
+static void give_way_to_profiler(og_sampler *self)
+{
+    const og_thread_state *newest = og_newest_thread();
+    if (!(newest && newest->older) && !og_has_started_mpi())
+        return;
+    const og_profiler profiler = og_find_profiler();
+    if (profiler == OG_COUNTING_PROFILER) {
+        og_let_sigprof_go_first();
+    } else if (profiler == OG_LOOKING_PROFILER) {
+        self->may_run = false;
+        og_set_timer(self->timer, 0, 0);
+        og_on_own_stack(tell_of_profiler, NULL);
+    }
+}
+
 /* Time inside the recorder is no function's, and the recorder may hold its locks there. */
 static void take_sample(const ucontext_t *interrupted)
 {
     og_sampler *self = own;
     if (!self)
         return;
-    const int error = errno;
     const uint64_t last_ns = self->cpu_ns;
     self->cpu_ns = og_cpu_time();
     if (!og_busy_depth && !og_unloading_threads && self->cpu_ns > last_ns) {
         og_begin_busy();
         add_sample(self, interrupted, self->cpu_ns - last_ns);
+        give_way_to_profiler(self);
         og_end_busy();
     }
-    errno = error;
 }
 
 /* A sanitizer unmaps the alternate stack of a thread that ends. A wait of io_uring runs the
@@ -117,6 +148,9 @@ static int choose_rate(void)
 /* Unless the recorder is preloaded, the program's calls do not reach the wrappers. */
 static void prepare(void)
 {
+    static atomic_bool is_prepared;
+    if (atomic_exchange(&is_prepared, true))
+        return;
     const int rate = choose_rate();
     if (rate && og_is_preloaded() && !would_notice() && og_handle_timer_signal(take_sample))
         period_ns = 1000000000 / rate;
@@ -141,17 +175,18 @@ static bool provide_signal_stack(og_sampler *self)
         &(stack_t){.ss_sp = self->signal_stack, .ss_size = sizeof self->signal_stack}, NULL);
 }
 
-static void resume(og_sampler *self)
+static void set_timer_anew(og_sampler *self)
 {
     self->cpu_ns = og_cpu_time();
-    if (provide_signal_stack(self))
-        og_set_timer(self->timer, period_ns);
+    self->may_run = provide_signal_stack(self);
+    if (self->may_run)
+        og_set_timer(self->timer, FIRST_SAMPLE_NS, period_ns);
 }
 
-/* NULL if memory has run out. */
+/* NULL if there are too many, or memory has run out. */
 static og_sampler *new_sampler(void)
 {
-    og_sampler *made = og_own_alloc(sizeof *made);
+    og_sampler *made = sampler_count++ < MAX_SAMPLERS ? og_own_alloc(sizeof *made) : NULL;
     if (made)
         mprotect(made->guard, sizeof made->guard, PROT_NONE);
     return made;
@@ -168,7 +203,7 @@ static void start(og_sampler *self)
     self->thread_id = og_thread_id();
     self->kernel_ns = 0;
     own = self;
-    resume(self);
+    set_timer_anew(self);
 }
 
 static void start_first_thread(void *unused)
@@ -195,8 +230,10 @@ void og_restart_sampling(void)
         start(own ? own : new_sampler());
 }
 
+/* A library's constructor may start threads before the recorder's has run. */
 void og_sample_thread(og_thread_state *thread)
 {
+    prepare();
     if (!period_ns)
         return;
     if (!own)
@@ -223,16 +260,40 @@ void og_stop_sampling_thread(void)
         change_signal_stack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
-/* A child that has not run the handlers of fork has no timer. */
+/* NULL in the child of a vfork or a bare clone, which has its parent's sampler and no timer. */
+static og_sampler *sampler_with_timer(void)
+{
+    return own && own->thread_id == og_thread_id() ? own : NULL;
+}
+
+const sigset_t *og_pause_sampling_for(const sigset_t *mask)
+{
+    const og_sampler *self = mask ? sampler_with_timer() : NULL;
+    if (self) {
+        og_set_timer(self->timer, 0, 0);
+        og_is_sampling_paused = true;
+    }
+    return mask;
+}
+
+void og_resume_sampling(void)
+{
+    const og_sampler *self = sampler_with_timer();
+    og_is_sampling_paused = false;
+    if (self && self->may_run)
+        og_set_timer(self->timer, OG_MAX(period_ns - (long)(og_cpu_time() - self->cpu_ns), 1L),
+                     period_ns);
+}
+
 OG_TYPED_WRAPPER(int, sigaltstack, const stack_t *wanted, stack_t *old)
 {
-    og_sampler *self = own;
-    if (!wanted || !self || self->thread_id != og_thread_id())
+    og_sampler *self = wanted ? sampler_with_timer() : NULL;
+    if (!self)
         return OG_NEXT(sigaltstack)(wanted, old);
-    og_set_timer(self->timer, 0);
+    og_set_timer(self->timer, 0, 0);
     const int result = OG_NEXT(sigaltstack)(wanted, old);
     const int error = errno;
-    resume(self);
+    set_timer_anew(self);
     errno = error;
     return result;
 }

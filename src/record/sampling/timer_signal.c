@@ -3,6 +3,7 @@
 
 #include "record/core/kernel_times.h"
 #include "record/processes/libc.h"
+#include "record/sampling/other_signals.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -10,8 +11,7 @@
 
 enum {
     HAS_RESTORER = 0x04000000,
-    NS_PER_SECOND = 1000000000,
-    FIRST_EXPIRY_NS = 1000000
+    NS_PER_SECOND = 1000000000
 };
 
 /* The kernel's struct sigaction. */
@@ -23,6 +23,7 @@ typedef struct {
 } action;
 
 static void (*take_sample)(const ucontext_t *interrupted);
+static _Atomic uint64_t handler_mask = UINT64_MAX;
 /* The handler that ours has replaced: glibc's, SIG_DFL or SIG_IGN. */
 static void (*_Atomic replaced)(int, siginfo_t *, void *);
 
@@ -114,10 +115,17 @@ static void handle(int signal, siginfo_t *about, void *context)
 {
     (void)signal;
     const og_timer_owner *owner = about->si_value.sival_ptr;
-    if (about->si_code != SI_TIMER)
+    if (about->si_code != SI_TIMER) {
         pass_on(about, context);
-    else if (owner && owner->thread_pointer == thread_pointer())
+    } else if (owner && owner->thread_pointer == thread_pointer()) {
+        const int error = errno;
+        if (handler_mask != UINT64_MAX)
+            syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(uint64_t){UINT64_MAX}, NULL,
+                    sizeof(uint64_t));
         take_sample(context);
+        og_keep_interruption(context);
+        errno = error;
+    }
 }
 
 static bool install(void)
@@ -125,11 +133,10 @@ static bool install(void)
     action old;
     if (!change_action(NULL, &old))
         return false;
-    if (old.handler == handle)
-        return true;
-    replaced = old.handler;
+    if (old.handler != handle)
+        replaced = old.handler;
     return change_action(&(action){handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
-                                   return_from_signal, UINT64_MAX},
+                                   return_from_signal, handler_mask},
                          NULL);
 }
 
@@ -139,6 +146,12 @@ bool og_handle_timer_signal(void (*handler)(const ucontext_t *interrupted))
         return false;
     take_sample = handler;
     return install();
+}
+
+void og_let_sigprof_go_first(void)
+{
+    if (atomic_exchange(&handler_mask, ~((uint64_t)1 << (SIGPROF - 1))) == UINT64_MAX)
+        install();
 }
 
 /* At the first call glibc installs its handler, which ignores a timer's signal. */
@@ -161,12 +174,11 @@ int og_create_timer(og_timer_owner *owner)
     return syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0 ? timer : -1;
 }
 
-/* The first expiry is early, so that short threads are sampled too. */
-void og_set_timer(int timer, long period_ns)
+void og_set_timer(int timer, long first_ns, long period_ns)
 {
     const struct itimerspec times = {
         .it_interval = {period_ns / NS_PER_SECOND, period_ns % NS_PER_SECOND},
-        .it_value = {0, OG_MIN(period_ns, (long)FIRST_EXPIRY_NS)}};
+        .it_value = {first_ns / NS_PER_SECOND, first_ns % NS_PER_SECOND}};
     syscall(SYS_timer_settime, timer, 0, &times, NULL);
 }
 

@@ -21,11 +21,13 @@ typedef struct {
 /* From now on, `handler` runs for each timer's signal, on the thread's alternate stack and with all
  * signals blocked. False if that is not possible. */
 bool og_handle_timer_signal(void (*handler)(const ucontext_t *interrupted));
+/* From now on, the handler blocks SIGPROF only after a pending one has been handled. */
+void og_let_sigprof_go_first(void);
 /* For a program that calls rt_sigaction on the signal, as some do to reset all handlers. Its action
  * then holds for all signals but the timers'. False if the kernel is to get the call. */
 bool og_change_action_behind_timers(const void *wanted, void *old);
 /* Makes a timer on the calling thread's CPU clock. Returns its id, or -1. */
 int og_create_timer(og_timer_owner *owner);
-/* A period of 0 stops the timer. */
-void og_set_timer(int timer, long period_ns);
+/* A `first_ns` of 0 stops the timer. */
+void og_set_timer(int timer, long first_ns, long period_ns);
 void og_delete_timer(int timer);
