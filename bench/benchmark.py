@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import sampling
 from measure import OUTPUT, Command, measure
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -169,7 +170,7 @@ def compare_with_recording(title: str, compiler: str, count: int, launcher: Comm
     anew: Command = ["sh", "-c", 'mv trace "trace-$$"; exec "$@"', "sh"]
     alone, recorded = measure([["sh", "-c", 'exec "$@"', "sh", *launcher, *program],
                                [*anew, *launcher, COMMAND, "record", "--", *program]], repeats)
-    size = sum(file.stat().st_size for file in Path("trace").rglob("*") if file.is_file())
+    size = size_of(Path("trace"))
     print_row(f"{count:,} {title}", compiler, alone, recorded,
               f"{(recorded.seconds - alone.seconds) / count * 1e9:.0f} ns, "
               f"{recorded.seconds / alone.seconds - 1:.1%}", f"{size / count:.0f}")
@@ -215,16 +216,47 @@ def measure_pthreads(repeats: int) -> None:
     Path("text").unlink()
 
 
+def size_of(trace: Path) -> int:
+    return sum(file.stat().st_size for file in trace.rglob("*") if file.is_file())
+
+
+def measure_samples(sources: Path | None, repeats: int) -> None:
+    programs = sampling.build_programs(sources)
+    anew: Command = ["sh", "-c", 'rm -rf "$4"; exec "$@"', "sh", COMMAND, "record", "-o"]
+    print_head("Sampling, for each second of CPU time", "Program", "Without", "With",
+               "CPU time added", "Samples", "kB")
+    for name, program in programs.items():
+        without, sampled = measure([[*anew, "unsampled", "--sample-rate", "0", "--", *program],
+                                    [*anew, name, "--", *program]], repeats)
+        added_bytes = size_of(Path(name)) - size_of(Path("unsampled"))
+        print_row(name, without, sampled, f"{sampled.cpu_seconds / without.cpu_seconds - 1:.1%}",
+                  f"{sampling.count_samples(Path(name)) / sampled.cpu_seconds:.0f}",
+                  f"{added_bytes / 1000 / sampled.cpu_seconds:.1f}")
+    print_head("Symbols with over 5% of the work", "Program", "Symbol", "perf", "otter-graph",
+               "Difference")
+    for name, program in programs.items():
+        theirs = sampling.shares_by_perf(program)
+        ours = sampling.shares_by_symbol(sampling.output_of([COMMAND, name, "-T", "folded"]),
+                                         set(theirs))
+        for symbol, share in theirs.items():
+            own = ours.get(symbol, 0)
+            if max(share, own) > 5:
+                print_row(name, symbol, f"{share:.1f}", f"{own:.1f}", f"{own - share:+.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--trace", type=Path, default=USUAL_TRACE,
                         help="a folder or packed file to compare with a bare read")
     parser.add_argument("--tasks", type=int, default=1_000_000, help="in each shape")
+    parser.add_argument("--sources", type=Path,
+                        help="a folder with checkouts of LULESH and CloverLeaf_ref, to sample")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", choices=["reading", "shapes", "growth", "messages", "analysers",
-                                           "extremes", "recorder", "threads"])
+                                           "extremes", "recorder", "threads", "samples"])
     options = parser.parse_args()
     trace = options.trace and options.trace.resolve()
+    sources = options.sources and options.sources.resolve()
     with tempfile.TemporaryDirectory(dir=os.environ.get("TMPDIR", "/dev/shm")) as scratch:
         os.chdir(scratch)
         if options.only in (None, "reading"):
@@ -243,6 +275,8 @@ def main() -> None:
             measure_recorder(options.repeats)
         if options.only in (None, "threads"):
             measure_pthreads(options.repeats)
+        if options.only in (None, "samples"):
+            measure_samples(sources, options.repeats)
 
 
 if __name__ == "__main__":
