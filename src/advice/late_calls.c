@@ -32,6 +32,10 @@ static void describe_late_call(og_fix *fix, const og_search *search, uint32_t ke
     found->cure =
         is_send ? "Send sooner, or let the receiver do other work first,"
                 : "Receive sooner, or let the sender go on, as with MPI_Isend and a later wait,";
+    const og_names *names = &search->dag->names;
+    const char *call = og_string_at(&names->strings, og_site_at(names, waits->call.site).label);
+    if (!is_send && (og_starts_with(call, "MPI_Wait") || og_starts_with(call, "MPI_Test")))
+        found->cure = "Receive sooner, or let the sender wait later,";
     found->may_be_unsafe = !is_send;
     OG_FREE(late, waiter, place);
 }

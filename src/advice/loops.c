@@ -3,6 +3,11 @@
 #include "analysis/constructs.h"
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
+#include "journal/record_format.h"
+
+enum {
+    FEW_CHUNKS = 8 /* for each thread */
+};
 
 /* NULL if the interval has no loop. */
 static const og_loop_run *most_uneven_loop(const og_dag *dag, const og_interval *interval)
@@ -45,28 +50,55 @@ static void even_out(og_weights *weights, const og_search *search, const bool *i
     }
 }
 
+/* 0 unless the chunks are too few for the threads to even out. */
+static uint64_t count_few_chunks(const og_loop_run *loop)
+{
+    if (!loop || !loop->chunk || !loop->iterations)
+        return 0;
+    const uint64_t chunks = (loop->iterations - 1) / loop->chunk + 1;
+    return loop->schedule != OG_GUIDED_SCHEDULE && loop->iterations > 1 && chunks < FEW_CHUNKS * (uint64_t)loop->threads ? chunks : 0;
+}
+
+/* `loop` is NULL if the trace shows none. */
+static const char *cure_for(const og_loop_run *loop)
+{
+    if (!loop)
+        return "Share the work evenly, as schedule(dynamic) does for a loop,";
+    if (loop->is_sections)
+        return "Make more sections, or tasks, of equal length";
+    const bool is_dynamic = loop->schedule == OG_DYNAMIC_SCHEDULE;
+    if (count_few_chunks(loop))
+        return "Use a smaller chunk size";
+    if (loop->iterations && loop->iterations < 2 * (uint64_t)loop->threads)
+        return is_dynamic ? "Split the longest iterations, as collapse may,"
+                          : "Give the loop several iterations for each thread, as collapse may,";
+    if (is_dynamic)
+        return loop->chunk ? "Use a smaller chunk size, or split the longest iterations,"
+                           : "Split the longest iterations, or let them come first,";
+    if (loop->schedule == OG_GUIDED_SCHEDULE)
+        return loop->chunk ? "Use schedule(dynamic) and a smaller chunk size, as guided makes large chunks," : "Use schedule(dynamic), as guided makes the first chunks large,";
+    return "Use schedule(dynamic), or divide the iterations by their cost,";
+}
+
 /* The tally's item is a team node, and its `other_ns` is the time of the longest threads. */
 static void describe(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
     const og_dag *dag = search->dag;
     const og_loop_run *loop = most_uneven_loop(dag, og_interval_around(dag, sum->item));
     og_finding *found = &fix->finding;
-    const char *unnamed = OG_UNNAMED_REGIONS;
     found->site = key - 1;
-    found->cure = "Use schedule(dynamic), or divide the iterations by their cost,";
-    if (loop)
-        unnamed = OG_UNNAMED_LOOPS;
-    if (!loop)
-        found->cure = "Share the work evenly, as schedule(dynamic) does for a loop,";
-    else if (loop->is_sections)
-        found->cure = "Make more sections, or tasks, of equal length";
-    else if (loop->iterations && loop->iterations < 2 * (uint64_t)loop->threads)
-        found->cure = "Give the loop several iterations for each thread, as collapse may,";
-    found->name = og_name_of_site(&dag->names, found->site, unnamed);
-    found->evidence =
-        og_format("the slowest thread works %s where the mean is %s, over %s run%s",
-                  og_duration(sum->other_ns).text, og_duration(sum->other_ns - sum->ns).text,
-                  og_grouped(sum->count).text, og_plural(sum->count));
+    found->cure = cure_for(loop);
+    found->name = og_name_of_site(&dag->names, found->site, loop ? OG_UNNAMED_LOOPS : OG_UNNAMED_REGIONS);
+    og_writer text = {0};
+    og_put_format(&text, "the slowest thread works %s where the mean is %s",
+                  og_duration(sum->other_ns).text, og_duration(sum->other_ns - sum->ns).text);
+    og_put_counted(&text, ", over ", sum->count, "run");
+    if (count_few_chunks(loop)) {
+        og_put_counted(&text, "; the loop has only ", count_few_chunks(loop), "chunk");
+        og_put_counted(&text, " of ", loop->chunk, "iteration");
+        og_put_counted(&text, " for ", loop->threads, "thread");
+    }
+    found->evidence = og_take_text(&text);
 }
 
 void og_propose_even_loops(og_search *search)

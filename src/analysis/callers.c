@@ -35,23 +35,29 @@ static size_t count_shared(const char *a, const char *b)
     return count + (strchr("\n", *a) && strchr("\n", *b));
 }
 
-void og_put_telling_callers(og_writer *out, const og_names *names, uint32_t site)
+bool og_put_telling_callers(og_writer *out, const og_names *names, uint32_t site)
 {
     const og_site own = og_site_at(names, site);
     if (!own.callers)
-        return;
+        return false;
     og_strings list = og_list_callers(names, site);
     bool *tells = og_alloc(list.count + 2, sizeof *tells);
-    OG_EACH (other, names->sites)
-        if (other->line == own.line && other->file == own.file && other->callers &&
-            other->instance == own.instance && (!own.instance || other->function == own.function))
-            tells[count_shared(callers_of(names, site),
-                               og_string_at(&names->strings, other->callers - 1))] = true;
+    bool has_twin = false;
+    const size_t start = out->count;
+    OG_EACH (other, names->sites) {
+        const bool is_same_instance = other->instance == own.instance && other->function == own.function;
+        if (other->line != own.line || other->file != own.file || !other->callers ||
+            (og_has_fixed_label(&own) && !is_same_instance))
+            continue;
+        has_twin |= other->callers == own.callers && other->instance && !is_same_instance;
+        tells[count_shared(callers_of(names, site), og_string_at(&names->strings, other->callers - 1))] = true;
+    }
     for (size_t i = 0; i < list.count; i++)
         if (tells[i])
             og_put_format(out, OG_FROM "%s", without_folders(list.items[i]));
     og_strings_free(&list);
     free(tells);
+    return out->count > start && !has_twin && !og_has_fixed_label(&own);
 }
 
 bool og_has_callers(const og_names *names, uint32_t site, const char *wanted)

@@ -27,8 +27,14 @@ char *og_name_of_construct(const og_names *names, og_task_type type, uint32_t si
     if (!og_has_own_row(names, type, site) || !og_site_at(names, site).callers)
         return place;
     og_writer text = {0};
-    og_put(&text, place);
-    og_put_telling_callers(&text, names, site);
+    og_writer callers = {0};
+    /* An instance of a template has a long name, which tells less than its caller. */
+    if (og_put_telling_callers(&callers, names, site))
+        og_put_construct(&text, names, site);
+    else
+        og_put(&text, place);
+    og_put(&text, og_writer_text(&callers));
+    og_writer_finish(&callers);
     free(place);
     return og_take_text(&text);
 }

@@ -27,6 +27,15 @@ static bool is_called(const char *full, const char *name)
            (strlen(full) == length || full[strlen(full) - length - 1] == '/');
 }
 
+/* A region of Kokkos has the labels around it, as in "step/solve/axpy". Any run of them names it. */
+static bool is_among_labels(const char *labels, const char *name)
+{
+    for (const char *at = labels; *name && (at = strstr(at, name)); at++)
+        if ((at == labels || at[-1] == '/') && strchr("/", at[strlen(name)]))
+            return true;
+    return false;
+}
+
 static bool is_construct_called(const og_names *names, og_task_type type, uint32_t site,
                                 const char *name)
 {
@@ -37,7 +46,7 @@ static bool is_construct_called(const og_names *names, og_task_type type, uint32
     if (type == OG_TASK_EXPLICIT && og_site_at(names, site).instance) {
         og_writer line = {0};
         og_put_construct(&line, names, site);
-        is_it |= is_called(og_writer_text(&line), name);
+        is_it |= is_called(og_writer_text(&line), name) || is_among_labels(label, name);
         og_writer_finish(&line);
     }
     free(full);

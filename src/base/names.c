@@ -83,7 +83,7 @@ void og_put_instance(og_writer *out, const og_names *names, uint32_t site)
     const og_site place = og_site_at(names, site);
     if (!place.instance)
         return;
-    if (place.line)
+    if (place.line || og_has_fixed_label(&place))
         og_put_format(out, " in %s", og_string_at(&names->strings, place.function));
     if (place.instance > 1)
         og_put_format(out, " #%u", place.instance);

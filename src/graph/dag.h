@@ -97,8 +97,12 @@ typedef struct {
     uint64_t iterations;          /* 0 if unknown */
     uint32_t site, threads;
     uint32_t next; /* the next loop in its interval, or OG_NONE */
-    bool is_sections;
+    uint32_t chunk : 29; /* in iterations, at most OG_MAX_CHUNK; 0 if it is 1 or unknown */
+    uint32_t schedule : 2; /* an og_schedule_kind */
+    uint32_t is_sections : 1;
 } og_loop_run;
+
+#define OG_MAX_CHUNK ((1U << 29) - 1)
 
 /* A part of a node's work that holds a lock, and the wait before it. In a team node, one entry may
  * stand for `count` of them. */

@@ -54,6 +54,8 @@ static og_site site_of_region(const og_archive *archive, og_definitions *definit
     if (is_recorded) {
         site.function = og_defined(definitions, OG_DEF_STRING, region.description);
         site.callers = add_callers(definitions, &region);
+        if (strstr(og_defined_string(definitions, region.canonical_name), OG_RECORD_LABEL_MARK))
+            site.label = site.function;
         site.instance = instance_in(og_region_name(definitions, index));
     }
     if (og_is_mpi_call(archive, &region))

@@ -36,7 +36,7 @@ typedef struct {
     uint32_t generation;
     uint64_t parent; /* of a new task, as thread and generation; OG_NO_TASK for the running task */
     uint64_t lock;   /* that a wait is for */
-    uint64_t iterations; /* of a loop, or 0 */
+    uint64_t iterations, schedule, chunk; /* of a loop, or 0 */
     /* Of a call of libc; 0 if it has none. `holder` is a location plus one. */
     uint64_t object, count, holder;
     uint64_t cpu_ns;  /* that a sample stands for */

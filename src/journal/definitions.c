@@ -34,6 +34,8 @@ static OTF2_StringRef define_canonical_name(definer *self, const char *name, con
 {
     og_writer text = {0};
     og_put(&text, name);
+    if (place->is_labelled)
+        og_put(&text, OG_RECORD_LABEL_MARK);
     OG_EACH (caller, place->callers)
         if (text.count + strlen(OG_RECORD_CALLER_LEAD) + strlen(*caller) < MAX_STRING_BYTES)
             og_put_format(&text, OG_RECORD_CALLER_LEAD "%s", *caller);

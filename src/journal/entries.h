@@ -106,6 +106,8 @@ typedef enum {
     /* site, count, nanoseconds held: acquisitions that have no entries, and that no earlier entry
      * of this kind in any file has counted. */
     OG_ENTRY_UNCONTENDED,
+    /* In place of OG_ENTRY_LOOP_BEGIN: site, iterations, og_schedule_kind, chunk size or 0 */
+    OG_ENTRY_SCHEDULED_LOOP,
     OG_ENTRY_KIND_COUNT
 } og_entry_kind;
 
@@ -142,6 +144,7 @@ static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
     [OG_ENTRY_SIGNAL] = 3,        [OG_ENTRY_SEMAPHORE] = 3,
     [OG_ENTRY_SPAWN] = 2,         [OG_ENTRY_REAP] = 1,
     [OG_ENTRY_ASLEEP] = 2,        [OG_ENTRY_UNCONTENDED] = 3,
+    [OG_ENTRY_SCHEDULED_LOOP] = 4,
 };
 
 /* At most what an entry's events take in the archive beyond its own length: a timestamp, their
@@ -158,6 +161,7 @@ static inline int64_t og_archive_bytes_of_entry(og_entry_kind kind)
     case OG_ENTRY_SIGNAL:
     case OG_ENTRY_SPAWN:
     case OG_ENTRY_UNCONTENDED:
+    case OG_ENTRY_SCHEDULED_LOOP:
         return 48;
     case OG_ENTRY_CREATE:
     case OG_ENTRY_CREATE_FOR:

@@ -107,6 +107,17 @@ static void begin_worker(og_thread_writer *self, const og_entry *entry)
     begin_member(self, entry->fields[0], (uint32_t)entry->fields[1]);
 }
 
+static void begin_loop(og_thread_writer *self, const og_entry *entry)
+{
+    end_loop(self);
+    og_add_attribute(self, OG_RECORD_ITERATIONS, entry->fields[1]);
+    if (entry->kind == OG_ENTRY_SCHEDULED_LOOP) {
+        og_add_attribute(self, OG_RECORD_SCHEDULE, entry->fields[2]);
+        og_add_attribute(self, OG_RECORD_CHUNK, entry->fields[3]);
+    }
+    og_enter_region(self, (uint32_t)entry->fields[0], false);
+}
+
 static void create(og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t site = (uint32_t)entry->fields[0];
@@ -298,9 +309,8 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         complete(self, entry);
         break;
     case OG_ENTRY_LOOP_BEGIN:
-        end_loop(self);
-        og_add_attribute(self, OG_RECORD_ITERATIONS, entry->fields[1]);
-        og_enter_region(self, site, false);
+    case OG_ENTRY_SCHEDULED_LOOP:
+        begin_loop(self, entry);
         break;
     case OG_ENTRY_LOOP_END:
         end_loop(self);
@@ -332,7 +342,7 @@ static bool has_known_site(const og_journal *journal, const og_entry *entry)
         [OG_ENTRY_UNTIED] = 1,         [OG_ENTRY_CREATE] = 1,       [OG_ENTRY_CREATE_FOR] = 1,
         [OG_ENTRY_LOOP_BEGIN] = 1,     [OG_ENTRY_FORK] = 2,         [OG_ENTRY_LOCK_WAIT] = 1,
         [OG_ENTRY_PTHREAD_CREATE] = 1, [OG_ENTRY_WAIT] = 1,         [OG_ENTRY_SIGNAL] = 1,
-        [OG_ENTRY_SPAWN] = 1,          [OG_ENTRY_UNCONTENDED] = 1};
+        [OG_ENTRY_SPAWN] = 1,          [OG_ENTRY_UNCONTENDED] = 1, [OG_ENTRY_SCHEDULED_LOOP] = 1};
     return !fields[entry->kind] || entry->fields[fields[entry->kind] - 1] < journal->sites.count;
 }
 

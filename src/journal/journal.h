@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     og_site_kind kind;
-    const char *entry_point, *source;
+    const char *entry_point, *source, *labels;
     uint32_t module, stack;
     uint32_t region; /* the earlier site of the parallel region around it, plus one; or 0 */
     uint64_t body, return_address, within;

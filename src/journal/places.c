@@ -194,6 +194,35 @@ static void move_to_own_code(lookup *self, og_modules *modules, const og_own_fra
     }
 }
 
+/* A kernel without a label gets the name of its type, which tells less than its place. */
+static bool is_name_of_type(const char *label)
+{
+    char *symbol = og_format("_ZTS%.*s", (int)strcspn(label, "/"), label);
+    char *demangled = strchr("ZN123456789", *label) ? og_demangle(symbol) : NULL;
+    const bool is_type = demangled || strstr(label, "lambda(") || strstr(label, "(lambda");
+    OG_FREE(symbol, demangled);
+    return is_type;
+}
+
+/* Labels take the place of the function, as in "solve.cc:20 in step/axpy". */
+static void take_labels(og_place *place, const og_journal_site *site, const og_place *places)
+{
+    og_writer path = {0};
+    char *text = og_copy(site->labels);
+    for (char *rest = text; rest;) {
+        const char *label = strsep(&rest, (const char[]){OG_LABEL_SEPARATOR, '\0'});
+        if (*label && !is_name_of_type(label))
+            og_put_format(&path, "%s%s", path.count ? "/" : "", label);
+    }
+    if (site->kind == OG_SITE_LOOP && site->region && places[site->region - 1].is_labelled)
+        og_put(&path, places[site->region - 1].function);
+    place->is_labelled = path.count;
+    if (place->is_labelled)
+        set_place(place, og_copy(place->file), place->line, og_copy(og_writer_text(&path)));
+    og_writer_finish(&path);
+    free(text);
+}
+
 /* The first site that has each body, and the first that names each file. */
 typedef struct {
     const lookup *all;
@@ -315,9 +344,13 @@ og_place *og_find_places(const og_journal *journal, const char **missing)
         og_find_callers(&modules, places, (uint32_t)i, &stack);
         free(stack.frames.items);
     }
+    for (size_t i = 0; i < count; i++)
+        take_labels(&places[i], &journal->sites.items[i], places);
     og_complete_callers(journal, places);
     og_correct_fortran_lines(journal, places);
     tell_constructs_apart(all, count);
+    for (size_t i = 0; i < count; i++)
+        places[i].instance += places[i].is_labelled && !places[i].instance;
     *missing = modules.missing;
     og_close_modules(&modules);
     og_id_map_free(&earlier.by_body);

@@ -16,6 +16,7 @@ typedef struct {
     og_strings callers; /* as places, innermost first */
     bool is_of_caller;  /* the call's own line is the system's, or unknown */
     bool lacks_first_caller;
+    bool is_labelled; /* `function` is a label from Kokkos */
 } og_place;
 
 /* One for each site. `missing` is set to a module

@@ -56,6 +56,8 @@ typedef enum {
     OG_RECORD_REGION,
     OG_RECORD_HELD,
     OG_RECORD_CPU,
+    OG_RECORD_SCHEDULE,
+    OG_RECORD_CHUNK,
     OG_RECORD_ATTRIBUTE_COUNT,
 } og_record_attribute;
 
@@ -65,9 +67,7 @@ typedef enum {
         {"cancelled", false}, {"detached", false}, {"iterations", false}, {"lock", false},         \
         {"synchronous", false}, {"variable", true}, {"object", false}, {"timeout", false},         \
         {"holder", false}, {"count", false}, {"region", false}, {"held", false},                   \
-    {                                                                                              \
-        "cpu", false                                                                               \
-    }
+    {"cpu", false}, {"schedule", false}, {"chunk", false}
 
 /* The ids of the metrics. Each is a total of nanoseconds so far. */
 typedef enum {
@@ -86,6 +86,16 @@ typedef enum {
 /* A region's canonical name is its name, and then each of its callers after this, innermost first.
  */
 #define OG_RECORD_CALLER_LEAD "\tfrom "
+/* This comes before the callers, if the description is a label from Kokkos and no function. */
+#define OG_RECORD_LABEL_MARK "\tlabelled"
+
+/* The values of the attribute "schedule", as in OpenMP's omp_sched_t. */
+typedef enum {
+    OG_UNKNOWN_SCHEDULE,
+    OG_STATIC_SCHEDULE,
+    OG_DYNAMIC_SCHEDULE,
+    OG_GUIDED_SCHEDULE,
+} og_schedule_kind;
 
 /* The values of the attribute "undeferred". */
 typedef enum {

@@ -35,8 +35,11 @@ enum {
 /* A context belongs to the next site, which may also have none. */
 enum {
     OG_CONTEXT_REGION, /* the site of the parallel region around it, plus one */
+    OG_CONTEXT_LABELS, /* those of Kokkos's open regions and kernel, outermost first */
     OG_CONTEXT_FIELD_COUNT
 };
+
+#define OG_LABEL_SEPARATOR '\t'
 
 /* Before version 4, the file has only sites, with no letter. Each has the path and the build id of
  * its module in place of the module and the stack, and its extent is in a file of its own. */

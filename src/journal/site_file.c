@@ -17,6 +17,7 @@ typedef struct {
     const char *at, *end;
     const char *fields[OG_SITE_FIELD_COUNT];
     uint32_t region; /* of the next site */
+    const char *labels; /* likewise; or NULL */
     /* For journals in which each site states its module. */
     int extents_file;
     og_id_map module_numbers;
@@ -68,6 +69,7 @@ static bool add_frame(parser *self)
 
 static bool add_context(parser *self)
 {
+    self->labels = self->fields[OG_CONTEXT_LABELS];
     return parse_index(self->fields[OG_CONTEXT_REGION], self->journal->sites.count + 1,
                        &self->region);
 }
@@ -79,7 +81,8 @@ static bool add_site_in(parser *self, uint32_t module, uint32_t stack)
                             .source = fields[OG_FIELD_SOURCE],
                             .module = module,
                             .stack = stack,
-                            .region = self->region};
+                            .labels = og_text_or(self->labels, ""), .region = self->region};
+    self->labels = NULL;
     self->region = 0;
     uint32_t kind = 0;
     if (!parse_index(fields[OG_FIELD_KIND], OG_SITE_KIND_COUNT, &kind) ||

@@ -8,6 +8,9 @@ void og_put_callers_json(og_json *json, const og_names *names, uint32_t site)
     og_strings callers = og_list_callers(names, site);
     og_json_strings(json, "callers", &callers);
     og_strings_free(&callers);
+    const og_site own = og_site_at(names, site);
+    if (own.instance && og_has_fixed_label(&own))
+        og_json_text(json, "label", og_string_at(&names->strings, own.label));
 }
 
 void og_put_row_name_json(og_json *json, const og_names *names, uint32_t site, const char *name)

@@ -82,7 +82,10 @@ static void put_heading(og_writer *out, const og_analysis *analysis, const og_fi
     char *location = og_location_of_finding(analysis, finding);
     og_writer name = {0};
     og_put(&name, location);
-    if (has_location(names, finding->site) && !other_places)
+    const og_site site = og_site_at(names, finding->site);
+    if (site.file != OG_NONE && og_has_fixed_label(&site))
+        og_put_instance(&name, names, finding->site);
+    if (site.file != OG_NONE && !other_places)
         og_put_telling_callers(&name, names, finding->site);
     og_put_name(out, names, og_writer_text(&name));
     og_writer_finish(&name);

@@ -63,7 +63,7 @@ void og_put_stops_text(og_writer *out, const og_dag *dag);
 /* At most `max` threads, and as many waiting tasks. */
 void og_put_stops_json(og_json *json, const og_dag *dag, size_t max);
 
-/* "callers", which is empty for OG_NONE. */
+/* "callers", which is empty for OG_NONE; and "label", for a kernel of Kokkos. */
 void og_put_callers_json(og_json *json, const og_names *names, uint32_t site);
 /* "name" without the callers, and "full_name" if the row's `name` has any. */
 void og_put_row_name_json(og_json *json, const og_names *names, uint32_t site, const char *name);

@@ -250,8 +250,12 @@ static void cross_loop(reader *self, const og_event *event, og_mark beginning)
         return;
     if (event->direction == OG_ENTERS) {
         OG_LAST(self->teams).loop = event->region;
-        og_emit_mark(self->base.out, site, beginning,
-                     og_attributes_of(&self->base, event).iterations);
+        const og_recorder_attributes loop = og_attributes_of(&self->base, event);
+        og_emit_mark(self->base.out, site, beginning, loop.iterations);
+        if (loop.schedule)
+            og_emit_mark(self->base.out, NULL, OG_MARK_SCHEDULE, loop.schedule);
+        if (loop.chunk > 1)
+            og_emit_mark(self->base.out, NULL, OG_MARK_CHUNK, loop.chunk);
     } else {
         OG_LAST(self->teams).loop = OG_NONE;
         og_emit_mark(self->base.out, NULL, OG_MARK_LOOP_END, 0);

@@ -136,6 +136,8 @@ static og_recorder_attributes read_attributes(const og_event *event)
         .parent = og_attribute_or(event, OG_RECORD_PARENT, OG_NO_TASK),
         .lock = og_attribute_or(event, OG_RECORD_LOCK, 0),
         .iterations = og_attribute_or(event, OG_RECORD_ITERATIONS, 0),
+        .schedule = og_attribute_or(event, OG_RECORD_SCHEDULE, 0),
+        .chunk = og_attribute_or(event, OG_RECORD_CHUNK, 0),
         .object = og_attribute_or(event, OG_RECORD_OBJECT, 0),
         .count = og_attribute_or(event, OG_RECORD_COUNT, 0),
         .holder = og_attribute_or(event, OG_RECORD_HOLDER, 0),

@@ -38,6 +38,11 @@ static inline uint32_t og_number_construct(og_thread_state *thread, og_call_site
     call.by_stack = og_is_split_by_callers(call.kind) && call.return_address;
     if (call.kind != OG_SITE_TASK)
         call.region = thread->implicit_task.region;
+    if (call.kind == OG_SITE_PARALLEL && *thread->labels.text) {
+        call.labels = thread->labels.text;
+        for (const char *at = call.labels; *at; at++)
+            call.labels_hash = (call.labels_hash ^ (uint8_t)*at) * 0x100000001B3U + 1;
+    }
     return og_number_site(thread, &call);
 }
 
@@ -75,9 +80,16 @@ static inline void og_complete_task(og_thread_state *thread, uint64_t task, unsi
     og_switch_to(thread, time, next);
 }
 
-static inline void og_begin_loop(og_thread_state *thread, uint32_t site, uint64_t iterations)
+typedef struct {
+    og_schedule_kind kind;
+    uint64_t chunk; /* in iterations; 0 if the loop states none */
+} og_schedule;
+
+static inline void og_begin_loop(og_thread_state *thread, uint32_t site, uint64_t iterations, og_schedule schedule)
 {
-    og_write_entry(thread, OG_ENTRY_LOOP_BEGIN, og_now(), site, iterations, 0);
+    const bool is_plain = !schedule.kind || (schedule.kind == OG_STATIC_SCHEDULE && !schedule.chunk);
+    og_write_fields(thread, is_plain ? OG_ENTRY_LOOP_BEGIN : OG_ENTRY_SCHEDULED_LOOP, og_now(),
+                    (const uint64_t[OG_MAX_ENTRY_FIELDS]){site, iterations, schedule.kind, schedule.chunk});
 }
 
 static inline void og_end_loop(og_thread_state *thread)

@@ -21,7 +21,8 @@ enum {
     BUFFER_BYTES = 4096,
     MAX_QUICK_COPY_BYTES = 32 << 20,
     FIRST_SLOT_COUNT = 256,
-    MAX_STACKS_OF_CALL = 2048
+    MAX_STACKS_OF_CALL = 2048,
+    MAX_LABELS = 1024
 };
 
 /* What a key of the table stands for. */
@@ -29,7 +30,8 @@ enum {
     MODULE_KEY = 1,
     FRAME_KEY,
     SITE_KEY,
-    STACK_COUNT_KEY
+    STACK_COUNT_KEY,
+    LABELS_KEY
 };
 
 typedef struct {
@@ -41,7 +43,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     slot *slots; /* the numbers of what has been written, from 1, by hashes */
     size_t slot_count, used_slots;
-    uint32_t module_count, frame_count, site_count;
+    uint32_t module_count, frame_count, site_count, label_count;
     bool has_construct; /* a site that is not of a lock */
     uint64_t bytes;
     int error;
@@ -70,7 +72,7 @@ static uint32_t *value_of(uint64_t key)
 static bool make_room(size_t frame_count)
 {
     size_t count = file.slot_count ? file.slot_count : FIRST_SLOT_COUNT;
-    while (count < 2 * (file.used_slots + 3 * (frame_count + 1)))
+    while (count < 2 * (file.used_slots + 3 * (frame_count + 2)))
         count *= 2;
     if (count == file.slot_count)
         return true;
@@ -207,9 +209,10 @@ static void put_site(const og_call_site *call, og_call_stack stack)
     const og_mapped_module *module = module_of(call);
     const uint32_t module_number = number_module(module);
     const uint32_t innermost = number_stack(stack);
-    if (call->region) {
+    if (call->region || call->labels) {
         put_text(OG_CONTEXT_RECORD);
         put_number(call->region);
+        put_text(call->labels);
     }
     put_text(OG_SITE_RECORD);
     put_number(call->kind);
@@ -243,7 +246,7 @@ static void add_site(const og_call_site *call, og_call_stack stack)
 static uint64_t key_of(const og_call_site *call, og_call_stack stack)
 {
     uint64_t key = og_hash(og_hash(SITE_KEY, call->kind), (uintptr_t)call->entry_point);
-    key = og_hash(key, call->region);
+    key = og_hash(og_hash(key, call->region), call->labels_hash);
     const void *addresses[] = {call->source, call->body, call->return_address, call->within};
     for (size_t i = 0; i < sizeof addresses / sizeof *addresses; i++)
         key = hash_address(key, addresses[i]);
@@ -270,8 +273,23 @@ static size_t limit_depth(og_call_stack stack, bool is_to_count)
     return stack.count;
 }
 
-static uint32_t number_site(const og_call_site *call, og_call_stack stack)
+/* A program may number its labels by the step. */
+static bool admits_labels(const og_call_site *call)
 {
+    const uint64_t key = og_hash(LABELS_KEY, call->labels_hash);
+    if (!find_slot(key)->value && file.label_count < MAX_LABELS)
+        *value_of(key) = ++file.label_count;
+    return find_slot(key)->value;
+}
+
+static uint32_t number_site(const og_call_site *given, og_call_stack stack)
+{
+    og_call_site own = *given;
+    const og_call_site *call = &own;
+    if (own.labels && !admits_labels(call)) {
+        own.labels = NULL;
+        own.labels_hash = 0;
+    }
     if (!find_slot(key_of(call, stack))->value)
         stack.count = limit_depth(stack, false);
     uint32_t *number = value_of(key_of(call, stack));

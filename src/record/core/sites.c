@@ -25,7 +25,7 @@ static bool is_same_call(const og_call_site *a, const og_call_site *b)
 {
     return a->return_address == b->return_address && a->kind == b->kind && a->body == b->body &&
            a->source == b->source && a->within == b->within && a->entry_point == b->entry_point &&
-           a->region == b->region;
+           a->region == b->region && a->labels_hash == b->labels_hash;
 }
 
 static inline og_site_slot *find_slot(const og_site_cache *table, const og_call_site *call,
@@ -33,7 +33,7 @@ static inline og_site_slot *find_slot(const og_site_cache *table, const og_call_
 {
     const uint64_t key = (uintptr_t)call->return_address * 3 + (uintptr_t)call->body * 5 +
                          (uintptr_t)call->within * 7 + (uintptr_t)call->source + call->kind +
-                         (uint64_t)call->region * 11 + stack_hash;
+                         (uint64_t)call->region * 11 + call->labels_hash + stack_hash;
     for (size_t at = key * 0x9E3779B97F4A7C15U >> 32;; at++) {
         og_site_slot *slot = &table->slots[at & (table->size - 1)];
         if (!slot->site || (slot->stack_hash == stack_hash && is_same_call(&slot->call, call)))

@@ -16,6 +16,8 @@ typedef struct {
     bool by_stack;
     uint32_t region; /* the site of the parallel region around it, plus one; or 0 */
     const char *entry_point, *source;
+    const char *labels; /* need not last, since their hash stands for them */
+    uint64_t labels_hash;
     const void *body, *return_address, *within;
 } og_call_site;
 

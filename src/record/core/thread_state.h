@@ -34,6 +34,17 @@ typedef struct {
     uint64_t pipe_ns, explained_ns;
 } og_sleep_causes;
 
+enum {
+    OG_MAX_LABELS = 16
+};
+
+/* The labels of Kokkos's open regions and kernel, outermost first. */
+typedef struct {
+    char text[UINT8_MAX];
+    uint8_t ends[OG_MAX_LABELS]; /* of the text before each */
+    size_t depth;
+} og_labels;
+
 typedef struct og_thread_state {
     uint8_t *at, *limit;              /* an entry that starts before the limit has room */
     int64_t archive_credit;           /* bytes reserved for the archive, and not yet used */
@@ -73,6 +84,8 @@ typedef struct og_thread_state {
     const void *start_routine;
     struct og_held_locks *held_locks;
     struct og_caller_table *_Atomic callers;
+
+    og_labels labels;
 
     /* For the libomp layer, in which other threads read these: the implicit task that this thread
      * runs as a worker. */

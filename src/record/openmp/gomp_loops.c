@@ -1,6 +1,7 @@
 /* libgomp's worksharing loops and sections, with their ordered and doacross waits. gcc makes no
  * call for a plain static loop, so such loops are not seen. */
 #include "record/openmp/gomp.h"
+#include "record/openmp/schedules.h"
 
 enum {
     MAX_DIMENSIONS = 128 /* C allows 127 nested blocks */
@@ -9,27 +10,29 @@ enum {
 /* The most dimensions of any doacross loop so far. */
 static atomic_uint max_dimensions;
 
-static og_word begin(const og_wrapped_call *in, const og_word *words, uint64_t iterations)
+/* The first `bounds` arguments state the iterations. */
+static og_word begin(const og_wrapped_call *in, const og_word *words, size_t bounds, uint64_t iterations)
 {
-    og_begin_loop(in->thread, og_number_construct(in->thread, in->call), iterations);
+    og_schedule schedule = {0};
+    if (in->call.kind == OG_SITE_LOOP)
+        schedule = og_schedule_of_gcc(in, words + bounds);
+    og_begin_loop(in->thread, og_number_construct(in->thread, in->call), iterations, schedule);
     return og_forward(in, words);
 }
 
 static og_word signed_loop(const og_wrapped_call *in, const og_word *words)
 {
-    return begin(in, words,
-                 og_count_iterations(true, (long)words[2] > 0, words[0], words[1], words[2]));
+    return begin(in, words, 3, og_count_iterations(true, (long)words[2] > 0, words[0], words[1], words[2]));
 }
 
 static og_word unsigned_loop(const og_wrapped_call *in, const og_word *words)
 {
-    return begin(in, words,
-                 og_count_iterations(false, (uint8_t)words[0], words[1], words[2], words[3]));
+    return begin(in, words, 4, og_count_iterations(false, (uint8_t)words[0], words[1], words[2], words[3]));
 }
 
 static og_word sections(const og_wrapped_call *in, const og_word *words)
 {
-    return begin(in, words, (unsigned)words[0]);
+    return begin(in, words, 1, (unsigned)words[0]);
 }
 
 static og_word end(const og_wrapped_call *in, const og_word *words)
@@ -46,7 +49,7 @@ static og_word doacross_loop(const og_wrapped_call *in, const og_word *words)
     }
     if (!in->thread)
         return og_forward(in, words);
-    return begin(in, words, *(const uint64_t *)words[1]);
+    return begin(in, words, 2, *(const uint64_t *)words[1]);
 }
 
 /* In an ordered loop, a thread may wait for its turn before it gets its next iterations. */

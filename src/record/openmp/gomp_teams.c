@@ -1,5 +1,6 @@
 /* libgomp's parallel regions, teams and barriers. */
 #include "record/openmp/gomp.h"
+#include "record/openmp/schedules.h"
 
 /* What the members of a team are given in place of the program's data. */
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     const og_runtime *runtime;
     const og_thread_state *master;
     uint64_t team, iterations;
+    og_schedule schedule;
     uint32_t site, closing_site;
     uint32_t lone_closing_site;
     uint32_t loop_site; /* of a combined construct, or OG_NONE */
@@ -34,7 +36,7 @@ static void run_member(void *data)
     if (thread)
         og_begin_implicit_task(thread, shared->team, shared->site, thread != shared->master);
     if (thread && shared->loop_site != OG_NONE)
-        og_begin_loop(thread, shared->loop_site, shared->iterations);
+        og_begin_loop(thread, shared->loop_site, shared->iterations, shared->schedule);
     run_body(shared);
     if (!thread)
         return;
@@ -106,6 +108,7 @@ static og_word with_loop(const og_wrapped_call *in, const og_word *words)
     region shared = describe(in, words);
     shared.loop_site = inner_site(in, shared.site, OG_SITE_LOOP);
     shared.iterations = og_count_iterations(true, (long)words[5] > 0, words[3], words[4], words[5]);
+    shared.schedule = og_schedule_of_gcc(in, words + 6);
     return run_region(in, words, &shared);
 }
 

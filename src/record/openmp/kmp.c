@@ -2,7 +2,7 @@
  * optimised code. The calls themselves pass a file, a function and a line. */
 #include "record/openmp/kmp.h"
 
-#include "record/openmp/wrapper.h"
+#include "record/openmp/schedules.h"
 
 #include <alloca.h>
 
@@ -34,11 +34,19 @@ static const void *body_of(og_word task)
         return og_forward_with_tasks(&in, OG_WORDS);                                               \
     }
 
-#define HINT_LOOP(type)                                                                            \
-    HINT(__kmpc_for_static_init_##type, OG_SITE_LOOP)                                              \
-    HINT(__kmpc_dist_for_static_init_##type, OG_SITE_LOOP)                                         \
-    HINT(__kmpc_dispatch_init_##type, OG_SITE_LOOP)                                                \
-    HINT(__kmpc_dist_dispatch_init_##type, OG_SITE_LOOP)
+#define HINT_SCHEDULE(name, chunk) \
+    OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS) \
+    { \
+        OG_WRAP(name, OG_FROM_CLANG, OG_SITE_LOOP, .source = og_source_of(a)); \
+        in.schedule = og_schedule_of_clang(&in, (int32_t)c, chunk); \
+        return og_forward_with_tasks(&in, OG_WORDS); \
+    }
+
+#define HINT_LOOP(suffix, type) \
+    HINT_SCHEDULE(__kmpc_for_static_init_##suffix, (type)i) \
+    HINT_SCHEDULE(__kmpc_dist_for_static_init_##suffix, (type)j) \
+    HINT_SCHEDULE(__kmpc_dispatch_init_##suffix, (type)g) \
+    HINT_SCHEDULE(__kmpc_dist_dispatch_init_##suffix, (type)h)
 
 HINT_TASK(__kmpc_omp_task, false, NULL)
 HINT_TASK(__kmpc_omp_task_with_deps, false, e)
@@ -55,10 +63,10 @@ HINT(__kmpc_copyprivate, OG_SITE_BARRIER)
 HINT(__kmpc_reduce, OG_SITE_RUNTIME_WAIT)
 HINT(__kmpc_end_reduce, OG_SITE_RUNTIME_WAIT)
 HINT(__kmpc_reduce_nowait, OG_SITE_RUNTIME_WAIT)
-HINT_LOOP(4)
-HINT_LOOP(4u)
-HINT_LOOP(8)
-HINT_LOOP(8u)
+HINT_LOOP(4, int32_t)
+HINT_LOOP(4u, int32_t)
+HINT_LOOP(8, int64_t)
+HINT_LOOP(8u, int64_t)
 
 /* libomp 14 to 19 overruns an array when it reports a mutexinoutset clause of a wait to a tool. So
  * the clause is changed to inout, which is how libomp treats it there anyway. */

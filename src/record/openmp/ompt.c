@@ -3,7 +3,7 @@
 #include "record/core/lifetime.h"
 #include "record/core/notices.h"
 #include "record/openmp/kmp.h"
-#include "record/openmp/wrapper.h"
+#include "record/openmp/schedules.h"
 #include "record/threads/callers.h"
 
 #include <dlfcn.h>
@@ -417,6 +417,19 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
         enter_or_leave(OG_SITE_TASKGROUP_WAIT, endpoint, task, address);
 }
 
+/* Only a newer libomp reports the schedule, and none the chunk size. */
+static og_schedule schedule_of(int work)
+{
+    og_schedule stated = {0};
+    if (og_hint && strncmp(og_hint->call.entry_point, "GOMP", 4) == 0 && strstr(og_hint->call.entry_point, "_loop_"))
+        stated = og_schedule_of_gcc(og_hint, NULL);
+    else if (is_hinted(OG_SITE_LOOP))
+        stated = og_hint->schedule;
+    if (!stated.kind && work >= FIRST_SCHEDULED_LOOP && work < LAST_SCHEDULED_LOOP)
+        stated.kind = OG_STATIC_SCHEDULE + work - FIRST_SCHEDULED_LOOP;
+    return stated;
+}
+
 static void on_work(ompt_work_t reported, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
                     ompt_data_t *task, uint64_t count, const void *address)
 {
@@ -438,7 +451,7 @@ static void on_work(ompt_work_t reported, ompt_scope_endpoint_t endpoint, ompt_d
     if (is_single)
         thread->implicit_task.flags |= FOLLOWS_SINGLE;
     else if (endpoint == ompt_scope_begin)
-        og_begin_loop(thread, site_of(thread, kind, OG_SITE_LOOP, address), count);
+        og_begin_loop(thread, site_of(thread, kind, OG_SITE_LOOP, address), count, schedule_of(work));
     else
         og_end_loop(thread);
 }
