@@ -37,8 +37,9 @@ static inline const og_stack_frame *og_frame_at(const og_samples *samples, uint3
     return &samples->tree.frames.items[frame];
 }
 
-/* The function that a stack is put down to where one name must do: the innermost, but for those
- * whose source is the system's, such as the operators of std::vector. */
+/* The function that a stack is put down to where one name must do. It is the innermost, but the
+ * kernel and the functions of system headers count for their callers, and a library's insides for
+ * the call that the user has made. */
 static inline uint32_t og_named_function(const og_samples *samples, uint32_t frame)
 {
     return og_frame_at(samples, samples->named_frames[frame])->function;

@@ -97,6 +97,9 @@ typedef enum {
     OG_GUIDED_SCHEDULE,
 } og_schedule_kind;
 
+/* The function of a sample that is taken in a system call or a page fault. */
+#define OG_KERNEL_FUNCTION "(kernel)"
+
 /* The values of the attribute "undeferred". */
 typedef enum {
     OG_DEFERRABLE,

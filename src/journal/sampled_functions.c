@@ -3,6 +3,7 @@
 #include "base/io/files.h"
 #include "base/text.h"
 #include "journal/function_names.h"
+#include "journal/record_format.h"
 #include "journal/sample_fields.h"
 #include "journal/system_files.h"
 
@@ -91,8 +92,8 @@ static uint32_t function_of_symbol(og_function_table *self, uint32_t module, uin
 uint32_t og_nameless_function(og_function_table *table, uint32_t module, uint64_t address)
 {
     if (!module)
-        return add_function(table, 0,
-                            og_copy(address == OG_IN_KERNEL ? "(kernel)" : "(generated code)"));
+        return add_function(
+            table, 0, og_copy(address == OG_IN_KERNEL ? OG_KERNEL_FUNCTION : "(generated code)"));
     const og_debug_info *info = info_of(table, module);
     return add_function(table, module,
                         og_format("%s+0x%" PRIx64, og_base_name(module_of(table, module)->path),

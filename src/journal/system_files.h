@@ -22,9 +22,9 @@ static inline bool og_is_openmp_library(const char *path)
 static inline bool og_is_runtime_library(const char *path)
 {
     static const char *const names[] = {
-        "/libc.so",      "/libc-2.", "/libpthread.so", "/libpthread-2.", "/ld-linux", "/ld-2.",
-        "/libstdc++",    "/libc++",  "/libgcc_s",      "/libgfortran",   "/libasan.", "/libtsan.",
-        "/libclang_rt.", NULL};
+        "/libm.so",       "/libm-2.",  "/libmvec",  "/libc.so",      "/libc-2.", "/libpthread.so",
+        "/libpthread-2.", "/ld-linux", "/ld-2.",    "/libstdc++",    "/libc++",  "/libgcc_s",
+        "/libgfortran",   "/libasan.", "/libtsan.", "/libclang_rt.", NULL};
     return og_is_openmp_library(path) ||
            (strrchr(path, '/') && og_has_any_prefix(strrchr(path, '/'), names));
 }

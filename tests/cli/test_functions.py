@@ -105,7 +105,8 @@ def test_nodes_too_short_for_a_sample_share_those_of_their_kind():
 @pytest.mark.parametrize("stack, place, name, named", [
     (["read@p.c:31"], "p.c:31", "read", "read"),
     (["read@p.c:31", "sort@/usr/include/c++/12/bits/stl_algo.h:9"], "p.c:31", "read", "read"),
-    (["read@p.c:31", "dgemm_"], "p.c:31", "read", "dgemm_"),
+    (["read@p.c:31", "(kernel)"], "p.c:31", "read", "read"),
+    (["read@p.c:31", "blas.so!dgemm_", "blas.so!pack", "(kernel)"], "p.c:31", "read", "dgemm_"),
     (["ns::read(int)@p.c:31"], "p.c:31", "ns::read(int)", "ns::read(int)")])
 def test_serial_time_is_placed_at_the_users_hottest_line(stack, place, name, named):
     write_fork_and_join(*stack)
@@ -201,7 +202,7 @@ __attribute__((noinline)) static void compute(long ms) {
 def test_a_workers_stack_hangs_below_the_one_that_started_its_region(compiler):
     run("record", build(COMPUTE + """__attribute__((noinline)) static void solve(void) {
 #pragma omp parallel num_threads(3)
-    { compute(100); sum++; }
+    { compute(200); sum++; }
 }
 __attribute__((noinline)) static void step(void) { solve(); sum++; }
 int main(void) { step(); return 0; }

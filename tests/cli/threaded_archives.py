@@ -90,13 +90,15 @@ class Thread:
         self.call(f"block: {function}", begin, end, line)
 
     def compute(self, begin, end, *stack, period=2):
-        """Samples of a stack, outermost first. A frame is "function" or "function@file:line"."""
+        """Samples of a stack, outermost first. A frame is "[module!]function[@file:line]"."""
         context = None
         for frame in stack:
             name, _, place = frame.rpartition("@") if "@" in frame else (frame, "", "")
             file, _, line = place.partition(":")
             context = self.define.calling_context(
-                self.define.region(name, description="program", region_role=RegionRole.FUNCTION,
+                self.define.region(name.rpartition("!")[2],
+                                   description=name.rpartition("!")[0] or "program",
+                                   region_role=RegionRole.FUNCTION,
                                    paradigm=Paradigm.SAMPLING, source_file=file,
                                    begin_line_number=bool(place)),
                 self.define.source_code_location(file, int(line)) if place else None, context)

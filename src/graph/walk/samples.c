@@ -1,6 +1,7 @@
 /* The part of the walk that gives each node its samples. */
 #include "graph/walk/walk.h"
 #include "graph/whole_run.h"
+#include "journal/record_format.h"
 #include "journal/system_files.h"
 
 enum {
@@ -128,16 +129,46 @@ static uint32_t find_main_function(const og_samples *samples, og_range own, uint
     return is_known && most > MIN_FUNCTION_NS ? found : OG_NONE;
 }
 
+static bool has_own_source(const og_names *names, const og_stack_frame *frame)
+{
+    const char *file = og_file_of(names, frame->function);
+    return *file && !og_is_system_file(file);
+}
+
+/* `is_below_own_source` says whether a function of the user's is among its callers. */
+static bool counts_for_caller(const og_names *names, const og_stack_frame *frame,
+                              const og_stack_frame *caller, bool is_below_own_source)
+{
+    const og_site function = og_site_at(names, frame->function);
+    if (og_is_system_file(og_file_of(names, frame->function)) ||
+        strcmp(og_string_at(&names->strings, function.label), OG_KERNEL_FUNCTION) == 0)
+        return true;
+    if (function.function == OG_NONE || has_own_source(names, frame) ||
+        has_own_source(names, caller) ||
+        function.function != og_site_at(names, caller->function).function)
+        return false;
+    char *path = og_format("/%s", og_string_at(&names->strings, function.function));
+    const bool is_runtime = og_is_runtime_library(path);
+    free(path);
+    return is_runtime || is_below_own_source;
+}
+
 static void name_frames(og_dag *dag)
 {
     og_samples *samples = &dag->samples;
-    samples->named_frames = og_alloc(samples->tree.frames.count, sizeof *samples->named_frames);
-    for (uint32_t i = 0; i < samples->tree.frames.count; i++) {
+    const size_t count = samples->tree.frames.count;
+    bool *has_source = og_alloc(count, sizeof *has_source); /* it, or any caller */
+    samples->named_frames = og_alloc(count, sizeof *samples->named_frames);
+    for (uint32_t i = 0; i < count; i++) {
         const og_stack_frame *frame = og_frame_at(samples, i);
-        const bool passes_on =
-            frame->caller != OG_NONE && og_is_system_file(og_file_of(&dag->names, frame->function));
-        samples->named_frames[i] = passes_on ? samples->named_frames[frame->caller] : i;
+        const bool is_below = frame->caller != OG_NONE && has_source[frame->caller];
+        has_source[i] = is_below || has_own_source(&dag->names, frame);
+        samples->named_frames[i] = i;
+        if (frame->caller != OG_NONE &&
+            counts_for_caller(&dag->names, frame, og_frame_at(samples, frame->caller), is_below))
+            samples->named_frames[i] = samples->named_frames[frame->caller];
     }
+    free(has_source);
 }
 
 void og_finish_samples(og_builder *builder)
