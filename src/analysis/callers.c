@@ -35,29 +35,58 @@ static size_t count_shared(const char *a, const char *b)
     return count + (strchr("\n", *a) && strchr("\n", *b));
 }
 
+static bool is_same_instance(const og_site *a, const og_site *b)
+{
+    return a->instance == b->instance && a->function == b->function;
+}
+
+/* Whether the callers must tell `own` from `other`. A label does that itself. */
+static bool is_rival(const og_site *own, const og_site *other)
+{
+    return other->line == own->line && other->file == own->file && other->callers &&
+           (!og_has_fixed_label(own) || is_same_instance(own, other));
+}
+
+static bool is_only_one_with(const og_names *names, const og_site *own, const char *caller)
+{
+    OG_EACH (other, names->sites) {
+        if (!is_rival(own, other) || other->callers == own->callers)
+            continue;
+        const char *callers = og_string_at(&names->strings, other->callers - 1);
+        for (const char *at = callers; (at = strstr(at, caller)); at++)
+            if ((at == callers || strchr("/\n", at[-1])) && strchr("\n", at[strlen(caller)]))
+                return false;
+    }
+    return true;
+}
+
 bool og_put_telling_callers(og_writer *out, const og_names *names, uint32_t site)
 {
     const og_site own = og_site_at(names, site);
-    if (!own.callers)
+    if (!*callers_of(names, site))
         return false;
     og_strings list = og_list_callers(names, site);
     bool *tells = og_alloc(list.count + 2, sizeof *tells);
     bool has_twin = false;
-    const size_t start = out->count;
     OG_EACH (other, names->sites) {
-        const bool is_same_instance = other->instance == own.instance && other->function == own.function;
-        if (other->line != own.line || other->file != own.file || !other->callers ||
-            (og_has_fixed_label(&own) && !is_same_instance))
+        if (!is_rival(&own, other))
             continue;
-        has_twin |= other->callers == own.callers && other->instance && !is_same_instance;
-        tells[count_shared(callers_of(names, site), og_string_at(&names->strings, other->callers - 1))] = true;
+        has_twin |=
+            other->callers == own.callers && other->instance && !is_same_instance(&own, other);
+        tells[count_shared(callers_of(names, site),
+                           og_string_at(&names->strings, other->callers - 1))] = true;
     }
-    for (size_t i = 0; i < list.count; i++)
+    size_t end = list.count;
+    while (end && !tells[end - 1])
+        end--;
+    const bool suffices =
+        end && is_only_one_with(names, &own, without_folders(list.items[end - 1]));
+    for (size_t i = suffices ? end - 1 : 0; i < end; i++)
         if (tells[i])
             og_put_format(out, OG_FROM "%s", without_folders(list.items[i]));
     og_strings_free(&list);
     free(tells);
-    return out->count > start && !has_twin && !og_has_fixed_label(&own);
+    return end && !has_twin && !og_has_fixed_label(&own);
 }
 
 bool og_has_callers(const og_names *names, uint32_t site, const char *wanted)

@@ -5,8 +5,8 @@
 
 /* As places, innermost first. The caller frees them. */
 og_strings og_list_callers(const og_names *names, uint32_t site);
-/* Writes " from main.c:20" for each caller at which the site's callers part from those of another
- * site on its line. Returns whether that also tells it from the line's other instances. */
+/* Writes " from main.c:20" for the callers that tell the site from the others on its line. Returns
+ * whether they also tell it from the line's other instances. */
 bool og_put_telling_callers(og_writer *out, const og_names *names, uint32_t site);
 /* Whether `wanted`, such as " from solve.c:7 from main.c:20", names callers of the site in their
  * order. It may skip any. */

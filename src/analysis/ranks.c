@@ -136,10 +136,12 @@ static OG_INLINE void add_to_call(call_table *table, const og_call_waits *added)
         OG_PUSH(table->ranks->calls, (og_call_waits){0});
     og_call_waits *sum = &table->ranks->calls.items[number];
     const uint64_t count = sum->count + added->count;
+    const uint32_t rows = sum->rows + added->rows;
     const uint64_t wait_ns = sum->wait_ns + added->wait_ns;
     if (added->longest_ns > sum->longest_ns)
         *sum = *added;
     sum->count = count;
+    sum->rows = rows;
     sum->wait_ns = wait_ns;
 }
 
@@ -156,6 +158,29 @@ static void sum_calls_over_run(call_table *table, const og_dag *dag)
 
 OG_COMPARATOR(compare_calls, og_call_waits, OG_DESCENDING(wait_ns), OG_ASCENDING(call.id))
 
+/* The rows that have under a hundredth of all waiting are added up by their places. */
+static void pool_callers(og_ranks *self, const og_names *names)
+{
+    uint64_t all_ns = 0;
+    OG_EACH (each, self->calls)
+        all_ns += each->wait_ns;
+    og_ranks pools = {0};
+    call_table table = {&pools, .site_keys = og_site_keys(names, false)};
+    OG_EACH (each, self->calls) {
+        og_call_waits row = *each;
+        row.rows = 1;
+        if (row.wait_ns < all_ns / 100 && og_site_at(names, row.call.site).callers)
+            add_to_call(&table, &row);
+        else
+            OG_PUSH(self->pooled_calls, row);
+    }
+    OG_EACH (pool, pools.calls)
+        OG_PUSH(self->pooled_calls, *pool);
+    OG_SORT(self->pooled_calls, compare_calls);
+    og_id_map_free(&table.numbers);
+    OG_FREE(table.site_keys, pools.calls.items);
+}
+
 /* The nodes of a process are consecutive, so one array of sums serves all processes in turn. */
 static void add_up_waits(og_ranks *self, const og_stats *stats)
 {
@@ -163,7 +188,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
     const blamer blame = find_last_sources(stats);
     uint64_t *sums = og_alloc(dag->processes.count, sizeof *sums);
     uint32_t *owners = og_alloc_none(dag->processes.count); /* the process that each sum is of */
-    call_table table = {self, .site_keys = og_site_keys(&dag->names)};
+    call_table table = {self, .site_keys = og_site_keys(&dag->names, true)};
     for (uint32_t node = 0; node < dag->blocked_ns.count; node++) {
         const uint64_t ns = og_get(&dag->blocked_ns, node);
         if (!ns || !blame.sources[node])
@@ -180,7 +205,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
         add_to_call(&table,
                     &(og_call_waits){1, ns, ns, call, cause,
                                      cause.id == id_of_source(&blame, blame.sources[node] - 1),
-                                     is_for_nobody});
+                                     .is_for_nobody = is_for_nobody});
         if (is_for_nobody) {
             waits->for_nobody_ns += ns;
             continue;
@@ -199,6 +224,7 @@ static void add_up_waits(og_ranks *self, const og_stats *stats)
     OG_EACH (sum, self->calls)
         sum->is_cause_a_call &= !sum->is_for_nobody;
     OG_SORT(self->calls, compare_calls);
+    pool_callers(self, &dag->names);
     og_id_map_free(&table.numbers);
     OG_FREE(table.site_keys, blame.sources, blame.by_in_ghost, sums, owners);
 }
@@ -272,4 +298,5 @@ void og_ranks_free(og_ranks *ranks)
 {
     free(ranks->waits);
     free(ranks->calls.items);
+    free(ranks->pooled_calls.items);
 }

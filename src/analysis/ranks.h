@@ -23,14 +23,16 @@ typedef struct {
     og_call call, cause;  /* of the longest wait */
     bool is_cause_a_call; /* and not merely the rank that comes last to a collective */
     bool is_for_nobody;   /* even the longest is shorter than the clocks resolve */
+    uint32_t rows;        /* in `pooled_calls`: how many of `calls` it stands for */
 } og_call_waits;
 
 /* Zeroed, it stands for a run that does not have several ranks. */
 typedef struct {
-    og_rank_waits *waits;          /* by process */
-    OG_ARRAY(og_call_waits) calls; /* the longest first */
-    uint32_t slowest;              /* the process with the most work for each of its threads */
-    uint64_t slowest_ns, mean_ns;  /* that work, and the mean of all threads */
+    og_rank_waits *waits;                 /* by process */
+    OG_ARRAY(og_call_waits) calls;        /* the longest first */
+    OG_ARRAY(og_call_waits) pooled_calls; /* the same, with the callers that wait little pooled */
+    uint32_t slowest;             /* the process with the most work for each of its threads */
+    uint64_t slowest_ns, mean_ns; /* that work, and the mean of all threads */
     double load_balance, communication;
     double serialisation, transfer; /* the two factors of `communication` */
     bool has_factors;               /* they need the time on a perfect network */

@@ -111,12 +111,14 @@ uint64_t og_construct_key(const og_names *names, uint32_t site)
                    : key;
 }
 
-uint64_t *og_site_keys(const og_names *names)
+uint64_t *og_site_keys(const og_names *names, bool with_callers)
 {
     uint64_t *keys = og_alloc(names->sites.count + 1, sizeof *keys);
     for (uint32_t site = 0; site < names->sites.count; site++) {
         const char *label = og_string_at(&names->strings, names->sites.items[site].label);
-        keys[site + 1] = og_hash(og_construct_key(names, site), og_hash_text(label, true));
+        const uint64_t key =
+            with_callers ? og_construct_key(names, site) : og_place_key_of(names, site);
+        keys[site + 1] = og_hash(key, og_hash_text(label, true));
     }
     return keys;
 }

@@ -75,7 +75,7 @@ uint64_t og_construct_key(const og_names *names, uint32_t site);
 uint64_t og_place_key_of(const og_names *names, uint32_t site);
 /* Keys that are equal for sites with the same construct and label. The index is the site plus one,
  * so that OG_NONE comes first. The caller frees them. */
-uint64_t *og_site_keys(const og_names *names);
+uint64_t *og_site_keys(const og_names *names, bool with_callers);
 /* `name` without the leading folders that are not needed to tell it from the run's other files. A
  * name that is no file's is returned whole. */
 const char *og_short_place(const og_names *names, const char *name);

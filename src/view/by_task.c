@@ -107,7 +107,7 @@ static og_column number_constructs(const og_view *tree, constructs *all)
         const uint64_t site_and_type = (uint64_t)(uint32_t)(site + 1) * OG_TASK_TYPE_COUNT + type;
         uint32_t number = og_id_map_get(&by_site, site_and_type);
         if (number == OG_NONE) {
-            number = og_id_map_number(&by_key, og_hash(type, og_construct_key(&dag->names, site)));
+            number = og_id_map_number(&by_key, og_hash(type, og_place_key_of(&dag->names, site)));
             og_id_map_intern(&by_site, site_and_type, number);
         }
         if (number >= all->count)

@@ -24,7 +24,7 @@ const char *og_main_function_of(const og_dag *dag, uint32_t example)
 /* Each archive of a run has sites of its own. */
 static bool is_same_construct(const og_names *names, uint32_t site, uint32_t other)
 {
-    return site == other || og_construct_key(names, site) == og_construct_key(names, other);
+    return site == other || og_place_key_of(names, site) == og_place_key_of(names, other);
 }
 
 bool og_is_same_code(const og_dag *dag, uint32_t example, uint32_t other)

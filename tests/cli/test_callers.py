@@ -3,11 +3,12 @@ import csv
 import json
 import os
 import pathlib
+import re
 
 import pytest
 
 import ranks
-from recording import PROGRAMS, build, marked, stats_of
+from recording import PROGRAMS, build, marked, printed, stats_of
 from tool import IS_SANITIZED, run
 
 SOURCE = PROGRAMS / "callers.cc"
@@ -170,3 +171,59 @@ def test_ranks_are_compared_whether_or_not_their_callers_agree(arguments, line):
     assert "before MPI_Barrier" in finding["message"]
     assert callers_of(finding) == (f"meet.c:{line}",)
     assert callers_of(stats["mpi_waits"][0]) == (f"meet.c:{17 if arguments else 11}",)
+
+
+def test_the_waits_of_many_callers_share_a_row():
+    calls = "usleep(rank * 1000); meet();\n" * 400
+    pathlib.Path("meet.c").write_text(RANKS.replace("MPI_Finalize", calls + "MPI_Finalize"))
+    ranks.record(2, ranks.build("meet.c", "-O0"))
+    stats = stats_of()
+    assert len(stats["mpi_waits"]) <= 101
+    assert max(row.get("pooled_callers", 0) for row in stats["mpi_waits"]) >= 200
+    assert sum(row["wait_ns"] for row in stats["mpi_waits"]) == \
+        sum(process["wait_ns"] for process in stats["processes"])
+
+
+def test_a_lock_has_a_finding_for_the_caller_that_holds_it():
+    source = """#include <unistd.h>
+__attribute__((noinline)) void guarded(int ms) {
+#pragma omp critical
+usleep(ms * 1000);
+usleep(0);
+}
+int main(void) {
+#pragma omp parallel
+{
+guarded(0);
+#pragma omp barrier
+guarded(100);
+usleep(0);
+} }"""
+    run("record", build(source, "gcc"))
+    findings = stats_of("trace", "--threads", "3")["findings"]
+    assert [callers_of(each) for each in findings if each["kind"] == "lock-contention"] == [
+        ("program.c:12",)]
+
+
+def test_fortran_calls_keep_their_lines_whatever_their_callers():
+    pathlib.Path("meet.f90").write_text("""subroutine meet(steps)
+use mpi
+integer :: steps, i, error
+do i = 1, steps
+call mpi_barrier(mpi_comm_world, error)
+call sleep(0)
+call mpi_barrier(mpi_comm_world, error)
+end do
+end subroutine
+program driver
+use mpi
+integer :: error
+call mpi_init(error)
+call meet(2)
+call meet(3)
+call mpi_finalize(error)
+end
+""")
+    ranks.record(1, ranks.build("meet.f90", "-O0", compiler="mpif90.openmpi"))
+    found = re.findall(r'Aka. "MPI_Barrier\tfrom \S*meet.f90:(\d+).*Begin: (\d+)', printed("-G"))
+    assert sorted(found) == [("14", "5"), ("14", "7"), ("15", "5"), ("15", "7")]

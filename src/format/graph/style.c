@@ -87,7 +87,7 @@ static uint64_t construct_of(const og_view *view, const og_task *task)
 {
     if (!og_task_types[task->type].has_construct)
         return 0;
-    return og_construct_key(&view->dag->names, task->site) | 1;
+    return og_place_key_of(&view->dag->names, task->site) | 1;
 }
 
 typedef struct {

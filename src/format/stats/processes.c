@@ -136,29 +136,30 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
         og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
 }
 
-static void put_call(og_writer *out, const og_names *names, const og_call *call)
+static void put_call(og_writer *out, const og_names *names, const og_call *call, bool is_pooled)
 {
     og_writer callers = {0};
     og_put_call(out, names, call->site, call->kind);
-    og_put_telling_callers(&callers, names, call->site);
+    if (!is_pooled)
+        og_put_telling_callers(&callers, names, call->site);
     og_put_text(out, og_writer_text(&callers), OG_TEXT_TERMINAL);
     og_writer_finish(&callers);
 }
 
 void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
 {
-    for (size_t i = 0; i < OG_MIN(ranks->calls.count, (size_t)MAX_CALLS); i++) {
-        const og_call_waits *waits = &ranks->calls.items[i];
+    for (size_t i = 0; i < OG_MIN(ranks->pooled_calls.count, (size_t)MAX_CALLS); i++) {
+        const og_call_waits *waits = &ranks->pooled_calls.items[i];
         if (waits->wait_ns < dag->usage.elapsed_ns / 100)
             break;
         if (!i)
             og_put(out, "\nWaiting for other ranks, summed over all:\n");
         og_put_number_cell(out, og_duration(waits->wait_ns).text, 9);
         og_put(out, "  ");
-        put_call(out, &dag->names, &waits->call);
+        put_call(out, &dag->names, &waits->call, waits->rows > 1);
         if (waits->is_cause_a_call) {
             og_put(out, " waits for ");
-            put_call(out, &dag->names, &waits->cause);
+            put_call(out, &dag->names, &waits->cause, waits->rows > 1);
         }
         og_put(out, "\n           ");
         if (waits->count > 1)
@@ -172,24 +173,27 @@ void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
     }
 }
 
-static void put_call_json(og_json *json, const char *key, const og_dag *dag, uint32_t site)
+static void put_call_json(og_json *json, const char *key, const og_dag *dag, uint32_t site,
+                          bool is_pooled)
 {
     const og_site call = og_site_at(&dag->names, site);
     og_json_open(json, key, '{');
     og_json_text(json, "name", og_string_at(&dag->names.strings, call.label));
     if (call.file != OG_NONE)
         og_json_location(json, "place", &dag->names, site);
-    og_put_callers_json(json, &dag->names, site);
+    og_put_callers_json(json, &dag->names, is_pooled ? OG_NONE : site);
     og_json_close(json, '}');
 }
 
 static void put_call_waits_json(og_json *json, const og_dag *dag, const og_call_waits *waits)
 {
     og_json_open(json, NULL, '{');
-    put_call_json(json, "call", dag, waits->call.site);
-    og_put_callers_json(json, &dag->names, waits->call.site);
+    put_call_json(json, "call", dag, waits->call.site, waits->rows > 1);
+    og_put_callers_json(json, &dag->names, waits->rows > 1 ? OG_NONE : waits->call.site);
+    if (waits->rows > 1)
+        og_json_number(json, "pooled_callers", waits->rows);
     if (waits->is_cause_a_call)
-        put_call_json(json, "for_call", dag, waits->cause.site);
+        put_call_json(json, "for_call", dag, waits->cause.site, waits->rows > 1);
     og_json_number(json, "count", waits->count);
     og_json_number(json, "wait_ns", waits->wait_ns);
     og_json_number(json, "longest_ns", waits->longest_ns);
@@ -244,8 +248,8 @@ void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks 
         }
         og_json_close(json, '}');
         og_json_open(json, "mpi_waits", '[');
-        for (size_t i = 0; i < OG_MIN(ranks->calls.count, max); i++)
-            put_call_waits_json(json, stats->dag, &ranks->calls.items[i]);
+        for (size_t i = 0; i < OG_MIN(ranks->pooled_calls.count, max); i++)
+            put_call_waits_json(json, stats->dag, &ranks->pooled_calls.items[i]);
         og_json_close(json, ']');
     }
     if (stats->processes.count > 1)

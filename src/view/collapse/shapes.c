@@ -272,7 +272,7 @@ static void hash_names(hasher *self)
 {
     const og_names *names = &self->view->dag->names;
     const og_frames *frames = self->view->frames;
-    self->site_keys = og_site_keys(names);
+    self->site_keys = og_site_keys(names, false);
     self->phase_keys = og_alloc(frames->count + 1, sizeof *self->phase_keys);
     for (size_t i = 0; i < frames->count; i++)
         self->phase_keys[i + 1] =
