@@ -230,7 +230,7 @@ def measure_samples(sources: Path | None, repeats: int) -> None:
                                     [*anew, name, "--", *program]], repeats)
         added_bytes = size_of(Path(name)) - size_of(Path("unsampled"))
         print_row(name, without, sampled, f"{sampled.cpu_seconds / without.cpu_seconds - 1:.1%}",
-                  f"{sampling.count_samples(Path(name)) / sampled.cpu_seconds:.0f}",
+                  f"{sampling.samples_per_second(Path(name)):.0f}",
                   f"{added_bytes / 1000 / sampled.cpu_seconds:.1f}")
     print_head("Symbols with over 5% of the work", "Program", "Symbol", "perf", "otter-graph",
                "Difference")

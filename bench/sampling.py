@@ -35,15 +35,16 @@ def build_programs(sources: Path | None) -> dict[str, Command]:
             "CloverLeaf": ["clover/clover_leaf"]}
 
 
-def count_samples(trace: Path) -> int:
-    """Those that stand for no time only give the stack of a parallel region."""
-    return sum(len(re.findall(r'"cpu" <\d+>; UINT64; [1-9]', output_of(["otf2-print", anchor])))
-               for anchor in trace.rglob("*.otf2"))
+def samples_per_second(trace: Path) -> float:
+    """Of the CPU time that they stand for. Those without any only give the stack of a region."""
+    times = [int(ns) for anchor in trace.rglob("*.otf2") for ns in re.findall(
+        r'"cpu" <\d+>; UINT64; ([1-9]\d*)', output_of(["otf2-print", anchor]))]
+    return len(times) / sum(times) * 1e9
 
 
 def name_of(symbol: str) -> str:
-    """As otter-graph has it: without the suffix of a clone or a region, or Fortran's module."""
-    return re.sub(r"^__\w+_MOD_|\.(_omp_fn|constprop|isra|part|cold).*", "", symbol)
+    """Without the suffix of a clone or a region, Fortran's module, or an alias's underscores."""
+    return re.sub(r"^__\w+_MOD_|^_+|\.(_omp_fn|constprop|isra|part|cold).*", "", symbol)
 
 
 def as_percentages(weights: Counter[str]) -> dict[str, float]:
@@ -52,8 +53,8 @@ def as_percentages(weights: Counter[str]) -> dict[str, float]:
 
 def shares_by_perf(program: Command) -> dict[str, float]:
     """Of a run without the recorder, in user space."""
-    output_of(["perf", "record", "-e", "cpu-clock:u", "-F", "1000", "--", *program])
-    report = output_of(["perf", "report", "-q", "--stdio", "-t", "\t", "-F", "sample,dso,sym"])
+    output_of(["perf", "record", "-e", "cpu-clock:u", "-F", "1000", "-o", "perf.data", "--", *program])
+    report = output_of(["perf", "report", "-i", "perf.data", "-q", "--stdio", "-t", "\t", "-F", "sample,dso,sym"])
     samples: Counter[str] = Counter()
     for count, module, symbol in re.findall(r"(\d+) *\t(.*?)\t\[\.\] (.*\S)", report):
         if not WAITING.search(module):
@@ -66,7 +67,7 @@ def shares_by_symbol(folded: str, symbols: set[str]) -> dict[str, float]:
     weights: Counter[str] = Counter()
     for line in folded.splitlines():
         stack, weight = line.rsplit(" ", 1)
-        frames = stack.split(";")[::-1]
+        frames = [name_of(name) for name in reversed(stack.split(";"))]
         if not frames[0].startswith("("):
             weights[next((name for name in frames if name in symbols), "")] += int(weight)
     return as_percentages(weights)

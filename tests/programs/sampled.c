@@ -30,18 +30,18 @@
 static volatile long sink;
 static volatile sig_atomic_t caught;
 
-static long cpu_us(void)
+/* By the ticks that have hit the thread. On a busy machine few may do so, and samples need them. */
+static long ticked_us(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(-4, &now);
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-/* It seldom reads the clock, since a busy machine may preempt it there, just before a tick. */
 __attribute__((noinline)) void compute(long us)
 {
-    for (const long end = cpu_us() + us; cpu_us() < end;)
-        for (int i = 0; i < 100 * us; i++)
+    for (const long end = ticked_us() + us; ticked_us() < end;)
+        for (int i = 0; i < 100000; i++)
             sink = i;
 }
 
@@ -299,7 +299,7 @@ static void children(void)
         int status;
         const pid_t child = fork();
         if (!child) {
-            compute(200 * i);
+            compute(i % 2);
             execlp("true", "true", NULL);
         }
         compute(5000);
@@ -316,7 +316,7 @@ static void *load_and_allocate(void *unused)
             void *volatile block = malloc(size);
             free(block);
         }
-        compute(i % 60 ? 1 : 15000);
+        compute(i % 60 ? 0 : 15000);
     }
     return unused;
 }

@@ -28,8 +28,9 @@ enum {
     MIN_SIGNAL_FRAME_BYTES = 3584,
     HANDLER_BYTES = 4096,
     MAX_UNWOUND_FRAMES = 4096,
-    FIRST_SAMPLE_NS = 1000000, /* so that short threads are sampled too */
-    MAX_SAMPLERS = 2048        /* each takes three of the 65,530 mappings that a process may have */
+    EACH_TICK_NS = 50000,
+    FIRST_SAMPLE_NS = 200000, /* so that short threads are sampled too */
+    MAX_SAMPLERS = 2048       /* each takes three of the 65,530 mappings that a process may have */
 };
 
 typedef struct og_sampler {
@@ -145,6 +146,16 @@ static int choose_rate(void)
     return rate < 0 ? og_default_sample_rate() : rate;
 }
 
+/* A timer fires only at a tick. With a period as long as a tick, it would miss a third of them in a
+ * thread that often sleeps. */
+static long period_of(int rate)
+{
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    const long wanted_ns = 1000000000 / rate;
+    return wanted_ns < tick.tv_nsec * 3 / 2 ? EACH_TICK_NS : wanted_ns;
+}
+
 /* Unless the recorder is preloaded, the program's calls do not reach the wrappers. */
 static void prepare(void)
 {
@@ -153,7 +164,7 @@ static void prepare(void)
         return;
     const int rate = choose_rate();
     if (rate && og_is_preloaded() && !would_notice() && og_handle_timer_signal(take_sample))
-        period_ns = 1000000000 / rate;
+        period_ns = period_of(rate);
 }
 
 static bool change_signal_stack(const stack_t *wanted, stack_t *old)
