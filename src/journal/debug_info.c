@@ -86,7 +86,7 @@ static void add_symbol_ranges(og_debug_info *self)
     const og_symbol *all = self->symbols.items;
     for (uint32_t i = 0; i < self->symbols.count; i++) {
         const uint32_t range = og_id_map_number(&numbers, og_hash(all[i].start, all[i].end));
-        if (range == plainest.count)
+        if (range >= plainest.count)
             OG_PUSH(plainest, i);
         else if (obscurity_of(all[i].name) <= obscurity_of(all[plainest.items[range]].name))
             plainest.items[range] = i;

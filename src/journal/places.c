@@ -179,17 +179,15 @@ static void move_to_own_code(lookup *self, og_modules *modules, const og_own_fra
     if (!*place->file || (place->line && !og_is_system_file(place->file)))
         return;
     const og_place *region = own->site == OG_NONE ? place : &places[own->site];
+    const bool has_better_symbol =
+        own->frame.function && (own->module != self->site->module || !*place->function ||
+                                og_starts_with(place->function, "std::"));
     if (own->frame.line.file && region != place && !region->is_of_caller) {
         set_place(place, og_copy(region->file), region->line, og_copy(region->function));
         place->is_of_caller = true;
-    } else if (own->frame.line.file) {
+    } else if (own->frame.line.file || (!place->line && has_better_symbol)) {
         take_frame(self, modules, own);
-    } else if (place->line) {
-        return;
-    } else if (own->frame.function && (own->module != self->site->module || !*place->function ||
-                                       og_starts_with(place->function, "std::"))) {
-        take_frame(self, modules, own);
-    } else if (*place->function) {
+    } else if (!place->line && *place->function) {
         set_place(place, og_copy(place->function), 0, og_copy(place->function));
     }
 }

@@ -49,3 +49,13 @@ def test_a_static_loop_is_told_to_be_dynamic():
 
 def test_a_guided_loop_is_told_of_its_first_chunks():
     assert "guided makes the first chunks large" in message_for("gcc", "guided", FIRST_LONG)
+
+
+def test_a_combined_loop_of_gcc_has_its_chunks():
+    run("record", build("""#include <unistd.h>
+int main(void) {
+#pragma omp parallel for schedule(dynamic, 20) num_threads(4)
+for (int i = 0; i < 160; i += 2) usleep(i < 40 ? 10000 : 2000);
+}""", "gcc"))
+    assert any("only 4 chunks of 20 iterations" in each["message"]
+               for each in stats_of("trace", "--threads", "4")["findings"])

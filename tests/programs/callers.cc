@@ -28,7 +28,7 @@ APART void even()
     sink++;
 }
 
-APART void descend(int depth)
+APART void descend(int depth) // NOLINT(misc-no-recursion)
 {
     if (depth == 0)
         for_each(5, 5); // BOTTOM

@@ -21,7 +21,7 @@ static void push(const char *label)
         if (length && length + 1 < sizeof open->text)
             open->text[length++] = OG_LABEL_SEPARATOR;
         for (; label && *label && length + 1 < sizeof open->text; label++)
-            open->text[length++] = (unsigned char)*label < ' ' ? ' ' : *label;
+            open->text[length++] = (char)((unsigned char)*label < ' ' ? ' ' : *label);
         open->text[length] = '\0';
     }
     open->depth++;
