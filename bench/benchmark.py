@@ -275,7 +275,8 @@ def main() -> None:
             measure_recorder(options.repeats)
         if options.only in (None, "threads"):
             measure_pthreads(options.repeats)
-        if options.only in (None, "samples"):
+        # It needs OpenBLAS, which on Debian becomes every program's BLAS once it is installed.
+        if options.only == "samples":
             measure_samples(sources, options.repeats)
 
 

@@ -53,8 +53,10 @@ def as_percentages(weights: Counter[str]) -> dict[str, float]:
 
 def shares_by_perf(program: Command) -> dict[str, float]:
     """Of a run without the recorder, in user space."""
-    output_of(["perf", "record", "-e", "cpu-clock:u", "-F", "1000", "-o", "perf.data", "--", *program])
-    report = output_of(["perf", "report", "-i", "perf.data", "-q", "--stdio", "-t", "\t", "-F", "sample,dso,sym"])
+    output_of(["perf", "record", "-e", "cpu-clock:u", "-F", "1000", "-o", "perf.data", "--",
+               *program])
+    report = output_of(["perf", "report", "-i", "perf.data", "-q", "--stdio", "-t", "\t",
+                        "-F", "sample,dso,sym"])
     samples: Counter[str] = Counter()
     for count, module, symbol in re.findall(r"(\d+) *\t(.*?)\t\[\.\] (.*\S)", report):
         if not WAITING.search(module):

@@ -11,6 +11,7 @@ void og_add_facts(og_trace_facts *facts, const og_trace_facts *later)
     keep_first(&facts->producer, later->producer);
     keep_first(&facts->contents, later->contents);
     keep_first(&facts->blind_spots, later->blind_spots);
+    keep_first(&facts->unsampled, later->unsampled);
     facts->processes += later->processes;
     facts->threads += later->threads;
     facts->streams += later->streams;
@@ -26,5 +27,5 @@ void og_add_facts(og_trace_facts *facts, const og_trace_facts *later)
 
 void og_facts_free(og_trace_facts *facts)
 {
-    OG_FREE(facts->producer, facts->contents, facts->blind_spots);
+    OG_FREE(facts->producer, facts->contents, facts->blind_spots, facts->unsampled);
 }

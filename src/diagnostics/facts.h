@@ -8,6 +8,7 @@ typedef struct {
     char *producer;    /* NULL if the trace could not be opened */
     char *contents;    /* what the events of the first archive are about, in words; or NULL */
     char *blind_spots; /* the causes of lost time that the producer does not record; or NULL */
+    char *unsampled;   /* why a recording lacks samples; or NULL */
     uint64_t processes, threads, streams, events, tasks;
     uint64_t cores;         /* that the threads ran on; 0 if the producer does not say */
     bool samples_machine;   /* the trace has samples of whole CPUs, and shows no program */

@@ -61,6 +61,7 @@ static void pass_diagnosis(packer *self, og_diagnosis *diagnosis)
     pass_text(self, &diagnosis->facts.producer);
     pass_text(self, &diagnosis->facts.contents);
     pass_text(self, &diagnosis->facts.blind_spots);
+    pass_text(self, &diagnosis->facts.unsampled);
     PASS(self, diagnosis->losses);
     PASS(self, diagnosis->facts.processes);
     PASS(self, diagnosis->facts.threads);

@@ -93,6 +93,9 @@ static void state_what_is_lacking(OTF2_Archive *archive, const og_journal *journ
     if (gap.count)
         set_property(archive, OG_RECORD_GAP_PROPERTY, og_copy(og_writer_text(&gap)));
     og_writer_finish(&gap);
+    if (*head->unsampled)
+        set_property(archive, OG_RECORD_UNSAMPLED_PROPERTY,
+                     og_format("%s %s", head->program, head->unsampled));
     if (journal->damage)
         set_property(archive,
                      journal->is_file_missing ? OG_RECORD_MISSING_FILE_PROPERTY

@@ -83,6 +83,7 @@ int og_read_head(const char *folder, og_journal_head *head)
     head->gaps[sizeof head->gaps - 1] = '\0';
     head->clock[sizeof head->clock - 1] = '\0';
     head->pid_namespace[sizeof head->pid_namespace - 1] = '\0';
+    head->unsampled[sizeof head->unsampled - 1] = '\0';
     if (memcmp(head->magic, OG_JOURNAL_MAGIC, sizeof OG_JOURNAL_MAGIC) != 0)
         return EBADMSG;
     if (head->version > OG_RECORD_VERSION)

@@ -85,4 +85,5 @@ typedef struct {
      * The second is the time of some recent entry: files that lack it are older than the head. */
     uint64_t alive_time, entry_time;
     char clock[96], pid_namespace[96]; /* each names the boot too; empty if it is unknown */
+    char unsampled[128]; /* why samples are missing, to follow the program's name; or empty */
 } og_journal_head;

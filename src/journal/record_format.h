@@ -33,6 +33,8 @@
 #define OG_RECORD_MISSING_MODULE_PROPERTY "OTTER_GRAPH::MISSING_MODULE"
 #define OG_RECORD_MISSING_FILE_PROPERTY "OTTER_GRAPH::MISSING_FILE"
 #define OG_RECORD_DAMAGED_FILE_PROPERTY "OTTER_GRAPH::DAMAGED_FILE"
+/* Present if samples are missing that were wanted: a sentence that says why. */
+#define OG_RECORD_UNSAMPLED_PROPERTY "OTTER_GRAPH::UNSAMPLED"
 /* Present if the process was not recorded to a proper end: why not. */
 #define OG_RECORD_STOP_PROPERTY "OTTER_GRAPH::STOPPED"
 /* Present if the runtime may have dropped cancelled tasks without a word. */
@@ -66,8 +68,11 @@ typedef enum {
     {"team", false}, {"generation", false}, {"parent", false}, {"undeferred", false},              \
         {"cancelled", false}, {"detached", false}, {"iterations", false}, {"lock", false},         \
         {"synchronous", false}, {"variable", true}, {"object", false}, {"timeout", false},         \
-        {"holder", false}, {"count", false}, {"region", false}, {"held", false},                   \
-    {"cpu", false}, {"schedule", false}, {"chunk", false}
+        {"holder", false}, {"count", false}, {"region", false}, {"held", false}, {"cpu", false},   \
+        {"schedule", false},                                                                       \
+    {                                                                                              \
+        "chunk", false                                                                             \
+    }
 
 /* The ids of the metrics. Each is a total of nanoseconds so far. */
 typedef enum {

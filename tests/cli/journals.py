@@ -73,7 +73,7 @@ def write(all_threads, end=0, ending=SIGNALLED, signal=15, alive=0, last_entry=0
     def moment(time):
         return START + round(time * MS) if time else 0
     (journal / "head").write_bytes(struct.pack(
-        "<24s7Q256s256s256s8Q256s512s8Q96s96s", b"otter-graph journal", 4, 100 + number, START,
+        "<24s7Q256s256s256s8Q256s512s8Q96s96s128x", b"otter-graph journal", 4, 100 + number, START,
         moment(end), ending, signal if ending == SIGNALLED else 0, 0, b"program", b"node", b"run",
         len(all_threads), 0, len(SITES), 2 if size else 0, number, size, 0, 0, b"", b"",
         1, 0, START, 4, not size, 0, moment(alive), moment(last_entry), b"clock", b"pids"))

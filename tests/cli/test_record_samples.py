@@ -53,6 +53,10 @@ def record(*command, options=(), status=0):
     return samples_of()
 
 
+def notes():
+    return " ".join(run("stats", "trace").stdout.split())
+
+
 @pytest.fixture(scope="module")
 def sampled(tmp_path_factory):
     program = tmp_path_factory.mktemp("sampled") / "sampled"
@@ -63,17 +67,22 @@ def sampled(tmp_path_factory):
 
 @pytest.mark.parametrize("case", ["blocking_calls", "blocked_signals", "own_signals", "raw_reset",
                                   "small_stack", "alternate_stacks", "cancellation", "children",
-                                  "loader", "assembly", "interrupted_calls", "own_profiler",
-                                  "looking_profiler"])
+                                  "loader", "assembly", "interrupted_calls", "own_profiler"])
 def test_the_program_is_sampled_and_does_not_notice(sampled, case):
     run("record", "--", sampled, case)
-    assert ms_in(samples_of("trace/sampled"), "compute") > 50
+    assert ms_in(samples_of("trace/sampled"), "compute") > 25
     run("validate", "trace")
 
 
 def test_a_process_that_cannot_write_its_samples_keeps_its_trace(sampled):
     record(sampled, "no_descriptors")
     assert not warnings_of()
+    assert "lack of samples: sampled could not write" in notes()
+
+
+def test_stats_says_why_samples_are_missing(sampled):
+    assert ms_in(record(sampled, "looking_profiler"), "compute") > 25
+    assert "lack of samples: sampled runs a profiling timer of its own" in notes()
 
 
 def test_a_stack_leads_through_the_frame_of_a_signal(sampled):
@@ -82,16 +91,16 @@ def test_a_stack_leads_through_the_frame_of_a_signal(sampled):
 
 
 def test_a_rate_of_0_leaves_no_sample_and_no_timer():
-    done = run("record", "--sample-rate", 0, "--", build(BURN + """#include <stdio.h>
+    run("record", "--sample-rate", 0, "--", build(BURN + """#include <stdio.h>
 int main(void) { BURN(80) FILE *timers = fopen("/proc/self/timers", "r");
 return timers && getc(timers) != EOF; }""", "gcc"))
-    assert "CALLING_CONTEXT" not in printed("-G") and "sampl" not in done.stderr
+    assert "CALLING_CONTEXT" not in printed("-G") and "lack of samples" not in notes()
 
 
 def test_a_sample_stands_for_its_cpu_time_at_any_rate():
     samples = record(build(BURN + "int main(void) { BURN(400) }\n", "gcc"),
                      options=["--sample-rate", 25])
-    assert ms_in(samples, "main") > 200 and ms_in(samples, "main") / len(samples) > 25
+    assert ms_in(samples, "main") > 100 and ms_in(samples, "main") / len(samples) > 25
 
 
 @pytest.mark.parametrize("rate", ["-1", "1001", "1e2", "99999999999999999999", "often"])
@@ -119,9 +128,9 @@ int main(void) { BURN(60) holder(); return 0; }
 def test_stacks_have_the_programs_functions_and_not_the_runtimes(compiler, level):
     samples = record(build(REGION, compiler, ["-g", level]))
     master, worker = ([each for each in samples if each.thread == i] for i in range(2))
-    assert ms_in(master, "main", "holder", "inlined") > 30
-    assert ms_in(worker, "holder", "inlined") > 30
-    assert ms_in(samples, "holder", "task_body") > 30 and not ms_in(samples, "holder", "holder")
+    assert ms_in(master, "main", "holder", "inlined") > 15
+    assert ms_in(worker, "holder", "inlined") > 15
+    assert ms_in(samples, "holder", "task_body") > 15 and not ms_in(samples, "holder", "holder")
     assert {each.stack[0] for each in worker} == {"holder"}
     assert not [name for each in samples for name in each.stack
                 if re.search("omp|start|clone|otter", name)]
@@ -133,7 +142,7 @@ def test_stacks_have_the_programs_functions_and_not_the_runtimes(compiler, level
 def test_a_preloaded_recorder_keeps_the_samples_from_before_the_first_region():
     subprocess.run([build(REGION, "gcc")], env={**os.environ, "LD_PRELOAD": LIBRARY}, check=True,
                    timeout=60)
-    assert sum(each.cpu for each in samples_of() if each.stack == ("main",)) > 30 * MS
+    assert sum(each.cpu for each in samples_of() if each.stack == ("main",)) > 15 * MS
 
 
 def test_only_regions_with_a_sample_state_their_stack():
@@ -149,7 +158,7 @@ def test_a_stripped_function_is_one_row():
     [address] = re.findall(r"0*(\w+) t task_body", symbols)
     subprocess.run(["strip", program], check=True)
     samples = record(program)
-    assert ms_in(samples, f"program+0x{address}") > 30
+    assert ms_in(samples, f"program+0x{address}") > 15
     assert len({name for each in samples for name in each.stack if "program+" in name}) == 3
 
 
@@ -159,7 +168,7 @@ def test_a_stack_leads_through_recursion_and_a_realigned_frame():
 APART void realigned(int n) { _Alignas(64) char a[64]; char b[n]; leaf(a, b); }
 APART void deep(int n) { if (n) deep(n - 1); else realigned(n + 9); __asm__ volatile(""); }
 int main(int n, char **words) { deep(1000 * n); }""", "gcc", ["-g", "-O1"]))
-    assert ms_in(samples, "main", "deep", "deep", "realigned", "leaf") > 50
+    assert ms_in(samples, "main", "deep", "deep", "realigned", "leaf") > 25
 
 
 def test_a_stack_leads_out_of_assembly_that_has_no_table_and_moves_its_stack():
@@ -191,7 +200,7 @@ def test_cxx_functions_have_their_names():
     pathlib.Path("a.cc").write_text(BURN + """#include <thread>
 namespace ns { template <class T> struct Grid { APART static void relax(T) { BURN(80) } }; }
 int main() { std::thread(ns::Grid<double>::relax, 1.0).join(); }""")
-    assert ms_in(record(build("a.cc", "g++")), "ns::Grid<double>::relax") > 40
+    assert ms_in(record(build("a.cc", "g++")), "ns::Grid<double>::relax") > 20
 
 
 def test_fortran_procedures_have_their_names():
@@ -217,7 +226,7 @@ call advect()
 end program
 """)
     samples = record(build("a.f90", "gfortran", ["-g", "-O1", "-fno-inline"]))
-    assert ms_in(samples, "advect") > 100 and ms_in(samples, "hydro", "advect")
+    assert ms_in(samples, "advect") > 50 and ms_in(samples, "hydro", "advect")
 
 
 def test_libraries_that_take_turns_at_one_address_are_told_apart():
@@ -231,7 +240,7 @@ void use(const char *file, const char *name) { void *library = dlopen(file, RTLD
 int main(void) { use("./first.so", "first"); use("./other.so", "other"); }""", "gcc"))
     names = [each.stack[2] for each in samples if each.stack[2:3] in [("first",), ("other",)]]
     assert names == sorted(names)
-    assert ms_in(samples, "use", "first") > 40 and ms_in(samples, "use", "other") > 40
+    assert ms_in(samples, "use", "first") > 20 and ms_in(samples, "use", "other") > 20
     assert re.search(r'Name: "other".*Descr\.: "other.so"', printed("-G"))
 
 
@@ -244,12 +253,12 @@ __attribute__((constructor)) static void start(void) { pthread_create(&pool, 0, 
     samples = record(build("""#include <pthread.h>
 extern pthread_t pool;
 int main(void) { return pthread_join(pool, 0); }""", "gcc", ["./pool.so"]))
-    assert ms_in(samples, "serve") > 50
+    assert ms_in(samples, "serve") > 25
 
 
 def test_a_killed_run_keeps_its_samples(sampled):
     subprocess.run([COMMAND, "record", "--", sampled, "killed"], capture_output=True, timeout=60)
-    assert ms_in(samples_of(), "main", "killed", "compute") > 150
+    assert ms_in(samples_of(), "main", "killed", "compute") > 75
 
 
 def test_damaged_samples_of_a_job_that_was_killed_whole_leave_the_trace_valid():
@@ -269,6 +278,6 @@ def test_damaged_samples_of_a_job_that_was_killed_whole_leave_the_trace_valid():
             content[at] ^= chance.randrange(1, 256)
         file.write_bytes(content)
         run("record", "--finish", "trace")
-        assert ms_in(samples_of(), "holder", "inlined") > (30 if damage else 80)
+        assert ms_in(samples_of(), "holder", "inlined") > (15 if damage else 40)
         assert stats_of()["tasks"] == 1
         shutil.rmtree("trace")

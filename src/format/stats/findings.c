@@ -216,6 +216,9 @@ og_strings og_list_notes(const og_analysis *analysis)
     if (diagnosis->facts.blind_spots && !stats->dag->lacks_waits)
         og_strings_add(&notes, "This trace cannot show %s; otter-graph record can.",
                        diagnosis->facts.blind_spots);
+    if (diagnosis->facts.unsampled)
+        og_strings_add(&notes, "Some or all time is in no function, for lack of samples: %s.",
+                       diagnosis->facts.unsampled);
     if (og_has_fault(diagnosis, OG_MISSING_PROGRAM))
         og_strings_add(&notes,
                        "Some source lines are unknown, because %s. Put the build that ran back in "

@@ -112,6 +112,9 @@ static void prepare(og_archive *archive)
     archive->times_forks = archive->diagnosis->facts.states_every_order;
     if (!archive->diagnosis->facts.states_every_order)
         archive->diagnosis->facts.blind_spots = og_copy("locks, loops or preemption");
+    const char *unsampled = og_property(archive->definitions, OG_RECORD_UNSAMPLED_PROPERTY);
+    if (unsampled)
+        archive->diagnosis->facts.unsampled = og_format("%.400s", unsampled);
     if (!text || (og_parse_number(text, &version) && version <= OG_RECORD_VERSION))
         return;
     archive->is_refused = true;

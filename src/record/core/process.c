@@ -39,6 +39,7 @@ static void *lock_holder;
 static char run[sizeof head->run], gaps[sizeof head->gaps];
 static char run_folder[PATH_MAX];
 static const char *handed_over = "";
+static const char *_Atomic unsampled;
 static bool is_prepared, is_followed, has_inherited_tasks, has_loaded_mpi;
 
 /* A process in a pid namespace of its own may still see the /proc of `record`. */
@@ -117,10 +118,18 @@ static void hold_lock(void)
     close(file);
 }
 
+static void publish_unsampled(void)
+{
+    const char *reason = unsampled;
+    if (head && reason)
+        memcpy(head->unsampled, reason, strnlen(reason, sizeof head->unsampled - 1));
+}
+
 static void publish_gaps(void)
 {
     if (head)
         memcpy(head->gaps, gaps, sizeof gaps);
+    publish_unsampled();
 }
 
 /* Returns 0 or an errno. */
@@ -330,6 +339,13 @@ void og_note_gap(const char *what)
         (void)snprintf(gaps + length, sizeof gaps - length, "%s%s", length ? ", " : "", what);
     publish_gaps();
     pthread_mutex_unlock(&noting_gap);
+}
+
+void og_note_unsampled(const char *reason)
+{
+    const char *none = NULL;
+    if (atomic_compare_exchange_strong(&unsampled, &none, reason))
+        publish_unsampled();
 }
 
 static void name_for_runtime(void *unused)

@@ -43,6 +43,8 @@ void og_note_ending(og_ending ending);
 void og_note_discarded_tasks(void);
 /* Names something that the program may use and the recorder cannot see. At any time. */
 void og_note_gap(const char *what);
+/* Says why samples are missing, in words that follow the program's name. Signal-safe. */
+void og_note_unsampled(const char *reason);
 /* The process uses OpenMP or MPI. The caller must not hold og_lock_files. */
 void og_note_runtime(void);
 /* The first is called before MPI_Init, and the second after it. */

@@ -85,6 +85,8 @@ static void grow(void *data)
         og_has_open_journal() && reserve(file, end) ? map_part(file, start, end) : NULL;
     og_unlock_files();
     if (!mapping) {
+        if (og_has_open_journal())
+            og_note_unsampled("could not write its samples");
         file->next_try = og_now() + RETRY_NS;
         return;
     }

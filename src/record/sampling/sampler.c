@@ -86,16 +86,6 @@ static void add_sample(og_sampler *self, const ucontext_t *interrupted, uint64_t
         og_note_alive_time(sample.time);
 }
 
-static void tell_of_profiler(void *unused)
-{
-    (void)unused;
-    static atomic_bool is_told;
-    if (!atomic_exchange(&is_told, true) && og_has_open_journal())
-        og_tell_user(OG_NOTICE_WARNS,
-                     "%s has started a profiling timer of its own, so its samples end there",
-                     og_command_name());
-}
-
 static void give_way_to_profiler(og_sampler *self)
 {
     const og_thread_state *newest = og_newest_thread();
@@ -107,7 +97,7 @@ static void give_way_to_profiler(og_sampler *self)
     } else if (profiler == OG_LOOKING_PROFILER) {
         self->may_run = false;
         og_set_timer(self->timer, 0, 0);
-        og_on_own_stack(tell_of_profiler, NULL);
+        og_note_unsampled("runs a profiling timer of its own, which samples would disturb");
     }
 }
 
@@ -127,12 +117,17 @@ static void take_sample(const ucontext_t *interrupted)
     }
 }
 
-/* A sanitizer unmaps the alternate stack of a thread that ends. A wait of io_uring runs the
- * kernel's pending work, in which the timer would fire and interrupt it. */
-static bool would_notice(void)
+/* NULL if there is none. A sanitizer unmaps the alternate stack of a thread that ends. A wait of
+ * io_uring runs the kernel's pending work, in which the timer would fire. */
+static const char *find_obstacle(void)
 {
-    return og_module_defining("__sanitizer_print_stack_trace").end ||
-           og_module_defining("io_uring_queue_init").end;
+    if (!og_is_preloaded())
+        return "has the recorder only as a tool of OpenMP, and not by LD_PRELOAD";
+    if (og_module_defining("__sanitizer_print_stack_trace").end)
+        return "has a sanitizer";
+    if (og_module_defining("io_uring_queue_init").end)
+        return "uses liburing, whose waits a sample could interrupt";
+    return NULL;
 }
 
 static int choose_rate(void)
@@ -143,7 +138,12 @@ static int choose_rate(void)
         og_tell_user(OG_NOTICE_WARNS,
                      OG_SAMPLE_RATE_VARIABLE " is ignored: it takes a whole number from 0 to %d",
                      OG_MAX_SAMPLE_RATE);
-    return rate < 0 ? og_default_sample_rate() : rate;
+    if (rate >= 0)
+        return rate;
+    if (!og_default_sample_rate())
+        og_note_unsampled("ran on a Linux before 5.10, where a sample can cause EINTR; "
+                          "--sample-rate 250 takes that risk");
+    return og_default_sample_rate();
 }
 
 /* A timer fires only at a tick. With a period as long as a tick, it would miss a third of them in a
@@ -156,15 +156,21 @@ static long period_of(int rate)
     return wanted_ns < tick.tv_nsec * 3 / 2 ? EACH_TICK_NS : wanted_ns;
 }
 
-/* Unless the recorder is preloaded, the program's calls do not reach the wrappers. */
 static void prepare(void)
 {
     static atomic_bool is_prepared;
     if (atomic_exchange(&is_prepared, true))
         return;
     const int rate = choose_rate();
-    if (rate && og_is_preloaded() && !would_notice() && og_handle_timer_signal(take_sample))
+    if (!rate)
+        return;
+    const char *obstacle = find_obstacle();
+    if (obstacle)
+        og_note_unsampled(obstacle);
+    else if (og_handle_timer_signal(take_sample))
         period_ns = period_of(rate);
+    else
+        og_note_unsampled("ran on a system that is not x86-64, or that refuses a signal handler");
 }
 
 static bool change_signal_stack(const stack_t *wanted, stack_t *old)
@@ -192,6 +198,8 @@ static void set_timer_anew(og_sampler *self)
     self->may_run = provide_signal_stack(self);
     if (self->may_run)
         og_set_timer(self->timer, FIRST_SAMPLE_NS, period_ns);
+    else
+        og_note_unsampled("has an alternate signal stack that is too small for a sample");
 }
 
 /* NULL if there are too many, or memory has run out. */
@@ -206,11 +214,12 @@ static og_sampler *new_sampler(void)
 static void start(og_sampler *self)
 {
     own = NULL;
-    if (!self)
+    if (self)
+        self->timer = og_create_timer(&self->owner);
+    if (!self || self->timer < 0) {
+        og_note_unsampled("has more threads than could get a timer");
         return;
-    self->timer = og_create_timer(&self->owner);
-    if (self->timer < 0)
-        return;
+    }
     self->thread_id = og_thread_id();
     self->kernel_ns = 0;
     own = self;
