@@ -176,6 +176,7 @@ summary({
 
 executable('pthread-patterns', 'bench/pthreads.c', dependencies: dependency('threads'),
   build_by_default: false)
+executable('blas', 'bench/blas.c', link_args: '-lopenblas', build_by_default: false)
 executable('bare-read', 'bench/bare_read.c', dependencies: otf2, build_by_default: false)
 
 has_all_features = has_graphviz and libarchive.found() and microhttpd.found() and has_analysers

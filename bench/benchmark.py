@@ -221,7 +221,7 @@ def size_of(trace: Path) -> int:
 
 
 def measure_samples(sources: Path | None, repeats: int) -> None:
-    programs = sampling.build_programs(sources)
+    programs = sampling.build_programs(BUILD, sources)
     anew: Command = ["sh", "-c", 'rm -rf "$4"; exec "$@"', "sh", COMMAND, "record", "-o"]
     print_head("Sampling, for each second of CPU time", "Program", "Without", "With",
                "CPU time added", "Samples", "kB")
@@ -235,7 +235,9 @@ def measure_samples(sources: Path | None, repeats: int) -> None:
     print_head("Symbols with over 5% of the work", "Program", "Symbol", "perf", "otter-graph",
                "Difference")
     for name, program in programs.items():
-        theirs = sampling.shares_by_perf(program)
+        # Both look at the same run, since shares vary from one run to the next.
+        shutil.rmtree(name)
+        theirs = sampling.shares_by_perf([COMMAND, "record", "-o", name, "--", *program])
         ours = sampling.shares_by_symbol(sampling.output_of([COMMAND, name, "-T", "folded"]),
                                          set(theirs))
         for symbol, share in theirs.items():

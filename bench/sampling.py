@@ -9,7 +9,7 @@ from measure import Command
 
 HERE = Path(__file__).resolve().parent
 # Threads wait in these. otter-graph counts no wait as work, and perf cannot tell.
-WAITING = re.compile(r"libgomp|libmpi|libopen-pal|mca_")
+NO_WORK = re.compile(r"libgomp|libmpi|libopen-pal|mca_|otter-graph")
 
 
 def output_of(command: Command) -> str:
@@ -17,11 +17,12 @@ def output_of(command: Command) -> str:
                           text=True).stdout
 
 
-def build_programs(sources: Path | None) -> dict[str, Command]:
+def build_programs(build: Path, sources: Path | None) -> dict[str, Command]:
     """`sources` holds checkouts of LLNL/LULESH and UK-MAC/CloverLeaf_ref."""
-    output_of(["gcc", "-O2", "-g", HERE / "blas.c", "-o", "blas", "-lopenblas"])
+    output_of(["ninja", "-C", build, "blas"])
     programs: dict[str, Command] = {
-        "OpenBLAS": ["./blas"], "LAMMPS": ["lmp", "-log", "none", "-in", HERE / "melt.lammps"]}
+        "OpenBLAS": [build / "blas"],
+        "LAMMPS": ["lmp", "-log", "none", "-in", HERE / "melt.lammps"]}
     if not sources:
         return programs
     output_of(["g++", "-O3", "-g", "-fopenmp", "-DUSE_MPI=0",
@@ -31,7 +32,7 @@ def build_programs(sources: Path | None) -> dict[str, Command]:
                "MPI_COMPILER=mpif90.openmpi", "C_MPI_COMPILER=mpicc.openmpi"])
     problem = Path("clover/clover.in").read_text()
     Path("clover.in").write_text(re.sub(r"end_step=\d+\s+test_problem \d+", "end_step=50", problem))
-    return {**programs, "LULESH": ["./lulesh", "-s", "30", "-i", "500", "-q"],
+    return {**programs, "LULESH": ["./lulesh", "-s", "30", "-i", "800", "-q"],
             "CloverLeaf": ["clover/clover_leaf"]}
 
 
@@ -52,14 +53,14 @@ def as_percentages(weights: Counter[str]) -> dict[str, float]:
 
 
 def shares_by_perf(program: Command) -> dict[str, float]:
-    """Of a run without the recorder, in user space."""
+    """In user space, and of the program alone."""
     output_of(["perf", "record", "-e", "cpu-clock:u", "-F", "1000", "-o", "perf.data", "--",
                *program])
     report = output_of(["perf", "report", "-i", "perf.data", "-q", "--stdio", "-t", "\t",
-                        "-F", "sample,dso,sym"])
+                        "-F", "sample,comm,dso,sym"])
     samples: Counter[str] = Counter()
-    for count, module, symbol in re.findall(r"(\d+) *\t(.*?)\t\[\.\] (.*\S)", report):
-        if not WAITING.search(module):
+    for count, owner, symbol in re.findall(r"(\d+) *\t(.*?)\t\[\.\] (.*\S)", report):
+        if not NO_WORK.search(owner):
             samples[name_of(symbol)] += int(count)
     return as_percentages(samples)
 

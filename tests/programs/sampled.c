@@ -1,6 +1,6 @@
 /* Does things that a sampler could disturb. Its argument says which. It exits with 0 if it has
  * noticed nothing, and spends most of its time in `compute`. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -103,7 +103,7 @@ static void *await_all_signals(void *unused)
         CHECK(sigtimedwait(&all, NULL, &(struct timespec){0, 1000}) < 0 && errno == EAGAIN);
         CHECK(read(signals, &(struct signalfd_siginfo){0}, 128) < 0 && errno == EAGAIN);
     }
-    signal(SIGALRM, count);
+    (void)signal(SIGALRM, count);
     compute(10000);
     ualarm(10000, 0);
     sigemptyset(&all);
@@ -122,14 +122,14 @@ static void blocked_signals(void)
 static void own_signals(void)
 {
     for (int number = 1; number < NSIG; number++)
-        signal(number, count);
+        (void)signal(number, count);
     compute(50000);
     CHECK(!caught);
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {0, 10000}}, NULL);
     while (!caught)
         compute(1000);
     for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
+        (void)signal(number, SIG_DFL);
     compute(100000);
     CHECK(caught == 1);
 }
@@ -189,7 +189,7 @@ static void *sleep_on(void *unused)
 static void own_profiler(void)
 {
     CHECK(!pthread_create(&(pthread_t){0}, NULL, sleep_on, NULL));
-    signal(SIGPROF, count_own_tick);
+    (void)signal(SIGPROF, count_own_tick);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 4000}, {0, 4000}}, NULL);
     while (caught < 40)
         compute(5000);
@@ -244,7 +244,7 @@ static void small_stack(void)
 
 static void compute_in_handler(int signal)
 {
-    compute(20000 * (signal != 0));
+    compute(20000L * (signal != 0));
 }
 
 static void alternate_stacks(void)
@@ -259,7 +259,7 @@ static void alternate_stacks(void)
     sigaction(SIGUSR1,
               &(struct sigaction){.sa_handler = compute_in_handler, .sa_flags = SA_ONSTACK}, NULL);
     for (int i = 0; i < 4; i++)
-        raise(SIGUSR1);
+        (void)raise(SIGUSR1);
     CHECK(!sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL));
     compute(80000);
 }
@@ -273,7 +273,7 @@ static void *await_cancellation(void *is_asynchronous)
 {
     pthread_cleanup_push(clean_up, NULL);
     if (is_asynchronous)
-        pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+        pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL); /* NOLINT(cert-pos47-c) */
     for (;;)
         if (!is_asynchronous)
             pause();
@@ -285,7 +285,7 @@ static void cancellation(void)
     for (long i = 0; i < 6; i++) {
         pthread_t thread;
         void *result;
-        CHECK(!pthread_create(&thread, NULL, await_cancellation, (void *)(i % 2)));
+        CHECK(!pthread_create(&thread, NULL, await_cancellation, i % 2 ? &i : NULL));
         usleep(10000);
         CHECK(!pthread_cancel(thread) && !pthread_join(thread, &result));
         CHECK(result == PTHREAD_CANCELED && caught == i + 1);
@@ -362,7 +362,7 @@ static void assembly(void)
 static void killed(void)
 {
     compute(200000);
-    raise(SIGKILL);
+    (void)raise(SIGKILL);
 }
 
 #define CASE(name) (strcmp(argv[1], #name) == 0 ? name(), exit(0) : (void)0)

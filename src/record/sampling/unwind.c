@@ -273,6 +273,12 @@ static bool return_to(cursor *at, uintptr_t cfa)
     return at->return_address;
 }
 
+static step_kind kind_at(uintptr_t return_address)
+{
+    const step found = step_at(return_address);
+    return (step_kind)found.kind;
+}
+
 static bool is_signal_frame(cursor *at)
 {
     return word_at(at, at->return_address) == 0x0f0000000fc0c748; /* mov $15, %rax; syscall */
@@ -281,7 +287,7 @@ static bool is_signal_frame(cursor *at)
 /* A handler counts as called by the code that it has interrupted. */
 static bool skip_signal_frame(cursor *at)
 {
-    if (step_at(at->return_address).kind != UNUSUAL || !is_signal_frame(at))
+    if (kind_at(at->return_address) != UNUSUAL || !is_signal_frame(at))
         return true;
     const uintptr_t saved = at->rsp + offsetof(ucontext_t, uc_mcontext.gregs);
     at->return_address = word_at(at, saved + sizeof(greg_t) * REG_RIP) + 1;
@@ -377,8 +383,7 @@ static size_t search_callers(cursor at, uintptr_t start, const void **frames, si
             cursor caller = {found, cfa, below ? word_at(&at, cfa - 8 - 8 * below) : at.rbp,
                              at.readable_page};
             const size_t count = walk_from(&caller, frames, max);
-            if (!lacks_table(caller.return_address) &&
-                step_at(caller.return_address).kind == OUTERMOST)
+            if (!lacks_table(caller.return_address) && kind_at(caller.return_address) == OUTERMOST)
                 return count;
         }
     }
@@ -408,7 +413,7 @@ size_t og_unwind_interrupted(const ucontext_t *context, const void **frames, siz
                  (uintptr_t)registers[REG_RBP], 0};
     forget_steps_of_unloaded_code();
     /* A stub of the PLT counts as its caller. */
-    if (step_at(at.return_address).kind == UNUSUAL && target_of_stub(&at, at.return_address - 1))
+    if (kind_at(at.return_address) == UNUSUAL && target_of_stub(&at, at.return_address - 1))
         return_to(&at, at.rsp + 8);
     /* So does a handler that has not yet begun, as when the program's own timer has fired too. */
     cursor handler = at;
