@@ -127,6 +127,6 @@ if python.found()
       'OG_TEST_SANITIZERS': get_option('b_sanitize'),
     },
     priority: 1,
-    timeout: 900,
+    timeout: 1200,
   )
 endif

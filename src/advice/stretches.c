@@ -173,7 +173,8 @@ static load find_load_of_pthreads(const og_stats *stats)
         OG_PUSH(all, (load_change){start + og_weight_of(stats->weights, node), 0, -1});
     }
     OG_SORT(all, compare_changes);
-    for (load_change *each = all.items + (all.count > 0); each < all.items + all.count; each++) {
+    for (size_t i = 1; i < all.count; i++) {
+        load_change *each = &all.items[i];
         each->work_before_ns =
             each[-1].work_before_ns + (each->ns - each[-1].ns) * (uint64_t)each[-1].working;
         each->working += each[-1].working;

@@ -136,6 +136,8 @@ og_heaviest_table og_find_heaviest(const og_stats *stats)
     if (!stats->dag->has_samples)
         return table;
     shares all = share_out(stats);
+    if (!all.list.count)
+        return table;
     OG_SORT(all.list, compare_shares);
     const share *const end = all.list.items + all.list.count;
     for (const share *first = all.list.items, *next = first; first < end; first = next) {

@@ -10,7 +10,7 @@
             &(dag)->tasks.flags, &(dag)->exit, &(dag)->offset_ns, &(dag)->children.first,          \
             &(dag)->children.heads, &(dag)->links.first, &(dag)->links.target, &(dag)->links.kind, \
             &(dag)->order, &(dag)->blocked_ns, &(dag)->links.variable, &(dag)->variables.address,  \
-            &(dag)->variables.site, &(dag)->preempted_ns, &(dag)->function,                        \
+            &(dag)->variables.site, &(dag)->preempted_ns, &(dag)->function, &(dag)->is_abandoned,  \
             &(dag)->is_node_left_out, &(dag)->is_task_left_out, &(dag)->host_work_ns,              \
             &(dag)->shard.peers, &(dag)->shard.sent, &(dag)->shard.received                        \
     }

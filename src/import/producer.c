@@ -92,5 +92,5 @@ void og_archive_free(og_archive *archive)
 {
     if (archive->producer->release)
         archive->producer->release(archive);
-    free(archive->sites);
+    OG_FREE(archive->sites, archive->command);
 }

@@ -85,6 +85,7 @@ typedef struct {
     og_process_traits traits;
     const struct og_communicators *communicators;
     og_site *sites;   /* by region, if the producer has a dialect */
+    char *command;    /* a copy for the traits, since the definitions' strings move as they grow */
     void *shared;     /* the producer's own state, which all threads use */
     bool times_forks; /* no code of the program runs between a fork and its team's beginning */
     bool is_refused;  /* no graph can be built, and the diagnosis says why */

@@ -78,6 +78,8 @@ static og_own_frame *find_holder(og_modules *modules, og_own_frame *first, const
 static void disown_constructs(og_modules *modules, const og_place *places,
                               const og_own_frames *frames)
 {
+    if (!frames->count)
+        return;
     const og_own_frame *end = frames->items + frames->count;
     uint32_t last = OG_NONE;
     OG_EACH (each, *frames) {

@@ -79,6 +79,14 @@ def test_format_3_still_opens():
     assert warnings_of(TRACES / "record-format-3-mpi") == set()
 
 
+def test_format_4_still_opens():
+    stats = stats_of(TRACES / "record-format-4")
+    assert (len(stats["processes"]), stats["pthreads"], stats["barriers"]) == (2, 1, 1)
+    assert stats["samples"] == 11 and stats["serial_stretches"][0]["place"].endswith("child.c:17")
+    kinds = {kind for _, _, kind in graph_of(TRACES / "record-format-4").edges(data="kind")}
+    assert kinds >= {"spawn", "join", "wake"} and warnings_of(TRACES / "record-format-4") == set()
+
+
 def test_newer_format_is_refused():
     anchor = part(copy(TRACES / "record-format-1"), ".otf2")
     anchor.write_bytes(anchor.read_bytes().replace(b"FORMAT\x001", b"FORMAT\x009"))

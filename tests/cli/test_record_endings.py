@@ -112,6 +112,14 @@ def test_journals_of_every_format_still_open(version):
     check_deadlock("run", False)
 
 
+def test_a_journal_of_format_4_still_opens():
+    shutil.copytree(JOURNAL.with_name("format-4-journal"), "run")
+    stats = stats_of("run")
+    assert stats["deadlock"] and [each["thread"] for each in stats["cycle"]] == [0, 1]
+    assert (stats["samples"], stats["barriers"]) == (15, 1)
+    assert stats["thread_time"]["condition_wait_ns"] == 88803330
+
+
 def test_a_journal_that_cannot_be_written_to_is_read_in_scratch(monkeypatch):
     run("record", build(PROGRAMS / "endings.c"), "kill", status=-9, start_new_session=True)
     subprocess.run(["chmod", "-R", "a-w", "trace"], check=True)
@@ -149,7 +157,7 @@ def test_random_damage_to_a_journal_breaks_no_command():
     dice = random.Random(1)
     for _ in range(40):
         shutil.rmtree("run", ignore_errors=True)
-        shutil.copytree(JOURNAL.with_name(f"format-{dice.choice([2, 3])}-journal"), "run")
+        shutil.copytree(JOURNAL.with_name(f"format-{dice.choice([2, 3, 4])}-journal"), "run")
         file = dice.choice(sorted((HERE / "run" / "journal").iterdir()))
         content = bytearray(file.read_bytes())
         for _ in range(3):

@@ -300,8 +300,8 @@ static bool await_holders(const og_open_tasks *self, const og_lock_holders *lock
                           const og_open_task *waiter)
 {
     og_stop *stop = stop_of(self, waiter);
-    for (const og_lock_event *each = locks->holds.items + holds.first;
-         each < locks->holds.items + holds.end; each++) {
+    for (; holds.first < holds.end; holds.first++) {
+        const og_lock_event *each = &locks->holds.items[holds.first];
         const og_open_task *holder = og_open_task_of(self, each->task);
         if (stop->awaited_count && (!holder || (each->task == each[-1].task)))
             continue;

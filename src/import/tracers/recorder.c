@@ -95,8 +95,8 @@ static void identify_process(og_archive *archive)
         og_property(definitions, OG_RECORD_OUTLIVED_PROPERTY)};
     archive->diagnosis->facts.records_threads = true;
     if (definitions->location_groups.count)
-        archive->traits.command =
-            og_defined_string(definitions, definitions->location_groups.items[0].name);
+        archive->traits.command = archive->command =
+            og_copy(og_defined_string(definitions, definitions->location_groups.items[0].name));
 }
 
 static void prepare(og_archive *archive)

@@ -70,7 +70,7 @@ void og_count_arrivals(og_pending_operations *self, const og_model *model,
         model->threads.items[OG_LAST(model->stopped_threads).thread].process == process;
     og_id_map known = {0};
     const size_t first = self->members.count;
-    for (const og_membership *own = communicators; own < communicators + count; own++)
+    for (const og_membership *own = communicators; count; own++, count--)
         if ((has_stopped || own->is_world) && og_id_map_add(&known, own->key))
             OG_PUSH(self->members,
                     (member){*own, 0, process, OG_NONE, OG_NONE, has_stopped, false});
@@ -414,6 +414,8 @@ OG_COMPARATOR(compare_calls, pending, OG_ASCENDING(process), OG_DESCENDING(of.is
 static void await_calls(og_pending_operations *self, bool has_unseen_calls, uint32_t *callers)
 {
     const og_model *model = self->model;
+    if (!self->all.count)
+        return;
     OG_ARRAY(lack) lacks = {0};
     OG_SORT(self->all, compare_calls);
     const pending *end = self->all.items + self->all.count;
