@@ -56,7 +56,10 @@ static uint64_t count_few_chunks(const og_loop_run *loop)
     if (!loop || !loop->chunk || !loop->iterations)
         return 0;
     const uint64_t chunks = (loop->iterations - 1) / loop->chunk + 1;
-    return loop->schedule != OG_GUIDED_SCHEDULE && loop->iterations > 1 && chunks < FEW_CHUNKS * (uint64_t)loop->threads ? chunks : 0;
+    return loop->schedule != OG_GUIDED_SCHEDULE && loop->iterations > 1 &&
+                   chunks < FEW_CHUNKS * (uint64_t)loop->threads
+               ? chunks
+               : 0;
 }
 
 /* `loop` is NULL if the trace shows none. */
@@ -76,7 +79,9 @@ static const char *cure_for(const og_loop_run *loop)
         return loop->chunk ? "Use a smaller chunk size, or split the longest iterations,"
                            : "Split the longest iterations, or let them come first,";
     if (loop->schedule == OG_GUIDED_SCHEDULE)
-        return loop->chunk ? "Use schedule(dynamic) and a smaller chunk size, as guided makes large chunks," : "Use schedule(dynamic), as guided makes the first chunks large,";
+        return loop->chunk
+                   ? "Use schedule(dynamic) and a smaller chunk size, as guided makes large chunks,"
+                   : "Use schedule(dynamic), as guided makes the first chunks large,";
     return "Use schedule(dynamic), or divide the iterations by their cost,";
 }
 
@@ -88,7 +93,8 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     og_finding *found = &fix->finding;
     found->site = key - 1;
     found->cure = cure_for(loop);
-    found->name = og_name_of_site(&dag->names, found->site, loop ? OG_UNNAMED_LOOPS : OG_UNNAMED_REGIONS);
+    found->name =
+        og_name_of_site(&dag->names, found->site, loop ? OG_UNNAMED_LOOPS : OG_UNNAMED_REGIONS);
     og_writer text = {0};
     og_put_format(&text, "the slowest thread works %s where the mean is %s",
                   og_duration(sum->other_ns).text, og_duration(sum->other_ns - sum->ns).text);

@@ -27,7 +27,8 @@ static bool is_called(const char *full, const char *name)
            (strlen(full) == length || full[strlen(full) - length - 1] == '/');
 }
 
-/* A region of Kokkos has the labels around it, as in "step/solve/axpy". Any run of them names it. */
+/* A region of Kokkos has the labels around it, as in "step/solve/axpy". Any run of them names it.
+ */
 static bool is_among_labels(const char *labels, const char *name)
 {
     for (const char *at = labels; *name && (at = strstr(at, name)); at++)

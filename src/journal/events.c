@@ -342,7 +342,7 @@ static bool has_known_site(const og_journal *journal, const og_entry *entry)
         [OG_ENTRY_UNTIED] = 1,         [OG_ENTRY_CREATE] = 1,       [OG_ENTRY_CREATE_FOR] = 1,
         [OG_ENTRY_LOOP_BEGIN] = 1,     [OG_ENTRY_FORK] = 2,         [OG_ENTRY_LOCK_WAIT] = 1,
         [OG_ENTRY_PTHREAD_CREATE] = 1, [OG_ENTRY_WAIT] = 1,         [OG_ENTRY_SIGNAL] = 1,
-        [OG_ENTRY_SPAWN] = 1,          [OG_ENTRY_UNCONTENDED] = 1, [OG_ENTRY_SCHEDULED_LOOP] = 1};
+        [OG_ENTRY_SPAWN] = 1,          [OG_ENTRY_UNCONTENDED] = 1,  [OG_ENTRY_SCHEDULED_LOOP] = 1};
     return !fields[entry->kind] || entry->fields[fields[entry->kind] - 1] < journal->sites.count;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     og_journal *journal;
     const char *at, *end;
     const char *fields[OG_SITE_FIELD_COUNT];
-    uint32_t region; /* of the next site */
+    uint32_t region;    /* of the next site */
     const char *labels; /* likewise; or NULL */
     /* For journals in which each site states its module. */
     int extents_file;
@@ -81,7 +81,8 @@ static bool add_site_in(parser *self, uint32_t module, uint32_t stack)
                             .source = fields[OG_FIELD_SOURCE],
                             .module = module,
                             .stack = stack,
-                            .labels = og_text_or(self->labels, ""), .region = self->region};
+                            .labels = og_text_or(self->labels, ""),
+                            .region = self->region};
     self->labels = NULL;
     self->region = 0;
     uint32_t kind = 0;

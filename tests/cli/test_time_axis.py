@@ -184,5 +184,6 @@ def test_ranks_in_time_namespaces_are_put_back_in_step():
         [archive] = pathlib.Path("trace").glob(f"*-rank{each['rank']}")
         errors.append(each["start_ns"] - first_time(archive) + 2 * HOUR * MS * each["rank"])
     assert max(errors) - min(errors) <= stats["clocks"]["uncertainty_ns"]
-    shared = ranks.launch(2, f"{COMMAND}-mpi", "stats", "--json", "trace")
+    shared = ranks.launch(2, "env", "LSAN_OPTIONS=detect_leaks=0",  # MPI's own
+                          f"{COMMAND}-mpi", "stats", "--json", "trace")
     assert json.loads(shared.stdout) == stats

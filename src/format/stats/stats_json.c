@@ -56,7 +56,8 @@ static void put_regions(og_json *json, const og_analysis *analysis, size_t max)
         if (row->pooled_callers)
             og_json_number(json, "pooled_callers", row->pooled_callers);
         og_json_text(json, "kind", og_region_kind_names[row->kind]);
-        if (*function && og_site_at(names, row->site).label != og_site_at(names, row->site).function)
+        if (*function &&
+            og_site_at(names, row->site).label != og_site_at(names, row->site).function)
             og_json_text(json, "function", function);
         og_json_number(json, "runs", row->runs);
         if (row->iterations)

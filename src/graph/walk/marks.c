@@ -1,7 +1,6 @@
 /* The part of the walk that makes no nodes: locks, loops and preemption. */
 #include "graph/walk/walk.h"
 #include "journal/record_format.h"
-#include "journal/record_format.h"
 
 static uint32_t number_lock(const og_walk *self, uint64_t owner, uint64_t id)
 {
@@ -217,7 +216,8 @@ void og_take_mark(og_walk *self, const og_action *mark)
         break;
     case OG_MARK_CHUNK:
         if (self->marks.is_in_loop)
-            dag->loops.items[self->marks.loop].chunk = OG_MIN(mark->other, (uint64_t)OG_MAX_CHUNK) & OG_MAX_CHUNK;
+            dag->loops.items[self->marks.loop].chunk =
+                OG_MIN(mark->other, (uint64_t)OG_MAX_CHUNK) & OG_MAX_CHUNK;
         break;
     case OG_MARK_LOOP_END:
         og_end_loop_share(self);

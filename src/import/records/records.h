@@ -162,8 +162,8 @@ typedef enum {
     OG_MARK_RELEASE,
     OG_MARK_LOOP, /* the task joins a loop of `other` iterations in all; 0 if unknown */
     OG_MARK_SECTIONS,
-    OG_MARK_SCHEDULE, /* the loop that has just begun has the og_schedule_kind `other` */
-    OG_MARK_CHUNK, /* and chunks of `other` iterations */
+    OG_MARK_SCHEDULE,  /* the loop that has just begun has the og_schedule_kind `other` */
+    OG_MARK_CHUNK,     /* and chunks of `other` iterations */
     OG_MARK_LOOP_END,  /* of a loop or sections; a barrier ends them too */
     OG_MARK_PREEMPTED, /* for `other` ticks since the last such mark, mostly just after that */
     /* In the model, the site of these four is a frame. The second of each pair is one that the task

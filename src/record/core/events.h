@@ -85,11 +85,14 @@ typedef struct {
     uint64_t chunk; /* in iterations; 0 if the loop states none */
 } og_schedule;
 
-static inline void og_begin_loop(og_thread_state *thread, uint32_t site, uint64_t iterations, og_schedule schedule)
+static inline void og_begin_loop(og_thread_state *thread, uint32_t site, uint64_t iterations,
+                                 og_schedule schedule)
 {
-    const bool is_plain = !schedule.kind || (schedule.kind == OG_STATIC_SCHEDULE && !schedule.chunk);
-    og_write_fields(thread, is_plain ? OG_ENTRY_LOOP_BEGIN : OG_ENTRY_SCHEDULED_LOOP, og_now(),
-                    (const uint64_t[OG_MAX_ENTRY_FIELDS]){site, iterations, schedule.kind, schedule.chunk});
+    const bool is_plain =
+        !schedule.kind || (schedule.kind == OG_STATIC_SCHEDULE && !schedule.chunk);
+    og_write_fields(
+        thread, is_plain ? OG_ENTRY_LOOP_BEGIN : OG_ENTRY_SCHEDULED_LOOP, og_now(),
+        (const uint64_t[OG_MAX_ENTRY_FIELDS]){site, iterations, schedule.kind, schedule.chunk});
 }
 
 static inline void og_end_loop(og_thread_state *thread)

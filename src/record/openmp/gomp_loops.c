@@ -11,7 +11,8 @@ enum {
 static atomic_uint max_dimensions;
 
 /* The first `bounds` arguments state the iterations. */
-static og_word begin(const og_wrapped_call *in, const og_word *words, size_t bounds, uint64_t iterations)
+static og_word begin(const og_wrapped_call *in, const og_word *words, size_t bounds,
+                     uint64_t iterations)
 {
     og_schedule schedule = {0};
     if (in->call.kind == OG_SITE_LOOP)
@@ -22,12 +23,14 @@ static og_word begin(const og_wrapped_call *in, const og_word *words, size_t bou
 
 static og_word signed_loop(const og_wrapped_call *in, const og_word *words)
 {
-    return begin(in, words, 3, og_count_iterations(true, (long)words[2] > 0, words[0], words[1], words[2]));
+    return begin(in, words, 3,
+                 og_count_iterations(true, (long)words[2] > 0, words[0], words[1], words[2]));
 }
 
 static og_word unsigned_loop(const og_wrapped_call *in, const og_word *words)
 {
-    return begin(in, words, 4, og_count_iterations(false, (uint8_t)words[0], words[1], words[2], words[3]));
+    return begin(in, words, 4,
+                 og_count_iterations(false, (uint8_t)words[0], words[1], words[2], words[3]));
 }
 
 static og_word sections(const og_wrapped_call *in, const og_word *words)

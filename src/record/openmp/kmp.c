@@ -34,18 +34,18 @@ static const void *body_of(og_word task)
         return og_forward_with_tasks(&in, OG_WORDS);                                               \
     }
 
-#define HINT_SCHEDULE(name, chunk) \
-    OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS) \
-    { \
-        OG_WRAP(name, OG_FROM_CLANG, OG_SITE_LOOP, .source = og_source_of(a)); \
-        in.schedule = og_schedule_of_clang(&in, (int32_t)c, chunk); \
-        return og_forward_with_tasks(&in, OG_WORDS); \
+#define HINT_SCHEDULE(name, chunk)                                                                 \
+    OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS)                                                  \
+    {                                                                                              \
+        OG_WRAP(name, OG_FROM_CLANG, OG_SITE_LOOP, .source = og_source_of(a));                     \
+        in.schedule = og_schedule_of_clang(&in, (int32_t)c, chunk);                                \
+        return og_forward_with_tasks(&in, OG_WORDS);                                               \
     }
 
-#define HINT_LOOP(suffix, type) \
-    HINT_SCHEDULE(__kmpc_for_static_init_##suffix, (type)i) \
-    HINT_SCHEDULE(__kmpc_dist_for_static_init_##suffix, (type)j) \
-    HINT_SCHEDULE(__kmpc_dispatch_init_##suffix, (type)g) \
+#define HINT_LOOP(suffix, type)                                                                    \
+    HINT_SCHEDULE(__kmpc_for_static_init_##suffix, (type)i)                                        \
+    HINT_SCHEDULE(__kmpc_dist_for_static_init_##suffix, (type)j)                                   \
+    HINT_SCHEDULE(__kmpc_dispatch_init_##suffix, (type)g)                                          \
     HINT_SCHEDULE(__kmpc_dist_dispatch_init_##suffix, (type)h)
 
 HINT_TASK(__kmpc_omp_task, false, NULL)

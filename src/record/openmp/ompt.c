@@ -421,7 +421,8 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
 static og_schedule schedule_of(int work)
 {
     og_schedule stated = {0};
-    if (og_hint && strncmp(og_hint->call.entry_point, "GOMP", 4) == 0 && strstr(og_hint->call.entry_point, "_loop_"))
+    if (og_hint && strncmp(og_hint->call.entry_point, "GOMP", 4) == 0 &&
+        strstr(og_hint->call.entry_point, "_loop_"))
         stated = og_schedule_of_gcc(og_hint, NULL);
     else if (is_hinted(OG_SITE_LOOP))
         stated = og_hint->schedule;
@@ -451,7 +452,8 @@ static void on_work(ompt_work_t reported, ompt_scope_endpoint_t endpoint, ompt_d
     if (is_single)
         thread->implicit_task.flags |= FOLLOWS_SINGLE;
     else if (endpoint == ompt_scope_begin)
-        og_begin_loop(thread, site_of(thread, kind, OG_SITE_LOOP, address), count, schedule_of(work));
+        og_begin_loop(thread, site_of(thread, kind, OG_SITE_LOOP, address), count,
+                      schedule_of(work));
     else
         og_end_loop(thread);
 }

@@ -23,7 +23,7 @@ typedef struct og_wrapped_call {
     og_thread_state *thread; /* NULL if the wrapper is to record nothing */
     og_deferral deferral;    /* of a task, if the call tells */
     const void *clauses;     /* libomp's list for a task or a wait */
-    og_schedule schedule; /* of a loop in clang's call */
+    og_schedule schedule;    /* of a loop in clang's call */
     const struct og_wrapped_call *outer_hint;
     bool is_on_lock;
 } og_wrapped_call;
