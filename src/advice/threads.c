@@ -101,9 +101,11 @@ static bool next_team(const shares *all, team *found)
     *found = (team){first, first, 0, 0};
     if (!first || first == all->items + all->count)
         return false;
-    for (; found->end < all->items + all->count && found->end->team == first->team; found->end++) {
-        found->mean_ns += found->end->work_ns;
-        found->longest_ns = OG_MAX(found->longest_ns, found->end->work_ns);
+    for (size_t i = (size_t)(first - all->items);
+         i < all->count && all->items[i].team == first->team; i++) {
+        found->mean_ns += all->items[i].work_ns;
+        found->longest_ns = OG_MAX(found->longest_ns, all->items[i].work_ns);
+        found->end++;
     }
     found->mean_ns /= (uint64_t)OG_MAX(found->end - first, 1);
     return true;

@@ -6,7 +6,7 @@
 #include "analysis/profile.h"
 #include "graph/whole_run.h"
 
-#define LONG_NODE_NS 20000000U
+#define LONG_NODE_NS UINT64_C(20000000)
 
 /* A C++ function may be named without its parameters. */
 static bool is_called(const char *full, const char *name)

@@ -203,12 +203,12 @@ typedef struct {
      * function that takes most of its time. */
     og_column preempted_ns, function;
     og_samples samples;
-    bool has_samples;                /* in some shard */
     OG_ARRAY(og_interval) intervals; /* in the order of their points */
     OG_ARRAY(og_loop_run) loops;
-    OG_ARRAY(og_hold) holds; /* in the order of their nodes */
-    uint32_t lock_count;
+    OG_ARRAY(og_hold) holds;              /* in the order of their nodes */
     OG_ARRAY(og_uncontended) uncontended; /* a site may have several */
+    uint32_t lock_count;
+    bool has_samples; /* in some shard */
 
     bool is_narrowed;
     /* Sparse: the nodes and the tasks that begin outside the focus. */

@@ -2,7 +2,7 @@
 #include "model/threads/sync.h"
 
 /* A thread that holds a semaphore for less than this does nothing under it. */
-#define MOMENT_NS 1000000U
+#define MOMENT_NS UINT64_C(1000000)
 
 static uint64_t holder_key(const og_model *model, const og_sync *sync)
 {

@@ -126,7 +126,7 @@ static void pair_condition(og_model *model, og_syncs all)
         const uint32_t count = (uint32_t)signals.count;
         uint32_t found = find_unspent(
             next.items, OG_BINARY_SEARCH(i, 0, count, signals.items[i]->begin < each->begin));
-        if (found == count)
+        if (found >= count)
             continue;
         for (uint32_t i = count - 1; each->is_unnamed && i > found && count - i < MAX_SIGNALS_TRIED;
              i--)
