@@ -114,7 +114,8 @@ char *convert_to(const loaded *trace, const char *format, og_view_request reques
 {
     og_writer text = {0};
     const og_conversion conversion = {og_format_named(format), request, .style = look};
-    const og_converted result = og_convert(&text, trace->run, "trace", &conversion);
+    og_converted result = og_convert(&text, trace->run, "trace", &conversion);
+    og_strings_free(&result.messages);
     if (result.mistake || result.drawing != OG_DRAWN)
         abort();
     og_writer_text(&text);
@@ -125,7 +126,7 @@ typedef struct {
     uint32_t rank, in, out, joins, spawns;
 } degrees;
 
-static const char *node_fault(const og_view_node *shown, const degrees *has)
+static const char *node_fault(const og_dag *dag, const og_view_node *shown, const degrees *has)
 {
     const og_node_kind kind = shown->node.kind;
     const bool is_initial = shown->task.type == OG_TASK_INITIAL;
@@ -135,6 +136,8 @@ static const char *node_fault(const og_view_node *shown, const degrees *has)
         return "a source is not the beginning of an initial task";
     if (!has->out && !(is_initial && ends))
         return "a sink is not the end of an initial task";
+    if (is_initial && dag->has_child_processes) /* the parent may be unrecorded, or not wait */
+        return NULL;
     if (has->joins != (ends && !is_initial))
         return "a task does not have exactly one join";
     if (has->spawns != (begins && !is_initial))
@@ -162,7 +165,7 @@ const char *shape_fault(const plain_graph *graph)
             fault = "a child is created after its stretch has ended";
     }
     for (size_t n = 0; n < graph->nodes.count && !fault; n++)
-        fault = node_fault(&graph->nodes.items[n], &all[n]);
+        fault = node_fault(dag, &graph->nodes.items[n], &all[n]);
     free(all);
     return fault;
 }

@@ -85,6 +85,9 @@ static void join_children_of_one(og_model *model, og_child_wait *first, og_child
         model->point_kinds.items[join->call + 1] = OG_NODE_PROCESS_JOIN;
         OG_PUSH(model->links,
                 (og_link){child->initial, join->call + 1, false, true, .kind = OG_EDGE_JOIN});
+        /* In a damaged trace, the child may have no spawn. */
+        model->has_call_links = model->has_child_processes = true;
+        og_connect_processes(model, each->process, each->child);
     }
     /* The sleeps of a parent that polls are all one wait. */
     for (og_child_wait *each = end - 1; each > first; each--)
