@@ -241,6 +241,18 @@ static og_stretch_functions functions_in(const og_search *search, const keyed_ga
     return found;
 }
 
+static bool is_mostly_allocation(const og_names *names, const og_heaviest *heaviest)
+{
+    static const char *const calls[] = {"malloc", "calloc", "realloc", "free", "mmap", "munmap"};
+    if (heaviest->function_ns[0] <= heaviest->ns / 2)
+        return false;
+    const char *name = og_name_of_function(names, heaviest->functions[0]);
+    bool is_found = og_starts_with(name, "operator new") || og_starts_with(name, "operator delete");
+    for (size_t i = 0; i < OG_COUNT(calls); i++)
+        is_found |= strcmp(name, calls[i]) == 0;
+    return is_found;
+}
+
 static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
                              const og_tally *sum)
 {
@@ -267,7 +279,9 @@ static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
         found->other_sites.count = 0;
     }
     found->evidence = og_take_text(&text);
-    found->cure = "Share that work among the threads";
+    found->cure = is_mostly_allocation(names, &inside.heaviest)
+                      ? "Keep that memory for the next time, or share that work among the threads,"
+                      : "Share that work among the threads";
 }
 
 static void tabulate(og_search *search, const keyed_gaps *all, const og_tallies *tallies)

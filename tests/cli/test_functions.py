@@ -107,6 +107,7 @@ def test_nodes_too_short_for_a_sample_share_those_of_their_kind():
     (["read@p.c:31", "sort@/usr/include/c++/12/bits/stl_algo.h:9"], "p.c:31", "read", "read"),
     (["read@p.c:31", "(kernel)"], "p.c:31", "read", "read"),
     (["read@p.c:31", "blas.so!dgemm_", "blas.so!pack", "(kernel)"], "p.c:31", "read", "dgemm_"),
+    (["read@p.c:31", "libc.so.6!free", "libc.so.6!brk"], "p.c:31", "read", "free"),
     (["ns::read(int)@p.c:31"], "p.c:31", "ns::read(int)", "ns::read(int)")])
 def test_serial_time_is_placed_at_the_users_hottest_line(stack, place, name, named):
     write_fork_and_join(*stack)
@@ -114,6 +115,7 @@ def test_serial_time_is_placed_at_the_users_hottest_line(stack, place, name, nam
     finding, = (each for each in stats["findings"] if each["kind"] == "serial-stretch")
     assert (finding["place"], finding["name"]) == (place, name)
     assert f"mostly in {named}" in finding["message"]
+    assert ("Keep that memory" in finding["message"]) == (named == "free")
     assert [(row["place"], row["time_ns"], row["functions"][0]["name"])
             for row in stats["serial_stretches"]] == [(place, 200 * MS, named)]
     assert span(f"{name.partition('(')[0]}=2") == 420
