@@ -49,8 +49,8 @@ def marked(source, mark):
 def printed(*options, trace="trace"):
     """What otf2-print makes of the only archive, which it must read without complaint."""
     [anchor] = pathlib.Path(trace).rglob("*.otf2")
-    done = subprocess.run(["otf2-print", *options, anchor], capture_output=True, text=True,
-                          check=True)
+    done = subprocess.run(["otf2-print", *options, anchor], capture_output=True,
+                          errors="replace", check=True)  # a file's name may hold any bytes
     assert done.stderr == "" and "INVALID" not in done.stdout
     return done.stdout
 

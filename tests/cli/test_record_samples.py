@@ -33,12 +33,12 @@ def samples_of(trace="trace"):
     contexts = {}
     for number, name, line, parent in re.findall(
             r'^CALLING_CONTEXT +(\d+) +Region: "(.*?)" <\d+>, Source code location: '
-            r'(?:UNDEFINED|".*?:(\d+)" <\d+>), Parent: (?:UNDEFINED|".*" <(\d+)>)',
-            printed("-G", trace=trace), re.MULTILINE):
+            r'(?:UNDEFINED|".*?:(\d+)" <\d+>), Parent: (?:UNDEFINED|".*?" <(\d+)>)',
+            printed("-G", trace=trace), re.MULTILINE | re.DOTALL):  # a name may have a newline
         contexts[number] = (contexts[parent][0] if parent else ()) + (name,), int(line or 0)
     return [Sample(int(thread), *contexts[number], int(cpu)) for thread, number, cpu in re.findall(
-        r'^CALLING_CONTEXT_SAMPLE +(\d+) .*?Calling Context: ".*?" <(\d+)>.*\n.*UINT64; (\d+)\)',
-        printed(trace=trace), re.MULTILINE)]
+        r'^CALLING_CONTEXT_SAMPLE +(\d+) .*?Calling Context: ".*?" <(\d+)>.*?UINT64; (\d+)\)',
+        printed(trace=trace), re.MULTILINE | re.DOTALL)]
 
 
 def ms_in(samples, *frames):
