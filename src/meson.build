@@ -69,6 +69,7 @@ recorder_sources = unwinder_sources + files(
   'record/core/kernel_times.c',
   'record/core/known_calls.c',
   'record/core/lifetime.c',
+  'record/core/file_symbols.c',
   'record/core/module_copy.c',
   'record/core/notices.c',
   'record/core/process.c',

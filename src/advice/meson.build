@@ -7,6 +7,7 @@ library_sources += files(
   'loops.c',
   'overheads.c',
   'peers.c',
+  'pthread_load.c',
   'ranks.c',
   'search.c',
   'stragglers.c',

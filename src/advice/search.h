@@ -60,6 +60,7 @@ struct og_search {
     OG_ARRAY(og_peers) peers;
     OG_ARRAY(og_fix) fixes;
     og_stretch_rows stretches;
+    const void *evidence; /* what a cause keeps for its `describe` while it proposes */
 };
 
 /* A construct is all the sites of one directive or call; each process has a site of its own for it.

@@ -1,21 +1,23 @@
 #include "advice/stretch_functions.h"
 
-#include "journal/system_files.h"
-
 enum {
     MIN_SAMPLES = 3
 };
 
-/* The innermost frame with a line of the user's; if there is none, the innermost. */
+/* The innermost frame with a line of the user's. Without one, it is the innermost outside the
+ * kernel and the runtimes, which nobody can change. */
 static const og_stack_frame *frame_of_place(const og_dag *dag, uint32_t stack)
 {
+    const og_stack_frame *found = NULL;
     for (uint32_t at = stack; at != OG_NONE; at = og_frame_at(&dag->samples, at)->caller) {
         const og_stack_frame *frame = og_frame_at(&dag->samples, at);
-        const char *file = og_file_of(&dag->names, frame->line);
-        if (*file && !og_is_system_file(file))
+        if (og_is_own_source(og_file_of(&dag->names, frame->line)))
             return frame;
+        if (!found && !og_is_kernel(&dag->names, frame->function) &&
+            !og_is_of_runtime(&dag->names, frame->function))
+            found = frame;
     }
-    return og_frame_at(&dag->samples, stack);
+    return found ? found : og_frame_at(&dag->samples, dag->samples.named_frames[stack]);
 }
 
 static float offset_of(const og_dag *dag, uint32_t child)
@@ -53,7 +55,7 @@ static void add_stack(site_sum *sums, const og_dag *dag, uint32_t stack, uint64_
     site_sum *function = &sums[frame->function];
     sums[og_named_function(&dag->samples, stack)].named_ns += ns;
     function->placed_ns += ns;
-    if (frame->line == OG_NONE || og_is_system_file(og_file_of(&dag->names, frame->line)))
+    if (!og_is_own_source(og_file_of(&dag->names, frame->line)))
         return;
     sums[frame->line].placed_ns += ns;
     if (!function->hottest || sums[frame->line].placed_ns > sums[function->hottest - 1].placed_ns)

@@ -1,4 +1,5 @@
 /* Serial code: work that one thread does while the others have none. */
+#include "advice/pthread_load.h"
 #include "advice/search.h"
 #include "advice/stretch_functions.h"
 #include "analysis/intervals.h"
@@ -19,32 +20,28 @@ typedef enum {
     ENDING_COUNT
 } ending;
 
-/* The longest gap of a node. */
+/* The longest gap of a node beside which no pthread works. */
 typedef struct {
     og_gap gap;
-    uint32_t site, key;
+    uint32_t node, site, key;
 } stretch;
-
-static bool is_of_pthread(const og_dag *dag, uint32_t node)
-{
-    return dag->has_pthreads && og_kind_of(&dag->forest, node) != OG_NODE_TEAM &&
-           og_type_of(dag, og_get_index(&dag->forest.task, node)) == OG_TASK_THREAD;
-}
 
 /* The result's length is 0 if several threads share the node's work, or the node is a whole task or
  * a part of a pthread, for which other causes know more. */
-static stretch stretch_of(const og_search *search, const og_weights *weights, uint32_t node)
+static stretch stretch_of(const og_search *search, const og_weights *weights,
+                          const og_pthread_load *load, uint32_t node)
 {
     const og_dag *dag = weights->dag;
     const og_forest *forest = &dag->forest;
-    stretch found = {0};
-    if (!og_get(&weights->work_ns, node) || og_is_leaf(dag, node) || is_of_pthread(dag, node) ||
+    stretch found = {.node = node};
+    if (!og_get(&weights->work_ns, node) || og_is_leaf(dag, node) || og_is_of_pthread(dag, node) ||
         (og_kind_of(forest, node) == OG_NODE_TEAM &&
          !og_is_serial(weights, og_interval_around(dag, node))))
         return found;
     og_gaps in = og_gaps_of(weights, node);
     for (og_gap gap; og_next_gap(&in, &gap);)
-        if (gap.ns > found.gap.ns)
+        if (gap.ns > found.gap.ns &&
+            !og_has_company(load, node, in.offset_ns - gap.ns, in.offset_ns))
             found.gap = gap;
     uint32_t next = found.gap.after;
     if (next == OG_NONE)
@@ -75,8 +72,9 @@ static stretch stretch_of(const og_search *search, const og_weights *weights, ui
 
 static void spread_stretches(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
+    og_pthread_load load = og_find_pthread_load(weights);
     for (uint32_t node = 0; node < og_node_count(&weights->dag->forest); node++) {
-        const stretch longest = stretch_of(search, weights, node);
+        const stretch longest = stretch_of(search, weights, &load, node);
         if (!longest.gap.ns || !is_chosen[longest.key])
             continue;
         og_gaps in = og_gaps_of(weights, node);
@@ -86,6 +84,7 @@ static void spread_stretches(og_weights *weights, const og_search *search, const
             og_set_gap(weights, &in, gap.ns);
         }
     }
+    og_pthread_load_free(&load);
 }
 
 /* "the taskwait at solve.c:12". */
@@ -151,90 +150,34 @@ static void put_bounds(og_writer *out, const og_search *search, uint32_t node, c
     put_construct(out, search, after, gap->after != OG_NONE);
 }
 
-/* A time at which a pthread starts or stops working, if every node starts as early as it can. */
-typedef struct {
-    uint64_t ns, work_before_ns;
-    int64_t working; /* from then on */
-} load_change;
-
-typedef OG_ARRAY(load_change) load;
-
-OG_COMPARATOR(compare_changes, load_change, OG_ASCENDING(ns))
-
-static load find_load_of_pthreads(const og_stats *stats)
-{
-    const og_dag *dag = stats->dag;
-    load all = {0};
-    for (uint32_t node = 0; dag->has_pthreads && node < og_node_count(&dag->forest); node++) {
-        if (!is_of_pthread(dag, node))
-            continue;
-        const uint64_t start = og_get(&stats->paths->start_ns, node);
-        OG_PUSH(all, (load_change){start, 0, 1});
-        OG_PUSH(all, (load_change){start + og_weight_of(stats->weights, node), 0, -1});
-    }
-    OG_SORT(all, compare_changes);
-    for (size_t i = 1; i < all.count; i++) {
-        load_change *each = &all.items[i];
-        each->work_before_ns =
-            each[-1].work_before_ns + (each->ns - each[-1].ns) * (uint64_t)each[-1].working;
-        each->working += each[-1].working;
-    }
-    return all;
-}
-
-static uint64_t work_before(const load *all, uint64_t ns)
-{
-    const size_t after = OG_BINARY_SEARCH(i, 0, all->count, all->items[i].ns <= ns);
-    if (!after)
-        return 0;
-    const load_change *last = &all->items[after - 1];
-    return last->work_before_ns + (ns - last->ns) * (uint64_t)last->working;
-}
-
-/* Whether pthreads work beside the node's gap for most of its time. */
-static bool has_company(const og_stats *stats, const load *all, uint32_t node, const og_gap *gap)
-{
-    const og_forest *forest = &stats->dag->forest;
-    const og_column *offsets = &stats->weights->offset_ns;
-    const uint64_t start = og_get(&stats->paths->start_ns, node);
-    const uint64_t from =
-        gap->before == OG_NONE ? 0 : og_get(offsets, og_strand_of(forest, gap->before));
-    const uint64_t to = gap->after == OG_NONE ? og_weight_of(stats->weights, node)
-                                              : og_get(offsets, og_strand_of(forest, gap->after));
-    return work_before(all, start + to) - work_before(all, start + from) > (to - from) / 2;
-}
-
-typedef struct {
-    og_node_gap where;
-    uint32_t key;
-} keyed_gap;
-
-typedef OG_ARRAY(keyed_gap) keyed_gaps;
+typedef OG_ARRAY(stretch) stretches;
 
 /* Those on the critical path. */
-static keyed_gaps list_stretches(const og_search *search)
+static stretches list_stretches(const og_search *search)
 {
-    keyed_gaps all = {0};
-    const load of_pthreads = find_load_of_pthreads(search->stats);
+    stretches all = {0};
+    og_pthread_load load = og_find_pthread_load(&search->weights);
     for (size_t i = 0; i < search->stats->segment_count; i++) {
         const uint32_t node = og_get_index(&search->stats->path, i);
         if (og_threads_of(search, og_process_of(search->dag, node)) == 1)
             continue;
-        const stretch longest = stretch_of(search, &search->weights, node);
-        if (longest.gap.ns && !has_company(search->stats, &of_pthreads, node, &longest.gap))
-            OG_PUSH(all, (keyed_gap){{node, longest.gap}, longest.key});
+        const stretch longest = stretch_of(search, &search->weights, &load, node);
+        if (longest.gap.ns)
+            OG_PUSH(all, longest);
     }
-    free(of_pthreads.items);
+    og_pthread_load_free(&load);
     return all;
 }
 
-static og_stretch_functions functions_in(const og_search *search, const keyed_gaps *all,
+static og_stretch_functions functions_in(const og_search *search, const stretches *all,
                                          const bool *is_chosen)
 {
+    if (!search->dag->has_samples)
+        return (og_stretch_functions){.function = OG_NONE, .place = OG_NONE};
     OG_ARRAY(og_node_gap) chosen = {0};
     OG_EACH (each, *all)
         if (is_chosen[each->key])
-            OG_PUSH(chosen, each->where);
+            OG_PUSH(chosen, (og_node_gap){each->node, each->gap});
     const og_stretch_functions found =
         og_find_stretch_functions(search->stats->weights, chosen.items, chosen.count);
     free(chosen.items);
@@ -253,15 +196,15 @@ static bool is_mostly_allocation(const og_names *names, const og_heaviest *heavi
     return is_found;
 }
 
+/* The tally's item is an index into the list of stretches. */
 static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
                              const og_tally *sum)
 {
     (void)key;
     const og_names *names = &search->dag->names;
-    const stretch longest = stretch_of(search, &search->weights, sum->item);
-    const keyed_gaps all = search->dag->has_samples ? list_stretches(search) : (keyed_gaps){0};
-    const og_stretch_functions inside = functions_in(search, &all, fix->is_chosen);
-    free(all.items);
+    const stretches *all = search->evidence;
+    const stretch longest = all->items[sum->item];
+    const og_stretch_functions inside = functions_in(search, all, fix->is_chosen);
     og_finding *found = &fix->finding;
     found->heaviest = inside.heaviest;
     og_writer text = {0};
@@ -269,10 +212,10 @@ static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
     if (sum->count > 1)
         og_put_format(&text, " in %s stretches, the longest", og_grouped(sum->count).text);
     og_put(&text, " ");
-    put_bounds(&text, search, sum->item, &longest.gap);
+    put_bounds(&text, search, longest.node, &longest.gap);
     if (inside.function == OG_NONE) {
         found->site = longest.site;
-        found->name = og_name_of_task_at(search, sum->item);
+        found->name = og_name_of_task_at(search, longest.node);
     } else {
         found->site = inside.place;
         found->name = og_copy(og_name_of_function(names, inside.function));
@@ -284,7 +227,7 @@ static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
                       : "Share that work among the threads";
 }
 
-static void tabulate(og_search *search, const keyed_gaps *all, const og_tallies *tallies)
+static void tabulate(og_search *search, const stretches *all, const og_tallies *tallies)
 {
     bool *is_listed = og_alloc(tallies->key_count, sizeof *is_listed);
     bool *is_chosen = og_alloc(tallies->key_count, sizeof *is_chosen);
@@ -302,9 +245,9 @@ static void tabulate(og_search *search, const keyed_gaps *all, const og_tallies 
             break;
         is_listed[key] = is_chosen[key] = true;
         const og_stretch_functions inside = functions_in(search, all, is_chosen);
-        const stretch longest = stretch_of(search, &search->weights, sum->item);
+        const stretch longest = all->items[sum->item];
         og_writer bounds = {0};
-        put_bounds(&bounds, search, sum->item, &longest.gap);
+        put_bounds(&bounds, search, longest.node, &longest.gap);
         OG_PUSH(search->stretches,
                 (og_stretch_row){inside.place == OG_NONE ? longest.site : inside.place,
                                  og_take_text(&bounds), sum->count, sum->ns, inside.heaviest});
@@ -324,11 +267,12 @@ void og_propose_spreading(og_search *search)
     static const og_cause cause = {OG_SERIAL_STRETCH, describe_stretch, spread_stretches,
                                    .pools_small_ones = true, .site_of_key = site_of_stretch};
     const og_tallies tallies = og_tallies_new((size_t)og_construct_count(search) * ENDING_COUNT);
-    const keyed_gaps all = list_stretches(search);
-    OG_EACH (each, all)
-        og_tally_up(&tallies, each->key, each->where.node,
-                    (og_tally){each->where.gap.ns, .count = 1});
+    const stretches all = list_stretches(search);
+    for (uint32_t i = 0; i < all.count; i++)
+        og_tally_up(&tallies, all.items[i].key, i, (og_tally){all.items[i].gap.ns, .count = 1});
     tabulate(search, &all, &tallies);
-    free(all.items);
+    search->evidence = &all;
     og_propose(search, &cause, tallies);
+    search->evidence = NULL;
+    free(all.items);
 }

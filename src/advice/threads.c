@@ -15,6 +15,7 @@ typedef struct {
     og_range nodes;
     uint32_t key;
     uint32_t creation; /* for the creator's first share: the last thread that it creates before */
+    uint64_t preempted_ns; /* which `work_ns` leaves out */
 } share;
 
 typedef OG_ARRAY(share) shares;
@@ -32,13 +33,14 @@ static void add_shares(shares *all, const og_weights *weights, share whole)
     share next = whole;
     for (uint32_t node = whole.nodes.first; node < whole.nodes.end; node++) {
         next.work_ns += og_get(&weights->work_ns, node);
+        next.preempted_ns += og_get_sparse(&weights->dag->preempted_ns, node);
         if (node + 1 < whole.nodes.end &&
             og_kind_of(&weights->dag->forest, node + 1) != OG_NODE_THREAD_BARRIER)
             continue;
         next.nodes.end = node + 1;
         next.work_ns = og_saturating_sub(next.work_ns, work_before_share(weights, &next));
         OG_PUSH(*all, next);
-        next = (share){next.team + 1, 0, {node + 1, 0}, whole.key, OG_NONE};
+        next = (share){next.team + 1, 0, {node + 1, 0}, whole.key, OG_NONE, 0};
     }
 }
 
@@ -52,7 +54,7 @@ static void add_creator(shares *all, const og_weights *weights, const share *las
     for (uint32_t node = nodes.first + 1; node < end; node++)
         has_barrier |= og_kind_of(forest, node) == OG_NODE_THREAD_BARRIER;
     if (has_barrier)
-        add_shares(all, weights, (share){last->team, 0, nodes, last->key, strand});
+        add_shares(all, weights, (share){last->team, 0, nodes, last->key, strand, 0});
 }
 
 /* Threads are a team if one task creates them at one construct, with no join in between. */
@@ -81,7 +83,7 @@ static shares list_shares(const og_search *search, const og_weights *weights)
                 og_is_abandoned(dag, OG_MAX(nodes.end - 2, head)))
                 continue;
             const uint32_t key = og_construct_at(search, dag, head);
-            last = (share){og_hash(first + 1, key), 0, nodes, key, OG_NONE};
+            last = (share){og_hash(first + 1, key), 0, nodes, key, OG_NONE, 0};
             add_shares(&all, weights, last);
         }
     }
@@ -111,6 +113,21 @@ static bool next_team(const shares *all, team *found)
     return true;
 }
 
+/* Threads that take their jobs from a queue end together. One of them that often lacks a core does
+ * less work, and would do its share if it had one. So the threads must also differ with their
+ * preempted time. */
+static bool is_uneven(const team *all)
+{
+    uint64_t sum = 0;
+    uint64_t longest = 0;
+    for (const share *own = all->first; own < all->end; own++) {
+        sum += own->work_ns + own->preempted_ns;
+        longest = OG_MAX(longest, own->work_ns + own->preempted_ns);
+    }
+    return longest - sum / (uint64_t)OG_MAX(all->end - all->first, 1) >
+           (all->longest_ns - all->mean_ns) / 4;
+}
+
 /* Added work holds no lock, so only a share that gets shorter is scaled. */
 static void set_share(og_weights *weights, const share *own, uint64_t ns)
 {
@@ -137,8 +154,9 @@ static void even_out(og_weights *weights, const og_search *search, const bool *i
 {
     const shares all = list_shares(search, weights);
     for (team each = {0}; next_team(&all, &each);)
-        for (const share *own = each.first; own < each.end && is_chosen[own->key]; own++)
-            set_share(weights, own, each.mean_ns);
+        if (is_chosen[each.first->key] && is_uneven(&each))
+            for (const share *own = each.first; own < each.end; own++)
+                set_share(weights, own, each.mean_ns);
     free(all.items);
 }
 
@@ -154,7 +172,8 @@ static void describe_imbalance(og_fix *fix, const og_search *search, uint32_t ke
     if (sum->count > 1)
         og_put_format(&text, ", over %s rounds", og_grouped(sum->count).text);
     fix->finding.evidence = og_take_text(&text);
-    fix->finding.cure = "Share the work evenly, or let the threads take small pieces from a queue,";
+    fix->finding.cure =
+        "Share the work evenly, or in pieces so small that no thread is left with a long one,";
     fix->changes_threads = true;
 }
 
@@ -167,7 +186,7 @@ void og_propose_even_threads(og_search *search)
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
     const shares all = list_shares(search, &search->weights);
     for (team each = {0}; next_team(&all, &each);)
-        if (each.end - each.first > 1)
+        if (is_uneven(&each))
             og_tally_up(&tallies, each.first->key, (uint32_t)(each.end - each.first),
                         (og_tally){each.longest_ns - each.mean_ns, each.longest_ns, .count = 1});
     free(all.items);

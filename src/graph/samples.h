@@ -1,6 +1,8 @@
 /* What the nodes of a DAG have spent their time in. */
 #pragma once
 
+#include "journal/record_format.h"
+#include "journal/system_files.h"
 #include "model/call_tree.h"
 
 /* A sample of a call stack, or a measured piece of an instrumented function's time. */
@@ -35,6 +37,19 @@ static inline og_range og_samples_of(const og_samples *samples, uint32_t node)
 static inline const og_stack_frame *og_frame_at(const og_samples *samples, uint32_t frame)
 {
     return &samples->tree.frames.items[frame];
+}
+
+static inline bool og_is_kernel(const og_names *names, uint32_t function)
+{
+    return strcmp(og_string_at(&names->strings, og_site_at(names, function).label),
+                  OG_KERNEL_FUNCTION) == 0;
+}
+
+/* Whether a function lies in libc, or in the runtime of a language. */
+static inline bool og_is_of_runtime(const og_names *names, uint32_t function)
+{
+    return og_is_runtime_library(
+        og_string_at(&names->strings, og_site_at(names, function).function));
 }
 
 /* The function that a stack is put down to where one name must do. It is the innermost, but the

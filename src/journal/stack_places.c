@@ -52,7 +52,7 @@ static bool take_own_line(og_debug_info *info, og_own_frame *found)
 {
     og_inlined_frames in = og_frames_at(info, found->address);
     for (og_source_frame frame; og_next_frame(&in, &frame);) {
-        if (frame.line.file && !og_is_system_file(frame.line.file)) {
+        if (og_is_own_source(frame.line.file)) {
             found->frame = frame;
             return true;
         }
@@ -170,7 +170,7 @@ static bool add_frames_with_lines(og_own_frames *out, og_debug_info *info, og_ow
         return false;
     og_inlined_frames in = og_frames_at(info, each.address);
     while (og_next_frame(&in, &each.frame)) {
-        each.is_own = each.frame.line.file && !og_is_system_file(each.frame.line.file);
+        each.is_own = og_is_own_source(each.frame.line.file);
         OG_PUSH(*out, each);
     }
     return true;

@@ -11,22 +11,27 @@ static inline bool og_has_any_prefix(const char *text, const char *const *prefix
     return *prefixes;
 }
 
+static inline bool og_has_any_file_name(const char *path, const char *const *prefixes)
+{
+    const char *slash = strrchr(path, '/');
+    return og_has_any_prefix(slash ? slash + 1 : path, prefixes);
+}
+
 static inline bool og_is_openmp_library(const char *path)
 {
-    static const char *const names[] = {"/libgomp.", "/libgomp-", "/libomp.",
-                                        "/libomp-",  "/libiomp5", NULL};
-    return strrchr(path, '/') && og_has_any_prefix(strrchr(path, '/'), names);
+    static const char *const names[] = {"libgomp.", "libgomp-", "libomp.",
+                                        "libomp-",  "libiomp5", NULL};
+    return og_has_any_file_name(path, names);
 }
 
 /* Whether a module is libc, or the runtime of a language or of OpenMP, wherever it is installed. */
 static inline bool og_is_runtime_library(const char *path)
 {
     static const char *const names[] = {
-        "/libm.so",       "/libm-2.",  "/libmvec",  "/libc.so",      "/libc-2.", "/libpthread.so",
-        "/libpthread-2.", "/ld-linux", "/ld-2.",    "/libstdc++",    "/libc++",  "/libgcc_s",
-        "/libgfortran",   "/libasan.", "/libtsan.", "/libclang_rt.", NULL};
-    return og_is_openmp_library(path) ||
-           (strrchr(path, '/') && og_has_any_prefix(strrchr(path, '/'), names));
+        "libm.so",       "libm-2.",  "libmvec",  "libc.so",      "libc-2.", "libpthread.so",
+        "libpthread-2.", "ld-linux", "ld-2.",    "libstdc++",    "libc++",  "libgcc_s",
+        "libgfortran",   "libasan.", "libtsan.", "libclang_rt.", NULL};
+    return og_is_openmp_library(path) || og_has_any_file_name(path, names);
 }
 
 /* For sources and modules. A compiler from conda, Spack or a module system may lie under any
@@ -47,4 +52,10 @@ static inline bool og_is_system_file(const char *path)
         if (strstr(path, *part))
             return true;
     return og_has_any_prefix(path, folders) || og_is_runtime_library(path);
+}
+
+/* Whether a source file is known, and is the user's own. `path` may be NULL. */
+static inline bool og_is_own_source(const char *path)
+{
+    return path && *path && !og_is_system_file(path);
 }

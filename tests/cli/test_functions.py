@@ -232,3 +232,14 @@ int main(void) {{
     [thread] = stats_of()["unfinished"]
     assert ("compute" in [frame["function"] for frame in thread.get("stack", [])]) != sleeps
     assert ("last seen in" in thread["message"]) != sleeps
+
+
+def test_serial_time_before_a_thread_is_found_though_its_creator_then_works_longer():
+    with process(0, 500) as main:
+        main.compute(0, 200, "main", "load", "libc.so.6!fread", "(kernel)")
+        worker = main.create(200)
+        worker.end(500)
+        main.join(500, 500, worker)
+    finding, = stats_of()["findings"]
+    assert (finding["kind"], finding["place"]) == ("serial-stretch", "load")
+    assert finding["gain_ns"] == 100 * MS and "mostly in fread" in finding["message"]

@@ -182,6 +182,19 @@ def test_threads_that_take_turns_at_being_slow_are_uneven():
     assert findings() == [("thread-imbalance", "p.c:1", 200)]
 
 
+@pytest.mark.parametrize("end, is_uneven", [(400, False), (200, True)])
+def test_a_thread_that_does_less_is_uneven_only_if_it_ends_sooner(end, is_uneven):
+    with process(0, 400) as main:
+        threads = [main.create(0), main.create(0)]
+        threads[0].preempted(end, end - 200)
+        threads[0].end(end)
+        threads[1].end(400)
+        main.join(0, end, threads[0])
+        main.join(end, 400, threads[1])
+    assert figures().get("preempted", 0) == end - 200
+    assert (("thread-imbalance", "p.c:1", 100) in findings()) == is_uneven
+
+
 def test_even_threads_get_no_finding_for_a_main_thread_that_waits():
     with process(0, 100) as main:
         threads = [main.create(0) for _ in range(3)]

@@ -89,6 +89,10 @@ class Thread:
     def block(self, begin, end, function="read", line=11):
         self.call(f"block: {function}", begin, end, line)
 
+    def preempted(self, time, total):
+        """The thread has lacked a core for `total` so far."""
+        self.events.metric(int(time * MS), self.process.preemption, int(total * MS))
+
     def compute(self, begin, end, *stack, period=2):
         """Samples of a stack, outermost first. A frame is "[module!]function[@file:line]"."""
         context = None
@@ -117,6 +121,7 @@ class Process:
                            for name in ATTRIBUTES}
         self.parameters = [self.define.parameter(f"parameter {number}", ParameterType.UINT64)
                            for number in range(8)]
+        self.preemption = self.define.metric("preempted", value_type=Type.UINT64)
         self.numbers, self.pthreads = itertools.count(), itertools.count(1)
         self.main = self.add_thread()
         members = [self.main.location]

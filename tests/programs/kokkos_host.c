@@ -1,5 +1,6 @@
 /* Loads and calls a tool as Kokkos does, around a region that all its kernels share. */
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,13 @@ static void run_kernel(const char *label)
     usleep(20000);
     if (tool)
         ((void (*)(uint64_t))dlsym(tool, "kokkosp_end_parallel_for"))(id);
+}
+
+bool has_tool(void) __asm__("_ZN6Kokkos5Tools20profileLibraryLoadedEv");
+
+bool has_tool(void)
+{
+    return getenv("HAS_OWN_CALLBACKS");
 }
 
 int main(int argc, char **argv)

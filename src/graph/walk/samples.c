@@ -1,7 +1,6 @@
 /* The part of the walk that gives each node its samples. */
 #include "graph/walk/walk.h"
 #include "graph/whole_run.h"
-#include "journal/record_format.h"
 #include "journal/system_files.h"
 
 enum {
@@ -131,8 +130,7 @@ static uint32_t find_main_function(const og_samples *samples, og_range own, uint
 
 static bool has_own_source(const og_names *names, const og_stack_frame *frame)
 {
-    const char *file = og_file_of(names, frame->function);
-    return *file && !og_is_system_file(file);
+    return og_is_own_source(og_file_of(names, frame->function));
 }
 
 /* `is_below_own_source` says whether a function of the user's is among its callers. */
@@ -141,16 +139,13 @@ static bool counts_for_caller(const og_names *names, const og_stack_frame *frame
 {
     const og_site function = og_site_at(names, frame->function);
     if (og_is_system_file(og_file_of(names, frame->function)) ||
-        strcmp(og_string_at(&names->strings, function.label), OG_KERNEL_FUNCTION) == 0)
+        og_is_kernel(names, frame->function))
         return true;
     if (function.function == OG_NONE || has_own_source(names, frame) ||
         has_own_source(names, caller) ||
         function.function != og_site_at(names, caller->function).function)
         return false;
-    char *path = og_format("/%s", og_string_at(&names->strings, function.function));
-    const bool is_runtime = og_is_runtime_library(path);
-    free(path);
-    return is_runtime || is_below_own_source;
+    return is_below_own_source || og_is_of_runtime(names, frame->function);
 }
 
 static void name_frames(og_dag *dag)

@@ -1,4 +1,6 @@
 /* The recorder as a tool of Kokkos, which then tells it the labels of kernels and regions. */
+#include "record/core/file_symbols.h"
+#include "record/core/own_stack.h"
 #include "record/core/thread_state.h"
 #include "record/threads/real.h"
 
@@ -73,6 +75,20 @@ TOOL(kokkosp_request_tool_settings, uint32_t count, bool *settings)
         settings[0] = false;
 }
 
+/* Replaces an address in Kokkos with Kokkos::Tools::profileLibraryLoaded, or NULL. */
+static void find_question(void *data)
+{
+    void **address = data;
+    *address = og_function_beside(*address, "_ZN6Kokkos5Tools20profileLibraryLoadedEv");
+}
+
+/* Loading a tool clears the callbacks that the program has installed. */
+static bool may_have_callbacks(void *address)
+{
+    og_on_own_stack(find_question, &address);
+    return !address || ((bool (*)(void))address)();
+}
+
 OG_REAL_FUNCTION(getenv);
 OG_EXPORTED const char *wrap_getenv(const char *name) __asm__("getenv");
 
@@ -82,7 +98,8 @@ const char *wrap_getenv(const char *name)
 {
     const char *(*const real)(const char *) = (__typeof__(real))og_address_of(&real_getenv);
     const char *value = real(name);
-    if (value || strcmp(name, "KOKKOS_TOOLS_LIBS") != 0 || real("KOKKOS_PROFILE_LIBRARY"))
+    if (value || strcmp(name, "KOKKOS_TOOLS_LIBS") != 0 || real("KOKKOS_PROFILE_LIBRARY") ||
+        may_have_callbacks(__builtin_return_address(0)))
         return value;
     return og_module_at(&real_getenv).name;
 }
