@@ -42,25 +42,32 @@ static bool is_one_thread_alone(uint64_t work, uint64_t longest)
     return og_saturating_sub(work, longest) <= longest / SMALL_SHARE;
 }
 
-og_divisible og_divisible_in(const og_dag *dag, const og_interval *interval)
+og_shared_work og_unseen_loops_in(const og_dag *dag, const og_interval *interval)
 {
-    const uint64_t longest = og_get(&dag->forest.longest_ns, interval->team_node);
-    og_divisible found = {0};
-    uint64_t heaviest = 0;
+    if (!dag->processes.items[og_process_of(dag, interval->start)].is_recorded)
+        return (og_shared_work){0};
+    og_shared_work rest = {
+        og_saturating_sub(og_get(&dag->forest.longest_ns, interval->team_node),
+                          interval->single_ns),
+        og_saturating_sub(og_get(&dag->forest.work_ns, interval->team_node), interval->single_ns)};
     OG_EACH_LOOP (loop, dag, interval) {
-        if (loop->is_sections)
-            continue;
-        found.longest_ns = OG_MIN(found.longest_ns + loop->longest_ns, longest);
-        if (loop->work_ns > heaviest) {
-            heaviest = loop->work_ns;
-            found.iterations = loop->iterations;
-        }
+        /* A compiler that shows one static loop shows all. */
+        if (!loop->is_sections && !og_is_dynamic(loop))
+            return (og_shared_work){0};
+        rest.longest_ns = og_saturating_sub(rest.longest_ns, loop->longest_ns);
+        rest.work_ns = og_saturating_sub(rest.work_ns, loop->work_ns);
     }
-    if (interval->first_loop == OG_NONE &&
-        dag->processes.items[og_process_of(dag, interval->start)].is_recorded &&
-        !is_one_thread_alone(og_get(&dag->forest.work_ns, interval->team_node), longest))
-        return (og_divisible){longest, .is_assumed = true};
-    return found;
+    if (og_team_size_of(dag, interval) > 1 && is_one_thread_alone(rest.work_ns, rest.longest_ns))
+        return (og_shared_work){0};
+    return rest;
+}
+
+/* Where all teams are small, the user has probably chosen their size for this run. */
+bool og_has_fixed_team(const og_dag *dag, const og_interval *interval)
+{
+    return interval->team_limit &&
+           og_team_size_of(dag, interval) <
+               dag->processes.items[og_process_of(dag, interval->start)].largest_team;
 }
 
 bool og_is_serial(const og_weights *weights, const og_interval *interval)
@@ -71,6 +78,8 @@ bool og_is_serial(const og_weights *weights, const og_interval *interval)
     OG_EACH_LOOP (loop, dag, interval)
         in_loops += loop->longest_ns;
     const uint64_t traced = og_get(&dag->forest.longest_ns, interval->team_node);
+    if (og_team_size_of(dag, interval) == 1 && !og_has_fixed_team(dag, interval))
+        return in_loops + og_unseen_loops_in(dag, interval).longest_ns < traced / 2;
     if (interval->first_loop != OG_NONE)
         return in_loops < traced / 2;
     return is_one_thread_alone(og_get(&weights->work_ns, interval->team_node), longest);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/weights.h"
+#include "journal/record_format.h"
 
 /* The interval in which a thread's node or a team node lies; NULL for any other node. */
 const og_interval *og_interval_around(const og_dag *dag, uint32_t node);
@@ -14,15 +15,20 @@ static inline uint32_t og_site_of_region_at(const og_dag *dag, const og_interval
     return og_get_index(&dag->forest.site, interval->region);
 }
 
-/* How far more threads could divide the work of a team node. */
-typedef struct {
-    /* The part of its longest thread, as traced, that more threads would shorten. */
-    uint64_t longest_ns;
-    uint64_t iterations; /* 0 if unknown */
-    bool is_assumed;     /* the trace shows no loop, but several threads work */
-} og_divisible;
+static inline uint64_t og_team_size_of(const og_dag *dag, const og_interval *interval)
+{
+    return og_get(&dag->forest.threads, interval->region);
+}
 
-og_divisible og_divisible_in(const og_dag *dag, const og_interval *interval);
+typedef struct {
+    uint64_t longest_ns, work_ns; /* of the slowest thread, and of all */
+} og_shared_work;
+
+/* The traced work of a team node that is taken for loops which the trace cannot show. gcc makes no
+ * call for a static loop, and a program may divide its work by hand. */
+og_shared_work og_unseen_loops_in(const og_dag *dag, const og_interval *interval);
+/* Whether the team would be as small on more cores. */
+bool og_has_fixed_team(const og_dag *dag, const og_interval *interval);
 /* Whether the team node is mostly serial code: one thread has nearly all its work, and an uneven
  * loop is not the reason. */
 bool og_is_serial(const og_weights *weights, const og_interval *interval);
@@ -34,6 +40,12 @@ bool og_is_serial(const og_weights *weights, const og_interval *interval);
 static inline const og_loop_run *og_loop_at(const og_dag *dag, uint32_t index)
 {
     return index == OG_NONE ? NULL : &dag->loops.items[index];
+}
+
+/* Whether each thread takes a further chunk when it has done one. */
+static inline bool og_is_dynamic(const og_loop_run *loop)
+{
+    return loop->schedule == OG_DYNAMIC_SCHEDULE || loop->schedule == OG_GUIDED_SCHEDULE;
 }
 
 /* How much longer its longest thread works than the mean. */

@@ -14,6 +14,7 @@ library_sources += files(
   'profile.c',
   'ranks.c',
   'regions.c',
+  'simulation/loop_shape.c',
   'simulation/packed_dag.c',
   'simulation/predict.c',
   'simulation/simulation.c',

@@ -1,5 +1,7 @@
 #include "analysis/weights.h"
 
+#include "analysis/intervals.h"
+
 og_weights og_traced_weights(const og_dag *dag)
 {
     return (og_weights){dag, *og_host_work_of(dag), dag->forest.longest_ns, dag->offset_ns,
@@ -65,6 +67,24 @@ static double share_of(uint64_t part, uint64_t whole)
     return (double)OG_MIN(part, whole) / (double)OG_MAX(whole, (uint64_t)1);
 }
 
+/* The traced time of a team node's longest thread, had every thread had a core. In a dynamic loop,
+ * the thread that kept its core has done more than its share. */
+static uint64_t longest_on_cores(const og_dag *dag, uint32_t node)
+{
+    const og_interval *interval = og_interval_around(dag, node);
+    const uint64_t work = og_get(&dag->forest.work_ns, node);
+    const uint64_t threads = og_get(&dag->forest.threads, node);
+    uint64_t in_dynamic_loops = 0;
+    OG_EACH_LOOP (loop, dag, interval)
+        in_dynamic_loops += og_is_dynamic(loop) * loop->work_ns;
+    if (in_dynamic_loops <= work / 2)
+        return interval->longest_on_core_ns;
+    const uint64_t excess =
+        og_saturating_sub(og_get(&dag->forest.longest_ns, node), work / threads);
+    return OG_MIN(interval->longest_on_core_ns,
+                  og_saturating_sub(work, og_get(&dag->preempted_ns, node)) / threads + excess);
+}
+
 void og_take_out_preemption(og_weights *weights)
 {
     const og_dag *dag = weights->dag;
@@ -77,7 +97,7 @@ void og_take_out_preemption(og_weights *weights)
         og_scale_node(weights, node, 1 - share_of(preempted, og_get(&forest->work_ns, node)));
         if (og_kind_of(forest, node) != OG_NODE_TEAM)
             continue;
-        const uint64_t on_core = og_interval_at(dag, og_up_of(forest, node))->longest_on_core_ns;
+        const uint64_t on_core = longest_on_cores(dag, node);
         og_set(&weights->longest_ns, node,
                og_scaled(longest, share_of(on_core, og_get(&forest->longest_ns, node))));
     }

@@ -3,11 +3,13 @@
 
 #include "graph/edges.h"
 
-/* A wait that a site is supposed not to cause any more. */
+/* A wait or a limit that a site is supposed not to cause any more. */
 typedef enum {
     OG_NEEDS_NO_LOCK = 1,
     OG_SENDS_IN_TIME = 2,
     OG_RECEIVES_IN_TIME = 4,
+    OG_HAS_DEFAULT_TEAM = 64, /* a parallel region */
+    OG_DIVIDES_EVENLY = 128,  /* a loop, on any number of threads */
 } og_relaxation;
 
 typedef struct {

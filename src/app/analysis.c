@@ -110,7 +110,7 @@ static void measure_and_advise(owner *self)
         measure(self, threads);
         if (!og_lacks_simulation(dag))
             self->advice.predictions = og_predict_for_one_thread_each(
-                self->stats.span_ns, options->cores, options->core_count);
+                &self->weights, self->stats.span_ns, options->cores, options->core_count);
         og_parallel_for(2, threads, add_findings_or_gains, self);
     } else {
         og_parallel_for(2, threads, predict_or_measure, self);

@@ -72,9 +72,10 @@ typedef struct {
     /* Traced by our own recorder, which times it from its very start, and cannot see gcc's static
      * loops. */
     bool is_recorded;
-    bool is_plain;    /* it uses neither OpenMP nor MPI */
-    uint32_t command; /* a site that has the name of its program, or OG_NONE */
-    uint32_t cores;   /* that it was allowed; 0 if that is unknown */
+    bool is_plain;         /* it uses neither OpenMP nor MPI */
+    uint32_t command;      /* a site that has the name of its program, or OG_NONE */
+    uint32_t cores;        /* that it was allowed; 0 if that is unknown */
+    uint32_t largest_team; /* of OpenMP; only the shard that has the process knows it */
 } og_process;
 
 /* A barrier interval: a team's time from the start of its region, or a barrier, to the next barrier
@@ -89,6 +90,9 @@ typedef struct {
     uint32_t start, region; /* nodes: the interval's start, and that of its region */
     uint32_t team_node;     /* or OG_NONE */
     uint32_t first_loop;    /* or OG_NONE */
+    uint64_t single_ns;     /* in a team of one: its work in single constructs */
+    /* If the team is smaller than a region's default: that default, and an og_team_limit. */
+    uint32_t default_threads, team_limit;
 } og_interval;
 
 /* One run of a worksharing loop, or of sections. */

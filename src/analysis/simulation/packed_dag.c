@@ -18,6 +18,7 @@ typedef struct {
     og_column in_degrees, starts;     /* by node */
     OG_ARRAY(lock_event) lock_events; /* of the present node, latest first */
     uint64_t *held_ns;                /* by lock; zero between nodes */
+    og_loop_shapes loops;             /* of the present node */
     uint64_t divisible_ns, assumed_ns;
     bool has_core_for_each, has_early_links;
 } packer;
@@ -180,31 +181,50 @@ static void add_locks_of_team(const packer *self, const og_interval *interval, o
     shape->queue_ns = og_scaled(queue, factor * og_ratio(still_waited, waited));
 }
 
-static void put_gang(packer *self, uint32_t node, uint64_t weight)
+static bool gets_default_team(const og_weights *weights, const og_interval *interval)
+{
+    return interval->team_limit &&
+           og_is_relaxed(weights, og_site_of_region_at(weights->dag, interval),
+                         OG_HAS_DEFAULT_TEAM);
+}
+
+static void put_loops(packer *self)
+{
+    OG_EACH (loop, self->loops) {
+        const uint64_t *numbers[] = OG_NUMBERS_OF_LOOP(*loop);
+        put(self, loop->is_dynamic);
+        for (size_t i = 0; i < OG_COUNT(numbers); i++)
+            put(self, *numbers[i]);
+        self->divisible_ns += loop->work_ns;
+        self->assumed_ns += loop->is_assumed * loop->work_ns;
+    }
+}
+
+static void put_gang(packer *self, uint32_t node)
 {
     const og_weights *weights = self->weights;
     const og_dag *dag = weights->dag;
     const uint64_t spread = og_get_sparse(&weights->spread_ns, node);
     og_gang_shape shape = {1, .work_ns = og_get(&weights->work_ns, node) + spread};
+    self->loops.count = 0;
     if (og_kind_of(&dag->forest, node) == OG_NODE_TEAM) {
         const og_interval *interval = og_interval_around(dag, node);
-        const og_divisible divisible = og_divisible_in(dag, interval);
-        const double share = og_ratio(divisible.longest_ns, og_get(&dag->forest.longest_ns, node));
         shape.threads = og_get(&dag->forest.threads, node);
-        shape.divisible_ns = og_scaled(weight, share);
-        shape.iterations = divisible.iterations;
         add_locks_of_team(self, interval, &shape);
-        self->divisible_ns += og_scaled(shape.work_ns, share);
-        self->assumed_ns += divisible.is_assumed * shape.work_ns;
+        if (!spread)
+            og_list_loop_shapes(&self->loops, weights, interval);
+        if (gets_default_team(weights, interval))
+            shape.default_threads = interval->default_threads;
+        else if (og_has_fixed_team(dag, interval))
+            shape.max_threads = shape.threads;
     }
-    if (spread) {
+    if (spread)
         shape.threads = OG_MAX(shape.threads, weights->spread_pieces + 1ULL);
-        shape.divisible_ns = 0;
-    }
-    const uint64_t numbers[] = {shape.threads,    shape.work_ns,  shape.divisible_ns,
-                                shape.iterations, shape.queue_ns, shape.held_ns};
+    shape.loops = self->loops.count;
+    const uint64_t *numbers[] = OG_NUMBERS_OF_GANG(shape);
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
-        put(self, numbers[i]);
+        put(self, *numbers[i]);
+    put_loops(self);
 }
 
 static OG_INLINE uint64_t pool_of(const packer *self, uint32_t node, og_node_kind kind)
@@ -235,7 +255,7 @@ static OG_INLINE void put_node(packer *self, uint32_t node)
         put(self, self->packed.counters++);
     put(self, weight);
     if (is_gang)
-        put_gang(self, node, weight);
+        put_gang(self, node);
     if (dag->holds.count && !is_team)
         list_lock_events(self, node, weight);
     put_edges(self, node, weight);
@@ -297,7 +317,11 @@ og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each)
     self.packed.max_pool_work_ns = find_max_pool_work(weights, self.packed.has_one_pool);
     self.packed.divides_loops = self.divisible_ns > self.packed.max_pool_work_ns / SMALL_SHARE;
     self.packed.assumes_loops = self.assumed_ns > self.packed.max_pool_work_ns / SMALL_SHARE;
-    OG_FREE(self.lock_events.items, self.held_ns);
+    OG_EACH (interval, dag->intervals)
+        if (gets_default_team(weights, interval))
+            self.packed.default_threads =
+                OG_MAX(self.packed.default_threads, interval->default_threads);
+    OG_FREE(self.lock_events.items, self.held_ns, self.loops.items);
     og_column_free(&self.in_degrees);
     og_column_free(&self.starts);
     return self.packed;

@@ -6,7 +6,7 @@
  *
  *     with several pools of cores: its pool, which is its process plus one, or 0 for none
  *     twice its in-degree, plus one for a gang; if the in-degree is not 1, the number of a counter
- *     its weight; for a gang, also an og_gang_shape
+ *     its weight; for a gang, also an og_gang_shape and its loops
  *     for each event before it ends: the offset plus one, and then either the target of a message
  *         or a spawn, or 0, an og_lock_step and its number; then 0
  *     each other successor, the onward one first; then 0
@@ -14,7 +14,7 @@
  * A reference to a node says how many bytes back it lies. */
 #pragma once
 
-#include "analysis/weights.h"
+#include "analysis/simulation/loop_shape.h"
 #include "base/containers/varint.h"
 
 enum {
@@ -33,10 +33,23 @@ typedef enum {
  * weight is that of the first thread, and the others share the rest evenly. */
 typedef struct {
     uint64_t threads, work_ns;
-    uint64_t divisible_ns, iterations; /* as in og_divisible */
-    uint64_t queue_ns;                 /* what waits for locks add to the first thread */
-    uint64_t held_ns;                  /* the longest that one lock is held */
+    uint64_t queue_ns; /* what waits for locks add to the first thread */
+    uint64_t held_ns;  /* the longest that one lock is held */
+    uint64_t loops;
+    /* The threads that divide its loops in place of OG_TRACED_THREADS, and at most; or 0. */
+    uint64_t default_threads, max_threads;
 } og_gang_shape;
+
+#define OG_NUMBERS_OF_GANG(shape)                                                                  \
+    {                                                                                              \
+        &(shape).threads, &(shape).work_ns, &(shape).queue_ns, &(shape).held_ns, &(shape).loops,   \
+            &(shape).default_threads, &(shape).max_threads                                         \
+    }
+/* These follow whether the loop is dynamic. */
+#define OG_NUMBERS_OF_LOOP(loop)                                                                   \
+    {                                                                                              \
+        &(loop).longest_ns, &(loop).work_ns, &(loop).iterations, &(loop).chunk, &(loop).chunk_ns   \
+    }
 
 typedef struct {
     og_bytes bytes;
@@ -46,6 +59,7 @@ typedef struct {
     size_t counters;
     bool divides_loops, assumes_loops; /* whether such loops have a notable share of the work */
     uint64_t max_pool_work_ns;
+    uint64_t default_threads; /* the most that a small team is supposed to get, or 0 */
 } og_packed_dag;
 
 /* With `has_core_for_each`, no pthread and no process ever waits for a core. */

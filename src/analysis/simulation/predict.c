@@ -6,7 +6,8 @@
 
 /* Each simulation holds a counter for every wait, so more threads would take more memory. */
 enum {
-    MAX_THREADS = 4
+    MAX_THREADS = 4,
+    NEGLIGIBLE_SHARE = 1000 /* of the run */
 };
 
 typedef struct {
@@ -58,19 +59,35 @@ static void set_speedups(og_predictions *predictions, uint64_t on_one_core)
     }
 }
 
+/* The caller frees them. */
+static og_weights without_preemption(const og_weights *weights)
+{
+    og_weights found = *weights;
+    found.owns_columns = false;
+    if (weights->dag->preempted_ns.count) {
+        found = og_copy_weights(weights);
+        og_take_out_preemption(&found);
+    }
+    return found;
+}
+
 og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count)
 {
-    predictor self = {weights->dag, .packed = og_pack_dag(weights, false)};
+    const og_dag *dag = weights->dag;
+    og_weights on_cores = without_preemption(weights);
+    predictor self = {dag, .packed = og_pack_dag(&on_cores, false)};
+    og_weights_free(&on_cores);
     self.predictions.divides_loops = self.packed.divides_loops;
     self.predictions.assumes_loops = self.packed.assumes_loops;
     for (size_t i = 0; i < core_count; i++)
         OG_PUSH(self.predictions.each, (og_prediction){.cores = cores[i]});
     const og_prediction *traced = find_traced(&self);
-    og_parallel_for(core_count + !traced, MAX_THREADS, predict_one, &self);
+    const bool needs_own_packing =
+        dag->edits.moves_joins ||
+        dag->usage.rest.preempted_ns > dag->usage.elapsed_ns / NEGLIGIBLE_SHARE;
+    og_parallel_for(core_count + (!traced && !needs_own_packing), MAX_THREADS, predict_one, &self);
     if (traced)
         self.predictions.on_traced_threads_ns = traced->time_ns;
-    if (weights->dag->edits.moves_joins)
-        self.predictions.on_traced_threads_ns = og_predict_time(weights, OG_TRACED_THREADS, NULL);
     uint64_t on_one_core = 0;
     if (self.predictions.each.items && cores[0] == 1)
         on_one_core = self.predictions.each.items[0].time_ns;
@@ -78,13 +95,21 @@ og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size
         on_one_core = time_on(&self, 1);
     set_speedups(&self.predictions, on_one_core);
     og_packed_dag_free(&self.packed);
+    if (needs_own_packing)
+        self.predictions.on_traced_threads_ns = og_predict_time(weights, OG_TRACED_THREADS, NULL);
     return self.predictions;
 }
 
-og_predictions og_predict_for_one_thread_each(uint64_t span_ns, const uint64_t *cores,
-                                              size_t core_count)
+og_predictions og_predict_for_one_thread_each(const og_weights *weights, uint64_t span_ns,
+                                              const uint64_t *cores, size_t core_count)
 {
     og_predictions predictions = {.on_traced_threads_ns = span_ns};
+    if (weights->dag->usage.rest.preempted_ns > span_ns / NEGLIGIBLE_SHARE) {
+        og_weights on_cores = without_preemption(weights);
+        const uint64_t time = og_predict_time(&on_cores, 1, NULL);
+        span_ns = OG_MIN(span_ns, time);
+        og_weights_free(&on_cores);
+    }
     for (size_t i = 0; i < core_count; i++)
         OG_PUSH(predictions.each, (og_prediction){cores[i], span_ns, 1});
     return predictions;

@@ -10,17 +10,17 @@ typedef struct {
 
 typedef struct {
     OG_ARRAY(og_prediction) each;
-    uint64_t on_traced_threads_ns;
+    uint64_t on_traced_threads_ns;     /* with the preempted time */
     bool divides_loops, assumes_loops; /* as in og_packed_dag */
 } og_predictions;
 
 /* The times with that many cores (for each rank, in MPI), and the speed-ups over one core. The
  * speed-ups are upper bounds, since they suppose that the work stays the same; they are at least 1
- * and never drop as cores are added. It works in threads. */
+ * and never drop as cores are added. Preempted time is left out. It works in threads. */
 og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size_t core_count);
-/* One such time; `cores` may be OG_TRACED_THREADS. If an edit has moved a join, more threads may
- * then run together than were traced, and each has a core. `peak` is as for og_simulate, and is
- * left alone where no simulation is needed. */
+/* One such time, with the weights as they are; `cores` may be OG_TRACED_THREADS. If an edit has
+ * moved a join, more threads may then run together than were traced, and each has a core. `peak` is
+ * as for og_simulate, and is left alone where no simulation is needed. */
 uint64_t og_predict_time(const og_weights *weights, uint64_t cores, uint64_t *peak);
 
 /* Whether the run's processes are ranks, or hosts of devices, with one thread each. A second core
@@ -41,5 +41,5 @@ static inline bool og_lacks_simulation(const og_dag *dag)
     return og_is_shard(dag) && !og_has_one_thread_each(dag);
 }
 
-og_predictions og_predict_for_one_thread_each(uint64_t span_ns, const uint64_t *cores,
-                                              size_t core_count);
+og_predictions og_predict_for_one_thread_each(const og_weights *weights, uint64_t span_ns,
+                                              const uint64_t *cores, size_t core_count);

@@ -206,36 +206,34 @@ static OG_INLINE void run_job(simulation *self, uint32_t slot)
     end_job(self, slot);
 }
 
-static uint64_t divided_up(uint64_t a, uint64_t b)
+/* Reads the gang's loops and, unless `cores` is 0, divides them among so many threads. */
+static void divide_again(job *first, og_gang_shape *shape, uint64_t cores)
 {
-    return a / b + (a % b != 0);
-}
-
-/* Divides a loop's iterations among more threads. Returns the new time of the longest thread. */
-static uint64_t divide_again(og_gang_shape *shape, uint64_t longest, uint64_t cores)
-{
-    double factor = (double)shape->threads / (double)cores;
-    if (shape->iterations) {
-        cores = OG_MIN(cores, OG_MAX(shape->iterations, shape->threads));
-        factor = (double)divided_up(shape->iterations, cores) /
-                 (double)divided_up(shape->iterations, shape->threads);
+    og_division division = {shape->threads, .cores = cores};
+    for (uint64_t left = shape->loops; left > 0; left--) {
+        og_loop_shape loop = {.is_dynamic = og_take_varint(&first->at)};
+        uint64_t *numbers[] = OG_NUMBERS_OF_LOOP(loop);
+        for (size_t i = 0; i < OG_COUNT(numbers); i++)
+            *numbers[i] = og_take_varint(&first->at);
+        if (cores)
+            og_divide_loop(&division, &loop);
     }
-    if (cores > shape->threads)
-        longest -= og_scaled(shape->divisible_ns, 1 - factor);
-    shape->threads = cores;
-    return OG_MAX(longest, divided_up(shape->work_ns, cores));
+    if (!division.traced_ns)
+        return;
+    shape->threads = OG_MIN(cores, OG_MAX(division.busy_threads, shape->threads));
+    first->length = OG_MAX(og_divided_ns(&division, first->length),
+                           og_divided_up(shape->work_ns, shape->threads));
 }
 
 static void start_gang(simulation *self, job *first)
 {
     og_gang_shape shape;
-    uint64_t *numbers[] = {&shape.threads,    &shape.work_ns,  &shape.divisible_ns,
-                           &shape.iterations, &shape.queue_ns, &shape.held_ns};
+    uint64_t *numbers[] = OG_NUMBERS_OF_GANG(shape);
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
         *numbers[i] = og_take_varint(&first->at);
     const bool has_all_threads = !self->cores || self->cores >= shape.threads;
-    if (self->cores && shape.divisible_ns)
-        first->length = divide_again(&shape, first->length, self->cores);
+    const uint64_t cores = self->cores ? self->cores : shape.default_threads;
+    divide_again(first, &shape, shape.max_threads ? OG_MIN(cores, shape.max_threads) : cores);
     const uint64_t rest = og_saturating_sub(shape.work_ns, first->length);
     first->length = OG_MAX(first->length + has_all_threads * shape.queue_ns,
                            (self->cores != 1) * shape.held_ns);
@@ -257,7 +255,7 @@ static void start_rest_of_gang(simulation *self, job *each, const unit *rest)
     pool *cores = &self->pools[each->pool];
     each->gang = rest->gang;
     each->cores = (uint32_t)OG_MIN(own->unstarted, (uint64_t)cores->free_cores);
-    each->length = divided_up(own->rest_ns, own->unstarted);
+    each->length = og_divided_up(own->rest_ns, own->unstarted);
     own->rest_ns = og_saturating_sub(own->rest_ns, each->length * each->cores);
     own->unstarted -= each->cores;
     if (own->unstarted)
@@ -336,7 +334,7 @@ uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t co
             self.pools[i].free_cores =
                 OG_MAX(packed->has_one_pool ? (int64_t)dag->usage.threads
                                             : dag->processes.items[i - 1].threads,
-                       1);
+                       (int64_t)OG_MAX(packed->default_threads, 1U));
     }
     og_column ns_by_busy_cores = {0};
     OG_EACH (source, packed->sources)

@@ -103,7 +103,7 @@ char *og_explain_parallelism(const og_analysis *analysis)
     if (stats->device_ns)
         return og_copy("counting the time on devices as work");
     if (predictions->assumes_loops)
-        return og_copy("as traced; the predictions take the work that threads share for loops");
+        return og_copy("as traced; the predictions take the work in parallel regions for loops");
     if (predictions->divides_loops)
         return og_copy("as traced; more threads divide the loops further");
     if (stats->dag->has_pthreads)

@@ -33,6 +33,8 @@ void og_start_team(og_walk *self, uint32_t index)
     og_node point = new_node(self, OG_NODE_PARALLEL_BEGIN, team->site);
     point.is_incomplete |= team->is_incomplete;
     point.threads = team->member_count;
+    og_process *process = &builder->dag->processes.items[builder->process];
+    process->largest_team = OG_MAX(process->largest_team, team->member_count);
     const uint32_t region = continue_with(self, &point);
     hold_up(self, region, self->time);
     builder->first_intervals[index] = (uint32_t)builder->dag->intervals.count;
