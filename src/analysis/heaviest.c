@@ -22,7 +22,7 @@ typedef struct {
 
 static uint64_t key_of(const og_names *names, og_work_part part, uint32_t subject)
 {
-    return og_hash(part, part == OG_IN_ROW ? subject : og_construct_key(names, subject));
+    return og_hash(part, part <= OG_IN_ROW ? subject : og_construct_key(names, subject));
 }
 
 static void add_share(shares *all, share added)
@@ -36,7 +36,7 @@ static void add_share(shares *all, share added)
 }
 
 typedef struct {
-    uint64_t each[5];
+    uint64_t each[6];
     size_t count;
 } keys;
 
@@ -55,6 +55,7 @@ static keys keys_of_node(const og_stats *stats, uint32_t node)
     const og_loop_run *loop = interval ? og_loop_at(dag, interval->first_loop) : NULL;
     const uint32_t next = og_edges_from(dag, node).onward.to;
     keys found = {0};
+    add_key(&found, &dag->names, OG_IN_RUN, 0);
     add_key(&found, &dag->names, OG_IN_ROW, og_row_of(stats, &dag->forest, node));
     add_key(&found, &dag->names, OG_IN_CONSTRUCT,
             interval ? og_site_of_region_at(dag, interval)

@@ -8,6 +8,7 @@ enum {
 };
 
 typedef enum {
+    OG_IN_RUN,       /* all work; the subject is 0 */
     OG_IN_ROW,       /* of the table of constructs; the subject is the row's number */
     OG_IN_CONSTRUCT, /* a task, a thread, a region, a loop, or what a lock protects */
     OG_BEFORE_CALL,  /* the work that ends in a call or a wait */
@@ -28,7 +29,8 @@ typedef struct {
 } og_heaviest_table;
 
 og_heaviest_table og_find_heaviest(const og_stats *stats);
-/* The subject is a site, except for a row. None are named if there are too few samples to tell. */
+/* The subject is a site, except for the run and a row. None are named if there are too few samples
+ * to tell. */
 og_heaviest og_heaviest_of(const og_heaviest_table *table, const og_names *names, og_work_part part,
                            uint32_t subject);
 void og_heaviest_table_free(og_heaviest_table *table);

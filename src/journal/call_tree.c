@@ -16,20 +16,9 @@ static const char *path_of(const og_call_tree *self, uint32_t module)
     return module == OG_IN_RECORDER ? "" : self->names.modules.journal->modules.items[module].path;
 }
 
-static bool is_named(const char *path, const char *const *names)
-{
-    return strrchr(path, '/') && og_has_any_prefix(strrchr(path, '/') + 1, names);
-}
-
 static bool is_libc(const char *path)
 {
-    return is_named(path, (const char *const[]){"libc.so", "libc-2.", NULL});
-}
-
-static bool is_openmp(const char *path)
-{
-    return is_named(path, (const char *const[]){"libgomp.", "libgomp-", "libomp.", "libomp-",
-                                                "libiomp5", NULL});
+    return og_has_any_file_name(path, (const char *const[]){"libc.so", "libc-2.", NULL});
 }
 
 /* A runtime that is linked statically. */
@@ -86,7 +75,7 @@ static og_stack_node extend(og_call_tree *self, og_stack_node node, const og_sta
     const char *path = path_of(self, frame->module);
     if (frame->module == OG_IN_RECORDER)
         return (og_stack_node){node.context, node.context == OG_NONE ? OF_START : OF_RECORDER};
-    if (is_openmp(path))
+    if (og_is_openmp_library(path))
         return (og_stack_node){node.context, OF_OPENMP};
     if ((frame->module && !*path) ||
         (og_is_runtime_library(path) && (node.caller == OF_START || node.caller == OF_OPENMP)))

@@ -243,3 +243,16 @@ def test_serial_time_before_a_thread_is_found_though_its_creator_then_works_long
     finding, = stats_of()["findings"]
     assert (finding["kind"], finding["place"]) == ("serial-stretch", "load")
     assert finding["gain_ns"] == 100 * MS and "mostly in fread" in finding["message"]
+
+
+@pytest.mark.parametrize("computes_until, is_named", [(400, True), (100, False)])
+def test_a_run_without_findings_names_the_function_with_most_work(computes_until, is_named):
+    with process(0, 400) as main:
+        worker = main.create(0)
+        for thread in main, worker:
+            thread.compute(0, computes_until, MAIN, "solve@p.c:31", "libm.so.6!exp", "(kernel)")
+        worker.end(400)
+        main.join(400, 400, worker)
+    stats = stats_of()
+    assert not stats["findings"]
+    assert any("The work is mostly in exp." in note for note in stats["notes"]) == is_named

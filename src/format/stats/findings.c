@@ -165,6 +165,19 @@ static void note_uncontended_lock(og_strings *notes, const og_stats *stats)
     free(place);
 }
 
+/* Where the threads are busy, only less work makes the run shorter. */
+static void note_heaviest_work(og_strings *notes, const og_analysis *analysis)
+{
+    const og_names *names = &analysis->stats->dag->names;
+    const og_heaviest heaviest = og_heaviest_of(&analysis->advice->heaviest, names, OG_IN_RUN, 0);
+    if (!heaviest.count || heaviest.ns < analysis->stats->work_ns / 2)
+        return;
+    og_writer text = {0};
+    og_put_heaviest(&text, "The work is ", names, &heaviest);
+    og_put(&text, ". --what-if FUNCTION=2 tells what a faster function would gain.");
+    OG_PUSH(*notes, og_take_text(&text));
+}
+
 og_strings og_list_notes(const og_analysis *analysis)
 {
     const og_stats *stats = analysis->stats;
@@ -203,6 +216,8 @@ og_strings og_list_notes(const og_analysis *analysis)
                                "gives the findings for eight.");
     else if (!findings->list.count && !stats->dag->lacks_links)
         og_strings_add(&notes, "No change that was tried would shorten the run by 5%%.");
+    if (!findings->list.count && stats->dag->verdict.kind != OG_DEADLOCK)
+        note_heaviest_work(&notes, analysis);
     OG_EACH (note, findings->notes)
         og_strings_add(&notes, "%s", *note);
     char *clocks = og_describe_clocks(&stats->dag->axis);
