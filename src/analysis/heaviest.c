@@ -4,8 +4,7 @@
 #include "graph/whole_run.h"
 
 enum {
-    MIN_SHARE = 20,        /* a function is named from one part in so many */
-    MAX_HOLDS_SEARCHED = 8 /* before a sample, for those that it lies in */
+    MIN_SHARE = 20 /* a function is named from one part in so many */
 };
 
 /* What a function has taken of one part of the work. */
@@ -43,16 +42,17 @@ typedef struct {
 static void add_key(keys *all, const og_names *names, og_work_part part, uint32_t subject)
 {
     const uint64_t key = key_of(names, part, subject);
-    if (subject != OG_NONE && (!all->count || all->each[all->count - 1] != key))
+    bool is_new = subject != OG_NONE;
+    for (size_t i = 0; i < all->count; i++)
+        is_new &= all->each[i] != key;
+    if (is_new)
         all->each[all->count++] = key;
 }
 
-/* A sample does not tell which of an interval's loops it lies in. */
 static keys keys_of_node(const og_stats *stats, uint32_t node)
 {
     const og_dag *dag = stats->dag;
     const og_interval *interval = og_interval_around(dag, node);
-    const og_loop_run *loop = interval ? og_loop_at(dag, interval->first_loop) : NULL;
     const uint32_t next = og_edges_from(dag, node).onward.to;
     keys found = {0};
     add_key(&found, &dag->names, OG_IN_RUN, 0);
@@ -60,26 +60,9 @@ static keys keys_of_node(const og_stats *stats, uint32_t node)
     add_key(&found, &dag->names, OG_IN_CONSTRUCT,
             interval ? og_site_of_region_at(dag, interval)
                      : og_task_at(dag, og_get_index(&dag->forest.task, node)).site);
-    if (loop && loop->next == OG_NONE)
-        add_key(&found, &dag->names, OG_IN_CONSTRUCT, loop->site);
     if (next != OG_NONE)
         add_key(&found, &dag->names, OG_BEFORE_CALL, og_get_index(&dag->forest.site, next));
     return found;
-}
-
-/* The site of the innermost lock that is held at the sample, or OG_NONE. A team node's holds have
- * no true offsets. */
-static uint32_t lock_at(const og_dag *dag, og_range holds, const og_stack_sample *sample)
-{
-    const og_hold *all = dag->holds.items;
-    if (og_kind_of(&dag->forest, sample->node) == OG_NODE_TEAM)
-        return OG_NONE;
-    uint32_t at =
-        OG_BINARY_SEARCH(i, holds.first, holds.end, (float)all[i].offset_ns <= sample->offset_ns);
-    for (int tries = 0; at-- > holds.first && tries < MAX_HOLDS_SEARCHED; tries++)
-        if (sample->offset_ns <= (float)(all[at].offset_ns + all[at].length_ns))
-            return all[at].site;
-    return OG_NONE;
 }
 
 static shares share_out(const og_stats *stats)
@@ -87,15 +70,14 @@ static shares share_out(const og_stats *stats)
     const og_dag *dag = stats->dag;
     shares all = {0};
     keys of_node = {0};
-    og_range holds = {0};
     for (uint32_t i = 0; i < dag->samples.list.count; i++) {
         const og_stack_sample *sample = &dag->samples.list.items[i];
-        if (!i || sample[-1].node != sample->node) {
+        if (!i || sample[-1].node != sample->node)
             of_node = keys_of_node(stats, sample->node);
-            holds = og_holds_of(dag, sample->node);
-        }
+        const og_enclosure around = og_enclosure_of(&dag->samples, sample->frame);
         keys own = of_node;
-        add_key(&own, &dag->names, OG_IN_CONSTRUCT, lock_at(dag, holds, sample));
+        add_key(&own, &dag->names, OG_IN_CONSTRUCT, around.loop);
+        add_key(&own, &dag->names, OG_IN_CONSTRUCT, around.lock);
         for (size_t k = 0; k < own.count; k++)
             add_share(&all, (share){own.each[k], og_ns_of_sample(stats->weights, i),
                                     og_named_function(&dag->samples, sample->frame),

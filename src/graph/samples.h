@@ -18,12 +18,21 @@ typedef struct {
 
 _Static_assert(sizeof(og_stack_sample) == 16, "docs/speed.md says so");
 
+/* The sites of the loop that a sample lies in, and of the lock that its thread has taken last and
+ * still holds. Either may be OG_NONE. A sample has no room for them, so it has a twin of its
+ * innermost frame that stands for all three. */
+typedef struct {
+    uint32_t frame;
+    uint32_t loop, lock;
+} og_enclosure;
+
 /* Starts zeroed. */
 typedef struct {
     /* A worker's stacks hang below the stack that started its team. */
     og_call_tree tree;
-    OG_ARRAY(og_stack_sample) list; /* by node, and then by offset */
-    uint32_t *named_frames;         /* by frame; see og_named_function */
+    OG_ARRAY(og_stack_sample) list;    /* by node, and then by offset */
+    uint32_t *named_frames;            /* by frame; see og_named_function */
+    OG_ARRAY(og_enclosure) enclosures; /* by frame, for the twins only */
 } og_samples;
 
 /* A node's range in the list. */
@@ -37,6 +46,15 @@ static inline og_range og_samples_of(const og_samples *samples, uint32_t node)
 static inline const og_stack_frame *og_frame_at(const og_samples *samples, uint32_t frame)
 {
     return &samples->tree.frames.items[frame];
+}
+
+static inline og_enclosure og_enclosure_of(const og_samples *samples, uint32_t frame)
+{
+    const og_enclosure *all = samples->enclosures.items;
+    const size_t at = OG_BINARY_SEARCH(i, 0, samples->enclosures.count, all[i].frame < frame);
+    if (at < samples->enclosures.count && all[at].frame == frame)
+        return all[at];
+    return (og_enclosure){frame, OG_NONE, OG_NONE};
 }
 
 static inline bool og_is_kernel(const og_names *names, uint32_t function)

@@ -216,6 +216,25 @@ int main(void) { step(); return 0; }
     assert region["functions"][0]["name"] == "compute"
 
 
+@with_both_compilers
+def test_loops_that_no_barrier_parts_have_their_own_functions(compiler):
+    run("record", build(COMPUTE + """
+#define WORK(name) __attribute__((noinline)) static void name(int ms) { \\
+    for (long end = cpu_ms() + ms; cpu_ms() < end;) for (int i = 0; i < 300000; i++) sum++; }
+WORK(first) WORK(second)
+int main(void) {
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp for schedule(dynamic) nowait
+        for (int i = 0; i < 4; i++) first(120);
+#pragma omp for schedule(dynamic) nowait
+        for (int i = 0; i < 4; i++) second(120);
+    }
+}""", compiler, ["-g", "-O1"]))
+    loops = [row for row in stats_of()["regions"] if row["kind"] == "loop"]
+    assert sorted(row["functions"][0]["name"] for row in loops) == ["first", "second"]
+
+
 @pytest.mark.parametrize("sleeps", [False, True])
 def test_a_killed_run_shows_the_last_stack_only_of_a_thread_that_was_computing(sleeps):
     run("record", build(COMPUTE + f"""#include <sys/time.h>

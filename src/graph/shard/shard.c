@@ -54,6 +54,10 @@ static void pool_names(og_dag *dag)
         renumber(&frame->function, numbers.sites);
         renumber(&frame->line, numbers.sites);
     }
+    OG_EACH (each, dag->samples.enclosures) {
+        renumber(&each->loop, numbers.sites);
+        renumber(&each->lock, numbers.sites);
+    }
     OG_EACH (each, dag->uncontended)
         renumber(&each->site, numbers.sites);
     for (uint32_t i = dag->shard.processes.first; i < dag->shard.processes.end; i++)

@@ -54,6 +54,26 @@ static uint32_t base_of(const og_walk *self, uint32_t thread)
     return thread == stacks->master ? stacks->of_master : stacks->of_workers;
 }
 
+/* The frame or, inside a loop or a lock, its twin for those. */
+static uint32_t enclose(const og_walk *self, uint32_t frame)
+{
+    const og_builder *builder = self->builder;
+    og_samples *samples = &builder->dag->samples;
+    og_enclosure twin = {
+        .loop = self->marks.is_in_loop ? builder->dag->loops.items[self->marks.loop].site : OG_NONE,
+        .lock = builder->open_holds.count ? OG_LAST(builder->open_holds).hold.site : OG_NONE};
+    if (twin.loop == OG_NONE && twin.lock == OG_NONE)
+        return frame;
+    const uint64_t constructs = (uint64_t)twin.loop << 32 | twin.lock;
+    twin.frame = og_id_map_number(&samples->tree.by_hash, og_hash(og_hash(constructs, 0), frame));
+    if (twin.frame == samples->tree.frames.count) {
+        const og_stack_frame copy = *og_frame_at(samples, frame);
+        OG_PUSH(samples->tree.frames, copy);
+        OG_PUSH(samples->enclosures, twin);
+    }
+    return twin.frame;
+}
+
 void og_take_sample(og_walk *self, const og_action *mark)
 {
     if (self->wait.kind || self->is_in_team || self->has_ended)
@@ -73,7 +93,7 @@ void og_take_sample(og_walk *self, const og_action *mark)
         ns = OG_MIN(ns, OG_MIN(to_ns(self, self->spent.work), (uint64_t)UINT32_MAX << 8));
     for (; ns; ns -= OG_LAST(builder->dag->samples.list).ns) {
         OG_PUSH(builder->dag->samples.list,
-                (og_stack_sample){0, frame,
+                (og_stack_sample){0, enclose(self, frame),
                                   mark->detail == OG_MARK_SERIAL_SAMPLE ||
                                       mark->detail == OG_MARK_SERIAL_CALLS,
                                   is_measured, false, (uint32_t)OG_MIN(ns, UINT32_MAX),
