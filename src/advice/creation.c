@@ -79,5 +79,5 @@ void og_propose_creation(og_search *search)
                 og_tally_up(&tallies, og_construct_at(search, search->dag, gap.after), node,
                             (og_tally){is_in_creation_loop(&gap, limits) * gap.ns, .count = 1});
     }
-    og_propose(search, &cause, tallies);
+    og_propose(search, &cause, og_sum_over_run(search, tallies));
 }

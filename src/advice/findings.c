@@ -290,18 +290,17 @@ enum {
     NEEDS_EDGES = 1,     /* the trace has the edges between threads and ranks */
     NEEDS_IDLING = 2,    /* the threads of a process idle long enough in the simulation */
     NEEDS_WHOLE_DAG = 4, /* it cannot be examined in a shard */
-    OF_STRUCTURE = NEEDS_EDGES | NEEDS_IDLING | NEEDS_WHOLE_DAG,
+    OF_STRUCTURE = NEEDS_EDGES | NEEDS_IDLING,
 };
 
-/* In the order of their kinds. Shards have findings only for ranks of one thread, where the causes
- * that need the whole DAG hardly occur. */
+/* In the order of their kinds. */
 static const struct {
     void (*propose)(og_search *search);
     unsigned needs;
 } causes[] = {
-    {og_propose_short_tasks, NEEDS_WHOLE_DAG},
-    {og_propose_small_regions, NEEDS_WHOLE_DAG},
-    {og_propose_locks, NEEDS_EDGES | NEEDS_WHOLE_DAG},
+    {og_propose_short_tasks, 0},
+    {og_propose_small_regions, 0},
+    {og_propose_locks, NEEDS_EDGES},
     {og_propose_deferring, OF_STRUCTURE},
     {og_propose_dependences, OF_STRUCTURE},
     {og_propose_late_calls, NEEDS_EDGES | NEEDS_IDLING},
@@ -312,7 +311,7 @@ static const struct {
     {og_propose_faster_producers, OF_STRUCTURE},
     {og_propose_splitting, OF_STRUCTURE},
     {og_propose_waits, OF_STRUCTURE},
-    {og_propose_later_joins, NEEDS_EDGES | NEEDS_WHOLE_DAG},
+    {og_propose_later_joins, NEEDS_EDGES},
     {og_propose_spreading, OF_STRUCTURE},
 };
 
@@ -355,7 +354,7 @@ static uint64_t idle_of_working_threads(const evaluator *self)
     const og_search *search = &self->search;
     const og_dag *dag = search->dag;
     if (!(dag->has_pthreads || dag->has_child_processes) || !dag->shares_cores ||
-        og_is_shard(dag) || idle_left(self) < search->min_gain_ns)
+        idle_left(self) < search->min_gain_ns)
         return idle_left(self);
     uint64_t peak = 1;
     og_predict_time(&search->weights, search->baseline->cores, &peak);
@@ -374,10 +373,6 @@ static void add_notes(evaluator *self)
         return;
     }
     const og_usage *usage = &dag->usage;
-    if (og_is_shard(dag) && dag->device_tasks)
-        OG_PUSH(*notes,
-                og_copy("Changes to the work on devices were not tried; they need the whole "
-                        "run on one node."));
     const uint64_t for_devices = usage->for_devices_ns / dag->processes.count;
     if (dag->device_tasks && for_devices >= self->search.min_gain_ns)
         OG_PUSH(*notes,
@@ -453,6 +448,7 @@ og_findings og_list_findings(const og_baseline *baseline)
     OG_EACH (finding, self.found.list)
         add_heaviest(finding, baseline);
     self.found.stretches = self.search.stretches;
+    self.found.cures = self.search.cures;
     OG_EACH (fix, self.search.fixes) {
         OG_FREE(fix->finding.name, fix->finding.evidence, fix->finding.other_sites.items,
                 fix->is_chosen);
@@ -482,5 +478,6 @@ void og_findings_free(og_findings *findings)
         free(row->bounds);
     OG_FREE(findings->list.items, findings->stretches.items);
     og_strings_free(&findings->notes);
+    og_strings_free(&findings->cures);
     *findings = (og_findings){0};
 }

@@ -63,6 +63,7 @@ typedef struct {
     OG_ARRAY(og_finding) list; /* the largest gain first */
     og_stretch_rows stretches; /* the longest first */
     og_strings notes;          /* sentences on what the findings leave unexplained */
+    og_strings cures;          /* those that came from another shard */
     uint64_t whole_ns;         /* the time that the gains are a part of */
 } og_findings;
 

@@ -119,5 +119,5 @@ void og_propose_even_loops(og_search *search)
                         (og_tally){excess, og_get(&search->weights.longest_ns, interval->team_node),
                                    .count = 1});
     }
-    og_propose(search, &cause, tallies);
+    og_propose(search, &cause, og_sum_over_run(search, tallies));
 }

@@ -20,16 +20,16 @@ enum {
 static uint32_t most_preempted_region(const og_search *search, uint64_t *ns)
 {
     const og_dag *dag = search->dag;
-    const og_tallies tallies = og_tallies_new(og_construct_count(search));
+    uint64_t *sums = og_alloc(og_construct_count(search), sizeof *sums);
+    OG_EACH (interval, dag->intervals)
+        sums[og_construct_at(search, dag, interval->region)] += interval->preempted_ns;
+    og_run_reduce(dag, sums, og_construct_count(search), OG_SUM);
     uint32_t found = 0;
-    OG_EACH (interval, dag->intervals) {
-        const uint32_t key = og_construct_at(search, dag, interval->region);
-        tallies.by_key[key].ns += interval->preempted_ns;
-        if (tallies.by_key[key].ns > tallies.by_key[found].ns)
+    for (uint32_t key = 0; key < og_construct_count(search); key++)
+        if (sums[key] > sums[found])
             found = key;
-    }
-    *ns = tallies.by_key[found].ns;
-    free(tallies.by_key);
+    *ns = sums[found];
+    free(sums);
     return found - 1;
 }
 
@@ -48,6 +48,7 @@ og_fix og_count_cores(const og_search *search)
             found.site = og_site_of_region_at(dag, interval);
         }
     }
+    og_run_max_with(dag, &found.count, &found.site, sizeof found.site);
     found.time_ns = og_scaled(dag->usage.elapsed_ns,
                               og_ratio(og_saturating_sub(found.count, cores), found.count));
     found.name = og_name_of_site(&dag->names, found.site, OG_UNNAMED_REGIONS);
@@ -131,20 +132,23 @@ static void describe_short_tasks(og_fix *fix, const og_search *search, uint32_t 
 
 static void add_short_gaps(const og_search *search, const og_tallies *tallies)
 {
+    uint64_t *sums = og_alloc(tallies->key_count, sizeof *sums);
     for (uint32_t node = 0; node < og_node_count(&search->dag->forest); node++) {
         og_gaps in = og_gaps_of(&search->weights, node);
         if (og_children_left(&in) < 2)
             continue;
-        for (og_gap gap; og_next_gap(&in, &gap);) {
-            if (!is_short_gap(&gap))
-                continue;
-            og_tally *sum = &tallies->by_key[og_construct_at(search, search->dag, gap.after)];
-            if (sum->count) {
-                sum->ns += gap.ns;
-                sum->other_ns += gap.ns;
-            }
+        for (og_gap gap; og_next_gap(&in, &gap);)
+            if (is_short_gap(&gap))
+                sums[og_construct_at(search, search->dag, gap.after)] += gap.ns;
+    }
+    og_run_reduce(search->dag, sums, tallies->key_count, OG_SUM);
+    for (size_t key = 0; key < tallies->key_count; key++) {
+        if (tallies->by_key[key].count) {
+            tallies->by_key[key].ns += sums[key];
+            tallies->by_key[key].other_ns += sums[key];
         }
     }
+    free(sums);
 }
 
 void og_propose_short_tasks(og_search *search)
@@ -251,9 +255,9 @@ void og_propose_small_regions(og_search *search)
     static const og_cause cause = {OG_SMALL_REGIONS, describe_small_regions, close_up_regions,
                                    .pools_small_ones = true, .site_of_key = site_of_small_region};
     const og_dag *dag = search->dag;
-    if (dag->intervals.count < MIN_REGION_RUNS)
+    if (og_run_sum(dag, dag->intervals.count) < MIN_REGION_RUNS)
         return;
-    const og_tallies tallies = og_tallies_new(2 * (size_t)og_construct_count(search));
+    og_tallies tallies = og_tallies_new(2 * (size_t)og_construct_count(search));
     const og_interval *first = dag->intervals.items;
     OG_EACH (interval, dag->intervals) {
         if (og_kind_of(&dag->forest, interval->start + 1) == OG_NODE_PARALLEL_END) {
@@ -261,6 +265,7 @@ void og_propose_small_regions(og_search *search)
             first = interval + 1;
         }
     }
+    tallies = og_sum_over_run(search, tallies);
     /* Where each run has much work, the runtime's cost cannot matter, and the time went on
      * something else. */
     for (size_t key = 0; key < tallies.key_count; key++) {

@@ -7,9 +7,11 @@
 typedef struct {
     uint64_t ns, work_before_ns;
     int64_t working; /* from then on */
+    uint32_t pool;
 } og_load_change;
 
 typedef struct {
+    const og_dag *dag;
     og_column start_ns; /* by node */
     OG_ARRAY(og_load_change) changes;
 } og_pthread_load;

@@ -17,7 +17,50 @@ uint64_t og_threads_of(const og_search *search, uint32_t process)
 
 og_tallies og_tallies_new(size_t key_count)
 {
-    return (og_tallies){og_alloc(key_count + 1, sizeof(og_tally)), key_count};
+    return (og_tallies){og_alloc(key_count + 1, sizeof(og_tally)), key_count, NULL};
+}
+
+og_tallies og_sum_over_run(const og_search *search, og_tallies tallies)
+{
+    const size_t count = tallies.key_count;
+    if (!og_is_shard(search->dag))
+        return tallies;
+    uint64_t *sums = og_alloc(3 * count, sizeof *sums);
+    uint64_t *heaviest = og_alloc(count, sizeof *heaviest); /* plus one, if there is an item */
+    for (size_t key = 0; key < count; key++) {
+        const og_tally *own = &tallies.by_key[key];
+        memcpy(sums + 3 * key, (uint64_t[]){own->ns, own->other_ns, own->count}, 3 * sizeof *sums);
+        heaviest[key] = own->heaviest_ns + (own->ns || own->count);
+    }
+    tallies.has_item = og_alloc(count, sizeof(bool));
+    og_run_reduce(search->dag, sums, 3 * count, OG_SUM);
+    og_run_max_each(search->dag, heaviest, tallies.has_item, count);
+    for (size_t key = 0; key < count; key++) {
+        tallies.by_key[key].ns = sums[3 * key];
+        tallies.by_key[key].other_ns = sums[3 * key + 1];
+        tallies.by_key[key].count = sums[3 * key + 2];
+    }
+    OG_FREE(sums, heaviest);
+    return tallies;
+}
+
+/* Gives all shards the fix that one of them has described. */
+static void share_fix(og_search *search, og_fix *fix, bool has_described)
+{
+    const og_dag *dag = search->dag;
+    og_fix own = *fix;
+    og_run_max_with(dag, &(uint64_t){has_described}, fix, sizeof *fix);
+    /* No pointer of another shard is of use here. */
+    fix->reweigh = fix->reweigh ? own.reweigh : NULL;
+    fix->is_chosen = own.is_chosen;
+    fix->finding.other_sites.items = own.finding.other_sites.items;
+    fix->finding.name = og_run_first_text(dag, own.finding.name);
+    fix->finding.evidence = og_run_first_text(dag, own.finding.evidence);
+    OG_PUSH(search->cures,
+            og_run_first_text(dag, has_described ? og_copy(own.finding.cure) : NULL));
+    fix->finding.cure = OG_LAST(search->cures);
+    fix->edits = own.edits;
+    og_run_merge_edits(dag, &fix->edits);
 }
 
 typedef struct {
@@ -73,12 +116,18 @@ static void add_fix(og_search *search, const og_cause *cause, const og_tallies *
     }
     added.evidence_ns = added.finding.time_ns = sum.ns;
     added.finding.count = sum.count;
-    if (cause->unnamed) {
+    const bool describes = !tallies->has_item || tallies->has_item[heaviest->key];
+    if (describes && cause->unnamed) {
         added.finding.site = heaviest->key - 1;
         added.finding.name =
             og_name_of_site(&search->dag->names, heaviest->key - 1, cause->unnamed);
     }
-    cause->describe(&added, search, heaviest->key, &sum);
+    if (describes)
+        cause->describe(&added, search, heaviest->key, &sum);
+    if (tallies->has_item)
+        share_fix(search, &added, describes);
+    if (cause->complete)
+        cause->complete(&added, search);
     OG_PUSH(search->fixes, added);
 }
 
@@ -141,7 +190,7 @@ void og_propose(og_search *search, const og_cause *cause, og_tallies tallies)
     if (cause->pools_small_ones && heaviest && left >= search->min_gain_ns)
         add_fix(search, cause, &tallies, heaviest, all.items + all.count, true);
     add_fix_for_all_callers(search, cause, &tallies);
-    OG_FREE(tallies.by_key, all.items);
+    OG_FREE(tallies.by_key, tallies.has_item, all.items);
 }
 
 void og_edit_chosen(og_fix *fix, const og_search *search, og_edit edit)

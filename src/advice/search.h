@@ -61,6 +61,7 @@ struct og_search {
     OG_ARRAY(og_fix) fixes;
     og_stretch_rows stretches;
     const void *evidence; /* what a cause keeps for its `describe` while it proposes */
+    og_strings cures;
 };
 
 /* A construct is all the sites of one directive or call; each process has a site of its own for it.
@@ -96,9 +97,13 @@ typedef struct {
 typedef struct {
     og_tally *by_key;
     size_t key_count;
+    bool *has_item; /* by key: the item is this shard's. NULL if all shards know all items. */
 } og_tallies;
 
 og_tallies og_tallies_new(size_t key_count);
+/* Adds up the tallies that each shard has made of its own nodes. Only the shard that has a key's
+ * item then describes the fix, and the others get its words. */
+og_tallies og_sum_over_run(const og_search *search, og_tallies tallies);
 
 static OG_INLINE void og_tally_up(const og_tallies *tallies, size_t key, uint32_t item,
                                   og_tally added)
@@ -126,6 +131,8 @@ typedef struct {
     bool is_last_resort;
     /* For a cause that pools, and whose keys are not just constructs: a key's site, or OG_NONE. */
     uint32_t (*site_of_key)(const og_search *search, uint32_t key);
+    /* NULL, or what adds to the described fix from all shards' nodes. */
+    void (*complete)(og_fix *fix, const og_search *search);
 } og_cause;
 
 /* Proposes a fix for each of the heaviest keys that could gain enough. Frees the tallies. */

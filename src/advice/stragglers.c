@@ -78,8 +78,9 @@ static void split_all_tasks(og_weights *weights, const og_search *search, const 
 }
 
 /* How much later than all other tasks the chosen tasks of the critical path reach their waits. */
-static uint64_t find_lead(const og_search *search, const bool *is_chosen)
+static void find_lead(og_fix *fix, const og_search *search)
 {
+    const bool *is_chosen = fix->is_chosen;
     const og_stats *stats = search->stats;
     const og_dag *dag = search->dag;
     og_column runners_up = og_column_of(og_node_count(&dag->forest), 0);
@@ -94,20 +95,21 @@ static uint64_t find_lead(const og_search *search, const bool *is_chosen)
     uint64_t lead = 0;
     for (size_t i = 0; i < stats->segment_count; i++) {
         const og_segment segment = og_segment_at(stats, i);
-        if (og_is_leaf(dag, segment.node) && is_chosen[og_construct_at(search, dag, segment.node)])
-            lead += OG_MIN(segment.length_ns,
-                           og_saturating_sub(segment.start_ns + segment.length_ns,
-                                             og_get(&runners_up, og_get(&stats->path, i + 1))));
+        const uint32_t next = og_next_on_path(stats, i);
+        if (next != OG_NONE && og_is_leaf(dag, segment.node) &&
+            is_chosen[og_construct_at(search, dag, segment.node)])
+            lead +=
+                OG_MIN(segment.length_ns, og_saturating_sub(segment.start_ns + segment.length_ns,
+                                                            og_get(&runners_up, next)));
     }
     og_column_free(&runners_up);
-    return lead;
+    fix->finding.time_ns = og_run_sum(dag, lead);
 }
 
 static void name_straggler(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum)
 {
     og_finding *found = &fix->finding;
     found->site = key - 1;
-    found->time_ns = find_lead(search, fix->is_chosen);
     if (sum->count == 1)
         found->name = og_name_of_task_at(search, sum->item);
     else
@@ -146,9 +148,10 @@ static void describe_few_tasks(og_fix *fix, const og_search *search, uint32_t ke
 void og_propose_splitting(og_search *search)
 {
     static const og_cause long_ones = {OG_STRAGGLER, describe_long_task, split_long_tasks,
-                                       .pools_small_ones = true};
-    static const og_cause few = {OG_STRAGGLER, describe_few_tasks, split_all_tasks,
-                                 .pools_small_ones = true, .is_last_resort = true};
+                                       .pools_small_ones = true, .complete = find_lead};
+    static const og_cause few = {OG_STRAGGLER,          describe_few_tasks,
+                                 split_all_tasks,       .pools_small_ones = true,
+                                 .complete = find_lead, .is_last_resort = true};
     const og_weights *weights = &search->weights;
     if (!search->stats->tasks)
         return;
@@ -167,6 +170,6 @@ void og_propose_splitting(og_search *search)
                         (og_tally){work, mean_of_others(weights, &all, node), .count = 1});
     }
     joined_tasks_free(&all);
-    og_propose(search, &long_ones, of_long);
-    og_propose(search, &few, of_all);
+    og_propose(search, &long_ones, og_sum_over_run(search, of_long));
+    og_propose(search, &few, og_sum_over_run(search, of_all));
 }

@@ -20,6 +20,11 @@ static const og_stack_frame *frame_of_place(const og_dag *dag, uint32_t stack)
     return found ? found : og_frame_at(&dag->samples, dag->samples.named_frames[stack]);
 }
 
+static bool has_own_line(const og_dag *dag, const og_stack_frame *frame)
+{
+    return og_is_own_source(og_file_of(&dag->names, frame->line));
+}
+
 static float offset_of(const og_dag *dag, uint32_t child)
 {
     return (float)og_get(&dag->offset_ns, og_strand_of(&dag->forest, child));
@@ -42,24 +47,22 @@ static uint64_t add_gap(uint64_t *ns, const og_weights *weights, const og_node_g
     return count;
 }
 
-/* By site. */
-typedef struct {
-    uint64_t named_ns;  /* of a function, as og_named_function counts */
-    uint64_t placed_ns; /* of a function or a line, by the places of the samples */
-    uint32_t hottest;   /* of a function: its line, plus one */
-} site_sum;
-
-static void add_stack(site_sum *sums, const og_dag *dag, uint32_t stack, uint64_t ns)
+/* The function's line with the most time, or else the function. `ns` is by stack. */
+static uint32_t find_hottest_line(const og_dag *dag, const uint64_t *ns, const uint64_t *placed_ns,
+                                  uint32_t function)
 {
-    const og_stack_frame *frame = frame_of_place(dag, stack);
-    site_sum *function = &sums[frame->function];
-    sums[og_named_function(&dag->samples, stack)].named_ns += ns;
-    function->placed_ns += ns;
-    if (!og_is_own_source(og_file_of(&dag->names, frame->line)))
-        return;
-    sums[frame->line].placed_ns += ns;
-    if (!function->hottest || sums[frame->line].placed_ns > sums[function->hottest - 1].placed_ns)
-        function->hottest = frame->line + 1;
+    uint32_t hottest = function;
+    uint64_t most = 0;
+    for (uint32_t stack = 0; stack < dag->samples.tree.frames.count; stack++) {
+        const og_stack_frame *frame = ns[stack] ? frame_of_place(dag, stack) : NULL;
+        if (frame && frame->function == function && has_own_line(dag, frame) &&
+            placed_ns[frame->line] > most) {
+            most = placed_ns[frame->line];
+            hottest = frame->line;
+        }
+    }
+    og_run_max_with(dag, &most, &hottest, sizeof hottest);
+    return hottest;
 }
 
 og_stretch_functions og_find_stretch_functions(const og_weights *weights, const og_node_gap *gaps,
@@ -68,24 +71,38 @@ og_stretch_functions og_find_stretch_functions(const og_weights *weights, const 
     const og_dag *dag = weights->dag;
     og_stretch_functions found = {.function = OG_NONE, .place = OG_NONE};
     uint64_t *ns = og_alloc(dag->samples.tree.frames.count, sizeof *ns);
-    site_sum *sums = og_alloc(dag->names.sites.count, sizeof *sums);
+    /* By site: the time of a function, as og_named_function counts; and that of a function or a
+     * line, by the places of the samples. */
+    const size_t sites = dag->names.sites.count;
+    uint64_t *named_ns = og_alloc(sites, sizeof *named_ns);
+    uint64_t *placed_ns = og_alloc(sites, sizeof *placed_ns);
     uint64_t samples = 0;
     for (size_t i = 0; i < count; i++) {
         samples += add_gap(ns, weights, &gaps[i]);
         found.heaviest.ns += gaps[i].gap.ns;
     }
-    for (uint32_t stack = 0; stack < dag->samples.tree.frames.count; stack++)
-        if (ns[stack] && samples >= MIN_SAMPLES)
-            add_stack(sums, dag, stack, ns[stack]);
-    uint64_t most = og_saturating_sub(found.heaviest.ns, 1) / 2; /* exactly half is enough */
-    for (uint32_t site = 0; site < dag->names.sites.count; site++) {
-        og_rank_function(&found.heaviest, site, OG_MIN(sums[site].named_ns, found.heaviest.ns));
-        if (sums[site].placed_ns <= most || !*og_name_of_function(&dag->names, site))
+    OG_RUN_REDUCE(dag, OG_SUM, &samples, &found.heaviest.ns);
+    for (uint32_t stack = 0; stack < dag->samples.tree.frames.count; stack++) {
+        if (!ns[stack] || samples < MIN_SAMPLES)
             continue;
-        most = sums[site].placed_ns;
-        found.function = site;
-        found.place = sums[site].hottest ? sums[site].hottest - 1 : site;
+        const og_stack_frame *frame = frame_of_place(dag, stack);
+        named_ns[og_named_function(&dag->samples, stack)] += ns[stack];
+        placed_ns[frame->function] += ns[stack];
+        if (has_own_line(dag, frame))
+            placed_ns[frame->line] += ns[stack];
     }
-    OG_FREE(ns, sums);
+    og_run_reduce(dag, named_ns, sites, OG_SUM);
+    og_run_reduce(dag, placed_ns, sites, OG_SUM);
+    uint64_t most = og_saturating_sub(found.heaviest.ns, 1) / 2; /* exactly half is enough */
+    for (uint32_t site = 0; site < sites; site++) {
+        og_rank_function(&found.heaviest, site, OG_MIN(named_ns[site], found.heaviest.ns));
+        if (placed_ns[site] > most && *og_name_of_function(&dag->names, site)) {
+            most = placed_ns[site];
+            found.function = site;
+        }
+    }
+    if (found.function != OG_NONE)
+        found.place = find_hottest_line(dag, ns, placed_ns, found.function);
+    OG_FREE(ns, named_ns, placed_ns);
     return found;
 }

@@ -201,30 +201,35 @@ static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
                              const og_tally *sum)
 {
     (void)key;
-    const og_names *names = &search->dag->names;
     const stretches *all = search->evidence;
     const stretch longest = all->items[sum->item];
-    const og_stretch_functions inside = functions_in(search, all, fix->is_chosen);
     og_finding *found = &fix->finding;
-    found->heaviest = inside.heaviest;
     og_writer text = {0};
     og_put_format(&text, "one thread works alone for %s", og_duration(sum->ns).text);
     if (sum->count > 1)
         og_put_format(&text, " in %s stretches, the longest", og_grouped(sum->count).text);
     og_put(&text, " ");
     put_bounds(&text, search, longest.node, &longest.gap);
-    if (inside.function == OG_NONE) {
-        found->site = longest.site;
-        found->name = og_name_of_task_at(search, longest.node);
-    } else {
+    found->site = longest.site;
+    found->name = og_name_of_task_at(search, longest.node);
+    found->evidence = og_take_text(&text);
+    found->cure = "Share that work among the threads";
+}
+
+static void name_functions(og_fix *fix, const og_search *search)
+{
+    const og_names *names = &search->dag->names;
+    const og_stretch_functions inside = functions_in(search, search->evidence, fix->is_chosen);
+    og_finding *found = &fix->finding;
+    found->heaviest = inside.heaviest;
+    if (inside.function != OG_NONE) {
+        free(found->name);
         found->site = inside.place;
         found->name = og_copy(og_name_of_function(names, inside.function));
         found->other_sites.count = 0;
     }
-    found->evidence = og_take_text(&text);
-    found->cure = is_mostly_allocation(names, &inside.heaviest)
-                      ? "Keep that memory for the next time, or share that work among the threads,"
-                      : "Share that work among the threads";
+    if (is_mostly_allocation(names, &inside.heaviest))
+        found->cure = "Keep that memory for the next time, or share that work among the threads,";
 }
 
 static void tabulate(og_search *search, const stretches *all, const og_tallies *tallies)
@@ -245,12 +250,18 @@ static void tabulate(og_search *search, const stretches *all, const og_tallies *
             break;
         is_listed[key] = is_chosen[key] = true;
         const og_stretch_functions inside = functions_in(search, all, is_chosen);
-        const stretch longest = all->items[sum->item];
-        og_writer bounds = {0};
-        put_bounds(&bounds, search, longest.node, &longest.gap);
-        OG_PUSH(search->stretches,
-                (og_stretch_row){inside.place == OG_NONE ? longest.site : inside.place,
-                                 og_take_text(&bounds), sum->count, sum->ns, inside.heaviest});
+        og_stretch_row row = {OG_NONE, NULL, sum->count, sum->ns, inside.heaviest};
+        const bool has_item = !tallies->has_item || tallies->has_item[key];
+        if (has_item) {
+            const stretch longest = all->items[sum->item];
+            og_writer bounds = {0};
+            put_bounds(&bounds, search, longest.node, &longest.gap);
+            row.site = inside.place == OG_NONE ? longest.site : inside.place;
+            row.bounds = og_take_text(&bounds);
+        }
+        og_run_max_with(search->dag, &(uint64_t){has_item}, &row.site, sizeof row.site);
+        row.bounds = og_run_first_text(search->dag, row.bounds);
+        OG_PUSH(search->stretches, row);
         is_chosen[key] = false;
     }
     OG_FREE(is_listed, is_chosen);
@@ -264,12 +275,17 @@ static uint32_t site_of_stretch(const og_search *search, uint32_t key)
 
 void og_propose_spreading(og_search *search)
 {
-    static const og_cause cause = {OG_SERIAL_STRETCH, describe_stretch, spread_stretches,
-                                   .pools_small_ones = true, .site_of_key = site_of_stretch};
-    const og_tallies tallies = og_tallies_new((size_t)og_construct_count(search) * ENDING_COUNT);
+    static const og_cause cause = {OG_SERIAL_STRETCH,
+                                   describe_stretch,
+                                   spread_stretches,
+                                   .pools_small_ones = true,
+                                   .site_of_key = site_of_stretch,
+                                   .complete = name_functions};
+    og_tallies tallies = og_tallies_new((size_t)og_construct_count(search) * ENDING_COUNT);
     const stretches all = list_stretches(search);
     for (uint32_t i = 0; i < all.count; i++)
         og_tally_up(&tallies, all.items[i].key, i, (og_tally){all.items[i].gap.ns, .count = 1});
+    tallies = og_sum_over_run(search, tallies);
     tabulate(search, &all, &tallies);
     search->evidence = &all;
     og_propose(search, &cause, tallies);

@@ -91,17 +91,17 @@ void og_propose_locks(og_search *search)
                     (og_tally){hold->wait_ns, hold->wait_ns, .count = 0});
     }
     free(longest);
-    og_propose(search, &cause, tallies);
+    og_propose(search, &cause, og_sum_over_run(search, tallies));
 }
 
-/* An edge of the critical path. */
+/* An edge of the critical path. `to` is OG_NONE if it leaves the shard. */
 typedef struct {
     uint32_t from, to;
 } step;
 
 static step step_at(const og_stats *stats, size_t index)
 {
-    return (step){og_get_index(&stats->path, index), og_get_index(&stats->path, index + 1)};
+    return (step){og_get_index(&stats->path, index), og_next_on_path(stats, index)};
 }
 
 static uint64_t start_of(const og_search *search, uint32_t node)
@@ -140,17 +140,17 @@ void og_propose_deferring(og_search *search)
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
     for (size_t i = 0; i < search->stats->segment_count; i++) {
         const step each = step_at(search->stats, i);
-        if (og_kind_of(&search->dag->forest, each.to) == OG_NODE_RESUME)
+        if (each.to != OG_NONE && og_kind_of(&search->dag->forest, each.to) == OG_NODE_RESUME)
             og_tally_up(&tallies, og_construct_at(search, search->dag, each.to), each.to,
                         (og_tally){time_awaited(search, each), .count = 1});
     }
-    og_propose(search, &cause, tallies);
+    og_propose(search, &cause, og_sum_over_run(search, tallies));
 }
 
 /* Whether the step is a dependence of a task. If so, `variable` gets its variable. */
 static bool find_dependence(const og_dag *dag, step each, uint32_t *variable)
 {
-    if (!og_node_kinds[og_kind_of(&dag->forest, each.to)].begins_task)
+    if (each.to == OG_NONE || !og_node_kinds[og_kind_of(&dag->forest, each.to)].begins_task)
         return false;
     og_edges out = og_links_from(dag, each.from);
     for (og_edge edge; og_next_edge(&out, &edge);) {
@@ -199,16 +199,23 @@ static const char data_flow_cure[] = "If each needs the result of the one before
                                      "shorten the chain, for a part of the "
                                      "gain. If not, remove the dependences";
 
-/* Whether the variable is an array: tasks also depend on other addresses at its site. Each process
- * has sites of its own, so one scalar at different addresses in several processes does not
- * count. */
-static bool has_other_elements(const og_variable_table *table, uint32_t variable)
+/* Whether the variable is an array: tasks also depend on other addresses at its site. A scalar has
+ * another address in each process, so only the node's own process counts. */
+static bool has_other_elements(const og_dag *dag, uint32_t variable, uint32_t node)
 {
+    const og_variable_table *table = &dag->variables;
     const uint32_t site = og_get_index(&table->site, variable - 1);
     const uint64_t address = og_get(&table->address, variable - 1);
-    for (size_t i = 0; site != OG_NONE && i < table->site.count; i++)
-        if (og_get_index(&table->site, i) == site && og_get(&table->address, i) != address)
-            return true;
+    for (uint32_t from = 0; site != OG_NONE && from < dag->shard.first_ghost; from++) {
+        og_edges out = og_links_from(dag, from);
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            const uint32_t other = og_variable_of_last(&out);
+            if (other && og_get_index(&table->site, other - 1) == site &&
+                og_get(&table->address, other - 1) != address &&
+                og_process_of(dag, from) == og_process_of(dag, node))
+                return true;
+        }
+    }
     return false;
 }
 
@@ -218,7 +225,7 @@ static void describe_variable(og_fix *fix, const og_search *search, uint32_t key
     (void)key;
     const og_dag *dag = search->dag;
     const uint32_t variable = variable_at(search, sum->item);
-    const bool is_array = has_other_elements(&dag->variables, variable);
+    const bool is_array = has_other_elements(dag, variable, step_at(search->stats, sum->item).to);
     describe_chain(fix, search, sum, is_array ? " because of elements of " : " because of ");
     fix->finding.cure = "Give each task its own copy, or use a reduction,";
     /* An address that orders just two tasks hands a result on. */
@@ -256,16 +263,13 @@ static uint64_t key_of_variable(const og_dag *dag, uint32_t variable)
 /* The elements of an array on the heap have no name in common. They show as several addresses that
  * each order just two tasks, and are left to the finding for the construct. Returns whether any
  * other variable is left. */
-static bool drop_nameless_elements(const og_search *search, const og_tallies *by_variable,
-                                   size_t count)
+static bool drop_nameless_elements(const og_tallies *by_variable)
 {
+    const size_t count = by_variable->key_count;
     og_indices elements = {0};
-    for (uint32_t key = 0; key < count; key++) {
-        const og_tally *sum = &by_variable->by_key[key];
-        const uint32_t variable = variable_at(search, sum->item);
-        if (sum->count == 1 && og_get_index(&search->dag->variables.site, variable - 1) == OG_NONE)
+    for (uint32_t key = 0; key < count; key++)
+        if (by_variable->by_key[key].count == 1 && by_variable->by_key[key].other_ns)
             OG_PUSH(elements, key);
-    }
     if (elements.count == 1)
         elements.count = 0;
     OG_EACH (key, elements)
@@ -274,36 +278,60 @@ static bool drop_nameless_elements(const og_search *search, const og_tallies *by
     return elements.count < count;
 }
 
-void og_propose_dependences(og_search *search)
+/* Numbers the variables of the critical path, alike in all shards. */
+static og_id_map number_variables(const og_search *search)
 {
     /* A variable that first occurs after this many others on the path cannot be the cause. */
     const size_t max_variables = 4096;
+    const og_dag *dag = search->dag;
+    OG_ARRAY(uint64_t) keys = {0};
+    og_id_map numbers = {0};
+    for (uint32_t i = 0;
+         i < search->stats->segment_count && dag->links.first.count && keys.count < max_variables;
+         i++) {
+        const uint32_t variable = variable_at(search, i);
+        if (variable && og_id_map_number(&numbers, key_of_variable(dag, variable)) == keys.count)
+            OG_PUSH(keys, key_of_variable(dag, variable));
+    }
+    og_id_map_free(&numbers);
+    OG_RUN_GATHER(dag, keys);
+    OG_EACH (key, keys)
+        og_id_map_number(&numbers, *key);
+    free(keys.items);
+    return numbers;
+}
+
+/* A tally's `other_ns` counts the dependences on a variable without a name. */
+void og_propose_dependences(og_search *search)
+{
     const og_stats *stats = search->stats;
     const og_dag *dag = search->dag;
-    const og_tallies by_variable = og_tallies_new(max_variables);
+    og_id_map keys = number_variables(search);
+    og_tallies by_variable = og_tallies_new(keys.count);
     const og_tallies by_construct = og_tallies_new(og_construct_count(search));
-    og_id_map keys = {0};
     for (uint32_t i = 0; i < stats->segment_count && dag->links.first.count; i++) {
         const step each = step_at(stats, i);
         uint32_t variable = 0;
         if (!find_dependence(dag, each, &variable))
             continue;
-        const og_tally one = {og_get(&stats->task_work_ns, og_get(&dag->forest.task, each.to)),
-                              .count = 1};
+        og_tally one = {og_get(&stats->task_work_ns, og_get(&dag->forest.task, each.to)),
+                        .count = 1};
         og_tally_up(&by_construct, og_construct_at(search, dag, each.to), i, one);
-        if (!variable)
+        const uint32_t key =
+            variable ? og_id_map_get(&keys, key_of_variable(dag, variable)) : OG_NONE;
+        if (key == OG_NONE)
             continue;
-        const uint64_t key = key_of_variable(dag, variable);
-        if (keys.count < max_variables || og_id_map_get(&keys, key) != OG_NONE)
-            og_tally_up(&by_variable, og_id_map_number(&keys, key), i, one);
+        one.other_ns = og_get_index(&dag->variables.site, variable - 1) == OG_NONE;
+        og_tally_up(&by_variable, key, i, one);
     }
-    const bool has_variables = drop_nameless_elements(search, &by_variable, keys.count);
+    by_variable = og_sum_over_run(search, by_variable);
+    const bool has_variables = drop_nameless_elements(&by_variable);
     og_propose(search, &(og_cause){OG_DEPENDENCE_CHAIN, .describe = describe_variable},
                by_variable);
     og_propose(
         search,
         &(og_cause){OG_DEPENDENCE_CHAIN, describe_dependences, .is_last_resort = has_variables},
-        by_construct);
+        og_sum_over_run(search, by_construct));
     og_id_map_free(&keys);
 }
 
@@ -334,7 +362,7 @@ static void propose_waits_of(og_search *search, og_node_kind kind)
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
     for (size_t i = 0; i < search->stats->segment_count; i++) {
         const step each = step_at(search->stats, i);
-        if (og_kind_of(&dag->forest, each.to) != kind ||
+        if (each.to == OG_NONE || og_kind_of(&dag->forest, each.to) != kind ||
             og_get_sparse(&dag->is_node_left_out, each.to))
             continue;
         uint64_t after = search->stats->span_ns;
@@ -345,7 +373,7 @@ static void propose_waits_of(og_search *search, og_node_kind kind)
         og_tally_up(&tallies, og_construct_at(search, dag, each.to), each.to,
                     (og_tally){ns, .count = 1});
     }
-    og_propose(search, &cause, tallies);
+    og_propose(search, &cause, og_sum_over_run(search, tallies));
 }
 
 void og_propose_waits(og_search *search)

@@ -190,7 +190,7 @@ void og_propose_even_threads(og_search *search)
             og_tally_up(&tallies, each.first->key, (uint32_t)(each.end - each.first),
                         (og_tally){each.longest_ns - each.mean_ns, each.longest_ns, .count = 1});
     free(all.items);
-    og_propose(search, &cause, tallies);
+    og_propose(search, &cause, og_sum_over_run(search, tallies));
 }
 
 /* The work just before a signal, back to the last creation or wait or to the signal before. */
@@ -218,6 +218,8 @@ static uint64_t *find_job_limits(const og_search *search, const og_weights *weig
         limits[og_construct_at(search, dag, node)] += work_before_signal(weights, node);
         counts[og_construct_at(search, dag, node)]++;
     }
+    og_run_reduce(dag, limits, og_construct_count(search), OG_SUM);
+    og_run_reduce(dag, counts, og_construct_count(search), OG_SUM);
     for (uint32_t key = 0; key < og_construct_count(search); key++)
         limits[key] = LONG * limits[key] / OG_MAX(counts[key], 1U);
     free(counts);
@@ -325,7 +327,7 @@ void og_propose_faster_producers(og_search *search)
                         (og_tally){ns, ns * passes_turn(search, search->dag, node), .count = 1});
     }
     free(limits);
-    og_propose(search, &cause, tallies);
+    og_propose(search, &cause, og_sum_over_run(search, tallies));
 }
 
 /* Whether the parent starts its next child while earlier ones still run, as make -j does. */
@@ -382,9 +384,9 @@ void og_propose_later_joins(og_search *search)
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
     for (uint32_t i = 0; i < stats->segment_count; i++) {
         const uint32_t from = og_get_index(&stats->path, i);
-        const uint32_t join = og_get_index(&stats->path, i + 1);
+        const uint32_t join = og_next_on_path(stats, i);
         const uint32_t strand = og_strand_of(forest, from);
-        if (og_node_kinds[og_kind_of(forest, join)].removal != OG_MOVE_JOIN ||
+        if (join == OG_NONE || og_node_kinds[og_kind_of(forest, join)].removal != OG_MOVE_JOIN ||
             strand == og_strand_of(forest, join) ||
             og_get_sparse(&search->dag->is_node_left_out, join))
             continue;
@@ -394,5 +396,5 @@ void og_propose_later_joins(og_search *search)
             &tallies, og_construct_at(search, search->dag, join), i,
             (og_tally){OG_MIN(awaited, og_saturating_sub(stats->span_ns, end)), .count = 1});
     }
-    og_propose(search, &cause, tallies);
+    og_propose(search, &cause, og_sum_over_run(search, tallies));
 }

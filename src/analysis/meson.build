@@ -17,6 +17,7 @@ library_sources += files(
   'simulation/loop_shape.c',
   'simulation/packed_dag.c',
   'simulation/predict.c',
+  'simulation/shards.c',
   'simulation/simulation.c',
   'stats.c',
   'tables.c',

@@ -1,6 +1,5 @@
 #include "analysis/ranks.h"
 
-#include "analysis/simulation/predict.h"
 #include "graph/shard/sweep.h"
 #include "model/axis/axis.h"
 
@@ -274,7 +273,7 @@ static void find_efficiencies(og_ranks *self, const og_stats *stats, uint64_t id
     self->serialisation = og_ratio(self->slowest_ns, ideal);
     self->transfer = og_ratio(ideal, taken);
     self->communication = og_ratio(self->slowest_ns, taken);
-    self->has_factors = !dag->lacks_links && !og_lacks_simulation(dag);
+    self->has_factors = !dag->lacks_links;
 }
 
 og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns)

@@ -93,6 +93,16 @@ static OG_INLINE og_segment og_segment_at(const og_stats *stats, size_t index)
     return (og_segment){node, start, end - start};
 }
 
+/* The node that follows a segment; OG_NONE if it is another shard's. */
+static OG_INLINE uint32_t og_next_on_path(const og_stats *stats, size_t index)
+{
+    const og_column *positions = &stats->path_positions;
+    if (positions->count && (index + 1 == positions->count ||
+                             og_get(positions, index + 1) != og_get(positions, index) + 1))
+        return OG_NONE;
+    return og_get_index(&stats->path, index + 1);
+}
+
 static inline double og_ratio(uint64_t a, uint64_t b)
 {
     return b ? (double)a / (double)b : 0;

@@ -244,11 +244,11 @@ static bool remove_variable(og_edits *edits, const og_dag *dag, const bool *is_n
 static bool remove_synchronisation(og_edits *edits, const og_dag *dag, const char *name)
 {
     bool *is_named = sites_called(&dag->names, name);
-    const bool is_found = remove_waits(edits, dag, is_named, name) ||
-                          remove_variable(edits, dag, is_named, name) ||
-                          remove_dependences(edits, dag, is_named);
+    const bool is_found = og_run_any(dag, remove_waits(edits, dag, is_named, name)) ||
+                          og_run_any(dag, remove_variable(edits, dag, is_named, name)) ||
+                          og_run_any(dag, remove_dependences(edits, dag, is_named));
     free(is_named);
-    return og_run_any(dag, is_found);
+    return is_found;
 }
 
 /* False if no lock is taken at a site of that name. */
@@ -338,6 +338,7 @@ char *og_edits_for(og_edits *edits, const og_dag *dag, const og_strings *what_if
                           name);
         free(name);
     }
+    og_run_merge_edits(dag, edits);
     return mistake;
 }
 

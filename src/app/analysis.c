@@ -32,12 +32,6 @@ static char *check_options(const og_dag *dag, const og_analysis_options *options
     if (dag->lacks_waits && (options->what_ifs.count || options->threads))
         return og_copy("the trace has no waits, so no other run can be worked out from it; leave "
                        "out --what-if and --threads");
-    bool needs_simulation = options->threads;
-    OG_EACH (what_if, options->what_ifs)
-        needs_simulation |= og_is_removal(*what_if) || !og_has_one_thread_each(dag);
-    if (needs_simulation && og_is_shard(dag))
-        return og_copy("--threads, and --what-if for a removal or for ranks with threads, need a "
-                       "simulation of the whole run; ask otter-graph, on one node");
     return NULL;
 }
 
@@ -63,8 +57,6 @@ static void add_ranks_and_findings(owner *self)
     og_advice *advice = &self->advice;
     advice->ranks = og_measure_ranks(&self->stats, advice->predictions.on_traced_threads_ns);
     advice->heaviest = og_find_heaviest(&self->stats);
-    if (og_lacks_simulation(self->weights.dag))
-        return;
     og_baseline baseline = {&self->stats,
                             &advice->ranks,
                             &advice->heaviest,
@@ -106,11 +98,10 @@ static void measure_and_advise(owner *self)
     const size_t threads = og_threads_for(dag, 2);
     if (!options->core_count) {
         measure(self, threads);
-    } else if (og_has_one_thread_each(dag) || og_lacks_simulation(dag)) {
+    } else if (og_has_one_thread_each(dag)) {
         measure(self, threads);
-        if (!og_lacks_simulation(dag))
-            self->advice.predictions = og_predict_for_one_thread_each(
-                &self->weights, self->stats.span_ns, options->cores, options->core_count);
+        self->advice.predictions = og_predict_for_one_thread_each(
+            &self->weights, self->stats.span_ns, options->cores, options->core_count);
         og_parallel_for(2, threads, add_findings_or_gains, self);
     } else {
         og_parallel_for(2, threads, predict_or_measure, self);

@@ -299,7 +299,10 @@ og_dag og_edit_dag(const og_dag *dag, const og_edits *edits)
 {
     og_edits all = {0};
     og_add_edits(&all, &dag->edits);
-    og_add_edits(&all, edits);
+    if (og_is_shard(dag))
+        og_add_edits_of_shard(&all, dag, edits);
+    else
+        og_add_edits(&all, edits);
     og_dag edited;
     build_quietly(&(og_builder){&edited, dag->model, .request.focus = dag->focus,
                                 .windows = og_needs_windows(&dag->focus) ? &dag->windows : NULL,

@@ -250,3 +250,5 @@ void og_list_depth_first(og_dag *dag);
 void og_add_ghosts(const og_builder *builder);
 /* The last step: gives every shard the processes, stops and names of the whole run. */
 void og_complete_shard(og_dag *dag);
+/* Adds edits that are by the DAG's sites to those that are by the sites of its model. */
+void og_add_edits_of_shard(og_edits *edits, const og_dag *dag, const og_edits *more);

@@ -33,10 +33,10 @@ void og_dag_free(og_dag *dag)
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
     og_forest_free(&dag->forest);
-    OG_FREE(dag->shard.supersteps.items, dag->intervals.items, dag->loops.items, dag->holds.items,
-            dag->uncontended.items, dag->windows.items, dag->scopes.items, dag->processes.items,
-            dag->threads.items, dag->stops.items, dag->verdict.cycle.items, dag->samples.list.items,
-            dag->samples.named_frames, dag->samples.enclosures.items);
+    OG_FREE(dag->shard.sites, dag->shard.supersteps.items, dag->intervals.items, dag->loops.items,
+            dag->holds.items, dag->uncontended.items, dag->windows.items, dag->scopes.items,
+            dag->processes.items, dag->threads.items, dag->stops.items, dag->verdict.cycle.items,
+            dag->samples.list.items, dag->samples.named_frames, dag->samples.enclosures.items);
     og_call_tree_free(&dag->samples.tree);
     og_edits_free(&dag->edits);
     if (og_is_shard(dag))

@@ -166,6 +166,7 @@ typedef struct {
     og_range processes;
     uint64_t tasks_in_run, nodes_in_run;
     uint32_t first_ghost, first_in_ghost; /* the out-ghosts come first */
+    uint32_t *sites;                      /* by site of the model: its number in the DAG's names */
     og_column peers;                      /* by ghost: the shard that has its twin */
     OG_ARRAY(og_superstep) supersteps;
     og_column sent, received; /* out-ghosts and in-ghosts, in the order of the supersteps */
@@ -175,7 +176,7 @@ typedef struct {
 typedef struct {
     /* What it was built from. The model is borrowed. */
     const og_model *model;
-    og_edits edits;
+    og_edits edits; /* by the model's sites */
     og_focus focus;
 
     og_shard shard;

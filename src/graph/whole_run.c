@@ -27,6 +27,23 @@ bool og_run_max_with(const og_dag *dag, uint64_t *key, void *detail, size_t size
     return is_own;
 }
 
+typedef struct {
+    uint32_t site, edits;
+} edited_site;
+
+void og_run_merge_edits(const og_dag *dag, og_edits *edits)
+{
+    OG_ARRAY(edited_site) all = {0};
+    for (uint32_t key = 0; key < edits->by_site.count; key++)
+        if (edits->by_site.items[key])
+            OG_PUSH(all, (edited_site){key - 1, edits->by_site.items[key]});
+    OG_RUN_GATHER(dag, all);
+    OG_EACH (each, all)
+        og_add_edit(edits, each->site, (og_edit)each->edits);
+    free(all.items);
+    OG_RUN_GATHER(dag, edits->addresses);
+}
+
 static void follow_path(const og_dag *dag, const og_path_visitor *visitor, void *cursor,
                         og_exchange *exchange)
 {

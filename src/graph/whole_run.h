@@ -65,6 +65,9 @@ void og_run_max_each(const og_dag *dag, uint64_t *keys, bool *is_own, size_t cou
 /* The same for one key. It also replaces `detail` by that of the shard with the greatest key. */
 bool og_run_max_with(const og_dag *dag, uint64_t *key, void *detail, size_t size);
 
+/* Adds the edits of all other shards, by site and by address. */
+void og_run_merge_edits(const og_dag *dag, og_edits *edits);
+
 /* Follows paths from node to node, through all shards. A cursor is a struct of `size` bytes,
  * without pointers, that begins with the run-wide id of a node. `visit` gets each cursor at a node
  * of this shard. It moves the cursor on and returns true, or returns false at the path's end. */

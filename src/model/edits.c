@@ -22,6 +22,7 @@ void og_add_edits(og_edits *edits, const og_edits *more)
     edits->drops_pthreads |= more->drops_pthreads;
     edits->drops_processes |= more->drops_processes;
     edits->drops_wakes |= more->drops_wakes;
+    edits->moves_joins |= more->moves_joins;
 }
 
 void og_edits_free(og_edits *edits)

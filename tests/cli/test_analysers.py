@@ -15,6 +15,7 @@ from tool import COMMAND, IS_SANITIZED, PROJECT, TRACES, generate, run
 
 ANALYSER = f"{COMMAND}-mpi"
 RECORDING = TRACES / "record-format-2-mpi"
+PROGRAMS = PROJECT / "tests" / "programs"
 HYBRID = TRACES / "scorep-8.4-ompt-mpi-tasks"
 
 
@@ -116,14 +117,59 @@ def test_launches_that_look_alike_are_refused():
     assert "analysers cannot tell apart" in shared(2, "stats", "run", "--recover", status=1).stderr
 
 
-def test_ranks_with_threads_lack_only_what_is_simulated_and_say_so():
-    alone = json.loads(run("stats", HYBRID, "--json").stdout)
-    report = json.loads(shared(2, "stats", HYBRID, "--json").stdout)
-    assert report.pop("lacks_simulation") and "are left out" in report["notes"][0]
-    assert (report["findings"], report["predicted"]) == ([], [])
-    del alone["efficiency"]["serialisation"], alone["efficiency"]["transfer"]
-    assert {key for key in alone if alone[key] != report[key]} == {
-        "findings", "serial_stretches", "predicted", "notes"}
+def estimated(count, *arguments):
+    """The figures of one node, and those of the analysers without the note on estimates."""
+    alone = json.loads(run("stats", "--json", *arguments).stdout)
+    report = json.loads(shared(count, "stats", "--json", *arguments).stdout)
+    assert report.pop("gains_are_estimates") and "gains_are_estimates" not in alone
+    notes = [note for note in report["notes"] if "are estimates" not in note]
+    assert len(notes) == len(report["notes"]) - 1
+    return alone, {**report, "notes": notes}
+
+
+@pytest.mark.parametrize("options", [[], ["--threads", "8"], ["--what-if", "rank 1=2"]])
+def test_ranks_with_threads_are_simulated_and_said_to_be_estimates(options):
+    alone, report = estimated(2, HYBRID, *options)
+    assert report == alone and report["predicted"]
+
+
+def record_in_ranks(name):
+    ranks.build(PROGRAMS / "planted" / f"{name}.c", "-c", "-fopenmp", "-Dmain=planted_main",
+                output="planted.o")
+    program = ranks.build(PROGRAMS / "in_ranks.c", "-fopenmp", "planted.o")
+    ranks.record(3, "env", "OMP_NUM_THREADS=8", "OMP_WAIT_POLICY=passive", program)
+
+
+def assert_close(alone, report):
+    assert [each["time_ns"] for each in report["predicted"]] == pytest.approx(
+        [each["time_ns"] for each in alone["predicted"]], rel=0.2)
+
+
+@pytest.mark.parametrize("name", ["critical", "false-dependence", "serial-start", "straggler",
+                                  "uneven-loop"])
+def test_faults_of_threads_in_ranks_are_found_as_on_one_node(name):
+    record_in_ranks(name)
+    alone, report = estimated(2, "trace")
+    assert [(each["kind"], each["place"]) for each in report["findings"]] == [
+        (each["kind"], each["place"]) for each in alone["findings"]] != []
+    assert [each["gain_ns"] for each in report["findings"]] == pytest.approx(
+        [each["gain_ns"] for each in alone["findings"]], rel=0.2)
+    assert "elements of" not in str(alone["findings"])
+    assert_close(alone, report)
+
+
+def test_a_wait_is_removed_in_every_shard():
+    record_in_ranks("needless-taskwait")
+    lines = (PROGRAMS / "planted" / "needless-taskwait.c").read_text().splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if "CAUSE" in text)
+    alone, report = estimated(3, "trace", "--what-if", f"needless-taskwait.c:{line}=remove")
+    assert (report["span_ns"], report["taskwaits"]) == (alone["span_ns"], alone["taskwaits"])
+    assert report["taskwaits"] < json.loads(run("stats", "trace", "--json").stdout)["taskwaits"]
+
+
+def test_ranks_that_work_while_they_wait_are_simulated_closely():
+    ranks.record(3, ranks.build(PROGRAMS / "task_ring.c", "-fopenmp"))
+    assert_close(*estimated(2, "trace"))
 
 
 def test_constructs_are_drawn_from_the_summaries():
@@ -134,7 +180,6 @@ def test_constructs_are_drawn_from_the_summaries():
 
 @pytest.mark.parametrize("arguments, words", [
     ([HYBRID, "-o", "out.dot"], "give --view constructs"),
-    (["stats", HYBRID, "--threads", "8"], "need a simulation of the whole run"),
     (["stats", "nowhere"], "nowhere: no such file"),
     ([HYBRID, "--view", "constructs", "-o", "nowhere/out.dot"], "cannot write nowhere/out.dot")])
 def test_what_cannot_be_done_is_said_once(arguments, words):

@@ -24,46 +24,31 @@ typedef struct {
     bool has_cut_cycle, has_late_sender, has_uneven_ranks, names_function;
 } outcome;
 
-/* Makes the advice what analysers give without a simulation. */
-static void forget_simulation(const og_analysis *analysis, const og_dag *dag)
+/* Drops what says that gains are estimates, and the commas that it brings. */
+static void put_comparable(og_writer *out, og_writer *json)
 {
-    og_advice *advice = (og_advice *)analysis->advice;
-    if (og_has_one_thread_each(dag))
-        return;
-    og_findings_free(&advice->findings);
-    free(advice->predictions.each.items);
-    advice->predictions = (og_predictions){0};
-    advice->ranks.has_factors = false;
-}
-
-/* Drops the lines that tell what is left out, or that only a simulation has. */
-static void put_comparable(og_writer *out, og_writer *json, bool is_simulated)
-{
-    char *rest = (char *)og_writer_text(json);
-    for (bool is_in_notes = false; rest;) {
-        const char *line = strsep(&rest, "\n");
-        is_in_notes |= strstr(line, "\"notes\": [") && !is_simulated;
-        is_in_notes &= !strstr(line, "\"gains\": [");
-        if (!is_in_notes && !strstr(line, "\"lacks_simulation\""))
-            og_put_format(out, "%s\n", line);
+    for (char *rest = (char *)og_writer_text(json); rest;) {
+        char *line = strsep(&rest, "\n");
+        const char *text = line + strspn(line, " ");
+        if (!strstr(line, "are_estimates") && !strstr(line, "are estimates") && *text != ']')
+            og_put_format(out, "%.*s\n", (int)(strlen(line) - og_ends_with(line, ",")), line);
     }
 }
 
 static void put_stats(og_writer *out, og_run *run, const question *asked)
 {
     static const uint64_t cores[] = {1, 4};
-    const bool is_simulated = og_has_one_thread_each(&run->dag) && !run->dag.device_tasks;
+    const bool is_exact = og_has_one_thread_each(&run->dag);
     og_analysis *analysis = NULL;
     char *mistake = og_analyse(&analysis, run, "trace",
                                &(og_analysis_options){cores, 2, .what_ifs = asked->what_ifs});
     og_put(out, og_text_or(mistake, ""));
     if (!mistake) {
-        forget_simulation(analysis, &run->dag);
         og_writer json = {0};
         og_write_stats_json(&json, analysis);
-        put_comparable(out, &json, is_simulated);
+        put_comparable(out, &json);
         og_writer_finish(&json);
-        if (is_simulated)
+        if (is_exact)
             og_write_stats_text(out, analysis);
         og_write_tasks_csv(out, analysis->stats);
         og_write_regions_csv(out, analysis);

@@ -20,8 +20,46 @@ typedef struct {
     uint64_t *held_ns;                /* by lock; zero between nodes */
     og_loop_shapes loops;             /* of the present node */
     uint64_t divisible_ns, assumed_ns;
+    uint64_t spread_pieces;
     bool has_core_for_each, has_early_links;
+
+    /* Only in a shard. */
+    og_column remote_degrees; /* by node: the edges that come from outside its scheduler */
+    uint64_t *remote_waits;   /* by scheduler */
+    og_id_map lock_numbers;
 } packer;
+
+/* A ghost or a join point of MPI takes no time, and belongs to no rank. */
+static bool is_between_ranks(const og_dag *dag, uint32_t node)
+{
+    if (og_kind_of(&dag->forest, node) != OG_NODE_JOIN_POINT)
+        return false;
+    og_edges out = og_links_from(dag, node);
+    og_edge edge;
+    return node >= dag->shard.first_ghost || !og_next_edge(&out, &edge) ||
+           og_edge_kinds[edge.kind].is_of_mpi;
+}
+
+/* OG_NONE for a node between the ranks. */
+static uint32_t scheduler_of(const packer *self, uint32_t node)
+{
+    const og_dag *dag = self->weights->dag;
+    if (is_between_ranks(dag, node))
+        return OG_NONE;
+    return self->packed.has_one_pool ? 0 : og_process_of(dag, node) - dag->shard.processes.first;
+}
+
+static uint32_t number_lock(packer *self, const og_hold *hold)
+{
+    if (!og_is_shard(self->weights->dag))
+        return hold->lock;
+    const uint32_t scheduler = scheduler_of(self, hold->node);
+    uint32_t *count = &self->packed.lock_counts[scheduler];
+    const uint32_t number =
+        og_id_map_intern(&self->lock_numbers, (uint64_t)scheduler << 32 | hold->lock, *count);
+    *count += number == *count;
+    return number;
+}
 
 static OG_INLINE void put(packer *self, uint64_t number)
 {
@@ -86,8 +124,9 @@ static void list_lock_events(packer *self, uint32_t node, uint64_t weight)
         if (hold->lock == OG_NONE) {
             OG_PUSH(self->lock_events, (lock_event){begin, hold->wait_ns, OG_STALL});
         } else if (begin < end) {
-            OG_PUSH(self->lock_events, (lock_event){begin, hold->lock, step});
-            OG_PUSH(self->lock_events, (lock_event){end, hold->lock, OG_RELEASE});
+            const uint32_t lock = number_lock(self, hold);
+            OG_PUSH(self->lock_events, (lock_event){begin, lock, step});
+            OG_PUSH(self->lock_events, (lock_event){end, lock, OG_RELEASE});
         }
     }
     OG_SORT(self->lock_events, compare_lock_events);
@@ -219,7 +258,7 @@ static void put_gang(packer *self, uint32_t node)
             shape.max_threads = shape.threads;
     }
     if (spread)
-        shape.threads = OG_MAX(shape.threads, weights->spread_pieces + 1ULL);
+        shape.threads = OG_MAX(shape.threads, self->spread_pieces + 1);
     shape.loops = self->loops.count;
     const uint64_t *numbers[] = OG_NUMBERS_OF_GANG(shape);
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
@@ -234,19 +273,20 @@ static OG_INLINE uint64_t pool_of(const packer *self, uint32_t node, og_node_kin
         (self->has_core_for_each &&
          og_type_of(dag, og_get_index(&dag->forest.task, node)) == OG_TASK_THREAD))
         return OG_POOL_WITHOUT_CORES;
-    return self->packed.has_one_pool ? 1 : og_process_of(dag, node) + 1ULL;
+    return self->packed.has_one_pool || og_is_shard(dag) ? 1 : og_process_of(dag, node) + 1ULL;
 }
 
-static OG_INLINE void put_node(packer *self, uint32_t node)
+/* `edges` lead to it. */
+static OG_INLINE void put_node(packer *self, uint32_t node, uint64_t edges)
 {
     const og_dag *dag = self->weights->dag;
     const og_node_kind kind = og_kind_of(&dag->forest, node);
     const bool is_team = kind == OG_NODE_TEAM;
     const bool is_gang = is_team || og_get_sparse(&self->weights->spread_ns, node);
     const uint64_t weight = og_weight_of(self->weights, node);
-    const uint64_t in_degree = OG_MAX(og_get(&self->in_degrees, node), 1U);
+    const uint64_t in_degree = OG_MAX(edges, 1U);
     og_set(&self->starts, node, self->packed.bytes.count);
-    if (!og_get(&self->in_degrees, node))
+    if (!edges)
         OG_PUSH(self->packed.sources, self->packed.bytes.count);
     if (self->packed.names_pools)
         put(self, pool_of(self, node, kind));
@@ -259,6 +299,75 @@ static OG_INLINE void put_node(packer *self, uint32_t node)
     if (dag->holds.count && !is_team)
         list_lock_events(self, node, weight);
     put_edges(self, node, weight);
+}
+
+static void put_node_of_shard(packer *self, uint32_t node)
+{
+    const og_dag *dag = self->weights->dag;
+    const uint32_t scheduler = scheduler_of(self, node);
+    const uint64_t edges = og_get(&self->in_degrees, node);
+    const uint64_t remote = og_get_sparse(&self->remote_degrees, node);
+    if (scheduler != OG_NONE) {
+        put_node(self, node, 1);
+        if (edges == 1 && !remote)
+            return;
+        self->remote_waits[scheduler] += remote > 0;
+    }
+    const size_t start = self->packed.bytes.count;
+    const bool is_in_ghost = og_is_in_ghost(dag, node);
+    if (is_in_ghost)
+        self->packed.in_ghosts[node - dag->shard.first_in_ghost] = start;
+    else if (!edges)
+        OG_PUSH(self->packed.sources, start);
+    const uint64_t numbers[] = {OG_POOL_OF_JUNCTIONS,
+                                self->packed.counters++,
+                                (uint32_t)(scheduler + 1),
+                                edges - remote,
+                                remote,
+                                node >= dag->shard.first_ghost && !is_in_ghost ? node + 1 : 0,
+                                0};
+    for (size_t i = 0; i < OG_COUNT(numbers); i++)
+        put(self, numbers[i]);
+    if (scheduler != OG_NONE) {
+        put_successor(self, node);
+    } else {
+        og_edges out = og_edges_from(dag, node);
+        for (og_edge edge; og_next_edge(&out, &edge);)
+            if (!og_is_in_time(self->weights, &edge))
+                put_successor(self, edge.to);
+    }
+    put(self, 0);
+    og_set(&self->starts, node, start);
+}
+
+static void put_shard(packer *self)
+{
+    const og_dag *dag = self->weights->dag;
+    const uint32_t count = og_node_count(&dag->forest);
+    const uint32_t schedulers = og_count_schedulers(dag, &self->packed);
+    self->packed.names_pools = true;
+    self->packed.in_ghosts = og_alloc(count - dag->shard.first_in_ghost, sizeof(size_t));
+    self->packed.lock_counts = og_alloc(schedulers, sizeof(uint32_t));
+    self->remote_waits = og_alloc(schedulers, sizeof(uint64_t));
+    for (uint32_t node = 0; node < count; node++) {
+        const uint32_t own = scheduler_of(self, node);
+        og_edges out = og_edges_from(dag, node);
+        for (og_edge edge; og_next_edge(&out, &edge);)
+            if ((own == OG_NONE || scheduler_of(self, edge.to) != own) &&
+                !og_is_in_time(self->weights, &edge))
+                og_add_sparse(&self->remote_degrees, edge.to, 1);
+    }
+    for (size_t i = count; i-- > 0;)
+        if (!leave_out(self, og_get_index(&dag->order, i)))
+            put_node_of_shard(self, og_get_index(&dag->order, i));
+    for (uint32_t i = 0; i < schedulers; i++)
+        self->packed.max_remote_waits =
+            OG_MAX(self->packed.max_remote_waits, self->remote_waits[i]);
+    OG_RUN_REDUCE(dag, OG_GREATEST, &self->packed.max_remote_waits);
+    OG_RUN_REDUCE(dag, OG_SUM, &self->divisible_ns, &self->assumed_ns);
+    free(self->remote_waits);
+    og_column_free(&self->remote_degrees);
+    og_id_map_free(&self->lock_numbers);
 }
 
 static og_column count_in_degrees(const og_weights *weights)
@@ -278,7 +387,7 @@ static uint64_t find_max_pool_work(const og_weights *weights, bool has_one_pool)
 {
     const og_dag *dag = weights->dag;
     const og_range roots = og_roots_of(dag);
-    uint32_t node = og_node_count(&dag->forest);
+    uint32_t node = dag->shard.first_ghost;
     uint32_t process = OG_NONE;
     uint64_t work = 0;
     uint64_t max = 0;
@@ -293,7 +402,7 @@ static uint64_t find_max_pool_work(const og_weights *weights, bool has_one_pool)
         }
         max = OG_MAX(max, work);
     }
-    return max;
+    return has_one_pool ? og_run_sum(dag, max) : og_run_max(dag, max);
 }
 
 og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each)
@@ -307,12 +416,15 @@ og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each)
         dag->processes.count == 1 || (dag->shares_cores && !has_core_for_each);
     self.packed.names_pools =
         !self.packed.has_one_pool || has_core_for_each || dag->has_messages || dag->device_tasks;
+    self.spread_pieces = og_run_max(dag, weights->spread_pieces);
     self.in_degrees = count_in_degrees(weights);
     self.held_ns = og_alloc(weights->dag->lock_count, sizeof *self.held_ns);
-    for (size_t i = order->count; i-- > 0;) {
+    if (og_is_shard(dag))
+        put_shard(&self);
+    for (size_t i = og_is_shard(dag) ? 0 : order->count; i-- > 0;) {
         const uint32_t node = og_get_index(order, i);
         if (!leave_out(&self, node))
-            put_node(&self, node);
+            put_node(&self, node, og_get(&self.in_degrees, node));
     }
     self.packed.max_pool_work_ns = find_max_pool_work(weights, self.packed.has_one_pool);
     self.packed.divides_loops = self.divisible_ns > self.packed.max_pool_work_ns / SMALL_SHARE;
@@ -321,6 +433,7 @@ og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each)
         if (gets_default_team(weights, interval))
             self.packed.default_threads =
                 OG_MAX(self.packed.default_threads, interval->default_threads);
+    OG_RUN_REDUCE(dag, OG_GREATEST, &self.packed.default_threads);
     OG_FREE(self.lock_events.items, self.held_ns, self.loops.items);
     og_column_free(&self.in_degrees);
     og_column_free(&self.starts);
@@ -329,6 +442,5 @@ og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each)
 
 void og_packed_dag_free(og_packed_dag *packed)
 {
-    free(packed->bytes.items);
-    free(packed->sources.items);
+    OG_FREE(packed->bytes.items, packed->sources.items, packed->in_ghosts, packed->lock_counts);
 }

@@ -11,15 +11,28 @@
  *         or a spawn, or 0, an og_lock_step and its number; then 0
  *     each other successor, the onward one first; then 0
  *
- * A reference to a node says how many bytes back it lies. */
+ * A reference to a node says how many bytes back it lies.
+ *
+ * In a shard, each rank has a scheduler of its own, in which its pool is 1. A node is then reached
+ * through a junction, unless its only edge comes from its own rank. A junction's row has
+ * OG_POOL_OF_JUNCTIONS, an og_junction_head, a 0, the node, and a 0. Ghosts and the join points of
+ * MPI are only junctions, with their successors in place of the node. */
 #pragma once
 
 #include "analysis/simulation/loop_shape.h"
 #include "base/containers/varint.h"
 
 enum {
-    OG_POOL_WITHOUT_CORES = 0 /* for join points, and for what runs on devices */
+    OG_POOL_WITHOUT_CORES = 0, /* for join points, and for what runs on devices */
+    OG_POOL_OF_JUNCTIONS = 2,  /* only in a shard */
 };
+
+typedef struct {
+    uint64_t number;
+    uint64_t scheduler;               /* plus one; 0 if it lies between the ranks */
+    uint64_t own_edges, remote_edges; /* that lead to it: from its scheduler, and from others */
+    uint64_t out_ghost;               /* plus one, or 0 */
+} og_junction_head;
 
 typedef enum {
     OG_ACQUIRE,
@@ -60,11 +73,22 @@ typedef struct {
     bool divides_loops, assumes_loops; /* whether such loops have a notable share of the work */
     uint64_t max_pool_work_ns;
     uint64_t default_threads; /* the most that a small team is supposed to get, or 0 */
+
+    /* Only in a shard. The counters are then the junctions. */
+    size_t *in_ghosts;         /* their junctions */
+    uint32_t *lock_counts;     /* by scheduler, each of which numbers its own locks */
+    uint64_t max_remote_waits; /* the most junctions with remote edges in any rank */
 } og_packed_dag;
 
 /* With `has_core_for_each`, no pthread and no process ever waits for a core. */
 og_packed_dag og_pack_dag(const og_weights *weights, bool has_core_for_each);
 void og_packed_dag_free(og_packed_dag *packed);
+
+/* Processes that share their cores share a scheduler. */
+static inline uint32_t og_count_schedulers(const og_dag *dag, const og_packed_dag *packed)
+{
+    return packed->has_one_pool ? 1 : dag->shard.processes.end - dag->shard.processes.first;
+}
 
 static OG_INLINE bool og_is_end_of_list(const uint8_t *at)
 {

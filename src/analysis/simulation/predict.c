@@ -85,7 +85,8 @@ og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size
     const bool needs_own_packing =
         dag->edits.moves_joins ||
         dag->usage.rest.preempted_ns > dag->usage.elapsed_ns / NEGLIGIBLE_SHARE;
-    og_parallel_for(core_count + (!traced && !needs_own_packing), MAX_THREADS, predict_one, &self);
+    og_parallel_for(core_count + (!traced && !needs_own_packing), og_threads_for(dag, MAX_THREADS),
+                    predict_one, &self);
     if (traced)
         self.predictions.on_traced_threads_ns = traced->time_ns;
     uint64_t on_one_core = 0;
@@ -155,7 +156,7 @@ static uint64_t find_longest_path(const og_weights *weights)
 
 uint64_t og_predict_time(const og_weights *weights, uint64_t cores, uint64_t *peak)
 {
-    if (og_has_one_thread_each(weights->dag) && !weights->spread_ns.count)
+    if (og_has_one_thread_each(weights->dag) && !og_run_any(weights->dag, weights->spread_ns.count))
         return find_longest_path(weights);
     og_packed_dag packed =
         og_pack_dag(weights, cores == OG_TRACED_THREADS && weights->dag->edits.moves_joins);

@@ -34,11 +34,10 @@ static inline bool og_has_one_thread_each(const og_dag *dag)
            initial_tasks + dag->device_tasks == dag->shard.tasks_in_run;
 }
 
-/* A simulation needs the whole DAG in one process. So a shard of a run with threads or tasks has no
- * predictions, and no findings. */
-static inline bool og_lacks_simulation(const og_dag *dag)
+/* Whether the simulation may differ a little from that on one node; see shards.c. */
+static inline bool og_is_simulated_in_shards(const og_dag *dag)
 {
-    return og_is_shard(dag) && !og_has_one_thread_each(dag);
+    return og_is_shard(dag) && dag->processes.count > 1 && !og_has_one_thread_each(dag);
 }
 
 og_predictions og_predict_for_one_thread_each(const og_weights *weights, uint64_t span_ns,

@@ -1,5 +1,6 @@
 #include "analysis/simulation/simulation.h"
 
+#include "analysis/simulation/scheduler.h"
 #include "base/containers/heap.h"
 
 #include <assert.h>
@@ -36,7 +37,8 @@ typedef struct {
 /* The cores of one process. */
 typedef struct {
     OG_ARRAY(unit) ready;
-    int64_t free_cores; /* below 0 if a job that waited without a core has taken one */
+    int64_t free_cores;  /* below 0 if a job that waited without a core has taken one */
+    uint32_t kept_cores; /* free ones that no ready node gets for now */
     bool is_listed;
 } pool;
 
@@ -46,7 +48,7 @@ typedef struct {
     bool is_read;
 } lock;
 
-typedef struct {
+typedef struct og_scheduler {
     uint64_t cores;
     uint32_t *counters; /* the edges that have reached a node */
     bool names_pools;
@@ -61,6 +63,11 @@ typedef struct {
     bool has_woken_first; /* that job stays in the heap until another can replace it */
     uint64_t now;
     uint64_t busy_cores;
+    size_t pool_count;
+    bool finds_peak;
+    og_column ns_by_busy_cores;
+    uint64_t latest; /* in a shard, `now` may go back */
+    og_junctions junctions;
 } simulation;
 
 static OG_INLINE void wake_at(simulation *self, uint64_t time, uint32_t slot)
@@ -82,7 +89,13 @@ static OG_INLINE void list_pool(simulation *self, uint32_t index)
 
 static OG_INLINE void reach(simulation *self, const uint8_t *at)
 {
-    const uint32_t own = self->names_pools ? (uint32_t)og_take_varint(&at) : 1;
+    uint32_t own = self->names_pools ? (uint32_t)og_take_varint(&at) : 1;
+    if (own == OG_POOL_OF_JUNCTIONS && self->junctions.reach) {
+        at = self->junctions.reach(self->junctions.data, at, self->now);
+        if (!at)
+            return;
+        own = (uint32_t)og_take_varint(&at);
+    }
     const uint64_t head = og_take_varint(&at);
     if (head / 2 > 1 && ++self->counters[og_take_varint(&at)] < head / 2)
         return;
@@ -262,15 +275,20 @@ static void start_rest_of_gang(simulation *self, job *each, const unit *rest)
         OG_PUSH(cores->ready, *rest);
 }
 
-static OG_INLINE void start_next(simulation *self, uint32_t index)
+static OG_INLINE uint32_t take_slot(simulation *self)
 {
-    pool *own = &self->pools[index];
-    const unit next = own->ready.items[--own->ready.count];
     if (!self->free_jobs.count) {
         OG_PUSH(self->free_jobs, (uint32_t)self->jobs.count);
         OG_PUSH(self->jobs, (job){0});
     }
-    const uint32_t slot = self->free_jobs.items[--self->free_jobs.count];
+    return self->free_jobs.items[--self->free_jobs.count];
+}
+
+static OG_INLINE void start_next(simulation *self, uint32_t index)
+{
+    pool *own = &self->pools[index];
+    const unit next = own->ready.items[--own->ready.count];
+    const uint32_t slot = take_slot(self);
     job *each = &self->jobs.items[slot];
     *each = (job){self->now, 0, next.at, index, 1, .gang = OG_NONE};
     if (next.kind == REST_OF_GANG) {
@@ -293,7 +311,7 @@ static OG_INLINE void start_all(simulation *self)
     while (self->listed.count) {
         const uint32_t index = self->listed.items[--self->listed.count];
         pool *own = &self->pools[index];
-        while (own->ready.count && own->free_cores > 0)
+        while (own->ready.count && own->free_cores > own->kept_cores)
             start_next(self, index);
         own->is_listed = false;
     }
@@ -302,8 +320,7 @@ static OG_INLINE void start_all(simulation *self)
     self->has_woken_first = false;
 }
 
-/* A program may have backed off from a lock where the simulation waits for it. */
-static bool break_deadlock(simulation *self)
+bool og_break_deadlock(simulation *self)
 {
     while (self->contended.count && !self->locks[OG_LAST(self->contended)].first_waiter)
         self->contended.count--;
@@ -321,38 +338,125 @@ static uint64_t find_peak(const og_column *ns_by_busy_cores, uint64_t whole_ns)
     return peak;
 }
 
+static OG_INLINE void take_event(simulation *self)
+{
+    self->has_woken_first = true;
+    self->now = self->running.items[0].key;
+    if (self->finds_peak && self->now > self->latest)
+        og_add_sparse(&self->ns_by_busy_cores, self->busy_cores, self->now - self->latest);
+    self->latest = OG_MAX(self->latest, self->now);
+    run_job(self, self->running.items[0].value);
+    start_all(self);
+}
+
+/* The caller gives the pools their cores. */
+static simulation begin(uint64_t cores, size_t pool_count, uint32_t lock_count, bool finds_peak)
+{
+    const simulation self = {cores, .pools = og_alloc(pool_count, sizeof(pool)),
+                             .locks = og_alloc(lock_count, sizeof(lock)), .pool_count = pool_count,
+                             .finds_peak = finds_peak};
+    self.pools[OG_POOL_WITHOUT_CORES].free_cores = OG_NONE;
+    return self;
+}
+
+static uint64_t end(simulation *self, uint64_t *peak)
+{
+    if (peak)
+        *peak = find_peak(&self->ns_by_busy_cores, self->latest);
+    og_column_free(&self->ns_by_busy_cores);
+    for (size_t i = 0; i < self->pool_count; i++)
+        free(self->pools[i].ready.items);
+    OG_FREE(self->pools, self->counters, self->listed.items, self->jobs.items, self->gangs.items,
+            self->free_jobs.items, self->free_gangs.items, self->locks, self->contended.items,
+            self->running.items);
+    return self->latest;
+}
+
+uint64_t og_cores_of_pool(const og_dag *dag, const og_packed_dag *packed, uint64_t cores,
+                          uint32_t process)
+{
+    if (cores != OG_TRACED_THREADS)
+        return cores;
+    return OG_MAX(packed->has_one_pool ? dag->usage.threads : dag->processes.items[process].threads,
+                  OG_MAX(packed->default_threads, 1U));
+}
+
 uint64_t og_simulate(const og_dag *dag, const og_packed_dag *packed, uint64_t cores, uint64_t *peak)
 {
-    const size_t pool_count = dag->processes.count + 1;
-    simulation self = {cores, og_alloc(packed->counters, sizeof(uint32_t)), packed->names_pools,
-                       og_alloc(pool_count, sizeof(pool)),
-                       .locks = og_alloc(dag->lock_count, sizeof(lock))};
-    self.pools[OG_POOL_WITHOUT_CORES].free_cores = OG_NONE;
-    for (size_t i = 1; i < pool_count; i++) {
-        self.pools[i].free_cores = (int64_t)cores;
-        if (cores == OG_TRACED_THREADS)
-            self.pools[i].free_cores =
-                OG_MAX(packed->has_one_pool ? (int64_t)dag->usage.threads
-                                            : dag->processes.items[i - 1].threads,
-                       (int64_t)OG_MAX(packed->default_threads, 1U));
-    }
-    og_column ns_by_busy_cores = {0};
+    if (og_is_shard(dag))
+        return og_simulate_shards(dag, packed, cores, peak);
+    simulation self = begin(cores, dag->processes.count + 1, dag->lock_count, peak);
+    self.counters = og_alloc(packed->counters, sizeof(uint32_t));
+    self.names_pools = packed->names_pools;
+    for (uint32_t i = 0; i < dag->processes.count; i++)
+        self.pools[i + 1].free_cores = (int64_t)og_cores_of_pool(dag, packed, cores, i);
     OG_EACH (source, packed->sources)
         reach(&self, packed->bytes.items + *source);
-    for (start_all(&self); self.running.count || break_deadlock(&self); start_all(&self)) {
-        self.has_woken_first = true;
-        if (peak)
-            og_add_sparse(&ns_by_busy_cores, self.busy_cores, self.running.items[0].key - self.now);
-        self.now = self.running.items[0].key;
-        run_job(&self, self.running.items[0].value);
-    }
-    if (peak)
-        *peak = find_peak(&ns_by_busy_cores, self.now);
-    og_column_free(&ns_by_busy_cores);
-    for (size_t i = 0; i < pool_count; i++)
-        free(self.pools[i].ready.items);
-    OG_FREE(self.pools, self.counters, self.listed.items, self.jobs.items, self.gangs.items,
-            self.free_jobs.items, self.free_gangs.items, self.locks, self.contended.items,
-            self.running.items);
-    return self.now;
+    start_all(&self);
+    while (self.running.count || og_break_deadlock(&self))
+        take_event(&self);
+    return end(&self, peak);
+}
+
+og_scheduler *og_scheduler_new(const og_scheduler_settings *settings)
+{
+    simulation *self = og_alloc(1, sizeof *self);
+    *self = begin(settings->cores, 2, settings->lock_count, settings->finds_peak);
+    self->names_pools = true;
+    self->pools[1].free_cores = (int64_t)settings->pool_cores;
+    self->junctions = settings->junctions;
+    return self;
+}
+
+void og_resume_at(og_scheduler *self, const uint8_t *at, uint64_t ns)
+{
+    const uint32_t slot = take_slot(self);
+    self->jobs.items[slot] = (job){ns, 0, at, .pool = 1, .cores = 0, .gang = OG_NONE};
+    wake_at(self, ns, slot);
+}
+
+/* Whether a ready node lacks a core only because that is kept. */
+static bool is_held_back(const simulation *self)
+{
+    return self->pools[1].ready.count && self->pools[1].free_cores > 0;
+}
+
+void og_keep_core(og_scheduler *self)
+{
+    self->pools[1].kept_cores++;
+}
+
+void og_release_cores(og_scheduler *self, uint32_t still_kept)
+{
+    static const uint8_t nothing[] = {0, 0};
+    self->pools[1].kept_cores = OG_MIN(self->pools[1].kept_cores, still_kept);
+    if (is_held_back(self) && !og_has_event_until(self, 0))
+        og_resume_at(self, nothing, self->latest);
+}
+
+bool og_has_event_until(const og_scheduler *self, uint64_t ns)
+{
+    if (ns < self->latest || is_held_back(self))
+        ns = self->latest;
+    return self->running.count && self->running.items[0].key <= ns;
+}
+
+uint64_t og_next_event_ns(const og_scheduler *self)
+{
+    if (is_held_back(self))
+        return self->latest;
+    return self->running.count ? self->running.items[0].key : UINT64_MAX;
+}
+
+void og_take_event(og_scheduler *self)
+{
+    list_pool(self, 1);
+    take_event(self);
+}
+
+uint64_t og_scheduler_end(og_scheduler *self, uint64_t *peak)
+{
+    const uint64_t ns = end(self, peak);
+    free(self);
+    return ns;
 }

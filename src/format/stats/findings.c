@@ -204,12 +204,6 @@ og_strings og_list_notes(const og_analysis *analysis)
             stats->tasks ? "See the table, --view tree, --view constructs and the timelines."
                          : "Its tasks have no ids, so there is no tree, and the table counts the "
                            "slices in which they ran.");
-    else if (og_lacks_simulation(stats->dag))
-        og_strings_add(&notes,
-                       "Findings, speed-ups on more cores, and the split of communication into "
-                       "serialisation and transfer are left out: with threads or tasks in the "
-                       "ranks, they need a simulation of the whole run, on one node. The waits "
-                       "below still show which rank is late, and where.");
     else if (stats->dag->usage.threads == 1 && (stats->tasks || stats->regions) &&
              !analysis->threads)
         og_strings_add(&notes, "The run had one thread, which no change keeps busier; --threads 8 "
@@ -220,6 +214,9 @@ og_strings og_list_notes(const og_analysis *analysis)
         note_heaviest_work(&notes, analysis);
     OG_EACH (note, findings->notes)
         og_strings_add(&notes, "%s", *note);
+    if (og_is_simulated_in_shards(stats->dag) && !stats->dag->lacks_waits)
+        og_strings_add(&notes, "The gains and speed-ups are estimates: the analysers simulate each "
+                               "rank on a clock of its own, so one node's may differ a little.");
     char *clocks = og_describe_clocks(&stats->dag->axis);
     if (clocks)
         OG_PUSH(notes, clocks);

@@ -142,8 +142,8 @@ static void put_totals(og_json *json, const og_analysis *analysis, size_t max)
         og_json_flag(json, "lacks_edges", true);
     if (stats->dag->lacks_waits)
         og_json_flag(json, "lacks_waits", true);
-    if (og_lacks_simulation(stats->dag))
-        og_json_flag(json, "lacks_simulation", true);
+    if (og_is_simulated_in_shards(stats->dag))
+        og_json_flag(json, "gains_are_estimates", true);
     if (analysis->diagnosis->facts.samples_machine)
         og_json_flag(json, "samples_only", true);
     og_json_strings(json, "what_if", &analysis->what_ifs);

@@ -88,8 +88,7 @@ static int decimals_of(double speedup)
 
 static void put_predictions(og_writer *out, const og_stats *stats, const og_advice *advice)
 {
-    if (og_has_one_thread_each(stats->dag) || stats->dag->lacks_waits ||
-        og_lacks_simulation(stats->dag))
+    if (og_has_one_thread_each(stats->dag) || stats->dag->lacks_waits)
         return;
     og_put(out,
            stats->processes.count > 1 && !stats->dag->shares_cores ? "cores each " : "on cores   ");

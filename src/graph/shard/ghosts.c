@@ -41,6 +41,18 @@ bool og_next_signal(og_signals *signals, uint32_t *ghost)
     return true;
 }
 
+void og_signal_twin_with(og_signals *signals, uint32_t ghost, uint64_t value)
+{
+    og_signal_twin(signals, ghost);
+    og_exchange_put(&signals->exchange, og_peer_of(signals->dag, ghost), &value, sizeof value);
+}
+
+bool og_next_signal_with(og_signals *signals, uint32_t *ghost, uint64_t *value)
+{
+    return og_next_signal(signals, ghost) &&
+           og_exchange_next(&signals->exchange, value, sizeof *value);
+}
+
 static void send_values(const og_dag *dag, og_range from, const uint64_t *values, og_range to,
                         uint64_t *results)
 {

@@ -1,4 +1,4 @@
-/* Signals from a ghost node to its twin in another shard, while the DAG is being built. */
+/* Signals from a ghost node to its twin in another shard, in no order that is known beforehand. */
 #pragma once
 
 #include "distributed/exchange.h"
@@ -17,5 +17,8 @@ void og_signals_free(og_signals *signals);
 /* After og_exchange_run, the twin's shard gets the twin from og_next_signal. */
 void og_signal_twin(og_signals *signals, uint32_t ghost);
 bool og_next_signal(og_signals *signals, uint32_t *ghost);
+/* The same with a number. */
+void og_signal_twin_with(og_signals *signals, uint32_t ghost, uint64_t value);
+bool og_next_signal_with(og_signals *signals, uint32_t *ghost, uint64_t *value);
 /* `values` is by ghost, from the first. Each is replaced by the value of the ghost's twin. */
 void og_swap_with_twins(const og_dag *dag, uint64_t *values);

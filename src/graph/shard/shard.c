@@ -76,7 +76,7 @@ static void pool_names(og_dag *dag)
         }
     }
     free(numbers.strings);
-    free(numbers.sites);
+    dag->shard.sites = numbers.sites;
 }
 
 static void pool_stops(og_dag *dag)
@@ -104,4 +104,16 @@ void og_complete_shard(og_dag *dag)
     og_complete_rows(shard->analysers, dag->processes.items, shard->processes, sizeof(og_process));
     OG_GATHER(shard->analysers, dag->uncontended);
     pool_stops(dag);
+}
+
+void og_add_edits_of_shard(og_edits *edits, const og_dag *dag, const og_edits *more)
+{
+    og_edits others = *more;
+    others.by_site.count = 0;
+    og_add_edits(edits, &others);
+    for (uint32_t key = 0; key <= dag->model->names.sites.count; key++) {
+        const uint32_t pooled = key ? dag->shard.sites[key - 1] + 1 : 0;
+        if (pooled < more->by_site.count)
+            og_add_edit(edits, key - 1, more->by_site.items[pooled]);
+    }
 }
