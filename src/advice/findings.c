@@ -38,6 +38,17 @@ typedef struct {
     og_findings found;
 } evaluator;
 
+/* Whether the run's own cores give four fifths of the gain. Threads that work only for moments, as
+ * for I/O, raise the peak and need no core of their own. */
+static bool do_cores_suffice(const evaluator *self, const og_weights *changed, uint64_t time,
+                             uint64_t peak)
+{
+    const uint64_t cores = og_cores_of_run(self->search.dag);
+    return peak <= cores || og_predict_time(changed, cores, NULL) <=
+                                time + og_saturating_sub(self->base_ns, time) / 5;
+}
+
+/* `peak` may be NULL. It gets the cores that the changed run needs, or 0 if the run had them. */
 static uint64_t simulate(evaluator *self, const og_fix *const *list, size_t count, uint64_t *peak)
 {
     const og_baseline *baseline = self->search.baseline;
@@ -62,6 +73,8 @@ static uint64_t simulate(evaluator *self, const og_fix *const *list, size_t coun
         if (list[i]->reweigh)
             list[i]->reweigh(&weights, &self->search, list[i]->is_chosen);
     const uint64_t time = og_predict_time(&weights, baseline->cores, peak);
+    if (peak && do_cores_suffice(self, &weights, time, *peak))
+        *peak = 0;
     og_weights_free(&weights);
     og_dag_free(&edited);
     return time;
@@ -83,8 +96,6 @@ static void try_alone(evaluator *self, evaluation *each)
         self->has_skipped = true;
     else
         each->simulated_ns = og_saturating_sub(self->base_ns, simulate(self, &fix, 1, peak));
-    if (peak && *peak <= og_cores_of_run(self->search.dag))
-        *peak = 0;
 }
 
 static uint64_t overhead_of(const evaluator *self, const og_fix *fix, uint64_t simulated_ns)

@@ -36,7 +36,8 @@ static void describe_lock(og_fix *fix, const og_search *search, uint32_t key, co
                       og_grouped(sum->count).text, og_plural(sum->count), held.text,
                       og_duration(sum->other_ns).text);
     }
-    fix->overhead_ns = sum->other_ns / OG_MAX(dag->usage.threads, 1U);
+    /* A tracer may count the taking of a free lock as a wait. */
+    fix->overhead_ns = dag->usage.threads > 1 ? sum->other_ns / dag->usage.threads : 0;
     fix->claim = OG_WITH_SIMULATED_GAIN;
 }
 

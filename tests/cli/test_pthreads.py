@@ -195,6 +195,16 @@ def test_a_thread_that_does_less_is_uneven_only_if_it_ends_sooner(end, is_uneven
     assert (("thread-imbalance", "p.c:1", 100) in findings()) == is_uneven
 
 
+def test_a_thread_that_works_only_for_a_moment_needs_no_core():
+    with process(0, 300) as main:
+        threads = [main.create(0, line) for line in (20, 1, 1)]
+        for thread, begin, end in zip(threads, (0, 2, 100), (2, 100, 300)):
+            thread.end(end)
+            main.join(begin, end, thread)
+    assert findings() == [("thread-imbalance", "p.c:1", 100)]
+    assert "cores" not in figures()["findings"][0]
+
+
 def test_even_threads_get_no_finding_for_a_main_thread_that_waits():
     with process(0, 100) as main:
         threads = [main.create(0) for _ in range(3)]

@@ -253,6 +253,22 @@ usleep(20000);
 
 
 @with_both_compilers
+def test_taking_a_free_lock_is_no_wait(compiler):
+    run("record", build("""#include <omp.h>
+int main(void) { omp_lock_t lock; omp_init_lock(&lock); volatile int sum = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+for (int i = 0; i < 20000; i++) {
+    omp_set_lock(&lock); sum++; omp_unset_lock(&lock);
+#pragma omp critical
+    sum++;
+} }""", compiler))
+    stats = stats_of()
+    assert stats["lock_held_ns"] > 0 and stats["thread_time"].get("lock_wait_ns", 0) == 0
+    assert "lock-contention" not in [each["kind"] for each in stats["findings"]]
+
+
+@with_both_compilers
 def test_time_without_a_core_is_recorded(compiler):
     program = build(PROGRAMS / "many.c", compiler)
     run("record", "taskset", "1", program, 30, 5000)

@@ -6,16 +6,19 @@
 
 enum {
     FIRST_DEPTH = 64,
-    LOCK_COUNTER_BITS = 6,
+    LOCK_SLOT_BITS = 10,
     CACHE_LINE_BYTES = 64
 };
 
 static atomic_uint_fast64_t team_count;
-/* Counters that order the acquisitions of each lock. Locks share them by a hash, so that no lock
- * needs memory of its own. */
-static struct {
-    _Alignas(CACHE_LINE_BYTES) atomic_uint count;
-} acquisitions[1 << LOCK_COUNTER_BITS];
+
+/* Locks share these by a hash, so that no lock needs memory of its own. */
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) atomic_uint acquisitions;
+    _Atomic uint64_t release_time;
+} lock_slot;
+
+static lock_slot lock_slots[1 << LOCK_SLOT_BITS];
 
 static uint64_t next_task_id(og_thread_state *thread)
 {
@@ -91,14 +94,29 @@ uint64_t og_create_task(og_thread_state *thread, uint64_t time, uint32_t site, o
     return next_task_id(thread);
 }
 
+static lock_slot *slot_of(uint64_t lock)
+{
+    return &lock_slots[lock * 0x9E3779B97F4A7C15U >> (64 - LOCK_SLOT_BITS)];
+}
+
 unsigned og_next_acquisition(uint64_t lock)
 {
-    atomic_uint *count =
-        &acquisitions[lock * 0x9E3779B97F4A7C15U >> (64 - LOCK_COUNTER_BITS)].count;
-    return atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
+    return atomic_fetch_add_explicit(&slot_of(lock)->acquisitions, 1, memory_order_relaxed);
 }
 
 void og_acquire_lock(og_thread_state *thread, uint64_t time, uint64_t lock)
 {
     og_write_entry(thread, OG_ENTRY_ACQUIRE, time, lock, og_next_acquisition(lock), 0);
+}
+
+void og_release_lock(og_thread_state *thread, uint64_t lock)
+{
+    const uint64_t time = og_now();
+    og_write_entry(thread, OG_ENTRY_RELEASE, time, lock, 0, 0);
+    atomic_store_explicit(&slot_of(lock)->release_time, time, memory_order_relaxed);
+}
+
+uint64_t og_last_release(uint64_t lock)
+{
+    return atomic_load_explicit(&slot_of(lock)->release_time, memory_order_relaxed);
 }

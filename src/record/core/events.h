@@ -22,6 +22,11 @@ uint64_t og_create_task(og_thread_state *thread, uint64_t time, uint32_t site, o
 /* The number for an OG_ENTRY_ACQUIRE. The thread must hold the lock. */
 unsigned og_next_acquisition(uint64_t lock);
 void og_acquire_lock(og_thread_state *thread, uint64_t time, uint64_t lock);
+/* Call this just before the lock is released. */
+void og_release_lock(og_thread_state *thread, uint64_t lock);
+/* The time of the last og_release_lock, for this lock or another that shares its slot. The thread
+ * must hold the lock. */
+uint64_t og_last_release(uint64_t lock);
 
 static inline uint32_t og_number_site(og_thread_state *thread, const og_call_site *call)
 {
@@ -104,11 +109,6 @@ static inline void og_end_loop(og_thread_state *thread)
 static inline void og_wait_for_lock(og_thread_state *thread, uint32_t site, uint64_t lock)
 {
     og_write_entry(thread, OG_ENTRY_LOCK_WAIT, og_now(), site, lock, 0);
-}
-
-static inline void og_release_lock(og_thread_state *thread, uint64_t lock)
-{
-    og_write_entry(thread, OG_ENTRY_RELEASE, og_now(), lock, 0, 0);
 }
 
 /* The id of the lock that stands for a team's ordered regions. It is odd, so it cannot be the

@@ -11,8 +11,10 @@ static const int unnamed;
 static og_word acquire(const og_wrapped_call *in, const og_word *words, uint64_t lock)
 {
     og_wait_for_lock(in->thread, og_number_construct(in->thread, in->call), lock);
+    const uint64_t since = in->thread->time;
     og_forward(in, words);
-    og_acquire_lock(in->thread, og_now(), lock);
+    /* Taking a free lock takes time too, mostly the recorder's, but that is no wait. */
+    og_acquire_lock(in->thread, og_last_release(lock) > since ? og_now() : since, lock);
     return 0;
 }
 
@@ -58,9 +60,14 @@ static og_word end_critical(const og_wrapped_call *in, const og_word *words)
     return release(in, words, (uintptr_t)&unnamed);
 }
 
+/* An iteration may pass its turn on without having taken it, so any time here is a wait. */
 static og_word begin_ordered(const og_wrapped_call *in, const og_word *words)
 {
-    return acquire(in, words, og_ordered_lock(in->thread));
+    const uint64_t lock = og_ordered_lock(in->thread);
+    og_wait_for_lock(in->thread, og_number_construct(in->thread, in->call), lock);
+    og_forward(in, words);
+    og_acquire_lock(in->thread, og_now(), lock);
+    return 0;
 }
 
 static og_word end_ordered(const og_wrapped_call *in, const og_word *words)
