@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import sampling
+import scaling
 from measure import OUTPUT, Command, measure
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -246,17 +247,43 @@ def measure_samples(sources: Path | None, repeats: int) -> None:
                 print_row(name, symbol, f"{share:.1f}", f"{own:.1f}", f"{own - share:+.1f}")
 
 
+def measure_predictions(compiler: str) -> None:
+    print_head(f"32 threads or ranks, foretold from 1, 2 and 4, with {compiler}", "Program",
+               "Foretold", "Range", "Measured", "Error")
+    for name, program in scaling.build_sleepers(compiler).items():
+        found = scaling.foretell(COMMAND, name, program, 32)
+        print_row(name, f"{found.likely * 1e3:.0f} ms",
+                  f"{found.least * 1e3:.0f} to {found.most * 1e3:.0f} ms",
+                  f"{found.actual * 1e3:.0f} ms", f"{found.likely / found.actual - 1:+.0%}")
+
+
+def measure_speedups(sources: Path, repeats: int) -> None:
+    print_head("The speed-up on two threads", "Program", "Alone", "By scale", "Difference",
+               "Its warnings")
+    for name, program in scaling.build_programs(sources).items():
+        one, two = measure([scaling.with_threads(program, count) for count in (1, 2)], repeats)
+        answer = scaling.scale(COMMAND, "--threads", "1,2", "--repeat", str(repeats), "-d", name,
+                               "--", *program)
+        alone, found = one.seconds / two.seconds, answer["runs"][1]["speedup"]
+        print_row(name, f"{alone:.2f}, from {one} and {two}", f"{found:.2f}",
+                  f"{found / alone - 1:+.0%}", " ".join(answer["warnings"]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--trace", type=Path, default=USUAL_TRACE,
                         help="a folder or packed file to compare with a bare read")
     parser.add_argument("--tasks", type=int, default=1_000_000, help="in each shape")
     parser.add_argument("--sources", type=Path,
-                        help="a folder with checkouts of LULESH and CloverLeaf_ref, to sample")
+                        help="a folder with checkouts of LULESH, CloverLeaf_ref, XSBench and bots")
+    parser.add_argument("--compiler", default="clang", help="of the programs for predictions")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", choices=["reading", "shapes", "growth", "messages", "analysers",
-                                           "extremes", "recorder", "threads", "samples"])
+                                           "extremes", "recorder", "threads", "samples",
+                                           "predictions", "speed-ups"])
     options = parser.parse_args()
+    if options.only == "speed-ups" and not options.sources:
+        parser.error("--only speed-ups needs --sources")
     trace = options.trace and options.trace.resolve()
     sources = options.sources and options.sources.resolve()
     with tempfile.TemporaryDirectory(dir=os.environ.get("TMPDIR", "/dev/shm")) as scratch:
@@ -277,6 +304,10 @@ def main() -> None:
             measure_recorder(options.repeats)
         if options.only in (None, "threads"):
             measure_pthreads(options.repeats)
+        if options.only in (None, "predictions"):
+            measure_predictions(options.compiler)
+        if options.only in (None, "speed-ups") and sources:
+            measure_speedups(sources, options.repeats)
         # It needs OpenBLAS, which on Debian becomes every program's BLAS once it is installed.
         if options.only == "samples":
             measure_samples(sources, options.repeats)

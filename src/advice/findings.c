@@ -7,10 +7,10 @@
 #include "graph/build.h"
 
 const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
-    "oversubscribed",   "short-tasks",      "small-regions",    "lock-contention",
-    "undeferred-tasks", "dependence-chain", "late-sender",      "late-receiver",
-    "rank-imbalance",   "loop-imbalance",   "thread-imbalance", "creation-loop",
-    "slow-producer",    "straggler",        "costly-wait",      "serial-stretch"};
+    "oversubscribed",   "work-inflation",   "short-tasks",   "small-regions", "lock-contention",
+    "undeferred-tasks", "dependence-chain", "late-sender",   "late-receiver", "rank-imbalance",
+    "loop-imbalance",   "thread-imbalance", "creation-loop", "slow-producer", "straggler",
+    "costly-wait",      "serial-stretch"};
 
 enum {
     MIN_GAIN_SHARE = 20, /* a twentieth of the run */
@@ -309,6 +309,7 @@ static const struct {
     void (*propose)(og_search *search);
     unsigned needs;
 } causes[] = {
+    {og_propose_less_work, NEEDS_WHOLE_DAG},
     {og_propose_short_tasks, 0},
     {og_propose_small_regions, 0},
     {og_propose_locks, NEEDS_EDGES},
@@ -430,7 +431,7 @@ static void add_heaviest(og_finding *finding, const og_baseline *baseline)
     const bool is_before = kind == OG_LATE_SENDER || kind == OG_LATE_RECEIVER ||
                            kind == OG_RANK_IMBALANCE || kind == OG_SLOW_PRODUCER;
     if (kind != OG_SERIAL_STRETCH && kind != OG_CREATION_LOOP && kind != OG_OVERSUBSCRIBED &&
-        kind != OG_COSTLY_WAIT)
+        kind != OG_COSTLY_WAIT && kind != OG_WORK_INFLATION)
         finding->heaviest =
             og_heaviest_of(baseline->heaviest, &baseline->stats->dag->names,
                            is_before ? OG_BEFORE_CALL : OG_IN_CONSTRUCT, finding->site);

@@ -9,6 +9,7 @@
 /* Where several kinds could explain a loss, the earliest in this list is reported. */
 typedef enum {
     OG_OVERSUBSCRIBED,
+    OG_WORK_INFLATION,
     OG_SHORT_TASKS,
     OG_SMALL_REGIONS,
     OG_LOCK_CONTENTION,
@@ -76,6 +77,7 @@ typedef struct {
     uint64_t simulated_ns;      /* on those cores, with the weights of the stats */
     const og_strings *what_ifs; /* that those weights have */
     const og_diagnosis *diagnosis;
+    const struct og_growth *growth; /* since a run on fewer cores, or NULL */
 } og_baseline;
 
 /* If so, the time that the run took beyond the simulation can be put down to a cause. */

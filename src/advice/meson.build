@@ -3,6 +3,8 @@ library_sources += files(
   'creation.c',
   'findings.c',
   'function_changes.c',
+  'growth.c',
+  'inflation.c',
   'late_calls.c',
   'loops.c',
   'overheads.c',

@@ -161,6 +161,7 @@ static inline bool og_is_leaf(const og_dag *dag, uint32_t node)
 }
 
 /* The causes, in the order of their kinds. */
+void og_propose_less_work(og_search *search);
 void og_propose_short_tasks(og_search *search);
 void og_propose_small_regions(og_search *search);
 void og_propose_locks(og_search *search);

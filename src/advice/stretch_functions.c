@@ -4,22 +4,6 @@ enum {
     MIN_SAMPLES = 3
 };
 
-/* The innermost frame with a line of the user's. Without one, it is the innermost outside the
- * kernel and the runtimes, which nobody can change. */
-static const og_stack_frame *frame_of_place(const og_dag *dag, uint32_t stack)
-{
-    const og_stack_frame *found = NULL;
-    for (uint32_t at = stack; at != OG_NONE; at = og_frame_at(&dag->samples, at)->caller) {
-        const og_stack_frame *frame = og_frame_at(&dag->samples, at);
-        if (og_is_own_source(og_file_of(&dag->names, frame->line)))
-            return frame;
-        if (!found && !og_is_kernel(&dag->names, frame->function) &&
-            !og_is_of_runtime(&dag->names, frame->function))
-            found = frame;
-    }
-    return found ? found : og_frame_at(&dag->samples, dag->samples.named_frames[stack]);
-}
-
 static bool has_own_line(const og_dag *dag, const og_stack_frame *frame)
 {
     return og_is_own_source(og_file_of(&dag->names, frame->line));
@@ -54,7 +38,7 @@ static uint32_t find_hottest_line(const og_dag *dag, const uint64_t *ns, const u
     uint32_t hottest = function;
     uint64_t most = 0;
     for (uint32_t stack = 0; stack < dag->samples.tree.frames.count; stack++) {
-        const og_stack_frame *frame = ns[stack] ? frame_of_place(dag, stack) : NULL;
+        const og_stack_frame *frame = ns[stack] ? og_frame_of_place(dag, stack) : NULL;
         if (frame && frame->function == function && has_own_line(dag, frame) &&
             placed_ns[frame->line] > most) {
             most = placed_ns[frame->line];
@@ -85,7 +69,7 @@ og_stretch_functions og_find_stretch_functions(const og_weights *weights, const 
     for (uint32_t stack = 0; stack < dag->samples.tree.frames.count; stack++) {
         if (!ns[stack] || samples < MIN_SAMPLES)
             continue;
-        const og_stack_frame *frame = frame_of_place(dag, stack);
+        const og_stack_frame *frame = og_frame_of_place(dag, stack);
         named_ns[og_named_function(&dag->samples, stack)] += ns[stack];
         placed_ns[frame->function] += ns[stack];
         if (has_own_line(dag, frame))

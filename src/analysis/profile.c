@@ -99,24 +99,34 @@ bool og_tells_enough(const og_profile *profile, const og_cost *cost)
            (profile->is_measured && cost->ns > profile->whole.ns / MIN_MEASURED_SHARE);
 }
 
+og_function_rows og_list_all_functions(const og_profile *profile, const og_names *names)
+{
+    og_function_rows rows = {0};
+    function_sum *sums = sum_by_function(profile, names->sites.count);
+    for (uint32_t site = 0; site < names->sites.count; site++) {
+        og_function_row row = sums[site].row;
+        row.function = site;
+        if (!sums[site].place_ns)
+            row.place = site;
+        if (row.total.ns)
+            OG_PUSH(rows, row);
+    }
+    free(sums);
+    return rows;
+}
+
 og_profile og_profile_of(const og_stats *stats)
 {
     og_profile self = {0};
     if (!stats->dag->has_samples)
         return self;
     add_frames(&self, stats);
-    const size_t site_count = stats->dag->names.sites.count;
-    function_sum *sums = sum_by_function(&self, site_count);
-    for (uint32_t site = 0; site < site_count; site++) {
-        og_function_row row = sums[site].row;
-        row.function = site;
-        if (!sums[site].place_ns)
-            row.place = site;
-        if (og_tells_enough(&self, &row.total))
-            OG_PUSH(self.functions, row);
-    }
+    const og_function_rows all = og_list_all_functions(&self, &stats->dag->names);
+    OG_EACH (row, all)
+        if (og_tells_enough(&self, &row->total))
+            OG_PUSH(self.functions, *row);
     OG_SORT(self.functions, compare_rows);
-    free(sums);
+    free(all.items);
     return self;
 }
 
@@ -125,4 +135,18 @@ void og_profile_free(og_profile *profile)
     og_call_tree_free(&profile->tree);
     OG_FREE(profile->own, profile->functions.items);
     *profile = (og_profile){0};
+}
+
+const og_stack_frame *og_frame_of_place(const og_dag *dag, uint32_t stack)
+{
+    const og_stack_frame *found = NULL;
+    for (uint32_t at = stack; at != OG_NONE; at = og_frame_at(&dag->samples, at)->caller) {
+        const og_stack_frame *frame = og_frame_at(&dag->samples, at);
+        if (og_is_own_source(og_file_of(&dag->names, frame->line)))
+            return frame;
+        if (!found && !og_is_kernel(&dag->names, frame->function) &&
+            !og_is_of_runtime(&dag->names, frame->function))
+            found = frame;
+    }
+    return found ? found : og_frame_at(&dag->samples, dag->samples.named_frames[stack]);
 }

@@ -30,6 +30,8 @@ typedef struct {
     og_cost total; /* with its callees; recursion counts once */
 } og_function_row;
 
+typedef OG_ARRAY(og_function_row) og_function_rows;
+
 /* Starts zeroed. All shards have the same. */
 typedef struct {
     og_call_tree tree;
@@ -37,7 +39,7 @@ typedef struct {
     og_cost whole;
     /* The longest on the critical path first, callees included. Those with too little to tell have
      * no row. */
-    OG_ARRAY(og_function_row) functions;
+    og_function_rows functions;
     bool is_measured; /* the times are those of instrumented calls, and not samples */
 } og_profile;
 
@@ -46,6 +48,12 @@ og_profile og_profile_of(const og_stats *stats);
 void og_profile_free(og_profile *profile);
 /* Whether a function with this total gets a row. */
 bool og_tells_enough(const og_profile *profile, const og_cost *cost);
+
+/* Also those that have no row. The caller frees the items. */
+og_function_rows og_list_all_functions(const og_profile *profile, const og_names *names);
+/* The innermost frame with a line of the user's. Without one, it is the innermost outside the
+ * kernel and the runtimes, which nobody can change. */
+const og_stack_frame *og_frame_of_place(const og_dag *dag, uint32_t stack);
 
 /* A sample's time, after any what-ifs. `index` is in the DAG's list. */
 static inline uint64_t og_ns_of_sample(const og_weights *weights, uint32_t index)

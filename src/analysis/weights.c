@@ -18,7 +18,7 @@ og_weights og_copy_weights(const og_weights *weights)
                        NULL,
                        og_column_copy(&weights->spread_ns),
                        weights->spread_pieces,
-                       NULL};
+                       .relaxations = NULL};
     const size_t sites = weights->dag->names.sites.count + 1;
     if (weights->relaxations)
         copy.relaxations = memcpy(og_alloc(sites, 1), weights->relaxations, sites);

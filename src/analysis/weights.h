@@ -22,6 +22,7 @@ typedef struct {
     /* Only a simulation heeds these. */
     og_column spread_ns; /* by node, sparse: further work, which any threads can do */
     uint32_t spread_pieces;
+    bool keeps_teams;     /* more cores do not divide a team node again; not copied */
     uint8_t *relaxations; /* by site plus one, or NULL */
 } og_weights;
 

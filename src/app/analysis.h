@@ -12,6 +12,7 @@ typedef struct {
     og_strings what_ifs; /* NAME=FACTOR or NAME=remove */
     const char *source_folder;      /* or NULL */
     const og_critical_paths *paths; /* of the run as traced, if the caller has them; or NULL */
+    const struct og_growth *growth; /* since a run on fewer cores, or NULL */
 } og_analysis_options;
 
 /* The run must have been built with `divides_thread_time`. Returns NULL or, if a

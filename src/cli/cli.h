@@ -15,6 +15,8 @@ og_exit og_validate_command(int argc, char **argv);
 og_exit og_stats_command(int argc, char **argv);
 og_exit og_diff_command(int argc, char **argv);
 og_exit og_explore_command(int argc, char **argv);
+/* It installs the signal handlers itself, once any programs have run. */
+og_exit og_scale_command(int argc, char **argv);
 /* Returns the status of the program that it runs. */
 og_exit og_record_command(int argc, char **argv);
 /* record --finish */

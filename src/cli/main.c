@@ -17,6 +17,8 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "record") == 0)
         return (int)og_record_command(argc - 1, argv + 1);
     og_tune_allocator();
+    if (argc > 1 && strcmp(argv[1], "scale") == 0)
+        return (int)og_scale_command(argc - 1, argv + 1);
     og_install_handlers();
     for (size_t i = 0; i < OG_COUNT(commands) && argc > 1; i++)
         if (strcmp(argv[1], commands[i].name) == 0)

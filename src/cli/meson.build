@@ -16,6 +16,10 @@ command_sources = files(
   'record/process_table.c',
   'record/record.c',
   'record/trace_folder.c',
+  'scale/compare.c',
+  'scale/recordings.c',
+  'scale/run_file.c',
+  'scale/scale.c',
   'stats.c',
   'validate.c',
 )

@@ -64,7 +64,7 @@ static void prepare_output(const og_analysers *analysers)
 
 static og_exit run_command(int argc, char **argv)
 {
-    static const char *const for_one_node[] = {"diff", "explore", "record"};
+    static const char *const for_one_node[] = {"diff", "explore", "record", "scale"};
     if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
         return argc < 2 ? og_trouble("no trace given; see otter-graph-mpi --help")
                         : og_print(usage);

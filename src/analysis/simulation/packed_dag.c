@@ -250,7 +250,7 @@ static void put_gang(packer *self, uint32_t node)
         const og_interval *interval = og_interval_around(dag, node);
         shape.threads = og_get(&dag->forest.threads, node);
         add_locks_of_team(self, interval, &shape);
-        if (!spread)
+        if (!spread && !weights->keeps_teams)
             og_list_loop_shapes(&self->loops, weights, interval);
         if (gets_default_team(weights, interval))
             shape.default_threads = interval->default_threads;

@@ -17,6 +17,7 @@ static const og_command command = {
     "       otter-graph validate TRACE...   check traces\n"
     "       otter-graph stats TRACE         work, span, and what to change\n"
     "       otter-graph diff OLD NEW        compare two runs\n"
+    "       otter-graph scale TRACE...      why more cores do not help\n"
     "       otter-graph explore TRACE       open any fold in a browser\n"
     "       otter-graph record -- PROGRAM   trace a program or a script\n"
     "\n"

@@ -67,3 +67,15 @@ og_short_text og_percent(uint64_t part, uint64_t whole)
     (void)snprintf(result.text, sizeof result.text, "%.0f%%", percent);
     return result;
 }
+
+/* An apostrophe keeps a spreadsheet from running the text as a formula. */
+void og_put_csv_cell(og_writer *out, const char *text)
+{
+    og_put(out, ",");
+    if (!text || !*text)
+        return;
+    const char first = text[strspn(text, " ")];
+    const bool is_formula = first && strchr("=+-@\t\n", first);
+    og_put_text_after(out, is_formula ? "\"'" : "\"", text, OG_TEXT_CSV);
+    og_put(out, "\"");
+}

@@ -1,4 +1,4 @@
-/* Cells of a table on a terminal. */
+/* Cells of a table, on a terminal or in CSV. */
 #pragma once
 
 #include "base/names.h"
@@ -18,3 +18,5 @@ void og_put_name_cell(og_writer *out, const og_names *names, const char *name, s
 /* Padded on the left, with at least one space. */
 void og_put_number_cell(og_writer *out, const char *text, size_t width);
 og_short_text og_percent(uint64_t part, uint64_t whole);
+/* A comma, and then the text in quotes unless it is empty or NULL. */
+void og_put_csv_cell(og_writer *out, const char *text);

@@ -283,14 +283,14 @@ static void put_others(og_writer *out, const og_names *names, const og_finding *
     og_writer_finish(&text);
 }
 
-static void put_findings(og_writer *out, const og_analysis *analysis)
+void og_put_findings(og_writer *out, const og_analysis *analysis, uint64_t count, const char *noun)
 {
     const og_findings *findings = &analysis->advice->findings;
     if (!findings->list.count)
         return;
     og_put(out, "\nWhat to change");
-    if (analysis->threads)
-        og_put_counted(out, ", on ", analysis->threads, "thread");
+    if (count)
+        og_put_counted(out, ", on ", count, noun);
     og_put(out, ":\n");
     OG_EACH (finding, findings->list) {
         og_put_finding(out, analysis, finding);
@@ -333,7 +333,7 @@ void og_put_findings_text(og_writer *out, const og_analysis *analysis)
     if (analysis->what_ifs.count)
         og_put_format(out, "would take   %s; all that follows is of that run\n",
                       og_duration(og_supposed_elapsed_ns(analysis)).text);
-    put_findings(out, analysis);
+    og_put_findings(out, analysis, analysis->threads, "thread");
     og_put_notes(out, analysis);
 }
 

@@ -14,6 +14,8 @@ char *og_describe_finding(const og_analysis *analysis, const og_finding *finding
 void og_put_finding(og_writer *out, const og_analysis *analysis, const og_finding *finding);
 void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_finding *finding);
 
+/* The list alone. Its heading says that it is for `count` of `noun`, unless that is 0. */
+void og_put_findings(og_writer *out, const og_analysis *analysis, uint64_t count, const char *noun);
 void og_put_findings_text(og_writer *out, const og_analysis *analysis);
 /* Sentences on what the findings cannot show. The caller frees them. */
 og_strings og_list_notes(const og_analysis *analysis);

@@ -2,21 +2,10 @@
 #include "analysis/callers.h"
 #include "analysis/constructs.h"
 #include "base/text.h"
+#include "format/stats/cells.h"
 #include "format/stats/stats_output.h"
 
-/* An apostrophe keeps a spreadsheet from running the text as a formula. */
-static void put_text_cell(og_writer *out, const char *text)
-{
-    og_put(out, ",");
-    if (!text || !*text)
-        return;
-    const char first = text[strspn(text, " ")];
-    const bool is_formula = first && strchr("=+-@\t\n", first);
-    og_put_text_after(out, is_formula ? "\"'" : "\"", text, OG_TEXT_CSV);
-    og_put(out, "\"");
-}
-
-/* An apostrophe also keeps a spreadsheet from rounding an id to 15 digits. */
+/* An apostrophe keeps a spreadsheet from rounding an id to 15 digits. */
 static void put_id_cell(og_writer *out, uint64_t id)
 {
     og_put_number_after(out, id >= 1000000000000000 ? ",'" : ",", id);
@@ -40,10 +29,10 @@ static void put_row(og_writer *out, const og_stats *stats, uint32_t first_node,
     og_put(out, og_is_critical(stats->paths, first_node) ? ",true" : ",false");
     construct->count = 0;
     og_put_construct(construct, &dag->names, task.site);
-    put_text_cell(out, og_writer_text(construct));
-    put_text_cell(out, og_string_at(&dag->names.strings, site.label));
-    put_text_cell(out, og_string_at(&dag->names.strings, site.function));
-    put_text_cell(out, og_phase_name(&dag->names, &dag->scopes, node.scope));
+    og_put_csv_cell(out, og_writer_text(construct));
+    og_put_csv_cell(out, og_string_at(&dag->names.strings, site.label));
+    og_put_csv_cell(out, og_string_at(&dag->names.strings, site.function));
+    og_put_csv_cell(out, og_phase_name(&dag->names, &dag->scopes, node.scope));
     og_put(out, "\n");
 }
 
@@ -63,7 +52,7 @@ void og_write_tasks_csv(og_writer *out, const og_stats *stats)
     og_write_for_nodes(out, stats->dag, put_rows, stats);
 }
 
-static void put_number_cell(og_writer *out, uint64_t number, bool is_known)
+static void put_known_number(og_writer *out, uint64_t number, bool is_known)
 {
     og_put(out, ",");
     if (is_known)
@@ -76,7 +65,7 @@ static void put_callers_cell(og_writer *out, const og_names *names, uint32_t sit
     og_writer text = {0};
     OG_EACH (caller, callers)
         og_put_format(&text, "%s%s", text.count ? ";" : "", *caller);
-    put_text_cell(out, og_writer_text(&text));
+    og_put_csv_cell(out, og_writer_text(&text));
     og_writer_finish(&text);
     og_strings_free(&callers);
 }
@@ -90,14 +79,14 @@ void og_write_regions_csv(og_writer *out, const og_analysis *analysis)
         og_put(out, og_region_kind_names[row->kind]);
         char *place =
             row->site == OG_NONE ? NULL : og_name_of_place(names, OG_TASK_EXPLICIT, row->site);
-        put_text_cell(out, og_text_or(place, row->name));
+        og_put_csv_cell(out, og_text_or(place, row->name));
         free(place);
-        put_text_cell(out, og_string_at(&names->strings, og_site_at(names, row->site).function));
+        og_put_csv_cell(out, og_string_at(&names->strings, og_site_at(names, row->site).function));
         og_put_number_after(out, ",", row->runs);
-        put_number_cell(out, row->iterations, row->iterations);
+        put_known_number(out, row->iterations, row->iterations);
         og_put_number_after(out, ",", row->work_ns);
         og_put_number_after(out, ",", row->span_ns);
-        put_number_cell(out, row->imbalance_ns, row->longest_ns);
+        put_known_number(out, row->imbalance_ns, row->longest_ns);
         og_put(out, ",");
         if (row->longest_ns)
             og_put_format(out, "%.4f", og_ratio(row->imbalance_ns, row->longest_ns));
