@@ -7,10 +7,17 @@
 #include "graph/build.h"
 
 const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
+<<<<<<< HEAD
     "oversubscribed",   "work-inflation",   "short-tasks",   "small-regions", "lock-contention",
     "undeferred-tasks", "dependence-chain", "late-sender",   "late-receiver", "rank-imbalance",
     "loop-imbalance",   "thread-imbalance", "creation-loop", "slow-producer", "straggler",
     "costly-wait",      "serial-stretch"};
+=======
+    "oversubscribed",   "short-tasks",    "small-regions",    "lock-contention", "undeferred-tasks",
+    "dependence-chain", "no-progress",    "receive-order",    "late-sender",     "late-receiver",
+    "rank-imbalance",   "loop-imbalance", "thread-imbalance", "creation-loop",   "slow-producer",
+    "straggler",        "costly-wait",    "serial-stretch"};
+>>>>>>> be31f84 (Divide each MPI call's time into waiting and transfer)
 
 enum {
     MIN_GAIN_SHARE = 20, /* a twentieth of the run */
@@ -96,6 +103,8 @@ static void try_alone(evaluator *self, evaluation *each)
         self->has_skipped = true;
     else
         each->simulated_ns = og_saturating_sub(self->base_ns, simulate(self, &fix, 1, peak));
+    if (fix->max_simulated_ns)
+        each->simulated_ns = OG_MIN(each->simulated_ns, fix->max_simulated_ns);
 }
 
 static uint64_t overhead_of(const evaluator *self, const og_fix *fix, uint64_t simulated_ns)
@@ -294,6 +303,7 @@ static void take_out_preemption(evaluator *self)
     const uint64_t gain =
         report_lack_of_cores(self, og_examine_preemption(search), with_preemption - self->base_ns);
     search->min_gain_ns = OG_MAX(search->min_gain_ns, gain / 4);
+    search->is_oversubscribed = gain;
 }
 
 /* What a cause needs before it is worth examining. */
@@ -309,22 +319,15 @@ static const struct {
     void (*propose)(og_search *search);
     unsigned needs;
 } causes[] = {
-    {og_propose_less_work, NEEDS_WHOLE_DAG},
-    {og_propose_short_tasks, 0},
-    {og_propose_small_regions, 0},
-    {og_propose_locks, NEEDS_EDGES},
-    {og_propose_deferring, OF_STRUCTURE},
-    {og_propose_dependences, OF_STRUCTURE},
-    {og_propose_late_calls, NEEDS_EDGES | NEEDS_IDLING},
-    {og_propose_even_ranks, NEEDS_EDGES},
-    {og_propose_even_loops, OF_STRUCTURE},
-    {og_propose_even_threads, OF_STRUCTURE},
-    {og_propose_creation, OF_STRUCTURE},
-    {og_propose_faster_producers, OF_STRUCTURE},
-    {og_propose_splitting, OF_STRUCTURE},
-    {og_propose_waits, OF_STRUCTURE},
-    {og_propose_later_joins, NEEDS_EDGES},
-    {og_propose_spreading, OF_STRUCTURE},
+    {og_propose_less_work, NEEDS_WHOLE_DAG}, {og_propose_short_tasks, 0},
+    {og_propose_small_regions, 0},           {og_propose_locks, NEEDS_EDGES},
+    {og_propose_deferring, OF_STRUCTURE},    {og_propose_dependences, OF_STRUCTURE},
+    {og_propose_progress, NEEDS_EDGES},      {og_propose_any_order, NEEDS_EDGES | NEEDS_IDLING},
+    {og_propose_late_calls, NEEDS_EDGES},    {og_propose_even_ranks, NEEDS_EDGES},
+    {og_propose_even_loops, OF_STRUCTURE},   {og_propose_even_threads, OF_STRUCTURE},
+    {og_propose_creation, OF_STRUCTURE},     {og_propose_faster_producers, OF_STRUCTURE},
+    {og_propose_splitting, OF_STRUCTURE},    {og_propose_waits, OF_STRUCTURE},
+    {og_propose_later_joins, NEEDS_EDGES},   {og_propose_spreading, OF_STRUCTURE},
 };
 
 static void collect_fixes(evaluator *self)
@@ -340,14 +343,17 @@ static void collect_fixes(evaluator *self)
         OG_PUSH(self->evaluations, (evaluation){.fix = fix});
 }
 
-static const char *where_overhead_went(const og_usage *usage)
+static const char *where_overhead_went(const og_usage *usage, const og_ranks *ranks)
 {
     const struct {
         uint64_t ns;
         const char *words;
     } places[] = {
         {usage->rest.runtime_ns, "in the runtime or the tracer, or on what the trace cannot show"},
-        {usage->in_mpi_ns, "in MPI, as on transfers"},
+        {ranks->waits ? ranks->time.transfer_ns : usage->in_mpi_ns, "in MPI, as on transfers"},
+        {ranks->time.file_ns, "on MPI's file operations"},
+        {ranks->time.unknown_ns, "in MPI calls where the trace cannot tell waiting from transfer"},
+        {ranks->blocking_ns * usage->threads, "in MPI, on waits that make no edge"},
         {usage->for_devices_ns, "on waiting for devices"},
         {usage->for_conditions_ns, "on waiting at conditions or semaphores"},
         {usage->rest.elsewhere_ns, "on other parts of the run"},
@@ -405,7 +411,8 @@ static void add_notes(evaluator *self)
             og_format(
                 "No line explains %s of the run: its graph would allow it to be that much shorter. "
                 "The time went %s.",
-                og_duration(self->overhead_ns).text, where_overhead_went(usage)));
+                og_duration(self->overhead_ns).text,
+                where_overhead_went(usage, self->search.baseline->ranks)));
     const uint64_t set_up = og_saturating_sub(longest_process(dag), time_without_set_up(dag));
     if (set_up > usage->elapsed_ns / 5)
         OG_PUSH(*notes, og_format("MPI_Init and MPI_Finalize take %s of the run.",
@@ -431,7 +438,11 @@ static void add_heaviest(og_finding *finding, const og_baseline *baseline)
     const bool is_before = kind == OG_LATE_SENDER || kind == OG_LATE_RECEIVER ||
                            kind == OG_RANK_IMBALANCE || kind == OG_SLOW_PRODUCER;
     if (kind != OG_SERIAL_STRETCH && kind != OG_CREATION_LOOP && kind != OG_OVERSUBSCRIBED &&
+<<<<<<< HEAD
         kind != OG_COSTLY_WAIT && kind != OG_WORK_INFLATION)
+=======
+        kind != OG_NO_PROGRESS && kind != OG_RECEIVE_ORDER && kind != OG_COSTLY_WAIT)
+>>>>>>> be31f84 (Divide each MPI call's time into waiting and transfer)
         finding->heaviest =
             og_heaviest_of(baseline->heaviest, &baseline->stats->dag->names,
                            is_before ? OG_BEFORE_CALL : OG_IN_CONSTRUCT, finding->site);

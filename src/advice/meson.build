@@ -11,6 +11,7 @@ library_sources += files(
   'peers.c',
   'pthread_load.c',
   'ranks.c',
+  'receive_order.c',
   'search.c',
   'stragglers.c',
   'stretch_functions.c',

@@ -195,9 +195,8 @@ void og_find_peers(og_search *search)
     OG_EACH (waits, search->baseline->ranks->calls) {
         if (search->peers.count == MAX_GROUPS || waits->wait_ns < search->min_gain_ns)
             break;
-        if (og_may_end_step(waits->call.kind) &&
-            !og_ends_step_of_any(search->peers.items, search->peers.count,
-                                 og_construct_of(search, waits->call.site)))
+        if (waits->ends_in_node && !og_ends_step_of_any(search->peers.items, search->peers.count,
+                                                        og_construct_of(search, waits->call.site)))
             add_group(search, &waits->call);
     }
 }

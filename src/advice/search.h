@@ -26,7 +26,8 @@ typedef struct {
     og_reweigh *reweigh; /* or NULL */
     bool *is_chosen;     /* by key */
     uint64_t evidence_ns;
-    uint64_t sure_ns; /* a gain that needs no simulation */
+    uint64_t sure_ns;          /* a gain that needs no simulation */
+    uint64_t max_simulated_ns; /* a limit to the gain, if `reweigh` supposes too much; or 0 */
     /* How much of the run's time beyond the simulation the fix would save. */
     uint64_t overhead_ns;
     og_claim claim;
@@ -54,6 +55,7 @@ struct og_search {
     uint32_t *constructs; /* read it with og_construct_of */
     uint32_t *places;     /* by construct: the first that differs from it only in its callers */
     uint64_t min_gain_ns;
+    bool is_oversubscribed; /* that is a finding */
     /* The most that could be gained by keeping all threads busy: within each process, and if work
      * could also move between processes. */
     uint64_t idle_ns, idle_of_all_ns;
@@ -167,6 +169,8 @@ void og_propose_small_regions(og_search *search);
 void og_propose_locks(og_search *search);
 void og_propose_deferring(og_search *search);
 void og_propose_dependences(og_search *search);
+void og_propose_progress(og_search *search);
+void og_propose_any_order(og_search *search);
 void og_propose_late_calls(og_search *search);
 void og_propose_even_ranks(og_search *search);
 void og_propose_even_loops(og_search *search);

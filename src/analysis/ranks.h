@@ -1,41 +1,52 @@
 /* How long the ranks of an MPI run wait for each other, and the efficiencies of the POP model. */
 #pragma once
 
+#include "analysis/chains.h"
 #include "analysis/stats.h"
 
+/* How a process's `wait_ns` is put down to others. */
 typedef struct {
-    uint64_t wait_ns;       /* in calls that need another process */
-    uint64_t for_nobody_ns; /* the part of that in waits which the clocks cannot resolve */
+    uint64_t for_nobody_ns; /* in waits which the clocks cannot resolve */
     uint32_t waits_for;     /* the process that it waits for most, or OG_NONE */
     uint64_t waits_for_ns;
 } og_rank_waits;
 
-/* The node of an MPI call, which may be another shard's. */
+/* The waits of one kind, of one call for one other call, summed over all ranks. */
 typedef struct {
+    uint64_t count, wait_ns;
+    uint64_t edgeless_ns, out_of_order_ns; /* parts of that */
+    uint32_t rows; /* in `pooled_calls`: how many of `calls` it stands for */
+    og_part_kind kind;
+    /* The rest is of the longest wait. */
+    uint64_t longest_ns;
     uint64_t id; /* run-wide */
-    uint32_t process, site;
-    uint8_t kind;
-} og_call;
-
-/* The waits of one call for one other call, summed over all ranks. */
-typedef struct {
-    uint64_t count, wait_ns, longest_ns;
-    og_call call, cause;  /* of the longest wait */
-    bool is_cause_a_call; /* and not merely the rank that comes last to a collective */
-    bool is_for_nobody;   /* even the longest is shorter than the clocks resolve */
-    uint32_t rows;        /* in `pooled_calls`: how many of `calls` it stands for */
+    og_call call, cause;
+    og_chain chain;     /* only in the first rows */
+    bool is_for_nobody; /* it is shorter than the clocks resolve */
+    bool ends_in_node;  /* a receive or a collective of the graph */
 } og_call_waits;
+
+typedef OG_ARRAY(og_call_waits) og_call_rows;
+
+/* The time in MPI, summed over all ranks. */
+typedef struct {
+    uint64_t set_up_ns, wait_ns, transfer_ns, file_ns, unknown_ns;
+} og_mpi_time;
 
 /* Zeroed, it stands for a run that does not have several ranks. */
 typedef struct {
-    og_rank_waits *waits;                 /* by process */
-    OG_ARRAY(og_call_waits) calls;        /* the longest first */
-    OG_ARRAY(og_call_waits) pooled_calls; /* the same, with the callers that wait little pooled */
+    og_rank_waits *waits;       /* by process */
+    og_call_rows calls;         /* the longest first, as in the next two */
+    og_call_rows pooled_calls;  /* the same, with the callers that wait little pooled */
+    og_call_rows unknown_calls; /* whose waiting cannot be told from their transfer */
+    og_mpi_time time;
     uint32_t slowest;             /* the process with the most work for each of its threads */
     uint64_t slowest_ns, mean_ns; /* that work, and the mean of all threads */
     double load_balance, communication;
+    double files;                   /* 1 without file operations */
     double serialisation, transfer; /* the two factors of `communication` */
     bool has_factors;               /* they need the time on a perfect network */
+    uint64_t blocking_ns;           /* what the waits without an edge add to that time */
 } og_ranks;
 
 /* `simulated_ns` is the time on the traced threads, or 0. The waits are always those of the trace.
@@ -49,5 +60,11 @@ void og_ranks_free(og_ranks *ranks);
 
 static inline double og_parallel_efficiency(const og_ranks *ranks)
 {
-    return ranks->load_balance * ranks->communication;
+    return ranks->load_balance * ranks->communication * ranks->files;
+}
+
+static inline uint64_t og_transfer_ns(const og_process *process)
+{
+    return og_saturating_sub(process->mpi_ns, process->set_up_ns + process->wait_ns +
+                                                  process->file_ns + process->unknown_ns);
 }

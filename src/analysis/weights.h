@@ -8,6 +8,7 @@ typedef enum {
     OG_NEEDS_NO_LOCK = 1,
     OG_SENDS_IN_TIME = 2,
     OG_RECEIVES_IN_TIME = 4,
+    OG_NEEDS_NO_SENDER = 8,   /* a receive */
     OG_HAS_DEFAULT_TEAM = 64, /* a parallel region */
     OG_DIVIDES_EVENLY = 128,  /* a loop, on any number of threads */
 } og_relaxation;
@@ -60,8 +61,11 @@ static OG_INLINE bool og_is_in_time(const og_weights *weights, const og_edge *ed
     if (!weights->relaxations ||
         (edge->kind != OG_EDGE_MESSAGE && edge->kind != OG_EDGE_RENDEZVOUS))
         return false;
-    return og_is_relaxed(weights, og_get_index(&weights->dag->forest.site, edge->from),
-                         edge->kind == OG_EDGE_MESSAGE ? OG_SENDS_IN_TIME : OG_RECEIVES_IN_TIME);
+    const og_column *sites = &weights->dag->forest.site;
+    if (edge->kind == OG_EDGE_RENDEZVOUS)
+        return og_is_relaxed(weights, og_get_index(sites, edge->from), OG_RECEIVES_IN_TIME);
+    return og_is_relaxed(weights, og_get_index(sites, edge->from), OG_SENDS_IN_TIME) ||
+           og_is_relaxed(weights, og_get_index(sites, edge->to), OG_NEEDS_NO_SENDER);
 }
 
 /* How long a node takes, given cores for all its threads. */

@@ -53,3 +53,19 @@ static inline bool og_exchange_next(og_exchange *exchange, void *message, size_t
     }
     return false;
 }
+
+/* Moves each `item` of an OG_ARRAY, whose items hold no pointers, to the array of the analyser that
+ * the expression `target` names. All analysers call it. On one node it does nothing. */
+#define OG_SEND_TO(analysers, array, item, target)                                                 \
+    do {                                                                                           \
+        if (!(analysers))                                                                          \
+            break;                                                                                 \
+        og_exchange sent = og_exchange_new(analysers);                                             \
+        OG_EACH (item, array)                                                                      \
+            og_exchange_put(&sent, (uint32_t)(target), item, sizeof *(item));                      \
+        og_exchange_run(&sent, false);                                                             \
+        (array).count = 0;                                                                         \
+        for (__typeof__(*(array).items) got; og_exchange_next(&sent, &got, sizeof got);)           \
+            OG_PUSH(array, got);                                                                   \
+        og_exchange_free(&sent);                                                                   \
+    } while (0)

@@ -59,7 +59,7 @@ typedef struct {
 /* Where the threads of one process have spent time without work, in ticks. */
 typedef struct {
     uint64_t in_waits, in_barriers, for_locks, for_conditions, for_devices;
-    uint64_t in_mpi, setting_up, after_probes;
+    uint64_t in_mpi, after_probes;
     uint64_t in_teams;           /* threads times the length of their parallel regions */
     uint64_t busy_outside_teams; /* working, in MPI or waiting for a lock */
     uint64_t with_no_task_ready, elsewhere, preempted, blocked, on_pipes;
@@ -140,6 +140,7 @@ struct og_builder {
     uint32_t *first_nodes, *last_nodes; /* by task of the model */
     uint32_t *point_nodes;
     og_bitset *has_join_point; /* by point */
+    size_t next_call_part;     /* probably that of the next call */
 
     /* Of the task that is being walked. They are here so that their memory is used again. */
     og_indices without_join, without_deep_join; /* its children, as indices into `pending` */

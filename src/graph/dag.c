@@ -12,7 +12,9 @@
             &(dag)->order, &(dag)->blocked_ns, &(dag)->links.variable, &(dag)->variables.address,  \
             &(dag)->variables.site, &(dag)->preempted_ns, &(dag)->function, &(dag)->is_abandoned,  \
             &(dag)->is_node_left_out, &(dag)->is_task_left_out, &(dag)->host_work_ns,              \
-            &(dag)->shard.peers, &(dag)->shard.sent, &(dag)->shard.received                        \
+            &(dag)->shard.peers, &(dag)->shard.sent, &(dag)->shard.received,                       \
+            &(dag)->mpi_waits.part, &(dag)->mpi_waits.process, &(dag)->mpi_waits.node,             \
+            &(dag)->mpi_waits.ns, &(dag)->mpi_waits.offset_ns                                      \
     }
 
 size_t og_dag_bytes(const og_dag *dag)
@@ -33,10 +35,11 @@ void og_dag_free(og_dag *dag)
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_column_free(columns[i]);
     og_forest_free(&dag->forest);
-    OG_FREE(dag->shard.sites, dag->shard.supersteps.items, dag->intervals.items, dag->loops.items,
-            dag->holds.items, dag->uncontended.items, dag->windows.items, dag->scopes.items,
-            dag->processes.items, dag->threads.items, dag->stops.items, dag->verdict.cycle.items,
-            dag->samples.list.items, dag->samples.named_frames, dag->samples.enclosures.items);
+    OG_FREE(dag->shard.supersteps.items, dag->shard.sites.items, dag->shard.first_sites.items,
+            dag->intervals.items, dag->loops.items, dag->holds.items, dag->uncontended.items,
+            dag->windows.items, dag->scopes.items, dag->processes.items, dag->threads.items,
+            dag->stops.items, dag->verdict.cycle.items, dag->samples.list.items,
+            dag->samples.named_frames, dag->samples.enclosures.items);
     og_call_tree_free(&dag->samples.tree);
     og_edits_free(&dag->edits);
     if (og_is_shard(dag))

@@ -68,7 +68,10 @@ typedef struct {
     uint32_t threads;  /* that have run or created some task */
     uint64_t start_ns; /* on the time axis of the run, or of the part that is in focus */
     uint64_t elapsed_ns;
-    uint64_t mpi_ns, set_up_ns; /* in MPI; and the part of that in MPI_Init and MPI_Finalize */
+    uint64_t mpi_ns;
+    /* Parts of that: in MPI_Init and MPI_Finalize, waiting for other ranks, in file operations, and
+     * where waiting cannot be told from transfer. The rest is transfer. */
+    uint64_t set_up_ns, wait_ns, file_ns, unknown_ns;
     /* Traced by our own recorder, which times it from its very start, and cannot see gcc's static
      * loops. */
     bool is_recorded;
@@ -149,6 +152,13 @@ typedef struct {
     og_thread_time rest; /* only with `divides_thread_time` */
 } og_usage;
 
+/* Read them through mpi_waits.h. */
+typedef struct {
+    og_column part; /* an index into the model's */
+    og_column process, node, ns;
+    og_column offset_ns; /* into the node's work; 0 for a wait that has an edge */
+} og_mpi_waits;
+
 /* Shards go through their nodes in supersteps, and after each they send on what has reached their
  * out-ghosts. This is where one superstep ends: in the order, and in the lists `sent` and
  * `received`. */
@@ -166,10 +176,11 @@ typedef struct {
     og_range processes;
     uint64_t tasks_in_run, nodes_in_run;
     uint32_t first_ghost, first_in_ghost; /* the out-ghosts come first */
-    uint32_t *sites;                      /* by site of the model: its number in the DAG's names */
     og_column peers;                      /* by ghost: the shard that has its twin */
     OG_ARRAY(og_superstep) supersteps;
     og_column sent, received; /* out-ghosts and in-ghosts, in the order of the supersteps */
+    /* The numbers in `names` of the sites of each shard's model, and where each shard's begin. */
+    og_indices sites, first_sites;
 } og_shard;
 
 /* Starts zeroed. */
@@ -197,9 +208,10 @@ typedef struct {
     og_column is_abandoned;
     uint64_t device_tasks;
     og_column host_work_ns; /* by node, with 0 on devices; only if there are device tasks */
-    /* By node, sparse: the length of the MPI call or pthread barrier that ends in the node, with
-     * any probe before it. */
+    /* By node, sparse: the length of the MPI call or pthread barrier that ends in the node. Only
+     * with a timeline. */
     og_column blocked_ns;
+    og_mpi_waits mpi_waits;
     og_column order; /* the nodes in topological order */
 
     og_variable_table variables;

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t start_ns;      /* where `first_time` lies on the axis */
     double drift;           /* the axis gains this many nanoseconds in each of the clock's */
     uint32_t number;        /* the same for all processes that have this clock */
+    uint32_t group;         /* the same for clocks that messages bound from both sides */
     uint64_t resolution_ns; /* half the range that the messages leave open for a fitted clock */
 } og_clock;
 

@@ -89,6 +89,7 @@ void og_prepare_spill(og_model *model)
                                   &model->end_times};
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_spill_add_column(&model->spill, columns[i]);
+    og_spill_call_parts(&model->spill, &model->call_parts);
 }
 
 void og_model_free(og_model *model)
@@ -100,6 +101,7 @@ void og_model_free(og_model *model)
     og_column_free(&model->task_teams);
     og_column_free(&model->end_times);
     og_history_free(&model->history);
+    og_call_parts_free(&model->call_parts);
     og_delays_free(&model->delays);
     og_id_map_free(&model->round_trips);
     OG_FREE(model->adopted.items, model->teams.items, model->members, model->stopped_threads.items,

@@ -6,6 +6,7 @@
 #include "distributed/pooling.h"
 #include "import/records/sink.h"
 #include "model/axis/delays.h"
+#include "model/call_parts.h"
 #include "model/call_tree.h"
 #include "model/clock.h"
 #include "model/history.h"
@@ -150,7 +151,9 @@ typedef struct {
     bool fits_clocks; /* set before reading; otherwise each clock starts with the run */
     /* For pairs of fitted clocks that send to each other: half their fastest round trip. */
     og_id_map round_trips;
-    og_delays delays; /* until the axis is settled */
+    og_delays delays;   /* until the axis is settled */
+    bool divides_calls; /* set before reading, and only with `fits_clocks` */
+    og_call_parts call_parts;
     og_call_tree call_tree;
     og_names names;
     og_spill spill;

@@ -27,7 +27,7 @@ def test_stats_names_the_slowest_rank_and_whom_the_others_wait_for():
     assert "slowest      rank 2," in done.stdout and done.stderr == ""
     stats = stats_of(trace)
     assert (stats["messages"], stats["collectives"], stats["slowest_process"]) == (160, 0, 2)
-    assert [each["waits_for"] for each in stats["processes"] if each["rank"] != 2] == [1, 2, 2, 3]
+    assert [each.get("waits_for") for each in stats["processes"]] == [None, 2, None, 2, None]
     [waits] = stats["mpi_waits"]
     assert (waits["call"]["name"], waits["for_call"]["name"]) == ("MPI_Waitall", "MPI_Isend")
     assert waits["wait_ns"] == sum(each["wait_ns"] for each in stats["processes"])

@@ -175,7 +175,7 @@ static void all_to_all_has_two_edges_for_each_rank(void **state)
     loaded_free(&trace);
 }
 
-/* Rank 0 works 3,000 and sends. Rank 1 waits 4,000 for that, and works 1,000. */
+/* Rank 0 works 3,000 and sends. Rank 1 takes 4,000 to receive, and works 1,000. */
 static void a_late_sender_has_these_figures(void **state)
 {
     mpi_run run = mpi_open(*state, 2);
@@ -195,11 +195,12 @@ static void a_late_sender_has_these_figures(void **state)
     assert_float_equal(ranks->load_balance, 2000.0 / 3000, 1e-6);
     assert_float_equal(ranks->serialisation, 3000.0 / 4000, 1e-6);
     assert_float_equal(ranks->transfer, 4000.0 / 5000, 1e-6);
-    assert_int_equal(ranks->waits[0].wait_ns, 0);
-    assert_int_equal(ranks->waits[1].wait_ns, 4000);
+    assert_int_equal(trace.run->dag.processes.items[0].wait_ns, 0);
+    assert_int_equal(trace.run->dag.processes.items[1].wait_ns, 3000);
+    assert_int_equal(og_transfer_ns(&trace.run->dag.processes.items[1]), 1000);
     assert_int_equal(ranks->waits[1].waits_for, 0);
     assert_int_equal(ranks->calls.count, 1);
-    assert_true(ranks->calls.items[0].is_cause_a_call);
+    assert_int_equal(ranks->calls.items[0].kind, OG_FOR_SENDER);
     og_analysis_free(result);
     loaded_free(&trace);
 }

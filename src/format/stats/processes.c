@@ -7,7 +7,8 @@
 enum {
     MAX_PROCESSES = 6,
     MAX_COMMANDS = 8,
-    MAX_CALLS = 3
+    MAX_CALLS = 3,
+    NOTABLE_SHARE = 100 /* of the run */
 };
 
 void og_put_process_name(og_writer *out, const char *lead, const og_dag *dag, uint32_t process)
@@ -36,6 +37,8 @@ void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *
     else
         og_put_format(out, "serialisation %.0f%% x transfer %.0f%%", 100 * ranks->serialisation,
                       100 * ranks->transfer);
+    if (ranks->files < 0.995)
+        og_put_format(out, "\n             x file operations %.0f%%", 100 * ranks->files);
     og_put(out, ",\n             without MPI_Init and MPI_Finalize");
     if (has_threads)
         og_put(out, "; idle threads count against it");
@@ -46,15 +49,26 @@ void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *
                   has_threads ? " a thread" : "", og_duration(ranks->mean_ns).text);
 }
 
-static void put_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks, size_t process)
+/* Waiting that may well be twice what is known is not given as a number. */
+static bool is_waiting_unknown(const og_dag *dag, const og_process *process)
 {
-    const og_rank_waits *waits = &ranks->waits[process];
-    og_put_number_cell(out, og_duration(dag->processes.items[process].mpi_ns).text, 10);
-    const og_short_text waited = og_duration(waits->wait_ns);
-    og_put_number_cell(out, dag->lacks_links && !waits->wait_ns ? "unknown" : waited.text, 10);
+    return process->unknown_ns > process->wait_ns &&
+           (dag->lacks_links || process->unknown_ns > process->elapsed_ns / NOTABLE_SHARE);
+}
+
+static void put_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks, size_t index)
+{
+    const og_process *process = &dag->processes.items[index];
+    const og_rank_waits *waits = &ranks->waits[index];
+    og_put_number_cell(out, og_duration(process->mpi_ns).text, 10);
+    if (is_waiting_unknown(dag, process)) {
+        og_put_number_cell(out, "unknown", 10);
+        return;
+    }
+    og_put_number_cell(out, og_duration(process->wait_ns).text, 10);
     if (waits->waits_for == OG_NONE)
         return;
-    og_put_number_cell(out, og_percent(waits->waits_for_ns, waits->wait_ns).text, 6);
+    og_put_number_cell(out, og_percent(waits->waits_for_ns, process->wait_ns).text, 6);
     og_put_process_name(out, " for ", dag, waits->waits_for);
 }
 
@@ -62,7 +76,7 @@ static size_t longest_waiter(const og_stats *stats, const og_ranks *ranks)
 {
     size_t found = 0;
     for (size_t i = 1; i < stats->processes.count && ranks->waits; i++)
-        if (ranks->waits[i].wait_ns > ranks->waits[found].wait_ns)
+        if (stats->dag->processes.items[i].wait_ns > stats->dag->processes.items[found].wait_ns)
             found = i;
     return found;
 }
@@ -136,39 +150,138 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
         og_put_format(out, "--json has all %s\n", og_grouped(stats->processes.count).text);
 }
 
-static void put_call(og_writer *out, const og_names *names, const og_call *call, bool is_pooled)
+static const struct {
+    const char *name;
+    const char *verb; /* between the call and its cause */
+} wait_kinds[OG_PART_KIND_COUNT] = {
+    [OG_FOR_SENDER] = {"sender", " waits for "},
+    [OG_FOR_RECEIVER] = {"receiver", " waits for "},
+    [OG_FOR_ROOT] = {"root", " waits for the root's "},
+    [OG_FOR_MEMBER] = {"member", " waits for "},
+    [OG_FOR_ORIGIN] = {"origin", " waits for "},
+    [OG_FOR_TARGET] = {"target", " waits for "},
+    [OG_FOR_LOCK] = {"lock", " waits for "},
+    [OG_FOR_SENDERS_PROGRESS] = {"progress", " waits for the next MPI call after "},
+    [OG_FOR_RECEIVERS_PROGRESS] = {"progress", " waits for the next MPI call after "},
+    [OG_FOR_MEMBERS_PROGRESS] = {"progress", " waits for the next MPI call after "},
+    [OG_FOR_TARGETS_PROGRESS] = {"progress", " waits for its target to call MPI"},
+};
+
+static void put_call(og_writer *out, const og_names *names, uint32_t site, bool is_pooled)
 {
+    if (og_site_at(names, site).label == OG_NONE) {
+        og_put(out, "an MPI call");
+        return;
+    }
     og_writer callers = {0};
-    og_put_call(out, names, call->site, call->kind);
+    og_put_call(out, names, site, OG_NODE_COLLECTIVE);
     if (!is_pooled)
-        og_put_telling_callers(&callers, names, call->site);
+        og_put_telling_callers(&callers, names, site);
     og_put_text(out, og_writer_text(&callers), OG_TEXT_TERMINAL);
     og_writer_finish(&callers);
 }
 
+static bool is_same_call(const og_names *names, uint32_t a, uint32_t b)
+{
+    return og_site_at(names, a).label == og_site_at(names, b).label &&
+           og_construct_key(names, a) == og_construct_key(names, b);
+}
+
+static bool has_cause(const og_names *names, const og_call_waits *waits)
+{
+    return !waits->is_for_nobody && waits->kind != OG_FOR_TARGETS_PROGRESS &&
+           (waits->kind != OG_FOR_MEMBER ||
+            !is_same_call(names, waits->call.site, waits->cause.site));
+}
+
+static void put_row_of_waits(og_writer *out, const og_dag *dag, const og_call_waits *waits)
+{
+    const og_names *names = &dag->names;
+    og_put_number_cell(out, og_duration(waits->wait_ns).text, 9);
+    og_put(out, "  ");
+    put_call(out, names, waits->call.site, waits->rows > 1);
+    if (waits->kind == OG_FOR_ROOT && is_same_call(names, waits->call.site, waits->cause.site)) {
+        og_put(out, " waits for its root");
+    } else if (has_cause(names, waits)) {
+        og_put(out, wait_kinds[waits->kind].verb);
+        put_call(out, names, waits->cause.site, waits->rows > 1);
+    } else if (waits->kind == OG_FOR_TARGETS_PROGRESS) {
+        og_put(out, wait_kinds[waits->kind].verb);
+    }
+    og_put(out, "\n           ");
+    if (waits->count > 1)
+        og_put_format(out, "%s times; longest ", og_grouped(waits->count).text);
+    og_put_process_name(out, "in ", dag, waits->call.process);
+    if (waits->is_for_nobody)
+        og_put(out, ", too briefly for the clocks to tell for whom");
+    else
+        og_put_process_name(out, ", for ", dag, waits->cause.process);
+    if (waits->chain.links) {
+        og_put_process_name(out, ", which had waited too;\n           that began in ", dag,
+                            waits->chain.origin.process);
+        if (waits->chain.origin.site != OG_NONE) {
+            og_put(out, ", before ");
+            put_call(out, names, waits->chain.origin.site, false);
+        }
+    }
+    og_put(out, "\n");
+}
+
+typedef struct {
+    const char *key, *words;
+    uint64_t ns;
+} time_part;
+
+typedef struct {
+    time_part each[5];
+} time_parts;
+
+static time_parts parts_of(const og_mpi_time *time)
+{
+    return (time_parts){{{"wait_ns", "waiting", time->wait_ns},
+                         {"transfer_ns", "transfer", time->transfer_ns},
+                         {"file_ns", "file operations", time->file_ns},
+                         {"unknown_ns", "unknown", time->unknown_ns},
+                         {"set_up_ns", NULL, time->set_up_ns}}};
+}
+
+/* A note tells of MPI_Init and MPI_Finalize, which are the last part. */
+static void put_mpi_time(og_writer *out, const og_dag *dag, const og_ranks *ranks)
+{
+    const time_parts parts = parts_of(&ranks->time);
+    const uint64_t all_ns = dag->usage.in_mpi_ns - ranks->time.set_up_ns;
+    bool is_first = true;
+    for (const time_part *part = parts.each; part < parts.each + OG_COUNT(parts.each) - 1; part++) {
+        if (part->ns <= all_ns / 200)
+            continue;
+        og_put_format(out, "%s%s %s", is_first ? "\nIn MPI, over all ranks: " : ", ",
+                      og_duration(part->ns).text, part->words);
+        is_first = false;
+    }
+    if (!is_first)
+        og_put(out, "\n");
+}
+
 void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
 {
-    for (size_t i = 0; i < OG_MIN(ranks->pooled_calls.count, (size_t)MAX_CALLS); i++) {
-        const og_call_waits *waits = &ranks->pooled_calls.items[i];
-        if (waits->wait_ns < dag->usage.elapsed_ns / 100)
-            break;
+    const uint64_t notable_ns = dag->usage.elapsed_ns / NOTABLE_SHARE;
+    if (ranks->waits)
+        put_mpi_time(out, dag, ranks);
+    for (size_t i = 0; i < OG_MIN(ranks->pooled_calls.count, (size_t)MAX_CALLS) &&
+                       ranks->pooled_calls.items[i].wait_ns >= notable_ns;
+         i++) {
         if (!i)
             og_put(out, "\nWaiting for other ranks, summed over all:\n");
-        og_put_number_cell(out, og_duration(waits->wait_ns).text, 9);
+        put_row_of_waits(out, dag, &ranks->pooled_calls.items[i]);
+    }
+    for (size_t i = 0; i < OG_MIN(ranks->unknown_calls.count, (size_t)MAX_CALLS) &&
+                       ranks->unknown_calls.items[i].wait_ns >= notable_ns;
+         i++) {
+        if (!i)
+            og_put(out, "\nWhere the trace cannot tell waiting from transfer, summed over all:\n");
+        og_put_number_cell(out, og_duration(ranks->unknown_calls.items[i].wait_ns).text, 9);
         og_put(out, "  ");
-        put_call(out, &dag->names, &waits->call, waits->rows > 1);
-        if (waits->is_cause_a_call) {
-            og_put(out, " waits for ");
-            put_call(out, &dag->names, &waits->cause, waits->rows > 1);
-        }
-        og_put(out, "\n           ");
-        if (waits->count > 1)
-            og_put_format(out, "%s times; longest ", og_grouped(waits->count).text);
-        og_put_process_name(out, "in ", dag, waits->call.process);
-        if (waits->is_for_nobody)
-            og_put(out, ", too briefly for the clocks to tell for whom");
-        else
-            og_put_process_name(out, ", for ", dag, waits->cause.process);
+        put_call(out, &dag->names, ranks->unknown_calls.items[i].call.site, false);
         og_put(out, "\n");
     }
 }
@@ -192,15 +305,43 @@ static void put_call_waits_json(og_json *json, const og_dag *dag, const og_call_
     og_put_callers_json(json, &dag->names, waits->rows > 1 ? OG_NONE : waits->call.site);
     if (waits->rows > 1)
         og_json_number(json, "pooled_callers", waits->rows);
-    if (waits->is_cause_a_call)
+    if (has_cause(&dag->names, waits))
         put_call_json(json, "for_call", dag, waits->cause.site, waits->rows > 1);
+    og_json_text(json, "for", wait_kinds[waits->kind].name);
     og_json_number(json, "count", waits->count);
     og_json_number(json, "wait_ns", waits->wait_ns);
     og_json_number(json, "longest_ns", waits->longest_ns);
     og_json_number(json, "process", waits->call.process);
     if (!waits->is_for_nobody)
         og_json_number(json, "for_process", waits->cause.process);
+    if (waits->chain.links) {
+        og_json_open(json, "origin", '{');
+        og_json_number(json, "process", waits->chain.origin.process);
+        if (waits->chain.origin.site != OG_NONE)
+            put_call_json(json, "call", dag, waits->chain.origin.site, false);
+        og_json_number(json, "links", waits->chain.links);
+        og_json_close(json, '}');
+    }
     og_json_close(json, '}');
+}
+
+static void put_mpi_time_json(og_json *json, const og_dag *dag, const og_ranks *ranks, size_t max)
+{
+    const time_parts parts = parts_of(&ranks->time);
+    og_json_open(json, "mpi_time", '{');
+    for (const time_part *part = parts.each; part < parts.each + OG_COUNT(parts.each); part++)
+        og_json_number(json, part->key, part->ns);
+    og_json_close(json, '}');
+    og_json_open(json, "mpi_unknown", '[');
+    for (size_t i = 0; i < OG_MIN(ranks->unknown_calls.count, max); i++) {
+        const og_call_waits *row = &ranks->unknown_calls.items[i];
+        og_json_open(json, NULL, '{');
+        put_call_json(json, "call", dag, row->call.site, false);
+        og_json_number(json, "count", row->count);
+        og_json_number(json, "time_ns", row->wait_ns);
+        og_json_close(json, '}');
+    }
+    og_json_close(json, ']');
 }
 
 static void put_process(og_json *json, const og_stats *stats, const og_ranks *ranks, size_t index)
@@ -223,7 +364,12 @@ static void put_process(og_json *json, const og_stats *stats, const og_ranks *ra
         og_json_number(json, "threads", process->threads);
         og_json_number(json, "mpi_ns", process->mpi_ns);
         og_json_number(json, "mpi_set_up_ns", process->set_up_ns);
-        og_json_number(json, "wait_ns", waits->wait_ns);
+        og_json_number(json, "mpi_transfer_ns", og_transfer_ns(process));
+        og_json_number(json, "mpi_file_ns", process->file_ns);
+        og_json_number(json, "mpi_unknown_ns", process->unknown_ns);
+        og_json_number(json, "wait_ns", process->wait_ns);
+        if (is_waiting_unknown(stats->dag, process))
+            og_json_flag(json, "is_wait_unknown", true);
         if (waits->for_nobody_ns)
             og_json_number(json, "waits_for_nobody_ns", waits->for_nobody_ns);
         if (waits->waits_for != OG_NONE) {
@@ -246,7 +392,10 @@ void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks 
             og_json_real(json, "serialisation", ranks->serialisation);
             og_json_real(json, "transfer", ranks->transfer);
         }
+        if (ranks->time.file_ns)
+            og_json_real(json, "files", ranks->files);
         og_json_close(json, '}');
+        put_mpi_time_json(json, stats->dag, ranks, max);
         og_json_open(json, "mpi_waits", '[');
         for (size_t i = 0; i < OG_MIN(ranks->pooled_calls.count, max); i++)
             put_call_waits_json(json, stats->dag, &ranks->pooled_calls.items[i]);

@@ -41,6 +41,7 @@ static void renumber_column(og_column *column, const uint32_t *numbers, uint32_t
 
 static void pool_names(og_dag *dag)
 {
+    const size_t own_sites = dag->names.sites.count;
     const og_renumbering numbers = og_pool_names(dag->shard.analysers, &dag->names);
     renumber_column(&dag->forest.site, numbers.sites, 0);
     renumber_column(&dag->tasks.site, numbers.sites, 0);
@@ -76,7 +77,11 @@ static void pool_names(og_dag *dag)
         }
     }
     free(numbers.strings);
-    dag->shard.sites = numbers.sites;
+    og_shard *shard = &dag->shard;
+    shard->sites = (og_indices){numbers.sites, own_sites, own_sites};
+    OG_PUSH(shard->first_sites, (uint32_t)og_run_sum_before(dag, own_sites, NULL));
+    OG_RUN_GATHER(dag, shard->sites);
+    OG_RUN_GATHER(dag, shard->first_sites);
 }
 
 static void pool_stops(og_dag *dag)
@@ -108,11 +113,13 @@ void og_complete_shard(og_dag *dag)
 
 void og_add_edits_of_shard(og_edits *edits, const og_dag *dag, const og_edits *more)
 {
+    const og_shard *shard = &dag->shard;
+    const size_t first = shard->first_sites.items[og_own_number(shard->analysers)];
     og_edits others = *more;
     others.by_site.count = 0;
     og_add_edits(edits, &others);
     for (uint32_t key = 0; key <= dag->model->names.sites.count; key++) {
-        const uint32_t pooled = key ? dag->shard.sites[key - 1] + 1 : 0;
+        const uint32_t pooled = key ? shard->sites.items[first + key - 1] + 1 : 0;
         if (pooled < more->by_site.count)
             og_add_edit(edits, key - 1, more->by_site.items[pooled]);
     }

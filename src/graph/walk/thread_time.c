@@ -125,7 +125,6 @@ static void add_usage(og_usage *usage, og_process *process, const og_idle_time *
 {
     const uint64_t rate = process->clock.ticks_per_second;
     process->mpi_ns = og_ticks_to_ns(idle->in_mpi, rate);
-    process->set_up_ns = og_ticks_to_ns(idle->setting_up, rate);
     usage->in_mpi_ns += process->mpi_ns;
     usage->in_waits_ns += og_ticks_to_ns(idle->in_waits, rate);
     usage->for_locks_ns += og_ticks_to_ns(idle->for_locks, rate);

@@ -297,6 +297,7 @@ static void place_processes(const settler *self)
         clock->drift = 1 / fit->rate - 1;
         clock->start_ns = whole_ns(fit->start - first) + og_axis_length(clock, since);
         clock->number = self->clock_of[i];
+        clock->group = fit->group;
         clock->resolution_ns = whole_ns(fit->resolution);
         model->axis.length_ns = OG_MAX(model->axis.length_ns, og_end_ns(clock));
     }

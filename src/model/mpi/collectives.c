@@ -73,6 +73,32 @@ static uint32_t next_instance(og_collectives *self, uint32_t process, const og_o
     return index;
 }
 
+static void keep_member_times(og_matching *matching, const og_operation *operation,
+                              const og_membership *own, const member *added)
+{
+    const og_operation_times times = og_times_of(matching, operation);
+    const unsigned flow = operation->envelope.role & OG_FLOW_MASK;
+    if (!operation->start)
+        return;
+    OG_PUSH(matching->timed_members,
+            (og_timed_member){matching->collectives->instances.items[added->instance].key,
+                              times.start,
+                              times.end - times.waited,
+                              times.end,
+                              {matching->process, operation->start, operation->site},
+                              operation->end ? operation->end - 1 : 0,
+                              own->position,
+                              own->size,
+                              (uint8_t)operation->envelope.operation,
+                              (uint8_t)flow,
+                              own->side,
+                              own->is_inter,
+                              .is_root = (flow == OG_FROM_ROOT || flow == OG_TO_ROOT) &&
+                                         operation->envelope.role & OG_IS_ROOT,
+                              .gives = added->start,
+                              .gets = added->end});
+}
+
 /* A blocking call gets one node: at its end if it waits there, and else at its start. */
 void og_add_collective(og_matching *matching, const og_operation *operation,
                        const og_membership *own)
@@ -99,6 +125,8 @@ void og_add_collective(og_matching *matching, const og_operation *operation,
     if (!operation->is_blocking || !added.end)
         og_need_node(matching->model, operation->start, OG_NODE_COLLECTIVE);
     OG_PUSH(collectives->members, added);
+    if (matching->model->divides_calls)
+        keep_member_times(matching, operation, own, &added);
 }
 
 static og_global_point start_of(const member *each)

@@ -11,6 +11,7 @@
 #include "model/mpi/mismatches.h"
 #include "model/mpi/operations.h"
 #include "model/mpi/pending.h"
+#include "model/mpi/waits/members.h"
 
 /* Which links share one remote edge, if they lead from one shard to another. */
 typedef enum {
@@ -27,8 +28,8 @@ typedef struct {
     uint8_t what, kind, sharing, unused;
 } og_match_result;
 
-/* When an operation began and ended, in ticks. They serve only to fit the clocks, so they are kept
- * apart, and only if the model asks for that. */
+/* When an operation began and ended, in ticks. They serve only to fit the clocks and to divide the
+ * calls' time, so they are kept apart, and only if the model asks for that. */
 typedef struct {
     uint64_t start, end;
     uint64_t waited; /* the length of the call in which it ended */
@@ -47,6 +48,10 @@ typedef struct {
     og_mismatches mismatches;
     og_pending_operations *pending; /* gets the channels that are left open, unless it is NULL */
     bool has_shared_channel;        /* several threads of one rank use one channel */
+
+    /* Only if the model divides calls. */
+    og_needs needs;
+    og_timed_members timed_members;
 
     /* Set only while forwarded operations are matched. */
     og_exchange *results;

@@ -2,6 +2,8 @@
  * receiver and a tag. Only operations whose other side is still to come are kept. */
 #include "model/mpi/matching.h"
 
+#include "model/mpi/waits/progress.h"
+
 #include <inttypes.h>
 
 typedef struct {
@@ -109,6 +111,32 @@ static OG_INLINE void pair(og_matching *matching, const message_end *send,
                          receive->length, receive->peer, receive->tag, send->length);
 }
 
+static void lack_partner(og_matching *matching, const message_end *side)
+{
+    if (side->end && matching->model->divides_calls)
+        og_add_unknown_need(&matching->needs, matching->model, side->process, side->end - 1);
+}
+
+/* The call that completes one side of a message may wait for the other side to start. */
+static OG_INLINE void add_need(og_matching *matching, const message_end *side,
+                               const message_end *other, const og_operation_times *of_other)
+{
+    if (!other->start || side->length != other->length) {
+        lack_partner(matching, side);
+        return;
+    }
+    og_call_need need = {of_other->start, .bytes = side->length, .call = side->end - 1,
+                         .partner = {other->process, other->start, other->site},
+                         .flags = side->is_send ? OG_FOR_RECEIVER : OG_FOR_SENDER};
+    if (!side->is_send || side->is_synchronous)
+        need.flags |= OG_HAS_EDGE;
+    if (other->end != other->start + 1 &&
+        (side->length > OG_MAX_EAGER_BYTES || side->is_synchronous))
+        need.open = other->end ? og_saturating_sub(of_other->end, of_other->start) : UINT64_MAX;
+    if (side->end)
+        og_add_call_need(&matching->needs, matching->model, side->process, &need);
+}
+
 /* Unequal lengths show a wrong match, which says nothing about the clocks. */
 static OG_INLINE void pair_times(const og_matching *matching, const message_end *send,
                                  const og_operation_times *of_send, const message_end *receive,
@@ -173,6 +201,10 @@ static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, 
     if (times)
         pair_times(matching, send, added->is_send ? times : other_times, receive,
                    added->is_send ? other_times : times);
+    if (times && matching->model->divides_calls) {
+        add_need(matching, added, other, other_times);
+        add_need(matching, other, added, times);
+    }
 }
 
 void og_add_message(og_matching *matching, const og_operation *operation, const og_membership *own)
@@ -246,6 +278,7 @@ void og_finish_messages(og_matching *matching)
             const message_end *left = &messages->ends.items[at];
             open = (og_open_channel){queue->key, open.sends + (left->is_send ? 1 : -1),
                                      left->process, left->peer, left->tag};
+            lack_partner(matching, left);
             og_note_mismatch(&matching->mismatches, start_of(left), left->site,
                              "%s rank %u with tag %u, and no %s matches",
                              left->is_send ? "sends to" : "receives from", left->peer, left->tag,

@@ -1,6 +1,7 @@
 /* MPI: a call is a wait, and its messages and collectives are links between the ends of calls. */
 #include "base/text.h"
 #include "model/mpi/matching.h"
+#include "model/mpi/waits/division.h"
 #include "model/paradigm.h"
 
 enum {
@@ -92,6 +93,9 @@ static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_
         add_name(&self->calls_without_edges,
                  og_string_at(&model->names.strings, og_site_at(&model->names, self->site).label));
     }
+    /* The parts of a call are found by its point. */
+    if (!point && model->divides_calls)
+        point = og_add_call(model);
     og_add_action(collector, &model->tasks.items[self->task], OG_ACTION_WAIT_END,
                   &(og_record){time, .site = OG_NONE}, point);
 }
@@ -183,6 +187,8 @@ static void complete(void *state, og_model *model)
     matching->model = model;
     if (model->is_cut_short)
         matching->pending = pending_of(self);
+    if (model->divides_calls)
+        og_accept_remote_needs(&matching->needs, model);
     og_finish_messages(matching);
     if (matching->pending)
         og_match_pending(matching->pending, model, self->totals.calls_without_edges);
@@ -244,6 +250,10 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
     const mpi_totals *totals = &self->totals;
     if (!totals->calls)
         return;
+    if (model->divides_calls) {
+        og_add_needs_of_members(&self->matching.needs, model, &self->matching.timed_members);
+        og_divide_calls(model, &self->matching.needs);
+    }
     diagnosis->facts.has_mpi_calls = true;
     model->lacks_links |=
         totals->mismatches + totals->calls_without_edges > totals->links / NEGLIGIBLE_SHARE;
@@ -280,6 +290,8 @@ static void free_state(void *state)
     og_pending_operations_free(self->pending);
     og_messages_free(self->matching.messages);
     og_collectives_free(self->matching.collectives);
+    og_needs_free(&self->matching.needs);
+    free(self->matching.timed_members.items);
     OG_FREE(self->operations.items, self->logs.items, self->communicators.items,
             self->matching.point_times.items);
     og_strings_free(&self->calls_without_edges);
