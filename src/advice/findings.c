@@ -7,17 +7,10 @@
 #include "graph/build.h"
 
 const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
-<<<<<<< HEAD
-    "oversubscribed",   "work-inflation",   "short-tasks",   "small-regions", "lock-contention",
-    "undeferred-tasks", "dependence-chain", "late-sender",   "late-receiver", "rank-imbalance",
-    "loop-imbalance",   "thread-imbalance", "creation-loop", "slow-producer", "straggler",
-    "costly-wait",      "serial-stretch"};
-=======
-    "oversubscribed",   "short-tasks",    "small-regions",    "lock-contention", "undeferred-tasks",
-    "dependence-chain", "no-progress",    "receive-order",    "late-sender",     "late-receiver",
-    "rank-imbalance",   "loop-imbalance", "thread-imbalance", "creation-loop",   "slow-producer",
-    "straggler",        "costly-wait",    "serial-stretch"};
->>>>>>> be31f84 (Divide each MPI call's time into waiting and transfer)
+    "oversubscribed",   "work-inflation",   "short-tasks",    "small-regions",    "lock-contention",
+    "undeferred-tasks", "dependence-chain", "no-progress",    "receive-order",    "late-sender",
+    "late-receiver",    "rank-imbalance",   "loop-imbalance", "thread-imbalance", "creation-loop",
+    "slow-producer",    "straggler",        "costly-wait",    "serial-stretch"};
 
 enum {
     MIN_GAIN_SHARE = 20, /* a twentieth of the run */
@@ -438,11 +431,8 @@ static void add_heaviest(og_finding *finding, const og_baseline *baseline)
     const bool is_before = kind == OG_LATE_SENDER || kind == OG_LATE_RECEIVER ||
                            kind == OG_RANK_IMBALANCE || kind == OG_SLOW_PRODUCER;
     if (kind != OG_SERIAL_STRETCH && kind != OG_CREATION_LOOP && kind != OG_OVERSUBSCRIBED &&
-<<<<<<< HEAD
-        kind != OG_COSTLY_WAIT && kind != OG_WORK_INFLATION)
-=======
-        kind != OG_NO_PROGRESS && kind != OG_RECEIVE_ORDER && kind != OG_COSTLY_WAIT)
->>>>>>> be31f84 (Divide each MPI call's time into waiting and transfer)
+        kind != OG_NO_PROGRESS && kind != OG_RECEIVE_ORDER && kind != OG_COSTLY_WAIT &&
+        kind != OG_WORK_INFLATION)
         finding->heaviest =
             og_heaviest_of(baseline->heaviest, &baseline->stats->dag->names,
                            is_before ? OG_BEFORE_CALL : OG_IN_CONSTRUCT, finding->site);

@@ -5,7 +5,7 @@
 
 /* OG_FINDING_KIND_COUNT if no late call is to blame. The last to come to a collective is one only
  * if the others did not need its data. */
-static og_finding_kind finding_for(og_part_kind kind, bool has_edge)
+static og_finding_kind finding_for(og_call_part_kind kind, bool has_edge)
 {
     if (og_is_for_progress(kind))
         return OG_NO_PROGRESS;
@@ -18,7 +18,7 @@ static og_finding_kind finding_for(og_part_kind kind, bool has_edge)
 }
 
 /* The target of a one-sided transfer makes no call for it. */
-static uint32_t site_to_change(og_part_kind kind, uint32_t site, uint32_t cause_site)
+static uint32_t site_to_change(og_call_part_kind kind, uint32_t site, uint32_t cause_site)
 {
     return kind == OG_FOR_TARGETS_PROGRESS ? site : cause_site;
 }

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t *site_keys;
 } call_table;
 
-static OG_INLINE og_call_waits *row_for(call_table *table, og_part_kind kind, uint32_t site,
+static OG_INLINE og_call_waits *row_for(call_table *table, og_call_part_kind kind, uint32_t site,
                                         uint32_t cause_site)
 {
     const uint64_t key =

@@ -16,7 +16,7 @@ typedef struct {
     uint64_t count, wait_ns;
     uint64_t edgeless_ns, out_of_order_ns; /* parts of that */
     uint32_t rows; /* in `pooled_calls`: how many of `calls` it stands for */
-    og_part_kind kind;
+    og_call_part_kind kind;
     /* The rest is of the longest wait. */
     uint64_t longest_ns;
     uint64_t id; /* run-wide */

@@ -17,7 +17,7 @@ typedef struct {
     uint32_t partner; /* the process that it is for; OG_NONE for nobody */
     og_call cause;    /* the call that it is for, even where the clocks cannot vouch for that */
     uint32_t point;
-    og_part_kind kind;
+    og_call_part_kind kind;
     bool has_edge, is_out_of_order;
 } og_mpi_wait;
 
@@ -46,7 +46,7 @@ static OG_INLINE og_mpi_wait og_mpi_wait_at(const og_dag *dag, size_t index)
     const og_mpi_waits *all = &dag->mpi_waits;
     const og_call_part part = og_call_part_at(&dag->model->call_parts, og_get(&all->part, index));
     const uint32_t process = og_get_index(&all->process, index);
-    const og_part_kind kind = og_kind_of_part(&part);
+    const og_call_part_kind kind = og_kind_of_part(&part);
     return (og_mpi_wait){
         og_get(&all->ns, index),
         process,

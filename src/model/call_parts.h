@@ -21,15 +21,15 @@ typedef enum {
     /* These two have no partner, and do not count as waiting. */
     OG_FOR_UNKNOWN, /* the trace cannot tell waiting from transfer */
     OG_FOR_FILE,
-    OG_PART_KIND_COUNT,
-} og_part_kind;
+    OG_CALL_PART_KIND_COUNT,
+} og_call_part_kind;
 
-static inline bool og_is_waiting(og_part_kind kind)
+static inline bool og_is_waiting(og_call_part_kind kind)
 {
     return kind < OG_FOR_UNKNOWN;
 }
 
-static inline bool og_is_for_progress(og_part_kind kind)
+static inline bool og_is_for_progress(og_call_part_kind kind)
 {
     return kind >= OG_FOR_SENDERS_PROGRESS && og_is_waiting(kind);
 }
@@ -84,7 +84,7 @@ static OG_INLINE og_call_part og_call_part_at(const og_call_parts *parts, size_t
                           (uint8_t)og_get(&parts->flags, index)};
 }
 
-static inline og_part_kind og_kind_of_part(const og_call_part *part)
+static inline og_call_part_kind og_kind_of_part(const og_call_part *part)
 {
     return part->flags & OG_PART_KIND_MASK;
 }

@@ -153,7 +153,7 @@ void og_put_process_table(og_writer *out, const og_stats *stats, const og_ranks 
 static const struct {
     const char *name;
     const char *verb; /* between the call and its cause */
-} wait_kinds[OG_PART_KIND_COUNT] = {
+} wait_kinds[OG_CALL_PART_KIND_COUNT] = {
     [OG_FOR_SENDER] = {"sender", " waits for "},
     [OG_FOR_RECEIVER] = {"receiver", " waits for "},
     [OG_FOR_ROOT] = {"root", " waits for the root's "},

@@ -78,7 +78,7 @@ static OG_INLINE void add_mpi_waits(const og_walk *self, og_process *process, ui
         if (!ns)
             continue;
         const uint64_t flags = og_get(&parts->flags, index);
-        const og_part_kind kind = flags & OG_PART_KIND_MASK;
+        const og_call_part_kind kind = flags & OG_PART_KIND_MASK;
         if (og_is_waiting(kind))
             process->wait_ns += ns;
         else

@@ -57,7 +57,7 @@ static OG_INLINE const og_call_need *first_need_of(const divider *self, uint32_t
     for (const og_call_need *(need) = (first); (need);                                             \
          (need) = need_at(self, (self)->next.items[(need) - (self)->needs.items]))
 
-static OG_INLINE og_part_kind kind_of(const og_call_need *need)
+static OG_INLINE og_call_part_kind kind_of(const og_call_need *need)
 {
     return need->flags & OG_PART_KIND_MASK;
 }
@@ -104,7 +104,7 @@ static OG_INLINE bool is_resolved(const divider *self, const og_call_need *need,
 }
 
 static void add_plain_part(divider *self, const og_timed_call *call, uint64_t from,
-                           og_part_kind kind)
+                           og_call_part_kind kind)
 {
     if (from < call->end)
         OG_PUSH(self->parts, (og_call_part){from,
@@ -193,7 +193,7 @@ static OG_INLINE void consider(const divider *self, partners *found, const og_ca
               need->time);
 }
 
-static og_part_kind progress_of(const og_call_need *need)
+static og_call_part_kind progress_of(const og_call_need *need)
 {
     if (kind_of(need) == OG_FOR_SENDER)
         return OG_FOR_SENDERS_PROGRESS;

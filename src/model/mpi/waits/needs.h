@@ -14,8 +14,8 @@ typedef struct {
     uint64_t bytes; /* that are to be moved, if `open` is set */
     uint32_t call;  /* the point at which the call that may wait starts */
     og_partner_call partner;
-    /* An og_part_kind. With OG_HAS_EDGE the call must wait; without, it has waited if the partner
-     * came before it returned. */
+    /* An og_call_part_kind. With OG_HAS_EDGE the call must wait; without, it has waited if the
+     * partner came before it returned. */
     uint8_t flags;
 } og_call_need;
 
