@@ -55,7 +55,7 @@ function showTrouble(data) {
     add(item, "strong", `${warning.code}: `);
     item.append([warning.message, ...warning.help].join("; "));
   }
-  const stops = [...(stats.unfinished ?? []), ...(stats.waiting ?? [])];
+  const stops = stats.stop_groups ?? [...(stats.unfinished ?? []), ...(stats.waiting ?? [])];
   byId("stopped").hidden = !stops.length;
   byId("stop-verdict").hidden = !stats.stop_verdict;
   add(byId("stop-verdict"), "strong", stats.stop_verdict ?? "");

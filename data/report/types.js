@@ -49,6 +49,7 @@
  *   device_ns?: number, streams?: number, lacks_waits?: boolean, samples_only?: boolean,
  *   pthreads?: number, part?: string, parallelism_note?: string,
  *   unfinished?: {message: string}[], waiting?: {message: string}[], stop_verdict?: string,
+ *   stop_groups?: {message: string}[],
  *   messages: number, collectives: number, slowest_process?: number,
  *   efficiency?: Record<string, number>, processes: Record<string, number>[],
  *   mpi_waits?: MpiWait[], functions?: FunctionRow[],

@@ -23,7 +23,10 @@ library_sources += files(
   'stats/source_lines.c',
   'stats/stats_json.c',
   'stats/stats_text.c',
-  'stats/stops.c',
+  'stats/stops/groups.c',
+  'stats/stops/operations.c',
+  'stats/stops/stops.c',
+  'stats/stops/words.c',
   'stats/tables_csv.c',
   'verdict.c',
 )

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t awaited_count;
     uint32_t lock_site; /* where the holder took it */
     og_partner partner;
+    og_range operations; /* of MPI, in the model's standstill; the awaited ones come first */
 
     /* Of a thread that was computing: the innermost frames of its last sample, as two sites. */
     struct {

@@ -95,6 +95,7 @@ void og_prepare_spill(og_model *model)
 void og_model_free(og_model *model)
 {
     og_spill_free(&model->spill);
+    og_standstill_free(&model->standstill);
     OG_FREE(model->ghosts.nodes.items, model->tasks.items);
     og_column_free(&model->ids);
     og_column_free(&model->sites);

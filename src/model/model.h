@@ -11,6 +11,7 @@
 #include "model/clock.h"
 #include "model/history.h"
 #include "model/kinds.h"
+#include "model/standstill.h"
 #include "model/wait_graph.h"
 
 typedef struct {
@@ -60,6 +61,8 @@ typedef struct {
 typedef struct {
     uint32_t task;
     og_partner partner;
+    og_range
+        operations; /* of MPI, in the standstill. With only posted ones, there is no partner. */
 } og_open_wait;
 
 typedef struct {
@@ -144,6 +147,7 @@ typedef struct {
     OG_ARRAY(og_stopped_thread) stopped_threads;
     OG_ARRAY(og_open_wait) open_waits; /* of those threads, where a paradigm knows the partner */
     og_wait_graph wait_graph;
+    og_standstill standstill;
 
     OG_ARRAY(og_thread) threads;
     OG_ARRAY(og_model_process) processes;

@@ -49,21 +49,16 @@ typedef enum {
     OG_BARRIER_THREADS,
     OG_ABSENT_MEMBER, /* of a team: it has gone on to the end of the region */
     OG_CHILD_PROCESS,
-    OG_SENDER,
-    OG_RECEIVER,
-    OG_MEMBER_RANKS,
+    OG_OTHER_RANKS,
 } og_partner_kind;
 
 /* Whom a wait of MPI or of libc is for. */
 typedef struct {
-    uint32_t count;   /* of the messages, ranks, threads or children that are missing */
+    uint32_t count;   /* of the threads or children that are missing */
     uint32_t process; /* the first of those, or OG_NONE */
-    /* For MPI: its rank in the communicator, and the tag. OG_NONE for any. */
-    uint32_t rank, tag;
     /* For a semaphore: the location, plus one, of a thread that has taken it without an event. */
     uint32_t holder;
     uint8_t kind;
-    bool is_in_world;
     bool is_shared;  /* the object is one that processes share */
     bool is_handler; /* a signal handler has posted the semaphore, and may do so again */
 } og_partner;

@@ -302,15 +302,17 @@ def test_real_programs_while_they_hang_and_after_a_kill_of_the_whole_job(compile
 ALL_IN_MPI = "mpi mpi mpi"
 MPI_CASES = {
     "sends": (ALL_IN_MPI, ALL_IN_MPI, "for rank 1 to receive a message with tag 7"),
-    "other_communicator": (ALL_IN_MPI, "mpi mpi", "from rank 2 with tag 0 (not in MPI_COMM_WORLD)"),
-    "probes": (ALL_IN_MPI, "", "for a message from any rank"),
+    "other_communicator": (ALL_IN_MPI, "mpi mpi", "(0 in that communicator) with tag 0; but rank 2 "
+                           "has sent it a message with tag 0 on MPI_COMM_WORLD"),
+    "probes": (ALL_IN_MPI, "", "for a message from any rank with any tag"),
     "different_roots": (ALL_IN_MPI, ALL_IN_MPI, "for rank 1"),
-    "wrong_tag": (ALL_IN_MPI, ALL_IN_MPI, "for a message from rank 2 with tag 1"),
+    "wrong_tag": (ALL_IN_MPI, ALL_IN_MPI, "from rank 2 with tag 1; but rank 2 has sent it a "
+                  "message with tag 2 on MPI_COMM_WORLD"),
     "posted_in_vain": (ALL_IN_MPI, "mpi mpi", "for rank 1 to receive a message with tag 2"),
-    "too_few_messages": (ALL_IN_MPI, "", "for a message from any rank"),
-    "nonblocking_barrier": (ALL_IN_MPI, "mpi mpi", "for rank 1 and 1 more"),
-    "all_of_two": ("mpi mpi running", "mpi mpi", "from rank 2 with tag 0 and 1 more"),
-    "any_of_two": ("mpi mpi running", None, "from rank 2 with tag 0 and 1 more"),
+    "too_few_messages": (ALL_IN_MPI, "", "for a message from any rank with any tag"),
+    "nonblocking_barrier": (ALL_IN_MPI, "mpi mpi", "for ranks 1 and 2"),
+    "all_of_two": ("mpi mpi running", "mpi mpi", "0, and for a message from rank 1 with tag 0"),
+    "any_of_two": ("mpi mpi running", None, "0, or for a message from rank 1 with tag 0"),
     "buffered_send": ("mpi mpi running", None, "from rank 2 with tag 0"),
     "late_member": ("mpi running mpi", None, "for rank 1"),
     "helper_thread": ("mpi running " * 3, ALL_IN_MPI, "from rank 1 with tag 0"),

@@ -58,7 +58,7 @@ void og_put_processes_json(og_json *json, const og_stats *stats, const og_ranks 
 char *og_describe_clocks(const og_axis *axis);
 void og_put_clocks_json(og_json *json, const og_axis *axis);
 
-/* stops.c: where each thread was when a run was cut short. A run that ended has no text. */
+/* stops/: where each thread was when a run was cut short. A run that ended has no text. */
 
 void og_put_deadlock_text(og_writer *out, const og_dag *dag);
 void og_put_stops_text(og_writer *out, const og_dag *dag);

@@ -239,8 +239,8 @@ static uint32_t find_rank_that_left(const solver *self)
     bool is_awaited = false;
     OG_EACH (stop, dag->stops) {
         has_stopped[stop->process] = true;
-        is_awaited |= waits_in_mpi(stop) &&
-                      (dead ? stop->process != dead->process : stop->partner.kind >= OG_SENDER);
+        is_awaited |= waits_in_mpi(stop) && (dead ? stop->process != dead->process
+                                                  : stop->partner.kind == OG_OTHER_RANKS);
     }
     uint32_t left = dead ? dead->process : OG_NONE;
     for (uint32_t process = 0; process < dag->processes.count && left == OG_NONE; process++)

@@ -390,7 +390,11 @@ void og_add_needs(og_open_tasks *self)
     const og_model *model = self->model;
     OG_EACH (wait, model->open_waits) {
         const og_open_task *waiter = og_open_task_of(self, wait->task);
-        if (waiter && waiter->wait.kind && waiter->stop != OG_NONE)
+        if (!waiter || waiter->stop == OG_NONE)
+            continue;
+        if (wait->operations.end)
+            stop_of(self, waiter)->operations = wait->operations;
+        if (waiter->wait.kind && (wait->partner.kind || !wait->operations.end))
             stop_of(self, waiter)->partner = wait->partner;
     }
     await_predecessors(self);

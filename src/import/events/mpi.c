@@ -236,7 +236,8 @@ static void take_awaited(reader *self, uint64_t parameter, uint64_t value)
                                     needs[value & OG_AWAITED_KIND_MASK],
                                     !(value & OG_IS_ONLY_POSTED),
                                     value & OG_ANY_ONE_SUFFICES,
-                                    value & OG_OTHERS_MAY_CALL};
+                                    value & OG_OTHERS_MAY_CALL,
+                                    ""};
     if ((value & OG_AWAITED_KIND_MASK) == OG_AWAITS_COLLECTIVE)
         pending.need = need_of_collective(&pending);
     if (pending.own.rank == OG_NONE)
@@ -305,10 +306,23 @@ static void take_event(void *state, const og_event *event)
     }
 }
 
+/* The others may wait for a rank in a communicator that it has not used yet. A recording numbers
+ * its communicators without gaps. */
+static void add_all_communicators(reader *self)
+{
+    const og_communicators *known = self->base.out->archive->communicators;
+    for (uint32_t id = 0; id < known->from_names.count; id++)
+        if (og_membership_in(known, id, 0).rank != OG_NONE)
+            number_communicator(self, id);
+}
+
 static bool open_location(void *state, unsigned classes)
 {
     (void)classes;
     og_translator *out = ((reader *)state)->base.out;
+    if (out->archive->traits.is_recorded &&
+        out->location == out->archive->definitions->locations.items)
+        add_all_communicators(state);
     const uint32_t rank =
         og_id_map_get(&out->archive->communicators->ranks, out->location->process);
     if (rank != OG_NONE)

@@ -52,6 +52,7 @@ typedef struct {
     bool is_awaited;       /* by the call that its thread stops in */
     bool any_one_suffices; /* for that call */
     bool others_may_call;  /* other threads, while that call lasts */
+    char name[96];         /* of its communicator, as in og_open_communicator; may be empty */
 } og_pending_operation;
 
 typedef enum {

@@ -1,9 +1,15 @@
 #include "model/mpi/pending.h"
 
+#include "base/text.h"
 #include "model/mpi/matching.h"
 
 #define UNKNOWN og_wait_node_of(OG_UNKNOWN_NODE, 0, 0)
+#define NOTHING og_wait_node_of(OG_FREE_NODE, 0, 0)
 #define ANY_RANK og_wait_node_of(OG_RANKS_NODE, 0, 0)
+
+enum {
+    IS_UNKNOWN = UINT8_MAX /* in place of an og_open_role */
+};
 
 typedef struct {
     og_pending_operation of;
@@ -24,13 +30,14 @@ typedef struct {
 typedef struct {
     uint64_t inbox; /* names its receiver; 0 if no pending operation is on its communicator */
     int64_t sends;
-    uint32_t sender, tag;
+    og_membership sender;
+    uint32_t receiver, tag;
     bool may_be_taken; /* by a wildcard */
 } channel;
 
 /* What one operation lacks. */
 typedef struct {
-    og_partner partner;
+    og_open_operation operation;
     og_wait_node node;
     bool is_certain; /* the operation cannot be complete */
 } lack;
@@ -46,6 +53,8 @@ struct og_pending_operations {
     OG_ARRAY(channel) channels;
     og_id_map group_numbers; /* of the sets of ranks that are waited for */
     OG_ARRAY(lack) groups;
+    og_id_map communicator_numbers;
+    og_id_map strays; /* by sending and receiving process: a channel whose message nothing takes */
 };
 
 og_pending_operations *og_pending_operations_new(void)
@@ -95,6 +104,7 @@ void og_add_open_channel(og_pending_operations *self, const og_open_channel *cha
 OG_COMPARATOR(compare_pending, pending, OG_ASCENDING(process),
               OG_COMPARE(a->of.request - 1, b->of.request - 1), OG_DESCENDING(of.is_awaited),
               OG_ASCENDING(task), OG_ASCENDING(of.need), OG_ASCENDING(of.peer))
+OG_COMPARATOR(compare_processes, uint32_t, OG_COMPARE(*a, *b))
 OG_COMPARATOR(compare_members, member, OG_ASCENDING(own.key), OG_ASCENDING(own.side),
               OG_ASCENDING(own.rank))
 
@@ -185,7 +195,7 @@ static channel *channel_of(og_pending_operations *self, const og_pending_operati
 
 static void name_channel(channel *named, const og_membership *sender, uint32_t peer, uint32_t tag)
 {
-    *named = (channel){inbox_of(peer_of(sender, peer)), named->sends, sender->rank, tag, false};
+    *named = (channel){inbox_of(peer_of(sender, peer)), named->sends, *sender, peer, tag, false};
 }
 
 static bool is_send(const og_pending_operation *of)
@@ -230,7 +240,7 @@ static void take_message(pending *receive, channel *from)
 }
 
 OG_COMPARATOR(compare_inboxes, channel *const, OG_COMPARE((*a)->inbox, (*b)->inbox),
-              OG_COMPARE((*a)->sender, (*b)->sender), OG_COMPARE((*a)->tag, (*b)->tag))
+              OG_COMPARE((*a)->sender.rank, (*b)->sender.rank), OG_COMPARE((*a)->tag, (*b)->tag))
 
 /* Nothing says which message a wildcard has taken. So it takes one that no other receive needs, and
  * any that fits may be the one. */
@@ -251,7 +261,7 @@ static void match_receives(og_pending_operations *self)
         for (size_t i = OG_BINARY_SEARCH(at, 0, sorted.count, sorted.items[at]->inbox < inbox);
              i < sorted.count && sorted.items[i]->inbox == inbox; i++) {
             channel *open = sorted.items[i];
-            if ((of->peer != OG_NONE && of->peer != open->sender) ||
+            if ((of->peer != OG_NONE && of->peer != open->sender.rank) ||
                 (of->tag != OG_NONE && of->tag != open->tag))
                 continue;
             open->may_be_taken = true;
@@ -296,25 +306,33 @@ static og_wait_node node_of_member(const member *found, const og_membership *ask
     return asking->is_world || asking->is_inter ? UNKNOWN : ANY_RANK;
 }
 
-static lack lack_of_rank(const og_pending_operations *self, const og_pending_operation *of,
-                         og_partner_kind kind)
+static uint32_t process_of(const member *found)
 {
-    const member *peer = find_member(self, peer_of(&of->own, of->peer));
-    return (lack){{1, peer ? peer->process : OG_NONE, of->peer, of->tag, .kind = kind,
-                   .is_in_world = of->own.is_world},
-                  node_of_member(peer, &of->own),
-                  of->need != OG_MAY_NEED_RECEIVER};
+    return found ? found->process : OG_NONE;
 }
 
-static void add_member_to_group(const og_pending_operations *self, lack *group, og_need need,
-                                const member *added)
+/* `name` may be empty. */
+static uint32_t number_communicator(og_pending_operations *self, const og_membership *own,
+                                    const char *name)
 {
-    if (!group->partner.count++) {
-        group->partner.process = added->process;
-        group->partner.rank = added->own.rank;
-    }
-    og_add_need(&self->model->wait_graph, group->node, need,
-                og_wait_node_of(OG_RANK_NODE, added->process, 0));
+    og_standstill *standstill = &self->model->standstill;
+    const uint32_t number = og_id_map_number(&self->communicator_numbers, own->key);
+    if (number == standstill->communicators.count)
+        OG_PUSH(standstill->communicators,
+                (og_open_communicator){NULL, own->size, 0, own->is_world});
+    if (*name && !standstill->communicators.items[number].name)
+        standstill->communicators.items[number].name = og_copy(name);
+    return number;
+}
+
+static lack lack_of_rank(const og_pending_operations *self, const og_pending_operation *of,
+                         og_open_kind kind)
+{
+    const member *peer = find_member(self, peer_of(&of->own, of->peer));
+    return (lack){{OG_NONE, process_of(peer), of->peer,
+                   kind == OG_OPEN_COLLECTIVE ? OG_NONE : of->tag, OG_NONE, .kind = kind},
+                  node_of_member(peer, &of->own),
+                  of->need != OG_MAY_NEED_RECEIVER};
 }
 
 /* The members that have not come to a collective, or that may send to a wildcard. All operations
@@ -333,111 +351,200 @@ static lack lack_of_group(og_pending_operations *self, const pending *at)
     og_need need = is_receive ? OG_NEEDS_ANYONE : OG_NEEDS_ANY;
     if (needs_all)
         need = OG_NEEDS_ALL;
-    lack group = {
-        {0, OG_NONE, OG_NONE, OG_NONE, .kind = OG_MEMBER_RANKS, .is_in_world = of->own.is_world},
-        og_wait_node_of(OG_RANKS_NODE, 0, number + 1),
-        needs_all || is_receive};
+    og_model *model = self->model;
+    lack group = {{OG_NONE, OG_NONE, OG_NONE, OG_NONE, (uint32_t)model->standstill.absences.count,
+                   .kind = OG_OPEN_COLLECTIVE},
+                  og_wait_node_of(OG_RANKS_NODE, 0, number + 1),
+                  needs_all || is_receive};
+    og_absence absent = {.first_unseen = OG_NONE};
     const og_range all = members_of(self, of->own.key);
-    for (uint32_t i = all.first; i < all.end; i++)
-        if (is_receive || !has_arrived(&self->members.items[i], at))
-            add_member_to_group(self, &group, need, &self->members.items[i]);
-    if (all.end - all.first < of->own.size) {
-        if (!group.partner.count && !of->own.is_inter)
-            group.partner.rank = (uint32_t)OG_BINARY_SEARCH(
-                i, 0, all.end - all.first, self->members.items[all.first + i].own.rank == i);
-        group.partner.count += of->own.size - (all.end - all.first);
-        og_add_need(&self->model->wait_graph, group.node, need, node_of_member(NULL, &of->own));
+    for (uint32_t i = all.first; i < all.end; i++) {
+        const member *each = &self->members.items[i];
+        if (!is_receive && has_arrived(each, at))
+            continue;
+        OG_PUSH(absent.processes, each->process);
+        og_add_need(&model->wait_graph, group.node, need, node_of_member(each, &of->own));
     }
-    if (!group.partner.count)
-        group.partner.kind = OG_PARTNER_HAS_ARRIVED;
+    if (all.end - all.first < of->own.size) {
+        if (!of->own.is_inter)
+            absent.first_unseen = (uint32_t)OG_BINARY_SEARCH(
+                i, 0, all.end - all.first, self->members.items[all.first + i].own.rank == i);
+        absent.unseen = of->own.size - (all.end - all.first);
+        og_add_need(&model->wait_graph, group.node, need, node_of_member(NULL, &of->own));
+    }
+    if (!absent.processes.count && !absent.unseen)
+        group.node = NOTHING;
+    OG_SORT(absent.processes, compare_processes);
+    OG_PUSH(model->standstill.absences, absent);
     OG_PUSH(self->groups, group);
     return group;
 }
 
-static lack lack_of(og_pending_operations *self, const pending *each)
+static lack lack_of_partner(og_pending_operations *self, const pending *each)
 {
-    static const lack nothing = {.partner.kind = OG_PARTNER_HAS_ARRIVED};
     const og_pending_operation *of = &each->of;
-    if (of->need == OG_NEEDS_UNKNOWN)
-        return (lack){.node = UNKNOWN};
     if (is_send(of)) {
         const channel *open = channel_of(self, of);
-        return open->sends <= 0 || open->may_be_taken ? nothing
-                                                      : lack_of_rank(self, of, OG_RECEIVER);
+        lack receive = lack_of_rank(self, of, OG_OPEN_SEND);
+        if (open->sends <= 0 || open->may_be_taken)
+            receive.node = NOTHING;
+        return receive;
     }
-    if (each->is_matched)
-        return nothing;
     if (of->need == OG_NEEDS_SENDER) {
-        lack message = lack_of_rank(self, of, OG_SENDER);
-        if (of->peer == OG_NONE)
+        lack message = lack_of_rank(self, of, OG_OPEN_RECEIVE);
+        if (each->is_matched)
+            message.node = NOTHING;
+        else if (of->peer == OG_NONE)
             message.node = lack_of_group(self, each).node;
         return message;
     }
     const member *root = find_member(self, peer_of(&of->own, of->peer));
     if (of->need == OG_NEEDS_ROOT && (!root || !has_arrived(root, each)))
-        return lack_of_rank(self, of, OG_MEMBER_RANKS);
+        return lack_of_rank(self, of, OG_OPEN_COLLECTIVE);
     return lack_of_group(self, each);
 }
 
-/* The parts of a call that are complete do not show until it returns. So if some part cannot be
- * complete, the call needs all such parts; and otherwise it needs one part or another. */
-static void await_call(og_pending_operations *self, const pending *first, const lack *lacks,
-                       size_t count, bool has_unseen_calls)
+/* For an operation that is unknown, only the node is set. */
+static lack lack_of(og_pending_operations *self, const pending *each)
 {
-    bool is_certain = false;
-    for (size_t i = 0; i < count && !first->of.any_one_suffices && !has_unseen_calls; i++)
-        is_certain |= lacks[i].is_certain;
-    og_model *model = self->model;
-    const og_wait_node wait = og_node_of_task(model, OG_WAIT_NODE, first->task);
-    og_partner partner = {0};
-    bool has_arrival = false;
-    for (const lack *each = lacks; each < lacks + count; each++) {
-        if (is_certain && !each->is_certain)
-            continue;
-        og_add_need(&model->wait_graph, wait, is_certain ? OG_NEEDS_ALL : OG_NEEDS_ANY, each->node);
-        has_arrival |= each->partner.kind == OG_PARTNER_HAS_ARRIVED;
-        if (partner.kind == OG_NO_PARTNER)
-            partner = each->partner;
-        else if (partner.kind != OG_MEMBER_RANKS)
-            partner.count++;
-    }
-    if (has_arrival)
-        partner.kind = OG_PARTNER_HAS_ARRIVED;
-    OG_PUSH(model->open_waits, (og_open_wait){first->task, partner});
+    const og_pending_operation *of = &each->of;
+    if (of->need == OG_NEEDS_UNKNOWN)
+        return (lack){.operation.role = IS_UNKNOWN, .node = UNKNOWN};
+    lack found = lack_of_partner(self, each);
+    found.is_certain &= found.node != NOTHING;
+    if (of->need != OG_NEEDS_ALL_TO_FINALIZE)
+        found.operation.communicator = number_communicator(self, &of->own, of->name);
+    found.operation.role = of->any_one_suffices ? OG_ANY_AWAITED : OG_ALL_AWAITED;
+    if (!of->is_awaited)
+        found.operation.role = OG_ONLY_POSTED;
+    return found;
 }
 
-OG_COMPARATOR(compare_calls, pending, OG_ASCENDING(process), OG_DESCENDING(of.is_awaited),
-              OG_ASCENDING(task), compare_pending(a, b))
+OG_COMPARATOR(compare_tags, channel *const, OG_COMPARE((*a)->tag, (*b)->tag),
+              OG_COMPARE((*a)->inbox, (*b)->inbox))
+
+/* The order of the channels depends on the number of shards, so they are sorted. */
+static void find_strays(og_pending_operations *self)
+{
+    OG_ARRAY(channel *) sorted = {0};
+    OG_EACH (each, self->channels)
+        if (each->inbox && each->sends > 0 && !each->may_be_taken)
+            OG_PUSH(sorted, each);
+    OG_SORT(sorted, compare_tags);
+    OG_EACH (each, sorted) {
+        const channel *open = *each;
+        const uint64_t from = process_of(find_member(self, open->sender));
+        const uint32_t to = process_of(find_member(self, peer_of(&open->sender, open->receiver)));
+        if (from != OG_NONE)
+            og_id_map_intern(&self->strays, from << 32 | to,
+                             (uint32_t)(open - self->channels.items));
+    }
+    free((void *)sorted.items);
+}
+
+/* The first awaited receive whose sender has sent another message tells of a wrong tag or
+ * communicator. */
+static void list_stray(og_pending_operations *self, uint32_t process, const lack *lacks,
+                       size_t count)
+{
+    for (const lack *each = lacks; each < lacks + count; each++) {
+        const og_open_operation *wanted = &each->operation;
+        const uint32_t found =
+            og_id_map_get(&self->strays, (uint64_t)wanted->process << 32 | process);
+        if (found == OG_NONE || wanted->kind != OG_OPEN_RECEIVE || !each->is_certain)
+            continue;
+        const channel *stray = &self->channels.items[found];
+        const uint32_t communicator = number_communicator(self, &stray->sender, "");
+        OG_PUSH(self->model->standstill.operations,
+                (og_open_operation){communicator, wanted->process, stray->sender.rank, stray->tag,
+                                    OG_NONE, OG_OPEN_RECEIVE, OG_NOT_RECEIVED});
+        return;
+    }
+}
+
+/* The pending operations of one task, and what each lacks. */
+typedef struct {
+    const pending *first;
+    OG_ARRAY(lack) lacks;
+    size_t awaited; /* they come first */
+} open_call;
+
+/* The parts of a call that are complete do not show until it returns. So if some part cannot be
+ * complete, the call needs all such parts; and otherwise it needs one part or another. */
+static void await_call(og_pending_operations *self, const open_call *call, bool has_unseen_calls)
+{
+    og_model *model = self->model;
+    const pending *first = call->first;
+    const lack *lacks = call->lacks.items;
+    const bool is_own =
+        model->processes.items[first->process].shard == og_own_number(model->analysers);
+    bool is_certain = false;
+    for (size_t i = 0; i < call->awaited && !first->of.any_one_suffices && !has_unseen_calls; i++)
+        is_certain |= lacks[i].is_certain;
+    og_partner partner = {0};
+    og_range listed = {.first = (uint32_t)model->standstill.operations.count};
+    for (size_t i = 0; i < call->awaited; i++) {
+        if (is_certain && !lacks[i].is_certain)
+            continue;
+        if (is_own)
+            og_add_need(&model->wait_graph, og_node_of_task(model, OG_WAIT_NODE, first->task),
+                        is_certain ? OG_NEEDS_ALL : OG_NEEDS_ANY, lacks[i].node);
+        if (lacks[i].operation.role == IS_UNKNOWN)
+            continue;
+        OG_PUSH(model->standstill.operations, lacks[i].operation);
+        if (partner.kind != OG_PARTNER_HAS_ARRIVED)
+            partner.kind = lacks[i].node == NOTHING ? OG_PARTNER_HAS_ARRIVED : OG_OTHER_RANKS;
+    }
+    for (size_t i = call->awaited; i < call->lacks.count; i++)
+        if (lacks[i].is_certain)
+            OG_PUSH(model->standstill.operations, lacks[i].operation);
+    list_stray(self, first->process, lacks, call->lacks.count);
+    listed.end = (uint32_t)model->standstill.operations.count;
+    if (is_own && listed.first < listed.end)
+        OG_PUSH(model->open_waits, (og_open_wait){first->task, partner, listed});
+}
+
+OG_COMPARATOR(compare_calls, pending, OG_ASCENDING(process), OG_ASCENDING(task),
+              OG_DESCENDING(of.is_awaited), compare_pending(a, b))
 
 /* Every shard looks at every call, so that all number the groups alike. `callers` gets the task, by
  * process, that keeps the other threads out of MPI. */
 static void await_calls(og_pending_operations *self, bool has_unseen_calls, uint32_t *callers)
 {
-    const og_model *model = self->model;
-    if (!self->all.count)
-        return;
-    OG_ARRAY(lack) lacks = {0};
+    open_call call = {0};
     OG_SORT(self->all, compare_calls);
-    const pending *end = self->all.items + self->all.count;
-    for (const pending *first = self->all.items; first < end; first += lacks.count + !lacks.count) {
-        lacks.count = 0;
-        for (const pending *each = first;
-             each < end && each->of.is_awaited && each->process == first->process &&
-             each->task == first->task;
-             each++) {
-            lack found = lack_of(self, each);
-            if (found.partner.kind == OG_PARTNER_HAS_ARRIVED)
-                found = (lack){found.partner, og_wait_node_of(OG_FREE_NODE, 0, 0), false};
-            OG_PUSH(lacks, found);
+    for (size_t next = 0; next < self->all.count;) {
+        const pending *first = call.first = &self->all.items[next];
+        call.lacks.count = call.awaited = 0;
+        for (; next < self->all.count && self->all.items[next].process == first->process &&
+               self->all.items[next].task == first->task;
+             next++) {
+            OG_PUSH(call.lacks, lack_of(self, &self->all.items[next]));
+            call.awaited += self->all.items[next].of.is_awaited;
         }
-        if (!lacks.count ||
-            model->processes.items[first->process].shard != og_own_number(model->analysers))
-            continue;
-        await_call(self, first, lacks.items, lacks.count, has_unseen_calls);
-        if (!first->of.others_may_call)
+        if (first->task != OG_NONE)
+            await_call(self, &call, has_unseen_calls);
+        if (call.awaited && !first->of.others_may_call)
             callers[first->process] = first->task;
     }
-    free(lacks.items);
+    free(call.lacks.items);
+}
+
+static void number_namesakes(og_standstill *standstill)
+{
+    og_id_map firsts = {0};
+    uint32_t *counts = og_alloc(standstill->communicators.count, sizeof *counts);
+    for (uint32_t i = 0; i < standstill->communicators.count; i++) {
+        og_open_communicator *each = &standstill->communicators.items[i];
+        const uint64_t key = og_hash(og_hash_text(og_text_or(each->name, ""), false), each->size);
+        const uint32_t first = each->is_world ? i : og_id_map_intern(&firsts, key, i);
+        if (counts[first]++) {
+            standstill->communicators.items[first].namesake = 1;
+            each->namesake = counts[first];
+        }
+    }
+    og_id_map_free(&firsts);
+    free(counts);
 }
 
 static void add_ranks(const og_pending_operations *self, const uint32_t *callers)
@@ -469,8 +576,10 @@ void og_match_pending(og_pending_operations *self, og_model *model, bool has_uns
     match_receives(self);
     OG_SORT(self->members, compare_members);
     count_collectives(self);
+    find_strays(self);
     uint32_t *callers = og_alloc_none(model->processes.count);
     await_calls(self, og_any(model->analysers, has_unseen_calls), callers);
+    number_namesakes(&model->standstill);
     add_ranks(self, callers);
     free(callers);
 }
@@ -481,6 +590,8 @@ void og_pending_operations_free(og_pending_operations *self)
         return;
     og_id_map_free(&self->channel_numbers);
     og_id_map_free(&self->group_numbers);
+    og_id_map_free(&self->communicator_numbers);
+    og_id_map_free(&self->strays);
     OG_FREE(self->all.items, self->members.items, self->open_channels.items, self->channels.items,
             self->groups.items, self);
 }

@@ -74,7 +74,7 @@ static void note_object(og_model *model, og_syncs open, og_syncs done)
         partner.kind = partner.count ? OG_BARRIER_THREADS : OG_PARTNER_HAS_ARRIVED;
     }
     for (const og_sync *each = open.first; each < open.end; each++) {
-        OG_PUSH(model->open_waits, (og_open_wait){each->task, partner});
+        OG_PUSH(model->open_waits, (og_open_wait){each->task, .partner = partner});
         if (each->begin < reach)
             OG_LAST(model->open_waits).partner.kind = OG_PARTNER_HAS_ARRIVED;
     }

@@ -331,7 +331,7 @@ static void await_children(const processes_state *self, og_model *model, const o
                     OG_NEEDS_ANY,
                     og_wait_node_of(child == OG_NONE ? OG_FREE_NODE : OG_PROCESS_NODE, child, 0));
     }
-    OG_PUSH(model->open_waits, (og_open_wait){wait->task, partner});
+    OG_PUSH(model->open_waits, (og_open_wait){wait->task, .partner = partner});
     og_id_map_free(&reaped);
 }
 
