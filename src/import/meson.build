@@ -3,6 +3,7 @@ library_sources += files(
   'events/device_calls.c',
   'events/libc_calls.c',
   'events/mpi_calls.c',
+  'events/mpi_collectives.c',
   'events/stacks.c',
   'events/team_checks.c',
   'import.c',

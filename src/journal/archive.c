@@ -152,6 +152,8 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
         OTF2_Archive_SetProperty(archive, OG_RECORD_RUN_PROPERTY, journal->head.run, true);
     if (survey->comms.count)
         OTF2_Archive_SetBoolProperty(archive, OG_RECORD_MPI_PROPERTY, true, true);
+    if (survey->has_sizes)
+        OTF2_Archive_SetBoolProperty(archive, OG_RECORD_SIZES_PROPERTY, true, true);
     if (survey->stop_cause)
         OTF2_Archive_SetProperty(archive, OG_RECORD_STOP_PROPERTY, survey->stop_cause, true);
     if (journal->head.discards_tasks)

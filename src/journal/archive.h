@@ -32,9 +32,6 @@ int og_write_archive(og_journal *journal, const og_archive_request *request);
 /* Returns 0 or an errno. */
 int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
                     uint32_t thread);
-/* For an entry within an MPI call. */
-void og_write_mpi_event(OTF2_EvtWriter *events, OTF2_AttributeList *attributes, uint64_t time,
-                        const og_survey *survey, const og_entry *entry);
 /* Region n is site n. Returns the first module whose file is gone, so that it gives no source
  * lines; or NULL. */
 const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,

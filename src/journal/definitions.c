@@ -178,6 +178,10 @@ static void define_mpi_comms(definer *self, const og_survey *survey)
         OTF2_GlobalDefWriter_WriteComm(self->writer, OG_FIRST_MPI_COMM + i,
                                        define_string(self, name), group, OTF2_UNDEFINED_COMM,
                                        OTF2_COMM_FLAG_NONE);
+        /* The journal does not say which comms are windows. */
+        if (survey->has_epochs)
+            OTF2_GlobalDefWriter_WriteRmaWin(self->writer, i, define_string(self, name),
+                                             OG_FIRST_MPI_COMM + i, OTF2_RMA_WIN_FLAG_NONE);
         free(name);
     }
 }
@@ -227,14 +231,17 @@ static void define_metrics(definer *self)
     }
 }
 
-static void define_awaited(definer *self)
+static void define_mpi_parameters(definer *self, const og_survey *survey)
 {
-    static const char *const names[] = {"awaited comm", "awaited request", "awaited peer",
-                                        "awaited tag", "awaited"};
+    static const char *const names[] = {
+        "awaited comm", "awaited request", "awaited peer", "awaited tag", "awaited",   "sources",
+        "part comm",    "part request",    "part round",   "part offset", "part bytes"};
     for (uint32_t i = 0; i < OG_COUNT(names); i++)
-        OTF2_GlobalDefWriter_WriteParameter(self->writer, OG_AWAITED_COMM_PARAMETER + i,
-                                            define_string(self, names[i]),
-                                            OTF2_PARAMETER_TYPE_INT64);
+        if (OG_AWAITED_COMM_PARAMETER + i < OG_SOURCES_PARAMETER ? survey->stop_cause != NULL
+                                                                 : survey->has_sizes)
+            OTF2_GlobalDefWriter_WriteParameter(self->writer, OG_AWAITED_COMM_PARAMETER + i,
+                                                define_string(self, names[i]),
+                                                OTF2_PARAMETER_TYPE_INT64);
 }
 
 static void define_functions(definer *self, const og_function_table *table, OTF2_RegionRef first)
@@ -287,10 +294,10 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
     define_values(&self);
     define_metrics(&self);
     define_threads(&self, journal, event_counts);
-    if (survey->comms.count)
+    if (survey->comms.count) {
         define_mpi_comms(&self, survey);
-    if (survey->comms.count && survey->stop_cause)
-        define_awaited(&self);
+        define_mpi_parameters(&self, survey);
+    }
     const char *missing = NULL;
     og_place *places = og_find_places(journal, &missing);
     for (uint32_t i = 0; i < journal->sites.count; i++) {

@@ -108,8 +108,26 @@ typedef enum {
     OG_ENTRY_UNCONTENDED,
     /* In place of OG_ENTRY_LOOP_BEGIN: site, iterations, og_schedule_kind, chunk size or 0 */
     OG_ENTRY_SCHEDULED_LOOP,
+    /* These two describe the next OG_ENTRY_COLLECTIVE of the same call. The first has the bytes
+     * that it sends to all members together, and receives from them. A journal that has sizes also
+     * has one such entry in the call that starts MPI. */
+    OG_ENTRY_SIZES,
+    OG_ENTRY_SOURCES, /* first rank, count: it needs only the members that such entries list */
+    /* comm, request, twice the round and 1 for a receive, first byte, bytes: a part of a
+     * partitioned message is ready, or has arrived. */
+    OG_ENTRY_PART,
+    OG_ENTRY_EPOCH, /* the comm of a window, og_epoch_call, the other rank or OG_WILDCARD for all */
     OG_ENTRY_KIND_COUNT
 } og_entry_kind;
+
+typedef enum {
+    OG_OPENS_EPOCH,  /* MPI_Win_post or MPI_Win_start, with an entry for each rank of its group */
+    OG_CLOSES_EPOCH, /* MPI_Win_complete, MPI_Win_wait or MPI_Win_test */
+    OG_LOCKS_WINDOW,
+    OG_SHARES_WINDOW,
+    OG_UNLOCKS_WINDOW,
+    OG_FLUSHES_WINDOW,
+} og_epoch_call;
 
 /* An object is a lock, a barrier, a condition variable, a futex or a semaphore, named by its
  * address. One that processes share has this bit instead, and a number that is the same in all. */
@@ -144,7 +162,9 @@ static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
     [OG_ENTRY_SIGNAL] = 3,         [OG_ENTRY_SEMAPHORE] = 3,
     [OG_ENTRY_SPAWN] = 2,          [OG_ENTRY_REAP] = 1,
     [OG_ENTRY_ASLEEP] = 2,         [OG_ENTRY_UNCONTENDED] = 3,
-    [OG_ENTRY_SCHEDULED_LOOP] = 4,
+    [OG_ENTRY_SCHEDULED_LOOP] = 4, [OG_ENTRY_SIZES] = 2,
+    [OG_ENTRY_SOURCES] = 2,        [OG_ENTRY_PART] = 5,
+    [OG_ENTRY_EPOCH] = 3,
 };
 
 /* At most what an entry's events take in the archive beyond its own length: a timestamp, their
@@ -162,6 +182,7 @@ static inline int64_t og_archive_bytes_of_entry(og_entry_kind kind)
     case OG_ENTRY_SPAWN:
     case OG_ENTRY_UNCONTENDED:
     case OG_ENTRY_SCHEDULED_LOOP:
+    case OG_ENTRY_PART:
         return 48;
     case OG_ENTRY_CREATE:
     case OG_ENTRY_CREATE_FOR:
@@ -191,6 +212,12 @@ static inline bool og_is_split_by_callers(og_site_kind kind)
            (1U << OG_SITE_PARALLEL | 1U << OG_SITE_LOOP | 1U << OG_SITE_SECTIONS |
             1U << OG_SITE_CRITICAL | 1U << OG_SITE_LOCK | 1U << OG_SITE_MPI |
             1U << OG_SITE_THREAD_CREATE | 1U << OG_SITE_MUTEX | 1U << OG_SITE_READ_LOCK);
+}
+
+static inline bool og_is_entry_of_mpi(og_entry_kind kind)
+{
+    return (kind >= OG_ENTRY_COMM && kind <= OG_ENTRY_AWAIT) ||
+           (kind >= OG_ENTRY_SIZES && kind <= OG_ENTRY_EPOCH);
 }
 
 static inline bool og_is_call_of_libc(og_site_kind kind)

@@ -321,14 +321,14 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         break;
     case OG_ENTRY_AWAIT:
         if (entry->fields[4] & OG_IS_ONLY_POSTED)
-            og_write_mpi_event(events, self->attributes, self->time, self->survey, entry);
+            og_write_mpi_entry(self, entry);
         else
             OG_PUSH(self->awaited, *entry);
         break;
     default:
         self->has_just_completed = follows_end && entry->kind >= OG_ENTRY_ASLEEP;
-        if (entry->kind >= OG_ENTRY_COMM && entry->kind < OG_ENTRY_AWAIT)
-            og_write_mpi_event(events, self->attributes, self->time, self->survey, entry);
+        if (og_is_entry_of_mpi(entry->kind))
+            og_write_mpi_entry(self, entry);
         else
             og_write_libc_entry(self, entry);
     }
@@ -363,7 +363,7 @@ static void end_process(og_thread_writer *self)
     self->time = OG_MAX(self->time, self->survey->end_time);
     if (self->survey->stop_cause) {
         OG_EACH (entry, self->awaited)
-            og_write_mpi_event(self->events, self->attributes, self->time, self->survey, entry);
+            og_write_mpi_entry(self, entry);
         OTF2_EvtWriter_ParameterString(self->events, NULL, self->time, OG_RECORD_STOPPED_PARAMETER,
                                        OG_STOP_CAUSE_STRING);
         return;

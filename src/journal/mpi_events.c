@@ -1,93 +1,133 @@
 /* The entries of MPI operations, as OTF2 events. */
-#include "journal/archive.h"
+#include "journal/thread_writer.h"
 
-typedef struct {
-    OTF2_EvtWriter *events;
-    OTF2_AttributeList *attributes;
-    uint64_t time;
-    OTF2_CommRef comm;
-    uint64_t request;
-} operation;
-
-static void write_message(const operation *of, const og_entry *entry)
+static void write_message(const og_thread_writer *self, OTF2_CommRef comm, const og_entry *entry)
 {
+    OTF2_EvtWriter *events = self->events;
+    const uint64_t request = entry->fields[1];
     const uint32_t peer = (uint32_t)entry->fields[2];
     const uint32_t tag = (uint32_t)entry->fields[3];
     const uint64_t bytes = entry->fields[4];
     const bool is_receive = entry->kind == OG_ENTRY_RECEIVE;
     if (entry->kind == OG_ENTRY_SYNCHRONOUS_SEND)
-        OTF2_AttributeList_AddUint64(of->attributes, OG_RECORD_SYNCHRONOUS, 1);
-    if (is_receive && of->request)
-        OTF2_EvtWriter_MpiIrecv(of->events, NULL, of->time, peer, of->comm, tag, bytes,
-                                of->request);
+        og_add_attribute(self, OG_RECORD_SYNCHRONOUS, 1);
+    if (is_receive && request)
+        OTF2_EvtWriter_MpiIrecv(events, NULL, self->time, peer, comm, tag, bytes, request);
     else if (is_receive)
-        OTF2_EvtWriter_MpiRecv(of->events, NULL, of->time, peer, of->comm, tag, bytes);
-    else if (of->request)
-        OTF2_EvtWriter_MpiIsend(of->events, of->attributes, of->time, peer, of->comm, tag, bytes,
-                                of->request);
+        OTF2_EvtWriter_MpiRecv(events, NULL, self->time, peer, comm, tag, bytes);
+    else if (request)
+        OTF2_EvtWriter_MpiIsend(events, self->attributes, self->time, peer, comm, tag, bytes,
+                                request);
     else
-        OTF2_EvtWriter_MpiSend(of->events, of->attributes, of->time, peer, of->comm, tag, bytes);
+        OTF2_EvtWriter_MpiSend(events, self->attributes, self->time, peer, comm, tag, bytes);
 }
 
-static void write_collective(const operation *of, const og_entry *entry)
+static void write_collective(const og_thread_writer *self, OTF2_CommRef comm, const og_entry *entry)
 {
+    const uint64_t request = entry->fields[1];
     const uint32_t root = (uint32_t)entry->fields[2];
     const OTF2_CollectiveOp kind = (OTF2_CollectiveOp)entry->fields[3];
-    if (of->request) {
-        OTF2_EvtWriter_NonBlockingCollectiveComplete(of->events, NULL, of->time, kind, of->comm,
-                                                     root, 0, 0, of->request);
+    if (request) {
+        OTF2_EvtWriter_NonBlockingCollectiveComplete(self->events, NULL, self->time, kind, comm,
+                                                     root, self->sent, self->received, request);
         return;
     }
-    OTF2_EvtWriter_MpiCollectiveBegin(of->events, NULL, of->time);
-    OTF2_EvtWriter_MpiCollectiveEnd(of->events, NULL, of->time, kind, of->comm, root, 0, 0);
+    OTF2_EvtWriter_MpiCollectiveBegin(self->events, NULL, self->time);
+    OTF2_EvtWriter_MpiCollectiveEnd(self->events, NULL, self->time, kind, comm, root, self->sent,
+                                    self->received);
 }
 
-static void write_awaited(const operation *of, const og_survey *survey, const og_entry *entry)
+static void write_epoch(const og_thread_writer *self, OTF2_RmaWinRef window, const og_entry *entry)
 {
-    if (!survey->stop_cause || (entry->fields[4] & OG_IS_ONLY_POSTED &&
-                                og_id_map_get(&survey->completed_requests, of->request) != OG_NONE))
-        return;
-    for (uint32_t i = 0; i < og_entry_field_counts[OG_ENTRY_AWAIT]; i++)
-        OTF2_EvtWriter_ParameterInt(of->events, NULL, of->time, OG_AWAITED_COMM_PARAMETER + i,
-                                    (int64_t)(i ? entry->fields[i] : of->comm));
+    OTF2_EvtWriter *events = self->events;
+    const uint32_t rank = (uint32_t)entry->fields[2];
+    switch (entry->fields[1]) {
+    case OG_OPENS_EPOCH:
+        OTF2_EvtWriter_RmaSync(events, NULL, self->time, window, rank,
+                               OTF2_RMA_SYNC_TYPE_NOTIFY_OUT);
+        break;
+    case OG_CLOSES_EPOCH:
+        OTF2_EvtWriter_RmaSync(events, NULL, self->time, window, rank,
+                               OTF2_RMA_SYNC_TYPE_NOTIFY_IN);
+        break;
+    case OG_LOCKS_WINDOW:
+        OTF2_EvtWriter_RmaRequestLock(events, NULL, self->time, window, rank, 0,
+                                      OTF2_LOCK_EXCLUSIVE);
+        break;
+    case OG_SHARES_WINDOW:
+        OTF2_EvtWriter_RmaRequestLock(events, NULL, self->time, window, rank, 0, OTF2_LOCK_SHARED);
+        break;
+    case OG_UNLOCKS_WINDOW:
+        OTF2_EvtWriter_RmaReleaseLock(events, NULL, self->time, window, rank, 0);
+        break;
+    default:
+        OTF2_EvtWriter_RmaSync(events, NULL, self->time, window, rank, OTF2_RMA_SYNC_TYPE_MEMORY);
+    }
+}
+
+static void write_parameters(const og_thread_writer *self, OTF2_ParameterRef first,
+                             OTF2_CommRef comm, const og_entry *entry)
+{
+    for (uint32_t i = 0; i < og_entry_field_counts[entry->kind]; i++)
+        OTF2_EvtWriter_ParameterInt(self->events, NULL, self->time, first + i,
+                                    (int64_t)(i ? entry->fields[i] : comm));
+}
+
+static bool is_still_awaited(const og_survey *survey, const og_entry *entry)
+{
+    return survey->stop_cause &&
+           (!(entry->fields[4] & OG_IS_ONLY_POSTED) ||
+            og_id_map_get(&survey->completed_requests, entry->fields[1]) == OG_NONE);
 }
 
 /* A recording that is cut short may lack the entry in which another thread names the comm. */
-static void write_on_comm(operation of, const og_survey *survey, const og_entry *entry)
+static void write_on_comm(const og_thread_writer *self, const og_entry *entry)
 {
-    const uint32_t number = og_id_map_get(&survey->comm_numbers, entry->fields[0]);
+    const uint32_t number = og_id_map_get(&self->survey->comm_numbers, entry->fields[0]);
     if (number == OG_NONE)
         return;
-    of.comm = OG_FIRST_MPI_COMM + number;
-    of.request = entry->fields[1];
+    const OTF2_CommRef comm = OG_FIRST_MPI_COMM + number;
     if (entry->kind == OG_ENTRY_COLLECTIVE)
-        write_collective(&of, entry);
-    else if (entry->kind == OG_ENTRY_AWAIT)
-        write_awaited(&of, survey, entry);
-    else
-        write_message(&of, entry);
+        write_collective(self, comm, entry);
+    else if (entry->kind == OG_ENTRY_EPOCH)
+        write_epoch(self, number, entry);
+    else if (entry->kind == OG_ENTRY_PART)
+        write_parameters(self, OG_PART_COMM_PARAMETER, comm, entry);
+    else if (entry->kind != OG_ENTRY_AWAIT)
+        write_message(self, comm, entry);
+    else if (is_still_awaited(self->survey, entry))
+        write_parameters(self, OG_AWAITED_COMM_PARAMETER, comm, entry);
 }
 
-void og_write_mpi_event(OTF2_EvtWriter *events, OTF2_AttributeList *attributes, uint64_t time,
-                        const og_survey *survey, const og_entry *entry)
+void og_write_mpi_entry(og_thread_writer *self, const og_entry *entry)
 {
-    const uint64_t request = entry->fields[0];
+    OTF2_EvtWriter *events = self->events;
+    const uint64_t *fields = entry->fields;
     switch (entry->kind) {
     case OG_ENTRY_COMM:
         break;
     case OG_ENTRY_POST_RECEIVE:
-        OTF2_EvtWriter_MpiIrecvRequest(events, NULL, time, request);
+        OTF2_EvtWriter_MpiIrecvRequest(events, NULL, self->time, fields[0]);
         break;
     case OG_ENTRY_POST_COLLECTIVE:
-        OTF2_EvtWriter_NonBlockingCollectiveRequest(events, NULL, time, request);
+        OTF2_EvtWriter_NonBlockingCollectiveRequest(events, NULL, self->time, fields[0]);
         break;
     case OG_ENTRY_SEND_END:
-        OTF2_EvtWriter_MpiIsendComplete(events, NULL, time, request);
+        OTF2_EvtWriter_MpiIsendComplete(events, NULL, self->time, fields[0]);
         break;
     case OG_ENTRY_CANCEL:
-        OTF2_EvtWriter_MpiRequestCancelled(events, NULL, time, request);
+        OTF2_EvtWriter_MpiRequestCancelled(events, NULL, self->time, fields[0]);
+        break;
+    case OG_ENTRY_SIZES:
+        self->sent = fields[0];
+        self->received = fields[1];
+        break;
+    case OG_ENTRY_SOURCES:
+        OTF2_EvtWriter_ParameterInt(events, NULL, self->time, OG_SOURCES_PARAMETER,
+                                    (int64_t)(fields[0] << 32 | (uint32_t)fields[1]));
         break;
     default:
-        write_on_comm((operation){events, attributes, .time = time}, survey, entry);
+        write_on_comm(self, entry);
+        self->sent = self->received = 0;
     }
 }

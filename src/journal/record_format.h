@@ -8,6 +8,8 @@
 #define OG_RECORD_RUN_PROPERTY "OTTER_GRAPH::RUN"
 /* Present if the process is a rank of MPI, whose messages are recorded. */
 #define OG_RECORD_MPI_PROPERTY "OTTER_GRAPH::MPI"
+/* Present if collectives have their sizes and sources, and loops of polls include their sleeps. */
+#define OG_RECORD_SIZES_PROPERTY "OTTER_GRAPH::SIZES"
 /* "RANK of SIZE", as MPI says of MPI_COMM_WORLD. */
 #define OG_RECORD_RANK_PROPERTY "OTTER_GRAPH::RANK"
 /* What the rank's launcher calls the job. The ranks of one job need not agree on it. */
@@ -170,6 +172,17 @@ typedef enum {
     OG_AWAITED_TAG_PARAMETER,
     OG_AWAITED_KIND_PARAMETER,
 } og_awaited_parameter;
+
+/* More signed parameters. The first lists sources of the next collective, as the first rank times
+ * 2^32 plus the count. The others come in a row, and are the fields of OG_ENTRY_PART. */
+typedef enum {
+    OG_SOURCES_PARAMETER = OG_AWAITED_KIND_PARAMETER + 1,
+    OG_PART_COMM_PARAMETER,
+    OG_PART_REQUEST_PARAMETER,
+    OG_PART_ROUND_PARAMETER,
+    OG_PART_OFFSET_PARAMETER,
+    OG_PART_BYTES_PARAMETER,
+} og_flow_parameter;
 
 /* Words in the cause of a stop, by which readers know that it is the program's own. With any other
  * cause, only the recording has stopped. */

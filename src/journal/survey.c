@@ -73,6 +73,10 @@ static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, 
             add_comm(self, entry.fields);
         } else if (entry.kind == OG_ENTRY_RECEIVE || entry.kind == OG_ENTRY_COLLECTIVE) {
             og_id_map_intern(&self->completed_requests, entry.fields[1], 0);
+        } else if (entry.kind == OG_ENTRY_EPOCH) {
+            self->has_epochs = true;
+        } else if (entry.kind == OG_ENTRY_SIZES) {
+            self->has_sizes = true;
         } else if (entry.kind == OG_ENTRY_CANCEL) {
             og_id_map_intern(&self->completed_requests, entry.fields[0], 0);
         } else if (entry.kind == OG_ENTRY_FORK) {

@@ -21,6 +21,8 @@ typedef struct {
     og_id_map comm_numbers;
     OG_ARRAY(og_journal_comm) comms; /* by their numbers there */
     og_id_map completed_requests;    /* of receives and collectives */
+    bool has_sizes;                  /* of collectives */
+    bool has_epochs;                 /* of windows */
     og_variables variables;
     og_journal_samples samples;
 } og_survey;

@@ -39,6 +39,7 @@ typedef struct {
     og_id_map held_locks;
     OG_ARRAY(og_last_acquisition) acquisitions; /* by the numbers of those locks */
     OG_ARRAY(og_entry) awaited;                 /* by the present MPI call */
+    uint64_t sent, received;                    /* by its next collective */
     og_sample_cursor samples;
 } og_thread_writer;
 
@@ -67,3 +68,6 @@ void og_add_to_metric(og_thread_writer *self, og_record_metric metric, uint64_t 
 void og_write_libc_entry(og_thread_writer *self, const og_entry *entry);
 /* Before the innermost region is left with success. */
 void og_complete_libc_call(const og_thread_writer *self);
+
+/* This is in mpi_events.c. */
+void og_write_mpi_entry(og_thread_writer *self, const og_entry *entry);

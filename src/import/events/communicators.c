@@ -173,7 +173,9 @@ og_membership og_membership_in_window(const og_communicators *communicators, uin
         return (og_membership){.rank = OG_NONE};
     og_membership own =
         og_membership_in(communicators, definitions->window_comms.items[index], process);
-    own.key = og_hash(own.key, window);
+    /* In a recording each window has a comm of its own, and its id differs between the ranks. */
+    if (!communicators->from_names.count)
+        own.key = og_hash(own.key, window);
     return own;
 }
 

@@ -1,6 +1,7 @@
 /* MPI calls, and the steps of the messages and collectives in them. */
 #include "import/events/communicators.h"
 #include "import/events/mpi_calls.h"
+#include "import/events/mpi_collectives.h"
 #include "import/events/threads.h"
 #include "journal/record_format.h"
 
@@ -27,7 +28,9 @@ typedef struct {
     bool has_steps, has_events;
     uint64_t task;
 
-    uint64_t awaited[OG_AWAITED_KIND_PARAMETER]; /* by parameter */
+    uint64_t values[OG_PART_BYTES_PARAMETER + 1]; /* by parameter */
+    OG_ARRAY(uint64_t) sources;  /* of the next collective, as their parameters have them */
+    og_id_map edgeless_requests; /* that calls with OG_MAKES_NO_EDGE have made */
 } reader;
 
 /* `region` is OG_NONE for an event outside any call, which then is a call by itself. */
@@ -88,8 +91,22 @@ static OG_INLINE uint32_t number_communicator(reader *self, uint64_t id)
     return number;
 }
 
+static void put_rest_of_envelope(reader *self, uint8_t flags, const og_envelope *envelope,
+                                 uint64_t number)
+{
+    og_append_varint(&self->steps, number);
+    if ((flags & OG_STEP_KIND_MASK) != OG_STEP_COLLECTIVE || !(envelope->role & OG_HAS_SOURCES))
+        return;
+    og_append_varint(&self->steps, self->sources.count);
+    OG_EACH (range, self->sources) {
+        og_append_varint(&self->steps, *range >> 32);
+        og_append_varint(&self->steps, (uint32_t)*range);
+    }
+}
+
+/* `number` is what follows the envelope of a collective or a part. */
 static OG_INLINE void add_step(reader *self, uint8_t flags, uint64_t request,
-                               const og_envelope *envelope, uint64_t length)
+                               const og_envelope *envelope, uint64_t length, const uint64_t *number)
 {
     const bool is_in_call = self->base.out->thread.mpi_depth;
     if (!is_in_call)
@@ -100,6 +117,8 @@ static OG_INLINE void add_step(reader *self, uint8_t flags, uint64_t request,
                     request);
         if (envelope)
             og_put_envelope(&self->steps, envelope, length);
+        if (number)
+            put_rest_of_envelope(self, flags, envelope, *number);
         self->next_call_flag = 0;
         self->has_steps = true;
     }
@@ -109,7 +128,7 @@ static OG_INLINE void add_step(reader *self, uint8_t flags, uint64_t request,
 
 static void add_request_step(reader *self, og_step_kind kind, const og_event *event)
 {
-    add_step(self, kind | OG_STEP_HAS_REQUEST, event->fields[0], NULL, 0);
+    add_step(self, kind | OG_STEP_HAS_REQUEST, event->fields[0], NULL, 0, NULL);
 }
 
 static void add_message_step(reader *self, uint8_t flags, const og_event *event)
@@ -130,66 +149,51 @@ static void add_message_step(reader *self, uint8_t flags, const og_event *event)
     const og_envelope envelope = {number_communicator(self, fields[COMM]),
                                   .peer = (uint32_t)fields[PEER], .tag = (uint32_t)fields[TAG]};
     add_step(self, flags, flags & OG_STEP_HAS_REQUEST ? fields[REQUEST] : 0, &envelope,
-             fields[LENGTH]);
+             fields[LENGTH], NULL);
 }
 
-static uint32_t role_in(uint32_t operation)
+static void add_collective_step(reader *self, uint64_t comm, og_collective_event event,
+                                const uint64_t *request)
 {
-    switch (operation) {
-    case OTF2_COLLECTIVE_OP_BCAST:
-    case OTF2_COLLECTIVE_OP_SCATTER:
-    case OTF2_COLLECTIVE_OP_SCATTERV:
-        return OG_FROM_ROOT;
-    case OTF2_COLLECTIVE_OP_REDUCE:
-    case OTF2_COLLECTIVE_OP_GATHER:
-    case OTF2_COLLECTIVE_OP_GATHERV:
-        return OG_TO_ROOT;
-    case OTF2_COLLECTIVE_OP_SCAN:
-    case OTF2_COLLECTIVE_OP_EXSCAN:
-        return OG_FROM_LOWER_RANKS;
-    case OTF2_COLLECTIVE_OP_CREATE_HANDLE:
-    case OTF2_COLLECTIVE_OP_ALLOCATE:
-    case OTF2_COLLECTIVE_OP_CREATE_HANDLE_AND_ALLOCATE:
-        return OG_ALL_TO_ALL | OG_MAKES_HANDLE;
-    default:
-        return OG_ALL_TO_ALL;
-    }
+    event.is_on_window = comm & IS_WINDOW;
+    event.has_sources = self->sources.count;
+    og_envelope envelope = {number_communicator(self, comm), .operation = event.operation};
+    envelope.role = og_role_in_collective(self->base.out->archive,
+                                          &self->memberships.items[envelope.communicator], &event);
+    add_step(self, OG_STEP_COLLECTIVE | (request ? OG_STEP_HAS_REQUEST : 0), request ? *request : 0,
+             &envelope, event.sent, &event.received);
+    self->sources.count = 0;
 }
 
-/* These are hardly ever called with no data, unlike a broadcast or an MPI_Alltoallv. */
-static bool always_waits(uint32_t operation)
-{
-    return operation == OTF2_COLLECTIVE_OP_BARRIER || operation == OTF2_COLLECTIVE_OP_ALLREDUCE ||
-           operation == OTF2_COLLECTIVE_OP_ALLGATHER || operation == OTF2_COLLECTIVE_OP_ALLTOALL;
-}
-
-static void add_collective_step(reader *self, const og_event *event, uint64_t comm, uint64_t root)
+static void end_collective(reader *self, const og_event *event)
 {
     enum {
-        OPERATION = 0,
-        REQUEST = 5
+        OPERATION,
+        COMM,
+        ROOT,
+        SENT,
+        RECEIVED,
+        REQUEST
     };
-    const uint32_t operation = (uint32_t)event->fields[OPERATION];
-    uint8_t flags = OG_STEP_COLLECTIVE;
-    uint64_t request = 0;
-    if (event->type == OG_EVENT_NON_BLOCKING_COLLECTIVE_COMPLETE) {
-        flags |= OG_STEP_HAS_REQUEST;
-        request = event->fields[REQUEST];
-    } else if (operation == OTF2_COLLECTIVE_OP_DESTROY_HANDLE ||
-               operation == OTF2_COLLECTIVE_OP_DEALLOCATE ||
-               operation == OTF2_COLLECTIVE_OP_DESTROY_HANDLE_AND_DEALLOCATE) {
-        return;
-    }
-    const uint32_t number = number_communicator(self, comm);
-    const og_membership *own = &self->memberships.items[number];
-    uint32_t role = role_in(operation);
-    if (comm & IS_WINDOW || !(role & OG_MAKES_HANDLE || always_waits(operation)))
-        role |= OG_MAY_NOT_WAIT;
-    if (root == OTF2_COLLECTIVE_ROOT_SELF || (!own->is_inter && root == own->rank))
-        role |= OG_IS_ROOT;
-    if (root == OTF2_COLLECTIVE_ROOT_THIS_GROUP)
-        role |= OG_IS_BYSTANDER;
-    add_step(self, flags, request, &(og_envelope){number, .role = role, .operation = operation}, 0);
+    const uint64_t *fields = event->fields;
+    const bool has_request = event->type == OG_EVENT_NON_BLOCKING_COLLECTIVE_COMPLETE;
+    if (!has_request || og_id_map_get(&self->edgeless_requests, fields[REQUEST]) == OG_NONE)
+        add_collective_step(self, fields[COMM],
+                            (og_collective_event){(uint32_t)fields[OPERATION],
+                                                  (uint32_t)fields[ROOT], fields[SENT],
+                                                  .received = fields[RECEIVED]},
+                            has_request ? &fields[REQUEST] : NULL);
+}
+
+static void add_part_step(reader *self)
+{
+    const uint64_t *values = self->values;
+    const uint64_t round = values[OG_PART_ROUND_PARAMETER];
+    const og_envelope envelope = {
+        number_communicator(self, (uint32_t)values[OG_PART_COMM_PARAMETER]),
+        .round = (uint32_t)(round / 2), .is_arrival = round % 2};
+    add_step(self, OG_STEP_PART | OG_STEP_HAS_REQUEST, values[OG_PART_REQUEST_PARAMETER], &envelope,
+             values[OG_PART_BYTES_PARAMETER], &values[OG_PART_OFFSET_PARAMETER]);
 }
 
 /* In the variants with a count for each member, some members may exchange nothing. */
@@ -216,23 +220,19 @@ static og_mpi_need need_of_collective(const og_pending_operation *of)
     }
 }
 
-static void take_awaited(reader *self, uint64_t parameter, uint64_t value)
+static void take_awaited(reader *self, uint64_t value)
 {
     static const uint8_t needs[OG_AWAITED_KIND_MASK + 1] = {
         [OG_AWAITS_RECEIVE] = OG_NEEDS_SENDER,
         [OG_AWAITS_SEND] = OG_MAY_NEED_RECEIVER,
         [OG_AWAITS_SYNCHRONOUS_SEND] = OG_NEEDS_RECEIVER,
         [OG_AWAITS_FINALIZE] = OG_NEEDS_ALL_TO_FINALIZE};
-    if (parameter < OG_AWAITED_KIND_PARAMETER)
-        self->awaited[parameter] = value;
-    if (parameter != OG_AWAITED_KIND_PARAMETER || !self->base.out->archive->traits.is_recorded)
-        return;
     const uint32_t comm =
-        number_communicator(self, (uint32_t)self->awaited[OG_AWAITED_COMM_PARAMETER]);
+        number_communicator(self, (uint32_t)self->values[OG_AWAITED_COMM_PARAMETER]);
     og_pending_operation pending = {self->memberships.items[comm],
-                                    self->awaited[OG_AWAITED_REQUEST_PARAMETER],
-                                    (uint32_t)self->awaited[OG_AWAITED_PEER_PARAMETER],
-                                    (uint32_t)self->awaited[OG_AWAITED_TAG_PARAMETER],
+                                    self->values[OG_AWAITED_REQUEST_PARAMETER],
+                                    (uint32_t)self->values[OG_AWAITED_PEER_PARAMETER],
+                                    (uint32_t)self->values[OG_AWAITED_TAG_PARAMETER],
                                     needs[value & OG_AWAITED_KIND_MASK],
                                     !(value & OG_IS_ONLY_POSTED),
                                     value & OG_ANY_ONE_SUFFICES,
@@ -243,6 +243,19 @@ static void take_awaited(reader *self, uint64_t parameter, uint64_t value)
     if (pending.own.rank == OG_NONE)
         pending.need = OG_NEEDS_UNKNOWN;
     og_emit_payload(self->base.out, OG_MPI_AWAIT, &pending, sizeof pending);
+}
+
+static void take_parameter(reader *self, uint64_t parameter, uint64_t value)
+{
+    if (parameter >= OG_COUNT(self->values) || !self->base.out->archive->traits.is_recorded)
+        return;
+    self->values[parameter] = value;
+    if (parameter == OG_AWAITED_KIND_PARAMETER)
+        take_awaited(self, value);
+    else if (parameter == OG_SOURCES_PARAMETER)
+        OG_PUSH(self->sources, value);
+    else if (parameter == OG_PART_BYTES_PARAMETER)
+        add_part_step(self);
 }
 
 static void cross_region(reader *self, const og_event *event)
@@ -280,7 +293,11 @@ static void take_event(void *state, const og_event *event)
         add_message_step(self, OG_STEP_RECEIVE | OG_STEP_HAS_REQUEST, event);
         break;
     case OG_EVENT_MPI_IRECV_REQUEST:
+        add_request_step(self, OG_STEP_REQUEST, event);
+        break;
     case OG_EVENT_NON_BLOCKING_COLLECTIVE_REQUEST:
+        if (out->thread.mpi_depth && self->traits & OG_MAKES_NO_EDGE)
+            og_id_map_add(&self->edgeless_requests, fields[0]);
         add_request_step(self, OG_STEP_REQUEST, event);
         break;
     case OG_EVENT_MPI_ISEND_COMPLETE:
@@ -291,15 +308,17 @@ static void take_event(void *state, const og_event *event)
         break;
     case OG_EVENT_MPI_COLLECTIVE_END:
     case OG_EVENT_NON_BLOCKING_COLLECTIVE_COMPLETE:
-        add_collective_step(self, event, fields[1], fields[2]);
+        end_collective(self, event);
         break;
     case OG_EVENT_RMA_COLLECTIVE_END:
         /* Other paradigms have windows too. */
         if (out->thread.mpi_depth)
-            add_collective_step(self, event, IS_WINDOW | fields[2], fields[3]);
+            add_collective_step(
+                self, IS_WINDOW | fields[2],
+                (og_collective_event){(uint32_t)fields[0], .root = (uint32_t)fields[3]}, NULL);
         break;
     case OG_EVENT_PARAMETER_INT:
-        take_awaited(self, fields[0], fields[1]);
+        take_parameter(self, fields[0], fields[1]);
         break;
     default:
         og_emit(out, OG_RECORDING_PAUSED, OG_NO_TASK, OG_NO_TASK);
@@ -336,7 +355,8 @@ static void close_location(void *state, bool is_whole)
     reader *self = state;
     emit_steps(self);
     og_id_map_free(&self->comm_numbers);
-    OG_FREE(self->memberships.items, self->steps.items);
+    og_id_map_free(&self->edgeless_requests);
+    OG_FREE(self->memberships.items, self->steps.items, self->sources.items);
 }
 
 const og_event_reader og_mpi_reader = {

@@ -10,7 +10,7 @@ enum {
     OG_SENDS_SYNCHRONOUSLY = 8,
     OG_NEEDS_EVENT = 16,   /* it waits for other ranks, so without an event it lacks its edges */
     OG_MAKES_NO_EDGE = 32, /* it waits for other ranks, and no event can say for which */
-    OG_IS_RECORDED_ELSEWHERE = 64, /* otter-graph record puts its event in another call */
+    OG_POLLS = 64,
 };
 
 bool og_is_mpi_call(const og_archive *archive, const og_region *region);

@@ -59,6 +59,7 @@ typedef enum {
     OG_STEP_SEND,
     OG_STEP_RECEIVE,
     OG_STEP_COLLECTIVE,
+    OG_STEP_PART,    /* of a partitioned message: it is ready, or has arrived */
     OG_STEP_REQUEST, /* a receive or a collective begins; only its last step has an envelope */
     OG_STEP_SEND_END,
     OG_STEP_CANCEL,
@@ -74,8 +75,18 @@ enum {
     OG_IS_ROOT = 4,
     OG_IS_BYSTANDER = 8,  /* in the root's group of an inter-communicator, but not the root */
     OG_MAKES_HANDLE = 16, /* such as a communicator or a window */
-    OG_MAY_NOT_WAIT = 32, /* a member that gets no data may return before the others have come */
+    OG_FREES_HANDLE = 32,
+    /* The trace does not say whether the member needs the others, so it may return before them. */
+    OG_MAY_NOT_WAIT = 64,
+    OG_GIVES_NOTHING = 128,
+    OG_GETS_NOTHING = 256,
+    OG_HAS_SIZES = 512, /* without this, the last two may only mean that the tracer writes none */
+    OG_HAS_SOURCES = 1024,   /* it needs only the members that it lists */
+    OG_MAY_BE_SPARSE = 2048, /* it may need only some members, and the trace does not list them */
 };
+
+/* The length of a receive that the trace does not know. */
+#define OG_UNKNOWN_LENGTH UINT64_MAX
 
 typedef struct {
     uint32_t communicator; /* counts the thread's OG_MPI_COMMUNICATOR records */
@@ -86,6 +97,9 @@ typedef struct {
         struct {
             uint32_t role;      /* of a collective: the flags above */
             uint32_t operation; /* equal for collectives of one kind */
+        };
+        struct {
+            uint32_t round, is_arrival; /* of a part; the rounds count its request's starts */
         };
     };
 } og_envelope;
@@ -154,4 +168,20 @@ static OG_INLINE uint64_t og_take_envelope(const uint8_t **at, og_envelope *enve
     memcpy(envelope, *at, sizeof *envelope);
     *at += sizeof *envelope;
     return og_take_varint(at);
+}
+
+/* After its envelope, a collective has the bytes that it receives and a part has its offset, as a
+ * varint. With OG_HAS_SOURCES, varints follow for the number of ranges of ranks, and for the first
+ * rank and the count of each. */
+static inline void og_append_varint(og_bytes *log, uint64_t number)
+{
+    uint8_t *first = og_bytes_end(log, OG_MAX_VARINT_BYTES);
+    log->count += (size_t)(og_put_varint(first, number) - first);
+}
+
+static inline og_range og_take_sources(const uint8_t **at)
+{
+    const uint64_t first = og_take_varint(at);
+    const uint64_t end = first + og_take_varint(at);
+    return (og_range){(uint32_t)first, (uint32_t)OG_MIN(end, (uint64_t)OG_NONE)};
 }

@@ -29,6 +29,7 @@ typedef struct {
     bool lacks_teams;                 /* any thread may run any task, and migrations are unseen */
     bool lacks_waits;                 /* nothing says what a task waits for */
     bool is_recorded;                 /* by otter-graph record */
+    bool has_sizes;                   /* of collectives; so a size of 0 is true */
     og_process_identity identity;
     const char *command; /* the name of its program, or NULL; it lasts only for the call */
 } og_process_traits;

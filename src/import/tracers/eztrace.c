@@ -43,7 +43,7 @@ const og_producer og_eztrace_openmp = {
     .recognise = recognise_openmp,
     .dialect = &(const og_dialect){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
                                    .sees_runtime_calls = true},
-    .traits = {.mpi_gaps = mpi_gaps},
+    .traits = {.mpi_gaps = mpi_gaps, .has_sizes = true},
     .blind_spots = blind_spots,
     .prepare = mark_own_region,
 };
@@ -57,7 +57,7 @@ const og_producer og_eztrace = {
     .recognise = recognise_other,
     .dialect = &(const og_dialect){prefixes, OG_COUNT(prefixes), .numbers_tasks_by_process = true,
                                    .sees_runtime_calls = true, .has_bare_threads = true},
-    .traits = {.mpi_gaps = mpi_gaps},
+    .traits = {.mpi_gaps = mpi_gaps, .has_sizes = true},
     .blind_spots = blind_spots,
     .prepare = mark_own_region,
 };

@@ -106,6 +106,7 @@ static void prepare(og_archive *archive)
     report_properties(archive->definitions, archive->diagnosis);
     archive->traits.clock = identify_clock(archive->definitions);
     identify_process(archive);
+    archive->traits.has_sizes = og_property(archive->definitions, OG_RECORD_SIZES_PROPERTY);
     archive->traits.discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
     archive->diagnosis->facts.states_every_order =
         og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);
@@ -292,9 +293,9 @@ static void translate(og_translator *out, const og_event *event)
 const og_producer og_recorder = {
     .recognise = recognise,
     .needs = {.attributes = attributes, .attribute_count = OG_RECORD_ATTRIBUTE_COUNT},
-    .dialect =
-        &(const og_dialect){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
-                            .read_attributes = read_attributes, .read_comm_name = read_comm_name},
+    .dialect = &(const og_dialect){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
+                                   .knows_sizes_in_place = true, .read_attributes = read_attributes,
+                                   .read_comm_name = read_comm_name},
     .traits = {.outside_region_cause = "OpenMP runs them one after another.", .is_recorded = true},
     .prepare = prepare,
     .state_bytes = sizeof(recording),

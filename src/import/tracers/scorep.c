@@ -59,16 +59,16 @@ static char *recognise(const og_definitions *definitions)
 
 static void prepare(og_archive *archive)
 {
-    archive->needs.needs_local_definitions =
+    archive->needs.needs_local_definitions = archive->traits.has_sizes =
         og_starts_with(archive->definitions->creator, "Score-P");
 }
 
 const og_producer og_scorep = {
     .recognise = recognise,
     .needs = {attributes, .attribute_count = ATTRIBUTE_COUNT},
-    .dialect =
-        &(const og_dialect){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
-                            .has_true_roles = true, .stream_of = stream_of, .team_of = team_of},
+    .dialect = &(const og_dialect){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
+                                   .has_true_roles = true, .knows_sizes_in_place = true,
+                                   .stream_of = stream_of, .team_of = team_of},
     .blind_spots = "depend clauses, if clauses or preemption",
     .traits = {.outside_region_cause =
                    "Score-P names a task by its team, and these tasks have none."},

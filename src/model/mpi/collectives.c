@@ -1,13 +1,18 @@
 /* The nth collective that the members start on a communicator is one instance. Links follow the
- * flow of its data, and their count is linear in the members. */
+ * flow of its data. Members that need the same ones share a join point, so where all exchange with
+ * all, the links are linear in the members. */
 #include "base/containers/counting_sort.h"
 #include "model/mpi/matching.h"
+#include "model/mpi/rank_sets.h"
 
 typedef struct {
     uint32_t instance, process, position;
+    uint32_t call;       /* the point of its start */
     uint32_t start, end; /* points; 0 where it gives nothing, or gets nothing */
     uint32_t join_point; /* a spare point, in case it hosts the join point */
-    uint32_t times : 31; /* an index, if its instance is timed */
+    uint32_t sources;    /* the set of those that it gets data from, if they give any */
+    uint32_t times : 30; /* an index, if its instance is timed */
+    uint32_t may_not_wait : 1;
     uint32_t side : 1;
 } member;
 
@@ -30,6 +35,7 @@ struct og_collectives {
     OG_ARRAY(instance) instances;
     OG_ARRAY(member) members;
     OG_ARRAY(og_operation_times) times;
+    og_rank_sets sets;
 };
 
 static og_collectives *collectives_of(og_matching *matching)
@@ -53,7 +59,9 @@ static bool is_timed(uint64_t key, uint64_t number, uint32_t size)
 static uint32_t next_instance(og_collectives *self, uint32_t process, const og_operation *operation,
                               const og_membership *own)
 {
-    const uint32_t number = og_id_map_number(&self->numbers, own->key);
+    /* A program may leave a handle unfreed in some ranks, which must not shift their series. */
+    const uint64_t series_key = own->key + (operation->envelope.role & OG_FREES_HANDLE);
+    const uint32_t number = og_id_map_number(&self->numbers, series_key);
     if (number >= self->series.count)
         OG_PUSH(self->series, (series){.process = process});
     series *on_comm = &self->series.items[number];
@@ -61,7 +69,7 @@ static uint32_t next_instance(og_collectives *self, uint32_t process, const og_o
         *on_comm = (series){on_comm->instances, process, 0};
     if (on_comm->started >= on_comm->instances.count) {
         OG_PUSH(on_comm->instances, (uint32_t)self->instances.count);
-        const uint64_t key = og_hash(own->key, on_comm->started);
+        const uint64_t key = og_hash(series_key, on_comm->started);
         OG_PUSH(self->instances,
                 (instance){key, operation->site, own->size, (uint8_t)operation->envelope.operation,
                            (uint8_t)operation->envelope.role, own->is_inter,
@@ -104,25 +112,32 @@ void og_add_collective(og_matching *matching, const og_operation *operation,
                        const og_membership *own)
 {
     og_collectives *collectives = collectives_of(matching);
-    const unsigned flow = operation->envelope.role & OG_FLOW_MASK;
-    const bool is_root = operation->envelope.role & OG_IS_ROOT;
-    const bool is_bystander = operation->envelope.role & OG_IS_BYSTANDER;
+    const uint32_t role = operation->envelope.role;
+    const unsigned flow = role & OG_FLOW_MASK;
+    const bool is_root = role & OG_IS_ROOT;
     member added = {next_instance(collectives, matching->process, operation, own),
                     matching->process,
                     own->position,
                     operation->start,
+                    operation->start,
                     operation->end,
                     og_add_point(matching->model),
+                    operation->sources
+                        ? og_number_sources(&collectives->sets, operation->sources, own)
+                        : OG_ALL_RANKS,
                     (uint32_t)collectives->times.count,
+                    (role & OG_MAY_NOT_WAIT) != 0,
                     own->side};
     if (matching->model->fits_clocks && collectives->instances.items[added.instance].is_timed)
         OG_PUSH(collectives->times, og_times_of(matching, operation));
-    if (is_bystander || (flow == OG_FROM_ROOT && !is_root) || (flow == OG_TO_ROOT && is_root))
+    if (role & (OG_IS_BYSTANDER | OG_GIVES_NOTHING) ||
+        flow == (is_root ? OG_TO_ROOT : OG_FROM_ROOT))
         added.start = 0;
-    if (is_bystander || (flow == OG_FROM_ROOT && is_root) || (flow == OG_TO_ROOT && !is_root))
+    if (role & (OG_IS_BYSTANDER | OG_GETS_NOTHING) || flow == (is_root ? OG_FROM_ROOT : OG_TO_ROOT))
         added.end = 0;
+    matching->may_have_sparse_exchange |= role & OG_MAY_BE_SPARSE && added.end && own->size > 1;
     og_need_node(matching->model, added.end, OG_NODE_COLLECTIVE);
-    if (!operation->is_blocking || !added.end)
+    if ((!operation->is_blocking || !added.end) && !(role & OG_FREES_HANDLE))
         og_need_node(matching->model, operation->start, OG_NODE_COLLECTIVE);
     OG_PUSH(collectives->members, added);
     if (matching->model->divides_calls)
@@ -142,7 +157,7 @@ static og_global_point end_of(const member *each)
 static og_global_point add_join_point(og_matching *matching, const member *host)
 {
     const og_global_point join_point = {host->process, host->join_point};
-    og_match_join_point(matching, join_point, host->start);
+    og_match_join_point(matching, join_point, host->call);
     return join_point;
 }
 
@@ -215,6 +230,96 @@ static void link_in_order(og_matching *matching, member *first, const member *en
     }
 }
 
+static void time_pair(const og_matching *matching, const instance *of, const member *from,
+                      const member *to)
+{
+    const og_operation_times *times = matching->collectives->times.items;
+    const bool is_scan = (of->role & OG_FLOW_MASK) == OG_FROM_LOWER_RANKS;
+    if (from->start && to->end && (from->side != to->side) == of->is_inter &&
+        (!is_scan || from->position < to->position))
+        og_match_times(matching, (og_route){from->process, to->process, to->may_not_wait},
+                       &times[from->times], &times[to->times]);
+}
+
+typedef OG_ARRAY(const member *) member_list;
+
+OG_COMPARATOR(compare_places, member, OG_ASCENDING(side), OG_ASCENDING(position),
+              OG_ASCENDING(process))
+OG_COMPARATOR(compare_sources, const member *const, OG_COMPARE((*a)->side, (*b)->side),
+              OG_COMPARE((*a)->sources, (*b)->sources), OG_COMPARE(*a, *b))
+
+/* The members must be in the order of their places. */
+static void list_givers(member_list *givers, const og_rank_sets *sets, const instance *of,
+                        const member *first, const member *end, const member *getter)
+{
+    const uint32_t side = getter->side ^ of->is_inter;
+    const og_range own =
+        getter->sources ? og_ranges_of_set(sets, getter->sources) : (og_range){0, 1};
+    givers->count = 0;
+    for (uint32_t i = own.first; i < own.end; i++) {
+        const og_range ranks = getter->sources ? sets->ranges.items[i] : (og_range){0, OG_NONE};
+        const member *each =
+            first + OG_BINARY_SEARCH(at, 0, (size_t)(end - first),
+                                     first[at].side < side || (first[at].side == side &&
+                                                               first[at].position < ranks.first));
+        for (; each < end && each->side == side && each->position < ranks.end; each++)
+            if (each->start)
+                OG_PUSH(*givers, each);
+    }
+}
+
+/* Links each of the givers to each of `count` getters. */
+static void link_group(og_matching *matching, const instance *of, const member_list *givers,
+                       const member *const *getters, size_t count)
+{
+    const bool has_times = matching->model->fits_clocks && of->is_timed;
+    const bool needs_join_point = count > 1 && givers->count;
+    const og_global_point target =
+        needs_join_point ? add_join_point(matching, getters[0]) : end_of(getters[0]);
+    OG_EACH (giver, *givers) {
+        if (needs_join_point || *giver != getters[0])
+            og_match_link(matching, start_of(*giver), target, OG_EDGE_ARRIVE,
+                          needs_join_point ? OG_SAME_JOIN_POINT : OG_SAME_CALL);
+        if (has_times)
+            time_pair(matching, of, *giver, getters[0]);
+    }
+    for (size_t i = 0; needs_join_point && i < count; i++) {
+        og_match_link(matching, target, end_of(getters[i]), OG_EDGE_COLLECTIVE, OG_SAME_SOURCE);
+        if (has_times)
+            time_pair(matching, of, givers->items[0], getters[i]);
+    }
+}
+
+static void link_by_sources(og_matching *matching, const instance *of, member *first,
+                            const member *end)
+{
+    member_list getters = {0};
+    member_list givers = {0};
+    og_sort(first, (size_t)(end - first), sizeof *first, compare_places);
+    for (const member *each = first; each < end; each++)
+        if (each->end)
+            OG_PUSH(getters, each);
+    OG_SORT(getters, compare_sources);
+    for (size_t i = 0, next = 0; i < getters.count; i = next) {
+        const member *getter = getters.items[i];
+        while (next < getters.count && getters.items[next]->sources == getter->sources &&
+               getters.items[next]->side == getter->side)
+            next++;
+        list_givers(&givers, &matching->collectives->sets, of, first, end, getter);
+        link_group(matching, of, &givers, &getters.items[i], next - i);
+    }
+    free((void *)getters.items);
+    free((void *)givers.items);
+}
+
+static bool has_listed_sources(const member *first, const member *end)
+{
+    for (const member *each = first; each < end; each++)
+        if (each->sources != OG_ALL_RANKS)
+            return true;
+    return false;
+}
+
 static bool link_members(og_matching *matching, const instance *of, member *first,
                          const member *end)
 {
@@ -223,6 +328,8 @@ static bool link_members(og_matching *matching, const instance *of, member *firs
         return link_with_root(matching, first, end, flow);
     if (flow == OG_FROM_LOWER_RANKS) {
         link_in_order(matching, first, end);
+    } else if (has_listed_sources(first, end)) {
+        link_by_sources(matching, of, first, end);
     } else if (of->is_inter) {
         link_through_join_point(matching, first, end, 0, 1);
         link_through_join_point(matching, first, end, 1, 0);
@@ -230,17 +337,6 @@ static bool link_members(og_matching *matching, const instance *of, member *firs
         link_through_join_point(matching, first, end, 0, 0);
     }
     return true;
-}
-
-static void time_pair(const og_matching *matching, const instance *of, const member *from,
-                      const member *to)
-{
-    const og_operation_times *times = matching->collectives->times.items;
-    const bool is_scan = (of->role & OG_FLOW_MASK) == OG_FROM_LOWER_RANKS;
-    if (from->start && to->end && (from->side != to->side) == of->is_inter &&
-        (!is_scan || from->position < to->position))
-        og_match_times(matching, (og_route){from->process, to->process, of->role & OG_MAY_NOT_WAIT},
-                       &times[from->times], &times[to->times]);
 }
 
 /* The member of a side that all others are compared with: the root, or else the one that spends the
@@ -283,12 +379,14 @@ static void finish_instance(og_matching *matching, const instance *of, member *f
 {
     const og_global_point at = {first->process, first->join_point};
     const size_t count = (size_t)(end - first);
+    if (of->role & OG_FREES_HANDLE)
+        return;
     if (of->is_disputed || !link_members(matching, of, first, end)) {
         og_note_mismatch(&matching->mismatches, at, of->site,
                          "the ranks disagree on what this collective is");
         return;
     }
-    if (matching->model->fits_clocks && of->is_timed)
+    if (matching->model->fits_clocks && of->is_timed && !has_listed_sources(first, end))
         time_members(matching, of, first, end);
     for (const member *each = first; each < end; each++)
         og_connect_processes(matching->model, at.process, each->process);
@@ -314,6 +412,9 @@ static void regroup_across_shards(og_matching *matching, og_exchange *forwarded)
         if (matching->model->fits_clocks && sent.of.is_timed)
             og_forward(forwarded, sent.of.key, &own->times.items[each->times],
                        sizeof(og_operation_times));
+        if (each->sources != OG_ALL_RANKS)
+            og_send_rank_set(&own->sets, each->sources, forwarded,
+                             (uint32_t)(sent.of.key % forwarded->analysers->count));
     }
     og_collectives_free(own);
     matching->collectives = NULL;
@@ -332,6 +433,8 @@ static void regroup_across_shards(og_matching *matching, og_exchange *forwarded)
         if (matching->model->fits_clocks && each.of.is_timed &&
             og_exchange_next(forwarded, &times, sizeof times))
             OG_PUSH(received->times, times);
+        if (each.member.sources != OG_ALL_RANKS)
+            each.member.sources = og_receive_rank_set(&received->sets, forwarded);
         OG_PUSH(received->members, each.member);
     }
     og_id_map_free(&numbers);
@@ -366,6 +469,7 @@ void og_collectives_free(og_collectives *collectives)
     OG_EACH (each, collectives->series)
         free(each->instances.items);
     og_id_map_free(&collectives->numbers);
+    og_rank_sets_free(&collectives->sets);
     OG_FREE(collectives->series.items, collectives->instances.items, collectives->members.items,
             collectives->times.items, collectives);
 }

@@ -35,6 +35,14 @@ typedef struct {
     uint64_t waited; /* the length of the call in which it ended */
 } og_operation_times;
 
+/* Some bytes of a partitioned message, which are ready or have arrived at a point. */
+typedef struct {
+    uint64_t message; /* the same at both ends */
+    uint64_t first, end;
+    og_global_point at;
+    uint64_t is_arrival;
+} og_message_part;
+
 typedef struct og_messages og_messages;
 typedef struct og_collectives og_collectives;
 
@@ -45,9 +53,11 @@ typedef struct {
     OG_ARRAY(uint64_t) point_times; /* of that process's calls, from its first point on */
     og_messages *messages;
     og_collectives *collectives;
+    OG_ARRAY(og_message_part) parts;
     og_mismatches mismatches;
     og_pending_operations *pending; /* gets the channels that are left open, unless it is NULL */
     bool has_shared_channel;        /* several threads of one rank use one channel */
+    bool may_have_sparse_exchange;  /* some member with OG_MAY_BE_SPARSE has got all its edges */
 
     /* Only if the model divides calls. */
     og_needs needs;
@@ -65,9 +75,11 @@ typedef struct {
 void og_add_message(og_matching *matching, const og_operation *operation, const og_membership *own);
 void og_add_collective(og_matching *matching, const og_operation *operation,
                        const og_membership *own);
-/* These three follow, in this order. The first two note what is left without a match. */
+void og_add_part(og_matching *matching, const og_operation *operation, const og_membership *own);
+/* These four follow, in this order. The first two note what is left without a match. */
 void og_finish_messages(og_matching *matching);
 void og_finish_collectives(og_matching *matching);
+void og_finish_parts(og_matching *matching);
 void og_add_ghost_nodes(og_matching *matching);
 /* The same for a send and the receives that can match it. */
 uint64_t og_channel_key(const og_operation *operation, const og_membership *own);
@@ -75,7 +87,7 @@ uint64_t og_channel_key(const og_operation *operation, const og_membership *own)
 void og_messages_free(og_messages *messages);
 void og_collectives_free(og_collectives *collectives);
 
-/* The rest is for messages.c and collectives.c. */
+/* The rest is for messages.c, collectives.c and parts.c. */
 
 static OG_INLINE og_operation_times og_times_of(const og_matching *matching,
                                                 const og_operation *operation)

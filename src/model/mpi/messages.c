@@ -92,6 +92,11 @@ static og_global_point end_of(const message_end *side)
     return (og_global_point){side->process, side->end};
 }
 
+static OG_INLINE bool have_equal_lengths(const message_end *send, const message_end *receive)
+{
+    return send->length == receive->length || receive->length == OG_UNKNOWN_LENGTH;
+}
+
 static OG_INLINE void pair(og_matching *matching, const message_end *send,
                            const message_end *receive)
 {
@@ -104,7 +109,7 @@ static OG_INLINE void pair(og_matching *matching, const message_end *send,
         og_match_node(matching, start_of(receive), OG_NODE_POST);
         og_match_link(matching, start_of(receive), end_of(send), OG_EDGE_RENDEZVOUS, OG_UNSHARED);
     }
-    if (send->length != receive->length)
+    if (!have_equal_lengths(send, receive))
         og_note_mismatch(&matching->mismatches, start_of(receive), receive->site,
                          "gets %" PRIu64 " bytes from rank %u with tag %u, but %" PRIu64
                          " are sent",
@@ -142,7 +147,7 @@ static OG_INLINE void pair_times(const og_matching *matching, const message_end 
                                  const og_operation_times *of_send, const message_end *receive,
                                  const og_operation_times *of_receive)
 {
-    if (send->length != receive->length || !send->start || !receive->start)
+    if (!have_equal_lengths(send, receive) || !send->start || !receive->start)
         return;
     if (receive->end)
         og_match_times(matching, (og_route){send->process, receive->process, false}, of_send,

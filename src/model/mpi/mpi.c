@@ -11,7 +11,7 @@ enum {
 
 typedef struct {
     uint64_t calls, calls_without_edges, pauses;
-    uint64_t links, mismatches, shared_channels;
+    uint64_t links, mismatches, shared_channels, sparse_exchanges;
 } mpi_totals;
 
 typedef struct {
@@ -146,17 +146,22 @@ static void match(mpi_state *self, const og_operation *operation)
 {
     og_matching *matching = &self->matching;
     const bool is_collective = operation->kind == OG_STEP_COLLECTIVE;
+    const bool is_part = operation->kind == OG_STEP_PART;
     if (operation->kind == OG_STEP_REQUEST)
         note_mismatch(matching, operation, "its request is never completed");
     if (!og_has_envelope(operation->kind) ||
-        (!is_collective && operation->envelope.peer > INT32_MAX))
+        (!is_collective && !is_part && operation->envelope.peer > INT32_MAX))
         return;
     const og_membership *own = &self->communicators.items[operation->envelope.communicator];
+    if (own->rank == OG_NONE && is_collective && operation->envelope.role & OG_FREES_HANDLE)
+        return;
     if (own->rank == OG_NONE)
         note_mismatch(matching, operation,
                       "the trace does not list it among the members of its communicator");
     else if (is_collective)
         og_add_collective(matching, operation, own);
+    else if (is_part)
+        og_add_part(matching, operation, own);
     else
         og_add_message(matching, operation, own);
 }
@@ -167,11 +172,11 @@ static void end_process(void *state, og_collector *collector)
     self->matching.model = collector->model;
     self->matching.process = (uint32_t)collector->model->processes.count - 1;
     og_list_operations(&self->operations, self->logs.items, self->logs.count);
+    OG_EACH (operation, self->operations)
+        match(self, operation);
     OG_EACH (log, self->logs) {
         OG_FREE(log->steps.items, log->calls.items);
     }
-    OG_EACH (operation, self->operations)
-        match(self, operation);
     og_count_arrivals(pending_of(self), collector->model, self->communicators.items,
                       self->communicators.count, &self->operations);
     self->logs.count = self->communicators.count = self->matching.point_times.count = 0;
@@ -193,6 +198,8 @@ static void complete(void *state, og_model *model)
     if (matching->pending)
         og_match_pending(matching->pending, model, self->totals.calls_without_edges);
     og_finish_collectives(matching);
+    og_finish_parts(matching);
+    self->totals.sparse_exchanges = matching->may_have_sparse_exchange;
     self->totals.links = model->links.count + matching->remote_links;
     self->totals.mismatches = matching->mismatches.count;
     self->totals.shared_channels = matching->has_shared_channel;
@@ -270,6 +277,9 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
                                      "messages are paired in the order of their calls");
     }
     name_calls_without_edges(self, model, diagnosis);
+    if (totals->sparse_exchanges)
+        og_add_caveat(diagnosis, "an upper bound: the trace does not say which ranks exchange data "
+                                 "in an MPI_Alltoallv, so all wait for all");
     if (totals->pauses)
         og_add_caveat(diagnosis, "an estimate: recording was switched off for a while, which may "
                                  "hide messages");
@@ -293,7 +303,7 @@ static void free_state(void *state)
     og_needs_free(&self->matching.needs);
     free(self->matching.timed_members.items);
     OG_FREE(self->operations.items, self->logs.items, self->communicators.items,
-            self->matching.point_times.items);
+            self->matching.point_times.items, self->matching.parts.items);
     og_strings_free(&self->calls_without_edges);
 }
 

@@ -6,8 +6,12 @@
 typedef struct {
     og_operations *operations;
     og_id_map requests; /* numbers their ids, which recur */
-    og_indices open;    /* by that number: the operation, or OG_NONE */
+    og_indices open;    /* by that number: the last operation, or OG_NONE */
+    bool has_collectives;
 } lister;
+
+/* Added to that operation once it is complete. */
+#define IS_CLOSED 0x80000000U
 
 /* A position in one log. */
 typedef struct {
@@ -24,6 +28,37 @@ static OG_INLINE uint32_t *operation_of(lister *self, uint64_t request)
     return &self->open.items[number];
 }
 
+static void take_rest_of_envelope(og_operation *operation, const uint8_t **at)
+{
+    operation->received = og_take_varint(at);
+    if (operation->kind != OG_STEP_COLLECTIVE || !(operation->envelope.role & OG_HAS_SOURCES))
+        return;
+    operation->sources = *at;
+    for (uint64_t count = og_take_varint(at); count; count--)
+        og_take_sources(at);
+}
+
+/* A partitioned message is sent when its last part is ready. Another thread may be waiting for its
+ * end by then. */
+static void take_part(lister *self, const og_mpi_log *log, cursor *in, og_mpi_call call)
+{
+    og_operation part = {.start = call.point,
+                         .end = call.point ? call.point + 1 : 0,
+                         .site = call.site,
+                         .log = in->log,
+                         .kind = OG_STEP_PART};
+    part.length = og_take_envelope(&in->at, &part.envelope);
+    part.envelope.communicator += log->first_communicator;
+    take_rest_of_envelope(&part, &in->at);
+    const uint32_t index = *operation_of(self, in->step.request);
+    og_operation *whole = index == OG_NONE ? NULL : &self->operations->items[index & ~IS_CLOSED];
+    if (whole && whole->kind == OG_STEP_SEND && call.point) {
+        whole->start = call.point;
+        whole->site = call.site;
+    }
+    OG_PUSH(*self->operations, part);
+}
+
 static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
 {
     const og_mpi_step *step = &in->step;
@@ -34,10 +69,14 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
         in->call < log->calls.count ? log->calls.items[in->call] : (og_mpi_call){0, OG_NONE};
     og_operations *operations = self->operations;
     uint32_t index = OG_NONE;
+    if (kind == OG_STEP_PART) {
+        take_part(self, log, in, call);
+        return;
+    }
     if (has_request) {
         uint32_t *open = operation_of(self, step->request);
-        index = opens ? OG_NONE : *open;
-        *open = opens ? (uint32_t)operations->count : OG_NONE;
+        index = opens || *open & IS_CLOSED ? OG_NONE : *open;
+        *open = opens ? (uint32_t)operations->count : *open | IS_CLOSED;
     }
     /* A step without an envelope is of no use if its request's beginning is not in the trace. */
     if (index == OG_NONE && !opens && !og_has_envelope(kind))
@@ -56,6 +95,10 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
         operation->length = og_take_envelope(&in->at, &operation->envelope);
         operation->envelope.communicator += log->first_communicator;
         operation->is_synchronous = step->flags & OG_STEP_IS_SYNCHRONOUS;
+        if (kind == OG_STEP_COLLECTIVE) {
+            take_rest_of_envelope(operation, &in->at);
+            self->has_collectives = true;
+        }
     } else if (kind == OG_STEP_CANCEL) {
         operation->kind = kind;
     }
@@ -78,6 +121,17 @@ static bool take_steps(lister *self, const og_mpi_log *log, cursor *position, ui
     return true;
 }
 
+/* An unknown tracer is taken to record sizes if it has written any for this process. */
+static void settle_sizes(og_operations *operations)
+{
+    OG_EACH (each, *operations)
+        if (each->kind == OG_STEP_COLLECTIVE && (each->length || each->received))
+            return;
+    OG_EACH (each, *operations)
+        if (each->kind == OG_STEP_COLLECTIVE && !(each->envelope.role & OG_HAS_SIZES))
+            each->envelope.role &= ~(uint32_t)(OG_GIVES_NOTHING | OG_GETS_NOTHING);
+}
+
 /* Merges the logs by time. */
 void og_list_operations(og_operations *operations, const og_mpi_log *logs, size_t log_count)
 {
@@ -97,6 +151,8 @@ void og_list_operations(og_operations *operations, const og_mpi_log *logs, size_
         if (take_steps(&self, &logs[i], &cursors[i], next.count ? next.items[0].key : UINT64_MAX))
             og_heap_push(&next, (og_heap_entry){cursors[i].step.time, i, i});
     }
+    if (self.has_collectives)
+        settle_sizes(operations);
     OG_FREE(next.items, cursors, self.open.items);
     og_id_map_free(&self.requests);
 }

@@ -17,12 +17,17 @@ typedef struct {
 } og_mpi_log;
 
 typedef struct {
-    uint64_t length;
-    og_envelope envelope; /* its communicator counts within the process */
-    uint32_t start, end;  /* points; 0 if that call never returned, or was never made */
-    uint32_t site;        /* of the call that starts the operation */
-    uint32_t log;         /* of the thread that starts it */
-    uint8_t kind;         /* an og_step_kind; OG_STEP_REQUEST if it is never completed */
+    uint64_t length; /* in bytes; of a collective, what it sends to all members together */
+    union {
+        uint64_t received; /* of a collective, likewise */
+        uint64_t offset;   /* of a part */
+    };
+    const uint8_t *sources; /* with OG_HAS_SOURCES: their list, in the log */
+    og_envelope envelope;   /* its communicator counts within the process */
+    uint32_t start, end;    /* points; 0 if that call never returned, or was never made */
+    uint32_t site;          /* of the call that starts the operation */
+    uint32_t log;           /* of the thread that starts it */
+    uint8_t kind;           /* an og_step_kind; OG_STEP_REQUEST if it is never completed */
     bool is_blocking, is_synchronous;
 } og_operation;
 

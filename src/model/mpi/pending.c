@@ -85,7 +85,7 @@ void og_count_arrivals(og_pending_operations *self, const og_model *model,
                     (member){*own, 0, process, OG_NONE, OG_NONE, has_stopped, false});
     for (size_t i = 0; has_stopped && i < operations->count; i++) {
         const og_operation *each = &operations->items[i];
-        if (each->kind != OG_STEP_COLLECTIVE)
+        if (each->kind != OG_STEP_COLLECTIVE || each->envelope.role & OG_FREES_HANDLE)
             continue;
         const uint64_t key = communicators[each->envelope.communicator].key;
         member *in = &self->members.items[first + og_id_map_get(&known, key)];

@@ -9,7 +9,8 @@
 enum {
     STATE_AFTER_NAME = 1, /* the fields of /proc/self/stat */
     START_AFTER_NAME = 20,
-    RUN_DELAY = 1 /* the field of schedstat */
+    RUN_DELAY = 1, /* the field of schedstat */
+    READS_IN_IO = 3
 };
 
 typedef char proc_text[1024];
@@ -112,4 +113,12 @@ bool og_is_asleep(pid_t thread)
     proc_text text;
     const char *state = find_field_of(text, thread, "stat", STATE_AFTER_NAME);
     return state && (*state == 'S' || *state == 'D');
+}
+
+uint64_t og_count_io_calls(void)
+{
+    proc_text text;
+    const char *reads = find_field_of(text, 0, "io", READS_IN_IO);
+    const char *writes = reads ? strchr(reads, ' ') : NULL;
+    return writes ? strtoull(reads, NULL, 10) + strtoull(writes, NULL, 10) : 0;
 }

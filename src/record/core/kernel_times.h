@@ -23,3 +23,5 @@ uint64_t og_cpu_time(void);
 /* The part of that in the kernel, as its ticks have counted it. */
 uint64_t og_kernel_time(void);
 pid_t og_thread_id(void);
+/* How often the calling thread has read or written a file so far; 0 if the kernel does not tell. */
+uint64_t og_count_io_calls(void);

@@ -5,6 +5,7 @@
 
 #include "base/containers/varint.h"
 #include "record/core/kernel_times.h"
+#include "record/core/poll_loop.h"
 #include "record/core/process.h"
 #include "record/core/sites.h"
 
@@ -60,7 +61,6 @@ typedef struct og_thread_state {
      */
     uint8_t *tentative, *tentative_end;
     uint64_t time_before_tentative, tentative_field;
-    uint32_t polling_site;
 
     og_implicit_task *outer_tasks;
     size_t depth, max_depth;
@@ -86,6 +86,7 @@ typedef struct og_thread_state {
     struct og_caller_table *_Atomic callers;
 
     og_labels labels;
+    og_poll_loop polls;
 
     /* For the libomp layer, in which other threads read these: the implicit task that this thread
      * runs as a worker. */

@@ -19,6 +19,22 @@ static inline int og_int_at(const og_mpi_call *call, size_t position)
     return (int)call->words[position];
 }
 
+/* A count, which the variants of calls that end in _c take as an MPI_Count. */
+static inline uint64_t og_count_at(const og_mpi_call *call, size_t position)
+{
+    return call->signature->has_large_counts ? call->words[position]
+                                             : (uint64_t)og_int_at(call, position);
+}
+
+/* The type of no elements may be invalid, and is left alone. */
+static inline uint64_t og_bytes_of(uint64_t count, MPI_Datatype type)
+{
+    MPI_Count size = 0;
+    if (count)
+        OG_PMPI(Type_size_x)(type, &size);
+    return count * (uint64_t)size;
+}
+
 static inline MPI_Comm og_comm_at(const og_mpi_call *call, size_t position)
 {
     return (MPI_Comm)call->words[position];
@@ -35,6 +51,13 @@ static inline uint32_t og_tag_at(const og_mpi_call *call, size_t position)
 {
     const int tag = og_int_at(call, position);
     return tag == MPI_ANY_TAG ? OG_WILDCARD : (uint32_t)tag;
+}
+
+/* As OTF2 has it. Among neighbours, each pair has its own amount of data, which is mostly none. */
+static inline uint32_t og_operation_of(const og_mpi_call *call)
+{
+    return call->signature->is_among_neighbours ? OTF2_COLLECTIVE_OP_ALLTOALLV
+                                                : call->signature->operation;
 }
 
 /* As OTF2 has it. */

@@ -6,11 +6,13 @@ static MPI_Comm world;
 static MPI_Request no_request;
 static unsigned thread_flag;
 
-void og_prepare_awaits(void)
+void og_prepare_awaits(const og_mpi_call *call)
 {
     int level = MPI_THREAD_MULTIPLE;
-    OG_PMPI(Query_thread)(&level);
-    thread_flag = level == MPI_THREAD_MULTIPLE ? OG_OTHERS_MAY_CALL : 0;
+    if (call->signature->role == OG_INITS)
+        OG_PMPI(Query_thread)(&level);
+    if (level == MPI_THREAD_MULTIPLE)
+        thread_flag = OG_OTHERS_MAY_CALL;
     world = MPI_COMM_WORLD;
     no_request = MPI_REQUEST_NULL;
 }
@@ -54,9 +56,16 @@ void og_await_requests(const og_mpi_call *call, const MPI_Request *handles, int 
         if (handles[i] == no_request)
             continue;
         const og_request request = og_find_request((og_word)handles[i]);
+        const unsigned any_flag = role == OG_COMPLETES_ALL ? 0 : OG_ANY_ONE_SUFFICES;
         if (request.id || !request.is_persistent)
-            write_await(call, &request,
-                        kind_of(&request) | (role == OG_COMPLETES_ALL ? 0 : OG_ANY_ONE_SUFFICES));
+            write_await(call, &request, kind_of(&request) | any_flag);
+        if (request.is_of_sendrecv && request.send.id && !any_flag)
+            write_await(call,
+                        &(og_request){.comm = request.comm,
+                                      request.send.peer,
+                                      request.send.tag,
+                                      .id = request.send.id},
+                        OG_AWAITS_SEND);
     }
 }
 
@@ -105,7 +114,7 @@ void og_await_arguments(og_mpi_call *call)
         break;
     case OG_IS_COLLECTIVE:
         await_collective(call, number_if_valid(call, og_comm_at(call, signature->comm)),
-                         signature->operation);
+                         og_operation_of(call));
         break;
     case OG_DUPLICATES_COMM:
     case OG_SPLITS_COMM:

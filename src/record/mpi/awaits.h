@@ -5,8 +5,8 @@
 #include "record/mpi/arguments.h"
 #include "record/mpi/requests.h"
 
-/* After MPI_Init. */
-void og_prepare_awaits(void);
+/* After MPI_Init or MPI_Session_init. */
+void og_prepare_awaits(const og_mpi_call *call);
 /* For a call that takes no requests. */
 void og_await_arguments(og_mpi_call *call);
 void og_await_requests(const og_mpi_call *call, const MPI_Request *handles, int count);

@@ -10,18 +10,29 @@ typedef enum {
     OG_ONLY_TAKES_TIME,
     OG_INITS,
     OG_FINALIZES,
+    OG_OPENS_SESSION,
+    OG_CLOSES_SESSION,
     OG_PROBES,
     OG_SENDS,
     OG_RECEIVES,
     OG_SENDS_AND_RECEIVES,
     OG_POSTS_RECEIVE,
+    OG_POSTS_SEND_AND_RECEIVE,
+    OG_SENDS_PARTS, /* these two only make the request */
+    OG_RECEIVES_PARTS,
+    OG_READIES_PARTS, /* one partition or a range, and then the request */
+    OG_READIES_LISTED_PARTS,
+    OG_TESTS_PART,
     OG_IS_COLLECTIVE,
     OG_DUPLICATES_COMM,
-    OG_SPLITS_COMM,      /* all members of the parent call it */
-    OG_MAKES_GROUP_COMM, /* only the members of the new communicator call it */
-    OG_MAKES_INTERCOMM,  /* the two sides pass different parents */
+    OG_SPLITS_COMM,        /* all members of the parent call it */
+    OG_MAKES_GROUP_COMM,   /* only the members of the new communicator call it */
+    OG_MAKES_INTERCOMM,    /* the two sides pass different parents */
+    OG_MAKES_SESSION_COMM, /* it has no parent, but a string as its tag */
     OG_MAKES_WINDOW,
+    OG_FREES_WINDOW,
     OG_FENCES,
+    OG_BOUNDS_EPOCH,
     /* These take requests: either one at position 0, or a count there and then an array. */
     OG_STARTS,
     OG_CANCELS,
@@ -36,11 +47,15 @@ typedef enum {
  * for a communicator, a source, and a request that is passed in. */
 typedef struct {
     og_mpi_role role;
-    uint8_t comm, request, status, made;
+    uint8_t comm; /* or a window */
+    uint8_t request, status, made;
     uint8_t source;    /* of a receive or a probe; its tag is next */
+    uint8_t tag;       /* of a session's communicator */
     uint8_t flag;      /* of a poll: it stays 0 if nothing has happened */
-    uint8_t operation; /* OTF2's */
+    uint8_t operation; /* OTF2's, or an og_epoch_call */
     bool has_root, is_synchronous, is_persistent, has_large_counts;
+    bool is_among_neighbours;
+    bool has_target; /* in an epoch: `source` is then the position of a rank */
 } og_mpi_signature;
 
 enum {
@@ -54,6 +69,7 @@ typedef struct {
     og_word words[OG_MPI_WORD_COUNT];
     og_call_site origin;
     uint64_t start;
+    const uint8_t *after_beginning; /* of a poll, in the thread's file */
     /* The last communicator that was looked up for it, and its number. */
     og_word comm;
     uint32_t comm_number;

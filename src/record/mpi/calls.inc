@@ -6,8 +6,8 @@
 
 CALL(Init, init, OG_INITS)
 CALL(Init_thread, init_thread, OG_INITS)
-CALL(Session_init, session_init, OG_ONLY_TAKES_TIME)
-CALL(Session_finalize, session_finalize, OG_ONLY_TAKES_TIME)
+CALL(Session_init, session_init, OG_OPENS_SESSION, .made = 2)
+CALL(Session_finalize, session_finalize, OG_CLOSES_SESSION)
 CALL(Finalize, finalize, OG_FINALIZES)
 CALL(Abort, abort, OG_ONLY_TAKES_TIME)
 
@@ -28,8 +28,8 @@ BUFFER(Irecv, irecv, OG_POSTS_RECEIVE, .request = 6)
 BUFFER(Recv_init, recv_init, OG_POSTS_RECEIVE, .request = 6, .is_persistent = true)
 BUFFER(Sendrecv, sendrecv, OG_SENDS_AND_RECEIVES, .source = 8, .comm = 10, .status = 11)
 BUFFER(Sendrecv_replace, sendrecv_replace, OG_SENDS_AND_RECEIVES, .source = 5, .comm = 7, .status = 8)
-BUFFER(Isendrecv, isendrecv, OG_ONLY_TAKES_TIME)
-BUFFER(Isendrecv_replace, isendrecv_replace, OG_ONLY_TAKES_TIME)
+BUFFER(Isendrecv, isendrecv, OG_POSTS_SEND_AND_RECEIVE, .source = 8, .comm = 10, .request = 11)
+BUFFER(Isendrecv_replace, isendrecv_replace, OG_POSTS_SEND_AND_RECEIVE, .source = 5, .comm = 7, .request = 8)
 BUFFER(Buffer_detach, buffer_detach, OG_ONLY_TAKES_TIME)
 CALL(Buffer_flush, buffer_flush, OG_ONLY_TAKES_TIME)
 CALL(Buffer_iflush, buffer_iflush, OG_ONLY_TAKES_TIME)
@@ -40,12 +40,12 @@ CALL(Buffer_iflush, buffer_iflush, OG_ONLY_TAKES_TIME)
 BUFFERS_OF(Comm, comm)
 BUFFERS_OF(Session, session)
 #undef BUFFERS_OF
-CALL(Pready, pready, OG_ONLY_TAKES_TIME)
-CALL(Pready_list, pready_list, OG_ONLY_TAKES_TIME)
-CALL(Pready_range, pready_range, OG_ONLY_TAKES_TIME)
-CALL(Parrived, parrived, OG_ONLY_TAKES_TIME, .flag = 2)
-CALL(Psend_init, psend_init, OG_ONLY_TAKES_TIME)
-CALL(Precv_init, precv_init, OG_ONLY_TAKES_TIME)
+CALL(Pready, pready, OG_READIES_PARTS, .request = 1)
+CALL(Pready_range, pready_range, OG_READIES_PARTS, .request = 2)
+CALL(Pready_list, pready_list, OG_READIES_LISTED_PARTS, .request = 2)
+CALL(Parrived, parrived, OG_TESTS_PART, .flag = 2)
+CALL(Psend_init, psend_init, OG_SENDS_PARTS, .comm = 6, .request = 8, .is_persistent = true)
+CALL(Precv_init, precv_init, OG_RECEIVES_PARTS, .comm = 6, .request = 8, .is_persistent = true)
 
 /* A matched probe takes the message, so the receive that follows has nothing to wait for. */
 CALL(Probe, probe, OG_PROBES, .comm = 2)
@@ -78,7 +78,9 @@ CALL(Request_free, request_free, OG_FREES_REQUEST)
            .has_root = (rooted))                                                                   \
     BUFFER(I##name, i##name, OG_IS_COLLECTIVE, .operation = OTF2_COLLECTIVE_OP_##NAME,                  \
            .comm = (position), .has_root = (rooted), .request = (position) + 1)                    \
-    BUFFER(Name##_init, name##_init, OG_ONLY_TAKES_TIME)                                           \
+    BUFFER(Name##_init, name##_init, OG_IS_COLLECTIVE, .operation = OTF2_COLLECTIVE_OP_##NAME,     \
+           .comm = (position), .has_root = (rooted), .request = (position) + 2,                    \
+           .is_persistent = true)                                                                  \
     EXTENSION(Name##_init)
 COLLECTIVE(Barrier, barrier, BARRIER, 0, false)
 COLLECTIVE(Bcast, bcast, BCAST, 4, true)
@@ -99,16 +101,22 @@ COLLECTIVE(Scan, scan, SCAN, 5, false)
 COLLECTIVE(Exscan, exscan, EXSCAN, 5, false)
 #undef COLLECTIVE
 
-#define NEIGHBOURLY(name)                                                                          \
-    BUFFER(Neighbor_##name, neighbor_##name, OG_ONLY_TAKES_TIME)                                   \
-    BUFFER(Ineighbor_##name, ineighbor_##name, OG_ONLY_TAKES_TIME)                                 \
-    BUFFER(Neighbor_##name##_init, neighbor_##name##_init, OG_ONLY_TAKES_TIME)                     \
+#define AMONG_NEIGHBOURS(NAME, position)                                                           \
+    OG_IS_COLLECTIVE, .operation = OTF2_COLLECTIVE_OP_##NAME, .comm = (position),                  \
+    .is_among_neighbours = true
+#define NEIGHBOURLY(name, NAME, position)                                                          \
+    BUFFER(Neighbor_##name, neighbor_##name, AMONG_NEIGHBOURS(NAME, position))                     \
+    BUFFER(Ineighbor_##name, ineighbor_##name, AMONG_NEIGHBOURS(NAME, position),                   \
+           .request = (position) + 1)                                                              \
+    BUFFER(Neighbor_##name##_init, neighbor_##name##_init, AMONG_NEIGHBOURS(NAME, position),       \
+           .request = (position) + 2, .is_persistent = true)                                       \
     EXTENSION(Neighbor_##name##_init)
-NEIGHBOURLY(allgather)
-NEIGHBOURLY(allgatherv)
-NEIGHBOURLY(alltoall)
-NEIGHBOURLY(alltoallv)
-NEIGHBOURLY(alltoallw)
+NEIGHBOURLY(allgather, ALLGATHER, 6)
+NEIGHBOURLY(allgatherv, ALLGATHERV, 7)
+NEIGHBOURLY(alltoall, ALLTOALL, 6)
+NEIGHBOURLY(alltoallv, ALLTOALLV, 8)
+NEIGHBOURLY(alltoallw, ALLTOALLW, 8)
+#undef AMONG_NEIGHBOURS
 #undef NEIGHBOURLY
 
 CALL(Comm_dup, comm_dup, OG_DUPLICATES_COMM, .made = 1)
@@ -126,8 +134,8 @@ CALL(Dist_graph_create_adjacent, dist_graph_create_adjacent, OG_SPLITS_COMM, .ma
 CALL(Intercomm_merge, intercomm_merge, OG_SPLITS_COMM, .made = 2)
 CALL(Comm_create_group, comm_create_group, OG_MAKES_GROUP_COMM, .made = 3)
 CALL(Intercomm_create, intercomm_create, OG_MAKES_INTERCOMM, .made = 5)
-CALL(Comm_create_from_group, comm_create_from_group, OG_ONLY_TAKES_TIME)
-CALL(Intercomm_create_from_groups, intercomm_create_from_groups, OG_ONLY_TAKES_TIME)
+CALL(Comm_create_from_group, comm_create_from_group, OG_MAKES_SESSION_COMM, .tag = 1, .made = 4)
+CALL(Intercomm_create_from_groups, intercomm_create_from_groups, OG_MAKES_SESSION_COMM, .tag = 4, .made = 7)
 CALL(Comm_set_info, comm_set_info, OG_ONLY_TAKES_TIME)
 CALL(Comm_free, comm_free, OG_ONLY_TAKES_TIME)
 CALL(Comm_disconnect, comm_disconnect, OG_ONLY_TAKES_TIME)
@@ -147,20 +155,23 @@ BUFFER(Win_allocate, win_allocate, OG_MAKES_WINDOW, .comm = 3, .made = 5)
 BUFFER(Win_allocate_shared, win_allocate_shared, OG_MAKES_WINDOW, .comm = 3, .made = 5)
 CALL(Win_create_dynamic, win_create_dynamic, OG_MAKES_WINDOW, .comm = 1, .made = 2)
 CALL(Win_fence, win_fence, OG_FENCES)
-CALL(Win_free, win_free, OG_ONLY_TAKES_TIME)
-CALL(Win_start, win_start, OG_ONLY_TAKES_TIME)
-CALL(Win_complete, win_complete, OG_ONLY_TAKES_TIME)
-CALL(Win_post, win_post, OG_ONLY_TAKES_TIME)
-CALL(Win_wait, win_wait, OG_ONLY_TAKES_TIME)
-CALL(Win_test, win_test, OG_ONLY_TAKES_TIME, .flag = 1)
-CALL(Win_lock, win_lock, OG_ONLY_TAKES_TIME)
-CALL(Win_lock_all, win_lock_all, OG_ONLY_TAKES_TIME)
-CALL(Win_unlock, win_unlock, OG_ONLY_TAKES_TIME)
-CALL(Win_unlock_all, win_unlock_all, OG_ONLY_TAKES_TIME)
-CALL(Win_flush, win_flush, OG_ONLY_TAKES_TIME)
-CALL(Win_flush_all, win_flush_all, OG_ONLY_TAKES_TIME)
-CALL(Win_flush_local, win_flush_local, OG_ONLY_TAKES_TIME)
-CALL(Win_flush_local_all, win_flush_local_all, OG_ONLY_TAKES_TIME)
+CALL(Win_free, win_free, OG_FREES_WINDOW)
+#define EPOCH(Name, name, what, window, ...)                                                       \
+    CALL(Name, name, OG_BOUNDS_EPOCH, .operation = (what), .comm = (window), __VA_ARGS__)
+EPOCH(Win_start, win_start, OG_OPENS_EPOCH, 2, )
+EPOCH(Win_complete, win_complete, OG_CLOSES_EPOCH, 0, )
+EPOCH(Win_post, win_post, OG_OPENS_EPOCH, 2, )
+EPOCH(Win_wait, win_wait, OG_CLOSES_EPOCH, 0, )
+EPOCH(Win_test, win_test, OG_CLOSES_EPOCH, 0, .flag = 1)
+EPOCH(Win_lock, win_lock, OG_LOCKS_WINDOW, 3, .has_target = true, .source = 1)
+EPOCH(Win_lock_all, win_lock_all, OG_SHARES_WINDOW, 1, )
+EPOCH(Win_unlock, win_unlock, OG_UNLOCKS_WINDOW, 1, .has_target = true)
+EPOCH(Win_unlock_all, win_unlock_all, OG_UNLOCKS_WINDOW, 0, )
+EPOCH(Win_flush, win_flush, OG_FLUSHES_WINDOW, 1, .has_target = true)
+EPOCH(Win_flush_all, win_flush_all, OG_FLUSHES_WINDOW, 0, )
+EPOCH(Win_flush_local, win_flush_local, OG_FLUSHES_WINDOW, 1, .has_target = true)
+EPOCH(Win_flush_local_all, win_flush_local_all, OG_FLUSHES_WINDOW, 0, )
+#undef EPOCH
 CALL(Win_sync, win_sync, OG_ONLY_TAKES_TIME)
 CALL(Win_set_info, win_set_info, OG_ONLY_TAKES_TIME)
 BUFFER(Rput, rput, OG_ONLY_TAKES_TIME)

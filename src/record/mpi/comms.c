@@ -4,12 +4,12 @@
 
 #include "base/hash.h"
 
-#include <errno.h>
 #include <pthread.h>
 
 enum {
     TALLY_LISTS = 256,
-    HANDLE_SLOTS = 4096
+    HANDLE_SLOTS = 4096,
+    MAX_SESSIONS = 256
 };
 
 typedef struct {
@@ -30,10 +30,15 @@ typedef struct tally {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static tally *tallies[TALLY_LISTS];
 static uint32_t numbered_count;
-static atomic_bool has_world;
-static uint64_t world_key;
+static atomic_bool has_attributes;
 static int comm_attribute, window_attribute;
 static MPI_Comm world, no_comm;
+static identity launch = {.number = OG_NONE}; /* MPI_COMM_WORLD's, even if there is none */
+static bool is_initialised;
+
+/* Each of these has its own way to the processes of the launch. */
+static og_word sessions[MAX_SESSIONS];
+static size_t session_count;
 
 /* A handle may lose its slot to another, until its next successful use. */
 static _Atomic og_word valid_handles[HANDLE_SLOTS];
@@ -58,17 +63,9 @@ static void forget_handle(og_word handle)
     atomic_compare_exchange_strong(slot_of(handle), &handle, 0);
 }
 
-static void *allocate(size_t count, size_t size)
-{
-    void *memory = calloc(count, size);
-    if (!memory)
-        og_stop_recording(OG_WRITING_FAILED, ENOMEM);
-    return memory;
-}
-
 static identity *new_identity(uint64_t key, og_comm_kind kind, int rank, int size)
 {
-    identity *made = allocate(1, sizeof *made);
+    identity *made = og_mpi_alloc(1, sizeof *made);
     if (made)
         *made = (identity){key, kind, rank, size, .number = OG_NONE};
     return made;
@@ -99,7 +96,8 @@ static int free_identity(MPI_Comm comm, int attribute, void *value, void *state)
 {
     (void)attribute, (void)state;
     forget_handle((og_word)comm);
-    free(value);
+    if (value != &launch)
+        free(value);
     return MPI_SUCCESS;
 }
 
@@ -118,20 +116,43 @@ static int free_window_identity(MPI_Win window, int attribute, void *value, void
     return MPI_SUCCESS;
 }
 
-/* A hash of the members' ranks in MPI_COMM_WORLD, in their order. Frees the group. */
-static uint64_t hash_members(MPI_Group group, int *size)
+int *og_ranks_within(MPI_Group group, MPI_Group whole, int *size)
+{
+    OG_PMPI(Group_size)(group, size);
+    int *ranks = og_mpi_alloc(2 * (size_t)*size, sizeof *ranks);
+    if (!ranks)
+        *size = 0;
+    for (int i = 0; i < *size; i++)
+        ranks[*size + i] = i;
+    if (*size)
+        OG_PMPI(Group_translate_ranks)(group, *size, ranks + *size, whole, ranks);
+    return ranks;
+}
+
+/* All processes of the launch. The caller frees the group. */
+static MPI_Group group_of_world(void)
 {
     MPI_Group all;
+#ifdef MPI_SESSION_NULL
+    if (!is_initialised) {
+        pthread_mutex_lock(&lock);
+        OG_PMPI(Group_from_session_pset)((MPI_Session)sessions[0], "mpi://WORLD", &all);
+        pthread_mutex_unlock(&lock);
+        return all;
+    }
+#endif
     OG_PMPI(Comm_group)(world, &all);
-    OG_PMPI(Group_size)(group, size);
+    return all;
+}
+
+/* A hash of the members' ranks in the launch, in their order. Frees the group. */
+static uint64_t hash_members(MPI_Group group, int *size)
+{
+    MPI_Group all = group_of_world();
     uint64_t hash = 0;
-    int *ranks = allocate(2 * (size_t)*size + 1, sizeof *ranks);
-    for (int i = 0; ranks && i < *size; i++)
-        ranks[i] = i;
-    if (ranks)
-        OG_PMPI(Group_translate_ranks)(group, *size, ranks, all, ranks + *size);
-    for (int i = 0; ranks && i < *size; i++)
-        hash = og_hash(hash, (uint64_t)ranks[*size + i] + 1);
+    int *ranks = og_ranks_within(group, all, size);
+    for (int i = 0; i < *size; i++)
+        hash = og_hash(hash, (uint64_t)ranks[i] + 1);
     free(ranks);
     OG_PMPI(Group_free)(&all);
     OG_PMPI(Group_free)(&group);
@@ -149,7 +170,7 @@ static uint64_t count_earlier(uint64_t hash)
     if (found) {
         count = found->count++;
     } else {
-        tally *added = allocate(1, sizeof *added);
+        tally *added = og_mpi_alloc(1, sizeof *added);
         if (added) {
             *added = (tally){hash, 1, *list};
             *list = added;
@@ -190,10 +211,10 @@ static identity *identity_of(MPI_Comm comm)
 {
     identity *known = NULL;
     int has = false;
-    if (!has_world)
+    if (!has_attributes)
         return NULL;
     OG_PMPI(Comm_get_attr)(comm, comm_attribute, (void *)&known, &has);
-    return has ? known : identify(comm, world_key);
+    return has ? known : identify(comm, launch.key);
 }
 
 static uint32_t number_of(const og_mpi_call *call, identity *named)
@@ -212,35 +233,93 @@ static uint32_t number_of(const og_mpi_call *call, identity *named)
     return named->number;
 }
 
+/* MPI forgets the attributes when its last user has left. */
+static void make_attributes(void)
+{
+    pthread_mutex_lock(&lock);
+    if (!has_attributes) {
+        OG_PMPI(Comm_create_keyval)(copy_identity, free_identity, &comm_attribute, NULL);
+        OG_PMPI(Win_create_keyval)(copy_nothing, free_window_identity, &window_attribute, NULL);
+        has_attributes = true;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static og_word session_at(const og_mpi_call *call, size_t position)
+{
+#ifdef MPI_SESSION_NULL
+    if (call->words[position])
+        return (og_word) * (const MPI_Session *)call->words[position];
+#endif
+    (void)call, (void)position;
+    return 0;
+}
+
+static void name_launch(const og_mpi_call *call)
+{
+    MPI_Group all = group_of_world();
+    OG_PMPI(Group_rank)(all, &launch.rank);
+    OG_PMPI(Group_size)(all, &launch.size);
+    OG_PMPI(Group_free)(&all);
+    /* The key depends only on the size. The reader tells several launches of one size apart. */
+    launch.key = og_hash(0, (uint64_t)launch.size);
+    launch.kind = OG_COMM_WORLD;
+    number_of(call, &launch);
+    OG_WRITE_OPERATION(call, OG_ENTRY_SIZES, 0, 0);
+    og_note_place_in_world(launch.rank, launch.size);
+}
+
 void og_name_world(const og_mpi_call *call)
 {
-    int rank = 0;
-    int size = 0;
+    const bool has_comm = call->signature->role == OG_INITS;
     world = MPI_COMM_WORLD;
     no_comm = MPI_COMM_NULL;
-    OG_PMPI(Comm_rank)(world, &rank);
-    OG_PMPI(Comm_size)(world, &size);
-    /* The key depends only on the size. The reader tells several launches of one size apart. */
-    world_key = og_hash(0, (uint64_t)size);
-    identity *made = new_identity(world_key, OG_COMM_WORLD, rank, size);
-    if (!made)
+    pthread_mutex_lock(&lock);
+    is_initialised |= has_comm;
+    if (!has_comm && session_count < MAX_SESSIONS)
+        sessions[session_count++] = session_at(call, call->signature->made);
+    pthread_mutex_unlock(&lock);
+    if (launch.number == OG_NONE)
+        name_launch(call);
+    if (!has_comm)
         return;
-    OG_PMPI(Comm_create_keyval)(copy_identity, free_identity, &comm_attribute, NULL);
-    OG_PMPI(Win_create_keyval)(copy_nothing, free_window_identity, &window_attribute, NULL);
-    OG_PMPI(Comm_set_attr)(world, comm_attribute, made);
-    number_of(call, made);
+    make_attributes();
+    OG_PMPI(Comm_set_attr)(world, comm_attribute, &launch);
     og_note_valid_handle((og_word)world);
-    has_world = true;
+}
+
+void og_leave_world(const og_mpi_call *call)
+{
+    const bool has_comm = call->signature->role == OG_FINALIZES;
+    pthread_mutex_lock(&lock);
+    is_initialised &= !has_comm;
+    for (size_t i = 0; !has_comm && i < session_count; i++)
+        if (sessions[i] == session_at(call, 0))
+            sessions[i] = sessions[--session_count];
+    if (!is_initialised && !session_count)
+        has_attributes = false;
+    pthread_mutex_unlock(&lock);
 }
 
 void og_name_comm(MPI_Comm made, const MPI_Comm *parent)
 {
-    if (!has_world || made == no_comm)
+    if (!has_attributes || made == no_comm)
         return;
-    const identity *origin = identity_of(world);
-    if (parent)
-        origin = identity_of(*parent);
+    const identity *origin = parent ? identity_of(*parent) : &launch;
     if (origin && identify(made, origin->key))
+        og_note_valid_handle((og_word)made);
+}
+
+/* Threads may make communicators of one group at the same time, if their tags differ. */
+void og_name_session_comm(MPI_Comm made, const char *tag)
+{
+    if ((!is_initialised && !session_count) || made == no_comm)
+        return;
+    uint64_t key = launch.key;
+    for (; tag && *tag; tag++)
+        key = og_hash(key, (uint8_t)*tag);
+    make_attributes();
+    if (identify(made, key))
         og_note_valid_handle((og_word)made);
 }
 
@@ -274,7 +353,39 @@ uint32_t og_number_window(const og_mpi_call *call, MPI_Win window)
 {
     identity *known = NULL;
     int has = false;
-    if (has_world)
+    if (has_attributes)
         OG_PMPI(Win_get_attr)(window, window_attribute, (void *)&known, &has);
     return has ? number_of(call, known) : OG_NONE;
+}
+
+/* `hash` is the same at all members, and `side` tells apart what a process counts separately. */
+static uint32_t number_private_copy(const og_mpi_call *call, const identity *parent, uint64_t hash,
+                                    bool side)
+{
+    identity *copy =
+        child_of(parent, og_hash(hash, count_earlier(og_hash(og_hash(parent->key, hash), side))));
+    const uint32_t number = number_of(call, copy);
+    free(copy);
+    return number;
+}
+
+uint32_t og_number_persistent(const og_mpi_call *call, MPI_Comm comm)
+{
+    const identity *parent = identity_of(comm);
+    return parent ? number_private_copy(call, parent, UINT64_MAX, false) : OG_NONE;
+}
+
+uint32_t og_number_partitioned(const og_mpi_call *call, MPI_Comm comm, bool is_send, uint32_t peer,
+                               uint32_t tag)
+{
+    const identity *parent = identity_of(comm);
+    if (!parent)
+        return OG_NONE;
+    const uint32_t own = (uint32_t)parent->rank;
+    const uint64_t ranks = is_send ? (uint64_t)own << 32 | peer : (uint64_t)peer << 32 | own;
+    const bool is_from_second_side =
+        parent->kind == (is_send ? OG_COMM_SECOND_SIDE : OG_COMM_FIRST_SIDE);
+    return number_private_copy(
+        call, parent, og_hash(og_hash(1, ranks), (uint64_t)is_from_second_side << 32 | tag),
+        is_send);
 }

@@ -1,8 +1,10 @@
 /* What the recorder itself asks of the MPI that it is built for. */
 #pragma once
 
+#include "record/core/process.h"
 #include "record/mpi/library.h"
 
+#include <errno.h>
 #include <mpi.h>
 
 /* Open MPI's constants are addresses in a library that is not linked. */
@@ -15,3 +17,12 @@
         static og_function _Atomic found;                                                          \
         (__typeof__(&PMPI_##name))og_remember_function(&found, "PMPI_" #name);                     \
     })
+
+/* Like calloc, but a failure ends the recording. */
+static inline void *og_mpi_alloc(size_t count, size_t size)
+{
+    void *memory = calloc(count + !count, size);
+    if (!memory)
+        og_stop_recording(OG_WRITING_FAILED, ENOMEM);
+    return memory;
+}

@@ -107,24 +107,36 @@ static int ask_world(const family *used, const char *function)
     return answer;
 }
 
-static void note_world(void *unused)
+static void note_place(void *data)
 {
-    (void)unused;
-    const family used = family_in_use();
+    const int *place = data;
+    if (place[0] >= 0 && place[1] > place[0])
+        og_note_rank((uint32_t)place[0], (uint32_t)place[1]);
+}
+
+void og_note_place_in_world(int rank, int size)
+{
+    og_on_own_stack(note_place, (int[]){rank, size});
+}
+
+static void note_foreign_mpi(void *has_world)
+{
+    static atomic_bool has_told;
+    family used = family_in_use();
+    if (!*(const bool *)has_world)
+        used.world = 0;
     const int rank = ask_world(&used, "PMPI_Comm_rank");
-    const int size = ask_world(&used, "PMPI_Comm_size");
-    if (rank >= 0 && size > rank)
-        og_note_rank((uint32_t)rank, (uint32_t)size);
+    og_note_place_in_world(rank, ask_world(&used, "PMPI_Comm_size"));
     const char *launched_as = og_launcher_rank();
     const bool is_first = rank >= 0 ? !rank : !launched_as || strcmp(launched_as, "0") == 0;
-    if (is_first && og_kind_of_mpi() == OG_MPI_IS_FOREIGN)
+    if (is_first && !atomic_exchange(&has_told, true))
         og_tell_user(OG_NOTICE_WARNS,
                      "%s runs on %s, and the recorder is built for %s, so it has the time in "
                      "MPI and no messages; build otter-graph with -Dmpicc= and this MPI's mpicc",
                      program_invocation_short_name, used.name, OG_MPI_FAMILY);
 }
 
-void og_note_world(void)
+void og_note_foreign_mpi(bool has_world)
 {
-    og_on_own_stack(note_world, NULL);
+    og_on_own_stack(note_foreign_mpi, &has_world);
 }

@@ -10,8 +10,10 @@ typedef enum {
 } og_mpi_kind;
 
 og_mpi_kind og_kind_of_mpi(void);
-/* After MPI_Init: notes the rank and size that MPI gives, and tells the user of a foreign MPI. */
-void og_note_world(void);
+/* After MPI_Init or MPI_Session_init of a foreign MPI: tells the user and, if there is an
+ * MPI_COMM_WORLD, notes the rank and size. */
+void og_note_foreign_mpi(bool has_world);
+void og_note_place_in_world(int rank, int size);
 /* What the program would have called without the recorder, or NULL. */
 og_function og_find_mpi_function(const char *name);
 /* NULL if there is none. */

@@ -2,8 +2,8 @@
  * own checks see a wrong argument first. */
 #include "record/mpi/awaits.h"
 #include "record/mpi/comms.h"
-
-#include <errno.h>
+#include "record/mpi/epochs.h"
+#include "record/mpi/parts.h"
 
 enum {
     FEW_REQUESTS = 32 /* fit on the stack */
@@ -28,18 +28,33 @@ static void write_start(const og_mpi_call *call, const og_request *of)
     }
 }
 
+/* MPICH, at least up to 5.0, gives an MPI_Isendrecv the status of some earlier request. */
+#ifdef MPICH
+static const bool has_status_of_sendrecv = false;
+#else
+static const bool has_status_of_sendrecv = true;
+#endif
+
 static void write_receive(const og_mpi_call *call, const og_request *of, const MPI_Status *status)
 {
-    MPI_Count bytes = 0;
-    if (status->MPI_SOURCE == MPI_PROC_NULL)
-        return;
-    OG_PMPI(Get_elements_x)(status, byte_type, &bytes);
-    OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, (uint32_t)status->MPI_SOURCE,
-                       (uint32_t)status->MPI_TAG, (uint64_t)bytes);
+    if (of->is_partitioned) {
+        og_write_all_parts(call, of);
+        OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, of->peer, of->tag, of->bytes);
+    } else if (of->is_of_sendrecv && !has_status_of_sendrecv) {
+        if (of->peer != OG_WILDCARD && of->tag != OG_WILDCARD)
+            OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, of->peer, of->tag,
+                               OTF2_UNDEFINED_UINT64);
+    } else if (status->MPI_SOURCE != MPI_PROC_NULL) {
+        MPI_Count bytes = 0;
+        OG_PMPI(Get_elements_x)(status, byte_type, &bytes);
+        OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, (uint32_t)status->MPI_SOURCE,
+                           (uint32_t)status->MPI_TAG, (uint64_t)bytes);
+    }
 }
 
 static void write_collective(const og_mpi_call *call, const og_request *of)
 {
+    og_write_data_flow(call, &of->flow);
     OG_WRITE_OPERATION(call, OG_ENTRY_COLLECTIVE, of->comm, of->id, of->peer, of->tag);
 }
 
@@ -48,6 +63,8 @@ static void write_end(const og_mpi_call *call, const og_request *of, const MPI_S
     int is_cancelled = false;
     if (!of->id)
         return;
+    if (of->is_of_sendrecv && of->send.id)
+        OG_WRITE_OPERATION(call, OG_ENTRY_SEND_END, of->send.id);
     if (of->may_be_cancelled)
         OG_PMPI(Test_cancelled)(status, &is_cancelled);
     if (is_cancelled)
@@ -63,43 +80,101 @@ static void write_end(const og_mpi_call *call, const og_request *of, const MPI_S
 static void begin(const og_mpi_call *call, og_request operation)
 {
     const og_mpi_signature *signature = call->signature;
-    if (operation.comm == OG_NONE)
-        return;
     operation.is_persistent = signature->is_persistent;
-    if (signature->request)
+    if (operation.comm == OG_NONE) {
+        og_release_request(&operation);
+    } else if (signature->request) {
         operation =
             og_add_request((og_word) * (MPI_Request *)call->words[signature->request], operation);
-    if (operation.kind == OG_ENTRY_COLLECTIVE && !signature->request)
+        if (!signature->is_persistent)
+            write_start(call, &operation);
+    } else if (operation.kind == OG_ENTRY_COLLECTIVE) {
         write_collective(call, &operation);
-    else if (!signature->is_persistent)
+        og_release_request(&operation);
+    } else {
         write_start(call, &operation);
+    }
 }
 
-static void begin_send(const og_mpi_call *call, size_t comm)
+/* These two have no communicator if the peer is MPI_PROC_NULL. */
+static og_request read_send(const og_mpi_call *call, size_t comm)
 {
     if (og_int_at(call, OG_PEER_POSITION) == MPI_PROC_NULL)
-        return;
-    const uint64_t count =
-        call->signature->has_large_counts ? call->words[1] : (uint64_t)og_int_at(call, 1);
-    MPI_Count size = 0;
-    if (count)
-        OG_PMPI(Type_size_x)((MPI_Datatype)call->words[2], &size);
-    og_request send = {OG_ENTRY_SEND, number_comm_at(call, comm),
-                       (uint32_t)og_int_at(call, OG_PEER_POSITION),
-                       (uint32_t)og_int_at(call, OG_TAG_POSITION), .bytes = count * (uint64_t)size};
-    if (call->signature->is_synchronous)
-        send.kind = OG_ENTRY_SYNCHRONOUS_SEND;
-    begin(call, send);
+        return (og_request){.comm = OG_NONE};
+    return (og_request){call->signature->is_synchronous ? OG_ENTRY_SYNCHRONOUS_SEND : OG_ENTRY_SEND,
+                        number_comm_at(call, comm), (uint32_t)og_int_at(call, OG_PEER_POSITION),
+                        (uint32_t)og_int_at(call, OG_TAG_POSITION),
+                        .bytes = og_bytes_of(og_count_at(call, 1), (MPI_Datatype)call->words[2])};
 }
 
-static void begin_collective(const og_mpi_call *call, uint32_t comm, uint32_t operation)
+static og_request read_receive(const og_mpi_call *call, size_t source, size_t comm)
 {
-    begin(call, (og_request){.kind = OG_ENTRY_COLLECTIVE, comm, og_root_of(call), operation});
+    if (og_int_at(call, source) == MPI_PROC_NULL)
+        return (og_request){.comm = OG_NONE};
+    return (og_request){.kind = OG_ENTRY_RECEIVE,
+                        number_comm_at(call, comm),
+                        og_source_at(call, source),
+                        og_tag_at(call, source + 1)};
+}
+
+static void begin_send_and_receive(const og_mpi_call *call)
+{
+    og_request send = read_send(call, call->signature->comm);
+    og_request receive = read_receive(call, call->signature->source, call->signature->comm);
+    if (receive.comm == OG_NONE) {
+        begin(call, send);
+        return;
+    }
+    receive.is_of_sendrecv = true;
+    if (send.comm != OG_NONE) {
+        send.id = receive.send.id = og_new_request_id();
+        receive.send.peer = send.peer;
+        receive.send.tag = send.tag;
+        write_start(call, &send);
+    }
+    begin(call, receive);
+}
+
+static void begin_collective(const og_mpi_call *call, uint32_t comm, uint32_t operation,
+                             og_data_flow flow)
+{
+    begin(call, (og_request){
+                    .kind = OG_ENTRY_COLLECTIVE, comm, og_root_of(call), operation, .flow = flow});
+}
+
+/* The members must all make such a call, and MPI may or may not wait for them there. */
+static void write_loose_collective(const og_mpi_call *call, uint32_t comm, uint32_t operation)
+{
+    if (comm != OG_NONE)
+        write_collective(
+            call, &(og_request){
+                      .comm = comm, OTF2_COLLECTIVE_ROOT_NONE, operation, .flow = OG_NEEDS_NOBODY});
+}
+
+static void take_collective(const og_mpi_call *call)
+{
+    uint32_t comm = number_comm_at(call, call->signature->comm);
+    if (call->signature->is_persistent) {
+        write_loose_collective(call, comm, OTF2_COLLECTIVE_OP_CREATE_HANDLE);
+        comm = og_number_persistent(call, og_comm_at(call, call->signature->comm));
+    }
+    begin_collective(call, comm, og_operation_of(call), og_read_data_flow(call));
+}
+
+/* A fence that ends no epoch need not be a barrier. */
+static void take_fence(const og_mpi_call *call)
+{
+    const uint32_t window = og_number_window(call, (MPI_Win)call->words[1]);
+    if (og_int_at(call, 0) & MPI_MODE_NOPRECEDE)
+        write_loose_collective(call, window, OTF2_COLLECTIVE_OP_BARRIER);
+    else
+        begin_collective(call, window, OTF2_COLLECTIVE_OP_BARRIER, (og_data_flow){0});
 }
 
 static void make_handle_on(const og_mpi_call *call, MPI_Comm comm)
 {
-    begin_collective(call, og_number_comm(call, comm), OTF2_COLLECTIVE_OP_CREATE_HANDLE);
+    begin_collective(call, og_number_comm(call, comm), OTF2_COLLECTIVE_OP_CREATE_HANDLE,
+                     (og_data_flow){0});
 }
 
 static void make_comm(const og_mpi_call *call)
@@ -107,8 +182,11 @@ static void make_comm(const og_mpi_call *call)
     const og_mpi_role role = call->signature->role;
     MPI_Comm parent = og_comm_at(call, 0);
     MPI_Comm made = *(MPI_Comm *)call->words[call->signature->made];
-    og_name_comm(made, role == OG_MAKES_INTERCOMM ? NULL : &parent);
-    if (role != OG_MAKES_GROUP_COMM)
+    if (role == OG_MAKES_SESSION_COMM)
+        og_name_session_comm(made, (const char *)call->words[call->signature->tag]);
+    else
+        og_name_comm(made, role == OG_MAKES_INTERCOMM ? NULL : &parent);
+    if (role == OG_SPLITS_COMM || role == OG_MAKES_INTERCOMM)
         make_handle_on(call, parent);
     if (role != OG_SPLITS_COMM && made != MPI_COMM_NULL)
         make_handle_on(call, made);
@@ -119,22 +197,26 @@ static void take_result(const og_mpi_call *call)
     const og_mpi_signature *signature = call->signature;
     switch (signature->role) {
     case OG_INITS:
+    case OG_OPENS_SESSION:
         byte_type = MPI_BYTE;
-        og_prepare_awaits();
+        og_prepare_awaits(call);
         og_name_world(call);
         break;
     case OG_SENDS:
-        begin_send(call, OG_COMM_POSITION);
+        begin(call, read_send(call, OG_COMM_POSITION));
         break;
     case OG_POSTS_RECEIVE:
-        if (og_int_at(call, OG_PEER_POSITION) != MPI_PROC_NULL)
-            begin(call, (og_request){.kind = OG_ENTRY_RECEIVE,
-                                     number_comm_at(call, OG_COMM_POSITION),
-                                     og_source_at(call, OG_PEER_POSITION),
-                                     og_tag_at(call, OG_TAG_POSITION)});
+        begin(call, read_receive(call, OG_PEER_POSITION, OG_COMM_POSITION));
+        break;
+    case OG_POSTS_SEND_AND_RECEIVE:
+        begin_send_and_receive(call);
+        break;
+    case OG_SENDS_PARTS:
+    case OG_RECEIVES_PARTS:
+        begin(call, og_partitioned_request(call));
         break;
     case OG_IS_COLLECTIVE:
-        begin_collective(call, number_comm_at(call, signature->comm), signature->operation);
+        take_collective(call);
         break;
     case OG_DUPLICATES_COMM:
         og_note_valid_handle((og_word) * (MPI_Comm *)call->words[signature->made]);
@@ -143,6 +225,7 @@ static void take_result(const og_mpi_call *call)
     case OG_SPLITS_COMM:
     case OG_MAKES_GROUP_COMM:
     case OG_MAKES_INTERCOMM:
+    case OG_MAKES_SESSION_COMM:
         make_comm(call);
         break;
     case OG_MAKES_WINDOW:
@@ -150,8 +233,14 @@ static void take_result(const og_mpi_call *call)
         make_handle_on(call, og_comm_at(call, signature->comm));
         break;
     case OG_FENCES:
-        begin_collective(call, og_number_window(call, (MPI_Win)call->words[1]),
-                         OTF2_COLLECTIVE_OP_BARRIER);
+        take_fence(call);
+        break;
+    case OG_FREES_WINDOW:
+        write_loose_collective(call, call->comm_number, OTF2_COLLECTIVE_OP_DESTROY_HANDLE);
+        break;
+    case OG_BOUNDS_EPOCH:
+        if (!og_is_failed_poll(call))
+            og_write_epoch(call);
         break;
     default:
         break;
@@ -190,7 +279,7 @@ static int record_receive(og_mpi_call *call)
     if (!has_taken_effect(error) || (!error && og_is_failed_poll(call)))
         return error;
     if (call->signature->role == OG_SENDS_AND_RECEIVES)
-        begin_send(call, call->signature->comm);
+        begin(call, read_send(call, call->signature->comm));
     const og_request receive = {.comm = number_comm_at(call, call->signature->comm)};
     if (receive.comm != OG_NONE)
         write_receive(call, &receive, status);
@@ -214,6 +303,8 @@ static void end_request(const og_mpi_call *call, const request_list *list, int i
     const og_request ended = og_end_request((og_word)list->handles[index]);
     list->handles[index] = list->given[index];
     write_end(call, &ended, &list->statuses[status]);
+    if (!ended.is_persistent)
+        og_release_request(&ended);
 }
 
 static void take_requests(const og_mpi_call *call, const request_list *list)
@@ -288,6 +379,13 @@ static int record_requests(og_mpi_call *call)
     return error;
 }
 
+static uint32_t number_window_to_free(const og_mpi_call *call)
+{
+    const MPI_Win *window = (const MPI_Win *)call->words[0];
+    return window && og_is_valid_handle((og_word)*window) ? og_number_window(call, *window)
+                                                          : OG_NONE;
+}
+
 int og_record_mpi_operations(og_mpi_call *call)
 {
     switch (call->signature->role) {
@@ -302,13 +400,22 @@ int og_record_mpi_operations(og_mpi_call *call)
     case OG_COMPLETES_ANY:
     case OG_COMPLETES_SOME:
         return record_requests(call);
+    case OG_READIES_PARTS:
+    case OG_READIES_LISTED_PARTS:
+    case OG_TESTS_PART:
+        return og_record_parts(call);
     case OG_DUPLICATES_COMM:
         og_expect_copy(og_comm_at(call, 0));
+        break;
+    case OG_FREES_WINDOW:
+        call->comm_number = number_window_to_free(call);
         break;
     default:
         break;
     }
     og_await_arguments(call);
+    if (call->signature->role == OG_FINALIZES || call->signature->role == OG_CLOSES_SESSION)
+        og_leave_world(call);
     const int error = og_make_mpi_call(call);
     if (!error)
         take_result(call);

@@ -33,6 +33,14 @@ static bucket *bucket_of(og_word handle)
     return found;
 }
 
+uint64_t og_new_request_id(void)
+{
+    pthread_mutex_lock(&lock);
+    const uint64_t id = ++last_id;
+    pthread_mutex_unlock(&lock);
+    return id;
+}
+
 static tracked_request *find_oldest(og_word handle)
 {
     tracked_request *each = TAILQ_FIRST(bucket_of(handle));
@@ -72,6 +80,8 @@ og_request og_start_request(og_word handle, og_word new_handle)
     tracked_request *known = find_oldest(handle);
     if (known && known->request.is_persistent) {
         known->request.id = ++last_id;
+        if (known->request.is_partitioned)
+            known->request.rounds++;
         started = known->request;
     }
     if (known && new_handle != handle) {
@@ -123,7 +133,9 @@ void og_free_request(og_word handle)
 {
     pthread_mutex_lock(&lock);
     tracked_request *known = find_oldest(handle);
-    if (known)
+    if (known) {
+        og_release_request(&known->request);
         drop(known);
+    }
     pthread_mutex_unlock(&lock);
 }

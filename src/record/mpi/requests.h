@@ -1,7 +1,7 @@
 /* The requests that the program holds, by their handles. Any thread may use any. */
 #pragma once
 
-#include "record/openmp/wrapper.h"
+#include "record/mpi/data_flow.h"
 
 typedef struct {
     og_entry_kind kind; /* of its operation: a send, a receive or a collective; 0 if unknown */
@@ -9,8 +9,28 @@ typedef struct {
     uint32_t peer, tag; /* or a collective's root and operation */
     uint64_t bytes;
     uint64_t id; /* never used twice; 0 while a persistent one is idle */
-    bool is_persistent, may_be_cancelled;
+    bool is_persistent, may_be_cancelled, is_partitioned;
+    bool is_of_sendrecv;
+    union {
+        og_data_flow flow; /* of a collective */
+        struct {
+            uint64_t part_bytes, rounds; /* of a partitioned message: `rounds` counts its starts */
+        };
+        struct {
+            uint64_t id; /* 0 if there is none */
+            uint32_t peer, tag;
+        } send; /* that goes with the receive of an MPI_Isendrecv */
+    };
 } og_request;
+
+uint64_t og_new_request_id(void);
+/* Frees what a request owns. That falls to the caller of og_end_request, unless it is persistent.
+ */
+static inline void og_release_request(const og_request *request)
+{
+    if (request->kind == OG_ENTRY_COLLECTIVE)
+        free(request->flow.sources);
+}
 
 /* These return the request as it is afterwards, or as it last was. */
 og_request og_add_request(og_word handle, og_request request);

@@ -4,12 +4,12 @@
  * the Fortran wrappers just note where the call came from. */
 #include "record/mpi/call.h"
 #include "record/mpi/library.h"
+#include "record/mpi/polls.h"
 #include "record/threads/callers.h"
 
 #include <otf2/OTF2_Events.h>
 
 enum {
-    MAX_GAP_IN_SPIN_NS = 250,
     SOME_ERROR = 16 /* a valid class in every MPI */
 };
 
@@ -32,33 +32,31 @@ static int forward(og_function real, const og_word *w)
                                        w[10], w[11], w[12], w[13]);
 }
 
-/* A loop of failed polls is recorded as one long wait, since it would otherwise fill the disk. The
- * successful poll belongs to that wait if it comes from the same site. */
-static void begin_poll(const og_mpi_call *call, bool has_failed)
+static int poll_once(og_mpi_call *call)
 {
-    og_thread_state *thread = call->thread;
-    const bool is_spinning = call->start - thread->time <= MAX_GAP_IN_SPIN_NS;
-    /* Reading the stack would cost more than the poll. */
-    if (is_spinning && has_failed && og_withdraw(thread, OG_ENTRY_LEAVE))
-        return;
-    const uint32_t site = og_number_construct(thread, call->origin);
-    if (is_spinning && site == thread->polling_site && og_withdraw(thread, OG_ENTRY_LEAVE))
-        return;
-    og_enter(thread, call->start, site);
-    thread->polling_site = site;
+    call->start = og_now();
+    const bool has_only_waited = og_has_only_waited(call);
+    const int error = forward(call->real, call->words);
+    og_enter_poll(call, has_only_waited, !error && og_is_failed_poll(call));
+    call->after_beginning = call->thread->at;
+    return error;
 }
 
 int og_make_mpi_call(og_mpi_call *call)
 {
-    const bool is_poll = call->signature->flag;
-    const uint32_t site = is_poll ? OG_NONE : og_number_construct(call->thread, call->origin);
+    if (call->signature->flag)
+        return poll_once(call);
+    const uint32_t site = og_number_construct(call->thread, call->origin);
     call->start = og_now();
-    if (!is_poll)
-        og_enter(call->thread, call->start, site);
-    const int error = forward(call->real, call->words);
-    if (is_poll)
-        begin_poll(call, !error && og_is_failed_poll(call));
-    return error;
+    og_enter(call->thread, call->start, site);
+    return forward(call->real, call->words);
+}
+
+/* A test of requests that were completed earlier succeeds, and yet its loop goes on. */
+static bool has_found_nothing(const og_mpi_call *call)
+{
+    return og_is_failed_poll(call) ||
+           (call->signature->role >= OG_GETS_STATUS && call->thread->at == call->after_beginning);
 }
 
 static int record(og_mpi_call *call)
@@ -91,14 +89,15 @@ static int wrap_c(symbol *called, const og_mpi_signature *signature, const void 
     call.origin = fortran_call ? *fortran_call : call_from(called, return_address);
     memcpy(call.words, words, sizeof call.words);
     og_mpi_caller = call.origin.return_address;
-    if (signature->role == OG_INITS)
+    const bool starts_mpi = signature->role == OG_INITS || signature->role == OG_OPENS_SESSION;
+    if (starts_mpi)
         og_note_mpi();
     const int error = record(&call);
-    if (signature->role == OG_INITS && !error)
-        og_note_world();
+    if (starts_mpi && !error && og_kind_of_mpi() == OG_MPI_IS_FOREIGN)
+        og_note_foreign_mpi(signature->role == OG_INITS);
     og_mpi_caller = NULL;
-    if (!error && og_is_failed_poll(&call))
-        og_leave_tentatively(call.thread, og_now());
+    if (!error && signature->flag && has_found_nothing(&call))
+        og_leave_failed_poll(&call);
     else
         og_leave(call.thread, og_now(), false);
     return error;

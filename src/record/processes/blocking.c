@@ -51,6 +51,23 @@ static OG_INLINE void end_pause(void)
         og_resume_sampling();
 }
 
+/* Between two polls of MPI, a sleep is waiting and I/O is work. The second takes what the first has
+ * returned. */
+static OG_INLINE uint64_t begin_call_in_gap(int file)
+{
+    og_thread_state *thread = og_own_state;
+    if (!thread || !thread->polls.gap.is_open || og_busy_depth)
+        return 0;
+    thread->polls.gap.has_io |= file != NO_FILE;
+    return file == NO_FILE ? og_cpu_time() : 0;
+}
+
+static OG_INLINE void end_call_in_gap(uint64_t cpu)
+{
+    if (cpu && og_own_state)
+        og_own_state->polls.gap.cpu_in_sleeps += og_cpu_time() - cpu;
+}
+
 #define BLOCKING(type, name, descriptor, may_await_child, sleeps, arguments, ...)                  \
     OG_TYPED_WRAPPER(type, name, __VA_ARGS__)                                                      \
     {                                                                                              \
@@ -66,10 +83,12 @@ static OG_INLINE void end_pause(void)
                 return result;                                                                     \
             }                                                                                      \
         }                                                                                          \
+        const uint64_t cpu = begin_call_in_gap(blocked_on);                                        \
         const uint64_t start = read_clock_for(blocked_on);                                         \
         const type result = OG_NEXT(name) arguments;                                               \
         end_pause();                                                                               \
         end_timing(blocked_on, start);                                                             \
+        end_call_in_gap(cpu);                                                                      \
         return result;                                                                             \
     }
 
