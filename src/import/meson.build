@@ -1,4 +1,5 @@
 library_sources += files(
+  'events/calling_contexts.c',
   'events/communicators.c',
   'events/device_calls.c',
   'events/libc_calls.c',

@@ -1,6 +1,7 @@
 #include "import/producer.h"
 
 #include "base/text.h"
+#include "import/events/calling_contexts.h"
 #include "import/events/mpi_calls.h"
 #include "journal/record_format.h"
 
@@ -84,6 +85,7 @@ og_archive og_recognise(og_definitions *definitions, og_diagnosis *diagnosis)
         archive.sites = og_alloc(definitions->regions.count, sizeof *archive.sites);
         for (uint32_t i = 0; i < definitions->regions.count; i++)
             archive.sites[i] = site_of_region(&archive, definitions, i);
+        archive.sampled_functions = og_name_calling_contexts(&archive, definitions);
     }
     return archive;
 }
@@ -92,5 +94,5 @@ void og_archive_free(og_archive *archive)
 {
     if (archive->producer->release)
         archive->producer->release(archive);
-    OG_FREE(archive->sites, archive->command);
+    OG_FREE(archive->sites, archive->sampled_functions, archive->command);
 }

@@ -86,7 +86,8 @@ typedef struct {
     og_event_needs needs; /* `prepare` may add to these two */
     og_process_traits traits;
     const struct og_communicators *communicators;
-    og_site *sites;   /* by region, if the producer has a dialect */
+    og_site *sites;             /* by region, if the producer has a dialect */
+    og_site *sampled_functions; /* by calling context; see og_name_calling_contexts */
     char *command;    /* a copy for the traits, since the definitions' strings move as they grow */
     void *shared;     /* the producer's own state, which all threads use */
     bool times_forks; /* no code of the program runs between a fork and its team's beginning */

@@ -1,7 +1,9 @@
 #include "journal/function_names.h"
 
 #include "base/text.h"
+#include "journal/system_files.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* Of the C++ ABI, and so in libstdc++. */
@@ -18,6 +20,18 @@ char *og_original_symbol(const char *symbol)
     if (og_starts_with(symbol, "__omp_"))
         return og_copy("");
     return og_format("%.*s", (int)strcspn(symbol, "."), symbol);
+}
+
+size_t og_length_without_suffix(const char *symbol)
+{
+    static const char *const suffixes[] = {
+        ".constprop", ".isra", ".part.",  ".cold",         ".lto_priv", ".localalias", "._omp_",
+        ".omp_",      ".llvm", ".__uniq", ".specialized.", "@",         " [clone ",    NULL};
+    const char *at = symbol;
+    while (*at && !og_has_any_prefix(at, suffixes) &&
+           !(*at == '.' && isdigit((unsigned char)at[1]) && !og_starts_with(symbol, "_ZN")))
+        at++;
+    return og_starts_with(symbol, "__omp_") ? 0 : (size_t)(at - symbol);
 }
 
 /* The last bracket that closes ends the parameters. */

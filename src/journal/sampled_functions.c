@@ -7,7 +7,6 @@
 #include "journal/sample_fields.h"
 #include "journal/system_files.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 static const og_journal_module *module_of(const og_function_table *self, uint32_t module)
@@ -49,19 +48,6 @@ static uint32_t add_function(og_function_table *self, uint32_t module, char *nam
     return number;
 }
 
-/* Where the suffix of a clone or of a version begins. Go and Rust have other dots in symbols. */
-static size_t length_without_suffix(const char *symbol)
-{
-    static const char *const suffixes[] = {
-        ".constprop", ".isra", ".part.",  ".cold",         ".lto_priv", ".localalias", "._omp_",
-        ".omp_",      ".llvm", ".__uniq", ".specialized.", "@",         NULL};
-    const char *at = symbol;
-    while (*at && !og_has_any_prefix(at, suffixes) &&
-           !(*at == '.' && isdigit((unsigned char)at[1]) && !og_starts_with(symbol, "_ZN")))
-        at++;
-    return og_starts_with(symbol, "__omp_") ? 0 : (size_t)(at - symbol);
-}
-
 static void cut_hash_of_rust(char *name)
 {
     const size_t digits = 16;
@@ -76,9 +62,9 @@ static uint32_t function_of_symbol(og_function_table *self, uint32_t module, uin
                                    const char *symbol)
 {
     const uint32_t known = og_id_map_get(&self->by_symbol, og_hash(module, (uintptr_t)symbol));
-    if (known != OG_NONE || !length_without_suffix(symbol))
+    if (known != OG_NONE || !og_length_without_suffix(symbol))
         return known;
-    char *original = og_format("%.*s", (int)length_without_suffix(symbol), symbol);
+    char *original = og_format("%.*s", (int)og_length_without_suffix(symbol), symbol);
     char *name = og_demangle(original);
     if (!name)
         name = og_copy(

@@ -156,6 +156,16 @@ static void keep_region(definition_reader *in, og_region region)
         og_add_region(in->definitions, region);
 }
 
+static void keep_module(const definition_reader *in, OTF2_CallingContextRef id, OTF2_StringRef name,
+                        OTF2_StringRef value)
+{
+    const og_definitions *definitions = in->definitions;
+    const uint32_t context = og_defined(definitions, OG_DEF_CALLING_CONTEXT, id);
+    if (context != OG_NONE &&
+        strcmp(og_defined_string(definitions, name), "EXECUTABLE/SHARED OBJECT") == 0)
+        definitions->calling_contexts.items[context].module = value;
+}
+
 static void keep_mpi_group(definition_reader *in, og_mpi_group group, const uint64_t *members)
 {
     og_definitions *definitions = in->definitions;

@@ -40,6 +40,7 @@ typedef struct {
 /* A frame of a call stack. Its fields are ids. */
 typedef struct {
     uint32_t region, source_location, parent;
+    uint32_t module; /* the path of its program or library, if Score-P gives that */
 } og_calling_context;
 
 typedef struct {

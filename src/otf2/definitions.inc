@@ -159,12 +159,13 @@ DEFINITION(CallingContext, (, OTF2_CallingContextRef self, OTF2_RegionRef region
     REFER(REGION, region);
     REFER(SOURCE_CODE_LOCATION, source_code_location);
     REFER(CALLING_CONTEXT, parent);
-    KEEP(calling_contexts, (og_calling_context){region, source_code_location, parent}))
+    KEEP(calling_contexts, (og_calling_context){region, source_code_location, parent, OG_NONE}))
 DEFINITION(CallingContextProperty, (, OTF2_CallingContextRef calling_context, OTF2_StringRef name,
         OTF2_Type type, OTF2_AttributeValue value),
     REFER(CALLING_CONTEXT, calling_context);
     REFER(STRING, name);
-    refer_by_type(in, type, value))
+    refer_by_type(in, type, value);
+    if (type == OTF2_TYPE_STRING) keep_module(in, calling_context, name, value.stringRef))
 DEFINITION(InterruptGenerator, (, OTF2_InterruptGeneratorRef self, OTF2_StringRef name,
         OTF2_InterruptGeneratorMode interrupt_generator_mode, OTF2_Base base, int64_t exponent,
         uint64_t period),

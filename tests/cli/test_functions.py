@@ -187,6 +187,45 @@ def test_scoreps_samples_and_instrumented_calls_give_the_same(is_sampled):
     assert run("stats", "trace").stderr == "" and "no-tasks" in run("validate", "trace").stdout
 
 
+def test_scoreps_stacks_lose_its_own_frames_and_the_runtimes():
+    """As Score-P 6 writes them, with the nearest symbols for stripped libraries."""
+    inside = ["libscorep_adapter.so.8!POMP2_Parallel_begin", "parallel"]
+    starts = [["p!main", "p!_ZN2ns4stepEv.isra.0", "libgomp.so.1!GOMP_parallel", *inside],
+              ["libc.so.6!__xmknodat", "libgomp.so.1!omp_fulfill_event", *inside]]
+    with written_by("Score-P 6.0") as archive:
+        define = archive.writer.definitions
+        threads = [archive.location(name) for name in ("Master thread", "OMP thread 1")]
+        team = archive.comm_of(*threads, paradigm=Paradigm.OPENMP)
+        timer = define.interrupt_generator("timer", period=2000, exponent=-6)
+        parallel = define.region("!$omp parallel @p.c:8", region_role=RegionRole.PARALLEL,
+                                 paradigm=Paradigm.OPENMP, source_file="p.c", begin_line_number=8)
+
+        def context_of(frames, context=None):
+            for module, _, name in (frame.partition("!") for frame in frames):
+                region = define.region(name, region_role=RegionRole.FUNCTION,
+                                       paradigm=Paradigm.SAMPLING) if name else parallel
+                context = define.calling_context(region, None, context)
+                define.calling_context_property(context, "EXECUTABLE/SHARED OBJECT",
+                                                value=f"/opt/{module}")
+            return context
+
+        threads[0].events.thread_fork(0, Paradigm.OPENMP, 2)
+        for thread, start in zip(threads, starts):
+            region = context_of(start)
+            inner = context_of(["p!flux(int) [clone .constprop.0]", "libm.so.6!exp"], region)
+            thread.events.thread_team_begin(0, team)
+            thread.events.calling_context_enter(0, region, 1)
+            for time in range(2, 202, 2):
+                thread.events.calling_context_sample(time * MS, inner if time > 50 else region, 1,
+                                                     timer)
+            thread.events.calling_context_leave(201 * MS, region)
+            thread.events.thread_team_end(201 * MS, team)
+        threads[0].events.thread_join(201 * MS, Paradigm.OPENMP)
+    assert run("trace", "-T", "folded", "-o", "-").stdout.splitlines() == [
+        f"main;ns::step {100 * MS}", f"main;ns::step;flux(int);exp {300 * MS}"]
+    assert {row["module"] for row in stats_of()["functions"]} == {"p", "libm.so.6"}
+
+
 COMPUTE = """#include <signal.h>
 #include <time.h>
 #include <unistd.h>

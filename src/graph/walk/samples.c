@@ -80,6 +80,11 @@ void og_take_sample(og_walk *self, const og_action *mark)
         return;
     og_builder *builder = self->builder;
     const uint32_t frame = graft(builder, base_of(self, mark->thread), mark->site);
+    if (mark->detail == OG_MARK_TEAM_STACK) {
+        if (self->team != OG_NONE && mark->thread == builder->team_stacks[self->team].master)
+            builder->team_stacks[self->team].of_workers = frame;
+        return;
+    }
     if (!mark->other)
         self->marks.forking_stack = frame + 1;
     if (self->focus.is_left_out ||

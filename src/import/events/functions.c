@@ -80,7 +80,8 @@ static void enter(reader *self, uint32_t region)
     const uint32_t number = og_id_map_number(&self->numbers, (uint64_t)caller << 32 | region);
     if (number == self->frames.count) {
         flush(self); /* records must be in the order of time */
-        og_add_frame(self->base.out, caller, region, NULL);
+        og_add_frame(self->base.out, caller,
+                     og_function_of_region(self->base.out->archive->definitions, region), NULL);
         OG_PUSH(self->frames, (frame){0, region});
     }
     OG_PUSH(self->stack, number);

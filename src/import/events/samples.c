@@ -1,7 +1,7 @@
 /* Samples of call stacks, as otter-graph record and Score-P write them. */
-#include "base/text.h"
 #include "import/events/stacks.h"
-#include "journal/system_files.h"
+
+#include <otf2/OTF2_Definitions.h>
 
 /* The fields of the event. */
 enum {
@@ -20,25 +20,17 @@ typedef struct {
     uint64_t last_time, last_ticks;
 } reader;
 
+/* Score-P gives the stack with which each thread enters a parallel region. */
+static uint8_t classify(const og_archive *archive, const og_region *region)
+{
+    return !archive->traits.is_recorded && region->role == OTF2_REGION_ROLE_PARALLEL;
+}
+
 static bool has_samples(void *state, unsigned classes)
 {
     (void)classes;
     const reader *self = state;
     return self->base.out->archive->definitions->sample_periods.count;
-}
-
-/* The recorder leaves out the runtime's frames itself. */
-static bool is_shown(const og_archive *archive, uint32_t region)
-{
-    static const char *const runtimes[] = {
-        "GOMP_",        "gomp_",  "__kmp",   "start_thread", "clone", "__clone",
-        "__libc_start", "_start", "scorep_", "SCOREP_",      NULL};
-    if (region == OG_NONE)
-        return false;
-    const og_region own = og_region_at(archive->definitions, region);
-    return archive->traits.is_recorded ||
-           (og_is_function(archive, &own) &&
-            !og_has_any_prefix(og_region_name(archive->definitions, region), runtimes));
 }
 
 /* OG_NONE if the stack has none of the program's functions. */
@@ -58,12 +50,11 @@ static uint32_t frame_of(reader *self, uint64_t id)
     while (self->path.count) {
         at = self->path.items[--self->path.count];
         const og_calling_context *context = &definitions->calling_contexts.items[at];
-        const uint32_t region = og_defined(definitions, OG_DEF_REGION, context->region);
         const uint32_t line =
             og_defined(definitions, OG_DEF_SOURCE_CODE_LOCATION, context->source_location);
-        if (is_shown(archive, region))
+        if (archive->sampled_functions[at].label != OG_NONE)
             frame =
-                og_add_frame(self->base.out, frame, region,
+                og_add_frame(self->base.out, frame, archive->sampled_functions[at],
                              line == OG_NONE ? NULL : &definitions->source_locations.items[line]);
         og_id_map_intern(&self->frames, at, frame + 1);
     }
@@ -93,8 +84,13 @@ static uint64_t ticks_of(reader *self, const og_event *event)
 static void take_event(void *state, const og_event *event)
 {
     reader *self = state;
-    const uint32_t frame = frame_of(self, event->fields[CONTEXT]);
-    og_emit_sample(self->base.out, frame, OG_MARK_SAMPLE, ticks_of(self, event));
+    og_translator *out = self->base.out;
+    if (event->type == OG_EVENT_CALLING_CONTEXT_SAMPLE) {
+        const uint32_t frame = frame_of(self, event->fields[CONTEXT]);
+        og_emit_sample(out, frame, OG_MARK_SAMPLE, ticks_of(self, event));
+    } else if (event->type == OG_EVENT_CALLING_CONTEXT_ENTER) {
+        og_emit_sample(out, frame_of(self, event->fields[CONTEXT]), OG_MARK_TEAM_STACK, 0);
+    }
 }
 
 static void close_location(void *state, bool is_whole)
@@ -107,6 +103,7 @@ static void close_location(void *state, bool is_whole)
 
 const og_event_reader og_sample_reader = {
     .event_types = (const uint8_t[]){OG_EVENT_CALLING_CONTEXT_SAMPLE, 0},
+    .classify = classify,
     .state_bytes = sizeof(reader),
     .open = has_samples,
     .event = take_event,

@@ -11,16 +11,18 @@ bool og_is_function(const og_archive *archive, const og_region *region)
             region->paradigm == OTF2_PARADIGM_SAMPLING);
 }
 
-uint32_t og_add_frame(og_translator *out, uint32_t caller, uint32_t region,
+og_site og_function_of_region(const og_definitions *definitions, uint32_t region)
+{
+    const og_region own = og_region_at(definitions, region);
+    return (og_site){og_name_of_region(definitions, region),
+                     own.line ? og_defined(definitions, OG_DEF_STRING, own.file) : OG_NONE, OG_NONE,
+                     .line = own.line};
+}
+
+uint32_t og_add_frame(og_translator *out, uint32_t caller, og_site function,
                       const og_source_location *line)
 {
     const og_definitions *definitions = out->archive->definitions;
-    const og_region own = og_region_at(definitions, region);
-    og_site function = {og_name_of_region(definitions, region), OG_NONE, OG_NONE, .line = own.line};
-    if (own.line)
-        function.file = og_defined(definitions, OG_DEF_STRING, own.file);
-    if (out->archive->traits.is_recorded)
-        function.function = og_defined(definitions, OG_DEF_STRING, own.description);
     og_site place = OG_NO_SITE;
     if (line && line->line)
         place = (og_site){OG_NONE, og_defined(definitions, OG_DEF_STRING, line->file),

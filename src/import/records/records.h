@@ -166,14 +166,15 @@ typedef enum {
     OG_MARK_CHUNK,     /* and chunks of `other` iterations */
     OG_MARK_LOOP_END,  /* of a loop or sections; a barrier ends them too */
     OG_MARK_PREEMPTED, /* for `other` ticks since the last such mark, mostly just after that */
-    /* In the model, the site of these four is a frame. The second of each pair is one that the task
+    /* In the model, the site of these five is a frame. The second of each pair is one that the task
      * has taken while it worked alone. */
     OG_MARK_SAMPLE,
     OG_MARK_SERIAL_SAMPLE,
     OG_MARK_CALLS, /* the time is measured, between the events of an instrumented function */
     OG_MARK_SERIAL_CALLS,
-    OG_MARK_BLOCKED,  /* `other` ticks of the work so far were asleep or in I/O */
-    OG_MARK_ON_PIPES, /* and `other` ticks of those may have gone to pipes or sockets */
+    OG_MARK_TEAM_STACK, /* the stack with which a team's thread enters its region */
+    OG_MARK_BLOCKED,    /* `other` ticks of the work so far were asleep or in I/O */
+    OG_MARK_ON_PIPES,   /* and `other` ticks of those may have gone to pipes or sockets */
     /* The site has taken locks `other` times without marks; the next mark says how long it held
      * them. */
     OG_MARK_UNCONTENDED,
@@ -189,7 +190,7 @@ typedef enum {
 
 static inline bool og_is_sample_mark(og_mark mark)
 {
-    return mark >= OG_MARK_SAMPLE && mark <= OG_MARK_SERIAL_CALLS;
+    return mark >= OG_MARK_SAMPLE && mark <= OG_MARK_TEAM_STACK;
 }
 
 typedef struct {
