@@ -3,7 +3,8 @@
 #include <math.h>
 
 enum {
-    MIN_REPEATS_FOR_SPREAD = 3
+    MIN_REPEATS_FOR_SPREAD = 3,
+    LOADING_NS = 20000000 /* what each further process may take to start and to end */
 };
 
 /* Shares of a construct's work. Fewer repeats do not tell how much it varies by itself. */
@@ -48,11 +49,15 @@ static void judge(og_growth *growth, og_grown_construct construct)
     const uint64_t noise = noise_of(growth->series, &construct);
     /* Threads that take turns on a core spoil each other's caches, and spin for absent partners.
      * That never happens to give the exact pattern of repeated work. */
-    const uint64_t load =
-        construct.is_repeated ? 0 : 2 * og_median_of(largest, construct.row, OG_PREEMPTED_NS);
+    const uint64_t load = construct.is_repeated
+                              ? 0
+                              : 2 * og_median_of(largest, construct.row, OG_PREEMPTED_NS) +
+                                    (og_spoils(run, run->load_ns) ? run->load_ns : 0);
+    const bool is_main =
+        construct.row->kind == OG_CODE_PART || construct.row->kind == OG_PROCESS_PART;
     const uint64_t tracer = og_scaled(og_tracer_ns(largest) * run->threads,
                                       fmin(og_ratio(construct.work_ns, run->work_ns), 1));
-    if (grown <= og_scaled(construct.due_ns, min_growth))
+    if (grown <= og_scaled(construct.due_ns, min_growth) + is_main * run->processes * LOADING_NS)
         return;
     if (grown > noise + load + tracer)
         OG_PUSH(growth->list, construct);

@@ -166,8 +166,8 @@ static const char *guess_cause(og_writer *out, const og_search *search,
     const uint64_t grown_ns = grown->work_ns - grown->due_ns;
     const uint64_t half_ns = (seen->line == OG_NONE ? grown_ns : seen->grown_ns) / 2;
     const char *who = large->ranks > OG_MAX(small->ranks, 1U) ? "rank" : "thread";
-    const bool is_asleep = og_saturating_sub(large->blocked_ns, small->blocked_ns) > grown_ns / 2 &&
-                           seen->sampled_ns < grown->work_ns / 2;
+    const bool is_asleep =
+        large->blocked_ns > grown_ns / 2 && seen->sampled_ns < grown->work_ns / 2;
     if (seen->synchronising_ns > OG_MIN(half_ns, seen->ns / 2) && seen->synchroniser != OG_NONE) {
         og_put_format(out,
                       "The time goes to %.100s, so the threads probably fight over a lock or an "
@@ -182,6 +182,14 @@ static const char *guess_cause(og_writer *out, const og_search *search,
                       who, who,
                       is_asleep ? "" : "; that is a guess, as a full memory bus would look alike");
         return "Divide that work (if the input grew, give --weak instead)";
+    }
+    if (grown->due_ns < grown->work_ns / 2 &&
+        !og_median_of(series->sizes.items, grown->row, OG_WORK_NS)) {
+        og_put_format(out,
+                      "The smallest run does not get there, so it is probably work that each "
+                      "further %s brings",
+                      who);
+        return "Do that work once for all, or let it overlap,";
     }
     if (is_asleep) {
         og_put_format(out,
@@ -208,19 +216,23 @@ static const char *guess_cause(og_writer *out, const og_search *search,
     return "Move less data, and keep each thread's data apart,";
 }
 
-static void put_growth(og_writer *out, const og_series *series, const og_grown_construct *grown)
+/* The construct is named only if the finding's place is another. */
+static void put_growth(og_writer *out, const og_series *series, const og_grown_construct *grown,
+                       bool has_line)
 {
-    static const char *const articles[OG_PART_KIND_COUNT] = {[OG_CODE_PART] = "the ",
-                                                             [OG_PROCESS_PART] =
-                                                                 "the processes of ",
-                                                             [OG_THREADS_PART] = "the threads of ",
-                                                             [OG_TASKS_PART] = "the tasks of ",
-                                                             [OG_REGION_PART] = "the region at ",
-                                                             [OG_LOOP_PART] = "the loop at "};
+    static const char *const subjects[OG_PART_KIND_COUNT][2] = {
+        [OG_CODE_PART] = {"", "the "},
+        [OG_PROCESS_PART] = {"these processes", "the processes of "},
+        [OG_THREADS_PART] = {"these threads", "the threads of "},
+        [OG_TASKS_PART] = {"these tasks", "the tasks of "},
+        [OG_REGION_PART] = {"this region", "the region at "},
+        [OG_LOOP_PART] = {"this loop", "the loop at "}};
+    const og_series_row *row = grown->row;
+    const bool names_it = has_line || row->kind == OG_CODE_PART;
     const uint64_t first = series->sizes.items[0].cores;
     og_put_format(out, "the work of %s%.200s is %s on %s cores, against %s ",
-                  *grown->row->place ? og_text_or(articles[grown->row->kind], "") : "",
-                  grown->row->name, og_duration(grown->work_ns).text,
+                  names_it && !*row->place ? "" : og_text_or(subjects[row->kind][names_it], ""),
+                  names_it ? row->name : "", og_duration(grown->work_ns).text,
                   og_grouped(OG_LAST(series->sizes).cores).text, og_duration(grown->due_ns).text);
     og_put_counted(out, series->is_weak ? "at the pace of " : "on ", first, "core");
 }
@@ -236,7 +248,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     found->name = og_copy(grown->row->name);
     found->time_ns = sum->other_ns;
     og_writer text = {0};
-    put_growth(&text, search->baseline->growth->series, grown);
+    put_growth(&text, search->baseline->growth->series, grown, seen.line != OG_NONE);
     if (seen.line != OG_NONE)
         og_put_format(&text, "; this line has %.0f%% of the growth",
                       100 * fmin(og_ratio(seen.grown_ns, grown->work_ns - grown->due_ns), 1));

@@ -16,8 +16,11 @@ enum {
 
 /* Shares of a time by which two runs usually differ. A sleep is far more even than computing. */
 static const double noise_asleep = 0.005, noise_on_core = 0.04, noise_of_overhead = 0.2;
-/* A share of the whole run, below which no difference means anything. */
-static const double noise_of_run = 0.001;
+/* A share of the preempted time, which cannot be taken out exactly. */
+static const double noise_of_load = 0.5;
+/* No difference means anything below this share of the whole run, or below the time that the kernel
+ * may take to wake a thread. */
+static const double noise_of_run = 0.001, noise_of_waking_ns = 1e6;
 
 typedef struct {
     const og_series *series;
@@ -30,6 +33,11 @@ typedef struct {
     og_forecasts forecasts;
 } forecaster;
 
+static double least_noise_of(const og_series_run *run)
+{
+    return fmax(noise_of_run * (double)run->elapsed_ns, noise_of_waking_ns);
+}
+
 static double noise_of(const og_size *size, og_spread_of_runs spread)
 {
     const og_series_run *run = size->median;
@@ -37,7 +45,15 @@ static double noise_of(const og_size *size, og_spread_of_runs spread)
     if (size->runs.count >= MIN_REPEATS_FOR_SPREAD)
         usual = 0;
     return (double)spread.median * (noise_asleep + usual) +
-           (double)(spread.most - spread.least) / 2 + noise_of_run * (double)run->elapsed_ns;
+           (double)(spread.most - spread.least) / 2 + least_noise_of(run);
+}
+
+/* Whether the threads' shares differ, and no known number of iterations says why. */
+static bool is_lumpy(const og_size *size, const og_series_row *row)
+{
+    const double mean = og_ratio(og_median_of(size, row, OG_WORK_NS), size->cores);
+    return !og_median_of(size, row, OG_UNEVEN_NS) &&
+           (double)og_median_of(size, row, OG_TIME_NS) > (1 + 3 * noise_asleep) * mean;
 }
 
 /* A work is taken for each core, so that the same laws hold for it as for a time. */
@@ -50,15 +66,19 @@ static og_estimate follow(const forecaster *self, const og_series_row *row, og_m
         const double share = measure == OG_WORK_NS ? og_ratio(1, size->cores) : 1;
         const uint64_t uneven = measure == OG_TIME_NS ? og_median_of(size, row, OG_UNEVEN_NS) : 0;
         const double ns = (double)og_saturating_sub(spread.median, uneven);
+        const double load = noise_of_load * (double)og_median_of(size, row, OG_PREEMPTED_NS) /
+                            (double)(measure == OG_WORK_NS ? 1 : size->cores);
         /* A lock is seen only once a thread has waited for it. */
         if (ns > 0 || measure != OG_HELD_NS || size == self->largest)
-            OG_PUSH(points,
-                    (og_point){(double)size->cores, ns * share, noise_of(size, spread) * share});
+            OG_PUSH(points, (og_point){(double)size->cores, ns * share,
+                                       (noise_of(size, spread) + load) * share});
     }
     const bool is_shared = !self->series->is_weak && measure != OG_HELD_NS &&
                            og_median_of(self->largest, row, OG_SERIAL_NS) <=
                                og_median_of(self->largest, row, OG_TIME_NS) / 2;
-    const og_estimate found = og_extrapolate(points.items, points.count, (double)cores, is_shared);
+    const og_hints hints = {is_shared ? og_ratio(self->largest->cores, cores) : 1,
+                            measure == OG_TIME_NS && is_lumpy(self->largest, row)};
+    const og_estimate found = og_extrapolate(points.items, points.count, (double)cores, hints);
     free(points.items);
     return found;
 }
@@ -84,6 +104,18 @@ static double factor_of(double ns, uint64_t measured_ns)
     return measured_ns ? ns / (double)measured_ns : 1;
 }
 
+/* Without locks, a part cannot take longer than this: its work is shared as well as now, but for
+ * what is serial now and what has been added. So a lumpy division is never taken for a growing
+ * cost. */
+static double longest_time(const forecaster *self, const og_series_row *row, uint64_t cores,
+                           double new_work)
+{
+    const double traced = (double)self->largest->cores;
+    const double work = (double)og_median_of(self->largest, row, OG_WORK_NS);
+    const double excess = (double)og_median_of(self->largest, row, OG_TIME_NS) - work / traced;
+    return new_work / (double)cores + excess * traced / (traced - 1) + fmax(new_work - work, 0);
+}
+
 static factors find_factors(const forecaster *self, const og_part *part, uint64_t cores,
                             og_outlook outlook)
 {
@@ -92,8 +124,10 @@ static factors find_factors(const forecaster *self, const og_part *part, uint64_
     const uint64_t pieces = og_median_of(self->largest, row, OG_PIECES);
     const bool is_fixed = has_fixed_pieces(self, row);
     const double new_work = follow(self, row, OG_WORK_NS, cores).ns[outlook] * (double)cores;
-    double time = follow(self, row, OG_TIME_NS, cores).ns[outlook];
-    time = fmax(time, follow(self, row, OG_HELD_NS, cores).ns[outlook]);
+    const double held = follow(self, row, OG_HELD_NS, cores).ns[outlook];
+    double time = fmax(follow(self, row, OG_TIME_NS, cores).ns[outlook], held);
+    if (part->kind != OG_KERNEL_PART)
+        time = fmin(time, longest_time(self, row, cores, new_work) + held);
     /* Jobs that ranks fetch are not divided, so the last round leaves some ranks idle. */
     if (part->kind == OG_CODE_PART && is_fixed && pieces > self->largest->cores && time > 0) {
         const double job = og_ratio(work, pieces);
@@ -109,11 +143,21 @@ static double share_left_by_loops(const og_weights *weights, uint32_t node, uint
                                   og_loop_shapes *loops)
 {
     og_division division = {og_get(&weights->dag->forest.threads, node), .cores = threads};
-    og_list_loop_shapes(loops, weights, og_interval_around(weights->dag, node));
+    const og_interval *interval = og_interval_around(weights->dag, node);
+    og_list_loop_shapes(loops, weights, interval);
     OG_EACH (loop, *loops)
         if (!loop->is_assumed)
             og_divide_loop(&division, loop);
-    return og_ratio(og_divided_ns(&division, division.traced_ns), og_weight_of(weights, node));
+    double share =
+        og_ratio(og_divided_ns(&division, division.traced_ns), og_weight_of(weights, node));
+    /* Sections that each have a thread gain nothing from more. */
+    OG_EACH_LOOP (loop, weights->dag, interval)
+        if (loop->is_sections)
+            share = fmax(share, og_ratio(loop->iterations > loop->threads
+                                             ? loop->work_ns / OG_MIN(loop->iterations, threads)
+                                             : loop->longest_ns,
+                                         og_get(&weights->dag->forest.longest_ns, node)));
+    return fmin(share, 1);
 }
 
 /* A task that stands for several, as when a program makes one for each thread. */
@@ -194,16 +238,18 @@ static uint64_t overhead_of(const og_series_run *run)
 }
 
 static og_estimate follow_runs(const forecaster *self, uint64_t (*ns_of)(const og_series_run *),
-                               uint64_t cores)
+                               uint64_t cores, double lone_factor)
 {
     OG_ARRAY(og_point) points = {0};
     OG_EACH (size, self->series->sizes) {
         const double ns = (double)ns_of(size->median);
         const double noise = size->median->simulated_ns ? noise_of_overhead : noise_on_core;
         OG_PUSH(points, (og_point){(double)size->cores, ns,
-                                   noise * ns + noise_of_run * (double)size->median->elapsed_ns});
+                                   noise * ns + noise_of_load * (double)size->median->load_ns +
+                                       least_noise_of(size->median)});
     }
-    const og_estimate found = og_extrapolate(points.items, points.count, (double)cores, false);
+    const og_estimate found = og_extrapolate(points.items, points.count, (double)cores,
+                                             (og_hints){.lone_factor = lone_factor});
     free(points.items);
     return found;
 }
@@ -211,12 +257,14 @@ static og_estimate follow_runs(const forecaster *self, uint64_t (*ns_of)(const o
 static void look_beyond(const forecaster *self, og_forecast *forecast, og_outlook outlook)
 {
     const og_series_run *run = self->largest->median;
-    const double set_up = follow_runs(self, set_up_of, forecast->cores).ns[outlook];
-    double ns = set_up + follow_runs(self, overhead_of, forecast->cores).ns[outlook];
-    /* A greedy schedule may be longer than the real one. */
-    if (run->simulated_ns)
-        ns += (double)simulate(self, forecast, outlook) *
-              fmin(og_ratio(run->elapsed_ns - run->set_up_ns, run->simulated_ns), 1);
+    const double set_up = follow_runs(self, set_up_of, forecast->cores, 1).ns[outlook];
+    const double shrinking =
+        run->simulated_ns ? og_ratio(simulate(self, forecast, outlook), run->simulated_ns) : 1;
+    /* A greedy schedule may be longer than the real one. Where a runtime has scheduled one run's
+     * tasks badly, that costs a share of the time and no fixed amount. */
+    const double ns =
+        set_up + shrinking * (double)OG_MIN(run->simulated_ns, run->elapsed_ns - run->set_up_ns) +
+        follow_runs(self, overhead_of, forecast->cores, run->tasks ? shrinking : 1).ns[outlook];
     forecast->ns[outlook] = OG_MAX(og_scaled(1, ns), 1U);
     forecast->set_up_ns[outlook] = og_scaled(1, set_up);
 }

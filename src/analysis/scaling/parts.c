@@ -65,9 +65,9 @@ static uint32_t part_of_interval(const divider *self, const og_interval *interva
             heaviest = loop;
     if (heaviest)
         return find_part(self, OG_LOOP_PART, heaviest->site, 0);
+    /* With gcc, a barrier's line may differ from run to run. */
     return find_part(self, OG_REGION_PART, og_site_of_region_at(dag, interval),
-                     og_hash(key_at(self, og_get_index(&dag->forest.site, interval->start)),
-                             OG_MIN(interval->start - interval->region, +MAX_INTERVALS_APART)));
+                     OG_MIN(interval->start - interval->region, +MAX_INTERVALS_APART));
 }
 
 /* Whether every run has such a node. A wait for a signal has one only if it happens to block. */

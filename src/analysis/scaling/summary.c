@@ -44,8 +44,10 @@ static void add_parts(og_series *series, const og_parts *parts, const og_names *
         add_measures(series, row_for(series, &series->parts, part->key, &is_new), &part->measures);
         og_series_row *row = row_for(series, &series->constructs, part->construct_key, &is_new);
         add_measures(series, row, &part->measures);
-        if (!is_new)
+        /* The code at the start has a site only in runs in which something follows it. */
+        if (!is_new && (*row->place || part->site == OG_NONE))
             continue;
+        OG_FREE(row->name, row->place, row->callers.items);
         row->kind = part->kind;
         row->name = og_name_of_part(names, part);
         row->place = place_of(names, part->site);

@@ -11,15 +11,22 @@ typedef enum {
     LOGARITHM,
     LINEAR,
     SATURATING,
-    UNEVEN, /* what the slowest has beyond the mean nears a limit, as in a triangular loop */
+    IN_PIECES, /* that are equal, and cannot be divided */
+    UNEVEN,    /* what the slowest has beyond the mean nears a limit, as in a triangular loop */
 } term;
 
-static double value_of(term kind, double cores)
+static double value_of(term kind, double cores, double pieces)
 {
-    const double values[] = {
-        [NOTHING] = 0,        [DIVIDED] = 1 / cores,       [AMONG_WORKERS] = 1 / fmax(cores - 1, 1),
-        [CONSTANT] = 1,       [SURFACE] = 1 / sqrt(cores), [LOGARITHM] = log2(cores),
-        [LINEAR] = cores - 1, [SATURATING] = -1 / cores,   [UNEVEN] = -1 / (cores * cores)};
+    const double values[] = {[NOTHING] = 0,
+                             [DIVIDED] = 1 / cores,
+                             [AMONG_WORKERS] = 1 / fmax(cores - 1, 1),
+                             [CONSTANT] = 1,
+                             [SURFACE] = 1 / sqrt(cores),
+                             [LOGARITHM] = log2(cores),
+                             [LINEAR] = cores - 1,
+                             [SATURATING] = -1 / cores,
+                             [IN_PIECES] = ceil(pieces / cores),
+                             [UNEVEN] = -1 / (cores * cores)};
     return values[kind];
 }
 
@@ -28,43 +35,55 @@ typedef struct {
     term first, second;
     /* The usual laws are preferred unless another fits better by this many times the noise. */
     double handicap;
+    double pieces;
 } law;
 
 static const law laws[] = {
-    {DIVIDED, CONSTANT, 0},     {CONSTANT, NOTHING, 0},    {AMONG_WORKERS, CONSTANT, 0.5},
-    {CONSTANT, LOGARITHM, 0.5}, {CONSTANT, LINEAR, 0.55},  {CONSTANT, SATURATING, 0.55},
-    {DIVIDED, UNEVEN, 0.55},    {DIVIDED, LOGARITHM, 0.6}, {DIVIDED, LINEAR, 0.6},
-    {DIVIDED, SURFACE, 0.6},
+    {DIVIDED, CONSTANT, .handicap = 0},         {CONSTANT, NOTHING, .handicap = 0},
+    {AMONG_WORKERS, CONSTANT, .handicap = 0.5}, {CONSTANT, LOGARITHM, .handicap = 0.5},
+    {CONSTANT, LINEAR, .handicap = 0.55},       {CONSTANT, SATURATING, .handicap = 0.55},
+    {DIVIDED, UNEVEN, .handicap = 0.55},        {DIVIDED, LOGARITHM, .handicap = 0.6},
+    {DIVIDED, LINEAR, .handicap = 0.6},         {DIVIDED, SURFACE, .handicap = 0.6},
 };
 
 enum {
-    MAX_POINTS = 5 /* smaller runs tell little about larger ones */
+    MAX_POINTS = 5, /* smaller runs tell little about larger ones */
+    MAX_PIECES = 128
 };
+
+/* The table's, and then one for each number of pieces, such as the iterations of an unseen loop. */
+static law law_at(size_t index)
+{
+    if (index < OG_COUNT(laws))
+        return laws[index];
+    return (law){IN_PIECES, NOTHING, 0.45, (double)(index - OG_COUNT(laws) + 1)};
+}
 
 typedef struct {
     og_point each[MAX_POINTS];
     size_t count;
+    bool may_be_lumpy;
 } points;
 
 typedef struct {
-    const law *law;
+    law law;
     double a, b;
     double misfit; /* the greatest error at a point, over its noise */
 } curve;
 
 static double curve_at(const curve *self, double cores)
 {
-    return self->a * value_of(self->law->first, cores) +
-           self->b * value_of(self->law->second, cores);
+    return self->a * value_of(self->law.first, cores, self->law.pieces) +
+           self->b * value_of(self->law.second, cores, 0);
 }
 
 /* By weighted least squares. */
-static curve fit(const law *tried, const points *known)
+static curve fit(law tried, const points *known)
 {
     double xx = 0, xz = 0, zz = 0, xy = 0, zy = 0;
     for (const og_point *each = known->each; each < known->each + known->count; each++) {
-        const double x = value_of(tried->first, each->cores) / each->noise_ns;
-        const double z = value_of(tried->second, each->cores) / each->noise_ns;
+        const double x = value_of(tried.first, each->cores, tried.pieces) / each->noise_ns;
+        const double z = value_of(tried.second, each->cores, 0) / each->noise_ns;
         xx += x * x;
         xz += x * z;
         zz += z * z;
@@ -76,7 +95,7 @@ static curve fit(const law *tried, const points *known)
     if (determinant > 1e-9 * xx * zz && xx * zy > xz * xy)
         found =
             (curve){tried, (xy * zz - zy * xz) / determinant, (xx * zy - xz * xy) / determinant, 0};
-    if (found.a < 0 && tried->first != CONSTANT)
+    if (found.a < 0 && tried.first != CONSTANT)
         found = (curve){tried, 0, fmax(zy / zz, 0), 0};
     for (const og_point *each = known->each; each < known->each + known->count; each++)
         found.misfit =
@@ -84,12 +103,25 @@ static curve fit(const law *tried, const points *known)
     return found;
 }
 
+/* Nearly any law fits two points. They tell no number of pieces, and a time that cores divide must
+ * fall. A master is supposed only where the usual law fails. */
+static bool is_plausible(law tried, const points *known)
+{
+    const og_point *first = known->each;
+    const bool falls = first[1].ns < first->ns - first->noise_ns - first[1].noise_ns;
+    if (tried.first == AMONG_WORKERS)
+        return fit(laws[0], known).misfit > 1;
+    return known->count > 2 || tried.first == CONSTANT || tried.second == CONSTANT ||
+           (falls && !tried.pieces);
+}
+
 static curve fit_best(const points *known)
 {
-    curve best = fit(laws, known);
-    for (const law *each = laws + 1; each < laws + OG_COUNT(laws); each++) {
-        const curve other = fit(each, known);
-        if (other.misfit + each->handicap < best.misfit + best.law->handicap)
+    curve best = fit(laws[0], known);
+    for (size_t i = 1; i < OG_COUNT(laws) + (known->may_be_lumpy ? MAX_PIECES : 0); i++) {
+        const curve other = fit(law_at(i), known);
+        if (other.misfit + other.law.handicap < best.misfit + best.law.handicap &&
+            is_plausible(other.law, known))
             best = other;
     }
     return best;
@@ -115,25 +147,39 @@ static void drop_first(points *known)
         known->each[i] = known->each[i + 1];
 }
 
-og_estimate og_extrapolate(const og_point *all, size_t count, double cores, bool is_shared)
+/* Whether the last time has come out of nothing, or faster than any law grows. */
+static bool is_lone(const points *known)
 {
-    points known = {.count = OG_MIN(count, (size_t)MAX_POINTS)};
+    if (known->count == 1)
+        return true;
+    const og_point *last = &known->each[known->count - 1];
+    const og_point *before = last - 1;
+    return last->ns > before->ns && (before->ns < before->noise_ns ||
+                                     last->ns > before->ns * pow(last->cores / before->cores, 3));
+}
+
+og_estimate og_extrapolate(const og_point *all, size_t count, double cores, og_hints hints)
+{
+    points known = {.count = OG_MIN(count, (size_t)MAX_POINTS), hints.may_be_lumpy};
     for (size_t i = 0; i < known.count; i++)
         known.each[i] = all[count - known.count + i];
     /* Small runs may be unlike the others: one rank sends nothing, and one thread fights nobody. */
     while (known.count > 2 && fit_best(&known).misfit > 1)
         drop_first(&known);
     const og_point last = all[count - 1];
-    if (known.count == 1 || known.each[known.count - 2].ns <= 0) {
-        const double divided = last.ns * last.cores / cores;
-        return (og_estimate){{is_shared ? divided : last.ns, divided, last.ns}};
+    if (is_lone(&known)) {
+        const double ns = last.ns * hints.lone_factor;
+        og_estimate found = {{ns, ns, ns}};
+        widen(&found, last.ns * last.cores / cores);
+        widen(&found, last.ns);
+        return found;
     }
     const curve best = fit_best(&known);
     const double likely = extend(&best, &known, cores);
     og_estimate found = {{likely, likely, likely}};
-    for (const law *each = laws; each < laws + OG_COUNT(laws); each++) {
-        const curve other = fit(each, &known);
-        if (other.misfit <= 1)
+    for (size_t i = 0; i < OG_COUNT(laws); i++) {
+        const curve other = fit(laws[i], &known);
+        if (other.misfit <= 1 && is_plausible(other.law, &known))
             widen(&found, extend(&other, &known, cores));
     }
     for (int sign = -1; sign <= 1; sign += 2) {

@@ -254,7 +254,7 @@ static void draw_speedup(plot *self, const og_scaling *scaling)
                   x_of(self, self->min_cores * ideal), y_of(self, ideal));
     put_curves(self);
     put_key(self, blue, 0.25, "predicted (dashed), with its range");
-    put_key(self, faint, 0.7, "ideal");
+    put_key(self, faint, 0.7, "ideal (thin line)");
 }
 
 static curve curve_of_row(const og_scaling *scaling, const og_series_row *row, bool is_function)
