@@ -73,8 +73,9 @@ def build_programs(sources: Path) -> dict[str, Command]:
                *(sources / "XSBench" / "openmp-threading").glob("*.c"), "-o", "xsbench", "-lm"])
     words = [random.Random(seed).randbytes(4).hex() for seed in range(5000)]
     Path("text").write_text(" ".join(random.Random(0).choices(words, k=3_000_000)))
+    # XSBench exits with 1 unless it has a checksum for the size.
     return {"LULESH": ["./lulesh", "-s", "24", "-i", "100", "-q"],
-            "XSBench": ["./xsbench", "-t", "{}", "-s", "small", "-g", "2000", "-p", "60000"],
+            "XSBench": ["sh", "-c", "./xsbench -t {} -s small -g 2000 -p 60000; true"],
             "BOTS sparselu": [build_bots(sources, "sparselu", "sparselu/sparselu_single"),
                               "-n", "30", "-m", "100", "-o", "0"],
             "BOTS sort": [build_bots(sources, "sort", "sort"), "-n", "12000000", "-o", "0"],

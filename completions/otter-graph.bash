@@ -2,7 +2,7 @@
 _otter_graph() {
   local word=${COMP_WORDS[COMP_CWORD]} subcommand=() choices=
   case ${COMP_WORDS[1]} in
-  validate | stats | diff | explore | record) ((COMP_CWORD > 1)) && subcommand=("${COMP_WORDS[1]}") ;;
+  validate | stats | diff | scale | explore | record) ((COMP_CWORD > 1)) && subcommand=("${COMP_WORDS[1]}") ;;
   esac
   case ${subcommand[0]:-convert}:${COMP_WORDS[COMP_CWORD - 1]} in
   convert:-T | convert:--format) choices="dot graphml graphmlz svg png pdf html json perfetto folded" ;;
@@ -15,7 +15,7 @@ _otter_graph() {
       choices=$("${COMP_WORDS[0]}" "${subcommand[@]}" --help |
         sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p')
     elif ((COMP_CWORD == 1)); then
-      choices="validate stats diff explore record"
+      choices="validate stats diff scale explore record"
     fi
     ;;
   esac

@@ -36,7 +36,7 @@ test_environment = {
 
 unit_tests = ['analysers', 'analysis', 'base', 'clocks', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
   'frames', 'function_changes', 'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
-  'graph', 'threads', 'verdict', 'views', 'work']
+  'graph', 'threads', 'trends', 'verdict', 'views', 'work']
 foreach name : unit_tests
   test(name,
     executable('test_' + name, 'unit' / name + '.c', dependencies: [support, cmocka]),

@@ -4,4 +4,5 @@ library_sources += files(
   'options.c',
   'report.c',
   'run.c',
+  'scaling.c',
 )

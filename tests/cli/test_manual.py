@@ -7,7 +7,7 @@ import pytest
 from tool import COMMAND, EXAMPLE, PROJECT, run
 
 MAN_PAGE = PROJECT / "man" / "otter-graph.1"
-COMMANDS = ["", "validate", "stats", "diff", "explore", "record"]
+COMMANDS = ["", "validate", "stats", "diff", "scale", "explore", "record"]
 
 
 def options_of(command):

@@ -2,6 +2,7 @@
 
 #include "analysis/compare/compare.h"
 #include "app/analysis.h"
+#include "app/scaling.h"
 #include "archive.h"
 #include "base/threads.h"
 #include "format/stats/stats_output.h"
@@ -13,7 +14,8 @@
 
 /* A report starts several processes, and takes as long as this many other runs. */
 enum {
-    RUNS_PER_REPORT = 200
+    RUNS_PER_REPORT = 200,
+    RUNS_PER_SCALING = 4
 };
 
 static char *own_folder;
@@ -56,6 +58,25 @@ static void write_stats_and_diff(og_writer *text, const og_run *run)
     require(!og_first_difference(&run->dag, &run->dag), "a run differs from itself");
     og_write_comparison(text, &(og_comparison){{analysis, analysis}, NULL, true});
     og_analysis_free(analysis);
+}
+
+/* The run stands for itself on one core and on three. */
+static void write_scaling(og_writer *text, const og_run *run, bool is_weak)
+{
+    og_series series = {2, .is_weak = is_weak};
+    for (uint64_t cores = 1; cores <= 3; cores += 2)
+        og_add_run(&series, "trace", &run->dag, &run->diagnosis, (og_run_facts){.cores = cores});
+    char *mistake = og_compare_runs(&series, false);
+    require(!mistake || !run->dag.usage.elapsed_ns, "a run is of another program than itself");
+    if (!mistake) {
+        og_scaling scaling = og_analyse_series(&series, run, NULL);
+        og_write_scaling_text(text, &scaling);
+        og_write_scaling_json(text, &scaling);
+        og_write_scaling_svg(text, &scaling);
+        og_scaling_free(&scaling);
+    }
+    free(mistake);
+    og_series_free(&series);
 }
 
 /* The first graph is kept for all later ones to be compared with. */
@@ -110,6 +131,8 @@ void run_pipeline(const char *folder, const uint8_t *input, size_t size)
         const char *fault = shape_fault(&trace.graph);
         require(!fault, fault);
         write_stats_and_diff(&text, trace.run);
+        if (roll(&random, RUNS_PER_SCALING) == 0)
+            write_scaling(&text, trace.run, roll(&random, 2));
         is_kept = compare_with_first(&trace);
         write_formats(&trace, &random);
     }

@@ -16,8 +16,9 @@ enum {
 
 /* Shares of a time by which two runs usually differ. A sleep is far more even than computing. */
 static const double noise_asleep = 0.005, noise_on_core = 0.04, noise_of_overhead = 0.2;
-/* A share of the preempted time, which cannot be taken out exactly. */
-static const double noise_of_load = 0.5;
+/* Preempted time cannot be taken out exactly. This share of it is noise, up to the same share of
+ * what is left. */
+static const double noise_of_load = 0.3;
 /* No difference means anything below this share of the whole run, or below the time that the kernel
  * may take to wake a thread. */
 static const double noise_of_run = 0.001, noise_of_waking_ns = 1e6;
@@ -66,8 +67,9 @@ static og_estimate follow(const forecaster *self, const og_series_row *row, og_m
         const double share = measure == OG_WORK_NS ? og_ratio(1, size->cores) : 1;
         const uint64_t uneven = measure == OG_TIME_NS ? og_median_of(size, row, OG_UNEVEN_NS) : 0;
         const double ns = (double)og_saturating_sub(spread.median, uneven);
-        const double load = noise_of_load * (double)og_median_of(size, row, OG_PREEMPTED_NS) /
-                            (double)(measure == OG_WORK_NS ? 1 : size->cores);
+        const double load =
+            noise_of_load * fmin(ns, og_ratio(og_median_of(size, row, OG_PREEMPTED_NS),
+                                              measure == OG_WORK_NS ? 1 : size->cores));
         /* A lock is seen only once a thread has waited for it. */
         if (ns > 0 || measure != OG_HELD_NS || size == self->largest)
             OG_PUSH(points, (og_point){(double)size->cores, ns * share,
@@ -113,7 +115,8 @@ static double longest_time(const forecaster *self, const og_series_row *row, uin
     const double traced = (double)self->largest->cores;
     const double work = (double)og_median_of(self->largest, row, OG_WORK_NS);
     const double excess = (double)og_median_of(self->largest, row, OG_TIME_NS) - work / traced;
-    return new_work / (double)cores + excess * traced / (traced - 1) + fmax(new_work - work, 0);
+    return new_work / (double)cores + fmax(excess, 0) * traced / (traced - 1) +
+           fmax(new_work - work, 0);
 }
 
 static factors find_factors(const forecaster *self, const og_part *part, uint64_t cores,

@@ -212,11 +212,15 @@ static void measure_interval(const og_parts *parts, const og_weights *weights, l
         sums[OG_PIECES] += loop->iterations;
         sums[OG_UNEVEN_NS] += time_for_odd_chunks(loop);
     }
-    /* Otherwise the interval also holds tasks. */
-    if (stretches.end - stretches.first == 1 && interval->team_node != OG_NONE)
-        sums[OG_RUNTIME_NS] += og_saturating_sub(
-            interval->elapsed_ns, OG_MAX(interval->longest_with_locks_ns,
-                                         og_get(&dag->forest.longest_ns, interval->team_node)));
+    /* The length of an interval with tasks is mostly theirs. */
+    const uint32_t team = interval->team_node;
+    if (stretches.end - stretches.first > 1 || team == OG_NONE)
+        return;
+    const uint64_t working =
+        OG_MAX(interval->longest_with_locks_ns, og_get(&dag->forest.longest_ns, team));
+    const uint64_t preempted =
+        og_saturating_sub(interval->preempted_ns, og_get_sparse(&dag->preempted_ns, team));
+    sums[OG_RUNTIME_NS] += og_saturating_sub(interval->elapsed_ns, working + preempted);
 }
 
 static void measure_locks(const og_parts *parts, const og_weights *weights)

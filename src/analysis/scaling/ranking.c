@@ -5,11 +5,9 @@
 OG_COMPARATOR(compare_rows, og_ranked_row, OG_DESCENDING(lost_ns), OG_DESCENDING(last_ns),
               OG_ASCENDING(row))
 
-static uint64_t find_last_gain(const og_series *series, const og_series_row *row)
+static uint64_t find_last_gain(const og_series *series, const og_size *size,
+                               const og_series_row *row)
 {
-    const og_size *size = series->sizes.items;
-    if (!og_time_of_row(size, row))
-        return 0;
     for (; size < &OG_LAST(series->sizes); size++) {
         const double allowed =
             pow(og_ratio(size[1].cores, size->cores), series->is_weak ? 0.5 : -0.5);
@@ -19,14 +17,22 @@ static uint64_t find_last_gain(const og_series *series, const og_series_row *row
     return size->cores;
 }
 
+/* Work that the smallest size lacks has probably moved from another construct, so it is held to the
+ * first size that has it or, failing that, to an even division. All time in a call is lost. */
 static og_ranked_row rank_row(const og_series *series, const og_series_row *row)
 {
     const og_size *last = &OG_LAST(series->sizes);
-    const double share = series->is_weak ? 1 : 1 / og_cores_over_first(series, last->cores);
+    const og_size *first = series->sizes.items;
+    while (first < last && !og_time_of_row(first, row))
+        first++;
+    uint64_t due = og_scaled(og_time_of_row(first, row),
+                             series->is_weak ? 1 : og_ratio(first->cores, last->cores));
+    if (first == last || row->kind == OG_CALL_PART)
+        due = og_median_of(last, row, OG_WORK_NS) / last->cores;
     const uint64_t ns = og_time_of_row(last, row);
     return (og_ranked_row){
-        row, og_saturating_sub(ns, og_scaled(og_time_of_row(series->sizes.items, row), share)), ns,
-        find_last_gain(series, row)};
+        row, og_saturating_sub(ns, due), ns,
+        first < last && row->kind != OG_CALL_PART ? find_last_gain(series, first, row) : 0};
 }
 
 /* The rows that have some of `measure` in any run. */

@@ -48,9 +48,14 @@ uint64_t og_due_work_ns(const og_series *series, const og_size *size, const og_s
                   OG_MAX(first, present));
 }
 
+bool og_knows_tracer(const og_size *size)
+{
+    return size->alone_ns && !og_spoils(size->median, size->median->load_ns);
+}
+
 uint64_t og_tracer_ns(const og_size *size)
 {
-    if (size->alone_ns)
+    if (og_knows_tracer(size))
         return og_saturating_sub(size->median->elapsed_ns, size->alone_ns);
     return size->median->tracer_ns;
 }

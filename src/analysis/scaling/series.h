@@ -120,6 +120,8 @@ static inline double og_speedup_of(const og_series *series, uint64_t first_ns, u
 
 /* The work that a construct would have at that size if none of it had grown. */
 uint64_t og_due_work_ns(const og_series *series, const og_size *size, const og_series_row *row);
+/* Whether the program was also timed alone. On a loaded machine that tells nothing. */
+bool og_knows_tracer(const og_size *size);
 /* By how much the tracer has lengthened the median run: measured if possible, or else estimated. */
 uint64_t og_tracer_ns(const og_size *size);
 /* Whether so much of a run is more than a measurement can bear. */

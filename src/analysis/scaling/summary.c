@@ -134,6 +134,18 @@ static void find_causes_of_idling(og_series_run *run, const og_stats *stats, con
     }
 }
 
+/* While one thread lacks a core, others idle for it. That is no loss of the program's. */
+static void move_effects_of_load(og_series_run *run)
+{
+    double *ns = run->core_ns;
+    double idle = 0;
+    for (size_t i = 0; i < OG_LOST_GROWN_WORK; i++)
+        idle += OG_MAX(ns[i], 0);
+    const double caused = (double)run->load_ns * (double)run->cores - ns[OG_LOST_PREEMPTED];
+    for (size_t i = 0; i < OG_LOST_GROWN_WORK && idle > 0; i++)
+        ns[OG_LOST_PREEMPTED] += take(&ns[i], ns[i] * caused / idle);
+}
+
 static void divide_core_time(og_series_run *run, const og_stats *stats, const og_parts *parts)
 {
     const og_usage *usage = &stats->dag->usage;
@@ -161,6 +173,7 @@ static void divide_core_time(og_series_run *run, const og_stats *stats, const og
     surplus -= take(&ns[OG_LOST_IMBALANCE], surplus);
     ns[OG_LOST_SERIAL] -= surplus;
     find_causes_of_idling(run, stats, parts);
+    move_effects_of_load(run);
 }
 
 /* `stats` are without preemption. */

@@ -9,7 +9,8 @@ typedef enum {
     CONSTANT,
     SURFACE,
     LOGARITHM,
-    LINEAR,
+    LINEAR, /* for each core but one */
+    PROPORTIONAL,
     SATURATING,
     IN_PIECES, /* that are equal, and cannot be divided */
     UNEVEN,    /* what the slowest has beyond the mean nears a limit, as in a triangular loop */
@@ -24,6 +25,7 @@ static double value_of(term kind, double cores, double pieces)
                              [SURFACE] = 1 / sqrt(cores),
                              [LOGARITHM] = log2(cores),
                              [LINEAR] = cores - 1,
+                             [PROPORTIONAL] = cores,
                              [SATURATING] = -1 / cores,
                              [IN_PIECES] = ceil(pieces / cores),
                              [UNEVEN] = -1 / (cores * cores)};
@@ -43,7 +45,8 @@ static const law laws[] = {
     {AMONG_WORKERS, CONSTANT, .handicap = 0.5}, {CONSTANT, LOGARITHM, .handicap = 0.5},
     {CONSTANT, LINEAR, .handicap = 0.55},       {CONSTANT, SATURATING, .handicap = 0.55},
     {DIVIDED, UNEVEN, .handicap = 0.55},        {DIVIDED, LOGARITHM, .handicap = 0.6},
-    {DIVIDED, LINEAR, .handicap = 0.6},         {DIVIDED, SURFACE, .handicap = 0.6},
+    {DIVIDED, LINEAR, .handicap = 0.6},         {DIVIDED, PROPORTIONAL, .handicap = 0.6},
+    {DIVIDED, SURFACE, .handicap = 0.6},
 };
 
 enum {
@@ -147,15 +150,21 @@ static void drop_first(points *known)
         known->each[i] = known->each[i + 1];
 }
 
-/* Whether the last time has come out of nothing, or faster than any law grows. */
-static bool is_lone(const points *known)
+/* For a last time that no trend leads up to: it has come out of nothing, or faster than any law
+ * grows. Returns whether that is so. */
+static bool guess_without_trend(og_estimate *found, const points *known, double cores,
+                                og_hints hints)
 {
-    if (known->count == 1)
-        return true;
     const og_point *last = &known->each[known->count - 1];
-    const og_point *before = last - 1;
-    return last->ns > before->ns && (before->ns < before->noise_ns ||
-                                     last->ns > before->ns * pow(last->cores / before->cores, 3));
+    const og_point *before = last - (known->count > 1);
+    const bool is_new = known->count == 1 || (before->ns < before->noise_ns && last->ns > 2 * before->ns);
+    if (!is_new && last->ns <= before->ns * pow(last->cores / before->cores, 3))
+        return false;
+    const double ns = last->ns * (is_new ? hints.lone_factor : 1);
+    *found = (og_estimate){{ns, ns, ns}};
+    widen(found, last->ns * last->cores / cores);
+    widen(found, last->ns * (is_new ? 1 : cores / last->cores));
+    return true;
 }
 
 og_estimate og_extrapolate(const og_point *all, size_t count, double cores, og_hints hints)
@@ -167,16 +176,12 @@ og_estimate og_extrapolate(const og_point *all, size_t count, double cores, og_h
     while (known.count > 2 && fit_best(&known).misfit > 1)
         drop_first(&known);
     const og_point last = all[count - 1];
-    if (is_lone(&known)) {
-        const double ns = last.ns * hints.lone_factor;
-        og_estimate found = {{ns, ns, ns}};
-        widen(&found, last.ns * last.cores / cores);
-        widen(&found, last.ns);
+    og_estimate found;
+    if (guess_without_trend(&found, &known, cores, hints))
         return found;
-    }
     const curve best = fit_best(&known);
     const double likely = extend(&best, &known, cores);
-    og_estimate found = {{likely, likely, likely}};
+    found = (og_estimate){{likely, likely, likely}};
     for (size_t i = 0; i < OG_COUNT(laws); i++) {
         const curve other = fit(laws[i], &known);
         if (other.misfit <= 1 && is_plausible(other.law, &known))

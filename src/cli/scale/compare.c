@@ -1,5 +1,5 @@
 /* Reads the runs one at a time, and writes the answer. */
-#include "app/analysis.h"
+#include "app/scaling.h"
 #include "base/io/output_file.h"
 #include "cli/loading.h"
 #include "cli/scale/run_file.h"
@@ -94,16 +94,8 @@ static bool write_plots(const char *path, const og_scaling *scaling, og_writer *
 static og_exit answer(const comparison *self, og_writer *text)
 {
     const og_scale_settings *settings = self->settings;
-    static const uint64_t one_core = 1;
-    const og_growth growth = og_find_growth(&self->series, &self->run.dag);
-    og_analysis *analysis = NULL;
-    /* Only a what-if can make an analysis fail, and there is none. */
-    free(og_analyse(
-        &analysis, &self->run, self->traces.items[self->loaded],
-        &(og_analysis_options){&one_core, 1, .growth = &growth,
-                               .source_folder = settings->options.conversion.source_folder}));
-    og_scaling scaling = {&self->series, &growth, analysis,
-                          og_forecast_series(&self->series, &self->run.dag)};
+    og_scaling scaling =
+        og_analyse_series(&self->series, &self->run, settings->options.conversion.source_folder);
     og_writer out = og_writer_to(STDOUT_FILENO);
     if (settings->writes_json)
         og_write_scaling_json(&out, &scaling);
@@ -120,9 +112,7 @@ static og_exit answer(const comparison *self, og_writer *text)
     OG_EACH (warning, warnings)
         og_put_message(text, "%s", *warning);
     og_strings_free(&warnings);
-    og_forecasts_free(&scaling.forecasts);
-    og_analysis_free(analysis);
-    free(growth.list.items);
+    og_scaling_free(&scaling);
     if (!is_written)
         return OG_EXIT_TROUBLE;
     return is_efficient(self, text) ? OG_EXIT_DONE : OG_EXIT_INVALID;

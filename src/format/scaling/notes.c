@@ -85,7 +85,7 @@ static void warn_of_tracer(og_strings *notes, const og_series *series)
     const og_size *first = series->sizes.items;
     const og_size *last = &OG_LAST(series->sizes);
     char *shares = list_shares(series, og_tracer_ns);
-    if (shares && first->alone_ns && last->alone_ns)
+    if (shares && og_knows_tracer(first) && og_knows_tracer(last))
         og_strings_add(notes,
                        "The recorder's share is %s. Without it, the speed-up on %s cores is %.2f. "
                        "The other figures include the recorder, mostly as runtime and as work.",
@@ -153,7 +153,7 @@ og_strings og_list_scaling_warnings(const og_scaling *scaling)
 
 static void note_doubtful_growth(og_strings *notes, const og_scaling *scaling)
 {
-    const og_growth *growth = scaling->growth;
+    const og_growth *growth = &scaling->growth;
     const og_series_run *run = OG_LAST(scaling->series->sizes).median;
     const struct {
         uint64_t ns;

@@ -14,7 +14,8 @@ enum {
     LEGEND_TOP = BOTTOM + 62,
     LINE_HEIGHT = 18,
     MAX_CURVES = 7,
-    MAX_LABEL = 38,
+    MAX_RANGES = 4, /* more would hide each other */
+    MAX_LABEL = 42,
     MAX_TICKS = 9
 };
 
@@ -192,7 +193,7 @@ static void put_dot(const plot *self, const curve *shown, const point *at, bool 
 static void put_curves(plot *self)
 {
     OG_EACH (each, self->curves)
-        if (each->predicted.count > 1)
+        if (each->predicted.count > 1 && each < self->curves.items + MAX_RANGES)
             put_range(self, each);
     OG_EACH (each, self->curves) {
         put_line(self, &each->predicted, each->colour, "5 4");

@@ -5,11 +5,10 @@
 #include "analysis/scaling/forecast.h"
 #include "format/stats/stats_output.h"
 
-/* All pointers are borrowed. */
 typedef struct {
     const og_series *series;
-    const og_growth *growth;
-    const og_analysis *largest; /* of the largest size's median run */
+    og_growth growth;
+    og_analysis *largest; /* of the largest size's median run */
     og_forecasts forecasts;
 } og_scaling;
 
