@@ -56,11 +56,11 @@ def foretell(command: Path, name: str, program: Command, cores: int) -> Foretold
                     (row["max_time_ns"] - row["max_set_up_ns"]) / 1e9, min(times))
 
 
-def build_bots(sources: Path, name: str, folder: str, *flags: str) -> str:
+def build_bots(sources: Path, name: str, folder: str) -> str:
     bots = sources / "bots"
     own = bots / "omp-tasks" / folder
-    output_of(["gcc", "-O2", "-g", "-fopenmp", *flags, "-I", bots / "common", "-I", own,
-               *(f'-D{macro}=""' for macro in ["CDATE", "CC", "LD", "CMESSAGE", "LDFLAGS", "CFLAGS"]),
+    macros = [f'-D{macro}=""' for macro in ["CDATE", "CC", "LD", "CMESSAGE", "LDFLAGS", "CFLAGS"]]
+    output_of(["gcc", "-O2", "-g", "-fopenmp", *macros, "-I", bots / "common", "-I", own,
                *own.glob("*.c"), *(bots / "common").glob("*.c"), "-o", name, "-lm"])
     return f"./{name}"
 

@@ -78,7 +78,7 @@ def test_a_serial_start_is_measured_named_and_foretold():
 def test_predictions_reach_sixteen_times_the_largest_run():
     answer = scale(team(3, 400), team(12, 100))
     assert [row["cores"] for row in answer["predicted"]] == [4, 8, 16, 32, 64, 128]
-    assert [predicted(answer, cores)["speedup"] for cores in (6 + 2, 128)] == \
+    assert [predicted(answer, cores)["speedup"] for cores in (8, 128)] == \
         pytest.approx([8 / 3, 128 / 3], rel=0.01)
 
 
@@ -137,7 +137,8 @@ def test_grown_work_is_found_at_its_line_with_its_likely_cause(on_two, frames, w
 
 def test_without_samples_grown_work_is_at_its_construct():
     [found] = scale(team(1, 400, line=7), team(4, 400, line=7))["findings"]
-    assert (found["kind"], found["place"], found["gain_ns"]) == ("work-inflation", "p.c:7", 300 * MS)
+    assert (found["kind"], found["place"], found["gain_ns"]) == \
+        ("work-inflation", "p.c:7", 300 * MS)
 
 
 def test_work_that_only_moves_into_threads_has_not_grown():
@@ -213,7 +214,8 @@ def test_what_cannot_be_compared_is_refused():
 
 
 def test_a_renamed_build_is_the_same_program():
-    assert scale(team(1, 400, command="bt.1"), team(4, 100, command="bt.4"))["runs"][1]["speedup"] == 4
+    answer = scale(team(1, 400, command="bt.1"), team(4, 100, command="bt.4"))
+    assert answer["runs"][1]["speedup"] == 4
 
 
 def test_a_folder_of_runs_may_hold_logs_and_failed_runs():
