@@ -5,6 +5,7 @@ library_sources += files(
   'events/libc_calls.c',
   'events/mpi_calls.c',
   'events/mpi_collectives.c',
+  'events/mpi_epochs.c',
   'events/stacks.c',
   'events/team_checks.c',
   'import.c',

@@ -26,6 +26,7 @@ library_sources += files(
   'mpi/waits/members.c',
   'mpi/waits/needs.c',
   'mpi/waits/progress.c',
+  'mpi/waits/windows.c',
   'paradigm.c',
   'shards.c',
   'tasks/check_tasks.c',

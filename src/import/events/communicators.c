@@ -175,8 +175,21 @@ og_membership og_membership_in_window(const og_communicators *communicators, uin
         og_membership_in(communicators, definitions->window_comms.items[index], process);
     /* In a recording each window has a comm of its own, and its id differs between the ranks. */
     if (!communicators->from_names.count)
-        own.key = og_hash(own.key, window);
+        /* In a recording each window has a communicator of its own, and each rank its own ids. */
+        if (!communicators->from_names.count)
+            own.key = og_hash(own.key, window);
     return own;
+}
+
+og_indices og_members_of_group(const og_communicators *communicators, uint32_t group)
+{
+    og_indices ranks = {0};
+    const uint32_t index = og_id_map_get(&communicators->groups, group);
+    const og_definitions *definitions = communicators->definitions;
+    for (uint32_t i = 0; index != OG_NONE && i < definitions->mpi_groups.items[index].member_count;
+         i++)
+        OG_PUSH(ranks, (uint32_t)member_of(definitions, &definitions->mpi_groups.items[index], i));
+    return ranks;
 }
 
 void og_communicators_free(og_communicators *communicators)

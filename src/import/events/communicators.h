@@ -39,4 +39,6 @@ og_membership og_membership_in(const og_communicators *communicators, uint32_t c
                                uint32_t process);
 og_membership og_membership_in_window(const og_communicators *communicators, uint32_t window,
                                       uint32_t process);
+/* As ranks in the world. `group` is an id. The caller frees the list. */
+og_indices og_members_of_group(const og_communicators *communicators, uint32_t group);
 void og_communicators_free(og_communicators *communicators);

@@ -2,6 +2,7 @@
 #include "import/events/communicators.h"
 #include "import/events/mpi_calls.h"
 #include "import/events/mpi_collectives.h"
+#include "import/events/mpi_epochs.h"
 #include "import/events/threads.h"
 #include "journal/record_format.h"
 
@@ -13,6 +14,8 @@ enum {
 
 /* A window's id is put above those of the communicators. */
 #define IS_WINDOW ((uint64_t)1 << 32)
+/* Added to that where events name the window's members by their ranks in the world. */
+#define HAS_WORLD_RANKS ((uint64_t)1 << 33)
 
 typedef struct {
     og_reader_base base;
@@ -24,6 +27,7 @@ typedef struct {
 
     /* Of the outermost call that the thread is in. */
     uint64_t start;
+    uint32_t region;
     uint8_t traits;
     bool has_steps, has_events;
     uint64_t task;
@@ -31,6 +35,7 @@ typedef struct {
     uint64_t values[OG_PART_BYTES_PARAMETER + 1]; /* by parameter */
     OG_ARRAY(uint64_t) sources;  /* of the next collective, as their parameters have them */
     og_id_map edgeless_requests; /* that calls with OG_MAKES_NO_EDGE have made */
+    og_epochs epochs;
 } reader;
 
 /* `region` is OG_NONE for an event outside any call, which then is a call by itself. */
@@ -45,6 +50,7 @@ static OG_INLINE void begin_call(reader *self, uint32_t region)
         kind = OG_WAIT_MPI_PROBE;
     self->task = out->current;
     self->start = out->time;
+    self->region = region;
     self->has_steps = self->has_events = false;
     og_hold_record(out, og_site_of_region(&self->base, region), OG_MPI_BEGIN, self->task, kind);
 }
@@ -80,6 +86,8 @@ static void add_communicator(reader *self, uint64_t id)
     OG_PUSH(self->memberships, id & IS_WINDOW
                                    ? og_membership_in_window(known, (uint32_t)id, process)
                                    : og_membership_in(known, (uint32_t)id, process));
+    if (id & HAS_WORLD_RANKS)
+        OG_LAST(self->memberships).rank = og_id_map_get(&known->ranks, process);
     og_emit_payload(out, OG_MPI_COMMUNICATOR, &OG_LAST(self->memberships), sizeof(og_membership));
 }
 
@@ -152,6 +160,14 @@ static void add_message_step(reader *self, uint8_t flags, const og_event *event)
              fields[LENGTH], NULL);
 }
 
+static void emit_access(reader *self, uint64_t window, og_window_access access)
+{
+    const uint32_t number = number_communicator(self, window);
+    access.window = self->memberships.items[number].key;
+    og_catch_up(self->base.out); /* so that it follows the beginning of its call */
+    og_emit_payload(self->base.out, OG_MPI_ACCESS, &access, sizeof access);
+}
+
 static void add_collective_step(reader *self, uint64_t comm, og_collective_event event,
                                 const uint64_t *request)
 {
@@ -160,6 +176,12 @@ static void add_collective_step(reader *self, uint64_t comm, og_collective_event
     og_envelope envelope = {number_communicator(self, comm), .operation = event.operation};
     envelope.role = og_role_in_collective(self->base.out->archive,
                                           &self->memberships.items[envelope.communicator], &event);
+    /* A recording has a window's own communicator only from after its making. */
+    if (self->base.out->thread.mpi_depth &&
+        envelope.role & (event.is_on_window ? OG_MAKES_HANDLE : OG_FREES_HANDLE))
+        emit_access(self, comm,
+                    (og_window_access){.rank = self->memberships.items[envelope.communicator].rank,
+                                       .action = OG_JOINS_WINDOW});
     add_step(self, OG_STEP_COLLECTIVE | (request ? OG_STEP_HAS_REQUEST : 0), request ? *request : 0,
              &envelope, event.sent, &event.received);
     self->sources.count = 0;
@@ -258,6 +280,65 @@ static void take_parameter(reader *self, uint64_t parameter, uint64_t value)
         add_part_step(self);
 }
 
+/* Returns false if the present call is of no active epoch. */
+static bool add_epoch_steps(reader *self, uint64_t window, uint32_t peer)
+{
+    const og_definitions *definitions = self->base.out->archive->definitions;
+    const char *call = og_defined_string(definitions, og_region_at(definitions, self->region).name);
+    if (!og_take_epoch_event(&self->epochs, call, (uint32_t)window, peer))
+        return false;
+    self->has_events = true;
+    OG_EACH (step, self->epochs.steps) {
+        const og_envelope envelope = {number_communicator(self, window), .peer = step->peer,
+                                      .tag = OG_EPOCH_TAG};
+        const bool has_envelope = og_has_envelope(step->flags & OG_STEP_KIND_MASK);
+        add_step(self, step->flags, step->request, has_envelope ? &envelope : NULL, 0, NULL);
+    }
+    return true;
+}
+
+/* Score-P writes this in an MPI_Win_test that fails too, with no level. */
+static void sync_with_group(reader *self, const uint64_t *fields)
+{
+    enum {
+        LEVEL,
+        WINDOW,
+        GROUP
+    };
+    if (self->traits & OG_POLLS && fields[LEVEL] == OTF2_RMA_SYNC_LEVEL_NONE)
+        return;
+    const og_indices peers =
+        og_members_of_group(self->base.out->archive->communicators, (uint32_t)fields[GROUP]);
+    OG_EACH (peer, peers)
+        add_epoch_steps(self, IS_WINDOW | HAS_WORLD_RANKS | fields[WINDOW], *peer);
+    self->has_events = true;
+    free(peers.items);
+}
+
+static void take_epoch_event(reader *self, const og_event *event)
+{
+    enum {
+        WINDOW,
+        TARGET,
+        LOCK_TYPE = 3
+    };
+    const uint64_t *fields = event->fields;
+    if (event->type == OG_EVENT_RMA_GROUP_SYNC) {
+        sync_with_group(self, fields);
+        return;
+    }
+    og_window_access access = {.rank = (uint32_t)fields[TARGET], .action = OG_UNLOCKS};
+    if (event->type == OG_EVENT_RMA_SYNC) {
+        if (add_epoch_steps(self, IS_WINDOW | fields[WINDOW], access.rank))
+            return;
+        access.action = OG_FLUSHES;
+    } else if (event->type != OG_EVENT_RMA_RELEASE_LOCK) {
+        access.action = OG_LOCKS;
+        access.is_exclusive = fields[LOCK_TYPE] == OTF2_LOCK_EXCLUSIVE;
+    }
+    emit_access(self, IS_WINDOW | fields[WINDOW], access);
+}
+
 static void cross_region(reader *self, const og_event *event)
 {
     og_translator *out = self->base.out;
@@ -317,6 +398,14 @@ static void take_event(void *state, const og_event *event)
                 self, IS_WINDOW | fields[2],
                 (og_collective_event){(uint32_t)fields[0], .root = (uint32_t)fields[3]}, NULL);
         break;
+    case OG_EVENT_RMA_GROUP_SYNC:
+    case OG_EVENT_RMA_SYNC:
+    case OG_EVENT_RMA_REQUEST_LOCK:
+    case OG_EVENT_RMA_ACQUIRE_LOCK:
+    case OG_EVENT_RMA_RELEASE_LOCK:
+        if (out->thread.mpi_depth && self->region != OG_NONE)
+            take_epoch_event(self, event);
+        break;
     case OG_EVENT_PARAMETER_INT:
         take_parameter(self, fields[0], fields[1]);
         break;
@@ -356,6 +445,7 @@ static void close_location(void *state, bool is_whole)
     emit_steps(self);
     og_id_map_free(&self->comm_numbers);
     og_id_map_free(&self->edgeless_requests);
+    og_epochs_free(&self->epochs);
     OG_FREE(self->memberships.items, self->steps.items, self->sources.items);
 }
 
@@ -367,6 +457,8 @@ const og_event_reader og_mpi_reader = {
                           OG_EVENT_NON_BLOCKING_COLLECTIVE_REQUEST, OG_EVENT_MPI_ISEND_COMPLETE,
                           OG_EVENT_MPI_REQUEST_CANCELLED, OG_EVENT_MPI_COLLECTIVE_END,
                           OG_EVENT_NON_BLOCKING_COLLECTIVE_COMPLETE, OG_EVENT_RMA_COLLECTIVE_END,
+                          OG_EVENT_RMA_GROUP_SYNC, OG_EVENT_RMA_SYNC, OG_EVENT_RMA_REQUEST_LOCK,
+                          OG_EVENT_RMA_ACQUIRE_LOCK, OG_EVENT_RMA_RELEASE_LOCK,
                           OG_EVENT_PARAMETER_INT, OG_EVENT_MEASUREMENT_ON_OFF, 0},
     .state_bytes = sizeof(reader),
     .open = open_location,

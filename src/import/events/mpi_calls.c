@@ -19,13 +19,14 @@ static const struct {
 } calls[] = {
     {"init|init_thread|finalize|session_*", OG_SETS_UP, IN_NONE},
     {"probe|mprobe", OG_PROBES, IN_NONE},
-    {"test?(all|any|some)|i?(m)probe|parrived", OG_POLLS, IN_NONE},
+    {"test?(all|any|some)|i?(m)probe|parrived|win_test", OG_POLLS, IN_NONE},
     {"ssend|issend", OG_SENDS_SYNCHRONOUSLY, IN_NONE},
     {"send_init|bsend_init|rsend_init|recv_init", 0, IN_NONE},
     /* Score-P writes a neighbourhood collective as one of the whole communicator. */
     {"*neighbor_all*", OG_MAKES_NO_EDGE, IN_THOSE_WITH_SIZES},
     {"comm_spawn*|comm_accept|comm_connect|comm_join", OG_MAKES_NO_EDGE, IN_NONE},
-    {"win_start|win_complete|win_post|win_wait|win_test|win_lock*", OG_MAKES_NO_EDGE, IN_NONE},
+    {"win_lock*", OG_MAKES_NO_EDGE, IN_NONE},
+    {"win_start|win_complete|win_post|win_wait", OG_NEEDS_EVENT, IN_THOSE_WITH_SIZES},
     {"ssend_init|?(i)mrecv", OG_NEEDS_EVENT, IN_ALL},
     /* The first is a partitioned message or a persistent collective. */
     {"*_init|isendrecv*", OG_NEEDS_EVENT, IN_THOSE_WITH_SIZES},

@@ -7,6 +7,7 @@
  *   OG_MPI_COMMUNICATOR  the payload is the og_membership of the thread's next communicator
  *   OG_MPI_STEPS         the payload continues the thread's log of steps
  *   OG_MPI_AWAIT         the payload is an og_pending_operation of `task`
+ *   OG_MPI_ACCESS        the payload is an og_window_access of the present call
  *
  * A step is one event of an operation, such as posting a receive or completing it. Steps can be
  * paired only once all threads of a process are read, so they come as a packed log. */
@@ -54,6 +55,24 @@ typedef struct {
     bool others_may_call;  /* other threads, while that call lasts */
     char name[96];         /* of its communicator, as in og_open_communicator; may be empty */
 } og_pending_operation;
+
+typedef enum {
+    OG_JOINS_WINDOW, /* `rank` is the process's own */
+    OG_LOCKS,
+    OG_FLUSHES,
+    OG_UNLOCKS,
+} og_window_action;
+
+/* What a call of a passive epoch does. */
+typedef struct {
+    uint64_t window; /* the same for all members */
+    uint32_t rank;   /* of the target; OG_NONE for all */
+    uint8_t action;
+    bool is_exclusive; /* the lock that it takes */
+} og_window_access;
+
+/* The tag of the messages that stand for active epochs; see import/events/mpi_epochs.h. */
+#define OG_EPOCH_TAG (UINT32_MAX - 1)
 
 typedef enum {
     OG_STEP_SEND,

@@ -72,6 +72,7 @@ typedef enum {
     OG_MPI_COMMUNICATOR,
     OG_MPI_STEPS,
     OG_MPI_AWAIT,
+    OG_MPI_ACCESS,
     OG_RECORDING_PAUSED,
 
     OG_DEVICE, /* described in devices.h */

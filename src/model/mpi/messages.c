@@ -101,7 +101,7 @@ static OG_INLINE void pair(og_matching *matching, const message_end *send,
                            const message_end *receive)
 {
     const og_model_process *processes = matching->model->processes.items;
-    matching->model->messages++;
+    matching->model->messages += send->tag != OG_EPOCH_TAG;
     if (processes[send->process].partner != processes[receive->process].partner)
         og_connect_processes(matching->model, send->process, receive->process);
     og_match_link(matching, start_of(send), end_of(receive), OG_EDGE_MESSAGE, OG_UNSHARED);
@@ -126,17 +126,22 @@ static void lack_partner(og_matching *matching, const message_end *side)
 static OG_INLINE void add_need(og_matching *matching, const message_end *side,
                                const message_end *other, const og_operation_times *of_other)
 {
-    if (!other->start || side->length != other->length) {
+    const message_end *send = side->is_send ? side : other;
+    if (!other->start || !have_equal_lengths(send, side->is_send ? other : side)) {
         lack_partner(matching, side);
         return;
     }
-    og_call_need need = {of_other->start, .bytes = side->length, .call = side->end - 1,
-                         .partner = {other->process, other->start, other->site},
-                         .flags = side->is_send ? OG_FOR_RECEIVER : OG_FOR_SENDER};
+    const bool is_epoch = side->tag == OG_EPOCH_TAG;
+    og_call_need need = {of_other->start, .bytes = send->length, .call = side->end - 1,
+                         .partner = {other->process, other->start, other->site}};
+    if (side->is_send)
+        need.flags = is_epoch ? OG_FOR_TARGET : OG_FOR_RECEIVER;
+    else
+        need.flags = is_epoch ? OG_FOR_ORIGIN : OG_FOR_SENDER;
     if (!side->is_send || side->is_synchronous)
         need.flags |= OG_HAS_EDGE;
     if (other->end != other->start + 1 &&
-        (side->length > OG_MAX_EAGER_BYTES || side->is_synchronous))
+        (send->length > OG_MAX_EAGER_BYTES || side->is_synchronous || is_epoch))
         need.open = other->end ? og_saturating_sub(of_other->end, of_other->start) : UINT64_MAX;
     if (side->end)
         og_add_call_need(&matching->needs, matching->model, side->process, &need);

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "model/mpi/matching.h"
 #include "model/mpi/waits/division.h"
+#include "model/mpi/waits/windows.h"
 #include "model/paradigm.h"
 
 enum {
@@ -26,6 +27,8 @@ typedef struct {
     og_operations operations;
 
     og_matching matching;
+    og_timed_accesses accesses;
+    size_t timed_accesses; /* the others are of the present call */
     og_pending_operations *pending;
     og_strings calls_without_edges; /* the first few names */
     const char *gaps;
@@ -56,6 +59,7 @@ static OG_INLINE void begin_call(mpi_state *self, og_collector *collector, const
     self->site = record->site;
     self->start = record->time;
     self->sets_up = record->detail == OG_WAIT_MPI_SET_UP;
+    self->accesses.count = self->timed_accesses;
     self->totals.calls++;
     self->gaps = collector->traits.mpi_gaps;
     og_add_action(collector, &collector->model->tasks.items[self->task], OG_ACTION_WAIT_BEGIN,
@@ -96,6 +100,13 @@ static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_
     /* The parts of a call are found by its point. */
     if (!point && model->divides_calls)
         point = og_add_call(model);
+    for (; self->timed_accesses < self->accesses.count; self->timed_accesses++) {
+        og_timed_access *access = &self->accesses.items[self->timed_accesses];
+        *access = (og_timed_access){access->what,
+                                    self->start,
+                                    time,
+                                    {(uint32_t)model->processes.count - 1, point, self->site}};
+    }
     og_add_action(collector, &model->tasks.items[self->task], OG_ACTION_WAIT_END,
                   &(og_record){time, .site = OG_NONE}, point);
 }
@@ -129,6 +140,11 @@ static void take_record(void *state, og_collector *collector, const og_record *r
         memcpy(&operation, record->payload, sizeof operation);
         og_add_pending(pending_of(self), collector->model, og_task_named(collector, record->task),
                        &operation);
+    } else if (record->kind == OG_MPI_ACCESS) {
+        og_timed_access access = {0};
+        memcpy(&access.what, record->payload, sizeof access.what);
+        if (collector->model->divides_calls)
+            OG_PUSH(self->accesses, access);
     } else if (record->kind == OG_MPI_RANK) {
         OG_LAST(collector->model->processes).rank = (uint32_t)record->other;
     } else {
@@ -259,6 +275,8 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
         return;
     if (model->divides_calls) {
         og_add_needs_of_members(&self->matching.needs, model, &self->matching.timed_members);
+        self->accesses.count = self->timed_accesses;
+        og_add_needs_of_accesses(&self->matching.needs, model, &self->accesses);
         og_divide_calls(model, &self->matching.needs);
     }
     diagnosis->facts.has_mpi_calls = true;
@@ -301,7 +319,7 @@ static void free_state(void *state)
     og_messages_free(self->matching.messages);
     og_collectives_free(self->matching.collectives);
     og_needs_free(&self->matching.needs);
-    free(self->matching.timed_members.items);
+    OG_FREE(self->matching.timed_members.items, self->accesses.items);
     OG_FREE(self->operations.items, self->logs.items, self->communicators.items,
             self->matching.point_times.items, self->matching.parts.items);
     og_strings_free(&self->calls_without_edges);
@@ -311,7 +329,7 @@ const og_paradigm og_mpi_paradigm = {
     .state_bytes = sizeof(mpi_state),
     .record_kinds = OG_KIND(OG_MPI_RANK) | OG_KIND(OG_MPI_BEGIN) | OG_KIND(OG_MPI_END) |
                     OG_KIND(OG_MPI_CALL) | OG_KIND(OG_MPI_COMMUNICATOR) | OG_KIND(OG_MPI_STEPS) |
-                    OG_KIND(OG_MPI_AWAIT) | OG_KIND(OG_RECORDING_PAUSED),
+                    OG_KIND(OG_MPI_AWAIT) | OG_KIND(OG_MPI_ACCESS) | OG_KIND(OG_RECORDING_PAUSED),
     .record = take_record,
     .end_process = end_process,
     .complete = complete,

@@ -10,7 +10,8 @@ static const struct {
 } roles[] = {
     {"mpi_file_*", OG_USES_FILE},
     {"mpi_@(test_cancelled|reduce_local|*_init)*", OG_NEVER_WAITS},
-    {"mpi_wait*", OG_COMPLETES},
+    {"mpi_?(win_)wait*", OG_COMPLETES},
+    {"mpi_win_start*", OG_STARTS_EPOCH},
     {"mpi_@(test|request_get_status|parrived|win_test)*", OG_TESTS},
     {"mpi_i?(m)probe*", OG_POLLS_PROBE},
     {"mpi_probe*", OG_WAITS_IN_PROBE},
@@ -18,7 +19,7 @@ static const struct {
      OG_MAY_WAIT},
     {"mpi_@(barrier|bcast|?(ex)scan|?(all)@(gather|reduce)|scatter|alltoall|neighbor_)*",
      OG_MAY_WAIT},
-    {"mpi_win_@(allocate|create|free|fence|start|complete|wait|?(un)lock|flush)*", OG_MAY_WAIT},
+    {"mpi_win_@(allocate|create|free|fence|complete|?(un)lock|flush)*", OG_MAY_WAIT},
     {"mpi_comm_@(dup|create|split|free|disconnect|spawn|accept|connect|join|agree|shrink)*",
      OG_MAY_WAIT},
     {"mpi_@(intercomm_|cart_sub|@(cart|graph|dist_graph)_create)*", OG_MAY_WAIT},

@@ -10,6 +10,7 @@ typedef enum {
     OG_TESTS,       /* requests; without operations it has failed */
     OG_POLLS_PROBE, /* MPI_Iprobe */
     OG_WAITS_IN_PROBE,
+    OG_STARTS_EPOCH,
     OG_USES_FILE,
 } og_call_role;
 

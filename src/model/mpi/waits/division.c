@@ -33,7 +33,7 @@ typedef struct {
     uint32_t first_point;
 
     /* The calls without needs of their own that still lack the call which completes them. */
-    timed_calls tests, probes;
+    timed_calls tests, probes, epochs;
     uint64_t *heard; /* by process: when it started the last call that this process needed */
     og_indices heard_from;
     uint64_t met_all; /* when the last collective had its last member */
@@ -195,9 +195,16 @@ static OG_INLINE void consider(const divider *self, partners *found, const og_ca
 
 static og_call_part_kind progress_of(const og_call_need *need)
 {
-    if (kind_of(need) == OG_FOR_SENDER)
+    switch (kind_of(need)) {
+    case OG_FOR_SENDER:
         return OG_FOR_SENDERS_PROGRESS;
-    return kind_of(need) == OG_FOR_RECEIVER ? OG_FOR_RECEIVERS_PROGRESS : kind_of(need);
+    case OG_FOR_RECEIVER:
+        return OG_FOR_RECEIVERS_PROGRESS;
+    case OG_FOR_MEMBERS_PROGRESS:
+        return OG_FOR_MEMBERS_PROGRESS;
+    default:
+        return OG_FOR_TARGETS_PROGRESS;
+    }
 }
 
 static void note_stalls(divider *self, const og_timed_call *call, uint64_t from,
@@ -275,7 +282,16 @@ static void give_up_on(divider *self, timed_calls *polls)
     polls->count = 0;
 }
 
-static void divide_polls(divider *self, const og_timed_call *call, const og_call_need *needs)
+static bool has_need_of_kind(const divider *self, const og_call_need *needs, og_call_part_kind kind)
+{
+    OG_EACH_NEED (need, self, needs)
+        if (kind_of(need) == kind)
+            return true;
+    return false;
+}
+
+static void divide_earlier_calls(divider *self, const og_timed_call *call,
+                                 const og_call_need *needs)
 {
     const og_call_role role = self->roles[call->site + 1];
     if (role == OG_TESTS || role == OG_COMPLETES) {
@@ -283,14 +299,16 @@ static void divide_polls(divider *self, const og_timed_call *call, const og_call
             divide(self, test, needs, call->end);
         self->tests.count = 0;
     }
-    bool receives = false;
-    OG_EACH_NEED (need, self, needs)
-        receives |= kind_of(need) == OG_FOR_SENDER;
-    if (!receives)
-        return;
-    OG_EACH (probe, self->probes)
-        divide_probe(self, probe, needs);
-    self->probes.count = 0;
+    if (has_need_of_kind(self, needs, OG_FOR_SENDER)) {
+        OG_EACH (probe, self->probes)
+            divide_probe(self, probe, needs);
+        self->probes.count = 0;
+    }
+    if (has_need_of_kind(self, needs, OG_FOR_TARGET)) {
+        OG_EACH (start, self->epochs)
+            divide(self, start, needs, start->end);
+        self->epochs.count = 0;
+    }
 }
 
 /* Marks the earlier waits at this receive's site that its message could have ended. */
@@ -325,8 +343,8 @@ static OG_INLINE void take_call(divider *self, const og_timed_call *call)
     if (role == OG_USES_FILE) {
         add_plain_part(self, call, call->start, OG_FOR_FILE);
     } else if (needs) {
-        if (self->tests.count || self->probes.count)
-            divide_polls(self, call, needs);
+        if (self->tests.count || self->probes.count || self->epochs.count)
+            divide_earlier_calls(self, call, needs);
         const size_t earlier_parts = self->parts.count;
         divide(self, call, needs, call->end);
         if (kind_of(needs) == OG_FOR_SENDER &&
@@ -338,6 +356,8 @@ static OG_INLINE void take_call(divider *self, const og_timed_call *call)
         OG_PUSH(self->tests, *call);
     } else if (role == OG_POLLS_PROBE || role == OG_WAITS_IN_PROBE) {
         OG_PUSH(self->probes, *call);
+    } else if (role == OG_STARTS_EPOCH) {
+        OG_PUSH(self->epochs, *call);
     } else if (role != OG_NEVER_WAITS) {
         add_plain_part(self, call, call->start, OG_FOR_UNKNOWN);
     }
@@ -375,6 +395,7 @@ static void divide_process(divider *self, og_needs *needs, uint32_t process)
         if (!has_call || call.is_first) {
             give_up_on(self, &self->tests);
             give_up_on(self, &self->probes);
+            give_up_on(self, &self->epochs);
         }
         if (has_call)
             take_call(self, &call);
@@ -419,8 +440,8 @@ void og_divide_calls(og_model *model, og_needs *needs)
         OG_EACH (stall, each->stalls)
             OG_PUSH(stalls, *stall);
         OG_FREE(each->needs.items, each->heads.items, each->next.items, each->tests.items,
-                each->probes.items, each->heard, each->heard_from.items, each->parts.items,
-                each->stalls.items);
+                each->probes.items, each->epochs.items, each->heard, each->heard_from.items,
+                each->parts.items, each->stalls.items);
     }
     OG_FREE(work.dividers, roles);
     og_needs_free(needs);
