@@ -209,7 +209,7 @@ static void end_thread(og_thread_writer *self, bool is_abandoned)
 
 static void pass_time(og_thread_writer *self, const og_entry *entry, uint64_t last_time)
 {
-    if ((!self->has_begun && !self->frames.count) || og_is_waiting(self))
+    if ((!self->has_begun && !self->frames.count) || self->fork.kind || og_is_waiting(self))
         self->idle_ns += entry->time - last_time;
     self->time = OG_MAX(self->time, OG_MIN(entry->time, self->max_time));
 }
@@ -222,12 +222,14 @@ static void write_sample(const og_thread_writer *self, uint32_t context, uint64_
                                         unwind_distance, OG_SAMPLE_TIMER);
 }
 
-/* A sample before the thread's beginning, or after its team's end, belongs to no task. */
+/* A sample before the thread's beginning, while it starts a team, or after its team's end, belongs
+ * to no task. */
 static void write_samples(og_thread_writer *self, uint64_t next_time)
 {
     og_sample_cursor *in = &self->samples;
     for (; in->has_sample && in->time <= next_time; og_next_sample(in)) {
-        if ((!self->has_begun && !self->frames.count) || in->time > self->max_time)
+        if ((!self->has_begun && !self->frames.count) || self->fork.kind ||
+            in->time > self->max_time)
             continue;
         self->time = OG_MAX(self->time, in->time);
         write_sample(self, in->context, in->cpu_ns);

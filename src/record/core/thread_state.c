@@ -21,6 +21,8 @@ enum {
     MIN_OFF_CORE_NS = 20000,
     MIN_SLEEP_NS = 100000,
     LONG_PAST_NS = 100000,
+    MAX_READING_NS = 100000,
+    MAX_READINGS = 3,
     MAX_THREADS = 1 << 19 /* a task's id has no bits for more */
 };
 
@@ -65,6 +67,19 @@ static void put_sample(og_thread_state *thread, og_entry_kind kind, uint64_t tim
         og_put_entry(thread, kind, time, (const uint64_t[OG_MAX_ENTRY_FIELDS]){first, second});
 }
 
+/* Reading its CPU clock often costs a thread its core. The times then do not agree with each other,
+ * and are read again. */
+static bool read_times(pid_t thread, og_thread_times *times)
+{
+    for (int tries = 0; tries < MAX_READINGS; tries++) {
+        if (!og_read_thread_times(thread, times))
+            return false;
+        if (og_now() < times->wall + MAX_READING_NS)
+            break;
+    }
+    return true;
+}
+
 /* Preemption is dated at the beginning of the stretch that it covers, and sleep at `end`. */
 static void sample(og_thread_state *thread, uint64_t end)
 {
@@ -72,12 +87,20 @@ static void sample(og_thread_state *thread, uint64_t end)
     og_thread_times *sampled = &thread->sampled;
     const bool is_own = thread == og_own_state;
     /* The CPU clock is much cheaper to read, and often says that there is nothing to note. */
-    if (is_own && og_now() + sampled->cpu < sampled->wall + og_cpu_time() + MIN_OFF_CORE_NS) {
+    if (is_own && og_now() + sampled->cpu < sampled->wall + og_cpu_time() +
+                                                thread->unwritten_sleep_ns + MIN_OFF_CORE_NS) {
         thread->sleep_causes = (og_sleep_causes){0};
         return;
     }
-    if (!og_read_thread_times(is_own ? 0 : thread->id, &now))
+    if (!read_times(is_own ? 0 : thread->id, &now))
         return;
+    /* A preemption after `end` is left to the next sample. */
+    if (is_own && now.wall > end + MAX_READING_NS) {
+        const uint64_t later =
+            OG_MIN(now.wall - end, og_saturating_sub(now.preempted, sampled->preempted));
+        now.preempted -= later;
+        now.wall -= later;
+    }
     if (now.preempted > sampled->preempted) {
         const uint64_t preempted = now.preempted - sampled->preempted;
         put_sample(thread, OG_ENTRY_PREEMPTED, thread->time, preempted, 0);
@@ -85,6 +108,7 @@ static void sample(og_thread_state *thread, uint64_t end)
         sampled->wall += preempted;
     }
     const uint64_t asleep = og_saturating_sub(now.wall, sampled->wall + now.cpu - sampled->cpu);
+    thread->unwritten_sleep_ns = asleep < MIN_SLEEP_NS ? asleep : 0;
     if (asleep >= MIN_SLEEP_NS) {
         put_sample(thread, OG_ENTRY_ASLEEP, end, asleep, og_take_pipe_share(thread, asleep));
         *sampled = now;
@@ -122,8 +146,13 @@ bool og_prepare_entry(og_thread_state *thread, uint64_t time)
 
 void og_sample_preemption(og_thread_state *thread)
 {
-    thread->next_sample = 0;
-    og_prepare_entry(thread, og_now());
+    /* No later sample may come to note a preemption within this one. */
+    for (int tries = 0; tries < MAX_READINGS; tries++) {
+        const uint64_t time = og_now();
+        thread->next_sample = 0;
+        if (!og_prepare_entry(thread, time) || og_now() < time + MAX_READING_NS)
+            break;
+    }
 }
 
 /* A thread that sleeps outside the recorder is not writing, and when it wakes it will see that its
@@ -321,6 +350,7 @@ static void open_thread(void *data)
     }
     thread->next_sample = next_sample_time();
     thread->sleep_causes = (og_sleep_causes){0};
+    thread->unwritten_sleep_ns = 0;
     thread->is_in_wait = false;
     thread->busy_depth = &og_busy_depth;
     thread->id = og_thread_id();

@@ -71,6 +71,7 @@ typedef struct og_thread_state {
     atomic_bool is_vacant; /* its thread has ended, so another may reuse it */
 
     og_thread_times sampled; /* as far as the journal accounts for them */
+    uint64_t unwritten_sleep_ns;
     og_sleep_causes sleep_causes;
     /* At exit, another thread writes this one's last sample. Both hold `is_sampled` meanwhile. */
     atomic_bool is_sampled;
@@ -176,12 +177,16 @@ static OG_INLINE bool og_has_room(const og_thread_state *thread)
     return thread->at < thread->limit && thread->archive_credit > 0;
 }
 
-/* A sample after each long gap tells whether the thread was preempted at work or in a wait. */
+/* A sample after each gap tells whether the thread was preempted at work or in a wait. A polling
+ * thread withdraws its entries, and stays in one wait, so it needs fewer. */
 static OG_INLINE bool og_is_sample_due(const og_thread_state *thread, uint64_t time)
 {
-    const uint64_t long_gap_ns = 2000000;
+    const uint64_t gap_ns = 100000;
+    const uint64_t polling_gap_ns = 2000000;
+    const uint64_t due = thread->sample_time > thread->time ? thread->sample_time + polling_gap_ns
+                                                            : thread->time + gap_ns;
     return time >= atomic_load_explicit(&thread->next_sample, memory_order_relaxed) ||
-           (time >= OG_MAX(thread->time, thread->sample_time) + long_gap_ns && thread->time);
+           (time >= due && thread->time);
 }
 
 static OG_INLINE bool og_may_write(og_thread_state *thread, uint64_t time)

@@ -248,6 +248,9 @@ OG_WRAPPER(void, GOMP_task, og_body body, void *data, copier copy, long size, lo
     (run_task, own.data, own.copy, own.size, own.alignment, may_defer, flags, depend, priority,
      event);
     own_wait = NULL;
+    /* A copy constructor is the program's work. */
+    if (!wait.has_begun && !copy)
+        og_end_creation(in.thread, &in);
     end_wait(&wait);
     release_buffer(buffer, bytes);
 }

@@ -24,14 +24,24 @@ static const void *body_of(og_word task)
         return og_forward_with_tasks(&in, OG_WORDS);                                               \
     }
 
-#define HINT_TASK(name, is_undeferred, list)                                                       \
+/* An untied task also makes this call to suspend itself, and then creates nothing. */
+static og_word create_task(const og_wrapped_call *in, const og_word *words)
+{
+    og_last_creating_call = NULL;
+    const og_word result = og_forward_with_tasks(in, words);
+    if (og_last_creating_call == in && og_own_state)
+        og_end_creation(og_own_state, in);
+    return result;
+}
+
+#define HINT_TASK(name, forward, is_undeferred, list)                                              \
     OG_WRAPPER(og_word, name, OG_WORD_PARAMETERS)                                                  \
     {                                                                                              \
         OG_WRAP(name, OG_FROM_CLANG, OG_SITE_TASK, .source = og_source_of(a), .body = body_of(c)); \
         if (is_undeferred)                                                                         \
             in.deferral = OG_PROGRAM_SAYS_UNDEFERRED;                                              \
         in.clauses = (const void *)(list);                                                         \
-        return og_forward_with_tasks(&in, OG_WORDS);                                               \
+        return forward(&in, OG_WORDS);                                                             \
     }
 
 #define HINT_SCHEDULE(name, chunk)                                                                 \
@@ -48,11 +58,11 @@ static const void *body_of(og_word task)
     HINT_SCHEDULE(__kmpc_dispatch_init_##suffix, (type)g)                                          \
     HINT_SCHEDULE(__kmpc_dist_dispatch_init_##suffix, (type)h)
 
-HINT_TASK(__kmpc_omp_task, false, NULL)
-HINT_TASK(__kmpc_omp_task_with_deps, false, e)
-HINT_TASK(__kmpc_omp_task_begin_if0, true, NULL)
-HINT_TASK(__kmpc_taskloop, !(int)d, NULL)
-HINT_TASK(__kmpc_taskloop_5, !(int)d, NULL)
+HINT_TASK(__kmpc_omp_task, create_task, false, NULL)
+HINT_TASK(__kmpc_omp_task_with_deps, create_task, false, e)
+HINT_TASK(__kmpc_omp_task_begin_if0, og_forward_with_tasks, true, NULL)
+HINT_TASK(__kmpc_taskloop, og_forward_with_tasks, !(int)d, NULL)
+HINT_TASK(__kmpc_taskloop_5, og_forward_with_tasks, !(int)d, NULL)
 HINT(__kmpc_omp_taskwait, OG_SITE_TASKWAIT)
 HINT(__kmpc_taskgroup, OG_SITE_TASKGROUP)
 HINT(__kmpc_end_taskgroup, OG_SITE_TASKGROUP_WAIT)

@@ -249,6 +249,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
         return;
     }
     const uint64_t site = site_of_task(thread, address);
+    og_last_creating_call = og_hint;
     task->value =
         og_create_task(thread, og_now(), (uint32_t)site, deferral_of(flags), id_of(thread, parent));
     if (site <= MAX_SITE_IN_TASK &&

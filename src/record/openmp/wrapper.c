@@ -4,7 +4,7 @@
 #include "record/openmp/task_stack.h"
 
 atomic_bool og_is_ompt_tool;
-OG_THREAD_LOCAL const og_wrapped_call *og_hint;
+OG_THREAD_LOCAL const og_wrapped_call *og_hint, *og_last_creating_call;
 OG_THREAD_LOCAL const void *og_running_body;
 
 void og_begin_wrapped_call(og_wrapped_call *self, const char *const *name, og_interface interface)
@@ -65,4 +65,17 @@ og_word og_record_wait(const og_wrapped_call *in, const og_word *words)
     const og_word result = og_forward(in, words);
     og_leave(in->thread, og_now(), false);
     return result;
+}
+
+void og_end_creation(og_thread_state *thread, const og_wrapped_call *in)
+{
+    const uint64_t slow_ns = 2000;
+    const uint64_t since = thread->time;
+    const uint64_t now = og_now();
+    if (now < since + slow_ns)
+        return;
+    og_call_site call = in->call;
+    call.kind = OG_SITE_RUNTIME_WAIT;
+    og_enter(thread, since, og_number_construct(thread, call));
+    og_leave(thread, now, false);
 }

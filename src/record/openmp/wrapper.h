@@ -30,6 +30,8 @@ typedef struct og_wrapped_call {
 
 /* The innermost call into libomp. */
 extern OG_THREAD_LOCAL const og_wrapped_call *og_hint;
+/* The one in which libomp last reported a new task. */
+extern OG_THREAD_LOCAL const og_wrapped_call *og_last_creating_call;
 /* Whether libomp has taken the recorder as its tool. */
 extern atomic_bool og_is_ompt_tool;
 /* Under libgomp, the body of the innermost task or parallel region. */
@@ -91,6 +93,10 @@ static inline uint32_t og_site_as(const og_wrapped_call *self, og_site_kind kind
 
 /* Records the call as a wait of its kind. */
 og_word og_record_wait(const og_wrapped_call *in, const og_word *words);
+
+/* After a call that has created a task. If the runtime was slow, as when it wakes a thread or waits
+ * for its queue, that time is recorded as its own wait, and not as the creator's work. */
+void og_end_creation(og_thread_state *thread, const og_wrapped_call *in);
 
 /* Calls a query of the runtime, such as omp_get_level. The query needs an OG_ENTRY_POINT. */
 #define OG_QUERY(runtime, name) ((int (*)(void))og_function_named(runtime, &name_of_##name))()
