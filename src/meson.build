@@ -47,6 +47,7 @@ if libdw.found()
     'journal/stack_places.c',
     'journal/callers.c',
     'journal/survey.c',
+    'journal/bindings.c',
     'journal/unwind_table.c',
     'journal/variables.c',
   )
@@ -66,6 +67,7 @@ recorder_sources = unwinder_sources + files(
   'record/core/finisher.c',
   'record/core/folder.c',
   'record/core/imports.c',
+  'record/core/binding.c',
   'record/core/kernel_times.c',
   'record/core/known_calls.c',
   'record/core/lifetime.c',
@@ -88,6 +90,7 @@ recorder_sources = unwinder_sources + files(
   'record/openmp/kokkos.c',
   'record/openmp/runtime.c',
   'record/openmp/schedules.c',
+  'record/openmp/team_size.c',
   'record/openmp/task_stack.c',
   'record/openmp/wrapper.c',
   'record/processes/blocking.c',

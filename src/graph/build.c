@@ -182,7 +182,8 @@ static void add_processes(og_dag *dag, const og_model *model)
         OG_PUSH(dag->processes,
                 (og_process){OG_NONE, process->clock, process->rank, partner, process->busy_threads,
                              .is_recorded = process->is_recorded, .command = process->command,
-                             .cores = process->identity.cores,
+                             .cores = process->identity.cores, .host = process->identity.pid_space,
+                             .binding = process->identity.binding,
                              .is_plain = process->identity.is_plain});
         if (model->processes.count > 1)
             OG_PUSH(dag->scopes, (og_scope){OG_NONE, OG_NONE, i, OG_SCOPE_PROCESS});

@@ -75,9 +75,11 @@ typedef struct {
     /* Traced by our own recorder, which times it from its very start, and cannot see gcc's static
      * loops. */
     bool is_recorded;
-    bool is_plain;         /* it uses neither OpenMP nor MPI */
-    uint32_t command;      /* a site that has the name of its program, or OG_NONE */
-    uint32_t cores;        /* that it was allowed; 0 if that is unknown */
+    bool is_plain;    /* it uses neither OpenMP nor MPI */
+    uint32_t command; /* a site that has the name of its program, or OG_NONE */
+    uint32_t cores;   /* that it was allowed; 0 if that is unknown */
+    uint64_t host;    /* equal for recorded processes of one machine; or 0 */
+    og_binding binding;
     uint32_t largest_team; /* of OpenMP; only the shard that has the process knows it */
 } og_process;
 
@@ -102,6 +104,7 @@ typedef struct {
 typedef struct {
     uint64_t work_ns, longest_ns; /* of all its threads, and of the slowest */
     uint64_t iterations;          /* 0 if unknown */
+    uint64_t handing_out_ns;      /* the part of the work that is sampled in the runtime */
     uint32_t site, threads;
     uint32_t next;         /* the next loop in its interval, or OG_NONE */
     uint32_t chunk : 29;   /* in iterations, at most OG_MAX_CHUNK; 0 if it is 1 or unknown */

@@ -147,6 +147,9 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
     if (*journal->head.launch)
         OTF2_Archive_SetProperty(archive, OG_RECORD_LAUNCH_PROPERTY, journal->head.launch, true);
     describe_process(archive, &journal->head);
+    char *binding = og_describe_bindings(&survey->bindings);
+    if (binding)
+        set_property(archive, OG_RECORD_BINDING_PROPERTY, binding);
     state_what_is_lacking(archive, journal);
     if (*journal->head.run)
         OTF2_Archive_SetProperty(archive, OG_RECORD_RUN_PROPERTY, journal->head.run, true);

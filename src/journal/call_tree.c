@@ -122,12 +122,14 @@ uint32_t og_add_stack(og_call_tree *tree, const og_stack_frame *frames, size_t c
     return node.context;
 }
 
-uint32_t og_find_stack(const og_call_tree *tree, const og_stack_frame *frames, size_t count)
+uint32_t og_find_stack(const og_call_tree *tree, const og_stack_frame *frames, size_t count,
+                       bool *ends_in_openmp)
 {
     uint64_t hash = 0;
     for (size_t i = skip_start(tree, frames, count); i < count; i++)
         hash = hash_frame(hash, &frames[i]);
     const uint32_t number = og_id_map_get(&tree->node_numbers, hash);
+    *ends_in_openmp = number != OG_NONE && tree->nodes.items[number].caller == OF_OPENMP;
     return number == OG_NONE ? OG_NONE : tree->nodes.items[number].context;
 }
 

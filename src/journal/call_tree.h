@@ -35,5 +35,6 @@ typedef struct {
  * the program's frames. The second only finds what the first has added, and threads may share it.
  */
 uint32_t og_add_stack(og_call_tree *tree, const og_stack_frame *frames, size_t count);
-uint32_t og_find_stack(const og_call_tree *tree, const og_stack_frame *frames, size_t count);
+uint32_t og_find_stack(const og_call_tree *tree, const og_stack_frame *frames, size_t count,
+                       bool *ends_in_openmp);
 void og_call_tree_free(og_call_tree *tree);

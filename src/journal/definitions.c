@@ -219,7 +219,8 @@ static void define_metrics(definer *self)
     static const char *const texts[OG_METRIC_COUNT][2] = {
         [OG_METRIC_PREEMPTED] = {"preempted", "time ready without a core"},
         [OG_METRIC_BLOCKED] = {"blocked", "time asleep or in I/O, outside any recorded wait"},
-        [OG_METRIC_ON_PIPES] = {"on pipes", "blocked time that may have gone to pipes or sockets"}};
+        [OG_METRIC_ON_PIPES] = {"on pipes", "blocked time that may have gone to pipes or sockets"},
+        [OG_METRIC_HANDING_OUT] = {"handing out", "sampled time in the runtime, within loops"}};
     for (OTF2_MetricMemberRef id = 0; id < OG_METRIC_COUNT; id++) {
         const OTF2_StringRef name = define_string(self, texts[id][0]);
         const OTF2_StringRef meaning = define_string(self, texts[id][1]);
@@ -231,17 +232,19 @@ static void define_metrics(definer *self)
     }
 }
 
-static void define_mpi_parameters(definer *self, const og_survey *survey)
+/* All are defined, since OTF2's tools expect no gap among the ids. */
+static void define_later_parameters(definer *self)
 {
     static const char *const names[] = {
-        "awaited comm", "awaited request", "awaited peer", "awaited tag", "awaited",   "sources",
-        "part comm",    "part request",    "part round",   "part offset", "part bytes"};
-    for (uint32_t i = 0; i < OG_COUNT(names); i++)
-        if (OG_AWAITED_COMM_PARAMETER + i < OG_SOURCES_PARAMETER ? survey->stop_cause != NULL
-                                                                 : survey->has_sizes)
-            OTF2_GlobalDefWriter_WriteParameter(self->writer, OG_AWAITED_COMM_PARAMETER + i,
-                                                define_string(self, names[i]),
-                                                OTF2_PARAMETER_TYPE_INT64);
+        "awaited comm", "awaited request", "awaited peer", "awaited tag", "awaited",
+        "sources",      "part comm",       "part request", "part round",  "part offset",
+        "part bytes",   "small team",      "single"};
+    for (uint32_t id = OG_AWAITED_COMM_PARAMETER; id < OG_AWAITED_COMM_PARAMETER + OG_COUNT(names);
+         id++)
+        OTF2_GlobalDefWriter_WriteParameter(
+            self->writer, id, define_string(self, names[id - OG_AWAITED_COMM_PARAMETER]),
+            id < OG_RECORD_SMALL_TEAM_PARAMETER ? OTF2_PARAMETER_TYPE_INT64
+                                                : OTF2_PARAMETER_TYPE_UINT64);
 }
 
 static void define_functions(definer *self, const og_function_table *table, OTF2_RegionRef first)
@@ -294,10 +297,9 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
     define_values(&self);
     define_metrics(&self);
     define_threads(&self, journal, event_counts);
-    if (survey->comms.count) {
+    if (survey->comms.count)
         define_mpi_comms(&self, survey);
-        define_mpi_parameters(&self, survey);
-    }
+    define_later_parameters(&self);
     const char *missing = NULL;
     og_place *places = og_find_places(journal, &missing);
     for (uint32_t i = 0; i < journal->sites.count; i++) {

@@ -117,6 +117,11 @@ typedef enum {
      * partitioned message is ready, or has arrived. */
     OG_ENTRY_PART,
     OG_ENTRY_EPOCH, /* the comm of a window, og_epoch_call, the other rank or OG_WILDCARD for all */
+    OG_ENTRY_SMALL_TEAM, /* og_team_limit, the default size; it follows OG_ENTRY_MASTER_BEGIN */
+    OG_ENTRY_SINGLE,     /* whether it begins; only in a team of one, and the end may be missing */
+    /* The cores that the thread may run on from now on: the first, the last and how many; and how
+     * many the process could be given. */
+    OG_ENTRY_BINDING,
     OG_ENTRY_KIND_COUNT
 } og_entry_kind;
 
@@ -164,7 +169,8 @@ static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
     [OG_ENTRY_ASLEEP] = 2,         [OG_ENTRY_UNCONTENDED] = 3,
     [OG_ENTRY_SCHEDULED_LOOP] = 4, [OG_ENTRY_SIZES] = 2,
     [OG_ENTRY_SOURCES] = 2,        [OG_ENTRY_PART] = 5,
-    [OG_ENTRY_EPOCH] = 3,
+    [OG_ENTRY_EPOCH] = 3,          [OG_ENTRY_SMALL_TEAM] = 2,
+    [OG_ENTRY_SINGLE] = 1,         [OG_ENTRY_BINDING] = 4,
 };
 
 /* At most what an entry's events take in the archive beyond its own length: a timestamp, their

@@ -27,13 +27,19 @@ static void leave(og_thread_writer *self)
         self->max_time = UINT64_MAX;
 }
 
+static bool is_directly_in(const og_thread_writer *self, og_site_kind kind)
+{
+    return self->frames.count && og_kind_of_site(self, OG_LAST(self->frames).site) == kind;
+}
+
 static void end_loop(og_thread_writer *self)
 {
-    if (!self->frames.count)
+    if (!is_directly_in(self, OG_SITE_LOOP) && !is_directly_in(self, OG_SITE_SECTIONS))
         return;
-    const og_site_kind kind = og_kind_of_site(self, OG_LAST(self->frames).site);
-    if (kind == OG_SITE_LOOP || kind == OG_SITE_SECTIONS)
-        leave(self);
+    if (self->handing_out_ns)
+        og_add_to_metric(self, OG_METRIC_HANDING_OUT, self->handing_out_ns);
+    self->handing_out_ns = 0;
+    leave(self);
 }
 
 /* A forked child may leave what its parent entered. */
@@ -233,6 +239,9 @@ static void write_samples(og_thread_writer *self, uint64_t next_time)
             continue;
         self->time = OG_MAX(self->time, in->time);
         write_sample(self, in->context, in->cpu_ns);
+        if (in->is_in_openmp && is_directly_in(self, OG_SITE_LOOP) &&
+            OG_LAST(self->frames).interrupted == self->current)
+            self->handing_out_ns += in->cpu_ns;
     }
 }
 
@@ -316,6 +325,15 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         break;
     case OG_ENTRY_LOOP_END:
         end_loop(self);
+        break;
+    case OG_ENTRY_SMALL_TEAM:
+        og_add_attribute(self, OG_RECORD_COUNT, entry->fields[1]);
+        OTF2_EvtWriter_ParameterUnsignedInt(events, self->attributes, self->time,
+                                            OG_RECORD_SMALL_TEAM_PARAMETER, entry->fields[0]);
+        break;
+    case OG_ENTRY_SINGLE:
+        OTF2_EvtWriter_ParameterUnsignedInt(events, NULL, self->time, OG_RECORD_SINGLE_PARAMETER,
+                                            entry->fields[0]);
         break;
     case OG_ENTRY_PREEMPTED:
         self->has_just_completed = follows_end;

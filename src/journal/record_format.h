@@ -22,6 +22,9 @@
 #define OG_RECORD_EXEC_PROPERTY "OTTER_GRAPH::EXEC"
 /* How many cores the process was allowed at its start. */
 #define OG_RECORD_CORES_PROPERTY "OTTER_GRAPH::CORES"
+/* "THREADS on CORES of AVAILABLE cores, FIRST to LAST": the threads of one binding, which were
+ * preempted longest; and the cores that the process could have been given. */
+#define OG_RECORD_BINDING_PROPERTY "OTTER_GRAPH::BINDING"
 /* Present if the process has used neither OpenMP nor MPI. */
 #define OG_RECORD_PLAIN_PROPERTY "OTTER_GRAPH::PLAIN"
 /* When the process began, in nanoseconds of its clock. */
@@ -80,7 +83,8 @@ typedef enum {
 typedef enum {
     OG_METRIC_PREEMPTED,
     OG_METRIC_BLOCKED,
-    OG_METRIC_ON_PIPES, /* a part of the blocked time */
+    OG_METRIC_ON_PIPES,    /* a part of the blocked time */
+    OG_METRIC_HANDING_OUT, /* CPU time that is sampled in the runtime, within a loop */
     OG_METRIC_COUNT,
 } og_record_metric;
 
@@ -103,6 +107,21 @@ typedef enum {
     OG_DYNAMIC_SCHEDULE,
     OG_GUIDED_SCHEDULE,
 } og_schedule_kind;
+
+/* What has made a team smaller than the default. */
+typedef enum {
+    OG_NO_TEAM_LIMIT,
+    OG_BY_NUM_THREADS,
+    OG_BY_IF,
+    OG_BY_EITHER_CLAUSE, /* gcc makes the same call for both */
+    OG_BY_CALL,          /* of omp_set_num_threads */
+    OG_BY_ENVIRONMENT,   /* the program has changed OMP_NUM_THREADS */
+    OG_BY_NESTING,
+    OG_BY_RUNTIME, /* which has given fewer threads than were asked for */
+    OG_TEAM_LIMIT_COUNT
+} og_team_limit;
+
+#define OG_MAX_DEFAULT_THREADS 65536
 
 /* The function of a sample that is taken in a system call or a page fault. */
 #define OG_KERNEL_FUNCTION "(kernel)"
@@ -183,6 +202,10 @@ typedef enum {
     OG_PART_OFFSET_PARAMETER,
     OG_PART_BYTES_PARAMETER,
 } og_flow_parameter;
+/* A master that has just begun: an og_team_limit, with the default in the attribute "count". */
+#define OG_RECORD_SMALL_TEAM_PARAMETER 20
+/* In a team of one: 1 as a single construct begins, and 0 as it ends, unless a barrier ends it. */
+#define OG_RECORD_SINGLE_PARAMETER 21
 
 /* Words in the cause of a stop, by which readers know that it is the program's own. With any other
  * cause, only the recording has stopped. */

@@ -201,7 +201,7 @@ void og_next_sample(og_sample_cursor *in)
         }
         if (kind != OG_SAMPLES_STACK || !take_stack(in))
             return;
-        in->context = og_find_stack(&in->all->tree, in->stack, in->depth);
+        in->context = og_find_stack(&in->all->tree, in->stack, in->depth, &in->is_in_openmp);
         in->has_sample = in->context != OG_NONE;
     }
 }

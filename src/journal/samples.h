@@ -25,7 +25,7 @@ typedef struct {
     og_stack_frame stack[OG_MAX_SAMPLED_FRAMES];
 
     /* The present sample, if there is one. */
-    bool has_sample;
+    bool has_sample, is_in_openmp;
     uint64_t time, cpu_ns;
     uint32_t context;
 } og_sample_cursor;

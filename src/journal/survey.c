@@ -79,6 +79,8 @@ static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, 
             self->has_sizes = true;
         } else if (entry.kind == OG_ENTRY_CANCEL) {
             og_id_map_intern(&self->completed_requests, entry.fields[0], 0);
+        } else if (entry.kind == OG_ENTRY_BINDING || entry.kind == OG_ENTRY_PREEMPTED) {
+            og_note_binding(&self->bindings, thread, &entry);
         } else if (entry.kind == OG_ENTRY_FORK) {
             open_teams++;
         } else if (entry.kind == OG_ENTRY_JOIN && open_teams) {
@@ -229,6 +231,7 @@ void og_survey_free(og_survey *survey)
     og_id_map_free(&survey->comm_numbers);
     og_id_map_free(&survey->completed_requests);
     free(survey->comms.items);
+    og_bindings_free(&survey->bindings);
     og_variables_free(&survey->variables);
     og_journal_samples_free(&survey->samples);
     *survey = (og_survey){0};

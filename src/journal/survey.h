@@ -2,6 +2,7 @@
  * such as how far the process got. */
 #pragma once
 
+#include "journal/bindings.h"
 #include "journal/record_format.h"
 #include "journal/samples.h"
 #include "journal/variables.h"
@@ -23,6 +24,7 @@ typedef struct {
     og_id_map completed_requests;    /* of receives and collectives */
     bool has_sizes;                  /* of collectives */
     bool has_epochs;                 /* of windows */
+    og_bindings bindings;
     og_variables variables;
     og_journal_samples samples;
 } og_survey;

@@ -35,7 +35,8 @@ typedef struct {
     uint64_t pthread; /* that the thread runs, or 0 */
     og_entry fork;    /* whose master has not yet begun, unless its kind is 0 */
     uint64_t metrics[OG_METRIC_COUNT];
-    uint64_t idle_ns; /* without work, since the last OG_ENTRY_ASLEEP */
+    uint64_t idle_ns;        /* without work, since the last OG_ENTRY_ASLEEP */
+    uint64_t handing_out_ns; /* in the present loop */
     og_id_map held_locks;
     OG_ARRAY(og_last_acquisition) acquisitions; /* by the numbers of those locks */
     OG_ARRAY(og_entry) awaited;                 /* by the present MPI call */

@@ -98,12 +98,17 @@ void og_take_exclusions(og_walk *self)
 
 void og_end_loop_share(og_walk *self)
 {
-    if (!self->marks.is_in_loop)
+    if (!self->marks.is_in_loop && !self->marks.is_in_single)
         return;
-    self->marks.is_in_loop = false;
-    og_loop_run *loop = &self->builder->dag->loops.items[self->marks.loop];
     const uint64_t share =
         to_ns(self, self->spent.total_work + self->spent.work - self->marks.work_before_loop);
+    if (self->marks.is_in_single) {
+        present_interval(self)->single_ns += share;
+        self->marks.is_in_single = false;
+        return;
+    }
+    self->marks.is_in_loop = false;
+    og_loop_run *loop = &self->builder->dag->loops.items[self->marks.loop];
     loop->work_ns += share;
     loop->longest_ns = OG_MAX(loop->longest_ns, share);
     loop->threads++;
@@ -129,6 +134,27 @@ static void begin_loop_share(og_walk *self, const og_action *mark)
     }
     self->marks.work_before_loop = self->spent.total_work + self->spent.work;
     self->marks.is_in_loop = true;
+}
+
+static void cross_single(og_walk *self, bool begins)
+{
+    if (!og_is_member(self->task))
+        return;
+    og_end_loop_share(self);
+    self->marks.work_before_loop = self->spent.total_work + self->spent.work;
+    self->marks.is_in_single = begins;
+}
+
+static void note_small_team(const og_walk *self, uint64_t value)
+{
+    const og_builder *builder = self->builder;
+    if (!og_is_member(self->task) || builder->first_intervals[self->team] == OG_NONE)
+        return;
+    og_interval *first = &builder->dag->intervals.items[builder->first_intervals[self->team]];
+    for (og_interval *each = first; each <= first + builder->barriers[self->team]; each++) {
+        each->default_threads = (uint32_t)(value / OG_TEAM_LIMIT_COUNT);
+        each->team_limit = value % OG_TEAM_LIMIT_COUNT;
+    }
 }
 
 static bool is_in_focus(const og_walk *self)
@@ -218,6 +244,17 @@ void og_take_mark(og_walk *self, const og_action *mark)
         if (self->marks.is_in_loop)
             dag->loops.items[self->marks.loop].chunk =
                 OG_MIN(mark->other, (uint64_t)OG_MAX_CHUNK) & OG_MAX_CHUNK;
+        break;
+    case OG_MARK_HANDING_OUT:
+        if (self->marks.is_in_loop)
+            dag->loops.items[self->marks.loop].handing_out_ns +=
+                to_ns(self, ticks_in_focus(self, mark));
+        break;
+    case OG_MARK_SMALL_TEAM:
+        note_small_team(self, mark->other);
+        break;
+    case OG_MARK_SINGLE:
+        cross_single(self, mark->other);
         break;
     case OG_MARK_LOOP_END:
         og_end_loop_share(self);

@@ -34,8 +34,8 @@ typedef struct {
     uint32_t first_sample;              /* of the node, among the DAG's */
     uint32_t forking_stack;             /* a frame of the DAG, plus one; or 0 */
     uint32_t loop;                      /* the thread's last in this interval, or OG_NONE */
-    uint64_t work_before_loop;
-    bool is_in_loop;
+    uint64_t work_before_loop;          /* or before a single construct */
+    bool is_in_loop, is_in_single;
 } og_walk_marks;
 
 typedef struct {

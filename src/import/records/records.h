@@ -181,9 +181,13 @@ typedef enum {
     OG_MARK_UNCONTENDED,
     OG_MARK_HELD,
     /* These describe the wait that has just begun. */
-    OG_MARK_TIMEOUT, /* it has one */
-    OG_MARK_HOLDER,  /* its lock is held by the thread of location `other` */
-    OG_MARK_JOINS,   /* it is for pthread `other`, which the model turns into a task's number */
+    OG_MARK_TIMEOUT,     /* it has one */
+    OG_MARK_HOLDER,      /* its lock is held by the thread of location `other` */
+    OG_MARK_JOINS,       /* it is for pthread `other`, which the model turns into a task's number */
+    OG_MARK_HANDING_OUT, /* `other` ticks of the present loop's work were the runtime's */
+    /* The task's team is smaller than the default: that, times OG_TEAM_LIMIT_COUNT, plus why. */
+    OG_MARK_SMALL_TEAM,
+    OG_MARK_SINGLE, /* in a team of one: such a construct begins or, if `other` is 0, ends */
     /* Only the model makes this: the task passes point `other`, and needs a node if that has a
      * kind. */
     OG_MARK_POINT,

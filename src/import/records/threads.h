@@ -30,6 +30,15 @@ typedef enum {
     OG_SLEEP_CALL, /* sigsuspend, or a sleep between two polls for a child */
 } og_child_wait_kind;
 
+/* Those of a process's threads that share one set of cores. It is all zero if the trace does not
+ * say.
+ */
+typedef struct {
+    uint32_t threads, cores;
+    uint32_t available; /* the cores that the process could have been given, or 0 */
+    uint32_t first_core, last_core;
+} og_binding;
+
 /* Who a recorded process is. It is all zero if the trace does not say. */
 typedef struct {
     uint64_t pid, parent_pid;
@@ -38,4 +47,5 @@ typedef struct {
     bool is_replaced;   /* by exec */
     bool is_plain;      /* it uses neither OpenMP nor MPI */
     bool has_outlived;  /* it ran on after the recorded command, with which its archive ends */
+    og_binding binding;
 } og_process_identity;

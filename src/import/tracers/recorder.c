@@ -78,6 +78,20 @@ static og_clock_identity identify_clock(const og_definitions *definitions)
     return (og_clock_identity){0};
 }
 
+static og_binding read_binding(const og_definitions *definitions)
+{
+    const char *at = og_text_or(og_property(definitions, OG_RECORD_BINDING_PROPERTY), "");
+    og_binding found = {0};
+    uint32_t *numbers[] = {&found.threads, &found.cores, &found.available, &found.first_core,
+                           &found.last_core};
+    for (size_t i = 0; i < OG_COUNT(numbers); i++) {
+        char *end = NULL;
+        *numbers[i] = (uint32_t)strtoul(at + strcspn(at, "0123456789"), &end, 10);
+        at = end;
+    }
+    return found;
+}
+
 static void identify_process(og_archive *archive)
 {
     const og_definitions *definitions = archive->definitions;
@@ -92,7 +106,8 @@ static void identify_process(og_archive *archive)
                           10),
         og_property(definitions, OG_RECORD_EXEC_PROPERTY),
         og_property(definitions, OG_RECORD_PLAIN_PROPERTY),
-        og_property(definitions, OG_RECORD_OUTLIVED_PROPERTY)};
+        og_property(definitions, OG_RECORD_OUTLIVED_PROPERTY),
+        read_binding(definitions)};
     archive->diagnosis->facts.records_threads = true;
     if (definitions->location_groups.count)
         archive->traits.command = archive->command =
@@ -235,7 +250,7 @@ static void take_stop(og_translator *out, uint64_t cause)
 static void take_metric(og_translator *out, uint64_t metric, uint64_t total)
 {
     static const og_mark marks[OG_METRIC_COUNT] = {OG_MARK_PREEMPTED, OG_MARK_BLOCKED,
-                                                   OG_MARK_ON_PIPES};
+                                                   OG_MARK_ON_PIPES, OG_MARK_HANDING_OUT};
     recording *self = out->state;
     if (metric >= OG_METRIC_COUNT)
         return;
@@ -268,12 +283,22 @@ static void take_uncontended(og_translator *out, const og_event *event)
                OG_MARK_HELD);
 }
 
+static void take_small_team(og_translator *out, uint64_t limit, uint64_t default_threads)
+{
+    if (limit < OG_TEAM_LIMIT_COUNT && default_threads <= OG_MAX_DEFAULT_THREADS)
+        og_emit_mark(out, NULL, OG_MARK_SMALL_TEAM, default_threads * OG_TEAM_LIMIT_COUNT + limit);
+}
+
 static void take_parameter(og_translator *out, const og_event *event)
 {
     if (event->fields[0] == OG_RECORD_SEMAPHORE_PARAMETER)
         take_semaphore(out, event);
     else if (event->fields[0] == OG_RECORD_UNCONTENDED_PARAMETER)
         take_uncontended(out, event);
+    else if (event->fields[0] == OG_RECORD_SMALL_TEAM_PARAMETER)
+        take_small_team(out, event->fields[1], og_attribute_or(event, OG_RECORD_COUNT, 0));
+    else if (event->fields[0] == OG_RECORD_SINGLE_PARAMETER)
+        og_emit_mark(out, NULL, OG_MARK_SINGLE, event->fields[1]);
     else
         take_clause(out, event);
 }

@@ -15,6 +15,16 @@ enum {
 
 typedef char proc_text[1024];
 
+void og_read_first_line(const char *path, char *line, size_t size)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t count = file < 0 ? 0 : pread(file, line, size - 1, 0);
+    if (file >= 0)
+        close(file);
+    line[count > 0 ? count : 0] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+}
+
 /* Reads a file of /proc, and returns its text after so many spaces, counted from the last bracket
  * if it has one. NULL if there is none. */
 static const char *find_field(proc_text text, const char *path, int spaces)

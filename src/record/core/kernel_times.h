@@ -1,7 +1,8 @@
-/* Times of this process that only the kernel knows. */
+/* Times of this process that only the kernel knows, and its files that tell such things. */
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -25,3 +26,5 @@ uint64_t og_kernel_time(void);
 pid_t og_thread_id(void);
 /* How often the calling thread has read or written a file so far; 0 if the kernel does not tell. */
 uint64_t og_count_io_calls(void);
+/* The first line of one of the kernel's files, or "". */
+void og_read_first_line(const char *path, char *line, size_t size);

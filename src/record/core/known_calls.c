@@ -14,7 +14,7 @@ enum {
 static const char harmless_in_libgomp[] =
     "PLUGIN_* add_alloc alloc free is_alloc error warning atomic_start atomic_end "
     "cancellation_point doacross_post doacross_ull_post loop_*_next sections_next scope_start "
-    "single_start offload_* target_data* target_end_data target_map_indirect_ptr target_update "
+    "offload_* target_data* target_end_data target_map_indirect_ptr target_update "
     "task_reduction_remap taskgroup_reduction_* taskyield ";
 
 /* OMPT reports the ones that matter, and they need no source location of their own. */

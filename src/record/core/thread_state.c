@@ -116,6 +116,18 @@ static void sample(og_thread_state *thread, uint64_t end)
     thread->sleep_causes = (og_sleep_causes){0};
 }
 
+/* A program may bind its threads at any time, so this is checked as often as a regular sample. */
+static void check_binding(og_thread_state *thread)
+{
+    const og_core_set cores = og_own_cores();
+    if (memcmp(&cores, &thread->cores, sizeof cores) != 0 && make_room(thread, thread->time))
+        og_put_entry(thread, OG_ENTRY_BINDING, thread->time,
+                     (const uint64_t[OG_MAX_ENTRY_FIELDS]){cores.first, cores.last, cores.count,
+                                                           og_count_available_cores()});
+    thread->cores = cores;
+    thread->next_binding_check = thread->next_sample;
+}
+
 static void begin_sampling(og_thread_state *thread)
 {
     while (atomic_exchange(&thread->is_sampled, true))
@@ -130,6 +142,8 @@ static void prepare_entry(void *data)
     if (og_is_sample_due(thread, entry->time)) {
         thread->next_sample = next_sample_time();
         thread->sample_time = entry->time;
+        if (entry->time >= thread->next_binding_check)
+            check_binding(thread);
         sample(thread, entry->time);
     }
     make_room(thread, entry->time);
@@ -350,7 +364,7 @@ static void open_thread(void *data)
     }
     thread->next_sample = next_sample_time();
     thread->sleep_causes = (og_sleep_causes){0};
-    thread->unwritten_sleep_ns = 0;
+    thread->unwritten_sleep_ns = thread->next_binding_check = 0;
     thread->is_in_wait = false;
     thread->busy_depth = &og_busy_depth;
     thread->id = og_thread_id();

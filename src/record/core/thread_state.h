@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/containers/varint.h"
+#include "record/core/binding.h"
 #include "record/core/kernel_times.h"
 #include "record/core/poll_loop.h"
 #include "record/core/process.h"
@@ -18,6 +19,7 @@ typedef struct {
     uint64_t interrupted;    /* the task that the thread ran before this one began */
     uint32_t region;         /* the site of its parallel region, plus one; or 0 */
     unsigned flags;          /* the runtime's layer may use them */
+    bool is_alone;           /* in its team */
     bool is_in_runtime_wait; /* such as a reduction's barrier; locks there are no waits */
 } og_implicit_task;
 
@@ -73,6 +75,8 @@ typedef struct og_thread_state {
     og_thread_times sampled; /* as far as the journal accounts for them */
     uint64_t unwritten_sleep_ns;
     og_sleep_causes sleep_causes;
+    og_core_set cores; /* as last written */
+    uint64_t next_binding_check;
     /* At exit, another thread writes this one's last sample. Both hold `is_sampled` meanwhile. */
     atomic_bool is_sampled;
     _Atomic pid_t id; /* the kernel's; 0 once the thread has ended */

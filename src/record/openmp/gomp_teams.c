@@ -1,6 +1,7 @@
 /* libgomp's parallel regions, teams and barriers. */
 #include "record/openmp/gomp.h"
 #include "record/openmp/schedules.h"
+#include "record/openmp/team_size.h"
 
 /* What the members of a team are given in place of the program's data. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     const og_thread_state *master;
     uint64_t team, iterations;
     og_schedule schedule;
+    og_team_request request;
     uint32_t site, closing_site;
     uint32_t lone_closing_site;
     uint32_t loop_site; /* of a combined construct, or OG_NONE */
@@ -32,16 +34,19 @@ static void run_body(const region *shared)
 static void run_member(void *data)
 {
     const region *shared = data;
+    const unsigned size = (unsigned)OG_QUERY(shared->runtime, omp_get_num_threads);
     og_thread_state *thread = og_this_worker();
     if (thread)
         og_begin_implicit_task(thread, shared->team, shared->site, thread != shared->master);
+    if (thread && thread == shared->master)
+        og_note_team_size(thread, shared->request, size);
     if (thread && shared->loop_site != OG_NONE)
         og_begin_loop(thread, shared->loop_site, shared->iterations, shared->schedule);
     run_body(shared);
     if (!thread)
         return;
     /* The journal has no closing barrier for a team of one, whose tasks may still run here. */
-    if (thread == shared->master && OG_QUERY(shared->runtime, omp_get_num_threads) == 1)
+    if (size == 1)
         og_enter(thread, og_now(), shared->lone_closing_site);
     else
         og_enter(thread, og_now(), shared->closing_site);
@@ -84,6 +89,7 @@ static og_word call_with(const og_wrapped_call *in, const og_word *words, og_bod
 
 static og_word run_region(const og_wrapped_call *in, const og_word *words, region *shared)
 {
+    shared->request = og_examine_request(in, (unsigned)words[2]);
     const og_word result = call_with(in, words, run_member, shared);
     og_end_implicit_task(in->thread);
     og_join_team(in->thread, shared->team);
@@ -216,6 +222,15 @@ OG_WRAP_WORDS(GOMP_loop_end, OG_FROM_GCC, OG_SITE_IMPLICIT_BARRIER, barrier)
 OG_WRAP_WORDS(GOMP_loop_end_cancel, OG_FROM_GCC, OG_SITE_IMPLICIT_BARRIER, cancellable_barrier)
 OG_WRAP_WORDS(GOMP_sections_end, OG_FROM_GCC, OG_SITE_IMPLICIT_BARRIER, barrier)
 OG_WRAP_WORDS(GOMP_sections_end_cancel, OG_FROM_GCC, OG_SITE_IMPLICIT_BARRIER, cancellable_barrier)
+
+/* No call marks the end of the construct. */
+static og_word single(const og_wrapped_call *in, const og_word *words)
+{
+    og_note_single(in->thread, true);
+    return og_forward(in, words);
+}
+
+OG_WRAP_WORDS(GOMP_single_start, OG_FROM_GCC, OG_SITE_RUNTIME_WAIT, single)
 
 /* Each of these waits is next to a barrier of the program's. */
 OG_WRAP_WORDS(GOMP_single_copy_start, OG_FROM_GCC, OG_SITE_RUNTIME_WAIT, og_record_wait)

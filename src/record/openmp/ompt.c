@@ -4,6 +4,7 @@
 #include "record/core/notices.h"
 #include "record/openmp/kmp.h"
 #include "record/openmp/schedules.h"
+#include "record/openmp/team_size.h"
 #include "record/threads/callers.h"
 
 #include <dlfcn.h>
@@ -14,6 +15,7 @@
 enum {
     TASKWAIT_FLAG = 0x10,
     TASKWAIT_COMPLETE = 8,
+    MASKED_CALLBACK = 21,
     INOUTSET = 7,
     OUT_ALL_MEMORY = 34,
     INOUT_ALL_MEMORY = 35,
@@ -51,6 +53,7 @@ static OG_THREAD_LOCAL unsigned hidden_depth;
 
 /* The master of a league of one is not given its team's data. */
 static OG_THREAD_LOCAL ompt_data_t just_forked;
+static OG_THREAD_LOCAL og_team_request last_request;
 
 static uint64_t low_bits(uint64_t value, unsigned count)
 {
@@ -129,6 +132,9 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     if (!og_hint && !thread->depth)
         find_new_modules();
     const uint32_t site = site_of(thread, OG_SITE_PARALLEL, OG_SITE_PARALLEL, address);
+    last_request = is_hinted(OG_SITE_PARALLEL) && !(flags & ompt_parallel_league)
+                       ? og_examine_request(og_hint, requested)
+                       : (og_team_request){0};
     og_switch_to(thread, og_now(), id_of(thread, task));
     parallel->value =
         og_fork_team(thread, site, requested) << SITE_BITS | low_bits(site, SITE_BITS);
@@ -142,7 +148,8 @@ static uint64_t team_of(const ompt_data_t *parallel)
     return (parallel->value & ~IS_OF_GCC) >> SITE_BITS;
 }
 
-static void begin_implicit_task(const ompt_data_t *parallel, ompt_data_t *task, bool is_worker)
+static void begin_implicit_task(const ompt_data_t *parallel, ompt_data_t *task, bool is_worker,
+                                unsigned size)
 {
     og_thread_state *thread = is_worker ? og_this_worker() : og_own_state;
     if (!thread)
@@ -157,6 +164,8 @@ static void begin_implicit_task(const ompt_data_t *parallel, ompt_data_t *task, 
         thread->worker_task = thread->current;
         thread->worker_team = team_of(parallel);
         thread->worker_data = task;
+    } else {
+        og_note_team_size(thread, last_request, size);
     }
 }
 
@@ -192,13 +201,12 @@ static void end_implicit_task(void)
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
                              ompt_data_t *task, unsigned size, unsigned index, int flags)
 {
-    (void)size;
     if (index == 0)
         parallel = &just_forked;
     if (endpoint == ompt_scope_end)
         end_implicit_task();
     else if (parallel && parallel->value)
-        begin_implicit_task(parallel, task, index > 0);
+        begin_implicit_task(parallel, task, index > 0, size);
     else if (!(flags & ompt_task_initial))
         begin_hidden_task(task);
     just_forked.value = 0;
@@ -450,13 +458,24 @@ static void on_work(ompt_work_t reported, ompt_scope_endpoint_t endpoint, ompt_d
     if (!thread)
         return;
     thread->implicit_task.flags &= ~FOLLOWS_SINGLE;
-    if (is_single)
+    if (is_single) {
         thread->implicit_task.flags |= FOLLOWS_SINGLE;
-    else if (endpoint == ompt_scope_begin)
+        og_note_single(thread, endpoint == ompt_scope_begin);
+    } else if (endpoint == ompt_scope_begin) {
         og_begin_loop(thread, site_of(thread, kind, OG_SITE_LOOP, address), count,
                       schedule_of(work));
-    else
+    } else {
         og_end_loop(thread);
+    }
+}
+
+/* A master construct is serial code too. */
+static void on_master(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
+                      const void *address)
+{
+    (void)parallel, (void)task, (void)address;
+    if (og_own_state)
+        og_note_single(og_own_state, endpoint == ompt_scope_begin);
 }
 
 /* libomp starts its tool in whichever thread comes first, whose stack may be small. */
@@ -506,6 +525,7 @@ static int initialise(ompt_function_lookup_t look_up, int device, ompt_data_t *t
             program_invocation_short_name);
         return 0;
     }
+    set((ompt_callbacks_t)MASKED_CALLBACK, (ompt_callback_t)on_master);
     og_on_own_stack(start_tool, (void *)look_up);
     return 1;
 }
