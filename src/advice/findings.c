@@ -1,16 +1,18 @@
 /* Turns fixes into findings. Each fix is simulated alone, and then on top of the fixes that have
  * become findings. So no loss is reported twice, and no gain depends on a change that the user has
  * not made. */
+#include "advice/binding.h"
 #include "advice/search.h"
 #include "analysis/simulation/predict.h"
 #include "analysis/what_if.h"
 #include "graph/build.h"
 
 const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
-    "oversubscribed",   "work-inflation",   "short-tasks",    "small-regions",    "lock-contention",
-    "undeferred-tasks", "dependence-chain", "no-progress",    "receive-order",    "late-sender",
-    "late-receiver",    "rank-imbalance",   "loop-imbalance", "thread-imbalance", "creation-loop",
-    "slow-producer",    "straggler",        "costly-wait",    "serial-stretch"};
+    "oversubscribed",   "work-inflation",  "small-team",       "short-tasks",      "small-chunks",
+    "small-regions",    "lock-contention", "undeferred-tasks", "dependence-chain", "no-progress",
+    "receive-order",    "late-sender",     "late-receiver",    "rank-imbalance",   "loop-imbalance",
+    "thread-imbalance", "creation-loop",   "slow-producer",    "straggler",        "costly-wait",
+    "serial-stretch"};
 
 enum {
     MIN_GAIN_SHARE = 20, /* a twentieth of the run */
@@ -112,7 +114,8 @@ static uint64_t overhead_of(const evaluator *self, const og_fix *fix, uint64_t s
 
 static uint64_t gain_of(const evaluator *self, const og_fix *fix, uint64_t simulated_ns)
 {
-    return simulated_ns + fix->sure_ns + overhead_of(self, fix, simulated_ns);
+    return og_saturating_sub(simulated_ns + fix->sure_ns + overhead_of(self, fix, simulated_ns),
+                             fix->cost_ns);
 }
 
 /* Makes the fix a finding, if its gain is large enough. Returns whether it is. */
@@ -269,14 +272,13 @@ static void set_base(evaluator *self)
     self->base_ns = OG_MIN(taken, baseline->simulated_ns);
 }
 
-/* Every run has some preemption, so this finding needs twice the usual gain. Returns the gain. */
-static uint64_t report_lack_of_cores(evaluator *self, og_fix fix, uint64_t simulated_ns)
+/* Every run has some preemption, so this finding needs twice the usual gain. */
+static void report_lack_of_cores(evaluator *self, og_fix fix, uint64_t simulated_ns)
 {
     if (gain_of(self, &fix, simulated_ns) >= 2 * self->search.min_gain_ns)
         report(self, &fix, simulated_ns);
     free(fix.finding.name);
     free(fix.finding.evidence);
-    return fix.finding.gain_ns;
 }
 
 /* Later simulations leave out the preempted time. If the run was oversubscribed, other findings
@@ -293,8 +295,15 @@ static void take_out_preemption(evaluator *self)
         self->base_ns = OG_MIN(self->base_ns, on_cores);
     }
     self->present_ns = self->base_ns;
-    const uint64_t gain =
-        report_lack_of_cores(self, og_examine_preemption(search), with_preemption - self->base_ns);
+    og_fix fix = og_examine_preemption(search);
+    const uint64_t simulated_ns = with_preemption - self->base_ns;
+    const uint64_t gain = gain_of(self, &fix, simulated_ns);
+    if (gain < 2 * search->min_gain_ns) {
+        OG_FREE(fix.finding.name, fix.finding.evidence);
+        return;
+    }
+    og_fit_to_binding(&fix, search, gain);
+    report_lack_of_cores(self, fix, simulated_ns);
     search->min_gain_ns = OG_MAX(search->min_gain_ns, gain / 4);
     search->is_oversubscribed = gain;
 }
@@ -312,15 +321,26 @@ static const struct {
     void (*propose)(og_search *search);
     unsigned needs;
 } causes[] = {
-    {og_propose_less_work, NEEDS_WHOLE_DAG}, {og_propose_short_tasks, 0},
-    {og_propose_small_regions, 0},           {og_propose_locks, NEEDS_EDGES},
-    {og_propose_deferring, OF_STRUCTURE},    {og_propose_dependences, OF_STRUCTURE},
-    {og_propose_progress, NEEDS_EDGES},      {og_propose_any_order, NEEDS_EDGES | NEEDS_IDLING},
-    {og_propose_late_calls, NEEDS_EDGES},    {og_propose_even_ranks, NEEDS_EDGES},
-    {og_propose_even_loops, OF_STRUCTURE},   {og_propose_even_threads, OF_STRUCTURE},
-    {og_propose_creation, OF_STRUCTURE},     {og_propose_faster_producers, OF_STRUCTURE},
-    {og_propose_splitting, OF_STRUCTURE},    {og_propose_waits, OF_STRUCTURE},
-    {og_propose_later_joins, NEEDS_EDGES},   {og_propose_spreading, OF_STRUCTURE},
+    {og_propose_less_work, NEEDS_WHOLE_DAG},
+    {og_propose_default_teams, NEEDS_EDGES},
+    {og_propose_short_tasks, 0},
+    {og_propose_larger_chunks, 0},
+    {og_propose_small_regions, 0},
+    {og_propose_locks, NEEDS_EDGES},
+    {og_propose_deferring, OF_STRUCTURE},
+    {og_propose_dependences, OF_STRUCTURE},
+    {og_propose_progress, NEEDS_EDGES},
+    {og_propose_any_order, NEEDS_EDGES | NEEDS_IDLING},
+    {og_propose_late_calls, NEEDS_EDGES},
+    {og_propose_even_ranks, NEEDS_EDGES},
+    {og_propose_even_loops, OF_STRUCTURE},
+    {og_propose_even_threads, OF_STRUCTURE},
+    {og_propose_creation, OF_STRUCTURE},
+    {og_propose_faster_producers, OF_STRUCTURE},
+    {og_propose_splitting, OF_STRUCTURE},
+    {og_propose_waits, OF_STRUCTURE},
+    {og_propose_later_joins, NEEDS_EDGES},
+    {og_propose_spreading, OF_STRUCTURE},
 };
 
 static void collect_fixes(evaluator *self)
@@ -416,6 +436,12 @@ static void add_notes(evaluator *self)
                 og_format("The ranks start up to %s apart. Waiting for the last is part of the "
                           "waits, and of no finding's gain.",
                           og_duration(late_ns).text));
+    bool is_oversubscribed = false;
+    OG_EACH (finding, self->found.list)
+        is_oversubscribed |= finding->kind == OG_OVERSUBSCRIBED;
+    char *binding = is_oversubscribed ? NULL : og_note_binding_of(dag);
+    if (binding)
+        OG_PUSH(*notes, binding);
     if (self->has_skipped)
         OG_PUSH(*notes, og_copy("Some changes were not tried, as the trace is too large. --what-if "
                                 "tries any one of them."));
@@ -447,6 +473,7 @@ og_findings og_list_findings(const og_baseline *baseline)
                                  .constructs = number_sites(&dag->names, og_construct_key),
                                  .places = number_sites(&dag->names, og_place_key_of)}};
     self.search.weights.owns_columns = false;
+    self.search.cures = &self.found.cures;
     set_base(&self);
     take_out_preemption(&self);
     find_idle_time(&self);
@@ -461,7 +488,6 @@ og_findings og_list_findings(const og_baseline *baseline)
     OG_EACH (finding, self.found.list)
         add_heaviest(finding, baseline);
     self.found.stretches = self.search.stretches;
-    self.found.cures = self.search.cures;
     OG_EACH (fix, self.search.fixes) {
         OG_FREE(fix->finding.name, fix->finding.evidence, fix->finding.other_sites.items,
                 fix->is_chosen);

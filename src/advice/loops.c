@@ -19,67 +19,92 @@ static const og_loop_run *most_uneven_loop(const og_dag *dag, const og_interval 
     return found;
 }
 
-/* By how much an even loop would shorten the longest thread. `key` gets the loop's construct or, if
- * the trace shows no loop, the region's. */
-static uint64_t find_excess(const og_search *search, const og_weights *weights,
-                            const og_interval *interval, uint32_t *key)
+/* How much longer than an even share the loops would take on more cores than they had, because
+ * their chunks are too few or too long. */
+static uint64_t find_excess_on(uint64_t cores, const og_weights *weights,
+                               const og_interval *interval)
+{
+    og_loop_shapes loops = {0};
+    og_list_loop_shapes(&loops, weights, interval);
+    og_division division = {og_get(&weights->dag->forest.threads, interval->team_node),
+                            .cores = cores};
+    OG_EACH (loop, loops)
+        og_divide_loop(&division, loop);
+    free(loops.items);
+    return og_saturating_sub(og_divided_ns(&division, division.traced_ns),
+                             division.work_ns / cores);
+}
+
+/* The loop's construct or, if the trace shows no loop, the region's. */
+static uint32_t key_of(const og_search *search, const og_dag *dag, const og_interval *interval)
+{
+    const og_loop_run *loop = most_uneven_loop(dag, interval);
+    return loop && og_site_at(&dag->names, loop->site).file != OG_NONE
+               ? og_construct_of(search, loop->site)
+               : og_construct_at(search, dag, interval->region);
+}
+
+/* By how much an even loop would shorten the longest thread. */
+static uint64_t find_excess(const og_weights *weights, const og_interval *interval)
 {
     const og_dag *dag = weights->dag;
     const uint32_t team = interval->team_node;
-    *key = og_construct_at(search, dag, interval->region);
-    if (team == OG_NONE || og_is_serial(weights, interval))
-        return 0;
     const uint64_t mean = og_get(&weights->work_ns, team) / og_get(&dag->forest.threads, team);
     const uint64_t excess = og_saturating_sub(og_get(&weights->longest_ns, team), mean);
     const og_loop_run *loop = most_uneven_loop(dag, interval);
     if (!loop)
         return excess;
-    if (og_site_at(&dag->names, loop->site).file != OG_NONE)
-        *key = og_construct_of(search, loop->site);
     return OG_MIN(excess, og_scaled(og_imbalance_of(loop), OG_MAX(og_factor_of(weights, team), 1)));
+}
+
+static bool may_be_uneven(const og_weights *weights, const og_interval *interval)
+{
+    return interval->team_node != OG_NONE && !og_is_serial(weights, interval);
 }
 
 static void even_out(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
-    OG_EACH (interval, weights->dag->intervals) {
-        uint32_t key = 0;
-        const uint64_t excess = find_excess(search, weights, interval, &key);
-        if (excess && is_chosen[key])
-            og_set(&weights->longest_ns, interval->team_node,
-                   og_get(&weights->longest_ns, interval->team_node) - excess);
+    const og_dag *dag = weights->dag;
+    OG_EACH (interval, dag->intervals) {
+        if (!may_be_uneven(weights, interval) || !is_chosen[key_of(search, dag, interval)])
+            continue;
+        og_set(&weights->longest_ns, interval->team_node,
+               og_get(&weights->longest_ns, interval->team_node) - find_excess(weights, interval));
+        OG_EACH_LOOP (loop, dag, interval)
+            og_relax(weights, loop->site, OG_DIVIDES_EVENLY);
     }
 }
 
 /* 0 unless the chunks are too few for the threads to even out. */
-static uint64_t count_few_chunks(const og_loop_run *loop)
+static uint64_t count_few_chunks(const og_loop_run *loop, uint64_t threads)
 {
-    if (!loop || !loop->chunk || !loop->iterations)
+    if (!loop || loop->chunk < 2 || !loop->iterations)
         return 0;
     const uint64_t chunks = (loop->iterations - 1) / loop->chunk + 1;
     return loop->schedule != OG_GUIDED_SCHEDULE && loop->iterations > 1 &&
-                   chunks < FEW_CHUNKS * (uint64_t)loop->threads
+                   chunks < FEW_CHUNKS * threads
                ? chunks
                : 0;
 }
 
 /* `loop` is NULL if the trace shows none. */
-static const char *cure_for(const og_loop_run *loop)
+static const char *cure_for(const og_loop_run *loop, uint64_t threads)
 {
     if (!loop)
         return "Share the work evenly, as schedule(dynamic) does for a loop,";
     if (loop->is_sections)
         return "Make more sections, or tasks, of equal length";
     const bool is_dynamic = loop->schedule == OG_DYNAMIC_SCHEDULE;
-    if (count_few_chunks(loop))
+    if (count_few_chunks(loop, threads))
         return "Use a smaller chunk size";
-    if (loop->iterations && loop->iterations < 2 * (uint64_t)loop->threads)
+    if (loop->iterations && loop->iterations < 2 * threads)
         return is_dynamic ? "Split the longest iterations, as collapse may,"
                           : "Give the loop several iterations for each thread, as collapse may,";
     if (is_dynamic)
-        return loop->chunk ? "Use a smaller chunk size, or split the longest iterations,"
-                           : "Split the longest iterations, or let them come first,";
+        return loop->chunk > 1 ? "Use a smaller chunk size, or split the longest iterations,"
+                               : "Split the longest iterations, or let them come first,";
     if (loop->schedule == OG_GUIDED_SCHEDULE)
-        return loop->chunk
+        return loop->chunk > 1
                    ? "Use schedule(dynamic) and a smaller chunk size, as guided makes large chunks,"
                    : "Use schedule(dynamic), as guided makes the first chunks large,";
     return "Use schedule(dynamic), or divide the iterations by their cost,";
@@ -90,19 +115,21 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
 {
     const og_dag *dag = search->dag;
     const og_loop_run *loop = most_uneven_loop(dag, og_interval_around(dag, sum->item));
+    const uint64_t threads =
+        OG_MAX(search->baseline->cores, og_get(&dag->forest.threads, sum->item));
     og_finding *found = &fix->finding;
     found->site = key - 1;
-    found->cure = cure_for(loop);
+    found->cure = cure_for(loop, threads);
     found->name =
         og_name_of_site(&dag->names, found->site, loop ? OG_UNNAMED_LOOPS : OG_UNNAMED_REGIONS);
     og_writer text = {0};
     og_put_format(&text, "the slowest thread works %s where the mean is %s",
                   og_duration(sum->other_ns).text, og_duration(sum->other_ns - sum->ns).text);
     og_put_counted(&text, ", over ", sum->count, "run");
-    if (count_few_chunks(loop)) {
-        og_put_counted(&text, "; the loop has only ", count_few_chunks(loop), "chunk");
+    if (count_few_chunks(loop, threads)) {
+        og_put_counted(&text, "; the loop has only ", count_few_chunks(loop, threads), "chunk");
         og_put_counted(&text, " of ", loop->chunk, "iteration");
-        og_put_counted(&text, " for ", loop->threads, "thread");
+        og_put_counted(&text, " for ", threads, "thread");
     }
     found->evidence = og_take_text(&text);
 }
@@ -112,12 +139,19 @@ void og_propose_even_loops(og_search *search)
     static const og_cause cause = {OG_LOOP_IMBALANCE, describe, even_out, .pools_small_ones = true};
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
     OG_EACH (interval, search->dag->intervals) {
-        uint32_t key = 0;
-        const uint64_t excess = find_excess(search, &search->weights, interval, &key);
-        if (excess)
-            og_tally_up(&tallies, key, interval->team_node,
-                        (og_tally){excess, og_get(&search->weights.longest_ns, interval->team_node),
-                                   .count = 1});
+        const uint32_t team = interval->team_node;
+        if (!may_be_uneven(&search->weights, interval))
+            continue;
+        og_tally one = {find_excess(&search->weights, interval),
+                        og_get(&search->weights.longest_ns, team), .count = 1};
+        const uint64_t cores = search->baseline->cores;
+        if (cores > og_get(&search->dag->forest.threads, team) && interval->first_loop != OG_NONE &&
+            !og_has_fixed_team(search->dag, interval)) {
+            one.ns = find_excess_on(cores, &search->weights, interval);
+            one.other_ns = one.ns + og_get(&search->weights.work_ns, team) / cores;
+        }
+        if (one.ns)
+            og_tally_up(&tallies, key_of(search, search->dag, interval), team, one);
     }
     og_propose(search, &cause, og_sum_over_run(search, tallies));
 }

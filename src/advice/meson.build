@@ -1,5 +1,7 @@
 library_sources += files(
+  'binding.c',
   'changes.c',
+  'chunks.c',
   'creation.c',
   'findings.c',
   'function_changes.c',
@@ -13,6 +15,7 @@ library_sources += files(
   'ranks.c',
   'receive_order.c',
   'search.c',
+  'small_teams.c',
   'stragglers.c',
   'stretch_functions.c',
   'stretches.c',

@@ -56,9 +56,8 @@ static void share_fix(og_search *search, og_fix *fix, bool has_described)
     fix->finding.other_sites.items = own.finding.other_sites.items;
     fix->finding.name = og_run_first_text(dag, own.finding.name);
     fix->finding.evidence = og_run_first_text(dag, own.finding.evidence);
-    OG_PUSH(search->cures,
-            og_run_first_text(dag, has_described ? og_copy(own.finding.cure) : NULL));
-    fix->finding.cure = OG_LAST(search->cures);
+    fix->finding.cure = og_keep_cure(
+        search, og_run_first_text(dag, has_described ? og_copy(own.finding.cure) : NULL));
     fix->edits = own.edits;
     og_run_merge_edits(dag, &fix->edits);
 }
@@ -206,6 +205,12 @@ void og_relax_chosen(og_weights *weights, const og_search *search, const bool *i
     for (uint32_t key = 0; key < og_construct_count(search); key++)
         if (is_chosen[search->constructs[key]])
             og_relax(weights, key - 1, relaxation);
+}
+
+const char *og_keep_cure(const og_search *search, char *cure)
+{
+    OG_PUSH(*search->cures, cure);
+    return cure;
 }
 
 char *og_short_name(const og_search *search, uint32_t site)

@@ -31,6 +31,7 @@ typedef struct {
     /* How much of the run's time beyond the simulation the fix would save. */
     uint64_t overhead_ns;
     og_claim claim;
+    uint64_t cost_ns;     /* what the cure gives up, or cannot reach; it is taken off the gain */
     bool is_last_resort;  /* it is tried only if the other fixes leave threads idle */
     bool changes_threads; /* or processes, each of which is supposed to have a core */
 } og_fix;
@@ -63,7 +64,7 @@ struct og_search {
     OG_ARRAY(og_fix) fixes;
     og_stretch_rows stretches;
     const void *evidence; /* what a cause keeps for its `describe` while it proposes */
-    og_strings cures;
+    og_strings *cures;    /* those that are no constants */
 };
 
 /* A construct is all the sites of one directive or call; each process has a site of its own for it.
@@ -144,6 +145,8 @@ void og_propose(og_search *search, const og_cause *cause, og_tallies tallies);
 void og_edit_chosen(og_fix *fix, const og_search *search, og_edit edit);
 void og_relax_chosen(og_weights *weights, const og_search *search, const bool *is_chosen,
                      og_relaxation relaxation);
+/* Takes over a cure's text, which then lasts as long as the findings. */
+const char *og_keep_cure(const og_search *search, char *cure);
 /* file:line without needless folders, or else the label. The caller frees it. */
 char *og_short_name(const og_search *search, uint32_t site);
 /* The name of the node's task, as --what-if takes it. The caller frees it. */
@@ -164,7 +167,9 @@ static inline bool og_is_leaf(const og_dag *dag, uint32_t node)
 
 /* The causes, in the order of their kinds. */
 void og_propose_less_work(og_search *search);
+void og_propose_default_teams(og_search *search);
 void og_propose_short_tasks(og_search *search);
+void og_propose_larger_chunks(og_search *search);
 void og_propose_small_regions(og_search *search);
 void og_propose_locks(og_search *search);
 void og_propose_deferring(og_search *search);

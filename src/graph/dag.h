@@ -107,7 +107,7 @@ typedef struct {
     uint64_t handing_out_ns;      /* the part of the work that is sampled in the runtime */
     uint32_t site, threads;
     uint32_t next;         /* the next loop in its interval, or OG_NONE */
-    uint32_t chunk : 29;   /* in iterations, at most OG_MAX_CHUNK; 0 if it is 1 or unknown */
+    uint32_t chunk : 29;   /* in iterations, at most OG_MAX_CHUNK; 0 if it is unknown */
     uint32_t schedule : 2; /* an og_schedule_kind */
     uint32_t is_sections : 1;
 } og_loop_run;

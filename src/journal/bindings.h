@@ -1,6 +1,7 @@
 /* Which cores a process's threads were bound to. */
 #pragma once
 
+#include "base/containers/id_map.h"
 #include "journal/journal.h"
 
 /* The threads that have had one binding. */

@@ -331,6 +331,9 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         OTF2_EvtWriter_ParameterUnsignedInt(events, self->attributes, self->time,
                                             OG_RECORD_SMALL_TEAM_PARAMETER, entry->fields[0]);
         break;
+    case OG_ENTRY_BINDING:
+        self->has_just_completed = follows_end;
+        break;
     case OG_ENTRY_SINGLE:
         OTF2_EvtWriter_ParameterUnsignedInt(events, NULL, self->time, OG_RECORD_SINGLE_PARAMETER,
                                             entry->fields[0]);

@@ -205,7 +205,7 @@ og_strings og_list_notes(const og_analysis *analysis)
                          : "Its tasks have no ids, so there is no tree, and the table counts the "
                            "slices in which they ran.");
     else if (stats->dag->usage.threads == 1 && (stats->tasks || stats->regions) &&
-             !analysis->threads)
+             !analysis->threads && !findings->list.count)
         og_strings_add(&notes, "The run had one thread, which no change keeps busier; --threads 8 "
                                "gives the findings for eight.");
     else if (!findings->list.count && !stats->dag->lacks_links)

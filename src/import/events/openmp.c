@@ -254,7 +254,7 @@ static void cross_loop(reader *self, const og_event *event, og_mark beginning)
         og_emit_mark(self->base.out, site, beginning, loop.iterations);
         if (loop.schedule)
             og_emit_mark(self->base.out, NULL, OG_MARK_SCHEDULE, loop.schedule);
-        if (loop.chunk > 1)
+        if (loop.chunk)
             og_emit_mark(self->base.out, NULL, OG_MARK_CHUNK, loop.chunk);
     } else {
         OG_LAST(self->teams).loop = OG_NONE;
