@@ -436,10 +436,9 @@ static void add_notes(evaluator *self)
                 og_format("The ranks start up to %s apart. Waiting for the last is part of the "
                           "waits, and of no finding's gain.",
                           og_duration(late_ns).text));
-    bool is_oversubscribed = false;
-    OG_EACH (finding, self->found.list)
-        is_oversubscribed |= finding->kind == OG_OVERSUBSCRIBED;
-    char *binding = is_oversubscribed ? NULL : og_note_binding_of(dag);
+    const bool is_said =
+        self->found.list.count && self->found.list.items[0].kind == OG_OVERSUBSCRIBED;
+    char *binding = is_said ? NULL : og_note_binding_of(dag);
     if (binding)
         OG_PUSH(*notes, binding);
     if (self->has_skipped)

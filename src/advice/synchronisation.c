@@ -127,9 +127,10 @@ static void describe_undeferred(og_fix *fix, const og_search *search, uint32_t k
     og_finding *found = &fix->finding;
     found->site = key - 1;
     found->name = og_name_of_construct(&search->dag->names, OG_TASK_EXPLICIT, found->site);
-    found->evidence =
-        og_format("%s task%s of the critical path ran at once in the creator, which waited %s",
-                  og_grouped(sum->count).text, og_plural(sum->count), og_duration(sum->ns).text);
+    found->evidence = og_format("%s task%s of the critical path ran at once, and held up %s for %s",
+                                og_grouped(sum->count).text, og_plural(sum->count),
+                                og_one_or_many(sum->count, "its creator", "their creators"),
+                                og_duration(sum->ns).text);
     found->cure = "Check the if and final clauses, and let them be deferred,";
     og_edit_chosen(fix, search, OG_DEFER_TASKS);
 }

@@ -104,7 +104,9 @@ typedef struct {
 typedef struct {
     uint64_t work_ns, longest_ns; /* of all its threads, and of the slowest */
     uint64_t iterations;          /* 0 if unknown */
-    uint64_t handing_out_ns;      /* the part of the work that is sampled in the runtime */
+    /* When its first thread left it; and its slowest, less that one's preempted time. */
+    uint64_t first_end_ns, slowest_end_ns;
+    uint64_t handing_out_ns; /* the part of the work that is sampled in the runtime */
     uint32_t site, threads;
     uint32_t next;         /* the next loop in its interval, or OG_NONE */
     uint32_t chunk : 29;   /* in iterations, at most OG_MAX_CHUNK; 0 if it is unknown */

@@ -16,7 +16,7 @@ for ({type} i = 0; i < 80 * argc; i++) usleep(1000 * ({ms}));
 }}
 }}
 """
-ONE_LONG = "i ? 2 : 200"
+ONE_LONG = "i ? 1 : 400"
 FIRST_LONG = "i < 20 ? 10 : 2"
 
 

@@ -3,21 +3,15 @@
 #include "analysis/intervals.h"
 #include "analysis/stats.h"
 
-/* The threads of a dynamic loop end within one chunk of each other. So some chunk is as long as the
- * slowest thread is late, unless the others came late for want of a core. */
-static uint64_t find_long_chunk(const og_weights *weights, const og_interval *interval,
-                                const og_loop_run *loop)
+/* The first thread leaves a dynamic loop when no chunk is left. From then on, the slowest thread
+ * was in its last one. */
+static uint64_t find_long_chunk(const og_loop_run *loop, double factor)
 {
-    const og_dag *dag = weights->dag;
-    const uint32_t team = interval->team_node;
-    if (loop->schedule != OG_DYNAMIC_SCHEDULE || loop->threads < 2)
+    if (loop->schedule != OG_DYNAMIC_SCHEDULE)
         return 0;
-    const uint64_t mean = og_get(&weights->work_ns, team) / og_get(&dag->forest.threads, team);
-    const uint64_t excess =
-        OG_MIN(og_imbalance_of(loop), og_saturating_sub(og_get(&weights->longest_ns, team), mean));
-    const uint64_t late_ns = interval == dag->intervals.items ? 0 : interval[-1].preempted_ns;
-    return og_saturating_sub(excess + excess / (loop->threads - 1),
-                             interval->preempted_ns + late_ns);
+    return og_scaled(
+        OG_MIN(og_saturating_sub(loop->slowest_end_ns, loop->first_end_ns), loop->longest_ns),
+        factor);
 }
 
 void og_list_loop_shapes(og_loop_shapes *loops, const og_weights *weights,
@@ -38,11 +32,12 @@ void og_list_loop_shapes(og_loop_shapes *loops, const og_weights *weights,
         if (loop->is_sections || !loop->longest_ns)
             continue;
         const bool is_even = og_is_relaxed(weights, loop->site, OG_DIVIDES_EVENLY);
-        OG_PUSH(*loops, (og_loop_shape){og_scaled(loop->longest_ns, of_longest),
-                                        og_scaled(loop->work_ns, of_work),
-                                        is_even ? 0 : loop->iterations, OG_MAX(+loop->chunk, 1),
-                                        is_even ? 0 : find_long_chunk(weights, interval, loop),
-                                        .is_dynamic = og_is_dynamic(loop)});
+        OG_PUSH(*loops,
+                (og_loop_shape){og_scaled(loop->longest_ns, of_longest),
+                                og_scaled(loop->work_ns, of_work), is_even ? 0 : loop->iterations,
+                                OG_MAX(+loop->chunk, 1),
+                                is_even ? 0 : find_long_chunk(loop, OG_MIN(of_longest, of_work)),
+                                .is_dynamic = og_is_dynamic(loop)});
     }
     if (unseen.longest_ns)
         OG_PUSH(*loops, (og_loop_shape){og_scaled(unseen.longest_ns, of_longest),

@@ -109,6 +109,10 @@ void og_end_loop_share(og_walk *self)
     }
     self->marks.is_in_loop = false;
     og_loop_run *loop = &self->builder->dag->loops.items[self->marks.loop];
+    if (!loop->threads || to_ns(self, self->time) < loop->first_end_ns)
+        loop->first_end_ns = to_ns(self, self->time);
+    if (share > loop->longest_ns)
+        loop->slowest_end_ns = to_ns(self, og_saturating_sub(self->time, self->marks.preempted));
     loop->work_ns += share;
     loop->longest_ns = OG_MAX(loop->longest_ns, share);
     loop->threads++;
