@@ -408,6 +408,12 @@ void og_note_entry_time(uint64_t time)
         __atomic_store_n(&head->entry_time, htole64(time), __ATOMIC_RELAXED);
 }
 
+void og_note_cores(uint64_t count)
+{
+    if (og_has_open_journal() && count > le64toh(head->cores))
+        head->cores = htole64(count);
+}
+
 void og_note_alive_time(uint64_t time)
 {
     __atomic_store_n(&head->alive_time, htole64(time), __ATOMIC_RELAXED);

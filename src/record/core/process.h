@@ -65,3 +65,5 @@ bool og_is_daemon(void);
 void og_close_journal(void);
 /* In a forked child, which gets a journal of its own unless it was forked inside a construct. */
 void og_restart_journal(bool is_in_construct);
+/* The process was allowed at least so many cores at its start. */
+void og_note_cores(uint64_t count);

@@ -24,10 +24,12 @@ __attribute__((constructor)) static void note_environment(void)
 
 static void find_default(void *runtime)
 {
+    const unsigned cores = (unsigned)OG_QUERY((const og_runtime *)runtime, omp_get_num_procs);
+    /* With OMP_PROC_BIND, libgomp binds the first thread before the recorder can count its cores.
+     */
+    og_note_cores(cores);
     stated_later = stated_threads();
-    default_threads = stated_at_start
-                          ? stated_at_start
-                          : (unsigned)OG_QUERY((const og_runtime *)runtime, omp_get_num_procs);
+    default_threads = stated_at_start ? stated_at_start : cores;
 }
 
 static og_team_limit clause_of(const og_wrapped_call *in, unsigned requested)
