@@ -8,6 +8,7 @@ import { Explorer } from "./explorer.js";
 import { showFindings } from "./findings.js";
 import { FunctionSection } from "./functions.js";
 import { GraphSection } from "./graph.js";
+import { MatrixSection } from "./matrix.js";
 import { constructQuery, phaseQuery } from "./queries.js";
 import { showRanks } from "./ranks.js";
 import { showRegions, showRows } from "./tables.js";
@@ -36,6 +37,7 @@ function showReport(data) {
   byId("phases-section").hidden = !stats.phases.length;
   showRows(byId("phases"), "Phase", stats.phases, (row) => goTo(phaseQuery(stats.phases[row].name)));
   showRanks(data, goTo);
+  if (data.matrix) new MatrixSection(data.matrix, data.process_count);
   showRegions(stats.regions);
   const whole = { from_ns: 0, to_ns: stats.elapsed_ns };
   if (graph instanceof Explorer && data.lanes.length && stats.elapsed_ns) {

@@ -60,7 +60,16 @@
  *   shares_cores?: boolean, is_plain?: boolean, thread_time_words: Record<string, string>,
  *   slowest?: {name: string, work_ns: number, mean_ns: number},
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],
- *   ready: number[], lanes: Lane[], flames?: Flames}} Data
+ *   ready: number[], lanes: Lane[], flames?: Flames, matrix?: Matrix}} Data
+ */
+
+/**
+ * @typedef {object} Matrix
+ * @property {number} pairs of ranks that have messages
+ * @property {number} block how many processes a cell stands for, on each side
+ * @property {number[]} [ranks] by process, if those differ
+ * @property {[number, number, number, number, number | null, number | null][]} cells the blocks that send and
+ *   receive, the count, the bytes, and the waiting of receivers and of senders; null where that is unknown
  */
 
 /**

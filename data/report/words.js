@@ -14,6 +14,12 @@ export const count = (number) => number.toLocaleString("en");
 /** @param {number} number @param {string} noun */
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
+/** @param {number} bytes */
+export function size(bytes) {
+  const unit = Math.max(0, Math.min(5, Math.floor(Math.log10(bytes * 1.0005) / 3)));
+  return `${Number(bytes.toPrecision(3)) / 1000 ** unit} ${["B", "kB", "MB", "GB", "TB", "PB"][unit]}`;
+}
+
 /** @param {number} share */
 export const percent = (share) => `${Math.round(share * 100)}%`;
 

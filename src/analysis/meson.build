@@ -36,6 +36,7 @@ library_sources += files(
   'timeline/rows.c',
   'timeline/slices.c',
   'timeline/tracks.c',
+  'traffic.c',
   'weights.c',
   'what_if.c',
 )

@@ -58,6 +58,13 @@ og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns);
 uint64_t og_late_start_ns(const og_dag *dag);
 void og_ranks_free(og_ranks *ranks);
 
+/* Waiting that may well be twice what is known is not given as a number. */
+static inline bool og_is_waiting_unknown(const og_dag *dag, const og_process *process)
+{
+    return process->unknown_ns > process->wait_ns &&
+           (dag->lacks_links || process->unknown_ns > process->elapsed_ns / 100);
+}
+
 static inline double og_parallel_efficiency(const og_ranks *ranks)
 {
     return ranks->load_balance * ranks->communication * ranks->files;

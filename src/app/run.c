@@ -65,6 +65,7 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     model->analysers = request->analysers;
     model->fits_clocks = request->mode != OG_LOAD_TO_CHECK;
     model->divides_calls = model->fits_clocks && needs_model_later(&request->build);
+    model->times_messages = request->build.lists_traffic && og_is_narrowed(&request->build.focus);
     const og_record_sink sink = og_model_sink_new(model, request->extra_paradigm);
     og_run_outline outline;
     const bool is_usable =

@@ -116,6 +116,11 @@ void og_sort(void *items, size_t count, size_t size, int (*compare)(const void *
     for (__typeof__ (&*(array).items)(item) = (array).items;                                       \
          (item) && (item) < (array).items + (array).count; (item)++)
 
+static inline uint64_t og_saturating_add(uint64_t a, uint64_t b)
+{
+    return a + OG_MIN(b, UINT64_MAX - a);
+}
+
 /* a - b, or 0 if b is greater. */
 static inline uint64_t og_saturating_sub(uint64_t a, uint64_t b)
 {

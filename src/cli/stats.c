@@ -10,12 +10,18 @@ enum {
     MAX_CORE_COUNTS = 32
 };
 
+enum {
+    TASK_ROWS,
+    REGION_ROWS,
+    MESSAGE_ROWS
+};
+
 typedef struct {
     bool writes_json, writes_csv, has_end, has_max_span, expects_tasks;
     uint64_t cores[MAX_CORE_COUNTS];
     og_analysis_options analysis_options;
     og_focus focus;
-    size_t csv_rows; /* 0 for tasks, 1 for regions */
+    size_t csv_rows;
     double min_parallelism;
     uint64_t max_span_ns, expected_tasks;
     og_options options;
@@ -83,7 +89,7 @@ static char *read_what_if(void *to, const char *option, const char *value)
 
 static char *read_rows(void *to, const char *option, const char *value)
 {
-    static const char *const tables[] = {"tasks", "regions", NULL};
+    static const char *const tables[] = {"tasks", "regions", "messages", NULL};
     return og_read_choice(option, og_text_or(value, tables[0]), tables, to);
 }
 
@@ -136,7 +142,9 @@ static bool passes_checks(const stats_settings *self, const og_stats *stats, og_
 
 static void write_analysis(og_writer *out, const stats_settings *self, const og_analysis *analysis)
 {
-    if (self->csv_rows)
+    if (self->csv_rows == MESSAGE_ROWS)
+        og_write_messages_csv(out, analysis->stats->dag);
+    else if (self->csv_rows == REGION_ROWS)
         og_write_regions_csv(out, analysis);
     else if (self->writes_csv)
         og_write_tasks_csv(out, analysis->stats);
@@ -176,7 +184,9 @@ static og_exit load_and_analyse(void *data, const og_input *input, og_writer *te
 {
     const stats_settings *self = data;
     const og_loading loading = {self->options.recovers,
-                                .build = {.divides_thread_time = true, .focus = self->focus},
+                                .build = {.divides_thread_time = true,
+                                          .focus = self->focus,
+                                          .lists_traffic = self->csv_rows == MESSAGE_ROWS},
                                 .needs_no_tasks = true};
     og_run run;
     og_exit status = OG_EXIT_INVALID;
@@ -191,8 +201,8 @@ og_exit og_stats_command(int argc, char **argv)
     stats_settings self = {0};
     const og_option options[] = {
         {"json", 0, NULL, "print everything as JSON", .is_given = &self.writes_json},
-        {"csv", 0, "[=ROWS]", "print a table of tasks (the default) or regions", &self.writes_csv,
-         read_rows, &self.csv_rows},
+        {"csv", 0, "[=ROWS]", "print a table of tasks (default), regions or messages",
+         &self.writes_csv, read_rows, &self.csv_rows},
         {OG_SOURCE_OPTION},
         {"task", 0, "ID", .help = "look at one task and what is below it"},
         {"phase", 0, "NAME", .help = "look at one phase"},
@@ -228,6 +238,10 @@ og_exit og_stats_command(int argc, char **argv)
             status = og_trouble("stats takes one trace; otter-graph diff compares two");
         else if (self.writes_json && self.writes_csv)
             status = og_trouble("give --json or --csv, not both");
+        else if (self.csv_rows == MESSAGE_ROWS &&
+                 (og_selects_part(&self.focus.selection) || self.analysis_options.what_ifs.count))
+            status = og_trouble("--csv=messages has all pairs of ranks, as they were traced; leave "
+                                "out --process, --task, --phase and --what-if");
         else if (self.has_end && self.focus.to_ns <= self.focus.from_ns)
             status =
                 og_trouble("--to must be later than --from; both count from the start of the run");

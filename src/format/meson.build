@@ -6,6 +6,7 @@ library_sources += files(
   'json.c',
   'report/flames.c',
   'report/html_contents.c',
+  'report/matrix.c',
   'scaling/data.c',
   'scaling/notes.c',
   'scaling/page.c',

@@ -10,6 +10,7 @@ typedef struct {
     og_times_kept times; /* none, with a focus */
     bool divides_thread_time;
     og_focus focus;
+    bool lists_traffic; /* og_sum_traffic will be asked for the times in focus */
 } og_build_request;
 
 typedef struct og_builder og_builder;

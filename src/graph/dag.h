@@ -282,6 +282,13 @@ bool og_is_plain(const og_dag *dag);
 uint64_t og_cores_of_run(const og_dag *dag);
 bool og_has_dependences(const og_dag *dag);
 
+/* The process's rank in MPI_COMM_WORLD, or its number if it has none. */
+static inline uint32_t og_rank_of(const og_dag *dag, uint32_t process)
+{
+    const uint32_t rank = dag->processes.items[process].rank;
+    return rank == OG_NONE ? process : rank;
+}
+
 static OG_INLINE uint32_t og_process_of(const og_dag *dag, uint32_t node)
 {
     return og_get_index(&dag->tasks.process, og_get(&dag->forest.task, node));

@@ -3,7 +3,7 @@
 #include "distributed/exchange.h"
 
 enum {
-    NODES_IN_BATCH = 1 << 16
+    ITEMS_IN_BATCH = 1 << 16
 };
 
 void og_run_max_each(const og_dag *dag, uint64_t *keys, bool *is_own, size_t count)
@@ -69,21 +69,21 @@ void og_follow_paths(const og_dag *dag, const og_path_visitor *visitor, void *cu
 
 /* The other shards send their text one after another, in batches, so that none needs much memory.
  */
-void og_write_for_nodes(og_writer *out, const og_dag *dag,
-                        void (*put)(og_writer *out, const void *data, og_range nodes),
+void og_write_for_items(og_writer *out, const og_dag *dag, uint32_t count,
+                        void (*put)(og_writer *out, const void *data, og_range items),
                         const void *data)
 {
     const og_analysers *analysers = dag->shard.analysers;
     if (og_is_first_shard(dag))
-        put(out, data, (og_range){0, og_node_count(&dag->forest)});
+        put(out, data, (og_range){0, count});
     og_exchange exchange = og_exchange_new(analysers);
     og_writer batch = {0};
     for (uint32_t sender = 1; sender < og_analyser_count(analysers); sender++) {
-        const uint32_t end = sender == og_own_number(analysers) ? og_node_count(&dag->forest) : 0;
+        const uint32_t end = sender == og_own_number(analysers) ? count : 0;
         for (uint32_t first = 0;; batch.count = 0) {
-            const og_range nodes = {first, first + OG_MIN(end - first, (uint32_t)NODES_IN_BATCH)};
-            first = nodes.end;
-            put(&batch, data, nodes);
+            const og_range items = {first, first + OG_MIN(end - first, (uint32_t)ITEMS_IN_BATCH)};
+            first = items.end;
+            put(&batch, data, items);
             if (batch.count)
                 og_exchange_put(&exchange, 0, batch.bytes, batch.count);
             if (!og_exchange_run(&exchange, first < end))

@@ -81,8 +81,8 @@ typedef struct {
 void og_follow_paths(const og_dag *dag, const og_path_visitor *visitor, void *cursors,
                      size_t count);
 
-/* Lets each shard write text for its nodes, in the order of the whole DAG. The text of all goes to
- * the first shard's `out`. */
-void og_write_for_nodes(og_writer *out, const og_dag *dag,
-                        void (*put)(og_writer *out, const void *data, og_range nodes),
+/* Lets each shard write text for its `count` items, such as nodes. The text of all goes to the
+ * first shard's `out`, in the order of the shards. */
+void og_write_for_items(og_writer *out, const og_dag *dag, uint32_t count,
+                        void (*put)(og_writer *out, const void *data, og_range items),
                         const void *data);

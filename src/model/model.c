@@ -84,6 +84,8 @@ void og_prepare_spill(og_model *model)
     SPILL(model, *actions, actions->count ? actions->count + sizeof(uint64_t) : 0);
     SPILL(model, model->tasks, model->tasks.count);
     SPILL(model, model->links, model->links.count);
+    SPILL(model, model->traffic, model->traffic.count);
+    SPILL(model, model->send_times, model->send_times.count);
     SPILL(model, model->point_kinds, model->point_kinds.count);
     og_column *const columns[] = {&model->ids, &model->sites, &model->task_teams,
                                   &model->end_times};
@@ -96,6 +98,7 @@ void og_model_free(og_model *model)
 {
     og_spill_free(&model->spill);
     og_standstill_free(&model->standstill);
+    OG_FREE(model->traffic.items, model->send_times.items);
     OG_FREE(model->ghosts.nodes.items, model->tasks.items);
     og_column_free(&model->ids);
     og_column_free(&model->sites);

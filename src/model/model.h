@@ -65,6 +65,12 @@ typedef struct {
         operations; /* of MPI, in the standstill. With only posted ones, there is no partner. */
 } og_open_wait;
 
+/* Matched messages from one process to another. */
+typedef struct {
+    uint64_t count, bytes;
+    uint32_t sender, receiver;
+} og_messages_sent;
+
 typedef struct {
     uint64_t location;
     uint32_t process;
@@ -155,8 +161,13 @@ typedef struct {
     bool fits_clocks; /* set before reading; otherwise each clock starts with the run */
     /* For pairs of fitted clocks that send to each other: half their fastest round trip. */
     og_id_map round_trips;
-    og_delays delays;   /* until the axis is settled */
-    bool divides_calls; /* set before reading, and only with `fits_clocks` */
+    og_delays delays;    /* until the axis is settled */
+    bool divides_calls;  /* set before reading, and only with `fits_clocks` */
+    bool times_messages; /* likewise */
+    /* With `divides_calls`: those that this shard has matched, by pair. With `times_messages`, each
+     * has an entry of its own, and the time at which its send starts. */
+    OG_ARRAY(og_messages_sent) traffic;
+    OG_ARRAY(uint64_t) send_times;
     og_call_parts call_parts;
     og_call_tree call_tree;
     og_names names;

@@ -52,6 +52,8 @@ static void put_stats(og_writer *out, og_run *run, const question *asked)
             og_write_stats_text(out, analysis);
         og_write_tasks_csv(out, analysis->stats);
         og_write_regions_csv(out, analysis);
+        if (!og_selects_part(&asked->focus.selection) && !asked->what_ifs.count)
+            og_write_messages_csv(out, &run->dag);
     }
     free(mistake);
     og_analysis_free(analysis);
@@ -94,9 +96,10 @@ static void answer_among(void *data, const og_analysers *analysers)
     const question *asked = result->asked;
     og_run run;
     og_load_run(&run, asked->sources, asked->count,
-                &(og_load_request){OG_LOAD_WHAT_IS_THERE,
-                                   {.divides_thread_time = true, .focus = asked->focus},
-                                   .analysers = analysers});
+                &(og_load_request){
+                    OG_LOAD_WHAT_IS_THERE,
+                    {.divides_thread_time = true, .focus = asked->focus, .lists_traffic = true},
+                    .analysers = analysers});
     if (asked->functions[0])
         plant_functions(&run.dag, asked->functions);
     /* On one node the DAG borrows the model's names, which planting has moved. */

@@ -5,6 +5,7 @@
 #include "format/graph/node_link.h"
 #include "format/report/flames.h"
 #include "format/report/html_contents.h"
+#include "format/report/matrix.h"
 #include "format/stats/sections.h"
 
 #include <inttypes.h>
@@ -177,6 +178,7 @@ static void put_data(og_writer *out, const og_report *report)
     put_activity(&json, analysis->stats->dag, report->activity);
     put_lengths(&json, analysis->stats);
     put_processes(&json, analysis->stats->dag, &analysis->advice->ranks);
+    og_put_matrix(&json, analysis->stats->dag);
     og_put_flames_of_run(&json, analysis);
     put_levels(&json, report);
     og_json_close(&json, '}');

@@ -49,19 +49,12 @@ void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *
                   has_threads ? " a thread" : "", og_duration(ranks->mean_ns).text);
 }
 
-/* Waiting that may well be twice what is known is not given as a number. */
-static bool is_waiting_unknown(const og_dag *dag, const og_process *process)
-{
-    return process->unknown_ns > process->wait_ns &&
-           (dag->lacks_links || process->unknown_ns > process->elapsed_ns / NOTABLE_SHARE);
-}
-
 static void put_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks, size_t index)
 {
     const og_process *process = &dag->processes.items[index];
     const og_rank_waits *waits = &ranks->waits[index];
     og_put_number_cell(out, og_duration(process->mpi_ns).text, 10);
-    if (is_waiting_unknown(dag, process)) {
+    if (og_is_waiting_unknown(dag, process)) {
         og_put_number_cell(out, "unknown", 10);
         return;
     }
@@ -368,7 +361,7 @@ static void put_process(og_json *json, const og_stats *stats, const og_ranks *ra
         og_json_number(json, "mpi_file_ns", process->file_ns);
         og_json_number(json, "mpi_unknown_ns", process->unknown_ns);
         og_json_number(json, "wait_ns", process->wait_ns);
-        if (is_waiting_unknown(stats->dag, process))
+        if (og_is_waiting_unknown(stats->dag, process))
             og_json_flag(json, "is_wait_unknown", true);
         if (waits->for_nobody_ns)
             og_json_number(json, "waits_for_nobody_ns", waits->for_nobody_ns);

@@ -35,6 +35,7 @@ void og_write_stats_json(og_writer *out, const og_analysis *analysis);
 void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, size_t max);
 void og_write_tasks_csv(og_writer *out, const og_stats *stats);
 void og_write_regions_csv(og_writer *out, const og_analysis *analysis);
+void og_write_messages_csv(og_writer *out, const og_dag *dag);
 
 /* The two runs of otter-graph diff. */
 typedef struct {

@@ -1,6 +1,7 @@
-/* A row for each explicit task, or for each region and loop. */
+/* A row for each explicit task, for each region and loop, or for each pair of ranks. */
 #include "analysis/callers.h"
 #include "analysis/constructs.h"
+#include "analysis/traffic.h"
 #include "base/text.h"
 #include "format/stats/cells.h"
 #include "format/stats/stats_output.h"
@@ -49,7 +50,7 @@ static void put_rows(og_writer *out, const void *data, og_range nodes)
 void og_write_tasks_csv(og_writer *out, const og_stats *stats)
 {
     og_put(out, "process,task,parent,depth,work_ns,critical,construct,task_label,function,phase\n");
-    og_write_for_nodes(out, stats->dag, put_rows, stats);
+    og_write_for_items(out, stats->dag, og_node_count(&stats->dag->forest), put_rows, stats);
 }
 
 static void put_known_number(og_writer *out, uint64_t number, bool is_known)
@@ -94,4 +95,41 @@ void og_write_regions_csv(og_writer *out, const og_analysis *analysis)
         put_callers_cell(out, names, row->pooled_callers ? OG_NONE : row->site);
         og_put(out, "\n");
     }
+}
+
+typedef struct {
+    const og_dag *dag;
+    og_traffic pairs;
+} traffic_table;
+
+static void put_wait_cell(og_writer *out, og_pair_wait wait)
+{
+    put_known_number(out, wait.ns, og_is_known(&wait));
+}
+
+static void put_pairs(og_writer *out, const void *data, og_range rows)
+{
+    const traffic_table *table = data;
+    for (; rows.first < rows.end && !out->error; rows.first++) {
+        const og_pair *pair = &table->pairs.items[rows.first];
+        og_put_number(out, og_rank_of(table->dag, pair->sent.sender));
+        og_put_number_after(out, ",", og_rank_of(table->dag, pair->sent.receiver));
+        og_put_number_after(out, ",", pair->sent.count);
+        og_put_number_after(out, ",", pair->sent.bytes);
+        put_wait_cell(out, og_wait_of_both(pair));
+        put_wait_cell(out, pair->of_receiver);
+        put_wait_cell(out, pair->of_sender);
+        og_put_number_after(out, ",", pair->sent.sender);
+        og_put_number_after(out, ",", pair->sent.receiver);
+        og_put(out, "\n");
+    }
+}
+
+void og_write_messages_csv(og_writer *out, const og_dag *dag)
+{
+    const traffic_table table = {dag, og_sum_traffic(dag)};
+    og_put(out, "sender,receiver,count,bytes,wait_ns,receiver_wait_ns,sender_wait_ns,"
+                "sender_process,receiver_process\n");
+    og_write_for_items(out, dag, (uint32_t)table.pairs.count, put_pairs, &table);
+    free(table.pairs.items);
 }

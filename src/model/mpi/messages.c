@@ -17,6 +17,7 @@ typedef struct {
     uint64_t key;
     uint32_t first, last; /* of its queue, which has only sends or only receives */
     uint32_t threads[2];  /* that last received, and sent */
+    uint32_t traffic;     /* its pair's entry in the model, or OG_NONE */
 } channel;
 
 /* Spares a process the hashing, for the few channels that it uses again and again. */
@@ -33,6 +34,7 @@ enum {
 struct og_messages {
     og_id_map numbers; /* of the channels, by their 64-bit hashes */
     OG_ARRAY(channel) channels;
+    og_id_map pairs; /* of processes: their entries in the model's traffic */
     OG_ARRAY(message_end) ends;
     OG_ARRAY(og_operation_times) times; /* of those ends, if the model fits clocks */
     uint32_t first_free;
@@ -52,7 +54,7 @@ static OG_INLINE channel *channel_with(og_messages *self, uint64_t key)
 {
     const uint32_t number = og_id_map_number(&self->numbers, key);
     if (number >= self->channels.count)
-        OG_PUSH(self->channels, (channel){key, OG_NONE, OG_NONE, {OG_NONE, OG_NONE}});
+        OG_PUSH(self->channels, (channel){key, OG_NONE, OG_NONE, {OG_NONE, OG_NONE}, OG_NONE});
     return &self->channels.items[number];
 }
 
@@ -147,6 +149,26 @@ static OG_INLINE void add_need(og_matching *matching, const message_end *side,
         og_add_call_need(&matching->needs, matching->model, side->process, &need);
 }
 
+static OG_INLINE void count_traffic(og_messages *self, og_model *model, channel *used,
+                                    const og_messages_sent *added, uint64_t time)
+{
+    const uint32_t next = (uint32_t)model->traffic.count;
+    if (model->times_messages) {
+        used->traffic = next;
+        OG_PUSH(model->send_times, time);
+    } else if (used->traffic == OG_NONE) {
+        used->traffic =
+            og_id_map_intern(&self->pairs, (uint64_t)added->sender << 32 | added->receiver, next);
+    }
+    if (used->traffic == next) {
+        OG_PUSH(model->traffic, *added);
+        return;
+    }
+    og_messages_sent *sum = &model->traffic.items[used->traffic];
+    sum->count++;
+    sum->bytes = og_saturating_add(sum->bytes, added->bytes);
+}
+
 /* Unequal lengths show a wrong match, which says nothing about the clocks. */
 static OG_INLINE void pair_times(const og_matching *matching, const message_end *send,
                                  const og_operation_times *of_send, const message_end *receive,
@@ -214,6 +236,9 @@ static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, 
     if (times && matching->model->divides_calls) {
         add_need(matching, added, other, other_times);
         add_need(matching, other, added, times);
+        count_traffic(self, matching->model, queue,
+                      &(og_messages_sent){1, send->length, send->process, receive->process},
+                      (added->is_send ? times : other_times)->start);
     }
 }
 
@@ -306,5 +331,6 @@ void og_messages_free(og_messages *messages)
     if (!messages)
         return;
     og_id_map_free(&messages->numbers);
+    og_id_map_free(&messages->pairs);
     OG_FREE(messages->channels.items, messages->ends.items, messages->times.items, messages);
 }

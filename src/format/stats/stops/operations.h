@@ -15,10 +15,3 @@ void og_put_operations_json(og_json *json, const og_dag *dag, const og_stop *sto
 void og_put_ranks(og_writer *out, const og_dag *dag, const og_indices *processes);
 void og_put_ranks_json(og_json *json, const char *key, const og_dag *dag,
                        const og_indices *processes, size_t max);
-
-/* Its number, if it is no rank. */
-static inline uint32_t og_rank_of(const og_dag *dag, uint32_t process)
-{
-    const uint32_t rank = dag->processes.items[process].rank;
-    return rank == OG_NONE ? process : rank;
-}
