@@ -11,6 +11,7 @@ from typing import Any
 from measure import Command
 from sampling import HERE, output_of
 
+PROGRAMS = HERE.parent / "tests" / "programs"
 THREAD_SHAPES = ["steps", "uneven", "merge", "tree", "wavefront", "pool"]
 RANK_SHAPES = ["halo", "farm"]
 MPIRUN = ("mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 "
@@ -31,8 +32,8 @@ def scale(command: Path, *arguments: str | Path) -> Any:
 
 
 def build_sleepers(compiler: str) -> dict[str, Command]:
-    output_of([compiler, "-O2", "-g", "-fopenmp", HERE / "sleepers.c", "-o", "sleepers"])
-    output_of(["mpicc.openmpi", "-O2", "-g", HERE / "sleeping_ranks.c", "-o", "ranks"])
+    output_of([compiler, "-O2", "-g", "-fopenmp", PROGRAMS / "sleepers.c", "-o", "sleepers"])
+    output_of(["mpicc.openmpi", "-O2", "-g", PROGRAMS / "sleeping_ranks.c", "-o", "ranks"])
     return {**{shape: ["./sleepers", shape] for shape in THREAD_SHAPES},
             **{shape: [*MPIRUN, "./ranks", shape] for shape in RANK_SHAPES}}
 

@@ -59,7 +59,8 @@ static law law_at(size_t index)
 {
     if (index < OG_COUNT(laws))
         return laws[index];
-    return (law){IN_PIECES, NOTHING, 0.45, (double)(index - OG_COUNT(laws) + 1)};
+    const size_t pieces = index - OG_COUNT(laws) + 1;
+    return (law){IN_PIECES, NOTHING, 0.45, (double)pieces};
 }
 
 typedef struct {
@@ -157,7 +158,8 @@ static bool guess_without_trend(og_estimate *found, const points *known, double 
 {
     const og_point *last = &known->each[known->count - 1];
     const og_point *before = last - (known->count > 1);
-    const bool is_new = known->count == 1 || (before->ns < before->noise_ns && last->ns > 2 * before->ns);
+    const bool is_new =
+        known->count == 1 || (before->ns < before->noise_ns && last->ns > 2 * before->ns);
     if (!is_new && last->ns <= before->ns * pow(last->cores / before->cores, 3))
         return false;
     const double ns = last->ns * (is_new ? hints.lone_factor : 1);

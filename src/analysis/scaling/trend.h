@@ -28,4 +28,4 @@ typedef struct {
 /* The time on `cores`, by the law that fits the points best, such as a + b / cores. The best and
  * the worst case cover the noise, and the other laws that fit. Every law is made to pass through
  * the last point. There must be a point, and their cores must rise. */
-og_estimate og_extrapolate(const og_point *points, size_t count, double cores, og_hints hints);
+og_estimate og_extrapolate(const og_point *all, size_t count, double cores, og_hints hints);

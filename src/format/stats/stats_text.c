@@ -97,9 +97,9 @@ static void put_predictions(og_writer *out, const og_stats *stats, const og_advi
     og_put(out, "\nspeed-up   ");
     OG_EACH (prediction, advice->predictions.each)
         og_put_format(out, " %5.*f", decimals_of(prediction->speedup), prediction->speedup);
-    og_put(
-        out,
-        "\n             upper bounds: they suppose that the work does not grow with the cores\n");
+    og_put(out,
+           "\n             upper bounds: they suppose that the work does not grow with the cores\n"
+           "             otter-graph scale measures whether it does\n");
 }
 
 static void put_share(og_writer *out, uint64_t ns, uint64_t span_ns)
