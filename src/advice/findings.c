@@ -327,6 +327,7 @@ static const struct {
     {og_propose_larger_chunks, 0},
     {og_propose_small_regions, 0},
     {og_propose_locks, NEEDS_EDGES},
+    {og_propose_window_locks, NEEDS_EDGES},
     {og_propose_deferring, OF_STRUCTURE},
     {og_propose_dependences, OF_STRUCTURE},
     {og_propose_progress, NEEDS_EDGES},

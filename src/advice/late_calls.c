@@ -9,6 +9,8 @@ static og_finding_kind finding_for(og_call_part_kind kind, bool has_edge)
 {
     if (og_is_for_progress(kind))
         return OG_NO_PROGRESS;
+    if (kind == OG_FOR_LOCK)
+        return OG_LOCK_CONTENTION;
     if (kind == OG_FOR_SENDER || kind == OG_FOR_ORIGIN)
         return OG_LATE_SENDER;
     if (kind == OG_FOR_RECEIVER || kind == OG_FOR_TARGET ||
@@ -17,10 +19,10 @@ static og_finding_kind finding_for(og_call_part_kind kind, bool has_edge)
     return OG_FINDING_KIND_COUNT;
 }
 
-/* The target of a one-sided transfer makes no call for it. */
+/* That is the late call, unless the wait is that of a passive epoch. */
 static uint32_t site_to_change(og_call_part_kind kind, uint32_t site, uint32_t cause_site)
 {
-    return kind == OG_FOR_TARGETS_PROGRESS ? site : cause_site;
+    return kind == OG_FOR_TARGETS_PROGRESS || kind == OG_FOR_LOCK ? site : cause_site;
 }
 
 static void send_in_time(og_weights *weights, const og_search *search, const bool *is_chosen)
@@ -156,6 +158,10 @@ static const char *put_evidence(og_writer *out, const og_search *search, const o
                       time.text, waits->kind == OG_FOR_ROOT ? "the root" : "a late member");
         return "Let that rank come sooner, or let the others go on, as with a non-blocking "
                "collective and a later wait,";
+    case OG_FOR_LOCK:
+        og_put_format(out, "ranks wait %s here for the lock of a window", time.text);
+        return "Hold it for less time, or take a shared lock and use MPI_Accumulate or "
+               "MPI_Fetch_and_op,";
     case OG_FOR_TARGETS_PROGRESS:
         og_put_format(out, "this call stands still for %s until its target next calls MPI",
                       time.text);
@@ -229,6 +235,12 @@ static void propose_late_calls(og_search *search, const og_cause *cause)
     }
     og_propose(search, cause, own);
     og_propose(search, cause, passed_on);
+}
+
+void og_propose_window_locks(og_search *search)
+{
+    propose_late_calls(search, &(og_cause){OG_LOCK_CONTENTION, describe_late_call, NULL,
+                                           "(locks of windows)", .pools_small_ones = true});
 }
 
 /* A rank that shares its core goes on only when its partner yields in MPI, which looks the same. */

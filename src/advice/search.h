@@ -172,6 +172,7 @@ void og_propose_short_tasks(og_search *search);
 void og_propose_larger_chunks(og_search *search);
 void og_propose_small_regions(og_search *search);
 void og_propose_locks(og_search *search);
+void og_propose_window_locks(og_search *search);
 void og_propose_deferring(og_search *search);
 void og_propose_dependences(og_search *search);
 void og_propose_progress(og_search *search);

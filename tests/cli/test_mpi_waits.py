@@ -264,8 +264,12 @@ def test_a_lock_of_a_window_waits_for_its_holder_and_an_unlock_for_its_target():
         holder.lock(1, 1, 0).unlock(200, 200, 0)
         waiter.lock(50, 201, 0, is_exclusive=False).unlock(210, 501, 0)
         target.call("Iprobe", 500, 501)
-    assert waits(divided()) == [("MPI_Win_unlock", "progress", 0, 290),
-                                ("MPI_Win_lock", "lock", 1, 150)]
+        waiter.work_until(1001)
+    stats = divided()
+    assert waits(stats) == [("MPI_Win_unlock", "progress", 0, 290),
+                            ("MPI_Win_lock", "lock", 1, 150)]
+    assert findings(stats)[:2] == [("no-progress", "MPI_Win_unlock", 290),
+                                   ("lock-contention", "MPI_Win_lock", 150)]
 
 
 def test_a_recording_has_the_waits_that_make_no_edge():

@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    uint64_t calls, calls_without_edges, pauses;
+    uint64_t calls, calls_without_edges, window_locks, pauses;
     uint64_t links, mismatches, shared_channels, sparse_exchanges;
 } mpi_totals;
 
@@ -143,6 +143,7 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     } else if (record->kind == OG_MPI_ACCESS) {
         og_timed_access access = {0};
         memcpy(&access.what, record->payload, sizeof access.what);
+        self->totals.window_locks += access.what.action == OG_LOCKS;
         if (collector->model->divides_calls)
             OG_PUSH(self->accesses, access);
     } else if (record->kind == OG_MPI_RANK) {
@@ -280,8 +281,10 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
         og_divide_calls(model, &self->matching.needs);
     }
     diagnosis->facts.has_mpi_calls = true;
+    /* No lock makes an edge. That of a window gets a caveat, as ranks may signal through it. */
     model->lacks_links |=
-        totals->mismatches + totals->calls_without_edges > totals->links / NEGLIGIBLE_SHARE;
+        totals->mismatches + og_saturating_sub(totals->calls_without_edges, totals->window_locks) >
+        totals->links / NEGLIGIBLE_SHARE;
     if (model->outline.has_no_mpi_recording) {
         model->lacks_links = true;
         og_add_caveat(diagnosis, "a lower bound: no messages are recorded, as the recorder was "

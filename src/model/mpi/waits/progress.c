@@ -83,6 +83,9 @@ static void set_part(og_model *model, const og_stall *stall)
 {
     const og_clock *clock = &model->processes.items[stall->process].clock;
     const size_t index = og_find_call_parts(&model->call_parts, stall->call + 1, 0) - 1;
+    /* In a damaged trace, a call may end with the point of something else. */
+    if (index == SIZE_MAX || og_get(&model->call_parts.call, index) != stall->call)
+        return;
     og_call_part part = og_call_part_at(&model->call_parts, index);
     part.length = og_saturating_sub(og_time_at(clock, stall->from_ns + stall->away_ns), part.from);
     part.partner = stall->partner;
