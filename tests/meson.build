@@ -12,6 +12,7 @@ support = declare_dependency(
       'support/program.c',
       'support/random_archive.c',
       'support/random_ranks.c',
+      'support/waiting_ranks.c',
       'support/ranks.c',
       'support/raw_events.c',
       'support/schedule.c',
@@ -35,7 +36,7 @@ test_environment = {
 }
 
 unit_tests = ['analysers', 'analysis', 'base', 'clocks', 'damage', 'decoder', 'dependences', 'faults', 'folds', 'formats',
-  'frames', 'function_changes', 'messages', 'paradigms', 'random_programs', 'random_ranks', 'references',
+  'frames', 'function_changes', 'messages', 'mpi_waits', 'paradigms', 'random_programs', 'random_ranks', 'references',
   'graph', 'threads', 'trends', 'verdict', 'views', 'work']
 foreach name : unit_tests
   test(name,

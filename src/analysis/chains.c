@@ -37,8 +37,10 @@ static uint64_t last_in_step(const og_model *model, uint32_t waiter, size_t inde
         const uint64_t end = part.from + part.length;
         if (end <= heard)
             break;
+        const bool is_same_wait = part.partner.process == wait->partner.process &&
+                                  part.partner.point == wait->partner.point;
         if (og_is_waiting(og_kind_of_part(&part)) && part.length >= wait->length / 2 &&
-            end <= wait->from && part.partner.point != wait->partner.point)
+            end <= wait->from && !is_same_wait)
             return end;
     }
     return heard;

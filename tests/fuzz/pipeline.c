@@ -51,6 +51,10 @@ static void write_stats_and_diff(og_writer *text, const og_run *run)
     require(!og_analyse(&analysis, run, "trace",
                         &(og_analysis_options){cores, .core_count = OG_COUNT(cores)}),
             "a plain question is mistaken");
+    OG_EACH (process, run->dag.processes)
+        require(process->mpi_ns == process->set_up_ns + process->wait_ns + og_transfer_ns(process) +
+                                       process->file_ns + process->unknown_ns,
+                "the time in MPI is not the sum of its parts");
     og_write_stats_text(text, analysis);
     og_write_stats_json(text, analysis);
     og_write_tasks_csv(text, analysis->stats);

@@ -6,8 +6,13 @@
 #include "random_ranks.h"
 #include "thread_analysers.h"
 #include "unit.h"
+#include "waiting_ranks.h"
 
 static const uint32_t counts[] = {2, 3, 8};
+
+/* What some of the runs with waits must have in their output. */
+static const char *const signs_of_waits[] = {"late-receiver", "no-progress", "receive-order",
+                                             "\"lock\"",      "\"origin\"",  "\"root\""};
 
 typedef struct {
     const og_source *sources;
@@ -22,6 +27,7 @@ typedef struct {
     char *text;
     uint32_t most_nodes; /* of any analyser */
     bool has_cut_cycle, has_late_sender, has_uneven_ranks, names_function;
+    unsigned signs; /* a bit for each of `signs_of_waits` */
 } outcome;
 
 /* Drops what says that gains are estimates, and the commas that it brings. */
@@ -121,6 +127,8 @@ static void answer_among(void *data, const og_analysers *analysers)
         result->has_late_sender = strstr(result->text, "late-sender");
         result->has_uneven_ranks = strstr(result->text, "rank-imbalance");
         result->names_function = strstr(result->text, "\\nruns dgemm");
+        for (size_t i = 0; i < OG_COUNT(signs_of_waits); i++)
+            result->signs |= (strstr(result->text, signs_of_waits[i]) != NULL) << i;
     }
     og_writer_finish(&out);
     og_run_free(&run);
@@ -188,6 +196,19 @@ static void random_programs_give_the_same(void **state)
         remove_folder(folder);
     }
     assert_true(has_late_sender && has_uneven_ranks);
+}
+
+static void waits_without_edges_give_the_same(void **state)
+{
+    (void)state;
+    unsigned signs = 0;
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        char *folder = make_folder();
+        write_waiting_ranks(folder, seed);
+        signs |= compare_folder(folder, (question){0}).signs;
+        remove_folder(folder);
+    }
+    assert_int_equal(signs, (1U << OG_COUNT(signs_of_waits)) - 1);
 }
 
 static void wrong_matches_and_cycles_give_the_same(void **state)
@@ -291,6 +312,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_are_shared_out_by_size_and_stay_neighbours),
         cmocka_unit_test(random_programs_give_the_same),
+        cmocka_unit_test(waits_without_edges_give_the_same),
         cmocka_unit_test(wrong_matches_and_cycles_give_the_same),
         cmocka_unit_test(traces_at_hand_give_the_same),
         cmocka_unit_test(a_construct_names_a_function_only_if_all_ranks_run_it),

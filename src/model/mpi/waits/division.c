@@ -39,6 +39,7 @@ typedef struct {
     uint64_t met_all; /* when the last collective had its last member */
 
     OG_ARRAY(og_call_part) parts;
+    size_t first_part; /* of the present task */
     og_stalls stalls;
 } divider;
 
@@ -315,7 +316,7 @@ static void divide_earlier_calls(divider *self, const og_timed_call *call,
 static OG_INLINE void mark_overtaken(const divider *self, size_t earlier_parts,
                                      const og_timed_call *call, const og_call_need *message)
 {
-    for (size_t i = earlier_parts; i > 0 && i + MAX_LOOK_BACK > earlier_parts; i--) {
+    for (size_t i = earlier_parts; i > self->first_part && i + MAX_LOOK_BACK > earlier_parts; i--) {
         og_call_part *part = &self->parts.items[i - 1];
         if (part->from + part->length <= message->time)
             return;
@@ -396,6 +397,7 @@ static void divide_process(divider *self, og_needs *needs, uint32_t process)
             give_up_on(self, &self->tests);
             give_up_on(self, &self->probes);
             give_up_on(self, &self->epochs);
+            self->first_part = self->parts.count;
         }
         if (has_call)
             take_call(self, &call);
