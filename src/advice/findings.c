@@ -364,7 +364,7 @@ static const char *where_overhead_went(const og_usage *usage, const og_ranks *ra
         const char *words;
     } places[] = {
         {usage->rest.runtime_ns, "in the runtime or the tracer, or on what the trace cannot show"},
-        {ranks->waits ? ranks->time.transfer_ns : usage->in_mpi_ns, "in MPI, as on transfers"},
+        {ranks->time.transfer_ns, "in MPI, as on transfers"},
         {ranks->time.file_ns, "on MPI's file operations"},
         {ranks->time.unknown_ns, "in MPI calls where the trace cannot tell waiting from transfer"},
         {ranks->blocking_ns * usage->threads, "in MPI, on waits that make no edge"},

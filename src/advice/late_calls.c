@@ -171,9 +171,8 @@ static const char *put_evidence(og_writer *out, const og_search *search, const o
         og_put_format(out,
                       "%s transfer%s started here %s still for %s, until this rank next calls MPI",
                       count.text, plural, og_one_or_many(sum->count, "stands", "stand"), time.text);
-        return "Wait for the request before the work, call MPI_Test now and then during it, or "
-               "turn "
-               "on your MPI's asynchronous progress,";
+        return "Finish the transfer before the work, call MPI_Test now and then during it, or "
+               "turn on your MPI's asynchronous progress,";
     }
 }
 

@@ -250,7 +250,7 @@ static void find_efficiencies(og_ranks *self, const og_stats *stats, uint64_t id
 og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns)
 {
     const og_dag *dag = stats->dag;
-    og_ranks self = {0};
+    og_ranks self = {.time = add_up_time(dag)};
     size_t in_focus = 0;
     OG_EACH (process, dag->processes)
         in_focus += process->threads || !dag->is_narrowed;
@@ -259,7 +259,6 @@ og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns)
     self.waits = og_alloc(dag->processes.count, sizeof *self.waits);
     for (size_t i = 0; i < dag->processes.count; i++)
         self.waits[i].waits_for = OG_NONE;
-    self.time = add_up_time(dag);
     find_efficiencies(&self, stats, simulated_ns, add_up_waits(&self, dag));
     og_spill_evict(&dag->model->spill);
     return self;

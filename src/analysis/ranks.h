@@ -33,7 +33,7 @@ typedef struct {
     uint64_t set_up_ns, wait_ns, transfer_ns, file_ns, unknown_ns;
 } og_mpi_time;
 
-/* Zeroed, it stands for a run that does not have several ranks. */
+/* For a run that does not have several ranks, all but `time` is zero. */
 typedef struct {
     og_rank_waits *waits;       /* by process */
     og_call_rows calls;         /* the longest first, as in the next two */

@@ -196,6 +196,13 @@ def test_a_message_that_moves_only_in_the_senders_wait_lacks_progress():
     assert findings(stats) == [("no-progress", "MPI_Isend", 300)]
 
 
+def test_a_buffered_message_may_lack_progress():
+    with timed_ranks(2) as (sender, receiver):
+        sender.send(0, 1, 1, LARGE, name="Bsend").call("Buffer_detach", 301, 302)
+        receiver.receive(0, 302, 0, LARGE).work_until(602)
+    assert findings(divided()) == [("no-progress", "MPI_Bsend", 300)]
+
+
 def test_a_send_may_lack_the_progress_of_its_receiver():
     with timed_ranks(2) as (sender, receiver):
         sender.send(0, 302, 1, LARGE).work_until(602)

@@ -142,9 +142,13 @@ static OG_INLINE void add_need(og_matching *matching, const message_end *side,
         need.flags = is_epoch ? OG_FOR_ORIGIN : OG_FOR_SENDER;
     if (!side->is_send || side->is_synchronous)
         need.flags |= OG_HAS_EDGE;
-    if (other->end != other->start + 1 &&
-        (send->length > OG_MAX_EAGER_BYTES || side->is_synchronous || is_epoch))
-        need.open = other->end ? og_saturating_sub(of_other->end, of_other->start) : UINT64_MAX;
+    /* A blocking send may have left its message in a buffer. */
+    if (send->length > OG_MAX_EAGER_BYTES || side->is_synchronous || (is_epoch && side->is_send)) {
+        if (other->end && other->end != other->start + 1)
+            need.open = og_saturating_sub(of_other->end, of_other->start);
+        else if (!other->end || other->is_send)
+            need.open = UINT64_MAX;
+    }
     if (side->end)
         og_add_call_need(&matching->needs, matching->model, side->process, &need);
 }

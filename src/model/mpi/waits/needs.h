@@ -9,7 +9,7 @@
 
 typedef struct {
     uint64_t time; /* when the partner's call began, in its own ticks */
-    /* If the partner's call only started a request: how long that stayed open, in its ticks. */
+    /* If the transfer may need the partner after that call: for how many of its ticks. */
     uint64_t open;
     uint64_t bytes; /* that are to be moved, if `open` is set */
     uint32_t call;  /* the point at which the call that may wait starts */

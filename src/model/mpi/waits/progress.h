@@ -28,7 +28,7 @@ typedef OG_ARRAY(og_stall) og_stalls;
 static inline uint64_t og_plausible_transfer_ns(uint64_t bytes)
 {
     enum {
-        LATENCY_NS = 50000 /* beside a nanosecond for each byte */
+        LATENCY_NS = 200000 /* beside a nanosecond for each byte */
     };
     return LATENCY_NS + OG_MIN(bytes, UINT64_MAX / 2);
 }
