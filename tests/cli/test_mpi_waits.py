@@ -261,6 +261,7 @@ def test_an_epoch_waits_for_its_target_to_post_and_for_its_origin_to_complete():
     stats = divided()
     assert waits(stats) == [("MPI_Win_wait", "origin", 0, 299), ("MPI_Win_start", "target", 1, 100)]
     assert (stats["messages"], stats["span_ns"], stats["span_caveats"]) == (0, 599 * MS, [])
+    assert len(run("stats", "trace", "--csv=messages").stdout.splitlines()) == 1
     assert findings(stats)[0][:2] == ("late-sender", "MPI_Win_complete")
 
 

@@ -240,9 +240,10 @@ static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, 
     if (times && matching->model->divides_calls) {
         add_need(matching, added, other, other_times);
         add_need(matching, other, added, times);
-        count_traffic(self, matching->model, queue,
-                      &(og_messages_sent){1, send->length, send->process, receive->process},
-                      (added->is_send ? times : other_times)->start);
+        if (send->tag != OG_EPOCH_TAG)
+            count_traffic(self, matching->model, queue,
+                          &(og_messages_sent){1, send->length, send->process, receive->process},
+                          (added->is_send ? times : other_times)->start);
     }
 }
 

@@ -6,8 +6,10 @@
 #include "model/mpi/waits/progress.h"
 
 enum {
-    PROCESSES_IN_BATCH = 16, /* for each thread */
-    MAX_LOOK_BACK = 16       /* parts, for a message that is received out of order */
+    /* A process takes far more memory while it is divided, so at most one in so many is. */
+    SHARE_AT_ONCE = 32,
+    MAX_PROCESSES_OF_THREAD = 16, /* in one batch */
+    MAX_LOOK_BACK = 16            /* parts, for a message that is received out of order */
 };
 
 /* A call waits for its partners in this order, each time for the last of its tier. */
@@ -423,7 +425,9 @@ void og_divide_calls(og_model *model, og_needs *needs)
 {
     og_deliver_needs(needs, model);
     const og_range own = model->outline.own_processes;
-    const size_t threads = og_threads();
+    const size_t at_once = (own.end - own.first) / SHARE_AT_ONCE + 1;
+    const size_t threads = OG_MIN(og_threads(), at_once);
+    const size_t batch_size = OG_MIN(at_once, threads * MAX_PROCESSES_OF_THREAD);
     uint8_t *roles = og_roles_of_sites(&model->names);
     batch work = {needs, og_alloc(threads, sizeof(divider)), own.first, own.first, threads};
     divider *const end = work.dividers + threads;
@@ -431,7 +435,7 @@ void og_divide_calls(og_model *model, og_needs *needs)
         *each =
             (divider){model, roles, .heard = og_alloc(model->processes.count, sizeof(uint64_t))};
     for (; work.first < own.end; work.first = work.end) {
-        work.end = (uint32_t)OG_MIN(work.first + threads * PROCESSES_IN_BATCH, own.end);
+        work.end = (uint32_t)OG_MIN(work.first + batch_size, own.end);
         og_parallel_for(threads, threads, divide_share, &work);
         for (const divider *each = work.dividers; each < end; each++)
             OG_EACH (part, each->parts)
