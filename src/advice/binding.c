@@ -132,7 +132,7 @@ void og_fit_to_binding(og_fix *fix, const og_search *search, uint64_t gain_ns)
         og_scaled(on_cores / available, og_ratio(host.threads, dag->usage.threads));
     const uint64_t unbound_ns = og_saturating_sub(dag->usage.elapsed_ns, gain_ns);
     if (host.threads > available)
-        fix->cost_ns = og_saturating_sub(least_ns, unbound_ns);
+        fix->cost_share = og_ratio(og_saturating_sub(least_ns, unbound_ns), gain_ns);
 }
 
 /* By default, OpenMP starts a thread for each core that the process is bound to. */

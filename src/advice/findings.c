@@ -114,8 +114,8 @@ static uint64_t overhead_of(const evaluator *self, const og_fix *fix, uint64_t s
 
 static uint64_t gain_of(const evaluator *self, const og_fix *fix, uint64_t simulated_ns)
 {
-    return og_saturating_sub(simulated_ns + fix->sure_ns + overhead_of(self, fix, simulated_ns),
-                             fix->cost_ns);
+    const uint64_t saved = simulated_ns + fix->sure_ns + overhead_of(self, fix, simulated_ns);
+    return saved - OG_MIN(saved, og_scaled(saved, fix->cost_share));
 }
 
 /* Makes the fix a finding, if its gain is large enough. Returns whether it is. */

@@ -15,6 +15,7 @@ library_sources += files(
   'ranks.c',
   'receive_order.c',
   'search.c',
+  'small_regions.c',
   'small_teams.c',
   'stragglers.c',
   'stretch_functions.c',

@@ -1,4 +1,5 @@
-/* The causes that the graph does not show: threads without a core, and the runtime's own costs. */
+/* The causes that the graph does not show: threads without a core, and the runtime's cost of tasks.
+ */
 #include "advice/gaps.h"
 #include "advice/search.h"
 #include "analysis/constructs.h"
@@ -12,9 +13,9 @@ enum {
     SHORT_NS = 10000,
     MIN_SHORT_TASKS = 100,
     MAX_TASK_COST_NS = 50000, /* a runtime that takes longer is held up by something else */
-    SMALL_REGION_NS = 100000,
-    MIN_REGION_RUNS = 20,
-    MAX_INTERVALS_OF_SMALL_REGION = 8,
+    /* What our recorder adds to a task, and the least that a runtime takes for one. */
+    RECORDING_NS = 250,
+    MIN_TASK_COST_NS = 40,
 };
 
 static uint32_t most_preempted_region(const og_search *search, uint64_t *ns)
@@ -117,10 +118,15 @@ static void describe_short_tasks(og_fix *fix, const og_search *search, uint32_t 
     found->site = key - 1;
     found->name = og_copy(row->name);
     found->time_ns = row->median_ns;
+    const bool is_recorded = search->dag->processes.items[0].is_recorded;
     found->evidence =
-        og_format("half of %s tasks take %s or less, which is little beside the cost of creating, "
-                  "starting and tracing one",
-                  og_grouped(row->count).text, og_duration(row->median_ns).text);
+        og_format("half of %s tasks take %s or less, which is little beside the cost of %s one",
+                  og_grouped(row->count).text, og_duration(row->median_ns).text,
+                  is_recorded ? "creating and starting" : "creating, starting and tracing");
+    const uint64_t cost = cost_of_a_task(search) + sum->other_ns / OG_MAX(sum->count, 1U);
+    if (is_recorded)
+        fix->cost_share = og_ratio(
+            OG_MIN(og_saturating_sub(cost, MIN_TASK_COST_NS), (uint64_t)RECORDING_NS), cost);
     found->cure = "Make fewer, larger tasks";
     fix->overhead_ns = sum->ns - sum->other_ns;
     /* Where no thread idles, work that is saved is shared by all. */
@@ -171,107 +177,5 @@ void og_propose_short_tasks(og_search *search)
     }
     if (has_any)
         add_short_gaps(search, &tallies);
-    og_propose(search, &cause, tallies);
-}
-
-/* Whether the node's work is a short step from one parallel region to the next. */
-static bool is_between_regions(const og_weights *weights, uint32_t node)
-{
-    const og_forest *forest = &weights->dag->forest;
-    return og_kind_of(forest, node) == OG_NODE_PARALLEL_END &&
-           og_next_on_strand(forest, node) != OG_NONE &&
-           og_kind_of(forest, node + 1) == OG_NODE_PARALLEL_BEGIN &&
-           og_get(&weights->work_ns, node) < SHORT_NS;
-}
-
-/* The first og_construct_count keys are for regions. The next are for the loops and barriers inside
- * long regions. */
-static void close_up_regions(og_weights *weights, const og_search *search, const bool *is_chosen)
-{
-    OG_EACH (interval, weights->dag->intervals)
-        if (is_chosen[og_construct_at(search, weights->dag, interval->region)] &&
-            is_between_regions(weights, interval->start + 1))
-            og_scale_node(weights, interval->start + 1, 0);
-}
-
-static uint32_t site_of_small_region(const og_search *search, uint32_t key)
-{
-    return key % og_construct_count(search) - 1;
-}
-
-static void describe_small_regions(og_fix *fix, const og_search *search, uint32_t key,
-                                   const og_tally *sum)
-{
-    og_finding *found = &fix->finding;
-    const char *cost = "starting and ending its team";
-    found->site = site_of_small_region(search, key);
-    found->cure =
-        "Put one region around the loop that repeats it, or leave small cases to one thread,";
-    if (key >= og_construct_count(search)) {
-        cost = "its barrier";
-        found->cure = "Do more work between two barriers";
-    }
-    found->name = og_name_of_site(&search->dag->names, found->site, OG_UNNAMED_REGIONS);
-    found->evidence =
-        og_format("it runs %s times for %s of work a thread, and %s adds %s each time",
-                  og_grouped(sum->count).text, og_duration(sum->other_ns / sum->count).text, cost,
-                  og_duration(sum->ns / sum->count).text);
-    fix->overhead_ns = sum->ns / search->dag->processes.count;
-}
-
-static og_tally tally_of(const og_search *search, const og_interval *interval)
-{
-    const og_column *starts = &search->stats->paths->start_ns;
-    const uint64_t needed =
-        OG_MAX(og_get(starts, interval->start + 1) - og_get(starts, interval->start),
-               interval->longest_with_locks_ns);
-    og_tally one = {og_saturating_sub(interval->elapsed_ns, needed), needed, .count = 1};
-    if (is_between_regions(&search->weights, interval->start + 1))
-        one.ns += og_get(&search->weights.work_ns, interval->start + 1);
-    return one;
-}
-
-static void add_region(const og_search *search, const og_tallies *tallies, const og_interval *first,
-                       const og_interval *end)
-{
-    const og_dag *dag = search->dag;
-    for (const og_interval *each = first; each < end; each++) {
-        og_tally one = tally_of(search, each);
-        uint32_t key = og_construct_at(search, dag, each->region);
-        if (end - first <= MAX_INTERVALS_OF_SMALL_REGION)
-            one.count = each == first;
-        else if (each->first_loop != OG_NONE)
-            key = og_construct_count(search) +
-                  og_construct_of(search, dag->loops.items[each->first_loop].site);
-        else
-            key = og_construct_count(search) + og_construct_at(search, dag, each->start + 1);
-        if (each->elapsed_ns)
-            og_tally_up(tallies, key, each->region, one);
-    }
-}
-
-void og_propose_small_regions(og_search *search)
-{
-    static const og_cause cause = {OG_SMALL_REGIONS, describe_small_regions, close_up_regions,
-                                   .pools_small_ones = true, .site_of_key = site_of_small_region};
-    const og_dag *dag = search->dag;
-    if (og_run_sum(dag, dag->intervals.count) < MIN_REGION_RUNS)
-        return;
-    og_tallies tallies = og_tallies_new(2 * (size_t)og_construct_count(search));
-    const og_interval *first = dag->intervals.items;
-    OG_EACH (interval, dag->intervals) {
-        if (og_kind_of(&dag->forest, interval->start + 1) == OG_NODE_PARALLEL_END) {
-            add_region(search, &tallies, first, interval + 1);
-            first = interval + 1;
-        }
-    }
-    tallies = og_sum_over_run(search, tallies);
-    /* Where each run has much work, the runtime's cost cannot matter, and the time went on
-     * something else. */
-    for (size_t key = 0; key < tallies.key_count; key++) {
-        og_tally *sum = &tallies.by_key[key];
-        if (sum->count < MIN_REGION_RUNS || sum->other_ns / sum->count > SMALL_REGION_NS)
-            *sum = (og_tally){0};
-    }
     og_propose(search, &cause, tallies);
 }

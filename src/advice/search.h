@@ -31,7 +31,9 @@ typedef struct {
     /* How much of the run's time beyond the simulation the fix would save. */
     uint64_t overhead_ns;
     og_claim claim;
-    uint64_t cost_ns;     /* what the cure gives up, or cannot reach; it is taken off the gain */
+    /* The share of all that which is no gain: the cure gives it up or cannot reach it, or it is the
+     * recorder's own cost. */
+    double cost_share;
     bool is_last_resort;  /* it is tried only if the other fixes leave threads idle */
     bool changes_threads; /* or processes, each of which is supposed to have a core */
 } og_fix;
@@ -163,6 +165,18 @@ static inline bool og_is_leaf(const og_dag *dag, uint32_t node)
 {
     return og_kind_of(&dag->forest, node) == OG_NODE_TASK &&
            og_type_of(dag, og_get_index(&dag->forest.task, node)) == OG_TASK_EXPLICIT;
+}
+
+/* Whether the node is a step from one parallel region to the next that is too short to be worth a
+ * team. */
+static inline bool og_is_between_regions(const og_weights *weights, uint32_t node)
+{
+    const uint64_t short_ns = 10000;
+    const og_forest *forest = &weights->dag->forest;
+    return og_kind_of(forest, node) == OG_NODE_PARALLEL_END &&
+           og_next_on_strand(forest, node) != OG_NONE &&
+           og_kind_of(forest, node + 1) == OG_NODE_PARALLEL_BEGIN &&
+           og_get(&weights->work_ns, node) < short_ns;
 }
 
 /* The causes, in the order of their kinds. */

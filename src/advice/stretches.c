@@ -35,6 +35,7 @@ static stretch stretch_of(const og_search *search, const og_weights *weights,
     const og_forest *forest = &dag->forest;
     stretch found = {.node = node};
     if (!og_get(&weights->work_ns, node) || og_is_leaf(dag, node) || og_is_of_pthread(dag, node) ||
+        og_is_between_regions(weights, node) ||
         (og_kind_of(forest, node) == OG_NODE_TEAM &&
          !og_is_serial(weights, og_interval_around(dag, node))))
         return found;
