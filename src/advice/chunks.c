@@ -84,16 +84,12 @@ static void hand_out_freely(og_weights *weights, const og_search *search, const 
     free(shares);
 }
 
-/* With one significant digit. */
 static uint64_t advised_size(const og_loop_run *loop, uint64_t chunk_ns)
 {
     const uint64_t chunk = OG_MAX(+loop->chunk, 1);
     const uint64_t size = OG_MIN(loop->iterations / ADVISED_CHUNKS / OG_MAX(loop->threads, 1U),
                                  chunk * OG_MAX(ADVISED_CHUNK_NS / (chunk_ns + 1), 10U));
-    uint64_t unit = 1;
-    while (size / unit >= 10)
-        unit *= 10;
-    return size / unit * unit;
+    return og_leading_digit(size);
 }
 
 /* The tally's item is a run of the loop. Its `other_ns` is all the work, and it counts chunks. */

@@ -3,10 +3,13 @@
 #include "analysis/constructs.h"
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
-#include "journal/record_format.h"
+
+#include <inttypes.h>
 
 enum {
-    FEW_CHUNKS = 8 /* for each thread */
+    FEW_CHUNKS = 8,       /* for each thread */
+    MIN_CHUNK_NS = 10000, /* handing out a shorter one costs too much of its time */
+    SCHEDULE_NS = 1000,   /* what a dynamic schedule costs at least, in each run */
 };
 
 /* NULL if the interval has no loop. */
@@ -87,22 +90,46 @@ static uint64_t count_few_chunks(const og_loop_run *loop, uint64_t threads)
                : 0;
 }
 
+/* The smallest that is cheap to hand out, as far as that leaves enough chunks. */
+static uint64_t advised_chunk(const og_loop_run *loop, uint64_t threads)
+{
+    const uint64_t cheap = og_scaled(MIN_CHUNK_NS, og_ratio(loop->iterations, loop->work_ns));
+    return og_leading_digit(OG_MAX(OG_MIN(cheap, loop->iterations / FEW_CHUNKS / threads), 1U));
+}
+
+/* What remains of each run's imbalance with a dynamic schedule: the threads end half a chunk apart
+ * on average. Splitting the iterations leaves none. */
+static uint64_t cost_of_cure(const og_loop_run *loop, uint64_t threads)
+{
+    if (!loop || loop->is_sections || loop->iterations < 2 * threads ||
+        (loop->schedule == OG_DYNAMIC_SCHEDULE && loop->chunk < 2))
+        return SCHEDULE_NS;
+    return SCHEDULE_NS + loop->work_ns / loop->iterations * advised_chunk(loop, threads) / 2;
+}
+
 /* `loop` is NULL if the trace shows none. */
-static const char *cure_for(const og_loop_run *loop, uint64_t threads)
+static const char *cure_for(const og_search *search, const og_loop_run *loop, uint64_t threads)
 {
     if (!loop)
-        return "Share the work evenly, as schedule(dynamic) does for a loop,";
+        return "Share the work evenly, as schedule(dynamic) does for a loop if each chunk takes 10 "
+               "µs or more,";
     if (loop->is_sections)
         return "Make more sections, or tasks, of equal length";
     const bool is_dynamic = loop->schedule == OG_DYNAMIC_SCHEDULE;
+    const uint64_t chunk = advised_chunk(loop, threads);
     if (count_few_chunks(loop, threads))
-        return "Use a smaller chunk size";
+        return og_keep_cure(search,
+                            og_format("Use a smaller chunk size, such as %" PRIu64 ",", chunk));
     if (loop->iterations && loop->iterations < 2 * threads)
         return is_dynamic ? "Split the longest iterations, as collapse may,"
                           : "Give the loop several iterations for each thread, as collapse may,";
     if (is_dynamic)
         return loop->chunk > 1 ? "Use a smaller chunk size, or split the longest iterations,"
                                : "Split the longest iterations, or let them come first,";
+    if (chunk > 1)
+        return og_keep_cure(search, og_format("Use schedule(dynamic, %" PRIu64
+                                              "), or divide the iterations by their cost,",
+                                              chunk));
     if (loop->schedule == OG_GUIDED_SCHEDULE)
         return loop->chunk > 1
                    ? "Use schedule(dynamic) and a smaller chunk size, as guided makes large chunks,"
@@ -119,7 +146,8 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
         OG_MAX(search->baseline->cores, og_get(&dag->forest.threads, sum->item));
     og_finding *found = &fix->finding;
     found->site = key - 1;
-    found->cure = cure_for(loop, threads);
+    found->cure = cure_for(search, loop, threads);
+    fix->cost_share = og_ratio(sum->count * cost_of_cure(loop, threads), sum->ns);
     found->name =
         og_name_of_site(&dag->names, found->site, loop ? OG_UNNAMED_LOOPS : OG_UNNAMED_REGIONS);
     og_writer text = {0};

@@ -147,6 +147,15 @@ void og_propose(og_search *search, const og_cause *cause, og_tallies tallies);
 void og_edit_chosen(og_fix *fix, const og_search *search, og_edit edit);
 void og_relax_chosen(og_weights *weights, const og_search *search, const bool *is_chosen,
                      og_relaxation relaxation);
+/* The number with only its first digit kept, for a figure that is no more than a suggestion. */
+static inline uint64_t og_leading_digit(uint64_t number)
+{
+    uint64_t unit = 1;
+    while (number / unit >= 10)
+        unit *= 10;
+    return number / unit * unit;
+}
+
 /* Takes over a cure's text, which then lasts as long as the findings. */
 const char *og_keep_cure(const og_search *search, char *cure);
 /* file:line without needless folders, or else the label. The caller frees it. */

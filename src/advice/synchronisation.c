@@ -6,6 +6,8 @@
 
 /* Passing a lock to a thread that sleeps may take this long. */
 #define HANDOVER_NS 20000U
+/* Queueing a task and starting it on another thread takes at least this long. */
+#define DEFERRING_NS 500U
 
 static void take_away_locks(og_weights *weights, const og_search *search, const bool *is_chosen)
 {
@@ -132,6 +134,7 @@ static void describe_undeferred(og_fix *fix, const og_search *search, uint32_t k
                                 og_one_or_many(sum->count, "its creator", "their creators"),
                                 og_duration(sum->ns).text);
     found->cure = "Check the if and final clauses, and let them be deferred,";
+    fix->cost_share = og_ratio(sum->count * DEFERRING_NS, sum->ns);
     og_edit_chosen(fix, search, OG_DEFER_TASKS);
 }
 

@@ -9,11 +9,15 @@ LEFT, RIGHT = 64, 128
 NO_ENDING, EXITED, SIGNALLED, LIMIT_REACHED = 0, 1, 3, 6
 ENTRIES = {"thread_begin": 1, "enter": 8, "leave": 9, "acquire": 19, "release": 20, "comm": 22,
            "send": 23, "receive": 25, "collective": 26, "post_receive": 27, "await": 31,
-           "pthread_create": 32, "pthread_begin": 33, "wait": 34, "signal": 35, "semaphore": 36}
+           "pthread_create": 32, "pthread_begin": 33, "wait": 34, "signal": 35, "semaphore": 36,
+           "fork": 3, "join": 4, "master_begin": 5, "worker_begin": 6, "member_end": 7,
+           "loop_begin": 16, "loop_end": 17, "preempted": 21, "scheduled_loop": 41,
+           "small_team": 46, "single": 47, "binding": 48}
 SITES = {"MPI_Init": 14, "MPI_Recv": 14, "MPI_Send": 14, "MPI_Barrier": 14, "MPI_Irecv": 14,
          "pthread_create": 15, "pthread_join": 16, "pthread_mutex_lock": 17,
          "pthread_barrier_wait": 19, "pthread_cond_wait": 20, "pthread_cond_signal": 21,
-         "sem_wait": 22, "sem_post": 23}
+         "sem_wait": 22, "sem_post": 23, "GOMP_parallel": 0, "GOMP_loop_end": 7,
+         "GOMP_loop_start": 9}
 
 
 def varint(number):
@@ -60,7 +64,7 @@ def rank(number, size):
 
 
 def write(all_threads, end=0, ending=SIGNALLED, signal=15, alive=0, last_entry=0, place=(0, 0),
-          folder="trace"):
+          folder="trace", is_plain=True):
     """`place` is the process's rank and the size of its job."""
     number, size = place
     journal = pathlib.Path(folder, f"program-rank{number}" if size else "program", "journal")
@@ -76,4 +80,5 @@ def write(all_threads, end=0, ending=SIGNALLED, signal=15, alive=0, last_entry=0
         "<24s7Q256s256s256s8Q256s512s8Q96s96s128x", b"otter-graph journal", 4, 100 + number, START,
         moment(end), ending, signal if ending == SIGNALLED else 0, 0, b"program", b"node", b"run",
         len(all_threads), 0, len(SITES), 2 if size else 0, number, size, 0, 0, b"", b"",
-        1, 0, START, 4, not size, 0, moment(alive), moment(last_entry), b"clock", b"pids"))
+        1, 0, START, 4, is_plain and not size, 0, moment(alive), moment(last_entry), b"clock",
+        b"pids"))

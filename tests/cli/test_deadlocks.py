@@ -338,4 +338,4 @@ def test_a_run_that_ends_has_no_trace_of_what_its_calls_awaited():
     assert stats_of()["deadlock"] is False
     printed = subprocess.run(["otf2-print", "-A", "trace/program-rank0/trace.otf2"], check=True,
                              capture_output=True, text=True).stdout
-    assert "MPI_Barrier" in printed and "awaited" not in printed
+    assert "MPI_Barrier" in printed and "PARAMETER_INT64" not in printed
