@@ -3,16 +3,17 @@
  * not made. */
 #include "advice/binding.h"
 #include "advice/search.h"
+#include "analysis/mpi_barriers.h"
 #include "analysis/simulation/predict.h"
 #include "analysis/what_if.h"
 #include "graph/build.h"
 
 const char *const og_finding_kind_names[OG_FINDING_KIND_COUNT] = {
-    "oversubscribed",   "work-inflation",  "small-team",       "short-tasks",      "small-chunks",
-    "small-regions",    "lock-contention", "undeferred-tasks", "dependence-chain", "no-progress",
-    "receive-order",    "late-sender",     "late-receiver",    "rank-imbalance",   "loop-imbalance",
-    "thread-imbalance", "creation-loop",   "slow-producer",    "straggler",        "costly-wait",
-    "serial-stretch"};
+    "oversubscribed", "work-inflation",   "small-team",      "short-tasks",      "small-chunks",
+    "small-messages", "small-regions",    "lock-contention", "undeferred-tasks", "dependence-chain",
+    "no-progress",    "receive-order",    "late-sender",     "late-receiver",    "rank-imbalance",
+    "loop-imbalance", "thread-imbalance", "creation-loop",   "slow-producer",    "straggler",
+    "costly-wait",    "serial-stretch"};
 
 enum {
     MIN_GAIN_SHARE = 20, /* a twentieth of the run */
@@ -325,6 +326,7 @@ static const struct {
     {og_propose_default_teams, NEEDS_EDGES},
     {og_propose_short_tasks, 0},
     {og_propose_larger_chunks, 0},
+    {og_propose_larger_messages, NEEDS_EDGES},
     {og_propose_small_regions, 0},
     {og_propose_locks, NEEDS_EDGES},
     {og_propose_window_locks, NEEDS_EDGES},
@@ -340,6 +342,7 @@ static const struct {
     {og_propose_faster_producers, OF_STRUCTURE},
     {og_propose_splitting, OF_STRUCTURE},
     {og_propose_waits, OF_STRUCTURE},
+    {og_propose_no_barriers, NEEDS_EDGES},
     {og_propose_later_joins, NEEDS_EDGES},
     {og_propose_spreading, OF_STRUCTURE},
 };
@@ -394,16 +397,41 @@ static uint64_t idle_of_working_threads(const evaluator *self)
                   og_saturating_sub(self->present_ns, search->stats->work_ns / OG_MAX(peak, 1U)));
 }
 
+/* An earlier kind may have the same loss, and yet be much harder to cure than a barrier. */
+static void note_outranked_barrier(evaluator *self)
+{
+    const og_search *search = &self->search;
+    const evaluation *best = NULL;
+    OG_EACH (each, self->evaluations) {
+        const og_finding *found = &each->fix->finding;
+        if (found->kind == OG_COSTLY_WAIT && found->name &&
+            og_is_mpi_barrier(&search->dag->names, found->site) &&
+            each->simulated_ns >= (best ? best->simulated_ns + 1 : search->min_gain_ns))
+            best = each;
+    }
+    if (!best)
+        return;
+    char *place = og_short_name(search, best->fix->finding.site);
+    OG_PUSH(self->found.notes, og_format("Instead, removing the barrier at %s would gain %s, if "
+                                         "the program is right without it.",
+                                         place, og_duration(best->simulated_ns).text));
+    free(place);
+}
+
 static void add_notes(evaluator *self)
 {
     const og_dag *dag = self->search.dag;
     og_strings *notes = &self->found.notes;
     if (dag->lacks_waits)
         return;
+    if (self->search.baseline->diagnosis->facts.has_bare_polls)
+        OG_PUSH(*notes, og_copy("The ranks poll in loops. This trace cannot tell a sleep or a spin "
+                                "between two polls from work, so all that time counts as work."));
     if (dag->lacks_links) {
         OG_PUSH(*notes, og_copy("The graph lacks too many edges for advice on the span."));
         return;
     }
+    note_outranked_barrier(self);
     const og_usage *usage = &dag->usage;
     const uint64_t for_devices = usage->for_devices_ns / dag->processes.count;
     if (dag->device_tasks && for_devices >= self->search.min_gain_ns)
@@ -458,7 +486,7 @@ static void add_heaviest(og_finding *finding, const og_baseline *baseline)
                            kind == OG_RANK_IMBALANCE || kind == OG_SLOW_PRODUCER;
     if (kind != OG_SERIAL_STRETCH && kind != OG_CREATION_LOOP && kind != OG_OVERSUBSCRIBED &&
         kind != OG_NO_PROGRESS && kind != OG_RECEIVE_ORDER && kind != OG_COSTLY_WAIT &&
-        kind != OG_WORK_INFLATION)
+        kind != OG_SMALL_MESSAGES && kind != OG_WORK_INFLATION)
         finding->heaviest =
             og_heaviest_of(baseline->heaviest, &baseline->stats->dag->names,
                            is_before ? OG_BEFORE_CALL : OG_IN_CONSTRUCT, finding->site);

@@ -9,6 +9,7 @@ library_sources += files(
   'inflation.c',
   'late_calls.c',
   'loops.c',
+  'needless_calls.c',
   'overheads.c',
   'peers.c',
   'pthread_load.c',

@@ -59,6 +59,21 @@ og_fix og_count_cores(const og_search *search)
     return (og_fix){found, .overhead_ns = found.time_ns};
 }
 
+/* A rank that is held up in a call holds up all that wait for it, so these delays may add up. */
+static uint64_t delay_by_preempted_calls(const og_search *search)
+{
+    const og_column *preempted = &search->dag->preempted_in_mpi_ns;
+    uint64_t sum = 0;
+    for (uint32_t node = 0; node < preempted->count; node++)
+        sum += og_get(preempted, node);
+    if (og_run_sum(search->dag, sum) < search->min_gain_ns / 10)
+        return 0;
+    og_weights weights = og_copy_weights(search->stats->weights);
+    for (uint32_t node = 0; node < preempted->count; node++)
+        og_put_at_start(&weights, node, og_get(preempted, node));
+    return og_time_beyond_baseline(search, &weights);
+}
+
 og_fix og_examine_preemption(const og_search *search)
 {
     const og_dag *dag = search->dag;
@@ -70,8 +85,9 @@ og_fix og_examine_preemption(const og_search *search)
         explained += og_get(&dag->preempted_ns, node);
     explained = og_run_sum(dag, explained) + search->stats->tasks * WAKING_NS / 10;
     uint64_t in_region = 0;
-    og_finding found = {OG_OVERSUBSCRIBED, most_preempted_region(search, &in_region),
-                        .count = usage->threads, .time_ns = usage->rest.preempted_ns};
+    og_finding found = {
+        OG_OVERSUBSCRIBED, most_preempted_region(search, &in_region), .count = usage->threads,
+        .time_ns = og_saturating_sub(usage->rest.preempted_ns, usage->preempted_waiting_ns)};
     if (in_region < found.time_ns / 10)
         found.site = OG_NONE;
     found.name = og_name_of_site(&dag->names, found.site, "(the whole run)");
@@ -79,8 +95,9 @@ og_fix og_examine_preemption(const og_search *search)
                                og_duration(found.time_ns).text,
                                100 * og_ratio(found.time_ns, usage->threads * usage->elapsed_ns));
     found.cure = more_cores;
-    return (og_fix){found, .overhead_ns =
-                               og_saturating_sub(found.time_ns, explained) / dag->processes.count};
+    const uint64_t in_calls = delay_by_preempted_calls(search);
+    const uint64_t of_each = og_saturating_sub(found.time_ns, explained) / dag->processes.count;
+    return (og_fix){found, .overhead_ns = OG_MAX(in_calls, of_each)};
 }
 
 static uint64_t cost_of_a_task(const og_search *search)

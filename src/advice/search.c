@@ -1,7 +1,7 @@
 #include "advice/search.h"
 
 #include "analysis/constructs.h"
-#include "analysis/simulation/simulation.h"
+#include "analysis/simulation/predict.h"
 
 enum {
     MAX_OF_A_CAUSE = 3,
@@ -247,4 +247,13 @@ void og_put_at_start(og_weights *weights, uint32_t node, uint64_t ns)
             og_strand_of(&dag->forest, og_child(&dag->children, children.first++));
         og_set(&weights->offset_ns, strand, og_get(&weights->offset_ns, strand) + ns);
     }
+}
+
+uint64_t og_time_beyond_baseline(const og_search *search, og_weights *weights)
+{
+    const og_baseline *baseline = search->baseline;
+    const uint64_t time =
+        og_is_as_traced(baseline) ? og_predict_time(weights, baseline->cores, NULL) : 0;
+    og_weights_free(weights);
+    return og_saturating_sub(time, baseline->simulated_ns);
 }

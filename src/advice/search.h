@@ -169,6 +169,10 @@ uint64_t og_spread(og_weights *weights, const og_search *search, uint32_t node, 
 /* Adds work at the start of a node, before it creates any child. */
 void og_put_at_start(og_weights *weights, uint32_t node, uint64_t ns);
 
+/* How much longer the run is in the simulation with these weights, which it frees. They are a copy
+ * of those of the stats, with some time added that the graph does not hold. */
+uint64_t og_time_beyond_baseline(const og_search *search, og_weights *weights);
+
 /* An explicit task that creates nothing and waits for nothing. */
 static inline bool og_is_leaf(const og_dag *dag, uint32_t node)
 {
@@ -193,6 +197,7 @@ void og_propose_less_work(og_search *search);
 void og_propose_default_teams(og_search *search);
 void og_propose_short_tasks(og_search *search);
 void og_propose_larger_chunks(og_search *search);
+void og_propose_larger_messages(og_search *search);
 void og_propose_small_regions(og_search *search);
 void og_propose_locks(og_search *search);
 void og_propose_window_locks(og_search *search);
@@ -208,6 +213,7 @@ void og_propose_creation(og_search *search);
 void og_propose_faster_producers(og_search *search);
 void og_propose_splitting(og_search *search);
 void og_propose_waits(og_search *search);
+void og_propose_no_barriers(og_search *search);
 void og_propose_later_joins(og_search *search);
 void og_propose_spreading(og_search *search);
 /* Preemption is left out of every other simulation, so its fix is returned and not proposed. */

@@ -11,6 +11,7 @@ library_sources += files(
   'gains.c',
   'heaviest.c',
   'intervals.c',
+  'mpi_barriers.c',
   'named_stacks.c',
   'path.c',
   'profile.c',

@@ -4,6 +4,7 @@
 #include "analysis/constructs.h"
 #include "analysis/faster_function.h"
 #include "analysis/intervals.h"
+#include "analysis/mpi_barriers.h"
 #include "analysis/regions.h"
 
 #define REMOVAL "=remove"
@@ -199,6 +200,20 @@ static bool remove_waits(og_edits *edits, const og_dag *dag, const bool *is_name
     return is_found;
 }
 
+static bool remove_mpi_barriers(og_edits *edits, const og_dag *dag, const bool *is_named)
+{
+    bool is_found = false;
+    for (uint32_t site = 0; site < dag->names.sites.count; site++) {
+        if (is_named[site + 1] && og_is_mpi_barrier(&dag->names, site)) {
+            og_add_edit(edits, site, OG_REMOVE_BARRIER);
+            is_found = true;
+        }
+    }
+    if (is_found)
+        og_remove_partner_barriers(edits, dag);
+    return is_found;
+}
+
 /* Removes the dependences of the named constructs, at either end of an edge. */
 static bool remove_dependences(og_edits *edits, const og_dag *dag, const bool *is_named)
 {
@@ -245,6 +260,7 @@ static bool remove_synchronisation(og_edits *edits, const og_dag *dag, const cha
 {
     bool *is_named = sites_called(&dag->names, name);
     const bool is_found = og_run_any(dag, remove_waits(edits, dag, is_named, name)) ||
+                          remove_mpi_barriers(edits, dag, is_named) ||
                           og_run_any(dag, remove_variable(edits, dag, is_named, name)) ||
                           og_run_any(dag, remove_dependences(edits, dag, is_named));
     free(is_named);

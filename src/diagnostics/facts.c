@@ -19,6 +19,7 @@ void og_add_facts(og_trace_facts *facts, const og_trace_facts *later)
     facts->cores += later->cores;
     facts->samples_machine |= later->samples_machine;
     facts->has_clock_offsets |= later->has_clock_offsets;
+    facts->has_bare_polls |= later->has_bare_polls;
     facts->hides_dependences |= later->hides_dependences;
     facts->has_unordered_waits |= later->has_unordered_waits;
     facts->records_threads |= later->records_threads;

@@ -16,6 +16,7 @@ typedef struct {
     bool has_mpi_calls;
     bool records_threads;     /* it is a recording with its pthreads, processes and blocked time */
     bool has_mpi_gaps;        /* the producer leaves out some MPI operations */
+    bool has_bare_polls;      /* loops of polls, with no word on what the thread did in between */
     bool hides_dependences;   /* the producer does not even say whether a task has dependences */
     bool has_unordered_waits; /* for a mutexinoutset or a detached task, which make no edge */
     bool states_every_order;  /* the producer records omp_all_memory, and if(0) on one thread */

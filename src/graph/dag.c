@@ -14,7 +14,9 @@
             &(dag)->is_node_left_out, &(dag)->is_task_left_out, &(dag)->host_work_ns,              \
             &(dag)->shard.peers, &(dag)->shard.sent, &(dag)->shard.received,                       \
             &(dag)->mpi_waits.part, &(dag)->mpi_waits.process, &(dag)->mpi_waits.node,             \
-            &(dag)->mpi_waits.ns, &(dag)->mpi_waits.offset_ns                                      \
+            &(dag)->mpi_waits.ns, &(dag)->mpi_waits.offset_ns, &(dag)->preempted_in_mpi_ns,        \
+            &(dag)->repeated_calls.node, &(dag)->repeated_calls.site, &(dag)->repeated_calls.ns,   \
+            &(dag)->repeated_calls.starts                                                          \
     }
 
 size_t og_dag_bytes(const og_dag *dag)

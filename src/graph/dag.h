@@ -152,6 +152,7 @@ typedef struct {
     uint64_t in_mpi_ns;
     uint64_t for_conditions_ns, for_devices_ns; /* parts of `in_waits_ns` too */
     uint64_t after_probes_ns;                   /* work between a probe and the next receive */
+    uint64_t preempted_waiting_ns;              /* in MPI, where a core would have been of no use */
     uint64_t estimated_waits;
     uint64_t messages, collectives;
     og_thread_time rest; /* only with `divides_thread_time` */
@@ -163,6 +164,14 @@ typedef struct {
     og_column process, node, ns;
     og_column offset_ns; /* into the node's work; 0 for a wait that has an edge */
 } og_mpi_waits;
+
+/* The model's repeated calls and barriers. */
+typedef struct {
+    og_column node;   /* that the call has made last, or lies in */
+    og_column site;   /* as in the model; see og_site_in_run */
+    og_column ns;     /* of the call, without any long wait for another rank */
+    og_column starts; /* 1 if the call is the one at that site, and 0 if it completes that */
+} og_repeated_calls;
 
 /* Shards go through their nodes in supersteps, and after each they send on what has reached their
  * out-ghosts. This is where one superstep ends: in the order, and in the lists `sent` and
@@ -217,6 +226,9 @@ typedef struct {
      * with a timeline. */
     og_column blocked_ns;
     og_mpi_waits mpi_waits;
+    og_repeated_calls repeated_calls;
+    /* By node, sparse: how long its MPI calls could have gone on, and the thread had no core. */
+    og_column preempted_in_mpi_ns;
     og_column order; /* the nodes in topological order */
 
     og_variable_table variables;

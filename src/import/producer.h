@@ -59,8 +59,8 @@ typedef struct {
     bool has_source_locations;
     /* The roles of regions can be trusted to tell locks, and the program's functions. */
     bool has_true_roles;
-    /* A collective with MPI_IN_PLACE has the true number of bytes sent, and not its argument's. */
-    bool knows_sizes_in_place;
+    /* The sizes of a collective are the totals over all members, also with MPI_IN_PLACE. */
+    bool has_exact_sizes;
     /* The tracer also records the pthread calls of the OpenMP runtime. */
     bool sees_runtime_calls;
     /* Every location but the first is a pthread, and nothing says who creates or joins it. */

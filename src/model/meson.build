@@ -21,6 +21,7 @@ library_sources += files(
   'mpi/parts.c',
   'mpi/pending.c',
   'mpi/rank_sets.c',
+  'mpi/repeats.c',
   'mpi/waits/calls.c',
   'mpi/waits/division.c',
   'mpi/waits/members.c',

@@ -87,8 +87,8 @@ void og_prepare_spill(og_model *model)
     SPILL(model, model->traffic, model->traffic.count);
     SPILL(model, model->send_times, model->send_times.count);
     SPILL(model, model->point_kinds, model->point_kinds.count);
-    og_column *const columns[] = {&model->ids, &model->sites, &model->task_teams,
-                                  &model->end_times};
+    og_column *const columns[] = {&model->ids, &model->sites, &model->task_teams, &model->end_times,
+                                  &model->repeated_calls};
     for (size_t i = 0; i < OG_COUNT(columns); i++)
         og_spill_add_column(&model->spill, columns[i]);
     og_spill_call_parts(&model->spill, &model->call_parts);
@@ -104,6 +104,7 @@ void og_model_free(og_model *model)
     og_column_free(&model->sites);
     og_column_free(&model->task_teams);
     og_column_free(&model->end_times);
+    og_column_free(&model->repeated_calls);
     og_history_free(&model->history);
     og_call_parts_free(&model->call_parts);
     og_delays_free(&model->delays);

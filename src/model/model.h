@@ -46,7 +46,10 @@ typedef struct {
 } og_link;
 
 enum {
-    OG_MAX_VARIABLE = (1 << 26) - 1
+    OG_MAX_VARIABLE = (1 << 26) - 1,
+    /* These two define the repeated calls. */
+    OG_SMALL_MESSAGE_BYTES = 1024,
+    OG_NEXT_TO_NO_WORK_NS = 10000,
 };
 
 /* What a thread was doing when the run was cut short. */
@@ -168,6 +171,9 @@ typedef struct {
      * has an entry of its own, and the time at which its send starts. */
     OG_ARRAY(og_messages_sent) traffic;
     OG_ARRAY(uint64_t) send_times;
+    /* By the point of a call's start, sparse: the site, plus one, of the barrier or of the repeated
+     * small operation that the call starts or completes. Only with `divides_calls`. */
+    og_column repeated_calls;
     og_call_parts call_parts;
     og_call_tree call_tree;
     og_names names;

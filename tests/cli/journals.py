@@ -12,12 +12,13 @@ ENTRIES = {"thread_begin": 1, "enter": 8, "leave": 9, "acquire": 19, "release": 
            "pthread_create": 32, "pthread_begin": 33, "wait": 34, "signal": 35, "semaphore": 36,
            "fork": 3, "join": 4, "master_begin": 5, "worker_begin": 6, "member_end": 7,
            "loop_begin": 16, "loop_end": 17, "preempted": 21, "scheduled_loop": 41,
-           "small_team": 46, "single": 47, "binding": 48}
+           "small_team": 46, "single": 47, "binding": 48, "thread_end": 2, "sizes": 42,
+           "sources": 43}
 SITES = {"MPI_Init": 14, "MPI_Recv": 14, "MPI_Send": 14, "MPI_Barrier": 14, "MPI_Irecv": 14,
          "pthread_create": 15, "pthread_join": 16, "pthread_mutex_lock": 17,
          "pthread_barrier_wait": 19, "pthread_cond_wait": 20, "pthread_cond_signal": 21,
          "sem_wait": 22, "sem_post": 23, "GOMP_parallel": 0, "GOMP_loop_end": 7,
-         "GOMP_loop_start": 9}
+         "GOMP_loop_start": 9, "MPI_Alltoallv": 14}
 
 
 def varint(number):

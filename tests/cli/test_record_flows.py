@@ -55,7 +55,8 @@ def check_flows(cases):
     assert caveats_of(stats) == [] and warnings_of() == set()
     assert stats["span_ns"] <= stats["elapsed_ns"]
     for anchor in pathlib.Path("trace").rglob("*.otf2"):
-        subprocess.run(["otf2-print", "--silent", anchor], check=True, capture_output=True)
+        done = subprocess.run(["otf2-print", anchor], check=True, capture_output=True)
+        assert done.stderr == b""
     return graph
 
 

@@ -62,11 +62,12 @@ class Rank:
                 self.events.mpi_irecv(time, peer, self.run.world, 0, length, 2 * peer + 2)
         return self
 
-    def collective(self, name, begin, end, root=NO_ROOT):
+    def collective(self, name, begin, end, root=NO_ROOT, sent=LARGE, received=LARGE):
+        operation = getattr(CollectiveOp, name.upper().removesuffix("_C"))
         with self.inside(name, begin, end) as (first, last):
             self.events.mpi_collective_begin(first)
-            self.events.mpi_collective_end(last, getattr(CollectiveOp, name.upper()),
-                                           self.run.world, root, LARGE, LARGE)
+            self.events.mpi_collective_end(last, operation,
+                                           self.run.world, root, sent, received)
         return self
 
     def on_window(self, name, begin, end):

@@ -65,7 +65,8 @@ static void complete(world *self, uint32_t rank, uint64_t id, OTF2_EvtWriter *ev
                                 id);
     else if (done->kind == COLLECTIVE)
         OTF2_EvtWriter_NonBlockingCollectiveComplete(events, NULL, now, (uint8_t)done->tag,
-                                                     done->comm, done->peer, 0, 0, id);
+                                                     done->comm, done->peer, done->length,
+                                                     done->received, id);
     else
         OTF2_EvtWriter_MpiRequestCancelled(events, NULL, now, id);
     wait_for(self, rank, done);
@@ -156,9 +157,17 @@ static bool needs_data(const comm *on, uint32_t operation, uint32_t root, uint32
         return false;
     if (operation == OTF2_COLLECTIVE_OP_BCAST || operation == OTF2_COLLECTIVE_OP_SCATTERV)
         return giver == root;
-    if (operation == OTF2_COLLECTIVE_OP_REDUCE || operation == OTF2_COLLECTIVE_OP_GATHER)
+    if (operation == OTF2_COLLECTIVE_OP_REDUCE || operation == OTF2_COLLECTIVE_OP_GATHERV)
         return getter == root;
     return operation != OTF2_COLLECTIVE_OP_SCAN || giver < getter;
+}
+
+/* `has_data` is by member, and counts only where each has a size of its own. */
+static bool moves_data(uint32_t operation, const bool *has_data, uint32_t getter, uint32_t giver)
+{
+    if (operation == OTF2_COLLECTIVE_OP_SCATTERV)
+        return has_data[getter];
+    return has_data[operation == OTF2_COLLECTIVE_OP_GATHERV ? giver : 0];
 }
 
 static uint32_t root_as_written(const comm *on, uint32_t root, uint32_t member)
@@ -177,8 +186,8 @@ static void join_collective(world *self, uint32_t rank, request own, bool blocks
     const uint64_t now = self->run.clocks[rank];
     if (blocks) {
         OTF2_EvtWriter_MpiCollectiveBegin(events, NULL, now);
-        OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, now, (uint8_t)own.tag, own.comm, own.peer, 0,
-                                        0);
+        OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, now, (uint8_t)own.tag, own.comm, own.peer,
+                                        own.length, own.received);
         wait_for(self, rank, &own);
     } else {
         OTF2_EvtWriter_NonBlockingCollectiveRequest(events, NULL, now,
@@ -191,20 +200,29 @@ static void add_collective(world *self, const comm *on)
 {
     static const uint8_t rooted_first[] = {
         OTF2_COLLECTIVE_OP_BCAST,   OTF2_COLLECTIVE_OP_SCATTERV,  OTF2_COLLECTIVE_OP_REDUCE,
-        OTF2_COLLECTIVE_OP_GATHER,  OTF2_COLLECTIVE_OP_ALLREDUCE, OTF2_COLLECTIVE_OP_CREATE_HANDLE,
+        OTF2_COLLECTIVE_OP_GATHERV, OTF2_COLLECTIVE_OP_ALLREDUCE, OTF2_COLLECTIVE_OP_CREATE_HANDLE,
         OTF2_COLLECTIVE_OP_BARRIER, OTF2_COLLECTIVE_OP_SCAN};
     const uint32_t choice = roll(&self->random, OG_COUNT(rooted_first) - is_inter(on));
     const uint32_t root = roll(&self->random, on->count);
     const bool blocks = roll(&self->random, 2);
+    const bool has_sizes = rooted_first[choice] != OTF2_COLLECTIVE_OP_CREATE_HANDLE &&
+                           rooted_first[choice] != OTF2_COLLECTIVE_OP_BARRIER;
     request all[MAX_RANKS];
-    for (uint32_t getter = 0; getter < on->count; getter++) {
-        all[getter] =
+    bool has_data[MAX_RANKS];
+    for (uint32_t member = 0; member < on->count; member++) {
+        all[member] =
             (request){COLLECTIVE, on->id, OTF2_COLLECTIVE_ROOT_NONE, .tag = rooted_first[choice]};
+        has_data[member] = !has_sizes || roll(&self->random, 3);
+    }
+    for (uint32_t getter = 0; getter < on->count; getter++) {
         if (choice < 4)
             all[getter].peer = root_as_written(on, root, getter);
         for (uint32_t giver = 0; giver < on->count; giver++) {
-            if (!needs_data(on, rooted_first[choice], root, getter, giver))
+            if (!needs_data(on, rooted_first[choice], root, getter, giver) ||
+                !moves_data(rooted_first[choice], has_data, getter, giver))
                 continue;
+            all[giver].length += 8ULL * has_sizes;
+            all[getter].received += 8ULL * has_sizes;
             add_past(&all[getter].awaited, &self->pasts[on->members[giver]]);
             all[getter].after[on->members[giver]] = self->run.clocks[on->members[giver]];
         }
@@ -246,8 +264,15 @@ static void write_program(world *self, const char *folder, void (*prepare)(world
     }
     self->run = mpi_open_at(folder, ranks, starts);
     make_comms(self, ranks);
-    for (uint32_t rank = 0; rank < ranks; rank++)
+    for (uint32_t rank = 0; rank < ranks; rank++) {
         work(self, rank);
+        /* The archive names no producer, so only a size shows that it has sizes. */
+        join_collective(self, rank,
+                        (request){COLLECTIVE, SELF, OTF2_COLLECTIVE_ROOT_NONE,
+                                  OTF2_COLLECTIVE_OP_ALLREDUCE, 8, .received = 8},
+                        true);
+        self->collectives++;
+    }
     for (int step = 0; step < STEPS; step++) {
         const uint32_t rank = roll(&self->random, ranks);
         const comm own = {{rank}, SELF, 1, 1};

@@ -34,7 +34,7 @@ typedef enum {
 typedef struct {
     request_kind kind;
     uint32_t comm, peer, tag;
-    uint64_t length;
+    uint64_t length, received; /* the latter of a collective */
     past awaited;
     uint64_t after[MAX_RANKS]; /* by rank, on its clock: a time that it waits for, or 0 */
 } request;

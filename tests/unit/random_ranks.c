@@ -99,9 +99,28 @@ static void graph_has_the_order_and_times_of_the_program(void **state)
     }
 }
 
+/* A path that is longer than the run has an edge for which nobody waited. */
+static void no_span_exceeds_the_elapsed_time(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
+        char *folder = make_folder();
+        world_free(write_random_ranks(folder, PROGRAMS + seed, seed % 2 ? 100000 : 100000000));
+        loaded trace = load(folder);
+        const og_dag *dag = &trace.run->dag;
+        og_analysis *measured = analyse(trace.run, NULL, 0);
+        assert_in_range(measured->stats->span_ns, 1,
+                        dag->usage.elapsed_ns + dag->axis.uncertainty_ns);
+        og_analysis_free(measured);
+        loaded_free(&trace);
+        remove_folder(folder);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(graph_has_the_order_and_times_of_the_program)};
+        cmocka_unit_test(graph_has_the_order_and_times_of_the_program),
+        cmocka_unit_test(no_span_exceeds_the_elapsed_time)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

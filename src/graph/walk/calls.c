@@ -104,17 +104,73 @@ static OG_INLINE void divide_call(const og_walk *self, const og_action *begin, u
         add_mpi_waits(self, process, call);
 }
 
+/* What the parts of a call have added to its process. */
+typedef struct {
+    uint64_t waiting_ns; /* or setting up */
+    uint64_t unknown_ns;
+} call_sums;
+
+static OG_INLINE call_sums sums_so_far(const og_walk *self)
+{
+    const og_process *process = &self->builder->dag->processes.items[self->builder->process];
+    return (call_sums){process->wait_ns + process->set_up_ns, process->unknown_ns};
+}
+
+/* A thread that waits for another rank loses nothing by lacking a core, until that rank has come.
+ */
+static void divide_preemption(og_walk *self, call_sums parts)
+{
+    const uint64_t longest_turn_ns = 20000000;
+    const uint64_t idle_ns =
+        parts.waiting_ns + og_saturating_sub(parts.unknown_ns, longest_turn_ns);
+    const uint64_t needed_ns = og_saturating_sub(to_ns(self, self->spent.in_call), idle_ns);
+    const uint64_t preempted_ns = to_ns(self, self->spent.preempted_in_call);
+    og_dag *dag = self->builder->dag;
+    dag->usage.preempted_waiting_ns += og_saturating_sub(preempted_ns, needed_ns);
+    if (self->node != OG_NONE)
+        og_add_sparse(&dag->preempted_in_mpi_ns, self->node, OG_MIN(preempted_ns, needed_ns));
+    self->spent.preempted_in_call = 0;
+}
+
+/* A short wait is for the partner's own calls, and would go with them. */
+static void add_repeated_call(const og_walk *self, const og_action *begin, uint32_t site,
+                              call_sums parts)
+{
+    og_repeated_calls *all = &self->builder->dag->repeated_calls;
+    uint64_t ns = to_ns(self, self->spent.in_call);
+    if (!ns || self->node == OG_NONE)
+        return;
+    if (parts.waiting_ns + parts.unknown_ns >= OG_NEXT_TO_NO_WORK_NS)
+        ns = og_saturating_sub(ns, parts.waiting_ns + parts.unknown_ns);
+    og_append_index(&all->node, self->node);
+    og_append_index(&all->site, site);
+    og_append(&all->ns, ns);
+    og_append(&all->starts, site == begin->site);
+}
+
 void og_end_call(og_walk *self, const og_action *begin, uint32_t call)
 {
     const uint8_t *kinds = self->builder->model->point_kinds.items;
     og_idle_time *idle = self->builder->idle;
-    if (call && (kinds[call] != OG_NO_NODE || kinds[call + 1] != OG_NO_NODE))
+    const bool is_removed =
+        self->builder->has_edits && begin->detail == OG_WAIT_MPI &&
+        og_is_edited(&self->builder->dag->edits, begin->site, OG_REMOVE_BARRIER);
+    if (call && !is_removed && (kinds[call] != OG_NO_NODE || kinds[call + 1] != OG_NO_NODE))
         pass_start(self, begin, call);
-    if (call && kinds[call + 1] != OG_NO_NODE)
+    if (call && !is_removed && kinds[call + 1] != OG_NO_NODE)
         pass_end(self, begin, call + 1);
     if (begin->detail == OG_WAIT_MPI_PROBE)
         self->spent.work_at_probe = self->spent.total_work + self->spent.work + 1;
+    const call_sums before = sums_so_far(self);
     divide_call(self, begin, call);
+    const call_sums after = sums_so_far(self);
+    const call_sums parts = {after.waiting_ns - before.waiting_ns,
+                             after.unknown_ns - before.unknown_ns};
+    const uint64_t repeated = og_get_sparse(&self->builder->model->repeated_calls, call);
+    if (self->spent.preempted_in_call)
+        divide_preemption(self, parts);
+    if (repeated && !is_removed)
+        add_repeated_call(self, begin, (uint32_t)repeated - 1, parts);
     idle->in_mpi += self->spent.in_call;
     self->spent.in_mpi += self->spent.in_call;
     self->spent.in_call = 0;

@@ -145,9 +145,9 @@ static void sum_usage_over_run(og_dag *dag)
     OG_RUN_REDUCE(dag, OG_GREATEST, &usage->elapsed_ns);
     OG_RUN_REDUCE(dag, OG_SUM, &usage->streams, &usage->in_mpi_ns, &usage->in_waits_ns,
                   &usage->for_locks_ns, &usage->for_conditions_ns, &usage->for_devices_ns,
-                  &usage->in_barriers_ns, &usage->after_probes_ns, &usage->rest.imbalance_ns,
-                  &usage->rest.elsewhere_ns, &usage->rest.preempted_ns, &usage->rest.blocked_ns,
-                  &usage->rest.on_pipes_ns);
+                  &usage->in_barriers_ns, &usage->after_probes_ns, &usage->preempted_waiting_ns,
+                  &usage->rest.imbalance_ns, &usage->rest.elsewhere_ns, &usage->rest.preempted_ns,
+                  &usage->rest.blocked_ns, &usage->rest.on_pipes_ns);
 }
 
 /* The runtime gets the time that no other part explains. In a damaged trace, the other parts may

@@ -237,6 +237,7 @@ static OG_INLINE void pass_time(og_walk *self, uint64_t now, bool is_sample)
         self->marks.preempted += preempted;
     } else if (og_wait_kinds[self->wait.detail].is_in_mpi) {
         self->spent.in_call += now - since;
+        self->spent.preempted_in_call += preempted;
     } else if (!og_wait_kinds[self->wait.detail].is_barrier) {
         pass_wait(self, now - since);
     } else {

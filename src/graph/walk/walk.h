@@ -12,6 +12,7 @@ typedef struct {
     uint64_t total_work;              /* in earlier nodes */
     uint64_t busy;                    /* at work, in MPI or waiting for a lock, in earlier nodes */
     uint64_t in_call;                 /* in the present MPI call */
+    uint64_t preempted_in_call;
     uint64_t work_at_probe; /* all its work up to the last probe, plus one; 0 after a receive */
 } og_spent_time;
 

@@ -9,7 +9,8 @@
 #include <otf2/OTF2_Events.h>
 
 enum {
-    STEP_BYTES_PER_RECORD = 32 << 10
+    STEP_BYTES_PER_RECORD = 32 << 10,
+    POLLS_IN_A_LOOP = 10
 };
 
 /* A window's id is put above those of the communicators. */
@@ -31,6 +32,7 @@ typedef struct {
     uint8_t traits;
     bool has_steps, has_events;
     uint64_t task;
+    uint32_t failed_polls; /* in a row */
 
     uint64_t values[OG_PART_BYTES_PARAMETER + 1]; /* by parameter */
     OG_ARRAY(uint64_t) sources;  /* of the next collective, as their parameters have them */
@@ -62,8 +64,19 @@ static void emit_steps(reader *self)
     self->steps.count = 0;
 }
 
+static void count_failed_poll(reader *self)
+{
+    const og_process_traits *traits = &self->base.out->archive->traits;
+    if (++self->failed_polls == POLLS_IN_A_LOOP && !(traits->is_recorded && traits->has_sizes))
+        self->base.out->diagnosis->facts.has_bare_polls = true;
+}
+
 static OG_INLINE void end_call(reader *self)
 {
+    if (self->traits & OG_POLLS && !self->has_steps)
+        count_failed_poll(self);
+    else
+        self->failed_polls = 0;
     og_call_ending ending = OG_CALL_HAS_NO_STEPS;
     if (self->has_steps) {
         ending = OG_CALL_HAS_STEPS;
@@ -182,6 +195,8 @@ static void add_collective_step(reader *self, uint64_t comm, og_collective_event
         emit_access(self, comm,
                     (og_window_access){.rank = self->memberships.items[envelope.communicator].rank,
                                        .action = OG_JOINS_WINDOW});
+    if (self->base.out->thread.mpi_depth && self->traits & OG_ONLY_SYNCHRONISES)
+        envelope.role |= OG_IS_BARRIER;
     add_step(self, OG_STEP_COLLECTIVE | (request ? OG_STEP_HAS_REQUEST : 0), request ? *request : 0,
              &envelope, event.sent, &event.received);
     self->sources.count = 0;

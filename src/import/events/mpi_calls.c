@@ -30,6 +30,7 @@ static const struct {
     {"ssend_init|?(i)mrecv", OG_NEEDS_EVENT, IN_ALL},
     /* The first is a partitioned message or a persistent collective. */
     {"*_init|isendrecv*", OG_NEEDS_EVENT, IN_THOSE_WITH_SIZES},
+    {"barrier", OG_NEEDS_EVENT | OG_ONLY_SYNCHRONISES, IN_NONE},
     {"?(i)@(barrier|bcast|?(ex)scan|?(all)gather?(v)|scatter?(v)|alltoall?([vw]))|win_fence",
      OG_NEEDS_EVENT, IN_NONE},
     {"?(inter)comm_create_from_group?(s)|comm_?(i)@(agree|shrink)", OG_NEEDS_EVENT, IN_NONE},

@@ -11,6 +11,7 @@ enum {
     OG_NEEDS_EVENT = 16,   /* it waits for other ranks, so without an event it lacks its edges */
     OG_MAKES_NO_EDGE = 32, /* it waits for other ranks, and no event can say for which */
     OG_POLLS = 64,
+    OG_ONLY_SYNCHRONISES = 128,
 };
 
 bool og_is_mpi_call(const og_archive *archive, const og_region *region);

@@ -50,8 +50,10 @@ static uint32_t role_of_sizes(const og_archive *archive, const og_collective_eve
                                   operation == OTF2_COLLECTIVE_OP_ALLGATHERV ||
                                   operation == OTF2_COLLECTIVE_OP_REDUCE_SCATTER;
     uint32_t role = archive->traits.has_sizes ? OG_HAS_SIZES : 0;
+    if (archive->producer->dialect->has_exact_sizes)
+        role |= OG_HAS_TOTALS;
     if (!event->sent && (!event->received || operation == OTF2_COLLECTIVE_OP_GATHERV ||
-                         (varies_among_all && archive->producer->dialect->knows_sizes_in_place)))
+                         (varies_among_all && archive->producer->dialect->has_exact_sizes)))
         role |= OG_GIVES_NOTHING;
     if (!event->received &&
         (!event->sent || operation == OTF2_COLLECTIVE_OP_SCATTERV || varies_among_all))

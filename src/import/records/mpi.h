@@ -102,6 +102,8 @@ enum {
     OG_HAS_SIZES = 512, /* without this, the last two may only mean that the tracer writes none */
     OG_HAS_SOURCES = 1024,   /* it needs only the members that it lists */
     OG_MAY_BE_SPARSE = 2048, /* it may need only some members, and the trace does not list them */
+    OG_HAS_TOTALS = 4096,    /* its sizes are surely those of all members together */
+    OG_IS_BARRIER = 8192,    /* MPI_Barrier itself, and no fence */
 };
 
 /* The length of a receive that the trace does not know. */

@@ -319,7 +319,7 @@ const og_producer og_recorder = {
     .recognise = recognise,
     .needs = {.attributes = attributes, .attribute_count = OG_RECORD_ATTRIBUTE_COUNT},
     .dialect = &(const og_dialect){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
-                                   .knows_sizes_in_place = true, .read_attributes = read_attributes,
+                                   .has_exact_sizes = true, .read_attributes = read_attributes,
                                    .read_comm_name = read_comm_name},
     .traits = {.outside_region_cause = "OpenMP runs them one after another.", .is_recorded = true},
     .prepare = prepare,

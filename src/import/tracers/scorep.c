@@ -67,7 +67,7 @@ const og_producer og_scorep = {
     .recognise = recognise,
     .needs = {attributes, .attribute_count = ATTRIBUTE_COUNT},
     .dialect = &(const og_dialect){prefixes, OG_COUNT(prefixes), .has_source_locations = true,
-                                   .has_true_roles = true, .knows_sizes_in_place = true,
+                                   .has_true_roles = true, .has_exact_sizes = true,
                                    .stream_of = stream_of, .team_of = team_of},
     .blind_spots = "depend clauses, if clauses or preemption",
     .traits = {.outside_region_cause =

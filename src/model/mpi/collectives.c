@@ -100,6 +100,7 @@ static void keep_member_times(og_matching *matching, const og_operation *operati
                               (uint8_t)operation->envelope.operation,
                               (uint8_t)flow,
                               own->side,
+                              (uint8_t)__builtin_clzll(operation->length | operation->received | 1),
                               own->is_inter,
                               .is_root = (flow == OG_FROM_ROOT || flow == OG_TO_ROOT) &&
                                          operation->envelope.role & OG_IS_ROOT,
@@ -241,11 +242,12 @@ static void time_pair(const og_matching *matching, const instance *of, const mem
                        &times[from->times], &times[to->times]);
 }
 
-typedef OG_ARRAY(const member *) member_list;
+typedef const member *member_pointer;
+typedef OG_ARRAY(member_pointer) member_list;
 
 OG_COMPARATOR(compare_places, member, OG_ASCENDING(side), OG_ASCENDING(position),
               OG_ASCENDING(process))
-OG_COMPARATOR(compare_sources, const member *const, OG_COMPARE((*a)->side, (*b)->side),
+OG_COMPARATOR(compare_sources, member_pointer, OG_COMPARE((*a)->side, (*b)->side),
               OG_COMPARE((*a)->sources, (*b)->sources), OG_COMPARE(*a, *b))
 
 /* The members must be in the order of their places. */
@@ -299,6 +301,10 @@ static void link_by_sources(og_matching *matching, const instance *of, member *f
     for (const member *each = first; each < end; each++)
         if (each->end)
             OG_PUSH(getters, each);
+    OG_EACH (getter, getters)
+        if (matching->model->divides_calls && (*getter)->sources != OG_ALL_RANKS)
+            og_id_map_intern(&matching->listed_sources.by_member,
+                             og_hash(of->key, (*getter)->process), (*getter)->sources);
     OG_SORT(getters, compare_sources);
     for (size_t i = 0, next = 0; i < getters.count; i = next) {
         const member *getter = getters.items[i];
@@ -457,6 +463,8 @@ void og_finish_collectives(og_matching *matching)
         finish_instance(matching, &collectives->instances.items[i], sorted + by_instance.first[i],
                         sorted + by_instance.first[i + 1]);
     OG_FREE(sorted, by_instance.first);
+    matching->listed_sources.sets = collectives->sets;
+    collectives->sets = (og_rank_sets){0};
     og_collectives_free(collectives);
     matching->collectives = NULL;
     og_send_results(matching);

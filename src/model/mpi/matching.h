@@ -62,6 +62,7 @@ typedef struct {
     /* Only if the model divides calls. */
     og_needs needs;
     og_timed_members timed_members;
+    og_listed_sources listed_sources;
 
     /* Set only while forwarded operations are matched. */
     og_exchange *results;

@@ -1,6 +1,7 @@
 /* MPI: a call is a wait, and its messages and collectives are links between the ends of calls. */
 #include "base/text.h"
 #include "model/mpi/matching.h"
+#include "model/mpi/repeats.h"
 #include "model/mpi/waits/division.h"
 #include "model/mpi/waits/windows.h"
 #include "model/paradigm.h"
@@ -23,6 +24,7 @@ typedef struct {
     OG_ARRAY(og_membership) communicators;
     uint32_t task, site; /* of the present call */
     uint64_t start;
+    uint64_t in_calls; /* so far */
     bool sets_up;
     og_operations operations;
 
@@ -88,7 +90,7 @@ static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_
     if (ending == OG_CALL_HAS_STEPS) {
         og_mpi_log *log = log_of_thread(self, collector->thread);
         point = og_add_call(model);
-        OG_PUSH(log->calls, (og_mpi_call){point, self->site});
+        OG_PUSH(log->calls, (og_mpi_call){point, self->site, self->start - self->in_calls});
         if (model->fits_clocks)
             keep_times(&self->matching, point - OG_LAST(model->processes).first_point, self->start,
                        time);
@@ -97,6 +99,7 @@ static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_
         add_name(&self->calls_without_edges,
                  og_string_at(&model->names.strings, og_site_at(&model->names, self->site).label));
     }
+    self->in_calls += time - self->start;
     /* The parts of a call are found by its point. */
     if (!point && model->divides_calls)
         point = og_add_call(model);
@@ -191,6 +194,8 @@ static void end_process(void *state, og_collector *collector)
     og_list_operations(&self->operations, self->logs.items, self->logs.count);
     OG_EACH (operation, self->operations)
         match(self, operation);
+    if (collector->model->divides_calls)
+        og_mark_repeated_calls(&self->matching, &self->operations, self->communicators.items);
     OG_EACH (log, self->logs) {
         OG_FREE(log->steps.items, log->calls.items);
     }
@@ -275,7 +280,8 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
     if (!totals->calls)
         return;
     if (model->divides_calls) {
-        og_add_needs_of_members(&self->matching.needs, model, &self->matching.timed_members);
+        og_add_needs_of_members(&self->matching.needs, model, &self->matching.timed_members,
+                                &self->matching.listed_sources);
         self->accesses.count = self->timed_accesses;
         og_add_needs_of_accesses(&self->matching.needs, model, &self->accesses);
         og_divide_calls(model, &self->matching.needs);
@@ -323,6 +329,7 @@ static void free_state(void *state)
     og_collectives_free(self->matching.collectives);
     og_needs_free(&self->matching.needs);
     OG_FREE(self->matching.timed_members.items, self->accesses.items);
+    og_listed_sources_free(&self->matching.listed_sources);
     OG_FREE(self->operations.items, self->logs.items, self->communicators.items,
             self->matching.point_times.items, self->matching.parts.items);
     og_strings_free(&self->calls_without_edges);

@@ -66,7 +66,7 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
     const bool has_request = step->flags & OG_STEP_HAS_REQUEST;
     const bool opens = has_request && (kind == OG_STEP_REQUEST || kind == OG_STEP_SEND);
     const og_mpi_call call =
-        in->call < log->calls.count ? log->calls.items[in->call] : (og_mpi_call){0, OG_NONE};
+        in->call < log->calls.count ? log->calls.items[in->call] : (og_mpi_call){.site = OG_NONE};
     og_operations *operations = self->operations;
     uint32_t index = OG_NONE;
     if (kind == OG_STEP_PART) {
@@ -83,7 +83,8 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
         return;
     if (index == OG_NONE) {
         index = (uint32_t)operations->count;
-        OG_PUSH(*operations, (og_operation){.start = call.point,
+        OG_PUSH(*operations, (og_operation){.work_before = call.work_before,
+                                            .start = call.point,
                                             .site = call.site,
                                             .log = in->log,
                                             .kind = OG_STEP_REQUEST,

@@ -6,6 +6,7 @@
 /* A call that has steps. */
 typedef struct {
     uint32_t point, site;
+    uint64_t work_before; /* in ticks: its start, without the time in earlier calls */
 } og_mpi_call;
 
 /* What is kept of one thread until its process has been read. */
@@ -22,6 +23,7 @@ typedef struct {
         uint64_t received; /* of a collective, likewise */
         uint64_t offset;   /* of a part */
     };
+    uint64_t work_before;   /* of the call that starts it */
     const uint8_t *sources; /* with OG_HAS_SOURCES: their list, in the log */
     og_envelope envelope;   /* its communicator counts within the process */
     uint32_t start, end;    /* points; 0 if that call never returned, or was never made */

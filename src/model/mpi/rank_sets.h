@@ -27,3 +27,15 @@ void og_send_rank_set(const og_rank_sets *sets, uint32_t set, og_exchange *excha
                       uint32_t shard);
 uint32_t og_receive_rank_set(og_rank_sets *sets, og_exchange *exchange);
 void og_rank_sets_free(og_rank_sets *sets);
+
+/* The sets of the members whose collectives one shard has linked. Starts zeroed. */
+typedef struct {
+    og_rank_sets sets;
+    og_id_map by_member; /* by the hash of a collective's key and a process */
+} og_listed_sources;
+
+static inline void og_listed_sources_free(og_listed_sources *listed)
+{
+    og_rank_sets_free(&listed->sets);
+    og_id_map_free(&listed->by_member);
+}
