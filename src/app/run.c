@@ -29,15 +29,11 @@ static void add_nodes_or_spill(void *data, size_t job)
         og_spill_write(&run->model->spill);
 }
 
-static bool needs_model_later(const og_build_request *request)
-{
-    return request->times || request->divides_thread_time || og_is_narrowed(&request->focus);
-}
-
 static void build_first_dag(og_run *run, const og_build_request *request)
 {
     og_model *model = run->model;
-    const bool keeps_model = needs_model_later(request);
+    const bool keeps_model =
+        request->times || request->divides_thread_time || og_is_narrowed(&request->focus);
     if (keeps_model)
         og_prepare_spill(model);
     first_build self = {run, request, NULL};
@@ -64,7 +60,7 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     *run = (og_run){.model = model};
     model->analysers = request->analysers;
     model->fits_clocks = request->mode != OG_LOAD_TO_CHECK;
-    model->divides_calls = model->fits_clocks && needs_model_later(&request->build);
+    model->divides_calls = model->fits_clocks && request->build.divides_thread_time;
     model->times_messages = request->build.lists_traffic && og_is_narrowed(&request->build.focus);
     const og_record_sink sink = og_model_sink_new(model, request->extra_paradigm);
     og_run_outline outline;
