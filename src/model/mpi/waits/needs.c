@@ -48,8 +48,9 @@ void og_add_call_need(og_needs *needs, const og_model *model, uint32_t process,
 
 void og_add_unknown_need(og_needs *needs, const og_model *model, uint32_t process, uint32_t call)
 {
-    og_add_call_need(needs, model, process,
-                     &(og_call_need){.call = call, .partner = {process}, .flags = OG_FOR_UNKNOWN});
+    og_add_call_need(
+        needs, model, process,
+        &(og_call_need){.call = call, .partner.process = process, .flags = OG_FOR_UNKNOWN});
 }
 
 void og_deliver_needs(og_needs *needs, const og_model *model)
