@@ -94,6 +94,7 @@ static void sample(og_thread_state *thread, uint64_t end)
     }
     if (!read_times(is_own ? 0 : thread->id, &now))
         return;
+    thread->is_often_preempted = now.preempted > now.cpu / 4;
     /* A preemption after `end` is left to the next sample. */
     if (is_own && now.wall > end + MAX_READING_NS) {
         const uint64_t later =

@@ -56,6 +56,7 @@ typedef struct og_thread_state {
     uint64_t sample_time;             /* of the last one, which may have had nothing to write */
     uint64_t current;                 /* the running task */
     uint32_t number, generation;
+    bool is_often_preempted;
     og_implicit_task implicit_task;
     og_site_cache sites;
 
@@ -181,14 +182,17 @@ static OG_INLINE bool og_has_room(const og_thread_state *thread)
     return thread->at < thread->limit && thread->archive_credit > 0;
 }
 
-/* A sample after each gap tells whether the thread was preempted at work or in a wait. A polling
- * thread withdraws its entries, and stays in one wait, so it needs fewer. */
+/* A sample after each gap tells whether the thread was preempted at work or in a wait. OpenMP's
+ * tasks may be short, so one preemption among them would set the span. Other threads are spared the
+ * cost while they have their cores, and so is one that polls and withdraws its entries. */
 static OG_INLINE bool og_is_sample_due(const og_thread_state *thread, uint64_t time)
 {
-    const uint64_t gap_ns = 100000;
-    const uint64_t polling_gap_ns = 2000000;
-    const uint64_t due = thread->sample_time > thread->time ? thread->sample_time + polling_gap_ns
-                                                            : thread->time + gap_ns;
+    const uint64_t short_gap_ns = 100000;
+    const uint64_t long_gap_ns = 2000000;
+    const bool is_watched =
+        (thread->generation || thread->is_often_preempted) && thread->sample_time <= thread->time;
+    const uint64_t due = is_watched ? thread->time + short_gap_ns
+                                    : OG_MAX(thread->time, thread->sample_time) + long_gap_ns;
     return time >= atomic_load_explicit(&thread->next_sample, memory_order_relaxed) ||
            (time >= due && thread->time);
 }
