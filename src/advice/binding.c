@@ -142,9 +142,11 @@ static bool is_held_back(const og_dag *dag, const group *host)
            host->threads >= host->cores && og_run_any(dag, dag->intervals.count);
 }
 
-char *og_note_binding_of(const og_dag *dag)
+char *og_note_binding_of(const og_dag *dag, bool has_finding)
 {
     const group crowd = find_crowd(dag);
+    if (crowd.first && has_finding)
+        return NULL;
     const group host = find_host(dag, NULL);
     og_writer text = {0};
     const char *cure = dag->shares_cores ? wider_start : wider_ranks;

@@ -467,7 +467,7 @@ static void add_notes(evaluator *self)
                           og_duration(late_ns).text));
     const bool is_said =
         self->found.list.count && self->found.list.items[0].kind == OG_OVERSUBSCRIBED;
-    char *binding = is_said ? NULL : og_note_binding_of(dag);
+    char *binding = og_note_binding_of(dag, is_said);
     if (binding)
         OG_PUSH(*notes, binding);
     if (self->has_skipped)

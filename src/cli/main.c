@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "cli/jobs/runner.h"
+#include "cli/own_cores.h"
 
 static const struct {
     const char *name;
@@ -13,6 +14,7 @@ static const struct {
 
 int main(int argc, char **argv)
 {
+    og_restore_cores();
     /* The program that it runs must inherit the signals as they are. */
     if (argc > 1 && strcmp(argv[1], "record") == 0)
         return (int)og_record_command(argc - 1, argv + 1);

@@ -9,6 +9,7 @@ command_sources = files(
   'loading.c',
   'messages.c',
   'options.c',
+  'own_cores.c',
   'record/finishing.c',
   'record/heartbeat.c',
   'record/launch.c',

@@ -2,6 +2,7 @@
 #include "base/io/scratch.h"
 #include "base/text.h"
 #include "cli/jobs/runner.h"
+#include "cli/own_cores.h"
 #include "cluster/runner.h"
 #include "cluster/world.h"
 #include "journal/environment.h"
@@ -82,6 +83,7 @@ static og_exit run_command(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    og_restore_cores();
     og_tune_allocator();
     /* Open MPI gives its ranks a terminal, even where the output goes to a file. */
     setenv("NO_COLOR", "1", true);

@@ -248,7 +248,7 @@ def words_on_binding():
 @with_both_compilers
 def test_threads_on_one_place_are_told_of_their_binding(compiler):
     record(compiler, 3, OMP_PLACES=f"{{{CORES[0]}}}", OMP_PROC_BIND="true")
-    assert re.search(r"threads are bound to the same 1 of the \d+ cores", words_on_binding())
+    assert re.search(r"threads are bound to the same 1 of .* OMP_PLACES=cores", words_on_binding())
 
 
 @needs_two_cores
@@ -257,3 +257,19 @@ def test_ranks_on_one_core_are_told_of_their_binding():
         int main(void) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); return MPI_Finalize(); }""")
     ranks.record(2, "taskset", "-c", CORES[0], ranks.build("ranks.c"))
     assert re.search(r"2 ranks are bound to the same 1 of .* Bind each rank", words_on_binding())
+
+
+@needs_two_cores
+@pytest.mark.parametrize("setting", ["OMP_PROC_BIND=true", "OMP_PLACES=threads"])
+def test_a_binding_for_the_programs_threads_leaves_it_all_cores(setting):
+    source = """#define _GNU_SOURCE
+        #include <sched.h>
+        #include <stdio.h>
+        int main(void) {
+            cpu_set_t own;
+            sched_getaffinity(0, sizeof own, &own);
+            printf("%d", CPU_COUNT(&own));
+        }"""
+    done = run("record", build(source, flags=["-fno-openmp"]),
+               env={**os.environ, **dict([setting.split("=")])})
+    assert done.stdout == str(len(CORES))
