@@ -20,7 +20,8 @@ enum {
 typedef struct {
     uint32_t process, thread;
     og_named_task task;
-    uint32_t site; /* of the innermost wait, loop or task that it was in */
+    uint32_t site;      /* of the innermost wait, loop or task that it was in */
+    uint32_t last_call; /* the site of the last MPI call that it has left, or OG_NONE */
     bool is_waiting, has_started;
     uint8_t wait; /* an og_wait_kind */
     uint8_t section;

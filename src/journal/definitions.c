@@ -91,10 +91,9 @@ static void define_region(definer *self, OTF2_RegionRef id, og_site_kind kind,
     og_writer_finish(&text);
 }
 
-/* The region gets the name of MPI's C binding: mpi_send_f08_, PMPI_Send and MPI_Send_c all become
- * MPI_Send. */
-static void define_call(definer *self, OTF2_RegionRef id, const char *entry_point,
-                        const og_place *place)
+/* The name of MPI's C binding: mpi_send_f08_, PMPI_Send and MPI_Send_c all become MPI_Send. The
+ * caller frees it. */
+static char *name_of_call(const char *entry_point)
 {
     const char *start = og_text_or(strchr(entry_point, '_'), "_");
     char *text = og_format("MPI%s", start);
@@ -106,6 +105,13 @@ static void define_call(definer *self, OTF2_RegionRef id, const char *entry_poin
         *strrchr(own, '_') = '\0';
     if (og_ends_with(own, "_c"))
         *strrchr(own, '_') = '\0';
+    return text;
+}
+
+static void define_call(definer *self, OTF2_RegionRef id, const char *entry_point,
+                        const og_place *place)
+{
+    char *text = name_of_call(entry_point);
     write_region(self, id, text, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_MPI, place);
     free(text);
 }
@@ -165,16 +171,42 @@ static void define_threads(definer *self, const og_journal *journal, const uint6
                                    OTF2_COMM_FLAG_NONE);
 }
 
+/* Only the messages about a run that was cut short name a comm. The caller frees the title. */
+static char *title_of(const og_journal_comm *comm, const og_journal *journal,
+                      const og_survey *survey, const og_place *places)
+{
+    const uint32_t number = og_id_map_get(&survey->title_numbers, comm->number);
+    og_writer text = {0};
+    if (number == OG_NONE || !survey->stop_cause)
+        return og_copy("");
+    const og_comm_title *title = &survey->titles.items[number];
+    if (*title->name)
+        return og_format(OG_RECORD_COMM_TITLE_LEAD "\"%s\"", title->name);
+    if (title->origin >= journal->sites.count ||
+        journal->sites.items[title->origin].kind != OG_SITE_MPI)
+        return og_copy("");
+    char *call = name_of_call(journal->sites.items[title->origin].entry_point);
+    const og_place *place = &places[title->origin];
+    og_put_format(&text, OG_RECORD_COMM_TITLE_LEAD "the communicator of %s", call);
+    if (place->line)
+        og_put_format(&text, " at %s:%u", og_base_name(place->file), place->line);
+    free(call);
+    return og_take_text(&text);
+}
+
 /* The other members are in other archives, so each group has this process alone. */
-static void define_mpi_comms(definer *self, const og_survey *survey)
+static void define_mpi_comms(definer *self, const og_journal *journal, const og_survey *survey,
+                             const og_place *places)
 {
     static const char *const kinds[OG_COMM_KIND_COUNT] = {OG_RECORD_COMM_KINDS};
     const OTF2_GroupRef group =
         define_groups(self, FIRST_MPI_GROUP, "this process", OTF2_PARADIGM_MPI, 1);
     for (uint32_t i = 0; i < survey->comms.count; i++) {
         const og_journal_comm *comm = &survey->comms.items[i];
-        char *name = og_format("%s %" PRIu64 " rank %u of %u", kinds[comm->kind], comm->key,
-                               comm->rank, comm->size);
+        char *title = title_of(comm, journal, survey, places);
+        char *name = og_format("%s %" PRIu64 " rank %u of %u%s", kinds[comm->kind], comm->key,
+                               comm->rank, comm->size, title);
+        free(title);
         OTF2_GlobalDefWriter_WriteComm(self->writer, OG_FIRST_MPI_COMM + i,
                                        define_string(self, name), group, OTF2_UNDEFINED_COMM,
                                        OTF2_COMM_FLAG_NONE);
@@ -297,11 +329,11 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
     define_values(&self);
     define_metrics(&self);
     define_threads(&self, journal, event_counts);
-    if (survey->comms.count)
-        define_mpi_comms(&self, survey);
-    define_later_parameters(&self);
     const char *missing = NULL;
     og_place *places = og_find_places(journal, &missing);
+    if (survey->comms.count)
+        define_mpi_comms(&self, journal, survey, places);
+    define_later_parameters(&self);
     for (uint32_t i = 0; i < journal->sites.count; i++) {
         const og_journal_site *site = &journal->sites.items[i];
         if (site->kind == OG_SITE_MPI)

@@ -122,6 +122,10 @@ typedef enum {
     /* The cores that the thread may run on from now on: the first, the last and how many; and how
      * many the process could be given. */
     OG_ENTRY_BINDING,
+    OG_ENTRY_COMM_ORIGIN, /* comm, the site of the call that has made it */
+    /* comm, offset, and three words that each have OG_BYTES_IN_NAME_WORD more bytes of its name,
+     * the first lowest. A 0 ends the name. */
+    OG_ENTRY_COMM_NAME,
     OG_ENTRY_KIND_COUNT
 } og_entry_kind;
 
@@ -143,6 +147,8 @@ enum {
     OG_WAS_CANCELLED = 1,
     OG_WAS_DETACHED = 2,
     OG_MAX_ENTRY_FIELDS = 5,
+    OG_BYTES_IN_NAME_WORD = 7,
+    OG_MAX_COMM_NAME_BYTES = 63,
     OG_MAX_ENTRY_BYTES = 64,
     OG_MIN_WINDOW_BYTES = 16 * 1024,
     OG_MAX_WINDOW_BYTES = 1 << 20
@@ -169,6 +175,7 @@ static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
     [OG_ENTRY_ASLEEP] = 2,         [OG_ENTRY_UNCONTENDED] = 3,
     [OG_ENTRY_SCHEDULED_LOOP] = 4, [OG_ENTRY_SIZES] = 2,
     [OG_ENTRY_SOURCES] = 2,        [OG_ENTRY_PART] = 5,
+    [OG_ENTRY_COMM_ORIGIN] = 2,    [OG_ENTRY_COMM_NAME] = 5,
     [OG_ENTRY_EPOCH] = 3,          [OG_ENTRY_SMALL_TEAM] = 2,
     [OG_ENTRY_SINGLE] = 1,         [OG_ENTRY_BINDING] = 4,
 };
@@ -179,6 +186,7 @@ static inline int64_t og_archive_bytes_of_entry(og_entry_kind kind)
 {
     switch (kind) {
     case OG_ENTRY_COMM:
+    case OG_ENTRY_COMM_ORIGIN:
         return 128;
     case OG_ENTRY_MASTER_BEGIN:
     case OG_ENTRY_WORKER_BEGIN:
@@ -223,7 +231,8 @@ static inline bool og_is_split_by_callers(og_site_kind kind)
 static inline bool og_is_entry_of_mpi(og_entry_kind kind)
 {
     return (kind >= OG_ENTRY_COMM && kind <= OG_ENTRY_AWAIT) ||
-           (kind >= OG_ENTRY_SIZES && kind <= OG_ENTRY_EPOCH);
+           (kind >= OG_ENTRY_SIZES && kind <= OG_ENTRY_EPOCH) || kind == OG_ENTRY_COMM_ORIGIN ||
+           kind == OG_ENTRY_COMM_NAME;
 }
 
 static inline bool og_is_call_of_libc(og_site_kind kind)

@@ -105,6 +105,8 @@ void og_write_mpi_entry(og_thread_writer *self, const og_entry *entry)
     const uint64_t *fields = entry->fields;
     switch (entry->kind) {
     case OG_ENTRY_COMM:
+    case OG_ENTRY_COMM_ORIGIN:
+    case OG_ENTRY_COMM_NAME:
         break;
     case OG_ENTRY_POST_RECEIVE:
         OTF2_EvtWriter_MpiIrecvRequest(events, NULL, self->time, fields[0]);

@@ -155,6 +155,8 @@ typedef enum {
 /* An MPI comm is named "KIND KEY rank RANK of SIZE". A list of its members in each rank's archive
  * would make a run grow with the square of its ranks. */
 #define OG_RECORD_COMM_KINDS "world", "comm", "left", "right"
+/* In a run that was cut short, this may follow, and then the words by which messages name it. */
+#define OG_RECORD_COMM_TITLE_LEAD " is "
 
 /* The parameter that ends each thread of an unfinished run. Its string is the cause. */
 #define OG_RECORD_STOPPED_PARAMETER 6

@@ -22,8 +22,26 @@ typedef struct {
 static void add_comm(og_survey *self, const uint64_t *fields)
 {
     if (fields[2] < OG_COMM_KIND_COUNT && og_id_map_add(&self->comm_numbers, fields[0]))
-        OG_PUSH(self->comms, (og_journal_comm){fields[1], (og_comm_kind)fields[2],
-                                               (uint32_t)fields[3], (uint32_t)fields[4]});
+        OG_PUSH(self->comms,
+                (og_journal_comm){fields[1], (og_comm_kind)fields[2], (uint32_t)fields[3],
+                                  (uint32_t)fields[4], fields[0]});
+}
+
+/* The entry that defines the comm may be in a later thread's file. */
+static void add_to_title(og_survey *self, const og_entry *entry)
+{
+    const uint32_t number = og_id_map_number(&self->title_numbers, entry->fields[0]);
+    if (number == self->titles.count)
+        OG_PUSH(self->titles, (og_comm_title){OG_NONE, ""});
+    og_comm_title *title = &self->titles.items[number];
+    if (entry->kind == OG_ENTRY_COMM_ORIGIN) {
+        title->origin = (uint32_t)entry->fields[1];
+        return;
+    }
+    uint64_t at = entry->fields[1];
+    for (size_t word = 2; word < OG_MAX_ENTRY_FIELDS; word++)
+        for (size_t i = 0; i < OG_BYTES_IN_NAME_WORD && at < OG_MAX_COMM_NAME_BYTES; i++)
+            title->name[at++] = (char)(entry->fields[word] >> 8 * i);
 }
 
 static void count_generations(generations *by_thread, const og_journal *journal, uint32_t thread,
@@ -71,6 +89,8 @@ static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, 
             og_note_clause(&self->variables, journal, entry.fields[1]);
         } else if (entry.kind == OG_ENTRY_COMM) {
             add_comm(self, entry.fields);
+        } else if (entry.kind == OG_ENTRY_COMM_ORIGIN || entry.kind == OG_ENTRY_COMM_NAME) {
+            add_to_title(self, &entry);
         } else if (entry.kind == OG_ENTRY_RECEIVE || entry.kind == OG_ENTRY_COLLECTIVE) {
             og_id_map_intern(&self->completed_requests, entry.fields[1], 0);
         } else if (entry.kind == OG_ENTRY_EPOCH) {
@@ -230,7 +250,8 @@ void og_survey_free(og_survey *survey)
     og_column_free(&survey->join_times);
     og_id_map_free(&survey->comm_numbers);
     og_id_map_free(&survey->completed_requests);
-    free(survey->comms.items);
+    og_id_map_free(&survey->title_numbers);
+    OG_FREE(survey->comms.items, survey->titles.items);
     og_bindings_free(&survey->bindings);
     og_variables_free(&survey->variables);
     og_journal_samples_free(&survey->samples);

@@ -11,7 +11,14 @@ typedef struct {
     uint64_t key;
     og_comm_kind kind;
     uint32_t rank, size;
+    uint64_t number; /* in the journal */
 } og_journal_comm;
+
+/* What tells a user which comm it is. */
+typedef struct {
+    uint32_t origin;                       /* a site, or OG_NONE */
+    char name[OG_MAX_COMM_NAME_BYTES + 1]; /* may be empty */
+} og_comm_title;
 
 typedef struct {
     uint64_t end_time;
@@ -21,9 +28,11 @@ typedef struct {
     og_column join_times; /* by their numbers there */
     og_id_map comm_numbers;
     OG_ARRAY(og_journal_comm) comms; /* by their numbers there */
-    og_id_map completed_requests;    /* of receives and collectives */
-    bool has_sizes;                  /* of collectives */
-    bool has_epochs;                 /* of windows */
+    og_id_map title_numbers;         /* by the comms' numbers in the journal */
+    OG_ARRAY(og_comm_title) titles;
+    og_id_map completed_requests; /* of receives and collectives */
+    bool has_sizes;               /* of collectives */
+    bool has_epochs;              /* of windows */
     og_bindings bindings;
     og_variables variables;
     og_journal_samples samples;

@@ -242,7 +242,7 @@ def settled_stats(name, states):
     threads = stats.get("unfinished", [])
     if sorted(each["state"] for each in threads) == sorted(states.split()) and all(
             each.get("waited_ns", 500 * MS) >= 500 * MS
-            and not re.search("MPI_Init|MPI_Comm_split|has arrived", each["message"])
+            and not re.search("in MPI_Init|in MPI_Comm_|has arrived", each["message"])
             for each in threads):
         return stats
     time.sleep(0.1)
@@ -307,7 +307,7 @@ MPI_CASES = {
     "probes": (ALL_IN_MPI, "", "for a message from any rank with any tag"),
     "different_roots": (ALL_IN_MPI, ALL_IN_MPI, "for rank 1"),
     "wrong_tag": (ALL_IN_MPI, ALL_IN_MPI, "from rank 2 with tag 1; but rank 2 has sent it a "
-                  "message with tag 2 on MPI_COMM_WORLD"),
+                  "message with tag 2"),
     "posted_in_vain": (ALL_IN_MPI, "mpi mpi", "for rank 1 to receive a message with tag 2"),
     "too_few_messages": (ALL_IN_MPI, "", "for a message from any rank with any tag"),
     "nonblocking_barrier": (ALL_IN_MPI, "mpi mpi", "for ranks 1 and 2"),

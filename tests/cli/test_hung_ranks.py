@@ -1,14 +1,15 @@
 """A hung job names its peers, tags and communicators, and groups the ranks that stand alike."""
 import json
 import os
+import subprocess
 
 import pytest
 
 import journals
 import ranks
-from recording import stats_of
-from test_deadlocks import (BARRIER, COLLECTIVE, RECEIVE, new_ranks, posts, receives, sends, waits,
-                            write_ranks)
+from recording import PROGRAMS, stats_of
+from test_deadlocks import (BARRIER, COLLECTIVE, RECEIVE, check_case, new_ranks, posts, receives,
+                            running, sends, waits, write_ranks)
 from tool import COMMAND, run
 
 RECV = "thread 0: the initial task waits in MPI_Recv on MPI_COMM_WORLD for a message from"
@@ -51,7 +52,8 @@ def test_ranks_that_have_not_come_are_listed_and_analysers_agree(monkeypatch):
         f"process 5, {IN_BARRIER} {missing}",
         "ranks 0 to 2, 4, 6 to 19 and 21 to 39 in steps of 2 (28 ranks), "
         f"{IN_BARRIER} {missing}",
-        "ranks 20 to 38 in steps of 2 (10 ranks), thread 0: the initial task is running"]
+        "ranks 20 to 38 in steps of 2 (10 ranks), thread 0: the initial task is running after "
+        "MPI_Init"]
     run("record", "--finish", "trace")
     stats = stats_of()
     assert stats["unfinished"][0]["awaits"][0]["missing_ranks"] == absent
@@ -63,7 +65,7 @@ def test_workers_that_use_their_rank_as_the_tag_stand_alike():
                  for number, rank in enumerate(new_ranks(20))])
     assert stop_lines() == [
         f"ranks 1 to 19 (19 ranks), {RECV} rank 0 with its own rank as the tag",
-        "process 0, thread 0: the initial task is running"]
+        "process 0, thread 0: the initial task is running after MPI_Init"]
 
 
 def test_peers_without_a_pattern_share_a_line_with_an_example():
@@ -83,10 +85,11 @@ def test_a_message_with_the_wrong_tag_and_an_open_request_are_named():
     write_ranks([receives(first, 1, tag=4), sends(second, 0, tag=5), posts(third, 0, 6)])
     entries = stats_of()["unfinished"]
     assert entries[0]["message"].endswith(
-        "with tag 4; but rank 1 has sent it a message with tag 5 on MPI_COMM_WORLD")
+        "with tag 4; but rank 1 has sent it a message with tag 5")
     assert entries[0]["not_received"][0]["tag"] == 5
     assert entries[2]["message"].endswith(
-        "is running; it has a request open on MPI_COMM_WORLD for a message from rank 0 with tag 6")
+        "is running after MPI_Irecv; it has a request open on MPI_COMM_WORLD for a message from "
+        "rank 0 with tag 6")
 
 
 @pytest.mark.parametrize("second_key, marks", [(500, ["", ""]), (501, ["#1, ", "#2, "])])
@@ -109,3 +112,20 @@ def test_a_member_that_has_not_used_its_communicator_yet_is_named():
     all_ranks[0].add(100, "await", 1, 0, *BARRIER, COLLECTIVE).add(100, "enter", "MPI_Barrier")
     write_ranks(all_ranks)
     assert stats_of()["unfinished"][0]["message"].endswith("(2 ranks) for rank 2")
+
+
+def test_a_real_run_names_communicators_by_their_names_or_their_calls():
+    source = PROGRAMS / "named_communicators.c"
+    line = next(number for number, text in enumerate(source.read_text().splitlines(), 1)
+                if "MPI_Comm_split" in text)
+    program = ranks.build(source)
+    commands = {"trace": ["mpirun.openmpi", "-n", "3", COMMAND, "record", "-o", "trace", program]}
+    with running(commands, subprocess.Popen.terminate):
+        entries = check_case("trace", "mpi mpi mpi", "mpi mpi")["unfinished"]
+    assert [each["awaits"][0]["communicator"] for each in entries] == [
+        '"the halo of the pressure solver" (3 ranks)',
+        f"the communicator of MPI_Comm_split at named_communicators.c:{line} (2 ranks)",
+        "MPI_COMM_WORLD"]
+    assert entries[1]["awaits"][0]["missing_ranks"] == [0]
+    assert entries[2]["message"].endswith(
+        "but rank 0 has sent it a message with tag 4 on a communicator (3 ranks)")

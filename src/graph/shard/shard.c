@@ -67,6 +67,7 @@ static void pool_names(og_dag *dag)
         renumber(&scope->phase, numbers.strings);
     OG_EACH (stop, dag->stops) {
         renumber(&stop->site, numbers.sites);
+        renumber(&stop->last_call, numbers.sites);
         renumber(&stop->lock_site, numbers.sites);
         renumber(&stop->task.site, numbers.sites);
         if (stop->awaited.is_known)

@@ -16,6 +16,7 @@ typedef struct {
     bool was_cancelled; /* in some barrier */
     /* In the wait of a taskgroup: where its actions stood when the group began. */
     og_action_reader taskgroup;
+    uint32_t last_call; /* as in og_stop */
 } og_open_task;
 
 typedef struct {

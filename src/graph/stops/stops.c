@@ -20,6 +20,8 @@ static void take_action(og_open_task *self, const og_action *action)
         self->barriers += og_wait_kinds[action->detail].is_barrier;
     } else if (action->kind == OG_ACTION_WAIT_END) {
         self->was_cancelled |= is_in_barrier && action->detail == OG_IS_CANCELLED;
+        if (self->wait.kind && og_wait_kinds[self->wait.detail].is_in_mpi)
+            self->last_call = self->wait.site;
         self->wait.kind = 0;
         self->sample = (og_action){0};
     } else if (action->kind == OG_ACTION_RESUME) {
@@ -36,7 +38,8 @@ static void take_action(og_open_task *self, const og_action *action)
 
 og_open_task og_read_to_end(const og_model *model, uint32_t task)
 {
-    og_open_task found = {task, og_process_of_task(model, task), OG_NONE, .stop = OG_NONE};
+    og_open_task found = {task, og_process_of_task(model, task), OG_NONE, .stop = OG_NONE,
+                          .last_call = OG_NONE};
     OG_ARRAY(taskgroup) taskgroups = {0};
     og_action_reader in = og_actions_of(model, task);
     for (og_action action; og_next_action(&in, &action);) {
@@ -80,7 +83,7 @@ og_named_task og_name_stopped_task(const og_open_tasks *self, uint32_t task)
 static og_stop *add_blank_stop(const og_open_tasks *self, uint32_t process, uint32_t task)
 {
     const og_named_task named = og_name_stopped_task(self, task);
-    OG_PUSH(*self->stops, (og_stop){process, OG_NONE, named, named.site,
+    OG_PUSH(*self->stops, (og_stop){process, OG_NONE, named, named.site, OG_NONE,
                                     .cause = self->model->processes.items[process].stop_cause,
                                     .index = OG_NONE, .lock_site = OG_NONE});
     return &OG_LAST(*self->stops);
@@ -92,6 +95,7 @@ void og_add_stop(og_open_tasks *self, og_open_task *task)
     task->stop = (uint32_t)self->stops->count;
     og_stop *stop = add_blank_stop(self, task->process, task->task);
     stop->index = task->task - model->processes.items[task->process].first_task;
+    stop->last_call = task->last_call;
     stop->has_started = model->tasks.items[task->task].is_started;
     stop->section = stop->has_started ? 1 : 2;
     stop->is_waiting = task->wait.kind || !stop->has_started;

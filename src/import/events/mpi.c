@@ -257,6 +257,17 @@ static og_mpi_need need_of_collective(const og_pending_operation *of)
     }
 }
 
+static void copy_title(og_pending_operation *to, const og_definitions *definitions, uint32_t comm)
+{
+    const uint32_t index = og_defined(definitions, OG_DEF_COMM, comm);
+    const char *name = index == OG_NONE
+                           ? ""
+                           : og_defined_string(definitions, definitions->comms.items[index].name);
+    const char *lead = strstr(name, OG_RECORD_COMM_TITLE_LEAD);
+    if (lead)
+        strncat(to->name, lead + strlen(OG_RECORD_COMM_TITLE_LEAD), sizeof to->name - 1);
+}
+
 static void take_awaited(reader *self, uint64_t value)
 {
     static const uint8_t needs[OG_AWAITED_KIND_MASK + 1] = {
@@ -279,6 +290,8 @@ static void take_awaited(reader *self, uint64_t value)
         pending.need = need_of_collective(&pending);
     if (pending.own.rank == OG_NONE)
         pending.need = OG_NEEDS_UNKNOWN;
+    copy_title(&pending, self->base.out->archive->definitions,
+               (uint32_t)self->values[OG_AWAITED_COMM_PARAMETER]);
     og_emit_payload(self->base.out, OG_MPI_AWAIT, &pending, sizeof pending);
 }
 

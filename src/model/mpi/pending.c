@@ -28,7 +28,7 @@ typedef struct {
 } member;
 
 typedef struct {
-    uint64_t inbox; /* names its receiver; 0 if no pending operation is on its communicator */
+    uint64_t inbox; /* names its receiver; 0 if only receives are left on it */
     int64_t sends;
     og_membership sender;
     uint32_t receiver, tag;
@@ -121,13 +121,45 @@ static void drop_twins(og_pending_operations *self)
     self->all.count = kept;
 }
 
-/* Gives every shard the whole run's. Only the communicators of pending operations matter. */
+static uint64_t key_of_channel(const og_membership *own, og_step_kind kind, uint32_t peer,
+                               uint32_t tag)
+{
+    return og_channel_key(&(og_operation){.envelope = {.peer = peer, .tag = tag}, .kind = kind},
+                          own);
+}
+
+/* The member that has sent on the channel, or NULL. The members must be in the order of their
+ * processes. */
+static const member *find_sender(const og_pending_operations *self, const og_open_channel *left)
+{
+    const member *members = self->members.items;
+    for (size_t i =
+             OG_BINARY_SEARCH(at, 0, self->members.count, members[at].process < left->process);
+         i < self->members.count && members[i].process == left->process; i++)
+        if (key_of_channel(&members[i].own, OG_STEP_SEND, left->peer, left->tag) == left->key)
+            return &members[i];
+    return NULL;
+}
+
+/* Gives every shard the whole run's. Only the communicators of pending operations and of messages
+ * on their way matter. */
 static void pool(og_pending_operations *self, const og_analysers *analysers)
 {
     OG_GATHER(analysers, self->all);
     OG_SORT(self->all, compare_pending);
     drop_twins(self);
+    OG_GATHER(analysers, self->open_channels);
+    OG_ARRAY(uint64_t) sent_on = {0};
+    OG_EACH (left, self->open_channels) {
+        const member *sender = find_sender(self, left);
+        if (sender)
+            OG_PUSH(sent_on, sender->own.key);
+    }
+    OG_GATHER(analysers, sent_on);
     og_id_map in_use = {0};
+    OG_EACH (key, sent_on)
+        og_id_map_add(&in_use, *key);
+    free(sent_on.items);
     OG_EACH (each, self->all)
         og_id_map_add(&in_use, each->of.own.key);
     size_t kept = 0;
@@ -137,7 +169,6 @@ static void pool(og_pending_operations *self, const og_analysers *analysers)
     self->members.count = kept;
     og_id_map_free(&in_use);
     OG_GATHER(analysers, self->members);
-    OG_GATHER(analysers, self->open_channels);
 }
 
 static size_t first_member_from(const og_pending_operations *self, og_membership least)
@@ -172,13 +203,6 @@ static uint64_t inbox_of(og_membership receiver)
     return og_hash(og_hash(receiver.key, receiver.side), receiver.rank);
 }
 
-static uint64_t key_of_channel(const og_membership *own, og_step_kind kind, uint32_t peer,
-                               uint32_t tag)
-{
-    return og_channel_key(&(og_operation){.envelope = {.peer = peer, .tag = tag}, .kind = kind},
-                          own);
-}
-
 static channel *channel_with(og_pending_operations *self, uint64_t key)
 {
     const uint32_t number = og_id_map_number(&self->channel_numbers, key);
@@ -207,15 +231,12 @@ static bool is_send(const og_pending_operation *of)
  * of their processes. */
 static void count_sends(og_pending_operations *self)
 {
-    const member *members = self->members.items;
     OG_EACH (left, self->open_channels) {
         channel *open = channel_with(self, left->key);
         open->sends += left->sends;
-        for (size_t i =
-                 OG_BINARY_SEARCH(at, 0, self->members.count, members[at].process < left->process);
-             i < self->members.count && members[i].process == left->process; i++)
-            if (key_of_channel(&members[i].own, OG_STEP_SEND, left->peer, left->tag) == left->key)
-                name_channel(open, &members[i].own, left->peer, left->tag);
+        const member *sender = find_sender(self, left);
+        if (sender)
+            name_channel(open, &sender->own, left->peer, left->tag);
     }
     OG_EACH (each, self->all) {
         if (!is_send(&each->of) || each->of.request)
@@ -428,7 +449,7 @@ static void find_strays(og_pending_operations *self)
 {
     OG_ARRAY(channel *) sorted = {0};
     OG_EACH (each, self->channels)
-        if (each->inbox && each->sends > 0 && !each->may_be_taken)
+        if (each->inbox && each->sends > 0 && !each->may_be_taken && each->tag != OG_EPOCH_TAG)
             OG_PUSH(sorted, each);
     OG_SORT(sorted, compare_tags);
     OG_EACH (each, sorted) {

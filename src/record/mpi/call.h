@@ -29,6 +29,7 @@ typedef enum {
     OG_MAKES_GROUP_COMM,   /* only the members of the new communicator call it */
     OG_MAKES_INTERCOMM,    /* the two sides pass different parents */
     OG_MAKES_SESSION_COMM, /* it has no parent, but a string as its tag */
+    OG_NAMES_COMM,
     OG_MAKES_WINDOW,
     OG_FREES_WINDOW,
     OG_FENCES,
@@ -68,6 +69,7 @@ typedef struct {
     og_thread_state *thread;
     og_word words[OG_MPI_WORD_COUNT];
     og_call_site origin;
+    uint32_t site; /* its number; a poll has none */
     uint64_t start;
     const uint8_t *after_beginning; /* of a poll, in the thread's file */
     /* The last communicator that was looked up for it, and its number. */

@@ -358,6 +358,26 @@ uint32_t og_number_window(const og_mpi_call *call, MPI_Win window)
     return has ? number_of(call, known) : OG_NONE;
 }
 
+void og_write_comm_origin(const og_mpi_call *call, uint32_t number)
+{
+    if (number != OG_NONE)
+        OG_WRITE_OPERATION(call, OG_ENTRY_COMM_ORIGIN, number, call->site);
+}
+
+void og_write_comm_name(const og_mpi_call *call, uint32_t number, const char *name)
+{
+    const size_t length = strnlen(name, OG_MAX_COMM_NAME_BYTES);
+    for (size_t at = 0; at <= length && number != OG_NONE;) {
+        const size_t offset = at;
+        uint64_t words[3] = {0};
+        for (size_t i = 0; i < OG_COUNT(words) * OG_BYTES_IN_NAME_WORD; i++, at++)
+            if (at < length)
+                words[i / OG_BYTES_IN_NAME_WORD] |= (uint64_t)(uint8_t)name[at]
+                                                    << 8 * (i % OG_BYTES_IN_NAME_WORD);
+        OG_WRITE_OPERATION(call, OG_ENTRY_COMM_NAME, number, offset, words[0], words[1], words[2]);
+    }
+}
+
 /* `hash` is the same at all members, and `side` tells apart what a process counts separately. */
 static uint32_t number_private_copy(const og_mpi_call *call, const identity *parent, uint64_t hash,
                                     bool side)
@@ -365,6 +385,7 @@ static uint32_t number_private_copy(const og_mpi_call *call, const identity *par
     identity *copy =
         child_of(parent, og_hash(hash, count_earlier(og_hash(og_hash(parent->key, hash), side))));
     const uint32_t number = number_of(call, copy);
+    og_write_comm_origin(call, number);
     free(copy);
     return number;
 }

@@ -24,6 +24,9 @@ uint32_t og_number_window(const og_mpi_call *call, MPI_Win window);
 uint32_t og_number_persistent(const og_mpi_call *call, MPI_Comm comm);
 uint32_t og_number_partitioned(const og_mpi_call *call, MPI_Comm comm, bool is_send, uint32_t peer,
                                uint32_t tag);
+/* These two tell users which communicator is meant. `number` may be OG_NONE. */
+void og_write_comm_origin(const og_mpi_call *call, uint32_t number);
+void og_write_comm_name(const og_mpi_call *call, uint32_t number, const char *name);
 /* The ranks that the members of a group have in another. The caller frees them. */
 int *og_ranks_within(MPI_Group group, MPI_Group whole, int *size);
 /* Whether a handle is known to be valid. Only then may it be numbered before a call, since MPI's

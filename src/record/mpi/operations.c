@@ -186,10 +186,30 @@ static void make_comm(const og_mpi_call *call)
         og_name_session_comm(made, (const char *)call->words[call->signature->tag]);
     else
         og_name_comm(made, role == OG_MAKES_INTERCOMM ? NULL : &parent);
+    if (made != MPI_COMM_NULL)
+        og_write_comm_origin(call, og_number_comm(call, made));
     if (role == OG_SPLITS_COMM || role == OG_MAKES_INTERCOMM)
         make_handle_on(call, parent);
     if (role != OG_SPLITS_COMM && made != MPI_COMM_NULL)
         make_handle_on(call, made);
+}
+
+/* The result of MPI_Comm_idup may not be touched yet. */
+static void take_copy(const og_mpi_call *call)
+{
+    MPI_Comm made = *(MPI_Comm *)call->words[call->signature->made];
+    og_note_valid_handle((og_word)made);
+    if (!call->signature->request)
+        og_write_comm_origin(call, og_number_comm(call, made));
+    make_handle_on(call, og_comm_at(call, 0));
+}
+
+static void make_window(const og_mpi_call *call)
+{
+    MPI_Win made = *(MPI_Win *)call->words[call->signature->made];
+    og_name_window(made, og_comm_at(call, call->signature->comm));
+    og_write_comm_origin(call, og_number_window(call, made));
+    make_handle_on(call, og_comm_at(call, call->signature->comm));
 }
 
 static void take_result(const og_mpi_call *call)
@@ -219,8 +239,10 @@ static void take_result(const og_mpi_call *call)
         take_collective(call);
         break;
     case OG_DUPLICATES_COMM:
-        og_note_valid_handle((og_word) * (MPI_Comm *)call->words[signature->made]);
-        make_handle_on(call, og_comm_at(call, 0));
+        take_copy(call);
+        break;
+    case OG_NAMES_COMM:
+        og_write_comm_name(call, number_comm_at(call, 0), (const char *)call->words[1]);
         break;
     case OG_SPLITS_COMM:
     case OG_MAKES_GROUP_COMM:
@@ -229,8 +251,7 @@ static void take_result(const og_mpi_call *call)
         make_comm(call);
         break;
     case OG_MAKES_WINDOW:
-        og_name_window(*(MPI_Win *)call->words[signature->made], og_comm_at(call, signature->comm));
-        make_handle_on(call, og_comm_at(call, signature->comm));
+        make_window(call);
         break;
     case OG_FENCES:
         take_fence(call);

@@ -46,9 +46,9 @@ int og_make_mpi_call(og_mpi_call *call)
 {
     if (call->signature->flag)
         return poll_once(call);
-    const uint32_t site = og_number_construct(call->thread, call->origin);
+    call->site = og_number_construct(call->thread, call->origin);
     call->start = og_now();
-    og_enter(call->thread, call->start, site);
+    og_enter(call->thread, call->start, call->site);
     return forward(call->real, call->words);
 }
 

@@ -184,7 +184,7 @@ static og_range with_roles(const og_dag *dag, const og_stop *stop, og_open_role 
     return found;
 }
 
-/* A communicator that all the operations have is named once. An outline has only the first. */
+/* A communicator is named where it changes. An outline has only the first operation. */
 static void put_needs(og_writer *out, const og_wording *how, const og_stop *stop, og_range all)
 {
     const og_open_operation *first = operation_at(how->dag, all.first);
@@ -211,6 +211,14 @@ void og_put_awaited_operations(og_writer *out, const og_wording *how, const og_s
         put_needs(out, how, stop, awaited);
 }
 
+static bool share_communicator(const og_dag *dag, og_range all)
+{
+    for (uint32_t i = all.first; i < all.end; i++)
+        if (operation_at(dag, i)->communicator != operation_at(dag, all.first)->communicator)
+            return false;
+    return true;
+}
+
 void og_put_other_operations(og_writer *out, const og_wording *how, const og_stop *stop)
 {
     const og_range posted = with_roles(how->dag, stop, OG_ONLY_POSTED, OG_ONLY_POSTED);
@@ -225,7 +233,8 @@ void og_put_other_operations(og_writer *out, const og_wording *how, const og_sto
         put_peer(out, how, stop, stray.first);
         og_put(out, " has sent it a message");
         put_tag(out, how, stray.first);
-        put_on(out, how, operation_at(how->dag, stray.first));
+        if (!share_communicator(how->dag, stop->operations))
+            put_on(out, how, operation_at(how->dag, stray.first));
     }
 }
 

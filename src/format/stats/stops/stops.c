@@ -191,6 +191,8 @@ static void put_stop(og_json *json, const og_dag *dag, const og_stop *stop)
                        og_ticks_to_ns(og_saturating_sub(stop->until, stop->since),
                                       dag->processes.items[stop->process].clock.ticks_per_second));
     og_json_flag(json, "deadlocked", stop->is_deadlocked);
+    if (!stop->is_waiting && stop->last_call != OG_NONE)
+        og_json_location(json, "last_mpi_call", &dag->names, stop->last_call);
     put_stack(json, &dag->names, stop);
     og_put_operations_json(json, dag, stop, MAX_RANKS_OF_ENTRY);
     og_put_stop_message(&text, dag, stop, stop);

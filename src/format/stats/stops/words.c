@@ -140,6 +140,10 @@ static void put_running(og_writer *out, const og_wording *how, const og_stop *st
     og_put(out, " is running");
     if (stop->site != stop->task.site)
         put_location(out, " the loop at ", dag, stop->site);
+    if (stop->last_call != OG_NONE) {
+        og_put(out, " after ");
+        og_put_call(out, &dag->names, stop->last_call, OG_NODE_COLLECTIVE);
+    }
     for (uint32_t i = 0; i < stop->frame_count && how->detail != OG_OUTLINE; i++) {
         og_put(out, i ? ", from " : ", last seen in ");
         og_put_shortened(out, og_name_of_function(&dag->names, stop->frames[i].function),
