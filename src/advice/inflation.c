@@ -180,7 +180,9 @@ static const char *guess_cause(og_writer *out, const og_search *search,
                       "Each %s takes as long as in the smallest run, so every %s probably does "
                       "the same work%s",
                       who, who,
-                      is_asleep ? "" : "; that is a guess, as a full memory bus would look alike");
+                      is_asleep ? ""
+                                : "; that is a guess, as a full memory bus or a shared cache line "
+                                  "would look alike");
         return "Divide that work (if the input grew, give --weak instead)";
     }
     if (grown->due_ns < grown->work_ns / 2 &&

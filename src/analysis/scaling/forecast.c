@@ -66,11 +66,14 @@ static og_estimate follow(const forecaster *self, const og_series_row *row, og_m
         og_spread_of_runs spread = og_over_repeats(size, row, measure);
         const double share = measure == OG_WORK_NS ? og_ratio(1, size->cores) : 1;
         const uint64_t uneven = measure == OG_TIME_NS ? og_median_of(size, row, OG_UNEVEN_NS) : 0;
-        const double ns = (double)og_saturating_sub(spread.median, uneven);
+        double ns = (double)og_saturating_sub(spread.median, uneven);
+        /* A lock is seen only once a thread has waited for it, which may be late on few threads. */
+        if (measure == OG_HELD_NS)
+            ns = fmax(ns, fmin(ns + (double)size->median->uncontended_ns,
+                               (double)og_median_of(self->largest, row, measure)));
         const double load =
             noise_of_load * fmin(ns, og_ratio(og_median_of(size, row, OG_PREEMPTED_NS),
                                               measure == OG_WORK_NS ? 1 : size->cores));
-        /* A lock is seen only once a thread has waited for it. */
         if (ns > 0 || measure != OG_HELD_NS || size == self->largest)
             OG_PUSH(points, (og_point){(double)size->cores, ns * share,
                                        (noise_of(size, spread) + load) * share});
@@ -127,7 +130,8 @@ static factors find_factors(const forecaster *self, const og_part *part, uint64_
     const uint64_t pieces = og_median_of(self->largest, row, OG_PIECES);
     const bool is_fixed = has_fixed_pieces(self, row);
     const double new_work = follow(self, row, OG_WORK_NS, cores).ns[outlook] * (double)cores;
-    const double held = follow(self, row, OG_HELD_NS, cores).ns[outlook];
+    const double held = fmax(follow(self, row, OG_HELD_NS, cores).ns[outlook],
+                             (double)og_over_repeats(self->largest, row, OG_HELD_NS).least);
     double time = fmax(follow(self, row, OG_TIME_NS, cores).ns[outlook], held);
     if (part->kind != OG_KERNEL_PART)
         time = fmin(time, longest_time(self, row, cores, new_work) + held);
@@ -268,7 +272,9 @@ static void look_beyond(const forecaster *self, og_forecast *forecast, og_outloo
     const double ns =
         set_up + shrinking * (double)OG_MIN(run->simulated_ns, run->elapsed_ns - run->set_up_ns) +
         follow_runs(self, overhead_of, forecast->cores, run->tasks ? shrinking : 1).ns[outlook];
-    forecast->ns[outlook] = OG_MAX(og_scaled(1, ns), 1U);
+    /* Those locks may be one, for which more threads would queue. */
+    const uint64_t least = outlook == OG_AT_WORST ? run->uncontended_ns : 0;
+    forecast->ns[outlook] = OG_MAX(og_scaled(1, ns), least + 1);
     forecast->set_up_ns[outlook] = og_scaled(1, set_up);
 }
 

@@ -17,22 +17,23 @@ static uint64_t find_last_gain(const og_series *series, const og_size *size,
     return size->cores;
 }
 
-/* Work that the smallest size lacks has probably moved from another construct, so it is held to the
- * first size that has it or, failing that, to an even division. All time in a call is lost. */
-static og_ranked_row rank_row(const og_series *series, const og_series_row *row)
+/* With `may_move`, work that the smallest size lacks has probably come from another row. It is then
+ * held to the first size that has it or, failing that, to an even division. */
+static og_ranked_row rank_row(const og_series *series, const og_series_row *row, bool may_move)
 {
     const og_size *last = &OG_LAST(series->sizes);
     const og_size *first = series->sizes.items;
-    while (first < last && !og_time_of_row(first, row))
+    while (may_move && first < last && !og_time_of_row(first, row))
         first++;
     uint64_t due = og_scaled(og_time_of_row(first, row),
                              series->is_weak ? 1 : og_ratio(first->cores, last->cores));
-    if (first == last || row->kind == OG_CALL_PART)
+    if (first == last)
         due = og_median_of(last, row, OG_WORK_NS) / last->cores;
     const uint64_t ns = og_time_of_row(last, row);
-    return (og_ranked_row){
-        row, og_saturating_sub(ns, due), ns,
-        first < last && row->kind != OG_CALL_PART ? find_last_gain(series, first, row) : 0};
+    return (og_ranked_row){row, og_saturating_sub(ns, due), ns,
+                           first < last && og_time_of_row(first, row) && row->kind != OG_CALL_PART
+                               ? find_last_gain(series, first, row)
+                               : 0};
 }
 
 /* The rows that have some of `measure` in any run. */
@@ -44,7 +45,8 @@ static og_ranking rank(const og_series *series, const og_series_table *table, og
         while (run < series->runs.count && !row->by_run[run].of[measure])
             run++;
         if (run < series->runs.count)
-            OG_PUSH(ranking, rank_row(series, row));
+            OG_PUSH(ranking, rank_row(series, row,
+                                      table == &series->constructs && row->kind != OG_CALL_PART));
     }
     OG_SORT(ranking, compare_rows);
     return ranking;

@@ -9,8 +9,8 @@ typedef struct {
     uint64_t lost_ns;
     uint64_t last_ns;
     /* The largest size up to which each step has helped: twice the cores must make it 1.41 times as
-     * fast or, in weak scaling, no more than 1.41 times as slow. 0 for a call, or if only the
-     * largest size has it. */
+     * fast or, in weak scaling, no more than 1.41 times as slow. 0 for a call, or if there is no
+     * step to judge. */
     uint64_t scales_to;
 } og_ranked_row;
 

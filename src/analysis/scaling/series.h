@@ -35,8 +35,9 @@ typedef struct {
     uint64_t set_up_ns; /* in MPI_Init and MPI_Finalize, and while ranks start */
     /* On its own threads, without preemption; 0 if the trace allows no simulation. */
     uint64_t simulated_ns;
-    uint64_t load_ns;   /* by how much a lack of cores has lengthened the run */
-    uint64_t tracer_ns; /* the same for the tracer: an estimate from the number of events */
+    uint64_t load_ns;        /* by how much a lack of cores has lengthened the run */
+    uint64_t tracer_ns;      /* the same for the tracer: an estimate from the number of events */
+    uint64_t uncontended_ns; /* the longest that locks at one place are held with nobody waiting */
     bool is_recorded, is_cut_short;
     /* Cores times elapsed time. The entry for grown work has all the work. */
     double core_ns[OG_LOSS_COUNT];

@@ -242,6 +242,8 @@ void og_add_run(og_series *series, const char *path, const og_dag *dag,
                          .elapsed_ns = dag->usage.elapsed_ns,
                          .preempted_ns = dag->usage.rest.preempted_ns,
                          .blocked_ns = dag->usage.rest.blocked_ns,
+                         .uncontended_ns =
+                             stats.uncontended.count ? stats.uncontended.items[0].held_ns : 0,
                          .tracer_ns = estimate_tracer(dag, &diagnosis->facts),
                          .is_cut_short = dag->stops.count || diagnosis->losses ||
                                          og_has_fault(diagnosis, OG_UNFINISHED_RUN) ||

@@ -187,6 +187,11 @@ og_strings og_list_scaling_notes(const og_scaling *scaling)
     if (!og_names_its_program(series))
         og_strings_add(&notes, "The traces have neither lines nor a command, so nothing shows "
                                "that they are of one program.");
+    const og_forecast *far = &OG_LAST(scaling->forecasts);
+    if (far->set_up_ns[OG_LIKELY] > far->ns[OG_LIKELY] / 5)
+        og_strings_add(
+            &notes, "MPI_Init and MPI_Finalize are %s of the time that is predicted for %s cores.",
+            og_duration(far->set_up_ns[OG_LIKELY]).text, og_grouped(far->cores).text);
     if (scaling->largest->advice->predictions.assumes_loops)
         og_strings_add(&notes, "The predictions suppose that loops which the trace cannot show, "
                                "such as gcc's static ones, have iterations for all threads.");
