@@ -1,10 +1,12 @@
 #include "analysis/scaling/identity.h"
 
-static og_id_map list_lines(const og_series *series, size_t run)
+/* The sites of a run's constructs: those that have a line, or those that have only a name. */
+static og_id_map list_sites(const og_series *series, size_t run, bool have_lines)
 {
     og_id_map found = {0};
     OG_EACH (row, series->constructs.rows)
-        if (row->has_line && (row->by_run[run].of[OG_TIME_NS] || row->by_run[run].of[OG_PIECES]))
+        if (row->line_key && row->has_line == have_lines &&
+            (row->by_run[run].of[OG_TIME_NS] || row->by_run[run].of[OG_PIECES]))
             og_id_map_add(&found, row->line_key);
     return found;
 }
@@ -17,9 +19,10 @@ typedef enum {
 
 /* A small run may leave out constructs, as one rank does its sends. So half of the fewer lines are
  * enough. */
-static verdict compare_lines(const og_series *series, const size_t runs[2])
+static verdict compare_sites(const og_series *series, const size_t runs[2], bool have_lines)
 {
-    og_id_map both[] = {list_lines(series, runs[0]), list_lines(series, runs[1])};
+    og_id_map both[] = {list_sites(series, runs[0], have_lines),
+                        list_sites(series, runs[1], have_lines)};
     og_id_map shared = {0};
     OG_EACH (row, series->constructs.rows)
         if (og_id_map_get(&both[0], row->line_key) != OG_NONE &&
@@ -46,7 +49,7 @@ static char *why_different(const og_series *series, const size_t runs[2])
 {
     const og_series_run *a = &series->runs.items[runs[0]];
     const og_series_run *b = &series->runs.items[runs[1]];
-    const verdict by_lines = compare_lines(series, runs);
+    const verdict by_lines = compare_sites(series, runs, true);
     const bool has_commands = a->command && b->command;
     if (by_lines == SAME)
         return NULL;
@@ -54,6 +57,8 @@ static char *why_different(const og_series *series, const size_t runs[2])
         return og_format("one ran %s, and the other %s", a->command, b->command);
     if (by_lines == DIFFERENT)
         return og_copy("most of their constructs are at different lines");
+    if (!has_commands && compare_sites(series, runs, false) == DIFFERENT)
+        return og_copy("most of their tasks or calls have different names");
     if (!has_commands && !a->ranks != !b->ranks && a->cores > 1)
         return og_copy("only one uses MPI");
     if (!has_commands && !explains_tasks(a, b))

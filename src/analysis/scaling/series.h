@@ -47,9 +47,9 @@ typedef struct {
 typedef struct {
     uint64_t key;
     og_part_kind kind;
-    uint64_t line_key;
-    bool has_line; /* of a source file; only then is there a line key */
-    char *name;    /* these are NULL for parts and lines */
+    uint64_t line_key; /* 0 without a site */
+    bool has_line;     /* and not only a name */
+    char *name;        /* these are NULL for parts and lines */
     char *place, *module;
     og_strings callers;
     og_measures *by_run; /* zeroed where a run lacks it */

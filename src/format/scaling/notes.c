@@ -185,8 +185,8 @@ og_strings og_list_scaling_notes(const og_scaling *scaling)
         og_strings_add(&notes, "Each thread counts as a core, even one that only waits for the "
                                "others. scale --threads counts those that were asked for.");
     if (!og_names_its_program(series))
-        og_strings_add(&notes, "The traces have neither lines nor a command, so nothing shows "
-                               "that they are of one program.");
+        og_strings_add(&notes, "The traces have neither lines nor a command, so they may be "
+                               "of different programs.");
     const og_forecast *far = &OG_LAST(scaling->forecasts);
     if (far->set_up_ns[OG_LIKELY] > far->ns[OG_LIKELY] / 5)
         og_strings_add(
