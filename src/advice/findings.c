@@ -306,7 +306,7 @@ static void take_out_preemption(evaluator *self)
     og_fit_to_binding(&fix, search, gain);
     report_lack_of_cores(self, fix, simulated_ns);
     search->min_gain_ns = OG_MAX(search->min_gain_ns, gain / 4);
-    search->is_oversubscribed = gain;
+    search->oversubscribed_ns = gain;
 }
 
 /* What a cause needs before it is worth examining. */

@@ -82,6 +82,10 @@ static void claim_blocked_time(og_fix *fix, const og_search *search, bool has_ed
         og_weights_free(&weights);
         fix->overhead_ns = og_saturating_sub(before_ns, after_ns);
         fix->claim = OG_WITH_SIMULATED_GAIN;
+        /* A rank that shares its core goes on only when its partner yields, which looks the same.
+         */
+        if (fix->finding.kind == OG_NO_PROGRESS && fix->overhead_ns < 2 * search->oversubscribed_ns)
+            fix->overhead_ns = 0;
     }
     free(after.is_passed_on);
 }
@@ -217,6 +221,67 @@ static og_tallies tally_late_calls(const og_search *search, og_finding_kind kind
     return tallies;
 }
 
+/* The first to occur, of the lines that cause at least half as much blocking as any does. */
+static uint32_t find_leading_line(const og_search *search, const og_tallies *tallies)
+{
+    const og_call_waits *rows = search->baseline->ranks->calls.items;
+    const og_tally *all = tallies->by_key;
+    uint64_t most = 0;
+    for (uint32_t key = 0; key < tallies->key_count; key++)
+        most = OG_MAX(most, all[key].other_ns);
+    uint32_t found = OG_NONE;
+    for (uint32_t key = 0; key < tallies->key_count; key++)
+        if (all[key].other_ns > most / 2 &&
+            (found == OG_NONE || rows[all[key].item].first_ns < rows[all[found].item].first_ns))
+            found = key;
+    return found;
+}
+
+/* The search's evidence is the tallies of all lines. */
+static void describe_all_lines(og_fix *fix, const og_search *search, uint32_t key,
+                               const og_tally *sum)
+{
+    const og_tallies *lines = search->evidence;
+    for (uint32_t other = 0; other < lines->key_count; other++) {
+        fix->is_chosen[other] = lines->by_key[other].other_ns;
+        if (fix->is_chosen[other] && other != key)
+            OG_PUSH(fix->finding.other_sites, other - 1);
+    }
+    describe_late_call(fix, search, key, sum);
+}
+
+/* A wait without an edge keeps its length when another line is mended, though it may only follow
+ * from that. So where single lines gain little, all that block are tried together. */
+static void propose_all_lines(og_search *search, const og_cause *cause, size_t first_fix)
+{
+    og_tallies lines = tally_late_calls(search, cause->kind);
+    og_tally sum = {0};
+    size_t count = 0;
+    for (og_tally *line = lines.by_key; line < lines.by_key + lines.key_count; line++) {
+        if (line->other_ns < search->min_gain_ns / 4)
+            *line = (og_tally){0};
+        count += line->other_ns != 0;
+        sum = (og_tally){sum.ns + line->ns, sum.other_ns + line->other_ns,
+                         .count = sum.count + line->count};
+    }
+    uint64_t claimed = 0;
+    for (size_t i = first_fix; i < search->fixes.count; i++)
+        claimed += search->fixes.items[i].overhead_ns;
+    if (count > 1 && claimed < search->baseline->ranks->blocking_ns / 2) {
+        const uint32_t leader = find_leading_line(search, &lines);
+        const og_tallies together = og_tallies_new(lines.key_count);
+        sum.item = lines.by_key[leader].item;
+        together.by_key[leader] = sum;
+        search->evidence = &lines;
+        og_propose(
+            search,
+            &(og_cause){cause->kind, describe_all_lines, cause->reweigh, .unnamed = cause->unnamed},
+            together);
+        search->evidence = NULL;
+    }
+    free(lines.by_key);
+}
+
 /* Of fixes that gain alike, the first is reported. So a call that only passes on a wait from
  * another line comes last. */
 static void propose_late_calls(og_search *search, const og_cause *cause)
@@ -232,8 +297,10 @@ static void propose_late_calls(og_search *search, const og_cause *cause)
             own.by_key[key] = (og_tally){0};
         }
     }
+    const size_t first_fix = search->fixes.count;
     og_propose(search, cause, own);
     og_propose(search, cause, passed_on);
+    propose_all_lines(search, cause, first_fix);
 }
 
 void og_propose_window_locks(og_search *search)
@@ -242,12 +309,10 @@ void og_propose_window_locks(og_search *search)
                                            "(locks of windows)", .pools_small_ones = true});
 }
 
-/* A rank that shares its core goes on only when its partner yields in MPI, which looks the same. */
 void og_propose_progress(og_search *search)
 {
-    if (!search->is_oversubscribed)
-        propose_late_calls(search, &(og_cause){OG_NO_PROGRESS, describe_late_call, NULL,
-                                               "(transfers)", .pools_small_ones = true});
+    propose_late_calls(search, &(og_cause){OG_NO_PROGRESS, describe_late_call, NULL, "(transfers)",
+                                           .pools_small_ones = true});
 }
 
 void og_propose_late_calls(og_search *search)

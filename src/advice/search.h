@@ -58,7 +58,7 @@ struct og_search {
     uint32_t *constructs; /* read it with og_construct_of */
     uint32_t *places;     /* by construct: the first that differs from it only in its callers */
     uint64_t min_gain_ns;
-    bool is_oversubscribed; /* that is a finding */
+    uint64_t oversubscribed_ns; /* the gain of that finding, or 0 */
     /* The most that could be gained by keeping all threads busy: within each process, and if work
      * could also move between processes. */
     uint64_t idle_ns, idle_of_all_ns;

@@ -21,13 +21,28 @@ static void delay_children(og_weights *weights, delayed_node *self, uint64_t bef
     }
 }
 
+/* A wait at the very end of a process, as in MPI_Win_free, lasts until its partner comes, however
+ * soon that is. So it never makes the run longer. */
+static bool is_at_end(const og_dag *dag, size_t index, const og_mpi_wait *wait)
+{
+    const og_forest *forest = &dag->forest;
+    const uint32_t strand = og_strand_of(forest, wait->node);
+    const og_range children = og_children_at(&dag->children, wait->node);
+    const uint64_t work_after = og_saturating_sub(og_get(&forest->work_ns, wait->node),
+                                                  og_get(&dag->mpi_waits.offset_ns, index));
+    return og_is_waiting(wait->kind) && og_origin_of(forest, strand) == OG_NONE &&
+           wait->node + 2 == og_end_of(forest, strand) && children.first == children.end &&
+           work_after + og_get(&forest->work_ns, wait->node + 1) < wait->ns / 10;
+}
+
 void og_add_blocking(og_weights *weights, og_wait_filter filter)
 {
     const og_dag *dag = weights->dag;
     delayed_node present = {.node = OG_NONE};
     for (size_t i = 0; i < og_mpi_wait_count(dag); i++) {
         const og_mpi_wait wait = og_mpi_wait_at(dag, i);
-        if (wait.has_edge || wait.node == OG_NONE || !filter.keeps(filter.data, &wait))
+        if (wait.has_edge || wait.node == OG_NONE || !filter.keeps(filter.data, &wait) ||
+            is_at_end(dag, i, &wait))
             continue;
         if (wait.node != present.node) {
             delay_children(weights, &present, UINT64_MAX);

@@ -21,7 +21,7 @@ static OG_INLINE og_call_waits *row_for(call_table *table, og_call_part_kind kin
         og_hash(table->site_keys[site + 1] + kind, table->site_keys[cause_site + 1]);
     const uint32_t number = og_id_map_number(&table->numbers, key);
     if (number >= table->rows.count)
-        OG_PUSH(table->rows, (og_call_waits){.kind = kind});
+        OG_PUSH(table->rows, (og_call_waits){.first_ns = UINT64_MAX, .kind = kind});
     return &table->rows.items[number];
 }
 
@@ -35,6 +35,7 @@ static void add_row(call_table *table, const og_call_waits *added)
     sum->wait_ns = before.wait_ns + added->wait_ns;
     sum->edgeless_ns = before.edgeless_ns + added->edgeless_ns;
     sum->out_of_order_ns = before.out_of_order_ns + added->out_of_order_ns;
+    sum->first_ns = OG_MIN(before.first_ns, added->first_ns);
     sum->rows = before.rows + added->rows;
 }
 
@@ -53,7 +54,12 @@ static OG_INLINE void add_wait(call_table *table, const og_dag *dag, uint32_t in
     og_call_waits *sum = row_for(table, wait->kind, wait->site, wait->cause.site);
     sum->count++;
     sum->wait_ns += wait->ns;
-    sum->edgeless_ns += wait->has_edge ? 0 : wait->ns;
+    if (!wait->has_edge) {
+        const uint64_t start_ns =
+            og_axis_ns(&dag->processes.items[wait->process].clock, wait->from);
+        sum->first_ns = OG_MIN(sum->first_ns, start_ns);
+        sum->edgeless_ns += wait->ns;
+    }
     sum->out_of_order_ns += wait->is_out_of_order ? wait->ns : 0;
     if (wait->ns <= sum->longest_ns)
         return;

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     uint64_t count, wait_ns;
     uint64_t edgeless_ns, out_of_order_ns; /* parts of that */
-    uint32_t rows; /* in `pooled_calls`: how many of `calls` it stands for */
+    uint64_t first_ns; /* when the first wait without an edge began, on the axis */
+    uint32_t rows;     /* in `pooled_calls`: how many of `calls` it stands for */
     og_call_part_kind kind;
     /* The rest is of the longest wait. */
     uint64_t longest_ns;

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     uint64_t ns;
+    uint64_t from; /* in the ticks of its process, whatever the focus */
     uint32_t process, site;
     uint32_t node;    /* that the wait lies in or, if the call has nodes, before; or OG_NONE */
     uint32_t partner; /* the process that it is for; OG_NONE for nobody */
@@ -49,6 +50,7 @@ static OG_INLINE og_mpi_wait og_mpi_wait_at(const og_dag *dag, size_t index)
     const og_call_part_kind kind = og_kind_of_part(&part);
     return (og_mpi_wait){
         og_get(&all->ns, index),
+        part.from,
         process,
         og_site_in_run(dag, process, part.site),
         og_get_index(&all->node, index),

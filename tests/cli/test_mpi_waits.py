@@ -179,6 +179,22 @@ def test_a_chain_of_blocked_sends_gains_as_a_whole():
     assert findings(divided()) == [("late-receiver", "MPI_Sendrecv", 300)]
 
 
+def test_a_wait_at_the_very_end_hides_no_gain():
+    with timed_ranks(2) as (sender, receiver):
+        sender.send(0, 300, 1, LARGE).on_window("Win_free", 600, 600)
+        receiver.receive(300, 300, 0, LARGE).on_window("Win_free", 300, 600)
+    assert findings(divided()) == [("late-receiver", "MPI_Recv", 300)]
+
+
+def test_lines_that_block_in_turn_are_one_finding_at_the_first():
+    with timed_ranks(2) as (first, second):
+        first.send(0, 300, 1, LARGE).receive(600, 600, 1, LARGE, name="Sendrecv").work_until(700)
+        second.receive(300, 300, 0, LARGE).send(300, 600, 0, LARGE).work_until(700)
+    [found] = divided()["findings"]
+    assert (found["kind"], found["place"], found["gain_ns"], found["other_places"]) == \
+        ("late-receiver", "MPI_Recv", 300 * MS, 1)
+
+
 def test_a_wait_from_before_two_ranks_last_met_is_no_part_of_a_chain():
     with timed_ranks(3) as (first, second, last):
         first.send(100, 100, 1)

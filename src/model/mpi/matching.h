@@ -118,9 +118,9 @@ static OG_INLINE void og_match_times(const og_matching *matching, og_route route
  */
 static inline void og_need_node(og_model *model, uint32_t point, og_node_kind kind)
 {
-    uint8_t *known = &model->point_kinds.items[point];
-    if (point && (*known == OG_NO_NODE || kind == OG_NODE_SEND || kind == OG_NODE_RECEIVE))
-        *known = kind;
+    uint8_t *kinds = model->point_kinds.items;
+    if (point && (kinds[point] == OG_NO_NODE || kind == OG_NODE_SEND || kind == OG_NODE_RECEIVE))
+        kinds[point] = kind;
 }
 
 /* These three accept points of any shard. A point that is 0 makes no link. Give OG_EDGE_ARRIVE for
