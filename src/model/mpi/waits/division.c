@@ -243,7 +243,7 @@ static OG_INLINE uint64_t add_waits(divider *self, const og_timed_call *call, co
     uint64_t from = call->start;
     for (const last_partner *last = found->by_tier; last < found->by_tier + TIER_COUNT; last++) {
         const uint64_t to = OG_MIN(last->time, call->end);
-        if (to <= from)
+        if (!last->need || to <= from)
             continue;
         add_wait(self, call, from, to, last->need);
         from = to;

@@ -165,11 +165,10 @@ static void need_lower_ranks(finder *self)
     }
 }
 
-static void add_needs_of_collective(finder *self)
+static void add_needs_of_collective(finder *self, const og_timed_member *any)
 {
     OG_SORT(self->starts, compare_arrivals);
     OG_SORT(self->returns, compare_arrivals);
-    const og_timed_member *any = self->starts.items[0].member;
     const og_timed_member *root = NULL;
     bool is_disputed = false;
     OG_EACH (each, self->starts) {
@@ -224,7 +223,7 @@ void og_add_needs_of_members(og_needs *needs, const og_model *model, og_timed_me
         self.starts.count = self.returns.count = 0;
         for (uint32_t i = by_collective.first[key]; i < by_collective.first[key + 1]; i++)
             add_arrivals(&self, &members->items[order[i]]);
-        add_needs_of_collective(&self);
+        add_needs_of_collective(&self, &members->items[order[by_collective.first[key]]]);
         self.givers.count = 0;
         og_id_map_free(&self.last_givers);
     }
