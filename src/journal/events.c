@@ -259,6 +259,11 @@ static void fork_team(og_thread_writer *self, const og_entry *entry)
     self->fork = *entry;
 }
 
+static bool is_polling(const og_thread_writer *self)
+{
+    return self->awaited.count && OG_LAST(self->awaited).fields[4] & OG_IS_POLLED;
+}
+
 static void take_entry(og_thread_writer *self, const og_entry *entry)
 {
     OTF2_EvtWriter *events = self->events;
@@ -350,6 +355,8 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         break;
     default:
         self->has_just_completed = follows_end && entry->kind >= OG_ENTRY_ASLEEP;
+        if (og_is_entry_of_mpi(entry->kind) && is_polling(self))
+            self->awaited.count = 0;
         if (og_is_entry_of_mpi(entry->kind))
             og_write_mpi_entry(self, entry);
         else
@@ -395,6 +402,34 @@ static void end_process(og_thread_writer *self)
     end_thread(self, true);
 }
 
+/* If such an entry is the thread's last, the run has stopped between two polls of one wait. */
+static bool may_be_amid_polls(const og_thread_writer *self, const og_entry *entry)
+{
+    const uint64_t longest_gap_ns = 25000000;
+    return entry->kind == OG_ENTRY_LEAVE && is_polling(self) && self->survey->stop_cause &&
+           self->survey->end_time - entry->time <= longest_gap_ns;
+}
+
+static void take_entries(og_thread_writer *self, og_entry_reader *in)
+{
+    uint64_t last_time = self->time;
+    og_entry next = {0};
+    for (bool has_next = !in->error && og_next_entry(in, &next); has_next;) {
+        const og_entry entry = next;
+        has_next = og_next_entry(in, &next);
+        if (!has_next && may_be_amid_polls(self, &entry))
+            return;
+        write_samples(self, entry.time);
+        pass_time(self, &entry, OG_MIN(last_time, entry.time));
+        last_time = entry.time;
+        if (!has_known_site(self->journal, &entry)) {
+            in->error = EBADMSG;
+            return;
+        }
+        take_entry(self, &entry);
+    }
+}
+
 int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
                     uint32_t thread)
 {
@@ -410,15 +445,7 @@ int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_
     };
     og_entry_reader in = og_read_entries(journal, thread, survey->end_time);
     og_open_samples(&self.samples, &survey->samples, thread);
-    uint64_t last_time = self.time;
-    for (og_entry entry = {0}; !in.error && og_next_entry(&in, &entry); last_time = entry.time) {
-        write_samples(&self, entry.time);
-        pass_time(&self, &entry, OG_MIN(last_time, entry.time));
-        if (has_known_site(journal, &entry))
-            take_entry(&self, &entry);
-        else
-            in.error = EBADMSG;
-    }
+    take_entries(&self, &in);
     /* A process may be killed before it has anything to write. */
     if (!thread && !in.time && journal->head.is_plain && !journal->damage)
         begin_thread(&self, 0);

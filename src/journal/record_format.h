@@ -179,6 +179,7 @@ typedef enum {
     OG_ANY_ONE_SUFFICES = 8,
     OG_IS_ONLY_POSTED = 16,  /* no call waits for it, but its request is never completed */
     OG_OTHERS_MAY_CALL = 32, /* other threads may call MPI meanwhile */
+    OG_IS_POLLED = 64,       /* by a loop, which may give up at any time */
 } og_awaited;
 
 /* In place of a receive's peer or tag. */

@@ -18,7 +18,7 @@ SITES = {"MPI_Init": 14, "MPI_Recv": 14, "MPI_Send": 14, "MPI_Barrier": 14, "MPI
          "pthread_create": 15, "pthread_join": 16, "pthread_mutex_lock": 17,
          "pthread_barrier_wait": 19, "pthread_cond_wait": 20, "pthread_cond_signal": 21,
          "sem_wait": 22, "sem_post": 23, "GOMP_parallel": 0, "GOMP_loop_end": 7,
-         "GOMP_loop_start": 9, "MPI_Alltoallv": 14}
+         "GOMP_loop_start": 9, "MPI_Alltoallv": 14, "MPI_Iprobe": 14}
 
 
 def varint(number):

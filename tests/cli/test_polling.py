@@ -74,3 +74,18 @@ def test_the_polls_of_another_producer_get_a_note():
             receiver.call("Iprobe", time, time + 0.01)
         receiver.receive(20, 20, 0)
     assert "The ranks poll in loops" in run("stats", "trace").stdout
+
+
+@pytest.mark.parametrize("last_poll, words", [
+    (4990, "waits in MPI_Iprobe on MPI_COMM_WORLD for a message from rank 1 with tag 5, "
+           "in a loop of polls"),
+    (4000, "is running")])
+def test_a_job_that_is_killed_amid_polls_names_the_peer_and_is_no_deadlock(last_poll, words):
+    receive, is_polled = 1, 64
+    poller, other = (journals.rank(number, 2) for number in range(2))
+    poller.add(1, "enter", "MPI_Iprobe").add(2, "await", 0, 0, 1, 5, receive | is_polled)
+    other.add(1, "await", 0, 0, 0, 5, receive).add(1, "enter", "MPI_Recv")
+    for number, thread in enumerate([poller.add(last_poll, "leave", 0), other]):
+        journals.write([thread], end=5000, place=(number, 2))
+    stats = stats_of()
+    assert words in stats["unfinished"][0]["message"] and stats["deadlock"] is False

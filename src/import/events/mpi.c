@@ -292,6 +292,8 @@ static void take_awaited(reader *self, uint64_t value)
         pending.need = OG_NEEDS_UNKNOWN;
     copy_title(&pending, self->base.out->archive->definitions,
                (uint32_t)self->values[OG_AWAITED_COMM_PARAMETER]);
+    if (value & OG_IS_POLLED)
+        og_emit_mark(self->base.out, NULL, OG_MARK_TIMEOUT, 0);
     og_emit_payload(self->base.out, OG_MPI_AWAIT, &pending, sizeof pending);
 }
 

@@ -18,12 +18,14 @@ typedef struct {
     og_poll_gap gap;
     const void *places[OG_POLL_PLACE_COUNT]; /* of the last failed polls */
     unsigned next_place;
-    uint32_t site; /* of the poll that was entered last */
-    uint64_t left_at, gap_start;
+    uint32_t site;         /* of the poll that was entered last */
+    unsigned noted_places; /* a bit for each whose poll has said in this wait what it awaits */
+    uint64_t entered_at, left_at, gap_start;
     uint64_t cpu, cpu_read_at;
 
     /* glibc's streams read and write without passing a wrapper, and only a file in /proc tells.
      * That is read around one gap now and then, whose answer stands for the next gaps. */
-    bool may_need_io_check, is_io_counted, does_io;
+    bool is_io_counted, does_io;
     uint64_t io_calls, io_counted_at;
+    uint64_t idle_gap; /* the length of the last gap, if only I/O could make that work; else 0 */
 } og_poll_loop;

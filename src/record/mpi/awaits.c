@@ -21,7 +21,8 @@ static void write_await(const og_mpi_call *call, const og_request *of, unsigned 
 {
     if (of->comm != OG_NONE)
         OG_WRITE_OPERATION(call, OG_ENTRY_AWAIT, of->comm, of->id, of->peer, of->tag,
-                           awaited | thread_flag);
+                           awaited | thread_flag |
+                               (call->signature->flag ? OG_IS_POLLED | OG_ANY_ONE_SUFFICES : 0));
 }
 
 static og_awaited kind_of(const og_request *request)
@@ -50,7 +51,7 @@ void og_note_posted(const og_mpi_call *call, const og_request *request)
 void og_await_requests(const og_mpi_call *call, const MPI_Request *handles, int count)
 {
     const og_mpi_role role = call->signature->role;
-    if (call->signature->flag || role < OG_COMPLETES_ALL)
+    if (role < OG_GETS_STATUS)
         return;
     for (int i = 0; i < count; i++) {
         if (handles[i] == no_request)
@@ -97,7 +98,7 @@ static void await_collective(const og_mpi_call *call, uint32_t comm, uint32_t op
 void og_await_arguments(og_mpi_call *call)
 {
     const og_mpi_signature *signature = call->signature;
-    if (signature->request || signature->flag)
+    if (signature->request)
         return;
     switch (signature->role) {
     case OG_SENDS:

@@ -49,7 +49,7 @@ CALL(Precv_init, precv_init, OG_RECEIVES_PARTS, .comm = 6, .request = 8, .is_per
 
 /* A matched probe takes the message, so the receive that follows has nothing to wait for. */
 CALL(Probe, probe, OG_PROBES, .comm = 2)
-CALL(Iprobe, iprobe, OG_ONLY_TAKES_TIME, .flag = 3)
+CALL(Iprobe, iprobe, OG_PROBES, .comm = 2, .flag = 3)
 CALL(Mprobe, mprobe, OG_RECEIVES, .comm = 2, .status = 4)
 CALL(Improbe, improbe, OG_RECEIVES, .comm = 2, .flag = 3, .status = 5)
 BUFFER(Mrecv, mrecv, OG_ONLY_TAKES_TIME)

@@ -4,6 +4,7 @@
 #include "record/mpi/comms.h"
 #include "record/mpi/epochs.h"
 #include "record/mpi/parts.h"
+#include "record/mpi/polls.h"
 
 enum {
     FEW_REQUESTS = 32 /* fit on the stack */
@@ -291,12 +292,29 @@ static bool has_taken_effect(int error)
     return !error || class_of(error) == MPI_ERR_TRUNCATE;
 }
 
+static bool is_long_failed_poll(const og_mpi_call *call, int error)
+{
+    return !error && og_is_failed_poll(call) && og_should_note_awaited(call);
+}
+
+/* For a call that takes no requests. */
+static int call_with_arguments(og_mpi_call *call)
+{
+    if (!call->signature->flag)
+        og_await_arguments(call);
+    if (call->signature->role == OG_FINALIZES || call->signature->role == OG_CLOSES_SESSION)
+        og_leave_world(call);
+    const int error = og_make_mpi_call(call);
+    if (is_long_failed_poll(call, error))
+        og_await_arguments(call);
+    return error;
+}
+
 static int record_receive(og_mpi_call *call)
 {
     MPI_Status own = {0};
     const MPI_Status *status = need_statuses(call, &own);
-    og_await_arguments(call);
-    const int error = og_make_mpi_call(call);
+    const int error = call_with_arguments(call);
     if (!has_taken_effect(error) || (!error && og_is_failed_poll(call)))
         return error;
     if (call->signature->role == OG_SENDS_AND_RECEIVES)
@@ -354,8 +372,11 @@ static int call_with_requests(og_mpi_call *call, request_list *list, MPI_Status 
     for (int i = 0; i < list->count; i++)
         list->handles[i] = list->given[i];
     list->statuses = need_statuses(call, own);
-    og_await_requests(call, list->handles, list->count);
+    if (!call->signature->flag)
+        og_await_requests(call, list->handles, list->count);
     const int error = og_make_mpi_call(call);
+    if (is_long_failed_poll(call, error))
+        og_await_requests(call, list->handles, list->count);
     const bool has_statuses = call->signature->request && call->signature->role != OG_COMPLETES_ANY;
     list->has_errors =
         call->signature->status && has_statuses &&
@@ -434,10 +455,7 @@ int og_record_mpi_operations(og_mpi_call *call)
     default:
         break;
     }
-    og_await_arguments(call);
-    if (call->signature->role == OG_FINALIZES || call->signature->role == OG_CLOSES_SESSION)
-        og_leave_world(call);
-    const int error = og_make_mpi_call(call);
+    const int error = call_with_arguments(call);
     if (!error)
         take_result(call);
     return error;

@@ -8,15 +8,24 @@ enum {
     MAX_SLEEP_NS = 20000000,
     OVERSLEEP_NS = 1000000,
     MAX_AGE_OF_CPU_TIME_NS = MAX_CPU_NS / 2,
-    IO_CHECK_PERIOD_NS = 1000000,
+    /* A check takes some 20 µs, which a loop that sleeps can well afford. */
+    IO_CHECK_PERIOD_NS = 5000000,
+    MIN_SLEEPY_GAP_NS = 500000,
+    LONG_WAIT_NS = 1000000,
 };
+
+/* OG_POLL_PLACE_COUNT if no poll has failed there of late. */
+static unsigned number_of_place(const og_poll_loop *loop, const void *place)
+{
+    unsigned i = 0;
+    while (i < OG_POLL_PLACE_COUNT && loop->places[i] != place)
+        i++;
+    return i;
+}
 
 static bool is_known_place(const og_poll_loop *loop, const void *place)
 {
-    for (size_t i = 0; i < OG_POLL_PLACE_COUNT; i++)
-        if (loop->places[i] == place)
-            return true;
-    return false;
+    return number_of_place(loop, place) < OG_POLL_PLACE_COUNT;
 }
 
 static void count_io_calls(void *count)
@@ -62,12 +71,13 @@ bool og_has_only_waited(const og_mpi_call *call)
     og_poll_loop *loop = &call->thread->polls;
     const bool follows_poll = loop->gap.is_open && call->thread->time == loop->left_at;
     const uint64_t gap = call->start - loop->gap_start;
-    loop->gap.is_open = loop->may_need_io_check = false;
+    loop->gap.is_open = false;
+    loop->idle_gap = 0;
     if (!follows_poll || (gap <= MAX_GAP_IN_SPIN_NS && !loop->gap.has_io))
         return follows_poll;
     if (!is_known_place(loop, call->origin.return_address) || !has_used_little_cpu(loop, gap))
         return false;
-    loop->may_need_io_check = true;
+    loop->idle_gap = gap;
     return !has_done_io(loop) && has_slept_briefly(call->thread, gap);
 }
 
@@ -86,6 +96,19 @@ void og_enter_poll(const og_mpi_call *call, bool has_only_waited, bool has_faile
         og_leave(thread, call->start, false);
     og_enter(thread, call->start, site);
     thread->polls.site = site;
+    thread->polls.entered_at = call->start;
+    thread->polls.noted_places = 0;
+}
+
+bool og_should_note_awaited(const og_mpi_call *call)
+{
+    og_poll_loop *loop = &call->thread->polls;
+    if (call->start - loop->entered_at < LONG_WAIT_NS)
+        return false;
+    const unsigned bit = 1U << number_of_place(loop, call->origin.return_address);
+    const bool is_new = !(loop->noted_places & bit);
+    loop->noted_places |= bit;
+    return is_new;
 }
 
 void og_leave_failed_poll(const og_mpi_call *call)
@@ -99,8 +122,8 @@ void og_leave_failed_poll(const og_mpi_call *call)
     og_leave_tentatively(thread, now);
     loop->left_at = thread->time;
     loop->gap_start = now;
-    loop->is_io_counted =
-        loop->may_need_io_check && now - loop->io_counted_at >= IO_CHECK_PERIOD_NS;
+    loop->is_io_counted = loop->idle_gap >= MIN_SLEEPY_GAP_NS ||
+                          (loop->idle_gap && now - loop->io_counted_at >= IO_CHECK_PERIOD_NS);
     if (loop->is_io_counted) {
         og_on_own_stack(count_io_calls, &loop->io_calls);
         loop->io_counted_at = now;
