@@ -10,7 +10,7 @@ import pytest
 
 import ranks
 from recording import LIBRARY, PROGRAMS, caveats_of, marked, stats_of, warnings_of
-from tool import COMMAND, IS_SANITIZED, PROJECT, graph_of
+from tool import COMMAND, IS_SANITIZED, PROJECT, TRACES, graph_of
 
 SOURCE = PROGRAMS / "flows.c"
 OF_MPI_3 = ["empty", "uneven", "sparse", "neighbours", "persistent", "fences"]
@@ -81,6 +81,14 @@ def test_an_exchange_of_all_with_all_has_two_edges_for_each_rank():
     [meeting] = {source for source, target, values in graph.edges(data=True)
                  if line_of(graph.nodes[target]) == line and values["kind"] == "collective"}
     assert graph.in_degree(meeting) == graph.out_degree(meeting) == 4
+
+
+def test_a_stored_recording_of_all_these_calls_keeps_its_edges():
+    trace = TRACES / "record-format-4-flows"
+    edges = collections.Counter(kind for *_, kind in graph_of(trace, "--plain").edges(data="kind"))
+    stats = stats_of(trace)
+    assert (stats["messages"], stats["collectives"], caveats_of(stats)) == (17, 33, [])
+    assert (edges["message"], edges["arrive"], edges["collective"]) == (25, 75, 115)
 
 
 def command_for_mpich():

@@ -129,7 +129,8 @@ static void put_wait(og_writer *out, const og_wording *how, const og_stop *stop)
     if (stop->partner.kind == OG_ABSENT_MEMBER)
         og_put(out, ", whose threads are at different barriers");
     if (stop->has_timeout)
-        og_put(out, og_wait_kinds[stop->wait].is_in_mpi ? ", in a loop of polls" : ", with a timeout");
+        og_put(out,
+               og_wait_kinds[stop->wait].is_in_mpi ? ", in a loop of polls" : ", with a timeout");
     if (stop->partner.kind == OG_PARTNER_HAS_ARRIVED)
         og_put(out, "; its partner has arrived");
 }
