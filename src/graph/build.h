@@ -11,6 +11,7 @@ typedef struct {
     bool divides_thread_time;
     og_focus focus;
     bool lists_traffic; /* og_sum_traffic will be asked for the times in focus */
+    bool times_calls;   /* keeps the length of each MPI call, as a timeline does */
 } og_build_request;
 
 typedef struct og_builder og_builder;

@@ -223,7 +223,7 @@ typedef struct {
     uint64_t device_tasks;
     og_column host_work_ns; /* by node, with 0 on devices; only if there are device tasks */
     /* By node, sparse: the length of the MPI call or pthread barrier that ends in the node. Only
-     * with a timeline. */
+     * with a timeline, or `times_calls`. */
     og_column blocked_ns;
     og_mpi_waits mpi_waits;
     og_repeated_calls repeated_calls;

@@ -112,6 +112,8 @@ def test_ranks_that_wait_for_a_lone_rank_lose_serial_time():
     assert [each["processes"] for each in answer["runs"]] == [1, 2, 4]
     assert losses(answer) == {"serial": 0.375}
     assert predicted(answer, 32)["time_ns"] == pytest.approx(112.5 * MS, rel=0.02)
+    [call] = [row for row in answer["constructs"] if row["kind"] == "call"]
+    assert (call["name"], call["time_ns"]) == ("MPI_Barrier", [0, 50 * MS, 75 * MS])
     first = answer["functions"][0]
     assert (first["name"], first["self_ns"], first["scales_to"]) == ("read", [100 * MS] * 3, 1)
 

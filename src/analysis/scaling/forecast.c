@@ -249,6 +249,10 @@ static og_estimate follow_runs(const forecaster *self, uint64_t (*ns_of)(const o
 {
     OG_ARRAY(og_point) points = {0};
     OG_EACH (size, self->series->sizes) {
+        /* Ranks that share a core start one after another, which they would not on more cores. */
+        const uint64_t allowed = size->median->allowed_cores;
+        if (ns_of == set_up_of && points.count && allowed && allowed < size->cores)
+            break;
         const double ns = (double)ns_of(size->median);
         const double noise = size->median->simulated_ns ? noise_of_overhead : noise_on_core;
         OG_PUSH(points, (og_point){(double)size->cores, ns,

@@ -79,7 +79,7 @@ typedef struct {
     OG_ARRAY(og_size) sizes; /* the smallest first */
 } og_series;
 
-/* The DAG must have been built with `divides_thread_time`. */
+/* The DAG must have been built with `divides_thread_time` and `times_calls`. */
 void og_add_run(og_series *series, const char *path, const og_dag *dag,
                 const og_diagnosis *diagnosis, og_run_facts told);
 /* Once all runs are added. Returns NULL or, if they cannot be compared, a message for the caller to

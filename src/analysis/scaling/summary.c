@@ -190,9 +190,22 @@ static void simulate(og_series_run *run, const og_stats *stats)
     const uint64_t loaded_ns =
         OG_MIN(og_predict_time(&traced, OG_TRACED_THREADS, NULL), running_ns);
     /* A thread that lacks a core in a wait delays only what the simulation leaves unexplained. */
-    const uint64_t in_waits = og_saturating_sub(run->preempted_ns, run->work_ns - stats->work_ns);
+    const uint64_t in_waits = og_saturating_sub(
+        run->preempted_ns, run->work_ns - stats->work_ns + dag->usage.preempted_waiting_ns);
     run->load_ns = og_saturating_sub(loaded_ns, run->simulated_ns) +
                    OG_MIN(in_waits / run->threads, running_ns - loaded_ns);
+}
+
+/* Ranks that are not bound are each allowed all the cores of their host. */
+static uint64_t count_allowed_cores(const og_dag *dag)
+{
+    og_id_map hosts = {0};
+    uint64_t on_hosts = 0;
+    OG_EACH (process, dag->processes)
+        if (process->binding.available && og_id_map_add(&hosts, process->host))
+            on_hosts += process->binding.available;
+    og_id_map_free(&hosts);
+    return on_hosts ? OG_MIN(on_hosts, og_cores_of_run(dag)) : og_cores_of_run(dag);
 }
 
 static void describe_processes(og_series_run *run, const og_dag *dag, const og_trace_facts *facts)
@@ -209,7 +222,7 @@ static void describe_processes(og_series_run *run, const og_dag *dag, const og_t
         run->ranks = run->processes;
         run->set_up_ns = og_saturating_sub(run->elapsed_ns, running_ns);
     }
-    run->allowed_cores = run->is_recorded ? og_cores_of_run(dag) : facts->cores;
+    run->allowed_cores = run->is_recorded ? count_allowed_cores(dag) : facts->cores;
 }
 
 static uint64_t estimate_tracer(const og_dag *dag, const og_trace_facts *facts)

@@ -25,7 +25,8 @@ bool og_is_page(const char *output)
 /* The warnings of a trace go to `text`, and so do its errors. */
 static bool load(comparison *self, const og_input *inputs, size_t index, og_writer *text)
 {
-    const og_loading loading = {self->settings->options.recovers, .build.divides_thread_time = true,
+    const og_loading loading = {self->settings->options.recovers,
+                                .build = {.divides_thread_time = true, .times_calls = true},
                                 .needs_no_tasks = true};
     og_run_free(&self->run);
     self->loaded = index;

@@ -47,7 +47,7 @@ static void pass_end(og_walk *self, const og_action *begin, uint32_t point)
     }
     const uint64_t blocked =
         kind == OG_NODE_THREAD_BARRIER ? self->time - begin->time : self->spent.in_call;
-    if (self->builder->request.times)
+    if (self->builder->request.times || self->builder->request.times_calls)
         og_add_sparse(&self->builder->dag->blocked_ns, self->node, to_ns(self, blocked));
 }
 
