@@ -11,6 +11,7 @@ static const struct {
     {"mpi_file_*", OG_USES_FILE},
     {"mpi_@(test_cancelled|reduce_local|*_init)*", OG_NEVER_WAITS},
     {"mpi_?(win_)wait*", OG_COMPLETES},
+    {"mpi_intercomm_create*", OG_JOINS_GROUPS},
     {"mpi_win_start*", OG_STARTS_EPOCH},
     {"mpi_@(test|request_get_status|parrived|win_test)*", OG_TESTS},
     {"mpi_i?(m)probe*", OG_POLLS_PROBE},

@@ -11,6 +11,7 @@ typedef enum {
     OG_POLLS_PROBE, /* MPI_Iprobe */
     OG_WAITS_IN_PROBE,
     OG_STARTS_EPOCH,
+    OG_JOINS_GROUPS, /* Score-P has it as a collective of only one of them */
     OG_USES_FILE,
 } og_call_role;
 

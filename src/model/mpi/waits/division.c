@@ -256,7 +256,7 @@ static OG_INLINE uint64_t add_waits(divider *self, const og_timed_call *call, co
 static OG_INLINE void divide(divider *self, const og_timed_call *call, const og_call_need *needs,
                              uint64_t deadline)
 {
-    partners found = {0};
+    partners found = {.is_unknown = self->roles[call->site + 1] == OG_JOINS_GROUPS};
     OG_EACH_NEED (need, self, needs)
         consider(self, &found, need, call, deadline);
     const uint64_t from = add_waits(self, call, &found);
