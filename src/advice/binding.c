@@ -22,7 +22,7 @@ static groups list_groups(const og_dag *dag, bool by_binding)
             key = og_hash(og_hash(og_hash(key, binding->first_core), binding->last_core),
                           binding->cores);
         const uint32_t number = og_id_map_number(&numbers, key);
-        if (number == all.count)
+        if (number >= all.count)
             OG_PUSH(all, (group){.first = process});
         group *own = &all.items[number];
         own->processes++;
