@@ -292,7 +292,9 @@ static void take_out_preemption(evaluator *self)
     if (search->dag->usage.rest.preempted_ns > search->min_gain_ns / 10) {
         search->weights = og_copy_weights(search->stats->weights);
         og_take_out_preemption(&search->weights);
-        const uint64_t on_cores = og_predict_time(&search->weights, search->baseline->cores, NULL);
+        uint64_t on_cores = search->baseline->unpreempted_ns;
+        if (!on_cores)
+            on_cores = og_predict_time(&search->weights, search->baseline->cores, NULL);
         self->base_ns = OG_MIN(self->base_ns, on_cores);
     }
     self->present_ns = self->base_ns;

@@ -83,6 +83,7 @@ typedef struct {
     const og_strings *what_ifs; /* that those weights have */
     const og_diagnosis *diagnosis;
     const struct og_growth *growth; /* since a run on fewer cores, or NULL */
+    uint64_t unpreempted_ns; /* `simulated_ns` without preempted time; 0 if it is not known yet */
 } og_baseline;
 
 /* If so, the time that the run took beyond the simulation can be put down to a cause. */

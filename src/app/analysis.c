@@ -64,7 +64,8 @@ static void add_ranks_and_findings(owner *self)
                             advice->predictions.on_traced_threads_ns,
                             &options->what_ifs,
                             self->analysis.diagnosis,
-                            options->growth};
+                            options->growth,
+                            options->threads ? 0 : advice->predictions.unpreempted_ns};
     if (options->threads != OG_TRACED_THREADS)
         baseline.simulated_ns = og_predict_time(&self->weights, options->threads, NULL);
     advice->findings = og_list_findings(&baseline);

@@ -245,15 +245,16 @@ static void scorep_loop_has_its_row_and_its_finding(void **state)
     const uint32_t loop =
         archive_add_region(run.out, "!$omp for @a.c:6", OTF2_REGION_ROLE_LOOP, "a.c", 6);
     begin_team(&run, 0);
-    pass(&run, 0, loop, 0, 3000);
-    pass(&run, 1, loop, 0, 1000);
+    pass(&run, 0, loop, 0, 3000000);
+    pass(&run, 1, loop, 0, 1000000);
     og_analysis *analysis = NULL;
-    loaded trace = end_team(&run, (uint64_t[]){3000, 1000}, *state, &analysis);
+    loaded trace = end_team(&run, (uint64_t[]){3000000, 1000000}, *state, &analysis);
     const og_region_row *row = &analysis->advice->regions.items[1];
     assert_string_equal(row->name, "a.c:6");
-    assert_int_equal(row->work_ns, 4000);
-    assert_int_equal(row->imbalance_ns, 1000);
-    only_finding(analysis, OG_LOOP_IMBALANCE, 6, 1000);
+    assert_int_equal(row->work_ns, 4000000);
+    assert_int_equal(row->imbalance_ns, 1000000);
+    only_finding(analysis, OG_LOOP_IMBALANCE, 6,
+                 1000000 - 1000); /* less what a new schedule costs */
     og_analysis_free(analysis);
     loaded_free(&trace);
 }

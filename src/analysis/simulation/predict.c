@@ -82,11 +82,7 @@ og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size
     for (size_t i = 0; i < core_count; i++)
         OG_PUSH(self.predictions.each, (og_prediction){.cores = cores[i]});
     const og_prediction *traced = find_traced(&self);
-    const bool needs_own_packing =
-        dag->edits.moves_joins ||
-        dag->usage.rest.preempted_ns > dag->usage.elapsed_ns / NEGLIGIBLE_SHARE;
-    og_parallel_for(core_count + (!traced && !needs_own_packing), og_threads_for(dag, MAX_THREADS),
-                    predict_one, &self);
+    og_parallel_for(core_count + !traced, og_threads_for(dag, MAX_THREADS), predict_one, &self);
     if (traced)
         self.predictions.on_traced_threads_ns = traced->time_ns;
     uint64_t on_one_core = 0;
@@ -96,7 +92,10 @@ og_predictions og_predict(const og_weights *weights, const uint64_t *cores, size
         on_one_core = time_on(&self, 1);
     set_speedups(&self.predictions, on_one_core);
     og_packed_dag_free(&self.packed);
-    if (needs_own_packing)
+    if (!dag->edits.moves_joins)
+        self.predictions.unpreempted_ns = self.predictions.on_traced_threads_ns;
+    if (dag->edits.moves_joins ||
+        dag->usage.rest.preempted_ns > dag->usage.elapsed_ns / NEGLIGIBLE_SHARE)
         self.predictions.on_traced_threads_ns = og_predict_time(weights, OG_TRACED_THREADS, NULL);
     return self.predictions;
 }

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     OG_ARRAY(og_prediction) each;
     uint64_t on_traced_threads_ns;     /* with the preempted time */
+    uint64_t unpreempted_ns;           /* the same without it, or 0 if that is not worked out */
     bool divides_loops, assumes_loops; /* as in og_packed_dag */
 } og_predictions;
 
