@@ -61,7 +61,8 @@ def test_each_rank_waits_for_its_sources_and_no_other(seed):
     stats = stats_of()
     assert [each["span_ns"] / MS + 1 for each in stats["processes"]] == ends
     assert [each["wait_ns"] / MS for each in stats["processes"]] == list(map(sum, waits))
-    assert [each.get("waits_for_ns", 0) / MS for each in stats["processes"]] == list(map(max, waits))
+    assert [each.get("waits_for_ns", 0) / MS for each in stats["processes"]] == \
+        list(map(max, waits))
     assert stats["span_ns"] <= stats["elapsed_ns"] and stats["span_caveats"] == []
     if seed == 0:
         assert_same(3, "stats", "trace", "--json")

@@ -34,7 +34,7 @@ static void pass_gap(int gap, FILE *log)
     if (gap == YIELD)
         sched_yield();
     if (gap == CLOCK)
-        clock();
+        (void)clock();
     if (gap == TWO_PLACES)
         MPI_Iprobe(0, GAP_COUNT, MPI_COMM_WORLD, &is_there, MPI_STATUS_IGNORE);
     if (gap == WORK)
