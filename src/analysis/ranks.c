@@ -12,6 +12,8 @@ typedef struct {
     og_call_rows rows;
     og_id_map numbers;
     uint64_t *site_keys;
+    uint32_t last_process; /* of the last wait */
+    og_call last_cause;
 } call_table;
 
 static OG_INLINE og_call_waits *row_for(call_table *table, og_call_part_kind kind, uint32_t site,
@@ -52,7 +54,13 @@ static OG_INLINE void add_wait(call_table *table, const og_dag *dag, uint32_t in
                                const og_mpi_wait *wait)
 {
     og_call_waits *sum = row_for(table, wait->kind, wait->site, wait->cause.site);
-    sum->count++;
+    /* A loop of polls may be several calls, which all wait for one call of the partner. */
+    sum->count += !sum->count || !og_is_waiting(wait->kind) ||
+                  table->last_process != wait->process ||
+                  table->last_cause.process != wait->cause.process ||
+                  table->last_cause.point != wait->cause.point;
+    table->last_process = wait->process;
+    table->last_cause = wait->cause;
     sum->wait_ns += wait->ns;
     if (!wait->has_edge) {
         const uint64_t start_ns =

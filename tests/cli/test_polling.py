@@ -74,6 +74,7 @@ def test_the_polls_of_another_producer_get_a_note():
             receiver.call("Iprobe", time, time + 0.01)
         receiver.receive(20, 20, 0)
     assert "The ranks poll in loops" in run("stats", "trace").stdout
+    assert [row["count"] for row in stats_of()["mpi_waits"]] == [1]
 
 
 @pytest.mark.parametrize("last_poll, words", [
