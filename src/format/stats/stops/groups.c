@@ -225,7 +225,7 @@ og_stop_groups og_group_stops(const og_dag *dag)
     size_t of_cycle = 0;
     OG_EACH (run, runs) {
         const uint32_t number = og_id_map_number(&numbers, run->key);
-        if (number == groups.list.count)
+        if (number >= groups.list.count)
             OG_PUSH(groups.list, (og_stop_group){run->first, run->last, .detail = run->detail});
         OG_PUSH(groups.list.items[number].processes, run->first->process);
         groups.list.items[number].stop_count += (size_t)(run->last - run->first) + 1;
