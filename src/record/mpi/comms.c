@@ -9,6 +9,7 @@
 enum {
     TALLY_LISTS = 256,
     HANDLE_SLOTS = 4096,
+    SLOTS_OF_HANDLE = 4,
     MAX_SESSIONS = 256
 };
 
@@ -40,27 +41,40 @@ static bool is_initialised;
 static og_word sessions[MAX_SESSIONS];
 static size_t session_count;
 
-/* A handle may lose its slot to another, until its next successful use. */
-static _Atomic og_word valid_handles[HANDLE_SLOTS];
+/* A handle takes one of a few neighbouring slots. If all are taken, it ousts another handle until
+ * that one's next successful use. With a single slot each, some of a large job's ranks would lose
+ * the communicator that they hang in. */
+static _Atomic og_word valid_handles[HANDLE_SLOTS + SLOTS_OF_HANDLE];
 
-static _Atomic og_word *slot_of(og_word handle)
+static _Atomic og_word *slots_of(og_word handle)
 {
     return &valid_handles[og_hash(0, handle) % HANDLE_SLOTS];
 }
 
 bool og_is_valid_handle(og_word handle)
 {
-    return handle && atomic_load_explicit(slot_of(handle), memory_order_relaxed) == handle;
+    const _Atomic og_word *slots = slots_of(handle);
+    for (size_t i = 0; i < SLOTS_OF_HANDLE && handle; i++)
+        if (atomic_load_explicit(&slots[i], memory_order_relaxed) == handle)
+            return true;
+    return false;
 }
 
 void og_note_valid_handle(og_word handle)
 {
-    atomic_store_explicit(slot_of(handle), handle, memory_order_relaxed);
+    if (og_is_valid_handle(handle))
+        return;
+    _Atomic og_word *slots = slots_of(handle);
+    for (size_t i = 0; i < SLOTS_OF_HANDLE; i++)
+        if (atomic_compare_exchange_strong(&slots[i], &(og_word){0}, handle))
+            return;
+    atomic_store_explicit(slots, handle, memory_order_relaxed);
 }
 
 static void forget_handle(og_word handle)
 {
-    atomic_compare_exchange_strong(slot_of(handle), &handle, 0);
+    for (size_t i = 0; i < SLOTS_OF_HANDLE; i++)
+        atomic_compare_exchange_strong(&slots_of(handle)[i], &(og_word){handle}, 0);
 }
 
 static identity *new_identity(uint64_t key, og_comm_kind kind, int rank, int size)
