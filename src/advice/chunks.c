@@ -84,6 +84,7 @@ static void hand_out_freely(og_weights *weights, const og_search *search, const 
     free(shares);
 }
 
+/* `chunk_ns` is a chunk's own work. */
 static uint64_t advised_size(const og_loop_run *loop, uint64_t chunk_ns)
 {
     const uint64_t chunk = OG_MAX(+loop->chunk, 1);
@@ -112,7 +113,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     fix->finding.evidence = og_take_text(&text);
     fix->finding.cure =
         og_keep_cure(search, og_format("Use a larger chunk size, such as %" PRIu64 ",",
-                                       advised_size(loop, chunk_ns)));
+                                       advised_size(loop, chunk_ns - sum->ns / sum->count)));
 }
 
 void og_propose_larger_chunks(og_search *search)

@@ -140,7 +140,7 @@ def test_short_regions_are_rightly_left_to_one_thread():
 def test_without_samples_handing_out_has_its_least_cost():
     kind, gain, message = Program(2).region(10, 10, loop=(10**6, DYNAMIC, 1)).finding()
     assert (kind, gain) == ("small-chunks", 2.5)
-    assert "at least 5 ns" in message and "such as 4000," in message
+    assert "at least 5 ns" in message and "such as 6000," in message
 
 
 def test_short_iterations_are_not_told_to_go_one_by_one():
