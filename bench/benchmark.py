@@ -249,12 +249,13 @@ def measure_samples(sources: Path | None, repeats: int) -> None:
 
 def measure_predictions(compiler: str) -> None:
     print_head(f"32 threads or ranks, foretold from 1, 2 and 4, with {compiler}", "Program",
-               "Foretold", "Range", "Measured", "Error")
+               "Foretold", "Range", "Measured", "Error", "Lack of cores in the measured")
     for name, program in scaling.build_sleepers(compiler).items():
         found = scaling.foretell(COMMAND, name, program, 32)
         print_row(name, f"{found.likely * 1e3:.0f} ms",
                   f"{found.least * 1e3:.0f} to {found.most * 1e3:.0f} ms",
-                  f"{found.actual * 1e3:.0f} ms", f"{found.likely / found.actual - 1:+.0%}")
+                  f"{found.actual * 1e3:.0f} ms", f"{found.likely / found.actual - 1:+.0%}",
+                  f"{found.without_core * 1e3:.0f} ms")
 
 
 def measure_speedups(sources: Path, repeats: int) -> None:

@@ -25,6 +25,7 @@ class Foretold:
     least: float
     most: float
     actual: float
+    without_core: float  # the part of the actual time that scale puts down to a lack of cores
 
 
 def scale(command: Path, *arguments: str | Path) -> Any:
@@ -50,11 +51,11 @@ def foretell(command: Path, name: str, program: Command, cores: int) -> Foretold
                         *(str(word).replace("{}", str(cores)) for word in program)], check=True,
                        env={**os.environ, "OMP_NUM_THREADS": str(cores)}, capture_output=True)
         run = scale(command, f"{name}/threads-4", trace)["runs"][-1]
-        times.append((run["elapsed_ns"] - run["set_up_ns"]) / 1e9)
+        times.append(((run["elapsed_ns"] - run["set_up_ns"]) / 1e9, run["load_ns"] / 1e9))
     del os.environ["OMP_WAIT_POLICY"]
     return Foretold((row["time_ns"] - row["set_up_ns"]) / 1e9,
                     (row["min_time_ns"] - row["min_set_up_ns"]) / 1e9,
-                    (row["max_time_ns"] - row["max_set_up_ns"]) / 1e9, min(times))
+                    (row["max_time_ns"] - row["max_set_up_ns"]) / 1e9, *min(times))
 
 
 def build_bots(sources: Path, name: str, folder: str) -> str:
