@@ -84,6 +84,8 @@ static void neighbours(void)
     MPI_Neighbor_allgather(out, 1, MPI_INT, in, 1, MPI_INT, line); /* FLOW 01 10 12 21 23 32 */
     const int up[] = {0, 1}, below[] = {1, 0};
     MPI_Neighbor_alltoallv(out, up, at, MPI_INT, in, below, at, MPI_INT, line); /* FLOW 01 12 23 */
+    MPI_Cart_sub(line, (int[]){0}, &star);                                      /* FLOW */
+    MPI_Cart_sub(line, (int[]){1}, &star);                                      /* FLOW all */
     MPI_Graph_create(WORLD, 4, (int[]){3, 4, 5, 6}, (int[]){1, 2, 3, 0, 0, 0}, 0, &star);
     MPI_Ineighbor_alltoall(out, 1, MPI_INT, in, 1, MPI_INT, star, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE); /* FLOW 01 02 03 10 20 30 */

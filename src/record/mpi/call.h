@@ -55,7 +55,7 @@ typedef struct {
     uint8_t flag;      /* of a poll: it stays 0 if nothing has happened */
     uint8_t operation; /* OTF2's, or an og_epoch_call */
     bool has_root, is_synchronous, is_persistent, has_large_counts;
-    bool is_among_neighbours;
+    bool is_among_neighbours, is_of_subgrid;
     bool has_target; /* in an epoch: `source` is then the position of a rank */
 } og_mpi_signature;
 

@@ -178,6 +178,17 @@ static void make_handle_on(const og_mpi_call *call, MPI_Comm comm)
                      (og_data_flow){0});
 }
 
+/* Each process is then a grid by itself, and MPICH does not wait for the others. */
+static bool keeps_no_dimension(const og_mpi_call *call)
+{
+    int count = 0;
+    OG_PMPI(Cartdim_get)(og_comm_at(call, 0), &count);
+    for (int i = 0; i < count; i++)
+        if (((const int *)call->words[1])[i])
+            return false;
+    return true;
+}
+
 static void make_comm(const og_mpi_call *call)
 {
     const og_mpi_role role = call->signature->role;
@@ -189,7 +200,10 @@ static void make_comm(const og_mpi_call *call)
         og_name_comm(made, role == OG_MAKES_INTERCOMM ? NULL : &parent);
     if (made != MPI_COMM_NULL)
         og_write_comm_origin(call, og_number_comm(call, made));
-    if (role == OG_SPLITS_COMM || role == OG_MAKES_INTERCOMM)
+    if (call->signature->is_of_subgrid && keeps_no_dimension(call))
+        write_loose_collective(call, og_number_comm(call, parent),
+                               OTF2_COLLECTIVE_OP_CREATE_HANDLE);
+    else if (role == OG_SPLITS_COMM || role == OG_MAKES_INTERCOMM)
         make_handle_on(call, parent);
     if (role != OG_SPLITS_COMM && made != MPI_COMM_NULL)
         make_handle_on(call, made);
