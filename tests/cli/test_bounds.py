@@ -186,6 +186,7 @@ def test_a_binding_that_costs_nothing_yet_is_a_note():
 
 
 REGION = """#include <omp.h>
+#include <time.h>
 #include <unistd.h>
 int main(int argc, char **argv) {{
 {before}
@@ -233,9 +234,10 @@ def test_the_recorder_notes_a_single_construct_on_one_thread(compiler):
 
 @with_both_compilers
 def test_the_recorder_samples_the_handing_out(compiler):
-    record(compiler, 2, before="volatile int sink = 0;", inside="""
+    record(compiler, 2, before="volatile int sink = 0; while (clock() < CLOCKS_PER_SEC / 3)",
+           inside="""
         #pragma omp for schedule(monotonic: dynamic) private(sink)
-        for (int i = 0; i < 20000000; i++) sink = i;""")
+        for (int i = 0; i < 200000; i++) sink = i;""")
     assert '"handing out"' in printed()
 
 
