@@ -12,7 +12,8 @@ typedef struct {
     og_call_rows rows;
     og_id_map numbers;
     uint64_t *site_keys;
-    uint32_t last_process; /* of the last wait */
+    size_t last_row; /* of the last wait */
+    uint32_t last_process;
     og_call last_cause;
 } call_table;
 
@@ -55,10 +56,12 @@ static OG_INLINE void add_wait(call_table *table, const og_dag *dag, uint32_t in
 {
     og_call_waits *sum = row_for(table, wait->kind, wait->site, wait->cause.site);
     /* A loop of polls may be several calls, which all wait for one call of the partner. */
-    sum->count += !sum->count || !og_is_waiting(wait->kind) ||
+    const size_t row = (size_t)(sum - table->rows.items);
+    sum->count += !sum->count || table->last_row != row || !og_is_waiting(wait->kind) ||
                   table->last_process != wait->process ||
                   table->last_cause.process != wait->cause.process ||
                   table->last_cause.point != wait->cause.point;
+    table->last_row = row;
     table->last_process = wait->process;
     table->last_cause = wait->cause;
     sum->wait_ns += wait->ns;
