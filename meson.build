@@ -88,7 +88,7 @@ foreach folder : library_folders
   endif
 endforeach
 # A prefix such as conda's brings a libstdc++ of its own, and its igraph links with no older one.
-demangler = libdw.found() ? cc.find_library('stdc++', dirs: rpath) : []
+demangler = cc.find_library('stdc++', dirs: rpath)
 
 has_graphviz = cgraph.found() and gvc.found()
 add_project_arguments(

@@ -27,8 +27,8 @@ foreach table : ['import/producers.inc', 'import/readers.inc', 'model/paradigms.
   endforeach
 endforeach
 
-library_sources += files('journal/address_index.c', 'journal/finish.c', 'journal/head.c',
-  'journal/journal.c', 'journal/site_file.c', 'journal/stamp.c')
+library_sources += files('journal/address_index.c', 'journal/finish.c', 'journal/function_names.c',
+  'journal/head.c', 'journal/journal.c', 'journal/site_file.c', 'journal/stamp.c')
 if libdw.found()
   library_sources += files(
     'journal/archive.c',
@@ -37,7 +37,6 @@ if libdw.found()
     'journal/definitions.c',
     'journal/events.c',
     'journal/fortran_lines.c',
-    'journal/function_names.c',
     'journal/modules.c',
     'journal/libc_events.c',
     'journal/mpi_events.c',

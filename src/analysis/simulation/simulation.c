@@ -428,7 +428,8 @@ void og_keep_core(og_scheduler *self)
 
 void og_release_cores(og_scheduler *self, uint32_t still_kept)
 {
-    static const uint8_t nothing[] = {0, 0};
+    static const uint8_t nothing[3 * OG_MAX_VARINT_BYTES] = {
+        0}; /* a varint is read as a whole word */
     self->pools[1].kept_cores = OG_MIN(self->pools[1].kept_cores, still_kept);
     if (is_held_back(self) && !og_has_event_until(self, 0))
         og_resume_at(self, nothing, self->latest);
