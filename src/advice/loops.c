@@ -53,7 +53,14 @@ static uint64_t find_excess(const og_weights *weights, const og_interval *interv
     const og_dag *dag = weights->dag;
     const uint32_t team = interval->team_node;
     const uint64_t mean = og_get(&weights->work_ns, team) / og_get(&dag->forest.threads, team);
-    const uint64_t excess = og_saturating_sub(og_get(&weights->longest_ns, team), mean);
+    uint64_t excess = og_saturating_sub(og_get(&weights->longest_ns, team), mean);
+    /* A thread that waits more for a lock works less, but is no earlier at the barrier for that. */
+    const uint64_t waited = og_get_sparse(&dag->forest.lock_wait_ns, team);
+    const uint64_t busy =
+        (og_get(&dag->forest.work_ns, team) + waited) / og_get(&dag->forest.threads, team);
+    if (waited)
+        excess = OG_MIN(excess, og_scaled(og_saturating_sub(interval->longest_with_locks_ns, busy),
+                                          OG_MAX(og_factor_of(weights, team), 1)));
     const og_loop_run *loop = most_uneven_loop(dag, interval);
     if (!loop)
         return excess;

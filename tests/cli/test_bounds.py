@@ -86,6 +86,20 @@ def test_no_cores_shorten_the_longest_chunk_of_a_dynamic_loop():
     assert Program(2).region(100, 20, loop=(1000, DYNAMIC, 1)).speedups(64) == [120 / 80]
 
 
+def test_a_thread_that_works_less_because_it_waits_for_a_lock_is_no_imbalance():
+    master, worker = threads = [journals.Thread().add(0, "thread_begin"), journals.Thread()]
+    master.add(1, "fork", 1, "GOMP_parallel", 0).add(1, "master_begin", 1, "GOMP_parallel")
+    worker.add(1, "worker_begin", 1, "GOMP_parallel")
+    for thread, asks, gets, releases in (master, 1, 1, 61), (worker, 2, 61, 62):
+        thread.add(asks, "wait", "pthread_mutex_lock", 64, 0, 0).add(gets, "acquire", 64, gets)
+        thread.add(releases, "release", 64).add(101, "enter", "GOMP_loop_end")
+    master.add(101, "member_end").add(101, "join", 1)
+    journals.write(threads, 101, journals.EXITED, is_plain=False)
+    stats = stats_of()
+    assert stats["thread_time"]["lock_wait_ns"] == 59 * journals.MS
+    assert "loop-imbalance" not in [each["kind"] for each in stats["findings"]]
+
+
 def test_too_few_chunks_for_more_threads_are_a_finding():
     program = Program(2).region(64, 64, loop=(128, DYNAMIC, 32))
     kind, gain, message = program.finding("--threads", 16)
