@@ -42,6 +42,18 @@ def test_only_gaps_without_work_or_io_belong_to_the_wait(calls):
     assert calls["stream"] > POLLS * 3 // 4 and calls["long sleep"] == 3
 
 
+def test_a_sample_makes_no_work_of_the_gap_that_it_falls_in():
+    pathlib.Path("spin.c").write_text("""#include <mpi.h>
+#include <time.h>
+int main(void) { int is_there; MPI_Init(0, 0);
+    for (clock_t end = clock() + 600000; clock() < end;) {
+        MPI_Iprobe(0, 0, MPI_COMM_WORLD, &is_there, MPI_STATUS_IGNORE);
+        for (volatile int i = 0; i < 1500; i++) {} }
+    return MPI_Finalize(); }""")
+    ranks.record(1, ranks.build("spin.c"))
+    assert sum(row["self_ns"] for row in stats_of().get("functions", [])) < 200 * MS
+
+
 def findings_of(*ends_and_threads):
     for number, (end, thread) in enumerate(ends_and_threads):
         journals.write([thread.add(end, "thread_end")], end=end, ending=journals.EXITED,

@@ -10,12 +10,14 @@ enum {
 
 typedef struct {
     bool is_open, has_io;
+    bool has_sample; /* of the call stack; its handler sets this */
     /* Going to sleep and waking can take more CPU time than a gap may have. It is no work. */
     uint64_t cpu_in_sleeps;
 } og_poll_gap;
 
 typedef struct {
     og_poll_gap gap;
+    bool was_waiting;                        /* in the gap before */
     const void *places[OG_POLL_PLACE_COUNT]; /* of the last failed polls */
     unsigned next_place;
     uint32_t site;         /* of the poll that was entered last */

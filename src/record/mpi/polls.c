@@ -5,6 +5,7 @@
 enum {
     MAX_GAP_IN_SPIN_NS = 250,
     MAX_CPU_NS = 20000,
+    MAX_CPU_OF_SAMPLE_NS = 200000,
     MAX_SLEEP_NS = 20000000,
     OVERSLEEP_NS = 1000000,
     MAX_AGE_OF_CPU_TIME_NS = MAX_CPU_NS / 2,
@@ -49,11 +50,14 @@ static bool has_slept_briefly(const og_thread_state *thread, uint64_t gap)
                       og_saturating_sub(now.preempted, thread->sampled.preempted);
 }
 
+/* Taking a sample needs more CPU time than a gap may have. In a loop that waits, that would make
+ * work of just the gaps that are sampled. */
 static bool has_used_little_cpu(const og_poll_loop *loop, uint64_t gap)
 {
     const uint64_t before_gap = loop->gap_start - loop->cpu_read_at;
-    return gap < MAX_CPU_NS ||
-           og_cpu_time() - loop->cpu < before_gap + loop->gap.cpu_in_sleeps + MAX_CPU_NS;
+    const uint64_t most =
+        loop->gap.has_sample && loop->was_waiting ? MAX_CPU_OF_SAMPLE_NS : MAX_CPU_NS;
+    return gap < most || og_cpu_time() - loop->cpu < before_gap + loop->gap.cpu_in_sleeps + most;
 }
 
 static bool has_done_io(og_poll_loop *loop)
@@ -66,7 +70,7 @@ static bool has_done_io(og_poll_loop *loop)
     return loop->does_io || loop->gap.has_io;
 }
 
-bool og_has_only_waited(const og_mpi_call *call)
+static bool is_gap_idle(const og_mpi_call *call)
 {
     og_poll_loop *loop = &call->thread->polls;
     const bool follows_poll = loop->gap.is_open && call->thread->time == loop->left_at;
@@ -79,6 +83,11 @@ bool og_has_only_waited(const og_mpi_call *call)
         return false;
     loop->idle_gap = gap;
     return !has_done_io(loop) && has_slept_briefly(call->thread, gap);
+}
+
+bool og_has_only_waited(const og_mpi_call *call)
+{
+    return call->thread->polls.was_waiting = is_gap_idle(call);
 }
 
 /* The poll that succeeds belongs to the wait only if it comes from the same site. */

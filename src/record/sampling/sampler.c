@@ -107,6 +107,8 @@ static void take_sample(const ucontext_t *interrupted)
     og_sampler *self = own;
     if (!self)
         return;
+    if (og_own_state)
+        og_own_state->polls.gap.has_sample = true;
     const uint64_t last_ns = self->cpu_ns;
     self->cpu_ns = og_cpu_time();
     if (!og_busy_depth && !og_unloading_threads && self->cpu_ns > last_ns) {
