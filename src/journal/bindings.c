@@ -13,8 +13,8 @@ void og_note_binding(og_bindings *bindings, uint32_t thread, const og_entry *ent
             bindings->groups.items[bindings->present].preempted_ns += fields[0];
         return;
     }
-    bindings->present =
-        og_id_map_number(&bindings->numbers, og_hash(og_hash(og_hash(0, fields[0]), fields[1]), fields[2]));
+    bindings->present = og_id_map_number(
+        &bindings->numbers, og_hash(og_hash(og_hash(0, fields[0]), fields[1]), fields[2]));
     if (bindings->present == bindings->groups.count)
         OG_PUSH(bindings->groups, (og_bound_threads){fields[0], fields[1], fields[2], fields[3],
                                                      .last_thread = OG_NONE});
@@ -33,9 +33,9 @@ char *og_describe_bindings(const og_bindings *bindings)
 {
     const og_bound_threads *worst = NULL;
     OG_EACH (group, bindings->groups)
-        if (!worst || (is_crowded(group) == is_crowded(worst)
-                           ? group->preempted_ns > worst->preempted_ns
-                           : is_crowded(group)))
+        if (!worst ||
+            (is_crowded(group) == is_crowded(worst) ? group->preempted_ns > worst->preempted_ns
+                                                    : is_crowded(group)))
             worst = group;
     return worst ? og_format("%" PRIu64 " on %" PRIu64 " of %" PRIu64 " cores, %" PRIu64
                              " to %" PRIu64,

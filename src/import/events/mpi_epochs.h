@@ -1,5 +1,5 @@
-/* The epochs of post, start, complete and wait, as messages that carry nothing. MPI_Win_post posts a
- * receive for each origin, MPI_Win_complete sends to each target, and MPI_Win_wait completes the
+/* The epochs of post, start, complete and wait, as messages that carry nothing. MPI_Win_post posts
+ * a receive for each origin, MPI_Win_complete sends to each target, and MPI_Win_wait completes the
  * receives. So they are matched, linked and timed as any messages are. */
 #pragma once
 

@@ -9,6 +9,6 @@ typedef struct {
 
 /* Those of the calling thread. Signal-safe, as is the next. */
 og_core_set og_own_cores(void);
-/* How many the process could be given: those of its cpuset, such as a batch job's share of its node,
- * or else of the machine. 0 if that is unknown. */
+/* How many the process could be given: those of its cpuset, such as a batch job's share of its
+ * node, or else of the machine. 0 if that is unknown. */
 uint32_t og_count_available_cores(void);

@@ -1,5 +1,5 @@
-/* MPI may take a lock at any call of its epoch, up to the unlock. Such a call has waited for the lock
- * if another rank gave up a lock that excludes it meanwhile. */
+/* MPI may take a lock at any call of its epoch, up to the unlock. Such a call has waited for the
+ * lock if another rank gave up a lock that excludes it meanwhile. */
 #include "model/mpi/waits/windows.h"
 
 enum {
@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     og_needs *needs;
     const og_model *model;
-    og_id_map processes; /* by rank */
+    og_id_map processes;            /* by rank */
     OG_ARRAY(release) starts, ends; /* of the calls that unlock */
 } window_state;
 
@@ -72,7 +72,8 @@ static void need_target(const window_state *self, const og_timed_access *waiter)
 }
 
 /* Only the call that locks says whether the epoch is exclusive. */
-static void add_needs_of_window(window_state *self, og_timed_access *first, const og_timed_access *end)
+static void add_needs_of_window(window_state *self, og_timed_access *first,
+                                const og_timed_access *end)
 {
     self->starts.count = self->ends.count = 0;
     for (og_timed_access *each = first; each < end; each++) {
