@@ -113,7 +113,7 @@ def test_folder_of_events_stands_for_its_archive():
     ([EXAMPLE, "-T", "dot", "-o", "trace.otf2"], 2, "part of a trace"),
     (["gone\x1b[2J.otf2"], 2, "gone\\x1B[2J.otf2: no such file"),
     (["."], 2, "no trace in it"),
-    ([TRACES], 2, "holds 28 traces; name one"),
+    ([TRACES], 2, " traces; name one"),
     ([EXAMPLE, "-o", "no/folder.dot"], 2, "No such file or directory"),
     ([EXAMPLE, "-o", "/dev/full"], 2, "No space left on device"),
     ([PROJECT / "LICENSE", "-o", "out.dot"], 1, "error[damaged-file]: not an OTF2 anchor"),

@@ -74,7 +74,9 @@ def test_report_of_ranks_says_who_waits_for_whom(browser):
     assert "rank 4, thread 0" in [each.text for each in find("#threads text")]
     assert not find("#speedup")[0].is_displayed() and find("#no-speedup")[0].is_displayed()
     assert find("#mpi-waits li")[0].text.startswith("MPI_Waitall waits ")
-    assert [row.text.split()[-1] for row in find("#processes tr")][:2] == ["1", "2"]
+    # Only the neighbours of the slow rank get a message late.
+    assert [cell.text for cell in find("#processes td:last-child")] == [
+        "", "rank 2", "", "rank 2", ""]
     find("#slowest button")[0].click()
     assert details(find)["Process"] == "2"
     assert_quiet(browser)

@@ -80,7 +80,7 @@ void og_write_scaling_html(og_writer *out, const og_scaling *scaling)
     put_element(out, "title", title);
     og_put_format(out,
                   "\n<style>%sfigure svg { height: auto; }\n.columns > div { min-width: 0; }\n"
-                  "th:first-child, td:first-child { min-width: 4rem; overflow-wrap: anywhere; }"
+                  "td:first-child { min-width: 4rem; overflow-wrap: anywhere; }"
                   "</style></head>\n<body><header>",
                   (const char *)og_embedded_report_css);
     put_element(out, "h1", title);
