@@ -1,6 +1,6 @@
 /* Loops whose chunks are so short that handing them out takes much of the time. The trace counts
  * that time as work, and its samples tell how much it is. */
-#include "advice/search.h"
+#include "advice/subjects.h"
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
 
@@ -110,6 +110,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
         og_put_format(&text, "handing out its iterations takes %s of its %s of work",
                       og_duration(sum->ns).text, og_duration(sum->other_ns).text);
     }
+    fix->finding.node = og_node_of_interval(search, loop->site);
     fix->finding.evidence = og_take_text(&text);
     fix->finding.cure =
         og_keep_cure(search, og_format("Use a larger chunk size, such as %" PRIu64 ",",

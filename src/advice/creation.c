@@ -58,6 +58,7 @@ static void describe_creation(og_fix *fix, const og_search *search, uint32_t key
 {
     og_finding *found = &fix->finding;
     found->site = key - 1;
+    found->node = sum->item;
     found->name = og_name_of_task_at(search, sum->item);
     found->evidence =
         og_format("creating %s tasks one by one takes %s, too slow to keep the threads busy",

@@ -126,6 +126,8 @@ static bool report(evaluator *self, og_fix *fix, uint64_t simulated_ns)
     if (fix->finding.gain_ns < self->search.min_gain_ns)
         return false;
     self->overhead_ns -= overhead_of(self, fix, simulated_ns);
+    if (og_is_shard(self->search.dag))
+        fix->finding.node = OG_NONE;
     OG_PUSH(self->found.list, fix->finding);
     fix->finding.name = fix->finding.evidence = NULL;
     fix->finding.other_sites = (og_indices){0};

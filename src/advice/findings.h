@@ -52,6 +52,9 @@ typedef struct {
      */
     uint64_t cores;
     og_heaviest heaviest; /* the functions of the work that it is about, where stacks tell */
+    /* The DAG's node that shows the fault best; docs/report.md says which. OG_NONE in a shard, for
+     * work that grows between runs, and if the trace cannot tell. */
+    uint32_t node;
 } og_finding;
 
 /* The stretches of the critical path, in which one thread works alone, that end in one way. */

@@ -1,5 +1,5 @@
 /* MPI calls that come late, and so make another rank wait. */
-#include "advice/search.h"
+#include "advice/subjects.h"
 #include "analysis/blocking.h"
 #include "analysis/constructs.h"
 
@@ -19,10 +19,15 @@ static og_finding_kind finding_for(og_call_part_kind kind, bool has_edge)
     return OG_FINDING_KIND_COUNT;
 }
 
-/* That is the late call, unless the wait is that of a passive epoch. */
+/* The line to change is the late call, unless the wait is that of a passive epoch. */
+static bool is_mended_in_waiter(og_call_part_kind kind)
+{
+    return kind == OG_FOR_TARGETS_PROGRESS || kind == OG_FOR_LOCK;
+}
+
 static uint32_t site_to_change(og_call_part_kind kind, uint32_t site, uint32_t cause_site)
 {
-    return kind == OG_FOR_TARGETS_PROGRESS || kind == OG_FOR_LOCK ? site : cause_site;
+    return is_mended_in_waiter(kind) ? site : cause_site;
 }
 
 static void send_in_time(og_weights *weights, const og_search *search, const bool *is_chosen)
@@ -180,6 +185,15 @@ static const char *put_evidence(og_writer *out, const og_search *search, const o
     }
 }
 
+/* The line to change, in the rank that has it in the longest wait. */
+static uint32_t node_to_change(const og_search *search, const og_call_waits *waits)
+{
+    if (!is_mended_in_waiter(waits->kind))
+        return og_node_of_call(search, waits->cause.process, waits->cause.site,
+                               og_is_for_progress(waits->kind) ? OG_WORK_AFTER : OG_WORK_BEFORE);
+    return og_node_of_wait(search->dag, waits);
+}
+
 /* The tally's item is an index into the ranks' calls, and its `other_ns` the time without an edge.
  */
 static void describe_late_call(og_fix *fix, const og_search *search, uint32_t key,
@@ -193,6 +207,7 @@ static void describe_late_call(og_fix *fix, const og_search *search, uint32_t ke
     put_longest(&evidence, search, waits);
     found->evidence = og_copy(og_writer_text(&evidence));
     og_writer_finish(&evidence);
+    found->node = node_to_change(search, waits);
     found->may_be_unsafe = found->kind == OG_LATE_RECEIVER && sum->other_ns <= sum->ns / 2;
     if (sum->other_ns == sum->ns)
         fix->reweigh = NULL;

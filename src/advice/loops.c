@@ -153,6 +153,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
         OG_MAX(search->baseline->cores, og_get(&dag->forest.threads, sum->item));
     og_finding *found = &fix->finding;
     found->site = key - 1;
+    found->node = sum->item;
     found->cure = cure_for(search, loop, threads);
     fix->cost_share = og_ratio(sum->count * cost_of_cure(loop, threads), sum->ns);
     found->name =

@@ -21,6 +21,7 @@ library_sources += files(
   'stragglers.c',
   'stretch_functions.c',
   'stretches.c',
+  'subjects.c',
   'synchronisation.c',
   'threads.c',
 )

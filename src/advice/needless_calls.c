@@ -1,5 +1,5 @@
 /* MPI calls that a program may do without: small messages that could be one, and barriers. */
-#include "advice/search.h"
+#include "advice/subjects.h"
 #include "analysis/mpi_barriers.h"
 #include "graph/mpi_waits.h"
 
@@ -70,6 +70,8 @@ static void describe_small_messages(og_fix *fix, const og_search *search, uint32
 {
     const og_names *names = &search->dag->names;
     og_finding *found = &fix->finding;
+    found->node =
+        og_node_of_call(search, og_process_of(search->dag, sum->item), key - 1, OG_WORK_BEFORE);
     found->time_ns = sum->ns / OG_MAX(sum->count, 1U);
     found->evidence =
         og_format("%s calls of %.40s each move %s bytes or less, follow one like "
@@ -97,8 +99,9 @@ void og_propose_larger_messages(og_search *search)
 static void describe_barrier(og_fix *fix, const og_search *search, uint32_t key,
                              const og_tally *sum)
 {
-    (void)key;
     og_finding *found = &fix->finding;
+    found->node =
+        og_node_of_call(search, og_process_of(search->dag, sum->item), key - 1, OG_WORK_BEFORE);
     found->evidence =
         og_format("the barrier holds back ranks that could go on, for %s in %s call%s",
                   og_duration(sum->ns).text, og_grouped(sum->count).text, og_plural(sum->count));

@@ -1,7 +1,7 @@
 /* The causes that the graph does not show: threads without a core, and the runtime's cost of tasks.
  */
 #include "advice/gaps.h"
-#include "advice/search.h"
+#include "advice/subjects.h"
 #include "analysis/constructs.h"
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
@@ -52,6 +52,7 @@ og_fix og_count_cores(const og_search *search)
     og_run_max_with(dag, &found.count, &found.site, sizeof found.site);
     found.time_ns = og_scaled(dag->usage.elapsed_ns,
                               og_ratio(og_saturating_sub(found.count, cores), found.count));
+    found.node = og_node_of_region(search, found.site);
     found.name = og_name_of_site(&dag->names, found.site, OG_UNNAMED_REGIONS);
     found.evidence =
         og_format("%s threads ran on only %s core%s, and so took turns",
@@ -88,8 +89,11 @@ og_fix og_examine_preemption(const og_search *search)
     og_finding found = {
         OG_OVERSUBSCRIBED, most_preempted_region(search, &in_region), .count = usage->threads,
         .time_ns = og_saturating_sub(usage->rest.preempted_ns, usage->preempted_waiting_ns)};
-    if (in_region < found.time_ns / 10)
+    found.node = og_node_of_region(search, found.site);
+    if (in_region < found.time_ns / 10) {
         found.site = OG_NONE;
+        found.node = og_node_with_most(dag, &dag->preempted_ns, OG_NONE);
+    }
     found.name = og_name_of_site(&dag->names, found.site, "(the whole run)");
     found.evidence = og_format("threads were ready and had no core for %s, %.0f%% of their time",
                                og_duration(found.time_ns).text,
@@ -135,6 +139,7 @@ static void describe_short_tasks(og_fix *fix, const og_search *search, uint32_t 
     found->site = key - 1;
     found->name = og_copy(row->name);
     found->time_ns = row->median_ns;
+    found->node = og_node_of_short_task(search, found->site, row->median_ns);
     const bool is_recorded = search->dag->processes.items[0].is_recorded;
     found->evidence =
         og_format("half of %s tasks take %s or less, which is little beside the cost of %s one",

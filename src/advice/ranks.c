@@ -1,5 +1,6 @@
 /* Work that is unevenly divided among ranks. */
 #include "advice/peers.h"
+#include "advice/subjects.h"
 #include "analysis/constructs.h"
 
 /* The initial tasks of peers are cut into steps, at the calls that all of them make. So the nth
@@ -239,6 +240,9 @@ static void describe_steps(og_fix *fix, const og_search *search, uint32_t key, c
         /* The ranks may get there from different callers. The slowest one's matter. */
         found->site = og_construct_of(search, sum->site) - 1;
         call = og_string_at(&dag->names.strings, og_site_at(&dag->names, sum->site).label);
+        found->node = og_node_of_call(search, sum->item, sum->site, OG_WORK_BEFORE);
+    } else {
+        found->node = og_node_with_most(dag, &dag->forest.work_ns, sum->item);
     }
     found->name = og_name_of_process(dag, sum->item);
     const og_short_text longest = og_duration(sum->ns + sum->other_ns);
@@ -300,6 +304,7 @@ static void describe_whole_ranks(og_fix *fix, const og_search *search, uint32_t 
     if (ranks->calls.count)
         found->site = ranks->calls.items[0].call.site;
     found->name = og_name_of_process(dag, ranks->slowest);
+    found->node = og_node_with_most(dag, &dag->forest.work_ns, ranks->slowest);
     found->evidence =
         og_format("%s works %s in all where the mean is %s, and the others wait", found->name,
                   og_duration(ranks->slowest_ns).text, og_duration(ranks->mean_ns).text);

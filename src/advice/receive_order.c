@@ -1,5 +1,5 @@
 /* Receives that wait for one message while another, which the same line takes later, is there. */
-#include "advice/search.h"
+#include "advice/subjects.h"
 #include "analysis/constructs.h"
 #include "analysis/reordering.h"
 
@@ -38,6 +38,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
                       ? "Take whichever message comes first, with MPI_Waitany or MPI_Waitsome,"
                       : "Take whichever message comes first, with MPI_ANY_SOURCE, MPI_ANY_TAG or "
                         "MPI_Waitany,";
+    found->node = og_node_of_wait(search->dag, waits);
     found->may_be_unsafe = true;
     fix->max_simulated_ns = gain_of_reordering(search, fix->is_chosen);
     if (!fix->max_simulated_ns)

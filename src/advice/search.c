@@ -96,7 +96,7 @@ static candidates list_candidates(const og_search *search, const og_cause *cause
 static void add_fix(og_search *search, const og_cause *cause, const og_tallies *tallies,
                     candidate *heaviest, const candidate *end, bool takes_all)
 {
-    og_fix added = {.finding = {cause->kind, OG_NONE, .name = NULL},
+    og_fix added = {.finding = {cause->kind, OG_NONE, .node = OG_NONE},
                     .reweigh = cause->reweigh,
                     .is_chosen = og_alloc(tallies->key_count, sizeof(bool)),
                     .is_last_resort = cause->is_last_resort};

@@ -125,7 +125,7 @@ static OG_INLINE void og_tally_up(const og_tallies *tallies, size_t key, uint32_
 
 typedef struct {
     og_finding_kind kind;
-    /* Fills in the fix's finding (site, name, evidence and cure), and any edits. `key` is the
+    /* Fills in the fix's finding (site, name, node, evidence and cure), and any edits. `key` is the
      * heaviest of the chosen keys, and `sum` adds up their tallies. */
     void (*describe)(og_fix *fix, const og_search *search, uint32_t key, const og_tally *sum);
     og_reweigh *reweigh;

@@ -1,7 +1,7 @@
 /* Parallel regions and barriers that come so often that the runtime's cost for them matters. No
  * cure saves all of that cost: one thread alone gives up the others' help, and one region around
  * many loops still has a barrier for each. */
-#include "advice/search.h"
+#include "advice/subjects.h"
 #include "analysis/constructs.h"
 #include "analysis/intervals.h"
 #include "analysis/regions.h"
@@ -205,6 +205,8 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     og_finding *found = &fix->finding;
     found->site = site_of_key(search, key);
     found->name = og_name_of_site(&search->dag->names, found->site, OG_UNNAMED_REGIONS);
+    found->node = known->cure == FEWER_BARRIERS ? og_node_of_interval(search, found->site)
+                                                : og_node_of_region(search, found->site);
     found->time_ns = cost_ns;
     found->evidence =
         og_format("it runs %s times for %s of work a thread, and %s adds %s each time",

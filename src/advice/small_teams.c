@@ -43,6 +43,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     og_put_counted(&text, " in ", sum->count, "run");
     fix->finding.evidence = og_take_text(&text);
     fix->finding.cure = words[interval->team_limit].cure;
+    fix->finding.node = interval->region;
     fix->finding.time_ns = sum->other_ns;
     fix->changes_threads = true;
 }

@@ -110,6 +110,7 @@ static void name_straggler(og_fix *fix, const og_search *search, uint32_t key, c
 {
     og_finding *found = &fix->finding;
     found->site = key - 1;
+    found->node = sum->item;
     if (sum->count == 1)
         found->name = og_name_of_task_at(search, sum->item);
     else

@@ -212,6 +212,7 @@ static void describe_stretch(og_fix *fix, const og_search *search, uint32_t key,
     og_put(&text, " ");
     put_bounds(&text, search, longest.node, &longest.gap);
     found->site = longest.site;
+    found->node = longest.node;
     found->name = og_name_of_task_at(search, longest.node);
     found->evidence = og_take_text(&text);
     found->cure = "Share that work among the threads";

@@ -22,6 +22,7 @@ static void describe_lock(og_fix *fix, const og_search *search, uint32_t key, co
     const og_hold *heaviest = &dag->holds.items[sum->item];
     og_finding *found = &fix->finding;
     const og_short_text held = og_duration(sum->ns - sum->other_ns);
+    found->node = heaviest->node;
     found->time_ns = sum->other_ns;
     found->cure = "Move work out from under the lock, or give each thread data of its own,";
     if (heaviest->needs_no_thread) {
@@ -123,11 +124,13 @@ static uint64_t time_awaited(const og_search *search, step each)
                              start_of(search, og_head_of(forest, strand)));
 }
 
+/* The tally's item is the first node of a task. */
 static void describe_undeferred(og_fix *fix, const og_search *search, uint32_t key,
                                 const og_tally *sum)
 {
     og_finding *found = &fix->finding;
     found->site = key - 1;
+    found->node = sum->item;
     found->name = og_name_of_construct(&search->dag->names, OG_TASK_EXPLICIT, found->site);
     found->evidence = og_format("%s task%s of the critical path ran at once, and held up %s for %s",
                                 og_grouped(sum->count).text, og_plural(sum->count),
@@ -142,11 +145,13 @@ void og_propose_deferring(og_search *search)
 {
     static const og_cause cause = {OG_UNDEFERRED_TASKS, describe_undeferred,
                                    .pools_small_ones = true};
+    const og_forest *forest = &search->dag->forest;
     const og_tallies tallies = og_tallies_new(og_construct_count(search));
     for (size_t i = 0; i < search->stats->segment_count; i++) {
         const step each = step_at(search->stats, i);
-        if (each.to != OG_NONE && og_kind_of(&search->dag->forest, each.to) == OG_NODE_RESUME)
-            og_tally_up(&tallies, og_construct_at(search, search->dag, each.to), each.to,
+        if (each.to != OG_NONE && og_kind_of(forest, each.to) == OG_NODE_RESUME)
+            og_tally_up(&tallies, og_construct_at(search, search->dag, each.to),
+                        og_head_of(forest, og_strand_of(forest, each.from)),
                         (og_tally){time_awaited(search, each), .count = 1});
     }
     og_propose(search, &cause, og_sum_over_run(search, tallies));
@@ -189,6 +194,7 @@ static void describe_chain(og_fix *fix, const og_search *search, const og_tally 
         name = og_variable_name(dag, variable, &room);
     else
         through = "";
+    found->node = heaviest.to;
     found->site = og_get_index(&dag->forest.site, heaviest.to);
     found->name = og_name_of_construct(&dag->names, OG_TASK_EXPLICIT, found->site);
     found->evidence =
@@ -351,6 +357,7 @@ static void describe_wait(og_fix *fix, const og_search *search, uint32_t key, co
     if (kind == OG_NODE_BARRIER)
         found->cure = "Remove it, as nowait does,";
     found->site = key - 1;
+    found->node = sum->item;
     found->name = og_name_of_site(&search->dag->names, found->site, og_node_kinds[kind].unnamed);
     found->evidence = og_format(
         "the %s holds back later work while threads are idle, %s time%s on the critical path", name,

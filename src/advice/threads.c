@@ -128,15 +128,21 @@ static bool is_uneven(const team *all)
            (all->longest_ns - all->mean_ns) / 4;
 }
 
+static uint32_t heaviest_node_of(const og_weights *weights, const share *own)
+{
+    uint32_t found = own->nodes.first;
+    for (uint32_t node = found; node < own->nodes.end; node++)
+        if (og_get(&weights->work_ns, node) > og_get(&weights->work_ns, found))
+            found = node;
+    return found;
+}
+
 /* Added work holds no lock, so only a share that gets shorter is scaled. */
 static void set_share(og_weights *weights, const share *own, uint64_t ns)
 {
     const uint32_t first = own->nodes.first;
     if (ns >= own->work_ns) {
-        uint32_t longest = first;
-        for (uint32_t node = first; node < own->nodes.end; node++)
-            if (og_get(&weights->work_ns, node) > og_get(&weights->work_ns, longest))
-                longest = node;
+        const uint32_t longest = heaviest_node_of(weights, own);
         og_set(&weights->work_ns, longest, og_get(&weights->work_ns, longest) + ns - own->work_ns);
         return;
     }
@@ -160,15 +166,29 @@ static void even_out(og_weights *weights, const og_search *search, const bool *i
     free(all.items);
 }
 
-/* The tally's item is the size of a team, and its `other_ns` is the time of the longest threads. */
+/* The node with the most work, in the team's longest share. */
+static uint32_t find_slowest(const og_weights *weights, const team *all)
+{
+    const share *own = all->first;
+    while (own->work_ns != all->longest_ns)
+        own++;
+    return heaviest_node_of(weights, own);
+}
+
+/* The tally's item is the first share of a team, among the search's evidence. Its `other_ns` is the
+ * time of the longest threads. */
 static void describe_imbalance(og_fix *fix, const og_search *search, uint32_t key,
                                const og_tally *sum)
 {
-    (void)search, (void)key;
+    (void)key;
+    const shares *all = search->evidence;
+    team worst = {.end = all->items + sum->item};
+    next_team(all, &worst);
+    fix->finding.node = find_slowest(&search->weights, &worst);
     og_writer text = {0};
     og_put_format(&text, "the slowest of %s threads works %s where the mean is %s",
-                  og_grouped(sum->item).text, og_duration(sum->other_ns).text,
-                  og_duration(sum->other_ns - sum->ns).text);
+                  og_grouped((uint64_t)(worst.end - worst.first)).text,
+                  og_duration(sum->other_ns).text, og_duration(sum->other_ns - sum->ns).text);
     if (sum->count > 1)
         og_put_format(&text, ", over %s rounds", og_grouped(sum->count).text);
     fix->finding.evidence = og_take_text(&text);
@@ -187,10 +207,12 @@ void og_propose_even_threads(og_search *search)
     const shares all = list_shares(search, &search->weights);
     for (team each = {0}; next_team(&all, &each);)
         if (is_uneven(&each))
-            og_tally_up(&tallies, each.first->key, (uint32_t)(each.end - each.first),
+            og_tally_up(&tallies, each.first->key, (uint32_t)(each.first - all.items),
                         (og_tally){each.longest_ns - each.mean_ns, each.longest_ns, .count = 1});
-    free(all.items);
+    search->evidence = &all;
     og_propose(search, &cause, og_sum_over_run(search, tallies));
+    search->evidence = NULL;
+    free(all.items);
 }
 
 /* The work just before a signal, back to the last creation or wait or to the signal before. */
@@ -294,11 +316,12 @@ static void move_to_consumers(og_weights *weights, const og_search *search, cons
     free(limits);
 }
 
-/* The tally's `other_ns` is the work in turns. */
+/* The tally's item is a signal, and its `other_ns` is the work in turns. */
 static void describe_producer(og_fix *fix, const og_search *search, uint32_t key,
                               const og_tally *sum)
 {
     (void)search, (void)key;
+    fix->finding.node = sum->item;
     fix->finding.evidence =
         og_format("threads wait while another works %s before it signals here, %s time%s on the "
                   "critical path",
@@ -362,6 +385,7 @@ static void describe_join(og_fix *fix, const og_search *search, uint32_t key, co
     og_put_counted(&text, ", ", sum->count, "time");
     og_put(&text, " on the critical path");
     found->site = key - 1;
+    found->node = join;
     found->name = og_name_of_site(&dag->names, found->site, og_node_kinds[kind].unnamed);
     found->evidence = og_take_text(&text);
     found->cure = kind == OG_NODE_THREAD_JOIN

@@ -16,7 +16,7 @@
             &(dag)->mpi_waits.part, &(dag)->mpi_waits.process, &(dag)->mpi_waits.node,             \
             &(dag)->mpi_waits.ns, &(dag)->mpi_waits.offset_ns, &(dag)->preempted_in_mpi_ns,        \
             &(dag)->repeated_calls.node, &(dag)->repeated_calls.site, &(dag)->repeated_calls.ns,   \
-            &(dag)->repeated_calls.starts                                                          \
+            &(dag)->repeated_calls.starts, &(dag)->inner_calls.node, &(dag)->inner_calls.site      \
     }
 
 size_t og_dag_bytes(const og_dag *dag)

@@ -173,6 +173,12 @@ typedef struct {
     og_column starts; /* 1 if the call is the one at that site, and 0 if it completes that */
 } og_repeated_calls;
 
+/* The MPI calls that make no node, such as MPI_Irecv. Only with `divides_thread_time`. */
+typedef struct {
+    og_column node; /* that the call lies in */
+    og_column site; /* as in the model; see og_site_in_run */
+} og_inner_calls;
+
 /* Shards go through their nodes in supersteps, and after each they send on what has reached their
  * out-ghosts. This is where one superstep ends: in the order, and in the lists `sent` and
  * `received`. */
@@ -227,6 +233,7 @@ typedef struct {
     og_column blocked_ns;
     og_mpi_waits mpi_waits;
     og_repeated_calls repeated_calls;
+    og_inner_calls inner_calls;
     /* By node, sparse: how long its MPI calls could have gone on, and the thread had no core. */
     og_column preempted_in_mpi_ns;
     og_column order; /* the nodes in topological order */

@@ -148,6 +148,15 @@ static void add_repeated_call(const og_walk *self, const og_action *begin, uint3
     og_append(&all->starts, site == begin->site);
 }
 
+static void add_inner_call(const og_walk *self, const og_action *begin)
+{
+    og_inner_calls *all = &self->builder->dag->inner_calls;
+    if (self->node == OG_NONE || !self->builder->request.divides_thread_time)
+        return;
+    og_append_index(&all->node, self->node);
+    og_append_index(&all->site, begin->site);
+}
+
 void og_end_call(og_walk *self, const og_action *begin, uint32_t call)
 {
     const uint8_t *kinds = self->builder->model->point_kinds.items;
@@ -157,6 +166,8 @@ void og_end_call(og_walk *self, const og_action *begin, uint32_t call)
         og_is_edited(&self->builder->dag->edits, begin->site, OG_REMOVE_BARRIER);
     if (call && !is_removed && (kinds[call] != OG_NO_NODE || kinds[call + 1] != OG_NO_NODE))
         pass_start(self, begin, call);
+    else
+        add_inner_call(self, begin);
     if (call && !is_removed && kinds[call + 1] != OG_NO_NODE)
         pass_end(self, begin, call + 1);
     if (begin->detail == OG_WAIT_MPI_PROBE)
