@@ -57,25 +57,6 @@ if clang.found() and not cc.has_header('omp-tools.h')
 endif
 has_ompt = libdw.found() and cc.has_header('omp-tools.h', args: ompt_arguments)
 
-# Only the header is needed, and every MPI's own compiler can say where that is.
-mpi_arguments = []
-mpi_family = 'no MPI'
-mpicc = find_program(get_option('mpicc'), required: get_option('mpi'))
-if mpicc.found() and libdw.found()
-  foreach word : run_command(mpicc, '-M', '-include', 'mpi.h', '-x', 'c', '/dev/null',
-                             check: get_option('mpi').enabled()).stdout().split()
-    if word.endswith('/mpi.h')
-      mpi_arguments = ['-isystem', import('fs').parent(word)]
-    endif
-  endforeach
-  foreach macro, family : {'OPEN_MPI': 'Open MPI', 'MPICH_VERSION': 'MPICH'}
-    if mpi_arguments.length() > 0 and cc.has_header_symbol('mpi.h', macro, args: mpi_arguments)
-      mpi_family = family
-    endif
-  endforeach
-endif
-has_mpi = mpi_family != 'no MPI'
-
 foreach each : [otf2, igraph, zlib, libarchive, gvc, microhttpd, libdw]
   if each.found() and each.type_name() == 'pkgconfig'
     library_folders += each.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
@@ -131,7 +112,7 @@ otter_graph = executable('otter-graph', 'src/cli/main.c', explore_sources,
 )
 
 subdir('src/cluster')
-assert(has_analysers and (has_mpi or not libdw.found()) or not get_option('mpi').enabled(),
+assert(has_analysers or not get_option('mpi').enabled(),
   '-Dmpi needs an mpicc of Open MPI or of the MPICH family; name one with -Dmpicc')
 otter_graph_mpi = []
 if has_analysers
@@ -151,8 +132,7 @@ if libdw.found()
   # It is loaded into programs that have no sanitizer, and stays until they have ended. Binding a
   # call lazily would take kilobytes of a thread's stack.
   recorder = [shared_module('otter-graph-record', recorder_sources,
-    c_args: ompt_arguments + mpi_arguments + ['-fno-sanitize=all', '-fasynchronous-unwind-tables',
-      '-DOG_HAS_MPI=@0@'.format(has_mpi.to_int()), '-DOG_MPI_FAMILY="@0@"'.format(mpi_family),
+    c_args: ompt_arguments + ['-fno-sanitize=all', '-fasynchronous-unwind-tables',
       '-DOG_COMMANDS_FROM_LIBRARIES="@0@"'.format(path_between['libdir'])],
     link_args: ['-fno-sanitize=all', '-Wl,-z,nodelete,-z,now',
       '-Wl,--version-script=' + meson.current_source_dir() / symbol_versions] + unwinder_link_args,
@@ -171,7 +151,6 @@ summary({
   'otter-graph-mpi (mpicc)': has_analysers,
   'record (libdw)': libdw.found(),
   'record for clang and libomp (omp-tools.h)': has_ompt,
-  'record messages (mpicc)': mpi_family,
 }, bool_yn: true)
 
 executable('pthread-patterns', 'bench/pthreads.c', dependencies: dependency('threads'),

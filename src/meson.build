@@ -100,8 +100,16 @@ recorder_sources = unwinder_sources + files(
   'record/processes/pipes.c',
   'record/processes/reap.c',
   'record/processes/spawn.c',
+  'record/mpi/abi.c',
+  'record/mpi/awaits.c',
+  'record/mpi/comms.c',
+  'record/mpi/data_flow.c',
+  'record/mpi/epochs.c',
   'record/mpi/library.c',
+  'record/mpi/operations.c',
+  'record/mpi/parts.c',
   'record/mpi/polls.c',
+  'record/mpi/requests.c',
   'record/mpi/wrappers.c',
   'record/sampling/other_signals.c',
   'record/sampling/sample_file.c',
@@ -119,10 +127,6 @@ recorder_sources = unwinder_sources + files(
   'record/threads/waiters.c',
   'record/threads/waits.c',
 )
-if has_mpi
-  recorder_sources += files('record/mpi/awaits.c', 'record/mpi/comms.c', 'record/mpi/data_flow.c',
-    'record/mpi/epochs.c', 'record/mpi/operations.c', 'record/mpi/parts.c', 'record/mpi/requests.c')
-endif
 if has_ompt
   recorder_sources += files('record/openmp/kmp.c', 'record/openmp/ompt.c')
 endif

@@ -11,7 +11,7 @@ class OtterGraph(MesonPackage):
     variant("libarchive", default=True, description="Read tar and zip files")
     variant("explore", default=True, when="+graphviz", description="Build otter-graph explore")
     variant("recorder", default=False, description="Build the tool of otter-graph record")
-    variant("mpi", default=False, description="Build otter-graph-mpi, and record messages")
+    variant("mpi", default=False, description="Build otter-graph-mpi")
 
     depends_on("c", type="build")
     depends_on("meson@0.63:", type="build")

@@ -21,6 +21,8 @@ og_exit og_scale_command(int argc, char **argv);
 og_exit og_record_command(int argc, char **argv);
 /* record --finish */
 og_exit og_finish_recording(const char *folder);
+/* record --add-mpi */
+og_exit og_add_mpi(const char *compiler);
 
 /* One line that starts with the program's name, made safe for a terminal. */
 OG_PRINTF(2, 3) void og_put_message(og_writer *out, const char *format, ...);

@@ -10,6 +10,7 @@ command_sources = files(
   'messages.c',
   'options.c',
   'own_cores.c',
+  'record/add_mpi.c',
   'record/finishing.c',
   'record/heartbeat.c',
   'record/launch.c',
@@ -23,4 +24,10 @@ command_sources = files(
   'scale/scale.c',
   'stats.c',
   'validate.c',
+)
+command_sources += custom_target('mpi-probe',
+  input: 'record/mpi_probe.c.in',
+  output: 'mpi_probe.c',
+  command: [find_program('../../scripts/embed'), '@INPUT@'],
+  capture: true,
 )

@@ -1,6 +1,7 @@
 cluster_sources = files('main.c', 'runner.c', 'world.c')
 
 # Open MPI's compiler and those of the MPICH family all answer -show.
+mpicc = find_program(get_option('mpicc'), required: get_option('mpi'))
 mpi_compile_args = []
 mpi_link_args = []
 mpi_rpath = rpath

@@ -1,6 +1,5 @@
 """Edges of recorded MPI calls lead only where data flows."""
 import collections
-import os
 import pathlib
 import re
 import shutil
@@ -9,8 +8,8 @@ import subprocess
 import pytest
 
 import ranks
-from recording import LIBRARY, PROGRAMS, caveats_of, marked, stats_of, warnings_of
-from tool import COMMAND, IS_SANITIZED, PROJECT, TRACES, graph_of
+from recording import PROGRAMS, caveats_of, marked, stats_of, warnings_of
+from tool import COMMAND, IS_SANITIZED, TRACES, graph_of
 
 SOURCE = PROGRAMS / "flows.c"
 OF_MPI_3 = ["empty", "uneven", "sparse", "neighbours", "persistent", "fences"]
@@ -91,18 +90,9 @@ def test_a_stored_recording_of_all_these_calls_keeps_its_edges():
     assert (edges["message"], edges["arrive"], edges["collective"]) == (25, 75, 115)
 
 
-def command_for_mpich():
-    """A copy of the command, beside a recorder that is built for MPICH."""
-    library = os.path.basename(LIBRARY)
-    subprocess.run(["meson", "setup", "for-mpich", PROJECT, "--buildtype=plain", "-Dtests=disabled",
-                    "-Dmpicc=mpicc.mpich"], check=True, capture_output=True)
-    subprocess.run(["ninja", "-C", "for-mpich", library], check=True, capture_output=True)
-    return shutil.copy(COMMAND, "for-mpich")
-
-
 @pytest.mark.skipif(IS_SANITIZED, reason="it tests the recorder, which no build sanitizes")
 def test_the_calls_of_mpi_4_get_their_edges_with_mpich():
-    record = [command_for_mpich(), "record", "-o", "trace", "--"]
+    record = [COMMAND, "record", "-o", "trace", "--"]
     program = ranks.build(SOURCE, compiler="mpicc.mpich")
     cases = [*OF_MPI_3, "both_ways", "partitioned", "session"]
     ranks.launch(4, *record, program, *cases, launcher="mpirun.mpich")

@@ -16,6 +16,7 @@ from tool import COMMAND, PROJECT, graph_of, nodes, run
 
 SOURCE = PROGRAMS / "ranks.c"
 HYBRID = PROJECT / "data" / "examples" / "late-sender.c"
+with_both_mpis = pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
 
 
 def line_of(node):
@@ -53,10 +54,11 @@ def printed_lines(done):
     ("collectives", {}, 0, 10),
     ("errors", {}, 0, 1),
 ])
-def test_each_message_joins_its_own_two_lines(case, messages, rendezvous, collectives):
-    program = ranks.build(SOURCE)
-    assert printed_lines(ranks.record(4, program, case)) == \
-        printed_lines(ranks.launch(4, program, case))
+@with_both_mpis
+def test_each_message_joins_its_own_two_lines(case, messages, rendezvous, collectives, mpi):
+    program = ranks.build(SOURCE, compiler=f"mpicc.{mpi}")
+    assert printed_lines(ranks.record(4, program, case, launcher=f"mpirun.{mpi}")) == \
+        printed_lines(ranks.launch(4, program, case, launcher=f"mpirun.{mpi}"))
     graph = graph_of("trace", "--plain")
     assert named_messages(graph, SOURCE) == messages
     assert len(edges_of(graph, "rendezvous")) == rendezvous
@@ -88,9 +90,11 @@ def test_a_broadcast_across_an_intercommunicator_reaches_only_the_other_side():
 
 
 @pytest.mark.parametrize("binding, level", [("HEADER", "-O2"), ("MODULE", "-O0"), ("F08", "-O2")])
-def test_fortran_calls_have_their_lines_and_the_names_of_c(binding, level):
+@with_both_mpis
+def test_fortran_calls_have_their_lines_and_the_names_of_c(binding, level, mpi):
     source = PROGRAMS / "ranks.F90"
-    done = ranks.record(3, ranks.build(source, f"-D{binding}", level, compiler="mpif90.openmpi"))
+    program = ranks.build(source, f"-D{binding}", level, compiler=f"mpif90.{mpi}")
+    done = ranks.record(3, program, launcher=f"mpirun.{mpi}")
     assert printed_lines(done) == ["total 3"] * 3
     graph = graph_of("trace", "--plain")
     assert named_messages(graph, source) == dict(first=9, later=6, once=3, last=3)
@@ -168,23 +172,13 @@ def test_record_may_stand_before_the_launcher_and_see_two_launches():
     assert networkx.number_weakly_connected_components(graph_of("trace", "--plain")) == 2
 
 
-def test_an_mpi_that_is_opened_late_is_recorded():
-    ranks.build(SOURCE, "-shared", "-fPIC", output="library.so")
+@with_both_mpis
+def test_an_mpi_that_is_opened_late_is_recorded(mpi):
+    ranks.build(SOURCE, "-shared", "-fPIC", compiler=f"mpicc.{mpi}", output="library.so")
     script = ("import ctypes; words = (ctypes.c_char_p * 3)(b'x', b'comms');"
               "ctypes.CDLL('./library.so').main(2, words)")
-    ranks.record(4, "python3", "-c", script)
+    ranks.record(4, "python3", "-c", script, launcher=f"mpirun.{mpi}")
     assert named_messages(graph_of("trace", "--plain"), SOURCE) == dict(half=2, copy=2, late=2)
-
-
-def test_a_program_on_another_mpi_runs_unharmed_with_a_message():
-    program = ranks.build(SOURCE, compiler="mpicc.mpich")
-    done = ranks.record(4, program, "blocking", launcher="mpirun.mpich")
-    alone = ranks.launch(4, program, "blocking", launcher="mpirun.mpich")
-    assert printed_lines(done) == printed_lines(alone)
-    assert done.stderr.count("runs on MPICH, and the recorder is built for Open MPI") == 1
-    stats = stats_of()
-    assert stats["mpi_ns"] > 0 and stats["messages"] == 0 and stats["lacks_edges"]
-    assert "no messages are recorded" in caveats_of(stats)[0]
 
 
 def test_a_stand_in_for_mpi_is_left_alone():

@@ -199,7 +199,8 @@ static void collectives(void)
     MPI_Barrier(WORLD);
     MPI_Wait(&request, IGNORE);
     int *exposed = NULL;
-    MPI_Win_allocate(sizeof got, sizeof got, MPI_INFO_NULL, WORLD, &exposed, &window);
+    /* MPICH 4.0 misplaces windows that are not a multiple of 16 bytes. */
+    MPI_Win_allocate(16, sizeof got, MPI_INFO_NULL, WORLD, &exposed, &window);
     MPI_Win_fence(0, window);
     MPI_Put(&got, 1, MPI_INT, (rank + 1) % 4, 0, 1, MPI_INT, window);
     MPI_Win_fence(0, window);

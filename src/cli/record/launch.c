@@ -37,8 +37,8 @@ typedef struct {
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 static volatile pid_t program;
 
-/* Beside the command in a build folder, or where it is installed. NULL if it is in neither. */
-static char *find_recorder(void)
+/* It lies beside the command in a build folder, or where it is installed. */
+char *og_find_recorder(void)
 {
     static const char *const places[] = {".", OG_LIBRARIES_FROM_COMMANDS};
     char *self = realpath("/proc/self/exe", NULL);
@@ -274,7 +274,7 @@ static bool run_program(og_launch *launch, mailbox *box, char **words)
 bool og_launch_program(og_launch *launch, const char *folder, char **words)
 {
     *launch = (og_launch){0};
-    char *recorder = make_loadable(find_recorder());
+    char *recorder = make_loadable(og_find_recorder());
     if (!recorder)
         return false;
     set_environment(recorder, folder);

@@ -12,6 +12,8 @@ typedef struct {
     og_process_table table; /* the program is its first process */
 } og_launch;
 
+/* The real path of the recorder; or NULL, after a message. The caller frees it. */
+char *og_find_recorder(void);
 /* False, after a message, if nothing was started. Free the launch either way. */
 OG_MUST_CHECK bool og_launch_program(og_launch *launch, const char *folder, char **words);
 void og_launch_free(og_launch *launch);

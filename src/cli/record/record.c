@@ -183,7 +183,7 @@ static bool takes_next_word(const char *option)
 {
     return strcmp(option, "-o") == 0 || strcmp(option, "--output") == 0 ||
            strcmp(option, "--finish") == 0 || strcmp(option, "--max-size") == 0 ||
-           strcmp(option, "--sample-rate") == 0;
+           strcmp(option, "--sample-rate") == 0 || strcmp(option, "--add-mpi") == 0;
 }
 
 og_exit og_record_command(int argc, char **argv)
@@ -197,6 +197,7 @@ og_exit og_record_command(int argc, char **argv)
     const char *max_size = NULL;
     const char *sample_rate = NULL;
     const char *finish = NULL;
+    const char *add_mpi = NULL;
     const og_option options[] = {
         {"output", 'o', "DIR", "write into DIR, which must be new or empty", .read = og_read_text,
          &output},
@@ -206,12 +207,18 @@ og_exit og_record_command(int argc, char **argv)
          .read = og_read_text, &sample_rate},
         {"finish", 0, "DIR", "only turn what a killed job left in DIR into OTF2",
          .read = og_read_text, &finish},
+        {"add-mpi", 0, "MPICC", "only learn an unknown MPI from its compiler", .read = og_read_text,
+         &add_mpi},
         {0},
     };
     og_operands operands;
     og_exit status = OG_EXIT_DONE;
     if (!og_parse_options(&command, options, NULL, own, argv, &operands, &status))
         return status;
+    if (add_mpi && (words[0] || own > 3))
+        return og_trouble("--add-mpi takes a compiler, and no other option and no program");
+    if (add_mpi)
+        return og_add_mpi(add_mpi);
     if (finish && (words[0] || output || max_size || sample_rate))
         return og_trouble("--finish takes a folder, and no other option and no program");
     if (finish)

@@ -293,8 +293,8 @@ static void report(void *state, og_model *model, og_diagnosis *diagnosis)
         totals->links / NEGLIGIBLE_SHARE;
     if (model->outline.has_no_mpi_recording) {
         model->lacks_links = true;
-        og_add_caveat(diagnosis, "a lower bound: no messages are recorded, as the recorder was "
-                                 "not built for this MPI or saw no MPI_Init");
+        og_add_caveat(diagnosis, "a lower bound: no messages are recorded, as the recorder did "
+                                 "not know this MPI (see record --add-mpi) or saw no MPI_Init");
         return;
     }
     if (check_ranks(&model->outline, diagnosis)) {

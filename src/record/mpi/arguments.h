@@ -1,4 +1,4 @@
-/* Reads the arguments of a call of the MPI that the recorder is built for. */
+/* Reads the arguments of a call of an MPI that the recorder knows. */
 #pragma once
 
 #include "record/mpi/call.h"
@@ -27,30 +27,36 @@ static inline uint64_t og_count_at(const og_mpi_call *call, size_t position)
 }
 
 /* The type of no elements may be invalid, and is left alone. */
-static inline uint64_t og_bytes_of(uint64_t count, MPI_Datatype type)
+static inline uint64_t og_bytes_of(uint64_t count, og_handle type)
 {
-    MPI_Count size = 0;
+    int64_t size = 0;
     if (count)
         OG_PMPI(Type_size_x)(type, &size);
     return count * (uint64_t)size;
 }
 
-static inline MPI_Comm og_comm_at(const og_mpi_call *call, size_t position)
+static inline og_handle og_handle_at(const og_mpi_call *call, size_t position)
 {
-    return (MPI_Comm)call->words[position];
+    return og_handle_in(call->words[position]);
+}
+
+/* The handle that an argument points to. */
+static inline og_handle og_handle_behind(const og_mpi_call *call, size_t position)
+{
+    return og_load_handle((const void *)call->words[position], 0);
 }
 
 /* These two are for a receive, as the journal has them. */
 static inline uint32_t og_source_at(const og_mpi_call *call, size_t position)
 {
     const int source = og_int_at(call, position);
-    return source == MPI_ANY_SOURCE ? OG_WILDCARD : (uint32_t)source;
+    return source == og_abi.any_source ? OG_WILDCARD : (uint32_t)source;
 }
 
 static inline uint32_t og_tag_at(const og_mpi_call *call, size_t position)
 {
     const int tag = og_int_at(call, position);
-    return tag == MPI_ANY_TAG ? OG_WILDCARD : (uint32_t)tag;
+    return tag == og_abi.any_tag ? OG_WILDCARD : (uint32_t)tag;
 }
 
 /* As OTF2 has it. Among neighbours, each pair has its own amount of data, which is mostly none. */
@@ -66,7 +72,7 @@ static inline uint32_t og_root_of(const og_mpi_call *call)
     if (!call->signature->has_root)
         return OTF2_COLLECTIVE_ROOT_NONE;
     const int given = og_int_at(call, call->signature->comm - 1U);
-    if (given == MPI_ROOT)
+    if (given == og_abi.root)
         return OTF2_COLLECTIVE_ROOT_SELF;
-    return given == MPI_PROC_NULL ? OTF2_COLLECTIVE_ROOT_THIS_GROUP : (uint32_t)given;
+    return given == og_abi.proc_null ? OTF2_COLLECTIVE_ROOT_THIS_GROUP : (uint32_t)given;
 }

@@ -2,19 +2,15 @@
 
 #include "record/mpi/comms.h"
 
-static MPI_Comm world;
-static MPI_Request no_request;
 static unsigned thread_flag;
 
 void og_prepare_awaits(const og_mpi_call *call)
 {
-    int level = MPI_THREAD_MULTIPLE;
+    int level = og_abi.thread_multiple;
     if (call->signature->role == OG_INITS)
         OG_PMPI(Query_thread)(&level);
-    if (level == MPI_THREAD_MULTIPLE)
+    if (level == og_abi.thread_multiple)
         thread_flag = OG_OTHERS_MAY_CALL;
-    world = MPI_COMM_WORLD;
-    no_request = MPI_REQUEST_NULL;
 }
 
 static void write_await(const og_mpi_call *call, const og_request *of, unsigned awaited)
@@ -48,15 +44,15 @@ void og_note_posted(const og_mpi_call *call, const og_request *request)
     write_await(call, request, kind_of(request) | OG_IS_ONLY_POSTED);
 }
 
-void og_await_requests(const og_mpi_call *call, const MPI_Request *handles, int count)
+void og_await_requests(const og_mpi_call *call, const og_handle *handles, int count)
 {
     const og_mpi_role role = call->signature->role;
     if (role < OG_GETS_STATUS)
         return;
     for (int i = 0; i < count; i++) {
-        if (handles[i] == no_request)
+        if (handles[i] == og_abi.request_null)
             continue;
-        const og_request request = og_find_request((og_word)handles[i]);
+        const og_request request = og_find_request(handles[i]);
         const unsigned any_flag = role == OG_COMPLETES_ALL ? 0 : OG_ANY_ONE_SUFFICES;
         if (request.id || !request.is_persistent)
             write_await(call, &request, kind_of(&request) | any_flag);
@@ -70,20 +66,20 @@ void og_await_requests(const og_mpi_call *call, const MPI_Request *handles, int 
     }
 }
 
-static uint32_t number_if_valid(og_mpi_call *call, MPI_Comm comm)
+static uint32_t number_if_valid(og_mpi_call *call, og_handle comm)
 {
-    if (!og_is_valid_handle((og_word)comm))
+    if (!og_is_valid_handle(comm))
         return OG_NONE;
     call->comm_number = og_number_comm(call, comm);
-    call->comm = (og_word)comm;
+    call->comm = comm;
     return call->comm_number;
 }
 
 static void await_message(og_mpi_call *call, size_t peer, size_t comm, og_awaited kind)
 {
-    if (og_int_at(call, peer) != MPI_PROC_NULL)
+    if (og_int_at(call, peer) != og_abi.proc_null)
         write_await(call,
-                    &(og_request){.comm = number_if_valid(call, og_comm_at(call, comm)),
+                    &(og_request){.comm = number_if_valid(call, og_handle_at(call, comm)),
                                   og_source_at(call, peer),
                                   og_tag_at(call, peer + 1)},
                     kind);
@@ -114,23 +110,24 @@ void og_await_arguments(og_mpi_call *call)
         await_message(call, signature->source, signature->comm, OG_AWAITS_RECEIVE);
         break;
     case OG_IS_COLLECTIVE:
-        await_collective(call, number_if_valid(call, og_comm_at(call, signature->comm)),
+        await_collective(call, number_if_valid(call, og_handle_at(call, signature->comm)),
                          og_operation_of(call));
         break;
     case OG_DUPLICATES_COMM:
     case OG_SPLITS_COMM:
     case OG_MAKES_INTERCOMM:
     case OG_MAKES_WINDOW:
-        await_collective(call, number_if_valid(call, og_comm_at(call, signature->comm)),
+        await_collective(call, number_if_valid(call, og_handle_at(call, signature->comm)),
                          OTF2_COLLECTIVE_OP_CREATE_HANDLE);
         break;
     case OG_FENCES:
-        if (og_is_valid_handle((og_word)(MPI_Win)call->words[1]))
-            await_collective(call, og_number_window(call, (MPI_Win)call->words[1]),
+        if (og_is_valid_handle(og_handle_at(call, 1)))
+            await_collective(call, og_number_window(call, og_handle_at(call, 1)),
                              OTF2_COLLECTIVE_OP_BARRIER);
         break;
     case OG_FINALIZES:
-        write_await(call, &(og_request){.comm = number_if_valid(call, world)}, OG_AWAITS_FINALIZE);
+        write_await(call, &(og_request){.comm = number_if_valid(call, og_abi.comm_world)},
+                    OG_AWAITS_FINALIZE);
         break;
     default:
         break;

@@ -1,6 +1,6 @@
 /* An MPI call in progress. Nothing here depends on which MPI it is, so the time in calls is
- * recorded with any MPI. Messages and collectives are recorded only with the MPI that the recorder
- * is built for. */
+ * recorded with any MPI. Messages and collectives are recorded only with an MPI whose binary
+ * interface the recorder knows. */
 #pragma once
 
 #include "record/openmp/wrapper.h"
@@ -80,8 +80,7 @@ typedef struct {
 /* Makes the real call with the present arguments, and returns its error code. The journal then has
  * the call's beginning, so the caller can write the call's operations. */
 int og_make_mpi_call(og_mpi_call *call);
-/* Makes the call, and records its operations too. Only for the MPI that the recorder is built
- * for. */
+/* Makes the call, and records its operations too. Only for an MPI that the recorder knows. */
 int og_record_mpi_operations(og_mpi_call *call);
 
 static inline bool og_is_failed_poll(const og_mpi_call *call)

@@ -3,6 +3,7 @@
 #include "record/mpi/comms.h"
 
 #include "base/hash.h"
+#include "record/mpi/arguments.h"
 
 #include <pthread.h>
 
@@ -33,48 +34,47 @@ static tally *tallies[TALLY_LISTS];
 static uint32_t numbered_count;
 static atomic_bool has_attributes;
 static int comm_attribute, window_attribute;
-static MPI_Comm world, no_comm;
 static identity launch = {.number = OG_NONE}; /* MPI_COMM_WORLD's, even if there is none */
 static bool is_initialised;
 
 /* Each of these has its own way to the processes of the launch. */
-static og_word sessions[MAX_SESSIONS];
+static og_handle sessions[MAX_SESSIONS];
 static size_t session_count;
 
 /* A handle takes one of a few neighbouring slots. If all are taken, it ousts another handle until
  * that one's next successful use. With a single slot each, some of a large job's ranks would lose
  * the communicator that they hang in. */
-static _Atomic og_word valid_handles[HANDLE_SLOTS + SLOTS_OF_HANDLE];
+static _Atomic og_handle valid_handles[HANDLE_SLOTS + SLOTS_OF_HANDLE];
 
-static _Atomic og_word *slots_of(og_word handle)
+static _Atomic og_handle *slots_of(og_handle handle)
 {
     return &valid_handles[og_hash(0, handle) % HANDLE_SLOTS];
 }
 
-bool og_is_valid_handle(og_word handle)
+bool og_is_valid_handle(og_handle handle)
 {
-    const _Atomic og_word *slots = slots_of(handle);
+    const _Atomic og_handle *slots = slots_of(handle);
     for (size_t i = 0; i < SLOTS_OF_HANDLE && handle; i++)
         if (atomic_load_explicit(&slots[i], memory_order_relaxed) == handle)
             return true;
     return false;
 }
 
-void og_note_valid_handle(og_word handle)
+void og_note_valid_handle(og_handle handle)
 {
     if (og_is_valid_handle(handle))
         return;
-    _Atomic og_word *slots = slots_of(handle);
+    _Atomic og_handle *slots = slots_of(handle);
     for (size_t i = 0; i < SLOTS_OF_HANDLE; i++)
-        if (atomic_compare_exchange_strong(&slots[i], &(og_word){0}, handle))
+        if (atomic_compare_exchange_strong(&slots[i], &(og_handle){0}, handle))
             return;
     atomic_store_explicit(slots, handle, memory_order_relaxed);
 }
 
-static void forget_handle(og_word handle)
+static void forget_handle(og_handle handle)
 {
     for (size_t i = 0; i < SLOTS_OF_HANDLE; i++)
-        atomic_compare_exchange_strong(&slots_of(handle)[i], &(og_word){handle}, 0);
+        atomic_compare_exchange_strong(&slots_of(handle)[i], &(og_handle){handle}, 0);
 }
 
 static identity *new_identity(uint64_t key, og_comm_kind kind, int rank, int size)
@@ -94,7 +94,7 @@ static identity *child_of(const identity *parent, uint64_t number)
 /* The attribute's copy callback. The result of MPI_Comm_idup may not be touched until it is
  * complete, but this callback can name it in time. MPI also calls it for internal copies and for
  * MPI_Comm_create_group, in which not all members take part. */
-static int copy_identity(MPI_Comm comm, int attribute, void *state, void *old, void *copy, int *has)
+static int copy_identity(og_word comm, int attribute, void *state, void *old, void *copy, int *has)
 {
     (void)comm, (void)attribute, (void)state;
     identity *parent = old;
@@ -103,34 +103,34 @@ static int copy_identity(MPI_Comm comm, int attribute, void *state, void *old, v
         child = child_of(parent, 2 * ++parent->copies);
     *(identity **)copy = child;
     *has = child != NULL;
-    return MPI_SUCCESS;
+    return OG_MPI_SUCCESS;
 }
 
-static int free_identity(MPI_Comm comm, int attribute, void *value, void *state)
+static int free_identity(og_word comm, int attribute, void *value, void *state)
 {
     (void)attribute, (void)state;
-    forget_handle((og_word)comm);
+    forget_handle(og_handle_in(comm));
     if (value != &launch)
         free(value);
-    return MPI_SUCCESS;
+    return OG_MPI_SUCCESS;
 }
 
-static int copy_nothing(MPI_Win window, int attribute, void *state, void *old, void *copy, int *has)
+static int copy_nothing(og_word window, int attribute, void *state, void *old, void *copy, int *has)
 {
     (void)window, (void)attribute, (void)state, (void)old, (void)copy;
     *has = false;
-    return MPI_SUCCESS;
+    return OG_MPI_SUCCESS;
 }
 
-static int free_window_identity(MPI_Win window, int attribute, void *value, void *state)
+static int free_window_identity(og_word window, int attribute, void *value, void *state)
 {
     (void)attribute, (void)state;
-    forget_handle((og_word)window);
+    forget_handle(og_handle_in(window));
     free(value);
-    return MPI_SUCCESS;
+    return OG_MPI_SUCCESS;
 }
 
-int *og_ranks_within(MPI_Group group, MPI_Group whole, int *size)
+int *og_ranks_within(og_handle group, og_handle whole, int *size)
 {
     OG_PMPI(Group_size)(group, size);
     int *ranks = og_mpi_alloc(2 * (size_t)*size, sizeof *ranks);
@@ -144,32 +144,28 @@ int *og_ranks_within(MPI_Group group, MPI_Group whole, int *size)
 }
 
 /* All processes of the launch. The caller frees the group. */
-static MPI_Group group_of_world(void)
+static og_handle group_of_world(void)
 {
-    MPI_Group all;
-#ifdef MPI_SESSION_NULL
-    if (!is_initialised) {
-        pthread_mutex_lock(&lock);
-        OG_PMPI(Group_from_session_pset)((MPI_Session)sessions[0], "mpi://WORLD", &all);
-        pthread_mutex_unlock(&lock);
-        return all;
-    }
-#endif
-    OG_PMPI(Comm_group)(world, &all);
-    return all;
+    if (is_initialised)
+        return og_group_of(OG_PMPI(Comm_group), og_abi.comm_world);
+    og_stored_handle all = {0};
+    pthread_mutex_lock(&lock);
+    OG_PMPI(Group_from_session_pset)(sessions[0], "mpi://WORLD", &all);
+    pthread_mutex_unlock(&lock);
+    return og_load_handle(&all, 0);
 }
 
 /* A hash of the members' ranks in the launch, in their order. Frees the group. */
-static uint64_t hash_members(MPI_Group group, int *size)
+static uint64_t hash_members(og_handle group, int *size)
 {
-    MPI_Group all = group_of_world();
+    const og_handle all = group_of_world();
     uint64_t hash = 0;
     int *ranks = og_ranks_within(group, all, size);
     for (int i = 0; i < *size; i++)
         hash = og_hash(hash, (uint64_t)ranks[i] + 1);
     free(ranks);
-    OG_PMPI(Group_free)(&all);
-    OG_PMPI(Group_free)(&group);
+    og_free_group(all);
+    og_free_group(group);
     return hash;
 }
 
@@ -194,20 +190,18 @@ static uint64_t count_earlier(uint64_t hash)
     return count;
 }
 
-static identity *identify(MPI_Comm comm, uint64_t parent_key)
+static identity *identify(og_handle comm, uint64_t parent_key)
 {
     int rank = 0;
     int sizes[2] = {0, 0};
     int is_inter = false;
-    MPI_Group group;
     OG_PMPI(Comm_rank)(comm, &rank);
     OG_PMPI(Comm_test_inter)(comm, &is_inter);
-    OG_PMPI(Comm_group)(comm, &group);
-    uint64_t members = hash_members(group, &sizes[0]);
+    uint64_t members = hash_members(og_group_of(OG_PMPI(Comm_group), comm), &sizes[0]);
     og_comm_kind kind = OG_COMM_INTRA;
     if (is_inter) {
-        OG_PMPI(Comm_remote_group)(comm, &group);
-        const uint64_t others = hash_members(group, &sizes[1]);
+        const uint64_t others =
+            hash_members(og_group_of(OG_PMPI(Comm_remote_group), comm), &sizes[1]);
         kind = members > others ? OG_COMM_SECOND_SIDE : OG_COMM_FIRST_SIDE;
         members = og_hash(OG_MIN(members, others), OG_MAX(members, others));
     }
@@ -221,7 +215,7 @@ static identity *identify(MPI_Comm comm, uint64_t parent_key)
 
 /* A communicator that no wrapped call has made, such as MPI_COMM_SELF, gets its key at its first
  * use. */
-static identity *identity_of(MPI_Comm comm)
+static identity *identity_of(og_handle comm)
 {
     identity *known = NULL;
     int has = false;
@@ -259,22 +253,17 @@ static void make_attributes(void)
     pthread_mutex_unlock(&lock);
 }
 
-static og_word session_at(const og_mpi_call *call, size_t position)
+static og_handle session_at(const og_mpi_call *call, size_t position)
 {
-#ifdef MPI_SESSION_NULL
-    if (call->words[position])
-        return (og_word) * (const MPI_Session *)call->words[position];
-#endif
-    (void)call, (void)position;
-    return 0;
+    return call->words[position] ? og_handle_behind(call, position) : 0;
 }
 
 static void name_launch(const og_mpi_call *call)
 {
-    MPI_Group all = group_of_world();
+    const og_handle all = group_of_world();
     OG_PMPI(Group_rank)(all, &launch.rank);
     OG_PMPI(Group_size)(all, &launch.size);
-    OG_PMPI(Group_free)(&all);
+    og_free_group(all);
     /* The key depends only on the size. The reader tells several launches of one size apart. */
     launch.key = og_hash(0, (uint64_t)launch.size);
     launch.kind = OG_COMM_WORLD;
@@ -286,8 +275,6 @@ static void name_launch(const og_mpi_call *call)
 void og_name_world(const og_mpi_call *call)
 {
     const bool has_comm = call->signature->role == OG_INITS;
-    world = MPI_COMM_WORLD;
-    no_comm = MPI_COMM_NULL;
     pthread_mutex_lock(&lock);
     is_initialised |= has_comm;
     if (!has_comm && session_count < MAX_SESSIONS)
@@ -298,8 +285,8 @@ void og_name_world(const og_mpi_call *call)
     if (!has_comm)
         return;
     make_attributes();
-    OG_PMPI(Comm_set_attr)(world, comm_attribute, &launch);
-    og_note_valid_handle((og_word)world);
+    OG_PMPI(Comm_set_attr)(og_abi.comm_world, comm_attribute, &launch);
+    og_note_valid_handle(og_abi.comm_world);
 }
 
 void og_leave_world(const og_mpi_call *call)
@@ -315,55 +302,55 @@ void og_leave_world(const og_mpi_call *call)
     pthread_mutex_unlock(&lock);
 }
 
-void og_name_comm(MPI_Comm made, const MPI_Comm *parent)
+void og_name_comm(og_handle made, const og_handle *parent)
 {
-    if (!has_attributes || made == no_comm)
+    if (!has_attributes || made == og_abi.comm_null)
         return;
     const identity *origin = parent ? identity_of(*parent) : &launch;
     if (origin && identify(made, origin->key))
-        og_note_valid_handle((og_word)made);
+        og_note_valid_handle(made);
 }
 
 /* Threads may make communicators of one group at the same time, if their tags differ. */
-void og_name_session_comm(MPI_Comm made, const char *tag)
+void og_name_session_comm(og_handle made, const char *tag)
 {
-    if ((!is_initialised && !session_count) || made == no_comm)
+    if ((!is_initialised && !session_count) || made == og_abi.comm_null)
         return;
     uint64_t key = launch.key;
     for (; tag && *tag; tag++)
         key = og_hash(key, (uint8_t)*tag);
     make_attributes();
     if (identify(made, key))
-        og_note_valid_handle((og_word)made);
+        og_note_valid_handle(made);
 }
 
-void og_expect_copy(MPI_Comm parent)
+void og_expect_copy(og_handle parent)
 {
-    identity *origin = parent != no_comm ? identity_of(parent) : NULL;
+    identity *origin = parent != og_abi.comm_null ? identity_of(parent) : NULL;
     if (origin)
         origin->copies_due++;
 }
 
-void og_name_window(MPI_Win made, MPI_Comm parent)
+void og_name_window(og_handle made, og_handle parent)
 {
     identity *origin = identity_of(parent);
     if (!origin)
         return;
     OG_PMPI(Win_set_attr)(made, window_attribute, child_of(origin, 2 * ++origin->windows + 1));
-    og_note_valid_handle((og_word)made);
+    og_note_valid_handle(made);
 }
 
-uint32_t og_number_comm(const og_mpi_call *call, MPI_Comm comm)
+uint32_t og_number_comm(const og_mpi_call *call, og_handle comm)
 {
-    if ((og_word)comm == call->comm && call->comm)
+    if (comm == call->comm && call->comm)
         return call->comm_number;
     const uint32_t number = number_of(call, identity_of(comm));
     if (number != OG_NONE)
-        og_note_valid_handle((og_word)comm);
+        og_note_valid_handle(comm);
     return number;
 }
 
-uint32_t og_number_window(const og_mpi_call *call, MPI_Win window)
+uint32_t og_number_window(const og_mpi_call *call, og_handle window)
 {
     identity *known = NULL;
     int has = false;
@@ -404,13 +391,13 @@ static uint32_t number_private_copy(const og_mpi_call *call, const identity *par
     return number;
 }
 
-uint32_t og_number_persistent(const og_mpi_call *call, MPI_Comm comm)
+uint32_t og_number_persistent(const og_mpi_call *call, og_handle comm)
 {
     const identity *parent = identity_of(comm);
     return parent ? number_private_copy(call, parent, UINT64_MAX, false) : OG_NONE;
 }
 
-uint32_t og_number_partitioned(const og_mpi_call *call, MPI_Comm comm, bool is_send, uint32_t peer,
+uint32_t og_number_partitioned(const og_mpi_call *call, og_handle comm, bool is_send, uint32_t peer,
                                uint32_t tag)
 {
     const identity *parent = identity_of(comm);

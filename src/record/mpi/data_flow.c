@@ -49,7 +49,7 @@ static uint64_t count_of_block(const og_mpi_call *call, buffer of, int block)
     if (of.layout < COUNT_FOR_EACH)
         return og_count_at(call, of.count);
     if (call->signature->has_large_counts)
-        return (uint64_t)((const MPI_Count *)call->words[of.count])[block];
+        return (uint64_t)((const int64_t *)call->words[of.count])[block];
     return (uint64_t)((const int *)call->words[of.count])[block];
 }
 
@@ -57,13 +57,13 @@ static uint64_t bytes_of_block(const og_mpi_call *call, buffer of, int block)
 {
     const uint64_t count = count_of_block(call, of, block);
     if (count && of.layout == TYPE_FOR_EACH)
-        return og_bytes_of(count, ((const MPI_Datatype *)call->words[of.type])[block]);
-    return og_bytes_of(count, (MPI_Datatype)call->words[of.type]);
+        return og_bytes_of(count, og_load_handle((const void *)call->words[of.type], block));
+    return og_bytes_of(count, og_handle_at(call, of.type));
 }
 
 static bool is_absent(peers all, int block)
 {
-    return all.ranks && all.ranks[block] == MPI_PROC_NULL;
+    return all.ranks && all.ranks[block] == og_abi.proc_null;
 }
 
 static uint64_t total_of(const og_mpi_call *call, buffer of, peers all)
@@ -77,7 +77,7 @@ static uint64_t total_of(const og_mpi_call *call, buffer of, peers all)
         if (!is_absent(all, i))
             sum += of.layout == TYPE_FOR_EACH ? bytes_of_block(call, of, i)
                                               : count_of_block(call, of, i);
-    return of.layout == TYPE_FOR_EACH ? sum : og_bytes_of(sum, (MPI_Datatype)call->words[of.type]);
+    return of.layout == TYPE_FOR_EACH ? sum : og_bytes_of(sum, og_handle_at(call, of.type));
 }
 
 static bool has_data(const og_mpi_call *call, buffer of, int block)
@@ -104,16 +104,16 @@ static void list_sources(og_data_flow *flow, const og_mpi_call *call, buffer in,
 }
 
 /* Returns the memory of both lists, for the caller to free. */
-static int *find_neighbours(MPI_Comm comm, int rank, peers *from, peers *to)
+static int *find_neighbours(og_handle comm, int rank, peers *from, peers *to)
 {
-    int topology = MPI_UNDEFINED;
+    int topology = -1;
     int is_weighted = false;
     OG_PMPI(Topo_test)(comm, &topology);
-    if (topology == MPI_DIST_GRAPH) {
+    if (topology == og_abi.dist_graph) {
         OG_PMPI(Dist_graph_neighbors_count)(comm, &from->count, &to->count, &is_weighted);
-    } else if (topology == MPI_GRAPH) {
+    } else if (topology == og_abi.graph) {
         OG_PMPI(Graph_neighbors_count)(comm, rank, &from->count);
-    } else if (topology == MPI_CART) {
+    } else if (topology == og_abi.cart) {
         OG_PMPI(Cartdim_get)(comm, &from->count);
         from->count *= 2;
     }
@@ -122,15 +122,15 @@ static int *find_neighbours(MPI_Comm comm, int rank, peers *from, peers *to)
     from->ranks = ranks;
     if (!ranks) {
         *from = *to = (peers){0};
-    } else if (topology == MPI_DIST_GRAPH) {
+    } else if (topology == og_abi.dist_graph) {
         int *weights = ranks + both;
         OG_PMPI(Dist_graph_neighbors)
         (comm, from->count, ranks, weights, to->count, ranks + from->count, weights + from->count);
         to->ranks = ranks + from->count;
     } else {
-        if (topology == MPI_GRAPH)
+        if (topology == og_abi.graph)
             OG_PMPI(Graph_neighbors)(comm, rank, from->count, ranks);
-        for (int i = 0; topology == MPI_CART && i < from->count; i += 2)
+        for (int i = 0; topology == og_abi.cart && i < from->count; i += 2)
             OG_PMPI(Cart_shift)(comm, i / 2, 1, &ranks[i], &ranks[i + 1]);
         *to = *from;
     }
@@ -141,7 +141,7 @@ static int *find_neighbours(MPI_Comm comm, int rank, peers *from, peers *to)
 typedef struct {
     const og_mpi_call *call;
     buffer out, in;
-    MPI_Comm comm;
+    og_handle comm;
     int rank, is_inter;
     peers all; /* the other group, in an inter-communicator */
 } member;
@@ -162,8 +162,7 @@ static og_data_flow flow_among_neighbours(const member *self)
 /* A reduction has one count for both buffers. Any other buffer comes just before its own count. */
 static bool is_in_place(const member *self, buffer of)
 {
-    return self->out.count != self->in.count &&
-           (const void *)self->call->words[of.count - 1] == MPI_IN_PLACE;
+    return self->out.count != self->in.count && self->call->words[of.count - 1] == og_abi.in_place;
 }
 
 static og_data_flow flow_with_root(const member *self)
@@ -219,7 +218,7 @@ og_data_flow og_read_data_flow(const og_mpi_call *call)
 {
     const og_mpi_signature *signature = call->signature;
     member self = {call, buffers[signature->operation].out, buffers[signature->operation].in,
-                   .comm = og_comm_at(call, signature->comm)};
+                   .comm = og_handle_at(call, signature->comm)};
     if (self.in.layout == NO_DATA)
         return (og_data_flow){0};
     OG_PMPI(Comm_rank)(self.comm, &self.rank);

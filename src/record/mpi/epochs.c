@@ -3,28 +3,27 @@
 #include "record/mpi/arguments.h"
 #include "record/mpi/comms.h"
 
-static void write_group(const og_mpi_call *call, MPI_Win window, uint32_t number)
+static void write_group(const og_mpi_call *call, og_handle window, uint32_t number)
 {
-    MPI_Group all;
     int size = 0;
-    OG_PMPI(Win_get_group)(window, &all);
-    int *ranks = og_ranks_within((MPI_Group)call->words[0], all, &size);
+    const og_handle all = og_group_of(OG_PMPI(Win_get_group), window);
+    int *ranks = og_ranks_within(og_handle_at(call, 0), all, &size);
     for (int i = 0; i < size; i++)
         OG_WRITE_OPERATION(call, OG_ENTRY_EPOCH, number, OG_OPENS_EPOCH, (uint32_t)ranks[i]);
     free(ranks);
-    OG_PMPI(Group_free)(&all);
+    og_free_group(all);
 }
 
 void og_write_epoch(const og_mpi_call *call)
 {
     const og_mpi_signature *signature = call->signature;
-    MPI_Win window = (MPI_Win)call->words[signature->comm];
+    const og_handle window = og_handle_at(call, signature->comm);
     const uint32_t number = og_number_window(call, window);
     og_epoch_call what = signature->operation;
     if (number == OG_NONE ||
-        (signature->has_target && og_int_at(call, signature->source) == MPI_PROC_NULL))
+        (signature->has_target && og_int_at(call, signature->source) == og_abi.proc_null))
         return;
-    if (what == OG_LOCKS_WINDOW && og_int_at(call, 0) == MPI_LOCK_SHARED)
+    if (what == OG_LOCKS_WINDOW && og_int_at(call, 0) == og_abi.lock_shared)
         what = OG_SHARES_WINDOW;
     if (what == OG_OPENS_EPOCH)
         write_group(call, window, number);

@@ -3,6 +3,7 @@
 #include "journal/environment.h"
 #include "record/core/notices.h"
 #include "record/core/symbols.h"
+#include "record/mpi/abi.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -64,47 +65,24 @@ void *og_find_mpi_object(const char *name)
     return find(RTLD_DEFAULT, name);
 }
 
-typedef struct {
-    const char *name;
-    uintptr_t world; /* MPI_COMM_WORLD, or 0 if it is unknown */
-} family;
-
-/* Tells Open MPI from the MPICH family: each one's mpi.h names a symbol that the other's library
- * lacks. The handle of MPI_COMM_WORLD is compiled into programs, so no release can change it. */
-static family family_in_use(void)
+static void find_kind(void *kind)
 {
-    const uintptr_t world_of_mpich = 0x44000000;
-    const uintptr_t world_of_standard_abi = 0x101;
-    const void *world = og_find_mpi_object("ompi_mpi_comm_world");
-    if (world)
-        return (family){"Open MPI", (uintptr_t)world};
-    if (strstr(og_module_defining("PMPI_Init").name, "libmpi_abi."))
-        return (family){"the standard ABI of MPI 5", world_of_standard_abi};
-    if (og_find_mpi_object("MPIR_Dup_fn"))
-        return (family){"MPICH", world_of_mpich};
-    return (family){"an unknown MPI", 0};
+    *(og_mpi_kind *)kind = og_find_abi() ? OG_MPI_IS_KNOWN : OG_MPI_IS_UNKNOWN;
 }
 
+/* Threads that come here together all find the same. */
 og_mpi_kind og_kind_of_mpi(void)
 {
     static _Atomic og_mpi_kind kind;
-    static atomic_bool is_known;
-    if (is_known)
+    static atomic_bool is_found;
+    if (is_found)
         return kind;
+    og_mpi_kind found = OG_MPI_IS_A_STUB;
     if (og_find_mpi_function("PMPI_Init"))
-        kind = strcmp(family_in_use().name, OG_MPI_FAMILY) == 0 ? OG_MPI_IS_OWN : OG_MPI_IS_FOREIGN;
-    is_known = true;
-    return kind;
-}
-
-/* -1 if MPI cannot be asked. */
-static int ask_world(const family *used, const char *function)
-{
-    int (*const ask)(uintptr_t, int *) = (__typeof__(ask))og_find_mpi_function(function);
-    int answer = -1;
-    if (!ask || !used->world || ask(used->world, &answer) != 0)
-        return -1;
-    return answer;
+        og_on_own_stack(find_kind, &found);
+    kind = found;
+    is_found = true;
+    return found;
 }
 
 static void note_place(void *data)
@@ -119,24 +97,19 @@ void og_note_place_in_world(int rank, int size)
     og_on_own_stack(note_place, (int[]){rank, size});
 }
 
-static void note_foreign_mpi(void *has_world)
+static void tell_of_unknown_mpi(void *unused)
 {
+    (void)unused;
     static atomic_bool has_told;
-    family used = family_in_use();
-    if (!*(const bool *)has_world)
-        used.world = 0;
-    const int rank = ask_world(&used, "PMPI_Comm_rank");
-    og_note_place_in_world(rank, ask_world(&used, "PMPI_Comm_size"));
-    const char *launched_as = og_launcher_rank();
-    const bool is_first = rank >= 0 ? !rank : !launched_as || strcmp(launched_as, "0") == 0;
-    if (is_first && !atomic_exchange(&has_told, true))
+    const char *rank = og_launcher_rank();
+    if ((!rank || strcmp(rank, "0") == 0) && !atomic_exchange(&has_told, true))
         og_tell_user(OG_NOTICE_WARNS,
-                     "%s runs on %s, and the recorder is built for %s, so it has the time in "
-                     "MPI and no messages; build otter-graph with -Dmpicc= and this MPI's mpicc",
-                     program_invocation_short_name, used.name, OG_MPI_FAMILY);
+                     "%s runs on an unknown MPI, %s, so the trace has the time in MPI and no "
+                     "messages; with that MPI's compiler, run: otter-graph record --add-mpi mpicc",
+                     program_invocation_short_name, og_module_defining("PMPI_Init").name);
 }
 
-void og_note_foreign_mpi(bool has_world)
+void og_tell_of_unknown_mpi(void)
 {
-    og_on_own_stack(note_foreign_mpi, &has_world);
+    og_on_own_stack(tell_of_unknown_mpi, NULL);
 }

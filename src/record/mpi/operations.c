@@ -1,5 +1,6 @@
 /* Records a call's operations, which are read from its arguments once it has succeeded. So MPI's
  * own checks see a wrong argument first. */
+#include "journal/added_mpis.h"
 #include "record/mpi/awaits.h"
 #include "record/mpi/comms.h"
 #include "record/mpi/epochs.h"
@@ -7,14 +8,14 @@
 #include "record/mpi/polls.h"
 
 enum {
-    FEW_REQUESTS = 32 /* fit on the stack */
+    /* What fits on the stack. */
+    FEW_REQUESTS = 32,
+    FEW_STATUS_BYTES = 1024
 };
-
-static MPI_Datatype byte_type;
 
 static uint32_t number_comm_at(const og_mpi_call *call, size_t position)
 {
-    return og_number_comm(call, og_comm_at(call, position));
+    return og_number_comm(call, og_handle_at(call, position));
 }
 
 static void write_start(const og_mpi_call *call, const og_request *of)
@@ -29,27 +30,22 @@ static void write_start(const og_mpi_call *call, const og_request *of)
     }
 }
 
-/* MPICH, at least up to 5.0, gives an MPI_Isendrecv the status of some earlier request. */
-#ifdef MPICH
-static const bool has_status_of_sendrecv = false;
-#else
-static const bool has_status_of_sendrecv = true;
-#endif
-
-static void write_receive(const og_mpi_call *call, const og_request *of, const MPI_Status *status)
+static void write_receive(const og_mpi_call *call, const og_request *of,
+                          const og_mpi_status *status)
 {
     if (of->is_partitioned) {
         og_write_all_parts(call, of);
         OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, of->peer, of->tag, of->bytes);
-    } else if (of->is_of_sendrecv && !has_status_of_sendrecv) {
+    } else if (of->is_of_sendrecv && !og_abi.has_status_of_sendrecv) {
         if (of->peer != OG_WILDCARD && of->tag != OG_WILDCARD)
             OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, of->peer, of->tag,
                                OTF2_UNDEFINED_UINT64);
-    } else if (status->MPI_SOURCE != MPI_PROC_NULL) {
-        MPI_Count bytes = 0;
-        OG_PMPI(Get_elements_x)(status, byte_type, &bytes);
-        OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, (uint32_t)status->MPI_SOURCE,
-                           (uint32_t)status->MPI_TAG, (uint64_t)bytes);
+    } else if (og_field_of(status, og_abi.offset_of_source) != og_abi.proc_null) {
+        int64_t bytes = 0;
+        OG_PMPI(Get_elements_x)(status, og_abi.byte, &bytes);
+        OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id,
+                           (uint32_t)og_field_of(status, og_abi.offset_of_source),
+                           (uint32_t)og_field_of(status, og_abi.offset_of_tag), (uint64_t)bytes);
     }
 }
 
@@ -59,7 +55,7 @@ static void write_collective(const og_mpi_call *call, const og_request *of)
     OG_WRITE_OPERATION(call, OG_ENTRY_COLLECTIVE, of->comm, of->id, of->peer, of->tag);
 }
 
-static void write_end(const og_mpi_call *call, const og_request *of, const MPI_Status *status)
+static void write_end(const og_mpi_call *call, const og_request *of, const og_mpi_status *status)
 {
     int is_cancelled = false;
     if (!of->id)
@@ -85,8 +81,7 @@ static void begin(const og_mpi_call *call, og_request operation)
     if (operation.comm == OG_NONE) {
         og_release_request(&operation);
     } else if (signature->request) {
-        operation =
-            og_add_request((og_word) * (MPI_Request *)call->words[signature->request], operation);
+        operation = og_add_request(og_handle_behind(call, signature->request), operation);
         if (!signature->is_persistent)
             write_start(call, &operation);
     } else if (operation.kind == OG_ENTRY_COLLECTIVE) {
@@ -100,17 +95,17 @@ static void begin(const og_mpi_call *call, og_request operation)
 /* These two have no communicator if the peer is MPI_PROC_NULL. */
 static og_request read_send(const og_mpi_call *call, size_t comm)
 {
-    if (og_int_at(call, OG_PEER_POSITION) == MPI_PROC_NULL)
+    if (og_int_at(call, OG_PEER_POSITION) == og_abi.proc_null)
         return (og_request){.comm = OG_NONE};
     return (og_request){call->signature->is_synchronous ? OG_ENTRY_SYNCHRONOUS_SEND : OG_ENTRY_SEND,
                         number_comm_at(call, comm), (uint32_t)og_int_at(call, OG_PEER_POSITION),
                         (uint32_t)og_int_at(call, OG_TAG_POSITION),
-                        .bytes = og_bytes_of(og_count_at(call, 1), (MPI_Datatype)call->words[2])};
+                        .bytes = og_bytes_of(og_count_at(call, 1), og_handle_at(call, 2))};
 }
 
 static og_request read_receive(const og_mpi_call *call, size_t source, size_t comm)
 {
-    if (og_int_at(call, source) == MPI_PROC_NULL)
+    if (og_int_at(call, source) == og_abi.proc_null)
         return (og_request){.comm = OG_NONE};
     return (og_request){.kind = OG_ENTRY_RECEIVE,
                         number_comm_at(call, comm),
@@ -157,7 +152,7 @@ static void take_collective(const og_mpi_call *call)
     uint32_t comm = number_comm_at(call, call->signature->comm);
     if (call->signature->is_persistent) {
         write_loose_collective(call, comm, OTF2_COLLECTIVE_OP_CREATE_HANDLE);
-        comm = og_number_persistent(call, og_comm_at(call, call->signature->comm));
+        comm = og_number_persistent(call, og_handle_at(call, call->signature->comm));
     }
     begin_collective(call, comm, og_operation_of(call), og_read_data_flow(call));
 }
@@ -165,14 +160,14 @@ static void take_collective(const og_mpi_call *call)
 /* A fence that ends no epoch need not be a barrier. */
 static void take_fence(const og_mpi_call *call)
 {
-    const uint32_t window = og_number_window(call, (MPI_Win)call->words[1]);
-    if (og_int_at(call, 0) & MPI_MODE_NOPRECEDE)
+    const uint32_t window = og_number_window(call, og_handle_at(call, 1));
+    if (og_int_at(call, 0) & og_abi.mode_noprecede)
         write_loose_collective(call, window, OTF2_COLLECTIVE_OP_BARRIER);
     else
         begin_collective(call, window, OTF2_COLLECTIVE_OP_BARRIER, (og_data_flow){0});
 }
 
-static void make_handle_on(const og_mpi_call *call, MPI_Comm comm)
+static void make_handle_on(const og_mpi_call *call, og_handle comm)
 {
     begin_collective(call, og_number_comm(call, comm), OTF2_COLLECTIVE_OP_CREATE_HANDLE,
                      (og_data_flow){0});
@@ -182,7 +177,7 @@ static void make_handle_on(const og_mpi_call *call, MPI_Comm comm)
 static bool keeps_no_dimension(const og_mpi_call *call)
 {
     int count = 0;
-    OG_PMPI(Cartdim_get)(og_comm_at(call, 0), &count);
+    OG_PMPI(Cartdim_get)(og_handle_at(call, 0), &count);
     for (int i = 0; i < count; i++)
         if (((const int *)call->words[1])[i])
             return false;
@@ -192,39 +187,39 @@ static bool keeps_no_dimension(const og_mpi_call *call)
 static void make_comm(const og_mpi_call *call)
 {
     const og_mpi_role role = call->signature->role;
-    MPI_Comm parent = og_comm_at(call, 0);
-    MPI_Comm made = *(MPI_Comm *)call->words[call->signature->made];
+    const og_handle parent = og_handle_at(call, 0);
+    const og_handle made = og_handle_behind(call, call->signature->made);
     if (role == OG_MAKES_SESSION_COMM)
         og_name_session_comm(made, (const char *)call->words[call->signature->tag]);
     else
         og_name_comm(made, role == OG_MAKES_INTERCOMM ? NULL : &parent);
-    if (made != MPI_COMM_NULL)
+    if (made != og_abi.comm_null)
         og_write_comm_origin(call, og_number_comm(call, made));
     if (call->signature->is_of_subgrid && keeps_no_dimension(call))
         write_loose_collective(call, og_number_comm(call, parent),
                                OTF2_COLLECTIVE_OP_CREATE_HANDLE);
     else if (role == OG_SPLITS_COMM || role == OG_MAKES_INTERCOMM)
         make_handle_on(call, parent);
-    if (role != OG_SPLITS_COMM && made != MPI_COMM_NULL)
+    if (role != OG_SPLITS_COMM && made != og_abi.comm_null)
         make_handle_on(call, made);
 }
 
 /* The result of MPI_Comm_idup may not be touched yet. */
 static void take_copy(const og_mpi_call *call)
 {
-    MPI_Comm made = *(MPI_Comm *)call->words[call->signature->made];
-    og_note_valid_handle((og_word)made);
+    const og_handle made = og_handle_behind(call, call->signature->made);
+    og_note_valid_handle(made);
     if (!call->signature->request)
         og_write_comm_origin(call, og_number_comm(call, made));
-    make_handle_on(call, og_comm_at(call, 0));
+    make_handle_on(call, og_handle_at(call, 0));
 }
 
 static void make_window(const og_mpi_call *call)
 {
-    MPI_Win made = *(MPI_Win *)call->words[call->signature->made];
-    og_name_window(made, og_comm_at(call, call->signature->comm));
+    const og_handle made = og_handle_behind(call, call->signature->made);
+    og_name_window(made, og_handle_at(call, call->signature->comm));
     og_write_comm_origin(call, og_number_window(call, made));
-    make_handle_on(call, og_comm_at(call, call->signature->comm));
+    make_handle_on(call, og_handle_at(call, call->signature->comm));
 }
 
 static void take_result(const og_mpi_call *call)
@@ -233,7 +228,6 @@ static void take_result(const og_mpi_call *call)
     switch (signature->role) {
     case OG_INITS:
     case OG_OPENS_SESSION:
-        byte_type = MPI_BYTE;
         og_prepare_awaits(call);
         og_name_world(call);
         break;
@@ -284,17 +278,18 @@ static void take_result(const og_mpi_call *call)
 }
 
 /* Gives the call statuses to fill, if the program wants none. */
-static const MPI_Status *need_statuses(og_mpi_call *call, MPI_Status *own)
+static const og_mpi_status *need_statuses(og_mpi_call *call, void *own)
 {
     og_word *given = &call->words[call->signature->status];
-    if (call->signature->status && (MPI_Status *)*given == MPI_STATUS_IGNORE)
+    if (call->signature->status &&
+        (*given == og_abi.status_ignore || *given == og_abi.statuses_ignore))
         *given = (og_word)own;
-    return (const MPI_Status *)*given;
+    return (const og_mpi_status *)*given;
 }
 
 static int class_of(int error)
 {
-    int class = MPI_SUCCESS;
+    int class = OG_MPI_SUCCESS;
     if (error)
         OG_PMPI(Error_class)(error, &class);
     return class;
@@ -303,7 +298,7 @@ static int class_of(int error)
 /* A truncated receive fails, but it has consumed its message. */
 static bool has_taken_effect(int error)
 {
-    return !error || class_of(error) == MPI_ERR_TRUNCATE;
+    return !error || class_of(error) == og_abi.err_truncate;
 }
 
 static bool is_long_failed_poll(const og_mpi_call *call, int error)
@@ -326,8 +321,9 @@ static int call_with_arguments(og_mpi_call *call)
 
 static int record_receive(og_mpi_call *call)
 {
-    MPI_Status own = {0};
-    const MPI_Status *status = need_statuses(call, &own);
+    uint64_t own[OG_MAX_MPI_STATUS_BYTES / sizeof(uint64_t)];
+    memset(own, 0, (size_t)og_abi.status_bytes);
+    const og_mpi_status *status = need_statuses(call, own);
     const int error = call_with_arguments(call);
     if (!has_taken_effect(error) || (!error && og_is_failed_poll(call)))
         return error;
@@ -341,9 +337,9 @@ static int record_receive(og_mpi_call *call)
 
 /* The requests of a call, as they were before it. */
 typedef struct {
-    const MPI_Request *given;
-    MPI_Request *handles;
-    const MPI_Status *statuses;
+    const void *given;
+    og_handle *handles;
+    const og_mpi_status *statuses;
     int count;
     bool has_errors; /* each status then has its own */
 } request_list;
@@ -351,11 +347,12 @@ typedef struct {
 static void end_request(const og_mpi_call *call, const request_list *list, int index, int status)
 {
     if (index < 0 || index >= list->count ||
-        (list->has_errors && !has_taken_effect(list->statuses[status].MPI_ERROR)))
+        (list->has_errors && !has_taken_effect(og_field_of(og_status_at(list->statuses, status),
+                                                           og_abi.offset_of_error))))
         return;
-    const og_request ended = og_end_request((og_word)list->handles[index]);
-    list->handles[index] = list->given[index];
-    write_end(call, &ended, &list->statuses[status]);
+    const og_request ended = og_end_request(list->handles[index]);
+    list->handles[index] = og_load_handle(list->given, index);
+    write_end(call, &ended, og_status_at(list->statuses, status));
     if (!ended.is_persistent)
         og_release_request(&ended);
 }
@@ -372,19 +369,19 @@ static void take_requests(const og_mpi_call *call, const request_list *list)
         end_request(call, list, i, i);
     for (int i = 0; role == OG_STARTS && i < list->count; i++) {
         const og_request started =
-            og_start_request((og_word)list->handles[i], (og_word)list->given[i]);
+            og_start_request(list->handles[i], og_load_handle(list->given, i));
         write_start(call, &started);
     }
     if (role == OG_CANCELS && list->count)
-        og_cancel_request((og_word)list->handles[0]);
+        og_cancel_request(list->handles[0]);
     if (role == OG_FREES_REQUEST && list->count)
-        og_free_request((og_word)list->handles[0]);
+        og_free_request(list->handles[0]);
 }
 
-static int call_with_requests(og_mpi_call *call, request_list *list, MPI_Status *own)
+static int call_with_requests(og_mpi_call *call, request_list *list, void *own)
 {
     for (int i = 0; i < list->count; i++)
-        list->handles[i] = list->given[i];
+        list->handles[i] = og_load_handle(list->given, i);
     list->statuses = need_statuses(call, own);
     if (!call->signature->flag)
         og_await_requests(call, list->handles, list->count);
@@ -394,35 +391,34 @@ static int call_with_requests(og_mpi_call *call, request_list *list, MPI_Status 
     const bool has_statuses = call->signature->request && call->signature->role != OG_COMPLETES_ANY;
     list->has_errors =
         call->signature->status && has_statuses &&
-        (class_of(error) == MPI_ERR_IN_STATUS || class_of(error) == MPI_ERR_TRUNCATE);
+        (class_of(error) == og_abi.err_in_status || class_of(error) == og_abi.err_truncate);
     if (error ? list->has_errors || has_taken_effect(error) : !og_is_failed_poll(call))
         take_requests(call, list);
     /* After an error, a request that MPI has freed must be forgotten here too. */
     for (int i = 0; error && i < list->count; i++)
-        if (list->handles[i] != list->given[i])
-            og_free_request((og_word)list->handles[i]);
+        if (list->handles[i] != og_load_handle(list->given, i))
+            og_free_request(list->handles[i]);
     return error;
 }
 
 static int record_requests(og_mpi_call *call)
 {
     const og_mpi_signature *signature = call->signature;
-    MPI_Request by_value = (MPI_Request)call->words[0];
-    MPI_Request few_handles[FEW_REQUESTS];
-    MPI_Status few_statuses[FEW_REQUESTS];
-    request_list list = {(const MPI_Request *)call->words[signature->request], few_handles,
-                         .count = 1};
+    const og_stored_handle by_value = og_store_handle(og_handle_at(call, 0));
+    og_handle few_handles[FEW_REQUESTS];
+    uint64_t few_statuses[FEW_STATUS_BYTES / sizeof(uint64_t)];
+    request_list list = {(const void *)call->words[signature->request], few_handles, .count = 1};
     if (signature->role == OG_GETS_STATUS)
         list.given = &by_value;
     if (signature->request)
         list.count = og_int_at(call, 0);
     if (!list.given || list.count < 0)
         list.count = 0;
-    if (list.count <= FEW_REQUESTS)
+    if (list.count <= FEW_REQUESTS && list.count * og_abi.status_bytes <= FEW_STATUS_BYTES)
         return call_with_requests(call, &list, few_statuses);
 
-    list.handles = calloc((size_t)list.count, sizeof(MPI_Request));
-    MPI_Status *statuses = calloc((size_t)list.count, sizeof *statuses);
+    list.handles = calloc((size_t)list.count, sizeof(og_handle));
+    void *statuses = calloc((size_t)list.count, (size_t)og_abi.status_bytes);
     int error = 0;
     if (list.handles && statuses) {
         error = call_with_requests(call, &list, statuses);
@@ -430,16 +426,16 @@ static int record_requests(og_mpi_call *call)
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
         error = og_make_mpi_call(call);
     }
-    free((void *)list.handles);
+    free(list.handles);
     free(statuses);
     return error;
 }
 
 static uint32_t number_window_to_free(const og_mpi_call *call)
 {
-    const MPI_Win *window = (const MPI_Win *)call->words[0];
-    return window && og_is_valid_handle((og_word)*window) ? og_number_window(call, *window)
-                                                          : OG_NONE;
+    return call->words[0] && og_is_valid_handle(og_handle_behind(call, 0))
+               ? og_number_window(call, og_handle_behind(call, 0))
+               : OG_NONE;
 }
 
 int og_record_mpi_operations(og_mpi_call *call)
@@ -461,7 +457,7 @@ int og_record_mpi_operations(og_mpi_call *call)
     case OG_TESTS_PART:
         return og_record_parts(call);
     case OG_DUPLICATES_COMM:
-        og_expect_copy(og_comm_at(call, 0));
+        og_expect_copy(og_handle_at(call, 0));
         break;
     case OG_FREES_WINDOW:
         call->comm_number = number_window_to_free(call);

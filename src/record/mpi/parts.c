@@ -16,11 +16,11 @@ og_request og_partitioned_request(const og_mpi_call *call)
     og_request made = {is_send ? OG_ENTRY_SEND : OG_ENTRY_RECEIVE, OG_NONE,
                        (uint32_t)og_int_at(call, PEER), (uint32_t)og_int_at(call, TAG),
                        .is_partitioned = true};
-    if (og_int_at(call, PEER) == MPI_PROC_NULL)
+    if (og_int_at(call, PEER) == og_abi.proc_null)
         return made;
-    made.comm = og_number_partitioned(call, og_comm_at(call, call->signature->comm), is_send,
+    made.comm = og_number_partitioned(call, og_handle_at(call, call->signature->comm), is_send,
                                       made.peer, made.tag);
-    made.part_bytes = og_bytes_of(call->words[COUNT], (MPI_Datatype)call->words[TYPE]);
+    made.part_bytes = og_bytes_of(call->words[COUNT], og_handle_at(call, TYPE));
     made.bytes = made.part_bytes * (uint64_t)og_int_at(call, PARTITIONS);
     return made;
 }
@@ -49,7 +49,7 @@ void og_write_all_parts(const og_mpi_call *call, const og_request *of)
 int og_record_parts(og_mpi_call *call)
 {
     const og_mpi_signature *signature = call->signature;
-    const og_request of = og_find_request((og_word)(MPI_Request)call->words[signature->request]);
+    const og_request of = og_find_request(og_handle_at(call, signature->request));
     const int error = og_make_mpi_call(call);
     if (error || og_is_failed_poll(call))
         return error;

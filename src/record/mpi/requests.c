@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct tracked_request {
-    og_word handle;
+    og_handle handle;
     og_request request;
     TAILQ_ENTRY(tracked_request) in_bucket;
 } tracked_request;
@@ -25,7 +25,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bucket buckets[BUCKET_COUNT];
 static uint64_t last_id;
 
-static bucket *bucket_of(og_word handle)
+static bucket *bucket_of(og_handle handle)
 {
     bucket *found = &buckets[og_hash(0, handle) % BUCKET_COUNT];
     if (TAILQ_EMPTY(found))
@@ -41,7 +41,7 @@ uint64_t og_new_request_id(void)
     return id;
 }
 
-static tracked_request *find_oldest(og_word handle)
+static tracked_request *find_oldest(og_handle handle)
 {
     tracked_request *each = TAILQ_FIRST(bucket_of(handle));
     while (each && each->handle != handle)
@@ -56,7 +56,7 @@ static void drop(tracked_request *dropped)
     free(dropped);
 }
 
-og_request og_add_request(og_word handle, og_request request)
+og_request og_add_request(og_handle handle, og_request request)
 {
     tracked_request *added = malloc(sizeof *added);
     if (!added) {
@@ -73,7 +73,7 @@ og_request og_add_request(og_word handle, og_request request)
     return request;
 }
 
-og_request og_start_request(og_word handle, og_word new_handle)
+og_request og_start_request(og_handle handle, og_handle new_handle)
 {
     og_request started = {0};
     pthread_mutex_lock(&lock);
@@ -95,7 +95,7 @@ og_request og_start_request(og_word handle, og_word new_handle)
     return started;
 }
 
-og_request og_find_request(og_word handle)
+og_request og_find_request(og_handle handle)
 {
     pthread_mutex_lock(&lock);
     const tracked_request *known = find_oldest(handle);
@@ -104,7 +104,7 @@ og_request og_find_request(og_word handle)
     return found;
 }
 
-og_request og_end_request(og_word handle)
+og_request og_end_request(og_handle handle)
 {
     og_request ended = {0};
     pthread_mutex_lock(&lock);
@@ -120,7 +120,7 @@ og_request og_end_request(og_word handle)
     return ended;
 }
 
-void og_cancel_request(og_word handle)
+void og_cancel_request(og_handle handle)
 {
     pthread_mutex_lock(&lock);
     tracked_request *known = find_oldest(handle);
@@ -129,7 +129,7 @@ void og_cancel_request(og_word handle)
     pthread_mutex_unlock(&lock);
 }
 
-void og_free_request(og_word handle)
+void og_free_request(og_handle handle)
 {
     pthread_mutex_lock(&lock);
     tracked_request *known = find_oldest(handle);

@@ -1,6 +1,7 @@
 /* The requests that the program holds, by their handles. Any thread may use any. */
 #pragma once
 
+#include "record/mpi/abi.h"
 #include "record/mpi/data_flow.h"
 
 typedef struct {
@@ -33,10 +34,10 @@ static inline void og_release_request(const og_request *request)
 }
 
 /* These return the request as it is afterwards, or as it last was. */
-og_request og_add_request(og_word handle, og_request request);
+og_request og_add_request(og_handle handle, og_request request);
 /* MPI may give a request a new handle as it starts it. */
-og_request og_start_request(og_word handle, og_word new_handle);
-og_request og_find_request(og_word handle);
-og_request og_end_request(og_word handle);
-void og_cancel_request(og_word handle);
-void og_free_request(og_word handle);
+og_request og_start_request(og_handle handle, og_handle new_handle);
+og_request og_find_request(og_handle handle);
+og_request og_end_request(og_handle handle);
+void og_cancel_request(og_handle handle);
+void og_free_request(og_handle handle);

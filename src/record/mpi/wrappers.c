@@ -61,10 +61,8 @@ static bool has_found_nothing(const og_mpi_call *call)
 
 static int record(og_mpi_call *call)
 {
-#if OG_HAS_MPI
-    if (og_kind_of_mpi() == OG_MPI_IS_OWN)
+    if (og_kind_of_mpi() == OG_MPI_IS_KNOWN)
         return og_record_mpi_operations(call);
-#endif
     return og_make_mpi_call(call);
 }
 
@@ -93,8 +91,8 @@ static int wrap_c(symbol *called, const og_mpi_signature *signature, const void 
     if (starts_mpi)
         og_note_mpi();
     const int error = record(&call);
-    if (starts_mpi && !error && og_kind_of_mpi() == OG_MPI_IS_FOREIGN)
-        og_note_foreign_mpi(signature->role == OG_INITS);
+    if (starts_mpi && !error && og_kind_of_mpi() == OG_MPI_IS_UNKNOWN)
+        og_tell_of_unknown_mpi();
     og_mpi_caller = NULL;
     if (!error && signature->flag && has_found_nothing(&call))
         og_leave_failed_poll(&call);
