@@ -46,6 +46,7 @@ cgraph = dependency('libcgraph', include_type: 'system', required: get_option('g
 gvc = dependency('libgvc', include_type: 'system', required: get_option('graphviz'))
 microhttpd = dependency('libmicrohttpd', method: 'pkg-config', include_type: 'system',
   required: get_option('explore'))
+sqlite = dependency('sqlite3', include_type: 'system', required: get_option('sqlite'))
 libdw = dependency('libdw', required: get_option('recorder'))
 
 # omp-tools.h lies among clang's own headers, where gcc does not look.
@@ -57,7 +58,7 @@ if clang.found() and not cc.has_header('omp-tools.h')
 endif
 has_ompt = libdw.found() and cc.has_header('omp-tools.h', args: ompt_arguments)
 
-foreach each : [otf2, igraph, zlib, libarchive, gvc, microhttpd, libdw]
+foreach each : [otf2, igraph, zlib, libarchive, gvc, microhttpd, sqlite, libdw]
   if each.found() and each.type_name() == 'pkgconfig'
     library_folders += each.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
   endif
@@ -77,6 +78,7 @@ add_project_arguments(
   '-DOG_HAS_LIBARCHIVE=@0@'.format(libarchive.found().to_int()),
   '-DOG_HAS_LIBDW=@0@'.format(libdw.found().to_int()),
   '-DOG_HAS_MICROHTTPD=@0@'.format(microhttpd.found().to_int()),
+  '-DOG_HAS_SQLITE=@0@'.format(sqlite.found().to_int()),
   '-DOG_HAS_OMPT=@0@'.format(has_ompt.to_int()),
   language: 'c',
 )
@@ -147,6 +149,7 @@ endif
 summary({
   'SVG, PNG, PDF and HTML (Graphviz)': has_graphviz,
   'tar and zip files (libarchive)': libarchive.found(),
+  'databases (libsqlite3)': sqlite.found(),
   'explore (libmicrohttpd and Graphviz)': microhttpd.found() and has_graphviz,
   'otter-graph-mpi (mpicc)': has_analysers,
   'record (libdw)': libdw.found(),
@@ -158,7 +161,8 @@ executable('pthread-patterns', 'bench/pthreads.c', dependencies: dependency('thr
 executable('blas', 'bench/blas.c', link_args: '-lopenblas', build_by_default: false)
 executable('bare-read', 'bench/bare_read.c', dependencies: otf2, build_by_default: false)
 
-has_all_features = has_graphviz and libarchive.found() and microhttpd.found() and has_analysers
+has_all_features = (has_graphviz and libarchive.found() and microhttpd.found() and sqlite.found()
+  and has_analysers)
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found() and (get_option('tests').enabled() or has_all_features)
   subdir('tests')

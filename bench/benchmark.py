@@ -20,7 +20,7 @@ PROGRAMS = PROJECT / "tests" / "programs"
 USUAL_TRACE = next(PROJECT.parent.glob("shared/corpus/large/*.tar.xz"), None)
 GENERATED = ["fan", "chain", "recursion", "stencil"]
 RECORDED = ["fan", "tree"]
-FORMATS = {"SVG": "svg", "HTML": "html", "DOT": "dot", "GraphML": "graphml"}
+FORMATS = {"SVG": "svg", "HTML": "html", "DOT": "dot", "GraphML": "graphml", "SQLite": "sqlite"}
 
 
 def print_row(*cells: object) -> None:

@@ -108,8 +108,8 @@ otter_graph_status otter_graph_to_igraph(const otter_graph_view *view,
                                          const char *const *attributes, igraph_t *graph);
 
 /* Writes the view as the command does, in the format "dot", "graphml", "graphmlz", "json", "svg",
- * "png", "pdf", "html", "perfetto" or "folded". A regular file appears whole or not at all.
- * Options: color=kind|work|construct, groups, plain, only=critical|serial,
+ * "png", "pdf", "html", "perfetto", "folded" or "sqlite". A regular file appears whole or not at
+ * all. Options: color=kind|work|construct, groups, plain, only=critical|serial,
  * layout-timeout=SECONDS. */
 otter_graph_status otter_graph_write(const otter_graph_view *view, const char *format,
                                      const char *path, const char *const *options);

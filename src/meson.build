@@ -132,8 +132,8 @@ if has_ompt
 endif
 
 headers = include_directories('.')
-libraries = [otf2, igraph, libarchive, cgraph, gvc, zlib, libdw, demangler, dependency('threads'),
-  cc.find_library('m', required: false)]
+libraries = [otf2, igraph, libarchive, cgraph, gvc, zlib, sqlite, libdw, demangler,
+  dependency('threads'), cc.find_library('m', required: false)]
 
 library = declare_dependency(
   link_with: static_library('otter-graph', library_sources, report_page,

@@ -9,6 +9,7 @@ class OtterGraph(MesonPackage):
 
     variant("graphviz", default=True, description="Write SVG, PNG, PDF and HTML")
     variant("libarchive", default=True, description="Read tar and zip files")
+    variant("sqlite", default=True, description="Write SQLite databases")
     variant("explore", default=True, when="+graphviz", description="Build otter-graph explore")
     variant("recorder", default=False, description="Build the tool of otter-graph record")
     variant("mpi", default=False, description="Build otter-graph-mpi")
@@ -21,6 +22,7 @@ class OtterGraph(MesonPackage):
     depends_on("zlib-api")
     depends_on("graphviz+expat+pangocairo", when="+graphviz")
     depends_on("libarchive", when="+libarchive")
+    depends_on("sqlite@3.38:", when="+sqlite")
     depends_on("libmicrohttpd", when="+explore")
     depends_on("elfutils", when="+recorder")
     depends_on("llvm-openmp", when="+recorder")
@@ -29,7 +31,7 @@ class OtterGraph(MesonPackage):
     def meson_args(self) -> list[str]:
         arguments = ["-Dtests=disabled"] + [
             f"-D{name}={'enabled' if self.spec.satisfies('+' + name) else 'disabled'}"
-            for name in ("graphviz", "libarchive", "explore", "recorder", "mpi")]
+            for name in ("graphviz", "libarchive", "sqlite", "explore", "recorder", "mpi")]
         if self.spec.satisfies("+mpi"):
             arguments.append(f"-Dmpicc={self.spec['mpi'].mpicc}")
         return arguments

@@ -27,6 +27,12 @@ char *og_check_focus(const og_run *run)
                      og_duration(dag->axis.length_ns).text);
 }
 
+og_analysis_options og_default_analysis_options(void)
+{
+    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
+    return (og_analysis_options){cores, .core_count = OG_COUNT(cores)};
+}
+
 static char *check_options(const og_dag *dag, const og_analysis_options *options)
 {
     if (dag->lacks_waits && (options->what_ifs.count || options->threads))

@@ -15,6 +15,9 @@ typedef struct {
     const struct og_growth *growth; /* since a run on fewer cores, or NULL */
 } og_analysis_options;
 
+/* What stats has if no option is given. */
+og_analysis_options og_default_analysis_options(void);
+
 /* The run must have been built with `divides_thread_time`. Returns NULL or, if a
  * what-if names nothing or cannot be worked out, a message for the caller to free; the analysis is
  * then NULL. */

@@ -16,8 +16,9 @@ og_build_request og_build_request_for(const og_output_format *format)
         return (og_build_request){.times = OG_KEEP_MOMENTS};
     if (format->content == OG_SHOWS_REPORT)
         return (og_build_request){OG_KEEP_ACTIONS, .divides_thread_time = true};
-    return (og_build_request){OG_KEEP_NO_TIMES,
-                              .divides_thread_time = format->content == OG_SHOWS_STACKS};
+    const bool is_analysed =
+        format->content == OG_SHOWS_STACKS || format->content == OG_SHOWS_TABLES;
+    return (og_build_request){OG_KEEP_NO_TIMES, .divides_thread_time = is_analysed};
 }
 
 static og_converted write_timeline(og_writer *out, const og_run *run,
@@ -116,6 +117,27 @@ static og_converted write_view(og_writer *out, og_view *selected, const og_conve
     return result;
 }
 
+static og_converted write_tables(og_writer *out, const og_run *run, const char *name,
+                                 og_view *selected, const og_conversion *conversion)
+{
+    og_analysis_options options = og_default_analysis_options();
+    options.paths = selected->paths;
+    og_analysis *analysis = NULL;
+    og_converted result = {.mistake = og_analyse(&analysis, run, name, &options)};
+    if (result.mistake)
+        return result;
+    const og_document document = {conversion->format, conversion->style,
+                                  .picture.view = og_make_view(selected, &conversion->view),
+                                  .analysis = analysis, .failure = &result.mistake};
+    og_store_edges(document.picture.view);
+    og_current_progress->stage = OG_WRITING;
+    result.drawing = conversion->format->write(out, &document);
+    result.dropped_edges = document.picture.view->dropped_edges;
+    og_view_free(document.picture.view);
+    og_analysis_free(analysis);
+    return result;
+}
+
 /* Every shard takes part in gathering the constructs, and the first writes them. */
 static og_converted write_gathered(og_writer *out, og_view *whole, const og_conversion *conversion)
 {
@@ -148,6 +170,8 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
     }
     if (selected && conversion->format->content == OG_SHOWS_REPORT)
         result = og_write_report(out, run, name, selected, conversion);
+    else if (selected && conversion->format->content == OG_SHOWS_TABLES)
+        result = write_tables(out, run, name, selected, conversion);
     else if (selected && og_is_shard(&run->dag))
         result = write_gathered(out, selected, conversion);
     else if (selected)

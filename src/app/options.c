@@ -182,5 +182,9 @@ og_conflict og_check_conversion(og_conversion *conversion)
                               "this library was built without Graphviz; write DOT with "
                               "max-nodes=200, and run dot on that",
                               .lacks_graphviz = true};
+    if (!found.for_command && !conversion->format->write)
+        found = conflict("this otter-graph was built without libsqlite3; build it with that "
+                         "library, or write JSON and use stats --csv",
+                         "this library was built without libsqlite3; write json");
     return found;
 }

@@ -130,13 +130,13 @@ static void start_pictures(contents *self, const og_dot_writer *dot_writer)
 
 static void draw_and_analyse(contents *self, const og_report_request *request)
 {
-    static const uint64_t cores[] = {1, 2, 4, 8, 16, 32, 64};
     start_pictures(self, request->dot_writer);
     og_return_memory();
     self->activity = og_activity_of(&self->measured->dag, &self->run->timeline);
     if (!self->report.is_served)
         og_timeline_free(&self->run->timeline);
-    og_analysis_options options = {cores, OG_COUNT(cores), .source_folder = request->source_folder};
+    og_analysis_options options = og_default_analysis_options();
+    options.source_folder = request->source_folder;
     if (self->measured == self->run)
         options.paths = self->selected->paths;
     free(og_analyse(&self->analysis, self->measured, request->name, &options));

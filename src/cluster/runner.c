@@ -120,6 +120,9 @@ og_exit og_convert_on_analysers(int argc, char **argv)
         (view->kind != OG_VIEW_CONSTRUCTS || og_selects_part(&view->selection) || settings.folder))
         return og_trouble("analysers draw only the constructs of one whole run; give --view "
                           "constructs, and no -d, --task, --phase, --process or --open");
+    if (analysers && settings.options.conversion.format->content == OG_SHOWS_TABLES)
+        return og_trouble("analysers write no database; write it with otter-graph, or use "
+                          "stats --json and stats --csv");
     if (og_own_number(analysers))
         settings.output = NULL;
     return og_run_conversion(&settings, operands);

@@ -37,18 +37,21 @@ typedef enum {
     OG_SHOWS_REPORT,
     OG_SHOWS_TIMELINE,
     OG_SHOWS_STACKS,
+    OG_SHOWS_TABLES, /* a view, and the analysis of the whole run */
 } og_content;
 
 /* The input of a format's writer. Only the fields that its og_content calls for are set. */
 typedef struct {
     const struct og_output_format *format;
     og_style_options style;
-    og_picture picture; /* for OG_SHOWS_VIEW too */
+    og_picture picture; /* for OG_SHOWS_VIEW and OG_SHOWS_TABLES too */
     const struct og_report *report;
     const og_timeline *timeline;
     const og_choice *choice; /* the part of the timeline to write */
     const og_profile *profile;
     const og_names *names; /* of the profile's functions */
+    const struct og_analysis *analysis;
+    char **failure; /* with tables: gets why they could not be written, for the caller to free */
 } og_document;
 
 typedef struct og_output_format {

@@ -21,6 +21,7 @@ library_sources += files(
   'stats/findings.c',
   'stats/functions.c',
   'stats/processes.c',
+  'stats/rows.c',
   'stats/source_lines.c',
   'stats/stats_json.c',
   'stats/stats_text.c',

@@ -27,7 +27,7 @@ def pattern_of(shown, is_timed):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/graph.md", "docs/stats.md",
-                                  "docs/producers.md"])
+                                  "docs/producers.md", "docs/database.md"])
 def test_the_commands_do_what_the_page_shows(page):
     pathlib.Path("data").symlink_to(PROJECT / "data")
     pathlib.Path("build").mkdir()

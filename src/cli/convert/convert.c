@@ -99,7 +99,7 @@ bool og_parse_conversion(int argc, char **argv, og_convert_settings *self, og_op
          .read = og_read_text, &self->output},
         {"directory", 'd', "DIR", "write one file for each trace into DIR", .read = og_read_text,
          &self->folder},
-        {"format", 'T', "FORMAT", "dot graphml(z) svg png pdf html json perfetto folded",
+        {"format", 'T', "FORMAT", "dot graphml(z) svg png pdf html json perfetto folded sqlite",
          .read = read_format, &self->options.conversion.format},
         {"recover", 0, NULL, .help = "build what the events of an invalid trace allow"},
         {"collapse", 0, "[=HOW]", .help = "merge what repeats: siblings, all (default) or loose"},

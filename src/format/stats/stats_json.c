@@ -190,10 +190,9 @@ static void put_step(og_json *json, const og_stats *stats, const og_path_step *s
     og_json_close(json, '}');
 }
 
-void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, size_t max)
+static void put_figures(og_json *json, const og_analysis *analysis, size_t max)
 {
     const og_stats *stats = analysis->stats;
-    og_json_open(json, key, '{');
     og_json_number(json, "version", 1);
     og_json_text(json, "path", analysis->name);
     og_json_text(json, "producer", analysis->diagnosis->facts.producer);
@@ -205,6 +204,20 @@ void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, s
     og_put_functions_json(json, analysis, max);
     put_uncontended(json, stats, max);
     og_put_findings_json(json, analysis);
+}
+
+void og_put_figures(og_json *json, const og_analysis *analysis)
+{
+    og_json_open(json, NULL, '{');
+    put_figures(json, analysis, SIZE_MAX);
+    og_json_close(json, '}');
+}
+
+void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, size_t max)
+{
+    const og_stats *stats = analysis->stats;
+    og_json_open(json, key, '{');
+    put_figures(json, analysis, max);
     put_advice(json, analysis);
     og_json_open(json, "critical_path", '[');
     og_path_reader path = {stats, .min_ns = 1};

@@ -6,7 +6,7 @@
 #include "format/json.h"
 
 /* The results for one run. All pointers are borrowed. */
-typedef struct {
+typedef struct og_analysis {
     const char *name; /* of the trace */
     const og_diagnosis *diagnosis;
     const og_stats *stats;
@@ -33,6 +33,8 @@ void og_write_stats_text(og_writer *out, const og_analysis *analysis);
 void og_write_stats_json(og_writer *out, const og_analysis *analysis);
 /* The same inside other JSON, with at most `max` entries in each array. */
 void og_put_stats(og_json *json, const char *key, const og_analysis *analysis, size_t max);
+/* One object, without the gains, the predictions and the critical path. */
+void og_put_figures(og_json *json, const og_analysis *analysis);
 void og_write_tasks_csv(og_writer *out, const og_stats *stats);
 void og_write_regions_csv(og_writer *out, const og_analysis *analysis);
 void og_write_messages_csv(og_writer *out, const og_dag *dag);
