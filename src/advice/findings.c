@@ -4,6 +4,7 @@
 #include "advice/binding.h"
 #include "advice/search.h"
 #include "analysis/mpi_barriers.h"
+#include "analysis/recorder_cost.h"
 #include "analysis/simulation/predict.h"
 #include "analysis/what_if.h"
 #include "graph/build.h"
@@ -36,6 +37,7 @@ typedef struct {
     changes accepted;
     uint64_t base_ns, present_ns; /* simulated: without any fix, and with those accepted */
     uint64_t overhead_ns; /* the run's time beyond the simulation, as far as no finding claims it */
+    og_recorder_cost recorder;
     uint64_t tries, spent;
     bool has_skipped;
     og_findings found;
@@ -113,10 +115,18 @@ static uint64_t overhead_of(const evaluator *self, const og_fix *fix, uint64_t s
     return OG_MIN(claim, self->overhead_ns);
 }
 
+/* Whatever a finding counts, such as a lock's holds or a loop's chunks, has two events each. */
+static uint64_t recorded_part_of(const evaluator *self, const og_fix *fix)
+{
+    const uint64_t ns = og_scaled(fix->finding.count, 2.0 * (double)self->recorder.event_ns);
+    return fix->omits_recorder ? 0 : OG_MIN(ns, self->recorder.busiest_ns);
+}
+
 static uint64_t gain_of(const evaluator *self, const og_fix *fix, uint64_t simulated_ns)
 {
     const uint64_t saved = simulated_ns + fix->sure_ns + overhead_of(self, fix, simulated_ns);
-    return saved - OG_MIN(saved, og_scaled(saved, fix->cost_share));
+    return og_saturating_sub(saved,
+                             og_scaled(saved, fix->cost_share) + recorded_part_of(self, fix));
 }
 
 /* Makes the fix a finding, if its gain is large enough. Returns whether it is. */
@@ -451,13 +461,16 @@ static void add_notes(evaluator *self)
             og_format("The graph makes threads wait for a further %s of the run, but no one change "
                       "that was tried shortens that much.",
                       og_duration(idle).text));
-    if (self->overhead_ns >= 2 * self->search.min_gain_ns)
+    const bool is_recorder_named = og_is_notable_cost(&self->recorder, dag);
+    const uint64_t unexplained_ns =
+        og_saturating_sub(self->overhead_ns, is_recorder_named * self->recorder.busiest_ns);
+    if (unexplained_ns >= 2 * self->search.min_gain_ns)
         OG_PUSH(
             *notes,
             og_format(
                 "No line explains %s of the run: its graph would allow it to be that much shorter. "
                 "The time went %s.",
-                og_duration(self->overhead_ns).text,
+                og_duration(unexplained_ns).text,
                 where_overhead_went(usage, self->search.baseline->ranks)));
     const uint64_t set_up = og_saturating_sub(longest_process(dag), time_without_set_up(dag));
     if (set_up > usage->elapsed_ns / 5)
@@ -504,6 +517,7 @@ og_findings og_list_findings(const og_baseline *baseline)
     evaluator self = {.search = {baseline, dag, baseline->stats, *baseline->stats->weights,
                                  .constructs = number_sites(&dag->names, og_construct_key),
                                  .places = number_sites(&dag->names, og_place_key_of)}};
+    self.recorder = og_cost_of_recorder(dag, &baseline->diagnosis->facts);
     self.search.weights.owns_columns = false;
     self.search.cures = &self.found.cures;
     set_base(&self);

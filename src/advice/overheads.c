@@ -110,6 +110,13 @@ static uint64_t cost_of_a_task(const og_search *search)
                   (uint64_t)MAX_TASK_COST_NS);
 }
 
+/* The kernel does not say which moments in the runtime were preempted, so all are alike. */
+static uint64_t preempted_part_of(const og_search *search, uint64_t ns)
+{
+    const og_usage *usage = &search->dag->usage;
+    return og_scaled(ns, og_ratio(usage->rest.preempted_ns, usage->threads * usage->elapsed_ns));
+}
+
 static OG_INLINE bool is_short_gap(const og_gap *gap)
 {
     return gap->before != OG_NONE && gap->after != OG_NONE && gap->ns < SHORT_NS;
@@ -147,8 +154,10 @@ static void describe_short_tasks(og_fix *fix, const og_search *search, uint32_t 
                   is_recorded ? "creating and starting" : "creating, starting and tracing");
     const uint64_t cost = cost_of_a_task(search) + sum->other_ns / OG_MAX(sum->count, 1U);
     if (is_recorded)
-        fix->cost_share = og_ratio(
-            OG_MIN(og_saturating_sub(cost, MIN_TASK_COST_NS), (uint64_t)RECORDING_NS), cost);
+        fix->cost_share = og_ratio(OG_MIN(og_saturating_sub(cost, MIN_TASK_COST_NS),
+                                          RECORDING_NS + preempted_part_of(search, cost)),
+                                   cost);
+    fix->omits_recorder = true;
     found->cure = "Make fewer, larger tasks";
     fix->overhead_ns = sum->ns - sum->other_ns;
     /* Where no thread idles, work that is saved is shared by all. */

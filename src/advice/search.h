@@ -34,6 +34,7 @@ typedef struct {
     /* The share of all that which is no gain: the cure gives it up or cannot reach it, or it is the
      * recorder's own cost. */
     double cost_share;
+    bool omits_recorder;  /* the cause has taken off the recorder's cost itself */
     bool is_last_resort;  /* it is tried only if the other fixes leave threads idle */
     bool changes_threads; /* or processes, each of which is supposed to have a core */
 } og_fix;

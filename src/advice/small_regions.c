@@ -214,6 +214,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
                   known->cure == FEWER_BARRIERS ? "its barrier" : "starting and ending its team",
                   og_duration(cost_ns / sum->count).text);
     found->cure = words_of(search, known->cure, &known->by_key[key]);
+    fix->omits_recorder = true;
     fix->overhead_ns = sum->other_ns / search->dag->processes.count;
     fix->cost_share = og_ratio(og_saturating_sub(sum->other_ns, sum->ns), sum->other_ns);
 }

@@ -16,6 +16,7 @@ library_sources += files(
   'path.c',
   'profile.c',
   'ranks.c',
+  'recorder_cost.c',
   'regions.c',
   'scaling/forecast.c',
   'scaling/identity.c',

@@ -17,6 +17,9 @@ void og_add_facts(og_trace_facts *facts, const og_trace_facts *later)
     facts->streams += later->streams;
     facts->events += later->events;
     facts->cores += later->cores;
+    facts->recorder_ns += later->recorder_ns;
+    facts->busiest_recorder_ns = OG_MAX(facts->busiest_recorder_ns, later->busiest_recorder_ns);
+    facts->measures_recorder |= later->measures_recorder;
     facts->samples_machine |= later->samples_machine;
     facts->has_clock_offsets |= later->has_clock_offsets;
     facts->has_bare_polls |= later->has_bare_polls;

@@ -10,7 +10,10 @@ typedef struct {
     char *blind_spots; /* the causes of lost time that the producer does not record; or NULL */
     char *unsampled;   /* why a recording lacks samples; or NULL */
     uint64_t processes, threads, streams, events, tasks;
-    uint64_t cores;         /* that the threads ran on; 0 if the producer does not say */
+    uint64_t cores; /* that the threads ran on; 0 if the producer does not say */
+    /* The CPU time inside our recorder, of all threads and of the one with the most. */
+    uint64_t recorder_ns, busiest_recorder_ns;
+    bool measures_recorder;
     bool samples_machine;   /* the trace has samples of whole CPUs, and shows no program */
     bool has_clock_offsets; /* which have been applied to the times */
     bool has_mpi_calls;

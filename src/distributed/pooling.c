@@ -69,7 +69,11 @@ static void pass_diagnosis(packer *self, og_diagnosis *diagnosis)
     PASS(self, diagnosis->facts.events);
     PASS(self, diagnosis->events_lost);
     PASS(self, diagnosis->facts.cores);
+    PASS(self, diagnosis->facts.recorder_ns);
+    PASS(self, diagnosis->facts.busiest_recorder_ns);
+    PASS(self, diagnosis->facts.measures_recorder);
     PASS(self, diagnosis->facts.samples_machine);
+    PASS(self, diagnosis->facts.has_bare_polls);
     PASS(self, diagnosis->facts.has_clock_offsets);
     PASS(self, diagnosis->facts.hides_dependences);
     PASS(self, diagnosis->facts.has_unordered_waits);

@@ -151,6 +151,10 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
     if (binding)
         set_property(archive, OG_RECORD_BINDING_PROPERTY, binding);
     state_what_is_lacking(archive, journal);
+    if (survey->samples.count || survey->samples.recorder_ns)
+        set_property(archive, OG_RECORD_COST_PROPERTY,
+                     og_format("%" PRIu64 " on all threads, %" PRIu64 " on one",
+                               survey->samples.recorder_ns, survey->samples.busiest_recorder_ns));
     if (*journal->head.run)
         OTF2_Archive_SetProperty(archive, OG_RECORD_RUN_PROPERTY, journal->head.run, true);
     if (survey->comms.count)

@@ -4,13 +4,6 @@
 #include "journal/sample_fields.h"
 #include "journal/system_files.h"
 
-typedef enum {
-    OF_START, /* libc's, before the program's first frame */
-    OF_PROGRAM,
-    OF_OPENMP,
-    OF_RECORDER
-} code_kind;
-
 static const char *path_of(const og_call_tree *self, uint32_t module)
 {
     return module == OG_IN_RECORDER ? "" : self->names.modules.journal->modules.items[module].path;
@@ -74,11 +67,13 @@ static og_stack_node extend(og_call_tree *self, og_stack_node node, const og_sta
 {
     const char *path = path_of(self, frame->module);
     if (frame->module == OG_IN_RECORDER)
-        return (og_stack_node){node.context, node.context == OG_NONE ? OF_START : OF_RECORDER};
+        return (og_stack_node){node.context,
+                               node.context == OG_NONE ? OG_CODE_OF_START : OG_CODE_OF_RECORDER};
     if (og_is_openmp_library(path))
-        return (og_stack_node){node.context, OF_OPENMP};
+        return (og_stack_node){node.context, OG_CODE_OF_OPENMP};
     if ((frame->module && !*path) ||
-        (og_is_runtime_library(path) && (node.caller == OF_START || node.caller == OF_OPENMP)))
+        (og_is_runtime_library(path) &&
+         (node.caller == OG_CODE_OF_START || node.caller == OG_CODE_OF_OPENMP)))
         return node;
     if (!frame->module && frame->return_address == OG_IN_KERNEL && node.context == OG_NONE)
         return node;
@@ -89,12 +84,12 @@ static og_stack_node extend(og_call_tree *self, og_stack_node node, const og_sta
         OG_PUSH(self->scratch, (og_named_frame){.function = og_nameless_function(
                                                     &self->names, 0, frame->return_address)});
     if (is_function_of_openmp(name_of_outermost(self)))
-        return (og_stack_node){node.context, OF_OPENMP};
-    if (node.caller == OF_RECORDER && strstr(name_of_outermost(self), "clock_gettime"))
+        return (og_stack_node){node.context, OG_CODE_OF_OPENMP};
+    if (node.caller == OG_CODE_OF_RECORDER && strstr(name_of_outermost(self), "clock_gettime"))
         return node;
     OG_EACH (named, self->scratch)
         node.context = add_named_frame(self, node.context, *named, frame);
-    return (og_stack_node){node.context, OF_PROGRAM};
+    return (og_stack_node){node.context, OG_CODE_OF_PROGRAM};
 }
 
 /* _start lies in the program, and may have no symbol. It is known by its calling libc. */
@@ -108,9 +103,9 @@ static uint64_t hash_frame(uint64_t callers, const og_stack_frame *frame)
     return og_hash(og_hash(callers, frame->module), frame->return_address);
 }
 
-uint32_t og_add_stack(og_call_tree *tree, const og_stack_frame *frames, size_t count)
+og_stack_node og_add_stack(og_call_tree *tree, const og_stack_frame *frames, size_t count)
 {
-    og_stack_node node = {OG_NONE, OF_START};
+    og_stack_node node = {OG_NONE, OG_CODE_OF_START};
     uint64_t hash = 0;
     for (size_t i = skip_start(tree, frames, count); i < count; i++) {
         hash = hash_frame(hash, &frames[i]);
@@ -119,18 +114,17 @@ uint32_t og_add_stack(og_call_tree *tree, const og_stack_frame *frames, size_t c
             OG_PUSH(tree->nodes, extend(tree, node, &frames[i]));
         node = tree->nodes.items[number];
     }
-    return node.context;
+    return node;
 }
 
-uint32_t og_find_stack(const og_call_tree *tree, const og_stack_frame *frames, size_t count,
-                       bool *ends_in_openmp)
+og_stack_node og_find_stack(const og_call_tree *tree, const og_stack_frame *frames, size_t count)
 {
     uint64_t hash = 0;
     for (size_t i = skip_start(tree, frames, count); i < count; i++)
         hash = hash_frame(hash, &frames[i]);
     const uint32_t number = og_id_map_get(&tree->node_numbers, hash);
-    *ends_in_openmp = number != OG_NONE && tree->nodes.items[number].caller == OF_OPENMP;
-    return number == OG_NONE ? OG_NONE : tree->nodes.items[number].context;
+    return number == OG_NONE ? (og_stack_node){OG_NONE, OG_CODE_OF_START}
+                             : tree->nodes.items[number];
 }
 
 void og_call_tree_free(og_call_tree *tree)

@@ -15,10 +15,17 @@ typedef struct {
     uint32_t parent, function, line; /* the first and the last may be OG_NONE */
 } og_context;
 
+typedef enum {
+    OG_CODE_OF_START, /* libc's, before the program's first frame */
+    OG_CODE_OF_PROGRAM,
+    OG_CODE_OF_OPENMP,
+    OG_CODE_OF_RECORDER
+} og_code_kind;
+
 /* A stack of addresses, as far as one of its frames. */
 typedef struct {
     uint32_t context;
-    uint8_t caller; /* what kind of code has the frame */
+    uint8_t caller; /* the og_code_kind of the frame */
 } og_stack_node;
 
 /* Starts zeroed, but for the journal of `names`. */
@@ -31,10 +38,9 @@ typedef struct {
     og_named_frames scratch;
 } og_call_tree;
 
-/* Both give the context of a stack, whose outermost frame comes first; OG_NONE if it has none of
- * the program's frames. The second only finds what the first has added, and threads may share it.
- */
-uint32_t og_add_stack(og_call_tree *tree, const og_stack_frame *frames, size_t count);
-uint32_t og_find_stack(const og_call_tree *tree, const og_stack_frame *frames, size_t count,
-                       bool *ends_in_openmp);
+/* Both give the node of a stack, whose outermost frame comes first. Its context is OG_NONE if it
+ * has none of the program's frames. The second only finds what the first has added, and threads may
+ * share it. */
+og_stack_node og_add_stack(og_call_tree *tree, const og_stack_frame *frames, size_t count);
+og_stack_node og_find_stack(const og_call_tree *tree, const og_stack_frame *frames, size_t count);
 void og_call_tree_free(og_call_tree *tree);

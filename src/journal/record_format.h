@@ -40,6 +40,9 @@
 #define OG_RECORD_DAMAGED_FILE_PROPERTY "OTTER_GRAPH::DAMAGED_FILE"
 /* Present if samples are missing that were wanted: a sentence that says why. */
 #define OG_RECORD_UNSAMPLED_PROPERTY "OTTER_GRAPH::UNSAMPLED"
+/* Present with samples: "NS on all threads, NS on one", the CPU time that they found in the
+ * recorder. */
+#define OG_RECORD_COST_PROPERTY "OTTER_GRAPH::COST"
 /* Present if the process was not recorded to a proper end: why not. */
 #define OG_RECORD_STOP_PROPERTY "OTTER_GRAPH::STOPPED"
 /* Present if the runtime may have dropped cancelled tasks without a word. */

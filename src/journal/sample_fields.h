@@ -15,7 +15,11 @@ typedef enum {
     /* Varints: the time since the last sample, the CPU nanoseconds that it stands for, how many
      * outer frames it shares with the last sample, and how many others it has. Each of those
      * follows, outermost first, as its module and the offset of its return address. */
-    OG_SAMPLES_STACK
+    OG_SAMPLES_STACK,
+    /* The same, of a thread that has polled in vain since its last sample. */
+    OG_SAMPLES_POLLING_STACK,
+    /* A varint: CPU nanoseconds in the recorder, at moments at which no stack could be read. */
+    OG_SAMPLES_RECORDER
 } og_sample_record;
 
 enum {

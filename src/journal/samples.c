@@ -89,6 +89,17 @@ static bool take_stack(og_sample_cursor *in)
     return in->at <= in->end;
 }
 
+static bool is_stack(og_sample_record kind)
+{
+    return kind == OG_SAMPLES_STACK || kind == OG_SAMPLES_POLLING_STACK;
+}
+
+/* Time inside the recorder is no function's. */
+static bool is_of_program(og_stack_node node)
+{
+    return node.context != OG_NONE && node.caller != OG_CODE_OF_RECORDER;
+}
+
 static uint32_t add_module(og_journal_samples *self, og_journal *journal, og_journal_module module)
 {
     const uint32_t number = og_id_map_intern(&self->module_numbers, hash_module(&module),
@@ -108,20 +119,31 @@ static void survey_thread(og_journal_samples *self, og_journal *journal, uint32_
 {
     og_sample_cursor in;
     open_file(&in, self, thread);
+    uint64_t recorder_ns = 0;
     for (og_journal_module module;;) {
         const og_sample_record kind = next_record(&in);
         if (kind == OG_SAMPLES_MODULE && take_module(&in, &module)) {
             OG_PUSH(in.modules, add_module(self, journal, module));
             continue;
         }
-        if (kind != OG_SAMPLES_STACK || !take_stack(&in) || in.time > end_time)
+        if (kind == OG_SAMPLES_RECORDER) {
+            recorder_ns += og_take_varint(&in.at);
+            continue;
+        }
+        if (!is_stack(kind) || !take_stack(&in) || in.time > end_time)
             break;
-        if (og_add_stack(&self->tree, in.stack, in.depth) == OG_NONE)
+        const og_stack_node node = og_add_stack(&self->tree, in.stack, in.depth);
+        /* A thread that polls only waits, in the recorder as anywhere else. */
+        if (node.caller == OG_CODE_OF_RECORDER && kind != OG_SAMPLES_POLLING_STACK)
+            recorder_ns += in.cpu_ns;
+        if (!is_of_program(node))
             continue;
         self->count++;
         self->cpu_ns += in.cpu_ns;
         og_id_map_intern(&self->sampled_moments, in.time >> MOMENT_BITS, 0);
     }
+    self->recorder_ns += recorder_ns;
+    self->busiest_recorder_ns = OG_MAX(self->busiest_recorder_ns, recorder_ns);
     og_close_samples(&in);
 }
 
@@ -135,7 +157,7 @@ static uint32_t add_stack_of_site(og_call_tree *tree, const og_journal *journal,
         frames[--first] = (og_stack_frame){site->module, site->return_address};
     for (uint32_t at = site->stack; at && first; at = all[at].caller)
         frames[--first] = (og_stack_frame){all[at].module, all[at].return_address};
-    return og_add_stack(tree, frames + first, OG_COUNT(frames) - first);
+    return og_add_stack(tree, frames + first, OG_COUNT(frames) - first).context;
 }
 
 static bool has_file_of_samples(const og_journal *journal)
@@ -199,10 +221,16 @@ void og_next_sample(og_sample_cursor *in)
             OG_PUSH(in->modules, og_id_map_get(&in->all->module_numbers, hash_module(&module)));
             continue;
         }
-        if (kind != OG_SAMPLES_STACK || !take_stack(in))
+        if (kind == OG_SAMPLES_RECORDER) {
+            og_take_varint(&in->at);
+            continue;
+        }
+        if (!is_stack(kind) || !take_stack(in))
             return;
-        in->context = og_find_stack(&in->all->tree, in->stack, in->depth, &in->is_in_openmp);
-        in->has_sample = in->context != OG_NONE;
+        const og_stack_node node = og_find_stack(&in->all->tree, in->stack, in->depth);
+        in->context = node.context;
+        in->is_in_openmp = node.caller == OG_CODE_OF_OPENMP;
+        in->has_sample = is_of_program(node);
     }
 }
 

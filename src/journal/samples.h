@@ -8,7 +8,8 @@
 typedef struct {
     og_call_tree tree;
     uint64_t count, cpu_ns;
-    og_indices fork_contexts; /* by site */
+    uint64_t recorder_ns, busiest_recorder_ns; /* of all threads, and of the one with the most */
+    og_indices fork_contexts;                  /* by site */
     og_id_map sampled_moments;
     og_id_map module_numbers; /* in the journal */
     og_strings module_texts;

@@ -142,8 +142,10 @@ def test_callers_that_cost_little_are_pooled_and_can_be_listed():
     stats = stats_of("trace", "--threads", "2")
     assert sum(row["runs"] for row in stats["regions"]) == 400
     assert max(row.get("pooled_callers", 0) for row in stats["regions"]) >= 200
-    finding = max((each for each in stats["findings"] if each["kind"] == "loop-imbalance"),
-                  key=lambda each: each["count"])
+    imbalances = [each for each in stats["findings"] if each["kind"] == "loop-imbalance"]
+    if not imbalances and stats["thread_time"]["preempted_ns"] > stats["elapsed_ns"] / 4:
+        pytest.skip("on this busy machine, the lack of cores outweighs the imbalance")
+    finding = max(imbalances, key=lambda each: each["count"])
     assert len({callers_of(other) for other in finding["others"]}) == finding["count"] - 1
     assert "other_places" not in finding
     assert f" and {finding['count'] - 1} other callers:" in finding["message"]

@@ -2,14 +2,9 @@
 #include "analysis/callers.h"
 #include "analysis/profile.h"
 #include "analysis/ranks.h"
+#include "analysis/recorder_cost.h"
 #include "analysis/scaling/series.h"
 #include "analysis/simulation/predict.h"
-
-/* What the recorder takes while the program runs. Other tracers take more. */
-enum {
-    EVENT_NS = 50,
-    UNCONTENDED_LOCK_NS = 20
-};
 
 /* `is_new` says whether the caller has to describe the row. */
 static og_series_row *row_for(const og_series *series, og_series_table *table, uint64_t key,
@@ -225,15 +220,6 @@ static void describe_processes(og_series_run *run, const og_dag *dag, const og_t
     run->allowed_cores = run->is_recorded ? count_allowed_cores(dag) : facts->cores;
 }
 
-static uint64_t estimate_tracer(const og_dag *dag, const og_trace_facts *facts)
-{
-    double ns = (double)facts->events * EVENT_NS;
-    OG_EACH (each, dag->uncontended)
-        ns += (double)each->count * UNCONTENDED_LOCK_NS;
-    return (uint64_t)OG_MIN(ns / (double)OG_MAX(dag->usage.threads, 1U),
-                            (double)dag->usage.elapsed_ns);
-}
-
 void og_add_run(og_series *series, const char *path, const og_dag *dag,
                 const og_diagnosis *diagnosis, og_run_facts told)
 {
@@ -257,7 +243,7 @@ void og_add_run(og_series *series, const char *path, const og_dag *dag,
                          .blocked_ns = dag->usage.rest.blocked_ns,
                          .uncontended_ns =
                              stats.uncontended.count ? stats.uncontended.items[0].held_ns : 0,
-                         .tracer_ns = estimate_tracer(dag, &diagnosis->facts),
+                         .tracer_ns = og_estimate_tracer_ns(dag, &diagnosis->facts),
                          .is_cut_short = dag->stops.count || diagnosis->losses ||
                                          og_has_fault(diagnosis, OG_UNFINISHED_RUN) ||
                                          og_has_fault(diagnosis, OG_RECORDING_LIMIT)};

@@ -1,3 +1,4 @@
+#include "analysis/recorder_cost.h"
 #include "format/stats/sections.h"
 
 #include "analysis/callers.h"
@@ -178,6 +179,21 @@ static void note_heaviest_work(og_strings *notes, const og_analysis *analysis)
     OG_PUSH(*notes, og_take_text(&text));
 }
 
+static void note_recorder(og_strings *notes, const og_analysis *analysis)
+{
+    const og_dag *dag = analysis->stats->dag;
+    const og_recorder_cost cost = og_cost_of_recorder(dag, &analysis->diagnosis->facts);
+    if (!og_is_notable_cost(&cost, dag))
+        return;
+    og_strings_add(notes,
+                   "The recorder itself took %s %s%s, %s of the run%s. The elapsed time, the work "
+                   "and the span include that time; the gains and the functions do not.",
+                   cost.is_estimated ? "roughly" : "about", og_duration(cost.busiest_ns).text,
+                   dag->usage.threads == 1 ? "" : " of a thread",
+                   og_percent(cost.busiest_ns, dag->usage.elapsed_ns).text,
+                   cost.is_estimated ? ", going by the number of events" : "");
+}
+
 og_strings og_list_notes(const og_analysis *analysis)
 {
     const og_stats *stats = analysis->stats;
@@ -195,6 +211,7 @@ og_strings og_list_notes(const og_analysis *analysis)
             og_text_or(diagnosis->facts.contents, "nothing"));
         return notes;
     }
+    note_recorder(&notes, analysis);
     if (stats->dag->verdict.kind == OG_DEADLOCK)
         og_strings_add(&notes, "The run ends in a deadlock, so there is no advice on its speed.");
     else if (stats->dag->lacks_waits)
@@ -401,6 +418,9 @@ void og_put_findings_json(og_json *json, const og_analysis *analysis)
     if (analysis->diagnosis->facts.records_threads)
         og_json_number(json, "blocked_ns", dag->usage.rest.blocked_ns);
     og_json_close(json, '}');
+    const og_recorder_cost recorder = og_cost_of_recorder(dag, &analysis->diagnosis->facts);
+    if (recorder.busiest_ns)
+        og_json_number(json, "recorder_ns", recorder.busiest_ns);
     /* Findings are not shortened. Their parts have a bounded length, and a cut would remove the
      * advice. */
     const size_t max_text_length = json->max_text_length;

@@ -78,17 +78,33 @@ static og_clock_identity identify_clock(const og_definitions *definitions)
     return (og_clock_identity){0};
 }
 
+/* Skips the words before the number. 0 if there is none. */
+static uint64_t take_number(const char **at)
+{
+    char *end = NULL;
+    const uint64_t number = strtoull(*at + strcspn(*at, "0123456789"), &end, 10);
+    *at = end;
+    return number;
+}
+
+static void read_cost(og_trace_facts *facts, const og_definitions *definitions)
+{
+    const char *at = og_property(definitions, OG_RECORD_COST_PROPERTY);
+    if (!at)
+        return;
+    facts->measures_recorder = true;
+    facts->recorder_ns = take_number(&at);
+    facts->busiest_recorder_ns = take_number(&at);
+}
+
 static og_binding read_binding(const og_definitions *definitions)
 {
     const char *at = og_text_or(og_property(definitions, OG_RECORD_BINDING_PROPERTY), "");
     og_binding found = {0};
     uint32_t *numbers[] = {&found.threads, &found.cores, &found.available, &found.first_core,
                            &found.last_core};
-    for (size_t i = 0; i < OG_COUNT(numbers); i++) {
-        char *end = NULL;
-        *numbers[i] = (uint32_t)strtoul(at + strcspn(at, "0123456789"), &end, 10);
-        at = end;
-    }
+    for (size_t i = 0; i < OG_COUNT(numbers); i++)
+        *numbers[i] = (uint32_t)take_number(&at);
     return found;
 }
 
@@ -128,6 +144,7 @@ static void prepare(og_archive *archive)
     archive->times_forks = archive->diagnosis->facts.states_every_order;
     if (!archive->diagnosis->facts.states_every_order)
         archive->diagnosis->facts.blind_spots = og_copy("locks, loops or preemption");
+    read_cost(&archive->diagnosis->facts, archive->definitions);
     const char *unsampled = og_property(archive->definitions, OG_RECORD_UNSAMPLED_PROPERTY);
     if (unsampled)
         archive->diagnosis->facts.unsampled = og_format("%.400s", unsampled);

@@ -2,6 +2,8 @@
  * about gaps that are long enough to hold work. */
 #include "record/mpi/polls.h"
 
+#include "record/sampling/sampler.h"
+
 enum {
     MAX_GAP_IN_SPIN_NS = 250,
     MAX_CPU_NS = 20000,
@@ -129,6 +131,7 @@ void og_leave_failed_poll(const og_mpi_call *call)
     if (!is_known_place(loop, call->origin.return_address))
         loop->places[loop->next_place++ % OG_POLL_PLACE_COUNT] = call->origin.return_address;
     og_leave_tentatively(thread, now);
+    og_has_polled = true;
     loop->left_at = thread->time;
     loop->gap_start = now;
     loop->is_io_counted = loop->idle_gap >= MIN_SLEEPY_GAP_NS ||

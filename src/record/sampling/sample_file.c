@@ -185,8 +185,12 @@ void og_write_sample(og_sample_file *file, const og_stack_sample *sample)
     while (shared < OG_MIN(depth, file->depth) &&
            memcmp(&file->stack[shared], &file->next_stack[shared], sizeof *file->stack) == 0)
         shared++;
-    if (!depth || !make_room(file, 1 + (4 + 2 * (depth - shared)) * OG_MAX_VARINT_BYTES))
+    if (!depth || !make_room(file, 2 + (5 + 2 * (depth - shared)) * OG_MAX_VARINT_BYTES))
         return;
+    if (file->recorder_ns)
+        end_record(file, OG_SAMPLES_RECORDER,
+                   og_put_varint(end_of_records(file) + 1, file->recorder_ns));
+    file->recorder_ns = 0;
     uint8_t *at =
         og_put_varint(end_of_records(file) + 1, og_saturating_sub(sample->time, file->time));
     at = og_put_varint(og_put_varint(og_put_varint(at, sample->cpu_ns), shared), depth - shared);
@@ -194,7 +198,7 @@ void og_write_sample(og_sample_file *file, const og_stack_sample *sample)
         file->stack[i] = file->next_stack[i];
         at = og_put_varint(og_put_varint(at, file->stack[i].module), file->stack[i].offset);
     }
-    end_record(file, OG_SAMPLES_STACK, at);
+    end_record(file, sample->has_polled ? OG_SAMPLES_POLLING_STACK : OG_SAMPLES_STACK, at);
     file->time = OG_MAX(file->time, sample->time);
     file->depth = depth;
 }

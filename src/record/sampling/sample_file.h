@@ -23,7 +23,8 @@ typedef struct {
     uint8_t *window;
     uint64_t window_start, window_end, written; /* offsets into the file */
     uint64_t reserved, next_try;
-    uint64_t time; /* of the last sample */
+    uint64_t time;        /* of the last sample */
+    uint64_t recorder_ns; /* is written with the next sample */
     size_t depth;
     uint64_t module_count;
     const og_mapped_module *modules[OG_RECENT_MODULE_COUNT]; /* a ring */
@@ -34,7 +35,7 @@ typedef struct {
     uint64_t time, cpu_ns;
     const void *const *frames; /* return addresses, innermost first */
     size_t count;
-    bool is_in_kernel;
+    bool is_in_kernel, has_polled;
 } og_stack_sample;
 
 void og_write_sample(og_sample_file *file, const og_stack_sample *sample);

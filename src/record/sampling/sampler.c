@@ -49,7 +49,7 @@ static long period_ns; /* 0 if nothing is sampled */
 static atomic_uint sampler_count;
 static OG_THREAD_LOCAL og_sampler *own;
 
-OG_THREAD_LOCAL bool og_is_sampling_paused;
+OG_THREAD_LOCAL bool og_is_sampling_paused, og_has_polled;
 
 /* Samples wait in memory until the journal is open, and cannot be handed to the next image. The
  * first thread to get a state is nearly always the main one. */
@@ -77,7 +77,8 @@ static void add_sample(og_sampler *self, const ucontext_t *interrupted, uint64_t
     if (is_open ? og_is_daemon() : self->file.is_on_disk)
         return;
     og_stack_sample sample = {og_now(), cpu_ns, self->frames,
-                              .is_in_kernel = was_in_kernel(self, interrupted)};
+                              .is_in_kernel = was_in_kernel(self, interrupted),
+                              .has_polled = og_has_polled};
     const size_t count = og_unwind_interrupted(interrupted, self->frames, MAX_UNWOUND_FRAMES);
     sample.count = og_fold_recursion(self->frames, count);
     save_samples(self);
@@ -116,7 +117,10 @@ static void take_sample(const ucontext_t *interrupted)
         add_sample(self, interrupted, self->cpu_ns - last_ns);
         give_way_to_profiler(self);
         og_end_busy();
+    } else if (og_busy_depth && !og_has_polled) {
+        self->file.recorder_ns += og_saturating_sub(self->cpu_ns, last_ns);
     }
+    og_has_polled = false;
 }
 
 /* NULL if there is none. A sanitizer unmaps the alternate stack of a thread that ends. A wait of

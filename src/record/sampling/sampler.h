@@ -6,6 +6,8 @@
 #include <signal.h>
 
 extern OG_THREAD_LOCAL bool og_is_sampling_paused;
+/* Set by a poll that fails. The thread only waits then, so the recorder costs it nothing. */
+extern OG_THREAD_LOCAL bool og_has_polled;
 
 /* At the start of an image. It samples the calling thread, which needs no state for that. */
 void og_start_sampling(void);

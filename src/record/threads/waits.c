@@ -1,5 +1,7 @@
 #include "record/threads/waits.h"
 
+#include "record/sampling/sampler.h"
+
 #include <errno.h>
 #include <sys/resource.h>
 
@@ -138,6 +140,7 @@ void og_note_failed_try(og_thread_state *thread, const og_call_site *call, uint6
         write_wait(thread, &wait, polling.time);
     }
     if (polling.count == TRIES_BEFORE_WAIT) {
+        og_has_polled = true;
         if (call->kind == OG_SITE_MUTEX || call->kind == OG_SITE_READ_LOCK)
             og_note_contention(object, polling.time);
         og_write_tentatively(thread, OG_ENTRY_LEAVE, og_now(),
