@@ -28,14 +28,19 @@ foreach table : ['import/producers.inc', 'import/readers.inc', 'model/paradigms.
 endforeach
 
 library_sources += files('journal/address_index.c', 'journal/finish.c', 'journal/function_names.c',
-  'journal/head.c', 'journal/journal.c', 'journal/site_file.c', 'journal/stamp.c')
+  'journal/head.c', 'journal/journal.c', 'journal/site_file.c', 'journal/stamp.c',
+  'journal/writers.c')
 if libdw.found()
   library_sources += files(
     'journal/archive.c',
     'journal/call_tree.c',
     'journal/debug_info.c',
     'journal/definitions.c',
+    'journal/checkpoint.c',
+    'journal/event_file.c',
     'journal/events.c',
+    'journal/saved_survey.c',
+    'journal/thread_writer.c',
     'journal/fortran_lines.c',
     'journal/modules.c',
     'journal/libc_events.c',

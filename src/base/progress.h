@@ -12,7 +12,8 @@ typedef enum {
 
 typedef struct {
     _Atomic uint64_t events;
-    volatile uint64_t ranks; /* the MPI ranks, known once the definitions are read */
+    _Atomic uint64_t journal_bytes; /* that finishing has read */
+    volatile uint64_t ranks;        /* the MPI ranks, known once the definitions are read */
     volatile uint8_t stage;
 } og_progress;
 

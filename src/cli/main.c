@@ -1,6 +1,8 @@
 #include "cli/cli.h"
+#include "cli/jobs/progress_line.h"
 #include "cli/jobs/runner.h"
 #include "cli/own_cores.h"
+#include "journal/writers.h"
 
 static const struct {
     const char *name;
@@ -15,6 +17,7 @@ static const struct {
 int main(int argc, char **argv)
 {
     og_restore_cores();
+    og_watch_writers(og_show_finishing);
     /* The program that it runs must inherit the signals as they are. */
     if (argc > 1 && strcmp(argv[1], "record") == 0)
         return (int)og_record_command(argc - 1, argv + 1);

@@ -89,13 +89,13 @@ static char *finish_recording(og_source *source, og_finish_mode mode)
     return message;
 }
 
-void og_finish_small_recordings(const og_sources *sources, size_t first)
+void og_finish_recordings_together(const og_sources *sources, size_t first, og_finish_mode mode)
 {
     og_strings folders = {0};
     for (size_t i = first; i < sources->count; i++)
         if (sources->items[i].journal && !sources->items[i].fault)
             OG_PUSH(folders, sources->items[i].journal);
-    og_finish_small_journals(&folders);
+    og_finish_together(&folders, mode);
     free((void *)folders.items);
 }
 
@@ -109,7 +109,7 @@ char *og_finish_recordings(og_sources *sources, size_t first, og_finish_mode mod
 {
     og_leave_out_helpers(sources, first);
     if (mode != OG_FINISH_IN_SCRATCH)
-        og_finish_small_recordings(sources, first);
+        og_finish_recordings_together(sources, first, OG_FINISH_ONLY_IF_ENDED);
     char *message = NULL;
     for (size_t i = first; i < sources->count && !message; i++) {
         og_source *source = &sources->items[i];

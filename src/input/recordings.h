@@ -18,8 +18,8 @@ uint64_t og_hash_run_folder(const og_source *source);
 /* Where the name of such a folder has OG_RANK_MARK or OG_PID_MARK before its number; or NULL. */
 const char *og_mark_in_name(const char *name, const char *mark);
 
-/* og_finish_small_journals for the sources from `first` on. */
-void og_finish_small_recordings(const og_sources *sources, size_t first);
+/* og_finish_together for the sources from `first` on. */
+void og_finish_recordings_together(const og_sources *sources, size_t first, og_finish_mode mode);
 /* Leaves out the helpers. Then it turns each journal from `first` on into an archive, or gives its
  * source a fault. Returns NULL on success. Otherwise drops the sources from `first` on, and returns
  * a message for the caller to free. */

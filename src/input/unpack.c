@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "journal/layout.h"
+#include "journal/sample_fields.h"
 #include "otf2/framing.h"
 
 #include <archive.h>
@@ -76,6 +77,8 @@ static bool is_named_as_part(const char *name)
     return is_in_journal(name) &&
            (strcmp(file, OG_JOURNAL_HEAD_FILE) == 0 || strcmp(file, OG_JOURNAL_SITES_FILE) == 0 ||
             strcmp(file, OG_JOURNAL_EXTENTS_FILE) == 0 ||
+            og_starts_with(file, OG_JOURNAL_CHECKPOINT_FILE) ||
+            og_starts_with(file, OG_JOURNAL_SAMPLES_FILE) ||
             og_starts_with(file, OG_JOURNAL_MODULE_FILE) || og_parse_number(file, &thread));
 }
 

@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 #include "base/threads.h"
+#include "journal/checkpoint.h"
+#include "journal/event_file.h"
 #include "journal/record_format.h"
+#include "otf2/encoder.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,8 +13,7 @@
 #include <unistd.h>
 
 enum {
-    CHUNK_BYTES = 256 * 1024,
-    MAX_WRITERS = 32
+    CHUNK_BYTES = OG_ENCODED_CHUNK_BYTES
 };
 
 static OTF2_ErrorCode on_error(void *data, const char *file, uint64_t line, const char *function,
@@ -170,8 +172,7 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
 
 typedef struct {
     OTF2_Archive *archive;
-    const og_journal *journal;
-    const og_survey *survey;
+    og_event_files files;
     uint64_t *event_counts;
     _Atomic int error;
 } shared_work;
@@ -179,27 +180,27 @@ typedef struct {
 static void write_location(void *data, size_t thread)
 {
     shared_work *work = data;
-    OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(work->archive, thread);
-    const int error = og_write_thread(events, work->journal, work->survey, (uint32_t)thread);
+    if (work->error)
+        return;
+    const int error =
+        og_write_event_file(&work->files, (uint32_t)thread, &work->event_counts[thread]);
     if (error)
         work->error = error;
-    OTF2_EvtWriter_GetNumberOfEvents(events, &work->event_counts[thread]);
-    OTF2_Archive_CloseEvtWriter(work->archive, events);
-    OTF2_Archive_CloseDefWriter(work->archive, OTF2_Archive_GetDefWriter(work->archive, thread));
+    else
+        OTF2_Archive_CloseDefWriter(work->archive,
+                                    OTF2_Archive_GetDefWriter(work->archive, thread));
 }
 
-static int write_all(const og_journal *journal, const og_survey *survey, const char *folder)
+static int write_all(og_event_files files, const og_place *places, const char *missing)
 {
-    OTF2_Archive *archive = open_archive(journal, survey, folder);
-    shared_work work = {archive, journal, survey, og_alloc(journal->thread_count, sizeof(uint64_t)),
-                        0};
-    OTF2_Archive_OpenEvtFiles(archive);
+    const og_journal *journal = files.journal;
+    OTF2_Archive *archive = open_archive(journal, files.survey, files.folder);
+    shared_work work = {archive, files, og_alloc(journal->thread_count, sizeof(uint64_t)), 0};
     OTF2_Archive_OpenDefFiles(archive);
-    og_parallel_for(journal->thread_count, MAX_WRITERS, write_location, &work);
+    og_parallel_for(journal->thread_count, OG_MAX_JOURNAL_READERS, write_location, &work);
     OTF2_Archive_CloseDefFiles(archive);
-    OTF2_Archive_CloseEvtFiles(archive);
-    const char *missing = og_write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), journal,
-                                               survey, work.event_counts);
+    og_write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), journal, files.survey, places,
+                         work.event_counts);
     if (missing)
         set_property(
             archive, OG_RECORD_MISSING_MODULE_PROPERTY,
@@ -209,14 +210,36 @@ static int write_all(const og_journal *journal, const og_survey *survey, const c
     return work.error;
 }
 
+/* A journal whose program is away is kept, and has to give the names of functions later. */
+static int write_surveyed(og_journal *journal, og_survey *survey, const og_archive_request *request,
+                          bool goes_on)
+{
+    const char *missing = NULL;
+    og_place *places = og_find_places(journal, &missing);
+    const bool consumes =
+        request->may_consume && (goes_on || (!missing && og_is_worth_consuming(journal)));
+    int error = 0;
+    if (consumes && !goes_on) {
+        og_remove_checkpoints(journal);
+        error = og_save_survey(survey, journal);
+    }
+    if (!error)
+        error = write_all((og_event_files){journal, survey, request->folder, goes_on, consumes},
+                          places, missing);
+    og_free_places(places, journal->sites.count);
+    return error;
+}
+
 int og_write_archive(og_journal *journal, const og_archive_request *request)
 {
     og_survey survey;
-    int error = og_survey_journal(&survey, journal, request->state);
+    const bool goes_on = og_is_partly_consumed(journal);
+    int error = goes_on ? og_load_survey(&survey, journal)
+                        : og_survey_journal(&survey, journal, request->state);
     if (!error && journal->damage && request->needs_whole_journal)
         error = journal->is_file_missing ? ENOENT : EBADMSG;
     if (!error)
-        error = write_all(journal, &survey, request->folder);
+        error = write_surveyed(journal, &survey, request, goes_on);
     og_survey_free(&survey);
     return error;
 }

@@ -1,6 +1,7 @@
 /* Writes a journal as an OTF2 archive. */
 #pragma once
 
+#include "journal/places.h"
 #include "journal/survey.h"
 
 #include <otf2/otf2.h>
@@ -23,16 +24,14 @@ typedef struct {
     og_liveness state;
     bool needs_whole_journal; /* otherwise a damaged journal gives a partial archive */
     const char *folder;
+    bool may_consume; /* the journal, as event_file.h describes */
 } og_archive_request;
 
 /* Call this in a child process. If libotf2 fails, the process exits with an errno, since libotf2
  * may crash when it is closed after a failure. Otherwise returns 0 or an errno. */
 int og_write_archive(og_journal *journal, const og_archive_request *request);
 
-/* Returns 0 or an errno. */
-int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
-                    uint32_t thread);
-/* Region n is site n. Returns the first module whose file is gone, so that it gives no source
- * lines; or NULL. */
-const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
-                                 const og_survey *survey, const uint64_t *event_counts);
+/* Region n is site n. */
+void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
+                          const og_survey *survey, const og_place *places,
+                          const uint64_t *event_counts);

@@ -1,7 +1,6 @@
 /* The global definitions of a recording. */
 #include "base/text.h"
 #include "journal/archive.h"
-#include "journal/places.h"
 #include "journal/record_format.h"
 
 #include <ctype.h>
@@ -314,8 +313,9 @@ static void define_samples(definer *self, const og_journal_samples *samples, OTF
         samples->cpu_ns / samples->count);
 }
 
-const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
-                                 const og_survey *survey, const uint64_t *event_counts)
+void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journal,
+                          const og_survey *survey, const og_place *places,
+                          const uint64_t *event_counts)
 {
     definer self = {.writer = writer};
     const uint64_t start = journal->head.start_time;
@@ -329,8 +329,6 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
     define_values(&self);
     define_metrics(&self);
     define_threads(&self, journal, event_counts);
-    const char *missing = NULL;
-    og_place *places = og_find_places(journal, &missing);
     if (survey->comms.count)
         define_mpi_comms(&self, journal, survey, places);
     define_later_parameters(&self);
@@ -343,9 +341,7 @@ const char *og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal 
         else
             define_region(&self, i, site->kind, &places[i]);
     }
-    og_free_places(places, journal->sites.count);
     if (survey->samples.count)
         define_samples(&self, &survey->samples, (uint32_t)journal->sites.count);
     og_id_map_free(&self.strings);
-    return missing;
 }

@@ -4,12 +4,10 @@
 
 #include <errno.h>
 
-#define NO_TASK UINT64_MAX
-
 void og_enter_region(og_thread_writer *self, uint32_t site, bool is_team)
 {
     OG_PUSH(self->frames, (og_open_region){site, is_team, .interrupted = self->current});
-    OTF2_EvtWriter_Enter(self->events, self->attributes, self->time, site);
+    OG_WRITE_EVENT(self, ENTER, site);
 }
 
 static void leave(og_thread_writer *self)
@@ -17,12 +15,12 @@ static void leave(og_thread_writer *self)
     const og_open_region left = self->frames.items[--self->frames.count];
     if (left.is_hidden)
         return;
-    OTF2_EvtWriter_Leave(self->events, self->attributes, self->time, left.site);
+    OG_WRITE_EVENT(self, LEAVE, left.site);
     if (!left.is_team)
         return;
-    OTF2_EvtWriter_ThreadTeamEnd(self->events, NULL, self->time, OG_ALL_THREADS_COMM);
+    OG_WRITE_EVENT(self, THREAD_TEAM_END, OG_ALL_THREADS_COMM);
     self->current = left.interrupted;
-    self->returns_to = NO_TASK;
+    self->returns_to = OG_NO_TASK;
     if (!self->frames.count)
         self->max_time = UINT64_MAX;
 }
@@ -96,11 +94,11 @@ static void begin_member(og_thread_writer *self, uint64_t team, uint32_t site)
 {
     og_add_attribute(self, OG_RECORD_TEAM, team);
     og_add_attribute(self, OG_RECORD_GENERATION, ++self->generation);
-    OTF2_EvtWriter_ThreadTeamBegin(self->events, self->attributes, self->time, OG_ALL_THREADS_COMM);
+    OG_WRITE_EVENT(self, THREAD_TEAM_BEGIN, OG_ALL_THREADS_COMM);
     og_enter_region(self, site, true);
     self->fork.kind = OG_ENTRY_NONE;
     self->current = 0;
-    self->returns_to = NO_TASK;
+    self->returns_to = OG_NO_TASK;
 }
 
 /* The thread's last team may not be joined yet: its master can be slow to leave the barrier. */
@@ -127,24 +125,23 @@ static void begin_loop(og_thread_writer *self, const og_entry *entry)
 static void create(og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t site = (uint32_t)entry->fields[0];
-    OTF2_EvtWriter_Enter(self->events, NULL, self->time, site);
+    OG_WRITE_EVENT(self, ENTER, site);
     if (entry->kind == OG_ENTRY_CREATE_FOR)
         og_add_attribute(self, OG_RECORD_PARENT, entry->fields[2]);
     if (entry->fields[1])
         og_add_attribute(self, OG_RECORD_UNDEFERRED, entry->fields[1]);
-    OTF2_EvtWriter_ThreadTaskCreate(self->events, self->attributes, self->time, OG_ALL_THREADS_COMM,
-                                    self->thread, ++self->generation);
-    OTF2_EvtWriter_Leave(self->events, NULL, self->time, site);
+    OG_WRITE_EVENT(self, THREAD_TASK_CREATE, OG_ALL_THREADS_COMM, self->thread, ++self->generation);
+    OG_WRITE_EVENT(self, LEAVE, site);
 }
 
-static void add_clause(const og_thread_writer *self, const og_entry *entry)
+static void add_clause(og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t variable = og_variable_at(&self->survey->variables, entry->fields[1]);
     if (variable != OG_NONE)
-        OTF2_AttributeList_AddStringRef(self->attributes, OG_RECORD_VARIABLE,
-                                        og_string_of_variable(self->survey, variable));
-    OTF2_EvtWriter_ParameterUnsignedInt(self->events, self->attributes, self->time,
-                                        (uint32_t)entry->fields[0], entry->fields[1]);
+        og_encode_attribute(&self->events,
+                            (og_encoded_attribute){OG_RECORD_VARIABLE, OTF2_TYPE_STRING,
+                                                   og_string_of_variable(self->survey, variable)});
+    OG_WRITE_EVENT(self, PARAMETER_UNSIGNED_INT, (uint32_t)entry->fields[0], entry->fields[1]);
 }
 
 static uint64_t task_of(const og_entry *entry)
@@ -157,11 +154,11 @@ static uint64_t task_of(const og_entry *entry)
 static void switch_task(og_thread_writer *self, const og_entry *entry, bool follows_end)
 {
     if (!follows_end || task_of(entry) != self->returns_to)
-        OTF2_EvtWriter_ThreadTaskSwitch(self->events, NULL, self->time, OG_ALL_THREADS_COMM,
-                                        (uint32_t)entry->fields[0], (uint32_t)entry->fields[1]);
+        OG_WRITE_EVENT(self, THREAD_TASK_SWITCH, OG_ALL_THREADS_COMM, (uint32_t)entry->fields[0],
+                       (uint32_t)entry->fields[1]);
     self->returns_to = self->current;
     if (follows_end)
-        self->returns_to = NO_TASK;
+        self->returns_to = OG_NO_TASK;
     self->current = task_of(entry);
 }
 
@@ -171,19 +168,16 @@ static void complete(og_thread_writer *self, const og_entry *entry)
         og_add_attribute(self, OG_RECORD_CANCELLED, 1);
     if (entry->fields[2] & OG_WAS_DETACHED)
         og_add_attribute(self, OG_RECORD_DETACHED, 1);
-    OTF2_EvtWriter_ThreadTaskComplete(self->events, self->attributes, self->time,
-                                      OG_ALL_THREADS_COMM, (uint32_t)entry->fields[0],
-                                      (uint32_t)entry->fields[1]);
+    OG_WRITE_EVENT(self, THREAD_TASK_COMPLETE, OG_ALL_THREADS_COMM, (uint32_t)entry->fields[0],
+                   (uint32_t)entry->fields[1]);
     self->has_just_completed = task_of(entry) == self->current;
 }
 
 void og_add_to_metric(og_thread_writer *self, og_record_metric metric, uint64_t ns)
 {
-    const OTF2_Type type = OTF2_TYPE_UINT64;
     self->metrics[metric] += ns;
     if (ns)
-        OTF2_EvtWriter_Metric(self->events, NULL, self->time, metric, 1, &type,
-                              &(OTF2_MetricValue){.unsigned_int = self->metrics[metric]});
+        OG_WRITE_EVENT(self, METRIC, metric, self->metrics[metric]);
 }
 
 /* `pthread` is 0 for a thread with an initial task. */
@@ -193,9 +187,8 @@ static void begin_thread(og_thread_writer *self, uint64_t pthread)
     self->has_ended = false;
     self->pthread = pthread;
     self->idle_ns = 0;
-    OTF2_EvtWriter_ThreadBegin(self->events, NULL, self->time,
-                               pthread ? OG_ALL_THREADS_COMM : OTF2_UNDEFINED_COMM,
-                               pthread ? pthread : self->thread);
+    OG_WRITE_EVENT(self, THREAD_BEGIN, pthread ? OG_ALL_THREADS_COMM : OTF2_UNDEFINED_COMM,
+                   pthread ? pthread : self->thread);
 }
 
 static void end_thread(og_thread_writer *self, bool is_abandoned)
@@ -205,9 +198,8 @@ static void end_thread(og_thread_writer *self, bool is_abandoned)
     if (self->pthread && is_abandoned)
         og_add_attribute(self, OG_RECORD_CANCELLED, 1);
     if (self->has_begun)
-        OTF2_EvtWriter_ThreadEnd(self->events, self->attributes, self->time,
-                                 self->pthread ? OG_ALL_THREADS_COMM : OTF2_UNDEFINED_COMM,
-                                 self->pthread ? self->pthread : self->thread);
+        OG_WRITE_EVENT(self, THREAD_END, self->pthread ? OG_ALL_THREADS_COMM : OTF2_UNDEFINED_COMM,
+                       self->pthread ? self->pthread : self->thread);
     self->has_begun = false;
     self->has_ended = true;
     self->pthread = 0;
@@ -220,12 +212,11 @@ static void pass_time(og_thread_writer *self, const og_entry *entry, uint64_t la
     self->time = OG_MAX(self->time, OG_MIN(entry->time, self->max_time));
 }
 
-static void write_sample(const og_thread_writer *self, uint32_t context, uint64_t cpu_ns)
+static void write_sample(og_thread_writer *self, uint32_t context, uint64_t cpu_ns)
 {
     const uint32_t unwind_distance = 1;
     og_add_attribute(self, OG_RECORD_CPU, cpu_ns);
-    OTF2_EvtWriter_CallingContextSample(self->events, self->attributes, self->time, context,
-                                        unwind_distance, OG_SAMPLE_TIMER);
+    OG_WRITE_EVENT(self, CALLING_CONTEXT_SAMPLE, context, unwind_distance, OG_SAMPLE_TIMER);
 }
 
 /* A sample before the thread's beginning, while it starts a team, or after its team's end, belongs
@@ -254,8 +245,7 @@ static void fork_team(og_thread_writer *self, const og_entry *entry)
                        : OG_NONE;
     if (context != OG_NONE)
         write_sample(self, context, 0);
-    OTF2_EvtWriter_ThreadFork(self->events, NULL, self->time, OTF2_PARADIGM_OPENMP,
-                              (uint32_t)entry->fields[2]);
+    OG_WRITE_EVENT(self, THREAD_FORK, OTF2_PARADIGM_OPENMP, (uint32_t)entry->fields[2]);
     self->fork = *entry;
 }
 
@@ -266,7 +256,6 @@ static bool is_polling(const og_thread_writer *self)
 
 static void take_entry(og_thread_writer *self, const og_entry *entry)
 {
-    OTF2_EvtWriter *events = self->events;
     const uint32_t site = (uint32_t)entry->fields[0];
     const bool follows_end = self->has_just_completed;
     self->has_just_completed = false;
@@ -284,7 +273,7 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         fork_team(self, entry);
         break;
     case OG_ENTRY_JOIN:
-        OTF2_EvtWriter_ThreadJoin(events, NULL, self->time, OTF2_PARADIGM_OPENMP);
+        OG_WRITE_EVENT(self, THREAD_JOIN, OTF2_PARADIGM_OPENMP);
         break;
     case OG_ENTRY_MASTER_BEGIN:
         begin_member(self, entry->fields[0], (uint32_t)entry->fields[1]);
@@ -307,9 +296,9 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         break;
     case OG_ENTRY_UNTIED:
         if (entry->fields[1])
-            OTF2_EvtWriter_Leave(events, NULL, self->time, site);
+            OG_WRITE_EVENT(self, LEAVE, site);
         else
-            OTF2_EvtWriter_Enter(events, NULL, self->time, site);
+            OG_WRITE_EVENT(self, ENTER, site);
         break;
     case OG_ENTRY_CREATE:
     case OG_ENTRY_CREATE_FOR:
@@ -333,15 +322,14 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         break;
     case OG_ENTRY_SMALL_TEAM:
         og_add_attribute(self, OG_RECORD_COUNT, entry->fields[1]);
-        OTF2_EvtWriter_ParameterUnsignedInt(events, self->attributes, self->time,
-                                            OG_RECORD_SMALL_TEAM_PARAMETER, entry->fields[0]);
+        OG_WRITE_EVENT(self, PARAMETER_UNSIGNED_INT, OG_RECORD_SMALL_TEAM_PARAMETER,
+                       entry->fields[0]);
         break;
     case OG_ENTRY_BINDING:
         self->has_just_completed = follows_end;
         break;
     case OG_ENTRY_SINGLE:
-        OTF2_EvtWriter_ParameterUnsignedInt(events, NULL, self->time, OG_RECORD_SINGLE_PARAMETER,
-                                            entry->fields[0]);
+        OG_WRITE_EVENT(self, PARAMETER_UNSIGNED_INT, OG_RECORD_SINGLE_PARAMETER, entry->fields[0]);
         break;
     case OG_ENTRY_PREEMPTED:
         self->has_just_completed = follows_end;
@@ -394,8 +382,7 @@ static void end_process(og_thread_writer *self)
     if (self->survey->stop_cause) {
         OG_EACH (entry, self->awaited)
             og_write_mpi_entry(self, entry);
-        OTF2_EvtWriter_ParameterString(self->events, NULL, self->time, OG_RECORD_STOPPED_PARAMETER,
-                                       OG_STOP_CAUSE_STRING);
+        OG_WRITE_EVENT(self, PARAMETER_STRING, OG_RECORD_STOPPED_PARAMETER, OG_STOP_CAUSE_STRING);
         return;
     }
     leave_all(self);
@@ -410,50 +397,43 @@ static bool may_be_amid_polls(const og_thread_writer *self, const og_entry *entr
            self->survey->end_time - entry->time <= longest_gap_ns;
 }
 
-static void take_entries(og_thread_writer *self, og_entry_reader *in)
+/* False after the last. */
+static bool take_entries(og_thread_writer *self, size_t bytes)
 {
-    uint64_t last_time = self->time;
-    og_entry next = {0};
-    for (bool has_next = !in->error && og_next_entry(in, &next); has_next;) {
-        const og_entry entry = next;
-        has_next = og_next_entry(in, &next);
-        if (!has_next && may_be_amid_polls(self, &entry))
-            return;
-        write_samples(self, entry.time);
-        pass_time(self, &entry, OG_MIN(last_time, entry.time));
-        last_time = entry.time;
-        if (!has_known_site(self->journal, &entry)) {
-            in->error = EBADMSG;
-            return;
+    og_entry_reader *in = &self->in;
+    og_entry entries[2] = {self->next};
+    og_entry *entry = &entries[0];
+    for (bool has_next = entry->kind; has_next;) {
+        if (self->events.whole_bytes >= bytes) {
+            self->next = *entry;
+            return true;
         }
-        take_entry(self, &entry);
+        og_entry *next = &entries[entry == entries];
+        has_next = og_next_entry(in, next);
+        if (!has_next && may_be_amid_polls(self, entry))
+            break;
+        write_samples(self, entry->time);
+        pass_time(self, entry, OG_MIN(self->entry_time, entry->time));
+        self->entry_time = entry->time;
+        if (!has_known_site(self->journal, entry)) {
+            in->error = EBADMSG;
+            break;
+        }
+        take_entry(self, entry);
+        entry = next;
     }
+    return false;
 }
 
-int og_write_thread(OTF2_EvtWriter *events, const og_journal *journal, const og_survey *survey,
-                    uint32_t thread)
+bool og_encode_entries(og_thread_writer *self, size_t bytes)
 {
-    og_thread_writer self = {
-        events,
-        OTF2_AttributeList_New(),
-        journal,
-        survey,
-        thread,
-        .time = journal->head.start_time,
-        .max_time = UINT64_MAX,
-        .returns_to = NO_TASK,
-    };
-    og_entry_reader in = og_read_entries(journal, thread, survey->end_time);
-    og_open_samples(&self.samples, &survey->samples, thread);
-    take_entries(&self, &in);
+    if (take_entries(self, bytes))
+        return true;
     /* A process may be killed before it has anything to write. */
-    if (!thread && !in.time && journal->head.is_plain && !journal->damage)
-        begin_thread(&self, 0);
-    write_samples(&self, survey->end_time);
-    end_process(&self);
-    og_close_samples(&self.samples);
-    OTF2_AttributeList_Delete(self.attributes);
-    OG_FREE(self.frames.items, self.acquisitions.items, self.awaited.items);
-    og_id_map_free(&self.held_locks);
-    return og_close_entries(&in);
+    if (!self->thread && !self->in.time && self->journal->head.is_plain && !self->journal->damage)
+        begin_thread(self, 0);
+    write_samples(self, self->survey->end_time);
+    end_process(self);
+    og_encode_end(&self->events);
+    return false;
 }

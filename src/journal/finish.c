@@ -10,25 +10,22 @@
 #include "journal/environment.h"
 #include "journal/record_format.h"
 #include "journal/stamp.h"
+#include "journal/writers.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     MAX_ANCHOR_BYTES = 64 * 1024,
     MAX_SMALL_BYTES = 1 << 20, /* in the threads' files */
     MIN_JOURNALS_OF_WRITER = 4,
-    MAX_WRITERS = 16
+    MAX_WRITERS = 16,
+    MAX_WRITERS_OF_LARGE = 64
 };
-
-/* In a child process, which a failure of libotf2 may end. */
-static bool is_writer;
 
 static bool has_file(const char *folder, const char *name)
 {
@@ -93,28 +90,23 @@ static int write_here(og_journal *journal, const og_archive_request *request)
 #endif
 }
 
-static void become_writer(void)
+typedef struct {
+    og_journal *journal;
+    og_archive_request request;
+} one_archive;
+
+static int write_one(void *data, size_t index)
 {
-    is_writer = true;
-    og_scratch_disown();
-    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)index;
+    one_archive *self = data;
+    return write_here(self->journal, &self->request);
 }
 
 static int write_in_child(og_journal *journal, og_archive_request request)
 {
-    if (is_writer)
+    if (og_is_writer())
         return write_here(journal, &request);
-    const pid_t child = fork();
-    if (child == 0) {
-        become_writer();
-        _exit(write_here(journal, &request));
-    }
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0)
-        return errno;
-    if (!WIFEXITED(status))
-        return ECANCELED;
-    return WEXITSTATUS(status);
+    return og_run_writers(1, 1, journal->thread_bytes, write_one, &(one_archive){journal, request});
 }
 
 /* The facts that decide which of two archives of one process is kept. */
@@ -206,15 +198,17 @@ static int move_archive(const char *staging, const char *folder)
 }
 
 /* `is_trusted` says that no file of the journal can be missing unnoticed. */
-static int finish_in_place(og_journal *journal, const char *folder, bool is_trusted)
+static int finish_in_place(og_journal *journal, const char *folder, bool is_trusted, bool is_locked)
 {
+    const quality old = quality_of(folder);
+    const bool may_consume = is_trusted && is_locked && !old.event_bytes;
     char *staging = og_join_path(journal->folder, "archive");
     og_remove_tree(staging);
     int error = mkdir(staging, 0777) == 0 ? 0 : errno;
     if (!error)
-        error = write_in_child(journal, (og_archive_request){OG_HAS_ENDED, true, staging});
+        error =
+            write_in_child(journal, (og_archive_request){OG_HAS_ENDED, true, staging, may_consume});
     const quality made = quality_of(staging);
-    const quality old = quality_of(folder);
     const bool is_used = !error && is_better(made, old);
     if (is_used)
         error = move_archive(staging, folder);
@@ -234,7 +228,8 @@ bool og_is_fault_of_journal(int error)
     return error == EBADMSG || error == ENOENT || error == ECANCELED || error == ENOTSUP;
 }
 
-static int finish(og_journal *journal, const char *folder, og_finish_mode mode, char **result)
+static int finish(og_journal *journal, const char *folder, og_finish_mode mode, bool is_locked,
+                  char **result)
 {
     const og_liveness state = og_find_liveness(folder, &journal->head);
     if (mode != OG_FINISH_IN_PLACE && og_may_learn_ending(&journal->head)) {
@@ -248,8 +243,9 @@ static int finish(og_journal *journal, const char *folder, og_finish_mode mode, 
          !has_file(folder, OG_ANCHOR_FILE)))
         return EBUSY;
     if (must_be_in_place || (mode == OG_FINISH_IF_ENDED && state == OG_HAS_ENDED)) {
-        const int error = finish_in_place(
-            journal, folder, og_has_counts(&journal->head) || mode == OG_FINISH_IN_PLACE);
+        const int error =
+            finish_in_place(journal, folder,
+                            og_has_counts(&journal->head) || mode == OG_FINISH_IN_PLACE, is_locked);
         if (!error || (must_be_in_place && !og_is_fault_of_journal(error)))
             *result = og_copy(folder);
         if (!error || must_be_in_place)
@@ -272,14 +268,13 @@ int og_finish_journal(const char *folder, og_finish_mode mode, char **result)
     int turn = og_open_journal_file(folder, OG_JOURNAL_SITES_FILE, O_RDWR);
     if (turn < 0)
         turn = og_open_journal_file(folder, OG_JOURNAL_SITES_FILE, O_RDONLY);
-    if (turn >= 0)
-        flock(turn, LOCK_EX);
+    const bool is_locked = turn >= 0 && flock(turn, LOCK_EX) == 0;
     int error = 0;
     if (og_has_open_journal(folder)) {
         og_journal journal;
         error = og_open_journal(&journal, folder);
         if (!error)
-            error = finish(&journal, folder, mode, result);
+            error = finish(&journal, folder, mode, is_locked, result);
         og_journal_free(&journal);
     }
     if (!*result &&
@@ -292,39 +287,50 @@ int og_finish_journal(const char *folder, og_finish_mode mode, char **result)
     return error;
 }
 
-static void finish_share(const og_strings *folders, size_t first, size_t step)
+/* Journals that several writers share out. */
+typedef struct {
+    OG_ARRAY(const char *) folders;
+    uint64_t bytes;
+    og_finish_mode mode;
+    size_t threads; /* of each writer */
+} batch;
+
+static int finish_in_batch(void *data, size_t index)
 {
-    become_writer();
-    og_set_threads(1);
+    const batch *self = data;
+    og_set_threads(self->threads);
 #if OG_HAS_LIBDW
     og_keep_debug_info_open();
 #endif
-    for (size_t i = first; i < folders->count; i += step) {
-        og_journal_head head;
-        char *place = NULL;
-        if (og_read_head(folders->items[i], &head) == 0 && og_has_counts(&head) &&
-            head.thread_bytes <= MAX_SMALL_BYTES)
-            og_finish_journal(folders->items[i], OG_FINISH_ONLY_IF_ENDED, &place);
-        free(place);
-    }
+    char *place = NULL;
+    og_finish_journal(self->folders.items[index], self->mode, &place);
+    free(place);
+    return 0;
 }
 
-void og_finish_small_journals(const og_strings *folders)
+void og_finish_together(const og_strings *folders, og_finish_mode mode)
 {
-    const size_t count =
-        OG_MIN(OG_MIN(folders->count / MIN_JOURNALS_OF_WRITER, og_threads()), (size_t)MAX_WRITERS);
-    pid_t writers[MAX_WRITERS];
-    for (size_t i = 0; i < count; i++) {
-        writers[i] = fork();
-        if (writers[i] == 0) {
-            prctl(PR_SET_PDEATHSIG, SIGKILL);
-            finish_share(folders, i, count);
-            _exit(0);
-        }
+    batch small = {.mode = OG_FINISH_ONLY_IF_ENDED, .threads = 1};
+    batch large = {.mode = mode};
+    OG_EACH (folder, *folders) {
+        og_journal_head head;
+        if (og_read_head(*folder, &head) != 0 || !og_has_counts(&head))
+            continue;
+        batch *its = head.thread_bytes <= MAX_SMALL_BYTES ? &small : &large;
+        OG_PUSH(its->folders, *folder);
+        its->bytes += head.thread_bytes;
     }
-    for (size_t i = 0; i < count; i++)
-        if (writers[i] > 0)
-            TEMP_FAILURE_RETRY(waitpid(writers[i], NULL, 0));
+    size_t writers = OG_MIN(OG_MIN(small.folders.count / MIN_JOURNALS_OF_WRITER, og_threads()),
+                            (size_t)MAX_WRITERS);
+    if (writers)
+        og_run_writers(writers, small.folders.count, small.bytes, finish_in_batch, &small);
+    writers = OG_MIN(OG_MIN(large.folders.count, og_threads()), (size_t)MAX_WRITERS_OF_LARGE);
+    if (large.folders.count > 1) {
+        /* Twice its share, since some writers end early. */
+        large.threads = OG_MIN(2 * og_threads() / writers, og_threads());
+        og_run_writers(writers, large.folders.count, large.bytes, finish_in_batch, &large);
+    }
+    OG_FREE((void *)small.folders.items, (void *)large.folders.items);
 }
 
 const char *og_describe_failure(int error)

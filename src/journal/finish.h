@@ -21,10 +21,11 @@ bool og_has_open_journal(const char *folder);
  * process may still be running, EBADMSG that the journal is damaged, and ENOTSUP that it is of a
  * later version. */
 int og_finish_journal(const char *folder, og_finish_mode mode, char **result);
-/* A build leaves thousands of small journals. This finishes in place those whose processes have
- * ended, on all cores and without a fork or a new look at the debug information for each. It only
- * saves time: og_finish_journal does the rest, and tells of failures. */
-void og_finish_small_journals(const og_strings *folders);
+/* A build leaves thousands of small journals, and an MPI job many large ones. This finishes them on
+ * all cores, without a fork or a new look at the debug information for each. The mode is one that
+ * never works in scratch. It only saves time: og_finish_journal does the rest, and tells of
+ * failures. */
+void og_finish_together(const og_strings *folders, og_finish_mode mode);
 /* Removes the folder of a process that is no part of its run. */
 void og_discard_recording(const char *folder);
 /* Whether an errno of og_finish_journal is caused by the journal, and not by the file system. */

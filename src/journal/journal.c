@@ -1,6 +1,7 @@
 #include "journal/journal.h"
 
 #include "base/io/files.h"
+#include "base/progress.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -51,7 +52,9 @@ static int count_threads(og_journal *journal)
         else
             journal->thread_count = OG_MAX(journal->thread_count, (uint32_t)number + 1);
         files++;
-        journal->thread_bytes += size_of(journal, *name);
+        const uint64_t bytes = size_of(journal, *name);
+        journal->thread_bytes += bytes;
+        journal->largest_thread_bytes = OG_MAX(journal->largest_thread_bytes, bytes);
     }
     journal->thread_count =
         OG_MAX(journal->thread_count, (uint32_t)OG_MAX(OG_MIN(head->thread_files, max_threads), 1));
@@ -106,7 +109,8 @@ bool og_refill_entries(og_entry_reader *in)
     if (in->file < 0)
         return false;
     if (in->end - in->at < OG_MAX_ENTRY_BYTES) {
-        in->offset += (uint64_t)(in->at - in->buffer);
+        og_current_progress->journal_bytes += (uint64_t)(in->at - in->buffer);
+        in->offset = og_offset_of_next_entry(in);
         const ssize_t count = og_read_at(in->file, in->buffer, BUFFER_BYTES, in->offset);
         if (count < 0)
             in->error = errno;
@@ -128,7 +132,7 @@ bool og_ends_properly(const og_journal *journal, og_entry_reader *in, bool may_g
         return true;
     if (*in->at)
         return in->end - in->at >= OG_MAX_ENTRY_BYTES; /* the next is beyond max_time */
-    const uint64_t end = in->offset + (uint64_t)(in->at - in->buffer);
+    const uint64_t end = og_offset_of_next_entry(in);
     /* The file is made of whole pages, of whichever machine wrote it. */
     const uint64_t page = OG_MIN(in->size & (0 - in->size), (uint64_t)MAX_PAGE_BYTES);
     if (page && og_saturating_sub(in->size, end) >

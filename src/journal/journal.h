@@ -4,6 +4,10 @@
 #include "base/containers/varint.h"
 #include "journal/head.h"
 
+enum {
+    OG_MAX_JOURNAL_READERS = 64 /* threads, each with a few megabytes of buffers */
+};
+
 /* The strings of modules and sites belong to the journal. */
 typedef struct {
     const char *path, *build_id;
@@ -28,6 +32,7 @@ typedef struct {
     og_journal_head head; /* in this machine's byte order */
     uint32_t thread_count;
     uint64_t thread_bytes; /* in all their files */
+    uint64_t largest_thread_bytes;
     bool lacks_thread;
     char *damage;         /* the first sign that it is an incomplete copy, in words; or NULL */
     bool is_file_missing; /* the damage is a missing file */
@@ -71,6 +76,11 @@ og_entry_reader og_read_entries(const og_journal *journal, uint32_t thread, uint
 bool og_ends_properly(const og_journal *journal, og_entry_reader *in, bool may_grow);
 /* Returns 0 or an errno. */
 int og_close_entries(og_entry_reader *in);
+static inline uint64_t og_offset_of_next_entry(const og_entry_reader *in)
+{
+    return in->offset + (uint64_t)(in->at - in->buffer);
+}
+
 /* For og_next_entry. */
 bool og_refill_entries(og_entry_reader *in);
 

@@ -22,6 +22,9 @@
 #define OG_SHARED_FILE_MARK ".otter-graph-"
 /* In a journal that is kept beside its archive: a hash of the journal when the archive was made. */
 #define OG_JOURNAL_STAMP_FILE "finished"
+/* The start of the names of the files that stand in for a thread's first entries, once finishing
+ * has given their room back. */
+#define OG_JOURNAL_CHECKPOINT_FILE "checkpoint-"
 /* In the name of a process's folder, between the program and the rank. */
 #define OG_RANK_MARK "-rank"
 /* The same, before the pid. A plain process has such a name until `record` has finished it, so that

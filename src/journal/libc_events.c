@@ -1,7 +1,7 @@
 /* Writes the entries of locks, and of libc's calls for threads and processes, as OTF2 events. */
 #include "journal/thread_writer.h"
 
-static void add_if_any(const og_thread_writer *self, og_record_attribute attribute, uint64_t value)
+static void add_if_any(og_thread_writer *self, og_record_attribute attribute, uint64_t value)
 {
     if (value)
         og_add_attribute(self, attribute, value);
@@ -13,7 +13,7 @@ static bool is_lock(og_site_kind kind)
 }
 
 /* OTF2's numbers for locks hold only within a process. */
-static void name_shared_lock(const og_thread_writer *self, uint64_t lock)
+static void name_shared_lock(og_thread_writer *self, uint64_t lock)
 {
     if (lock & OG_SHARED_OBJECT)
         og_add_attribute(self, OG_RECORD_OBJECT, lock);
@@ -42,12 +42,11 @@ static void begin_wait(og_thread_writer *self, uint32_t site, uint64_t object, b
     OG_LAST(self->frames).object = object;
 }
 
-void og_complete_libc_call(const og_thread_writer *self)
+void og_complete_libc_call(og_thread_writer *self)
 {
     const og_open_region *call = &OG_LAST(self->frames);
     if (og_kind_of_site(self, call->site) == OG_SITE_THREAD_JOIN && call->object)
-        OTF2_EvtWriter_ThreadWait(self->events, NULL, self->time, OG_ALL_THREADS_COMM,
-                                  call->object);
+        OG_WRITE_EVENT(self, THREAD_WAIT, OG_ALL_THREADS_COMM, call->object);
 }
 
 static void acquire_or_release(og_thread_writer *self, const og_entry *entry)
@@ -64,28 +63,25 @@ static void acquire_or_release(og_thread_writer *self, const og_entry *entry)
     const OTF2_Paradigm model = last->is_of_pthreads ? OTF2_PARADIGM_PTHREAD : OTF2_PARADIGM_OPENMP;
     name_shared_lock(self, entry->fields[0]);
     if (entry->kind == OG_ENTRY_RELEASE) {
-        OTF2_EvtWriter_ThreadReleaseLock(self->events, self->attributes, self->time, model, lock,
-                                         last->number);
+        OG_WRITE_EVENT(self, THREAD_RELEASE_LOCK, model, lock, last->number);
         return;
     }
-    OTF2_EvtWriter_ThreadAcquireLock(self->events, self->attributes, self->time, model, lock,
-                                     last->number);
+    OG_WRITE_EVENT(self, THREAD_ACQUIRE_LOCK, model, lock, last->number);
     og_leave_wait(self, false);
 }
 
 /* A call that does not wait takes no time. */
-static void write_call(const og_thread_writer *self, const og_entry *entry)
+static void write_call(og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t site = (uint32_t)entry->fields[0];
     if (entry->kind != OG_ENTRY_PTHREAD_CREATE)
         og_add_attribute(self, OG_RECORD_OBJECT, entry->fields[1]);
     if (entry->kind == OG_ENTRY_SIGNAL)
         add_if_any(self, OG_RECORD_COUNT, entry->fields[2]);
-    OTF2_EvtWriter_Enter(self->events, self->attributes, self->time, site);
+    OG_WRITE_EVENT(self, ENTER, site);
     if (entry->kind == OG_ENTRY_PTHREAD_CREATE)
-        OTF2_EvtWriter_ThreadCreate(self->events, NULL, self->time, OG_ALL_THREADS_COMM,
-                                    entry->fields[1]);
-    OTF2_EvtWriter_Leave(self->events, NULL, self->time, site);
+        OG_WRITE_EVENT(self, THREAD_CREATE, OG_ALL_THREADS_COMM, entry->fields[1]);
+    OG_WRITE_EVENT(self, LEAVE, site);
 }
 
 static void reap(og_thread_writer *self, uint64_t child)
@@ -129,14 +125,12 @@ void og_write_libc_entry(og_thread_writer *self, const og_entry *entry)
     case OG_ENTRY_SEMAPHORE:
         og_add_attribute(self, OG_RECORD_OBJECT, fields[0]);
         add_if_any(self, OG_RECORD_HOLDER, fields[2]);
-        OTF2_EvtWriter_ParameterUnsignedInt(self->events, self->attributes, self->time,
-                                            OG_RECORD_SEMAPHORE_PARAMETER, fields[1]);
+        OG_WRITE_EVENT(self, PARAMETER_UNSIGNED_INT, OG_RECORD_SEMAPHORE_PARAMETER, fields[1]);
         break;
     case OG_ENTRY_UNCONTENDED:
         og_add_attribute(self, OG_RECORD_REGION, fields[0]);
         og_add_attribute(self, OG_RECORD_HELD, fields[2]);
-        OTF2_EvtWriter_ParameterUnsignedInt(self->events, self->attributes, self->time,
-                                            OG_RECORD_UNCONTENDED_PARAMETER, fields[1]);
+        OG_WRITE_EVENT(self, PARAMETER_UNSIGNED_INT, OG_RECORD_UNCONTENDED_PARAMETER, fields[1]);
         break;
     default:
         write_call(self, entry);

@@ -1,9 +1,8 @@
 /* The entries of MPI operations, as OTF2 events. */
 #include "journal/thread_writer.h"
 
-static void write_message(const og_thread_writer *self, OTF2_CommRef comm, const og_entry *entry)
+static void write_message(og_thread_writer *self, OTF2_CommRef comm, const og_entry *entry)
 {
-    OTF2_EvtWriter *events = self->events;
     const uint64_t request = entry->fields[1];
     const uint32_t peer = (uint32_t)entry->fields[2];
     const uint32_t tag = (uint32_t)entry->fields[3];
@@ -12,65 +11,58 @@ static void write_message(const og_thread_writer *self, OTF2_CommRef comm, const
     if (entry->kind == OG_ENTRY_SYNCHRONOUS_SEND)
         og_add_attribute(self, OG_RECORD_SYNCHRONOUS, 1);
     if (is_receive && request)
-        OTF2_EvtWriter_MpiIrecv(events, NULL, self->time, peer, comm, tag, bytes, request);
+        OG_WRITE_EVENT(self, MPI_IRECV, peer, comm, tag, bytes, request);
     else if (is_receive)
-        OTF2_EvtWriter_MpiRecv(events, NULL, self->time, peer, comm, tag, bytes);
+        OG_WRITE_EVENT(self, MPI_RECV, peer, comm, tag, bytes);
     else if (request)
-        OTF2_EvtWriter_MpiIsend(events, self->attributes, self->time, peer, comm, tag, bytes,
-                                request);
+        OG_WRITE_EVENT(self, MPI_ISEND, peer, comm, tag, bytes, request);
     else
-        OTF2_EvtWriter_MpiSend(events, self->attributes, self->time, peer, comm, tag, bytes);
+        OG_WRITE_EVENT(self, MPI_SEND, peer, comm, tag, bytes);
 }
 
-static void write_collective(const og_thread_writer *self, OTF2_CommRef comm, const og_entry *entry)
+static void write_collective(og_thread_writer *self, OTF2_CommRef comm, const og_entry *entry)
 {
     const uint64_t request = entry->fields[1];
     const uint32_t root = (uint32_t)entry->fields[2];
     const OTF2_CollectiveOp kind = (OTF2_CollectiveOp)entry->fields[3];
     if (request) {
-        OTF2_EvtWriter_NonBlockingCollectiveComplete(self->events, NULL, self->time, kind, comm,
-                                                     root, self->sent, self->received, request);
+        OG_WRITE_EVENT(self, NON_BLOCKING_COLLECTIVE_COMPLETE, kind, comm, root, self->sent,
+                       self->received, request);
         return;
     }
-    OTF2_EvtWriter_MpiCollectiveBegin(self->events, NULL, self->time);
-    OTF2_EvtWriter_MpiCollectiveEnd(self->events, NULL, self->time, kind, comm, root, self->sent,
-                                    self->received);
+    OG_WRITE_EVENT(self, MPI_COLLECTIVE_BEGIN, 0);
+    OG_WRITE_EVENT(self, MPI_COLLECTIVE_END, kind, comm, root, self->sent, self->received);
 }
 
-static void write_epoch(const og_thread_writer *self, OTF2_RmaWinRef window, const og_entry *entry)
+static void write_epoch(og_thread_writer *self, OTF2_RmaWinRef window, const og_entry *entry)
 {
-    OTF2_EvtWriter *events = self->events;
     const uint32_t rank = (uint32_t)entry->fields[2];
     switch (entry->fields[1]) {
     case OG_OPENS_EPOCH:
-        OTF2_EvtWriter_RmaSync(events, NULL, self->time, window, rank,
-                               OTF2_RMA_SYNC_TYPE_NOTIFY_OUT);
+        OG_WRITE_EVENT(self, RMA_SYNC, window, rank, OTF2_RMA_SYNC_TYPE_NOTIFY_OUT);
         break;
     case OG_CLOSES_EPOCH:
-        OTF2_EvtWriter_RmaSync(events, NULL, self->time, window, rank,
-                               OTF2_RMA_SYNC_TYPE_NOTIFY_IN);
+        OG_WRITE_EVENT(self, RMA_SYNC, window, rank, OTF2_RMA_SYNC_TYPE_NOTIFY_IN);
         break;
     case OG_LOCKS_WINDOW:
-        OTF2_EvtWriter_RmaRequestLock(events, NULL, self->time, window, rank, 0,
-                                      OTF2_LOCK_EXCLUSIVE);
+        OG_WRITE_EVENT(self, RMA_REQUEST_LOCK, window, rank, 0, OTF2_LOCK_EXCLUSIVE);
         break;
     case OG_SHARES_WINDOW:
-        OTF2_EvtWriter_RmaRequestLock(events, NULL, self->time, window, rank, 0, OTF2_LOCK_SHARED);
+        OG_WRITE_EVENT(self, RMA_REQUEST_LOCK, window, rank, 0, OTF2_LOCK_SHARED);
         break;
     case OG_UNLOCKS_WINDOW:
-        OTF2_EvtWriter_RmaReleaseLock(events, NULL, self->time, window, rank, 0);
+        OG_WRITE_EVENT(self, RMA_RELEASE_LOCK, window, rank, 0);
         break;
     default:
-        OTF2_EvtWriter_RmaSync(events, NULL, self->time, window, rank, OTF2_RMA_SYNC_TYPE_MEMORY);
+        OG_WRITE_EVENT(self, RMA_SYNC, window, rank, OTF2_RMA_SYNC_TYPE_MEMORY);
     }
 }
 
-static void write_parameters(const og_thread_writer *self, OTF2_ParameterRef first,
-                             OTF2_CommRef comm, const og_entry *entry)
+static void write_parameters(og_thread_writer *self, OTF2_ParameterRef first, OTF2_CommRef comm,
+                             const og_entry *entry)
 {
     for (uint32_t i = 0; i < og_entry_field_counts[entry->kind]; i++)
-        OTF2_EvtWriter_ParameterInt(self->events, NULL, self->time, first + i,
-                                    (int64_t)(i ? entry->fields[i] : comm));
+        OG_WRITE_EVENT(self, PARAMETER_INT, first + i, i ? entry->fields[i] : comm);
 }
 
 static bool is_still_awaited(const og_survey *survey, const og_entry *entry)
@@ -81,7 +73,7 @@ static bool is_still_awaited(const og_survey *survey, const og_entry *entry)
 }
 
 /* A recording that is cut short may lack the entry in which another thread names the comm. */
-static void write_on_comm(const og_thread_writer *self, const og_entry *entry)
+static void write_on_comm(og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t number = og_id_map_get(&self->survey->comm_numbers, entry->fields[0]);
     if (number == OG_NONE)
@@ -101,7 +93,6 @@ static void write_on_comm(const og_thread_writer *self, const og_entry *entry)
 
 void og_write_mpi_entry(og_thread_writer *self, const og_entry *entry)
 {
-    OTF2_EvtWriter *events = self->events;
     const uint64_t *fields = entry->fields;
     switch (entry->kind) {
     case OG_ENTRY_COMM:
@@ -109,24 +100,24 @@ void og_write_mpi_entry(og_thread_writer *self, const og_entry *entry)
     case OG_ENTRY_COMM_NAME:
         break;
     case OG_ENTRY_POST_RECEIVE:
-        OTF2_EvtWriter_MpiIrecvRequest(events, NULL, self->time, fields[0]);
+        OG_WRITE_EVENT(self, MPI_IRECV_REQUEST, fields[0]);
         break;
     case OG_ENTRY_POST_COLLECTIVE:
-        OTF2_EvtWriter_NonBlockingCollectiveRequest(events, NULL, self->time, fields[0]);
+        OG_WRITE_EVENT(self, NON_BLOCKING_COLLECTIVE_REQUEST, fields[0]);
         break;
     case OG_ENTRY_SEND_END:
-        OTF2_EvtWriter_MpiIsendComplete(events, NULL, self->time, fields[0]);
+        OG_WRITE_EVENT(self, MPI_ISEND_COMPLETE, fields[0]);
         break;
     case OG_ENTRY_CANCEL:
-        OTF2_EvtWriter_MpiRequestCancelled(events, NULL, self->time, fields[0]);
+        OG_WRITE_EVENT(self, MPI_REQUEST_CANCELLED, fields[0]);
         break;
     case OG_ENTRY_SIZES:
         self->sent = fields[0];
         self->received = fields[1];
         break;
     case OG_ENTRY_SOURCES:
-        OTF2_EvtWriter_ParameterInt(events, NULL, self->time, OG_SOURCES_PARAMETER,
-                                    (int64_t)(fields[0] << 32 | (uint32_t)fields[1]));
+        OG_WRITE_EVENT(self, PARAMETER_INT, OG_SOURCES_PARAMETER,
+                       fields[0] << 32 | (uint32_t)fields[1]);
         break;
     default:
         write_on_comm(self, entry);

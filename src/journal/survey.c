@@ -1,21 +1,29 @@
 #include "journal/survey.h"
 
 #include "base/text.h"
+#include "base/threads.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 
-/* The tasks that one thread has named. */
+/* What the pass over one thread finds. */
 typedef struct {
-    uint64_t made, run; /* the last generation, and the greatest that any thread has switched to */
-    uint64_t time;      /* of its last entry */
-} generations;
+    uint64_t made;        /* its last generation of tasks */
+    _Atomic uint64_t run; /* the greatest of those that any thread has switched to */
+    uint64_t time;        /* of its last entry */
+    bool is_inside, is_damaged;
+    uint32_t entered;
+    int error;
+    /* The survey takes the threads in order, so all but the first keep their entries for it. */
+    OG_ARRAY(og_entry) notes;
+} thread_pass;
 
 /* Where the threads are after their last entries. */
 typedef struct {
     bool is_inside;          /* some thread is in a team that it started, or in a task */
     og_indices entered_last; /* the sites of the waits that they have just begun */
     uint64_t whole_until;    /* the time from which a damaged file lacks entries, or UINT64_MAX */
-    generations *by_thread;
+    thread_pass *by_thread;
     bool may_grow;
 } final_state;
 
@@ -44,81 +52,161 @@ static void add_to_title(og_survey *self, const og_entry *entry)
             title->name[at++] = (char)(entry->fields[word] >> 8 * i);
 }
 
-static void count_generations(generations *by_thread, const og_journal *journal, uint32_t thread,
-                              const og_entry *entry)
+static void count_generations(thread_pass *by_thread, const og_journal *journal, uint64_t *made,
+                              uint32_t thread, const og_entry *entry)
 {
-    by_thread[thread].time = entry->time;
     if (entry->kind == OG_ENTRY_CREATE || entry->kind == OG_ENTRY_CREATE_FOR ||
         entry->kind == OG_ENTRY_MASTER_BEGIN || entry->kind == OG_ENTRY_WORKER_BEGIN)
-        by_thread[thread].made++;
-    else if (entry->kind == OG_ENTRY_SWITCH && entry->fields[0] < journal->thread_count)
-        by_thread[entry->fields[0]].run = OG_MAX(by_thread[entry->fields[0]].run, entry->fields[1]);
+        ++*made;
+    if (entry->kind != OG_ENTRY_SWITCH || entry->fields[0] >= journal->thread_count ||
+        (entry->fields[0] == thread && entry->fields[1] <= *made))
+        return;
+    _Atomic uint64_t *run = &by_thread[entry->fields[0]].run;
+    for (uint64_t known = *run; known < entry->fields[1];)
+        atomic_compare_exchange_weak(run, &known, entry->fields[1]);
 }
 
 /* The earliest end of a file that lacks the creation of a task which has run, or UINT64_MAX. */
-static uint64_t find_early_end(const og_journal *journal, const generations *by_thread)
+static uint64_t find_early_end(const og_journal *journal, const thread_pass *by_thread)
 {
     uint64_t time = UINT64_MAX;
-    for (const generations *each = by_thread; each < by_thread + journal->thread_count; each++)
+    for (const thread_pass *each = by_thread; each < by_thread + journal->thread_count; each++)
         if (each->run > each->made && each->time)
             time = OG_MIN(time, each->time);
     return time;
 }
 
-static int survey_thread(og_survey *self, og_journal *journal, uint32_t thread, uint64_t max_time,
-                         final_state *final)
+static void take_note(og_survey *self, const og_journal *journal, uint32_t thread,
+                      const og_entry *entry)
 {
-    og_entry_reader in = og_read_entries(journal, thread, max_time);
+    if (entry->kind == OG_ENTRY_LOCK_WAIT || entry->kind == OG_ENTRY_WAIT) {
+        og_id_map_number(&self->locks, entry->fields[1]);
+    } else if (entry->kind == OG_ENTRY_RELEASE) {
+        og_id_map_number(&self->locks, entry->fields[0]);
+    } else if (entry->kind == OG_ENTRY_CLAUSE) {
+        og_note_clause(&self->variables, journal, entry->fields[1]);
+    } else if (entry->kind == OG_ENTRY_COMM) {
+        add_comm(self, entry->fields);
+    } else if (entry->kind == OG_ENTRY_COMM_ORIGIN || entry->kind == OG_ENTRY_COMM_NAME) {
+        add_to_title(self, entry);
+    } else if (entry->kind == OG_ENTRY_RECEIVE || entry->kind == OG_ENTRY_COLLECTIVE) {
+        og_id_map_intern(&self->completed_requests, entry->fields[1], 0);
+    } else if (entry->kind == OG_ENTRY_EPOCH) {
+        self->has_epochs = true;
+    } else if (entry->kind == OG_ENTRY_SIZES) {
+        self->has_sizes = true;
+    } else if (entry->kind == OG_ENTRY_CANCEL) {
+        og_id_map_intern(&self->completed_requests, entry->fields[0], 0);
+    } else if (entry->kind == OG_ENTRY_BINDING || entry->kind == OG_ENTRY_PREEMPTED) {
+        og_note_binding(&self->bindings, thread, entry);
+    } else if (entry->kind == OG_ENTRY_JOIN &&
+               og_id_map_add(&self->joined_teams, entry->fields[0])) {
+        og_append(&self->join_times, entry->time);
+    }
+}
+
+/* Whether take_note may learn something from the entry. `seen` is the thread's. */
+static OG_INLINE bool is_notable(og_id_map *seen, const og_journal *journal, const og_entry *entry)
+{
+    switch (entry->kind) {
+    case OG_ENTRY_LOCK_WAIT:
+    case OG_ENTRY_WAIT:
+        return og_id_map_add(seen, entry->fields[1]);
+    case OG_ENTRY_RELEASE:
+        return og_id_map_add(seen, entry->fields[0]);
+    case OG_ENTRY_CLAUSE:
+        return og_module_with_variable(journal, entry->fields[1]) &&
+               og_id_map_add(seen, ~entry->fields[1]);
+    case OG_ENTRY_EPOCH:
+    case OG_ENTRY_SIZES:
+        return og_id_map_add(seen, og_hash(0, entry->kind));
+    case OG_ENTRY_RECEIVE:
+    case OG_ENTRY_COLLECTIVE:
+        return entry->fields[1];
+    case OG_ENTRY_COMM:
+    case OG_ENTRY_COMM_ORIGIN:
+    case OG_ENTRY_COMM_NAME:
+    case OG_ENTRY_CANCEL:
+    case OG_ENTRY_BINDING:
+    case OG_ENTRY_PREEMPTED:
+    case OG_ENTRY_JOIN:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void keep_note(thread_pass *pass, const og_entry *entry)
+{
+    if (entry->kind == OG_ENTRY_PREEMPTED && pass->notes.count &&
+        OG_LAST(pass->notes).kind == OG_ENTRY_PREEMPTED)
+        OG_LAST(pass->notes).fields[0] += entry->fields[0];
+    else
+        OG_PUSH(pass->notes, *entry);
+}
+
+typedef struct {
+    og_survey *survey;
+    const og_journal *journal;
+    uint64_t max_time;
+    const final_state *final;
+} shared_work;
+
+static void survey_thread(void *data, size_t index)
+{
+    const shared_work *work = data;
+    const og_journal *journal = work->journal;
+    const uint32_t thread = (uint32_t)index;
+    thread_pass *pass = &work->final->by_thread[thread];
+    og_entry_reader in = og_read_entries(journal, thread, work->max_time);
+    og_id_map seen = {0};
     uint64_t open_teams = 0;
+    uint64_t made = 0;
     bool is_in_task = false;
     uint32_t entered = OG_NONE;
     for (og_entry entry = {0}; og_next_entry(&in, &entry);) {
-        self->end_time = OG_MAX(self->end_time, entry.time);
-        count_generations(final->by_thread, journal, thread, &entry);
+        count_generations(work->final->by_thread, journal, &made, thread, &entry);
         if (entry.kind == OG_ENTRY_ENTER)
             entered = (uint32_t)entry.fields[0];
         else if (entry.kind == OG_ENTRY_LEAVE)
             entered = OG_NONE;
-        if (entry.kind == OG_ENTRY_SWITCH && !open_teams) {
+        else if (entry.kind == OG_ENTRY_SWITCH && !open_teams)
             is_in_task = entry.fields[1] != 0;
-        } else if (entry.kind == OG_ENTRY_LOCK_WAIT || entry.kind == OG_ENTRY_WAIT) {
-            og_id_map_number(&self->locks, entry.fields[1]);
-        } else if (entry.kind == OG_ENTRY_RELEASE) {
-            og_id_map_number(&self->locks, entry.fields[0]);
-        } else if (entry.kind == OG_ENTRY_CLAUSE) {
-            og_note_clause(&self->variables, journal, entry.fields[1]);
-        } else if (entry.kind == OG_ENTRY_COMM) {
-            add_comm(self, entry.fields);
-        } else if (entry.kind == OG_ENTRY_COMM_ORIGIN || entry.kind == OG_ENTRY_COMM_NAME) {
-            add_to_title(self, &entry);
-        } else if (entry.kind == OG_ENTRY_RECEIVE || entry.kind == OG_ENTRY_COLLECTIVE) {
-            og_id_map_intern(&self->completed_requests, entry.fields[1], 0);
-        } else if (entry.kind == OG_ENTRY_EPOCH) {
-            self->has_epochs = true;
-        } else if (entry.kind == OG_ENTRY_SIZES) {
-            self->has_sizes = true;
-        } else if (entry.kind == OG_ENTRY_CANCEL) {
-            og_id_map_intern(&self->completed_requests, entry.fields[0], 0);
-        } else if (entry.kind == OG_ENTRY_BINDING || entry.kind == OG_ENTRY_PREEMPTED) {
-            og_note_binding(&self->bindings, thread, &entry);
-        } else if (entry.kind == OG_ENTRY_FORK) {
+        else if (entry.kind == OG_ENTRY_FORK)
             open_teams++;
-        } else if (entry.kind == OG_ENTRY_JOIN && open_teams) {
-            open_teams--;
-            if (og_id_map_add(&self->joined_teams, entry.fields[0]))
-                og_append(&self->join_times, entry.time);
-        }
+        if ((entry.kind == OG_ENTRY_JOIN && !open_teams) || !is_notable(&seen, journal, &entry))
+            continue;
+        open_teams -= entry.kind == OG_ENTRY_JOIN;
+        if (thread)
+            keep_note(pass, &entry);
+        else
+            take_note(work->survey, journal, thread, &entry);
     }
-    final->is_inside |= open_teams || is_in_task;
-    if (entered != OG_NONE)
-        OG_PUSH(final->entered_last, entered);
-    if (!og_ends_properly(journal, &in, final->may_grow)) {
-        og_note_damage(journal, false, OG_JOURNAL_FOLDER "/%u is cut short, or has a hole", thread);
-        /* A file with no entry at all would leave nothing of the others. */
-        if (in.time)
-            final->whole_until = OG_MIN(final->whole_until, in.time);
-    }
-    return og_close_entries(&in);
+    og_id_map_free(&seen);
+    pass->made = made;
+    pass->time = in.time;
+    pass->is_inside = open_teams || is_in_task;
+    pass->entered = entered;
+    pass->is_damaged = !og_ends_properly(journal, &in, work->final->may_grow);
+    pass->error = og_close_entries(&in);
+}
+
+static void take_pass(og_survey *self, og_journal *journal, uint32_t thread, final_state *final)
+{
+    const thread_pass *pass = &final->by_thread[thread];
+    OG_EACH (entry, pass->notes)
+        take_note(self, journal, thread, entry);
+    free(pass->notes.items);
+    self->end_time = OG_MAX(self->end_time, pass->time);
+    final->is_inside |= pass->is_inside;
+    if (pass->entered != OG_NONE)
+        OG_PUSH(final->entered_last, pass->entered);
+    if (!pass->is_damaged)
+        return;
+    og_note_damage(journal, false, OG_JOURNAL_FOLDER "/%u is cut short, or has a hole", thread);
+    /* A file with no entry at all would leave nothing of the others. */
+    if (pass->time)
+        final->whole_until = OG_MIN(final->whole_until, pass->time);
 }
 
 static int survey_threads(og_survey *self, og_journal *journal, uint64_t max_time,
@@ -130,8 +218,12 @@ static int survey_threads(og_survey *self, og_journal *journal, uint64_t max_tim
     final->is_inside = false;
     memset(final->by_thread, 0, journal->thread_count * sizeof *final->by_thread);
     final->entered_last.count = 0;
-    for (uint32_t thread = 0; thread < journal->thread_count && !error; thread++)
-        error = survey_thread(self, journal, thread, max_time, final);
+    og_parallel_for(journal->thread_count, OG_MAX_JOURNAL_READERS, survey_thread,
+                    &(shared_work){self, journal, max_time, final});
+    for (uint32_t thread = 0; thread < journal->thread_count; thread++) {
+        take_pass(self, journal, thread, final);
+        error = error ? error : final->by_thread[thread].error;
+    }
     return error;
 }
 
@@ -173,7 +265,7 @@ static char *describe_stop(const og_journal *journal, bool is_running, const cha
 }
 
 /* The head's counts are lower bounds on what the recorder has written. */
-static void check_counts(og_journal *journal)
+void og_check_counts(og_journal *journal)
 {
     const og_journal_head *head = &journal->head;
     if (journal->thread_bytes < head->thread_bytes)
@@ -222,7 +314,7 @@ int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state)
     free(final.by_thread);
     if (!error)
         error = og_read_sites(journal);
-    check_counts(journal);
+    og_check_counts(journal);
     if (head->ending == OG_NO_ENDING && !journal->damage && head->entry_time <= survey->end_time)
         survey->end_time = OG_MAX(survey->end_time, head->alive_time);
     og_name_variables(&survey->variables, journal);

@@ -41,6 +41,12 @@ typedef struct {
 /* It reads the sites too, and notes any damage in the journal. Returns 0 or an errno. Free the
  * survey either way. */
 int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state);
+/* Notes damage that the sizes of the files show. */
+void og_check_counts(og_journal *journal);
+/* These two are in saved_survey.c, which must list every field that the archive needs. The second
+ * takes the place of og_survey_journal. */
+int og_save_survey(og_survey *survey, og_journal *journal);
+int og_load_survey(og_survey *survey, og_journal *journal);
 /* UINT64_MAX if the team is never joined. */
 uint64_t og_join_time_of(const og_survey *survey, uint64_t team);
 void og_survey_free(og_survey *survey);

@@ -4,14 +4,21 @@
 #include "journal/function_names.h"
 #include "journal/modules.h"
 
-void og_note_clause(og_variables *variables, const og_journal *journal, uint64_t address)
+uint32_t og_module_with_variable(const og_journal *journal, uint64_t address)
 {
     for (uint32_t module = 1; module < journal->modules.count; module++) {
         const og_module_extent *extent = &journal->modules.items[module].extent;
-        if (address >= extent->first && address < extent->end &&
-            og_id_map_add(&variables->numbers, address))
-            OG_PUSH(variables->addresses, (og_static_address){address, module, OG_NONE});
+        if (address >= extent->first && address < extent->end)
+            return module;
     }
+    return 0;
+}
+
+void og_note_clause(og_variables *variables, const og_journal *journal, uint64_t address)
+{
+    const uint32_t module = og_module_with_variable(journal, address);
+    if (module && og_id_map_add(&variables->numbers, address))
+        OG_PUSH(variables->addresses, (og_static_address){address, module, OG_NONE});
 }
 
 /* A function's static is "tally.0" to gcc and "main.tally" to clang, and a variable of a Fortran

@@ -18,6 +18,8 @@ typedef struct {
     og_strings names; /* all different */
 } og_variables;
 
+/* 0 if the address lies in none. */
+uint32_t og_module_with_variable(const og_journal *journal, uint64_t address);
 void og_note_clause(og_variables *variables, const og_journal *journal, uint64_t address);
 /* Once the clauses are noted, and the sites read. */
 void og_name_variables(og_variables *variables, const og_journal *journal);

@@ -1,11 +1,7 @@
 #include "otf2/decoder.h"
 
 #include "otf2/event_formats.h"
-
-enum {
-    TIMESTAMP = 5,
-    ATTRIBUTE_LIST = 6,
-};
+#include "otf2/markers.h"
 
 typedef struct {
     const og_decoder *decoder;

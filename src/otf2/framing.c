@@ -2,6 +2,7 @@
 
 #include "base/io/files.h"
 #include "base/text.h"
+#include "otf2/markers.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,19 +10,11 @@
 #include <unistd.h>
 
 enum {
-    END_OF_CHUNK = 0,
-    END_OF_BUFFER = 1,
-    END_OF_FILE = 2,
-    CHUNK_HEADER = 3,
     FIRST_DEFINITION_TYPE = 5,
     MAPPING_TABLE = 5,
     STRING = 10,
     REGION = 15,
     GROUP = 18,
-    BYTE_ORDER_AT = 1,
-    FIRST_EVENT_AT = 2,
-    LAST_EVENT_AT = 10,
-    HEADER_BYTES = 18,
 };
 
 uint64_t og_decode_integer(const uint8_t *bytes, size_t size, uint8_t byte_order)

@@ -4,6 +4,7 @@ library_sources += files(
   'decoder.c',
   'definition_reader.c',
   'definitions.c',
+  'encoder.c',
   'event_formats.c',
   'framing.c',
   'local_definitions.c',

@@ -67,6 +67,23 @@ uint32_t og_id_map_intern(og_id_map *map, uint64_t id, uint32_t value)
     return value;
 }
 
+bool og_id_map_next(const og_id_map *map, size_t *at, og_id_slot *entry)
+{
+    const size_t unhashed = OG_MAX(map->identity_end, map->direct_size);
+    while (*at < unhashed + map->slot_count) {
+        const size_t index = (*at)++;
+        if (index < map->identity_end)
+            *entry = (og_id_slot){index, (uint32_t)index};
+        else if (index < unhashed)
+            *entry = (og_id_slot){index, map->direct[index]};
+        else
+            *entry = map->slots[index - unhashed];
+        if (entry->value != OG_NONE)
+            return true;
+    }
+    return false;
+}
+
 void og_id_map_free(og_id_map *map)
 {
     OG_FREE(map->direct, map->slots);

@@ -34,6 +34,8 @@ static inline uint32_t og_id_map_get(const og_id_map *map, uint64_t id)
 
 /* The id's value, which becomes `value` if the id was absent. `value` is not OG_NONE. */
 uint32_t og_id_map_intern(og_id_map *map, uint64_t id, uint32_t value);
+/* Gives the entries in no special order, and then false. `at` starts as 0. */
+bool og_id_map_next(const og_id_map *map, size_t *at, og_id_slot *entry);
 void og_id_map_free(og_id_map *map);
 
 /* Numbers ids from 0, in the order that they first come. */

@@ -149,6 +149,18 @@ ssize_t og_read_at(int descriptor, void *bytes, size_t count, uint64_t offset)
     return (ssize_t)done;
 }
 
+int og_write_at(int descriptor, const void *bytes, size_t count, uint64_t offset)
+{
+    for (size_t done = 0; done < count;) {
+        const ssize_t written = TEMP_FAILURE_RETRY(
+            pwrite(descriptor, (const char *)bytes + done, count - done, (off_t)(offset + done)));
+        if (written < 0)
+            return errno;
+        done += (size_t)written;
+    }
+    return 0;
+}
+
 ssize_t og_read_start(const char *path, void *bytes, size_t count)
 {
     uint64_t size = 0;

@@ -31,5 +31,7 @@ int og_open_regular(const char *path, uint64_t *size);
 int og_open_file_or_pipe(const char *path);
 /* Reads until `count` bytes or the file's end. -1 with errno on failure. */
 ssize_t og_read_at(int descriptor, void *bytes, size_t count, uint64_t offset);
+/* Writes all the bytes. Returns 0 or an errno. */
+int og_write_at(int descriptor, const void *bytes, size_t count, uint64_t offset);
 /* Opens a regular file, and reads its first `count` bytes in the same way. */
 ssize_t og_read_start(const char *path, void *bytes, size_t count);

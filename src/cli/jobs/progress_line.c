@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/cli.h"
+#include "journal/environment.h"
 
 #include <sys/mman.h>
 #include <time.h>
@@ -10,6 +11,7 @@
 enum {
     QUIET_MS = 1000,
     INTERVAL_MS = 200,
+    LOG_INTERVAL_MS = 10000,
     WIDTH = 60
 };
 
@@ -89,4 +91,34 @@ void og_progress_line_free(og_progress_line *line)
 {
     if (line->workers)
         munmap(line->workers, line->worker_count * sizeof(og_progress));
+}
+
+/* A batch job's log gets lines of its own, from one rank. */
+void og_show_finishing(uint64_t done, uint64_t bytes)
+{
+    static int64_t due_ms;
+    static bool is_shown;
+    if (!bytes) {
+        if (is_shown)
+            print_over("");
+        is_shown = false;
+        due_ms = 0;
+        return;
+    }
+    const bool is_terminal = isatty(STDERR_FILENO);
+    const bool is_first_rank = strcmp(og_text_or(og_launcher_rank(), "0"), "0") == 0;
+    if (!due_ms)
+        due_ms = elapsed_ms() + (is_terminal ? QUIET_MS : LOG_INTERVAL_MS);
+    if (elapsed_ms() < due_ms || !is_first_rank)
+        return;
+    char *text = og_format("finishing the recording (%d%% of %s MB)", (int)(99 * done / bytes),
+                           og_grouped(bytes / 1000000 + 1).text);
+    is_shown = is_terminal;
+    if (is_terminal) {
+        print_over(text);
+    } else {
+        og_trouble("%s", text);
+        due_ms = 0;
+    }
+    free(text);
 }

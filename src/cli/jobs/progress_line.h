@@ -23,3 +23,6 @@ uint64_t og_ranks_seen_by(const og_progress_line *line, size_t worker);
 int og_progress_line_show(og_progress_line *line);
 void og_progress_line_clear(og_progress_line *line);
 void og_progress_line_free(og_progress_line *line);
+
+/* For og_watch_writers. */
+void og_show_finishing(uint64_t done, uint64_t bytes);

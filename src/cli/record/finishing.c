@@ -67,7 +67,7 @@ og_exit og_finish_recording(const char *folder)
     og_exit status = OG_EXIT_DONE;
     if (!sources.count)
         status = og_trouble("%s holds no recording", folder);
-    og_finish_small_recordings(&sources, 0);
+    og_finish_recordings_together(&sources, 0, OG_FINISH_IN_PLACE);
     OG_EACH (source, sources)
         if (source->journal && !finish_process(source->journal))
             status = OG_EXIT_TROUBLE;
@@ -186,7 +186,7 @@ og_finished_run og_finish_run(const og_strings *journals, bool uses_mpi, og_loss
     if (losses.count && self.to_finish.count)
         og_note_lost_processes(og_text_or(self.first_with_runtime, self.to_finish.items[0]),
                                losses.count, losses.beyond_limit);
-    og_finish_small_journals(&self.to_finish);
+    og_finish_together(&self.to_finish, OG_FINISH_IN_PLACE);
     numbering names = {0};
     OG_EACH (folder, self.to_finish) {
         if (!finish_process(*folder) || !tell_of_losses(*folder))

@@ -1,0 +1,124 @@
+"""Finishing gives a large journal's room back as it goes, and may be stopped at any point."""
+import os
+import pathlib
+import resource
+import shutil
+import subprocess
+
+import pytest
+
+import ranks
+from recording import LIBRARY, PROGRAMS, stats_of
+from tool import AS_USER, HERE, on_terminal, run
+
+MIB = 1 << 20
+JOURNAL = HERE / "trace" / "busy-rank0" / "journal"
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    """A folder with a journal, and with what becomes of that when nothing interferes."""
+    folder = tmp_path_factory.mktemp("busy")
+    subprocess.run(["mpicc.mpich", "-g", "-O2", "-fopenmp", PROGRAMS / "busy.c", "-o", "busy"],
+                   cwd=folder, check=True)
+    subprocess.run(["./busy", "2000"], cwd=folder,
+                   env={**os.environ, **ranks.SETTINGS, "LD_PRELOAD": LIBRARY,
+                        "OMP_WAIT_POLICY": "passive", "OTTER_GRAPH_TRACE": "journal"})
+    # Files with a second name are never consumed.
+    shutil.copytree(folder / "journal", folder / "finished", copy_function=os.link)
+    run("record", "--finish", folder / "finished")
+    return folder
+
+
+@pytest.fixture
+def finished(recorded):
+    shutil.copytree(recorded / "journal", "trace")
+    return recorded / "finished"
+
+
+def archive_in(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in pathlib.Path(folder).rglob("*")
+            if path.suffix in (".evt", ".def")}
+
+
+def room_taken(folder):
+    files = {path.stat().st_ino: path.stat() for path in pathlib.Path(folder).rglob("*")}
+    return sum(status.st_blocks * 512 for status in files.values())
+
+
+def stop_finishing_at(size):
+    said = run("record", "--finish", "trace", status=2,
+               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))).stderr
+    assert "File too large; its journal is kept" in said
+    if (JOURNAL / "0").read_bytes()[0]:
+        pytest.skip("this file system makes no holes")
+
+
+def test_finishing_that_is_stopped_again_and_again_gives_the_same_archive_in_little_room(finished):
+    journal, archive = room_taken("trace"), room_taken(finished)
+    largest = max(path.stat().st_size for path in finished.rglob("*.evt"))
+    assert journal > 3 * MIB
+    for size in range(MIB // 2, largest, MIB // 4):
+        stop_finishing_at(size)
+        assert room_taken("trace") < archive + journal / 4
+    run("record", "--finish", "trace")
+    assert archive_in("trace") == archive_in(finished) and not JOURNAL.exists()
+    [anchor] = HERE.glob("trace/*/trace.otf2")
+    assert not subprocess.run(["otf2-print", "--silent", "-Werror", anchor], check=True,
+                              capture_output=True).stderr
+
+
+def test_a_half_finished_journal_is_read_from_a_tar_file_and_where_it_cannot_be_written(finished):
+    stop_finishing_at(2 * MIB)
+    expected = stats_of(finished)
+    subprocess.run(["chmod", "-R", "a-w", "trace"], check=True)
+    assert run("stats", "--csv=constructs", "trace", prefix=AS_USER).stdout == \
+        run("stats", "--csv=constructs", finished).stdout
+    subprocess.run(["chmod", "-R", "u+w", "trace"], check=True)
+    packed = stats_of(shutil.make_archive("packed", "tar", "trace"))
+    for key in ("tasks", "messages", "work_ns", "functions", "unfinished"):
+        assert packed[key] == expected[key]
+
+
+def test_functions_keep_their_names_if_the_program_is_away_when_finishing_goes_on(finished):
+    stop_finishing_at(2 * MIB)
+    program = finished.parent / "busy"
+    for copy in HERE.rglob("*module-*"):
+        copy.unlink()
+    program.rename("away")
+    try:
+        run("record", "--finish", "trace")
+        assert [row["name"] for row in stats_of()["functions"]] == \
+            [row["name"] for row in stats_of(finished)["functions"]] != []
+    finally:
+        shutil.move("away", program)
+    run("record", "--finish", "trace")
+    assert archive_in("trace") == archive_in(finished) and not JOURNAL.exists()
+
+
+@pytest.mark.parametrize("name, keeps", [("survey", None), ("survey", 50), ("0", None), ("0", 50),
+                                         ("0-events", None), ("0-events", 50), ("0", "earlier")])
+def test_a_bad_copy_of_a_half_finished_journal_is_an_error_until_it_is_made_again(
+        finished, name, keeps):
+    damaged = JOURNAL / f"checkpoint-{name}"
+    stop_finishing_at(MIB)
+    earlier = damaged.read_bytes()
+    stop_finishing_at(2 * MIB)
+    shutil.copytree("trace", "whole")
+    damaged.unlink()
+    if keeps:
+        damaged.write_bytes(earlier if keeps == "earlier" else earlier[:keeps])
+    assert "copy the whole folder again" in run("validate", "trace", status=1).stdout
+    shutil.copytree("whole", "trace", dirs_exist_ok=True)
+    run("record", "--finish", "trace")
+    assert archive_in("trace") == archive_in(finished)
+
+
+def test_a_terminal_shows_how_far_finishing_has_come(finished):
+    pathlib.Path("slow.c").write_text("""#include <unistd.h>
+int fallocate64(int file, int mode, long from, long bytes) { return usleep(200000); }""")
+    subprocess.run(["cc", "-shared", "-fPIC", "slow.c", "-o", "slow.so"], check=True)
+    shown = on_terminal("record", "--finish", "trace", LD_PRELOAD=os.path.abspath("slow.so"),
+                        ASAN_OPTIONS="verify_asan_link_order=0")
+    assert "finishing the recording (" in shown and shown.endswith(" \r")
+    assert archive_in("trace") == archive_in(finished)

@@ -1,0 +1,38 @@
+/* busy ROUNDS: a rank that uses a little of everything in each round, and is killed in a wait. */
+#include <mpi.h>
+#include <omp.h>
+#include <signal.h>
+#include <stdlib.h>
+
+static volatile int sink;
+
+int main(int argc, char **argv)
+{
+    const long rounds = strtol(argv[1], NULL, 10);
+    int data = 0;
+    MPI_Comm comm;
+    MPI_Request request;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_dup(MPI_COMM_SELF, &comm);
+    MPI_Comm_set_name(comm, "mine");
+    for (int round = 0; round < rounds; round++) {
+        MPI_Irecv(&data, 1, MPI_INT, 0, round, comm, &request);
+#pragma omp parallel num_threads(2)
+        {
+#pragma omp for schedule(dynamic) nowait
+            for (int i = 0; i < 8; i++)
+                sink = i;
+            for (int i = 0; i < 20; i++) {
+#pragma omp task depend(inout : sink) if (0)
+#pragma omp critical
+                for (int j = 0; j < 2000; j++)
+                    sink = j;
+            }
+        }
+        MPI_Ssend(&round, 1, MPI_INT, 0, round, comm);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        MPI_Allreduce(MPI_IN_PLACE, &data, 1, MPI_INT, MPI_SUM, comm);
+    }
+    MPI_Irecv(&data, 1, MPI_INT, 0, 0, comm, &request);
+    return raise(SIGKILL);
+}
