@@ -1,7 +1,8 @@
 /* Turns the journal in a process's folder into an OTF2 archive.
  *
- * No data is ever lost. A journal is removed only when the archive has everything that it holds. A
- * damaged journal gets an archive only in scratch space, and a better archive is never replaced. */
+ * No data is ever lost. A journal is removed only when the archive has everything that it holds,
+ * and gives up entries only for their events. A damaged journal gets an archive only in scratch
+ * space, and a better archive is never replaced. */
 #pragma once
 
 #include "base/memory.h"

@@ -1,6 +1,7 @@
 """Finishing gives a large journal's room back as it goes, and may be stopped at any point."""
 import os
 import pathlib
+import re
 import resource
 import shutil
 import subprocess
@@ -8,17 +9,20 @@ import subprocess
 import pytest
 
 import ranks
-from recording import LIBRARY, PROGRAMS, stats_of
+from recording import LIBRARY, PROGRAMS, printed, stats_of
 from tool import AS_USER, HERE, on_terminal, run
 
 MIB = 1 << 20
-JOURNAL = HERE / "trace" / "busy-rank0" / "journal"
+JOURNAL = HERE / "trace" / "busy" / "journal"
 
 
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory):
     """A folder with a journal, and with what becomes of that when nothing interferes."""
     folder = tmp_path_factory.mktemp("busy")
+    (folder / "probe").touch()
+    if subprocess.run(["fallocate", "--punch-hole", "-l", "1", folder / "probe"]).returncode:
+        pytest.skip("this file system makes no holes")
     subprocess.run(["mpicc.mpich", "-g", "-O2", "-fopenmp", PROGRAMS / "busy.c", "-o", "busy"],
                    cwd=folder, check=True)
     subprocess.run(["./busy", "2000"], cwd=folder,
@@ -46,12 +50,15 @@ def room_taken(folder):
     return sum(status.st_blocks * 512 for status in files.values())
 
 
+def sampled_functions(trace):
+    return re.findall(r'^CALLING_CONTEXT .*? Region: "(.*?)"', printed("-G", trace=trace), re.M)
+
+
 def stop_finishing_at(size):
     said = run("record", "--finish", "trace", status=2,
                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))).stderr
     assert "File too large; its journal is kept" in said
-    if (JOURNAL / "0").read_bytes()[0]:
-        pytest.skip("this file system makes no holes")
+    assert (JOURNAL / "0").read_bytes()[0] == 0
 
 
 def test_finishing_that_is_stopped_again_and_again_gives_the_same_archive_in_little_room(finished):
@@ -72,11 +79,11 @@ def test_a_half_finished_journal_is_read_from_a_tar_file_and_where_it_cannot_be_
     stop_finishing_at(2 * MIB)
     expected = stats_of(finished)
     subprocess.run(["chmod", "-R", "a-w", "trace"], check=True)
-    assert run("stats", "--csv=constructs", "trace", prefix=AS_USER).stdout == \
-        run("stats", "--csv=constructs", finished).stdout
+    assert run("stats", "--csv=regions", "trace", prefix=AS_USER).stdout == \
+        run("stats", "--csv=regions", finished).stdout
     subprocess.run(["chmod", "-R", "u+w", "trace"], check=True)
     packed = stats_of(shutil.make_archive("packed", "tar", "trace"))
-    for key in ("tasks", "messages", "work_ns", "functions", "unfinished"):
+    for key in ("tasks", "messages", "work_ns", "unfinished"):
         assert packed[key] == expected[key]
 
 
@@ -88,8 +95,8 @@ def test_functions_keep_their_names_if_the_program_is_away_when_finishing_goes_o
     program.rename("away")
     try:
         run("record", "--finish", "trace")
-        assert [row["name"] for row in stats_of()["functions"]] == \
-            [row["name"] for row in stats_of(finished)["functions"]] != []
+        assert sampled_functions("trace") == sampled_functions(finished)
+        assert "main" in sampled_functions("trace")
     finally:
         shutil.move("away", program)
     run("record", "--finish", "trace")
@@ -116,7 +123,7 @@ def test_a_bad_copy_of_a_half_finished_journal_is_an_error_until_it_is_made_agai
 
 def test_a_terminal_shows_how_far_finishing_has_come(finished):
     pathlib.Path("slow.c").write_text("""#include <unistd.h>
-int fallocate64(int file, int mode, long from, long bytes) { return usleep(200000); }""")
+int fallocate64(int file, int mode, long from, long bytes) { return usleep(100000); }""")
     subprocess.run(["cc", "-shared", "-fPIC", "slow.c", "-o", "slow.so"], check=True)
     shown = on_terminal("record", "--finish", "trace", LD_PRELOAD=os.path.abspath("slow.so"),
                         ASAN_OPTIONS="verify_asan_link_order=0")

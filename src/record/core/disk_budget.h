@@ -1,7 +1,7 @@
 /* How much of the disk the recording may take.
  *
- * While a journal is turned into an archive, both are on the disk. So space for both is reserved as
- * the journal grows. Without a limit from the user, the processes of a run together take at most
+ * While a journal is turned into an archive, both may be on the disk. So space for both is reserved
+ * as the journal grows. Without a limit from the user, the processes of a run together take at most
  * half of the space that was free, and they stop as soon as less than that half is left. */
 #pragma once
 
