@@ -7,7 +7,7 @@ _otter_graph() {
   case ${subcommand[0]:-convert}:${COMP_WORDS[COMP_CWORD - 1]} in
   convert:-T | convert:--format) choices="dot graphml graphmlz svg png pdf html json perfetto folded sqlite" ;;
   convert:--only) choices="critical serial" ;;
-  convert:--view) choices="graph tree constructs dependences" ;;
+  convert:--view | explore:--view) choices="graph tree constructs dependences" ;;
   convert:--color | explore:--color) choices="kind work construct" ;;
   validate:--format) choices="text json junit" ;;
   *)

@@ -1,6 +1,9 @@
 // The explorer's state is all in the URL, so Back, reloading and a second tab work.
 /** @import {Address, Scene} from "./types.js" */
-import { add, addButton, byId } from "./dom.js";
+import { add, addButton, byId, emptyKeepingFocus } from "./dom.js";
+
+/** @param {Address} a @param {Address} b */
+export const isSameScene = (a, b) => a.level === b.level && a.steps === b.steps;
 
 /** @param {string} level if the address names none @returns {Address} */
 export function currentAddress(level) {
@@ -9,7 +12,7 @@ export function currentAddress(level) {
 }
 
 /** @param {Address} address */
-export function hashOf({ level, steps, node }) {
+function hashOf({ level, steps, node }) {
   const terms = new URLSearchParams({ level });
   if (steps) terms.set("steps", steps);
   if (node >= 0) terms.set("node", `${node}`);
@@ -19,7 +22,7 @@ export function hashOf({ level, steps, node }) {
 /** Changes the address, with no new entry for Back. @param {Address} address */
 export function replaceAddress(address) {
   try {
-    history.replaceState(null, "", hashOf(address));
+    history.replaceState(history.state, "", hashOf(address));
   } catch {
     // Some browsers refuse many changes in a row, as when a key is held. The address then lags by a node.
   }
@@ -42,7 +45,7 @@ const openedBy = (step) => /^[in]/.test(step) ? Number(step.slice(1)) : -1;
 /** @param {Scene} scene @param {Address} address @param {(address: Address) => void} go */
 export function showTrail(scene, address, go) {
   const trail = byId("trail");
-  trail.replaceChildren();
+  emptyKeepingFocus(trail);
   for (const { title, steps } of scene.trail.slice(0, -1)) {
     const [next] = address.steps.slice(steps.length).split(".").filter(Boolean);
     add(add(trail, "span"), "a", title, { href: hashOf({ level: address.level, steps, node: openedBy(next) }) });

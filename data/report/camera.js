@@ -1,4 +1,11 @@
 // Which part of a picture its frame shows.
+/** @import {View} from "./types.js" */
+
+/** In pixels for a point of the picture. */
+const maxScale = 5;
+
+/** @param {number} value @param {number} least @param {number} most */
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /** The box around shapes, in screen coordinates. @param {Element[]} shapes */
 function boxAround(shapes) {
@@ -24,11 +31,17 @@ export class Camera {
     this.look((this.width - width) / 2, (this.height - height) / 2, width, height);
   }
 
+  /** @returns {View} what `look` takes to return here */
+  view() {
+    const { x, y, width, height } = this.svg.viewBox.baseVal;
+    return [x, y, width, height];
+  }
+
   /** Shows the whole picture, whatever the frame's size. Returns a function that restores the zoom. */
   showWhole() {
-    const { x, y, width, height } = this.svg.viewBox.baseVal;
+    const view = this.view();
     this.look(0, 0, this.width, this.height);
-    return () => this.look(x, y, width, height);
+    return () => this.look(...view);
   }
 
   /** @param {number} x @param {number} y @param {number} width @param {number} height */
@@ -36,15 +49,21 @@ export class Camera {
     this.svg.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
   }
 
-  /** Zooms about a point of the screen, then pans by pixels.
-   * @param {number} factor @param {number} dx @param {number} dy @param {DOMPoint} [about] */
-  move(factor, dx, dy, about) {
+  /** Zooms about a point of the screen, then pans by pixels. The picture stays at least half as large as
+   * fits, and in the middle of the frame.
+   * @param {number} wanted factor @param {number} dx @param {number} dy @param {DOMPoint} [about] */
+  move(wanted, dx, dy, about) {
     const toGraph = this.svg.getScreenCTM()?.inverse();
     if (!toGraph) return;
+    const minScale = Math.min(1, this.frame.clientWidth / this.width, this.frame.clientHeight / this.height) / 2;
+    const factor = clamp(wanted, Math.min(1, minScale * toGraph.a), Math.max(1, maxScale * toGraph.a));
     const box = this.svg.viewBox.baseVal;
-    const fixed = about?.matrixTransform(toGraph) ?? { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-    this.look(fixed.x - (fixed.x - box.x) / factor - dx * toGraph.a,
-      fixed.y - (fixed.y - box.y) / factor - dy * toGraph.a, box.width / factor, box.height / factor);
+    const middle = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+    const fixed = about?.matrixTransform(toGraph) ?? middle;
+    const x = clamp(fixed.x + (middle.x - fixed.x) / factor - dx * toGraph.a, 0, this.width);
+    const y = clamp(fixed.y + (middle.y - fixed.y) / factor - dy * toGraph.a, 0, this.height);
+    const [width, height] = [box.width / factor, box.height / factor];
+    this.look(x - width / 2, y - height / 2, width, height);
   }
 
   /** Whether text is large enough to read. */

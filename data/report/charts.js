@@ -2,7 +2,7 @@
 /** @import {Data} from "./types.js" */
 import { add, byId, hide } from "./dom.js";
 import { Plot, timeTicks, valueAt } from "./plot.js";
-import { counted, duration } from "./words.js";
+import { counted, duration, processNoun } from "./words.js";
 
 /** @param {Data} data @param {"running" | "ready"} name */
 function plotOverTime(data, name) {
@@ -33,7 +33,7 @@ function plotSpeedup(data) {
     { points: points.map((each) => point(each.cores, each.speedup)).join(" "), class: "line" });
   plot.addReadout((at) => {
     const { cores, speedup } = points[Math.round(at * (points.length - 1))];
-    const each = data.process_count > 1 && !data.shares_cores ? " for each process" : "";
+    const each = data.process_count > 1 && !data.shares_cores ? ` for each ${processNoun(data)}` : "";
     return `${counted(cores, "core")}${each}: a speed-up of at most ${speedup.toFixed(2)}`;
   });
 }
@@ -70,6 +70,7 @@ export function showCharts(data, drawThreads) {
   if (data.has_one_thread_each) hide("#speedup");
   if (!data.lengths.some(Boolean)) hide("#lengths");
   byId("no-speedup").hidden = !data.has_one_thread_each;
+  byId("speedup-noun").textContent = processNoun(data);
   byId("speedup-each").hidden = data.process_count < 2 || Boolean(data.shares_cores);
   const charts = {
     running: () => plotOverTime(data, "running"), ready: () => plotOverTime(data, "ready"),

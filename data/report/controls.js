@@ -1,11 +1,13 @@
 // The controls above the graph, which the report and the explorer share.
 /** @import {Pane} from "./pane.js" */
-/** @import {Level} from "./types.js" */
+/** @import {Data, Level} from "./types.js" */
 import { addButton, byId } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 
-/** @param {Level[]} levels */
-export const firstLevel = (levels) => levels.find((level) => level.name === "One page") ?? levels[0];
+/** @param {Data} data */
+export function firstLevel({ levels, view }) {
+  return levels.find((level) => level.name === (view === "constructs" ? "Constructs" : "One page")) ?? levels[0];
+}
 
 /** Returns a function that shows which level is the present one.
  * @param {Level[]} levels @param {(level: Level) => void} show */

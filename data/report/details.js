@@ -1,7 +1,8 @@
 // The panel beside the graph: a node's attributes, in words.
-/** @import {Data, GraphNode} from "./types.js" */
-import { add } from "./dom.js";
-import { count, counted, duration, shortFunction } from "./words.js";
+/** @import {Data, GraphNode, Level, Relations} from "./types.js" */
+import { add, byId, emptyKeepingFocus } from "./dom.js";
+import { showRelations } from "./relations.js";
+import { count, duration, processName, rankOf, shortFunction } from "./words.js";
 
 /** Words for the kinds of node whose names do not explain them. @type {Record<string, string>} */
 const kindWords = {
@@ -14,6 +15,8 @@ const kindWords = {
   condition_wait: "wait for a signal", thread_barrier: "barrier of pthreads",
   process_spawn: "start of a child process", process_join: "wait for a child process",
 };
+
+const maxInnerSites = 8;
 
 /** @type {Record<string, string>} */
 const attributeWords = {
@@ -32,7 +35,7 @@ function attributeTitle(name) {
 function attributeText(name, value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (name === "kind") return kindWords[value] ?? `${value}`.replaceAll("_", " ");
-  if (typeof value === "string" || name === "process") return `${value}`;
+  if (typeof value === "string") return `${value}`;
   return name.endsWith("_ns") ? duration(value) : count(value);
 }
 
@@ -41,40 +44,72 @@ const quoted = (word) => /^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("
 
 /** @param {Data} data @param {GraphNode} node @param {string[]} selection that the name of its fold needs */
 export function commandFor(data, node, selection = data.selection) {
-  const start = `otter-graph ${quoted(data.path)}${data.recovered ? " --recover" : ""}`;
+  const start = `otter-graph ${quoted(data.path.replace(/^-(?=.)/, "./-"))}${data.recovered ? " --recover" : ""}`;
   if (node.fold) return [start, ...selection.map(quoted), `--open ${node.fold} -o fold.svg`].join(" ");
   const process = node.process === undefined ? "" : ` --process ${node.process}`;
   return `${start} --task ${node.task}${process} -o task.svg`;
 }
 
-/** @param {Element} panel */
-export function showHelp(panel) {
-  panel.replaceChildren();
+export function showHelp() {
+  const panel = byId("details");
+  emptyKeepingFocus(panel);
   add(panel, "p", "Click a node to see its figures, what it waits for, and what waits for it.");
   add(panel, "p", "Drag to pan; hold Ctrl and scroll to zoom. On a touch screen, use two fingers.", { class: "hint" });
   add(panel, "p", "By keyboard: arrows pan, + and − zoom, and 0 fits. N and P go to the next and previous node, " +
     "C and Shift+C follow the critical path, and Esc clears.", { class: "hint" });
 }
 
-/** @param {Element} panel @param {GraphNode} node @param {number} before @param {number} after
- * @param {string | null} command */
-export function showDetails(panel, node, before, after, command) {
-  panel.replaceChildren();
-  add(panel, "h3", node.label.split("\n")[0]);
-  const list = add(panel, "dl");
-  for (const [name, value] of Object.entries(node)) {
-    if (name === "id" || name === "label" || (name === "tasks" && !value)) continue;
-    if (name === "functions") {
-      add(list, "dt", "Heaviest functions", { class: "wide" });
-      add(list, "dd", `${value}`.split("\n").map(shortFunction).join("\n"), { class: "wide", title: `${value}` });
-      continue;
-    }
+/** @param {GraphNode} node */
+const titleOf = (node) => node.label.split("\n")[0];
+
+/** The terms and values of a node's attributes. @param {Data} data @param {GraphNode} node */
+function listAttributes(data, node) {
+  // A group's task is the one to ask for with --task, and may lie outside it.
+  const omitted = ["id", "label", "functions", ...node.tasks ? [] : ["tasks"],
+    ...node.kind === "group" ? ["task", "parent", "task_type"] : []];
+  return Object.entries(node).filter(([name]) => !omitted.includes(name)).map(([name, value]) => {
+    const rank = name === "process" ? rankOf(data, Number(value)) : undefined;
+    const noun = rank === undefined ? name : "rank";
     const isOfFirst = node.fold && (name === "task" || name === "process");
-    add(list, "dt", isOfFirst ? `First ${name}` : attributeTitle(name));
-    add(list, "dd", attributeText(name, value));
+    return [isOfFirst ? `First ${noun}` : attributeTitle(noun),
+      name === "process" ? `${rank ?? value}` : attributeText(name, value)];
+  });
+}
+
+/** @param {Element} list @param {Data} data @param {Level} level @param {GraphNode} node */
+function showAttributes(list, data, level, node) {
+  for (const [term, value] of listAttributes(data, node)) {
+    add(list, "dt", term);
+    add(list, "dd", value);
   }
-  add(panel, "p", `It waits for ${counted(before, "node")} (orange), and holds up ${counted(after, "node")} (green).`);
-  if (!command) return;
-  add(panel, "p", node.fold ? "To draw what it holds:" : "To draw its task:", { class: "hint" });
-  add(panel, "code", command);
+  if (node.functions) {
+    add(list, "dt", "Heaviest functions", { class: "wide" });
+    add(list, "dd", `${node.functions}`.split("\n").map(shortFunction).join("\n"),
+      { class: "wide", title: `${node.functions}` });
+  }
+  const inner = level.sites.filter((each) => each.is_inner && each.nodes.includes(node.id)).map((each) => each.text);
+  if (inner.length > maxInnerSites + 1) inner.push(`and ${count(inner.splice(maxInnerSites).length)} more`);
+  if (!inner.length) return;
+  add(list, "dt", "Inside it", { class: "wide" });
+  add(list, "dd", inner.join("\n"), { class: "wide" });
+}
+
+/** Returns the lists of its neighbours.
+ * @param {Data} data @param {Level} level @param {GraphNode} node @param {Relations} relations
+ * @param {string | null} command @param {(id: number) => void} goTo */
+export function showDetails(data, level, node, relations, command, goTo) {
+  const panel = byId("details");
+  emptyKeepingFocus(panel);
+  panel.scrollTop = 0;
+  add(panel, "h3", titleOf(node));
+  showAttributes(add(panel, "dl"), data, level, node);
+  const lists = showRelations(panel, level, node, relations, goTo, (other) => {
+    const isElsewhere = other.process !== node.process && !other.fold;
+    return `${titleOf(other)}${isElsewhere ? ` in ${processName(data, other.process ?? 0)}` : ""}`;
+  });
+  if (command) {
+    add(panel, "p", node.fold ? "To draw what it holds:" : "To draw its task:", { class: "hint" });
+    add(panel, "code", command);
+  }
+  return lists;
 }

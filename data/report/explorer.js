@@ -1,14 +1,18 @@
 // The graph's section under `otter-graph explore`: it feeds the pane with scenes from the server.
-/** @import {Address, Data, Goal, Level, Query, Scene, Terms} from "./types.js" */
+/** @import {Address, Data, Goal, Level, Query, Relations, Scene, Subject, Terms, View} from "./types.js" */
 import { showCode } from "./code.js";
 import { firstLevel, listenToControls, showLevelButtons, showNote } from "./controls.js";
 import { byId } from "./dom.js";
 import { Finder } from "./finder.js";
+import { History } from "./history.js";
 import { showExplorerDetails, showExplorerHelp } from "./opening.js";
 import { nodeAt, Pane } from "./pane.js";
-import { hashOf, addressAfter, currentAddress, replaceAddress, showTrail } from "./address.js";
+import { addressAfter, currentAddress, isSameScene, replaceAddress, showTrail } from "./address.js";
 import { searchQuery } from "./queries.js";
+import { addNeighboursOutside } from "./relations.js";
 import { Channel } from "./server.js";
+
+/** @typedef {{address: Address, view?: View}} Snapshot */
 
 export class Explorer {
   /** @param {Data} data @param {(level: Level, id: number) => void} onChoice is told the chosen node, or -1 */
@@ -18,30 +22,35 @@ export class Explorer {
     /** @type {Scene | null} what the pane shows */
     this.scene = null;
     /** @type {Address} of that scene */
-    this.address = { level: firstLevel(data.levels).name, steps: "", node: -1 };
-    this.isLoading = false;
+    this.address = { level: firstLevel(data).name, steps: "", node: -1 };
+    this.isLoading = this.hasFailed = this.usesKeys = false;
     this.scenes = new Channel((message) => this.showFailure(message));
     this.goals = new Channel(showNote);
-    this.code = new Channel(showNote);
+    this.panel = new Channel(showNote);
+    /** @type {number | undefined} the line of the link that is being followed, which its node then shows */
+    this.wantedSite = undefined;
+    /** @type {History<Snapshot>} */
+    this.history = new History(() => ({ address: this.address, view: this.pane.camera?.view() }),
+      (snapshot) => this.followAddress(snapshot));
     this.pane = new Pane(byId("graph"), (...choice) => this.showChoice(...choice));
     this.finder = new Finder(this.pane, () => this.sceneTerms());
     this.press = showLevelButtons(data.levels, (level) => this.go({ level: level.name, steps: "", node: -1 }));
-    byId("way").hidden = false;
     byId("search").placeholder = "task 7, file.c:40, rank 2";
     this.listen();
     this.followAddress();
   }
 
   listen() {
-    listenToControls(this.pane, (text) => this.finder.lookFor(text ? searchQuery(this.data.stats, text) : null),
-      async (by) => this.reach(await this.finder.next(by)));
+    listenToControls(this.pane, (text) => this.finder.lookFor(text ? searchQuery(this.data, text) : null),
+      async (by) => this.jumpTo(await this.finder.next(by)));
+    addEventListener("keydown", () => { this.usesKeys = true; }, { capture: true });
+    addEventListener("pointerdown", () => { this.usesKeys = false; }, { capture: true });
     this.pane.frame.addEventListener("dblclick", (event) => {
       this.open(nodeAt(/** @type {Element} */ (event.target)), event.shiftKey);
     });
     this.pane.frame.addEventListener("keydown", (event) => {
       if (event.key === "Enter") this.open(this.pane.chosen, event.shiftKey);
     });
-    addEventListener("popstate", () => this.followAddress());
   }
 
   sceneTerms() {
@@ -52,33 +61,43 @@ export class Explorer {
   setLoading(isLoading) {
     this.isLoading = isLoading;
     this.pane.frame.setAttribute("aria-busy", `${isLoading}`);
+    // The last row of `reach` is for what the scene leaves out.
+    const isPart = (this.scene?.reach?.[this.scene.nodes.length] ?? "0") !== "0";
     if (isLoading) byId("status").value = "Drawing…";
-    else byId("status").value = this.scene?.is_part ? "Edges to the rest of the run are left out." : "";
+    else byId("status").value = isPart ? "Edges to the rest of the run are left out; a node lists its own." : "";
   }
 
-  /** Reports a failure, and resets the address to the scene that is shown. @param {string} message */
-  showFailure(message) {
-    if (this.scene) replaceAddress(this.address);
+  /** Reports a failure, and resets the address to the scene that is shown, or else to the first.
+   * @param {string} message */
+  async showFailure(message) {
+    replaceAddress(this.address);
     this.setLoading(false);
+    if (!this.scene && !this.hasFailed) {
+      this.hasFailed = true;
+      await this.load(this.address);
+    }
     showNote(message);
   }
 
-  followAddress() {
-    this.load(currentAddress(firstLevel(this.data.levels).name), false);
+  /** @param {Snapshot} [snapshot] of the last visit to this entry of the history */
+  async followAddress(snapshot) {
+    const address = currentAddress(firstLevel(this.data).name);
+    if (await this.load(address) && snapshot?.view && isSameScene(snapshot.address, address)) {
+      this.pane.camera?.look(...snapshot.view);
+    }
   }
 
   /** @param {Address} address */
   go(address) {
-    const isElsewhere = !this.scene || address.level !== this.address.level || address.steps !== this.address.steps;
-    return this.load(address, isElsewhere);
+    return this.load(address, !this.scene || !isSameScene(address, this.address));
   }
 
-  /** @param {Address} address @param {boolean} entersHistory */
-  async load(address, entersHistory) {
+  /** Returns whether the scene is shown. @param {Address} address */
+  async load(address, entersHistory = false) {
     this.setLoading(true);
     const scene = await this.scenes.ask("sheet", { level: address.level, steps: address.steps });
-    if (!scene) return;
-    if (entersHistory) history.pushState(null, "", hashOf(address));
+    if (!scene) return false;
+    if (entersHistory) this.history.push();
     this.scene = scene;
     this.address = address;
     // A pending answer would refer to the nodes of the previous scene.
@@ -88,6 +107,7 @@ export class Explorer {
     showNote(scene.note);
     this.showScene(scene, scene.nodes[address.node] ? address.node : scene.focus ?? -1);
     this.finder.mark();
+    return true;
   }
 
   /** @param {Scene} scene @param {number} chosen */
@@ -100,13 +120,16 @@ export class Explorer {
     this.setLoading(false);
     if (pane.camera?.isLegible()) pane.choose(chosen);
     else if (chosen >= 0) pane.goTo(chosen);
-    else if (newShapes.length) pane.camera?.centreOn(newShapes);
+    else {
+      pane.choose(-1);
+      if (newShapes.length) pane.camera?.centreOn(newShapes);
+    }
   }
 
-  /** @param {number} id @param {number} before @param {number} after */
-  async showChoice(id, before, after) {
+  /** @param {number} id @param {Relations} relations */
+  async showChoice(id, relations) {
     const scene = this.scene;
-    this.code.drop();
+    this.panel.drop();
     // While the next scene loads, the browser may show its address already.
     if (scene && !this.isLoading) {
       this.address = { ...this.address, node: id };
@@ -117,21 +140,54 @@ export class Explorer {
       if (scene) this.onChoice(scene, -1);
       return;
     }
-    const holder = showExplorerDetails(this.data, scene, id, before, after, {
+    const parts = showExplorerDetails(this.data, scene, id, relations, {
       open: (onOwnPage) => this.open(id, onOwnPage),
-      goToOrigin: async () => this.reach((await this.goals.ask("origin", { ...this.sceneTerms(), node: id }))?.goal),
+      goToOrigin: async () => this.jumpTo(await this.locate("origin", { node: id })),
+      goTo: (node) => this.jumpTo({ node }),
     });
     this.onChoice(scene, id);
-    const site = scene.handles[id].site;
-    const code = site === undefined ? null : await this.code.ask("code", { site });
-    if (code) showCode(holder, code);
+    const site = this.wantedSite ?? scene.handles[id].site;
+    if (site !== undefined) {
+      const code = await this.panel.ask("code", { site });
+      if (!code) return;
+      showCode(parts.code, code);
+    }
+    if (relations.hasBeforeOutside || relations.hasAfterOutside) this.listNeighboursOutside(id, parts);
+  }
+
+  /** @param {number} node @param {{before: Element, after: Element}} lists */
+  async listNeighboursOutside(node, lists) {
+    const outside = await this.panel.ask("neighbours", { ...this.sceneTerms(), node });
+    if (!outside) return;
+    /** @param {number} member */
+    const goTo = async (member) => this.jumpTo(await this.locate("member", { member }));
+    addNeighboursOutside(lists.before, outside.before, goTo);
+    addNeighboursOutside(lists.after, outside.after, goTo);
   }
 
   /** @param {number} id @param {boolean} onOwnPage */
-  open(id, onOwnPage) {
+  async open(id, onOwnPage) {
     if (!this.scene?.handles[id]?.opens) return;
     this.pane.frame.focus({ preventScroll: true });
-    this.go(addressAfter(this.address, `${onOwnPage ? "n" : "i"}${id}`));
+    if (!await this.go(addressAfter(this.address, `${onOwnPage ? "n" : "i"}${id}`)) || !this.usesKeys) return;
+    // The keys go on from the heaviest of what has come out.
+    const { nodes, handles, is_in_place } = this.scene;
+    const [heaviest] = nodes.filter((node) => !is_in_place || handles[node.id].is_new)
+      .sort((a, b) => b.work_ns - a.work_ns);
+    this.pane.goTo(heaviest.id);
+  }
+
+  /** @param {"origin" | "member"} path @param {Terms} terms */
+  async locate(path, terms) {
+    const answer = await this.goals.ask(path, { ...this.sceneTerms(), ...terms });
+    if (answer && !answer.goal) showNote("That lies outside the part of the run that is explored.");
+    return answer?.goal;
+  }
+
+  /** Makes an entry for Back, and goes to the goal. @param {Goal | undefined} goal */
+  jumpTo(goal) {
+    if (goal) this.history.push();
+    return this.reach(goal);
   }
 
   /** @param {Goal | undefined} goal */
@@ -139,7 +195,7 @@ export class Explorer {
     if (!goal) return;
     this.pane.frame.scrollIntoView({ block: "nearest" });
     if ("steps" in goal) {
-      await this.go({ level: this.address.level, steps: goal.steps, node: -1 });
+      await this.load({ level: this.address.level, steps: goal.steps, node: -1 });
       return;
     }
     // The scene of an earlier match may still be loading.
@@ -148,18 +204,22 @@ export class Explorer {
     this.pane.goTo(goal.node);
   }
 
-  /** @param {Query | null} query to mark, in place of the last search */
+  /** Makes an entry for Back. @param {Query | null} query to mark, in place of the last search */
   comeIntoSight(query) {
+    this.history.push();
     byId("search").value = "";
     this.finder.lookFor(query);
     byId("graph-section").scrollIntoView();
     this.pane.frame.focus({ preventScroll: true });
   }
 
-  /** Marks the nodes that contain a match, and goes to the heaviest match. @param {Query} query */
-  async goTo(query) {
-    this.comeIntoSight(query);
-    await this.reach(await this.finder.next(1));
+  /** @param {Subject} subject @param {Query | null} query to mark */
+  async follow({ member, process, site }, query) {
+    this.comeIntoSight(process === undefined ? query : null);
+    const goal = process === undefined ? await this.locate("member", { member }) : { steps: `p${process}` };
+    this.wantedSite = site;
+    await this.reach(goal);
+    this.wantedSite = undefined;
   }
 
   /** Goes to what a thread runs at a time. Returns false if it is idle.

@@ -1,8 +1,7 @@
 // The top of the page: the run's figures, and what to change.
-/** @import {Data, Query, Stats} from "./types.js" */
-import { add, addButton, byId } from "./dom.js";
-import { bestLevel, nameQuery, searchQuery } from "./queries.js";
-import { count, counted, duration, percent } from "./words.js";
+/** @import {Data, Follow, Stats} from "./types.js" */
+import { add, addLink, byId } from "./dom.js";
+import { count, counted, duration, percent, processNoun } from "./words.js";
 
 /** @param {Data} data */
 function showThreadTime({ stats, thread_time_words }) {
@@ -60,46 +59,40 @@ function showTrouble(data) {
   byId("stop-verdict").hidden = !stats.stop_verdict;
   add(byId("stop-verdict"), "strong", stats.stop_verdict ?? "");
   for (const stop of stops) add(byId("stops"), "li", stop.message);
+  if (stops.length >= data.max_rows) add(byId("stops"), "li", "This list ends here; stats --json has all.");
 }
 
-/** @param {Data} data @param {(query: Query) => void} goTo */
-function showAdvice(data, goTo) {
-  const stats = data.stats;
-  /** Adds a link to the first of the queries that the graph answers, or else plain text.
-   * @param {Element} parent @param {string} text @param {(Query | null)[]} queries */
-  function addName(parent, text, queries) {
-    const query = queries.find((each) => each && bestLevel(data.levels, each));
-    if (query) addButton(parent, text, () => goTo(query));
-    else parent.append(text);
-  }
-  for (const finding of stats.findings) {
+/** @param {Data} data @param {Follow} follow */
+function showAdvice({ stats, subjects }, follow) {
+  stats.findings.forEach((finding, i) => {
     const item = add(byId("advice"), "li");
     // A message begins with its subject.
     const end = Math.max(0, finding.message.indexOf(": "));
-    addName(item, finding.message.slice(0, end),
-      [nameQuery(stats, finding.name), searchQuery(stats, finding.place)]);
+    addLink(item, finding.message.slice(0, end), subjects.findings[i], follow);
     item.append(finding.message.slice(end));
     if (finding.source) add(item, "code", finding.source);
-  }
-  for (const gain of stats.gains.filter((each) => each.gain_ns > stats.span_ns / 200)) {
+  });
+  stats.gains.forEach((gain, i) => {
+    if (gain.gain_ns <= stats.span_ns / 200) return;
     const item = add(byId("gains"), "li");
-    addName(item, gain.name, [nameQuery(stats, gain.name)]);
+    addLink(item, subjects.gains[i]?.name ?? gain.name, subjects.gains[i], follow);
     item.append(`: ${duration(gain.gain_ns)} (${percent(gain.gain_ns / stats.span_ns)})`);
-  }
+  });
 }
 
-/** @param {Data} data @param {(query: Query) => void} goTo */
-export function showFindings(data, goTo) {
+/** @param {Data} data @param {Follow} follow */
+export function showFindings(data, follow) {
   const stats = data.stats;
   document.title = byId("title").textContent = data.path;
-  const processes = `${count(data.process_count)} process${data.process_count === 1 ? "" : "es"}`;
+  const processes = processNoun(data) === "rank" ? counted(data.process_count, "rank")
+    : `${count(data.process_count)} process${data.process_count === 1 ? "" : "es"}`;
   const size = data.is_plain ? `${processes} · ${counted(stats.pthreads ?? 0, "pthread")}`
-    : `${counted(stats.tasks, "task")} · depth ${count(stats.depth)}`;
+    : `${data.process_count > 1 ? `${processes} · ` : ""}${counted(stats.tasks, "task")} · depth ${count(stats.depth)}`;
   byId("subtitle").textContent = `${stats.producer} · ${size}${stats.part ? ` · only ${stats.part}` : ""}`;
   for (const note of stats.notes) add(byId("notes"), "li", note);
   if (stats.samples_only) return;
   showFigures(stats);
   showThreadTime(data);
   showTrouble(data);
-  showAdvice(data, goTo);
+  showAdvice(data, follow);
 }

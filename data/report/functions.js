@@ -3,7 +3,7 @@
 import { addButton, byId, hide } from "./dom.js";
 import { finePercent, FlameGraph } from "./flame_graph.js";
 import { boxesOf, timeIn } from "./flame_tree.js";
-import { showFunctions } from "./tables.js";
+import { noteRowsLeftOut, showFunctions } from "./tables.js";
 import { counted, duration } from "./words.js";
 
 /** The first three are in the order of the run's graphs. */
@@ -16,8 +16,6 @@ const scopes = [
 const [ALL, CRITICAL, NODE] = [0, 1, 3];
 /** As OG_MIN_SAMPLES. */
 const MIN_SAMPLES = 20;
-/** As in src/format/report/html.c. */
-const MAX_ROWS = 200;
 
 export class FunctionSection {
   /** @param {Data} data @param {Flames} flames of the run */
@@ -35,7 +33,7 @@ export class FunctionSection {
     const rows = data.stats.functions ?? [];
     showFunctions(rows, (row) => this.markFunction(rows[row].name));
     if (!rows.length) hide("#function-table");
-    byId("more-functions").hidden = rows.length < MAX_ROWS;
+    noteRowsLeftOut(byId("functions"), rows.length, data.row_counts.functions, "the longest on the span");
     byId("functions-section").hidden = false;
     this.listen();
     this.show(ALL);

@@ -1,8 +1,8 @@
 // Shows one picture, with a chosen node and marked ones. It knows nothing of where pictures come from.
-/** @import {Link, Picture} from "./types.js" */
+/** @import {Link, Picture, Relations} from "./types.js" */
 import { Camera } from "./camera.js";
 import { listenToGestures } from "./gestures.js";
-import { reachedFrom } from "./paths.js";
+import { relationsOf } from "./paths.js";
 
 /** The node that an element belongs to, or -1. @param {Element} element */
 export const nodeAt = (element) => Number(element.closest("[data-node]")?.getAttribute("data-node") ?? -1);
@@ -10,8 +10,7 @@ export const nodeAt = (element) => Number(element.closest("[data-node]")?.getAtt
 export class Pane {
   /**
    * @param {HTMLElement} frame
-   * @param {(id: number, before: number, after: number) => void} onChoice
-   *   is told the chosen node, or -1, and how many nodes lead to it and follow it
+   * @param {(id: number, relations: Relations) => void} onChoice is told the chosen node, or -1
    */
   constructor(frame, onChoice) {
     this.frame = frame;
@@ -68,21 +67,22 @@ export class Pane {
 
   /** @param {number} id -1 for none */
   choose(id) {
-    const before = reachedFrom(this.picture, id, "target", "source");
-    const after = reachedFrom(this.picture, id, "source", "target");
+    const relations = relationsOf(this.picture, id);
+    const { before, after } = relations;
     this.chosen = id;
     for (const node of this.picture.nodes) {
       const classes = this.nodeShape(node.id)?.classList;
       classes?.toggle("chosen", node.id === id);
       classes?.toggle("before", before.has(node.id));
       classes?.toggle("after", after.has(node.id));
-      classes?.toggle("dimmed", id >= 0 && !before.has(node.id) && !after.has(node.id));
+      classes?.toggle("dimmed", id >= 0 && node.id !== id && !before.has(node.id) && !after.has(node.id));
     }
     for (const link of this.picture.links) {
-      const isOnPath = before.has(link.target) || after.has(link.source);
+      const isOnPath = [before, after].some((side) =>
+        [link.source, link.target].every((end) => end === id || side.has(end)));
       this.linkShape(link)?.classList.toggle("dimmed", id >= 0 && !isOnPath);
     }
-    this.onChoice(id, before.size - 1, after.size - 1);
+    this.onChoice(id, relations);
   }
 
   /** @param {number[]} ids */

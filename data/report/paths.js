@@ -1,15 +1,24 @@
 // Walks along a picture's edges.
-/** @import {Picture} from "./types.js" */
+/** @import {Picture, Relations} from "./types.js" */
 
-/** The node, and all that its edges lead to in one direction.
- * @param {Picture} picture @param {number} id
- * @param {"source" | "target"} from @param {"source" | "target"} to */
-export function reachedFrom(picture, id, from, to) {
-  const reached = new Set([id]);
-  for (const node of reached) {
-    for (const link of picture.links) if (link[from] === node) reached.add(link[to]);
+/** What a node waits for, and what waits for it. A path along the picture's own edges proves neither, since it
+ * may enter a fold at one member and leave from another. So without `reach`, these are only its neighbours.
+ * @param {Picture} picture @param {number} id -1 for none @returns {Relations} */
+export function relationsOf({ nodes, links, reach }, id) {
+  if (!reach || id < 0) {
+    return {
+      before: new Set(links.filter((link) => link.target === id).map((link) => link.source)),
+      after: new Set(links.filter((link) => link.source === id).map((link) => link.target)),
+      hasBeforeOutside: false, hasAfterOutside: false,
+    };
   }
-  return reached;
+  /** @param {number} from @param {number} to */
+  const leads = (from, to) => from !== to && Boolean(BigInt(`0x${reach[to]}`) >> BigInt(from) & 1n);
+  const [ids, outside] = [[...nodes.keys()], nodes.length];
+  return {
+    before: new Set(ids.filter((other) => leads(other, id))), after: new Set(ids.filter((other) => leads(id, other))),
+    hasBeforeOutside: leads(outside, id), hasAfterOutside: leads(id, outside),
+  };
 }
 
 /** The critical nodes, each after those that it waits for. @param {Picture} picture */

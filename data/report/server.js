@@ -7,7 +7,8 @@
 async function ask(path, terms) {
   const query = new URLSearchParams(Object.entries(terms).map(([name, value]) => [name, `${value}`]));
   const reply = await fetch(`${path}?${query}`).catch(() => {
-    throw new Error("otter-graph explore does not answer. Check that it still runs, and any ssh -L too.");
+    throw new Error("otter-graph explore does not answer. If it has stopped, start it again and open the address " +
+      "that it prints. If you reach it through ssh -L, check that too.");
   });
   if (!reply.ok) throw new Error((await reply.text()).trim());
   return reply.json();

@@ -119,6 +119,6 @@ export class ThreadZoom {
     const ns = Math.floor(chart.timeAt(at));
     const reach = Math.min(ns, Math.floor(chart.timeAt(clickPixels / chart.plot.width) - chart.timeAt(0)));
     if (await this.goToRunning({ row: first_row, from_ns: ns - reach, to_ns: ns + reach + 1 })) return;
-    byId("time-window").value = `At that time, ${name} runs no task.`;
+    byId("time-window").value = `At that time, ${name} runs no task of this graph.`;
   }
 }

@@ -4,8 +4,22 @@
 /**
  * @typedef {{id: number, kind: string, label: string, task: string, work_ns: number,
  *   process?: number, critical: boolean} & Record<string, string | number | boolean>} GraphNode
- * @typedef {{source: number, target: number, critical: boolean}} Link
- * @typedef {{svg: string | null, nodes: GraphNode[], links: Link[]}} Picture
+ * @typedef {{source: number, target: number, kind: string, critical: boolean}} Link
+ * @typedef {{svg: string | null, nodes: GraphNode[], links: Link[], reach?: string[]}} Picture
+ *   `reach` is as in src/view/fold/reach.h, with each row as a hexadecimal number
+ * @typedef {{before: Set<number>, after: Set<number>, hasBeforeOutside: boolean, hasAfterOutside: boolean}} Relations
+ * @typedef {[number, number, number, number]} View the part of a picture that is shown, as a viewBox
+ */
+
+/**
+ * What a link is about.
+ * @typedef {object} Subject
+ * @property {number} id its index among a level's landings
+ * @property {number} member the node of the whole graph
+ * @property {string} [name] with a short path
+ * @property {number} [site] of the line that the link names
+ * @property {number} [process] if the link is about all of that
+ * @typedef {(subject: Subject, query: Query | null) => void} Follow goes to a subject, and marks the query's matches
  */
 
 /**
@@ -33,7 +47,9 @@
  */
 
 /**
- * @typedef {Picture & {name: string, note?: string, contents: Contents[], flames?: Flames}} Level
+ * @typedef {Picture & {name: string, note?: string, contents: Contents[], flames?: Flames, shows_creation?: boolean,
+ *   sites: {text: string, is_inner: boolean, nodes: number[]}[], landings: ([number, boolean] | null)[]}} Level
+ *   a landing is the node that holds a subject, and whether it shows that and not much else
  * @typedef {{name: string, full_name?: string} & Record<string, number>} Row
  * @typedef {Row & {place: string, module: string}} FunctionRow
  * @typedef {{name: string, kind: string, runs: number, work_ns: number, span_share: number,
@@ -56,11 +72,14 @@
  *   gains: {name: string, gain_ns: number}[], predicted: {cores: number, speedup: number}[]}} Stats
  * @typedef {{name: string, is_stream: boolean, working: number[], waiting: number[]}} Lane
  * @typedef {{path: string, selection: string[], stats: Stats, recovered: boolean, levels: Level[], lengths: number[],
+ *   closeups: Level[], view: string, ranks?: (number | null)[], max_rows: number,
+ *   row_counts: Record<string, number>, subjects: Record<string, (Subject | null)[]>,
  *   is_served?: boolean, process_count: number, has_one_thread_each: boolean,
  *   shares_cores?: boolean, is_plain?: boolean, thread_time_words: Record<string, string>,
  *   slowest?: {name: string, work_ns: number, mean_ns: number},
  *   warnings: {code: string, message: string, help: string[]}[], running: number[],
  *   ready: number[], lanes: Lane[], flames?: Flames, matrix?: Matrix}} Data
+ *   the explorer's levels have only their names; `ranks` is empty if each process has its number as its rank
  */
 
 /**
@@ -75,9 +94,10 @@
 /**
  * Something to look for in the graph.
  * @typedef {object} Query
- * @property {(node: GraphNode, contents: Contents) => boolean} holds
+ * @property {(node: GraphNode, level: Level) => boolean} holds
  * @property {(node: GraphNode) => boolean} isPlain whether a node that holds it also shows it
  * @property {Terms} terms the same for the explorer's server
+ * @property {boolean} [needsServer] to find a match that is folded
  */
 
 /**
@@ -97,8 +117,9 @@
  */
 
 /**
- * @typedef {Level & {trail: {title: string, steps: string}[], handles: Handle[], is_part: boolean,
+ * @typedef {Level & {trail: {title: string, steps: string}[], handles: Handle[],
  *   is_in_place: boolean, focus?: number, process?: number}} Scene
+ * @typedef {{first: {name: string, member?: number}[], count: number}} Neighbours outside a scene
  * @typedef {{from_ns: number, to_ns: number}} TimeWindow
  * @typedef {{row: number, start_ns: number, end_ns: number, task: string, name: string, wait?: string,
  *   command?: string, process?: number}} Slice
@@ -109,7 +130,8 @@
 /**
  * The server's answers, by path.
  * @typedef {{sheet: Scene, search: {count: number, nodes: number[], goal?: Goal}, origin: {goal?: Goal},
- *   running: {goal?: Goal}, lanes: Lanes, code: Code}} Answers
+ *   running: {goal?: Goal}, member: {goal?: Goal}, neighbours: {before: Neighbours, after: Neighbours},
+ *   lanes: Lanes, code: Code}} Answers
  */
 
 export {};

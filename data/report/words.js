@@ -1,5 +1,5 @@
 // Figures and names, spelt as `stats` spells them.
-/** @import {Stats} from "./types.js" */
+/** @import {Data} from "./types.js" */
 
 /** @param {number} ns */
 export function duration(ns) {
@@ -23,9 +23,15 @@ export function size(bytes) {
 /** @param {number} share */
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
-/** @param {Stats} stats @param {number} process */
-export function processName(stats, process) {
-  const rank = stats.processes[process]?.rank;
+/** Undefined for a process that is no MPI rank. @param {Data} data @param {number} process */
+export const rankOf = ({ ranks }, process) => ranks?.length === 0 ? process : ranks?.[process] ?? undefined;
+
+/** @param {Data} data */
+export const processNoun = (data) => data.ranks && !data.ranks.includes(null) ? "rank" : "process";
+
+/** @param {Data} data @param {number} process */
+export function processName(data, process) {
+  const rank = rankOf(data, process);
   return rank === undefined ? `process ${process}` : `rank ${rank}`;
 }
 

@@ -6,13 +6,15 @@
 #include "layout/cost.h"
 #include "layout/graphviz.h"
 #include "view/fold/fold.h"
+#include "view/fold/surroundings.h"
 #include "view/partition.h"
 
 /* These keep the file small, whatever the trace. */
 enum {
     OUTLINE_NODES = 24,
     DETAIL_NODES = 400,
-    MAX_CONSTRUCTS = 60
+    MAX_CONSTRUCTS = 60,
+    MAX_CLOSEUPS = 8
 };
 
 enum {
@@ -20,7 +22,8 @@ enum {
     ONE_PAGE,
     DETAIL,
     CONSTRUCTS,
-    LEVEL_COUNT
+    LEVEL_COUNT,
+    MAX_PICTURES = LEVEL_COUNT + MAX_CLOSEUPS
 };
 
 typedef struct {
@@ -32,9 +35,12 @@ typedef struct {
     og_run part;
     og_analysis *analysis;
     og_activity *activity;
-    og_report_level levels[LEVEL_COUNT];
-    og_render_request requests[LEVEL_COUNT];
-    og_isolated_job jobs[LEVEL_COUNT];
+    og_subjects subjects;
+    og_report_level levels[MAX_PICTURES]; /* and then the closeups */
+    og_render_request requests[MAX_PICTURES];
+    og_isolated_job jobs[MAX_PICTURES];
+    char *titles[MAX_CLOSEUPS];
+    size_t closeup_count;
 } contents;
 
 /* The least collapsed view that is small enough or, if none is, the smallest, folded. */
@@ -128,6 +134,34 @@ static void start_pictures(contents *self, const og_dot_writer *dot_writer)
         og_trim_bases(levels[CONSTRUCTS].picture.view, self->selected);
 }
 
+static bool is_shown(const contents *self, og_subject subject)
+{
+    for (size_t i = 0; i < LEVEL_COUNT + self->closeup_count; i++)
+        if (og_shows_subject(self->levels[i].picture.view, subject))
+            return true;
+    return false;
+}
+
+/* Gives the links at the top of the page a picture each, unless another shows their subject. */
+static void start_closeups(contents *self, const og_dot_writer *dot_writer)
+{
+    const og_subjects *subjects = &self->subjects;
+    for (uint32_t i = 0; i < subjects->lists[OG_OF_CONSTRUCTS].first; i++) {
+        const uint32_t member = subjects->all.items[i].node;
+        if (self->closeup_count == MAX_CLOSEUPS ||
+            og_node_holding(self->selected, member) == OG_NONE ||
+            is_shown(self, subjects->all.items[i]))
+            continue;
+        const size_t index = LEVEL_COUNT + self->closeup_count;
+        self->levels[index].name = self->titles[self->closeup_count++] =
+            og_title_around(self->selected, member);
+        self->levels[index].picture.view =
+            og_surroundings_of(self->selected, member, self->request->kind).view;
+        start_drawing(self, index, dot_writer);
+        og_trim_bases(self->levels[index].picture.view, self->selected);
+    }
+}
+
 static void draw_and_analyse(contents *self, const og_report_request *request)
 {
     start_pictures(self, request->dot_writer);
@@ -140,8 +174,11 @@ static void draw_and_analyse(contents *self, const og_report_request *request)
     if (self->measured == self->run)
         options.paths = self->selected->paths;
     free(og_analyse(&self->analysis, self->measured, request->name, &options));
-    og_run_isolated(self->jobs, LEVEL_COUNT, request->dot_writer->seconds);
-    for (size_t i = 0; i < LEVEL_COUNT; i++)
+    self->subjects = og_list_subjects(self->analysis);
+    if (!self->report.is_served)
+        start_closeups(self, request->dot_writer);
+    og_run_isolated(self->jobs, LEVEL_COUNT + self->closeup_count, request->dot_writer->seconds);
+    for (size_t i = 0; i < LEVEL_COUNT + self->closeup_count; i++)
         if (self->jobs[i].outcome == OG_DRAWN)
             self->levels[i].svg = og_writer_text(&self->jobs[i].result);
     keep_levels_in_order(self);
@@ -169,19 +206,22 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
     note_losses(self);
 
     self->report =
-        (og_report){*self->analysis, self->activity, self->levels, LEVEL_COUNT, request->is_served};
+        (og_report){*self->analysis,     self->activity, self->levels,        LEVEL_COUNT,
+                    self->closeup_count, self->subjects, request->view->kind, request->is_served};
     return &self->report;
 }
 
 void og_report_free(og_report *report)
 {
     contents *self = (contents *)report;
-    for (size_t i = 0; i < LEVEL_COUNT; i++) {
+    for (size_t i = 0; i < self->closeup_count; i++)
+        free(self->titles[i]);
+    for (size_t i = 0; i < LEVEL_COUNT + self->closeup_count; i++) {
         og_writer_finish(&self->jobs[i].result);
         og_view_free(self->levels[i].picture.view);
         free(self->levels[i].note);
     }
-    free(self->activity);
+    OG_FREE(self->activity, self->subjects.all.items);
     og_analysis_free(self->analysis);
     og_run_free(&self->part);
     free(self);

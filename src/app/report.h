@@ -1,4 +1,5 @@
-/* Puts a report together: the figures, the activity, and four pictures. */
+/* Puts a report together: the figures, the activity, four levels of pictures, and closeups
+ * of what the findings are about. */
 #pragma once
 
 #include "app/convert.h"

@@ -64,8 +64,11 @@ static og_exit announce(const og_server *server)
 
 static og_exit serve_run(og_server *server, og_run *run, const char *name, const settings *self)
 {
-    const og_conversion *asked = &self->options.conversion;
-    og_explorer *explorer = og_explorer_new(run, name, asked->source_folder, asked->style);
+    og_explorer *explorer = NULL;
+    if (!og_accept(og_explorer_new(&explorer, run, name, &self->options.conversion))) {
+        og_explorer_free(explorer);
+        return OG_EXIT_TROUBLE;
+    }
     /* Nothing reads the trace again, so what was unpacked need not wait for the end. */
     og_scratch_remove(0);
     const sigset_t endings = block_endings();
@@ -132,6 +135,10 @@ og_exit og_explore_command(int argc, char **argv)
         {"port", 0, "N", "listen on port N; by default, on one that is free", .read = read_port,
          &self.port},
         {"source", 0, "DIR", .help = "show each node's code, from the files below DIR"},
+        {"task", 0, "ID", .help = "show one task and what is below it"},
+        {"phase", 0, "NAME", .help = "show one phase"},
+        {"process", 0, "N", .help = "show one process"},
+        {"view", 0, "VIEW", .help = "graph (default), tree, constructs or dependences"},
         {"color", 0, "BY", .help = "kind (the default), work or construct"},
         {"recover", 0, NULL, .help = "build what the events of an invalid trace allow"},
         {"layout-timeout", 0, "S", .help = "give Graphviz S seconds, not 30"},

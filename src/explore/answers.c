@@ -1,6 +1,8 @@
 #include "explore/explorer.h"
+#include "explore/neighbours.h"
 #include "explore/search.h"
 #include "format/stats/source_lines.h"
+#include "view/code.h"
 #include "view/fold/fold_names.h"
 
 /* How much of the user's code is shown around a line. */
@@ -15,7 +17,8 @@ enum {
 typedef const char *answer(og_json *json, og_explorer *self, const og_http_request *request);
 
 static const char no_such_scene[] =
-    "This address leads to no picture of this run. Choose a level of detail to start again.";
+    "This address leads to no picture of this run. It may be from another run or another start of "
+    "otter-graph explore. Choose a level of detail, or search, to go on.";
 
 static const char *text_of(const og_http_request *request, const char *name)
 {
@@ -47,14 +50,24 @@ static void put_trail(og_json *json, const og_trail *trail, const char *steps)
     og_json_close(json, ']');
 }
 
-/* The site of the node's wait or call, or else of its task. OG_NONE unless the site has a line. */
+/* The first that has a line: the site of a team's loop, of the node's wait, call or region, of the
+ * point at which its threads start, or of its task. Else OG_NONE. */
 static uint32_t site_of_code(const og_view *view, uint32_t node)
 {
-    const og_names *names = &view->dag->names;
     const og_view_node shown = og_view_node_at(view, node);
-    if (shown.node.kind != OG_NODE_GROUP && og_site_at(names, shown.node.site).line)
-        return shown.node.site;
-    return og_site_at(names, shown.task.site).line ? shown.task.site : OG_NONE;
+    const og_node *own = &shown.node;
+    const uint32_t loop = og_first_loop_of(view->dag, og_code_example(view, node));
+    const bool is_of_team = (own->kind == OG_NODE_TEAM || own->kind == OG_NODE_THREAD) &&
+                            own->up != OG_NONE && !view->is_of_constructs &&
+                            og_kind_of(view->forest, own->up) != OG_NODE_GROUP;
+    const uint32_t sites[] = {
+        loop == OG_NONE ? OG_NONE : view->dag->loops.items[loop].site,
+        own->kind != OG_NODE_GROUP || shown.summary.regions == 1 ? own->site : OG_NONE,
+        is_of_team ? og_get_index(&view->forest->site, own->up) : OG_NONE, shown.task.site};
+    for (size_t i = 0; i < OG_COUNT(sites); i++)
+        if (og_site_at(&view->dag->names, sites[i]).line)
+            return sites[i];
+    return OG_NONE;
 }
 
 static void put_handle(og_json *json, const og_explorer *self, const og_scene *scene, uint32_t node)
@@ -78,7 +91,6 @@ static void put_handle(og_json *json, const og_explorer *self, const og_scene *s
 
 static void put_scene(og_json *json, const og_explorer *self, const og_scene *scene)
 {
-    og_json_flag(json, "is_part", scene->is_part);
     og_json_flag(json, "is_in_place", scene->is_in_place);
     if (scene->focus != OG_NONE)
         og_json_number(json, "focus", scene->focus);
@@ -89,7 +101,7 @@ static void put_scene(og_json *json, const og_explorer *self, const og_scene *sc
         put_handle(json, self, scene, node);
     og_json_close(json, ']');
     const og_report_level picture = {scene->title, scene->picture, scene->svg, scene->note};
-    og_put_report_level(json, &picture, &self->report->analysis);
+    og_put_report_level(json, &picture, self->report);
 }
 
 static const char *answer_scene(og_json *json, og_explorer *self, const og_http_request *request)
@@ -115,9 +127,11 @@ static void put_step_as_goal(og_json *json, og_scene_step step, uint32_t number)
 }
 
 /* Writes "goal": the node of this scene that shows the DAG's node `member` by itself, or else the
- * steps to a scene that does. */
-static void put_goal(og_json *json, const og_scene *scene, uint32_t member)
+ * steps to a scene that does. A member that is not selected, or OG_NONE, has no goal. */
+static void put_goal(og_json *json, const og_explorer *self, const og_scene *scene, uint32_t member)
 {
+    if (og_node_holding(self->selected, member) == OG_NONE)
+        return;
     const og_view *view = scene->picture.view;
     const uint32_t node = og_node_holding(view, member);
     if (!scene->svg || node == OG_NONE || view->is_of_constructs || og_is_openable(view, node)) {
@@ -156,6 +170,19 @@ static og_matches search(const og_stats *stats, const og_http_request *request)
     return og_search_text(stats->dag, text_of(request, "text"));
 }
 
+static void keep_selected(og_matches *matches, const og_view *selected)
+{
+    const og_view_chain chain = og_view_chain_of(selected);
+    size_t kept = 0;
+    OG_EACH (member, matches->nodes)
+        if (og_node_in_view(&chain, *member) != OG_NONE)
+            matches->nodes.items[kept++] = *member;
+    matches->nodes.count = kept;
+    if (!kept)
+        matches->process = OG_NONE;
+    free(chain.items);
+}
+
 /* With the argument "nth", the reply also says how to reach that match. */
 static const char *answer_search(og_json *json, og_explorer *self, const og_http_request *request)
 {
@@ -163,7 +190,8 @@ static const char *answer_search(og_json *json, og_explorer *self, const og_http
     if (!scene)
         return no_such_scene;
     const og_stats *stats = self->report->analysis.stats;
-    const og_matches matches = search(stats, request);
+    og_matches matches = search(stats, request);
+    keep_selected(&matches, self->selected);
     const size_t count = matches.process == OG_NONE ? matches.nodes.count : 1;
     og_json_number(json, "count", count);
     put_holders(json, scene->picture.view, &matches);
@@ -172,24 +200,55 @@ static const char *answer_search(og_json *json, og_explorer *self, const og_http
     if (has_goal && matches.process != OG_NONE)
         put_step_as_goal(json, OG_STEP_TO_PROCESS, matches.process);
     else if (has_goal)
-        put_goal(json, scene, og_nth_heaviest(&matches, stats, nth));
+        put_goal(json, self, scene, og_nth_heaviest(&matches, stats, nth));
     free(matches.nodes.items);
+    return NULL;
+}
+
+/* Says how to reach the DAG's node "member". */
+static const char *answer_member(og_json *json, og_explorer *self, const og_http_request *request)
+{
+    const og_scene *scene = scene_of(self, request, NULL);
+    uint64_t member = 0;
+    if (!scene || !take_number(request, "member", &member) || member >= og_view_size(self->whole))
+        return no_such_scene;
+    put_goal(json, self, scene, (uint32_t)member);
+    return NULL;
+}
+
+/* NULL unless the request names a scene, and one of its nodes. */
+static const og_scene *scene_and_node_of(og_explorer *self, const og_http_request *request,
+                                         uint64_t *node)
+{
+    const og_scene *scene = scene_of(self, request, NULL);
+    return scene && take_number(request, "node", node) && *node < og_view_size(scene->picture.view)
+               ? scene
+               : NULL;
+}
+
+static const char *answer_neighbours(og_json *json, og_explorer *self,
+                                     const og_http_request *request)
+{
+    uint64_t node = 0;
+    const og_scene *scene = scene_and_node_of(self, request, &node);
+    if (!scene)
+        return no_such_scene;
+    og_put_neighbours_outside(json, scene->picture.view, (uint32_t)node, self->selected);
     return NULL;
 }
 
 /* Finds the node at which the given node's task was created. */
 static const char *answer_origin(og_json *json, og_explorer *self, const og_http_request *request)
 {
-    const og_scene *scene = scene_of(self, request, NULL);
     uint64_t node = 0;
-    if (!scene || !take_number(request, "node", &node) || node >= og_view_size(scene->picture.view))
+    const og_scene *scene = scene_and_node_of(self, request, &node);
+    if (!scene)
         return no_such_scene;
     const og_forest *forest = self->whole->forest;
     const og_ranges members = og_members_of(scene->picture.view, (uint32_t)node);
     const uint32_t origin = og_origin_of(forest, og_strand_of(forest, members.items[0].first));
     free(members.items);
-    if (origin != OG_NONE)
-        put_goal(json, scene, origin);
+    put_goal(json, self, scene, origin);
     return NULL;
 }
 
@@ -225,9 +284,7 @@ static const char *answer_running(og_json *json, og_explorer *self, const og_htt
     if (!take_window(request, &window) || !take_number(request, "row", &row) ||
         row >= self->lanes.rows.list.count)
         return "This needs from_ns, a later to_ns, and a row that the run has.";
-    const uint32_t member = og_node_in_lane(&self->lanes, (uint32_t)row, window);
-    if (member != OG_NONE)
-        put_goal(json, scene, member);
+    put_goal(json, self, scene, og_node_in_lane(&self->lanes, (uint32_t)row, window));
     return NULL;
 }
 
@@ -297,8 +354,10 @@ og_http_reply og_answer_request(void *data, const og_http_request *request)
     static const struct {
         const char *path;
         answer *put;
-    } answers[] = {{"sheet", answer_scene}, {"search", answer_search},   {"origin", answer_origin},
-                   {"lanes", answer_lanes}, {"running", answer_running}, {"code", answer_code}};
+    } answers[] = {{"sheet", answer_scene},     {"search", answer_search},
+                   {"origin", answer_origin},   {"lanes", answer_lanes},
+                   {"running", answer_running}, {"code", answer_code},
+                   {"member", answer_member},   {"neighbours", answer_neighbours}};
     og_explorer *self = data;
     if (!*request->path) {
         og_http_reply reply = {OG_HTTP_OK, .type = "text/html; charset=utf-8"};

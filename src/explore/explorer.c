@@ -36,24 +36,29 @@ static void write_plain_dot(og_writer *out, const og_picture *picture, const voi
     og_writer_finish(&dot);
 }
 
-og_explorer *og_explorer_new(og_run *run, const char *name, const char *source_folder,
-                             og_style_options style)
+char *og_explorer_new(og_explorer **explorer, og_run *run, const char *name,
+                      const og_conversion *asked)
 {
-    og_explorer *self = og_alloc(1, sizeof *self);
-    self->style = style;
+    og_explorer *self = *explorer = og_alloc(1, sizeof *self);
+    self->style = asked->style;
+    self->request = asked->view;
     self->report_dot_writer = og_dot_writer_for(&self->style);
     self->dot_writer =
         (og_dot_writer){write_plain_dot, &self->report_dot_writer, self->report_dot_writer.seconds};
     const og_weights weights = og_traced_weights(&run->dag);
     self->paths = og_find_critical_paths(&weights);
     self->whole = og_whole_view(&run->dag, &self->paths);
-    self->report = og_make_report(run, &(og_report_request){name, self->whole, &self->request,
-                                                            &self->dot_writer, source_folder,
+    char *mistake = og_select(&self->selected, self->whole, &self->request.selection);
+    if (mistake)
+        return mistake;
+    self->report = og_make_report(run, &(og_report_request){name, self->selected, &self->request,
+                                                            &self->dot_writer, asked->source_folder,
                                                             .is_served = true});
     og_put_report(&self->page, self->report);
-    self->scenes = (og_scene_cache){self->report, self->whole, .dot_writer = &self->dot_writer};
-    self->lanes = og_lanes_of(&run->dag, &run->timeline);
-    return self;
+    self->scenes = (og_scene_cache){
+        self->report, .source = {self->whole, self->selected, &self->request, &self->dot_writer}};
+    self->lanes = og_lanes_of(self->report->analysis.stats->dag, &run->timeline);
+    return NULL;
 }
 
 void og_explorer_free(og_explorer *explorer)
@@ -61,7 +66,9 @@ void og_explorer_free(og_explorer *explorer)
     og_lanes_free(&explorer->lanes);
     og_scene_cache_free(&explorer->scenes);
     og_writer_finish(&explorer->page);
-    og_report_free(explorer->report);
+    if (explorer->report)
+        og_report_free(explorer->report);
+    og_view_free(explorer->selected);
     og_view_free(explorer->whole);
     og_critical_paths_free(&explorer->paths);
     free(explorer);

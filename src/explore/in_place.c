@@ -117,7 +117,6 @@ og_scene *og_open_in_place(const og_scene *from, uint32_t node)
         scene->named = og_view_keep(from->named);
     scene->process = from->process;
     scene->nodes_left_out = from->nodes_left_out;
-    scene->is_part = from->is_part;
     scene->is_in_place = true;
     return scene;
 }

@@ -53,6 +53,9 @@ static void each_slice(const og_lanes *self, og_time_window window, og_range row
         if (block->from_ns >= window.to_ns || block->to_ns <= window.from_ns)
             continue;
         placed_slice each = {.task = og_get_index(&self->task_at_place, place)};
+        if (og_get_sparse(&self->dag->is_task_left_out, each.task) &&
+            og_type_of(self->dag, each.task) == OG_TASK_EXPLICIT)
+            continue;
         og_slice_reader in = og_slices_of(self->dag, self->timeline, place);
         while (og_next_slice(&in, &each.slice)) {
             each.row = self->rows.of_thread[each.slice.thread];

@@ -6,12 +6,12 @@ if microhttpd.found() and has_graphviz
     'explorer.c',
     'in_place.c',
     'lanes.c',
+    'neighbours.c',
     'own_page.c',
     'running_node.c',
     'scene.c',
     'scene_cache.c',
     'search.c',
     'server.c',
-    'surroundings.c',
   )
 endif

@@ -68,6 +68,7 @@ uint32_t og_first_node_of_task(const og_dag *dag, uint32_t task)
 typedef struct {
     const og_dag *dag;
     const og_timeline *timeline;
+    const og_slice *slice; /* that is asked about */
 } run;
 
 static bool is_timed(const run *self, uint32_t node)
@@ -81,6 +82,16 @@ static bool is_passed_after(const run *self, uint32_t node, uint64_t ns)
            og_ns_into_run(self->dag, og_moment_of(self->timeline, node)) > ns;
 }
 
+/* Whether the slice waits for `node`, which is the first that is passed after its start. An MPI
+ * call may end in no node: a send has its node at its start, and MPI_Irecv has none. */
+static bool ends_wait(const run *self, uint32_t node)
+{
+    const og_slice *slice = self->slice;
+    return !slice->wait->is_in_mpi || (og_get_index(&self->dag->forest.site, node) == slice->site &&
+                                       og_kind_of(&self->dag->forest, node) != OG_NODE_SEND &&
+                                       !is_passed_after(self, node, slice->end_ns));
+}
+
 /* `otherwise` is the result for a wait that lasts beyond the strand's end. */
 static uint32_t follow_strand(const run *self, uint32_t head, uint64_t ns, bool waits,
                               uint32_t otherwise)
@@ -89,17 +100,17 @@ static uint32_t follow_strand(const run *self, uint32_t head, uint64_t ns, bool 
     uint32_t passed = head;
     for (uint32_t node = head + 1; node < og_end_of(forest, og_strand_of(forest, head)); node++) {
         if (is_passed_after(self, node, ns))
-            return waits ? node : passed;
+            return waits && ends_wait(self, node) ? node : passed;
         if (is_timed(self, node))
             passed = node;
     }
-    return waits && otherwise != OG_NONE ? otherwise : passed;
+    return waits && otherwise != OG_NONE && ends_wait(self, otherwise) ? otherwise : passed;
 }
 
 uint32_t og_running_node(const og_dag *dag, const og_timeline *timeline, uint32_t task,
                          const og_slice *slice, uint64_t ns)
 {
-    const run self = {dag, timeline};
+    const run self = {dag, timeline, slice};
     const bool waits = slice->wait && !slice->wait->is_for_lock;
     uint32_t point = region_of(dag, task);
     if (point == OG_NONE) {
@@ -116,5 +127,5 @@ uint32_t og_running_node(const og_dag *dag, const og_timeline *timeline, uint32_
     const uint32_t head = stretch_after(dag, point, task);
     if (og_get_index(&dag->forest.task, head) == task)
         return follow_strand(&self, head, ns, waits, point + 1);
-    return waits ? point + 1 : head;
+    return waits && ends_wait(&self, point + 1) ? point + 1 : head;
 }

@@ -3,7 +3,7 @@
 #include "app/report.h"
 #include "layout/graphviz.h"
 #include "view/fold/fold_names.h"
-#include "view/labels.h"
+#include "view/fold/surroundings.h"
 #include "view/topology.h"
 
 og_scene *og_scene_new(char *title, og_picture picture, bool has_names)
@@ -21,10 +21,13 @@ og_scene *og_scene_new(char *title, og_picture picture, bool has_names)
     return scene;
 }
 
-og_scene *og_scene_of_level(const og_report_level *level)
+og_scene *og_scene_of_level(const og_report_level *level, const og_focus *focus)
 {
     og_view_keep(level->picture.view);
-    og_scene *scene = og_scene_new(og_copy("Whole run"), level->picture, true);
+    char *part = og_describe_focus(focus);
+    og_scene *scene = og_scene_new(part ? og_format("Only %s", part) : og_copy("Whole run"),
+                                   level->picture, true);
+    free(part);
     scene->has_been_drawn = true;
     if (level->svg)
         scene->svg = og_copy(level->svg);
@@ -65,20 +68,16 @@ bool og_is_openable(const og_view *view, uint32_t node)
     return og_can_be_opened(&shown);
 }
 
-uint32_t og_node_holding(const og_view *view, uint32_t member)
+og_scene *og_scene_around(uint32_t member, const og_scene_source *source)
 {
-    const og_view_chain chain = og_view_chain_of(view);
-    const uint32_t node = og_node_in_view(&chain, member);
-    free(chain.items);
-    return node;
-}
-
-char *og_title_of(const og_view *view, uint32_t node)
-{
-    const og_view_node shown = og_view_node_at(view, node);
-    og_writer label = {0};
-    og_put_label(&label, view, &shown);
-    char *title = og_take_text(&label);
-    title[strcspn(title, "\n")] = '\0';
-    return title;
+    if (member >= og_node_count(&source->selected->dag->forest) ||
+        og_node_holding(source->selected, member) == OG_NONE)
+        return NULL;
+    const og_surroundings around =
+        og_surroundings_of(source->selected, member, source->request->kind);
+    og_scene *scene = og_scene_new(og_title_around(source->selected, member),
+                                   (og_picture){.view = around.view}, true);
+    scene->focus = og_node_holding(around.view, member);
+    scene->nodes_left_out = around.nodes_left_out;
+    return scene;
 }

@@ -61,17 +61,17 @@ static og_scene *take_step(const og_scene_cache *self, const og_scene *from, con
     if (!*step || !og_parse_number(step + 1, &number) || number >= OG_NONE)
         return NULL;
     const uint32_t node = (uint32_t)number;
-    if (*step == OG_STEP_AROUND && node < og_view_size(self->whole))
-        return og_scene_around(node, self->whole);
+    if (*step == OG_STEP_AROUND)
+        return og_scene_around(node, &self->source);
     if (*step == OG_STEP_TO_PROCESS)
-        return og_scene_of_process((uint32_t)number, self->whole, self->dot_writer);
+        return og_scene_of_process((uint32_t)number, &self->source);
     if ((*step != OG_STEP_IN_PLACE && *step != OG_STEP_TO_OWN_PAGE) ||
         !og_is_openable(from->picture.view, node))
         return NULL;
     og_scene *scene = NULL;
     if (*step == OG_STEP_IN_PLACE && og_may_open_in_place(from->picture.view, node))
         scene = og_open_in_place(from, node);
-    return scene ? scene : og_open_on_own_page(from, node, self->whole, self->dot_writer);
+    return scene ? scene : og_open_on_own_page(from, node, &self->source);
 }
 
 /* `from` is the scene of all steps but the last, or NULL for the level itself. */
@@ -85,8 +85,8 @@ static og_scene *scene_at(og_scene_cache *self, const og_report_level *level, co
         }
     }
     const char *last_dot = strrchr(steps, '.');
-    og_scene *scene =
-        from ? take_step(self, from, last_dot ? last_dot + 1 : steps) : og_scene_of_level(level);
+    og_scene *scene = from ? take_step(self, from, last_dot ? last_dot + 1 : steps)
+                           : og_scene_of_level(level, &self->report->analysis.focus);
     if (scene)
         OG_PUSH(self->kept, (og_cached_scene){level, og_copy(steps), scene, self->uses});
     return scene;

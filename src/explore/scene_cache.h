@@ -23,8 +23,7 @@ typedef struct {
 /* Starts zeroed, but for what it borrows. */
 typedef struct {
     const og_report *report;
-    og_view *whole;
-    const og_dot_writer *dot_writer;
+    og_scene_source source;
     OG_ARRAY(og_cached_scene) kept;
     uint64_t uses;
 } og_scene_cache;

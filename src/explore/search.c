@@ -2,16 +2,23 @@
 
 #include "base/containers/bitset.h"
 #include "explore/running_node.h"
+#include "format/report/inner_sites.h"
 
 #include <strings.h>
 
-/* Whether the text is the noun, any spaces and a number. */
+/* Whether the text is the noun, any spaces and a number. The page writes numbers with commas. */
 static bool is_numbered(const char *text, const char *noun, uint64_t *number)
 {
     if (strncasecmp(text, noun, strlen(noun)) != 0)
         return false;
     text += strlen(noun);
-    return og_parse_number(text + strspn(text, " "), number);
+    og_writer digits = {0};
+    for (text += strspn(text, " "); *text; text++)
+        if (*text != ',')
+            og_put_bytes(&digits, text, 1);
+    const bool is_number = og_parse_number(og_writer_text(&digits), number);
+    og_writer_finish(&digits);
+    return is_number;
 }
 
 /* Each process may have a task with that id. */
@@ -118,20 +125,26 @@ static bool has_site(const og_bitset *sites, uint32_t site)
     return og_bitset_has(sites, (uint32_t)(site + 1));
 }
 
-/* Loops and locks have no nodes of their own, so they match the nodes that run them. */
-static void mark_loops_and_locks(og_bitset *marked, const og_dag *dag, const og_bitset *sites)
+typedef struct {
+    const og_bitset *sites;
+    bool has_kind[OG_INNER_KIND_COUNT];
+    og_bitset *nodes; /* that hold a match */
+} inner_search;
+
+static void mark_if_wanted(void *data, og_inner_site each)
 {
-    OG_EACH (interval, dag->intervals) {
-        const uint32_t node =
-            interval->team_node == OG_NONE ? interval->start : interval->team_node;
-        for (uint32_t loop = interval->first_loop; loop != OG_NONE;
-             loop = dag->loops.items[loop].next)
-            if (has_site(sites, dag->loops.items[loop].site))
-                og_bitset_add(marked, node);
-    }
-    OG_EACH (hold, dag->holds)
-        if (has_site(sites, hold->site))
-            og_bitset_add(marked, hold->node);
+    const inner_search *self = data;
+    if (self->has_kind[each.kind] || has_site(self->sites, each.site))
+        og_bitset_add(self->nodes, each.node);
+}
+
+static og_bitset *find_inner_sites(const og_dag *dag, const og_bitset *sites, const char *text)
+{
+    inner_search self = {sites, .nodes = og_bitset_new(og_node_count(&dag->forest))};
+    for (og_inner_kind kind = 0; kind < OG_INNER_KIND_COUNT; kind++)
+        self.has_kind[kind] = strcasestr(og_inner_kind_names[kind], text);
+    og_each_inner_site(dag, mark_if_wanted, &self);
+    return self.nodes;
 }
 
 static bool is_at_site(const og_dag *dag, uint32_t node, const og_bitset *sites)
@@ -158,18 +171,17 @@ static og_matches search_words(const og_dag *dag, const char *text)
         if (strcasestr(og_text_or(og_phase_name(&dag->names, &dag->scopes, scope), ""), text))
             og_bitset_add(scopes, scope);
 
-    og_bitset *has_loop_or_lock = og_bitset_new(og_node_count(&dag->forest));
-    mark_loops_and_locks(has_loop_or_lock, dag, sites);
+    og_bitset *has_inner_site = find_inner_sites(dag, sites, text);
 
     og_matches found = {.process = OG_NONE};
     for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
         const uint32_t scope = og_get_index(&dag->forest.scope, node);
         if (has_kind[og_kind_of(&dag->forest, node)] || is_at_site(dag, node, sites) ||
             (scope != OG_NONE && og_bitset_has(scopes, scope)) ||
-            og_bitset_has(has_loop_or_lock, node))
+            og_bitset_has(has_inner_site, node))
             OG_PUSH(found.nodes, node);
     }
-    OG_FREE(has_loop_or_lock, scopes, sites);
+    OG_FREE(has_inner_site, scopes, sites);
     return found;
 }
 
@@ -177,7 +189,7 @@ og_matches og_search_text(const og_dag *dag, const char *text)
 {
     og_matches found = {.process = OG_NONE};
     uint64_t number = 0;
-    if (is_numbered(text, "task", &number) || og_parse_number(text, &number))
+    if (is_numbered(text, "task", &number) || is_numbered(text, "", &number))
         add_tasks_with_id(&found.nodes, dag, number);
     else if (is_numbered(text, "rank", &number))
         found = search_process(dag, process_of_rank(dag, number));
@@ -194,8 +206,7 @@ og_matches og_search_row(const og_stats *stats, uint64_t row)
     og_matches found = {.process = OG_NONE};
     const og_forest *forest = &stats->dag->forest;
     for (uint32_t node = 0; node < og_node_count(forest); node++)
-        if (og_node_kinds[og_kind_of(forest, node)].is_stretch &&
-            og_row_of(stats, forest, node) == row)
+        if (og_row_of(stats, forest, node) == row)
             OG_PUSH(found.nodes, node);
     return found;
 }

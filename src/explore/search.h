@@ -9,9 +9,9 @@ typedef struct {
 } og_matches;
 
 /* Takes "task 7" or "7", "rank 2", "process 2", "solve.c:40", "line 40", or a part of the name of
- * a file, function, label, call, phase or kind of node. Case plays no part. */
+ * a file, function, label, call, phase or kind of node; or "lock" or "loop". Case plays no part. */
 og_matches og_search_text(const og_dag *dag, const char *text);
-/* The first nodes of the tasks in one row of the table of constructs. */
+/* The nodes of the tasks in one row of the table of constructs. */
 og_matches og_search_row(const og_stats *stats, uint64_t row);
 og_matches og_search_phase(const og_dag *dag, const char *name);
 

@@ -118,9 +118,11 @@ static og_http_reply reply_to(service *self, struct MHD_Connection *connection, 
                                "machine, reach it through ssh -L.");
     const char *rest = after_token(self->server, url);
     if (!rest || *rest != '/')
-        return og_http_refusal(OG_HTTP_FORBIDDEN,
-                               "Open the whole address that otter-graph explore has printed, with "
-                               "its last slash. Each start makes a new one.");
+        return og_http_refusal(
+            OG_HTTP_FORBIDDEN,
+            "This address is incomplete, or from an earlier start of otter-graph "
+            "explore. Open the whole address that it has printed last, with the "
+            "slash at its end.");
     forget_connection(self, connection);
     if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
         return og_http_refusal(OG_HTTP_WRONG_METHOD, "This server takes only GET and HEAD.");

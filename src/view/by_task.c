@@ -29,14 +29,14 @@ static og_view *tree_of_tasks(og_view *base, bool credits_workers)
     og_partition partition = {.merge_kind = OG_MERGE_BY_TASK};
     uint32_t *supernode_of_task = og_alloc_none(og_task_count(base->dag));
     uint32_t *first_implicit = credits_workers ? find_first_implicit_tasks(base->dag) : NULL;
-    OG_ARRAY(team) teams = {0}; /* that begin a supernode */
+    OG_ARRAY(team) teams = {0};
     for (uint32_t node = 0; node < og_view_size(base); node++) {
         uint32_t task = og_get_index(&base->forest->task, node);
         if (first_implicit && og_kind_of(base->forest, node) == OG_NODE_TEAM &&
             first_implicit[task] != OG_NONE) {
             task = first_implicit[task];
-            if (supernode_of_task[task] == OG_NONE)
-                OG_PUSH(teams, (team){task, partition.count});
+            if (!teams.count || OG_LAST(teams).task != task)
+                OG_PUSH(teams, (team){task, OG_MIN(supernode_of_task[task], partition.count)});
         }
         og_add_to_supernode(&partition, &supernode_of_task[task]);
     }

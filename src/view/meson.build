@@ -16,6 +16,8 @@ library_sources += files(
   'fold/fold_names.c',
   'fold/groups.c',
   'fold/open.c',
+  'fold/reach.c',
+  'fold/surroundings.c',
   'frames.c',
   'functions.c',
   'gathered_constructs.c',

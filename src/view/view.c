@@ -81,6 +81,14 @@ og_view_chain og_view_chain_of(const og_view *view)
     return views;
 }
 
+uint32_t og_node_holding(const og_view *view, uint32_t member)
+{
+    const og_view_chain chain = og_view_chain_of(view);
+    const uint32_t node = og_node_in_view(&chain, member);
+    free(chain.items);
+    return node;
+}
+
 og_ranges og_members_of(const og_view *view, uint32_t node)
 {
     const og_view_chain views = og_view_chain_of(view);

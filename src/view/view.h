@@ -113,6 +113,9 @@ static OG_INLINE uint32_t og_node_in_view(const og_view_chain *views, uint32_t n
     return node;
 }
 
+/* The same for a single node, which may be OG_NONE. */
+uint32_t og_node_holding(const og_view *view, uint32_t member);
+
 typedef OG_ARRAY(og_range) og_ranges;
 
 /* The nodes of the DAG that a node stands for, in order. The caller frees them. */

@@ -18,16 +18,24 @@ function addButton(parent, text, action) {
   button.addEventListener("click", action);
   return button;
 }
+function addLink(parent, text, subject, follow, query = null) {
+  return subject ? addButton(parent, text, () => follow(subject, query)) : add(parent, "span", text);
+}
+function emptyKeepingFocus(element) {
+  if (element.contains(document.activeElement))
+    byId("graph").focus({ preventScroll: true });
+  element.replaceChildren();
+}
 function hide(selector) {
   for (const each of document.querySelectorAll(selector))
     each.setAttribute("hidden", "");
 }
 
 // readout.js
-function listenToPointer(chart, describe) {
+function listenToPointer(chart, describe2) {
   const readout = byId("readout");
   chart.onpointermove = chart.onpointerdown = (event) => {
-    readout.textContent = describe(event);
+    readout.textContent = describe2(event);
     readout.hidden = !readout.textContent;
     readout.style.left = "0";
     const rightmost = document.documentElement.clientWidth - readout.offsetWidth - 4;
@@ -54,8 +62,10 @@ function size(bytes) {
   return `${Number(bytes.toPrecision(3)) / 1e3 ** unit} ${["B", "kB", "MB", "GB", "TB", "PB"][unit]}`;
 }
 var percent = (share) => `${Math.round(share * 100)}%`;
-function processName(stats, process) {
-  const rank = stats.processes[process]?.rank;
+var rankOf = ({ ranks }, process) => ranks?.length === 0 ? process : ranks?.[process] ?? void 0;
+var processNoun = (data) => data.ranks && !data.ranks.includes(null) ? "rank" : "process";
+function processName(data, process) {
+  const rank = rankOf(data, process);
   return rank === void 0 ? `process ${process}` : `rank ${rank}`;
 }
 function shortFunction(name) {
@@ -131,13 +141,13 @@ var Plot = class {
     return { at: Math.max(0, Math.min((point.x - this.left) / this.width, 0.9999)), y: point.y };
   }
   /** Shows the values under the pointer. @param {(at: number, y: number) => string} describe */
-  addReadout(describe) {
+  addReadout(describe2) {
     listenToPointer(
       /** @type {SVGSVGElement} */
       this.svg,
       (event) => {
         const { at, y } = this.locate(event);
-        return describe(at, y);
+        return describe2(at, y);
       }
     );
   }
@@ -171,7 +181,7 @@ function plotSpeedup(data) {
   );
   plot.addReadout((at) => {
     const { cores, speedup } = points[Math.round(at * (points.length - 1))];
-    const each = data.process_count > 1 && !data.shares_cores ? " for each process" : "";
+    const each = data.process_count > 1 && !data.shares_cores ? ` for each ${processNoun(data)}` : "";
     return `${counted(cores, "core")}${each}: a speed-up of at most ${speedup.toFixed(2)}`;
   });
 }
@@ -212,6 +222,7 @@ function showCharts(data, drawThreads) {
   if (!data.lengths.some(Boolean))
     hide("#lengths");
   byId("no-speedup").hidden = !data.has_one_thread_each;
+  byId("speedup-noun").textContent = processNoun(data);
   byId("speedup-each").hidden = data.process_count < 2 || Boolean(data.shares_cores);
   const charts = {
     running: () => plotOverTime(data, "running"),
@@ -245,14 +256,23 @@ function showCode(parent, { file, line, first_line = 1, lines }) {
 }
 
 // paths.js
-function reachedFrom(picture, id, from, to) {
-  const reached = /* @__PURE__ */ new Set([id]);
-  for (const node of reached) {
-    for (const link of picture.links)
-      if (link[from] === node)
-        reached.add(link[to]);
+function relationsOf({ nodes, links, reach }, id) {
+  if (!reach || id < 0) {
+    return {
+      before: new Set(links.filter((link) => link.target === id).map((link) => link.source)),
+      after: new Set(links.filter((link) => link.source === id).map((link) => link.target)),
+      hasBeforeOutside: false,
+      hasAfterOutside: false
+    };
   }
-  return reached;
+  const leads = (from, to) => from !== to && Boolean(BigInt(`0x${reach[to]}`) >> BigInt(from) & 1n);
+  const [ids, outside] = [[...nodes.keys()], nodes.length];
+  return {
+    before: new Set(ids.filter((other) => leads(other, id))),
+    after: new Set(ids.filter((other) => leads(id, other))),
+    hasBeforeOutside: leads(outside, id),
+    hasAfterOutside: leads(id, outside)
+  };
 }
 function criticalPath(picture) {
   const left = new Set(picture.nodes.filter((node) => node.critical).map((node) => node.id));
@@ -301,7 +321,9 @@ function listenToKeys(section, pane) {
 }
 
 // controls.js
-var firstLevel = (levels) => levels.find((level) => level.name === "One page") ?? levels[0];
+function firstLevel({ levels, view }) {
+  return levels.find((level) => level.name === (view === "constructs" ? "Constructs" : "One page")) ?? levels[0];
+}
 function showLevelButtons(levels, show) {
   const buttons = levels.map((level) => addButton(byId("levels"), level.name, () => show(level)));
   return (name) => {
@@ -335,7 +357,7 @@ function listenToControls(pane, search, goToMatch) {
 async function ask(path, terms) {
   const query = new URLSearchParams(Object.entries(terms).map(([name, value]) => [name, `${value}`]));
   const reply = await fetch(`${path}?${query}`).catch(() => {
-    throw new Error("otter-graph explore does not answer. Check that it still runs, and any ssh -L too.");
+    throw new Error("otter-graph explore does not answer. If it has stopped, start it again and open the address that it prints. If you reach it through ssh -L, check that too.");
   });
   if (!reply.ok)
     throw new Error((await reply.text()).trim());
@@ -440,6 +462,75 @@ var Finder = class {
   }
 };
 
+// history.js
+var History = class {
+  /** @param {() => Snapshot} save what is shown now
+   * @param {(snapshot: Snapshot | undefined) => void} restore is given nothing for an entry that is new to this page */
+  constructor(save, restore) {
+    this.save = save;
+    this.snapshots = /* @__PURE__ */ new Map();
+    this.entry = this.nameEntry();
+    addEventListener("popstate", () => {
+      this.snapshots.set(this.entry, save());
+      this.entry = this.nameEntry();
+      restore(this.snapshots.get(this.entry));
+    });
+  }
+  /** Entries outlive a reload, so a counter would give one name twice. @returns {number} */
+  nameEntry() {
+    if (history.state === null)
+      history.replaceState(Math.random(), "");
+    return history.state;
+  }
+  /** Call it before anything changes. */
+  push() {
+    this.snapshots.set(this.entry, this.save());
+    history.pushState(Math.random(), "");
+    this.entry = history.state;
+  }
+};
+
+// relations.js
+function describe(nodes, colour, hasMoreOutside) {
+  if (!nodes.size)
+    return hasMoreOutside ? "only nodes outside this picture" : "nothing";
+  return `${counted(nodes.size, "node")} (${colour})${hasMoreOutside ? " and more outside this picture" : ""}`;
+}
+function summaryOf(node, { before, after, hasBeforeOutside, hasAfterOutside }) {
+  const both = [...before].filter((id) => after.has(id)).length;
+  return `${node.fold ? "Its work" : "It"} waits for ${describe(before, "orange", hasBeforeOutside)}, and holds up ${describe(after, "green", hasAfterOutside)}.` + (both ? ` For ${count(both)} of them (purple) both are true, since a node stands for several steps.` : "");
+}
+function showRelations(panel, level, node, relations, goTo, nameOf) {
+  if (level.reach)
+    add(panel, "p", summaryOf(node, relations), { id: "relations" });
+  function addList(id, title, own, far) {
+    const list = add(panel, "ul", "", { id, class: "neighbours", "aria-label": title });
+    for (const link of level.links.filter((each) => each[own] === node.id)) {
+      const item = add(list, "li");
+      addButton(item, nameOf(level.nodes[link[far]]), () => goTo(link[far]));
+      if (!level.shows_creation && link.kind !== "continue")
+        add(item, "small", ` ${link.kind}`);
+    }
+    return list;
+  }
+  return {
+    before: addList("before", level.shows_creation ? "Created by" : "Directly after", "target", "source"),
+    after: addList("after", level.shows_creation ? "Creates" : "Directly before", "source", "target")
+  };
+}
+function addNeighboursOutside(list, { first, count: all }, goTo) {
+  for (const { name, member } of first) {
+    const item = add(list, "li");
+    if (member === void 0)
+      item.append(name);
+    else
+      addButton(item, name, () => goTo(member));
+    add(item, "small", " outside");
+  }
+  if (all > first.length)
+    add(list, "li", `and ${count(all - first.length)} more outside`, { class: "hint" });
+}
+
 // details.js
 var kindWords = {
   task_begin: "start of a task",
@@ -462,6 +553,7 @@ var kindWords = {
   process_spawn: "start of a child process",
   process_join: "wait for a child process"
 };
+var maxInnerSites = 8;
 var attributeWords = {
   parent: "Parent task",
   task_label: "Label",
@@ -485,66 +577,102 @@ function attributeText(name, value) {
     return value ? "yes" : "no";
   if (name === "kind")
     return kindWords[value] ?? `${value}`.replaceAll("_", " ");
-  if (typeof value === "string" || name === "process")
+  if (typeof value === "string")
     return `${value}`;
   return name.endsWith("_ns") ? duration(value) : count(value);
 }
 var quoted = (word) => /^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 function commandFor(data, node, selection = data.selection) {
-  const start = `otter-graph ${quoted(data.path)}${data.recovered ? " --recover" : ""}`;
+  const start = `otter-graph ${quoted(data.path.replace(/^-(?=.)/, "./-"))}${data.recovered ? " --recover" : ""}`;
   if (node.fold)
     return [start, ...selection.map(quoted), `--open ${node.fold} -o fold.svg`].join(" ");
   const process = node.process === void 0 ? "" : ` --process ${node.process}`;
   return `${start} --task ${node.task}${process} -o task.svg`;
 }
-function showHelp(panel) {
-  panel.replaceChildren();
+function showHelp() {
+  const panel = byId("details");
+  emptyKeepingFocus(panel);
   add(panel, "p", "Click a node to see its figures, what it waits for, and what waits for it.");
   add(panel, "p", "Drag to pan; hold Ctrl and scroll to zoom. On a touch screen, use two fingers.", { class: "hint" });
   add(panel, "p", "By keyboard: arrows pan, + and − zoom, and 0 fits. N and P go to the next and previous node, C and Shift+C follow the critical path, and Esc clears.", { class: "hint" });
 }
-function showDetails(panel, node, before, after, command) {
-  panel.replaceChildren();
-  add(panel, "h3", node.label.split("\n")[0]);
-  const list = add(panel, "dl");
-  for (const [name, value] of Object.entries(node)) {
-    if (name === "id" || name === "label" || name === "tasks" && !value)
-      continue;
-    if (name === "functions") {
-      add(list, "dt", "Heaviest functions", { class: "wide" });
-      add(list, "dd", `${value}`.split("\n").map(shortFunction).join("\n"), { class: "wide", title: `${value}` });
-      continue;
-    }
+var titleOf = (node) => node.label.split("\n")[0];
+function listAttributes(data, node) {
+  const omitted = [
+    "id",
+    "label",
+    "functions",
+    ...node.tasks ? [] : ["tasks"],
+    ...node.kind === "group" ? ["task", "parent", "task_type"] : []
+  ];
+  return Object.entries(node).filter(([name]) => !omitted.includes(name)).map(([name, value]) => {
+    const rank = name === "process" ? rankOf(data, Number(value)) : void 0;
+    const noun = rank === void 0 ? name : "rank";
     const isOfFirst = node.fold && (name === "task" || name === "process");
-    add(list, "dt", isOfFirst ? `First ${name}` : attributeTitle(name));
-    add(list, "dd", attributeText(name, value));
+    return [
+      isOfFirst ? `First ${noun}` : attributeTitle(noun),
+      name === "process" ? `${rank ?? value}` : attributeText(name, value)
+    ];
+  });
+}
+function showAttributes(list, data, level, node) {
+  for (const [term, value] of listAttributes(data, node)) {
+    add(list, "dt", term);
+    add(list, "dd", value);
   }
-  add(panel, "p", `It waits for ${counted(before, "node")} (orange), and holds up ${counted(after, "node")} (green).`);
-  if (!command)
+  if (node.functions) {
+    add(list, "dt", "Heaviest functions", { class: "wide" });
+    add(
+      list,
+      "dd",
+      `${node.functions}`.split("\n").map(shortFunction).join("\n"),
+      { class: "wide", title: `${node.functions}` }
+    );
+  }
+  const inner = level.sites.filter((each) => each.is_inner && each.nodes.includes(node.id)).map((each) => each.text);
+  if (inner.length > maxInnerSites + 1)
+    inner.push(`and ${count(inner.splice(maxInnerSites).length)} more`);
+  if (!inner.length)
     return;
-  add(panel, "p", node.fold ? "To draw what it holds:" : "To draw its task:", { class: "hint" });
-  add(panel, "code", command);
+  add(list, "dt", "Inside it", { class: "wide" });
+  add(list, "dd", inner.join("\n"), { class: "wide" });
+}
+function showDetails(data, level, node, relations, command, goTo) {
+  const panel = byId("details");
+  emptyKeepingFocus(panel);
+  panel.scrollTop = 0;
+  add(panel, "h3", titleOf(node));
+  showAttributes(add(panel, "dl"), data, level, node);
+  const lists = showRelations(panel, level, node, relations, goTo, (other) => {
+    const isElsewhere = other.process !== node.process && !other.fold;
+    return `${titleOf(other)}${isElsewhere ? ` in ${processName(data, other.process ?? 0)}` : ""}`;
+  });
+  if (command) {
+    add(panel, "p", node.fold ? "To draw what it holds:" : "To draw its task:", { class: "hint" });
+    add(panel, "code", command);
+  }
+  return lists;
 }
 
 // opening.js
 function showExplorerHelp() {
   const panel = byId("details");
-  showHelp(panel);
+  showHelp();
   panel.children[0].after(add(
     panel,
     "p",
     "Double-click a folded or merged node to open it; with Shift, on a page of its own. Enter does the same."
   ));
 }
-function showExplorerDetails(data, scene, id, before, after, actions) {
+function showExplorerDetails(data, scene, id, relations, actions) {
   const [panel, handle] = [byId("details"), scene.handles[id]];
   const node = { ...scene.nodes[id] };
   delete node.fold;
   if (handle.fold)
     node.fold = handle.fold;
-  const selection = scene.process === void 0 ? [] : [`--process=${scene.process}`];
+  const selection = [.../* @__PURE__ */ new Set([...data.selection, ...scene.process === void 0 ? [] : [`--process=${scene.process}`]])];
   const command = handle.opens && !handle.fold ? null : commandFor(data, node, selection);
-  showDetails(panel, node, before, after, command);
+  const lists = showDetails(data, scene, node, relations, command, actions.goTo);
   const buttons = add(panel, "div", "", { class: "actions" });
   if (handle.opens_in_place)
     addButton(buttons, "Open here", () => actions.open(false));
@@ -554,10 +682,12 @@ function showExplorerDetails(data, scene, id, before, after, actions) {
     addButton(buttons, "Go to its creator", actions.goToOrigin);
   const code = add(panel, "div", "", { id: "code" });
   panel.children[0].after(buttons, code);
-  return code;
+  return { ...lists, code };
 }
 
 // camera.js
+var maxScale = 5;
+var clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 function boxAround(shapes) {
   const boxes = shapes.map((shape) => shape.getBoundingClientRect());
   const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
@@ -582,30 +712,37 @@ var Camera = class {
     const height = Math.max(this.height, this.frame.clientHeight * 0.75);
     this.look((this.width - width) / 2, (this.height - height) / 2, width, height);
   }
+  /** @returns {View} what `look` takes to return here */
+  view() {
+    const { x, y, width, height } = this.svg.viewBox.baseVal;
+    return [x, y, width, height];
+  }
   /** Shows the whole picture, whatever the frame's size. Returns a function that restores the zoom. */
   showWhole() {
-    const { x, y, width, height } = this.svg.viewBox.baseVal;
+    const view = this.view();
     this.look(0, 0, this.width, this.height);
-    return () => this.look(x, y, width, height);
+    return () => this.look(...view);
   }
   /** @param {number} x @param {number} y @param {number} width @param {number} height */
   look(x, y, width, height) {
     this.svg.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
   }
-  /** Zooms about a point of the screen, then pans by pixels.
-   * @param {number} factor @param {number} dx @param {number} dy @param {DOMPoint} [about] */
-  move(factor, dx, dy, about) {
+  /** Zooms about a point of the screen, then pans by pixels. The picture stays at least half as large as
+   * fits, and in the middle of the frame.
+   * @param {number} wanted factor @param {number} dx @param {number} dy @param {DOMPoint} [about] */
+  move(wanted, dx, dy, about) {
     const toGraph = this.svg.getScreenCTM()?.inverse();
     if (!toGraph)
       return;
+    const minScale = Math.min(1, this.frame.clientWidth / this.width, this.frame.clientHeight / this.height) / 2;
+    const factor = clamp(wanted, Math.min(1, minScale * toGraph.a), Math.max(1, maxScale * toGraph.a));
     const box = this.svg.viewBox.baseVal;
-    const fixed = about?.matrixTransform(toGraph) ?? { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-    this.look(
-      fixed.x - (fixed.x - box.x) / factor - dx * toGraph.a,
-      fixed.y - (fixed.y - box.y) / factor - dy * toGraph.a,
-      box.width / factor,
-      box.height / factor
-    );
+    const middle = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+    const fixed = about?.matrixTransform(toGraph) ?? middle;
+    const x = clamp(fixed.x + (middle.x - fixed.x) / factor - dx * toGraph.a, 0, this.width);
+    const y = clamp(fixed.y + (middle.y - fixed.y) / factor - dy * toGraph.a, 0, this.height);
+    const [width, height] = [box.width / factor, box.height / factor];
+    this.look(x - width / 2, y - height / 2, width, height);
   }
   /** Whether text is large enough to read. */
   isLegible() {
@@ -680,8 +817,7 @@ var nodeAt = (element) => Number(element.closest("[data-node]")?.getAttribute("d
 var Pane = class {
   /**
    * @param {HTMLElement} frame
-   * @param {(id: number, before: number, after: number) => void} onChoice
-   *   is told the chosen node, or -1, and how many nodes lead to it and follow it
+   * @param {(id: number, relations: Relations) => void} onChoice is told the chosen node, or -1
    */
   constructor(frame, onChoice) {
     this.frame = frame;
@@ -737,21 +873,21 @@ var Pane = class {
   }
   /** @param {number} id -1 for none */
   choose(id) {
-    const before = reachedFrom(this.picture, id, "target", "source");
-    const after = reachedFrom(this.picture, id, "source", "target");
+    const relations = relationsOf(this.picture, id);
+    const { before, after } = relations;
     this.chosen = id;
     for (const node of this.picture.nodes) {
       const classes = this.nodeShape(node.id)?.classList;
       classes?.toggle("chosen", node.id === id);
       classes?.toggle("before", before.has(node.id));
       classes?.toggle("after", after.has(node.id));
-      classes?.toggle("dimmed", id >= 0 && !before.has(node.id) && !after.has(node.id));
+      classes?.toggle("dimmed", id >= 0 && node.id !== id && !before.has(node.id) && !after.has(node.id));
     }
     for (const link of this.picture.links) {
-      const isOnPath = before.has(link.target) || after.has(link.source);
+      const isOnPath = [before, after].some((side) => [link.source, link.target].every((end) => end === id || side.has(end)));
       this.linkShape(link)?.classList.toggle("dimmed", id >= 0 && !isOnPath);
     }
-    this.onChoice(id, before.size - 1, after.size - 1);
+    this.onChoice(id, relations);
   }
   /** @param {number[]} ids */
   mark(ids) {
@@ -780,6 +916,7 @@ var Pane = class {
 };
 
 // address.js
+var isSameScene = (a, b) => a.level === b.level && a.steps === b.steps;
 function currentAddress(level) {
   const terms = new URLSearchParams(location.hash.slice(1));
   return { level: terms.get("level") ?? level, steps: terms.get("steps") ?? "", node: Number(terms.get("node") ?? -1) };
@@ -794,7 +931,7 @@ function hashOf({ level, steps, node }) {
 }
 function replaceAddress(address) {
   try {
-    history.replaceState(null, "", hashOf(address));
+    history.replaceState(history.state, "", hashOf(address));
   } catch {
   }
 }
@@ -808,7 +945,7 @@ function addressBefore({ level, steps }) {
 var openedBy = (step) => /^[in]/.test(step) ? Number(step.slice(1)) : -1;
 function showTrail(scene, address, go) {
   const trail = byId("trail");
-  trail.replaceChildren();
+  emptyKeepingFocus(trail);
   for (const { title, steps } of scene.trail.slice(0, -1)) {
     const [next] = address.steps.slice(steps.length).split(".").filter(Boolean);
     add(add(trail, "span"), "a", title, { href: hashOf({ level: address.level, steps, node: openedBy(next) }) });
@@ -821,53 +958,53 @@ function showTrail(scene, address, go) {
 // queries.js
 var isUnfolded = (node) => node.kind !== "group";
 function constructQuery(row) {
-  return { holds: (_, contents) => contents.rows.includes(row), isPlain: isUnfolded, terms: { row } };
+  return { holds: (node, level) => level.contents[node.id].rows.includes(row), isPlain: isUnfolded, terms: { row } };
 }
 function phaseQuery(name) {
   return { holds: (node) => node.phase === name, isPlain: isUnfolded, terms: { phase: name } };
 }
 function processQuery(process) {
   return {
-    holds: (node, contents) => (node.process ?? 0) === process || (contents.processes ?? []).some(([first, end]) => first <= process && process < end),
+    holds: (node, level) => (node.process ?? 0) === process || (level.contents[node.id].processes ?? []).some(([first, end]) => first <= process && process < end),
     isPlain: (node) => (node.process ?? 0) === process,
     terms: { text: `process ${process}` }
   };
 }
 function taskQuery(id) {
   return {
-    holds: (node, contents) => node.task === id || (contents.tasks ?? []).includes(id),
+    holds: (node, level) => node.task === id || (level.contents[node.id].tasks ?? []).includes(id),
     isPlain: (node) => node.task === id && isUnfolded(node) && !node.count,
-    terms: { text: `task ${id}` }
+    terms: { text: `task ${id}` },
+    needsServer: true
   };
 }
-function nameQuery(stats, name) {
+function nameQuery({ stats, ranks }, name) {
   const row = stats.constructs.findIndex((each) => each.name === name);
   if (row >= 0)
     return constructQuery(row);
-  const [, noun, number] = /^(task|process|rank) +(\d+)$/.exec(name.toLowerCase()) ?? [];
-  if (!noun)
+  const [, noun = "task", digits] = /^(task|process|rank)? *(\d[\d,]*)$/.exec(name.toLowerCase()) ?? [];
+  if (!digits)
     return null;
+  const number = digits.replaceAll(",", "");
   if (noun === "task")
     return taskQuery(number);
-  const ranked = stats.processes.find((each) => noun === "rank" && each.rank === Number(number));
-  return { ...processQuery(ranked?.process ?? Number(number)), terms: { text: name } };
+  const process = noun === "rank" && ranks?.length ? ranks.indexOf(Number(number)) : Number(number);
+  return { ...processQuery(process), terms: { text: name } };
 }
-function searchQuery(stats, text) {
+function searchQuery(data, text) {
   const words = text.toLowerCase();
   const hasWords = (value) => typeof value === "string" && value.toLowerCase().includes(words);
-  const named = nameQuery(stats, text);
+  const named = nameQuery(data, text);
+  if (named)
+    return { ...named, holds: (node, level) => named.holds(node, level) || node.task_label === text };
   return {
-    holds(node, contents) {
-      if (!named)
-        return Object.values(node).some(hasWords);
-      return named.holds(node, contents) || node.task_label === text;
-    },
-    isPlain: named?.isPlain ?? isUnfolded,
-    terms: named?.terms ?? { text }
+    holds: (node, level) => Object.values(node).some(hasWords) || level.sites.some((site) => site.nodes.includes(node.id) && hasWords(site.text)),
+    isPlain: isUnfolded,
+    terms: { text }
   };
 }
 function nodesHolding(level, query) {
-  return level.nodes.filter((node) => query.holds(node, level.contents[node.id]));
+  return level.nodes.filter((node) => query.holds(node, level)).sort((a, b) => Number(query.isPlain(b)) - Number(query.isPlain(a)));
 }
 function bestLevel(levels, query) {
   const drawn = levels.filter((level) => level.svg);
@@ -881,15 +1018,19 @@ var Explorer = class {
     this.data = data;
     this.onChoice = onChoice;
     this.scene = null;
-    this.address = { level: firstLevel(data.levels).name, steps: "", node: -1 };
-    this.isLoading = false;
+    this.address = { level: firstLevel(data).name, steps: "", node: -1 };
+    this.isLoading = this.hasFailed = this.usesKeys = false;
     this.scenes = new Channel((message) => this.showFailure(message));
     this.goals = new Channel(showNote);
-    this.code = new Channel(showNote);
+    this.panel = new Channel(showNote);
+    this.wantedSite = void 0;
+    this.history = new History(
+      () => ({ address: this.address, view: this.pane.camera?.view() }),
+      (snapshot) => this.followAddress(snapshot)
+    );
     this.pane = new Pane(byId("graph"), (...choice) => this.showChoice(...choice));
     this.finder = new Finder(this.pane, () => this.sceneTerms());
     this.press = showLevelButtons(data.levels, (level) => this.go({ level: level.name, steps: "", node: -1 }));
-    byId("way").hidden = false;
     byId("search").placeholder = "task 7, file.c:40, rank 2";
     this.listen();
     this.followAddress();
@@ -897,9 +1038,15 @@ var Explorer = class {
   listen() {
     listenToControls(
       this.pane,
-      (text) => this.finder.lookFor(text ? searchQuery(this.data.stats, text) : null),
-      async (by) => this.reach(await this.finder.next(by))
+      (text) => this.finder.lookFor(text ? searchQuery(this.data, text) : null),
+      async (by) => this.jumpTo(await this.finder.next(by))
     );
+    addEventListener("keydown", () => {
+      this.usesKeys = true;
+    }, { capture: true });
+    addEventListener("pointerdown", () => {
+      this.usesKeys = false;
+    }, { capture: true });
     this.pane.frame.addEventListener("dblclick", (event) => {
       this.open(nodeAt(
         /** @type {Element} */
@@ -910,7 +1057,6 @@ var Explorer = class {
       if (event.key === "Enter")
         this.open(this.pane.chosen, event.shiftKey);
     });
-    addEventListener("popstate", () => this.followAddress());
   }
   sceneTerms() {
     return { level: this.address.level, steps: this.address.steps };
@@ -919,34 +1065,42 @@ var Explorer = class {
   setLoading(isLoading) {
     this.isLoading = isLoading;
     this.pane.frame.setAttribute("aria-busy", `${isLoading}`);
+    const isPart = (this.scene?.reach?.[this.scene.nodes.length] ?? "0") !== "0";
     if (isLoading)
       byId("status").value = "Drawing…";
     else
-      byId("status").value = this.scene?.is_part ? "Edges to the rest of the run are left out." : "";
+      byId("status").value = isPart ? "Edges to the rest of the run are left out; a node lists its own." : "";
   }
-  /** Reports a failure, and resets the address to the scene that is shown. @param {string} message */
-  showFailure(message) {
-    if (this.scene)
-      replaceAddress(this.address);
+  /** Reports a failure, and resets the address to the scene that is shown, or else to the first.
+   * @param {string} message */
+  async showFailure(message) {
+    replaceAddress(this.address);
     this.setLoading(false);
+    if (!this.scene && !this.hasFailed) {
+      this.hasFailed = true;
+      await this.load(this.address);
+    }
     showNote(message);
   }
-  followAddress() {
-    this.load(currentAddress(firstLevel(this.data.levels).name), false);
+  /** @param {Snapshot} [snapshot] of the last visit to this entry of the history */
+  async followAddress(snapshot) {
+    const address = currentAddress(firstLevel(this.data).name);
+    if (await this.load(address) && snapshot?.view && isSameScene(snapshot.address, address)) {
+      this.pane.camera?.look(...snapshot.view);
+    }
   }
   /** @param {Address} address */
   go(address) {
-    const isElsewhere = !this.scene || address.level !== this.address.level || address.steps !== this.address.steps;
-    return this.load(address, isElsewhere);
+    return this.load(address, !this.scene || !isSameScene(address, this.address));
   }
-  /** @param {Address} address @param {boolean} entersHistory */
-  async load(address, entersHistory) {
+  /** Returns whether the scene is shown. @param {Address} address */
+  async load(address, entersHistory = false) {
     this.setLoading(true);
     const scene = await this.scenes.ask("sheet", { level: address.level, steps: address.steps });
     if (!scene)
-      return;
+      return false;
     if (entersHistory)
-      history.pushState(null, "", hashOf(address));
+      this.history.push();
     this.scene = scene;
     this.address = address;
     this.goals.drop();
@@ -955,6 +1109,7 @@ var Explorer = class {
     showNote(scene.note);
     this.showScene(scene, scene.nodes[address.node] ? address.node : scene.focus ?? -1);
     this.finder.mark();
+    return true;
   }
   /** @param {Scene} scene @param {number} chosen */
   showScene(scene, chosen) {
@@ -970,13 +1125,16 @@ var Explorer = class {
       pane.choose(chosen);
     else if (chosen >= 0)
       pane.goTo(chosen);
-    else if (newShapes.length)
-      pane.camera?.centreOn(newShapes);
+    else {
+      pane.choose(-1);
+      if (newShapes.length)
+        pane.camera?.centreOn(newShapes);
+    }
   }
-  /** @param {number} id @param {number} before @param {number} after */
-  async showChoice(id, before, after) {
+  /** @param {number} id @param {Relations} relations */
+  async showChoice(id, relations) {
     const scene = this.scene;
-    this.code.drop();
+    this.panel.drop();
     if (scene && !this.isLoading) {
       this.address = { ...this.address, node: id };
       replaceAddress(this.address);
@@ -987,22 +1145,54 @@ var Explorer = class {
         this.onChoice(scene, -1);
       return;
     }
-    const holder = showExplorerDetails(this.data, scene, id, before, after, {
+    const parts = showExplorerDetails(this.data, scene, id, relations, {
       open: (onOwnPage) => this.open(id, onOwnPage),
-      goToOrigin: async () => this.reach((await this.goals.ask("origin", { ...this.sceneTerms(), node: id }))?.goal)
+      goToOrigin: async () => this.jumpTo(await this.locate("origin", { node: id })),
+      goTo: (node) => this.jumpTo({ node })
     });
     this.onChoice(scene, id);
-    const site = scene.handles[id].site;
-    const code = site === void 0 ? null : await this.code.ask("code", { site });
-    if (code)
-      showCode(holder, code);
+    const site = this.wantedSite ?? scene.handles[id].site;
+    if (site !== void 0) {
+      const code = await this.panel.ask("code", { site });
+      if (!code)
+        return;
+      showCode(parts.code, code);
+    }
+    if (relations.hasBeforeOutside || relations.hasAfterOutside)
+      this.listNeighboursOutside(id, parts);
+  }
+  /** @param {number} node @param {{before: Element, after: Element}} lists */
+  async listNeighboursOutside(node, lists) {
+    const outside = await this.panel.ask("neighbours", { ...this.sceneTerms(), node });
+    if (!outside)
+      return;
+    const goTo = async (member) => this.jumpTo(await this.locate("member", { member }));
+    addNeighboursOutside(lists.before, outside.before, goTo);
+    addNeighboursOutside(lists.after, outside.after, goTo);
   }
   /** @param {number} id @param {boolean} onOwnPage */
-  open(id, onOwnPage) {
+  async open(id, onOwnPage) {
     if (!this.scene?.handles[id]?.opens)
       return;
     this.pane.frame.focus({ preventScroll: true });
-    this.go(addressAfter(this.address, `${onOwnPage ? "n" : "i"}${id}`));
+    if (!await this.go(addressAfter(this.address, `${onOwnPage ? "n" : "i"}${id}`)) || !this.usesKeys)
+      return;
+    const { nodes, handles, is_in_place } = this.scene;
+    const [heaviest] = nodes.filter((node) => !is_in_place || handles[node.id].is_new).sort((a, b) => b.work_ns - a.work_ns);
+    this.pane.goTo(heaviest.id);
+  }
+  /** @param {"origin" | "member"} path @param {Terms} terms */
+  async locate(path, terms) {
+    const answer = await this.goals.ask(path, { ...this.sceneTerms(), ...terms });
+    if (answer && !answer.goal)
+      showNote("That lies outside the part of the run that is explored.");
+    return answer?.goal;
+  }
+  /** Makes an entry for Back, and goes to the goal. @param {Goal | undefined} goal */
+  jumpTo(goal) {
+    if (goal)
+      this.history.push();
+    return this.reach(goal);
   }
   /** @param {Goal | undefined} goal */
   async reach(goal) {
@@ -1010,24 +1200,28 @@ var Explorer = class {
       return;
     this.pane.frame.scrollIntoView({ block: "nearest" });
     if ("steps" in goal) {
-      await this.go({ level: this.address.level, steps: goal.steps, node: -1 });
+      await this.load({ level: this.address.level, steps: goal.steps, node: -1 });
       return;
     }
     this.scenes.drop();
     this.setLoading(false);
     this.pane.goTo(goal.node);
   }
-  /** @param {Query | null} query to mark, in place of the last search */
+  /** Makes an entry for Back. @param {Query | null} query to mark, in place of the last search */
   comeIntoSight(query) {
+    this.history.push();
     byId("search").value = "";
     this.finder.lookFor(query);
     byId("graph-section").scrollIntoView();
     this.pane.frame.focus({ preventScroll: true });
   }
-  /** Marks the nodes that contain a match, and goes to the heaviest match. @param {Query} query */
-  async goTo(query) {
-    this.comeIntoSight(query);
-    await this.reach(await this.finder.next(1));
+  /** @param {Subject} subject @param {Query | null} query to mark */
+  async follow({ member, process, site }, query) {
+    this.comeIntoSight(process === void 0 ? query : null);
+    const goal = process === void 0 ? await this.locate("member", { member }) : { steps: `p${process}` };
+    this.wantedSite = site;
+    await this.reach(goal);
+    this.wantedSite = void 0;
   }
   /** Goes to what a thread runs at a time. Returns false if it is idle.
    * @param {Terms} terms its row, and a short window */
@@ -1094,39 +1288,31 @@ function showTrouble(data) {
   add(byId("stop-verdict"), "strong", stats.stop_verdict ?? "");
   for (const stop of stops)
     add(byId("stops"), "li", stop.message);
+  if (stops.length >= data.max_rows)
+    add(byId("stops"), "li", "This list ends here; stats --json has all.");
 }
-function showAdvice(data, goTo) {
-  const stats = data.stats;
-  function addName(parent, text, queries) {
-    const query = queries.find((each) => each && bestLevel(data.levels, each));
-    if (query)
-      addButton(parent, text, () => goTo(query));
-    else
-      parent.append(text);
-  }
-  for (const finding of stats.findings) {
+function showAdvice({ stats, subjects }, follow) {
+  stats.findings.forEach((finding, i) => {
     const item = add(byId("advice"), "li");
     const end = Math.max(0, finding.message.indexOf(": "));
-    addName(
-      item,
-      finding.message.slice(0, end),
-      [nameQuery(stats, finding.name), searchQuery(stats, finding.place)]
-    );
+    addLink(item, finding.message.slice(0, end), subjects.findings[i], follow);
     item.append(finding.message.slice(end));
     if (finding.source)
       add(item, "code", finding.source);
-  }
-  for (const gain of stats.gains.filter((each) => each.gain_ns > stats.span_ns / 200)) {
+  });
+  stats.gains.forEach((gain, i) => {
+    if (gain.gain_ns <= stats.span_ns / 200)
+      return;
     const item = add(byId("gains"), "li");
-    addName(item, gain.name, [nameQuery(stats, gain.name)]);
+    addLink(item, subjects.gains[i]?.name ?? gain.name, subjects.gains[i], follow);
     item.append(`: ${duration(gain.gain_ns)} (${percent(gain.gain_ns / stats.span_ns)})`);
-  }
+  });
 }
-function showFindings(data, goTo) {
+function showFindings(data, follow) {
   const stats = data.stats;
   document.title = byId("title").textContent = data.path;
-  const processes = `${count(data.process_count)} process${data.process_count === 1 ? "" : "es"}`;
-  const size2 = data.is_plain ? `${processes} · ${counted(stats.pthreads ?? 0, "pthread")}` : `${counted(stats.tasks, "task")} · depth ${count(stats.depth)}`;
+  const processes = processNoun(data) === "rank" ? counted(data.process_count, "rank") : `${count(data.process_count)} process${data.process_count === 1 ? "" : "es"}`;
+  const size2 = data.is_plain ? `${processes} · ${counted(stats.pthreads ?? 0, "pthread")}` : `${data.process_count > 1 ? `${processes} · ` : ""}${counted(stats.tasks, "task")} · depth ${count(stats.depth)}`;
   byId("subtitle").textContent = `${stats.producer} · ${size2}${stats.part ? ` · only ${stats.part}` : ""}`;
   for (const note of stats.notes)
     add(byId("notes"), "li", note);
@@ -1135,7 +1321,7 @@ function showFindings(data, goTo) {
   showFigures(stats);
   showThreadTime(data);
   showTrouble(data);
-  showAdvice(data, goTo);
+  showAdvice(data, follow);
 }
 
 // flame_graph.js
@@ -1350,12 +1536,17 @@ var figureColumns = [
   ["p95_ns", "95%", duration],
   ["max_ns", "Greatest", duration]
 ];
-function showRows(table, title, rows, goTo, columns = figureColumns, firstKey = "work_ns") {
+function noteRowsLeftOut(part, shown, all, which) {
+  const caption = shown < all && part.closest("table")?.createCaption();
+  if (caption)
+    caption.append(` These are ${count(shown)} of ${count(all)} rows: ${which}. stats --json has all.`);
+}
+function showRows(table, title, rows, addName, columns, firstKey) {
   const [head, body] = [add(add(table, "thead"), "tr"), add(table, "tbody")];
   const lines = rows.map((row, index) => {
     const line = add(body, "tr");
     const name = add(line, "td");
-    addButton(name, row.full_name ?? row.name, () => goTo(index));
+    addName(name, index);
     if (row.device)
       add(name, "small", " on a device");
     for (const [key, , format] of columns)
@@ -1373,35 +1564,54 @@ function showRows(table, title, rows, goTo, columns = figureColumns, firstKey = 
   }
   for (const [key, words] of [["name", title], ...columns]) {
     const heading = add(head, "th", "", { scope: "col" });
+    add(heading, "span", words, { class: "printed" });
     addButton(heading, words, () => sortBy(key, heading));
     if (key === firstKey)
       sortBy(key, heading);
   }
   return lines;
 }
-function showFunctions(rows, mark) {
-  showRows(byId("functions"), "Function", rows, mark, functionColumns, "critical_ns").forEach((line, i) => {
-    const { name, place, module } = rows[i];
-    Object.assign(line.children[0].children[0], { textContent: shortFunction(name), title: name });
-    const where = place && place !== name ? place : module;
-    add(line.children[0], "small", where.slice(where.lastIndexOf("/") + 1), { title: where });
-  });
+function addRowLink(cell, { stats, subjects }, list, row, follow, query) {
+  const [subject, { name, full_name = name }] = [subjects[list][row], stats[list][row]];
+  addLink(cell, subject?.name ?? full_name, subject, follow, query).setAttribute("title", full_name);
 }
-function showRegions(regions) {
+function showFigures2(data, list, title, follow, queryOf) {
+  const rows = data.stats[list];
+  noteRowsLeftOut(byId(list), rows.length, data.row_counts[list], "those with the most work");
+  return showRows(
+    byId(list),
+    title,
+    rows,
+    (cell, row) => addRowLink(cell, data, list, row, follow, queryOf(row)),
+    figureColumns,
+    "work_ns"
+  );
+}
+function showFunctions(rows, mark) {
+  showRows(byId("functions"), "Function", rows, (cell, row) => {
+    const { name, place, module } = rows[row];
+    addButton(cell, shortFunction(name), () => mark(row)).setAttribute("title", name);
+    const where = place && place !== name ? place : module;
+    add(cell, "small", where.slice(where.lastIndexOf("/") + 1), { title: where });
+  }, functionColumns, "critical_ns");
+}
+function showRegions(data, follow) {
+  const regions = data.stats.regions;
   byId("regions").hidden = !regions.length;
-  for (const region of regions) {
-    const row = add(byId("region-rows"), "tr");
+  noteRowsLeftOut(byId("region-rows"), regions.length, data.row_counts.regions, "those with the most work");
+  regions.forEach((region, row) => {
+    const line = add(byId("region-rows"), "tr");
+    addRowLink(add(line, "td"), data, "regions", row, follow, null);
     for (const cell of [
-      region.full_name ?? region.name,
       region.kind,
       count(region.runs),
       duration(region.work_ns),
       percent(region.span_share),
       region.imbalance === void 0 ? "" : percent(region.imbalance)
     ]) {
-      add(row, "td", cell);
+      add(line, "td", cell);
     }
-  }
+  });
 }
 
 // functions.js
@@ -1413,7 +1623,6 @@ var scopes = [
 ];
 var [ALL, CRITICAL, NODE] = [0, 1, 3];
 var MIN_SAMPLES = 20;
-var MAX_ROWS = 200;
 var FunctionSection = class {
   /** @param {Data} data @param {Flames} flames of the run */
   constructor(data, flames) {
@@ -1429,7 +1638,7 @@ var FunctionSection = class {
     showFunctions(rows, (row) => this.markFunction(rows[row].name));
     if (!rows.length)
       hide("#function-table");
-    byId("more-functions").hidden = rows.length < MAX_ROWS;
+    noteRowsLeftOut(byId("functions"), rows.length, data.row_counts.functions, "the longest on the span");
     byId("functions-section").hidden = false;
     this.listen();
     this.show(ALL);
@@ -1520,23 +1729,45 @@ var GraphSection = class {
   /** @param {Data} data @param {(level: Level, id: number) => void} onChoice is told the chosen node, or -1 */
   constructor(data, onChoice) {
     this.data = data;
-    this.level = firstLevel(data.levels);
+    this.onChoice = onChoice;
+    this.level = firstLevel(data);
     this.query = null;
-    this.pane = new Pane(byId("graph"), (id, before, after) => {
-      const node = this.level.nodes[id];
-      if (node)
-        showDetails(byId("details"), node, before, after, commandFor(data, node));
-      else
-        showHelp(byId("details"));
-      onChoice(this.level, id);
+    this.pane = new Pane(byId("graph"), (...choice) => this.showChoice(...choice));
+    this.history = new History(() => this.snapshot(), (snapshot) => snapshot && this.restore(snapshot));
+    this.press = showLevelButtons(data.levels, (level) => {
+      if (level !== this.level)
+        this.history.push();
+      this.showLevel(level);
     });
-    this.press = showLevelButtons(data.levels, (level) => this.showLevel(level));
-    listenToControls(
-      this.pane,
-      (text) => this.mark(text ? searchQuery(data.stats, text) : null),
-      (by) => this.goToMatch(by)
-    );
+    listenToControls(this.pane, (text) => this.mark(text ? searchQuery(data, text) : null), (by) => this.goToMatch(by));
     this.showLevel(this.level);
+  }
+  snapshot() {
+    const { level, query, pane } = this;
+    return { level, query, text: byId("search").value, chosen: pane.chosen, view: pane.camera?.view() };
+  }
+  /** @param {ReturnType<GraphSection["snapshot"]>} snapshot */
+  restore({ level, query, text, chosen, view }) {
+    byId("search").value = text;
+    this.query = query;
+    this.showLevel(level);
+    this.pane.choose(chosen);
+    if (view)
+      this.pane.camera?.look(...view);
+  }
+  /** @param {number} id @param {Relations} relations */
+  showChoice(id, relations) {
+    const node = this.level.nodes[id];
+    byId("status").value = "";
+    if (node) {
+      showDetails(this.data, this.level, node, relations, commandFor(this.data, node), (other) => {
+        this.history.push();
+        this.pane.goTo(other);
+      });
+    } else {
+      showHelp();
+    }
+    this.onChoice(this.level, id);
   }
   /** @param {1 | -1} by */
   goToMatch(by) {
@@ -1550,13 +1781,16 @@ var GraphSection = class {
   showLevel(level) {
     this.level = level;
     this.press(level.name);
+    byId("trail").replaceChildren();
+    if (this.data.closeups.includes(level))
+      add(byId("trail"), "strong", level.name);
     showNote(level.note);
     this.pane.show(level);
     this.mark(this.query);
   }
   /** Stays on this level if no other is better. @param {Query} query */
   levelFor(query) {
-    return bestLevel([this.level, ...this.data.levels], query) ?? this.level;
+    return bestLevel([this.level, ...this.data.levels, ...this.data.closeups], query) ?? this.level;
   }
   /** @param {Query | null} query */
   mark(query) {
@@ -1567,20 +1801,29 @@ var GraphSection = class {
     const other = query && !found.length ? this.levelFor(query) : this.level;
     if (other !== this.level)
       text = `None here; Enter looks in ${other.name}`;
+    else if (!found.length && query?.needsServer)
+      text = "None is drawn; otter-graph explore finds folded tasks too";
     byId("matches").value = text;
   }
-  /** Marks the nodes that contain a match, and goes to the heaviest that shows one best. @param {Query} query */
-  goTo(query) {
+  /** Goes to the first picture that shows the subject or, if none does, to the closest that holds it.
+   * @param {Subject} subject @param {Query | null} query to mark */
+  follow(subject, query) {
+    const { levels, closeups } = this.data;
+    const drawn = [...levels, ...closeups].filter((level2) => level2.svg && level2.landings[subject.id]);
+    const showing = [this.level, firstLevel(this.data), ...drawn].find((level2) => drawn.includes(level2) && level2.landings[subject.id]?.[1]);
+    const holderIn = (level2) => level2.nodes[level2.landings[subject.id]?.[0] ?? 0];
+    const level = showing ?? drawn.sort((a, b) => holderIn(a).work_ns - holderIn(b).work_ns)[0];
+    this.history.push();
     byId("search").value = "";
     this.query = query;
-    this.showLevel(this.levelFor(query));
+    this.showLevel(level ?? this.level);
     byId("graph-section").scrollIntoView();
     this.pane.frame.focus({ preventScroll: true });
-    const [best] = nodesHolding(this.level, query).sort(
-      (a, b) => Number(query.isPlain(b)) - Number(query.isPlain(a)) || b.work_ns - a.work_ns
-    );
-    if (best)
-      this.pane.goTo(best.id);
+    if (level)
+      this.pane.goTo(holderIn(level).id);
+    if (showing)
+      return;
+    byId("status").value = `No picture here shows that by itself${level ? ", so this is the node that holds it" : ""}. otter-graph explore reaches every node.`;
   }
 };
 
@@ -1800,8 +2043,9 @@ Waiting: ${waitWords(cell.receiverWait)} to receive, ${waitWords(cell.senderWait
 };
 
 // ranks.js
-var callName = (call) => call.place ? `${call.name} at ${call.place}` : call.name;
-function showRanks({ stats, slowest, process_count }, goTo) {
+var callName = (call) => call.place ? `${call.name} at ${call.place.replace(/^.*\//, "")}` : call.name;
+function showRanks(data, follow) {
+  const { stats, slowest, subjects, process_count } = data;
   const efficiency = stats.efficiency;
   if (!efficiency || !slowest)
     return;
@@ -1810,22 +2054,25 @@ function showRanks({ stats, slowest, process_count }, goTo) {
   const product = ["load_balance", ...factors].map((name) => `${name.replace("_", " ")} ${percent(efficiency[name])}`).join(" × ");
   byId("efficiency").textContent = `${counted(stats.messages, "message")} and ${counted(stats.collectives, "collective")}. Efficiency ${percent(efficiency.parallel)} = ${product}, without MPI_Init and MPI_Finalize.`;
   byId("slowest").append("The slowest is ");
-  addButton(byId("slowest"), slowest.name, () => goTo(processQuery(stats.slowest_process ?? 0)));
+  addLink(byId("slowest"), slowest.name, subjects.slowest[0], follow, processQuery(stats.slowest_process ?? 0));
   byId("slowest").append(`, with ${duration(slowest.work_ns)} of work${stats.threads > process_count ? " a thread" : ""}; the mean is ${duration(slowest.mean_ns)}.`);
+  if (processNoun(data) !== "rank")
+    byId("process-heading").textContent = "Process";
+  noteRowsLeftOut(byId("processes"), stats.processes.length, process_count, "the first");
   for (const each of stats.processes) {
     const row = add(byId("processes"), "tr");
     const name = add(row, "td");
-    addButton(name, processName(stats, each.process), () => goTo(processQuery(each.process)));
+    addLink(name, processName(data, each.process), subjects.processes[each.process], follow, processQuery(each.process));
     if (each.process === stats.slowest_process)
       add(name, "small", " slowest");
     for (const key of ["work_ns", "span_ns", "start_ns", "mpi_ns", "wait_ns"])
       add(row, "td", duration(each[key]));
-    add(row, "td", "waits_for" in each ? processName(stats, each.waits_for) : "");
+    add(row, "td", "waits_for" in each ? processName(data, each.waits_for) : "");
   }
   for (const each of (stats.mpi_waits ?? []).slice(0, 5)) {
     const awaited = each.for_call ? ` for ${callName(each.for_call)}` : "";
-    const cause = each.for_process === void 0 ? "" : `, for ${processName(stats, each.for_process)}`;
-    add(byId("mpi-waits"), "li", `${callName(each.call)} waits ${duration(each.wait_ns)}${awaited}; longest in ${processName(stats, each.process)}${cause}.`);
+    const cause = each.for_process === void 0 ? "" : `, for ${processName(data, each.for_process)}`;
+    add(byId("mpi-waits"), "li", `${callName(each.call)} waits ${duration(each.wait_ns)}${awaited}; longest in ${processName(data, each.process)}${cause}.`);
   }
 }
 
@@ -2029,22 +2276,24 @@ var ThreadZoom = class {
     const reach = Math.min(ns, Math.floor(chart.timeAt(clickPixels / chart.plot.width) - chart.timeAt(0)));
     if (await this.goToRunning({ row: first_row, from_ns: ns - reach, to_ns: ns + reach + 1 }))
       return;
-    byId("time-window").value = `At that time, ${name} runs no task.`;
+    byId("time-window").value = `At that time, ${name} runs no task of this graph.`;
   }
 };
 
 // main.js
 function showReport(data) {
   const stats = data.stats;
-  const goTo = (query) => graph.goTo(query);
-  showFindings(data, goTo);
+  const follow = (subject, query) => {
+    graph.follow(subject, query);
+  };
+  showFindings(data, follow);
   if (stats.lacks_waits)
     hide("#span-gains");
   if (stats.samples_only) {
     hide("main > section:not(:first-child), main h3");
     return;
   }
-  const lines = showRows(byId("constructs"), "Construct", stats.constructs, (row) => goTo(constructQuery(row)));
+  const lines = showFigures2(data, "constructs", "Construct", follow, constructQuery);
   const functions = data.flames && new FunctionSection(data, data.flames);
   const onChoice = (level, id) => {
     lines.forEach((line, row) => line.classList.toggle("chosen", Boolean(level.contents[id]?.rows.includes(row))));
@@ -2052,11 +2301,11 @@ function showReport(data) {
   };
   const graph = data.is_served ? new Explorer(data, onChoice) : new GraphSection(data, onChoice);
   byId("phases-section").hidden = !stats.phases.length;
-  showRows(byId("phases"), "Phase", stats.phases, (row) => goTo(phaseQuery(stats.phases[row].name)));
-  showRanks(data, goTo);
+  showFigures2(data, "phases", "Phase", follow, (row) => phaseQuery(stats.phases[row].name));
+  showRanks(data, follow);
   if (data.matrix)
     new MatrixSection(data.matrix, data.process_count);
-  showRegions(stats.regions);
+  showRegions(data, follow);
   const whole = { from_ns: 0, to_ns: stats.elapsed_ns };
   if (graph instanceof Explorer && data.lanes.length && stats.elapsed_ns) {
     const zoom = new ThreadZoom(data.lanes, whole, (terms) => graph.goToRunning(terms));

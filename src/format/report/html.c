@@ -6,7 +6,9 @@
 #include "format/report/flames.h"
 #include "format/report/html_contents.h"
 #include "format/report/matrix.h"
+#include "format/report/site_index.h"
 #include "format/stats/sections.h"
+#include "view/fold/reach.h"
 
 #include <inttypes.h>
 
@@ -15,7 +17,7 @@ extern const unsigned char og_embedded_report_html[], og_embedded_report_css[],
 
 /* These keep the file small, whatever the trace. */
 enum {
-    MAX_ROWS = 200,
+    MAX_NODES_WITH_REACH = 2000,
     MAX_TEXT_LENGTH = 200
 };
 
@@ -83,53 +85,138 @@ static void put_warnings(og_json *json, const og_diagnosis *diagnosis)
     og_json_close(json, ']');
 }
 
-static void put_level(og_json *json, const og_report_level *level, og_view_contents contents)
+/* Each row is a hexadecimal number. */
+static void put_reach(og_json *json, const og_view *view)
 {
+    const og_reach reach = og_find_reach(view);
+    og_writer digits = {0};
+    og_json_open(json, "reach", '[');
+    for (uint32_t node = 0; node <= og_view_size(view); node++) {
+        digits.count = 0;
+        for (size_t word = reach.words; word-- > 0;)
+            og_put_format(&digits, "%016" PRIx64, og_reach_row(&reach, node)[word].word);
+        const char *text = og_writer_text(&digits);
+        og_json_text(json, NULL, text + OG_MIN(strspn(text, "0"), digits.count - 1));
+    }
+    og_json_close(json, ']');
+    og_writer_finish(&digits);
+    free(reach.rows);
+}
+
+/* The edges of a tree, and of the constructs, say who creates whom. */
+static bool shows_creation(const og_view *view)
+{
+    while (view && !view->rule.keeps_only_spawns)
+        view = view->base;
+    return view;
+}
+
+static void put_level(og_json *json, const og_report_level *level, og_view_contents contents,
+                      const og_report *report)
+{
+    const og_view *view = level->picture.view;
     og_json_text(json, "name", level->name);
     json->max_text_length = 0;
     if (level->note)
         og_json_text(json, "note", level->note);
     og_json_text(json, "svg", level->svg);
+    if (shows_creation(view))
+        og_json_flag(json, "shows_creation", true);
+    else if (og_view_size(view) <= MAX_NODES_WITH_REACH)
+        put_reach(json, view);
     json->max_text_length = MAX_TEXT_LENGTH;
-    og_put_nodes_and_links(json, level->picture.view);
+    og_put_nodes_and_links(json, view);
     og_put_contents(json, contents);
-    og_put_flames_of_nodes(json, level->picture.view);
+    og_put_site_index(json, view);
+    og_put_landings(json, &report->subjects, view);
+    og_put_flames_of_nodes(json, view);
 }
 
-void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *analysis)
+void og_put_report_level(og_json *json, const og_report_level *level, const og_report *report)
 {
     og_view_contents contents = {.view = level->picture.view};
-    og_find_contents(&contents, 1, analysis, MAX_ROWS);
-    put_level(json, level, contents);
+    og_find_contents(&contents, 1, &report->analysis, OG_MAX_REPORT_ROWS);
+    put_level(json, level, contents, report);
 }
 
-static void put_levels(og_json *json, const og_report *report)
+/* The first level is an outline of the second, and of no use unless it is smaller. */
+static size_t first_level_offered(const og_report *report)
 {
     const og_report_level *levels = report->levels;
-    size_t count = report->level_count;
-    /* The first level is an outline of the second, and of no use unless it is smaller. */
-    if (count > 1 && levels[1].svg &&
-        og_view_size(levels[0].picture.view) >= og_view_size(levels[1].picture.view)) {
-        levels++;
-        count--;
-    }
+    return report->level_count > 1 && levels[1].svg &&
+           og_view_size(levels[0].picture.view) >= og_view_size(levels[1].picture.view);
+}
+
+static void put_pictures(og_json *json, const og_report *report)
+{
+    const og_report_level *pictures = report->levels + first_level_offered(report);
+    const size_t levels = report->level_count - first_level_offered(report);
+    const size_t count = levels + report->closeup_count;
     og_view_contents *contents = og_alloc(count, sizeof *contents);
     for (size_t i = 0; i < count; i++)
-        contents[i].view = levels[i].picture.view;
-    og_find_contents(contents, count, &report->analysis, MAX_ROWS);
+        contents[i].view = pictures[i].picture.view;
+    og_find_contents(contents, count, &report->analysis, OG_MAX_REPORT_ROWS);
+    for (size_t i = 0, list = 0; list < 2; list++) {
+        og_json_open(json, list ? "closeups" : "levels", '[');
+        for (; i < (list ? count : levels); i++) {
+            og_json_open(json, NULL, '{');
+            put_level(json, &pictures[i], contents[i], report);
+            og_json_close(json, '}');
+        }
+        og_json_close(json, ']');
+    }
+    free(contents);
+}
+
+/* The explorer's page asks for each picture when it shows it. */
+static void put_level_names(og_json *json, const og_report *report)
+{
     og_json_open(json, "levels", '[');
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = first_level_offered(report); i < report->level_count; i++) {
         og_json_open(json, NULL, '{');
-        put_level(json, &levels[i], contents[i]);
+        og_json_text(json, "name", report->levels[i].name);
         og_json_close(json, '}');
     }
     og_json_close(json, ']');
-    free(contents);
+}
+
+/* How many rows each table would have without the limit. */
+static void put_row_counts(og_json *json, const og_analysis *analysis)
+{
+    og_json_number(json, "max_rows", OG_MAX_REPORT_ROWS);
+    og_json_open(json, "row_counts", '{');
+    og_json_number(json, "constructs", og_count_rows(&analysis->stats->constructs));
+    og_json_number(json, "phases", og_count_rows(&analysis->stats->phases));
+    og_json_number(json, "regions", analysis->advice->regions.count);
+    og_json_number(json, "functions", analysis->advice->profile.functions.count);
+    og_json_close(json, '}');
+}
+
+/* Writes nothing if no process is a rank, and an empty list if each has its number as its rank. */
+static void put_ranks(og_json *json, const og_dag *dag)
+{
+    bool has_ranks = false;
+    bool differ = false;
+    for (uint32_t process = 0; process < dag->processes.count; process++) {
+        has_ranks |= dag->processes.items[process].rank != OG_NONE;
+        differ |= dag->processes.items[process].rank != process;
+    }
+    if (!has_ranks)
+        return;
+    og_json_open(json, "ranks", '[');
+    for (uint32_t process = 0; differ && process < dag->processes.count; process++) {
+        if (dag->processes.items[process].rank == OG_NONE)
+            og_json_text(json, NULL, NULL);
+        else
+            og_json_number(json, NULL, dag->processes.items[process].rank);
+    }
+    og_json_close(json, ']');
 }
 
 static void put_processes(og_json *json, const og_dag *dag, const og_ranks *ranks)
 {
     og_json_number(json, "process_count", dag->processes.count);
+    put_ranks(json, dag);
     og_json_flag(json, "has_one_thread_each", og_has_one_thread_each(dag));
     if (dag->shares_cores)
         og_json_flag(json, "shares_cores", true);
@@ -168,10 +255,13 @@ static void put_data(og_writer *out, const og_report *report)
     /* The path is not shortened, since the report puts it into commands. */
     og_json_text(&json, "path", analysis->name);
     put_selection(&json, &analysis->focus.selection);
+    og_json_text(&json, "view", og_view_kind_names[report->kind]);
     if (report->is_served)
         og_json_flag(&json, "is_served", true);
     json.max_text_length = MAX_TEXT_LENGTH;
-    og_put_stats(&json, "stats", analysis, MAX_ROWS);
+    og_put_stats(&json, "stats", analysis, OG_MAX_REPORT_ROWS);
+    put_row_counts(&json, analysis);
+    og_put_subjects(&json, &report->subjects, analysis);
     og_put_thread_time_words(&json, analysis);
     og_json_flag(&json, "recovered", og_has_errors(analysis->diagnosis));
     put_warnings(&json, analysis->diagnosis);
@@ -180,7 +270,10 @@ static void put_data(og_writer *out, const og_report *report)
     put_processes(&json, analysis->stats->dag, &analysis->advice->ranks);
     og_put_matrix(&json, analysis->stats->dag);
     og_put_flames_of_run(&json, analysis);
-    put_levels(&json, report);
+    if (report->is_served)
+        put_level_names(&json, report);
+    else
+        put_pictures(&json, report);
     og_json_close(&json, '}');
 }
 

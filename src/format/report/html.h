@@ -3,7 +3,8 @@
 
 #include "analysis/timeline/activity.h"
 #include "format/format.h"
-#include "format/stats/stats_output.h"
+#include "format/report/subjects.h"
+#include "view/request.h"
 
 typedef struct {
     const char *name;
@@ -17,12 +18,16 @@ typedef struct og_report {
     const og_activity *activity;
     const og_report_level *levels;
     size_t level_count;
-    bool is_served; /* by the explorer, so the report's script may ask for more */
+    /* Pictures around the subjects of findings that no level shows. They follow the levels. */
+    size_t closeup_count;
+    og_subjects subjects;
+    og_view_kind kind; /* that --view asks for */
+    bool is_served;    /* by the explorer, so the report's script may ask for more */
 } og_report;
 
 /* Writes the whole HTML file. */
 void og_put_report(og_writer *out, const og_report *report);
 /* Writes one level, as the keys of an open JSON object. */
-void og_put_report_level(og_json *json, const og_report_level *level, const og_analysis *analysis);
+void og_put_report_level(og_json *json, const og_report_level *level, const og_report *report);
 /* Writes the keys that name a lane of the timeline: `count` rows, from `first` on. */
 void og_put_lane_name(og_json *json, const og_dag *dag, og_thread_row first, uint32_t count);

@@ -1,6 +1,7 @@
 #include "view/fold/fold_names.h"
 
 #include "base/text.h"
+#include "view/labels.h"
 
 static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
 
@@ -39,6 +40,16 @@ void og_put_fold_name(og_writer *out, const og_view *view, uint32_t node)
     put_operation(out, OG_OP_OPEN, node);
     og_put_bytes(out, (const char[]){digits[check % BASE], digits[check / BASE % BASE]},
                  OG_CHECK_DIGITS);
+}
+
+char *og_title_of(const og_view *view, uint32_t node)
+{
+    const og_view_node shown = og_view_node_at(view, node);
+    og_writer label = {0};
+    og_put_label(&label, view, &shown);
+    char *title = og_take_text(&label);
+    title[strcspn(title, "\n")] = '\0';
+    return title;
 }
 
 bool og_parse_operation(const char **at, const char *end, og_view_operation *operation,

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "view/fold/fold.h"
 #include "view/fold/fold_names.h"
+#include "view/fold/surroundings.h"
 #include "view/partition.h"
 
 enum {
@@ -16,20 +17,33 @@ typedef struct {
     size_t operations; /* since the last OG_OP_OPEN */
 } replay;
 
-static og_view *members_of(const replay *self, uint32_t node)
+og_view *og_select_members(og_view *selected, const og_view *view, uint32_t node)
 {
-    const og_ranges members = og_members_of(self->view, node);
+    const og_ranges members = og_members_of(view, node);
     og_partition partition = {.merge_kind = OG_MERGE_REPEATS,
-                              .supernode_of = og_column_of_none(og_view_size(self->selected))};
+                              .supernode_of = og_column_of_none(og_view_size(selected))};
     OG_EACH (range, members) {
         for (uint32_t member = range->first; member < range->end; member++) {
-            const uint32_t own =
-                self->selected->base ? og_get_index(&self->selected->node_of, member) : member;
+            const uint32_t own = selected->base ? og_get_index(&selected->node_of, member) : member;
             og_set_index(&partition.supernode_of, own, partition.count++);
         }
     }
     free(members.items);
-    og_view *opened = og_contract(self->selected, &partition);
+    return og_contract(selected, &partition);
+}
+
+static og_view *surround(og_view *selected, uint64_t number)
+{
+    const uint64_t member = number / OG_VIEW_KIND_COUNT;
+    if (member >= og_node_count(&selected->dag->forest) ||
+        og_node_holding(selected, (uint32_t)member) == OG_NONE)
+        return NULL;
+    return og_surroundings_of(selected, (uint32_t)member, number % OG_VIEW_KIND_COUNT).view;
+}
+
+static og_view *members_of(const replay *self, uint32_t node)
+{
+    og_view *opened = og_select_members(self->selected, self->view, node);
     free(opened->recipe);
     opened->recipe = og_copy(og_text_or(self->view->recipe, ""));
     og_note_operation(opened, OG_OP_OPEN, node);
@@ -46,6 +60,8 @@ static og_view *take(replay *self, og_view_operation operation, uint64_t number)
     if (view->is_of_constructs)
         return NULL;
     switch (operation) {
+    case OG_OP_AROUND:
+        return self->operations ? NULL : surround(view, number);
     case OG_OP_TREE:
         return self->operations ? NULL : og_creation_tree(view);
     case OG_OP_CONSTRUCTS:

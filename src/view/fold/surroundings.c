@@ -1,9 +1,10 @@
-/* Shows any node of the run in one step. Opening fold after fold would take thousands of them in a
- * long chain. */
+#include "view/fold/surroundings.h"
+
 #include "base/containers/bitset.h"
-#include "explore/scene.h"
 #include "graph/edges.h"
 #include "view/fold/fold.h"
+#include "view/fold/fold_names.h"
+#include "view/labels.h"
 #include "view/partition.h"
 
 #include <inttypes.h>
@@ -24,7 +25,7 @@ static uint32_t strand_above(const og_forest *forest, uint32_t strand)
     return origin == OG_NONE ? OG_NONE : og_strand_of(forest, origin);
 }
 
-/* The strand at the root of the scene. */
+/* The strand at the root of the view. */
 static uint32_t choose_top(const og_forest *forest, uint32_t member)
 {
     uint32_t *sizes = og_alloc(og_strand_count(forest), sizeof *sizes);
@@ -44,8 +45,8 @@ static uint32_t choose_top(const og_forest *forest, uint32_t member)
     return top;
 }
 
-/* The nodes on and below a strand, in order. */
-static og_indices list_subtree(const og_forest *forest, uint32_t top)
+/* The DAG's selected nodes on and below a strand, in order. */
+static og_indices list_subtree(const og_forest *forest, const og_view_chain *selected, uint32_t top)
 {
     og_indices nodes = {0};
     og_bitset *is_inside = og_bitset_new(og_strand_count(forest));
@@ -55,7 +56,8 @@ static og_indices list_subtree(const og_forest *forest, uint32_t top)
             continue;
         og_bitset_add(is_inside, strand);
         for (uint32_t node = og_head_of(forest, strand); node < og_end_of(forest, strand); node++)
-            OG_PUSH(nodes, node);
+            if (og_node_in_view(selected, node) != OG_NONE)
+                OG_PUSH(nodes, node);
     }
     free(is_inside);
     return nodes;
@@ -71,20 +73,22 @@ static void keep_nearest(og_indices *nodes, uint32_t member, size_t count)
 }
 
 /* The wanted nodes may lie outside the subtree, as the far end of a message does. */
-static og_view *select_part(og_view *whole, const og_indices *subtree, const og_indices *wanted)
+static og_view *select_part(og_view *selected, const og_view_chain *chain,
+                            const og_indices *subtree, const og_indices *wanted)
 {
-    og_bitset *is_chosen = og_bitset_new(og_view_size(whole));
-    OG_EACH (node, *subtree)
-        og_bitset_add(is_chosen, *node);
-    OG_EACH (node, *wanted)
-        og_bitset_add(is_chosen, *node);
+    og_bitset *is_chosen = og_bitset_new(og_view_size(selected));
+    OG_EACH (member, *subtree)
+        og_bitset_add(is_chosen, og_node_in_view(chain, *member));
+    OG_EACH (member, *wanted)
+        if (og_node_in_view(chain, *member) != OG_NONE)
+            og_bitset_add(is_chosen, og_node_in_view(chain, *member));
     og_partition partition = {.merge_kind = OG_MERGE_REPEATS,
-                              .supernode_of = og_column_of_none(og_view_size(whole))};
-    for (uint32_t node = 0; node < og_view_size(whole); node++)
+                              .supernode_of = og_column_of_none(og_view_size(selected))};
+    for (uint32_t node = 0; node < og_view_size(selected); node++)
         if (og_bitset_has(is_chosen, node))
             og_set_index(&partition.supernode_of, node, partition.count++);
     free(is_chosen);
-    return og_contract(whole, &partition);
+    return og_contract(selected, &partition);
 }
 
 /* Adds the far ends of the first few links into some nodes, and of those out of them. */
@@ -132,8 +136,9 @@ static og_view *fold_sparing(og_view *part, const og_indices *wanted, uint32_t m
     for (uint32_t node = 0; node < og_view_size(part); node++)
         og_append(&part->marks, og_get(&true_marks, node) & OG_COUNTS_TASK);
     OG_EACH (member, *wanted) {
-        const uint32_t node = og_get_index(&part->node_of, *member);
-        og_set(&part->marks, node, og_get(&part->marks, node) | OG_IS_CRITICAL);
+        const uint32_t node = og_node_holding(part, *member);
+        if (node != OG_NONE)
+            og_set(&part->marks, node, og_get(&part->marks, node) | OG_IS_CRITICAL);
     }
     og_view *view = og_fold(part, (og_budget){max_nodes, .spares_critical_path = true});
     og_column_free(&part->marks);
@@ -152,46 +157,61 @@ static og_view *fold_around(og_view *part, uint32_t member, const og_indices *wa
 {
     for (uint32_t nodes = USUAL_NODES;; nodes *= 2) {
         og_view *view = fold_sparing(part, wanted, nodes);
-        if (nodes >= MAX_NODES || !og_is_openable(view, og_node_holding(view, member)))
+        const og_view_node shown = og_view_node_at(view, og_node_holding(view, member));
+        if (nodes >= MAX_NODES || !og_can_be_opened(&shown))
             return view;
         og_view_free(view);
     }
 }
 
-static char *title_around(const og_view *whole, uint32_t member)
+og_surroundings og_surroundings_of(og_view *selected, uint32_t member, og_view_kind kind)
 {
-    const og_dag *dag = whole->dag;
-    const og_task task = og_task_at(dag, og_get_index(&dag->forest.task, member));
-    og_writer title = {0};
-    og_put(&title, "Around ");
-    if (!og_node_kinds[og_kind_of(&dag->forest, member)].begins_task) {
-        char *label = og_title_of(whole, member);
-        og_put_format(&title, "%s in ", label);
-        free(label);
-    }
-    og_put_format(&title, "task %" PRIu64, task.id);
-    if (dag->processes.count > 1) {
-        og_put(&title, " of ");
-        og_put_process(&title, task.process, dag->processes.items[task.process].rank);
-    }
-    return og_take_text(&title);
+    const og_dag *dag = selected->dag;
+    const uint32_t top = choose_top(&dag->forest, member);
+    const og_indices wanted = list_wanted(dag, member, top);
+    const og_view_chain chain = og_view_chain_of(selected);
+    og_indices subtree = list_subtree(&dag->forest, &chain, top);
+    const size_t size = subtree.count;
+    if (selected->has_links && size > MAX_NODES_WITH_LINKS)
+        keep_nearest(&subtree, member, MAX_NODES_WITH_LINKS);
+    og_view *part = select_part(selected, &chain, &subtree, &wanted);
+    og_candidates of_kind = og_candidates_of(part, &(og_view_request){.kind = kind});
+    og_view *base = og_node_holding(of_kind.base, member) == OG_NONE ? part : of_kind.base;
+    const og_surroundings found = {fold_around(base, member, &wanted),
+                                   (uint32_t)(size - subtree.count)};
+    free(found.view->recipe);
+    found.view->recipe = og_copy(og_text_or(selected->recipe, ""));
+    og_note_operation(found.view, OG_OP_AROUND, (uint64_t)member * OG_VIEW_KIND_COUNT + kind);
+    og_candidates_free(&of_kind);
+    OG_FREE(subtree.items, wanted.items, chain.items);
+    og_view_free(part);
+    return found;
 }
 
-og_scene *og_scene_around(uint32_t member, og_view *whole)
+char *og_name_of_member(const og_view *view, uint32_t member)
 {
-    const uint32_t top = choose_top(whole->forest, member);
-    const og_indices wanted = list_wanted(whole->dag, member, top);
-    og_indices subtree = list_subtree(whole->forest, top);
-    const size_t size = subtree.count;
-    if (whole->has_links && size > MAX_NODES_WITH_LINKS)
-        keep_nearest(&subtree, member, MAX_NODES_WITH_LINKS);
-    og_view *part = select_part(whole, &subtree, &wanted);
-    const og_picture picture = {.view = fold_around(part, member, &wanted)};
-    og_scene *scene = og_scene_new(title_around(whole, member), picture, false);
-    scene->focus = og_node_holding(picture.view, member);
-    scene->is_part = og_view_size(part) < og_view_size(whole);
-    scene->nodes_left_out = (uint32_t)(size - subtree.count);
-    OG_FREE(subtree.items, wanted.items);
-    og_view_free(part);
-    return scene;
+    while (view->base)
+        view = view->base;
+    const og_dag *dag = view->dag;
+    const og_task task = og_task_at(dag, og_get_index(&dag->forest.task, member));
+    og_writer name = {0};
+    if (!og_node_kinds[og_kind_of(&dag->forest, member)].begins_task) {
+        char *label = og_title_of(view, member);
+        og_put_format(&name, "%s in ", label);
+        free(label);
+    }
+    og_put_format(&name, "task %" PRIu64, task.id);
+    if (dag->processes.count > 1) {
+        og_put(&name, " of ");
+        og_put_process(&name, task.process, dag->processes.items[task.process].rank);
+    }
+    return og_take_text(&name);
+}
+
+char *og_title_around(const og_view *view, uint32_t member)
+{
+    char *name = og_name_of_member(view, member);
+    char *title = og_format("Around %s", name);
+    free(name);
+    return title;
 }
