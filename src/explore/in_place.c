@@ -98,8 +98,10 @@ og_scene *og_open_in_place(const og_scene *from, uint32_t node)
 {
     og_view *before = from->picture.view;
     expansion self = begin_expansion(before, node);
-    og_view *inside = select_group(&self);
-    og_fold_in_place(&inside, (og_budget){.max_nodes = NODES_OF_OPENED_GROUP});
+    og_view *members = select_group(&self);
+    og_view *inside = og_fold(members, (og_budget){.max_nodes = NODES_OF_OPENED_GROUP});
+    og_split_if_lopsided(&inside, members);
+    og_view_free(members);
     og_scene_node *nodes = og_alloc(og_view_size(before) + og_view_size(inside), sizeof *nodes);
     og_view *view = refine(&self, from, inside, nodes);
     og_view_free(inside);

@@ -187,7 +187,10 @@ og_picture og_make_one_page(og_view *selected, const og_view_request *request,
     if (request->kind == OG_VIEW_CONSTRUCTS)
         return page_of_constructs(selected, dot_writer);
     og_candidates candidates = og_candidates_of(selected, request);
-    const og_picture picture = og_fit_to_page(&candidates, dot_writer);
+    og_picture picture = og_fit_to_page(&candidates, dot_writer);
+    if (request->fold && !request->collapsing && !request->depth &&
+        og_split_if_lopsided(&picture.view, candidates.base))
+        picture.is_reduced = false;
     og_candidates_free(&candidates);
     return picture;
 }

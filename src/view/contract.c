@@ -10,7 +10,8 @@
 #include <pthread.h>
 
 enum {
-    /* A larger view streams its edges from its base, unless it has links, which need sorting. */
+    /* A larger view streams its edges from its base, unless it has merged nodes with links,
+     * which need sorting. */
     MAX_NODES_TO_STORE_EDGES = 50000,
     TOTALS_CACHED = 1024
 };
@@ -306,7 +307,9 @@ og_view *og_contract(og_view *base, og_partition *partition)
     }
     if (partition->may_have_cycles)
         og_note_operation(view, OG_OP_CONSTRUCTS, partition->count);
-    if (view->has_links || og_view_size(view) <= MAX_NODES_TO_STORE_EDGES)
+    view->is_subgraph = base->is_subgraph && partition->merge_kind == OG_MERGE_REPEATS &&
+                        !view->summaries.count && !partition->filter;
+    if ((view->has_links && !view->is_subgraph) || og_view_size(view) <= MAX_NODES_TO_STORE_EDGES)
         og_store_filtered_edges(view, partition->filter);
     return view;
 }

@@ -17,6 +17,7 @@ library_sources += files(
   'fold/groups.c',
   'fold/open.c',
   'fold/reach.c',
+  'fold/split.c',
   'fold/surroundings.c',
   'frames.c',
   'functions.c',

@@ -49,7 +49,7 @@ og_view *og_collapse(og_view *base, og_collapsing collapsing);
 /* Folds each task at `depth` with its descendants. Without `counts_roots`, depth 1 is the children
  * of the topmost tasks. */
 og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots);
-/* Folds a view of many single nodes into a few groups of one size. */
+/* Folds a view into a few groups of one size. */
 og_view *og_split_evenly(og_view *base);
 og_view *og_creation_tree(og_view *base);
 /* A node for each task, and only the dependences as edges. If the base has no tasks with a

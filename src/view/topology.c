@@ -258,15 +258,31 @@ void og_store_edges(og_view *view)
     og_store_filtered_edges(view, NULL);
 }
 
+static void follow_order_of_dag(const og_view *view, void (*take)(void *data, const og_edge *edge),
+                                void *data)
+{
+    const og_view_chain chain = og_view_chain_of(view);
+    for (size_t i = 0; i < view->dag->order.count; i++) {
+        const uint32_t member = og_get_index(&view->dag->order, i);
+        const uint32_t from = og_node_in_view(&chain, member);
+        if (from == OG_NONE)
+            continue;
+        og_edges out = og_edges_from(view->dag, member);
+        for (og_edge edge; og_next_edge(&out, &edge);) {
+            edge.from = from;
+            edge.to = og_node_in_view(&chain, edge.to);
+            if (edge.to != OG_NONE)
+                take(data, &edge);
+        }
+    }
+    free(chain.items);
+}
+
 void og_each_edge_in_order(const og_view *view, void (*take)(void *data, const og_edge *edge),
                            void *data)
 {
-    if (!view->base) {
-        for (size_t i = 0; i < view->dag->order.count; i++) {
-            og_edges out = og_edges_from(view->dag, og_get_index(&view->dag->order, i));
-            for (og_edge edge; og_next_edge(&out, &edge);)
-                take(data, &edge);
-        }
+    if (view->is_subgraph && !view->stores_edges) {
+        follow_order_of_dag(view, take, data);
         return;
     }
     og_enter_igraph();

@@ -14,7 +14,7 @@ void og_store_filtered_edges(og_view *view, const og_edge_filter *filter);
 void og_set_edges(og_view *view, og_edge_array edges);
 
 /* Calls `take` for each edge, in the topological order of the sources. In a view that may have
- * cycles, only the edges to higher node numbers count. The view must be whole or store its edges.
- */
+ * cycles, only the edges to higher node numbers count. The view must be a subgraph or store its
+ * edges. */
 void og_each_edge_in_order(const og_view *view, void (*take)(void *data, const og_edge *edge),
                            void *data);

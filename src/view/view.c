@@ -16,6 +16,7 @@ og_view *og_whole_view(const og_dag *dag, const og_critical_paths *paths)
                       paths,
                       .forest = &dag->forest,
                       .frames = &view->own_frames,
+                      .is_subgraph = true,
                       .has_links = dag->links.first.count,
                       .has_task_links = has_task_links(dag)};
     OG_EACH (scope, dag->scopes)

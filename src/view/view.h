@@ -79,6 +79,7 @@ typedef struct og_view {
     OG_ARRAY(og_summary) summaries;
     og_function_times *_Atomic function_times; /* NULL until view/functions.h is asked */
     bool is_of_constructs;
+    bool is_subgraph;    /* of the DAG: it merges nothing, so the DAG's order holds for it */
     bool has_links;      /* edges that the forest does not imply: dependences, messages, ... */
     bool has_task_links; /* some of the links are not of MPI */
 

@@ -78,15 +78,15 @@ def test_report_of_ranks_says_who_waits_for_whom(browser):
     assert [cell.text for cell in find("#processes td:last-child")] == [
         "", "rank 2", "", "rank 2", ""]
     find("#slowest button")[0].click()
-    assert details(find)["Process"] == "2"
+    assert details(find)["Rank"] == "2"
     assert_quiet(browser)
 
 
 def test_speed_up_of_ranks_says_that_it_is_for_each(browser):
     find = open_report(browser, TRACES / "scorep-8.4-ompt-mpi-tasks")
-    assert "cores for each process" in find("#speedup figcaption")[0].text
+    assert "cores for each rank" in find("#speedup figcaption")[0].text
     find = open_report(browser, EXAMPLE)
-    assert "each process" not in find("#speedup figcaption")[0].text
+    assert "for each" not in find("#speedup figcaption")[0].text
 
 
 def test_search_finds_a_process_that_is_drawn_as_another(browser):
@@ -271,7 +271,7 @@ def test_report_can_be_explored(browser, trace):
     find("#search")[0].send_keys("taskWAIT", Keys.ENTER)
     assert find("#matches")[0].text == f"{len(find('#graph .match'))} found" != "0 found"
     assert "taskwait" in find("#details h3")[0].text
-    assert len(find("#graph .before")) > 1 and len(find("#graph .after")) > 1
+    assert find("#graph .before") and find("#graph .after")
 
     for descending in (True, False):
         find("#constructs th button")[1].click()

@@ -19,3 +19,7 @@ typedef struct {
 og_view *og_fold(og_view *base, og_budget budget);
 /* Replaces the caller's reference by one to the folded view. */
 void og_fold_in_place(og_view **view, og_budget budget);
+/* `*view` is made from all of `base`. If one of its nodes holds nearly everything, opening that
+ * would lead hardly further. Then this replaces the view by og_split_evenly's, if that does better,
+ * and returns true. */
+bool og_split_if_lopsided(og_view **view, og_view *base);

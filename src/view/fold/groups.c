@@ -5,10 +5,6 @@
 
 #include <assert.h>
 
-enum {
-    EVEN_PARTS = 10 /* less than the smallest budget */
-};
-
 typedef struct {
     uint64_t heaviest_ns;
     uint32_t first, members, entries;
@@ -204,19 +200,5 @@ og_view *og_fold_at_depth(og_view *base, uint64_t depth, bool counts_roots)
     og_view *view = og_contract_into_groups(base, &tree, &partition);
     og_hierarchy_free(&tree);
     og_note_operation(view, OG_OP_DEPTH, 2 * OG_MIN(depth, (uint64_t)OG_NONE) + counts_roots);
-    return view;
-}
-
-og_view *og_split_evenly(og_view *base)
-{
-    const uint64_t size = og_view_size(base);
-    og_partition partition = {.merge_kind = OG_MERGE_INTO_GROUPS,
-                              .count = (uint32_t)OG_MIN(size, (uint64_t)EVEN_PARTS)};
-    for (uint64_t node = 0; node < size; node++)
-        og_append_index(&partition.supernode_of, (uint32_t)(node * partition.count / size));
-    og_hierarchy tree = og_hierarchy_of(base);
-    og_view *view = og_contract_into_groups(base, &tree, &partition);
-    og_hierarchy_free(&tree);
-    og_note_operation(view, OG_OP_SPLIT, 0);
     return view;
 }

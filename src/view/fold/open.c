@@ -73,7 +73,7 @@ static og_view *take(replay *self, og_view_operation operation, uint64_t number)
                    ? og_collapse(view, (og_collapsing)number)
                    : NULL;
     case OG_OP_SPLIT:
-        return og_view_size(view) == og_strand_count(view->forest) ? og_split_evenly(view) : NULL;
+        return self->operations <= 1 ? og_split_evenly(view) : NULL;
     case OG_OP_DEPTH:
         return number / 2 ? og_fold_at_depth(view, number / 2, number % 2) : NULL;
     case OG_OP_FOLD:
