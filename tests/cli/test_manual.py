@@ -70,7 +70,7 @@ def anchors_of(page):
 
 
 def test_links_lead_somewhere():
-    pages = [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]
+    pages = [PROJECT / "README.md", *(PROJECT / "docs").rglob("*.md")]
     links = [(page.parent / path if path else page, anchor) for page in pages for path, anchor
              in re.findall(r'(?:\]\(|src=")([^)#:"]*)#?([^):"]*)[)"]', page.read_text())]
     assert links and [(path, anchor) for path, anchor in links
