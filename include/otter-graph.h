@@ -44,7 +44,7 @@ enum {
     OTTER_GRAPH_INTERNAL_ERROR = 7, /* a bug here or in a library below; please report it */
 };
 
-/* Such as "0.1.0". */
+/* Such as "1.0.0". */
 const char *otter_graph_version(void);
 
 /* One line of UTF-8 on this thread's last call that returned a status: why it failed, or what its
