@@ -32,7 +32,7 @@ class OtterGraph(MesonPackage):
     depends_on("llvm-openmp", when="+recorder")
     depends_on("mpi", when="+mpi")
 
-    def meson_args(self) -> "list[str]":
+    def meson_args(self) -> list[str]:
         arguments = ["-Dtests=disabled"] + [
             f"-D{name}={'enabled' if self.spec.satisfies('+' + name) else 'disabled'}"
             for name in ("graphviz", "libarchive", "sqlite", "explore", "recorder", "mpi")]
