@@ -102,6 +102,7 @@ typedef struct {
     og_strings to_finish;
     const char *first_with_runtime; /* that has used OpenMP or MPI */
     size_t outliving, removed;
+    uint64_t world_size;
     char first_outliving[sizeof((og_journal_head *)NULL)->program];
 } plan;
 
@@ -116,6 +117,7 @@ static void add_to_plan(plan *self, char *folder, bool uses_mpi)
             self->removed++;
         return;
     }
+    self->world_size = OG_MAX(self->world_size, head.world_size);
     const bool runs = og_find_liveness(folder, &head) == OG_RUNS;
     if (head.ending == OG_HANDED_OVER || (uses_mpi && head.is_plain)) {
         if (!runs)
@@ -182,7 +184,8 @@ og_finished_run og_finish_run(const og_strings *journals, bool uses_mpi, og_loss
     plan self = {0};
     OG_EACH (folder, *journals)
         add_to_plan(&self, *folder, uses_mpi);
-    og_finished_run run = {self.to_finish.count + self.outliving, true, self.removed};
+    og_finished_run run = {self.to_finish.count + self.outliving, true, self.removed,
+                           self.world_size};
     if (losses.count && self.to_finish.count)
         og_note_lost_processes(og_text_or(self.first_with_runtime, self.to_finish.items[0]),
                                losses.count, losses.beyond_limit);

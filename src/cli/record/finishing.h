@@ -14,9 +14,10 @@ typedef struct {
 } og_losses;
 
 typedef struct {
-    size_t processes; /* that have a trace */
-    bool is_whole;    /* each of those got to its end, and has an archive now */
-    size_t removed;   /* processes whose folders are gone */
+    size_t processes;    /* that have a trace */
+    bool is_whole;       /* each of those got to its end, and has an archive now */
+    size_t removed;      /* processes whose folders are gone */
+    uint64_t world_size; /* the ranks of their largest MPI job, or 0 */
 } og_finished_run;
 
 /* Both take the folders of the run's processes, in the order of their start. */

@@ -131,7 +131,8 @@ static void say_what_next(const og_launch *launch, const char *folder)
     tell_of_failures(table, uses_mpi);
     /* Processes on other nodes, or in containers, record OpenMP and MPI without a word to this one.
      */
-    const bool has_strangers = !og_launcher_rank() && og_count_traces(folder) > run.processes;
+    const size_t traces = og_launcher_rank() ? 0 : og_count_traces(folder);
+    const bool has_strangers = traces > run.processes;
     const bool has_trace = run.processes || has_strangers;
     const bool has_unseen = !uses_mpi && !has_strangers && tell_of_unseen_programs(table);
     const char *quote = strpbrk(folder, " \t\"$&()*;<>?[\\]`|") ? "'" : "";
@@ -143,6 +144,10 @@ static void say_what_next(const og_launch *launch, const char *folder)
     else if (run.removed)
         og_trouble("the trace in %s lacks %s process%s, whose folders were removed during the run",
                    folder, og_grouped(run.removed).text, og_one_or_many(run.removed, "", "es"));
+    else if (traces && traces < run.world_size)
+        og_trouble("the trace in %s has only %zu of the job's %s ranks; to record those on other "
+                   "nodes, put otter-graph record after the launcher",
+                   folder, traces, og_grouped(run.world_size).text);
     else if (!run.is_whole)
         og_trouble("the trace has the run so far. Next: otter-graph stats %s%s%s", quote, folder,
                    quote);
