@@ -3,6 +3,8 @@
 
 /** In pixels for a point of the picture. */
 const maxScale = 5;
+/** In pixels. */
+const margin = 10;
 
 /** @param {number} value @param {number} least @param {number} most */
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
@@ -78,7 +80,14 @@ export class Camera {
     const room = 0.9 * Math.min(frame.width / small.width, frame.height / small.height);
     this.move(Math.max(1, Math.min(room, 0.9 / (this.svg.getScreenCTM()?.a ?? 1))), 0, 0);
     const box = boxAround(shapes);
-    this.move(1, (frame.left + frame.right - box.left - box.right) / 2,
-      (frame.top + frame.bottom - box.top - box.bottom) / 2);
+    const whole = boxAround([...this.svg.children]);
+    /** Stops at the picture's edge, if the picture is larger than the frame.
+     * @param {"left" | "top"} near @param {"right" | "bottom"} far */
+    const shift = (near, far) => {
+      const [least, most] = [frame[far] - whole[far] - margin, frame[near] - whole[near] + margin];
+      const centring = (frame[near] + frame[far] - box[near] - box[far]) / 2;
+      return least < most ? clamp(centring, least, most) : (least + most) / 2;
+    };
+    this.move(1, shift("left", "right"), shift("top", "bottom"));
   }
 }

@@ -95,14 +95,17 @@ export class GraphSection {
   follow(subject, query) {
     const { levels, closeups } = this.data;
     const drawn = [...levels, ...closeups].filter((level) => level.svg && level.landings[subject.id]);
-    const showing = [this.level, firstLevel(this.data), ...drawn]
-      .find((level) => drawn.includes(level) && level.landings[subject.id]?.[1]);
     /** @param {Level} level */
     const holderIn = (level) => level.nodes[level.landings[subject.id]?.[0] ?? 0];
+    const all = [this.level, firstLevel(this.data), ...drawn]
+      .filter((level) => drawn.includes(level) && level.landings[subject.id]?.[1]);
+    // The group of a region shows its loop, but the loop's own node does so better.
+    const showing = all.find((level) => holderIn(level).kind !== "group") ?? all[0];
     const level = showing ?? drawn.sort((a, b) => holderIn(a).work_ns - holderIn(b).work_ns)[0];
     this.history.push();
     byId("search").value = "";
-    this.query = query;
+    // A rank that is shown has a frame, which says more than marks on all its nodes.
+    this.query = showing && subject.process !== undefined ? null : query;
     this.showLevel(level ?? this.level);
     byId("graph-section").scrollIntoView();
     this.pane.frame.focus({ preventScroll: true });

@@ -33,8 +33,8 @@ export function showRelations(panel, level, node, relations, goTo, nameOf) {
     return list;
   }
   return {
-    before: addList("before", level.shows_creation ? "Created by" : "Directly after", "target", "source"),
-    after: addList("after", level.shows_creation ? "Creates" : "Directly before", "source", "target"),
+    before: addList("before", level.shows_creation ? "Created by" : "Waits directly for", "target", "source"),
+    after: addList("after", level.shows_creation ? "Creates" : "Directly holds up", "source", "target"),
   };
 }
 

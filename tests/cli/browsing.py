@@ -26,6 +26,11 @@ def start_chromium():
         yield driver
 
 
+def messages_of(browser, kind="browser"):
+    """Those since the last call. Only Chromium tells them."""
+    return browser.get_log(kind) if browser.name != "firefox" else []
+
+
 def show_level(find, name):
     [button] = [each for each in find("#levels button") if each.text == name]
     button.click()

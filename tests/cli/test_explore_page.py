@@ -6,7 +6,7 @@ from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from browsing import details, is_in_sight, show_level, start_chromium
+from browsing import details, is_in_sight, messages_of, show_level, start_chromium
 from exploring import explore
 from tool import HERE, TRACES, generate, wait_until
 
@@ -19,7 +19,7 @@ def browser():
 class Page:
     def __init__(self, browser, server):
         self.browser, self.server = browser, server
-        browser.get_log("browser")
+        messages_of(browser)
         browser.get(server.address)
         wait_until(lambda: self.find("#graph .node") and not self.find("[aria-busy=true]"))
 
@@ -59,7 +59,7 @@ class Page:
 def open_page(browser, *arguments):
     with explore(*arguments) as server:
         yield Page(browser, server)
-        assert browser.get_log("browser") == []
+        assert messages_of(browser) == []
 
 
 def largest_group(sheet):
@@ -169,5 +169,5 @@ def test_page_says_when_an_address_is_wrong_or_the_server_is_gone(browser):
         browser.get(server.address + "#steps=n999")
         wait_until(lambda: "leads to no picture" in page.texts("#note")[0])
     show_level(page.find, "Constructs")
-    wait_until(lambda: "does not answer" in page.texts("#note")[0])
+    wait_until(lambda: "start it again" in page.texts("#note")[0])
     assert page.find("#graph .node") and page.find("b") == []

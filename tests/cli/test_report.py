@@ -14,7 +14,7 @@ from selenium.webdriver.common.keys import Keys
 
 import journals
 from archives import written_by
-from browsing import data_of, details, is_in_sight, show_level, start_chromium
+from browsing import data_of, details, is_in_sight, messages_of, show_level, start_chromium
 from tool import EXAMPLE, HERE, PROJECT, TRACES, generate, graph_of, nodes, run, total
 
 CORPUS = PROJECT.parent / "shared" / "corpus"
@@ -29,13 +29,15 @@ def open_report(browser, trace, *options):
     """Returns a function that finds elements."""
     run(trace, *options, "-o", "report.html")
     assert (HERE / "report.html").stat().st_size < 5e6
-    browser.get_log("performance")
+    messages_of(browser, "performance")
     browser.get((HERE / "report.html").resolve().as_uri())
     return lambda selector: browser.find_elements(By.CSS_SELECTOR, selector)
 
 
 def assert_quiet(browser):
-    assert browser.get_log("browser") == []
+    if browser.name == "firefox":
+        return
+    assert messages_of(browser) == []
     messages = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
     asked = [each["params"]["request"]["url"] for each in messages
              if each["method"] == "Network.requestWillBeSent"]
@@ -264,7 +266,8 @@ def test_report_can_be_explored(browser, trace):
         assert find("#graph .node")
     show_level(find, "One page")
 
-    find("#graph .node")[-1].click()
+    browser.execute_script("arguments[0].scrollIntoView()", find("#graph")[0])
+    ActionChains(browser, duration=0).click(find("#graph .node text")[-1]).perform()
     assert find("#details code")[0].text.startswith("otter-graph ")
     assert find("#constructs tr.chosen")
 

@@ -85,13 +85,13 @@ function timeTicks({ from_ns, to_ns }) {
 var valueAt = (series, at) => series[Math.floor(at * series.length)];
 var Plot = class {
   /** Replaces the figure's chart. @param {Element} figure */
-  constructor(figure, height = 190, margin = 60) {
+  constructor(figure, height = 190, margin2 = 60) {
     const width = Math.max(figure.clientWidth, 240);
     figure.querySelector("svg")?.remove();
     const label = figure.querySelector("figcaption")?.textContent?.trim() ?? "";
     this.svg = add(figure, "svg", "", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label });
     this.height = height;
-    this.left = Math.min(margin, width / 2);
+    this.left = Math.min(margin2, width / 2);
     this.width = width - this.left - 32;
     this.top = 1;
   }
@@ -514,8 +514,8 @@ function showRelations(panel, level, node, relations, goTo, nameOf) {
     return list;
   }
   return {
-    before: addList("before", level.shows_creation ? "Created by" : "Directly after", "target", "source"),
-    after: addList("after", level.shows_creation ? "Creates" : "Directly before", "source", "target")
+    before: addList("before", level.shows_creation ? "Created by" : "Waits directly for", "target", "source"),
+    after: addList("after", level.shows_creation ? "Creates" : "Directly holds up", "source", "target")
   };
 }
 function addNeighboursOutside(list, { first, count: all }, goTo) {
@@ -687,6 +687,7 @@ function showExplorerDetails(data, scene, id, relations, actions) {
 
 // camera.js
 var maxScale = 5;
+var margin = 10;
 var clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 function boxAround(shapes) {
   const boxes = shapes.map((shape) => shape.getBoundingClientRect());
@@ -755,11 +756,13 @@ var Camera = class {
     const room = 0.9 * Math.min(frame.width / small.width, frame.height / small.height);
     this.move(Math.max(1, Math.min(room, 0.9 / (this.svg.getScreenCTM()?.a ?? 1))), 0, 0);
     const box = boxAround(shapes);
-    this.move(
-      1,
-      (frame.left + frame.right - box.left - box.right) / 2,
-      (frame.top + frame.bottom - box.top - box.bottom) / 2
-    );
+    const whole = boxAround([...this.svg.children]);
+    const shift = (near, far) => {
+      const [least, most] = [frame[far] - whole[far] - margin, frame[near] - whole[near] + margin];
+      const centring = (frame[near] + frame[far] - box[near] - box[far]) / 2;
+      return least < most ? clamp(centring, least, most) : (least + most) / 2;
+    };
+    this.move(1, shift("left", "right"), shift("top", "bottom"));
   }
 };
 
@@ -1810,12 +1813,13 @@ var GraphSection = class {
   follow(subject, query) {
     const { levels, closeups } = this.data;
     const drawn = [...levels, ...closeups].filter((level2) => level2.svg && level2.landings[subject.id]);
-    const showing = [this.level, firstLevel(this.data), ...drawn].find((level2) => drawn.includes(level2) && level2.landings[subject.id]?.[1]);
     const holderIn = (level2) => level2.nodes[level2.landings[subject.id]?.[0] ?? 0];
+    const all = [this.level, firstLevel(this.data), ...drawn].filter((level2) => drawn.includes(level2) && level2.landings[subject.id]?.[1]);
+    const showing = all.find((level2) => holderIn(level2).kind !== "group") ?? all[0];
     const level = showing ?? drawn.sort((a, b) => holderIn(a).work_ns - holderIn(b).work_ns)[0];
     this.history.push();
     byId("search").value = "";
-    this.query = query;
+    this.query = showing && subject.process !== void 0 ? null : query;
     this.showLevel(level ?? this.level);
     byId("graph-section").scrollIntoView();
     this.pane.frame.focus({ preventScroll: true });
@@ -2090,8 +2094,8 @@ var ThreadChart = class {
     this.window = window;
     this.slices = slices;
     this.laneHeight = lanes.length > 16 ? 14 : 26;
-    const margin = Math.max(60, ...lanes.map((lane) => 7 * lane.name.length + 12));
-    this.plot = new Plot(byId("threads"), lanes.length * this.laneHeight + 28, margin);
+    const margin2 = Math.max(60, ...lanes.map((lane) => 7 * lane.name.length + 12));
+    this.plot = new Plot(byId("threads"), lanes.length * this.laneHeight + 28, margin2);
     this.plot.addTicks(timeTicks(window));
     lanes.forEach((lane, i) => this.addLane(lane, i));
     for (const slice of slices ?? [])

@@ -212,7 +212,9 @@ static void add_steps(folding *self, uint32_t parent, og_range nodes, uint32_t a
             add_block(self, parent, next, frame);
         } else {
             add_block(self, parent, next, around);
-            OG_LAST(self->parts).stays_closed = is_plain_region(self, next);
+            part *region = &OG_LAST(self->parts);
+            region->stays_closed = is_plain_region(self, next) &&
+                                   !(region->is_critical && self->budget.opens_critical_regions);
         }
     }
 }

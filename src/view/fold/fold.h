@@ -14,6 +14,8 @@ typedef struct {
     bool spares_critical_path;
     /* Zeroed for no limit. With one, folding takes quadratic time. */
     og_extent max_extent;
+    /* Whether a critical region without tasks is opened, though one group would say as much. */
+    bool opens_critical_regions;
 } og_budget;
 
 og_view *og_fold(og_view *base, og_budget budget);

@@ -54,7 +54,7 @@ static og_view *members_of(const replay *self, uint32_t node)
 static og_view *take(replay *self, og_view_operation operation, uint64_t number)
 {
     og_view *view = self->view;
-    const og_budget budget = {number, operation == OG_OP_FOLD_SPARING, self->extent};
+    const og_budget budget = {number, operation == OG_OP_FOLD_SPARING, .max_extent = self->extent};
     if (operation == OG_OP_OPEN)
         return number < og_view_size(view) ? members_of(self, (uint32_t)number) : NULL;
     if (view->is_of_constructs)

@@ -140,7 +140,8 @@ static og_view *fold_sparing(og_view *part, const og_indices *wanted, uint32_t m
         if (node != OG_NONE)
             og_set(&part->marks, node, og_get(&part->marks, node) | OG_IS_CRITICAL);
     }
-    og_view *view = og_fold(part, (og_budget){max_nodes, .spares_critical_path = true});
+    og_view *view = og_fold(
+        part, (og_budget){max_nodes, .spares_critical_path = true, .opens_critical_regions = true});
     og_column_free(&part->marks);
     part->marks = true_marks;
 
