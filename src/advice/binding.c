@@ -73,7 +73,7 @@ static void put_crowd(og_writer *out, const og_dag *dag, const group *crowd)
         og_put_format(out, "%s ranks", og_grouped(crowd->processes).text);
     if (!has_ranks || crowd->threads > crowd->processes)
         og_put_counted(out, has_ranks ? " with " : "", crowd->threads, "thread");
-    og_put_format(out, " are bound to the same %s of the %s cores that there are",
+    og_put_format(out, " are bound to the same %s of the %s available cores",
                   og_grouped(binding->cores).text, og_grouped(binding->available).text);
 }
 
@@ -81,7 +81,7 @@ static const char wider_ranks[] =
     "Give each rank a core of its own for each of its N threads, as mpirun --map-by slot:PE=N or "
     "srun -c N does,";
 static const char wider_start[] =
-    "Start it with more cores, as without taskset or numactl, or with srun -c N,";
+    "Start the program with more cores (drop taskset or numactl, or use srun -c N)";
 
 static const char *cure_for(const og_dag *dag, const group *crowd)
 {
@@ -116,7 +116,7 @@ void og_fit_to_binding(og_fix *fix, const og_search *search, uint64_t gain_ns)
         og_put_format(&text, "%s threads", og_grouped(host.threads).text);
         og_put_counted(&text, " share ", available, "core");
         fix->finding.cure =
-            og_keep_cure(search, og_format("Run it on %s cores that nothing else uses",
+            og_keep_cure(search, og_format("Run the program on %s cores that nothing else uses",
                                            og_grouped(host.threads).text));
     }
     free(fix->finding.evidence);
@@ -150,13 +150,13 @@ char *og_note_binding_of(const og_dag *dag, bool has_finding)
     const group host = find_host(dag, NULL);
     og_writer text = {0};
     const char *cure = dag->shares_cores ? wider_start : wider_ranks;
-    const char *aim = "to let OpenMP use the others";
+    const char *aim = "to let OpenMP use the other cores";
     if (crowd.first && !crowd.first->is_plain) {
         put_crowd(&text, dag, &crowd);
         cure = cure_for(dag, &crowd);
         aim = "so that they need not take turns";
     } else if (is_held_back(dag, &host)) {
-        og_put_format(&text, "The %s bound to %s of the %s cores that there are",
+        og_put_format(&text, "The %s bound to %s of the %s available cores",
                       dag->shares_cores || host.processes == 1 ? "program is"
                                                                : "ranks of a host are",
                       og_grouped(host.cores).text, og_grouped(host.first->binding.available).text);

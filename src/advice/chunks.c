@@ -103,11 +103,11 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     if (loop->chunk) {
         og_put_counted(&text, "", sum->count, "chunk");
         og_put_counted(&text, " of ", loop->chunk, "iteration");
-        og_put_format(&text, " take %s each, and handing one out takes %s%s of that",
+        og_put_format(&text, " take %s each, of which the runtime needs %s%s to hand out the chunk",
                       og_duration(chunk_ns).text, search->dag->has_samples ? "" : "at least ",
                       og_duration(sum->ns / sum->count).text);
     } else {
-        og_put_format(&text, "handing out its iterations takes %s of its %s of work",
+        og_put_format(&text, "handing out the iterations takes %s of the loop's %s of work",
                       og_duration(sum->ns).text, og_duration(sum->other_ns).text);
     }
     fix->finding.node = og_node_of_interval(search, loop->site);

@@ -63,7 +63,8 @@ static void describe_creation(og_fix *fix, const og_search *search, uint32_t key
     found->evidence =
         og_format("creating %s tasks one by one takes %s, too slow to keep the threads busy",
                   og_grouped(sum->count).text, og_duration(sum->ns).text);
-    found->cure = "Move the work between creations into the tasks, or let tasks create them,";
+    found->cure =
+        "Move the work before each creation into the task, or create the tasks in parallel,";
 }
 
 void og_propose_creation(og_search *search)

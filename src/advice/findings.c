@@ -381,10 +381,11 @@ static const char *where_overhead_went(const og_usage *usage, const og_ranks *ra
         const char *words;
     } places[] = {
         {usage->rest.runtime_ns, "in the runtime or the tracer, or on what the trace cannot show"},
-        {ranks->time.transfer_ns, "in MPI, as on transfers"},
+        {ranks->time.transfer_ns, "in MPI, for example on transfers"},
         {ranks->time.file_ns, "on MPI's file operations"},
         {ranks->time.unknown_ns, "in MPI calls where the trace cannot tell waiting from transfer"},
-        {ranks->blocking_ns * usage->threads, "in MPI, on waits that make no edge"},
+        {ranks->blocking_ns * usage->threads,
+         "in MPI, on waits that the program does not force, such as sends that block"},
         {usage->for_devices_ns, "on waiting for devices"},
         {usage->for_conditions_ns, "on waiting at conditions or semaphores"},
         {usage->rest.elsewhere_ns, "on other parts of the run"},
@@ -426,8 +427,8 @@ static void note_outranked_barrier(evaluator *self)
     if (!best)
         return;
     char *place = og_short_name(search, best->fix->finding.site);
-    OG_PUSH(self->found.notes, og_format("Instead, removing the barrier at %s would gain %s, if "
-                                         "the program is right without it.",
+    OG_PUSH(self->found.notes, og_format("As an alternative, removing the barrier at %s would gain "
+                                         "%s, if the program is correct without it.",
                                          place, og_duration(best->simulated_ns).text));
     free(place);
 }
@@ -449,39 +450,32 @@ static void add_notes(evaluator *self)
     const og_usage *usage = &dag->usage;
     const uint64_t for_devices = usage->for_devices_ns / dag->processes.count;
     if (dag->device_tasks && for_devices >= self->search.min_gain_ns)
-        OG_PUSH(*notes,
-                og_format(
-                    "Threads wait %s for devices. Only faster kernels, fewer copies or other "
-                    "work meanwhile would shorten that; --what-if KERNEL=2 gives the gain of one.",
-                    og_duration(usage->for_devices_ns).text));
+        OG_PUSH(*notes, og_format("Threads wait %s for devices. Only faster kernels, fewer copies "
+                                  "or overlapping them with other work would shorten that; "
+                                  "--what-if KERNEL=2 tells what a faster kernel would gain.",
+                                  og_duration(usage->for_devices_ns).text));
     const uint64_t idle = og_saturating_sub(idle_of_working_threads(self), for_devices);
     if (idle >= 3 * self->search.min_gain_ns)
-        OG_PUSH(
-            *notes,
-            og_format("The graph makes threads wait for a further %s of the run, but no one change "
-                      "that was tried shortens that much.",
-                      og_duration(idle).text));
+        OG_PUSH(*notes, og_format("Threads wait for each other for a further %s of the run, but no "
+                                  "single change that was tried removes much of that time.",
+                                  og_duration(idle).text));
     const bool is_recorder_named = og_is_notable_cost(&self->recorder, dag);
     const uint64_t unexplained_ns =
         og_saturating_sub(self->overhead_ns, is_recorder_named * self->recorder.busiest_ns);
     if (unexplained_ns >= 2 * self->search.min_gain_ns)
-        OG_PUSH(
-            *notes,
-            og_format(
-                "No line explains %s of the run: its graph would allow it to be that much shorter. "
-                "The time went %s.",
-                og_duration(unexplained_ns).text,
-                where_overhead_went(usage, self->search.baseline->ranks)));
+        OG_PUSH(*notes, og_format("No line explains %s of the run: going by its graph, the run "
+                                  "could be that much shorter. The time was spent %s.",
+                                  og_duration(unexplained_ns).text,
+                                  where_overhead_went(usage, self->search.baseline->ranks)));
     const uint64_t set_up = og_saturating_sub(longest_process(dag), time_without_set_up(dag));
     if (set_up > usage->elapsed_ns / 5)
         OG_PUSH(*notes, og_format("MPI_Init and MPI_Finalize take %s of the run.",
                                   og_duration(set_up).text));
     const uint64_t late_ns = og_late_start_ns(dag);
     if (late_ns >= 2 * self->search.min_gain_ns)
-        OG_PUSH(*notes,
-                og_format("The ranks start up to %s apart. Waiting for the last is part of the "
-                          "waits, and of no finding's gain.",
-                          og_duration(late_ns).text));
+        OG_PUSH(*notes, og_format("The ranks start up to %s apart. Waiting for the last rank to "
+                                  "start is included in the waits, but not in any finding's gain.",
+                                  og_duration(late_ns).text));
     const bool is_said =
         self->found.list.count && self->found.list.items[0].kind == OG_OVERSUBSCRIBED;
     char *binding = og_note_binding_of(dag, is_said);

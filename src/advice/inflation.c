@@ -173,7 +173,7 @@ static const char *guess_cause(og_writer *out, const og_search *search,
                       "The time goes to %.100s, so the threads probably fight over a lock or an "
                       "atomic inside it",
                       og_name_of_function(names, seen->synchroniser));
-        return "Give each thread its own state for that call, or make it less often,";
+        return "Give each thread its own state for that function, or call it less often,";
     }
     if (grown->is_repeated) {
         og_put_format(out,
@@ -182,23 +182,23 @@ static const char *guess_cause(og_writer *out, const og_search *search,
                       who, who,
                       is_asleep ? ""
                                 : "; that is a guess, as a full memory bus or a shared cache line "
-                                  "would look alike");
+                                  "would look the same");
         return "Divide that work (if the input grew, give --weak instead)";
     }
     if (grown->due_ns < grown->work_ns / 2 &&
         !og_median_of(series->sizes.items, grown->row, OG_WORK_NS)) {
         og_put_format(out,
-                      "The smallest run does not get there, so it is probably work that each "
-                      "further %s brings",
+                      "The smallest run never reaches this code, so it is probably work that each "
+                      "further %s adds",
                       who);
-        return "Do that work once for all, or let it overlap,";
+        return "Do that work only once, or overlap it with other work,";
     }
     if (is_asleep) {
         og_put_format(out,
-                      "The %ss are asleep or in I/O for longer; a guess is that they share a "
-                      "file, a device or an unseen lock",
+                      "The %ss are asleep or in I/O for longer; a guess is that they share a file, "
+                      "a device or a lock that the trace does not show",
                       who);
-        return "Let fewer of them use that at a time, or give each its own,";
+        return "Let fewer of them use that resource at a time, or give each its own,";
     }
     if (seen->kernel_ns > half_ns) {
         og_put(out, "The time goes to the kernel; a guess is that system calls or page faults hold "
@@ -208,9 +208,9 @@ static const char *guess_cause(og_writer *out, const og_search *search,
     /* Threads that only queue for memory are together no slower than one. */
     if (!large->ranks && !series->is_weak &&
         og_ratio(grown->work_ns, grown->due_ns) > og_ratio(large->cores, small->cores)) {
-        og_put(out, "More threads make it slower, so a guess is that they write to one cache line: "
-                    "an atomic, a lock, or false sharing");
-        return "Give each thread its own copy, 128 bytes from the next,";
+        og_put(out, "More threads make this code slower, so a guess is that they write to one "
+                    "cache line: an atomic, a lock, or false sharing");
+        return "Give each thread its own copy of the data, 128 bytes apart,";
     }
     og_put(out,
            "The trace does not show why; a guess is memory: its bandwidth, a shared cache line, "

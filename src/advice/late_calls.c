@@ -122,12 +122,13 @@ static void put_place(og_writer *out, const char *lead, const og_search *search,
 
 static void put_longest(og_writer *out, const og_search *search, const og_call_waits *waits)
 {
-    put_process(out, "; longest ", search, waits->call.process);
+    put_process(out, "; the longest wait is in ", search, waits->call.process);
     put_place(out, ", at ", search, waits->call.site);
     put_process(out, ", for ", search, waits->cause.process);
     if (!waits->chain.links)
         return;
-    put_process(out, ", which had waited too: that began in ", search, waits->chain.origin.process);
+    put_process(out, ", which had itself waited: the delay began in ", search,
+                waits->chain.origin.process);
     put_place(out, ", before ", search, waits->chain.origin.site);
 }
 
@@ -159,7 +160,7 @@ static const char *put_evidence(og_writer *out, const og_search *search, const o
         return "Complete the epoch sooner, or let the target do other work first,";
     case OG_FOR_TARGET:
         og_put_format(out, "origins wait %s for a window to be exposed here", time.text);
-        return "Expose it sooner, or let the origin do other work first,";
+        return "Expose the window sooner, or let the origin do other work first,";
     case OG_FOR_ROOT:
     case OG_FOR_MEMBER:
         og_put_format(out,
@@ -169,19 +170,19 @@ static const char *put_evidence(og_writer *out, const og_search *search, const o
                "collective and a later wait,";
     case OG_FOR_LOCK:
         og_put_format(out, "ranks wait %s here for the lock of a window", time.text);
-        return "Hold it for less time, or take a shared lock and use MPI_Accumulate or "
+        return "Hold the lock for less time, or take a shared lock and use MPI_Accumulate or "
                "MPI_Fetch_and_op,";
     case OG_FOR_TARGETS_PROGRESS:
-        og_put_format(out, "this call stands still for %s until its target next calls MPI",
+        og_put_format(out, "this call makes no progress for %s until its target next calls MPI",
                       time.text);
         return "Let the target call MPI now and then, as with MPI_Iprobe, or turn on your MPI's "
                "asynchronous progress,";
     default:
-        og_put_format(out,
-                      "%s transfer%s started here %s still for %s, until this rank next calls MPI",
-                      count.text, plural, og_one_or_many(sum->count, "stands", "stand"), time.text);
-        return "Finish the transfer before the work, call MPI_Test now and then during it, or "
-               "turn on your MPI's asynchronous progress,";
+        og_put_format(
+            out, "%s transfer%s started here %s no progress for %s, until this rank next calls MPI",
+            count.text, plural, og_one_or_many(sum->count, "makes", "make"), time.text);
+        return "Finish the transfer before computing, call MPI_Test now and then while computing, "
+               "or turn on your MPI's asynchronous progress,";
     }
 }
 

@@ -118,8 +118,8 @@ static uint64_t cost_of_cure(const og_loop_run *loop, uint64_t threads)
 static const char *cure_for(const og_search *search, const og_loop_run *loop, uint64_t threads)
 {
     if (!loop)
-        return "Share the work evenly, as schedule(dynamic) does for a loop if each chunk takes 10 "
-               "µs or more,";
+        return "Share the work evenly (for a loop, use schedule(dynamic) with chunks of 10 µs or "
+               "more)";
     if (loop->is_sections)
         return "Make more sections, or tasks, of equal length";
     const bool is_dynamic = loop->schedule == OG_DYNAMIC_SCHEDULE;
@@ -128,11 +128,12 @@ static const char *cure_for(const og_search *search, const og_loop_run *loop, ui
         return og_keep_cure(search,
                             og_format("Use a smaller chunk size, such as %" PRIu64 ",", chunk));
     if (loop->iterations && loop->iterations < 2 * threads)
-        return is_dynamic ? "Split the longest iterations, as collapse may,"
-                          : "Give the loop several iterations for each thread, as collapse may,";
+        return is_dynamic ? "Split the longest iterations, for example with a collapse clause,"
+                          : "Give the loop several iterations for each thread, for example with a "
+                            "collapse clause,";
     if (is_dynamic)
         return loop->chunk > 1 ? "Use a smaller chunk size, or split the longest iterations,"
-                               : "Split the longest iterations, or let them come first,";
+                               : "Split the longest iterations, or run them first,";
     if (chunk > 1)
         return og_keep_cure(search, og_format("Use schedule(dynamic, %" PRIu64
                                               "), or divide the iterations by their cost,",

@@ -74,12 +74,12 @@ static void describe_small_messages(og_fix *fix, const og_search *search, uint32
         og_node_of_call(search, og_process_of(search->dag, sum->item), key - 1, OG_WORK_BEFORE);
     found->time_ns = sum->ns / OG_MAX(sum->count, 1U);
     found->evidence =
-        og_format("%s calls of %.40s each move %s bytes or less, follow one like "
-                  "them with next to no work between, and take %s on average",
+        og_format("%s calls of %.40s each move %s bytes or less, come right after a similar call, "
+                  "and take %s on average",
                   og_grouped(sum->count).text,
                   og_string_at(&names->strings, og_site_at(names, key - 1).label),
                   og_grouped(OG_SMALL_MESSAGE_BYTES).text, og_duration(found->time_ns).text);
-    found->cure = "Where none needs the result of the one before, move their data in one call,";
+    found->cure = "If no call needs the result of the previous call, combine them into one";
 }
 
 void og_propose_larger_messages(og_search *search)
@@ -105,7 +105,7 @@ static void describe_barrier(og_fix *fix, const og_search *search, uint32_t key,
     found->evidence =
         og_format("the barrier holds back ranks that could go on, for %s in %s call%s",
                   og_duration(sum->ns).text, og_grouped(sum->count).text, og_plural(sum->count));
-    found->cure = "Remove it, if the messages alone order what must be ordered,";
+    found->cure = "Remove the barrier, if the messages already give the order that you need,";
     found->may_be_unsafe = true;
     og_edit_chosen(fix, search, OG_REMOVE_BARRIER);
 }

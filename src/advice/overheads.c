@@ -35,7 +35,7 @@ static uint32_t most_preempted_region(const og_search *search, uint64_t *ns)
 }
 
 static const char more_cores[] =
-    "Give each thread a core (see to the job's binding, and to what else runs there)";
+    "Give each thread a core (check the job's binding, and what else runs on the machine)";
 
 /* With fewer cores than threads, a share of the time must have gone on taking turns. */
 og_fix og_count_cores(const og_search *search)
@@ -95,9 +95,10 @@ og_fix og_examine_preemption(const og_search *search)
         found.node = og_node_with_most(dag, &dag->preempted_ns, OG_NONE);
     }
     found.name = og_name_of_site(&dag->names, found.site, "(the whole run)");
-    found.evidence = og_format("threads were ready and had no core for %s, %.0f%% of their time",
-                               og_duration(found.time_ns).text,
-                               100 * og_ratio(found.time_ns, usage->threads * usage->elapsed_ns));
+    found.evidence =
+        og_format("threads were ready to run but had no core for %s, %.0f%% of their time",
+                  og_duration(found.time_ns).text,
+                  100 * og_ratio(found.time_ns, usage->threads * usage->elapsed_ns));
     found.cure = more_cores;
     const uint64_t in_calls = delay_by_preempted_calls(search);
     const uint64_t of_each = og_saturating_sub(found.time_ns, explained) / dag->processes.count;
@@ -149,7 +150,7 @@ static void describe_short_tasks(og_fix *fix, const og_search *search, uint32_t 
     found->node = og_node_of_short_task(search, found->site, row->median_ns);
     const bool is_recorded = search->dag->processes.items[0].is_recorded;
     found->evidence =
-        og_format("half of %s tasks take %s or less, which is little beside the cost of %s one",
+        og_format("half of %s tasks take %s or less, too little to be worth the cost of %s a task",
                   og_grouped(row->count).text, og_duration(row->median_ns).text,
                   is_recorded ? "creating and starting" : "creating, starting and tracing");
     const uint64_t cost = cost_of_a_task(search) + sum->other_ns / OG_MAX(sum->count, 1U);

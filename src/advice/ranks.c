@@ -248,16 +248,15 @@ static void describe_steps(og_fix *fix, const og_search *search, uint32_t key, c
     const og_short_text longest = og_duration(sum->ns + sum->other_ns);
     const og_short_text mean = og_duration(sum->other_ns);
     if (ranks == dag->processes.count) {
-        found->evidence = og_format(
-            "before %.60s, the slowest rank works %s where the mean is %s; mostly that is %s", call,
-            longest.text, mean.text, found->name);
+        found->evidence = og_format("before %.60s, the slowest rank works %s where the mean is %s; "
+                                    "the slowest is mostly %s",
+                                    call, longest.text, mean.text, found->name);
         found->cure = even_ranks_cure;
         return;
     }
-    found->evidence =
-        og_format("before %.60s, the slowest of %s ranks that get there alike works %s where their "
-                  "mean is %s; mostly that is %s",
-                  call, og_grouped(ranks).text, longest.text, mean.text, found->name);
+    found->evidence = og_format("before %.60s, the slowest of %s ranks that make the same calls "
+                                "works %s where their mean is %s; the slowest is mostly %s",
+                                call, og_grouped(ranks).text, longest.text, mean.text, found->name);
     found->cure = "Divide the work evenly among those ranks";
 }
 
@@ -306,7 +305,7 @@ static void describe_whole_ranks(og_fix *fix, const og_search *search, uint32_t 
     found->name = og_name_of_process(dag, ranks->slowest);
     found->node = og_node_with_most(dag, &dag->forest.work_ns, ranks->slowest);
     found->evidence =
-        og_format("%s works %s in all where the mean is %s, and the others wait", found->name,
+        og_format("%s works %s in total where the mean is %s, and the others wait", found->name,
                   og_duration(ranks->slowest_ns).text, og_duration(ranks->mean_ns).text);
     found->cure = even_ranks_cure;
 }

@@ -30,8 +30,8 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     char *waiter = og_name_of_process(search->dag, waits->call.process);
     char *late = og_name_of_process(search->dag, waits->cause.process);
     found->evidence =
-        og_format("receives here wait %s for one message while another that they take "
-                  "later has been sent; longest %s, for %s",
+        og_format("receives here wait %s for one message while another message, which they take "
+                  "later, has already been sent; the longest wait is in %s, for %s",
                   og_duration(sum->ns).text, waiter, late);
     const char *call = og_string_at(&names->strings, og_site_at(names, waits->call.site).label);
     found->cure = og_starts_with(call, "MPI_Wait") || og_starts_with(call, "MPI_Test")

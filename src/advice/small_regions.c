@@ -171,19 +171,18 @@ static cure choose_cure(const og_search *search, uint32_t key, const totals *sum
 static const char *words_of(const og_search *search, cure chosen, const totals *sum)
 {
     static const char *const words[CURE_COUNT] = {
-        [ONE_THREAD] = "Run it on one thread, as an if clause does,",
-        [ONE_REGION] =
-            "Put one region around the loop that repeats it, which leaves only a barrier,",
-        [FEWER_RUNS] = "Run it half as often, on twice the work,",
+        [ONE_THREAD] = "Run the region on one thread, for example with an if clause,",
+        [ONE_REGION] = "Put one region around the loop that repeats this region, so that only a "
+                       "barrier remains,",
+        [FEWER_RUNS] = "Run the region half as often, on twice the work,",
         [FEWER_BARRIERS] = "Halve the number of barriers, with nowait or by fusing loops,"};
     if (chosen != ONE_THREAD || sum->lone_runs > sum->runs - sum->runs / 10)
         return words[chosen];
     return og_keep_cure(
-        search,
-        og_format("Leave its %s smallest runs, of about %s of work, to one thread, as an if "
-                  "clause does,",
-                  og_grouped(sum->lone_runs).text,
-                  og_duration(sum->lone_work_ns / OG_MAX(sum->lone_runs, 1U)).text));
+        search, og_format("Keep the region's %s smallest runs, of about %s of work each, on one "
+                          "thread with an if clause",
+                          og_grouped(sum->lone_runs).text,
+                          og_duration(sum->lone_work_ns / OG_MAX(sum->lone_runs, 1U)).text));
 }
 
 static uint32_t site_of_key(const og_search *search, uint32_t key)
@@ -208,11 +207,11 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     found->node = known->cure == FEWER_BARRIERS ? og_node_of_interval(search, found->site)
                                                 : og_node_of_region(search, found->site);
     found->time_ns = cost_ns;
-    found->evidence =
-        og_format("it runs %s times for %s of work a thread, and %s adds %s each time",
-                  og_grouped(sum->count).text, og_duration(needed_ns / sum->count).text,
-                  known->cure == FEWER_BARRIERS ? "its barrier" : "starting and ending its team",
-                  og_duration(cost_ns / sum->count).text);
+    found->evidence = og_format(
+        "this construct runs %s times with %s of work per thread, and %s adds %s each time",
+        og_grouped(sum->count).text, og_duration(needed_ns / sum->count).text,
+        known->cure == FEWER_BARRIERS ? "its barrier" : "starting and ending its team",
+        og_duration(cost_ns / sum->count).text);
     found->cure = words_of(search, known->cure, &known->by_key[key]);
     fix->omits_recorder = true;
     fix->overhead_ns = sum->other_ns / search->dag->processes.count;

@@ -12,16 +12,16 @@ static const struct {
     const char *cause, *cure;
 } words[OG_TEAM_LIMIT_COUNT] = {
     [OG_BY_NUM_THREADS] = {"its num_threads clause", "Remove that clause"},
-    [OG_BY_IF] = {"its if clause", "Let that clause hold for runs of this size"},
+    [OG_BY_IF] = {"its if clause", "Make the clause's condition true for this much work"},
     [OG_BY_EITHER_CLAUSE] = {"its if or num_threads clause",
-                             "Remove that clause, or relax it for runs of this size,"},
+                             "Remove that clause, or relax it for this much work,"},
     [OG_BY_CALL] = {"an earlier call of omp_set_num_threads, by the program or a library,",
-                    "Set the number back before this region, or remove that call,"},
+                    "Restore the number of threads before this region, or remove that call,"},
     [OG_BY_ENVIRONMENT] = {"the program's own setting of OMP_NUM_THREADS", "Remove that setting"},
     [OG_BY_NESTING] = {"being nested in another parallel region",
                        "Allow nested teams, with OMP_MAX_ACTIVE_LEVELS=2, or let the outer region "
                        "run on one thread,"},
-    [OG_BY_RUNTIME] = {"the runtime, which grants fewer than are asked for,",
+    [OG_BY_RUNTIME] = {"the runtime, which grants fewer threads than requested,",
                        "Unset OMP_THREAD_LIMIT and OMP_DYNAMIC"},
 };
 
@@ -36,7 +36,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     (void)key;
     const og_interval *interval = &search->dag->intervals.items[sum->item];
     og_writer text = {0};
-    og_put_format(&text, "%s leaves it", words[interval->team_limit].cause);
+    og_put_format(&text, "%s limits this region to", words[interval->team_limit].cause);
     og_put_counted(&text, " ", og_team_size_of(search->dag, interval), "thread");
     og_put_format(&text, " where the default is %s, for %s",
                   og_grouped(interval->default_threads).text, og_duration(sum->other_ns).text);

@@ -141,9 +141,9 @@ static void describe_few_tasks(og_fix *fix, const og_search *search, uint32_t ke
 {
     name_straggler(fix, search, key, sum);
     fix->finding.evidence =
-        og_format("tasks of about %s are too few at a time to keep the threads busy",
+        og_format("too few tasks, of about %s each, are ready at a time to keep the threads busy",
                   og_duration(sum->ns / sum->count).text);
-    fix->finding.cure = "Split them";
+    fix->finding.cure = "Split the tasks";
 }
 
 void og_propose_splitting(og_search *search)

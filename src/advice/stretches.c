@@ -231,7 +231,7 @@ static void name_functions(og_fix *fix, const og_search *search)
         found->other_sites.count = 0;
     }
     if (is_mostly_allocation(names, &inside.heaviest))
-        found->cure = "Keep that memory for the next time, or share that work among the threads,";
+        found->cure = "Reuse the allocated memory, or share that work among the threads,";
 }
 
 static void tabulate(og_search *search, const stretches *all, const og_tallies *tallies)

@@ -26,9 +26,9 @@ static void describe_lock(og_fix *fix, const og_search *search, uint32_t key, co
     found->time_ns = sum->other_ns;
     found->cure = "Move work out from under the lock, or give each thread data of its own,";
     if (heaviest->needs_no_thread) {
-        found->evidence =
-            og_format("mutexinoutset lets %s tasks of %s in all run only one at a time",
-                      og_grouped(sum->count).text, held.text);
+        found->evidence = og_format(
+            "mutexinoutset lets %s tasks, with %s of work in total, run only one at a time",
+            og_grouped(sum->count).text, held.text);
         found->cure = "Move work out of these tasks, or give them data of their own,";
     } else if (sum->ns == sum->other_ns) {
         found->evidence = og_format("threads wait %s for their turn here, over %s waits",
@@ -132,11 +132,11 @@ static void describe_undeferred(og_fix *fix, const og_search *search, uint32_t k
     found->site = key - 1;
     found->node = sum->item;
     found->name = og_name_of_construct(&search->dag->names, OG_TASK_EXPLICIT, found->site);
-    found->evidence = og_format("%s task%s of the critical path ran at once, and held up %s for %s",
-                                og_grouped(sum->count).text, og_plural(sum->count),
-                                og_one_or_many(sum->count, "its creator", "their creators"),
-                                og_duration(sum->ns).text);
-    found->cure = "Check the if and final clauses, and let them be deferred,";
+    found->evidence = og_format(
+        "%s task%s on the critical path ran undeferred, and held up %s for %s",
+        og_grouped(sum->count).text, og_plural(sum->count),
+        og_one_or_many(sum->count, "its creator", "their creators"), og_duration(sum->ns).text);
+    found->cure = "Check the if and final clauses, so that the tasks can be deferred,";
     fix->cost_share = og_ratio(sum->count * DEFERRING_NS, sum->ns);
     og_edit_chosen(fix, search, OG_DEFER_TASKS);
 }
@@ -197,18 +197,18 @@ static void describe_chain(og_fix *fix, const og_search *search, const og_tally 
     found->node = heaviest.to;
     found->site = og_get_index(&dag->forest.site, heaviest.to);
     found->name = og_name_of_construct(&dag->names, OG_TASK_EXPLICIT, found->site);
-    found->evidence =
-        og_format("%s task%s of the critical path, %s in all, each wait for the one before%s%.80s",
-                  og_grouped(sum->count).text, og_plural(sum->count), og_duration(sum->ns).text,
-                  through, name);
+    found->evidence = og_format("%s task%s on the critical path, with %s of work in total, each "
+                                "wait for the previous task%s%.80s",
+                                og_grouped(sum->count).text, og_plural(sum->count),
+                                og_duration(sum->ns).text, through, name);
     found->may_be_unsafe = true;
 }
 
 /* Private copies cannot end a true flow of data, and the simulated gain is that of no order at
  * all. */
-static const char data_flow_cure[] = "If each needs the result of the one before, smaller tasks "
-                                     "shorten the chain, for a part of the "
-                                     "gain. If not, remove the dependences";
+static const char data_flow_cure[] =
+    "If each task needs the previous task's result, use smaller tasks, which gives only part of "
+    "the gain. Otherwise remove the dependences";
 
 /* Whether the variable is an array: tasks also depend on other addresses at its site. A scalar has
  * another address in each process, so only the node's own process counts. */
@@ -351,11 +351,11 @@ static void describe_wait(og_fix *fix, const og_search *search, uint32_t key, co
     const og_node_kind kind = og_kind_of(&search->dag->forest, sum->item);
     og_finding *found = &fix->finding;
     const char *name = og_node_kinds[kind].name;
-    found->cure = "Remove it, or order only what needs that with depend clauses,";
+    found->cure = "Remove the wait, and use depend clauses where tasks need an order,";
     if (kind == OG_NODE_TASKGROUP_END)
         name = "taskgroup";
     if (kind == OG_NODE_BARRIER)
-        found->cure = "Remove it, as nowait does,";
+        found->cure = "Remove the barrier, for example with nowait,";
     found->site = key - 1;
     found->node = sum->item;
     found->name = og_name_of_site(&search->dag->names, found->site, og_node_kinds[kind].unnamed);

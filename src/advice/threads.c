@@ -323,13 +323,14 @@ static void describe_producer(og_fix *fix, const og_search *search, uint32_t key
     (void)search, (void)key;
     fix->finding.node = sum->item;
     fix->finding.evidence =
-        og_format("threads wait while another works %s before it signals here, %s time%s on the "
-                  "critical path",
+        og_format("threads wait while another thread works for %s before it signals here, %s "
+                  "time%s on the critical path",
                   og_duration(sum->ns).text, og_grouped(sum->count).text, og_plural(sum->count));
-    fix->finding.cure = "Hand each job over first, and let the thread that takes it do that work,";
+    fix->finding.cure = "Hand each job over sooner, and let the consumer thread do that work,";
     if (sum->other_ns > sum->ns / 2) {
         fix->finding.kind = OG_LOCK_CONTENTION;
-        fix->finding.cure = "They take turns, as at a lock: move that work to after the signal";
+        fix->finding.cure =
+            "The threads take turns, as at a lock: move that work to after the signal";
     }
     fix->changes_threads = true;
 }

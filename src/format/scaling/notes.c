@@ -66,16 +66,16 @@ static void warn_of_cores(og_strings *notes, const og_series *series)
     char *shares = list_shares(series, load_of);
     if (run->allowed_cores && run->allowed_cores < run->cores)
         og_strings_add(notes,
-                       "The largest run asks for %s cores, and there %s only %s. Threads beyond "
-                       "those take turns, unless they sleep.",
+                       "The largest run asks for %s cores, and there %s only %s. The threads take "
+                       "turns on those cores, unless they sleep.",
                        og_grouped(run->cores).text,
                        og_one_or_many(run->allowed_cores, "was", "were"),
                        og_grouped(run->allowed_cores).text);
     if (shares)
         og_strings_add(notes,
-                       "The machine was too loaded for a true measurement: waiting for a core took "
-                       "%s. That is no fault of the program, and the predictions leave it out. "
-                       "Measure again with an idle core for each thread.",
+                       "The machine was too loaded for a reliable measurement: waiting for a core "
+                       "took %s. That is not the program's fault, and the predictions leave it "
+                       "out. Measure again with an idle core for each thread.",
                        shares);
     free(shares);
 }
@@ -86,11 +86,12 @@ static void warn_of_tracer(og_strings *notes, const og_series *series)
     const og_size *last = &OG_LAST(series->sizes);
     char *shares = list_shares(series, og_tracer_ns);
     if (shares && og_knows_tracer(first) && og_knows_tracer(last))
-        og_strings_add(notes,
-                       "The recorder's share is %s. Without it, the speed-up on %s cores is %.2f. "
-                       "The other figures include the recorder, mostly as runtime and as work.",
-                       shares, og_grouped(last->cores).text,
-                       og_speedup_of(series, first->alone_ns, last->cores, last->alone_ns));
+        og_strings_add(
+            notes,
+            "The recorder's share is %s. Without the recorder, the speed-up on %s cores is %.2f. "
+            "The other figures include the recorder, mostly as runtime and as work.",
+            shares, og_grouped(last->cores).text,
+            og_speedup_of(series, first->alone_ns, last->cores, last->alone_ns));
     else if (shares)
         og_strings_add(
             notes,
@@ -114,11 +115,10 @@ static void warn_of_repeats(og_strings *notes, const og_series *series)
         }
     }
     if (worst)
-        og_strings_add(
-            notes,
-            "The repeats on %s core%s differ by %.0f%%, so the figures are as uncertain. "
-            "Give more repeats, or measure on a quieter machine.",
-            og_grouped(worst->cores).text, og_plural(worst->cores), 100 * most);
+        og_strings_add(notes,
+                       "The repeats on %s core%s differ by %.0f%%, so the figures are uncertain by "
+                       "as much. Use more repeats, or measure on a quieter machine.",
+                       og_grouped(worst->cores).text, og_plural(worst->cores), 100 * most);
 }
 
 static void warn_of_runs(og_strings *notes, const og_series *series)
@@ -127,9 +127,9 @@ static void warn_of_runs(og_strings *notes, const og_series *series)
     const og_series_run *last = OG_LAST(series->sizes).median;
     if (last->threads <= first->threads)
         og_strings_add(notes,
-                       "The program had %s thread%s when %s were asked for, and no fewer in the "
-                       "smallest run. If it does not heed OMP_NUM_THREADS, put {} where its "
-                       "arguments take the count.",
+                       "The program had %s thread%s when %s were asked for, no more than in the "
+                       "smallest run. If it ignores OMP_NUM_THREADS, put {} in its arguments where "
+                       "the number of threads goes.",
                        og_grouped(last->threads).text, og_plural(last->threads),
                        og_grouped(last->cores).text);
     if (strcmp(first->producer, last->producer) != 0)
@@ -162,7 +162,7 @@ static void note_doubtful_growth(og_strings *notes, const og_scaling *scaling)
         {growth->within_load_ns, "may come from threads that took turns on a core"},
         {growth->within_tracer_ns, "may be the tracer's own"},
         {growth->within_noise_ns, OG_LAST(scaling->series->sizes).runs.count < 3
-                                      ? "may be noise; three repeats of each size would tell"
+                                      ? "may be noise; three repeats of each run would tell"
                                       : "lies within the spread of the repeats"}};
     for (size_t i = 0; i < OG_COUNT(doubts); i++)
         if (og_spoils(run, doubts[i].ns / run->cores))
@@ -178,12 +178,13 @@ og_strings og_list_scaling_notes(const og_scaling *scaling)
     note_doubtful_growth(&notes, scaling);
     if (last->median->elapsed_ns < MIN_RUN_NS)
         og_strings_add(&notes,
-                       "The largest run takes only %s, so starting the program and its threads "
-                       "weighs much. A larger input would tell more.",
+                       "The largest run takes only %s, so starting the program and its threads is "
+                       "a large part of it. A larger input would tell more.",
                        og_duration(last->median->elapsed_ns).text);
     if (!last->median->told.cores && scaling->largest->stats->pthreads)
-        og_strings_add(&notes, "Each thread counts as a core, even one that only waits for the "
-                               "others. scale --threads counts those that were asked for.");
+        og_strings_add(&notes,
+                       "Each thread counts as a core, even one that only waits for the others. "
+                       "With scale --threads, only the number that you asked for counts.");
     if (!og_names_its_program(series))
         og_strings_add(&notes, "The traces have neither lines nor a command, so they may be "
                                "of different programs.");
@@ -193,12 +194,13 @@ og_strings og_list_scaling_notes(const og_scaling *scaling)
             &notes, "MPI_Init and MPI_Finalize are %s of the time that is predicted for %s cores.",
             og_duration(far->set_up_ns[OG_LIKELY]).text, og_grouped(far->cores).text);
     if (scaling->largest->advice->predictions.assumes_loops)
-        og_strings_add(&notes, "The predictions suppose that loops which the trace cannot show, "
-                               "such as gcc's static ones, have iterations for all threads.");
-    og_strings_add(&notes,
-                   "The predictions go on as the measured runs have begun. Their range cannot "
-                   "cover a limit that none of those has met, such as memory bandwidth or a "
-                   "network.%s",
-                   series->sizes.count < 3 ? " A third size would narrow it." : "");
+        og_strings_add(&notes,
+                       "The predictions assume that loops which the trace cannot show, such as "
+                       "gcc's static loops, have enough iterations for all threads.");
+    og_strings_add(
+        &notes,
+        "The predictions extrapolate from the measured runs. Their range cannot cover a limit that "
+        "no measured run has reached, such as memory bandwidth or the network.%s",
+        series->sizes.count < 3 ? " A run on a third number of cores would narrow the range." : "");
     return notes;
 }

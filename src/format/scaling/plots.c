@@ -355,7 +355,7 @@ void og_put_plot(og_writer *out, const og_scaling *scaling, og_plot_kind kind)
 {
     static const char *const titles[OG_PLOT_COUNT] = {
         "Speed-up", "Efficiency, and where the rest went",
-        "Time of each construct; dashed where predicted", "Own time of each function"};
+        "Time of each construct; dashed where predicted", "Self time of each function"};
     plot self = {.out = out};
     og_put_format(out,
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "

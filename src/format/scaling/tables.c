@@ -98,7 +98,7 @@ static void fill_rows(og_text_table *table, const og_series *series, bool are_fu
 {
     const og_ranking rows = og_notable_rows(series, are_functions, max);
     if (rows.count) {
-        CELL(table, "%s", are_functions ? "own time, on cores" : "time, on cores");
+        CELL(table, "%s", are_functions ? "self time, on cores" : "time, on cores");
         OG_EACH (size, series->sizes)
             CELL(table, "%s", og_grouped(size->cores).text);
         CELL(table, "lost");

@@ -44,13 +44,14 @@ og_strings og_list_caveats(const og_analysis *analysis)
         og_strings_add(&caveats, "a lower bound: locks make no edges, and tasks waited %s for them",
                        og_duration(for_locks_ns).text);
     if (stats->preempted_on_path_ns > OG_MAX(stats->span_ns / 20, NOTICEABLE_NS))
-        og_strings_add(&caveats, "too long: threads were preempted for %s of it",
+        og_strings_add(&caveats, "too long: threads were preempted for %s of the span",
                        og_duration(stats->preempted_on_path_ns).text);
     if (usage->for_conditions_ns > notable_ns)
         og_strings_add(
             &caveats, "%s (%s of waiting)",
             stats->dag->has_wakes
-                ? "an estimate: conditions and semaphores have the edges that this run gave them"
+                ? "an estimate: in another run, other signals may end the waits at conditions and "
+                  "semaphores"
                 : "a lower bound: no signal is known to have ended the waits at conditions or "
                   "semaphores",
             og_duration(usage->for_conditions_ns).text);
@@ -93,8 +94,8 @@ char *og_explain_parallelism(const og_analysis *analysis)
     if (stats->held_ns > stats->span_ns) {
         char *name = og_name_of_site(&stats->dag->names, stats->held_site, "an unknown place");
         char *words =
-            og_format("as the lock of %s is held for %s", og_short_place(&stats->dag->names, name),
-                      og_duration(stats->held_ns).text);
+            og_format("limited by the lock at %s, which is held for %s",
+                      og_short_place(&stats->dag->names, name), og_duration(stats->held_ns).text);
         free(name);
         return words;
     }
@@ -103,7 +104,7 @@ char *og_explain_parallelism(const og_analysis *analysis)
     if (stats->device_ns)
         return og_copy("counting the time on devices as work");
     if (predictions->assumes_loops)
-        return og_copy("as traced; the predictions take the work in parallel regions for loops");
+        return og_copy("as traced; the predictions assume that parallel regions are loops");
     if (predictions->divides_loops)
         return og_copy("as traced; more threads divide the loops further");
     if (stats->dag->has_pthreads)

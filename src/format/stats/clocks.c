@@ -18,7 +18,8 @@ char *og_describe_clocks(const og_axis *axis)
         return og_take_text(&text);
     }
     og_put(&text, axis->basis == OG_HALF_FITTED_CLOCKS
-                      ? "Between some processes' clocks, messages lead in only one direction"
+                      ? "Some clocks cannot be fitted exactly, as messages between them go in only "
+                        "one direction"
                       : "Nothing connects the clocks of some processes, which are taken to run at "
                         "the same time");
     og_put(&text, ", so the elapsed time and the timelines are estimates.");

@@ -105,9 +105,9 @@ static void put_elapsed(og_writer *out, const og_usage *old, const og_usage *new
 static const struct {
     const char *key, *title;
     bool is_in[2];
-} fates[] = {{"came", "Findings that came:", {false, true}},
-             {"went", "Findings that went:", {true, false}},
-             {"stayed", "Findings that stay:", {true, true}}};
+} fates[] = {{"came", "New findings:", {false, true}},
+             {"went", "Findings that are gone:", {true, false}},
+             {"stayed", "Findings that remain:", {true, true}}};
 
 static bool has_fate(const og_finding_change *change, size_t fate)
 {
@@ -172,7 +172,7 @@ static bool put_function_table(og_writer *out, const og_analysis *new,
     }
     if (count)
         og_put_format(out, "\n%*s%18s%25s\n%-*s%9s%9s%16s%9s\n", (int)width, "",
-                      table.has_callees ? "with callees" : "own time", "on the span", (int)width,
+                      table.has_callees ? "with callees" : "self time", "critical path", (int)width,
                       table.title, "old", "new", "old", "new");
     for (size_t i = 0; i < OG_MIN(count, (size_t)MAX_FUNCTIONS); i++) {
         const og_cost *costs = table.has_callees ? rows[i]->total : rows[i]->own;
@@ -205,7 +205,7 @@ static void put_functions(og_writer *out, const og_comparison *self)
     if (obstacle)
         og_put_format(out, "\nFunctions are not compared, since %s.\n", obstacle);
     else if (!has_rows)
-        og_put(out, "\nNo function's own time changed by more than noise.\n");
+        og_put(out, "\nNo function's self time changed by more than noise.\n");
     free(changes.items);
 }
 

@@ -41,7 +41,7 @@ static time_parts parts_of(const og_analysis *analysis)
              : "idle outside any team",
          usage->rest.serial_ns},
         {"imbalance_ns", imbalance, usage->rest.imbalance_ns},
-        {"runtime_ns", "in the runtime: a task is ready, or a team starts or ends",
+        {"runtime_ns", "in the runtime: scheduling tasks, or starting and ending teams",
          usage->rest.runtime_ns},
         {"elsewhere_ns", "on other parts of the run", usage->rest.elsewhere_ns},
     }};
@@ -108,10 +108,10 @@ char *og_describe_finding(const og_analysis *analysis, const og_finding *finding
     og_put_format(&text, ". %s to gain %s (%s)%s%s", finding->cure,
                   og_duration(finding->gain_ns).text,
                   og_percent(finding->gain_ns, analysis->advice->findings.whole_ns).text,
-                  finding->overlaps ? " beyond the other changes" : "",
+                  finding->overlaps ? " on top of the other changes" : "",
                   finding->may_be_unsafe ? "; only you know whether that is safe" : "");
     if (finding->cores)
-        og_put_format(&text, ". That needs %s cores, and the run had %s",
+        og_put_format(&text, ". The gain needs %s cores, and the run had %s",
                       og_grouped(finding->cores).text,
                       og_grouped(og_cores_of_run(analysis->stats->dag)).text);
     og_put(&text, ".");
@@ -159,8 +159,8 @@ static void note_uncontended_lock(og_strings *notes, const og_stats *stats)
     char *place = og_name_of_site(&stats->dag->names, longest->site, OG_UNNAMED_LOCKS);
     og_strings_add(notes,
                    "Locks are taken at %.200s %s time%s with nobody waiting, and held for about "
-                   "%s. The speed-ups "
-                   "leave that out: if it is always one lock, the run cannot be shorter than that.",
+                   "%s. The speed-ups ignore these locks. If they are all the same lock, the run "
+                   "cannot be shorter than that time.",
                    og_short_place(&stats->dag->names, place), og_grouped(longest->count).text,
                    og_plural(longest->count), og_duration(longest->held_ns).text);
     free(place);
@@ -201,14 +201,13 @@ og_strings og_list_notes(const og_analysis *analysis)
     const og_diagnosis *diagnosis = analysis->diagnosis;
     og_strings notes = {0};
     if (diagnosis->facts.samples_machine) {
-        og_strings_add(
-            &notes,
-            "These are samples of whatever ran, and no program's graph, so there is no work, span, "
-            "speed-up or advice. Its %s event%s about %s. Trace the program with otter-graph "
-            "record.",
-            og_grouped(diagnosis->facts.events).text,
-            og_one_or_many(diagnosis->facts.events, " is", "s are"),
-            og_text_or(diagnosis->facts.contents, "nothing"));
+        og_strings_add(&notes,
+                       "This trace has samples of a whole machine, not the graph of a program, so "
+                       "there is no work, span, speed-up or advice. Its %s event%s about %s. Trace "
+                       "the program with otter-graph record.",
+                       og_grouped(diagnosis->facts.events).text,
+                       og_one_or_many(diagnosis->facts.events, " is", "s are"),
+                       og_text_or(diagnosis->facts.contents, "nothing"));
         return notes;
     }
     note_recorder(&notes, analysis);
@@ -223,8 +222,8 @@ og_strings og_list_notes(const og_analysis *analysis)
                            "slices in which they ran.");
     else if (stats->dag->usage.threads == 1 && (stats->tasks || stats->regions) &&
              !analysis->threads && !findings->list.count)
-        og_strings_add(&notes, "The run had one thread, which no change keeps busier; --threads 8 "
-                               "gives the findings for eight.");
+        og_strings_add(&notes, "The run had only one thread, so no thread was idle; --threads 8 "
+                               "gives the findings for eight threads.");
     else if (!findings->list.count && !stats->dag->lacks_links)
         og_strings_add(&notes, "No change that was tried would shorten the run by 5%%.");
     if (!findings->list.count && stats->dag->verdict.kind != OG_DEADLOCK)
@@ -232,16 +231,19 @@ og_strings og_list_notes(const og_analysis *analysis)
     OG_EACH (note, findings->notes)
         og_strings_add(&notes, "%s", *note);
     if (og_is_simulated_in_shards(stats->dag) && !stats->dag->lacks_waits)
-        og_strings_add(&notes, "The gains and speed-ups are estimates: the analysers simulate each "
-                               "rank on a clock of its own, so one node's may differ a little.");
+        og_strings_add(
+            &notes,
+            "The gains and speed-ups are estimates: the analysers simulate each rank on a clock of "
+            "its own, so an analysis on a single node may give slightly different figures.");
     char *clocks = og_describe_clocks(&stats->dag->axis);
     if (clocks)
         OG_PUSH(notes, clocks);
     if (og_has_fault(diagnosis, OG_DEPENDENCES_NOT_RECORDED))
-        og_strings_add(&notes, "Tasks have dependences that the trace lacks. Waiting for those "
-                               "counts as the runtime's time, and the gains may be too great.");
+        og_strings_add(&notes, "Tasks have dependences that the trace lacks. Waiting for them "
+                               "counts as time in the runtime, and the gains may be too large.");
     else if (diagnosis->losses || diagnosis->incomplete_tasks)
-        og_strings_add(&notes, "The trace is not whole, so all this holds only for what it has.");
+        og_strings_add(&notes, "The trace is incomplete, so the figures and findings describe only "
+                               "the part that was recorded.");
     if (diagnosis->facts.blind_spots && !stats->dag->lacks_waits)
         og_strings_add(&notes, "This trace cannot show %s; otter-graph record can.",
                        diagnosis->facts.blind_spots);
@@ -271,10 +273,10 @@ static void put_thread_time(og_writer *out, const og_analysis *analysis)
         lead = "";
     }
     if (usage->rest.blocked_ns > all / 200)
-        og_put_format(out, "%-12s%4s, within the work, asleep or in I/O\n", lead,
+        og_put_format(out, "%-12s%4s asleep or in I/O (included in working)\n", lead,
                       og_percent(usage->rest.blocked_ns, all).text);
     if (usage->rest.preempted_ns > all / 200)
-        og_put_format(out, "%-12s%4s, within those, ready and without a core\n", lead,
+        og_put_format(out, "%-12s%4s ready to run but without a core (included above)\n", lead,
                       og_percent(usage->rest.preempted_ns, all).text);
 }
 
@@ -348,7 +350,7 @@ void og_put_findings_text(og_writer *out, const og_analysis *analysis)
         og_put(out, "\n");
     }
     if (analysis->what_ifs.count)
-        og_put_format(out, "would take   %s; all that follows is of that run\n",
+        og_put_format(out, "would take   %s; the figures below describe that run\n",
                       og_duration(og_supposed_elapsed_ns(analysis)).text);
     og_put_findings(out, analysis, analysis->threads, "thread");
     og_put_notes(out, analysis);

@@ -41,12 +41,12 @@ void og_put_efficiencies(og_writer *out, const og_stats *stats, const og_ranks *
         og_put_format(out, "\n             x file operations %.0f%%", 100 * ranks->files);
     og_put(out, ",\n             without MPI_Init and MPI_Finalize");
     if (has_threads)
-        og_put(out, "; idle threads count against it");
+        og_put(out, "; idle threads lower the efficiency");
     if (stats->dag->device_tasks)
-        og_put(out, ";\n             only the hosts' work counts for it");
+        og_put(out, ";\n             work on devices is not counted");
     og_put_process_name(out, "\nslowest      ", stats->dag, ranks->slowest);
     og_put_format(out, ", with %s of work%s; the mean is %s\n", og_duration(ranks->slowest_ns).text,
-                  has_threads ? " a thread" : "", og_duration(ranks->mean_ns).text);
+                  has_threads ? " per thread" : "", og_duration(ranks->mean_ns).text);
 }
 
 static void put_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks, size_t index)
@@ -206,11 +206,11 @@ static void put_row_of_waits(og_writer *out, const og_dag *dag, const og_call_wa
         og_put_format(out, "%s times; longest ", og_grouped(waits->count).text);
     og_put_process_name(out, "in ", dag, waits->call.process);
     if (waits->is_for_nobody)
-        og_put(out, ", too briefly for the clocks to tell for whom");
+        og_put(out, "; too short for the clocks to tell for which rank");
     else
         og_put_process_name(out, ", for ", dag, waits->cause.process);
     if (waits->chain.links) {
-        og_put_process_name(out, ", which had waited too;\n           that began in ", dag,
+        og_put_process_name(out, ", which had itself waited;\n           the delay began in ", dag,
                             waits->chain.origin.process);
         if (waits->chain.origin.site != OG_NONE) {
             og_put(out, ", before ");
@@ -264,14 +264,15 @@ void og_put_call_waits(og_writer *out, const og_dag *dag, const og_ranks *ranks)
                        ranks->pooled_calls.items[i].wait_ns >= notable_ns;
          i++) {
         if (!i)
-            og_put(out, "\nWaiting for other ranks, summed over all:\n");
+            og_put(out, "\nWaiting for other ranks, summed over all ranks:\n");
         put_row_of_waits(out, dag, &ranks->pooled_calls.items[i]);
     }
     for (size_t i = 0; i < OG_MIN(ranks->unknown_calls.count, (size_t)MAX_CALLS) &&
                        ranks->unknown_calls.items[i].wait_ns >= notable_ns;
          i++) {
         if (!i)
-            og_put(out, "\nWhere the trace cannot tell waiting from transfer, summed over all:\n");
+            og_put(out,
+                   "\nWhere the trace cannot tell waiting from transfer, summed over all ranks:\n");
         og_put_number_cell(out, og_duration(ranks->unknown_calls.items[i].wait_ns).text, 9);
         og_put(out, "  ");
         put_call(out, &dag->names, ranks->unknown_calls.items[i].call.site, false);

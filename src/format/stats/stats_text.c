@@ -98,7 +98,8 @@ static void put_predictions(og_writer *out, const og_stats *stats, const og_advi
     OG_EACH (prediction, advice->predictions.each)
         og_put_format(out, " %5.*f", decimals_of(prediction->speedup), prediction->speedup);
     og_put(out,
-           "\n             upper bounds: they suppose that the work does not grow with the cores\n"
+           "\n"
+           "             upper bounds: they assume that the work does not grow with the cores\n"
            "             otter-graph scale measures whether it does\n");
 }
 
@@ -227,7 +228,7 @@ static void put_regions(og_writer *out, const og_region_rows *rows, const og_sta
 static void put_gains(og_writer *out, const og_stats *stats, const og_gains *gains)
 {
     if (gains->count && gains->items[0].gain_ns)
-        og_put(out, "\nIf it took no time, the span would fall by:\n");
+        og_put(out, "\nIf one of these took no time, the span would fall by:\n");
     for (size_t i = 0; i < OG_MIN(gains->count, (size_t)MAX_GAINS); i++) {
         const og_gain *gain = &gains->items[i];
         if (!gain->gain_ns || (i && gain->gain_ns < stats->span_ns / 100))
