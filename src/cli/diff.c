@@ -21,9 +21,9 @@ static const og_command command = {
     "otter-graph diff",
     "Usage: otter-graph diff OLD NEW [OPTION...]\n"
     "\n"
-    "Says whether two traces have the same graph, whatever their ids, schedule or\n"
-    "producer, and how the time, the findings, each construct and each function\n"
-    "changed.\n",
+    "Compares two runs. Says whether their graphs have the same shape, ignoring ids,\n"
+    "times and scheduling, and how the elapsed time, the findings, each construct and\n"
+    "each function changed.\n",
     "Examples:\n"
     "  otter-graph diff before/ after/\n"
     "  otter-graph diff baseline.tar.gz trace/ --tolerance 10\n"
@@ -160,12 +160,12 @@ og_exit og_diff_command(int argc, char **argv)
 {
     comparison self = {0};
     const og_option options[] = {
-        {"tolerance", 0, "PCT", "also fail if the span grows by more percent", &self.has_tolerance,
-         read_percent, &self.tolerance},
-        {"ignore-shape", 0, NULL, "fail only if span or elapsed time pass --tolerance",
+        {"tolerance", 0, "PCT", "also fail if the span grows by more than PCT percent",
+         &self.has_tolerance, read_percent, &self.tolerance},
+        {"ignore-shape", 0, NULL, "allow any shape; apply --tolerance to elapsed time too",
          .is_given = &self.ignores_shape},
         {"json", 0, NULL, "print everything as JSON", .is_given = &self.writes_json},
-        {"recover", 0, NULL, .help = "use what the events of an invalid trace allow"},
+        {"recover", 0, NULL, .help = "use the readable part of an invalid trace"},
         {OG_JOBS_OPTION},
         {0},
     };

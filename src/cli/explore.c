@@ -19,13 +19,14 @@ static const og_command command = {
     "otter-graph explore",
     "Usage: otter-graph explore TRACE [OPTION...]\n"
     "\n"
-    "Serves the report to a browser, where every fold opens, search covers the whole\n"
-    "run, and the threads zoom down to single tasks. It prints the address, which\n"
-    "works only on this machine and holds a secret token. Ctrl+C ends it.\n",
+    "Serves the report of a trace to your browser. There you can open every folded\n"
+    "node, search the whole run, and zoom the timeline down to single tasks. The\n"
+    "address that is printed works only on this machine, and contains a secret token.\n"
+    "Ctrl+C stops the server.\n",
     "Examples:\n"
     "  otter-graph explore trace.otf2 --source src/\n"
-    "  otter-graph explore trace.otf2 --port 8765     on a cluster, and then at home:\n"
-    "  ssh -N -L 8765:127.0.0.1:8765 login1\n"
+    "  otter-graph explore trace.otf2 --port 8765     on a cluster's login node, then\n"
+    "  ssh -N -L 8765:127.0.0.1:8765 login1           on your own machine\n"
     "\n"
     "Exit status: 0 ended, 1 invalid trace, 2 wrong usage, no such input or no port.\n",
 };
@@ -132,16 +133,16 @@ og_exit og_explore_command(int argc, char **argv)
 {
     settings self = {0};
     const og_option options[] = {
-        {"port", 0, "N", "listen on port N; by default, on one that is free", .read = read_port,
+        {"port", 0, "N", "listen on port N; by default, on any free port", .read = read_port,
          &self.port},
-        {"source", 0, "DIR", .help = "show each node's code, from the files below DIR"},
-        {"task", 0, "ID", .help = "show one task and what is below it"},
-        {"phase", 0, "NAME", .help = "show one phase"},
-        {"process", 0, "N", .help = "show one process"},
+        {"source", 0, "DIR", .help = "show each node's source code, found below DIR"},
+        {"task", 0, "ID", .help = "show only one task and its descendants"},
+        {"phase", 0, "NAME", .help = "show only one phase"},
+        {"process", 0, "N", .help = "show only one process"},
         {"view", 0, "VIEW", .help = "graph (default), tree, constructs or dependences"},
-        {"color", 0, "BY", .help = "kind (the default), work or construct"},
-        {"recover", 0, NULL, .help = "build what the events of an invalid trace allow"},
-        {"layout-timeout", 0, "S", .help = "give Graphviz S seconds, not 30"},
+        {"color", 0, "BY", .help = "colour nodes by kind (default), work or construct"},
+        {"recover", 0, NULL, .help = "use the readable part of an invalid trace"},
+        {"layout-timeout", 0, "S", .help = "stop Graphviz after S seconds (default 30)"},
         {OG_JOBS_OPTION},
         {0},
     };

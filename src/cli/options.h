@@ -44,6 +44,6 @@ OG_MUST_CHECK char *og_read_real(const char *option, const char *value, const ch
                                  double *real);
 
 /* Rows that several commands have. */
-#define OG_JOBS_OPTION "jobs", 'j', "N", .help = "use N cores; by default, all that are allowed"
+#define OG_JOBS_OPTION "jobs", 'j', "N", .help = "use N cores; by default, all available cores"
 #define OG_SOURCE_OPTION                                                                           \
-    "source", 0, "DIR", .help = "show each finding's line, from the code below DIR"
+    "source", 0, "DIR", .help = "quote each finding's source line, found below DIR"

@@ -107,8 +107,8 @@ static const og_command command = {
     "otter-graph stats",
     "Usage: otter-graph stats TRACE [OPTION...]\n"
     "\n"
-    "Says where the time of a run went, which lines to change and what each would\n"
-    "gain, and how far the program can scale.\n",
+    "Says where the time of a run went, which lines to change, how much time each\n"
+    "change would gain, and how far the program can scale.\n",
     "Examples:\n"
     "  otter-graph stats trace.otf2 --source src/\n"
     "  otter-graph stats trace.otf2 --from 2s --what-if solve.c:52=remove\n"
@@ -201,29 +201,29 @@ og_exit og_stats_command(int argc, char **argv)
     stats_settings self = {0};
     const og_option options[] = {
         {"json", 0, NULL, "print everything as JSON", .is_given = &self.writes_json},
-        {"csv", 0, "[=ROWS]", "print a table of tasks (default), regions or messages",
-         &self.writes_csv, read_rows, &self.csv_rows},
+        {"csv", 0, "[=ROWS]", "print CSV of tasks (default), regions or messages", &self.writes_csv,
+         read_rows, &self.csv_rows},
         {OG_SOURCE_OPTION},
-        {"task", 0, "ID", .help = "look at one task and what is below it"},
-        {"phase", 0, "NAME", .help = "look at one phase"},
-        {"process", 0, "N", .help = "look at one process"},
-        {"from", 0, "TIME", "leave out the run's first, say, 1.5s", .read = read_duration,
+        {"task", 0, "ID", .help = "analyse only one task and its descendants"},
+        {"phase", 0, "NAME", .help = "analyse only one phase"},
+        {"process", 0, "N", .help = "analyse only one process"},
+        {"from", 0, "TIME", "ignore the run before TIME, such as 1.5s", .read = read_duration,
          &self.focus.from_ns},
-        {"to", 0, "TIME", "leave out all after that time", &self.has_end, read_duration,
+        {"to", 0, "TIME", "ignore the run after TIME", &self.has_end, read_duration,
          &self.focus.to_ns},
-        {"cores", 0, "LIST", "predict for 4,12,48; or for 1, 2, 4 up to one number",
+        {"cores", 0, "LIST", "predict speed-ups for a list (4,12,48) or up to (128)",
          .read = read_cores, &self},
-        {"threads", 0, "N", "give the findings for N threads, not those traced",
+        {"threads", 0, "N", "give the findings as if the run had N threads",
          .read = read_core_count, &self.analysis_options.threads},
-        {"what-if", 0, "NAME=HOW", "as if NAME were HOW times as fast; or NAME=remove",
+        {"what-if", 0, "NAME=HOW", "predict the run with NAME faster (=2) or gone (=remove)",
          .read = read_what_if, &self.analysis_options.what_ifs},
-        {"min-parallelism", 0, "X", "fail if the parallelism is less", .read = read_ratio,
+        {"min-parallelism", 0, "X", "fail if the parallelism is below X", .read = read_ratio,
          &self.min_parallelism},
-        {"max-span", 0, "TIME", "fail if the span is longer than, say, 250ms", &self.has_max_span,
-         read_duration, &self.max_span_ns},
+        {"max-span", 0, "TIME", "fail if the span is longer than TIME, such as 250ms",
+         &self.has_max_span, read_duration, &self.max_span_ns},
         {"expect-tasks", 0, "N", "fail unless there are N tasks", &self.expects_tasks, read_count,
          &self.expected_tasks},
-        {"recover", 0, NULL, .help = "use what the events of an invalid trace allow"},
+        {"recover", 0, NULL, .help = "use the readable part of an invalid trace"},
         {OG_JOBS_OPTION},
         {0},
     };

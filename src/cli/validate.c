@@ -66,15 +66,15 @@ static const og_command command = {
     "Usage: otter-graph validate TRACE... [OPTION...]\n"
     "       otter-graph validate --explain CODE\n"
     "\n"
-    "Checks OTF2 traces, and says for each fault where it is and what to do.\n"
-    "TRACE is an anchor file, a tar or zip file, or a folder with traces below it;\n"
-    "- is a tar or zip file on standard input.\n",
+    "Checks OTF2 traces, and says where each fault is and what to do about it.\n"
+    "TRACE is an .otf2 file, a folder with traces below it, or a tar or zip file;\n"
+    "- reads a tar or zip file from standard input.\n",
     "Examples:\n"
     "  otter-graph validate trace.otf2\n"
     "  otter-graph validate runs/ --strict --allow no-tasks\n"
     "  otter-graph validate runs/ --format junit > traces.xml\n"
     "\n"
-    "Exit status: 0 all pass, 1 one does not, 2 wrong usage or no such input.\n",
+    "Exit status: 0 all traces pass, 1 a trace fails, 2 wrong usage or no such input.\n",
 };
 
 static og_exit explain(const char *name)
@@ -205,14 +205,14 @@ og_exit og_validate_command(int argc, char **argv)
     validation self = {0};
     const og_option options[] = {
         {"strict", 0, NULL, "fail on warnings too", .is_given = &self.policy.is_strict},
-        {"allow", 0, "CODE", "let this fault pass; repeat it, or list with commas",
+        {"allow", 0, "CODE", "do not fail on this fault; may be a list with commas",
          .read = read_allowed, &self.policy},
         {"format", 0, "FORMAT", "text (the default), json or junit", .read = read_format,
          &self.format},
         {"explain", 0, "CODE", "say what a code means; \"all\" lists every code",
          .read = read_explained, &self.explained},
         {OG_JOBS_OPTION},
-        {"verbose", 'v', NULL, "show notes and allowed faults too",
+        {"verbose", 'v', NULL, "also show notes and allowed faults",
          .is_given = &self.policy.shows_notes},
         {0},
     };

@@ -116,7 +116,7 @@ def test_samples_of_a_machine_get_no_verdict(creator):
             cpu.measure(5)
             cpu.events.calling_context_leave(9 * MS, context)
     text = " ".join(run("stats", "trace").stdout.split())
-    assert "no program's graph" in text and "Its 12 events are about" in text
+    assert "not the graph of a program" in text and "Its 12 events are about" in text
     assert "metrics (4)" in text and "elapsed" not in text
     found = stats()
     assert found["samples_only"] and found["busy_threads"] == found["work_ns"] == 0

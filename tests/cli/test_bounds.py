@@ -110,7 +110,7 @@ def test_too_few_chunks_for_more_threads_are_a_finding():
 def test_the_region_of_one_thread_is_taken_for_a_loop_but_for_its_single_construct():
     program = Program(1).region(100, single=80)
     assert program.speedups(8) == [100 / 30]
-    assert "for loops" in program.stats()["parallelism_note"]
+    assert "regions are loops" in program.stats()["parallelism_note"]
 
 
 def test_predictions_leave_out_preempted_time():
@@ -191,7 +191,7 @@ def test_a_wider_binding_gains_what_the_cores_that_there_are_allow(available, ga
 
 def test_too_many_threads_are_not_told_to_change_their_binding():
     message = Program(4).bind(0, 2, 2).region(*[100] * 4, preempted=[50] * 4).finding()[2]
-    assert "4 threads share 2 cores. Run it on 4 cores" in message
+    assert "4 threads share 2 cores. Run the program on 4 cores" in message
 
 
 def test_a_binding_that_costs_nothing_yet_is_a_note():

@@ -254,7 +254,7 @@ def test_diff_tells_the_findings_that_came_and_went(traces):
     assert [each["kind"] for each in found["findings"]["went"]] == ["costly-wait"]
     assert (found["same_shape"], found["passed"], found["findings"]["came"]) == (False, False, [])
     assert (found["old"]["elapsed_ns"], found["new"]["elapsed_ns"]) == (ms(325), ms(82))
-    assert "Findings that came:" in run("diff", fixed, faulty, status=1).stdout
+    assert "New findings:" in run("diff", fixed, faulty, status=1).stdout
 
 
 def test_ignore_shape_gates_on_time_alone(traces):

@@ -138,7 +138,7 @@ def test_noise_of_sampling_is_no_growth():
         drawn = chance.choices(names, range(1, 41), k=3000)
         write_lengths(folder, **{name: drawn.count(name) for name in names})
     assert changes("old", "new") == {}
-    assert "No function's own time changed by more than noise." in run("diff", "old", "new").stdout
+    assert "No function's self time changed by more than noise." in run("diff", "old", "new").stdout
 
 
 def test_noise_is_that_of_the_slower_rate():

@@ -115,7 +115,7 @@ def test_serial_time_is_placed_at_the_users_hottest_line(stack, place, name, nam
     finding, = (each for each in stats["findings"] if each["kind"] == "serial-stretch")
     assert (finding["place"], finding["name"]) == (place, name)
     assert f"mostly in {named}" in finding["message"]
-    assert ("Keep that memory" in finding["message"]) == (named == "free")
+    assert ("Reuse the allocated memory" in finding["message"]) == (named == "free")
     assert [(row["place"], row["time_ns"], row["functions"][0]["name"])
             for row in stats["serial_stretches"]] == [(place, 200 * MS, named)]
     assert span(f"{name.partition('(')[0]}=2") == 420

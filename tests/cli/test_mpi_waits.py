@@ -153,7 +153,7 @@ def test_file_operations_are_no_communication():
     assert (column(stats, "mpi_file_ns"), column(stats, "mpi_transfer_ns")) == ([300] * 2, [0] * 2)
     assert stats["efficiency"] == {"parallel": 0.25, "load_balance": 1, "communication": 1,
                                    "serialisation": 1, "transfer": 1, "files": 0.25}
-    assert "The time went on MPI's file operations" in text()
+    assert "The time was spent on MPI's file operations" in text()
 
 
 def test_a_chain_of_waits_is_put_down_to_where_it_began():
@@ -168,7 +168,7 @@ def test_a_chain_of_waits_is_put_down_to_where_it_began():
     origin = stats["mpi_waits"][0]["origin"]
     assert (origin["process"], origin["call"]["name"], origin["links"]) == (0, "MPI_Rsend", 2)
     assert findings(stats) == [("late-sender", "MPI_Rsend", 300)]
-    assert "that began in rank 0, before MPI_Rsend" in text()
+    assert "the delay began in rank 0, before MPI_Rsend" in text()
 
 
 def test_a_chain_of_blocked_sends_gains_as_a_whole():

@@ -49,7 +49,7 @@ def test_a_late_receiver_gains_what_a_send_that_does_not_wait_would(name, rounds
          for steps in EVEN[name]], folder="mended"))
     [found] = faulty["findings"]
     assert (found["kind"], found["place"], found["count"]) == ("late-receiver", "ranks.c:2", rounds)
-    assert "longest rank 0, at ranks.c:1, for rank 1" in found["message"]
+    assert "longest wait is in rank 0, at ranks.c:1, for rank 1" in found["message"]
     assert found["gain_ns"] == faulty["elapsed_ns"] - mended["elapsed_ns"] == rounds * 300 * MS
     assert mended["findings"] == []
 
@@ -71,7 +71,7 @@ def test_workers_are_compared_without_their_master_and_that_is_said(has_lines):
     workers = [rotating(own, after=[("Barrier", 9, [1, 2, 3])]) for own in range(3)]
     workers[0].append(("Send", 2, 0))
     [found] = findings_of([[120, ("Recv", 1, 1)], *workers], has_lines)
-    assert "slowest of 3 ranks that get there alike works 240 ms where their mean is 120 ms" in \
+    assert "slowest of 3 ranks that make the same calls works 240 ms where their mean is 120" in \
         found["message"]
     assert (found["kind"], found["gain_ns"]) == ("rank-imbalance", 120 * MS)
 
@@ -88,7 +88,7 @@ def test_the_slow_stage_of_a_pipeline_is_found(slow, has_lines):
 
 def test_ranks_that_share_no_call_are_compared_by_their_totals():
     [found] = findings_of([[10, ("Ssend", 1, 1)] * 9, [30, ("Recv", 2, 0)] * 9])
-    assert "rank 1 works 270 ms in all where the mean is 180 ms" in found["message"]
+    assert "rank 1 works 270 ms in total where the mean is 180 ms" in found["message"]
     assert found["gain_ns"] == 90 * MS
 
 

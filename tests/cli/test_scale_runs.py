@@ -28,7 +28,7 @@ def test_the_count_goes_into_the_environment_and_the_output_into_a_log():
     assert logs() == {"runs/threads-1": "1 x ", "runs/threads-2": "2 x "}
     assert "run 2 of 2, on 2 threads" in told and "oops" not in told
     assert [each["cores"] for each in answer["runs"]] == [1, 2]
-    assert "does not heed OMP_NUM_THREADS" in answer["warnings"][0]
+    assert "ignores OMP_NUM_THREADS" in answer["warnings"][0]
 
 
 def test_braces_take_the_count_and_earlier_runs_are_left_alone():

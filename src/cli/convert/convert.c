@@ -14,24 +14,24 @@ static const og_command command = {
     "otter-graph",
     "Usage: otter-graph TRACE [-o FILE] [OPTION...]\n"
     "       otter-graph TRACE... -d DIR [OPTION...]\n"
-    "       otter-graph validate TRACE...   check traces\n"
-    "       otter-graph stats TRACE         work, span, and what to change\n"
+    "       otter-graph validate TRACE...   check that traces are complete and sound\n"
+    "       otter-graph stats TRACE         where the time went, and what to change\n"
     "       otter-graph diff OLD NEW        compare two runs\n"
-    "       otter-graph scale TRACE...      why more cores do not help\n"
-    "       otter-graph explore TRACE       open any fold in a browser\n"
+    "       otter-graph scale TRACE...      compare runs on different numbers of cores\n"
+    "       otter-graph explore TRACE       browse the whole graph interactively\n"
     "       otter-graph record -- PROGRAM   trace a program or a script\n"
     "\n"
-    "Writes the graph of tasks and waits of an OTF2 trace; with no -o, as DOT to\n"
-    "standard output. TRACE is an anchor file, a tar or zip file, or a folder;\n"
-    "- is a tar or zip file on standard input.\n",
+    "Without a command, otter-graph converts an OTF2 trace to a graph of its tasks\n"
+    "and waits. Without -o, it writes DOT to standard output. TRACE is an .otf2\n"
+    "file, a folder, or a tar or zip file; - reads such a file from standard input.\n",
     "Examples:\n"
     "  otter-graph trace.otf2 -o out.dot              the whole graph\n"
-    "  otter-graph trace.otf2 -o out.svg              one page, at any size\n"
-    "  otter-graph trace.otf2 --open FOLD -o out.svg  what a folded node holds\n"
-    "  otter-graph trace.otf2 -o report.html          a report to send\n"
+    "  otter-graph trace.otf2 -o out.svg              a picture that fits one page\n"
+    "  otter-graph trace.otf2 --open FOLD -o out.svg  the inside of a folded node\n"
+    "  otter-graph trace.otf2 -o report.html          a self-contained report\n"
     "  otter-graph trace.otf2 -o out.folded           stacks, for a flame graph\n"
     "  otter-graph runs/ -T graphml -d out/           every trace, for yEd\n"
-    "  otter-graph stats --help                       each command has its own\n"
+    "  otter-graph stats --help                       the help of one command\n"
     "\n"
     "Exit status: 0 done, 1 invalid trace, 2 wrong usage, no such input or no output.\n",
 };
@@ -95,31 +95,31 @@ bool og_parse_conversion(int argc, char **argv, og_convert_settings *self, og_op
 {
     *self = (og_convert_settings){0};
     const og_option options[] = {
-        {"output", 'o', "FILE", "write to FILE, in the format of its extension",
+        {"output", 'o', "FILE", "write to FILE; the extension chooses the format",
          .read = og_read_text, &self->output},
         {"directory", 'd', "DIR", "write one file for each trace into DIR", .read = og_read_text,
          &self->folder},
         {"format", 'T', "FORMAT", "dot graphml(z) svg png pdf html json perfetto folded sqlite",
          .read = read_format, &self->options.conversion.format},
-        {"recover", 0, NULL, .help = "build what the events of an invalid trace allow"},
-        {"collapse", 0, "[=HOW]", .help = "merge what repeats: siblings, all (default) or loose"},
-        {"depth", 0, "N", .help = "fold each task at depth N with all below it"},
-        {"max-nodes", 0, "N", .help = "fold the lightest parts until N nodes are left"},
-        {"task", 0, "ID", .help = "show one task and what is below it"},
-        {"phase", 0, "NAME", .help = "show one phase"},
-        {"process", 0, "N", .help = "show one process"},
-        {"open", 0, "FOLD", .help = "show what a folded or merged node holds"},
+        {"recover", 0, NULL, .help = "use the readable part of an invalid trace"},
+        {"collapse", 0, "[=HOW]", .help = "merge repeated parts: siblings, all (default) or loose"},
+        {"depth", 0, "N", .help = "fold each task at depth N and its descendants"},
+        {"max-nodes", 0, "N", .help = "fold the parts with least work until N nodes are left"},
+        {"task", 0, "ID", .help = "show only one task and its descendants"},
+        {"phase", 0, "NAME", .help = "show only one phase"},
+        {"process", 0, "N", .help = "show only one process"},
+        {"open", 0, "FOLD", .help = "show the inside of the folded or merged node FOLD"},
         {"view", 0, "VIEW", .help = "graph (default), tree, constructs or dependences"},
-        {"only", 0, "TIME", .help = "folded stacks: only critical or only serial time"},
-        {"color", 0, "BY", .help = "kind (the default), work or construct"},
-        {"groups", 0, NULL, .help = "GraphML: nest tasks as groups that yEd folds"},
-        {"plain", 0, NULL, .help = "leave out yEd's graphics, or the legend of DOT"},
+        {"only", 0, "TIME", .help = "with -T folded, keep only critical or serial time"},
+        {"color", 0, "BY", .help = "colour nodes by kind (default), work or construct"},
+        {"groups", 0, NULL, .help = "in GraphML, nest tasks as groups that yEd can fold"},
+        {"plain", 0, NULL, .help = "omit yEd's graphics in GraphML, or the legend in DOT"},
         {OG_SOURCE_OPTION},
-        {"layout-timeout", 0, "S", .help = "give Graphviz S seconds, not 30"},
+        {"layout-timeout", 0, "S", .help = "stop Graphviz after S seconds (default 30)"},
         {OG_JOBS_OPTION},
-        {"skip-existing", 0, NULL, "with -d, leave files that are there already",
+        {"skip-existing", 0, NULL, "with -d, do not overwrite existing files",
          .is_given = &self->skips_existing},
-        {"verbose", 'v', NULL, "show notes about the trace too", .is_given = &self->shows_notes},
+        {"verbose", 'v', NULL, "also show notes about the trace", .is_given = &self->shows_notes},
         {0},
     };
     if (!og_parse_options(&command, options, &self->options, argc, argv, operands, status))

@@ -206,14 +206,14 @@ og_exit og_record_command(int argc, char **argv)
     const og_option options[] = {
         {"output", 'o', "DIR", "write into DIR, which must be new or empty", .read = og_read_text,
          &output},
-        {"max-size", 0, "SIZE", "stop recording a process at SIZE, such as 2G",
+        {"max-size", 0, "SIZE", "stop recording a process after SIZE, such as 2G",
          .read = og_read_text, &max_size},
-        {"sample-rate", 0, "HZ", "call stacks a second and thread: 250; 0 for none",
+        {"sample-rate", 0, "HZ", "samples per second per thread (default 250; 0: none)",
          .read = og_read_text, &sample_rate},
-        {"finish", 0, "DIR", "only turn what a killed job left in DIR into OTF2",
+        {"finish", 0, "DIR", "run nothing; turn a killed job's files into a trace",
          .read = og_read_text, &finish},
-        {"add-mpi", 0, "MPICC", "only learn an unknown MPI from its compiler", .read = og_read_text,
-         &add_mpi},
+        {"add-mpi", 0, "MPICC", "run nothing; add support for the MPI of this compiler",
+         .read = og_read_text, &add_mpi},
         {0},
     };
     og_operands operands;

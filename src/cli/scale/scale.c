@@ -20,10 +20,11 @@ static const og_command command = {
     "Usage: otter-graph scale --threads LIST [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "       otter-graph scale TRACE... [OPTION...]\n"
     "\n"
-    "Says how much faster a program is on more cores, where the rest goes, which\n"
-    "lines to change, and what still more cores would give. The first form records\n"
-    "the program at each count, which it puts in place of {} in an argument or else\n"
-    "in OMP_NUM_THREADS. The second compares traces that exist.\n",
+    "Measures how much faster a program is on more cores, says where efficiency is\n"
+    "lost and which lines to change, and predicts the speed-up on still more cores.\n"
+    "The first form records the program once for each number in LIST. The number\n"
+    "replaces {} in the arguments; without {}, it is put into OMP_NUM_THREADS. The\n"
+    "second form compares existing traces.\n",
     "Examples:\n"
     "  otter-graph scale --threads 1,2,4,8 -- ./solver input.dat\n"
     "  otter-graph scale --threads 1,2,4 --repeat 3 -- pigz -k -f -p {} big.tar\n"
@@ -32,7 +33,7 @@ static const og_command command = {
     "  otter-graph scale runs/* --min-efficiency 70%\n"
     "\n"
     "Exit status: 0 done, 1 invalid trace or failed check, 2 wrong usage or traces that\n"
-    "cannot be compared; the program's, if a run fails.\n",
+    "cannot be compared; if a run fails, the program's own status.\n",
 };
 
 static int compare_counts(const void *a, const void *b)
@@ -219,19 +220,20 @@ og_exit og_scale_command(int argc, char **argv)
 {
     og_scale_settings self = {0};
     const og_option options[] = {
-        {"threads", 0, "LIST", "run the program with 1,2,4 threads, say", .read = read_counts,
-         &self},
+        {"threads", 0, "LIST", "the numbers of threads to run with, such as 1,2,4",
+         .read = read_counts, &self},
         {"directory", 'd', "DIR", "keep the runs in DIR; by default ./runs", .read = og_read_text,
          &self.folder},
-        {"repeat", 0, "N", "run each count N times, and take the median", .read = read_repeats,
+        {"repeat", 0, "N", "repeat each run N times, and take the median", .read = read_repeats,
          &self.repeats},
-        {"weak", 0, NULL, "the work is meant to grow with the cores", .is_given = &self.is_weak},
-        {"min-efficiency", 0, "PCT", "fail if any run's efficiency is less than, say, 70%",
+        {"weak", 0, NULL, "weak scaling: the input grows with the cores",
+         .is_given = &self.is_weak},
+        {"min-efficiency", 0, "PCT", "fail if an efficiency is below PCT, such as 70%",
          .read = read_efficiency, &self.min_efficiency},
         {"output", 'o', "FILE", "also write the plots, as .html or .svg", .read = og_read_text,
          &self.output},
         {"json", 0, NULL, "print everything as JSON", .is_given = &self.writes_json},
-        {"csv", 0, "[=ROWS]", "print runs (default), constructs, functions or predicted",
+        {"csv", 0, "[=ROWS]", "CSV of runs (default), constructs, functions, predicted",
          &self.writes_csv, read_rows, &self.csv_rows},
         {OG_SOURCE_OPTION},
         {"recover", 0, NULL, .help = "also compare traces that are invalid or cut short"},
