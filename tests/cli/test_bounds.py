@@ -178,7 +178,7 @@ def test_only_the_small_runs_of_a_region_are_left_to_one_thread():
     for share in [0.001] * 75 + [0.05] * 25:
         program.region(share, share, cost=0.0105)
     _, gain, message = program.finding()
-    assert gain == 75 * 0.0086 and "its 75 smallest runs" in message
+    assert gain == 75 * 0.0086 and "75 smallest runs" in message
 
 
 @pytest.mark.parametrize("available, gain", [(4, 75), (2, 50)])
@@ -186,7 +186,7 @@ def test_a_wider_binding_gains_what_the_cores_that_there_are_allow(available, ga
     program = Program(4).bind(1, 1, available).region(*[100] * 4, preempted=[75] * 4)
     kind, promised, message = program.finding()
     assert (kind, promised) == ("oversubscribed", gain) and "OMP_PLACES=cores" in message
-    assert f"4 threads are bound to the same 1 of the {available} cores" in message
+    assert f"4 threads are bound to the same 1 of the {available} available cores" in message
 
 
 def test_too_many_threads_are_not_told_to_change_their_binding():
