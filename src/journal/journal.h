@@ -84,6 +84,12 @@ static inline uint64_t og_offset_of_next_entry(const og_entry_reader *in)
 /* For og_next_entry. */
 bool og_refill_entries(og_entry_reader *in);
 
+/* Most fields take one byte. With a branch for that, the next need not wait for its length. */
+static OG_INLINE uint64_t og_take_field(const uint8_t **at)
+{
+    return **at & 7 ? og_take_varint(at) : *(*at)++ >> 3U;
+}
+
 /* False after the last. */
 static OG_INLINE bool og_next_entry(og_entry_reader *in, og_entry *entry)
 {
@@ -97,7 +103,7 @@ static OG_INLINE bool og_next_entry(og_entry_reader *in, og_entry *entry)
         return false;
     entry->time = in->time += passed;
     for (unsigned i = 0; i < og_entry_field_counts[entry->kind]; i++)
-        entry->fields[i] = og_take_varint(&at);
+        entry->fields[i] = og_take_field(&at);
     in->at = at;
     return true;
 }

@@ -13,7 +13,11 @@ enum {
 
 static OG_INLINE uint8_t *put_64_bits(uint8_t *at, uint64_t number)
 {
-    const unsigned size = number ? (unsigned)(71 - __builtin_clzll(number)) / 8 : 0;
+    if (!number) {
+        *at = 0;
+        return at + 1;
+    }
+    const unsigned size = (unsigned)(71 - __builtin_clzll(number)) / 8;
     *at = (uint8_t)size;
     og_store_word(at + 1, number);
     return at + 1 + size;
