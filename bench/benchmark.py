@@ -8,9 +8,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import finishing
 import sampling
 import scaling
-from measure import OUTPUT, Command, measure
+from measure import OUTPUT, Command, measure, run_once
 
 PROJECT = Path(__file__).resolve().parent.parent
 BUILD = PROJECT / "build-bench"
@@ -194,6 +195,28 @@ def measure_recorder(repeats: int) -> None:
                            ["./exchange", "1000000"], repeats)
 
 
+def measure_finishing(repeats: int) -> None:
+    subprocess.run(["mpicc", "-O2", "-g", PROGRAMS / "exchange.c", "-o", "exchange"], check=True)
+    many, patterns = compile_program("many", "gcc"), compile_program("patterns", "gcc")
+    cases: list[tuple[str, Command, Command]] = [
+        ("4,000,000 empty tasks", [], [many, "4000000", "0"]),
+        ("500,000 empty parallel loops", [], [patterns, "regions", "500000"]),
+        ("4,000,000 locks", [], [patterns, "locks", "4000000"]),
+        ("1,000,000 messages", ["mpirun", "-n", "2"], ["./exchange", "500000"])]
+    print_head("Finishing", "What", "Time", "Cores busy", "Journal, MB", "Archive, MB", "Peak, MB")
+    for title, launcher, program in cases:
+        finishing.record_journal(BUILD / "libotter-graph-record.so", launcher, program, "journal")
+        copies = [shutil.copytree("journal", f"trace-{number}") for number in range(repeats)]
+        runs = [run_once([COMMAND, "record", "--finish", copy]) for copy in copies]
+        median = sorted(runs, key=lambda run: run.seconds)[repeats // 2]
+        journal = finishing.megabytes_in("journal")
+        peak = finishing.peak_megabytes([COMMAND, "record", "--finish", "journal"], "journal")
+        print_row(title, f"{median.seconds:.2f} s", f"{median.cpu_seconds / median.seconds:.1f}",
+                  f"{journal:.0f}", f"{finishing.megabytes_in('journal'):.0f}", f"{peak:.0f}")
+        for folder in ["journal", *copies]:
+            shutil.rmtree(folder)
+
+
 def measure_pthreads(repeats: int) -> None:
     cases = [("uncontended mutexes", 100_000_000, "mutex"),
              ("uncontended read locks", 100_000_000, "rwlock"),
@@ -280,8 +303,8 @@ def main() -> None:
     parser.add_argument("--compiler", default="clang", help="of the programs for predictions")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", choices=["reading", "shapes", "growth", "messages", "analysers",
-                                           "extremes", "recorder", "threads", "samples",
-                                           "predictions", "speed-ups"])
+                                           "extremes", "recorder", "finishing", "threads",
+                                           "samples", "predictions", "speed-ups"])
     options = parser.parse_args()
     if options.only == "speed-ups" and not options.sources:
         parser.error("--only speed-ups needs --sources")
@@ -303,6 +326,8 @@ def main() -> None:
             measure_extremes(options.repeats)
         if options.only in (None, "recorder"):
             measure_recorder(options.repeats)
+        if options.only in (None, "finishing"):
+            measure_finishing(options.repeats)
         if options.only in (None, "threads"):
             measure_pthreads(options.repeats)
         if options.only in (None, "predictions"):

@@ -36,6 +36,8 @@ static void carry_samples(og_checkpoint *io, og_survey *self, og_journal *journa
     }
     OG_CARRY(io, samples->count);
     OG_CARRY(io, samples->cpu_ns);
+    OG_CARRY(io, samples->recorder_ns);
+    OG_CARRY(io, samples->busiest_recorder_ns);
     og_carry_id_map(io, &tree->node_numbers);
     OG_CARRY_EACH (io, node, tree->nodes) {
         OG_CARRY(io, node->context);

@@ -70,9 +70,10 @@ def test_finishing_that_is_stopped_again_and_again_gives_the_same_archive_in_lit
         assert room_taken("trace") < archive + journal / 4
     run("record", "--finish", "trace")
     assert archive_in("trace") == archive_in(finished) and not JOURNAL.exists()
-    [anchor] = HERE.glob("trace/*/trace.otf2")
-    assert not subprocess.run(["otf2-print", "--silent", "-Werror", anchor], check=True,
-                              capture_output=True).stderr
+    printed("--silent", "-Werror")
+    properties = [re.findall("^Property.*", printed("-I", trace=each), re.M)
+                  for each in ("trace", finished)]
+    assert properties[0] == properties[1] != []
 
 
 def test_a_half_finished_journal_is_read_from_a_tar_file_and_where_it_cannot_be_written(finished):
