@@ -34,6 +34,7 @@ if libdw.found()
   library_sources += files(
     'journal/archive.c',
     'journal/call_tree.c',
+    'journal/cutter.c',
     'journal/debug_info.c',
     'journal/definitions.c',
     'journal/checkpoint.c',
@@ -54,6 +55,7 @@ if libdw.found()
     'journal/bindings.c',
     'journal/unwind_table.c',
     'journal/variables.c',
+    'journal/windows.c',
   )
 endif
 
@@ -66,6 +68,7 @@ unwinder_sources = files(
   'record/sampling/unwind.c',
 )
 recorder_sources = unwinder_sources + files(
+  'record/core/control.c',
   'record/core/disk_budget.c',
   'record/core/events.c',
   'record/core/finisher.c',
@@ -78,6 +81,7 @@ recorder_sources = unwinder_sources + files(
   'record/core/file_symbols.c',
   'record/core/module_copy.c',
   'record/core/notices.c',
+  'record/core/pause.c',
   'record/core/process.c',
   'record/core/sanitizers.c',
   'record/core/site_file.c',
@@ -85,6 +89,7 @@ recorder_sources = unwinder_sources + files(
   'record/core/symbols.c',
   'record/core/thread_file.c',
   'record/core/thread_state.c',
+  'record/core/window.c',
   'record/openmp/gomp_depend.c',
   'record/openmp/gomp_loops.c',
   'record/openmp/gomp_target.c',
@@ -115,6 +120,7 @@ recorder_sources = unwinder_sources + files(
   'record/mpi/parts.c',
   'record/mpi/polls.c',
   'record/mpi/requests.c',
+  'record/mpi/skipped.c',
   'record/mpi/wrappers.c',
   'record/sampling/other_signals.c',
   'record/sampling/sample_file.c',

@@ -21,6 +21,8 @@ char *og_check_focus(const og_run *run)
     og_choice choice;
     char *mistake = og_choose(&choice, dag, &dag->focus.selection);
     free(choice.has_scope);
+    if (!mistake && dag->axis.window.is_cut && !dag->axis.window.count)
+        return og_copy("the recording is empty, as its window has never opened");
     if (mistake || !dag->is_narrowed || dag->usage.elapsed_ns)
         return mistake;
     return og_format("nothing runs in the part that is asked for; the whole run takes %s",

@@ -40,10 +40,13 @@ typedef struct {
     /* Of a call of libc; 0 if it has none. `holder` is a location plus one. */
     uint64_t object, count, holder;
     uint64_t cpu_ns;  /* that a sample stands for */
+    uint64_t skipped; /* earlier operations of a message's or a collective's channel, in pauses */
+    uint32_t region;  /* that has created a pthread in a pause, or OG_NONE */
     uint8_t deferral; /* as the detail of OG_CREATE */
     bool has_timeout;
     bool is_cancelled;
     bool is_synchronous; /* a send, whatever its call is named */
+    bool is_outside;     /* it has happened in a pause, and has the time of a window's edge */
     bool is_stop;        /* the run is cut short here */
 } og_recorder_attributes;
 

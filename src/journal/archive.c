@@ -157,6 +157,9 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
         set_property(archive, OG_RECORD_COST_PROPERTY,
                      og_format("%" PRIu64 " on all threads, %" PRIu64 " on one",
                                survey->samples.recorder_ns, survey->samples.busiest_recorder_ns));
+    if (survey->windows.is_windowed)
+        set_property(archive, OG_RECORD_WINDOWS_PROPERTY,
+                     og_describe_windows(&survey->windows, &journal->head));
     if (*journal->head.run)
         OTF2_Archive_SetProperty(archive, OG_RECORD_RUN_PROPERTY, journal->head.run, true);
     if (survey->comms.count)
@@ -216,8 +219,9 @@ static int write_surveyed(og_journal *journal, og_survey *survey, const og_archi
 {
     const char *missing = NULL;
     og_place *places = og_find_places(journal, &missing);
-    const bool consumes =
-        request->may_consume && (goes_on || (!missing && og_is_worth_consuming(journal)));
+    /* A checkpoint lacks the state of the cutter. */
+    const bool consumes = request->may_consume && !survey->windows.is_windowed &&
+                          (goes_on || (!missing && og_is_worth_consuming(journal)));
     int error = 0;
     if (consumes && !goes_on) {
         og_remove_checkpoints(journal);

@@ -318,7 +318,7 @@ void og_write_definitions(OTF2_GlobalDefWriter *writer, const og_journal *journa
                           const uint64_t *event_counts)
 {
     definer self = {.writer = writer};
-    const uint64_t start = journal->head.start_time;
+    const uint64_t start = survey->start_time;
     OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, start, survey->end_time - start,
                                               OTF2_UNDEFINED_TIMESTAMP);
     define_string(&self, "");

@@ -126,6 +126,18 @@ typedef enum {
     /* comm, offset, and three words that each have OG_BYTES_IN_NAME_WORD more bytes of its name,
      * the first lowest. A 0 ends the name. */
     OG_ENTRY_COMM_NAME,
+    /* The rest is for windows. An entry from a pause has the time of that pause's start. */
+    OG_ENTRY_RECORDING,        /* whether the program switches it on, and when */
+    OG_ENTRY_SKIPPED_BARRIERS, /* how many of its team's the thread has passed in a pause */
+    /* In place of OG_ENTRY_PTHREAD_BEGIN: pthread, the site that has created it in a pause */
+    OG_ENTRY_EARLIER_PTHREAD,
+    /* For the next message or collective of the same call: how many earlier ones of its channel
+     * have no entries. */
+    OG_ENTRY_SKIPPED_OPERATIONS,
+    /* Only cutter.c makes these three. */
+    OG_ENTRY_EDGE,           /* whether a window opens here, and does not close */
+    OG_ENTRY_CREATE_EARLIER, /* site plus one, generation: a task from a pause is about to run */
+    OG_ENTRY_LEFT_OUT,       /* an entry that has counted the generation up */
     OG_ENTRY_KIND_COUNT
 } og_entry_kind;
 
@@ -142,6 +154,9 @@ typedef enum {
  * address. One that processes share has this bit instead, and a number that is the same in all. */
 #define OG_SHARED_OBJECT ((uint64_t)1 << 63)
 #define OG_UNKNOWN_PID ((uint64_t)1 << 32)
+/* A task that is created in a pause has this bit in its generation, whose other bits count in the
+ * whole process. In place of a thread, it has its site plus one, or 0. */
+#define OG_UNRECORDED_TASK 0x80000000U
 
 enum {
     OG_WAS_CANCELLED = 1,
@@ -155,29 +170,58 @@ enum {
 };
 
 static const uint8_t og_entry_field_counts[OG_ENTRY_KIND_COUNT] = {
-    [OG_ENTRY_FORK] = 3,           [OG_ENTRY_JOIN] = 1,
-    [OG_ENTRY_MASTER_BEGIN] = 2,   [OG_ENTRY_WORKER_BEGIN] = 2,
-    [OG_ENTRY_ENTER] = 1,          [OG_ENTRY_LEAVE] = 1,
-    [OG_ENTRY_UNTIED] = 2,         [OG_ENTRY_CREATE] = 2,
-    [OG_ENTRY_CREATE_FOR] = 3,     [OG_ENTRY_CLAUSE] = 2,
-    [OG_ENTRY_SWITCH] = 2,         [OG_ENTRY_COMPLETE] = 3,
-    [OG_ENTRY_LOOP_BEGIN] = 2,     [OG_ENTRY_LOCK_WAIT] = 2,
-    [OG_ENTRY_ACQUIRE] = 2,        [OG_ENTRY_RELEASE] = 1,
-    [OG_ENTRY_PREEMPTED] = 1,      [OG_ENTRY_COMM] = 5,
-    [OG_ENTRY_SEND] = 5,           [OG_ENTRY_SYNCHRONOUS_SEND] = 5,
-    [OG_ENTRY_RECEIVE] = 5,        [OG_ENTRY_COLLECTIVE] = 4,
-    [OG_ENTRY_POST_RECEIVE] = 1,   [OG_ENTRY_POST_COLLECTIVE] = 1,
-    [OG_ENTRY_SEND_END] = 1,       [OG_ENTRY_CANCEL] = 1,
-    [OG_ENTRY_AWAIT] = 5,          [OG_ENTRY_PTHREAD_CREATE] = 2,
-    [OG_ENTRY_PTHREAD_BEGIN] = 1,  [OG_ENTRY_WAIT] = 4,
-    [OG_ENTRY_SIGNAL] = 3,         [OG_ENTRY_SEMAPHORE] = 3,
-    [OG_ENTRY_SPAWN] = 2,          [OG_ENTRY_REAP] = 1,
-    [OG_ENTRY_ASLEEP] = 2,         [OG_ENTRY_UNCONTENDED] = 3,
-    [OG_ENTRY_SCHEDULED_LOOP] = 4, [OG_ENTRY_SIZES] = 2,
-    [OG_ENTRY_SOURCES] = 2,        [OG_ENTRY_PART] = 5,
-    [OG_ENTRY_COMM_ORIGIN] = 2,    [OG_ENTRY_COMM_NAME] = 5,
-    [OG_ENTRY_EPOCH] = 3,          [OG_ENTRY_SMALL_TEAM] = 2,
-    [OG_ENTRY_SINGLE] = 1,         [OG_ENTRY_BINDING] = 4,
+    [OG_ENTRY_FORK] = 3,
+    [OG_ENTRY_JOIN] = 1,
+    [OG_ENTRY_MASTER_BEGIN] = 2,
+    [OG_ENTRY_WORKER_BEGIN] = 2,
+    [OG_ENTRY_ENTER] = 1,
+    [OG_ENTRY_LEAVE] = 1,
+    [OG_ENTRY_UNTIED] = 2,
+    [OG_ENTRY_CREATE] = 2,
+    [OG_ENTRY_CREATE_FOR] = 3,
+    [OG_ENTRY_CLAUSE] = 2,
+    [OG_ENTRY_SWITCH] = 2,
+    [OG_ENTRY_COMPLETE] = 3,
+    [OG_ENTRY_LOOP_BEGIN] = 2,
+    [OG_ENTRY_LOCK_WAIT] = 2,
+    [OG_ENTRY_ACQUIRE] = 2,
+    [OG_ENTRY_RELEASE] = 1,
+    [OG_ENTRY_PREEMPTED] = 1,
+    [OG_ENTRY_COMM] = 5,
+    [OG_ENTRY_SEND] = 5,
+    [OG_ENTRY_SYNCHRONOUS_SEND] = 5,
+    [OG_ENTRY_RECEIVE] = 5,
+    [OG_ENTRY_COLLECTIVE] = 4,
+    [OG_ENTRY_POST_RECEIVE] = 1,
+    [OG_ENTRY_POST_COLLECTIVE] = 1,
+    [OG_ENTRY_SEND_END] = 1,
+    [OG_ENTRY_CANCEL] = 1,
+    [OG_ENTRY_AWAIT] = 5,
+    [OG_ENTRY_PTHREAD_CREATE] = 2,
+    [OG_ENTRY_PTHREAD_BEGIN] = 1,
+    [OG_ENTRY_WAIT] = 4,
+    [OG_ENTRY_SIGNAL] = 3,
+    [OG_ENTRY_SEMAPHORE] = 3,
+    [OG_ENTRY_SPAWN] = 2,
+    [OG_ENTRY_REAP] = 1,
+    [OG_ENTRY_ASLEEP] = 2,
+    [OG_ENTRY_UNCONTENDED] = 3,
+    [OG_ENTRY_SCHEDULED_LOOP] = 4,
+    [OG_ENTRY_SIZES] = 2,
+    [OG_ENTRY_SOURCES] = 2,
+    [OG_ENTRY_PART] = 5,
+    [OG_ENTRY_COMM_ORIGIN] = 2,
+    [OG_ENTRY_COMM_NAME] = 5,
+    [OG_ENTRY_EPOCH] = 3,
+    [OG_ENTRY_SMALL_TEAM] = 2,
+    [OG_ENTRY_SINGLE] = 1,
+    [OG_ENTRY_BINDING] = 4,
+    [OG_ENTRY_RECORDING] = 2,
+    [OG_ENTRY_SKIPPED_BARRIERS] = 1,
+    [OG_ENTRY_EARLIER_PTHREAD] = 2,
+    [OG_ENTRY_SKIPPED_OPERATIONS] = 1,
+    [OG_ENTRY_EDGE] = 1,
+    [OG_ENTRY_CREATE_EARLIER] = 2,
 };
 
 /* At most what an entry's events take in the archive beyond its own length: a timestamp, their
@@ -187,6 +231,7 @@ static inline int64_t og_archive_bytes_of_entry(og_entry_kind kind)
     switch (kind) {
     case OG_ENTRY_COMM:
     case OG_ENTRY_COMM_ORIGIN:
+    case OG_ENTRY_RECORDING:
         return 128;
     case OG_ENTRY_MASTER_BEGIN:
     case OG_ENTRY_WORKER_BEGIN:
@@ -197,6 +242,7 @@ static inline int64_t og_archive_bytes_of_entry(og_entry_kind kind)
     case OG_ENTRY_UNCONTENDED:
     case OG_ENTRY_SCHEDULED_LOOP:
     case OG_ENTRY_PART:
+    case OG_ENTRY_SKIPPED_BARRIERS:
         return 48;
     case OG_ENTRY_CREATE:
     case OG_ENTRY_CREATE_FOR:
@@ -232,7 +278,7 @@ static inline bool og_is_entry_of_mpi(og_entry_kind kind)
 {
     return (kind >= OG_ENTRY_COMM && kind <= OG_ENTRY_AWAIT) ||
            (kind >= OG_ENTRY_SIZES && kind <= OG_ENTRY_EPOCH) || kind == OG_ENTRY_COMM_ORIGIN ||
-           kind == OG_ENTRY_COMM_NAME;
+           kind == OG_ENTRY_COMM_NAME || kind == OG_ENTRY_SKIPPED_OPERATIONS;
 }
 
 static inline bool og_is_call_of_libc(og_site_kind kind)

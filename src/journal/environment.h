@@ -89,17 +89,26 @@ static inline void og_name_run(char *name, size_t size)
         og_name_uniquely(name, size);
 }
 
+/* Reads a number such as 12 or 1.5, whatever the program's locale, and moves past it. */
+static inline double og_take_decimal(const char **text)
+{
+    const char *at = *text;
+    double number = 0;
+    for (; *at >= '0' && *at <= '9'; at++)
+        number = number * 10 + (*at - '0');
+    double place = 1;
+    for (at += *at == '.'; *at >= '0' && *at <= '9'; at++)
+        number += (*at - '0') * (place /= 10);
+    *text = at;
+    return number;
+}
+
 /* Parses a size such as 500M, 1.5GB or 2GiB, whose units are powers of 1024. Returns 0 for any
- * other text. The decimal point does not depend on the program's locale. */
+ * other text. */
 static inline uint64_t og_parse_size(const char *text)
 {
     static const char units[] = "KMGT";
-    double size = 0;
-    for (; *text >= '0' && *text <= '9'; text++)
-        size = size * 10 + (*text - '0');
-    double place = 1;
-    for (text += *text == '.'; *text >= '0' && *text <= '9'; text++)
-        size += (*text - '0') * (place /= 10);
+    double size = og_take_decimal(&text);
     text += *text == ' ';
     const char *unit = *text ? strchr(units, *text & ~('a' - 'A')) : NULL;
     if (unit && *unit) {

@@ -134,6 +134,19 @@ static void create(og_thread_writer *self, const og_entry *entry)
     OG_WRITE_EVENT(self, LEAVE, site);
 }
 
+/* Its parent is unknown. A task that waits runs only its own descendants, unless it is at a
+ * barrier, so the running one stands in. */
+static void create_earlier(og_thread_writer *self, uint64_t site_plus_one, uint32_t generation)
+{
+    const bool has_site = site_plus_one && site_plus_one <= self->journal->sites.count;
+    if (has_site)
+        OG_WRITE_EVENT(self, ENTER, site_plus_one - 1);
+    og_add_attribute(self, OG_RECORD_OUTSIDE, 1);
+    OG_WRITE_EVENT(self, THREAD_TASK_CREATE, OG_ALL_THREADS_COMM, self->thread, generation);
+    if (has_site)
+        OG_WRITE_EVENT(self, LEAVE, site_plus_one - 1);
+}
+
 static void add_clause(og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t variable = og_variable_at(&self->survey->variables, entry->fields[1]);
@@ -226,7 +239,7 @@ static void write_samples(og_thread_writer *self, uint64_t next_time)
     og_sample_cursor *in = &self->samples;
     for (; in->has_sample && in->time <= next_time; og_next_sample(in)) {
         if ((!self->has_begun && !self->frames.count) || self->fork.kind ||
-            in->time > self->max_time)
+            in->time > self->max_time || !og_is_recorded_at(&self->survey->windows, in->time))
             continue;
         self->time = OG_MAX(self->time, in->time);
         write_sample(self, in->context, in->cpu_ns);
@@ -254,6 +267,25 @@ static bool is_polling(const og_thread_writer *self)
     return self->awaited.count && OG_LAST(self->awaited).fields[4] & OG_IS_POLLED;
 }
 
+/* The first location has all edges, and another only those at which it is at work. */
+static void cross_edge(og_thread_writer *self, bool opens)
+{
+    self->idle_ns = 0;
+    const bool is_at_work = self->has_begun || (self->frames.count && self->time < self->max_time);
+    if (opens ? self->is_paused : !self->thread || is_at_work) {
+        OG_WRITE_EVENT(self, MEASUREMENT_ON_OFF,
+                       opens ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF);
+        self->is_paused = !opens;
+    }
+}
+
+/* The time of such a call's edge is not its own, and says nothing about other ranks. */
+static void mark_if_outside(og_thread_writer *self, const og_entry *entry, uint32_t site)
+{
+    if (entry->is_outside && og_kind_of_site(self, site) == OG_SITE_MPI)
+        og_add_attribute(self, OG_RECORD_OUTSIDE, 1);
+}
+
 static void take_entry(og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t site = (uint32_t)entry->fields[0];
@@ -265,6 +297,19 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         break;
     case OG_ENTRY_PTHREAD_BEGIN:
         begin_thread(self, entry->fields[0]);
+        break;
+    case OG_ENTRY_EARLIER_PTHREAD:
+        og_add_attribute(self, OG_RECORD_REGION, entry->fields[1]);
+        begin_thread(self, entry->fields[0]);
+        break;
+    case OG_ENTRY_EDGE:
+        cross_edge(self, entry->fields[0]);
+        break;
+    case OG_ENTRY_CREATE_EARLIER:
+        create_earlier(self, entry->fields[0], (uint32_t)entry->fields[1]);
+        break;
+    case OG_ENTRY_LEFT_OUT:
+        self->generation++;
         break;
     case OG_ENTRY_THREAD_END:
         end_thread(self, false);
@@ -288,10 +333,13 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         if (og_kind_of_site(self, site) == OG_SITE_BARRIER ||
             og_kind_of_site(self, site) == OG_SITE_IMPLICIT_BARRIER)
             end_loop(self);
+        mark_if_outside(self, entry, site);
         og_enter_region(self, site, false);
         break;
     case OG_ENTRY_LEAVE:
         self->awaited.count = 0;
+        if (self->frames.count)
+            mark_if_outside(self, entry, OG_LAST(self->frames).site);
         og_leave_wait(self, entry->fields[0]);
         break;
     case OG_ENTRY_UNTIED:
@@ -326,6 +374,8 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
                        entry->fields[0]);
         break;
     case OG_ENTRY_BINDING:
+    case OG_ENTRY_RECORDING:
+    case OG_ENTRY_SKIPPED_BARRIERS:
         self->has_just_completed = follows_end;
         break;
     case OG_ENTRY_SINGLE:
@@ -360,7 +410,8 @@ static bool has_known_site(const og_journal *journal, const og_entry *entry)
         [OG_ENTRY_UNTIED] = 1,         [OG_ENTRY_CREATE] = 1,       [OG_ENTRY_CREATE_FOR] = 1,
         [OG_ENTRY_LOOP_BEGIN] = 1,     [OG_ENTRY_FORK] = 2,         [OG_ENTRY_LOCK_WAIT] = 1,
         [OG_ENTRY_PTHREAD_CREATE] = 1, [OG_ENTRY_WAIT] = 1,         [OG_ENTRY_SIGNAL] = 1,
-        [OG_ENTRY_SPAWN] = 1,          [OG_ENTRY_UNCONTENDED] = 1,  [OG_ENTRY_SCHEDULED_LOOP] = 1};
+        [OG_ENTRY_SPAWN] = 1,          [OG_ENTRY_UNCONTENDED] = 1,  [OG_ENTRY_SCHEDULED_LOOP] = 1,
+        [OG_ENTRY_EARLIER_PTHREAD] = 2};
     return !fields[entry->kind] || entry->fields[fields[entry->kind] - 1] < journal->sites.count;
 }
 
@@ -409,7 +460,7 @@ static bool take_entries(og_thread_writer *self, size_t bytes)
             return true;
         }
         og_entry *next = &entries[entry == entries];
-        has_next = og_next_entry(in, next);
+        has_next = og_next_cut_entry(&self->cutter, in, next);
         if (!has_next && may_be_amid_polls(self, entry))
             break;
         write_samples(self, entry->time);
@@ -430,7 +481,9 @@ bool og_encode_entries(og_thread_writer *self, size_t bytes)
     if (take_entries(self, bytes))
         return true;
     /* A process may be killed before it has anything to write. */
-    if (!self->thread && !self->in.time && self->journal->head.is_plain && !self->journal->damage)
+    if (!self->thread && !self->in.time &&
+        (self->journal->head.is_plain || self->survey->windows.is_windowed) &&
+        !self->journal->damage)
         begin_thread(self, 0);
     write_samples(self, self->survey->end_time);
     end_process(self);

@@ -73,7 +73,12 @@ int og_read_head(const char *folder, og_journal_head *head)
                            &head->is_plain,
                            &head->cutoff_time,
                            &head->alive_time,
-                           &head->entry_time};
+                           &head->entry_time,
+                           &head->window_origin,
+                           &head->window_from,
+                           &head->window_to,
+                           &head->starts_paused,
+                           &head->has_switched};
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
         *numbers[i] = le64toh(*numbers[i]);
     head->program[sizeof head->program - 1] = '\0';
@@ -88,10 +93,25 @@ int og_read_head(const char *folder, og_journal_head *head)
         return EBADMSG;
     if (head->version > OG_RECORD_VERSION)
         return ENOTSUP;
-    if ((size_t)count != size_of_version(head->version) || head->ending >= OG_ENDING_COUNT)
+    const bool lacks_window =
+        head->version == 4 && (size_t)count == offsetof(og_journal_head, window_origin);
+    if (((size_t)count != size_of_version(head->version) && !lacks_window) ||
+        head->ending >= OG_ENDING_COUNT)
         return EBADMSG;
     apply_cutoff(head);
     return 0;
+}
+
+bool og_is_windowed(const og_journal_head *head)
+{
+    return head->window_from || head->window_to || head->starts_paused || head->has_switched;
+}
+
+bool og_misses_window(const og_journal_head *head)
+{
+    return (head->starts_paused && !head->has_switched) ||
+           (head->window_to && head->start_time >= head->window_to) ||
+           (head->ending != OG_NO_ENDING && head->end_time < head->window_from);
 }
 
 og_liveness og_find_liveness(const char *folder, const og_journal_head *head)

@@ -36,3 +36,7 @@ static inline bool og_has_counts(const og_journal_head *head)
 {
     return head->version >= 3;
 }
+/* Whether only a part of the process was to be recorded. */
+bool og_is_windowed(const og_journal_head *head);
+/* True only if that part is surely empty. */
+bool og_misses_window(const og_journal_head *head);

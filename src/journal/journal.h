@@ -58,6 +58,7 @@ typedef struct {
     og_entry_kind kind;
     uint64_t time;
     uint64_t fields[OG_MAX_ENTRY_FIELDS];
+    bool is_outside; /* it is from a pause, and has the time of a window's edge */
 } og_entry;
 
 typedef struct {

@@ -89,4 +89,9 @@ typedef struct {
     uint64_t alive_time, entry_time;
     char clock[96], pid_namespace[96]; /* each names the boot too; empty if it is unknown */
     char unsampled[128]; /* why samples are missing, to follow the program's name; or empty */
+    /* The times that --from and --to count from, and those two themselves, or 0. A head from before
+     * these existed ends here. */
+    uint64_t window_origin, window_from, window_to;
+    uint64_t starts_paused;
+    uint64_t has_switched; /* there are entries of the kind OG_ENTRY_RECORDING */
 } og_journal_head;

@@ -1,6 +1,12 @@
 /* The entries of MPI operations, as OTF2 events. */
 #include "journal/thread_writer.h"
 
+static void note_skipped(og_thread_writer *self)
+{
+    if (self->skipped)
+        og_add_attribute(self, OG_RECORD_SKIPPED, self->skipped);
+}
+
 static void write_message(og_thread_writer *self, OTF2_CommRef comm, const og_entry *entry)
 {
     const uint64_t request = entry->fields[1];
@@ -10,6 +16,7 @@ static void write_message(og_thread_writer *self, OTF2_CommRef comm, const og_en
     const bool is_receive = entry->kind == OG_ENTRY_RECEIVE;
     if (entry->kind == OG_ENTRY_SYNCHRONOUS_SEND)
         og_add_attribute(self, OG_RECORD_SYNCHRONOUS, 1);
+    note_skipped(self);
     if (is_receive && request)
         OG_WRITE_EVENT(self, MPI_IRECV, peer, comm, tag, bytes, request);
     else if (is_receive)
@@ -26,11 +33,13 @@ static void write_collective(og_thread_writer *self, OTF2_CommRef comm, const og
     const uint32_t root = (uint32_t)entry->fields[2];
     const OTF2_CollectiveOp kind = (OTF2_CollectiveOp)entry->fields[3];
     if (request) {
+        note_skipped(self);
         OG_WRITE_EVENT(self, NON_BLOCKING_COLLECTIVE_COMPLETE, kind, comm, root, self->sent,
                        self->received, request);
         return;
     }
     OG_WRITE_EVENT(self, MPI_COLLECTIVE_BEGIN, 0);
+    note_skipped(self);
     OG_WRITE_EVENT(self, MPI_COLLECTIVE_END, kind, comm, root, self->sent, self->received);
 }
 
@@ -115,12 +124,15 @@ void og_write_mpi_entry(og_thread_writer *self, const og_entry *entry)
         self->sent = fields[0];
         self->received = fields[1];
         break;
+    case OG_ENTRY_SKIPPED_OPERATIONS:
+        self->skipped = fields[0];
+        break;
     case OG_ENTRY_SOURCES:
         OG_WRITE_EVENT(self, PARAMETER_INT, OG_SOURCES_PARAMETER,
                        fields[0] << 32 | (uint32_t)fields[1]);
         break;
     default:
         write_on_comm(self, entry);
-        self->sent = self->received = 0;
+        self->sent = self->received = self->skipped = 0;
     }
 }

@@ -47,6 +47,9 @@
 #define OG_RECORD_STOP_PROPERTY "OTTER_GRAPH::STOPPED"
 /* Present if the runtime may have dropped cancelled tasks without a word. */
 #define OG_RECORD_DISCARDS_PROPERTY "OTTER_GRAPH::DISCARDS_TASKS"
+/* Present if only windows of the process are recorded: "COUNT from NS to NS". The two times are the
+ * first opening and the last closing, counted from the start of `record`. */
+#define OG_RECORD_WINDOWS_PROPERTY "OTTER_GRAPH::WINDOWS"
 
 typedef enum {
     OG_RECORD_TEAM,
@@ -68,6 +71,8 @@ typedef enum {
     OG_RECORD_CPU,
     OG_RECORD_SCHEDULE,
     OG_RECORD_CHUNK,
+    OG_RECORD_OUTSIDE,
+    OG_RECORD_SKIPPED,
     OG_RECORD_ATTRIBUTE_COUNT,
 } og_record_attribute;
 
@@ -77,9 +82,9 @@ typedef enum {
         {"cancelled", false}, {"detached", false}, {"iterations", false}, {"lock", false},         \
         {"synchronous", false}, {"variable", true}, {"object", false}, {"timeout", false},         \
         {"holder", false}, {"count", false}, {"region", false}, {"held", false}, {"cpu", false},   \
-        {"schedule", false},                                                                       \
+        {"schedule", false}, {"chunk", false}, {"outside", false},                                 \
     {                                                                                              \
-        "chunk", false                                                                             \
+        "skipped", false                                                                           \
     }
 
 /* The ids of the metrics. Each is a total of nanoseconds so far. */

@@ -95,7 +95,9 @@ static void carry_joins(og_checkpoint *io, og_survey *self)
 
 static void carry_survey(og_checkpoint *io, og_survey *self, og_journal *journal)
 {
+    OG_CARRY(io, self->start_time);
     OG_CARRY(io, self->end_time);
+    OG_CARRY(io, self->last_entry_time);
     self->stop_cause = og_carry_text(io, self->stop_cause);
     og_carry_id_map(io, &self->locks);
     carry_joins(io, self);

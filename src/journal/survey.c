@@ -59,6 +59,7 @@ static void count_generations(thread_pass *by_thread, const og_journal *journal,
         entry->kind == OG_ENTRY_MASTER_BEGIN || entry->kind == OG_ENTRY_WORKER_BEGIN)
         ++*made;
     if (entry->kind != OG_ENTRY_SWITCH || entry->fields[0] >= journal->thread_count ||
+        entry->fields[1] & OG_UNRECORDED_TASK ||
         (entry->fields[0] == thread && entry->fields[1] <= *made))
         return;
     _Atomic uint64_t *run = &by_thread[entry->fields[0]].run;
@@ -281,6 +282,38 @@ void og_check_counts(og_journal *journal)
         og_note_damage(journal, true, OG_JOURNAL_FOLDER "/ lacks the file of a thread");
 }
 
+/* A process that stops in a pause has its windows whole. */
+static int narrow_to_windows(og_survey *self, const og_journal *journal)
+{
+    const og_journal_windows *all = &self->windows;
+    const int error = og_find_windows(&self->windows, journal, self->end_time);
+    if (!all->is_windowed)
+        return error;
+    self->end_time = self->start_time;
+    if (all->windows.count) {
+        self->start_time = all->windows.items[0].from;
+        self->end_time = OG_LAST(all->windows).to - all->ends_in_window;
+    }
+    for (size_t i = 0; i < self->join_times.count; i++) {
+        const uint64_t time = og_get(&self->join_times, i);
+        const size_t next = og_window_from(all, time);
+        og_set(&self->join_times, i,
+               next < all->windows.count ? OG_MAX(time, all->windows.items[next].from)
+                                         : self->end_time);
+    }
+    return error;
+}
+
+/* Whether the journal has all that was to be recorded, however the process has gone on. */
+static bool has_all_windows(const og_survey *self, const og_journal *journal, og_liveness state)
+{
+    const og_journal_head *head = &journal->head;
+    const bool has_run_on = state != OG_HAS_ENDED || head->ending == OG_LIMIT_REACHED ||
+                            head->ending == OG_WRITING_FAILED || head->ending == OG_RUNTIME_PAUSED;
+    return self->windows.is_windowed && !self->windows.ends_in_window && !journal->damage &&
+           (!has_run_on || (head->window_to && head->window_to <= self->last_entry_time));
+}
+
 /* All threads are cut at one time, so that no task runs whose creation is lost. */
 int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state)
 {
@@ -317,12 +350,16 @@ int og_survey_journal(og_survey *survey, og_journal *journal, og_liveness state)
     og_check_counts(journal);
     if (head->ending == OG_NO_ENDING && !journal->damage && head->entry_time <= survey->end_time)
         survey->end_time = OG_MAX(survey->end_time, head->alive_time);
+    survey->start_time = head->start_time;
+    survey->last_entry_time = survey->end_time;
+    if (!error)
+        error = narrow_to_windows(survey, journal);
     og_name_variables(&survey->variables, journal);
     if (!error)
         og_survey_samples(&survey->samples, journal, survey->end_time);
     char *stop = describe_stop(journal, state == OG_RUNS, name_what_is_open(journal, &final));
     free(final.entered_last.items);
-    if (stop)
+    if (stop && !has_all_windows(survey, journal, state))
         survey->stop_cause = og_format("%s %s", head->program, stop);
     free(stop);
     return error;
@@ -344,6 +381,7 @@ void og_survey_free(og_survey *survey)
     og_id_map_free(&survey->completed_requests);
     og_id_map_free(&survey->title_numbers);
     OG_FREE(survey->comms.items, survey->titles.items);
+    og_journal_windows_free(&survey->windows);
     og_bindings_free(&survey->bindings);
     og_variables_free(&survey->variables);
     og_journal_samples_free(&survey->samples);

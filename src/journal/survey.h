@@ -6,6 +6,7 @@
 #include "journal/record_format.h"
 #include "journal/samples.h"
 #include "journal/variables.h"
+#include "journal/windows.h"
 
 typedef struct {
     uint64_t key;
@@ -21,9 +22,10 @@ typedef struct {
 } og_comm_title;
 
 typedef struct {
-    uint64_t end_time;
-    char *stop_cause; /* what the process did, in words; NULL after a proper end */
-    og_id_map locks;  /* numbers their addresses */
+    uint64_t start_time, end_time; /* of the archive */
+    uint64_t last_entry_time;      /* that is read; it may lie after the last window */
+    char *stop_cause;              /* what the process did, in words; NULL after a proper end */
+    og_id_map locks;               /* numbers their addresses */
     og_id_map joined_teams;
     og_column join_times; /* by their numbers there */
     og_id_map comm_numbers;
@@ -33,6 +35,7 @@ typedef struct {
     og_id_map completed_requests; /* of receives and collectives */
     bool has_sizes;               /* of collectives */
     bool has_epochs;              /* of windows */
+    og_journal_windows windows;
     og_bindings bindings;
     og_variables variables;
     og_journal_samples samples;

@@ -7,13 +7,14 @@ void og_open_thread_writer(og_thread_writer *self, const og_journal *journal,
         .journal = journal,
         .survey = survey,
         .thread = thread,
-        .in = og_read_entries(journal, thread, survey->end_time),
-        .entry_time = journal->head.start_time,
-        .time = journal->head.start_time,
+        .in = og_read_entries(journal, thread, survey->last_entry_time),
+        .cutter = og_open_cutter(journal, &survey->windows, thread),
+        .entry_time = survey->start_time,
+        .time = survey->start_time,
         .max_time = UINT64_MAX,
         .returns_to = OG_NO_TASK,
     };
-    if (self->in.error || !og_next_entry(&self->in, &self->next))
+    if (self->in.error || !og_next_cut_entry(&self->cutter, &self->in, &self->next))
         self->next.kind = OG_ENTRY_NONE;
     og_open_samples(&self->samples, &survey->samples, thread);
 }
@@ -21,6 +22,7 @@ void og_open_thread_writer(og_thread_writer *self, const og_journal *journal,
 void og_close_thread_writer(og_thread_writer *self)
 {
     og_close_samples(&self->samples);
+    og_close_cutter(&self->cutter);
     og_close_entries(&self->in);
     OG_FREE(self->events.bytes.items, self->frames.items, self->acquisitions.items,
             self->awaited.items);

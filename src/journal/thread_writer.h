@@ -4,6 +4,7 @@
 
 #include "journal/archive.h"
 #include "journal/checkpoint.h"
+#include "journal/cutter.h"
 #include "journal/record_format.h"
 #include "otf2/encoder.h"
 
@@ -23,13 +24,15 @@ typedef struct {
     bool is_of_pthreads;
 } og_last_acquisition;
 
-/* What changes from entry to entry must be listed in og_carry_thread_writer. */
+/* What changes from entry to entry must be listed in og_carry_thread_writer, unless it is only
+ * for windows. */
 typedef struct {
     og_encoder events;
     const og_journal *journal;
     const og_survey *survey;
     uint32_t thread, generation;
     og_entry_reader in;
+    og_cutter cutter;
     og_entry next;       /* it is read already; its kind is 0 if there is none */
     uint64_t entry_time; /* of the last entry */
     uint64_t time;       /* of the last event */
@@ -38,7 +41,7 @@ typedef struct {
      * leaves a team, so later times are clamped to this. */
     uint64_t max_time;
     uint64_t current, returns_to; /* as thread << 32 | generation; 0 is the implicit task */
-    bool has_just_completed, has_begun, has_ended;
+    bool has_just_completed, has_begun, has_ended, is_paused;
     uint64_t pthread; /* that the thread runs, or 0 */
     og_entry fork;    /* whose master has not yet begun, unless its kind is 0 */
     uint64_t metrics[OG_METRIC_COUNT];
@@ -48,6 +51,7 @@ typedef struct {
     OG_ARRAY(og_last_acquisition) acquisitions; /* by the numbers of those locks */
     OG_ARRAY(og_entry) awaited;                 /* by the present MPI call */
     uint64_t sent, received;                    /* by its next collective */
+    uint64_t skipped;                           /* operations before its next one */
     og_sample_cursor samples;
 } og_thread_writer;
 

@@ -34,6 +34,7 @@ typedef struct {
     /* The most by which a message arrived before it was sent, on a clock that seemed shared. */
     uint64_t contradiction_ns;
     og_axis_basis basis;
+    og_recorded_part window; /* the axis lacks the pauses of such a recording */
 } og_axis;
 
 uint64_t og_scale_ticks(uint64_t ticks, uint64_t ticks_per_second);

@@ -48,6 +48,7 @@ static void begin_process(void *data, uint32_t number, const og_process_traits *
     process->lacks_teams = traits->lacks_teams;
     process->is_recorded = traits->is_recorded;
     process->identity = traits->identity;
+    process->window = traits->window;
     if (traits->command)
         process->command = og_site_intern(
             &model->names, og_site_named(og_string_intern(&model->names, traits->command)));

@@ -95,6 +95,7 @@ typedef struct {
     bool lacks_teams;                    /* as in og_process_traits */
     bool is_recorded;                    /* by otter-graph record */
     og_process_identity identity;
+    og_recorded_part window;
     uint32_t command;   /* a site that has the name of its program, or OG_NONE */
     uint8_t stop_cause; /* an og_stop_cause, if its threads have stopped */
 } og_model_process;
@@ -134,7 +135,8 @@ typedef struct {
      * is that of its last action. */
     og_column ids, sites, task_teams, end_times;
     og_history history;
-    og_indices adopted; /* tasks, by process */
+    og_indices adopted;     /* tasks, by process */
+    uint64_t earlier_tasks; /* that were created in a pause of the recording */
 
     OG_ARRAY(og_team) teams;
     uint32_t *members;

@@ -100,8 +100,9 @@ bool og_uses_mpi(const og_strings *journals)
 /* What is to be done with the folders of a run. The lists borrow them. */
 typedef struct {
     og_strings to_finish;
-    const char *first_with_runtime; /* that has used OpenMP or MPI */
-    size_t outliving, removed;
+    const char *first_with_runtime;     /* that has used OpenMP or MPI */
+    size_t outliving, removed, outside; /* the last have missed their window */
+    bool has_window;
     uint64_t world_size;
     char first_outliving[sizeof((og_journal_head *)NULL)->program];
 } plan;
@@ -119,7 +120,12 @@ static void add_to_plan(plan *self, char *folder, bool uses_mpi)
     }
     self->world_size = OG_MAX(self->world_size, head.world_size);
     const bool runs = og_find_liveness(folder, &head) == OG_RUNS;
-    if (head.ending == OG_HANDED_OVER || (uses_mpi && head.is_plain)) {
+    const bool is_unwanted = head.ending == OG_HANDED_OVER || (uses_mpi && head.is_plain);
+    const bool is_outside = !runs && og_misses_window(&head);
+    self->outside += !is_unwanted && is_outside;
+    self->has_window |= !is_unwanted && !is_outside;
+    /* A job needs all its ranks. */
+    if (is_unwanted || (is_outside && head.mpi_use != OG_MPI_STARTED)) {
         if (!runs)
             og_discard_recording(folder);
     } else if (runs && head.ending == OG_OUTLIVED) {
@@ -185,7 +191,7 @@ og_finished_run og_finish_run(const og_strings *journals, bool uses_mpi, og_loss
     OG_EACH (folder, *journals)
         add_to_plan(&self, *folder, uses_mpi);
     og_finished_run run = {self.to_finish.count + self.outliving, true, self.removed,
-                           self.world_size};
+                           self.world_size, self.outside && !self.has_window};
     if (losses.count && self.to_finish.count)
         og_note_lost_processes(og_text_or(self.first_with_runtime, self.to_finish.items[0]),
                                losses.count, losses.beyond_limit);

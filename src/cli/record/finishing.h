@@ -18,6 +18,7 @@ typedef struct {
     bool is_whole;       /* each of those got to its end, and has an archive now */
     size_t removed;      /* processes whose folders are gone */
     uint64_t world_size; /* the ranks of their largest MPI job, or 0 */
+    bool misses_window;  /* no process has run in one */
 } og_finished_run;
 
 /* Both take the folders of the run's processes, in the order of their start. */

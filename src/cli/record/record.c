@@ -9,7 +9,9 @@
 #include "journal/environment.h"
 #include "journal/head.h"
 #include "journal/sample_rate.h"
+#include "journal/window_settings.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -29,6 +31,7 @@ static const og_command command = {
     "Examples:\n"
     "  otter-graph record -- ./solver input.dat\n"
     "  otter-graph record -o build-trace -- make -j8\n"
+    "  otter-graph record --from 10min --to 610s -- ./solver\n"
     "  mpirun otter-graph record -o run -- ./solver\n"
     "\n"
     "Exit status: the program's; 2 for wrong usage.\n",
@@ -148,6 +151,12 @@ static void say_what_next(const og_launch *launch, const char *folder)
         og_trouble("the trace in %s has only %zu of the job's %s ranks; to record those on other "
                    "nodes, put otter-graph record after the launcher",
                    folder, traces, og_grouped(run.world_size).text);
+    else if (run.misses_window && !has_strangers && og_is_told_to_pause())
+        og_trouble("nothing was recorded: no window was opened. With --paused, the program must "
+                   "call omp_control_tool or MPI_Pcontrol(1)");
+    else if (run.misses_window && !has_strangers)
+        og_trouble("nothing was recorded: the program ended before the window opened; give an "
+                   "earlier --from");
     else if (!run.is_whole)
         og_trouble("the trace has the run so far. Next: otter-graph stats %s%s%s", quote, folder,
                    quote);
@@ -188,7 +197,43 @@ static bool takes_next_word(const char *option)
 {
     return strcmp(option, "-o") == 0 || strcmp(option, "--output") == 0 ||
            strcmp(option, "--finish") == 0 || strcmp(option, "--max-size") == 0 ||
-           strcmp(option, "--sample-rate") == 0 || strcmp(option, "--add-mpi") == 0;
+           strcmp(option, "--sample-rate") == 0 || strcmp(option, "--add-mpi") == 0 ||
+           strcmp(option, "--from") == 0 || strcmp(option, "--to") == 0;
+}
+
+/* `given` is the option's value, or NULL. Returns false, after a message, if the time is none. */
+static bool pass_time_on(const char *option, const char *given, const char *variable, uint64_t *ns)
+{
+    const char *text = og_text_or(given, og_variable(variable));
+    if (!given && !*text)
+        return true;
+    *ns = og_parse_duration(text);
+    if (*ns == OG_NO_DURATION)
+        og_trouble("%s takes a time with its unit, such as 250ms, 1.5s or 10min, and not \"%s\"",
+                   given ? option : variable, text);
+    else if (given)
+        setenv(variable, given, 1);
+    return *ns != OG_NO_DURATION;
+}
+
+/* Returns false, after a message, if there can be no such window. */
+static bool pass_window_on(const char *from, const char *to, bool is_paused)
+{
+    uint64_t from_ns = 0;
+    uint64_t to_ns = UINT64_MAX;
+    if (!pass_time_on("--from", from, OG_FROM_VARIABLE, &from_ns) ||
+        !pass_time_on("--to", to, OG_TO_VARIABLE, &to_ns))
+        return false;
+    if (to_ns <= from_ns) {
+        og_trouble("--to must be later than --from; both count from the start of record");
+        return false;
+    }
+    if (is_paused)
+        setenv(OG_PAUSED_VARIABLE, "1", 1);
+    char *now = og_format("%" PRIu64, og_read_clock(CLOCK_REALTIME));
+    setenv(OG_ORIGIN_VARIABLE, now, 1);
+    free(now);
+    return true;
 }
 
 og_exit og_record_command(int argc, char **argv)
@@ -203,9 +248,16 @@ og_exit og_record_command(int argc, char **argv)
     const char *sample_rate = NULL;
     const char *finish = NULL;
     const char *add_mpi = NULL;
+    const char *from = NULL;
+    const char *to = NULL;
+    bool is_paused = false;
     const og_option options[] = {
         {"output", 'o', "DIR", "write into DIR, which must be new or empty", .read = og_read_text,
          &output},
+        {"from", 0, "TIME", "record only from that time on, such as 10min", .read = og_read_text,
+         &from},
+        {"to", 0, "TIME", "record only up to that time", .read = og_read_text, &to},
+        {"paused", 0, NULL, "wait for omp_control_tool or MPI_Pcontrol(1)", .is_given = &is_paused},
         {"max-size", 0, "SIZE", "stop recording a process after SIZE, such as 2G",
          .read = og_read_text, &max_size},
         {"sample-rate", 0, "HZ", "samples per second per thread (default 250; 0: none)",
@@ -224,7 +276,7 @@ og_exit og_record_command(int argc, char **argv)
         return og_trouble("--add-mpi takes a compiler, and no other option and no program");
     if (add_mpi)
         return og_add_mpi(add_mpi);
-    if (finish && (words[0] || output || max_size || sample_rate))
+    if (finish && (words[0] || output || max_size || sample_rate || from || to || is_paused))
         return og_trouble("--finish takes a folder, and no other option and no program");
     if (finish)
         return og_current_runner.finish_recording(finish);
@@ -243,5 +295,5 @@ og_exit og_record_command(int argc, char **argv)
                           OG_MAX_SAMPLE_RATE, rate);
     if (sample_rate)
         setenv(OG_SAMPLE_RATE_VARIABLE, rate, 1);
-    return record(output, words);
+    return pass_window_on(from, to, is_paused) ? record(output, words) : OG_EXIT_TROUBLE;
 }

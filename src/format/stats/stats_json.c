@@ -3,6 +3,26 @@
 #include "analysis/path.h"
 #include "format/stats/sections.h"
 
+/* A focus counts in recorded time, so it can be placed only within a single window. */
+static void put_window(og_json *json, const og_axis *axis, const og_focus *focus)
+{
+    og_recorded_part part = axis->window;
+    if (!part.is_cut && !focus->from_ns && !focus->to_ns)
+        return;
+    if (!part.is_cut)
+        part = (og_recorded_part){1, 0, axis->length_ns, true};
+    if (part.count == 1) {
+        if (focus->to_ns)
+            part.to_ns = OG_MIN(part.to_ns, part.from_ns + focus->to_ns);
+        part.from_ns += focus->from_ns;
+    }
+    og_json_open(json, "window", '{');
+    og_json_number(json, "from_ns", part.from_ns);
+    og_json_number(json, "to_ns", part.to_ns);
+    og_json_number(json, "count", part.count);
+    og_json_close(json, '}');
+}
+
 static void put_heaviest(og_json *json, const og_analysis *analysis, og_work_part part,
                          uint32_t subject)
 {
@@ -134,6 +154,7 @@ static void put_totals(og_json *json, const og_analysis *analysis, size_t max)
     if (stats->held_ns)
         og_json_number(json, "lock_held_ns", stats->held_ns);
     put_if_any(json, "part", og_describe_focus(&analysis->focus));
+    put_window(json, &stats->dag->axis, &analysis->focus);
     og_json_real(json, "busy_threads", og_ratio(analysis->traced_work_ns, usage->elapsed_ns));
     og_strings caveats = og_list_caveats(analysis);
     og_json_strings(json, "span_caveats", &caveats);

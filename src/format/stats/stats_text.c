@@ -10,6 +10,19 @@ enum {
     MAX_GAINS = 3
 };
 
+static void put_window(og_writer *out, const og_axis *axis)
+{
+    const og_recorded_part *part = &axis->window;
+    if (part->count > 1)
+        og_put_format(out, "\nRecorded: %s in %s windows,", og_duration(axis->length_ns).text,
+                      og_grouped(part->count).text);
+    else if (part->count)
+        og_put(out, "\nRecorded: the window");
+    if (part->count)
+        og_put_format(out, " from %s to %s of the run", og_duration(part->from_ns).text,
+                      og_duration(part->to_ns).text);
+}
+
 static void put_heading(og_writer *out, const og_analysis *analysis)
 {
     const og_stats *stats = analysis->stats;
@@ -33,6 +46,7 @@ static void put_heading(og_writer *out, const og_analysis *analysis)
         og_put_counted(out, ", ", stats->dag->usage.messages, "message");
         og_put_counted(out, ", ", stats->dag->usage.collectives, "collective");
     }
+    put_window(out, &stats->dag->axis);
     char *part = og_describe_focus(&analysis->focus);
     if (part)
         og_put_text_after(out, "\nOnly ", part, OG_TEXT_TERMINAL);

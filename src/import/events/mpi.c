@@ -31,6 +31,8 @@ typedef struct {
     uint32_t region;
     uint8_t traits;
     bool has_steps, has_events;
+    uint8_t outside;  /* the flags of an og_call_ending */
+    uint64_t skipped; /* operations before that of the present event */
     uint64_t task;
     uint32_t failed_polls; /* in a row */
 
@@ -54,6 +56,10 @@ static OG_INLINE void begin_call(reader *self, uint32_t region)
     self->start = out->time;
     self->region = region;
     self->has_steps = self->has_events = false;
+    /* A window has such events for what is posted or completed in a pause. */
+    self->outside = region == OG_NONE && out->archive->traits.window.is_cut
+                        ? OG_CALL_BEGINS_OUTSIDE | OG_CALL_ENDS_OUTSIDE
+                        : 0;
     og_hold_record(out, og_site_of_region(&self->base, region), OG_MPI_BEGIN, self->task, kind);
 }
 
@@ -82,11 +88,12 @@ static OG_INLINE void end_call(reader *self)
         ending = OG_CALL_HAS_STEPS;
         self->next_call_flag = OG_STEP_IS_OF_NEXT_CALL;
     } else if (self->traits & OG_MAKES_NO_EDGE ||
-               (self->traits & OG_NEEDS_EVENT && !self->has_events)) {
+               (self->traits & OG_NEEDS_EVENT && !self->has_events && !self->outside)) {
         ending = OG_CALL_LACKS_EDGES;
     }
-    if (!self->has_steps || !og_extend_held_record(self->base.out, OG_MPI_CALL))
-        og_emit_at(self->base.out, NULL, OG_MPI_END, self->task, OG_NO_TASK, ending);
+    if (!self->has_steps || self->outside || !og_extend_held_record(self->base.out, OG_MPI_CALL))
+        og_emit_at(self->base.out, NULL, OG_MPI_END, self->task, OG_NO_TASK,
+                   ending | self->outside);
     if (self->steps.count > STEP_BYTES_PER_RECORD)
         emit_steps(self);
 }
@@ -134,12 +141,16 @@ static OG_INLINE void add_step(reader *self, uint8_t flags, uint64_t request,
         begin_call(self, OG_NONE);
     self->has_events = true;
     if (!(self->traits & (OG_SETS_UP | OG_MAKES_NO_EDGE))) {
+        if (self->skipped && envelope)
+            flags |= OG_STEP_FOLLOWS_SKIPPED;
         og_put_step(&self->steps, &self->last_step, flags | self->next_call_flag, self->start,
                     request);
         if (envelope)
             og_put_envelope(&self->steps, envelope, length);
         if (number)
             put_rest_of_envelope(self, flags, envelope, *number);
+        if (flags & OG_STEP_FOLLOWS_SKIPPED)
+            og_append_varint(&self->steps, self->skipped);
         self->next_call_flag = 0;
         self->has_steps = true;
     }
@@ -374,9 +385,14 @@ static void cross_region(reader *self, const og_event *event)
     og_translator *out = self->base.out;
     if (event->direction == OG_ENTERS) {
         og_acting_task(out);
-        if (!out->thread.mpi_depth++)
-            begin_call(self, event->region);
+        if (out->thread.mpi_depth++)
+            return;
+        begin_call(self, event->region);
+        if (out->archive->traits.window.is_cut && og_attributes_of(&self->base, event).is_outside)
+            self->outside = OG_CALL_BEGINS_OUTSIDE;
     } else if (out->thread.mpi_depth && !--out->thread.mpi_depth) {
+        if (out->archive->traits.window.is_cut && og_attributes_of(&self->base, event).is_outside)
+            self->outside |= OG_CALL_ENDS_OUTSIDE;
         end_call(self);
     }
 }
@@ -390,6 +406,8 @@ static void take_event(void *state, const og_event *event)
         cross_region(self, event);
         return;
     }
+    if (out->archive->traits.window.is_cut)
+        self->skipped = og_attributes_of(&self->base, event).skipped;
     switch (event->type) {
     case OG_EVENT_MPI_SEND:
     case OG_EVENT_MPI_RECV:
@@ -440,7 +458,8 @@ static void take_event(void *state, const og_event *event)
         take_parameter(self, fields[0], fields[1]);
         break;
     default:
-        og_emit(out, OG_RECORDING_PAUSED, OG_NO_TASK, OG_NO_TASK);
+        if (!out->archive->traits.window.is_cut)
+            og_emit(out, OG_RECORDING_PAUSED, OG_NO_TASK, OG_NO_TASK);
     }
 }
 

@@ -8,6 +8,7 @@
 /* The recordings of otter-graph in which a call lacks no edges, even where it has no event. */
 typedef enum {
     IN_NONE,
+    IN_WHOLE_ONES_WITH_SIZES, /* and not in windows */
     IN_THOSE_WITH_SIZES,
     IN_ALL,
 } coverage;
@@ -26,7 +27,7 @@ static const struct {
     {"*neighbor_all*", OG_MAKES_NO_EDGE, IN_THOSE_WITH_SIZES},
     {"comm_spawn*|comm_accept|comm_connect|comm_join", OG_MAKES_NO_EDGE, IN_NONE},
     {"win_lock*", OG_MAKES_NO_EDGE, IN_NONE},
-    {"win_start|win_complete|win_post|win_wait", OG_NEEDS_EVENT, IN_THOSE_WITH_SIZES},
+    {"win_start|win_complete|win_post|win_wait", OG_NEEDS_EVENT, IN_WHOLE_ONES_WITH_SIZES},
     {"ssend_init|?(i)mrecv", OG_NEEDS_EVENT, IN_ALL},
     /* The first is a partitioned message or a persistent collective. */
     {"*_init|isendrecv*", OG_NEEDS_EVENT, IN_THOSE_WITH_SIZES},
@@ -39,6 +40,8 @@ static const struct {
 
 static bool is_covered(coverage by, const og_process_traits *traits)
 {
+    if (by == IN_WHOLE_ONES_WITH_SIZES && !traits->window.is_cut)
+        by = IN_THOSE_WITH_SIZES;
     return traits->is_recorded &&
            (by == IN_ALL || (by == IN_THOSE_WITH_SIZES && traits->has_sizes));
 }

@@ -209,7 +209,8 @@ static void create_task(reader *self, const og_event *event)
         parent = self->base.out->thread.initial_task;
     const uint64_t child = name_task_of(self, event);
     const og_site *site = og_site_of_region(&self->base, self->creating_region);
-    og_emit_at(self->base.out, site, OG_CREATE, parent, child, attributes.deferral);
+    og_emit_at(self->base.out, site, OG_CREATE, parent, child,
+               attributes.deferral | attributes.is_outside * OG_IS_FROM_PAUSE);
 }
 
 /* Where the tasks of the innermost team begin on the thread's stack. */

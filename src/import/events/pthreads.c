@@ -54,7 +54,12 @@ static void begin_pthread(reader *self, const og_event *event)
         return;
     out->thread.initial_task = pthread_of(out, event);
     self->runs_pthread = true;
-    og_emit(out, OG_BEGIN_THREAD, out->thread.initial_task, OG_NO_TASK);
+    const uint32_t creation = out->archive->traits.is_recorded
+                                  ? og_defined(out->archive->definitions, OG_DEF_REGION,
+                                               og_attributes_of(&self->base, event).region)
+                                  : OG_NONE;
+    og_emit_at(out, og_site_of_region(&self->base, creation), OG_BEGIN_THREAD,
+               out->thread.initial_task, OG_NO_TASK, 0);
     og_switch_to(out, out->thread.initial_task);
 }
 

@@ -19,6 +19,11 @@ typedef enum {
     OG_CALL_HAS_NO_STEPS,
     OG_CALL_HAS_STEPS,
     OG_CALL_LACKS_EDGES, /* it waited for other ranks, and the trace does not say for which */
+    OG_CALL_ENDING_MASK = 3,
+    /* These are added if that end of the call lies in a pause, and has the time of a window's edge.
+     */
+    OG_CALL_BEGINS_OUTSIDE = 4,
+    OG_CALL_ENDS_OUTSIDE = 8,
 } og_call_ending;
 
 /* One process's place in one communicator. */
@@ -131,6 +136,8 @@ enum {
     OG_STEP_HAS_REQUEST = 8,
     OG_STEP_IS_SYNCHRONOUS = 16,
     OG_STEP_IS_OF_NEXT_CALL = 32, /* and not of the same call as the step before */
+    /* A last varint says how many earlier operations of its channel the trace leaves out. */
+    OG_STEP_FOLLOWS_SKIPPED = 64,
 };
 
 typedef struct {

@@ -34,7 +34,7 @@ typedef enum {
     OG_CLAUSE,
 
     OG_CREATE_THREAD, /* `task` creates pthread `other` */
-    OG_BEGIN_THREAD,  /* `task` is a pthread, whose creation may be unknown */
+    OG_BEGIN_THREAD,  /* `task` is a pthread; if a pause hides its creation, with that one's site */
     OG_JOIN_THREAD,   /* `task` ends its wait for pthread `other` */
     OG_AWAIT_THREAD,  /* the wait that `task` has just begun is for pthread `other` */
 
@@ -75,6 +75,9 @@ typedef enum {
     OG_MPI_ACCESS,
     OG_RECORDING_PAUSED,
 
+    /* A window of the process closes or, if `other` is 1, the next one opens. */
+    OG_WINDOW_EDGE,
+
     OG_DEVICE, /* described in devices.h */
 
     /* These two are for import/events/team_checks.c, and never reach the model. */
@@ -105,6 +108,7 @@ enum {
     OG_IS_UNDEFERRED_BY_PROGRAM = 8, /* by a clause, and not because the team has one thread */
     OG_IS_DETACHED = 16,             /* only a call that names the child waits for it */
     OG_MAY_BE_EARLIER = 32,          /* the child was created at any time since its parent began */
+    OG_IS_FROM_PAUSE = 64, /* it was created before the window, and its parent is a guess */
 };
 
 /* The detail of OG_SLICE: the tracer gives the task no id, so the slice stands alone. */

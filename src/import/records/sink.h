@@ -17,6 +17,14 @@ typedef struct {
     uint32_t trust;
 } og_clock_identity;
 
+/* The part of a process, or of a run, that is recorded. Zeroed, it is the whole. */
+typedef struct {
+    uint64_t count; /* of its windows */
+    uint64_t from_ns,
+        to_ns; /* the first opening and the last closing, from the start of `record` */
+    bool is_cut;
+} og_recorded_part;
+
 /* What holds for all the records of one process. Its texts are static. */
 typedef struct {
     uint64_t ticks_per_second;
@@ -31,6 +39,7 @@ typedef struct {
     bool is_recorded;                 /* by otter-graph record */
     bool has_sizes;                   /* of collectives; so a size of 0 is true */
     og_process_identity identity;
+    og_recorded_part window;
     const char *command; /* the name of its program, or NULL; it lasts only for the call */
 } og_process_traits;
 

@@ -4,12 +4,14 @@
 #include "journal/record_format.h"
 
 #include <inttypes.h>
+#include <otf2/OTF2_Events.h>
 #include <signal.h>
 
 static const og_wanted_attribute attributes[OG_RECORD_ATTRIBUTE_COUNT] = {OG_RECORD_ATTRIBUTES};
 
 typedef struct {
     uint64_t metrics[OG_METRIC_COUNT]; /* as far as they have been marked */
+    uint64_t paused_task;              /* plus one */
 } recording;
 
 /* Other regions are known by their roles. */
@@ -97,6 +99,16 @@ static void read_cost(og_trace_facts *facts, const og_definitions *definitions)
     facts->busiest_recorder_ns = take_number(&at);
 }
 
+static og_recorded_part read_window(const og_definitions *definitions)
+{
+    const char *at = og_property(definitions, OG_RECORD_WINDOWS_PROPERTY);
+    og_recorded_part found = {.is_cut = at};
+    uint64_t *numbers[] = {&found.count, &found.from_ns, &found.to_ns};
+    for (size_t i = 0; at && i < OG_COUNT(numbers); i++)
+        *numbers[i] = take_number(&at);
+    return found;
+}
+
 static og_binding read_binding(const og_definitions *definitions)
 {
     const char *at = og_text_or(og_property(definitions, OG_RECORD_BINDING_PROPERTY), "");
@@ -138,7 +150,10 @@ static void prepare(og_archive *archive)
     archive->traits.clock = identify_clock(archive->definitions);
     identify_process(archive);
     archive->traits.has_sizes = og_property(archive->definitions, OG_RECORD_SIZES_PROPERTY);
-    archive->traits.discards_tasks = og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
+    archive->traits.window = read_window(archive->definitions);
+    /* A task may end in a pause. */
+    archive->traits.discards_tasks = archive->traits.window.is_cut ||
+                                     og_property(archive->definitions, OG_RECORD_DISCARDS_PROPERTY);
     archive->diagnosis->facts.states_every_order =
         og_has_attribute(archive->definitions, attributes[OG_RECORD_LOCK].name);
     archive->times_forks = archive->diagnosis->facts.states_every_order;
@@ -178,6 +193,9 @@ static og_recorder_attributes read_attributes(const og_event *event)
         .count = og_attribute_or(event, OG_RECORD_COUNT, 0),
         .holder = og_attribute_or(event, OG_RECORD_HOLDER, 0),
         .cpu_ns = og_attribute_or(event, OG_RECORD_CPU, 0),
+        .skipped = og_attribute_or(event, OG_RECORD_SKIPPED, 0),
+        .region = (uint32_t)og_attribute_or(event, OG_RECORD_REGION, OG_NONE),
+        .is_outside = og_attribute_or(event, OG_RECORD_OUTSIDE, 0),
         .has_timeout = og_attribute_or(event, OG_RECORD_TIMEOUT, 0),
         .deferral = (deferral != OG_DEFERRABLE) * OG_IS_UNDEFERRED +
                     (deferral == OG_PROGRAM_SAYS_UNDEFERRED) * OG_IS_UNDEFERRED_BY_PROGRAM,
@@ -320,6 +338,20 @@ static void take_parameter(og_translator *out, const og_event *event)
         take_clause(out, event);
 }
 
+/* No task runs in a pause. The first location has the edges of its whole process. */
+static void cross_edge(og_translator *out, bool opens)
+{
+    recording *self = out->state;
+    if (!opens)
+        self->paused_task = out->current + 1;
+    if (!opens || self->paused_task)
+        og_switch_to(out, opens ? self->paused_task - 1 : OG_NO_TASK);
+    if (opens)
+        self->paused_task = 0;
+    if (out->location->starts_process)
+        og_emit(out, OG_WINDOW_EDGE, OG_NO_TASK, opens);
+}
+
 static void translate(og_translator *out, const og_event *event)
 {
     if (og_attribute_or(event, OG_RECORD_DETACHED, 0))
@@ -328,6 +360,8 @@ static void translate(og_translator *out, const og_event *event)
         take_parameter(out, event);
     else if (event->type == OG_EVENT_METRIC)
         take_metric(out, event->fields[0], event->fields[1]);
+    else if (event->type == OG_EVENT_MEASUREMENT_ON_OFF)
+        cross_edge(out, event->fields[0] == OTF2_MEASUREMENT_ON);
     else if (is_stop(event))
         take_stop(out, event->fields[1]);
 }

@@ -11,9 +11,10 @@ typedef struct {
     uint32_t start, end; /* points; 0 where it gives nothing, or gets nothing */
     uint32_t join_point; /* a spare point, in case it hosts the join point */
     uint32_t sources;    /* the set of those that it gets data from, if they give any */
-    uint32_t times : 30; /* an index, if its instance is timed */
+    uint32_t times : 29; /* an index, if its instance is timed */
     uint32_t may_not_wait : 1;
     uint32_t side : 1;
+    uint32_t is_outside : 1; /* its start or its end lies in a pause */
 } member;
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
 } instance;
 
 typedef struct {
-    og_indices instances;
+    og_id_map instances;       /* by their numbers on the communicator */
     uint32_t process, started; /* the last process to use it, and its count of collectives */
 } series;
 
@@ -67,15 +68,17 @@ static uint32_t next_instance(og_collectives *self, uint32_t process, const og_o
     series *on_comm = &self->series.items[number];
     if (on_comm->process != process)
         *on_comm = (series){on_comm->instances, process, 0};
-    if (on_comm->started >= on_comm->instances.count) {
-        OG_PUSH(on_comm->instances, (uint32_t)self->instances.count);
-        const uint64_t key = og_hash(series_key, on_comm->started);
+    const uint32_t ordinal = on_comm->started + operation->skipped;
+    const uint32_t index =
+        og_id_map_intern(&on_comm->instances, ordinal, (uint32_t)self->instances.count);
+    if (index == self->instances.count) {
+        const uint64_t key = og_hash(series_key, ordinal);
         OG_PUSH(self->instances,
                 (instance){key, operation->site, own->size, (uint8_t)operation->envelope.operation,
                            (uint8_t)operation->envelope.role, own->is_inter,
                            .is_timed = is_timed(key, on_comm->started, own->size)});
     }
-    const uint32_t index = on_comm->instances.items[on_comm->started++];
+    on_comm->started++;
     self->instances.items[index].is_disputed |=
         self->instances.items[index].operation != operation->envelope.operation;
     return index;
@@ -119,7 +122,7 @@ void og_add_collective(og_matching *matching, const og_operation *operation,
     member added = {next_instance(collectives, matching->process, operation, own),
                     matching->process,
                     own->position,
-                    operation->start,
+                    operation->start || !operation->end ? operation->start : operation->end - 1,
                     operation->start,
                     operation->end,
                     og_add_point(matching->model),
@@ -128,7 +131,8 @@ void og_add_collective(og_matching *matching, const og_operation *operation,
                         : OG_ALL_RANKS,
                     (uint32_t)collectives->times.count,
                     (role & OG_MAY_NOT_WAIT) != 0,
-                    own->side};
+                    own->side,
+                    operation->starts_outside || operation->ends_outside};
     if (matching->model->fits_clocks && collectives->instances.items[added.instance].is_timed)
         OG_PUSH(collectives->times, og_times_of(matching, operation));
     if (role & (OG_IS_BYSTANDER | OG_GIVES_NOTHING) ||
@@ -394,8 +398,13 @@ static void finish_instance(og_matching *matching, const instance *of, member *f
     }
     if (matching->model->fits_clocks && of->is_timed && !has_listed_sources(first, end))
         time_members(matching, of, first, end);
-    for (const member *each = first; each < end; each++)
+    bool crosses_edge = matching->has_windows && count < of->size;
+    for (const member *each = first; each < end; each++) {
         og_connect_processes(matching->model, at.process, each->process);
+        crosses_edge |= each->is_outside;
+    }
+    if (crosses_edge)
+        return;
     if (count != of->size)
         og_note_mismatch(&matching->mismatches, at, of->site,
                          "this collective has %zu of its %u members", count, of->size);
@@ -475,7 +484,7 @@ void og_collectives_free(og_collectives *collectives)
     if (!collectives)
         return;
     OG_EACH (each, collectives->series)
-        free(each->instances.items);
+        og_id_map_free(&each->instances);
     og_id_map_free(&collectives->numbers);
     og_rank_sets_free(&collectives->sets);
     OG_FREE(collectives->series.items, collectives->instances.items, collectives->members.items,

@@ -56,8 +56,9 @@ typedef struct {
     OG_ARRAY(og_message_part) parts;
     og_mismatches mismatches;
     og_pending_operations *pending; /* gets the channels that are left open, unless it is NULL */
-    bool has_shared_channel;        /* several threads of one rank use one channel */
-    bool may_have_sparse_exchange;  /* some member with OG_MAY_BE_SPARSE has got all its edges */
+    bool has_windows;        /* so an operation's partner may lie in a pause, which is no fault */
+    bool has_shared_channel; /* several threads of one rank use one channel */
+    bool may_have_sparse_exchange; /* some member with OG_MAY_BE_SPARSE has got all its edges */
 
     /* Only if the model divides calls. */
     og_needs needs;

@@ -11,6 +11,8 @@ typedef struct {
     uint32_t start, end, site, process, peer, tag;
     uint32_t next; /* in its channel, or among the free ones */
     bool is_send, is_synchronous;
+    bool is_outside; /* a send's start or a receive's end lies in a pause */
+    uint32_t number; /* among the sends, or the receives, of its channel; it may wrap */
 } message_end;
 
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
     uint32_t first, last; /* of its queue, which has only sends or only receives */
     uint32_t threads[2];  /* that last received, and sent */
     uint32_t traffic;     /* its pair's entry in the model, or OG_NONE */
+    uint32_t counts[2];   /* of its receives, and its sends, in the trace */
 } channel;
 
 /* Spares a process the hashing, for the few channels that it uses again and again. */
@@ -54,7 +57,7 @@ static OG_INLINE channel *channel_with(og_messages *self, uint64_t key)
 {
     const uint32_t number = og_id_map_number(&self->numbers, key);
     if (number >= self->channels.count)
-        OG_PUSH(self->channels, (channel){key, OG_NONE, OG_NONE, {OG_NONE, OG_NONE}, OG_NONE});
+        OG_PUSH(self->channels, (channel){key, OG_NONE, OG_NONE, {OG_NONE, OG_NONE}, OG_NONE, {0}});
     return &self->channels.items[number];
 }
 
@@ -99,11 +102,16 @@ static OG_INLINE bool have_equal_lengths(const message_end *send, const message_
     return send->length == receive->length || receive->length == OG_UNKNOWN_LENGTH;
 }
 
+static OG_INLINE bool is_counted(const message_end *send, const message_end *receive)
+{
+    return send->tag != OG_EPOCH_TAG && !send->is_outside && !receive->is_outside;
+}
+
 static OG_INLINE void pair(og_matching *matching, const message_end *send,
                            const message_end *receive)
 {
     const og_model_process *processes = matching->model->processes.items;
-    matching->model->messages += send->tag != OG_EPOCH_TAG;
+    matching->model->messages += is_counted(send, receive);
     if (processes[send->process].partner != processes[receive->process].partner)
         og_connect_processes(matching->model, send->process, receive->process);
     og_match_link(matching, start_of(send), end_of(receive), OG_EDGE_MESSAGE, OG_UNSHARED);
@@ -225,9 +233,20 @@ static const message_end *dequeue(og_messages *self, channel *queue)
 static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, channel *queue,
                                       const message_end *added, const og_operation_times *times)
 {
-    if (queue->first == OG_NONE || self->ends.items[queue->first].is_send == added->is_send) {
-        enqueue(self, queue, added, times);
-        return;
+    /* Where the numbers differ, the lower one's partner lies in a pause. */
+    for (;;) {
+        const message_end *first = queue->first == OG_NONE ? NULL : &self->ends.items[queue->first];
+        if (!first || first->is_send == added->is_send) {
+            enqueue(self, queue, added, times);
+            return;
+        }
+        if (first->number == added->number)
+            break;
+        if ((int32_t)(added->number - first->number) < 0) {
+            lack_partner(matching, added);
+            return;
+        }
+        lack_partner(matching, dequeue(self, queue));
     }
     const og_operation_times *other_times = times ? &self->times.items[queue->first] : NULL;
     const message_end *other = dequeue(self, queue);
@@ -240,7 +259,7 @@ static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, 
     if (times && matching->model->divides_calls) {
         add_need(matching, added, other, other_times);
         add_need(matching, other, added, times);
-        if (send->tag != OG_EPOCH_TAG)
+        if (is_counted(send, receive))
             count_traffic(self, matching->model, queue,
                           &(og_messages_sent){1, send->length, send->process, receive->process},
                           (added->is_send ? times : other_times)->start);
@@ -250,11 +269,20 @@ static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, 
 void og_add_message(og_matching *matching, const og_operation *operation, const og_membership *own)
 {
     og_messages *messages = messages_of(matching);
-    const message_end added = {
-        operation->length,        operation->start,  operation->end,
-        operation->site,          matching->process, operation->envelope.peer,
-        operation->envelope.tag,  OG_NONE,           operation->kind == OG_STEP_SEND,
-        operation->is_synchronous};
+    channel *queue = channel_of(messages, matching->process, operation, own);
+    const bool is_send = operation->kind == OG_STEP_SEND;
+    const message_end added = {operation->length,
+                               operation->start,
+                               operation->end,
+                               operation->site,
+                               matching->process,
+                               operation->envelope.peer,
+                               operation->envelope.tag,
+                               OG_NONE,
+                               is_send,
+                               operation->is_synchronous,
+                               is_send ? operation->starts_outside : operation->ends_outside,
+                               queue->counts[is_send]++ + operation->skipped};
     if (added.is_send)
         og_need_node(matching->model, added.start, OG_NODE_SEND);
     else
@@ -262,7 +290,6 @@ void og_add_message(og_matching *matching, const og_operation *operation, const 
     if (added.is_send && added.is_synchronous)
         og_need_node(matching->model, added.end, OG_NODE_SEND_END);
 
-    channel *queue = channel_of(messages, matching->process, operation, own);
     uint32_t *thread = &queue->threads[added.is_send];
     matching->has_shared_channel |= *thread != OG_NONE && *thread != operation->log;
     *thread = operation->log;
@@ -319,10 +346,11 @@ void og_finish_messages(og_matching *matching)
             open = (og_open_channel){queue->key, open.sends + (left->is_send ? 1 : -1),
                                      left->process, left->peer, left->tag};
             lack_partner(matching, left);
-            og_note_mismatch(&matching->mismatches, start_of(left), left->site,
-                             "%s rank %u with tag %u, and no %s matches",
-                             left->is_send ? "sends to" : "receives from", left->peer, left->tag,
-                             left->is_send ? "receive" : "send");
+            if (!matching->has_windows)
+                og_note_mismatch(&matching->mismatches, start_of(left), left->site,
+                                 "%s rank %u with tag %u, and no %s matches",
+                                 left->is_send ? "sends to" : "receives from", left->peer,
+                                 left->tag, left->is_send ? "receive" : "send");
         }
         if (open.sends && matching->pending)
             og_add_open_channel(matching->pending, &open);

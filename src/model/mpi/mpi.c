@@ -87,14 +87,16 @@ static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_
     if (self->sets_up && !collector->clock->init_time)
         collector->clock->init_time = time;
     uint32_t point = 0;
-    if (ending == OG_CALL_HAS_STEPS) {
+    if ((ending & OG_CALL_ENDING_MASK) == OG_CALL_HAS_STEPS) {
         og_mpi_log *log = log_of_thread(self, collector->thread);
         point = og_add_call(model);
-        OG_PUSH(log->calls, (og_mpi_call){point, self->site, self->start - self->in_calls});
+        OG_PUSH(log->calls, (og_mpi_call){point, self->site, self->start - self->in_calls,
+                                          (ending & OG_CALL_BEGINS_OUTSIDE) != 0,
+                                          (ending & OG_CALL_ENDS_OUTSIDE) != 0});
         if (model->fits_clocks)
             keep_times(&self->matching, point - OG_LAST(model->processes).first_point, self->start,
                        time);
-    } else if (ending == OG_CALL_LACKS_EDGES) {
+    } else if ((ending & OG_CALL_ENDING_MASK) == OG_CALL_LACKS_EDGES) {
         self->totals.calls_without_edges++;
         add_name(&self->calls_without_edges,
                  og_string_at(&model->names.strings, og_site_at(&model->names, self->site).label));
@@ -167,7 +169,8 @@ static void match(mpi_state *self, const og_operation *operation)
     og_matching *matching = &self->matching;
     const bool is_collective = operation->kind == OG_STEP_COLLECTIVE;
     const bool is_part = operation->kind == OG_STEP_PART;
-    if (operation->kind == OG_STEP_REQUEST)
+    if (operation->kind == OG_STEP_REQUEST &&
+        !matching->model->processes.items[matching->process].window.is_cut)
         note_mismatch(matching, operation, "its request is never completed");
     if (!og_has_envelope(operation->kind) ||
         (!is_collective && !is_part && operation->envelope.peer > INT32_MAX))
@@ -191,6 +194,9 @@ static void end_process(void *state, og_collector *collector)
     mpi_state *self = state;
     self->matching.model = collector->model;
     self->matching.process = (uint32_t)collector->model->processes.count - 1;
+    self->matching.has_windows |= collector->traits.window.is_cut;
+    OG_EACH (log, self->logs)
+        log->is_cut = collector->traits.window.is_cut;
     og_list_operations(&self->operations, self->logs.items, self->logs.count);
     OG_EACH (operation, self->operations)
         match(self, operation);
@@ -212,6 +218,7 @@ static void complete(void *state, og_model *model)
     self->operations = (og_operations){0};
     matching->point_times.items = NULL;
     matching->model = model;
+    matching->has_windows = og_any(model->analysers, matching->has_windows);
     if (model->is_cut_short)
         matching->pending = pending_of(self);
     if (model->divides_calls)

@@ -38,12 +38,22 @@ static void take_rest_of_envelope(og_operation *operation, const uint8_t **at)
         og_take_sources(at);
 }
 
+static uint32_t start_of(og_mpi_call call)
+{
+    return call.begins_outside ? 0 : call.point;
+}
+
+static uint32_t end_of(og_mpi_call call)
+{
+    return call.ends_outside || !call.point ? 0 : call.point + 1;
+}
+
 /* A partitioned message is sent when its last part is ready. Another thread may be waiting for its
  * end by then. */
 static void take_part(lister *self, const og_mpi_log *log, cursor *in, og_mpi_call call)
 {
-    og_operation part = {.start = call.point,
-                         .end = call.point ? call.point + 1 : 0,
+    og_operation part = {.start = start_of(call),
+                         .end = end_of(call),
                          .site = call.site,
                          .log = in->log,
                          .kind = OG_STEP_PART};
@@ -52,7 +62,7 @@ static void take_part(lister *self, const og_mpi_log *log, cursor *in, og_mpi_ca
     take_rest_of_envelope(&part, &in->at);
     const uint32_t index = *operation_of(self, in->step.request);
     og_operation *whole = index == OG_NONE ? NULL : &self->operations->items[index & ~IS_CLOSED];
-    if (whole && whole->kind == OG_STEP_SEND && call.point) {
+    if (whole && whole->kind == OG_STEP_SEND && part.start) {
         whole->start = call.point;
         whole->site = call.site;
     }
@@ -65,8 +75,9 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
     const og_step_kind kind = og_kind_of_step(step);
     const bool has_request = step->flags & OG_STEP_HAS_REQUEST;
     const bool opens = has_request && (kind == OG_STEP_REQUEST || kind == OG_STEP_SEND);
-    const og_mpi_call call =
-        in->call < log->calls.count ? log->calls.items[in->call] : (og_mpi_call){.site = OG_NONE};
+    const og_mpi_call call = in->call < log->calls.count
+                                 ? log->calls.items[in->call]
+                                 : (og_mpi_call){.site = OG_NONE, .ends_outside = log->is_cut};
     og_operations *operations = self->operations;
     uint32_t index = OG_NONE;
     if (kind == OG_STEP_PART) {
@@ -84,11 +95,12 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
     if (index == OG_NONE) {
         index = (uint32_t)operations->count;
         OG_PUSH(*operations, (og_operation){.work_before = call.work_before,
-                                            .start = call.point,
+                                            .start = start_of(call),
                                             .site = call.site,
                                             .log = in->log,
                                             .kind = OG_STEP_REQUEST,
-                                            .is_blocking = !has_request});
+                                            .is_blocking = !has_request,
+                                            .starts_outside = call.begins_outside});
     }
     og_operation *operation = &operations->items[index];
     if (og_has_envelope(kind)) {
@@ -100,11 +112,15 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
             take_rest_of_envelope(operation, &in->at);
             self->has_collectives = true;
         }
+        if (step->flags & OG_STEP_FOLLOWS_SKIPPED)
+            operation->skipped = (uint32_t)og_take_varint(&in->at);
     } else if (kind == OG_STEP_CANCEL) {
         operation->kind = kind;
     }
+    if (!opens)
+        operation->ends_outside = call.ends_outside;
     if (call.point && !opens)
-        operation->end = call.point + 1;
+        operation->end = end_of(call);
 }
 
 /* Takes steps up to the first that is later than `limit`. Returns whether there is such a step. */

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t process;
     uint32_t operation, root; /* of the last of those; OG_NONE where unknown */
     bool has_stopped, is_finalizing;
+    uint32_t skipped; /* the collectives among those that lie in pauses */
 } member;
 
 typedef struct {
@@ -82,14 +83,15 @@ void og_count_arrivals(og_pending_operations *self, const og_model *model,
     for (const og_membership *own = communicators; count; own++, count--)
         if ((has_stopped || own->is_world) && og_id_map_add(&known, own->key))
             OG_PUSH(self->members,
-                    (member){*own, 0, process, OG_NONE, OG_NONE, has_stopped, false});
+                    (member){*own, 0, process, OG_NONE, OG_NONE, has_stopped, false, 0});
     for (size_t i = 0; has_stopped && i < operations->count; i++) {
         const og_operation *each = &operations->items[i];
         if (each->kind != OG_STEP_COLLECTIVE || each->envelope.role & OG_FREES_HANDLE)
             continue;
         const uint64_t key = communicators[each->envelope.communicator].key;
         member *in = &self->members.items[first + og_id_map_get(&known, key)];
-        in->collectives++;
+        in->collectives += 1 + each->skipped - in->skipped;
+        in->skipped = each->skipped;
         in->operation = each->envelope.operation;
     }
     og_id_map_free(&known);

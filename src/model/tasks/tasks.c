@@ -51,9 +51,12 @@ static void take_creation(tasks_state *self, og_collector *collector, uint32_t p
     if (record->detail & OG_HAS_UNRECORDED_DEPENDENCES)
         og_report_task(collector, OG_DEPENDENCES_NOT_RECORDED, child, "");
     /* The site and the other details are kept with the child. */
-    const og_record bare = {record->time, .site = OG_NONE,
-                            .detail =
-                                record->detail & (OG_IS_UNDEFERRED | OG_IS_UNDEFERRED_BY_PROGRAM)};
+    og_record bare = {record->time, .site = OG_NONE,
+                      .detail = record->detail & (OG_IS_UNDEFERRED | OG_IS_UNDEFERRED_BY_PROGRAM)};
+    if (record->detail & OG_IS_FROM_PAUSE) {
+        bare.detail = OG_MAY_BE_EARLIER;
+        collector->model->earlier_tasks++;
+    }
     og_add_action(collector, actor(self, collector, parent), OG_ACTION_CREATE, &bare, child);
 }
 

@@ -140,6 +140,7 @@ typedef struct {
     const og_edits *edits; /* or NULL */
     bool is_cancelled;     /* cancellation has released some thread from a barrier */
     bool do_threads_agree;
+    uint32_t entered; /* by the last thread that was counted, with the closing one */
 } barrier_counter;
 
 /* The barriers that a thread passes before the one that closes its region. */
@@ -165,10 +166,12 @@ static uint32_t count_barriers(barrier_counter *self, uint32_t member)
             ends_with_barrier = false;
             count--;
         } else if (action.kind == OG_ACTION_TASKGROUP_END || action.kind == OG_ACTION_FORK ||
-                   (action.kind == OG_ACTION_CREATE && action.thread == own_thread)) {
+                   (action.kind == OG_ACTION_CREATE && action.thread == own_thread &&
+                    action.detail != OG_MAY_BE_EARLIER)) {
             ends_with_barrier = false;
         }
     }
+    self->entered = count;
     /* libomp gives a team of one no closing barrier, so work may follow its last. */
     if (ends_with_barrier && self->team->member_count > 1 &&
         (model->tasks.items[member].is_ended ||
@@ -186,9 +189,12 @@ static uint32_t count_team_barriers(barrier_counter *counter)
     uint32_t max_of_cut = 0;
     uint32_t max = 0;
     uint32_t min = UINT32_MAX;
+    bool do_entries_agree = true;
     for (uint32_t m = 0; m < team->member_count; m++) {
         const uint32_t member = model->members[team->first_member + m];
+        const uint32_t entered = counter->entered;
         const uint32_t count = count_barriers(counter, member);
+        do_entries_agree &= !m || counter->entered == entered;
         if (model->tasks.items[member].is_ended) {
             max = OG_MAX(max, count);
             min = OG_MIN(min, count);
@@ -197,6 +203,9 @@ static uint32_t count_team_barriers(barrier_counter *counter)
         }
     }
     counter->do_threads_agree = min >= max || counter->is_cancelled;
+    /* A window may end just after a barrier, which then seems to close some threads' region. */
+    if (min < max && og_process_around(model, model->members[team->first_member])->window.is_cut)
+        counter->do_threads_agree |= do_entries_agree;
     return min == UINT32_MAX ? max_of_cut : max;
 }
 

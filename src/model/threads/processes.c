@@ -147,7 +147,8 @@ static void link_start(og_model *model, og_link link, uint32_t parent, uint32_t 
     OG_PUSH(model->links, link);
     model->has_call_links = model->has_child_processes = true;
     og_connect_processes(model, parent, child);
-    if (share_clock(model, parent, child))
+    /* The child may have been paused until its first event. */
+    if (share_clock(model, parent, child) && !model->processes.items[child].window.is_cut)
         start_earlier(model, &model->processes.items[child], time);
     og_note_delay(model, (og_route){parent, child, false},
                   (og_delay){time, model->processes.items[child].clock.first_time, 0});

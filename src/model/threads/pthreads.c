@@ -5,10 +5,16 @@ typedef struct {
     uint32_t thread, point;
 } join;
 
+typedef struct {
+    uint64_t time;
+    uint32_t thread, site;
+} sighting;
+
 /* Of the present process. */
 typedef struct {
     og_indices created, begun;
     OG_ARRAY(join) joins;
+    OG_ARRAY(sighting) sightings; /* of pthreads that a pause may have created */
 } pthreads_state;
 
 static void create_thread(og_collector *collector, uint32_t parent, uint32_t thread, uint64_t time,
@@ -26,6 +32,10 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     og_model *model = collector->model;
     const uint32_t task = og_task_named(collector, record->task);
     const uint32_t thread = og_task_named(collector, record->other);
+    if (collector->traits.window.is_cut && record->kind != OG_CREATE_THREAD)
+        OG_PUSH(self->sightings,
+                (sighting){record->time, record->kind == OG_BEGIN_THREAD ? task : thread,
+                           record->kind == OG_BEGIN_THREAD ? record->site : OG_NONE});
     if (record->kind == OG_BEGIN_THREAD) {
         OG_PUSH(self->begun, task);
     } else if (record->kind == OG_CREATE_THREAD) {
@@ -54,6 +64,69 @@ static void synthesise_creation(og_collector *collector, uint32_t thread)
                   "a lower bound: the trace does not say who creates some pthreads");
 }
 
+OG_COMPARATOR(compare_sightings, sighting, OG_ASCENDING(time), OG_ASCENDING(thread))
+
+/* Keeps one sighting of each pthread that lacks its creation: its beginning, if there is one. */
+static void create_sighted(pthreads_state *self, og_collector *collector)
+{
+    __typeof__(self->sightings) first = {0};
+    for (int has_site = 1; has_site >= 0; has_site--) {
+        OG_EACH (each, self->sightings) {
+            if ((each->site != OG_NONE) != has_site ||
+                collector->model->tasks.items[each->thread].is_created)
+                continue;
+            og_create_task(collector, each->thread, OG_TASK_THREAD, each->site);
+            OG_PUSH(self->created, each->thread);
+            OG_PUSH(first, *each);
+        }
+    }
+    free(self->sightings.items);
+    self->sightings = first;
+    OG_SORT(self->sightings, compare_sightings);
+}
+
+static uint64_t time_of_next_join(og_action_reader in)
+{
+    for (og_action action; og_next_action(&in, &action);)
+        if (action.kind == OG_ACTION_JOIN)
+            return action.time;
+    return UINT64_MAX;
+}
+
+/* The initial task creates a pthread from a pause where that is first seen, mostly at an edge. If
+ * it is in a parallel region then, it does so before the region. */
+static void create_earlier_threads(pthreads_state *self, og_collector *collector)
+{
+    og_model *model = collector->model;
+    create_sighted(self, collector);
+    if (!self->sightings.count)
+        return;
+    og_action_list *list = &model->tasks.items[OG_LAST(model->processes).initial].actions;
+    OG_ARRAY(og_action) all = {0};
+    const sighting *next = self->sightings.items;
+    og_action_reader in = og_read_actions(&model->history, list->first);
+    for (og_action action; og_next_action(&in, &action);) {
+        uint64_t until = action.kind == OG_ACTION_END ? UINT64_MAX : action.time;
+        if (action.kind == OG_ACTION_FORK)
+            until = time_of_next_join(in);
+        for (; all.count && next <= &OG_LAST(self->sightings) && next->time <= until; next++)
+            OG_PUSH(all, (og_action){OG_MAX(OG_MIN(next->time, action.time), OG_LAST(all).time),
+                                     next->thread, OG_NONE, action.thread, OG_ACTION_CREATE,
+                                     OG_IS_DETACHED});
+        OG_PUSH(all, action);
+    }
+    *list = (og_action_list){0};
+    OG_EACH (action, all)
+        og_history_add(&model->history, list, *action);
+    for (; next <= &OG_LAST(self->sightings); next++)
+        og_history_add(&model->history, list,
+                       (og_action){next->time, next->thread, OG_NONE, collector->thread,
+                                   OG_ACTION_CREATE, OG_IS_DETACHED});
+    model->has_pthreads = true;
+    self->sightings.count = 0;
+    free(all.items);
+}
+
 /* Whether the task works up to the end of its process. */
 static bool works_at_exit(const og_model *model, uint32_t task)
 {
@@ -73,6 +146,7 @@ static void end_process(void *state, og_collector *collector)
     pthreads_state *self = state;
     og_model *model = collector->model;
     og_model_task *tasks = model->tasks.items;
+    create_earlier_threads(self, collector);
     OG_EACH (thread, self->begun)
         if (!tasks[*thread].is_created)
             synthesise_creation(collector, *thread);
@@ -107,7 +181,7 @@ static void end_process(void *state, og_collector *collector)
 static void free_state(void *state)
 {
     pthreads_state *self = state;
-    OG_FREE(self->created.items, self->begun.items, self->joins.items);
+    OG_FREE(self->created.items, self->begun.items, self->joins.items, self->sightings.items);
 }
 
 const og_paradigm og_pthreads_paradigm = {

@@ -11,6 +11,17 @@ static uint64_t holder_key(const og_model *model, const og_sync *sync)
                    sync->kind == OG_SEMAPHORE_HOLDER ? sync->count : thread->location);
 }
 
+/* A thread may have taken the semaphore before the window. It is then seen to take it again. */
+static bool may_hold_from_pause(const og_model *model, const og_sync *post, const og_sync *end)
+{
+    if (!model->processes.items[model->threads.items[post->thread].process].window.is_cut)
+        return false;
+    for (const og_sync *each = post + 1; each < end; each++)
+        if (each->thread == post->thread)
+            return each->kind == OG_SEMAPHORE_WAIT;
+    return false;
+}
+
 /* How many threads may hold the semaphore at once, if only those that hold it post it; or else 0.
  */
 static uint64_t capacity_as_lock(const og_model *model, og_syncs all)
@@ -25,8 +36,11 @@ static uint64_t capacity_as_lock(const og_model *model, og_syncs all)
             continue;
         }
         const uint32_t holder = og_id_map_number(&holders, holder_key(model, each));
-        if (holder >= held.count)
-            OG_PUSH(held, 0);
+        if (holder >= held.count) {
+            OG_PUSH(held, !capacity && each->kind == OG_SEMAPHORE_POST &&
+                              may_hold_from_pause(model, each, all.end));
+            capacity += OG_LAST(held);
+        }
         capacity += each->kind == OG_SEMAPHORE_HOLDER;
         if (each->kind == OG_SEMAPHORE_POST)
             is_lock = held.items[holder]--;

@@ -22,7 +22,7 @@ static lock_slot lock_slots[1 << LOCK_SLOT_BITS];
 
 static uint64_t next_task_id(og_thread_state *thread)
 {
-    if (++thread->generation == UINT32_MAX)
+    if (++thread->generation == OG_UNRECORDED_TASK - 1)
         og_stop_recording(OG_WRITING_FAILED, EOVERFLOW);
     return (uint64_t)thread->number << 32 | thread->generation;
 }
@@ -30,13 +30,13 @@ static uint64_t next_task_id(og_thread_state *thread)
 uint64_t og_fork_team(og_thread_state *thread, uint32_t site, unsigned requested)
 {
     const uint64_t team = ++team_count;
-    og_write_entry(thread, OG_ENTRY_FORK, og_now(), team, site, requested);
+    og_write_entry(thread, OG_ENTRY_FORK, og_event_time(), team, site, requested);
     return team;
 }
 
 void og_join_team(og_thread_state *thread, uint64_t team)
 {
-    og_write_entry(thread, OG_ENTRY_JOIN, og_now(), team, 0, 0);
+    og_write_entry(thread, OG_ENTRY_JOIN, og_event_time(), team, 0, 0);
 }
 
 void og_push_implicit_task(og_thread_state *thread, og_implicit_task implicit_task)
@@ -71,27 +71,38 @@ void og_begin_implicit_task(og_thread_state *thread, uint64_t team, uint32_t sit
 {
     while (is_worker && thread->depth)
         og_pop_implicit_task(thread);
+    /* In a pause, this entry may withdraw the last one, with its generation. */
+    const og_entry_kind kind = is_worker ? OG_ENTRY_WORKER_BEGIN : OG_ENTRY_MASTER_BEGIN;
+    og_write_entry(thread, kind, og_event_time(), team, site, 0);
     og_push_implicit_task(
         thread, (og_implicit_task){next_task_id(thread), .team = team, .region = site + 1});
     thread->current = thread->implicit_task.id;
-    const og_entry_kind kind = is_worker ? OG_ENTRY_WORKER_BEGIN : OG_ENTRY_MASTER_BEGIN;
-    og_write_entry(thread, kind, og_now(), team, site, 0);
 }
 
 void og_end_implicit_task(og_thread_state *thread)
 {
-    og_write_entry(thread, OG_ENTRY_MEMBER_END, og_now(), 0, 0, 0);
+    og_write_entry(thread, OG_ENTRY_MEMBER_END, og_event_time(), 0, 0, 0);
     og_pop_implicit_task(thread);
 }
 
-uint64_t og_create_task(og_thread_state *thread, uint64_t time, uint32_t site, og_deferral deferral,
-                        uint64_t parent)
+uint64_t og_create_tasks(og_thread_state *thread, uint64_t count, uint32_t site,
+                         og_deferral deferral, uint64_t parent)
 {
-    if (parent == thread->current)
-        og_write_entry(thread, OG_ENTRY_CREATE, time, site, deferral, 0);
-    else
-        og_write_entry(thread, OG_ENTRY_CREATE_FOR, time, site, deferral, parent);
-    return next_task_id(thread);
+    const uint64_t time = og_event_time();
+    if (og_is_paused_at(thread, time))
+        return og_name_unrecorded_tasks(thread, site, count);
+    const og_entry_kind kind = parent == thread->current ? OG_ENTRY_CREATE : OG_ENTRY_CREATE_FOR;
+    const uint64_t fields[OG_MAX_ENTRY_FIELDS] = {site, deferral, parent};
+    uint64_t last = 0;
+    /* Each id needs its entry, even if the window closes meanwhile. */
+    og_begin_busy();
+    for (uint64_t i = 0; i < count; i++) {
+        if (og_may_write(thread, time))
+            og_put_entry(thread, kind, time, fields);
+        last = next_task_id(thread);
+    }
+    og_end_busy();
+    return last + 1 - count;
 }
 
 static lock_slot *slot_of(uint64_t lock)
@@ -111,7 +122,7 @@ void og_acquire_lock(og_thread_state *thread, uint64_t time, uint64_t lock)
 
 void og_release_lock(og_thread_state *thread, uint64_t lock)
 {
-    const uint64_t time = og_now();
+    const uint64_t time = og_event_time();
     og_write_entry(thread, OG_ENTRY_RELEASE, time, lock, 0, 0);
     atomic_store_explicit(&slot_of(lock)->release_time, time, memory_order_relaxed);
 }

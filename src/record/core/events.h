@@ -16,9 +16,9 @@ void og_end_implicit_task(og_thread_state *thread);
 void og_push_implicit_task(og_thread_state *thread, og_implicit_task implicit_task);
 void og_pop_implicit_task(og_thread_state *thread);
 
-/* Returns the task's id. */
-uint64_t og_create_task(og_thread_state *thread, uint64_t time, uint32_t site, og_deferral deferral,
-                        uint64_t parent);
+/* Returns the id of the first. The others follow it. */
+uint64_t og_create_tasks(og_thread_state *thread, uint64_t count, uint32_t site,
+                         og_deferral deferral, uint64_t parent);
 /* The number for an OG_ENTRY_ACQUIRE. The thread must hold the lock. */
 unsigned og_next_acquisition(uint64_t lock);
 void og_acquire_lock(og_thread_state *thread, uint64_t time, uint64_t lock);
@@ -27,6 +27,12 @@ void og_release_lock(og_thread_state *thread, uint64_t lock);
 /* The time of the last og_release_lock, for this lock or another that shares its slot. The thread
  * must hold the lock. */
 uint64_t og_last_release(uint64_t lock);
+
+/* Whether a site of that kind is told by its call stack at present. */
+static inline bool og_reads_stack(og_thread_state *thread, og_site_kind kind)
+{
+    return !og_is_paused(thread) || og_may_read_stack(thread, kind);
+}
 
 static inline uint32_t og_number_site(og_thread_state *thread, const og_call_site *call)
 {
@@ -40,7 +46,8 @@ static inline uint32_t og_number_site(og_thread_state *thread, const og_call_sit
  * gives the callers of a worker's stack, and a place for a barrier in a system's header. */
 static inline uint32_t og_number_construct(og_thread_state *thread, og_call_site call)
 {
-    call.by_stack = og_is_split_by_callers(call.kind) && call.return_address;
+    call.by_stack = og_is_split_by_callers(call.kind) && call.return_address &&
+                    og_reads_stack(thread, call.kind);
     if (call.kind != OG_SITE_TASK)
         call.region = thread->implicit_task.region;
     if (call.kind == OG_SITE_PARALLEL && *thread->labels.text) {
@@ -54,6 +61,14 @@ static inline uint32_t og_number_construct(og_thread_state *thread, og_call_site
 static inline void og_enter(og_thread_state *thread, uint64_t time, uint32_t site)
 {
     og_write_entry(thread, OG_ENTRY_ENTER, time, site, 0, 0);
+}
+
+/* For a site of the kinds OG_SITE_BARRIER and OG_SITE_IMPLICIT_BARRIER. */
+static inline void og_enter_barrier(og_thread_state *thread, uint64_t time, uint32_t site)
+{
+    og_enter(thread, time, site);
+    if (thread->pause.period.is_pause)
+        og_count_paused_barrier(thread);
 }
 
 static inline void og_leave(og_thread_state *thread, uint64_t time, bool is_cancelled)
@@ -80,7 +95,7 @@ static inline void og_switch_to(og_thread_state *thread, uint64_t time, uint64_t
 static inline void og_complete_task(og_thread_state *thread, uint64_t task, unsigned flags,
                                     uint64_t next)
 {
-    const uint64_t time = og_now();
+    const uint64_t time = og_event_time();
     og_write_entry(thread, OG_ENTRY_COMPLETE, time, task >> 32, (uint32_t)task, flags);
     og_switch_to(thread, time, next);
 }
@@ -96,19 +111,19 @@ static inline void og_begin_loop(og_thread_state *thread, uint32_t site, uint64_
     const bool is_plain =
         !schedule.kind || (schedule.kind == OG_STATIC_SCHEDULE && !schedule.chunk);
     og_write_fields(
-        thread, is_plain ? OG_ENTRY_LOOP_BEGIN : OG_ENTRY_SCHEDULED_LOOP, og_now(),
+        thread, is_plain ? OG_ENTRY_LOOP_BEGIN : OG_ENTRY_SCHEDULED_LOOP, og_event_time(),
         (const uint64_t[OG_MAX_ENTRY_FIELDS]){site, iterations, schedule.kind, schedule.chunk});
 }
 
 static inline void og_end_loop(og_thread_state *thread)
 {
-    og_write_entry(thread, OG_ENTRY_LOOP_END, og_now(), 0, 0, 0);
+    og_write_entry(thread, OG_ENTRY_LOOP_END, og_event_time(), 0, 0, 0);
 }
 
 /* og_acquire_lock or og_leave ends the wait. */
 static inline void og_wait_for_lock(og_thread_state *thread, uint32_t site, uint64_t lock)
 {
-    og_write_entry(thread, OG_ENTRY_LOCK_WAIT, og_now(), site, lock, 0);
+    og_write_entry(thread, OG_ENTRY_LOCK_WAIT, og_event_time(), site, lock, 0);
 }
 
 /* The id of the lock that stands for a team's ordered regions. It is odd, so it cannot be the

@@ -92,7 +92,7 @@ static void check_import(const import *each, const og_symbol_table *wrappers)
 {
     if (ELF64_ST_BIND(each->symbol->st_info) == STB_WEAK &&
         og_module_has(&wrappers->module, (const void *)*each->slot) &&
-        !og_module_defining(each->name).end)
+        !og_module_defining(each->name).end && strcmp(each->name, "omp_control_tool") != 0)
         og_patch_word(&each->table->module, each->slot, 0);
     if (may_wait_unseen(each, wrappers))
         og_note_gap(each->name);

@@ -1,7 +1,8 @@
 /* Looks at what each module imports from OpenMP and MPI, as it is loaded.
  *
  * - A program may test whether a function exists, by a weak reference or by dlsym. A wrapper for a
- *   function that no library has would fool it, so such wrappers are taken out of its sight.
+ *   function that no library has would fool it, so such wrappers are taken out of its sight. Only
+ *   omp_control_tool stays, which the recorder provides for libgomp.
  * - A call that the recorder does not know may wait, and its time would pass as work. The trace
  *   names those that the program imports. */
 #pragma once

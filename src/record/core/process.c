@@ -7,6 +7,7 @@
 #include "record/core/folder.h"
 #include "record/core/notices.h"
 #include "record/core/symbols.h"
+#include "record/core/window.h"
 #include "record/processes/identity.h"
 #include "record/processes/origin.h"
 
@@ -65,6 +66,7 @@ static void prepare(void)
     if (is_followed)
         (void)snprintf(run_folder, sizeof run_folder, "%s", og_variable(OG_FOLDER_VARIABLE));
     handed_over = og_find_origin(is_followed);
+    og_prepare_window(og_start_time());
     (void)snprintf(run, sizeof run, "%s", og_variable(OG_RUN_VARIABLE));
     if (!*run)
         og_name_run(run, sizeof run);
@@ -146,6 +148,7 @@ static int write_head(void)
                              .mpi_use = htole64(has_loaded_mpi ? OG_MPI_LOADED : OG_NO_MPI)};
     (void)snprintf(first.program, sizeof first.program, "%s", og_command_name());
     og_describe_surroundings(&first);
+    og_describe_window(&first);
     memcpy(first.run, run, sizeof run);
     const int file = og_open_in_journal(OG_NEW_HEAD_FILE, O_RDWR | O_CREAT, sizeof first);
     if (file < 0)
@@ -327,6 +330,12 @@ void og_note_discarded_tasks(void)
         head->discards_tasks = htole64(1);
 }
 
+void og_note_switch(void)
+{
+    if (head)
+        head->has_switched = htole64(1);
+}
+
 void og_note_gap(const char *what)
 {
     char entry[sizeof gaps];
@@ -453,6 +462,7 @@ void og_restart_journal(bool is_in_construct)
     has_inherited_tasks |= is_in_construct;
     pthread_mutex_init(&opening, NULL);
     pthread_mutex_init(&noting_gap, NULL);
+    og_forget_switcher();
     is_followed = og_follows_children() && can_be_followed();
     head = NULL;
     og_note_origin_of_fork();

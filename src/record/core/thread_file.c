@@ -53,6 +53,7 @@ static void unmap(og_thread_state *thread)
     if (thread->mapping)
         munmap(thread->mapping, thread->mapping_bytes);
     thread->mapping = thread->at = thread->limit = thread->tentative = NULL;
+    thread->pause.count = 0;
 }
 
 void og_unmap_file(og_thread_state *thread)

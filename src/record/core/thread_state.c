@@ -22,8 +22,7 @@ enum {
     MIN_SLEEP_NS = 100000,
     LONG_PAST_NS = 100000,
     MAX_READING_NS = 100000,
-    MAX_READINGS = 3,
-    MAX_THREADS = 1 << 19 /* a task's id has no bits for more */
+    MAX_READINGS = 3
 };
 
 OG_THREAD_LOCAL og_thread_state *og_own_state;
@@ -161,6 +160,8 @@ bool og_prepare_entry(og_thread_state *thread, uint64_t time)
 
 void og_sample_preemption(og_thread_state *thread)
 {
+    if (og_is_paused(thread))
+        return;
     /* No later sample may come to note a preemption within this one. */
     for (int tries = 0; tries < MAX_READINGS; tries++) {
         const uint64_t time = og_now();
@@ -180,8 +181,10 @@ static void sample_sleepers(void *unused)
             atomic_exchange(&thread->is_sampled, true))
             continue;
         thread->next_sample = 0;
-        if (thread->id && og_is_asleep(thread->id) && !*thread->busy_depth)
-            sample(thread, og_now());
+        const uint64_t now = og_now();
+        if (thread->id && og_is_asleep(thread->id) && !*thread->busy_depth &&
+            !thread->pause.period.is_pause && og_period_at(now).start == thread->pause.period.start)
+            sample(thread, now);
         thread->is_sampled = false;
     }
 }
@@ -203,16 +206,72 @@ static void make_room_late(void *data)
     entry->thread->is_sampled = false;
 }
 
+bool og_make_room(og_thread_state *thread, uint64_t time)
+{
+    if (!thread->is_closed)
+        og_on_own_stack(make_room_late, &(coming_entry){thread, time});
+    return !thread->is_closed;
+}
+
+/* The kernel does not tell when a thread was preempted or asleep, so what it has been since its
+ * last sample is left out. The entry keeps all later ones from having a time before the window. */
+static void start_window(void *data)
+{
+    const coming_entry *start = data;
+    og_thread_state *thread = start->thread;
+    begin_sampling(thread);
+    put_sample(thread, OG_ENTRY_PREEMPTED, start->time, 0, 0);
+    if (thread->sampled.wall < start->time) {
+        read_times(0, &thread->sampled);
+        thread->unwritten_sleep_ns = 0;
+        thread->sleep_causes = (og_sleep_causes){0};
+    }
+    thread->next_sample = 0;
+    thread->is_sampled = false;
+}
+
+void og_sample_window_start(og_thread_state *thread, uint64_t time)
+{
+    og_on_own_stack(start_window, &(coming_entry){thread, time});
+}
+
+/* All the time since the end may have been preemption, or sleep. */
+static void end_window(void *data)
+{
+    const coming_entry *end = data;
+    og_thread_state *thread = end->thread;
+    og_thread_times now;
+    begin_sampling(thread);
+    if (thread->sampled.wall < end->time && read_times(0, &now)) {
+        const og_thread_times *last = &thread->sampled;
+        const uint64_t later = og_saturating_sub(now.wall, end->time);
+        const uint64_t preempted = og_saturating_sub(now.preempted, last->preempted);
+        const uint64_t asleep =
+            og_saturating_sub(end->time, last->wall + now.cpu - last->cpu + preempted);
+        if (preempted > later)
+            put_sample(thread, OG_ENTRY_PREEMPTED, thread->time, preempted - later, 0);
+        if (asleep >= MIN_SLEEP_NS)
+            put_sample(thread, OG_ENTRY_ASLEEP, end->time - 1, asleep,
+                       og_take_pipe_share(thread, asleep));
+    }
+    thread->is_sampled = false;
+}
+
+void og_sample_window_end(og_thread_state *thread, uint64_t time)
+{
+    og_on_own_stack(end_window, &(coming_entry){thread, time});
+}
+
 void og_write_late(og_thread_state *thread, og_entry_kind kind, uint64_t time, uint64_t first,
                    uint64_t second)
 {
-    if (!og_is_sample_due(thread, time) || og_now() - time < LONG_PAST_NS) {
+    if (og_is_paused_at(thread, time) || !og_is_sample_due(thread, time) ||
+        og_now() - time < LONG_PAST_NS) {
         og_write_entry(thread, kind, time, first, second, 0);
         return;
     }
     og_begin_busy();
-    og_on_own_stack(make_room_late, &(coming_entry){thread, time});
-    if (!thread->is_closed)
+    if (og_make_room(thread, time))
         og_put_entry(thread, kind, time, (const uint64_t[OG_MAX_ENTRY_FIELDS]){first, second});
     thread->next_sample = 0;
     og_end_busy();
@@ -222,7 +281,8 @@ void og_write_tentatively(og_thread_state *thread, og_entry_kind kind, uint64_t 
                           const uint64_t fields[OG_MAX_ENTRY_FIELDS])
 {
     og_begin_busy();
-    if (og_may_write(thread, time)) {
+    if (!(og_has_windows && og_write_if_paused(thread, kind, time, fields)) &&
+        og_may_write(thread, time)) {
         thread->tentative = thread->at;
         thread->time_before_tentative = thread->time;
         thread->tentative_field = fields[0];
@@ -325,7 +385,7 @@ static og_thread_state *take_vacant_state(og_thread_role role)
 static og_thread_state *add_state(og_thread_role role)
 {
     const uint32_t number = thread_count++;
-    og_thread_state *thread = number < MAX_THREADS ? og_own_alloc(sizeof *thread) : NULL;
+    og_thread_state *thread = number < OG_MAX_THREADS ? og_own_alloc(sizeof *thread) : NULL;
     if (!thread) {
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
         return NULL;

@@ -6,6 +6,7 @@
 #include "base/containers/varint.h"
 #include "record/core/binding.h"
 #include "record/core/kernel_times.h"
+#include "record/core/pause.h"
 #include "record/core/poll_loop.h"
 #include "record/core/process.h"
 #include "record/core/sites.h"
@@ -38,7 +39,8 @@ typedef struct {
 } og_sleep_causes;
 
 enum {
-    OG_MAX_LABELS = 16
+    OG_MAX_LABELS = 16,
+    OG_MAX_THREADS = 1 << 19 /* a task's id has no bits for more */
 };
 
 /* The labels of Kokkos's open regions and kernel, outermost first. */
@@ -59,6 +61,7 @@ typedef struct og_thread_state {
     bool is_often_preempted;
     og_implicit_task implicit_task;
     og_site_cache sites;
+    og_pause pause;
 
     /* The last entry that may be withdrawn, the time of the entry before it, and its first field.
      */
@@ -132,6 +135,22 @@ void og_write_late(og_thread_state *thread, og_entry_kind kind, uint64_t time, u
                    uint64_t second);
 /* For og_write_entry. False once the recording has ended. */
 bool og_prepare_entry(og_thread_state *thread, uint64_t time);
+/* The same without a sample. */
+bool og_make_room(og_thread_state *thread, uint64_t time);
+/* When the thread first sees that a window has opened at that time, or has closed. */
+void og_sample_window_start(og_thread_state *thread, uint64_t time);
+void og_sample_window_end(og_thread_state *thread, uint64_t time);
+
+/* Whether an entry with that time would lie in a pause. */
+static OG_INLINE bool og_is_paused_at(og_thread_state *thread, uint64_t time)
+{
+    return og_has_windows && og_pass_into_period(thread, time);
+}
+
+static OG_INLINE bool og_is_paused(og_thread_state *thread)
+{
+    return og_has_windows && og_pass_into_period(thread, og_time_among_windows());
+}
 
 /* For a thread that runs its own initial task, and is not a worker in another thread's team. */
 static inline og_thread_state *og_this_thread(void)
@@ -207,7 +226,8 @@ static OG_INLINE void og_write_fields(og_thread_state *thread, og_entry_kind kin
                                       const uint64_t fields[OG_MAX_ENTRY_FIELDS])
 {
     og_begin_busy();
-    if (og_may_write(thread, time))
+    if (!(og_has_windows && og_write_if_paused(thread, kind, time, fields)) &&
+        og_may_write(thread, time))
         og_put_entry(thread, kind, time, fields);
     og_end_busy();
 }

@@ -71,6 +71,7 @@ typedef struct {
     og_call_site origin;
     uint32_t site; /* its number; a poll has none */
     uint64_t start;
+    bool is_skipped;                /* it lies wholly within a pause */
     const uint8_t *after_beginning; /* of a poll, in the thread's file */
     /* The last communicator that was looked up for it, and its number. */
     og_word comm;
@@ -82,6 +83,8 @@ typedef struct {
 int og_make_mpi_call(og_mpi_call *call);
 /* Makes the call, and records its operations too. Only for an MPI that the recorder knows. */
 int og_record_mpi_operations(og_mpi_call *call);
+/* In a window: writes the posting of the receives that are open since a pause. */
+void og_post_earlier_receives(const og_mpi_call *call);
 
 static inline bool og_is_failed_poll(const og_mpi_call *call)
 {

@@ -18,9 +18,19 @@ static uint32_t number_comm_at(const og_mpi_call *call, size_t position)
     return og_number_comm(call, og_handle_at(call, position));
 }
 
+static og_channel channel_of(const og_request *operation)
+{
+    return og_channel_of(operation->kind, operation->comm, operation->peer, operation->tag);
+}
+
+/* A receive is counted only when it is complete, since a wildcard leaves its channel open. */
 static void write_start(const og_mpi_call *call, const og_request *of)
 {
-    if (of->kind == OG_ENTRY_SEND || of->kind == OG_ENTRY_SYNCHRONOUS_SEND) {
+    if (of->is_skipped) {
+        if (of->kind != OG_ENTRY_RECEIVE)
+            og_skip_operation(channel_of(of));
+    } else if (of->kind == OG_ENTRY_SEND || of->kind == OG_ENTRY_SYNCHRONOUS_SEND) {
+        og_write_skipped(call, og_count_skipped(channel_of(of)));
         OG_WRITE_OPERATION(call, of->kind, of->comm, of->id, of->peer, of->tag, of->bytes);
     } else if (of->id) {
         og_note_posted(call, of);
@@ -30,54 +40,77 @@ static void write_start(const og_mpi_call *call, const og_request *of)
     }
 }
 
+void og_post_earlier_receives(const og_mpi_call *call)
+{
+    for (og_request each; og_has_windows && (each = og_take_skipped_receive()).id;)
+        write_start(call, &each);
+}
+
 static void write_receive(const og_mpi_call *call, const og_request *of,
                           const og_mpi_status *status)
 {
-    if (of->is_partitioned) {
-        og_write_all_parts(call, of);
-        OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, of->peer, of->tag, of->bytes);
-    } else if (of->is_of_sendrecv && !og_abi.has_status_of_sendrecv) {
-        if (of->peer != OG_WILDCARD && of->tag != OG_WILDCARD)
-            OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id, of->peer, of->tag,
-                               OTF2_UNDEFINED_UINT64);
-    } else if (og_field_of(status, og_abi.offset_of_source) != og_abi.proc_null) {
-        int64_t bytes = 0;
-        OG_PMPI(Get_elements_x)(status, og_abi.byte, &bytes);
-        OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, of->comm, of->id,
-                           (uint32_t)og_field_of(status, og_abi.offset_of_source),
-                           (uint32_t)og_field_of(status, og_abi.offset_of_tag), (uint64_t)bytes);
+    og_request got = *of;
+    const bool has_status =
+        !of->is_partitioned && (!of->is_of_sendrecv || og_abi.has_status_of_sendrecv);
+    if (has_status) {
+        if (og_field_of(status, og_abi.offset_of_source) == og_abi.proc_null)
+            return;
+        got.peer = (uint32_t)og_field_of(status, og_abi.offset_of_source);
+        got.tag = (uint32_t)og_field_of(status, og_abi.offset_of_tag);
+    } else if (got.peer == OG_WILDCARD || got.tag == OG_WILDCARD) {
+        return;
     }
+    if (of->is_skipped) {
+        og_skip_receive(&got);
+        return;
+    }
+    int64_t bytes = (int64_t)(of->is_partitioned ? of->bytes : OTF2_UNDEFINED_UINT64);
+    if (has_status)
+        OG_PMPI(Get_elements_x)(status, og_abi.byte, &bytes);
+    og_write_all_parts(call, of);
+    og_write_skipped(call, og_has_windows ? og_count_skipped_receives(&got) : 0);
+    OG_WRITE_OPERATION(call, OG_ENTRY_RECEIVE, got.comm, got.id, got.peer, got.tag,
+                       (uint64_t)bytes);
 }
 
 static void write_collective(const og_mpi_call *call, const og_request *of)
 {
+    const og_channel channel = og_channel_of(OG_ENTRY_COLLECTIVE, of->comm, of->peer, of->tag);
+    if (!of->id && call->is_skipped) {
+        og_skip_operation(channel);
+        return;
+    }
     og_write_data_flow(call, &of->flow);
+    og_write_skipped(call, of->id ? of->skipped_before : og_count_skipped(channel));
     OG_WRITE_OPERATION(call, OG_ENTRY_COLLECTIVE, of->comm, of->id, of->peer, of->tag);
 }
 
 static void write_end(const og_mpi_call *call, const og_request *of, const og_mpi_status *status)
 {
     int is_cancelled = false;
-    if (!of->id)
+    if (!of->id || (of->is_skipped && of->kind != OG_ENTRY_RECEIVE))
         return;
-    if (of->is_of_sendrecv && of->send.id)
+    if (of->is_of_sendrecv && of->send.id && !call->is_skipped)
         OG_WRITE_OPERATION(call, OG_ENTRY_SEND_END, of->send.id);
     if (of->may_be_cancelled)
         OG_PMPI(Test_cancelled)(status, &is_cancelled);
-    if (is_cancelled)
-        OG_WRITE_OPERATION(call, OG_ENTRY_CANCEL, of->id);
-    else if (of->kind == OG_ENTRY_COLLECTIVE)
+    if (is_cancelled) {
+        if (!of->is_skipped)
+            OG_WRITE_OPERATION(call, OG_ENTRY_CANCEL, of->id);
+    } else if (of->kind == OG_ENTRY_COLLECTIVE) {
         write_collective(call, of);
-    else if (of->kind == OG_ENTRY_RECEIVE)
+    } else if (of->kind == OG_ENTRY_RECEIVE) {
         write_receive(call, of, status);
-    else
+    } else if (!call->is_skipped) {
         OG_WRITE_OPERATION(call, OG_ENTRY_SEND_END, of->id);
+    }
 }
 
 static void begin(const og_mpi_call *call, og_request operation)
 {
     const og_mpi_signature *signature = call->signature;
     operation.is_persistent = signature->is_persistent;
+    operation.is_skipped = call->is_skipped;
     if (operation.comm == OG_NONE) {
         og_release_request(&operation);
     } else if (signature->request) {
@@ -123,6 +156,7 @@ static void begin_send_and_receive(const og_mpi_call *call)
     }
     receive.is_of_sendrecv = true;
     if (send.comm != OG_NONE) {
+        send.is_skipped = call->is_skipped;
         send.id = receive.send.id = og_new_request_id();
         receive.send.peer = send.peer;
         receive.send.tag = send.tag;
@@ -329,7 +363,8 @@ static int record_receive(og_mpi_call *call)
         return error;
     if (call->signature->role == OG_SENDS_AND_RECEIVES)
         begin(call, read_send(call, call->signature->comm));
-    const og_request receive = {.comm = number_comm_at(call, call->signature->comm)};
+    const og_request receive = {OG_ENTRY_RECEIVE, number_comm_at(call, call->signature->comm),
+                                .is_skipped = call->is_skipped};
     if (receive.comm != OG_NONE)
         write_receive(call, &receive, status);
     return error;
@@ -353,6 +388,7 @@ static void end_request(const og_mpi_call *call, const request_list *list, int i
     const og_request ended = og_end_request(list->handles[index]);
     list->handles[index] = og_load_handle(list->given, index);
     write_end(call, &ended, og_status_at(list->statuses, status));
+    og_free_overtakers(&ended);
     if (!ended.is_persistent)
         og_release_request(&ended);
 }
@@ -369,7 +405,7 @@ static void take_requests(const og_mpi_call *call, const request_list *list)
         end_request(call, list, i, i);
     for (int i = 0; role == OG_STARTS && i < list->count; i++) {
         const og_request started =
-            og_start_request(list->handles[i], og_load_handle(list->given, i));
+            og_start_request(list->handles[i], og_load_handle(list->given, i), call->is_skipped);
         write_start(call, &started);
     }
     if (role == OG_CANCELS && list->count)

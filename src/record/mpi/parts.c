@@ -28,7 +28,7 @@ og_request og_partitioned_request(const og_mpi_call *call)
 static void write_bytes(const og_mpi_call *call, const og_request *of, uint64_t offset,
                         uint64_t bytes)
 {
-    if (of->id && of->is_partitioned)
+    if (of->id && of->is_partitioned && !call->is_skipped)
         OG_WRITE_OPERATION(call, OG_ENTRY_PART, of->comm, of->id,
                            2 * of->rounds + (of->kind == OG_ENTRY_RECEIVE), offset, bytes);
 }

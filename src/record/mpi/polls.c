@@ -75,7 +75,8 @@ static bool has_done_io(og_poll_loop *loop)
 static bool is_gap_idle(const og_mpi_call *call)
 {
     og_poll_loop *loop = &call->thread->polls;
-    const bool follows_poll = loop->gap.is_open && call->thread->time == loop->left_at;
+    const bool follows_poll =
+        loop->gap.is_open && !call->is_skipped && call->thread->time == loop->left_at;
     const uint64_t gap = call->start - loop->gap_start;
     loop->gap.is_open = false;
     loop->idle_gap = 0;
@@ -114,7 +115,7 @@ void og_enter_poll(const og_mpi_call *call, bool has_only_waited, bool has_faile
 bool og_should_note_awaited(const og_mpi_call *call)
 {
     og_poll_loop *loop = &call->thread->polls;
-    if (call->start - loop->entered_at < LONG_WAIT_NS)
+    if (call->is_skipped || call->start - loop->entered_at < LONG_WAIT_NS)
         return false;
     const unsigned bit = 1U << number_of_place(loop, call->origin.return_address);
     const bool is_new = !(loop->noted_places & bit);

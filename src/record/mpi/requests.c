@@ -16,7 +16,7 @@ enum {
 typedef struct tracked_request {
     og_handle handle;
     og_request request;
-    TAILQ_ENTRY(tracked_request) in_bucket;
+    TAILQ_ENTRY(tracked_request) in_bucket, in_order;
 } tracked_request;
 
 typedef TAILQ_HEAD(bucket, tracked_request) bucket;
@@ -24,6 +24,8 @@ typedef TAILQ_HEAD(bucket, tracked_request) bucket;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bucket buckets[BUCKET_COUNT];
 static uint64_t last_id;
+static bucket receives = TAILQ_HEAD_INITIALIZER(receives); /* the open ones, oldest first */
+static atomic_size_t skipped_receives;                     /* among those */
 
 static bucket *bucket_of(og_handle handle)
 {
@@ -49,8 +51,34 @@ static tracked_request *find_oldest(og_handle handle)
     return each;
 }
 
+static void start(tracked_request *started)
+{
+    og_request *request = &started->request;
+    request->id = ++last_id;
+    if (request->kind == OG_ENTRY_RECEIVE) {
+        TAILQ_INSERT_TAIL(&receives, started, in_order);
+        skipped_receives += request->is_skipped;
+    } else if (request->kind == OG_ENTRY_COLLECTIVE) {
+        request->skipped_before = og_count_skipped(
+            og_channel_of(request->kind, request->comm, request->peer, request->tag));
+    }
+}
+
+static void make_idle(tracked_request *ended)
+{
+    og_request *request = &ended->request;
+    if (request->id && request->kind == OG_ENTRY_RECEIVE) {
+        TAILQ_REMOVE(&receives, ended, in_order);
+        skipped_receives -= request->is_skipped;
+        request->overtakers = NULL;
+    }
+    request->id = 0;
+    request->may_be_cancelled = false;
+}
+
 static void drop(tracked_request *dropped)
 {
+    make_idle(dropped);
     bucket *from = bucket_of(dropped->handle);
     TAILQ_REMOVE(from, dropped, in_bucket);
     free(dropped);
@@ -64,22 +92,25 @@ og_request og_add_request(og_handle handle, og_request request)
         return request;
     }
     pthread_mutex_lock(&lock);
-    if (!request.is_persistent)
-        request.id = ++last_id;
     *added = (tracked_request){handle, .request = request};
+    if (!request.is_persistent)
+        start(added);
+    request = added->request;
     bucket *into = bucket_of(handle);
     TAILQ_INSERT_TAIL(into, added, in_bucket);
     pthread_mutex_unlock(&lock);
     return request;
 }
 
-og_request og_start_request(og_handle handle, og_handle new_handle)
+og_request og_start_request(og_handle handle, og_handle new_handle, bool is_skipped)
 {
     og_request started = {0};
     pthread_mutex_lock(&lock);
     tracked_request *known = find_oldest(handle);
     if (known && known->request.is_persistent) {
-        known->request.id = ++last_id;
+        make_idle(known);
+        known->request.is_skipped = is_skipped;
+        start(known);
         if (known->request.is_partitioned)
             known->request.rounds++;
         started = known->request;
@@ -111,8 +142,7 @@ og_request og_end_request(og_handle handle)
     tracked_request *known = find_oldest(handle);
     if (known) {
         ended = known->request;
-        known->request.id = 0;
-        known->request.may_be_cancelled = false;
+        make_idle(known);
         if (!ended.is_persistent)
             drop(known);
     }
@@ -135,7 +165,88 @@ void og_free_request(og_handle handle)
     tracked_request *known = find_oldest(handle);
     if (known) {
         og_release_request(&known->request);
+        og_free_overtakers(&known->request);
         drop(known);
     }
     pthread_mutex_unlock(&lock);
+}
+
+og_request og_take_skipped_receive(void)
+{
+    og_request taken = {0};
+    if (!skipped_receives)
+        return taken;
+    pthread_mutex_lock(&lock);
+    /* Those from the last pause are the latest. */
+    tracked_request *each = TAILQ_LAST(&receives, bucket);
+    for (size_t left = skipped_receives; each && (left -= each->request.is_skipped);)
+        each = TAILQ_PREV(each, bucket, in_order);
+    if (each && each->request.is_skipped) {
+        each->request.is_skipped = false;
+        skipped_receives--;
+        taken = each->request;
+    }
+    pthread_mutex_unlock(&lock);
+    return taken;
+}
+
+static og_channel channel_of(const og_request *receive)
+{
+    return og_channel_of(OG_ENTRY_RECEIVE, receive->comm, receive->peer, receive->tag);
+}
+
+static bool could_match(const og_request *open, const og_request *completed)
+{
+    return open->comm == completed->comm &&
+           (open->peer == completed->peer || open->peer == OG_WILDCARD) &&
+           (open->tag == completed->tag || open->tag == OG_WILDCARD);
+}
+
+static og_overtakers *find_overtakers(const og_request *open, og_channel channel)
+{
+    og_overtakers *each = open->overtakers;
+    while (each && each->channel != channel)
+        each = each->next;
+    return each;
+}
+
+static void overtake(og_request *open, og_channel channel)
+{
+    og_overtakers *known = find_overtakers(open, channel);
+    if (!known && (known = malloc(sizeof *known))) {
+        *known = (og_overtakers){channel, 0, open->overtakers};
+        open->overtakers = known;
+    }
+    if (known)
+        known->count++;
+    else
+        og_stop_recording(OG_WRITING_FAILED, ENOMEM);
+}
+
+void og_skip_receive(const og_request *completed)
+{
+    const og_channel channel = channel_of(completed);
+    pthread_mutex_lock(&lock);
+    for (tracked_request *each = TAILQ_FIRST(&receives);
+         each && (!completed->id || each->request.id < completed->id);
+         each = TAILQ_NEXT(each, in_order))
+        if (could_match(&each->request, completed))
+            overtake(&each->request, channel);
+    pthread_mutex_unlock(&lock);
+    og_skip_operation(channel);
+}
+
+uint64_t og_count_skipped_receives(const og_request *completed)
+{
+    const og_overtakers *later = find_overtakers(completed, channel_of(completed));
+    return og_saturating_sub(og_count_skipped(channel_of(completed)), later ? later->count : 0);
+}
+
+void og_free_overtakers(const og_request *ended)
+{
+    for (og_overtakers *each = ended->kind == OG_ENTRY_RECEIVE ? ended->overtakers : NULL; each;) {
+        og_overtakers *next = each->next;
+        free(each);
+        each = next;
+    }
 }

@@ -34,7 +34,6 @@ static int forward(og_function real, const og_word *w)
 
 static int poll_once(og_mpi_call *call)
 {
-    call->start = og_now();
     const bool has_only_waited = og_has_only_waited(call);
     const int error = forward(call->real, call->words);
     og_enter_poll(call, has_only_waited, !error && og_is_failed_poll(call));
@@ -44,12 +43,24 @@ static int poll_once(og_mpi_call *call)
 
 int og_make_mpi_call(og_mpi_call *call)
 {
+    og_thread_state *thread = call->thread;
+    if (!call->signature->flag)
+        call->site = og_number_construct(thread, call->origin);
+    call->start = og_event_time();
+    call->is_skipped = og_is_paused_at(thread, call->start);
+    if (!call->is_skipped)
+        og_post_earlier_receives(call);
     if (call->signature->flag)
         return poll_once(call);
-    call->site = og_number_construct(call->thread, call->origin);
-    call->start = og_now();
-    og_enter(call->thread, call->start, call->site);
-    return forward(call->real, call->words);
+    og_enter(thread, call->start, call->site);
+    const uint64_t period = thread->pause.period.start;
+    call->is_skipped &= thread->pause.period.is_pause;
+    const int error = forward(call->real, call->words);
+    if (call->is_skipped)
+        call->is_skipped = og_is_paused(thread) && thread->pause.period.start == period;
+    if (!call->is_skipped)
+        og_post_earlier_receives(call);
+    return error;
 }
 
 /* A test of requests that were completed earlier succeeds, and yet its loop goes on. */
@@ -84,6 +95,8 @@ static int wrap_c(symbol *called, const og_mpi_signature *signature, const void 
         call.thread = og_this_thread();
     if (!call.thread)
         return forward(call.real, words);
+    /* What the call awaits is written before it, and must lie in the same period. */
+    og_is_paused(call.thread);
     call.origin = fortran_call ? *fortran_call : call_from(called, return_address);
     memcpy(call.words, words, sizeof call.words);
     og_mpi_caller = call.origin.return_address;
@@ -94,10 +107,10 @@ static int wrap_c(symbol *called, const og_mpi_signature *signature, const void 
     if (starts_mpi && !error && og_kind_of_mpi() == OG_MPI_IS_UNKNOWN)
         og_tell_of_unknown_mpi();
     og_mpi_caller = NULL;
-    if (!error && signature->flag && has_found_nothing(&call))
+    if (!error && signature->flag && !call.is_skipped && has_found_nothing(&call))
         og_leave_failed_poll(&call);
     else
-        og_leave(call.thread, og_now(), false);
+        og_leave(call.thread, og_event_time(), false);
     return error;
 }
 

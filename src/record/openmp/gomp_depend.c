@@ -64,7 +64,7 @@ static void do_nothing(void *data)
 static void begin_wait_for(const og_wrapped_call *in, void *const *depend)
 {
     const uint32_t site = og_site_as(in, OG_SITE_TASKWAIT_DEPEND);
-    og_enter(in->thread, og_now(), site);
+    og_enter(in->thread, og_event_time(), site);
     og_gomp_add_clauses(in, depend);
 }
 
@@ -75,7 +75,7 @@ void og_gomp_wait_for(const og_wrapped_call *in, void **depend)
     const task_function task = (task_function)og_function_named(in->runtime, &name_of_GOMP_task);
     begin_wait_for(in, depend);
     task(do_nothing, NULL, NULL, 0, 1, false, OG_GOMP_HAS_DEPEND, depend, 0, NULL);
-    og_leave(in->thread, og_now(), false);
+    og_leave(in->thread, og_event_time(), false);
 }
 
 void og_gomp_add_unseen_task(const og_wrapped_call *in, void **depend, unsigned flags)
@@ -87,7 +87,7 @@ static og_word wait_for_dependences(const og_wrapped_call *in, const og_word *wo
 {
     begin_wait_for(in, (void **)words[0]);
     og_forward(in, words);
-    og_leave(in->thread, og_now(), false);
+    og_leave(in->thread, og_event_time(), false);
     return 0;
 }
 

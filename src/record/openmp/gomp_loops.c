@@ -61,7 +61,7 @@ static og_word wait_for_turn(const og_wrapped_call *in, const og_word *words)
     og_wait_for_lock(in->thread, og_number_construct(in->thread, in->call),
                      og_ordered_lock(in->thread));
     const og_word result = og_forward(in, words);
-    og_leave(in->thread, og_now(), false);
+    og_leave(in->thread, og_event_time(), false);
     return result;
 }
 
@@ -133,7 +133,7 @@ static void wait_for_iteration(const og_wrapped_call *in, og_word first, va_list
     real(first, THIRTY_TWO(list, 0), THIRTY_TWO(list, 32), THIRTY_TWO(list, 64),
          THIRTY_TWO(list, 96));
     if (in->thread)
-        og_leave(in->thread, og_now(), false);
+        og_leave(in->thread, og_event_time(), false);
 }
 
 #define WRAP_DOACROSS_WAIT(name)                                                                   \

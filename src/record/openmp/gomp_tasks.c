@@ -82,7 +82,7 @@ static void end_wait(possible_wait *wait)
     if (!wait || !wait->has_begun)
         return;
     wait->has_begun = false;
-    og_leave(wait->in->thread, og_now(), false);
+    og_leave(wait->in->thread, og_event_time(), false);
 }
 
 void og_gomp_run_task(uint64_t id, unsigned flags, og_body body, void *data)
@@ -98,7 +98,7 @@ void og_gomp_run_task(uint64_t id, unsigned flags, og_body body, void *data)
     begin_wait(outer_wait);
     own_wait = NULL;
     og_running_body = body;
-    og_switch_to(thread, og_now(), id);
+    og_switch_to(thread, og_event_time(), id);
     og_run_task_body(body, data);
     og_complete_task(thread, id, flags, outer_task);
     og_running_body = outer_body;
@@ -145,7 +145,7 @@ static void copy_task(void *to, void *from)
     source.copy((char *)to + task->data_offset, source.data);
     own_wait = wait;
     if (wait)
-        wait->since = og_now();
+        wait->since = og_event_time();
 }
 
 /* What libgomp is given in place of the program's data. */
@@ -213,7 +213,7 @@ uint64_t og_gomp_create_task(const og_wrapped_call *in, bool is_undeferred, void
     if (is_undeferred || OG_QUERY(in->runtime, omp_in_final))
         deferral = OG_PROGRAM_SAYS_UNDEFERRED;
     const uint32_t site = og_site_as(in, OG_SITE_TASK);
-    const uint64_t id = og_create_task(thread, og_now(), site, deferral, thread->current);
+    const uint64_t id = og_create_tasks(thread, 1, site, deferral, thread->current);
     if (depend && !is_undeferred)
         og_gomp_add_clauses(in, depend);
     return id;
@@ -280,12 +280,7 @@ static uint64_t create_taskloop_tasks(const og_wrapped_call *in, uint64_t count,
     og_deferral deferral = OG_DEFERRABLE;
     if (!(flags & MAY_DEFER) || OG_QUERY(in->runtime, omp_in_final))
         deferral = OG_PROGRAM_SAYS_UNDEFERRED;
-    const uint32_t site = og_site_as(in, OG_SITE_TASK);
-    const uint64_t time = og_now();
-    uint64_t last = 0;
-    for (uint64_t i = 0; i < count; i++)
-        last = og_create_task(thread, time, site, deferral, thread->current);
-    return last + 1 - count;
+    return og_create_tasks(thread, count, og_site_as(in, OG_SITE_TASK), deferral, thread->current);
 }
 
 #define TASKLOOP_PARAMETERS                                                                        \
@@ -317,11 +312,11 @@ static void run_taskloop(const og_wrapped_call *in, bool is_signed, TASKLOOP_PAR
     const bool has_group = !(flags & HAS_NO_GROUP);
     if (has_group) {
         const uint32_t site = og_site_as(in, OG_SITE_TASKGROUP);
-        og_enter(in->thread, og_now(), site);
+        og_enter(in->thread, og_event_time(), site);
     }
     task.header.id = create_taskloop_tasks(in, task.division.count, flags);
     const payload own = wrap_data(&given, buffer, &task.header, sizeof task);
-    possible_wait wait = {in, OG_SITE_TASKGROUP_WAIT, og_now(), false};
+    possible_wait wait = {in, OG_SITE_TASKGROUP_WAIT, og_event_time(), false};
     if (has_group)
         own_wait = &wait;
     if (!copy)
@@ -351,7 +346,7 @@ WRAP_TASKLOOP(GOMP_taskloop_ull, false)
 static og_word begin_taskgroup(const og_wrapped_call *in, const og_word *words)
 {
     const uint32_t site = og_number_construct(in->thread, in->call);
-    og_enter(in->thread, og_now(), site);
+    og_enter(in->thread, og_event_time(), site);
     return og_forward(in, words);
 }
 

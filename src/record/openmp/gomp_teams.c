@@ -47,9 +47,9 @@ static void run_member(void *data)
         return;
     /* The journal has no closing barrier for a team of one, whose tasks may still run here. */
     if (size == 1)
-        og_enter(thread, og_now(), shared->lone_closing_site);
+        og_enter(thread, og_event_time(), shared->lone_closing_site);
     else
-        og_enter(thread, og_now(), shared->closing_site);
+        og_enter_barrier(thread, og_event_time(), shared->closing_site);
 }
 
 /* A site that lies within the region, and has its address. */
@@ -197,9 +197,9 @@ static og_word pass_barrier(const og_wrapped_call *in, const og_word *words, boo
     if (in->thread->depth && OG_QUERY(in->runtime, omp_get_level) == 0)
         return og_forward(in, words);
     const uint32_t site = og_number_construct(in->thread, in->call);
-    og_enter(in->thread, og_now(), site);
+    og_enter_barrier(in->thread, og_event_time(), site);
     const og_word result = og_forward(in, words);
-    og_leave(in->thread, og_now(), may_be_cancelled && (uint8_t)result);
+    og_leave(in->thread, og_event_time(), may_be_cancelled && (uint8_t)result);
     return result;
 }
 

@@ -169,7 +169,7 @@ OG_WRAPPER(og_word, __kmpc_doacross_wait, OG_WORD_PARAMETERS)
         og_wait_for_lock(thread, og_number_construct(thread, in.call), og_ordered_lock(thread));
     og_forward(&in, OG_WORDS);
     if (thread)
-        og_leave(thread, og_now(), false);
+        og_leave(thread, og_event_time(), false);
     return 0;
 }
 

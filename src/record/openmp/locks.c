@@ -14,7 +14,7 @@ static og_word acquire(const og_wrapped_call *in, const og_word *words, uint64_t
     const uint64_t since = in->thread->time;
     og_forward(in, words);
     /* Taking a free lock takes time too, mostly the recorder's, but that is no wait. */
-    og_acquire_lock(in->thread, og_last_release(lock) > since ? og_now() : since, lock);
+    og_acquire_lock(in->thread, og_last_release(lock) > since ? og_event_time() : since, lock);
     return 0;
 }
 
@@ -66,7 +66,7 @@ static og_word begin_ordered(const og_wrapped_call *in, const og_word *words)
     const uint64_t lock = og_ordered_lock(in->thread);
     og_wait_for_lock(in->thread, og_number_construct(in->thread, in->call), lock);
     og_forward(in, words);
-    og_acquire_lock(in->thread, og_now(), lock);
+    og_acquire_lock(in->thread, og_event_time(), lock);
     return 0;
 }
 

@@ -135,7 +135,7 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     last_request = is_hinted(OG_SITE_PARALLEL) && !(flags & ompt_parallel_league)
                        ? og_examine_request(og_hint, requested)
                        : (og_team_request){0};
-    og_switch_to(thread, og_now(), id_of(thread, task));
+    og_switch_to(thread, og_event_time(), id_of(thread, task));
     parallel->value =
         og_fork_team(thread, site, requested) << SITE_BITS | low_bits(site, SITE_BITS);
     if (flags & ompt_parallel_invoker_program && requested > 1)
@@ -250,7 +250,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
     if (flags & TASKWAIT_FLAG) {
         const uint32_t site =
             site_of(thread, OG_SITE_TASKWAIT_DEPEND, OG_SITE_TASKWAIT_DEPEND, address);
-        const uint64_t time = og_now();
+        const uint64_t time = og_event_time();
         og_switch_to(thread, time, id_of(thread, parent));
         og_push_implicit_task(thread, thread->implicit_task);
         og_enter(thread, time, site);
@@ -259,7 +259,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
     const uint64_t site = site_of_task(thread, address);
     og_last_creating_call = og_hint;
     task->value =
-        og_create_task(thread, og_now(), (uint32_t)site, deferral_of(flags), id_of(thread, parent));
+        og_create_tasks(thread, 1, (uint32_t)site, deferral_of(flags), id_of(thread, parent));
     if (site <= MAX_SITE_IN_TASK &&
         (!is_hinted(OG_SITE_TASK) || strstr(og_hint->call.entry_point, "loop")))
         task->value |= (site + 1) << NAME_BITS;
@@ -305,7 +305,7 @@ static void on_dependences(ompt_data_t *task, const ompt_dependence_t *list, int
 
 static void end_wait_for_dependences(og_thread_state *thread)
 {
-    const uint64_t time = og_now();
+    const uint64_t time = og_event_time();
     og_switch_to(thread, time, thread->implicit_task.interrupted);
     og_pop_implicit_task(thread);
     og_leave(thread, time, false);
@@ -325,7 +325,7 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t why, ompt_da
     } else if (status == ompt_task_cancel && prior->value & IS_UNTIED) {
         /* libomp reports this at every switch of such a task, whether or not the task goes on. */
         og_note_discarded_tasks();
-        og_switch_to(thread, og_now(), id_of(thread, next));
+        og_switch_to(thread, og_event_time(), id_of(thread, next));
     } else if (status == ompt_task_complete || status == ompt_task_cancel ||
                status == ompt_task_detach) {
         const uint64_t task = id_of(thread, prior);
@@ -334,7 +334,7 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t why, ompt_da
             flags |= OG_WAS_CANCELLED;
         og_complete_task(thread, task, flags, id_of(thread, next));
     } else {
-        og_switch_to(thread, og_now(), id_of(thread, next));
+        og_switch_to(thread, og_event_time(), id_of(thread, next));
     }
 }
 
@@ -351,7 +351,7 @@ static void enter_or_leave(og_site_kind kind, ompt_scope_endpoint_t endpoint,
         site = og_number_site(thread, &(og_call_site){.kind = kind});
     else if (endpoint == ompt_scope_begin)
         site = site_of(thread, kind, kind, address);
-    const uint64_t time = og_now();
+    const uint64_t time = og_event_time();
     og_switch_to(thread, time, id_of(thread, task));
     if (is_untied)
         og_write_entry(thread, OG_ENTRY_UNTIED, time, site, endpoint == ompt_scope_end, 0);
@@ -385,7 +385,7 @@ static void enter_or_leave_barrier(ompt_sync_region_t reported, ompt_scope_endpo
         return;
     og_thread_state *thread = this_thread();
     if (endpoint == ompt_scope_end) {
-        const uint64_t time = og_now();
+        const uint64_t time = og_event_time();
         og_switch_to(thread, time, thread->implicit_task.id);
         og_leave(thread, time, false);
         thread->implicit_task.is_in_runtime_wait = false;
@@ -401,9 +401,12 @@ static void enter_or_leave_barrier(ompt_sync_region_t reported, ompt_scope_endpo
         hinted = og_hint->call.kind;
     }
     const uint32_t site = site_of(thread, kind, hinted, address);
-    const uint64_t time = og_now();
+    const uint64_t time = og_event_time();
     og_switch_to(thread, time, thread->implicit_task.id);
-    og_enter(thread, time, site);
+    if (kind == OG_SITE_RUNTIME_WAIT)
+        og_enter(thread, time, site);
+    else
+        og_enter_barrier(thread, time, site);
 }
 
 static void on_sync_region(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,

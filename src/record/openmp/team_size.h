@@ -18,5 +18,5 @@ void og_note_team_size(og_thread_state *thread, og_team_request request, unsigne
 static inline void og_note_single(og_thread_state *thread, bool begins)
 {
     if (thread->implicit_task.is_alone)
-        og_write_entry(thread, OG_ENTRY_SINGLE, og_now(), begins, 0, 0);
+        og_write_entry(thread, OG_ENTRY_SINGLE, og_event_time(), begins, 0, 0);
 }

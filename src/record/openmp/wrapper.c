@@ -61,17 +61,19 @@ og_word og_forward_with_tasks(const og_wrapped_call *self, const og_word *words)
 og_word og_record_wait(const og_wrapped_call *in, const og_word *words)
 {
     const uint32_t site = og_number_construct(in->thread, in->call);
-    og_enter(in->thread, og_now(), site);
+    og_enter(in->thread, og_event_time(), site);
     const og_word result = og_forward(in, words);
-    og_leave(in->thread, og_now(), false);
+    og_leave(in->thread, og_event_time(), false);
     return result;
 }
 
 void og_end_creation(og_thread_state *thread, const og_wrapped_call *in)
 {
     const uint64_t slow_ns = 2000;
+    if (thread->pause.period.is_pause)
+        return;
     const uint64_t since = thread->time;
-    const uint64_t now = og_now();
+    const uint64_t now = og_event_time();
     if (now < since + slow_ns)
         return;
     og_call_site call = in->call;

@@ -112,7 +112,9 @@ static void take_sample(const ucontext_t *interrupted)
         og_own_state->polls.gap.has_sample = true;
     const uint64_t last_ns = self->cpu_ns;
     self->cpu_ns = og_cpu_time();
-    if (!og_busy_depth && !og_unloading_threads && self->cpu_ns > last_ns) {
+    if (og_has_windows && og_period_at(og_now()).is_pause) {
+        self->kernel_ns = og_kernel_time();
+    } else if (!og_busy_depth && !og_unloading_threads && self->cpu_ns > last_ns) {
         og_begin_busy();
         add_sample(self, interrupted, self->cpu_ns - last_ns);
         give_way_to_profiler(self);

@@ -116,7 +116,7 @@ og_libc_caller *og_add_caller(og_thread_state *thread, const og_call_site *call)
 uint32_t og_number_call(og_thread_state *thread, const og_call_site *call)
 {
     og_call_site stacked = *call;
-    stacked.by_stack = true;
+    stacked.by_stack = og_reads_stack(thread, call->kind);
     stacked.region = thread->implicit_task.region;
     /* After a tail call, only this names the function that made it. */
     if (og_is_in_recorder(call->return_address))

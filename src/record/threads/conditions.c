@@ -118,6 +118,9 @@ OG_LIBC_WRAPPER(pthread_barrier_wait)
     if (!og_claim_for(&call, at))
         return og_call_real(&real_pthread_barrier_wait, &OG_ARGUMENTS);
     og_wait wait = {&call, at->is_shared ? og_name_shared_object(at) : a, .detail = at->count};
+    /* A window may have only some of a round's threads. They must not meet those of the next. */
+    if (og_has_windows && at->count)
+        wait.object ^= __atomic_load_n(&at->in, __ATOMIC_RELAXED) / at->count % 2;
     og_begin_wait(og_own_state, &wait);
     const int result = og_call_real(&real_pthread_barrier_wait, &OG_ARGUMENTS);
     og_end_wait(&wait, result > 0 ? OG_REFUSED : OG_SUCCEEDED);

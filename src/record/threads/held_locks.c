@@ -150,9 +150,9 @@ void og_drop_lock(og_thread_state *thread, og_held_lock *lock)
         og_write_late(thread, OG_ENTRY_RELEASE, given_up, lock->name, 0);
     } else if (lock->site != OG_NONE) {
         og_release_lock(thread, lock->name);
-    } else {
+    } else if (!og_is_paused(thread)) {
         add_to(&lock->caller->count, 1);
-        if (lock->time && !given_up)
+        if (lock->time > thread->pause.period.start && !given_up)
             count_timed_hold(thread, lock);
     }
     held->count--;

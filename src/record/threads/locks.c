@@ -146,6 +146,16 @@ static void record_without_wait(og_thread_state *thread, const og_call_site *cal
     og_write_acquisition(thread, lock, time);
 }
 
+/* A window may open while the thread waits. Nothing else matters in a pause. */
+static int acquire_in_pause(og_thread_state *thread, const lock_call *self, og_held_lock *lock)
+{
+    const int result = try_first(self);
+    if (result == EBUSY && self->real != self->try)
+        return wait_for(thread, self, lock);
+    og_release_thread();
+    return result;
+}
+
 static OG_INLINE int acquire(const lock_call *self)
 {
     const void *address = (const void *)self->arguments.first;
@@ -154,6 +164,8 @@ static OG_INLINE int acquire(const lock_call *self)
         return og_call_real(self->real, &self->arguments);
     og_thread_state *thread = og_own_state;
     og_held_lock lock = {address, name_of(self->type, address), caller, .site = OG_NONE};
+    if (og_is_paused(thread))
+        return acquire_in_pause(thread, self, &lock);
     /* The stack is unwound before the lock is taken, so that nobody waits for that. */
     if (self->real != self->try && og_is_contended(lock.name) &&
         !og_find_held_lock(thread, address))

@@ -19,8 +19,9 @@ typedef struct launch {
     void *(*routine)(void *); /* or C11's, whose result comes in the same register */
     void *argument;
     uint64_t number;
-    pthread_t id;   /* 0 until it is listed */
-    bool is_joined; /* so its id may now be that of a thread which is not recorded */
+    uint32_t paused_site; /* that has created it in a pause, plus one; or 0 */
+    pthread_t id;         /* 0 until it is listed */
+    bool is_joined;       /* so its id may now be that of a thread which is not recorded */
     struct launch *next;
 } launch;
 
@@ -112,7 +113,8 @@ static void begin_thread(void *data)
     if (!thread)
         return;
     thread->start_routine = self->routine;
-    og_write_late(thread, OG_ENTRY_PTHREAD_BEGIN, time, self->number, 0);
+    og_write_late(thread, self->paused_site ? OG_ENTRY_EARLIER_PTHREAD : OG_ENTRY_PTHREAD_BEGIN,
+                  time, self->number, self->paused_site - 1);
 }
 
 /* The launch is not given back while its thread lives. */
@@ -150,6 +152,7 @@ static int create(const og_call_site *call, const og_real_function *real, og_arg
     og_record_contended_locks(thread);
     og_write_tentatively(thread, OG_ENTRY_PTHREAD_CREATE, og_now(),
                          (const uint64_t[OG_MAX_ENTRY_FIELDS]){site, number});
+    made->paused_site = thread->pause.period.is_pause ? site + 1 : 0;
     *routine = (uintptr_t)run;
     *argument = (uintptr_t)made;
     const int result = og_call_real(real, arguments);

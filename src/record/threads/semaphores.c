@@ -30,7 +30,8 @@ enum {
 };
 
 enum {
-    MAX_GENERATIONS = 1 << 20 /* of forks */
+    MAX_GENERATIONS = 1 << 20, /* of forks */
+    MAX_SHARED_STATED = 8
 };
 
 /* The stamps of private semaphores follow that of shared ones, and go up at each fork. */
@@ -89,12 +90,37 @@ static bool change_state(semaphore *self, uint64_t from, uint64_t to)
            atomic_compare_exchange_strong(&self->state, &from, to);
 }
 
+/* Other processes may have used it in a pause, so each thread states its value in each window. */
+static void restate_shared(og_thread_state *thread, semaphore *self, uint64_t taken)
+{
+    static OG_THREAD_LOCAL struct {
+        uint64_t name, window;
+    } stated[MAX_SHARED_STATED];
+    static OG_THREAD_LOCAL unsigned next;
+    const uint64_t window = thread->pause.period.start;
+    for (size_t i = 0; i < MAX_SHARED_STATED; i++)
+        if (stated[i].name == self->state && stated[i].window == window)
+            return;
+    next = (next + 1) % MAX_SHARED_STATED;
+    stated[next].name = self->state;
+    stated[next].window = window;
+    og_write_entry(thread, OG_ENTRY_SEMAPHORE, og_now(), self->state, value_of(self) + taken, 0);
+}
+
 /* Sees that the journal has the semaphore's value, and returns its name. `taken` is 1 if the thread
  * has completed a wait that is not yet in the journal. */
 static uint64_t start_recording(og_thread_state *thread, semaphore *self, uint64_t taken)
 {
-    if (is_shared(self))
+    const bool is_paused = og_is_paused(thread);
+    if (is_shared(self)) {
+        if (!is_paused && thread->pause.period.start)
+            restate_shared(thread, self, taken);
         return self->state;
+    }
+    if (is_paused) {
+        self->state = UNSTATED;
+        return (uintptr_t)self;
+    }
     for (uint64_t state = 0; (state = state_of(self)) != RECORDED;) {
         const uint64_t time = og_now();
         const uint64_t value = state < FREE ? value_of(self) + taken : state == FREE;

@@ -62,7 +62,7 @@ void og_begin_wait(og_thread_state *thread, og_wait *wait)
     if (mutex)
         og_drop_lock(thread, mutex);
     og_record_held_locks(thread);
-    write_wait(thread, wait, og_now());
+    write_wait(thread, wait, og_event_time());
     wait->slot = og_add_waiter(wait->object);
     wait->is_nested = thread->is_in_wait;
     thread->is_in_wait = true;
@@ -90,7 +90,7 @@ static void take_mutex_again(og_thread_state *thread, og_held_lock *mutex, uint6
 
 void og_write_end_of_wait(og_wait *wait, og_outcome outcome)
 {
-    const uint64_t time = og_now();
+    const uint64_t time = og_event_time();
     if (outcome != OG_REFUSED || !og_withdraw(wait->thread, OG_ENTRY_WAIT))
         og_leave(wait->thread, time, outcome != OG_SUCCEEDED);
     if (wait->mutex.address)
@@ -128,6 +128,8 @@ static bool is_still_polling(const og_thread_state *thread, uint64_t object)
 
 void og_note_failed_try(og_thread_state *thread, const og_call_site *call, uint64_t object)
 {
+    if (og_is_paused(thread))
+        return;
     if (!is_still_polling(thread, object))
         polling.count = 0;
     if (polling.count >= TRIES_BEFORE_WAIT && !og_withdraw_cancelled_leave(thread))
@@ -182,7 +184,7 @@ void og_write_signal(og_thread_state *thread, const og_call_site *call, uint64_t
 {
     const uint32_t site = og_number_call(thread, call);
     og_record_contended_locks(thread);
-    og_write_tentatively(thread, OG_ENTRY_SIGNAL, og_now(),
+    og_write_tentatively(thread, OG_ENTRY_SIGNAL, og_event_time(),
                          (const uint64_t[OG_MAX_ENTRY_FIELDS]){site, object, count});
 }
 
