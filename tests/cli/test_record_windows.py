@@ -178,7 +178,7 @@ def test_a_kill_in_a_pause_leaves_the_window_whole():
 def test_a_kill_in_a_window_shows_a_wait_from_before_it():
     record("--paused", "--", build(LOCKED, "gcc"), status=-9)
     assert warnings_of() == {"unfinished-run"}
-    assert "pthread_mutex_lock at program.c:14" in run("stats", "trace").stdout
+    assert "waits at program.c:14 for a lock" in run("stats", "trace").stdout
 
 
 def test_a_script_has_the_windows_of_its_program():
@@ -193,6 +193,14 @@ def test_a_script_has_the_windows_of_its_program():
     stats = stats_of("whole")
     assert len(stats["processes"]) == 2
     assert stats["window"]["to_ns"] - stats["window"]["from_ns"] >= stats["elapsed_ns"] + 300 * MS
+
+
+@pytest.mark.parametrize("script", ["{}; true", "output=$({}); true"])
+def test_a_script_that_waits_for_its_program_all_through_the_window_does_no_work(script):
+    record("--from", "0.6s", "--to", "0.9s", "--", "sh", "-c", script.format(build(TIMED, "gcc")))
+    stats = stats_of()
+    assert len(stats["processes"]) == 2 and not warnings_of()
+    assert stats["work_ns"] == 300 * MS and stats["elapsed_ns"] < 301 * MS
 
 
 def test_record_says_so_if_no_window_opens():

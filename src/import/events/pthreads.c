@@ -173,7 +173,8 @@ static void leave_wait(reader *self, const og_event *event)
         attributes.is_cancelled ||
         (!out->archive->traits.is_recorded && og_class_of(&self->base, event) & IS_VARIANT);
     if (self->waiting_call >= OG_SITE_CHILD_WAIT)
-        og_emit(out, OG_CHILD_WAIT_END, out->current, attributes.object);
+        og_emit_at(out, NULL, OG_CHILD_WAIT_END, out->current, attributes.object,
+                   (has_failed && out->archive->traits.window.is_cut) * OG_IS_CANCELLED);
     else if (self->waiting_call >= OG_SITE_THREAD_BARRIER)
         og_emit_at(out, NULL, OG_SYNC_END, out->current, OG_NO_TASK, has_failed * OG_IS_CANCELLED);
     else

@@ -22,7 +22,8 @@ typedef enum {
 
 /* With OG_SPAWN, `task` starts a child process. `other` is the child's pid, or a number from
  * OG_UNKNOWN_PID up. OG_CHILD_WAIT_BEGIN has one of these as its detail, and the `other` of
- * OG_CHILD_WAIT_END is the child that the call has reaped, or 0. */
+ * OG_CHILD_WAIT_END is the child that the call has reaped, or 0. Its detail is OG_IS_CANCELLED if a
+ * window may have closed on the call. */
 typedef enum {
     OG_REAP_CALL, /* `other` is the child that it asks for, or 0 for any */
     /* These two are waits only if they end with a child. */

@@ -2,7 +2,8 @@
 #include "model/axis/axis.h"
 #include "model/threads/children.h"
 
-/* A child closes its pipes a little before or after its last event. */
+/* A child closes its pipes a little before or after its last event. But a window
+ * may have closed long before. */
 #define EARLY_NS 5000000U
 #define LATE_NS 50000000U
 
@@ -50,8 +51,9 @@ static bool end_later(const void *time, og_action *action)
 static void add_teardown(og_model *model, uint32_t child, const og_child_wait *wait)
 {
     og_model_process *process = &model->processes.items[child];
-    if (wait->begin > process->clock.last_time || wait->end <= process->clock.last_time ||
-        wait->kind == OG_SLEEP_CALL || !model->tasks.items[process->initial].is_ended)
+    if (process->window.is_cut || wait->begin > process->clock.last_time ||
+        wait->end <= process->clock.last_time || wait->kind == OG_SLEEP_CALL ||
+        !model->tasks.items[process->initial].is_ended)
         return;
     og_history_rewrite(&model->history, &model->tasks.items[process->initial].actions, end_later,
                        &wait->end);

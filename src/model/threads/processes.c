@@ -48,8 +48,10 @@ static void take_record(void *state, og_collector *collector, const og_record *r
     } else {
         OG_LAST(self->waits).end = record->time;
         OG_LAST(self->waits).reaped = record->other;
-        og_add_action(collector, &model->tasks.items[task], OG_ACTION_WAIT_END, record,
-                      OG_LAST(self->waits).call);
+        /* Whether it was to end with a child is then unknown, but likely. */
+        OG_LAST(self->waits).is_wait = record->detail == OG_IS_CANCELLED;
+        og_add_action(collector, &model->tasks.items[task], OG_ACTION_WAIT_END,
+                      &(og_record){record->time, .site = OG_NONE}, OG_LAST(self->waits).call);
     }
 }
 
@@ -161,16 +163,17 @@ static void synthesise_spawn(const processes_state *self, og_model *model, const
     const pid_entry *parent =
         find_entry(&self->processes_by_pid, key_of_pid(own, own->identity.parent_pid), child->time);
     og_action first;
-    if (!parent || parent->time >= child->time ||
+    /* Where a window opens on both, they begin at about the same time. */
+    if (!parent || parent->time >= child->time + (own->window.is_cut ? OG_MOMENT_NS : 0) ||
         !share_clock(model, parent->index, child->index) ||
         model->processes.items[parent->index].clock.last_time < child->time)
         return;
     const uint32_t task = model->processes.items[parent->index].initial;
     const uint32_t point = og_add_point(model);
     if (og_first_action(&model->history, model->tasks.items[task].actions, &first))
-        og_insert_action(
-            model, task,
-            (og_action){child->time, point, OG_NONE, first.thread, OG_ACTION_MARK, OG_MARK_POINT});
+        og_insert_action(model, task,
+                         (og_action){OG_MAX(child->time, parent->time), point, OG_NONE,
+                                     first.thread, OG_ACTION_MARK, OG_MARK_POINT});
     link_start(model, (og_link){point, .is_from_point = true}, parent->index, child->index,
                child->time);
 }
@@ -248,6 +251,8 @@ static void find_children_of_waits(processes_state *self, og_model *model)
     OG_EACH (wait, self->waits) {
         if (wait->kind == OG_REAP_CALL && !wait->reaped)
             wait->is_wait = has_children[wait->process];
+        wait->is_wait |=
+            wait->kind == OG_REAP_CALL && model->processes.items[wait->process].window.is_cut;
         const uint32_t child = wait->reaped ? find_reaped(self, model, wait, &by_number) : OG_NONE;
         if (child == OG_NONE || is_reaped[child]) {
             self->untraced += wait->reaped != 0;
