@@ -166,15 +166,6 @@ static void even_out(og_weights *weights, const og_search *search, const bool *i
     free(all.items);
 }
 
-/* The node with the most work, in the team's longest share. */
-static uint32_t find_slowest(const og_weights *weights, const team *all)
-{
-    const share *own = all->first;
-    while (own->work_ns != all->longest_ns)
-        own++;
-    return heaviest_node_of(weights, own);
-}
-
 /* The tally's item is the first share of a team, among the search's evidence. Its `other_ns` is the
  * time of the longest threads. */
 static void describe_imbalance(og_fix *fix, const og_search *search, uint32_t key,
@@ -184,7 +175,10 @@ static void describe_imbalance(og_fix *fix, const og_search *search, uint32_t ke
     const shares *all = search->evidence;
     team worst = {.end = all->items + sum->item};
     next_team(all, &worst);
-    fix->finding.node = find_slowest(&search->weights, &worst);
+    const share *slowest = all->items + sum->item;
+    while (slowest->work_ns != worst.longest_ns)
+        slowest++;
+    fix->finding.node = heaviest_node_of(&search->weights, slowest);
     og_writer text = {0};
     og_put_format(&text, "the slowest of %s threads works %s where the mean is %s",
                   og_grouped((uint64_t)(worst.end - worst.first)).text,

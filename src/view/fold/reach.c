@@ -21,7 +21,7 @@ static uint32_t intern_last(set_table *sets)
     uint64_t hash = 0;
     for (size_t i = sets->bits.count - sets->words; i < sets->bits.count; i++)
         hash = og_hash(hash, sets->bits.items[i].word);
-    const uint32_t last = (uint32_t)(sets->bits.count / sets->words - 1);
+    const uint32_t last = (uint32_t)sets->by_hash.count;
     const uint32_t number = og_id_map_intern(&sets->by_hash, hash, last);
     if (number != last)
         sets->bits.count -= sets->words;

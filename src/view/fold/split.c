@@ -19,7 +19,7 @@ typedef struct {
 
 static uint32_t part_at(const splitter *self, uint64_t nodes_before)
 {
-    return (uint32_t)(nodes_before * EVEN_PARTS / og_node_count(self->forest));
+    return (uint32_t)(nodes_before * EVEN_PARTS / OG_MAX(og_node_count(self->forest), 1U));
 }
 
 static bool is_in_trunk(const splitter *self, uint32_t node)
