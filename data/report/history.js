@@ -25,7 +25,11 @@ export class History {
   /** Call it before anything changes. */
   push() {
     this.snapshots.set(this.entry, this.save());
-    history.pushState(Math.random(), "");
+    try {
+      history.pushState(Math.random(), "");
+    } catch {
+      // Some browsers refuse many entries in a row, as when a key is held. Back then skips this place.
+    }
     this.entry = history.state;
   }
 }

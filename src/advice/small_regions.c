@@ -172,8 +172,8 @@ static const char *words_of(const og_search *search, cure chosen, const totals *
 {
     static const char *const words[CURE_COUNT] = {
         [ONE_THREAD] = "Run the region on one thread, for example with an if clause,",
-        [ONE_REGION] = "Put one region around the loop that repeats this region, so that only a "
-                       "barrier remains,",
+        [ONE_REGION] = ("Put one region around the loop that repeats this region, so that only a "
+                        "barrier remains,"),
         [FEWER_RUNS] = "Run the region half as often, on twice the work,",
         [FEWER_BARRIERS] = "Halve the number of barriers, with nowait or by fusing loops,"};
     if (chosen != ONE_THREAD || sum->lone_runs > sum->runs - sum->runs / 10)

@@ -485,7 +485,10 @@ var History = class {
   /** Call it before anything changes. */
   push() {
     this.snapshots.set(this.entry, this.save());
-    history.pushState(Math.random(), "");
+    try {
+      history.pushState(Math.random(), "");
+    } catch {
+    }
     this.entry = history.state;
   }
 };
