@@ -41,6 +41,9 @@ PAGES = [str(page.relative_to(PROJECT))
 NOT_RUN = {
     "scripts/example": "rebuilds the project",
     "scripts/test": "runs this test",
+    "scripts/build-deb": "rebuilds the project",
+    "scripts/install-packages": "needs the network and root",
+    "sudo ": "changes the machine",
     "meson ": "rebuilds the project; test_install.py does so once",
     "cc data/examples/choke-points.c": "needs the installed library; test_install.py runs it",
     "./choke-points": "needs the installed library; test_install.py runs it",
@@ -84,7 +87,7 @@ def shell_text(command):
 
 
 def statuses_of(command, has_stand_in):
-    if command.startswith("timeout "):
+    if re.fullmatch(r"timeout [^;|]*", command):
         return {124}
     return {0, 1} if has_stand_in and re.search(CHECKS, command) else {0}
 
