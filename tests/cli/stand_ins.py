@@ -110,7 +110,7 @@ class StandIns:
         """Replaces the values that only the reader can know."""
         if "--open" in command and "trace.otf2" in command:
             command = re.sub(r"--open \S+", f"--open {self.fold}", command)
-        command = re.sub(r"(run/? --from) \S+", r"\1 1ms", command)
+        command = re.sub(r"((?:run/?|record) --from) \S+", r"\1 1ms", command)
         command = re.sub(r"--port \d+", lambda _: f"--port {free_port()}", command)
         return command.replace("/path/to", str(self.stock / "bin")).replace("-$SLURM_JOB_ID", "")
 
