@@ -135,8 +135,14 @@ static void join_team(reader *self, const og_event *event)
     if (self->base.out->archive->traits.is_recorded) {
         const og_recorder_attributes attributes = og_attributes_of(&self->base, event);
         const uint32_t thread = (uint32_t)self->base.out->location->id;
-        begin_team(self, attributes.team,
-                   og_name_task(self->base.out, OG_ANY_TEAM, thread, attributes.generation), false);
+        /* Naming a task may write a record. If that came later than the fork, the master would seem
+         * to work while a window has its workers already. */
+        og_translator *out = self->base.out;
+        if (self->is_forking && out->archive->traits.window.is_cut)
+            out->time = self->fork_time;
+        const uint64_t task = og_name_task(out, OG_ANY_TEAM, thread, attributes.generation);
+        out->time = event->time;
+        begin_team(self, attributes.team, task, false);
         return;
     }
     const uint64_t team = name_team(self, event->fields[COMM]);

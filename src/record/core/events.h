@@ -28,10 +28,12 @@ void og_release_lock(og_thread_state *thread, uint64_t lock);
  * must hold the lock. */
 uint64_t og_last_release(uint64_t lock);
 
-/* Whether a site of that kind is told by its call stack at present. */
+/* Whether a site of that kind is told by its call stack at present. The thread stays in its period,
+ * since its next entry may be for an earlier time. */
 static inline bool og_reads_stack(og_thread_state *thread, og_site_kind kind)
 {
-    return !og_is_paused(thread) || og_may_read_stack(thread, kind);
+    return !og_has_windows || !og_period_at(og_time_among_windows()).is_pause ||
+           og_may_read_stack(thread, kind);
 }
 
 static inline uint32_t og_number_site(og_thread_state *thread, const og_call_site *call)
