@@ -299,3 +299,16 @@ def test_long_paths_lose_their_first_folders_and_stay_distinct():
              if re.match(r"\S+start\.c", line)}
     assert names == {f"{source.parent.name}/{source.name}:3" for source in sources}
     run("stats", "trace", "--what-if", f"{names.pop()}=2")
+
+
+def test_the_manual_quotes_each_kind_as_it_is_reported(traces):
+    page = (PROJECT / "docs" / "findings.md").read_text()
+    examples = dict(re.findall(r"### `([\w-]+)`\n\n```text\n\* (.*?)```", page, re.DOTALL))
+    table = (PROJECT / "src" / "advice" / "findings.c").read_text().split("kind_names")[1]
+    assert list(examples) == re.findall(r'"([\w-]+)"', table.split(";")[0])
+    recorded = {kind: traces / f"{text.split('.')[0]}-gcc" for kind, text in examples.items()}
+    assert sum(trace.exists() for trace in recorded.values()) > 10
+    for kind, trace in recorded.items():
+        if trace.exists():
+            first = stats(trace)["findings"][0]
+            assert (first["kind"], first["message"]) == (kind, " ".join(examples[kind].split()))
