@@ -443,7 +443,8 @@ static void add_notes(evaluator *self)
         OG_PUSH(*notes, og_copy("The ranks poll in loops. This trace cannot tell a sleep or a spin "
                                 "between two polls from work, so all that time counts as work."));
     if (dag->lacks_links) {
-        OG_PUSH(*notes, og_copy("The graph lacks too many edges for advice on the span."));
+        OG_PUSH(*notes,
+                og_copy("Too many edges are missing from the graph to give advice on the span."));
         return;
     }
     note_outranked_barrier(self);

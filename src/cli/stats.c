@@ -116,7 +116,8 @@ static const og_command command = {
     "  otter-graph stats trace.otf2 --what-if sort_cells=4\n"
     "  otter-graph stats trace.otf2 --min-parallelism 8 --max-span 250ms\n"
     "\n"
-    "Exit status: 0 done, 1 invalid trace or failed check, 2 wrong usage or no such input.\n",
+    "Exit status: 0 done, 1 invalid trace or failed check, 2 wrong usage or no such\n"
+    "input.\n",
 };
 
 static bool passes_checks(const stats_settings *self, const og_stats *stats, og_writer *text)
@@ -215,7 +216,7 @@ og_exit og_stats_command(int argc, char **argv)
          .read = read_cores, &self},
         {"threads", 0, "N", "give the findings as if the run had N threads",
          .read = read_core_count, &self.analysis_options.threads},
-        {"what-if", 0, "NAME=HOW", "predict the run with NAME faster (=2) or gone (=remove)",
+        {"what-if", 0, "NAME=HOW", "predict a change: NAME=2 (twice as fast), NAME=remove",
          .read = read_what_if, &self.analysis_options.what_ifs},
         {"min-parallelism", 0, "X", "fail if the parallelism is below X", .read = read_ratio,
          &self.min_parallelism},

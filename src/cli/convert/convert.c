@@ -17,7 +17,7 @@ static const og_command command = {
     "       otter-graph validate TRACE...   check that traces are complete and sound\n"
     "       otter-graph stats TRACE         where the time went, and what to change\n"
     "       otter-graph diff OLD NEW        compare two runs\n"
-    "       otter-graph scale TRACE...      compare runs on different numbers of cores\n"
+    "       otter-graph scale TRACE...      compare runs on several numbers of cores\n"
     "       otter-graph explore TRACE       browse the whole graph interactively\n"
     "       otter-graph record -- PROGRAM   trace a program or a script\n"
     "\n"

@@ -32,8 +32,8 @@ static const og_command command = {
     "  otter-graph scale runs/* -o scaling.html\n"
     "  otter-graph scale runs/* --min-efficiency 70%\n"
     "\n"
-    "Exit status: 0 done, 1 invalid trace or failed check, 2 wrong usage or traces that\n"
-    "cannot be compared; if a run fails, the program's own status.\n",
+    "Exit status: 0 done, 1 invalid trace or failed check, 2 wrong usage or traces\n"
+    "that cannot be compared; if a run fails, the program's own status.\n",
 };
 
 static int compare_counts(const void *a, const void *b)
@@ -233,7 +233,7 @@ og_exit og_scale_command(int argc, char **argv)
         {"output", 'o', "FILE", "also write the plots, as .html or .svg", .read = og_read_text,
          &self.output},
         {"json", 0, NULL, "print everything as JSON", .is_given = &self.writes_json},
-        {"csv", 0, "[=ROWS]", "CSV of runs (default), constructs, functions, predicted",
+        {"csv", 0, "[=ROWS]", "CSV: runs (default), constructs, functions, predicted",
          &self.writes_csv, read_rows, &self.csv_rows},
         {OG_SOURCE_OPTION},
         {"recover", 0, NULL, .help = "also compare traces that are invalid or cut short"},

@@ -222,8 +222,8 @@ og_strings og_list_notes(const og_analysis *analysis)
                            "slices in which they ran.");
     else if (stats->dag->usage.threads == 1 && (stats->tasks || stats->regions) &&
              !analysis->threads && !findings->list.count)
-        og_strings_add(&notes, "The run had only one thread, so no thread was idle; --threads 8 "
-                               "gives the findings for eight threads.");
+        og_strings_add(&notes, "The run had only one thread, so there is no other to keep busy; "
+                               "--threads 8 gives the findings for eight threads.");
     else if (!findings->list.count && !stats->dag->lacks_links)
         og_strings_add(&notes, "No change that was tried would shorten the run by 5%%.");
     if (!findings->list.count && stats->dag->verdict.kind != OG_DEADLOCK)
