@@ -89,7 +89,8 @@ otter_graph_status otter_graph_number(const otter_graph_table *table, size_t row
                                       const char *column, uint64_t *value);
 
 /* Chooses what to show of a trace; with no options, the whole graph. *view is NULL on failure.
- * Options: view=graph|tree|constructs|dependences, collapse[=siblings|all|loose], depth=N,
+ * Options: view=graph|tree|constructs|dependences, collapse[=siblings|all|loose|ranks|lines],
+ * depth=N,
  * max-nodes=N, task=ID, phase=NAME, process=N, open=FOLD. */
 otter_graph_status otter_graph_choose_view(otter_graph_trace *trace, const char *const *options,
                                            otter_graph_view **view);

@@ -193,3 +193,23 @@ void og_analysis_free(og_analysis *analysis)
     og_dag_free(&self->edited);
     free(self);
 }
+
+void og_analyse_selected(og_selected_analysis *into, const og_run *run, const char *name,
+                         const og_selection *selection, og_analysis_options options)
+{
+    const og_focus focus = {.selection = *selection};
+    *into = (og_selected_analysis){0};
+    if (og_is_narrowed(&focus)) {
+        og_derive_run(&into->part, run,
+                      &(og_build_request){.divides_thread_time = true, .focus = focus});
+        run = &into->part;
+        options.paths = NULL;
+    }
+    free(og_analyse(&into->analysis, run, name, &options));
+}
+
+void og_selected_analysis_free(og_selected_analysis *selected)
+{
+    og_analysis_free(selected->analysis);
+    og_run_free(&selected->part);
+}

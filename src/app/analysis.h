@@ -23,6 +23,16 @@ og_analysis_options og_default_analysis_options(void);
  * then NULL. */
 OG_MUST_CHECK char *og_analyse(og_analysis **analysis, const og_run *run, const char *name,
                                const og_analysis_options *options);
+/* The analysis of what a view selects from a run, which may be all of it. */
+typedef struct {
+    og_analysis *analysis;
+    og_run part; /* zeroed if nothing is left out */
+} og_selected_analysis;
+
+/* `options` has no what-ifs. Its `paths` are those of the whole run. */
+void og_analyse_selected(og_selected_analysis *into, const og_run *run, const char *name,
+                         const og_selection *selection, og_analysis_options options);
+void og_selected_analysis_free(og_selected_analysis *selected);
 /* Accepts NULL. */
 void og_analysis_free(og_analysis *analysis);
 /* Returns NULL or, if nothing runs in the run's focus, a message for the caller to free. */

@@ -10,8 +10,23 @@
 #include "view/gathered_constructs.h"
 #include "view/topology.h"
 
-og_build_request og_build_request_for(const og_output_format *format)
+/* A picture of a larger trace has no findings, which would take as long as the picture itself. */
+enum {
+    MAX_EVENTS_TO_MARK = 2000000
+};
+
+static bool marks_findings(const og_conversion *conversion)
 {
+    return conversion->format->content == OG_SHOWS_PICTURE ||
+           (conversion->format->is_for_yed && !conversion->style.is_plain);
+}
+
+og_build_request og_build_request_for(const og_conversion *conversion)
+{
+    const og_output_format *format = conversion->format;
+    if (marks_findings(conversion))
+        return (og_build_request){.divides_thread_time = true,
+                                  .max_events_to_divide = MAX_EVENTS_TO_MARK};
     if (format->content == OG_SHOWS_TIMELINE)
         return (og_build_request){.times = OG_KEEP_MOMENTS};
     if (format->content == OG_SHOWS_REPORT)
@@ -117,6 +132,22 @@ static og_converted write_view(og_writer *out, og_view *selected, const og_conve
     return result;
 }
 
+static og_converted write_marked(og_writer *out, const og_run *run, const char *name,
+                                 og_view *selected, og_conversion conversion)
+{
+    og_selected_analysis measured = {0};
+    conversion.style.has_caption = conversion.format->content == OG_SHOWS_PICTURE;
+    if (run->diagnosis.facts.events <= MAX_EVENTS_TO_MARK) {
+        og_analysis_options options = og_default_analysis_options();
+        options.paths = selected->paths;
+        og_analyse_selected(&measured, run, name, &conversion.view.selection, options);
+        conversion.style.analysis = measured.analysis;
+    }
+    const og_converted result = write_view(out, selected, &conversion);
+    og_selected_analysis_free(&measured);
+    return result;
+}
+
 static og_converted write_tables(og_writer *out, const og_run *run, const char *name,
                                  og_view *selected, const og_conversion *conversion)
 {
@@ -174,6 +205,8 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
         result = write_tables(out, run, name, selected, conversion);
     else if (selected && og_is_shard(&run->dag))
         result = write_gathered(out, selected, conversion);
+    else if (selected && marks_findings(conversion))
+        result = write_marked(out, run, name, selected, *conversion);
     else if (selected)
         result = write_view(out, selected, conversion);
     og_view_free(selected);

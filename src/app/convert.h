@@ -21,7 +21,7 @@ typedef struct {
 } og_converted;
 
 /* What the run must be loaded with. */
-og_build_request og_build_request_for(const og_output_format *format);
+og_build_request og_build_request_for(const og_conversion *conversion);
 /* `name` is the trace's. It may release the run's timeline. */
 og_converted og_convert(og_writer *out, og_run *run, const char *name,
                         const og_conversion *conversion);

@@ -31,9 +31,7 @@ typedef struct {
     og_run *run;
     og_view *selected;
     const og_view_request *request;
-    const og_run *measured; /* the run, or the part of it that is selected */
-    og_run part;
-    og_analysis *analysis;
+    og_selected_analysis measured;
     og_activity *activity;
     og_subjects subjects;
     og_report_level levels[MAX_PICTURES]; /* and then the closeups */
@@ -162,19 +160,20 @@ static void start_closeups(contents *self, const og_dot_writer *dot_writer)
     }
 }
 
-static void draw_and_analyse(contents *self, const og_report_request *request)
+static void analyse_and_draw(contents *self, const og_report_request *request)
 {
-    start_pictures(self, request->dot_writer);
-    og_return_memory();
-    self->activity = og_activity_of(&self->measured->dag, &self->run->timeline);
-    if (!self->report.is_served)
-        og_timeline_free(&self->run->timeline);
     og_analysis_options options = og_default_analysis_options();
     options.source_folder = request->source_folder;
-    if (self->measured == self->run)
-        options.paths = self->selected->paths;
-    free(og_analyse(&self->analysis, self->measured, request->name, &options));
-    self->subjects = og_list_subjects(self->analysis);
+    options.paths = self->selected->paths;
+    og_analyse_selected(&self->measured, self->run, request->name, &self->request->selection,
+                        options);
+    *request->marked = self->measured.analysis;
+    self->activity = og_activity_of(self->measured.analysis->stats->dag, &self->run->timeline);
+    if (!self->report.is_served)
+        og_timeline_free(&self->run->timeline);
+    og_return_memory();
+    start_pictures(self, request->dot_writer);
+    self->subjects = og_list_subjects(self->measured.analysis);
     if (!self->report.is_served)
         start_closeups(self, request->dot_writer);
     og_run_isolated(self->jobs, LEVEL_COUNT + self->closeup_count, request->dot_writer->seconds);
@@ -191,23 +190,16 @@ og_report *og_make_report(og_run *run, const og_report_request *request)
                        .run = run,
                        .selected = request->selected,
                        .request = request->view,
-                       .measured = run,
                        .levels = {[OUTLINE].name = "Outline",
                                   [ONE_PAGE].name = "One page",
                                   [DETAIL].name = "Detail",
                                   [CONSTRUCTS].name = "Constructs"}};
-    const og_focus focus = {.selection = request->view->selection};
-    if (og_is_narrowed(&focus)) {
-        og_derive_run(&self->part, run,
-                      &(og_build_request){.divides_thread_time = true, .focus = focus});
-        self->measured = &self->part;
-    }
-    draw_and_analyse(self, request);
+    analyse_and_draw(self, request);
     note_losses(self);
 
-    self->report =
-        (og_report){*self->analysis,     self->activity, self->levels,        LEVEL_COUNT,
-                    self->closeup_count, self->subjects, request->view->kind, request->is_served};
+    self->report = (og_report){
+        *self->measured.analysis, self->activity, self->levels,        LEVEL_COUNT,
+        self->closeup_count,      self->subjects, request->view->kind, request->is_served};
     return &self->report;
 }
 
@@ -222,17 +214,21 @@ void og_report_free(og_report *report)
         free(self->levels[i].note);
     }
     OG_FREE(self->activity, self->subjects.all.items);
-    og_analysis_free(self->analysis);
-    og_run_free(&self->part);
+    og_selected_analysis_free(&self->measured);
     free(self);
 }
 
 og_converted og_write_report(og_writer *out, og_run *run, const char *name, og_view *selected,
                              const og_conversion *conversion)
 {
-    const og_dot_writer dot_writer = og_dot_writer_for(&conversion->style);
-    const og_report_request request = {name, selected, &conversion->view, &dot_writer,
-                                       .source_folder = conversion->source_folder};
+    og_style_options style = conversion->style;
+    const og_dot_writer dot_writer = og_dot_writer_for(&style);
+    const og_report_request request = {name,
+                                       selected,
+                                       &conversion->view,
+                                       &dot_writer,
+                                       .source_folder = conversion->source_folder,
+                                       .marked = &style.analysis};
     og_report *report = og_make_report(run, &request);
     const og_document document = {conversion->format, conversion->style, .report = report};
     og_converted result = {.drawing = conversion->format->write(out, &document)};

@@ -13,6 +13,8 @@ typedef struct {
     const og_dot_writer *dot_writer;
     const char *source_folder; /* or NULL */
     bool is_served;            /* by the explorer */
+    /* In the style of `dot_writer`. The report sets it, so that pictures mark its findings. */
+    const og_analysis **marked;
 } og_report_request;
 
 /* Releases the run's timeline, unless the report is served. */

@@ -66,6 +66,9 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     og_run_outline outline;
     const bool is_usable =
         og_import(sources, count, request->analysers, &sink, &outline, diagnosis);
+    og_build_request build = request->build;
+    if (build.max_events_to_divide && diagnosis->facts.events > build.max_events_to_divide)
+        build.divides_thread_time = model->divides_calls = false;
     if (is_usable) {
         og_current_progress->stage = OG_BUILDING;
         og_finish_model(&sink, &outline, diagnosis);
@@ -75,7 +78,7 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     const bool needs_dag =
         is_usable && (is_graph_wanted(request->mode, diagnosis) || og_may_have_cycle(model));
     if (needs_dag)
-        build_first_dag(run, &request->build);
+        build_first_dag(run, &build);
     diagnosis->is_recoverable &= !diagnosis->is_beyond_analysers;
     run->has_graph =
         needs_dag && !diagnosis->is_beyond_analysers && is_graph_wanted(request->mode, diagnosis);

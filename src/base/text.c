@@ -2,6 +2,8 @@
 
 #include "base/containers/id_map.h"
 
+#include <stdio.h>
+
 /* dot refuses a quoted string over 16,384 bytes; escaping makes a byte at most five. */
 enum {
     DOT_PIECE_BYTES = 2000
@@ -159,6 +161,14 @@ void og_put_wrapped(og_writer *out, const char *lead, const char *text)
         text += length;
     }
     og_put(out, "\n");
+}
+
+og_short_text og_percent(uint64_t part, uint64_t whole)
+{
+    og_short_text result;
+    const double percent = whole ? 100.0 * (double)part / (double)whole : 0;
+    (void)snprintf(result.text, sizeof result.text, "%.0f%%", percent);
+    return result;
 }
 
 og_short_text og_grouped(uint64_t number)

@@ -34,6 +34,8 @@ typedef struct {
 og_short_text og_grouped(uint64_t number);
 /* Three digits and a unit: 20.1 ms */
 og_short_text og_duration(uint64_t ns);
+/* 25% */
+og_short_text og_percent(uint64_t part, uint64_t whole);
 
 static inline const char *og_one_or_many(uint64_t count, const char *one, const char *many)
 {

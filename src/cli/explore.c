@@ -140,7 +140,7 @@ og_exit og_explore_command(int argc, char **argv)
         {"phase", 0, "NAME", .help = "show only one phase"},
         {"process", 0, "N", .help = "show only one process"},
         {"view", 0, "VIEW", .help = "graph (default), tree, constructs or dependences"},
-        {"color", 0, "BY", .help = "colour nodes by kind (default), work or construct"},
+        {"color", 0, "BY", .help = "colour by kind, work or construct, and not by share"},
         {"recover", 0, NULL, .help = "use the readable part of an invalid trace"},
         {"layout-timeout", 0, "S", .help = "stop Graphviz after S seconds (default 30)"},
         {OG_JOBS_OPTION},

@@ -9,7 +9,7 @@
 
 typedef struct {
     og_style_options style;
-    og_dot_writer report_dot_writer, dot_writer;
+    og_dot_writer dot_writer;
     og_view_request request;
     og_critical_paths paths;
     og_view *whole, *selected;

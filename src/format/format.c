@@ -12,11 +12,7 @@ const og_output_format *const og_output_formats[] = {
 
 const size_t og_output_format_count = OG_COUNT(og_output_formats);
 
-const char *const og_colouring_names[OG_COLOURING_COUNT + 1] = {
-    [OG_COLOUR_BY_KIND] = "kind",
-    [OG_COLOUR_BY_WORK] = "work",
-    [OG_COLOUR_BY_CONSTRUCT] = "construct",
-};
+const char *const og_colouring_names[OG_COLOURING_COUNT] = {"kind", "work", "construct"};
 
 const og_output_format *og_format_named(const char *name)
 {

@@ -3,18 +3,20 @@
 #pragma once
 
 #include "analysis/named_stacks.h"
+#include "format/stats/stats_output.h"
 #include "graph/timeline.h"
 #include "layout/one_page.h"
 
 typedef enum {
+    OG_COLOUR_BY_SHARE, /* of the work; DOT for users goes by kind instead */
     OG_COLOUR_BY_KIND,
     OG_COLOUR_BY_WORK,
     OG_COLOUR_BY_CONSTRUCT,
     OG_COLOURING_COUNT
 } og_colouring;
 
-/* The values of --color, in the order of og_colouring, and then NULL. */
-extern const char *const og_colouring_names[OG_COLOURING_COUNT + 1];
+/* The values of --color, from OG_COLOUR_BY_KIND on, and then NULL. */
+extern const char *const og_colouring_names[OG_COLOURING_COUNT];
 
 enum {
     OG_MAX_LAYOUT_SECONDS = 86400
@@ -26,6 +28,11 @@ typedef struct {
     bool is_plain;         /* GraphML without graphics; DOT without the legend, which is HTML */
     bool nests_tasks;      /* GraphML with yEd's groups */
     bool has_placeholders; /* in DOT, a node's tooltip is "tooltip:" and its number */
+    bool hides_fold_names; /* in the labels of a picture */
+    bool is_for_yed;       /* Graphviz only places the nodes */
+    bool has_caption;      /* beside a picture, with the legend in it */
+    /* Its findings are marked on their nodes. NULL if there is none, as for a large run. */
+    const og_analysis *analysis;
     unsigned layout_seconds;
     og_time_shown time_shown; /* of folded stacks */
 } og_style_options;

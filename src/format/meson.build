@@ -1,6 +1,10 @@
 library_sources += files(
   'format.c',
+  'graph/caption.c',
+  'graph/dot_deadlock.c',
   'graph/dot_frames.c',
+  'graph/dot_labels.c',
+  'graph/html_label.c',
   'graph/style.c',
   'graph/yed.c',
   'json.c',

@@ -11,7 +11,9 @@ typedef struct {
     bool divides_thread_time;
     og_focus focus;
     bool lists_traffic; /* og_sum_traffic will be asked for the times in focus */
-    bool times_calls;   /* keeps the length of each MPI call, as a timeline does */
+    /* If the trace has more events than this, `divides_thread_time` is ignored. 0 for no limit. */
+    uint64_t max_events_to_divide;
+    bool times_calls; /* keeps the length of each MPI call, as a timeline does */
 } og_build_request;
 
 typedef struct og_builder og_builder;

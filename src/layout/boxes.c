@@ -12,6 +12,9 @@ enum {
     CHARACTER_WIDTH = 8,
     LINE_HEIGHT = 15,
     PADDING = 16,
+    SHARE_WIDTH = 20,
+    WIDTH_OF_TIER = 20,
+    HEIGHT_OF_TIER = 6,
     GAP = 24,
     ROW_GAP = 60,
     PIXELS_PER_INCH = 96,
@@ -43,6 +46,7 @@ typedef struct {
 
 typedef struct {
     const og_view *view;
+    const og_emphasis *emphasis;
     og_hierarchy tree;
     uint32_t *rows;
     og_box *boxes; /* until the last pass, a head's x is relative to its origin's strand */
@@ -61,12 +65,22 @@ static void measure_nodes(void *data, size_t job)
     }
     const og_range nodes = og_range_at(og_view_size(self->view), job - 1);
     og_writer label = {0};
+    og_remarks remarks = {0};
     for (uint32_t node = nodes.first; node < nodes.end; node++) {
         const og_view_node shown = og_view_node_at(self->view, node);
         label.count = 0;
         og_put_label(&label, self->view, &shown);
+        if (og_find_remarks(&remarks, self->emphasis, &shown))
+            og_put_format(&label, "\n%s%s%s", og_writer_text(&remarks.texts[OG_REMARK_PLACE]),
+                          og_writer_text(&remarks.texts[OG_REMARK_CODE]),
+                          og_writer_text(&remarks.texts[OG_REMARK_WAITS]));
         self->boxes[node] = measure_label(&label);
+        if (remarks.tier) {
+            self->boxes[node].width += SHARE_WIDTH + remarks.tier * WIDTH_OF_TIER;
+            self->boxes[node].height += remarks.tier * HEIGHT_OF_TIER;
+        }
     }
+    og_remarks_free(&remarks);
     og_writer_finish(&label);
 }
 
@@ -100,10 +114,11 @@ static void pack_strand(packer *self, uint32_t strand)
         pack_children(self, node, left, whole);
 }
 
-og_box *og_lay_out_as_tree(const og_view *view)
+og_box *og_lay_out_as_tree(const og_emphasis *emphasis)
 {
+    const og_view *view = emphasis->view;
     const uint32_t count = og_view_size(view);
-    packer self = {view, og_hierarchy_of(view), .boxes = og_alloc(count, sizeof(og_box)),
+    packer self = {view, emphasis, og_hierarchy_of(view), .boxes = og_alloc(count, sizeof(og_box)),
                    .blocks = og_alloc(og_strand_count(view->forest), sizeof(block))};
     og_parallel_for(1 + og_range_count(count), og_range_count(count), measure_nodes, &self);
     for (uint32_t strand = og_strand_count(view->forest); strand-- > 0;)
@@ -159,15 +174,15 @@ static bool is_small(og_view *view)
     return edges <= MAX_EDGES_FOR_GRAPHVIZ && og_layout_cost(view) <= OG_DEFAULT_LAYOUT_COST;
 }
 
-og_box *og_lay_out(og_view *view, const og_dot_writer *dot_writer)
+og_box *og_lay_out(og_view *view, const og_emphasis *emphasis, const og_dot_writer *dot_writer)
 {
     if (!is_small(view))
-        return og_lay_out_as_tree(view);
+        return og_lay_out_as_tree(emphasis);
     og_isolated_job job = {write_boxes, .data = &(layout_input){view, dot_writer}};
     og_run_isolated(&job, 1, dot_writer->seconds);
     og_box *boxes = og_alloc(og_view_size(view), sizeof *boxes);
     if (og_take_result(&job, boxes, og_view_size(view) * sizeof *boxes))
         return boxes;
     free(boxes);
-    return og_lay_out_as_tree(view);
+    return og_lay_out_as_tree(emphasis);
 }

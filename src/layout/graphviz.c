@@ -7,7 +7,8 @@
 
 enum {
     MAX_COST_TO_POLISH = 2500,
-    MAX_COST_TO_TIDY = 10000
+    MAX_COST_TO_TIDY = 10000,
+    CAPTION_GAP = 24 /* points */
 };
 
 static const double points_per_inch = 72;
@@ -61,15 +62,13 @@ static Agraph_t *read_in_order(const char *dot)
 }
 
 /* NULL on failure. */
-static Agraph_t *lay_out(const og_dot_writer *dot_writer, const og_picture *picture)
+static Agraph_t *lay_out_text(og_writer *dot, uint64_t cost)
 {
     GVC_t *graphviz = context();
-    og_writer dot = {0};
-    dot_writer->write_dot(&dot, picture, dot_writer->style);
-    Agraph_t *graph = read_in_order(og_writer_text(&dot));
-    og_writer_finish(&dot);
+    Agraph_t *graph = read_in_order(og_writer_text(dot));
+    og_writer_finish(dot);
     if (graph)
-        limit_straightening(graph, og_layout_cost(picture->view));
+        limit_straightening(graph, cost);
     if (!graph || gvLayout(graphviz, graph, "dot") == 0)
         return graph;
     agclose(graph);
@@ -80,6 +79,56 @@ static void close_graph(Agraph_t *graph)
 {
     gvFreeLayout(context(), graph);
     agclose(graph);
+}
+
+static double pages_for(double width, double height)
+{
+    return OG_MAX(width / OG_PAGE_WIDTH, height / OG_PAGE_HEIGHT);
+}
+
+/* dot puts a graph's label only above or below it, where a tall picture has no room. So the label
+ * is laid out alone, and then put on the left or on top, whichever needs the smaller page. */
+static void add_caption(Agraph_t *graph, textlabel_t *caption)
+{
+    boxf *box = &GD_bb(graph);
+    const pointf size = {caption->dimen.x + CAPTION_GAP, caption->dimen.y + CAPTION_GAP};
+    if (pages_for(box->UR.x + size.x, OG_MAX(box->UR.y, size.y)) <=
+        pages_for(OG_MAX(box->UR.x, size.x), box->UR.y + size.y))
+        box->LL = (pointf){-size.x, OG_MIN(0, box->UR.y - size.y)};
+    else
+        box->UR = (pointf){OG_MAX(box->UR.x, size.x), box->UR.y + size.y};
+    caption->pos = (pointf){box->LL.x + caption->dimen.x / 2, box->UR.y - caption->dimen.y / 2};
+    caption->set = true;
+    GD_label(graph) = caption;
+}
+
+/* NULL on failure. */
+static textlabel_t *lay_out_caption(const og_dot_writer *dot_writer, const og_picture *picture)
+{
+    og_writer dot = {0};
+    dot_writer->write_caption(&dot, picture, dot_writer->style);
+    Agraph_t *graph = lay_out_text(&dot, 0);
+    if (!graph)
+        return NULL;
+    textlabel_t *caption = GD_label(graph);
+    GD_label(graph) = NULL;
+    close_graph(graph);
+    return caption;
+}
+
+/* NULL on failure. Graphviz draws with the attributes of the graph that it has laid out last, so
+ * the caption comes first. */
+static Agraph_t *lay_out(const og_dot_writer *dot_writer, const og_picture *picture)
+{
+    textlabel_t *caption = dot_writer->write_caption ? lay_out_caption(dot_writer, picture) : NULL;
+    if (dot_writer->write_caption && !caption)
+        return NULL;
+    og_writer dot = {0};
+    dot_writer->write_dot(&dot, picture, dot_writer->style);
+    Agraph_t *graph = lay_out_text(&dot, og_layout_cost(picture->view));
+    if (graph && caption)
+        add_caption(graph, caption);
+    return graph;
 }
 
 static bool render(const void *data, og_writer *out)
@@ -108,8 +157,9 @@ bool og_position_nodes(const og_dot_writer *dot_writer, const og_picture *pictur
     Agraph_t *graph = lay_out(dot_writer, picture);
     if (!graph)
         return false;
-    *whole = (og_rectangle){0, 0, GD_bb(graph).UR.x / points_per_inch,
-                            GD_bb(graph).UR.y / points_per_inch};
+    const boxf box = GD_bb(graph);
+    *whole = (og_rectangle){0, 0, (box.UR.x - box.LL.x) / points_per_inch,
+                            (box.UR.y - box.LL.y) / points_per_inch};
     for (Agnode_t *node = agfstnode(graph); nodes && node; node = agnxtnode(graph, node)) {
         const size_t index = strtoul(agnameof(node) + 1, NULL, 10);
         const double width = ND_width(node);

@@ -18,7 +18,13 @@ typedef struct {
     void (*write_dot)(og_writer *out, const og_picture *picture, const void *style);
     const void *style;
     unsigned seconds; /* the time limit of a layout; 0 for the default */
+    /* Writes a graph whose label is to stand beside the picture; or NULL. */
+    void (*write_caption)(og_writer *out, const og_picture *picture, const void *style);
 } og_dot_writer;
+
+/* In inches. Shrunk to a screen of 1920 by 1080 pixels, text on such a page can still be read. */
+#define OG_PAGE_WIDTH 30.0
+#define OG_PAGE_HEIGHT 17.5
 
 /* In inches, from the top left. */
 typedef struct {

@@ -1,15 +1,14 @@
 #include "layout/one_page.h"
 
+#include "analysis/stats.h"
 #include "layout/cost.h"
 #include "view/fold/fold.h"
 #include "view/partition.h"
 
-/* In inches. Shrunk to a screen of 1920 by 1080 pixels, text on such a page can still be read. */
-static const double page_width = 30;
-static const double page_height = 17.5;
-
 enum {
     MAX_NODES_TO_CHOOSE_FROM = 1000,
+    MAX_NODES_OF_RANKS_APART = 30,
+    MAX_RANKS_APART = 8,
     MAX_TRIES = 8,
     MIN_EXTENT = 3
 };
@@ -44,8 +43,8 @@ static size measure(const layout_input *input, og_view *view)
                            NULL))
         return (size){2, 2};
     if (input->runs_rightwards)
-        return (size){whole.width / page_width, whole.height / page_height};
-    return (size){whole.height / page_height, whole.width / page_width};
+        return (size){whole.width / OG_PAGE_WIDTH, whole.height / OG_PAGE_HEIGHT};
+    return (size){whole.height / OG_PAGE_HEIGHT, whole.width / OG_PAGE_WIDTH};
 }
 
 static bool fits(size pages)
@@ -152,17 +151,101 @@ static void fold_to_page(og_picture *picture, const og_dot_writer *dot_writer)
     picture->is_reduced = best.is_reduced;
 }
 
-og_picture og_fit_to_page(og_candidates *candidates, const og_dot_writer *dot_writer)
+/* Whether to draw similar ranks once, though `view` fits. A small picture of ranks that are all
+ * apart says more as it is, as of a pipeline. */
+static bool reads_better_merged(const og_view *view, og_candidates *candidates)
 {
+    if (!og_has_merged_processes(view->frames) && og_view_size(view) <= MAX_NODES_OF_RANKS_APART)
+        return false;
+    og_view *merged = og_candidate(candidates, OG_COLLAPSE_RANKS);
+    const bool is_better =
+        og_has_merged_processes(view->frames) || og_has_merged_processes(merged->frames);
+    og_view_free(merged);
+    return is_better;
+}
+
+/* The share of the work in groups of several steps, without tasks, that are not one region. */
+static double share_in_mixed_groups(const og_view *view)
+{
+    uint64_t all = 0;
+    uint64_t mixed = 0;
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        const og_summary sum = og_summary_of(view, node);
+        const uint64_t work = og_get(&view->forest->work_ns, node);
+        all += work;
+        mixed += sum.steps > 1 && sum.regions != 1 && !sum.tasks ? work : 0;
+    }
+    return og_ratio(mixed, all);
+}
+
+static og_picture page_of(og_candidates *candidates, og_collapsing collapsing,
+                          const og_dot_writer *dot_writer)
+{
+    layout_input input = {.dot_writer = dot_writer};
+    og_picture picture = {.view = og_candidate(candidates, collapsing)};
+    if (og_view_size(picture.view) <= OG_MAX_NODES_ON_PAGE && fits_whole(&input, picture.view))
+        picture.runs_rightwards = input.runs_rightwards;
+    else
+        fold_to_page(&picture, dot_writer);
+    return picture;
+}
+
+/* Gives up the order within loops, if that brings much more of the work out of mixed groups. */
+static void try_merging_lines(og_picture *picture, og_candidates *candidates,
+                              const og_dot_writer *dot_writer)
+{
+    const double mixed = share_in_mixed_groups(picture->view);
+    if (mixed < 1.0 / 3)
+        return;
+    const og_picture merged = page_of(candidates, OG_COLLAPSE_LINES, dot_writer);
+    const bool is_better = share_in_mixed_groups(merged.view) < mixed * 2 / 3;
+    og_view_free(is_better ? picture->view : merged.view);
+    if (is_better)
+        *picture = merged;
+}
+
+/* Whoever opens a fold wants to see what it holds apart. */
+static bool may_merge(const og_view_request *request)
+{
+    return request->kind == OG_VIEW_GRAPH && !request->collapsing && !request->fold;
+}
+
+static size_t count_ranks_to_merge(const og_candidates *candidates)
+{
+    const og_dag *dag = candidates->base->dag;
+    const og_view_request *request = &candidates->request;
+    const bool has_all = !request->selection.has_process && !request->selection.has_task;
+    return may_merge(request) && dag->has_messages && has_all ? dag->processes.count : 0;
+}
+
+static og_picture least_merged_page(og_candidates *candidates, const og_dot_writer *dot_writer)
+{
+    const size_t ranks = count_ranks_to_merge(candidates);
+    if (ranks > MAX_RANKS_APART)
+        return page_of(candidates, OG_COLLAPSE_RANKS, dot_writer);
     layout_input input = {.dot_writer = dot_writer};
     const og_fit fit = {OG_COLLAPSE_ALL, OG_COLLAPSE_LOOSELY, OG_MAX_NODES_ON_PAGE, fits_whole,
                         &input};
     bool does_fit = false;
     og_picture picture = {.view = og_choose_collapsing(candidates, &fit, &does_fit)};
     picture.runs_rightwards = input.runs_rightwards;
-    picture.asked_nodes = og_view_size(candidates->made[candidates->request.collapsing]);
+    if (ranks > 1 && (!does_fit || reads_better_merged(picture.view, candidates))) {
+        og_view_free(picture.view);
+        return page_of(candidates, OG_COLLAPSE_RANKS, dot_writer);
+    }
     if (!does_fit)
         fold_to_page(&picture, dot_writer);
+    return picture;
+}
+
+og_picture og_fit_to_page(og_candidates *candidates, const og_dot_writer *dot_writer)
+{
+    og_picture picture = least_merged_page(candidates, dot_writer);
+    if (may_merge(&candidates->request))
+        try_merging_lines(&picture, candidates, dot_writer);
+    og_view *asked = og_candidate(candidates, candidates->request.collapsing);
+    picture.asked_nodes = og_view_size(asked);
+    og_view_free(asked);
     og_store_edges(picture.view);
     return picture;
 }

@@ -1,5 +1,21 @@
 #include "view/code.h"
 
+uint32_t og_nearest_place(const og_view *view, uint32_t node)
+{
+    const og_node own = og_node_at(view->forest, node);
+    if (own.kind == OG_NODE_GROUP)
+        return og_summary_of(view, node).heaviest_site - 1;
+    const bool is_of_team = own.kind == OG_NODE_TEAM || own.kind == OG_NODE_THREAD;
+    const uint32_t sites[] = {
+        own.site,
+        is_of_team && own.up != OG_NONE ? og_get_index(&view->forest->site, own.up) : OG_NONE,
+        og_get_index(&view->dag->tasks.site, own.task)};
+    for (size_t i = 0; i < OG_COUNT(sites); i++)
+        if (og_site_at(&view->dag->names, sites[i]).file != OG_NONE)
+            return sites[i];
+    return OG_NONE;
+}
+
 uint32_t og_first_loop_of(const og_dag *dag, uint32_t example)
 {
     if (example == OG_NONE || og_kind_of(&dag->forest, example) != OG_NODE_TEAM)

@@ -15,6 +15,10 @@ static OG_INLINE uint32_t og_code_example(const og_view *view, uint32_t node)
     return og_get_sparse(&view->dag->function, node) ? node : OG_NONE;
 }
 
+/* The site nearest to a node that has a file: its own, or else that of the point that starts its
+ * thread, or else its task's. A group has that of its heaviest member. OG_NONE if none has. */
+uint32_t og_nearest_place(const og_view *view, uint32_t node);
+
 /* These take an example, which may be OG_NONE. */
 
 /* The team's first loop, as an index into the DAG's loops, or OG_NONE. */

@@ -121,6 +121,7 @@ static void copy_summaries(const contraction *self)
         og_append(&marks, og_marks_of(view->base, member));
         og_add_sparse(&view->code_examples, supernode,
                       (uint32_t)(og_code_example(view->base, member) + 1));
+        og_add_sparse(&view->preempted_ns, supernode, og_preempted_in(view->base, member));
         const og_summary *summary = og_own_summary(view->base, member);
         if (summary) {
             og_set(&view->summary_index, supernode, view->summaries.count);
@@ -159,7 +160,7 @@ typedef struct {
     /* Of its first member, which the others are compared with. */
     uint32_t first_task, first_example;
     uint32_t frame; /* the innermost around all of them */
-    uint64_t work_ns, mpi_ns, device_ns, lock_wait_ns;
+    uint64_t work_ns, mpi_ns, device_ns, lock_wait_ns, preempted_ns;
     uint64_t longest_ns;
     og_summary summary;
     uint16_t flags;
@@ -197,6 +198,7 @@ static OG_INLINE void add_member(total *sum, const og_view *base, og_merge_kind 
     sum->mpi_ns += og_get_sparse(&forest->mpi_ns, member);
     sum->device_ns += og_get_sparse(&forest->device_ns, member);
     sum->lock_wait_ns += og_get_sparse(&forest->lock_wait_ns, member);
+    sum->preempted_ns += og_preempted_in(base, member);
     if (sum->first_example != OG_NONE && !sum->runs_other_code)
         sum->runs_other_code =
             !og_is_same_code(base->dag, sum->first_example, og_code_example(base, member));
@@ -236,6 +238,7 @@ static void add_total(og_view *view, og_merge_kind merge_kind, const total *adde
     og_add_sparse(&forest->mpi_ns, node, added->mpi_ns);
     og_add_sparse(&forest->device_ns, node, added->device_ns);
     og_add_sparse(&forest->lock_wait_ns, node, added->lock_wait_ns);
+    og_add_sparse(&view->preempted_ns, node, added->preempted_ns);
     if (added->flags)
         og_add_flags(forest, node, added->flags);
     if (added->marks & ~og_get(&view->marks, node))
@@ -288,6 +291,8 @@ og_view *og_contract(og_view *base, og_partition *partition)
         .forest = &view->own_forest,
         .frames = base->frames,
         .summary_index = og_column_of_none(partition->count),
+        .merges_ranks = base->merges_ranks,
+        .merges_lines = base->merges_lines,
         .has_links = base->has_links && !is_tree,
         .has_task_links = base->has_task_links && !is_tree,
         .dropped_edges = base->dropped_edges,

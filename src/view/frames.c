@@ -32,3 +32,11 @@ uint32_t og_loop_around(const og_frames *frames, uint32_t frame)
     }
     return OG_NONE;
 }
+
+bool og_has_merged_processes(const og_frames *frames)
+{
+    OG_EACH (frame, *frames)
+        if (frame->kind == OG_FRAME_PROCESS && frame->times > 1)
+            return true;
+    return false;
+}

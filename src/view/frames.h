@@ -23,6 +23,8 @@ typedef struct {
     /* If merged processes differ in their work: the one with most, and its work over their mean. */
     uint32_t heaviest;
     float imbalance;
+    uint32_t messages; /* that its ranks send; only where similar ranks merge */
+    bool is_outlier;   /* a rank that stays apart for its work */
     uint8_t kind;
 } og_frame;
 
@@ -32,3 +34,4 @@ typedef OG_ARRAY(og_frame) og_frames;
 uint32_t og_common_frame(const og_frames *frames, uint32_t a, uint32_t b);
 /* The innermost loop that is or contains `frame`, or OG_NONE. */
 uint32_t og_loop_around(const og_frames *frames, uint32_t frame);
+bool og_has_merged_processes(const og_frames *frames);

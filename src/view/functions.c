@@ -8,13 +8,17 @@ enum {
     MEASURED_NS_PER_SAMPLE = 1000
 };
 
+enum {
+    MAX_NODES_WITH_ALL_TIMES = 10000
+};
+
 typedef struct {
     og_view_chain chain; /* from the view down to where the times come from */
     og_id_map numbers;
     og_function_times *times;
 } summation;
 
-static bool is_enough(const og_function_time *sum)
+bool og_has_enough_samples(const og_function_time *sum)
 {
     return sum->samples + sum->measured_ns / MEASURED_NS_PER_SAMPLE >= OG_MIN_SAMPLES;
 }
@@ -45,8 +49,8 @@ static og_function_time time_of_sample(const og_samples *samples, size_t index)
                               sample->is_measured ? sample->ns : 0};
 }
 
-/* The whole view may have millions of nodes, and keeps nothing of those with too few samples. */
-static void add_samples(summation *self, const og_samples *samples)
+/* A whole view may have millions of nodes, and then keeps nothing of those with too few samples. */
+static void add_samples(summation *self, const og_samples *samples, bool skips_sparse_nodes)
 {
     for (size_t first = 0, end = 0; first < samples->list.count; first = end) {
         og_function_time sum = {.node = samples->list.items[first].node};
@@ -54,7 +58,7 @@ static void add_samples(summation *self, const og_samples *samples)
             const og_function_time each = time_of_sample(samples, end);
             add_up(&sum, &each);
         }
-        if (!self->chain.count && !is_enough(&sum))
+        if (skips_sparse_nodes && !og_has_enough_samples(&sum))
             continue;
         for (size_t i = first; i < end; i++)
             add_time(self, time_of_sample(samples, i));
@@ -74,7 +78,8 @@ static og_function_times *sum_times(const og_view *view)
         OG_EACH (each, *source->function_times)
             add_time(&self, *each);
     } else {
-        add_samples(&self, &view->dag->samples);
+        add_samples(&self, &view->dag->samples,
+                    !view->base && og_view_size(view) > MAX_NODES_WITH_ALL_TIMES);
     }
     OG_SORT(*self.times, compare_times);
     og_id_map_free(&self.numbers);
@@ -103,7 +108,7 @@ og_heaviest og_heaviest_in_node(const og_view *view, uint32_t node)
     for (; end < times->count && times->items[end].node == node; end++)
         add_up(&sum, &times->items[end]);
     og_heaviest heaviest = {.ns = sum.ns};
-    for (size_t i = first; i < end && is_enough(&sum); i++)
+    for (size_t i = first; i < end && og_has_enough_samples(&sum); i++)
         og_rank_function(&heaviest, times->items[i].function, times->items[i].ns);
     return heaviest;
 }

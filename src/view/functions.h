@@ -4,6 +4,9 @@
 #include "analysis/heaviest.h"
 #include "view/view.h"
 
+/* Whether a sum of times tells enough to name a function. */
+bool og_has_enough_samples(const og_function_time *sum);
+
 /* Any thread may call these. The first call for a view goes through all samples. */
 
 /* By node, and then by function. The view owns them. */

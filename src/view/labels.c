@@ -1,5 +1,6 @@
 #include "view/labels.h"
 
+#include "analysis/constructs.h"
 #include "base/text.h"
 #include "view/code.h"
 
@@ -168,7 +169,7 @@ static void put_location(og_writer *out, const og_names *names, const og_node *n
         put_line(out, "\n", names, &location);
 }
 
-static void put_title(og_writer *out, const og_view *view, const og_view_node *shown)
+static void put_node_title(og_writer *out, const og_view *view, const og_view_node *shown)
 {
     const og_node *node = &shown->node;
     if (node->waits_for_descendants)
@@ -203,11 +204,8 @@ static void put_title(og_writer *out, const og_view *view, const og_view_node *s
 
 static void put_work(og_writer *out, const og_node *node, const og_summary *sum)
 {
-    const bool is_stretch = og_node_kinds[node->kind].is_stretch;
-    if (!is_stretch && !node->work_ns)
-        return;
     /* "then" keeps the work after a wait from being read as the time spent waiting. */
-    og_put(out, is_stretch ? "\n" : "\nthen ");
+    og_put(out, og_node_kinds[node->kind].is_stretch ? "" : "then ");
     og_put(out, og_duration(node->work_ns).text);
     if (sum->count <= 1)
         return;
@@ -236,28 +234,36 @@ static void put_regions(og_writer *out, const og_names *names, const og_view_nod
         put_text(out, " in ", telling_function(names, &first));
 }
 
-static void put_group(og_writer *out, const og_view *view, const og_view_node *shown)
+static void put_group_title(og_writer *out, const og_view *view, const og_view_node *shown)
 {
     const og_summary *sum = &shown->summary;
     if (sum->branches == 1 && (shown->task.site != OG_NONE || sum->times != 1)) {
         put_task_name(out, view, shown);
         put_times(out, sum->min_times, sum->times);
         put_function(out, view, shown);
-        og_put(out, "\n");
     } else if (sum->branches > 1 && sum->branches < sum->tasks) {
         og_put_counted(out, "", sum->branches, "subtree");
-        og_put(out, "\n");
     } else if (sum->branches > 1 && !sum->tasks && og_task_types[shown->task.type].joins_all) {
         og_put_counted(out, "", sum->branches,
                        shown->task.type == OG_TASK_THREAD ? "pthread" : "process");
-        og_put(out, "\n");
+    } else if (og_is_one_step_of_ranks(sum)) {
+        if (og_node_kinds[sum->heaviest_kind].is_of_mpi)
+            og_put_call(out, &view->dag->names, shown->node.site, sum->heaviest_kind);
+        else
+            og_put(out, og_node_kinds[sum->heaviest_kind].title);
+        og_put(out, "\nor the like");
     } else if (sum->steps > 1) {
         if (sum->regions)
             put_regions(out, &view->dag->names, shown);
         else
             og_put_counted(out, "", sum->steps, "step");
-        og_put(out, sum->has_loops ? ", with repeats\n" : "\n");
+        og_put(out, sum->has_loops ? ", with repeats" : "");
     }
+}
+
+static void put_work_of_group(og_writer *out, const og_view_node *shown)
+{
+    const og_summary *sum = &shown->summary;
     if (sum->tasks) {
         og_put_counted(out, "", sum->tasks, "task");
         og_put(out, "\n");
@@ -272,18 +278,39 @@ static void put_group(og_writer *out, const og_view *view, const og_view_node *s
         og_put_format(out, "\n%s of it on devices", og_duration(shown->device_ns).text);
 }
 
+void og_put_title(og_writer *out, const og_view *view, const og_view_node *shown)
+{
+    if (shown->node.kind == OG_NODE_GROUP)
+        put_group_title(out, view, shown);
+    else
+        put_node_title(out, view, shown);
+}
+
+static bool has_amounts(const og_node *node)
+{
+    return node->work_ns || og_node_kinds[node->kind].is_stretch || node->kind == OG_NODE_GROUP;
+}
+
+void og_put_amounts(og_writer *out, const og_view_node *shown)
+{
+    const og_node *node = &shown->node;
+    if (node->kind == OG_NODE_GROUP)
+        put_work_of_group(out, shown);
+    else if (has_amounts(node))
+        put_work(out, node, &shown->summary);
+    if (node->has_stopped || node->is_incomplete)
+        og_put_format(out, "%s(%s)", has_amounts(node) ? "\n" : "",
+                      node->has_stopped ? "stopped here" : "incomplete");
+}
+
 void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown)
 {
-    if (shown->node.kind == OG_NODE_GROUP) {
-        put_group(out, view, shown);
-    } else {
-        put_title(out, view, shown);
-        put_work(out, &shown->node, &shown->summary);
-    }
-    if (shown->node.has_stopped)
-        og_put(out, "\n(stopped here)");
-    else if (shown->node.is_incomplete)
-        og_put(out, "\n(incomplete)");
+    const og_node *node = &shown->node;
+    const size_t start = out->count;
+    og_put_title(out, view, shown);
+    if (out->count > start && (has_amounts(node) || node->has_stopped || node->is_incomplete))
+        og_put(out, "\n");
+    og_put_amounts(out, shown);
 }
 
 void og_put_numbered_process(og_writer *out, const og_dag *dag, uint32_t process)
@@ -302,6 +329,14 @@ char *og_describe_dropped_edges(uint64_t count)
                      og_grouped(count).text, og_plural(count), og_one_or_many(count, "is", "are"));
 }
 
+static void put_others_like_it(og_writer *out, const og_frame *frame)
+{
+    if (frame->times == 2)
+        og_put(out, " and another like it");
+    else if (frame->times > 2)
+        og_put_format(out, " and %s others like it", og_grouped(frame->times - 1).text);
+}
+
 void og_put_frame_label(og_writer *out, const og_dag *dag, const og_frame *frame)
 {
     if (frame->kind == OG_FRAME_PHASE) {
@@ -311,14 +346,45 @@ void og_put_frame_label(og_writer *out, const og_dag *dag, const og_frame *frame
         put_times(out, frame->min_times, frame->times);
     } else if (frame->kind == OG_FRAME_PROCESS) {
         og_put_numbered_process(out, dag, frame->process);
-        if (frame->times == 2)
-            og_put(out, " and another like it");
-        else if (frame->times > 2)
-            og_put_format(out, " and %s others like it", og_grouped(frame->times - 1).text);
+        put_others_like_it(out, frame);
         if (frame->imbalance > 0) {
             og_put(out, "\nunlike work: ");
             og_put_numbered_process(out, dag, frame->heaviest);
             og_put_format(out, " has\n%.2f times their mean", (double)frame->imbalance);
         }
+    }
+}
+
+static void put_rank(og_writer *out, const og_dag *dag, uint32_t process)
+{
+    const uint32_t rank = dag->processes.items[process].rank;
+    og_put_process(out, process, rank);
+    if (rank != OG_NONE && rank != process)
+        og_put_format(out, " (process %u)", process);
+}
+
+void og_put_ranks_label(og_writer *out, const og_view *view, uint32_t frame)
+{
+    const og_frame *own = &view->frames->items[frame];
+    uint64_t work_ns = 0;
+    uint64_t mpi_ns = 0;
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        if (og_common_frame(view->frames, frame, og_get_index(&view->forest->scope, node)) != frame)
+            continue;
+        work_ns += og_get(&view->forest->work_ns, node);
+        mpi_ns += og_get_sparse(&view->forest->mpi_ns, node);
+    }
+    put_rank(out, view->dag, own->process);
+    put_others_like_it(out, own);
+    if (own->is_outlier)
+        og_put(out, ", the outlier");
+    og_put_format(out, "\n%s%s of work, %s in MPI", own->times > 1 ? "each " : "",
+                  og_duration(work_ns / own->times).text, og_duration(mpi_ns / own->times).text);
+    if (own->messages)
+        og_put_counted(out, ", ", (own->messages + own->times / 2) / own->times, "send");
+    if (own->imbalance > 0) {
+        og_put(out, "\nunlike work: ");
+        put_rank(out, view->dag, own->heaviest);
+        og_put_format(out, " has %.2f times their mean", (double)own->imbalance);
     }
 }

@@ -13,7 +13,8 @@ const char *const og_view_kind_names[OG_VIEW_KIND_COUNT + 1] = {
     [OG_VIEW_CONSTRUCTS] = "constructs",
     [OG_VIEW_DEPENDENCES] = "dependences",
 };
-const char *const og_collapsing_names[OG_COLLAPSING_COUNT] = {"siblings", "all", "loose"};
+const char *const og_collapsing_names[OG_COLLAPSING_COUNT] = {"siblings", "all", "loose", "ranks",
+                                                              "lines"};
 
 void og_settle_request(og_view_request *request)
 {
@@ -64,6 +65,11 @@ static og_view *candidate(og_candidates *self, og_collapsing collapsing)
         *view = folded;
     }
     return *view;
+}
+
+og_view *og_candidate(og_candidates *candidates, og_collapsing collapsing)
+{
+    return og_view_keep(candidate(candidates, collapsing));
 }
 
 static bool is_small_enough(og_candidates *self, const og_fit *fit, og_collapsing collapsing)

@@ -18,6 +18,8 @@ typedef enum {
     OG_COLLAPSE_SIBLINGS,
     OG_COLLAPSE_ALL,     /* also merges iterations */
     OG_COLLAPSE_LOOSELY, /* also ignores counts: three children of one shape match thirty */
+    OG_COLLAPSE_RANKS,   /* also merges ranks that are only similar, except for an outlier */
+    OG_COLLAPSE_LINES,   /* also merges the steps of a loop that run the same line */
     OG_COLLAPSING_COUNT,
 } og_collapsing;
 
@@ -65,6 +67,9 @@ typedef struct {
 /* Returns the least collapsed candidate that fits or, if none fits, the most collapsed. If the
  * request names a way of collapsing, only that one is tried. */
 og_view *og_choose_collapsing(og_candidates *candidates, const og_fit *fit, bool *does_fit);
+
+/* The candidate of that way. The caller frees it. */
+og_view *og_candidate(og_candidates *candidates, og_collapsing collapsing);
 
 /* Collapses, at most as far as `strongest`, and then folds until the view has at most `max_nodes`
  * nodes. Not for OG_VIEW_CONSTRUCTS. */

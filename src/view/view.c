@@ -35,7 +35,8 @@ size_t og_view_bytes(const og_view *view)
 {
     size_t bytes = og_forest_bytes(&view->own_forest) + og_column_bytes(&view->node_of) +
                    og_column_bytes(&view->rule.first_members) + og_column_bytes(&view->marks) +
-                   og_column_bytes(&view->code_examples) + og_column_bytes(&view->summary_index) +
+                   og_column_bytes(&view->preempted_ns) + og_column_bytes(&view->code_examples) +
+                   og_column_bytes(&view->summary_index) +
                    view->summaries.count * sizeof *view->summaries.items +
                    view->own_frames.count * sizeof *view->own_frames.items;
     if (view->function_times)
@@ -48,6 +49,7 @@ static void free_nodes(og_view *view)
     og_forest_free(&view->own_forest);
     og_column_free(&view->rule.first_members);
     og_column_free(&view->marks);
+    og_column_free(&view->preempted_ns);
     og_column_free(&view->code_examples);
     og_column_free(&view->summary_index);
     free(view->summaries.items);

@@ -22,9 +22,18 @@ typedef struct {
     uint32_t times, min_times;
     uint32_t branches, steps; /* of a group: its whole strands, or else its nodes on one strand */
     uint32_t regions;         /* of a group whose steps are whole parallel regions: how many */
-    bool has_loops;           /* some of a group's steps repeat within it */
+    /* Of a group: og_nearest_place of its heaviest member, plus one; and that member's kind. */
+    uint32_t heaviest_site;
+    uint8_t heaviest_kind;
+    bool has_loops;       /* some of a group's steps repeat within it */
+    bool differs_by_rank; /* a group of one step, for which ranks run different lines */
     bool has_many_tasks, has_many_labels;
 } og_summary;
+
+static inline bool og_is_one_step_of_ranks(const og_summary *sum)
+{
+    return sum->steps == 1 && sum->differs_by_rank;
+}
 
 /* The bits of og_marks_of. */
 enum {
@@ -72,6 +81,7 @@ typedef struct og_view {
     og_forest own_forest;
     og_frames own_frames;
     og_column marks;
+    og_column preempted_ns;  /* by node, sparse; see og_preempted_in */
     og_column code_examples; /* by node, sparse: og_code_example plus one */
     /* By node: an index into `summaries`, or OG_NONE. Most nodes have one member, and need no
      * summary. */
@@ -79,7 +89,10 @@ typedef struct og_view {
     OG_ARRAY(og_summary) summaries;
     og_function_times *_Atomic function_times; /* NULL until view/functions.h is asked */
     bool is_of_constructs;
-    bool is_subgraph;    /* of the DAG: it merges nothing, so the DAG's order holds for it */
+    bool is_subgraph; /* of the DAG: it merges nothing, so the DAG's order holds for it */
+    /* It, or a base of it, merges ranks that are only similar, and lacks the edges among those; or
+     * merges a loop's steps by their lines. */
+    bool merges_ranks, merges_lines;
     bool has_links;      /* edges that the forest does not imply: dependences, messages, ... */
     bool has_task_links; /* some of the links are not of MPI */
 
@@ -133,6 +146,12 @@ static OG_INLINE unsigned og_marks_of(const og_view *view, uint32_t node)
         return (unsigned)og_get(&view->marks, node);
     return og_counts_task(view->dag, node) * OG_COUNTS_TASK +
            og_is_critical(view->paths, node) * OG_IS_CRITICAL;
+}
+
+/* The part of a node's work in which its threads had no core. */
+static OG_INLINE uint64_t og_preempted_in(const og_view *view, uint32_t node)
+{
+    return og_get_sparse(view->base ? &view->preempted_ns : &view->dag->preempted_ns, node);
 }
 
 /* NULL if the node has no summary of its own. */

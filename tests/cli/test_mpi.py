@@ -9,14 +9,17 @@ from recording import PROGRAMS, stats_of
 from tool import TRACES, generate, graph_of, nodes, run, total
 
 
-def test_a_halo_of_many_ranks_is_its_edges_its_inner_ranks_and_one_step():
+def test_a_halo_of_many_ranks_is_one_rank_and_its_outlier():
     trace = generate("halo-200", 50)
     run(trace, "-T", "svg", "-o", "halo.svg")
     picture = pathlib.Path("halo.svg").read_text()
-    assert picture.count('class="node"') == 8 and picture.count(">x50<") == 2
-    assert "process 0 and another like it" in picture
-    assert "process 1 and 197 others like it" in picture
-    assert "process 100 has" in picture and "1.99 times their mean" in picture
+    assert picture.count('class="node"') == 8 and picture.count(">repeats x50<") == 2
+    assert "rank 0 and 198 others like it" in picture
+    assert "rank 100, the outlier" in picture
+    frames = run(trace, "--collapse").stdout
+    assert "process 0 and another like it" in frames
+    assert "process 1 and 197 others like it" in frames
+    assert "process 100 has" in frames and "1.99 times their mean" in frames
     small = graph_of(trace, "--plain", "--max-nodes", "50")
     assert total(small, "work_ns") == stats_of(trace)["work_ns"]
 

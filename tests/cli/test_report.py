@@ -80,7 +80,7 @@ def test_report_of_ranks_says_who_waits_for_whom(browser):
     assert [cell.text for cell in find("#processes td:last-child")] == [
         "", "rank 2", "", "rank 2", ""]
     find("#slowest button")[0].click()
-    assert details(find)["Rank"] == "2"
+    assert details(find)["First rank"] == "2"
     assert_quiet(browser)
 
 
@@ -413,8 +413,7 @@ def test_command_of_a_fold_opens_it(browser):
     data = json.loads(find("#data")[0].get_attribute("textContent"))
     fold = next(node for node in data["levels"][0]["nodes"] if node["kind"] == "group")
     show_level(find, data["levels"][0]["name"])
-    [shape] = [each for each in find("#graph .node") if each.find_element(
-        By.CSS_SELECTOR, "text:last-of-type").text.endswith(fold["fold"])]
+    [shape] = [each for each in find("#graph .node") if f"--open {fold['fold']}" in each.text]
     shape.click()
     words = find("#details code")[0].text.split()
     assert words[2:] == ["--task=2", "--open", fold["fold"], "-o", "fold.svg"]

@@ -141,7 +141,8 @@ def test_yed_elements_come_in_the_order_of_its_schema():
 
     def orders(name):
         return {" ".join(c.tag[len(YED):] for c in each) for each in document.iter(YED + name)}
-    assert orders("ShapeNode") == {"Geometry Fill BorderStyle NodeLabel Shape"}
+    assert all(re.fullmatch("Geometry Fill BorderStyle (NodeLabel )+Shape", order)
+               for order in orders("ShapeNode")) and orders("ShapeNode")
     assert orders("PolyLineEdge") == {"Path LineStyle Arrows BendStyle"}
     assert not any(label.text.startswith("<html>") for label in document.iter(f"{YED}NodeLabel"))
 

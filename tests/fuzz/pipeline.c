@@ -112,7 +112,8 @@ static void write_formats(const loaded *trace, dice *random)
     plain_graph_free(&view);
 
     static const char *const formats[] = {"dot", "graphml", "json", "perfetto"};
-    const og_style_options look = {.colouring = roll(random, 3), .nests_tasks = true};
+    const og_style_options look = {.colouring = roll(random, OG_COLOURING_COUNT),
+                                   .nests_tasks = true};
     free(convert_to(trace, formats[roll(random, OG_COUNT(formats))], request, look));
     if (trace->run->dag.has_samples)
         free(convert_to(trace, "folded", (og_view_request){0}, (og_style_options){0}));

@@ -73,7 +73,8 @@ static void check_views_of(og_view *selected, const char *name)
             og_view *view =
                 og_make_view(selected, &(og_view_request){.kind = kinds[i], .collapsing = how});
             check_processes(view, name);
-            for (uint32_t node = 0; node < og_view_size(view); node++)
+            /* The stronger ways have the first rank's counts, or none. */
+            for (uint32_t node = 0; how <= OG_COLLAPSE_LOOSELY && node < og_view_size(view); node++)
                 check_iterations(view, node, how == OG_COLLAPSE_LOOSELY, name);
             og_view_free(view);
         }

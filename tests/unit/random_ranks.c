@@ -69,7 +69,10 @@ static void check_figures(const world *self, const og_run *run)
 
 static void check_views(const loaded *trace)
 {
-    const og_view_request requests[] = {{.collapsing = OG_COLLAPSE_ALL}, {.max_nodes = 20}};
+    const og_view_request requests[] = {{.collapsing = OG_COLLAPSE_ALL},
+                                        {.max_nodes = 20},
+                                        {.collapsing = OG_COLLAPSE_RANKS},
+                                        {.collapsing = OG_COLLAPSE_LINES, .max_nodes = 20}};
     for (size_t i = 0; i < OG_COUNT(requests); i++) {
         plain_graph view = view_of(trace, requests[i]);
         uint64_t mpi_ns = 0;

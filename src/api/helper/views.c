@@ -31,7 +31,7 @@ void og_convert_view(og_worker *worker, og_writer *out, const og_conversion *con
 {
     /* An open trace keeps no times, as they are large and few callers need them. */
     og_run *run = &worker->trace->run;
-    const og_build_request build = og_build_request_for(conversion->format);
+    const og_build_request build = og_build_request_for(conversion);
     og_run with_times;
     if (build.times != OG_KEEP_NO_TIMES) {
         og_derive_run(&with_times, run, &build);

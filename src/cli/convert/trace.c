@@ -90,7 +90,7 @@ og_exit og_convert_trace(const og_convert_settings *settings, const og_input *in
         return cannot_write(output, error, text);
 
     const og_loading loading = {settings->options.recovers, settings->shows_notes,
-                                .build = og_build_request_for(settings->options.conversion.format)};
+                                .build = og_build_request_for(&settings->options.conversion)};
     og_run run;
     const char *sources = settings->options.conversion.source_folder;
     og_exit status = OG_EXIT_TROUBLE;

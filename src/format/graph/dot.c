@@ -3,17 +3,21 @@
 #include "base/io/parallel_text.h"
 #include "base/text.h"
 #include "format/graph/attribute_text.h"
+#include "layout/cost.h"
 #include "view/implied_edges.h"
 
 /* A larger graph is for programs to read, and not to be drawn. */
 enum {
-    MAX_NODES_FRAMED = 20000
+    MAX_NODES_FRAMED = 20000,
+    MAX_COLUMNS_OF_WIDE_LABELS = 4,
+    MIN_ROWS_OF_WIDE_LABELS = 9
 };
 
 typedef struct {
     const og_view *view;
     og_palette palette;
-    bool has_placeholders;
+    const og_style_options *style;
+    bool has_wide_labels;
     uint8_t *implied;             /* NULL unless Graphviz is to draw the graph */
     og_edge_kind edge_kind;       /* the kind that is being written */
     _Atomic unsigned *used_kinds; /* a bit for each kind of edge that has been written */
@@ -45,13 +49,20 @@ static OG_INLINE void put_setting(og_writer *out, const char *name, const char *
 }
 
 static void put_node(og_writer *out, const document *self, uint32_t index,
-                     og_node_values *described)
+                     og_node_values *described, og_remarks *remarks)
 {
     static const char *const outlines[2][2] = {{NULL, "filled,dashed"},
                                                {"filled,rounded", "filled,rounded,dashed"}};
     og_describe_node(described, self->view, index);
     const og_view_node *shown = &described->shown;
-    const og_node_style style = og_style_of(&self->palette, shown);
+    const bool is_drawn = self->palette.shows_shares;
+    const bool has_remarks = is_drawn && og_find_remarks(remarks, &self->palette.emphasis, shown);
+    og_node_style style = og_style_of(&self->palette, shown);
+    /* A polygon around a long label would be large, and so look heavy. */
+    if (style.outline == OG_POLYGON && (has_remarks || self->has_wide_labels)) {
+        style.shape = "box";
+        style.outline = OG_ROUNDED;
+    }
     const char *outline = outlines[style.outline == OG_ROUNDED][shown->node.is_incomplete];
     og_put_number_after(out, "  n", index);
     og_put_attributes(out, self->for_nodes, described->values, described->present);
@@ -62,20 +73,30 @@ static void put_node(og_writer *out, const document *self, uint32_t index,
         put_setting(out, "style", outline);
     if (style.outline == OG_POLYGON) /* dot leaves enough space around its label anyway */
         put_setting(out, "margin", "0.02,0.01");
-    if (self->has_placeholders)
+    if (self->style->has_placeholders)
         og_put_format(out, ", tooltip=\"tooltip:%u\"", index);
-    else if (shown->node.kind == OG_NODE_TEAM)
+    if (shown->node.kind == OG_NODE_TEAM)
         put_setting(out, "margin", "0.12,0.09"); /* box3d draws its depth inside the box */
     if (shown->is_critical)
         og_put(out, ", penwidth=2.4");
+    const bool is_group = shown->node.kind == OG_NODE_GROUP;
+    if (has_remarks || self->has_wide_labels || (is_drawn && is_group)) {
+        const bool has_name = is_group && !self->style->hides_fold_names;
+        og_put_drawn_label(out, self->view,
+                           &(og_drawn_label){shown, remarks,
+                                             has_name ? described->values[OG_ATTR_FOLD].text : NULL,
+                                             self->has_wide_labels});
+    }
     og_put(out, "];\n");
 }
 
 static void put_nodes(og_writer *out, const void *data, size_t first, size_t end)
 {
     og_node_values described = {0};
+    og_remarks remarks = {0};
     for (size_t node = first; node < end; node++)
-        put_node(out, data, (uint32_t)node, &described);
+        put_node(out, data, (uint32_t)node, &described, &remarks);
+    og_remarks_free(&remarks);
     og_node_values_free(&described);
 }
 
@@ -124,6 +145,35 @@ static void put_edges_by_kind(og_writer *out, document *self)
     }
 }
 
+unsigned og_drawn_edge_kinds(const og_view *view)
+{
+    uint8_t *implied = og_find_implied_edges(view);
+    unsigned kinds = 0;
+    og_view_edges in = og_all_edges(view);
+    for (og_view_edge edge; og_next_view_edge(&in, &edge);)
+        kinds |= (unsigned)!og_is_implied(view, implied, &edge) << edge.kind;
+    free(implied);
+    return kinds;
+}
+
+/* A tall and narrow picture has room for long lines, and none for many. */
+static bool is_tall_and_narrow(const og_picture *picture)
+{
+    const uint32_t count = og_view_size(picture->view);
+    uint32_t *rows = og_rows_of(picture->view);
+    uint32_t *lengths = og_alloc(count, sizeof *lengths);
+    uint32_t columns = 0;
+    uint32_t last_row = 0;
+    for (uint32_t node = 0; node < count; node++) {
+        const uint32_t length = ++lengths[OG_MIN(rows[node], count - 1)];
+        columns = OG_MAX(columns, length);
+        last_row = OG_MAX(last_row, rows[node]);
+    }
+    OG_FREE(rows, lengths);
+    return !picture->runs_rightwards && columns <= MAX_COLUMNS_OF_WIDE_LABELS &&
+           last_row >= MIN_ROWS_OF_WIDE_LABELS;
+}
+
 /* `is_drawn` is true if the text goes to Graphviz, and false if it goes to the user. */
 static void put_graph(og_writer *out, const og_picture *picture, const og_style_options *style,
                       bool is_drawn)
@@ -139,21 +189,32 @@ static void put_graph(og_writer *out, const og_picture *picture, const og_style_
     if (og_shows_only_dependences(picture->view))
         og_put(out, "  ranksep=0.4;\n");
     _Atomic unsigned used_kinds = 0;
-    document self = {picture->view, og_palette_of(picture->view, style->colouring),
-                     .has_placeholders = style->has_placeholders,
+    document self = {picture->view,
+                     og_palette_of(picture->view, style),
+                     style,
+                     is_drawn && !style->is_for_yed && is_tall_and_narrow(picture),
                      .implied = is_drawn ? og_find_implied_edges(picture->view) : NULL,
                      .used_kinds = &used_kinds};
+    self.palette.shows_shares = is_drawn;
+    if (!is_drawn && style->colouring == OG_COLOUR_BY_SHARE)
+        self.palette.colouring = OG_COLOUR_BY_KIND;
     spell_attributes(self.for_nodes, og_node_attributes, OG_NODE_ATTRIBUTE_COUNT);
     spell_attributes(self.for_edges, og_edge_attributes, OG_EDGE_ATTRIBUTE_COUNT);
     og_put_in_parallel(out, og_view_size(picture->view), put_nodes, &self);
     if (og_view_size(picture->view) <= MAX_NODES_FRAMED)
         og_put_frames(out, picture->view, is_drawn);
     put_edges_by_kind(out, &self);
-    if (style->is_plain)
+    if (is_drawn && !style->is_for_yed)
+        og_put_deadlock_cycle(out, picture->view);
+    if (style->is_plain) {
         og_put_plain_legend(out, picture->view);
-    else
+    } else if (!style->has_caption) {
+        og_put(out, "  label=<");
         og_put_legend(out, &self.palette, used_kinds);
+        og_put(out, ">;\n");
+    }
     og_put(out, "}\n");
+    og_palette_free(&self.palette);
     free(self.implied);
 }
 
@@ -164,7 +225,8 @@ static void write_to_draw(og_writer *out, const og_picture *picture, const void 
 
 og_dot_writer og_dot_writer_for(const og_style_options *style)
 {
-    return (og_dot_writer){write_to_draw, style, style->layout_seconds};
+    return (og_dot_writer){write_to_draw, style, style->layout_seconds,
+                           style->has_caption ? og_write_caption : NULL};
 }
 
 static og_draw_status write_dot(og_writer *out, const og_document *written)

@@ -1,6 +1,7 @@
 #include "format/graph/dot.h"
 
 #include "base/text.h"
+#include "format/graph/html_label.h"
 #include "view/labels.h"
 
 /* Deeper frames help no reader, and cgraph's parser runs out of stack. */
@@ -81,13 +82,13 @@ static void open_frame(og_writer *out, const og_view *view, uint32_t index, bool
     };
     const og_frame_kind kind = view->frames->items[index].kind;
     og_writer label = {0};
-    og_put_frame_label(&label, view->dag, &view->frames->items[index]);
+    if (is_drawn && kind == OG_FRAME_PROCESS &&
+        view->dag->processes.items[view->frames->items[index].process].rank != OG_NONE)
+        og_put_ranks_label(&label, view, index);
+    else
+        og_put_frame_label(&label, view->dag, &view->frames->items[index]);
     og_put_format(out, "  subgraph cluster_%u { %s; labelloc=t; labeljust=%c; label=\"", index,
                   styles[kind], kind == OG_FRAME_LOOP ? 'r' : 'l');
-    /* On two lines, the words stay clear of the edge that enters a narrow frame. */
-    const size_t first_word = strcspn(og_writer_text(&label), " ");
-    if (is_drawn && kind == OG_FRAME_LOOP && first_word < label.count)
-        label.bytes[first_word] = '\n';
     og_put_text(out, og_writer_text(&label), OG_TEXT_DOT_LABEL);
     og_put(out, "\";\n   ");
     og_writer_finish(&label);
@@ -144,15 +145,7 @@ static void put_colour(void *data, const char *fill, const char *meaning)
     legend *self = data;
     begin_cell(self);
     og_put_format(self->out, "<td bgcolor=\"%s\">", fill);
-    /* Graphviz reads escapes such as \N even in an HTML label, so backslashes are doubled. */
-    og_writer text = {0};
-    for (const char *at = meaning; *at; at++) {
-        if (*at == '\\')
-            og_put_bytes(&text, at, 1);
-        og_put_bytes(&text, at, 1);
-    }
-    og_put_text(self->out, og_writer_text(&text), OG_TEXT_XML);
-    og_writer_finish(&text);
+    og_put_html(self->out, meaning);
     og_put(self->out, " </td>");
 }
 
@@ -167,6 +160,13 @@ static void put_omissions(og_writer *out, const og_view *view, const char *new_l
     if (lacks_dependences(view))
         og_put_format(out, "%sThe trace has no dependences; its tracer may not record them.",
                       new_line);
+    if (view->merges_ranks)
+        og_put_format(out,
+                      "%sCollectives, and messages among ranks that are alike, have no arrows."
+                      "%sA frame of ranks has the counts of its first rank.",
+                      new_line, new_line);
+    if (view->merges_lines)
+        og_put_format(out, "%sEach line of a loop is drawn once, where it first comes.", new_line);
     if (view->dropped_edges) {
         char *dropped = og_describe_dropped_edges(view->dropped_edges);
         og_put_format(out, "%s%s.", new_line, dropped);
@@ -176,9 +176,7 @@ static void put_omissions(og_writer *out, const og_view *view, const char *new_l
 
 void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds)
 {
-    og_put(
-        out,
-        "  label=<<table border=\"0\" cellspacing=\"3\" cellpadding=\"2\"><tr><td></td></tr><tr>");
+    og_put(out, "<table border=\"0\" cellspacing=\"3\" cellpadding=\"2\"><tr><td></td></tr><tr>");
     legend self = {out, 0};
     og_list_colours(palette, put_colour, &self);
     end_row(&self);
@@ -197,13 +195,17 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
                     "and the bold path only a bound.");
     else
         og_put(out, "The critical path is bold.");
+    if (palette->shows_shares && og_tier_of(&palette->emphasis, palette->emphasis.max_work_ns))
+        og_put_format(out, "<br/>A node's percentages are of the %s of work in this picture.",
+                      og_duration(palette->emphasis.work_ns).text);
     put_omissions(out, palette->view, "<br/>");
-    og_put(out, "</td></tr></table>>;\n");
+    og_put(out, "</td></tr></table>");
 }
 
 void og_put_plain_legend(og_writer *out, const og_view *view)
 {
-    if (!view->dag->lacks_waits && !lacks_dependences(view) && !view->dropped_edges)
+    if (!view->dag->lacks_waits && !lacks_dependences(view) && !view->dropped_edges &&
+        !view->merges_ranks && !view->merges_lines)
         return;
     og_put(out, "  label=\"");
     if (view->dag->lacks_waits)

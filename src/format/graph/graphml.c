@@ -52,8 +52,8 @@ static void put_node(og_writer *out, const document *self, uint32_t node, og_nod
     og_put(out, "\">");
     og_put_attributes(out, self->for_nodes, described->values, described->present);
     if (self->boxes)
-        og_put_yed_node(out, &described->shown, og_style_of(&self->palette, &described->shown),
-                        &self->boxes[node], described->values[OG_ATTR_LABEL].text);
+        og_put_yed_node(out, &self->palette, &described->shown, &self->boxes[node],
+                        described->values[OG_ATTR_LABEL].text);
     og_put(out, "</node>\n");
 }
 
@@ -169,19 +169,22 @@ static void put_edges(og_writer *out, const void *data, size_t first, size_t end
     }
 }
 
-static og_box *lay_out(og_view *view, const og_style_options *style)
+static og_box *lay_out(og_view *view, const og_emphasis *emphasis, const og_style_options *style)
 {
-    const og_dot_writer dot_writer = og_dot_writer_for(style);
+    og_style_options placing = *style;
+    placing.is_for_yed = true;
+    const og_dot_writer dot_writer = og_dot_writer_for(&placing);
     if (style->is_plain)
         return NULL;
-    return style->nests_tasks ? og_lay_out_as_tree(view) : og_lay_out(view, &dot_writer);
+    return style->nests_tasks ? og_lay_out_as_tree(emphasis)
+                              : og_lay_out(view, emphasis, &dot_writer);
 }
 
 static og_draw_status write_graphml(og_writer *out, const og_document *written)
 {
     og_view *view = written->picture.view;
-    document self = {view, og_palette_of(view, written->style.colouring),
-                     .boxes = lay_out(view, &written->style)};
+    document self = {view, og_palette_of(view, &written->style), .boxes = NULL};
+    self.boxes = lay_out(view, &self.palette.emphasis, &written->style);
     og_put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                 "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\"");
     if (self.boxes)
@@ -198,6 +201,7 @@ static og_draw_status write_graphml(og_writer *out, const og_document *written)
         og_put_in_parallel(out, og_view_size(view), put_nodes, &self);
     og_put_in_parallel(out, og_edge_slots(view), put_edges, &self);
     og_put(out, "</graph>\n</graphml>\n");
+    og_palette_free(&self.palette);
     free(self.boxes);
     return OG_DRAWN;
 }

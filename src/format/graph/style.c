@@ -79,6 +79,11 @@ static const char *const construct_fills[OG_MAX_COLOURS] = {
 /* One hue from dark to light, which also reads in greyscale. Each shade is for up to a third of the
  * work of the shade before. */
 static const char *const work_fills[] = {"#E8862A", "#F6B052", "#FBD586", "#FEEDBD", "#FFFDF2"};
+const og_tier_style og_tiers[OG_TIER_COUNT] = {
+    {"#FFFFFF", 12, 12}, {"#FFF8DC", 14, 12}, {"#FEE5A0", 20, 13},
+    {"#FDC26B", 28, 15}, {"#FB9A54", 36, 17}, {"#F4714A", 46, 19},
+};
+
 static const char no_colour[] = "#F7F7F7";
 static const char grey[] = "#555555";
 
@@ -123,21 +128,29 @@ static void choose_constructs(og_palette *palette)
     og_id_map_free(&known);
 }
 
-og_palette og_palette_of(const og_view *view, og_colouring colouring)
+og_palette og_palette_of(const og_view *view, const og_style_options *options)
 {
-    og_palette palette = {view, colouring, .max_work_ns = 0};
-    if (colouring == OG_COLOUR_BY_CONSTRUCT)
+    const og_findings *findings = options->analysis ? &options->analysis->advice->findings : NULL;
+    og_palette palette = {view, options->colouring, og_emphasis_of(view, findings),
+                          .shows_shares = true};
+    if (palette.colouring == OG_COLOUR_BY_CONSTRUCT)
         choose_constructs(&palette);
-    if (colouring == OG_COLOUR_BY_WORK)
-        for (uint32_t node = 0; node < og_view_size(view); node++)
-            palette.max_work_ns = OG_MAX(palette.max_work_ns, og_get(&view->forest->work_ns, node));
+    /* Shades would tell nothing if all nodes are light. */
+    if (palette.colouring == OG_COLOUR_BY_SHARE &&
+        !og_tier_of(&palette.emphasis, palette.emphasis.max_work_ns))
+        palette.colouring = OG_COLOUR_BY_KIND;
     return palette;
+}
+
+void og_palette_free(og_palette *palette)
+{
+    og_emphasis_free(&palette->emphasis);
 }
 
 static const char *fill_by_work(const og_palette *palette, uint64_t work_ns)
 {
     size_t shade = 0;
-    for (uint64_t min = palette->max_work_ns / 3;
+    for (uint64_t min = palette->emphasis.max_work_ns / 3;
          work_ns <= min && shade + 1 < OG_COUNT(work_fills); min /= 3)
         shade++;
     return work_fills[shade];
@@ -165,21 +178,30 @@ static og_node_style recoloured(og_node_style style, const char *fill, const cha
     return style;
 }
 
-og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
+static og_node_style style_of_kind(const og_view_node *shown)
 {
     const og_node_style style = node_styles[shown->node.kind];
     const og_node_style *region = &node_styles[OG_NODE_PARALLEL_END];
-    if (shown->node.has_stopped)
-        return recoloured(style, "#FFB8B8", "#C00000");
-    if (palette->colouring == OG_COLOUR_BY_WORK)
-        return recoloured(style, fill_by_work(palette, shown->node.work_ns), grey);
-    if (palette->colouring == OG_COLOUR_BY_CONSTRUCT)
-        return recoloured(style, fill_by_construct(palette, &shown->task), grey);
     if (shown->summary.regions == 1)
         return recoloured(style, region->fill, region->border);
     if (is_grey(shown->node.kind, shown->task.type))
         return recoloured(style, shown->node.kind == OG_NODE_TASK_END ? "#F2F2F2" : "#DADADA",
                           grey);
+    return style;
+}
+
+og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
+{
+    const og_node_style style = style_of_kind(shown);
+    if (shown->node.has_stopped)
+        return recoloured(style, "#FFB8B8", "#C00000");
+    if (palette->colouring == OG_COLOUR_BY_SHARE)
+        return recoloured(style, og_tiers[og_tier_of(&palette->emphasis, shown->node.work_ns)].fill,
+                          style.border);
+    if (palette->colouring == OG_COLOUR_BY_WORK)
+        return recoloured(style, fill_by_work(palette, shown->node.work_ns), grey);
+    if (palette->colouring == OG_COLOUR_BY_CONSTRUCT)
+        return recoloured(style, fill_by_construct(palette, &shown->task), grey);
     return style;
 }
 
@@ -206,7 +228,12 @@ void og_list_colours(const og_palette *palette,
     og_writer meaning = {0};
     if (palette->colouring == OG_COLOUR_BY_KIND)
         list_kinds(palette->view, entry, data);
-    uint64_t max = palette->max_work_ns;
+    for (unsigned tier = OG_TIER_COUNT; palette->colouring == OG_COLOUR_BY_SHARE && --tier;) {
+        og_put_format(&meaning, "from %u%%", og_tier_percents[tier]);
+        entry(data, og_tiers[tier].fill, og_writer_text(&meaning));
+        meaning.count = 0;
+    }
+    uint64_t max = palette->colouring == OG_COLOUR_BY_WORK ? palette->emphasis.max_work_ns : 0;
     for (size_t i = 0; i < OG_COUNT(work_fills) && max; i++, max /= 3, meaning.count = 0) {
         og_put_format(&meaning, "up to %s", og_duration(max).text);
         entry(data, work_fills[i], og_writer_text(&meaning));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/format.h"
+#include "view/emphasis.h"
 
 typedef struct {
     const char *shape, *yed_shape;
@@ -27,6 +28,19 @@ extern const og_edge_style og_edge_styles[OG_EDGE_KIND_COUNT];
 bool og_shows_only_dependences(const og_view *view);
 const og_edge_style *og_edge_style_in(const og_view *view, og_edge_kind kind);
 
+#define OG_FINDING_COLOUR "#12357F"
+#define OG_WAIT_COLOUR "#5A2A8A"
+#define OG_FAINT_COLOUR "#666666"
+#define OG_DEADLOCK_COLOUR "#C00000"
+
+/* How heavy the nodes of a tier look. */
+typedef struct {
+    const char *fill;
+    unsigned share_points, name_points; /* the sizes of the percentage, and of functions' names */
+} og_tier_style;
+
+extern const og_tier_style og_tiers[OG_TIER_COUNT];
+
 enum {
     OG_MAX_COLOURS = 8
 };
@@ -34,14 +48,16 @@ enum {
 typedef struct {
     const og_view *view;
     og_colouring colouring;
-    uint64_t max_work_ns;
+    og_emphasis emphasis;
+    bool shows_shares; /* nodes have their og_remarks, which DOT for users lacks */
     /* The constructs with the most work, which get a colour each. */
     size_t construct_count;
     uint64_t construct_keys[OG_MAX_COLOURS];
     uint32_t construct_sites[OG_MAX_COLOURS];
 } og_palette;
 
-og_palette og_palette_of(const og_view *view, og_colouring colouring);
+og_palette og_palette_of(const og_view *view, const og_style_options *options);
+void og_palette_free(og_palette *palette);
 og_node_style og_style_of(const og_palette *palette, const og_view_node *shown);
 /* Calls `entry` for each colour that the palette gives a meaning. */
 void og_list_colours(const og_palette *palette,

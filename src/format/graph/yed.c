@@ -35,18 +35,57 @@ static void put_label_text(og_writer *out, const char *label)
     og_put(out, "</y:NodeLabel>");
 }
 
-void og_put_yed_node(og_writer *out, const og_view_node *shown, og_node_style style,
+/* Labels beside the first, which stays the attribute `label`, since networkx reads it as that. */
+static void put_remarks(og_writer *out, og_remarks *remarks)
+{
+    og_writer *findings = &remarks->texts[OG_REMARK_FINDING];
+    char *below = og_format("%s%s%s", og_writer_text(&remarks->texts[OG_REMARK_PLACE]),
+                            og_writer_text(&remarks->texts[OG_REMARK_CODE]),
+                            og_writer_text(&remarks->texts[OG_REMARK_WAITS]));
+    if (remarks->tier) {
+        og_put_format(out,
+                      "<y:NodeLabel modelName=\"internal\" modelPosition=\"tr\" "
+                      "fontStyle=\"bold\" fontSize=\"%u\">",
+                      og_tiers[remarks->tier].share_points);
+        put_label_text(out, remarks->share.text);
+    }
+    if (*below) {
+        below[strlen(below) - 1] = '\0';
+        og_put(out, "<y:NodeLabel modelName=\"internal\" modelPosition=\"bl\" alignment=\"left\" "
+                    "fontStyle=\"bold\">");
+        put_label_text(out, below);
+    }
+    if (findings->count) {
+        findings->count--;
+        og_put(out, "<y:NodeLabel modelName=\"eight_pos\" modelPosition=\"se\" fontStyle=\"bold\" "
+                    "textColor=\"#FFFFFF\" backgroundColor=\"" OG_FINDING_COLOUR "\">");
+        put_label_text(out, og_writer_text(findings));
+    }
+    free(below);
+}
+
+void og_put_yed_node(og_writer *out, const og_palette *palette, const og_view_node *shown,
                      const og_box *box, const char *label)
 {
+    og_remarks remarks = {0};
+    const bool has_remarks = og_find_remarks(&remarks, &palette->emphasis, shown);
+    const og_node_style style = og_style_of(palette, shown);
     og_put(out, "<data key=\"node_graphics\"><y:ShapeNode>");
     put_geometry(out, box);
     put_between(out, "<y:Fill color=\"", style.fill);
     put_between(out, "\"/><y:BorderStyle color=\"", style.border);
     put_between(out, "\" type=\"", shown->node.is_incomplete ? "dashed" : "line");
     put_between(out, "\" width=\"", shown->is_critical ? "3.0" : "1.0");
-    og_put(out, "\"/><y:NodeLabel>");
+    og_put(out, "\"/><y:NodeLabel");
+    og_put(out,
+           has_remarks ? " modelName=\"internal\" modelPosition=\"tl\" alignment=\"left\">" : ">");
     put_label_text(out, label);
-    put_between(out, "<y:Shape type=\"", style.yed_shape);
+    if (has_remarks) {
+        put_remarks(out, &remarks);
+        og_remarks_free(&remarks);
+    }
+    put_between(out, "<y:Shape type=\"",
+                has_remarks && style.outline == OG_POLYGON ? "roundrectangle" : style.yed_shape);
     og_put(out, "\"/></y:ShapeNode></data>");
 }
 

@@ -60,14 +60,6 @@ void og_put_number_cell(og_writer *out, const char *text, size_t width)
     og_put(out, text);
 }
 
-og_short_text og_percent(uint64_t part, uint64_t whole)
-{
-    og_short_text result;
-    const double percent = whole ? 100.0 * (double)part / (double)whole : 0;
-    (void)snprintf(result.text, sizeof result.text, "%.0f%%", percent);
-    return result;
-}
-
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */
 void og_put_csv_cell(og_writer *out, const char *text)
 {

@@ -17,6 +17,5 @@ void og_fit_name(size_t *width, const og_names *names, const char *name);
 void og_put_name_cell(og_writer *out, const og_names *names, const char *name, size_t width);
 /* Padded on the left, with at least one space. */
 void og_put_number_cell(og_writer *out, const char *text, size_t width);
-og_short_text og_percent(uint64_t part, uint64_t whole);
 /* A comma, and then the text in quotes unless it is empty or NULL. */
 void og_put_csv_cell(og_writer *out, const char *text);

@@ -10,16 +10,7 @@ enum {
     MAX_OTHERS_SHOWN = 3
 };
 
-typedef struct {
-    const char *key, *words;
-    uint64_t ns;
-} time_part;
-
-typedef struct {
-    time_part each[9];
-} time_parts;
-
-static time_parts parts_of(const og_analysis *analysis)
+og_time_parts og_parts_of_thread_time(const og_analysis *analysis)
 {
     const og_dag *dag = analysis->stats->dag;
     const og_usage *usage = &dag->usage;
@@ -28,7 +19,7 @@ static time_parts parts_of(const og_analysis *analysis)
         imbalance = "between tasks: idle, or in the runtime";
     else if (dag->has_pthreads && !dag->intervals.count)
         imbalance = "waiting at barriers";
-    return (time_parts){{
+    return (og_time_parts){{
         {"work_ns", "working", analysis->traced_work_ns},
         {"mpi_ns", "in MPI", usage->in_mpi_ns},
         {"lock_wait_ns", "waiting for locks", usage->for_locks_ns},
@@ -263,10 +254,10 @@ og_strings og_list_notes(const og_analysis *analysis)
 static void put_thread_time(og_writer *out, const og_analysis *analysis)
 {
     const og_usage *usage = &analysis->stats->dag->usage;
-    const time_parts parts = parts_of(analysis);
+    const og_time_parts parts = og_parts_of_thread_time(analysis);
     const uint64_t all = usage->elapsed_ns * usage->threads;
     const char *lead = "thread time";
-    for (const time_part *part = parts.each; part < parts.each + OG_COUNT(parts.each); part++) {
+    for (const og_time_part *part = parts.each; part < parts.each + OG_COUNT(parts.each); part++) {
         if (part != parts.each && part->ns <= all / 200)
             continue;
         og_put_format(out, "%-12s%4s %s\n", lead, og_percent(part->ns, all).text, part->words);
@@ -400,7 +391,7 @@ void og_put_finding_json(og_json *json, const og_analysis *analysis, const og_fi
 
 void og_put_thread_time_words(og_json *json, const og_analysis *analysis)
 {
-    const time_parts parts = parts_of(analysis);
+    const og_time_parts parts = og_parts_of_thread_time(analysis);
     og_json_open(json, "thread_time_words", '{');
     for (size_t i = 0; i < OG_COUNT(parts.each); i++)
         og_json_text(json, parts.each[i].key, parts.each[i].words);
@@ -410,7 +401,7 @@ void og_put_thread_time_words(og_json *json, const og_analysis *analysis)
 void og_put_findings_json(og_json *json, const og_analysis *analysis)
 {
     const og_dag *dag = analysis->stats->dag;
-    const time_parts parts = parts_of(analysis);
+    const og_time_parts parts = og_parts_of_thread_time(analysis);
     og_json_open(json, "thread_time", '{');
     /* The last part, the time spent elsewhere, exists only if a part of the run is selected. */
     for (size_t i = 0; i + !dag->is_narrowed < OG_COUNT(parts.each); i++)

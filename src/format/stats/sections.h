@@ -5,6 +5,17 @@
 
 /* findings.c: where the threads' time went, and what to change. */
 
+typedef struct {
+    const char *key, *words;
+    uint64_t ns;
+} og_time_part;
+
+typedef struct {
+    og_time_part each[9]; /* the work comes first */
+} og_time_parts;
+
+og_time_parts og_parts_of_thread_time(const og_analysis *analysis);
+
 /* The finding's file:line or, if that is unknown, its name. The caller frees it. */
 char *og_location_of_finding(const og_analysis *analysis, const og_finding *finding);
 /* The source location, the evidence, the advice and the gain, in two sentences. The caller frees
@@ -60,6 +71,8 @@ void og_put_clocks_json(og_json *json, const og_axis *axis);
 
 /* stops/: where each thread was when a run was cut short. A run that ended has no text. */
 
+/* A sentence on a deadlock, or on why one cannot be told. */
+void og_put_stop_verdict(og_writer *out, const og_dag *dag);
 void og_put_deadlock_text(og_writer *out, const og_dag *dag);
 void og_put_stops_text(og_writer *out, const og_dag *dag);
 /* At most `max` threads, and as many waiting tasks. */

@@ -170,7 +170,11 @@ static bool counts_for_caller(const og_names *names, const og_stack_frame *frame
         has_own_source(names, caller) ||
         function.function != og_site_at(names, caller->function).function)
         return false;
-    return is_below_own_source || og_is_of_runtime(names, frame->function);
+    /* A stripped library names only what it exports, and an offset tells a reader nothing. */
+    const bool is_unnamed_in_library =
+        strstr(og_string_at(&names->strings, function.label), "+0x") &&
+        strstr(og_string_at(&names->strings, function.function), ".so");
+    return is_below_own_source || is_unnamed_in_library || og_is_of_runtime(names, frame->function);
 }
 
 static void name_frames(og_dag *dag)

@@ -5,6 +5,7 @@
  * supernodes of the first iteration, and so do the strands that hang from it. Among siblings with
  * dependences, a sequence of levels that repeats counts as a loop too. */
 #include "view/collapse/frames.h"
+#include "view/collapse/ranks.h"
 #include "view/collapse/repeats.h"
 #include "view/collapse/shapes.h"
 #include "view/fold/fold_names.h"
@@ -39,6 +40,7 @@ typedef struct {
     bool merges_iterations;
     og_hierarchy tree;
     og_shapes shapes;
+    og_rank_classes classes; /* `leaders` is NULL unless similar ranks merge */
     og_partition partition;
 
     /* The contexts, by strand. The columns are sparse, and hold a loop plus one. */
@@ -238,6 +240,12 @@ static void take_strand(collapser *self, uint32_t strand)
 {
     const og_range nodes = og_nodes_of(self->forest, strand);
     const og_loop_nest *nest = og_loop_nest_of(&self->shapes, strand);
+    /* Where ranks are drawn once, a collective needs no node at which they meet. */
+    if (self->classes.leaders && !self->base->dag->has_wakes && self->origins[strand] != OG_NONE &&
+        og_kind_of(self->forest, nodes.first) == OG_NODE_JOIN_POINT) {
+        og_append_index(&self->partition.supernode_of, OG_NONE);
+        return;
+    }
     const uint32_t kind = find_kind(self, strand);
     if (kind >= self->kinds.count)
         add_supernodes(self, strand, nodes, nest);
@@ -275,6 +283,8 @@ static bool arrives_from_last_iteration(const collapser *self, const og_view_edg
 static bool is_implied(const void *data, const og_view_edge *edge)
 {
     const collapser *self = data;
+    if (self->classes.leaders && og_is_within_class(&self->classes, self->base, edge))
+        return true;
     if (edge->kind == OG_EDGE_ARRIVE || edge->kind == OG_EDGE_MEET)
         return arrives_from_last_iteration(self, edge);
     if (edge->kind != OG_EDGE_DEPEND)
@@ -299,7 +309,7 @@ static OG_INLINE void count_in_level(const collapser *self, const og_view *view,
     found->count = 0;
     for (uint32_t i = level.first; i < level.end; i++) {
         const uint32_t head = og_get_index(&view->node_of, og_child(&self->tree.children, i));
-        const uint32_t summary = og_get_index(&view->summary_index, head);
+        const uint32_t summary = head == OG_NONE ? head : og_get_index(&view->summary_index, head);
         if (summary != OG_NONE && !counts[summary]++)
             OG_PUSH(*found, summary);
     }
@@ -352,11 +362,19 @@ static void tell_processes_apart(collapser *self)
     }
 }
 
+static bool aligns_ranks(const og_view *base, og_collapsing collapsing)
+{
+    return collapsing >= OG_COLLAPSE_RANKS && base->dag->has_messages &&
+           base->dag->processes.count > 1;
+}
+
 static void find_supernodes(collapser *self, og_collapsing collapsing, bool keeps_processes_apart)
 {
     self->shapes = og_shapes_of(self->base, &self->tree, collapsing);
     if (keeps_processes_apart)
         tell_processes_apart(self);
+    else if (aligns_ranks(self->base, collapsing))
+        self->classes = og_align_ranks(&self->shapes, self->base, &self->tree);
     pass_context_down(self, og_node_count(self->forest), (context){OG_NONE, 0, OG_NONE, false});
     for (uint32_t strand = 0; strand < og_strand_count(self->forest); strand++)
         take_strand(self, strand);
@@ -384,12 +402,15 @@ static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_pro
         self.partition.filter = &filter;
     og_view *view = og_contract(base, &self.partition);
     og_note_operation(view, OG_OP_COLLAPSE, collapsing);
+    view->merges_lines = collapsing == OG_COLLAPSE_LINES;
     count_repeats(&self, view);
     og_add_loop_frames(view, &self.loops, &self.supernode_loops);
     og_settle_process_frames(view);
+    if (self.classes.leaders)
+        og_describe_ranks(view, &self.classes);
 
     og_hierarchy_free(&self.tree);
-    OG_FREE(self.origins, self.loops.items);
+    OG_FREE(self.origins, self.loops.items, self.classes.leaders);
     og_column_free(&self.levels);
     og_column_free(&self.strand_loops);
     og_column_free(&self.in_loop_of_levels);
@@ -397,14 +418,6 @@ static og_view *collapse(og_view *base, og_collapsing collapsing, bool keeps_pro
     og_column_free(&self.min_iterations);
     og_column_free(&self.max_iterations);
     return view;
-}
-
-static bool has_merged_processes(const og_view *view)
-{
-    OG_EACH (frame, *view->frames)
-        if (frame->kind == OG_FRAME_PROCESS && frame->times > 1)
-            return true;
-    return false;
 }
 
 /* The stages of a pipeline have the same shape. If their processes are merged, the messages between
@@ -416,7 +429,7 @@ og_view *og_collapse(og_view *base, og_collapsing collapsing)
     const size_t max =
         base->dag->has_child_processes ? MAX_CHILDREN_KEPT_APART : MAX_RANKS_KEPT_APART;
     if (merged->dropped_edges == base->dropped_edges || base->dag->processes.count > max ||
-        !has_merged_processes(merged))
+        !og_has_merged_processes(merged->frames) || aligns_ranks(base, collapsing))
         return merged;
     og_view *apart = collapse(base, collapsing, true);
     const bool saves_edges = apart->dropped_edges < merged->dropped_edges;

@@ -38,4 +38,13 @@ bool og_find_loop_nest(og_loop_nest *nest, og_steps steps, bool is_loose);
  * Returns false if no key repeats. */
 bool og_make_unordered_loop(og_loop_nest *nest, const uint64_t *keys, uint32_t count,
                             uint64_t *hash);
+
+typedef struct {
+    uint64_t key;    /* equal for the steps of one line */
+    uint32_t region; /* the earlier step that starts its parallel region, or OG_NONE */
+    bool is_tied;    /* it counts as being in the loop of that step */
+} og_line_of_step;
+
+/* Leaves only the outermost loops, with a statement for each key and no count of iterations. */
+void og_merge_same_lines(og_loop_nest *nest, const og_line_of_step *steps, uint32_t count);
 void og_loop_nest_free(og_loop_nest *nest);

@@ -13,6 +13,10 @@ enum {
     HAS_SUCCESSOR = 2
 };
 
+enum {
+    MAX_STEPS_TIED = 64
+};
+
 typedef OG_ARRAY(uint64_t) keys;
 
 /* What all threads share. */
@@ -144,7 +148,7 @@ static OG_INLINE uint64_t children_key(hasher *self, uint32_t origin)
         *key = og_hash(*key, target_key(self, origin, og_get_index(self->exits, child)));
         *key = og_hash(*key, target_key(self, origin, self->outer_joins[child] - 1));
         const uint64_t with_level = og_hash(*key, og_level_of(self->tree, child));
-        if (self->collapsing != OG_COLLAPSE_LOOSELY)
+        if (self->collapsing < OG_COLLAPSE_LOOSELY)
             sum += with_level;
         else if (!self->children.count || OG_LAST(self->children) != with_level)
             OG_PUSH(self->children, with_level);
@@ -172,6 +176,38 @@ static void tie_short_regions(hasher *self)
     }
 }
 
+/* Otherwise a change of order could put a join before the tasks that it waits for. */
+static bool joins_each_step_at_once(const hasher *self)
+{
+    OG_EACH (overhang, self->overhangs)
+        if (*overhang)
+            return false;
+    return !self->far_joins.count;
+}
+
+/* The steps of a region stay with that region and, unless it is long, in the loop of its start. */
+static void merge_same_lines(const hasher *self, og_loop_nest *nest)
+{
+    const uint32_t count = self->nodes.end - self->nodes.first;
+    og_line_of_step *steps = og_alloc(count, sizeof *steps);
+    uint32_t region = OG_NONE;
+    for (uint32_t step = 0; step < count; step++) {
+        const og_node_kind kind = og_kind_of(self->view->forest, self->nodes.first + step);
+        const uint64_t around = region == OG_NONE ? 0 : steps[region].key;
+        steps[step] = (og_line_of_step){og_hash(around, node_key(self, self->nodes.first + step)),
+                                        region, false};
+        if (kind == OG_NODE_PARALLEL_BEGIN)
+            region = step;
+        if (kind != OG_NODE_PARALLEL_END || region == OG_NONE)
+            continue;
+        for (uint32_t i = region + 1; step - region <= MAX_STEPS_TIED && i <= step; i++)
+            steps[i].is_tied = true;
+        region = OG_NONE;
+    }
+    og_merge_same_lines(nest, steps, count);
+    free(steps);
+}
+
 static bool find_loop_nest(hasher *self, og_loop_nest *nest)
 {
     tie_short_regions(self);
@@ -179,13 +215,17 @@ static bool find_loop_nest(hasher *self, og_loop_nest *nest)
     self->steps.items[0]++;
     /* Merged loosely, a step that joins from far back would seem to join in each iteration, or in
      * the wrong one. */
-    const bool is_loose = self->collapsing == OG_COLLAPSE_LOOSELY;
+    const bool is_loose = self->collapsing >= OG_COLLAPSE_LOOSELY;
     for (size_t i = 0; is_loose && i < self->far_joins.count; i++) {
         uint64_t *key = &self->steps.items[self->far_joins.items[i]];
         *key = og_hash(*key, self->far_joins.items[i]);
     }
     const og_steps steps = {self->steps.items, self->overhangs.items, (uint32_t)self->steps.count};
-    return og_find_loop_nest(nest, steps, is_loose);
+    if (!og_find_loop_nest(nest, steps, is_loose))
+        return false;
+    if (self->collapsing == OG_COLLAPSE_LINES && joins_each_step_at_once(self))
+        merge_same_lines(self, nest);
+    return true;
 }
 
 /* Strands of one shape share a nest. */

@@ -12,6 +12,7 @@
  * divided into its children only when it is about to be shown. */
 #include "view/fold/fold.h"
 
+#include "analysis/stats.h"
 #include "base/containers/bitset.h"
 #include "base/containers/heap.h"
 #include "base/threads.h"
@@ -22,7 +23,10 @@
 
 enum {
     MAX_CLIMBS = 16,
-    MAX_STEPS_OF_PLAIN_REGION = 4
+    MAX_STEPS_OF_PLAIN_REGION = 4,
+    MAX_STEPS_OF_OUTLINE = 8,
+    NEGLIGIBLE_PART = 100, /* of the whole */
+    NEGLIGIBLE_RATIO = 4   /* to a sibling */
 };
 
 typedef enum {
@@ -51,6 +55,8 @@ typedef struct {
     const og_view *base;
     og_hierarchy tree;
     og_budget budget;
+    double wait_factor; /* how much time in MPI and waits for locks weigh, beside work */
+    uint64_t total;
     /* By strand, including all that hangs from it: the work, and whether any node is critical. */
     uint64_t *weights;
     og_bitset *has_critical;
@@ -58,15 +64,41 @@ typedef struct {
     og_heap offered;
 } folding;
 
+static uint64_t waits_of(const og_forest *forest, uint32_t node)
+{
+    return og_get_sparse(&forest->mpi_ns, node) + og_get_sparse(&forest->lock_wait_ns, node);
+}
+
+static OG_INLINE uint64_t weight_of(const folding *self, uint32_t node)
+{
+    const uint64_t work = og_get(&self->base->forest->work_ns, node);
+    if (self->wait_factor > 0)
+        return work + (uint64_t)(self->wait_factor * (double)waits_of(self->base->forest, node));
+    return work;
+}
+
+/* A page shows long waits too, but gives them at most a third of its room. */
+static void weigh_waits(folding *self)
+{
+    uint64_t waits = 0;
+    for (uint32_t node = 0; node < og_view_size(self->base); node++) {
+        self->total += og_get(&self->base->forest->work_ns, node);
+        waits += waits_of(self->base->forest, node);
+    }
+    self->wait_factor = OG_MIN(og_ratio(self->total, 2 * waits), 1.0);
+}
+
 static void weigh_strands(folding *self)
 {
     const og_forest *forest = self->base->forest;
+    if (self->budget.max_extent.rows)
+        weigh_waits(self);
     self->weights = og_alloc(og_strand_count(forest), sizeof *self->weights);
     self->has_critical = og_bitset_new(og_strand_count(forest));
     uint32_t node = og_node_count(forest);
     for (uint32_t strand = og_strand_count(forest); strand-- > 0;) {
         for (const uint32_t head = og_head_of(forest, strand); node > head; node--) {
-            self->weights[strand] += og_get(&forest->work_ns, node - 1);
+            self->weights[strand] += weight_of(self, node - 1);
             if (self->budget.spares_critical_path &&
                 og_marks_of(self->base, node - 1) & OG_IS_CRITICAL)
                 og_bitset_add(self->has_critical, strand);
@@ -85,7 +117,7 @@ static void add_part(folding *self, part_kind kind, uint32_t parent, uint32_t no
 {
     part added = {.parent = parent, .node = node, .strands = strands, .kind = kind};
     if (kind == STEP) {
-        added.weight = og_get(&self->base->forest->work_ns, node);
+        added.weight = weight_of(self, node);
         added.is_critical =
             self->budget.spares_critical_path && og_marks_of(self->base, node) & OG_IS_CRITICAL;
     }
@@ -168,7 +200,7 @@ static uint32_t end_of_region(const folding *self, og_range nodes, uint32_t arou
  * as its nodes would. */
 static bool is_plain_region(const folding *self, og_range nodes)
 {
-    if (nodes.end - nodes.first > MAX_STEPS_OF_PLAIN_REGION)
+    if (nodes.end - nodes.first > MAX_STEPS_OF_PLAIN_REGION && !self->base->merges_lines)
         return false;
     for (uint32_t node = nodes.first; node < nodes.end; node++) {
         const og_range children = og_children_at(&self->tree.children, node - 1);
@@ -347,6 +379,20 @@ static bool is_mere_outline(const folding *self, uint32_t index)
            (double)each->weight < priority(self, each) && !each->is_critical;
 }
 
+/* Whether a part of a long sequence is so light that a page is clearer without it. */
+static bool is_negligible(const folding *self, uint32_t index)
+{
+    const part *each = &self->parts.items[index];
+    const part *parent = &self->parts.items[each->parent];
+    if (each->kind == STRAND || parent->child_count <= MAX_STEPS_OF_OUTLINE ||
+        each->weight >= self->total / NEGLIGIBLE_PART)
+        return false;
+    for (uint32_t i = 0; i < parent->child_count; i++)
+        if (each->weight < self->parts.items[parent->first_child + i].weight / NEGLIGIBLE_RATIO)
+            return true;
+    return false;
+}
+
 static void show(folding *self, uint32_t index)
 {
     part *each = &self->parts.items[index];
@@ -367,7 +413,8 @@ static void show_heaviest(folding *self)
     for (uint64_t nodes = 1; self->offered.count;) {
         const uint32_t index = og_heap_pop(&self->offered).value;
         const uint64_t cost = cost_of(self, index);
-        if (nodes + cost > self->budget.max_nodes || (cost && is_mere_outline(self, index)))
+        if (nodes + cost > self->budget.max_nodes ||
+            (cost && (is_mere_outline(self, index) || is_negligible(self, index))))
             continue;
         const size_t undivided = self->parts.count;
         divide(self, index);

@@ -1,5 +1,6 @@
 /* Folds supernodes into groups, and sums up what each group holds for its label. */
 #include "base/threads.h"
+#include "view/code.h"
 #include "view/fold/fold_names.h"
 #include "view/partition.h"
 
@@ -11,7 +12,10 @@ typedef struct {
     uint32_t steps;    /* its nodes on the strand of its first member, not counting a head */
     uint32_t branches; /* the strands in it that hang from a node outside it */
     uint32_t heaviest; /* the head of its heaviest task, or OG_NONE */
-    bool is_partial;   /* it has only a part of some strand */
+    /* Its member with a place that has the most work, if `costliest_ns` is set. */
+    uint32_t costliest;
+    uint64_t costliest_ns;
+    bool is_partial; /* it has only a part of some strand */
     /* The rest is about its steps. */
     uint64_t after_regions_ns;
     uint32_t regions_begun, regions_ended;
@@ -89,6 +93,15 @@ static OG_INLINE void weigh_member(const og_view *base, uint32_t node, uint64_t 
     }
 }
 
+static OG_INLINE void note_if_costliest(const og_view *base, uint32_t node, contents *group)
+{
+    const uint64_t ns = 1 + og_get(&base->forest->work_ns, node);
+    if (ns > group->costliest_ns && og_nearest_place(base, node) != OG_NONE) {
+        group->costliest = node;
+        group->costliest_ns = ns;
+    }
+}
+
 static void find_heaviest(const og_view *base, const og_hierarchy *tree,
                           const og_column *supernode_of, contents *all)
 {
@@ -107,6 +120,7 @@ static void find_heaviest(const og_view *base, const og_hierarchy *tree,
             if (og_get_index(supernode_of, og_child(&tree->children, i)) == supernode)
                 weight += head_weights[og_child_strand(tree, i)];
         weigh_member(base, node, weight, &all[supernode]);
+        note_if_costliest(base, node, &all[supernode]);
         supernode_after = supernode;
         if (og_begins_strand(forest, node)) {
             head_weights[--strand] = weight;
@@ -137,6 +151,13 @@ static void describe_group(og_view *view, uint32_t node, const contents *group)
     if (!is_one_strand) {
         sum->count = sum->times = sum->min_times = 1;
         sum->has_many_labels = sum->has_many_tasks = false;
+    }
+    if (group->costliest_ns) {
+        const og_node_kind kind = og_kind_of(members, group->costliest);
+        sum->heaviest_site = og_nearest_place(view->base, group->costliest) + 1;
+        sum->heaviest_kind = kind == OG_NODE_GROUP
+                                 ? og_summary_of(view->base, group->costliest).heaviest_kind
+                                 : kind;
     }
     uint32_t named = group->heaviest;
     if (named == OG_NONE && group->branches > 1 && og_begins_strand(members, group->first))

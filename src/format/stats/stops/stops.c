@@ -8,27 +8,11 @@ enum {
     MAX_RANKS_OF_ENTRY = 64 /* or the JSON would grow with the square of the ranks */
 };
 
-/* A process with one thread stands for that. */
-static void put_waiter(og_writer *out, const og_dag *dag, const og_stop *stop)
-{
-    size_t threads = 0;
-    OG_EACH (each, dag->stops)
-        threads += each->process == stop->process && each->thread != OG_NONE;
-    const bool has_several = dag->processes.count > 1;
-    if (stop->thread == OG_NONE)
-        og_put_stopped_task(out, &(og_wording){.dag = dag}, &stop->task);
-    else if (threads > 1 || !has_several)
-        og_put_format(out, "thread %u", stop->thread);
-    if (has_several)
-        og_put_process_name(out, stop->thread == OG_NONE || threads > 1 ? " of " : "", dag,
-                            stop->process);
-}
-
 static void put_cycle(og_writer *out, const og_dag *dag)
 {
     const og_indices *cycle = &dag->verdict.cycle;
     for (size_t i = 0; i < OG_MIN(cycle->count, (size_t)OG_MAX_CYCLE_NAMED); i++) {
-        put_waiter(out, dag, &dag->stops.items[cycle->items[i]]);
+        og_put_waiter(out, dag, &dag->stops.items[cycle->items[i]]);
         og_put(out, i ? ", which waits for " : " waits for ");
     }
     if (cycle->count > OG_MAX_CYCLE_NAMED)
@@ -37,7 +21,7 @@ static void put_cycle(og_writer *out, const og_dag *dag)
     if (cycle->count == 1)
         og_put(out, "itself");
     else
-        put_waiter(out, dag, &dag->stops.items[cycle->items[0]]);
+        og_put_waiter(out, dag, &dag->stops.items[cycle->items[0]]);
     og_put(out, ".");
 }
 
@@ -57,7 +41,7 @@ static void put_deadlock(og_writer *out, const og_dag *dag)
 }
 
 /* Only a deadlock gets that word, so that a search for it finds no healthy run. */
-static void put_verdict(og_writer *out, const og_dag *dag)
+void og_put_stop_verdict(og_writer *out, const og_dag *dag)
 {
     const og_run_outline *run = &dag->model->outline;
     switch (dag->verdict.kind) {
@@ -101,7 +85,7 @@ static void put_verdict(og_writer *out, const og_dag *dag)
 static void put_verdict_line(og_writer *out, const og_dag *dag)
 {
     og_writer line = {0};
-    put_verdict(&line, dag);
+    og_put_stop_verdict(&line, dag);
     char *text = og_copy(og_writer_text(&line));
     char *rest = text;
     const char *first_word = strsep(&rest, " ");
@@ -237,7 +221,7 @@ void og_put_stops_json(og_json *json, const og_dag *dag, size_t max)
     if (!dag->stops.count)
         return;
     og_writer verdict = {0};
-    put_verdict(&verdict, dag);
+    og_put_stop_verdict(&verdict, dag);
     if (verdict.count)
         og_json_text(json, "stop_verdict", og_writer_text(&verdict));
     og_writer_finish(&verdict);

@@ -167,6 +167,22 @@ void og_put_state(og_writer *out, const og_wording *how, const og_stop *stop)
     og_put_other_operations(out, how, stop);
 }
 
+/* A process with one thread stands for that. */
+void og_put_waiter(og_writer *out, const og_dag *dag, const og_stop *stop)
+{
+    size_t threads = 0;
+    OG_EACH (each, dag->stops)
+        threads += each->process == stop->process && each->thread != OG_NONE;
+    const bool has_several = dag->processes.count > 1;
+    if (stop->thread == OG_NONE)
+        og_put_stopped_task(out, &(og_wording){.dag = dag}, &stop->task);
+    else if (threads > 1 || !has_several)
+        og_put_format(out, "thread %u", stop->thread);
+    if (has_several)
+        og_put_process_name(out, stop->thread == OG_NONE || threads > 1 ? " of " : "", dag,
+                            stop->process);
+}
+
 void og_put_threads(og_writer *out, const og_stop *first, const og_stop *last)
 {
     if (first != last)

@@ -25,6 +25,8 @@ typedef struct {
 void og_put_stopped_task(og_writer *out, const og_wording *how, const og_named_task *task);
 /* "the initial task waits in MPI_Recv at ...". */
 void og_put_state(og_writer *out, const og_wording *how, const og_stop *stop);
+/* "thread 2", "rank 5" or "thread 2 of rank 5". */
+void og_put_waiter(og_writer *out, const og_dag *dag, const og_stop *stop);
 /* "threads 1 to 7: ", for the stops from `first` to `last`. */
 void og_put_threads(og_writer *out, const og_stop *first, const og_stop *last);
 /* The process, those threads and their state. */
