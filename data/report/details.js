@@ -62,15 +62,21 @@ export function showHelp() {
 /** @param {GraphNode} node */
 const titleOf = (node) => node.label.split("\n")[0];
 
-/** The terms and values of a node's attributes. @param {Data} data @param {GraphNode} node */
-function listAttributes(data, node) {
+/** @param {Level} level @param {GraphNode} node */
+function isOfOneProcess(level, node) {
+  const ranges = level.contents[node.id].processes ?? [];
+  return ranges.length === 1 && ranges[0][1] === ranges[0][0] + 1;
+}
+
+/** The terms and values of a node's attributes. @param {Data} data @param {Level} level @param {GraphNode} node */
+function listAttributes(data, level, node) {
   // A group's task is the one to ask for with --task, and may lie outside it.
   const omitted = ["id", "label", "functions", ...node.tasks ? [] : ["tasks"],
     ...node.kind === "group" ? ["task", "parent", "task_type"] : []];
   return Object.entries(node).filter(([name]) => !omitted.includes(name)).map(([name, value]) => {
     const rank = name === "process" ? rankOf(data, Number(value)) : undefined;
     const noun = rank === undefined ? name : "rank";
-    const isOfFirst = node.fold && (name === "task" || name === "process");
+    const isOfFirst = node.fold && (name === "task" || (name === "process" && !isOfOneProcess(level, node)));
     return [isOfFirst ? `First ${noun}` : attributeTitle(noun),
       name === "process" ? `${rank ?? value}` : attributeText(name, value)];
   });
@@ -78,7 +84,7 @@ function listAttributes(data, node) {
 
 /** @param {Element} list @param {Data} data @param {Level} level @param {GraphNode} node */
 function showAttributes(list, data, level, node) {
-  for (const [term, value] of listAttributes(data, node)) {
+  for (const [term, value] of listAttributes(data, level, node)) {
     add(list, "dt", term);
     add(list, "dd", value);
   }
@@ -104,7 +110,7 @@ export function showDetails(data, level, node, relations, command, goTo) {
   add(panel, "h3", titleOf(node));
   showAttributes(add(panel, "dl"), data, level, node);
   const lists = showRelations(panel, level, node, relations, goTo, (other) => {
-    const isElsewhere = other.process !== node.process && !other.fold;
+    const isElsewhere = other.process !== node.process && isOfOneProcess(level, other);
     return `${titleOf(other)}${isElsewhere ? ` in ${processName(data, other.process ?? 0)}` : ""}`;
   });
   if (command) {

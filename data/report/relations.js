@@ -1,7 +1,7 @@
 // The part of the panel beside the graph that says what a node waits for, and what waits for it.
 /** @import {GraphNode, Level, Neighbours, Relations} from "./types.js" */
 import { add, addButton } from "./dom.js";
-import { count, counted } from "./words.js";
+import { count, counted, duration } from "./words.js";
 
 /** @param {Set<number>} nodes @param {string} colour @param {boolean} hasMoreOutside */
 function describe(nodes, colour, hasMoreOutside) {
@@ -27,8 +27,10 @@ export function showRelations(panel, level, node, relations, goTo, nameOf) {
     const list = add(panel, "ul", "", { id, class: "neighbours", "aria-label": title });
     for (const link of level.links.filter((each) => each[own] === node.id)) {
       const item = add(list, "li");
-      addButton(item, nameOf(level.nodes[link[far]]), () => goTo(link[far]));
-      if (!level.shows_creation && link.kind !== "continue") add(item, "small", ` ${link.kind}`);
+      const other = level.nodes[link[far]];
+      addButton(item, nameOf(other), () => goTo(other.id));
+      const kind = level.shows_creation || link.kind === "continue" ? "" : ` · ${link.kind}`;
+      add(item, "small", ` ${duration(other.work_ns)}${kind}`);
     }
     return list;
   }

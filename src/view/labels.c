@@ -355,7 +355,7 @@ void og_put_frame_label(og_writer *out, const og_dag *dag, const og_frame *frame
     }
 }
 
-static void put_rank(og_writer *out, const og_dag *dag, uint32_t process)
+void og_put_rank(og_writer *out, const og_dag *dag, uint32_t process)
 {
     const uint32_t rank = dag->processes.items[process].rank;
     og_put_process(out, process, rank);
@@ -374,7 +374,7 @@ void og_put_ranks_label(og_writer *out, const og_view *view, uint32_t frame)
         work_ns += og_get(&view->forest->work_ns, node);
         mpi_ns += og_get_sparse(&view->forest->mpi_ns, node);
     }
-    put_rank(out, view->dag, own->process);
+    og_put_rank(out, view->dag, own->process);
     put_others_like_it(out, own);
     if (own->is_outlier)
         og_put(out, ", the outlier");
@@ -384,7 +384,7 @@ void og_put_ranks_label(og_writer *out, const og_view *view, uint32_t frame)
         og_put_counted(out, ", ", (own->messages + own->times / 2) / own->times, "send");
     if (own->imbalance > 0) {
         og_put(out, "\nunlike work: ");
-        put_rank(out, view->dag, own->heaviest);
+        og_put_rank(out, view->dag, own->heaviest);
         og_put_format(out, " has %.2f times their mean", (double)own->imbalance);
     }
 }

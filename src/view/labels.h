@@ -13,6 +13,8 @@ void og_put_amounts(og_writer *out, const og_view_node *shown);
 void og_put_construct_name(og_writer *out, const og_names *names, uint32_t site);
 /* "process 0" or, where ranks are left out of a recording, "process 0 (rank 1)". */
 void og_put_numbered_process(og_writer *out, const og_dag *dag, uint32_t process);
+/* The same the other way round, for a rank: "rank 0", or "rank 1 (process 0)". */
+void og_put_rank(og_writer *out, const og_dag *dag, uint32_t process);
 /* A sentence, without a full stop, on the edges that a view has dropped. The caller frees it. */
 char *og_describe_dropped_edges(uint64_t count);
 void og_put_frame_label(og_writer *out, const og_dag *dag, const og_frame *frame);

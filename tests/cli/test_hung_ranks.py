@@ -27,8 +27,8 @@ def test_a_ring_is_one_line_and_the_rank_with_another_tag_has_its_own():
                  for number, rank in enumerate(new_ranks(40))])
     assert stop_lines() == [
         f"ranks 0 to 8 and 10 to 38 (38 ranks), {RECV} the rank 1 above it with tag 7",
-        f"process 9, {RECV} rank 10 with tag 8",
-        f"process 39, {RECV} rank 0 with tag 7"]
+        f"rank 9, {RECV} rank 10 with tag 8",
+        f"rank 39, {RECV} rank 0 with tag 7"]
     stats = stats_of()
     assert [group["message"] for group in stats["stop_groups"]] == stop_lines()
     assert stats["stop_groups"][0]["ranks"] == [*range(9), *range(10, 39)]
@@ -48,8 +48,8 @@ def test_ranks_that_have_not_come_are_listed_and_analysers_agree(monkeypatch):
     write_ranks(all_ranks)
     missing = "ranks 3 and 20 to 38 in steps of 2"
     assert stop_lines() == [
-        f"process 3, {RECV} rank 5 with tag 1",
-        f"process 5, {IN_BARRIER} {missing}",
+        f"rank 3, {RECV} rank 5 with tag 1",
+        f"rank 5, {IN_BARRIER} {missing}",
         "ranks 0 to 2, 4, 6 to 19 and 21 to 39 in steps of 2 (28 ranks), "
         f"{IN_BARRIER} {missing}",
         "ranks 20 to 38 in steps of 2 (10 ranks), thread 0: the initial task is running after "
@@ -65,7 +65,7 @@ def test_workers_that_use_their_rank_as_the_tag_stand_alike():
                  for number, rank in enumerate(new_ranks(20))])
     assert stop_lines() == [
         f"ranks 1 to 19 (19 ranks), {RECV} rank 0 with its own rank as the tag",
-        "process 0, thread 0: the initial task is running after MPI_Init"]
+        "rank 0, thread 0: the initial task is running after MPI_Init"]
 
 
 def test_peers_without_a_pattern_share_a_line_with_an_example():

@@ -40,7 +40,7 @@ def test_back_in_a_report_returns_to_the_picture_the_zoom_and_the_link(browser):
     left = view_of(browser), details(find)
     find("#slowest button")[0].click()
     assert f"rank {details(find)['Rank']}" == find("#slowest button")[0].text
-    assert "Nodes merged" not in details(find) and is_in_sight(browser, find("#graph .chosen")[0])
+    assert is_in_sight(browser, find("#graph .chosen")[0])
     browser.back()
     wait_until(lambda: view_of(browser) == left[0])
     assert details(find) == left[1] and find("#levels [aria-pressed=true]")[0].text == "Constructs"

@@ -125,4 +125,4 @@ def test_the_table_has_the_ranks_only_where_they_are_not_the_process_numbers():
 def test_a_stop_names_its_rank_where_that_is_not_the_process_number():
     ranks.record(3, ranks.build(PROGRAMS / "ranks.c"), "aborts", status=3)
     text = run("stats", copy_ranks(pathlib.Path("trace"), 1, 2), "--recover").stdout
-    assert "* process 0 (rank 1), thread 0" in text and "* process 1 (rank 2), thread 0" in text
+    assert "* rank 1 (process 0), thread 0" in text and "* rank 2 (process 1), thread 0" in text

@@ -80,7 +80,7 @@ def test_report_of_ranks_says_who_waits_for_whom(browser):
     assert [cell.text for cell in find("#processes td:last-child")] == [
         "", "rank 2", "", "rank 2", ""]
     find("#slowest button")[0].click()
-    assert details(find)["First rank"] == "2"
+    assert details(find)["Rank"] == "2"
     assert_quiet(browser)
 
 

@@ -149,6 +149,17 @@ def test_every_command_that_a_report_offers_runs(planted, trace, options):
         assert work == node["work_ns"] if "fold" in node else work >= node["work_ns"]
 
 
+def test_picture_of_the_whole_run_has_nothing_outside_it():
+    with timed_ranks(12) as ranks:
+        for number, rank in enumerate(ranks):
+            for step in range(40):
+                rank.collective("Allreduce" if step % 7 else "Barrier",
+                                10 * step + (9 if number == 3 else 2), 10 * step + 10)
+    levels = [each for each in report_of("trace")["levels"] if "reach" in each]
+    assert any("meeting" not in [node["kind"] for node in each["nodes"]] for each in levels)
+    assert all(each["reach"][-1] == "0" for each in levels)
+
+
 def test_sum_over_threads_is_not_called_one_thread(planted):
     level = report_of(planted / "critical-gcc")["levels"][-1]
     [threads] = [node for node in level["nodes"] if node["task_type"] == "implicit"]

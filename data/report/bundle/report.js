@@ -510,9 +510,10 @@ function showRelations(panel, level, node, relations, goTo, nameOf) {
     const list = add(panel, "ul", "", { id, class: "neighbours", "aria-label": title });
     for (const link of level.links.filter((each) => each[own] === node.id)) {
       const item = add(list, "li");
-      addButton(item, nameOf(level.nodes[link[far]]), () => goTo(link[far]));
-      if (!level.shows_creation && link.kind !== "continue")
-        add(item, "small", ` ${link.kind}`);
+      const other = level.nodes[link[far]];
+      addButton(item, nameOf(other), () => goTo(other.id));
+      const kind = level.shows_creation || link.kind === "continue" ? "" : ` · ${link.kind}`;
+      add(item, "small", ` ${duration(other.work_ns)}${kind}`);
     }
     return list;
   }
@@ -600,7 +601,11 @@ function showHelp() {
   add(panel, "p", "By keyboard: arrows pan, + and − zoom, and 0 fits. N and P go to the next and previous node, C and Shift+C follow the critical path, and Esc clears.", { class: "hint" });
 }
 var titleOf = (node) => node.label.split("\n")[0];
-function listAttributes(data, node) {
+function isOfOneProcess(level, node) {
+  const ranges = level.contents[node.id].processes ?? [];
+  return ranges.length === 1 && ranges[0][1] === ranges[0][0] + 1;
+}
+function listAttributes(data, level, node) {
   const omitted = [
     "id",
     "label",
@@ -611,7 +616,7 @@ function listAttributes(data, node) {
   return Object.entries(node).filter(([name]) => !omitted.includes(name)).map(([name, value]) => {
     const rank = name === "process" ? rankOf(data, Number(value)) : void 0;
     const noun = rank === void 0 ? name : "rank";
-    const isOfFirst = node.fold && (name === "task" || name === "process");
+    const isOfFirst = node.fold && (name === "task" || name === "process" && !isOfOneProcess(level, node));
     return [
       isOfFirst ? `First ${noun}` : attributeTitle(noun),
       name === "process" ? `${rank ?? value}` : attributeText(name, value)
@@ -619,7 +624,7 @@ function listAttributes(data, node) {
   });
 }
 function showAttributes(list, data, level, node) {
-  for (const [term, value] of listAttributes(data, node)) {
+  for (const [term, value] of listAttributes(data, level, node)) {
     add(list, "dt", term);
     add(list, "dd", value);
   }
@@ -647,7 +652,7 @@ function showDetails(data, level, node, relations, command, goTo) {
   add(panel, "h3", titleOf(node));
   showAttributes(add(panel, "dl"), data, level, node);
   const lists = showRelations(panel, level, node, relations, goTo, (other) => {
-    const isElsewhere = other.process !== node.process && !other.fold;
+    const isElsewhere = other.process !== node.process && isOfOneProcess(level, other);
     return `${titleOf(other)}${isElsewhere ? ` in ${processName(data, other.process ?? 0)}` : ""}`;
   });
   if (command) {

@@ -77,6 +77,11 @@ og_reach og_find_reach(const og_view *view)
         const uint32_t own = og_node_in_view(&chain, member);
         const uint32_t node = OG_MIN(own, outside);
         uint32_t set = (uint32_t)og_get(&arriving, member);
+        /* Merged ranks have no node for their meetings, which is no reason to look outside. */
+        if (own == OG_NONE && og_kind_of(&dag->forest, member) == OG_NODE_JOIN_POINT) {
+            pass_on(&sets, &arriving, og_edges_from(dag, member), set);
+            continue;
+        }
         for (size_t word = 0; set != last_added[node] && word < sets.words; word++)
             reach.rows[node * sets.words + word].word |= set_at(&sets, set)[word].word;
         last_added[node] = set;

@@ -197,7 +197,10 @@ void og_put_stop_message(og_writer *out, const og_dag *dag, const og_stop *first
                          const og_stop *last)
 {
     if (dag->processes.count > 1) {
-        og_put_numbered_process(out, dag, first->process);
+        if (dag->processes.items[first->process].rank == OG_NONE)
+            og_put_numbered_process(out, dag, first->process);
+        else
+            og_put_rank(out, dag, first->process);
         og_put(out, ", ");
     }
     og_put_threads(out, first, last);
