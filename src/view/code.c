@@ -13,7 +13,7 @@ uint32_t og_nearest_place(const og_view *view, uint32_t node)
     for (size_t i = 0; i < OG_COUNT(sites); i++)
         if (og_site_at(&view->dag->names, sites[i]).file != OG_NONE)
             return sites[i];
-    return OG_NONE;
+    return own.site;
 }
 
 uint32_t og_first_loop_of(const og_dag *dag, uint32_t example)

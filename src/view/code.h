@@ -16,7 +16,8 @@ static OG_INLINE uint32_t og_code_example(const og_view *view, uint32_t node)
 }
 
 /* The site nearest to a node that has a file: its own, or else that of the point that starts its
- * thread, or else its task's. A group has that of its heaviest member. OG_NONE if none has. */
+ * thread, or else its task's. A group has that of its heaviest member. If none has a file, it is
+ * the node's own site, which may be a kernel's name or OG_NONE. */
 uint32_t og_nearest_place(const og_view *view, uint32_t node);
 
 /* These take an example, which may be OG_NONE. */

@@ -19,7 +19,7 @@ og_emphasis og_emphasis_of(const og_view *view, const og_findings *findings)
     for (uint32_t node = 0; node < og_view_size(view); node++) {
         const uint64_t work = og_get(&forest->work_ns, node);
         self.work_ns += work;
-        self.preempted_ns += og_preempted_in(view, node);
+        self.device_ns += og_get_sparse(&forest->device_ns, node);
         self.max_work_ns = OG_MAX(self.max_work_ns, work);
         self.waits_ns +=
             og_get_sparse(&forest->mpi_ns, node) + og_get_sparse(&forest->lock_wait_ns, node);
@@ -45,18 +45,23 @@ unsigned og_tier_of(const og_emphasis *emphasis, uint64_t work_ns)
         return 0;
     const double percent = 100 * og_ratio(work_ns, emphasis->work_ns);
     unsigned tier = 0;
-    while (tier + 1 < OG_TIER_COUNT && percent >= og_tier_percents[tier + 1])
+    /* Nodes that state the same rounded share look the same. */
+    while (percent >= 1 && tier + 1 < OG_TIER_COUNT && percent + 0.5 >= og_tier_percents[tier + 1])
         tier++;
     return tier;
 }
 
-/* The part of some work that goes to a function with `ns` of its `sampled_ns`. Time without a core
- * is spread over the functions, and time asleep is in none. */
-static uint64_t work_in_function(uint64_t work_ns, uint64_t preempted_ns, uint64_t ns,
+/* The part of a node's work that goes to a function with `ns` of its `sampled_ns`. The samples
+ * stand for all the work, unless they cover much less than its time on a core: it may have slept.
+ */
+static uint64_t work_in_function(const og_view *view, uint32_t node, uint64_t ns,
                                  uint64_t sampled_ns)
 {
-    const uint64_t on_core = og_saturating_sub(work_ns, preempted_ns);
-    return (uint64_t)((double)work_ns * og_ratio(ns, OG_MAX(sampled_ns, on_core)));
+    const uint64_t work =
+        og_get(&view->forest->work_ns, node) - og_get_sparse(&view->forest->device_ns, node);
+    const uint64_t on_core = og_saturating_sub(work, og_preempted_in(view, node));
+    return (uint64_t)((double)work *
+                      og_ratio(ns, sampled_ns > on_core / 3 * 2 ? sampled_ns : on_core));
 }
 
 static void put_function(og_writer *out, const og_view *view, uint32_t function)
@@ -92,8 +97,7 @@ static void put_functions(og_writer *out, const og_emphasis *self, const og_view
         put_few_samples(out, self->view, shown->index);
     for (uint32_t i = 0; i < heaviest.count; i++) {
         const uint64_t ns =
-            work_in_function(shown->node.work_ns, og_preempted_in(self->view, shown->index),
-                             heaviest.function_ns[i], heaviest.ns);
+            work_in_function(self->view, shown->index, heaviest.function_ns[i], heaviest.ns);
         const bool is_most = ns > shown->node.work_ns / 4 * 3;
         if (ns < self->work_ns / 100 || (i && ns < self->work_ns / 50))
             return;
@@ -118,7 +122,7 @@ static void put_place(og_writer *out, const og_view *view, const og_view_node *s
     uint32_t site = OG_NONE;
     if (node->kind == OG_NODE_GROUP) {
         if (shown->summary.regions == 1 || og_is_one_step_of_ranks(&shown->summary) ||
-            (shown->summary.branches == 1 && has_place(names, shown->task.site)))
+            (shown->summary.branches == 1 && shown->task.site != OG_NONE))
             return;
         lead = "such as ";
         site = shown->summary.heaviest_site - 1;
@@ -132,7 +136,7 @@ static void put_place(og_writer *out, const og_view *view, const og_view_node *s
         lead = "before ";
         site = og_get_index(&view->forest->site, shown->index + 1);
     }
-    if (!has_place(names, site))
+    if (node->kind == OG_NODE_GROUP ? site == OG_NONE : !has_place(names, site))
         return;
     og_put_format(out, "(%s", lead);
     if (node->kind == OG_NODE_GROUP && og_node_kinds[shown->summary.heaviest_kind].is_of_mpi)
@@ -196,25 +200,28 @@ void og_remarks_free(og_remarks *remarks)
 
 OG_COMPARATOR(compare_shares, og_function_share, OG_DESCENDING(ns), OG_ASCENDING(function))
 
-og_function_shares og_heaviest_in_view(const og_emphasis *emphasis)
+og_function_shares og_heaviest_in_view(const og_view *view)
 {
-    og_function_shares shares = {0};
-    og_id_map numbers = {0};
+    const og_function_times *times = og_function_times_of(view);
+    uint64_t *sampled_ns = og_alloc(og_view_size(view), sizeof *sampled_ns);
     og_function_time all = {0};
-    OG_EACH (each, *og_function_times_of(emphasis->view)) {
-        const uint32_t number = og_id_map_number(&numbers, each->function);
-        if (number >= shares.count)
-            OG_PUSH(shares, (og_function_share){each->function, 0});
-        shares.items[number].ns += each->ns;
-        all.ns += each->ns;
+    OG_EACH (each, *times) {
+        sampled_ns[each->node] += each->ns;
         all.samples += each->samples;
         all.measured_ns += each->measured_ns;
     }
+    og_function_shares shares = {0};
+    og_id_map numbers = {0};
+    for (size_t i = 0; i < times->count && og_has_enough_samples(&all); i++) {
+        const og_function_time *each = &times->items[i];
+        const uint32_t number = og_id_map_number(&numbers, each->function);
+        if (number >= shares.count)
+            OG_PUSH(shares, (og_function_share){each->function, 0});
+        shares.items[number].ns +=
+            work_in_function(view, each->node, each->ns, sampled_ns[each->node]);
+    }
     og_id_map_free(&numbers);
-    if (!og_has_enough_samples(&all))
-        shares.count = 0;
-    OG_EACH (share, shares)
-        share->ns = work_in_function(emphasis->work_ns, emphasis->preempted_ns, share->ns, all.ns);
+    free(sampled_ns);
     OG_SORT(shares, compare_shares);
     return shares;
 }

@@ -16,7 +16,7 @@ extern const unsigned og_tier_percents[OG_TIER_COUNT];
 typedef struct {
     const og_view *view;
     uint64_t work_ns, max_work_ns; /* of all the view's nodes, and of the heaviest */
-    uint64_t preempted_ns;         /* a part of the work */
+    uint64_t device_ns;            /* a part of the work */
     uint64_t waits_ns;             /* in MPI and for locks */
     const og_findings *findings;   /* or NULL */
     uint32_t *nodes_of_findings;   /* in the view, or OG_NONE */
@@ -58,4 +58,4 @@ typedef struct {
 typedef OG_ARRAY(og_function_share) og_function_shares;
 
 /* The functions of the whole view, the heaviest first. The caller frees the array. */
-og_function_shares og_heaviest_in_view(const og_emphasis *emphasis);
+og_function_shares og_heaviest_in_view(const og_view *view);

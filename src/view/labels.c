@@ -243,6 +243,8 @@ static void put_group_title(og_writer *out, const og_view *view, const og_view_n
         put_function(out, view, shown);
     } else if (sum->branches > 1 && sum->branches < sum->tasks) {
         og_put_counted(out, "", sum->branches, "subtree");
+    } else if (sum->branches > 1 && shown->device_ns && shown->device_ns == shown->node.work_ns) {
+        og_put_format(out, "%s kernels or copies", og_grouped(sum->branches).text);
     } else if (sum->branches > 1 && !sum->tasks && og_task_types[shown->task.type].joins_all) {
         og_put_counted(out, "", sum->branches,
                        shown->task.type == OG_TASK_THREAD ? "pthread" : "process");

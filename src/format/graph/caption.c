@@ -93,7 +93,7 @@ static uint32_t place_of_function(const og_analysis *analysis, uint32_t function
 static void put_functions(og_writer *out, const og_emphasis *emphasis, const og_analysis *analysis)
 {
     const og_names *names = &emphasis->view->dag->names;
-    const og_function_shares shares = og_heaviest_in_view(emphasis);
+    const og_function_shares shares = og_heaviest_in_view(emphasis->view);
     og_writer text = {0};
     for (size_t i = 0; i < OG_MIN(shares.count, (size_t)MAX_FUNCTIONS); i++) {
         const og_function_share *share = &shares.items[i];
@@ -110,10 +110,12 @@ static void put_functions(og_writer *out, const og_emphasis *emphasis, const og_
         }
         put_bar(out, share->ns, emphasis->work_ns, og_tiers[4].fill, og_writer_text(&text));
     }
-    uint64_t unnamed = emphasis->work_ns;
+    if (text.count && emphasis->device_ns)
+        put_bar(out, emphasis->device_ns, emphasis->work_ns, og_tiers[4].fill, "(on devices)");
+    uint64_t unnamed = emphasis->work_ns - emphasis->device_ns;
     OG_EACH (share, shares)
         unnamed = og_saturating_sub(unnamed, share->ns);
-    if (text.count && unnamed > emphasis->work_ns / 10)
+    if (text.count && unnamed > emphasis->work_ns / 5)
         put_bar(out, unnamed, emphasis->work_ns, grey_bar, "(asleep, in I/O, or not sampled)");
     og_writer_finish(&text);
     free(shares.items);
