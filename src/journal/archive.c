@@ -219,9 +219,8 @@ static int write_surveyed(og_journal *journal, og_survey *survey, const og_archi
 {
     const char *missing = NULL;
     og_place *places = og_find_places(journal, &missing);
-    /* A checkpoint lacks the state of the cutter. */
-    const bool consumes = request->may_consume && !survey->windows.is_windowed &&
-                          (goes_on || (!missing && og_is_worth_consuming(journal)));
+    const bool consumes =
+        request->may_consume && (goes_on || (!missing && og_is_worth_consuming(journal)));
     int error = 0;
     if (consumes && !goes_on) {
         og_remove_checkpoints(journal);

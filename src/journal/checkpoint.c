@@ -10,7 +10,7 @@
 
 enum {
     /* Count this up with any change to what is carried. */
-    LAYOUT = 1,
+    LAYOUT = 2,
     SUM_BYTES = sizeof(uint64_t)
 };
 
@@ -120,8 +120,10 @@ void og_carry_bytes(og_checkpoint *checkpoint, og_bytes *bytes)
 {
     size_t count = bytes->count;
     const void *block = carry_block(checkpoint, bytes->items, &count);
-    if (checkpoint->is_loaded)
-        og_bytes_append(bytes, block, count);
+    if (!checkpoint->is_loaded)
+        return;
+    bytes->count = 0;
+    og_bytes_append(bytes, block, count);
 }
 
 static og_id_slot carry_slot(og_checkpoint *self, og_id_slot slot, og_id_slot last)
@@ -136,6 +138,7 @@ void og_carry_id_map(og_checkpoint *checkpoint, og_id_map *map)
     og_id_slot last = {0};
     const size_t count = og_carry_count(checkpoint, map->count);
     if (checkpoint->is_loaded) {
+        og_id_map_free(map);
         for (size_t i = 0; i < count; i++) {
             last = carry_slot(checkpoint, last, last);
             og_id_map_intern(map, last.id, last.value);

@@ -29,7 +29,6 @@ size_t og_carry_count(og_checkpoint *checkpoint, size_t count);
 /* The text may be NULL. A loaded one is the caller's to free. */
 char *og_carry_text(og_checkpoint *checkpoint, const char *text);
 
-/* What these two load into must be empty. */
 void og_carry_bytes(og_checkpoint *checkpoint, og_bytes *bytes);
 void og_carry_id_map(og_checkpoint *checkpoint, og_id_map *map);
 

@@ -17,6 +17,7 @@ typedef struct {
     bool is_team, is_master;
 } og_cut_frame;
 
+/* thread_writer.c saves its state in checkpoints. */
 typedef struct {
     const og_journal *journal;
     const og_journal_windows *all;

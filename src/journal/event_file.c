@@ -123,7 +123,7 @@ static int take_batch(event_file *self)
     if (in->error)
         return in->error;
     /* A copy that was made while the journal was consumed has holes beyond its checkpoints. */
-    if (self->is_encoded && self->files->goes_on &&
+    if (self->is_encoded && self->files->goes_on && !og_refill_entries(in) &&
         !og_ends_properly(self->files->journal, in, false))
         return EBADMSG;
     og_take_whole_chunks(&self->writer.events, &self->batch);

@@ -30,7 +30,6 @@ static void carry_samples(og_checkpoint *io, og_survey *self, og_journal *journa
     og_call_tree *tree = &samples->tree;
     if (io->is_loaded) {
         og_survey_samples(samples, journal, self->end_time);
-        og_id_map_free(&tree->node_numbers);
         OG_EACH (function, tree->names.functions)
             free(function->name);
     }
@@ -93,6 +92,35 @@ static void carry_joins(og_checkpoint *io, og_survey *self)
     }
 }
 
+static void carry_windows(og_checkpoint *io, og_journal_windows *self)
+{
+    OG_CARRY(io, self->is_windowed);
+    OG_CARRY(io, self->ends_in_window);
+    OG_CARRY_EACH (io, window, self->windows) {
+        OG_CARRY(io, window->from);
+        OG_CARRY(io, window->to);
+    }
+    og_carry_id_map(io, &self->teams);
+    OG_CARRY_EACH (io, barrier, self->barriers) {
+        OG_CARRY(io, barrier->team);
+        OG_CARRY(io, barrier->number);
+        OG_CARRY(io, barrier->site);
+    }
+    og_carry_id_map(io, &self->earlier_tasks);
+    OG_CARRY_EACH (io, run, self->first_runs) {
+        OG_CARRY(io, run->time);
+        OG_CARRY(io, run->thread);
+    }
+    OG_CARRY_EACH (io, bits, self->has_run)
+        og_carry_bytes(io, bits);
+    og_carry_id_map(io, &self->untied_tasks);
+    OG_CARRY_EACH (io, groups, self->untied_groups) {
+        groups->open = (int64_t)og_carry_number(io, (uint64_t)groups->open, 0);
+        OG_CARRY(io, groups->first_time);
+        OG_CARRY(io, groups->starts_with_end);
+    }
+}
+
 static void carry_survey(og_checkpoint *io, og_survey *self, og_journal *journal)
 {
     OG_CARRY(io, self->start_time);
@@ -102,6 +130,7 @@ static void carry_survey(og_checkpoint *io, og_survey *self, og_journal *journal
     og_carry_id_map(io, &self->locks);
     carry_joins(io, self);
     carry_mpi(io, self);
+    carry_windows(io, &self->windows);
     OG_CARRY_EACH (io, group, self->bindings.groups) {
         OG_CARRY(io, group->first_core);
         OG_CARRY(io, group->last_core);

@@ -33,14 +33,49 @@ static void carry_entry(og_checkpoint *io, og_entry *entry)
 {
     OG_CARRY(io, entry->kind);
     OG_CARRY(io, entry->time);
+    OG_CARRY(io, entry->is_outside);
     for (size_t i = 0; i < OG_MAX_ENTRY_FIELDS; i++)
         OG_CARRY(io, entry->fields[i]);
+}
+
+static void carry_cutter(og_checkpoint *io, og_cutter *self)
+{
+    OG_CARRY_EACH (io, entry, self->ready)
+        carry_entry(io, entry);
+    OG_CARRY(io, self->next_ready);
+    OG_CARRY(io, self->generation);
+    OG_CARRY(io, self->window);
+    OG_CARRY(io, self->time);
+    OG_CARRY(io, self->is_outside);
+    OG_CARRY(io, self->is_unwound);
+    OG_CARRY(io, self->is_exhausted);
+    OG_CARRY(io, self->has_begun);
+    OG_CARRY(io, self->skips_team);
+    OG_CARRY(io, self->skips_clauses);
+    OG_CARRY(io, self->current);
+    OG_CARRY(io, self->skipped_operations);
+    OG_CARRY_EACH (io, frame, self->frames) {
+        OG_CARRY(io, frame->task);
+        OG_CARRY(io, frame->team);
+        OG_CARRY(io, frame->barriers);
+        OG_CARRY(io, frame->suspended);
+        OG_CARRY(io, frame->window);
+        OG_CARRY(io, frame->site);
+        OG_CARRY(io, frame->is_team);
+        OG_CARRY(io, frame->is_master);
+    }
+    OG_CARRY_EACH (io, task, self->suspended)
+        OG_CARRY(io, *task);
+    OG_CARRY_EACH (io, lock, self->held_locks)
+        OG_CARRY(io, *lock);
+    og_carry_id_map(io, &self->created);
 }
 
 static void carry_position(og_checkpoint *io, og_thread_writer *self)
 {
     const uint64_t offset = og_carry_number(io, og_offset_of_next_entry(&self->in), 0);
     OG_CARRY(io, self->in.time);
+    carry_cutter(io, &self->cutter);
     carry_entry(io, &self->next);
     OG_CARRY(io, self->entry_time);
     OG_CARRY(io, self->events.time);
@@ -71,6 +106,7 @@ void og_carry_thread_writer(og_checkpoint *io, og_thread_writer *self)
     OG_CARRY(io, self->has_just_completed);
     OG_CARRY(io, self->has_begun);
     OG_CARRY(io, self->has_ended);
+    OG_CARRY(io, self->is_paused);
     OG_CARRY(io, self->pthread);
     carry_entry(io, &self->fork);
     for (size_t i = 0; i < OG_METRIC_COUNT; i++)
@@ -86,4 +122,5 @@ void og_carry_thread_writer(og_checkpoint *io, og_thread_writer *self)
         carry_entry(io, entry);
     OG_CARRY(io, self->sent);
     OG_CARRY(io, self->received);
+    OG_CARRY(io, self->skipped);
 }

@@ -24,8 +24,7 @@ typedef struct {
     bool is_of_pthreads;
 } og_last_acquisition;
 
-/* What changes from entry to entry must be listed in og_carry_thread_writer, unless it is only
- * for windows. */
+/* What changes from entry to entry must be listed in og_carry_thread_writer. */
 typedef struct {
     og_encoder events;
     const og_journal *journal;

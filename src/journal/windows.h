@@ -29,7 +29,7 @@ typedef struct {
     bool starts_with_end;
 } og_untied_groups;
 
-/* Starts zeroed. */
+/* Starts zeroed. saved_survey.c lists its fields too. */
 typedef struct {
     bool is_windowed;
     OG_ARRAY(og_recorded_window) windows;

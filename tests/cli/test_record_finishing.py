@@ -17,7 +17,7 @@ JOURNAL = HERE / "trace" / "busy" / "journal"
 
 
 @pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
+def recorded(tmp_path_factory, request):
     """A folder with a journal, and with what becomes of that when nothing interferes."""
     folder = tmp_path_factory.mktemp("busy")
     (folder / "probe").touch()
@@ -25,7 +25,7 @@ def recorded(tmp_path_factory):
         pytest.skip("this file system makes no holes")
     subprocess.run(["mpicc.mpich", "-g", "-O2", "-fopenmp", PROGRAMS / "busy.c", "-o", "busy"],
                    cwd=folder, check=True)
-    subprocess.run(["./busy", "2000"], cwd=folder,
+    subprocess.run(["./busy", "2000", *getattr(request, "param", [])], cwd=folder,
                    env={**os.environ, **ranks.SETTINGS, "LD_PRELOAD": LIBRARY,
                         "OMP_WAIT_POLICY": "passive", "OTTER_GRAPH_TRACE": "journal"})
     # Files with a second name are never consumed.
@@ -54,19 +54,24 @@ def sampled_functions(trace):
     return re.findall(r'^CALLING_CONTEXT .*? Region: "(.*?)"', printed("-G", trace=trace), re.M)
 
 
-def stop_finishing_at(size):
-    said = run("record", "--finish", "trace", status=2,
-               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))).stderr
+def stop_finishing_at(size, cores=1):
+    """On one core, thread 0 comes first."""
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+        os.sched_setaffinity(0, list(os.sched_getaffinity(0))[:cores])
+
+    said = run("record", "--finish", "trace", status=2, preexec_fn=limit).stderr
     assert "File too large; its journal is kept" in said
-    assert (JOURNAL / "0").read_bytes()[0] == 0
+    assert cores > 1 or (JOURNAL / "0").read_bytes()[0] == 0
 
 
+@pytest.mark.parametrize("recorded", [[], ["pauses"]], indirect=True, ids=["whole", "windows"])
 def test_finishing_that_is_stopped_again_and_again_gives_the_same_archive_in_little_room(finished):
     journal, archive = room_taken("trace"), room_taken(finished)
     largest = max(path.stat().st_size for path in finished.rglob("*.evt"))
     assert journal > 3 * MIB
     for size in range(MIB // 2, largest, MIB // 4):
-        stop_finishing_at(size)
+        stop_finishing_at(size, cores=2)
         assert room_taken("trace") < archive + journal / 4
     run("record", "--finish", "trace")
     assert archive_in("trace") == archive_in(finished) and not JOURNAL.exists()
