@@ -15,8 +15,11 @@ enum {
     MAX_EVENTS_TO_MARK = 2000000
 };
 
+/* The view of constructs has none, so that it is the same from one node and from several. */
 static bool marks_findings(const og_conversion *conversion)
 {
+    if (conversion->view.kind == OG_VIEW_CONSTRUCTS)
+        return false;
     return conversion->format->content == OG_SHOWS_PICTURE ||
            (conversion->format->is_for_yed && !conversion->style.is_plain);
 }
