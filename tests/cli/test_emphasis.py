@@ -8,6 +8,7 @@ import xml.etree.ElementTree as ET
 import pytest
 
 import journals
+from recording import build
 from stack_archives import HARD_NAMES, write_hard_names, write_samples, write_solver
 from timed_ranks import timed_ranks
 from tool import EXAMPLE, PROJECT, generate, graph_of, nodes, run, total
@@ -121,6 +122,18 @@ def test_a_few_samples_are_counted_and_give_no_percentage():
     picture = draw(write_samples([{("main", "solve"): 4, ("main", "dot"): 1}]))
     assert share_of(picture.node("4 of 5 samples in solve"))[0] == 100
     assert "Where the work is" not in picture.caption
+
+
+def test_the_unnamed_insides_of_a_library_go_by_its_exported_function():
+    build("""#include <time.h>
+        static void spin(void) { while (clock() < CLOCKS_PER_SEC / 3)
+                                     for (volatile int i = 0; i < 1000000; i++); }
+        void compress_all(void) { spin(); }""", "gcc", ["-shared", "-fPIC", "-s"], "libpack.so")
+    program = build("void compress_all(void);\nint main(void) { compress_all(); }", "gcc",
+                    ["-s", "./libpack.so"])
+    run("record", "--", program)
+    heaviest = max(draw("trace").groups("node"), key=share_of)
+    assert " in compress_all" in words_of(heaviest)
 
 
 def test_names_of_functions_stay_text():

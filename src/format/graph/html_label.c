@@ -21,11 +21,20 @@ void og_put_html(og_writer *out, const char *text)
     og_writer_finish(&line);
 }
 
+/* A number stays with the word after it, which may be its unit. */
+static size_t length_of_word(const char *text)
+{
+    const size_t length = strcspn(text, " ");
+    if (text[length] && strspn(text, "0123456789.") == length)
+        return length + 1 + strcspn(text + length + 1, " ");
+    return length;
+}
+
 void og_put_html_paragraph(og_writer *out, const char *text, size_t width)
 {
     og_writer lines = {0};
     for (size_t column = 0; *text; text += strspn(text, " ")) {
-        const size_t length = strcspn(text, " ");
+        const size_t length = length_of_word(text);
         const bool breaks = column + length >= width;
         if (column)
             og_put(&lines, breaks ? "\n" : " ");
