@@ -118,6 +118,11 @@ def test_nodes_and_the_caption_name_the_functions():
     assert re.search(r"Where the work is 41% smooth.* 31% solve.* 17% read", picture.caption)
 
 
+def test_without_findings_the_caption_points_to_the_heaviest_function():
+    caption = draw(write_samples([{("main", "solve"): 30, ("main", "dot"): 10}])).caption
+    assert "To do less work, start with solve." in caption and caption.count("75%") == 1
+
+
 def test_a_few_samples_are_counted_and_give_no_percentage():
     picture = draw(write_samples([{("main", "solve"): 4, ("main", "dot"): 1}]))
     assert share_of(picture.node("4 of 5 samples in solve"))[0] == 100

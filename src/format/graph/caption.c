@@ -90,7 +90,9 @@ static uint32_t place_of_function(const og_analysis *analysis, uint32_t function
     return OG_NONE;
 }
 
-static void put_functions(og_writer *out, const og_emphasis *emphasis, const og_analysis *analysis)
+/* Returns the heaviest function if the samples cover most of the work, and else OG_NONE. */
+static uint32_t put_functions(og_writer *out, const og_emphasis *emphasis,
+                              const og_analysis *analysis)
 {
     const og_names *names = &emphasis->view->dag->names;
     const og_function_shares shares = og_heaviest_in_view(emphasis->view);
@@ -117,8 +119,11 @@ static void put_functions(og_writer *out, const og_emphasis *emphasis, const og_
         unnamed = og_saturating_sub(unnamed, share->ns);
     if (text.count && unnamed > emphasis->work_ns / 5)
         put_bar(out, unnamed, emphasis->work_ns, grey_bar, "(asleep, in I/O, or not sampled)");
+    const bool is_covered = text.count && unnamed + emphasis->device_ns < emphasis->work_ns / 2;
+    const uint32_t heaviest = is_covered ? shares.items[0].function : OG_NONE;
     og_writer_finish(&text);
     free(shares.items);
+    return heaviest;
 }
 
 static void put_finding(og_writer *out, const og_analysis *analysis, size_t index)
@@ -138,15 +143,28 @@ static void put_finding(og_writer *out, const og_analysis *analysis, size_t inde
     free(text);
 }
 
-static void put_findings(og_writer *out, const og_analysis *analysis)
+static void put_less_work(og_writer *out, const og_names *names, uint32_t function)
+{
+    og_writer text = {0};
+    og_put(&text, "To do less work, start with ");
+    og_put_shortened(&text, og_name_of_function(names, function), MAX_NAME);
+    og_put(&text,
+           ". otter-graph stats --what-if FUNCTION=2 tells what a faster function would gain.");
+    put_paragraph(out, og_writer_text(&text));
+    og_writer_finish(&text);
+}
+
+static void put_findings(og_writer *out, const og_analysis *analysis, uint32_t heaviest)
 {
     const size_t count = analysis->advice->findings.list.count;
     for (size_t i = 0; i < OG_MIN(count, (size_t)MAX_FINDINGS); i++)
         put_finding(out, analysis, i);
-    og_strings notes = og_list_notes(analysis);
+    og_strings notes = og_list_notes_for_caption(analysis);
     const size_t shown = OG_MIN(notes.count, (size_t)MAX_NOTES);
     for (size_t i = 0; i < shown; i++)
         put_paragraph(out, notes.items[i]);
+    if (!count && heaviest != OG_NONE && analysis->stats->dag->verdict.kind != OG_DEADLOCK)
+        put_less_work(out, &analysis->stats->dag->names, heaviest);
     if (count > MAX_FINDINGS)
         put_paragraph(out, "otter-graph stats has further findings.");
     else if (notes.count > shown)
@@ -154,7 +172,8 @@ static void put_findings(og_writer *out, const og_analysis *analysis)
     og_strings_free(&notes);
 }
 
-static void put_advice(og_writer *out, const og_dag *dag, const og_analysis *analysis)
+static void put_advice(og_writer *out, const og_dag *dag, const og_analysis *analysis,
+                       uint32_t heaviest)
 {
     put_heading(out, "What to change");
     if (dag->verdict.kind != OG_NO_VERDICT && analysis) {
@@ -164,7 +183,7 @@ static void put_advice(og_writer *out, const og_dag *dag, const og_analysis *ana
         og_writer_finish(&verdict);
     }
     if (analysis)
-        put_findings(out, analysis);
+        put_findings(out, analysis, heaviest);
     else
         put_paragraph(out, "otter-graph stats and the report say that. A picture of so large a run "
                            "leaves it out, to be quick.");
@@ -179,8 +198,8 @@ void og_write_caption(og_writer *out, const og_picture *picture, const void *sty
                 "  label=<<table border=\"0\" cellspacing=\"2\" cellpadding=\"2\">");
     if (analysis && !analysis->diagnosis->facts.samples_machine)
         put_thread_time(out, analysis);
-    put_functions(out, &palette.emphasis, analysis);
-    put_advice(out, picture->view->dag, analysis);
+    const uint32_t heaviest = put_functions(out, &palette.emphasis, analysis);
+    put_advice(out, picture->view->dag, analysis, heaviest);
     og_put(out, "<tr><td height=\"16\"></td></tr>"
                 "<tr><td align=\"left\">");
     og_put_legend(out, &palette, og_drawn_edge_kinds(picture->view));

@@ -185,7 +185,7 @@ static void note_recorder(og_strings *notes, const og_analysis *analysis)
                    cost.is_estimated ? ", going by the number of events" : "");
 }
 
-og_strings og_list_notes(const og_analysis *analysis)
+static og_strings list_notes(const og_analysis *analysis, bool names_functions)
 {
     const og_stats *stats = analysis->stats;
     const og_findings *findings = &analysis->advice->findings;
@@ -217,7 +217,7 @@ og_strings og_list_notes(const og_analysis *analysis)
                                "--threads 8 gives the findings for eight threads.");
     else if (!findings->list.count && !stats->dag->lacks_links)
         og_strings_add(&notes, "No change that was tried would shorten the run by 5%%.");
-    if (!findings->list.count && stats->dag->verdict.kind != OG_DEADLOCK)
+    if (names_functions && !findings->list.count && stats->dag->verdict.kind != OG_DEADLOCK)
         note_heaviest_work(&notes, analysis);
     OG_EACH (note, findings->notes)
         og_strings_add(&notes, "%s", *note);
@@ -249,6 +249,16 @@ og_strings og_list_notes(const og_analysis *analysis)
     note_uncontended_lock(&notes, stats);
     note_missing_source(&notes, analysis);
     return notes;
+}
+
+og_strings og_list_notes(const og_analysis *analysis)
+{
+    return list_notes(analysis, true);
+}
+
+og_strings og_list_notes_for_caption(const og_analysis *analysis)
+{
+    return list_notes(analysis, false);
 }
 
 static void put_thread_time(og_writer *out, const og_analysis *analysis)

@@ -30,6 +30,8 @@ void og_put_findings(og_writer *out, const og_analysis *analysis, uint64_t count
 void og_put_findings_text(og_writer *out, const og_analysis *analysis);
 /* Sentences on what the findings cannot show. The caller frees them. */
 og_strings og_list_notes(const og_analysis *analysis);
+/* Without the note on the heaviest functions, which a picture's caption lists itself. */
+og_strings og_list_notes_for_caption(const og_analysis *analysis);
 /* Writes only the notes, which are the last part of og_put_findings_text. */
 void og_put_notes(og_writer *out, const og_analysis *analysis);
 /* Writes the key thread_time_words: what the text calls each key of thread_time. */
