@@ -217,6 +217,45 @@ def measure_finishing(repeats: int) -> None:
             shutil.rmtree(folder)
 
 
+def measure_windows(sources: Path | None, repeats: int) -> None:
+    cases = [("empty tasks", 4_000_000, "many {} 0"), ("tasks of 50 µs", 100_000, "many {} 50"),
+             ("empty parallel loops", 500_000, "patterns regions {}"),
+             ("locks, set and unset", 4_000_000, "patterns locks {}")]
+    programs: list[tuple[str, str, int, Command]] = []
+    for (title, count, words), compiler in itertools.product(cases, ["clang", "gcc"]):
+        name, *arguments = words.format(count).split()
+        programs.append((title, compiler, count, [compile_program(name, compiler), *arguments]))
+    programs.append(("uncontended mutexes", "gcc", 50_000_000,
+                     [BUILD / "pthread-patterns", "mutex", "50000000"]))
+    if sources:
+        programs.append(("steps of LULESH", "gcc", 400,
+                         [sampling.build_lulesh(sources), "-s", "30", "-i", "400", "-q"]))
+    print_head("CPU time before a window, on one thread", "What", "Compiler", "Alone", "Paused",
+               "Added to each")
+    alone: Command = ["env", "OMP_NUM_THREADS=1"]
+    paused: Command = [*alone, COMMAND, "record", "--from", "1h", "--"]
+    for title, compiler, count, program in programs:
+        plain, recorded = (figures.cpu_seconds for figures in
+                           measure([[*alone, *program], [*paused, *program]], repeats))
+        print_row(f"{count:,} {title}", compiler, f"{plain:.2f} s", f"{recorded:.2f} s",
+                  f"{(recorded - plain) / count * 1e9:.0f} ns, {recorded / plain - 1:.1%}")
+
+
+def measure_parts(tasks: int, repeats: int) -> None:
+    print_head("stats on a hundredth of a run: CPU time and peak memory", "Trace", "Whole", "Part")
+    for shape, size in [("fan", tasks), ("recursion", tasks), ("stencil", tasks),
+                        ("halo-64", tasks // 125)]:
+        trace = generate(shape, size)
+        whole: Command = [COMMAND, "stats", trace]
+        with subprocess.Popen([*whole, "--json"], stdout=subprocess.PIPE, text=True) as stats:
+            line = next(line for line in stats.stdout or [] if '"elapsed_ns"' in line)
+        elapsed = int(line.split(":")[1].strip(" ,\n"))
+        part = ["--from", f"{elapsed * 60 // 100}ns", "--to", f"{elapsed * 61 // 100}ns"]
+        print_row(shape, *(f"{figures.cpu_seconds:.2f} s, {figures.megabytes:.0f} MB"
+                           for figures in measure([whole, [*whole, *part]], repeats)))
+        shutil.rmtree(trace)
+
+
 def measure_pthreads(repeats: int) -> None:
     cases = [("uncontended mutexes", 100_000_000, "mutex"),
              ("uncontended read locks", 100_000_000, "rwlock"),
@@ -304,7 +343,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", choices=["reading", "shapes", "growth", "messages", "analysers",
                                            "extremes", "recorder", "finishing", "threads",
-                                           "samples", "predictions", "speed-ups"])
+                                           "windows", "samples", "predictions", "speed-ups"])
     options = parser.parse_args()
     if options.only == "speed-ups" and not options.sources:
         parser.error("--only speed-ups needs --sources")
@@ -316,6 +355,9 @@ def main() -> None:
             measure_reading(trace, options.repeats)
         if options.only in (None, "shapes"):
             measure_shapes(options.tasks, options.repeats)
+        if options.only in (None, "windows"):
+            measure_windows(sources, options.repeats)
+            measure_parts(options.tasks, options.repeats)
         if options.only in (None, "growth"):
             measure_growth(options.tasks, options.repeats)
         if options.only in (None, "messages"):

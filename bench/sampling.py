@@ -17,6 +17,12 @@ def output_of(command: Command) -> str:
                           text=True).stdout
 
 
+def build_lulesh(sources: Path) -> str:
+    output_of(["g++", "-O3", "-g", "-fopenmp", "-DUSE_MPI=0",
+               *(sources / "LULESH").glob("lulesh*.cc"), "-o", "lulesh"])
+    return "./lulesh"
+
+
 def build_programs(build: Path, sources: Path | None) -> dict[str, Command]:
     """`sources` holds checkouts of LLNL/LULESH and UK-MAC/CloverLeaf_ref."""
     output_of(["ninja", "-C", build, "blas"])
@@ -25,14 +31,13 @@ def build_programs(build: Path, sources: Path | None) -> dict[str, Command]:
         "LAMMPS": ["lmp", "-log", "none", "-in", HERE / "melt.lammps"]}
     if not sources:
         return programs
-    output_of(["g++", "-O3", "-g", "-fopenmp", "-DUSE_MPI=0",
-               *(sources / "LULESH").glob("lulesh*.cc"), "-o", "lulesh"])
+    lulesh = build_lulesh(sources)
     shutil.copytree(sources / "CloverLeaf_ref", "clover")
     output_of(["make", "-C", "clover", "COMPILER=GNU", "OPTIONS=-g -fallow-argument-mismatch",
                "MPI_COMPILER=mpif90.openmpi", "C_MPI_COMPILER=mpicc.openmpi"])
     problem = Path("clover/clover.in").read_text()
     Path("clover.in").write_text(re.sub(r"end_step=\d+\s+test_problem \d+", "end_step=50", problem))
-    return {**programs, "LULESH": ["./lulesh", "-s", "30", "-i", "800", "-q"],
+    return {**programs, "LULESH": [lulesh, "-s", "30", "-i", "800", "-q"],
             "CloverLeaf": ["clover/clover_leaf"]}
 
 

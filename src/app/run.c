@@ -1,5 +1,6 @@
 #include "app/run.h"
 
+#include "app/excerpts.h"
 #include "base/progress.h"
 #include "base/threads.h"
 #include "import/import.h"
@@ -52,8 +53,14 @@ static void build_first_dag(og_run *run, const og_build_request *request)
     og_return_memory();
 }
 
-void og_load_run(og_run *run, const og_source *sources, size_t count,
-                 const og_load_request *request)
+static bool is_too_large_to_divide(const og_build_request *build, const og_diagnosis *diagnosis)
+{
+    return build->max_events_to_divide && diagnosis->facts.events > build->max_events_to_divide;
+}
+
+/* `excerpt` may be NULL. Returns whether a graph can be built. */
+static bool read_model(og_run *run, const og_source *sources, size_t count,
+                       const og_load_request *request, og_excerpt *excerpt)
 {
     og_model *model = og_alloc(1, sizeof *model);
     og_diagnosis *diagnosis = &run->diagnosis;
@@ -63,17 +70,54 @@ void og_load_run(og_run *run, const og_source *sources, size_t count,
     model->divides_calls = model->fits_clocks && request->build.divides_thread_time;
     model->times_messages = request->build.lists_traffic && og_is_narrowed(&request->build.focus);
     const og_record_sink sink = og_model_sink_new(model, request->extra_paradigm);
+    const og_record_sink first = excerpt ? og_excerpt_sink_new(excerpt, &sink) : sink;
     og_run_outline outline;
     const bool is_usable =
-        og_import(sources, count, request->analysers, &sink, &outline, diagnosis);
-    og_build_request build = request->build;
-    if (build.max_events_to_divide && diagnosis->facts.events > build.max_events_to_divide)
-        build.divides_thread_time = model->divides_calls = false;
+        og_import(sources, count, request->analysers, &first, &outline, diagnosis) &&
+        !(excerpt && (excerpt->has_grown || excerpt->is_unfit));
+    if (excerpt)
+        og_excerpt_sink_free(&first);
+    model->divides_calls &= !is_too_large_to_divide(&request->build, diagnosis);
     if (is_usable) {
         og_current_progress->stage = OG_BUILDING;
         og_finish_model(&sink, &outline, diagnosis);
     }
     og_model_sink_free(&sink);
+    return is_usable;
+}
+
+/* Returns false, with nothing in `run`, if the whole trace must be read after all. */
+static bool read_excerpt(og_run *run, const og_source *sources, size_t count,
+                         const og_load_request *request)
+{
+    const int max_tries = 4;
+    const og_focus *focus = &request->build.focus;
+    og_excerpt excerpt = {focus->from_ns, .to_ns = focus->to_ns};
+    og_excerpt_verdict verdict = OG_NEEDS_SURVEY;
+    for (int tries = 0; tries < max_tries && verdict < OG_EXCERPT_SERVES; tries++) {
+        if (verdict == OG_NEEDS_SURVEY && !og_survey_trace(&excerpt, sources, count))
+            break;
+        const bool is_usable = read_model(run, sources, count, request, &excerpt);
+        verdict = og_judge_excerpt(&excerpt, is_usable ? run->model : NULL, &run->diagnosis);
+        if (verdict != OG_EXCERPT_SERVES)
+            og_run_free(run);
+    }
+    og_excerpt_free(&excerpt);
+    return verdict == OG_EXCERPT_SERVES;
+}
+
+void og_load_run(og_run *run, const og_source *sources, size_t count,
+                 const og_load_request *request)
+{
+    const bool may_take_excerpt = request->takes_excerpt && request->mode == OG_LOAD_IF_VALID &&
+                                  !request->analysers &&
+                                  og_is_worth_excerpt(&request->build.focus, sources, count);
+    const bool is_usable = (may_take_excerpt && read_excerpt(run, sources, count, request)) ||
+                           read_model(run, sources, count, request, NULL);
+    og_model *model = run->model;
+    og_diagnosis *diagnosis = &run->diagnosis;
+    og_build_request build = request->build;
+    build.divides_thread_time &= !is_too_large_to_divide(&build, diagnosis);
     /* All that a DAG can add to the diagnosis is a cycle of links that the trace states. */
     const bool needs_dag =
         is_usable && (is_graph_wanted(request->mode, diagnosis) || og_may_have_cycle(model));

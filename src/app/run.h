@@ -1,4 +1,5 @@
-/* Loads a run: one archive, or one for each of its processes. Its files are read once. */
+/* Loads a run: one archive, or one for each of its processes. Its files are read once, but for an
+ * excerpt. */
 #pragma once
 
 #include "graph/build.h"
@@ -19,6 +20,8 @@ typedef struct {
     og_build_request build;
     const og_analysers *analysers;     /* that share the run, or NULL */
     const og_paradigm *extra_paradigm; /* besides those of the table, or NULL */
+    /* No DAG will be derived, so a large trace need be read only around the times in focus. */
+    bool takes_excerpt;
 } og_load_request;
 
 typedef struct {

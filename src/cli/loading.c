@@ -53,7 +53,8 @@ static void report_recovery(const og_diagnosis *diagnosis, og_writer *text)
 bool og_load_or_refuse(og_run *run, const og_input *input, og_loading loading, og_writer *text)
 {
     const og_load_request request = {loading.recovers ? OG_LOAD_WHAT_IS_THERE : OG_LOAD_IF_VALID,
-                                     .build = loading.build};
+                                     .build = loading.build,
+                                     .takes_excerpt = loading.takes_excerpt};
     og_current_runner.load_run(run, input->sources, input->count, &request);
     if (!run->has_graph) {
         og_refuse_trace(input->name, &run->diagnosis, loading.shows_notes, text);

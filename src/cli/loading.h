@@ -28,6 +28,7 @@ typedef struct {
     bool recovers, shows_notes;
     og_build_request build;
     bool needs_no_tasks; /* it has something to say of regions and functions too */
+    bool takes_excerpt;  /* as in og_load_request */
 } og_loading;
 
 /* Writes the trace's faults to `text`. Returns whether there is a graph; free the run either way.

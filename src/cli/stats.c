@@ -188,7 +188,7 @@ static og_exit load_and_analyse(void *data, const og_input *input, og_writer *te
                                 .build = {.divides_thread_time = true,
                                           .focus = self->focus,
                                           .lists_traffic = self->csv_rows == MESSAGE_ROWS},
-                                .needs_no_tasks = true};
+                                .needs_no_tasks = true, .takes_excerpt = true};
     og_run run;
     og_exit status = OG_EXIT_INVALID;
     if (og_load_or_refuse(&run, input, loading, text))

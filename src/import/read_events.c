@@ -197,7 +197,8 @@ static bool commit(void *data, const og_location *location, const og_bytes *outp
                                   BATCH_LENGTH));
     const og_sink_size size = self->sink->size(self->sink->data);
     return is_within(self->archive, size.tasks, OG_MAX_TASKS, "tasks") &&
-           is_within(self->archive, self->record_count, OG_MAX_RECORDS, "events about tasks") &&
+           (self->sink->drops_records ||
+            is_within(self->archive, self->record_count, OG_MAX_RECORDS, "events about tasks")) &&
            is_within(self->archive, size.action_bytes, OG_MAX_HISTORY_BYTES,
                      "bytes of events about tasks");
 }

@@ -115,7 +115,7 @@ og_record_sink og_model_sink_new(og_model *model, const og_paradigm *extra)
     if (extra)
         activate(self, extra);
     return (og_record_sink){self,         &model->names, begin_process, begin_thread,
-                            take_records, end_process,   size_so_far};
+                            take_records, end_process,   size_so_far,   false};
 }
 
 /* A graph has at least the two ends of an initial task. */

@@ -30,6 +30,8 @@ void og_note_first_action(og_collector *collector, uint64_t time)
     if (!(process->busy_threads + process->busy_streams) || time < process->clock.first_time)
         process->clock.first_time = time;
     og_thread *thread = &model->threads.items[collector->thread];
+    if (thread->is_busy)
+        return;
     thread->is_busy = true;
     process->busy_threads += !thread->is_stream;
     process->busy_streams += thread->is_stream;

@@ -1,5 +1,6 @@
-/* Ranks in a ring, each of which switches its recording on and off at random. No two messages of a
- * rank have the same length, so a wrong match shows. Nor have two collectives in a row one kind.
+/* Ranks in a ring, each of which switches its recording on and off at random. No two nearby
+ * messages have the same length, so a wrong match shows. Nor have two collectives in a row one
+ * kind.
  *
  * Each rank prints the sends that it starts and the receives that it completes while it is
  * recorded.
@@ -7,6 +8,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BATCH = 6,
@@ -14,12 +16,12 @@ enum {
 };
 
 static unsigned seed;
-static int is_on, rank;
+static int switches, is_on, rank;
 static FILE *log_file;
 
 static void maybe_switch(void)
 {
-    if (rand_r(&seed) % 12 == 0)
+    if (switches && rand_r(&seed) % 12 == 0)
         MPI_Pcontrol(is_on = !is_on);
     MPI_Pcontrol(2);
 }
@@ -45,7 +47,7 @@ static void exchange(int round, int next, int last)
         maybe_switch();
     }
     for (int i = 0; i <= BATCH; i++) {
-        const int bytes = round * (BATCH + 1) + i;
+        const int bytes = (round * (BATCH + 1) + i) % MAX_BYTES;
         (i == 2 ? MPI_Issend : MPI_Isend)(out, bytes, MPI_BYTE, next, i / 4, MPI_COMM_WORLD,
                                           &sends[i]);
         if (is_on)
@@ -92,6 +94,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
+    switches = strcmp(argv[2], "never") != 0;
     seed = (unsigned)(atoi(argv[2]) * size + rank);
     snprintf(name, sizeof name, "rank%d.log", rank);
     log_file = fopen(name, "w");

@@ -161,19 +161,17 @@ static void note_small_team(const og_walk *self, uint64_t value)
     }
 }
 
-static bool is_in_focus(const og_walk *self)
-{
-    return !self->focus.is_left_out &&
-           (!self->builder->has_narrow_clock ||
-            og_is_in_window(self->builder->narrow_clock, self->focus.traced_time));
-}
-
 static void note_preemption(og_walk *self, uint64_t ticks)
 {
     og_builder *builder = self->builder;
+    /* They follow the mark, and only those in focus may be taken from the work in focus. */
+    const uint64_t since = self->focus.traced_time;
+    if (builder->has_narrow_clock)
+        ticks =
+            og_walk_time(builder, og_saturating_add(since, ticks)) - og_walk_time(builder, since);
     self->marks.preempted_next += ticks;
     self->marks.has_any = true;
-    if (!is_in_focus(self))
+    if (self->focus.is_left_out)
         return;
     builder->idle->preempted += ticks;
     if (og_is_member(self->task))

@@ -138,6 +138,7 @@ enum {
     OG_STEP_IS_OF_NEXT_CALL = 32, /* and not of the same call as the step before */
     /* A last varint says how many earlier operations of its channel the trace leaves out. */
     OG_STEP_FOLLOWS_SKIPPED = 64,
+    OG_STEP_HAS_NO_CALL = 128, /* an excerpt leaves its call out */
 };
 
 typedef struct {

@@ -78,6 +78,11 @@ typedef enum {
     /* A window of the process closes or, if `other` is 1, the next one opens. */
     OG_WINDOW_EDGE,
 
+    /* An excerpt has these two for what it leaves out: `task` has the id `other`; and the thread
+     * has an action at that time. */
+    OG_TASK_ID,
+    OG_THREAD_IS_BUSY,
+
     OG_DEVICE, /* described in devices.h */
 
     /* These two are for import/events/team_checks.c, and never reach the model. */

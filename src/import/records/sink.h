@@ -38,6 +38,7 @@ typedef struct {
     bool lacks_waits;                 /* nothing says what a task waits for */
     bool is_recorded;                 /* by otter-graph record */
     bool has_sizes;                   /* of collectives; so a size of 0 is true */
+    bool is_excerpt;                  /* so the partners of its MPI operations may be left out */
     og_process_identity identity;
     og_recorded_part window;
     const char *command; /* the name of its program, or NULL; it lasts only for the call */
@@ -71,4 +72,5 @@ typedef struct {
     /* `has_losses` if some of its events or definitions are lost, or its run was cut short. */
     void (*end_process)(void *data, bool has_losses);
     og_sink_size (*size)(const void *data);
+    bool drops_records; /* so their number has no limit */
 } og_record_sink;

@@ -194,7 +194,7 @@ static void end_process(void *state, og_collector *collector)
     mpi_state *self = state;
     self->matching.model = collector->model;
     self->matching.process = (uint32_t)collector->model->processes.count - 1;
-    self->matching.has_windows |= collector->traits.window.is_cut;
+    self->matching.has_windows |= collector->traits.window.is_cut || collector->traits.is_excerpt;
     OG_EACH (log, self->logs)
         log->is_cut = collector->traits.window.is_cut;
     og_list_operations(&self->operations, self->logs.items, self->logs.count);

@@ -75,9 +75,11 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
     const og_step_kind kind = og_kind_of_step(step);
     const bool has_request = step->flags & OG_STEP_HAS_REQUEST;
     const bool opens = has_request && (kind == OG_STEP_REQUEST || kind == OG_STEP_SEND);
-    const og_mpi_call call = in->call < log->calls.count
-                                 ? log->calls.items[in->call]
-                                 : (og_mpi_call){.site = OG_NONE, .ends_outside = log->is_cut};
+    og_mpi_call call = {.site = OG_NONE, .ends_outside = log->is_cut};
+    if (step->flags & OG_STEP_HAS_NO_CALL)
+        call.begins_outside = call.ends_outside = true;
+    else if (in->call < log->calls.count)
+        call = log->calls.items[in->call];
     og_operations *operations = self->operations;
     uint32_t index = OG_NONE;
     if (kind == OG_STEP_PART) {

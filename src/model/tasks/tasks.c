@@ -102,6 +102,14 @@ static void add_namespace(og_collector *collector, const og_record *record)
     OG_PUSH(collector->thread_namespaces, number);
 }
 
+static void note_unseen_action(og_collector *collector, uint64_t time)
+{
+    const uint32_t first_fragment = collector->first_fragment;
+    og_note_first_action(collector, time);
+    collector->first_fragment = first_fragment;
+    collector->clock->last_time = OG_MAX(collector->clock->last_time, time);
+}
+
 static void take_record(void *state, og_collector *collector, const og_record *record)
 {
     static const uint8_t plain_actions[OG_RECORD_KIND_COUNT] = {
@@ -125,6 +133,12 @@ static void take_record(void *state, og_collector *collector, const og_record *r
             initial->is_started = initial->is_ended = true;
             initial->is_incomplete = collector->has_losses;
         }
+        break;
+    case OG_TASK_ID:
+        og_set(&collector->model->ids, task, record->other);
+        break;
+    case OG_THREAD_IS_BUSY:
+        note_unseen_action(collector, record->time);
         break;
     case OG_CREATE:
         take_creation(self, collector, task, record);
@@ -202,7 +216,7 @@ const og_paradigm og_tasks_paradigm = {
                     OG_KIND(OG_END) | OG_KIND(OG_WAIT_BEGIN) | OG_KIND(OG_WAIT_END) |
                     OG_KIND(OG_TASKGROUP_BEGIN) | OG_KIND(OG_TASKGROUP_END) |
                     OG_KIND(OG_PHASE_BEGIN) | OG_KIND(OG_PHASE_END) | OG_KIND(OG_MARK) |
-                    OG_KIND(OG_NAMESPACE),
+                    OG_KIND(OG_NAMESPACE) | OG_KIND(OG_TASK_ID) | OG_KIND(OG_THREAD_IS_BUSY),
     .record = take_record,
     .end_process = end_process,
     .checks = {og_check_lives, og_check_actions, og_check_forks, og_check_ancestry, og_count_tasks},
