@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     uint64_t has_started, has_ended; /* before the span */
     uint64_t is_kept;
-    uint64_t is_named, is_shown; /* so far in the second pass */
+    uint64_t is_named;           /* so far in the second pass */
+    uint64_t is_shown, shown_by; /* by that thread, which counts from 1 */
 } og_task_page;
 
 /* The barriers of a team at which some thread is during the span. */

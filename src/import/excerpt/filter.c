@@ -352,6 +352,18 @@ static void end_member(filter *self, const member *own, uint64_t time)
 
 /* Tasks */
 
+/* A task is counted where it begins, which may be on any thread. */
+static bool is_new_to_thread(filter *self, uint64_t task)
+{
+    og_task_page *page = og_page_of(&self->finder, task);
+    if (page->shown_by != self->thread_count)
+        page->is_shown = 0;
+    page->shown_by = self->thread_count;
+    const bool is_new = !(page->is_shown & og_bit_of(task));
+    page->is_shown |= og_bit_of(task);
+    return is_new;
+}
+
 static void take_switch(filter *self, og_record record)
 {
     thread *own = &self->thread;
@@ -369,10 +381,7 @@ static void take_switch(filter *self, og_record record)
     }
     own->running = leaves_running ? next + 1 : own->running;
     own->has_switched = true;
-    /* A task is counted where it begins. */
-    if (next != OG_NO_TASK && is_kept(self, next) &&
-        !(og_page_of(&self->finder, next)->is_shown & og_bit_of(next))) {
-        og_page_of(&self->finder, next)->is_shown |= og_bit_of(next);
+    if (next != OG_NO_TASK && is_kept(self, next) && is_new_to_thread(self, next)) {
         send_held(self, false);
         show(self, own->running, record.time);
     }
