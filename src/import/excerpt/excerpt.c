@@ -31,7 +31,7 @@ void og_forget_survey(og_excerpt *excerpt)
 {
     og_id_map_free(&excerpt->page_numbers);
     og_id_map_free(&excerpt->team_numbers);
-    OG_FREE(excerpt->pages.items, excerpt->bounds.items, excerpt->barriers.items,
+    OG_FREE(excerpt->pages.items, excerpt->threads.items, excerpt->barriers.items,
             excerpt->late_ends_ns.items);
     *excerpt = (og_excerpt){excerpt->from_ns, excerpt->to_ns, .processes = excerpt->processes};
 }

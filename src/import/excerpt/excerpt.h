@@ -19,6 +19,13 @@ typedef struct {
     bool is_placed; /* `kept` is set */
 } og_excerpt_process;
 
+typedef struct {
+    /* When the task that runs at each edge last did something before it, or next does. Findings
+     * name a stretch of work by what bounds it. */
+    og_ticks bounds;
+    uint64_t calls_ended, calls_begun; /* of MPI: before the span, and up to its end */
+} og_excerpt_thread;
+
 /* A bit for each of 64 tasks whose names follow each other. */
 typedef struct {
     uint64_t has_started, has_ended; /* before the span */
@@ -44,9 +51,7 @@ typedef struct {
     OG_ARRAY(og_task_page) pages;
     og_id_map team_numbers; /* of those that are kept */
     OG_ARRAY(og_kept_barriers) barriers;
-    /* By thread: when the task that runs at each edge last did something before it, or next does.
-     * Findings name a stretch of work by what bounds it. */
-    OG_ARRAY(og_ticks) bounds;
+    OG_ARRAY(og_excerpt_thread) threads;
     /* How long after the span those MPI calls and unnamed waits end that outlast it. Their partners
      * come about then. */
     OG_ARRAY(uint64_t) late_ends_ns;

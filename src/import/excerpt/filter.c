@@ -4,8 +4,9 @@
 #include "import/excerpt/steps.h"
 
 enum {
-    /* The first MPI calls of a thread are kept too: they tie fitted clocks to the run's start. */
-    FIRST_CALLS = 200
+    /* So many MPI calls of a thread are kept on each side of the span, for the partners of slow
+     * ones. As many are kept at its start, which tie fitted clocks to the start of the run. */
+    NEARBY_CALLS = 200
 };
 
 typedef enum {
@@ -52,7 +53,7 @@ typedef struct {
     uint64_t stack, sent_stack; /* plus one */
     uint64_t time, sent_time;
     uint64_t calls;
-    og_ticks bounds;
+    og_excerpt_thread surveyed;
     fate last;
     bool has_reached_span, has_switched;
 } thread;
@@ -213,7 +214,7 @@ static void drop_loops(filter *self, uint64_t task)
 
 static bool is_bound(const filter *self, uint64_t time)
 {
-    return time == self->thread.bounds.from || time == self->thread.bounds.to;
+    return time == self->thread.surveyed.bounds.from || time == self->thread.surveyed.bounds.to;
 }
 
 /* Drops the beginning of what the record ends, or else sends the record. Returns whether it did. */
@@ -396,10 +397,12 @@ static void take_creation(filter *self, const og_record *record)
 
 /* MPI */
 
-static bool is_call_needed(filter *self, uint64_t start, uint64_t end)
+static bool is_call_needed(const filter *self, uint64_t start, uint64_t end)
 {
-    return self->thread.calls++ < FIRST_CALLS || is_bound(self, start) || is_bound(self, end) ||
-           may_be_partner(self, start, end);
+    const thread *own = &self->thread;
+    const bool is_near = own->calls + NEARBY_CALLS >= own->surveyed.calls_ended &&
+                         own->calls < own->surveyed.calls_begun + NEARBY_CALLS;
+    return is_near || own->calls < NEARBY_CALLS || may_be_partner(self, start, end);
 }
 
 static void end_call(filter *self, const og_record *record)
@@ -412,6 +415,7 @@ static void end_call(filter *self, const og_record *record)
     else if (beginning)
         is_sent = beginning->record.detail == OG_WAIT_MPI_SET_UP ||
                   is_call_needed(self, beginning->record.time, record->time);
+    self->thread.calls++;
     if (is_sent)
         send(self, record);
     else if (beginning)
@@ -618,8 +622,8 @@ static void begin_thread(void *data, uint64_t location, bool is_stream)
 {
     filter *self = data;
     end_thread(self);
-    if (self->thread_count < self->finder.excerpt->bounds.count)
-        self->thread.bounds = self->finder.excerpt->bounds.items[self->thread_count++];
+    if (self->thread_count < self->finder.excerpt->threads.count)
+        self->thread.surveyed = self->finder.excerpt->threads.items[self->thread_count++];
     self->next->begin_thread(self->next->data, location, is_stream);
 }
 

@@ -97,6 +97,14 @@ static void follow_teams(survey *self, const og_record *record)
     }
 }
 
+static void count_call(const survey *self, uint64_t start, uint64_t end)
+{
+    og_excerpt_thread *thread = &OG_LAST(self->finder.excerpt->threads);
+    thread->calls_ended += end < self->process->kept.from;
+    thread->calls_begun += start <= self->process->kept.to;
+    note_late_end(self, start, end);
+}
+
 /* Takes the records that matter wherever they lie. */
 static void take_special(survey *self, const og_record *record)
 {
@@ -126,10 +134,10 @@ static void take_special(survey *self, const og_record *record)
         excerpt->is_unfit |= record->task == OG_NO_TASK;
         break;
     case OG_MPI_END:
-        note_late_end(self, self->call_since, record->time);
+        count_call(self, self->call_since, record->time);
         break;
     case OG_MPI_CALL:
-        note_late_end(self, record->time, record->time + record->other);
+        count_call(self, record->time, record->time + record->other);
         excerpt->is_unfit |= record->task == OG_NO_TASK;
         break;
     case OG_MPI_STEPS:
@@ -195,7 +203,7 @@ static bool is_at_barrier(const survey *self)
 /* Follows the thread past the record, and notes what bounds its work at the edges. */
 static void follow_thread(survey *self, const og_record *record)
 {
-    og_ticks *bounds = &OG_LAST(self->finder.excerpt->bounds);
+    og_ticks *bounds = &OG_LAST(self->finder.excerpt->threads).bounds;
     if (!self->has_reached_span && record->time >= self->process->kept.from) {
         self->has_reached_span = true;
         if (makes_node(self->last_step.kind) && self->last_step.task == self->running)
@@ -262,7 +270,7 @@ static void begin_thread(void *data, uint64_t location, bool is_stream)
     (void)location, (void)is_stream;
     survey *self = data;
     end_thread(self);
-    OG_PUSH(self->finder.excerpt->bounds, (og_ticks){0});
+    OG_PUSH(self->finder.excerpt->threads, (og_excerpt_thread){0});
 }
 
 static void begin_process(void *data, uint32_t number, const og_process_traits *traits,
