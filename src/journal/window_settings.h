@@ -6,7 +6,8 @@
 #define OG_FROM_VARIABLE "OTTER_GRAPH_FROM"
 #define OG_TO_VARIABLE "OTTER_GRAPH_TO"
 #define OG_PAUSED_VARIABLE "OTTER_GRAPH_PAUSED"
-/* When `record` started, in nanoseconds of CLOCK_REALTIME, which other nodes share. */
+/* What those times count from, in nanoseconds of CLOCK_REALTIME, which other nodes share. Unless
+ * the user sets it, it is the start of `record`. */
 #define OG_ORIGIN_VARIABLE "OTTER_GRAPH_ORIGIN"
 
 #define OG_NO_DURATION UINT64_MAX

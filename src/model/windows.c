@@ -4,7 +4,8 @@
 #include "model/paradigm.h"
 
 enum {
-    NEGLIGIBLE_SHARE = 20 /* a twentieth */
+    NEGLIGIBLE_SHARE = 20, /* a twentieth */
+    MOST_STAGGERED_SHARE = 5
 };
 
 typedef struct {
@@ -164,20 +165,26 @@ static void move_calls(const closer *self)
             new_time(self, model->traffic.items[i].sender, model->send_times.items[i]);
 }
 
-/* The most that any process was paused while another was recorded. */
-static uint64_t find_mismatch(const windows_state *self, const stretches *united)
+/* Whether some process was paused for long while another was recorded. A rank also was before its
+ * first window and after its last, which is more easily forgiven, since ranks never start together.
+ */
+static bool are_out_of_step(const windows_state *self, const og_model *model,
+                            const stretches *united)
 {
-    uint64_t most = 0;
-    uint64_t own = 0;
-    for (size_t i = 1; i < self->windows.count; i++) {
-        const stretch *next = &self->windows.items[i];
-        if (next->process != next[-1].process)
-            own = 0;
-        else
-            own += without_pauses(united, next->from) - without_pauses(united, next[-1].to);
-        most = OG_MAX(most, own);
+    const uint64_t length = without_pauses(united, UINT64_MAX);
+    bool is_found = false;
+    for (size_t first = 0, end = 0; first < self->windows.count; first = end) {
+        const stretch *own = &self->windows.items[first];
+        const og_model_process *process = &model->processes.items[own->process];
+        uint64_t recorded = 0;
+        for (; end < self->windows.count && self->windows.items[end].process == own->process; end++)
+            recorded += self->windows.items[end].to - self->windows.items[end].from;
+        const uint64_t life = without_pauses(united, self->windows.items[end - 1].to) -
+                              without_pauses(united, own->from);
+        is_found |= og_saturating_sub(life, recorded) > length / NEGLIGIBLE_SHARE ||
+                    (process->rank != OG_NONE && length - life > length / MOST_STAGGERED_SHARE);
     }
-    return most;
+    return is_found;
 }
 
 static void describe(og_model *model)
@@ -222,13 +229,13 @@ static void finish(void *state, og_model *model, og_diagnosis *diagnosis)
     const stretches *united = &closing.united;
     const bool has_pauses =
         united->count && without_pauses(united, UINT64_MAX) < model->axis.length_ns;
-    const uint64_t mismatch = united->count ? find_mismatch(self, united) : 0;
+    const bool is_out_of_step = united->count && are_out_of_step(self, model, united);
     if (has_pauses) {
         move_clocks(&closing);
         move_actions(&closing);
         move_calls(&closing);
     }
-    if (og_any(model->analysers, mismatch > model->axis.length_ns / NEGLIGIBLE_SHARE)) {
+    if (og_any(model->analysers, is_out_of_step)) {
         og_add_caveat(diagnosis, "a lower bound: some processes were paused while others were "
                                  "recorded, and count as idle then");
         model->lacks_links = true;

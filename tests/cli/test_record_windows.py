@@ -3,6 +3,7 @@ import json
 import os
 import pathlib
 import subprocess
+import time
 
 import pytest
 
@@ -104,6 +105,12 @@ def test_a_thread_that_waits_all_through_a_timed_window_does_no_work(compiler):
     assert stats_of("trace", "--from", "0.1s")["window"]["from_ns"] == 700 * MS
 
 
+def test_a_window_counts_from_an_origin_that_the_user_sets(monkeypatch):
+    monkeypatch.setenv("OTTER_GRAPH_ORIGIN", str(time.time_ns() - 60_000 * MS))
+    record("--from", "1min", "--", "true")
+    assert stats_of()["window"]["from_ns"] >= 60_000 * MS
+
+
 def test_a_preloaded_recorder_takes_its_window_from_the_environment():
     settings = {"LD_PRELOAD": LIBRARY, "OTTER_GRAPH_FROM": "500ms", "OTTER_GRAPH_TO": "0.7s"}
     subprocess.run([build(TIMED, "gcc")], env={**os.environ, **settings}, check=True)
@@ -195,11 +202,13 @@ def test_a_script_has_the_windows_of_its_program():
     assert stats["window"]["to_ns"] - stats["window"]["from_ns"] >= stats["elapsed_ns"] + 300 * MS
 
 
-@pytest.mark.parametrize("script", ["{}; true", "output=$({}); true"])
+@pytest.mark.parametrize("script", ["{}; true", "output=$({}); true",
+                                    "output=$({}; kill -9 $$)"])
 def test_a_script_that_waits_for_its_program_all_through_the_window_does_no_work(script):
-    record("--from", "0.6s", "--to", "0.9s", "--", "sh", "-c", script.format(build(TIMED, "gcc")))
+    record("--from", "0.6s", "--to", "0.9s", "--", "sh", "-c", script.format(build(TIMED, "gcc")),
+           status=-9 if "kill" in script else 0)
     stats = stats_of()
-    assert len(stats["processes"]) == 2 and not warnings_of()
+    assert len(stats["processes"]) >= 2 and not warnings_of()
     assert stats["work_ns"] == 300 * MS and stats["elapsed_ns"] < 301 * MS
 
 

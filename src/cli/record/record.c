@@ -231,7 +231,7 @@ static bool pass_window_on(const char *from, const char *to, bool is_paused)
     if (is_paused)
         setenv(OG_PAUSED_VARIABLE, "1", 1);
     char *now = og_format("%" PRIu64, og_read_clock(CLOCK_REALTIME));
-    setenv(OG_ORIGIN_VARIABLE, now, 1);
+    setenv(OG_ORIGIN_VARIABLE, now, !*og_variable(OG_ORIGIN_VARIABLE));
     free(now);
     return true;
 }

@@ -251,11 +251,12 @@ static void find_children_of_waits(processes_state *self, og_model *model)
     OG_EACH (wait, self->waits) {
         if (wait->kind == OG_REAP_CALL && !wait->reaped)
             wait->is_wait = has_children[wait->process];
-        wait->is_wait |=
-            wait->kind == OG_REAP_CALL && model->processes.items[wait->process].window.is_cut;
+        const bool is_cut = model->processes.items[wait->process].window.is_cut;
+        wait->is_wait |= wait->kind == OG_REAP_CALL && !wait->reaped && is_cut;
         const uint32_t child = wait->reaped ? find_reaped(self, model, wait, &by_number) : OG_NONE;
         if (child == OG_NONE || is_reaped[child]) {
-            self->untraced += wait->reaped != 0;
+            /* A child that has ended just before the window leaves no trace. */
+            self->untraced += wait->reaped && !(is_cut && wait->end - wait->begin < OG_MOMENT_NS);
             continue;
         }
         wait->child = child;

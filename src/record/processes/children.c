@@ -144,17 +144,47 @@ static bool continues_last_sleep(og_thread_state *thread, const og_child_wait *w
            og_withdraw(thread, OG_ENTRY_LEAVE);
 }
 
-/* Writes a blocking call up to now. Reading a disk is never a wait for a child. Unless the call has
+/* That is never a wait for a child. */
+static bool reads_disk(const og_child_wait *wait)
+{
+    struct stat status;
+    return wait->file >= 0 && fstat(wait->file, &status) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode));
+}
+
+static void open_blocking(og_thread_state *thread, og_child_wait *wait)
+{
+    const int error = errno;
+    wait->is_open = !wait->is_sleep && !reads_disk(wait);
+    errno = error;
+    if (!wait->is_open)
+        return;
+    const uint32_t site = og_number_call(thread, &wait->call);
+    og_write_tentatively(thread, OG_ENTRY_WAIT, og_now(),
+                         (const uint64_t[OG_MAX_ENTRY_FIELDS]){site});
+}
+
+static void close_blocking(og_thread_state *thread, og_child_wait *wait, uint64_t end)
+{
+    if (end - wait->since >= MIN_BLOCKED_NS || !og_withdraw(thread, OG_ENTRY_WAIT)) {
+        og_note_explained_sleep(end - wait->since);
+        og_leave(thread, end, false);
+    }
+    wait->is_open = false;
+    wait->since = end;
+}
+
+/* Writes a blocking call up to now. Unless the call has
  * returned, this is not its stack. */
 static void write_blocking(og_thread_state *thread, og_child_wait *wait, bool has_returned)
 {
     const uint64_t end = og_now();
+    if (wait->is_open)
+        close_blocking(thread, wait, end);
     if (end - wait->since < MIN_BLOCKED_NS)
         return;
     og_note_explained_sleep(end - wait->since);
-    struct stat status;
-    if (wait->file >= 0 && fstat(wait->file, &status) == 0 &&
-        (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)))
+    if (reads_disk(wait))
         return;
     if (!continues_last_sleep(thread, wait)) {
         const uint32_t site = has_returned ? og_number_call(thread, &wait->call)
@@ -225,7 +255,8 @@ static void end_wait(og_child_wait *wait, bool has_returned, uint64_t reaped)
     /* After a fork in a signal handler, the child has written no beginning. */
     if (innermost != wait)
         return;
-    const bool is_due = is_written_at_once(wait) || og_now() - wait->since >= MIN_BLOCKED_NS;
+    const bool is_due =
+        is_written_at_once(wait) || wait->is_open || og_now() - wait->since >= MIN_BLOCKED_NS;
     og_thread_state *thread = is_due ? og_claim_thread() : NULL;
     innermost = NULL;
     if (!thread)
@@ -254,6 +285,8 @@ bool og_begin_child_wait(og_child_wait *wait)
             wait->site = og_number_call(thread, &wait->call);
             og_record_held_locks(thread);
             begin_written_wait(thread, wait);
+        } else if (og_has_windows) {
+            open_blocking(thread, wait);
         }
         wait->since = og_now();
         og_push_cleanup(&wait->cleanup, abandon, wait);

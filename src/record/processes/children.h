@@ -34,12 +34,14 @@ typedef struct {
     bool is_sleep;     /* between two polls for a child */
     int file;          /* that a blocking call reads, or a negative number */
     uint32_t site;
+    bool is_open;   /* a blocking call whose beginning is written already */
     uint64_t since; /* from when it is not yet written; 0 unless it has begun */
     struct _pthread_cleanup_buffer cleanup;
 } og_child_wait;
 
 /* A child's wait is written at once. Any other call is written at its end, if it has blocked for a
- * noticeable time. Returns false if the call is not recorded. */
+ * noticeable time; but at once in a recording of windows, which must be whole without its end.
+ * Returns false if the call is not recorded. */
 bool og_begin_child_wait(og_child_wait *wait);
 /* `reaped` is the child that has ended, or 0. It may be called for a wait that has not begun, as
  * for a poll. */
