@@ -286,6 +286,24 @@ static void mark_if_outside(og_thread_writer *self, const og_entry *entry, uint3
         og_add_attribute(self, OG_RECORD_OUTSIDE, 1);
 }
 
+static void take_entry_of_windows(og_thread_writer *self, const og_entry *entry)
+{
+    switch (entry->kind) {
+    case OG_ENTRY_EARLIER_PTHREAD:
+        og_add_attribute(self, OG_RECORD_REGION, entry->fields[1]);
+        begin_thread(self, entry->fields[0]);
+        break;
+    case OG_ENTRY_EDGE:
+        cross_edge(self, entry->fields[0]);
+        break;
+    case OG_ENTRY_CREATE_EARLIER:
+        create_earlier(self, entry->fields[0], (uint32_t)entry->fields[1]);
+        break;
+    default:
+        self->generation++;
+    }
+}
+
 static void take_entry(og_thread_writer *self, const og_entry *entry)
 {
     const uint32_t site = (uint32_t)entry->fields[0];
@@ -299,17 +317,10 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         begin_thread(self, entry->fields[0]);
         break;
     case OG_ENTRY_EARLIER_PTHREAD:
-        og_add_attribute(self, OG_RECORD_REGION, entry->fields[1]);
-        begin_thread(self, entry->fields[0]);
-        break;
     case OG_ENTRY_EDGE:
-        cross_edge(self, entry->fields[0]);
-        break;
     case OG_ENTRY_CREATE_EARLIER:
-        create_earlier(self, entry->fields[0], (uint32_t)entry->fields[1]);
-        break;
     case OG_ENTRY_LEFT_OUT:
-        self->generation++;
+        take_entry_of_windows(self, entry);
         break;
     case OG_ENTRY_THREAD_END:
         end_thread(self, false);

@@ -53,7 +53,8 @@ static double now(void) {
     return time.tv_sec * 1e9 + time.tv_nsec;
 }
 int main(void) {
-    const double end = (getenv("OTTER_GRAPH_ORIGIN") ? atof(getenv("OTTER_GRAPH_ORIGIN")) : now()) + 1e9;
+    const char *origin = getenv("OTTER_GRAPH_ORIGIN");
+    const double end = (origin ? atof(origin) : now()) + 1e9;
     #pragma omp parallel num_threads(2)
     if (omp_get_thread_num() == 0)
         while (now() < end)

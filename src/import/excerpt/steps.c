@@ -25,7 +25,7 @@ static uint64_t count_operation(const og_step_filter *self, og_step_kind kind,
     if (kind == OG_STEP_COLLECTIVE) {
         const bool is_first = !own->position && !own->side;
         excerpt->unmatched +=
-            og_hash(own->key, envelope->operation) * (is_first * own->size - 1ULL);
+            og_hash(own->key, envelope->operation) * ((is_first ? own->size : 0) - 1ULL);
         excerpt->collectives += is_first && !(envelope->role & OG_MAKES_HANDLE);
         return og_hash(own->key, kind);
     }

@@ -200,7 +200,7 @@ static OG_INLINE void enqueue(og_messages *self, channel *queue, const message_e
                               const og_operation_times *times)
 {
     uint32_t index = self->first_free;
-    if (index == OG_NONE) {
+    if (index >= self->ends.count) {
         index = (uint32_t)self->ends.count;
         OG_PUSH(self->ends, *added);
         if (times)

@@ -6,7 +6,7 @@
  * that a window has opened, it simply leaves those entries where they are. */
 #pragma once
 
-#include "journal/entries.h"
+#include "journal/layout.h"
 #include "record/core/window.h"
 
 struct og_thread_state;

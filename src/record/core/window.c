@@ -1,6 +1,6 @@
 #include "record/core/window.h"
 
-#include "base/memory.h"
+#include "base/containers/varint.h"
 #include "journal/window_settings.h"
 #include "record/core/notices.h"
 

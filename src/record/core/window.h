@@ -32,7 +32,7 @@ typedef enum {
 } og_switch;
 
 /* Returns the time of the change, or 0 if the switch was in that position already. */
-uint64_t og_turn_switch(og_switch position);
+uint64_t og_turn_switch(og_switch wanted);
 /* In a forked child. */
 void og_forget_switcher(void);
 
