@@ -152,13 +152,13 @@ static void copy_task(void *to, void *from)
 typedef struct {
     void *data;
     copier copy;
-    long size, alignment;
+    long size, alignment; /* the second is a power of two */
 } payload;
 
 static size_t data_offset(const payload *given, size_t header_bytes)
 {
     const size_t alignment = OG_MAX((size_t)given->alignment, sizeof(og_word));
-    return (header_bytes + alignment - 1) / alignment * alignment;
+    return (header_bytes + alignment - 1) & (0 - alignment);
 }
 
 static size_t buffer_bytes_for(const payload *given, size_t header_bytes)
@@ -190,7 +190,7 @@ static void release_buffer(void *buffer, size_t bytes)
 static payload wrap_data(const payload *given, void *buffer, header *first, size_t header_bytes)
 {
     const size_t alignment = OG_MAX((size_t)given->alignment, sizeof(og_word));
-    char *start = (char *)buffer + (0 - (uintptr_t)buffer) % alignment;
+    char *start = (char *)buffer + ((0 - (uintptr_t)buffer) & (alignment - 1));
     first->data_offset = (uint32_t)data_offset(given, header_bytes);
     memcpy(start, first, header_bytes);
     payload wrapped = {start, NULL, first->data_offset + given->size, (long)alignment};
@@ -248,8 +248,10 @@ OG_WRAPPER(void, GOMP_task, og_body body, void *data, copier copy, long size, lo
     (run_task, own.data, own.copy, own.size, own.alignment, may_defer, flags, depend, priority,
      event);
     own_wait = NULL;
-    /* A copy constructor is the program's work. */
-    if (!wait.has_begun && !copy)
+    /* A copy constructor is the program's work. A task that has run at once has woken nobody, so
+     * the clock is spared. */
+    const bool has_run = in.thread->time != wait.since;
+    if (!wait.has_begun && !copy && !has_run)
         og_end_creation(in.thread, &in);
     end_wait(&wait);
     release_buffer(buffer, bytes);
